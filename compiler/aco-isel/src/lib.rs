@@ -1,0 +1,1 @@
+//! Instruction selection from NIR to ACO IR, with the hardware ABI.

@@ -1,0 +1,1 @@
+//! A shader compiler modelled on Mesa, from GLSL or SPIR-V to AMD machine code.

@@ -1,0 +1,1 @@
+//! GCN/RDNA opcode and chip tables, encoder, decoder and assembly printer.

@@ -1,0 +1,1 @@
+//! The SSA IR and its passes.

@@ -1,0 +1,1 @@
+//! R600 opcode and chip tables, encoder, decoder and disassembler.

@@ -1,0 +1,1 @@
+//! The parser of piglit's .shader_test files.

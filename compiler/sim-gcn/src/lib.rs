@@ -1,0 +1,1 @@
+//! A strict GCN/RDNA emulator.

@@ -1,0 +1,1 @@
+//! A NIR interpreter.

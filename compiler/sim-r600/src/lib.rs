@@ -1,0 +1,1 @@
+//! A strict R600 emulator.

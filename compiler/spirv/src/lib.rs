@@ -1,0 +1,1 @@
+//! SPIR-V text and binaries, and their translation to NIR.
