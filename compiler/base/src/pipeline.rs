@@ -1,0 +1,196 @@
+//! What the stages of a pipeline share: the resource layout, and the fixed-function state that changes their code.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Api;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Pipeline {
+    pub api: Api,
+    pub layout: Layout,
+    /// With `topology` and `patch_control_points` filled in.
+    pub state: PipelineState,
+    /// In location order. Each has 32 bits a component; all are tightly packed, per vertex, in one buffer.
+    pub attributes: Vec<Attribute>,
+    pub vertex_stride: u32,
+    /// In location order. Each has four 32-bit channels.
+    pub color_targets: Vec<ColorTarget>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum ScalarKind {
+    #[default]
+    Float,
+    Int,
+    Uint,
+    Bool,
+}
+
+/// One location of a vertex input; a matrix or an array has several with one name.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Attribute {
+    pub name: String,
+    pub location: u8,
+    pub kind: ScalarKind,
+    pub components: u8,
+    pub offset: u32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ColorTarget {
+    pub location: u8,
+    pub kind: ScalarKind,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Layout {
+    /// Sorted by set, then binding.
+    pub bindings: Vec<Binding>,
+    pub push_constants: BufferLayout,
+}
+
+impl Layout {
+    pub fn index_of(&self, set: u32, binding: u32) -> Option<usize> {
+        self.bindings.binary_search_by_key(&(set, binding), |entry| (entry.set, entry.binding)).ok()
+    }
+
+    pub fn binding(&self, set: u32, binding: u32) -> Option<&Binding> {
+        self.index_of(set, binding).map(|index| &self.bindings[index])
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum DescriptorKind {
+    Sampler,
+    CombinedImageSampler,
+    SampledImage,
+    StorageImage,
+    UniformTexelBuffer,
+    StorageTexelBuffer,
+    UniformBuffer,
+    StorageBuffer,
+    InputAttachment,
+}
+
+/// What OpenGL calls a buffer that the layout holds as a plain uniform or storage buffer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum BufferRole {
+    #[default]
+    Block,
+    /// All the loose uniforms of the pipeline.
+    DefaultUniforms,
+    AtomicCounters,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Binding {
+    pub set: u32,
+    pub binding: u32,
+    pub kind: DescriptorKind,
+    /// The number of descriptors; an unsized array has 1024.
+    pub count: u32,
+    /// The variable's name, or a block's type name.
+    pub name: String,
+    pub role: BufferRole,
+    /// The contents of a buffer; empty for other kinds.
+    pub buffer: BufferLayout,
+    /// One for each descriptor in OpenGL. In Vulkan there is one, which stands for all.
+    pub elements: Vec<Element>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Element {
+    /// As OpenGL names it, such as `lights[1].shadow`.
+    pub name: String,
+    /// The texture unit, image unit or buffer binding point that it starts on.
+    pub gl_binding: u32,
+    pub image: Option<ImageType>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum ImageDim {
+    D1,
+    #[default]
+    D2,
+    D3,
+    Cube,
+    Rect,
+    Buffer,
+    Subpass,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct ImageType {
+    pub dim: ImageDim,
+    pub arrayed: bool,
+    pub multisampled: bool,
+    pub shadow: bool,
+    pub kind: ScalarKind,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct BufferLayout {
+    /// In bytes, without an unsized array at the end.
+    pub size: u32,
+    pub members: Vec<Member>,
+    /// The initialisers of loose uniforms; bytes past the end are zero.
+    pub initial: Vec<u8>,
+}
+
+/// A scalar, vector or matrix in a buffer, or an array of one.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Member {
+    /// The path from the block, such as `lights[1].colour`, without the last array index.
+    pub name: String,
+    pub offset: u32,
+    pub kind: ScalarKind,
+    pub bit_size: u8,
+    pub rows: u8,
+    pub columns: u8,
+    pub matrix_stride: u32,
+    pub row_major: bool,
+    /// `Some(0)` for an unsized array.
+    pub array_length: Option<u32>,
+    pub array_stride: u32,
+    /// The location of a loose uniform.
+    pub location: Option<u32>,
+}
+
+/// The primitives that reach the first stage, after strips and fans are taken apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Topology {
+    Points,
+    Lines,
+    LinesAdjacency,
+    Triangles,
+    TrianglesAdjacency,
+    Patches,
+}
+
+/// How the one value of a depth texture fills four channels in old GLSL.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum DepthTextureMode {
+    #[default]
+    Luminance,
+    Intensity,
+    Alpha,
+    Red,
+}
+
+/// The state that a draw sets and the compiler must know. What is unset is inferred from the shaders.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+pub struct PipelineState {
+    pub topology: Option<Topology>,
+    pub patch_control_points: Option<u8>,
+    /// The views that multiview draws, as bits.
+    pub view_mask: Option<u32>,
+    /// OpenGL's enabled clip planes, as bits. The planes are the loose uniform `gl_ClipPlane`.
+    pub clip_planes: u8,
+    pub two_sided_color: bool,
+    pub flat_shading: bool,
+    /// Samplers that have a depth texture bound, by [`Element::name`].
+    pub depth_texture_modes: Vec<(String, DepthTextureMode)>,
+}

@@ -1,0 +1,91 @@
+//! The compiler's answer to a [`Request`](crate::Request).
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
+use crate::pipeline::ScalarKind;
+use crate::{
+    Api, Diagnostic, Executable, FileId, IrKind, Language, Listing, Part, PassRef, Record, Remark, SourceFile, Stage,
+    Target,
+};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Report {
+    /// What each source was taken for.
+    pub inputs: Vec<InputInfo>,
+    /// Sources found inside SPIR-V. Their file ids follow those of the request's sources.
+    pub embedded_files: Vec<SourceFile>,
+    pub api: Api,
+    /// From the front ends. After an error among them, `targets` and `dumps` are empty.
+    pub diagnostics: Vec<Diagnostic>,
+    pub targets: Vec<TargetReport>,
+    /// For each dump request, one dump for each program that it matches.
+    pub dumps: Vec<Vec<Dump>>,
+}
+
+impl Report {
+    /// Whether the front ends refused the input. A chip's refusal is in its own report.
+    pub fn is_refused(&self) -> bool {
+        self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct InputInfo {
+    pub file: FileId,
+    pub language: Language,
+    /// Empty for a header, and for GLSL whose stage is ambiguous.
+    pub stages: Vec<Stage>,
+    pub entry_points: Vec<(String, Stage)>,
+    pub spec_constants: Vec<SpecConstant>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SpecConstant {
+    pub id: u32,
+    pub name: String,
+    pub kind: ScalarKind,
+    pub default: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TargetReport {
+    pub target: Target,
+    /// Why the chip refused, if `executables` is empty; else warnings and what validators said of a fault.
+    pub diagnostics: Vec<Diagnostic>,
+    pub executables: Vec<Executable>,
+    pub timeline: Vec<Step>,
+    pub history: Vec<Record>,
+}
+
+/// One run of a pass on one program.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Step {
+    pub kind: IrKind,
+    pub parts: Vec<Part>,
+    pub pass: PassRef,
+    pub changed: bool,
+    pub skipped: bool,
+    pub instructions: u32,
+    pub remarks: Vec<Remark>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Dump {
+    pub parts: Vec<Part>,
+    /// Differs from the pass asked for when that one did not run on this program; this is then the last.
+    pub after: PassRef,
+    pub listing: Listing,
+}
+
+/// A row of the pass list.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PassDescription {
+    pub kind: IrKind,
+    pub name: Cow<'static, str>,
+    pub about: Cow<'static, str>,
+    pub optional: bool,
+    /// The path of its file in the repository.
+    pub source: Cow<'static, str>,
+}
