@@ -1,0 +1,124 @@
+//! Loads, stores and atomics through 64-bit addresses, and scratch memory.
+//!
+//! The columns are explained in the parent module.
+
+macro_rules! pointers_rows { ([$next:ident $($later:ident)*] $($rows:tt)*) => { $next! { [$($later)*] $($rows)*
+    // Global
+    global_load_dword: Global [_, 20, 12, 20 "global_load_b32"] (Any Any) -> (B32) Vmem {} does(Load(Dwords(1))) "Loads a dword from global memory.";
+    global_store_dword: Global [_, 28, 28, 26 "global_store_b32"] (Any Any B32) -> () Vmem {} does(Store(Dwords(1))) "Stores a dword to global memory.";
+    global_load_dwordx2: Global [_, 21, 13, 21 "global_load_b64"] (Any Any) -> (B64) Vmem {} does(Load(Dwords(2))) "Loads 2 dwords from global memory.";
+    global_store_dwordx2: Global [_, 29, 29, 27 "global_store_b64"] (Any Any B64) -> () Vmem {} does(Store(Dwords(2))) "Stores 2 dwords to global memory.";
+    global_load_dwordx3: Global [_, 22, 15, 22 "global_load_b96"] (Any Any) -> (B96) Vmem {} does(Load(Dwords(3))) "Loads 3 dwords from global memory.";
+    global_store_dwordx3: Global [_, 30, 31, 28 "global_store_b96"] (Any Any B96) -> () Vmem {} does(Store(Dwords(3))) "Stores 3 dwords to global memory.";
+    global_load_dwordx4: Global [_, 23, 14, 23 "global_load_b128"] (Any Any) -> (B128) Vmem {} does(Load(Dwords(4))) "Loads 4 dwords from global memory.";
+    global_store_dwordx4: Global [_, 31, 30, 29 "global_store_b128"] (Any Any B128) -> () Vmem {} does(Store(Dwords(4))) "Stores 4 dwords to global memory.";
+    global_load_ubyte_d16: Global [_, 32, 32, 30 "global_load_d16_u8"] (Any Any) -> (B32) Vmem {D16 MERGES} does(Load(Small(Narrow::U8))) "Loads an unsigned byte from global memory into the low half.";
+    global_load_ubyte_d16_hi: Global [_, 33, 33, 33 "global_load_d16_hi_u8"] (Any Any) -> (B32) Vmem {D16_HI MERGES} does(Load(Small(Narrow::U8))) "Loads an unsigned byte from global memory into the high half.";
+    global_load_ubyte: Global [_, 16, 8, 16 "global_load_u8"] (Any Any) -> (B32) Vmem {} does(Load(Small(Narrow::U8))) "Loads an unsigned byte from global memory.";
+    global_load_sbyte_d16: Global [_, 34, 34, 31 "global_load_d16_i8"] (Any Any) -> (B32) Vmem {D16 MERGES} does(Load(Small(Narrow::I8))) "Loads a signed byte from global memory into the low half.";
+    global_load_sbyte_d16_hi: Global [_, 35, 35, 34 "global_load_d16_hi_i8"] (Any Any) -> (B32) Vmem {D16_HI MERGES} does(Load(Small(Narrow::I8))) "Loads a signed byte from global memory into the high half.";
+    global_load_sbyte: Global [_, 17, 9, 17 "global_load_i8"] (Any Any) -> (B32) Vmem {} does(Load(Small(Narrow::I8))) "Loads a signed byte from global memory.";
+    global_load_short_d16: Global [_, 36, 36, 32 "global_load_d16_b16"] (Any Any) -> (B32) Vmem {D16 MERGES} does(Load(Small(Narrow::U16))) "Loads an unsigned short from global memory into the low half.";
+    global_load_short_d16_hi: Global [_, 37, 37, 35 "global_load_d16_hi_b16"] (Any Any) -> (B32) Vmem {D16_HI MERGES} does(Load(Small(Narrow::U16))) "Loads an unsigned short from global memory into the high half.";
+    global_load_ushort: Global [_, 18, 10, 18 "global_load_u16"] (Any Any) -> (B32) Vmem {} does(Load(Small(Narrow::U16))) "Loads an unsigned short from global memory.";
+    global_load_sshort: Global [_, 19, 11, 19 "global_load_i16"] (Any Any) -> (B32) Vmem {} does(Load(Small(Narrow::I16))) "Loads a signed short from global memory.";
+    global_store_byte: Global [_, 24, 24, 24 "global_store_b8"] (Any Any B32) -> () Vmem {} does(Store(Small(Narrow::U8))) "Stores a byte to global memory.";
+    global_store_byte_d16_hi: Global [_, 25, 25, 36 "global_store_d16_hi_b8"] (Any Any B32) -> () Vmem {D16_HI} does(Store(Small(Narrow::U8))) "Stores a byte to global memory from the high half.";
+    global_store_short: Global [_, 26, 26, 25 "global_store_b16"] (Any Any B32) -> () Vmem {} does(Store(Small(Narrow::U16))) "Stores a short to global memory.";
+    global_store_short_d16_hi: Global [_, 27, 27, 37 "global_store_d16_hi_b16"] (Any Any B32) -> () Vmem {D16_HI} does(Store(Small(Narrow::U16))) "Stores a short to global memory from the high half.";
+    global_atomic_add: Global [_, 66, 50, 53 "global_atomic_add_u32"] (Any Any B32) -> (B32) Vmem {} does(Atomic(Add)) "Atomically adds to a value in global memory.";
+    global_atomic_sub: Global [_, 67, 51, 54 "global_atomic_sub_u32"] (Any Any B32) -> (B32) Vmem {} does(Atomic(Sub)) "Atomically subtracts from a value in global memory.";
+    global_atomic_smin: Global [_, 68, 53, 56 "global_atomic_min_i32"] (Any Any B32) -> (B32) Vmem {} does(Atomic(SMin)) "Atomically takes the signed minimum with a value in global memory.";
+    global_atomic_umin: Global [_, 69, 54, 57 "global_atomic_min_u32"] (Any Any B32) -> (B32) Vmem {} does(Atomic(UMin)) "Atomically takes the unsigned minimum with a value in global memory.";
+    global_atomic_smax: Global [_, 70, 55, 58 "global_atomic_max_i32"] (Any Any B32) -> (B32) Vmem {} does(Atomic(SMax)) "Atomically takes the signed maximum with a value in global memory.";
+    global_atomic_umax: Global [_, 71, 56, 59 "global_atomic_max_u32"] (Any Any B32) -> (B32) Vmem {} does(Atomic(UMax)) "Atomically takes the unsigned maximum with a value in global memory.";
+    global_atomic_and: Global [_, 72, 57, 60 "global_atomic_and_b32"] (Any Any B32) -> (B32) Vmem {} does(Atomic(And)) "Atomically ANDs into a value in global memory.";
+    global_atomic_or: Global [_, 73, 58, 61 "global_atomic_or_b32"] (Any Any B32) -> (B32) Vmem {} does(Atomic(Or)) "Atomically ORs into a value in global memory.";
+    global_atomic_xor: Global [_, 74, 59, 62 "global_atomic_xor_b32"] (Any Any B32) -> (B32) Vmem {} does(Atomic(Xor)) "Atomically XORs into a value in global memory.";
+    global_atomic_inc: Global [_, 75, 60, 63 "global_atomic_inc_u32"] (Any Any B32) -> (B32) Vmem {} does(Atomic(Inc)) "Atomically counts up, with wrapping, a value in global memory.";
+    global_atomic_dec: Global [_, 76, 61, 64 "global_atomic_dec_u32"] (Any Any B32) -> (B32) Vmem {} does(Atomic(Dec)) "Atomically counts down, with wrapping, a value in global memory.";
+    global_atomic_swap: Global [_, 64, 48, 51 "global_atomic_swap_b32"] (Any Any B32) -> (B32) Vmem {} does(Atomic(Swap)) "Atomically replaces a value in global memory.";
+    global_atomic_cmpswap: Global [_, 65, 49, 52 "global_atomic_cmpswap_b32"] (Any Any B64) -> (B32) Vmem {} does(Atomic(CompareSwap)) "Atomically replaces, if it matches, a value in global memory.";
+    global_atomic_fmin: Global [_, _, 63, 81 "global_atomic_min_f32"] (Any Any B32) -> (B32) Vmem {} does(Atomic(FMin)) "Atomically takes the float minimum with a value in global memory.";
+    global_atomic_fmax: Global [_, _, 64, 82 "global_atomic_max_f32"] (Any Any B32) -> (B32) Vmem {} does(Atomic(FMax)) "Atomically takes the float maximum with a value in global memory.";
+    global_atomic_add_f32: Global [_, _, _, 86] (Any Any B32) -> (B32) Vmem {} does(Atomic(FAdd)) "Atomically adds a float to a value in global memory.";
+    global_atomic_add_x2: Global [_, 98, 82, 67 "global_atomic_add_u64"] (Any Any B64) -> (B64) Vmem {WIDE} does(Atomic(Add)) "Atomically adds to a value in global memory.";
+    global_atomic_sub_x2: Global [_, 99, 83, 68 "global_atomic_sub_u64"] (Any Any B64) -> (B64) Vmem {WIDE} does(Atomic(Sub)) "Atomically subtracts from a value in global memory.";
+    global_atomic_smin_x2: Global [_, 100, 85, 69 "global_atomic_min_i64"] (Any Any B64) -> (B64) Vmem {WIDE} does(Atomic(SMin)) "Atomically takes the signed minimum with a value in global memory.";
+    global_atomic_umin_x2: Global [_, 101, 86, 70 "global_atomic_min_u64"] (Any Any B64) -> (B64) Vmem {WIDE} does(Atomic(UMin)) "Atomically takes the unsigned minimum with a value in global memory.";
+    global_atomic_smax_x2: Global [_, 102, 87, 71 "global_atomic_max_i64"] (Any Any B64) -> (B64) Vmem {WIDE} does(Atomic(SMax)) "Atomically takes the signed maximum with a value in global memory.";
+    global_atomic_umax_x2: Global [_, 103, 88, 72 "global_atomic_max_u64"] (Any Any B64) -> (B64) Vmem {WIDE} does(Atomic(UMax)) "Atomically takes the unsigned maximum with a value in global memory.";
+    global_atomic_and_x2: Global [_, 104, 89, 73 "global_atomic_and_b64"] (Any Any B64) -> (B64) Vmem {WIDE} does(Atomic(And)) "Atomically ANDs into a value in global memory.";
+    global_atomic_or_x2: Global [_, 105, 90, 74 "global_atomic_or_b64"] (Any Any B64) -> (B64) Vmem {WIDE} does(Atomic(Or)) "Atomically ORs into a value in global memory.";
+    global_atomic_xor_x2: Global [_, 106, 91, 75 "global_atomic_xor_b64"] (Any Any B64) -> (B64) Vmem {WIDE} does(Atomic(Xor)) "Atomically XORs into a value in global memory.";
+    global_atomic_inc_x2: Global [_, 107, 92, 76 "global_atomic_inc_u64"] (Any Any B64) -> (B64) Vmem {WIDE} does(Atomic(Inc)) "Atomically counts up, with wrapping, a value in global memory.";
+    global_atomic_dec_x2: Global [_, 108, 93, 77 "global_atomic_dec_u64"] (Any Any B64) -> (B64) Vmem {WIDE} does(Atomic(Dec)) "Atomically counts down, with wrapping, a value in global memory.";
+    global_atomic_swap_x2: Global [_, 96, 80, 65 "global_atomic_swap_b64"] (Any Any B64) -> (B64) Vmem {WIDE} does(Atomic(Swap)) "Atomically replaces a value in global memory.";
+    global_atomic_cmpswap_x2: Global [_, 97, 81, 66 "global_atomic_cmpswap_b64"] (Any Any B128) -> (B64) Vmem {WIDE} does(Atomic(CompareSwap)) "Atomically replaces, if it matches, a value in global memory.";
+
+    // Flat
+    flat_load_dword: Flat [20, 20, 12, 20 "flat_load_b32"] (B64 Any) -> (B32) Vmem {} does(Load(Dwords(1))) "Loads a dword from a flat address.";
+    flat_store_dword: Flat [28, 28, 28, 26 "flat_store_b32"] (B64 Any B32) -> () Vmem {} does(Store(Dwords(1))) "Stores a dword to a flat address.";
+    flat_load_dwordx2: Flat [21, 21, 13, 21 "flat_load_b64"] (B64 Any) -> (B64) Vmem {} does(Load(Dwords(2))) "Loads 2 dwords from a flat address.";
+    flat_store_dwordx2: Flat [29, 29, 29, 27 "flat_store_b64"] (B64 Any B64) -> () Vmem {} does(Store(Dwords(2))) "Stores 2 dwords to a flat address.";
+    flat_load_dwordx3: Flat [22, 22, 15, 22 "flat_load_b96"] (B64 Any) -> (B96) Vmem {} does(Load(Dwords(3))) "Loads 3 dwords from a flat address.";
+    flat_store_dwordx3: Flat [30, 30, 31, 28 "flat_store_b96"] (B64 Any B96) -> () Vmem {} does(Store(Dwords(3))) "Stores 3 dwords to a flat address.";
+    flat_load_dwordx4: Flat [23, 23, 14, 23 "flat_load_b128"] (B64 Any) -> (B128) Vmem {} does(Load(Dwords(4))) "Loads 4 dwords from a flat address.";
+    flat_store_dwordx4: Flat [31, 31, 30, 29 "flat_store_b128"] (B64 Any B128) -> () Vmem {} does(Store(Dwords(4))) "Stores 4 dwords to a flat address.";
+    flat_load_ubyte: Flat [16, 16, 8, 16 "flat_load_u8"] (B64 Any) -> (B32) Vmem {} does(Load(Small(Narrow::U8))) "Loads an unsigned byte from a flat address.";
+    flat_load_sbyte: Flat [17, 17, 9, 17 "flat_load_i8"] (B64 Any) -> (B32) Vmem {} does(Load(Small(Narrow::I8))) "Loads a signed byte from a flat address.";
+    flat_load_ushort: Flat [18, 18, 10, 18 "flat_load_u16"] (B64 Any) -> (B32) Vmem {} does(Load(Small(Narrow::U16))) "Loads an unsigned short from a flat address.";
+    flat_load_sshort: Flat [19, 19, 11, 19 "flat_load_i16"] (B64 Any) -> (B32) Vmem {} does(Load(Small(Narrow::I16))) "Loads a signed short from a flat address.";
+    flat_store_byte: Flat [24, 24, 24, 24 "flat_store_b8"] (B64 Any B32) -> () Vmem {} does(Store(Small(Narrow::U8))) "Stores a byte to a flat address.";
+    flat_store_short: Flat [26, 26, 26, 25 "flat_store_b16"] (B64 Any B32) -> () Vmem {} does(Store(Small(Narrow::U16))) "Stores a short to a flat address.";
+    flat_atomic_add: Flat [66, 66, 50, 53 "flat_atomic_add_u32"] (B64 Any B32) -> (B32) Vmem {} does(Atomic(Add)) "Atomically adds to a value in a flat address.";
+    flat_atomic_sub: Flat [67, 67, 51, 54 "flat_atomic_sub_u32"] (B64 Any B32) -> (B32) Vmem {} does(Atomic(Sub)) "Atomically subtracts from a value in a flat address.";
+    flat_atomic_smin: Flat [68, 68, 53, 56 "flat_atomic_min_i32"] (B64 Any B32) -> (B32) Vmem {} does(Atomic(SMin)) "Atomically takes the signed minimum with a value in a flat address.";
+    flat_atomic_umin: Flat [69, 69, 54, 57 "flat_atomic_min_u32"] (B64 Any B32) -> (B32) Vmem {} does(Atomic(UMin)) "Atomically takes the unsigned minimum with a value in a flat address.";
+    flat_atomic_smax: Flat [70, 70, 55, 58 "flat_atomic_max_i32"] (B64 Any B32) -> (B32) Vmem {} does(Atomic(SMax)) "Atomically takes the signed maximum with a value in a flat address.";
+    flat_atomic_umax: Flat [71, 71, 56, 59 "flat_atomic_max_u32"] (B64 Any B32) -> (B32) Vmem {} does(Atomic(UMax)) "Atomically takes the unsigned maximum with a value in a flat address.";
+    flat_atomic_and: Flat [72, 72, 57, 60 "flat_atomic_and_b32"] (B64 Any B32) -> (B32) Vmem {} does(Atomic(And)) "Atomically ANDs into a value in a flat address.";
+    flat_atomic_or: Flat [73, 73, 58, 61 "flat_atomic_or_b32"] (B64 Any B32) -> (B32) Vmem {} does(Atomic(Or)) "Atomically ORs into a value in a flat address.";
+    flat_atomic_xor: Flat [74, 74, 59, 62 "flat_atomic_xor_b32"] (B64 Any B32) -> (B32) Vmem {} does(Atomic(Xor)) "Atomically XORs into a value in a flat address.";
+    flat_atomic_inc: Flat [75, 75, 60, 63 "flat_atomic_inc_u32"] (B64 Any B32) -> (B32) Vmem {} does(Atomic(Inc)) "Atomically counts up, with wrapping, a value in a flat address.";
+    flat_atomic_dec: Flat [76, 76, 61, 64 "flat_atomic_dec_u32"] (B64 Any B32) -> (B32) Vmem {} does(Atomic(Dec)) "Atomically counts down, with wrapping, a value in a flat address.";
+    flat_atomic_swap: Flat [64, 64, 48, 51 "flat_atomic_swap_b32"] (B64 Any B32) -> (B32) Vmem {} does(Atomic(Swap)) "Atomically replaces a value in a flat address.";
+    flat_atomic_cmpswap: Flat [65, 65, 49, 52 "flat_atomic_cmpswap_b32"] (B64 Any B64) -> (B32) Vmem {} does(Atomic(CompareSwap)) "Atomically replaces, if it matches, a value in a flat address.";
+    flat_atomic_add_x2: Flat [98, 98, 82, 67 "flat_atomic_add_u64"] (B64 Any B64) -> (B64) Vmem {WIDE} does(Atomic(Add)) "Atomically adds to a value in a flat address.";
+    flat_atomic_sub_x2: Flat [99, 99, 83, 68 "flat_atomic_sub_u64"] (B64 Any B64) -> (B64) Vmem {WIDE} does(Atomic(Sub)) "Atomically subtracts from a value in a flat address.";
+    flat_atomic_smin_x2: Flat [100, 100, 85, 69 "flat_atomic_min_i64"] (B64 Any B64) -> (B64) Vmem {WIDE} does(Atomic(SMin)) "Atomically takes the signed minimum with a value in a flat address.";
+    flat_atomic_umin_x2: Flat [101, 101, 86, 70 "flat_atomic_min_u64"] (B64 Any B64) -> (B64) Vmem {WIDE} does(Atomic(UMin)) "Atomically takes the unsigned minimum with a value in a flat address.";
+    flat_atomic_smax_x2: Flat [102, 102, 87, 71 "flat_atomic_max_i64"] (B64 Any B64) -> (B64) Vmem {WIDE} does(Atomic(SMax)) "Atomically takes the signed maximum with a value in a flat address.";
+    flat_atomic_umax_x2: Flat [103, 103, 88, 72 "flat_atomic_max_u64"] (B64 Any B64) -> (B64) Vmem {WIDE} does(Atomic(UMax)) "Atomically takes the unsigned maximum with a value in a flat address.";
+    flat_atomic_and_x2: Flat [104, 104, 89, 73 "flat_atomic_and_b64"] (B64 Any B64) -> (B64) Vmem {WIDE} does(Atomic(And)) "Atomically ANDs into a value in a flat address.";
+    flat_atomic_or_x2: Flat [105, 105, 90, 74 "flat_atomic_or_b64"] (B64 Any B64) -> (B64) Vmem {WIDE} does(Atomic(Or)) "Atomically ORs into a value in a flat address.";
+    flat_atomic_xor_x2: Flat [106, 106, 91, 75 "flat_atomic_xor_b64"] (B64 Any B64) -> (B64) Vmem {WIDE} does(Atomic(Xor)) "Atomically XORs into a value in a flat address.";
+    flat_atomic_inc_x2: Flat [107, 107, 92, 76 "flat_atomic_inc_u64"] (B64 Any B64) -> (B64) Vmem {WIDE} does(Atomic(Inc)) "Atomically counts up, with wrapping, a value in a flat address.";
+    flat_atomic_dec_x2: Flat [108, 108, 93, 77 "flat_atomic_dec_u64"] (B64 Any B64) -> (B64) Vmem {WIDE} does(Atomic(Dec)) "Atomically counts down, with wrapping, a value in a flat address.";
+    flat_atomic_swap_x2: Flat [96, 96, 80, 65 "flat_atomic_swap_b64"] (B64 Any B64) -> (B64) Vmem {WIDE} does(Atomic(Swap)) "Atomically replaces a value in a flat address.";
+    flat_atomic_cmpswap_x2: Flat [97, 97, 81, 66 "flat_atomic_cmpswap_b64"] (B64 Any B128) -> (B64) Vmem {WIDE} does(Atomic(CompareSwap)) "Atomically replaces, if it matches, a value in a flat address.";
+
+    // Scratch
+    scratch_load_dword: Scratch [_, 20, 12, 20 "scratch_load_b32"] (Any Any) -> (B32) Vmem {} does(Load(Dwords(1))) "Loads a dword from the lane's scratch memory.";
+    scratch_store_dword: Scratch [_, 28, 28, 26 "scratch_store_b32"] (Any Any B32) -> () Vmem {} does(Store(Dwords(1))) "Stores a dword to the lane's scratch memory.";
+    scratch_load_dwordx2: Scratch [_, 21, 13, 21 "scratch_load_b64"] (Any Any) -> (B64) Vmem {} does(Load(Dwords(2))) "Loads 2 dwords from the lane's scratch memory.";
+    scratch_store_dwordx2: Scratch [_, 29, 29, 27 "scratch_store_b64"] (Any Any B64) -> () Vmem {} does(Store(Dwords(2))) "Stores 2 dwords to the lane's scratch memory.";
+    scratch_load_dwordx3: Scratch [_, 22, 15, 22 "scratch_load_b96"] (Any Any) -> (B96) Vmem {} does(Load(Dwords(3))) "Loads 3 dwords from the lane's scratch memory.";
+    scratch_store_dwordx3: Scratch [_, 30, 31, 28 "scratch_store_b96"] (Any Any B96) -> () Vmem {} does(Store(Dwords(3))) "Stores 3 dwords to the lane's scratch memory.";
+    scratch_load_dwordx4: Scratch [_, 23, 14, 23 "scratch_load_b128"] (Any Any) -> (B128) Vmem {} does(Load(Dwords(4))) "Loads 4 dwords from the lane's scratch memory.";
+    scratch_store_dwordx4: Scratch [_, 31, 30, 29 "scratch_store_b128"] (Any Any B128) -> () Vmem {} does(Store(Dwords(4))) "Stores 4 dwords to the lane's scratch memory.";
+    scratch_load_ubyte_d16: Scratch [_, 32, 32, 30 "scratch_load_d16_u8"] (Any Any) -> (B32) Vmem {D16 MERGES} does(Load(Small(Narrow::U8))) "Loads an unsigned byte from the lane's scratch memory into the low half.";
+    scratch_load_ubyte_d16_hi: Scratch [_, 33, 33, 33 "scratch_load_d16_hi_u8"] (Any Any) -> (B32) Vmem {D16_HI MERGES} does(Load(Small(Narrow::U8))) "Loads an unsigned byte from the lane's scratch memory into the high half.";
+    scratch_load_ubyte: Scratch [_, 16, 8, 16 "scratch_load_u8"] (Any Any) -> (B32) Vmem {} does(Load(Small(Narrow::U8))) "Loads an unsigned byte from the lane's scratch memory.";
+    scratch_load_sbyte_d16: Scratch [_, 34, 34, 31 "scratch_load_d16_i8"] (Any Any) -> (B32) Vmem {D16 MERGES} does(Load(Small(Narrow::I8))) "Loads a signed byte from the lane's scratch memory into the low half.";
+    scratch_load_sbyte_d16_hi: Scratch [_, 35, 35, 34 "scratch_load_d16_hi_i8"] (Any Any) -> (B32) Vmem {D16_HI MERGES} does(Load(Small(Narrow::I8))) "Loads a signed byte from the lane's scratch memory into the high half.";
+    scratch_load_sbyte: Scratch [_, 17, 9, 17 "scratch_load_i8"] (Any Any) -> (B32) Vmem {} does(Load(Small(Narrow::I8))) "Loads a signed byte from the lane's scratch memory.";
+    scratch_load_short_d16: Scratch [_, 36, 36, 32 "scratch_load_d16_b16"] (Any Any) -> (B32) Vmem {D16 MERGES} does(Load(Small(Narrow::U16))) "Loads an unsigned short from the lane's scratch memory into the low half.";
+    scratch_load_short_d16_hi: Scratch [_, 37, 37, 35 "scratch_load_d16_hi_b16"] (Any Any) -> (B32) Vmem {D16_HI MERGES} does(Load(Small(Narrow::U16))) "Loads an unsigned short from the lane's scratch memory into the high half.";
+    scratch_load_ushort: Scratch [_, 18, 10, 18 "scratch_load_u16"] (Any Any) -> (B32) Vmem {} does(Load(Small(Narrow::U16))) "Loads an unsigned short from the lane's scratch memory.";
+    scratch_load_sshort: Scratch [_, 19, 11, 19 "scratch_load_i16"] (Any Any) -> (B32) Vmem {} does(Load(Small(Narrow::I16))) "Loads a signed short from the lane's scratch memory.";
+    scratch_store_byte: Scratch [_, 24, 24, 24 "scratch_store_b8"] (Any Any B32) -> () Vmem {} does(Store(Small(Narrow::U8))) "Stores a byte to the lane's scratch memory.";
+    scratch_store_byte_d16_hi: Scratch [_, 25, 25, 36 "scratch_store_d16_hi_b8"] (Any Any B32) -> () Vmem {D16_HI} does(Store(Small(Narrow::U8))) "Stores a byte to the lane's scratch memory from the high half.";
+    scratch_store_short: Scratch [_, 26, 26, 25 "scratch_store_b16"] (Any Any B32) -> () Vmem {} does(Store(Small(Narrow::U16))) "Stores a short to the lane's scratch memory.";
+    scratch_store_short_d16_hi: Scratch [_, 27, 27, 37 "scratch_store_d16_hi_b16"] (Any Any B32) -> () Vmem {D16_HI} does(Store(Small(Narrow::U16))) "Stores a short to the lane's scratch memory from the high half.";
+} } }
