@@ -1,0 +1,182 @@
+//! The arrangement of the page: which panes are open, and what each shows.
+
+use base::{Family, IrKind, Part, PassRef, Span, Stage};
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, VariantArray};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct View {
+    pub columns: Vec<Column>,
+    /// The index of the source in the editor.
+    pub file: u32,
+    /// The stage that the output panes show; that of the source in the editor when unset.
+    pub stage: Option<Stage>,
+    /// An extra program, such as an epilog, to show in place of the stage's own.
+    pub extra: Option<Part>,
+    /// The selected source text.
+    pub selection: Option<Span>,
+    /// The pixel or invocation that the debugger follows.
+    pub invocation: [u32; 3],
+    /// Leaves out the page's own bars, for a frame in another page.
+    pub embed: bool,
+}
+
+impl Default for View {
+    fn default() -> Self {
+        use PaneKind::*;
+        Self::of(&[&[Source], &[Nir, Aco], &[Isa, Clauses]])
+    }
+}
+
+impl View {
+    /// Columns of equal width, each of panes of equal height.
+    pub fn of(columns: &[&[PaneKind]]) -> Self {
+        Self {
+            columns: columns.iter().map(|kinds| Column::of(kinds.iter().copied().map(Pane::of).collect())).collect(),
+            file: 0,
+            stage: None,
+            extra: None,
+            selection: None,
+            invocation: [0; 3],
+            embed: false,
+        }
+    }
+
+    pub fn panes(&self) -> impl Iterator<Item = &Pane> {
+        self.columns.iter().flat_map(|column| &column.panes)
+    }
+
+    pub fn panes_mut(&mut self) -> impl Iterator<Item = &mut Pane> {
+        self.columns.iter_mut().flat_map(|column| &mut column.panes)
+    }
+}
+
+/// The share of the room that a column or a pane has until it is resized.
+const EVEN_SHARE: u16 = 100;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Column {
+    pub share: u16,
+    pub panes: Vec<Pane>,
+}
+
+impl Column {
+    pub fn of(panes: Vec<Pane>) -> Self {
+        Self { share: EVEN_SHARE, panes }
+    }
+}
+
+/// Displays as the pane's `data-pane`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Display, EnumString, VariantArray)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum PaneKind {
+    Source,
+    Spirv,
+    Nir,
+    Aco,
+    Clauses,
+    Isa,
+    Inspector,
+    Registers,
+    Preview,
+    Debugger,
+    Triage,
+    Log,
+    Lesson,
+}
+
+impl PaneKind {
+    /// The form of the shader that the pane lists, if it lists one.
+    pub fn ir(self) -> Option<IrKind> {
+        match self {
+            Self::Spirv => Some(IrKind::Spirv),
+            Self::Nir => Some(IrKind::Nir),
+            Self::Aco => Some(IrKind::Aco),
+            Self::Clauses => Some(IrKind::Clauses),
+            Self::Isa => Some(IrKind::Isa),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Display, EnumString)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Presentation {
+    #[default]
+    Text,
+    Graph,
+    /// R600's ALU groups as rows of slots.
+    Grid,
+    Diff,
+}
+
+/// What a diff compares with.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Display, EnumString)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Baseline {
+    #[default]
+    PreviousPass,
+    PreviousEdit,
+    Pinned,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Pane {
+    pub kind: PaneKind,
+    pub share: u16,
+    /// Whose chip the pane follows, where its kind leaves a choice.
+    pub family: Family,
+    /// The last pass when unset, or when this release has no such pass.
+    pub pass: Option<PassRef>,
+    pub presentation: Presentation,
+    pub baseline: Baseline,
+    /// Shows the list of passes.
+    pub timeline: bool,
+    /// Shows addresses and machine words.
+    pub words: bool,
+    /// The first and the last selected line, from 0.
+    pub lines: Option<(u32, u32)>,
+    /// Which shader of a Mesa log is shown, and which of its steps.
+    pub log_step: (u32, u32),
+    pub maximised: bool,
+    /// Covered until the reader asks to see it, as the answer to a lesson's question.
+    pub concealed: bool,
+}
+
+impl Default for Pane {
+    fn default() -> Self {
+        Self::of(PaneKind::Source)
+    }
+}
+
+impl Pane {
+    pub fn of(kind: PaneKind) -> Self {
+        Self {
+            kind,
+            share: EVEN_SHARE,
+            family: Family::Gcn,
+            pass: None,
+            presentation: Presentation::Text,
+            baseline: Baseline::PreviousPass,
+            timeline: false,
+            words: true,
+            lines: None,
+            log_step: (0, 0),
+            maximised: false,
+            concealed: false,
+        }
+    }
+
+    pub fn effective_family(&self) -> Family {
+        match self.kind {
+            PaneKind::Aco => Family::Gcn,
+            PaneKind::Clauses => Family::R600,
+            _ => self.family,
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! Everything that a link holds.
+//!
+//! The JSON of these types is the wire format. Fields may be added, with a default; any other change needs a new
+//! format version, and the frozen links in tests/ fail until it has one.
+
+use std::collections::BTreeMap;
+
+use base::{Executable, Family, Options, Source, SourceFile, Target};
+use serde::{Deserialize, Serialize};
+
+use crate::View;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Workspace {
+    pub sources: Vec<Source>,
+    pub chips: Chips,
+    pub options: Options,
+    pub view: View,
+    /// The uniforms that runs use, by name, as the user typed them.
+    pub inputs: BTreeMap<String, String>,
+    /// The sender's words to the reader.
+    pub note: String,
+    pub lesson: Option<Lesson>,
+    pub pinned: Option<Variant>,
+    /// A log from real Mesa, or a part of one.
+    pub log: Option<SourceFile>,
+    pub provenance: Option<Provenance>,
+}
+
+impl Workspace {
+    /// The default view of `sources`, with `target` as the chip of its family.
+    pub fn new(sources: Vec<Source>, target: Target, options: Options) -> Self {
+        let mut chips = Chips::default();
+        chips.choose(target);
+        Self { sources, chips, options, ..Self::default() }
+    }
+}
+
+/// One chip of each family.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Chips {
+    pub gcn: Target,
+    pub r600: Target,
+    /// The family chosen last. The command line compiles a link for its chip.
+    pub main: Family,
+}
+
+impl Default for Chips {
+    fn default() -> Self {
+        Self { gcn: Target::Gfx1030, r600: Target::Cypress, main: Family::Gcn }
+    }
+}
+
+impl Chips {
+    pub fn of(self, family: Family) -> Target {
+        match family {
+            Family::Gcn => self.gcn,
+            Family::R600 => self.r600,
+        }
+    }
+
+    pub fn main_target(self) -> Target {
+        self.of(self.main)
+    }
+
+    pub fn both(self) -> [Target; 2] {
+        [self.gcn, self.r600]
+    }
+
+    pub fn choose(&mut self, target: Target) {
+        self.main = target.family();
+        match self.main {
+            Family::Gcn => self.gcn = target,
+            Family::R600 => self.r600 = target,
+        }
+    }
+}
+
+/// Another source, chip or set of options, kept to compare against.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Variant {
+    pub sources: Vec<Source>,
+    pub chips: Chips,
+    pub options: Options,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Lesson {
+    pub markdown: String,
+}
+
+/// What the sender saw, so that a later release can say when its output differs.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Provenance {
+    pub compiler_version: String,
+    /// A hash of the machine code for each chip that the sender compiled for.
+    pub output_hashes: BTreeMap<Target, u32>,
+}
+
+impl Provenance {
+    /// Records this release's output, given the executables of all chips.
+    pub fn of<'a>(executables: impl IntoIterator<Item = &'a Executable>) -> Self {
+        // FNV-1a: part of the format, so it cannot be left to a hasher that may change.
+        const OFFSET_BASIS: u32 = 0x811c_9dc5;
+        const PRIME: u32 = 0x0100_0193;
+        let mut output_hashes = BTreeMap::new();
+        for executable in executables {
+            let hash = output_hashes.entry(executable.target).or_insert(OFFSET_BASIS);
+            *hash = executable.code.iter().fold(*hash, |hash, &byte| (hash ^ u32::from(byte)).wrapping_mul(PRIME));
+        }
+        Self { compiler_version: env!("CARGO_PKG_VERSION").to_owned(), output_hashes }
+    }
+
+    /// The chips for which `now` lacks the code that was shared.
+    pub fn changed_chips(&self, now: &Provenance) -> Vec<Target> {
+        let changed = self.output_hashes.iter().filter(|&(chip, hash)| now.output_hashes.get(chip) != Some(hash));
+        changed.map(|(&chip, _)| chip).collect()
+    }
+}
