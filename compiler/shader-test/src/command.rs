@@ -15,9 +15,15 @@ pub struct Statement {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
-    Uniform { name: String, value: Value },
+    Uniform {
+        name: String,
+        value: Value,
+    },
     /// The current value of an attribute that has no array.
-    VertexAttrib { name: String, value: Value },
+    VertexAttrib {
+        name: String,
+        value: Value,
+    },
     /// Which block of an array of uniform blocks later `uniform` commands write.
     UboArrayIndex(u32),
     ClearColor([f32; 4]),
@@ -27,31 +33,66 @@ pub enum Command {
     Ortho(Option<[f32; 4]>),
     /// Left, right, bottom, top, near and far.
     Frustum([f32; 6]),
-    ClipPlane { index: u32, plane: [f32; 4] },
+    ClipPlane {
+        index: u32,
+        plane: [f32; 4],
+    },
     Enable(Capability, bool),
     DepthFunc(Compare),
     FlatShading(bool),
     ProvokingVertexFirst(bool),
-    PolygonMode { front: bool, back: bool, mode: PolygonMode },
-    Viewport { index: u32, rect: [f32; 4] },
+    PolygonMode {
+        front: bool,
+        back: bool,
+        mode: PolygonMode,
+    },
+    Viewport {
+        index: u32,
+        rect: [f32; 4],
+    },
     PatchVertices(u32),
     DefaultOuterLevels([f32; 4]),
     DefaultInnerLevels([f32; 2]),
     DrawRect(DrawRect),
-    DrawArrays { mode: Mode, first: u32, count: u32, instances: u32 },
+    DrawArrays {
+        mode: Mode,
+        first: u32,
+        count: u32,
+        instances: u32,
+    },
     Compute([u32; 3]),
     /// Makes a texture and binds it to `unit`, which becomes the active unit.
-    Texture { unit: u32, texture: NewTexture },
+    Texture {
+        unit: u32,
+        texture: NewTexture,
+    },
     /// Changes the active unit's texture.
     TexParameter(TextureTarget, TexParameter),
     /// Binds the texture of `unit` to the image unit with the same number.
-    ImageTexture { unit: u32, format: String },
-    Framebuffer { draw: bool, read: bool, attachments: Attachments },
+    ImageTexture {
+        unit: u32,
+        format: String,
+    },
+    Framebuffer {
+        draw: bool,
+        read: bool,
+        attachments: Attachments,
+    },
     /// Copies the framebuffer being read over the one being drawn.
-    Blit { depth: bool },
+    Blit {
+        depth: bool,
+    },
     /// Makes a buffer full of zeros.
-    Buffer { buffer: BufferName, bytes: u32 },
-    BufferData { buffer: BufferName, offset: u32, scalar: Scalar, bits: u64 },
+    Buffer {
+        buffer: BufferName,
+        bytes: u32,
+    },
+    BufferData {
+        buffer: BufferName,
+        offset: u32,
+        scalar: Scalar,
+        bits: u64,
+    },
     Tolerance([f32; 4]),
     Probe(Probe),
     LinkSuccess,
@@ -93,7 +134,11 @@ pub enum Attachments {
     /// The textures of these units, one for each colour output.
     Textures(Vec<u32>),
     Layered(u32),
-    Slice { unit: u32, level: u32, layer: u32 },
+    Slice {
+        unit: u32,
+        level: u32,
+        layer: u32,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -141,11 +186,28 @@ pub enum TexParameter {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Probe {
     /// Checks the first `channels` channels.
-    Color { area: Area, channels: usize, expected: [f32; 4] },
+    Color {
+        area: Area,
+        channels: usize,
+        expected: [f32; 4],
+    },
     /// Checks an integer framebuffer exactly.
-    Integer { area: Area, expected: [u32; 4] },
-    Depth { x: u32, y: u32, expected: f32 },
-    Buffer { buffer: BufferName, offset: u32, scalar: Scalar, compare: Compare, bits: u64 },
+    Integer {
+        area: Area,
+        expected: [u32; 4],
+    },
+    Depth {
+        x: u32,
+        y: u32,
+        expected: f32,
+    },
+    Buffer {
+        buffer: BufferName,
+        offset: u32,
+        scalar: Scalar,
+        compare: Compare,
+        bits: u64,
+    },
 }
 
 /// Pixels to probe. Rectangles are x, y, width and height; relative ones are fractions of the framebuffer.

@@ -1,1 +1,29 @@
-//! The software pipeline that runs shaders.
+//! The software pipeline that runs shaders: everything around the shader cores.
+//!
+//! An [`Engine`] (the NIR interpreter or an emulator) runs the programmable stages. This crate gives it resources,
+//! samplers and a tessellator, and does the rest of a draw.
+
+mod context;
+mod engine;
+mod format;
+mod fragment;
+mod geometry;
+mod resources;
+mod sampler;
+mod tessellator;
+mod texture;
+
+pub use base::run::Watch;
+pub use context::{Budget, Context, objection};
+pub use engine::Engine;
+pub use format::{Format, Numeric, Texel};
+pub use fragment::{Barycentrics, FragmentBatch, MAX_COLOR_TARGETS, Primitive, Quad, QuadOutput, WindowOrigin};
+pub use geometry::{Draw, Geometry, OutputPrimitive, Param, Shape, Vertex};
+pub use resources::{Descriptor, Resources};
+pub use sampler::{Lookup, Sampler, cube_face, cube_gradient};
+pub use shader_test::{Channel, Compare, Filter, Wrap};
+pub use tessellator::{Domain, Spacing, Tessellation, Tessellator};
+pub use texture::{Level, Texture};
+
+/// An error stops the run. It is an [`objection`] where the code is at fault and not the shader.
+pub type Result<T> = std::result::Result<T, base::Diagnostic>;
