@@ -71,10 +71,11 @@ pub fn decode(link: &str) -> Result<Workspace, LinkError> {
     let data: String = data.replace("%20", "").split_whitespace().collect();
     let damaged = |why: &str| LinkError::Damaged(why.to_owned());
     let compressed = URL_SAFE_NO_PAD.decode(data).map_err(|_| damaged("characters were added, lost or changed"))?;
-    let json = decompress_to_vec_zlib_with_limit(&compressed, MAX_DECODED_BYTES).map_err(|error| match error.status {
-        TINFLStatus::HasMoreOutput => LinkError::TooLarge,
-        _ => damaged("its content does not match its checksum"),
-    })?;
+    let json =
+        decompress_to_vec_zlib_with_limit(&compressed, MAX_DECODED_BYTES).map_err(|error| match error.status {
+            TINFLStatus::HasMoreOutput => LinkError::TooLarge,
+            _ => damaged("its content does not match its checksum"),
+        })?;
     check(serde_json::from_slice(&json).map_err(|error| damaged(&error.to_string()))?)
 }
 

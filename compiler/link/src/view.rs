@@ -1,5 +1,6 @@
 //! The arrangement of the page: which panes are open, and what each shows.
 
+use base::run::Watch;
 use base::{Family, IrKind, Part, PassRef, Span, Stage};
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
@@ -17,7 +18,7 @@ pub struct View {
     /// The selected source text.
     pub selection: Option<Span>,
     /// The pixel or invocation that the debugger follows.
-    pub invocation: [u32; 3],
+    pub watch: Option<Watch>,
     /// Leaves out the page's own bars, for a frame in another page.
     pub embed: bool,
 }
@@ -38,7 +39,7 @@ impl View {
             stage: None,
             extra: None,
             selection: None,
-            invocation: [0; 3],
+            watch: None,
             embed: false,
         }
     }
@@ -78,7 +79,6 @@ pub enum PaneKind {
     Aco,
     Clauses,
     Isa,
-    Inspector,
     Registers,
     Preview,
     Debugger,

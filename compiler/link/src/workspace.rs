@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 
+use base::run::Inputs;
 use base::{Executable, Family, Options, Source, SourceFile, Target};
 use serde::{Deserialize, Serialize};
 
@@ -17,8 +18,7 @@ pub struct Workspace {
     pub chips: Chips,
     pub options: Options,
     pub view: View,
-    /// The uniforms that runs use, by name, as the user typed them.
-    pub inputs: BTreeMap<String, String>,
+    pub inputs: Inputs,
     /// The sender's words to the reader.
     pub note: String,
     pub lesson: Option<Lesson>,

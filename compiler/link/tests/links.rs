@@ -1,8 +1,10 @@
 //! Links survive a round trip, old links still open, and bad links say what is wrong with them.
 
+use base::run::{Inputs, Watch};
 use base::{Api, Family, Fault, FileId, Language, Options, Part, Source, SourceFile, Span, Stage, Target};
-use link::{
-    Baseline, Lesson, LinkError, PaneKind, Presentation, Provenance, Variant, View, Workspace, decode, encode, is_link,
+use shaderscope_link::{
+    Baseline, Lesson, LinkError, MAX_DECODED_BYTES, PaneKind, Presentation, Provenance, Variant, View, Workspace,
+    decode, encode, is_link, url,
 };
 
 fn plain() -> Workspace {
@@ -22,13 +24,14 @@ fn elaborate() -> Workspace {
     options.state.flat_shading = true;
 
     let chosen = Source { language: Some(Language::Glsl), stage: Some(Stage::Vertex), ..Source::text("b", "x") };
-    let mut workspace = Workspace::new(vec![chosen, Source::binary("c.spv", vec![3, 2, 35, 7])], Target::Cayman, options);
+    let mut workspace =
+        Workspace::new(vec![chosen, Source::binary("c.spv", vec![3, 2, 35, 7])], Target::Cayman, options);
     workspace.view = View {
         file: 1,
         stage: Some(Stage::Geometry),
         extra: Some(Part::GsCopy),
         selection: Some(Span::new(FileId(1), 2..5)),
-        invocation: [1, 2, 3],
+        watch: Some(Watch::Pixel([1, 2])),
         embed: true,
         ..View::of(&[&[PaneKind::Nir], &[PaneKind::Source, PaneKind::Preview]])
     };
@@ -36,7 +39,8 @@ fn elaborate() -> Workspace {
     (pane.share, pane.family, pane.pass) = (70, Family::R600, "a_pass_that_is_gone:2".parse().ok());
     (pane.presentation, pane.baseline, pane.lines) = (Presentation::Diff, Baseline::Pinned, Some((3, 9)));
     (pane.timeline, pane.words, pane.maximised, pane.concealed, pane.log_step) = (true, false, true, true, (1, 2));
-    workspace.inputs.insert("time".into(), "2.5".into());
+    workspace.inputs =
+        Inputs { time: 2.5, uniforms: [("gain".into(), vec![0.5])].into(), size: [64, 32], workgroups: [2, 1, 1] };
     workspace.note = "<b>look</b>".into();
     workspace.lesson = Some(Lesson { markdown: "# Why?".into() });
     workspace.pinned = Some(Variant { sources: plain().sources, ..Variant::default() });
@@ -49,9 +53,9 @@ fn elaborate() -> Workspace {
 #[test]
 fn a_workspace_survives_the_round_trip() {
     for workspace in [Workspace::default(), plain(), elaborate()] {
-        let url = link::url("https://example.org/scope/#old", &workspace);
-        assert!(is_link(&url));
-        assert_eq!(decode(&url), Ok(workspace));
+        let link = url("https://example.org/scope/#old", &workspace);
+        assert!(is_link(&link));
+        assert_eq!(decode(&link), Ok(workspace));
     }
 }
 
@@ -97,7 +101,7 @@ fn other_text_is_told_apart() {
 
 #[test]
 fn a_link_past_the_limits_is_refused() {
-    let huge = Workspace { note: " ".repeat(link::MAX_DECODED_BYTES), ..Workspace::default() };
+    let huge = Workspace { note: " ".repeat(MAX_DECODED_BYTES), ..Workspace::default() };
     let crowded = Workspace { view: View::of(&[&[PaneKind::Nir; 33]]), ..Workspace::default() };
     assert_eq!(decode(&encode(&huge)), Err(LinkError::TooLarge));
     assert_eq!(decode(&encode(&crowded)), Err(LinkError::TooLarge));
