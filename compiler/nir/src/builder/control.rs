@@ -1,0 +1,142 @@
+//! Building `if`s, loops and jumps.
+
+use super::Builder;
+use crate::{Exit, Hint, If, Jump, Loop, Node, Op, Region, Shape, Src, Value};
+
+/// A construct that is still being filled, with the state of the region around it.
+pub(super) struct Open {
+    node: Node,
+    in_else: bool,
+    outer_nodes: Vec<Node>,
+    outer_ending: Option<(usize, Exit)>,
+}
+
+impl Builder {
+    /// Whether the current region has ended in a jump. Whatever is added to it after that is dropped.
+    pub fn has_jumped(&self) -> bool {
+        self.ending.is_some()
+    }
+
+    /// Ends the current region with a `break`, `continue` or `return`; `args` go to the phis there.
+    pub fn jump(&mut self, jump: Jump, args: &[Src]) {
+        if self.ending.is_none() {
+            self.ending = Some((self.nodes.len(), Exit { jump, args: args.to_vec(), id: Some(self.new_id()) }));
+        }
+    }
+
+    pub(super) fn take_region(&mut self) -> Region {
+        let mut nodes = std::mem::take(&mut self.nodes);
+        let (length, exit) = self.ending.take().unwrap_or((nodes.len(), Exit::default()));
+        nodes.truncate(length);
+        Region { nodes, exit }
+    }
+
+    fn open(&mut self, node: Node) {
+        let (outer_nodes, outer_ending) = (std::mem::take(&mut self.nodes), self.ending.take());
+        self.open.push(Open { node, in_else: false, outer_nodes, outer_ending });
+    }
+
+    /// Gives the innermost construct, whether it was in its `else`, and the region just filled.
+    fn close(&mut self) -> (Node, bool, Region) {
+        let region = self.take_region();
+        let open = self.open.pop().expect("every pop follows a push");
+        (self.nodes, self.ending) = (open.outer_nodes, open.outer_ending);
+        (open.node, open.in_else, region)
+    }
+
+    /// Makes a phi for some `If` or `Loop` to list.
+    pub fn phi(&mut self, shape: Shape) -> Value {
+        self.create(Op::Phi, &[], shape)
+    }
+
+    fn phis_like(&mut self, values: &[Src]) -> Vec<Value> {
+        values.iter().map(|value| self.phi(self.shape(*value))).collect()
+    }
+
+    fn srcs_of(&self, values: &[Value]) -> Vec<Src> {
+        values.iter().map(|value| self.func.src(*value)).collect()
+    }
+
+    pub fn push_if(&mut self, condition: Src, hint: Hint) {
+        let (then, otherwise, id) = (Region::default(), Region::default(), self.new_id());
+        self.open(Node::If(Box::new(If { condition, then, otherwise, phis: Vec::new(), hint, id, divergent: false })));
+    }
+
+    pub fn push_else(&mut self) {
+        let region = self.take_region();
+        let Some(Open { node: Node::If(branch), in_else, .. }) = self.open.last_mut() else {
+            unreachable!("push_else follows push_if")
+        };
+        branch.then = region;
+        *in_else = true;
+    }
+
+    pub fn pop_if(&mut self) {
+        self.pop_if_with(&[], &[]);
+    }
+
+    /// Ends an `if` with a phi for each pair of values.
+    pub fn pop_if_with(&mut self, then_values: &[Src], else_values: &[Src]) -> Vec<Src> {
+        let (Node::If(mut branch), in_else, region) = self.close() else { unreachable!("pop_if follows push_if") };
+        *branch.sides_mut()[usize::from(in_else)] = region;
+        for (side, values) in branch.sides_mut().into_iter().zip([then_values, else_values]) {
+            if side.falls_through() {
+                side.exit.args = values.to_vec();
+            }
+        }
+        branch.phis = self.phis_like(then_values);
+        let results = self.srcs_of(&branch.phis);
+        self.nodes.push(Node::If(branch));
+        results
+    }
+
+    pub fn push_loop(&mut self, hint: Hint) {
+        self.push_loop_with(&[], hint);
+    }
+
+    /// Starts a loop and gives a header phi for each initial value.
+    pub fn push_loop_with(&mut self, initial: &[Src], hint: Hint) -> Vec<Src> {
+        let id = self.new_id();
+        let header_phis = self.phis_like(initial);
+        let results = self.srcs_of(&header_phis);
+        self.open(Node::Loop(Box::new(Loop {
+            header_phis,
+            initial: initial.to_vec(),
+            body: Region::default(),
+            exit_phis: Vec::new(),
+            hint,
+            id,
+            divergent_break: false,
+            divergent_continue: false,
+        })));
+        results
+    }
+
+    pub fn pop_loop(&mut self) {
+        self.pop_loop_with(&[]);
+    }
+
+    /// Ends a loop with the header phis' next values, and gives an exit phi for each argument of its `break`s.
+    pub fn pop_loop_with(&mut self, next: &[Src]) -> Vec<Src> {
+        let (Node::Loop(mut repeat), _, mut body) = self.close() else { unreachable!("pop_loop follows push_loop") };
+        match body.exit.jump {
+            Jump::Fallthrough => body.exit.args = next.to_vec(),
+            Jump::Continue => body.exit.jump = Jump::Fallthrough,
+            Jump::Break | Jump::Return => {}
+        }
+        repeat.body = body;
+        let mut leaving: &[Src] = &[];
+        repeat.for_each_break(&mut |exit| leaving = &exit.args);
+        repeat.exit_phis = self.phis_like(leaving);
+        let results = self.srcs_of(&repeat.exit_phis);
+        self.nodes.push(Node::Loop(repeat));
+        results
+    }
+
+    /// `if condition { break }` and the like.
+    pub fn jump_if(&mut self, condition: Src, jump: Jump, args: &[Src]) {
+        self.push_if(condition, Hint::None);
+        self.jump(jump, args);
+        self.pop_if();
+    }
+}

@@ -1,0 +1,134 @@
+//! Functions: an arena of instructions, and the tree that puts them in order.
+
+use std::ops::{Index, IndexMut};
+
+use crate::{Deref, Instr, Intrinsic, Op, Region, Shape, Src, Type, Value, VarId, Variables};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FunctionId(pub u32);
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Param {
+    Value(Shape),
+    /// The caller passes a deref of this type, in any mode. Images and samplers are passed like this too.
+    Pointer(Type),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Function {
+    pub name: String,
+    pub params: Vec<Param>,
+    pub locals: Vec<VarId>,
+    /// Indexed by [`Value`]. It also holds removed instructions: only those that `body` lists count.
+    pub instrs: Vec<Instr>,
+    pub body: Region,
+}
+
+impl Function {
+    pub fn new(name: impl Into<String>, params: Vec<Param>) -> Function {
+        Function { name: name.into(), params, ..Function::default() }
+    }
+
+    /// Puts an instruction in the arena, not yet in the body.
+    pub fn add(&mut self, instr: Instr) -> Value {
+        self.instrs.push(instr);
+        Value(self.instrs.len() as u32 - 1)
+    }
+
+    /// All of a value, or its first four components, as a source.
+    pub fn src(&self, value: Value) -> Src {
+        Src::new(value, self[value].shape.components)
+    }
+
+    pub fn bits(&self, src: Src) -> u8 {
+        self[src.value].shape.bits
+    }
+
+    pub fn shape(&self, src: Src) -> Shape {
+        Shape::new(src.components, self.bits(src))
+    }
+
+    /// The bits of the source's first component, if that is a constant.
+    pub fn constant(&self, src: Src) -> Option<u64> {
+        if let Op::Const(bits) = &self[src.value].op { Some(bits[usize::from(src.swizzle[0])]) } else { None }
+    }
+
+    /// Follows the first component of a source through `mov`s and `vec`s to the instruction that computes it.
+    pub fn chase(&self, src: Src) -> Src {
+        let mut src = src.channel(0);
+        loop {
+            let instr = &self[src.value];
+            src = match instr.alu() {
+                Some(crate::AluOp::Mov) => instr.srcs[0].channel(src.swizzle[0]),
+                Some(op) if op.is_vec() => instr.srcs[usize::from(src.swizzle[0])],
+                _ => return src,
+            };
+        }
+    }
+
+    /// Visits every instruction of the body, phis included, in program order.
+    pub fn for_each_instr<'a>(&'a self, mut visit: impl FnMut(Value, &'a Instr)) {
+        self.body.for_each_value(&mut |value| visit(value, &self[value]));
+    }
+
+    /// Visits every source in the body: those of instructions, conditions and phis.
+    pub fn for_each_src(&self, mut visit: impl FnMut(Src)) {
+        self.for_each_instr(|_, instr| instr.srcs.iter().for_each(|src| visit(*src)));
+        self.body.for_each_control_src(&mut visit);
+    }
+
+    /// How many sources read each value.
+    pub fn use_counts(&self) -> Vec<u32> {
+        let mut counts = vec![0; self.instrs.len()];
+        self.for_each_src(|src| counts[src.value.index()] += 1);
+        counts
+    }
+
+    /// For each value, a mask of the components that some source reads.
+    pub fn components_read(&self) -> Vec<u16> {
+        let mut masks = vec![0; self.instrs.len()];
+        self.for_each_src(|src| src.channels().iter().for_each(|channel| masks[src.value.index()] |= 1 << channel));
+        masks
+    }
+
+    /// The variable at the root of a deref chain; `None` if the root is a pointer parameter.
+    pub fn deref_variable(&self, mut deref: Value) -> Option<VarId> {
+        loop {
+            match self[deref].op {
+                Op::Deref(Deref::Var(var) | Deref::Cast(var)) => return Some(var),
+                Op::Deref(_) => deref = self[deref].srcs[0].value,
+                _ => return None,
+            }
+        }
+    }
+
+    /// The type that a deref or a pointer parameter points at; `None` if the value is neither.
+    pub fn deref_type(&self, variables: &Variables, deref: Value) -> Option<Type> {
+        let instr = &self[deref];
+        let parent = || self.deref_type(variables, instr.srcs.first()?.value);
+        match instr.op {
+            Op::Deref(Deref::Var(var) | Deref::Cast(var)) => Some(variables.get(var)?.ty.clone()),
+            Op::Deref(Deref::Array) => parent()?.child(0),
+            Op::Deref(Deref::Struct(field)) => parent()?.child(field),
+            Op::Intrinsic(Intrinsic::LoadParam, indices) => match self.params.get(indices.base as usize)? {
+                Param::Pointer(ty) => Some(ty.clone()),
+                Param::Value(_) => None,
+            },
+            _ => None,
+        }
+    }
+}
+
+impl Index<Value> for Function {
+    type Output = Instr;
+
+    fn index(&self, value: Value) -> &Instr {
+        &self.instrs[value.index()]
+    }
+}
+
+impl IndexMut<Value> for Function {
+    fn index_mut(&mut self, value: Value) -> &mut Instr {
+        &mut self.instrs[value.index()]
+    }
+}

@@ -1,0 +1,178 @@
+//! Instructions, the values that they define and the sources that they read.
+
+use smallvec::SmallVec;
+
+use crate::{Access, AluOp, FunctionId, Indices, InstrId, Intrinsic, IntrinsicFlags, Tex, VarId};
+
+/// An instruction of one function, and with it the SSA value that it defines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Value(pub u32);
+
+impl Value {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// The size of a value: up to 16 components of 1, 8, 16, 32 or 64 bits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Shape {
+    pub components: u8,
+    pub bits: u8,
+}
+
+impl Shape {
+    /// The shape of an instruction without a result.
+    pub const NONE: Shape = Shape::new(0, 0);
+    pub const BOOL: Shape = Shape::new(1, 1);
+    pub const WORD: Shape = Shape::new(1, 32);
+    /// Derefs and pointer parameters have this shape.
+    pub const POINTER: Shape = Shape::WORD;
+
+    pub const fn new(components: u8, bits: u8) -> Shape {
+        Shape { components, bits }
+    }
+
+    pub fn bytes(self) -> u32 {
+        u32::from(self.components) * u32::from(self.bits) / 8
+    }
+}
+
+/// One to four components of a value, in any order. Unused swizzle entries are zero.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Src {
+    pub value: Value,
+    pub swizzle: [u8; 4],
+    pub components: u8,
+}
+
+impl Src {
+    /// The first `components` components of `value`, four at most.
+    pub fn new(value: Value, components: u8) -> Src {
+        let components = components.min(4);
+        Src { value, swizzle: std::array::from_fn(|i| if (i as u8) < components { i as u8 } else { 0 }), components }
+    }
+
+    /// One component of `value`, which may lie beyond the fourth.
+    pub fn component_of(value: Value, component: u8) -> Src {
+        Src { value, swizzle: [component, 0, 0, 0], components: 1 }
+    }
+
+    /// The components of the value that this source reads.
+    pub fn channels(&self) -> &[u8] {
+        &self.swizzle[..usize::from(self.components)]
+    }
+
+    /// This source's `index`th component.
+    pub fn channel(self, index: u8) -> Src {
+        Src::component_of(self.value, self.swizzle[usize::from(index)])
+    }
+
+    /// Each component as a source of its own.
+    pub fn scalars(self) -> impl Iterator<Item = Src> {
+        (0..self.components).map(move |index| self.channel(index))
+    }
+
+    /// Swizzles this source further.
+    pub fn select(self, indices: &[u8]) -> Src {
+        let mut swizzle = [0; 4];
+        for (channel, &index) in swizzle.iter_mut().zip(indices) {
+            *channel = self.swizzle[usize::from(index)];
+        }
+        Src { value: self.value, swizzle, components: indices.len() as u8 }
+    }
+
+    /// The first `components` components of this source.
+    pub fn first(self, components: u8) -> Src {
+        self.select(&[0, 1, 2, 3][..usize::from(components)])
+    }
+
+    /// This source's first component, `components` times.
+    pub fn splat(self, components: u8) -> Src {
+        self.select(&[0; 4][..usize::from(components)])
+    }
+}
+
+/// One step of a path into a variable. A deref's value is only ever used as a pointer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Deref {
+    Var(VarId),
+    /// An array element, matrix column or vector component. Sources: parent, 32-bit index.
+    Array,
+    /// A struct field. Source: parent.
+    Struct(u32),
+    /// The memory at an address, described by a variable of mode `Global`. Source: 64-bit address.
+    Cast(VarId),
+}
+
+/// What an instruction does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    /// Each component's bits, zero-extended; `true` is 1.
+    Const([u64; 4]),
+    Undef,
+    /// Has no sources: its `If` or `Loop` lists it, and the exits that lead there carry its values.
+    Phi,
+    Alu(AluOp),
+    Intrinsic(Intrinsic, Indices),
+    Tex(Tex),
+    Deref(Deref),
+    /// Sources are the arguments. There is no result: it comes back through a pointer parameter.
+    Call(FunctionId),
+}
+
+pub type Srcs = SmallVec<[Src; 3]>;
+
+#[derive(Clone, Debug)]
+pub struct Instr {
+    pub op: Op,
+    pub srcs: Srcs,
+    pub shape: Shape,
+    pub id: InstrId,
+    /// `precise`: no optimisation may change the result.
+    pub exact: bool,
+    /// The value may differ between the active lanes of a wave. Set by divergence analysis.
+    pub divergent: bool,
+}
+
+impl Instr {
+    pub fn alu(&self) -> Option<AluOp> {
+        if let Op::Alu(op) = self.op { Some(op) } else { None }
+    }
+
+    pub fn intrinsic(&self) -> Option<(Intrinsic, &Indices)> {
+        if let Op::Intrinsic(intrinsic, indices) = &self.op { Some((*intrinsic, indices)) } else { None }
+    }
+
+    /// Whether the instruction may go when nothing uses its result.
+    pub fn can_eliminate(&self) -> bool {
+        match &self.op {
+            Op::Intrinsic(intrinsic, indices) => {
+                intrinsic.has(IntrinsicFlags::CAN_ELIMINATE) && !indices.access.contains(Access::VOLATILE)
+            }
+            Op::Call(_) => false,
+            _ => true,
+        }
+    }
+
+    /// Whether the result depends on the sources alone, so that equal instructions give equal results.
+    pub fn can_reorder(&self) -> bool {
+        match &self.op {
+            Op::Intrinsic(intrinsic, indices) => {
+                self.can_eliminate()
+                    && (intrinsic.has(IntrinsicFlags::CAN_REORDER) || indices.access.contains(Access::CAN_REORDER))
+            }
+            Op::Call(_) | Op::Phi => false,
+            _ => true,
+        }
+    }
+
+    /// Whether the instruction reads the other pixels of its quad.
+    pub fn needs_quad(&self) -> bool {
+        match &self.op {
+            Op::Intrinsic(intrinsic, _) => intrinsic.has(IntrinsicFlags::QUAD),
+            Op::Tex(tex) => tex.op.has_implicit_derivatives(),
+            _ => false,
+        }
+    }
+}

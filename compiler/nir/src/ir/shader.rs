@@ -1,0 +1,206 @@
+//! A shader, and what is known about it as a whole.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use base::{Slot, Stage, Trace};
+use strum::{EnumString, IntoStaticStr};
+
+use crate::{Function, FunctionId, Intrinsic, Variables};
+
+#[derive(Clone, Debug)]
+pub struct Shader {
+    pub info: Info,
+    pub variables: Variables,
+    pub functions: Vec<Function>,
+    pub entry: FunctionId,
+    /// What `load_constant` reads.
+    pub constant_data: Vec<u8>,
+    pub trace: Trace,
+}
+
+impl Shader {
+    /// A shader that has no function yet; the first one added is its entry point unless `entry` is set.
+    pub fn new(stage: Stage, trace: Trace) -> Shader {
+        let (variables, entry) = (Variables::default(), FunctionId(0));
+        Shader { info: Info::new(stage), variables, functions: Vec::new(), entry, constant_data: Vec::new(), trace }
+    }
+
+    pub fn stage(&self) -> Stage {
+        self.info.stage
+    }
+
+    pub fn add_function(&mut self, function: Function) -> FunctionId {
+        self.functions.push(function);
+        FunctionId(self.functions.len() as u32 - 1)
+    }
+
+    /// The entry point, which after inlining is the only function.
+    pub fn main(&self) -> &Function {
+        &self.functions[self.entry.0 as usize]
+    }
+
+    pub fn main_mut(&mut self) -> &mut Function {
+        &mut self.functions[self.entry.0 as usize]
+    }
+}
+
+/// Execution modes, which the front end sets, and facts that `gather_info` works out.
+///
+/// The modes of other stages must keep their defaults.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Info {
+    pub stage: Stage,
+    pub name: String,
+    pub workgroup_size: Option<[u32; 3]>,
+    pub tess: TessInfo,
+    pub geometry: GeometryInfo,
+    pub fragment: FragmentInfo,
+    /// The lengths of the distance arrays that the stage writes, or that a fragment shader reads.
+    pub clip_distance_array_size: u8,
+    pub cull_distance_array_size: u8,
+    /// Bytes per workgroup.
+    pub shared_size: u32,
+    /// Bytes per invocation.
+    pub scratch_size: u32,
+    /// Inputs and outputs are intrinsics rather than variables.
+    pub io_lowered: bool,
+    /// The `divergent` flags are up to date.
+    pub divergence_analysis_run: bool,
+    /// A mask of components for each slot.
+    pub inputs_read: BTreeMap<Slot, u8>,
+    pub outputs_written: BTreeMap<Slot, u8>,
+    /// The outputs that a tessellation control shader reads back.
+    pub outputs_read: BTreeMap<Slot, u8>,
+    pub system_values_read: BTreeSet<Intrinsic>,
+    pub uses_texture_gather: bool,
+    pub uses_clip_distance_out: bool,
+    pub uses_interp_var_at_offset: bool,
+    pub uses_interp_var_at_sample: bool,
+    /// It has `demote` or `terminate`.
+    pub uses_discard: bool,
+    pub uses_control_barrier: bool,
+    /// Some instruction reads the other pixels of its quad.
+    pub needs_quad_helper_invocations: bool,
+    pub uses_sample_shading: bool,
+    pub writes_memory: bool,
+    /// A bit for each geometry stream that has an `emit_vertex`.
+    pub active_stream_mask: u8,
+}
+
+impl Info {
+    pub fn new(stage: Stage) -> Info {
+        Info {
+            stage,
+            name: String::new(),
+            workgroup_size: None,
+            tess: TessInfo::default(),
+            geometry: GeometryInfo::default(),
+            fragment: FragmentInfo::default(),
+            clip_distance_array_size: 0,
+            cull_distance_array_size: 0,
+            shared_size: 0,
+            scratch_size: 0,
+            io_lowered: false,
+            divergence_analysis_run: false,
+            inputs_read: BTreeMap::new(),
+            outputs_written: BTreeMap::new(),
+            outputs_read: BTreeMap::new(),
+            system_values_read: BTreeSet::new(),
+            uses_texture_gather: false,
+            uses_clip_distance_out: false,
+            uses_interp_var_at_offset: false,
+            uses_interp_var_at_sample: false,
+            uses_discard: false,
+            uses_control_barrier: false,
+            needs_quad_helper_invocations: false,
+            uses_sample_shading: false,
+            writes_memory: false,
+            active_stream_mask: 0,
+        }
+    }
+
+    pub fn reads(&self, system_value: Intrinsic) -> bool {
+        self.system_values_read.contains(&system_value)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum TessDomain {
+    Triangles,
+    Quads,
+    Isolines,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum TessSpacing {
+    Equal,
+    FractionalEven,
+    FractionalOdd,
+}
+
+/// Either tessellation stage may declare any of these; `assign_layout` gives both stages all of them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct TessInfo {
+    pub domain: Option<TessDomain>,
+    pub spacing: Option<TessSpacing>,
+    pub ccw: Option<bool>,
+    pub point_mode: bool,
+    /// The vertices of the control shader's output patch; 0 if not declared.
+    pub vertices_out: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum Primitive {
+    Points,
+    Lines,
+    LinesAdjacency,
+    Triangles,
+    TrianglesAdjacency,
+    LineStrip,
+    TriangleStrip,
+}
+
+impl Primitive {
+    /// The vertices of one point, line or triangle.
+    pub fn vertices(self) -> u32 {
+        match self {
+            Primitive::Points => 1,
+            Primitive::Lines | Primitive::LineStrip => 2,
+            Primitive::Triangles | Primitive::TriangleStrip => 3,
+            Primitive::LinesAdjacency => 4,
+            Primitive::TrianglesAdjacency => 6,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct GeometryInfo {
+    pub input: Option<Primitive>,
+    pub output: Option<Primitive>,
+    pub vertices_out: u32,
+    /// 0 if not declared, which `assign_layout` makes 1.
+    pub invocations: u32,
+}
+
+/// What a fragment shader promises about the depth that it writes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, IntoStaticStr, EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum DepthLayout {
+    #[default]
+    Any,
+    Greater,
+    Less,
+    Unchanged,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct FragmentInfo {
+    pub origin_upper_left: bool,
+    pub pixel_center_integer: bool,
+    pub early_fragment_tests: bool,
+    pub post_depth_coverage: bool,
+    pub depth_layout: DepthLayout,
+}

@@ -1,0 +1,204 @@
+//! Variables: named storage that instructions reach through derefs, until lowering replaces them.
+
+use std::ops::{Index, IndexMut};
+
+use base::Slot;
+use bitflags::bitflags;
+use strum::{EnumString, IntoStaticStr};
+
+use crate::{InstrId, Type};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct VarId(pub u32);
+
+/// Where a variable lives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr, EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum Mode {
+    ShaderIn,
+    ShaderOut,
+    /// Images and samplers. Until `assign_layout` also OpenGL's loose uniforms and atomic counters.
+    Uniform,
+    Ubo,
+    Ssbo,
+    PushConst,
+    Shared,
+    /// The pointee of a [`crate::Deref::Cast`]: not storage of its own, only a type and access flags.
+    Global,
+    /// A global variable private to one invocation.
+    ShaderTemp,
+    /// A local variable, listed in its function's `locals`.
+    FunctionTemp,
+}
+
+impl Mode {
+    pub fn is_temporary(self) -> bool {
+        matches!(self, Mode::ShaderTemp | Mode::FunctionTemp)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, IntoStaticStr, EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum Interpolation {
+    #[default]
+    Smooth,
+    Noperspective,
+    Flat,
+    /// The shader reads the three vertices' values itself.
+    Explicit,
+}
+
+/// Where in the pixel an input is interpolated.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, IntoStaticStr, EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum Sampling {
+    #[default]
+    Center,
+    Centroid,
+    Sample,
+}
+
+bitflags! {
+    /// What is promised about a memory access.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct Access: u8 {
+        const COHERENT = 1;
+        const VOLATILE = 1 << 1;
+        const RESTRICT = 1 << 2;
+        const NON_WRITEABLE = 1 << 3;
+        const NON_READABLE = 1 << 4;
+        /// The descriptor's array element may differ between invocations.
+        const NON_UNIFORM = 1 << 5;
+        /// Nothing writes this memory while the shader runs, so the load may move or be scalar.
+        const CAN_REORDER = 1 << 6;
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Variable {
+    pub name: String,
+    pub mode: Mode,
+    /// For a descriptor, outer arrays without a stride are arrays of descriptors.
+    pub ty: Type,
+    /// Says where the variable was declared.
+    pub id: Option<InstrId>,
+    /// The first slot of an input or output.
+    pub location: Option<Slot>,
+    /// The first 32-bit component within that slot.
+    pub component: u8,
+    pub interpolation: Interpolation,
+    pub sampling: Sampling,
+    pub patch: bool,
+    /// The outermost array is indexed by vertex and takes no slots.
+    pub per_vertex: bool,
+    /// An array of floats packed four to a slot: clip and cull distances, tessellation levels.
+    pub compact: bool,
+    pub invariant: bool,
+    /// The geometry stream of an output.
+    pub stream: u8,
+    pub desc_set: u32,
+    /// `None` only in OpenGL, until `assign_layout`.
+    pub binding: Option<u32>,
+    /// The byte at which a loose uniform or an atomic counter starts in its buffer.
+    pub offset: u32,
+    pub access: Access,
+    /// The bits of every scalar, in declaration order, matrices column by column.
+    pub initializer: Option<Vec<u64>>,
+}
+
+impl Variable {
+    pub fn new(name: impl Into<String>, mode: Mode, ty: Type) -> Self {
+        Variable {
+            name: name.into(),
+            mode,
+            ty,
+            id: None,
+            location: None,
+            component: 0,
+            interpolation: Interpolation::Smooth,
+            sampling: Sampling::Center,
+            patch: false,
+            per_vertex: false,
+            compact: false,
+            invariant: false,
+            stream: 0,
+            desc_set: 0,
+            binding: None,
+            offset: 0,
+            access: Access::empty(),
+            initializer: None,
+        }
+    }
+
+    /// The type of an input or output for one vertex.
+    pub fn io_type(&self) -> &Type {
+        match &self.ty {
+            Type::Array(array) if self.per_vertex => &array.element,
+            ty => ty,
+        }
+    }
+
+    /// The number of slots that an input or output covers.
+    pub fn slot_count(&self) -> u32 {
+        if self.compact {
+            (self.io_type().length() + u32::from(self.component)).div_ceil(4)
+        } else {
+            self.io_type().slot_count()
+        }
+    }
+}
+
+/// A shader's variables. Ids stay valid when others are removed.
+#[derive(Clone, Debug, Default)]
+pub struct Variables(Vec<Option<Variable>>);
+
+impl Variables {
+    pub fn add(&mut self, variable: Variable) -> VarId {
+        self.0.push(Some(variable));
+        VarId(self.0.len() as u32 - 1)
+    }
+
+    pub fn get(&self, id: VarId) -> Option<&Variable> {
+        self.0.get(id.0 as usize)?.as_ref()
+    }
+
+    /// One more than the highest id, for tables indexed by variable.
+    pub fn id_bound(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (VarId, &Variable)> {
+        self.0.iter().enumerate().filter_map(|(index, var)| Some((VarId(index as u32), var.as_ref()?)))
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = (VarId, &mut Variable)> {
+        self.0.iter_mut().enumerate().filter_map(|(index, var)| Some((VarId(index as u32), var.as_mut()?)))
+    }
+
+    pub fn with_mode(&self, mode: Mode) -> impl Iterator<Item = (VarId, &Variable)> {
+        self.iter().filter(move |(_, var)| var.mode == mode)
+    }
+
+    /// Removes the variables that `keep` rejects, and says whether there were any.
+    pub fn retain(&mut self, mut keep: impl FnMut(VarId, &Variable) -> bool) -> bool {
+        let mut removed = false;
+        for (index, entry) in self.0.iter_mut().enumerate() {
+            removed |= entry.take_if(|var| !keep(VarId(index as u32), var)).is_some();
+        }
+        removed
+    }
+}
+
+impl Index<VarId> for Variables {
+    type Output = Variable;
+
+    fn index(&self, id: VarId) -> &Variable {
+        self.get(id).expect("variables are removed only once nothing uses them")
+    }
+}
+
+impl IndexMut<VarId> for Variables {
+    fn index_mut(&mut self, id: VarId) -> &mut Variable {
+        self.0[id.0 as usize].as_mut().expect("variables are removed only once nothing uses them")
+    }
+}

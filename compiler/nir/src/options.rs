@@ -1,0 +1,98 @@
+//! What a back end tells the optimiser about its hardware.
+
+use crate::{AluFlags, AluOp};
+
+/// The form in which the hardware takes the angle of a sine or cosine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Angles {
+    /// `fsin` and `fcos` stay.
+    Radians,
+    /// `fsin` and `fcos` of an angle from -π to π.
+    CenteredRadians,
+    /// `fsin_amd` and `fcos_amd` of any number of turns.
+    Turns,
+    /// `fsin_amd` and `fcos_amd` of 0 to 1 turns.
+    FractTurns,
+    /// `fsin_amd` and `fcos_amd` of -0.5 to 0.5 turns.
+    CenteredTurns,
+}
+
+/// Write `..CompilerOptions::MINIMAL` for the fields that don't matter to you.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CompilerOptions {
+    /// The `OPTIONAL` opcodes that the back end takes. The rest are lowered.
+    pub alu: &'static [AluOp],
+    /// The opcodes that it takes on 16-bit values, besides moves and conversions. The rest work in 32 bits.
+    pub alu16: &'static [AluOp],
+    /// The opcodes that it takes on 64-bit values, besides moves, packing and unpacking. The rest are split.
+    pub alu64: &'static [AluOp],
+    /// It has values of 8, 16 and 64 bits. If not, a shader that needs one is refused.
+    pub sized_types: bool,
+    /// A multiplication and an addition should become one `ffma`.
+    pub fuse_ffma: bool,
+    pub angles: Angles,
+    /// Lanes per wave, and bits per ballot. `pipeline::run` takes it from the session where this is 0.
+    pub subgroup_size: u8,
+    /// The most dwords that one `load_ubo`, `load_push_constant` or uniform `load_ssbo` may give: 4, 8 or 16.
+    pub max_uniform_load: u8,
+    /// No `load_ubo` may cross a 16-byte boundary.
+    pub ubo_vec4: bool,
+    /// Loads of one input slot and stores to one output slot should be merged into vectors.
+    pub vector_io: bool,
+    /// The inputs and outputs between tessellation's stages may have a slot offset that is not constant.
+    pub indirect_tess_io: bool,
+    /// A local array that is indexed dynamically becomes selects up to this many scalars, and scratch above.
+    pub max_select_scalars: u32,
+    /// Constant arrays may go to `constant_data`. If not, they are treated like other local arrays.
+    pub constant_data: bool,
+    /// Rectangle textures need normalised coordinates: sampling them becomes 2D sampling.
+    pub lower_rect: bool,
+    /// `txd` on a cube becomes `txl`.
+    pub lower_txd_cube: bool,
+    /// `txd` with a comparator becomes `txl`.
+    pub lower_txd_shadow: bool,
+    /// Offsets of `txf` and `txf_ms` are added to the coordinates.
+    pub lower_txf_offset: bool,
+    /// `load_local_invocation_index` is computed from the id.
+    pub lower_local_invocation_index: bool,
+    /// An `if` with up to this many cheap instructions becomes selects.
+    pub flatten_limit: u32,
+    pub max_unroll_iterations: u32,
+}
+
+impl CompilerOptions {
+    /// Lowers everything that can be lowered.
+    pub const MINIMAL: CompilerOptions = CompilerOptions {
+        alu: &[],
+        alu16: &[],
+        alu64: &[],
+        sized_types: true,
+        fuse_ffma: false,
+        angles: Angles::Radians,
+        subgroup_size: 0,
+        max_uniform_load: 4,
+        ubo_vec4: false,
+        vector_io: false,
+        indirect_tess_io: false,
+        max_select_scalars: 64,
+        constant_data: false,
+        lower_rect: true,
+        lower_txd_cube: false,
+        lower_txd_shadow: false,
+        lower_txf_offset: true,
+        lower_local_invocation_index: true,
+        flatten_limit: 8,
+        max_unroll_iterations: 32,
+    };
+
+    /// Whether the back end takes this opcode at 32 bits.
+    pub fn has(&self, op: AluOp) -> bool {
+        !op.info().flags.contains(AluFlags::OPTIONAL) || self.alu.contains(&op)
+    }
+}
+
+impl Default for CompilerOptions {
+    fn default() -> Self {
+        Self::MINIMAL
+    }
+}
