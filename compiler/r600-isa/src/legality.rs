@@ -1,0 +1,187 @@
+//! Which ALU groups the hardware can run.
+//!
+//! A group reads its GPR sources over three cycles, and in each cycle can read one GPR per channel.
+//! An instruction's *bank swizzle* says in which cycle it reads each source. Constants come through
+//! two ports, each of which gives the xy or the zw half of one vec4. The `t` slot takes its
+//! constants in its first cycles, so it reads at most two, and its registers after them.
+
+use crate::{Alu, AluOp, Chan, Chip, Group, Kcache, Slot, Source, Src, Unit};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Violation {
+    #[error("{} cannot run in slot {}", .0.name(), .1.letter())]
+    WrongSlot(AluOp, Slot),
+    #[error("slot {} is used twice, or out of order", .0.letter())]
+    SlotOrder(Slot),
+    #[error("{} lacks one of the slots that it works with", .0.name())]
+    Incomplete(AluOp),
+    #[error("two instructions write R{}.{}", .0, .1.letter())]
+    SameDestination(u8, Chan),
+    #[error("more than one instruction sets the predicate")]
+    TwoPredicates,
+    #[error("the group needs more literals than it has or may have")]
+    Literals,
+    #[error("KC{set}[{index}] is outside the lines that the clause locks")]
+    Kcache { set: u8, index: u8 },
+    #[error("the group reads more than two halves of constant vectors")]
+    ConstantPorts,
+    #[error("the bank swizzles need a GPR read port twice in one cycle")]
+    ReadPorts,
+    #[error("PS is read on a chip that has no t slot")]
+    NoPreviousScalar,
+}
+
+/// What a source asks of the read ports. Equal numbers mean the same register or constant vector.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Read {
+    #[default]
+    Free,
+    Gpr(u32, Chan),
+    Kcache(u32, Chan),
+    /// A literal or an inline constant.
+    Immediate,
+    /// `PV` or `PS`.
+    Forwarded,
+}
+
+/// One instruction, as the read ports see it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Reader {
+    pub reads: [Read; 3],
+    pub in_trans_slot: bool,
+    /// The only bank swizzle to consider.
+    pub bank_swizzle: Option<u8>,
+}
+
+/// For each bank swizzle, the cycle in which each source is read.
+const VECTOR_CYCLES: [[usize; 3]; 6] = [[0, 1, 2], [0, 2, 1], [1, 2, 0], [1, 0, 2], [2, 0, 1], [2, 1, 0]];
+const TRANS_CYCLES: [[usize; 3]; 4] = [[2, 1, 0], [1, 2, 2], [2, 1, 2], [2, 2, 1]];
+
+/// The GPR that each channel's port reads in each cycle.
+type Ports = [[Option<u32>; 4]; 3];
+
+impl Reader {
+    fn reserve(&self, bank_swizzle: u8, mut ports: Ports) -> Option<Ports> {
+        let table: &[[usize; 3]] = if self.in_trans_slot { &TRANS_CYCLES } else { &VECTOR_CYCLES };
+        let cycles = table.get(usize::from(bank_swizzle))?;
+        let constants = self.reads.iter().filter(|read| matches!(read, Read::Kcache(..) | Read::Immediate)).count();
+        let first_cycle = if self.in_trans_slot { constants } else { 0 };
+        for (index, (&read, &cycle)) in self.reads.iter().zip(cycles).enumerate() {
+            match read {
+                Read::Gpr(..) | Read::Forwarded if cycle < first_cycle => return None,
+                // A vector slot reads a second source that repeats the first only once.
+                Read::Gpr(..) if index == 1 && read == self.reads[0] && !self.in_trans_slot => {}
+                Read::Gpr(gpr, chan) if *ports[cycle][chan as usize].get_or_insert(gpr) != gpr => return None,
+                _ => {}
+            }
+        }
+        (first_cycle <= 2).then_some(ports)
+    }
+}
+
+/// Whether the two constant ports can serve these reads.
+pub fn constants_fit(reads: impl IntoIterator<Item = Read>) -> bool {
+    let mut ports = [None; 2];
+    reads.into_iter().all(|read| match read {
+        Read::Kcache(vector, chan) => {
+            let half = (vector, chan as u8 / 2);
+            ports.iter_mut().any(|port| *port.get_or_insert(half) == half)
+        }
+        _ => true,
+    })
+}
+
+/// Bank swizzles with which up to five instructions can read their sources together.
+pub fn find_bank_swizzles(readers: &[Reader]) -> Result<[u8; 5], Violation> {
+    if !constants_fit(readers.iter().flat_map(|reader| reader.reads)) {
+        return Err(Violation::ConstantPorts);
+    }
+    let mut chosen = [0; 5];
+    if search(readers, Ports::default(), &mut chosen) { Ok(chosen) } else { Err(Violation::ReadPorts) }
+}
+
+fn search(readers: &[Reader], ports: Ports, chosen: &mut [u8]) -> bool {
+    let Some((reader, rest)) = readers.split_first() else { return true };
+    let mut failed = None;
+    for swizzle in reader.bank_swizzle.map_or(0..=5, |only| only..=only) {
+        let Some(reserved) = reader.reserve(swizzle, ports).filter(|&reserved| failed != Some(reserved)) else {
+            continue;
+        };
+        chosen[0] = swizzle;
+        if search(rest, reserved, &mut chosen[1..]) {
+            return true;
+        }
+        if reserved == ports {
+            break; // It took no port, so no other choice can leave more.
+        }
+        failed = Some(reserved);
+    }
+    false
+}
+
+/// Checks a group with the bank swizzles that it has, in a clause that locks `kcache`.
+pub fn check_group(chip: Chip, group: &Group, kcache: &[Kcache; 4]) -> Result<(), Violation> {
+    for (index, alu) in group.instrs.iter().enumerate() {
+        check_slot(chip, &group.instrs, index)?;
+        let same = |other: &Alu| other.write && (other.dst_gpr, other.dst_chan) == (alu.dst_gpr, alu.dst_chan);
+        if alu.write
+            && !alu.dst_relative
+            && group.instrs[..index].iter().any(|other| same(other) && !other.dst_relative)
+        {
+            return Err(Violation::SameDestination(alu.dst_gpr, alu.dst_chan));
+        }
+    }
+    if group.instrs.iter().filter(|alu| alu.op.is_predicate()).count() > 1 {
+        return Err(Violation::TwoPredicates);
+    }
+    if group.literals_used() > group.literals.len() || group.literals.len() > Chip::MAX_LITERALS {
+        return Err(Violation::Literals);
+    }
+    let mut readers = Vec::new();
+    for alu in &group.instrs {
+        let mut reads = [Read::Free; 3];
+        for (read, src) in reads.iter_mut().zip(alu.sources()) {
+            *read = classify(chip, src, kcache)?;
+        }
+        readers.push(Reader { reads, in_trans_slot: alu.slot == Slot::T, bank_swizzle: Some(alu.bank_swizzle) });
+    }
+    find_bank_swizzles(&readers).map(|_| ())
+}
+
+fn check_slot(chip: Chip, instrs: &[Alu], index: usize) -> Result<(), Violation> {
+    let alu = &instrs[index];
+    let unit = alu.op.unit(chip);
+    if unit == Unit::Absent || alu.slot != Group::slot_for(chip, &instrs[..index], alu) {
+        return Err(Violation::WrongSlot(alu.op, alu.slot));
+    }
+    if instrs[..index].iter().any(|earlier| earlier.slot >= alu.slot) {
+        return Err(Violation::SlotOrder(alu.slot));
+    }
+    let partners = match (unit, alu.op) {
+        (Unit::AllFour, _) => &Slot::ALL[..4],
+        (Unit::Replicated, _) => &Slot::ALL[..3],
+        (_, AluOp::InterpX) => &Slot::ALL[..2],
+        (_, AluOp::InterpZ) => &Slot::ALL[2..4],
+        _ => &[],
+    };
+    let present = |&slot: &Slot| instrs.iter().any(|other| other.slot == slot && other.op == alu.op);
+    if partners.iter().all(present) { Ok(()) } else { Err(Violation::Incomplete(alu.op)) }
+}
+
+fn classify(chip: Chip, src: &Src, kcache: &[Kcache; 4]) -> Result<Read, Violation> {
+    Ok(match src.source {
+        Source::Gpr(gpr) => Read::Gpr(gpr.into(), src.chan),
+        Source::Kcache { set, index } => {
+            let window = &kcache[usize::from(set)];
+            if usize::from(index) >= window.range().len() {
+                return Err(Violation::Kcache { set, index });
+            }
+            Read::Kcache(u32::from(set) << 8 | u32::from(index), src.chan)
+        }
+        Source::Literal => Read::Immediate,
+        Source::Special(special) if special.constant().is_some() => Read::Immediate,
+        Source::PreviousScalar if !chip.info().trans_slot => return Err(Violation::NoPreviousScalar),
+        Source::PreviousVector | Source::PreviousScalar => Read::Forwarded,
+        Source::Special(_) | Source::Param(_) => Read::Free,
+    })
+}
