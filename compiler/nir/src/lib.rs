@@ -39,8 +39,11 @@
 //! and ballots have `subgroup_size` bits.
 
 mod builder;
+pub mod eval;
 mod ir;
 mod options;
+mod text;
+mod validate;
 
 pub use base::InstrId;
 pub use builder::Builder;

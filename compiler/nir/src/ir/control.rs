@@ -149,6 +149,12 @@ impl Region {
         }
     }
 
+    pub fn instruction_count(&self) -> usize {
+        let mut count = 0;
+        self.for_each_value(&mut |_| count += 1);
+        count
+    }
+
     /// Visits every source that control flow reads: conditions and the values handed to phis.
     pub fn for_each_control_src(&self, visit: &mut impl FnMut(Src)) {
         for node in &self.nodes {

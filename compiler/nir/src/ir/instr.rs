@@ -121,6 +121,21 @@ pub enum Op {
     Call(FunctionId),
 }
 
+impl Op {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Op::Const(_) => "load_const",
+            Op::Undef => "undefined",
+            Op::Phi => "phi",
+            Op::Alu(op) => op.name(),
+            Op::Intrinsic(intrinsic, _) => intrinsic.name(),
+            Op::Tex(tex) => tex.op.into(),
+            Op::Deref(_) => "deref",
+            Op::Call(_) => "call",
+        }
+    }
+}
+
 pub type Srcs = SmallVec<[Src; 3]>;
 
 #[derive(Clone, Debug)]

@@ -6,7 +6,7 @@
 
 use bitflags::bitflags;
 
-use crate::IndexKind;
+use crate::{IndexKind, Mode};
 
 bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -237,6 +237,16 @@ impl Intrinsic {
 
     pub fn has(self, flags: IntrinsicFlags) -> bool {
         self.info().flags.contains(flags)
+    }
+
+    /// Whether this is a lowered access to an input or to an output.
+    pub fn io_mode(self) -> Option<Mode> {
+        use Intrinsic::*;
+        match self {
+            LoadInput | LoadInterpolatedInput | LoadPerVertexInput => Some(Mode::ShaderIn),
+            LoadOutput | LoadPerVertexOutput | StoreOutput | StorePerVertexOutput => Some(Mode::ShaderOut),
+            _ => None,
+        }
     }
 
     /// The position of the source that the table calls `name`.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use base::{Slot, Stage, Trace};
+use base::{Ir, IrKind, Listing, Part, Slot, Stage, Trace};
 use strum::{EnumString, IntoStaticStr};
 
 use crate::{Function, FunctionId, Intrinsic, Variables};
@@ -41,6 +41,28 @@ impl Shader {
 
     pub fn main_mut(&mut self) -> &mut Function {
         &mut self.functions[self.entry.0 as usize]
+    }
+}
+
+impl Ir for Shader {
+    fn kind(&self) -> IrKind {
+        IrKind::Nir
+    }
+
+    fn parts(&self) -> Vec<Part> {
+        vec![self.stage().into()]
+    }
+
+    fn listing(&self) -> Listing {
+        crate::text::print(self)
+    }
+
+    fn validate(&self) -> Result<(), String> {
+        crate::validate::validate(self)
+    }
+
+    fn instruction_count(&self) -> usize {
+        self.functions.iter().map(|function| function.body.instruction_count()).sum()
     }
 }
 

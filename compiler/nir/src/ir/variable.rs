@@ -101,6 +101,8 @@ pub struct Variable {
     pub binding: Option<u32>,
     /// The byte at which a loose uniform or an atomic counter starts in its buffer.
     pub offset: u32,
+    /// The location of a loose uniform.
+    pub uniform_location: Option<u32>,
     pub access: Access,
     /// The bits of every scalar, in declaration order, matrices column by column.
     pub initializer: Option<Vec<u64>>,
@@ -125,6 +127,7 @@ impl Variable {
             desc_set: 0,
             binding: None,
             offset: 0,
+            uniform_location: None,
             access: Access::empty(),
             initializer: None,
         }

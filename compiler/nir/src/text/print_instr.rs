@@ -1,0 +1,193 @@
+//! Prints instructions.
+
+use base::{Line, TokenKind};
+use strum::EnumMessage;
+
+use super::print::{Printer, print_fields};
+use super::{fields, names};
+use crate::{BaseType, Deref, Dim, Indices, Instr, Intrinsic, Op, Shape, Src, Tex, Type, Value, eval};
+
+/// The width of `32x4  %123 = `.
+const DEFINITION_WIDTH: usize = 14;
+
+pub(super) fn shape_text(shape: Shape) -> String {
+    if shape.components == 1 { shape.bits.to_string() } else { format!("{}x{}", shape.bits, shape.components) }
+}
+
+/// A constant as a float if it is used as one, or else in hexadecimal.
+fn constant_text(value: u64, bits: u8, ty: Option<BaseType>) -> String {
+    match (bits, ty) {
+        (1, _) => (value != 0).to_string(),
+        (16 | 32, Some(BaseType::Float)) => format!("{:.6}", eval::to_float(value, bits)),
+        _ => format!("{value:#x}"),
+    }
+}
+
+/// The exact bits, then what they most likely mean.
+fn constant_definition(value: u64, bits: u8) -> String {
+    let (float, signed) = (eval::to_float(value, bits), eval::to_signed(value, bits));
+    let digits = usize::from(bits / 4);
+    match bits {
+        1 => (value != 0).to_string(),
+        16 | 32 if (1e-6..1e9).contains(&float.abs()) => format!("0x{value:0digits$x} = {float:.6}"),
+        _ if (0..10).contains(&signed) => format!("0x{value:0digits$x}"),
+        _ => format!("0x{value:0digits$x} = {signed}"),
+    }
+}
+
+impl Printer<'_> {
+    pub fn src(&self, line: &mut Line, src: Src, ty: Option<BaseType>) {
+        line.token(TokenKind::Use(src.value.0), format_args!("%{}", src.value.0));
+        let Some(instr) = self.func.instrs.get(src.value.index()) else { return };
+        if src != Src::new(src.value, instr.shape.components) || instr.shape.components > 4 {
+            let letters = names::channel_letters(instr.shape.components);
+            let letter = |&channel: &u8| letters.chars().nth(channel.into()).unwrap_or('?');
+            line.plain(".").plain(src.channels().iter().map(letter).collect::<String>());
+        }
+        if let Op::Const(values) = instr.op {
+            let text = |&channel: &u8| constant_text(values[usize::from(channel % 4)], instr.shape.bits, ty);
+            let texts: Vec<_> = src.channels().iter().map(text).collect();
+            line.plain(" (").token(TokenKind::Constant, texts.join(", ")).plain(")");
+        }
+    }
+
+    fn srcs(&self, line: &mut Line, srcs: &[Src], type_of: impl Fn(usize) -> Option<BaseType>) {
+        for (position, src) in srcs.iter().enumerate() {
+            self.src(line.plain(if position == 0 { "" } else { ", " }), *src, type_of(position));
+        }
+    }
+
+    /// A line up to the opcode.
+    fn definition(&mut self, value: Value) -> Line {
+        let instr = &self.func[value];
+        let mut line = self.start_line(Some(instr.id));
+        let analysed = self.shader.info.divergence_analysis_run;
+        let opcode_column = line.text.len() + DEFINITION_WIDTH + if analysed { "div ".len() } else { 0 };
+        if instr.shape == Shape::NONE {
+            line.pad_to(opcode_column);
+            return line;
+        }
+        self.divergence(&mut line, instr.divergent);
+        let name = format!("%{}", value.0);
+        line.token(TokenKind::Type, shape_text(instr.shape)).plain(" ").pad_to(opcode_column - name.len() - 3);
+        line.token(TokenKind::Def(value.0), name).plain(" = ");
+        line.note = (analysed && instr.divergent).then(|| self.why_divergent(instr));
+        line
+    }
+
+    fn why_divergent(&self, instr: &Instr) -> String {
+        match (instr.srcs.iter().find(|src| self.func[src.value].divergent), instr.op) {
+            (Some(src), _) => format!("Divergent because %{} is.", src.value.0),
+            (None, Op::Phi) => "Divergent because lanes come by different paths, or with divergent values.".to_owned(),
+            (None, Op::Intrinsic(intrinsic, _)) => {
+                format!("Divergent because each lane has its own {}.", intrinsic.name())
+            }
+            (None, _) => "Divergent because each lane computes its own.".to_owned(),
+        }
+    }
+
+    fn opcode(&mut self, line: &mut Line, name: &str, about: &'static str) {
+        line.token(TokenKind::Opcode, name);
+        self.listing.explain(name, about);
+    }
+
+    /// `preds` has, for each block that leads here, the values for all the phis.
+    pub fn phi(&mut self, phi: Value, position: usize, preds: &[(u32, &[Src])]) {
+        let mut line = self.definition(phi);
+        self.opcode(&mut line, "phi", "Takes the value that belongs to the block that control came from.");
+        for (index, (pred, args)) in preds.iter().enumerate() {
+            line.plain(if index == 0 { " " } else { ", " });
+            line.token(TokenKind::Block(*pred), format_args!("b{pred}")).plain(": ");
+            if let Some(arg) = args.get(position) {
+                self.src(&mut line, *arg, None);
+            }
+        }
+        self.listing.push(line);
+    }
+
+    pub fn instr(&mut self, value: Value) {
+        let (mut line, instr) = (self.definition(value), &self.func[value]);
+        match instr.op {
+            Op::Const(values) => {
+                self.opcode(&mut line, "load_const", "A constant.");
+                let values = values.iter().take(instr.shape.components.into());
+                let texts: Vec<_> = values.map(|value| constant_definition(*value, instr.shape.bits)).collect();
+                line.plain(" (").token(TokenKind::Constant, texts.join(", ")).plain(")");
+            }
+            Op::Undef | Op::Phi => self.opcode(&mut line, "undefined", "A value that was never set: any bits will do."),
+            Op::Alu(op) => {
+                self.opcode(&mut line, op.name(), op.info().about);
+                line.plain(if instr.exact { "! " } else { " " });
+                self.srcs(&mut line, &instr.srcs, |position| op.info().inputs.get(position).map(|input| input.base));
+            }
+            Op::Intrinsic(intrinsic, indices) => self.intrinsic(&mut line, instr, intrinsic, &indices),
+            Op::Tex(tex) => self.tex(&mut line, instr, &tex),
+            Op::Deref(deref) => self.deref(&mut line, value, deref),
+            Op::Call(callee) => {
+                self.opcode(&mut line, "call", "Calls a function. Results come back through pointers.");
+                let name = self.names.functions.get(callee.0 as usize).map_or("?", String::as_str);
+                line.plain(" ").token(TokenKind::Name, name).plain(" ");
+                self.srcs(&mut line, &instr.srcs, |_| None);
+            }
+        }
+        self.listing.push(line);
+    }
+
+    fn intrinsic(&mut self, line: &mut Line, instr: &Instr, intrinsic: Intrinsic, indices: &Indices) {
+        let info = intrinsic.info();
+        self.opcode(line, &format!("@{}", info.name), info.about);
+        if !instr.srcs.is_empty() {
+            self.srcs(line.plain(" ("), &instr.srcs, |_| None);
+            line.plain(")");
+        }
+        let fields = info.indices.iter().flat_map(|kind| fields::of_index(*kind));
+        print_fields(line, fields.map(|field| (field.key, (field.show)(indices))).collect());
+    }
+
+    fn tex(&mut self, line: &mut Line, instr: &Instr, tex: &Tex) {
+        self.opcode(line, tex.op.into(), tex.op.get_documentation().unwrap_or_default());
+        for (position, (role, src)) in tex.roles().zip(&instr.srcs).enumerate() {
+            self.src(line.plain(if position == 0 { " " } else { ", " }), *src, None);
+            line.plain(" (").token(TokenKind::Modifier, <&str>::from(role)).plain(")");
+        }
+        // No instruction has this dimensionality, so the real one always shows.
+        let default = Tex::new(tex.op, Dim::SubpassMs, false, BaseType::Float);
+        print_fields(line, fields::changed(fields::TEX, tex, &default));
+    }
+
+    fn deref(&mut self, line: &mut Line, value: Value, deref: Deref) {
+        let (names, variables, srcs) = (self.names, &self.shader.variables, &self.func[value].srcs);
+        let name_of = |var: crate::VarId| names.variables.get(var.0 as usize).map_or("?", String::as_str);
+        match deref {
+            Deref::Var(var) => {
+                self.opcode(line, "deref_var", "A pointer to a variable.");
+                line.plain(" &").token(TokenKind::Name, name_of(var));
+            }
+            Deref::Cast(var) => {
+                self.opcode(line, "deref_cast", "A pointer to the memory at a 64-bit address.");
+                self.src(line.plain(" &").token(TokenKind::Name, name_of(var)).plain(" at "), srcs[0], None);
+            }
+            Deref::Array => {
+                self.opcode(line, "deref_array", "A pointer to an element of an array, matrix or vector.");
+                self.src(line.plain(" &(*"), srcs[0], None);
+                self.src(line.plain(")["), srcs[1], None);
+                line.plain("]");
+            }
+            Deref::Struct(index) => {
+                self.opcode(line, "deref_struct", "A pointer to a field of a struct.");
+                self.src(line.plain(" &"), srcs[0], None);
+                let name = match self.func.deref_type(variables, srcs[0].value) {
+                    Some(Type::Struct(parent)) => parent.fields.get(index as usize).map(|field| field.name.clone()),
+                    _ => None,
+                };
+                line.plain("->").token(TokenKind::Name, names::identifier(&name.unwrap_or_default()));
+                line.plain(format_args!("#{index}"));
+            }
+        }
+        if let Some(ty) = self.func.deref_type(variables, value) {
+            let mode = self.func.deref_variable(value).and_then(|var| variables.get(var)).map(|var| var.mode);
+            let comment = format!("// {} {}", mode.map_or("param", <&str>::from), names.of_type(&ty));
+            line.plain("  ").token(TokenKind::Comment, comment);
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! Checks that built-ins and execution modes fit the shader's stage.
+
+use base::Stage::{Compute, Fragment, Geometry, TessControl, TessEval, Vertex};
+use base::{Slot, Stage};
+
+use super::{Check, require};
+use crate::{Instr, Intrinsic, Mode, Shader};
+
+const BEFORE_RASTER: &[Stage] = &[Vertex, TessControl, TessEval, Geometry];
+const AFTER_VERTEX: &[Stage] = &[TessControl, TessEval, Geometry, Fragment];
+
+pub fn check_interface(shader: &Shader) -> Check {
+    let (info, stage) = (&shader.info, shader.stage());
+    let modes: [(&str, bool, &[Stage]); 4] = [
+        ("a workgroup size", info.workgroup_size.is_some(), &[Compute]),
+        ("a tessellation mode", info.tess != Default::default(), &[TessControl, TessEval]),
+        ("a geometry mode", info.geometry != Default::default(), &[Geometry]),
+        ("a fragment mode", info.fragment != Default::default(), &[Fragment]),
+    ];
+    for (what, declared, stages) in modes {
+        require(!declared || stages.contains(&stage), || format!("a {} shader cannot have {what}", stage.long_name()))?;
+    }
+    for (_, var) in shader.variables.iter().filter(|(_, var)| matches!(var.mode, Mode::ShaderIn | Mode::ShaderOut)) {
+        let slot = var.location.ok_or_else(|| format!("`{}` has no location", var.name))?;
+        check_slot(stage, slot, var.mode)?;
+    }
+    Ok(())
+}
+
+pub fn check_instr(stage: Stage, instr: &Instr) -> Check {
+    let Some((intrinsic, indices)) = instr.intrinsic() else { return Ok(()) };
+    let fits = stages_with(intrinsic).contains(&stage);
+    require(fits, || format!("a {} shader cannot use {}", stage.long_name(), intrinsic.name()))?;
+    match (intrinsic.io_mode(), indices.slot) {
+        (Some(mode), Some(slot)) => check_slot(stage, slot, mode),
+        (Some(_), None) => Err(format!("{} has no location", intrinsic.name())),
+        (None, _) => Ok(()),
+    }
+}
+
+fn check_slot(stage: Stage, slot: Slot, mode: Mode) -> Check {
+    use Slot::*;
+    let (writers, readers): (&[Stage], &[Stage]) = match slot {
+        Attribute(_) => (&[], &[Vertex]),
+        Position | PointSize | BackColor(_) | ClipVertex => (BEFORE_RASTER, AFTER_VERTEX),
+        Color(_) | Fog | TexCoord(_) | ClipDistance(_) | CullDistance(_) | Var(_) => (BEFORE_RASTER, AFTER_VERTEX),
+        Layer | Viewport | ShadingRate => (&[Vertex, TessEval, Geometry], &[Fragment]),
+        PrimitiveId => (&[Vertex, TessEval, Geometry], &[Fragment]),
+        PointCoord => (&[], &[Fragment]),
+        TessLevelOuter | TessLevelInner | Patch(_) => (&[TessControl], &[TessEval]),
+        FragDepth | FragStencil | SampleMask | FragColor | FragData(_) => (&[Fragment], &[]),
+    };
+    let (stages, direction) = if mode == Mode::ShaderOut { (writers, "output") } else { (readers, "input") };
+    require(stages.contains(&stage), || format!("a {} shader cannot have the {direction} {slot}", stage.long_name()))
+}
+
+fn stages_with(intrinsic: Intrinsic) -> &'static [Stage] {
+    use Intrinsic::*;
+    match intrinsic {
+        LoadVertexId | LoadInstanceId | LoadBaseVertex | LoadBaseInstance | LoadDrawId => &[Vertex],
+        LoadPrimitiveId => &[TessControl, TessEval, Geometry],
+        LoadPerVertexInput => AFTER_VERTEX,
+        LoadInvocationId => &[TessControl, Geometry],
+        LoadPatchVerticesIn => &[TessControl, TessEval],
+        LoadOutput | LoadPerVertexOutput | StorePerVertexOutput => &[TessControl],
+        LoadTessCoord | LoadTessCoordXy => &[TessEval],
+        EmitVertex | EndPrimitive => &[Geometry],
+        LoadFragCoord | LoadFrontFace | LoadPointCoord | LoadSampleId | LoadSamplePos | LoadSampleMaskIn => &[Fragment],
+        LoadFragShadingRate | LoadBarycentricCoord | LoadHelperInvocation | IsHelperInvocation => &[Fragment],
+        InterpDerefAtCentroid | InterpDerefAtSample | InterpDerefAtOffset | LoadInterpolatedInput => &[Fragment],
+        LoadBarycentricPixel | LoadBarycentricCentroid | LoadBarycentricSample => &[Fragment],
+        LoadBarycentricAtSample | LoadBarycentricAtOffset => &[Fragment],
+        Demote | DemoteIf | Terminate | TerminateIf => &[Fragment],
+        LoadLocalInvocationId | LoadLocalInvocationIndex | LoadGlobalInvocationId | LoadWorkgroupId => &[Compute],
+        LoadNumWorkgroups | LoadWorkgroupSize | LoadSubgroupId | LoadNumSubgroups => &[Compute],
+        LoadShared | StoreShared | SharedAtomic | SharedAtomicSwap => &[Compute],
+        _ => &Stage::ALL,
+    }
+}
