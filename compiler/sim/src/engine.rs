@@ -1,5 +1,7 @@
 //! What the pipeline asks of whatever runs the shaders.
 
+use base::Pipeline;
+
 use crate::{Context, Draw, FragmentBatch, Geometry, QuadOutput, Result};
 
 /// Runs the programmable stages of one compiled pipeline.
@@ -20,4 +22,23 @@ pub trait Engine {
     -> Result<()>;
 
     fn dispatch(&mut self, workgroups: [u32; 3], context: &mut Context) -> Result<()>;
+}
+
+/// A compiled pipeline that is ready to run.
+pub struct Program {
+    pub pipeline: Pipeline,
+    /// `None` if there is no fragment shader, so that nothing is rasterised.
+    pub fragment: Option<FragmentTraits>,
+    pub engine: Box<dyn Engine>,
+}
+
+/// What the rasteriser must know about the fragment shader.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct FragmentTraits {
+    pub origin_upper_left: bool,
+    pub pixel_center_integer: bool,
+    pub early_tests: bool,
+    /// Its results follow from its interpolated inputs alone: it does not ask where it is, look at other lanes
+    /// except through derivatives, or write memory.
+    pub pure: bool,
 }

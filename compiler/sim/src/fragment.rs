@@ -15,13 +15,21 @@ pub struct Quad {
 }
 
 impl Quad {
+    #[inline]
     pub fn pixel(&self, lane: usize) -> [u32; 2] {
         [self.x + (lane as u32 & 1), self.y + (lane as u32 >> 1)]
     }
 
+    /// The covered lanes.
+    #[inline]
+    pub fn lanes(&self) -> impl Iterator<Item = usize> + use<> {
+        let coverage = self.coverage;
+        (0..4).filter(move |lane| coverage >> lane & 1 != 0)
+    }
+
     /// The lane that covers `pixel`, if one does.
     pub fn lane_of(&self, pixel: [u32; 2]) -> Option<usize> {
-        (0..4).find(|&lane| self.coverage >> lane & 1 != 0 && self.pixel(lane) == pixel)
+        self.lanes().find(|&lane| self.pixel(lane) == pixel)
     }
 }
 
@@ -65,10 +73,10 @@ pub struct Primitive<'a> {
     pub layer: u32,
     pub viewport: u32,
     pub view_index: u32,
-    /// Each vertex's screen-space weight.
+    /// Each vertex's weight divided by the point's `w`, which is linear on the screen.
     pub(crate) weights: [Plane; 3],
-    /// Each vertex's `1 / w`.
-    pub(crate) inverse_w: [f64; 3],
+    /// Each vertex's `w`.
+    pub(crate) w: [f64; 3],
     pub(crate) depth: Plane,
     pub(crate) origin: WindowOrigin,
 }
@@ -100,8 +108,9 @@ impl Primitive<'_> {
 
     #[inline]
     fn weights_at(&self, at: [f64; 2]) -> ([f64; 3], [f64; 3]) {
-        let linear = [0, 1, 2].map(|vertex| evaluate(&self.weights[vertex], at));
-        (linear, [0, 1, 2].map(|vertex| linear[vertex] * self.inverse_w[vertex]))
+        let [first, second, third] = &self.weights;
+        let over_w = [evaluate(first, at), evaluate(second, at), evaluate(third, at)];
+        ([over_w[0] * self.w[0], over_w[1] * self.w[1], over_w[2] * self.w[2]], over_w)
     }
 }
 
@@ -121,6 +130,4 @@ pub struct QuadOutput {
     pub colors: [[Texel; 4]; MAX_COLOR_TARGETS],
     pub depth: Option<[f32; 4]>,
     pub sample_mask: Option<[u32; 4]>,
-    /// The lanes whose colour or depth rests on something that the source leaves undefined, if the engine knows.
-    pub undefined: u8,
 }

@@ -3,11 +3,16 @@
 //! An [`Engine`] (the NIR interpreter or an emulator) runs the programmable stages. This crate gives it resources,
 //! samplers and a tessellator, and does the rest of a draw.
 
+mod assembly;
 mod context;
 mod engine;
 mod format;
 mod fragment;
+mod framebuffer;
 mod geometry;
+pub mod gl;
+mod raster;
+mod reflection;
 mod resources;
 mod sampler;
 mod tessellator;
@@ -15,10 +20,12 @@ mod texture;
 
 pub use base::run::Watch;
 pub use context::{Budget, Context, objection};
-pub use engine::Engine;
+pub use engine::{Engine, FragmentTraits, Program};
 pub use format::{Format, Numeric, Texel};
 pub use fragment::{Barycentrics, FragmentBatch, MAX_COLOR_TARGETS, Primitive, Quad, QuadOutput, WindowOrigin};
+pub use framebuffer::{Attachment, Framebuffer};
 pub use geometry::{Draw, Geometry, OutputPrimitive, Param, Shape, Vertex};
+pub use raster::Selection;
 pub use resources::{Descriptor, Resources};
 pub use sampler::{Lookup, Sampler, cube_face, cube_gradient};
 pub use shader_test::{Channel, Compare, Filter, Wrap};

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::{Sampler, Texture};
+use base::Pipeline;
+
+use crate::{Sampler, Texel, Texture};
 
 /// One element of a binding, as indices into the lists of [`Resources`]. Those that its kind lacks are 0.
 ///
@@ -75,4 +77,17 @@ impl Resources {
         let buffer = (address >> 32) as usize;
         (1..self.buffers.len()).contains(&buffer).then_some((buffer, address as u32))
     }
+}
+
+/// A vertex buffer of `count` vertices. `value` is given an attribute's place in the pipeline's list, and a vertex.
+pub(crate) fn pack_vertices(pipeline: &Pipeline, count: u32, value: impl Fn(usize, u32) -> Texel) -> Vec<u8> {
+    let stride = pipeline.vertex_stride as usize;
+    let mut buffer = vec![0; count as usize * stride];
+    for (bytes, vertex) in buffer.chunks_exact_mut(stride.max(1)).zip(0..) {
+        for (index, attribute) in pipeline.attributes.iter().enumerate() {
+            let words = bytes[attribute.offset as usize..].chunks_exact_mut(4).take(attribute.components.into());
+            words.zip(value(index, vertex)).for_each(|(word, bits)| word.copy_from_slice(&bits.to_le_bytes()));
+        }
+    }
+    buffer
 }

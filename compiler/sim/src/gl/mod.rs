@@ -1,0 +1,307 @@
+//! Runs the commands of a `.shader_test` as piglit's `shader_runner` does on OpenGL.
+//!
+//! Some of OpenGL's state changes the shaders' code, so each draw works out the [`PipelineState`] that it needs and
+//! asks for a program compiled for that. The values of uniforms are never part of it.
+
+mod built_ins;
+mod draw;
+mod probe;
+mod textures;
+mod uniforms;
+mod vertices;
+
+use std::collections::BTreeMap;
+
+use base::run::ProbeResult;
+use base::{Api, Diagnostic, PipelineState};
+use shader_test::{Attachments, BufferName, Capability, Command, Compare, ShaderTest, Statement, Value};
+
+pub(crate) use built_ins::{IDENTITY, Matrix, built_in_value};
+
+use crate::raster::RasterState;
+use crate::{Attachment, Context, Format, Framebuffer, Program, Result, Selection};
+use textures::TextureUnits;
+use uniforms::{Assignment, Linked};
+
+const MAX_BUFFER_BYTES: usize = 256 << 20;
+
+/// Compiles the test's shaders for one state.
+pub type Compile<'a> = Box<dyn FnMut(&PipelineState) -> Result<Program> + 'a>;
+
+/// An OpenGL context part of the way through a test.
+pub struct Runner<'a> {
+    pub context: Context,
+    pub probes: Vec<ProbeResult>,
+    test: ShaderTest,
+    next: usize,
+    compile: Compile<'a>,
+    programs: Vec<Linked>,
+    /// Every `uniform` command so far. A program catches up with them before it draws.
+    assignments: Vec<Assignment>,
+    ubo_element: u32,
+    attributes: BTreeMap<String, Value>,
+    buffers: BTreeMap<BufferName, usize>,
+    units: TextureUnits,
+    window: Framebuffer,
+    drawn: Framebuffer,
+    read: Framebuffer,
+    state: State,
+    raster: RasterState,
+}
+
+/// The state that is not the rasteriser's.
+struct State {
+    clear_color: [f32; 4],
+    clear_depth: f32,
+    depth_func: Compare,
+    tolerance: [f32; 4],
+    projection: Matrix,
+    clip_planes: [[f32; 4]; 8],
+    two_sided_color: bool,
+    flat_shading: bool,
+    provoking_last: bool,
+    rasterizer_discard: bool,
+    patch_vertices: u32,
+    outer_levels: [f32; 4],
+    inner_levels: [f32; 2],
+}
+
+const INITIAL_STATE: State = State {
+    clear_color: [0.0; 4],
+    clear_depth: 1.0,
+    depth_func: Compare::Less,
+    tolerance: [0.01; 4],
+    projection: IDENTITY,
+    clip_planes: [[0.0; 4]; 8],
+    two_sided_color: false,
+    flat_shading: false,
+    provoking_last: true,
+    rasterizer_discard: false,
+    patch_vertices: 3,
+    outer_levels: [1.0; 4],
+    inner_levels: [1.0; 2],
+};
+
+impl<'a> Runner<'a> {
+    pub fn new(test: ShaderTest, compile: Compile<'a>) -> Self {
+        let mut context = Context::default();
+        let window = Framebuffer::new(&mut context.resources, test.requirements.size, &[Format::RGBA8]);
+        let is_es = [test.requirements.gl, test.requirements.glsl].iter().flatten().any(|version| version.es);
+        let raster = RasterState::new(Api::OpenGl, window.size);
+        Self {
+            context,
+            probes: Vec::new(),
+            test,
+            next: 0,
+            compile,
+            programs: Vec::new(),
+            assignments: Vec::new(),
+            ubo_element: 0,
+            attributes: BTreeMap::new(),
+            buffers: BTreeMap::new(),
+            units: TextureUnits::default(),
+            drawn: window.clone(),
+            read: window.clone(),
+            window,
+            state: INITIAL_STATE,
+            raster: RasterState { clip_enables: 0, program_point_size: is_es, ..raster },
+        }
+    }
+
+    pub fn select(&mut self, selection: Selection) {
+        self.raster.selection = selection;
+    }
+
+    pub fn framebuffer(&self) -> &Framebuffer {
+        &self.drawn
+    }
+
+    /// The command that [`step`](Self::step) will run, or has just failed on.
+    pub fn next_statement(&self) -> Option<&Statement> {
+        self.test.commands.get(self.next)
+    }
+
+    pub fn progress(&self) -> f32 {
+        if self.next_statement().is_none() { 1.0 } else { self.next as f32 / self.test.commands.len() as f32 }
+    }
+
+    /// Runs all commands. Probes that fail do not stop it; see [`probes`](Self::probes).
+    pub fn run(&mut self) -> Result<()> {
+        while self.step()? {}
+        Ok(())
+    }
+
+    /// Runs one command, and tells whether there was one. A test that never draws is compiled at its end.
+    pub fn step(&mut self) -> Result<bool> {
+        let Some(Statement { line, command, .. }) = self.next_statement().cloned() else {
+            if self.programs.is_empty() {
+                self.program_for(PipelineState::default())?;
+            }
+            return Ok(false);
+        };
+        self.execute(command, line)?;
+        self.next += 1;
+        Ok(true)
+    }
+
+    fn execute(&mut self, command: Command, line: u32) -> Result<()> {
+        let resources = &mut self.context.resources;
+        match command {
+            Command::Uniform { name, value } => {
+                self.assignments.push(Assignment { name, value, block_element: self.ubo_element });
+            }
+            Command::VertexAttrib { name, value } => drop(self.attributes.insert(name, value)),
+            Command::UboArrayIndex(element) => self.ubo_element = element,
+            Command::Clear => self.clear(),
+            Command::DrawRect(rect) => self.draw_rect(&rect)?,
+            Command::DrawArrays { mode, first, count, instances } => {
+                self.draw_arrays(mode, first..first + count, instances)?;
+            }
+            Command::Compute(workgroups) => self.dispatch(workgroups)?,
+            Command::Texture { unit, texture } => self.units.create(unit, &texture, resources)?,
+            Command::TexParameter(target, parameter) => self.units.set(target, parameter, resources),
+            Command::ImageTexture { unit, .. } => self.units.bind_image(unit)?,
+            Command::Framebuffer { draw, read, attachments } => self.bind_framebuffer(draw, read, &attachments)?,
+            Command::Blit { depth } => self.blit(depth),
+            Command::Buffer { buffer, bytes } => self.create_buffer(buffer, bytes as usize)?,
+            Command::BufferData { buffer, offset, scalar, bits } => {
+                let size = scalar.bytes();
+                self.buffer_bytes(buffer, offset, size)?.copy_from_slice(&bits.to_le_bytes()[..size]);
+            }
+            Command::Probe(probe) => {
+                let failure = self.probe(&probe)?;
+                self.probes.push(ProbeResult { line, failure });
+            }
+            other => self.set_state(other),
+        }
+        Ok(())
+    }
+
+    fn set_state(&mut self, command: Command) {
+        let (state, raster) = (&mut self.state, &mut self.raster);
+        match command {
+            Command::ClearColor(color) => state.clear_color = color,
+            Command::ClearDepth(depth) => state.clear_depth = depth,
+            Command::Ortho(sides) => {
+                let [width, height] = self.drawn.size.map(|extent| extent as f32);
+                state.projection = built_ins::ortho(sides.unwrap_or([0.0, width, 0.0, height]));
+            }
+            Command::Frustum(sides) => state.projection = built_ins::frustum(sides),
+            Command::ClipPlane { index, plane } => state.clip_planes[index as usize] = plane,
+            Command::Enable(capability, on) => self.enable(capability, on),
+            Command::DepthFunc(compare) => {
+                state.depth_func = compare;
+                raster.depth_test = raster.depth_test.and(Some(compare));
+            }
+            Command::FlatShading(flat) => state.flat_shading = flat,
+            Command::ProvokingVertexFirst(first) => state.provoking_last = !first,
+            Command::PolygonMode { front, back, mode } => {
+                let faces = raster.polygon_modes.iter_mut().zip([back, front]);
+                faces.filter(|(_, chosen)| *chosen).for_each(|(face, _)| *face = mode);
+            }
+            Command::Viewport { index, rect } => raster.viewports[index as usize] = rect,
+            Command::PatchVertices(count) => state.patch_vertices = count.max(1),
+            Command::DefaultOuterLevels(levels) => state.outer_levels = levels,
+            Command::DefaultInnerLevels(levels) => state.inner_levels = levels,
+            Command::Tolerance(tolerance) => state.tolerance = tolerance,
+            _ => {}
+        }
+    }
+
+    fn enable(&mut self, capability: Capability, on: bool) {
+        let raster = &mut self.raster;
+        match capability {
+            Capability::ClipPlane(plane) => {
+                raster.clip_enables = raster.clip_enables & !(1 << plane) | u8::from(on) << plane;
+            }
+            Capability::ProgramPointSize => raster.program_point_size = on,
+            Capability::VertexProgramTwoSide => self.state.two_sided_color = on,
+            Capability::DepthTest => {
+                raster.depth_test = on.then_some(self.state.depth_func);
+                self.ensure_depth();
+            }
+            Capability::DepthClamp => raster.depth_clamp = on,
+            Capability::CullFace => raster.cull_back_faces = on,
+            Capability::RasterizerDiscard => self.state.rasterizer_discard = on,
+            Capability::PointSprite | Capability::Multisample => {}
+        }
+    }
+
+    /// The window's depth buffer is made when it is first needed, since few tests have a use for it.
+    fn ensure_depth(&mut self) {
+        let depth = self.window.ensure_depth(&mut self.context.resources);
+        for framebuffer in [&mut self.drawn, &mut self.read] {
+            if framebuffer.colors == self.window.colors {
+                framebuffer.depth = Some(depth);
+            }
+        }
+    }
+
+    fn clear(&mut self) {
+        if self.state.clear_depth != 1.0 {
+            self.ensure_depth();
+        }
+        let resources = &mut self.context.resources;
+        self.drawn.colors.iter().for_each(|target| target.clear(resources, self.state.clear_color));
+        self.drawn.depth.iter().for_each(|target| target.clear(resources, [self.state.clear_depth; 4]));
+    }
+
+    fn bind_framebuffer(&mut self, draw: bool, read: bool, attachments: &Attachments) -> Result<()> {
+        let attach = |unit: u32, level: u32, layer| {
+            let texture = self.units.texture(unit)?;
+            let exists = (level as usize) < self.context.resources.textures[texture].levels.len();
+            let attachment = exists.then_some(Attachment { texture, level: level as usize, layer });
+            attachment.ok_or_else(|| Diagnostic::error(format!("the texture has no level {level}")))
+        };
+        let colors = match *attachments {
+            Attachments::Window => self.window.colors.clone(),
+            Attachments::Textures(ref units) => {
+                units.iter().map(|&unit| attach(unit, 0, Some(0))).collect::<Result<_>>()?
+            }
+            Attachments::Layered(unit) => vec![attach(unit, 0, None)?],
+            Attachments::Slice { unit, level, layer } => vec![attach(unit, level, Some(layer))?],
+        };
+        let least = |axis: usize| colors.iter().map(|color| color.size(&self.context.resources)[axis]).min();
+        let size = [0, 1].map(|axis| least(axis).unwrap_or(1));
+        let depth = self.window.depth.filter(|_| *attachments == Attachments::Window);
+        let framebuffer = Framebuffer { size, colors, depth };
+        if read {
+            self.read = framebuffer.clone();
+        }
+        if draw {
+            self.drawn = framebuffer;
+        }
+        Ok(())
+    }
+
+    fn blit(&mut self, depth: bool) {
+        let pick = |framebuffer: &Framebuffer| if depth { framebuffer.depth } else { Some(framebuffer.colors[0]) };
+        let (Some(from), Some(to)) = (pick(&self.read), pick(&self.drawn)) else { return };
+        let resources = &mut self.context.resources;
+        let (format, scale) = (to.format(resources), |at: u32, axis| at * self.read.size[axis] / self.drawn.size[axis]);
+        for y in 0..self.drawn.size[1] {
+            let source = from.row(resources, scale(y, 1)).to_vec();
+            for (texel, x) in to.row_mut(resources, y, 0).iter_mut().zip(0..self.drawn.size[0]) {
+                *texel = format.round(source[scale(x, 0) as usize]);
+            }
+        }
+    }
+
+    fn create_buffer(&mut self, name: BufferName, bytes: usize) -> Result<()> {
+        let resources = &mut self.context.resources;
+        let buffer = *self.buffers.entry(name).or_insert_with(|| resources.add_buffer(Vec::new()));
+        resources.buffers[buffer] = Vec::new();
+        if resources.buffers.iter().map(Vec::len).sum::<usize>() + bytes > MAX_BUFFER_BYTES {
+            return Err(Diagnostic::error(format!("a test's buffers may hold at most {MAX_BUFFER_BYTES} bytes")));
+        }
+        resources.buffers[buffer] = vec![0; bytes];
+        Ok(())
+    }
+
+    fn buffer_bytes(&mut self, name: BufferName, offset: u32, size: usize) -> Result<&mut [u8]> {
+        let buffer = self.buffers.get(&name).ok_or_else(|| Diagnostic::error("no command has made that buffer"))?;
+        let bytes = self.context.resources.buffers[*buffer].get_mut(offset as usize..);
+        let outside = || Diagnostic::error(format!("byte {offset} is outside the buffer"));
+        bytes.and_then(|bytes| bytes.get_mut(..size)).ok_or_else(outside)
+    }
+}
