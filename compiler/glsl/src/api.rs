@@ -1,0 +1,37 @@
+//! What goes into the front end and what comes out.
+
+use std::ops::Range;
+
+use base::{Api, Diagnostic, FileId, SpirvModule, Stage};
+
+use crate::Version;
+
+/// One compilation unit: a whole file, or a section of a `.shader_test`.
+#[derive(Clone, Debug)]
+pub struct Unit {
+    pub file: FileId,
+    /// The unit's bytes in that file.
+    pub range: Range<usize>,
+    pub stage: Stage,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The dialect; inferred from the text if absent.
+    pub api: Option<Api>,
+    /// The version of units that have no `#version`.
+    pub default_version: Option<Version>,
+    /// Macros, as name and replacement.
+    pub defines: Vec<(String, String)>,
+    /// The units come from a `.shader_test`, so they are OpenGL's and their blocks must match by name.
+    pub shader_test: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Output {
+    /// One for each stage, in pipeline order. Empty if there are errors.
+    pub modules: Vec<SpirvModule>,
+    /// The dialect that was given or inferred.
+    pub api: Api,
+    pub diagnostics: Vec<Diagnostic>,
+}
