@@ -1,1 +1,30 @@
-//! The ACO-style IR and its passes, down to GCN/RDNA machine code.
+//! The ACO-style IR, and the passes that take it to GCN and RDNA machine code.
+//!
+//! # What instruction selection must produce
+//!
+//! A [`Program`], made with a [`Builder`], in SSA form:
+//!
+//! - A value that all lanes share may live in SGPRs; any other lives in VGPRs. A value of 8 or 16 bits has a whole
+//!   register, whose upper bits mean nothing.
+//! - A uniform boolean is an `s1` that holds 0 or 1, such as the result of `s_cmp`. A divergent boolean is a lane mask
+//!   ([`Builder::lane_mask`]), whose bits for inactive lanes mean nothing.
+//! - Operands are listed as in [`gcn_isa::Instruction`], with [`Operand::OFF`] for those left out, followed by the value
+//!   of SCC or m0 where the opcode reads one. Any operand may be a constant, an SGPR or a VGPR: the builder adds the
+//!   copies that the encoding needs. It also adds the definitions of SCC and of carries.
+//! - Control flow is structured. A value is used only later in the region that made it and in regions nested there;
+//!   it leaves through a phi. A value that leaves a loop at different times in different lanes needs a VGPR phi or a
+//!   lane-mask phi.
+//! - Each access to memory that some invocation may write names its [`Storage`]. A load without one can move freely.
+//! - The code that exports marks its block with [`Builder::mark_export_end`], and leaves `done` to the assembler.
+//! - [`Program::config`] describes the launch, apart from the register counts and the scratch size.
+//!
+//! Exec masks, whole-quad mode, scratch set-up, waits and hazards are this crate's business. So are common
+//! subexpressions, dead code, modifiers and constant offsets, so selection can be naive about them.
+
+mod builder;
+pub mod ir;
+pub mod legality;
+
+pub use builder::{Builder, PhiType};
+pub use gcn_isa::{Opcode, Reg};
+pub use ir::*;
