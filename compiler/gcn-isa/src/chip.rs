@@ -1,5 +1,7 @@
 //! The chip table: what differs between generations, apart from opcodes.
 
+use base::Target;
+
 use crate::{Class, Hazard, WaitCounts};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -12,6 +14,11 @@ pub enum GfxLevel {
 
 impl GfxLevel {
     pub const ALL: [GfxLevel; 4] = [Self::Gfx8, Self::Gfx9, Self::Gfx10_3, Self::Gfx11];
+
+    /// `None` for the R600 family.
+    pub fn of(target: Target) -> Option<GfxLevel> {
+        CHIPS.iter().find(|chip| chip.target == target).map(|chip| chip.level)
+    }
 
     pub fn chip(self) -> &'static Chip {
         &CHIPS[self as usize]
@@ -26,6 +33,7 @@ impl GfxLevel {
 pub struct Chip {
     /// LLVM's name for it.
     pub name: &'static str,
+    pub target: Target,
     pub level: GfxLevel,
     pub has_wave32: bool,
     /// SGPRs that a wave can name, not counting vcc.
@@ -70,6 +78,7 @@ pub struct Chip {
 
 const POLARIS: Chip = Chip {
     name: "gfx803",
+    target: Target::Gfx803,
     level: GfxLevel::Gfx8,
     has_wave32: false,
     sgpr_limit: 102,
@@ -107,6 +116,7 @@ const POLARIS: Chip = Chip {
 
 const VEGA: Chip = Chip {
     name: "gfx900",
+    target: Target::Gfx900,
     level: GfxLevel::Gfx9,
     max_waves_per_simd: 10,
     sdwa_takes_scalars: true,
@@ -128,6 +138,7 @@ const VEGA: Chip = Chip {
 
 const NAVI21: Chip = Chip {
     name: "gfx1030",
+    target: Target::Gfx1030,
     level: GfxLevel::Gfx10_3,
     has_wave32: true,
     sgpr_limit: 106,
@@ -150,6 +161,7 @@ const NAVI21: Chip = Chip {
 
 const NAVI31: Chip = Chip {
     name: "gfx1100",
+    target: Target::Gfx1100,
     level: GfxLevel::Gfx11,
     physical_vgprs_wave64: 768,
     vgpr_granule_wave64: 12,

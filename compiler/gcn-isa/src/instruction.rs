@@ -20,7 +20,7 @@
 
 use smallvec::SmallVec;
 
-use crate::{Opcode, Operand};
+use crate::{Action, Flags, Format, GfxLevel, Opcode, Operand};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Instruction {
@@ -48,6 +48,12 @@ impl Instruction {
     /// The 16-bit constant of SOPK and SOPP.
     pub fn imm(&self) -> u16 {
         if let Fields::Imm(imm) = self.fields { imm } else { 0 }
+    }
+
+    /// Whether it is a `v_cmpx` that has no result but exec.
+    pub fn writes_only_exec(&self, level: GfxLevel) -> bool {
+        let info = self.opcode.info();
+        info.format == Format::Vopc && info.flags.contains(Flags::WRITES_EXEC) && level.chip().cmpx_writes_only_exec
     }
 
     /// The modifiers of a vector ALU instruction.
@@ -236,6 +242,27 @@ pub struct Image {
     pub d16: bool,
 }
 
+impl Image {
+    /// How many registers the result or the stored data takes.
+    pub fn data_dwords(self, opcode: Opcode, level: GfxLevel) -> u8 {
+        let channels = if opcode.info().action == Action::Gather { 4 } else { self.dmask.count_ones().max(1) as u8 };
+        let packed = self.d16 && level >= GfxLevel::Gfx9;
+        (if packed { channels.div_ceil(2) } else { channels }) + u8::from(self.tfe)
+    }
+
+    /// How many registers the address takes.
+    pub fn address_dwords(self, opcode: Opcode) -> u8 {
+        if opcode == Opcode::image_get_resinfo {
+            return 1;
+        }
+        let count = |flags: Flags| (opcode.info().flags & flags).bits().count_ones() as u8;
+        let packed = |values: u8| if self.a16 { values.div_ceil(2) } else { values };
+        count(Flags::OFFSET | Flags::BIAS | Flags::COMPARE)
+            + count(Flags::GRADIENTS) * 2 * self.dim.gradients()
+            + packed(self.dim.coordinates() + count(Flags::LOD | Flags::MIN_LOD))
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Dim {
     D1,
@@ -286,4 +313,10 @@ pub struct Export {
     pub done: bool,
     /// exec tells which pixels are alive. Not on GFX11, where it always does.
     pub valid_mask: bool,
+}
+
+impl Export {
+    pub fn uses_source(self, index: usize) -> bool {
+        (if self.compressed { self.enabled >> (2 * index) & 3 } else { self.enabled >> index & 1 }) != 0
+    }
 }

@@ -3,15 +3,24 @@
 //! The back end and the emulator share this crate and nothing else.
 
 pub mod chip;
+pub mod descriptor;
+mod disassembly;
 pub mod hazard;
 pub mod immediate;
 pub mod instruction;
+mod legality;
 pub mod opcode;
 pub mod operand;
+mod print;
+mod words;
 
 pub use chip::{Chip, GfxLevel};
+pub use disassembly::{Decoded, Disassembly, disassemble};
 pub use hazard::Hazard;
 pub use immediate::{DepCtr, WaitCounts};
 pub use instruction::*;
+pub use legality::check_operands;
 pub use opcode::{Action, AtomicOp, Class, Condition, Data, Encoding, Flags, Format, Narrow, Opcode, OpcodeInfo, Type};
 pub use operand::{Operand, Reg};
+pub use print::print;
+pub use words::{DecodeError, EncodeError, bit_fields, decode, encode};

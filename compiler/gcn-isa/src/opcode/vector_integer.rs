@@ -6,7 +6,7 @@ macro_rules! vector_integer_rows { ([$next:ident $($later:ident)*] $($rows:tt)*)
     v_nop: Vop1 [0, 0, 0, 0] () -> () Valu {} "Does nothing, on the vector unit.";
     v_mov_b32: Vop1 [1, 1, 1, 1] (B32) -> (B32) Valu {} "Copies a value to each active lane.";
     v_swap_b32: Vop1 [_, 81, 101, 101] (B32 B32) -> (B32 B32) Valu {SHORT_ONLY} "Exchanges two registers.";
-    v_cndmask_b32: Vop2 [0, 0, 1, 1] (B32 B32 Mask) -> (B32) Valu {} "b where the lane's bit of the mask is set, else a.";
+    v_cndmask_b32: Vop2 [0, 0, 1, 1] (B32 B32 Mask) -> (B32) Valu {NEG_ABS} "b where the lane's bit of the mask is set, else a.";
 
     // Across lanes
     v_readfirstlane_b32: Vop1 [2, 2, 2, 2] (B32) -> (B32) Valu {SCALAR_RESULT SHORT_ONLY} "Copies the first active lane to an SGPR.";
@@ -21,13 +21,13 @@ macro_rules! vector_integer_rows { ([$next:ident $($later:ident)*] $($rows:tt)*)
     // 32-bit arithmetic
     v_add_u32: Vop2 [_, 52, 37 "v_add_nc_u32", 37 "v_add_nc_u32"] (U32 U32) -> (U32) Valu {COMMUTES CLAMP} "a + b.";
     v_add_co_u32: Vop2 [25 "v_add_u32", 25, 783, 768] (U32 U32) -> (U32 Mask) Valu {COMMUTES CLAMP} "a + b, with each lane's carry in a mask.";
-    v_addc_co_u32: Vop2 [28 "v_addc_u32", 28, 40 "v_add_co_ci_u32", 32 "v_add_co_ci_u32"] (U32 U32 Mask) -> (U32 Mask) Valu {COMMUTES} "a + b, with a carry in and out.";
+    v_addc_co_u32: Vop2 [28 "v_addc_u32", 28, 40 "v_add_co_ci_u32", 32 "v_add_co_ci_u32"] (U32 U32 Mask) -> (U32 Mask) Valu {COMMUTES CLAMP} "a + b, with a carry in and out.";
     v_sub_u32: Vop2 [_, 53, 38 "v_sub_nc_u32", 38 "v_sub_nc_u32"] (U32 U32) -> (U32) Valu {CLAMP} swaps(v_subrev_u32) "a - b.";
     v_sub_co_u32: Vop2 [26 "v_sub_u32", 26, 784, 769] (U32 U32) -> (U32 Mask) Valu {CLAMP} swaps(v_subrev_co_u32) "a - b, with each lane's borrow in a mask.";
-    v_subb_co_u32: Vop2 [29 "v_subb_u32", 29, 41 "v_sub_co_ci_u32", 33 "v_sub_co_ci_u32"] (U32 U32 Mask) -> (U32 Mask) Valu {} swaps(v_subbrev_co_u32) "a - b, with a borrow in and out.";
+    v_subb_co_u32: Vop2 [29 "v_subb_u32", 29, 41 "v_sub_co_ci_u32", 33 "v_sub_co_ci_u32"] (U32 U32 Mask) -> (U32 Mask) Valu {CLAMP} swaps(v_subbrev_co_u32) "a - b, with a borrow in and out.";
     v_subrev_u32: Vop2 [_, 54, 39 "v_subrev_nc_u32", 39 "v_subrev_nc_u32"] (U32 U32) -> (U32) Valu {CLAMP} swaps(v_sub_u32) "b - a.";
     v_subrev_co_u32: Vop2 [27 "v_subrev_u32", 27, 793, 770] (U32 U32) -> (U32 Mask) Valu {CLAMP} swaps(v_sub_co_u32) "b - a, with each lane's borrow in a mask.";
-    v_subbrev_co_u32: Vop2 [30 "v_subbrev_u32", 30, 42 "v_subrev_co_ci_u32", 34 "v_subrev_co_ci_u32"] (U32 U32 Mask) -> (U32 Mask) Valu {} swaps(v_subb_co_u32) "b - a, with a borrow in and out.";
+    v_subbrev_co_u32: Vop2 [30 "v_subbrev_u32", 30, 42 "v_subrev_co_ci_u32", 34 "v_subrev_co_ci_u32"] (U32 U32 Mask) -> (U32 Mask) Valu {CLAMP} swaps(v_subb_co_u32) "b - a, with a borrow in and out.";
     v_add_i32: Vop3 [_, 668, 895 "v_add_nc_i32", 806 "v_add_nc_i32"] (I32 I32) -> (I32) Valu {COMMUTES CLAMP} "Signed a + b, which can saturate.";
     v_sub_i32: Vop3 [_, 669, 886 "v_sub_nc_i32", 805 "v_sub_nc_i32"] (I32 I32) -> (I32) Valu {CLAMP} "Signed a - b, which can saturate.";
     v_add_i16: Vop3 [_, 670, 781 "v_add_nc_i16", 781 "v_add_nc_i16"] (I16 I16) -> (I16) Valu {COMMUTES CLAMP OPSEL} "Signed a + b, which can saturate.";
@@ -38,7 +38,7 @@ macro_rules! vector_integer_rows { ([$next:ident $($later:ident)*] $($rows:tt)*)
     v_mul_hi_u32_u24: Vop2 [9, 9, 12, 12] (U32 U32) -> (U32) Valu {COMMUTES} "The high bits of the product of unsigned 24-bit numbers.";
     v_mad_u32_u24: Vop3 [451, 451, 323, 523] (U32 U32 U32) -> (U32) Valu {COMMUTES CLAMP} "a * b + c, with unsigned 24-bit factors.";
     v_mad_u32_u16: Vop3 [_, 497, 883, 601] (U16 U16 U32) -> (U32) Valu {COMMUTES CLAMP OPSEL} "a * b + c, with unsigned 16-bit factors.";
-    v_mad_u64_u32: Vop3 [488, 488, 374, 766] (U32 U32 U64) -> (U64 Mask) QuarterRate {COMMUTES} "a * b + c, unsigned, with a 64-bit sum.";
+    v_mad_u64_u32: Vop3 [488, 488, 374, 766] (U32 U32 U64) -> (U64 Mask) QuarterRate {COMMUTES CLAMP} "a * b + c, unsigned, with a 64-bit sum.";
     v_bfe_u32: Vop3 [456, 456, 328, 528] (U32 U32 U32) -> (U32) Valu {} "Extracts c bits of a from bit b, unsigned.";
     v_minmax_u32: Vop3 [_, _, _, 611] (U32 U32 U32) -> (U32) Valu {COMMUTES} "max(min(a, b), c), unsigned.";
     v_maxmin_u32: Vop3 [_, _, _, 610] (U32 U32 U32) -> (U32) Valu {COMMUTES} "min(max(a, b), c), unsigned.";
@@ -57,7 +57,7 @@ macro_rules! vector_integer_rows { ([$next:ident $($later:ident)*] $($rows:tt)*)
     v_mul_hi_i32_i24: Vop2 [7, 7, 10, 10] (I32 I32) -> (I32) Valu {COMMUTES} "The high bits of the product of signed 24-bit numbers.";
     v_mad_i32_i24: Vop3 [450, 450, 322, 522] (I32 I32 I32) -> (I32) Valu {COMMUTES CLAMP} "a * b + c, with signed 24-bit factors.";
     v_mad_i32_i16: Vop3 [_, 498, 885, 602] (I16 I16 I32) -> (I32) Valu {COMMUTES CLAMP OPSEL} "a * b + c, with signed 16-bit factors.";
-    v_mad_i64_i32: Vop3 [489, 489, 375, 767] (I32 I32 I64) -> (I64 Mask) QuarterRate {COMMUTES} "a * b + c, signed, with a 64-bit sum.";
+    v_mad_i64_i32: Vop3 [489, 489, 375, 767] (I32 I32 I64) -> (I64 Mask) QuarterRate {COMMUTES CLAMP} "a * b + c, signed, with a 64-bit sum.";
     v_bfe_i32: Vop3 [457, 457, 329, 529] (I32 U32 U32) -> (I32) Valu {} "Extracts c bits of a from bit b, signed.";
     v_minmax_i32: Vop3 [_, _, _, 613] (I32 I32 I32) -> (I32) Valu {COMMUTES} "max(min(a, b), c), signed.";
     v_maxmin_i32: Vop3 [_, _, _, 612] (I32 I32 I32) -> (I32) Valu {COMMUTES} "min(max(a, b), c), signed.";
