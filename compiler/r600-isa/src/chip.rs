@@ -26,6 +26,10 @@ pub struct ChipInfo {
     pub mova_sets_index: bool,
     /// `ALU_PUSH_BEFORE` misbehaves inside nested loops, where a separate `PUSH` must be used.
     pub push_before_fails_in_nested_loops: bool,
+    /// A group that writes through `AR` must be followed by one that does nothing.
+    pub nop_after_relative_write: bool,
+    /// `FLT_TO_INT` follows the rounding mode, so a `TRUNC` must come first.
+    pub truncate_before_conversion: bool,
     /// The channel in which a RAT compare-and-swap takes the value to compare with.
     pub compare_channel: Chan,
     /// Where a gather puts the four texels that the API calls x, y, z and w.
@@ -45,13 +49,23 @@ const RV770: ChipInfo = ChipInfo {
     end_of_program_bit: true,
     mova_sets_index: false,
     push_before_fails_in_nested_loops: false,
+    nop_after_relative_write: true,
+    truncate_before_conversion: false,
     compare_channel: Chan::W,
     gather_order: [Chan::Y, Chan::Z, Chan::X, Chan::W],
     kcache_sets: 2,
     max_fetches_per_clause: 16,
     stack_reserve: (0, 2),
 };
-const CYPRESS: ChipInfo = ChipInfo { name: "cypress", evergreen: true, kcache_sets: 4, stack_reserve: (0, 1), ..RV770 };
+const CYPRESS: ChipInfo = ChipInfo {
+    name: "cypress",
+    evergreen: true,
+    nop_after_relative_write: false,
+    truncate_before_conversion: true,
+    kcache_sets: 4,
+    stack_reserve: (0, 1),
+    ..RV770
+};
 const CAYMAN: ChipInfo = ChipInfo {
     name: "cayman",
     trans_slot: false,
@@ -59,6 +73,7 @@ const CAYMAN: ChipInfo = ChipInfo {
     end_of_program_bit: false,
     mova_sets_index: true,
     push_before_fails_in_nested_loops: true,
+    truncate_before_conversion: false,
     compare_channel: Chan::Z,
     gather_order: Chan::ALL,
     stack_reserve: (2, 1),

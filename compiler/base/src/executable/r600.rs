@@ -163,8 +163,8 @@ pub enum Buffer {
     Vertices,
     /// The ring that the stage before wrote. Its resource has four 32-bit components.
     InputRing,
-    /// Where RAT operations that return leave the old value: in the word at `64 * (256 * SE_ID + HW_WAVE_ID) + lane`.
-    /// Each RAT has its own, but the value is always read back before the next such operation.
+    /// Where RAT operations that return leave the old value: in the word whose index is in their data's y.
+    /// Compilers use `64 * (256 * SE_ID + HW_WAVE_ID) + lane`, and read it back before the next such operation.
     RatReturn,
 }
 
@@ -185,7 +185,8 @@ pub enum Resource {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Rat {
-    /// A storage buffer as an array of words. The index is in x, and `STORE_TYPED` stores the one word in x.
+    /// A storage buffer as an array of words. The index is in x. `STORE_TYPED` stores the one word in x,
+    /// and `STORE_RAW` each masked channel `c` at the index plus `c`.
     Buffer(Descriptor),
     /// A storage image or texel buffer. The coordinates are as for `LD`; those that the image lacks are not read.
     Image(Descriptor),

@@ -127,8 +127,8 @@ opcodes! {
     Mbcnt32hiInt "MBCNT_32HI_INT" (1, [NONE, 0xB3], VECTOR, Int), "Counts a's set bits that stand for lanes from 32 up to, but not with, this one.";
     Mbcnt32loAccumPrevInt "MBCNT_32LO_ACCUM_PREV_INT" (1, [NONE, 0xB7], VECTOR, Int), "Counts a's set bits that stand for lower lanes under 32, plus the next slot's result.";
     // Conversions
-    FltToInt "FLT_TO_INT" (1, [0x6B, 0x50], [Trans, Vector, Vector], FloatToInt), "Float to signed integer; compilers put TRUNC first, as it rounds by the current mode.";
-    FltToUint "FLT_TO_UINT" (1, [0x79, 0x9A], CONVERT, FloatToInt), "Float to unsigned integer.";
+    FltToInt "FLT_TO_INT" (1, [0x6B, 0x50], [Trans, Vector, Vector], FloatToInt), "Float to signed integer, towards zero; on Cypress compilers put TRUNC first, to be sure of that.";
+    FltToUint "FLT_TO_UINT" (1, [0x79, 0x9A], CONVERT, FloatToInt), "Float to unsigned integer, towards zero.";
     FltToIntRpi "FLT_TO_INT_RPI" (1, [NONE, 0xB0], VECTOR, FloatToInt), "floor(a + 0.5) as a signed integer.";
     FltToIntFloor "FLT_TO_INT_FLOOR" (1, [NONE, 0xB1], VECTOR, FloatToInt), "floor(a) as a signed integer.";
     IntToFlt "INT_TO_FLT" (1, [0x6C, 0x9B], CONVERT, IntToFloat), "Signed integer to float.";
