@@ -16,13 +16,21 @@ pub struct Context {
     pub resources: Resources,
     pub budget: Budget,
     pub warnings: Vec<Diagnostic>,
+    /// Set whenever an undefined value reaches a result; whoever compares results may reset it.
+    pub saw_undefined: bool,
     pub watch: Option<Watch>,
     /// Where an engine leaves the watched wave, also when an error ends it. A later wave replaces it.
     pub trace: Option<WaveTrace>,
 }
 
 impl Context {
-    /// Notes something that the source leaves undefined. Repeats are dropped.
+    /// Notes that a result rests on a value which the source leaves undefined.
+    pub fn warn_undefined(&mut self, warning: Diagnostic) {
+        self.saw_undefined = true;
+        self.warn(warning);
+    }
+
+    /// Repeats are dropped.
     pub fn warn(&mut self, warning: Diagnostic) {
         if self.warnings.len() < MAX_WARNINGS && !self.warnings.contains(&warning) {
             self.warnings.push(warning);

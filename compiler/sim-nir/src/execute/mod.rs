@@ -1,0 +1,339 @@
+//! Runs a tape on one wave: its registers, its masks and its control flow.
+
+mod arithmetic;
+mod cross_lane;
+mod doubt;
+mod memory;
+mod texture;
+
+use base::{Diagnostic, Trace};
+use sim::{Context, Primitive, Quad, Result};
+
+pub use doubt::Doubt;
+
+use crate::interface::Word;
+use crate::tape::*;
+
+pub const MAX_LANES: usize = 64;
+
+/// The lanes of a mask, from the lowest.
+#[inline]
+pub fn lanes(mut mask: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = (mask != 0).then(|| mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        lane
+    })
+}
+
+pub fn first_lanes(count: usize) -> u64 {
+    u64::MAX.checked_shr((MAX_LANES - count) as u32).unwrap_or(0)
+}
+
+#[derive(Clone, Copy)]
+pub struct Register {
+    pub values: [u32; MAX_LANES],
+    /// The lanes whose value is undefined.
+    pub poison: u64,
+}
+
+impl Register {
+    pub const UNDEFINED: Self = Self { values: [0; MAX_LANES], poison: u64::MAX };
+
+    fn splat(word: Word) -> Self {
+        word.map_or(Self::UNDEFINED, |value| Self { values: [value; MAX_LANES], poison: 0 })
+    }
+
+    #[inline]
+    pub fn get(&self, lane: usize) -> Word {
+        (self.poison >> lane & 1 == 0).then_some(self.values[lane])
+    }
+
+    #[inline]
+    pub fn set(&mut self, lane: usize, word: Word) {
+        self.values[lane] = word.unwrap_or(0);
+        self.poison = self.poison & !(1 << lane) | u64::from(word.is_none()) << lane;
+    }
+
+    #[inline]
+    fn float(&self, lane: usize) -> f32 {
+        f32::from_bits(self.values[lane])
+    }
+
+    /// The lanes that are not zero.
+    #[inline]
+    fn truth(&self) -> u64 {
+        let half = |values: &[u32]| (0..32).fold(0, |mask, lane| mask | u32::from(values[lane] != 0) << lane);
+        u64::from(half(&self.values[..32])) | u64::from(half(&self.values[32..])) << 32
+    }
+
+    #[inline]
+    fn copy_lanes(&mut self, from: &Self, mask: u64) {
+        for half in 0..2 {
+            let bits = (mask >> (32 * half)) as u32;
+            for lane in 0..32 {
+                let at = 32 * half + lane;
+                self.values[at] = if bits & 1 << lane != 0 { from.values[at] } else { self.values[at] };
+            }
+        }
+        self.poison = self.poison & !mask | from.poison & mask;
+    }
+}
+
+/// The lanes that an open construct has set aside.
+#[derive(Clone, Copy, Default)]
+struct Frame {
+    /// They wait for the `else`, or for the next iteration.
+    pending: u64,
+    /// They wait for the construct's end.
+    finished: u64,
+}
+
+/// What a wave can reach besides its own state.
+pub struct Environment<'a> {
+    pub context: &'a mut Context,
+    pub trace: &'a Trace,
+    pub doubt: Option<Doubt>,
+    pub inputs: &'a [Word],
+    /// The words in one record of `inputs`.
+    pub record: usize,
+    pub shared: &'a mut [Word],
+    /// In the fragment stage, the wave's quads and the primitives that they refer to.
+    pub quads: &'a [Quad],
+    pub primitives: &'a [Primitive<'a>],
+}
+
+pub struct Wave {
+    pub registers: Vec<Register>,
+    /// One register for each word of private memory.
+    pub private: Vec<Register>,
+    /// Which of those some lane has written.
+    pub written: Vec<bool>,
+    /// Where each lane's records start in [`Environment::inputs`].
+    pub input_starts: [u32; MAX_LANES],
+    pub exec: u64,
+    /// The lanes that are neither helpers nor discarded.
+    pub live: u64,
+    /// The lanes that `terminate` stopped. They still lend their values to derivatives, as on the hardware.
+    terminated: u64,
+    /// The lanes in use, rounded up to whole quads.
+    width: usize,
+    frames: Vec<Frame>,
+    next: usize,
+}
+
+impl Wave {
+    pub fn new(tape: &Tape) -> Self {
+        let mut registers = vec![Register::UNDEFINED; tape.register_count as usize];
+        registers[ZERO as usize] = Register::splat(Some(0));
+        registers[LANE as usize] = Register { values: std::array::from_fn(|lane| lane as u32), poison: 0 };
+        for &(register, bits) in &tape.constants {
+            registers[register as usize] = Register::splat(Some(bits));
+        }
+        Self {
+            registers,
+            private: vec![Register::UNDEFINED; tape.private_words as usize],
+            written: vec![false; tape.private_words as usize],
+            input_starts: [0; MAX_LANES],
+            exec: 0,
+            live: 0,
+            terminated: 0,
+            width: 0,
+            frames: vec![Frame::default(); tape.frame_count],
+            next: 0,
+        }
+    }
+
+    /// Starts the first `count` lanes afresh. `value` gives a lane's system values.
+    pub fn launch(&mut self, tape: &Tape, count: usize, value: impl Fn(&SystemValue, usize) -> Option<[u32; 4]>) {
+        (self.exec, self.live) = (first_lanes(count), first_lanes(count));
+        (self.terminated, self.width, self.next) = (0, count.next_multiple_of(4), 0);
+        for (word, written) in self.private.iter_mut().zip(&mut self.written).filter(|(_, written)| **written) {
+            (*word, *written) = (Register::UNDEFINED, false);
+        }
+        for system in &tape.system_values {
+            let mut components = [Register { values: [0; MAX_LANES], poison: 0 }; 4];
+            for lane in 0..count {
+                match value(system, lane) {
+                    Some(words) => components.iter_mut().zip(words).for_each(|(to, word)| to.values[lane] = word),
+                    None => components.iter_mut().for_each(|component| component.poison |= 1 << lane),
+                }
+            }
+            system.registers.into_iter().zip(components).for_each(|(register, value)| self[register] = value);
+        }
+    }
+
+    /// Runs until the stage has something to do.
+    pub fn run(&mut self, tape: &Tape, environment: &mut Environment) -> Result<Stop> {
+        let mut machine = Machine { wave: self, tape, env: environment };
+        let mut steps = 0;
+        loop {
+            let at = machine.wave.next;
+            machine.wave.next += 1;
+            steps += 1;
+            match tape.steps[at] {
+                Step::Stop(stop) => {
+                    machine.wave.next -= usize::from(stop == Stop::Done);
+                    return machine.spend(steps, at).map(|()| stop);
+                }
+                Step::Control(control) => {
+                    machine.control(control);
+                    if machine.wave.next <= at {
+                        machine.spend(std::mem::take(&mut steps), at)?;
+                    }
+                }
+                ref step => machine.step(step),
+            }
+        }
+    }
+
+    /// Runs a wave that is alone in its workgroup to its end; barriers hold nothing up.
+    pub fn finish(&mut self, tape: &Tape, environment: &mut Environment) -> Result<()> {
+        while self.run(tape, environment)? != Stop::Done {}
+        Ok(())
+    }
+
+    #[inline]
+    fn wide(&self, scalar: Scalar, lane: usize) -> u64 {
+        u64::from(self[scalar.low].values[lane]) | u64::from(self[scalar.high].values[lane]) << 32
+    }
+
+    fn wide_poison(&self, scalar: Scalar) -> u64 {
+        self[scalar.low].poison | self[scalar.high].poison
+    }
+
+    fn set_wide(&mut self, scalar: Scalar, values: &[u64; MAX_LANES], poison: u64) {
+        self[scalar.low] = Register { values: values.map(|value| value as u32), poison };
+        if scalar.high != ZERO {
+            self[scalar.high] = Register { values: values.map(|value| (value >> 32) as u32), poison };
+        }
+    }
+
+    fn poison_of(&self, registers: &[Reg]) -> u64 {
+        registers.iter().fold(0, |poison, &register| poison | self[register].poison)
+    }
+}
+
+impl std::ops::Index<Reg> for Wave {
+    type Output = Register;
+
+    #[inline]
+    fn index(&self, register: Reg) -> &Register {
+        &self.registers[register as usize]
+    }
+}
+
+impl std::ops::IndexMut<Reg> for Wave {
+    #[inline]
+    fn index_mut(&mut self, register: Reg) -> &mut Register {
+        &mut self.registers[register as usize]
+    }
+}
+
+/// A wave while it runs.
+struct Machine<'a, 'e> {
+    wave: &'a mut Wave,
+    tape: &'a Tape,
+    env: &'a mut Environment<'e>,
+}
+
+impl Machine<'_, '_> {
+    fn spend(&mut self, steps: u64, at: usize) -> Result<()> {
+        self.env.context.budget.spend(steps).map_err(|error| error.at(self.env.trace.span(self.tape.ids[at])))
+    }
+
+    /// Warns, at the step being run, if some active lane that is no helper is in `poison`.
+    #[inline]
+    fn check_defined(&mut self, poison: u64, message: &str) {
+        if poison & self.wave.exec & self.wave.live != 0 {
+            let span = self.env.trace.span(self.tape.ids[self.wave.next - 1]);
+            self.env.context.warn_undefined(Diagnostic::warning(message).at(span));
+        }
+    }
+
+    /// The active lanes in which a condition holds.
+    fn decide(&mut self, condition: Reg, message: &str) -> u64 {
+        self.check_defined(self.wave[condition].poison, message);
+        self.wave[condition].truth() & self.wave.exec
+    }
+
+    fn control(&mut self, control: Control) {
+        let exec = self.wave.exec;
+        let (mask, idle_target) = match control {
+            Control::If { frame, condition, to } => {
+                let taken = self.decide(condition, "an undefined value decides this branch");
+                self.wave.frames[frame] = Frame { pending: exec & !taken, finished: 0 };
+                (taken, Some(to))
+            }
+            Control::Else { frame, to } => {
+                self.wave.frames[frame].finished = exec;
+                (self.wave.frames[frame].pending, Some(to))
+            }
+            Control::Enter { frame } => {
+                self.wave.frames[frame] = Frame::default();
+                (exec, None)
+            }
+            Control::Leave { frame } => {
+                self.wave.frames[frame].finished |= exec;
+                (0, None)
+            }
+            Control::Continue { frame } => {
+                self.wave.frames[frame].pending |= exec;
+                (0, None)
+            }
+            Control::Repeat { frame, to } => {
+                let again = exec | std::mem::take(&mut self.wave.frames[frame].pending);
+                self.wave.next = if again != 0 { to } else { self.wave.next };
+                (again, None)
+            }
+            Control::Join { frame } => (exec | self.wave.frames[frame].finished, None),
+            Control::SkipIfIdle { to } => (exec, Some(to)),
+            Control::Discard { condition, terminate } => (self.discard(condition, terminate), None),
+        };
+        self.wave.exec = mask;
+        if let (0, Some(to)) = (mask, idle_target) {
+            self.wave.next = to;
+        }
+    }
+
+    /// Gives the new exec mask. Helpers stop once their quad has no live pixel.
+    fn discard(&mut self, condition: Reg, terminate: bool) -> u64 {
+        let discarded = self.decide(condition, "an undefined value decides this discard");
+        let wave = &mut *self.wave;
+        wave.live &= !discarded;
+        wave.terminated |= if terminate { discarded } else { 0 };
+        let live_quads = ((0..4).fold(0, |any, lane| any | wave.live >> lane) & 0x1111_1111_1111_1111) * 0xf;
+        wave.exec & live_quads & !wave.terminated
+    }
+
+    #[inline]
+    fn step(&mut self, step: &Step) {
+        match *step {
+            Step::Alu { op, dst, srcs } => self.alu(op, dst, srcs),
+            Step::SizedAlu { op, bits, dst, srcs } => self.sized_alu(op, bits, dst, srcs),
+            Step::Copy { dst, src } => {
+                if let Ok([dst, src]) = self.wave.registers.get_disjoint_mut([dst as usize, src as usize]) {
+                    dst.copy_lanes(src, self.wave.exec);
+                }
+            }
+            Step::Index { dst, src, length } => self.index(dst, src, length),
+            Step::Load { dst, ref place, bytes } => self.load(dst, place, bytes),
+            Step::Store { src, ref place, bytes } => self.store(src, place, bytes),
+            Step::Atomic(ref place, ref atomic) => self.atomic(place, atomic),
+            Step::Forget(ref words) => self.wave.forget(words.start as usize..words.end as usize),
+            Step::BufferSize { dst, buffer } => self.buffer_size(dst, buffer),
+            Step::Barycentrics { dst, offset, interpolation } => self.barycentrics(dst, offset, interpolation),
+            Step::Interpolate { dst, ref place, barycentrics } => self.interpolate(dst, place, barycentrics),
+            Step::IsHelper { dst } => {
+                let live = self.wave.live;
+                self.wave[dst] = Register { values: std::array::from_fn(|lane| (!live >> lane & 1) as u32), poison: 0 };
+            }
+            Step::Texture(ref step) => self.texture(step),
+            Step::Image(ref step) => self.image(step),
+            Step::Ballot { dst, condition } => self.wave.ballot(dst, condition),
+            Step::Shuffle { dst, src, lane } => self.wave.shuffle(dst, src, lane),
+            Step::Scan { op, bits, reach, dst, src } => self.scan(op, bits, reach, dst, src),
+            Step::Control(_) | Step::Stop(_) => {}
+        }
+    }
+}

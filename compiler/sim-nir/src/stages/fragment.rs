@@ -1,0 +1,155 @@
+//! The fragment stage: whole quads, with helper lanes for the pixels that a primitive does not cover.
+
+use base::{Diagnostic, Slot};
+use nir::{Dim, Interpolation, Intrinsic, IntrinsicFlags, Mode, Op, Shader};
+use sim::{Context, FragmentBatch, FragmentTraits, MAX_COLOR_TARGETS, Primitive, Quad, QuadOutput, Result};
+
+use super::{Setup, Unit, scalar};
+use crate::execute::{Environment, Register};
+use crate::interface::{Word, slots_of};
+use crate::tape::SystemValue;
+
+/// What the rasteriser must know about a fragment shader, at any point of its compilation.
+pub fn fragment_traits(shader: &Shader) -> FragmentTraits {
+    let mut pure = !slots_of(shader, Mode::ShaderIn).contains(&Slot::PointCoord);
+    for function in &shader.functions {
+        function.for_each_instr(|_, instr| {
+            if let Op::Intrinsic(intrinsic, indices) = instr.op {
+                let root = instr.srcs.first().and_then(|src| function.deref_variable(src.value));
+                let is_own = root.is_some_and(|var| !matches!(shader.variables[var].mode, Mode::Ssbo | Mode::Global));
+                let reads_attachment = matches!(indices.dim, Dim::Subpass | Dim::SubpassMs);
+                pure &= is_pure(intrinsic) && !reads_attachment && (intrinsic != Intrinsic::StoreDeref || is_own);
+            }
+        });
+    }
+    let modes = shader.info.fragment;
+    FragmentTraits {
+        origin_upper_left: modes.origin_upper_left,
+        pixel_center_integer: modes.pixel_center_integer,
+        early_tests: modes.early_fragment_tests,
+        pure,
+    }
+}
+
+/// Whether the intrinsic does the same in every pixel that has the same inputs.
+fn is_pure(intrinsic: Intrinsic) -> bool {
+    use Intrinsic::*;
+    match intrinsic {
+        LoadBarycentricPixel | LoadBarycentricCentroid | LoadBarycentricSample | LoadFrontFace | LoadViewIndex => true,
+        LoadDeref | StoreDeref | LoadScratch | StoreScratch | StoreOutput | LoadSsbo | LoadGlobal => true,
+        Demote | DemoteIf | Terminate | TerminateIf | ImageLoad | ImageDerefLoad => true,
+        _ => intrinsic.has(IntrinsicFlags::CAN_REORDER) && !intrinsic.has(IntrinsicFlags::SYSTEM_VALUE),
+    }
+}
+
+impl Setup {
+    /// Appends the record that flat inputs come from, then those of the three vertices.
+    fn unpack(&self, primitive: &Primitive, inputs: &mut Vec<Word>) {
+        for vertex in [0, 0, 1, 2] {
+            let start = inputs.len();
+            inputs.resize(start + self.interface.words(), None);
+            for (&slot, [bits, defined]) in self.fragment_inputs.iter().zip(primitive.params[vertex].as_chunks().0) {
+                let mut words: [Word; 4] = std::array::from_fn(|at| (defined[at] != 0).then_some(bits[at]));
+                match slot {
+                    Slot::PrimitiveId => words[0] = words[0].or(Some(primitive.id)),
+                    Slot::Layer => words[0] = Some(primitive.layer),
+                    Slot::Viewport => words[0] = Some(primitive.viewport),
+                    Slot::PointCoord => {
+                        words[..2].copy_from_slice(&Primitive::POINT_COORD[vertex].map(|at| Some(at.to_bits())));
+                    }
+                    _ => {}
+                }
+                self.interface.write(&mut inputs[start..], slot, words);
+            }
+        }
+    }
+
+    #[inline]
+    fn pixel_value(&self, value: &SystemValue, primitive: &Primitive, quad: &Quad, lane: usize) -> Option<[u32; 4]> {
+        use Intrinsic::*;
+        let pixel = quad.pixel(lane % 4);
+        let is_covered = u32::from(quad.coverage >> (lane % 4) & 1);
+        match value.intrinsic {
+            LoadFragCoord => Some(primitive.frag_coord(pixel).map(f32::to_bits)),
+            LoadBarycentricPixel | LoadPointCoord | LoadBarycentricCoord => {
+                let both = primitive.barycentrics(pixel, [0.0; 2]);
+                let [i, j] =
+                    if value.interpolation == Interpolation::Noperspective { both.linear } else { both.perspective };
+                let [x, y, z] = if value.intrinsic == LoadBarycentricCoord { [1.0 - i - j, i, j] } else { [i, j, 0.0] };
+                Some([x.to_bits(), y.to_bits(), z.to_bits(), 0])
+            }
+            LoadFrontFace => scalar(primitive.front_facing.into()),
+            LoadPrimitiveId => scalar(primitive.id),
+            LoadViewIndex => scalar(primitive.view_index),
+            LoadSampleId | LoadFragShadingRate => scalar(0),
+            LoadSamplePos => Some([0.5f32.to_bits(); 4]),
+            LoadSampleMaskIn => scalar(is_covered),
+            LoadHelperInvocation => scalar(is_covered ^ 1),
+            other => self.system_value(other, lane),
+        }
+    }
+}
+
+impl Unit {
+    pub(super) fn run_quads(
+        &mut self,
+        setup: &Setup,
+        batch: &FragmentBatch,
+        outputs: &mut [QuadOutput],
+        context: &mut Context,
+    ) -> Result<()> {
+        let mut inputs = Vec::new();
+        batch.primitives.iter().for_each(|primitive| setup.unpack(primitive, &mut inputs));
+        let (primitives, per_wave) = (batch.primitives, setup.wave_size / 4);
+        for (quads, outputs) in batch.quads.chunks(per_wave).zip(outputs.chunks_mut(per_wave)) {
+            self.wave.launch(&self.tape, 4 * quads.len(), |value, lane| {
+                let quad = &quads[lane / 4];
+                setup.pixel_value(value, &primitives[quad.primitive as usize], quad, lane)
+            });
+            self.wave.live = quads.iter().rev().fold(0, |live, quad| live << 4 | u64::from(quad.coverage));
+            for (starts, quad) in self.wave.input_starts.chunks_exact_mut(4).zip(quads) {
+                starts.fill(quad.primitive * 4 * setup.interface.words() as u32);
+            }
+            let mut environment = Environment { quads, primitives, ..setup.environment(&self.trace, &inputs, context) };
+            self.wave.finish(&self.tape, &mut environment)?;
+            self.export(setup, outputs, context);
+        }
+        Ok(())
+    }
+
+    /// One component of an output, if some lane wrote it.
+    fn output(&self, setup: &Setup, slot: Slot, component: usize, context: &mut Context) -> Option<&Register> {
+        let word = setup.interface.word(slot).map(|first| first + component).filter(|&word| self.wave.written[word])?;
+        let register = &self.wave.private[word];
+        if register.poison & self.wave.live != 0 {
+            context.warn_undefined(Diagnostic::warning(format!(
+                "the fragment shader's {slot} is undefined in some pixels"
+            )));
+        }
+        Some(register)
+    }
+
+    fn export(&self, setup: &Setup, outputs: &mut [QuadOutput], context: &mut Context) {
+        let listed =
+            |target: usize| setup.pipeline.color_targets.iter().any(|color| usize::from(color.location) == target);
+        for target in (0..MAX_COLOR_TARGETS).filter(|&target| target == 0 || listed(target)) {
+            for channel in 0..4 {
+                let slots = [Slot::FragData(target as u8), Slot::FragColor];
+                let Some(values) = slots.into_iter().find_map(|slot| self.output(setup, slot, channel, context)) else {
+                    continue;
+                };
+                for (output, values) in outputs.iter_mut().zip(values.values.as_chunks::<4>().0) {
+                    output.written[target] |= 1 << channel;
+                    output.colors[target].iter_mut().zip(values).for_each(|(texel, &bits)| texel[channel] = bits);
+                }
+            }
+        }
+        let [depth, sample_mask] = [Slot::FragDepth, Slot::SampleMask].map(|slot| self.output(setup, slot, 0, context));
+        for (quad, output) in outputs.iter_mut().enumerate() {
+            let of_quad = |register: &Register| register.values.as_chunks::<4>().0[quad];
+            output.live = (self.wave.live >> (4 * quad) & 0xf) as u8;
+            output.depth = depth.map(|depth| of_quad(depth).map(f32::from_bits));
+            output.sample_mask = sample_mask.map(of_quad);
+        }
+    }
+}

@@ -1,0 +1,380 @@
+//! Turns a shader into a [`Tape`]: control flow, values and ALU instructions here, the rest in the submodules.
+
+mod cross_lane;
+mod intrinsic;
+mod pointer;
+mod texture;
+
+use std::collections::BTreeMap;
+
+use base::{Diagnostic, InstrId, Stage};
+use nir::{
+    AluOp, Function, If, Instr, Interpolation, Intrinsic, Jump, Loop, Node, Op, Region, Shader, Src, Value, VarId,
+};
+use sim::{Result, objection};
+
+use crate::interface::Interface;
+use crate::tape::*;
+use pointer::Pointer;
+
+const MAX_STEPS: usize = 2_000_000;
+const MAX_REGISTERS: u32 = 400_000;
+const MAX_NESTING: usize = 1024;
+
+pub fn translate(shader: &Shader, interface: &Interface) -> Result<Tape> {
+    let mut translator = Translator::new(shader, interface);
+    translator.initialise_globals()?;
+    translator.call(shader.main(), Vec::new())?;
+    translator.emit(Step::Stop(Stop::Done));
+    Ok(translator.tape)
+}
+
+/// What an SSA value stands for.
+#[derive(Clone, Default)]
+enum Meaning {
+    #[default]
+    Nothing,
+    Scalars(Vec<Scalar>),
+    Pointer(Box<Pointer>),
+}
+
+/// One expansion of a function.
+#[derive(Default)]
+struct Activation {
+    values: Vec<Meaning>,
+    arguments: Vec<Meaning>,
+    frame: usize,
+}
+
+/// Where the jumps of a region lead, and the phis there.
+#[derive(Clone, Copy, Default)]
+struct Targets<'a> {
+    fallthrough: &'a [Value],
+    innermost: Option<(usize, &'a Loop)>,
+}
+
+struct Translator<'a> {
+    shader: &'a Shader,
+    interface: &'a Interface,
+    function: &'a Function,
+    activation: Activation,
+    tape: Tape,
+    id: InstrId,
+    depth: usize,
+    constants: BTreeMap<u32, Reg>,
+    constant_values: BTreeMap<Reg, u32>,
+    /// The registers of the open regions, which are free again once their region ends.
+    scoped: Vec<Reg>,
+    free: Vec<Reg>,
+    /// The first byte of each variable that has been given private or shared memory.
+    homes: BTreeMap<VarId, u32>,
+}
+
+impl<'a> Translator<'a> {
+    fn new(shader: &'a Shader, interface: &'a Interface) -> Self {
+        let record = interface.words() as u32;
+        let is_control = shader.stage() == Stage::TessControl;
+        let tape = Tape {
+            register_count: FIXED_REGISTERS,
+            private_words: record + shader.info.scratch_size.div_ceil(4),
+            shared_words: if is_control {
+                record * (1 + shader.info.tess.vertices_out)
+            } else {
+                shader.info.shared_size.div_ceil(4)
+            },
+            constant_data: shader.constant_data.clone(),
+            ..Tape::default()
+        };
+        Self {
+            shader,
+            interface,
+            function: shader.main(),
+            activation: Activation::default(),
+            tape,
+            id: InstrId::default(),
+            depth: 0,
+            constants: BTreeMap::from([(0, ZERO)]),
+            constant_values: BTreeMap::from([(ZERO, 0)]),
+            scoped: Vec::new(),
+            free: Vec::new(),
+            homes: BTreeMap::new(),
+        }
+    }
+
+    fn invalid(&self, problem: &str) -> Diagnostic {
+        objection(format!("the interpreter found {problem}")).at(self.shader.trace.span(self.id))
+    }
+
+    fn too_large(&self, what: &str) -> Diagnostic {
+        self.shader.trace.error(self.id, format!("the shader has too {what} for the interpreter"))
+    }
+
+    fn emit(&mut self, step: Step) -> usize {
+        self.tape.steps.push(step);
+        self.tape.ids.push(self.id);
+        self.tape.steps.len() - 1
+    }
+
+    fn lasting_register(&mut self) -> Reg {
+        self.tape.register_count += 1;
+        self.tape.register_count - 1
+    }
+
+    fn register(&mut self) -> Reg {
+        let register = self.free.pop().unwrap_or_else(|| self.lasting_register());
+        self.scoped.push(register);
+        register
+    }
+
+    /// Emits a step that writes one new register.
+    fn compute(&mut self, step: impl FnOnce(Reg) -> Step) -> Reg {
+        let dst = self.register();
+        self.emit(step(dst));
+        dst
+    }
+
+    fn new_scalar(&mut self, bits: u8) -> Scalar {
+        Scalar { low: self.register(), high: if bits == 64 { self.register() } else { ZERO } }
+    }
+
+    fn constant(&mut self, bits: u32) -> Reg {
+        if let Some(&register) = self.constants.get(&bits) {
+            return register;
+        }
+        let register = self.lasting_register();
+        self.constants.insert(bits, register);
+        self.constant_values.insert(register, bits);
+        self.tape.constants.push((register, bits));
+        register
+    }
+
+    fn wide_constant(&mut self, bits: u64) -> Scalar {
+        Scalar { low: self.constant(bits as u32), high: self.constant((bits >> 32) as u32) }
+    }
+
+    fn system_value(&mut self, intrinsic: Intrinsic, interpolation: Interpolation) -> [Reg; 4] {
+        let mut known = self.tape.system_values.iter();
+        if let Some(value) = known.find(|value| (value.intrinsic, value.interpolation) == (intrinsic, interpolation)) {
+            return value.registers;
+        }
+        let registers = [(); 4].map(|()| self.lasting_register());
+        self.tape.system_values.push(SystemValue { intrinsic, interpolation, registers });
+        registers
+    }
+
+    /// A 32-bit operation.
+    fn alu(&mut self, op: AluOp, srcs: &[Reg]) -> Reg {
+        let srcs = std::array::from_fn(|at| srcs.get(at).copied().unwrap_or(ZERO));
+        self.compute(|dst| Step::Alu { op, dst, srcs })
+    }
+
+    /// A 32-bit operation whose second source is a constant.
+    fn alu_with(&mut self, op: AluOp, src: Reg, bits: u32) -> Reg {
+        let constant = self.constant(bits);
+        self.alu(op, &[src, constant])
+    }
+
+    fn sized_alu(&mut self, op: AluOp, bits: u8, srcs: &[Scalar]) -> Scalar {
+        let srcs: [Scalar; 4] = std::array::from_fn(|at| srcs.get(at).copied().unwrap_or(ZERO.into()));
+        let result_bits = Some(op.info().output.bits).filter(|&bits| bits != 0).unwrap_or(bits);
+        match (op, bits) {
+            (AluOp::Inot, 1) => self.alu_with(AluOp::Ixor, srcs[0].low, 1).into(),
+            (_, 1 | 32) if result_bits < 64 => self.alu(op, &srcs.map(|src| src.low)).into(),
+            _ => {
+                let dst = self.new_scalar(result_bits);
+                self.emit(Step::SizedAlu { op, bits, dst, srcs });
+                dst
+            }
+        }
+    }
+
+    /// A value that is missing, which only invalid NIR has, is undefined.
+    fn scalars(&self, src: Src) -> Vec<Scalar> {
+        let all: &[Scalar] = match self.activation.values.get(src.value.index()) {
+            Some(Meaning::Scalars(all)) => all,
+            _ => &[],
+        };
+        src.channels().iter().map(|&at| all.get(usize::from(at)).copied().unwrap_or(UNDEFINED.into())).collect()
+    }
+
+    /// The components of a source of up to 32 bits, padded with zeros.
+    fn words(&self, src: Src) -> [Reg; 4] {
+        let scalars = self.scalars(src);
+        std::array::from_fn(|at| scalars.get(at).map_or(ZERO, |scalar| scalar.low))
+    }
+
+    fn word(&self, src: Src) -> Reg {
+        self.words(src)[0]
+    }
+
+    fn open_frame(&mut self) -> Result<usize> {
+        self.depth += 1;
+        self.tape.frame_count = self.tape.frame_count.max(self.depth);
+        if self.depth > MAX_NESTING { Err(self.too_large("deep a nesting")) } else { Ok(self.depth - 1) }
+    }
+
+    fn close_frame(&mut self) {
+        self.depth -= 1;
+        self.emit(Step::Control(Control::Join { frame: self.depth }));
+    }
+
+    /// Makes the jump at `from` lead to the next step.
+    fn land(&mut self, from: usize) {
+        let here = self.tape.steps.len();
+        if let Step::Control(Control::If { to, .. } | Control::Else { to, .. } | Control::SkipIfIdle { to }) =
+            &mut self.tape.steps[from]
+        {
+            *to = here;
+        }
+    }
+
+    fn call(&mut self, callee: &'a Function, arguments: Vec<Meaning>) -> Result<()> {
+        let frame = self.open_frame()?;
+        let activation = Activation { values: vec![Meaning::Nothing; callee.instrs.len()], arguments, frame };
+        let caller =
+            (std::mem::replace(&mut self.function, callee), std::mem::replace(&mut self.activation, activation));
+        self.emit(Step::Control(Control::Enter { frame }));
+        callee.locals.iter().try_for_each(|&local| self.begin_local(local))?;
+        self.region(&callee.body, Targets::default())?;
+        self.close_frame();
+        (self.function, self.activation) = caller;
+        Ok(())
+    }
+
+    fn region(&mut self, region: &'a Region, targets: Targets<'a>) -> Result<()> {
+        let (outer_registers, mut skips) = (self.scoped.len(), Vec::new());
+        for node in &region.nodes {
+            match node {
+                Node::Instr(value) => self.instruction(*value)?,
+                Node::If(branch) => self.branch(branch, targets)?,
+                Node::Loop(repeat) => self.repeat(repeat)?,
+            }
+            if !matches!(node, Node::Instr(_)) {
+                skips.push(self.emit(Step::Control(Control::SkipIfIdle { to: 0 })));
+            }
+            if self.tape.steps.len() > MAX_STEPS || self.tape.register_count > MAX_REGISTERS {
+                return Err(self.too_large("many instructions"));
+            }
+        }
+        self.exit(region, targets)?;
+        skips.into_iter().for_each(|skip| self.land(skip));
+        self.free.extend(self.scoped.drain(outer_registers..));
+        Ok(())
+    }
+
+    fn exit(&mut self, region: &Region, targets: Targets<'a>) -> Result<()> {
+        let (phis, jump): (&[Value], _) = match (region.exit.jump, targets.innermost) {
+            (Jump::Fallthrough, _) => (targets.fallthrough, None),
+            (Jump::Return, _) => (&[], Some(Control::Leave { frame: self.activation.frame })),
+            (Jump::Break, Some((frame, repeat))) => (&repeat.exit_phis, Some(Control::Leave { frame })),
+            (Jump::Continue, Some((frame, repeat))) => (&repeat.header_phis, Some(Control::Continue { frame })),
+            (_, None) => return Err(self.invalid("a jump outside any loop")),
+        };
+        self.pass_to_phis(phis, &region.exit.args);
+        if let Some(jump) = jump {
+            self.emit(Step::Control(jump));
+        }
+        Ok(())
+    }
+
+    fn define_phis(&mut self, phis: &[Value]) {
+        for &phi in phis {
+            let shape = self.function[phi].shape;
+            let scalars = (0..shape.components).map(|_| self.new_scalar(shape.bits)).collect();
+            self.activation.values[phi.index()] = Meaning::Scalars(scalars);
+        }
+    }
+
+    /// All phis change at once, so one that feeds another is saved first.
+    fn pass_to_phis(&mut self, phis: &[Value], args: &[Src]) {
+        let mut copies = BTreeMap::new();
+        for (&phi, &arg) in phis.iter().zip(args) {
+            for (dst, src) in self.scalars(self.function.src(phi)).into_iter().zip(self.scalars(arg)) {
+                let halves = [(dst.low, src.low), (dst.high, src.high)];
+                copies.extend(halves.into_iter().filter(|&(dst, src)| dst != src && dst >= FIXED_REGISTERS));
+            }
+        }
+        let save = |(&dst, &src)| (dst, if copies.contains_key(&src) { self.alu(AluOp::Mov, &[src]) } else { src });
+        for (dst, src) in copies.iter().map(save).collect::<Vec<_>>() {
+            self.emit(Step::Copy { dst, src });
+        }
+    }
+
+    fn branch(&mut self, branch: &'a If, targets: Targets<'a>) -> Result<()> {
+        self.id = branch.id;
+        self.define_phis(&branch.phis);
+        let (frame, condition) = (self.open_frame()?, self.word(branch.condition));
+        let targets = Targets { fallthrough: &branch.phis, ..targets };
+        for (side, step) in
+            branch.sides().into_iter().zip([Control::If { frame, condition, to: 0 }, Control::Else { frame, to: 0 }])
+        {
+            let skip = self.emit(Step::Control(step));
+            self.region(side, targets)?;
+            self.land(skip);
+        }
+        self.close_frame();
+        Ok(())
+    }
+
+    fn repeat(&mut self, repeat: &'a Loop) -> Result<()> {
+        self.id = repeat.id;
+        self.define_phis(&repeat.exit_phis);
+        self.define_phis(&repeat.header_phis);
+        self.pass_to_phis(&repeat.header_phis, &repeat.initial);
+        let frame = self.open_frame()?;
+        let top = self.emit(Step::Control(Control::Enter { frame })) + 1;
+        self.region(&repeat.body, Targets { fallthrough: &repeat.header_phis, innermost: Some((frame, repeat)) })?;
+        self.id = repeat.id;
+        self.emit(Step::Control(Control::Repeat { frame, to: top }));
+        self.close_frame();
+        Ok(())
+    }
+
+    fn meaning(&self, src: Src) -> Meaning {
+        match self.activation.values.get(src.value.index()) {
+            Some(pointer @ Meaning::Pointer(_)) => pointer.clone(),
+            _ => Meaning::Scalars(self.scalars(src)),
+        }
+    }
+
+    fn instruction(&mut self, value: Value) -> Result<()> {
+        let instr = &self.function[value];
+        self.id = instr.id;
+        let components = usize::from(instr.shape.components);
+        self.activation.values[value.index()] = match instr.op {
+            Op::Const(bits) => {
+                Meaning::Scalars(bits.iter().take(components).map(|&bits| self.wide_constant(bits)).collect())
+            }
+            Op::Undef | Op::Phi => Meaning::Nothing,
+            Op::Alu(op) => Meaning::Scalars(self.arithmetic(op, instr)),
+            Op::Deref(deref) => Meaning::Pointer(Box::new(self.deref(deref, instr)?)),
+            Op::Tex(tex) => Meaning::Scalars(self.texture(tex, instr)?),
+            Op::Intrinsic(Intrinsic::LoadParam, indices) => {
+                self.activation.arguments.get(indices.base as usize).cloned().unwrap_or_default()
+            }
+            Op::Intrinsic(intrinsic, indices) => Meaning::Scalars(self.intrinsic(intrinsic, &indices, instr)?),
+            Op::Call(callee) => {
+                let arguments = instr.srcs.iter().map(|&src| self.meaning(src)).collect();
+                self.call(&self.shader.functions[callee.0 as usize], arguments)?;
+                Meaning::Nothing
+            }
+        };
+        Ok(())
+    }
+
+    fn arithmetic(&mut self, op: AluOp, instr: &Instr) -> Vec<Scalar> {
+        let srcs: Vec<_> = instr.srcs.iter().map(|&src| self.scalars(src)).collect();
+        if op == AluOp::Mov || op.is_vec() {
+            return srcs.concat();
+        }
+        let bits = self.function.bits(instr.srcs[op.sizing_input()]);
+        let each = if op.dot_length().is_some() { AluOp::Fmul } else { op };
+        let component = |at: usize| srcs.iter().map(|src| src[at.min(src.len() - 1)]).collect::<Vec<_>>();
+        let results: Vec<_> = (0..srcs[0].len()).map(|at| self.sized_alu(each, bits, &component(at))).collect();
+        if each == op { results } else { vec![self.fold(AluOp::Fadd, bits, &results)] }
+    }
+
+    fn fold(&mut self, op: AluOp, bits: u8, terms: &[Scalar]) -> Scalar {
+        terms[1..].iter().fold(terms[0], |sum, &term| self.sized_alu(op, bits, &[sum, term]))
+    }
+}
