@@ -1,0 +1,89 @@
+//! Translates one entry point of a SPIR-V module to NIR.
+//!
+//! The stage is not an argument: the preamble is read first, and the entry point's execution model decides it.
+
+mod alu;
+mod atomics;
+mod built_ins;
+mod composite;
+mod constants;
+mod function;
+mod glsl_std;
+mod image;
+mod matrix;
+mod memory;
+mod packing;
+mod preamble;
+mod scope;
+mod structurize;
+mod subgroup;
+mod trigonometry;
+mod types;
+mod value;
+mod variables;
+
+use base::{Diagnostic, Fault, Ir, Options, PassInfo, Session, SpirvModule, Stage};
+use nir::{Builder, Function, Shader};
+use rustc_hash::FxHashMap;
+
+use crate::Result;
+use crate::module::{Id, Module};
+
+pub static PASS: PassInfo = base::pass!(
+    "spirv_to_nir",
+    "Translates SPIR-V to NIR. The stage comes from the entry point; blocks and branches become nested ifs and loops."
+);
+
+struct Translator<'m, 'a> {
+    module: &'m Module<'a>,
+    options: &'m Options,
+    shader: Shader,
+    types: FxHashMap<Id, types::Declared>,
+    constants: FxHashMap<Id, constants::Constant>,
+    globals: FxHashMap<Id, value::Pointer>,
+    /// The variable that describes the memory behind each type of buffer address.
+    pointees: FxHashMap<Id, nir::VarId>,
+    /// The functions to translate, in the order of their NIR ids.
+    functions: Vec<Id>,
+    /// For each function, those that it calls.
+    calls: Vec<Vec<usize>>,
+    b: Builder,
+    scope: scope::Scope,
+}
+
+/// Translates the entry point that `entry` names, or the only one that fits. The caller reports [`PASS`] as finished.
+pub fn spirv_to_nir(binary: &SpirvModule, entry: Option<&str>, session: &mut Session) -> Result<Shader> {
+    session.begin(&PASS);
+    let module = Module::parse(binary)?;
+    let (entry_point, mut stage) = preamble::choose_entry_point(&module, entry, binary.stage)?;
+    preamble::check_capabilities(&module)?;
+    if session.has_fault(Fault::AssumeFragmentStage) {
+        stage = Stage::Fragment;
+    }
+    let mut translator = Translator {
+        module: &module,
+        options: session.options,
+        shader: Shader::new(stage, session.trace.clone()),
+        types: FxHashMap::default(),
+        constants: FxHashMap::default(),
+        globals: FxHashMap::default(),
+        pointees: FxHashMap::default(),
+        functions: vec![entry_point.arg(1)],
+        calls: Vec::new(),
+        b: Builder::new(Function::default(), session.trace.clone()),
+        scope: scope::Scope::default(),
+    };
+    translator.shader.info.name = entry_point.string(2).0;
+    translator.declare_globals(entry_point)?;
+    translator.apply_execution_modes(entry_point)?;
+    translator.translate_functions()?;
+    translator.remove_foreign_variables();
+    let shader = translator.shader;
+    // The input is not trusted, and the passes rely on valid NIR. A fault's breakage is for the session to report.
+    match shader.validate() {
+        Err(why) if session.options.faults.is_empty() => {
+            Err(Diagnostic::error(format!("the SPIR-V is invalid: {why}")))
+        }
+        _ => Ok(shader),
+    }
+}

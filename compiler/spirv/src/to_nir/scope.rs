@@ -1,0 +1,144 @@
+//! The values of the function being translated, and where each may be used.
+//!
+//! SPIR-V lets an instruction use any value that dominates it; NIR, only those of enclosing regions. A value that is
+//! used further out *escapes*: the function is translated again, with that value passed through a local variable.
+
+use base::Diagnostic;
+use nir::{Access, Intrinsic, Shape, Src, Type, VarId};
+use rspirv::spirv::{Decoration, Op};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Translator;
+use super::value::{Pointer, Root, Storage, Val};
+use crate::Result;
+use crate::module::{Id, Inst};
+
+#[derive(Default)]
+pub struct Scope {
+    /// Each value with the region that made it.
+    values: FxHashMap<Id, (Val, usize)>,
+    /// For every region so far, whether it is still being filled.
+    open: Vec<bool>,
+    current: usize,
+    pub escaping: FxHashSet<Id>,
+    /// Some value escaped that had no variable.
+    pub incomplete: bool,
+    /// The variables of phis, of escaping values and of exit flags.
+    pub variables: FxHashMap<Id, VarId>,
+}
+
+impl Scope {
+    pub fn new(escaping: FxHashSet<Id>) -> Self {
+        Self { open: vec![true], escaping, ..Self::default() }
+    }
+}
+
+impl Translator<'_, '_> {
+    pub(super) fn in_region(&mut self, fill: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let outer = std::mem::replace(&mut self.scope.current, self.scope.open.len());
+        self.scope.open.push(true);
+        fill(self)?;
+        self.scope.open[self.scope.current] = false;
+        self.scope.current = outer;
+        Ok(())
+    }
+
+    pub(super) fn local(&mut self, name: String, ty: Type) -> (VarId, Pointer) {
+        let var = self.b.local(&mut self.shader.variables, name, ty);
+        (var, pointer_to(var))
+    }
+
+    /// The variable that holds a phi's or an escaping value's result. A phi that escapes has one of each.
+    pub(super) fn variable_for(&mut self, inst: &Inst, is_phi: bool) -> Result<Pointer> {
+        let key = if is_phi { !inst.result } else { inst.result };
+        if let Some(&var) = self.scope.variables.get(&key) {
+            return Ok(pointer_to(var));
+        }
+        let name = format!("{}{}", if is_phi { "phi" } else { "value" }, inst.result);
+        let (var, pointer) = self.local(name, self.value_type(inst.ty)?);
+        self.scope.variables.insert(key, var);
+        Ok(pointer)
+    }
+
+    pub(super) fn define(&mut self, inst: &Inst, mut value: Val) -> Result<()> {
+        match &mut value {
+            Val::Vector(src) if self.b.shape(*src) != self.shape(inst.ty)? => {
+                return Err(inst.error(format!("the operands of {} do not fit its result type", inst.name())));
+            }
+            Val::Pointer(pointer) => pointer.access |= self.uniformity(inst.result),
+            _ => {}
+        }
+        if self.scope.escaping.contains(&inst.result) {
+            let variable = self.variable_for(inst, false)?;
+            self.store(&variable, &value)?;
+        }
+        self.scope.values.insert(inst.result, (value, self.scope.current));
+        Ok(())
+    }
+
+    pub(super) fn uniformity(&self, id: Id) -> Access {
+        if self.module.has(id, Decoration::NonUniform) { Access::NON_UNIFORM } else { Access::empty() }
+    }
+
+    pub(super) fn value(&mut self, id: Id) -> Result<Val> {
+        let known = self.scope.values.get(&id);
+        if let Some((value, region)) = known
+            && (self.scope.open[*region] || matches!(value, Val::Pointer(_) | Val::Sampled(_)))
+        {
+            return Ok(value.clone());
+        }
+        if let Some(pointer) = self.globals.get(&id) {
+            return Ok(Val::Pointer(pointer.clone()));
+        }
+        let (inst, known) = (self.module.definition(id)?, known.map(|known| known.0.clone()));
+        let value = match (self.constants.get(&id).cloned(), known) {
+            _ if inst.op == Op::Undef => self.undefined(&self.value_type(inst.ty)?)?,
+            (Some(constant), _) => self.materialize(&constant.ty, &mut &constant.scalars[..])?,
+            (None, Some(_)) if self.scope.variables.contains_key(&id) => {
+                let variable = self.variable_for(&inst, false)?;
+                self.load(&variable)?
+            }
+            (None, Some(stale)) => {
+                self.scope.escaping.insert(id);
+                self.scope.incomplete = true;
+                stale
+            }
+            (None, None) => return Err(Diagnostic::error(format!("%{id} is used where it has no value"))),
+        };
+        self.scope.values.insert(id, (value.clone(), self.scope.current));
+        Ok(value)
+    }
+
+    fn undefined(&mut self, ty: &Type) -> Result<Val> {
+        match ty.shape() {
+            Some(shape) => Ok(Val::Vector(self.b.undef(shape))),
+            None => Val::composite(ty, |_, child| self.undefined(child)),
+        }
+    }
+
+    /// A value to compute with or to store: a pointer into a buffer gives its address.
+    pub(super) fn data(&mut self, id: Id) -> Result<Val> {
+        match self.value(id)? {
+            Val::Pointer(pointer @ Pointer { root: Root::Address(..), .. }) => {
+                let deref = self.deref(&pointer)?;
+                Ok(Val::Vector(self.b.simple(Intrinsic::DerefAddress, &[deref], Shape::new(1, 64))))
+            }
+            value => Ok(value),
+        }
+    }
+
+    pub(super) fn vector(&mut self, id: Id) -> Result<Src> {
+        self.data(id)?.vector()
+    }
+
+    /// The first `N` of some operands, which are scalars or vectors.
+    pub(super) fn vectors<const N: usize>(&mut self, ids: &[Id]) -> Result<[Src; N]> {
+        let vectors =
+            ids.iter().take(N).map(|&id| self.vector(id)).collect::<Result<smallvec::SmallVec<[Src; 4]>>>()?;
+        vectors[..].try_into().map_err(|_| Diagnostic::error("an operand is missing"))
+    }
+}
+
+fn pointer_to(var: VarId) -> Pointer {
+    Pointer::to(Root::Storage(Storage::Variable(var)), Access::empty())
+}
