@@ -170,7 +170,8 @@ pub enum Buffer {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Resource {
-    /// For `VFETCH`, at byte `index * stride + offset`. Words past the end, and components that the format lacks,
+    /// For `VFETCH`, at byte `index * stride + offset`, wrapping at 32 bits.
+    /// Words past the end, and components that the format lacks,
     /// read as zero. `GET_BUFFER_RESINFO` gives the size in bytes.
     Buffer { buffer: Buffer, stride: u32 },
     /// A texture or storage image. A texel buffer is read with `VFETCH`, by texel and in its own format,

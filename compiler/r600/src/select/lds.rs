@@ -1,0 +1,91 @@
+//! The local data share, which holds compute shaders' shared variables and tessellation's patches.
+
+use nir::{AtomicOp, Indices};
+use r600_isa::{AluOp, Chip, DsOp, Special};
+
+use super::Selector;
+use super::emit::{Emitter, Selected, Vector, vector};
+use crate::ir::{Op, Spaces, Src, Value};
+
+/// Each atomic without and with a result.
+const ATOMICS: &[(AtomicOp, DsOp, DsOp)] = &[
+    (AtomicOp::Iadd, DsOp::Add, DsOp::AddRet),
+    (AtomicOp::Imin, DsOp::MinInt, DsOp::MinIntRet),
+    (AtomicOp::Umin, DsOp::MinUint, DsOp::MinUintRet),
+    (AtomicOp::Imax, DsOp::MaxInt, DsOp::MaxIntRet),
+    (AtomicOp::Umax, DsOp::MaxUint, DsOp::MaxUintRet),
+    (AtomicOp::Iand, DsOp::And, DsOp::AndRet),
+    (AtomicOp::Ior, DsOp::Or, DsOp::OrRet),
+    (AtomicOp::Ixor, DsOp::Xor, DsOp::XorRet),
+    (AtomicOp::Xchg, DsOp::Write, DsOp::XchgRet),
+    (AtomicOp::Cmpxchg, DsOp::CmpStore, DsOp::CmpXchgRet),
+];
+
+const MAX_WORKGROUP_SIZE: u64 = 1024;
+
+/// A byte address, with its constant part kept apart so that each word's address takes one addition.
+#[derive(Clone, Copy)]
+pub struct LdsAddress {
+    pub varying: Src,
+    pub constant: u32,
+}
+
+impl Emitter {
+    fn lds(&mut self, op: DsOp, offset: u8, address: LdsAddress, word: usize, data: &[Src]) -> Src {
+        let address = self.add_constant(address.varying, address.constant.wrapping_add(4 * word as u32));
+        self.emit(Op::Lds(op, offset), &[], &[&[address], data].concat()).writes = Spaces::LDS;
+        if !op.returns() {
+            return Src::UNUSED;
+        }
+        let dst = self.reg();
+        self.emit(Op::Alu(AluOp::Mov), &[Some(dst)], &[Value::Special(Special::LdsPopA).into()]).writes = Spaces::LDS_QUEUE;
+        dst.into()
+    }
+
+    /// Reads the words in `mask`.
+    pub fn read_lds(&mut self, address: LdsAddress, mask: u8) -> Vector {
+        [0, 1, 2, 3].map(|word| if mask >> word & 1 == 0 { Src::UNUSED } else { self.lds(DsOp::ReadRet, 0, address, word, &[]) })
+    }
+
+    /// Writes the words that `data` has, two at a time.
+    pub fn write_lds(&mut self, address: LdsAddress, data: Vector) {
+        let words: Vec<usize> = (0..4).filter(|&word| data[word] != Src::UNUSED).collect();
+        for pair in words.chunks(2) {
+            match *pair {
+                [first, second] => self.lds(DsOp::WriteRel, (second - first) as u8, address, first, &[data[first], data[second]]),
+                _ => self.lds(DsOp::Write, 0, address, pair[0], &[data[pair[0]]]),
+            };
+        }
+    }
+}
+
+impl Selector<'_> {
+    pub(super) fn begin_compute(&mut self) -> Selected {
+        let size = self.shader.info.workgroup_size.unwrap_or([1; 3]);
+        if size.iter().fold(1u64, |product, &side| product.saturating_mul(side.into())) > MAX_WORKGROUP_SIZE {
+            return self.out.lacks(format_args!("work groups of more than {MAX_WORKGROUP_SIZE} invocations"));
+        }
+        if self.shader.info.shared_size > Chip::LDS_BYTES {
+            return self.out.lacks(format_args!("more than {} bytes of shared memory", Chip::LDS_BYTES));
+        }
+        let config = &mut self.out.program.config;
+        (config.workgroup_size, config.lds_bytes) = (size, self.shader.info.shared_size);
+        Ok(())
+    }
+
+    pub(super) fn shared_address(&self, indices: &Indices, offset: nir::Src) -> LdsAddress {
+        let (varying, constant) = self.split_offset(offset, indices.base);
+        LdsAddress { varying: varying.map_or(Src::ZERO, |varying| self.src(varying)), constant }
+    }
+
+    pub(super) fn shared_atomic(&mut self, indices: &Indices, value: nir::Value) -> Selected<Vector> {
+        let srcs = &self.function[value].srcs;
+        let data: Vec<Src> = srcs[1..].iter().map(|&src| self.src(src)).collect();
+        let op = if data.len() == 2 { AtomicOp::Cmpxchg } else { indices.atomic_op };
+        let Some(&(_, silent, returning)) = ATOMICS.iter().find(|row| row.0 == op) else {
+            return self.out.lacks("floating-point atomics");
+        };
+        let op = if self.needed(value) == 0 { silent } else { returning };
+        Ok(vector([self.out.lds(op, 0, self.shared_address(indices, srcs[0]), 0, &data)]))
+    }
+}

@@ -1,0 +1,217 @@
+//! Sampling and texture queries.
+//!
+//! A fetch takes one vec4: the coordinates, the layer or cube face in z, and the level, bias or depth reference
+//! in w. A reference moves to z when w is taken; when z is taken too, the level is given as gradients instead.
+
+use base::executable::r600::{DriverValue, Resource};
+use nir::{Dim, TexOp as Nir, TexSrc};
+use r600_isa::{AluOp, Fetch, Format, IndexMode, Tex, TexOp, Vtx};
+
+use super::Selector;
+use super::bindings::{Chosen, index_space};
+use super::buffers::word_fetch;
+use super::emit::{Emitter, Selected, Vector, results, vector};
+use crate::ir::{Op, Spaces, Src};
+
+/// A texture or image, and what kind it is.
+#[derive(Clone, Copy)]
+pub struct Image {
+    pub chosen: Chosen,
+    pub dim: Dim,
+    pub arrayed: bool,
+}
+
+impl Image {
+    /// Integer coordinates, with the layer moved to z.
+    pub fn texel_coordinates(self, coord: Vector) -> Vector {
+        let layered = self.arrayed || matches!(self.dim, Dim::Cube | Dim::D3);
+        match self.dim {
+            Dim::D1 | Dim::Buffer => [coord[0], Src::UNUSED, if layered { coord[1] } else { Src::UNUSED }, Src::UNUSED],
+            _ => [coord[0], coord[1], if layered { coord[2] } else { Src::UNUSED }, Src::UNUSED],
+        }
+    }
+}
+
+impl Emitter {
+    /// A fetch from the image, still without its opcode and sampler.
+    pub fn texture_fetch(&mut self, image: Image) -> Selected<Tex> {
+        let resource = self.resource_id(Resource::Image(image.chosen.first), image.chosen.count)?;
+        let (planar, layered) = (image.dim != Dim::Rect, image.arrayed || image.dim == Dim::Cube);
+        Ok(Tex { resource, resource_index: image.chosen.index, normalized: [planar, planar, !layered, true], ..Tex::default() })
+    }
+
+    /// Emits `tex`. Component `c` of what it gives, if `mask` has it, is the hardware's component `order[c]`.
+    fn sample(&mut self, tex: Tex, operands: &[Vector], mask: u8, order: [usize; 4], reads: Spaces) -> Selected<Vector> {
+        if tex.op.encoding(self.chip()).is_none() {
+            return self.lacks("texture gathers");
+        }
+        let dsts = self.fetch_results((0..4).filter(|at| mask >> at & 1 != 0).fold(0, |mask, at| mask | 1 << order[at]));
+        self.emit(Op::Fetch(Fetch::Tex(tex)), &dsts, operands.as_flattened()).reads = reads | index_space(&[tex.resource_index, tex.sampler_index]);
+        Ok(order.map(|at| results(dsts)[at]))
+    }
+
+    /// Reads a texel; `level` is the sample of a multisampled image.
+    pub fn load_texel(&mut self, image: Image, coord: Vector, level: Src, mask: u8, reads: Spaces) -> Selected<Vector> {
+        let tex = self.texture_fetch(image)?;
+        if image.dim == Dim::Buffer {
+            let format = Format { from_resource: true, ..Format::default() };
+            let fetch = Vtx { format, resource_index: tex.resource_index, ..word_fetch(tex.resource, 0, 4) };
+            return Ok(self.fetch_buffer(fetch, coord[0], mask, reads));
+        }
+        let [x, y, z, _] = image.texel_coordinates(coord);
+        self.sample(Tex { op: TexOp::Ld, ..tex }, &[[x, y, z, level]], mask, IN_ORDER, reads)
+    }
+
+    /// Asks for a size or a count. The components in `mask` are the hardware's in `order`.
+    pub fn query(&mut self, image: Image, op: TexOp, level: Src, mask: u8, order: [usize; 4]) -> Selected<Vector> {
+        let tex = Tex { op, ..self.texture_fetch(image)? };
+        self.sample(tex, &[[level; 4]], mask, order, Spaces::empty())
+    }
+
+    pub fn image_size(&mut self, image: Image, level: Src, mask: u8) -> Selected<Vector> {
+        match image.dim {
+            Dim::Buffer if self.chip().info().evergreen => self.buffer_size(Resource::Image(image.chosen.first), image.chosen),
+            Dim::Buffer => Ok(vector([self.driver_value(DriverValue::TexelCount(image.chosen.first))?])),
+            Dim::D1 => self.query(image, TexOp::GetTextureResinfo, level, mask, [0, 2, 1, 3]),
+            _ => {
+                let mut size = self.query(image, TexOp::GetTextureResinfo, level, mask, IN_ORDER)?;
+                if image.dim == Dim::Cube && size[2] != Src::UNUSED {
+                    size[2] = self.alu(AluOp::MulhiUint, &[size[2], Src::int(u32::MAX / 6 + 1)]);
+                }
+                Ok(size)
+            }
+        }
+    }
+
+    /// Projects a direction onto its cube face: s and t from 1 to 2, and the face plus 8 times the layer.
+    fn cube_coordinates(&mut self, direction: Vector, layer: Option<Src>) -> Vector {
+        let dsts = self.channel_results(0b1111);
+        self.emit(Op::Cube, &dsts, &direction[..3]);
+        let [t, s, major, mut face] = results(dsts);
+        let scale = self.alu(AluOp::RecipIeee, &[major.absolute()]);
+        let [s, t] = [s, t].map(|axis| self.alu(AluOp::MuladdIeee, &[axis, scale, Src::float(1.5)]));
+        if let Some(layer) = layer {
+            let layer = self.alu(AluOp::MaxDx10, &[layer, Src::ZERO]);
+            face = self.alu(AluOp::MuladdIeee, &[layer, Src::float(8.0), face]);
+        }
+        vector([s, t, face])
+    }
+
+    /// Gradients that select the level of detail `lod`.
+    fn gradients_for(&mut self, image: Image, lod: Src) -> Selected<[Vector; 2]> {
+        let size = self.query(image, TexOp::GetTextureResinfo, Src::ZERO, 0b1, IN_ORDER)?;
+        let width = self.alu(AluOp::IntToFlt, &[size[0]]);
+        let (texel, texels) = (self.alu(AluOp::RecipIeee, &[width]), self.alu(AluOp::ExpIeee, &[lod]));
+        let step = self.alu(AluOp::MulIeee, &[texels, texel]);
+        Ok([[step, Src::ZERO, Src::ZERO, Src::UNUSED]; 2])
+    }
+}
+
+pub const IN_ORDER: [usize; 4] = [0, 1, 2, 3];
+/// For the queries whose one result is in w.
+pub const FROM_W: [usize; 4] = [3, 0, 1, 2];
+
+impl Selector<'_> {
+    fn tex_src(&self, tex: &nir::Tex, value: nir::Value, role: TexSrc) -> Option<Vector> {
+        tex.src(&self.function[value], role).map(|src| self.vector(src))
+    }
+
+    pub(super) fn texture(&mut self, tex: &nir::Tex, value: nir::Value) -> Selected<Vector> {
+        if tex.sparse || tex.has(TexSrc::MinLod) {
+            return self.out.lacks("sparse textures and clamps on the level of detail");
+        }
+        let Some(element) = tex.src(&self.function[value], TexSrc::TextureIndex) else {
+            return Err(self.out.trace.error(self.out.origin, "a texture reached the R600 back end without a binding"));
+        };
+        let chosen = self.choose_descriptor(tex.texture, element, tex.texture_non_uniform, IndexMode::Index0)?;
+        let (image, mask) = (Image { chosen, dim: tex.dim, arrayed: tex.arrayed }, self.needed(value));
+        let level = self.tex_src(tex, value, TexSrc::Lod).or(self.tex_src(tex, value, TexSrc::MsIndex)).map_or(Src::ZERO, |it| it[0]);
+        match tex.op {
+            Nir::Txs => self.out.image_size(image, level, mask),
+            Nir::QueryLevels => self.out.query(image, TexOp::GetTextureResinfo, Src::ZERO, 1, FROM_W),
+            Nir::TextureSamples => self.out.query(image, TexOp::GetNumberOfSamples, Src::ZERO, 1, FROM_W),
+            Nir::Txf | Nir::TxfMs => {
+                let coord = self.tex_src(tex, value, TexSrc::Coord).unwrap_or_default();
+                self.out.load_texel(image, coord, level, mask, Spaces::empty())
+            }
+            _ => {
+                let fetch = self.with_sampler(tex, value, image, element)?;
+                self.filter(tex, value, image, fetch)
+            }
+        }
+    }
+
+    fn with_sampler(&mut self, tex: &nir::Tex, value: nir::Value, image: Image, texture_element: nir::Src) -> Selected<Tex> {
+        let element = tex.src(&self.function[value], TexSrc::SamplerIndex).unwrap_or(texture_element);
+        let register = if (tex.sampler, element) == (tex.texture, texture_element) { IndexMode::Index0 } else { IndexMode::Index1 };
+        let chosen = self.choose_descriptor(tex.sampler, element, tex.sampler_non_uniform, register)?;
+        Ok(Tex { sampler: self.out.sampler_id(chosen)?, sampler_index: chosen.index, ..self.out.texture_fetch(image)? })
+    }
+
+    fn float_coordinates(&mut self, tex: &nir::Tex, value: nir::Value) -> Vector {
+        let (coord, count) = (self.tex_src(tex, value, TexSrc::Coord).unwrap_or_default(), usize::from(tex.dim.coordinates()));
+        let layer = (tex.arrayed && coord[count] != Src::UNUSED).then(|| self.out.alu(AluOp::Rndne, &[coord[count]]));
+        if tex.dim == Dim::Cube {
+            return self.out.cube_coordinates(coord, layer);
+        }
+        let mut operand = vector(coord.into_iter().take(count));
+        operand[2] = layer.unwrap_or(operand[2]);
+        operand
+    }
+
+    /// Puts small constant offsets in the instruction, and gives back any others.
+    fn place_offsets(&self, tex: &nir::Tex, value: nir::Value, fetch: &mut Tex) -> Selected<Option<Vector>> {
+        let Some(offsets) = self.tex_src(tex, value, TexSrc::Offset) else { return Ok(None) };
+        let small = |src: Src| super::exports::or_zero(src).constant().map(|bits| bits as i32).filter(|it| (-8..8).contains(it));
+        match [0, 1, 2].map(|axis| small(offsets[axis])) {
+            [Some(x), Some(y), Some(z)] => fetch.offsets = [x, y, z].map(|texels| 2 * texels as i8),
+            _ if tex.op == Nir::Tg4 => return Ok(Some(offsets)),
+            _ => return self.out.lacks("texel offsets that are not constants from -8 to 7"),
+        }
+        Ok(None)
+    }
+
+    /// Everything that goes through a sampler.
+    fn filter(&mut self, tex: &nir::Tex, value: nir::Value, image: Image, mut fetch: Tex) -> Selected<Vector> {
+        let mut operand = self.float_coordinates(tex, value);
+        let scalar = |role: TexSrc| self.tex_src(tex, value, role).map(|src| src[0]);
+        let (reference, mut level) = (scalar(TexSrc::Comparator), scalar(TexSrc::Lod).or(scalar(TexSrc::Bias)));
+        let mut extras = Vec::from_iter(self.place_offsets(tex, value, &mut fetch)?);
+        extras.extend([TexSrc::Ddx, TexSrc::Ddy].into_iter().filter_map(|role| self.tex_src(tex, value, role)));
+        let mut order = IN_ORDER;
+        let mut ops = match tex.op {
+            Nir::Lod => return self.level_of_detail(fetch, operand, self.needed(value)),
+            Nir::Txl if level == Some(Src::ZERO) => {
+                level = None;
+                [TexOp::SampleLz, TexOp::SampleCLz]
+            }
+            Nir::Txl => [TexOp::SampleL, TexOp::SampleCL],
+            Nir::Txb => [TexOp::SampleLb, TexOp::SampleCLb],
+            Nir::Txd => [TexOp::SampleG, TexOp::SampleCG],
+            Nir::Tg4 => {
+                (fetch.modifier, order, level) = (tex.component, self.out.chip().info().gather_order.map(|chan| chan as usize), None);
+                if extras.is_empty() { [TexOp::Gather4, TexOp::Gather4C] } else { [TexOp::Gather4O, TexOp::Gather4CO] }
+            }
+            _ => [TexOp::Sample, TexOp::SampleC],
+        };
+        match (reference, level) {
+            (Some(reference), Some(level)) if operand[2] == Src::UNUSED => (operand[2], operand[3]) = (reference, level),
+            (Some(reference), Some(mut level)) => {
+                if tex.op == Nir::Txb {
+                    let unbiased = self.level_of_detail(fetch, operand, 0b10)?[1];
+                    level = self.out.alu(AluOp::Add, &[unbiased, level]);
+                }
+                extras.extend(self.out.gradients_for(image, level)?);
+                (ops, operand[3]) = ([TexOp::SampleCG; 2], reference);
+            }
+            _ => operand[3] = reference.or(level).unwrap_or_default(),
+        }
+        extras.insert(0, operand);
+        self.out.sample(Tex { op: ops[usize::from(reference.is_some())], ..fetch }, &extras, self.needed(value), order, Spaces::empty())
+    }
+
+    /// As NIR has it: clamped in x and unclamped in y.
+    fn level_of_detail(&mut self, fetch: Tex, operand: Vector, mask: u8) -> Selected<Vector> {
+        self.out.sample(Tex { op: TexOp::GetLod, ..fetch }, &[operand], mask, [1, 0, 2, 3], Spaces::empty())
+    }
+}
