@@ -39,14 +39,16 @@ pub static PASSES: &[&PassInfo] = &[
 /// One executable for each stage, with the fetch shader before a vertex shader and the copy shader after a
 /// geometry shader.
 pub fn compile(shaders: &[Shader], pipeline: &Pipeline, session: &mut Session) -> Result<Vec<Executable>, Diagnostic> {
-    let chip = Chip::of(session.target).ok_or_else(|| Diagnostic::error(format!("{} is no R600 chip", session.target)))?;
+    let chip =
+        Chip::of(session.target).ok_or_else(|| Diagnostic::error(format!("{} is no R600 chip", session.target)))?;
     let links = select::Links::new(shaders, pipeline, chip)?;
     let mut executables = Vec::new();
     for shader in Stage::ALL.into_iter().filter_map(|stage| links.shader(stage)) {
         session.begin(&select::PASS);
         let main = select::select(shader, &links, pipeline, chip)?;
         let fetch = select::fetch_shader(shader, pipeline, chip)?;
-        let copy = (shader.stage() == Stage::Geometry).then(|| select::copy_shader(shader, &links, chip)).transpose()?;
+        let copy =
+            (shader.stage() == Stage::Geometry).then(|| select::copy_shader(shader, &links, chip)).transpose()?;
         for program in [fetch, Some(main), copy].into_iter().flatten() {
             executables.push(finish(program, session)?);
         }
@@ -69,7 +71,8 @@ fn finish(mut program: Program, session: &mut Session) -> Result<Executable, Dia
 
 fn optimise(program: &mut Program, session: &mut Session) -> Result<(), Diagnostic> {
     session.run(&copy_prop::PASS, program, |program, _| Ok(copy_prop::run(program)))?;
-    session.run(&fold_conditions::PASS, program, |program, session| Ok(fold_conditions::run(program, &session.trace)))?;
+    session
+        .run(&fold_conditions::PASS, program, |program, session| Ok(fold_conditions::run(program, &session.trace)))?;
     session.run(&dce::PASS, program, |program, _| Ok(dce::run(program)))?;
     let fold = |program: &mut Program, session: &mut Session| Ok(fold_output_modifiers::run(program, &session.trace));
     if session.run(&fold_output_modifiers::PASS, program, fold)? {

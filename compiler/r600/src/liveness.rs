@@ -57,8 +57,11 @@ impl Liveness {
             step += 1;
         }
         starts.push(step);
-        let mut walk = Walk { preds: program.predecessors(), starts: &starts, live_out: vec![None; program.blocks.len()] };
-        let of_reg = |reg: Reg| if needs_place[reg.index()] { walk.intervals(reg, &accesses[reg.index()]) } else { SmallVec::new() };
+        let mut walk =
+            Walk { preds: program.predecessors(), starts: &starts, live_out: vec![None; program.blocks.len()] };
+        let of_reg = |reg: Reg| {
+            if needs_place[reg.index()] { walk.intervals(reg, &accesses[reg.index()]) } else { SmallVec::new() }
+        };
         Liveness { intervals: program.regs.all().map(of_reg).collect(), starts }
     }
 

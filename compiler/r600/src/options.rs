@@ -6,8 +6,23 @@ use nir::{Angles, CompilerOptions};
 
 const RV770_ALU: &[AluOp] = &[Ffma, Fmulz, Fdot2, Fdot3, Fdot4];
 const EVERGREEN_ALU: &[AluOp] = &[
-    Ffma, Fmulz, Fdot2, Fdot3, Fdot4, Umul24, UaddCarry, UsubBorrow, Ubfe, Ibfe, Bfm, BitfieldSelect, BitfieldReverse,
-    BitCount, FindLsb, UfindMsbRev, IfindMsbRev,
+    Ffma,
+    Fmulz,
+    Fdot2,
+    Fdot3,
+    Fdot4,
+    Umul24,
+    UaddCarry,
+    UsubBorrow,
+    Ubfe,
+    Ibfe,
+    Bfm,
+    BitfieldSelect,
+    BitfieldReverse,
+    BitCount,
+    FindLsb,
+    UfindMsbRev,
+    IfindMsbRev,
 ];
 
 pub fn nir_options(target: Target) -> CompilerOptions {

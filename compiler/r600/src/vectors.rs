@@ -103,7 +103,9 @@ impl Former<'_> {
             let copy = self.regs.add(chan);
             out.push(Instr::mov(self.trace.derive(instr.id), copy, src));
             plan.members.push((copy, chan));
-            (0..operand.len()).filter(|&position| need(position) == Some((src, chan))).for_each(|at| result[at] = copy.into());
+            (0..operand.len())
+                .filter(|&position| need(position) == Some((src, chan)))
+                .for_each(|at| result[at] = copy.into());
         }
         plan.members.iter().for_each(|&(member, chan)| self.regs[member].chan = chan);
         self.regs.tie(&plan.members.iter().map(|member| member.0).collect::<SmallVec<[Reg; 4]>>());
@@ -121,7 +123,8 @@ pub fn run(program: &mut Program, trace: &Trace) -> bool {
         former.formed = FxHashMap::default();
         for mut instr in std::mem::take(&mut block.instrs) {
             if instr.class() != Class::Alu {
-                instr.srcs = instr.srcs.chunks(4).flat_map(|operand| former.form(&instr, operand, &mut block.instrs)).collect();
+                instr.srcs =
+                    instr.srcs.chunks(4).flat_map(|operand| former.form(&instr, operand, &mut block.instrs)).collect();
             }
             block.instrs.push(instr);
         }

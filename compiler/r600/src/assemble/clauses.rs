@@ -1,6 +1,9 @@
 //! Fills in the hardware instructions' register fields, literals and kcache addresses.
 
-use r600_isa::{Alu, AluOp, CfKind, CfOp, Chan, Chip, Fetch, Flow, Group, Kcache, MemoryWrite, RatOp, Select, Slot, Source, Swizzle, Tex, TexOp};
+use r600_isa::{
+    Alu, AluOp, CfKind, CfOp, Chan, Chip, Fetch, Flow, Group, Kcache, MemoryWrite, RatOp, Select, Slot, Source,
+    Swizzle, Tex, TexOp,
+};
 use smallvec::{SmallVec, smallvec};
 
 use crate::ir::{Instr, Op, Registers, Src, Value};
@@ -21,11 +24,20 @@ impl Encoder<'_> {
         let op = schedule::opcode(&instr.op, self.chip);
         let gpr = instr.dst().and_then(|dst| self.regs[dst].gpr);
         let (clamp, scale, update_exec_mask) = (instr.clamp, instr.scale, op.is_predicate());
-        let mut alu = Alu { op, dst_gpr: gpr.unwrap_or(0), write: gpr.is_some(), clamp, scale, update_exec_mask, ..Alu::default() };
+        let mut alu = Alu {
+            op,
+            dst_gpr: gpr.unwrap_or(0),
+            write: gpr.is_some(),
+            clamp,
+            scale,
+            update_exec_mask,
+            ..Alu::default()
+        };
         if let Some(issue) = instr.issue {
             (alu.slot, alu.dst_chan, alu.bank_swizzle) = (issue.slot, issue.chan, issue.bank_swizzle);
         }
-        let operands = if matches!(instr.op, Op::ReadArray | Op::WriteArray) { &instr.srcs[1..2] } else { &instr.srcs[..] };
+        let operands =
+            if matches!(instr.op, Op::ReadArray | Op::WriteArray) { &instr.srcs[1..2] } else { &instr.srcs[..] };
         for (field, &src) in alu.srcs.iter_mut().zip(operands) {
             *field = self.source(src, instr.can_negate_constants(), kcache, literals);
         }
@@ -76,7 +88,8 @@ impl Encoder<'_> {
     }
 
     fn operand(&self, operand: &[Src]) -> (u8, Swizzle) {
-        let select = |at: usize| operand.get(at).map_or(Select::Masked, |&src| src.as_select().unwrap_or(self.chan(src).into()));
+        let select =
+            |at: usize| operand.get(at).map_or(Select::Masked, |&src| src.as_select().unwrap_or(self.chan(src).into()));
         (self.gpr(operand), std::array::from_fn(select))
     }
 
@@ -102,12 +115,26 @@ impl Encoder<'_> {
                 // Cayman has no vertex cache, and uses these bits for other things.
                 let keep = self.chip.info().vertex_cache;
                 let (mega_fetch, mega_fetch_count) = (vtx.mega_fetch && keep, vtx.mega_fetch_count * u8::from(keep));
-                smallvec![Fetch::Vtx(r600_isa::Vtx { dst_gpr, dst_swizzle, src_gpr, src_chan, mega_fetch, mega_fetch_count, ..vtx })]
+                smallvec![Fetch::Vtx(r600_isa::Vtx {
+                    dst_gpr,
+                    dst_swizzle,
+                    src_gpr,
+                    src_chan,
+                    mega_fetch,
+                    mega_fetch_count,
+                    ..vtx
+                })]
             }
-            Fetch::Scratch(read) => smallvec![Fetch::Scratch(r600_isa::ScratchRead { dst_gpr, dst_swizzle, src_gpr, src_chan, ..read })],
+            Fetch::Scratch(read) => {
+                smallvec![Fetch::Scratch(r600_isa::ScratchRead { dst_gpr, dst_swizzle, src_gpr, src_chan, ..read })]
+            }
             Fetch::Gds(gds) => smallvec![Fetch::Gds(r600_isa::Gds { src_gpr, src_swizzle, ..gds })],
             Fetch::Tex(tex) => {
-                let setters: &[TexOp] = if instr.srcs.len() > 8 { &[TexOp::SetGradientsH, TexOp::SetGradientsV] } else { &[TexOp::SetTextureOffsets] };
+                let setters: &[TexOp] = if instr.srcs.len() > 8 {
+                    &[TexOp::SetGradientsH, TexOp::SetGradientsV]
+                } else {
+                    &[TexOp::SetTextureOffsets]
+                };
                 let setter = |(operand, &op): (&[Src], &TexOp)| {
                     let (src_gpr, src_swizzle) = self.operand(operand);
                     Tex { op, src_gpr, src_swizzle, modifier: 0, offsets: [0; 3], ..tex }

@@ -40,12 +40,20 @@ struct Translator<'a> {
 }
 
 fn acknowledged_writes(instr: &Instr) -> Spaces {
-    if matches!(instr.op, Op::Memory(_) | Op::Rat(_)) { instr.writes & (Spaces::MEMORY | Spaces::SCRATCH) } else { Spaces::empty() }
+    if matches!(instr.op, Op::Memory(_) | Op::Rat(_)) {
+        instr.writes & (Spaces::MEMORY | Spaces::SCRATCH)
+    } else {
+        Spaces::empty()
+    }
 }
 
 pub fn translate(program: &Program, trace: &Trace) -> Output {
     let mut translator = Translator {
-        out: Output { code: r600_isa::Program { chip: program.chip, cf: Vec::new() }, lines: Vec::new(), stack_entries: 0 },
+        out: Output {
+            code: r600_isa::Program { chip: program.chip, cf: Vec::new() },
+            lines: Vec::new(),
+            stack_entries: 0,
+        },
         encoder: Encoder { chip: program.chip, regs: &program.regs },
         trace,
         is_pixel_shader: program.config.stage == HardwareStage::Ps,
@@ -59,7 +67,8 @@ pub fn translate(program: &Program, trace: &Trace) -> Output {
     for (index, block) in program.blocks.iter().enumerate() {
         translator.clause(block);
         translator.position += block.instrs.len();
-        let next_is_empty_side = program.blocks.get(index + 1).is_some_and(|next| next.instrs.is_empty() && next.end == End::EndIf);
+        let next_is_empty_side =
+            program.blocks.get(index + 1).is_some_and(|next| next.instrs.is_empty() && next.end == End::EndIf);
         if block.end != End::Else || !next_is_empty_side {
             translator.end(block.end, block.end_id);
         }
@@ -103,7 +112,9 @@ impl Translator<'_> {
             Some(Class::Tex) => self.fetch_clause(CfOp::Tex, block),
             Some(Class::Vtx) => self.fetch_clause(CfOp::Vtx, block),
             Some(Class::Gds) => self.fetch_clause(CfOp::Gds, block),
-            Some(Class::Cf) | None => block.instrs.iter().zip(self.position..).for_each(|(instr, index)| self.instruction(instr, index)),
+            Some(Class::Cf) | None => {
+                block.instrs.iter().zip(self.position..).for_each(|(instr, index)| self.instruction(instr, index))
+            }
         }
     }
 
@@ -140,7 +151,8 @@ impl Translator<'_> {
             fetches.extend(self.encoder.fetches(instr));
             lines.resize(fetches.len(), (instr.id, Some(index)));
         }
-        let header = self.push(CfKind::Fetch(FetchClause { op, address: 0, fetches }), self.trace.abi("a clause header"), None);
+        let header =
+            self.push(CfKind::Fetch(FetchClause { op, address: 0, fetches }), self.trace.abi("a clause header"), None);
         header.valid_pixel_mode = block.instrs.iter().any(|instr| matches!(instr.op, Op::ClearIfValid(_)));
         self.out.lines.extend(lines);
     }
@@ -193,7 +205,9 @@ impl Translator<'_> {
 
     fn end_if(&mut self, id: InstrId) {
         match self.last() {
-            Some(Cf { kind: CfKind::Alu(clause @ AluClause { op: AluClauseOp::Alu, .. }), .. }) => clause.op = AluClauseOp::AluPopAfter,
+            Some(Cf { kind: CfKind::Alu(clause @ AluClause { op: AluClauseOp::Alu, .. }), .. }) => {
+                clause.op = AluClauseOp::AluPopAfter
+            }
             _ => {
                 let pop = self.flow(CfOp::Pop, 1, id);
                 self.aim(pop, pop + 1, 1);
@@ -227,7 +241,8 @@ impl Translator<'_> {
 /// Makes `last` do `next` as well, if that exports the next GPR to the next target in the same way.
 fn extend_burst(last: &mut Export, next: &Export) -> bool {
     let length = last.burst + 1;
-    let follows = Export { done: next.done, base: last.base + u16::from(length), gpr: last.gpr + length, burst: 0, ..*last };
+    let follows =
+        Export { done: next.done, base: last.base + u16::from(length), gpr: last.gpr + length, burst: 0, ..*last };
     let extends = follows == *next && length < 16;
     if extends {
         (last.burst, last.done) = (length, next.done);

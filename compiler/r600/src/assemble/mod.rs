@@ -11,7 +11,7 @@ use crate::ir::Program;
 use crate::liveness::Liveness;
 
 pub static PASS: PassInfo = base::pass!(
-    "assemble_r600",
+    "assemble",
     "Makes the control-flow program with its jumps and stack, lays out the clauses after it, and encodes all."
 );
 
@@ -29,7 +29,9 @@ pub fn run(mut source: Program, trace: &Trace) -> Result<Assembly, Diagnostic> {
     let control::Output { mut code, lines, stack_entries } = control::translate(&source, trace);
     if stack_entries > MAX_STACK_ENTRIES {
         let name = source.chip.info().name;
-        return Err(Diagnostic::chip_limit(format!("branches and loops nest too deeply for {name}'s control-flow stack")));
+        return Err(Diagnostic::chip_limit(format!(
+            "branches and loops nest too deeply for {name}'s control-flow stack"
+        )));
     }
     source.config.stack_entries = stack_entries;
     code.lay_out();
@@ -38,7 +40,8 @@ pub fn run(mut source: Program, trace: &Trace) -> Result<Assembly, Diagnostic> {
 
 impl Assembly {
     pub fn executable(self, target: Target) -> Result<Executable, Diagnostic> {
-        let words = self.code.encode().map_err(|error| Diagnostic::error(format!("cannot encode the program: {error}")))?;
+        let words =
+            self.code.encode().map_err(|error| Diagnostic::error(format!("cannot encode the program: {error}")))?;
         Ok(Executable {
             target,
             parts: self.source.parts[..1].to_vec(),
@@ -81,7 +84,11 @@ impl Ir for Assembly {
         for (index, cf) in decoded.cf.iter().enumerate() {
             let CfKind::Alu(clause) = &cf.kind else { continue };
             let check = |group| legality::check_group(decoded.chip, group, &clause.kcache);
-            clause.groups.iter().try_for_each(check).map_err(|violation| format!("the clause at {}: {violation}", 2 * index))?;
+            clause
+                .groups
+                .iter()
+                .try_for_each(check)
+                .map_err(|violation| format!("the clause at {}: {violation}", 2 * index))?;
         }
         Ok(())
     }

@@ -18,7 +18,11 @@ pub fn of(program: &Program, code: &r600_isa::Program, words: usize) -> Stats {
     let alu: usize = code.alu_groups().map(|group| group.instrs.len()).sum();
     let slots = groups * (4 + usize::from(program.chip.info().trans_slot));
     let cf = code.cf.iter().filter(|cf| !matches!(cf.kind, CfKind::AluExtension(_))).count();
-    let fetches = code.cf.iter().map(|cf| if let CfKind::Fetch(clause) = &cf.kind { clause.fetches.len() } else { 0 }).sum::<usize>();
+    let fetches = code
+        .cf
+        .iter()
+        .map(|cf| if let CfKind::Fetch(clause) = &cf.kind { clause.fetches.len() } else { 0 })
+        .sum::<usize>();
     let waves = (GPRS_FOR_WAVES / config.gprs.max(1)).min(MAX_WAVES);
     let mut stats = Stats { hardware_stage: config.stage.name().into(), ..Stats::default() };
     for (name, value, about) in [
@@ -31,7 +35,11 @@ pub fn of(program: &Program, code: &r600_isa::Program, words: usize) -> Stats {
         ("slot_use", (100 * alu).checked_div(slots).unwrap_or(0), "The percentage of ALU slots that are filled."),
         ("fetches", fetches, "Texture and buffer fetches."),
         ("max_waves", waves as usize, "The waves that fit on one SIMD if this stage has all its GPRs."),
-        ("cycles", CYCLES_PER_GROUP * groups + CYCLES_PER_FETCH * fetches, "Issue cycles for one wave, if every instruction runs once."),
+        (
+            "cycles",
+            CYCLES_PER_GROUP * groups + CYCLES_PER_FETCH * fetches,
+            "Issue cycles for one wave, if every instruction runs once.",
+        ),
         ("spills", program.spills as usize, "Values kept in scratch memory for want of GPRs."),
         ("scratch_bytes", 16 * config.scratch_vec4s as usize, "Scratch memory for each lane."),
         ("lds_bytes", config.lds_bytes as usize, "Local data share memory for each group."),

@@ -11,5 +11,5 @@ mod program;
 mod validate;
 
 pub use instr::{Class, Instr, Issue, Missed, Op, Spaces};
-pub use operand::{Reg, RegInfo, Registers, Src, Uniform, Value};
+pub use operand::{Reg, Registers, Src, Uniform, Value};
 pub use program::{Block, End, Phase, Program};

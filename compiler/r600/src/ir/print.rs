@@ -155,7 +155,16 @@ impl Printer<'_> {
         }
         for (position, &src) in instr.srcs.iter().enumerate() {
             let starts_operand = instr.class() != Class::Alu && position % 4 == 0;
-            self.src(line.plain(if position == 0 { " : " } else if starts_operand { " | " } else { " " }), src);
+            self.src(
+                line.plain(if position == 0 {
+                    " : "
+                } else if starts_operand {
+                    " | "
+                } else {
+                    " "
+                }),
+                src,
+            );
         }
         let is_local = instr.written().any(|reg| self.program.regs[reg].clause_local);
         let scale = ["", "*2", "*4", "/2"][instr.scale as usize];
@@ -187,14 +196,18 @@ impl Printer<'_> {
         line.plain(if src.neg { "-" } else { "" }).plain(bar);
         match (src.value, src.forwarded) {
             (Value::Reg(reg), Some(Slot::T)) => _ = line.token(TokenKind::Use(reg.0), "PS"),
-            (Value::Reg(reg), Some(slot)) => _ = line.token(TokenKind::Use(reg.0), format_args!("PV.{}", slot.letter())),
+            (Value::Reg(reg), Some(slot)) => {
+                _ = line.token(TokenKind::Use(reg.0), format_args!("PV.{}", slot.letter()))
+            }
             (Value::Reg(reg), None) => self.reg(line, reg, TokenKind::Use(reg.0)),
             (Value::Unused, _) => _ = line.plain("_"),
             (Value::Const(bits), _) => _ = line.token(TokenKind::Constant, constant(bits)),
             (Value::Uniform(Uniform { buffer, vector, chan }), _) => {
                 line.token(TokenKind::Constant, format_args!("CB{buffer}[{vector}].{}", chan.letter()));
             }
-            (Value::Param(index, chan), _) => _ = line.token(TokenKind::Name, format_args!("Param{index}.{}", chan.letter())),
+            (Value::Param(index, chan), _) => {
+                _ = line.token(TokenKind::Name, format_args!("Param{index}.{}", chan.letter()))
+            }
             (Value::Special(special), _) => _ = line.token(TokenKind::Name, special.name()),
         }
         line.plain(bar);

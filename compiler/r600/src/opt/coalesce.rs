@@ -47,7 +47,10 @@ impl Merger<'_> {
         let (first, second) = (self.leader(first), self.leader(second));
         let (kept, gone) = if self.is_tied_down(second) { (second, first) } else { (first, second) };
         let chan = self.regs[gone].chan;
-        if kept == gone || self.is_tied_down(gone) || chan.is_some_and(|chan| self.regs.open_channels(kept) >> chan as u8 & 1 == 0) {
+        if kept == gone
+            || self.is_tied_down(gone)
+            || chan.is_some_and(|chan| self.regs.open_channels(kept) >> chan as u8 & 1 == 0)
+        {
             return;
         }
         let mut sets = [kept, gone].map(|reg| (reg, self.take_occupancy(reg)));
@@ -68,8 +71,13 @@ impl Merger<'_> {
 pub fn run(program: &mut Program) -> bool {
     // A pop must never wait, as it would for earlier readers of a shared register: the queue ends with its clause.
     let mut popped = vec![false; program.regs.count()];
-    program.instrs().filter(|instr| instr.pops_lds_result()).flat_map(|pop| pop.written()).for_each(|reg| popped[reg.index()] = true);
-    let copies = program.instrs().filter_map(|instr| instr.as_copy().and_then(|(dst, src)| Some((dst, src.plain_reg()?))));
+    program
+        .instrs()
+        .filter(|instr| instr.pops_lds_result())
+        .flat_map(|pop| pop.written())
+        .for_each(|reg| popped[reg.index()] = true);
+    let copies =
+        program.instrs().filter_map(|instr| instr.as_copy().and_then(|(dst, src)| Some((dst, src.plain_reg()?))));
     let copies: Vec<_> = copies.filter(|(_, src)| !popped[src.index()]).collect();
     if copies.is_empty() {
         return false;

@@ -10,16 +10,21 @@ pub static PASS: PassInfo = base::pass!(
     "Turns a clamp, a negation, or a multiplication by 2, 4 or 0.5 into a modifier of the instruction before."
 );
 
-const SCALES: [(Src, OutputScale); 3] =
-    [(Src::float(2.0), OutputScale::Times2), (Src::float(4.0), OutputScale::Times4), (Src::float(0.5), OutputScale::Half)];
+const SCALES: [(Src, OutputScale); 3] = [
+    (Src::float(2.0), OutputScale::Times2),
+    (Src::float(4.0), OutputScale::Times4),
+    (Src::float(0.5), OutputScale::Half),
+];
 
 /// The source and scale of an instruction that only modifies one value.
 fn as_modifier(instr: &Instr) -> Option<(Src, OutputScale)> {
     match instr.alu()? {
         AluOp::Mov if instr.clamp || instr.srcs[0].neg => Some((instr.srcs[0], instr.scale)),
-        AluOp::MulIeee if instr.scale == OutputScale::None => [(0, 1), (1, 0)].into_iter().find_map(|(value, factor)| {
-            SCALES.iter().find(|row| row.0 == instr.srcs[factor]).map(|row| (instr.srcs[value], row.1))
-        }),
+        AluOp::MulIeee if instr.scale == OutputScale::None => {
+            [(0, 1), (1, 0)].into_iter().find_map(|(value, factor)| {
+                SCALES.iter().find(|row| row.0 == instr.srcs[factor]).map(|row| (instr.srcs[value], row.1))
+            })
+        }
         _ => None,
     }
 }

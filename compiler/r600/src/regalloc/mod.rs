@@ -85,10 +85,13 @@ pub fn run(program: &mut Program) -> bool {
     let mut gprs = 1;
     for claim in claims {
         let place = |gpr: u8, reg: Reg| 4 * usize::from(gpr) + regs[reg].chan.unwrap_or_default() as usize;
-        let is_free =
-            |&gpr: &u8| claim.members.iter().all(|&reg| in_use[place(gpr, reg)].is_free(liveness.intervals(reg).iter().copied()));
+        let is_free = |&gpr: &u8| {
+            claim.members.iter().all(|&reg| in_use[place(gpr, reg)].is_free(liveness.intervals(reg).iter().copied()))
+        };
         let temps = (Chip::FIRST_CLAUSE_TEMP..Chip::GPR_ADDRESSES).filter(|_| claim.turn == Turn::ClauseLocal);
-        let Some(gpr) = claim.fixed.or_else(|| temps.chain(0..Chip::FIRST_CLAUSE_TEMP).find(is_free)) else { return false };
+        let Some(gpr) = claim.fixed.or_else(|| temps.chain(0..Chip::FIRST_CLAUSE_TEMP).find(is_free)) else {
+            return false;
+        };
         claim.members.iter().for_each(|&reg| in_use[place(gpr, reg)].take(liveness.intervals(reg).iter().copied()));
         claim.members.iter().for_each(|&reg| regs[reg].gpr = Some(gpr));
         if gpr < Chip::FIRST_CLAUSE_TEMP {

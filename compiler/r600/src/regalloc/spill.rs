@@ -72,7 +72,9 @@ pub fn run(program: &mut Program, budget: usize, trace: &Trace) -> Result<bool, 
     let first_row = program.config.scratch_vec4s;
     program.config.scratch_vec4s += word_count.div_ceil(4);
     if program.config.scratch_vec4s > scratch::MAX_ROWS {
-        return Err(Diagnostic::chip_limit("the shader's live values need more than the 64 kB of scratch memory per lane"));
+        return Err(Diagnostic::chip_limit(
+            "the shader's live values need more than the 64 kB of scratch memory per lane",
+        ));
     }
     program.spills = words.iter().flatten().count() as u32;
     let home = |reg: Reg| words[reg.index()].map(|word| (first_row + word / 4, word as usize % 4));

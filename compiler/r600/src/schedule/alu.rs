@@ -45,7 +45,8 @@ impl Scheduler<'_> {
     }
 
     fn fill_group(&mut self, clause: &Clause) -> Attempt {
-        let mut attempt = Attempt { group: Group::new(self.chip, clause), taken: SmallVec::new(), refused: SmallVec::new() };
+        let mut attempt =
+            Attempt { group: Group::new(self.chip, clause), taken: SmallVec::new(), refused: SmallVec::new() };
         // Taking an instruction can free others for the same group: those that overwrite what it reads.
         loop {
             let taken_before = attempt.taken.len();
@@ -81,7 +82,8 @@ impl Scheduler<'_> {
         if shape::address(instr, self.chip).is_some_and(|address| clause.address != Some(address)) {
             return Err(Missed::AddressRegister);
         }
-        let follows_a_group = !clause.instrs.is_empty() || self.clauses.last().is_some_and(|last| last.class == Some(Class::Alu));
+        let follows_a_group =
+            !clause.instrs.is_empty() || self.clauses.last().is_some_and(|last| last.class == Some(Class::Alu));
         let missed = follows_a_group.then(|| self.ready.why_missed(index, self.groups));
         group.offer(instr, &self.pressure.channels_for(instr.dst(), self.regs), missed, clause, self.regs)
     }
@@ -93,7 +95,10 @@ impl Scheduler<'_> {
         if wanted.clone().any(|refusal| clause.address.is_some() && address_of(refusal.0) == clause.address) {
             return;
         }
-        let Some((index, address)) = wanted.clone().find_map(|refusal| Some((refusal.0, address_of(refusal.0)?))) else { return };
+        let Some((index, address)) = wanted.clone().find_map(|refusal| Some((refusal.0, address_of(refusal.0)?)))
+        else {
+            return;
+        };
         let load = Instr::new(self.trace.derive(self.instrs[index].id), Op::Alu(AluOp::MovaInt), &[], &[address]);
         if let Err(why) = attempt.group.offer(&load, &[Chan::X], None, clause, self.regs) {
             attempt.refused.push((index, why));

@@ -88,10 +88,13 @@ impl Group {
         clause: &Clause,
         regs: &Registers,
     ) -> Result<(), Missed> {
-        let mut shapes: SmallVec<[Shape; 8]> = channels.iter().flat_map(|&chan| shape::shapes(instr, chan, self.chip)).collect();
+        let mut shapes: SmallVec<[Shape; 8]> =
+            channels.iter().flat_map(|&chan| shape::shapes(instr, chan, self.chip)).collect();
         shapes.sort_by_key(|shape| shape.width);
         let narrowest = |shapes: &[Shape]| shapes.first().map_or(usize::MAX / 8, |shape| shape.width.into());
-        if self.members.iter().map(|member| narrowest(&member.shapes)).sum::<usize>() + narrowest(&shapes) > self.slot_count() {
+        if self.members.iter().map(|member| narrowest(&member.shapes)).sum::<usize>() + narrowest(&shapes)
+            > self.slot_count()
+        {
             return Err(Missed::Slot);
         }
         self.check_exclusive(instr)?;
@@ -126,8 +129,12 @@ impl Group {
         let operands = &instr.srcs[usize::from(shape::address(instr, self.chip).is_some())..instr.operand_count()];
         for src in operands {
             match src.value {
-                Value::Const(bits) if Src::inline(bits, can_negate).is_none() && !literals.contains(&bits) => literals.push(bits),
-                Value::Uniform(uniform) if !clause::lock(&mut kcache, uniform, self.chip) => return Err(Missed::Kcache),
+                Value::Const(bits) if Src::inline(bits, can_negate).is_none() && !literals.contains(&bits) => {
+                    literals.push(bits)
+                }
+                Value::Uniform(uniform) if !clause::lock(&mut kcache, uniform, self.chip) => {
+                    return Err(Missed::Kcache);
+                }
                 _ => {}
             }
         }
@@ -143,7 +150,11 @@ impl Group {
             if !self.place_rest(&mut placed, in_trans, regs) {
                 continue;
             }
-            let pieces = self.members.iter().zip(&placed).flat_map(|(member, &shape)| shape::pieces(&member.instr, shape, self.chip));
+            let pieces = self
+                .members
+                .iter()
+                .zip(&placed)
+                .flat_map(|(member, &shape)| shape::pieces(&member.instr, shape, self.chip));
             let readers: SmallVec<[Reader; 5]> = pieces.map(|piece| self.reader(&piece, clause, regs)).collect();
             match legality::find_bank_swizzles(&readers) {
                 Ok(bank_swizzles) => {
@@ -168,7 +179,8 @@ impl Group {
             });
         };
         let wants_trans = in_trans == Some(placed.len());
-        for &shape in member.shapes.iter().filter(|shape| shape.is_trans() == wants_trans && shape.mask() & taken == 0) {
+        for &shape in member.shapes.iter().filter(|shape| shape.is_trans() == wants_trans && shape.mask() & taken == 0)
+        {
             let collides = |(other, other_shape): (&Member, &Shape)| {
                 let dsts = other.instr.dst().zip(member.instr.dst());
                 other_shape.chan == shape.chan && dsts.is_some_and(|(first, second)| regs.share_bundle(first, second))

@@ -88,7 +88,9 @@ impl Scheduler<'_> {
                 self.control_flow();
             }
             if self.ready.remaining() == before {
-                return Err(self.trace.error(self.instrs[oldest].id, "the R600 scheduler found no group for this instruction"));
+                return Err(self
+                    .trace
+                    .error(self.instrs[oldest].id, "the R600 scheduler found no group for this instruction"));
             }
         }
         if self.clauses.is_empty() {
@@ -131,7 +133,9 @@ impl Scheduler<'_> {
             let instr = &self.instrs[index];
             // Gradients and offsets are set by fetches of their own.
             size += instr.srcs.len().div_ceil(4).max(1);
-            if size > self.chip.info().max_fetches_per_clause || instrs.first().is_some_and(|first| is_loner(first) || is_loner(instr)) {
+            if size > self.chip.info().max_fetches_per_clause
+                || instrs.first().is_some_and(|first| is_loner(first) || is_loner(instr))
+            {
                 break;
             }
             instrs.push(self.issue(index));

@@ -24,11 +24,18 @@ impl Pressure {
         for (index, block) in program.blocks.iter().enumerate() {
             for instr in &block.instrs {
                 for reg in instr.read().chain(instr.written()) {
-                    lasting[reg.index()] |= instr.class() != Class::Alu || *home[reg.index()].get_or_insert(index) != index;
+                    lasting[reg.index()] |=
+                        instr.class() != Class::Alu || *home[reg.index()].get_or_insert(index) != index;
                 }
             }
         }
-        Pressure { reads_left: program.read_counts(), lasting, is_live: vec![false; count], live: 0, per_channel: [[0; 4]; 2] }
+        Pressure {
+            reads_left: program.read_counts(),
+            lasting,
+            is_live: vec![false; count],
+            live: 0,
+            per_channel: [[0; 4]; 2],
+        }
     }
 
     pub fn live(&self) -> u32 {
@@ -40,7 +47,10 @@ impl Pressure {
         let born = instr.written().filter(|reg| !self.is_live[reg.index()]).count();
         let mut read: SmallVec<[Reg; 8]> = instr.read().collect();
         read.sort_unstable();
-        born > read.chunk_by(PartialEq::eq).filter(|same| self.reads_left[same[0].index()] as usize == same.len()).count()
+        born > read
+            .chunk_by(PartialEq::eq)
+            .filter(|same| self.reads_left[same[0].index()] as usize == same.len())
+            .count()
     }
 
     /// Accounts for an instruction that has been placed. Its results must have their channels.
@@ -57,7 +67,8 @@ impl Pressure {
     fn set_live(&mut self, reg: Reg, live: bool, regs: &Registers) {
         if std::mem::replace(&mut self.is_live[reg.index()], live) != live {
             let chan = regs[reg].chan.unwrap_or_default();
-            for count in [&mut self.live, &mut self.per_channel[usize::from(self.lasting[reg.index()])][chan as usize]] {
+            for count in [&mut self.live, &mut self.per_channel[usize::from(self.lasting[reg.index()])][chan as usize]]
+            {
                 *count = if live { *count + 1 } else { *count - 1 };
             }
         }
@@ -73,7 +84,8 @@ impl Pressure {
     /// The channels that a result may take, the least crowded first: the fullest channel decides the GPR count.
     pub fn channels_for(&self, dst: Option<Reg>, regs: &Registers) -> SmallVec<[Chan; 4]> {
         let open = dst.map_or(0b1111, |reg| regs.open_channels(reg));
-        let mut channels: SmallVec<[Chan; 4]> = Chan::ALL.into_iter().filter(|&chan| open >> chan as u8 & 1 != 0).collect();
+        let mut channels: SmallVec<[Chan; 4]> =
+            Chan::ALL.into_iter().filter(|&chan| open >> chan as u8 & 1 != 0).collect();
         let [brief, lasting] = &self.per_channel;
         let weight = if dst.is_some_and(|reg| self.lasting[reg.index()]) { 4 } else { 0 };
         channels.sort_by_key(|&chan| (weight * lasting[chan as usize] + brief[chan as usize], lasting[chan as usize]));

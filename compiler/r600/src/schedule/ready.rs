@@ -39,7 +39,8 @@ pub struct Ready {
 impl Ready {
     pub fn new(instrs: &[Instr], chip: Chip) -> Ready {
         let status = |instr: &Instr| {
-            let class = if instr.class() == Class::Vtx && !chip.info().vertex_cache { Class::Tex } else { instr.class() };
+            let class =
+                if instr.class() == Class::Vtx && !chip.info().vertex_cache { Class::Tex } else { instr.class() };
             Status { class, is_pop: instr.pops_lds_result(), taken: false, ready_since: 0, refused: None }
         };
         let (nodes, status) = (graph::build(instrs), instrs.iter().map(status).collect());

@@ -61,7 +61,8 @@ pub fn shapes(instr: &Instr, chan: Chan, chip: Chip) -> SmallVec<[Shape; 2]> {
     let run = |first: u8, width: u8| Shape { first, width, chan };
     let own = chan as u8;
     let op = opcode(&instr.op, chip);
-    let only_x = matches!(instr.op, Op::Lds(..) | Op::SetIndex(_)) || matches!(op, AluOp::MovaInt | AluOp::GroupBarrier);
+    let only_x =
+        matches!(instr.op, Op::Lds(..) | Op::SetIndex(_)) || matches!(op, AluOp::MovaInt | AluOp::GroupBarrier);
     let pairs = instr.srcs.len() as u8 / 2;
     match (instr.op, op.unit(chip)) {
         _ if only_x && chan != Chan::X => smallvec![],
@@ -100,7 +101,11 @@ pub fn pieces(instr: &Instr, shape: Shape, chip: Chip) -> impl Iterator<Item = P
                 };
                 (Op::Alu(op), result, pair.into())
             }
-            Op::Cube => (Op::Alu(AluOp::Cube), instr.dsts[position], CUBE_SOURCES[position].iter().map(|&at| srcs[at]).collect()),
+            Op::Cube => (
+                Op::Alu(AluOp::Cube),
+                instr.dsts[position],
+                CUBE_SOURCES[position].iter().map(|&at| srcs[at]).collect(),
+            ),
             Op::Interpolate(op, param) => {
                 let plane = Value::Param(param, Chan::ALL[slot as usize]).into();
                 (Op::Alu(op), instr.dsts[slot as usize], smallvec![srcs[1 - position % 2], plane])

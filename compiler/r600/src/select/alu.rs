@@ -69,7 +69,8 @@ const DIRECT: &[(Nir, AluOp)] = &[
 ];
 
 /// The hardware has "greater" but not "less".
-const SWAPPED: &[(Nir, AluOp)] = &[(Nir::Flt, AluOp::SetgtDx10), (Nir::Ilt, AluOp::SetgtInt), (Nir::Ult, AluOp::SetgtUint)];
+const SWAPPED: &[(Nir, AluOp)] =
+    &[(Nir::Flt, AluOp::SetgtDx10), (Nir::Ilt, AluOp::SetgtInt), (Nir::Ult, AluOp::SetgtUint)];
 
 impl Selector<'_> {
     pub(super) fn alu(&mut self, op: Nir, instr: &nir::Instr) -> Selected<Vector> {
@@ -81,7 +82,9 @@ impl Selector<'_> {
             return Ok(vector(srcs));
         }
         let chip = self.out.chip();
-        let find = |table: &[(Nir, AluOp)]| table.iter().find(|row| row.0 == op && row.1.unit(chip) != Unit::Absent).map(|row| row.1);
+        let find = |table: &[(Nir, AluOp)]| {
+            table.iter().find(|row| row.0 == op && row.1.unit(chip) != Unit::Absent).map(|row| row.1)
+        };
         let result = match (find(DIRECT), find(SWAPPED)) {
             (Some(direct), _) => self.out.compute(Op::Alu(direct), &srcs),
             (_, Some(swapped)) => self.out.compute(Op::Alu(swapped), &[srcs[1], srcs[0]]),

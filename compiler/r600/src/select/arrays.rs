@@ -98,7 +98,8 @@ impl Selector<'_> {
         // What the varying part has beyond whole rows is known from the alignment, and joins the constant part.
         let remainder = if varying.is_some() { indices.align_offset.wrapping_sub(constant) % row_bytes } else { 0 };
         let first_word = constant.wrapping_add(remainder).wrapping_sub(start - start % row_bytes) as i32 >> 2;
-        let (first_row, first_column) = (first_word.div_euclid(width as i32) as u32, first_word.rem_euclid(width as i32) as u32);
+        let (first_row, first_column) =
+            (first_word.div_euclid(width as i32) as u32, first_word.rem_euclid(width as i32) as u32);
         // An index out of bounds is undefined, but must not reach other registers.
         let highest = rows.saturating_sub((first_column + u32::from(words)).div_ceil(width));
         let index = varying.map(|varying| {
@@ -120,7 +121,9 @@ impl Selector<'_> {
         let instr = &self.function[value];
         let access = self.locate(indices, instr.srcs[0], instr.shape.components);
         let (mut loaded, mut rows) = (Vector::default(), BTreeMap::<u32, Vec<(usize, usize)>>::new());
-        for (word, &cell) in access.cells.iter().enumerate().filter(|(word, _)| self.components_read[value.index()] >> word & 1 != 0) {
+        for (word, &cell) in
+            access.cells.iter().enumerate().filter(|(word, _)| self.components_read[value.index()] >> word & 1 != 0)
+        {
             match (self.registers(&access, cell), access.index) {
                 (Some(regs), None) => loaded[word] = self.out.copy(regs[0].into()),
                 (Some(regs), Some(index)) => {

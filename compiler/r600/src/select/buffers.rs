@@ -3,7 +3,9 @@
 use base::Stage;
 use base::executable::r600::{self, Buffer, Resource};
 use nir::{Access, AtomicOp, Indices, Intrinsic};
-use r600_isa::{AluOp, CfOp, Chan, DataFormat, Fetch, FetchKind, Format, IndexMode, MemoryWrite, Rat, RatOp, Special, Vtx};
+use r600_isa::{
+    AluOp, CfOp, Chan, DataFormat, Fetch, FetchKind, Format, IndexMode, MemoryWrite, Rat, RatOp, Special, Vtx,
+};
 
 use super::Selector;
 use super::bindings::{Chosen, index_space};
@@ -36,7 +38,15 @@ pub struct RatTarget {
 pub fn word_fetch(resource: u8, offset: u16, words: usize) -> Vtx {
     let format = Format { data: DataFormat::WORDS[words - 1], number: 1, ..Format::default() };
     let mega_fetch_count = 4 * words as u8 - 1;
-    Vtx { kind: FetchKind::NoIndexOffset, resource, offset, format, mega_fetch_count, mega_fetch: true, ..Vtx::default() }
+    Vtx {
+        kind: FetchKind::NoIndexOffset,
+        resource,
+        offset,
+        format,
+        mega_fetch_count,
+        mega_fetch: true,
+        ..Vtx::default()
+    }
 }
 
 impl Emitter {
@@ -51,7 +61,11 @@ impl Emitter {
         if !self.chip().info().evergreen {
             return self.lacks("asking for a storage buffer's length");
         }
-        let query = Vtx { query_size: true, resource_index: chosen.index, ..word_fetch(self.resource_id(resource, chosen.count)?, 0, 4) };
+        let query = Vtx {
+            query_size: true,
+            resource_index: chosen.index,
+            ..word_fetch(self.resource_id(resource, chosen.count)?, 0, 4)
+        };
         Ok(self.fetch_buffer(query, Src::UNUSED, 1, Spaces::empty()))
     }
 
@@ -122,7 +136,12 @@ impl Selector<'_> {
         self.out.buffer_size(Resource::Buffer { buffer: Buffer::Descriptor(chosen.first), stride: 4 }, chosen)
     }
 
-    pub(super) fn storage_target(&mut self, indices: &Indices, element: nir::Src, offset: nir::Src) -> Selected<RatTarget> {
+    pub(super) fn storage_target(
+        &mut self,
+        indices: &Indices,
+        element: nir::Src,
+        offset: nir::Src,
+    ) -> Selected<RatTarget> {
         let chosen = self.descriptor_of(indices, element)?;
         let id = self.out.rat_id(r600::Rat::Buffer(chosen.first), chosen.count)?;
         let (varying, constant) = self.split_offset(offset, indices.base);
@@ -132,7 +151,13 @@ impl Selector<'_> {
     }
 
     /// `operands` are the data, after the value to compare with if there is one.
-    pub(super) fn atomic(&mut self, target: RatTarget, op: AtomicOp, operands: &[nir::Src], value: nir::Value) -> Selected<Vector> {
+    pub(super) fn atomic(
+        &mut self,
+        target: RatTarget,
+        op: AtomicOp,
+        operands: &[nir::Src],
+        value: nir::Value,
+    ) -> Selected<Vector> {
         let op = if operands.len() == 2 { AtomicOp::Cmpxchg } else { op };
         let Some(&(_, silent, returning)) = ATOMICS.iter().find(|row| row.0 == op) else {
             return self.out.lacks("floating-point atomics");
@@ -182,10 +207,14 @@ impl Selector<'_> {
         if indices.execution_scope < nir::Scope::Workgroup {
             return;
         }
-        if self.shader.stage() == Stage::Compute && self.out.program.config.workgroup_size.iter().product::<u32>() > 64 {
-            self.out.emit(Op::Alu(AluOp::GroupBarrier), &[], &[]).writes = Spaces::LDS | Spaces::LDS_QUEUE | Spaces::MEMORY;
+        if self.shader.stage() == Stage::Compute && self.out.program.config.workgroup_size.iter().product::<u32>() > 64
+        {
+            self.out.emit(Op::Alu(AluOp::GroupBarrier), &[], &[]).writes =
+                Spaces::LDS | Spaces::LDS_QUEUE | Spaces::MEMORY;
         } else {
-            self.out.trace.remark(self.out.origin, || "needs no instruction: all the invocations are in one wave".into());
+            self.out
+                .trace
+                .remark(self.out.origin, || "needs no instruction: all the invocations are in one wave".into());
         }
     }
 }

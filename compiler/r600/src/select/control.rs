@@ -56,7 +56,12 @@ impl Selector<'_> {
             (Jump::Fallthrough, _) => (next.to_vec(), None),
             (Jump::Break, Some((_, exit))) => (exit.clone(), Some(End::Break)),
             (Jump::Continue, Some((header, _))) => (header.clone(), Some(End::Continue)),
-            _ => return Err(self.out.trace.error(self.out.origin, "a jump that leads nowhere reached the R600 back end")),
+            _ => {
+                return Err(self
+                    .out
+                    .trace
+                    .error(self.out.origin, "a jump that leads nowhere reached the R600 back end"));
+            }
         };
         self.assign_all(&variables, &region.exit.args);
         end.into_iter().for_each(|end| self.out.end_block(end));
@@ -68,11 +73,13 @@ impl Selector<'_> {
         self.out.origin = branch.id;
         let (condition, inverted) = self.condition(branch.condition);
         let swapped = branch.then.is_empty() && !branch.otherwise.is_empty();
-        let (first, second) = if swapped { (&branch.otherwise, &branch.then) } else { (&branch.then, &branch.otherwise) };
+        let (first, second) =
+            if swapped { (&branch.otherwise, &branch.then) } else { (&branch.then, &branch.otherwise) };
         let variables = self.variables(&branch.phis);
         // An empty side's constants are assigned before the branch, where they fill free slots.
         let edges = variables.iter().zip(&second.exit.args).map(|(&variable, &arg)| (variable, arg));
-        let (early, late): (Vec<_>, Vec<_>) = edges.filter(|_| second.is_empty()).partition(|edge| self.src(edge.1).constant().is_some());
+        let (early, late): (Vec<_>, Vec<_>) =
+            edges.filter(|_| second.is_empty()).partition(|edge| self.src(edge.1).constant().is_some());
         early.into_iter().for_each(|(variable, arg)| self.out.assign(variable, self.src(arg)));
         self.out.begin_if(condition, inverted != swapped);
         self.nested(first, &variables, branch.id)?;

@@ -36,7 +36,8 @@ impl Emitter {
     /// Block 0 stays empty for the inputs, which are known only at the end.
     pub fn new(chip: Chip, stage: HardwareStage, parts: Vec<Part>, trace: Trace) -> Emitter {
         let (config, regs) = (Config { stage, ..Config::default() }, Registers::default());
-        let program = Program { chip, parts, phase: Phase::Selected, blocks: vec![Block::default()], regs, config, spills: 0 };
+        let program =
+            Program { chip, parts, phase: Phase::Selected, blocks: vec![Block::default()], regs, config, spills: 0 };
         let (origin, preloads, indices, current, computed) = Default::default();
         Emitter { program, trace, origin, preloads, indices, current, computed }
     }
@@ -56,7 +57,8 @@ impl Emitter {
 
     /// Refuses something that the chip cannot do.
     pub fn lacks<T>(&self, what: impl std::fmt::Display) -> Selected<T> {
-        Err(Diagnostic::chip_limit(format!("{} does not support {what}", self.chip().info().name)).at(self.trace.span(self.origin)))
+        Err(Diagnostic::chip_limit(format!("{} does not support {what}", self.chip().info().name))
+            .at(self.trace.span(self.origin)))
     }
 
     pub fn reg(&mut self) -> Reg {

@@ -30,7 +30,8 @@ impl Emitter {
     pub fn export_all(&mut self, target: ExportTarget, exports: &[(u16, Vector)]) {
         let exports = if exports.is_empty() { &[(0, Vector::default())] } else { exports };
         for (index, (base, data)) in exports.iter().enumerate() {
-            let export = Export { done: index + 1 == exports.len(), target, base: *base, element_size: 3, ..Export::default() };
+            let export =
+                Export { done: index + 1 == exports.len(), target, base: *base, element_size: 3, ..Export::default() };
             let instr = self.emit(Op::Export(export), &[], data);
             // Reading `MEMORY` puts it after the kills.
             (instr.reads, instr.writes) = (Spaces::MEMORY, Spaces::OUTPUT);
@@ -48,7 +49,8 @@ impl Emitter {
         self.because("parameter exports");
         let read = |slot: Slot| links.fragment_inputs().and_then(|inputs| inputs.get(&slot).copied());
         let wanted = outputs.iter().filter(|&(&slot, _)| !is_fixed_function(slot) || read(slot).is_some());
-        let (slots, data): (Vec<Slot>, Vec<Vector>) = wanted.map(|(&slot, &data)| (slot, filled(data, read(slot).unwrap_or(0)))).unzip();
+        let (slots, data): (Vec<Slot>, Vec<Vector>) =
+            wanted.map(|(&slot, &data)| (slot, filled(data, read(slot).unwrap_or(0)))).unzip();
         if slots.len() > Chip::PARAMETERS as usize {
             return self.lacks(format_args!("more than {} varyings", Chip::PARAMETERS));
         }
@@ -64,14 +66,18 @@ impl Emitter {
         let miscellany = [point_size, Src::UNUSED, layer, viewport];
         positions.extend((miscellany != Vector::default()).then_some(miscellany));
 
-        let distances = |slot: fn(u8) -> Slot, count: u8| [output(slot(0)), output(slot(1))].into_iter().flatten().take(count.into());
+        let distances = |slot: fn(u8) -> Slot, count: u8| {
+            [output(slot(0)), output(slot(1))].into_iter().flatten().take(count.into())
+        };
         let clips = distances(Slot::ClipDistance, info.clip_distance_array_size).map(|src| (src, true));
-        let all: Vec<_> = clips.chain(distances(Slot::CullDistance, info.cull_distance_array_size).map(|src| (src, false))).collect();
+        let all: Vec<_> =
+            clips.chain(distances(Slot::CullDistance, info.cull_distance_array_size).map(|src| (src, false))).collect();
         if all.len() > 8 {
             return self.lacks("more than 8 clip and cull distances");
         }
         let config = &mut self.program.config.vertex_outputs;
-        [config.point_size, config.layer, config.viewport] = [point_size, layer, viewport].map(|src| src != Src::UNUSED);
+        [config.point_size, config.layer, config.viewport] =
+            [point_size, layer, viewport].map(|src| src != Src::UNUSED);
         for (bit, &(_, clips)) in all.iter().enumerate().filter(|(_, distance)| distance.0 != Src::UNUSED) {
             *if clips { &mut config.clip_mask } else { &mut config.cull_mask } |= 1 << bit;
         }

@@ -49,7 +49,9 @@ impl Selector<'_> {
         let (mut terminates, mut linear_kinds) = (false, Vec::new());
         self.function.for_each_instr(|_, instr| {
             terminates |= is_terminate(instr);
-            if let Some((Intrinsic::LoadBarycentricAtOffset | Intrinsic::LoadBarycentricAtSample, indices)) = instr.intrinsic() {
+            if let Some((Intrinsic::LoadBarycentricAtOffset | Intrinsic::LoadBarycentricAtSample, indices)) =
+                instr.intrinsic()
+            {
                 linear_kinds.push(indices.interpolation == Interpolation::Noperspective);
             }
         });
@@ -77,7 +79,8 @@ impl Selector<'_> {
         }
         self.out.because("interpolation at an offset needs the barycentrics' derivatives");
         let center = self.preloaded_barycentrics(Interpolator { linear, location: SampleLocation::Center });
-        let gradients = [TexOp::GetGradientsH, TexOp::GetGradientsV].map(|op| self.gradient(op, true, center, Spaces::SETUP));
+        let gradients =
+            [TexOp::GetGradientsH, TexOp::GetGradientsV].map(|op| self.gradient(op, true, center, Spaces::SETUP));
         self.fragment.gradients.insert(linear, gradients);
     }
 
@@ -85,7 +88,9 @@ impl Selector<'_> {
         let modifier = u8::from(fine && self.out.chip().info().evergreen);
         let mask = (0..4).filter(|&at| of[at] != Src::UNUSED).fold(0, |mask, at| mask | 1 << at);
         let dsts = self.out.fetch_results(mask);
-        self.out.emit(Op::Fetch(Fetch::Tex(Tex { op, modifier, normalized: [true; 4], ..Tex::default() })), &dsts, &of).writes = keep;
+        self.out
+            .emit(Op::Fetch(Fetch::Tex(Tex { op, modifier, normalized: [true; 4], ..Tex::default() })), &dsts, &of)
+            .writes = keep;
         results(dsts)
     }
 
@@ -93,10 +98,16 @@ impl Selector<'_> {
         vector([0, 1].map(|axis| self.out.system_value(SystemValue::Barycentric(interpolator, axis))))
     }
 
-    pub(super) fn barycentrics(&mut self, intrinsic: Intrinsic, indices: &Indices, srcs: &[nir::Src]) -> Selected<Vector> {
+    pub(super) fn barycentrics(
+        &mut self,
+        intrinsic: Intrinsic,
+        indices: &Indices,
+        srcs: &[nir::Src],
+    ) -> Selected<Vector> {
         let interpolator = interpolator_of(intrinsic, indices);
         if !self.out.chip().info().evergreen {
-            return interpolator.map_or_else(|| self.out.lacks("interpolation at an offset or a sample"), |_| Ok(Vector::default()));
+            return interpolator
+                .map_or_else(|| self.out.lacks("interpolation at an offset or a sample"), |_| Ok(Vector::default()));
         }
         if let Some(interpolator) = interpolator {
             return Ok(self.preloaded_barycentrics(interpolator));
@@ -110,7 +121,10 @@ impl Selector<'_> {
         };
         let linear = indices.interpolation == Interpolation::Noperspective;
         let Some(&[along_x, along_y]) = self.fragment.gradients.get(&linear) else {
-            return Err(self.out.trace.error(self.out.origin, "the shader's info does not say that it interpolates at an offset"));
+            return Err(self
+                .out
+                .trace
+                .error(self.out.origin, "the shader's info does not say that it interpolates at an offset"));
         };
         let center = self.preloaded_barycentrics(Interpolator { linear, location: SampleLocation::Center });
         Ok(vector([0, 1].map(|at| {
@@ -127,7 +141,12 @@ impl Selector<'_> {
     }
 
     /// The components in `mask` of an input; flat if there are no `barycentrics`.
-    pub(super) fn load_fragment_input(&mut self, slot: Slot, barycentrics: Option<nir::Src>, mask: u8) -> Selected<Vector> {
+    pub(super) fn load_fragment_input(
+        &mut self,
+        slot: Slot,
+        barycentrics: Option<nir::Src>,
+        mask: u8,
+    ) -> Selected<Vector> {
         let source = barycentrics.and_then(|src| self.function[self.function.chase(src).value].intrinsic());
         let interpolator = source.and_then(|(intrinsic, indices)| interpolator_of(intrinsic, indices));
         if barycentrics.is_some() && interpolator.is_none() && !self.out.chip().info().evergreen {
@@ -142,10 +161,17 @@ impl Selector<'_> {
         self.interpolate(Slot::PointCoord, Some(interpolator), weights, 0b11)
     }
 
-    fn interpolate(&mut self, slot: Slot, interpolator: Option<Interpolator>, weights: Option<Vector>, mask: u8) -> Selected<Vector> {
+    fn interpolate(
+        &mut self,
+        slot: Slot,
+        interpolator: Option<Interpolator>,
+        weights: Option<Vector>,
+        mask: u8,
+    ) -> Selected<Vector> {
         let in_alu = self.out.chip().info().evergreen;
         let inputs = &mut self.out.program.config.pixel.inputs;
-        let known = inputs.iter().position(|input| input.slot == slot && (in_alu || input.interpolator == interpolator));
+        let known =
+            inputs.iter().position(|input| input.slot == slot && (in_alu || input.interpolator == interpolator));
         let param = known.unwrap_or(inputs.len());
         if known.is_none() {
             inputs.push(PixelInput { slot, gpr: (!in_alu).then_some(param as u8), interpolator });
@@ -174,12 +200,17 @@ impl Selector<'_> {
 
     /// Two components take all four slots, but x or z alone only two.
     fn interpolate_halves(&mut self, param: u8, weights: Vector, dsts: [Option<Reg>; 4]) {
-        let weights = [weights[0], weights[1]].map(|weight| if weight.reg().is_some() { weight } else { self.out.copy(weight) });
+        let weights =
+            [weights[0], weights[1]].map(|weight| if weight.reg().is_some() { weight } else { self.out.copy(weight) });
         for (first, alone, both) in [(0, AluOp::InterpX, AluOp::InterpXy), (2, AluOp::InterpZ, AluOp::InterpZw)] {
             let mut half = [None; 4];
             half[first..first + 2].copy_from_slice(&dsts[first..first + 2]);
             if half != [None; 4] {
-                self.out.emit(Op::Interpolate(if half[first + 1].is_some() { both } else { alone }, param), &half, &weights);
+                self.out.emit(
+                    Op::Interpolate(if half[first + 1].is_some() { both } else { alone }, param),
+                    &half,
+                    &weights,
+                );
             }
         }
     }
@@ -199,7 +230,8 @@ impl Selector<'_> {
         let resource = self.out.resource_id(Resource::Buffer { buffer: Buffer::Driver, stride: 4 }, 1)?;
         let flag = self.out.reg();
         self.out.assign(flag, Src::TRUE);
-        self.out.emit(Op::ClearIfValid(Fetch::Vtx(word_fetch(resource, 0, 1))), &[Some(flag)], &[flag.into()]).reads = Spaces::MEMORY;
+        self.out.emit(Op::ClearIfValid(Fetch::Vtx(word_fetch(resource, 0, 1))), &[Some(flag)], &[flag.into()]).reads =
+            Spaces::MEMORY;
         Ok(self.out.copy(flag.into()))
     }
 
@@ -219,7 +251,9 @@ impl Selector<'_> {
     pub(super) fn discarded_before_end_of(&mut self, repeat: &nir::Loop) -> Option<Reg> {
         let discarded = self.fragment.discarded?;
         if !self.fragment.has_terminated {
-            repeat.body.for_each_value(&mut |value| self.fragment.has_terminated |= is_terminate(&self.function[value]));
+            repeat
+                .body
+                .for_each_value(&mut |value| self.fragment.has_terminated |= is_terminate(&self.function[value]));
         }
         self.fragment.has_terminated.then_some(discarded)
     }

@@ -38,7 +38,9 @@ pub struct State {
 fn stream_outputs(shader: &Shader) -> [BTreeMap<Slot, u8>; 4] {
     let mut streams: [BTreeMap<Slot, u8>; 4] = Default::default();
     shader.main().for_each_instr(|_, instr| {
-        if let Some((Intrinsic::StoreOutput, &nir::Indices { slot: Some(slot), stream, write_mask, component, .. })) = instr.intrinsic() {
+        if let Some((Intrinsic::StoreOutput, &nir::Indices { slot: Some(slot), stream, write_mask, component, .. })) =
+            instr.intrinsic()
+        {
             *streams[usize::from(stream % 4)].entry(slot).or_default() |= write_mask << component;
         }
     });
@@ -48,7 +50,8 @@ fn stream_outputs(shader: &Shader) -> [BTreeMap<Slot, u8>; 4] {
 impl Emitter {
     fn write_ring(&mut self, op: CfOp, word: u32, index: Option<Src>, data: Vector) {
         let (array_base, indexed) = (word as u16, index.is_some());
-        let write = MemoryWrite { op, array_base, indexed, element_size: 3, array_size: 0xfff, ..MemoryWrite::default() };
+        let write =
+            MemoryWrite { op, array_base, indexed, element_size: 3, array_size: 0xfff, ..MemoryWrite::default() };
         let instr = self.emit(Op::Memory(write), &[], &data);
         instr.srcs.extend(index);
         instr.writes = Spaces::OUTPUT;
@@ -56,7 +59,11 @@ impl Emitter {
 
     fn read_ring(&mut self, item: Src, byte: u32, mask: u8) -> Selected<Vector> {
         let ring = self.resource_id(Resource::Buffer { buffer: Buffer::InputRing, stride: 4 }, 1)?;
-        Ok(if mask == 0 { Vector::default() } else { self.fetch_buffer(word_fetch(ring, byte as u16, 4), item, mask, Spaces::empty()) })
+        Ok(if mask == 0 {
+            Vector::default()
+        } else {
+            self.fetch_buffer(word_fetch(ring, byte as u16, 4), item, mask, Spaces::empty())
+        })
     }
 }
 
@@ -92,7 +99,8 @@ impl Selector<'_> {
         for region in self.function.body.nodes.iter().flat_map(nir::Node::regions) {
             region.for_each_value(&mut |value| {
                 if let Some((Intrinsic::EmitVertex, indices)) = self.function[value].intrinsic()
-                    && let (_, position @ Position::Known(_)) = &mut self.geometry.streams[usize::from(indices.stream % 4)]
+                    && let (_, position @ Position::Known(_)) =
+                        &mut self.geometry.streams[usize::from(indices.stream % 4)]
                 {
                     let counter = self.out.reg();
                     self.out.assign(counter, Src::ZERO);
@@ -106,11 +114,14 @@ impl Selector<'_> {
     /// The components in `mask` of one slot of an input vertex.
     pub(super) fn load_geometry_input(&mut self, slot: Slot, vertex: nir::Src, mask: u8) -> Selected<Vector> {
         let vertices = self.shader.info.geometry.input.map_or(1, nir::Primitive::vertices);
-        let offset_of = |out: &mut Emitter, vertex: u32| out.system_value(SystemValue::VertexOffset(vertex.min(vertices - 1) as u8));
+        let offset_of = |out: &mut Emitter, vertex: u32| {
+            out.system_value(SystemValue::VertexOffset(vertex.min(vertices - 1) as u8))
+        };
         let vertex = self.src(vertex);
         let mut item = offset_of(&mut self.out, vertex.constant().unwrap_or(0));
         for candidate in (1..vertices).filter(|_| vertex.constant().is_none()) {
-            let (is_it, offset) = (self.out.alu(AluOp::SeteInt, &[vertex, Src::int(candidate)]), offset_of(&mut self.out, candidate));
+            let (is_it, offset) =
+                (self.out.alu(AluOp::SeteInt, &[vertex, Src::int(candidate)]), offset_of(&mut self.out, candidate));
             item = self.out.select(is_it, offset, item);
         }
         let byte = self.links.geometry_input.offset(slot).unwrap_or(0);
@@ -142,7 +153,8 @@ impl Selector<'_> {
 }
 
 pub fn copy_shader(shader: &Shader, links: &Links, chip: Chip) -> Result<Program, Diagnostic> {
-    let mut out = Emitter::new(chip, HardwareStage::Vs, vec![Part::GsCopy, Stage::Geometry.into()], shader.trace.clone());
+    let mut out =
+        Emitter::new(chip, HardwareStage::Vs, vec![Part::GsCopy, Stage::Geometry.into()], shader.trace.clone());
     out.because("the copy shader reads the geometry shader's vertices from the ring");
     let mut item = out.system_value(SystemValue::CopyOffset);
     let has_other_streams = shader.info.active_stream_mask > 1;

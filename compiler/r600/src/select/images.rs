@@ -21,12 +21,22 @@ impl Selector<'_> {
             Intrinsic::ImageSamples => self.out.query(image, TexOp::GetNumberOfSamples, Src::ZERO, 1, FROM_W),
             Intrinsic::ImageLoad => {
                 let sample = if is_multisampled { self.src(srcs[2]) } else { Src::ZERO };
-                self.out.load_texel(image, self.vector(srcs[1]), sample, self.needed(value), memory_space(indices.access))
+                self.out.load_texel(
+                    image,
+                    self.vector(srcs[1]),
+                    sample,
+                    self.needed(value),
+                    memory_space(indices.access),
+                )
             }
             _ if is_multisampled => self.out.lacks("writes to multisampled images"),
             _ => {
                 let id = self.out.rat_id(Rat::Image(image.chosen.first), image.chosen.count)?;
-                let target = RatTarget { id, id_index: image.chosen.index, coordinates: image.texel_coordinates(self.vector(srcs[1])) };
+                let target = RatTarget {
+                    id,
+                    id_index: image.chosen.index,
+                    coordinates: image.texel_coordinates(self.vector(srcs[1])),
+                };
                 if intrinsic != Intrinsic::ImageStore {
                     return self.atomic(target, indices.atomic_op, &srcs[3..], value);
                 }

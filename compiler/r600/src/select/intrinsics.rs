@@ -66,7 +66,10 @@ impl Selector<'_> {
                 let whole_slot = self.load_slot(intrinsic, indices, srcs, self.needed(value) << indices.component)?;
                 Ok(vector(whole_slot.into_iter().skip(indices.component.into())))
             }
-            LoadBarycentricPixel | LoadBarycentricCentroid | LoadBarycentricSample | LoadBarycentricAtSample
+            LoadBarycentricPixel
+            | LoadBarycentricCentroid
+            | LoadBarycentricSample
+            | LoadBarycentricAtSample
             | LoadBarycentricAtOffset => self.barycentrics(intrinsic, indices, srcs),
             LoadUbo | LoadSsbo => self.load_bound(indices, value),
             LoadPushConstant => self.load_unbound(Buffer::PushConstants, indices, value),
@@ -79,7 +82,9 @@ impl Selector<'_> {
             LoadShared => Ok(self.out.read_lds(self.shared_address(indices, srcs[0]), self.needed(value))),
             SharedAtomic | SharedAtomicSwap => self.shared_atomic(indices, value),
             LoadScratch => Ok(self.load_array(indices, value)),
-            ImageLoad | ImageAtomic | ImageAtomicSwap | ImageSize | ImageSamples => self.image(intrinsic, indices, value),
+            ImageLoad | ImageAtomic | ImageAtomicSwap | ImageSize | ImageSamples => {
+                self.image(intrinsic, indices, value)
+            }
             _ => self.system_value(intrinsic, self.needed(value)),
         }
     }
@@ -92,10 +97,16 @@ impl Selector<'_> {
     fn effect(&mut self, intrinsic: Intrinsic, indices: &Indices, value: nir::Value) -> Selected {
         let srcs = &self.function[value].srcs;
         match intrinsic {
-            StoreOutput if self.shader.stage() != Stage::TessControl => self.hold_output(self.slot(indices)?, self.stored(srcs[0], indices)),
+            StoreOutput if self.shader.stage() != Stage::TessControl => {
+                self.hold_output(self.slot(indices)?, self.stored(srcs[0], indices))
+            }
             StoreOutput | StorePerVertexOutput => {
                 let vertex = (intrinsic == StorePerVertexOutput).then(|| srcs[1]);
-                self.store_to_patch(PatchAccess { is_input: false, vertex, slot_offset: srcs[srcs.len() - 1] }, indices, srcs[0])?;
+                self.store_to_patch(
+                    PatchAccess { is_input: false, vertex, slot_offset: srcs[srcs.len() - 1] },
+                    indices,
+                    srcs[0],
+                )?;
             }
             EmitVertex => self.emit_vertex(indices.stream),
             EndPrimitive => self.out.flow(CfOp::CutVertex, indices.stream, Spaces::OUTPUT),
@@ -125,14 +136,20 @@ impl Selector<'_> {
             (stage, _) => {
                 let is_own = matches!(intrinsic, LoadOutput | LoadPerVertexOutput);
                 let is_input = stage == Stage::TessControl && !is_own;
-                self.load_from_patch(PatchAccess { is_input, vertex: first, slot_offset: srcs[srcs.len() - 1] }, indices, mask, is_own)
+                self.load_from_patch(
+                    PatchAccess { is_input, vertex: first, slot_offset: srcs[srcs.len() - 1] },
+                    indices,
+                    mask,
+                    is_own,
+                )
             }
         }
     }
 
     fn system_value(&mut self, intrinsic: Intrinsic, mask: u8) -> Selected<Vector> {
         let mut axes = |value: fn(u8) -> SystemValue| {
-            Ok([0, 1, 2, 3].map(|axis| if mask >> axis & 1 != 0 { self.out.system_value(value(axis)) } else { Src::UNUSED }))
+            Ok([0, 1, 2, 3]
+                .map(|axis| if mask >> axis & 1 != 0 { self.out.system_value(value(axis)) } else { Src::UNUSED }))
         };
         let scalar = match intrinsic {
             LoadTessCoordXy => return axes(SystemValue::TessCoord),

@@ -38,13 +38,16 @@ impl Emitter {
             return Src::UNUSED;
         }
         let dst = self.reg();
-        self.emit(Op::Alu(AluOp::Mov), &[Some(dst)], &[Value::Special(Special::LdsPopA).into()]).writes = Spaces::LDS_QUEUE;
+        self.emit(Op::Alu(AluOp::Mov), &[Some(dst)], &[Value::Special(Special::LdsPopA).into()]).writes =
+            Spaces::LDS_QUEUE;
         dst.into()
     }
 
     /// Reads the words in `mask`.
     pub fn read_lds(&mut self, address: LdsAddress, mask: u8) -> Vector {
-        [0, 1, 2, 3].map(|word| if mask >> word & 1 == 0 { Src::UNUSED } else { self.lds(DsOp::ReadRet, 0, address, word, &[]) })
+        [0, 1, 2, 3].map(|word| {
+            if mask >> word & 1 == 0 { Src::UNUSED } else { self.lds(DsOp::ReadRet, 0, address, word, &[]) }
+        })
     }
 
     /// Writes the words that `data` has, two at a time.
@@ -52,7 +55,9 @@ impl Emitter {
         let words: Vec<usize> = (0..4).filter(|&word| data[word] != Src::UNUSED).collect();
         for pair in words.chunks(2) {
             match *pair {
-                [first, second] => self.lds(DsOp::WriteRel, (second - first) as u8, address, first, &[data[first], data[second]]),
+                [first, second] => {
+                    self.lds(DsOp::WriteRel, (second - first) as u8, address, first, &[data[first], data[second]])
+                }
                 _ => self.lds(DsOp::Write, 0, address, pair[0], &[data[pair[0]]]),
             };
         }

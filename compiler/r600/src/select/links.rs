@@ -68,9 +68,12 @@ pub struct Links<'a> {
 impl<'a> Links<'a> {
     pub fn new(shaders: &'a [Shader], pipeline: &Pipeline, chip: Chip) -> Result<Links<'a>, Diagnostic> {
         let mut links = Links { shaders, patches: None, geometry_input: Item::default() };
-        let refuse = |what: String| Err(Diagnostic::chip_limit(format!("{} does not support {what}", chip.info().name)));
+        let refuse =
+            |what: String| Err(Diagnostic::chip_limit(format!("{} does not support {what}", chip.info().name)));
         let needs_evergreen = [Stage::TessControl, Stage::TessEval, Stage::Compute];
-        if let Some(stage) = needs_evergreen.into_iter().find(|&stage| !chip.info().evergreen && links.shader(stage).is_some()) {
+        if let Some(stage) =
+            needs_evergreen.into_iter().find(|&stage| !chip.info().evergreen && links.shader(stage).is_some())
+        {
             return refuse(format!("{} shaders; Cypress and Cayman do", stage.long_name()));
         }
         links.geometry_input = Item::new(links.inputs(Stage::Geometry));
@@ -92,14 +95,18 @@ impl<'a> Links<'a> {
     fn lay_out_patches(&self, pipeline: &Pipeline) -> Option<Patches> {
         let tess = self.shader(Stage::TessControl).or(self.shader(Stage::TessEval))?.info.tess;
         let control = self.shader(Stage::TessControl).map(|shader| &shader.info);
-        let own = control.into_iter().flat_map(|info| info.outputs_written.keys().chain(info.outputs_read.keys()).copied());
-        let (per_patch, output): (Vec<_>, Vec<_>) = own.chain(self.inputs(Stage::TessEval)).partition(|slot| slot.is_per_patch());
+        let own =
+            control.into_iter().flat_map(|info| info.outputs_written.keys().chain(info.outputs_read.keys()).copied());
+        let (per_patch, output): (Vec<_>, Vec<_>) =
+            own.chain(self.inputs(Stage::TessEval)).partition(|slot| slot.is_per_patch());
         let vertices_in = pipeline.state.patch_control_points.map_or(3, u32::from).max(1);
         let vertices_out = if tess.vertices_out == 0 { vertices_in } else { tess.vertices_out };
-        let (input, output, per_patch) = (Item::new(self.inputs(Stage::TessControl)), Item::new(output), Item::new(per_patch));
+        let (input, output, per_patch) =
+            (Item::new(self.inputs(Stage::TessControl)), Item::new(output), Item::new(per_patch));
         let mut patches = Patches { input, output, per_patch, vertices_in, vertices_out, per_group: 1 };
         // A group's lanes fit one wave, so the control shader's invocations run in step.
-        patches.per_group = (64 / vertices_in.max(vertices_out)).min(Chip::LDS_BYTES / patches.lds_bytes().max(1)).max(1);
+        patches.per_group =
+            (64 / vertices_in.max(vertices_out)).min(Chip::LDS_BYTES / patches.lds_bytes().max(1)).max(1);
         Some(patches)
     }
 

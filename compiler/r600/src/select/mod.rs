@@ -79,7 +79,7 @@ pub fn select(shader: &Shader, links: &Links, pipeline: &Pipeline, chip: Chip) -
         geometry: Default::default(),
         attributes: Default::default(),
         return_address: Src::UNUSED,
- levels_in_lds: stage == Stage::TessControl && tessellation::levels_need_lds(shader),
+        levels_in_lds: stage == Stage::TessControl && tessellation::levels_need_lds(shader),
     };
     selector.prologue()?;
     selector.region(&function.body)?;
@@ -140,7 +140,10 @@ impl Selector<'_> {
     /// The components that a store writes, each in its place within the slot.
     fn stored(&self, value: nir::Src, indices: &Indices) -> Vector {
         let written = |(src, index): (Src, u8)| if indices.write_mask >> index & 1 != 0 { src } else { Src::UNUSED };
-        vector(std::iter::repeat_n(Src::UNUSED, indices.component.into()).chain(self.vector(value).into_iter().zip(0..).map(written)))
+        vector(
+            std::iter::repeat_n(Src::UNUSED, indices.component.into())
+                .chain(self.vector(value).into_iter().zip(0..).map(written)),
+        )
     }
 
     fn hold_output(&mut self, slot: Slot, stored: Vector) {
@@ -155,7 +158,9 @@ impl Selector<'_> {
             return self.out.lacks(format_args!("{}-bit values", instr.shape.bits));
         }
         self.values[value.index()] = match &instr.op {
-            nir::Op::Const(bits) if instr.shape.bits == 1 => bits.map(|bit| if bit == 0 { Src::ZERO } else { Src::TRUE }),
+            nir::Op::Const(bits) if instr.shape.bits == 1 => {
+                bits.map(|bit| if bit == 0 { Src::ZERO } else { Src::TRUE })
+            }
             nir::Op::Const(bits) => bits.map(|bits| Src::int(bits as u32)),
             nir::Op::Undef => [Src::ZERO; 4],
             nir::Op::Alu(op) => self.alu(*op, instr)?,

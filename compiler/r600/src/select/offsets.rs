@@ -58,6 +58,7 @@ impl Selector<'_> {
 
     /// `offset >> shift`, with the sign kept: a negative offset may be made up for by the base.
     pub(super) fn quotient(&mut self, offset: nir::Src, shift: u32) -> Src {
-        self.exact_quotient(offset, shift).unwrap_or_else(|| self.out.alu(AluOp::AshrInt, &[self.src(offset), Src::int(shift)]))
+        self.exact_quotient(offset, shift)
+            .unwrap_or_else(|| self.out.alu(AluOp::AshrInt, &[self.src(offset), Src::int(shift)]))
     }
 }

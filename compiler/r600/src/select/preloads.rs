@@ -67,10 +67,12 @@ impl Emitter {
         let gprs = places.iter().map(|place| place.0 + 1).max().unwrap_or(0).max(interpolated.len() as u8);
         for gpr in 0..gprs {
             let inputs = interpolated.get(usize::from(gpr)).into_iter().flatten().zip(0..);
-            let preloaded = regs.iter().zip(&places).filter(|(_, place)| place.0 == gpr).map(|(&reg, place)| (reg, place.1));
+            let preloaded =
+                regs.iter().zip(&places).filter(|(_, place)| place.0 == gpr).map(|(&reg, place)| (reg, place.1));
             self.pin(gpr, inputs.filter_map(|(&reg, chan)| Some((reg?, chan))).chain(preloaded));
         }
-        self.program.config.preloads = values.iter().zip(places).map(|(&value, (gpr, chan))| Preload { gpr, chan, value }).collect();
+        self.program.config.preloads =
+            values.iter().zip(places).map(|(&value, (gpr, chan))| Preload { gpr, chan, value }).collect();
         let dsts: Vec<_> = interpolated.iter().flatten().flatten().chain(&regs).map(|&reg| Some(reg)).collect();
         if !dsts.is_empty() {
             let inputs = Instr::new(self.trace.abi("values that the hardware preloads"), Op::Inputs, &dsts, &[]);

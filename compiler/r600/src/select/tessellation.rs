@@ -38,7 +38,10 @@ pub fn levels_need_lds(shader: &nir::Shader) -> bool {
 
 impl<'a> Selector<'a> {
     pub(super) fn patches(&self) -> Selected<&'a Patches> {
-        self.links.patches.as_ref().ok_or_else(|| self.out.trace.error(self.out.origin, "a patch is used outside tessellation"))
+        self.links
+            .patches
+            .as_ref()
+            .ok_or_else(|| self.out.trace.error(self.out.origin, "a patch is used outside tessellation"))
     }
 
     /// The end of the vertex shader.
@@ -70,8 +73,11 @@ impl<'a> Selector<'a> {
             PatchAccess { vertex: Some(_), .. } => (&patches.output, patches.output_stride(), 0),
             _ => (&patches.per_patch, patches.output_stride(), patches.per_patch_offset()),
         };
-        let mut address = LdsAddress { varying: self.patch_start(stride), constant: start + item.offset(slot).unwrap_or(0) };
-        for (index, stride) in access.vertex.map(|vertex| (vertex, item.bytes())).into_iter().chain([(access.slot_offset, 16)]) {
+        let mut address =
+            LdsAddress { varying: self.patch_start(stride), constant: start + item.offset(slot).unwrap_or(0) };
+        for (index, stride) in
+            access.vertex.map(|vertex| (vertex, item.bytes())).into_iter().chain([(access.slot_offset, 16)])
+        {
             match self.src(index).constant() {
                 Some(index) => address.constant = address.constant.wrapping_add(index.wrapping_mul(stride)),
                 None => address.varying = self.out.multiply_add(self.src(index), stride, address.varying),
@@ -81,10 +87,17 @@ impl<'a> Selector<'a> {
     }
 
     /// The components in `mask` of a slot.
-    pub(super) fn load_from_patch(&mut self, access: PatchAccess, indices: &Indices, mut mask: u8, is_own: bool) -> Selected<Vector> {
+    pub(super) fn load_from_patch(
+        &mut self,
+        access: PatchAccess,
+        indices: &Indices,
+        mut mask: u8,
+        is_own: bool,
+    ) -> Selected<Vector> {
         let slot = self.slot(indices)?;
         if !is_own {
-            mask &= (0..indices.range.max(1)).fold(0, |all, at| all | self.links.provided(self.shader.stage(), slot.offset(at)));
+            mask &= (0..indices.range.max(1))
+                .fold(0, |all, at| all | self.links.provided(self.shader.stage(), slot.offset(at)));
         }
         let address = self.patch_address(access, slot)?;
         Ok(self.out.read_lds(address, mask).map(or_zero))
@@ -146,13 +159,17 @@ impl<'a> Selector<'a> {
                 self.outputs.insert(slot, self.out.read_lds(address, written & ((1 << components.len()) - 1)));
             }
         }
-        let level = |slot: Slot, component: usize| or_zero(self.outputs.get(&slot).copied().unwrap_or_default()[component]);
-        let levels: Vec<Src> = LEVELS.into_iter().zip(order).flat_map(|(slot, it)| it.iter().map(move |&at| level(slot, at))).collect();
-        let [patch, base] = [SystemValue::RelativePatchId, SystemValue::TessFactorBase].map(|value| self.out.system_value(value));
+        let level =
+            |slot: Slot, component: usize| or_zero(self.outputs.get(&slot).copied().unwrap_or_default()[component]);
+        let levels: Vec<Src> =
+            LEVELS.into_iter().zip(order).flat_map(|(slot, it)| it.iter().map(move |&at| level(slot, at))).collect();
+        let [patch, base] =
+            [SystemValue::RelativePatchId, SystemValue::TessFactorBase].map(|value| self.out.system_value(value));
         let start = self.out.multiply_add(patch, 4 * levels.len() as u32, base);
         for (level, offset) in levels.into_iter().zip((0..).step_by(4)) {
             let operand = [self.out.add_constant(start, offset), level, Src::ZERO];
-            self.out.emit(Op::Fetch(Fetch::Gds(Gds { tess_factor: true, ..Gds::default() })), &[], &operand).writes = Spaces::OUTPUT;
+            self.out.emit(Op::Fetch(Fetch::Gds(Gds { tess_factor: true, ..Gds::default() })), &[], &operand).writes =
+                Spaces::OUTPUT;
         }
         if self.levels_in_lds {
             self.out.end_block(End::EndIf);

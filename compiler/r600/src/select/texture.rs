@@ -37,16 +37,30 @@ impl Emitter {
     pub fn texture_fetch(&mut self, image: Image) -> Selected<Tex> {
         let resource = self.resource_id(Resource::Image(image.chosen.first), image.chosen.count)?;
         let (planar, layered) = (image.dim != Dim::Rect, image.arrayed || image.dim == Dim::Cube);
-        Ok(Tex { resource, resource_index: image.chosen.index, normalized: [planar, planar, !layered, true], ..Tex::default() })
+        Ok(Tex {
+            resource,
+            resource_index: image.chosen.index,
+            normalized: [planar, planar, !layered, true],
+            ..Tex::default()
+        })
     }
 
     /// Emits `tex`. Component `c` of what it gives, if `mask` has it, is the hardware's component `order[c]`.
-    fn sample(&mut self, tex: Tex, operands: &[Vector], mask: u8, order: [usize; 4], reads: Spaces) -> Selected<Vector> {
+    fn sample(
+        &mut self,
+        tex: Tex,
+        operands: &[Vector],
+        mask: u8,
+        order: [usize; 4],
+        reads: Spaces,
+    ) -> Selected<Vector> {
         if tex.op.encoding(self.chip()).is_none() {
             return self.lacks("texture gathers");
         }
-        let dsts = self.fetch_results((0..4).filter(|at| mask >> at & 1 != 0).fold(0, |mask, at| mask | 1 << order[at]));
-        self.emit(Op::Fetch(Fetch::Tex(tex)), &dsts, operands.as_flattened()).reads = reads | index_space(&[tex.resource_index, tex.sampler_index]);
+        let dsts =
+            self.fetch_results((0..4).filter(|at| mask >> at & 1 != 0).fold(0, |mask, at| mask | 1 << order[at]));
+        self.emit(Op::Fetch(Fetch::Tex(tex)), &dsts, operands.as_flattened()).reads =
+            reads | index_space(&[tex.resource_index, tex.sampler_index]);
         Ok(order.map(|at| results(dsts)[at]))
     }
 
@@ -70,7 +84,9 @@ impl Emitter {
 
     pub fn image_size(&mut self, image: Image, level: Src, mask: u8) -> Selected<Vector> {
         match image.dim {
-            Dim::Buffer if self.chip().info().evergreen => self.buffer_size(Resource::Image(image.chosen.first), image.chosen),
+            Dim::Buffer if self.chip().info().evergreen => {
+                self.buffer_size(Resource::Image(image.chosen.first), image.chosen)
+            }
             Dim::Buffer => Ok(vector([self.driver_value(DriverValue::TexelCount(image.chosen.first))?])),
             Dim::D1 => self.query(image, TexOp::GetTextureResinfo, level, mask, [0, 2, 1, 3]),
             _ => {
@@ -125,7 +141,10 @@ impl Selector<'_> {
         };
         let chosen = self.choose_descriptor(tex.texture, element, tex.texture_non_uniform, IndexMode::Index0)?;
         let (image, mask) = (Image { chosen, dim: tex.dim, arrayed: tex.arrayed }, self.needed(value));
-        let level = self.tex_src(tex, value, TexSrc::Lod).or(self.tex_src(tex, value, TexSrc::MsIndex)).map_or(Src::ZERO, |it| it[0]);
+        let level = self
+            .tex_src(tex, value, TexSrc::Lod)
+            .or(self.tex_src(tex, value, TexSrc::MsIndex))
+            .map_or(Src::ZERO, |it| it[0]);
         match tex.op {
             Nir::Txs => self.out.image_size(image, level, mask),
             Nir::QueryLevels => self.out.query(image, TexOp::GetTextureResinfo, Src::ZERO, 1, FROM_W),
@@ -141,15 +160,26 @@ impl Selector<'_> {
         }
     }
 
-    fn with_sampler(&mut self, tex: &nir::Tex, value: nir::Value, image: Image, texture_element: nir::Src) -> Selected<Tex> {
+    fn with_sampler(
+        &mut self,
+        tex: &nir::Tex,
+        value: nir::Value,
+        image: Image,
+        texture_element: nir::Src,
+    ) -> Selected<Tex> {
         let element = tex.src(&self.function[value], TexSrc::SamplerIndex).unwrap_or(texture_element);
-        let register = if (tex.sampler, element) == (tex.texture, texture_element) { IndexMode::Index0 } else { IndexMode::Index1 };
+        let register = if (tex.sampler, element) == (tex.texture, texture_element) {
+            IndexMode::Index0
+        } else {
+            IndexMode::Index1
+        };
         let chosen = self.choose_descriptor(tex.sampler, element, tex.sampler_non_uniform, register)?;
         Ok(Tex { sampler: self.out.sampler_id(chosen)?, sampler_index: chosen.index, ..self.out.texture_fetch(image)? })
     }
 
     fn float_coordinates(&mut self, tex: &nir::Tex, value: nir::Value) -> Vector {
-        let (coord, count) = (self.tex_src(tex, value, TexSrc::Coord).unwrap_or_default(), usize::from(tex.dim.coordinates()));
+        let (coord, count) =
+            (self.tex_src(tex, value, TexSrc::Coord).unwrap_or_default(), usize::from(tex.dim.coordinates()));
         let layer = (tex.arrayed && coord[count] != Src::UNUSED).then(|| self.out.alu(AluOp::Rndne, &[coord[count]]));
         if tex.dim == Dim::Cube {
             return self.out.cube_coordinates(coord, layer);
@@ -162,7 +192,9 @@ impl Selector<'_> {
     /// Puts small constant offsets in the instruction, and gives back any others.
     fn place_offsets(&self, tex: &nir::Tex, value: nir::Value, fetch: &mut Tex) -> Selected<Option<Vector>> {
         let Some(offsets) = self.tex_src(tex, value, TexSrc::Offset) else { return Ok(None) };
-        let small = |src: Src| super::exports::or_zero(src).constant().map(|bits| bits as i32).filter(|it| (-8..8).contains(it));
+        let small = |src: Src| {
+            super::exports::or_zero(src).constant().map(|bits| bits as i32).filter(|it| (-8..8).contains(it))
+        };
         match [0, 1, 2].map(|axis| small(offsets[axis])) {
             [Some(x), Some(y), Some(z)] => fetch.offsets = [x, y, z].map(|texels| 2 * texels as i8),
             _ if tex.op == Nir::Tg4 => return Ok(Some(offsets)),
@@ -189,13 +221,16 @@ impl Selector<'_> {
             Nir::Txb => [TexOp::SampleLb, TexOp::SampleCLb],
             Nir::Txd => [TexOp::SampleG, TexOp::SampleCG],
             Nir::Tg4 => {
-                (fetch.modifier, order, level) = (tex.component, self.out.chip().info().gather_order.map(|chan| chan as usize), None);
+                (fetch.modifier, order, level) =
+                    (tex.component, self.out.chip().info().gather_order.map(|chan| chan as usize), None);
                 if extras.is_empty() { [TexOp::Gather4, TexOp::Gather4C] } else { [TexOp::Gather4O, TexOp::Gather4CO] }
             }
             _ => [TexOp::Sample, TexOp::SampleC],
         };
         match (reference, level) {
-            (Some(reference), Some(level)) if operand[2] == Src::UNUSED => (operand[2], operand[3]) = (reference, level),
+            (Some(reference), Some(level)) if operand[2] == Src::UNUSED => {
+                (operand[2], operand[3]) = (reference, level)
+            }
             (Some(reference), Some(mut level)) => {
                 if tex.op == Nir::Txb {
                     let unbiased = self.level_of_detail(fetch, operand, 0b10)?[1];
@@ -207,7 +242,13 @@ impl Selector<'_> {
             _ => operand[3] = reference.or(level).unwrap_or_default(),
         }
         extras.insert(0, operand);
-        self.out.sample(Tex { op: ops[usize::from(reference.is_some())], ..fetch }, &extras, self.needed(value), order, Spaces::empty())
+        self.out.sample(
+            Tex { op: ops[usize::from(reference.is_some())], ..fetch },
+            &extras,
+            self.needed(value),
+            order,
+            Spaces::empty(),
+        )
     }
 
     /// As NIR has it: clamped in x and unclamped in y.

@@ -63,7 +63,8 @@ pub fn fetch_shader(shader: &Shader, pipeline: &Pipeline, chip: Chip) -> Result<
     if attribute_gprs(shader).next().is_none() {
         return Ok(None);
     }
-    let mut out = Emitter::new(chip, HardwareStage::Fetch, vec![Part::Fetch, Stage::Vertex.into()], shader.trace.clone());
+    let mut out =
+        Emitter::new(chip, HardwareStage::Fetch, vec![Part::Fetch, Stage::Vertex.into()], shader.trace.clone());
     out.because("vertex fetch");
     let vertex: Src = out.system_value(SystemValue::VertexId);
     let resource = out.resource_id(Resource::Buffer { buffer: Buffer::Vertices, stride: pipeline.vertex_stride }, 1)?;
