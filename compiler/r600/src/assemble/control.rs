@@ -68,7 +68,7 @@ pub fn translate(program: &Program, trace: &Trace) -> Output {
         translator.clause(block);
         translator.position += block.instrs.len();
         let next_is_empty_side =
-            program.blocks.get(index + 1).is_some_and(|next| next.instrs.is_empty() && next.end == End::EndIf);
+            program.blocks.get(index + 1).is_some_and(|next| next.instrs.is_empty() && next.end == End::Merge);
         if block.end != End::Else || !next_is_empty_side {
             translator.end(block.end, block.end_id);
         }
@@ -187,7 +187,7 @@ impl Translator<'_> {
                 self.ifs.pop().into_iter().for_each(|jump| self.aim(jump, otherwise, 0));
                 self.ifs.push(otherwise);
             }
-            End::EndIf => self.end_if(id),
+            End::Merge => self.end_if(id),
             End::Loop => {
                 let start = self.flow(CfOp::LoopStartDx10, 0, id);
                 self.loops.push((start, Vec::new()));
@@ -196,7 +196,7 @@ impl Translator<'_> {
                 let jump = self.flow(if end == End::Break { CfOp::LoopBreak } else { CfOp::LoopContinue }, 0, id);
                 self.loops.last_mut().into_iter().for_each(|(_, jumps)| jumps.push(jump));
             }
-            End::EndLoop => self.end_loop(id),
+            End::Repeat => self.end_loop(id),
         }
         self.unacknowledged = self.written;
         let entries = self.encoder.chip.stack_entries(self.loops.len() as u32, self.ifs.len() as u32);

@@ -113,9 +113,9 @@ impl Printer<'_> {
             End::Next => return,
             End::If => ("IF", 0, 1),
             End::Else => ("ELSE", 1, 1),
-            End::EndIf => ("ENDIF", 1, 0),
+            End::Merge => ("ENDIF", 1, 0),
             End::Loop => ("LOOP_START_DX10", 0, 1),
-            End::EndLoop => ("LOOP_END", 1, 0),
+            End::Repeat => ("LOOP_END", 1, 0),
             End::Break => ("LOOP_BREAK", 0, 0),
             End::Continue => ("LOOP_CONTINUE", 0, 0),
         };
@@ -123,7 +123,7 @@ impl Printer<'_> {
         self.listing.push(self.indented(Line::of(block.end_id), 0)).token(TokenKind::Keyword, name);
         self.depth += opens;
         self.loop_depth += u32::from(block.end == End::Loop);
-        self.loop_depth = self.loop_depth.saturating_sub(u32::from(block.end == End::EndLoop));
+        self.loop_depth = self.loop_depth.saturating_sub(u32::from(block.end == End::Repeat));
         self.explain(name);
     }
 

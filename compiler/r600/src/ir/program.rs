@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::{Class, Instr, Registers};
 
-/// What follows a block. `If`, `Else` and `EndIf` nest like brackets, and so do `Loop` and `EndLoop`.
+/// What follows a block. `If`, `Else` and `Merge` nest like brackets, and so do `Loop` and `Repeat`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum End {
     #[default]
@@ -15,9 +15,11 @@ pub enum End {
     /// The block's last ALU group holds the `PRED_SET*` that decides.
     If,
     Else,
-    EndIf,
+    /// Closes an `if`.
+    Merge,
     Loop,
-    EndLoop,
+    /// Closes a loop.
+    Repeat,
     Break,
     Continue,
 }
@@ -92,18 +94,18 @@ impl Program {
                     preds[index + 1].extend(skipping.pop());
                     skipping.push(index);
                 }
-                End::EndIf => preds[index + 1].extend(skipping.pop()),
+                End::Merge => preds[index + 1].extend(skipping.pop()),
                 End::Loop => loops.push((index + 1, Vec::new())),
                 End::Break => loops.last_mut().into_iter().for_each(|(_, breaks)| breaks.push(index)),
                 End::Continue => loops.last().into_iter().for_each(|&(header, _)| preds[header].push(index)),
-                End::EndLoop => {
+                End::Repeat => {
                     if let Some((header, breaks)) = loops.pop() {
                         preds[header].push(index);
                         preds[index + 1].extend(breaks);
                     }
                 }
             }
-            if matches!(block.end, End::Next | End::If | End::EndIf | End::Loop) {
+            if matches!(block.end, End::Next | End::If | End::Merge | End::Loop) {
                 preds[index + 1].push(index);
             }
         }

@@ -34,8 +34,8 @@ fn check_nesting(blocks: &[Block]) -> Result<(), String> {
         let fits = match block.end {
             End::Next | End::If | End::Loop => true,
             End::Else => open.pop() == Some(End::If),
-            End::EndIf => matches!(open.pop(), Some(End::If | End::Else)),
-            End::EndLoop => open.pop() == Some(End::Loop),
+            End::Merge => matches!(open.pop(), Some(End::If | End::Else)),
+            End::Repeat => open.pop() == Some(End::Loop),
             End::Break | End::Continue => open.contains(&End::Loop),
         };
         ensure(fits, || format!("block {} ends in a stray {:?}", block.id, block.end))?;

@@ -90,7 +90,7 @@ impl Selector<'_> {
             self.out.end_block(End::Else);
             late.into_iter().for_each(|(variable, arg)| self.out.assign(variable, self.src(arg)));
         }
-        self.out.end_block(End::EndIf);
+        self.out.end_block(End::Merge);
         self.read_phis(&branch.phis, &variables);
         Ok(())
     }
@@ -105,13 +105,13 @@ impl Selector<'_> {
             self.out.begin_if(discarded.into(), false);
             exit.iter().for_each(|&variable| self.out.assign(variable, Src::ZERO));
             self.out.end_block(End::Break);
-            self.out.end_block(End::EndIf);
+            self.out.end_block(End::Merge);
         }
         self.read_phis(&repeat.header_phis, &header);
         self.control.loops.push((header.clone(), exit.clone()));
         self.nested(&repeat.body, &header, repeat.id)?;
         self.control.loops.pop();
-        self.out.end_block(End::EndLoop);
+        self.out.end_block(End::Repeat);
         self.read_phis(&repeat.exit_phis, &exit);
         Ok(())
     }

@@ -170,7 +170,7 @@ pub fn copy_shader(shader: &Shader, links: &Links, chip: Chip) -> Result<Program
     }
     out.export_vertex(&outputs, &shader.info, links)?;
     if has_other_streams {
-        out.end_block(End::EndIf);
+        out.end_block(End::Merge);
     }
     out.finish_inputs(false, &[]);
     Ok(out.program)

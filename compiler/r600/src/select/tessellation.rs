@@ -172,7 +172,7 @@ impl<'a> Selector<'a> {
                 Spaces::OUTPUT;
         }
         if self.levels_in_lds {
-            self.out.end_block(End::EndIf);
+            self.out.end_block(End::Merge);
         }
         Ok(())
     }
