@@ -141,8 +141,8 @@ pub struct Pane {
     pub words: bool,
     /// The first and the last selected line, from 0.
     pub lines: Option<(u32, u32)>,
-    /// Which shader of a Mesa log is shown, and which of its steps.
-    pub log_step: (u32, u32),
+    /// Which shader of a Mesa log is shown, and which of its steps; the first that is not internal when unset.
+    pub log_step: Option<(u32, u32)>,
     pub maximised: bool,
     /// Covered until the reader asks to see it, as the answer to a lesson's question.
     pub concealed: bool,
@@ -166,7 +166,7 @@ impl Pane {
             timeline: false,
             words: true,
             lines: None,
-            log_step: (0, 0),
+            log_step: None,
             maximised: false,
             concealed: false,
         }

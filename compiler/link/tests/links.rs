@@ -38,7 +38,8 @@ fn elaborate() -> Workspace {
     let pane = &mut workspace.view.columns[0].panes[0];
     (pane.share, pane.family, pane.pass) = (70, Family::R600, "a_pass_that_is_gone:2".parse().ok());
     (pane.presentation, pane.baseline, pane.lines) = (Presentation::Diff, Baseline::Pinned, Some((3, 9)));
-    (pane.timeline, pane.words, pane.maximised, pane.concealed, pane.log_step) = (true, false, true, true, (1, 2));
+    (pane.timeline, pane.words, pane.maximised, pane.concealed, pane.log_step) =
+        (true, false, true, true, Some((1, 2)));
     workspace.inputs =
         Inputs { time: 2.5, uniforms: [("gain".into(), vec![0.5])].into(), size: [64, 32], workgroups: [2, 1, 1] };
     workspace.note = "<b>look</b>".into();

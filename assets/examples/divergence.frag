@@ -1,0 +1,17 @@
+#version 450
+#extension GL_EXT_control_flow_attributes : enable
+
+layout(location = 0) out vec4 colour;
+layout(binding = 0) uniform Split { float edge; };
+
+void main() {
+    vec2 p = gl_FragCoord.xy / 256.0;
+    float side = p.x;
+
+    // Without the hint, so short a branch becomes a select.
+    [[dont_flatten]] if (side < 0.49) {
+        colour = vec4(sqrt(p.y), edge, 0.2, 1.0);
+    } else {
+        colour = vec4(0.2, edge, sin(p.y * 3.0), 1.0);
+    }
+}

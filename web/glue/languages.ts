@@ -1,0 +1,54 @@
+// Syntax colouring for the editor. The compiler does the real parsing.
+
+import { StreamLanguage, syntaxHighlighting, type StreamParser } from "@codemirror/language";
+import { clike } from "@codemirror/legacy-modes/mode/clike";
+import { simpleMode } from "@codemirror/legacy-modes/mode/simple-mode";
+import type { Extension } from "@codemirror/state";
+import { tagHighlighter, tags } from "@lezer/highlight";
+
+function words(list: string): Record<string, boolean> {
+  return Object.fromEntries(list.split(/\s+/).map((word) => [word, true]));
+}
+
+const TYPE =
+  /^(void|bool|u?int(\d+_t)?|float(\d+_t)?|double|[iuf]\d\d|([biudf]\d*)?(vec\d|mat\d(x\d)?)[fiuh]?|atomic(_uint)?|array|[iu]?(sampler|image|subpassInput)\w*|[iu]?texture(\dD|Cube|Buffer|_)\w*)$/;
+
+/** GLSL, WGSL and the shaders in a .shader_test. */
+const shading = clike({
+  name: "shading",
+  keywords: words(`if else for while do switch case default break continue return discard struct const in out inout
+    uniform buffer shared layout attribute varying flat smooth noperspective centroid sample patch precise invariant
+    precision highp mediump lowp readonly writeonly coherent volatile restrict fn let var loop continuing override`),
+  atoms: words("true false"),
+  types: (word: string) => TYPE.test(word),
+  builtin: (word: string) => word.startsWith("gl_"),
+  hooks: { "#": (stream: { eatWhile(pattern: RegExp): boolean }) => (stream.eatWhile(/\w/), "meta") },
+});
+
+/** SPIR-V assembly and NIR. */
+const assembly = simpleMode({
+  start: [
+    { regex: /(;|\/\/).*/, token: "comment" },
+    { regex: /"(?:[^\\"]|\\.)*"?/, token: "string" },
+    { regex: /%\w+/, token: "variableName.special" },
+    { regex: /(Op[A-Z]\w*|@\w+|if|else|loop|block|impl|break|continue)\b/, token: "keyword" },
+    { regex: /-?(0x[\da-f]+|\d+\.?\d*(e[-+]?\d+)?)\b/i, token: "number" },
+    { regex: /\w+/, token: null },
+  ],
+});
+
+/** The classes are those of the listings' tokens, so one palette serves both. */
+const colours = syntaxHighlighting(
+  tagHighlighter([
+    { tag: [tags.keyword, tags.meta], class: "t-keyword" },
+    { tag: tags.typeName, class: "t-type" },
+    { tag: [tags.number, tags.atom, tags.string], class: "t-constant" },
+    { tag: [tags.standard(tags.variableName), tags.special(tags.variableName)], class: "t-value" },
+    { tag: tags.comment, class: "t-comment" },
+  ]),
+);
+
+const define = (parser: StreamParser<unknown>): Extension => [StreamLanguage.define(parser), colours];
+
+export const SHADING = define(shading);
+export const ASSEMBLY = define(assembly);

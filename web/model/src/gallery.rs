@@ -1,0 +1,131 @@
+//! The examples and lessons that ship with the page. Their files are under assets/.
+
+use base::Source;
+use link::Workspace;
+
+/// What the About menu says of how near the figures come to Mesa's.
+pub const CLOSENESS: &str =
+    "Its instruction and register counts are measured against Mesa 25's; the README gives the figures.";
+
+pub struct Example {
+    pub topic: &'static str,
+    pub title: &'static str,
+    /// Names and texts. The editor opens on the first.
+    pub files: &'static [(&'static str, &'static str)],
+    /// Commands that arrange the page for it.
+    pub script: &'static str,
+}
+
+impl Example {
+    /// What scripts call it: the stem of its first file.
+    pub fn name(&self) -> &'static str {
+        self.files[0].0.split('.').next().unwrap_or_default()
+    }
+
+    pub fn sources(&self) -> Vec<Source> {
+        self.files.iter().map(|&(name, text)| Source::text(name, text)).collect()
+    }
+
+    pub fn workspace(&self) -> Workspace {
+        let mut workspace = Workspace { sources: self.sources(), ..Workspace::default() };
+        crate::script::run(self.script, &mut workspace).expect("a test runs every example's script");
+        workspace
+    }
+}
+
+macro_rules! examples {
+    ($($topic:literal { $($title:literal: $($file:literal)+ $(=> $script:expr)?,)+ })+) => {
+        &[$($(Example {
+            topic: $topic,
+            title: $title,
+            files: &[$(($file, include_str!(concat!("../../../assets/examples/", $file)))),+],
+            script: concat!("" $(, $script)?),
+        },)+)+]
+    };
+}
+
+pub const EXAMPLES: &[Example] = examples! {
+    "Fragment" {
+        "Textured and lit": "lit.frag",
+        "A single colour": "flat.frag",
+        "A loop and its phis": "phi.frag" => "pane=nir; show=graph",
+        "Divergent branch": "divergence.frag" => "pane=aco; show=graph",
+        "Mandelbrot set": "mandelbrot.frag" => "layout=source|preview nir|isa clauses",
+        "Ray marcher (Shadertoy)": "marcher.frag" => "layout=source|preview nir|isa clauses",
+        "Alpha test and derivatives": "cutout.frag",
+        "Interpolation at an offset": "offset.frag",
+        "Gathered shadow filter": "shadow.frag",
+    }
+    "Vertex" {
+        "Vertex and fragment, linked": "mesh.vert" "mesh.frag",
+        "The same without NGG": "mesh.vert" "mesh.frag" => "ngg=off",
+        "With a colour epilog": "mesh.frag" "mesh.vert" => "epilogs=on",
+        "Skinning": "skinning.vert",
+    }
+    "Tessellation" {
+        "Merged LS and HS (gfx900)": "patch.shader_test" => "chip=gfx900; stage=tesc",
+        "Separate stages (gfx803)": "patch.shader_test" => "chip=gfx803; stage=tesc",
+        "With a TCS epilog": "patch.shader_test" => "chip=gfx900; stage=tesc; epilogs=on",
+    }
+    "Geometry" {
+        "Sprites under NGG": "sprites.geom" "sprites.vert" "sprites.frag",
+        "With the copy shader (gfx900)": "sprites.geom" "sprites.vert" "sprites.frag" => "chip=gfx900",
+    }
+    "Compute" {
+        "Scale and add": "saxpy.comp" => "layout=source|preview nir|isa clauses",
+        "Sum in shared memory": "reduce.comp",
+        "Histogram with atomics": "histogram.comp",
+        "Subgroup prefix sum": "scan.comp" => "wave=32",
+    }
+    "Optimiser" {
+        "Folding and dead code": "folding.frag" => "pane=nir; timeline",
+        "Register pressure": "pressure.frag" => "layout=source|registers|isa",
+        "Loads and wait counts": "blur.frag",
+        "VLIW packing": "packing.frag" => "layout=source|clauses; pane=clauses; show=grid",
+        "Clauses across a branch": "clauses.frag",
+        "Specialisation constants": "specialised.frag",
+    }
+    "Other inputs" {
+        "OpenGL 2 and a piglit test": "checker.shader_test" => "layout=source|preview nir|isa clauses",
+        "WGSL": "rings.wgsl",
+        "SPIR-V assembly": "invert.spvasm",
+        "A header by #include": "tonemap.frag" "colour.glsl",
+        "A miscompile to track down": "stripes.frag" => "layout=source|triage|nir; fault=wrong-algebraic-rule",
+    }
+};
+
+macro_rules! lessons {
+    ($($name:literal)+) => { &[$(include_str!(concat!("../../../assets/lessons/", $name, ".md"))),+] };
+}
+
+/// In reading order.
+pub const LESSONS: &[&str] = lessons! {
+    "ssa" "folding" "divergence" "registers" "wait-counts" "vliw"
+    "stage" "interp-flag" "export-end" "tcs-epilog" "block-ids"
+};
+
+/// A lesson's first heading.
+pub fn title_of(markdown: &str) -> &str {
+    markdown.lines().next().unwrap_or_default().trim_start_matches(['#', ' '])
+}
+
+pub fn first_visit() -> Workspace {
+    EXAMPLES[0].workspace()
+}
+
+pub fn blank() -> Workspace {
+    EXAMPLES[1].workspace()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_example_sets_up_a_view_with_its_source() {
+        for example in EXAMPLES {
+            let has_editor = example.workspace().view.panes().any(|pane| pane.kind == link::PaneKind::Source);
+            assert!(has_editor, "{}", example.title);
+        }
+    }
+}

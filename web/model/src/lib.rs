@@ -1,0 +1,16 @@
+//! What the page shows and what it asks of its workers, as plain data and pure functions.
+//!
+//! Nothing here touches the browser or links the compiler, so both sides share it and it is tested natively.
+
+pub mod bug_report;
+pub mod diff;
+pub mod gallery;
+pub mod graph;
+pub mod liveness;
+pub mod protocol;
+pub mod script;
+mod sharing;
+pub mod sheet;
+pub mod text;
+
+pub use sharing::{Lazy, Shared};

@@ -1,0 +1,161 @@
+//! The messages between the page and its workers.
+
+use base::report::{PassDescription, TargetReport};
+use base::run::{Bisection, Debugged, Predicate, Preview, Reduction, RunRequest, Watch};
+use base::{Diagnostic, Executable, Family, IrKind, Part, PassRef, Record, Report, Source, SourceFile, Stage};
+use link::{Baseline, Variant};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::sheet::Sheet;
+use crate::{Lazy, Shared};
+
+pub fn pack(message: &impl Serialize) -> Vec<u8> {
+    rmp_serde::to_vec(message).expect("messages are plain data")
+}
+
+pub fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> T {
+    rmp_serde::from_slice(bytes).expect("the page and its workers are of one release")
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Job {
+    Explore(Box<Question>),
+    Run(Box<RunJob>),
+}
+
+/// A job that only the `runner` worker has the code for.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub enum RunJob {
+    Preview(RunRequest),
+    Debug(RunRequest, Watch),
+    Verify(RunRequest),
+    Reduce(RunRequest, Predicate),
+    ExportShaderTest(RunRequest),
+    ExportSpirv(Variant),
+    ExportAssembly(Variant, Family),
+    /// A file's name and bytes.
+    Open(String, #[serde(with = "serde_bytes")] Vec<u8>),
+    ReadLog(LogQuestion),
+}
+
+/// A long job sends several replies, each of which replaces the one before.
+#[derive(Serialize, Deserialize)]
+pub enum Reply {
+    Explored(Shared<Answer>),
+    Previewed(Shared<Preview>),
+    /// With the ISA of every executable.
+    Debugged(Shared<Debugged>, Vec<Shared<Sheet>>),
+    Verified(Shared<Bisection>),
+    Reduced(Shared<Reduction>),
+    /// Names and contents.
+    Exported(Vec<(String, Vec<u8>)>),
+    OpenedSource(Source),
+    OpenedLog(SourceFile),
+    ReadLog(Shared<LogAnswer>),
+    Refused(Diagnostic),
+}
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Question {
+    pub variant: Variant,
+    /// Set only while a pane compares with it, as is `pinned`.
+    pub previous_edit: Option<Variant>,
+    pub pinned: Option<Variant>,
+    /// The source whose stage is shown unless `stage` picks one.
+    pub file: u32,
+    pub stage: Option<Stage>,
+    pub extra: Option<Part>,
+    pub queries: Vec<Query>,
+    pub remarks: bool,
+    pub history: bool,
+}
+
+/// Asks for one sheet.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Query {
+    pub kind: IrKind,
+    pub family: Family,
+    pub moment: Moment,
+    pub against: Option<Baseline>,
+}
+
+impl Query {
+    pub fn at(kind: IrKind, family: Family, moment: Moment) -> Self {
+        Self { kind, family, moment, against: None }
+    }
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub enum Moment {
+    Last,
+    After(PassRef),
+    BeforeScheduling,
+    AfterScheduling,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Answer {
+    /// Without its dumps and histories, which are below in a cheaper form.
+    pub report: Report,
+    /// The stage that the sheets show.
+    pub stage: Option<Stage>,
+    /// A query has no sheet where the chip refused the shader before that point.
+    pub sheets: Vec<(Query, Option<Shared<Sheet>>)>,
+    pub histories: Vec<(Family, Lazy<Record>)>,
+    pub passes: Lazy<PassDescription>,
+    pub milliseconds: f64,
+}
+
+impl Answer {
+    pub fn chip(&self, family: Family) -> Option<&TargetReport> {
+        self.report.targets.iter().find(|chip| chip.target.family() == family)
+    }
+
+    /// `None` if the query was not part of the question.
+    pub fn sheet(&self, query: &Query) -> Option<Option<Shared<Sheet>>> {
+        self.sheets.iter().find(|(asked, _)| asked == query).map(|(_, sheet)| sheet.clone())
+    }
+
+    pub fn executables(&self) -> impl Iterator<Item = &Executable> {
+        self.report.targets.iter().flat_map(|chip| &chip.executables)
+    }
+
+    /// The pipeline's stages, in order.
+    pub fn stages(&self) -> Vec<Stage> {
+        let present = |stage: &Stage| self.report.inputs.iter().any(|input| input.stages.contains(stage));
+        Stage::ALL.into_iter().filter(present).collect()
+    }
+
+    pub fn pass(&self, kind: IrKind, name: &str) -> Option<&PassDescription> {
+        let named = || self.passes.iter().filter(move |pass| pass.name == name);
+        named().find(|pass| pass.kind == kind).or_else(|| named().next())
+    }
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct LogQuestion {
+    pub text: String,
+    /// The shader, and its step.
+    pub step: Option<(u32, u32)>,
+    /// Compares with the step before.
+    pub diff: bool,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct LogAnswer {
+    pub shaders: Vec<LogShader>,
+    /// The shader and the step that the sheet shows.
+    pub step: (u32, u32),
+    pub sheet: Shared<Sheet>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct LogShader {
+    pub title: String,
+    /// One of the driver's own, such as a blit.
+    pub internal: bool,
+    /// Each step's title, and its bytes in the log.
+    pub steps: Vec<(String, std::ops::Range<usize>)>,
+    pub spirv: Option<String>,
+}

@@ -1,0 +1,147 @@
+//! A listing in the form that a pane scrolls through: only the lines that come into view are ever decoded.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use base::executable::Stats;
+use base::listing::{Block, Pressure};
+use base::{Line, Listing, Origin, Part, PassRef, Span};
+use serde::{Deserialize, Serialize};
+
+use crate::Lazy;
+use crate::diff::Change;
+
+const CHUNK: usize = 64;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Sheet {
+    pub parts: Vec<Part>,
+    pub after: Option<PassRef>,
+    pub len: usize,
+    pub lines: Vec<Lazy<Line>>,
+    pub origins: Vec<Lazy<Origin>>,
+    pub blocks: Lazy<Block>,
+    pub glossary: BTreeMap<String, Cow<'static, str>>,
+    /// The highest pressure of each kind, on any line.
+    pub peak: Pressure,
+    /// The most machine words on one line.
+    pub most_words: usize,
+    /// The length of the longest line.
+    pub width: usize,
+    /// Those of the executable that this program became.
+    pub stats: Option<Stats>,
+    pub comparison: Option<Comparison>,
+}
+
+/// What makes a sheet a diff. Its lines are then those of both sides.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Comparison {
+    pub old_label: String,
+    pub new_label: String,
+    /// One for each line.
+    pub changes: Vec<Change>,
+    /// The figures that differ: name, old value, new value.
+    pub figures: Vec<(String, u32, u32)>,
+}
+
+impl Sheet {
+    pub fn new(listing: &Listing) -> Self {
+        let lines = &listing.lines;
+        let pressures = || lines.iter().filter_map(|line| line.pressure);
+        Self {
+            len: lines.len(),
+            lines: lines.chunks(CHUNK).map(Lazy::new).collect(),
+            origins: listing.origins.chunks(CHUNK).map(Lazy::new).collect(),
+            blocks: Lazy::new(&listing.blocks),
+            glossary: listing.glossary.clone(),
+            peak: Pressure {
+                vector: pressures().map(|pressure| pressure.vector).max().unwrap_or(0),
+                scalar: pressures().map(|pressure| pressure.scalar).max().unwrap_or(0),
+            },
+            most_words: lines.iter().map(|line| line.words.len()).max().unwrap_or(0),
+            width: lines.iter().map(|line| line.text.len()).max().unwrap_or(0),
+            ..Self::default()
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    pub fn line(&self, row: usize) -> Option<&Line> {
+        self.lines.get(row / CHUNK)?.get(row % CHUNK)
+    }
+
+    pub fn lines(&self) -> impl Iterator<Item = &Line> {
+        self.lines.iter().flat_map(|chunk| chunk.iter())
+    }
+
+    pub fn origin(&self, line: &Line) -> Option<&Origin> {
+        let index = line.origin? as usize;
+        self.origins.get(index / CHUNK)?.get(index % CHUNK)
+    }
+
+    pub fn spans(&self, line: &Line) -> &[Span] {
+        self.origin(line).map_or(&[], |origin| &origin.spans)
+    }
+
+    pub fn change(&self, row: usize) -> Change {
+        self.comparison.as_ref().and_then(|comparison| comparison.changes.get(row).copied()).unwrap_or(Change::Same)
+    }
+
+    /// The rows of the block at `index` in [`blocks`](Self::blocks).
+    pub fn rows_of_block(&self, index: usize) -> Range<usize> {
+        let start_of = |index: usize| self.blocks.get(index).map_or(self.len, |block| block.first_line as usize);
+        start_of(index)..start_of(index + 1)
+    }
+
+    /// The rows that hold `needle`, whatever its case.
+    pub fn find(&self, needle: &str) -> Vec<usize> {
+        let needle = needle.to_ascii_lowercase();
+        let holds = |line: &Line| line.text.to_ascii_lowercase().contains(&needle);
+        self.lines().enumerate().filter(|(_, line)| holds(line)).map(|(row, _)| row).collect()
+    }
+
+    pub fn text(&self, rows: Range<usize>) -> String {
+        let mut text = String::new();
+        for (row, line) in rows.map_while(|row| Some((row, self.line(row)?))) {
+            text.extend(self.comparison.as_ref().map(|_| self.change(row).sign()));
+            text += &line.text;
+            text.push('\n');
+        }
+        text
+    }
+}
+
+/// Such as `vert + tesc`.
+pub fn name_parts(parts: &[Part]) -> String {
+    match parts {
+        [Part::GsCopy, ..] => "GS copy".to_owned(),
+        [extra @ (Part::Epilog | Part::Fetch), ..] => extra.to_string(),
+        _ => parts.iter().map(Part::to_string).collect::<Vec<_>>().join(" + "),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::protocol::{pack, unpack};
+
+    #[test]
+    fn lines_survive_the_trip_to_the_page() {
+        let mut listing = Listing::default();
+        for number in 0..3 * CHUNK + 1 {
+            listing.line().plain(format_args!("Line {number};"));
+        }
+        let sent = Sheet { parts: vec![Part::Epilog, base::Stage::Fragment.into()], ..Sheet::new(&listing) };
+        let sheet: Sheet = unpack(&pack(&sent));
+        assert_eq!(sheet.parts, sent.parts);
+        assert_eq!(sheet.text(0..usize::MAX), listing.to_string());
+        assert_eq!(sheet.find("line 130;"), [130]);
+    }
+}

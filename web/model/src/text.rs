@@ -1,0 +1,94 @@
+//! Places in source text. The compiler counts UTF-8 bytes, the editor UTF-16 units, and people lines.
+
+use base::Source;
+use base::request::Content;
+
+/// A binary has no text to show.
+pub fn text_of(source: &Source) -> &str {
+    match &source.content {
+        Content::Text(text) => text,
+        Content::Binary(_) => "",
+    }
+}
+
+pub fn to_utf16(text: &str, bytes: u32) -> u32 {
+    let before = &text[..text.floor_char_boundary(bytes as usize)];
+    if before.is_ascii() { before.len() as u32 } else { before.encode_utf16().count() as u32 }
+}
+
+pub fn from_utf16(text: &str, units: u32) -> u32 {
+    let mut seen = 0;
+    let is_past = |character: char| {
+        seen += character.len_utf16() as u32;
+        seen > units
+    };
+    text.find(is_past).unwrap_or(text.len()) as u32
+}
+
+/// The editor ends every line in `\n`, and offsets must agree with it.
+pub fn unify_line_ends(source: &mut Source) {
+    if let Content::Text(text) = &mut source.content
+        && text.contains('\r')
+    {
+        *text = text.replace("\r\n", "\n").replace('\r', "\n");
+    }
+}
+
+/// A quick look at pasted text, which spares ordinary pastes a trip to the log reader.
+pub fn may_be_log(text: &str) -> bool {
+    const MARKS: [&str; 5] = ["MESA_SHADER_", "\nBB0", "===== SHADER", "\nbytecode ", "s_endpgm"];
+    MARKS.iter().any(|mark| text.contains(mark))
+}
+
+pub struct LineIndex<'a> {
+    text: &'a str,
+    starts: Vec<usize>,
+}
+
+impl<'a> LineIndex<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text, starts: [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect() }
+    }
+
+    /// From 1.
+    pub fn line_of(&self, offset: u32) -> u32 {
+        self.starts.partition_point(|&start| start <= offset as usize) as u32
+    }
+
+    /// Of a line counted from 1.
+    pub fn start_of(&self, line: u32) -> u32 {
+        self.starts.get(line.saturating_sub(1) as usize).map_or(self.text.len(), |&start| start) as u32
+    }
+
+    pub fn line_at(&self, offset: u32) -> &'a str {
+        self.text[self.start_of(self.line_of(offset)) as usize..].lines().next().unwrap_or_default()
+    }
+
+    /// The variable that the line at `offset` assigns to, going by its text: `x` in `float x = …` or `x.y += …`.
+    pub fn assigned_name(&self, offset: u32) -> Option<&'a str> {
+        let (left, right) = self.line_at(offset).split_once('=')?;
+        let is_comparison = right.starts_with('=') || left.ends_with(['<', '>', '!']);
+        let target = left.trim_end_matches(|character: char| !character.is_alphanumeric() && !"_]".contains(character));
+        target.rsplit([' ', '(']).next().filter(|name| !is_comparison && !name.is_empty())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn offsets_convert_both_ways() {
+        let text = "é😀x";
+        for (bytes, units) in [(0, 0), (2, 1), (6, 3), (7, 4)] {
+            assert_eq!((to_utf16(text, bytes), from_utf16(text, units)), (units, bytes));
+        }
+    }
+
+    #[test]
+    fn a_line_names_what_it_assigns() {
+        let index = LineIndex::new("vec3 sum = a;\n  sum.x += b;\nif (a == b)\nif (a <= b)");
+        let names = [1, 2, 3, 4].map(|line| index.assigned_name(index.start_of(line)));
+        assert_eq!(names, [Some("sum"), Some("sum.x"), None, None]);
+    }
+}

@@ -1,0 +1,46 @@
+export type Target = "gfx803" | "gfx900" | "gfx1030" | "gfx1100" | "rv770" | "cypress" | "cayman";
+export type Stage = "vert" | "tesc" | "tese" | "geom" | "frag" | "comp";
+
+/** One stage, a header, or a whole `.shader_test`. The name tells the language and the stage, as on the command line. */
+export interface File {
+  name: string;
+  content: string | Uint8Array;
+}
+
+export interface Options {
+  wave?: 32 | 64;
+  ngg?: boolean;
+  epilogs?: boolean;
+  /** Optional passes to leave out. */
+  skip?: string[];
+  /** Fault switches, which break the compiler on purpose. */
+  faults?: string[];
+  entry?: string;
+  validate?: boolean;
+  api?: "vulkan" | "opengl";
+  defines?: [name: string, replacement: string][];
+  spec_constants?: Map<number, string>;
+}
+
+export interface Executable {
+  stages: (Stage | "gs_copy" | "epilog" | "fetch")[];
+  wave_size: number;
+  asm: string;
+  code: Uint8Array;
+  stats: Record<string, number>;
+}
+
+export interface Diagnostic {
+  severity: "warning" | "error" | "chip_limit" | "invalid";
+  message: string;
+  help?: string;
+  file?: string;
+  line?: number;
+  column?: number;
+}
+
+export interface Output {
+  /** Empty if the input was refused. */
+  executables: Executable[];
+  diagnostics: Diagnostic[];
+}

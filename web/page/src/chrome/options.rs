@@ -1,0 +1,152 @@
+//! The compiler's switches: the common ones in the bar, the rest in a menu.
+
+use base::{Fault, Options};
+use leptos::prelude::*;
+use link::{Baseline, PaneKind, Presentation};
+use model::bug_report::describe_options;
+
+use crate::state::App;
+use crate::widgets::{button, checkbox, menu, menu_item, picker, text_field};
+
+fn switch(
+    app: App,
+    label: &'static str,
+    get: impl Fn(&Options) -> bool + Send + Sync + 'static,
+    set: impl Fn(&mut Options, bool) + 'static,
+) -> AnyView {
+    checkbox(label, Signal::derive(move || get(&app.options.read())), move |is_on| {
+        app.clear_selection();
+        set(&mut app.options.write(), is_on);
+    })
+}
+
+pub fn switches(app: App) -> AnyView {
+    let chip = move || app.chips.get().gcn;
+    let ngg =
+        switch(app, "NGG", move |options| options.uses_ngg(chip()), |options, on| options.ngg = (!on).then_some(false));
+    let wave32 = switch(
+        app,
+        "Wave32",
+        move |options| options.wave_size(chip()) == 32,
+        |options, on| options.wave = on.then_some(32),
+    );
+    view! {
+        <div class="switches">
+            <fieldset disabled=move || !(chip().has_ngg() && chip().has_legacy_geometry()) title="Next-generation geometry: a choice on gfx1030 only">
+                {ngg}
+            </fieldset>
+            <fieldset disabled=move || !chip().has_wave32() title="32 lanes a wave, on RDNA">{wave32}</fieldset>
+            {switch(app, "Epilogs", |options| options.epilogs, |options, on| options.epilogs = on)}
+            {menu("Options", move || more(app))}
+            {menu("Compare", move || compare(app))}
+        </div>
+    }
+    .into_any()
+}
+
+fn more(app: App) -> AnyView {
+    let fault = |fault: Fault| {
+        let set = move |options: &mut Options, is_on: bool| {
+            options.faults.retain(|&other| other != fault);
+            options.faults.extend(is_on.then_some(fault));
+        };
+        view! { <div class="fault-switch">{switch(app, fault.into(), move |options| options.has_fault(fault), set)}<small>{fault.about()}</small></div> }
+    };
+    view! {
+        {switch(app, "Validate after every pass", |options| options.validate, |options, on| options.validate = on)}
+        <h2>"Macros"</h2>
+        {macros(app)} {entry_point(app)} {specialisation_constants(app)} {move || skipped_passes(app)}
+        <h2 class="danger">"Deliberate faults: these break the compiler"</h2>
+        {Fault::ALL.into_iter().map(fault).collect_view()}
+    }
+    .into_any()
+}
+
+fn macros(app: App) -> AnyView {
+    let defines = app.options.get().defines;
+    let typed = defines.iter().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join(" ");
+    let parse = |word: &str| {
+        word.split_once('=').map_or((word.into(), "1".into()), |(name, value)| (name.into(), value.into()))
+    };
+    text_field("NAME=value OTHER", Signal::stored(typed), move |text| {
+        app.options.write().defines = text.split_whitespace().map(parse).collect();
+    })
+}
+
+fn entry_point(app: App) -> Option<AnyView> {
+    let entries =
+        move || app.latest.get().report.inputs.iter().flat_map(|input| input.entry_points.clone()).collect::<Vec<_>>();
+    let has_choice = app.latest.get().report.inputs.iter().any(|input| input.entry_points.len() > 1);
+    let choices = move || {
+        let named = entries().into_iter().map(|(name, stage)| (Some(name.clone()), format!("{name} ({stage})")));
+        [(None, "automatic".to_owned())].into_iter().chain(named).collect()
+    };
+    (has_choice || app.options.get().entry.is_some()).then(|| {
+        let picker = picker(
+            "Entry point",
+            choices,
+            move || app.options.get().entry,
+            move |entry| app.options.write().entry = entry,
+        );
+        view! { <h2>"Entry point"</h2>{picker} }.into_any()
+    })
+}
+
+fn specialisation_constants(app: App) -> Option<AnyView> {
+    let mut constants: Vec<_> =
+        app.good.get().report.inputs.iter().flat_map(|input| input.spec_constants.clone()).collect();
+    constants.sort_by_key(|constant| constant.id);
+    constants.dedup_by_key(|constant| constant.id);
+    let field = |base::report::SpecConstant { id, name, default, .. }| {
+        let typed = app.options.get().spec_constants.get(&id).cloned().unwrap_or_default();
+        let set = move |text: String| {
+            let values = &mut app.options.write().spec_constants;
+            if text.trim().is_empty() {
+                values.remove(&id)
+            } else {
+                values.insert(id, text.trim().to_owned())
+            };
+        };
+        let input = text_field(format!("{name}: {default}"), Signal::stored(typed), set);
+        view! { <div class="line"><code>{format!("{id} {name}")}</code>{input}</div> }
+    };
+    (!constants.is_empty()).then(|| {
+        view! { <h2>"Specialisation constants"</h2>{constants.into_iter().map(field).collect_view()} }.into_any()
+    })
+}
+
+fn skipped_passes(app: App) -> Option<AnyView> {
+    let skipped = Some(app.options.read().skip.join(", ")).filter(|names| !names.is_empty())?;
+    let restore = button("Switch on", move || app.options.write().skip.clear());
+    Some(view! { <h2>"Passes switched off"</h2><div class="line"><code>{skipped}</code>{restore}</div> }.into_any())
+}
+
+fn compare(app: App) -> AnyView {
+    let show_diff = move |baseline| {
+        app.clear_selection();
+        let mut view = app.view.write();
+        let pane = model::script::ensure_pane(&mut view, PaneKind::Isa);
+        (pane.presentation, pane.baseline) = (Presentation::Diff, baseline);
+    };
+    let pin = move || {
+        app.pinned.set(Some(app.variant()));
+        show_diff(Baseline::Pinned);
+    };
+    let pinned = app.pinned.get().map(|variant| {
+        let summary = format!("{}, {}, {}", variant.chips.gcn, variant.chips.r600, describe_options(&variant.options));
+        let swap = move || {
+            app.pinned.set(Some(app.variant()));
+            app.sources.set(variant.sources.clone());
+            app.chips.set(variant.chips);
+            app.options.set(variant.options.clone());
+        };
+        view! { <h2>"Pinned"</h2><small>{summary}</small>{menu_item("Swap with the pinned variant", swap)}{menu_item("Unpin", move || app.pinned.set(None))} }
+    });
+    view! {
+        {menu_item("Pin this variant", pin)}
+        <small>"Then change the source, the chip or an option, and the ISA pane shows what that did."</small>
+        {menu_item("Compare with the previous edit", move || show_diff(Baseline::PreviousEdit))}
+        {pinned}
+    }
+    .into_any()
+}

@@ -1,0 +1,50 @@
+//! What the user points at, and which lines in other panes are its relatives.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use base::{Line, Span};
+use model::sheet::Sheet;
+
+/// A long selection lights up the relatives of its first lines only.
+const MOST_ROWS: usize = 200;
+
+#[derive(Clone, PartialEq)]
+pub enum Focus {
+    /// A stretch of source text. Its relatives are the instructions that start in it.
+    Source(Span),
+    /// Some instructions. Their relatives share a source span, or the reason for which the ABI added them.
+    Code { spans: Vec<Span>, reasons: Vec<Cow<'static, str>> },
+}
+
+impl Focus {
+    pub fn of_rows(sheet: &Sheet, rows: Range<usize>) -> Self {
+        let (mut spans, mut reasons) = (Vec::new(), Vec::new());
+        for origin in rows.take(MOST_ROWS).filter_map(|row| sheet.origin(sheet.line(row)?)) {
+            spans.extend(&origin.spans);
+            reasons.extend(origin.reason.clone().filter(|_| origin.spans.is_empty()));
+        }
+        Self::Code { spans, reasons }
+    }
+
+    pub fn lights(&self, sheet: &Sheet, line: &Line) -> bool {
+        let Some(origin) = sheet.origin(line) else { return false };
+        match self {
+            Self::Source(text) => {
+                origin.spans.iter().any(|span| span.file == text.file && (text.start..text.end).contains(&span.start))
+            }
+            Self::Code { spans, reasons } => {
+                origin.spans.iter().any(|span| spans.contains(span))
+                    || origin.reason.as_ref().is_some_and(|reason| reasons.contains(reason))
+            }
+        }
+    }
+
+    /// The source text to light up.
+    pub fn spans(&self) -> &[Span] {
+        match self {
+            Self::Source(_) => &[],
+            Self::Code { spans, .. } => spans,
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! The TypeScript side, which web/glue/host.ts exports under the same names.
+
+use js_sys::Function;
+use wasm_bindgen::closure::{Closure, IntoWasmClosure, WasmClosure};
+use wasm_bindgen::prelude::*;
+use web_sys::{Element, HtmlCanvasElement};
+
+#[wasm_bindgen(raw_module = "./host.js")]
+extern "C" {
+    pub type Editor;
+    #[wasm_bindgen(constructor)]
+    pub fn new(parent: &Element, on_edit: JsValue, on_select: JsValue, on_hover: JsValue, on_paste: JsValue) -> Editor;
+    #[wasm_bindgen(method)]
+    pub fn show(this: &Editor, file: &str, text: &str, is_assembly: bool);
+    #[wasm_bindgen(method, js_name = showDiagnostics)]
+    pub fn show_diagnostics(this: &Editor, json: &str);
+    #[wasm_bindgen(method, js_name = showRelated)]
+    pub fn show_related(this: &Editor, ranges: Vec<u32>);
+    #[wasm_bindgen(method, js_name = showPressure)]
+    pub fn show_pressure(this: &Editor, counts: Vec<u32>);
+    #[wasm_bindgen(method)]
+    pub fn reveal(this: &Editor, offset: u32, move_cursor: bool);
+    #[wasm_bindgen(method)]
+    pub fn find(this: &Editor);
+    #[wasm_bindgen(method)]
+    pub fn destroy(this: &Editor);
+
+    pub type Lane;
+    #[wasm_bindgen(constructor)]
+    pub fn new(module: &str, silence_ms: u32, on_reply: JsValue, on_end: JsValue) -> Lane;
+    #[wasm_bindgen(method)]
+    pub fn submit(this: &Lane, number: u32, job: Vec<u8>);
+    #[wasm_bindgen(method)]
+    pub fn stop(this: &Lane);
+
+    pub fn download(name: &str, bytes: &[u8]);
+    #[wasm_bindgen(js_name = copyText, catch)]
+    pub async fn copy_text(text: &str) -> Result<(), JsValue>;
+    #[wasm_bindgen(js_name = watchHeight)]
+    pub fn watch_height(element: &Element, report: JsValue) -> Function;
+    pub fn paint(canvas: &HtmlCanvasElement, width: u32, height: u32, rgba: &[u8]);
+}
+
+/// Hands a closure to JavaScript, whose garbage collector frees it.
+pub fn callback<Signature: ?Sized + WasmClosure + 'static>(
+    closure: impl IntoWasmClosure<Signature> + 'static,
+) -> JsValue {
+    Closure::<Signature>::new(closure).into_js_value()
+}

@@ -1,0 +1,104 @@
+//! A typed handle on a worker. Only the newest job waits its turn, and the worker ends with the view that made it.
+
+use leptos::prelude::*;
+use model::protocol::{Job, Reply, RunJob, pack, unpack};
+
+use crate::host::{self, callback};
+use crate::state::App;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Module {
+    Compiler,
+    Runner,
+}
+
+impl Module {
+    /// The module's file name, and how many seconds of silence mean that it hangs.
+    fn describe(self) -> (&'static str, u32) {
+        match self {
+            Self::Compiler => ("compiler", 30),
+            Self::Runner => ("runner", 120),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Lane {
+    worker: StoredValue<host::Lane, LocalStorage>,
+    newest: StoredValue<u32>,
+    /// Whether the newest job has yet to end.
+    pub busy: RwSignal<bool>,
+}
+
+impl Lane {
+    /// `on_reply` is also told whether the reply is to the newest job. `on_crash` hears only of that job.
+    pub fn new(module: Module, on_reply: impl Fn(Reply, bool) + 'static, on_crash: impl Fn(String) + 'static) -> Self {
+        let (newest, busy) = (StoredValue::new(0), RwSignal::new(false));
+        let is_newest = move |number| newest.try_get_value() == Some(number);
+        let reply =
+            callback::<dyn Fn(u32, Vec<u8>)>(move |number, bytes: Vec<u8>| on_reply(unpack(&bytes), is_newest(number)));
+        let end = callback::<dyn Fn(u32, Option<String>)>(move |number, failure: Option<String>| {
+            if is_newest(number) {
+                busy.set(false);
+                failure.into_iter().for_each(&on_crash);
+            }
+        });
+        let (name, silence) = module.describe();
+        let worker = StoredValue::new_local(host::Lane::new(name, silence * 1000, reply, end));
+        on_cleanup(move || {
+            worker.try_with_value(host::Lane::stop);
+        });
+        Self { worker, newest, busy }
+    }
+
+    /// A lane for runs. It drops replies to jobs that were superseded, and reports a crash as a notice.
+    pub fn runner(app: App, on_reply: impl Fn(Reply) + 'static) -> Self {
+        let if_newest = move |reply, is_newest| {
+            if is_newest {
+                on_reply(reply);
+            }
+        };
+        Self::new(Module::Runner, if_newest, move |failure| app.report_crash(&failure))
+    }
+
+    pub fn submit(self, job: &Job) {
+        self.newest.update_value(|number| *number += 1);
+        self.busy.set(true);
+        self.worker.with_value(|worker| worker.submit(self.newest.get_value(), pack(job)));
+    }
+
+    pub fn run(self, job: RunJob) {
+        self.submit(&Job::Run(Box::new(job)));
+    }
+
+    /// Lets the running job end unheard, which keeps the worker warm.
+    pub fn supersede(self) {
+        self.newest.update_value(|number| *number += 1);
+        self.busy.set(false);
+    }
+
+    pub fn stop(self) {
+        self.supersede();
+        self.worker.with_value(host::Lane::stop);
+    }
+}
+
+/// Runs one job on a worker of its own, and returns its one reply. A refusal or a crash becomes a notice.
+pub async fn errand(app: App, job: RunJob) -> Option<Reply> {
+    let owner = Owner::new();
+    let (sender, receiver) = futures_channel::oneshot::channel();
+    let sender = std::rc::Rc::new(std::cell::Cell::new(Some(sender)));
+    let finish = move |outcome: Result<Reply, String>| drop(sender.take().map(|sender| sender.send(outcome)));
+    let fail = finish.clone();
+    owner.with(|| {
+        Lane::new(Module::Runner, move |reply, _| finish(Ok(reply)), move |failure| fail(Err(failure))).run(job)
+    });
+    let outcome = receiver.await.ok()?;
+    owner.cleanup();
+    match outcome {
+        Ok(Reply::Refused(diagnostic)) => app.warn(crate::widgets::describe(&diagnostic)),
+        Ok(reply) => return Some(reply),
+        Err(failure) => app.report_crash(&failure),
+    }
+    None
+}

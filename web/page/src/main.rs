@@ -1,0 +1,31 @@
+//! The Shaderscope page. It links only data types; the compiler runs in a worker.
+//!
+//! [`state::App`] holds the workspace as signals, [`compiler`] keeps an answer to it, and the rest draws both.
+
+mod chrome;
+mod compiler;
+mod export;
+mod files;
+mod focus;
+mod host;
+mod lane;
+mod panes;
+mod persistence;
+mod state;
+mod widgets;
+
+use leptos::prelude::*;
+
+fn main() {
+    console_error_panic_hook::set_once();
+    if let Some(placeholder) = document().get_element_by_id("loading") {
+        placeholder.remove();
+    }
+    mount_to_body(|| {
+        let app = state::App::new();
+        persistence::start(app);
+        compiler::start(app);
+        files::accept_drops(app);
+        chrome::page(app)
+    });
+}

@@ -1,0 +1,83 @@
+//! The lesson pane: Markdown whose links drive the other panes, and a place to write one's own.
+
+use leptos::prelude::*;
+use link::{Lesson, PaneKind, Workspace};
+use model::{gallery, script};
+
+use super::{Content, Handle, describe, markdown};
+use crate::persistence::visit;
+use crate::state::App;
+use crate::widgets::{button, checkbox};
+
+const TEMPLATE: &str = include_str!("../../../../assets/lessons/template.md");
+
+/// A lesson's first link sets the scene.
+pub fn start_lesson(app: App, markdown: &str) {
+    let mut workspace = Workspace { lesson: Some(Lesson { markdown: markdown.to_owned() }), ..gallery::first_visit() };
+    let outcome = markdown::first_script(markdown).map(|set_up| script::run(&set_up, &mut workspace));
+    script::ensure_pane(&mut workspace.view, PaneKind::Lesson);
+    visit(app, workspace);
+    outcome.into_iter().for_each(|outcome| point(app, outcome));
+}
+
+pub fn write_lesson(app: App) {
+    let mut workspace = app.workspace();
+    workspace.lesson.get_or_insert(Lesson { markdown: TEMPLATE.to_owned() });
+    script::ensure_pane(&mut workspace.view, PaneKind::Lesson);
+    visit(app, workspace);
+}
+
+fn point(app: App, outcome: Result<Option<script::Pointer>, String>) {
+    match outcome {
+        // Effects run first, so that the question for the new view is under way before any pane looks.
+        Ok(pointer) => set_timeout(move || app.pointer.set(pointer), std::time::Duration::ZERO),
+        Err(why) => app.warn(format!("The lesson's command {why}.")),
+    }
+}
+
+fn follow(app: App, commands: &str) {
+    app.clear_selection();
+    app.notices.set(Vec::new());
+    let mut workspace = app.workspace();
+    let outcome = script::run(commands, &mut workspace);
+    if outcome.is_ok() {
+        script::ensure_pane(&mut workspace.view, PaneKind::Lesson);
+        app.load(workspace);
+    }
+    point(app, outcome);
+}
+
+pub(super) fn content(pane: Handle) -> Content {
+    let app = pane.app;
+    let text = Memo::new(move |_| app.lesson.get().unwrap_or_default().markdown);
+    let is_editing = RwSignal::new(text.get_untracked() == TEMPLATE);
+    let next = move || {
+        let &next = gallery::LESSONS.iter().skip_while(|&&lesson| lesson != *text.read()).nth(1)?;
+        Some(button(format!("Next: {}", gallery::title_of(next)), move || start_lesson(app, next)))
+    };
+    let body = view! {
+        {move || is_editing.get().then(|| editor(app, text))}
+        <div class="sheet prose" tabindex="0" role="group" aria-label="Lesson">
+            {move || markdown::render(&text.get(), Callback::new(move |commands: String| follow(app, &commands)))} {next}
+        </div>
+    };
+    let controls = checkbox("Edit", is_editing.into(), move |is_on| is_editing.set(is_on));
+    Content { controls, tools: ().into_any(), body: body.into_any() }
+}
+
+fn editor(app: App, text: Memo<String>) -> AnyView {
+    let kinds = Memo::new(move |_| app.view.read().panes().map(|pane| pane.kind).collect::<Vec<_>>());
+    let concealer = move |(index, kind): (usize, PaneKind)| {
+        let is_concealed =
+            Signal::derive(move || app.view.read().panes().nth(index).is_some_and(|pane| pane.concealed));
+        let set =
+            move |is_on| app.view.write().panes_mut().nth(index).into_iter().for_each(|pane| pane.concealed = is_on);
+        (kind != PaneKind::Lesson).then(|| checkbox(describe(kind).0, is_concealed, set))
+    };
+    let write = move |event| app.lesson.set(Some(Lesson { markdown: event_target_value(&event) }));
+    view! {
+        <textarea class="markdown" aria-label="The lesson's Markdown" prop:value=text on:input=write />
+        <div class="foot"><small>"Hide until revealed:"</small>{move || kinds.get().into_iter().enumerate().map(concealer).collect_view()}</div>
+    }
+    .into_any()
+}

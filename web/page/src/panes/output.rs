@@ -1,0 +1,136 @@
+//! The panes that list one form of the shader: SPIR-V, NIR, ACO, clauses and ISA.
+
+use base::executable::{Stat, Stats};
+use base::{IrKind, Language, Source};
+use leptos::prelude::*;
+use link::{Baseline, Presentation};
+use model::Shared;
+use model::sheet::Sheet;
+
+use super::timeline::Timeline;
+use super::viewer::Viewer;
+use super::{Content, Handle};
+use crate::compiler::query_of;
+use crate::files;
+use crate::state::Status;
+use crate::widgets::{Icon, button, diagnostic_list, icon_toggle, picker};
+
+/// Figures that are shown only when they are not zero.
+const RARE_FIGURES: [&str; 2] = ["spills", "scratch"];
+/// More than these wait behind "all".
+const HEADLINE_FIGURES: usize = 5;
+
+pub(super) fn content(pane: Handle) -> Content {
+    let app = pane.app;
+    let kind = pane.config.read_untracked().kind.ir().unwrap_or(IrKind::Nir);
+    let query = pane.watch(query_of);
+    let sheet = Memo::new(move |last: Option<&Shared<Sheet>>| {
+        match query.get().and_then(|query| app.good.get().sheet(&query)) {
+            Some(answered) => answered.unwrap_or_default(),
+            // The question is on its way.
+            None => last.cloned().unwrap_or_default(),
+        }
+    });
+    let viewer = Viewer::new(pane, sheet);
+    let timeline = Timeline::new(viewer, kind);
+    let shows_timeline = pane.watch(|pane| pane.timeline);
+
+    let controls = (
+        matches!(kind, IrKind::Nir | IrKind::Isa).then(|| pane.family_picker()),
+        matches!(kind, IrKind::Nir | IrKind::Aco | IrKind::Clauses).then(|| timeline.picker()),
+        presentation_picker(pane, kind),
+    );
+    let first_tool = match kind {
+        IrKind::Spirv => None,
+        IrKind::Isa => {
+            Some(icon_toggle(Icon::Words, "Machine words", pane.watch(|pane| pane.words).into(), move |is_on| {
+                pane.change(|pane| pane.words = is_on);
+            }))
+        }
+        _ => Some(icon_toggle(Icon::Timeline, "Pass timeline", shows_timeline.into(), move |is_on| {
+            pane.change(|pane| pane.timeline = is_on)
+        })),
+    };
+    let diagnostics = Memo::new(move |_| {
+        let answer = app.good.get();
+        let chip = answer.chip(pane.config.read().effective_family());
+        // SPIR-V and NIR that exist are not at fault.
+        chip.filter(|_| kind > IrKind::Nir || sheet.get().is_empty())
+            .map(|chip| chip.diagnostics.clone())
+            .unwrap_or_default()
+    });
+    let stats = Memo::new(move |_| sheet.get().stats.clone().filter(|_| matches!(kind, IrKind::Isa | IrKind::Clauses)));
+    let shows_all = RwSignal::new(false);
+    let body = view! {
+        <div class="split" class:stale=move || app.status.get() == Status::Error on:keydown=move |event| timeline.step_on_key(&event)>
+            {move || shows_timeline.get().then(|| timeline.panel())}
+            <div class="stack">
+                {move || diagnostic_list(app, diagnostics.get())}
+                {viewer.view()}
+                {move || (shows_timeline.get() && kind == IrKind::Nir).then(|| edit_button(viewer))}
+                {move || stats.get().map(|stats| statistics(stats, shows_all))}
+            </div>
+        </div>
+    };
+    Content { controls: controls.into_any(), tools: (first_tool, viewer.tools()).into_any(), body: body.into_any() }
+}
+
+fn presentation_picker(pane: Handle, kind: IrKind) -> AnyView {
+    let choices = move || {
+        let has_passes = !matches!(kind, IrKind::Spirv | IrKind::Isa);
+        let rows = [
+            (true, Presentation::Text, Baseline::default(), "Text"),
+            (matches!(kind, IrKind::Nir | IrKind::Aco), Presentation::Graph, Baseline::default(), "Graph"),
+            (kind == IrKind::Clauses, Presentation::Grid, Baseline::default(), "Slots"),
+            (has_passes, Presentation::Diff, Baseline::PreviousPass, "Diff: pass"),
+            (true, Presentation::Diff, Baseline::PreviousEdit, "Diff: edit"),
+            (true, Presentation::Diff, Baseline::Pinned, "Diff: pinned"),
+        ];
+        rows.into_iter()
+            .filter(|row| row.0)
+            .map(|(_, shown, against, label)| ((shown, against), label.to_owned()))
+            .collect()
+    };
+    let choose = move |(presentation, baseline)| {
+        if baseline == Baseline::Pinned && pane.app.pinned.read().is_none() {
+            pane.app.pinned.set(Some(pane.app.variant()));
+            pane.app.flash("Pinned. Now change something");
+        }
+        pane.change_content(|pane| (pane.presentation, pane.baseline) = (presentation, baseline));
+    };
+    picker("View", choices, move || (pane.config.read().presentation, pane.config.read().baseline), choose)
+}
+
+fn edit_button(viewer: Viewer) -> Option<AnyView> {
+    let edit = move || {
+        let source = Source {
+            language: Some(Language::Nir),
+            ..Source::text("edited.nir", viewer.sheet.get().text(0..usize::MAX))
+        };
+        files::show_sources(viewer.pane.app, vec![source], files::Arrival::Replace);
+    };
+    let is_plain = viewer.sheet.get().comparison.is_none();
+    is_plain.then(|| view! { <div class="foot">{button("Edit this NIR and compile it onward", edit)}</div> }.into_any())
+}
+
+pub(super) fn figure(Stat { name, value, about }: Stat) -> AnyView {
+    view! { <span class="figure" title=about.into_owned()><b>{value.to_string()}</b>" "{name.replace('_', " ")}</span> }
+        .into_any()
+}
+
+fn statistics(Stats { figures, notes, .. }: Stats, shows_all: RwSignal<bool>) -> AnyView {
+    let is_shown = |(index, stat): &(usize, Stat)| {
+        let is_rare = RARE_FIGURES.iter().any(|name| stat.name.contains(name));
+        shows_all.get() || if is_rare { stat.value > 0 } else { *index < HEADLINE_FIGURES }
+    };
+    view! {
+        <div class="foot statistics">
+            {figures.into_iter().enumerate().filter(is_shown).map(|(_, stat)| figure(stat)).collect_view()}
+            <button type="button" class="link" on:click=move |_| shows_all.update(|all| *all = !*all)>
+                {if shows_all.get() { "fewer" } else { "more" }}
+            </button>
+            {shows_all.get().then(|| notes.into_iter().map(|note| view! { <p>{note}</p> }).collect_view())}
+        </div>
+    }
+    .into_any()
+}

@@ -1,0 +1,175 @@
+//! The passes that made a listing: a picker in the header, and a panel that tells what each one did.
+
+use base::report::Step;
+use base::{IrKind, PassRef, Remark};
+use leptos::prelude::*;
+use web_sys::{Element, KeyboardEvent};
+
+use super::viewer::Viewer;
+use crate::widgets::{checkbox, picker, source_link, text_field};
+
+const MOST_REMARKS: usize = 100;
+
+#[derive(Clone, Copy)]
+pub(super) struct Timeline {
+    viewer: Viewer,
+    kind: IrKind,
+    steps: Memo<Vec<Step>>,
+    /// The index of the step that the pane shows.
+    current: Memo<usize>,
+    search: RwSignal<String>,
+    hides_unchanged: RwSignal<bool>,
+}
+
+impl Timeline {
+    pub fn new(viewer: Viewer, kind: IrKind) -> Self {
+        let pane = viewer.pane;
+        let steps: Memo<Vec<Step>> = Memo::new(move |_| {
+            let (answer, sheet) = (pane.app.good.get(), viewer.sheet.get());
+            let timeline =
+                answer.chip(pane.config.read().effective_family()).into_iter().flat_map(|chip| &chip.timeline);
+            timeline.filter(|step| step.kind == kind && step.parts == sheet.parts).cloned().collect()
+        });
+        let current = Memo::new(move |_| {
+            let (steps, wanted) = (steps.read(), pane.config.read().pass.clone());
+            steps.iter().position(|step| Some(&step.pass) == wanted.as_ref()).unwrap_or(steps.len().saturating_sub(1))
+        });
+        Self { viewer, kind, steps, current, search: RwSignal::default(), hides_unchanged: RwSignal::new(true) }
+    }
+
+    fn choose(self, pass: Option<PassRef>) {
+        self.viewer.pane.change_content(|pane| pane.pass = pass);
+    }
+
+    /// The indices of the steps that the filters let through. The current one always passes.
+    fn listed(self) -> Vec<usize> {
+        let (search, hides_unchanged) = (self.search.get().to_lowercase(), self.hides_unchanged.get());
+        let passes =
+            |step: &Step| step.pass.name.contains(&search) && (step.changed || step.skipped || !hides_unchanged);
+        let steps = self.steps.read();
+        (0..steps.len()).filter(|&index| index == self.current.get() || passes(&steps[index])).collect()
+    }
+
+    pub fn picker(self) -> AnyView {
+        let chosen = move || self.viewer.pane.config.read().pass.clone();
+        let choices = move || {
+            let steps = self.steps.read();
+            let label = |step: &Step| format!("{}{}", step.pass, if step.changed { "" } else { " (no change)" });
+            let missing = chosen().filter(|pass| steps.iter().all(|step| step.pass != *pass));
+            let rows = steps.iter().map(|step| (Some(step.pass.clone()), label(step)));
+            let missing = missing.map(|pass| (Some(pass.clone()), format!("last ({pass} did not run)")));
+            [(None, "last pass".to_owned())].into_iter().chain(missing).chain(rows).collect()
+        };
+        picker("Pass", choices, chosen, move |pass| self.choose(pass))
+    }
+
+    /// Left and right step through the passes anywhere in the pane; up and down too, within the panel.
+    pub fn step_on_key(self, event: &KeyboardEvent) {
+        let target = event_target::<Element>(event);
+        let is_within = |selector| target.closest(selector).is_ok_and(|found| found.is_some());
+        let is_forward = match event.key().as_str() {
+            _ if is_within("input[type=text], select, .graph") || event.alt_key() || event.shift_key() => return,
+            key @ ("ArrowLeft" | "ArrowRight") => key == "ArrowRight",
+            key @ ("ArrowUp" | "ArrowDown") if is_within(".timeline") => key == "ArrowDown",
+            _ => return,
+        };
+        let (mut listed, current) = (self.listed().into_iter(), self.current.get());
+        let next =
+            if is_forward { listed.find(|&index| index > current) } else { listed.rfind(|&index| index < current) };
+        if let Some(index) = next {
+            event.prevent_default();
+            let pass = self.steps.read()[index].pass.clone();
+            self.choose(Some(pass));
+        }
+    }
+
+    pub fn panel(self) -> AnyView {
+        let list = NodeRef::<leptos::html::Ol>::new();
+        Effect::new(move || {
+            self.current.track();
+            let Some(list) = list.get() else { return };
+            request_animation_frame(move || keep_current_in_view(&list));
+        });
+        view! {
+            <div class="timeline">
+                {move || self.plot()}
+                {text_field("Search passes", self.search.into(), move |text| self.search.set(text))}
+                {checkbox("Hide unchanged", self.hides_unchanged.into(), move |is_on| self.hides_unchanged.set(is_on))}
+                <ol node_ref=list tabindex="0" aria-label="Passes">{move || self.listed().into_iter().map(|index| self.row(index)).collect_view()}</ol>
+                {move || self.explanation()}
+            </div>
+        }
+        .into_any()
+    }
+
+    fn plot(self) -> AnyView {
+        let steps = self.steps.read();
+        let most = steps.iter().map(|step| step.instructions).max().unwrap_or(0).max(1);
+        let corner = |(index, step): (usize, &Step)| format!("V{}H{}", most - step.instructions, index + 1);
+        let outline = format!("M0 {most}{}V{most}", steps.iter().enumerate().map(corner).collect::<String>());
+        view! {
+            <svg class="plot" role="img" aria-label="Instructions after each pass" viewBox=format!("0 0 {} {most}", steps.len().max(1)) preserveAspectRatio="none">
+                <path class="area" d=outline />
+                <path class="cursor" d=format!("M{}.5 0V{most}", self.current.get()) />
+            </svg>
+        }
+        .into_any()
+    }
+
+    fn row(self, index: usize) -> AnyView {
+        let (app, steps) = (self.viewer.pane.app, self.steps.read());
+        let Step { pass, changed, skipped, instructions, .. } = &steps[index];
+        let growth =
+            i64::from(*instructions) - index.checked_sub(1).map_or(0, |before| i64::from(steps[before].instructions));
+        let is_optional = app.good.get().pass(self.kind, &pass.name).is_some_and(|pass| pass.optional);
+        let (name, chosen) = (pass.name.clone(), pass.clone());
+        let switch = move |event| {
+            let skip = &mut app.options.write().skip;
+            skip.retain(|other| *other != name);
+            skip.extend((!event_target_checked(&event)).then(|| name.clone()));
+        };
+        view! {
+            <li class:unchanged=!changed class:skipped=*skipped aria-current=(index == self.current.get()).then_some("step")>
+                <input type="checkbox" aria-label=format!("Run {pass}") disabled=!is_optional prop:checked=!skipped on:change=switch />
+                <button type="button" title=pass.to_string() on:click=move |_| self.choose(Some(chosen.clone()))>{pass.to_string()}</button>
+                <small>{(growth != 0).then(|| format!("{growth:+}"))}</small>
+            </li>
+        }
+        .into_any()
+    }
+
+    fn explanation(self) -> Option<AnyView> {
+        let app = self.viewer.pane.app;
+        let step = self.steps.read().get(self.current.get())?.clone();
+        let pass = app.good.get().pass(self.kind, &step.pass.name).cloned();
+        let outcome = if step.skipped {
+            "Switched off."
+        } else if step.changed {
+            ""
+        } else {
+            "It changed nothing here."
+        };
+        let remark =
+            |Remark { span, message, .. }| view! { <li>{span.map(|span| source_link(app, span))}" "{message}</li> };
+        let unlisted = step.remarks.len().checked_sub(MOST_REMARKS).filter(|&count| count > 0);
+        let explanation = view! {
+            <div class="explanation" tabindex="0" role="group" aria-label="About this pass">
+                <p>{pass.as_ref().map(|pass| pass.about.to_string())}" "{outcome}</p>
+                <small>{format!("{} instructions after it. ", step.instructions)}{pass.map(|pass| pass.source.into_owned())}</small>
+                <ul class="remarks">
+                    {step.remarks.into_iter().take(MOST_REMARKS).map(remark).collect_view()}
+                    {unlisted.map(|count| view! { <li>{format!("and {count} more")}</li> })}
+                </ul>
+            </div>
+        };
+        Some(explanation.into_any())
+    }
+}
+
+fn keep_current_in_view(list: &Element) {
+    let Ok(Some(row)) = list.query_selector("[aria-current]") else { return };
+    let (frame, row) = (list.get_bounding_client_rect(), row.get_bounding_client_rect());
+    if row.top() < frame.top() || row.bottom() > frame.bottom() {
+        list.set_scroll_top(list.scroll_top() + (row.top() - frame.top() - frame.height() / 2.0) as i32);
+    }
+}

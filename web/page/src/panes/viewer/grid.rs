@@ -1,0 +1,113 @@
+//! R600 clauses as the hardware sees them: one row for each ALU group, one column for each slot.
+
+use base::{Line, Target, TokenKind};
+use leptos::prelude::*;
+use model::sheet::Sheet;
+
+use super::{Viewer, line};
+use crate::widgets::VirtualList;
+
+const ROW_HEIGHT: f64 = 34.0;
+const SLOTS: [&str; 5] = ["x", "y", "z", "w", "t"];
+
+#[derive(Clone, PartialEq)]
+enum GridRow {
+    /// The index of a block that starts here.
+    Clause(usize),
+    /// The sheet's row in each slot.
+    Group([Option<usize>; 5]),
+    /// An instruction that has no slot, such as a fetch.
+    Other(usize),
+}
+
+impl GridRow {
+    fn holds(&self, row: usize) -> bool {
+        match self {
+            Self::Clause(_) => false,
+            Self::Group(slots) => slots.contains(&Some(row)),
+            Self::Other(own) => *own == row,
+        }
+    }
+}
+
+fn arrange(sheet: &Sheet) -> Vec<GridRow> {
+    let (mut rows, mut group) = (Vec::new(), None);
+    let mut blocks = sheet.blocks.iter().enumerate().peekable();
+    for (row, line) in sheet.lines().enumerate() {
+        while let Some((index, _)) = blocks.next_if(|(_, block)| block.first_line as usize <= row) {
+            rows.push(GridRow::Clause(index));
+            group = None;
+        }
+        let Some(place) = line.vliw else {
+            rows.extend(line.tokens.iter().any(|token| token.kind == TokenKind::Opcode).then_some(GridRow::Other(row)));
+            continue;
+        };
+        if group.replace(place.group) != Some(place.group) || !matches!(rows.last(), Some(GridRow::Group(_))) {
+            rows.push(GridRow::Group([None; 5]));
+        }
+        if let Some(GridRow::Group(slots)) = rows.last_mut() {
+            slots[usize::from(place.slot).min(4)] = Some(row);
+        }
+    }
+    rows
+}
+
+pub fn grid(viewer: Viewer) -> AnyView {
+    let rows = Memo::new(move |_| arrange(&viewer.sheet.get()));
+    let slot_count = Memo::new(move |_| if viewer.pane.app.chips.get().r600 == Target::Cayman { 4 } else { 5 });
+    let list = VirtualList::new(ROW_HEIGHT, Signal::derive(move || rows.read().len()));
+    Effect::new(move || {
+        let wanted =
+            viewer.wanted.get().and_then(|wanted| rows.read_untracked().iter().position(|row| row.holds(wanted)));
+        wanted.inspect(|&index| list.reveal(index));
+    });
+    let draw = move |index: usize| {
+        let content = move || {
+            let sheet = viewer.sheet.get();
+            rows.read().get(index).map(|row| match *row {
+                GridRow::Clause(block) => clause(&sheet, block),
+                GridRow::Group(slots) => {
+                    slots[..slot_count.get()].iter().map(|&row| cell(viewer, &sheet, row)).collect_view().into_any()
+                }
+                GridRow::Other(row) => cell(viewer, &sheet, Some(row)),
+            })
+        };
+        view! { <div class="slots">{content}</div> }.into_any()
+    };
+    view! {
+        <div class="slots heading">{move || SLOTS[..slot_count.get()].iter().map(|&slot| view! { <b>{slot}</b> }).collect_view()}</div>
+        <div class="listing grid" on:mouseleave=move |_| viewer.point_away()>{list.view("ALU groups", draw, |_| String::new())}</div>
+        <div class="foot legend">
+            <small><span class="t-local">"clause-local"</span>" · "<span class="t-constant">"kcache or literal"</span>" · select a slot to see why it missed the group before"</small>
+        </div>
+    }
+    .into_any()
+}
+
+fn clause(sheet: &Sheet, index: usize) -> AnyView {
+    let block = &sheet.blocks[index];
+    view! {
+        <div class="clause">
+            <b>{format!("Block {}", block.id)}</b>
+            {block.kinds.iter().map(|kind| view! { <span class="badge">{kind.to_string()}</span> }).collect_view()}
+            <small>{block.old_id.map(|old| format!("from block {old}"))}</small>
+        </div>
+    }
+    .into_any()
+}
+
+fn cell(viewer: Viewer, sheet: &Sheet, row: Option<usize>) -> AnyView {
+    let Some((row, line)) = row.and_then(|row| Some((row, sheet.line(row)?))) else {
+        return view! { <div class="cell vacant" /> }.into_any();
+    };
+    let opcode = |line: &Line| {
+        line.tokens.iter().find(|token| token.kind == TokenKind::Opcode).map_or(0, |token| token.start as usize)
+    };
+    view! {
+        <div class=move || format!("cell {}", viewer.emphasis(row..row + 1))
+            on:mouseover=move |event| viewer.point_at(row, &event) on:click=move |_| viewer.select(row..row + 1)>
+            {line::tokens(line, opcode(line), None)}
+        </div>
+    }
+    .into_any()
+}

@@ -1,0 +1,75 @@
+//! One line's tokens as coloured text, and the tooltips on them.
+
+use base::{Line, TokenKind};
+use leptos::prelude::*;
+use web_sys::{Element, MouseEvent};
+
+use super::Viewer;
+use crate::widgets::{Tip, Tooltip};
+
+fn class_of(kind: TokenKind) -> &'static str {
+    match kind {
+        TokenKind::Keyword => "t-keyword",
+        TokenKind::Opcode => "t-opcode",
+        TokenKind::Def(_) | TokenKind::Use(_) | TokenKind::Register => "t-value",
+        TokenKind::ClauseLocal => "t-local",
+        TokenKind::Constant => "t-constant",
+        TokenKind::Type => "t-type",
+        TokenKind::Block(_) => "t-block",
+        TokenKind::BlockKind => "t-kind",
+        TokenKind::Modifier => "t-modifier",
+        TokenKind::Comment => "t-comment",
+        _ => "t-name",
+    }
+}
+
+pub fn value_of(kind: TokenKind) -> Option<u32> {
+    if let TokenKind::Def(value) | TokenKind::Use(value) = kind { Some(value) } else { None }
+}
+
+/// The line's text from byte `start` on. Tokens of the value `marked` stand out.
+pub fn tokens(line: &Line, start: usize, marked: Option<u32>) -> AnyView {
+    let mut spans = Vec::with_capacity(line.tokens.len());
+    let mut done = start;
+    for (index, &token) in line.tokens.iter().enumerate().filter(|(_, token)| token.start as usize >= start) {
+        let gap = line.text.get(done..token.start as usize).unwrap_or_default().to_owned();
+        let class = if marked.is_some() && value_of(token.kind) == marked { "t-marked" } else { class_of(token.kind) };
+        spans.push((gap, view! { <span class=class data-token=index>{line.text_of(token).to_owned()}</span> }));
+        done = token.end as usize;
+    }
+    (spans, line.text.get(done..).unwrap_or_default().to_owned()).into_any()
+}
+
+impl Viewer {
+    /// Follows the pointer within a row: lights its relatives, marks the value under it, and explains the term.
+    pub(super) fn point_at(self, row: usize, event: &MouseEvent) {
+        self.hover(Some(row..row + 1));
+        let sheet = self.sheet.get_untracked();
+        let Some(line) = sheet.line(row) else { return };
+        let target = event_target::<Element>(event);
+        let token =
+            target.get_attribute("data-token").and_then(|index| line.tokens.get(index.parse::<usize>().ok()?).copied());
+        let value = token.and_then(|token| value_of(token.kind));
+        if self.value.get_untracked() != value {
+            self.value.set(value);
+        }
+        let term = token.and_then(|token| sheet.glossary.get_key_value(line.text_of(token)));
+        let tip = match term {
+            Some((name, about)) => Some(Tip::Term { name: name.clone(), about: about.to_string() }),
+            None => {
+                (target.class_name() == "words" && !line.fields.is_empty()).then(|| Tip::Fields(line.fields.clone()))
+            }
+        };
+        let bounds = target.get_bounding_client_rect();
+        self.pane
+            .app
+            .tooltip
+            .set(tip.map(|tip| Tooltip { tip, anchor: (bounds.left(), bounds.top(), bounds.bottom()) }));
+    }
+
+    pub(super) fn point_away(self) {
+        self.hover(None);
+        self.value.set(None);
+        self.pane.app.tooltip.set(None);
+    }
+}

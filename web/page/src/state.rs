@@ -1,0 +1,189 @@
+//! The page's state: the workspace, split into signals, and what the compiler last said about it.
+
+use base::run::{Finding, Inputs, RunRequest};
+use base::{Diagnostic, Family, FileId, Options, Source, SourceFile, Span};
+use leptos::prelude::*;
+use link::{Chips, Lesson, Provenance, Variant, View, Workspace};
+use model::Shared;
+use model::protocol::Answer;
+use model::script::Pointer;
+use model::text::{LineIndex, text_of, unify_line_ends};
+
+use crate::focus::Focus;
+
+/// Displays as the body's `data-state`.
+#[derive(Clone, Copy, PartialEq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum Status {
+    Compiling,
+    Ready,
+    Error,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Notice {
+    pub text: String,
+    /// Offers to save a bug report.
+    pub is_crash: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct App {
+    pub sources: RwSignal<Vec<Source>>,
+    pub chips: RwSignal<Chips>,
+    pub options: RwSignal<Options>,
+    pub view: RwSignal<View>,
+    pub inputs: RwSignal<Inputs>,
+    pub note: RwSignal<String>,
+    pub lesson: RwSignal<Option<Lesson>>,
+    pub pinned: RwSignal<Option<Variant>>,
+    pub log: RwSignal<Option<SourceFile>>,
+    /// What the sender of the link saw, until it has been compared with the first answer.
+    pub provenance: StoredValue<Option<Provenance>>,
+
+    pub status: RwSignal<Status>,
+    /// The newest answer, even if it is a refusal.
+    pub latest: RwSignal<Shared<Answer>>,
+    /// The newest answer that has output.
+    pub good: RwSignal<Shared<Answer>>,
+    /// The newest sources and options that compiled. Runs use them.
+    pub compiled: RwSignal<Variant>,
+    pub finding: RwSignal<Option<Finding>>,
+
+    pub hovered: RwSignal<Option<Focus>>,
+    pub selected: RwSignal<Option<Focus>>,
+    /// Asks the editor to put its cursor here.
+    pub destination: RwSignal<Option<Span>>,
+    /// What a lesson points at, until a pane has looked for it.
+    pub pointer: RwSignal<Option<Pointer>>,
+    pub notices: RwSignal<Vec<Notice>>,
+    /// Brief news, such as "Copied".
+    pub toast: RwSignal<Option<&'static str>>,
+    pub tooltip: RwSignal<Option<crate::widgets::Tooltip>>,
+}
+
+impl App {
+    pub fn new() -> Self {
+        Self {
+            sources: RwSignal::default(),
+            chips: RwSignal::default(),
+            options: RwSignal::default(),
+            view: RwSignal::default(),
+            inputs: RwSignal::default(),
+            note: RwSignal::default(),
+            lesson: RwSignal::default(),
+            pinned: RwSignal::default(),
+            log: RwSignal::default(),
+            provenance: StoredValue::default(),
+            status: RwSignal::new(Status::Compiling),
+            latest: RwSignal::default(),
+            good: RwSignal::default(),
+            compiled: RwSignal::default(),
+            finding: RwSignal::default(),
+            hovered: RwSignal::default(),
+            selected: RwSignal::default(),
+            destination: RwSignal::default(),
+            pointer: RwSignal::default(),
+            notices: RwSignal::default(),
+            toast: RwSignal::default(),
+            tooltip: RwSignal::default(),
+        }
+    }
+
+    pub fn workspace(self) -> Workspace {
+        Workspace {
+            sources: self.sources.get(),
+            chips: self.chips.get(),
+            options: self.options.get(),
+            view: self.view.get(),
+            inputs: self.inputs.get(),
+            note: self.note.get(),
+            lesson: self.lesson.get(),
+            pinned: self.pinned.get(),
+            log: self.log.get(),
+            provenance: None,
+        }
+    }
+
+    pub fn load(self, mut workspace: Workspace) {
+        workspace.sources.iter_mut().for_each(unify_line_ends);
+        workspace.view.columns.retain(|column| !column.panes.is_empty());
+        self.sources.set(workspace.sources);
+        self.chips.set(workspace.chips);
+        self.options.set(workspace.options);
+        self.view.set(workspace.view);
+        self.inputs.set(workspace.inputs);
+        self.note.set(workspace.note);
+        self.lesson.set(workspace.lesson);
+        self.pinned.set(workspace.pinned);
+        self.log.set(workspace.log);
+        self.provenance.set_value(workspace.provenance);
+        self.finding.set(None);
+        self.hovered.set(None);
+        self.selected.set(None);
+    }
+
+    pub fn variant(self) -> Variant {
+        Variant { sources: self.sources.get(), chips: self.chips.get(), options: self.options.get() }
+    }
+
+    /// `None` until something has compiled.
+    pub fn run_request(self, family: Family) -> Option<RunRequest> {
+        let Variant { sources, chips, options } = self.compiled.get();
+        let request =
+            RunRequest { sources, options, target: chips.of(family), interpret: false, inputs: self.inputs.get() };
+        (!request.sources.is_empty()).then_some(request)
+    }
+
+    /// Looks at a file's name and text, be it a source or one that SPIR-V embeds.
+    pub fn with_file<T>(self, file: FileId, look: impl FnOnce(&str, &str) -> T) -> Option<T> {
+        let (sources, answer) = (self.sources.read(), self.latest.get());
+        match sources.get(file.index()) {
+            Some(source) => Some(look(&source.name, text_of(source))),
+            None => {
+                answer.report.embedded_files.get(file.index() - sources.len()).map(|file| look(&file.name, &file.text))
+            }
+        }
+    }
+
+    /// Such as `shade.frag:12`.
+    pub fn place_of(self, span: Span) -> String {
+        self.with_file(span.file, |name, text| format!("{name}:{}", LineIndex::new(text).line_of(span.start)))
+            .unwrap_or_default()
+    }
+
+    pub fn diagnostics(self) -> Vec<Diagnostic> {
+        self.latest.get().report.diagnostics.clone()
+    }
+
+    /// Drops every selection, as when the text that it referred to has changed.
+    pub fn clear_selection(self) {
+        self.view.maybe_update(|view| {
+            let lines = view.panes_mut().filter_map(|pane| pane.lines.take()).count();
+            view.selection.take().is_some() || lines > 0
+        });
+        self.selected.maybe_update(|focus| focus.take().is_some());
+    }
+
+    pub fn warn(self, text: impl Into<String>) {
+        self.notify(Notice { text: text.into(), is_crash: false });
+    }
+
+    pub fn report_crash(self, failure: &str) {
+        let text =
+            format!("The worker stopped and was restarted; your text is kept. This is a bug in Shaderscope: {failure}");
+        self.notices.update(|notices| notices.retain(|notice| !notice.is_crash));
+        self.notify(Notice { text, is_crash: true });
+    }
+
+    fn notify(self, notice: Notice) {
+        if !self.notices.read_untracked().contains(&notice) {
+            self.notices.write().push(notice);
+        }
+    }
+
+    pub fn flash(self, text: &'static str) {
+        self.toast.set(Some(text));
+        set_timeout(move || self.toast.set(None), std::time::Duration::from_secs(2));
+    }
+}

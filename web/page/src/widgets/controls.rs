@@ -1,0 +1,100 @@
+//! Buttons, tick boxes, pickers and text fields.
+//!
+//! Each boxes its handler and builds its view in a function without type parameters, which keeps the module small.
+
+use leptos::prelude::*;
+
+use super::{Icon, icon};
+
+type Handler<T> = Box<dyn Fn(T)>;
+
+pub fn button(label: impl Into<String>, press: impl Fn() + 'static) -> AnyView {
+    fn build(label: String, press: Box<dyn Fn()>) -> AnyView {
+        view! { <button type="button" on:click=move |_| press()>{label}</button> }.into_any()
+    }
+    build(label.into(), Box::new(press))
+}
+
+pub fn icon_button(glyph: Icon, label: &'static str, press: impl Fn() + 'static) -> AnyView {
+    build_icon_button(glyph, label, None, Box::new(press))
+}
+
+pub fn icon_toggle(glyph: Icon, label: &'static str, is_on: Signal<bool>, set: impl Fn(bool) + 'static) -> AnyView {
+    build_icon_button(glyph, label, Some(is_on), Box::new(move || set(!is_on.get_untracked())))
+}
+
+fn build_icon_button(glyph: Icon, label: &'static str, is_on: Option<Signal<bool>>, press: Box<dyn Fn()>) -> AnyView {
+    let pressed = move || is_on.map(|is_on| is_on.get().to_string());
+    view! {
+        <button type="button" class="tool" title=label aria-label=label aria-pressed=pressed on:click=move |_| press()>
+            {icon(glyph)}
+        </button>
+    }
+    .into_any()
+}
+
+pub fn checkbox(label: impl Into<String>, is_on: Signal<bool>, set: impl Fn(bool) + 'static) -> AnyView {
+    fn build(label: String, is_on: Signal<bool>, set: Handler<bool>) -> AnyView {
+        view! {
+            <label class="tick">
+                <input type="checkbox" prop:checked=is_on on:change=move |event| set(event_target_checked(&event)) />
+                {label}
+            </label>
+        }
+        .into_any()
+    }
+    build(label.into(), is_on, Box::new(set))
+}
+
+/// Reports the text on every keystroke.
+pub fn text_field(label: impl Into<String>, text: Signal<String>, set: impl Fn(String) + 'static) -> AnyView {
+    fn build(label: String, text: Signal<String>, set: Handler<String>) -> AnyView {
+        view! {
+            <input
+                type="text"
+                aria-label=label.clone()
+                placeholder=label
+                spellcheck="false"
+                prop:value=text
+                on:input=move |event| set(event_target_value(&event))
+            />
+        }
+        .into_any()
+    }
+    build(label.into(), text, Box::new(set))
+}
+
+/// A drop-down list. `choices` gives each value with its label.
+pub fn picker<T: PartialEq + 'static>(
+    label: &'static str,
+    choices: impl Fn() -> Vec<(T, String)> + Copy + Send + Sync + 'static,
+    chosen: impl Fn() -> T + Send + Sync + 'static,
+    choose: impl Fn(T) + 'static,
+) -> AnyView {
+    let rows = Memo::new(move |_| {
+        let chosen = chosen();
+        choices().into_iter().map(|(value, label)| (label, value == chosen)).collect()
+    });
+    build_picker(
+        label,
+        rows,
+        Box::new(move |index| choices().into_iter().nth(index).into_iter().for_each(|(value, _)| choose(value))),
+    )
+}
+
+fn build_picker(label: &'static str, rows: Memo<Vec<(String, bool)>>, choose: Handler<usize>) -> AnyView {
+    let option = |(label, is_chosen): (String, bool)| view! { <option prop:selected=is_chosen>{label}</option> };
+    let change = move |event| choose(event_target::<web_sys::HtmlSelectElement>(&event).selected_index() as usize);
+    let node = NodeRef::<leptos::html::Select>::new();
+    // Adding an option makes the browser choose afresh, so the choice is set once all of them are there.
+    Effect::new(move || {
+        let chosen = rows.read().iter().position(|&(_, is_chosen)| is_chosen).unwrap_or(0);
+        node.get().inspect(|select| select.set_selected_index(chosen as i32));
+    });
+    view! {
+        <select node_ref=node aria-label=label title=label on:change=change>
+            {move || rows.get().into_iter().map(option).collect_view()}
+        </select>
+    }
+    .into_any()
+}

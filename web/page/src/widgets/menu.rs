@@ -1,0 +1,62 @@
+//! Drop-down panels. They are `<details>` elements, so the keyboard works on them as it is.
+
+use leptos::ev;
+use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+use web_sys::{Element, HtmlElement, HtmlInputElement};
+
+use crate::files::{self, Arrival};
+use crate::state::App;
+
+/// The content is built each time that the menu opens.
+pub fn menu(label: &'static str, content: impl Fn() -> AnyView + Send + Sync + 'static) -> AnyView {
+    fn build(label: &'static str, content: Box<dyn Fn() -> AnyView + Send + Sync>) -> AnyView {
+        let is_open = RwSignal::new(false);
+        let toggle = move |event| is_open.set(event_target::<Element>(&event).has_attribute("open"));
+        view! {
+            <details class="menu" data-menu=label on:toggle=toggle>
+                <summary>{label}</summary>
+                <div class="panel">{move || is_open.get().then(|| untrack(&content))}</div>
+            </details>
+        }
+        .into_any()
+    }
+    build(label, Box::new(content))
+}
+
+/// A choice that closes its menu.
+pub fn menu_item(label: impl Into<String>, choose: impl Fn() + 'static) -> AnyView {
+    let press = move || {
+        choose();
+        close_menus(|_| true, true);
+    };
+    view! { <div class="item">{super::button(label, press)}</div> }.into_any()
+}
+
+pub fn file_item(app: App, label: &'static str, arrival: Arrival) -> AnyView {
+    let change = move |event| {
+        event_target::<HtmlInputElement>(&event).files().inspect(|picked| files::open(app, picked, arrival));
+        close_menus(|_| true, true);
+    };
+    view! { <label class="item file">{label} <input type="file" multiple on:change=change /></label> }.into_any()
+}
+
+/// Makes Escape, and a press anywhere else, close the open menu.
+pub fn dismiss_menus() {
+    fn close_unless_inside(event: &web_sys::Event) {
+        let target = event.target().and_then(|target| target.dyn_into::<web_sys::Node>().ok());
+        close_menus(|menu| !menu.contains(target.as_ref()), false);
+    }
+    window_event_listener(ev::pointerdown, |event| close_unless_inside(&event));
+    window_event_listener(ev::focusin, |event| close_unless_inside(&event));
+    window_event_listener(ev::keydown, |event| close_menus(|_| event.key() == "Escape", true));
+}
+
+fn close_menus(should_close: impl Fn(&Element) -> bool, refocus: bool) {
+    let Ok(Some(menu)) = document().query_selector("details.menu[open]") else { return };
+    if should_close(&menu) {
+        let _ = menu.remove_attribute("open");
+        let summary = menu.first_element_child().filter(|_| refocus);
+        let _ = summary.map(|summary| summary.unchecked_into::<HtmlElement>().focus());
+    }
+}

@@ -1,0 +1,15 @@
+//! The controls that the bars and the panes are built from.
+
+mod controls;
+mod diagnostics;
+mod icon;
+mod menu;
+mod tooltip;
+mod virtual_list;
+
+pub use controls::{button, checkbox, icon_button, icon_toggle, picker, text_field};
+pub use diagnostics::{describe, diagnostic_list, source_link};
+pub use icon::{Icon, icon};
+pub use menu::{dismiss_menus, file_item, menu, menu_item};
+pub use tooltip::{Tip, Tooltip, tooltip};
+pub use virtual_list::VirtualList;

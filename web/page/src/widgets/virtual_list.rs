@@ -1,0 +1,89 @@
+//! A scrolling list of equally high rows, of which only those in view are in the document.
+
+use std::ops::Range;
+
+use leptos::html::Div;
+use leptos::prelude::*;
+
+use crate::host::{self, callback};
+
+/// Rows drawn beyond each edge, so that scrolling shows no gap.
+const MARGIN: usize = 6;
+
+#[derive(Clone, Copy)]
+pub struct VirtualList {
+    scroller: NodeRef<Div>,
+    row_height: f64,
+    len: Signal<usize>,
+    scrolled: RwSignal<f64>,
+    height: RwSignal<f64>,
+    /// The rows that are in the document.
+    pub window: Memo<Range<usize>>,
+}
+
+impl VirtualList {
+    /// `row_height` must be what the style sheet gives a row.
+    pub fn new(row_height: f64, len: Signal<usize>) -> Self {
+        let (scroller, scrolled, height) = (NodeRef::<Div>::new(), RwSignal::new(0.0), RwSignal::new(400.0));
+        let window = Memo::new(move |_| {
+            let end = ((scrolled.get() + height.get()) / row_height) as usize + MARGIN;
+            let count = (height.get() / row_height) as usize + 2 * MARGIN;
+            let end = end.min(len.get());
+            end.saturating_sub(count)..end
+        });
+        Effect::new(move || {
+            let Some(element) = scroller.get() else { return };
+            let report = callback::<dyn Fn(f64)>(move |pixels| {
+                height.try_set(pixels);
+            });
+            let unwatch = StoredValue::new_local(host::watch_height(&element, report));
+            on_cleanup(move || drop(unwatch.try_with_value(|unwatch| unwatch.call0(&wasm_bindgen::JsValue::NULL))));
+        });
+        Self { scroller, row_height, len, scrolled, height, window }
+    }
+
+    /// The rows that are wholly in view.
+    pub fn visible(self) -> Range<usize> {
+        let scrolled = self.scrolled.get_untracked();
+        (scrolled / self.row_height).ceil() as usize
+            ..((scrolled + self.height.get_untracked()) / self.row_height) as usize
+    }
+
+    /// Scrolls a row into view, unless it is there.
+    pub fn reveal(self, row: usize) {
+        // By the next frame the list has its new length, and the pane its new height.
+        request_animation_frame(move || {
+            let Some(scroller) = self.scroller.try_get_untracked().flatten() else { return };
+            let (top, height) = (row as f64 * self.row_height, f64::from(scroller.client_height()));
+            let scrolled = f64::from(scroller.scroll_top());
+            if top < scrolled || top + self.row_height > scrolled + height {
+                scroller.set_scroll_top((top - height / 3.0) as i32);
+                self.scrolled.set(f64::from(scroller.scroll_top()));
+            }
+        });
+    }
+
+    /// `filler` may give the plain text of rows outside the window, for the browser's own search.
+    pub fn view(
+        self,
+        label: &'static str,
+        row: impl Fn(usize) -> AnyView + Clone + Send + 'static,
+        filler: impl Fn(Range<usize>) -> String + Copy + Send + 'static,
+    ) -> AnyView {
+        let Self { scroller, row_height, len, scrolled, window, .. } = self;
+        let pixels = move |rows: usize| format!("{}px", rows as f64 * row_height);
+        let scroll = move |event| scrolled.set(f64::from(event_target::<web_sys::Element>(&event).scroll_top()));
+        view! {
+            <div class="scroller" node_ref=scroller tabindex="0" role="group" aria-label=label on:scroll=scroll>
+                <div class="rows">
+                    <pre style:height=move || pixels(window.get().start)>{move || filler(0..window.get().start)}</pre>
+                    <For each=move || window.get() key=|&index| index children=row />
+                    <pre style:height=move || pixels(len.get().saturating_sub(window.get().end))>
+                        {move || filler(window.get().end..len.get())}
+                    </pre>
+                </div>
+            </div>
+        }
+        .into_any()
+    }
+}

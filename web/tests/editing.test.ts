@@ -1,0 +1,107 @@
+// Typing, errors, and the kinds of input that the page takes.
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { EXAMPLES, sees, until } from "./harness.ts";
+import { visit } from "./suite.ts";
+
+const example = (name: string) => readFileSync(join(EXAMPLES, name), "utf8");
+
+visit("an edit changes all four outputs, and its link shows them in a clean profile", async (user, arrive) => {
+  const before = await user.outputs();
+  assert.match(await user.copy("nir"), /MESA_SHADER_FRAGMENT/);
+  assert.match(await user.copy("aco"), /export_end/);
+  assert.match(await user.copy("isa"), /s_endpgm/);
+
+  await user.edit("base * 0.1", "sqrt(base) * 0.375");
+  const after = await user.outputs();
+  after.forEach((listing, index) => assert.notEqual(listing, before[index]));
+
+  const reader = await arrive();
+  await reader.go(await user.share());
+  assert.deepEqual(await reader.outputs(), after);
+  assert.equal(await reader.copy("source"), await user.copy("source"));
+});
+
+visit("an error is underlined and listed, and the last output stays, dimmed", async (user) => {
+  const before = await user.outputs();
+  await user.edit("normalize(normal)", "/* é😀 */ normalize(normle)", "error");
+  await sees(user.pane("source").locator(".cm-lintRange-error"), /^normle$/);
+  await sees(user.pane("source").locator(".diagnostics"), /lit\.frag:16.*normle/);
+  assert.deepEqual(await user.outputs(), before);
+  assert.equal(await user.page.locator(".stale").count(), 4);
+});
+
+visit("fast typing ends in the output for the last keystroke", async (user) => {
+  await user.write("#version 450\nlayout(location = 0) out uint o;\nvoid main() { o = 0xu; }", "error");
+  for (let step = 0; step < 4; step++) await user.page.keyboard.press("ArrowLeft");
+  await user.page.keyboard.type("1234abcd");
+  await user.settle();
+  assert.match(await user.listing("isa"), /1234abcd/i);
+});
+
+visit("a chip that refuses a shader says why, and the other still shows it", async (user) => {
+  await user.choose("Examples", "Scale and add");
+  await user.pick(user.page, "R600 chip", "rv770");
+  await sees(user.pane("clauses").locator(".diagnostics"), /compute/);
+  assert.match(await user.listing("isa"), /s_endpgm/);
+});
+
+visit("a dropped SPIR-V binary opens as text that can be edited", async (user) => {
+  const binary = await user.download(() => user.choose("Export", "SPIR-V"));
+  await user.drop("dropped.spv", binary);
+  await sees(user.pane("source"), "OpCapability Shader");
+  await user.settle();
+  const before = await user.copy("isa");
+  await user.edit("Normalize", "Fract");
+  assert.notEqual(await user.copy("isa"), before);
+});
+
+visit("a UTF-16 file with CRLF opens, and its lines still light up", async (user) => {
+  const text = example("flat.frag").replaceAll("\n", "\r\n");
+  const input = (await user.menu("Open")).locator("input[type=file]").first();
+  await input.setInputFiles({ name: "a.FRAG", mimeType: "text/plain", buffer: Buffer.from(`\ufeff${text}`, "utf16le") });
+  await sees(user.pane("source").locator(".tabs"), "a.FRAG");
+  await user.settle();
+  await user.find("nir", "store_output");
+  await sees(user.pane("source").locator(".cm-line:has(.related)"), "colour = vec4");
+});
+
+visit("a file that is no shader gets a message and costs nothing", async (user) => {
+  await user.drop("a.dxil", "DXBC\0\0\0\0");
+  await sees(user.page.locator(".notice"), "DXIL");
+  await sees(user.pane("source"), "normalize");
+});
+
+visit("pasted text shows its language and stage, and an unclear stage is asked for", async (user) => {
+  await user.paste(example("rings.wgsl"));
+  await sees(user.pane("source").getByLabel("Language"), "WGSL (auto)");
+  await until(async () => /v_sin_f32/.test(await user.listing("isa")));
+
+  await user.paste("#version 450\nvoid main() {}\n");
+  await sees(user.pane("source"), "Which stage is this shader?");
+  await user.press(user.pane("source"), "fragment");
+  assert.match(await user.listing("nir"), /MESA_SHADER_FRAGMENT/);
+  await user.pick(user.pane("source"), "Stage of this file", "vertex");
+  assert.match(await user.listing("nir"), /MESA_SHADER_VERTEX/);
+});
+
+visit("specialisation constants can be edited", async (user) => {
+  const sines = async () => (await user.copy("isa")).match(/v_sin_f32/g)?.length;
+  await user.choose("Examples", "Specialisation constants");
+  assert.equal(await sines(), 3);
+  await (await user.menu("Options")).getByLabel("OCTAVES").fill("5");
+  await user.page.keyboard.press("Escape");
+  await user.settle();
+  assert.equal(await sines(), 5);
+});
+
+visit("a NIR dump can be edited and compiled onward", async (user) => {
+  await user.choose("Examples", "Loads and wait counts");
+  await user.press(user.pane("nir"), "Pass timeline");
+  await user.press(user.pane("nir"), "Edit this NIR and compile it onward");
+  await sees(user.pane("source").locator(".tabs"), "edited.nir");
+  await user.edit("fmul", "fmin");
+  assert.match(await user.copy("isa"), /v_min_f32/);
+});

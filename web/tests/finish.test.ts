@@ -1,0 +1,107 @@
+// Panes, themes, the keyboard, small screens, long listings and Firefox.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import axe from "axe-core";
+import { firefox } from "playwright-core";
+import { findProgram, sees, type Visitor } from "./harness.ts";
+import { site, visit } from "./suite.ts";
+
+visit("panes can be added, resized, maximised, downloaded and closed", async (user) => {
+  const width = async (kind: string) => (await user.pane(kind).boundingBox())?.width ?? 0;
+  await user.choose("Panes", "SPIR-V");
+  assert.match(String(await user.download(() => user.press(user.pane("spirv"), "Download"))), /OpEntryPoint Fragment/);
+
+  const before = await width("source");
+  await user.page.getByRole("separator").first().hover();
+  await user.page.mouse.down();
+  await user.page.mouse.move(800, 500);
+  await user.page.mouse.up();
+  assert.ok((await width("source")) > before + 200);
+
+  await user.press(user.pane("aco"), "Maximise");
+  assert.ok((await width("aco")) > 1500 && !(await user.pane("nir").isVisible()));
+  await user.press(user.pane("aco"), "Close the pane");
+  assert.ok((await user.pane("aco").count()) === 0 && (await user.pane("nir").isVisible()));
+});
+
+visit("the keyboard reaches menus, splitters and listings, and leaves the editor", async (user) => {
+  const { keyboard } = user.page;
+  await keyboard.press("Tab");
+  await keyboard.press("Enter");
+  await sees(user.page.locator(".panel"), "A single colour");
+  for (const key of ["Tab", "Tab", "Enter"]) await keyboard.press(key);
+  await sees(user.pane("source"), "flat.frag");
+  await user.settle();
+
+  await user.pane("source").locator(".cm-content").press("Escape");
+  await keyboard.press("Tab");
+  assert.equal(await user.page.locator(".cm-focused").count(), 0);
+
+  const splitter = user.page.getByRole("separator").first();
+  await splitter.press("ArrowRight");
+  assert.equal(await splitter.getAttribute("aria-valuenow"), "54");
+  await user.pane("isa").getByRole("group", { name: "Listing" }).press("Home");
+  await keyboard.press("Shift+ArrowDown");
+  await user.settle();
+  assert.equal(await user.pane("isa").locator(".row.selected").count(), 2);
+});
+
+async function seriousFindings(user: Visitor): Promise<string[]> {
+  await user.page.evaluate(axe.source);
+  const { violations } = await user.page.evaluate<axe.AxeResults>("axe.run({ preload: false })");
+  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  return serious.flatMap(({ id, nodes }) => nodes.slice(0, 3).map((node) => `${id}: ${node.html} ${node.any[0]?.message}`));
+}
+
+visit("axe-core finds nothing serious in either theme, and the choice of theme is kept", async (user) => {
+  const background = () => user.page.evaluate<string>("getComputedStyle(document.documentElement).backgroundColor");
+  const light = await background();
+  await user.find("nir", "frsq");
+  await user.press(user.pane("aco"), "Pass timeline");
+  await user.pick(user.pane("clauses"), "View", "Slots");
+  await user.choose("Panes", "Registers");
+  await user.choose("Panes", "Debugger");
+  await user.menu("Options");
+  assert.deepEqual(await seriousFindings(user), []);
+  await user.press(user.page, "Switch between light and dark");
+  assert.deepEqual(await seriousFindings(user), []);
+  await user.page.reload();
+  await user.settle();
+  assert.notEqual(await background(), light);
+});
+
+visit("on a phone every pane is as wide as the screen, and nothing is wider", async (_, arrive) => {
+  const user = await arrive({ viewport: { width: 390, height: 844 }, isMobile: true, hasTouch: true });
+  await user.go();
+  await user.menu("Examples");
+  for (const pane of await user.page.locator("[data-pane]").all()) assert.ok(((await pane.boundingBox())?.width ?? 0) > 370);
+  assert.equal(await user.page.evaluate("document.documentElement.scrollWidth"), 390);
+});
+
+visit("a long listing keeps only the rows in view, and scrolls to its end", async (user) => {
+  const body = Array.from({ length: 400 }, (_, n) => `x = sin(x * ${n}.5);`).join("\n");
+  await user.write(`#version 450\nlayout(location = 0) out float x;\nvoid main() { x = gl_FragCoord.x;\n${body}\n}`);
+  assert.ok((await user.copy("isa")).split("\n").length > 800);
+  assert.ok((await user.pane("isa").locator(".row").count()) < 60);
+  await user.pane("isa").locator(".scroller").evaluate((list) => list.scrollTo(0, list.scrollHeight));
+  await sees(user.pane("isa").locator(".row"), "s_endpgm");
+});
+
+const executablePath = process.env.FIREFOX ?? findProgram("firefox-esr", "firefox");
+
+test("the page compiles an edit in Firefox", { skip: !executablePath && !process.env.CI && "no Firefox on PATH" }, async () => {
+  const browser = await firefox.launch({ channel: "moz-firefox", executablePath });
+  try {
+    const page = await browser.newPage();
+    page.setDefaultTimeout(120_000);
+    await page.goto(site.url);
+    await sees(page.locator("[data-pane=isa]"), "s_endpgm");
+    await page.locator(".cm-line", { hasText: "shade = base" }).click();
+    await page.keyboard.press("End");
+    await page.keyboard.type(" shade = fract(shade);");
+    await sees(page.locator("[data-pane=isa]"), "v_fract_f32");
+  } finally {
+    await browser.close();
+  }
+});

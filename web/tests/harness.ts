@@ -1,0 +1,211 @@
+// Serves dist/ under a sub-path, and drives it in Chromium as a user would.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { delimiter, join, resolve } from "node:path";
+import { type Browser, type BrowserContextOptions, chromium, type Locator, type Page } from "playwright-core";
+import sirv from "sirv";
+
+export const ROOT = resolve(import.meta.dirname, "../..");
+export const EXAMPLES = join(ROOT, "assets/examples");
+const SUB_PATH = "/some/folder";
+const PATIENCE_MS = 60_000;
+
+export function findProgram(...names: string[]): string | undefined {
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  return names.flatMap((name) => folders.map((folder) => join(folder, name))).find((path) => existsSync(path));
+}
+
+/** Runs the native command line, which is the reference for the page's bytes. */
+export function shaderscope(...args: string[]): string {
+  return execFileSync(join(ROOT, "target/debug/shaderscope"), args, { encoding: "utf8", maxBuffer: 1 << 26 });
+}
+
+export interface Site {
+  url: string;
+  close(): void;
+}
+
+/** `folder` is asked for on every request, so that a test can publish a new release. */
+export async function serve(folder = () => join(ROOT, "dist")): Promise<Site> {
+  const server = createServer((request, response) => {
+    if (!request.url?.startsWith(`${SUB_PATH}/`)) return void response.writeHead(404).end();
+    request.url = request.url.slice(SUB_PATH.length);
+    sirv(folder(), { dev: true })(request, response);
+  });
+  await new Promise<void>((listening) => server.listen(0, "127.0.0.1", listening));
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}${SUB_PATH}/`;
+  return { url, close: () => server.close().closeAllConnections() };
+}
+
+export function launch(): Promise<Browser> {
+  const executablePath = process.env.CHROMIUM ?? findProgram("chromium", "chromium-browser", "google-chrome");
+  if (!executablePath && !existsSync(chromium.executablePath())) {
+    console.log("Installing Chromium for the browser tests (once)");
+    execFileSync(process.execPath, [join(ROOT, "web/node_modules/playwright-core/cli.js"), "install", "chromium"]);
+  }
+  return chromium.launch({ executablePath });
+}
+
+/** One browser profile with the page open in it. */
+export class Visitor {
+  /** Console errors, exceptions, and requests to other origins. */
+  readonly complaints: string[] = [];
+
+  constructor(
+    readonly page: Page,
+    readonly home: string,
+  ) {
+    page.setDefaultTimeout(PATIENCE_MS);
+    page.on("pageerror", (error) => this.complaints.push(String(error)));
+    page.on("console", (message) => message.type() === "error" && this.complaints.push(message.text()));
+    page.on("request", (request) => {
+      if (new URL(request.url()).origin !== new URL(home).origin) this.complaints.push(`requested ${request.url()}`);
+    });
+  }
+
+  static async arrive(browser: Browser, home: string, options: BrowserContextOptions = {}): Promise<Visitor> {
+    const context = await browser.newContext({
+      viewport: { width: 1600, height: 1000 },
+      permissions: ["clipboard-read", "clipboard-write"],
+      serviceWorkers: "block",
+      ...options,
+    });
+    return new Visitor(await context.newPage(), home);
+  }
+
+  async go(url = this.home, state = "ready"): Promise<void> {
+    await this.page.goto(url);
+    await this.settle(state);
+  }
+
+  /** Waits until the page has reacted to the last action and the compiler has answered. */
+  async settle(state = "ready"): Promise<void> {
+    const frame = () => this.page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))");
+    await frame();
+    await this.page.waitForSelector("body:not([data-state=compiling])", { state: "attached" });
+    await frame();
+    const found = await this.page.getAttribute("body", "data-state");
+    if (found === "compiling") return this.settle(state);
+    assert.equal(found, state, (await this.page.locator(".diagnostics, .notice").allInnerTexts()).join("\n"));
+  }
+
+  pane(kind: string): Locator {
+    return this.page.locator(`[data-pane=${kind}]`).first();
+  }
+
+  async listing(kind: string): Promise<string> {
+    return (await this.pane(kind).locator(".rows").textContent()) ?? "";
+  }
+
+  outputs(): Promise<string[]> {
+    return Promise.all(["nir", "aco", "clauses", "isa"].map((kind) => this.listing(kind)));
+  }
+
+  /** The whole of a pane's text, however long, by its Copy button. */
+  async copy(kind: string): Promise<string> {
+    return this.clipboardAfter(() => this.pane(kind).getByLabel("Copy", { exact: true }).click());
+  }
+
+  async clipboardAfter(action: () => Promise<unknown>): Promise<string> {
+    const read = () => this.page.evaluate<string>("navigator.clipboard.readText()");
+    await this.page.evaluate("navigator.clipboard.writeText('')");
+    await action();
+    await until(async () => (await read()) !== "");
+    return read();
+  }
+
+  async write(text: string, state = "ready"): Promise<void> {
+    await this.pane("source").locator(".cm-content").focus();
+    await this.page.keyboard.press("ControlOrMeta+a");
+    await this.page.keyboard.insertText(text);
+    await this.settle(state);
+  }
+
+  async edit(old: string, replacement: string, state = "ready"): Promise<void> {
+    const text = await this.copy("source");
+    assert.ok(text.includes(old), `the source lacks ${old}`);
+    await this.write(text.replace(old, replacement), state);
+  }
+
+  async paste(text: string): Promise<void> {
+    await this.page.evaluate(`navigator.clipboard.writeText(${JSON.stringify(text)})`);
+    await this.pane("source").locator(".cm-content").focus();
+    await this.page.keyboard.press("ControlOrMeta+a");
+    await this.page.keyboard.press("ControlOrMeta+v");
+  }
+
+  async drop(name: string, content: string | Buffer): Promise<void> {
+    const bytes = JSON.stringify([...Buffer.from(content)]);
+    const dataTransfer = await this.page.evaluateHandle(
+      `(() => { const transfer = new DataTransfer();
+        transfer.items.add(new File([new Uint8Array(${bytes})], ${JSON.stringify(name)})); return transfer; })()`,
+    );
+    await this.page.dispatchEvent("main", "drop", { dataTransfer });
+  }
+
+  async menu(name: string): Promise<Locator> {
+    const menu = this.page.locator(`[data-menu="${name}"]`);
+    if ((await menu.getAttribute("open")) === null) await menu.locator("summary").click();
+    await menu.locator(".panel > *").first().waitFor();
+    return menu;
+  }
+
+  async choose(menu: string, item: string, state = "ready"): Promise<void> {
+    await (await this.menu(menu)).getByRole("button", { name: item }).first().click();
+    await this.settle(state);
+  }
+
+  /** Picks the option that starts with `text` in the drop-down list with this label. */
+  async pick(within: Locator | Page, label: string, text: string, state = "ready"): Promise<void> {
+    const list = within.getByLabel(label, { exact: true });
+    const options = await list.locator("option").allTextContents();
+    const index = options.findIndex((option) => option.startsWith(text));
+    assert.ok(index >= 0, `${label} has no ${text} among ${options.join(", ")}`);
+    await list.selectOption({ index });
+    await this.settle(state);
+  }
+
+  async press(within: Locator | Page, name: string, state = "ready"): Promise<void> {
+    await within.getByRole("button", { name, exact: true }).first().click();
+    await this.settle(state);
+  }
+
+  /** Selects the first line that holds the text, by the pane's own search. */
+  async find(kind: string, text: string): Promise<Locator> {
+    const pane = this.pane(kind);
+    const field = pane.getByLabel("Find in this pane");
+    if (!(await field.isVisible())) await pane.getByLabel("Find", { exact: true }).click();
+    await field.fill(text);
+    await field.press("Enter");
+    await this.settle();
+    return pane.locator(".row.selected");
+  }
+
+  async share(): Promise<string> {
+    const link = await this.clipboardAfter(() => this.menu("Share"));
+    await this.page.keyboard.press("Escape");
+    return link;
+  }
+
+  async download(action: () => Promise<unknown>): Promise<Buffer> {
+    const [download] = await Promise.all([this.page.waitForEvent("download"), action()]);
+    return readFile(await download.path());
+  }
+}
+
+export async function until(isTrue: () => Promise<boolean>): Promise<void> {
+  for (const deadline = Date.now() + PATIENCE_MS; !(await isTrue()); ) {
+    assert.ok(Date.now() < deadline, `never came true: ${String(isTrue)}`);
+    await new Promise((wake) => setTimeout(wake, 50));
+  }
+}
+
+/** Waits for an element whose text matches. */
+export async function sees(locator: Locator, text: string | RegExp): Promise<void> {
+  await locator.filter({ hasText: text }).first().waitFor();
+}

@@ -1,0 +1,59 @@
+// Lessons, a teacher's own lesson, and embedding.
+
+import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { ROOT, sees } from "./harness.ts";
+import { visit } from "./suite.ts";
+
+visit("whatever a lesson points at is really in the output", async (user) => {
+  const titles = (await (await user.menu("Lessons")).getByRole("button").allTextContents()).filter((title) => /^\d/.test(title));
+  assert.equal(titles.length, readdirSync(join(ROOT, "assets/lessons")).length - 1, "all but the template are in the menu");
+  const problems = [];
+  for (const title of titles) {
+    await user.choose("Lessons", title);
+    const actions = await user.pane("lesson").locator(".action").all();
+    assert.ok(actions.length >= 3, title);
+    for (const action of actions) {
+      const script = (await action.getAttribute("data-script")) ?? "";
+      await action.click();
+      await user.settle();
+      problems.push(...(await user.page.locator(".notice").allInnerTexts()).map((text) => `${title}: ${text}`));
+      const [, pane, text] = /pane=(\w+).*find=([^;]+)/.exec(script) ?? [];
+      if (pane && text && problems.length === 0 && !script.includes("show=graph")) await sees(user.pane(pane).locator(".selected"), text);
+    }
+  }
+  assert.deepEqual(problems, []);
+});
+
+visit("a lesson that points at nothing says so", async (user) => {
+  await user.choose("Lessons", "Write a lesson");
+  await user.page.getByLabel("The lesson's Markdown").fill("[Look](<do: pane=isa; find=v_no_such_thing>)");
+  await user.press(user.pane("lesson"), "Look");
+  await sees(user.page.locator(".notice"), "v_no_such_thing");
+});
+
+visit("a teacher's lesson travels in a link, with a pane hidden until revealed", async (teacher, arrive) => {
+  await teacher.choose("Lessons", "Write a lesson");
+  await teacher.page.getByLabel("The lesson's Markdown").fill("# Week 3\n\nHow many *exports*?");
+  await teacher.pane("lesson").getByLabel("ISA").check();
+
+  const student = await arrive();
+  await student.go(await teacher.share());
+  await sees(student.pane("lesson").locator("h3"), "Week 3");
+  assert.ok(!(await student.pane("isa").locator(".rows").isVisible()));
+  await student.press(student.pane("isa"), "Reveal");
+  assert.ok(await student.pane("isa").locator(".rows").isVisible());
+});
+
+visit("the embed code shows the panes in a frame, without the menus", async (user, arrive) => {
+  await user.share();
+  const code = await user.clipboardAfter(() => user.choose("Share", "Copy embed code"));
+  const reader = await arrive();
+  await reader.page.route(`${user.home}course`, (route) => route.fulfill({ contentType: "text/html", body: `<link rel=icon href="data:,">${code}` }));
+  await reader.page.goto(`${user.home}course`);
+  const frame = reader.page.frameLocator("iframe");
+  await sees(frame.locator("[data-pane=aco]"), "BB0");
+  await sees(frame.locator("header"), "Open in Shaderscope");
+  assert.equal(await frame.locator(".menu").count(), 0);
+});

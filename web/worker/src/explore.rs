@@ -1,0 +1,221 @@
+//! Answers the page's question: compiles once for both chips, and turns the dumps into sheets and diffs.
+
+use base::executable::Stats;
+use base::report::{Dump, Step};
+use base::request::DumpRequest;
+use base::{Listing, Part, PassRef, Report, Request, Stage, Target};
+use link::{Baseline, Variant};
+use model::bug_report::describe_options;
+use model::diff::{self, Kinship};
+use model::protocol::{Answer, Moment, Query, Question};
+use model::sheet::{Comparison, Sheet};
+use model::{Lazy, Shared};
+
+/// The passes that `Moment::BeforeScheduling` and `Moment::AfterScheduling` refer to have this in their names.
+const SCHEDULER: &str = "schedul";
+
+pub fn answer(question: &Question) -> Answer {
+    let started = js_sys::Date::now();
+    let mut answer = Compilation::of(question, &question.variant, &question.queries).into_answer();
+    answer.milliseconds = js_sys::Date::now() - started;
+    answer
+}
+
+struct Compilation<'a> {
+    question: &'a Question,
+    variant: &'a Variant,
+    queries: &'a [Query],
+    report: Report,
+    /// Where each query's dumps are in the report.
+    slots: Vec<(usize, Option<usize>)>,
+}
+
+impl<'a> Compilation<'a> {
+    fn of(question: &'a Question, variant: &'a Variant, queries: &'a [Query]) -> Self {
+        let mut request = Request {
+            sources: variant.sources.clone(),
+            targets: variant.chips.both().to_vec(),
+            options: variant.options.clone(),
+            timeline: true,
+            ..Request::default()
+        };
+        let mut this = Self { question, variant, queries, report: Report::default(), slots: Vec::new() };
+        // Naming a pass by its neighbour takes the timeline, and so a first compilation.
+        let is_relative = |query: &Query| {
+            query.against == Some(Baseline::PreviousPass) || !matches!(query.moment, Moment::Last | Moment::After(_))
+        };
+        if queries.iter().any(is_relative) {
+            this.report = shaderscope::explore(&request);
+        }
+        for query in queries {
+            let (after, before) = this.passes_for(query);
+            let mut ask = |after| {
+                request.dumps.push(DumpRequest {
+                    target: this.target(query),
+                    kind: query.kind,
+                    stage: this.stage(),
+                    after,
+                });
+                request.dumps.len() - 1
+            };
+            let slots = (ask(after), before.map(|pass| ask(Some(pass))));
+            this.slots.push(slots);
+        }
+        this.report =
+            shaderscope::explore(&Request { remarks: question.remarks, history: question.history, ..request });
+        this
+    }
+
+    fn target(&self, query: &Query) -> Target {
+        self.variant.chips.of(query.family)
+    }
+
+    /// The stage to show; `None` until a compilation has told which stages there are.
+    fn stage(&self) -> Option<Stage> {
+        let inputs = &self.report.inputs;
+        let present = || inputs.iter().flat_map(|input| input.stages.iter().copied());
+        let of_open_file = inputs.iter().find(|input| input.file.0 == self.question.file);
+        (self.question.stage.filter(|&chosen| present().any(|stage| stage == chosen)))
+            .or_else(|| of_open_file?.stages.iter().copied().max())
+            .or_else(|| present().max())
+    }
+
+    /// Picks the program to show among those of a pipeline.
+    fn choose<'b, T>(&self, programs: &'b [T], parts_of: impl Fn(&T) -> &[Part]) -> Option<&'b T> {
+        let stage = Part::from(self.stage()?);
+        let serving = || programs.iter().filter(|program| parts_of(program).contains(&stage));
+        let extra = serving().find(|program| parts_of(program).first() == self.question.extra.as_ref());
+        extra.or_else(|| serving().find(|program| matches!(parts_of(program).first(), Some(Part::Stage(_)))))
+    }
+
+    fn steps(&self, query: &Query) -> Vec<&Step> {
+        let chip = self.report.targets.iter().filter(|chip| chip.target == self.target(query));
+        let steps: Vec<&Step> = chip.flat_map(|chip| &chip.timeline).filter(|step| step.kind == query.kind).collect();
+        let parts = self.choose(&steps, |step| &step.parts).map(|step| step.parts.clone());
+        steps.into_iter().filter(|step| Some(&step.parts) == parts.as_ref()).collect()
+    }
+
+    /// The pass to show, and the one before it if the query compares the two.
+    fn passes_for(&self, query: &Query) -> (Option<PassRef>, Option<PassRef>) {
+        let steps = self.steps(query);
+        let scheduler = || steps.iter().position(|step| step.pass.name.contains(SCHEDULER));
+        let pass_at = |index: Option<usize>| Some(steps.get(index?)?.pass.clone());
+        let after = match &query.moment {
+            Moment::Last => None,
+            Moment::After(pass) => Some(pass.clone()),
+            Moment::BeforeScheduling => pass_at(scheduler().map(|index| index.saturating_sub(1))),
+            Moment::AfterScheduling => pass_at(scheduler()),
+        };
+        let shown =
+            steps.iter().position(|step| Some(&step.pass) == after.as_ref()).unwrap_or(steps.len().saturating_sub(1));
+        (after, pass_at(shown.checked_sub(1)).filter(|_| query.against == Some(Baseline::PreviousPass)))
+    }
+
+    fn dump(&self, slot: usize) -> Option<&Dump> {
+        self.choose(self.report.dumps.get(slot)?, |dump| &dump.parts)
+    }
+
+    fn stats(&self, query: &Query, dump: &Dump) -> Option<Stats> {
+        let chip = self.report.targets.iter().find(|chip| chip.target == self.target(query))?;
+        let part = dump.parts.first()?;
+        // Executables are in pipeline order, so the last epilog is the fragment shader's and the first the other one.
+        let mut matching = chip.executables.iter().filter(|executable| executable.parts.contains(part));
+        let executable =
+            if dump.parts.contains(&Stage::Fragment.into()) { matching.next_back() } else { matching.next() };
+        Some(executable?.stats.clone())
+    }
+
+    fn sheet(&self, query: &Query, (slot, slot_before): (usize, Option<usize>)) -> Option<Sheet> {
+        let dump = self.dump(slot)?;
+        let sheet = match query.against {
+            None => Sheet::new(&dump.listing),
+            Some(Baseline::PreviousPass) => {
+                self.against_pass(query, dump, slot_before.and_then(|slot| self.dump(slot)))
+            }
+            Some(Baseline::PreviousEdit) => {
+                self.against_variant(query, dump, "previous edit", &self.question.previous_edit)
+            }
+            Some(Baseline::Pinned) => self.against_variant(query, dump, "pinned", &self.question.pinned),
+        };
+        Some(Sheet {
+            parts: dump.parts.clone(),
+            after: Some(dump.after.clone()),
+            stats: self.stats(query, dump),
+            ..sheet
+        })
+    }
+
+    /// The figures that a diff reports for a dump.
+    fn figures(&self, query: &Query, dump: &Dump, of_executable: bool) -> Vec<(String, u32)> {
+        match self.stats(query, dump).filter(|_| of_executable) {
+            Some(stats) => stats.figures.into_iter().map(|stat| (stat.name.into_owned(), stat.value)).collect(),
+            None => (self.steps(query).iter().filter(|step| step.pass == dump.after))
+                .map(|step| ("instructions".to_owned(), step.instructions))
+                .collect(),
+        }
+    }
+
+    fn against_pass(&self, query: &Query, new: &Dump, old: Option<&Dump>) -> Sheet {
+        let comparison = Comparison {
+            old_label: old
+                .map_or("nothing: this pass makes the first form".to_owned(), |old| format!("after {}", old.after)),
+            new_label: format!("after {}", new.after),
+            figures: old.map_or_else(Vec::new, |old| {
+                differing(self.figures(query, old, false), self.figures(query, new, false))
+            }),
+            ..Comparison::default()
+        };
+        diff_sheet(old.map(|old| &old.listing), &new.listing, Kinship::OneCompilation, comparison)
+    }
+
+    fn against_variant(&self, query: &Query, new: &Dump, name: &str, variant: &Option<Variant>) -> Sheet {
+        let queries = [Query { against: None, ..query.clone() }];
+        let other = variant.as_ref().map(|variant| Compilation::of(self.question, variant, &queries));
+        let old = other.as_ref().and_then(|other| Some((other, other.dump(0)?)));
+        let figures = |(other, old): (&Compilation, &Dump)| {
+            differing(other.figures(query, old, true), self.figures(query, new, true))
+        };
+        let comparison = Comparison {
+            old_label: old.map_or(format!("{name}: no output"), |(other, _)| other.label(name, query)),
+            new_label: self.label("now", query),
+            figures: old.map(figures).unwrap_or_default(),
+            ..Comparison::default()
+        };
+        diff_sheet(old.map(|(_, old)| &old.listing), &new.listing, Kinship::Unrelated, comparison)
+    }
+
+    fn label(&self, name: &str, query: &Query) -> String {
+        format!("{name}: {}, {}", self.target(query), describe_options(&self.variant.options))
+    }
+
+    fn into_answer(mut self) -> Answer {
+        let sheet = |(query, &slots): (&Query, _)| (query.clone(), self.sheet(query, slots).map(Shared::new));
+        let sheets = self.queries.iter().zip(&self.slots).map(sheet).collect();
+        let stage = self.stage();
+        self.report.dumps.clear();
+        let histories = (self.report.targets.iter_mut())
+            .map(|chip| (chip.target.family(), Lazy::new(&std::mem::take(&mut chip.history))))
+            .collect();
+        Answer {
+            report: self.report,
+            stage,
+            sheets,
+            histories,
+            passes: Lazy::new(&shaderscope::passes()),
+            milliseconds: 0.0,
+        }
+    }
+}
+
+fn differing(old: Vec<(String, u32)>, new: Vec<(String, u32)>) -> Vec<(String, u32, u32)> {
+    let changed = |(name, value): (String, u32)| {
+        let &(_, was) = old.iter().find(|&(old_name, was)| *old_name == name && *was != value)?;
+        Some((name, was, value))
+    };
+    new.into_iter().filter_map(changed).collect()
+}
+
+pub fn diff_sheet(old: Option<&Listing>, new: &Listing, kinship: Kinship, comparison: Comparison) -> Sheet {
+    let (listing, changes) = diff::compare(old.unwrap_or(&Listing::default()), new, kinship);
+    Sheet { comparison: Some(Comparison { changes, ..comparison }), ..Sheet::new(&listing) }
+}

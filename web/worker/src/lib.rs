@@ -1,0 +1,31 @@
+//! The Rust side of the page's workers.
+//!
+//! There are two modules. `compiler` only compiles, and is all that the first output waits for; `runner` also has the
+//! emulators, WGSL and the log reader, and is fetched when something needs it.
+
+mod explore;
+mod log;
+pub mod run;
+
+use base::Diagnostic;
+use js_sys::{Function, Uint8Array};
+use model::protocol::{Job, Reply, RunJob, pack, unpack};
+use wasm_bindgen::JsValue;
+
+/// Sends a reply to the page, even while the job goes on.
+pub type Send<'a> = &'a dyn Fn(Reply);
+
+/// A panic would otherwise reach the page as "unreachable".
+pub fn report_panics() {
+    std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&panic.to_string())));
+}
+
+pub fn serve(job: &[u8], reply: &Function, run: impl FnOnce(RunJob, Send) -> Result<Reply, Diagnostic>) {
+    let send = |message: Reply| {
+        reply.call1(&JsValue::NULL, &Uint8Array::from(&pack(&message)[..])).expect("posting a message does not throw");
+    };
+    send(match unpack(job) {
+        Job::Explore(question) => Reply::Explored(model::Shared::new(explore::answer(&question))),
+        Job::Run(job) => run(*job, &send).unwrap_or_else(Reply::Refused),
+    });
+}

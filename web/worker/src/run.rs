@@ -1,0 +1,115 @@
+//! The jobs that only the `runner` module does: running, triage, opening files, exporting and reading logs.
+
+use base::request::DumpRequest;
+use base::run::{Predicate, RunRequest, Watch};
+use base::{Diagnostic, IrKind, Options, Request, Source, SourceFile, Target};
+use link::Variant;
+use model::Shared;
+use model::protocol::{Reply, RunJob};
+use model::sheet::{Sheet, name_parts};
+use shaderscope::run::{Previewer, Reducer, bisect, debug, export_shader_test};
+use shaderscope::{Content, Dump};
+
+use crate::{Send, log};
+
+/// The page hears of a long job's progress about this often.
+const PROGRESS_MILLISECONDS: f64 = 60.0;
+
+pub fn run(job: RunJob, send: Send) -> Result<Reply, Diagnostic> {
+    match job {
+        RunJob::Preview(request) => preview(&request, send),
+        RunJob::Debug(request, watch) => record_wave(&request, watch),
+        RunJob::Verify(request) => Ok(Reply::Verified(Shared::new(bisect(&request)?))),
+        RunJob::Reduce(request, predicate) => reduce(request, predicate, send),
+        RunJob::ExportShaderTest(request) => {
+            Ok(Reply::Exported(vec![("repro.shader_test".to_owned(), export_shader_test(&request)?.into_bytes())]))
+        }
+        RunJob::ExportSpirv(variant) => export_spirv(&variant),
+        RunJob::ExportAssembly(variant, family) => export_assembly(&variant, variant.chips.of(family)),
+        RunJob::Open(name, bytes) => open(&name, bytes),
+        RunJob::ReadLog(question) => log::answer(&question),
+    }
+}
+
+/// Calls `advance` until it says that the job is done. The first result is sent at once, later ones now and then.
+fn in_slices(send: Send, mut advance: impl FnMut() -> (bool, Reply)) -> Reply {
+    let mut last_sent = f64::NEG_INFINITY;
+    loop {
+        let (is_done, reply) = advance();
+        if is_done {
+            return reply;
+        }
+        if js_sys::Date::now() - last_sent > PROGRESS_MILLISECONDS {
+            send(reply);
+            last_sent = js_sys::Date::now();
+        }
+    }
+}
+
+fn preview(request: &RunRequest, send: Send) -> Result<Reply, Diagnostic> {
+    let mut previewer = Previewer::new(request)?;
+    Ok(in_slices(send, || {
+        let preview = previewer.advance();
+        (preview.progress >= 1.0, Reply::Previewed(Shared::new(preview)))
+    }))
+}
+
+fn reduce(request: RunRequest, predicate: Predicate, send: Send) -> Result<Reply, Diagnostic> {
+    let mut reducer = Reducer::new(request, predicate)?;
+    Ok(in_slices(send, || {
+        let reduction = reducer.advance();
+        (reduction.done, Reply::Reduced(Shared::new(reduction)))
+    }))
+}
+
+/// The listing of every executable.
+fn machine_code(sources: &[Source], options: &Options, target: Target) -> Result<Vec<Dump>, Diagnostic> {
+    let dumps = vec![DumpRequest { target, kind: IrKind::Isa, stage: None, after: None }];
+    let request = Request {
+        sources: sources.to_vec(),
+        targets: vec![target],
+        options: options.clone(),
+        dumps,
+        ..Request::default()
+    };
+    let report = shaderscope::explore(&request);
+    let dumps: Vec<Dump> = report.dumps.into_iter().flatten().collect();
+    let of_chip = report.targets.into_iter().flat_map(|chip| chip.diagnostics);
+    match report.diagnostics.into_iter().chain(of_chip).find(Diagnostic::is_error) {
+        Some(error) if dumps.is_empty() => Err(error),
+        _ => Ok(dumps),
+    }
+}
+
+fn record_wave(request: &RunRequest, watch: Watch) -> Result<Reply, Diagnostic> {
+    let dumps = machine_code(&request.sources, &request.options, request.target)?;
+    let sheets = dumps.into_iter().map(|dump| Shared::new(Sheet { parts: dump.parts, ..Sheet::new(&dump.listing) }));
+    Ok(Reply::Debugged(Shared::new(debug(request, watch)), sheets.collect()))
+}
+
+fn export_assembly(variant: &Variant, target: Target) -> Result<Reply, Diagnostic> {
+    let dumps = machine_code(&variant.sources, &variant.options, target)?;
+    let file = |(index, dump): (usize, &Dump)| {
+        let name = format!("{target}-{index}-{}.s", name_parts(&dump.parts).replace(' ', ""));
+        (name, dump.listing.to_string().into_bytes())
+    };
+    Ok(Reply::Exported(dumps.iter().enumerate().map(file).collect()))
+}
+
+fn export_spirv(variant: &Variant) -> Result<Reply, Diagnostic> {
+    let first_error = |all: Vec<Diagnostic>| all.into_iter().find(Diagnostic::is_error);
+    let modules = shaderscope::to_spirv(&variant.sources, &variant.options)
+        .map_err(|all| first_error(all).unwrap_or(Diagnostic::error("this input has no SPIR-V")))?;
+    let file = |(stage, words): (_, Vec<u32>)| {
+        (format!("shader.{stage}.spv"), words.into_iter().flat_map(u32::to_le_bytes).collect())
+    };
+    Ok(Reply::Exported(modules.into_iter().map(file).collect()))
+}
+
+fn open(name: &str, bytes: Vec<u8>) -> Result<Reply, Diagnostic> {
+    let source = shaderscope::open_file(name, bytes)?;
+    Ok(match &source.content {
+        Content::Text(text) if log::is_log(name, text) => Reply::OpenedLog(SourceFile::new(name, text)),
+        _ => Reply::OpenedSource(shaderscope::to_editable(source)),
+    })
+}

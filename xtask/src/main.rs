@@ -1,0 +1,51 @@
+//! The project's commands: `cargo xtask serve`, `test`, `dist` and the rest.
+//!
+//! Each needs only Rust and Node, and installs what else is missing.
+
+mod checks;
+mod site;
+mod tools;
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use xshell::Shell;
+
+use site::Profile;
+
+const USAGE: &str = "\
+Usage: cargo xtask COMMAND
+
+  serve [--dev]    build the page and serve it on http://127.0.0.1:8080 (--dev: builds sooner, runs slower)
+  dist [--dev]     write the site to dist/
+  package [--dev]  write the npm package to target/package/
+  test [SUITE]     run all tests, or one suite: native, wasm or browser
+  lint             run rustfmt, clippy (native and wasm32), tsc and eslint
+  bench            measure the optimised page's speed and size
+";
+
+fn main() -> Result<()> {
+    let shell = Shell::new()?;
+    shell.change_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("..").canonicalize()?);
+
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["serve"] => site::serve(&shell, Profile::Release),
+        ["serve", "--dev"] => site::serve(&shell, Profile::Dev),
+        ["dist"] => site::dist(&shell, Profile::Release),
+        ["dist", "--dev"] => site::dist(&shell, Profile::Dev),
+        ["package"] => site::package(&shell, Profile::Release),
+        ["package", "--dev"] => site::package(&shell, Profile::Dev),
+        ["test"] => [checks::native, checks::wasm, checks::browser].iter().try_for_each(|suite| suite(&shell)),
+        ["test", "native"] => checks::native(&shell),
+        ["test", "wasm"] => checks::wasm(&shell),
+        ["test", "browser"] => checks::browser(&shell),
+        ["lint"] => checks::lint(&shell),
+        ["bench"] => checks::bench(&shell),
+        [] | ["help" | "--help" | "-h"] => {
+            print!("{USAGE}");
+            Ok(())
+        }
+        _ => bail!("unknown command `{}`\n\n{USAGE}", arguments.join(" ")),
+    }
+}

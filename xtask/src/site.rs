@@ -1,0 +1,54 @@
+//! Builds what ships to browsers: the site and the npm package.
+
+use anyhow::Result;
+use xshell::{Shell, cmd};
+
+use crate::tools::wasm_shell;
+
+#[derive(Clone, Copy)]
+pub enum Profile {
+    Dev,
+    Release,
+}
+
+impl Profile {
+    fn trunk_flag(self) -> Option<&'static str> {
+        match self {
+            Profile::Dev => None,
+            Profile::Release => Some("--release"),
+        }
+    }
+
+    fn wasm_pack_flag(self) -> &'static str {
+        match self {
+            Profile::Dev => "--dev",
+            Profile::Release => "--release",
+        }
+    }
+}
+
+pub fn serve(shell: &Shell, profile: Profile) -> Result<()> {
+    let flag = profile.trunk_flag();
+    let wasm = wasm_shell(shell)?;
+    Ok(cmd!(wasm, "trunk serve {flag...}").run()?)
+}
+
+pub fn dist(shell: &Shell, profile: Profile) -> Result<()> {
+    let flag = profile.trunk_flag();
+    let wasm = wasm_shell(shell)?;
+    Ok(cmd!(wasm, "trunk build {flag...}").run()?)
+}
+
+/// Writes the package and its tarball to target/package.
+pub fn package(shell: &Shell, profile: Profile) -> Result<()> {
+    let wasm = wasm_shell(shell)?;
+    let flag = profile.wasm_pack_flag();
+    let folder = shell.current_dir().join("target/package");
+    cmd!(wasm, "wasm-pack build web/package {flag} --mode no-install --no-opt --target web")
+        .args(["--out-name", "shaderscope", "--out-dir"])
+        .arg(&folder)
+        .run()?;
+    let npm = which::which("npm")?;
+    wasm.change_dir(folder);
+    Ok(cmd!(wasm, "{npm} pack --silent").run()?)
+}
