@@ -45,6 +45,9 @@ fn check_register(operand: Operand, level: GfxLevel) -> Result<(), &'static str>
         Reg::NULL => require(level.is_rdna(), "this chip has no null register"),
         Reg::VCC | Reg::EXEC => require(dwords <= 2, "a special register is too wide"),
         Reg::VCC_HI | Reg::EXEC_HI | Reg::M0 => require(dwords == 1, "a special register is too wide"),
+        Reg::FLAT_SCRATCH | Reg::FLAT_SCRATCH_HI if !level.is_rdna() => {
+            require(end <= 104, "a special register is too wide")
+        }
         Reg::VCCZ | Reg::EXECZ | Reg::SCC => Ok(()),
         Reg(first) => {
             require(end <= usize::from(level.chip().sgpr_limit), "a register is past the last SGPR")?;

@@ -9,6 +9,9 @@ use crate::Type;
 pub struct Reg(pub u16);
 
 impl Reg {
+    /// GCN: where scratch instructions find the wave's private memory. RDNA has ordinary SGPRs here.
+    pub const FLAT_SCRATCH: Reg = Reg(102);
+    pub const FLAT_SCRATCH_HI: Reg = Reg(103);
     pub const VCC: Reg = Reg(106);
     pub const VCC_HI: Reg = Reg(107);
     pub const M0: Reg = Reg(124);

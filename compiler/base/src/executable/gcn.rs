@@ -49,6 +49,10 @@ pub struct Config {
     pub legacy_gs: Option<LegacyGeometry>,
     /// Present in an NGG program.
     pub ngg: Option<Ngg>,
+    /// Present in the program that holds the evaluation shader.
+    pub tessellator: Option<TessellatorMode>,
+    /// In the program that holds the geometry shader: the vertices of each output primitive, 1 to 3.
+    pub gs_output_vertices: u32,
 }
 
 impl Config {
@@ -370,6 +374,29 @@ pub struct Tessellation {
     pub inner_factors: u32,
     /// How much of [`Ring::TessOffchip`] a workgroup uses.
     pub offchip_bytes: u32,
+}
+
+/// How the tessellator divides a patch, in the API's terms.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TessellatorMode {
+    pub domain: TessDomain,
+    pub spacing: TessSpacing,
+    pub clockwise: bool,
+    pub point_mode: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum TessDomain {
+    Triangles,
+    Quads,
+    Isolines,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum TessSpacing {
+    Equal,
+    FractionalEven,
+    FractionalOdd,
 }
 
 /// The sizes of the legacy geometry path.

@@ -70,6 +70,10 @@ impl Printer<'_> {
         const FLOATS: [&str; 9] = ["0.5", "-0.5", "1.0", "-1.0", "2.0", "-2.0", "4.0", "-4.0", "0.15915494"];
         match operand {
             Operand::Off => self.line.token(TokenKind::Keyword, "off"),
+            Operand::Reg(reg @ (Reg::FLAT_SCRATCH | Reg::FLAT_SCRATCH_HI), dwords) if !self.level.is_rdna() => {
+                let half = if dwords == 2 { "" } else { ["_lo", "_hi"][reg.index() & 1] };
+                self.line.token(TokenKind::Register, format_args!("flat_scratch{half}"))
+            }
             Operand::Reg(..) => self.line.token(TokenKind::Register, Registers(operand)),
             Operand::Inline(248) if ty.bits() == 64 => self.line.token(TokenKind::Constant, "0.15915494309189532"),
             Operand::Inline(code @ 240..=248) => self.line.token(TokenKind::Constant, FLOATS[usize::from(code - 240)]),
