@@ -185,3 +185,53 @@ fn classify(chip: Chip, src: &Src, kcache: &[Kcache; 4]) -> Result<Read, Violati
         Source::Special(_) | Source::Param(_) => Read::Free,
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn reading(reads: [Read; 3], in_trans_slot: bool) -> Reader {
+        Reader { reads, in_trans_slot, bank_swizzle: None }
+    }
+
+    #[test]
+    fn a_channel_gives_three_gprs_to_a_group() {
+        let x = |gpr| Read::Gpr(gpr, Chan::X);
+        let three = reading([x(0), x(1), x(2)], false);
+        assert!(find_bank_swizzles(&[three, reading([x(2), x(0), Read::Free], false)]).is_ok());
+        assert_eq!(
+            find_bank_swizzles(&[three, reading([x(3), Read::Free, Read::Free], false)]),
+            Err(Violation::ReadPorts)
+        );
+    }
+
+    #[test]
+    fn the_trans_slot_reads_at_most_two_constants() {
+        assert!(find_bank_swizzles(&[reading([Read::Immediate; 3], false)]).is_ok());
+        assert!(find_bank_swizzles(&[reading([Read::Immediate; 3], true)]).is_err());
+    }
+
+    #[test]
+    fn a_constant_port_gives_half_a_vector() {
+        let whole = Chan::ALL.map(|chan| Read::Kcache(0, chan));
+        assert!(constants_fit(whole));
+        assert!(!constants_fit(whole.into_iter().chain([Read::Kcache(1, Chan::X)])));
+    }
+
+    #[test]
+    fn groups_that_break_a_rule_are_named() {
+        let check = |chip, instrs: &[Alu]| {
+            check_group(chip, &Group { instrs: instrs.to_vec(), literals: Vec::new() }, &Default::default())
+        };
+        let alu = |op, slot| Alu { op, slot, write: true, ..Alu::default() };
+        let from = |source| Alu { srcs: [Src { source, ..Src::default() }; 3], ..alu(AluOp::Mov, Slot::X) };
+        assert_eq!(check(Chip::Cypress, &[alu(AluOp::Sin, Slot::T)]), Ok(()));
+        assert_eq!(check(Chip::Cypress, &[alu(AluOp::Sin, Slot::X)]), Err(Violation::WrongSlot(AluOp::Sin, Slot::X)));
+        assert_eq!(check(Chip::Cayman, &[alu(AluOp::Sin, Slot::X)]), Err(Violation::Incomplete(AluOp::Sin)));
+        let both = [alu(AluOp::Mov, Slot::X), alu(AluOp::Mov, Slot::T)];
+        assert_eq!(check(Chip::Rv770, &both), Err(Violation::SameDestination(0, Chan::X)));
+        assert_eq!(check(Chip::Rv770, &[from(Source::Literal)]), Err(Violation::Literals));
+        let unlocked = from(Source::Kcache { set: 1, index: 0 });
+        assert_eq!(check(Chip::Rv770, &[unlocked]), Err(Violation::Kcache { set: 1, index: 0 }));
+    }
+}

@@ -11,6 +11,8 @@ mod regalloc;
 mod schedule;
 mod scratch;
 mod select;
+#[cfg(test)]
+mod tests;
 mod vectors;
 
 use base::{Diagnostic, Executable, Fault, PassInfo, Pipeline, Session, Stage};

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use base::listing::Pressure;
 use smallvec::SmallVec;
 
-use crate::ir::{Instr, Op, Program, Reg};
+use crate::ir::{End, Instr, Op, Program, Reg};
 
 /// The points from `.0` up to but not including `.1`.
 pub type Interval = (u32, u32);
@@ -57,8 +57,7 @@ impl Liveness {
             step += 1;
         }
         starts.push(step);
-        let mut walk =
-            Walk { preds: program.predecessors(), starts: &starts, live_out: vec![None; program.blocks.len()] };
+        let mut walk = Walk::new(program, &starts);
         let of_reg = |reg: Reg| {
             if needs_place[reg.index()] { walk.intervals(reg, &accesses[reg.index()]) } else { SmallVec::new() }
         };
@@ -105,9 +104,37 @@ struct Walk<'a> {
     starts: &'a [u32],
     /// The last register found live at each block's end.
     live_out: Vec<Option<Reg>>,
+    /// The blocks of each side of an `if`, loop body or whole program, without those nested in it.
+    regions: Vec<Vec<usize>>,
+    region_of: Vec<usize>,
 }
 
-impl Walk<'_> {
+impl<'a> Walk<'a> {
+    fn new(program: &Program, starts: &'a [u32]) -> Walk<'a> {
+        let (mut regions, mut region_of, mut open) = (vec![Vec::new()], Vec::new(), vec![0]);
+        for (index, block) in program.blocks.iter().enumerate() {
+            let region = open.last().copied().unwrap_or(0);
+            regions[region].push(index);
+            region_of.push(region);
+            if !matches!(block.end, End::Next | End::If | End::Loop) {
+                open.pop();
+            }
+            if !matches!(block.end, End::Next | End::Merge | End::Repeat) {
+                open.push(regions.len());
+                regions.push(Vec::new());
+            }
+        }
+        Walk { preds: program.predecessors(), starts, live_out: vec![None; program.blocks.len()], regions, region_of }
+    }
+
+    /// The first block of the same region from which no access lies before `block`. A register that is live into
+    /// `block` is live all the way from there, and taking that in one stride keeps the analysis linear.
+    fn stride_back(&self, block: usize, accesses: &Accesses) -> usize {
+        let last_access = accesses[..accesses.partition_point(|access| (access.0 as usize) < block)].last();
+        let region = &self.regions[self.region_of[block]];
+        region[region.partition_point(|&other| last_access.is_some_and(|access| other <= access.0 as usize))]
+    }
+
     fn intervals(&mut self, reg: Reg, accesses: &Accesses) -> SmallVec<[Interval; 1]> {
         let mut found = SmallVec::<[Interval; 4]>::new();
         let mut live_in = SmallVec::<[usize; 4]>::new();
@@ -123,7 +150,9 @@ impl Walk<'_> {
             });
         }
         while let Some(block) = live_in.pop() {
-            for &pred in &self.preds[block] {
+            let first = self.stride_back(block, accesses);
+            found.extend((first < block).then(|| (2 * self.starts[first], 2 * self.starts[block])));
+            for &pred in &self.preds[first] {
                 if self.live_out[pred].replace(reg) == Some(reg) {
                     continue;
                 }

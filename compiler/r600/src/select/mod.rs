@@ -27,12 +27,15 @@ use std::collections::BTreeMap;
 
 use base::executable::r600::HardwareStage;
 use base::{Diagnostic, PassInfo, Pipeline, Slot, Stage};
-use emit::{Emitter, Selected, Vector, vector};
+pub use emit::Emitter;
+use emit::{Selected, Vector, vector};
 pub use geometry::copy_shader;
 pub use links::Links;
 use nir::{Function, Indices, Shader};
 use r600_isa::Chip;
 pub use vertex::fetch_shader;
+#[cfg(test)]
+pub use {emit::results, lds::LdsAddress};
 
 use crate::ir::{Program, Src};
 
