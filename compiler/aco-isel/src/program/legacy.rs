@@ -53,7 +53,7 @@ impl Plan<'_> {
             max_vertices: info.vertices_out,
             stream_dwords: [exports.record.dwords, 0, 0, 0],
         };
-        if u64::from(info.vertices_out) * u64::from(4 * exports.record.dwords) >> buffer::STRIDE.width != 0 {
+        if u64::from(info.vertices_out) * u64::from(4 * exports.record.dwords) >= 1 << buffer::STRIDE.width {
             return Err(Diagnostic::chip_limit("the geometry shader's max_vertices vertices take 16 KiB or more"));
         }
         let mut programs = Vec::new();

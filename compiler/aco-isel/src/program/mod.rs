@@ -38,7 +38,7 @@ pub struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(shaders: &'a [Shader], pipeline: &'a Pipeline, session: &Session<'a>) -> Selected<Self> {
+    pub fn new<'s: 'a>(shaders: &'a [Shader], pipeline: &'a Pipeline, session: &Session<'s>) -> Selected<Self> {
         let (target, trace) = (session.target, session.trace.clone());
         let resources = Resources::new(pipeline, target);
         let mut plan = Self { target, options: session.options, trace, shaders, resources, patches: None };
