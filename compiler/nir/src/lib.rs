@@ -38,10 +38,19 @@
 //! **Subgroup operations** and derivatives are scalar and 32-bit (derivatives also 16-bit, reductions also 64-bit),
 //! and ballots have `subgroup_size` bits.
 
+mod analysis;
 mod builder;
+mod edit;
 pub mod eval;
 mod ir;
+pub mod limits;
+pub mod link;
+mod lower;
+mod opt;
 mod options;
+mod pass;
+pub mod pipeline;
+mod rules;
 mod text;
 mod validate;
 

@@ -45,6 +45,14 @@ impl Builder {
         self.alu(op, &[a, constant])
     }
 
+    /// The candidate at a dynamic `index`, or the first if the index is out of range.
+    pub fn select(&mut self, index: Src, candidates: &[Src]) -> Src {
+        candidates.iter().enumerate().skip(1).fold(candidates[0], |earlier, (position, candidate)| {
+            let is_this = self.alu_imm(AluOp::Ieq, index, position as i64);
+            self.bcsel(is_this, *candidate, earlier)
+        })
+    }
+
     pub fn fdot(&mut self, a: Src, b: Src) -> Src {
         self.alu([AluOp::Fmul, AluOp::Fdot2, AluOp::Fdot3, AluOp::Fdot4][usize::from(a.components) - 1], &[a, b])
     }

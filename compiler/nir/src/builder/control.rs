@@ -1,7 +1,7 @@
 //! Building `if`s, loops and jumps.
 
 use super::Builder;
-use crate::{Exit, Hint, If, Jump, Loop, Node, Op, Region, Shape, Src, Value};
+use crate::{AluOp, Exit, Hint, If, Jump, Loop, Node, Op, Region, Shape, Src, Srcs, Value};
 
 /// A construct that is still being filled, with the state of the region around it.
 pub(super) struct Open {
@@ -29,6 +29,46 @@ impl Builder {
         let (length, exit) = self.ending.take().unwrap_or((nodes.len(), Exit::default()));
         nodes.truncate(length);
         Region { nodes, exit }
+    }
+
+    /// Ends the current region with an exit that already exists.
+    pub(crate) fn end_with(&mut self, exit: Exit) {
+        self.ending.get_or_insert((self.nodes.len(), exit));
+    }
+
+    /// Builds a region apart from the current one.
+    pub(crate) fn region(&mut self, capacity: usize, fill: impl FnOnce(&mut Builder)) -> Region {
+        let outer = (std::mem::replace(&mut self.nodes, Vec::with_capacity(capacity)), self.ending.take());
+        fill(self);
+        let region = self.take_region();
+        (self.nodes, self.ending) = outer;
+        region
+    }
+
+    /// Adds to the end of a region, before its exit.
+    pub(crate) fn append<T>(&mut self, region: &mut Region, fill: impl FnOnce(&mut Builder) -> T) -> T {
+        std::mem::swap(&mut self.nodes, &mut region.nodes);
+        let result = fill(self);
+        std::mem::swap(&mut self.nodes, &mut region.nodes);
+        result
+    }
+
+    /// Places a value that was a phi here as an ALU instruction, so that its uses need not change.
+    pub(crate) fn redefine(&mut self, phi: Value, op: AluOp, srcs: &[Src]) {
+        self.func[phi].op = Op::Alu(op);
+        self.func[phi].srcs = Srcs::from_slice(srcs);
+        self.nodes.push(Node::Instr(phi));
+    }
+
+    /// Turns phis that have one way in left into copies.
+    pub(crate) fn copy_into_phis(&mut self, phis: &[Value], args: &[Src]) {
+        phis.iter().zip(args).for_each(|(phi, arg)| self.redefine(*phi, AluOp::Mov, &[*arg]));
+    }
+
+    /// Appends a region that always runs. If it falls through, its arguments become the values of `phis`.
+    pub(crate) fn splice(&mut self, mut region: Region, phis: &[Value]) {
+        self.nodes.append(&mut region.nodes);
+        if region.falls_through() { self.copy_into_phis(phis, &region.exit.args) } else { self.end_with(region.exit) }
     }
 
     fn open(&mut self, node: Node) {

@@ -59,6 +59,12 @@ impl Builder {
         self.origin_is_unused = false;
     }
 
+    /// New instructions do the work of all these.
+    pub fn set_origins(&mut self, parents: &[InstrId]) {
+        self.origin = self.trace.derive_from(parents);
+        self.origin_is_unused = true;
+    }
+
     pub fn origin(&self) -> InstrId {
         self.origin
     }

@@ -168,6 +168,19 @@ impl Region {
         self.exit.args.iter().for_each(|src| visit(*src));
     }
 
+    /// Removes the instructions that `keep` rejects, here and in nested regions, and says whether there were any.
+    pub fn retain_instrs(&mut self, keep: &mut impl FnMut(Value) -> bool) -> bool {
+        let (before, mut removed) = (self.nodes.len(), false);
+        self.nodes.retain_mut(|node| match node {
+            Node::Instr(value) => keep(*value),
+            construct => {
+                construct.regions_mut().for_each(|inner| removed |= inner.retain_instrs(keep));
+                true
+            }
+        });
+        removed || self.nodes.len() < before
+    }
+
     /// Visits this region's exit and those of the `if`s in it: all that can belong to the enclosing loop.
     pub fn for_each_exit<'a>(&'a self, visit: &mut impl FnMut(&'a Exit)) {
         for node in &self.nodes {
@@ -198,6 +211,13 @@ impl Region {
 }
 
 impl Loop {
+    /// A `continue` at the end of the body is written as falling through.
+    pub fn drop_final_continue(&mut self) {
+        if self.body.exit.jump == Jump::Continue {
+            self.body.exit.jump = Jump::Fallthrough;
+        }
+    }
+
     /// Visits the exits that lead back to the top: each `continue`, and the body's end.
     pub fn for_each_back_edge<'a>(&'a self, visit: &mut impl FnMut(&'a Exit)) {
         self.body.for_each_exit(&mut |exit| {

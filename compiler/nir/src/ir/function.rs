@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use crate::{Deref, Instr, Intrinsic, Op, Region, Shape, Src, Type, Value, VarId, Variables};
+use crate::{Deref, Instr, Intrinsic, Node, Op, Region, Shape, Src, Type, Value, VarId, Variables};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FunctionId(pub u32);
@@ -50,6 +50,7 @@ impl Function {
 
     /// The bits of the source's first component, if that is a constant.
     pub fn constant(&self, src: Src) -> Option<u64> {
+        let src = self.chase(src);
         if let Op::Const(bits) = &self[src.value].op { Some(bits[usize::from(src.swizzle[0])]) } else { None }
     }
 
@@ -75,6 +76,35 @@ impl Function {
     pub fn for_each_src(&self, mut visit: impl FnMut(Src)) {
         self.for_each_instr(|_, instr| instr.srcs.iter().for_each(|src| visit(*src)));
         self.body.for_each_control_src(&mut visit);
+    }
+
+    /// Lets `change` edit every source in the body, in program order. It sees the arena as edited so far.
+    pub fn update_srcs(&mut self, change: &mut impl FnMut(&Function, Src) -> Src) {
+        let mut body = std::mem::take(&mut self.body);
+        self.update_region_srcs(&mut body, change);
+        self.body = body;
+    }
+
+    fn update_region_srcs(&mut self, region: &mut Region, change: &mut impl FnMut(&Function, Src) -> Src) {
+        for node in &mut region.nodes {
+            match node {
+                Node::Instr(value) => {
+                    for position in 0..self[*value].srcs.len() {
+                        self[*value].srcs[position] = change(self, self[*value].srcs[position]);
+                    }
+                    continue;
+                }
+                Node::If(branch) => branch.condition = change(self, branch.condition),
+                Node::Loop(repeat) => repeat.initial.iter_mut().for_each(|src| *src = change(self, *src)),
+            }
+            node.regions_mut().for_each(|inner| self.update_region_srcs(inner, change));
+        }
+        region.exit.args.iter_mut().for_each(|src| *src = change(self, *src));
+    }
+
+    /// Whether the source's first component was never given a value.
+    pub fn is_undef(&self, src: Src) -> bool {
+        matches!(self[self.chase(src).value].op, Op::Undef)
     }
 
     /// How many sources read each value.

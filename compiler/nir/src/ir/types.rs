@@ -182,6 +182,29 @@ impl Type {
         }
     }
 
+    /// What `measure` gives for all the elements, columns, components or fields before `index`.
+    pub fn child_offset(&self, index: u32, measure: fn(&Type) -> u32) -> u32 {
+        match self {
+            Type::Struct(s) => s.fields[..index as usize].iter().fold(0, |sum, f| sum.saturating_add(measure(&f.ty))),
+            _ => self.child(0).map_or(0, |child| measure(&child).saturating_mul(index)),
+        }
+    }
+
+    /// The lengths of the outer arrays, outermost first.
+    pub fn array_lengths(&self) -> impl Iterator<Item = u32> {
+        let levels =
+            std::iter::successors(Some(self), |ty| if let Type::Array(a) = ty { Some(&a.element) } else { None });
+        levels.filter(|ty| matches!(ty, Type::Array(_))).map(Type::length)
+    }
+
+    /// The scalar type of a scalar, vector or matrix.
+    pub fn scalar_type(&self) -> Option<ScalarType> {
+        match *self {
+            Type::Vector(scalar, _) | Type::Matrix { scalar, .. } => Some(scalar),
+            _ => None,
+        }
+    }
+
     /// The type inside all outer arrays.
     pub fn without_arrays(&self) -> &Type {
         match self {

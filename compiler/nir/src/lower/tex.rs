@@ -1,0 +1,148 @@
+//! Rewrites the texture operations that the hardware lacks in terms of those that it has.
+
+use base::{Stage, pass};
+
+use crate::edit::{Change, rewrite};
+use crate::pass::{Context, Outcome, Pass};
+use crate::{AluOp, BaseType, Builder, CompilerOptions, Dim, Op, Shader, Shape, Src, Tex, TexOp, TexSrc};
+
+pub static PASS: Pass = Pass {
+    info: pass!("lower_tex", "Rewrites projection, offsets and other texture features that the hardware lacks."),
+    run,
+};
+
+/// A texture instruction taken apart.
+#[derive(Clone, PartialEq)]
+struct Parts {
+    tex: Tex,
+    srcs: Vec<(TexSrc, Src)>,
+}
+
+fn run(shader: &mut Shader, context: &Context) -> Outcome {
+    rewrite(shader, |b, shader, value| {
+        let Op::Tex(tex) = b.func[value].op else { return Change::Keep };
+        let (shape, original) =
+            (b.func[value].shape, Parts { tex, srcs: tex.roles().zip(b.func[value].srcs.clone()).collect() });
+        let mut parts = original.clone();
+        parts.lower(b, shader.stage(), context.options);
+        match parts.tex.tg4_offsets.take() {
+            Some(_) if tex.sparse => Change::Refuse("a sparse gather with four offsets is not supported".to_owned()),
+            Some(offsets) => Change::Replace(parts.gather_each(b, offsets, shape)),
+            None if parts == original => Change::Keep,
+            None => Change::Replace(b.tex(parts.tex, &parts.srcs, shape)),
+        }
+    })
+}
+
+impl Parts {
+    fn get(&self, role: TexSrc) -> Option<Src> {
+        self.srcs.iter().find(|(own, _)| *own == role).map(|(_, src)| *src)
+    }
+
+    fn take(&mut self, role: TexSrc) -> Option<Src> {
+        self.srcs.extract_if(.., |(own, _)| *own == role).next().map(|(_, src)| src)
+    }
+
+    /// Changes a source, if it is there. The array layer is left alone.
+    fn change(&mut self, b: &mut Builder, role: TexSrc, change: impl FnOnce(&mut Builder, Src) -> Src) {
+        let Some(old) = self.take(role) else { return };
+        let new = change(b, old.first(old.components.min(self.tex.dim.coordinates())));
+        let new = b.vec_from(old.components, |_, index| if index < new.components { new } else { old }.channel(index));
+        self.srcs.push((role, new));
+    }
+
+    fn lower(&mut self, b: &mut Builder, stage: Stage, options: &CompilerOptions) {
+        if let Some(projector) = self.take(TexSrc::Projector) {
+            let scale = b.frcp(projector);
+            [TexSrc::Coord, TexSrc::Comparator]
+                .into_iter()
+                .for_each(|role| self.change(b, role, |b, src| b.fmul(src, scale)));
+        }
+        if options.lower_txf_offset
+            && matches!(self.tex.op, TexOp::Txf | TexOp::TxfMs)
+            && let Some(offset) = self.take(TexSrc::Offset)
+        {
+            self.change(b, TexSrc::Coord, |b, coord| b.iadd(coord, offset));
+        }
+        if options.lower_rect && self.tex.dim == Dim::Rect && self.tex.op.needs_sampler() {
+            let size = self.size(b);
+            let scale = b.frcp(size);
+            [TexSrc::Coord, TexSrc::Ddx, TexSrc::Ddy]
+                .into_iter()
+                .for_each(|role| self.change(b, role, |b, src| b.fmul(src, scale)));
+            self.tex.dim = Dim::D2;
+        }
+        let lacks_txd = (options.lower_txd_cube && self.tex.dim == Dim::Cube)
+            || (options.lower_txd_shadow && self.tex.has(TexSrc::Comparator));
+        if lacks_txd && let (Some(ddx), Some(ddy)) = (self.take(TexSrc::Ddx), self.take(TexSrc::Ddy)) {
+            let lod = self.lod_of_gradients(b, [ddx, ddy]);
+            self.sample_at(b, lod);
+        }
+        if stage != Stage::Fragment && matches!(self.tex.op, TexOp::Tex | TexOp::Txb) {
+            let lod = self.take(TexSrc::Bias).unwrap_or_else(|| b.float(0.0, 32));
+            self.sample_at(b, lod);
+        }
+    }
+
+    fn sample_at(&mut self, b: &mut Builder, lod: Src) {
+        let lod = self.take(TexSrc::MinLod).map_or(lod, |least| b.fmax(lod, least));
+        self.srcs.push((TexSrc::Lod, lod));
+        self.tex.op = TexOp::Txl;
+    }
+
+    /// The size of the first level in floats, without the layers.
+    fn size(&self, b: &mut Builder) -> Src {
+        let mut srcs: Vec<_> = self.srcs.iter().copied().filter(|(role, _)| *role == TexSrc::TextureIndex).collect();
+        if self.tex.dim != Dim::Rect {
+            srcs.push((TexSrc::Lod, b.uint(0)));
+        }
+        let (texture, texture_non_uniform) = (self.tex.texture, self.tex.texture_non_uniform);
+        let query =
+            Tex { texture, texture_non_uniform, ..Tex::new(TexOp::Txs, self.tex.dim, self.tex.arrayed, BaseType::Int) };
+        let dimensions = if self.tex.dim == Dim::Cube { 2 } else { self.tex.dim.coordinates() };
+        let size = b.tex(query, &srcs, Shape::new(dimensions + u8::from(self.tex.arrayed), 32));
+        b.alu(AluOp::I2f32, &[size.first(dimensions)])
+    }
+
+    /// The logarithm of the longer gradient's length in texels.
+    fn lod_of_gradients(&self, b: &mut Builder, mut gradients: [Src; 2]) -> Src {
+        if let (Dim::Cube, Some(direction)) = (self.tex.dim, self.get(TexSrc::Coord)) {
+            gradients = gradients.map(|gradient| gradient_on_face(b, direction.first(3), gradient));
+        }
+        let size = self.size(b);
+        let [x, y] = gradients.map(|gradient| {
+            let texels = if self.tex.dim == Dim::Rect { gradient } else { b.fmul(gradient, size) };
+            b.fdot(texels, texels)
+        });
+        let longer = b.fmax(x, y);
+        let doubled = b.flog2(longer);
+        b.alu_float(AluOp::Fmul, doubled, 0.5)
+    }
+
+    /// Each offset names the texel that a gather gives last.
+    fn gather_each(&self, b: &mut Builder, offsets: [[i8; 2]; 4], shape: Shape) -> Src {
+        b.vec_from(4, |b, texel| {
+            let offset = b.constant(&offsets[usize::from(texel)].map(|offset| offset as u64), 32);
+            b.tex(self.tex, &[&self.srcs[..], &[(TexSrc::Offset, offset)]].concat(), shape).channel(3)
+        })
+    }
+}
+
+/// The gradient of the coordinates on a cube's face, which run from 0 to 1, by the quotient rule.
+fn gradient_on_face(b: &mut Builder, direction: Src, gradient: Src) -> Src {
+    let size = b.fabs(direction);
+    let [z_is_major, y_is_major] = [(2, [0, 1]), (1, [0, 2])].map(|(axis, others)| {
+        let others = b.reduce(AluOp::Fmax, size.select(&others));
+        b.fge(size.channel(axis), others)
+    });
+    let [direction, gradient] = [direction, gradient].map(|vector| {
+        let otherwise = b.bcsel(y_is_major, vector.select(&[0, 2, 1]), vector.select(&[1, 2, 0]));
+        b.bcsel(z_is_major, vector, otherwise)
+    });
+    let inverse = b.frcp(direction.channel(2));
+    let on_face = b.fmul(direction.first(2), inverse);
+    let drift = b.fmul(on_face, gradient.channel(2));
+    let change = b.fsub(gradient.first(2), drift);
+    let scale = b.alu_float(AluOp::Fmul, inverse, 0.5);
+    b.fmul(change, scale)
+}

@@ -1,0 +1,117 @@
+//! Divides by a constant by multiplying with its reciprocal, in fixed point.
+
+use base::pass;
+
+use crate::edit::{Change, rewrite};
+use crate::pass::{Context, Outcome, Pass};
+use crate::{AluOp, Builder, Shader, Shape, Src};
+
+pub static PASS: Pass = Pass {
+    info: pass!(optional "opt_idiv_const", "Replaces an integer division by a constant with a multiplication and shifts."),
+    run,
+};
+
+fn run(shader: &mut Shader, _: &Context) -> Outcome {
+    rewrite(shader, |b, _, value| {
+        let instr = &b.func[value];
+        let Some(op) = instr.alu().filter(|op| (AluOp::Idiv..=AluOp::Umod).contains(op) && instr.shape == Shape::WORD)
+        else {
+            return Change::Keep;
+        };
+        match b.func.constant(instr.srcs[1]) {
+            None | Some(0) => Change::Keep,
+            Some(divisor) => Change::Replace(divide(b, op, instr.srcs[0], divisor as u32)),
+        }
+    })
+}
+
+fn divide(b: &mut Builder, op: AluOp, dividend: Src, divisor: u32) -> Src {
+    use AluOp::*;
+    let quotient =
+        if matches!(op, Udiv | Umod) { unsigned(b, dividend, divisor) } else { signed(b, dividend, divisor as i32) };
+    if matches!(op, Udiv | Idiv) {
+        return quotient;
+    }
+    let whole = b.alu_imm(Imul, quotient, divisor.into());
+    let remainder = b.isub(dividend, whole);
+    if op != Imod {
+        return remainder;
+    }
+    let zero = b.uint(0);
+    let has_wrong_sign = if divisor as i32 > 0 { b.ilt(remainder, zero) } else { b.ilt(zero, remainder) };
+    let corrected = b.alu_imm(Iadd, remainder, divisor.into());
+    b.bcsel(has_wrong_sign, corrected, remainder)
+}
+
+/// The smallest shift for which `ceil(2^(32 + shift) / divisor)` gives the right quotient of every dividend up to
+/// `2^bits`, and that multiplier.
+fn reciprocal(divisor: u32, bits: u32) -> (u64, u32) {
+    let multiplier = |shift: u32| (1u128 << (32 + shift)).div_ceil(divisor.into());
+    let error = |shift: u32| multiplier(shift) * u128::from(divisor) - (1 << (32 + shift));
+    let shift = (0..32).find(|shift| error(*shift) << bits <= 1 << (32 + shift)).unwrap_or(32);
+    (multiplier(shift) as u64, shift)
+}
+
+fn unsigned(b: &mut Builder, dividend: Src, divisor: u32) -> Src {
+    if divisor.is_power_of_two() {
+        return b.alu_imm(AluOp::Ushr, dividend, divisor.ilog2().into());
+    }
+    let (multiplier, shift) = reciprocal(divisor, 32);
+    let high = b.alu_imm(AluOp::UmulHigh, dividend, multiplier as i64);
+    if multiplier >> 32 == 0 {
+        return b.alu_imm(AluOp::Ushr, high, shift.into());
+    }
+    // The multiplier's 33rd bit adds the dividend once more; halving first keeps that from overflowing.
+    let difference = b.isub(dividend, high);
+    let half = b.alu_imm(AluOp::Ushr, difference, 1);
+    let sum = b.iadd(half, high);
+    b.alu_imm(AluOp::Ushr, sum, (shift - 1).into())
+}
+
+fn signed(b: &mut Builder, dividend: Src, divisor: i32) -> Src {
+    let size = divisor.unsigned_abs();
+    let quotient = if size.is_power_of_two() {
+        // A shift rounds down, so a negative dividend is first moved up to the next multiple.
+        let sign = b.alu_imm(AluOp::Ishr, dividend, 31);
+        let bias = b.alu_imm(AluOp::Iand, sign, (size - 1).into());
+        let biased = b.iadd(dividend, bias);
+        b.alu_imm(AluOp::Ishr, biased, size.ilog2().into())
+    } else {
+        let (multiplier, shift) = reciprocal(size, 31);
+        let high = b.alu_imm(AluOp::ImulHigh, dividend, multiplier as i64);
+        let high = if multiplier >> 31 == 0 { high } else { b.iadd(high, dividend) };
+        let (floor, is_negative) = (b.alu_imm(AluOp::Ishr, high, shift.into()), b.alu_imm(AluOp::Ushr, dividend, 31));
+        b.iadd(floor, is_negative)
+    };
+    if divisor < 0 { b.ineg(quotient) } else { quotient }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Function, Op, eval, rules};
+
+    #[test]
+    fn the_multiplications_give_what_division_does() {
+        let edges =
+            [0, 1, 2, 3, 5, 6, 7, 10, 14, 16, 641, 1000, 0xffff, 0x1000_0001, 0x7fff_fffe, 0x7fff_ffff, 0x8000_0000u32];
+        let values: Vec<u32> = edges.into_iter().flat_map(|edge| [edge, edge.wrapping_neg()]).collect();
+        for op in [AluOp::Udiv, AluOp::Umod, AluOp::Idiv, AluOp::Irem, AluOp::Imod] {
+            for (&dividend, &divisor) in
+                values.iter().flat_map(|a| values.iter().filter(|b| **b != 0).map(move |b| (a, b)))
+            {
+                let mut b = Builder::new(Function::default(), Default::default());
+                let constant = b.uint(dividend);
+                let (result, mut func) = (divide(&mut b, op, constant, divisor), b.finish());
+                for index in 0..func.instrs.len() {
+                    let instr = &func.instrs[index];
+                    if let Some((value, _)) = instr.alu().and_then(|op| rules::fold(&func, op, &instr.srcs)) {
+                        func.instrs[index].op = Op::Const([value, 0, 0, 0]);
+                    }
+                }
+                let expected = eval::alu(op, 32, [dividend.into(), divisor.into(), 0, 0]);
+                assert_eq!(func.constant(result), Some(expected), "{op:?} of {dividend:#x} by {divisor:#x}");
+            }
+        }
+    }
+}

@@ -1,0 +1,237 @@
+//! The order of the passes, from the front end's output to what back ends take.
+
+use base::{Diagnostic, Ir, PassInfo, Pipeline, Session, Severity, Stage};
+
+use crate::analysis::{divergence, gather_info};
+use crate::lower::{self, opengl_state};
+use crate::pass::{Context, Outcome, Pass};
+use crate::{CompilerOptions, Shader, link, opt};
+
+/// Rules could undo one another for ever, so the optimisation loop has a limit. Real shaders need a handful.
+const MAX_ROUNDS: usize = 24;
+
+type Passes = &'static [&'static Pass];
+
+static OUTPUTS: Passes = &[&lower::variable_initializers::PASS, &lower::outputs_to_temporaries::PASS];
+
+static TO_SSA: Passes = &[&lower::array_deref_of_vec::PASS, &lower::vars_to_ssa::PASS, &lower::dead_variables::PASS];
+
+static OPENGL_STATE: Passes =
+    &[&opengl_state::CLIP, &opengl_state::CLAMP_COLOR, &opengl_state::FLAT_SHADE, &opengl_state::TWO_SIDED];
+
+static LOWERING: Passes = &[
+    &lower::system_values::PASS,
+    &lower::descriptors::PASS,
+    &opengl_state::DEPTH_MODE,
+    &lower::tex::PASS,
+    &lower::subgroups::PASS,
+    &lower::io::PASS,
+    &lower::explicit_io::PASS,
+    &lower::dead_variables::PASS,
+    &lower::alu_to_scalar::PHIS,
+    &lower::alu_to_scalar::PASS,
+    &opt::constant_folding::PASS,
+    &lower::alu::FLOAT_OPS,
+];
+
+/// Repeated until none of them finds anything to do.
+static OPTIMIZATION: Passes = &[
+    &opt::copy_prop::PASS,
+    &opt::dce::PASS,
+    &opt::cse::PASS,
+    &opt::constant_folding::PASS,
+    &opt::undef::PASS,
+    &opt::algebraic::PASS,
+    &opt::remove_phis::PASS,
+    &opt::dead_cf::PASS,
+    &opt::ifs::PASS,
+    &opt::ifs::DISCARD,
+    &opt::peephole_select::PASS,
+    &lower::vars_to_ssa::PASS,
+];
+
+/// What unrolling has not made constant by now stays dynamic.
+static DYNAMIC_INDEXING: Passes = &[
+    &opt::large_constants::PASS,
+    &lower::split_vars::PASS,
+    &lower::local_arrays::PASS,
+    &lower::vars_to_ssa::PASS,
+    &lower::dead_variables::PASS,
+];
+
+static LATE: Passes =
+    &[&opt::algebraic::FUSE, &opt::algebraic::LATE, &opt::copy_prop::PASS, &opt::cse::PASS, &opt::dce::PASS];
+
+static FINISH: Passes =
+    &[&lower::normalize::CONTROL_FLOW, &lower::normalize::INDEX, &gather_info::PASS, &divergence::PASS];
+
+/// Every pass, in the order in which each first runs.
+pub static PASSES: &[&PassInfo] = &[
+    &lower::variable_initializers::PASS.info,
+    &lower::outputs_to_temporaries::PASS.info,
+    &lower::returns::PASS.info,
+    &lower::inline_functions::PASS.info,
+    &link::PASSTHROUGH_TCS,
+    &link::ASSIGN_LAYOUT,
+    &lower::array_deref_of_vec::PASS.info,
+    &lower::vars_to_ssa::PASS.info,
+    &lower::dead_variables::PASS.info,
+    &opengl_state::CLIP.info,
+    &opengl_state::CLAMP_COLOR.info,
+    &opengl_state::FLAT_SHADE.info,
+    &opengl_state::TWO_SIDED.info,
+    &lower::system_values::PASS.info,
+    &lower::descriptors::PASS.info,
+    &opengl_state::DEPTH_MODE.info,
+    &lower::tex::PASS.info,
+    &lower::subgroups::PASS.info,
+    &lower::io::PASS.info,
+    &lower::explicit_io::PASS.info,
+    &lower::alu_to_scalar::PHIS.info,
+    &lower::alu_to_scalar::PASS.info,
+    &opt::constant_folding::PASS.info,
+    &lower::alu::FLOAT_OPS.info,
+    &opt::copy_prop::PASS.info,
+    &opt::dce::PASS.info,
+    &opt::cse::PASS.info,
+    &opt::undef::PASS.info,
+    &opt::algebraic::PASS.info,
+    &opt::remove_phis::PASS.info,
+    &opt::dead_cf::PASS.info,
+    &opt::ifs::PASS.info,
+    &opt::ifs::DISCARD.info,
+    &opt::peephole_select::PASS.info,
+    &opt::loop_unroll::PASS.info,
+    &opt::large_constants::PASS.info,
+    &lower::split_vars::PASS.info,
+    &lower::local_arrays::PASS.info,
+    &lower::indirect_io::PASS.info,
+    &opt::idiv_const::PASS.info,
+    &lower::alu::PASS.info,
+    &opt::algebraic::FUSE.info,
+    &opt::algebraic::LATE.info,
+    &lower::normalize::CONTROL_FLOW.info,
+    &lower::normalize::INDEX.info,
+    &gather_info::PASS.info,
+    &divergence::PASS.info,
+];
+
+/// The passes that put pipeline state into the shader, and so are meant to change its results.
+pub static STATE_PASSES: &[&PassInfo] = &[
+    &opengl_state::CLIP.info,
+    &opengl_state::CLAMP_COLOR.info,
+    &opengl_state::FLAT_SHADE.info,
+    &opengl_state::TWO_SIDED.info,
+    &opengl_state::DEPTH_MODE.info,
+];
+
+/// Runs passes that need to know nothing about the pipeline or the chip.
+pub(crate) fn run_unlinked(passes: &[&'static Pass], shader: &mut Shader, session: &mut Session) -> Outcome {
+    let (options, pipeline) = (&CompilerOptions::MINIMAL, &Pipeline::default());
+    let context = Context { options, pipeline, switches: session.options, feeds_rasterizer: false };
+    Runner { shader, context, session }.all(passes)
+}
+
+/// What follows `spirv_to_nir` for each stage. It always validates, since the input may be anything.
+pub fn finish_front_end(shader: &mut Shader, session: &mut Session) -> Result<(), Diagnostic> {
+    run_unlinked(OUTPUTS, shader, session)?;
+    shader
+        .validate()
+        .map_err(|problem| Diagnostic::new(Severity::Invalid, format!("the shader is not valid: {problem}")))?;
+    run_unlinked(&[&lower::returns::PASS], shader, session)?;
+    Ok(())
+}
+
+/// The stage whose outputs the rasteriser gets.
+pub(crate) fn rasterizer_feed(shaders: &[Shader]) -> Option<usize> {
+    let last = shaders.iter().rposition(|shader| shader.stage() < Stage::Fragment)?;
+    (shaders[last].stage() != Stage::TessControl).then_some(last)
+}
+
+/// Lowers and optimises the stages that [`link::assign_layout`] has made a pipeline of.
+pub fn run(
+    shaders: &mut [Shader],
+    pipeline: &Pipeline,
+    options: &CompilerOptions,
+    session: &mut Session,
+) -> Result<(), Diagnostic> {
+    let mut options = *options;
+    if options.subgroup_size == 0 {
+        options.subgroup_size = session.options.wave_size(session.target);
+    }
+    let (feed, switches) = (rasterizer_feed(shaders), session.options);
+    let context =
+        |position| Context { options: &options, pipeline, switches, feeds_rasterizer: feed == Some(position) };
+    for (position, shader) in shaders.iter_mut().enumerate() {
+        Runner { shader, context: context(position), session }.lower()?;
+    }
+    for (position, shader) in shaders.iter_mut().enumerate() {
+        Runner { shader, context: context(position), session }.finish()?;
+    }
+    Ok(())
+}
+
+struct Runner<'a, 's> {
+    shader: &'a mut Shader,
+    context: Context<'a>,
+    session: &'a mut Session<'s>,
+}
+
+impl Runner<'_, '_> {
+    fn one(&mut self, pass: &'static Pass) -> Outcome {
+        pass.apply(self.shader, &self.context, self.session)
+    }
+
+    fn all(&mut self, passes: &[&'static Pass]) -> Outcome {
+        passes.iter().try_fold(false, |changed, pass| Ok(self.one(pass)? || changed))
+    }
+
+    /// Goes round the passes until a whole lap has changed nothing.
+    fn settle(&mut self) -> Result<(), Diagnostic> {
+        let mut idle = 0;
+        for pass in OPTIMIZATION.iter().cycle().take(MAX_ROUNDS * OPTIMIZATION.len()) {
+            idle = if self.one(pass)? { 0 } else { idle + 1 };
+            if idle == OPTIMIZATION.len() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Unrolling waits for the rest to settle, so that it sees each loop at its real size.
+    fn optimize(&mut self) -> Result<(), Diagnostic> {
+        for _ in 0..MAX_ROUNDS {
+            self.settle()?;
+            if !self.one(&opt::loop_unroll::PASS)? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn lower(&mut self) -> Result<(), Diagnostic> {
+        self.shader.info.divergence_analysis_run = false;
+        self.all(TO_SSA)?;
+        if self.context.pipeline.api == base::Api::OpenGl {
+            self.all(OPENGL_STATE)?;
+        }
+        self.all(LOWERING)?;
+        self.optimize()?;
+        let has_arrays = self.shader.variables.iter().any(|(_, var)| var.mode.is_temporary());
+        if (has_arrays && self.all(DYNAMIC_INDEXING)?) | self.one(&lower::indirect_io::PASS)? {
+            self.one(&lower::alu_to_scalar::PASS)?;
+            self.optimize()?;
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self) -> Result<(), Diagnostic> {
+        if self.all(&[&opt::idiv_const::PASS, &lower::alu::PASS])? {
+            self.settle()?;
+            self.one(&lower::alu::PASS)?;
+        }
+        self.all(LATE)?;
+        self.all(FINISH)?;
+        Ok(())
+    }
+}

@@ -1,0 +1,18 @@
+//! Rules that choose the forms that hardware prefers. They would hide patterns from the others, so they run last.
+
+use super::{Rule, rules};
+
+pub const FUSION: &[Rule] = rules! {
+    fuse: inexact "fadd(fmul:fusable(a, b), c) => ffma(a, b, c)";
+    fuse_negated: inexact "fadd(fneg(fmul:fusable(a, b)), c) => ffma(fneg(a), b, c)";
+    fuse_abs: inexact "fadd(fabs(fmul:fusable(a, b)), c) => ffma(fabs(a), fabs(b), c)";
+};
+
+pub const RULES: &[Rule] = rules! {
+    negation_into_product: "fneg(fmul:once(a, b)) => fmul(fneg(a), b)";
+    negation_into_sum: "fneg(fadd:once(a, b)) => fadd(fneg(a), fneg(b))";
+    double_negation: "fneg(fneg(a)) => a";
+    float_subtract: "fadd(a, fneg(b)) => fsub(a, b)";
+    subtract: "iadd(a, ineg(b)) => isub(a, b)";
+    short_multiply: "imul@32(a:u24, b:u24) => umul24(a, b)";
+};

@@ -1,0 +1,133 @@
+//! Rewrite rules for scalar arithmetic, as data.
+//!
+//! A rule reads `pattern => replacement`, both written like calls of opcodes.
+//!
+//! | Form | Meaning |
+//! |---|---|
+//! | `a` | Any value; the same one wherever the name repeats |
+//! | `#a` | Any constant |
+//! | `1`, `-1`, `0xff`, `0.5`, `true` | That constant, at whatever size its place has |
+//! | `a@32`, `iadd@64(..)` | Only at that size; for an opcode, the size of its sources |
+//! | `a:pow2`, `fmul:once(..)` | Only where the [`Condition`] holds |
+//! | `x = ineg(b); iadd(x, x)` | In a replacement, a name for a part |
+//! | `[ubfe] pattern => ..` | Only where the back end has that opcode |
+//! | `lo(a)`, `hi(a)`, `join(a, b)` | Short for unpacking and packing 64 bits |
+//!
+//! Commutative sources match either way round. An exact rule keeps every bit but the sign of a zero and the kind of
+//! a NaN. An inexact one may round differently, or differ for infinities and NaN, and never touches `precise` code.
+
+mod apply;
+pub mod float;
+pub mod integer;
+pub mod late;
+pub mod logic;
+pub mod lowering;
+mod matcher;
+mod syntax;
+#[cfg(test)]
+mod tests;
+
+pub use apply::{Rewriter, fold};
+pub use matcher::Facts;
+use strum::EnumString;
+
+use crate::AluOp;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Precision {
+    Exact,
+    Inexact,
+    /// Inexact, but as close as the API asks the operation to be, so it applies to `precise` code too.
+    Approximate,
+}
+
+pub struct Rule {
+    pub name: &'static str,
+    pub precision: Precision,
+    pub text: &'static str,
+}
+
+macro_rules! rules {
+    (@precision) => { $crate::rules::Precision::Exact };
+    (@precision inexact) => { $crate::rules::Precision::Inexact };
+    (@precision approximate) => { $crate::rules::Precision::Approximate };
+    ($($name:ident: $($precision:ident)? $text:literal;)*) => {
+        &[$($crate::rules::Rule { name: stringify!($name), precision: rules!(@precision $($precision)?), text: $text }),*]
+    };
+}
+use rules;
+
+/// Something that a pattern asks of a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum Condition {
+    /// One source reads it, so it goes away with the rewrite.
+    Once,
+    /// Only additions read it, perhaps through a negation.
+    Fusable,
+    /// It is no constant.
+    Varying,
+    /// A positive power of two.
+    Pow2,
+    /// The negative of a power of two.
+    NegPow2,
+    /// An integer from 0 to 31.
+    Below32,
+    /// An integer that fits 24 bits.
+    U24,
+    /// An integer whose sign bit is clear.
+    U31,
+    /// A float that is not negative.
+    NonNegative,
+    /// A float that is at most 1.
+    AtMostOne,
+    /// A float from 0 to 1.
+    Unit,
+    /// A float without a fraction.
+    Whole,
+}
+
+#[derive(Debug)]
+enum Term {
+    Variable { index: usize, constant: bool },
+    Integer(i64),
+    Float(f32),
+    Op(AluOp, Vec<Expr>),
+}
+
+#[derive(Debug)]
+struct Expr {
+    term: Term,
+    bits: Option<u8>,
+    condition: Option<Condition>,
+}
+
+/// A rule, parsed.
+struct Parsed {
+    rule: &'static Rule,
+    needs: Option<AluOp>,
+    pattern: Expr,
+    /// The number of variables in the pattern. Named parts follow them.
+    variables: usize,
+    /// The named parts in order, then the result.
+    replacement: Vec<Expr>,
+}
+
+/// Rules by the opcode at the root of their pattern, each list in table order.
+pub struct RuleSet(Vec<Vec<Parsed>>);
+
+impl RuleSet {
+    pub fn new(tables: &[&'static [Rule]]) -> RuleSet {
+        let mut by_root: Vec<Vec<Parsed>> = AluOp::ALL.iter().map(|_| Vec::new()).collect();
+        for parsed in tables.iter().copied().flatten().map(syntax::parse) {
+            if let Term::Op(root, _) = parsed.pattern.term {
+                by_root[root as usize].push(parsed);
+            }
+        }
+        RuleSet(by_root)
+    }
+
+    pub fn has_rules_for(&self, op: AluOp) -> bool {
+        !self.0[op as usize].is_empty()
+    }
+}
