@@ -21,10 +21,21 @@
 //! Exec masks, whole-quad mode, scratch set-up, waits and hazards are this crate's business. So are common
 //! subexpressions, dead code, modifiers and constant offsets, so selection can be naive about them.
 
+mod analysis;
+mod assembler;
 mod builder;
 pub mod ir;
-pub mod legality;
+mod legality;
+mod machine_code;
+mod passes;
+mod pipeline;
+mod print;
+mod statistics;
+mod validate;
+mod writer;
 
 pub use builder::{Builder, PhiType};
 pub use gcn_isa::{Opcode, Reg};
 pub use ir::*;
+pub use machine_code::assembly_text;
+pub use pipeline::{PASSES, compile};

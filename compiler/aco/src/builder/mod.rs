@@ -12,6 +12,7 @@ use gcn_isa::{Action, Class, Fields, Flags, Format, GfxLevel, Opcode, Reg, Type}
 
 pub use branches::PhiType;
 use branches::{Cursor, Frame, Region};
+pub(crate) use lanes::quad_broadcast;
 
 use crate::{
     Attributes, Barrier, Block, BlockId, BlockKind, Definition, Instruction, Operand, Program, Pseudo, RegClass,
@@ -190,8 +191,8 @@ impl Builder {
         let mut jump = Instruction::new(Pseudo::JumpToEpilog, &[address]);
         for &(value, reg) in arguments.iter().filter(|(value, _)| !value.is_undefined()) {
             let value = if reg.is_vgpr() { value } else { self.as_uniform(value) };
-            let copy = self.copy(RegClass::new(reg.is_vgpr(), value.size()), value);
-            jump.operands.push(Operand::from(copy).fixed(reg));
+            jump.operands.push(value);
+            jump.definitions.push(Definition::register(reg, value.size()));
         }
         self.emit(jump);
     }

@@ -63,10 +63,8 @@ bitflags::bitflags! {
         const VOLATILE = 1 << 4;
         /// The last two operands are the exec masks to run it with and to go on with.
         const SWITCHES_EXEC = 1 << 5;
-        /// A copy during which SCC holds something that is still needed.
-        const KEEPS_SCC = 1 << 6;
         /// Its constant is an offset into the constant data, which the assembler makes relative to the code.
-        const RELOCATED = 1 << 7;
+        const RELOCATED = 1 << 6;
     }
 }
 

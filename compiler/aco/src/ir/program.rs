@@ -141,12 +141,7 @@ pub struct Program {
 impl Program {
     /// A program with no blocks. `target` must be a GCN or RDNA chip.
     pub fn new(target: Target, wave_size: u8, parts: Vec<Part>, trace: Trace) -> Self {
-        let level = match target {
-            Target::Gfx803 => GfxLevel::Gfx8,
-            Target::Gfx900 => GfxLevel::Gfx9,
-            Target::Gfx1100 => GfxLevel::Gfx11,
-            _ => GfxLevel::Gfx10_3,
-        };
+        let level = GfxLevel::of(target).unwrap_or(GfxLevel::Gfx10_3);
         Self {
             target,
             chip: level.chip(),

@@ -76,7 +76,7 @@ pub enum Pseudo {
     /// Reads spilled SGPRs back.
     #[strum(serialize = "p_reload")]
     Reload,
-    /// Jumps to a separately compiled epilog, with its arguments in fixed registers. The jump ignores exec.
+    /// Jumps to a separately compiled epilog, after moving its arguments to the registers named. The jump ignores exec.
     #[strum(serialize = "p_jump_to_epilog")]
     JumpToEpilog,
 }

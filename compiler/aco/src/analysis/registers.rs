@@ -1,0 +1,108 @@
+//! Which physical registers are live, once the code is made of machine instructions.
+
+use std::ops::Range;
+
+use base::listing::Pressure;
+use gcn_isa::{Flags, Opcode, Reg};
+
+use crate::{BlockId, Instruction, Program};
+
+/// A bit for each register number.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct RegisterSet([u64; 8]);
+
+impl RegisterSet {
+    pub fn insert(&mut self, registers: Range<usize>) {
+        registers.for_each(|register| self.0[register / 64] |= 1 << (register % 64));
+    }
+
+    pub fn remove(&mut self, registers: Range<usize>) {
+        registers.for_each(|register| self.0[register / 64] &= !(1 << (register % 64)));
+    }
+
+    pub fn has_any(&self, mut registers: Range<usize>) -> bool {
+        registers.any(|register| self.0[register / 64] >> (register % 64) & 1 != 0)
+    }
+
+    fn unite(&mut self, other: &Self) {
+        self.0.iter_mut().zip(other.0).for_each(|(own, other)| *own |= other);
+    }
+}
+
+pub struct LiveRegisters {
+    live_in: Vec<RegisterSet>,
+    exec: Range<usize>,
+}
+
+impl LiveRegisters {
+    /// A write counts as replacing the whole register, so a VGPR that is live only in inactive lanes is missed.
+    pub fn new(program: &Program) -> Self {
+        let mut live =
+            Self { live_in: vec![RegisterSet::default(); program.blocks.len()], exec: program.wave.exec().range() };
+        let mut stale = vec![true; program.blocks.len()];
+        let mut next = program.blocks.len();
+        while next > 0 {
+            next -= 1;
+            let block = BlockId::new(next);
+            if !std::mem::take(&mut stale[next]) {
+                continue;
+            }
+            let mut set = live.at_end(program, block);
+            program[block].instructions.iter().rev().for_each(|instr| live.step_back(&mut set, instr));
+            if set != std::mem::replace(&mut live.live_in[next], set) {
+                for pred in &program[block].linear_preds {
+                    stale[pred.index()] = true;
+                    next = next.max(pred.index() + 1);
+                }
+            }
+        }
+        live
+    }
+
+    pub fn at_start(&self, block: BlockId) -> &RegisterSet {
+        &self.live_in[block.index()]
+    }
+
+    /// What is live if the block falls through.
+    pub fn at_end(&self, program: &Program, block: BlockId) -> RegisterSet {
+        let next = BlockId(block.0 + 1);
+        if program[block].linear_succs.contains(&next) { *self.at_start(next) } else { RegisterSet::default() }
+    }
+
+    pub fn step_back(&self, live: &mut RegisterSet, instr: &Instruction) {
+        if let Some(target) = instr.target() {
+            live.unite(self.at_start(target));
+        }
+        if !instr.has_flag(Flags::MERGES) {
+            instr.definitions.iter().for_each(|result| live.remove(result.range()));
+        }
+        instr.operands.iter().for_each(|operand| live.insert(operand.range()));
+        if instr.depends_on_exec() {
+            live.insert(self.exec.clone());
+        }
+        if instr.is(Opcode::s_sendmsg) {
+            live.insert(crate::Operand::register(Reg::M0, 1).range());
+        }
+    }
+}
+
+/// The registers in use at each instruction.
+pub fn pressure(program: &Program) -> Vec<Pressure> {
+    let live = LiveRegisters::new(program);
+    let mut pressure = Vec::new();
+    for block in program.block_ids().rev() {
+        let mut set = live.at_end(program, block);
+        for instr in program[block].instructions.iter().rev() {
+            let count = |set: &RegisterSet| {
+                let sgprs = (u128::from(set.0[1]) << 64 | u128::from(set.0[0])) & ((1 << (Reg::VCC_HI.0 + 1)) - 1);
+                (set.0[4..].iter().map(|word| word.count_ones()).sum::<u32>(), sgprs.count_ones())
+            };
+            let after = count(&set);
+            live.step_back(&mut set, instr);
+            let before = count(&set);
+            pressure.push(Pressure { vector: after.0.max(before.0), scalar: after.1.max(before.1) });
+        }
+    }
+    pressure.reverse();
+    pressure
+}

@@ -1,0 +1,14 @@
+//! One module for each pass; `pipeline` puts them in order.
+
+pub mod form_hard_clauses;
+pub mod insert_delay_alu;
+pub mod insert_exec_mask;
+pub mod insert_nops;
+pub mod insert_waitcnt;
+pub mod lower_branches;
+pub mod lower_phis;
+pub mod lower_special_registers;
+pub mod lower_to_hw;
+pub mod register_allocation;
+pub mod select_encodings;
+pub mod ssa_elimination;

@@ -1,0 +1,76 @@
+//! Collects the new instructions of a block while a pass rewrites it.
+
+use base::{InstrId, Trace};
+use gcn_isa::{Flags, Opcode, Reg};
+
+use crate::{Definition, Instruction, Operand, Program, Temp, Temps, Wave};
+
+pub struct Writer {
+    pub instructions: Vec<Instruction>,
+    /// The instruction that the new ones derive from.
+    pub origin: InstrId,
+    pub wave: Wave,
+    trace: Trace,
+}
+
+impl Writer {
+    pub fn new(program: &Program) -> Self {
+        Self { instructions: Vec::new(), origin: InstrId::default(), wave: program.wave, trace: program.trace.clone() }
+    }
+
+    /// Takes a block's instructions, to be replaced with those of [`finish`](Self::finish).
+    pub fn start(&mut self, old: &mut Vec<Instruction>) -> Vec<Instruction> {
+        self.instructions.reserve(old.len() + old.len() / 8);
+        std::mem::take(old)
+    }
+
+    pub fn finish(&mut self) -> Vec<Instruction> {
+        std::mem::take(&mut self.instructions)
+    }
+
+    /// Adds an instruction that already has an id.
+    pub fn keep(&mut self, instr: Instruction) {
+        self.instructions.push(instr);
+    }
+
+    pub fn add(&mut self, instr: Instruction) {
+        self.instructions.push(instr.with_id(self.trace.derive(self.origin)));
+    }
+
+    /// Adds a machine instruction on allocated registers, with the definitions of SCC and exec that it implies.
+    pub fn machine(&mut self, opcode: Opcode, result: Definition, operands: &[Operand]) {
+        let mut instr = Instruction::new(opcode, operands).defining(result);
+        if opcode.has(Flags::WRITES_SCC) {
+            instr.definitions.push(Definition::register(Reg::SCC, 1));
+        }
+        if opcode.has(Flags::WRITES_EXEC) {
+            instr.definitions.push(self.wave.set_exec());
+        }
+        self.add(instr);
+    }
+
+    /// Adds a scalar `_b64` operation on lane masks, in SSA form, and returns the SCC that it sets.
+    pub fn mask_op_into(
+        &mut self,
+        temps: &mut Temps,
+        wide: Opcode,
+        result: Definition,
+        operands: &[Operand],
+    ) -> Operand {
+        let scc = temps.scc();
+        self.add(Instruction::new(self.wave.op(wide), operands).defining(result).defining(scc));
+        scc.read()
+    }
+
+    /// The same with a new result, which it returns.
+    pub fn mask_op(&mut self, temps: &mut Temps, wide: Opcode, operands: &[Operand]) -> Operand {
+        let result = temps.make(self.wave.mask());
+        self.mask_op_into(temps, wide, result.into(), operands);
+        result.into()
+    }
+
+    pub fn copy(&mut self, result: Temp, value: Operand) -> Operand {
+        self.add(Instruction::copy(result, value));
+        result.into()
+    }
+}
