@@ -2,9 +2,11 @@
 
 mod module;
 mod reflect;
+mod text;
 mod to_nir;
 
 pub use reflect::{Reflection, reflect};
-pub use to_nir::{PASS, spirv_to_nir};
+pub use text::{assemble, disassemble};
+pub use to_nir::{PASS, entry_stage, spirv_to_nir};
 
 type Result<T, E = base::Diagnostic> = std::result::Result<T, E>;

@@ -51,6 +51,11 @@ struct Translator<'m, 'a> {
     scope: scope::Scope,
 }
 
+/// The stage of the entry point that [`spirv_to_nir`] would translate.
+pub fn entry_stage(binary: &SpirvModule, entry: Option<&str>) -> Result<Stage> {
+    Ok(preamble::choose_entry_point(&Module::parse(binary)?, entry, binary.stage)?.1)
+}
+
 /// Translates the entry point that `entry` names, or the only one that fits. The caller reports [`PASS`] as finished.
 pub fn spirv_to_nir(binary: &SpirvModule, entry: Option<&str>, session: &mut Session) -> Result<Shader> {
     session.begin(&PASS);
