@@ -1,0 +1,85 @@
+//! The pixel shader: sixteen quads to a wave.
+
+use base::Slot;
+use base::executable::r600::{HardwareStage, SystemValue};
+use r600_isa::{Export, ExportTarget};
+use sim::{Context, FragmentBatch, MAX_COLOR_TARGETS, QuadOutput, Result, Watch};
+
+use crate::Emulator;
+use crate::lanes::LANES;
+use crate::wave::{Exported, InputSource, Pixels, Wave};
+
+fn pixel_value(pixels: &Pixels, value: SystemValue, lane: usize) -> Option<u32> {
+    let primitive = pixels.primitive(lane);
+    Some(match value {
+        SystemValue::Barycentric(mode, vertex) => pixels.weights(lane, mode.linear).get(usize::from(vertex))?.to_bits(),
+        SystemValue::FragCoord(3) => primitive.frag_coord(pixels.pixel(lane))[3].recip().to_bits(),
+        SystemValue::FragCoord(axis) => primitive.frag_coord(pixels.pixel(lane)).get(usize::from(axis))?.to_bits(),
+        SystemValue::Face => if primitive.front_facing { 1f32 } else { -1.0 }.to_bits(),
+        SystemValue::SampleMask => u32::from(pixels.quads[lane / 4].coverage >> (lane % 4) & 1),
+        SystemValue::SampleId => 0,
+        _ => return None,
+    })
+}
+
+fn receive(export: &Exported, first_lane: usize, broadcast: bool, output: &mut QuadOutput) {
+    let quad = |component: usize| {
+        export.components[component].as_ref().map(|all| [0, 1, 2, 3].map(|lane| all[first_lane + lane]))
+    };
+    if export.base == Export::DEPTH {
+        output.depth = quad(0).map(|bits| bits.map(f32::from_bits));
+        output.sample_mask = quad(2);
+        return;
+    }
+    let base = usize::from(export.base);
+    for target in if broadcast && base == 0 { 0..MAX_COLOR_TARGETS } else { base..MAX_COLOR_TARGETS.min(base + 1) } {
+        for (component, values) in (0..4).filter_map(|component| Some((component, quad(component)?))) {
+            output.written[target] |= 1 << component;
+            output.colors[target].iter_mut().zip(values).for_each(|(texel, value)| texel[component] = value);
+        }
+    }
+}
+
+impl Emulator {
+    pub(crate) fn run_pixels(
+        &self,
+        batch: &FragmentBatch,
+        outputs: &mut [QuadOutput],
+        context: &mut Context,
+    ) -> Result<()> {
+        let (shader, exporter) = (self.shader(HardwareStage::Ps)?, self.shader(HardwareStage::Vs)?);
+        let source =
+            |slot: Slot| match exporter.config.vertex_outputs.parameters.iter().position(|&known| known == slot) {
+                Some(index) => InputSource::Parameter(index),
+                None if slot == Slot::PointCoord => InputSource::PointCoord,
+                None if slot == Slot::PrimitiveId => InputSource::PrimitiveId,
+                None => InputSource::Missing,
+            };
+        let sources: Vec<_> = shader.config.pixel.inputs.iter().map(|input| source(input.slot)).collect();
+        let mut around = self.surroundings(context);
+        for (quads, outputs) in batch.quads.chunks(LANES / 4).zip(outputs.chunks_mut(LANES / 4)) {
+            let pixels = Pixels { quads, primitives: batch.primitives, sources: &sources };
+            let numbered = || quads.iter().zip((0..).step_by(4));
+            let watched = match around.context.watch {
+                Some(Watch::Pixel(pixel)) => {
+                    numbered().filter_map(|(quad, first)| Some(first + quad.lane_of(pixel)?)).last()
+                }
+                _ => None,
+            };
+            let mut wave =
+                Wave::launch(shader, 4 * quads.len(), watched, |value, lane| pixel_value(&pixels, value, lane))?;
+            wave.valid = numbered().fold(0, |valid, (quad, first)| valid | u64::from(quad.coverage) << first);
+            wave.preload_inputs(&pixels)?;
+            around.pixels = Some(pixels);
+            wave.run(&mut around)?;
+            for (output, first) in outputs.iter_mut().zip((0..).step_by(4)) {
+                output.live = (wave.valid >> first & 0xf) as u8;
+                for export in wave.exports.iter().filter(|export| export.target == ExportTarget::Pixel) {
+                    output.live &= (export.lanes >> first) as u8;
+                    receive(export, first, shader.config.pixel.broadcast_color, output);
+                }
+            }
+        }
+        Ok(())
+    }
+}
