@@ -97,10 +97,10 @@ pub const RULES: &[Rule] = rules! {
     positive_max: "flt(0.0, fmax(a, 0.0)) => flt(0.0, a)";
     difference_negative: "flt(fadd:once(a, fneg(b)), 0.0) => flt(a, b)";
     difference_positive: "flt(0.0, fadd:once(a, fneg(b))) => flt(b, a)";
-    root_less: inexact "flt(fsqrt:once(a), #b:non_negative) => flt(a, fmul(b, b))";
-    less_than_root: inexact "flt(#b:non_negative, fsqrt:once(a)) => flt(fmul(b, b), a)";
-    root_at_least: inexact "fge(fsqrt:once(a), #b:non_negative) => fge(a, fmul(b, b))";
-    at_least_root: inexact "fge(#b:non_negative, fsqrt:once(a)) => fge(fmul(b, b), a)";
+    root_less: inexact "flt(fsqrt:once(a:non_negative), #b:non_negative) => flt(a, fmul(b, b))";
+    less_than_root: inexact "flt(#b:non_negative, fsqrt:once(a:non_negative)) => flt(fmul(b, b), a)";
+    root_at_least: inexact "fge(fsqrt:once(a:non_negative), #b:non_negative) => fge(a, fmul(b, b))";
+    at_least_root: inexact "fge(#b:non_negative, fsqrt:once(a:non_negative)) => fge(fmul(b, b), a)";
 
     select_true: "bcsel(true, a, b) => a";
     select_false: "bcsel(false, a, b) => b";

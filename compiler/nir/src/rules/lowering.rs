@@ -75,8 +75,8 @@ pub const INT64: &[Rule] = rules! {
     reverse_bits: "bitfield_reverse@64(a) => join(bitfield_reverse(hi(a)), bitfield_reverse(lo(a)))";
     lowest_bit: "find_lsb@64(a) => umin(find_lsb(lo(a)), ior(find_lsb(hi(a)), 32))";
     highest_bit: "ufind_msb@64(a) => imax(ufind_msb(lo(a)), ior(ufind_msb(hi(a)), 32))";
-    extend_unsigned: "u2u64(a) => join(u2u32(a), 0)";
-    extend_signed: "i2i64(a) => low = i2i32(a); join(low, ishr(low, 31))";
+    extend_unsigned: "u2u64(a@32) => join(a, 0)";
+    extend_signed: "i2i64(a@32) => join(a, ishr(a, 31))";
     cut_unsigned: "u2u32(a@64) => lo(a)";
     cut_signed: "i2i32(a@64) => lo(a)";
     cut_to_short: "u2u16(a@64) => u2u16(lo(a))";

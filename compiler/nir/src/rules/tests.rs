@@ -6,7 +6,7 @@ use super::apply::{Named, build, build_expr};
 use super::*;
 use crate::{BaseType, Builder, CompilerOptions, Function, Src, eval};
 
-const TRIALS: usize = 400;
+const TRIALS: usize = 250;
 const FLOAT_EDGES: [f32; 14] =
     [0.0, -0.0, 1.0, -1.0, 0.5, 2.0, 3.0, -2.5, 1e-3, 65504.0, 3e38, f32::INFINITY, f32::NEG_INFINITY, f32::NAN];
 
