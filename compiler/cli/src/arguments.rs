@@ -1,0 +1,136 @@
+//! The options that the commands share.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueEnum};
+use link::Workspace;
+use shaderscope::{Api, Diagnostic, Fault, Options, Stage, Target};
+
+use crate::failure::{Failure, Outcome, show};
+use crate::files;
+
+/// A parser that lists its values in `--help` and in completions.
+pub fn one_of<T>(values: impl IntoIterator<Item = (impl ToString, &'static str)>) -> impl TypedValueParser<Value = T>
+where
+    T: FromStr<Err: std::error::Error + Send + Sync + 'static> + Clone + Send + Sync + 'static,
+{
+    let values = values.into_iter().map(|(name, about)| PossibleValue::new(name.to_string()).help(about));
+    PossibleValuesParser::new(values).try_map(|name| name.parse::<T>())
+}
+
+pub fn target_parser() -> impl TypedValueParser<Value = Target> {
+    one_of(Target::ALL.map(|target| (target, target.about())))
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Switch {
+    On,
+    Off,
+}
+
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Compiler options")]
+pub struct CompilerFlags {
+    /// Leave out an optional pass; `shaderscope passes` lists them
+    #[arg(long, value_name = "PASS")]
+    skip: Vec<String>,
+    /// Lanes in a wave [default: 64]
+    #[arg(long, value_name = "LANES", value_parser = one_of::<u8>([(32, "gfx1030 and gfx1100 only"), (64, "every chip")]))]
+    wave: Option<u8>,
+    /// Use the NGG geometry path, on chips that have it [default: on]
+    #[arg(long)]
+    ngg: Option<Switch>,
+    /// Compile tessellation control and fragment shaders with separate epilogs
+    #[arg(long)]
+    epilogs: bool,
+    /// Break the compiler on purpose
+    #[arg(long, value_name = "NAME", value_parser = one_of::<Fault>(Fault::ALL.map(|fault| (fault, fault.about()))))]
+    fault: Vec<Fault>,
+    /// The entry point, in a module that has several
+    #[arg(long, value_name = "NAME")]
+    entry: Option<String>,
+    /// Run the validator after every pass
+    #[arg(long)]
+    validate: bool,
+    /// The dialect of GLSL [default: inferred]
+    #[arg(long, value_parser = one_of::<Api>([(Api::Vulkan, "as for Vulkan"), (Api::OpenGl, "as for OpenGL and ES")]))]
+    api: Option<Api>,
+    /// Define a macro
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    define: Vec<String>,
+    /// Set a specialisation constant
+    #[arg(long, value_name = "ID=VALUE", value_parser = parse_spec_constant)]
+    spec: Vec<(u32, String)>,
+    /// Override pipeline state, as in '{"patch_control_points": 4}'
+    #[arg(long, value_name = "JSON", value_parser = |text: &str| serde_json::from_str::<base::PipelineState>(text))]
+    state: Option<base::PipelineState>,
+}
+
+fn parse_spec_constant(text: &str) -> Result<(u32, String), &'static str> {
+    let parsed = text.split_once('=').and_then(|(id, value)| Some((id.parse().ok()?, value.to_owned())));
+    parsed.ok_or("write it as ID=VALUE, such as 0=1.5")
+}
+
+impl CompilerFlags {
+    /// Adds the flags to the options that a link brought, or to the defaults.
+    pub fn apply(&self, mut options: Options, target: Target) -> Outcome<Options> {
+        self.check(target).map_err(Failure::Usage)?;
+        options.skip.extend(self.skip.iter().cloned());
+        options.wave = self.wave.or(options.wave);
+        options.ngg = self.ngg.map(|switch| switch == Switch::On).or(options.ngg);
+        options.epilogs |= self.epilogs;
+        options.faults.extend(&self.fault);
+        options.entry = self.entry.clone().or(options.entry);
+        options.validate |= self.validate;
+        options.api = self.api.or(options.api);
+        let defines = self.define.iter().map(|define| define.split_once('=').unwrap_or((define, "1")));
+        options.defines.extend(defines.map(|(name, value)| (name.to_owned(), value.to_owned())));
+        options.spec_constants.extend(self.spec.iter().cloned());
+        options.state = self.state.clone().unwrap_or(options.state);
+        let warning = |fault: &Fault| Diagnostic::warning(format!("deliberate fault {fault} is on: {}", fault.about()));
+        show(&options.faults.iter().map(warning).collect::<Vec<_>>(), &[]);
+        Ok(options)
+    }
+
+    fn check(&self, target: Target) -> Result<(), String> {
+        self.skip.iter().try_for_each(|name| crate::passes::check_optional(name))?;
+        match (self.wave, self.ngg) {
+            (Some(32), _) if !target.has_wave32() => Err(format!("{target} has no wave32")),
+            (_, Some(Switch::On)) if !target.has_ngg() => Err(format!("{target} has no NGG")),
+            (_, Some(Switch::Off)) if !target.has_legacy_geometry() => Err(format!("{target} has only NGG")),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// One pipeline, a chip and the options to compile it with.
+#[derive(Args)]
+pub struct PipelineArguments {
+    /// The stages of one pipeline: GLSL, SPIR-V, .spvasm, .wgsl or .nir files; or one .shader_test or permalink
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+    /// The chip [default: gfx1030, or a link's own]
+    #[arg(long, value_parser = target_parser())]
+    target: Option<Target>,
+    /// The stage of the first input, where its name does not say
+    #[arg(long, value_parser = one_of::<Stage>(Stage::ALL.map(|stage| (stage, stage.long_name()))))]
+    stage: Option<Stage>,
+    #[command(flatten)]
+    flags: CompilerFlags,
+}
+
+impl PipelineArguments {
+    pub fn workspace(&self) -> Outcome<Workspace> {
+        let mut workspace = files::open(&self.inputs)?;
+        if let Some(target) = self.target {
+            workspace.chips.choose(target);
+        }
+        if let Some(first) = workspace.sources.first_mut() {
+            first.stage = self.stage.or(first.stage);
+        }
+        workspace.options = self.flags.apply(workspace.options, workspace.chips.main_target())?;
+        Ok(workspace)
+    }
+}

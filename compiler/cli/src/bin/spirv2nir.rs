@@ -1,0 +1,36 @@
+//! The `spirv2nir` command.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+use shaderscope::{Fault, Options};
+use shaderscope_cli::arguments::one_of;
+use shaderscope_cli::failure::{Outcome, exit_code, show_report};
+use shaderscope_cli::files::read_source;
+
+/// Prints the NIR of a SPIR-V module. The stage comes from the module.
+#[derive(Parser)]
+#[command(name = "spirv2nir", version, after_help = "Example:\n  spirv2nir shader.spv")]
+struct Arguments {
+    file: PathBuf,
+    /// The entry point, in a module that has several
+    #[arg(long, value_name = "NAME")]
+    entry: Option<String>,
+    /// Break the compiler on purpose
+    #[arg(long, value_name = "NAME", value_parser = one_of::<Fault>([Fault::AssumeFragmentStage].map(|fault| (fault, fault.about()))))]
+    fault: Vec<Fault>,
+}
+
+fn run(arguments: Arguments) -> Outcome {
+    let sources = [read_source(&arguments.file)?];
+    let options = Options { entry: arguments.entry, faults: arguments.fault, validate: true, ..Options::default() };
+    let report = shaderscope::first_nir(&sources, &options);
+    show_report(&report, &sources)?;
+    report.dumps.iter().flatten().try_for_each(|dump| Ok(write!(std::io::stdout(), "{}", dump.listing)?))
+}
+
+fn main() -> ExitCode {
+    exit_code(run(Arguments::parse()))
+}

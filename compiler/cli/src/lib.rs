@@ -1,0 +1,11 @@
+//! The commands behind the `shaderscope` and `spirv2nir` binaries. This is the only crate of the compiler that does I/O.
+
+#![doc(hidden)]
+
+pub mod arguments;
+pub mod compile;
+pub mod failure;
+pub mod files;
+mod json;
+pub mod link;
+pub mod passes;

@@ -1,0 +1,55 @@
+//! `shaderscope link`.
+
+use std::io::Write;
+use std::path::Path;
+
+use clap::Args;
+use link::{MAX_PASTEABLE_CHARS, Provenance};
+use shaderscope::{Diagnostic, Request};
+
+use crate::arguments::PipelineArguments;
+use crate::compile::request;
+use crate::failure::{Outcome, show};
+
+#[derive(Args)]
+pub struct Link {
+    /// Where the page is served
+    #[arg(long, value_name = "URL", default_value = "http://localhost:8080/")]
+    base: String,
+    /// A note for the reader
+    #[arg(long)]
+    note: Option<String>,
+    // A link holds the default view, so these options of `compile` change nothing.
+    #[arg(long, hide = true)]
+    emit: Option<String>,
+    #[arg(long, hide = true)]
+    after: Option<String>,
+    #[arg(long, hide = true)]
+    repeat: Option<u32>,
+    #[command(flatten)]
+    pipeline: PipelineArguments,
+}
+
+impl Link {
+    /// A shader that does not compile is worth sharing too, so that is no error here.
+    pub fn run(&self, out: &mut impl Write) -> Outcome {
+        let mut workspace = self.pipeline.workspace()?;
+        // The sender's folders are no business of the reader.
+        let folder = workspace.sources.first().and_then(|first| Some(Path::new(&first.name).parent()?.to_owned()));
+        for source in &mut workspace.sources {
+            let path = Path::new(&source.name);
+            let relative = folder.as_ref().and_then(|folder| path.strip_prefix(folder).ok());
+            let name = relative.filter(|relative| relative.is_relative()).or(path.file_name().map(Path::new));
+            source.name = name.unwrap_or(path).to_string_lossy().into_owned();
+        }
+        workspace.note = self.note.clone().unwrap_or(workspace.note);
+        let report = shaderscope::explore(&Request { targets: workspace.chips.both().into(), ..request(&workspace) });
+        workspace.provenance = Some(Provenance::of(report.targets.iter().flat_map(|target| &target.executables)));
+        let url = link::url(&self.base, &workspace);
+        if url.len() > MAX_PASTEABLE_CHARS {
+            let warning = Diagnostic::warning(format!("the link has {} characters, too many for a chat", url.len()));
+            show(&[warning.with_help("save it as NAME.shaderscope and send that file")], &[]);
+        }
+        Ok(writeln!(out, "{url}")?)
+    }
+}

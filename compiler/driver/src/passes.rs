@@ -1,0 +1,33 @@
+//! The one list of passes, which the page, the command line and the docs all read.
+
+use base::report::PassDescription;
+use base::{IrKind, PassInfo};
+
+/// Every pass in pipeline order: NIR's, then the ACO-style back end's, then the R600 back end's.
+pub fn passes() -> Vec<PassDescription> {
+    let nir = [&spirv::PASS].into_iter().chain(nir::pipeline::PASSES.iter().copied());
+    let mut passes: Vec<_> = nir.map(|pass| describe(pass, IrKind::Nir)).collect();
+    passes.extend(aco_isel::PASSES.iter().map(|pass| describe(pass, IrKind::Aco)));
+    for (back_end, kind) in [(aco::PASSES, IrKind::Aco), (r600::PASSES, IrKind::Clauses)] {
+        let kind_of = |index| if index + 1 == back_end.len() { IrKind::Isa } else { kind };
+        passes.extend(back_end.iter().enumerate().map(|(index, pass)| describe(pass, kind_of(index))));
+    }
+    passes
+}
+
+/// The pass after which a back end's own IR is final.
+pub(crate) fn last_pass(kind: IrKind) -> Option<&'static str> {
+    let back_end = match kind {
+        IrKind::Aco => aco::PASSES,
+        IrKind::Clauses => r600::PASSES,
+        _ => return None,
+    };
+    back_end.iter().rev().nth(1).map(|pass| pass.name)
+}
+
+fn describe(pass: &PassInfo, kind: IrKind) -> PassDescription {
+    // Outside this workspace, file!() gives an absolute path.
+    let source = pass.source.rfind("compiler").map_or(pass.source, |start| &pass.source[start..]);
+    let source = source.replace('\\', "/").into();
+    PassDescription { kind, name: pass.name.into(), about: pass.about.into(), optional: pass.optional, source }
+}
