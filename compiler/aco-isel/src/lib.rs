@@ -31,5 +31,9 @@ pub const PASSES: &[&PassInfo] = &[&PASS];
 /// One program for each hardware stage of the pipeline, in order. An epilog or a copy shader follows what it serves.
 pub fn select(shaders: &[Shader], pipeline: &Pipeline, session: &mut Session) -> Result<Vec<aco::Program>, Diagnostic> {
     session.begin(&PASS);
-    program::Plan::new(shaders, pipeline, session)?.programs()
+    let programs = program::Plan::new(shaders, pipeline, session)?.programs()?;
+    for program in &programs {
+        session.finish(&PASS, program, true)?;
+    }
+    Ok(programs)
 }
