@@ -93,6 +93,12 @@ export class Editor {
         mouseleave: () => onHover(undefined, undefined),
         paste: (event, { state }) =>
           onPaste(event.clipboardData?.getData("text") ?? "", state.selection.main.to - state.selection.main.from === state.doc.length),
+        // Typing over coloured text, Chromium would keep its colour with an inline style, which the policy forbids.
+        beforeinput: ({ inputType, data }, view) => {
+          const replaces = inputType === "insertText" && data !== null && !view.state.selection.main.empty;
+          if (replaces) view.dispatch(view.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+          return replaces;
+        },
         // The page opens dropped files as sources of their own.
         drop: (event) => Boolean(event.dataTransfer?.files.length),
       }),

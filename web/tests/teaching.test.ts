@@ -12,6 +12,7 @@ visit("whatever a lesson points at is really in the output", async (user) => {
   const problems = [];
   for (const title of titles) {
     await user.choose("Lessons", title);
+    assert.doesNotMatch(await user.pane("lesson").innerText(), /\(<do:/, "a link is malformed");
     const actions = await user.pane("lesson").locator(".action").all();
     assert.ok(actions.length >= 3, title);
     for (const action of actions) {

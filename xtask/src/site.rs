@@ -22,7 +22,7 @@ impl Profile {
     fn wasm_pack_flag(self) -> &'static str {
         match self {
             Profile::Dev => "--dev",
-            Profile::Release => "--release",
+            Profile::Release => "--profile=web",
         }
     }
 }

@@ -130,7 +130,7 @@ impl Interpreter<'_> {
     }
 
     fn edit(&mut self, value: &str) -> Option<()> {
-        let (old, new) = value.split_once(" -> ")?;
+        let (old, new) = value.split_once(" into ")?;
         let mut texts = self.workspace.sources.iter_mut().filter_map(|source| match &mut source.content {
             Content::Text(text) => Some(text),
             Content::Binary(_) => None,

@@ -61,7 +61,9 @@ impl SourcePane {
     fn with_editor(self, act: impl FnOnce(&Editor, &str)) {
         let file = self.file.get();
         let text = untrack(|| self.app.with_file(file, |_, text| text.to_owned())).unwrap_or_default();
-        self.editor.read().as_ref().map(|editor| act(editor, &text));
+        if let Some(editor) = &*self.editor.read() {
+            act(editor, &text);
+        }
     }
 
     fn span(self, from: u32, to: u32) -> Option<Span> {

@@ -78,7 +78,7 @@ pub fn grid(viewer: Viewer) -> AnyView {
         <div class="slots heading">{move || SLOTS[..slot_count.get()].iter().map(|&slot| view! { <b>{slot}</b> }).collect_view()}</div>
         <div class="listing grid" on:mouseleave=move |_| viewer.point_away()>{list.view("ALU groups", draw, |_| String::new())}</div>
         <div class="foot legend">
-            <small><span class="t-local">"clause-local"</span>" · "<span class="t-constant">"kcache or literal"</span>" · select a slot to see why it missed the group before"</small>
+            <small><span class="t-local">"clause-local"</span>" · "<span class="t-constant">"kcache or literal"</span>" · select one to see why it waits"</small>
         </div>
     }
     .into_any()
