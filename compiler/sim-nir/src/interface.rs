@@ -36,7 +36,7 @@ pub fn slots_of(shader: &Shader, mode: Mode) -> BTreeSet<Slot> {
 pub struct Interface(Vec<Slot>);
 
 impl Interface {
-    pub fn new(shaders: &[Shader]) -> Self {
+    pub fn new(shaders: &[&Shader]) -> Self {
         let used =
             shaders.iter().flat_map(|shader| [Mode::ShaderIn, Mode::ShaderOut].map(|mode| slots_of(shader, mode)));
         let mut slots: BTreeSet<Slot> = used.flatten().collect();

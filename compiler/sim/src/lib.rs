@@ -15,6 +15,7 @@ mod raster;
 mod reflection;
 mod resources;
 mod sampler;
+pub mod scene;
 mod tessellator;
 mod texture;
 

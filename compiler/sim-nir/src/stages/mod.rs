@@ -5,6 +5,7 @@ mod fragment;
 mod geometry;
 mod tessellation;
 
+use std::borrow::Borrow;
 use std::collections::BTreeMap;
 
 use base::{Diagnostic, Pipeline, Slot, Stage, Trace};
@@ -44,9 +45,13 @@ struct Setup {
 
 impl Interpreter {
     /// The shaders' resources must have their bindings, and their inputs and outputs their slots.
-    pub fn new(shaders: &[Shader], pipeline: &Pipeline, wave_size: u8) -> Result<Self> {
+    pub fn new(shaders: &[impl Borrow<Shader>], pipeline: &Pipeline, wave_size: u8) -> Result<Self> {
+        Self::of(&shaders.iter().map(Borrow::borrow).collect::<Vec<_>>(), pipeline, wave_size)
+    }
+
+    fn of(shaders: &[&Shader], pipeline: &Pipeline, wave_size: u8) -> Result<Self> {
         let interface = Interface::new(shaders);
-        let unit = |shader: &Shader| {
+        let unit = |&shader: &&Shader| {
             let tape = translate(shader, &interface)?;
             let unit = Unit { info: shader.info.clone(), trace: shader.trace.clone(), wave: Wave::new(&tape), tape };
             Ok((shader.stage(), unit))

@@ -1,0 +1,166 @@
+//! Runs any pipeline on made-up inputs: a mesh, textures, and values for its uniforms and buffers.
+//!
+//! The picture comes in passes that shade ever more of its quads, each quad once, so a coarse one is ready early.
+
+mod buffers;
+mod images;
+mod mesh;
+mod silhouette;
+mod values;
+
+use base::pipeline::{DescriptorKind, ScalarKind};
+use base::run::{BufferTable, Inputs, Picture, Uniform};
+use base::{Api, Diagnostic};
+
+use crate::raster::{self, RasterState};
+use crate::{Context, Descriptor, Draw, Format, Framebuffer, Geometry, Numeric, Program, Result, Selection, Watch};
+
+const MAX_EXTENT: u32 = 2048;
+const COARSEST_STRIDE: u32 = 8;
+/// Twice the coarsest stride, so that a band has whole blocks.
+const BAND_ROWS: u32 = 16;
+
+/// What the pipeline's first stage is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Work {
+    Draw,
+    Dispatch { workgroup_size: [u32; 3] },
+}
+
+pub struct Scene {
+    pub context: Context,
+    program: Program,
+    work: Work,
+    inputs: Inputs,
+    buffers: buffers::Buffers,
+    framebuffer: Framebuffer,
+    geometry: Option<(Draw, Geometry)>,
+    /// The part of the picture to shade next; `None` once all is done.
+    next: Option<Selection>,
+    finest_stride: u32,
+}
+
+impl Scene {
+    pub fn new(mut program: Program, work: Work, inputs: Inputs) -> Result<Self> {
+        if inputs.size.iter().any(|extent| !(1..=MAX_EXTENT).contains(extent)) {
+            return Err(Diagnostic::error(format!("a picture's sides must be from 1 to {MAX_EXTENT} pixels")));
+        }
+        if program.fragment.is_none() && work == Work::Draw {
+            program = silhouette::around(program);
+        }
+        let mut context = Context::default();
+        let buffers = buffers::Buffers::new(&program.pipeline, work, &inputs, &mut context.resources)?;
+        let shown_image = images::bind(&program.pipeline, inputs.size, &mut context.resources);
+        let mut framebuffer = Framebuffer::new(&mut context.resources, inputs.size, &target_formats(&program));
+        if work == Work::Draw {
+            framebuffer.colors[0].clear(&mut context.resources, [0.0, 0.0, 0.0, 1.0]);
+        } else {
+            framebuffer.colors = shown_image.map(crate::Attachment::whole).into_iter().collect();
+        }
+        let next = Some(Selection { stride: COARSEST_STRIDE, refining: false, rows: 0..inputs.size[1].next_multiple_of(BAND_ROWS) });
+        Ok(Self { context, program, work, inputs, buffers, framebuffer, geometry: None, next, finest_stride: 1 })
+    }
+
+    /// The same pipeline from the start, on other inputs.
+    pub fn restarted(self, inputs: Inputs) -> Result<Self> {
+        Self::new(self.program, self.work, inputs)
+    }
+
+    /// Leaves out the passes that are finer than `stride`.
+    pub fn stop_at(&mut self, stride: u32) {
+        self.finest_stride = stride;
+    }
+
+    /// Runs only what the debugger needs in order to record `watch`.
+    pub fn watch(&mut self, watch: Watch) {
+        let rows = if let Watch::Pixel([_, y]) = watch { y & !1..(y | 1).saturating_add(1) } else { 0..0 };
+        self.context.watch = Some(watch);
+        self.next = Some(Selection { rows, ..Selection::ALL });
+    }
+
+    /// Does a little of the work, and tells whether there was any left.
+    pub fn step(&mut self) -> Result<bool> {
+        let Some(selection) = self.next.take() else { return Ok(false) };
+        let context = &mut self.context;
+        if self.work != Work::Draw {
+            self.program.engine.prepare(context)?;
+            return self.program.engine.dispatch(self.inputs.workgroups, context).map(|()| true);
+        }
+        let (draw, geometry) = match &mut self.geometry {
+            Some(known) => known,
+            unknown => {
+                let draw = mesh::draw(&self.program.pipeline, &mut context.resources);
+                self.program.engine.prepare(context)?;
+                let geometry = self.program.engine.run_geometry(&draw, context)?;
+                unknown.insert((draw, geometry))
+            }
+        };
+        let state = RasterState { selection, ..RasterState::new(self.program.pipeline.api, self.inputs.size) };
+        raster::render((draw, geometry), &mut self.program, &state, &self.framebuffer, context)?;
+        let Selection { stride, rows, .. } = state.selection;
+        let (stride, top) = if rows.end < self.inputs.size[1] { (stride, rows.end) } else { (stride / 2, 0) };
+        let goes_on = stride >= self.finest_stride && context.watch.is_none();
+        self.next = goes_on.then_some(Selection { stride, refining: true, rows: top..top + BAND_ROWS });
+        Ok(true)
+    }
+
+    pub fn progress(&self) -> f32 {
+        let Some(next) = &self.next else { return 1.0 };
+        let rows = next.rows.start as f32 / self.inputs.size[1] as f32;
+        if next.refining { (0.25 + 0.75 * rows) / (next.stride * next.stride) as f32 } else { 0.0 }
+    }
+
+    /// For a dispatch it holds the last storage image, or nothing.
+    pub fn framebuffer(&self) -> &Framebuffer {
+        &self.framebuffer
+    }
+
+    pub fn api(&self) -> Api {
+        self.program.pipeline.api
+    }
+
+    pub fn pipeline(&self) -> &base::Pipeline {
+        &self.program.pipeline
+    }
+
+    /// A pixel that has not been shaded yet shows the nearest that has.
+    pub fn picture(&self) -> Option<Picture> {
+        let source = |[x, y]: [u32; 2]| match self.next.as_ref().map(|next| next.stride << u32::from(y >= next.rows.start)) {
+            Some(stride @ 2..) => [x, y].map(|at| at & !(2 * stride - 1)),
+            _ => [x, y],
+        };
+        self.framebuffer.colors.first()?;
+        Some(self.framebuffer.picture(&self.context.resources, self.api() == Api::OpenGl, source))
+    }
+
+    pub fn uniforms(&self) -> &[Uniform] {
+        &self.buffers.uniforms
+    }
+
+    pub fn uses_time(&self) -> bool {
+        self.buffers.uniforms.iter().any(|uniform| values::is_time(&uniform.name))
+    }
+
+    pub fn buffer_tables(&self) -> Vec<BufferTable> {
+        self.buffers.tables(&self.program.pipeline, &self.context.resources)
+    }
+}
+
+fn target_formats(program: &Program) -> Vec<Format> {
+    let targets = &program.pipeline.color_targets;
+    let format = |location| match targets.iter().find(|target| target.location == location).map(|target| target.kind) {
+        Some(ScalarKind::Int) => Format::rgba(32, Numeric::Sint),
+        Some(ScalarKind::Uint) => Format::rgba(32, Numeric::Uint),
+        _ => Format::RGBA8,
+    };
+    (0..=targets.last().map_or(0, |target| target.location.min(7))).map(format).collect()
+}
+
+fn is_buffer(kind: DescriptorKind) -> bool {
+    matches!(kind, DescriptorKind::UniformBuffer | DescriptorKind::StorageBuffer)
+}
+
+/// The descriptors of a binding that go round `distinct` ones.
+fn repeated(distinct: &[Descriptor], count: u32) -> Vec<Descriptor> {
+    distinct.iter().copied().cycle().take(count as usize).collect()
+}
