@@ -3,9 +3,12 @@
 #![doc(hidden)]
 
 pub mod arguments;
+pub mod bisect;
 pub mod compile;
 pub mod failure;
 pub mod files;
 mod json;
 pub mod link;
 pub mod passes;
+pub mod reduce;
+pub mod test;

@@ -35,8 +35,12 @@ pub(crate) fn link(front: &Front, session: &mut Session) -> Result<Lowered, Diag
 /// Links the stages and runs all the NIR passes.
 pub(crate) fn lower(front: &Front, session: &mut Session) -> Result<Lowered, Diagnostic> {
     let mut lowered = link(front, session)?;
-    nir::pipeline::run(&mut lowered.shaders, &lowered.pipeline, &nir_options(session.target), session)?;
+    optimise(&mut lowered, session)?;
     Ok(lowered)
+}
+
+pub(crate) fn optimise(linked: &mut Lowered, session: &mut Session) -> Result<(), Diagnostic> {
+    nir::pipeline::run(&mut linked.shaders, &linked.pipeline, &nir_options(session.target), session)
 }
 
 fn nir_options(target: Target) -> nir::CompilerOptions {

@@ -15,6 +15,7 @@ mod explore;
 mod front;
 mod input;
 mod passes;
+pub mod run;
 
 pub use base::report::{Dump, PassDescription, Step, TargetReport};
 pub use base::request::{Content, DumpRequest};

@@ -101,6 +101,12 @@ pub enum Command {
     NoEffect,
 }
 
+impl Command {
+    pub fn runs_shaders(&self) -> bool {
+        matches!(self, Self::DrawRect(_) | Self::DrawArrays { .. } | Self::Compute(_))
+    }
+}
+
 /// A scalar, vector or matrix, column by column.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Value {

@@ -16,6 +16,27 @@ pub enum Scalar {
 }
 
 impl Scalar {
+    pub fn bits_of(self, number: f64) -> u64 {
+        match self {
+            Self::Float => (number as f32).to_bits().into(),
+            Self::Int => (number as i32 as u32).into(),
+            Self::Uint => (number as u32).into(),
+            Self::Double => number.to_bits(),
+            Self::Int64 => number as i64 as u64,
+            Self::Uint64 => number as u64,
+        }
+    }
+
+    pub fn number_of(self, bits: u64) -> f64 {
+        match self {
+            Self::Float => f32::from_bits(bits as u32).into(),
+            Self::Int => (bits as i32).into(),
+            Self::Double => f64::from_bits(bits),
+            Self::Int64 => bits as i64 as f64,
+            Self::Uint | Self::Uint64 => bits as f64,
+        }
+    }
+
     pub fn bytes(self) -> usize {
         match self {
             Self::Float | Self::Int | Self::Uint => 4,

@@ -11,4 +11,4 @@ mod stages;
 mod tape;
 mod translate;
 
-pub use stages::{Interpreter, fragment_traits};
+pub use stages::{Interpreter, fragment_inputs, fragment_traits};

@@ -77,14 +77,17 @@ impl Framebuffer {
         let [width, height] = self.size;
         let target = self.colors[0];
         let integer = target.format(resources).is_integer();
-        let byte = |bits: u32| if integer { bits.min(255) as u8 } else { (f32::from_bits(bits) * 255.0 + 0.5) as u8 };
         let mut rgba = Vec::with_capacity((width * height * 4) as usize);
         for row in 0..height {
             for column in 0..width {
                 let [x, y] = source([column, if bottom_up { height - 1 - row } else { row }]);
-                rgba.extend(target.row(resources, y)[x as usize].map(byte));
+                rgba.extend(bytes_of(target.row(resources, y)[x as usize], integer));
             }
         }
         Picture { width, height, rgba }
     }
+}
+
+pub(crate) fn bytes_of(texel: Texel, is_integer: bool) -> [u8; 4] {
+    texel.map(|bits| if is_integer { bits.min(255) as u8 } else { (f32::from_bits(bits) * 255.0 + 0.5) as u8 })
 }

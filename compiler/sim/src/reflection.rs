@@ -62,3 +62,12 @@ pub(crate) fn read(buffer: &[u8], member: &Member, element: u32) -> Vec<f64> {
 pub(crate) fn little_endian(bytes: &[u8]) -> u64 {
     bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))
 }
+
+/// `path[]` stands for an element of an unsized array of structures.
+pub(crate) fn element_name(member: &Member, element: u32) -> String {
+    match member.array_length {
+        None => member.name.clone(),
+        Some(_) if member.name.contains("[]") => member.name.replacen("[]", &format!("[{element}]"), 1),
+        Some(_) => format!("{}[{element}]", member.name),
+    }
+}

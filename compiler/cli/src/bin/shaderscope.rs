@@ -4,10 +4,13 @@ use std::io::{BufWriter, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
+use shaderscope_cli::bisect::Bisect;
 use shaderscope_cli::compile::{Check, Compile};
 use shaderscope_cli::failure::{Outcome, exit_code};
 use shaderscope_cli::link::Link;
 use shaderscope_cli::passes::Passes;
+use shaderscope_cli::reduce::Reduce;
+use shaderscope_cli::test::Test;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -15,6 +18,8 @@ Examples:
   shaderscope compile a.frag --target cypress --emit clauses
   shaderscope compile a.frag.spv --after opt_algebraic:2
   shaderscope test bug.shader_test --target gfx900      run it in the emulator
+  shaderscope bisect a.frag --fault wrong-algebraic-rule
+  shaderscope reduce bug.shader_test -- ./still-fails   shrink it while a command succeeds
   shaderscope link a.vert a.frag                        a permalink for the page
 
 Exit status: 0 done, 1 the input was refused or a test failed, 2 wrong usage.";
@@ -27,6 +32,12 @@ enum Command {
     Compile(Compile),
     /// Run the front end alone; GLSL needs no main
     Check(Check),
+    /// Run .shader_test files in an emulator or the NIR interpreter
+    Test(Test),
+    /// Run a pipeline after every pass, and name the first that goes wrong
+    Bisect(Bisect),
+    /// Shrink the sources while a fault, an error or a pattern stays
+    Reduce(Reduce),
     /// Print a permalink that holds the sources and options
     Link(Link),
     /// List the passes
@@ -39,6 +50,9 @@ fn run(command: Command, out: &mut impl Write) -> Outcome {
     let outcome = match command {
         Command::Compile(compile) => compile.run(out),
         Command::Check(check) => check.run(),
+        Command::Test(test) => test.run(out),
+        Command::Bisect(bisect) => bisect.run(out),
+        Command::Reduce(reduce) => reduce.run(out),
         Command::Link(link) => link.run(out),
         Command::Passes(passes) => passes.run(out),
         Command::Completions { shell } => {

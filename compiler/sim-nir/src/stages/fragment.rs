@@ -31,6 +31,19 @@ pub fn fragment_traits(shader: &Shader) -> FragmentTraits {
     }
 }
 
+/// The slots that a fragment shader reads, and whether it reads any part of each without interpolating.
+pub fn fragment_inputs(shader: &Shader) -> Vec<(Slot, bool)> {
+    let covers = |first: Option<Slot>, count: u32, slot| {
+        first.is_some_and(|first| (first..=first.offset(count.max(1) - 1)).contains(&slot))
+    };
+    let is_flat = |slot| {
+        let mut variables = shader.variables.with_mode(Mode::ShaderIn);
+        variables
+            .any(|(_, var)| var.interpolation == Interpolation::Flat && covers(var.location, var.slot_count(), slot))
+    };
+    slots_of(shader, Mode::ShaderIn).into_iter().map(|slot| (slot, is_flat(slot))).collect()
+}
+
 /// Whether the intrinsic does the same in every pixel that has the same inputs.
 fn is_pure(intrinsic: Intrinsic) -> bool {
     use Intrinsic::*;

@@ -12,7 +12,7 @@ use base::{Diagnostic, Pipeline, Slot, Stage, Trace};
 use nir::{Info, Intrinsic, Mode, Shader};
 use sim::{Context, Draw, Engine, FragmentBatch, Geometry, QuadOutput, Result};
 
-pub use fragment::fragment_traits;
+pub use fragment::{fragment_inputs, fragment_traits};
 
 use crate::execute::{Doubt, Environment, Wave};
 use crate::interface::{Interface, Word, slots_of};

@@ -3,18 +3,30 @@
 use std::ops::Range;
 
 use base::pipeline::{Binding, BufferRole, DescriptorKind, Topology};
+use base::run::BufferTable;
 use base::{Pipeline, PipelineState};
 use shader_test::{BufferName, DrawRect, Mode};
 
 use super::Runner;
 use super::uniforms::Linked;
 use super::vertices::{self, Arrays};
-use crate::{Descriptor, Draw, Result, raster};
+use crate::{Descriptor, Draw, Plane, Result, raster, table};
 
 impl Runner<'_> {
-    /// The pipeline of the first program that was compiled.
-    pub fn pipeline(&self) -> Option<&Pipeline> {
-        self.programs.first().map(|linked| &linked.program.pipeline)
+    /// All that the last draw or dispatch may have written.
+    pub fn planes(&self) -> Vec<Plane> {
+        let targets: Vec<_> = self.drawn.colors.iter().copied().chain(self.drawn.depth).collect();
+        self.last_pipeline().map(|pipeline| Plane::all(&targets, pipeline, &self.context.resources)).unwrap_or_default()
+    }
+
+    /// The storage buffers as they are now, and as they were before the last draw or dispatch.
+    pub fn buffer_tables(&self) -> Vec<BufferTable> {
+        let tables = |pipeline| table::of_storage(pipeline, &self.context.resources, &self.earlier_contents);
+        self.last_pipeline().map(tables).unwrap_or_default()
+    }
+
+    fn last_pipeline(&self) -> Option<&Pipeline> {
+        self.programs.get(self.last_program).map(|linked| &linked.program.pipeline)
     }
 
     pub(super) fn draw_rect(&mut self, rect: &DrawRect) -> Result<()> {
@@ -108,6 +120,7 @@ impl Runner<'_> {
         });
         self.context.resources.descriptors = descriptors.collect();
         linked.set_built_ins(&self.state, &mut self.context.resources);
+        (self.last_program, self.earlier_contents) = (program, table::starts(&self.context.resources));
         self.programs[program].program.engine.prepare(&mut self.context)
     }
 

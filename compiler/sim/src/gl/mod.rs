@@ -36,6 +36,9 @@ pub struct Runner<'a> {
     next: usize,
     compile: Compile<'a>,
     programs: Vec<Linked>,
+    last_program: usize,
+    /// The start of every buffer as it was before the last draw or dispatch.
+    earlier_contents: Vec<Vec<u8>>,
     /// Every `uniform` command so far. A program catches up with them before it draws.
     assignments: Vec<Assignment>,
     ubo_element: u32,
@@ -51,8 +54,9 @@ pub struct Runner<'a> {
 
 /// The state that is not the rasteriser's.
 struct State {
-    clear_color: [f32; 4],
-    clear_depth: f32,
+    /// `clear` leaves alone what has been given no value.
+    clear_color: Option<[f32; 4]>,
+    clear_depth: Option<f32>,
     depth_func: Compare,
     tolerance: [f32; 4],
     projection: Matrix,
@@ -67,8 +71,8 @@ struct State {
 }
 
 const INITIAL_STATE: State = State {
-    clear_color: [0.0; 4],
-    clear_depth: 1.0,
+    clear_color: None,
+    clear_depth: None,
     depth_func: Compare::Less,
     tolerance: [0.01; 4],
     projection: IDENTITY,
@@ -95,6 +99,8 @@ impl<'a> Runner<'a> {
             next: 0,
             compile,
             programs: Vec::new(),
+            last_program: 0,
+            earlier_contents: Vec::new(),
             assignments: Vec::new(),
             ubo_element: 0,
             attributes: BTreeMap::new(),
@@ -180,8 +186,8 @@ impl<'a> Runner<'a> {
     fn set_state(&mut self, command: Command) {
         let (state, raster) = (&mut self.state, &mut self.raster);
         match command {
-            Command::ClearColor(color) => state.clear_color = color,
-            Command::ClearDepth(depth) => state.clear_depth = depth,
+            Command::ClearColor(color) => state.clear_color = Some(color),
+            Command::ClearDepth(depth) => state.clear_depth = Some(depth),
             Command::Ortho(sides) => {
                 let [width, height] = self.drawn.size.map(|extent| extent as f32);
                 state.projection = built_ins::ortho(sides.unwrap_or([0.0, width, 0.0, height]));
@@ -238,12 +244,16 @@ impl<'a> Runner<'a> {
     }
 
     fn clear(&mut self) {
-        if self.state.clear_depth != 1.0 {
+        if self.state.clear_depth.is_some() {
             self.ensure_depth();
         }
         let resources = &mut self.context.resources;
-        self.drawn.colors.iter().for_each(|target| target.clear(resources, self.state.clear_color));
-        self.drawn.depth.iter().for_each(|target| target.clear(resources, [self.state.clear_depth; 4]));
+        if let Some(color) = self.state.clear_color {
+            self.drawn.colors.iter().for_each(|target| target.clear(resources, color));
+        }
+        if let (Some(depth), Some(target)) = (self.state.clear_depth, self.drawn.depth) {
+            target.clear(resources, [depth; 4]);
+        }
     }
 
     fn bind_framebuffer(&mut self, draw: bool, read: bool, attachments: &Attachments) -> Result<()> {

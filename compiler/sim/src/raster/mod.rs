@@ -14,7 +14,7 @@ use std::ops::Range;
 use base::Api;
 use shader_test::{Compare, PolygonMode};
 
-use crate::{Context, Draw, Framebuffer, Geometry, Program, Result, objection};
+use crate::{Context, Draw, Framebuffer, Geometry, Program, Result, Watch, objection};
 
 pub(crate) const MAX_VIEWPORTS: usize = 16;
 
@@ -63,6 +63,12 @@ pub struct Selection {
 
 impl Selection {
     pub const ALL: Self = Self { stride: 1, refining: false, rows: 0..u32::MAX - 1 };
+
+    /// The least that holds the watched pixel, if a pixel is watched.
+    pub fn around(watch: Watch) -> Self {
+        let rows = if let Watch::Pixel([_, y]) = watch { y & !1..(y | 1).saturating_add(1) } else { 0..0 };
+        Self { rows, ..Self::ALL }
+    }
 
     #[inline]
     fn takes(&self, x: u32, y: u32) -> bool {

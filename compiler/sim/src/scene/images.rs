@@ -15,7 +15,8 @@ const MAX_TEXTURES: usize = 32;
 /// Binds all that is not a buffer, and gives the last storage image that can be shown as a picture.
 pub fn bind(pipeline: &Pipeline, picture_size: [u32; 2], resources: &mut Resources) -> Option<usize> {
     let smooth = Filter::Linear;
-    let sampler = Sampler { mag: smooth, min: smooth, mip: Some(smooth), wrap: [Wrap::Repeat; 3], ..Sampler::default() };
+    let sampler =
+        Sampler { mag: smooth, min: smooth, mip: Some(smooth), wrap: [Wrap::Repeat; 3], ..Sampler::default() };
     let sampler = resources.add_sampler(sampler);
     let (mut made, mut shown) = (Vec::<((ImageType, bool), usize)>::new(), None);
     for binding in pipeline.layout.bindings.iter().filter(|binding| !is_buffer(binding.kind)) {
@@ -24,7 +25,9 @@ pub fn bind(pipeline: &Pipeline, picture_size: [u32; 2], resources: &mut Resourc
         let mut texture = |image: ImageType| {
             let earlier = made.iter().find(|entry| made.len() >= MAX_TEXTURES && entry.0 == (image, is_target));
             let texture = earlier.map(|entry| entry.1);
-            let texture = texture.unwrap_or_else(|| resources.add_texture(generate(image, is_target.then_some(picture_size), made.len())));
+            let texture = texture.unwrap_or_else(|| {
+                resources.add_texture(generate(image, is_target.then_some(picture_size), made.len()))
+            });
             made.push(((image, is_target), texture));
             texture
         };
@@ -49,14 +52,17 @@ fn generate(image: ImageType, picture_size: Option<[u32; 2]>, number: usize) -> 
         ImageDim::Cube => [32, 32, 6 * layers],
         _ => [width, height, layers],
     };
-    let has_mipmaps = picture_size.is_none() && !image.multisampled && !matches!(image.dim, ImageDim::Rect | ImageDim::Buffer);
+    let has_mipmaps =
+        picture_size.is_none() && !image.multisampled && !matches!(image.dim, ImageDim::Rect | ImageDim::Buffer);
     let format = match image.kind {
         ScalarKind::Float => Format::RGBA32F,
         ScalarKind::Int => Format::rgba(32, Numeric::Sint),
         _ => Format::rgba(32, Numeric::Uint),
     };
     let levels = if has_mipmaps { size[0].ilog2() + 1 } else { 1 };
-    let texture = Texture::generate((image.dim, image.arrayed), format, size, levels, |_, size, at| texel(image, number, size, at));
+    let texture = Texture::generate((image.dim, image.arrayed), format, size, levels, |_, size, at| {
+        texel(image, number, size, at)
+    });
     Texture { samples: if image.multisampled { 4 } else { 1 }, ..texture }
 }
 

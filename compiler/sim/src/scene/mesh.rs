@@ -86,9 +86,11 @@ pub fn draw(pipeline: &Pipeline, resources: &mut Resources) -> Draw {
     let (mode, corners) = cell_corners(pipeline);
     let attributes = pipeline.attributes.iter().enumerate();
     let roles: Vec<_> = attributes.clone().map(|(index, attribute)| role(attribute, index == 0)).collect();
-    let is_solid = attributes.clone().any(|(index, attribute)| roles[index] == Role::Position && attribute.components > 2);
+    let is_solid =
+        attributes.clone().any(|(index, attribute)| roles[index] == Role::Position && attribute.components > 2);
     let layout = &pipeline.layout;
-    let mut members = layout.bindings.iter().flat_map(|binding| &binding.buffer.members).chain(&layout.push_constants.members);
+    let mut members =
+        layout.bindings.iter().flat_map(|binding| &binding.buffer.members).chain(&layout.push_constants.members);
     let is_dome = is_solid && (roles.contains(&Role::Normal) || members.any(|member| member.columns > 2));
     let cells = match mode {
         _ if roles.is_empty() => 1,

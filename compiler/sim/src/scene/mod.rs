@@ -13,76 +13,88 @@ use base::run::{BufferTable, Inputs, Picture, Uniform};
 use base::{Api, Diagnostic};
 
 use crate::raster::{self, RasterState};
-use crate::{Context, Descriptor, Draw, Format, Framebuffer, Geometry, Numeric, Program, Result, Selection, Watch};
+use crate::{
+    Context, Descriptor, Draw, Format, Framebuffer, Geometry, Numeric, Plane, Program, Result, Selection, Watch, table,
+};
 
 const MAX_EXTENT: u32 = 2048;
 const COARSEST_STRIDE: u32 = 8;
 /// Twice the coarsest stride, so that a band has whole blocks.
 const BAND_ROWS: u32 = 16;
 
-/// What the pipeline's first stage is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Work {
-    Draw,
-    Dispatch { workgroup_size: [u32; 3] },
-}
-
 pub struct Scene {
     pub context: Context,
     program: Program,
-    work: Work,
+    is_compute: bool,
     inputs: Inputs,
-    buffers: buffers::Buffers,
+    uniforms: Vec<Uniform>,
+    /// The start of every buffer as it was before the run.
+    first_contents: Vec<Vec<u8>>,
+    /// For a dispatch it holds the last storage image, or nothing.
     framebuffer: Framebuffer,
     geometry: Option<(Draw, Geometry)>,
     /// The part of the picture to shade next; `None` once all is done.
     next: Option<Selection>,
-    finest_stride: u32,
+    is_progressive: bool,
 }
 
 impl Scene {
-    pub fn new(mut program: Program, work: Work, inputs: Inputs) -> Result<Self> {
+    pub fn new(mut program: Program, is_compute: bool, inputs: Inputs) -> Result<Self> {
         if inputs.size.iter().any(|extent| !(1..=MAX_EXTENT).contains(extent)) {
             return Err(Diagnostic::error(format!("a picture's sides must be from 1 to {MAX_EXTENT} pixels")));
         }
-        if program.fragment.is_none() && work == Work::Draw {
+        if program.fragment.is_none() && !is_compute {
             program = silhouette::around(program);
         }
         let mut context = Context::default();
-        let buffers = buffers::Buffers::new(&program.pipeline, work, &inputs, &mut context.resources)?;
+        let uniforms = buffers::bind(&program.pipeline, &inputs, &mut context.resources)?;
         let shown_image = images::bind(&program.pipeline, inputs.size, &mut context.resources);
         let mut framebuffer = Framebuffer::new(&mut context.resources, inputs.size, &target_formats(&program));
-        if work == Work::Draw {
-            framebuffer.colors[0].clear(&mut context.resources, [0.0, 0.0, 0.0, 1.0]);
-        } else {
+        framebuffer.colors[0].clear(&mut context.resources, [0.0, 0.0, 0.0, 1.0]);
+        if is_compute {
             framebuffer.colors = shown_image.map(crate::Attachment::whole).into_iter().collect();
         }
-        let next = Some(Selection { stride: COARSEST_STRIDE, refining: false, rows: 0..inputs.size[1].next_multiple_of(BAND_ROWS) });
-        Ok(Self { context, program, work, inputs, buffers, framebuffer, geometry: None, next, finest_stride: 1 })
+        let first_contents = table::starts(&context.resources);
+        let next = Some(Selection {
+            stride: COARSEST_STRIDE,
+            refining: false,
+            rows: 0..inputs.size[1].next_multiple_of(BAND_ROWS),
+        });
+        Ok(Self {
+            context,
+            program,
+            is_compute,
+            inputs,
+            uniforms,
+            first_contents,
+            framebuffer,
+            geometry: None,
+            next,
+            is_progressive: true,
+        })
     }
 
     /// The same pipeline from the start, on other inputs.
     pub fn restarted(self, inputs: Inputs) -> Result<Self> {
-        Self::new(self.program, self.work, inputs)
+        Self::new(self.program, self.is_compute, inputs)
     }
 
-    /// Leaves out the passes that are finer than `stride`.
-    pub fn stop_at(&mut self, stride: u32) {
-        self.finest_stride = stride;
+    /// Shades just `selection`, in one step.
+    pub fn select(&mut self, selection: Selection) {
+        (self.next, self.is_progressive) = (Some(selection), false);
     }
 
     /// Runs only what the debugger needs in order to record `watch`.
     pub fn watch(&mut self, watch: Watch) {
-        let rows = if let Watch::Pixel([_, y]) = watch { y & !1..(y | 1).saturating_add(1) } else { 0..0 };
         self.context.watch = Some(watch);
-        self.next = Some(Selection { rows, ..Selection::ALL });
+        self.select(Selection::around(watch));
     }
 
     /// Does a little of the work, and tells whether there was any left.
     pub fn step(&mut self) -> Result<bool> {
         let Some(selection) = self.next.take() else { return Ok(false) };
         let context = &mut self.context;
-        if self.work != Work::Draw {
+        if self.is_compute {
             self.program.engine.prepare(context)?;
             return self.program.engine.dispatch(self.inputs.workgroups, context).map(|()| true);
         }
@@ -99,7 +111,7 @@ impl Scene {
         raster::render((draw, geometry), &mut self.program, &state, &self.framebuffer, context)?;
         let Selection { stride, rows, .. } = state.selection;
         let (stride, top) = if rows.end < self.inputs.size[1] { (stride, rows.end) } else { (stride / 2, 0) };
-        let goes_on = stride >= self.finest_stride && context.watch.is_none();
+        let goes_on = self.is_progressive && stride > 0;
         self.next = goes_on.then_some(Selection { stride, refining: true, rows: top..top + BAND_ROWS });
         Ok(true)
     }
@@ -110,39 +122,37 @@ impl Scene {
         if next.refining { (0.25 + 0.75 * rows) / (next.stride * next.stride) as f32 } else { 0.0 }
     }
 
-    /// For a dispatch it holds the last storage image, or nothing.
-    pub fn framebuffer(&self) -> &Framebuffer {
-        &self.framebuffer
+    /// All that the shaders may have written.
+    pub fn planes(&self) -> Vec<Plane> {
+        let targets = if self.is_compute { &[][..] } else { &self.framebuffer.colors };
+        Plane::all(targets, &self.program.pipeline, &self.context.resources)
     }
 
     pub fn api(&self) -> Api {
         self.program.pipeline.api
     }
 
-    pub fn pipeline(&self) -> &base::Pipeline {
-        &self.program.pipeline
-    }
-
     /// A pixel that has not been shaded yet shows the nearest that has.
     pub fn picture(&self) -> Option<Picture> {
-        let source = |[x, y]: [u32; 2]| match self.next.as_ref().map(|next| next.stride << u32::from(y >= next.rows.start)) {
-            Some(stride @ 2..) => [x, y].map(|at| at & !(2 * stride - 1)),
-            _ => [x, y],
-        };
+        let source =
+            |[x, y]: [u32; 2]| match self.next.as_ref().map(|next| next.stride << u32::from(y >= next.rows.start)) {
+                Some(stride @ 2..) => [x, y].map(|at| at & !(2 * stride - 1)),
+                _ => [x, y],
+            };
         self.framebuffer.colors.first()?;
         Some(self.framebuffer.picture(&self.context.resources, self.api() == Api::OpenGl, source))
     }
 
     pub fn uniforms(&self) -> &[Uniform] {
-        &self.buffers.uniforms
+        &self.uniforms
     }
 
     pub fn uses_time(&self) -> bool {
-        self.buffers.uniforms.iter().any(|uniform| values::is_time(&uniform.name))
+        self.uniforms.iter().any(|uniform| values::is_time(&uniform.name))
     }
 
     pub fn buffer_tables(&self) -> Vec<BufferTable> {
-        self.buffers.tables(&self.program.pipeline, &self.context.resources)
+        table::of_storage(&self.program.pipeline, &self.context.resources, &self.first_contents)
     }
 }
 

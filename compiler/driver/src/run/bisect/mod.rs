@@ -1,0 +1,214 @@
+//! Verification: runs a pipeline after every pass and on the chip, and names the first pass that goes wrong.
+//!
+//! A pass is blamed for what its validator, the interpreter or the emulator objects to, or for a change in the
+//! results. A change does not count where the results rest on undefined values, or where runs of the first NIR that
+//! round differently change them too.
+
+mod history;
+mod results;
+
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
+
+use base::run::{Bisection, Finding, Inputs, RunRequest, Symptom};
+use base::{IrKind, PassRef, PipelineState, Session};
+use sim::{Budget, Program, Result};
+
+use super::subject::Subject;
+use super::workload::Workload;
+use crate::build;
+use history::{Blame, History};
+use results::Run;
+
+const DOUBTING_RUNS: u32 = 4;
+/// A test that draws with more states than this has only its first ones followed through the passes.
+const MAX_STATES: usize = 4;
+
+/// Runs the request's pipeline after every NIR pass and then, unless `interpret` is set, on its chip.
+pub fn bisect(request: &RunRequest) -> Result<Bisection> {
+    Verifier::new(request, Effort::default())?.verify(None)
+}
+
+/// How much of a run is made.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Effort {
+    /// Shades every so many quads, across and down.
+    pub stride: u32,
+    pub budget: Budget,
+}
+
+impl Default for Effort {
+    fn default() -> Self {
+        Self { stride: 1, budget: Budget::default() }
+    }
+}
+
+/// Gives the engine for one state's history.
+type Pick<'a> = &'a dyn Fn(&History) -> Result<Program>;
+
+pub(super) struct Verifier {
+    subject: Subject,
+    inputs: Inputs,
+    effort: Effort,
+    histories: RefCell<Vec<Rc<History>>>,
+    reference: OnceCell<Run>,
+    doubts: OnceCell<Vec<Run>>,
+    report: RefCell<Bisection>,
+}
+
+fn finding(blame: &Blame, symptom: Symptom, message: String) -> Finding {
+    let Blame { kind, pass, stage } = blame.clone();
+    Finding { kind, pass, stage, symptom, message, differences: Vec::new(), expected: None, found: None }
+}
+
+impl Verifier {
+    pub fn new(request: &RunRequest, effort: Effort) -> Result<Self> {
+        let (histories, reference, doubts, report) = Default::default();
+        Ok(Self {
+            subject: Subject::new(request)?,
+            inputs: request.inputs.clone(),
+            effort,
+            histories,
+            reference,
+            doubts,
+            report,
+        })
+    }
+
+    /// The steps that the first NIR took.
+    pub fn steps(&self) -> u64 {
+        self.reference.get().map_or(0, |run| run.steps)
+    }
+
+    /// With a `suspect`, looks only as far as it takes to tell whether that finding still holds.
+    pub fn verify(&self, suspect: Option<&Finding>) -> Result<Bisection> {
+        let finding = self.search(suspect)?;
+        Ok(Bisection { finding, ..self.report.take() })
+    }
+
+    fn search(&self, suspect: Option<&Finding>) -> Result<Option<Finding>> {
+        let reference = self.run(&|history| history.first(&self.subject, None));
+        let histories = self.histories.borrow().clone();
+        let objection = histories.iter().find_map(|history| history.objection.as_ref());
+        let objection = objection.map(|(blame, message)| finding(blame, Symptom::Invalid, message.clone()));
+        if let Some(error) = &reference.error {
+            return objection.map(Some).ok_or_else(|| error.clone());
+        }
+        let reference = self.reference.get_or_init(|| reference);
+        if suspect.is_some_and(|suspect| suspect.symptom == Symptom::Invalid) {
+            return Ok(objection);
+        }
+        for history in histories.iter().take(MAX_STATES) {
+            if let Some(finding) = self.check_passes(history, suspect) {
+                return Ok(Some(finding));
+            }
+        }
+        if let Some(refusal) =
+            histories.iter().find_map(|history| history.refusal.clone()).filter(|_| objection.is_none())
+        {
+            return Err(refusal);
+        }
+        let runs_chip = !self.subject.interpret && suspect.is_none_or(|suspect| suspect.kind != IrKind::Nir);
+        let on_chip = (runs_chip && histories.iter().all(|history| history.refusal.is_none()))
+            .then(|| self.check_chip(&histories[0]));
+        if reference.is_tainted() {
+            self.note_undefined(reference);
+        }
+        Ok(match (objection, on_chip.flatten()) {
+            (Some(objection), Some(effect)) => {
+                let message = format!("{}; on the chip, {}", objection.message, effect.message);
+                let Finding { differences, expected, found, .. } = effect;
+                Some(Finding { message, differences, expected, found, ..objection })
+            }
+            (objection, effect) => objection.or(effect),
+        })
+    }
+
+    fn history(&self, state: &PipelineState) -> Result<Rc<History>> {
+        if let Some(known) = self.histories.borrow().iter().find(|history| history.state == *state) {
+            return Ok(Rc::clone(known));
+        }
+        let history = Rc::new(History::record(&self.subject, state)?);
+        self.histories.borrow_mut().push(Rc::clone(&history));
+        Ok(history)
+    }
+
+    fn run(&self, pick: Pick) -> Run {
+        self.report.borrow_mut().runs += 1;
+        let workload = Workload::new(&self.subject, &self.inputs, Box::new(|state| pick(&*self.history(state)?)));
+        workload.map_or_else(Run::failed, |workload| Run::observe(workload, self.effort))
+    }
+
+    fn note_undefined(&self, run: &Run) {
+        let cause = run.warnings.first().map(|warning| self.subject.describe(warning)).unwrap_or_default();
+        let note = format!("some results were not compared, since they rest on undefined values: {cause}");
+        let notes = &mut self.report.borrow_mut().notes;
+        if notes.is_empty() {
+            notes.push(note);
+        }
+    }
+
+    /// What is wrong with a run, if anything is.
+    fn judge(&self, blame: &Blame, pick: Pick) -> Option<Finding> {
+        let (run, reference) = (self.run(pick), self.reference.get()?);
+        if run.error.is_none() && run.observations == reference.observations {
+            return None;
+        }
+        let doubting = |seed| self.run(&|history| history.first(&self.subject, Some(seed)));
+        let doubts = self.doubts.get_or_init(|| (0..DOUBTING_RUNS).map(doubting).collect());
+        let tainted = std::iter::once(reference).chain(doubts).find(|run| run.is_tainted());
+        tainted.inspect(|run| self.note_undefined(run));
+        if let Some(error) = &run.error {
+            // An undefined value may well lead to an endless loop, or to poison in an export.
+            return (!reference.is_tainted()).then(|| finding(blame, Symptom::Trapped, self.subject.describe(error)));
+        }
+        let mismatch = results::compare(reference, doubts, &run)?;
+        let first = &mismatch.differences[0];
+        let message =
+            format!("{} values changed: {} is {}, not {}", mismatch.count, first.place, first.found, first.expected);
+        let results::Mismatch { differences, expected, found, .. } = mismatch;
+        Some(Finding { differences, expected, found, ..finding(blame, Symptom::Mismatch, message) })
+    }
+
+    fn check_passes(&self, history: &History, suspect: Option<&Finding>) -> Option<Finding> {
+        let is_wanted = |at: usize| {
+            let is_suspect = |at: usize| {
+                history.snapshots.get(at).is_some_and(|snapshot| {
+                    suspect.is_some_and(|suspect| suspect.pass.name == snapshot.blame.pass.name)
+                })
+            };
+            suspect.is_none() || is_suspect(at) || is_suspect(at + 1) || at + 1 == history.snapshots.len()
+        };
+        history.snapshots.iter().enumerate().filter(|(at, _)| is_wanted(*at)).find_map(|(_, snapshot)| {
+            self.judge(&snapshot.blame, &|other| {
+                if other.state == history.state {
+                    other.interpreted(&self.subject, &snapshot.shaders, None)
+                } else {
+                    other.first(&self.subject, None)
+                }
+            })
+        })
+    }
+
+    /// The back ends' own IRs can't be run, so a pass of theirs is blamed if all is well without it.
+    fn check_chip(&self, history: &History) -> Option<Finding> {
+        let last = Blame { kind: IrKind::Isa, pass: PassRef { name: "assemble".to_owned(), run: 1 }, stage: None };
+        let found = self.judge(&last, &|history| {
+            self.subject.emulated(&history.last, &history.executables, history.stand_in.as_ref())
+        })?;
+        let is_cure = |blame: &&Blame| self.judge(blame, &|history| self.without(history, &blame.pass.name)).is_none();
+        let cure = history.optional_back_end_passes.iter().rev().filter(|_| history.objection.is_none()).find(is_cure);
+        Some(match cure.cloned() {
+            Some(Blame { kind, pass, .. }) => Finding { kind, pass, ..found },
+            None => found,
+        })
+    }
+
+    fn without(&self, history: &History, pass: &str) -> Result<Program> {
+        let mut options = self.subject.options_for(&history.state);
+        options.skip.push(pass.to_owned());
+        let mut session = Session::new(self.subject.target, &options);
+        let lowered = build::lower(&self.subject.front, &mut session)?;
+        self.subject.emulated(&lowered, &build::generate(&lowered, &mut session)?, history.stand_in.as_ref())
+    }
+}

@@ -1,0 +1,98 @@
+//! What a run left in its framebuffers, images and buffers, and where two runs differ in a way that counts.
+
+use base::Diagnostic;
+use base::run::{Difference, Picture};
+use shader_test::Command;
+use sim::{Plane, Selection};
+
+use super::Effort;
+use crate::run::workload::Workload;
+
+const MAX_LISTED: usize = 8;
+/// Later results of a long test are not kept once the earlier ones take this many words.
+const MAX_KEPT_WORDS: usize = 1 << 23;
+
+#[derive(Default)]
+pub struct Run {
+    pub observations: Vec<Vec<Plane>>,
+    /// For each observation, whether an undefined value has reached it.
+    tainted: Vec<bool>,
+    pub warnings: Vec<Diagnostic>,
+    pub error: Option<Diagnostic>,
+    pub steps: u64,
+    kept_words: usize,
+}
+
+impl Run {
+    pub fn failed(error: Diagnostic) -> Self {
+        Self { error: Some(error), ..Self::default() }
+    }
+
+    pub fn is_tainted(&self) -> bool {
+        self.tainted.contains(&true)
+    }
+
+    /// Looks at the results before each probe or clear that follows a draw, and at the end.
+    pub fn observe(mut workload: Workload, effort: Effort) -> Self {
+        let mut run = Self::default();
+        workload.context().budget = effort.budget;
+        match &mut workload {
+            Workload::Test(runner) => runner.select(Selection { stride: effort.stride, ..Selection::ALL }),
+            Workload::Scene(scene) => scene.select(Selection { stride: effort.stride, ..Selection::ALL }),
+        }
+        let mut has_drawn = matches!(workload, Workload::Scene(_));
+        while let Some(command) = workload.next_command() {
+            if matches!(command, Command::Probe(_) | Command::Clear) && std::mem::take(&mut has_drawn) {
+                run.look_at(&mut workload);
+            }
+            has_drawn |= command.runs_shaders();
+            if let Err(error) = workload.step() {
+                return Self::failed(error);
+            }
+            if command == Command::Clear && run.observations.last().is_none_or(|planes| planes.len() == 1) {
+                workload.context().saw_undefined = false;
+            }
+        }
+        if let Err(error) = workload.finish() {
+            return Self::failed(error);
+        }
+        if has_drawn {
+            run.look_at(&mut workload);
+        }
+        let context = workload.context();
+        Self { warnings: std::mem::take(&mut context.warnings), steps: context.budget.spent(), ..run }
+    }
+
+    fn look_at(&mut self, workload: &mut Workload) {
+        if self.kept_words < MAX_KEPT_WORDS {
+            let planes = match workload {
+                Workload::Test(runner) => runner.planes(),
+                Workload::Scene(scene) => scene.planes(),
+            };
+            self.kept_words += planes.iter().map(Plane::kept_words).sum::<usize>();
+            self.observations.push(planes);
+            self.tainted.push(workload.context().saw_undefined);
+        }
+    }
+}
+
+pub struct Mismatch {
+    pub count: usize,
+    pub differences: Vec<Difference>,
+    pub expected: Option<Picture>,
+    pub found: Option<Picture>,
+}
+
+/// The first plane in which `run` differs from `reference` by more than the `doubts` can explain.
+pub fn compare(reference: &Run, doubts: &[Run], run: &Run) -> Option<Mismatch> {
+    let is_reliable =
+        |at: usize| std::iter::once(reference).chain(doubts).all(|run| run.tainted.get(at) == Some(&false));
+    let observations = reference.observations.iter().zip(&run.observations).enumerate();
+    observations.filter(|(at, _)| is_reliable(*at)).find_map(|(at, (expected, found))| {
+        expected.iter().zip(found).enumerate().find_map(|(plane, (expected, found))| {
+            let alternatives: Vec<_> = doubts.iter().filter_map(|doubt| doubt.observations[at].get(plane)).collect();
+            let (count, differences) = expected.differences(found, &alternatives, MAX_LISTED);
+            (count > 0).then(|| Mismatch { count, differences, expected: expected.picture(), found: found.picture() })
+        })
+    })
+}

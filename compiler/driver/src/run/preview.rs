@@ -1,0 +1,112 @@
+//! The page's preview, which runs in slices, and its wave debugger.
+
+use std::rc::Rc;
+
+use base::run::{Debugged, Inputs, Preview, RunRequest, Watch};
+use base::{Api, Diagnostic};
+use shader_test::Command;
+use sim::{Result, Selection};
+
+use super::subject::Subject;
+use super::workload::{Workload, active_test, test_uniforms};
+
+/// About 30 ms of an emulator's work.
+const SLICE_STEPS: u64 = 150_000;
+
+/// A run that is made a slice at a time.
+pub struct Previewer {
+    subject: Rc<Subject>,
+    inputs: Inputs,
+    /// Or the error that kept it from starting.
+    workload: Result<Workload<'static>>,
+    error: Option<Diagnostic>,
+    is_done: bool,
+}
+
+fn start(subject: &Rc<Subject>, inputs: &Inputs) -> Result<Workload<'static>> {
+    let compiled = Rc::clone(subject);
+    Workload::new(subject, inputs, Box::new(move |state| compiled.program(state)))
+}
+
+impl Previewer {
+    pub fn new(request: &RunRequest) -> Result<Self> {
+        let subject = Rc::new(Subject::new(request)?);
+        let workload = Ok(start(&subject, &request.inputs)?);
+        Ok(Self { subject, inputs: request.inputs.clone(), workload, error: None, is_done: false })
+    }
+
+    /// Starts again on other inputs. A scene is not compiled again for that.
+    pub fn restart(&mut self, inputs: Inputs) {
+        self.workload = match std::mem::replace(&mut self.workload, Err(Diagnostic::error("the preview has no inputs")))
+        {
+            Ok(Workload::Scene(scene)) => scene.restarted(inputs.clone()).map(|scene| Workload::Scene(Box::new(scene))),
+            _ => start(&self.subject, &inputs),
+        };
+        (self.inputs, self.error, self.is_done) = (inputs, None, false);
+    }
+
+    /// Does one slice of the work, and gives all that is known by now.
+    pub fn advance(&mut self) -> Preview {
+        let workload = match &mut self.workload {
+            Ok(workload) => workload,
+            Err(error) => return Preview { progress: 1.0, diagnostics: vec![error.clone()], ..Preview::default() },
+        };
+        let stop_at = workload.context().budget.spent() + SLICE_STEPS;
+        while !self.is_done && workload.context().budget.spent() < stop_at {
+            self.is_done = !workload.step().unwrap_or_else(|error| {
+                self.error = Some(error);
+                false
+            });
+        }
+        let diagnostics = workload.context().warnings.iter().chain(&self.error).cloned().collect();
+        let mut preview = Preview { picture: workload.picture(), diagnostics, ..Preview::default() };
+        match workload {
+            Workload::Test(runner) => {
+                (preview.progress, preview.probes) = (runner.progress(), runner.probes.clone());
+                preview.uniforms =
+                    active_test(&self.subject).map(|test| test_uniforms(test, &self.inputs)).unwrap_or_default();
+                preview.buffers = runner.buffer_tables();
+            }
+            Workload::Scene(scene) => {
+                (preview.progress, preview.uses_time) = (scene.progress(), scene.uses_time());
+                (preview.uniforms, preview.buffers) = (scene.uniforms().to_vec(), scene.buffer_tables());
+            }
+        }
+        preview.progress = if self.is_done { 1.0 } else { preview.progress.min(0.999) };
+        preview
+    }
+}
+
+/// Records the wave of the machine code that runs `watch`; in a test, that of the last draw which does.
+pub fn debug(request: &RunRequest, watch: Watch) -> Debugged {
+    let started = Subject::new(&RunRequest { interpret: false, ..request.clone() }).map(Rc::new);
+    let mut workload = match started.and_then(|subject| watching(&subject, &request.inputs, watch)) {
+        Ok(workload) => workload,
+        Err(error) => return Debugged { trace: None, error: Some(error) },
+    };
+    let error = workload.finish().err();
+    let trace = workload.context().trace.take();
+    let missed = || Diagnostic::warning("no wave runs that pixel or invocation");
+    Debugged { error: error.or_else(|| trace.is_none().then(missed)), trace }
+}
+
+fn watching(subject: &Rc<Subject>, inputs: &Inputs, watch: Watch) -> Result<Workload<'static>> {
+    let in_rows_of = |height: u32, api: Api| match watch {
+        Watch::Pixel([x, y]) if api == Api::OpenGl && y < height => Watch::Pixel([x, height - 1 - y]),
+        other => other,
+    };
+    let mut workload = start(subject, inputs)?;
+    match &mut workload {
+        Workload::Scene(scene) => scene.watch(in_rows_of(inputs.size[1], scene.api())),
+        Workload::Test(runner) => {
+            let watch = in_rows_of(runner.framebuffer().size[1], Api::OpenGl);
+            runner.context.watch = Some(watch);
+            // Other pixels matter only where a later draw can read them.
+            let mut commands = active_test(subject).into_iter().flat_map(|test| &test.commands);
+            if !commands.any(|statement| matches!(statement.command, Command::Framebuffer { .. })) {
+                runner.select(Selection::around(watch));
+            }
+        }
+    }
+    Ok(workload)
+}

@@ -1,0 +1,54 @@
+//! Lists the start of each storage buffer, member by member.
+
+use base::Pipeline;
+use base::pipeline::{Binding, DescriptorKind, Member, ScalarKind};
+use base::run::{BufferRow, BufferTable};
+
+use crate::{Resources, reflection};
+
+const MAX_ROWS: usize = 256;
+const LISTED_BYTES: usize = 16384;
+
+/// As much of each buffer as a table shows.
+pub(crate) fn starts(resources: &Resources) -> Vec<Vec<u8>> {
+    resources.buffers.iter().map(|bytes| bytes[..bytes.len().min(LISTED_BYTES)].to_vec()).collect()
+}
+
+/// `before` is what [`starts`] gave earlier.
+pub(crate) fn of_storage(pipeline: &Pipeline, resources: &Resources, before: &[Vec<u8>]) -> Vec<BufferTable> {
+    let storage = pipeline.layout.bindings.iter().filter(|binding| binding.kind == DescriptorKind::StorageBuffer);
+    let table = |binding: &Binding| {
+        let buffer = resources.descriptor(binding.set, binding.binding, 0).buffer;
+        let (before, after) = (before.get(buffer).map_or(&[][..], Vec::as_slice), &resources.buffers[buffer]);
+        let row = |(offset, member, element)| BufferRow {
+            name: reflection::element_name(member, element),
+            offset,
+            before: show(before, member, element),
+            after: show(after, member, element),
+        };
+        let rows = first_elements(binding, after.len().min(LISTED_BYTES) as u32).into_iter().map(row).collect();
+        BufferTable { name: binding.name.clone(), bytes: after.len() as u32, rows }
+    };
+    storage.map(table).collect()
+}
+
+/// Each with its offset, which is below `end`, in the order of their offsets.
+fn first_elements(binding: &Binding, end: u32) -> Vec<(u32, &Member, u32)> {
+    let mut rows = Vec::new();
+    for member in binding.buffer.members.iter().take(MAX_ROWS) {
+        let length = member.array_length.map_or(1, |length| if length == 0 { u32::MAX } else { length });
+        let offset = |element: u32| member.offset.saturating_add(element.saturating_mul(member.array_stride));
+        rows.extend(
+            (0..length).take(MAX_ROWS).map(|element| (offset(element), member, element)).filter(|row| row.0 < end),
+        );
+    }
+    rows.sort_by_key(|row| row.0);
+    rows.truncate(MAX_ROWS);
+    rows
+}
+
+fn show(buffer: &[u8], member: &Member, element: u32) -> String {
+    let number =
+        |value: f64| if member.kind == ScalarKind::Float { format!("{:?}", value as f32) } else { value.to_string() };
+    reflection::read(buffer, member, element).into_iter().map(number).collect::<Vec<_>>().join(", ")
+}
