@@ -4,6 +4,7 @@ mod diagnostic;
 pub mod executable;
 mod fault;
 pub mod listing;
+pub mod log;
 mod options;
 mod pass;
 pub mod pipeline;

@@ -75,8 +75,7 @@ fn parse_spec_constant(text: &str) -> Result<(u32, String), &'static str> {
 
 impl CompilerFlags {
     /// Adds the flags to the options that a link brought, or to the defaults.
-    pub fn apply(&self, mut options: Options, target: Target) -> Outcome<Options> {
-        self.check(target).map_err(Failure::Usage)?;
+    pub fn add_to(&self, mut options: Options) -> Options {
         options.skip.extend(self.skip.iter().cloned());
         options.wave = self.wave.or(options.wave);
         options.ngg = self.ngg.map(|switch| switch == Switch::On).or(options.ngg);
@@ -89,6 +88,13 @@ impl CompilerFlags {
         options.defines.extend(defines.map(|(name, value)| (name.to_owned(), value.to_owned())));
         options.spec_constants.extend(self.spec.iter().cloned());
         options.state = self.state.clone().unwrap_or(options.state);
+        options
+    }
+
+    /// Also checks the flags against the chip, and warns of faults.
+    pub fn apply(&self, options: Options, target: Target) -> Outcome<Options> {
+        self.check(target).map_err(Failure::Usage)?;
+        let options = self.add_to(options);
         let warning = |fault: &Fault| Diagnostic::warning(format!("deliberate fault {fault} is on: {}", fault.about()));
         show(&options.faults.iter().map(warning).collect::<Vec<_>>(), &[]);
         Ok(options)

@@ -6,7 +6,9 @@ use std::time::{Duration, Instant};
 
 use clap::{Args, ValueEnum};
 use link::{Provenance, Workspace};
-use shaderscope::{Diagnostic, Dump, DumpRequest, Executable, Family, IrKind, PassRef, Report, Request, Target};
+use shaderscope::{
+    Diagnostic, Dump, DumpRequest, Executable, Family, IrKind, Listing, PassRef, Report, Request, Target,
+};
 
 use crate::arguments::PipelineArguments;
 use crate::failure::{Failure, Outcome, show, show_report};
@@ -144,11 +146,9 @@ pub fn print_dumps(report: &Report, after: Option<&PassRef>, out: &mut impl Writ
     Ok(())
 }
 
-fn print_code(dump: &Dump, executable: &Executable, out: &mut impl Write) -> Outcome {
-    let parts: Vec<String> = executable.parts.iter().map(ToString::to_string).collect();
-    writeln!(out, "; {} on {} as {}", parts.join("+"), executable.target, executable.stats.hardware_stage)?;
-    let width = if executable.target.family() == Family::Gcn { 60 } else { 90 };
-    for line in &dump.listing.lines {
+pub fn print_with_words(listing: &Listing, target: Target, out: &mut impl Write) -> Outcome {
+    let width = if target.family() == Family::Gcn { 60 } else { 90 };
+    for line in &listing.lines {
         let words: Vec<String> = line.words.iter().map(|word| format!("{word:08x}")).collect();
         if words.is_empty() {
             writeln!(out, "{}", line.text)
@@ -156,6 +156,13 @@ fn print_code(dump: &Dump, executable: &Executable, out: &mut impl Write) -> Out
             writeln!(out, "{:width$} ; {}", line.text, words.join(" "))
         }?;
     }
+    Ok(())
+}
+
+fn print_code(dump: &Dump, executable: &Executable, out: &mut impl Write) -> Outcome {
+    let parts: Vec<String> = executable.parts.iter().map(ToString::to_string).collect();
+    writeln!(out, "; {} on {} as {}", parts.join("+"), executable.target, executable.stats.hardware_stage)?;
+    print_with_words(&dump.listing, executable.target, out)?;
     let figures: Vec<String> =
         executable.stats.figures.iter().map(|stat| format!("{} {}", stat.name, stat.value)).collect();
     writeln!(out, "; {}", figures.join(", "))?;

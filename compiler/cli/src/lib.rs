@@ -5,10 +5,12 @@
 pub mod arguments;
 pub mod bisect;
 pub mod compile;
+pub mod disasm;
 pub mod failure;
 pub mod files;
 mod json;
 pub mod link;
 pub mod passes;
 pub mod reduce;
+pub mod report;
 pub mod test;

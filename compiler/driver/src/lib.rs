@@ -12,6 +12,7 @@
 
 mod build;
 mod explore;
+mod foreign;
 mod front;
 mod input;
 mod passes;
@@ -24,6 +25,7 @@ pub use base::{
     Severity, Source, SourceFile, Span, Stage, Target,
 };
 pub use explore::{explore, first_nir};
+pub use foreign::{disassemble, read_log};
 pub use front::{check, to_spirv};
 #[doc(hidden)]
 pub use input::included_names;

@@ -6,10 +6,12 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 use shaderscope_cli::bisect::Bisect;
 use shaderscope_cli::compile::{Check, Compile};
+use shaderscope_cli::disasm::{Disasm, Log};
 use shaderscope_cli::failure::{Outcome, exit_code};
 use shaderscope_cli::link::Link;
 use shaderscope_cli::passes::Passes;
 use shaderscope_cli::reduce::Reduce;
+use shaderscope_cli::report::Report;
 use shaderscope_cli::test::Test;
 
 const EXAMPLES: &str = "\
@@ -40,6 +42,12 @@ enum Command {
     Reduce(Reduce),
     /// Print a permalink that holds the sources and options
     Link(Link),
+    /// List the statistics of many pipelines, or compare two sets of options on them
+    Report(Report),
+    /// Disassemble raw machine code
+    Disasm(Disasm),
+    /// Split a debug log of real Mesa into shaders and steps
+    Log(Log),
     /// List the passes
     Passes(Passes),
     /// Print a completion script for a shell
@@ -54,6 +62,9 @@ fn run(command: Command, out: &mut impl Write) -> Outcome {
         Command::Bisect(bisect) => bisect.run(out),
         Command::Reduce(reduce) => reduce.run(out),
         Command::Link(link) => link.run(out),
+        Command::Report(report) => report.run(out),
+        Command::Disasm(disasm) => disasm.run(out),
+        Command::Log(log) => log.run(out),
         Command::Passes(passes) => passes.run(out),
         Command::Completions { shell } => {
             let mut script = Vec::new();
