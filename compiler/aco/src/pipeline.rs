@@ -10,13 +10,22 @@ use crate::{Program, assembler, print, statistics, validate};
 
 pub const PASSES: &[&PassInfo] = &[
     &lower_phis::PASS,
+    &value_numbering::PASS,
+    &optimizer::PROPAGATE,
+    &dead_code::PASS,
+    &optimizer::COMBINE,
     &insert_exec_mask::PASS,
+    &scheduler::PASS,
     &lower_special_registers::PASS,
+    &spill::PASS,
     &register_allocation::PASS,
     &ssa_elimination::PASS,
     &lower_to_hw::PASS,
     &lower_branches::PASS,
+    &jump_threading::PASS,
+    &optimize_post_ra::PASS,
     &select_encodings::PASS,
+    &schedule_ilp::PASS,
     &insert_waitcnt::PASS,
     &insert_nops::PASS,
     &form_hard_clauses::PASS,
@@ -31,14 +40,29 @@ pub fn compile(mut program: Program, session: &mut Session) -> Result<Executable
 
 fn lower(program: &mut Program, session: &mut Session) -> Result<(), Diagnostic> {
     run(session, program, &lower_phis::PASS, lower_phis::run)?;
+    run(session, program, &value_numbering::PASS, value_numbering::run)?;
+    run(session, program, &optimizer::PROPAGATE, optimizer::propagate)?;
+    run(session, program, &dead_code::PASS, dead_code::run)?;
+    run(session, program, &optimizer::COMBINE, optimizer::combine)?;
+    run(session, program, &dead_code::PASS, dead_code::run)?;
     run(session, program, &insert_exec_mask::PASS, insert_exec_mask::run)?;
+    run(session, program, &scheduler::PASS, scheduler::run)?;
     run(session, program, &lower_special_registers::PASS, lower_special_registers::run)?;
-    let live = Liveness::new(program);
+    let mut live = Liveness::new(program);
+    session.run(&spill::PASS, program, |program, _| spill::run(program, &mut live))?;
     session.run(&register_allocation::PASS, program, |program, _| register_allocation::run(program, &live))?;
     run(session, program, &ssa_elimination::PASS, ssa_elimination::run)?;
     run(session, program, &lower_to_hw::PASS, lower_to_hw::run)?;
     run(session, program, &lower_branches::PASS, lower_branches::run)?;
+    // Each can give the other more to do: a dropped branch leaves exec unread, and a dropped write empties a block.
+    for _ in 0..2 {
+        run(session, program, &jump_threading::PASS, jump_threading::run)?;
+        if !run(session, program, &optimize_post_ra::PASS, optimize_post_ra::run)? {
+            break;
+        }
+    }
     run(session, program, &select_encodings::PASS, select_encodings::run)?;
+    run(session, program, &schedule_ilp::PASS, schedule_ilp::run)?;
     run(session, program, &insert_waitcnt::PASS, insert_waitcnt::run)?;
     run(session, program, &insert_nops::PASS, insert_nops::run)?;
     run(session, program, &form_hard_clauses::PASS, form_hard_clauses::run)?;
@@ -69,7 +93,7 @@ fn assemble(mut program: Program, session: &mut Session) -> Result<Executable, D
     program.config.sgprs = occupancy::allocated_sgprs(&program, assembly.sgprs);
     let executable = Executable {
         target: program.target,
-        parts: program.parts.clone(),
+        parts: program.executable_parts(),
         wave_size: program.wave.0,
         code: assembly.bytes(),
         hardware: Hardware::Gcn(program.config.clone()),

@@ -3,7 +3,7 @@
 use base::{InstrId, Trace};
 use gcn_isa::{Flags, Opcode, Reg};
 
-use crate::{Definition, Instruction, Operand, Program, Temp, Temps, Wave};
+use crate::{Definition, Instruction, Operand, Program, Pseudo, RegClass, Temp, Temps, Wave};
 
 pub struct Writer {
     pub instructions: Vec<Instruction>,
@@ -67,6 +67,26 @@ impl Writer {
         let result = temps.make(self.wave.mask());
         self.mask_op_into(temps, wide, result.into(), operands);
         result.into()
+    }
+
+    /// The dwords of a vector.
+    pub fn split(&mut self, temps: &mut Temps, vector: Operand) -> Vec<Temp> {
+        let parts: Vec<Temp> = (0..vector.size()).map(|_| temps.make(vector.class().resized(1))).collect();
+        self.add(
+            parts.iter().fold(Instruction::new(Pseudo::SplitVector, &[vector]), |split, &part| split.defining(part)),
+        );
+        parts
+    }
+
+    /// Copies VGPRs that are the same in all active lanes to SGPRs.
+    pub fn read_first_lane(&mut self, temps: &mut Temps, result: Temp, value: Operand) {
+        let mut vector = Instruction::new(Pseudo::CreateVector, &[]).defining(result);
+        for part in self.split(temps, value) {
+            let scalar = temps.make(RegClass::S1);
+            self.add(Instruction::new(Opcode::v_readfirstlane_b32, &[part.into()]).defining(scalar));
+            vector.operands.push(scalar.into());
+        }
+        self.add(vector);
     }
 
     pub fn copy(&mut self, result: Temp, value: Operand) -> Operand {

@@ -2,6 +2,7 @@
 
 pub mod dataflow;
 pub mod dominance;
+pub mod exec_regions;
 pub mod liveness;
 pub mod occupancy;
 pub mod registers;

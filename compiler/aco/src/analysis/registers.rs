@@ -24,6 +24,10 @@ impl RegisterSet {
         registers.any(|register| self.0[register / 64] >> (register % 64) & 1 != 0)
     }
 
+    pub fn meets(&self, other: &Self) -> bool {
+        self.0.iter().zip(other.0).fold(0, |common, (own, other)| common | own & other) != 0
+    }
+
     fn unite(&mut self, other: &Self) {
         self.0.iter_mut().zip(other.0).for_each(|(own, other)| *own |= other);
     }

@@ -160,6 +160,12 @@ impl Program {
         }
     }
 
+    /// An extra program lists the stage that it serves after itself, but that stage is not in it.
+    pub fn executable_parts(&self) -> Vec<Part> {
+        let is_extra = !matches!(self.parts.first(), Some(Part::Stage(_)));
+        self.parts.iter().copied().take(if is_extra { 1 } else { usize::MAX }).collect()
+    }
+
     pub fn level(&self) -> GfxLevel {
         self.chip.level
     }

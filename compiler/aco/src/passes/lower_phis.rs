@@ -85,18 +85,8 @@ impl Lowering<'_> {
         if operand.is_sgpr() && class.is_vgpr() {
             *operand = self.writer.copy(temps.make(class), *operand);
         } else if operand.is_vgpr() && !class.is_vgpr() {
-            let mut split = Instruction::new(Pseudo::SplitVector, &[*operand]);
-            split.definitions.extend((0..class.size()).map(|_| temps.make(RegClass::V1).into()));
-            let parts: Vec<Temp> = split.results().collect();
-            self.writer.add(split);
-            let mut vector = Instruction::new(Pseudo::CreateVector, &[]).defining(temps.make(class));
-            for part in parts {
-                let scalar = temps.make(RegClass::S1);
-                self.writer.add(Instruction::new(Opcode::v_readfirstlane_b32, &[part.into()]).defining(scalar));
-                vector.operands.push(scalar.into());
-            }
-            *operand = vector.definitions[0].read();
-            self.writer.add(vector);
+            let scalar = temps.make(class);
+            self.writer.read_first_lane(temps, scalar, std::mem::replace(operand, scalar.into()));
         } else {
             return;
         }

@@ -7,8 +7,7 @@ use gcn_isa::{Buffer, Fields, Flat, Format, GfxLevel, Opcode, Reg};
 use super::Lowering;
 use crate::{Instruction, Operand};
 
-/// GFX9 keeps the address in this pair of special SGPRs, and GFX10 in two hardware registers.
-const FLAT_SCRATCH: Reg = Reg(102);
+/// GFX10 keeps the address in two hardware registers, of which this is the first.
 const FLAT_SCRATCH_HARDWARE_REGISTER: u16 = 20;
 const ALL_32_BITS: u16 = 31 << 11;
 
@@ -29,7 +28,7 @@ impl Lowering {
         }
         let sum = match level {
             GfxLevel::Gfx8 => Operand::register(self.spare.descriptor, 4),
-            GfxLevel::Gfx9 => Operand::register(FLAT_SCRATCH, 2),
+            GfxLevel::Gfx9 => Operand::register(Reg::FLAT_SCRATCH, 2),
             _ => address,
         };
         self.emit(Opcode::s_add_u32, sum.dword(0), &[base.dword(0), offset]);

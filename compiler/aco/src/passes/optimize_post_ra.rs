@@ -1,0 +1,150 @@
+//! Tidies the scalar code around exec and m0, which only shows its waste once registers and branches are known.
+
+use base::{PassInfo, pass};
+use gcn_isa::Opcode::{self, *};
+use gcn_isa::{Flags, Reg};
+
+use crate::analysis::registers::{LiveRegisters, RegisterSet};
+use crate::{Attributes, BlockId, Definition, Instruction, Operand, Program, Wave, legality};
+
+pub const PASS: PassInfo = pass!(
+    optional "optimize_post_ra",
+    "Drops writes of exec and of SGPRs that nothing reads, and lets instructions write exec or m0 themselves."
+);
+
+/// How far back the instruction that makes a copied value is looked for.
+const REACH: usize = 8;
+
+pub fn run(program: &mut Program) -> bool {
+    let live = LiveRegisters::new(program);
+    let mut changed = false;
+    for block in program.block_ids() {
+        changed |= shorten_break(program, block, &live).is_some();
+    }
+    let live = if changed { LiveRegisters::new(program) } else { live };
+    for block in program.block_ids() {
+        let mut after = live.at_end(program, block);
+        let mut rest = std::mem::take(&mut program[block].instructions);
+        let mut kept = Vec::with_capacity(rest.len());
+        while let Some(mut instr) = rest.pop() {
+            if instr.is_salu() {
+                changed |= drop_unused_save(program.wave, &mut instr, &after);
+                if is_dead(&instr, &after) || fold_into_producer(program, &mut rest, &instr, &after).is_some() {
+                    changed = true;
+                    continue;
+                }
+            }
+            live.step_back(&mut after, &instr);
+            kept.push(instr);
+        }
+        kept.reverse();
+        program[block].instructions = kept;
+    }
+    changed
+}
+
+fn is_dead(instr: &Instruction, after: &RegisterSet) -> bool {
+    let is_unread = |result: &Definition| {
+        !after.has_any(result.range())
+            && !matches!(result.reg, Some(Reg::FLAT_SCRATCH | Reg::FLAT_SCRATCH_HI) if result.temp().is_none())
+    };
+    !instr.definitions.is_empty() && instr.definitions.iter().all(is_unread)
+}
+
+/// `s_and_saveexec` whose saved mask is never restored is a plain `s_and`.
+fn drop_unused_save(wave: Wave, instr: &mut Instruction, after: &RegisterSet) -> bool {
+    let applies = instr.is(wave.op(s_and_saveexec_b64)) && !after.has_any(instr.definitions[0].range());
+    if applies {
+        instr.op = wave.op(s_and_b64).into();
+        instr.operands.push(wave.exec());
+        instr.definitions.swap_remove(0);
+    }
+    applies
+}
+
+/// Lets the instruction that makes a value write exec or m0, in place of `copy`, which only moves the value there.
+fn fold_into_producer(
+    program: &Program,
+    earlier: &mut [Instruction],
+    copy: &Instruction,
+    after: &RegisterSet,
+) -> Option<()> {
+    let (&target, &value) = (copy.definitions.first()?, copy.operands.first()?);
+    let narrows = copy.is(program.wave.op(s_and_b64))
+        && copy.operands[1].is_register(Reg::EXEC)
+        && !after.has_any(copy.definitions[1].range());
+    let is_special = matches!(target.reg, Some(Reg::EXEC | Reg::M0));
+    (is_special && (narrows || copy.is(s_mov_b32) || copy.is(s_mov_b64)) && !after.has_any(value.range()))
+        .then_some(())?;
+    let touches = |instr: &Instruction, registers: std::ops::Range<usize>| {
+        registers.into_iter().any(|register| instr.reads(Reg(register as u16)) || instr.writes(Reg(register as u16)))
+    };
+    let is_involved = |instr: &Instruction| {
+        touches(instr, value.range())
+            || touches(instr, target.range())
+            || instr.target().is_some()
+            || (target.reg == Some(Reg::EXEC) && instr.depends_on_exec())
+    };
+    let producer = earlier.iter_mut().rev().take(REACH).find(|instr| is_involved(instr))?;
+    (producer.definitions.first()?.range() == value.range() && value.is_sgpr()).then_some(())?;
+    match producer.opcode()?.writing_exec().filter(|_| target.reg == Some(Reg::EXEC) && !producer.is_dpp()) {
+        // A comparison's bits for inactive lanes are clear, so narrowing exec and replacing it are the same.
+        Some(cmpx) if program.chip.cmpx_writes_only_exec => {
+            (producer.op, producer.definitions[0]) = (cmpx.into(), target)
+        }
+        Some(cmpx) if legality::is_legal(program.chip, producer) => {
+            producer.op = cmpx.into();
+            producer.definitions.push(target);
+        }
+        None if !narrows && can_write_anywhere(producer) => producer.definitions[0] = target,
+        _ => return None,
+    }
+    program.trace.merge(producer.id, copy.id);
+    Some(())
+}
+
+fn can_write_anywhere(instr: &Instruction) -> bool {
+    instr.is_salu()
+        && !instr.has_flag(Flags::TIED | Flags::MERGES | Flags::WRITES_EXEC)
+        && !instr.has(Attributes::RELOCATED)
+}
+
+/// The block with code that `block` falls into, if nothing else leads there.
+fn sole_follower(program: &Program, block: BlockId) -> Option<BlockId> {
+    let mut chain = program
+        .block_ids()
+        .skip(block.index() + 1)
+        .take_while(|&next| program[next].linear_preds[..] == [BlockId(next.0 - 1)]);
+    chain.find(|&next| !program[next].instructions.is_empty())
+}
+
+/// `if (c) break;` saves exec, narrows it, takes that from the saved mask, tests, and restores. One `s_andn2` will do.
+fn shorten_break(program: &mut Program, block: BlockId, live: &LiveRegisters) -> Option<()> {
+    let wave = program.wave;
+    let is = |instr: &Instruction, wide: Opcode, first: Option<Reg>| {
+        instr.is(wave.op(wide)) && instr.operands[0].reg == first
+    };
+    let save = program[block].instructions.last().filter(|last| last.is(wave.op(s_and_saveexec_b64)))?;
+    let (saved, condition) = (save.definitions[0].reg, save.operands[0]);
+    let breaking = sole_follower(program, block)?;
+    let merge = sole_follower(program, breaking)?;
+    let ([remove, test], restore) = (&program[breaking].instructions[..], &program[merge].instructions[0]) else {
+        return None;
+    };
+    (is(remove, s_andn2_b64, saved) && remove.operands[1].is_register(Reg::EXEC) && test.is(s_cbranch_scc0))
+        .then_some(())?;
+    let remaining = remove.definitions[0];
+    (is(restore, s_mov_b64, remaining.reg) && restore.writes_exec()).then_some(())?;
+    let mut after_restore = live.at_end(program, merge);
+    program[merge].instructions[1..].iter().rev().for_each(|instr| live.step_back(&mut after_restore, instr));
+    let at_exit = live.at_start(test.target()?);
+    let masks = [save.definitions[0].range(), remaining.range()];
+    let is_needed = masks.into_iter().any(|mask| after_restore.has_any(mask.clone()) || at_exit.has_any(mask));
+    (!is_needed && !at_exit.has_any(wave.exec().range())).then_some(())?;
+    program[block].instructions.pop();
+    program[merge].instructions.remove(0);
+    let remove = &mut program[breaking].instructions[0];
+    remove.definitions[0] = wave.set_exec();
+    remove.operands = [wave.exec(), Operand { kill: false, ..condition }].into_iter().collect();
+    Some(())
+}
