@@ -1,0 +1,28 @@
+//! What the front end refuses, so that hostile input costs little time, memory and stack.
+
+/// Bytes of one compilation unit, with everything that it includes.
+pub const MAX_SOURCE_BYTES: usize = 4 << 20;
+/// Tokens that macro expansion may handle in one unit.
+pub const MAX_EXPANDED_TOKENS: usize = 1 << 20;
+/// Depth of `#include`, and of macro calls in the arguments of macro calls.
+pub const MAX_PREPROCESSOR_NESTING: usize = 64;
+/// Depth of statements and expressions. Chains such as `a + b + c` and `else if` count once.
+pub const MAX_NESTING: usize = 256;
+/// Depth of arrays and structures inside each other.
+pub const MAX_TYPE_NESTING: u32 = 32;
+/// Scalars in one type.
+pub const MAX_TYPE_SCALARS: u64 = 1 << 26;
+/// Scalars in a value that is folded, compared or copied to or from a buffer as a whole.
+pub const MAX_VALUE_SCALARS: u64 = 1 << 16;
+/// Instructions in one SPIR-V module.
+pub const MAX_INSTRUCTIONS: usize = 1 << 20;
+/// Errors reported for one compilation.
+pub const MAX_ERRORS: usize = 30;
+/// Locations that one stage's inputs, or its outputs, may occupy.
+pub const MAX_LOCATIONS: u32 = 128;
+/// Scalars in all the constants that one compilation folds.
+pub const MAX_FOLDED_SCALARS: u64 = 1 << 24;
+/// Members of one structure, with those of the structures inside it.
+pub const MAX_FIELDS: u64 = 1 << 14;
+/// Functions with one name.
+pub const MAX_OVERLOADS: usize = 256;
