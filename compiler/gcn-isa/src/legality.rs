@@ -85,6 +85,9 @@ fn check_vector_operands(instruction: &Instruction, level: GfxLevel) -> Result<(
             scalars.push(source);
         }
     }
+    let operands = instruction.srcs.iter().zip(info.srcs).chain(instruction.defs.iter().zip(info.defs));
+    let mut halves = operands.filter(|(_, ty)| ty.bits() == 16 && short && level >= GfxLevel::Gfx11);
+    require(halves.all(|(operand, _)| operand.reg() < Some(Reg::vgpr(128))), "16-bit operands past v127 need VOP3")?;
     let is_wide_shift = info.class == Class::Valu64 && info.format == Format::Vop3;
     let limit = if is_wide_shift { 1 } else { usize::from(chip.constant_bus_limit) };
     require(scalars.len() <= limit, "it reads more SGPRs and literals than the constant bus carries")?;
@@ -141,6 +144,8 @@ fn check_modifiers(opcode: Opcode, valu: Valu, level: GfxLevel) -> Result<(), &'
     require(takes_sign || valu.neg | valu.abs | valu.neg_hi == 0, "it takes no neg or abs")?;
     require(opcode.has(Flags::CLAMP) || !valu.clamp || is_sdwa, "it takes no clamp")?;
     require(opcode.has(Flags::OMOD) || valu.omod == 0, "it takes no output modifier")?;
-    let is_permlane = matches!(opcode, Opcode::v_permlane16_b32 | Opcode::v_permlanex16_b32);
-    require(valu.opsel == 0 || format == Format::Vop3p || is_permlane || opcode.has_opsel(level), "it takes no op_sel")
+    // RDNA has it on more 16-bit opcodes than LLVM can assemble.
+    let takes_opsel =
+        level >= GfxLevel::Gfx11 || level.is_rdna() && format == Format::Vop3 || opcode.takes_opsel_field(level);
+    require(valu.opsel == 0 || takes_opsel, "it takes no op_sel")
 }

@@ -225,7 +225,10 @@ fn encodable_forms(opcode: Opcode, level: GfxLevel) -> Vec<(Instruction, Vec<u32
 }
 
 fn all_forms(level: GfxLevel) -> impl Iterator<Item = (Instruction, Vec<u32>)> {
-    Opcode::ALL.iter().filter(move |opcode| opcode.exists_on(level)).flat_map(move |&op| encodable_forms(op, level))
+    Opcode::ALL
+        .iter()
+        .filter(move |opcode| opcode.exists_on(level) && !opcode.has(Flags::TRUE_16))
+        .flat_map(move |&op| encodable_forms(op, level))
 }
 
 /// What `llvm-mc` prints for `text`, and its errors; `None` if it is not installed.

@@ -141,7 +141,8 @@ pub enum Arg {
     /// messages, `[27:24]` its index in the workgroup, `[31:28]` the workgroup's waves. The exec mask is undefined at
     /// launch, and a merged program sets it from these counts.
     MergedWaveInfo,
-    /// NGG: `[20:12]` the workgroup's input vertices, `[30:22]` its input primitives (times the GS invocations).
+    /// NGG: `[20:12]` the workgroup's vertices (with a geometry shader, the most that it can emit), `[30:22]` its input
+    /// primitives (times the GS invocations).
     GsGroupInfo,
     /// The hull workgroup's byte offset into [`Ring::TessOffchip`], given to it and to the waves that evaluate its patches.
     TessOffchipOffset,

@@ -208,6 +208,8 @@ bitflags::bitflags! {
         const MIN_LOD = 1 << 27;
         const LOD_ZERO = 1 << 28;
         const OPSEL_GFX11 = 1 << 29;
+        /// Assembly names its operands as halves, `v0.l` or `v0.h`. Mesa emits it; we only decode it.
+        const TRUE_16 = 1 << 30;
     }
 }
 

@@ -88,6 +88,12 @@ impl Opcode {
             .any(|&(flag, since)| self.has(flag) && level >= since)
     }
 
+    /// Whether assembly can give it an `op_sel`, for that or another purpose.
+    pub(crate) fn takes_opsel_field(self, level: GfxLevel) -> bool {
+        let is_permlane = matches!(self, Opcode::v_permlane16_b32 | Opcode::v_permlanex16_b32);
+        self.info().format == Format::Vop3p || is_permlane || self.has_opsel(level)
+    }
+
     /// Whether a 16-bit result leaves the other half of its register alone; if not, that half becomes zero.
     pub fn keeps_other_half(self, level: GfxLevel) -> bool {
         match level {

@@ -119,16 +119,16 @@ macro_rules! vector_float_rows { ([$next:ident $($later:ident)*] $($rows:tt)*) =
     v_pack_b32_f16: Vop3 [_, 672, 785, 785] (F16 F16) -> (B32) Valu {CLAMP NEG_ABS OPSEL} "Joins two halves.";
 
     // Two halves at once, and mixed precision
-    v_pk_add_f16: Vop3p [_, 15, 15, 15] (PkF16 PkF16) -> (PkF16) Valu {COMMUTES CLAMP} "Adds two pairs of halves.";
-    v_pk_mul_f16: Vop3p [_, 16, 16, 16] (PkF16 PkF16) -> (PkF16) Valu {COMMUTES CLAMP} "Multiplies two pairs of halves.";
-    v_pk_min_f16: Vop3p [_, 17, 17, 17] (PkF16 PkF16) -> (PkF16) Valu {COMMUTES CLAMP} "Takes the smaller of two pairs of halves.";
-    v_pk_max_f16: Vop3p [_, 18, 18, 18] (PkF16 PkF16) -> (PkF16) Valu {COMMUTES CLAMP} "Takes the larger of two pairs of halves.";
-    v_pk_fma_f16: Vop3p [_, 14, 14, 14] (PkF16 PkF16 PkF16) -> (PkF16) Valu {COMMUTES CLAMP} "a * b + c on pairs of halves.";
+    v_pk_add_f16: Vop3p [_, 15, 15, 15] (PkF16 PkF16) -> (PkF16) Valu {COMMUTES CLAMP NEG_ABS} "Adds two pairs of halves.";
+    v_pk_mul_f16: Vop3p [_, 16, 16, 16] (PkF16 PkF16) -> (PkF16) Valu {COMMUTES CLAMP NEG_ABS} "Multiplies two pairs of halves.";
+    v_pk_min_f16: Vop3p [_, 17, 17, 17] (PkF16 PkF16) -> (PkF16) Valu {COMMUTES CLAMP NEG_ABS} "Takes the smaller of two pairs of halves.";
+    v_pk_max_f16: Vop3p [_, 18, 18, 18] (PkF16 PkF16) -> (PkF16) Valu {COMMUTES CLAMP NEG_ABS} "Takes the larger of two pairs of halves.";
+    v_pk_fma_f16: Vop3p [_, 14, 14, 14] (PkF16 PkF16 PkF16) -> (PkF16) Valu {COMMUTES CLAMP NEG_ABS} "a * b + c on pairs of halves.";
     v_pk_fmac_f16: Vop2 [_, _, 60, 60] (PkF16 PkF16 PkF16) -> (PkF16) Valu {COMMUTES TIED SHORT_ONLY} "Adds a * b to a pair of halves in place.";
     v_fma_mix_f32: Vop3p [_, 32 "v_mad_mix_f32", 32, 32] (F32 F32 F32) -> (F32) Valu {COMMUTES MIX CLAMP NEG_ABS} "a * b + c, where each operand may be a half.";
     v_fma_mixlo_f16: Vop3p [_, 33 "v_mad_mixlo_f16", 33, 33] (F32 F32 F32) -> (F16) Valu {COMMUTES MIX MERGES CLAMP NEG_ABS} "a * b + c of floats or halves, into the low half.";
     v_fma_mixhi_f16: Vop3p [_, 34 "v_mad_mixhi_f16", 34, 34] (F32 F32 F32) -> (F16) Valu {COMMUTES MIX MERGES CLAMP NEG_ABS} "a * b + c of floats or halves, into the high half.";
-    v_dot2_f32_f16: Vop3p [_, _, 19, 19] (PkF16 PkF16 F32) -> (F32) Valu {COMMUTES CLAMP} "The dot product of two pairs of halves, plus c.";
+    v_dot2_f32_f16: Vop3p [_, _, 19, 19] (PkF16 PkF16 F32) -> (F32) Valu {COMMUTES CLAMP NEG_ABS} "The dot product of two pairs of halves, plus c.";
 
     // Interpolation
     v_interp_p1_f32: Vintrp [0, 0, 0, _] (F32) -> (F32) Valu {READS_M0} "First step of interpolating an attribute: P0 + i * P10.";

@@ -5,6 +5,7 @@
 macro_rules! vector_integer_rows { ([$next:ident $($later:ident)*] $($rows:tt)*) => { $next! { [$($later)*] $($rows)*
     v_nop: Vop1 [0, 0, 0, 0] () -> () Valu {} "Does nothing, on the vector unit.";
     v_mov_b32: Vop1 [1, 1, 1, 1] (B32) -> (B32) Valu {} "Copies a value to each active lane.";
+    v_mov_b16: Vop1 [_, _, _, 28] (B16) -> (B16) Valu {TRUE_16} "Copies half a register.";
     v_swap_b32: Vop1 [_, 81, 101, 101] (B32 B32) -> (B32 B32) Valu {SHORT_ONLY} "Exchanges two registers.";
     v_cndmask_b32: Vop2 [0, 0, 1, 1] (B32 B32 Mask) -> (B32) Valu {NEG_ABS} "b where the lane's bit of the mask is set, else a.";
 

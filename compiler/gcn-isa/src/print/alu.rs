@@ -30,13 +30,16 @@ impl Printer<'_> {
         let is_swap = opcode == Opcode::v_swap_b32;
         let defs = info.defs.len() - usize::from(is_swap || instruction.writes_only_exec(self.level));
         let srcs = info.srcs.len() - usize::from(is_swap || opcode.has(Flags::TIED));
-        (0..defs).for_each(|index| self.operand(instruction.def(index)));
+        for index in 0..defs {
+            self.operand(instruction.def(index));
+            self.half_suffix(instruction.def(index), valu.opsel & 8 != 0);
+        }
         (0..srcs).for_each(|index| self.modified_source(index, valu));
         if info.format == Format::Vop3p {
             self.packed_modifiers(valu, srcs);
         } else if matches!(opcode, Opcode::v_permlane16_b32 | Opcode::v_permlanex16_b32) {
             self.bit_list("op_sel", valu.opsel, 2, 0);
-        } else {
+        } else if !self.names_halves() {
             // The result's bit follows those of the sources.
             let sources = info.srcs.len();
             self.bit_list("op_sel", valu.opsel & 7 | (valu.opsel >> 3) << sources, sources + 1, 0);
@@ -73,7 +76,20 @@ impl Printer<'_> {
         };
         self.next().plain(before);
         self.value(source, opcode.info().srcs[index]);
+        self.half_suffix(source, valu.opsel >> index & 1 != 0);
         self.line.plain(after);
+    }
+
+    /// GFX11's short forms have no `op_sel` field, and name a half as part of the operand.
+    fn names_halves(&self) -> bool {
+        let opcode = self.instruction.opcode;
+        opcode.has(Flags::TRUE_16) || opcode.format(self.level).is_short_valu() && !self.instruction.valu().vop3
+    }
+
+    fn half_suffix(&mut self, operand: Operand, is_high: bool) {
+        if operand.is_vgpr() && (is_high || self.instruction.opcode.has(Flags::TRUE_16)) && self.names_halves() {
+            self.line.plain(if is_high { ".h" } else { ".l" });
+        }
     }
 
     /// A bit for each operand, left out when they are as `default` has them.

@@ -203,7 +203,7 @@ impl<'a> Reader<'a> {
         };
         let second = if short { self.get(Field::Vsrc1) + vgpr_unless(Field::Scalar1) } else { self.get(Field::Src1) };
         let mut defs = [result, if short { vcc } else { self.get(Field::Sdst) }];
-        let srcs = match self.opcode {
+        let mut srcs = match self.opcode {
             Opcode::v_swap_b32 => {
                 defs[1] = first;
                 [first, result, 0]
@@ -213,7 +213,17 @@ impl<'a> Reader<'a> {
             opcode if opcode.has(Flags::TIED) => [first, second, result],
             _ => [first, second, if short { vcc } else { self.get(Field::Src2) }],
         };
-        Some(self.build(&self.typed(info.defs, defs), &self.typed(info.srcs, srcs), Fields::Valu(self.modifiers()?)))
+        let mut valu = self.modifiers()?;
+        if short && self.level >= GfxLevel::Gfx11 {
+            // The top bit of a 16-bit operand's VGPR number picks the high half instead.
+            let sources = srcs.iter_mut().zip(info.srcs).zip(0..);
+            for ((code, ty), bit) in sources.chain(defs.iter_mut().zip(info.defs).zip(3..)) {
+                if ty.bits() == 16 && *code >= 256 + 128 {
+                    (*code, valu.opsel) = (*code - 128, valu.opsel | 1 << bit);
+                }
+            }
+        }
+        Some(self.build(&self.typed(info.defs, defs), &self.typed(info.srcs, srcs), Fields::Valu(valu)))
     }
 
     fn modifiers(&self) -> Option<Valu> {

@@ -15,6 +15,9 @@ pub struct EncodeError {
 pub fn encode(instruction: &Instruction, level: GfxLevel, code: &mut Vec<u32>) -> Result<(), EncodeError> {
     let opcode = instruction.opcode;
     let error = |reason| EncodeError { opcode, reason };
+    if opcode.has(Flags::TRUE_16) {
+        return Err(error("the encoder has no operands that are halves".to_owned()));
+    }
     let encoding = opcode.encoding(level).ok_or_else(|| error(format!("{} lacks it", level.chip().name)))?;
     check_operands(instruction, level).map_err(|reason| error(reason.to_owned()))?;
     let promoted = encoding.format.is_short_valu() && instruction.valu().vop3;
@@ -282,6 +285,7 @@ impl Writer<'_> {
             self.any(Field::Src2, self.src(2));
         }
         self.put(Field::Neg, valu.neg);
+        self.require(valu.opsel == 0 || opcode.takes_opsel_field(self.level), "it takes no op_sel");
         self.put(Field::Opsel, valu.opsel);
         self.put(Field::Clamp, valu.clamp);
         self.put(Field::Omod, valu.omod);

@@ -111,7 +111,7 @@ fn float(opcode: Opcode) -> Option<Kernel> {
 fn conversion(opcode: Opcode) -> Option<Kernel> {
     Some(match opcode {
         // Widening the source or narrowing the result is all that these do.
-        v_mov_b32 | v_cvt_f16_f32 | v_cvt_f32_f16 | v_cvt_i32_i16 | v_cvt_u32_u16 => {
+        v_mov_b32 | v_mov_b16 | v_cvt_f16_f32 | v_cvt_f32_f16 | v_cvt_i32_i16 | v_cvt_u32_u16 => {
             |[a, ..], out| out.copy_from_slice(a)
         }
         v_cvt_f32_i32 | v_cvt_f16_i16 => k!(i32: |a| a as f32),

@@ -42,14 +42,16 @@ impl<'p> Front<'_, 'p> {
 
     fn launch_group(&mut self, program: &'p Program, ngg: Ngg, group: &Group, first_stage: Stage) -> Result<()> {
         let counts @ [vertices, primitives] = [group.vertices.len(), group.primitives.len()];
-        let threads = vertices.max(primitives * ngg.threads_per_primitive.max(1) as usize);
+        let emitted = primitives * ngg.threads_per_primitive.max(1) as usize;
+        let threads = vertices.max(emitted);
         if threads > MAX_THREADS {
             return Err(objection(format!("{}: a workgroup would have {threads} threads", program.name())));
         }
         let draw = self.draw;
+        let vertex_slots = if program.has(Stage::Geometry) { emitted } else { vertices };
         let arguments = |arg, thread| match arg {
             Arg::MergedWaveInfo => one(merged_wave_info(thread, counts, threads, program.wave_size)),
-            Arg::GsGroupInfo => one(vertices << 12 | primitives << 22),
+            Arg::GsGroupInfo => one(vertex_slots << 12 | primitives << 22),
             Arg::AttributeRingOffset => one(RING_OFFSET),
             _ => group.argument(arg, thread).or_else(|| draw_argument(draw, arg)),
         };
