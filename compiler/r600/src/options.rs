@@ -32,7 +32,6 @@ pub fn nir_options(target: Target) -> CompilerOptions {
         fuse_ffma: true,
         angles: Angles::CenteredTurns,
         subgroup_size: 64,
-        vector_io: true,
         indirect_tess_io: true,
         max_select_scalars: 16,
         constant_data: true,

@@ -209,6 +209,7 @@ impl Selector<'_> {
         }
         if self.shader.stage() == Stage::Compute && self.out.program.config.workgroup_size.iter().product::<u32>() > 64
         {
+            self.out.lone_lds_write = None;
             self.out.emit(Op::Alu(AluOp::GroupBarrier), &[], &[]).writes =
                 Spaces::LDS | Spaces::LDS_QUEUE | Spaces::MEMORY;
         } else {

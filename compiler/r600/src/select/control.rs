@@ -13,15 +13,21 @@ use crate::ir::{End, Reg, Src};
 pub struct State {
     /// The variables of each open loop's header phis and exit phis.
     loops: Vec<(Vec<Reg>, Vec<Reg>)>,
+    /// How many `if`s and loops are open.
+    pub depth: u32,
 }
 
 impl Selector<'_> {
     pub(super) fn region(&mut self, region: &Region) -> Selected {
+        let own_loads = self.gather_slot_loads(region);
+        let outer_loads = std::mem::replace(&mut self.slot_loads, own_loads);
         region.nodes.iter().try_for_each(|node| match node {
             Node::Instr(value) => self.instr(*value),
             Node::If(branch) => self.branch(branch),
             Node::Loop(repeat) => self.repeat(repeat),
-        })
+        })?;
+        self.slot_loads = outer_loads;
+        Ok(())
     }
 
     /// A boolean with its negations taken off, and whether their number was odd.
@@ -50,7 +56,9 @@ impl Selector<'_> {
 
     /// A region and its exit. `next` are the variables of the phis that it falls through to.
     fn nested(&mut self, region: &Region, next: &[Reg], owner: nir::InstrId) -> Selected {
+        self.control.depth += 1;
         self.region(region)?;
+        self.control.depth -= 1;
         self.out.origin = region.exit.id.unwrap_or(owner);
         let (variables, end) = match (region.exit.jump, self.control.loops.last()) {
             (Jump::Fallthrough, _) => (next.to_vec(), None),

@@ -7,6 +7,7 @@ use base::{Diagnostic, InstrId, Part, Trace};
 use r600_isa::{AluOp, CfOp, Chan, Chip, Flow};
 use rustc_hash::FxHashMap;
 
+use super::lds::LdsAddress;
 use crate::ir::{Block, End, Instr, Op, Phase, Program, Reg, Registers, Spaces, Src};
 
 pub type Selected<T = ()> = Result<T, Diagnostic>;
@@ -27,7 +28,10 @@ pub struct Emitter {
     pub preloads: BTreeMap<SystemValue, Reg>,
     /// What each index register was last set to in this block.
     pub indices: [Option<Src>; 2],
-    current: Vec<Instr>,
+    /// The address of the last LDS operation and its place in `current`, if it writes a single word.
+    pub lone_lds_write: Option<(LdsAddress, usize)>,
+    /// The block being filled.
+    pub current: Vec<Instr>,
     /// The results computed in this block, since addresses repeat.
     computed: FxHashMap<(AluOp, Vector), Src>,
 }
@@ -38,8 +42,8 @@ impl Emitter {
         let (config, regs) = (Config { stage, ..Config::default() }, Registers::default());
         let program =
             Program { chip, parts, phase: Phase::Selected, blocks: vec![Block::default()], regs, config, spills: 0 };
-        let (origin, preloads, indices, current, computed) = Default::default();
-        Emitter { program, trace, origin, preloads, indices, current, computed }
+        let (origin, preloads, indices, lone_lds_write, current, computed) = Default::default();
+        Emitter { program, trace, origin, preloads, indices, lone_lds_write, current, computed }
     }
 
     pub fn chip(&self) -> Chip {
@@ -145,7 +149,7 @@ impl Emitter {
     pub fn end_block(&mut self, end: End) {
         let (id, instrs) = (self.program.blocks.len() as u32, std::mem::take(&mut self.current));
         self.program.blocks.push(Block { id, instrs, end, end_id: self.new_id(), ..Block::default() });
-        (self.computed, self.indices) = Default::default();
+        (self.computed, self.indices, self.lone_lds_write) = Default::default();
     }
 
     /// Starts the side of an `if` for the lanes where `value` is zero, or is not.

@@ -1,14 +1,13 @@
 //! Sends each intrinsic to the code for its subject.
 
+use base::Stage;
 use base::executable::r600::{Buffer, DriverValue, SystemValue};
-use base::{Slot, Stage};
 use nir::Indices;
 use nir::Intrinsic::{self, *};
 use r600_isa::{AluOp, CfOp, RatOp, TexOp};
 
 use super::Selector;
 use super::emit::{Selected, Vector, vector};
-use super::tessellation::PatchAccess;
 use crate::ir::{Spaces, Src};
 
 const PRELOADED: &[(Intrinsic, SystemValue)] = &[
@@ -63,8 +62,7 @@ impl Selector<'_> {
         }
         match intrinsic {
             LoadInput | LoadInterpolatedInput | LoadPerVertexInput | LoadOutput | LoadPerVertexOutput => {
-                let whole_slot = self.load_slot(intrinsic, indices, srcs, self.needed(value) << indices.component)?;
-                Ok(vector(whole_slot.into_iter().skip(indices.component.into())))
+                self.load_slot(intrinsic, indices, value)
             }
             LoadBarycentricPixel
             | LoadBarycentricCentroid
@@ -97,17 +95,7 @@ impl Selector<'_> {
     fn effect(&mut self, intrinsic: Intrinsic, indices: &Indices, value: nir::Value) -> Selected {
         let srcs = &self.function[value].srcs;
         match intrinsic {
-            StoreOutput if self.shader.stage() != Stage::TessControl => {
-                self.hold_output(self.slot(indices)?, self.stored(srcs[0], indices))
-            }
-            StoreOutput | StorePerVertexOutput => {
-                let vertex = (intrinsic == StorePerVertexOutput).then(|| srcs[1]);
-                self.store_to_patch(
-                    PatchAccess { is_input: false, vertex, slot_offset: srcs[srcs.len() - 1] },
-                    indices,
-                    srcs[0],
-                )?;
-            }
+            StoreOutput | StorePerVertexOutput => self.store_slot(indices, srcs)?,
             EmitVertex => self.emit_vertex(indices.stream),
             EndPrimitive => self.out.flow(CfOp::CutVertex, indices.stream, Spaces::OUTPUT),
             StoreSsbo => {
@@ -123,27 +111,6 @@ impl Selector<'_> {
             _ => return self.refuse(intrinsic),
         }
         Ok(())
-    }
-
-    /// The components in `mask` of an input, or of an output that is read back.
-    fn load_slot(&mut self, intrinsic: Intrinsic, indices: &Indices, srcs: &[nir::Src], mask: u8) -> Selected<Vector> {
-        let (slot, first) = (self.slot(indices)?, (srcs.len() > 1).then(|| srcs[0]));
-        match (self.shader.stage(), slot) {
-            (Stage::Vertex, Slot::Attribute(location)) => self.load_attribute(location),
-            (Stage::Fragment, _) if intrinsic == LoadPerVertexInput => self.refuse(LoadBarycentricCoord),
-            (Stage::Fragment, _) => self.load_fragment_input(slot, first, mask),
-            (Stage::Geometry, _) => self.load_geometry_input(slot, srcs[0], mask),
-            (stage, _) => {
-                let is_own = matches!(intrinsic, LoadOutput | LoadPerVertexOutput);
-                let is_input = stage == Stage::TessControl && !is_own;
-                self.load_from_patch(
-                    PatchAccess { is_input, vertex: first, slot_offset: srcs[srcs.len() - 1] },
-                    indices,
-                    mask,
-                    is_own,
-                )
-            }
-        }
     }
 
     fn system_value(&mut self, intrinsic: Intrinsic, mask: u8) -> Selected<Vector> {

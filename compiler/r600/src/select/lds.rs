@@ -21,6 +21,8 @@ const ATOMICS: &[(AtomicOp, DsOp, DsOp)] = &[
     (AtomicOp::Cmpxchg, DsOp::CmpStore, DsOp::CmpXchgRet),
 ];
 
+/// The furthest, in words, that `LDS_WRITE_REL`'s second word can lie from its first.
+const MAX_OFFSET: u32 = 63;
 const MAX_WORKGROUP_SIZE: u64 = 1024;
 
 /// A byte address, with its constant part kept apart so that each word's address takes one addition.
@@ -31,9 +33,10 @@ pub struct LdsAddress {
 }
 
 impl Emitter {
-    fn lds(&mut self, op: DsOp, offset: u8, address: LdsAddress, word: usize, data: &[Src]) -> Src {
+    fn lds(&mut self, op: DsOp, address: LdsAddress, word: usize, data: &[Src]) -> Src {
         let address = self.add_constant(address.varying, address.constant.wrapping_add(4 * word as u32));
-        self.emit(Op::Lds(op, offset), &[], &[&[address], data].concat()).writes = Spaces::LDS;
+        self.lone_lds_write = None;
+        self.emit(Op::Lds(op, 0), &[], &[&[address], data].concat()).writes = Spaces::LDS;
         if !op.returns() {
             return Src::UNUSED;
         }
@@ -45,21 +48,34 @@ impl Emitter {
 
     /// Reads the words in `mask`.
     pub fn read_lds(&mut self, address: LdsAddress, mask: u8) -> Vector {
-        [0, 1, 2, 3].map(|word| {
-            if mask >> word & 1 == 0 { Src::UNUSED } else { self.lds(DsOp::ReadRet, 0, address, word, &[]) }
-        })
+        [0, 1, 2, 3].map(
+            |word| {
+                if mask >> word & 1 == 0 { Src::UNUSED } else { self.lds(DsOp::ReadRet, address, word, &[]) }
+            },
+        )
     }
 
-    /// Writes the words that `data` has, two at a time.
+    /// Writes the words that `data` has. Each joins the write just before, if that has room and is near enough.
     pub fn write_lds(&mut self, address: LdsAddress, data: Vector) {
-        let words: Vec<usize> = (0..4).filter(|&word| data[word] != Src::UNUSED).collect();
-        for pair in words.chunks(2) {
-            match *pair {
-                [first, second] => {
-                    self.lds(DsOp::WriteRel, (second - first) as u8, address, first, &[data[first], data[second]])
+        for (word, value) in data.into_iter().enumerate().filter(|(_, value)| *value != Src::UNUSED) {
+            let here = LdsAddress { constant: address.constant.wrapping_add(4 * word as u32), ..address };
+            let distance = |earlier: LdsAddress| here.constant.wrapping_sub(earlier.constant) / 4;
+            match self.lone_lds_write.take() {
+                Some((earlier, at))
+                    if earlier.varying == here.varying && (1..=MAX_OFFSET).contains(&distance(earlier)) =>
+                {
+                    // The pair takes the later place, where both values are known.
+                    let mut write = self.current.remove(at);
+                    write.op = Op::Lds(DsOp::WriteRel, distance(earlier) as u8);
+                    write.srcs.push(value);
+                    self.trace.merge(write.id, self.origin);
+                    self.push(write);
                 }
-                _ => self.lds(DsOp::Write, 0, address, pair[0], &[data[pair[0]]]),
-            };
+                _ => {
+                    self.lds(DsOp::Write, here, 0, &[value]);
+                    self.lone_lds_write = Some((here, self.current.len() - 1));
+                }
+            }
         }
     }
 }
@@ -91,6 +107,6 @@ impl Selector<'_> {
             return self.out.lacks("floating-point atomics");
         };
         let op = if self.needed(value) == 0 { silent } else { returning };
-        Ok(vector([self.out.lds(op, 0, self.shared_address(indices, srcs[0]), 0, &data)]))
+        Ok(vector([self.out.lds(op, self.shared_address(indices, srcs[0]), 0, &data)]))
     }
 }

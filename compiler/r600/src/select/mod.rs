@@ -19,6 +19,7 @@ mod lds;
 mod links;
 mod offsets;
 mod preloads;
+mod slots;
 mod tessellation;
 mod texture;
 mod vertex;
@@ -31,7 +32,7 @@ pub use emit::Emitter;
 use emit::{Selected, Vector, vector};
 pub use geometry::copy_shader;
 pub use links::Links;
-use nir::{Function, Indices, Shader};
+use nir::{Function, Shader};
 use r600_isa::Chip;
 pub use vertex::fetch_shader;
 #[cfg(test)]
@@ -55,6 +56,7 @@ struct Selector<'a> {
     components_read: Vec<u16>,
     /// The outputs stored so far, which wait for the end of the shader or for `EmitVertex`.
     outputs: BTreeMap<Slot, Vector>,
+    slot_loads: slots::SlotLoads,
     control: control::State,
     arrays: arrays::State,
     fragment: fragment::State,
@@ -76,6 +78,7 @@ pub fn select(shader: &Shader, links: &Links, pipeline: &Pipeline, chip: Chip) -
         values: vec![Vector::default(); function.instrs.len()],
         components_read: function.components_read(),
         outputs: BTreeMap::new(),
+        slot_loads: Default::default(),
         control: Default::default(),
         arrays: Default::default(),
         fragment: Default::default(),
@@ -133,25 +136,6 @@ impl Selector<'_> {
     /// The components of a value that something reads, as bits.
     fn needed(&self, value: nir::Value) -> u8 {
         self.components_read[value.index()] as u8
-    }
-
-    /// The slot that an input or output intrinsic names.
-    fn slot(&self, indices: &Indices) -> Selected<Slot> {
-        indices.slot.ok_or_else(|| self.out.trace.error(self.out.origin, "an input or output has no slot"))
-    }
-
-    /// The components that a store writes, each in its place within the slot.
-    fn stored(&self, value: nir::Src, indices: &Indices) -> Vector {
-        let written = |(src, index): (Src, u8)| if indices.write_mask >> index & 1 != 0 { src } else { Src::UNUSED };
-        vector(
-            std::iter::repeat_n(Src::UNUSED, indices.component.into())
-                .chain(self.vector(value).into_iter().zip(0..).map(written)),
-        )
-    }
-
-    fn hold_output(&mut self, slot: Slot, stored: Vector) {
-        let held = self.outputs.entry(slot).or_default();
-        held.iter_mut().zip(stored).filter(|(_, src)| *src != Src::UNUSED).for_each(|(held, src)| *held = src);
     }
 
     fn instr(&mut self, value: nir::Value) -> Selected {
