@@ -73,6 +73,7 @@ impl Checker<'_> {
             | (StorageWord::Attribute, Stage::Vertex)
             | (StorageWord::Varying, Stage::Fragment) => return Storage::Input,
             (StorageWord::Out, _) | (StorageWord::Varying, Stage::Vertex) => return Storage::Output,
+            (StorageWord::Varying, Stage::Geometry) if self.language.compatibility => return Storage::Output,
             (StorageWord::Uniform, _) => return Storage::Uniform,
             (StorageWord::Buffer, _) => return Storage::Buffer,
             (StorageWord::Shared, Stage::Compute) => return Storage::Shared,

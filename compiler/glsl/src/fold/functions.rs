@@ -20,7 +20,11 @@ pub fn evaluate(intrinsic: Intrinsic, operands: &[Operand], result: Numeric) -> 
             let vectors: Vec<Vec<f64>> = operands.iter().map(|operand| operand.reals()).collect();
             let by_component = |index| real(intrinsic, arguments(operands, |operand| operand.real(index)));
             let values = geometric(intrinsic, &vectors, result).or_else(|| components.map(by_component).collect())?;
-            Some(values.into_iter().map(encode).collect())
+            let flushes = intrinsic == Math(Ext::Ldexp) && result.scalar == Scalar::Float;
+            // As in Mesa, `ldexp` gives no denormals.
+            let flush =
+                |value: f64| if flushes && value.abs() < f32::MIN_POSITIVE.into() { value * 0.0 } else { value };
+            Some(values.into_iter().map(flush).map(encode).collect())
         }
         Core(Op::Any) => Some(vec![first.bits.contains(&1).into()]),
         Core(Op::All) => Some(vec![(!first.bits.contains(&0)).into()]),
