@@ -4,7 +4,8 @@ use base::{Diagnostic, Ir, PassInfo, Pipeline, Session, Severity, Stage};
 
 use crate::analysis::{divergence, gather_info};
 use crate::lower::{self, opengl_state};
-use crate::pass::{Context, Outcome, Pass};
+use crate::opt::varyings::{self, LinkPass};
+use crate::pass::{Context, Outcome, Pass, apply_together};
 use crate::{CompilerOptions, Shader, link, opt};
 
 /// Rules could undo one another for ever, so the optimisation loop has a limit. Real shaders need a handful.
@@ -27,6 +28,7 @@ static LOWERING: Passes = &[
     &lower::subgroups::PASS,
     &lower::io::PASS,
     &lower::explicit_io::PASS,
+    &opt::access::PASS,
     &lower::dead_variables::PASS,
     &lower::alu_to_scalar::PHIS,
     &lower::alu_to_scalar::PASS,
@@ -39,6 +41,7 @@ static OPTIMIZATION: Passes = &[
     &opt::copy_prop::PASS,
     &opt::dce::PASS,
     &opt::cse::PASS,
+    &opt::copy_prop_memory::PASS,
     &opt::constant_folding::PASS,
     &opt::undef::PASS,
     &opt::algebraic::PASS,
@@ -59,8 +62,17 @@ static DYNAMIC_INDEXING: Passes = &[
     &lower::dead_variables::PASS,
 ];
 
-static LATE: Passes =
-    &[&opt::algebraic::FUSE, &opt::algebraic::LATE, &opt::copy_prop::PASS, &opt::cse::PASS, &opt::dce::PASS];
+static LATE: Passes = &[
+    &opt::licm::PASS,
+    &opt::vectorize::PASS,
+    &opt::algebraic::FUSE,
+    &opt::dce::PASS,
+    &opt::algebraic::LATE,
+    &opt::copy_prop::PASS,
+    &opt::cse::PASS,
+    &opt::dce::PASS,
+    &opt::sink::PASS,
+];
 
 static FINISH: Passes =
     &[&lower::normalize::CONTROL_FLOW, &lower::normalize::INDEX, &gather_info::PASS, &divergence::PASS];
@@ -87,6 +99,7 @@ pub static PASSES: &[&PassInfo] = &[
     &lower::subgroups::PASS.info,
     &lower::io::PASS.info,
     &lower::explicit_io::PASS.info,
+    &opt::access::PASS.info,
     &lower::alu_to_scalar::PHIS.info,
     &lower::alu_to_scalar::PASS.info,
     &opt::constant_folding::PASS.info,
@@ -94,6 +107,7 @@ pub static PASSES: &[&PassInfo] = &[
     &opt::copy_prop::PASS.info,
     &opt::dce::PASS.info,
     &opt::cse::PASS.info,
+    &opt::copy_prop_memory::PASS.info,
     &opt::undef::PASS.info,
     &opt::algebraic::PASS.info,
     &opt::remove_phis::PASS.info,
@@ -106,10 +120,16 @@ pub static PASSES: &[&PassInfo] = &[
     &lower::split_vars::PASS.info,
     &lower::local_arrays::PASS.info,
     &lower::indirect_io::PASS.info,
+    &varyings::PROPAGATE.info,
+    &varyings::REMOVE_UNUSED.info,
+    &varyings::COMPACT.info,
     &opt::idiv_const::PASS.info,
     &lower::alu::PASS.info,
+    &opt::licm::PASS.info,
+    &opt::vectorize::PASS.info,
     &opt::algebraic::FUSE.info,
     &opt::algebraic::LATE.info,
+    &opt::sink::PASS.info,
     &lower::normalize::CONTROL_FLOW.info,
     &lower::normalize::INDEX.info,
     &gather_info::PASS.info,
@@ -165,10 +185,37 @@ pub fn run(
     for (position, shader) in shaders.iter_mut().enumerate() {
         Runner { shader, context: context(position), session }.lower()?;
     }
+    // Known values flow forwards through the stages, and the lack of readers backwards.
+    let pairs: Vec<usize> =
+        (1..shaders.len()).filter(|second| are_neighbours(&shaders[second - 1], &shaders[*second])).collect();
+    for &consumer in &pairs {
+        if link_pair(&varyings::PROPAGATE, &mut shaders[consumer - 1..=consumer], pipeline, session)? {
+            Runner { shader: &mut shaders[consumer], context: context(consumer), session }.optimize()?;
+        }
+    }
+    for &consumer in pairs.iter().rev() {
+        if link_pair(&varyings::REMOVE_UNUSED, &mut shaders[consumer - 1..=consumer], pipeline, session)? {
+            Runner { shader: &mut shaders[consumer - 1], context: context(consumer - 1), session }.settle()?;
+        }
+        link_pair(&varyings::COMPACT, &mut shaders[consumer - 1..=consumer], pipeline, session)?;
+    }
     for (position, shader) in shaders.iter_mut().enumerate() {
         Runner { shader, context: context(position), session }.finish()?;
     }
     Ok(())
+}
+
+fn are_neighbours(producer: &Shader, consumer: &Shader) -> bool {
+    consumer.stage() != Stage::Compute
+        && (producer.stage() == Stage::TessControl) == (consumer.stage() == Stage::TessEval)
+}
+
+fn link_pair(pass: &'static LinkPass, pair: &mut [Shader], pipeline: &Pipeline, session: &mut Session) -> Outcome {
+    let changes = apply_together(&pass.info, pair, session, |pair| {
+        let [producer, consumer] = pair else { unreachable!("a pair is two stages") };
+        Ok((pass.run)(producer, consumer, pipeline)?.to_vec())
+    })?;
+    Ok(changes.contains(&true))
 }
 
 struct Runner<'a, 's> {

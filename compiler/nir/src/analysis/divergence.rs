@@ -22,17 +22,19 @@ struct LoopState {
 }
 
 fn run(shader: &mut Shader, _: &Context) -> Outcome {
-    let trace = shader.trace.clone();
-    let func = shader.main_mut();
+    analyze(shader.main_mut());
+    if shader.trace.wants_remarks() {
+        explain(shader.main(), &shader.trace);
+    }
+    shader.info.divergence_analysis_run = true;
+    Ok(true)
+}
+
+pub fn analyze(func: &mut Function) {
     func.instrs.iter_mut().for_each(|instr| instr.divergent = false);
     let mut body = std::mem::take(&mut func.body);
     walk_region(func, &mut body, &mut LoopState::default());
     func.body = body;
-    if trace.wants_remarks() {
-        explain(func, &trace);
-    }
-    shader.info.divergence_analysis_run = true;
-    Ok(true)
 }
 
 fn walk_region(func: &mut Function, region: &mut Region, state: &mut LoopState) {

@@ -1,5 +1,6 @@
 //! Works out facts about a shader without changing what it does.
 
+pub mod address;
 pub mod divergence;
 pub mod gather_info;
 pub mod range;

@@ -1,15 +1,21 @@
 //! Passes that make the code better. Any of them can be skipped.
 
+pub mod access;
 pub mod algebraic;
 pub mod constant_folding;
 pub mod copy_prop;
+pub mod copy_prop_memory;
 pub mod cse;
 pub mod dce;
 pub mod dead_cf;
 pub mod idiv_const;
 pub mod ifs;
 pub mod large_constants;
+pub mod licm;
 pub mod loop_unroll;
 pub mod peephole_select;
 pub mod remove_phis;
+pub mod sink;
 pub mod undef;
+pub mod varyings;
+pub mod vectorize;
