@@ -17,7 +17,7 @@
 //! `pack` and `unpack` opcodes, `u2u8`, `u2u16`, `i2i16`, `f2f16` from 32 bits, `u2u32`, `i2i32` and `f2f32` from 8 or
 //! 16, and whatever `alu16` and `alu64` list.
 //!
-//! **Inputs and outputs** are 32-bit and scalar (vectors within one slot with `vector_io`), and the offset source is
+//! **Inputs and outputs** are 32-bit and scalar, and the offset source is
 //! the constant 0 (anything, between tessellation's stages, with `indirect_tess_io`). Clip distances,
 //! cull distances and tessellation levels are components of their slots. Vertex, evaluation and fragment shaders
 //! store each output component once, outside all control flow; a geometry shader stores before each

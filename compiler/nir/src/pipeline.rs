@@ -15,7 +15,12 @@ type Passes = &'static [&'static Pass];
 
 static OUTPUTS: Passes = &[&lower::variable_initializers::PASS, &lower::outputs_to_temporaries::PASS];
 
-static TO_SSA: Passes = &[&lower::array_deref_of_vec::PASS, &lower::vars_to_ssa::PASS, &lower::dead_variables::PASS];
+static TO_SSA: Passes = &[
+    &lower::outputs_to_temporaries::MERGE,
+    &lower::array_deref_of_vec::PASS,
+    &lower::vars_to_ssa::PASS,
+    &lower::dead_variables::PASS,
+];
 
 static OPENGL_STATE: Passes =
     &[&opengl_state::CLIP, &opengl_state::CLAMP_COLOR, &opengl_state::FLAT_SHADE, &opengl_state::TWO_SIDED];
@@ -85,6 +90,7 @@ pub static PASSES: &[&PassInfo] = &[
     &lower::inline_functions::PASS.info,
     &link::PASSTHROUGH_TCS,
     &link::ASSIGN_LAYOUT,
+    &lower::outputs_to_temporaries::MERGE.info,
     &lower::array_deref_of_vec::PASS.info,
     &lower::vars_to_ssa::PASS.info,
     &lower::dead_variables::PASS.info,

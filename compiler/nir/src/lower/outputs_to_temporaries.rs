@@ -18,6 +18,21 @@ pub static PASS: Pass = Pass {
     run,
 };
 
+pub static MERGE: Pass = Pass {
+    info: pass!("merge_output_stores", "Gathers the copies that early returns left in branches into one, at the end."),
+    run: merge,
+};
+
+fn merge(shader: &mut Shader, context: &Context) -> Outcome {
+    let (func, mut is_nested) = (shader.main(), false);
+    for region in func.body.nodes.iter().flat_map(Node::regions).filter(|_| shader.stage() != Stage::Geometry) {
+        region.for_each_value(&mut |value| {
+            is_nested |= matches!(func[value].op, Op::Deref(Deref::Var(var)) if shader.variables[var].mode == Mode::ShaderOut);
+        });
+    }
+    if is_nested { run(shader, context) } else { Ok(false) }
+}
+
 struct Output {
     output: VarId,
     temporary: VarId,

@@ -21,9 +21,9 @@ struct Grouper {
     writable: Vec<usize>,
 }
 
-pub fn find(func: &Function, with_io: bool) -> Vec<Group> {
+pub fn find(func: &Function) -> Vec<Group> {
     let mut grouper = Grouper::default();
-    grouper.region(func, &func.body, with_io);
+    grouper.region(func, &func.body);
     grouper.groups
 }
 
@@ -33,15 +33,15 @@ impl Grouper {
         self.writable.clear();
     }
 
-    fn region(&mut self, func: &Function, region: &Region, with_io: bool) {
+    fn region(&mut self, func: &Function, region: &Region) {
         self.end_block();
         for node in &region.nodes {
             let Node::Instr(value) = node else {
-                node.regions().for_each(|inner| self.region(func, inner, with_io));
+                node.regions().for_each(|inner| self.region(func, inner));
                 continue;
             };
             let instr = &func[*value];
-            if instr.intrinsic().is_none_or(|(intrinsic, _)| !with_io && intrinsic.io_mode().is_some()) {
+            if instr.intrinsic().is_none_or(|(intrinsic, _)| intrinsic.io_mode().is_some()) {
                 continue;
             }
             match Address::of(func, instr) {

@@ -36,7 +36,7 @@ struct Plan {
 }
 
 fn run(shader: &mut Shader, context: &Context) -> Outcome {
-    let groups = groups::find(shader.main(), context.options.vector_io);
+    let groups = groups::find(shader.main());
     if groups.iter().any(|group| group[0].1.stem.space == Space::ReadOnly && is_dynamic(&group[0].1)) {
         divergence::analyze(shader.main_mut());
     }
@@ -96,7 +96,7 @@ fn plan(shader: &Shader, context: &Context, read: &[u16], members: Group) -> Opt
 
 /// Picks the pieces from the lowest dword up, each as long as pays.
 fn cover(mut needed: &[i64], first: &Address, is_uniform: bool, context: &Context) -> Vec<Piece> {
-    let is_scalar = is_uniform && first.stem.space == Space::ReadOnly && first.stem.slot.is_none();
+    let is_scalar = is_uniform && first.stem.space == Space::ReadOnly;
     let longest = if is_scalar { context.options.max_uniform_load } else { 4 };
     let mut pieces = Vec::new();
     while let Some(&start) = needed.first() {
@@ -106,11 +106,8 @@ fn cover(mut needed: &[i64], first: &Address, is_uniform: bool, context: &Contex
             _ if *dwords > longest || !may_cover(first, start, *dwords, span(*dwords) == *dwords, context) => false,
             8 | 16 => span(*dwords) > dwords / 2 && within(*dwords) >= usize::from(dwords * 3 / 8),
             // A hole costs a register, which only matters for those that are per lane.
-            _ if is_scalar || first.stem.load == Intrinsic::LoadInput => span(*dwords) == *dwords,
-            _ => {
-                within(*dwords) + usize::from(first.stored.is_none() && first.stem.slot.is_none()) >= (*dwords).into()
-                    && span(*dwords) == *dwords
-            }
+            _ if is_scalar => span(*dwords) == *dwords,
+            _ => within(*dwords) + usize::from(first.stored.is_none()) >= (*dwords).into() && span(*dwords) == *dwords,
         };
         let dwords = [16, 8, 4, 3, 2].into_iter().find(pays).unwrap_or(1);
         pieces.push(Piece { start, dwords, loaded: None });
@@ -151,11 +148,7 @@ impl Plan {
             .collect();
         let mut srcs = b.func[*value].srcs.clone();
         let mut indices = model.indices.advanced_by((piece.start - model.start) as u32);
-        if model.stem.slot.is_some() {
-            let (component, write_mask) =
-                ((piece.start / 4) as u8, if model.stored.is_some() { (1 << piece.dwords) - 1 } else { 0 });
-            indices = Indices { component, write_mask, ..model.indices };
-        } else if let Some(offset) = srcs.last_mut() {
+        if let Some(offset) = srcs.last_mut() {
             indices.base = (piece.start - self.addend) as u32;
             indices.range = match (model.stem.load, model.stem.root) {
                 (Intrinsic::LoadPushConstant, None) => 4 * u32::from(piece.dwords),
