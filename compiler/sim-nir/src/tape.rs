@@ -258,4 +258,6 @@ pub struct Tape {
     pub shared_words: u32,
     pub constant_data: Vec<u8>,
     pub has_barrier: bool,
+    /// It writes a buffer or an image.
+    pub writes_memory: bool,
 }

@@ -16,7 +16,7 @@ pub struct Context {
     pub resources: Resources,
     pub budget: Budget,
     pub warnings: Vec<Diagnostic>,
-    /// Set whenever an undefined value reaches a result; whoever compares results may reset it.
+    /// Set when an undefined value may have spoilt more than its own pixel; whoever compares results may reset it.
     pub saw_undefined: bool,
     pub watch: Option<Watch>,
     /// Where an engine leaves the watched wave, also when an error ends it. A later wave replaces it.

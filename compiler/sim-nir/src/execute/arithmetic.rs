@@ -43,11 +43,11 @@ impl Wave {
 
 impl Machine<'_, '_> {
     pub(super) fn alu(&mut self, op: AluOp, dst: Reg, srcs: [Reg; 4]) {
-        let wave = &mut *self.wave;
+        let (doubt, wave) = (self.doubt(), &mut *self.wave);
         let mut result = Register { values: [0; MAX_LANES], poison: wave.alu_poison(op, srcs) };
         let sources = [&wave[srcs[0]].values, &wave[srcs[1]].values, &wave[srcs[2]].values, &wave[srcs[3]].values];
         eval::dispatch(op, 32, Words { srcs: sources, results: &mut result.values[..wave.width] });
-        if let Some(doubt) = self.env.doubt {
+        if let Some(doubt) = doubt {
             for lane in lanes(wave.exec) {
                 let srcs = sources.map(|values| values[lane].into());
                 match doubt.result(op, 32, srcs, result.values[lane].into()) {
@@ -60,7 +60,7 @@ impl Machine<'_, '_> {
     }
 
     pub(super) fn sized_alu(&mut self, op: AluOp, bits: u8, dst: Scalar, srcs: [Scalar; 4]) {
-        let wave = &mut *self.wave;
+        let (doubt, wave) = (self.doubt(), &mut *self.wave);
         let mut poison = match op {
             AluOp::Bcsel => wave.alu_poison(op, srcs.map(|src| src.low)),
             _ => srcs.iter().fold(0, |poison, &src| poison | wave.wide_poison(src)),
@@ -69,7 +69,7 @@ impl Machine<'_, '_> {
         for (lane, result) in results[..wave.width].iter_mut().enumerate() {
             let srcs = srcs.map(|src| wave.wide(src, lane));
             let exact = eval::alu(op, bits, srcs);
-            let doubted = self.env.doubt.map_or(Some(exact), |doubt| doubt.result(op, bits, srcs, exact));
+            let doubted = doubt.map_or(Some(exact), |doubt| doubt.result(op, bits, srcs, exact));
             poison |= u64::from(doubted.is_none()) << lane;
             *result = doubted.unwrap_or(exact);
         }
@@ -99,7 +99,7 @@ impl Machine<'_, '_> {
     }
 
     pub(super) fn interpolate(&mut self, dst: Reg, place: &Place, [i, j]: [Reg; 2]) {
-        let wave = &*self.wave;
+        let (doubt, wave) = (self.doubt(), &*self.wave);
         let mut result = Register { values: [0; MAX_LANES], poison: wave.poison_of(&[i, j, place.offset]) };
         let (mut known_at, mut corners) = (usize::MAX, None);
         let (offsets, i, j) = (&wave[place.offset].values, &wave[i], &wave[j]);
@@ -115,7 +115,7 @@ impl Machine<'_, '_> {
                 Some([a, b, c]) => {
                     let value = a + i.float(lane) * (b - a) + j.float(lane) * (c - a);
                     let scale = || a.abs().max(b.abs()).max(c.abs());
-                    self.env.doubt.map_or(value, |doubt| doubt.nudge(value, scale(), 32)).to_bits()
+                    doubt.map_or(value, |doubt| doubt.nudge(value, scale(), 32)).to_bits()
                 }
                 None => {
                     result.poison |= 1 << lane;

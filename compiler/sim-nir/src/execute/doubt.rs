@@ -6,11 +6,21 @@
 use nir::eval::{from_float, to_float, to_signed};
 use nir::{AluOp, BaseType};
 
-/// Seed 0 moves every result up and seed 1 down; the others go either way, but treat equal values alike.
+/// Seed 0 moves every result up and seed 1 down. The others go either way, but treat equal values of a step alike.
 #[derive(Clone, Copy, Debug)]
 pub struct Doubt(pub u32);
 
 impl Doubt {
+    /// For the step at `position` on the tape.
+    pub(super) fn at(self, position: usize) -> Self {
+        if self.0 < 2 { self } else { Self(self.0.wrapping_add((position as u32) << 8)) }
+    }
+
+    /// Stands for an undefined colour channel or depth. It is black for some seeds and bright for others.
+    pub fn garbage(self) -> u32 {
+        (self.0 & 1) * 1f32.to_bits()
+    }
+
     /// Moves `value` by the error of a calculation with terms as large as `scale`.
     pub(super) fn nudge(self, value: f32, scale: f32, bits: u8) -> f32 {
         let mixed = (value.to_bits() ^ self.0.wrapping_mul(0x85eb_ca6b)).wrapping_mul(0x9e37_79b1);

@@ -114,6 +114,8 @@ pub struct Wave {
     pub exec: u64,
     /// The lanes that are neither helpers nor discarded.
     pub live: u64,
+    /// The lanes that an undefined value has steered, so that none of their outputs can be relied on.
+    pub astray: u64,
     /// The lanes that `terminate` stopped. They still lend their values to derivatives, as on the hardware.
     terminated: u64,
     /// The lanes in use, rounded up to whole quads.
@@ -137,6 +139,7 @@ impl Wave {
             input_starts: [0; MAX_LANES],
             exec: 0,
             live: 0,
+            astray: 0,
             terminated: 0,
             width: 0,
             frames: vec![Frame::default(); tape.frame_count],
@@ -147,7 +150,7 @@ impl Wave {
     /// Starts the first `count` lanes afresh. `value` gives a lane's system values.
     pub fn launch(&mut self, tape: &Tape, count: usize, value: impl Fn(&SystemValue, usize) -> Option<[u32; 4]>) {
         (self.exec, self.live) = (first_lanes(count), first_lanes(count));
-        (self.terminated, self.width, self.next) = (0, count.next_multiple_of(4), 0);
+        (self.astray, self.terminated, self.width, self.next) = (0, 0, count.next_multiple_of(4), 0);
         for (word, written) in self.private.iter_mut().zip(&mut self.written).filter(|(_, written)| **written) {
             (*word, *written) = (Register::UNDEFINED, false);
         }
@@ -245,10 +248,19 @@ impl Machine<'_, '_> {
     /// Warns, at the step being run, if some active lane that is no helper is in `poison`.
     #[inline]
     fn check_defined(&mut self, poison: u64, message: &str) {
-        if poison & self.wave.exec & self.wave.live != 0 {
+        let lanes = poison & self.wave.exec & self.wave.live;
+        if lanes != 0 {
             let span = self.env.trace.span(self.tape.ids[self.wave.next - 1]);
-            self.env.context.warn_undefined(Diagnostic::warning(message).at(span));
+            self.env.context.warn(Diagnostic::warning(message).at(span));
+            self.wave.astray |= lanes;
+            // A pixel that goes astray spoils only itself.
+            self.env.context.saw_undefined |= self.env.quads.is_empty() || self.tape.writes_memory;
         }
+    }
+
+    /// How the step being run is doubted.
+    fn doubt(&self) -> Option<Doubt> {
+        self.env.doubt.map(|doubt| doubt.at(self.wave.next))
     }
 
     /// The active lanes in which a condition holds.

@@ -5,7 +5,7 @@ use nir::{Dim, Interpolation, Intrinsic, IntrinsicFlags, Mode, Op, Shader};
 use sim::{Context, FragmentBatch, FragmentTraits, MAX_COLOR_TARGETS, Primitive, Quad, QuadOutput, Result};
 
 use super::{Setup, Unit, scalar};
-use crate::execute::{Environment, Register};
+use crate::execute::{Environment, Register, lanes};
 use crate::interface::{Word, slots_of};
 use crate::tape::SystemValue;
 
@@ -125,19 +125,24 @@ impl Unit {
             }
             let mut environment = Environment { quads, primitives, ..setup.environment(&self.trace, &inputs, context) };
             self.wave.finish(&self.tape, &mut environment)?;
+            // With all its lanes gone, a wave writes no colour that could show its discards to be in doubt.
+            context.saw_undefined |= self.wave.astray != 0 && self.wave.live == 0;
             self.export(setup, outputs, context);
         }
         Ok(())
     }
 
     /// One component of an output, if some lane wrote it.
-    fn output(&self, setup: &Setup, slot: Slot, component: usize, context: &mut Context) -> Option<&Register> {
+    fn output(&self, setup: &Setup, slot: Slot, component: usize, context: &mut Context) -> Option<Register> {
         let word = setup.interface.word(slot).map(|first| first + component).filter(|&word| self.wave.written[word])?;
-        let register = &self.wave.private[word];
+        let mut register = self.wave.private[word];
         if register.poison & self.wave.live != 0 {
-            context.warn_undefined(Diagnostic::warning(format!(
+            context.warn(Diagnostic::warning(format!(
                 "the fragment shader's {slot} is undefined in some pixels"
             )));
+        }
+        if let Some(doubt) = setup.doubt {
+            lanes(register.poison | self.wave.astray).for_each(|lane| register.values[lane] = doubt.garbage());
         }
         Some(register)
     }
@@ -158,9 +163,10 @@ impl Unit {
             }
         }
         let [depth, sample_mask] = [Slot::FragDepth, Slot::SampleMask].map(|slot| self.output(setup, slot, 0, context));
+        let live = self.wave.live | if setup.doubt.is_some() { self.wave.astray } else { 0 };
         for (quad, output) in outputs.iter_mut().enumerate() {
-            let of_quad = |register: &Register| register.values.as_chunks::<4>().0[quad];
-            output.live = (self.wave.live >> (4 * quad) & 0xf) as u8;
+            let of_quad = |register: Register| register.values.as_chunks::<4>().0[quad];
+            output.live = (live >> (4 * quad) & 0xf) as u8;
             output.depth = depth.map(|depth| of_quad(depth).map(f32::from_bits));
             output.sample_mask = sample_mask.map(of_quad);
         }

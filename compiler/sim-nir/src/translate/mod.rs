@@ -110,6 +110,11 @@ impl<'a> Translator<'a> {
     }
 
     fn emit(&mut self, step: Step) -> usize {
+        self.tape.writes_memory |= match &step {
+            Step::Store { place, .. } | Step::Atomic(place, _) => matches!(place.space, Space::Buffer(_) | Space::Global),
+            Step::Image(image) => matches!(image.access, ImageAccess::Store(_) | ImageAccess::Atomic(_)),
+            _ => false,
+        };
         self.tape.steps.push(step);
         self.tape.ids.push(self.id);
         self.tape.steps.len() - 1

@@ -43,6 +43,10 @@ pub fn guess(member: &Member, element: u32, inputs: &Inputs) -> Vec<f64> {
         return IDENTITY.iter().take(columns).flat_map(|column| column.iter().copied().take(rows)).collect();
     }
     let leaf = leaf(&member.name);
+    // Slang stores a matrix as a structure that holds an array of its rows or columns.
+    if leaf == "data" && rows > 1 && member.array_length.is_some_and(|length| length <= 4) {
+        return IDENTITY[element as usize][..rows].to_vec();
+    }
     let has = |words: &[&str]| words.iter().any(|word| leaf.contains(word));
     let [width, height] = inputs.size.map(f64::from);
     let vector = match member.kind {

@@ -20,7 +20,7 @@ use crate::build;
 use history::{Blame, History};
 use results::Run;
 
-const DOUBTING_RUNS: u32 = 4;
+const DOUBTING_RUNS: u32 = 5;
 /// A test that draws with more states than this has only its first ones followed through the passes.
 const MAX_STATES: usize = 4;
 
@@ -111,7 +111,7 @@ impl Verifier {
         let runs_chip = !self.subject.interpret && suspect.is_none_or(|suspect| suspect.kind != IrKind::Nir);
         let on_chip = (runs_chip && histories.iter().all(|history| history.refusal.is_none()))
             .then(|| self.check_chip(&histories[0]));
-        if reference.is_tainted() {
+        if reference.is_undefined() {
             self.note_undefined(reference);
         }
         Ok(match (objection, on_chip.flatten()) {
@@ -141,7 +141,7 @@ impl Verifier {
 
     fn note_undefined(&self, run: &Run) {
         let cause = run.warnings.first().map(|warning| self.subject.describe(warning)).unwrap_or_default();
-        let note = format!("some results were not compared, since they rest on undefined values: {cause}");
+        let note = format!("results that rest on undefined values were not compared: {cause}");
         let notes = &mut self.report.borrow_mut().notes;
         if notes.is_empty() {
             notes.push(note);
@@ -156,11 +156,11 @@ impl Verifier {
         }
         let doubting = |seed| self.run(&|history| history.first(&self.subject, Some(seed)));
         let doubts = self.doubts.get_or_init(|| (0..DOUBTING_RUNS).map(doubting).collect());
-        let tainted = std::iter::once(reference).chain(doubts).find(|run| run.is_tainted());
+        let tainted = std::iter::once(reference).chain(doubts).find(|run| run.is_undefined());
         tainted.inspect(|run| self.note_undefined(run));
         if let Some(error) = &run.error {
             // An undefined value may well lead to an endless loop, or to poison in an export.
-            return (!reference.is_tainted()).then(|| finding(blame, Symptom::Trapped, self.subject.describe(error)));
+            return (!reference.is_undefined()).then(|| finding(blame, Symptom::Trapped, self.subject.describe(error)));
         }
         let mismatch = results::compare(reference, doubts, &run)?;
         let first = &mismatch.differences[0];

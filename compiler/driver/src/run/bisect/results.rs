@@ -15,7 +15,7 @@ const MAX_KEPT_WORDS: usize = 1 << 23;
 #[derive(Default)]
 pub struct Run {
     pub observations: Vec<Vec<Plane>>,
-    /// For each observation, whether an undefined value has reached it.
+    /// For each observation, whether an undefined value may have reached any part of it.
     tainted: Vec<bool>,
     pub warnings: Vec<Diagnostic>,
     pub error: Option<Diagnostic>,
@@ -28,8 +28,8 @@ impl Run {
         Self { error: Some(error), ..Self::default() }
     }
 
-    pub fn is_tainted(&self) -> bool {
-        self.tainted.contains(&true)
+    pub fn is_undefined(&self) -> bool {
+        !self.warnings.is_empty()
     }
 
     /// Looks at the results before each probe or clear that follows a draw, and at the end.
