@@ -66,7 +66,8 @@ impl Format {
     #[inline]
     pub fn round(self, texel: Texel) -> Texel {
         if self == Self::RGBA8 {
-            return texel.map(|bits| round_unorm(bits, 255.0));
+            let round = |channel: usize| round_unorm(texel[channel], 255.0);
+            return [round(0), round(1), round(2), round(3)];
         }
         let mut rounded = [0, 0, 0, self.one()];
         for channel in 0..usize::from(self.channels) {

@@ -103,7 +103,8 @@ impl Primitive<'_> {
         let at = centre(pixel);
         let inverse_w: f64 = self.weights_at(at).1.iter().sum();
         let WindowOrigin { offset, y_scale } = self.origin;
-        [at[0] + offset[0], at[1] * y_scale + offset[1], evaluate(&self.depth, at), inverse_w].map(|value| value as f32)
+        let (x, y) = (at[0] + offset[0], at[1] * y_scale + offset[1]);
+        [x as f32, y as f32, evaluate(&self.depth, at) as f32, inverse_w as f32]
     }
 
     #[inline]
@@ -116,7 +117,7 @@ impl Primitive<'_> {
 
 #[inline]
 pub(crate) fn centre(pixel: [u32; 2]) -> [f64; 2] {
-    pixel.map(|coordinate| f64::from(coordinate) + 0.5)
+    [f64::from(pixel[0]) + 0.5, f64::from(pixel[1]) + 0.5]
 }
 
 /// What the fragment stage made of one quad.

@@ -80,9 +80,11 @@ pub fn cube_gradient(direction: [f32; 3], change: [f32; 3]) -> [f32; 3] {
 }
 
 /// The texel that `index` stands for; out of range where it is the border.
+#[inline]
 fn wrap(mode: Wrap, index: i32, size: u32) -> i32 {
     let size = size as i32;
     match mode {
+        _ if (0..size).contains(&index) => index,
         Wrap::Repeat => index.rem_euclid(size),
         Wrap::MirroredRepeat => {
             let folded = index.rem_euclid(2 * size);
@@ -93,18 +95,32 @@ fn wrap(mode: Wrap, index: i32, size: u32) -> i32 {
     }
 }
 
+/// A call to `floorf` would take as long as the rest of a look-up.
+#[inline]
+fn floor(value: f32) -> i32 {
+    let truncated = value as i32;
+    truncated.saturating_sub((truncated as f32 > value).into())
+}
+
 /// The integer part and the fraction, which has eight bits as in the hardware.
 #[inline]
 fn split(position: f32) -> (i32, f32) {
-    let fixed = libm::floorf(position * 256.0 + 0.5) as i32;
+    let fixed = floor(position * 256.0 + 0.5);
     (fixed >> 8, (fixed & 255) as f32 / 256.0)
 }
 
-fn mix(first: Texel, second: Texel, weight: f32) -> Texel {
-    [0, 1, 2, 3].map(|channel| {
-        let (a, b) = (f32::from_bits(first[channel]), f32::from_bits(second[channel]));
-        (a + (b - a) * weight).to_bits()
-    })
+/// Leaves `second` alone where it has no weight, so that an infinity there does no harm.
+#[inline]
+fn mix(first: Texel, weight: f32, second: impl FnOnce() -> Texel) -> Texel {
+    if weight == 0.0 {
+        return first;
+    }
+    let mut mixed = second();
+    for (mixed, first) in mixed.iter_mut().zip(first) {
+        let (a, b) = (f32::from_bits(first), f32::from_bits(*mixed));
+        *mixed = (a + (b - a) * weight).to_bits();
+    }
+    mixed
 }
 
 impl Texture {
@@ -120,10 +136,12 @@ impl Texture {
     /// The level of detail for the changes of [`Lookup::coord`] from one pixel to the next in x and in y.
     pub fn lod(&self, ddx: [f32; 3], ddy: [f32; 3], unnormalized: bool) -> f32 {
         let size = if unnormalized { [1; 3] } else { self.size(0) };
-        let squared = |change: [f32; 3]| {
-            (0..self.axes()).map(|axis| change[axis] * size[axis] as f32).map(|texels| texels * texels).sum::<f32>()
-        };
-        0.5 * libm::log2f(squared(ddx).max(squared(ddy)))
+        let (mut across, mut down) = (0.0f32, 0.0f32);
+        for axis in 0..self.axes() {
+            let (dx, dy) = (ddx[axis] * size[axis] as f32, ddy[axis] * size[axis] as f32);
+            (across, down) = (across + dx * dx, down + dy * dy);
+        }
+        0.5 * libm::log2f(across.max(down))
     }
 
     /// `textureQueryLod`: the level that would be read, and the biased level of detail.
@@ -136,7 +154,7 @@ impl Texture {
         let clamped = lod.max(0.0).min((self.visible_levels().len() - 1) as f32);
         match sampler.mip {
             None => 0.0,
-            Some(Filter::Nearest) => libm::ceilf(clamped + 0.5) - 1.0,
+            Some(Filter::Nearest) => -floor(0.5 - clamped) as f32,
             Some(Filter::Linear) => clamped,
         }
     }
@@ -147,19 +165,16 @@ impl Texture {
         let linear = filter == Filter::Linear && !self.format.is_integer();
         let (level, fraction) = split(self.level_for(sampler, lod));
         let filtered = |level: i32| Taps::new(self, level as usize, sampler, lookup).filter(linear);
-        let mut texel = filtered(level);
-        if fraction > 0.0 && !self.format.is_integer() {
-            texel = mix(texel, filtered(level + 1), fraction);
-        }
+        let texel = mix(filtered(level), if self.format.is_integer() { 0.0 } else { fraction }, || filtered(level + 1));
         if lookup.reference.is_some() { texel } else { self.swizzled(texel) }
     }
 
     /// One channel of the base level's four texels that linear filtering would use, in `textureGather`'s order.
     pub fn gather(&self, sampler: &Sampler, lookup: &Lookup, channel: usize) -> Texel {
         let taps = Taps::new(self, 0, sampler, lookup);
-        let [x, y] = [0, 1].map(|axis| split(taps.position(axis) - 0.5).0);
-        [[x, y + 1], [x + 1, y + 1], [x + 1, y], [x, y]].map(|[x, y]| {
-            let texel = taps.texel([x, y, 0]);
+        let [(x, _), (y, _), (z, _)] = [0, 1, 2].map(|axis| taps.neighbours(axis, true));
+        [[x[0], y[1]], [x[1], y[1]], [x[1], y[0]], [x[0], y[0]]].map(|[x, y]| {
+            let texel = taps.texel([x, y, z[0]]);
             if lookup.reference.is_some() { texel[0] } else { self.swizzled(texel)[channel & 3] }
         })
     }
@@ -178,19 +193,26 @@ impl<'a> Taps<'a> {
         Self { axes: texture.axes(), level: &texture.visible_levels()[level], sampler, lookup }
     }
 
-    /// In texels.
-    fn position(&self, axis: usize) -> f32 {
-        let scale = if self.lookup.unnormalized { 1.0 } else { self.level.size[axis] as f32 };
-        self.lookup.coord[axis] * scale + self.lookup.offset[axis] as f32
+    /// The two texels along an axis that the look-up lies between, and the weight of the second.
+    #[inline(always)]
+    fn neighbours(&self, axis: usize, linear: bool) -> ([i32; 2], f32) {
+        let size = self.level.size[axis];
+        if axis >= self.axes {
+            return ([if axis == 2 { self.lookup.layer.clamp(0, size as i32 - 1) } else { 0 }; 2], 0.0);
+        }
+        let scale = if self.lookup.unnormalized { 1.0 } else { size as f32 };
+        let position = self.lookup.coord[axis] * scale + self.lookup.offset[axis] as f32;
+        let (first, weight) = if linear { split(position - 0.5) } else { (floor(position), 0.0) };
+        let mode = self.sampler.wrap[axis];
+        ([wrap(mode, first, size), wrap(mode, first.saturating_add(1), size)], weight)
     }
 
-    fn texel(&self, unwrapped: [i32; 3]) -> Texel {
-        let size = self.level.size;
-        let mut at = [0, 0, self.lookup.layer.clamp(0, size[2] as i32 - 1)];
-        for axis in 0..self.axes {
-            at[axis] = wrap(self.sampler.wrap[axis], unwrapped[axis], size[axis]);
-        }
-        let texel = self.level.index(at).map_or(self.sampler.border.map(f32::to_bits), |at| self.level.texels[at]);
+    #[inline(always)]
+    fn texel(&self, at: [i32; 3]) -> Texel {
+        let texel = match self.level.index(at) {
+            Some(index) => self.level.texels[index],
+            None => self.sampler.border.map(f32::to_bits),
+        };
         let Some(reference) = self.lookup.reference else { return texel };
         // Depth formats are fixed-point, so the reference is clamped to their range.
         let passes = self.sampler.compare.holds(reference.clamp(0.0, 1.0), f32::from_bits(texel[0]));
@@ -198,22 +220,10 @@ impl<'a> Taps<'a> {
     }
 
     fn filter(&self, linear: bool) -> Texel {
-        if !linear {
-            return self.texel([0, 1, 2].map(|axis| libm::floorf(self.position(axis)) as i32));
-        }
-        let parts = [0, 1, 2].map(|axis| split(self.position(axis) - 0.5));
-        self.blend(self.axes, parts.map(|part| part.0), parts.map(|part| part.1))
-    }
-
-    /// Filters along the first `axes` axes.
-    fn blend(&self, axes: usize, mut corner: [i32; 3], weights: [f32; 3]) -> Texel {
-        let Some(axis) = axes.checked_sub(1) else { return self.texel(corner) };
-        let near = self.blend(axis, corner, weights);
-        if weights[axis] == 0.0 {
-            return near;
-        }
-        corner[axis] += 1;
-        mix(near, self.blend(axis, corner, weights), weights[axis])
+        let (x, y, z) = (self.neighbours(0, linear), self.neighbours(1, linear), self.neighbours(2, linear));
+        let row = |y, z| mix(self.texel([x.0[0], y, z]), x.1, || self.texel([x.0[1], y, z]));
+        let slice = |z| mix(row(y.0[0], z), y.1, || row(y.0[1], z));
+        mix(slice(z.0[0]), z.1, || slice(z.0[1]))
     }
 }
 

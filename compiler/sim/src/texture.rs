@@ -15,7 +15,7 @@ pub struct Level {
 impl Level {
     #[inline]
     pub fn index(&self, at: [i32; 3]) -> Option<usize> {
-        let [x, y, z] = at.map(|coordinate| coordinate as u32);
+        let (x, y, z) = (at[0] as u32, at[1] as u32, at[2] as u32);
         let [width, height, depth] = self.size;
         (x < width && y < height && z < depth).then(|| ((z * height + y) * width + x) as usize)
     }
@@ -117,6 +117,9 @@ impl Texture {
 
     #[inline]
     pub(crate) fn swizzled(&self, texel: Texel) -> Texel {
+        if self.swizzle == Self::IDENTITY {
+            return texel;
+        }
         self.swizzle.map(|channel| match channel {
             Channel::Zero => 0,
             Channel::One => self.format.one(),

@@ -143,6 +143,7 @@ impl Machine<'_, '_> {
             && is_same_for_all(place.offset);
         let mut result = Register::splat(if is_uniform { self.read(place, 0, bytes) } else { None });
         if !is_uniform {
+            self.steps += u64::from(self.wave.exec.count_ones() / 8);
             lanes(self.wave.readable()).for_each(|lane| result.set(lane, self.read(place, lane, bytes)));
         }
         result.poison |= self.address_poison(place);
@@ -151,6 +152,7 @@ impl Machine<'_, '_> {
 
     /// The lanes that write to `place`. Helpers keep only their own variables, and an undefined address is dropped.
     fn writers(&mut self, place: &Place, value_poison: u64) -> u64 {
+        self.steps += u64::from(self.wave.exec.count_ones() / 8);
         let lost = self.address_poison(place);
         self.check_defined(lost, "this store's index is undefined or out of range");
         if matches!(place.space, Space::Buffer(_) | Space::Global) {

@@ -168,21 +168,20 @@ impl Wave {
 
     /// Runs until the stage has something to do.
     pub fn run(&mut self, tape: &Tape, environment: &mut Environment) -> Result<Stop> {
-        let mut machine = Machine { wave: self, tape, env: environment };
-        let mut steps = 0;
+        let mut machine = Machine { wave: self, tape, env: environment, steps: 0 };
         loop {
             let at = machine.wave.next;
             machine.wave.next += 1;
-            steps += 1;
+            machine.steps += 1;
             match tape.steps[at] {
                 Step::Stop(stop) => {
                     machine.wave.next -= usize::from(stop == Stop::Done);
-                    return machine.spend(steps, at).map(|()| stop);
+                    return machine.spend(at).map(|()| stop);
                 }
                 Step::Control(control) => {
                     machine.control(control);
                     if machine.wave.next <= at {
-                        machine.spend(std::mem::take(&mut steps), at)?;
+                        machine.spend(at)?;
                     }
                 }
                 ref step => machine.step(step),
@@ -238,10 +237,13 @@ struct Machine<'a, 'e> {
     wave: &'a mut Wave,
     tape: &'a Tape,
     env: &'a mut Environment<'e>,
+    /// Not yet taken from the budget. Steps that go lane by lane count for more than one.
+    steps: u64,
 }
 
 impl Machine<'_, '_> {
-    fn spend(&mut self, steps: u64, at: usize) -> Result<()> {
+    fn spend(&mut self, at: usize) -> Result<()> {
+        let steps = std::mem::take(&mut self.steps);
         self.env.context.budget.spend(steps).map_err(|error| error.at(self.env.trace.span(self.tape.ids[at])))
     }
 

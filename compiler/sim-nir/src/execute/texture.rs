@@ -6,6 +6,9 @@ use sim::{Lookup, Sampler, Texel, Texture, cube_face, cube_gradient};
 use super::{MAX_LANES, Machine, Register, Wave, lanes};
 use crate::tape::{ImageAccess, ImageStep, Reg, TextureStep};
 
+/// In steps of the budget.
+const TEXTURE_COST: u64 = 64;
+
 /// One lane's view of a texture step's sources.
 struct Operands<'a> {
     wave: &'a Wave,
@@ -14,6 +17,11 @@ struct Operands<'a> {
 }
 
 impl Operands<'_> {
+    #[inline]
+    fn has(&self, role: TexSrc) -> bool {
+        self.step.tex.src_mask >> role as u16 & 1 != 0
+    }
+
     #[inline]
     fn words(&self, role: TexSrc) -> [u32; 4] {
         let [x, y, z, w] = self.step.srcs[role as usize];
@@ -29,11 +37,11 @@ impl Operands<'_> {
 
     #[inline]
     fn float(&self, role: TexSrc) -> Option<f32> {
-        self.step.tex.has(role).then(|| self.wave[self.step.srcs[role as usize][0]].float(self.lane))
+        self.has(role).then(|| self.wave[self.step.srcs[role as usize][0]].float(self.lane))
     }
 
     fn offset(&self) -> [i32; 3] {
-        let [x, y, z, _] = if self.step.tex.has(TexSrc::Offset) { self.words(TexSrc::Offset) } else { [0; 4] };
+        let [x, y, z, _] = if self.has(TexSrc::Offset) { self.words(TexSrc::Offset) } else { [0; 4] };
         [x as i32, y as i32, z as i32]
     }
 
@@ -48,16 +56,17 @@ impl Operands<'_> {
         }
         let coord = |corner| Operands { lane: self.lane & !3 | corner, ..*self }.vector(TexSrc::Coord);
         let origin = coord(0);
-        [coord(1), coord(2)].map(|other| [other[0] - origin[0], other[1] - origin[1], other[2] - origin[2]])
+        let change = |other: [f32; 3]| [other[0] - origin[0], other[1] - origin[1], other[2] - origin[2]];
+        [change(coord(1)), change(coord(2))]
     }
 
     fn lod(&self, texture: &Texture, has_quads: bool) -> f32 {
         let (op, dim) = (self.step.tex.op, self.step.tex.dim);
-        let lod = if op == TexOp::Txd || (op.has_implicit_derivatives() && has_quads) {
+        let lod = if op == TexOp::Txd || (op != TexOp::Txl && has_quads) {
             let on_face =
                 |change| if dim == Dim::Cube { cube_gradient(self.vector(TexSrc::Coord), change) } else { change };
-            let [ddx, ddy] = self.gradients().map(on_face);
-            texture.lod(ddx, ddy, dim == Dim::Rect)
+            let [ddx, ddy] = self.gradients();
+            texture.lod(on_face(ddx), on_face(ddy), dim == Dim::Rect)
         } else {
             self.float(TexSrc::Lod).unwrap_or(0.0)
         };
@@ -118,6 +127,7 @@ fn padded([x, y, z]: [u32; 3]) -> Texel {
 impl Machine<'_, '_> {
     /// Writes `texel` of each lane that others may read to `dst`.
     fn write_texels(&mut self, dst: &[Reg], poison: u64, texel: impl Fn(&Self, usize) -> Texel) {
+        self.steps += TEXTURE_COST;
         let mut channels = [Register { values: [0; MAX_LANES], poison }; 4];
         for lane in lanes(self.wave.readable()) {
             channels.iter_mut().zip(texel(self, lane)).for_each(|(channel, bits)| channel.values[lane] = bits);

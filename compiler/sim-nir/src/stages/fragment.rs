@@ -83,7 +83,10 @@ impl Setup {
         let pixel = quad.pixel(lane % 4);
         let is_covered = u32::from(quad.coverage >> (lane % 4) & 1);
         match value.intrinsic {
-            LoadFragCoord => Some(primitive.frag_coord(pixel).map(f32::to_bits)),
+            LoadFragCoord => {
+                let [x, y, z, w] = primitive.frag_coord(pixel);
+                Some([x.to_bits(), y.to_bits(), z.to_bits(), w.to_bits()])
+            }
             LoadBarycentricPixel | LoadPointCoord | LoadBarycentricCoord => {
                 let both = primitive.barycentrics(pixel, [0.0; 2]);
                 let [i, j] =
@@ -137,9 +140,7 @@ impl Unit {
         let word = setup.interface.word(slot).map(|first| first + component).filter(|&word| self.wave.written[word])?;
         let mut register = self.wave.private[word];
         if register.poison & self.wave.live != 0 {
-            context.warn(Diagnostic::warning(format!(
-                "the fragment shader's {slot} is undefined in some pixels"
-            )));
+            context.warn(Diagnostic::warning(format!("the fragment shader's {slot} is undefined in some pixels")));
         }
         if let Some(doubt) = setup.doubt {
             lanes(register.poison | self.wave.astray).for_each(|lane| register.values[lane] = doubt.garbage());

@@ -111,7 +111,9 @@ impl<'a> Translator<'a> {
 
     fn emit(&mut self, step: Step) -> usize {
         self.tape.writes_memory |= match &step {
-            Step::Store { place, .. } | Step::Atomic(place, _) => matches!(place.space, Space::Buffer(_) | Space::Global),
+            Step::Store { place, .. } | Step::Atomic(place, _) => {
+                matches!(place.space, Space::Buffer(_) | Space::Global)
+            }
             Step::Image(image) => matches!(image.access, ImageAccess::Store(_) | ImageAccess::Atomic(_)),
             _ => false,
         };

@@ -21,12 +21,39 @@ use history::{Blame, History};
 use results::Run;
 
 const DOUBTING_RUNS: u32 = 5;
+const SPARSEST_STRIDE: u32 = 8;
+/// What one of the many runs may cost.
+const STEPS_PER_RUN: u64 = 100_000;
 /// A test that draws with more states than this has only its first ones followed through the passes.
 const MAX_STATES: usize = 4;
 
 /// Runs the request's pipeline after every NIR pass and then, unless `interpret` is set, on its chip.
 pub fn bisect(request: &RunRequest) -> Result<Bisection> {
-    Verifier::new(request, Effort::default())?.verify(None)
+    let mut verifier = Verifier::new(request, Effort { stride: SPARSEST_STRIDE, ..Effort::default() })?;
+    let stride = verifier.affordable_stride();
+    if stride > 1 {
+        // A costly picture is sampled after each pass, and drawn whole only at the end or to track a fault down.
+        let sampled = verifier.at_stride(stride).verify(Scope::Everything)?;
+        let last = verifier.at_stride(1).verify(Scope::Ends)?;
+        let runs = sampled.runs + last.runs;
+        match (sampled.finding, &last.finding) {
+            (_, Some(found)) if found.kind != IrKind::Nir => return Ok(Bisection { runs, ..last }),
+            (Some(finding), _) => return Ok(Bisection { runs, finding: Some(verifier.in_full(finding)), ..last }),
+            (None, None) => return Ok(Bisection { runs, ..last }),
+            (None, Some(_)) => {}
+        }
+    }
+    verifier.at_stride(1).verify(Scope::Everything)
+}
+
+/// What is run.
+#[derive(Clone, Copy)]
+pub(super) enum Scope<'a> {
+    Everything,
+    /// The last NIR and the chip.
+    Ends,
+    /// As much as it takes to tell whether this finding still holds.
+    Suspect(&'a Finding),
 }
 
 /// How much of a run is made.
@@ -80,13 +107,31 @@ impl Verifier {
         self.reference.get().map_or(0, |run| run.steps)
     }
 
-    /// With a `suspect`, looks only as far as it takes to tell whether that finding still holds.
-    pub fn verify(&self, suspect: Option<&Finding>) -> Result<Bisection> {
-        let finding = self.search(suspect)?;
+    fn affordable_stride(&self) -> u32 {
+        let sampled = self.run(&|history| history.first(&self.subject, None)).steps;
+        self.report.take();
+        let cost = |stride: u32| sampled * u64::from(self.effort.stride / stride).pow(2);
+        [1, 2, 4].into_iter().find(|&stride| cost(stride) <= STEPS_PER_RUN).unwrap_or(self.effort.stride)
+    }
+
+    fn at_stride(&mut self, stride: u32) -> &Self {
+        (self.effort.stride, self.reference, self.doubts) = (stride, OnceCell::new(), OnceCell::new());
+        self
+    }
+
+    /// The same finding with whole pictures, if they bear it out.
+    fn in_full(&self, sampled: Finding) -> Finding {
+        let again = self.search(Scope::Suspect(&sampled)).ok().flatten();
+        again.filter(|again| again.pass == sampled.pass).unwrap_or(sampled)
+    }
+
+    pub fn verify(&self, scope: Scope) -> Result<Bisection> {
+        let finding = self.search(scope)?;
         Ok(Bisection { finding, ..self.report.take() })
     }
 
-    fn search(&self, suspect: Option<&Finding>) -> Result<Option<Finding>> {
+    fn search(&self, scope: Scope) -> Result<Option<Finding>> {
+        let suspect = if let Scope::Suspect(finding) = scope { Some(finding) } else { None };
         let reference = self.run(&|history| history.first(&self.subject, None));
         let histories = self.histories.borrow().clone();
         let objection = histories.iter().find_map(|history| history.objection.as_ref());
@@ -99,7 +144,7 @@ impl Verifier {
             return Ok(objection);
         }
         for history in histories.iter().take(MAX_STATES) {
-            if let Some(finding) = self.check_passes(history, suspect) {
+            if let Some(finding) = self.check_passes(history, scope) {
                 return Ok(Some(finding));
             }
         }
@@ -170,14 +215,15 @@ impl Verifier {
         Some(Finding { differences, expected, found, ..finding(blame, Symptom::Mismatch, message) })
     }
 
-    fn check_passes(&self, history: &History, suspect: Option<&Finding>) -> Option<Finding> {
-        let is_wanted = |at: usize| {
-            let is_suspect = |at: usize| {
-                history.snapshots.get(at).is_some_and(|snapshot| {
-                    suspect.is_some_and(|suspect| suspect.pass.name == snapshot.blame.pass.name)
-                })
-            };
-            suspect.is_none() || is_suspect(at) || is_suspect(at + 1) || at + 1 == history.snapshots.len()
+    fn check_passes(&self, history: &History, scope: Scope) -> Option<Finding> {
+        let is_wanted = |at: usize| match scope {
+            Scope::Everything => true,
+            _ if at + 1 == history.snapshots.len() => true,
+            Scope::Ends => false,
+            // The form before the pass is run too, so that an earlier pass's fault is not laid at its door.
+            Scope::Suspect(finding) => {
+                history.snapshots[at..at + 2].iter().any(|snapshot| snapshot.blame.pass.name == finding.pass.name)
+            }
         };
         history.snapshots.iter().enumerate().filter(|(at, _)| is_wanted(*at)).find_map(|(_, snapshot)| {
             self.judge(&snapshot.blame, &|other| {

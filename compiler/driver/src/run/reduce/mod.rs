@@ -11,7 +11,7 @@ use base::run::{Finding, Predicate, Reduction, RunRequest, Symptom};
 use base::{Diagnostic, IrKind, Report, Request, Source};
 use sim::{Budget, Result};
 
-use super::bisect::{Effort, Verifier};
+use super::bisect::{Effort, Scope, Verifier};
 use edits::{Edit, STRATEGIES};
 
 const ATTEMPTS_PER_SLICE: u32 = 16;
@@ -114,13 +114,13 @@ fn with_sources(request: &RunRequest, sources: &[Source]) -> RunRequest {
 fn same_finding(request: RunRequest) -> Result<Check> {
     for stride in STRIDES {
         let verifier = Verifier::new(&request, Effort { stride, ..Effort::default() })?;
-        let Some(first) = verifier.verify(None)?.finding else { continue };
+        let Some(first) = verifier.verify(Scope::Everything)?.finding else { continue };
         // Many edits make a loop endless; those should fail fast.
         let limit = 16 * verifier.steps() + 100_000;
         let effort = Effort { stride, budget: Budget::new(limit, limit) };
         return Ok(Box::new(move |sources| {
-            let verified =
-                Verifier::new(&with_sources(&request, sources), effort).and_then(|again| again.verify(Some(&first)));
+            let verified = Verifier::new(&with_sources(&request, sources), effort)
+                .and_then(|again| again.verify(Scope::Suspect(&first)));
             verified.is_ok_and(|bisection| bisection.finding.is_some_and(|found| is_same(&first, &found)))
         }));
     }
