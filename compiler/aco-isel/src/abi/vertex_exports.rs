@@ -62,11 +62,8 @@ impl VertexExports {
             params.push((ParamExport { slot: Slot::PrimitiveId, per_primitive }, 1));
         }
 
-        let array = |first: Slot, length: u8| {
-            (0..length).map(move |index| (first.offset(u32::from(index) / 4), usize::from(index) % 4))
-        };
-        let distances: Vec<(Slot, usize)> = array(Slot::ClipDistance(0), producer.info.clip_distance_array_size)
-            .chain(array(Slot::CullDistance(0), producer.info.cull_distance_array_size))
+        let distances: Vec<(Slot, usize)> = distance_array(producer, Slot::ClipDistance(0))
+            .chain(distance_array(producer, Slot::CullDistance(0)))
             .collect();
         if params.len() > MAX_PARAMS || distances.len() > MAX_DISTANCES {
             let limits = format!("{MAX_PARAMS} varying slots and {MAX_DISTANCES} clip and cull distances");
@@ -188,19 +185,28 @@ fn is_position(slot: Slot) -> bool {
     matches!(slot, Position | PointSize | Layer | Viewport | ShadingRate | ClipDistance(_) | CullDistance(_))
 }
 
+/// The slot and component of each element of the array that begins at `first`, up to the last that is written.
+fn distance_array(producer: &Shader, first: Slot) -> impl Iterator<Item = (Slot, usize)> {
+    let element = move |index: usize| (first.offset(index as u32 / 4), index % 4);
+    let last = (0..MAX_DISTANCES).map(element).rposition(|(slot, component)| writes(producer, slot, component));
+    (0..last.map_or(0, |last| last + 1)).map(element)
+}
+
+fn writes(shader: &Shader, slot: Slot, component: usize) -> bool {
+    shader.info.outputs_written.get(&slot).is_some_and(|mask| mask >> component & 1 != 0)
+}
+
 fn plan_positions(producer: &Shader, distances: &[(Slot, usize)], view_as_layer: bool) -> Vec<PositionExport> {
-    let writes =
-        |slot, component| producer.info.outputs_written.get(&slot).is_some_and(|mask| mask >> component & 1 != 0);
     let mut positions = vec![PositionExport::Position];
     let [point_size, shading_rate, layer, viewport] =
-        [Slot::PointSize, Slot::ShadingRate, Slot::Layer, Slot::Viewport].map(|slot| writes(slot, 0));
+        [Slot::PointSize, Slot::ShadingRate, Slot::Layer, Slot::Viewport].map(|slot| writes(producer, slot, 0));
     if point_size || shading_rate || layer || viewport || view_as_layer {
         positions.push(PositionExport::Misc { point_size, shading_rate, layer: layer || view_as_layer, viewport });
     }
     for (group, first) in distances.chunks(4).zip([0, 4]) {
         let mask = |clip: bool| -> u8 {
             let counts = |&(slot, component): &(Slot, usize)| {
-                matches!(slot, Slot::ClipDistance(_)) == clip && writes(slot, component)
+                matches!(slot, Slot::ClipDistance(_)) == clip && writes(producer, slot, component)
             };
             group.iter().enumerate().map(|(channel, distance)| u8::from(counts(distance)) << channel).sum()
         };

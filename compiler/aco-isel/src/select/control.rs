@@ -96,7 +96,9 @@ impl<'a> Selector<'a> {
 
     /// Selects a region, and returns what it brings to `join` unless it jumps elsewhere.
     fn fall_out_of(&mut self, region: &'a Region, join: Join, abi: &mut dyn StageAbi) -> Selected<Vec<Operand>> {
+        self.depth += 1;
         self.region(region, abi)?;
+        self.depth -= 1;
         Ok(if region.falls_through() { self.incoming(join, &region.exit.args) } else { Vec::new() })
     }
 
@@ -119,9 +121,8 @@ impl<'a> Selector<'a> {
     fn incoming(&mut self, join: Join, args: &[Src]) -> Vec<Operand> {
         let mut operands = Vec::with_capacity(args.len());
         for (&phi, &arg) in join.phis.iter().zip(args) {
-            for value in self.raw(arg) {
+            for value in self.all(arg) {
                 operands.push(match self.phi_type(phi) {
-                    _ if value.is_undefined() => value,
                     PhiType::LaneMask => self.e.mask_of(value),
                     PhiType::Value(class) if class.is_vgpr() => value,
                     PhiType::Value(_) if self.e.is_mask(value) => self.e.any(value),

@@ -38,6 +38,9 @@ impl Selector<'_> {
             ImageLoad | ImageSparseLoad | ImageStore | ImageAtomic | ImageAtomicSwap | ImageSize | ImageSamples => {
                 self.image_access(call)?
             }
+            StoreOutput if self.depth > 0 && self.shader.stage() != Stage::Geometry => {
+                return Err(self.unsupported(call.instr.id, "a store_output inside a branch or a loop"));
+            }
             StoreOutput => {
                 self.outputs.store(call.indices, &self.raw(call.src("value")));
                 Dwords::new()

@@ -73,6 +73,8 @@ pub struct Selector<'a> {
     starts: Vec<u32>,
     read: Vec<u16>,
     in_vgprs: Vec<bool>,
+    /// How many of the shader's own branches and loops are open.
+    depth: u32,
     loops: Vec<control::OpenLoop<'a>>,
     /// Addresses, by their low dword, that are a scalar base plus a 32-bit offset.
     based_addresses: FxHashMap<Operand, pointers::Based>,
@@ -99,6 +101,7 @@ impl<'a> Selector<'a> {
             starts: vec![0; function.instrs.len()],
             read: function.components_read(),
             in_vgprs: placement::predict_vgprs(function),
+            depth: 0,
             loops: Vec::new(),
             based_addresses: FxHashMap::default(),
             constant_data_offset,
