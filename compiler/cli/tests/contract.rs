@@ -1,0 +1,220 @@
+//! The commands, flags, exit statuses and JSON that programs rely on.
+
+use std::process::Command;
+
+use serde_json::Value;
+
+const VERTEX: &str = "#version 450
+layout(location = 0) in vec4 corner;
+layout(location = 0) out vec2 uv;
+void main() { gl_Position = corner; uv = corner.xy; }
+";
+const FRAGMENT: &str = "#version 450
+layout(location = 0) in vec2 uv;
+layout(location = 0) out vec4 colour;
+// Café
+void main() { colour = vec4(uv * 2.0, sin(uv.x), 1.0); }
+";
+const TEST: &str = "[require]
+GLSL >= 1.30
+SIZE 8 8
+[vertex shader passthrough]
+[fragment shader]
+uniform int n;
+void main() { gl_FragColor = vec4(float(n / 4) + 1.0, 0.0, 0.0, 1.0); }
+[test]
+uniform int n -3
+draw rect -1 -1 2 2
+probe all rgba 1.0 0.0 0.0 1.0
+";
+const WGSL: &str = "@vertex fn place(@location(0) corner: vec4f) -> @builtin(position) vec4f { return corner; }
+@fragment fn paint(@builtin(position) at: vec4f) -> @location(0) vec4f { return fract(at * 0.1); }
+";
+
+struct Folder(tempfile::TempDir);
+
+struct Ran {
+    status: i32,
+    out: String,
+    err: String,
+}
+
+impl Folder {
+    fn new() -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        [("a.vert", VERTEX), ("a.frag", FRAGMENT), ("a.shader_test", TEST)].iter().for_each(|it| folder.write(it.0, it.1));
+        folder
+    }
+
+    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        std::fs::write(self.0.path().join(name), bytes).unwrap();
+    }
+
+    fn start(&self, program: &str, arguments: &str) -> Ran {
+        let output = Command::new(program).args(shlex::split(arguments).unwrap()).current_dir(&self.0).output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Ran { status: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+    }
+
+    fn run(&self, arguments: &str) -> Ran {
+        self.start(env!("CARGO_BIN_EXE_shaderscope"), arguments)
+    }
+
+    fn out(&self, arguments: &str) -> String {
+        let ran = self.run(arguments);
+        assert_eq!(ran.status, 0, "{arguments}: {}", ran.err);
+        ran.out
+    }
+
+    fn json(&self, arguments: &str) -> Value {
+        serde_json::from_str(&self.out(&format!("compile {arguments} --emit json"))).unwrap()
+    }
+
+    fn code(&self, arguments: &str) -> Vec<Value> {
+        self.json(arguments)["executables"].as_array().unwrap().iter().map(|it| it["code"].clone()).collect()
+    }
+}
+
+#[test]
+fn the_json_has_its_keys() {
+    let folder = Folder::new();
+    for (target, stages, keys) in [
+        ("gfx1030", &["vert", "frag"][..], &["instructions", "code_bytes", "vgprs", "sgprs", "max_waves", "spills"][..]),
+        ("cypress", &["fetch", "vert", "frag"], &["dwords", "gprs", "alu_groups", "cf", "stack"]),
+    ] {
+        let json = folder.json(&format!("a.frag a.vert --target {target} --validate --repeat 2"));
+        assert!(json["compile_ms"].as_f64().unwrap() > 0.0);
+        let executables = json["executables"].as_array().unwrap();
+        let mut found: Vec<_> = executables.iter().map(|it| it["stages"][0].as_str().unwrap()).collect();
+        found.sort_by_key(|name| stages.iter().position(|stage| stage == name));
+        assert_eq!(found, stages);
+        for executable in executables {
+            assert_eq!(executable["wave_size"], 64);
+            assert!(executable["asm"].is_string() && hex::decode(executable["code"].as_str().unwrap()).is_ok());
+            assert!(keys.iter().all(|key| executable["stats"][key].is_u64()), "{executable}");
+        }
+    }
+}
+
+#[test]
+fn every_form_can_be_printed() {
+    let folder = Folder::new();
+    for (arguments, expected) in [
+        ("--emit spirv", "OpEntryPoint Fragment"),
+        ("--after spirv_to_nir", "deref_var"),
+        ("--emit nir --after opt_dce:2", "impl main"),
+        ("--emit nir", "@store_output"),
+        ("--emit aco", "export_end"),
+        ("--emit clauses --target cayman", "SIN"),
+        ("--wave 32 --ngg off --epilogs --skip opt_cse --api vulkan", "s_endpgm"),
+    ] {
+        assert!(folder.out(&format!("compile a.frag {arguments}")).contains(expected), "{arguments}");
+    }
+}
+
+#[test]
+fn wrong_usage_is_2_and_a_refusal_is_1() {
+    let folder = Folder::new();
+    folder.write("bad.frag", FRAGMENT.replace("sin(uv.x)", "sin(vu.x)"));
+    folder.write("text.spv", FRAGMENT);
+    folder.write("a.hlsl", "float4 main() : SV_Target { return 1; }");
+    folder.write("a.dxil", b"DXBC\0\0\0\0");
+    for (arguments, status, message) in [
+        ("compile a.frag --target gfx9000", 2, "gfx1030"),
+        ("compile a.frag --skip lower_io", 2, "cannot be skipped"),
+        ("compile a.frag --after nothing", 2, "no pass `nothing`"),
+        ("compile a.frag --emit clauses", 2, "other family"),
+        ("compile a.frag --wave 32 --target gfx900", 2, "wave32"),
+        ("compile bad.frag", 1, "bad.frag:5:43"),
+        ("check bad.frag", 1, "`vu`"),
+        ("compile missing.frag", 1, "cannot read missing.frag"),
+        ("compile text.spv", 1, "is text"),
+        ("compile a.hlsl", 1, "dxc -spirv"),
+        ("compile a.dxil", 1, "DXIL"),
+        ("compile a.frag --after opt_dce:99", 1, "did not run"),
+        ("compile a.vert --fault assume-fragment-stage", 1, "validation failed after spirv_to_nir"),
+        ("compile 'https://example.org/#v1.abc'", 1, "cut short"),
+    ] {
+        let ran = folder.run(arguments);
+        assert!(ran.status == status && ran.err.contains(message), "{arguments}: {} {}", ran.status, ran.err);
+    }
+}
+
+#[test]
+fn a_file_compiles_however_it_was_saved() {
+    let folder = Folder::new();
+    let utf16 = |order: fn(u16) -> [u8; 2]| format!("\u{feff}{FRAGMENT}").encode_utf16().flat_map(order).collect::<Vec<_>>();
+    let latin1: Vec<u8> = FRAGMENT.chars().map(|c| c as u8).collect();
+    for (name, bytes) in [
+        ("b.FRAG", FRAGMENT.replace('\n', "\r\n").into_bytes()),
+        ("b.frag.glsl", format!("\u{feff}{}", FRAGMENT.trim_end()).into_bytes()),
+        ("b.fs", utf16(u16::to_le_bytes)),
+        ("c.frag", utf16(u16::to_be_bytes)),
+        ("d.frag", latin1),
+    ] {
+        folder.write(name, bytes);
+        assert_eq!(folder.code(name), folder.code("a.frag"), "{name}");
+    }
+}
+
+#[test]
+fn a_link_spirv_its_assembly_and_an_include_all_give_the_same_code() {
+    let folder = Folder::new();
+    let expected = folder.code("a.vert a.frag --target gfx900");
+    let url = folder.out("link a.vert a.frag --target gfx900 --base https://example.org/tool/");
+    assert!(url.starts_with("https://example.org/tool/#") && url.lines().count() == 1);
+    assert_eq!(folder.code(&format!("'{}'", url.trim())), expected);
+    folder.write("a.spvasm", folder.out("compile a.frag --emit spirv"));
+    folder.out("compile a.vert --save-spirv saved");
+    assert_eq!(folder.code("saved.vert.spv a.spvasm --target gfx900"), expected);
+    assert!(folder.start(env!("CARGO_BIN_EXE_spirv2nir"), "saved.vert.spv").out.contains("MESA_SHADER_VERTEX"));
+    folder.write("wave.glsl", "float wave(float x) { return sin(x); }");
+    let including = FRAGMENT.replace("// Café", "#include \"wave.glsl\"").replace("sin", "wave").replace("2.0", "SCALE");
+    folder.write("b.frag", including);
+    assert_eq!(folder.code("a.vert b.frag --target gfx900 -DSCALE=2.0"), expected);
+}
+
+#[test]
+fn wgsl_holds_a_whole_pipeline() {
+    let folder = Folder::new();
+    folder.write("a.wgsl", WGSL);
+    assert_eq!((folder.code("a.wgsl").len(), folder.code("a.wgsl --entry paint").len()), (2, 1));
+    folder.write("bad.wgsl", WGSL.replace("fract", "frakt"));
+    assert!(folder.run("compile bad.wgsl").err.contains("bad.wgsl:2:"));
+}
+
+#[test]
+fn test_prints_a_verdict_for_each_file() {
+    let folder = Folder::new();
+    folder.write("b.shader_test", TEST.replace("rgba 1.0", "rgba 0.0"));
+    let ran = folder.run("test a.shader_test b.shader_test --target cypress");
+    assert!(ran.status == 1 && ran.out.starts_with("pass a.shader_test\nfail b.shader_test: line 11"), "{}", ran.out);
+    assert_eq!(folder.out("test a.shader_test --target nir"), "pass a.shader_test\n");
+}
+
+#[test]
+fn disasm_reads_what_compile_made() {
+    let folder = Folder::new();
+    for (target, opcode) in [("gfx1100", "v_sin_f32"), ("rv770", "SIN")] {
+        folder.write("code.bin", hex::decode(folder.code(&format!("a.frag --target {target}"))[0].as_str().unwrap()).unwrap());
+        assert!(folder.out(&format!("disasm code.bin --target {target}")).contains(opcode));
+    }
+    folder.write("words.txt", "7e0202f2 bf810000\n");
+    assert!(folder.out("disasm words.txt --hex").contains("v_mov_b32_e32 v1, 1.0"));
+}
+
+#[test]
+fn report_compares_options_and_reads_lists_of_links() {
+    let folder = Folder::new();
+    let compared = folder.out("report . --before '--target gfx1030' --after '--target gfx1100'");
+    assert!(compared.contains("2 pipelines compared") && compared.contains("helped: 0, hurt: 2"), "{compared}");
+    folder.write("links.txt", format!("first {}second https://example.org/#v1.cut\n", folder.out("link a.frag")));
+    let listed = folder.out("report links.txt");
+    assert!(listed.contains("first: instructions") && listed.contains("second: not compiled"), "{listed}");
+}
+
+#[test]
+fn the_docs_list_todays_passes() {
+    let written = Folder::new().out("passes --markdown");
+    assert!(written == include_str!("../../../docs/passes.md"), "run: shaderscope passes --markdown > docs/passes.md");
+}
