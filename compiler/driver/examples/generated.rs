@@ -1,0 +1,34 @@
+//! Tries many generated programs: `cargo run --release -p shaderscope --example generated -- FIRST COUNT [FOLDER]`.
+//!
+//! Prints each failure, and saves its `.shader_test` in FOLDER for `shaderscope bisect` and `shaderscope reduce`.
+
+#[path = "../tests/generated/trial.rs"]
+mod trial;
+
+use std::error::Error;
+use std::process::ExitCode;
+
+use rayon::prelude::*;
+
+fn main() -> Result<ExitCode, Box<dyn Error>> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let [first, count, folder @ ..] = &arguments[..] else {
+        return Err("give FIRST and COUNT, and perhaps FOLDER".into());
+    };
+    let (first, count): (u64, u64) = (first.parse()?, count.parse()?);
+    let fails = |&seed: &u64| {
+        let failures = std::panic::catch_unwind(|| trial::failures(seed))
+            .unwrap_or_else(|_| vec![format!("seed {seed}: panicked")]);
+        failures.iter().for_each(|failure| println!("{failure}"));
+        !failures.is_empty()
+    };
+    let failed: Vec<u64> = (first..first + count).into_par_iter().filter(fails).collect();
+    for folder in folder {
+        std::fs::create_dir_all(folder)?;
+        failed
+            .iter()
+            .try_for_each(|&seed| std::fs::write(format!("{folder}/{seed}.shader_test"), generator::generate(seed)))?;
+    }
+    println!("{} of {count} programs failed", failed.len());
+    Ok(if failed.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}

@@ -1,0 +1,39 @@
+//! Tries one generated program on the interpreter and on both emulators.
+
+use shaderscope::run::{Outcome, RunRequest, bisect, run_test};
+use shaderscope::{Options, Source, Target};
+
+const GCN: [Target; 4] = [Target::Gfx1030, Target::Gfx803, Target::Gfx1100, Target::Gfx900];
+const R600: [Target; 3] = [Target::Cypress, Target::Cayman, Target::Rv770];
+
+/// Runs the seed's program on one chip of each family, against the generator's own results; and for one of the two,
+/// in the interpreter before any pass and after each. Seeds take the chips and the wave sizes in turn.
+pub fn failures(seed: u64) -> Vec<String> {
+    let text = generator::generate(seed);
+    let turn = seed as usize / 4;
+    let r600_chips = if text.contains("[compute shader]") { &R600[..2] } else { &R600 };
+    let wave = if (turn / GCN.len()).is_multiple_of(2) { 64 } else { 32 };
+    let request = |target, interpret| RunRequest {
+        sources: vec![Source::text(format!("{seed}.shader_test"), &text)],
+        options: Options { validate: true, wave: Some(wave), ..Options::default() },
+        target,
+        interpret,
+        ..RunRequest::default()
+    };
+    let targets = [GCN[turn % GCN.len()], r600_chips[turn % r600_chips.len()]];
+    let mut failures = Vec::new();
+    for target in targets {
+        if let Outcome::Fail(why) | Outcome::Skip(why) = run_test(&request(target, false)) {
+            failures.push(format!("seed {seed} on {target}, wave{wave}: {why}"));
+        }
+    }
+    let target = targets[(seed as usize + turn) % 2];
+    let objection = match bisect(&request(target, true)) {
+        Ok(report) => {
+            report.finding.map(|it| format!("after {}: {}", it.pass, it.message)).or(report.notes.into_iter().next())
+        }
+        Err(error) => Some(error.message),
+    };
+    failures.extend(objection.map(|why| format!("seed {seed} in the interpreter, for {target}: {why}")));
+    failures
+}

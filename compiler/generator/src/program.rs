@@ -1,0 +1,112 @@
+//! A generated program. Every expression is a `uint`; other types appear inside operators and in variables.
+
+use crate::operators::Operator;
+
+pub struct Program {
+    /// Each is `uint fN(uint given, inout uint state)` and calls only earlier ones. `main` calls the last.
+    pub functions: Vec<Function>,
+    pub uniforms: [u32; 4],
+    pub table: Vec<u32>,
+    /// `None` for a fragment shader.
+    pub workgroup_size: Option<u32>,
+}
+
+pub struct Function {
+    pub variables: Vec<Variable>,
+    pub loops: usize,
+    /// It starts by giving every variable a value, and ends in a `return`.
+    pub body: Vec<Stmt>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Element {
+    Uint,
+    Int,
+    /// Holds ten bits, so that it is exact.
+    Float,
+    Bool,
+}
+
+impl Element {
+    pub fn mask(self) -> u32 {
+        match self {
+            Element::Uint | Element::Int => u32::MAX,
+            Element::Float => 1023,
+            Element::Bool => 1,
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shape {
+    Scalar,
+    Vector(u32),
+    Array(u32),
+}
+
+#[derive(Clone, Copy)]
+pub struct Variable {
+    pub element: Element,
+    pub shape: Shape,
+}
+
+impl Variable {
+    pub fn length(self) -> u32 {
+        match self.shape {
+            Shape::Scalar => 1,
+            Shape::Vector(length) | Shape::Array(length) => length,
+        }
+    }
+}
+
+#[derive(Clone)]
+pub enum Place {
+    State,
+    /// A variable, and an index that is taken modulo its length.
+    Variable(usize, Box<Expr>),
+}
+
+#[derive(Clone)]
+pub enum Expr {
+    Constant(u32),
+    Uniform(usize),
+    Lane,
+    Given,
+    /// A loop's counter, which can be read after the loop too.
+    Counter(usize),
+    Read(Place),
+    Table(Box<Expr>),
+    Apply(&'static Operator, Vec<Expr>),
+    /// `condition ? a : b`
+    Choose(Box<[Expr; 3]>),
+}
+
+#[derive(Clone, Copy)]
+pub enum LoopForm {
+    For,
+    /// `while (true)`, with the test as a `break`.
+    Endless,
+    DoWhile,
+}
+
+pub enum Stmt {
+    Assign(Place, Expr),
+    /// Each place takes the value of the next, which makes phis that must be copied in parallel.
+    Rotate(Vec<Place>),
+    If(Expr, Vec<Stmt>, Vec<Stmt>),
+    /// The bound is evaluated on every trip, and is always small.
+    Loop {
+        form: LoopForm,
+        counter: usize,
+        bound: Expr,
+        body: Vec<Stmt>,
+    },
+    /// Each case has its label, `None` for `default`, and falls through unless it jumps.
+    Switch(Expr, Vec<(Option<u32>, Vec<Stmt>)>),
+    /// `place = fN(given, state)`
+    Call(Place, usize, Expr),
+    Break,
+    Continue,
+    Discard,
+    Return(Expr),
+}
