@@ -113,9 +113,13 @@ impl Emitter<'_> {
         }
         let op = lookup_opcode(features, image.shadow, mask.intersects(ImageOperands::LOD | ImageOperands::GRAD));
         if image.shadow && !features.intersects(S::GATHER | S::SPARSE) {
-            // The old `shadow2D` gives the comparison in all four components.
             let passed = self.read_texel(op, &Type::FLOAT, extras.after(&required), None);
-            return self.splat(passed, shape(&signature.result));
+            if signature.result == Type::FLOAT {
+                return passed;
+            }
+            // The old `shadow2D` gives a colour: the default depth-texture mode's, which NIR changes if the state says so.
+            let one = self.filled(shape(&Type::FLOAT), 1);
+            return self.op(Op::CompositeConstruct, &signature.result, &[passed, passed, passed, one]);
         }
         self.read_texel(op, &signature.result, extras.after(&required), texel_target)
     }
