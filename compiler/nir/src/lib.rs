@@ -58,3 +58,4 @@ pub use base::InstrId;
 pub use builder::Builder;
 pub use ir::*;
 pub use options::{Angles, CompilerOptions};
+pub use text::{PARSE, parse};

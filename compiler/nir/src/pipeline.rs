@@ -26,6 +26,7 @@ static OPENGL_STATE: Passes =
     &[&opengl_state::CLIP, &opengl_state::CLAMP_COLOR, &opengl_state::FLAT_SHADE, &opengl_state::TWO_SIDED];
 
 static LOWERING: Passes = &[
+    &lower::invariant::PASS,
     &lower::system_values::PASS,
     &lower::descriptors::PASS,
     &opengl_state::DEPTH_MODE,
@@ -98,6 +99,7 @@ pub static PASSES: &[&PassInfo] = &[
     &opengl_state::CLAMP_COLOR.info,
     &opengl_state::FLAT_SHADE.info,
     &opengl_state::TWO_SIDED.info,
+    &lower::invariant::PASS.info,
     &lower::system_values::PASS.info,
     &lower::descriptors::PASS.info,
     &opengl_state::DEPTH_MODE.info,

@@ -30,8 +30,8 @@ pub fn assign_layout(shaders: &mut Vec<Shader>, api: Api, session: &mut Session)
         state::check_interface_sizes(shader)?;
         pipeline::run_unlinked(&[&lower::inline_functions::PASS], shader, session)?;
     }
-    let has_loose_uniforms = shaders.iter().any(|shader| shader.variables.iter().any(|(_, var)| opengl::is_loose(var)));
-    let (state, is_opengl) = (state::infer(shaders, &session.options.state), api == Api::OpenGl || has_loose_uniforms);
+    let needs_mapping = shaders.iter().any(|shader| shader.variables.iter().any(|(_, var)| opengl::needs_mapping(var)));
+    let (state, is_opengl) = (state::infer(shaders, &session.options.state), api == Api::OpenGl || needs_mapping);
     if let [vertex, evaluation, ..] = &shaders[..]
         && (vertex.stage(), evaluation.stage()) == (Stage::Vertex, Stage::TessEval)
     {

@@ -44,8 +44,12 @@ fn is_opaque(ty: &Type) -> bool {
     matches!(ty.without_arrays(), Type::Image(_) | Type::Sampler)
 }
 
-/// Whether the variable is one that only OpenGL has.
-pub fn is_loose(var: &Variable) -> bool {
+/// Whether the variable has no place yet in Vulkan's model, whatever language the shader came in.
+pub fn needs_mapping(var: &Variable) -> bool {
+    is_loose(var) || (matches!(var.mode, Mode::Uniform | Mode::Ubo | Mode::Ssbo) && var.binding.is_none())
+}
+
+fn is_loose(var: &Variable) -> bool {
     var.mode == Mode::Uniform && !is_opaque(&var.ty)
 }
 

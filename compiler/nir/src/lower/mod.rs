@@ -8,6 +8,7 @@ pub mod descriptors;
 pub mod explicit_io;
 pub mod indirect_io;
 pub mod inline_functions;
+pub mod invariant;
 pub mod io;
 pub mod local_arrays;
 mod memory;

@@ -3,7 +3,9 @@
 mod blocks;
 mod fields;
 mod names;
+mod parse;
 mod print;
 mod print_instr;
 
+pub use parse::{PARSE, parse};
 pub use print::print;

@@ -123,6 +123,12 @@ fn check_intrinsic(
         let fits = indices.write_mask != 0 && indices.write_mask >> instr.srcs[position].components == 0;
         ensure(fits, "its write mask does not fit the value")?;
     }
+    ensure(result_shape(intrinsic).is_none_or(|shape| shape == instr.shape), "the result has the wrong size")?;
+    if intrinsic.io_mode().is_some() {
+        let shape = if instr.shape == Shape::NONE { func.shape(instr.srcs[0]) } else { instr.shape };
+        ensure(shape == Shape::WORD && indices.component < 4, "it moves one 32-bit component of a slot")?;
+        ensure(indices.range <= crate::limits::IO_SLOTS, "it covers too many slots")?;
+    }
     let pointee_shape = || pointee(instr.srcs[0]).and_then(|ty| ty.shape());
     match intrinsic {
         LoadDeref
@@ -149,6 +155,26 @@ fn check_intrinsic(
         }
         _ => Ok(()),
     }
+}
+
+/// The shape of the result, where the intrinsic alone fixes it.
+fn result_shape(intrinsic: Intrinsic) -> Option<Shape> {
+    use Intrinsic::*;
+    Some(match intrinsic {
+        LoadFrontFace | LoadHelperInvocation | IsHelperInvocation | IsSparseTexelsResident => Shape::BOOL,
+        Elect | VoteAny | VoteAll | VoteIeq | VoteFeq | InverseBallot | BallotBitfieldExtract => Shape::BOOL,
+        LoadTessCoordXy | LoadPointCoord | LoadSamplePos => Shape::new(2, 32),
+        LoadBarycentricPixel | LoadBarycentricCentroid | LoadBarycentricSample => Shape::new(2, 32),
+        LoadBarycentricAtSample | LoadBarycentricAtOffset => Shape::new(2, 32),
+        LoadTessCoord | LoadBarycentricCoord | LoadLocalInvocationId | LoadGlobalInvocationId => Shape::new(3, 32),
+        LoadWorkgroupId | LoadNumWorkgroups | LoadWorkgroupSize => Shape::new(3, 32),
+        LoadFragCoord => Shape::new(4, 32),
+        LoadSubgroupEqMask | LoadSubgroupGeMask | LoadSubgroupGtMask | LoadSubgroupLeMask | LoadSubgroupLtMask => {
+            return None;
+        }
+        _ if intrinsic.has(IntrinsicFlags::SYSTEM_VALUE) => Shape::WORD,
+        _ => return None,
+    })
 }
 
 fn check_tex(instr: &Instr, tex: &Tex, pointee: impl Fn(Src) -> Option<Type>) -> Check {
