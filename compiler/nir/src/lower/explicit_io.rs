@@ -107,7 +107,8 @@ fn locate(b: &mut Builder, var: &Variable, path: &Path) -> Option<Place> {
             }
             (ty, _) => component_stride.take().unwrap_or(ty.scalar_type()?.bytes()),
         };
-        match (*step, step.constant(&b.func)) {
+        // `base` cannot be negative, which a step back from an address would need.
+        match (*step, step.constant(&b.func).filter(|index| path.address.is_none() || *index as i32 >= 0)) {
             (Step::Index(index), None) => {
                 let scaled = scale(b, index, distance, path.address.is_some());
                 dynamic = Some(dynamic.map_or(scaled, |sum| b.iadd(sum, scaled)));

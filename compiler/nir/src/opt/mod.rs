@@ -2,6 +2,7 @@
 
 pub mod access;
 pub mod algebraic;
+pub mod array_copies;
 pub mod constant_folding;
 pub mod copy_prop;
 pub mod copy_prop_memory;
@@ -14,6 +15,7 @@ pub mod large_constants;
 pub mod licm;
 pub mod loop_unroll;
 pub mod peephole_select;
+pub mod reassociate;
 pub mod remove_phis;
 pub mod sink;
 pub mod undef;

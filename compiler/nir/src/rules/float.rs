@@ -13,6 +13,7 @@ pub const RULES: &[Rule] = rules! {
     add_cancels: inexact "fadd(fneg(a), fadd(a, b)) => b";
     add_cancels_negation: inexact "fadd(a, fadd(fneg(a), b)) => b";
     add_cancels_sum: inexact "fadd(a, fneg(fadd(a, b))) => fneg(b)";
+    add_negations: "fadd(fneg(a), fneg(b)) => fneg(fadd(a, b))";
     add_constants: inexact "fadd(#a, fadd(b, #c)) => fadd(fadd(a, c), b)";
     add_constants_negated: inexact "fadd(#a, fneg(fadd(b, #c))) => fadd(fadd(a, fneg(c)), fneg(b))";
     add_minus_floor: "fadd(a, fneg(ffloor(a))) => ffract(a)";

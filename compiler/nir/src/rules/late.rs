@@ -3,6 +3,7 @@
 use super::{Rule, rules};
 
 pub const FUSION: &[Rule] = rules! {
+    fuse_sole_use: inexact "fadd(fmul:once(a, b), c) => ffma(a, b, c)";
     fuse: inexact "fadd(fmul:fusable(a, b), c) => ffma(a, b, c)";
     fuse_negated: inexact "fadd(fneg(fmul:fusable(a, b)), c) => ffma(fneg(a), b, c)";
     fuse_abs: inexact "fadd(fabs(fmul:fusable(a, b)), c) => ffma(fabs(a), fabs(b), c)";
@@ -11,6 +12,7 @@ pub const FUSION: &[Rule] = rules! {
 pub const RULES: &[Rule] = rules! {
     negation_into_product: "fneg(fmul:once(a, b)) => fmul(fneg(a), b)";
     negation_into_sum: "fneg(fadd:once(a, b)) => fadd(fneg(a), fneg(b))";
+    negation_into_fma: "fneg(ffma:once(a, b, c)) => ffma(fneg(a), b, fneg(c))";
     double_negation: "fneg(fneg(a)) => a";
     float_subtract: "fadd(a, fneg(b)) => fsub(a, b)";
     subtract: "iadd(a, ineg(b)) => isub(a, b)";

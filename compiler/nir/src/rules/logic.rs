@@ -127,6 +127,7 @@ pub const RULES: &[Rule] = rules! {
     select_larger_integer: "bcsel(ilt(a, b), b, a) => imax(a, b)";
     select_smaller_unsigned: "bcsel(ult(a, b), a, b) => umin(a, b)";
     select_larger_unsigned: "bcsel(ult(a, b), b, a) => umax(a, b)";
+    scale_or_not: "bcsel(a, fmul:once(b, #c), b) => fmul(b, bcsel(a, c, 1.0))";
     add_to_constant_select: "fadd(bcsel:once(a, #b, #c), #d) => bcsel(a, fadd(b, d), fadd(c, d))";
     scale_constant_select: "fmul(bcsel:once(a, #b, #c), #d) => bcsel(a, fmul(b, d), fmul(c, d))";
     scale_bool: "fmul(b2f32:once(a), #b) => bcsel(a, b, fmul(b, 0.0))";
