@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use base::Slot;
 use r600_isa::{Chip, Export, ExportTarget};
 
-use super::emit::{Emitter, Selected, Vector};
+use super::emit::{Emitter, Selected, Vector, vector};
 use super::links::Links;
 use crate::ir::{Op, Spaces, Src};
 
@@ -38,12 +38,12 @@ impl Emitter {
         }
     }
 
-    pub fn export_vertex(&mut self, outputs: &BTreeMap<Slot, Vector>, info: &nir::Info, links: &Links) -> Selected {
+    pub fn export_vertex(&mut self, outputs: &BTreeMap<Slot, Vector>, links: &Links) -> Selected {
         self.because("position exports");
         if outputs.contains_key(&Slot::ShadingRate) {
             return self.lacks("variable-rate shading");
         }
-        let positions = self.positions(outputs, info)?;
+        let positions = self.positions(outputs)?;
         self.export_all(ExportTarget::Position, &(Export::POSITION..).zip(positions).collect::<Vec<_>>());
 
         self.because("parameter exports");
@@ -59,19 +59,19 @@ impl Emitter {
         Ok(())
     }
 
-    fn positions(&mut self, outputs: &BTreeMap<Slot, Vector>, info: &nir::Info) -> Selected<Vec<Vector>> {
+    fn positions(&mut self, outputs: &BTreeMap<Slot, Vector>) -> Selected<Vec<Vector>> {
         let output = |slot: Slot| outputs.get(&slot).copied().unwrap_or_default();
         let mut positions = vec![filled(output(Slot::Position), 0b1111)];
         let [point_size, layer, viewport] = [Slot::PointSize, Slot::Layer, Slot::Viewport].map(|slot| output(slot)[0]);
         let miscellany = [point_size, Src::UNUSED, layer, viewport];
         positions.extend((miscellany != Vector::default()).then_some(miscellany));
 
-        let distances = |slot: fn(u8) -> Slot, count: u8| {
-            [output(slot(0)), output(slot(1))].into_iter().flatten().take(count.into())
+        let distances = |slot: fn(u8) -> Slot, clips: bool| {
+            let all = [output(slot(0)), output(slot(1))].concat();
+            let count = all.iter().rposition(|&src| src != Src::UNUSED).map_or(0, |last| last + 1);
+            all.into_iter().take(count).map(move |src| (src, clips))
         };
-        let clips = distances(Slot::ClipDistance, info.clip_distance_array_size).map(|src| (src, true));
-        let all: Vec<_> =
-            clips.chain(distances(Slot::CullDistance, info.cull_distance_array_size).map(|src| (src, false))).collect();
+        let all: Vec<_> = distances(Slot::ClipDistance, true).chain(distances(Slot::CullDistance, false)).collect();
         if all.len() > 8 {
             return self.lacks("more than 8 clip and cull distances");
         }
@@ -81,8 +81,7 @@ impl Emitter {
         for (bit, &(_, clips)) in all.iter().enumerate().filter(|(_, distance)| distance.0 != Src::UNUSED) {
             *if clips { &mut config.clip_mask } else { &mut config.cull_mask } |= 1 << bit;
         }
-        let used = 8 - (config.clip_mask | config.cull_mask).leading_zeros() as usize;
-        positions.extend(all[..used].chunks(4).map(|four| super::emit::vector(four.iter().map(|distance| distance.0))));
+        positions.extend(all.chunks(4).map(|four| vector(four.iter().map(|distance| distance.0))));
         Ok(positions)
     }
 }

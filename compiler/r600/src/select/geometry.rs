@@ -168,7 +168,7 @@ pub fn copy_shader(shader: &Shader, links: &Links, chip: Chip) -> Result<Program
     for ((&slot, &mask), byte) in written.iter().zip((0..).step_by(16)) {
         outputs.insert(slot, out.read_ring(item, byte, mask)?);
     }
-    out.export_vertex(&outputs, &shader.info, links)?;
+    out.export_vertex(&outputs, links)?;
     if has_other_streams {
         out.end_block(End::Merge);
     }

@@ -108,7 +108,7 @@ impl Selector<'_> {
 
     fn epilogue(&mut self) -> Selected {
         match self.out.program.config.stage {
-            HardwareStage::Vs => self.out.export_vertex(&self.outputs, &self.shader.info, self.links)?,
+            HardwareStage::Vs => self.out.export_vertex(&self.outputs, self.links)?,
             HardwareStage::Es => self.write_input_ring(),
             HardwareStage::Ls => self.write_patch_inputs()?,
             HardwareStage::Hs => self.write_tess_factors()?,

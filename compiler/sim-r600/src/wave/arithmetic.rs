@@ -29,6 +29,12 @@ fn legacy_product(a: f32, b: f32) -> f32 {
     if a == 0.0 || b == 0.0 { 0.0 } else { a * b }
 }
 
+/// These chips have no denormals: a result that would be one is zero.
+#[inline]
+fn flushed_bits(value: f32) -> u32 {
+    if value.is_subnormal() { 0f32.copysign(value) } else { value }.to_bits()
+}
+
 fn clamped(value: f32) -> f32 {
     value.clamp(f32::MIN, f32::MAX)
 }
@@ -63,7 +69,7 @@ pub fn compute(op: AluOp, a: &Lanes, b: &Lanes, c: &Lanes) -> Option<Lanes> {
             })
         };
     }
-    macro_rules! float { ($($rest:tt)*) => { lanewise!(f32::from_bits, f32::to_bits, $($rest)*) }; }
+    macro_rules! float { ($($rest:tt)*) => { lanewise!(f32::from_bits, flushed_bits, $($rest)*) }; }
     macro_rules! uint { ($($rest:tt)*) => { lanewise!(u32::from, u32::from, $($rest)*) }; }
     macro_rules! int { ($($rest:tt)*) => { lanewise!(u32::cast_signed, i32::cast_unsigned, $($rest)*) }; }
     macro_rules! test { ($read:expr, $($rest:tt)*) => { lanewise!($read, |holds| u32::from(holds).wrapping_neg(), $($rest)*) }; }
