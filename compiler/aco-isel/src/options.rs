@@ -31,7 +31,7 @@ const ALU16: &[AluOp] = &[
     Ffloor, Fceil, Ftrunc, FroundEven, Ffract, Flt, Fge, Feq, Fneu, B2f16,
 ];
 
-const ALU64: &[AluOp] = &[Iadd, Isub, Ishl, Ishr, Ushr];
+const ALU64: &[AluOp] = &[Iadd, Isub, Imul, Ishl, Ishr, Ushr];
 
 pub fn nir_options(target: Target) -> CompilerOptions {
     CompilerOptions {

@@ -91,6 +91,14 @@ fn element_layout(kind: DescriptorKind, has_fmask: bool) -> (u32, Option<u32>, O
     }
 }
 
+/// Makes the 64-bit address of each set ahead of any branch, where value numbering lets all later uses share it.
+pub fn prepare_set_addresses(e: &mut Emitter) {
+    let sets = e.config().args.iter().map(|argument| argument.arg).filter(|arg| matches!(arg, Arg::DescriptorSet(_)));
+    for set in sets.collect::<Vec<_>>() {
+        e.pointer(e.arg(set));
+    }
+}
+
 fn set_address(e: &mut Emitter, set: u32) -> Operand {
     let low = match e.find_arg(Arg::DescriptorSetTable) {
         Some(table) => {

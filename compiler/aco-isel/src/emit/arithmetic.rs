@@ -142,6 +142,18 @@ impl Emitter {
         self.valu(Opcode::v_perm_b32, &[high, low, 0x0504_0100.into()])
     }
 
+    /// The low 64 bits of a product. If both factors are sign-extended dwords, their high halves are not needed.
+    pub fn multiply64(&mut self, first: &[Operand], second: &[Operand], both_signed: bool) -> Dwords {
+        let lows = [first[0], second[0]];
+        let low = self.alu(AluOp::Imul, &lows);
+        let mut high = self.alu(if both_signed { AluOp::ImulHigh } else { AluOp::UmulHigh }, &lows);
+        for cross in [[first[0], second[1]], [first[1], second[0]]].iter().filter(|_| !both_signed) {
+            let term = self.alu(AluOp::Imul, cross);
+            high = self.add(high, term);
+        }
+        Dwords::from_slice(&[low, high])
+    }
+
     /// The sum or difference of two 64-bit integers.
     pub fn add64(&mut self, subtract: bool, first: &[Operand], second: &[Operand]) -> Dwords {
         use Opcode::*;

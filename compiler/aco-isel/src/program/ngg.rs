@@ -1,11 +1,11 @@
 //! NGG without a geometry shader: each thread passes on one primitive as it came, and shades one vertex.
 
-use aco::{Operand, Program};
+use aco::{Opcode, Operand, Program, RegClass};
 use base::Slot;
 use base::executable::gcn::{Arg, HwStage, Ngg};
 use gcn_isa::GfxLevel;
 use gcn_isa::immediate::message;
-use nir::{AluOp, Shader};
+use nir::Shader;
 
 use super::{Plan, begin_half, finish, set_workgroup};
 use crate::abi::{Launch, Outputs, VertexExports, export_primitive};
@@ -58,12 +58,13 @@ pub fn input_primitives(e: &mut Emitter) -> Operand {
 /// The group's first wave announces how many vertices and primitives the group will export.
 pub fn request_export_space(e: &mut Emitter, counts: impl FnOnce(&mut Emitter) -> (Operand, Operand)) {
     e.because("NGG allocation");
-    let wave = e.field(e.arg(Arg::MergedWaveInfo), 24, 4);
-    let is_first = e.alu(AluOp::Ieq, &[wave, Operand::ZERO]);
-    e.when(is_first, |e| {
-        let (vertices, primitives) = counts(e);
-        let placed = e.shl(primitives, 12);
-        let request = e.or(placed, vertices);
-        e.send_message(message::GS_ALLOC_REQ, request);
-    });
+    let wave_bits = [e.arg(Arg::MergedWaveInfo), Operand::c32(0xf << 24)];
+    let (_, is_later_wave) = e.op_with_carry(Opcode::s_and_b32, RegClass::S1, &wave_bits);
+    e.branch_on(is_later_wave.into());
+    e.begin_else(&[]);
+    let (vertices, primitives) = counts(e);
+    let placed = e.shl(primitives, 12);
+    let request = e.or(placed, vertices);
+    e.send_message(message::GS_ALLOC_REQ, request);
+    e.end_if(&[], &[]);
 }

@@ -3,7 +3,7 @@
 use aco::{Opcode, Operand, RegClass};
 use gcn_isa::Valu;
 use nir::AluOp::{self, *};
-use nir::Instr;
+use nir::{Instr, Src};
 
 use super::pointers::Based;
 use super::{Selected, Selector, one};
@@ -121,12 +121,31 @@ impl Selector<'_> {
                 }
                 sum
             }
+            Imul => {
+                let both_signed = instr.srcs.iter().all(|&src| self.is_sign_extended(src));
+                self.e.multiply64(x, &operands[1], both_signed)
+            }
             Isub => self.e.add64(true, x, &operands[1]),
             Ishl => self.wide_shift([Opcode::s_lshl_b64, Opcode::v_lshlrev_b64], x, operands[1][0]),
             Ishr => self.wide_shift([Opcode::s_ashr_i64, Opcode::v_ashrrev_i64], x, operands[1][0]),
             Ushr => self.wide_shift([Opcode::s_lshr_b64, Opcode::v_lshrrev_b64], x, operands[1][0]),
             _ => return None,
         })
+    }
+
+    /// Whether a 64-bit value's high dword only repeats the sign of its low one, as with an `int` index into a buffer.
+    fn is_sign_extended(&self, src: Src) -> bool {
+        let function = self.function;
+        if let Some(bits) = function.constant(src) {
+            return i32::try_from(bits as i64).is_ok();
+        }
+        let pair = &function[function.chase(src).value];
+        pair.alu() == Some(Pack64_2x32Split) && {
+            let high = &function[function.chase(pair.srcs[1]).value];
+            high.alu() == Some(Ishr)
+                && function.chase(high.srcs[0]) == function.chase(pair.srcs[0])
+                && function.constant(high.srcs[1]) == Some(31)
+        }
     }
 
     fn wide_shift(&mut self, [scalar, vector]: [Opcode; 2], halves: &[Operand], count: Operand) -> Dwords {

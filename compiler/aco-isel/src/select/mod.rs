@@ -19,7 +19,7 @@ use base::{Diagnostic, InstrId};
 use nir::{Function, Indices, Instr, Intrinsic, Op, Shader, Src, Value};
 use rustc_hash::FxHashMap;
 
-use crate::abi::{Outputs, Resources};
+use crate::abi::{Outputs, Resources, prepare_set_addresses};
 use crate::emit::{Dwords, Emitter, UNDEFINED, or_zero};
 
 pub type Selected<T = Dwords> = Result<T, Diagnostic>;
@@ -110,6 +110,10 @@ impl<'a> Selector<'a> {
 
     /// Selects the whole shader.
     pub fn run(&mut self, abi: &mut dyn StageAbi) -> Selected<()> {
+        if self.function.body.nodes.iter().any(|node| !matches!(node, nir::Node::Instr(_))) {
+            self.e.because("descriptor set address");
+            prepare_set_addresses(self.e);
+        }
         self.region(&self.function.body, abi)
     }
 

@@ -61,9 +61,18 @@ impl Selector<'_> {
         let elements =
             [(TexSrc::TextureIndex, tex.texture_non_uniform), (TexSrc::SamplerIndex, tex.sampler_non_uniform)]
                 .map(|(role, non_uniform)| self.element(tex.src(instr, role).unwrap_or(instr.srcs[0]), non_uniform));
+        // A sampler that all lanes share need not be loaded again on each turn of the loop.
+        let mut shared_sampler = None;
+        if elements[0].varies && !elements[1].varies {
+            let index = self.e.as_uniform(elements[1].index);
+            shared_sampler = Some(self.descriptor(tex.sampler, index, DescriptorPart::Sampler)?);
+        }
         self.with_uniform(elements, |this, [index, sampler_index]| {
             let image = this.view_descriptor(View { index, ..view })?;
-            let sampler = this.descriptor(tex.sampler, sampler_index, DescriptorPart::Sampler)?;
+            let sampler = match shared_sampler {
+                Some(sampler) => sampler,
+                None => this.descriptor(tex.sampler, sampler_index, DescriptorPart::Sampler)?,
+            };
             Ok(this
                 .receive_texel(image_instruction(opcode, [image, sampler, Operand::OFF], &address, fields), channels))
         })
@@ -92,7 +101,7 @@ impl Selector<'_> {
             address.extend(match role {
                 TexSrc::Offset => one(self.pack_offsets(&values)),
                 TexSrc::Ddx | TexSrc::Ddy => self.add_row(view, values, Operand::ZERO),
-                TexSrc::Coord => self.sample_coordinates(view, values),
+                TexSrc::Coord => self.sample_coordinates(view, values, self.has_whole_layer(tex, instr)),
                 _ => values,
             });
         }
@@ -112,10 +121,21 @@ impl Selector<'_> {
         })
     }
 
-    fn sample_coordinates(&mut self, view: View, mut coordinates: Dwords) -> Dwords {
+    /// Whether the last coordinate is known to be a whole number, as when it was converted from an integer.
+    fn has_whole_layer(&self, tex: &Tex, instr: &Instr) -> bool {
+        use AluOp::*;
+        let last = tex.src(instr, TexSrc::Coord).map(|src| self.function.chase(src.channel(src.components - 1)));
+        last.is_some_and(|src| matches!(self.function[src.value].alu(), Some(I2f32 | U2f32 | Ffloor | FroundEven)))
+    }
+
+    fn sample_coordinates(&mut self, view: View, mut coordinates: Dwords, has_whole_layer: bool) -> Dwords {
         let dimensions = usize::from(view.dim.coordinates());
         // The hardware would truncate the layer. A query for the level of detail has none.
-        let layer = coordinates.get(dimensions).map_or(Operand::ZERO, |&layer| self.e.alu(AluOp::FroundEven, &[layer]));
+        let layer = match coordinates.get(dimensions) {
+            Some(&layer) if has_whole_layer => layer,
+            Some(&layer) => self.e.alu(AluOp::FroundEven, &[layer]),
+            None => Operand::ZERO,
+        };
         coordinates.truncate(dimensions);
         if view.dim == Dim::Cube {
             return self.cube_coordinates(&coordinates, layer);

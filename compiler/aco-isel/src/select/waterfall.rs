@@ -12,8 +12,8 @@ use crate::emit::Dwords;
 /// An index into an array of descriptors.
 #[derive(Clone, Copy)]
 pub struct Element {
-    index: Operand,
-    varies: bool,
+    pub index: Operand,
+    pub varies: bool,
 }
 
 impl Selector<'_> {
