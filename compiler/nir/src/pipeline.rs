@@ -40,6 +40,7 @@ static LOWERING: Passes = &[
     &lower::alu_to_scalar::PASS,
     &opt::copy_prop::PASS,
     &opt::dce::PASS,
+    &lower::normalize::INDEX,
     &opt::reassociate::PASS,
     &opt::constant_folding::PASS,
     &lower::alu::FLOAT_OPS,
@@ -116,6 +117,7 @@ pub static PASSES: &[&PassInfo] = &[
     &lower::alu_to_scalar::PASS.info,
     &opt::copy_prop::PASS.info,
     &opt::dce::PASS.info,
+    &lower::normalize::INDEX.info,
     &opt::reassociate::PASS.info,
     &opt::constant_folding::PASS.info,
     &lower::alu::FLOAT_OPS.info,
@@ -145,7 +147,6 @@ pub static PASSES: &[&PassInfo] = &[
     &opt::algebraic::LATE.info,
     &opt::sink::PASS.info,
     &lower::normalize::CONTROL_FLOW.info,
-    &lower::normalize::INDEX.info,
     &gather_info::PASS.info,
     &divergence::PASS.info,
 ];
@@ -209,7 +210,7 @@ pub fn run(
     }
     for &consumer in pairs.iter().rev() {
         if link_pair(&varyings::REMOVE_UNUSED, &mut shaders[consumer - 1..=consumer], pipeline, session)? {
-            Runner { shader: &mut shaders[consumer - 1], context: context(consumer - 1), session }.settle()?;
+            Runner { shader: &mut shaders[consumer - 1], context: context(consumer - 1), session }.clean_up()?;
         }
         link_pair(&varyings::COMPACT, &mut shaders[consumer - 1..=consumer], pipeline, session)?;
     }
@@ -257,6 +258,12 @@ impl Runner<'_, '_> {
             }
         }
         Ok(())
+    }
+
+    /// After stores have gone, straight-line code has nothing new to offer but what is dead.
+    fn clean_up(&mut self) -> Result<(), Diagnostic> {
+        self.one(&opt::dce::PASS)?;
+        if self.shader.main().body.has_control_flow() { self.settle() } else { Ok(()) }
     }
 
     /// Unrolling waits for the rest to settle, so that it sees each loop at its real size.

@@ -133,7 +133,7 @@ impl Walk<'_> {
 /// Hands each `if` and loop to `visit`, innermost first, to put it or its replacement into the builder.
 /// A replacement may end the region early with a jump.
 pub fn rewrite_constructs(b: &mut Builder, region: &mut Region, visit: &mut dyn FnMut(&mut Builder, Node)) {
-    if region.nodes.iter().all(|node| matches!(node, Node::Instr(_))) {
+    if !region.has_control_flow() {
         return;
     }
     let Region { nodes, exit } = std::mem::take(region);

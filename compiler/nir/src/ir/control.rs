@@ -149,6 +149,10 @@ impl Region {
         }
     }
 
+    pub fn has_control_flow(&self) -> bool {
+        self.nodes.iter().any(|node| !matches!(node, Node::Instr(_)))
+    }
+
     pub fn instruction_count(&self) -> usize {
         let mut count = 0;
         self.for_each_value(&mut |_| count += 1);

@@ -43,6 +43,7 @@ pub fn assign_layout(shaders: &mut Vec<Shader>, api: Api, session: &mut Session)
     let mut pipeline = Pipeline { api, state, ..Pipeline::default() };
     session.begin(&ASSIGN_LAYOUT);
     state::complete_modes(shaders);
+    shaders.iter_mut().for_each(state::note_distance_arrays);
     let gl_bindings = if is_opengl { map_opengl(shaders, pipeline.state.clip_planes)? } else { Vec::new() };
     pipeline.layout = reflect::reflect(shaders, &gl_bindings)?;
     (pipeline.attributes, pipeline.vertex_stride) = state::attributes(shaders);

@@ -21,7 +21,6 @@ pub fn control_shader(evaluation: &Shader, vertices: u8, has_loose_uniforms: boo
     let mut shader = Shader::new(Stage::TessControl, evaluation.trace.clone());
     shader.info.name = "passthrough".to_owned();
     shader.info.tess.vertices_out = vertices.into();
-    shader.info.clip_distance_array_size = evaluation.info.clip_distance_array_size;
     let mut b = Builder::new(Function::new("main", Vec::new()), shader.trace.clone());
     b.set_origin(shader.trace.abi("passthrough tessellation control shader"));
 

@@ -54,6 +54,19 @@ pub fn complete_modes(shaders: &mut [Shader]) {
     }
 }
 
+/// Takes the lengths of the clip and cull arrays from their declarations.
+pub fn note_distance_arrays(shader: &mut Shader) {
+    let mode = if shader.stage() == Stage::Fragment { Mode::ShaderIn } else { Mode::ShaderOut };
+    for (_, var) in shader.variables.with_mode(mode) {
+        let size = match var.location {
+            Some(Slot::ClipDistance(0)) => &mut shader.info.clip_distance_array_size,
+            Some(Slot::CullDistance(0)) => &mut shader.info.cull_distance_array_size,
+            _ => continue,
+        };
+        *size = var.io_type().length().min(8) as u8;
+    }
+}
+
 pub fn check_interface_sizes(shader: &Shader) -> Result<(), Diagnostic> {
     let too_large =
         |var: &Variable| matches!(var.mode, Mode::ShaderIn | Mode::ShaderOut) && var.slot_count() > limits::IO_SLOTS;

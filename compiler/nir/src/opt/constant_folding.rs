@@ -26,6 +26,7 @@ fn run(shader: &mut Shader, _: &Context) -> Outcome {
 
 fn fold_alu(func: &Function, instr: &Instr, op: AluOp) -> Option<[u64; 4]> {
     func.constant(instr.srcs[0])?;
+    func.constant(instr.srcs[instr.srcs.len() - 1])?;
     let mut values = [0; 4];
     if op.dot_length().is_some() {
         let pairs =

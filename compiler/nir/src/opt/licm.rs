@@ -18,7 +18,7 @@ pub static PASS: Pass = Pass {
 const BUDGET: u8 = 16;
 
 fn run(shader: &mut Shader, _: &Context) -> Outcome {
-    if !shader.main().body.nodes.iter().any(|node| !matches!(node, Node::Instr(_))) {
+    if !shader.main().body.has_control_flow() {
         return Ok(false);
     }
     let (mut is_invariant, mut changed) = (vec![false; shader.main().instrs.len()], false);

@@ -17,13 +17,14 @@ pub static PASS: Pass = Pass {
 const INSTRUCTIONS_PER_ITERATION: u32 = 26;
 
 fn run(shader: &mut Shader, context: &Context) -> Outcome {
+    if !shader.main().body.has_control_flow() {
+        return Ok(false);
+    }
     let (mut cloner, mut changed) = (Cloner::default(), false);
     edit_main(shader, |b, _, body| {
-        let (first_new, mut size) = (b.func.instrs.len(), None);
-        let whole_size = body.instruction_count();
+        let (first_new, size) = (b.func.instrs.len(), &mut body.instruction_count());
         rewrite_constructs(b, body, &mut |b, node| {
             let Node::Loop(repeat) = node else { return b.nodes.push(node) };
-            let size = size.get_or_insert(whole_size);
             match decide(&b.func, &repeat, context.options.max_unroll_iterations, first_new, size) {
                 Ok(count) => {
                     b.trace.remark(repeat.id, || format!("unrolled: it runs {} times", count.full_iterations));

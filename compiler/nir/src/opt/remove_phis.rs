@@ -13,7 +13,7 @@ pub static PASS: Pass = Pass {
 
 fn run(shader: &mut Shader, _: &Context) -> Outcome {
     let mut changed = false;
-    if shader.main().body.nodes.iter().any(|node| !matches!(node, Node::Instr(_))) {
+    if shader.main().body.has_control_flow() {
         let mut depths = vec![0; shader.main().instrs.len()];
         note_depths(&shader.main().body, 0, &mut depths);
         edit_main(shader, |b, _, body| {

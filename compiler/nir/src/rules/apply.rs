@@ -32,7 +32,8 @@ pub trait Rewriter {
 
     /// Builds the replacement of the first rule that matches the operation.
     fn apply(&mut self, b: &mut Builder, rules: &RuleSet, op: AluOp, srcs: &[Src]) -> Option<Src> {
-        for parsed in &rules.0[op as usize] {
+        let kinds = super::matcher::kinds_of(&b.func, srcs);
+        for parsed in rules.0[op as usize].iter().filter(|parsed| parsed.src_kinds & !kinds == 0) {
             let Some(found) = parsed.matches(&b.func, self.facts(), srcs, b.exact) else { continue };
             if parsed.needs.is_some_and(|op| !self.options().has(op)) {
                 continue;

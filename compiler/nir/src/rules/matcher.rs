@@ -76,7 +76,33 @@ pub struct Match {
     commutative_met: u32,
 }
 
-/// Whether a source could match, going by its opcode alone. This turns most rules away.
+/// A set of opcodes, in which constants count as one more. Opcodes that share a bit only cost a closer look.
+pub type Kinds = u128;
+
+const CONSTANT: Kinds = 1 << 127;
+
+fn kind_of(op: AluOp) -> Kinds {
+    1 << (op as u32 % 127)
+}
+
+pub(super) fn kinds_in_pattern(pattern: &Expr) -> Kinds {
+    let Term::Op(_, args) = &pattern.term else { return 0 };
+    args.iter().fold(0, |kinds, arg| match arg.term {
+        Term::Op(op, _) => kinds | kind_of(op),
+        Term::Variable { constant: false, .. } => kinds,
+        _ => kinds | CONSTANT,
+    })
+}
+
+pub(super) fn kinds_of(func: &Function, srcs: &[Src]) -> Kinds {
+    srcs.iter().fold(0, |kinds, src| match func[src.value].op {
+        Op::Alu(op) => kinds | kind_of(op),
+        Op::Const(_) => kinds | CONSTANT,
+        _ => kinds,
+    })
+}
+
+/// Whether a source could match, going by its opcode alone.
 #[inline]
 fn may_match(func: &Function, expr: &Expr, src: Src) -> bool {
     match (&expr.term, &func[src.value].op) {

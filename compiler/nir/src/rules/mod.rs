@@ -107,6 +107,8 @@ struct Parsed {
     rule: &'static Rule,
     needs: Option<AluOp>,
     pattern: Expr,
+    /// What the root's sources must include, so that one test turns most rules away.
+    src_kinds: matcher::Kinds,
     /// The number of variables in the pattern. Named parts follow them.
     variables: usize,
     /// The named parts in order, then the result.
