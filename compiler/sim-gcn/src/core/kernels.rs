@@ -1,7 +1,7 @@
 //! What each vector ALU opcode computes, as a loop over lanes.
 //!
 //! Every kernel works on 32-bit values: 16-bit sources have been widened before, and the result is narrowed after.
-//! Denormals are always kept, and transcendentals are as exact as `libm`, which is better than the hardware.
+//! Transcendentals are as exact as `libm`, which is better than the hardware.
 
 use gcn_isa::Opcode::{self, *};
 use half::f16;
@@ -251,7 +251,7 @@ fn bits(opcode: Opcode) -> Option<Kernel> {
 pub fn fma(a: f32, b: f32, c: f32) -> f32 {
     let sum = f64::from(a) * f64::from(b) + f64::from(c);
     let is_tie = sum.to_bits() & 0x1fff_ffff == 0x1000_0000;
-    if is_tie || (sum as f32).is_subnormal() { a.mul_add(b, c) } else { sum as f32 }
+    if is_tie { a.mul_add(b, c) } else { sum as f32 }
 }
 
 /// A NaN loses, and -0 is less than +0.

@@ -6,6 +6,9 @@ use half::f16;
 use super::kernels::{bit_field, half};
 use crate::registers::{Registers, Vector, lanes};
 
+const SIGN: u32 = 1 << 31;
+const EXPONENT: u32 = 0xff << 23;
+
 /// Which result of a packed instruction; others have only the low one.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Half {
@@ -80,7 +83,7 @@ impl Source {
             _ if is_high && ty.bits() == 16 => (Select::Word1, false),
             _ => (Select::Dword, false),
         };
-        let sign = if keeps_bits { 1 << 15 } else { 1 << 31 };
+        let sign = if keeps_bits { SIGN >> 16 } else { SIGN };
         let (clear, flip) = (if has(valu.abs) { sign } else { 0 }, if negated { sign } else { 0 });
         let is_modified = select != Select::Dword || ty.bits() == 16 || clear | flip != 0;
         let (first, width) = select.bits();
@@ -162,8 +165,11 @@ impl Destination {
         Destination { ty, scale, clamp: valu.clamp && ty.is_float(), field: select.bits(), unused }
     }
 
-    /// Applies the output modifiers, and narrows 16-bit results.
+    /// Applies the output modifiers, flushes denormals, and narrows 16-bit results.
     pub fn finish(&self, values: &mut [u32]) {
+        if self.ty == Type::F32 {
+            values.iter_mut().for_each(|value| *value &= if *value & EXPONENT == 0 { SIGN } else { u32::MAX });
+        }
         let mut each = |change: &dyn Fn(f32) -> u32| values.iter_mut().for_each(|it| *it = change(f32::from_bits(*it)));
         if let Some(scale) = self.scale {
             each(&|value| (value * scale).to_bits());

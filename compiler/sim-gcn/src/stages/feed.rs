@@ -75,7 +75,8 @@ pub fn shape_of(vertices: usize) -> Shape {
 
 impl Feed {
     pub fn of_draw(draw: &Draw) -> Feed {
-        let primitive = |(vertices, id): (&[u32], u32)| Primitive { vertices: vertices.to_vec(), id };
+        let primitive =
+            |(vertices, at): (&[u32], u32)| Primitive { vertices: vertices.to_vec(), id: draw.primitive_id(at) };
         Feed {
             vertices: (0..draw.vertex_ids.len() as u32).map(Input::Vertex).collect(),
             primitives: draw.primitives().zip(0..).map(primitive).collect(),
