@@ -75,11 +75,12 @@ pub fn assemble(program: &Program) -> Result<Assembly, Diagnostic> {
     while !encoder.encode_all()? {}
     let Output { mut words, starts, block_starts, relocations, .. } = encoder.output;
     let code_words = words.len();
-    if let Some(&last) = relocations.last() {
+    if let Some(&(last, _)) = relocations.last() {
         words.resize(code_words.max(last + MIN_DATA_DISTANCE).next_multiple_of(4), 0);
-        // The program counter was read just before the addition, whose literal is its second word.
         let data = words.len();
-        relocations.iter().for_each(|&add| words[add + 1] = words[add + 1].wrapping_add(4 * (data - add) as u32));
+        for &(counter, literal) in &relocations {
+            words[literal] = words[literal].wrapping_add(4 * (data - counter) as u32);
+        }
         let word = |bytes: &[u8]| bytes.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
         words.extend(program.constant_data.chunks(4).map(word));
     }
@@ -95,8 +96,10 @@ struct Output {
     block_starts: Vec<usize>,
     /// For each branch, the word to patch and its target.
     branches: Vec<(usize, BlockId)>,
-    /// The first words of the additions that find constant data.
-    relocations: Vec<usize>,
+    /// For each address of constant data: the word that `s_getpc_b64` points at, and the literal that is added.
+    relocations: Vec<(usize, usize)>,
+    /// The word after the latest `s_getpc_b64`.
+    counter: usize,
 }
 
 struct Encoder<'a> {
@@ -120,9 +123,11 @@ impl Encoder<'_> {
                     Some(target) if is_long => self.long_jump(instr, target)?,
                     target => {
                         self.output.branches.extend(target.map(|target| (self.output.words.len(), target)));
-                        self.output
-                            .relocations
-                            .extend(instr.has(Attributes::RELOCATED).then_some(self.output.words.len()));
+                        let literal = (self.output.counter, self.output.words.len() + 1);
+                        self.output.relocations.extend(instr.has(Attributes::RELOCATED).then_some(literal));
+                        if instr.is(Opcode::s_getpc_b64) {
+                            self.output.counter = self.output.words.len() + 1;
+                        }
                         self.push(instr.id, &to_machine(instr).ok_or_else(|| self.error(instr.id, instr.op.name()))?)?;
                     }
                 }

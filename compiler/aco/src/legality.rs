@@ -31,6 +31,8 @@ pub fn slot(chip: &Chip, instr: &Instruction, opcode: Opcode, index: usize) -> S
     }
     match (opcode.info().format, index) {
         _ if index >= instr.own_operands().len() => Slot::Scalar,
+        // The arguments of an epilog, which the words do not name.
+        (_, 1..) if opcode == Opcode::s_setpc_b64 => Slot::Any,
         (Format::Sopk | Format::Smem, _) => Slot::Sgpr,
         (Format::Sop1 | Format::Sop2 | Format::Sopc | Format::Sopp, _) => Slot::Scalar,
         (Format::Mubuf | Format::Mtbuf, 0) | (Format::Mimg, 0 | 1) => Slot::Sgpr,

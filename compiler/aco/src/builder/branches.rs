@@ -16,7 +16,7 @@ use gcn_isa::Reg;
 
 use super::Builder;
 use super::loops::Loop;
-use crate::{Block, BlockId, BlockKind, Cfg, Instruction, Operand, Pseudo, RegClass, Temp};
+use crate::{Attributes, Block, BlockId, BlockKind, Cfg, Instruction, Operand, Pseudo, RegClass, Temp};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PhiType {
@@ -129,6 +129,21 @@ impl Builder {
         self.start_block(BlockKind::empty(), &[branch], &[branch]);
     }
 
+    /// Makes the `if` that has just been opened jump over a side that no lane takes, however short that is.
+    pub fn keep_branches(&mut self) {
+        if let Some(Frame { construct: Construct::If(open), .. }) = self.frames.last() {
+            self.keep_branch_of(open.branch);
+        }
+    }
+
+    fn keep_branch_of(&mut self, block: BlockId) {
+        self.program[block]
+            .instructions
+            .last_mut()
+            .into_iter()
+            .for_each(|branch| branch.attributes |= Attributes::VOLATILE);
+    }
+
     /// Ends the then side, which brings `values` to the phis, and starts the else side.
     pub fn begin_else(&mut self, values: &[Operand]) {
         let Some(mut open) = self.end_side(values) else { return };
@@ -136,6 +151,9 @@ impl Builder {
             let preds = std::mem::take(&mut open.merge.linear);
             open.fork = self.start_block(BlockKind::empty(), &preds, &[]);
             self.end_block(BlockKind::INVERT, Some(self.exec()));
+            if self.program[open.branch].instructions.last().is_some_and(|branch| branch.has(Attributes::VOLATILE)) {
+                self.keep_branch_of(open.fork);
+            }
         }
         open.in_else = true;
         self.start_block(BlockKind::empty(), &[open.fork], &[open.branch]);

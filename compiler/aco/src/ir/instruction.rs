@@ -1,6 +1,7 @@
 //! Instructions, and the questions that passes ask about them.
 
 use base::InstrId;
+use gcn_isa::immediate::message;
 use gcn_isa::{Action, Class, Extension, Fields, Flags, Format, Opcode, Reg, Valu};
 use smallvec::SmallVec;
 
@@ -59,7 +60,7 @@ bitflags::bitflags! {
         const NEEDS_WQM = 1 << 2;
         /// Helper lanes must not run it.
         const DISABLE_WQM = 1 << 3;
-        /// An access that is neither dropped nor moved past another.
+        /// An access that is neither dropped nor moved past another, or a branch that stays however little it skips.
         const VOLATILE = 1 << 4;
         /// The last two operands are the exec masks to run it with and to go on with.
         const SWITCHES_EXEC = 1 << 5;
@@ -225,7 +226,8 @@ impl Instruction {
         match self.op {
             Op::Machine(Opcode::v_readlane_b32 | Opcode::v_writelane_b32) => names_exec(),
             // A geometry message counts the active lanes, and the code after a long jump is unknown.
-            Op::Machine(Opcode::s_sendmsg | Opcode::s_setpc_b64) => true,
+            Op::Machine(Opcode::s_sendmsg) => matches!(self.fields, Fields::Imm(imm) if imm & 0xf == message::GS),
+            Op::Machine(Opcode::s_setpc_b64) => true,
             Op::Machine(opcode) => {
                 let format = opcode.info().format;
                 !(format.is_salu() || format == Format::Smem) || opcode.has(Flags::WRITES_EXEC) || names_exec()
@@ -284,6 +286,15 @@ impl Instruction {
             Op::Machine(opcode) => matches!(opcode, Opcode::v_mad_u64_u32 | Opcode::v_mad_i64_i32),
             Op::Pseudo(_) => false,
         }
+    }
+
+    /// Whether it sets SCC to whether its 32-bit result is not zero.
+    pub fn tests_its_result(&self) -> bool {
+        use Opcode::*;
+        matches!(
+            self.opcode(),
+            Some(s_and_b32 | s_or_b32 | s_xor_b32 | s_andn2_b32 | s_not_b32 | s_lshl_b32 | s_lshr_b32 | s_bfe_u32)
+        )
     }
 
     /// The block that a machine branch goes to.

@@ -20,7 +20,8 @@ pub const PASS: PassInfo = pass!(
 pub fn run(program: &mut Program) -> bool {
     let exits = vec![Masks::default(); program.blocks.len()];
     let (writer, wqm_end) = (Writer::new(program), find_wqm_end(program));
-    let mut inserter = Inserter { program, writer, masks: Masks::default(), exits, loops: Vec::new(), wqm_end };
+    let mut inserter =
+        Inserter { program, writer, masks: Masks::default(), exits, loops: Vec::new(), wqm_end, store_masks: None };
     inserter.program.block_ids().for_each(|block| inserter.rewrite(block));
     true
 }
@@ -37,6 +38,12 @@ fn find_wqm_end(program: &Program) -> Option<(BlockId, usize)> {
         Some(top) => (top, program[top].phi_count()),
         None => (BlockId(u32::MAX), 0),
     })
+}
+
+/// The hardware ignores what helper lanes export, so without these they can run to the end.
+fn needs_exact_mask(instr: &Instruction) -> bool {
+    instr.has(Attributes::DISABLE_WQM)
+        || matches!(instr.op, Op::Pseudo(Pseudo::Discard | Pseudo::Demote | Pseudo::IsHelper))
 }
 
 #[derive(Clone, Default)]
@@ -67,17 +74,25 @@ struct Inserter<'a> {
     exits: Vec<Masks>,
     loops: Vec<Loop>,
     wqm_end: Option<(BlockId, usize)>,
+    /// The masks for a store in WQM and for what follows it, as long as they are up to date.
+    store_masks: Option<[Operand; 2]>,
 }
 
 impl Inserter<'_> {
     fn rewrite(&mut self, block: BlockId) {
         let old = self.writer.start(&mut self.program[block].instructions);
         self.writer.origin = old.last().map(|instr| instr.id).unwrap_or_default();
+        self.store_masks = None;
         self.join_masks(block);
         let body = old.iter().take_while(|instr| instr.is_phi() || instr.is(Pseudo::Start)).count();
-        for (index, instr) in old.iter().enumerate() {
-            if index == body {
-                self.enter(block, &old);
+        let needs_exact = block == BlockId(0)
+            && self.wqm_end.is_some()
+            && old.iter().chain(self.program.instructions()).any(needs_exact_mask);
+        for (index, instr) in old.into_iter().enumerate() {
+            if index == body && block == BlockId(0) {
+                self.launch(needs_exact);
+            } else if index == body {
+                self.enter(block);
             }
             if self.wqm_end == Some((block, index)) && self.masks.has_exact {
                 let exact = self.masks.stack.remove(0);
@@ -85,7 +100,7 @@ impl Inserter<'_> {
                 self.set_exec(exact);
             }
             self.writer.origin = instr.id;
-            self.lower(block, instr.clone());
+            self.lower(block, instr);
         }
         self.program[block].instructions = self.writer.finish();
         self.exits[block.index()] = std::mem::take(&mut self.masks);
@@ -156,11 +171,9 @@ impl Inserter<'_> {
     }
 
     /// The code between a block's phis and its logical part.
-    fn enter(&mut self, block: BlockId, old: &[Instruction]) {
+    fn enter(&mut self, block: BlockId) {
         let (kind, wave) = (self.program[block].kind, self.program.wave);
-        if block == BlockId(0) {
-            self.launch(old);
-        } else if kind.contains(BlockKind::LOOP_HEADER) && self.loops.last().is_some_and(|open| open.has_continue) {
+        if kind.contains(BlockKind::LOOP_HEADER) && self.loops.last().is_some_and(|open| open.has_continue) {
             let remaining = self.saved_exec();
             self.masks.stack.push(remaining);
         } else if kind.contains(BlockKind::INVERT) {
@@ -191,9 +204,8 @@ impl Inserter<'_> {
         program[block].linear_preds.iter().copied().any(jumps) && !program[block].linear_succs.iter().all(switches)
     }
 
-    fn launch(&mut self, first_block: &[Instruction]) {
+    fn launch(&mut self, needs_exact: bool) {
         let (wave, config) = (self.program.wave, &self.program.config);
-        self.writer.origin = first_block[0].id;
         let is_merged =
             matches!(config.stage, HwStage::Hull | HwStage::Geometry) && self.program.level() >= GfxLevel::Gfx9;
         if config.stage == HwStage::Ngg {
@@ -205,12 +217,7 @@ impl Inserter<'_> {
         } else if config.stage == HwStage::Compute {
             self.masks.all_active = config.workgroup_size.iter().product::<u32>().max(1) % wave.lanes() == 0;
         } else if self.wqm_end.is_some() {
-            let needs_exact = |instr: &Instruction| {
-                instr.has(Attributes::DISABLE_WQM)
-                    || matches!(instr.op, Op::Pseudo(Pseudo::Discard | Pseudo::Demote | Pseudo::IsHelper))
-            };
-            // The hardware ignores what helper lanes export, so without these they can run to the end.
-            if first_block.iter().chain(self.program.instructions()).any(needs_exact) {
+            if needs_exact {
                 self.masks = Masks { stack: vec![self.saved_exec()], has_exact: true, all_active: false };
             }
             self.op_into_exec(s_wqm_b64, &[wave.exec()]);
@@ -236,8 +243,13 @@ impl Inserter<'_> {
                 return self.writer.add(Instruction::copy(instr.definitions[0], wave.constant(false)));
             }
             (_, Some(exact)) if instr.has(Attributes::DISABLE_WQM) => {
-                let real = self.op(s_and_b64, &[exact, wave.exec()]);
-                instr.operands.extend([real, self.saved_exec()]);
+                let masks = self.store_masks.unwrap_or_else(|| {
+                    let real =
+                        if self.masks.stack.len() == 1 { exact } else { self.op(s_and_b64, &[exact, wave.exec()]) };
+                    [real, self.saved_exec()]
+                });
+                self.store_masks = Some(masks);
+                instr.operands.extend(masks);
                 instr.attributes |= Attributes::SWITCHES_EXEC;
             }
             _ => {}
@@ -246,6 +258,7 @@ impl Inserter<'_> {
     }
 
     fn discard(&mut self, how: Pseudo, condition: Operand) {
+        self.store_masks = None;
         let exec = self.program.wave.exec();
         if self.masks.stack.is_empty() {
             let any_left = self.op_into_exec(s_andn2_b64, &[exec, condition]);

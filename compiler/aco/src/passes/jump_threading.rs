@@ -5,7 +5,7 @@ use gcn_isa::{Class, Opcode};
 
 use super::lower_branches::{falls_through, find_edges};
 use crate::assembler::opposite_branch;
-use crate::{BlockId, BlockKind, Instruction, Operand, Program};
+use crate::{Attributes, BlockId, BlockKind, Instruction, Operand, Program};
 
 pub const PASS: PassInfo = pass!(
     optional "jump_threading",
@@ -16,7 +16,7 @@ pub const PASS: PassInfo = pass!(
 const MAX_UNSKIPPED: usize = 12;
 
 pub fn run(program: &mut Program) -> bool {
-    let mut changed = false;
+    let mut changed = drop_late_exits(program);
     // Each round can empty blocks, and so lengthen the threads of the next.
     while program.blocks.len() > 1 && thread_jumps(program) | clear_unreachable(program) | drop_branches(program) {
         changed = true;
@@ -25,6 +25,29 @@ pub fn run(program: &mut Program) -> bool {
         find_edges(program);
     }
     changed
+}
+
+/// A wave whose last pixel is discarded just before its exports may as well make them, with no lane active.
+fn drop_late_exits(program: &mut Program) -> bool {
+    let [.., last, exit] = &mut program.blocks[..] else { return false };
+    if !exit.is(BlockKind::DISCARD_EARLY_EXIT) || !last.is(BlockKind::EXPORT_END) {
+        return false;
+    }
+    let is_exit = |instr: &Instruction| instr.is(Opcode::s_cbranch_scc0);
+    let is_harmless =
+        |instr: &&Instruction| is_alu(instr) || is_exit(instr) || instr.is(Opcode::exp) || instr.is(Opcode::s_endpgm);
+    let ends = last.instructions.last().is_some_and(|end| end.is(Opcode::s_endpgm));
+    let length =
+        last.instructions.iter().rev().take(if ends { MAX_UNSKIPPED } else { 0 }).take_while(is_harmless).count();
+    let tail = last.instructions.split_off(last.instructions.len() - length);
+    let changed = tail.iter().any(is_exit);
+    last.instructions.extend(tail.into_iter().filter(|instr| !is_exit(instr)));
+    changed
+}
+
+/// Arithmetic that does no harm with no lane active.
+fn is_alu(instr: &Instruction) -> bool {
+    (instr.is_salu() || instr.is_valu()) && !instr.needs_active_lane()
 }
 
 fn only_jump(instructions: &[Instruction]) -> Option<BlockId> {
@@ -91,10 +114,10 @@ fn drop_branches(program: &mut Program) -> bool {
             program[block].instructions.last().and_then(|last| Some((last, last.target()?)))
         {
             let leads_onward = |target: BlockId| target > block && target <= next;
-            if leads_onward(target) || (branch.is(Opcode::s_cbranch_execz) && is_cheap_to_run(program, block, target)) {
+            if leads_onward(target) || (may_drop(branch) && is_cheap_to_run(program, block, target)) {
                 if !leads_onward(target) {
                     program.trace.remark(branch.id, || {
-                        "no branch around this code: it is short, so it runs even with no lane active".into()
+                        "no branch around this code: it is short, so it runs even with no lane active; [[dont_flatten]] keeps the branch".into()
                     });
                 }
                 program[block].instructions.pop();
@@ -112,6 +135,10 @@ fn drop_branches(program: &mut Program) -> bool {
         is_entered |= is_target[block.index()];
     }
     changed
+}
+
+fn may_drop(branch: &Instruction) -> bool {
+    branch.is(Opcode::s_cbranch_execz) && !branch.has(Attributes::VOLATILE)
 }
 
 /// Turns a branch over a lone jump into the opposite branch to where that goes.
@@ -145,7 +172,7 @@ fn is_cheap_to_run(program: &Program, block: BlockId, target: BlockId) -> bool {
             let is_break = block.is(BlockKind::BREAK) && !block.is(BlockKind::UNIFORM);
             instr.is(Opcode::s_cbranch_scc0) && (is_break || program[target].is(BlockKind::DISCARD_EARLY_EXIT))
         }
-        None => (instr.is_salu() || instr.is_valu() || instr.class() == Some(Class::Lds)) && !instr.needs_active_lane(),
+        None => is_alu(instr) || instr.class() == Some(Class::Lds),
     };
     instructions.by_ref().take(MAX_UNSKIPPED).all(is_harmless) && instructions.next().is_none()
 }

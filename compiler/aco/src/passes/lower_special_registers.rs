@@ -55,13 +55,8 @@ struct Scc {
 }
 
 fn scc_after(instr: &Instruction) -> Option<Scc> {
-    use Opcode::*;
     let name = instr.definitions.iter().find(|definition| definition.reg == Some(Reg::SCC))?.read();
-    let tests_result = matches!(
-        instr.opcode(),
-        Some(s_and_b32 | s_or_b32 | s_xor_b32 | s_andn2_b32 | s_not_b32 | s_lshl_b32 | s_lshr_b32 | s_bfe_u32)
-    );
-    Some(Scc { tells: [Some(name.value), instr.result().filter(|_| tests_result).map(Value::Temp)], name })
+    Some(Scc { tells: [Some(name.value), instr.result().filter(|_| instr.tests_its_result()).map(Value::Temp)], name })
 }
 
 fn survey(program: &Program) -> Conditions {

@@ -5,6 +5,7 @@ use gcn_isa::Opcode::{self, *};
 use gcn_isa::{Flags, Reg};
 
 use crate::analysis::registers::{LiveRegisters, RegisterSet};
+use crate::assembler::opposite_branch;
 use crate::{Attributes, BlockId, Definition, Instruction, Operand, Program, Wave, legality};
 
 pub const PASS: PassInfo = pass!(
@@ -20,6 +21,7 @@ pub fn run(program: &mut Program) -> bool {
     let mut changed = false;
     for block in program.block_ids() {
         changed |= shorten_break(program, block, &live).is_some();
+        changed |= branch_on_earlier_scc(&mut program[block].instructions, &live).is_some();
     }
     let live = if changed { LiveRegisters::new(program) } else { live };
     for block in program.block_ids() {
@@ -107,6 +109,19 @@ fn can_write_anywhere(instr: &Instruction) -> bool {
     instr.is_salu()
         && !instr.has_flag(Flags::TIED | Flags::MERGES | Flags::WRITES_EXEC)
         && !instr.has(Attributes::RELOCATED)
+}
+
+/// Drops the comparison from `x = ...; s_cmp_eq x, 0; s_cbranch_scc`, where making `x` has already tested it.
+fn branch_on_earlier_scc(instructions: &mut Vec<Instruction>, live: &LiveRegisters) -> Option<()> {
+    let end = instructions.iter().rposition(|instr| instr.is(s_cbranch_scc0) || instr.is(s_cbranch_scc1))?;
+    let [.., producer, compare, branch] = &mut instructions[..=end] else { return None };
+    let tests_zero = (compare.is(s_cmp_eq_u32) || compare.is(s_cmp_eq_i32)) && compare.operands[1] == Operand::ZERO;
+    (tests_zero && producer.tests_its_result() && producer.definitions[0].reg == compare.operands[0].reg)
+        .then_some(())?;
+    (!live.at_start(branch.target()?).has_any(compare.definitions[0].range())).then_some(())?;
+    branch.op = opposite_branch(branch.opcode()?)?.into();
+    instructions.remove(end - 1);
+    Some(())
 }
 
 /// The block with code that `block` falls into, if nothing else leads there.

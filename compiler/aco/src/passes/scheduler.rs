@@ -17,6 +17,10 @@ pub const PASS: PassInfo = pass!(
 
 /// The most instructions that rise with a load.
 const MAX_GROUP: usize = 16;
+/// Room for one more texel in flight.
+const EXTRA_VGPRS: u32 = 4;
+/// What alignment wastes, and the SGPRs that the allocator does not hand out.
+const SGPR_MARGIN: i32 = 12;
 
 /// How many instructions a load may pass. Beyond its latency there is nothing to gain.
 fn window(instr: &Instruction) -> Option<usize> {
@@ -56,15 +60,16 @@ pub fn run(program: &mut Program) -> bool {
     changed
 }
 
-/// The registers that the program will be given anyway, less a little room for the allocator.
+/// A few more registers than the program needs anyway, as far as they cost no waves.
 fn target(program: &Program, peak: Demand) -> Demand {
     let reserved = u32::from(program.reserved_vgprs);
     let vgprs = occupancy::allocated_vgprs(program, peak.vgprs as u32 + reserved);
     let waves = occupancy::waves(program, vgprs, 0).0.max(1);
+    let vgprs = occupancy::vgprs_for_waves(program, waves).min(vgprs.max(peak.vgprs as u32 + reserved + EXTRA_VGPRS));
     let granule = u32::from(program.chip.sgpr_granule);
     let sgprs = (u32::from(program.chip.physical_sgprs) / waves / granule * granule) as i32;
     let most = occupancy::register_limit(program);
-    Demand { vgprs: ((vgprs - reserved) as i32).min(most.vgprs), sgprs: sgprs.min(most.sgprs) - 12 }
+    Demand { vgprs: ((vgprs - reserved) as i32).min(most.vgprs), sgprs: sgprs.min(most.sgprs) - SGPR_MARGIN }
 }
 
 struct Schedule<'a> {

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use base::{Line, TokenKind};
 use gcn_isa::immediate::export_target;
-use gcn_isa::{Cache, Export, Extension, Fields, Format, Opcode, Valu};
+use gcn_isa::{Cache, Class, Export, Extension, Fields, Format, Opcode, Valu};
 
 use crate::{Attributes, Instruction, Op, Pseudo, ScanKind, Storage};
 
@@ -115,5 +115,6 @@ pub fn modifiers(line: &mut Line, instr: &Instruction) {
         _ => {}
     }
     out.flag(instr.has(Attributes::DISABLE_WQM), "disable_wqm").storage(instr.storage);
-    out.flag(instr.has(Attributes::VOLATILE), "semantics:volatile");
+    let is_access = matches!(instr.class(), Some(Class::Vmem | Class::Smem | Class::Lds));
+    out.flag(instr.has(Attributes::VOLATILE), if is_access { "semantics:volatile" } else { "dont_flatten" });
 }

@@ -39,16 +39,35 @@ pub(super) fn fold_offset(optimizer: &Optimizer, instr: &Instruction) -> Option<
             (0, base, Fields::Ds(lds_offsets(instr, offset)?))
         }
         (Format::Scratch, Fields::Flat(flat)) if chip.level > GfxLevel::Gfx8 => {
+            let index = usize::from(instr.operands[0].is_undefined());
             let (base, offset) =
-                base_and_offset(optimizer, instr.operands[0], true).filter(|(base, _)| base.is_vgpr())?;
+                base_and_offset(optimizer, instr.operands[index], true).filter(|(base, _)| !base.is_undefined())?;
             let offset = added(flat.offset, offset, chip.global_offset_range.1 as u32)? as i16;
-            (0, base, Fields::Flat(Flat { offset, ..flat }))
+            (index, base, Fields::Flat(Flat { offset, ..flat }))
         }
         _ => return None,
     };
     let mut folded = instr.clone().with_fields(fields);
     folded.operands[index] = base;
     Some(folded)
+}
+
+/// A scratch address that all lanes share can stay in its SGPR, and from GFX10.3 a constant one needs no register.
+pub(super) fn use_scalar_address(optimizer: &Optimizer, instr: &Instruction) -> Option<Instruction> {
+    let chip = optimizer.program.chip;
+    (instr.format()? == Format::Scratch && chip.level > GfxLevel::Gfx8 && instr.operands[1].is_undefined())
+        .then_some(())?;
+    let (address, mut scalar) = (optimizer.origin(instr.operands[0]), instr.clone());
+    scalar.operands[0] = Operand::OFF;
+    match (address.constant(), instr.fields) {
+        (Some(bytes), Fields::Flat(flat)) if chip.level.is_rdna() => {
+            let offset = added(flat.offset, bytes, chip.global_offset_range.1 as u32)? as i16;
+            scalar.fields = Fields::Flat(Flat { offset, ..flat });
+        }
+        _ if address.is_sgpr() => scalar.operands[1] = address,
+        _ => return None,
+    }
+    Some(scalar)
 }
 
 /// The two offsets of a pair count elements, in eight bits each.

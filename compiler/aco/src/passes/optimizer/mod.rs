@@ -42,6 +42,7 @@ const PROPAGATION_RULES: &[Rule] = &[
     rule("the value was already uniform, so no lane needs to be read", copies::read_uniform_lane),
     rule("a negation or absolute value became a source modifier", floats::fold_sign),
     rule("a constant part of the address moved into the instruction", addresses::fold_offset),
+    rule("the address is uniform, so it needs no VGPR", addresses::use_scalar_address),
     rule("an operation with a constant was trivial", booleans::drop_identity),
     rule("a uniform boolean is tested directly", booleans::test_directly),
 ];

@@ -61,6 +61,10 @@ impl RegisterFile {
         owners
     }
 
+    pub fn size_of_owners(&self, registers: Range<usize>) -> usize {
+        self.owners[registers].chunk_by(|a, b| a == b).filter_map(|run| run[0]).map(Temp::size).sum()
+    }
+
     /// A place in the smallest gap that `class` fits, which keeps large gaps for vectors. Gaps end where `usable` fails.
     pub fn best_fit(&self, class: RegClass, usable: impl Fn(usize) -> bool) -> Option<Reg> {
         let offer = self.on_offer(class);

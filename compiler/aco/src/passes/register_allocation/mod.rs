@@ -10,7 +10,7 @@ mod file;
 mod hints;
 mod placement;
 
-use base::{Diagnostic, PassInfo, pass};
+use base::{Diagnostic, PassInfo, Severity, pass};
 use gcn_isa::{Reg, Type};
 
 pub use checker::check;
@@ -48,9 +48,12 @@ pub fn run(program: &mut Program, live: &Liveness) -> Result<bool, Diagnostic> {
         program,
     };
     for block in allocator.program.block_ids() {
-        allocator
-            .allocate_block(block)
-            .ok_or_else(|| Diagnostic::error("one instruction needs more registers than there are"))?;
+        allocator.allocate_block(block).ok_or_else(|| {
+            Diagnostic::new(
+                Severity::Invalid,
+                format!("register allocation failed in {block}; --validate may tell why"),
+            )
+        })?;
     }
     allocator.program.block_ids().for_each(|block| allocator.connect(block));
     program.statistics.demand = live.peak;

@@ -12,6 +12,8 @@ use crate::{Instruction, Operand, RegClass, Temp};
 
 /// How many of the cheapest places are tried before the file grows.
 const EVICTION_ATTEMPTS: usize = 12;
+/// Rather than move more than this many registers, the file grows, if that costs no occupancy.
+const MOVES_WORTH_A_GRANULE: usize = 1;
 
 impl Allocator<'_> {
     /// None only if the live values and `temp` together exceed the file.
@@ -21,15 +23,22 @@ impl Allocator<'_> {
                 self.define(temp, reg);
                 return Some(());
             }
-            if self.evict_for(temp) {
+            let granule = occupancy::vgpr_granule(self.program) as i32;
+            let grown = self.limit.vgprs.min(self.file.bound.vgprs + granule);
+            let can_grow = temp.is_vgpr() && grown > self.file.bound.vgprs;
+            let is_growth_free = can_grow && self.waves_with(grown) == self.waves_with(self.file.bound.vgprs);
+            if self.evict_for(temp, if is_growth_free { MOVES_WORTH_A_GRANULE } else { usize::MAX }) {
                 return Some(());
             }
-            if !temp.is_vgpr() || self.file.bound.vgprs == self.limit.vgprs {
+            if !can_grow {
                 return self.compact_for(temp);
             }
-            let granule = occupancy::vgpr_granule(self.program) as i32;
-            self.file.bound.vgprs = self.limit.vgprs.min(self.file.bound.vgprs + granule);
+            self.file.bound.vgprs = grown;
         }
+    }
+
+    fn waves_with(&self, vgprs: i32) -> u32 {
+        occupancy::waves(self.program, vgprs as u32 + u32::from(self.program.reserved_vgprs), 0).0
     }
 
     pub(super) fn place_at(&mut self, temp: Temp, reg: Reg) -> Option<()> {
@@ -93,16 +102,17 @@ impl Allocator<'_> {
     }
 
     fn eviction_cost(&self, first: Reg, class: RegClass) -> usize {
-        self.file.owners_in(span(first, class)).iter().map(|owner| owner.size()).sum()
+        self.file.size_of_owners(span(first, class))
     }
 
-    fn evict_for(&mut self, temp: Temp) -> bool {
+    fn evict_for(&mut self, temp: Temp, most_moves: usize) -> bool {
         let class = temp.class();
         let places =
             self.file.on_offer(class).map(|first| Reg(first as u16)).filter(|&reg| self.file.admits(reg, class));
-        let mut places: Vec<Reg> = places.collect();
-        places.sort_by_cached_key(|&reg| self.eviction_cost(reg, class));
-        places.into_iter().take(EVICTION_ATTEMPTS).any(|reg| self.try_at(temp, reg))
+        let priced = places.map(|reg| (self.eviction_cost(reg, class), reg));
+        let mut places: Vec<(usize, Reg)> = priced.filter(|&(moves, _)| moves <= most_moves).collect();
+        places.sort_unstable();
+        places.into_iter().take(EVICTION_ATTEMPTS).any(|(_, reg)| self.try_at(temp, reg))
     }
 
     /// Puts `temp` at `reg` if everything that is there finds another place. Changes nothing otherwise.
@@ -132,7 +142,7 @@ impl Allocator<'_> {
         let (mut moves, mut displaced) = (Vec::new(), Vec::new());
         for owner in evicted {
             let class = owner.class();
-            let free_throughout = after.best_fit(class, |register| before.owners_in(register..register + 1).is_empty());
+            let free_throughout = after.best_fit(class, |register| before.size_of_owners(register..register + 1) == 0);
             let place = free_throughout.or_else(|| after.best_fit(class, |_| true))?;
             for operand in before.owners_in(span(place, class)) {
                 before.remove(home(operand), operand);
