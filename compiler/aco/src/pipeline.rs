@@ -55,11 +55,12 @@ fn lower(program: &mut Program, session: &mut Session) -> Result<(), Diagnostic>
     run(session, program, &lower_to_hw::PASS, lower_to_hw::run)?;
     run(session, program, &lower_branches::PASS, lower_branches::run)?;
     // Each can give the other more to do: a dropped branch leaves exec unread, and a dropped write empties a block.
+    run(session, program, &jump_threading::PASS, jump_threading::run)?;
     for _ in 0..2 {
-        run(session, program, &jump_threading::PASS, jump_threading::run)?;
         if !run(session, program, &optimize_post_ra::PASS, optimize_post_ra::run)? {
             break;
         }
+        run(session, program, &jump_threading::PASS, jump_threading::run)?;
     }
     run(session, program, &select_encodings::PASS, select_encodings::run)?;
     run(session, program, &schedule_ilp::PASS, schedule_ilp::run)?;

@@ -117,7 +117,7 @@ fn drop_branches(program: &mut Program) -> bool {
             if leads_onward(target) || (may_drop(branch) && is_cheap_to_run(program, block, target)) {
                 if !leads_onward(target) {
                     program.trace.remark(branch.id, || {
-                        "no branch around this code: it is short, so it runs even with no lane active; [[dont_flatten]] keeps the branch".into()
+                        "this code is short, so it runs masked without a branch; [[dont_flatten]] keeps it".into()
                     });
                 }
                 program[block].instructions.pop();

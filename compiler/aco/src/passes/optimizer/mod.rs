@@ -169,6 +169,13 @@ impl<'a> Optimizer<'a> {
             // A register such as exec may hold something else by the time of the use.
             let pairs = instr.results().zip(&instr.operands).filter(|(_, source)| source.reg.is_none());
             pairs.for_each(|(copy, &source)| self.copy_of[copy.index()] = Some(source));
+            // A copied comparison may be a ballot, whose bits for inactive lanes count. An extra use keeps it whole.
+            let is_comparison = |producer: &Instruction| producer.format() == Some(gcn_isa::Format::Vopc);
+            if let Some(mask) =
+                instr.operands[0].temp().filter(|&mask| self.producer(mask.into()).is_some_and(is_comparison))
+            {
+                self.uses[mask.index()] += 1;
+            }
         }
         self.regions.pass(instr);
     }
