@@ -8,6 +8,9 @@ use crate::require::MAX_EXTENT;
 /// The result of reading; the error is a message for the user.
 pub type Parsed<T> = Result<T, String>;
 
+/// More than any float needs.
+const MAX_DIGITS: usize = 256;
+
 pub struct Cursor<'a> {
     rest: &'a str,
 }
@@ -52,12 +55,12 @@ impl<'a> Cursor<'a> {
         word.parse().map_err(|_| format!("expected {what}, found `{word}`"))
     }
 
-    /// A hexadecimal number gives the float's bits, as in piglit.
+    /// As in piglit, a suffix ends the number, and a hexadecimal one gives the float's bits.
     pub fn float(&mut self) -> Parsed<f32> {
         let word = self.word("a number")?;
         let value = match word.strip_prefix("0x") {
             Some(digits) => u32::from_str_radix(digits, 16).ok().map(f32::from_bits),
-            None => word.parse().or_else(|_| word.trim_end_matches(['f', 'F']).parse()).ok(),
+            None => (1..=word.len().min(MAX_DIGITS)).rev().find_map(|length| word.get(..length)?.parse().ok()),
         };
         value.ok_or_else(|| format!("expected a number, found `{word}`"))
     }

@@ -10,6 +10,7 @@ use crate::parse_texture;
 const MAX_BUFFER_BYTES: u32 = 64 << 20;
 const MAX_VERTICES: u32 = 1 << 20;
 const MAX_INSTANCES: u32 = 1 << 16;
+const MAX_WORKGROUPS: u32 = 1 << 20;
 
 type Arguments = fn(&mut Cursor) -> Parsed<Command>;
 
@@ -42,7 +43,7 @@ const COMMANDS: &[(&str, Arguments)] = &[
     ("draw rect", |c| draw_rect(c, false)),
     ("draw instanced rect", |c| draw_rect(c, true)),
     ("draw arrays", draw_arrays),
-    ("compute", |c| Ok(Command::Compute([group_count(c)?, group_count(c)?, group_count(c)?]))),
+    ("compute", compute),
     ("texture", parse_texture::texture),
     ("texparameter", parse_texture::parameter),
     ("image texture", |c| Ok(Command::ImageTexture { unit: c.unsigned()?, format: gl_name(c, "a format")? })),
@@ -118,7 +119,9 @@ fn named_value(cursor: &mut Cursor) -> Parsed<(String, Value)> {
     let type_name = cursor.word("a type")?;
     let (scalar, columns, rows) = shape(type_name).ok_or_else(|| format!("unknown type `{type_name}`"))?;
     let name = cursor.word("a name")?.to_owned();
-    let bits = (0..columns * rows).map(|_| cursor.bits(scalar)).collect::<Parsed<_>>()?;
+    // Like piglit, takes a vector with its last components left out.
+    let component = |at| if at > 0 && cursor.at_end() { Ok(0) } else { cursor.bits(scalar) };
+    let bits = (0..columns * rows).map(component).collect::<Parsed<_>>()?;
     Ok((name, Value { scalar, columns, rows, bits }))
 }
 
@@ -137,8 +140,12 @@ fn instance_count(cursor: &mut Cursor, instanced: bool) -> Parsed<u32> {
     if instanced { cursor.at_most(MAX_INSTANCES, "the instance count") } else { Ok(1) }
 }
 
-fn group_count(cursor: &mut Cursor) -> Parsed<u32> {
-    cursor.at_most(u16::MAX.into(), "the number of workgroups")
+fn compute(cursor: &mut Cursor) -> Parsed<Command> {
+    let workgroups = [cursor.unsigned()?, cursor.unsigned()?, cursor.unsigned()?];
+    if workgroups.into_iter().fold(1, u32::saturating_mul) > MAX_WORKGROUPS {
+        return Err(format!("a dispatch may have at most {MAX_WORKGROUPS} workgroups"));
+    }
+    Ok(Command::Compute(workgroups))
 }
 
 fn draw_rect(cursor: &mut Cursor, instanced: bool) -> Parsed<Command> {
@@ -151,12 +158,12 @@ fn draw_rect(cursor: &mut Cursor, instanced: bool) -> Parsed<Command> {
 
 fn draw_arrays(cursor: &mut Cursor) -> Parsed<Command> {
     let instanced = cursor.eat("instanced");
-    Ok(Command::DrawArrays {
-        mode: gl_name(cursor, "a drawing mode")?,
-        first: cursor.at_most(i32::MAX as u32, "the first vertex")?,
-        count: cursor.at_most(MAX_VERTICES, "the vertex count")?,
-        instances: instance_count(cursor, instanced)?,
-    })
+    let (mode, first) = (gl_name(cursor, "a drawing mode")?, cursor.at_most(i32::MAX as u32, "the first vertex")?);
+    let (count, instances) = (cursor.unsigned()?, instance_count(cursor, instanced)?);
+    if count.saturating_mul(instances.max(1)) > MAX_VERTICES {
+        return Err(format!("a draw may have at most {MAX_VERTICES} vertices in all its instances"));
+    }
+    Ok(Command::DrawArrays { mode, first, count, instances })
 }
 
 fn counter_buffer(binding: u32, cursor: &mut Cursor) -> Parsed<Command> {
@@ -219,8 +226,12 @@ fn probe_color(cursor: &mut Cursor, area: fn(&mut Cursor) -> Parsed<Area>) -> Pa
     };
     let area = area(cursor)?;
     let mut expected = [1.0; 4];
-    for channel in &mut expected[..channels] {
+    for channel in &mut expected[..3] {
         *channel = cursor.float()?;
+    }
+    let channels = if cursor.at_end() { 3 } else { channels };
+    if channels == 4 {
+        expected[3] = cursor.float()?;
     }
     Ok(Command::Probe(Probe::Color { area, channels, expected }))
 }

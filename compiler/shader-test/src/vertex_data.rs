@@ -54,7 +54,7 @@ fn column(text: &str) -> Option<Column> {
     };
     let matrix_column = fields.next().map_or(Ok(0), str::parse).ok()?;
     let column = Column { name: name.to_owned(), element, matrix_column, scalar, components, values: Vec::new() };
-    (scalar.bytes() == 4).then_some(column)
+    (scalar.bytes() == 4 && !matches!(stored, "half" | "double")).then_some(column)
 }
 
 fn read_row(columns: &mut [Column], row: &str) -> Parsed<()> {

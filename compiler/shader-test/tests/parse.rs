@@ -55,3 +55,16 @@ fn vertex_data_is_padded() {
     assert_eq!(data.columns[0].values, [[1.0, 2.0, 0.0, 1.0].map(f32::to_bits)]);
     assert_eq!((data.columns[1].element, data.columns[1].values[0]), (1, [3, 4, 0, 1]));
 }
+
+#[test]
+fn no_prefix_of_a_file_upsets_the_parser() {
+    let file = "# é\n[require]\nGL COMPAT >= 3.2\nSIZE 9 9\n[vertex data]\nm[1]/float/mat2/1\n0x1 -é\n[test]\n\
+                texture storage 1 2DArray GL_R8 (2 4 4 3)\ntexparameter 2D min linear_mipmap_nearest\n\
+                probe ssbo float 1 4 >= 2\ndraw arrays instanced GL_QUADS 0 4 2\nuniform mat2x3 m 1 2 3 4 5 6\n";
+    for text in [file.to_owned(), file.replace("-é", "2")] {
+        for end in (0..=text.len()).filter(|&end| text.is_char_boundary(end)) {
+            assert!(parse(&text[..end]).err().is_none_or(|error| text.get(error.range).is_some()));
+        }
+    }
+    assert_eq!(parse(&file.replace("-é", "2")).unwrap().commands.len(), 5);
+}

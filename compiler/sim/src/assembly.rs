@@ -38,6 +38,11 @@ impl Draw {
             vertices_per_primitive: size as usize,
             vertex_ids: vertex_ids.start..vertex_ids.start + used,
             indices,
+            primitives_per_id: match mode {
+                Mode::Quads | Mode::QuadStrip => 2,
+                Mode::Polygon => u32::MAX,
+                _ => 1,
+            },
             instance: 0,
             view_index: 0,
             default_outer_levels: [1.0; 4],

@@ -11,8 +11,10 @@ pub struct Draw {
     pub vertices_per_primitive: usize,
     /// `gl_VertexID` of each vertex to shade, which is also its place in the vertex buffer. They count up by one.
     pub vertex_ids: Range<u32>,
-    /// For each primitive, its vertices as places in `vertex_ids`. Primitive ids count these from 0.
+    /// For each primitive, its vertices as places in `vertex_ids`.
     pub indices: Vec<u32>,
+    /// How many of those share a primitive id: the triangles of a quad or polygon do.
+    pub primitives_per_id: u32,
     /// `gl_InstanceID`. The base instance and the draw id are always 0, and the base vertex is the first id.
     pub instance: u32,
     pub view_index: u32,
@@ -24,6 +26,11 @@ pub struct Draw {
 }
 
 impl Draw {
+    /// `gl_PrimitiveID` of the `index`th of [`primitives`](Self::primitives).
+    pub fn primitive_id(&self, index: u32) -> u32 {
+        index / self.primitives_per_id
+    }
+
     pub fn primitives(&self) -> std::slice::ChunksExact<'_, u32> {
         self.indices.chunks_exact(self.vertices_per_primitive)
     }
@@ -88,7 +95,10 @@ impl Geometry {
             Topology::Triangles => (Shape::Triangles, [0, 1, 2]),
             Topology::TrianglesAdjacency => (Shape::Triangles, [0, 2, 4]),
         };
-        let primitive = |(indices, id): (&[u32], u32)| OutputPrimitive { vertices: corners.map(|at| indices[at]), id };
+        let primitive = |(indices, index): (&[u32], u32)| OutputPrimitive {
+            vertices: corners.map(|at| indices[at]),
+            id: draw.primitive_id(index),
+        };
         Self { shape, vertices, primitives: draw.primitives().zip(0..).map(primitive).collect(), ..Self::default() }
     }
 

@@ -79,15 +79,26 @@ impl Previewer {
 
 /// Records the wave of the machine code that runs `watch`; in a test, that of the last draw which does.
 pub fn debug(request: &RunRequest, watch: Watch) -> Debugged {
-    let started = Subject::new(&RunRequest { interpret: false, ..request.clone() }).map(Rc::new);
-    let mut workload = match started.and_then(|subject| watching(&subject, &request.inputs, watch)) {
-        Ok(workload) => workload,
-        Err(error) => return Debugged { trace: None, error: Some(error) },
-    };
+    record(request, watch).unwrap_or_else(|error| Debugged { trace: None, error: Some(error) })
+}
+
+fn record(request: &RunRequest, watch: Watch) -> Result<Debugged> {
+    let subject = Rc::new(Subject::new(&RunRequest { interpret: false, ..request.clone() })?);
+    let mut workload = watching(&subject, &request.inputs, watch)?;
     let error = workload.finish().err();
-    let trace = workload.context().trace.take();
-    let missed = || Diagnostic::warning("no wave runs that pixel or invocation");
-    Debugged { error: error.or_else(|| trace.is_none().then(missed)), trace }
+    let Some(trace) = workload.context().trace.take() else {
+        return Err(error.unwrap_or_else(|| Diagnostic::warning("no wave runs that pixel or invocation")));
+    };
+    let other_code = || {
+        let Workload::Test(runner) = &workload else { return None };
+        let part = trace.steps.first()?.part;
+        let code = |state| {
+            Some(subject.build(state).ok()?.executables.into_iter().find(|code| code.parts.contains(&part))?.code)
+        };
+        let message = "the test's state, such as its clip planes, gives this wave other code than the listing shows";
+        (code(runner.last_state()?) != code(&subject.options.state)).then(|| Diagnostic::warning(message))
+    };
+    Ok(Debugged { error: error.or_else(other_code), trace: Some(trace) })
 }
 
 fn watching(subject: &Rc<Subject>, inputs: &Inputs, watch: Watch) -> Result<Workload<'static>> {

@@ -55,6 +55,7 @@ fn run_raw(level: GfxLevel, code: &[Instruction], context: &mut Context) -> Resu
         vertices_per_primitive: 3,
         vertex_ids: 0..3,
         indices: vec![0, 1, 2],
+        primitives_per_id: 1,
         instance: 0,
         view_index: 0,
         default_outer_levels: [1.0; 4],

@@ -24,6 +24,16 @@ impl Lanes for Words<'_> {
     }
 }
 
+/// The chips flush 32-bit denormals to zero, and some of piglit's tests count on it.
+fn may_underflow(op: AluOp) -> bool {
+    matches!(op, AluOp::Fmul | AluOp::Fmulz | AluOp::Ffma | AluOp::Fdiv | AluOp::Frcp | AluOp::Fexp2 | AluOp::Fpow)
+}
+
+#[inline]
+fn flushed(bits: u32) -> u32 {
+    if bits & f32::INFINITY.to_bits() == 0 { bits & 1 << 31 } else { bits }
+}
+
 impl Wave {
     /// A select ignores the side that it does not take, and so does `and` or `or` once the other side decides.
     fn alu_poison(&self, op: AluOp, srcs: [Reg; 4]) -> u64 {
@@ -47,6 +57,9 @@ impl Machine<'_, '_> {
         let mut result = Register { values: [0; MAX_LANES], poison: wave.alu_poison(op, srcs) };
         let sources = [&wave[srcs[0]].values, &wave[srcs[1]].values, &wave[srcs[2]].values, &wave[srcs[3]].values];
         eval::dispatch(op, 32, Words { srcs: sources, results: &mut result.values[..wave.width] });
+        if may_underflow(op) {
+            result.values[..wave.width].iter_mut().for_each(|bits| *bits = flushed(*bits));
+        }
         if let Some(doubt) = doubt {
             for lane in lanes(wave.exec) {
                 let srcs = sources.map(|values| values[lane].into());

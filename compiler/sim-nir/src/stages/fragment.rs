@@ -12,11 +12,13 @@ use crate::tape::SystemValue;
 /// What the rasteriser must know about a fragment shader, at any point of its compilation.
 pub fn fragment_traits(shader: &Shader) -> FragmentTraits {
     let mut pure = !slots_of(shader, Mode::ShaderIn).contains(&Slot::PointCoord);
+    let is_storage = |mode| matches!(mode, Mode::Ssbo | Mode::Global);
+    let has_storage = shader.variables.iter().any(|(_, var)| is_storage(var.mode));
     for function in &shader.functions {
         function.for_each_instr(|_, instr| {
             if let Op::Intrinsic(intrinsic, indices) = instr.op {
                 let root = instr.srcs.first().and_then(|src| function.deref_variable(src.value));
-                let is_own = root.is_some_and(|var| !matches!(shader.variables[var].mode, Mode::Ssbo | Mode::Global));
+                let is_own = root.map_or(!has_storage, |var| !is_storage(shader.variables[var].mode));
                 let reads_attachment = matches!(indices.dim, Dim::Subpass | Dim::SubpassMs);
                 pure &= is_pure(intrinsic) && !reads_attachment && (intrinsic != Intrinsic::StoreDeref || is_own);
             }

@@ -1,5 +1,6 @@
-//! Turns a shader into a [`Tape`]: control flow, values and ALU instructions here, the rest in the submodules.
+//! Turns a shader into a [`Tape`]: registers, values and ALU instructions here, the rest in the submodules.
 
+mod control;
 mod cross_lane;
 mod intrinsic;
 mod pointer;
@@ -8,18 +9,12 @@ mod texture;
 use std::collections::BTreeMap;
 
 use base::{Diagnostic, InstrId, Stage};
-use nir::{
-    AluOp, Function, If, Instr, Interpolation, Intrinsic, Jump, Loop, Node, Op, Region, Shader, Src, Value, VarId,
-};
+use nir::{AluOp, Function, Instr, Interpolation, Intrinsic, Op, Shader, Src, Value, VarId};
 use sim::{Result, objection};
 
 use crate::interface::Interface;
 use crate::tape::*;
 use pointer::Pointer;
-
-const MAX_STEPS: usize = 2_000_000;
-const MAX_REGISTERS: u32 = 400_000;
-const MAX_NESTING: usize = 1024;
 
 pub fn translate(shader: &Shader, interface: &Interface) -> Result<Tape> {
     let mut translator = Translator::new(shader, interface);
@@ -44,13 +39,6 @@ struct Activation {
     values: Vec<Meaning>,
     arguments: Vec<Meaning>,
     frame: usize,
-}
-
-/// Where the jumps of a region lead, and the phis there.
-#[derive(Clone, Copy, Default)]
-struct Targets<'a> {
-    fallthrough: &'a [Value],
-    innermost: Option<(usize, &'a Loop)>,
 }
 
 struct Translator<'a> {
@@ -212,129 +200,6 @@ impl<'a> Translator<'a> {
 
     fn word(&self, src: Src) -> Reg {
         self.words(src)[0]
-    }
-
-    fn open_frame(&mut self) -> Result<usize> {
-        self.depth += 1;
-        self.tape.frame_count = self.tape.frame_count.max(self.depth);
-        if self.depth > MAX_NESTING { Err(self.too_large("deep a nesting")) } else { Ok(self.depth - 1) }
-    }
-
-    fn close_frame(&mut self) {
-        self.depth -= 1;
-        self.emit(Step::Control(Control::Join { frame: self.depth }));
-    }
-
-    /// Makes the jump at `from` lead to the next step.
-    fn land(&mut self, from: usize) {
-        let here = self.tape.steps.len();
-        if let Step::Control(Control::If { to, .. } | Control::Else { to, .. } | Control::SkipIfIdle { to }) =
-            &mut self.tape.steps[from]
-        {
-            *to = here;
-        }
-    }
-
-    fn call(&mut self, callee: &'a Function, arguments: Vec<Meaning>) -> Result<()> {
-        let frame = self.open_frame()?;
-        let activation = Activation { values: vec![Meaning::Nothing; callee.instrs.len()], arguments, frame };
-        let caller =
-            (std::mem::replace(&mut self.function, callee), std::mem::replace(&mut self.activation, activation));
-        self.emit(Step::Control(Control::Enter { frame }));
-        callee.locals.iter().try_for_each(|&local| self.begin_local(local))?;
-        self.region(&callee.body, Targets::default())?;
-        self.close_frame();
-        (self.function, self.activation) = caller;
-        Ok(())
-    }
-
-    fn region(&mut self, region: &'a Region, targets: Targets<'a>) -> Result<()> {
-        let (outer_registers, mut skips) = (self.scoped.len(), Vec::new());
-        for node in &region.nodes {
-            match node {
-                Node::Instr(value) => self.instruction(*value)?,
-                Node::If(branch) => self.branch(branch, targets)?,
-                Node::Loop(repeat) => self.repeat(repeat)?,
-            }
-            if !matches!(node, Node::Instr(_)) {
-                skips.push(self.emit(Step::Control(Control::SkipIfIdle { to: 0 })));
-            }
-            if self.tape.steps.len() > MAX_STEPS || self.tape.register_count > MAX_REGISTERS {
-                return Err(self.too_large("many instructions"));
-            }
-        }
-        self.exit(region, targets)?;
-        skips.into_iter().for_each(|skip| self.land(skip));
-        self.free.extend(self.scoped.drain(outer_registers..));
-        Ok(())
-    }
-
-    fn exit(&mut self, region: &Region, targets: Targets<'a>) -> Result<()> {
-        let (phis, jump): (&[Value], _) = match (region.exit.jump, targets.innermost) {
-            (Jump::Fallthrough, _) => (targets.fallthrough, None),
-            (Jump::Return, _) => (&[], Some(Control::Leave { frame: self.activation.frame })),
-            (Jump::Break, Some((frame, repeat))) => (&repeat.exit_phis, Some(Control::Leave { frame })),
-            (Jump::Continue, Some((frame, repeat))) => (&repeat.header_phis, Some(Control::Continue { frame })),
-            (_, None) => return Err(self.invalid("a jump outside any loop")),
-        };
-        self.pass_to_phis(phis, &region.exit.args);
-        if let Some(jump) = jump {
-            self.emit(Step::Control(jump));
-        }
-        Ok(())
-    }
-
-    fn define_phis(&mut self, phis: &[Value]) {
-        for &phi in phis {
-            let shape = self.function[phi].shape;
-            let scalars = (0..shape.components).map(|_| self.new_scalar(shape.bits)).collect();
-            self.activation.values[phi.index()] = Meaning::Scalars(scalars);
-        }
-    }
-
-    /// All phis change at once, so one that feeds another is saved first.
-    fn pass_to_phis(&mut self, phis: &[Value], args: &[Src]) {
-        let mut copies = BTreeMap::new();
-        for (&phi, &arg) in phis.iter().zip(args) {
-            for (dst, src) in self.scalars(self.function.src(phi)).into_iter().zip(self.scalars(arg)) {
-                let halves = [(dst.low, src.low), (dst.high, src.high)];
-                copies.extend(halves.into_iter().filter(|&(dst, src)| dst != src && dst >= FIXED_REGISTERS));
-            }
-        }
-        let save = |(&dst, &src)| (dst, if copies.contains_key(&src) { self.alu(AluOp::Mov, &[src]) } else { src });
-        for (dst, src) in copies.iter().map(save).collect::<Vec<_>>() {
-            self.emit(Step::Copy { dst, src });
-        }
-    }
-
-    fn branch(&mut self, branch: &'a If, targets: Targets<'a>) -> Result<()> {
-        self.id = branch.id;
-        self.define_phis(&branch.phis);
-        let (frame, condition) = (self.open_frame()?, self.word(branch.condition));
-        let targets = Targets { fallthrough: &branch.phis, ..targets };
-        for (side, step) in
-            branch.sides().into_iter().zip([Control::If { frame, condition, to: 0 }, Control::Else { frame, to: 0 }])
-        {
-            let skip = self.emit(Step::Control(step));
-            self.region(side, targets)?;
-            self.land(skip);
-        }
-        self.close_frame();
-        Ok(())
-    }
-
-    fn repeat(&mut self, repeat: &'a Loop) -> Result<()> {
-        self.id = repeat.id;
-        self.define_phis(&repeat.exit_phis);
-        self.define_phis(&repeat.header_phis);
-        self.pass_to_phis(&repeat.header_phis, &repeat.initial);
-        let frame = self.open_frame()?;
-        let top = self.emit(Step::Control(Control::Enter { frame })) + 1;
-        self.region(&repeat.body, Targets { fallthrough: &repeat.header_phis, innermost: Some((frame, repeat)) })?;
-        self.id = repeat.id;
-        self.emit(Step::Control(Control::Repeat { frame, to: top }));
-        self.close_frame();
-        Ok(())
     }
 
     fn meaning(&self, src: Src) -> Meaning {

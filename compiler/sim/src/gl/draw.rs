@@ -25,6 +25,11 @@ impl Runner<'_> {
         self.last_pipeline().map(tables).unwrap_or_default()
     }
 
+    /// The state that the last draw or dispatch was compiled for.
+    pub fn last_state(&self) -> Option<&PipelineState> {
+        self.programs.get(self.last_program).map(|linked| &linked.state)
+    }
+
     fn last_pipeline(&self) -> Option<&Pipeline> {
         self.programs.get(self.last_program).map(|linked| &linked.program.pipeline)
     }

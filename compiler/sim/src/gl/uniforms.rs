@@ -104,7 +104,11 @@ impl Linked {
             let Uniform::Member(binding, at) = *uniform else { continue };
             let member = &self.program.pipeline.layout.bindings[binding].buffer.members[at];
             for element in 0..member.array_length.unwrap_or(1) {
-                let values = built_in_value(name, element, state.projection, &state.clip_planes);
+                let values = match name.as_str() {
+                    "gl_DefaultTessLevelOuter" => state.outer_levels.map(f64::from).to_vec(),
+                    "gl_DefaultTessLevelInner" => state.inner_levels.map(f64::from).to_vec(),
+                    _ => built_in_value(name, element, state.projection, &state.clip_planes),
+                };
                 reflection::write(&mut resources.buffers[self.slots[binding][0]], member, element, values);
             }
         }

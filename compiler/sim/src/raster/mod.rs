@@ -70,6 +70,13 @@ impl Selection {
         Self { rows, ..Self::ALL }
     }
 
+    /// The selected parts of a span of row `y`.
+    fn parts(&self, y: u32, span: Range<u32>) -> impl Iterator<Item = Range<u32>> {
+        let length = if self.stride == 1 && !self.refining { span.len() as u32 + 1 } else { 2 };
+        let starts = (span.start & !1..span.end).step_by(length as usize).filter(move |&x| self.takes(x, y & !1));
+        starts.map(move |x| x.max(span.start)..(x + length).min(span.end))
+    }
+
     #[inline]
     fn takes(&self, x: u32, y: u32) -> bool {
         let on_grid = |stride: u32| x.is_multiple_of(2 * stride) && y.is_multiple_of(2 * stride);

@@ -93,7 +93,11 @@ impl<'a> QuadShader<'a> {
         let first = pixels.next().flatten();
         let agree = pixels.all(|pixel| pixel == first);
         if let Some(pixel) = first.filter(|_| agree) {
-            coverage.rows().for_each(|(y, span)| self.merger.fill(primitive, y, span, &pixel, &mut context.resources));
+            for (y, span) in coverage.rows() {
+                for part in self.selection.parts(y, span) {
+                    self.merger.fill(primitive, y, part, &pixel, &mut context.resources);
+                }
+            }
         }
         self.quads.clear();
         self.primitives.clear();

@@ -9,8 +9,8 @@ use crate::{Descriptor, Filter, Format, Numeric, Resources, Sampler, Texel, Text
 const TINTS: [[f32; 3]; 4] = [[0.9, 0.75, 0.5], [0.5, 0.55, 0.95], [0.45, 0.85, 0.6], [0.9, 0.5, 0.6]];
 const SQUARES: u32 = 8;
 const LAYERS: u32 = 4;
-/// Bindings past this many share the textures of earlier ones, where they have the same type.
-const MAX_TEXTURES: usize = 32;
+/// Once textures hold this many texels, further bindings share earlier ones of their type.
+const SHARING_TEXELS: usize = 1 << 20;
 
 /// Binds all that is not a buffer, and gives the last storage image that can be shown as a picture.
 pub fn bind(pipeline: &Pipeline, picture_size: [u32; 2], resources: &mut Resources) -> Option<usize> {
@@ -23,7 +23,8 @@ pub fn bind(pipeline: &Pipeline, picture_size: [u32; 2], resources: &mut Resourc
         let image = binding.elements.first().and_then(|element| element.image);
         let is_target = matches!(binding.kind, DescriptorKind::StorageImage | DescriptorKind::InputAttachment);
         let mut texture = |image: ImageType| {
-            let earlier = made.iter().find(|entry| made.len() >= MAX_TEXTURES && entry.0 == (image, is_target));
+            let held: usize = resources.textures.iter().map(|texture| texture.levels[0].texels.len()).sum();
+            let earlier = made.iter().find(|entry| held >= SHARING_TEXELS && entry.0 == (image, is_target));
             let texture = earlier.map(|entry| entry.1);
             let texture = texture.unwrap_or_else(|| {
                 resources.add_texture(generate(image, is_target.then_some(picture_size), made.len()))

@@ -18,6 +18,7 @@ use crate::{
 };
 
 const MAX_EXTENT: u32 = 2048;
+const MAX_WORKGROUPS: u32 = 1 << 16;
 const COARSEST_STRIDE: u32 = 8;
 /// Twice the coarsest stride, so that a band has whole blocks.
 const BAND_ROWS: u32 = 16;
@@ -42,6 +43,9 @@ impl Scene {
     pub fn new(mut program: Program, is_compute: bool, inputs: Inputs) -> Result<Self> {
         if inputs.size.iter().any(|extent| !(1..=MAX_EXTENT).contains(extent)) {
             return Err(Diagnostic::error(format!("a picture's sides must be from 1 to {MAX_EXTENT} pixels")));
+        }
+        if inputs.workgroups.into_iter().fold(1, u32::saturating_mul) > MAX_WORKGROUPS {
+            return Err(Diagnostic::error(format!("a preview may have at most {MAX_WORKGROUPS} workgroups")));
         }
         if program.fragment.is_none() && !is_compute {
             program = silhouette::around(program);
