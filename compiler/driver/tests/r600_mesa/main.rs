@@ -122,7 +122,7 @@ fn the_emulator_objects_to_what_would_break_a_gpu() {
         ("the stack needs", objection("nested_loops", |config, _| config.stack_entries = 1)),
         ("GPRs", objection("arithmetic", |config, _| config.gprs = 1)),
         ("never wrote", objection("arithmetic", |config, _| config.preloads.clear())),
-        ("is illegal", objection("arithmetic", |_, program| alu(program).for_each(|alu| alu.srcs.iter_mut().for_each(|src| src.source = Source::Kcache { set: 0, index: 0 })))),
+        ("is illegal", objection("arithmetic", |_, program| alu(program).last().unwrap().srcs[0].source = Source::Kcache { set: 0, index: 0 })),
         ("waited for", objection("mipmaps", |_, program| program.cf.iter_mut().for_each(|cf| cf.barrier = false))),
         (
             "another clause",
