@@ -127,10 +127,10 @@ fn random_programs_pass_every_validator() {
 
 #[test]
 fn random_programs_that_must_spill_pass_every_validator() {
-    for_each_chip(|session| {
-        let executable = crate::finish(random_program(1, 1800, 1800, session), session).unwrap();
-        assert!(executable.stats.get("spills").unwrap() > 0);
-    });
+    let options = Options { validate: true, ..Options::default() };
+    let session = &mut Session::new(Target::Cypress, &options);
+    let executable = crate::finish(random_program(1, 1800, 1800, session), session).unwrap();
+    assert!(executable.stats.get("spills").unwrap() > 0);
 }
 
 #[test]

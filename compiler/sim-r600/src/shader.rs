@@ -2,7 +2,7 @@
 
 use base::executable::r600::Config;
 use base::{Executable, Hardware, Part};
-use r600_isa::{AluClause, AluClauseOp, CfKind, Chip, Program, legality};
+use r600_isa::{AluClause, AluClauseOp, CfKind, Chip, Program, Source, legality};
 use sim::{Result, objection};
 
 pub struct Shader {
@@ -10,6 +10,8 @@ pub struct Shader {
     pub part: Part,
     pub config: Config,
     pub program: Program,
+    /// The lowest GPR that an instruction addresses through `AR`: the source's arrays lie from there up.
+    pub first_array_gpr: Option<u8>,
 }
 
 impl Shader {
@@ -34,7 +36,7 @@ impl Shader {
             }
             .map_err(|why| refuse(format!("CF {index}: {why}")))?;
         }
-        Ok(Shader { chip, part, config: config.clone(), program })
+        Ok(Shader { chip, first_array_gpr: first_array_gpr(&program), part, config: config.clone(), program })
     }
 }
 
@@ -45,4 +47,15 @@ fn check_clause(chip: Chip, clause: &AluClause) -> std::result::Result<(), Strin
     clause.groups.iter().enumerate().try_for_each(|(index, group)| {
         legality::check_group(chip, group, &clause.kcache).map_err(|why| format!("group {index} is illegal: {why}"))
     })
+}
+
+fn first_array_gpr(program: &Program) -> Option<u8> {
+    let bases = program.alu_groups().flat_map(|group| &group.instrs).flat_map(|alu| {
+        let read = alu.sources().iter().filter_map(|src| match src.source {
+            Source::Gpr(gpr) if src.relative => Some(gpr),
+            _ => None,
+        });
+        read.chain(alu.dst_relative.then_some(alu.dst_gpr))
+    });
+    bases.min()
 }

@@ -77,21 +77,32 @@ impl Selector<'_> {
         Ok(())
     }
 
+    /// Whether a side does nothing but hand values to phis. Constants take no instruction here.
+    fn is_idle(&self, side: &Region) -> bool {
+        let is_constant = |node: &Node| matches!(node, Node::Instr(value) if matches!(self.function[*value].op, nir::Op::Const(_) | nir::Op::Undef));
+        side.falls_through() && side.nodes.iter().all(is_constant)
+    }
+
     fn branch(&mut self, branch: &If) -> Selected {
         self.out.origin = branch.id;
         let (condition, inverted) = self.condition(branch.condition);
-        let swapped = branch.then.is_empty() && !branch.otherwise.is_empty();
+        let swapped = self.is_idle(&branch.then) && !self.is_idle(&branch.otherwise);
         let (first, second) =
             if swapped { (&branch.otherwise, &branch.then) } else { (&branch.then, &branch.otherwise) };
         let variables = self.variables(&branch.phis);
-        // An empty side's constants are assigned before the branch, where they fill free slots.
+        let is_idle = self.is_idle(second);
+        if is_idle {
+            self.region(second)?;
+            self.out.origin = branch.id;
+        }
+        // An idle side's constants are assigned before the branch, where they fill free slots.
         let edges = variables.iter().zip(&second.exit.args).map(|(&variable, &arg)| (variable, arg));
         let (early, late): (Vec<_>, Vec<_>) =
-            edges.filter(|_| second.is_empty()).partition(|edge| self.src(edge.1).constant().is_some());
+            edges.filter(|_| is_idle).partition(|edge| self.src(edge.1).constant().is_some());
         early.into_iter().for_each(|(variable, arg)| self.out.assign(variable, self.src(arg)));
         self.out.begin_if(condition, inverted != swapped);
         self.nested(first, &variables, branch.id)?;
-        if !second.is_empty() {
+        if !is_idle {
             self.out.end_block(End::Else);
             self.nested(second, &variables, branch.id)?;
         } else if !late.is_empty() {

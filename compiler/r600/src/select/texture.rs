@@ -133,8 +133,11 @@ impl Selector<'_> {
     }
 
     pub(super) fn texture(&mut self, tex: &nir::Tex, value: nir::Value) -> Selected<Vector> {
-        if tex.sparse || tex.has(TexSrc::MinLod) {
-            return self.out.lacks("sparse textures and clamps on the level of detail");
+        if tex.sparse {
+            return self.out.lacks("sparse textures");
+        }
+        if tex.has(TexSrc::MinLod) && !matches!(tex.op, Nir::Tex | Nir::Txb) {
+            return self.out.lacks("a clamp on the level of detail together with explicit gradients");
         }
         let Some(element) = tex.src(&self.function[value], TexSrc::TextureIndex) else {
             return Err(self.out.trace.error(self.out.origin, "a texture reached the R600 back end without a binding"));
@@ -210,8 +213,13 @@ impl Selector<'_> {
         let (reference, mut level) = (scalar(TexSrc::Comparator), scalar(TexSrc::Lod).or(scalar(TexSrc::Bias)));
         let mut extras = Vec::from_iter(self.place_offsets(tex, value, &mut fetch)?);
         extras.extend([TexSrc::Ddx, TexSrc::Ddy].into_iter().filter_map(|role| self.tex_src(tex, value, role)));
-        let mut order = IN_ORDER;
-        let mut ops = match tex.op {
+        let (mut op, mut order) = (tex.op, IN_ORDER);
+        // The hardware has no clamp, so the shader works out the level itself.
+        if let Some(floor) = self.tex_src(tex, value, TexSrc::MinLod) {
+            let wanted = self.biased_level(fetch, operand, level)?;
+            (op, level) = (Nir::Txl, Some(self.out.alu(AluOp::MaxDx10, &[wanted, floor[0]])));
+        }
+        let mut ops = match op {
             Nir::Lod => return self.level_of_detail(fetch, operand, self.needed(value)),
             Nir::Txl if level == Some(Src::ZERO) => {
                 level = None;
@@ -232,9 +240,8 @@ impl Selector<'_> {
                 (operand[2], operand[3]) = (reference, level)
             }
             (Some(reference), Some(mut level)) => {
-                if tex.op == Nir::Txb {
-                    let unbiased = self.level_of_detail(fetch, operand, 0b10)?[1];
-                    level = self.out.alu(AluOp::Add, &[unbiased, level]);
+                if op == Nir::Txb {
+                    level = self.biased_level(fetch, operand, Some(level))?;
                 }
                 extras.extend(self.out.gradients_for(image, level)?);
                 (ops, operand[3]) = ([TexOp::SampleCG; 2], reference);
@@ -249,6 +256,12 @@ impl Selector<'_> {
             order,
             Spaces::empty(),
         )
+    }
+
+    /// The level of detail that sampling with this bias would ask for.
+    fn biased_level(&mut self, fetch: Tex, operand: Vector, bias: Option<Src>) -> Selected<Src> {
+        let level = self.level_of_detail(fetch, operand, 0b10)?[1];
+        Ok(bias.map_or(level, |bias| self.out.alu(AluOp::Add, &[level, bias])))
     }
 
     /// As NIR has it: clamped in x and unclamped in y.

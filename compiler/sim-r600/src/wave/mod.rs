@@ -98,6 +98,10 @@ impl<'a> Wave<'a> {
             emissions: Vec::new(),
             trace: watched.map(|lane| WaveTrace::new(LANES as u8, lane as u8)),
         };
+        // Whether an array's element is written before it is read is up to the source, even at a constant index.
+        let unset = Lanes { doubt: Doubt { poison: 0, undefined: u64::MAX }, ..Lanes::POISON };
+        let first_array = shader.first_array_gpr.map_or(usize::MAX, |gpr| 4 * usize::from(gpr));
+        wave.gprs.iter_mut().skip(first_array).for_each(|channel| *channel = unset);
         for preload in &config.preloads {
             let mut values = Lanes::splat(0);
             for lane in each(launched) {
