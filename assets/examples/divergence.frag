@@ -8,10 +8,10 @@ void main() {
     vec2 p = gl_FragCoord.xy / 256.0;
     float side = p.x;
 
-    // Without the hint, so short a branch becomes a select.
+    // Without the hint, this becomes a select.
     [[dont_flatten]] if (side < 0.49) {
-        colour = vec4(sqrt(p.y), edge, 0.2, 1.0);
+        colour = vec4(sqrt(p.y), 0.4, 0.2, edge);
     } else {
-        colour = vec4(0.2, edge, sin(p.y * 3.0), 1.0);
+        colour = vec4(0.1, 0.3, sin(p.y * 3.0), 1.0);
     }
 }

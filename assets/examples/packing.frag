@@ -1,8 +1,7 @@
 #version 450
 
-layout(location = 0) in vec4 a;
 layout(location = 0) out vec4 colour;
-layout(binding = 0) uniform Grade { vec4 gain; };
+layout(binding = 0) uniform Grade { vec4 a, gain; };
 
 void main() {
     // Four independent products, and a root for the t slot.

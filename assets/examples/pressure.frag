@@ -1,5 +1,5 @@
 #version 450
-// Every sample is needed again once their mean is known,
+// Each sample is needed again after the mean,
 // so all of them are live at once.
 #define TAPS 12
 

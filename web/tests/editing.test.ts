@@ -28,7 +28,7 @@ visit("an error is underlined and listed, and the last output stays, dimmed", as
   const before = await user.outputs();
   await user.edit("normalize(normal)", "/* é😀 */ normalize(normle)", "error");
   await sees(user.pane("source").locator(".cm-lintRange-error"), /^normle$/);
-  await sees(user.pane("source").locator(".diagnostics"), /lit\.frag:16.*normle/);
+  await sees(user.pane("source").locator(".diagnostics"), /lit\.frag:17.*normle/);
   assert.deepEqual(await user.outputs(), before);
   assert.equal(await user.page.locator(".stale").count(), 4);
 });

@@ -67,7 +67,7 @@ visit("a source line lights up its code in every pane, and a machine word its so
 visit("a value shows its definition, its uses, its divergence and its history", async (user) => {
   const details = user.pane("nir").locator(".details");
   const row = await user.find("nir", "frsq");
-  await sees(details, /From\s*lit\.frag:16.*Divergent.*Reads.*Used by.*History\s*spirv_to_nir/s);
+  await sees(details, /From\s*lit\.frag:17.*Divergent.*Reads.*Used by.*History\s*spirv_to_nir/s);
   await row.locator(".t-value").first().hover();
   await user.pane("nir").locator(".t-marked").nth(1).waitFor();
   await details.locator("dt:text('Used by') + dd button").first().click();

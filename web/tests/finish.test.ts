@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import axe from "axe-core";
-import { firefox } from "playwright-core";
+import puppeteer from "puppeteer-core";
 import { findProgram, sees, type Visitor } from "./harness.ts";
 import { site, visit } from "./suite.ts";
 
@@ -90,17 +90,18 @@ visit("a long listing keeps only the rows in view, and scrolls to its end", asyn
 
 const executablePath = process.env.FIREFOX ?? findProgram("firefox-esr", "firefox");
 
+// Playwright needs a Firefox of its own build; Puppeteer drives the one that is installed.
 test("the page compiles an edit in Firefox", { skip: !executablePath && !process.env.CI && "no Firefox on PATH" }, async () => {
-  const browser = await firefox.launch({ channel: "moz-firefox", executablePath });
+  const browser = await puppeteer.launch({ browser: "firefox", executablePath, timeout: 120_000 });
   try {
     const page = await browser.newPage();
     page.setDefaultTimeout(120_000);
     await page.goto(site.url);
-    await sees(page.locator("[data-pane=isa]"), "s_endpgm");
-    await page.locator(".cm-line", { hasText: "shade = base" }).click();
+    await page.waitForSelector("[data-pane=isa] ::-p-text(s_endpgm)");
+    await page.click(".cm-line::-p-text(shade = base)");
     await page.keyboard.press("End");
     await page.keyboard.type(" shade = fract(shade);");
-    await sees(page.locator("[data-pane=isa]"), "v_fract_f32");
+    await page.waitForSelector("[data-pane=isa] ::-p-text(v_fract_f32)");
   } finally {
     await browser.close();
   }

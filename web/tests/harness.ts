@@ -12,8 +12,9 @@ import sirv from "sirv";
 
 export const ROOT = resolve(import.meta.dirname, "../..");
 export const EXAMPLES = join(ROOT, "assets/examples");
+export const SITE = process.env.SITE ?? join(ROOT, "dist");
 const SUB_PATH = "/some/folder";
-const PATIENCE_MS = 60_000;
+const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 60_000);
 
 export function findProgram(...names: string[]): string | undefined {
   const folders = (process.env.PATH ?? "").split(delimiter);
@@ -31,7 +32,7 @@ export interface Site {
 }
 
 /** `folder` is asked for on every request, so that a test can publish a new release. */
-export async function serve(folder = () => join(ROOT, "dist")): Promise<Site> {
+export async function serve(folder = () => SITE): Promise<Site> {
   const server = createServer((request, response) => {
     if (!request.url?.startsWith(`${SUB_PATH}/`)) return void response.writeHead(404).end();
     request.url = request.url.slice(SUB_PATH.length);

@@ -5,7 +5,7 @@ import { cpSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, wri
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
-import { ROOT, sees, serve, until, Visitor } from "./harness.ts";
+import { sees, serve, SITE, until, Visitor } from "./harness.ts";
 import { browser, visit } from "./suite.ts";
 
 visit("a worker that dies or hangs is replaced, and the text is kept", async (user) => {
@@ -51,7 +51,7 @@ visit("the content security policy stops inline scripts", async (user) => {
 /** A copy of the site under another release's name, with a changed title. */
 function nextRelease(): string {
   const folder = mkdtempSync(join(tmpdir(), "shaderscope-"));
-  cpSync(join(ROOT, "dist"), folder, { recursive: true });
+  cpSync(SITE, folder, { recursive: true });
   const release = readdirSync(folder).find((name) => name.startsWith("release-")) ?? assert.fail("no release folder");
   renameSync(join(folder, release), join(folder, "release-next"));
   for (const file of ["index.html", "offline.js"].map((name) => join(folder, name))) {
@@ -61,7 +61,7 @@ function nextRelease(): string {
 }
 
 test("after one visit the page works offline, and a new release replaces the old one whole", async (context) => {
-  let folder = join(ROOT, "dist");
+  let folder = SITE;
   const site = await serve(() => folder);
   const user = await Visitor.arrive(browser, site.url, { serviceWorkers: "allow" });
   context.after(() => site.close());

@@ -49,7 +49,7 @@ pub const EXAMPLES: &[Example] = examples! {
         "Textured and lit": "lit.frag",
         "A single colour": "flat.frag",
         "A loop and its phis": "phi.frag" => "pane=nir; show=graph",
-        "Divergent branch": "divergence.frag" => "pane=aco; show=graph",
+        "Divergent branch": "divergence.frag" => "pane=aco; pass=insert_exec_mask; show=graph",
         "Mandelbrot set": "mandelbrot.frag" => "layout=source|preview nir|isa clauses",
         "Ray marcher (Shadertoy)": "marcher.frag" => "layout=source|preview nir|isa clauses",
         "Alpha test and derivatives": "cutout.frag",

@@ -15,7 +15,7 @@ use crate::state::App;
 use crate::widgets::{button, source_link};
 
 /// The statistics that are about registers.
-const FIGURES: [&str; 4] = ["gpr", "wave", "spill", "scratch"];
+const FIGURES: [&str; 6] = ["vgprs", "sgprs", "gprs", "max_waves", "spills", "vgprs_to_gain_a_wave"];
 const MOST_RANGES: usize = 300;
 
 pub(super) fn content(pane: Handle) -> Content {
@@ -61,12 +61,12 @@ fn summary(family: Family, isa: &Sheet, before: &Sheet, after: &Sheet) -> AnyVie
         };
         (sheet.peak.vector + sheet.peak.scalar > 0).then(|| view! { <dt>{when}</dt><dd>{text}</dd> })
     };
-    let figures = stats.figures.into_iter().filter(|stat| FIGURES.iter().any(|part| stat.name.contains(part)));
+    let figures = stats.figures.into_iter().filter(|stat| FIGURES.contains(&&*stat.name));
     view! {
         <dl>
             {demand("Before scheduling", before)} {demand("After scheduling", after)}
             <dt>"Allocated"</dt><dd>{figures.map(output::figure).collect_view()}</dd>
-            {stats.notes.into_iter().map(|note| view! { <dt>"Occupancy"</dt><dd>{note}</dd> }).collect_view()}
+            <dt>"Occupancy"</dt><dd>{stats.notes.join(" ")}</dd>
         </dl>
     }
     .into_any()

@@ -135,8 +135,7 @@ fn legend(sheet: &Sheet, graph: &Graph) -> AnyView {
     let keys = if sheet.blocks.len() > MOST_BLOCKS {
         format!("A graph is drawn for up to {MOST_BLOCKS} blocks; this has {}.", sheet.blocks.len()).into_any()
     } else if graph.edges.iter().any(|edge| edge.kind != EdgeKind::Both) {
-        view! { <i class="logical" />"logical (lane)"<i class="linear" />"linear (wave)"<i />"both" }
-            .into_any()
+        view! { <i class="logical" />"logical (lane)"<i class="linear" />"linear (wave)"<i />"both" }.into_any()
     } else {
         "Drag to pan; Ctrl and the wheel zoom.".into_any()
     };

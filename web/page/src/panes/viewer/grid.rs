@@ -7,7 +7,7 @@ use model::sheet::Sheet;
 use super::{Viewer, line};
 use crate::widgets::VirtualList;
 
-const ROW_HEIGHT: f64 = 34.0;
+const ROW_HEIGHT: f64 = 46.0;
 const SLOTS: [&str; 5] = ["x", "y", "z", "w", "t"];
 
 #[derive(Clone, PartialEq)]

@@ -209,7 +209,7 @@ impl Viewer {
             view! {
                 <div class="strip">
                     <input type="text" node_ref=input aria-label="Find in this pane" placeholder="Find" on:input=type_in on:keydown=press />
-                    <small>{move || format!("{} lines", matches.read().len())}</small>
+                    <small>{move || format!("{} found", matches.read().len())}</small>
                     {icon_button(Icon::Up, "Previous match", move || self.go_to_next(&matches.get(), false))}
                     {icon_button(Icon::Down, "Next match", move || self.go_to_next(&matches.get(), true))}
                 </div>

@@ -100,6 +100,13 @@ fn row(viewer: Viewer, index: usize, margin: Option<Margin>) -> AnyView {
         let sheet = sheet.get();
         sheet.line(index).map(|line| (pressure(&sheet, line), words(&sheet, line), line::tokens(line, 0, marked.get())))
     };
+    // ACO prints a block's kinds at the end of a long comment, which a narrow pane cuts off.
+    let is_aco = viewer.pane.config.read_untracked().kind == link::PaneKind::Aco;
+    let kinds = move || {
+        let sheet = is_aco.then(|| sheet.get())?;
+        let at = sheet.blocks.binary_search_by_key(&(index as u32), |block| block.first_line).ok()?;
+        Some(sheet.blocks[at].kinds.join(" · ")).filter(|kinds| !kinds.is_empty())
+    };
     let breakpoint = margin.map(|margin| {
         let toggle = move |event: MouseEvent| {
             event.stop_propagation();
@@ -110,6 +117,7 @@ fn row(viewer: Viewer, index: usize, margin: Option<Margin>) -> AnyView {
     view! {
         <div
             class=class
+            data-kinds=kinds
             on:mouseover=move |event| viewer.point_at(index, &event)
             on:click=move |event| viewer.select_or_extend(index, event.shift_key())
         >
