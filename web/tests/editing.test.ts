@@ -64,7 +64,7 @@ visit("a UTF-16 file with CRLF opens, and its lines still light up", async (user
   await input.setInputFiles({ name: "a.FRAG", mimeType: "text/plain", buffer: Buffer.from(`\ufeff${text}`, "utf16le") });
   await sees(user.pane("source").locator(".tabs"), "a.FRAG");
   await user.settle();
-  await user.find("nir", "store_output");
+  await user.find("nir", "0.500000");
   await sees(user.pane("source").locator(".cm-line:has(.related)"), "colour = vec4");
 });
 

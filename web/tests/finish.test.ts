@@ -13,7 +13,7 @@ visit("panes can be added, resized, maximised, downloaded and closed", async (us
   assert.match(String(await user.download(() => user.press(user.pane("spirv"), "Download"))), /OpEntryPoint Fragment/);
 
   const before = await width("source");
-  await user.page.getByRole("separator").first().hover();
+  await user.page.locator("main > .splitter").first().hover();
   await user.page.mouse.down();
   await user.page.mouse.move(800, 500);
   await user.page.mouse.up();

@@ -70,7 +70,8 @@ impl Viewer {
         let Some(focus) = self.pane.app.selected.get() else { return };
         if self.selection.read_untracked().is_none() {
             let sheet = self.sheet.get_untracked();
-            sheet.lines().position(|line| focus.lights(&sheet, line)).inspect(|&row| self.wanted.set(Some(row)));
+            let lit = sheet.lines().enumerate().filter(|(_, line)| focus.lights(&sheet, line)).map(|(row, _)| row);
+            densest(&lit.collect::<Vec<_>>()).inspect(|&row| self.wanted.set(Some(row)));
         }
     }
 
@@ -249,4 +250,11 @@ impl Viewer {
         };
         Some(bar.into_any())
     }
+}
+
+/// The middle of the closest cluster among rising rows. The first row is often just a load that was hoisted far up.
+fn densest(rows: &[usize]) -> Option<usize> {
+    const CLUSTER: usize = 8;
+    let cluster = |start: usize| &rows[start..rows.partition_point(|&row| row < rows[start] + CLUSTER)];
+    (0..rows.len()).rev().map(cluster).max_by_key(|cluster| cluster.len()).map(|cluster| cluster[cluster.len() / 2])
 }
