@@ -115,6 +115,9 @@ impl Selector<'_> {
             Unpack64_2x32SplitY => one(x[1]),
             Bcsel => (0..2).map(|half| self.e.select(x[0], operands[1][half], operands[2][half])).collect(),
             Iadd => {
+                if let Some(sum) = (0..2).find_map(|side| self.add_product(instr.srcs[side], &operands[1 - side])) {
+                    return Some(sum);
+                }
                 let sum = self.e.add64(false, x, &operands[1]);
                 if let Some(based) = Based::of(&sum, x, &operands[1]).or_else(|| Based::of(&sum, &operands[1], x)) {
                     self.based_addresses.insert(sum[0], based);
@@ -130,6 +133,20 @@ impl Selector<'_> {
             Ishr => self.wide_shift([Opcode::s_ashr_i64, Opcode::v_ashrrev_i64], x, operands[1][0]),
             Ushr => self.wide_shift([Opcode::s_lshr_b64, Opcode::v_lshrrev_b64], x, operands[1][0]),
             _ => return None,
+        })
+    }
+
+    /// `base + index * stride` in one instruction, if `product` is that of two `int`s and not scalar.
+    fn add_product(&mut self, product: Src, base: &[Operand]) -> Option<Dwords> {
+        let product = &self.function[self.function.chase(product).value];
+        if product.alu() != Some(Imul) || !product.srcs.iter().all(|&src| self.is_sign_extended(src)) {
+            return None;
+        }
+        let factors = [self.get(product.srcs[0]), self.get(product.srcs[1])];
+        (!all_scalar(&factors)).then(|| {
+            let base = self.e.join(base);
+            let sum = self.e.op(Opcode::v_mad_i64_i32, RegClass::V2, &[factors[0], factors[1], base]);
+            self.e.dwords(sum)
         })
     }
 

@@ -1,7 +1,7 @@
 //! Branches, loops and their phis. ACO's builder makes the blocks; this decides where each phi lives.
 
 use aco::{Operand, PhiType, RegClass, Temp};
-use nir::{If, Jump, Loop, Node, Region, Src, Value};
+use nir::{Hint, If, Jump, Loop, Node, Region, Src, Value};
 
 use super::{Selected, Selector, StageAbi, dwords_in};
 
@@ -62,6 +62,9 @@ impl<'a> Selector<'a> {
         let condition = self.get(branch.condition);
         let condition = if branch.divergent { condition } else { self.e.any(condition) };
         self.e.branch_on(condition);
+        if branch.hint == Hint::DontFlatten {
+            self.e.keep_branches();
+        }
 
         let (merge, before) = (Join { phis: &branch.phis, carries }, self.carried.clone());
         let from_then = self.fall_out_of(&branch.then, merge, abi)?;
