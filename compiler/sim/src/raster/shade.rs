@@ -30,7 +30,7 @@ impl<'a> QuadShader<'a> {
     pub fn add(&mut self, primitive: &Primitive<'a>, coverage: &Coverage, context: &mut Context) -> Result<()> {
         // Filling pixels takes time even where no shader runs.
         context.budget.start_wave();
-        context.budget.spend(1 + coverage.area() as u64 / 64)?;
+        context.budget.spend(1 + coverage.area() as u64 / 64 / u64::from(self.selection.stride).pow(2))?;
         if self.is_flat(primitive, coverage, context) && self.fill(primitive, coverage, context)? {
             return Ok(());
         }

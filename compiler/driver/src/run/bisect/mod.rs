@@ -21,20 +21,29 @@ use history::{Blame, History};
 use results::Run;
 
 const DOUBTING_RUNS: u32 = 5;
-const SPARSEST_STRIDE: u32 = 8;
-/// What one of the many runs may cost.
-const STEPS_PER_RUN: u64 = 100_000;
+/// The second is tried only if the first is cheap.
+const SAMPLING_STRIDES: [u32; 2] = [32, 8];
+/// What one of the many runs after a pass may cost, and one of the few at the end.
+const STEP_ALLOWANCES: [u64; 2] = [100_000, 20_000_000];
 /// A test that draws with more states than this has only its first ones followed through the passes.
 const MAX_STATES: usize = 4;
 
 /// Runs the request's pipeline after every NIR pass and then, unless `interpret` is set, on its chip.
 pub fn bisect(request: &RunRequest) -> Result<Bisection> {
-    let mut verifier = Verifier::new(request, Effort { stride: SPARSEST_STRIDE, ..Effort::default() })?;
-    let stride = verifier.affordable_stride();
-    if stride > 1 {
-        // A costly picture is sampled after each pass, and drawn whole only at the end or to track a fault down.
-        let sampled = verifier.at_stride(stride).verify(Scope::Everything)?;
-        let last = verifier.at_stride(1).verify(Scope::Ends)?;
+    let mut verifier = Verifier::new(request, Effort::default())?;
+    let [sparse, dense] = verifier.affordable_strides();
+    let mut bisection = search_at(&mut verifier, sparse, dense)?;
+    if dense > 1 {
+        bisection.notes.push(format!("the picture is so costly that only one quad in {} was shaded", dense * dense));
+    }
+    Ok(bisection)
+}
+
+/// A costly picture is sampled sparsely after each pass, and densely only at the end or to track a fault down.
+fn search_at(verifier: &mut Verifier, sparse: u32, dense: u32) -> Result<Bisection> {
+    if sparse > dense {
+        let sampled = verifier.at_stride(sparse).verify(Scope::Everything)?;
+        let last = verifier.at_stride(dense).verify(Scope::Ends)?;
         let runs = sampled.runs + last.runs;
         match (sampled.finding, &last.finding) {
             (_, Some(found)) if found.kind != IrKind::Nir => return Ok(Bisection { runs, ..last }),
@@ -43,7 +52,7 @@ pub fn bisect(request: &RunRequest) -> Result<Bisection> {
             (None, Some(_)) => {}
         }
     }
-    verifier.at_stride(1).verify(Scope::Everything)
+    verifier.at_stride(dense).verify(Scope::Everything)
 }
 
 /// What is run.
@@ -107,11 +116,21 @@ impl Verifier {
         self.reference.get().map_or(0, |run| run.steps)
     }
 
-    fn affordable_stride(&self) -> u32 {
-        let sampled = self.run(&|history| history.first(&self.subject, None)).steps;
+    /// The least strides that keep a run within each of [`STEP_ALLOWANCES`], going by the cost of a sample.
+    fn affordable_strides(&mut self) -> [u32; 2] {
+        let mut steps = 0;
+        for stride in SAMPLING_STRIDES {
+            if steps <= STEP_ALLOWANCES[0] {
+                self.at_stride(stride);
+                steps = self.run(&|history| history.first(&self.subject, None)).steps;
+            }
+        }
         self.report.take();
-        let cost = |stride: u32| sampled * u64::from(self.effort.stride / stride).pow(2);
-        [1, 2, 4].into_iter().find(|&stride| cost(stride) <= STEPS_PER_RUN).unwrap_or(self.effort.stride)
+        let sampled = self.effort.stride;
+        STEP_ALLOWANCES.map(|allowance| {
+            let fits = |&stride: &u32| steps * u64::from(sampled / stride).pow(2) <= allowance;
+            (0..sampled.ilog2()).map(|power| 1 << power).find(fits).unwrap_or(sampled)
+        })
     }
 
     fn at_stride(&mut self, stride: u32) -> &Self {
