@@ -76,7 +76,7 @@ const CAYMAN: ChipInfo = ChipInfo {
     truncate_before_conversion: false,
     compare_channel: Chan::Z,
     gather_order: Chan::ALL,
-    stack_reserve: (2, 1),
+    stack_reserve: (2, 0),
     ..CYPRESS
 };
 
