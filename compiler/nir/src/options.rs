@@ -37,8 +37,6 @@ pub struct CompilerOptions {
     pub max_uniform_load: u8,
     /// No `load_ubo` may cross a 16-byte boundary.
     pub ubo_vec4: bool,
-    /// Loads of one input slot and stores to one output slot should be merged into vectors.
-    pub vector_io: bool,
     /// The inputs and outputs between tessellation's stages may have a slot offset that is not constant.
     pub indirect_tess_io: bool,
     /// A local array that is indexed dynamically becomes selects up to this many scalars, and scratch above.
@@ -72,7 +70,6 @@ impl CompilerOptions {
         subgroup_size: 0,
         max_uniform_load: 4,
         ubo_vec4: false,
-        vector_io: false,
         indirect_tess_io: false,
         max_select_scalars: 64,
         constant_data: false,
