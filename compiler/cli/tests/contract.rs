@@ -175,6 +175,18 @@ fn a_link_spirv_its_assembly_and_an_include_all_give_the_same_code() {
 }
 
 #[test]
+fn nir_from_any_pass_compiles_onward() {
+    let folder = Folder::new();
+    let size = |input: &str| folder.json(input)["executables"][1]["stats"]["instructions"].clone();
+    for after in ["--after spirv_to_nir", "--after lower_io", "--emit nir"] {
+        folder.write("a.nir", folder.out(&format!("compile a.vert a.frag {after}")));
+        assert_eq!(size("a.nir --validate"), size("a.vert a.frag"), "{after}");
+    }
+    folder.write("b.nir", folder.out("compile a.frag --after spirv_to_nir").replace("fsin", "fcos"));
+    assert!(folder.out("compile b.nir").contains("v_cos_f32"));
+}
+
+#[test]
 fn wgsl_holds_a_whole_pipeline() {
     let folder = Folder::new();
     folder.write("a.wgsl", WGSL);

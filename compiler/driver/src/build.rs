@@ -14,6 +14,10 @@ pub(crate) struct Lowered {
 pub(crate) fn translate(input: &StageInput, session: &mut Session) -> Result<Shader, Diagnostic> {
     let (pass, shader) = match &input.code {
         Code::Spirv { module, entry } => (&spirv::PASS, spirv::spirv_to_nir(module, entry.as_deref(), session)),
+        Code::Nir { text, index } => {
+            session.begin(&nir::PARSE);
+            (&nir::PARSE, nir::parse(text, input.file, &session.trace).map(|mut shaders| shaders.swap_remove(*index)))
+        }
     };
     let shader = shader.map_err(|error| error.at(input.whole_file()))?;
     session.finish(pass, &shader, true).map_err(|error| error.at(input.whole_file()))?;

@@ -47,7 +47,7 @@ fn spirv_dumps(front: &Front, request: &DumpRequest) -> Vec<Dump> {
         front.stages.iter().filter(|stage| request.kind == IrKind::Spirv && holds(request, &[stage.stage.into()]));
     wanted
         .filter_map(|stage| {
-            let Code::Spirv { module, .. } = &stage.code;
+            let Code::Spirv { module, .. } = &stage.code else { return None };
             let after = PassRef { name: "front_end".into(), run: 1 };
             Some(Dump { parts: vec![stage.stage.into()], after, listing: spirv::disassemble(module).ok()? })
         })

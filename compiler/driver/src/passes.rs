@@ -5,7 +5,7 @@ use base::{IrKind, PassInfo};
 
 /// Every pass in pipeline order: NIR's, then the ACO-style back end's, then the R600 back end's.
 pub fn passes() -> Vec<PassDescription> {
-    let nir = [&spirv::PASS].into_iter().chain(nir::pipeline::PASSES.iter().copied());
+    let nir = [&spirv::PASS, &nir::PARSE].into_iter().chain(nir::pipeline::PASSES.iter().copied());
     let mut passes: Vec<_> = nir.map(|pass| describe(pass, IrKind::Nir)).collect();
     passes.extend(aco_isel::PASSES.iter().map(|pass| describe(pass, IrKind::Aco)));
     for (back_end, kind) in [(aco::PASSES, IrKind::Aco), (r600::PASSES, IrKind::Clauses)] {

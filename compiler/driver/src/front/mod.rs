@@ -1,4 +1,4 @@
-//! Runs the front ends: every input becomes SPIR-V, one module for each stage. None of this depends on the chip.
+//! Runs the front ends: every input but NIR text becomes SPIR-V, one module for each stage. None of this depends on the chip.
 
 mod glsl_units;
 #[cfg(feature = "wgsl")]
@@ -13,6 +13,8 @@ use crate::input::{self, MAX_SOURCE_BYTES};
 
 pub(crate) enum Code {
     Spirv { module: SpirvModule, entry: Option<String> },
+    /// The `index`th shader of a NIR dump. It is read again for each chip, whose trace must know its lines.
+    Nir { text: std::rc::Rc<str>, index: usize },
 }
 
 pub(crate) struct StageInput {
@@ -107,7 +109,7 @@ impl Front {
             Language::GlslHeader => return Ok(()),
             Language::Glsl => return self.add_glsl(source, file),
             Language::ShaderTest => return self.add_shader_test(file),
-            Language::Nir => return Err(Diagnostic::error("NIR text is not supported")),
+            Language::Nir => return self.add_nir(file),
             #[cfg(feature = "wgsl")]
             Language::Wgsl => return self.add_wgsl(file, options),
             #[cfg(not(feature = "wgsl"))]
@@ -121,6 +123,15 @@ impl Front {
             }
         };
         self.add_spirv(SpirvModule { stage: source.stage, ..module }, file, options)
+    }
+
+    fn add_nir(&mut self, file: FileId) -> Result<(), Diagnostic> {
+        let text: std::rc::Rc<str> = self.files[file.index()].text[..].into();
+        for (index, shader) in nir::parse(&text, file, &base::Trace::default())?.iter().enumerate() {
+            self.inputs[file.index()].stages.push(shader.stage());
+            self.stages.push(StageInput { stage: shader.stage(), file, code: Code::Nir { text: text.clone(), index } });
+        }
+        Ok(())
     }
 
     fn add_spirv(&mut self, mut module: SpirvModule, file: FileId, options: &Options) -> Result<(), Diagnostic> {
@@ -180,15 +191,15 @@ pub fn check(sources: &[Source], options: &Options) -> base::Report {
     front.into_report()
 }
 
-/// The SPIR-V words of each stage, in pipeline order.
+/// The SPIR-V words of each stage that has any, in pipeline order.
 pub fn to_spirv(sources: &[Source], options: &Options) -> Result<Vec<(Stage, Vec<u32>)>, Vec<Diagnostic>> {
     let front = Front::new(sources, options);
     if front.is_refused() {
         return Err(front.diagnostics);
     }
     let words = |input: StageInput| {
-        let Code::Spirv { module, .. } = input.code;
-        (input.stage, module.words)
+        let Code::Spirv { module, .. } = input.code else { return None };
+        Some((input.stage, module.words))
     };
-    Ok(front.stages.into_iter().map(words).collect())
+    Ok(front.stages.into_iter().filter_map(words).collect())
 }
