@@ -5,7 +5,8 @@ use crate::program::{Expr, Function, LoopForm, Place, Program, Stmt};
 /// The lane's result, or `None` if it is discarded.
 pub fn run(program: &Program, lane: u32) -> Option<u32> {
     let (result, state) = call(program, program.functions.len() - 1, lane, lane, program.uniforms[0])?;
-    Some(result ^ state)
+    // Every uniform has a part in the result, since piglit refuses to set one that is unused.
+    Some(program.uniforms.into_iter().fold(result, u32::wrapping_add) ^ state)
 }
 
 /// The function's result and its `state` afterwards.

@@ -42,7 +42,7 @@ void main()
 {{
   lane = uint(gl_FragCoord.x) + {width}u * uint(gl_FragCoord.y);
   uint state = u0;
-  uint result = f{last}(lane, state);
+  uint result = f{last}(lane, state) + u0 + u1 + u2 + u3;
   gl_FragColor = vec4(uvec4(result ^ state) >> uvec4(0, 8, 16, 24) & 255u) / 255.0;
 }}\n",
         last = program.functions.len() - 1,
@@ -72,7 +72,7 @@ void main()
 {{
   lane = gl_GlobalInvocationID.x;
   uint state = u0;
-  uint result = f{last}(lane, state);
+  uint result = f{last}(lane, state) + u0 + u1 + u2 + u3;
   exchange[gl_LocalInvocationIndex] = result ^ state;
   barrier();
   results[lane] = exchange[(gl_LocalInvocationIndex + 1u) % {size}u];
