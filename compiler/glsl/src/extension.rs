@@ -1,10 +1,10 @@
 //! The extensions that `#extension` accepts.
 
-use strum::{EnumIter, EnumString, IntoStaticStr};
+use strum::{EnumCount, EnumIter, EnumString, IntoStaticStr};
 
 /// An extension, named as in the source but for the leading `GL_`.
 #[allow(non_camel_case_types)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter, EnumString, IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumCount, EnumIter, EnumString, IntoStaticStr)]
 pub enum Extension {
     AMD_conservative_depth,
     AMD_gpu_shader_half_float,
@@ -68,6 +68,8 @@ pub enum Extension {
     EXT_demote_to_helper_invocation,
     EXT_draw_buffers,
     EXT_frag_depth,
+    EXT_fragment_shader_barycentric,
+    EXT_fragment_shading_rate,
     EXT_geometry_point_size,
     EXT_geometry_shader,
     EXT_gpu_shader5,
@@ -178,6 +180,8 @@ impl Extension {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ExtensionSet(u128);
+
+const _: () = assert!(Extension::COUNT <= u128::BITS as usize);
 
 impl ExtensionSet {
     pub fn contains(self, extension: Extension) -> bool {

@@ -85,6 +85,11 @@ impl Program {
         })
     }
 
+    /// The variable that stands for `id` once the units are linked.
+    pub fn linked(&self, id: VariableId) -> &Variable {
+        &self[self[id].merged_into.unwrap_or(id)]
+    }
+
     pub fn root_variable(&self, expr: ExprId) -> Option<VariableId> {
         if let ExprKind::Variable(variable) = self.access_path(expr).last()?.kind { Some(variable) } else { None }
     }
@@ -262,7 +267,7 @@ pub struct Variable {
     pub qualifiers: Qualifiers,
     pub span: Span,
     pub builtin: Option<&'static BuiltinVariable>,
-    /// The value of a constant, or the first value of a uniform.
+    /// The value of a constant, or the constant first value of a uniform or an array.
     pub initializer: Option<ExprId>,
     /// Its outermost array has an element for each vertex of a patch or a primitive.
     pub per_vertex: bool,
@@ -295,6 +300,11 @@ impl Variable {
     /// The name by which other units know it: a block's type name, or else its own.
     pub fn link_name(&self) -> &Rc<str> {
         self.ty.block().map_or(&self.name, |block| &block.name)
+    }
+
+    /// Whether it is an array that, though not declared `const`, keeps the constant that it starts with.
+    pub fn is_table(&self) -> bool {
+        self.initializer.is_some() && self.ty.is_array() && !self.is_written && !self.qualifiers.is_const
     }
 
     /// Its type for one vertex.

@@ -136,6 +136,7 @@ pub const LEGACY: Gate = ALWAYS.only(Scope::Legacy);
 
 pub const ARRAYS_OF_ARRAYS: Gate = since(430, 310).or(&[ARB_arrays_of_arrays]);
 pub const ATOMIC_COUNTERS: Gate = since(420, 310).or(&[ARB_shader_atomic_counters]).only(Scope::OpenGl);
+pub const BARYCENTRICS: Gate = with(&[EXT_fragment_shader_barycentric]);
 pub const BUFFER_REFERENCE: Gate = with(&[EXT_buffer_reference]);
 pub const CLIP_DISTANCE: Gate = since(130, NEVER).or(&[EXT_clip_cull_distance]);
 pub const COMPUTE: Gate = since(430, 310).or(&[ARB_compute_shader]);
@@ -154,6 +155,7 @@ pub const IO_BLOCKS: Gate = since(150, 320).or(&[EXT_shader_io_blocks]);
 pub const PACK_420: Gate = since(420, NEVER).or(&[ARB_shading_language_420pack]);
 pub const SAMPLE_INTERPOLATION: Gate = since(400, 320).or(&[ARB_gpu_shader5, OES_shader_multisample_interpolation]);
 pub const SAMPLE_SHADING: Gate = since(400, 320).or(&[ARB_sample_shading, OES_sample_variables]);
+pub const SHADING_RATE: Gate = with(&[EXT_fragment_shading_rate]);
 pub const STORAGE_BLOCKS: Gate = since(430, 310).or(&[ARB_shader_storage_buffer_object]);
 pub const STREAMS: Gate = since(400, NEVER).or(&[ARB_gpu_shader5]);
 pub const SUBGROUPS: Gate = with(&[KHR_shader_subgroup_basic]);

@@ -25,7 +25,7 @@ mod token;
 mod types;
 
 pub use api::{Options, Output, Unit};
-use base::{Api, Diagnostic, SourceFile, Span};
+use base::{Api, Diagnostic, SourceFile};
 pub use dialect::guess_stage;
 use hir::{Program, Shader};
 pub use language::Version;
@@ -80,6 +80,5 @@ fn check_unit(
     }
     shadertoy::wrap(&mut source, unit.stage);
     let tree = syntax::parse(&source, report);
-    let span = source.tokens.first().map_or(source.end, |first| Span { end: first.span.start, ..first.span });
-    Some(check::check(&tree, source.language, unit.stage, span, program, report))
+    Some(check::check(&tree, &source, unit.stage, program, report))
 }

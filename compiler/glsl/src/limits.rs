@@ -13,7 +13,7 @@ pub const MAX_TYPE_NESTING: u32 = 32;
 /// Scalars in one type.
 pub const MAX_TYPE_SCALARS: u64 = 1 << 26;
 /// Scalars in a value that is folded, compared or copied to or from a buffer as a whole.
-pub const MAX_VALUE_SCALARS: u64 = 1 << 16;
+pub const MAX_VALUE_SCALARS: u64 = 65_000;
 /// Instructions in one SPIR-V module.
 pub const MAX_INSTRUCTIONS: usize = 1 << 20;
 /// Errors reported for one compilation.
@@ -26,3 +26,7 @@ pub const MAX_FOLDED_SCALARS: u64 = 1 << 24;
 pub const MAX_FIELDS: u64 = 1 << 14;
 /// Functions with one name.
 pub const MAX_OVERLOADS: usize = 256;
+/// Inputs and outputs that one stage declares.
+pub const MAX_INTERFACE_VARIABLES: usize = 2048;
+/// Labels of one `switch`.
+pub const MAX_CASES: usize = 16_000;

@@ -12,6 +12,9 @@ pub enum Interpolation {
     Smooth,
     Flat,
     NoPerspective,
+    /// Not interpolated: the shader reads the value at each of the three vertices.
+    #[strum(serialize = "pervertexEXT")]
+    PerVertex,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]

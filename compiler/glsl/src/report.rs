@@ -14,7 +14,12 @@ pub struct Report {
 }
 
 impl Report {
-    pub fn push(&mut self, diagnostic: Diagnostic) {
+    pub fn push(&mut self, mut diagnostic: Diagnostic) {
+        // Messages put "a" before any type's name, and `int`, `ivec2` and `image2D` need "an".
+        diagnostic.message = diagnostic.message.replace(" a `i", " an `i");
+        if diagnostic.message.starts_with("a `i") {
+            diagnostic.message.insert(1, 'n');
+        }
         let too_many_warnings = !diagnostic.is_error() && self.diagnostics.len() >= MAX_ERRORS;
         if !self.is_full() && !too_many_warnings && !self.diagnostics.contains(&diagnostic) {
             self.errors += usize::from(diagnostic.is_error());

@@ -79,6 +79,12 @@ const GROUPS: &[(Gate, &[Row])] = &[
         ("MaxComputeTextureImageUnits", &[16]),
         ("MaxComputeImageUniforms MaxComputeAtomicCounters MaxComputeAtomicCounterBuffers", &[8]),
     ]),
+    (SHADING_RATE, &[
+        ("ShadingRateFlag2VerticalPixelsEXT", &[1]),
+        ("ShadingRateFlag4VerticalPixelsEXT", &[2]),
+        ("ShadingRateFlag2HorizontalPixelsEXT", &[4]),
+        ("ShadingRateFlag4HorizontalPixelsEXT", &[8]),
+    ]),
     (SAMPLE_SHADING, &[("MaxSamples", &[8])]),
     (ENHANCED_LAYOUTS, &[("MaxTransformFeedbackBuffers", &[MAX_XFB_BUFFERS]), ("MaxTransformFeedbackInterleavedComponents", &[128])]),
 ];

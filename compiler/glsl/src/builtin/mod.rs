@@ -38,7 +38,10 @@ impl Stages {
     pub fn describe(self) -> String {
         let names: Vec<_> =
             Stage::ALL.into_iter().filter(|&stage| self.includes(stage)).map(Stage::long_name).collect();
-        format!("{} shaders", names.join(" and "))
+        match &names[..] {
+            [others @ .., last] if !others.is_empty() => format!("{} and {last} shaders", others.join(", ")),
+            _ => format!("{} shaders", names.concat()),
+        }
     }
 }
 

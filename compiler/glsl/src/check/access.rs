@@ -98,10 +98,8 @@ impl Checker<'_> {
         if self.language.is_vulkan() {
         } else if matches!(ty.without_arrays(), Type::Image(_)) && self.language.since(130, 300) {
             self.require(GPU_SHADER5, span, "indexing samplers by a variable");
-        } else if ty.block().is_some() && storage == Some(Storage::Uniform) {
-            self.require(GPU_SHADER5, span, "indexing uniform blocks by a variable");
-        } else if ty.block().is_some() && storage == Some(Storage::Buffer) {
-            self.require(since(110, 320), span, "indexing buffer blocks by a variable");
+        } else if ty.block().is_some() && matches!(storage, Some(Storage::Uniform | Storage::Buffer)) {
+            self.require(GPU_SHADER5, span, "indexing blocks by a variable");
         } else if is_color_array {
             self.report.error(span, "in GLSL ES, fragment outputs can only be indexed by constants");
         }

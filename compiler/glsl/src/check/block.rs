@@ -58,7 +58,9 @@ impl Checker<'_> {
         if let Some(earlier) = self.state.blocks.insert((block.name.text.clone(), storage), span) {
             self.report.conflict(span, format!("there is already a block called `{}`", block.name.text), earlier);
         }
-        self.declare(&block.name, Symbol::BlockName);
+        if !self.language.is_vulkan() && block.instance.as_ref().is_none_or(|it| it.name.text != block.name.text) {
+            self.declare(&block.name, Symbol::BlockName);
+        }
         let mut name = Name { text: "".into(), span };
         if let Some(instance) = &block.instance {
             self.require(since(150, 300), instance.name.span, "an instance name on a block");
@@ -79,7 +81,7 @@ impl Checker<'_> {
             name.span,
             &[
                 (own.is_array() && variable.qualifiers.layout.has(PushConstant), "push constants cannot be an array"),
-                (own.is_unsized_array() && self.language.is_es(), "in GLSL ES an array of blocks needs a size"),
+                (own.is_unsized_array() && !self.language.is_vulkan(), "an array of blocks needs a size"),
                 (own.is_array() && own.part(0).is_unsized_array(), "only the first size of an array can be left out"),
             ],
         );
@@ -114,6 +116,7 @@ impl Checker<'_> {
         self.require(gate, span, &place);
         let mut kinds = allowed_kinds(storage) - Kinds::PRECISION - Kinds::INVARIANT;
         kinds.set(Kinds::MEMORY, storage == Storage::Buffer);
+        kinds.set(Kinds::INTERPOLATION, storage.is_io() && self.language.since(420, 310));
         let mut qualifiers = self.qualifiers(&block.qualifiers, kinds, &place);
         let keys: Vec<Key> = keys.iter().copied().filter(|&key| key != Component).collect();
         self.restrict_layout(&mut qualifiers.layout, &keys, &place);
@@ -229,7 +232,7 @@ impl Checker<'_> {
 
     fn check_buffer_members(&mut self, block: &Struct, storage: Storage, qualifiers: &Qualifiers) {
         let rules = Rules::of_block(&qualifiers.layout);
-        let mut end = 0;
+        let (mut end, mut ranges) = (0, Vec::new());
         for (index, (member, offset)) in block.members.iter().zip(rules.place_members(block).0).enumerate() {
             let (layout, extent) = (&member.qualifiers.layout, rules.for_member(member).extent(&member.ty));
             let (given, is_unsized) = (layout.number(Offset).map(u64::from), member.ty.is_unsized_array());
@@ -260,13 +263,19 @@ impl Checker<'_> {
                         &format!("this member's offset must be a multiple of {}", extent.align),
                     ),
                     (
-                        given.is_some_and(|given| given < end),
+                        given.is_some_and(|given| given < end) && !self.language.is_vulkan(),
                         &format!("this offset lies before the end of the previous member, at {end}"),
                     ),
                     (offset + extent.size > u32::MAX.into(), "this member ends beyond 4 GiB"),
                 ],
             );
             end = offset + extent.size;
+            ranges.push((offset, end, member.span));
+        }
+        // Vulkan takes offsets in any order.
+        ranges.sort_unstable();
+        if let Some([earlier, later]) = ranges.array_windows().find(|[a, b]| b.0 < a.1 && self.language.is_vulkan()) {
+            self.report.conflict(later.2, "this member overlaps another", earlier.2);
         }
         let align = qualifiers
             .layout

@@ -185,6 +185,7 @@ impl Checker<'_> {
                 (!is_first && layout != old.qualifiers.layout, "this contradicts an earlier redeclaration"),
             ],
         );
+        self.check_io_qualifiers(&new.qualifiers, old.storage, span);
         self.retype_builtin(id, &new.ty, span);
         self.program[id].qualifiers = Qualifiers {
             layout,
@@ -221,14 +222,14 @@ impl Checker<'_> {
         let wanted = array.map_or("no instance name".to_owned(), |name| format!("the instance name `{name}[]`"));
         let is_member =
             |variable: &Variable| variable.builtin.is_some_and(|it| it.per_vertex) && variable.storage == storage;
-        let is_used = self.state.builtins.values().any(|&id| is_member(&self.program[id]) && self.program[id].is_used);
+        let is_used = self.state.builtins.values().any(|&id| is_member(&self.program[id]));
         self.forbid(
             span,
             &[
                 (self.stage == Stage::Fragment, "a fragment shader has no `gl_PerVertex`"),
                 (!is_named_right, &format!("here `gl_PerVertex` must have {wanted}")),
                 (self.state.vertex_members.contains_key(&storage), "`gl_PerVertex` is already redeclared"),
-                (is_used, "`gl_PerVertex` must be redeclared before its members are used"),
+                (is_used, "`gl_PerVertex` must be redeclared before its members are used or redeclared"),
             ],
         );
         for member in members {

@@ -107,7 +107,10 @@ impl Checker<'_> {
         let parts = parts.into_iter().collect::<Checked<_>>()?;
         match self.within_limits(ty, span) {
             Type::Error => Err(Reported),
-            ty => Ok(self.node(ExprKind::Construct, parts, ty, span)),
+            ty => {
+                let value = self.node(ExprKind::Construct, parts, ty, span);
+                self.whole_value(value).map(|()| value)
+            }
         }
     }
 

@@ -172,8 +172,8 @@ impl Checker<'_> {
         self.state.has_returned = false;
         let body = self.scoped(|checker| {
             let parameters = parameters.into_iter().map(|parameter| checker.declare_parameter(parameter)).collect();
-            // Only GLSL ES 1.00 and 1.10 give the body a scope apart from the parameters'.
-            let statements = match checker.language.since(120, 300) {
+            // Only GLSL ES 1.00 gives the body a scope apart from the parameters'.
+            let statements = match checker.language.since(110, 300) {
                 true => checker.statements(written),
                 false => checker.scoped(|checker| checker.statements(written)),
             };
@@ -197,6 +197,8 @@ impl Checker<'_> {
         let id = self.add_variable(parameter);
         if !name.text.is_empty() {
             self.declare(&name, Symbol::Variable(id));
+        } else if !self.language.since(400, 100) {
+            self.report.error(name.span, "this parameter needs a name");
         }
         id
     }

@@ -10,7 +10,7 @@ use crate::extension::Extension::*;
 use crate::hir::{Storage, Variable};
 use crate::language::*;
 use crate::qualifiers::Key::{self, *};
-use crate::qualifiers::{Interpolation, Memory, Qualifiers, Value};
+use crate::qualifiers::{Auxiliary, Interpolation, Memory, Qualifiers, Value};
 use crate::syntax::ast::StorageWord;
 use crate::types::{Contents, Image, ImageKind, Type};
 
@@ -59,6 +59,12 @@ impl Checker<'_> {
             self.report.error_with_help(span, message, "add `layout(location = N)`");
         }
         let layout = &variable.qualifiers.layout;
+        let is_old = matches!(variable.qualifiers.storage, Some(StorageWord::Attribute | StorageWord::Varying));
+        let is_new = !layout.settings.is_empty() || variable.qualifiers.auxiliary == Some(Auxiliary::Sample);
+        self.forbid(
+            span,
+            &[(is_old && is_new, "this qualifier goes with `in` or `out`, not `attribute` or `varying`")],
+        );
         self.forbid(
             span,
             &[((layout.has(Index) || layout.has(Component)) && !layout.has(Location), "this needs a `location` too")],
@@ -70,7 +76,15 @@ impl Checker<'_> {
     }
 
     pub(super) fn make_per_vertex(&mut self, variable: &mut Variable) {
-        if self.has_vertex_arrays(variable.storage) && !variable.qualifiers.is_patch() && !variable.ty.is_error() {
+        let is_asked = variable.qualifiers.interpolation == Some(Interpolation::PerVertex);
+        self.forbid(
+            variable.span,
+            &[(is_asked && self.stage != Stage::Fragment, "`pervertexEXT` is for a fragment shader's inputs")],
+        );
+        if (is_asked || self.has_vertex_arrays(variable.storage))
+            && !variable.qualifiers.is_patch()
+            && !variable.ty.is_error()
+        {
             variable.per_vertex = variable.ty.is_array();
             if !variable.per_vertex {
                 let message = format!(
@@ -115,6 +129,15 @@ impl Checker<'_> {
         }
     }
 
+    pub(super) fn make_outputs_invariant(&mut self, pragma: Span) {
+        let is_misplaced = self.stage == Stage::Fragment && self.language.since(120, 300);
+        self.forbid(pragma, &[(is_misplaced, "`invariant(all)` cannot be used in a fragment shader")]);
+        for &id in &self.shader.globals {
+            let variable = &mut self.program[id];
+            variable.qualifiers.invariant |= variable.storage == Storage::Output && variable.ty.block().is_none();
+        }
+    }
+
     pub(super) fn check_invariant(&mut self, storage: Storage, span: Span) {
         let allowed = match storage {
             Storage::Input => self.is_varying(storage) && !self.language.since(NEVER, 300),
@@ -128,7 +151,7 @@ impl Checker<'_> {
         let has = |contents| ty.contains(contents);
         let (is_input, is_es) = (storage == Storage::Input, self.language.is_es());
         let is_nested_array = ty.is_array() && ty.part(0).is_array();
-        let is_flat = qualifiers.interpolation == Some(Interpolation::Flat);
+        let is_flat = matches!(qualifiers.interpolation, Some(Interpolation::Flat | Interpolation::PerVertex));
         let needs_flat = match self.stage {
             Stage::Fragment => is_input,
             Stage::Vertex => !is_input && is_es && self.language.version.number == 300,
@@ -206,7 +229,9 @@ impl Checker<'_> {
         self.restrict_layout(&mut variable.qualifiers.layout, keys, &format!("a uniform `{element}`"));
         self.check_memory_qualifiers(&variable.qualifiers, &element, span);
         if variable.qualifiers.layout.has(Location) {
-            self.require(UNIFORM_LOCATIONS.only(Scope::OpenGl), span, "a location on a uniform");
+            for gate in [UNIFORM_LOCATIONS.only(Scope::OpenGl), ATTRIBUTE_LOCATIONS] {
+                self.require(gate, span, "a location on a uniform");
+            }
         }
         match element {
             Type::AtomicCounter => self.place_counter(variable),

@@ -2,7 +2,6 @@
 
 use rspirv::spirv::{ExecutionMode as Mode, ImageFormat as Format};
 
-use super::qualifier::ANY_ORDER;
 use super::{Checked, Checker};
 use crate::builtin::constants::*;
 use crate::extension::Extension::*;
@@ -108,9 +107,10 @@ pub fn format_texel(name: &str) -> Scalar {
 impl Checker<'_> {
     /// Adds one `layout(...)` to `layout`. Later qualifiers override earlier ones.
     pub(super) fn layout_items(&mut self, items: &[(Name, Option<ast::Expr>)], layout: &mut Layout) {
+        let mut listed = Layout::default();
         for (name, argument) in items {
             let Ok(setting) = self.layout_item(name, argument.as_ref()) else { continue };
-            let may_repeat = self.language.has(ENHANCED_LAYOUTS) || self.language.has(ANY_ORDER);
+            let may_repeat = self.language.since(420, 310) || !listed.has(setting.key);
             match (layout.setting(setting.key), setting.key) {
                 (None, _) | (_, Key::Packing | Key::MatrixOrder | Key::Binding | Key::Offset | Key::Stream) => {}
                 (Some(earlier), Key::Primitive | Key::Spacing | Key::Winding | Key::Depth)
@@ -121,6 +121,7 @@ impl Checker<'_> {
                 _ if may_repeat => {}
                 _ => self.require(ENHANCED_LAYOUTS, name.span, "repeating a layout qualifier"),
             }
+            listed.set(setting.clone());
             layout.set(setting);
         }
     }

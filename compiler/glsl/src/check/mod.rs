@@ -26,6 +26,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::builtin::Overload;
 use crate::hir::{ExprId, FunctionId, Program, Shader, Stmt, Storage, VariableId};
 use crate::language::{ALWAYS, COMPUTE, GEOMETRY, Gate, Language, TESSELLATION};
+use crate::preprocess::Preprocessed;
 use crate::qualifiers::Layout;
 use crate::report::{Report, Reported};
 use crate::syntax::SyntaxTree;
@@ -37,12 +38,12 @@ type Checked<T> = Result<T, Reported>;
 
 pub fn check(
     tree: &SyntaxTree,
-    language: Language,
+    source: &Preprocessed,
     stage: Stage,
-    span: Span,
     program: &mut Program,
     report: &mut Report,
 ) -> Shader {
+    let (language, span) = (source.language, source.tokens.first().map_or(source.end, |first| first.span));
     let shader = Shader {
         stage,
         language,
@@ -71,6 +72,7 @@ pub fn check(
         }
     }
     checker.check_builtin_use();
+    source.all_invariant.into_iter().for_each(|pragma| checker.make_outputs_invariant(pragma));
     Shader { initializers, ..checker.shader }
 }
 

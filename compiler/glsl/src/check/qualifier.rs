@@ -23,7 +23,7 @@ bitflags::bitflags! {
     }
 }
 
-pub const ANY_ORDER: Gate = since(420, 310).or(&[ARB_shading_language_420pack]);
+const ANY_ORDER: Gate = since(420, 310).or(&[ARB_shading_language_420pack]);
 
 fn kind_of(qualifier: &Qualifier) -> Kinds {
     match qualifier.kind {
@@ -68,7 +68,9 @@ impl Checker<'_> {
                 self.report.error(qualifier.word.span, format!("`{}` cannot be used on {place}", qualifier.word.text));
                 continue;
             }
-            earlier.iter().for_each(|before| self.check_order(before, qualifier));
+            // Among a parameter's qualifiers, which alone may be both `const` and `in`, `precise` goes anywhere.
+            let is_free = kind_of(qualifier) == Kinds::PRECISE && allowed.contains(Kinds::CONST | Kinds::STORAGE);
+            earlier.iter().filter(|_| !is_free).for_each(|before| self.check_order(before, qualifier));
             earlier.retain(|before| kind_of(before) != kind_of(qualifier));
             earlier.push(qualifier);
             match &qualifier.kind {

@@ -71,6 +71,7 @@ impl Checker<'_> {
         }
         self.check_packing(&layout, storage);
         self.complete_workgroup_size(&mut layout, span);
+        let was_sized = self.vertex_count(storage).0.is_some();
         for setting in layout.settings {
             let known =
                 if storage == Storage::Input { &mut self.shader.input_layout } else { &mut self.shader.output_layout };
@@ -84,7 +85,7 @@ impl Checker<'_> {
                 );
             }
         }
-        if matches!(self.stage, Stage::Geometry | Stage::TessControl) {
+        if !was_sized && self.vertex_count(storage).0.is_some() && self.has_vertex_arrays(storage) {
             let arrays = self
                 .shader
                 .globals
@@ -106,15 +107,21 @@ impl Checker<'_> {
         }
     }
 
+    /// How many elements per-vertex arrays have, if that is known yet, and whose vertices they are.
+    fn vertex_count(&self, storage: Storage) -> (Option<u32>, &'static str) {
+        match (self.stage, storage) {
+            (Stage::Geometry, _) => (self.shader.input_layout.primitive_vertices(), "the input primitive"),
+            (Stage::Fragment, _) => (Some(3), "a triangle"),
+            (_, Storage::Output) => (self.shader.output_layout.number(Vertices), "the output patch"),
+            _ => (Some(MAX_PATCH_VERTICES), "the largest patch"),
+        }
+    }
+
     /// Gives a per-vertex array the size that the stage calls for, or checks the size that it has.
     pub(super) fn size_vertex_array(&mut self, id: VariableId) {
         let variable = &self.program[id];
         let (name, span, storage) = (variable.link_name().clone(), variable.span, variable.storage);
-        let (wanted, reason) = match (self.stage, storage) {
-            (Stage::Geometry, _) => (self.shader.input_layout.primitive_vertices(), "the input primitive"),
-            (_, Storage::Output) => (self.shader.output_layout.number(Vertices), "the output patch"),
-            _ => (Some(MAX_PATCH_VERTICES), "the largest patch"),
-        };
+        let (wanted, reason) = self.vertex_count(storage);
         let needed = variable.needed_lengths.get(&Dimension::Vertices).copied().unwrap_or(0);
         match (variable.ty.part_count(), wanted) {
             (Some(size), Some(wanted)) if size != wanted => {

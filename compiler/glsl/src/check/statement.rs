@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use super::{Checked, Checker, Context};
 use crate::hir::{Case, ExprId, Hint, Loop, Stmt, StmtKind};
 use crate::language::{INT_TO_UINT, PACK_420};
+use crate::limits::MAX_CASES;
 use crate::report::Reported;
 use crate::scalar::Scalar;
 use crate::syntax::ast::{self, Condition, Name, StmtKind as Written};
@@ -96,9 +97,9 @@ impl Checker<'_> {
         let condition = written.condition.as_ref().map(|condition| self.loop_condition(condition)).transpose();
         let step = written.step.as_ref().map(|step| self.expression(step)).transpose();
         // The body of `for` and `while` shares the scope of the variables that their headers declare.
-        let shares_scope = written.tests_first && self.language.since(130, 100);
+
         let body = self.nested(Context { in_loop: true, ..self.context }, |checker| match &written.body.kind {
-            Written::Block(statements) if shares_scope => checker.statements(statements),
+            Written::Block(statements) if written.tests_first => checker.statements(statements),
             _ => checker.scoped(|checker| checker.statements(std::slice::from_ref(&written.body))),
         });
         Ok(StmtKind::Loop(Loop { condition: condition?, step: step?, body, tests_first: written.tests_first, hint }))
@@ -147,7 +148,9 @@ impl Checker<'_> {
                 }
             }
         });
-        if let Some(last) = body.last().filter(|last| is_label(last) && self.skipped.is_empty()) {
+        // GLSL 4.40 and 4.50 alone allow it.
+        let needs_statement = !matches!(self.language.version.number, 440 | 450) && self.skipped.is_empty();
+        if let Some(last) = body.last().filter(|last| is_label(last) && needs_statement) {
             self.report.error_with_help(
                 last.span,
                 "the last label of a `switch` needs a statement after it",
@@ -176,6 +179,9 @@ impl Checker<'_> {
                 &[(self.program[expr].folded().is_none(), "a `case` label cannot be a specialisation constant")],
             );
             value = Some(number as u32);
+        }
+        if seen.len() >= MAX_CASES {
+            self.report.fatal(label.span, format!("this `switch` has more labels than the limit of {MAX_CASES}"));
         }
         if let Some(earlier) = seen.insert(value, label.span) {
             self.report.conflict(label.span, "this `switch` already has this label", earlier);

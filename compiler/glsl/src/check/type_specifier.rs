@@ -123,10 +123,17 @@ impl Checker<'_> {
                 group.ty.span,
                 &[(is_embedded, "a structure cannot be defined inside another; define it first")],
             );
-            checker.qualifiers(&group.qualifiers, Kinds::PRECISION | Kinds::PRECISE, "a member of a structure")
+            let precise = if checker.language.since(420, 320) { Kinds::PRECISE } else { Kinds::empty() };
+            checker.qualifiers(&group.qualifiers, Kinds::PRECISION | precise, "a member of a structure")
         });
-        for member in members.iter().filter(|member| member.ty.contains(Contents::UNSIZED)) {
-            self.report.error(member.span, "an array in a structure needs a size");
+        for Member { ty, span, .. } in &members {
+            self.forbid(
+                *span,
+                &[
+                    (ty.contains(Contents::UNSIZED), "an array in a structure needs a size"),
+                    (*ty.without_arrays() == Type::AtomicCounter, "a structure cannot contain an atomic counter"),
+                ],
+            );
         }
         let text = name.map_or("".into(), |name| name.text.clone());
         let ty = if members.iter().any(|member| member.ty.is_error() || member.ty.contains(Contents::UNSIZED)) {

@@ -131,6 +131,8 @@ impl Checker<'_> {
         let is_fixed = variable.qualifiers.is_const || variable.storage == Storage::Uniform;
         variable.initializer = value.filter(|&value| is_fixed && self.is_constant_expression(value));
         let is_computed = variable.initializer.is_none_or(|value| self.program[value].folded().is_none());
+        variable.initializer =
+            variable.initializer.or(value.filter(|&it| variable.ty.is_array() && self.program[it].folded().is_some()));
         let id = self.add_variable(variable);
         self.declare(&declarator.name, Symbol::Variable(id));
         if let Some(value) = value.filter(|_| is_computed) {
@@ -266,6 +268,7 @@ impl Checker<'_> {
         self.forbid(
             name.span,
             &[
+                (added.invariant && self.program[id].ty == Type::BOOL, "a `bool` cannot be `invariant`"),
                 (is_used, "a variable cannot get a new qualifier after it has been used"),
                 (is_outer, "a variable can only get a new qualifier in the scope that declared it"),
             ],

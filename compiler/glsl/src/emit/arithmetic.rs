@@ -127,6 +127,9 @@ impl Emitter<'_> {
         }
         let mut all = None;
         for index in 0..ty.part_count().unwrap_or(0) {
+            if self.is_exhausted() {
+                break;
+            }
             let (a, b) = (self.extract(a, ty, index), self.extract(b, ty, index));
             let part = self.compare(op, a, b, &ty.part(index));
             all = Some(all.map_or(part, |all| self.op(join, &Type::BOOL, &[all, part])));

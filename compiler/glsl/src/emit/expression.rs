@@ -55,6 +55,11 @@ impl Emitter<'_> {
         let expr = &self.program[id];
         match expr.kind {
             _ if !expr.traits.contains(Traits::GUARDED) => {}
+            ExprKind::Assign
+                if self
+                    .program
+                    .root_variable(expr.operands[0])
+                    .is_some_and(|it| self.program.linked(it).is_table()) => {}
             ExprKind::Variable(_) | ExprKind::Member(_) | ExprKind::Index => drop(self.place(id)),
             _ => drop(self.value(id)),
         }
@@ -202,7 +207,7 @@ impl Emitter<'_> {
     fn place_type(&self, id: ExprId) -> Type {
         let expr = &self.program[id];
         match expr.kind {
-            ExprKind::Variable(id) => self.program[self.program[id].merged_into.unwrap_or(id)].ty.clone(),
+            ExprKind::Variable(id) => self.program.linked(id).ty.clone(),
             ExprKind::Member(index) => self.place_type(expr.operands[0]).part(index),
             ExprKind::Index => self.place_type(expr.operands[0]).part(0),
             _ => expr.ty.clone(),

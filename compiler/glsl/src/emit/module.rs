@@ -23,7 +23,9 @@ pub enum Section {
 }
 
 /// The capabilities that need an extension in the SPIR-V versions that we write.
-const EXTENSIONS: [(Capability, &str); 13] = [
+const EXTENSIONS: [(Capability, &str); 15] = [
+    (Capability::FragmentBarycentricKHR, "SPV_KHR_fragment_shader_barycentric"),
+    (Capability::FragmentShadingRateKHR, "SPV_KHR_fragment_shading_rate"),
     (Capability::SubgroupVoteKHR, "SPV_KHR_subgroup_vote"),
     (Capability::DrawParameters, "SPV_KHR_shader_draw_parameters"),
     (Capability::MultiView, "SPV_KHR_multiview"),

@@ -23,6 +23,7 @@ const LAYOUT_DECORATIONS: [(Key, Decoration); 5] = [
 
 fn storage_class(variable: &Variable) -> StorageClass {
     match variable.storage {
+        Storage::Local if variable.is_table() => StorageClass::Private,
         Storage::Local | Storage::Parameter => StorageClass::Function,
         Storage::Global => StorageClass::Private,
         Storage::Input => StorageClass::Input,
@@ -55,6 +56,8 @@ fn builtin_capability(builtin: BuiltIn, stage: Stage) -> Option<Capability> {
         (Layer | PrimitiveId, Stage::Fragment) => Capability::Geometry,
         (SampleId | SamplePosition, _) => Capability::SampleRateShading,
         (BaseVertex | BaseInstance | DrawIndex, _) => Capability::DrawParameters,
+        (BaryCoordKHR | BaryCoordNoPerspKHR, _) => Capability::FragmentBarycentricKHR,
+        (ShadingRateKHR | PrimitiveShadingRateKHR, _) => Capability::FragmentShadingRateKHR,
         (ViewIndex, _) => Capability::MultiView,
         (FragStencilRefEXT, _) => Capability::StencilExportEXT,
         (NumSubgroups | SubgroupId | SubgroupSize | SubgroupLocalInvocationId, _) => Capability::GroupNonUniform,
@@ -141,8 +144,11 @@ impl Emitter<'_> {
         };
         let is_buffer =
             matches!(class, StorageClass::Uniform | StorageClass::StorageBuffer | StorageClass::PushConstant);
-        let initializer =
-            variable.initializer.and_then(|value| self.program[value].folded()).map(|value| self.constant(&ty, value));
+        let initializer = variable
+            .initializer
+            .filter(|_| !variable.is_written)
+            .and_then(|value| self.program[value].folded())
+            .map(|value| self.constant(&ty, value));
         let pointer = self.allocate(ty, class, is_buffer.then(|| Rules::of_block(layout)), initializer);
         let target = Target::from(pointer.base);
         self.require_for_storage(variable, class);
@@ -166,6 +172,10 @@ impl Emitter<'_> {
             (Decoration::Stream, stream),
         ] {
             value.into_iter().for_each(|value| self.module.decorate(target, decoration, Some(literal(value))));
+        }
+        if variable.qualifiers.interpolation == Some(Interpolation::PerVertex) {
+            self.module.require(Capability::FragmentBarycentricKHR);
+            self.module.decorate(target, Decoration::PerVertexKHR, None);
         }
         stream.into_iter().for_each(|_| self.module.require(Capability::GeometryStreams));
         match variable.builtin.map(|builtin| builtin.meaning) {

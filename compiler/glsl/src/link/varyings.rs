@@ -5,8 +5,8 @@ use base::Stage;
 use super::sizes::settle;
 use super::{is_same_type, report_types_differ};
 use crate::builtin::constants::{MAX_DRAW_BUFFERS, MAX_VERTEX_ATTRIBS};
-use crate::hir::{Program, Shader, Storage, Variable, VariableId};
-use crate::limits::MAX_LOCATIONS;
+use crate::hir::{Dimension, Program, Shader, Storage, Variable, VariableId};
+use crate::limits::{MAX_INTERFACE_VARIABLES, MAX_LOCATIONS};
 use crate::qualifiers::{Key, Value};
 use crate::report::Report;
 use crate::types::{Contents, Type};
@@ -15,6 +15,15 @@ use crate::types::{Contents, Type};
 type Channel = Vec<VariableId>;
 
 pub fn link_varyings(program: &mut Program, shaders: &[&Shader], report: &mut Report) {
+    for shader in shaders {
+        let mut interface = shader.globals.iter().map(|&id| &program[id]).filter(|variable| variable.storage.is_io());
+        if let Some(extra) = interface.nth(MAX_INTERFACE_VARIABLES) {
+            return report.error(
+                extra.span,
+                format!("a stage has more inputs and outputs than the limit of {MAX_INTERFACE_VARIABLES}"),
+            );
+        }
+    }
     for boundary in 0..=shaders.len() {
         let (producer, consumer) = (shaders.get(boundary.wrapping_sub(1)).copied(), shaders.get(boundary).copied());
         let channels = pair_up(program, producer, consumer, report);
@@ -48,7 +57,7 @@ fn pair_up(
 ) -> Vec<Channel> {
     let of = |shader: Option<&Shader>, storage| {
         let all = shader.into_iter().flat_map(|shader| &shader.globals).copied();
-        all.filter(|&id| program[id].storage == storage).take(8 * MAX_LOCATIONS as usize).collect::<Vec<_>>()
+        all.filter(|&id| program[id].storage == storage).collect::<Vec<_>>()
     };
     let outputs = of(producer, Storage::Output);
     let mut channels: Vec<Channel> = outputs.iter().map(|&id| vec![id]).collect();
@@ -112,15 +121,13 @@ fn share_sizes(program: &mut Program, channel: &Channel, report: &mut Report) {
         if !variable.vertex_type().contains(Contents::UNSIZED) || (is_builtin && variable.storage == Storage::Output) {
             continue;
         }
-        for (&dimension, &length) in
-            other.needed_lengths.iter().filter(|(it, _)| **it != crate::hir::Dimension::Vertices)
-        {
+        for (&dimension, &length) in other.needed_lengths.iter().filter(|(it, _)| **it != Dimension::Vertices) {
             variable.need_length(dimension, length);
         }
         if let (Type::Array(..), Some(length), true) =
             (other.vertex_type(), other.vertex_type().part_count(), variable.vertex_type().is_unsized_array())
         {
-            variable.need_length(crate::hir::Dimension::Own, length);
+            variable.need_length(Dimension::Own, length);
         }
     }
     channel.iter().for_each(|&id| settle(program, id, false, report));

@@ -19,6 +19,8 @@ pub struct Preprocessed {
     pub language: Language,
     /// An empty span at the end of the unit.
     pub end: Span,
+    /// Where `#pragma STDGL invariant(all)` stands.
+    pub all_invariant: Option<Span>,
 }
 
 pub fn preprocess(files: &[SourceFile], unit: &Unit, options: &Options, api: Api, report: &mut Report) -> Preprocessed {
@@ -40,12 +42,14 @@ pub fn preprocess(files: &[SourceFile], unit: &Unit, options: &Options, api: Api
         output: Vec::new(),
         included_once: FxHashSet::default(),
         source_bytes: unit.range.len(),
+        all_invariant: None,
         report,
     };
     preprocessor.predefine(options, end);
     preprocessor.run(body, 0);
     preprocessor.flush();
-    Preprocessed { tokens: preprocessor.output, language: preprocessor.language, end }
+    let Preprocessor { output, language, all_invariant, .. } = preprocessor;
+    Preprocessed { tokens: output, language, end, all_invariant }
 }
 
 struct Preprocessor<'a> {
@@ -57,6 +61,7 @@ struct Preprocessor<'a> {
     output: Vec<Token>,
     included_once: FxHashSet<FileId>,
     source_bytes: usize,
+    all_invariant: Option<Span>,
     report: &'a mut Report,
 }
 
@@ -186,6 +191,9 @@ impl Preprocessor<'_> {
             "include" => self.include(name, rest, depth),
             "pragma" if rest.first().is_some_and(|word| word.is("once")) => {
                 self.included_once.insert(name.span.file);
+            }
+            "pragma" if rest.iter().map(|token| &*token.text).eq(["STDGL", "invariant", "(", "all", ")"]) => {
+                self.all_invariant = self.language.since(120, 100).then_some(name.span);
             }
             "pragma" => {}
             "error" => self.report.error(name.span, format!("#error {}", spell(rest))),

@@ -53,6 +53,7 @@ const KEYWORDS: &[(&str, Gate, Gate)] = &[
     ("shared", COMPUTE, ABSENT),
     ("coherent restrict readonly writeonly", MEMORY, since(NEVER, 300)),
     ("volatile", MEMORY, ALWAYS),
+    ("pervertexEXT", BARYCENTRICS, ABSENT),
     ("demote", DEMOTE, ABSENT),
     ("nonuniformEXT", with(&[EXT_nonuniform_qualifier]), ABSENT),
 ];
@@ -68,7 +69,7 @@ const RESERVED: &[(&str, Gate)] = &[
     ("resource", since(420, 300)),
 ];
 
-/// Reserved only until uniform blocks make them names of layouts.
+/// Reserved until GLSL 1.50, after which they are only names of layouts.
 const EARLY_RESERVED: [(&str, Gate); 2] = [("packed", ALWAYS), ("row_major", since(130, NEVER))];
 
 const IMAGE_KINDS: [(&str, ImageKind); 4] = [
@@ -110,7 +111,7 @@ pub fn classify(word: &str, language: &Language) -> Word {
     } else if let Some((ty, gate, reserved)) = builtin_type(word) {
         decide(Word::Type(ty), gate, reserved)
     } else if RESERVED.iter().any(|row| lists(row.0, word) && language.has(row.1))
-        || EARLY_RESERVED.iter().any(|row| row.0 == word && language.has(row.1) && !language.has(UNIFORM_BLOCKS))
+        || EARLY_RESERVED.iter().any(|row| row.0 == word && language.has(row.1) && !language.since(150, 300))
     {
         Word::Reserved(None)
     } else {

@@ -1,0 +1,54 @@
+//! The SPIR-V that comes out.
+
+use std::io::{ErrorKind, Write};
+use std::process::{Command, Stdio};
+
+use base::{Api, Stage};
+use rspirv::dr::Operand;
+use rspirv::spirv::{Decoration, LoopControl, Op, SelectionControl};
+
+use crate::{SHADERS, compile, messages};
+
+#[test]
+fn spirv_val_accepts_every_shader() {
+    for (stage, text) in SHADERS {
+        let output = compile(&[(stage, text)]);
+        assert_eq!(messages(&output.diagnostics), "");
+        let environment = if output.api == Api::Vulkan { "vulkan1.3" } else { "opengl4.5" };
+        let mut command = Command::new("spirv-val");
+        command.args(["--scalar-block-layout", "--target-env", environment, "-"]).stdin(Stdio::piped());
+        let mut validator = match command.spawn() {
+            Err(error) if error.kind() == ErrorKind::NotFound && std::env::var_os("CI").is_none() => {
+                return eprintln!("skipped: spirv-val is not on PATH");
+            }
+            spawned => spawned.unwrap(),
+        };
+        let bytes: Vec<u8> = output.modules[0].words.iter().flat_map(|word| word.to_le_bytes()).collect();
+        validator.stdin.take().unwrap().write_all(&bytes).unwrap();
+        assert!(validator.wait().unwrap().success(), "{text}");
+    }
+}
+
+#[test]
+fn each_instruction_has_the_span_of_its_expression() {
+    let text = "uniform float a, b;\nvoid main() { gl_Position = vec4(a * b - a); }";
+    let module = &compile(&[(Stage::Vertex, text)]).modules[0];
+    let parsed = rspirv::dr::load_words(&module.words).unwrap();
+    let source_of =
+        |op| &text[module.spans[parsed.all_inst_iter().position(|it| it.class.opcode == op).unwrap()].unwrap().range()];
+    assert_eq!([Op::FMul, Op::FSub, Op::Store].map(source_of), ["a * b", "a * b - a", "gl_Position = vec4(a * b - a)"]);
+}
+
+#[test]
+fn hints_and_precise_reach_the_module() {
+    let text = "#version 400\n#extension GL_EXT_control_flow_attributes : enable\nuniform float u;
+        void main() {
+            float exact = u * u, loose = u * 3.0;
+            precise float sum = exact + u;
+            [[unroll]] for (int i = 0; i < 2; i++) [[dont_flatten]] if (u > sum) gl_Position = vec4(loose);
+        }";
+    let module = rspirv::dr::load_words(&compile(&[(Stage::Vertex, text)]).modules[0].words).unwrap();
+    let count = |operand: Operand| module.all_inst_iter().filter(|it| it.operands.contains(&operand)).count();
+    let wanted = [LoopControl::UNROLL.into(), SelectionControl::DONT_FLATTEN.into(), Decoration::NoContraction.into()];
+    assert_eq!(wanted.map(count), [1, 1, 2]);
+}
