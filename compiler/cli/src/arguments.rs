@@ -64,8 +64,18 @@ pub struct CompilerFlags {
     #[arg(long, value_name = "ID=VALUE", value_parser = parse_spec_constant)]
     spec: Vec<(u32, String)>,
     /// Override pipeline state, as in '{"patch_control_points": 4}'
-    #[arg(long, value_name = "JSON", value_parser = |text: &str| serde_json::from_str::<base::PipelineState>(text))]
+    #[arg(long, value_name = "JSON", value_parser = parse_state)]
     state: Option<base::PipelineState>,
+}
+
+/// Links ignore fields that they do not know, but on the command line one is a typing mistake.
+fn parse_state(text: &str) -> Result<base::PipelineState, String> {
+    let given: serde_json::Map<_, _> = serde_json::from_str(text).map_err(|error| error.to_string())?;
+    let known = serde_json::json!(base::PipelineState::default());
+    match given.keys().find(|key| known.get(key).is_none()) {
+        Some(key) => Err(format!("there is no state `{key}`; the defaults are {known}")),
+        None => serde_json::from_value(given.into()).map_err(|error| error.to_string()),
+    }
 }
 
 fn parse_spec_constant(text: &str) -> Result<(u32, String), &'static str> {
@@ -102,6 +112,9 @@ impl CompilerFlags {
 
     fn check(&self, target: Target) -> Result<(), String> {
         self.skip.iter().try_for_each(|name| crate::passes::check_optional(name))?;
+        if let Some(define) = self.define.iter().find(|it| !it.starts_with(|c: char| c.is_alphabetic() || c == '_')) {
+            return Err(format!("-D {define} does not start with a macro's name"));
+        }
         match (self.wave, self.ngg) {
             (Some(32), _) if !target.has_wave32() => Err(format!("{target} has no wave32")),
             (_, Some(Switch::On)) if !target.has_ngg() => Err(format!("{target} has no NGG")),

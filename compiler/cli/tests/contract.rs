@@ -42,7 +42,9 @@ struct Ran {
 impl Folder {
     fn new() -> Self {
         let folder = Self(tempfile::tempdir().unwrap());
-        [("a.vert", VERTEX), ("a.frag", FRAGMENT), ("a.shader_test", TEST)].iter().for_each(|it| folder.write(it.0, it.1));
+        [("a.vert", VERTEX), ("a.frag", FRAGMENT), ("a.shader_test", TEST)]
+            .iter()
+            .for_each(|it| folder.write(it.0, it.1));
         folder
     }
 
@@ -51,7 +53,8 @@ impl Folder {
     }
 
     fn start(&self, program: &str, arguments: &str) -> Ran {
-        let output = Command::new(program).args(shlex::split(arguments).unwrap()).current_dir(&self.0).output().unwrap();
+        let output =
+            Command::new(program).args(shlex::split(arguments).unwrap()).current_dir(&self.0).output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Ran { status: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
     }
@@ -79,7 +82,11 @@ impl Folder {
 fn the_json_has_its_keys() {
     let folder = Folder::new();
     for (target, stages, keys) in [
-        ("gfx1030", &["vert", "frag"][..], &["instructions", "code_bytes", "vgprs", "sgprs", "max_waves", "spills"][..]),
+        (
+            "gfx1030",
+            &["vert", "frag"][..],
+            &["instructions", "code_bytes", "vgprs", "sgprs", "max_waves", "spills"][..],
+        ),
         ("cypress", &["fetch", "vert", "frag"], &["dwords", "gprs", "alu_groups", "cf", "stack"]),
     ] {
         let json = folder.json(&format!("a.frag a.vert --target {target} --validate --repeat 2"));
@@ -116,6 +123,7 @@ fn every_form_can_be_printed() {
 fn wrong_usage_is_2_and_a_refusal_is_1() {
     let folder = Folder::new();
     folder.write("bad.frag", FRAGMENT.replace("sin(uv.x)", "sin(vu.x)"));
+    folder.write("dual.frag", FRAGMENT.replace("= 0) out", "= 0, index = 1) out"));
     folder.write("text.spv", FRAGMENT);
     folder.write("a.hlsl", "float4 main() : SV_Target { return 1; }");
     folder.write("a.dxil", b"DXBC\0\0\0\0");
@@ -125,6 +133,10 @@ fn wrong_usage_is_2_and_a_refusal_is_1() {
         ("compile a.frag --after nothing", 2, "no pass `nothing`"),
         ("compile a.frag --emit clauses", 2, "other family"),
         ("compile a.frag --wave 32 --target gfx900", 2, "wave32"),
+        ("compile a.frag --state '{\"clip_plane\": 1}'", 2, "no state `clip_plane`"),
+        ("compile a.frag -D =1", 2, "macro"),
+        ("compile a.frag --spec 9=1", 0, "the id 9"),
+        ("compile dual.frag --target gfx1100", 1, "dual-source"),
         ("compile bad.frag", 1, "bad.frag:5:43"),
         ("check bad.frag", 1, "`vu`"),
         ("compile missing.frag", 1, "cannot read missing.frag"),
@@ -143,7 +155,8 @@ fn wrong_usage_is_2_and_a_refusal_is_1() {
 #[test]
 fn a_file_compiles_however_it_was_saved() {
     let folder = Folder::new();
-    let utf16 = |order: fn(u16) -> [u8; 2]| format!("\u{feff}{FRAGMENT}").encode_utf16().flat_map(order).collect::<Vec<_>>();
+    let utf16 =
+        |order: fn(u16) -> [u8; 2]| format!("\u{feff}{FRAGMENT}").encode_utf16().flat_map(order).collect::<Vec<_>>();
     let latin1: Vec<u8> = FRAGMENT.chars().map(|c| c as u8).collect();
     for (name, bytes) in [
         ("b.FRAG", FRAGMENT.replace('\n', "\r\n").into_bytes()),
@@ -151,6 +164,7 @@ fn a_file_compiles_however_it_was_saved() {
         ("b.fs", utf16(u16::to_le_bytes)),
         ("c.frag", utf16(u16::to_be_bytes)),
         ("d.frag", latin1),
+        ("e.frag", FRAGMENT.replace('\n', "\r").into_bytes()),
     ] {
         folder.write(name, bytes);
         assert_eq!(folder.code(name), folder.code("a.frag"), "{name}");
@@ -169,7 +183,8 @@ fn a_link_spirv_its_assembly_and_an_include_all_give_the_same_code() {
     assert_eq!(folder.code("saved.vert.spv a.spvasm --target gfx900"), expected);
     assert!(folder.start(env!("CARGO_BIN_EXE_spirv2nir"), "saved.vert.spv").out.contains("MESA_SHADER_VERTEX"));
     folder.write("wave.glsl", "float wave(float x) { return sin(x); }");
-    let including = FRAGMENT.replace("// Café", "#include \"wave.glsl\"").replace("sin", "wave").replace("2.0", "SCALE");
+    let including =
+        FRAGMENT.replace("// Café", "#include \"wave.glsl\"").replace("sin", "wave").replace("2.0", "SCALE");
     folder.write("b.frag", including);
     assert_eq!(folder.code("a.vert b.frag --target gfx900 -DSCALE=2.0"), expected);
 }
@@ -208,7 +223,10 @@ fn test_prints_a_verdict_for_each_file() {
 fn disasm_reads_what_compile_made() {
     let folder = Folder::new();
     for (target, opcode) in [("gfx1100", "v_sin_f32"), ("rv770", "SIN")] {
-        folder.write("code.bin", hex::decode(folder.code(&format!("a.frag --target {target}"))[0].as_str().unwrap()).unwrap());
+        folder.write(
+            "code.bin",
+            hex::decode(folder.code(&format!("a.frag --target {target}"))[0].as_str().unwrap()).unwrap(),
+        );
         assert!(folder.out(&format!("disasm code.bin --target {target}")).contains(opcode));
     }
     folder.write("words.txt", "7e0202f2 bf810000\n");

@@ -37,7 +37,8 @@ pub fn open_file(name: &str, bytes: Vec<u8>) -> Result<Source, Diagnostic> {
         let help = "if it is text in UTF-16 without a byte-order mark, save it as UTF-8";
         return refuse("is neither text nor a SPIR-V binary", help);
     }
-    Ok(Source::text(name, text.trim_end_matches('\0')))
+    let text = text.trim_end_matches('\0');
+    Ok(Source::text(name, if text.contains('\n') { text.to_owned() } else { text.replace('\r', "\n") }))
 }
 
 pub(crate) fn too_large(name: &str) -> Diagnostic {

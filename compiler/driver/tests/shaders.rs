@@ -45,7 +45,8 @@ fn in_wave32_with_epilogs_and_without_ngg() {
 
 #[test]
 fn with_every_optional_pass_skipped() {
-    let skip: Vec<_> = shaderscope::passes().into_iter().filter(|pass| pass.optional).map(|pass| pass.name.into()).collect();
+    let skip: Vec<_> =
+        shaderscope::passes().into_iter().filter(|pass| pass.optional).map(|pass| pass.name.into()).collect();
     for target in [Target::Gfx1030, Target::Cypress] {
         all_pass(target, false, Options { skip: skip.clone(), ..Options::default() });
     }

@@ -42,7 +42,12 @@ void main() {
 /// `None` where the tool is missing, which CI does not allow.
 fn optimised(binary: &[u8]) -> Option<Vec<u8>> {
     let mut command = Command::new("spirv-opt");
-    let Ok(mut child) = command.args(["-O", "--preserve-bindings", "-", "-o", "-"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn() else {
+    let Ok(mut child) = command
+        .args(["-O", "--preserve-bindings", "-", "-o", "-"])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+    else {
         assert!(std::env::var_os("CI").is_none(), "spirv-opt is missing");
         eprintln!("skipped: spirv-opt is not on PATH");
         return None;
@@ -86,7 +91,10 @@ fn a_corpus_draws_the_same_from_source_from_binaries_and_optimised() {
         let ours = run(shaderscope::open_file("a.frag", std::fs::read(path).unwrap()).unwrap());
         let others = [optimised(&binary).unwrap(), binary].map(|binary| run(Source::binary("a.spv", binary)));
         let differences = others.map(|other| Ok::<_, String>(difference(&ours.clone()?, &other?)));
-        differences.iter().any(|it| !it.as_ref().is_ok_and(|&it| it < 0.01)).then(|| format!("{path:?} {differences:?}"))
+        differences
+            .iter()
+            .any(|it| !it.as_ref().is_ok_and(|&it| it < 0.01))
+            .then(|| format!("{path:?} {differences:?}"))
     };
     let different: Vec<_> = paths.par_iter().filter_map(compare).collect();
     assert!(different.is_empty(), "{} of {}: {different:#?}", different.len(), paths.len());
@@ -99,7 +107,12 @@ fn interpolating(expression: &str, faults: &[Fault]) -> (bool, bool, u32) {
          void main() {{ vec4 shifted = interpolateAtOffset(v, vec2(0.25)); colour = {expression}; }}"
     );
     let target = Target::Gfx1030;
-    let dump = |after: Option<&str>| DumpRequest { target, kind: IrKind::Nir, stage: None, after: after.map(|it| it.parse().unwrap()) };
+    let dump = |after: Option<&str>| DumpRequest {
+        target,
+        kind: IrKind::Nir,
+        stage: None,
+        after: after.map(|it| it.parse().unwrap()),
+    };
     let report = shaderscope::explore(&Request {
         sources: vec![Source::text("a.frag", text)],
         targets: vec![target],
@@ -107,7 +120,8 @@ fn interpolating(expression: &str, faults: &[Fault]) -> (bool, bool, u32) {
         dumps: vec![dump(Some("spirv_to_nir")), dump(None)],
         ..Request::default()
     });
-    let has_flag = |index: usize| report.dumps[index][0].listing.to_string().contains("uses_interp_var_at_offset: true");
+    let has_flag =
+        |index: usize| report.dumps[index][0].listing.to_string().contains("uses_interp_var_at_offset: true");
     (has_flag(0), has_flag(1), report.targets[0].executables[0].stats.get("instructions").unwrap())
 }
 

@@ -57,7 +57,8 @@ fn steps_join_their_shaders() {
         let kinds: Vec<_> = log.shaders[0].steps.iter().map(|step| step.kind).collect();
         assert_eq!(kinds, [IrKind::Spirv, IrKind::Nir, IrKind::Aco, IrKind::Isa]);
         assert!(log.shaders[0].spirv_text.as_ref().unwrap().starts_with("; SPIR-V"));
-        let lines: usize = log.shaders.iter().flat_map(|shader| &shader.steps).map(|step| step.listing.lines.len()).sum();
+        let lines: usize =
+            log.shaders.iter().flat_map(|shader| &shader.steps).map(|step| step.listing.lines.len()).sum();
         assert_eq!(lines, text.lines().count());
     }
 }
@@ -67,9 +68,14 @@ fn listings_have_blocks_values_words_and_tooltips() {
     let steps = read(RADV).unwrap().shaders.remove(0).steps;
     assert_eq!(steps[1].listing.blocks[1].logical_preds, [0]);
     let aco = &steps[2].listing;
-    assert_eq!((&aco.blocks[1].kinds, &aco.blocks[1].linear_preds), (&vec!["uniform".into(), "export_end".into()], &vec![0]));
+    assert_eq!(
+        (&aco.blocks[1].kinds, &aco.blocks[1].linear_preds),
+        (&vec!["uniform".into(), "export_end".into()], &vec![0])
+    );
     let add = aco.lines.iter().find(|line| line.pressure.is_some_and(|demand| demand.vector == 3)).unwrap();
-    assert!([TokenKind::Def(7), TokenKind::Use(5)].iter().all(|kind| add.tokens.iter().any(|token| token.kind == *kind)));
+    assert!(
+        [TokenKind::Def(7), TokenKind::Use(5)].iter().all(|kind| add.tokens.iter().any(|token| token.kind == *kind))
+    );
     assert_eq!(aco.glossary.len(), 2);
     assert_eq!(steps[3].listing.lines.last().unwrap().words, [0x0600_0300]);
 }
@@ -78,7 +84,13 @@ fn listings_have_blocks_values_words_and_tooltips() {
 fn bytecode_has_slots() {
     let log = read(R600).unwrap();
     assert_eq!(log.shaders.len(), 2);
-    let slots: Vec<_> = log.shaders[0].steps[0].listing.lines.iter().filter_map(|line| line.vliw).map(|it| (it.group, it.slot)).collect();
+    let slots: Vec<_> = log.shaders[0].steps[0]
+        .listing
+        .lines
+        .iter()
+        .filter_map(|line| line.vliw)
+        .map(|it| (it.group, it.slot))
+        .collect();
     assert_eq!(slots, [(1, 0), (1, 4)]);
 }
 
@@ -98,7 +110,10 @@ fn real_logs_give_all_their_shaders() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/corpus/mesa-dumps");
     for folder in ["radv", "unfiltered", "r600", "r600/cypress", "r600/cayman", "r600/rv770"] {
         let Ok(entries) = root.join(folder).read_dir() else { return eprintln!("skipped: there are no real logs") };
-        for path in entries.map(|entry| entry.unwrap().path()).filter(|path| path.extension().is_some_and(|it| it != "shader_test")) {
+        for path in entries
+            .map(|entry| entry.unwrap().path())
+            .filter(|path| path.extension().is_some_and(|it| it != "shader_test"))
+        {
             let text = std::fs::read_to_string(&path).unwrap();
             let ends = ["\ndisasm:", "\nbytecode ", "*** SHADER STATS", "Shader after scheduling"];
             let expected = ends.map(|end| text.matches(end).count()).into_iter().max().unwrap();

@@ -11,7 +11,8 @@ const SWITCH: &str = include_str!("switch.spvasm");
 
 /// `None` where the tool is missing, which CI does not allow.
 fn tool(name: &str, args: &[&str], input: &[u8]) -> Option<Vec<u8>> {
-    let spawned = Command::new(name).args(args).args(["-", "-o", "-"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
+    let spawned =
+        Command::new(name).args(args).args(["-", "-o", "-"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
     let Ok(mut child) = spawned else {
         assert!(std::env::var_os("CI").is_none(), "{name} is missing");
         eprintln!("skipped: {name} is not on PATH");
@@ -54,7 +55,8 @@ fn check_against_tools(binary: &[u8], name: &str) -> Option<()> {
 
 #[test]
 fn text_assembles_as_with_spirv_as() {
-    let text = SWITCH.replace("%one = ", "%nan = OpConstant %float -0x1.8p+128\n%tiny = OpConstant %float 0x1p-140\n%one = ");
+    let text =
+        SWITCH.replace("%one = ", "%nan = OpConstant %float -0x1.8p+128\n%tiny = OpConstant %float 0x1p-140\n%one = ");
     check_against_tools(&bytes(&module(&text)), "switch.spvasm");
     assert_eq!(module(&disassemble(&module(&text)).unwrap().to_string()).words, module(&text).words);
 }
@@ -97,7 +99,11 @@ fn what_is_lacking_is_named() {
 
 #[test]
 fn the_user_picks_among_entry_points() {
-    let two = module(&SWITCH.replace("OpExecutionMode", "OpEntryPoint Vertex %main \"other\" %selector %colour\nOpExecutionMode").replace("OpExecutionMode %main OriginUpperLeft", ""));
+    let two = module(
+        &SWITCH
+            .replace("OpExecutionMode", "OpEntryPoint Vertex %main \"other\" %selector %colour\nOpExecutionMode")
+            .replace("OpExecutionMode %main OriginUpperLeft", ""),
+    );
     let message = translate(&two, None, &Options::default()).unwrap_err();
     assert!(message.contains("`main`") && message.contains("`other`"), "{message}");
     assert_eq!(translate(&two, Some("other"), &Options::default()).unwrap().stage(), Stage::Vertex);
@@ -105,7 +111,8 @@ fn the_user_picks_among_entry_points() {
 
 #[test]
 fn assuming_the_fragment_stage_fails_validation() {
-    let vertex = SWITCH.replace("EntryPoint Fragment", "EntryPoint Vertex").replace("OpExecutionMode %main OriginUpperLeft", "");
+    let vertex =
+        SWITCH.replace("EntryPoint Fragment", "EntryPoint Vertex").replace("OpExecutionMode %main OriginUpperLeft", "");
     let vertex = module(&vertex.replace("%colour Location 0", "%colour BuiltIn Position"));
     assert_eq!(translate(&vertex, None, &Options::default()).unwrap().validate(), Ok(()));
     let faulty = Options { faults: vec![Fault::AssumeFragmentStage], ..Options::default() };
@@ -117,7 +124,10 @@ fn a_specialisation_constant_has_its_default_until_it_is_set() {
     let reflected = reflect(&module(SWITCH), FileId(1)).unwrap().spec_constants;
     assert_eq!((reflected[0].id, &reflected[0].default[..]), (7, "3"));
     let with = |value: Option<&str>| {
-        let options = Options { spec_constants: value.map(|value| (7, value.into())).into_iter().collect(), ..Options::default() };
+        let options = Options {
+            spec_constants: value.map(|value| (7, value.into())).into_iter().collect(),
+            ..Options::default()
+        };
         translate(&module(SWITCH), None, &options).map(|shader| shader.listing().to_string())
     };
     // The shader uses the constant's square.
@@ -128,7 +138,10 @@ fn a_specialisation_constant_has_its_default_until_it_is_set() {
 
 #[test]
 fn lines_of_embedded_source_become_spans() {
-    let text = SWITCH.replace("OpName %main", "%file = OpString \"a.hlsl\"\nOpSource HLSL 600 %file \"first\n  second line\n\"\nOpName %main");
+    let text = SWITCH.replace(
+        "OpName %main",
+        "%file = OpString \"a.hlsl\"\nOpSource HLSL 600 %file \"first\n  second line\n\"\nOpName %main",
+    );
     let reflection = reflect(&module(&text.replace("%sum = ", "OpLine %file 2 1\n%sum = ")), FileId(1)).unwrap();
     let span = reflection.spans.iter().flatten().next().unwrap();
     assert_eq!((span.file, &reflection.files[0].text[span.range()]), (FileId(1), "second line"));

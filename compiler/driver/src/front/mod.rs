@@ -12,9 +12,15 @@ use shader_test::ShaderTest;
 use crate::input::{self, MAX_SOURCE_BYTES};
 
 pub(crate) enum Code {
-    Spirv { module: SpirvModule, entry: Option<String> },
+    Spirv {
+        module: SpirvModule,
+        entry: Option<String>,
+    },
     /// The `index`th shader of a NIR dump. It is read again for each chip, whose trace must know its lines.
-    Nir { text: std::rc::Rc<str>, index: usize },
+    Nir {
+        text: std::rc::Rc<str>,
+        index: usize,
+    },
 }
 
 pub(crate) struct StageInput {
@@ -57,6 +63,7 @@ impl Front {
         if !front.is_refused() {
             front.stages.sort_by_key(|input| input.stage);
             front.diagnostics.extend(front.check_stages(options).err());
+            front.warn_of_unknown_constants(options);
         }
         front
     }
@@ -147,6 +154,15 @@ impl Front {
         info.stages.push(stage);
         self.stages.push(StageInput { stage, file, code: Code::Spirv { module, entry } });
         Ok(())
+    }
+
+    /// Only a warning, since a value stays set on the page while its constant is being edited away.
+    fn warn_of_unknown_constants(&mut self, options: &Options) {
+        for id in options.spec_constants.keys() {
+            if self.inputs.iter().flat_map(|input| &input.spec_constants).all(|constant| constant.id != *id) {
+                self.diagnostics.push(Diagnostic::warning(format!("no specialisation constant has the id {id}")));
+            }
+        }
     }
 
     fn check_stages(&self, options: &Options) -> Result<(), Diagnostic> {

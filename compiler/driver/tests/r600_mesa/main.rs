@@ -40,10 +40,12 @@ fn executables(json: &str, target: Target) -> Vec<Executable> {
 /// The shaders as the front end leaves them, with no optimisation.
 fn linked(text: &str) -> (Vec<nir::Shader>, Pipeline) {
     let test = shader_test::parse(text).unwrap();
-    let unit = |shader: &shader_test::Shader| glsl::Unit { file: FileId(0), range: shader.range.clone(), stage: shader.stage };
+    let unit =
+        |shader: &shader_test::Shader| glsl::Unit { file: FileId(0), range: shader.range.clone(), stage: shader.stage };
     let version = test.requirements.glsl.map(|version| glsl::Version { number: version.number as u16, es: false });
     let options = glsl::Options { default_version: version, shader_test: true, ..Default::default() };
-    let output = glsl::compile(&[SourceFile::new("test", text)], &test.shaders.iter().map(unit).collect::<Vec<_>>(), &options);
+    let output =
+        glsl::compile(&[SourceFile::new("test", text)], &test.shaders.iter().map(unit).collect::<Vec<_>>(), &options);
     assert_eq!(output.diagnostics, []);
     let options = Options::default();
     let mut session = Session::new(Target::Cypress, &options);
@@ -80,7 +82,8 @@ fn fixture(name: &str) -> String {
 #[test]
 fn mesas_code_draws_what_the_interpreter_draws() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/r600_mesa/fixtures");
-    let names: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+    let names: Vec<_> =
+        folder.read_dir().unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
     let (mut runs, mut failures) = (0, Vec::new());
     for file in &names {
         let Some((name, chip)) = file.strip_suffix(".json").and_then(|stem| stem.split_once('.')) else { continue };
@@ -115,14 +118,20 @@ fn objection(name: &str, spoil: impl FnOnce(&mut Config, &mut r600_isa::Program)
 fn the_emulator_objects_to_what_would_break_a_gpu() {
     use r600_isa::{CfKind, CfOp, Source};
     fn alu(program: &mut r600_isa::Program) -> impl Iterator<Item = &mut r600_isa::Alu> {
-        let clauses = program.cf.iter_mut().filter_map(|cf| if let CfKind::Alu(it) = &mut cf.kind { Some(it) } else { None });
+        let clauses =
+            program.cf.iter_mut().filter_map(|cf| if let CfKind::Alu(it) = &mut cf.kind { Some(it) } else { None });
         clauses.flat_map(|clause| &mut clause.groups).flat_map(|group| &mut group.instrs)
     }
     let cases = [
         ("the stack needs", objection("nested_loops", |config, _| config.stack_entries = 1)),
         ("GPRs", objection("arithmetic", |config, _| config.gprs = 1)),
         ("never wrote", objection("arithmetic", |config, _| config.preloads.clear())),
-        ("is illegal", objection("arithmetic", |_, program| alu(program).last().unwrap().srcs[0].source = Source::Kcache { set: 0, index: 0 })),
+        (
+            "is illegal",
+            objection("arithmetic", |_, program| {
+                alu(program).last().unwrap().srcs[0].source = Source::Kcache { set: 0, index: 0 }
+            }),
+        ),
         ("waited for", objection("mipmaps", |_, program| program.cf.iter_mut().for_each(|cf| cf.barrier = false))),
         (
             "another clause",

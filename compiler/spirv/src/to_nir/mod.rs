@@ -37,6 +37,7 @@ pub static PASS: PassInfo = base::pass!(
 struct Translator<'m, 'a> {
     module: &'m Module<'a>,
     options: &'m Options,
+    target: base::Target,
     shader: Shader,
     types: FxHashMap<Id, types::Declared>,
     constants: FxHashMap<Id, constants::Constant>,
@@ -68,6 +69,7 @@ pub fn spirv_to_nir(binary: &SpirvModule, entry: Option<&str>, session: &mut Ses
     let mut translator = Translator {
         module: &module,
         options: session.options,
+        target: session.target,
         shader: Shader::new(stage, session.trace.clone()),
         types: FxHashMap::default(),
         constants: FxHashMap::default(),

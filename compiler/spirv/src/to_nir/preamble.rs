@@ -71,7 +71,9 @@ pub fn choose_entry_point<'a>(
         ([], None) => return Err(Diagnostic::error("the module has no entry point")),
         ([first, ..], _) => {
             let error = first.error(format!("the module has several entry points: {}", names()));
-            return Err(error.with_help("pick one, on the command line with --entry"));
+            return Err(
+                error.with_help("pick one; on the command line with --entry, or with --stage if they share a name")
+            );
         }
     };
     let Some(stage) = stage_of(entry_point.arg(0)) else {
@@ -104,6 +106,9 @@ impl Translator<'_, '_> {
         let constants = module.declared(Op::ConstantComposite).chain(module.declared(Op::SpecConstantComposite));
         if let Some(size) = constants.filter(is_size).last().filter(|_| self.shader.stage() == Stage::Compute) {
             self.shader.info.workgroup_size = Some(self.three_integers(size.args)?);
+        }
+        if self.shader.info.workgroup_size.is_some_and(|size| size.contains(&0)) {
+            return Err(entry_point.error("the workgroup size has a side of 0"));
         }
         Ok(())
     }

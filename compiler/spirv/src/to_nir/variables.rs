@@ -162,7 +162,12 @@ impl Translator<'_, '_> {
                 return Err(error(format!("`{name}` goes past the last location, {}", MAX_LOCATIONS - 1)));
             }
             cursor.location = Some(end);
-            let index = first.saturating_add(decoration(Decoration::Index).unwrap_or(0));
+            let source = decoration(Decoration::Index).unwrap_or(0);
+            // Older chips take the second source as the next colour target; RDNA 3 wants both swizzled across lanes.
+            if source != 0 && self.target == base::Target::Gfx1100 {
+                return Err(error(format!("dual-source blending (`{name}` has index 1) is not supported on gfx1100")));
+            }
+            let index = first.saturating_add(source);
             variable.location = Some(first_user_slot(&variable, stage).offset(index));
             variable.component = decoration(Decoration::Component).unwrap_or(0).min(3) as u8;
         }

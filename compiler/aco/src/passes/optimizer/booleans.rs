@@ -6,8 +6,11 @@ use gcn_isa::{Format, Reg};
 use super::{Optimizer, copy_instead, replacing};
 use crate::{BlockKind, Instruction, Operand, Pseudo};
 
-/// For each width: not, then (operation, with its second operand negated, with its result negated).
-const LOGIC: [(Opcode, [(Opcode, Opcode, Opcode); 3]); 2] = [
+/// An operation, the same with its second operand negated, and with its result negated.
+type Forms = (Opcode, Opcode, Opcode);
+
+/// For each width: not, then the forms of and, or and xor.
+const LOGIC: [(Opcode, [Forms; 3]); 2] = [
     (
         s_not_b32,
         [(s_and_b32, s_andn2_b32, s_nand_b32), (s_or_b32, s_orn2_b32, s_nor_b32), (s_xor_b32, s_xnor_b32, s_xnor_b32)],
