@@ -5,8 +5,10 @@ import { cpSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, wri
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
-import { sees, serve, SITE, until, Visitor } from "./harness.ts";
+import { EXAMPLES, sees, serve, SITE, until, Visitor } from "./harness.ts";
 import { browser, visit } from "./suite.ts";
+
+const FLAT = readFileSync(join(EXAMPLES, "flat.frag"), "utf8");
 
 visit("a worker that dies or hangs is replaced, and the text is kept", async (user) => {
   const replaceWorkersJob = (job: string) => user.page.workers().at(-1)?.evaluate(`void (self.onmessage = () => { ${job} })`);
@@ -34,8 +36,8 @@ visit("with storage blocked and the clipboard refused, nothing is lost", async (
     }
     navigator.clipboard.writeText = () => Promise.reject(new DOMException("refused", "NotAllowedError"));`);
   await user.go();
-  await user.write("#version 450\nvoid main() {} // precious");
   await until(() => Promise.resolve(user.page.url().includes("#v1.")));
+  await user.write(`${FLAT} // precious`);
   await user.page.reload();
   await user.settle();
   assert.match(String(await user.download(() => user.press(user.pane("source"), "Copy"))), /precious/);

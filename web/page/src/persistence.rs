@@ -88,6 +88,8 @@ struct Entry {
     linked: Option<link::Variant>,
     /// The sources as they were last stored, or opened.
     stored: Vec<base::Source>,
+    /// Storage refused the last write, so the address bar stands in for it.
+    lacks_storage: bool,
 }
 
 thread_local! {
@@ -108,7 +110,9 @@ pub fn start(app: App) {
         app.pinned.track();
         app.log.track();
         pending.get_value().inspect(TimeoutHandle::clear);
-        pending.set_value(set_timeout_with_handle(move || save(app), SAVE_DELAY).ok());
+        // Storage can still be written as the page unloads; the address cannot, so it must never lag.
+        let delay = if ENTRY.with_borrow(|entry| entry.lacks_storage) { Duration::ZERO } else { SAVE_DELAY };
+        pending.set_value(set_timeout_with_handle(move || save(app), delay).ok());
     });
     window_event_listener(ev::pagehide, move |_| save(app));
     window_event_listener(ev::popstate, move |_| {
@@ -162,7 +166,7 @@ pub fn warn_of_link(app: App, error: &LinkError) {
 fn enter(app: App, id: String, workspace: Workspace, has_link: bool) {
     app.load(workspace);
     let opened = untrack(|| app.variant());
-    ENTRY.set(Entry { id, linked: has_link.then(|| opened.clone()), stored: opened.sources });
+    ENTRY.set(Entry { id, linked: has_link.then(|| opened.clone()), stored: opened.sources, lacks_storage: false });
 }
 
 /// Writes the present entry to storage. False if storage would not take it.
@@ -175,6 +179,7 @@ fn store(workspace: &Workspace) -> bool {
             save_as(if entry.id.starts_with(OWN_ENTRY) { DRAFT } else { LAST_EDITED }, workspace);
         }
         let is_stored = write(session(), &entry.id, workspace);
+        entry.lacks_storage = !is_stored;
         if !is_stored {
             let _ = session().map(|storage| storage.remove_item(&entry.id));
         }
