@@ -96,6 +96,7 @@ pub enum Extension {
     EXT_shader_subgroup_extended_types_int64,
     EXT_shader_subgroup_extended_types_int8,
     EXT_shader_texture_lod,
+    EXT_terminate_invocation,
     EXT_tessellation_point_size,
     EXT_tessellation_shader,
     EXT_texture_array,

@@ -310,6 +310,9 @@ impl Checker<'_> {
             {
                 "atomics need an image whose format is `r32i`, `r32ui` or `r32f`"
             }
+            Intrinsic::Sample(features) if self.has_distant_offset(features, arguments) => {
+                "a texel offset must be from -32 to 31"
+            }
             Intrinsic::Sample(features) if features.contains(Sampling::COMPONENT) && !(0..4).contains(&last) => {
                 "the component must be from 0 to 3"
             }
@@ -331,6 +334,15 @@ impl Checker<'_> {
             _ => return Ok(()),
         };
         self.fail(span, problem)
+    }
+
+    fn has_distant_offset(&self, features: Sampling, arguments: &[ExprId]) -> bool {
+        let later = Sampling::CLAMP | Sampling::SPARSE | Sampling::BIAS | Sampling::COMPONENT;
+        let offset = arguments.iter().rev().nth((features & later).iter().count());
+        let values = offset
+            .filter(|_| features.intersects(Sampling::OFFSET | Sampling::OFFSETS))
+            .and_then(|&it| self.program[it].folded());
+        values.is_some_and(|values| values.iter().any(|&bits| !(-32..32).contains(&(bits as i32))))
     }
 
     fn is_in_straight_main(&self) -> bool {

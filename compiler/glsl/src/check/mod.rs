@@ -35,6 +35,8 @@ use crate::types::Type;
 use scope::Scopes;
 
 type Checked<T> = Result<T, Reported>;
+/// A built-in function's name, and the image that it takes first, if any.
+type OverloadKey = (Rc<str>, Option<Type>);
 
 pub fn check(
     tree: &SyntaxTree,
@@ -101,8 +103,8 @@ struct Context {
 #[derive(Default)]
 struct UnitState {
     functions: FxHashMap<Rc<str>, Vec<FunctionId>>,
-    /// Built-in functions by name and by the image that they take first, if any.
-    overloads: FxHashMap<(Rc<str>, Option<Type>), Rc<[Overload]>>,
+
+    overloads: FxHashMap<OverloadKey, Rc<[Overload]>>,
     /// Built-in variables, which are made when first named. Members of `gl_in` and `gl_out` have their array's storage.
     builtins: FxHashMap<(&'static str, Option<Storage>), VariableId>,
     redeclared: FxHashSet<VariableId>,

@@ -305,6 +305,9 @@ fn stored_boolean(pointer: &Pointer) -> Option<Numeric> {
 }
 
 fn access_operands(words: &[Word], pointer: &Pointer) -> Vec<Operand> {
-    let alignment = pointer.align.into_iter().flat_map(|align| [MemoryAccess::ALIGNED.into(), literal(align as u32)]);
+    // SPIR-V wants at least a scalar's own alignment, whatever the block promises.
+    let least = pointer.ty.numeric().map_or(8, |numeric| numeric.scalar.bits() / 8);
+    let alignment =
+        pointer.align.into_iter().flat_map(|align| [MemoryAccess::ALIGNED.into(), literal(least.max(align as u32))]);
     ids(words).into_iter().chain(alignment).collect()
 }

@@ -1,6 +1,7 @@
 //! Joins the units of each stage, then the stages of the pipeline.
 
 mod calls;
+mod clashes;
 mod sizes;
 mod stage;
 mod uniforms;

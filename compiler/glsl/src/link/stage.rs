@@ -3,7 +3,7 @@
 use base::Stage;
 use rustc_hash::FxHashMap;
 
-use super::{LinkedStage, calls, is_same_type, report_types_differ, sizes};
+use super::{LinkedStage, calls, clashes, is_same_type, report_types_differ, sizes};
 use crate::hir::{Program, Shader, VariableId};
 use crate::qualifiers::{Key, Layout};
 use crate::report::Report;
@@ -41,6 +41,7 @@ pub fn link_stage(program: &mut Program, units: Vec<Shader>, report: &mut Report
     });
     check_required_layouts(&shader, report);
     sizes::size_arrays(program, &shader, report);
+    clashes::check_clashes(program, &shader, report);
     let main = calls::resolve_calls(program, &shader, report)?;
     Some(LinkedStage { shader, main })
 }

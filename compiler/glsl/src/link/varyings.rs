@@ -64,6 +64,9 @@ fn pair_up(
     let is_vulkan = consumer.is_some_and(|shader| shader.language.is_vulkan());
     for id in of(consumer, Storage::Input) {
         let input = &program[id];
+        if is_vulkan {
+            outputs.iter().for_each(|&output| warn_of_reinterpretation(&program[output], input, report));
+        }
         let feeds = |output: &Variable| match (given_place(output), given_place(input)) {
             _ if is_vulkan && input.builtin.is_none() => false,
             (Some(a), Some(b)) => a == b && output.qualifiers.is_patch() == input.qualifiers.is_patch(),
@@ -94,6 +97,21 @@ fn pair_up(
         }
     }
     channels
+}
+
+/// Vulkan matches by location alone, and drivers take a mismatch, so it is not an error.
+fn warn_of_reinterpretation(output: &Variable, input: &Variable, report: &mut Report) {
+    let scalar = |variable: &Variable| variable.ty.without_arrays().numeric().map(|numeric| numeric.scalar);
+    let is_fed = given_place(input).is_some()
+        && given_place(input) == given_place(output)
+        && output.qualifiers.is_patch() == input.qualifiers.is_patch();
+    if is_fed && scalar(output).zip(scalar(input)).is_some_and(|(a, b)| a != b) {
+        let (read, written) = (input.vertex_type(), output.vertex_type());
+        report.warning(
+            input.span,
+            format!("`{}` is a `{read}`, but the stage before writes a `{written}` there", input.name),
+        );
+    }
 }
 
 fn check_match(output: &Variable, input: &Variable, report: &mut Report) {

@@ -14,6 +14,7 @@ use crate::token::{Token, TokenKind, tokenize, tokenize_synthetic};
 use crate::{Options, Unit};
 use expand::Macros;
 
+#[derive(Clone)]
 pub struct Preprocessed {
     pub tokens: Vec<Token>,
     pub language: Language,
@@ -46,6 +47,12 @@ pub fn preprocess(files: &[SourceFile], unit: &Unit, options: &Options, api: Api
         report,
     };
     preprocessor.predefine(options, end);
+    if body.iter().any(|token| token.is("mainImage"))
+        && !body.array_windows().any(|[a, b]| a.is("define") && b.is("HW_PERFORMANCE"))
+    {
+        // Shadertoy defines this: 0 on phones, 1 elsewhere.
+        preprocessor.macros.define(&tokenize_synthetic("HW_PERFORMANCE 1", end), end, preprocessor.report);
+    }
     preprocessor.run(body, 0);
     preprocessor.flush();
     let Preprocessor { output, language, all_invariant, .. } = preprocessor;

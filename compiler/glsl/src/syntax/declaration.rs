@@ -4,6 +4,7 @@ use super::ast::*;
 use super::keywords::{Word, gate_of};
 use super::{Parsed, Parser};
 use crate::qualifiers::{Memory, Precision};
+use crate::report::Reported;
 use crate::token::TokenKind;
 
 /// The qualifier that this keyword is. `layout` comes with an empty list.
@@ -108,6 +109,11 @@ impl Parser<'_> {
     /// A structure's name, unless it is plainly a qualifier that this version lacks.
     fn type_name(&mut self) -> Parsed<Name> {
         let name = self.take_name();
+        if &*name.text == "precision" && self.word(0).is_some() {
+            let message = format!("{} has no `precision`", self.language.version);
+            self.report.error_with_help(name.span, message, "for a WebGL shader, put `#version 100` on the first line");
+            return Err(Reported);
+        }
         let is_misplaced = match self.word(0) {
             Some(Word::Keyword | Word::Type(_)) => true,
             Some(_) => self.peek(1).is("{"),

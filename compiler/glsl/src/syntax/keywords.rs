@@ -54,6 +54,7 @@ const KEYWORDS: &[(&str, Gate, Gate)] = &[
     ("coherent restrict readonly writeonly", MEMORY, since(NEVER, 300)),
     ("volatile", MEMORY, ALWAYS),
     ("pervertexEXT", BARYCENTRICS, ABSENT),
+    ("terminateInvocation", with(&[EXT_terminate_invocation]), ABSENT),
     ("demote", DEMOTE, ABSENT),
     ("nonuniformEXT", with(&[EXT_nonuniform_qualifier]), ABSENT),
 ];
@@ -141,11 +142,11 @@ pub fn builtin_type(word: &str) -> Option<(Type, Gate, Gate)> {
 fn numeric_type(word: &str) -> Option<(Type, Gate, Gate)> {
     let families = SCALARS.iter().map(|info| (info.name, info.prefix, info.scalar, info.gate));
     families.chain(SIZED_ALIASES).find_map(|(name, prefix, scalar, gate)| {
-        let (columns, rows, gate) = match word.strip_prefix(prefix).unwrap_or_default().as_bytes() {
+        let (columns, rows, gate) = match *word.strip_prefix(prefix).unwrap_or_default().as_bytes() {
             _ if word == name => (b'1', b'1', gate),
-            &[b'v', b'e', b'c', rows @ b'2'..=b'4'] => (b'1', rows, gate),
-            &[b'm', b'a', b't', size @ b'2'..=b'4'] if scalar.is_float() => (size, size, gate),
-            &[b'm', b'a', b't', columns @ b'2'..=b'4', b'x', rows @ b'2'..=b'4'] if scalar.is_float() => {
+            [b'v', b'e', b'c', rows @ b'2'..=b'4'] => (b'1', rows, gate),
+            [b'm', b'a', b't', size @ b'2'..=b'4'] if scalar.is_float() => (size, size, gate),
+            [b'm', b'a', b't', columns @ b'2'..=b'4', b'x', rows @ b'2'..=b'4'] if scalar.is_float() => {
                 (columns, rows, if prefix.is_empty() { V120 } else { gate })
             }
             _ => return None,

@@ -42,7 +42,7 @@ impl Parser<'_> {
             "for" => parser.for_loop(),
             "while" => parser.while_loop(),
             "do" => parser.do_loop(),
-            "break" | "continue" | "discard" | "demote" | "return" => parser.jump(),
+            "break" | "continue" | "discard" | "terminateInvocation" | "demote" | "return" => parser.jump(),
             _ => parser.simple_statement(),
         })?;
         Ok(Stmt { kind, span: self.span_since(start) })
@@ -164,7 +164,7 @@ impl Parser<'_> {
         let kind = match &*self.advance().text {
             "break" => StmtKind::Break,
             "continue" => StmtKind::Continue,
-            "discard" => StmtKind::Discard,
+            "discard" | "terminateInvocation" => StmtKind::Discard,
             "demote" => StmtKind::Demote,
             _ if matches!(self.symbol(), ";" | "}") => StmtKind::Return(None),
             _ => StmtKind::Return(Some(self.expression()?)),

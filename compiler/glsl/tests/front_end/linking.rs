@@ -63,3 +63,28 @@ fn includes_and_defines_reach_the_shader() {
     let options = Options { defines: vec![("N".into(), "2".into())], ..Options::default() };
     assert_eq!(messages(&shaderscope_glsl::compile(&files, &units, &options).diagnostics), "");
 }
+
+#[test]
+fn two_declarations_cannot_claim_one_place() {
+    let cases = [
+        ("layout(location = 0) in mat2 a; layout(location = 1) in vec2 b;", "location 1 is already taken"),
+        ("layout(constant_id = 3) const int a = 1; layout(constant_id = 3) const int b = 2;", "3 is already taken"),
+        ("layout(push_constant) uniform A { int a; }; layout(push_constant) uniform B { int b; };", "only one block"),
+    ];
+    let errors = |declarations| {
+        messages(&compile(&[(Fragment, &format!("#version 450\n{declarations} void main() {{}}"))]).diagnostics)
+    };
+    for (declarations, expected) in cases {
+        assert!(errors(declarations).contains(expected), "{declarations}");
+    }
+    assert_eq!(errors("layout(location = 0) in vec2 a; layout(location = 0, component = 2) in vec2 b;"), "");
+}
+
+#[test]
+fn vulkan_stages_that_disagree_on_a_location_get_a_warning() {
+    let vertex = "#version 450\nlayout(location = 0) out vec4 v; void main() {}";
+    let output =
+        compile(&[(Vertex, vertex), (Fragment, "#version 450\nlayout(location = 0) flat in ivec4 v; void main() {}")]);
+    assert_eq!(output.modules.len(), 2);
+    assert!(messages(&output.diagnostics).contains("`v` is an `ivec4`, but the stage before writes a `vec4`"));
+}

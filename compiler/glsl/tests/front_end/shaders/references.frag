@@ -9,7 +9,7 @@
 #extension GL_EXT_scalar_block_layout : require
 #extension GL_EXT_shader_explicit_arithmetic_types : require
 layout(buffer_reference) buffer Node;
-layout(buffer_reference, scalar, buffer_reference_align = 8) buffer Node { Node next; f16vec3 tint; uint8_t id; };
+layout(buffer_reference, scalar, buffer_reference_align = 4) buffer Node { Node next; f16vec3 tint; uint8_t id; };
 layout(push_constant) uniform Push { Node head; uvec2 spare; } push;
 layout(binding = 0) uniform sampler2D textures[];
 layout(binding = 1) uniform texture2DArray depths;
