@@ -15,8 +15,24 @@ const TYPES: &str = include_str!("types.d.ts");
 #[derive(Deserialize)]
 struct File {
     name: String,
-    /// A string arrives as its UTF-8.
-    content: ByteBuf,
+    content: FileContent,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum FileContent {
+    Text(String),
+    Bytes(ByteBuf),
+}
+
+impl File {
+    fn open(self) -> Result<Source, Diagnostic> {
+        let bytes = match self.content {
+            FileContent::Text(text) => text.into_bytes(),
+            FileContent::Bytes(bytes) => bytes.into_vec(),
+        };
+        shaderscope::open_file(&self.name, bytes)
+    }
 }
 
 #[derive(Serialize)]
@@ -58,7 +74,7 @@ pub fn compile(
 }
 
 fn compile_files(files: Vec<File>, target: Target, options: Options) -> Output {
-    let sources = files.into_iter().map(|file| shaderscope::open_file(&file.name, file.content.into_vec())).collect();
+    let sources = files.into_iter().map(File::open).collect();
     let sources: Vec<Source> = match sources {
         Ok(sources) => sources,
         Err(refusal) => return Output { executables: Vec::new(), diagnostics: vec![message(refusal, &[])] },
@@ -105,7 +121,7 @@ mod tests {
             "#version 450\nlayout(location = 0) in float x; layout(location = 0) out float y;\nvoid main() {{ {body} }}"
         );
         compile_files(
-            vec![File { name: "a.frag".into(), content: text.into_bytes().into() }],
+            vec![File { name: "a.frag".into(), content: FileContent::Text(text) }],
             target,
             Options::default(),
         )
