@@ -45,6 +45,8 @@ pub fn nir_options(target: Target) -> CompilerOptions {
         indirect_tess_io: true,
         constant_data: true,
         lower_txd_cube: true,
+        // RDNA has the registers to keep many fetches in flight.
+        fetch_unroll_factor: if target >= Target::Gfx1030 { 4 } else { 1 },
         ..CompilerOptions::MINIMAL
     }
 }

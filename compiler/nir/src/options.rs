@@ -56,6 +56,8 @@ pub struct CompilerOptions {
     /// An `if` with up to this many cheap instructions becomes selects.
     pub flatten_limit: u32,
     pub max_unroll_iterations: u32,
+    /// How many times more code unrolling may make of a loop whose texel fetches can then overlap.
+    pub fetch_unroll_factor: u32,
 }
 
 impl CompilerOptions {
@@ -80,6 +82,7 @@ impl CompilerOptions {
         lower_local_invocation_index: true,
         flatten_limit: 8,
         max_unroll_iterations: 32,
+        fetch_unroll_factor: 1,
     };
 
     /// Whether the back end takes this opcode at 32 bits.

@@ -25,7 +25,7 @@ fn run(shader: &mut Shader, context: &Context) -> Outcome {
         let (first_new, size) = (b.func.instrs.len(), &mut body.instruction_count());
         rewrite_constructs(b, body, &mut |b, node| {
             let Node::Loop(repeat) = node else { return b.nodes.push(node) };
-            match decide(&b.func, &repeat, context.options.max_unroll_iterations, first_new, size) {
+            match decide(&b.func, &repeat, context.options, first_new, size) {
                 Ok(count) => {
                     b.trace.remark(repeat.id, || format!("unrolled: it runs {} times", count.full_iterations));
                     unroll(b, &mut cloner, *repeat, &count);
@@ -47,7 +47,7 @@ fn run(shader: &mut Shader, context: &Context) -> Outcome {
 fn decide(
     func: &Function,
     repeat: &Loop,
-    most: u32,
+    options: &crate::CompilerOptions,
     first_new: usize,
     size: &mut usize,
 ) -> Result<TripCount, &'static str> {
@@ -57,6 +57,7 @@ fn decide(
     if !repeat.body.falls_through() || repeat.body.has_jump(Jump::Continue) {
         return Err("");
     }
+    let most = options.max_unroll_iterations;
     let is_asked = repeat.hint == Hint::Unroll;
     let count = trip_count::find(func, repeat, if is_asked { limits::HINTED_ITERATIONS } else { most }).map_err(
         |why| match why {
@@ -65,6 +66,7 @@ fn decide(
         },
     )?;
     let (mut cost, mut all, mut is_fresh, mut indexes_array) = (0, 0, false, false);
+    let mut budget = most * INSTRUCTIONS_PER_ITERATION;
     repeat.body.for_each_value(&mut |value| {
         let instr = &func[value];
         let is_free = matches!(
@@ -76,6 +78,9 @@ fn decide(
                 | Op::Alu(AluOp::Mov | AluOp::Vec2 | AluOp::Vec3 | AluOp::Vec4)
         );
         (cost, all) = (cost + u64::from(!is_free), all + 1);
+        if matches!(instr.op, Op::Tex(_)) && instr.srcs.iter().any(|src| follows_counter(func, *src, &count, 3)) {
+            budget = most * INSTRUCTIONS_PER_ITERATION * options.fetch_unroll_factor;
+        }
         is_fresh |= value.index() >= first_new;
         let is_indexing =
             instr.op == Op::Deref(Deref::Array) || instr.intrinsic().is_some_and(|(own, _)| own.io_mode().is_some());
@@ -89,7 +94,7 @@ fn decide(
     if (jumps::count(&repeat.body, Jump::Break) - 1) * copies >= jumps::MAX_JUMPS && !is_asked {
         return Err("it has too many other exits");
     }
-    let is_small = cost * u64::from(count.full_iterations) <= u64::from(most * INSTRUCTIONS_PER_ITERATION);
+    let is_small = cost * u64::from(count.full_iterations) <= u64::from(budget);
     if !(is_asked || indexes_array || is_small) || size.saturating_add(all * copies) > limits::UNROLLED_INSTRUCTIONS {
         return Err("the copies would be too much code");
     }
