@@ -6,7 +6,7 @@ import { bracketMatching, indentOnInput, indentUnit } from "@codemirror/language
 import { type Diagnostic, lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { openSearchPanel, search, searchKeymap } from "@codemirror/search";
 import { Annotation, Compartment, EditorState, type Extension, RangeSet, StateEffect, StateField } from "@codemirror/state";
-import { Decoration, EditorView, GutterMarker, gutter, keymap, lineNumbers, type ViewUpdate } from "@codemirror/view";
+import { Decoration, EditorView, GutterMarker, gutter, highlightActiveLine, keymap, lineNumbers, type ViewUpdate } from "@codemirror/view";
 import { StyleModule } from "style-mod";
 import { ASSEMBLY, SHADING } from "./languages.ts";
 
@@ -78,7 +78,7 @@ export class Editor {
       else if (update.selectionSet) onSelect(range.from, range.to);
     };
     this.extensions = [
-      lineNumbers(),
+      [lineNumbers(), highlightActiveLine()],
       gutter({ class: "cm-pressure", markers: (view) => view.state.field(pressure.field) }),
       [history(), search({ top: true }), bracketMatching(), closeBrackets(), indentOnInput(), indentUnit.of("    ")],
       keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap, indentWithTab]),
