@@ -100,17 +100,21 @@ impl Plan<'_> {
         e.because("GS-VS ring");
         let stride = 4 * config.max_vertices * outputs.dwords;
         let descriptor = e.ring_with(Ring::GsVsWrite, &[(buffer::STRIDE, stride), (buffer::NUM_RECORDS, WAVE_SIZE)]);
-        let wave_id =
-            if self.merges_stages() { e.field(e.arg(Arg::MergedWaveInfo), 16, 8) } else { e.arg(Arg::GsWaveId) };
-        let sink = RingSink { record: outputs, max_vertices: config.max_vertices, descriptor, wave_id };
+        let wave_id = |e: &mut Emitter| {
+            if self.merges_stages() { e.field(e.arg(Arg::MergedWaveInfo), 16, 8) } else { e.arg(Arg::GsWaveId) }
+        };
+        let sink =
+            RingSink { record: outputs, max_vertices: config.max_vertices, descriptor, wave_id: wave_id(&mut e) };
         GeometryAbi::run(&mut Selector::new(&mut e, geometry, &self.resources), &inputs, &sink)?;
 
         e.because("end of the geometry wave");
         e.finish_ring_stores();
-        e.send_message(message::GS_DONE, wave_id);
         if self.merges_stages() {
             e.end_if(&[], &[]);
         }
+        // After the if, since a wave that has only vertex lanes must say that it is done too.
+        let wave_id = wave_id(&mut e);
+        e.send_message(message::GS_DONE, wave_id);
         Ok(finish(e, true))
     }
 

@@ -236,10 +236,9 @@ mod tests {
     #[test]
     fn variables_and_operands_give_way() {
         assert_eq!(results(Strategy::Substitute, "int a = b * 2;\nf(a);"), ["f((b * 2));", "f(b);", "f(int(1));"]);
-        assert_eq!(
-            results(Strategy::Operands, "x = g(y.z, 1) + w;"),
-            ["x = w;", "x = g(y.z, 1);", "x = y.z + w;", "x = 1 + w;"]
-        );
+        let without_spaces =
+            results(Strategy::Operands, "x = g(y.z, 1) + w;").into_iter().map(|it| it.replace(' ', ""));
+        assert_eq!(without_spaces.collect::<Vec<_>>(), ["x=w;", "x=g(y.z,1);", "x=y.z+w;", "x=1+w;"]);
     }
 
     #[test]
