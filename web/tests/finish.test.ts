@@ -36,7 +36,7 @@ visit("the keyboard reaches menus, splitters and listings, and leaves the editor
 
   await user.pane("source").locator(".cm-content").press("Escape");
   await keyboard.press("Tab");
-  assert.equal(await user.page.locator(".cm-focused").count(), 0);
+  assert.equal(await user.page.locator(".cm-content:focus").count(), 0);
 
   const splitter = user.page.getByRole("separator").first();
   await splitter.press("ArrowRight");
