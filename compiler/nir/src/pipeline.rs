@@ -41,7 +41,6 @@ static LOWERING: Passes = &[
     &opt::copy_prop::PASS,
     &opt::dce::PASS,
     &lower::normalize::INDEX,
-    &opt::reassociate::PASS,
     &opt::constant_folding::PASS,
     &lower::alu::FLOAT_OPS,
 ];
@@ -118,7 +117,6 @@ pub static PASSES: &[&PassInfo] = &[
     &opt::copy_prop::PASS.info,
     &opt::dce::PASS.info,
     &lower::normalize::INDEX.info,
-    &opt::reassociate::PASS.info,
     &opt::constant_folding::PASS.info,
     &lower::alu::FLOAT_OPS.info,
     &opt::cse::PASS.info,

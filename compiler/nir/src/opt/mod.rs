@@ -15,7 +15,6 @@ pub mod large_constants;
 pub mod licm;
 pub mod loop_unroll;
 pub mod peephole_select;
-pub mod reassociate;
 pub mod remove_phis;
 pub mod sink;
 pub mod undef;
