@@ -1,28 +1,37 @@
 //! Tells from a text's words which API, and which stage, it was written for.
 
 use base::{Api, FileId, SourceFile, Stage};
+use rustc_hash::FxHashSet;
 
 use crate::builtin::variables::{Meaning, VARIABLES};
 use crate::builtin::{Stages, functions};
 use crate::extension::Extension::*;
 use crate::language::with;
-use crate::limits::MAX_SOURCE_BYTES;
-use crate::preprocess::{Preprocessed, preprocess};
+use crate::limits::Spent;
+use crate::preprocess::Preprocessed;
 use crate::report::Report;
 use crate::syntax::keywords::builtin_type;
 use crate::token::{Token, TokenKind, tokenize};
 use crate::types::{Image, ImageKind, Type};
+use crate::units::Units;
 use crate::{Options, Unit};
 
-/// The API that the units need, or `None` if they might be for either.
-pub fn infer(files: &[SourceFile], units: &[Unit], options: &Options) -> Option<Api> {
-    if options.api.is_some() || options.shader_test {
-        return options.api.or(Some(Api::OpenGl));
-    }
+/// The units, and the API that they need, or `None` if they might be for either.
+pub fn preprocess_and_infer<'a>(
+    files: &'a [SourceFile],
+    units: &'a [Unit],
+    options: &'a Options,
+) -> (Units<'a>, Option<Api>) {
+    let given = options.api.or(options.shader_test.then_some(Api::OpenGl));
+    let units = Units::preprocess(files, units, options, given.unwrap_or(Api::OpenGl));
+    let api = given.or_else(|| infer(&units));
+    (units, api)
+}
+
+fn infer(units: &Units) -> Option<Api> {
     let mut api = None;
-    for unit in units {
-        let source = preprocess(files, unit, options, Api::OpenGl, &mut Report::default());
-        if source.language.since(140, 310) && needs_vulkan(&source) {
+    for (source, _) in &units.sources {
+        if source.language.since(140, 310) && needs_vulkan(source) {
             return Some(Api::Vulkan);
         } else if !source.language.since(450, 310) || source.language.compatibility {
             api = Some(Api::OpenGl);
@@ -54,12 +63,14 @@ fn needs_vulkan(source: &Preprocessed) -> bool {
 
 /// The stage that a text must be for, if its words leave no real doubt.
 pub fn guess_stage(text: &str) -> Option<Stage> {
-    let end = text.floor_char_boundary(MAX_SOURCE_BYTES);
-    let tokens = tokenize(text, FileId::default(), 0..end, &mut Report::default());
-    let mut words: Vec<&str> =
+    let mut report = Report::default();
+    let tokens = tokenize(text, FileId::default(), 0..text.len(), &mut Spent::default(), &mut report);
+    if report.is_full() {
+        // Any stage will do for a text that is past a limit, so that compiling gets to say so.
+        return Some(Stage::Fragment);
+    }
+    let words: FxHashSet<&str> =
         tokens.iter().filter(|token| token.kind == TokenKind::Word).map(|token| &*token.text).collect();
-    words.sort_unstable();
-    words.dedup();
     let mut stages = words.iter().fold(Stages::all(), |stages, word| stages & stages_of_word(word));
     if tokens.array_windows().any(|[open, word, equals]| open.is("(") && word.is("vertices") && equals.is("=")) {
         stages &= Stages::TESC;

@@ -11,7 +11,7 @@ use crate::builtin::variables::BuiltinVariable;
 use crate::language::Language;
 use crate::qualifiers::{Layout, Qualifiers};
 use crate::syntax::ast::{BinaryOp, UnaryOp};
-use crate::types::{Member, Struct, Summary, Type};
+use crate::types::{Member, Struct, Type};
 
 /// All units of one compilation. They share it so that the linker can compare their types.
 #[derive(Default)]
@@ -61,7 +61,7 @@ impl Program {
     /// A structure that is like no other.
     pub fn new_struct(&mut self, name: Rc<str>, members: Vec<Member>, is_block: bool) -> Rc<Struct> {
         self.struct_count += 1;
-        Rc::new(Struct { id: self.struct_count, name, summary: Summary::of_members(&members), members, is_block })
+        Rc::new(Struct::new(self.struct_count, name, members, is_block))
     }
 
     /// A global structure, which is the same type in every unit that declares it alike.

@@ -23,6 +23,7 @@ mod shadertoy;
 mod syntax;
 mod token;
 mod types;
+mod units;
 
 pub use api::{Options, Output, Unit};
 use base::{Api, Diagnostic, SourceFile};
@@ -30,31 +31,30 @@ pub use dialect::guess_stage;
 use hir::{Program, Shader};
 pub use language::Version;
 use report::Report;
+use units::Units;
 
 /// Compiles and links the units of one pipeline.
 pub fn compile(files: &[SourceFile], units: &[Unit], options: &Options) -> Output {
-    if let Some(api) = dialect::infer(files, units, options) {
-        return compile_for(api, files, units, options);
+    let (units, api) = dialect::preprocess_and_infer(files, units, options);
+    if let Some(api) = api {
+        return compile_units(units.for_api(api), options);
     }
     // The text could be either: Vulkan's rules are the stricter, so it is Vulkan's if it meets them.
-    let output = compile_for(Api::Vulkan, files, units, options);
-    if output.modules.is_empty() { compile_for(Api::OpenGl, files, units, options) } else { output }
+    let output = compile_units(units.for_api(Api::Vulkan), options);
+    if output.modules.is_empty() { compile_units(units, options) } else { output }
 }
 
 /// What is wrong with one unit, which needs no `main`.
 pub fn check(files: &[SourceFile], unit: &Unit, options: &Options) -> Vec<Diagnostic> {
-    let api = dialect::infer(files, std::slice::from_ref(unit), options).unwrap_or(Api::OpenGl);
-    let (mut program, mut report) = (Program::default(), Report::default());
-    if let Some(shader) = check_unit(api, files, unit, options, &mut program, &mut report) {
-        link::check_recursion(&program, &shader.functions, &mut report);
-    }
+    let (units, api) = dialect::preprocess_and_infer(files, std::slice::from_ref(unit), options);
+    let (program, shaders, mut report) = check_units(units.for_api(api.unwrap_or(Api::OpenGl)));
+    shaders.iter().for_each(|shader| link::check_recursion(&program, &shader.functions, &mut report));
     report.finish()
 }
 
-fn compile_for(api: Api, files: &[SourceFile], units: &[Unit], options: &Options) -> Output {
-    let (mut program, mut report) = (Program::default(), Report::default());
-    let shaders: Vec<Shader> =
-        units.iter().filter_map(|unit| check_unit(api, files, unit, options, &mut program, &mut report)).collect();
+fn compile_units(units: Units, options: &Options) -> Output {
+    let api = units.api;
+    let (mut program, shaders, mut report) = check_units(units);
     let stages = if report.has_errors() { Vec::new() } else { link::link(&mut program, shaders, options, &mut report) };
     let mut modules = Vec::new();
     for stage in &stages {
@@ -65,20 +65,14 @@ fn compile_for(api: Api, files: &[SourceFile], units: &[Unit], options: &Options
     Output { modules: if report.has_errors() { Vec::new() } else { modules }, api, diagnostics: report.finish() }
 }
 
-fn check_unit(
-    api: Api,
-    files: &[SourceFile],
-    unit: &Unit,
-    options: &Options,
-    program: &mut Program,
-    report: &mut Report,
-) -> Option<Shader> {
-    let errors_before = report.error_count();
-    let mut source = preprocess::preprocess(files, unit, options, api, report);
-    if report.error_count() > errors_before {
-        return None;
+fn check_units(Units { units, sources, mut report, .. }: Units) -> (Program, Vec<Shader>, Report) {
+    let (mut program, mut shaders) = (Program::default(), Vec::new());
+    for (unit, (mut source, is_sound)) in units.iter().zip(sources) {
+        if is_sound {
+            shadertoy::wrap(&mut source, unit.stage);
+            let tree = syntax::parse(&source, &mut report);
+            shaders.push(check::check(&tree, &source, unit.stage, &mut program, &mut report));
+        }
     }
-    shadertoy::wrap(&mut source, unit.stage);
-    let tree = syntax::parse(&source, report);
-    Some(check::check(&tree, &source, unit.stage, program, report))
+    (program, shaders, report)
 }

@@ -1,8 +1,14 @@
 //! What the front end refuses, so that hostile input costs little time, memory and stack.
 
-/// Bytes of one compilation unit, with everything that it includes.
+/// Compilation units of one pipeline.
+pub const MAX_UNITS: usize = 256;
+/// Bytes of all the units of a pipeline, with everything that they include.
 pub const MAX_SOURCE_BYTES: usize = 4 << 20;
-/// Tokens that macro expansion may handle in one unit.
+/// Tokens in those bytes.
+pub const MAX_TOKENS: usize = 1 << 20;
+/// Bytes of one name or number.
+pub const MAX_TOKEN_BYTES: usize = 1024;
+/// Tokens that macro expansion may handle in all the units of a pipeline.
 pub const MAX_EXPANDED_TOKENS: usize = 1 << 20;
 /// Depth of `#include`, and of macro calls in the arguments of macro calls.
 pub const MAX_PREPROCESSOR_NESTING: usize = 64;
@@ -21,7 +27,7 @@ pub const MAX_ERRORS: usize = 30;
 /// Locations that one stage's inputs, or its outputs, may occupy.
 pub const MAX_LOCATIONS: u32 = 128;
 /// Scalars in all the constants that one compilation folds.
-pub const MAX_FOLDED_SCALARS: u64 = 1 << 24;
+pub const MAX_FOLDED_SCALARS: u64 = 1 << 22;
 /// Members of one structure, with those of the structures inside it.
 pub const MAX_FIELDS: u64 = 1 << 14;
 /// Functions with one name.
@@ -30,3 +36,11 @@ pub const MAX_OVERLOADS: usize = 256;
 pub const MAX_INTERFACE_VARIABLES: usize = 2048;
 /// Labels of one `switch`.
 pub const MAX_CASES: usize = 16_000;
+
+/// What preprocessing has used so far of the limits that a pipeline's units share.
+#[derive(Default)]
+pub(crate) struct Spent {
+    pub source_bytes: usize,
+    pub tokens: usize,
+    pub expanded_tokens: usize,
+}

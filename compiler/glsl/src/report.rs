@@ -7,7 +7,10 @@ use crate::limits::MAX_ERRORS;
 /// An error that is already in the [`Report`].
 pub struct Reported;
 
-#[derive(Default)]
+/// Among more names than this, looking for a similar one would take longer than compiling.
+const MOST_SUGGESTIONS: usize = 5000;
+
+#[derive(Clone, Default)]
 pub struct Report {
     diagnostics: Vec<Diagnostic>,
     errors: usize,
@@ -15,13 +18,16 @@ pub struct Report {
 
 impl Report {
     pub fn push(&mut self, mut diagnostic: Diagnostic) {
+        if self.is_full() {
+            return;
+        }
         // Messages put "a" before any type's name, and `int`, `ivec2` and `image2D` need "an".
         diagnostic.message = diagnostic.message.replace(" a `i", " an `i");
         if diagnostic.message.starts_with("a `i") {
             diagnostic.message.insert(1, 'n');
         }
         let too_many_warnings = !diagnostic.is_error() && self.diagnostics.len() >= MAX_ERRORS;
-        if !self.is_full() && !too_many_warnings && !self.diagnostics.contains(&diagnostic) {
+        if !too_many_warnings && !self.diagnostics.contains(&diagnostic) {
             self.errors += usize::from(diagnostic.is_error());
             self.diagnostics.push(diagnostic);
         }
@@ -58,7 +64,9 @@ impl Report {
         let tolerance = name.len().div_ceil(4).min(3);
         let similar =
             known.into_iter().filter(|it| *it != name && it.len().abs_diff(name.len()) <= tolerance && it.len() < 80);
-        let nearest = similar.map(|it| (strsim::osa_distance(&it.to_lowercase(), &name.to_lowercase()), it)).min();
+        let similar: Vec<&str> = similar.take(MOST_SUGGESTIONS + 1).collect();
+        let distance = |it: &str| strsim::osa_distance(&it.to_lowercase(), &name.to_lowercase());
+        let nearest = similar.iter().filter(|_| similar.len() <= MOST_SUGGESTIONS).map(|it| (distance(it), it)).min();
         match nearest.filter(|&(distance, _)| distance <= tolerance && distance < name.len()) {
             Some((_, suggestion)) => self.error_with_help(span, message, format!("did you mean `{suggestion}`?")),
             None => self.error(span, message),

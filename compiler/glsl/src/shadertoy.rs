@@ -79,10 +79,10 @@ fn wrap_with(source: &mut Preprocessed, stage: Stage, cubes: &[Rc<str>]) {
         true => ("out vec4 shadertoy_color;", "shadertoy_color"),
         false => ("", "gl_FragColor"),
     };
-    wrapped.append(&mut source.tokens);
+    wrapped.extend_from_slice(tokens);
     wrapped.extend(tokenize_synthetic(
         &format!("{declaration} void main() {{ mainImage({output}, gl_FragCoord.xy); }}"),
         span,
     ));
-    source.tokens = wrapped;
+    source.tokens = wrapped.into();
 }

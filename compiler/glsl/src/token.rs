@@ -4,8 +4,9 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use base::{FileId, Span};
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
+use crate::limits::{MAX_SOURCE_BYTES, MAX_TOKEN_BYTES, MAX_TOKENS, Spent};
 use crate::report::Report;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,40 +44,28 @@ impl Token {
     }
 }
 
-/// Longer ones come first, so that the first match is the longest.
-const LONG_PUNCTUATION: [&str; 22] = [
-    "<<=", ">>=", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "^^", "++", "--", "+=", "-=", "*=", "/=", "%=", "&=",
-    "|=", "^=", "##",
-];
-const SHORT_PUNCTUATION: &[u8] = b"()[]{}.,;:?+-*/%<>=!~&|^#";
+const PUNCTUATION: &[u8] = b"()[]{}.,;:?+-*/%<>=!~&|^#";
 
-pub fn tokenize(text: &str, file: FileId, range: Range<usize>, report: &mut Report) -> Vec<Token> {
+/// Gives no tokens at all for a text that is past a limit.
+pub fn tokenize(text: &str, file: FileId, range: Range<usize>, spent: &mut Spent, report: &mut Report) -> Vec<Token> {
     let text = text.get(..range.end).unwrap_or(text);
     let mut lexer = Lexer { bytes: text.as_bytes(), file, at: range.start, line: 1, spelling: Vec::new() };
     if text.get(range.start..).is_some_and(|rest| rest.starts_with('\u{feff}')) {
         lexer.at += '\u{feff}'.len_utf8();
     }
-    let mut spellings = FxHashSet::<Rc<str>>::default();
-    let mut tokens = Vec::new();
-    loop {
-        let before = lexer.at;
-        let starts_line = lexer.skip_blanks(report) || tokens.is_empty();
-        let (start, line) = (lexer.at, lexer.line);
-        let Some(kind) = lexer.scan() else { return tokens };
-        let spelling = String::from_utf8_lossy(&lexer.spelling);
-        let text = spellings.get(&*spelling).cloned().unwrap_or_else(|| {
-            let text = Rc::<str>::from(&*spelling);
-            spellings.insert(text.clone());
-            text
-        });
-        let span = lexer.span_from(start);
-        tokens.push(Token { kind, text, span, line, starts_line, follows_space: start != before, frozen: false });
-    }
+    spent.source_bytes += range.len();
+    let tokens = match spent.source_bytes > MAX_SOURCE_BYTES {
+        true => Err(format!("the GLSL is longer than the limit of {} MiB", MAX_SOURCE_BYTES >> 20)),
+        false => lexer.tokens(MAX_TOKENS.saturating_sub(spent.tokens), report),
+    };
+    let tokens = tokens.map_err(|excess| report.fatal(lexer.span_from(lexer.at), excess)).unwrap_or_default();
+    spent.tokens += tokens.len();
+    tokens
 }
 
 /// Tokens for text that the compiler itself supplies, all blamed on `span`.
 pub fn tokenize_synthetic(text: &str, span: Span) -> Vec<Token> {
-    let mut tokens = tokenize(text, span.file, 0..text.len(), &mut Report::default());
+    let mut tokens = tokenize(text, span.file, 0..text.len(), &mut Spent::default(), &mut Report::default());
     tokens.iter_mut().for_each(|token| token.span = span);
     tokens
 }
@@ -90,6 +79,29 @@ struct Lexer<'a> {
 }
 
 impl Lexer<'_> {
+    fn tokens(&mut self, most: usize, report: &mut Report) -> Result<Vec<Token>, String> {
+        let mut texts = FxHashMap::<Vec<u8>, Rc<str>>::default();
+        let mut tokens = Vec::new();
+        loop {
+            let before = self.at;
+            let starts_line = self.skip_blanks(report) || tokens.is_empty();
+            let (start, line) = (self.at, self.line);
+            let Some(kind) = self.scan() else { return Ok(tokens) };
+            if tokens.len() == most {
+                return Err(format!("the GLSL has more than the limit of {MAX_TOKENS} tokens"));
+            } else if self.spelling.len() > MAX_TOKEN_BYTES {
+                return Err(format!("this is longer than the limit of {MAX_TOKEN_BYTES} characters for one token"));
+            }
+            let text = texts.get(&self.spelling).cloned().unwrap_or_else(|| {
+                let text = Rc::<str>::from(String::from_utf8_lossy(&self.spelling));
+                texts.insert(self.spelling.clone(), text.clone());
+                text
+            });
+            let span = self.span_from(start);
+            tokens.push(Token { kind, text, span, line, starts_line, follows_space: start != before, frozen: false });
+        }
+    }
+
     fn span_from(&self, start: usize) -> Span {
         Span { file: self.file, start: start as u32, end: self.at as u32 }
     }
@@ -97,14 +109,15 @@ impl Lexer<'_> {
     /// The first position from `at` on that is not in a line continuation, and the lines passed.
     fn splice(&self, mut at: usize) -> (usize, u32) {
         let mut lines = 0;
-        loop {
-            match self.bytes.get(at..) {
-                Some([b'\\', b'\r', b'\n', ..]) => at += 3,
-                Some([b'\\', b'\n' | b'\r', ..]) => at += 2,
-                _ => return (at, lines),
+        while self.bytes.get(at) == Some(&b'\\') {
+            match self.bytes[at + 1..] {
+                [b'\r', b'\n', ..] => at += 3,
+                [b'\n' | b'\r', ..] => at += 2,
+                _ => break,
             }
             lines += 1;
         }
+        (at, lines)
     }
 
     fn peek(&self, ahead: usize) -> Option<u8> {
@@ -176,16 +189,27 @@ impl Lexer<'_> {
             TokenKind::Number
         } else if first == b'"' {
             self.scan_string()
-        } else if SHORT_PUNCTUATION.contains(&first) {
-            let is_next = |text: &&&str| text.bytes().enumerate().all(|(ahead, byte)| self.peek(ahead) == Some(byte));
-            let length = LONG_PUNCTUATION.iter().find(is_next).map_or(1, |text| text.len());
-            (0..length).for_each(|_| self.take());
+        } else if PUNCTUATION.contains(&first) {
+            self.scan_punctuation(first);
             TokenKind::Punctuation
         } else {
             self.take();
             self.take_while(|byte| byte & 0xc0 == 0x80); // The rest of a UTF-8 sequence.
             TokenKind::Stray
         })
+    }
+
+    /// Many characters can be doubled, as in `&&`, or take a `=`, as in `&=`. Only the shifts do both.
+    fn scan_punctuation(&mut self, first: u8) {
+        self.take();
+        let is_doubled = self.peek(0) == Some(first) && b"<>&|^+-#".contains(&first);
+        if is_doubled {
+            self.take();
+        }
+        let takes_equals: &[u8] = if is_doubled { b"<>" } else { b"<>=!+-*/%&|^" };
+        if self.peek(0) == Some(b'=') && takes_equals.contains(&first) {
+            self.take();
+        }
     }
 
     fn scan_number(&mut self) {

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use base::Span;
 use rspirv::spirv::{Dim, ImageFormat};
+use rustc_hash::FxHashMap;
 
 use crate::hir::ExprId;
 use crate::qualifiers::Qualifiers;
@@ -52,6 +53,7 @@ pub struct Struct {
     pub members: Vec<Member>,
     pub is_block: bool,
     pub summary: Summary,
+    indices: FxHashMap<Rc<str>, usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -130,8 +132,13 @@ impl Summary {
 }
 
 impl Struct {
+    pub fn new(id: usize, name: Rc<str>, members: Vec<Member>, is_block: bool) -> Struct {
+        let indices = members.iter().enumerate().rev().map(|(index, member)| (member.name.clone(), index)).collect();
+        Struct { id, name, summary: Summary::of_members(&members), members, is_block, indices }
+    }
+
     pub fn member_named(&self, name: &str) -> Option<usize> {
-        self.members.iter().position(|member| &*member.name == name)
+        self.indices.get(name).copied()
     }
 }
 

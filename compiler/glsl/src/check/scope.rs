@@ -125,6 +125,5 @@ impl Checker<'_> {
                 format!("`{}` cannot be declared: names that start with `gl_` are reserved", name.text),
             );
         }
-        self.forbid(name.span, &[(name.text.len() > 1024, "this name is longer than the limit of 1024 characters")]);
     }
 }

@@ -11,9 +11,17 @@ use super::variable::opaque_class;
 use crate::hir::{ExprId, FunctionId, Mode, VariableId};
 use crate::types::{Contents, Type};
 
-/// A function with the types of its arguments. SPIR-V makes an image's format part of its type and GLSL does not,
+/// A function with the kinds of its arguments. SPIR-V makes an image's format part of its type and GLSL does not,
 /// so one function may be written several times.
-type Instance = (FunctionId, Vec<Type>);
+type Instance = (FunctionId, Vec<Argument>);
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Argument {
+    Of(Type),
+    /// SPIR-V cannot pass an element of an array of atomic counters, so the function knows the variable and takes
+    /// the indices.
+    Counters { variable: Word, indices: usize, ty: Type },
+}
 
 #[derive(Default)]
 pub struct Functions {
@@ -48,16 +56,9 @@ impl Emitter<'_> {
         let (function, id) = (&self.program[instance.0], self.functions.ids[instance]);
         let Some(body) = &function.body else { return };
         self.module.span = Some(function.span);
-        let classes: Vec<_> = instance
-            .1
-            .iter()
-            .zip(&function.signature.parameters)
-            .map(|(ty, (_, mode))| pointer_class(ty, *mode))
-            .collect();
         let mut types = vec![self.type_id(&function.signature.result)];
-        for (ty, class) in instance.1.iter().zip(&classes) {
-            let ty = self.type_id(ty);
-            types.push(class.map_or(ty, |class| self.pointer_type(class, ty)));
+        for (argument, (_, mode)) in instance.1.iter().zip(&function.signature.parameters) {
+            types.extend(self.parameter_types(argument, *mode));
         }
         let function_type = self.module.intern(Op::TypeFunction, None, ids(&types));
         self.module.push(
@@ -75,8 +76,11 @@ impl Emitter<'_> {
         self.flow.label = self.module.define(Section::Functions, Op::Label, None, Vec::new());
         self.flow.is_open = true;
         self.cache.locals.clear();
-        for (index, &parameter) in body.parameters.iter().enumerate() {
-            self.bind_parameter(parameter, words[index], instance.1[index].clone(), classes[index]);
+        let mut words = words.into_iter();
+        for ((&parameter, argument), (_, mode)) in
+            body.parameters.iter().zip(&instance.1).zip(&function.signature.parameters)
+        {
+            self.bind_argument(parameter, argument.clone(), *mode, &mut words);
         }
         if is_main {
             self.statements(&self.shader.initializers);
@@ -90,6 +94,30 @@ impl Emitter<'_> {
             self.terminate(Op::ReturnValue, ids(&[undefined]));
         }
         self.module.end_function();
+    }
+
+    fn parameter_types(&mut self, argument: &Argument, mode: Mode) -> Vec<Word> {
+        match argument {
+            Argument::Counters { indices, .. } => vec![self.type_id(&Type::INT); *indices],
+            Argument::Of(ty) => {
+                let value = self.type_id(ty);
+                vec![pointer_class(ty, mode).map_or(value, |class| self.pointer_type(class, value))]
+            }
+        }
+    }
+
+    fn bind_argument(&mut self, id: VariableId, argument: Argument, mode: Mode, words: &mut std::vec::IntoIter<Word>) {
+        match argument {
+            Argument::Counters { variable, indices, ty } => {
+                let path = words.take(indices).collect();
+                let counters = Pointer { path, ..Pointer::new(variable, ty, StorageClass::AtomicCounter) };
+                self.cache.locals.insert(id, Place::Pointer(counters));
+            }
+            Argument::Of(ty) => {
+                let class = pointer_class(&ty, mode);
+                self.bind_parameter(id, words.next().unwrap_or_default(), ty, class);
+            }
+        }
     }
 
     fn bind_parameter(&mut self, id: VariableId, word: Word, ty: Type, class: Option<StorageClass>) {
@@ -115,10 +143,15 @@ impl Emitter<'_> {
     pub(super) fn call(&mut self, callee: FunctionId, arguments: &[ExprId]) -> Word {
         let callee = self.program[callee].defined_by.unwrap_or(callee);
         let signature = &self.program[callee].signature;
-        let (mut words, mut types, mut outputs) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut words, mut passed, mut outputs) = (Vec::new(), Vec::new(), Vec::new());
         for (&argument, (ty, mode)) in arguments.iter().zip(&signature.parameters) {
             let (word, ty) = match pointer_class(ty, *mode).map(|_| self.place(argument)) {
                 None => (self.value(argument), ty.clone()),
+                Some(Place::Pointer(Pointer { base, path, ty, class: StorageClass::AtomicCounter, .. })) => {
+                    passed.push(Argument::Counters { variable: base, indices: path.len(), ty });
+                    words.extend(path);
+                    continue;
+                }
                 Some(Place::Pointer(pointer)) if !mode.writes() => (self.address(&pointer), pointer.ty),
                 Some(target) => {
                     let copy = self.temporary(ty);
@@ -131,9 +164,9 @@ impl Emitter<'_> {
                 }
             };
             words.push(word);
-            types.push(ty);
+            passed.push(Argument::Of(ty));
         }
-        words.insert(0, self.function_id((callee, types)));
+        words.insert(0, self.function_id((callee, passed)));
         let result = self.op(Op::FunctionCall, &signature.result, &words);
         for (target, copy) in outputs {
             let value = self.load(&copy);

@@ -41,9 +41,23 @@ const EXTENSIONS: [(Capability, &str); 15] = [
     (Capability::StorageInputOutput16, "SPV_KHR_16bit_storage"),
 ];
 
+/// Instructions as words, and a span for each.
+#[derive(Default)]
+struct Assembled {
+    words: Vec<Word>,
+    spans: Vec<Option<Span>>,
+}
+
+impl Assembled {
+    fn append(&mut self, other: Assembled) {
+        self.words.extend(other.words);
+        self.spans.extend(other.spans);
+    }
+}
+
 #[derive(Default)]
 pub struct Module {
-    sections: [Vec<(Instruction, Option<Span>)>; 10],
+    sections: [Assembled; 10],
     last_id: Word,
     /// Types and constants, which SPIR-V wants declared once.
     unique: FxHashMap<Instruction, Word>,
@@ -73,7 +87,9 @@ impl Module {
         let has_span = matches!(section, Section::Functions | Section::Locals | Section::Code)
             || matches!(op, Op::Variable | Op::SpecConstant);
         self.instruction_count += 1 + operands.len() / 8;
-        self.sections[section as usize].push((Instruction::new(op, ty, id, operands), self.span.filter(|_| has_span)));
+        let section = &mut self.sections[section as usize];
+        Instruction::new(op, ty, id, operands).assemble_into(&mut section.words);
+        section.spans.push(self.span.filter(|_| has_span));
     }
 
     /// An instruction with a new result id.
@@ -135,7 +151,7 @@ impl Module {
     pub fn end_function(&mut self) {
         for section in [Section::Locals, Section::Code] {
             let instructions = std::mem::take(&mut self.sections[section as usize]);
-            self.sections[Section::Functions as usize].extend(instructions);
+            self.sections[Section::Functions as usize].append(instructions);
         }
         self.push(Section::Functions, Op::FunctionEnd, None, None, Vec::new());
     }
@@ -143,12 +159,9 @@ impl Module {
     pub fn finish(self, minor_version: u8, stage: Stage) -> SpirvModule {
         let mut header = ModuleHeader::new(self.last_id + 1);
         header.set_version(1, minor_version);
-        let (mut words, mut spans) = (header.assemble(), Vec::new());
-        for (instruction, span) in self.sections.into_iter().flatten() {
-            instruction.assemble_into(&mut words);
-            spans.push(span);
-        }
-        SpirvModule { words, spans, stage: Some(stage) }
+        let mut all = Assembled { words: header.assemble(), spans: Vec::new() };
+        self.sections.into_iter().for_each(|section| all.append(section));
+        SpirvModule { words: all.words, spans: all.spans, stage: Some(stage) }
     }
 }
 

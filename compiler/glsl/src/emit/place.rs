@@ -113,8 +113,10 @@ impl Emitter<'_> {
             place = Place::Pointer(Pointer::new(table, ty.clone(), StorageClass::Private));
         }
         let mut word = self.value(index);
-        if let Some(narrow) = index_expr.ty.numeric().filter(|it| it.scalar.bits() != 32) {
-            word = self.convert(word, narrow, Scalar::Int);
+        // A counter's indices may be passed to a function, which takes them as `int`.
+        let is_counter = *place.ty().without_arrays() == Type::AtomicCounter;
+        if let Some(other) = index_expr.ty.numeric().filter(|it| it.scalar.bits() != 32 || is_counter) {
+            word = self.convert(word, other, Scalar::Int);
         }
         self.select(place, Part::Computed(word))
     }

@@ -6,7 +6,15 @@ use rustc_hash::FxHashSet;
 
 use super::Emitter;
 use super::module::{Section, ids, literal};
+use super::place::Place;
 use crate::hir::{Case, ExprId, Hint, Loop, Stmt, StmtKind};
+use crate::scalar::Scalar;
+use crate::types::{Numeric, Type};
+
+/// Each `else if` nests in the one before. A longer ladder than this is cut, so that no length of it nests deeply.
+const ARMS_IN_A_NEST: usize = 32;
+
+type Arm = (ExprId, Vec<Stmt>);
 
 #[derive(Default)]
 pub struct Flow {
@@ -95,10 +103,35 @@ impl Emitter<'_> {
         }
     }
 
-    fn if_chain(&mut self, arms: &[(ExprId, Vec<Stmt>)], otherwise: &[Stmt], hint: Hint) {
+    /// The nests of a long ladder follow each other, and a flag says whether the one before took none of its arms.
+    fn if_chain(&mut self, arms: &[Arm], otherwise: &[Stmt], hint: Hint) {
+        if arms.len() <= ARMS_IN_A_NEST {
+            return self.if_nest(arms, !otherwise.is_empty(), hint, |emitter| emitter.statements(otherwise));
+        }
+        let undecided = Place::Pointer(self.temporary(&Type::BOOL));
+        let [no, yes] = [0, 1].map(|value| self.filled(Numeric::vector(Scalar::Bool, 1), value));
+        self.store(&undecided, yes);
+        for nest in arms.chunks(ARMS_IN_A_NEST) {
+            self.if_set(&undecided, hint, |emitter| {
+                emitter.store(&undecided, no);
+                emitter.if_nest(nest, true, hint, |emitter| emitter.store(&undecided, yes));
+            });
+        }
+        self.if_set(&undecided, hint, |emitter| emitter.statements(otherwise));
+    }
+
+    fn if_set(&mut self, flag: &Place, hint: Hint, then: impl FnOnce(&mut Self)) {
+        let condition = self.load(flag);
+        let (_, merge) = self.open_selection(condition, hint, false);
+        then(self);
+        self.branch(merge);
+        self.start_block(merge);
+    }
+
+    fn if_nest(&mut self, arms: &[Arm], has_otherwise: bool, hint: Hint, otherwise: impl FnOnce(&mut Self)) {
         let mut merges = Vec::new();
         for (index, (condition, body)) in arms.iter().enumerate() {
-            let has_else = index + 1 < arms.len() || !otherwise.is_empty();
+            let has_else = index + 1 < arms.len() || has_otherwise;
             self.module.span = Some(self.program[*condition].span);
             let condition = self.value(*condition);
             let (next, merge) = self.open_selection(condition, hint, has_else);
@@ -109,7 +142,7 @@ impl Emitter<'_> {
             }
             merges.push(merge);
         }
-        self.statements(otherwise);
+        otherwise(self);
         for merge in merges.into_iter().rev() {
             self.branch(merge);
             self.start_block(merge);

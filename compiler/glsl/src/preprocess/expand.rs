@@ -24,23 +24,51 @@ impl Macro {
     }
 }
 
-/// What is left to scan, last first.
-enum Input {
+/// What is left to scan: the replacements of the macros being expanded, and then the text.
+struct Input {
+    /// Last first.
+    replacements: Vec<Replacement>,
+    text: std::vec::IntoIter<Token>,
+}
+
+enum Replacement {
     Token(Token),
     /// The end of this macro's replacement, after which it may expand again.
     EndOf(Rc<str>),
+}
+
+impl Input {
+    fn opens_call(&self) -> bool {
+        let replaced = self.replacements.iter().rev().find_map(|replacement| match replacement {
+            Replacement::Token(token) => Some(token),
+            Replacement::EndOf(_) => None,
+        });
+        replaced.or(self.text.as_slice().first()).is_some_and(|token| token.is("("))
+    }
 }
 
 #[derive(Default)]
 pub struct Macros {
     definitions: FxHashMap<Rc<str>, Rc<Macro>>,
     expanding: FxHashSet<Rc<str>>,
-    tokens_handled: usize,
+    pub tokens_handled: usize,
     depth: usize,
     in_condition: bool,
 }
 
 impl Macros {
+    /// No macros yet, but with the work of earlier units counted against the limit.
+    pub fn having_handled(tokens_handled: usize) -> Macros {
+        Macros { tokens_handled, ..Macros::default() }
+    }
+
+    /// Defines one of GLSL's own macros, each of which is a number.
+    pub fn predefine(&mut self, name: &str, number: &str, span: Span) {
+        let (kind, text) = (TokenKind::Number, number.into());
+        let number = Token { kind, text, span, line: 1, starts_line: false, follows_space: true, frozen: false };
+        self.definitions.insert(name.into(), Rc::new(Macro { parameters: None, body: vec![number] }));
+    }
+
     pub fn is_defined(&self, name: &str) -> bool {
         name == "__LINE__" || self.definitions.contains_key(name)
     }
@@ -85,7 +113,7 @@ impl Macros {
 
     pub fn expand(&mut self, tokens: Vec<Token>, report: &mut Report) -> Vec<Token> {
         let mut output = Vec::with_capacity(tokens.len());
-        let mut input: Vec<Input> = tokens.into_iter().rev().map(Input::Token).collect();
+        let mut input = Input { replacements: Vec::new(), text: tokens.into_iter() };
         while let Some(mut token) = self.next(&mut input) {
             if token.kind != TokenKind::Word || token.frozen {
                 output.push(token);
@@ -95,12 +123,12 @@ impl Macros {
                 output.push(self.defined(token, &mut input, report));
             } else if let Some(definition) = self.definitions.get(&token.text).cloned() {
                 token.frozen = self.expanding.contains(&token.text);
-                if token.frozen || (definition.parameters.is_some() && !opens_call(&input)) {
+                if token.frozen || (definition.parameters.is_some() && !input.opens_call()) {
                     output.push(token);
                 } else if let Some(replacement) = self.call(&token, &definition, &mut input, report) {
                     self.expanding.insert(token.text.clone());
-                    input.push(Input::EndOf(token.text));
-                    input.extend(replacement.into_iter().rev().map(Input::Token));
+                    input.replacements.push(Replacement::EndOf(token.text));
+                    input.replacements.extend(replacement.into_iter().rev().map(Replacement::Token));
                 }
             } else {
                 output.push(token);
@@ -109,17 +137,18 @@ impl Macros {
         output
     }
 
-    fn next(&mut self, input: &mut Vec<Input>) -> Option<Token> {
+    fn next(&mut self, input: &mut Input) -> Option<Token> {
         loop {
-            match input.pop()? {
-                Input::Token(token) => return Some(token),
-                Input::EndOf(name) => self.expanding.remove(&name),
+            match input.replacements.pop() {
+                None => return input.text.next(),
+                Some(Replacement::Token(token)) => return Some(token),
+                Some(Replacement::EndOf(name)) => self.expanding.remove(&name),
             };
         }
     }
 
-    fn defined(&mut self, operator: Token, input: &mut Vec<Input>, report: &mut Report) -> Token {
-        let bracketed = opens_call(input) && self.next(input).is_some();
+    fn defined(&mut self, operator: Token, input: &mut Input, report: &mut Report) -> Token {
+        let bracketed = input.opens_call() && self.next(input).is_some();
         let name = self.next(input).filter(|name| name.kind == TokenKind::Word);
         if name.is_none() || (bracketed && !self.next(input).is_some_and(|close| close.is(")"))) {
             report.error(operator.span, "write this as `defined(NAME)`");
@@ -136,9 +165,9 @@ impl Macros {
         self.tokens_handled += tokens;
         if self.depth > MAX_PREPROCESSOR_NESTING {
             self.tokens_handled = usize::MAX;
-            report.error(span, format!("macro calls nest deeper than the limit of {MAX_PREPROCESSOR_NESTING}"));
+            report.fatal(span, format!("macro calls nest deeper than the limit of {MAX_PREPROCESSOR_NESTING}"));
         } else if self.tokens_handled > MAX_EXPANDED_TOKENS {
-            report.error(span, format!("macros expand to more than the limit of {MAX_EXPANDED_TOKENS} tokens"));
+            report.fatal(span, format!("macros expand to more than the limit of {MAX_EXPANDED_TOKENS} tokens"));
         }
         (self.tokens_handled <= MAX_EXPANDED_TOKENS).then_some(())
     }
@@ -147,7 +176,7 @@ impl Macros {
         &mut self,
         name: &Token,
         definition: &Macro,
-        input: &mut Vec<Input>,
+        input: &mut Input,
         report: &mut Report,
     ) -> Option<Vec<Token>> {
         let (arguments, span) = match &definition.parameters {
@@ -196,7 +225,7 @@ impl Macros {
         &mut self,
         name: &Token,
         wanted: usize,
-        input: &mut Vec<Input>,
+        input: &mut Input,
         report: &mut Report,
     ) -> Option<(Vec<Vec<Token>>, Span)> {
         self.next(input);
@@ -229,12 +258,6 @@ impl Macros {
         }
         Some((arguments, name.span.to(close.span)))
     }
-}
-
-fn opens_call(input: &[Input]) -> bool {
-    let mut tokens =
-        input.iter().rev().filter_map(|input| if let Input::Token(token) = input { Some(token) } else { None });
-    tokens.next().is_some_and(|token| token.is("("))
 }
 
 /// Takes the tokens after a definition's `(`, and gives the parameters and the body.

@@ -4,59 +4,61 @@ mod condition;
 mod expand;
 mod version;
 
+use std::rc::Rc;
+
 use base::{Api, FileId, SourceFile, Span};
 use rustc_hash::FxHashSet;
 
 use crate::language::Language;
-use crate::limits::{MAX_PREPROCESSOR_NESTING, MAX_SOURCE_BYTES};
+use crate::limits::{MAX_PREPROCESSOR_NESTING, Spent};
 use crate::report::Report;
-use crate::token::{Token, TokenKind, tokenize, tokenize_synthetic};
+use crate::token::{Token, TokenKind, tokenize};
 use crate::{Options, Unit};
 use expand::Macros;
 
 #[derive(Clone)]
 pub struct Preprocessed {
-    pub tokens: Vec<Token>,
+    pub tokens: Rc<Vec<Token>>,
     pub language: Language,
     /// An empty span at the end of the unit.
     pub end: Span,
     /// Where `#pragma STDGL invariant(all)` stands.
     pub all_invariant: Option<Span>,
+    /// Whether the tokens might be different for the other API.
+    pub depends_on_api: bool,
 }
 
-pub fn preprocess(files: &[SourceFile], unit: &Unit, options: &Options, api: Api, report: &mut Report) -> Preprocessed {
+pub fn preprocess(
+    files: &[SourceFile],
+    unit: &Unit,
+    options: &Options,
+    api: Api,
+    spent: &mut Spent,
+    report: &mut Report,
+) -> Preprocessed {
     let text = files.get(unit.file.index()).map_or("", |file| &file.text);
     let end = text.get(..unit.range.end).unwrap_or(text).trim_end().len().max(unit.range.start) as u32;
     let end = Span { file: unit.file, start: end, end };
-    let tokens = if unit.range.len() > MAX_SOURCE_BYTES {
-        report.error(end, format!("this shader is longer than the limit of {MAX_SOURCE_BYTES} bytes"));
-        Vec::new()
-    } else {
-        tokenize(text, unit.file, unit.range.clone(), report)
-    };
+    let tokens = tokenize(text, unit.file, unit.range.clone(), spent, report);
     let (language, body) = version::read_version(&tokens, options, api, report);
     let mut preprocessor = Preprocessor {
         files,
         language,
-        macros: Macros::default(),
-        pending: Vec::new(),
+        macros: Macros::having_handled(spent.expanded_tokens),
+        pending: Vec::with_capacity(body.len()),
         output: Vec::new(),
         included_once: FxHashSet::default(),
-        source_bytes: unit.range.len(),
         all_invariant: None,
+        depends_on_api: language.compatibility,
+        spent,
         report,
     };
-    preprocessor.predefine(options, end);
-    if body.iter().any(|token| token.is("mainImage"))
-        && !body.array_windows().any(|[a, b]| a.is("define") && b.is("HW_PERFORMANCE"))
-    {
-        // Shadertoy defines this: 0 on phones, 1 elsewhere.
-        preprocessor.macros.define(&tokenize_synthetic("HW_PERFORMANCE 1", end), end, preprocessor.report);
-    }
+    preprocessor.predefine(options, body, end);
     preprocessor.run(body, 0);
     preprocessor.flush();
-    let Preprocessor { output, language, all_invariant, .. } = preprocessor;
-    Preprocessed { tokens: output, language, end, all_invariant }
+    let Preprocessor { output, language, all_invariant, depends_on_api, macros, .. } = preprocessor;
+    spent.expanded_tokens = macros.tokens_handled;
+    Preprocessed { tokens: output.into(), language, end, all_invariant, depends_on_api }
 }
 
 struct Preprocessor<'a> {
@@ -67,8 +69,9 @@ struct Preprocessor<'a> {
     pending: Vec<Token>,
     output: Vec<Token>,
     included_once: FxHashSet<FileId>,
-    source_bytes: usize,
     all_invariant: Option<Span>,
+    depends_on_api: bool,
+    spent: &'a mut Spent,
     report: &'a mut Report,
 }
 
@@ -82,21 +85,47 @@ struct Conditional {
 }
 
 impl Preprocessor<'_> {
-    fn predefine(&mut self, options: &Options, span: Span) {
-        for (name, value) in version::predefined_macros(&self.language).iter().chain(&options.defines) {
-            self.macros.define(&tokenize_synthetic(&format!("{name} {value}"), span), span, self.report);
+    fn predefine(&mut self, options: &Options, body: &[Token], span: Span) {
+        let mut predefined = version::predefined_macros(&self.language);
+        if body.iter().any(|token| token.is("mainImage"))
+            && !body.array_windows().any(|[a, b]| a.is("define") && b.is("HW_PERFORMANCE"))
+        {
+            // Shadertoy defines this: 0 on phones, 1 elsewhere.
+            predefined.push(("HW_PERFORMANCE".into(), "1".into()));
+        }
+        for (name, value) in predefined {
+            self.macros.predefine(&name, &value, span);
+        }
+        for (name, value) in &options.defines {
+            let text = format!("{name} {value}");
+            let mut tokens = tokenize(&text, span.file, 0..text.len(), self.spent, &mut Report::default());
+            if tokens.is_empty() {
+                return self.report.error(span, "a macro among the options is empty, or past the limits on GLSL");
+            }
+            tokens.iter_mut().for_each(|token| token.span = span);
+            self.note_use_of_api(&tokens);
+            self.macros.define(&tokens, span, self.report);
         }
     }
 
+    /// Only the macro `VULKAN` tells the APIs apart, but pasting might spell it.
+    fn note_use_of_api(&mut self, tokens: &[Token]) {
+        self.depends_on_api |= tokens.iter().any(|token| token.is("VULKAN") || token.is("##"));
+    }
+
     fn flush(&mut self) {
-        let pending = std::mem::take(&mut self.pending);
-        self.output.extend(self.macros.expand(pending, self.report));
+        let mut expanded = self.macros.expand(std::mem::take(&mut self.pending), self.report);
+        if self.output.is_empty() { self.output = expanded } else { self.output.append(&mut expanded) }
     }
 
     fn run(&mut self, tokens: &[Token], depth: usize) {
+        self.note_use_of_api(tokens);
         let mut open = Vec::<Conditional>::new();
         let mut line_offset = 0u32;
         for line in tokens.chunk_by(|_, next| !next.starts_line) {
+            if self.report.is_full() {
+                return;
+            }
             let renumbered =
                 line.iter().map(|token| Token { line: token.line.wrapping_add(line_offset), ..token.clone() });
             let active = open.last().is_none_or(|conditional| conditional.active);
@@ -234,22 +263,16 @@ impl Preprocessor<'_> {
             return self.report.unknown(span, format!("cannot find the file `{path}` to include"), path, names);
         };
         let (file, text) = (FileId(index as u32), &self.files[index].text);
-        if self.included_once.contains(&file) || self.source_bytes > MAX_SOURCE_BYTES {
+        if self.included_once.contains(&file) {
             return;
         }
-        self.source_bytes += text.len();
         if depth >= MAX_PREPROCESSOR_NESTING {
-            self.source_bytes = usize::MAX;
             let limit = MAX_PREPROCESSOR_NESTING;
-            self.report
-                .error(span, format!("`#include` nests deeper than the limit of {limit}; does a file include itself?"));
-        } else if self.source_bytes > MAX_SOURCE_BYTES {
-            self.report
-                .error(span, format!("with this file the shader is longer than the limit of {MAX_SOURCE_BYTES} bytes"));
-        } else {
-            let tokens = tokenize(text, file, 0..text.len(), self.report);
-            self.run(&tokens, depth + 1);
+            let message = format!("`#include` nests deeper than the limit of {limit}; does a file include itself?");
+            return self.report.fatal(span, message);
         }
+        let tokens = tokenize(text, file, 0..text.len(), self.spent, self.report);
+        self.run(&tokens, depth + 1);
     }
 }
 
@@ -258,10 +281,11 @@ fn find_include(files: &[SourceFile], from: FileId, path: &str) -> Option<usize>
     let mut beside = components(&files.get(from.index())?.name);
     beside.pop();
     let beside = beside.into_iter().chain([path]).collect::<Vec<_>>().join("/");
+    let (beside, path) = (components(&beside), components(path));
     let find = |matches: &dyn Fn(Vec<&str>) -> bool| files.iter().position(|file| matches(components(&file.name)));
-    find(&|name| name == components(&beside))
-        .or_else(|| find(&|name| name == components(path)))
-        .or_else(|| find(&|name| name.last() == components(path).last()))
+    find(&|name| name == beside)
+        .or_else(|| find(&|name| name == path))
+        .or_else(|| find(&|name| name.last() == path.last()))
 }
 
 fn components(path: &str) -> Vec<&str> {

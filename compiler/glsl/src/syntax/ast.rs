@@ -76,7 +76,7 @@ const BINARY_OPS: [(&str, BinaryOp, u8); 19] = [
 impl BinaryOp {
     /// The operator with this spelling, and its precedence.
     pub fn parse(text: &str) -> Option<(BinaryOp, u8)> {
-        BINARY_OPS.iter().find(|row| row.0 == text).map(|row| (row.1, row.2))
+        BINARY_OPS.iter().find(|row| row.0.bytes().eq(text.bytes())).map(|row| (row.1, row.2))
     }
 
     pub fn spelling(self) -> &'static str {

@@ -83,13 +83,13 @@ impl Parser<'_> {
     }
 
     fn postfix(&mut self) -> Parsed<Expr> {
-        let depth = self.depth;
+        let outer = std::mem::replace(&mut self.deepest, self.depth);
         let mut expr = self.primary()?;
         while matches!(self.symbol(), "[" | "." | "++" | "--") {
-            self.descend()?;
-            expr = self.suffix(Box::new(expr))?;
+            self.reach(self.deepest + 1)?;
+            expr = self.nested(|parser| parser.suffix(Box::new(expr)))?;
         }
-        self.depth = depth;
+        self.deepest = self.deepest.max(outer);
         Ok(expr)
     }
 

@@ -98,7 +98,7 @@ const SIZED_ALIASES: [(&str, &str, Scalar, Gate); 4] = [
 ];
 
 fn lists(words: &str, word: &str) -> bool {
-    words.split(' ').any(|listed| listed == word)
+    words.as_bytes().split(|&byte| byte == b' ').any(|listed| listed == word.as_bytes())
 }
 
 pub fn classify(word: &str, language: &Language) -> Word {

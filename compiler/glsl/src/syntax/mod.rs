@@ -37,16 +37,19 @@ pub fn parse(source: &Preprocessed, report: &mut Report) -> SyntaxTree {
         follows_space: true,
         frozen: false,
     };
-    let mut words = FxHashMap::default();
+    let mut meanings = FxHashMap::default();
     for token in source.tokens.iter().filter(|token| token.kind == TokenKind::Word) {
-        words.entry(&*token.text).or_insert_with(|| keywords::classify(&token.text, &source.language));
+        meanings.entry(&*token.text).or_insert_with(|| keywords::classify(&token.text, &source.language));
     }
+    let meaning = |token: &Token| (token.kind == TokenKind::Word).then(|| &meanings[&*token.text]);
+    let words = source.tokens.iter().map(meaning).collect();
     let skipped_names = FxHashSet::default();
     let mut parser = Parser {
         tokens: &source.tokens,
         end: &end,
         at: 0,
         depth: 0,
+        deepest: 0,
         words,
         language: source.language,
         skipped_names,
@@ -60,7 +63,7 @@ pub fn parse(source: &Preprocessed, report: &mut Report) -> SyntaxTree {
         }
         match parser.declaration(true) {
             Ok(declaration) => declarations.push(declaration),
-            Err(Reported) => parser.recover(start, 0),
+            Err(Reported) => parser.recover(start),
         }
     }
     SyntaxTree { declarations, skipped_names: parser.skipped_names }
@@ -73,7 +76,10 @@ struct Parser<'a> {
     end: &'a Token,
     at: usize,
     depth: usize,
-    words: FxHashMap<&'a str, Word>,
+    /// The greatest depth in the operand being parsed, which each suffix after it pushes one level down.
+    deepest: usize,
+    /// What each token means, if it is a word.
+    words: Vec<Option<&'a Word>>,
     language: Language,
     skipped_names: FxHashSet<Rc<str>>,
     report: &'a mut Report,
@@ -103,8 +109,7 @@ impl<'a> Parser<'a> {
     }
 
     fn word(&self, ahead: usize) -> Option<&Word> {
-        let token = self.peek(ahead);
-        if token.kind == TokenKind::Word { self.words.get(&*token.text) } else { None }
+        *self.words.get(self.at + ahead)?
     }
 
     fn is_identifier(&self, ahead: usize) -> bool {
@@ -180,10 +185,9 @@ impl<'a> Parser<'a> {
         self.fail(*span, message)
     }
 
-    /// Goes one level deeper. The caller restores `depth`, as `recover` does after an error.
-    fn descend(&mut self) -> Parsed<()> {
-        self.depth += 1;
-        if self.depth <= MAX_NESTING {
+    fn reach(&mut self, depth: usize) -> Parsed<()> {
+        self.deepest = self.deepest.max(depth);
+        if depth <= MAX_NESTING {
             return Ok(());
         }
         self.report.fatal(self.peek(0).span, format!("this nests deeper than the limit of {MAX_NESTING} levels"));
@@ -191,10 +195,10 @@ impl<'a> Parser<'a> {
     }
 
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        let depth = self.depth;
-        self.descend()?;
+        self.reach(self.depth + 1)?;
+        self.depth += 1;
         let parsed = parse(self);
-        self.depth = depth;
+        self.depth -= 1;
         parsed
     }
 
@@ -213,9 +217,8 @@ impl<'a> Parser<'a> {
     }
 
     /// Skips the rest of the statement or declaration that began at `start`.
-    fn recover(&mut self, start: usize, depth: usize) {
+    fn recover(&mut self, start: usize) {
         let failed_at = std::mem::replace(&mut self.at, start);
-        self.depth = depth;
         let mut braces = 0usize;
         let mut header_semicolons = if self.peek(0).is("for") { 2 } else { 0 };
         while !self.at_end() {

@@ -14,7 +14,7 @@ impl Parser<'_> {
     pub(super) fn braced_statements(&mut self) -> Parsed<(Vec<Stmt>, Span)> {
         let open = self.peek(0).span;
         self.expect("{")?;
-        let (mut statements, depth) = (Vec::new(), self.depth);
+        let mut statements = Vec::new();
         while !self.eat("}") {
             if self.at_end() {
                 self.report.error(open, "this `{` is never closed");
@@ -23,7 +23,7 @@ impl Parser<'_> {
             let start = self.at;
             match self.statement() {
                 Ok(statement) => statements.push(statement),
-                Err(Reported) => self.recover(start, depth),
+                Err(Reported) => self.recover(start),
             }
         }
         Ok((statements, self.previous_span()))

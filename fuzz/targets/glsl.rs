@@ -1,0 +1,13 @@
+//! GLSL, down to machine code.
+
+#![no_main]
+
+use shaderscope::{Language, Source, Stage, Target};
+use shaderscope_fuzz::{compile_and_validate, pick, source};
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+    let (source, target) = (source(Language::Glsl, data), pick(&Target::ALL, data));
+    if compile_and_validate(source.clone(), target).inputs[0].stages.is_empty() {
+        compile_and_validate(Source { stage: Some(pick(&Stage::ALL, data)), ..source }, target);
+    }
+});

@@ -1,0 +1,10 @@
+//! SPIR-V assembly, down to machine code.
+
+#![no_main]
+
+use shaderscope::{Language, Options, Target};
+use shaderscope_fuzz::{compile, pick, source};
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+    compile(vec![source(Language::SpirvAssembly, data)], pick(&Target::ALL, data), Options::default());
+});
