@@ -1,8 +1,6 @@
 //! The same shader gives the same results however its SPIR-V is shaped, and behaviour that the front end owns.
 
-use std::io::Write;
 use std::path::Path;
-use std::process::{Command, Stdio};
 
 use rayon::prelude::*;
 use shaderscope::run::{Inputs, Preview, Previewer, RunRequest};
@@ -39,21 +37,10 @@ void main() {
     colour = vec4(sum, hit.at, float(hit.steps + n) / 13.0, 1.0);
 }";
 
-/// `None` where the tool is missing, which CI does not allow.
+/// `None` also where the optimiser refuses the module.
 fn optimised(binary: &[u8]) -> Option<Vec<u8>> {
-    let mut command = Command::new("spirv-opt");
-    let Ok(mut child) = command
-        .args(["-O", "--preserve-bindings", "-", "-o", "-"])
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .spawn()
-    else {
-        assert!(std::env::var_os("CI").is_none(), "spirv-opt is missing");
-        eprintln!("skipped: spirv-opt is not on PATH");
-        return None;
-    };
-    child.stdin.take().unwrap().write_all(binary).unwrap();
-    Some(child.wait_with_output().unwrap().stdout).filter(|output| !output.is_empty())
+    let output = outside_tool::run("spirv-opt", &["-O", "--preserve-bindings", "-", "-o", "-"], binary)?;
+    Some(output.stdout).filter(|output| !output.is_empty())
 }
 
 fn run(source: Source) -> Result<Preview, String> {

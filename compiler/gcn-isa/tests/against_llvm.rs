@@ -1,8 +1,5 @@
 //! Every row of the opcode table, in each of its forms, against LLVM's assembler.
 
-use std::io::Write;
-use std::process::{Command, Stdio};
-
 use shaderscope_gcn_isa::descriptor::{BufferFormat, Number};
 use shaderscope_gcn_isa::*;
 
@@ -233,15 +230,8 @@ fn all_forms(level: GfxLevel) -> impl Iterator<Item = (Instruction, Vec<u32>)> {
 
 /// What `llvm-mc` prints for `text`, and its errors; `None` if it is not installed.
 fn llvm_mc(text: String, level: GfxLevel) -> Option<(String, String)> {
-    let mut command = Command::new("llvm-mc-19");
-    command.args(["-triple=amdgcn", "-mattr=+wavefrontsize64", "-show-encoding", "-mcpu", level.chip().name]);
-    let Ok(mut child) = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn() else {
-        assert!(std::env::var_os("CI").is_none(), "llvm-mc-19 is not installed");
-        eprintln!("skipped: llvm-mc-19 is not installed");
-        return None;
-    };
-    child.stdin.take().unwrap().write_all(text.as_bytes()).unwrap();
-    let output = child.wait_with_output().unwrap();
+    let arguments = ["-triple=amdgcn", "-mattr=+wavefrontsize64", "-show-encoding", "-mcpu", level.chip().name];
+    let output = outside_tool::run("llvm-mc-19", &arguments, text.as_bytes())?;
     Some((String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap()))
 }
 

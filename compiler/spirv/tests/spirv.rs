@@ -1,27 +1,14 @@
 //! Assembly text against `spirv-as`, and the translation of odd and damaged modules.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 
 use base::{Fault, FileId, Ir, Options, Session, SpirvModule, Stage, Target};
 use shaderscope_spirv::{assemble, disassemble, reflect, spirv_to_nir};
 
 const SWITCH: &str = include_str!("switch.spvasm");
 
-/// `None` where the tool is missing, which CI does not allow.
 fn tool(name: &str, args: &[&str], input: &[u8]) -> Option<Vec<u8>> {
-    let spawned =
-        Command::new(name).args(args).args(["-", "-o", "-"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
-    let Ok(mut child) = spawned else {
-        assert!(std::env::var_os("CI").is_none(), "{name} is missing");
-        eprintln!("skipped: {name} is not on PATH");
-        return None;
-    };
-    child.stdin.take().unwrap().write_all(input).unwrap();
-    let output = child.wait_with_output().unwrap();
-    assert!(output.status.success(), "{name} failed");
-    Some(output.stdout)
+    outside_tool::output_of(name, &[args, &["-", "-o", "-"]].concat(), input)
 }
 
 fn bytes(module: &SpirvModule) -> Vec<u8> {

@@ -1,8 +1,5 @@
 //! The SPIR-V that comes out.
 
-use std::io::{ErrorKind, Write};
-use std::process::{Command, Stdio};
-
 use base::{Api, Stage};
 use rspirv::dr::Operand;
 use rspirv::spirv::{Decoration, LoopControl, Op, SelectionControl};
@@ -15,17 +12,8 @@ fn spirv_val_accepts_every_shader() {
         let output = compile(&[(stage, text)]);
         assert_eq!(messages(&output.diagnostics), "");
         let environment = if output.api == Api::Vulkan { "vulkan1.3" } else { "opengl4.5" };
-        let mut command = Command::new("spirv-val");
-        command.args(["--scalar-block-layout", "--target-env", environment, "-"]).stdin(Stdio::piped());
-        let mut validator = match command.spawn() {
-            Err(error) if error.kind() == ErrorKind::NotFound && std::env::var_os("CI").is_none() => {
-                return eprintln!("skipped: spirv-val is not on PATH");
-            }
-            spawned => spawned.unwrap(),
-        };
         let bytes: Vec<u8> = output.modules[0].words.iter().flat_map(|word| word.to_le_bytes()).collect();
-        validator.stdin.take().unwrap().write_all(&bytes).unwrap();
-        assert!(validator.wait().unwrap().success(), "{text}");
+        outside_tool::output_of("spirv-val", &["--scalar-block-layout", "--target-env", environment, "-"], &bytes);
     }
 }
 
@@ -51,4 +39,11 @@ fn hints_and_precise_reach_the_module() {
     let count = |operand: Operand| module.all_inst_iter().filter(|it| it.operands.contains(&operand)).count();
     let wanted = [LoopControl::UNROLL.into(), SelectionControl::DONT_FLATTEN.into(), Decoration::NoContraction.into()];
     assert_eq!(wanted.map(count), [1, 1, 2]);
+}
+
+#[test]
+fn the_inferred_api_decides_the_vulkan_macro() {
+    let text = "#version 450\n#ifndef VULKAN\n#error not Vulkan\n#endif\nvoid main() {}";
+    let output = compile(&[(Stage::Vertex, text)]);
+    assert_eq!((output.api, messages(&output.diagnostics)), (Api::Vulkan, String::new()));
 }
