@@ -12,8 +12,9 @@ pub const MAX_TOKEN_BYTES: usize = 1024;
 pub const MAX_EXPANDED_TOKENS: usize = 1 << 20;
 /// Depth of `#include`, and of macro calls in the arguments of macro calls.
 pub const MAX_PREPROCESSOR_NESTING: usize = 64;
-/// Depth of statements and expressions. Chains such as `a + b + c` and `else if` count once.
-pub const MAX_NESTING: usize = 256;
+/// Depth of statements and expressions. Chains such as `a + b + c`, `else if` and `a ? b : c ? d : e` count once.
+/// This many levels fit in a thread's 2 MB of stack, even without optimisation.
+pub const MAX_NESTING: usize = 192;
 /// Depth of arrays and structures inside each other.
 pub const MAX_TYPE_NESTING: u32 = 32;
 /// Scalars in one type.

@@ -24,7 +24,7 @@ impl Checker<'_> {
             Written::Chain(first, rest) => self.chain(first, rest),
             Written::Assign(target, op, value) => self.assignment(target, *op, value, span),
             Written::Step { target, op, postfix } => self.step(target, *op, *postfix, span),
-            Written::Conditional(parts) => self.conditional(parts, span),
+            Written::Conditional(arms, last) => self.ladder(arms, last, span),
             Written::Sequence(items) => self.sequence(items, span),
             Written::Index(base, index) => self.index(base, index, span),
             Written::Field(base, name) => self.field(base, name, span),

@@ -178,14 +178,19 @@ impl Checker<'_> {
         Ok(self.node(ExprKind::Convert, vec![moved], self.program[reference].ty.clone(), span))
     }
 
-    pub(super) fn conditional(
-        &mut self,
-        [condition, if_true, if_false]: &[ast::Expr; 3],
-        span: Span,
-    ) -> Checked<ExprId> {
-        let (condition, if_true, if_false) =
-            (self.condition(condition), self.expression(if_true), self.expression(if_false));
-        let (condition, (if_true, if_false)) = (condition?, self.balance(if_true?, if_false?));
+    pub(super) fn ladder(&mut self, arms: &[(ast::Expr, ast::Expr)], last: &ast::Expr, span: Span) -> Checked<ExprId> {
+        let checked: Vec<_> =
+            arms.iter().map(|(condition, result)| (self.condition(condition), self.expression(result))).collect();
+        let mut rest = self.expression(last)?;
+        for (index, (condition, result)) in checked.into_iter().enumerate().rev() {
+            let span = if index == 0 { span } else { arms[index].0.span.to(last.span) };
+            rest = self.conditional(condition?, result?, rest, span)?;
+        }
+        Ok(rest)
+    }
+
+    fn conditional(&mut self, condition: ExprId, if_true: ExprId, if_false: ExprId, span: Span) -> Checked<ExprId> {
+        let (if_true, if_false) = self.balance(if_true, if_false);
         let (ty, other) = (self.program[if_true].ty.clone(), &self.program[if_false].ty);
         if ty != *other {
             return self.fail(

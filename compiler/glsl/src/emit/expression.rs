@@ -6,7 +6,7 @@ use super::Emitter;
 use super::arithmetic::Shaped;
 use super::module::{ids, literal};
 use super::place::Place;
-use crate::hir::{Expr, ExprId, ExprKind, Hint, Traits};
+use crate::hir::{Expr, ExprId, ExprKind, Traits};
 use crate::scalar::Scalar;
 use crate::syntax::ast::BinaryOp;
 use crate::types::{Numeric, Type};
@@ -30,7 +30,7 @@ impl Emitter<'_> {
         let mut value = 0;
         for (step, &id) in chain.iter().rev().enumerate() {
             let expr = &self.program[id];
-            (self.module.span, self.is_precise) = (Some(expr.span), self.precise.contains(&id));
+            self.enter(id);
             value = match (expr.folded(), &expr.kind) {
                 (Some(constant), _) => self.constant(&expr.ty, constant),
                 _ if step == 0 => self.compute(id),
@@ -40,6 +40,11 @@ impl Emitter<'_> {
         }
         (self.module.span, self.is_precise) = outer;
         value
+    }
+
+    /// Makes the next instructions those of this expression.
+    pub(super) fn enter(&mut self, id: ExprId) {
+        (self.module.span, self.is_precise) = (Some(self.program[id].span), self.precise.contains(&id));
     }
 
     pub(super) fn shaped(&mut self, id: ExprId) -> Shaped {
@@ -85,7 +90,7 @@ impl Emitter<'_> {
                 self.store(&target, value);
                 if *yields_previous { previous } else { value }
             }
-            ExprKind::Conditional => self.conditional(operands, ty),
+            ExprKind::Conditional => self.conditional(id),
             ExprKind::Sequence => {
                 let (effects, last) = operands.split_at(operands.len() - usize::from(*ty != Type::Void));
                 effects.iter().for_each(|&operand| self.discard(operand));
@@ -126,8 +131,7 @@ impl Emitter<'_> {
     fn apply_binary(&mut self, op: BinaryOp, left: Word, expr: &Expr) -> Word {
         let (left_type, right) = (&self.program[expr.operands[0]].ty, expr.operands[1]);
         match op {
-            BinaryOp::And if self.is_guarded(right) => self.choose(left, &Type::BOOL, |it| it.value(right), |_| left),
-            BinaryOp::Or if self.is_guarded(right) => self.choose(left, &Type::BOOL, |_| left, |it| it.value(right)),
+            BinaryOp::And | BinaryOp::Or if self.is_guarded(right) => self.short_circuit(op, left, right),
             BinaryOp::Equal | BinaryOp::NotEqual => {
                 let right = self.value(right);
                 self.compare(op, left, right, left_type)
@@ -148,43 +152,6 @@ impl Emitter<'_> {
             _ => Op::Bitcast,
         };
         self.op(op, to, &[value])
-    }
-
-    fn is_guarded(&self, id: ExprId) -> bool {
-        self.program[id].traits.contains(Traits::GUARDED) && self.program[id].folded().is_none()
-    }
-
-    fn conditional(&mut self, operands: &[ExprId], ty: &Type) -> Word {
-        let (condition, if_true, if_false) = (self.value(operands[0]), operands[1], operands[2]);
-        match ty.numeric().filter(|numeric| !numeric.is_matrix()) {
-            Some(vector) if !self.is_guarded(if_true) && !self.is_guarded(if_false) => {
-                let operands = [
-                    self.splat(condition, vector.with_scalar(Scalar::Bool)),
-                    self.value(if_true),
-                    self.value(if_false),
-                ];
-                self.op(Op::Select, ty, &operands)
-            }
-            _ => self.choose(condition, ty, |it| it.value(if_true), |it| it.value(if_false)),
-        }
-    }
-
-    /// Runs one of two computations, and gives its value.
-    fn choose(
-        &mut self,
-        condition: Word,
-        ty: &Type,
-        if_true: impl FnOnce(&mut Self) -> Word,
-        if_false: impl FnOnce(&mut Self) -> Word,
-    ) -> Word {
-        let (otherwise, merge) = self.open_selection(condition, Hint::None, true);
-        let first = [if_true(self), self.flow.label];
-        self.branch(merge);
-        self.start_block(otherwise);
-        let second = [if_false(self), self.flow.label];
-        self.branch(merge);
-        self.start_block(merge);
-        if *ty == Type::Void { 0 } else { self.op(Op::Phi, ty, &[first, second].concat()) }
     }
 
     fn length(&mut self, array: ExprId) -> Word {

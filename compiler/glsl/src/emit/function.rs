@@ -20,7 +20,11 @@ enum Argument {
     Of(Type),
     /// SPIR-V cannot pass an element of an array of atomic counters, so the function knows the variable and takes
     /// the indices.
-    Counters { variable: Word, indices: usize, ty: Type },
+    Counters {
+        variable: Word,
+        indices: usize,
+        ty: Type,
+    },
 }
 
 #[derive(Default)]

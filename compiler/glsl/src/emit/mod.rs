@@ -1,6 +1,7 @@
 //! Writes one linked stage as a SPIR-V module. Types, constants, variables and functions appear when first needed.
 
 mod arithmetic;
+mod choice;
 mod constant;
 mod entry_point;
 mod expression;

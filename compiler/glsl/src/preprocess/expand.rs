@@ -172,13 +172,7 @@ impl Macros {
         (self.tokens_handled <= MAX_EXPANDED_TOKENS).then_some(())
     }
 
-    fn call(
-        &mut self,
-        name: &Token,
-        definition: &Macro,
-        input: &mut Input,
-        report: &mut Report,
-    ) -> Option<Vec<Token>> {
+    fn call(&mut self, name: &Token, definition: &Macro, input: &mut Input, report: &mut Report) -> Option<Vec<Token>> {
         let (arguments, span) = match &definition.parameters {
             Some(parameters) => self.arguments(name, parameters.len(), input, report)?,
             None => (Vec::new(), name.span),

@@ -106,7 +106,8 @@ pub enum ExprKind {
         op: BinaryOp,
         postfix: bool,
     },
-    Conditional(Box<[Expr; 3]>),
+    /// `a ? b : c ? d : e`: the conditions with their results, and the last result. Flat, as a chain is.
+    Conditional(Vec<(Expr, Expr)>, Box<Expr>),
     Sequence(Vec<Expr>),
     Index(Box<Expr>, Box<Expr>),
     Field(Box<Expr>, Name),

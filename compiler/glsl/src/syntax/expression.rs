@@ -36,6 +36,11 @@ impl Parser<'_> {
 
     pub(super) fn assignment(&mut self) -> Parsed<Expr> {
         let target = self.conditional()?;
+        self.assignment_to(target)
+    }
+
+    /// `target` itself unless an assignment operator follows.
+    fn assignment_to(&mut self, target: Expr) -> Parsed<Expr> {
         let op = match self.symbol().strip_suffix('=') {
             Some("") => None,
             Some(op) => BinaryOp::parse(op).map(|(op, _)| op),
@@ -47,14 +52,19 @@ impl Parser<'_> {
     }
 
     pub(super) fn conditional(&mut self) -> Parsed<Expr> {
-        let condition = self.binary(0)?;
-        if !self.eat("?") {
-            return Ok(condition);
+        let first = self.binary(0)?;
+        if self.peek(0).is("?") { self.ladder(first) } else { Ok(first) }
+    }
+
+    fn ladder(&mut self, mut operand: Expr) -> Parsed<Expr> {
+        let (start, mut arms) = (operand.span, Vec::new());
+        while self.eat("?") {
+            arms.push((operand, self.nested(Self::expression)?));
+            self.expect(":")?;
+            operand = self.nested(|parser| parser.binary(0))?;
         }
-        let if_true = self.nested(Self::expression)?;
-        self.expect(":")?;
-        let if_false = self.nested(Self::assignment)?;
-        Ok(self.finish(condition.span, ExprKind::Conditional(Box::new([condition, if_true, if_false]))))
+        let last = self.assignment_to(operand)?;
+        Ok(self.finish(start, ExprKind::Conditional(arms, Box::new(last))))
     }
 
     fn binary(&mut self, min_precedence: u8) -> Parsed<Expr> {

@@ -1,7 +1,7 @@
 //! Hostile and half-typed input gets a diagnostic, and large honest input gets a module.
 
 use base::Stage;
-use shaderscope_glsl::limits::MAX_NESTING;
+use shaderscope_glsl::limits::{MAX_NESTING, MAX_TOKENS, MAX_UNITS};
 
 use crate::{SHADERS, compile, messages};
 
@@ -9,20 +9,24 @@ fn in_main(body: &str) -> String {
     format!("#version 130\nuniform float u;\nvoid main() {{ float x = u; {body} gl_Position = vec4(x); }}")
 }
 
-/// Unoptimised frames are several times the size of those in a release.
+/// On the test's own thread, with its 2 MB of stack.
 fn errors(text: String) -> String {
-    let thread = std::thread::Builder::new().stack_size(8 << 20);
-    thread.spawn(move || messages(&compile(&[(Stage::Vertex, &text)]).diagnostics)).unwrap().join().unwrap()
+    messages(&compile(&[(Stage::Vertex, &text)]).diagnostics)
 }
 
-fn nestings(depth: usize) -> [String; 5] {
+fn nestings(depth: usize) -> [String; 10] {
     let around = |open: &str, inner: &str, close: &str| format!("{}{inner}{}", open.repeat(depth), close.repeat(depth));
     [
         format!("x = {};", around("(", "u", ")")),
         format!("x = {};", around("sin(", "u", ")")),
-        format!("x = {};", around("u > x ? x++ : ", "u", "")),
+        format!("x = {};", around("u > x ? ", "u", " : x++")),
         around("if (u > x) {", "x++;", "}"),
-        around("while (u > x) {", "x++;", "}"),
+        around("for (; u > x;) {", "x++;", "}"),
+        around("switch (int(x)) { default: ", "x++;", "}"),
+        around("x = ", "u;", ""),
+        format!("x = {};", around("vec2(", "u", ")") + ".x"),
+        format!("x = {};", around("- ", "u", "")),
+        format!("int a[1]; x = a{};", around("[a", "[0]", "]")),
     ]
 }
 
@@ -38,6 +42,7 @@ fn nesting_works_up_to_its_limit_and_is_refused_beyond() {
 fn long_chains_are_not_nesting() {
     assert_eq!(errors(in_main(&format!("x = u{};", " + u".repeat(20_000)))), "");
     assert_eq!(errors(in_main(&format!("{} x = 0.0;", "if (u > x) x++; else ".repeat(2_000)))), "");
+    assert_eq!(errors(in_main(&format!("x = {} u;", "u > x ? x++ : ".repeat(2_000)))), "");
 }
 
 #[test]
@@ -49,10 +54,22 @@ fn explosions_are_refused() {
         format!("struct S0 {{ int a; }};{}", levels(|n| format!("struct S{n} {{ S{} a, b; }};", n - 1))),
         "#include \"0.vert\"".to_owned(),
         "float a[2000000000];".to_owned(),
+        // Each pair of brackets is within the limit, but its suffixes push all inside it further down.
+        in_main(&format!("x = {}u{};", "(".repeat(100), format!("){}", "[0]".repeat(100)).repeat(100))),
+        format!("float {};", "a".repeat(2000)),
+        ";".repeat(MAX_TOKENS + 1),
     ];
     for text in cases {
-        assert!(errors(text.clone()).contains("the limit of"), "{text}");
+        assert!(errors(text.clone()).contains("the limit of"), "{text:.200}");
     }
+}
+
+#[test]
+fn the_units_of_a_pipeline_share_their_limits() {
+    let errors = |text, count| messages(&compile(&vec![(Stage::Vertex, text); count]).diagnostics);
+    assert!(errors("", MAX_UNITS + 1).contains("the limit of 256 GLSL units"));
+    let megabyte = format!("//{}", "-".repeat(1 << 20));
+    assert!(errors(&megabyte, 4).contains("the limit of 4 MiB"));
 }
 
 #[test]

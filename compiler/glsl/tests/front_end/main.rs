@@ -9,7 +9,7 @@ use base::{Diagnostic, FileId, SourceFile, Stage};
 use shaderscope_glsl::{Options, Output, Unit};
 
 /// Between them, these use most of the language.
-const SHADERS: [(Stage, &str); 7] = [
+const SHADERS: [(Stage, &str); 8] = [
     (Stage::Vertex, include_str!("shaders/legacy.vert")),
     (Stage::TessControl, include_str!("shaders/patches.tesc")),
     (Stage::Geometry, include_str!("shaders/streams.geom")),
@@ -17,6 +17,7 @@ const SHADERS: [(Stage, &str); 7] = [
     (Stage::Fragment, include_str!("shaders/references.frag")),
     (Stage::Fragment, include_str!("shaders/toy.frag")),
     (Stage::Compute, include_str!("shaders/images.comp")),
+    (Stage::Compute, include_str!("shaders/counters.comp")),
 ];
 
 fn inputs(sources: &[(Stage, &str)]) -> (Vec<SourceFile>, Vec<Unit>) {
