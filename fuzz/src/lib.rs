@@ -1,5 +1,7 @@
 //! What the fuzz targets share. Input that a parser accepts goes on through the compiler, since no part may panic.
 
+pub mod mutate;
+
 use shaderscope::{DumpRequest, Family, IrKind, Language, Options, Report, Request, Severity, Source, Target};
 
 /// The input's length picks among `choices`, so that any ordinary file is a seed as it stands.

@@ -11,3 +11,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         compile_and_validate(Source { stage: Some(pick(&Stage::ALL, data)), ..source }, target);
     }
 });
+
+libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
+    shaderscope_fuzz::mutate::text(data, size, max_size, seed)
+});

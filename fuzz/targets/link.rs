@@ -14,3 +14,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         shaderscope_fuzz::compile(workspace.sources, workspace.chips.main_target(), workspace.options);
     }
 });
+
+libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
+    shaderscope_fuzz::mutate::text(data, size, max_size, seed)
+});

@@ -19,3 +19,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         run_test(&RunRequest { sources: vec![source], target, interpret, ..RunRequest::default() });
     }
 });
+
+libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
+    shaderscope_fuzz::mutate::text(data, size, max_size, seed)
+});

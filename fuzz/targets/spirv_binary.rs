@@ -10,3 +10,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     shaderscope::to_editable(source.clone());
     compile(vec![source], pick(&Target::ALL, data), Options::default());
 });
+
+libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
+    shaderscope_fuzz::mutate::words(data, size, max_size, seed)
+});
