@@ -114,7 +114,8 @@ fn is_header(source: &Source, all: &[Source], suffix: &str) -> bool {
         Content::Text(text) => included_names(text).any(|name| name.rsplit('/').next() == Some(file_name)),
         Content::Binary(_) => false,
     };
-    source.stage.is_none() && (["h", "glslh", "inc"].contains(&suffix) || all.iter().any(includes_it))
+    let mut others = all.iter().filter(|other| other.name != source.name);
+    source.stage.is_none() && (["h", "glslh", "inc"].contains(&suffix) || others.any(includes_it))
 }
 
 /// The names in a text's `#include` lines, whether or not a condition hides them.

@@ -3,6 +3,8 @@
 mod glsl_units;
 #[cfg(feature = "wgsl")]
 mod wgsl;
+#[cfg(feature = "wgsl")]
+mod wgsl_depth;
 
 use base::report::InputInfo;
 use base::request::Content;

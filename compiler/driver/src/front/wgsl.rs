@@ -25,6 +25,9 @@ fn labelled<'a>(message: String, file: FileId, labels: impl Iterator<Item = (nag
 
 /// One module for each entry point that `entry` names, or else for every one.
 fn translate(text: &str, file: FileId, entry: Option<&str>) -> Result<Vec<(String, Vec<u32>)>, Diagnostic> {
+    if let Some((message, range)) = super::wgsl_depth::excess(text) {
+        return Err(Diagnostic::error(message).at(Span::new(file, range)));
+    }
     let module =
         naga::front::wgsl::parse_str(text).map_err(|error| labelled(error.message().into(), file, error.labels()))?;
     let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module).map_err(|error| {

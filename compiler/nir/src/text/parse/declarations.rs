@@ -14,6 +14,8 @@ use crate::{
 /// Types are walked recursively, and a struct once for each use.
 const MAX_TYPE_SIZE: usize = 4096;
 const MAX_TYPE_DEPTH: usize = 64;
+/// Keeps the size of every type in bytes within 32 bits.
+const MAX_TYPE_SCALARS: u64 = 1 << 27;
 
 static SIMPLE_TYPES: LazyLock<FxHashMap<String, Type>> = LazyLock::new(|| {
     use BaseType::*;
@@ -40,12 +42,13 @@ static SIMPLE_TYPES: LazyLock<FxHashMap<String, Type>> = LazyLock::new(|| {
     types.into_iter().map(|ty| (names::simple_type(&ty), ty)).collect()
 });
 
-/// A type, with how many parts and levels it has.
+/// A type, with how many parts, levels and scalars it has.
 #[derive(Clone)]
 struct Measured {
     ty: Type,
     size: usize,
     depth: usize,
+    scalars: u64,
 }
 
 #[derive(Default)]
@@ -78,11 +81,15 @@ impl<'a> Declarations<'a> {
     fn measured_type(&self, cursor: &mut Cursor) -> Parsed<Measured> {
         let mut measured = match cursor.name() {
             "struct" => look_up(&self.structs, cursor.name())?,
-            name => Measured {
-                ty: SIMPLE_TYPES.get(name).ok_or_else(|| format!("`{name}` is no type"))?.clone(),
-                size: 1,
-                depth: 1,
-            },
+            name => {
+                let ty = SIMPLE_TYPES.get(name).ok_or_else(|| format!("`{name}` is no type"))?.clone();
+                let scalars = match ty {
+                    Type::Vector(_, components) => components,
+                    Type::Matrix { columns, rows, .. } => columns * rows,
+                    _ => 1,
+                };
+                Measured { ty, size: 1, depth: 1, scalars: scalars.into() }
+            }
         };
         if let Type::Matrix { layout, .. } = &mut measured.ty
             && cursor.eat(":")
@@ -92,12 +99,15 @@ impl<'a> Declarations<'a> {
         let mut levels = Vec::new();
         while cursor.eat("[") {
             let length = if cursor.is_at(":") || cursor.is_at("]") { 0 } else { cursor.value("a length")? };
+            measured.scalars = measured.scalars.saturating_mul(u64::from(u32::max(length, 1)));
             levels.push((length, cursor.eat(":").then(|| cursor.value("a stride")).transpose()?));
             cursor.expect("]")?;
         }
         measured.depth += levels.len();
-        if measured.depth > MAX_TYPE_DEPTH || measured.size > MAX_TYPE_SIZE {
-            return Err(format!("a type has more than {MAX_TYPE_DEPTH} levels or {MAX_TYPE_SIZE} members"));
+        if measured.depth > MAX_TYPE_DEPTH || measured.size > MAX_TYPE_SIZE || measured.scalars > MAX_TYPE_SCALARS {
+            return Err(format!(
+                "a type is over the limit of {MAX_TYPE_DEPTH} levels, {MAX_TYPE_SIZE} members or {MAX_TYPE_SCALARS} numbers"
+            ));
         }
         measured.ty = levels
             .into_iter()
@@ -107,11 +117,12 @@ impl<'a> Declarations<'a> {
     }
 
     pub fn structure(&mut self, cursor: &mut Cursor<'a>) -> Parsed<()> {
-        let (name, mut fields, mut size, mut depth) = (cursor.name(), Vec::new(), 1, 1);
+        let (name, mut fields, mut size, mut depth, mut scalars) = (cursor.name(), Vec::new(), 1, 1, 0);
         cursor.expect("{")?;
         while !cursor.eat("}") {
             let (field, name) = (self.measured_type(cursor)?, cursor.name().to_owned());
             (size, depth) = (size + field.size, depth.max(field.depth + 1));
+            scalars += field.scalars;
             fields.push(Field {
                 name,
                 ty: field.ty,
@@ -119,7 +130,7 @@ impl<'a> Declarations<'a> {
             });
             cursor.expect(";")?;
         }
-        self.structs.insert(name, Measured { ty: Type::structure(source_name(name), fields), size, depth });
+        self.structs.insert(name, Measured { ty: Type::structure(source_name(name), fields), size, depth, scalars });
         Ok(())
     }
 

@@ -6,6 +6,7 @@ mod declarations;
 mod instr;
 
 use base::{Diagnostic, FileId, InstrId, Ir, PassInfo, Span, Stage, Trace, pass};
+use rustc_hash::FxHashSet;
 
 use self::cursor::{Cursor, Parsed, set_field};
 use self::declarations::{Declarations, look_up};
@@ -71,7 +72,7 @@ fn shader(lines: &mut Lines) -> Parsed<Shader> {
     let stage = names::STAGES.iter().position(|name| line.eat_name(name));
     let stage = Stage::ALL[stage.map_or_else(|| line.expected("a stage such as MESA_SHADER_VERTEX"), Ok)?];
     let (mut shader, mut declarations, mut defined) =
-        (Shader::new(stage, lines.trace.clone()), Declarations::default(), Vec::new());
+        (Shader::new(stage, lines.trace.clone()), Declarations::default(), FxHashSet::default());
     while lines.lines.get(lines.position).is_some_and(|line| !line.starts_with("shader:")) {
         let mut line = lines.next_in("a shader")?;
         match line.name() {
@@ -84,10 +85,9 @@ fn shader(lines: &mut Lines) -> Parsed<Shader> {
             "impl" => {
                 let id = look_up(&declarations.functions, line.name())?;
                 line.expect("{")?;
-                if defined.contains(&id) {
+                if !defined.insert(id.0) {
                     return Err("this function has a body already".to_owned());
                 }
-                defined.push(id);
                 let func = std::mem::take(&mut shader.functions[id.0 as usize]);
                 shader.functions[id.0 as usize] = body::parse(lines, &mut declarations, &mut shader, func)?;
             }

@@ -1,0 +1,85 @@
+//! Refuses WGSL whose syntax tree would be deep, before naga sees it.
+//!
+//! naga walks expressions, `else if` ladders and the uses between declarations by recursion, and limits only brackets.
+//! This scan overestimates the tree's height: each operator, `else` and bracket of an item counts as a level.
+
+use std::ops::Range;
+
+const MAX_DEPTH: usize = 400;
+const MAX_DECLARATIONS: usize = 2000;
+
+/// The inside of a pair of brackets: items between commas, or statements.
+#[derive(Default)]
+struct Group {
+    /// The height of the tallest item that has ended.
+    tallest: usize,
+    /// The levels that the current item has of its own, and the height of the tallest group in it.
+    own: usize,
+    inner: usize,
+}
+
+impl Group {
+    fn height(&self) -> usize {
+        self.tallest.max(self.own + self.inner)
+    }
+
+    fn end_item(&mut self) {
+        *self = Group { tallest: self.height(), ..Group::default() };
+    }
+}
+
+/// What is past a limit, and where.
+pub fn excess(text: &str) -> Option<(String, Range<usize>)> {
+    let (mut group, mut outer, mut declarations) = (Group::default(), Vec::new(), 0);
+    let mut tokens = tokens(text).peekable();
+    while let Some(range) = tokens.next() {
+        let next = tokens.peek().map_or("", |next| &text[next.clone()]);
+        match &text[range.clone()] {
+            "(" | "[" | "{" => outer.push(std::mem::take(&mut group)),
+            close @ (")" | "]" | "}") => {
+                let inner = std::mem::replace(&mut group, outer.pop().unwrap_or_default());
+                group.inner = group.inner.max(inner.height() + 1);
+                group.own += usize::from(close == "]");
+                if close == "}" && next != "else" {
+                    group.end_item();
+                }
+            }
+            "," | ";" => group.end_item(),
+            "." if next.starts_with(|first: char| first.is_ascii_digit()) => {}
+            "." | "+" | "-" | "*" | "/" | "%" | "&" | "|" | "^" | "!" | "~" | "<" | ">" | "else" => group.own += 1,
+            "fn" | "struct" | "alias" | "const" | "override" | "var" if outer.is_empty() => declarations += 1,
+            _ => {}
+        }
+        if outer.len() + group.height() > MAX_DEPTH {
+            return Some((format!("this nests or chains deeper than the limit of {MAX_DEPTH} levels"), range));
+        } else if declarations > MAX_DECLARATIONS {
+            return Some((format!("there are more than the limit of {MAX_DECLARATIONS} global declarations"), range));
+        }
+    }
+    None
+}
+
+/// Words and single other characters, without comments.
+fn tokens(text: &str) -> impl Iterator<Item = Range<usize>> {
+    const LINE_BREAKS: [char; 7] = ['\n', '\x0b', '\x0c', '\r', '\u{85}', '\u{2028}', '\u{2029}'];
+    let is_in_word = |character: char| character.is_alphanumeric() || character == '_';
+    let (mut at, mut open_comments) = (0, 0);
+    std::iter::from_fn(move || {
+        loop {
+            let (start, rest) = (at, &text[at..]);
+            let first = rest.chars().next()?;
+            if rest.starts_with("/*") {
+                (at, open_comments) = (at + 2, open_comments + 1);
+            } else if open_comments > 0 && rest.starts_with("*/") {
+                (at, open_comments) = (at + 2, open_comments - 1);
+            } else if open_comments > 0 || first.is_whitespace() {
+                at += first.len_utf8();
+            } else if rest.starts_with("//") {
+                at += rest.find(LINE_BREAKS).unwrap_or(rest.len());
+            } else {
+                at += (rest.len() - rest.trim_start_matches(is_in_word).len()).max(first.len_utf8());
+                return Some(start..at);
+            }
+        }
+    })
+}

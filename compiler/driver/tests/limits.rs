@@ -1,0 +1,78 @@
+//! The limits of docs/limits.md, through the whole compiler and on a test thread's 2 MB of stack.
+
+use shaderscope::{Options, Source, Target, compile};
+
+/// The first error on either family, if there is one.
+fn refusal(source: &Source) -> Option<String> {
+    let compile = |target| compile(std::slice::from_ref(source), target, &Options::default()).err();
+    compile(Target::Gfx1030).or_else(|| compile(Target::Cypress)).map(|errors| errors[0].message.clone())
+}
+
+fn assert_past_limit(source: &Source) {
+    let refusal = refusal(source);
+    assert!(refusal.as_ref().is_some_and(|message| message.contains("limit")), "{}: {refusal:?}", source.name);
+}
+
+fn glsl(body: String) -> Source {
+    let main = format!("void main() {{ float x = u; {body} gl_FragColor = vec4(x); }}");
+    Source::text("a.frag", format!("#version 130\nuniform float u;\n{main}"))
+}
+
+fn nested(depth: usize, open: &str, inner: &str, close: &str) -> String {
+    format!("{}{inner}{}", open.repeat(depth), close.repeat(depth))
+}
+
+fn nir(declarations: &str, body: &str) -> Source {
+    let head = "shader: MESA_SHADER_VERTEX\ndecl_function main () (entrypoint)";
+    Source::text("a.nir", format!("{head}\n{declarations}\nimpl main {{\n{body}}}\n"))
+}
+
+#[test]
+fn control_flow_nests_up_to_its_limit() {
+    for open in ["if (x > u) { x = sin(x);", "while (x > u) { x = sin(x);"] {
+        assert_eq!(refusal(&glsl(nested(126, open, "", "}"))), None);
+        assert_past_limit(&glsl(nested(130, open, "", "}")));
+    }
+}
+
+#[test]
+fn chains_and_ladders_are_not_nesting() {
+    let ladder = |arm: fn(usize) -> String| (0..300).map(arm).collect::<String>();
+    for body in [
+        format!("x = u{};", " + u".repeat(3000)),
+        format!("{} x = 0.0;", ladder(|n| format!("if (u < {n}.0) x = sin(x); else "))),
+        format!("x = {} 0.0;", ladder(|n| format!("u < {n}.0 ? {n}.5 : "))),
+    ] {
+        assert_eq!(refusal(&glsl(body)), None);
+    }
+}
+
+#[test]
+fn nir_text_has_limits_on_nesting_and_types() {
+    let loops = |depth| nir("", &nested(depth, "loop {\n", "", "break\n}\n"));
+    assert_eq!(refusal(&loops(250)), None);
+    assert_past_limit(&loops(260));
+    assert_past_limit(&nir("decl_var function_temp vec4[65536][65536] a", ""));
+}
+
+#[test]
+fn size_includes_and_ids_have_limits() {
+    let header = [0x0723_0203, 0x1_0000, 0, u32::MAX, 0u32];
+    assert_past_limit(&Source::binary("a.spv", header.into_iter().flat_map(u32::to_le_bytes).collect()));
+    assert_past_limit(&Source::text("large.frag", " ".repeat(9 << 20)));
+    assert_past_limit(&Source::text("stage-unknown.glsl", " ".repeat(5 << 20)));
+    assert_past_limit(&Source::text("itself.frag", "#include \"itself.frag\"\n"));
+}
+
+#[cfg(feature = "wgsl")]
+#[test]
+fn wgsl_is_refused_before_naga_recurses_too_deeply() {
+    let wgsl = |body: String| {
+        let head = "@fragment fn main(@location(0) u: f32) -> @location(0) vec4f";
+        Source::text("a.wgsl", format!("{head} {{ var x = u; {body} return vec4f(x); }}"))
+    };
+    assert_eq!(refusal(&wgsl(format!("/* {0} /* */ {0} */ {1}", "-".repeat(999), "x += u * 0.5;".repeat(300)))), None);
+    assert_past_limit(&wgsl(format!("x = u{};", " + u".repeat(50_000))));
+    assert_past_limit(&wgsl(format!("x = {}u;", "- ".repeat(50_000))));
+    assert_past_limit(&wgsl(format!("{} {{}}", "if u > x { x += 1.0; } else ".repeat(20_000))));
+}
