@@ -77,6 +77,8 @@ pub struct Dump {
     /// Differs from the pass asked for when that one did not run on this program; this is then the last.
     pub after: PassRef,
     pub listing: Listing,
+    /// For machine code, the index of its executable in the chip's report.
+    pub executable: Option<usize>,
 }
 
 /// A row of the pass list.

@@ -1,10 +1,11 @@
 //! The options that the commands share.
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::str::FromStr;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use clap::{Args, ValueEnum};
+use clap::{Args, CommandFactory, ValueEnum};
 use link::Workspace;
 use shaderscope::{Api, Diagnostic, Fault, Options, Stage, Target};
 
@@ -22,6 +23,14 @@ where
 
 pub fn target_parser() -> impl TypedValueParser<Value = Target> {
     one_of(Target::ALL.map(|target| (target, target.about())))
+}
+
+pub fn print_completions<Program: CommandFactory>(shell: clap_complete::Shell, out: &mut impl Write) -> Outcome {
+    // The generator panics if it cannot write, so it does not get the real output.
+    let (mut program, mut script) = (Program::command(), Vec::new());
+    let name = program.get_name().to_owned();
+    clap_complete::generate(shell, &mut program, name, &mut script);
+    Ok(out.write_all(&script)?)
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

@@ -137,8 +137,7 @@ pub fn print_dumps(report: &Report, after: Option<&PassRef>, out: &mut impl Writ
         if index > 0 {
             writeln!(out)?;
         }
-        let is_code = dump.listing.lines.iter().any(|line| !line.words.is_empty());
-        match json::executable_of(dump, executables).filter(|_| is_code) {
+        match dump.executable.and_then(|index| executables.get(index)) {
             Some(executable) => print_code(dump, executable, out)?,
             None => write!(out, "{}", dump.listing)?,
         }

@@ -4,7 +4,10 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use shaderscope::{Content, Diagnostic, Report, Source, SourceFile, Span};
+use shaderscope::{Content, Diagnostic, Position, Report, Source, SourceFile, Span};
+
+/// Longer lines, such as a minifier writes, are named and not shown.
+const MAX_QUOTED_BYTES: usize = 16 << 10;
 
 pub enum Failure {
     /// The input was refused or a test failed, and the user has been told why.
@@ -84,7 +87,14 @@ fn point_at<'a>(
     if span.end == 0 {
         return group.element(Origin::path(&file.name));
     }
-    let range = file.text.floor_char_boundary(span.start as usize)..file.text.floor_char_boundary(span.end as usize);
-    let annotation = kind.span(range).label((!label.is_empty()).then_some(label));
-    group.element(Snippet::source(&file.text).path(&file.name).annotation(annotation))
+    let [start, end] = [span.start, span.end].map(|offset| file.text.floor_char_boundary(offset as usize));
+    let first = file.text[..start].rfind('\n').map_or(0, |newline| newline + 1);
+    let last = file.text[end..].find('\n').map_or(file.text.len(), |newline| end + newline);
+    let Position { line, column } = file.position(span.start);
+    if last - first > MAX_QUOTED_BYTES {
+        return group.element(Origin::path(&file.name).line(line as usize).char_column(column as usize));
+    }
+    let annotation = kind.span(start - first..end - first).label((!label.is_empty()).then_some(label));
+    let lines = Snippet::source(&file.text[first..last]).line_start(line as usize);
+    group.element(lines.path(&file.name).annotation(annotation))
 }

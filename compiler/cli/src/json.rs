@@ -6,16 +6,9 @@ use base::Remark;
 use serde_json::{Map, Value, json};
 use shaderscope::{Content, Dump, Executable, Report, Request, SourceFile};
 
-/// An extra program's listing also names the stage that it serves, so two epilogs differ only in their order.
-pub fn executable_of<'a>(dump: &Dump, executables: &'a [Executable]) -> Option<&'a Executable> {
-    let words = || dump.listing.lines.iter().flat_map(|line| &line.words).copied();
-    let candidates = || executables.iter().filter(|executable| executable.parts.first() == dump.parts.first());
-    candidates().find(|executable| executable.words().into_iter().eq(words())).or(candidates().next())
-}
-
 pub fn describe(report: &Report, request: &Request, time: Duration) -> Value {
     let (compiled, dumps) = (&report.targets[0], &report.dumps[0]);
-    let pairs = dumps.iter().filter_map(|dump| Some((dump, executable_of(dump, &compiled.executables)?)));
+    let pairs = dumps.iter().filter_map(|dump| Some((dump, compiled.executables.get(dump.executable?)?)));
     let executables: Vec<Value> = pairs.map(|(dump, executable)| describe_executable(executable, dump)).collect();
     let mut object = json!({ "compile_ms": time.as_secs_f64() * 1e3, "executables": executables });
     if !request.options.faults.is_empty() {

@@ -104,6 +104,58 @@ fn the_json_has_its_keys() {
 }
 
 #[test]
+fn every_command_has_its_flags_examples_and_completions() {
+    const COMPILER: &str = "--target --skip --wave --ngg --epilogs --fault --entry --validate --api -D --spec --state";
+    let folder = Folder::new();
+    let script = folder.out("completions bash");
+    for (command, shared, own) in [
+        ("compile", COMPILER, "--stage --emit --after --remarks --repeat --save-spirv"),
+        ("check", COMPILER, "--stage"),
+        ("test", COMPILER, ""),
+        ("bisect", COMPILER, "--stage --nir-only"),
+        ("reduce", COMPILER, "--stage --error --pattern --emit --timeout --output"),
+        ("link", COMPILER, "--stage --base --note"),
+        ("report", "", "--target --before --after"),
+        ("disasm", "", "--target --wave --hex"),
+        ("log", "", "--shader --step --link"),
+        ("passes", "", "--markdown"),
+    ] {
+        let help = folder.out(&format!("{command} --help"));
+        assert!(help.contains(&format!("Examples:\n  shaderscope {command}")), "{help}");
+        for flag in shared.split_whitespace().chain(own.split_whitespace()) {
+            let is_listed = help.lines().any(|line| line.split_whitespace().next() == Some(flag));
+            assert!(is_listed && script.contains(flag), "{command} {flag}");
+        }
+    }
+    let script = folder.start(env!("CARGO_BIN_EXE_spirv2nir"), "--completions bash").out;
+    assert!(["spirv2nir", "--entry", "--fault"].iter().all(|word| script.contains(word)), "{script}");
+}
+
+#[test]
+fn the_json_has_faults_and_remarks_on_request() {
+    let folder = Folder::new();
+    folder.write("loop.txt", FRAGMENT.replace("1.0); }", "1.0); for (int i = 0; i < 2; i++) colour *= uv.y; }"));
+    let json = folder.json("loop.txt --stage frag --remarks --fault stale-interp-flag");
+    assert_eq!(json["faults"], serde_json::json!(["stale-interp-flag"]));
+    let executable = &json["executables"][0];
+    assert!(executable["hardware_stage"] == "PS" && executable["notes"].is_array(), "{executable}");
+    let is_unrolling = |remark: &&Value| remark["pass"].as_str().unwrap().starts_with("opt_loop_unroll");
+    let remark = json["remarks"].as_array().unwrap().iter().find(is_unrolling).unwrap();
+    assert!(remark["stages"][0] == "frag" && remark["file"] == "loop.txt" && remark["line"] == 5, "{remark}");
+    assert!(remark["message"].is_string() && remark["column"].is_u64(), "{remark}");
+}
+
+#[test]
+fn log_lists_and_picks_steps() {
+    let folder = Folder::new();
+    let (nir, code) = ("shader: MESA_SHADER_COMPUTE\nname: sum\n", "disasm:\n\ts_endpgm ; bf810000\n");
+    folder.write("a.log", format!("{nir}{code}"));
+    assert!(folder.out("log a.log").starts_with("1. compute shader sum\n"));
+    assert_eq!(folder.out("log a.log --shader 1 --step 2"), code);
+    assert!(folder.out("log a.log --link https://example.org/").starts_with("https://example.org/#v1."));
+}
+
+#[test]
 fn every_form_can_be_printed() {
     let folder = Folder::new();
     for (arguments, expected) in [
@@ -124,6 +176,7 @@ fn wrong_usage_is_2_and_a_refusal_is_1() {
     let folder = Folder::new();
     folder.write("bad.frag", FRAGMENT.replace("sin(uv.x)", "sin(vu.x)"));
     folder.write("dual.frag", FRAGMENT.replace("= 0) out", "= 0, index = 1) out"));
+    folder.write("minified.frag", format!("void main() {{\n{}y; }}", " ".repeat(50_000)));
     folder.write("text.spv", FRAGMENT);
     folder.write("a.hlsl", "float4 main() : SV_Target { return 1; }");
     folder.write("a.dxil", b"DXBC\0\0\0\0");
@@ -138,6 +191,7 @@ fn wrong_usage_is_2_and_a_refusal_is_1() {
         ("compile a.frag --spec 9=1", 0, "the id 9"),
         ("compile dual.frag --target gfx1100", 1, "dual-source"),
         ("compile bad.frag", 1, "bad.frag:5:43"),
+        ("compile minified.frag", 1, "minified.frag:2:50001"),
         ("check bad.frag", 1, "`vu`"),
         ("compile missing.frag", 1, "cannot read missing.frag"),
         ("compile text.spv", 1, "is text"),

@@ -31,7 +31,7 @@ pub fn first_nir(sources: &[Source], options: &Options) -> Report {
         let mut shader = build::translate(input, &mut session)?;
         nir::pipeline::finish_front_end(&mut shader, &mut session)?;
         let after = PassRef { name: spirv::PASS.name.into(), run: 1 };
-        Ok(Dump { parts: shader.parts(), after, listing: shader.listing() })
+        Ok(Dump { parts: shader.parts(), after, listing: shader.listing(), executable: None })
     };
     let dumps = front.stages.iter().map(list).collect();
     let mut report = front.into_report();
@@ -49,7 +49,12 @@ fn spirv_dumps(front: &Front, request: &DumpRequest) -> Vec<Dump> {
         .filter_map(|stage| {
             let Code::Spirv { module, .. } = &stage.code else { return None };
             let after = PassRef { name: "front_end".into(), run: 1 };
-            Some(Dump { parts: vec![stage.stage.into()], after, listing: spirv::disassemble(module).ok()? })
+            Some(Dump {
+                parts: vec![stage.stage.into()],
+                after,
+                listing: spirv::disassemble(module).ok()?,
+                executable: None,
+            })
         })
         .collect()
 }
@@ -120,7 +125,10 @@ impl Recorder<'_> {
             {
                 let mut listing = ir.listing();
                 trace.annotate(&mut listing);
-                dumps.push(Dump { parts: parts.clone(), after: after.clone(), listing });
+                // The back ends give their executables in the order in which they assemble them.
+                let assembled = self.latest.keys().filter(|(kind, _)| *kind == IrKind::Isa).count();
+                let executable = (kind == IrKind::Isa).then(|| assembled - 1);
+                dumps.push(Dump { parts: parts.clone(), after: after.clone(), listing, executable });
             }
         }
     }

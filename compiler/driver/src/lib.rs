@@ -8,7 +8,12 @@
 //! assert!(!executables.unwrap()[0].code.is_empty());
 //! ```
 //!
-//! [`explore`] also gives listings of any pass, and [`run`] runs the result.
+//! [`explore`] also gives listings of any pass, and [`run::run_test`] runs a `.shader_test`. The crate does no I/O, and
+//! refuses bad input with a [`Diagnostic`], never a panic.
+//!
+//! Releases may add fields, chips and passes, and change the code that is generated. So build [`Options`] and
+//! [`Request`] with `..Default::default()` and a [`Source`] with its functions, and read results by their fields. What
+//! these pages do not show serves the page and the command line, and promises nothing.
 
 mod build;
 mod explore;
@@ -18,19 +23,25 @@ mod input;
 mod passes;
 pub mod run;
 
-pub use base::report::{Dump, PassDescription, Step, TargetReport};
+pub use base::executable::{Stat, Stats};
+pub use base::pipeline::{ScalarKind, Topology};
+pub use base::report::{Dump, InputInfo, PassDescription, SpecConstant, Step, TargetReport};
 pub use base::request::{Content, DumpRequest};
 pub use base::{
-    Api, Diagnostic, Executable, Family, Fault, IrKind, Language, Listing, Options, Part, PassRef, Report, Request,
-    Severity, Source, SourceFile, Span, Stage, Target,
+    Api, Diagnostic, Executable, Family, Fault, FileId, IrKind, Language, Line, Listing, Options, Part, PassRef,
+    PipelineState, Position, Remark, Report, Request, Severity, Source, SourceFile, Span, Stage, Target,
 };
-pub use explore::{explore, first_nir};
-pub use foreign::{disassemble, read_log};
+pub use explore::explore;
+pub use foreign::disassemble;
 pub use front::{check, to_spirv};
-#[doc(hidden)]
-pub use input::included_names;
-pub use input::{MAX_SOURCE_BYTES, open_file, to_editable};
+pub use input::open_file;
 pub use passes::passes;
+#[doc(hidden)]
+pub use {
+    explore::first_nir,
+    foreign::read_log,
+    input::{MAX_SOURCE_BYTES, included_names, to_editable},
+};
 
 /// Compiles the stages of one pipeline for one chip.
 pub fn compile(sources: &[Source], target: Target, options: &Options) -> Result<Vec<Executable>, Vec<Diagnostic>> {

@@ -3,7 +3,8 @@
 use std::io::{BufWriter, Write};
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::Parser;
+use shaderscope_cli::arguments::print_completions;
 use shaderscope_cli::bisect::Bisect;
 use shaderscope_cli::compile::{Check, Compile};
 use shaderscope_cli::disasm::{Disasm, Log};
@@ -26,31 +27,46 @@ Examples:
 
 Exit status: 0 done, 1 the input was refused or a test failed, 2 wrong usage.";
 
+fn examples(commands: &[&str]) -> String {
+    commands.iter().fold("Examples:".to_owned(), |text, command| format!("{text}\n  shaderscope {command}"))
+}
+
 /// A shader compiler modelled on Mesa, for AMD's GCN, RDNA and R600 chips.
 #[derive(Parser)]
 #[command(name = "shaderscope", version, after_help = EXAMPLES)]
 enum Command {
     /// Compile a pipeline and print any form of it
+    #[command(after_help = examples(&["compile a.vert a.frag --target gfx1100 --wave 32", "compile a.frag --after opt_algebraic:2", "compile a.comp.spv --spec 0=64 --emit json"]))]
     Compile(Compile),
     /// Run the front end alone; GLSL needs no main
+    #[command(after_help = examples(&["check lighting.frag -D SHADOWS"]))]
     Check(Check),
     /// Run .shader_test files in an emulator or the NIR interpreter
+    #[command(after_help = examples(&["test tests/*.shader_test --target cypress", "test bug.shader_test --target nir"]))]
     Test(Test),
     /// Run a pipeline after every pass, and name the first that goes wrong
+    #[command(after_help = examples(&["bisect bug.shader_test --target gfx900"]))]
     Bisect(Bisect),
     /// Shrink the sources while a fault, an error or a pattern stays
+    #[command(after_help = examples(&["reduce a.frag --pattern v_readfirstlane", "reduce bug.shader_test --output small -- ./still-fails"]))]
     Reduce(Reduce),
     /// Print a permalink that holds the sources and options
+    #[command(after_help = examples(&["link a.vert a.frag --base https://example.org/shaderscope/"]))]
     Link(Link),
     /// List the statistics of many pipelines, or compare two sets of options on them
+    #[command(after_help = examples(&["report shaders/ --before='--skip opt_algebraic' --after=''"]))]
     Report(Report),
     /// Disassemble raw machine code
+    #[command(after_help = examples(&["disasm code.bin --target cayman", "disasm words.txt --hex"]))]
     Disasm(Disasm),
     /// Split a debug log of real Mesa into shaders and steps
+    #[command(after_help = examples(&["log radv.log", "log radv.log --shader 2 --step 1"]))]
     Log(Log),
     /// List the passes
+    #[command(after_help = examples(&["passes"]))]
     Passes(Passes),
     /// Print a completion script for a shell
+    #[command(after_help = examples(&["completions bash > ~/.local/share/bash-completion/completions/shaderscope"]))]
     Completions { shell: clap_complete::Shell },
 }
 
@@ -66,11 +82,7 @@ fn run(command: Command, out: &mut impl Write) -> Outcome {
         Command::Disasm(disasm) => disasm.run(out),
         Command::Log(log) => log.run(out),
         Command::Passes(passes) => passes.run(out),
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Command::command(), "shaderscope", &mut script);
-            Ok(out.write_all(&script)?)
-        }
+        Command::Completions { shell } => print_completions::<Command>(shell, out),
     };
     outcome.and(out.flush().map_err(Into::into))
 }

@@ -6,25 +6,37 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use shaderscope::{Fault, Options};
-use shaderscope_cli::arguments::one_of;
+use shaderscope_cli::arguments::{one_of, print_completions};
 use shaderscope_cli::failure::{Outcome, exit_code, show_report};
 use shaderscope_cli::files::read_source;
 
 /// Prints the NIR of a SPIR-V module. The stage comes from the module.
 #[derive(Parser)]
-#[command(name = "spirv2nir", version, after_help = "Example:\n  spirv2nir shader.spv")]
+#[command(
+    name = "spirv2nir",
+    version,
+    after_help = "Examples:\n  spirv2nir shader.spv\n  spirv2nir module.spv --entry main_fs"
+)]
 struct Arguments {
-    file: PathBuf,
+    /// A SPIR-V binary, or its assembly text
+    #[arg(required_unless_present = "completions")]
+    file: Option<PathBuf>,
     /// The entry point, in a module that has several
     #[arg(long, value_name = "NAME")]
     entry: Option<String>,
     /// Break the compiler on purpose
     #[arg(long, value_name = "NAME", value_parser = one_of::<Fault>([Fault::AssumeFragmentStage].map(|fault| (fault, fault.about()))))]
     fault: Vec<Fault>,
+    /// Print a completion script for a shell
+    #[arg(long, value_name = "SHELL", exclusive = true)]
+    completions: Option<clap_complete::Shell>,
 }
 
 fn run(arguments: Arguments) -> Outcome {
-    let sources = [read_source(&arguments.file)?];
+    if let Some(shell) = arguments.completions {
+        return print_completions::<Arguments>(shell, &mut std::io::stdout());
+    }
+    let sources = [read_source(&arguments.file.unwrap_or_default())?];
     let options = Options { entry: arguments.entry, faults: arguments.fault, validate: true, ..Options::default() };
     let report = shaderscope::first_nir(&sources, &options);
     show_report(&report, &sources)?;
