@@ -1,0 +1,74 @@
+//! How time and memory grow with a shader: `cargo run --release -p shaderscope --example scaling [-- SMALL LARGE ...]`.
+//!
+//! Compiles each shape from GLSL at two sizes for one chip of each family, and fails if the larger costs too much.
+//! Time is the best of a few runs in CPU time, and memory is the heap's peak.
+//! Pairs of files, if given, take the place of the shapes.
+
+mod shapes;
+
+use std::process::ExitCode;
+
+use cpu_time::ThreadTime;
+use peak_alloc::PeakAlloc;
+use shaderscope::{Options, Source, Target};
+
+#[global_allocator]
+static HEAP: PeakAlloc = PeakAlloc;
+
+const STATEMENTS: [usize; 2] = [1_000, 10_000];
+const RUNS: usize = 3;
+const MAX_RATIO: f64 = 15.0;
+const MAX_MEGABYTES: f64 = 512.0;
+
+struct Cost {
+    milliseconds: f64,
+    megabytes: f64,
+}
+
+fn measure(source: &Source, target: Target) -> Result<Cost, String> {
+    HEAP.reset_peak_usage();
+    let (held, mut milliseconds) = (HEAP.current_usage(), f64::INFINITY);
+    for _ in 0..RUNS {
+        let start = ThreadTime::now();
+        shaderscope::compile(std::slice::from_ref(source), target, &Options::default())
+            .map_err(|errors| format!("{} on {target}: {}", source.name, errors[0].message))?;
+        milliseconds = milliseconds.min(start.elapsed().as_secs_f64() * 1e3);
+    }
+    Ok(Cost { milliseconds, megabytes: (HEAP.peak_usage() - held) as f64 / 1e6 })
+}
+
+/// Prints one row, and says whether it is within the bounds.
+fn compare([small, large]: &[Source; 2], target: Target) -> Result<bool, String> {
+    let (name, small, large) = (&small.name, measure(small, target)?, measure(large, target)?);
+    let (time, memory) = (large.milliseconds / small.milliseconds, large.megabytes / small.megabytes);
+    println!(
+        "| {name} | {target} | {:.1} | {:.1} | {time:.1} | {:.1} | {:.1} | {memory:.1} |",
+        small.milliseconds, large.milliseconds, small.megabytes, large.megabytes
+    );
+    Ok(time <= MAX_RATIO && memory <= MAX_RATIO && large.megabytes <= MAX_MEGABYTES)
+}
+
+fn read(path: &String) -> std::io::Result<Source> {
+    Ok(Source::text(path, std::fs::read_to_string(path)?))
+}
+
+fn generate((name, make): shapes::Shape) -> [Source; 2] {
+    STATEMENTS.map(|size| Source::text(format!("{name}.frag"), make(size)))
+}
+
+fn main() -> std::io::Result<ExitCode> {
+    let paths: Vec<String> = std::env::args().skip(1).collect();
+    let mut sources = paths.iter().map(read).collect::<Result<Vec<_>, _>>()?;
+    if sources.is_empty() {
+        sources.extend(shapes::SHAPES.into_iter().flat_map(generate));
+    }
+    println!("| Shader | Chip | ms, small | ms, large | Ratio | MB, small | MB, large | Ratio |");
+    println!("|---|---|---|---|---|---|---|---|");
+    let mut is_within = true;
+    for pair in sources.as_chunks().0 {
+        for target in [Target::Gfx1030, Target::Cypress] {
+            is_within &= compare(pair, target).inspect_err(|refusal| println!("{refusal}")).unwrap_or(false);
+        }
+    }
+    Ok(if is_within { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
