@@ -1,19 +1,22 @@
 //! Where every instruction of every IR came from.
 //!
 //! An instruction holds only an [`InstrId`]; the [`Trace`] knows its source spans, its parents and the pass that made it.
+//! Every new instruction writes here and few are ever looked up, so the tables are flat lists that only grow.
 
 use std::borrow::Cow;
 use std::cell::RefCell;
+use std::ops::Range;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 
-use crate::{Diagnostic, Listing, Span};
+use crate::remark::Remarks;
+use crate::{Diagnostic, Listing, Remark, Span};
 
 /// A constant shared by a whole shader would otherwise make merging quadratic.
 const MAX_SPANS: usize = 8;
+const MAX_PARENTS: usize = 32;
 
 /// Unique within one compilation, across all IRs. The default id belongs to no instruction and has no origin.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -33,58 +36,80 @@ pub struct Record {
     pub parents: Vec<InstrId>,
 }
 
-/// A pass's note on what it did, or why it did not.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Remark {
-    pub pass: Cow<'static, str>,
-    pub instr: InstrId,
-    pub span: Option<Span>,
-    pub message: String,
-}
-
+/// An [`Origin`] whose spans are in [`Tables::spans`].
 #[derive(Clone, Default)]
-struct Entry {
-    origin: u32,
-    pass: &'static str,
-    parents: SmallVec<[InstrId; 2]>,
+struct StoredOrigin {
+    spans: Range<u32>,
+    reason: Option<&'static str>,
 }
 
+#[derive(Default)]
 struct Tables {
-    entries: Vec<Entry>,
-    origins: Vec<Origin>,
-    origin_ids: FxHashMap<Origin, u32>,
-    pass: &'static str,
-    remarks: Option<Vec<Remark>>,
+    /// For each id, its index in `origins`. The first of those is empty.
+    origin_indices: Vec<u32>,
+    origins: Vec<StoredOrigin>,
+    spans: Vec<Span>,
+    /// Pairs of a child and one of its parents.
+    parents: Vec<(InstrId, InstrId)>,
+    /// Each run of a pass, with the first id that it could make.
+    passes: Vec<(InstrId, &'static str)>,
+    remarks: Option<Remarks>,
 }
 
 impl Tables {
-    fn intern(&mut self, origin: Origin) -> u32 {
-        *self.origin_ids.entry(origin).or_insert_with_key(|origin| {
-            self.origins.push(origin.clone());
-            self.origins.len() as u32 - 1
-        })
+    fn next_id(&self) -> InstrId {
+        InstrId(self.origin_indices.len() as u32)
+    }
+
+    fn spans_of(&self, origin: u32) -> &[Span] {
+        let Range { start, end } = self.origins[origin as usize].spans;
+        &self.spans[start as usize..end as usize]
+    }
+
+    fn expand(&self, origin: u32) -> Origin {
+        Origin { spans: self.spans_of(origin).to_vec(), reason: self.origins[origin as usize].reason.map(Cow::from) }
+    }
+
+    /// Makes an origin of the spans from `first_span` on.
+    fn add_origin(&mut self, first_span: usize, reason: Option<&'static str>) -> u32 {
+        self.origins.push(StoredOrigin { spans: first_span as u32..self.spans.len() as u32, reason });
+        self.origins.len() as u32 - 1
     }
 
     fn unite(&mut self, first: u32, second: u32) -> u32 {
-        let (kept, added) = (&self.origins[first as usize], &self.origins[second as usize]);
-        if first == second || second == 0 || kept.spans.len() >= MAX_SPANS {
+        if first == 0 || second == 0 || first == second {
+            return first.max(second);
+        }
+        let (kept, added) = (self.origins[first as usize].clone(), self.origins[second as usize].clone());
+        let start = self.spans.len();
+        self.spans.extend_from_within(kept.spans.start as usize..kept.spans.end as usize);
+        for index in added.spans {
+            let (span, united) = (self.spans[index as usize], &self.spans[start..]);
+            if united.len() < MAX_SPANS && !united.contains(&span) {
+                self.spans.push(span);
+            }
+        }
+        let reason = kept.reason.or(added.reason);
+        if self.spans.len() - start == kept.spans.len() && reason == kept.reason {
+            self.spans.truncate(start);
             return first;
         }
-        let mut united = kept.clone();
-        united.spans.extend(added.spans.iter().filter(|span| !kept.spans.contains(span)));
-        united.spans.truncate(MAX_SPANS);
-        united.reason = united.reason.or_else(|| added.reason.clone());
-        self.intern(united)
+        self.add_origin(start, reason)
     }
 
     /// Ids from another trace, as in a hand-built test program, have no origin here.
     fn origin_of(&self, id: InstrId) -> u32 {
-        self.entries.get(id.0 as usize).map_or(0, |entry| entry.origin)
+        self.origin_indices.get(id.0 as usize).copied().unwrap_or(0)
     }
 
-    fn push(&mut self, origin: u32, parents: &[InstrId]) -> InstrId {
-        self.entries.push(Entry { origin, pass: self.pass, parents: SmallVec::from_slice(parents) });
-        InstrId(self.entries.len() as u32 - 1)
+    fn pass_of(&self, id: InstrId) -> &'static str {
+        self.passes[..self.passes.partition_point(|(first, _)| *first <= id)].last().map_or("", |(_, name)| name)
+    }
+
+    fn push(&mut self, origin: u32) -> InstrId {
+        let id = self.next_id();
+        self.origin_indices.push(origin);
+        id
     }
 }
 
@@ -94,9 +119,7 @@ pub struct Trace(Rc<RefCell<Tables>>);
 
 impl Default for Trace {
     fn default() -> Self {
-        let (entries, origin_ids) = (vec![Entry::default()], FxHashMap::default());
-        let mut tables = Tables { entries, origins: Vec::new(), origin_ids, pass: "", remarks: None };
-        tables.intern(Origin::default());
+        let tables = Tables { origin_indices: vec![0], origins: vec![StoredOrigin::default()], ..Tables::default() };
         Self(Rc::new(RefCell::new(tables)))
     }
 }
@@ -109,67 +132,63 @@ impl std::fmt::Debug for Trace {
 
 impl Trace {
     pub(crate) fn enter_pass(&self, name: &'static str) {
-        self.0.borrow_mut().pass = name;
-    }
-
-    fn root(&self, origin: Origin) -> InstrId {
         let mut tables = self.0.borrow_mut();
-        let origin = tables.intern(origin);
-        tables.push(origin, &[])
+        let first = tables.next_id();
+        tables.passes.pop_if(|(earlier, _)| *earlier == first);
+        tables.passes.push((first, name));
     }
 
     /// An id for an instruction made straight from the source.
     pub fn at(&self, span: Option<Span>) -> InstrId {
-        self.root(Origin { spans: span.into_iter().collect(), reason: None })
+        let mut tables = self.0.borrow_mut();
+        let start = tables.spans.len();
+        tables.spans.extend(span);
+        let origin = if span.is_some() { tables.add_origin(start, None) } else { 0 };
+        tables.push(origin)
     }
 
     /// An id for code that the ABI adds, such as "vertex fetch".
     pub fn abi(&self, reason: &'static str) -> InstrId {
-        self.root(Origin { spans: Vec::new(), reason: Some(reason.into()) })
+        let mut tables = self.0.borrow_mut();
+        let start = tables.spans.len();
+        let origin = tables.add_origin(start, Some(reason));
+        tables.push(origin)
     }
 
     /// An id for an instruction that replaces, implements or copies `parent`.
     pub fn derive(&self, parent: InstrId) -> InstrId {
         let mut tables = self.0.borrow_mut();
         let origin = tables.origin_of(parent);
-        tables.push(origin, &[parent])
+        let id = tables.push(origin);
+        tables.parents.push((id, parent));
+        id
     }
 
     /// An id for an instruction that replaces several.
     pub fn derive_from(&self, parents: &[InstrId]) -> InstrId {
-        let mut tables = self.0.borrow_mut();
-        let mut origin = 0;
-        for &parent in parents {
-            let next = tables.origin_of(parent);
-            origin = if origin == 0 { next } else { tables.unite(origin, next) };
-        }
-        tables.push(origin, parents)
+        let id = self.0.borrow_mut().push(0);
+        parents.iter().for_each(|&parent| self.merge(id, parent));
+        id
     }
 
     /// Records that `kept` now also does the work of `removed`.
     pub fn merge(&self, kept: InstrId, removed: InstrId) {
         let mut tables = self.0.borrow_mut();
-        if kept == removed || kept == InstrId::default() {
-            return;
-        }
-        let (first, second) = (tables.origin_of(kept), tables.origin_of(removed));
-        let origin = tables.unite(first, second);
-        if let Some(entry) = tables.entries.get_mut(kept.0 as usize) {
-            entry.origin = origin;
-            if entry.parents.len() < MAX_SPANS {
-                entry.parents.push(removed);
-            }
+        if kept != removed && kept != InstrId::default() && kept < tables.next_id() {
+            let (first, second) = (tables.origin_of(kept), tables.origin_of(removed));
+            tables.origin_indices[kept.0 as usize] = tables.unite(first, second);
+            tables.parents.push((kept, removed));
         }
     }
 
     pub fn origin(&self, id: InstrId) -> Origin {
         let tables = self.0.borrow();
-        tables.origins[tables.origin_of(id) as usize].clone()
+        tables.expand(tables.origin_of(id))
     }
 
     pub fn span(&self, id: InstrId) -> Option<Span> {
         let tables = self.0.borrow();
-        tables.origins[tables.origin_of(id) as usize].spans.first().copied()
+        tables.spans_of(tables.origin_of(id)).first().copied()
     }
 
     /// An error at the source line of an instruction.
@@ -178,7 +197,7 @@ impl Trace {
     }
 
     pub fn collect_remarks(&self) {
-        self.0.borrow_mut().remarks = Some(Vec::new());
+        self.0.borrow_mut().remarks = Some(Remarks::default());
     }
 
     pub fn wants_remarks(&self) -> bool {
@@ -190,18 +209,25 @@ impl Trace {
         if self.wants_remarks() {
             let (span, message) = (self.span(instr), message());
             let tables = &mut *self.0.borrow_mut();
-            tables.remarks.get_or_insert_default().push(Remark { pass: tables.pass.into(), instr, span, message });
+            let pass = tables.pass_of(tables.next_id()).into();
+            tables.remarks.get_or_insert_default().add(Remark { pass, instr, also: Vec::new(), span, message });
         }
     }
 
     /// The remarks made since the last call.
     pub fn take_remarks(&self) -> Vec<Remark> {
-        self.0.borrow_mut().remarks.as_mut().map(std::mem::take).unwrap_or_default()
+        self.0.borrow_mut().remarks.as_mut().map(Remarks::take).unwrap_or_default()
     }
 
     pub fn history(&self) -> Vec<Record> {
-        let record = |entry: &Entry| Record { pass: entry.pass.into(), parents: entry.parents.to_vec() };
-        self.0.borrow().entries.iter().map(record).collect()
+        let tables = self.0.borrow();
+        let record = |id| Record { pass: tables.pass_of(InstrId(id)).into(), parents: Vec::new() };
+        let mut records: Vec<Record> = (0..tables.next_id().0).map(record).collect();
+        for &(child, parent) in &tables.parents {
+            let parents = &mut records[child.0 as usize].parents;
+            parents.extend((parents.len() < MAX_PARENTS).then_some(parent));
+        }
+        records
     }
 
     /// Gives each line that has an instruction id its origin and its pass, so that the listing stands alone.
@@ -209,10 +235,12 @@ impl Trace {
         let tables = self.0.borrow();
         let mut local = FxHashMap::default();
         for line in &mut listing.lines {
-            let Some(entry) = line.id.and_then(|id| tables.entries.get(id.0 as usize)) else { continue };
-            line.made_by = Some(entry.pass.into());
-            line.origin = Some(*local.entry(entry.origin).or_insert_with(|| {
-                listing.origins.push(tables.origins[entry.origin as usize].clone());
+            let Some(id) = line.id.filter(|id| *id < tables.next_id()) else { continue };
+            let origin = tables.origin_of(id);
+            let contents = (tables.spans_of(origin), tables.origins[origin as usize].reason);
+            line.made_by = Some(tables.pass_of(id).into());
+            line.origin = Some(*local.entry(contents).or_insert_with(|| {
+                listing.origins.push(tables.expand(origin));
                 listing.origins.len() as u32 - 1
             }));
         }
@@ -237,6 +265,20 @@ mod tests {
         let child = trace.derive(first);
         assert_eq!(trace.origin(child).spans, [span(1), span(5)]);
         assert_eq!(trace.history()[child.0 as usize], Record { pass: "lower".into(), parents: vec![first] });
+    }
+
+    #[test]
+    fn a_remark_is_made_once_for_each_place() {
+        let trace = Trace::default();
+        trace.collect_remarks();
+        let (first, elsewhere) = (trace.at(Some(span(1))), trace.at(Some(span(5))));
+        let copy = trace.derive(first);
+        let remark_on_all = || [first, first, copy, elsewhere].map(|id| trace.remark(id, || "not unrolled".into()));
+        remark_on_all();
+        let remarks: Vec<_> = trace.take_remarks().into_iter().map(|remark| (remark.instr, remark.also)).collect();
+        assert_eq!(remarks, [(first, vec![copy]), (elsewhere, vec![])]);
+        remark_on_all();
+        assert_eq!(trace.take_remarks(), []);
     }
 
     #[test]
