@@ -1,7 +1,13 @@
 //! The sizes past which a shader is refused, or an optimisation stops.
 
-/// Instructions in a function once its calls are inlined.
-pub const INLINED_INSTRUCTIONS: usize = 1_000_000;
+use base::Diagnostic;
+
+use crate::{Function, Shader};
+
+/// Instructions in all of a stage's functions at any time, with their calls inlined and counting replaced ones.
+pub const INSTRUCTIONS: usize = 1_000_000;
+/// Values that branches hand to phis. Each way out of a loop has one for every variable that the loop changes.
+pub const PHI_SOURCES: usize = 1_000_000;
 /// Levels of `if` and loop, counted through calls.
 pub const NESTING: usize = 256;
 pub const CALL_DEPTH: usize = 64;
@@ -9,6 +15,8 @@ pub const CALL_DEPTH: usize = 64;
 pub const UNROLLED_INSTRUCTIONS: usize = 100_000;
 /// Iterations that `[[unroll]]` can ask for.
 pub const HINTED_ITERATIONS: u32 = 1024;
+/// Walks of a loop's body after which an analysis assumes the worst of its phis. A chain of phis takes one for each.
+pub const LOOP_WALKS: usize = 32;
 /// Bytes of local arrays, per invocation.
 pub const SCRATCH_BYTES: u32 = 256 * 1024;
 /// Bytes of shared variables, per workgroup.
@@ -20,3 +28,20 @@ pub const DESCRIPTOR_SETS: u32 = 32;
 pub const DESCRIPTORS: u32 = 1 << 20;
 /// Slots of one input or output variable.
 pub const IO_SLOTS: u32 = 128;
+
+/// Whether code that makes many instructions may as well stop, since [`check_size`] will refuse the shader.
+pub(crate) fn is_too_large(func: &Function) -> bool {
+    func.instrs.len() > INSTRUCTIONS
+}
+
+pub fn too_many_instructions() -> Diagnostic {
+    Diagnostic::error(format!("the shader grows past the limit of {INSTRUCTIONS} instructions"))
+}
+
+pub(crate) fn check_size(shader: &Shader) -> Result<(), Diagnostic> {
+    if shader.functions.iter().map(|func| func.instrs.len()).sum::<usize>() <= INSTRUCTIONS {
+        return Ok(());
+    }
+    let newest = shader.functions.iter().filter_map(|func| Some(func.instrs.last()?.id)).max();
+    Err(too_many_instructions().at(shader.trace.span(newest.unwrap_or_default())))
+}

@@ -2,7 +2,7 @@
 
 use base::{Diagnostic, Options, PassInfo, Pipeline, Session};
 
-use crate::{CompilerOptions, Shader};
+use crate::{CompilerOptions, Shader, limits};
 
 /// Whether the pass changed anything, or why the shader is refused.
 pub type Outcome = Result<bool, Diagnostic>;
@@ -24,7 +24,11 @@ pub struct Context<'a> {
 
 impl Pass {
     pub fn apply(&'static self, shader: &mut Shader, context: &Context, session: &mut Session) -> Outcome {
-        session.run(&self.info, shader, |shader, _| (self.run)(shader, context))
+        session.run(&self.info, shader, |shader, _| {
+            let changed = (self.run)(shader, context)?;
+            limits::check_size(shader)?;
+            Ok(changed)
+        })
     }
 }
 

@@ -1,6 +1,6 @@
 //! The order of the passes, from the front end's output to what back ends take.
 
-use base::{Diagnostic, Ir, PassInfo, Pipeline, Session, Severity, Stage};
+use base::{Diagnostic, PassInfo, Pipeline, Session, Stage};
 
 use crate::analysis::{divergence, gather_info};
 use crate::lower::{self, opengl_state};
@@ -37,6 +37,7 @@ static LOWERING: Passes = &[
     &opt::access::PASS,
     &lower::dead_variables::PASS,
     &lower::alu_to_scalar::PHIS,
+    &lower::wide_loads::PASS,
     &lower::alu_to_scalar::PASS,
     &opt::copy_prop::PASS,
     &opt::dce::PASS,
@@ -113,6 +114,7 @@ pub static PASSES: &[&PassInfo] = &[
     &lower::explicit_io::PASS.info,
     &opt::access::PASS.info,
     &lower::alu_to_scalar::PHIS.info,
+    &lower::wide_loads::PASS.info,
     &lower::alu_to_scalar::PASS.info,
     &opt::copy_prop::PASS.info,
     &opt::dce::PASS.info,
@@ -165,12 +167,9 @@ pub(crate) fn run_unlinked(passes: &[&'static Pass], shader: &mut Shader, sessio
     Runner { shader, context, session }.all(passes)
 }
 
-/// What follows `spirv_to_nir` for each stage. It always validates, since the input may be anything.
+/// What follows `spirv_to_nir` for each stage.
 pub fn finish_front_end(shader: &mut Shader, session: &mut Session) -> Result<(), Diagnostic> {
     run_unlinked(OUTPUTS, shader, session)?;
-    shader
-        .validate()
-        .map_err(|problem| Diagnostic::new(Severity::Invalid, format!("the shader is not valid: {problem}")))?;
     run_unlinked(&[&lower::returns::PASS], shader, session)?;
     Ok(())
 }

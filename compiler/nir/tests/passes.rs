@@ -36,12 +36,21 @@ fn outline(text: &str) -> Vec<String> {
 }
 
 fn compile(text: &str, skip: Option<&str>, observe: &mut dyn FnMut(&Event)) -> Result<String, base::Diagnostic> {
+    compile_for(&OPTIONS, text, skip, observe)
+}
+
+fn compile_for(
+    chip: &CompilerOptions,
+    text: &str,
+    skip: Option<&str>,
+    observe: &mut dyn FnMut(&Event),
+) -> Result<String, base::Diagnostic> {
     let options = Options { validate: true, skip: skip.map(str::to_owned).into_iter().collect(), ..Options::default() };
     let mut session = Session::new(Target::Gfx1030, &options).observed_by(observe);
     let mut shaders = parse(text, FileId(0), &session.trace)?;
     shaders.iter_mut().try_for_each(|shader| pipeline::finish_front_end(shader, &mut session))?;
     let layout = link::assign_layout(&mut shaders, Api::Vulkan, &mut session)?;
-    pipeline::run(&mut shaders, &layout, &OPTIONS, &mut session)?;
+    pipeline::run(&mut shaders, &layout, chip, &mut session)?;
     Ok(shaders.iter().map(|shader| shader.listing().to_string()).collect())
 }
 
@@ -124,4 +133,19 @@ fn the_validator_names_what_is_wrong() {
         let error = parse(&text, FileId(0), &Trace::default()).unwrap_err();
         assert!(error.message.contains(problem), "{error}");
     }
+}
+
+#[test]
+fn a_load_that_was_merged_for_another_chip_is_split() {
+    let text = "shader: MESA_SHADER_COMPUTE
+        workgroup_size: 1, 1, 1
+        decl_function main () (entrypoint)
+        impl main {
+            32 %0 = load_const (0)
+            32x8 %1 = @load_ubo (%0, %0) (desc_set=0, binding=0, base=0, align_mul=16)
+            @store_ssbo (%1.de, %0, %0) (desc_set=0, binding=1, base=0, align_mul=4)
+        }";
+    let narrow = CompilerOptions { ubo_vec4: true, ..CompilerOptions::MINIMAL };
+    let dump = compile_for(&narrow, text, Some("opt_load_store_vectorize"), &mut |_| {}).unwrap();
+    assert_eq!(unmet("// expect 2: @load_ubo\n// expect 1: base=12\n// expect 1: base=16", &dump), [""; 0], "{dump}");
 }

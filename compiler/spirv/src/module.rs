@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use base::{Diagnostic, Span, SpirvModule};
 use rspirv::grammar::{self, OperandKind, OperandQuantifier};
 use rspirv::spirv::{self, Decoration, Op};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use crate::Result;
@@ -19,12 +19,31 @@ pub type Grammar = &'static grammar::Instruction<'static>;
 pub const HEADER_WORDS: usize = 5;
 /// The specification's own limit.
 pub const MAX_ID_BOUND: u32 = 0x3f_ffff;
+/// More names, and more decorated things, than most modules have.
+const USUAL_SUBJECTS: usize = 56;
 
-static GRAMMAR_BY_OPCODE: LazyLock<FxHashMap<u32, Grammar>> =
-    LazyLock::new(|| grammar::INSTRUCTION_TABLE.iter().map(|row| (row.opcode as u32, row)).collect());
+/// What splitting an instruction needs from its grammar.
+struct Form {
+    grammar: Grammar,
+    required_operands: usize,
+    has_type: bool,
+    has_result: bool,
+}
+
+impl Form {
+    fn of(grammar: Grammar) -> Form {
+        let has = |kind| grammar.operands.iter().take(2).any(|operand| operand.kind == kind);
+        let required = grammar.operands.iter().filter(|operand| operand.quantifier == OperandQuantifier::One);
+        let (has_type, has_result) = (has(OperandKind::IdResultType), has(OperandKind::IdResult));
+        Form { grammar, required_operands: required.count(), has_type, has_result }
+    }
+}
+
+static FORMS: LazyLock<FxHashMap<u32, Form>> =
+    LazyLock::new(|| grammar::INSTRUCTION_TABLE.iter().map(|row| (row.opcode as u32, Form::of(row))).collect());
 
 pub fn grammar_of(opcode: u32) -> Option<Grammar> {
-    GRAMMAR_BY_OPCODE.get(&opcode).copied()
+    FORMS.get(&opcode).map(|form| form.grammar)
 }
 
 #[derive(Clone, Copy)]
@@ -64,8 +83,11 @@ impl<'a> Inst<'a> {
 }
 
 pub fn split_string(words: &[u32]) -> (String, &[u32]) {
-    let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).collect();
-    (String::from_utf8_lossy(&bytes).into_owned(), words.get(bytes.len() / 4 + 1..).unwrap_or(&[]))
+    let count = words.iter().position(|word| word.to_le_bytes().contains(&0)).map_or(words.len(), |last| last + 1);
+    let mut bytes: Vec<u8> = words[..count].iter().flat_map(|word| word.to_le_bytes()).collect();
+    bytes.truncate(bytes.iter().position(|&byte| byte == 0).unwrap_or(bytes.len()));
+    let text = String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
+    (text, &words[count..])
 }
 
 /// What a decoration or a name is attached to: an id, or a member of a struct type.
@@ -92,8 +114,8 @@ impl<'a> Module<'a> {
             version,
             insts: Vec::with_capacity(words.len() / 4),
             definitions: vec![u32::MAX; bound as usize],
-            decorations: FxHashMap::default(),
-            names: FxHashMap::default(),
+            decorations: FxHashMap::with_capacity_and_hasher(USUAL_SUBJECTS, FxBuildHasher),
+            names: FxHashMap::with_capacity_and_hasher(USUAL_SUBJECTS, FxBuildHasher),
         };
         while !words.is_empty() {
             let (offset, span) = (binary.words.len() - words.len(), binary.spans.get(module.insts.len()));
@@ -178,17 +200,14 @@ impl<'a> Module<'a> {
 
 fn split_instruction<'a>(words: &mut &'a [u32], span: Option<Span>) -> Result<Inst<'a>, String> {
     let (length, opcode) = (words[0] as usize >> 16, words[0] & 0xffff);
-    let grammar = grammar_of(opcode).ok_or_else(|| format!("{opcode} is no opcode"))?;
-    let required = grammar.operands.iter().filter(|operand| operand.quantifier == OperandQuantifier::One).count();
-    if length <= required || length > words.len() {
+    let &Form { grammar, required_operands, has_type, has_result } =
+        FORMS.get(&opcode).ok_or_else(|| format!("{opcode} is no opcode"))?;
+    if length <= required_operands || length > words.len() {
         return Err(format!("Op{} is cut short", grammar.opname));
     }
     let mut args = &words[1..length];
     *words = &words[length..];
-    let mut take = |kind| {
-        let present = grammar.operands.iter().take(2).any(|operand| operand.kind == kind);
-        if present { args.split_off_first().copied().unwrap_or(0) } else { 0 }
-    };
-    let (ty, result) = (take(OperandKind::IdResultType), take(OperandKind::IdResult));
+    let mut take = |is_present| if is_present { args.split_off_first().copied().unwrap_or(0) } else { 0 };
+    let (ty, result) = (take(has_type), take(has_result));
     Ok(Inst { op: grammar.opcode, grammar, ty, result, args, span })
 }

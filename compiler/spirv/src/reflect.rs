@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Result;
 use crate::module::{Id, Inst, Module};
+use crate::to_nir::choose_entry_point;
 
 /// Instruction numbers of the set NonSemantic.Shader.DebugInfo.100.
 const DEBUG_SOURCE: u32 = 35;
@@ -17,6 +18,8 @@ const DEBUG_LINE: u32 = 103;
 #[derive(Default)]
 pub struct Reflection {
     pub entry_points: Vec<(String, Stage)>,
+    /// The stage of the entry point, unless one must be chosen by name or none fits.
+    pub stage: Option<Stage>,
     pub spec_constants: Vec<SpecConstant>,
     /// The source text that the producer embedded.
     pub files: Vec<SourceFile>,
@@ -43,6 +46,7 @@ pub fn reflect(binary: &SpirvModule, first_file: FileId) -> Result<Reflection> {
     let (files, spans) = embedded_source(&module, first_file)?;
     Ok(Reflection {
         entry_points: module.declared(Op::EntryPoint).filter_map(entry_point).collect(),
+        stage: choose_entry_point(&module, None, binary.stage).ok().map(|(_, stage)| stage),
         spec_constants: module.insts.iter().filter_map(|inst| spec_constant(&module, inst)).collect(),
         files,
         spans,
@@ -76,7 +80,7 @@ fn debug_info_number(module: &Module, inst: &Inst) -> Option<u32> {
 fn embedded_source(module: &Module, first_file: FileId) -> Result<(Vec<SourceFile>, Vec<Option<Span>>)> {
     let string = |id: Id| module.definition(id).map(|inst| inst.string(0).0);
     let (mut files, mut file_by_id) = (Vec::<SourceFile>::new(), FxHashMap::default());
-    for inst in &module.insts {
+    for inst in module.insts.iter().take_while(|inst| inst.op != Op::Function) {
         let (id, name, text) = match (inst.op, debug_info_number(module, inst)) {
             (Op::Source, _) if inst.args.len() > 3 => (inst.arg(2), inst.arg(2), inst.string(3).0),
             (_, Some(DEBUG_SOURCE)) if inst.args.len() > 3 => (inst.result, inst.arg(2), string(inst.arg(3))?),

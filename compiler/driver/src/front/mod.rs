@@ -152,7 +152,10 @@ impl Front {
         let entry = options.entry.clone().filter(|_| reflection.entry_points.len() > 1);
         let info = &mut self.inputs[file.index()];
         (info.entry_points, info.spec_constants) = (reflection.entry_points, reflection.spec_constants);
-        let stage = spirv::entry_stage(&module, entry.as_deref())?;
+        let stage = match reflection.stage {
+            Some(only) if entry.is_none() => only,
+            _ => spirv::entry_stage(&module, entry.as_deref())?,
+        };
         info.stages.push(stage);
         self.stages.push(StageInput { stage, file, code: Code::Spirv { module, entry } });
         Ok(())

@@ -5,7 +5,7 @@
 use base::pass;
 
 use crate::pass::{Context, Outcome, Pass};
-use crate::{Function, If, Instr, Intrinsic, IntrinsicFlags, Jump, Loop, Node, Op, Region, Shader, Src, Value};
+use crate::{Function, If, Instr, Intrinsic, IntrinsicFlags, Jump, Loop, Node, Op, Region, Shader, Src, Value, limits};
 
 pub static PASS: Pass = Pass {
     info: pass!("divergence_analysis", "Marks each value and branch as the same in all lanes (con) or not (div)."),
@@ -74,14 +74,15 @@ fn walk_if(func: &mut Function, branch: &mut If, state: &mut LoopState) {
 
 fn walk_loop(func: &mut Function, repeat: &mut Loop) {
     spread(func, &repeat.header_phis, &repeat.initial, false);
-    let mut changed = true;
-    while std::mem::take(&mut changed) {
-        let mut state = LoopState::default();
+    for walks in 1.. {
+        let (mut state, mut changed) = (LoopState::default(), false);
         walk_region(func, &mut repeat.body, &mut state);
         (repeat.divergent_break, repeat.divergent_continue) = (state.divergent_break, state.divergent_continue);
-        repeat.for_each_back_edge(&mut |exit| {
-            changed |= spread(func, &repeat.header_phis, &exit.args, state.divergent_continue)
-        });
+        let all = state.divergent_continue || walks > limits::LOOP_WALKS;
+        repeat.for_each_back_edge(&mut |exit| changed |= spread(func, &repeat.header_phis, &exit.args, all));
+        if !changed {
+            break;
+        }
     }
     repeat.for_each_break(&mut |exit| _ = spread(func, &repeat.exit_phis, &exit.args, repeat.divergent_break));
 }

@@ -3,7 +3,7 @@
 //! What follows `if (c) { jump }` moves into the `else`. Where the jump is nested deeper, a phi says whether
 //! it was taken, and what follows goes under a new `if` on that phi.
 
-use crate::{Builder, Exit, Hint, If, Jump, Node, Region, Shape, Src, Value};
+use crate::{Builder, Exit, Hint, If, Jump, Node, Region, Shape, Src, Value, limits};
 
 /// Each removed jump can nest the code one level deeper, so callers leave regions with more alone.
 pub const MAX_JUMPS: usize = 32;
@@ -12,6 +12,16 @@ pub fn count(region: &Region, jump: Jump) -> usize {
     let mut count = 0;
     region.for_each_exit(&mut |exit| count += usize::from(exit.jump == jump));
     count
+}
+
+/// Whether removing the region's jumps of one kind keeps its nesting within bounds.
+pub fn can_remove(region: &Region, jump: Jump) -> bool {
+    let count = count(region, jump);
+    count <= MAX_JUMPS && nests_within(region, limits::NESTING - count)
+}
+
+fn nests_within(region: &Region, levels: usize) -> bool {
+    region.nodes.iter().flat_map(Node::regions).all(|inner| levels > 0 && nests_within(inner, levels - 1))
 }
 
 /// Makes every `jump` in `region`, outside nested loops, fall through to the region's end with its arguments.

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::{AluOp, Builder, Deref, Function, Op, Src, Type, Value, VarId};
+use crate::{AluOp, Builder, Deref, Function, Op, Src, Type, Value, VarId, limits};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Step {
@@ -109,6 +109,9 @@ pub fn for_each_vector<const N: usize>(
         return visit(b, derefs, shape);
     }
     for (index, child) in (0..ty.length()).filter_map(|index| Some((index, ty.child(index)?))) {
+        if limits::is_too_large(&b.func) {
+            return;
+        }
         let children = derefs.map(|deref| b.deref_child(deref, ty, index));
         for_each_vector(b, &child, children, visit);
     }

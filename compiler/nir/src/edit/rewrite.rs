@@ -6,7 +6,7 @@
 use base::Diagnostic;
 
 use crate::pass::Outcome;
-use crate::{Builder, FunctionId, Node, Region, Shader, Src, Value};
+use crate::{Builder, FunctionId, Node, Region, Shader, Src, Value, limits};
 
 /// What becomes of an instruction. Whatever the visitor built goes before it.
 pub enum Change {
@@ -44,7 +44,9 @@ impl Remap {
 
     #[inline]
     pub fn apply_all(&self, srcs: &mut [Src]) {
-        srcs.iter_mut().for_each(|src| self.apply(src));
+        if !self.0.is_empty() {
+            srcs.iter_mut().for_each(|src| self.apply(src));
+        }
     }
 }
 
@@ -79,75 +81,109 @@ pub fn rewrite_function(
 ) -> Outcome {
     edit_function(shader, id, |b, shader, body| {
         let visit = &mut |b: &mut Builder, value| visit(b, shader, value);
-        let mut walk = Walk { visit, remap: Remap::default(), changed: false, refusal: None };
+        let mut walk = Walk { visit: Some(visit), remap: Remap::default(), changed: false, refusal: None };
         walk.region(b, body);
         walk.refusal.map_or(Ok(walk.changed), Err)
     })
 }
 
+type Visitor<'a> = &'a mut dyn FnMut(&mut Builder, Value) -> Change;
+
 struct Walk<'a> {
-    visit: &'a mut dyn FnMut(&mut Builder, Value) -> Change,
+    /// Gone once the shader has been refused.
+    visit: Option<Visitor<'a>>,
     remap: Remap,
     changed: bool,
     refusal: Option<Diagnostic>,
 }
 
 impl Walk<'_> {
+    /// Most passes change few regions, so a list of nodes is left as it is up to the first change.
     fn region(&mut self, b: &mut Builder, region: &mut Region) {
-        let fresh = Vec::with_capacity(region.nodes.len());
-        let old = std::mem::replace(&mut region.nodes, fresh);
-        b.append(region, |b| old.into_iter().for_each(|node| self.node(b, node)));
+        let (outer, mut stays) = (std::mem::take(&mut b.nodes), true);
+        let first_change = region.nodes.iter_mut().position(|node| {
+            stays = self.node(b, node);
+            !stays || !b.nodes.is_empty()
+        });
+        if let Some(position) = first_change {
+            let mut rest = region.nodes.split_off(position).into_iter();
+            region.nodes.append(&mut b.nodes);
+            region.nodes.extend(rest.next().filter(|_| stays));
+            b.append(region, |b| {
+                for mut node in rest {
+                    if self.node(b, &mut node) {
+                        b.nodes.push(node);
+                    }
+                }
+            });
+        }
+        b.nodes = outer;
         self.remap.apply_all(&mut region.exit.args);
     }
 
-    fn node(&mut self, b: &mut Builder, mut node: Node) {
-        match &mut node {
+    /// Says whether the node stays.
+    #[inline(always)]
+    fn node(&mut self, b: &mut Builder, node: &mut Node) -> bool {
+        match node {
             Node::Instr(value) => return self.instr(b, *value),
             Node::If(branch) => self.remap.apply(&mut branch.condition),
             Node::Loop(repeat) => self.remap.apply_all(&mut repeat.initial),
         }
         node.regions_mut().for_each(|region| self.region(b, region));
-        b.nodes.push(node);
+        true
     }
 
-    fn instr(&mut self, b: &mut Builder, value: Value) {
+    #[inline(always)]
+    fn instr(&mut self, b: &mut Builder, value: Value) -> bool {
         let instr = &mut b.func[value];
         self.remap.apply_all(&mut instr.srcs);
         let id = instr.id;
         b.exact = instr.exact;
         b.set_origin(id);
-        match (self.visit)(b, value) {
-            Change::Keep => return b.nodes.push(Node::Instr(value)),
-            Change::Edited => b.nodes.push(Node::Instr(value)),
-            Change::Remove => {}
-            Change::Replace(new) => self.remap.set(value, new),
-            Change::Refuse(reason) => {
-                self.refusal.get_or_insert_with(|| b.trace.error(id, reason));
-                b.nodes.push(Node::Instr(value));
-            }
+        match self.visit.as_mut().map_or(Change::Keep, |visit| visit(b, value)) {
+            Change::Keep => true,
+            change => self.carry_out(b, value, change),
         }
+    }
+
+    fn carry_out(&mut self, b: &Builder, value: Value, change: Change) -> bool {
         self.changed = true;
+        if limits::is_too_large(&b.func) {
+            self.refuse(limits::too_many_instructions().at(b.trace.span(b.func[value].id)));
+        }
+        let stays = !matches!(change, Change::Remove | Change::Replace(_));
+        match change {
+            Change::Replace(new) => self.remap.set(value, new),
+            Change::Refuse(reason) => self.refuse(b.trace.error(b.func[value].id, reason)),
+            Change::Keep | Change::Edited | Change::Remove => {}
+        }
+        stays
+    }
+
+    fn refuse(&mut self, refusal: Diagnostic) {
+        self.refusal = Some(refusal);
+        self.visit = None;
     }
 }
 
 /// Hands each `if` and loop to `visit`, innermost first, to put it or its replacement into the builder.
 /// A replacement may end the region early with a jump.
 pub fn rewrite_constructs(b: &mut Builder, region: &mut Region, visit: &mut dyn FnMut(&mut Builder, Node)) {
-    if !region.has_control_flow() {
-        return;
-    }
-    let Region { nodes, exit } = std::mem::take(region);
-    *region = b.region(nodes.len(), |b| {
-        for mut node in nodes {
-            match &node {
+    let Some(first) = region.nodes.iter().position(|node| !matches!(node, Node::Instr(_))) else { return };
+    // The instructions before the first construct stay where they are.
+    let Region { mut nodes, exit } = std::mem::take(region);
+    let rest = nodes.split_off(first);
+    *region = b.region(0, |b| {
+        b.nodes = nodes;
+        for mut node in rest {
+            let origin = match &node {
                 Node::Instr(_) => {
                     b.nodes.push(node);
                     continue;
                 }
-                Node::If(branch) => b.set_origin(branch.id),
-                Node::Loop(repeat) => b.set_origin(repeat.id),
-            }
-            let origin = b.origin();
+                Node::If(branch) => branch.id,
+                Node::Loop(repeat) => repeat.id,
+            };
             node.regions_mut().for_each(|inner| rewrite_constructs(b, inner, visit));
             if let Node::Loop(repeat) = &mut node {
                 repeat.drop_final_continue();

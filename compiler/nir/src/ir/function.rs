@@ -49,12 +49,14 @@ impl Function {
     }
 
     /// The bits of the source's first component, if that is a constant.
+    #[inline]
     pub fn constant(&self, src: Src) -> Option<u64> {
         let src = self.chase(src);
         if let Op::Const(bits) = &self[src.value].op { Some(bits[usize::from(src.swizzle[0])]) } else { None }
     }
 
     /// Follows the first component of a source through `mov`s and `vec`s to the instruction that computes it.
+    #[inline]
     pub fn chase(&self, src: Src) -> Src {
         let mut src = src.channel(0);
         loop {
@@ -78,28 +80,34 @@ impl Function {
         self.body.for_each_control_src(&mut visit);
     }
 
-    /// Lets `change` edit every source in the body, in program order. It sees the arena as edited so far.
-    pub fn update_srcs(&mut self, change: &mut impl FnMut(&Function, Src) -> Src) {
+    /// Lets `change` replace any source in the body, in program order. It sees the arena as edited so far.
+    pub fn update_srcs(&mut self, change: &mut impl FnMut(&Function, Src) -> Option<Src>) {
         let mut body = std::mem::take(&mut self.body);
         self.update_region_srcs(&mut body, change);
         self.body = body;
     }
 
-    fn update_region_srcs(&mut self, region: &mut Region, change: &mut impl FnMut(&Function, Src) -> Src) {
+    fn update_region_srcs(&mut self, region: &mut Region, change: &mut impl FnMut(&Function, Src) -> Option<Src>) {
         for node in &mut region.nodes {
             match node {
                 Node::Instr(value) => {
                     for position in 0..self[*value].srcs.len() {
-                        self[*value].srcs[position] = change(self, self[*value].srcs[position]);
+                        if let Some(new) = change(self, self[*value].srcs[position]) {
+                            self[*value].srcs[position] = new;
+                        }
                     }
                     continue;
                 }
-                Node::If(branch) => branch.condition = change(self, branch.condition),
-                Node::Loop(repeat) => repeat.initial.iter_mut().for_each(|src| *src = change(self, *src)),
+                Node::If(branch) => self.update_list(std::slice::from_mut(&mut branch.condition), change),
+                Node::Loop(repeat) => self.update_list(&mut repeat.initial, change),
             }
             node.regions_mut().for_each(|inner| self.update_region_srcs(inner, change));
         }
-        region.exit.args.iter_mut().for_each(|src| *src = change(self, *src));
+        self.update_list(&mut region.exit.args, change);
+    }
+
+    fn update_list(&self, srcs: &mut [Src], change: &mut impl FnMut(&Function, Src) -> Option<Src>) {
+        srcs.iter_mut().for_each(|src| *src = change(self, *src).unwrap_or(*src));
     }
 
     /// Whether the source's first component was never given a value.

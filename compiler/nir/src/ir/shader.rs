@@ -224,5 +224,7 @@ pub struct FragmentInfo {
     pub pixel_center_integer: bool,
     pub early_fragment_tests: bool,
     pub post_depth_coverage: bool,
+    /// The second colour output is no target of its own, but the second source for blending the first.
+    pub color_is_dual_source: bool,
     pub depth_layout: DepthLayout,
 }

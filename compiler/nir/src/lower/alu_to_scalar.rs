@@ -25,9 +25,13 @@ fn run(shader: &mut Shader, context: &Context) -> Outcome {
                 Change::Replace(expand_dot(b, first, second))
             }
             Op::Alu(op) if shape.components > 1 && !op.is_vec() => {
-                let srcs = b.func[value].srcs.clone();
+                let srcs = Srcs::from_slice(&b.func[value].srcs);
+                let mut scalars = Srcs::from_slice(&srcs);
                 split(b, shape, is_read, |b, component| {
-                    let scalars: Srcs = srcs.iter().map(|src| b.func.chase(src.channel(component))).collect();
+                    scalars
+                        .iter_mut()
+                        .zip(&srcs)
+                        .for_each(|(scalar, src)| *scalar = b.func.chase(src.channel(component)));
                     b.emit(Op::Alu(op), &scalars, Shape::new(1, shape.bits))
                 })
             }

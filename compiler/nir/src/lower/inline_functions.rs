@@ -30,11 +30,17 @@ struct CallGraph<'a> {
     shader: &'a Shader,
     visits: Vec<Visit>,
     callees_first: Vec<FunctionId>,
+    /// The size of all those together, since each is built before its callers.
+    instructions: usize,
 }
 
 fn run(shader: &mut Shader, _: &Context) -> Outcome {
-    let mut graph =
-        CallGraph { shader, visits: vec![Visit::NotYet; shader.functions.len()], callees_first: Vec::new() };
+    let mut graph = CallGraph {
+        shader,
+        visits: vec![Visit::NotYet; shader.functions.len()],
+        callees_first: Vec::new(),
+        instructions: 0,
+    };
     if graph.function(shader.entry, 0)?.call_depth == 0 && shader.functions.len() == 1 {
         return Ok(false);
     }
@@ -79,8 +85,13 @@ impl CallGraph<'_> {
             Visit::NotYet => self.visits[id.0 as usize] = Visit::UnderWay,
         }
         let size = self.region(id, &self.shader.functions[id.0 as usize].body, call_depth)?;
+        self.instructions += size.instructions;
         for (what, amount, limit) in [
-            ("instructions once its calls are inlined", size.instructions, limits::INLINED_INSTRUCTIONS),
+            (
+                "instructions, with those of the functions before it, once calls are inlined",
+                self.instructions,
+                limits::INSTRUCTIONS,
+            ),
             ("levels of control flow once its calls are inlined", size.nesting, limits::NESTING),
             ("levels of calls", size.call_depth, limits::CALL_DEPTH),
         ] {
@@ -98,7 +109,7 @@ impl CallGraph<'_> {
         let func = &self.shader.functions[id.0 as usize];
         let (mut size, mut pending) = (Size { instructions: func.locals.len(), ..Size::default() }, vec![(body, 0)]);
         while let Some((region, nesting)) = pending.pop() {
-            size.instructions += region.nodes.len();
+            size.instructions += region.nodes.len() + region.exit.args.len();
             size.nesting = size.nesting.max(nesting);
             for node in &region.nodes {
                 pending.extend(node.regions().map(|inner| (inner, nesting + 1)));
@@ -107,7 +118,7 @@ impl CallGraph<'_> {
                 {
                     let at_call = |error: Diagnostic| error.at(self.shader.trace.span(func[*value].id));
                     let callee = self.function(callee, call_depth + 1).map_err(at_call)?;
-                    size.instructions = size.instructions.saturating_add(callee.instructions).min(usize::MAX / 2);
+                    size.instructions = size.instructions.saturating_add(callee.instructions).min(usize::MAX / 4);
                     size.nesting = size.nesting.max(nesting + callee.nesting);
                     size.call_depth = size.call_depth.max(callee.call_depth + 1);
                 }

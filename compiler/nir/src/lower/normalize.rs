@@ -79,7 +79,7 @@ fn index(shader: &mut Shader, _: &Context) -> Outcome {
         *value = numbers[value.index()];
     });
     func.instrs = instrs;
-    func.update_srcs(&mut |_, src| Src { value: numbers[src.value.index()], ..src });
+    func.update_srcs(&mut |_, src| Some(Src { value: numbers[src.value.index()], ..src }));
     Ok(true)
 }
 

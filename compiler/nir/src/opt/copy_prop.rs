@@ -11,19 +11,14 @@ pub static PASS: Pass =
 fn run(shader: &mut Shader, _: &Context) -> Outcome {
     let mut changed = false;
     shader.main_mut().update_srcs(&mut |func, src| {
-        let original = original(func, src);
-        changed |= original.is_some();
-        original.unwrap_or(src)
+        let is_copy = matches!(func[src.value].op, Op::Alu(AluOp::Mov | AluOp::Vec2 | AluOp::Vec3 | AluOp::Vec4));
+        is_copy.then(|| original(func, src))?.inspect(|_| changed = true)
     });
     Ok(changed)
 }
 
 /// Where a copy's components come from, if they all come from one value.
-#[inline]
 fn original(func: &Function, src: Src) -> Option<Src> {
-    if !matches!(func[src.value].op, Op::Alu(AluOp::Mov | AluOp::Vec2 | AluOp::Vec3 | AluOp::Vec4)) {
-        return None;
-    }
     let mut original = Src { components: src.components, ..func.chase(src) };
     for position in 1..src.components {
         let scalar = func.chase(src.channel(position));

@@ -57,24 +57,35 @@ fn hash(instr: &Instr) -> u64 {
         op => op.hash(&mut hasher),
     }
     instr.shape.hash(&mut hasher);
-    ordered_srcs(instr)
-        .for_each(|src| hasher.write_u64(u64::from(src.value.0) << 32 | u64::from(u32::from_le_bytes(src.swizzle))));
+    let words = |src: &Src| u64::from(src.value.0) << 32 | u64::from(u32::from_le_bytes(src.swizzle));
+    let mut srcs = &instr.srcs[..];
+    if let [first, second, rest @ ..] = srcs
+        && instr.alu().is_some_and(|op| op.is_commutative())
+    {
+        (words(first).min(words(second)), words(first).max(words(second))).hash(&mut hasher);
+        srcs = rest;
+    }
+    srcs.iter().for_each(|src| hasher.write_u64(words(src)));
     hasher.finish()
 }
 
 impl Walk<'_> {
     fn region(&mut self, region: &mut Region) {
-        let mark = self.added.len();
         region.nodes.retain_mut(|node| {
             match node {
                 Node::Instr(value) => return self.is_new(*value),
                 Node::If(branch) => self.remap.apply(&mut branch.condition),
                 Node::Loop(repeat) => self.remap.apply_all(&mut repeat.initial),
             }
-            node.regions_mut().for_each(|inner| self.region(inner));
+            node.regions_mut().for_each(|inner| self.nested_region(inner));
             true
         });
         self.remap.apply_all(&mut region.exit.args);
+    }
+
+    fn nested_region(&mut self, region: &mut Region) {
+        let mark = self.added.len();
+        self.region(region);
         self.added.drain(mark..).for_each(|hash| _ = self.available.remove(&hash));
     }
 

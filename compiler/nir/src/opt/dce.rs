@@ -5,7 +5,7 @@
 use base::pass;
 
 use crate::pass::{Context, Outcome, Pass};
-use crate::{Exit, Function, If, Jump, Loop, Node, Region, Shader, Src, Value};
+use crate::{Exit, Function, If, Jump, Loop, Node, Region, Shader, Src, Value, limits};
 
 pub static PASS: Pass =
     Pass { info: pass!(optional "opt_dce", "Removes instructions whose results are never used."), run };
@@ -77,9 +77,14 @@ impl Marker<'_> {
 
     /// Whether the loop is needed at all is for `opt_dead_cf` to say.
     fn repeat(&mut self, repeat: &Loop) -> bool {
-        let mut known = None;
-        while known.replace(self.count_live(&repeat.header_phis)) != known {
+        for walks in 1.. {
+            let known = self.count_live(&repeat.header_phis);
             self.region(&repeat.body, &repeat.header_phis, Some(repeat));
+            if self.count_live(&repeat.header_phis) == known {
+                break;
+            } else if walks == limits::LOOP_WALKS {
+                repeat.header_phis.iter().for_each(|phi| self.live[phi.index()] = true);
+            }
         }
         self.mark_args(&repeat.header_phis, &repeat.initial);
         true

@@ -49,7 +49,7 @@ fn does_nothing(func: &Function, repeat: &Loop) -> bool {
 fn runs_once(repeat: &Loop) -> bool {
     repeat.body.exit.jump == Jump::Break
         && !repeat.body.has_jump(Jump::Continue)
-        && jumps::count(&repeat.body, Jump::Break) <= jumps::MAX_JUMPS
+        && jumps::can_remove(&repeat.body, Jump::Break)
 }
 
 /// Appends the body of a loop that never goes back to its top.

@@ -27,7 +27,8 @@ fn run(shader: &mut Shader, _: &Context) -> Outcome {
                 return;
             }
             if let Node::Loop(repeat) = &mut node
-                && (1..=jumps::MAX_JUMPS).contains(&jumps::count(&repeat.body, Jump::Continue))
+                && repeat.body.has_jump(Jump::Continue)
+                && jumps::can_remove(&repeat.body, Jump::Continue)
             {
                 repeat.body = jumps::remove(b, std::mem::take(&mut repeat.body), Jump::Continue);
                 changed = true;

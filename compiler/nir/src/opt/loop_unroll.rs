@@ -129,7 +129,7 @@ fn unroll(b: &mut Builder, cloner: &mut Cloner, mut repeat: Loop, count: &TripCo
         b.end_with(cloner.exit(b, &leaving.exit));
     });
     repeat.header_phis.clear();
-    if jumps::count(&repeat.body, Jump::Break) <= jumps::MAX_JUMPS {
+    if jumps::can_remove(&repeat.body, Jump::Break) {
         unwrap_loop(b, repeat)
     } else {
         b.nodes.push(Node::Loop(Box::new(repeat)))

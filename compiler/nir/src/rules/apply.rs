@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::outline::Outline;
 use super::{Expr, Facts, Parsed, RuleSet, Term};
 use crate::{AluOp, Builder, CompilerOptions, Function, Src, Srcs, eval};
 
@@ -32,15 +33,16 @@ pub trait Rewriter {
 
     /// Builds the replacement of the first rule that matches the operation.
     fn apply(&mut self, b: &mut Builder, rules: &RuleSet, op: AluOp, srcs: &[Src]) -> Option<Src> {
-        let kinds = super::matcher::kinds_of(&b.func, srcs);
-        for parsed in rules.0[op as usize].iter().filter(|parsed| parsed.src_kinds & !kinds == 0) {
-            let Some(found) = parsed.matches(&b.func, self.facts(), srcs, b.exact) else { continue };
+        let outline = Outline::of_srcs(&b.func, srcs);
+        for parsed in rules.0[op as usize].iter().filter(|parsed| outline.includes(parsed.outline)) {
+            let Some(mut found) = parsed.matches(&b.func, self.facts(), srcs, b.exact) else { continue };
             if parsed.needs.is_some_and(|op| !self.options().has(op)) {
                 continue;
             }
             let (root, exact, mark) = (b.origin(), b.exact, b.nodes.len());
             if !found.covered.is_empty() {
-                b.set_origins(&[&[root], &found.covered[..]].concat());
+                found.covered.insert(0, root);
+                b.set_origins(&found.covered);
             }
             b.exact = found.has_exact;
             let variables = found.variables.iter().flatten().copied().collect();

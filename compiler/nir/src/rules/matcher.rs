@@ -2,68 +2,10 @@
 
 use smallvec::SmallVec;
 
-use super::{Condition, Expr, Parsed, Precision, Term};
-use crate::analysis::range;
-use crate::{AluOp, Function, InstrId, Op, Src, Value, eval};
+use super::{Expr, Facts, Parsed, Precision, Term};
+use crate::{Function, InstrId, Op, Src, eval};
 
 const MAX_VARIABLES: usize = 6;
-
-/// What conditions need to know about the shader as it was when the pass began.
-#[derive(Default)]
-pub struct Facts {
-    uses: Vec<u32>,
-    unfusable: Vec<bool>,
-    workgroup_size: Option<[u32; 3]>,
-}
-
-impl Facts {
-    pub fn new(shader: &crate::Shader) -> Facts {
-        Facts { uses: shader.main().use_counts(), unfusable: Vec::new(), workgroup_size: shader.info.workgroup_size }
-    }
-
-    /// Also finds the values that something other than an addition reads.
-    pub fn with_fusion(mut self, func: &Function) -> Facts {
-        let mut readers = Vec::new();
-        func.for_each_instr(|value, _| readers.push(value));
-        self.unfusable = vec![false; func.instrs.len()];
-        func.body.for_each_control_src(&mut |src| self.unfusable[src.value.index()] = true);
-        for reader in readers.into_iter().rev() {
-            let can_fuse = match func[reader].alu() {
-                Some(AluOp::Fadd) => !func[reader].exact,
-                Some(AluOp::Fneg | AluOp::Fabs) => !self.unfusable[reader.index()],
-                _ => false,
-            };
-            func[reader].srcs.iter().for_each(|src| self.unfusable[src.value.index()] |= !can_fuse);
-        }
-        self
-    }
-
-    /// `new` takes over the readers of `old`.
-    pub fn replace(&mut self, old: Value, new: Value) {
-        self.uses.resize(self.uses.len().max(new.index() + 1), 0);
-        self.uses[new.index()] += self.uses[old.index()];
-    }
-
-    pub(super) fn holds(&self, func: &Function, condition: Condition, src: Src) -> bool {
-        let signed = || func.constant(src).map(|value| eval::to_signed(value, func.bits(src)));
-        let is_pow2 = |value: i64| value > 0 && value.count_ones() == 1;
-        let bound = || range::upper_bound(func, self.workgroup_size, src);
-        match condition {
-            Condition::Once => self.uses.get(src.value.index()).is_none_or(|uses| *uses <= 1),
-            Condition::Fusable => self.unfusable.get(src.value.index()) == Some(&false),
-            Condition::Varying => func.constant(src).is_none(),
-            Condition::Pow2 => signed().is_some_and(is_pow2),
-            Condition::NegPow2 => signed().and_then(i64::checked_neg).is_some_and(is_pow2),
-            Condition::Below32 => bound() < 32,
-            Condition::U24 => bound() < 1 << 24,
-            Condition::U31 => bound() <= eval::mask(func.bits(src)) >> 1,
-            Condition::NonNegative => range::of_float(func, src).low >= 0.0,
-            Condition::AtMostOne => range::of_float(func, src).high <= 1.0,
-            Condition::Unit => range::of_float(func, src).is_within(0.0, 1.0),
-            Condition::Whole => range::of_float(func, src).whole,
-        }
-    }
-}
 
 #[derive(Default)]
 pub struct Match {
@@ -76,39 +18,19 @@ pub struct Match {
     commutative_met: u32,
 }
 
-/// A set of opcodes, in which constants count as one more. Opcodes that share a bit only cost a closer look.
-pub type Kinds = u128;
-
-const CONSTANT: Kinds = 1 << 127;
-
-fn kind_of(op: AluOp) -> Kinds {
-    1 << (op as u32 % 127)
-}
-
-pub(super) fn kinds_in_pattern(pattern: &Expr) -> Kinds {
-    let Term::Op(_, args) = &pattern.term else { return 0 };
-    args.iter().fold(0, |kinds, arg| match arg.term {
-        Term::Op(op, _) => kinds | kind_of(op),
-        Term::Variable { constant: false, .. } => kinds,
-        _ => kinds | CONSTANT,
-    })
-}
-
-pub(super) fn kinds_of(func: &Function, srcs: &[Src]) -> Kinds {
-    srcs.iter().fold(0, |kinds, src| match func[src.value].op {
-        Op::Alu(op) => kinds | kind_of(op),
-        Op::Const(_) => kinds | CONSTANT,
-        _ => kinds,
-    })
-}
-
-/// Whether a source could match, going by its opcode alone.
+/// Whether a source could match, going by its opcode, or by its value if the pattern gives one.
 #[inline]
 fn may_match(func: &Function, expr: &Expr, src: Src) -> bool {
-    match (&expr.term, &func[src.value].op) {
-        (Term::Variable { constant: false, .. }, _) => true,
-        (Term::Op(expected, _), op) => matches!(op, Op::Alu(op) if op == expected),
-        (_, op) => matches!(op, Op::Const(_)),
+    let instr = &func[src.value];
+    let (bits, channel) = (instr.shape.bits, usize::from(src.swizzle[0]));
+    match (&expr.term, &instr.op) {
+        (Term::Variable { constant: false, .. }, _) | (Term::Variable { .. }, Op::Const(_)) => true,
+        (Term::Op(expected, _), Op::Alu(op)) => op == expected,
+        (Term::Integer(expected), Op::Const(own)) => own[channel] == *expected as u64 & eval::mask(bits),
+        (Term::Float(expected), Op::Const(own)) => {
+            matches!(bits, 16 | 32) && eval::to_float(own[channel], bits) == *expected
+        }
+        _ => false,
     }
 }
 
@@ -149,10 +71,7 @@ impl Match {
         let (bits, constant) = (instr.shape.bits, || func.constant(src));
         let fits = may_match(func, expr, src)
             && match expr.term {
-                Term::Integer(expected) => constant() == Some(expected as u64 & eval::mask(bits)),
-                Term::Float(expected) => {
-                    matches!(bits, 16 | 32) && constant().is_some_and(|own| eval::to_float(own, bits) == expected)
-                }
+                Term::Integer(_) | Term::Float(_) => true,
                 Term::Variable { index, .. } => {
                     let bound = *self.variables[index].get_or_insert(src);
                     let is_same = bound == src

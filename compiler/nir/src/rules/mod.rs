@@ -17,18 +17,20 @@
 //! a NaN. An inexact one may round differently, or differ for infinities and NaN, and never touches `precise` code.
 
 mod apply;
+mod facts;
 pub mod float;
 pub mod integer;
 pub mod late;
 pub mod logic;
 pub mod lowering;
 mod matcher;
+mod outline;
 mod syntax;
 #[cfg(test)]
 mod tests;
 
 pub use apply::{Rewriter, fold};
-pub use matcher::Facts;
+pub use facts::Facts;
 use strum::EnumString;
 
 use crate::AluOp;
@@ -102,13 +104,19 @@ struct Expr {
     condition: Option<Condition>,
 }
 
+impl Expr {
+    fn args(&self) -> &[Expr] {
+        if let Term::Op(_, args) = &self.term { args } else { &[] }
+    }
+}
+
 /// A rule, parsed.
 struct Parsed {
     rule: &'static Rule,
     needs: Option<AluOp>,
     pattern: Expr,
-    /// What the root's sources must include, so that one test turns most rules away.
-    src_kinds: matcher::Kinds,
+    /// What the root's sources must include, if the rule is to have a chance.
+    outline: outline::Outline,
     /// The number of variables in the pattern. Named parts follow them.
     variables: usize,
     /// The named parts in order, then the result.

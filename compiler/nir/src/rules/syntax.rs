@@ -33,7 +33,7 @@ pub fn parse(rule: &'static Rule) -> Parsed {
     replacement.push(parser.expr());
     let is_complete = parser.rest.is_empty() && parser.names.len() == variables + replacement.len() - 1;
     assert!(is_complete, "rule {}: text is left over, or a name is not bound", rule.name);
-    Parsed { rule, needs, src_kinds: super::matcher::kinds_in_pattern(&pattern), pattern, variables, replacement }
+    Parsed { rule, needs, outline: super::outline::Outline::of_pattern(&pattern), pattern, variables, replacement }
 }
 
 impl Parser {

@@ -202,6 +202,7 @@ pub const INFO: &[Field<Info>] = fields![
     "pixel_center_integer" fragment.pixel_center_integer,
     "early_fragment_tests" fragment.early_fragment_tests,
     "post_depth_coverage" fragment.post_depth_coverage,
+    "color_is_dual_source" fragment.color_is_dual_source,
     "depth_layout" fragment.depth_layout,
     "clip_distance_array_size" clip_distance_array_size,
     "cull_distance_array_size" cull_distance_array_size,

@@ -34,6 +34,7 @@ impl Translator<'_, '_> {
                 self.join(&scalars)?
             }
             Op::CompositeConstruct => {
+                self.count_copied(self.value_type(inst.ty)?.scalar_count() as usize)?;
                 let children = inst.args.iter().map(|&id| self.data(id)).collect::<Result<Vec<_>>>()?;
                 let value = Val::Composite(Rc::new(children));
                 check_fit(&value, &self.value_type(inst.ty)?)?;
@@ -91,6 +92,7 @@ impl Translator<'_, '_> {
         let child = self.insert(whole.child(index)?, rest, part)?;
         match whole {
             Val::Composite(mut children) => {
+                self.count_copied(children.len())?;
                 Rc::make_mut(&mut children)[index as usize] = child;
                 Ok(Val::Composite(children))
             }

@@ -43,6 +43,7 @@ impl Translator<'_, '_> {
         if scalars.len() != ty.scalar_count() as usize {
             return Err(inst.error("a constant does not fit its type"));
         }
+        self.count_copied(scalars.len())?;
         self.constants.insert(inst.result, Constant { ty, scalars: scalars.into() });
         Ok(())
     }
@@ -128,7 +129,7 @@ fn locate(ty: &Type, path: &[u32]) -> Result<std::ops::Range<usize>> {
         if index >= ty.length() {
             return Err(Diagnostic::error(format!("index {index} is out of range")));
         }
-        start += (0..index).filter_map(|before| ty.child(before)).map(|child| child.scalar_count()).sum::<u32>();
+        start += ty.child_offset(index, Type::scalar_count);
         ty = child_of(&ty, index)?;
     }
     Ok(start as usize..(start + ty.scalar_count()) as usize)

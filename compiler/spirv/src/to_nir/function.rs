@@ -16,6 +16,9 @@ use super::value::{Pointer, Root, Val};
 use crate::Result;
 use crate::module::{Id, Inst};
 
+/// About how many instructions one of SPIR-V has made by the time that it is scalar.
+const NIR_PER_SPIRV: usize = 4;
+
 /// How an argument reaches the callee.
 enum Passing {
     Vector(Shape),
@@ -40,6 +43,7 @@ impl<'a> Translator<'_, 'a> {
         while let Some(&id) = self.functions.get(self.calls.len()) {
             self.calls.push(Vec::new());
             let function = self.translate_function(id)?;
+            self.finished_instructions += function.instrs.len();
             self.shader.add_function(function);
         }
         self.refuse_recursion()
@@ -96,10 +100,11 @@ impl<'a> Translator<'_, 'a> {
         let name = module.name((id, None));
         // glslang appends the parameter types to a function's name.
         let name = name.split('(').next().filter(|name| !name.is_empty()).map_or(format!("function{id}"), Into::into);
-        let mut escaping = FxHashSet::default();
+        let (mut escaping, length) = (FxHashSet::default(), insts().count());
         loop {
             self.b = Builder::new(Function::new(&name, Vec::new()), self.shader.trace.clone());
-            self.scope = Scope::new(escaping);
+            self.b.func.instrs.reserve(length * NIR_PER_SPIRV);
+            self.scope = Scope::new(escaping, length);
             self.b.at(header.span);
             body.result = self.result_type(&header)?.map(|ty| self.add_reference(ty));
             for parameter in insts().take_while(|inst| inst.op != Op::Label) {
@@ -161,7 +166,7 @@ impl<'a> Translator<'_, 'a> {
                 arguments.push(self.deref(&pointer)?);
             }
         }
-        let callee = self.functions.iter().position(|&id| id == inst.arg(0)).unwrap_or_else(|| {
+        let callee = *self.function_numbers.entry(inst.arg(0)).or_insert_with(|| {
             self.functions.push(inst.arg(0));
             self.functions.len() - 1
         });
@@ -266,7 +271,7 @@ impl<'a> Translator<'_, 'a> {
         for inst in &self.module.insts[block.body.clone()] {
             self.b.at(inst.span);
             self.b.exact = inst.result != 0 && self.module.has(inst.result, Decoration::NoContraction);
-            self.instruction(inst).map_err(|error| error.at(inst.span))?;
+            self.instruction(inst).and_then(|()| self.check_size()).map_err(|error| error.at(inst.span))?;
         }
         self.b.exact = false;
         // Writing the phi of a successor that is not taken does no harm: the edge that does lead there writes it again.

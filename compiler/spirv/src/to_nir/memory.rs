@@ -61,6 +61,7 @@ impl Translator<'_, '_> {
     }
 
     fn descend(&mut self, place: Place, ty: &Type, index: Index) -> Result<(Place, Type)> {
+        self.check_size()?;
         if let Type::Struct(_) = ty {
             let Index::Constant(field) = index else {
                 return Err(Diagnostic::error("a struct's index must be constant"));

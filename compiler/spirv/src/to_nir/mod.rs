@@ -28,6 +28,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Result;
 use crate::module::{Id, Module};
+pub(crate) use preamble::choose_entry_point;
 
 pub static PASS: PassInfo = base::pass!(
     "spirv_to_nir",
@@ -46,22 +47,47 @@ struct Translator<'m, 'a> {
     pointees: FxHashMap<Id, nir::VarId>,
     /// The functions to translate, in the order of their NIR ids.
     functions: Vec<Id>,
+    function_numbers: FxHashMap<Id, usize>,
     /// For each function, those that it calls.
     calls: Vec<Vec<usize>>,
+    /// In the functions before the one that `b` builds.
+    finished_instructions: usize,
+    copied_scalars: usize,
     b: Builder,
     scope: scope::Scope,
 }
 
+/// The numbers in all constants, initialisers and changed copies of arrays, which take room but no instructions.
+const MAX_COPIED_SCALARS: usize = 1 << 22;
+
+impl Translator<'_, '_> {
+    /// A few words can ask for a copy of a whole array, so the size of the input is no bound.
+    fn check_size(&self) -> Result<()> {
+        let is_within = self.finished_instructions + self.b.func.instrs.len() <= nir::limits::INSTRUCTIONS;
+        if is_within { Ok(()) } else { Err(nir::limits::too_many_instructions()) }
+    }
+
+    fn count_copied(&mut self, scalars: usize) -> Result<()> {
+        self.copied_scalars += scalars;
+        if self.copied_scalars > MAX_COPIED_SCALARS {
+            let message =
+                format!("constants and copies of arrays hold more than the limit of {MAX_COPIED_SCALARS} numbers");
+            return Err(Diagnostic::error(message));
+        }
+        Ok(())
+    }
+}
+
 /// The stage of the entry point that [`spirv_to_nir`] would translate.
 pub fn entry_stage(binary: &SpirvModule, entry: Option<&str>) -> Result<Stage> {
-    Ok(preamble::choose_entry_point(&Module::parse(binary)?, entry, binary.stage)?.1)
+    Ok(choose_entry_point(&Module::parse(binary)?, entry, binary.stage)?.1)
 }
 
 /// Translates the entry point that `entry` names, or the only one that fits. The caller reports [`PASS`] as finished.
 pub fn spirv_to_nir(binary: &SpirvModule, entry: Option<&str>, session: &mut Session) -> Result<Shader> {
     session.begin(&PASS);
     let module = Module::parse(binary)?;
-    let (entry_point, mut stage) = preamble::choose_entry_point(&module, entry, binary.stage)?;
+    let (entry_point, mut stage) = choose_entry_point(&module, entry, binary.stage)?;
     preamble::check_capabilities(&module)?;
     if session.has_fault(Fault::AssumeFragmentStage) {
         stage = Stage::Fragment;
@@ -76,7 +102,10 @@ pub fn spirv_to_nir(binary: &SpirvModule, entry: Option<&str>, session: &mut Ses
         globals: FxHashMap::default(),
         pointees: FxHashMap::default(),
         functions: vec![entry_point.arg(1)],
+        function_numbers: FxHashMap::from_iter([(entry_point.arg(1), 0)]),
         calls: Vec::new(),
+        finished_instructions: 0,
+        copied_scalars: 0,
         b: Builder::new(Function::default(), session.trace.clone()),
         scope: scope::Scope::default(),
     };

@@ -6,7 +6,7 @@
 use base::Diagnostic;
 use nir::{Access, Intrinsic, Shape, Src, Type, VarId};
 use rspirv::spirv::{Decoration, Op};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::Translator;
 use super::value::{Pointer, Root, Storage, Val};
@@ -28,8 +28,9 @@ pub struct Scope {
 }
 
 impl Scope {
-    pub fn new(escaping: FxHashSet<Id>) -> Self {
-        Self { open: vec![true], escaping, ..Self::default() }
+    pub fn new(escaping: FxHashSet<Id>, instructions: usize) -> Self {
+        let values = FxHashMap::with_capacity_and_hasher(instructions, FxBuildHasher);
+        Self { values, open: vec![true], escaping, ..Self::default() }
     }
 }
 
@@ -90,6 +91,7 @@ impl Translator<'_, '_> {
         if let Some(pointer) = self.globals.get(&id) {
             return Ok(Val::Pointer(pointer.clone()));
         }
+        self.check_size()?;
         let (inst, known) = (self.module.definition(id)?, known.map(|known| known.0.clone()));
         let value = match (self.constants.get(&id).cloned(), known) {
             _ if inst.op == Op::Undef => self.undefined(&self.value_type(inst.ty)?)?,

@@ -35,7 +35,8 @@ impl Translator<'_, '_> {
             Op::TypeArray | Op::TypeRuntimeArray => &inst.args[..1],
             _ => &[],
         };
-        let (mut depth, mut members, mut scalars) = (1, 1u32, if children.is_empty() { ty.scalar_count() } else { 0 });
+        let (mut depth, mut members, mut scalars) =
+            (1, 1u32, if children.is_empty() { ty.scalar_count().max(1) } else { 0 });
         for child in children {
             let child = self.declared(*child)?;
             (depth, members) = (depth.max(child.depth + 1), members.saturating_add(child.members));

@@ -89,7 +89,8 @@ impl Translator<'_, '_> {
         let subject = (inst.result, None);
         let decoration = |decoration| module.decoration(subject, decoration);
         let access = self.access(subject) | self.block_access(type_id)?;
-        let initializer = inst.args.get(1).map(|&id| self.constant(id)).transpose()?;
+        let initializer = inst.args.get(1).map(|&id| self.constant(id).cloned()).transpose()?;
+        self.count_copied(initializer.as_ref().map_or(0, |constant| constant.scalars.len()))?;
         let variable = Variable {
             id: Some(self.shader.trace.at(inst.span)),
             desc_set: decoration(Decoration::DescriptorSet).unwrap_or(0),
@@ -167,6 +168,7 @@ impl Translator<'_, '_> {
             if source != 0 && self.target == base::Target::Gfx1100 {
                 return Err(error(format!("dual-source blending (`{name}` has index 1) is not supported on gfx1100")));
             }
+            self.shader.info.fragment.color_is_dual_source |= source != 0 && stage == Stage::Fragment;
             let index = first.saturating_add(source);
             variable.location = Some(first_user_slot(&variable, stage).offset(index));
             variable.component = decoration(Decoration::Component).unwrap_or(0).min(3) as u8;

@@ -5,12 +5,12 @@
 
 mod survey;
 
-use base::pass;
+use base::{Diagnostic, pass};
 
 use self::survey::{Access, Survey};
 use crate::edit::{Remap, edit_main};
 use crate::pass::{Context, Outcome, Pass};
-use crate::{Builder, If, Intrinsic, Jump, Loop, Node, Op, Region, Shader, Shape, Src, Value, Variables};
+use crate::{Builder, If, Intrinsic, Jump, Loop, Node, Op, Region, Shader, Shape, Src, Value, Variables, limits};
 
 pub static PASS: Pass = Pass {
     info: pass!("lower_vars_to_ssa", "Replaces the loads and stores of local variables by SSA values and phis."),
@@ -22,7 +22,7 @@ fn run(shader: &mut Shader, _: &Context) -> Outcome {
         return Ok(false);
     }
     let survey = Survey::of(shader);
-    let changed = edit_main(shader, |b, shader, body| {
+    edit_main(shader, |b, shader, body| {
         let mut walk = Walk {
             survey: &survey,
             variables: &shader.variables,
@@ -32,12 +32,13 @@ fn run(shader: &mut Shader, _: &Context) -> Outcome {
             loops_seen: 0,
             position: 0,
             remap: Remap::default(),
+            phi_sources: 0,
+            refusal: None,
             changed: false,
         };
         walk.region(b, body, &[]);
-        walk.changed
-    });
-    Ok(changed)
+        walk.refusal.map_or(Ok(walk.changed), Err)
+    })
 }
 
 /// The cells that have phis in a loop that the walk is inside.
@@ -58,6 +59,9 @@ struct Walk<'a> {
     loops_seen: usize,
     position: u32,
     remap: Remap,
+    phi_sources: usize,
+    /// Once there is one, the walk skips the remaining nodes.
+    refusal: Option<Diagnostic>,
     changed: bool,
 }
 
@@ -103,12 +107,23 @@ impl Walk<'_> {
             };
             args.extend(cells.iter().map(|cell| self.get(b, *cell)));
         });
+        self.count_phi_sources(b, args.len());
         region.exit.args = args;
+    }
+
+    fn count_phi_sources(&mut self, b: &Builder, count: usize) {
+        self.phi_sources += count;
+        if self.phi_sources > limits::PHI_SOURCES && self.refusal.is_none() {
+            let message = format!("branches hand on more than the limit of {} values", limits::PHI_SOURCES);
+            let help = "each way out of a loop or an `if` hands on every variable that is changed there";
+            self.refusal = Some(b.trace.error(b.origin(), message).with_help(help));
+        }
     }
 
     fn node(&mut self, b: &mut Builder, mut node: Node) {
         self.position += 1;
         match &mut node {
+            _ if self.refusal.is_some() => {}
             Node::Instr(value) if self.replace_access(b, *value) => return self.changed = true,
             Node::Instr(_) => {}
             Node::If(branch) => self.branch(b, branch),
@@ -167,6 +182,7 @@ impl Walk<'_> {
                 side.exit.args.push(arg);
             }
         }
+        self.count_phi_sources(b, 2 * cells.len());
         self.add_phis(b, &mut branch.phis, &cells);
     }
 

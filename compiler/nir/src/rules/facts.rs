@@ -1,0 +1,79 @@
+//! Decides whether a rule's conditions hold of a value.
+
+use super::Condition;
+use crate::analysis::range;
+use crate::{AluOp, Function, Node, Region, Src, Value, eval};
+
+/// What conditions need to know about the shader as it was when the pass began.
+#[derive(Default)]
+pub struct Facts {
+    uses: Vec<u32>,
+    unfusable: Vec<bool>,
+    workgroup_size: Option<[u32; 3]>,
+}
+
+impl Facts {
+    pub fn new(shader: &crate::Shader) -> Facts {
+        Facts { uses: shader.main().use_counts(), unfusable: Vec::new(), workgroup_size: shader.info.workgroup_size }
+    }
+
+    /// Also finds the values that something other than an addition reads, or that a loop reads from outside it.
+    /// Fusing there would keep both factors alive through the loop.
+    pub fn with_fusion(mut self, func: &Function) -> Facts {
+        let mut readers = Vec::new();
+        func.for_each_instr(|value, _| readers.push(value));
+        let mut loop_depths = vec![0; func.instrs.len()];
+        note_loop_depths(&func.body, 0, &mut loop_depths);
+        self.unfusable = vec![false; func.instrs.len()];
+        func.body.for_each_control_src(&mut |src| self.unfusable[src.value.index()] = true);
+        for reader in readers.into_iter().rev() {
+            let can_fuse = match func[reader].alu() {
+                Some(AluOp::Fadd) => !func[reader].exact,
+                Some(AluOp::Fneg | AluOp::Fabs) => !self.unfusable[reader.index()],
+                _ => false,
+            };
+            for src in func[reader].srcs.iter().map(|src| src.value.index()) {
+                let is_repeated = loop_depths[src] < loop_depths[reader.index()];
+                self.unfusable[src] |= !can_fuse || is_repeated;
+                self.uses[src] += u32::from(is_repeated);
+            }
+        }
+        self
+    }
+
+    /// `new` takes over the readers of `old`.
+    pub fn replace(&mut self, old: Value, new: Value) {
+        self.uses.resize(self.uses.len().max(new.index() + 1), 0);
+        self.uses[new.index()] += self.uses[old.index()];
+    }
+
+    pub(super) fn holds(&self, func: &Function, condition: Condition, src: Src) -> bool {
+        let signed = || func.constant(src).map(|value| eval::to_signed(value, func.bits(src)));
+        let is_pow2 = |value: i64| value > 0 && value.count_ones() == 1;
+        let bound = || range::upper_bound(func, self.workgroup_size, src);
+        match condition {
+            Condition::Once => self.uses.get(src.value.index()).is_none_or(|uses| *uses <= 1),
+            Condition::Fusable => self.unfusable.get(src.value.index()) == Some(&false),
+            Condition::Varying => func.constant(src).is_none(),
+            Condition::Pow2 => signed().is_some_and(is_pow2),
+            Condition::NegPow2 => signed().and_then(i64::checked_neg).is_some_and(is_pow2),
+            Condition::Below32 => bound() < 32,
+            Condition::U24 => bound() < 1 << 24,
+            Condition::U31 => bound() <= eval::mask(func.bits(src)) >> 1,
+            Condition::NonNegative => range::of_float(func, src).low >= 0.0,
+            Condition::AtMostOne => range::of_float(func, src).high <= 1.0,
+            Condition::Unit => range::of_float(func, src).is_within(0.0, 1.0),
+            Condition::Whole => range::of_float(func, src).whole,
+        }
+    }
+}
+
+fn note_loop_depths(region: &Region, depth: u32, depths: &mut [u32]) {
+    for node in &region.nodes {
+        match node {
+            Node::Instr(value) => depths[value.index()] = depth,
+            Node::If(branch) => branch.sides().into_iter().for_each(|side| note_loop_depths(side, depth, depths)),
+            Node::Loop(repeat) => note_loop_depths(&repeat.body, depth + 1, depths),
+        }
+    }
+}
