@@ -198,13 +198,17 @@ fn to_machine(instr: &Instruction) -> Option<gcn_isa::Instruction> {
         Value::Constant(_) | Value::WideConstant(_) => encode_constant(*operand, source_type(opcode, index)),
         Value::Temp(_) | Value::Register(_) => Some(MachineOperand::Reg(operand.reg?, operand.size() as u8)),
     };
-    let srcs = instr.operands.iter().enumerate().map(source).collect::<Option<_>>()?;
-    let defs = instr.definitions.iter().map(|result| Some(MachineOperand::Reg(result.reg?, result.size() as u8)));
-    let mut fields = instr.fields;
-    if let Fields::Export(export) = &mut fields {
+    let mut machine = gcn_isa::Instruction::new(opcode, &[], &[], instr.fields);
+    for operand in instr.operands.iter().enumerate() {
+        machine.srcs.push(source(operand)?);
+    }
+    for result in &instr.definitions {
+        machine.defs.push(MachineOperand::Reg(result.reg?, result.size() as u8));
+    }
+    if let Fields::Export(export) = &mut machine.fields {
         let channels = if export.compressed { [0b0011, 0b1100, 0, 0] } else { [1, 2, 4, 8] };
         let absent = instr.operands.iter().zip(channels).filter(|(operand, _)| operand.is_undefined());
         absent.for_each(|(_, bits)| export.enabled &= !bits);
     }
-    Some(gcn_isa::Instruction { opcode, defs: defs.collect::<Option<_>>()?, srcs, fields })
+    Some(machine)
 }

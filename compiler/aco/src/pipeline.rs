@@ -2,6 +2,7 @@
 
 use base::{Diagnostic, Executable, Hardware, Ir, IrKind, Listing, Part, PassInfo, Session};
 
+use crate::analysis::lifetimes::{self, Lifetimes};
 use crate::analysis::liveness::Liveness;
 use crate::analysis::occupancy;
 use crate::machine_code::MachineCode;
@@ -46,10 +47,12 @@ fn lower(program: &mut Program, session: &mut Session) -> Result<(), Diagnostic>
     run(session, program, &optimizer::COMBINE, optimizer::combine)?;
     run(session, program, &dead_code::PASS, dead_code::run)?;
     run(session, program, &insert_exec_mask::PASS, insert_exec_mask::run)?;
-    run(session, program, &scheduler::PASS, scheduler::run)?;
+    let is_crowded = lifetimes::is_crowded(program);
+    run(session, program, &scheduler::PASS, if is_crowded { keep_order } else { scheduler::run })?;
     run(session, program, &lower_special_registers::PASS, lower_special_registers::run)?;
-    let mut live = Liveness::new(program);
+    let mut live = (!is_crowded).then(|| Liveness::new(program));
     session.run(&spill::PASS, program, |program, _| spill::run(program, &mut live))?;
+    let live = live.unwrap_or_else(|| Liveness::new(program));
     session.run(&register_allocation::PASS, program, |program, _| register_allocation::run(program, &live))?;
     run(session, program, &ssa_elimination::PASS, ssa_elimination::run)?;
     run(session, program, &lower_to_hw::PASS, lower_to_hw::run)?;
@@ -69,6 +72,12 @@ fn lower(program: &mut Program, session: &mut Session) -> Result<(), Diagnostic>
     run(session, program, &form_hard_clauses::PASS, form_hard_clauses::run)?;
     run(session, program, &insert_delay_alu::PASS, insert_delay_alu::run)?;
     Ok(())
+}
+
+/// In a crowded program there is no register to spare for starting a load early.
+fn keep_order(program: &mut Program) -> bool {
+    program.statistics.demand_before_scheduling = Lifetimes::new(program).peak(program);
+    false
 }
 
 fn run(

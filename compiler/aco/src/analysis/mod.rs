@@ -3,6 +3,7 @@
 pub mod dataflow;
 pub mod dominance;
 pub mod exec_regions;
+pub mod lifetimes;
 pub mod liveness;
 pub mod occupancy;
 pub mod registers;

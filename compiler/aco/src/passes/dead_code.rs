@@ -10,31 +10,7 @@ pub const PASS: PassInfo =
     pass!(optional "dead_code_elimination", "Removes instructions whose results are never used.");
 
 pub fn run(program: &mut Program) -> bool {
-    let mut used = vec![false; program.temps.count()];
-    let is_needed = |instr: &Instruction, used: &[bool]| {
-        instr.results().any(|result| used[result.index()]) || instr.has_side_effects()
-    };
-    // Only a phi can use what is defined later; the walk then goes back to the end of its loop.
-    let mut next = program.blocks.len();
-    while next > 0 {
-        next -= 1;
-        let block = &program.blocks[next];
-        let mut revives = false;
-        for instr in block.instructions.iter().rev() {
-            if is_needed(instr, &used) {
-                instr.sources().for_each(|source| {
-                    revives |= !std::mem::replace(&mut used[source.index()], true) && instr.is_phi()
-                });
-            }
-        }
-        if revives {
-            next = block
-                .linear_preds
-                .iter()
-                .chain(&block.logical_preds)
-                .fold(next, |next, pred| next.max(pred.index() + 1));
-        }
-    }
+    let used = find_used(program);
     let mut changed = false;
     for block in &mut program.blocks {
         let before = block.instructions.len();
@@ -42,4 +18,30 @@ pub fn run(program: &mut Program) -> bool {
         changed |= block.instructions.len() < before;
     }
     changed
+}
+
+fn is_needed(instr: &Instruction, used: &[bool]) -> bool {
+    instr.results().any(|result| used[result.index()]) || instr.has_side_effects()
+}
+
+fn find_used(program: &Program) -> Vec<bool> {
+    let mut used = vec![false; program.temps.count()];
+    // What seemed dead when the walk passed it, by its results. A loop's phi may still turn out to need it.
+    let mut passed_over: Vec<Option<&Instruction>> = vec![None; program.temps.count()];
+    let mut revived = Vec::new();
+    for instr in program.instructions().rev() {
+        if !is_needed(instr, &used) {
+            instr.results().for_each(|result| passed_over[result.index()] = Some(instr));
+            continue;
+        }
+        let mut next = Some(instr);
+        while let Some(needed) = next {
+            for source in needed.sources() {
+                used[source.index()] = true;
+                revived.extend(passed_over[source.index()].take());
+            }
+            next = revived.pop();
+        }
+    }
+    used
 }

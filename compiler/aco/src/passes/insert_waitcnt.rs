@@ -9,7 +9,7 @@ use base::{PassInfo, pass};
 use gcn_isa::immediate::{export_target, message};
 use gcn_isa::{Chip, Class, Fields, Format, GfxLevel, Opcode, Reg, Valu, WaitCounts};
 
-use crate::analysis::{dataflow, occupancy};
+use crate::analysis::dataflow;
 use crate::writer::Writer;
 use crate::{Instruction, Op, Operand, Program, Pseudo, Scope, Storage};
 
@@ -178,8 +178,12 @@ pub fn run(program: &mut Program) -> bool {
     });
     let (mut writer, releases_vgprs) = (Writer::new(program), should_release_vgprs(program));
     for (block, waits) in program.block_ids().zip(waits) {
-        let mut waits = waits.into_iter().peekable();
         let releases_vgprs = releases_vgprs && !program[block].is(crate::BlockKind::DISCARD_EARLY_EXIT);
+        let is_special = |instr: &Instruction| instr.opcode().is_none_or(|opcode| opcode == Opcode::s_endpgm);
+        if waits.is_empty() && !program[block].instructions.iter().any(is_special) {
+            continue;
+        }
+        let mut waits = waits.into_iter().peekable();
         for (index, mut instr) in writer.start(&mut program[block].instructions).into_iter().enumerate() {
             writer.origin = instr.id;
             if let Some((_, counts)) = waits.next_if(|&(at, _)| at == index) {
@@ -199,12 +203,9 @@ pub fn run(program: &mut Program) -> bool {
     true
 }
 
-/// A GFX11 wave can hand back its VGPRs before its last stores have finished, which helps if they limit occupancy.
+/// A GFX11 wave can hand back its VGPRs before its last stores have finished.
 fn should_release_vgprs(program: &Program) -> bool {
-    let at_full_occupancy = occupancy::vgprs_for_waves(program, program.chip.max_waves_per_simd.into());
-    program.level() >= GfxLevel::Gfx11
-        && program.config.scratch_bytes == 0
-        && program.statistics.demand.vgprs as u32 > at_full_occupancy
+    program.level() >= GfxLevel::Gfx11 && program.config.scratch_bytes == 0
 }
 
 fn write_wait(writer: &mut Writer, level: GfxLevel, mut counts: Counts, waiting: &mut Instruction) {

@@ -21,6 +21,10 @@ pub fn run(program: &mut Program) -> bool {
     for block in program.block_ids() {
         let mut m0 = m0_on_entry(program, block, &m0_after);
         lowering.scc = None;
+        if !program[block].instructions.iter().any(needs_lowering) {
+            m0_after.push(m0);
+            continue;
+        }
         for mut instr in lowering.writer.start(&mut program[block].instructions) {
             lowering.writer.origin = instr.id;
             for operand in &mut instr.operands {
@@ -36,6 +40,10 @@ pub fn run(program: &mut Program) -> bool {
         m0_after.push(m0);
     }
     true
+}
+
+fn needs_lowering(instr: &Instruction) -> bool {
+    instr.operands.iter().any(|operand| matches!(operand.reg, Some(Reg::SCC | Reg::M0))) || scc_after(instr).is_some()
 }
 
 /// What is known about the temporaries that are defined in SCC.

@@ -55,7 +55,9 @@ pub fn run(program: &mut Program) -> bool {
                 }
                 *earlier = here;
             }
-            program[block].instructions.swap(kept, index);
+            if kept < index {
+                program[block].instructions.swap(kept, index);
+            }
             kept += 1;
         }
         program[block].instructions.truncate(kept);

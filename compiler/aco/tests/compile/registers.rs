@@ -7,11 +7,19 @@ use crate::{Shader, TARGETS};
 
 /// Makes a chain of `count` values and only then uses them, the last first.
 fn many_live(target: Target, count: usize, class: RegClass) -> base::executable::Stats {
+    many_live_with_uses(target, count, class, 1)
+}
+
+fn many_live_with_uses(target: Target, count: usize, class: RegClass, uses: usize) -> base::executable::Stats {
     let mut s = Shader::new(target);
     let (multiply, seed) = if class.is_vgpr() { (v_mul_lo_u32, s.y) } else { (s_mul_i32, s.uniform) };
     let mut values = vec![seed];
     (1..count).for_each(|index| values.push(s.b.op(multiply, class, &[values[index - 1], seed]).into()));
-    let total = values.iter().rev().fold(s.z, |total, &value| s.valu(v_mul_hi_u32, &[total, value]));
+    let total = values
+        .iter()
+        .rev()
+        .flat_map(|value| std::iter::repeat_n(value, uses))
+        .fold(s.z, |total, &value| s.valu(v_mul_hi_u32, &[total, value]));
     s.store(total);
     s.compile().stats
 }
@@ -35,6 +43,13 @@ fn sgprs_spill_to_lanes_and_then_on_to_scratch() {
     let few = many_live(Target::Gfx1030, 200, RegClass::S1);
     assert!(few.get("spilled_sgprs").unwrap() >= 94 && few.get("scratch_bytes") == Some(0));
     assert!(many_live(Target::Gfx803, 1600, RegClass::S1).get("scratch_bytes").unwrap() > 0);
+}
+
+#[test]
+fn a_reloaded_value_serves_its_next_uses_too() {
+    let accesses = |uses| many_live_with_uses(Target::Gfx1030, 400, RegClass::V1, uses).get("vmem").unwrap();
+    assert!(accesses(1) > 2 * (400 - 256));
+    assert_eq!(accesses(3), accesses(1));
 }
 
 #[test]

@@ -158,6 +158,9 @@ impl Allocator<'_> {
         self.place_results(&instr)?;
         self.write_moves();
         self.note_homes(&mut instr);
+        if instr.is(Pseudo::CreateVector) {
+            self.leave_parts_in_place(&mut instr);
+        }
         if instr.clobbers_early() {
             self.release_operands(&instr);
         }
@@ -254,6 +257,23 @@ impl Allocator<'_> {
                 .trace
                 .remark(self.writer.origin, || format!("moved {count} live values aside to make room for this result"));
             self.writer.add(copy);
+        }
+    }
+
+    /// A part that lives on has been copied out of its vector's way, but the original may be just where it is wanted.
+    fn leave_parts_in_place(&self, vector: &mut Instruction) {
+        let mut wanted = vector.definitions[0].range().start;
+        for part in &mut vector.operands {
+            let moved =
+                self.step.moved.iter().find(|(temp, from)| part.temp() == Some(*temp) && usize::from(from.0) == wanted);
+            let registers = wanted..wanted + part.size();
+            let overwrites = |&(temp, _): &(Temp, Reg)| {
+                file::span(self.homes[temp.index()], temp.class()).any(|register| registers.contains(&register))
+            };
+            if let Some(&(_, from)) = moved.filter(|_| !self.step.moved.iter().any(overwrites)) {
+                part.reg = Some(from);
+            }
+            wanted = registers.end;
         }
     }
 

@@ -1,16 +1,19 @@
 //! Lowers the demand for registers to what the chip has, and sets up scratch memory if anything uses it.
 //!
-//! A spilled value is saved once, where it is defined, and reloaded before each later use. SGPRs are saved in the
-//! lanes of reserved VGPRs, and then VGPRs in scratch memory.
+//! A spilled value is saved once, where it is defined. It is reloaded before its first use in each block, and stays for
+//! the block's later uses unless registers run out again. SGPRs are saved in the lanes of reserved VGPRs, and then
+//! VGPRs in scratch memory.
 
 mod rewrite;
 mod slots;
+mod survey;
 mod victims;
 
 use base::executable::gcn::{Arg, HwStage};
 use base::{Diagnostic, PassInfo, pass};
 use gcn_isa::GfxLevel;
 
+use crate::analysis::lifetimes::Lifetimes;
 use crate::analysis::liveness::Liveness;
 use crate::analysis::occupancy;
 use crate::{Instruction, Program, Pseudo, RegClass};
@@ -24,24 +27,25 @@ pub const PASS: PassInfo = pass!(
 const SGPR_SLACK: i32 = 5;
 const SPILLING_SLACK: i32 = 8;
 
-/// Keeps `live` up to date.
-pub fn run(program: &mut Program, live: &mut Liveness) -> Result<bool, Diagnostic> {
+/// `live` is the exact liveness where that is affordable. It is left up to date or else empty.
+pub fn run(program: &mut Program, live: &mut Option<Liveness>) -> Result<bool, Diagnostic> {
     let mut changed = false;
     for is_vgpr in [false, true] {
         let limit = occupancy::register_limit(program).in_file(is_vgpr) - if is_vgpr { 0 } else { SGPR_SLACK };
-        let peak = live.peak.in_file(is_vgpr);
+        let peak =
+            live.as_ref().map_or_else(|| Lifetimes::new(program).peak(program), |live| live.peak).in_file(is_vgpr);
         if peak > limit {
-            let survey = victims::Survey::new(program, live);
-            let spilled_from = victims::choose(program, live, &survey, is_vgpr, limit - SPILLING_SLACK);
-            rewrite::rewrite(program, &survey, &spilled_from, is_vgpr, peak);
-            *live = Liveness::new(program);
+            let survey = survey::Survey::new(program);
+            let victims = victims::choose(program, live.as_ref(), &survey, is_vgpr, limit - SPILLING_SLACK);
+            rewrite::rewrite(program, &survey, &victims, is_vgpr, peak);
+            *live = live.take().filter(|_| !is_vgpr).map(|_| Liveness::new(program));
             changed = true;
         }
     }
     if program.config.scratch_bytes > 0 && program.level() < GfxLevel::Gfx11 {
         init_scratch(program)
             .ok_or_else(|| Diagnostic::error("scratch memory is needed, but the launch does not provide any"))?;
-        *live = Liveness::new(program);
+        *live = None;
         changed = true;
     }
     Ok(changed)

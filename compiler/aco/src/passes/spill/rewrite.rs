@@ -5,7 +5,8 @@
 use gcn_isa::{Fields, Flat, GfxLevel, Opcode};
 
 use super::slots::Slots;
-use super::victims::{NEVER, Survey};
+use super::survey::Survey;
+use super::victims::{NEVER, Victims};
 use crate::writer::Writer;
 use crate::{BlockId, Cfg, Instruction, Operand, Program, Pseudo, RegClass, Storage, Temp, Value};
 
@@ -33,12 +34,13 @@ enum Home {
     Vgpr(Temp),
 }
 
-pub fn rewrite(program: &mut Program, survey: &Survey, spilled_from: &[u32], is_vgpr: bool, peak: i32) {
-    let (writer, homes) = (Writer::new(program), vec![None; spilled_from.len()]);
+pub fn rewrite(program: &mut Program, survey: &Survey, victims: &Victims, is_vgpr: bool, peak: i32) {
+    let (writer, count) = (Writer::new(program), program.temps.count());
+    let (homes, reloads) = (vec![None; count], vec![None; count]);
     let first_byte = program.config.scratch_bytes.next_multiple_of(4);
     let cfg = if is_vgpr { Cfg::Logical } else { Cfg::Linear };
     let mut rewriter =
-        Rewriter { program, survey, spilled_from, writer, homes, slots: Slots::default(), cfg, first_byte, peak };
+        Rewriter { program, survey, victims, writer, homes, reloads, slots: Slots::default(), cfg, first_byte, peak };
     let phis: Vec<Vec<(Instruction, u32)>> =
         rewriter.program.block_ids().map(|block| rewriter.rewrite_block(block)).collect();
     for (block, phis) in rewriter.program.block_ids().zip(phis) {
@@ -56,9 +58,11 @@ pub fn rewrite(program: &mut Program, survey: &Survey, spilled_from: &[u32], is_
 struct Rewriter<'a> {
     program: &'a mut Program,
     survey: &'a Survey,
-    spilled_from: &'a [u32],
+    victims: &'a Victims,
     writer: Writer,
     homes: Vec<Option<Home>>,
+    /// For each temporary, its latest copy and the place at which that was reloaded.
+    reloads: Vec<Option<(Temp, u32)>>,
     slots: Slots,
     /// The graph of the file that is being spilled.
     cfg: Cfg,
@@ -69,12 +73,12 @@ struct Rewriter<'a> {
 
 impl Rewriter<'_> {
     fn is_away(&self, operand: Operand, place: u32) -> bool {
-        operand.temp().is_some_and(|temp| self.spilled_from[temp.index()] <= place)
+        operand.temp().is_some_and(|temp| self.victims.spilled_from[temp.index()] <= place)
     }
 
     /// Returns the phis that it has removed, each with its slot.
     fn rewrite_block(&mut self, block: BlockId) -> Vec<(Instruction, u32)> {
-        let start = self.survey.block_starts[block.index()];
+        let start = self.survey.lifetimes.block_starts[block.index()];
         let (mut through_slots, mut unsaved) = (Vec::new(), Vec::new());
         let mut is_open = false;
         for (place, mut instr) in (start..).zip(self.writer.start(&mut self.program[block].instructions)) {
@@ -92,7 +96,7 @@ impl Rewriter<'_> {
                 unsaved.extend(instr.results().map(|result| (result, instr.id)));
                 self.writer.keep(instr);
             } else {
-                self.reload_operands(&mut instr, place);
+                self.reload_operands(&mut instr, start, place);
                 let constant =
                     instr.operands.first().copied().filter(|source| instr.is(Pseudo::Copy) && source.is_constant());
                 let results: Vec<Temp> = instr.results().collect();
@@ -112,7 +116,7 @@ impl Rewriter<'_> {
         let mut edges = phi.operands.iter().zip(self.program[block].preds(self.cfg));
         Cfg::of_phi(phi) == self.cfg
             && (self.is_away(phi.definitions[0].read(), place)
-                || edges.any(|(&operand, &pred)| self.is_away(operand, self.survey.end_of(pred))))
+                || edges.any(|(&operand, &pred)| self.is_away(operand, self.survey.lifetimes.end_of(pred))))
     }
 
     /// Saves the spilled results of the block's head, and fetches those of the phis that went through slots.
@@ -133,7 +137,7 @@ impl Rewriter<'_> {
         self.writer.origin = phi.id;
         for (&operand, pred) in phi.operands.iter().zip(self.program[block].preds(self.cfg).to_vec()) {
             let value = match operand.temp() {
-                Some(temp) if self.is_away(operand, self.survey.end_of(pred)) => self.reload(temp).into(),
+                Some(temp) if self.is_away(operand, self.survey.lifetimes.end_of(pred)) => self.reload(temp).into(),
                 Some(_) => operand,
                 None if operand.is_undefined() => continue,
                 None => self.writer.copy(self.program.temps.make(phi.definitions[0].class()), operand),
@@ -143,11 +147,15 @@ impl Rewriter<'_> {
         }
     }
 
-    fn reload_operands(&mut self, instr: &mut Instruction, place: u32) {
+    fn reload_operands(&mut self, instr: &mut Instruction, block_start: u32, place: u32) {
         for index in 0..instr.operands.len() {
             let old = instr.operands[index];
             if let Some(temp) = old.temp().filter(|temp| temp.index() < self.homes.len() && self.is_away(old, place)) {
-                let new = Value::Temp(self.reload(temp));
+                let is_there =
+                    |&(_, since): &(Temp, u32)| since >= block_start && self.victims.survives(temp, since, place);
+                let reload = self.reloads[temp.index()].filter(is_there).unwrap_or_else(|| (self.reload(temp), place));
+                self.reloads[temp.index()] = Some(reload);
+                let new = Value::Temp(reload.0);
                 instr
                     .operands
                     .iter_mut()
@@ -158,7 +166,7 @@ impl Rewriter<'_> {
     }
 
     fn save_if_spilled(&mut self, temp: Temp, constant: Option<Operand>, place: u32) {
-        if self.spilled_from[temp.index()] == NEVER {
+        if self.victims.spilled_from[temp.index()] == NEVER {
             return;
         }
         let lanes_are_full =
@@ -171,7 +179,7 @@ impl Rewriter<'_> {
                 Home::Vgpr(copy)
             }
             None => {
-                let slot = self.slots.take(temp.size(), place, self.survey.live_until[temp.index()]);
+                let slot = self.slots.take(temp.size(), place, self.survey.lifetimes.live_until[temp.index()]);
                 self.store(temp.into(), slot);
                 Home::Slot(slot)
             }

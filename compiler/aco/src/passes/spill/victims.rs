@@ -4,113 +4,55 @@ use std::collections::BTreeSet;
 
 use gcn_isa::Reg;
 
+use super::survey::{Survey, first_from};
 use crate::analysis::liveness::Liveness;
-use crate::{BlockId, BlockKind, Cfg, Program, Pseudo, Temp};
+use crate::{BlockId, BlockKind, Instruction, Program, Temp};
 
 pub const NEVER: u32 = u32::MAX;
 
-/// Where each temporary is defined and used, counting instructions from the start of the program.
-pub struct Survey {
-    /// For each block, and for the end of the program.
-    pub block_starts: Vec<u32>,
-    pub defined_at: Vec<u32>,
-    /// The last place at which it is live.
-    pub live_until: Vec<u32>,
-    /// Only code that lanes run defines and uses it, so it could live in a VGPR just as well.
-    pub is_logical: Vec<bool>,
-    /// Sorted by temporary, then by place. A phi uses its operand at the end of the predecessor.
-    uses: Vec<(Temp, u32)>,
+/// When the values of one file lose their registers.
+pub struct Victims {
+    /// For each temporary, the place from which it must be reloaded, or [`NEVER`].
+    pub spilled_from: Vec<u32>,
+    /// Each place at which a value, or a reloaded copy of it, makes room for others. Sorted.
+    evictions: Vec<(Temp, u32)>,
 }
 
-impl Survey {
-    pub fn new(program: &Program, live: &Liveness) -> Self {
-        let mut block_starts = vec![0];
-        program.blocks.iter().for_each(|block| {
-            block_starts.push(block_starts[block_starts.len() - 1] + block.instructions.len() as u32)
-        });
-        let count = program.temps.count();
-        let (defined_at, live_until, is_logical) = (vec![0; count], vec![0; count], vec![true; count]);
-        let mut survey = Self { block_starts, defined_at, live_until, is_logical, uses: Vec::new() };
-        for (id, block) in program.block_ids().zip(&program.blocks) {
-            let mut in_logical_part = false;
-            for (place, instr) in (survey.block_starts[id.index()]..).zip(&block.instructions) {
-                in_logical_part = instr.is(Pseudo::LogicalStart) || (in_logical_part && !instr.is(Pseudo::LogicalEnd));
-                instr.results().for_each(|result| survey.defined_at[result.index()] = place);
-                for (edge, source) in
-                    instr.operands.iter().enumerate().filter_map(|(edge, operand)| Some((edge, operand.temp()?)))
-                {
-                    let place =
-                        if instr.is_phi() { survey.end_of(block.preds(Cfg::of_phi(instr))[edge]) } else { place };
-                    survey.uses.push((source, place));
-                }
-                for temp in instr.results().chain(instr.sources()) {
-                    survey.is_logical[temp.index()] &= in_logical_part && !instr.writes_exec();
-                    survey.live_until[temp.index()] = place;
-                }
-            }
-            let end = survey.end_of(id);
-            live.live_out[id.index()].iter().for_each(|temp| survey.live_until[temp.index()] = end);
-        }
-        survey.uses.sort_unstable();
-        survey
-    }
-
-    pub fn end_of(&self, block: BlockId) -> u32 {
-        self.block_starts[block.index() + 1].saturating_sub(1)
-    }
-
-    /// A value with no later use is needed again only when its loop repeats.
-    fn next_use(&self, temp: Temp, from: u32) -> u32 {
-        let next = self.uses.get(self.uses.partition_point(|&known| known < (temp, from)));
-        next.filter(|(used, _)| *used == temp).map_or(self.live_until[temp.index()].max(from), |&(_, place)| place)
+impl Victims {
+    /// Whether a copy that was reloaded at one place can stay until a later one in the same block.
+    pub fn survives(&self, temp: Temp, reloaded: u32, until: u32) -> bool {
+        first_from(&self.evictions, temp, reloaded + 1).is_none_or(|eviction| eviction > until)
     }
 }
 
-/// For each temporary of one file, the place from which it is no longer in registers, or [`NEVER`].
-pub fn choose(program: &Program, live: &Liveness, survey: &Survey, is_vgpr: bool, limit: i32) -> Vec<u32> {
-    let (spilled_from, keys) = (vec![NEVER; program.temps.count()], vec![0; program.temps.count()]);
-    let mut chooser =
-        Chooser { survey, limit, spilled_from, keys, held: BTreeSet::new(), size: 0, loop_starts: Vec::new() };
+/// Without exact liveness, a value keeps its register for all its lifetime, also on paths that do not need it.
+pub fn choose(program: &Program, live: Option<&Liveness>, survey: &Survey, is_vgpr: bool, limit: i32) -> Victims {
+    let victims = Victims { spilled_from: vec![NEVER; program.temps.count()], evictions: Vec::new() };
+    let (keys, held, loop_starts) = (vec![NEVER; program.temps.count()], BTreeSet::new(), Vec::new());
+    let mut chooser = Chooser { survey, live, is_vgpr, limit, victims, keys, held, size: 0, loop_starts };
     for (id, block) in program.block_ids().zip(&program.blocks) {
-        let start = survey.block_starts[id.index()];
+        let start = survey.lifetimes.block_starts[id.index()];
         chooser.loop_starts.truncate(block.loop_depth as usize - usize::from(block.is(BlockKind::LOOP_HEADER)));
         chooser.loop_starts.extend(block.is(BlockKind::LOOP_HEADER).then_some(start));
-        if live.demand[id.index()].iter().all(|demand| demand.in_file(is_vgpr) <= limit) {
+        if live.is_some_and(|live| live.demand[id.index()].iter().all(|demand| demand.in_file(is_vgpr) <= limit)) {
             continue;
         }
-        (chooser.held, chooser.size) = (BTreeSet::new(), 0);
-        let in_file = |temp: &Temp| temp.is_vgpr() == is_vgpr;
-        let phis = block.phis().iter().filter(|phi| !phi.definitions[0].dead).filter_map(|phi| phi.result());
-        live.live_in[id.index()].iter().copied().chain(phis).filter(in_file).for_each(|temp| chooser.hold(temp, start));
-        chooser.make_room(0, start);
+        chooser.enter(id, block.phis(), start);
         for (place, instr) in (start..).zip(&block.instructions).skip(block.phi_count()) {
-            let operands = || {
-                instr
-                    .operands
-                    .iter()
-                    .filter(|operand| operand.reg != Some(Reg::SCC))
-                    .filter_map(|operand| Some((operand.temp().filter(in_file)?, operand.kill)))
-            };
-            let results = || {
-                instr
-                    .definitions
-                    .iter()
-                    .filter(|result| result.reg != Some(Reg::SCC))
-                    .filter_map(|result| Some((result.temp().filter(in_file)?, result.dead)))
-            };
-            operands().for_each(|(temp, _)| chooser.release(temp));
-            chooser.make_room(operands().chain(results()).map(|(temp, _)| temp.size() as i32).sum(), place);
-            operands().chain(results()).filter(|(_, ends)| !ends).for_each(|(temp, _)| chooser.hold(temp, place + 1));
+            chooser.pass(instr, place, survey.lifetimes.end_of(id));
         }
     }
-    chooser.spilled_from
+    chooser.victims.evictions.sort_unstable();
+    chooser.victims
 }
 
 struct Chooser<'a> {
     survey: &'a Survey,
+    live: Option<&'a Liveness>,
+    is_vgpr: bool,
     limit: i32,
-    spilled_from: Vec<u32>,
-    /// The values in registers by their next use, which `keys` repeats for each temporary, and their total size.
+    victims: Victims,
+    /// The values in registers by their next use, which `keys` repeats for each (and is [`NEVER`] for the rest), and their total size.
     held: BTreeSet<(u32, Temp)>,
     keys: Vec<u32>,
     size: i32,
@@ -118,24 +60,74 @@ struct Chooser<'a> {
 }
 
 impl Chooser<'_> {
-    fn hold(&mut self, temp: Temp, from: u32) {
-        if self.spilled_from[temp.index()] == NEVER {
-            self.keys[temp.index()] = self.survey.next_use(temp, from);
-            self.size += i32::from(self.held.insert((self.keys[temp.index()], temp))) * temp.size() as i32;
+    fn enter(&mut self, block: BlockId, phis: &[Instruction], start: u32) {
+        let live_in = self.live.map(|live| &live.live_in[block.index()][..]);
+        let is_live = |temp: Temp| match live_in {
+            Some(live_in) => live_in.binary_search(&temp).is_ok(),
+            None => self.survey.lifetimes.live_until[temp.index()] >= start,
+        };
+        // What is due before here has been passed without being read, so it needs another place in the order.
+        let is_stale = |&&(key, temp): &&(u32, Temp)| key < start || !is_live(temp) || self.is_spilled(temp);
+        let stale: Vec<Temp> = self.held.iter().filter(is_stale).map(|&(_, temp)| temp).collect();
+        let arriving =
+            live_in.map_or_else(|| stale.iter().copied().filter(|&temp| is_live(temp)).collect(), <[_]>::to_vec);
+        stale.into_iter().for_each(|temp| self.release(temp));
+        let phis =
+            phis.iter().filter(|phi| live_in.is_none() || !phi.definitions[0].dead).filter_map(Instruction::result);
+        for temp in arriving.into_iter().chain(phis) {
+            if temp.is_vgpr() == self.is_vgpr && !self.is_spilled(temp) && !self.is_held(temp) {
+                self.hold(temp, start);
+            }
+        }
+        self.make_room(0, start);
+    }
+
+    /// Makes room for what the instruction reads and writes. A reloaded value stays only for a use in its own block.
+    fn pass(&mut self, instr: &Instruction, place: u32, block_end: u32) {
+        let operands = instr.operands.iter().map(|operand| (operand.temp(), operand.reg, operand.kill));
+        let results = instr.definitions.iter().map(|result| (result.temp(), result.reg, result.dead));
+        let is_vgpr = self.is_vgpr;
+        let touched = operands.chain(results).filter_map(|(temp, reg, ends)| {
+            Some((temp.filter(|temp| temp.is_vgpr() == is_vgpr && reg != Some(Reg::SCC))?, ends))
+        });
+        touched.clone().for_each(|(temp, _)| self.release(temp));
+        self.make_room(touched.clone().map(|(temp, _)| temp.size() as i32).sum(), place);
+        for (temp, ends) in touched {
+            let ends = if self.live.is_some() { ends } else { self.survey.lifetimes.live_until[temp.index()] <= place };
+            if !ends && (!self.is_spilled(temp) || self.survey.next_use(temp, place + 1) <= block_end) {
+                self.hold(temp, place + 1);
+            }
         }
     }
 
+    fn is_held(&self, temp: Temp) -> bool {
+        self.keys[temp.index()] != NEVER
+    }
+
+    fn is_spilled(&self, temp: Temp) -> bool {
+        self.victims.spilled_from[temp.index()] != NEVER
+    }
+
+    fn hold(&mut self, temp: Temp, from: u32) {
+        self.keys[temp.index()] = self.survey.next_use(temp, from);
+        self.size += i32::from(self.held.insert((self.keys[temp.index()], temp))) * temp.size() as i32;
+    }
+
     fn release(&mut self, temp: Temp) {
-        self.size -= i32::from(self.held.remove(&(self.keys[temp.index()], temp))) * temp.size() as i32;
+        let key = std::mem::replace(&mut self.keys[temp.index()], NEVER);
+        self.size -= i32::from(self.held.remove(&(key, temp))) * temp.size() as i32;
     }
 
     fn make_room(&mut self, needed: i32, place: u32) {
         while self.size + needed > self.limit {
-            let Some((_, victim)) = self.held.pop_last() else { return };
-            self.size -= victim.size() as i32;
+            let Some(&(_, victim)) = self.held.last() else { return };
+            self.release(victim);
             // A value from before a loop cannot be in a register in one part of it and not in another.
-            let outermost = self.loop_starts.iter().find(|&&start| start > self.survey.defined_at[victim.index()]);
-            self.spilled_from[victim.index()] = outermost.copied().unwrap_or(place);
+            let outermost =
+                self.loop_starts.iter().find(|&&start| start > self.survey.lifetimes.defined_at[victim.index()]);
+            let spilled_from = &mut self.victims.spilled_from[victim.index()];
+            *spilled_from = outermost.copied().unwrap_or(place).min(*spilled_from);
+            self.victims.evictions.push((victim, place));
         }
     }
 }
