@@ -14,3 +14,7 @@ pub mod passes;
 pub mod reduce;
 pub mod report;
 pub mod test;
+
+/// The compiler makes many short-lived lists, which the C library's allocator is slow at.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
