@@ -8,6 +8,7 @@ use strum::{Display, EnumString, IntoStaticStr};
 )]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Fault {
     AssumeFragmentStage,
     StaleInterpFlag,

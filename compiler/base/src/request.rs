@@ -8,6 +8,7 @@ use crate::{IrKind, Options, PassRef, Stage, Target};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Display, EnumString)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
+#[non_exhaustive]
 pub enum Language {
     Glsl,
     /// GLSL that other files `#include`, and that is no stage itself.

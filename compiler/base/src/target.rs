@@ -30,6 +30,7 @@ pub enum Family {
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
+#[non_exhaustive]
 pub enum Target {
     Gfx803,
     Gfx900,

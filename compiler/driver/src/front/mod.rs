@@ -121,8 +121,6 @@ impl Front {
             Language::Nir => return self.add_nir(file),
             #[cfg(feature = "wgsl")]
             Language::Wgsl => return self.add_wgsl(file, options),
-            #[cfg(not(feature = "wgsl"))]
-            Language::Wgsl => return Err(Diagnostic::error("this build has no WGSL front end")),
             Language::SpirvAssembly => spirv::assemble(text, file)?,
             Language::SpirvBinary if bytes.len() % 4 != 0 => {
                 return Err(Diagnostic::error("the SPIR-V is damaged: it is not a whole number of words"));
@@ -130,6 +128,7 @@ impl Front {
             Language::SpirvBinary => {
                 SpirvModule { words: input::spirv_words(bytes).into_iter().flatten().collect(), ..Default::default() }
             }
+            absent => return Err(Diagnostic::error(format!("this build has no front end for {absent}"))),
         };
         self.add_spirv(SpirvModule { stage: source.stage, ..module }, file, options)
     }
