@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use crate::builtin::variables::{Meaning, VARIABLES};
 use crate::builtin::{Stages, functions};
-use crate::extension::Extension::*;
+use crate::extension::VULKAN_ONLY;
 use crate::language::with;
 use crate::limits::Spent;
 use crate::preprocess::Preprocessed;
@@ -53,12 +53,7 @@ fn needs_vulkan(source: &Preprocessed) -> bool {
         ),
         _ => false,
     };
-    source.language.has(with(&[
-        EXT_buffer_reference,
-        EXT_debug_printf,
-        EXT_multiview,
-        EXT_samplerless_texture_functions,
-    ])) || source.tokens.array_windows().any(is_vulkan_word)
+    source.language.has(with(VULKAN_ONLY)) || source.tokens.array_windows().any(is_vulkan_word)
 }
 
 /// The stage that a text must be for, if its words leave no real doubt.

@@ -9,6 +9,7 @@ pub enum Extension {
     AMD_conservative_depth,
     AMD_gpu_shader_half_float,
     AMD_gpu_shader_int16,
+    AMD_shader_trinary_minmax,
     AMD_vertex_shader_layer,
     AMD_vertex_shader_viewport_index,
     ARB_ES3_1_compatibility,
@@ -32,6 +33,7 @@ pub enum Extension {
     ARB_separate_shader_objects,
     ARB_shader_atomic_counter_ops,
     ARB_shader_atomic_counters,
+    ARB_shader_ballot,
     ARB_shader_bit_encoding,
     ARB_shader_draw_parameters,
     ARB_shader_group_vote,
@@ -64,6 +66,7 @@ pub enum Extension {
     EXT_buffer_reference_uvec2,
     EXT_clip_cull_distance,
     EXT_control_flow_attributes,
+    EXT_control_flow_attributes2,
     EXT_debug_printf,
     EXT_demote_to_helper_invocation,
     EXT_draw_buffers,
@@ -75,10 +78,14 @@ pub enum Extension {
     EXT_gpu_shader5,
     EXT_multiview,
     EXT_nonuniform_qualifier,
+    EXT_null_initializer,
     EXT_samplerless_texture_functions,
     EXT_scalar_block_layout,
     EXT_shader_16bit_storage,
     EXT_shader_8bit_storage,
+    EXT_shader_atomic_float,
+    EXT_shader_atomic_float2,
+    EXT_shader_atomic_int64,
     EXT_shader_explicit_arithmetic_types,
     EXT_shader_explicit_arithmetic_types_float16,
     EXT_shader_explicit_arithmetic_types_float32,
@@ -102,6 +109,7 @@ pub enum Extension {
     EXT_texture_array,
     EXT_texture_buffer,
     EXT_texture_cube_map_array,
+    EXT_texture_shadow_lod,
     GOOGLE_cpp_style_line_directive,
     GOOGLE_include_directive,
     KHR_shader_subgroup_arithmetic,
@@ -114,6 +122,7 @@ pub enum Extension {
     KHR_shader_subgroup_vote,
     KHR_vulkan_glsl,
     MESA_shader_integer_functions,
+    NV_shader_noperspective_interpolation,
     OES_geometry_point_size,
     OES_geometry_shader,
     OES_gpu_shader5,
@@ -140,6 +149,7 @@ const IMPLIED: &[(Extension, Extension)] = &[
     (ARB_gpu_shader_int64, EXT_shader_explicit_arithmetic_types_int64),
     (EXT_buffer_reference2, EXT_buffer_reference),
     (EXT_buffer_reference_uvec2, EXT_buffer_reference),
+    (EXT_control_flow_attributes2, EXT_control_flow_attributes),
     (EXT_geometry_shader, EXT_shader_io_blocks),
     (EXT_shader_explicit_arithmetic_types, EXT_shader_explicit_arithmetic_types_float16),
     (EXT_shader_explicit_arithmetic_types, EXT_shader_explicit_arithmetic_types_float32),
@@ -164,6 +174,16 @@ const IMPLIED: &[(Extension, Extension)] = &[
     (OES_texture_cube_map_array, EXT_texture_cube_map_array),
 ];
 
+/// A shader that enables one of these is for Vulkan.
+pub const VULKAN_ONLY: &[Extension] = &[
+    EXT_buffer_reference,
+    EXT_buffer_reference2,
+    EXT_buffer_reference_uvec2,
+    EXT_debug_printf,
+    EXT_multiview,
+    EXT_samplerless_texture_functions,
+];
+
 impl Extension {
     pub fn from_name(name: &str) -> Option<Extension> {
         name.strip_prefix("GL_")?.parse().ok()
@@ -180,21 +200,19 @@ impl Extension {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct ExtensionSet(u128);
-
-const _: () = assert!(Extension::COUNT <= u128::BITS as usize);
+pub struct ExtensionSet([u8; Extension::COUNT.div_ceil(8)]);
 
 impl ExtensionSet {
     pub fn contains(self, extension: Extension) -> bool {
-        self.0 >> extension as u32 & 1 != 0
+        self.0[extension as usize / 8] >> (extension as usize % 8) & 1 != 0
     }
 
     pub fn insert(&mut self, extension: Extension) {
-        self.0 |= 1 << extension as u32;
+        self.0[extension as usize / 8] |= 1 << (extension as usize % 8);
         IMPLIED.iter().filter(|pair| pair.0 == extension).for_each(|pair| self.insert(pair.1));
     }
 
     pub fn remove(&mut self, extension: Extension) {
-        self.0 &= !(1 << extension as u32);
+        self.0[extension as usize / 8] &= !(1 << (extension as usize % 8));
     }
 }

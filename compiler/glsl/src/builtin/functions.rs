@@ -149,6 +149,19 @@ const fn subgroup(name: &'static str, scalars: &'static [Scalar], pattern: &'sta
     (name, scalars, pattern, Subgroup(op, None))
 }
 
+const fn atomics(integers: &'static [Scalar]) -> [Row; 8] {
+    [
+        ("atomicAdd", integers, "T: &T T", Atomic(Op::AtomicIAdd)),
+        ("atomicMin", integers, "T: &T T", Atomic(Op::AtomicSMin)),
+        ("atomicMax", integers, "T: &T T", Atomic(Op::AtomicSMax)),
+        ("atomicAnd", integers, "T: &T T", Atomic(Op::AtomicAnd)),
+        ("atomicOr", integers, "T: &T T", Atomic(Op::AtomicOr)),
+        ("atomicXor", integers, "T: &T T", Atomic(Op::AtomicXor)),
+        ("atomicExchange", integers, "T: &T T", Atomic(Op::AtomicExchange)),
+        ("atomicCompSwap", integers, "T: &T T T", Atomic(Op::AtomicCompareExchange)),
+    ]
+}
+
 const fn ballot_count(name: &'static str, operation: GroupOperation) -> Row {
     (name, &[Uint], "u: u4", Subgroup(Op::GroupNonUniformBallotBitCount, Some(operation)))
 }
@@ -244,15 +257,25 @@ const GROUPS: &[(Gate, Stages, &[Row])] = &[
         ("memoryBarrierShared", FLOAT, "-:", MemoryBarrier(Among::Device, Semantics::WORKGROUP_MEMORY)),
         ("groupMemoryBarrier", FLOAT, "-:", MemoryBarrier(Among::Workgroup, ALL_MEMORY)),
     ]),
-    (since(430, 310).or(&[ARB_shader_storage_buffer_object, ARB_compute_shader]), ANYWHERE, &[
-        ("atomicAdd", INT_UINT, "T: &T T", Atomic(Op::AtomicIAdd)),
-        ("atomicMin", INT_UINT, "T: &T T", Atomic(Op::AtomicSMin)),
-        ("atomicMax", INT_UINT, "T: &T T", Atomic(Op::AtomicSMax)),
-        ("atomicAnd", INT_UINT, "T: &T T", Atomic(Op::AtomicAnd)),
-        ("atomicOr", INT_UINT, "T: &T T", Atomic(Op::AtomicOr)),
-        ("atomicXor", INT_UINT, "T: &T T", Atomic(Op::AtomicXor)),
-        ("atomicExchange", INT_UINT, "T: &T T", Atomic(Op::AtomicExchange)),
-        ("atomicCompSwap", INT_UINT, "T: &T T T", Atomic(Op::AtomicCompareExchange)),
+    (since(430, 310).or(&[ARB_shader_storage_buffer_object, ARB_compute_shader]), ANYWHERE, &atomics(INT_UINT)),
+    (with(&[EXT_shader_atomic_int64]), ANYWHERE, &atomics(&[Int64, Uint64])),
+    (with(&[EXT_shader_atomic_float]), ANYWHERE, &[
+        ("atomicAdd", FLOAT, "T: &T T", Atomic(Op::AtomicIAdd)),
+        ("atomicExchange", FLOAT, "T: &T T", Atomic(Op::AtomicExchange)),
+    ]),
+    (with(&[EXT_shader_atomic_float2]), ANYWHERE, &[
+        ("atomicMin", FLOAT, "T: &T T", Atomic(Op::AtomicSMin)),
+        ("atomicMax", FLOAT, "T: &T T", Atomic(Op::AtomicSMax)),
+    ]),
+    (with(&[AMD_shader_trinary_minmax]), ANYWHERE, &[
+        ("min3", NUMBERS, "Tn: Tn Tn Tn", OfThree(Ext::FMin)),
+        ("max3", NUMBERS, "Tn: Tn Tn Tn", OfThree(Ext::FMax)),
+        ("mid3", NUMBERS, "Tn: Tn Tn Tn", Median),
+    ]),
+    (with(&[ARB_shader_ballot]), ANYWHERE, &[
+        ("ballotARB", FLOAT, "L: b", Ballot64),
+        subgroup("readInvocationARB", &[Int, Uint, Float], "Tn: Tn u", Op::GroupNonUniformBroadcast),
+        subgroup("readFirstInvocationARB", &[Int, Uint, Float], UNARY, Op::GroupNonUniformBroadcastFirst),
     ]),
     (ATOMIC_COUNTERS, ANYWHERE, &[
         ("atomicCounter", FLOAT, "u: a", Atomic(Op::AtomicLoad)),

@@ -44,7 +44,7 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 }
 
 pub fn overloads(name: &str, image: Image) -> Option<Overload> {
-    let &(_, _, op, gate) = FUNCTIONS.iter().find(|row| row.0 == name && row.1.contains(&image.kind))?;
+    let &(_, _, op, mut gate) = FUNCTIONS.iter().find(|row| row.0 == name && row.1.contains(&image.kind))?;
     let texel = Type::vector(image.texel, 4);
     let mut intrinsic = Intrinsic::Image(op);
     let (result, arguments) = match op {
@@ -60,8 +60,13 @@ pub fn overloads(name: &str, image: Image) -> Option<Overload> {
         Op::ImageRead => (texel, address(image, &[])),
         Op::ImageSparseRead => (Type::INT, address(image, &[texel])),
         Op::ImageWrite => (Type::Void, address(image, &[texel])),
-        _ if image.texel == Scalar::Float && op != Op::AtomicExchange => return None,
         _ => {
+            gate = match (image.texel, op) {
+                (Scalar::Float, Op::AtomicIAdd) => with(&[EXT_shader_atomic_float]),
+                (Scalar::Float, Op::AtomicSMin | Op::AtomicSMax) => with(&[EXT_shader_atomic_float2]),
+                (Scalar::Float, _) if op != Op::AtomicExchange => return None,
+                _ => gate,
+            };
             intrinsic = Intrinsic::ImageAtomic(op);
             let values = if op == Op::AtomicCompareExchange { 2 } else { 1 };
             (image.texel.into(), address(image, &vec![image.texel.into(); values]))

@@ -10,6 +10,9 @@ use crate::syntax::ast::BinaryOp;
 pub enum Intrinsic {
     /// An instruction of GLSL.std.450.
     Math(Ext),
+    /// `min3` and `max3`: the instruction twice.
+    OfThree(Ext),
+    Median,
     /// A core instruction whose operands are the arguments.
     Core(Op),
     /// An operator applied to each component.
@@ -25,6 +28,8 @@ pub enum Intrinsic {
     ControlBarrier(Scope),
     MemoryBarrier(Scope, MemorySemantics),
     Subgroup(Op, Option<GroupOperation>),
+    /// A ballot as a 64-bit integer.
+    Ballot64,
     /// `subgroupQuadSwap*`, with its direction.
     QuadSwap(u32),
     Sample(Sampling),
@@ -49,6 +54,8 @@ impl Intrinsic {
         matches!(
             self,
             Intrinsic::Math(_)
+                | Intrinsic::OfThree(_)
+                | Intrinsic::Median
                 | Intrinsic::Componentwise(_)
                 | Intrinsic::Select
                 | Intrinsic::Core(Dot | Any | All | LogicalNot | IsNan | IsInf | Bitcast | FMod)

@@ -92,6 +92,8 @@ fn parse_modern(name: &str, image: Image) -> Option<(Sampling, Gate)> {
         FULL_GATHER
     } else if features.contains(S::GATHER) {
         FULL_GATHER.or(&[ARB_gpu_shader5, ARB_texture_gather])
+    } else if features.contains(S::LOD) && has_many_coordinates(image) {
+        with(&[EXT_texture_shadow_lod])
     } else if image.kind == ImageKind::Texture && image.dim != Dim::DimBuffer {
         with(&[EXT_samplerless_texture_functions])
     } else {
@@ -111,6 +113,7 @@ fn parse_legacy(name: &str, image: Image, stage: Stage) -> Option<(Sampling, Gat
         (S::GRAD, "ARB") if !image.arrayed => with(&[ARB_shader_texture_lod]),
         (S::GRAD | S::LOD, "EXT") if !image.arrayed => with(&[EXT_shader_texture_lod]),
         (rest, "") if !(rest - S::LOD).is_empty() => return None,
+        (S::LOD, "") if has_many_coordinates(image) => return None,
         (_, "") if image.arrayed => with(&[EXT_texture_array]),
         (S::LOD, "") if stage != Stage::Vertex => V130.or(&[ARB_shader_texture_lod]).only(Scope::Legacy),
         (_, "") if image.dim == Dim::DimRect => DESKTOP.only(Scope::OpenGl),
@@ -120,16 +123,20 @@ fn parse_legacy(name: &str, image: Image, stage: Stage) -> Option<(Sampling, Gat
     Some((features, gate))
 }
 
+/// With the depth to compare, such a lookup has four coordinates or more, and core GLSL gives it no explicit level.
+fn has_many_coordinates(image: Image) -> bool {
+    image.shadow && image.dimensions() + u8::from(image.arrayed) >= 3
+}
+
 /// Whether the specification has this lookup for this type.
 fn exists(features: Sampling, image: Image) -> bool {
     let (has, cube) = (|feature| features.intersects(feature), image.dim == Dim::DimCube);
-    let many_coordinates = image.shadow && image.dimensions() + u8::from(image.arrayed) >= 3;
     let excluded = [
         !has(S::FETCH) && (image.kind != ImageKind::Combined || image.multisampled || image.dim == Dim::DimBuffer),
         has(S::FETCH) && (cube || image.shadow || matches!(image.kind, ImageKind::Storage | ImageKind::Subpass)),
         has(S::GATHER) && !matches!(image.dim, Dim::Dim2D | Dim::DimRect | Dim::DimCube),
         has(S::PROJECT) && (cube || image.arrayed),
-        has(S::LOD) && (!image.has_mipmaps() || many_coordinates),
+        has(S::LOD) && (!image.has_mipmaps() || has(S::SPARSE) && has_many_coordinates(image)),
         has(S::GRAD) && cube && image.arrayed && image.shadow,
         has(S::OFFSET | S::OFFSETS) && (cube || image.multisampled || image.dim == Dim::DimBuffer),
         has(S::SPARSE) && matches!(image.dim, Dim::Dim1D | Dim::DimBuffer),
@@ -161,7 +168,8 @@ pub fn overloads(name: &str, image: Image, language: &Language, stage: Stage) ->
         )));
     } else if !features.intersects(S::LOD | S::GRAD | S::FETCH) && image.has_mipmaps() {
         let shadow_layers = image.shadow && image.arrayed && image.dim != Dim::Dim1D;
-        forms.extend((!shadow_layers).then_some((features | S::BIAS, gate, Stages::FRAG)));
+        let gate = if shadow_layers && language.has(gate) { with(&[EXT_texture_shadow_lod]) } else { gate };
+        forms.push((features | S::BIAS, gate, Stages::FRAG));
     }
     let gives_scalar = image.shadow && modern.is_some() && !features.contains(S::GATHER);
     let texel = Type::vector(image.texel, if gives_scalar { 1 } else { 4 });

@@ -72,6 +72,7 @@ const fn state(name: Text, ty: Text) -> BuiltinVariable {
 use Meaning::{At, BuiltIn};
 
 const DRAW_PARAMETERS: Gate = with(&[ARB_shader_draw_parameters]);
+const ARB_BALLOT: Gate = with(&[ARB_shader_ballot]);
 const BALLOT: Gate = with(&[KHR_shader_subgroup_ballot]);
 const LAYER_IN_FRAGMENT: Gate = since(430, 320).or(&[ARB_fragment_layer_viewport, EXT_geometry_shader]);
 
@@ -164,6 +165,14 @@ pub static VARIABLES: &[BuiltinVariable] = &[
     input("gl_SubgroupGtMask", "uvec4", ANY, BALLOT, B::SubgroupGtMask),
     input("gl_SubgroupLeMask", "uvec4", ANY, BALLOT, B::SubgroupLeMask),
     input("gl_SubgroupLtMask", "uvec4", ANY, BALLOT, B::SubgroupLtMask),
+    input("gl_SubGroupSizeARB", "uint", ANY, ARB_BALLOT, B::SubgroupSize),
+    input("gl_SubGroupInvocationARB", "uint", ANY, ARB_BALLOT, B::SubgroupLocalInvocationId),
+    // The checker turns these into 64-bit integers when they are read.
+    input("gl_SubGroupEqMaskARB", "uvec4", ANY, ARB_BALLOT, B::SubgroupEqMask),
+    input("gl_SubGroupGeMaskARB", "uvec4", ANY, ARB_BALLOT, B::SubgroupGeMask),
+    input("gl_SubGroupGtMaskARB", "uvec4", ANY, ARB_BALLOT, B::SubgroupGtMask),
+    input("gl_SubGroupLeMaskARB", "uvec4", ANY, ARB_BALLOT, B::SubgroupLeMask),
+    input("gl_SubGroupLtMaskARB", "uvec4", ANY, ARB_BALLOT, B::SubgroupLtMask),
 
     BuiltinVariable { gate: ALWAYS.only(Scope::OpenGl), ..state("gl_DepthRange", "gl_DepthRangeParameters") },
     BuiltinVariable { gate: SAMPLE_SHADING.only(Scope::OpenGl), ..state("gl_NumSamples", "int") },

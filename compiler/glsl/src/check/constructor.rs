@@ -4,14 +4,27 @@ use base::Span;
 
 use super::variable::complete_sizes;
 use super::{Checked, Checker};
+use crate::extension::Extension::EXT_null_initializer;
 use crate::hir::{ExprId, ExprKind};
-use crate::language::{PACK_420, since};
+use crate::language::{PACK_420, since, with};
+use crate::limits::MAX_VALUE_SCALARS;
 use crate::report::{Reported, count};
 use crate::scalar::Scalar;
 use crate::syntax::ast;
 use crate::types::{Contents, Image, ImageKind, Length, Numeric, Type};
 
 impl Checker<'_> {
+    /// The value of `{}`.
+    fn zeros(&mut self, ty: &Type, span: Span) -> Checked<ExprId> {
+        self.require(with(&[EXT_null_initializer]), span, "an empty initialiser");
+        let has_no_zero = Contents::OPAQUE | Contents::UNSIZED | Contents::SPECIALISED | Contents::REFERENCE;
+        if ty.contains(has_no_zero) || ty.summary().scalars > MAX_VALUE_SCALARS {
+            return self.fail(span, format!("a `{ty}` cannot be initialised with `{{}}`"));
+        }
+        self.count_folded(ty.summary().scalars, span);
+        Ok(self.constant(ty.clone(), vec![0; ty.summary().scalars as usize].into(), span))
+    }
+
     pub(super) fn construct(&mut self, ty: Type, arguments: Vec<ExprId>, span: Span) -> Checked<ExprId> {
         let types: Vec<Type> = arguments.iter().map(|&argument| self.program[argument].ty.clone()).collect();
         let is_address = |ty: &Type| {
@@ -121,6 +134,9 @@ impl Checker<'_> {
             return self.coerce(value, &complete_sizes(ty, &self.program[value].ty));
         };
         self.require(PACK_420, written.span, "an initialiser in braces");
+        if items.is_empty() && !ty.is_error() {
+            return self.zeros(ty, written.span);
+        }
         match ty.part_count() {
             _ if ty.is_error() => return Err(Reported),
             None if !ty.is_array() => {

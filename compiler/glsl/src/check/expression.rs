@@ -1,14 +1,17 @@
 //! Expressions in general: making nodes, folding them, names, and constant expressions.
 
 use base::Span;
+use rspirv::spirv::Op;
 
 use super::scope::Symbol;
 use super::{Checked, Checker};
+use crate::builtin::intrinsic::Intrinsic;
 use crate::fold;
-use crate::hir::{Constant, Expr, ExprId, ExprKind, Storage, Traits, VariableId};
+use crate::hir::{Constant, Expr, ExprId, ExprKind, Mode, Signature, Storage, Traits, VariableId};
 use crate::limits::{MAX_FOLDED_SCALARS, MAX_VALUE_SCALARS};
 use crate::qualifiers::Key;
 use crate::report::Reported;
+use crate::scalar::Scalar;
 use crate::syntax::ast::{self, ExprKind as Written, Name};
 use crate::types::Type;
 
@@ -59,16 +62,26 @@ impl Checker<'_> {
         let is_foldable = !parts.is_empty() && ty.summary().scalars <= MAX_VALUE_SCALARS && !self.report.is_full();
         let constant = is_foldable.then(|| fold::evaluate(&kind, &parts, &ty)).flatten();
         if constant.is_some() {
-            self.program.folded_scalars += ty.summary().scalars
-                + if matches!(kind, ExprKind::Binary(_)) { parts[0].ty.summary().scalars } else { 0 };
-            if self.program.folded_scalars > MAX_FOLDED_SCALARS {
-                self.report.fatal(
-                    span,
-                    format!("the shader's constants hold more than the limit of {MAX_FOLDED_SCALARS} scalars"),
-                );
-            }
+            let compared = if matches!(kind, ExprKind::Binary(_)) { parts[0].ty.summary().scalars } else { 0 };
+            self.count_folded(ty.summary().scalars + compared, span);
         }
         self.program.add_expr(Expr { kind, operands, ty, span, constant, traits })
+    }
+
+    pub(super) fn count_folded(&mut self, scalars: u64, span: Span) {
+        self.program.folded_scalars += scalars;
+        if self.program.folded_scalars > MAX_FOLDED_SCALARS {
+            let message = format!("the shader's constants hold more than the limit of {MAX_FOLDED_SCALARS} scalars");
+            self.report.fatal(span, message);
+        }
+    }
+
+    /// `GL_ARB_shader_ballot` has a `uint64_t` where SPIR-V has a `uvec4` of lanes.
+    pub(super) fn lanes_as_integer(&mut self, lanes: ExprId, span: Span) -> ExprId {
+        let (halves, result) = (Type::vector(Scalar::Uint, 2), Type::from(Scalar::Uint64));
+        let low = self.node(ExprKind::Swizzle(vec![0, 1]), vec![lanes], halves.clone(), span);
+        let signature = Signature { result: result.clone(), parameters: vec![(halves, Mode::In)] };
+        self.node(ExprKind::Intrinsic(Intrinsic::Core(Op::Bitcast), signature.into()), vec![low], result, span)
     }
 
     pub(super) fn name(&mut self, name: &Name) -> Checked<ExprId> {
@@ -76,6 +89,10 @@ impl Checker<'_> {
             return constant;
         }
         let expr = match self.lookup(name)? {
+            Symbol::Variable(id) if self.program[id].builtin.is_some_and(|it| it.name.ends_with("MaskARB")) => {
+                let lanes = self.read_variable(id, name.span);
+                self.lanes_as_integer(lanes, name.span)
+            }
             Symbol::Variable(id) => self.read_variable(id, name.span),
             Symbol::Member(id, index) => {
                 let block = self.read_variable(id, name.span);
@@ -147,7 +164,7 @@ impl Checker<'_> {
         let help = match ty.numeric() {
             _ if *ty == Type::BOOL => return Ok(expr),
             _ if matches!(kind, ExprKind::Assign) => "`=` assigns; to compare, use `==`",
-            Some(numeric) if numeric.scalar == crate::scalar::Scalar::Bool => "use `any(...)` or `all(...)`",
+            Some(numeric) if numeric.scalar == Scalar::Bool => "use `any(...)` or `all(...)`",
             _ => "GLSL does not take numbers as true or false; compare with something, as in `x != 0`",
         };
         self.report.error_with_help(*span, format!("this must be a `bool`, but it is a `{ty}`"), help);

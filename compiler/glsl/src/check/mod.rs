@@ -2,6 +2,7 @@
 
 mod access;
 mod block;
+mod builtin_call;
 mod builtin_variable;
 mod call;
 mod constructor;
@@ -11,6 +12,7 @@ mod function;
 mod interface;
 mod layout;
 mod operator;
+mod overload;
 mod qualifier;
 mod scope;
 mod stage_layout;
@@ -103,7 +105,6 @@ struct Context {
 #[derive(Default)]
 struct UnitState {
     functions: FxHashMap<Rc<str>, Vec<FunctionId>>,
-
     overloads: FxHashMap<OverloadKey, Rc<[Overload]>>,
     /// Built-in variables, which are made when first named. Members of `gl_in` and `gl_out` have their array's storage.
     builtins: FxHashMap<(&'static str, Option<Storage>), VariableId>,

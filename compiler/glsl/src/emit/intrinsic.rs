@@ -10,8 +10,8 @@ use super::module::{ids, literal};
 use super::place::{Part, Place};
 use crate::builtin::intrinsic::Intrinsic;
 use crate::hir::{ExprId, ExprKind, Signature};
-use crate::scalar::Class;
-use crate::types::Type;
+use crate::scalar::{Class, Scalar};
+use crate::types::{Numeric, Type};
 
 fn math_for_class(op: Ext, class: Class) -> Ext {
     let (signed, unsigned) = match op {
@@ -34,6 +34,9 @@ pub fn core_for_class(op: Op, class: Class) -> Op {
     use Op::*;
     match (op, class) {
         (BitFieldSExtract, Class::Unsigned) => BitFieldUExtract,
+        (AtomicIAdd, Class::Float) => AtomicFAddEXT,
+        (AtomicSMin, Class::Float) => AtomicFMinEXT,
+        (AtomicSMax, Class::Float) => AtomicFMaxEXT,
         (AtomicSMin, Class::Unsigned) => AtomicUMin,
         (AtomicSMax, Class::Unsigned) => AtomicUMax,
         (GroupNonUniformFAdd, Class::Signed | Class::Unsigned) => GroupNonUniformIAdd,
@@ -65,6 +68,7 @@ impl Emitter<'_> {
                 let (values, ty) = (self.values(arguments), self.type_id(result));
                 self.math(math_for_class(op, first.scalar.class()), ty, &values)
             }
+            Intrinsic::OfThree(_) | Intrinsic::Median => self.of_three(intrinsic, result, arguments),
             Intrinsic::Core(op) => self.core(core_for_class(op, first.scalar.class()), result, arguments),
             Intrinsic::Componentwise(op) => {
                 let (a, b) = (self.shaped(arguments[0]), self.shaped(arguments[1]));
@@ -82,6 +86,12 @@ impl Emitter<'_> {
             Intrinsic::Subgroup(op, operation) => {
                 let values = self.values(arguments);
                 self.subgroup(core_for_class(op, first.scalar.class()), operation, result, &values)
+            }
+            Intrinsic::Ballot64 => {
+                let (vote, lanes) = (self.value(arguments[0]), Numeric::vector(Scalar::Uint, 4));
+                let ballot = self.subgroup(Op::GroupNonUniformBallot, None, &lanes.into(), &[vote]);
+                let halves = self.shuffle(ballot, lanes, &[0, 1]);
+                self.op(Op::Bitcast, result, &[halves])
             }
             Intrinsic::QuadSwap(direction) => {
                 let values = [self.value(arguments[0]), self.uint(direction)];
@@ -103,6 +113,19 @@ impl Emitter<'_> {
             ty,
             [vec![Operand::IdRef(self.math), Operand::LiteralExtInstInteger(op as u32)], ids(values)].concat(),
         )
+    }
+
+    fn of_three(&mut self, intrinsic: Intrinsic, result: &Type, arguments: &[ExprId]) -> Word {
+        let ([a, b, c], ty) = ([0, 1, 2].map(|index| self.value(arguments[index])), self.type_id(result));
+        let mut apply =
+            |op, left, right| self.math(math_for_class(op, shape(result).scalar.class()), ty, &[left, right]);
+        if let Intrinsic::OfThree(op) = intrinsic {
+            let first_two = apply(op, a, b);
+            return apply(op, first_two, c);
+        }
+        let (low, high) = (apply(Ext::FMin, a, b), apply(Ext::FMax, a, b));
+        let capped = apply(Ext::FMin, high, c);
+        apply(Ext::FMax, low, capped)
     }
 
     fn core(&mut self, op: Op, result: &Type, arguments: &[ExprId]) -> Word {
@@ -187,7 +210,14 @@ impl Emitter<'_> {
             operands.push(relaxed);
             values.reverse();
         }
-        self.op(core_for_class(op, shape(result).scalar.class()), result, &[operands, values].concat())
+        let op = core_for_class(op, shape(result).scalar.class());
+        match op {
+            Op::AtomicFAddEXT => self.module.require(Capability::AtomicFloat32AddEXT),
+            Op::AtomicFMinEXT | Op::AtomicFMaxEXT => self.module.require(Capability::AtomicFloat32MinMaxEXT),
+            _ if shape(result).scalar.bits() == 64 => self.module.require(Capability::Int64Atomics),
+            _ => {}
+        }
+        self.op(op, result, &[operands, values].concat())
     }
 
     fn barrier(&mut self, execution: Option<Scope>, memory: Scope, semantics: MemorySemantics) -> Word {

@@ -23,7 +23,9 @@ pub enum Section {
 }
 
 /// The capabilities that need an extension in the SPIR-V versions that we write.
-const EXTENSIONS: [(Capability, &str); 15] = [
+const EXTENSIONS: [(Capability, &str); 17] = [
+    (Capability::AtomicFloat32AddEXT, "SPV_EXT_shader_atomic_float_add"),
+    (Capability::AtomicFloat32MinMaxEXT, "SPV_EXT_shader_atomic_float_min_max"),
     (Capability::FragmentBarycentricKHR, "SPV_KHR_fragment_shader_barycentric"),
     (Capability::FragmentShadingRateKHR, "SPV_KHR_fragment_shading_rate"),
     (Capability::SubgroupVoteKHR, "SPV_KHR_subgroup_vote"),

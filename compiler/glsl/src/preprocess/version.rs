@@ -4,7 +4,7 @@ use base::{Api, Span};
 use strum::IntoEnumIterator;
 
 use crate::Options;
-use crate::extension::{Extension, ExtensionSet};
+use crate::extension::{Extension, ExtensionSet, VULKAN_ONLY};
 use crate::language::{Language, Version};
 use crate::report::Report;
 use crate::token::Token;
@@ -106,7 +106,8 @@ pub fn apply_extension(language: &mut Language, span: Span, tokens: &[Token], is
         if behaviour.is("require") || behaviour.is("enable") {
             return report.error(behaviour.span, "`all` can only be set to `warn` or `disable`");
         }
-        Extension::iter().filter(exists).collect()
+        // `all : warn` does not make a shader Vulkan's.
+        Extension::iter().filter(exists).filter(|it| behaviour.is("disable") || !VULKAN_ONLY.contains(it)).collect()
     } else {
         Extension::from_name(&name.text).filter(exists).into_iter().collect()
     };

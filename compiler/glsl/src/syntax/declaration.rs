@@ -119,7 +119,7 @@ impl Parser<'_> {
             Some(_) => self.peek(1).is("{"),
             None => &*name.text == "layout" && self.peek(0).is("(") && self.depth == 0,
         };
-        match gate_of(&name.text).filter(|_| is_misplaced) {
+        match is_misplaced.then(|| gate_of(&name.text)).flatten() {
             Some(gate) => self.fail(name.span, format!("`{}` {}", name.text, self.language.explain(gate))),
             None => Ok(name),
         }

@@ -30,7 +30,7 @@ impl Parser<'_> {
         if !self.eat("{") {
             return self.assignment();
         }
-        let items = self.nested(|parser| parser.list("}", Self::initializer))?;
+        let items = if self.eat("}") { Vec::new() } else { self.nested(|parser| parser.list("}", Self::initializer))? };
         Ok(self.finish(start, ExprKind::List(items)))
     }
 

@@ -41,7 +41,7 @@ const KEYWORDS: &[(&str, Gate, Gate)] = &[
     ("switch default", V130, ALWAYS),
     ("case smooth", V130, ABSENT),
     ("flat", V130, since(130, 100)),
-    ("noperspective", since(130, NEVER), V130),
+    ("noperspective", since(130, NEVER).or(&[NV_shader_noperspective_interpolation]), V130),
     ("centroid", V120, ABSENT),
     ("invariant", since(120, 100), ABSENT),
     ("lowp mediump highp precision", since(130, 100), since(120, 100)),

@@ -9,12 +9,13 @@ use base::{Diagnostic, FileId, SourceFile, Stage};
 use shaderscope_glsl::{Options, Output, Unit};
 
 /// Between them, these use most of the language.
-const SHADERS: [(Stage, &str); 8] = [
+const SHADERS: [(Stage, &str); 9] = [
     (Stage::Vertex, include_str!("shaders/legacy.vert")),
     (Stage::TessControl, include_str!("shaders/patches.tesc")),
     (Stage::Geometry, include_str!("shaders/streams.geom")),
     (Stage::Fragment, include_str!("shaders/control.frag")),
     (Stage::Fragment, include_str!("shaders/references.frag")),
+    (Stage::Fragment, include_str!("shaders/extensions.frag")),
     (Stage::Fragment, include_str!("shaders/toy.frag")),
     (Stage::Compute, include_str!("shaders/images.comp")),
     (Stage::Compute, include_str!("shaders/counters.comp")),

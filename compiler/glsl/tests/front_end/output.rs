@@ -47,3 +47,9 @@ fn the_inferred_api_decides_the_vulkan_macro() {
     let output = compile(&[(Stage::Vertex, text)]);
     assert_eq!((output.api, messages(&output.diagnostics)), (Api::Vulkan, String::new()));
 }
+
+#[test]
+fn warning_of_all_extensions_does_not_make_a_shader_vulkans() {
+    let output = compile(&[(Stage::Vertex, "#version 330\n#extension all : warn\nout vec4 a;\nvoid main() {}")]);
+    assert_eq!((output.api, output.modules.len()), (Api::OpenGl, 1));
+}
