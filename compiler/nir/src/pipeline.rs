@@ -75,6 +75,7 @@ static DYNAMIC_INDEXING: Passes = &[
 
 static LATE: Passes = &[
     &opt::licm::PASS,
+    &opt::rotate_loops::PASS,
     &opt::vectorize::PASS,
     &opt::algebraic::FUSE,
     &opt::dce::PASS,
@@ -142,6 +143,7 @@ pub static PASSES: &[&PassInfo] = &[
     &opt::idiv_const::PASS.info,
     &lower::alu::PASS.info,
     &opt::licm::PASS.info,
+    &opt::rotate_loops::PASS.info,
     &opt::vectorize::PASS.info,
     &opt::algebraic::FUSE.info,
     &opt::algebraic::LATE.info,

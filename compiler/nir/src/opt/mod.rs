@@ -16,6 +16,7 @@ pub mod licm;
 pub mod loop_unroll;
 pub mod peephole_select;
 pub mod remove_phis;
+pub mod rotate_loops;
 pub mod sink;
 pub mod undef;
 pub mod varyings;

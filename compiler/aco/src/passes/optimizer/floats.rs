@@ -24,12 +24,12 @@ impl Term {
         !self.neg && !self.abs
     }
 
-    fn negated_if(self, negate: bool) -> Self {
+    pub fn negated_if(self, negate: bool) -> Self {
         Self { neg: self.neg != negate, ..self }
     }
 
     /// `inner`, with this term's modifiers applied on top of its own.
-    fn around(self, inner: Self) -> Self {
+    pub fn around(self, inner: Self) -> Self {
         if self.abs { Self { operand: inner.operand, ..self } } else { inner.negated_if(self.neg) }
     }
 }
@@ -135,6 +135,7 @@ pub(super) fn fuse_multiply_add(optimizer: &Optimizer, instr: &Instruction) -> O
         let result = product.result()?.index();
         let forms = match (product.opcode()?, instr.opcode()?.info().defs[0]) {
             _ if optimizer.uses[result] > optimizer.sums[result].max(1) => return None,
+            _ if optimizer.is_loop_invariant(used.operand) => return None,
             (v_mul_f32, Type::F32) => [v_mad_f32, v_fma_f32],
             (v_mul_legacy_f32, Type::F32) => [v_mad_legacy_f32, v_fma_legacy_f32],
             // v_mad_f16 would flush the denormals that half precision keeps.
@@ -190,35 +191,4 @@ pub(super) fn select_instead_of_multiply(optimizer: &Optimizer, instr: &Instruct
         let is_flag = flag.operands[..2] == [Operand::ZERO, Operand::f32(1.0)] && flag.valu() == Valu::default();
         is_flag.then(|| replacing(instr, v_cndmask_b32, &[Operand::ZERO, instr.operands[1 - side], flag.operands[2]]))
     })
-}
-
-/// `v_fma_mix_f32` reads halves directly, so it replaces a sum, product or multiply-add together with its conversions.
-pub(super) fn mix_precisions(optimizer: &Optimizer, instr: &Instruction) -> Option<Instruction> {
-    let constant = |value: f32, neg: bool| Term { operand: Operand::f32(value), neg, abs: false };
-    let term = |index: usize| Term::of(instr, index);
-    let mut terms = match (instr.opcode()?, signs_of_sum(instr)) {
-        // GFX9's form flushes denormal halves.
-        _ if !optimizer.program.level().is_rdna() || instr.valu().omod != 0 || !has_plain_sources(instr) => {
-            return None;
-        }
-        (v_fma_f32, _) => [term(0), term(1), term(2)],
-        (v_mul_f32, _) => [term(0), term(1), constant(0.0, true)],
-        (v_add_f32 | v_sub_f32 | v_subrev_f32, Some(signs)) => {
-            [constant(1.0, false), term(0).negated_if(signs[0]), term(1).negated_if(signs[1])]
-        }
-        _ => return None,
-    };
-    let mut halves = 0;
-    for (index, term) in terms.iter_mut().enumerate() {
-        let widens = |instr: &&Instruction| {
-            instr.is(v_cvt_f32_f16) && has_plain_result(instr) && !instr.operands[0].is_constant()
-        };
-        if let Some(conversion) = optimizer.computation(term.operand).filter(widens) {
-            *term = term.around(Term::of(conversion, 0));
-            halves |= 1 << index;
-        }
-    }
-    let mut mixed = Some(halves).filter(|&halves| halves != 0).map(|_| rebuild(instr, v_fma_mix_f32, &terms))?;
-    mixed.set_valu(Valu { opsel_hi: halves, ..mixed.valu() });
-    Some(mixed)
 }

@@ -8,6 +8,7 @@ mod addresses;
 mod booleans;
 mod copies;
 mod floats;
+mod halves;
 mod three_operands;
 
 use base::{InstrId, PassInfo, pass};
@@ -51,7 +52,8 @@ const COMBINATION_RULES: &[Rule] = &[
     rule("a multiplication and an addition became one multiply-add", floats::fuse_multiply_add),
     rule("a clamp to [0, 1], a scale or a negation became a modifier", floats::fold_output_modifier),
     rule("a product with a boolean became a selection", floats::select_instead_of_multiply),
-    rule("conversions from half precision became part of a multiply-add", floats::mix_precisions),
+    rule("conversions from half precision became part of a multiply-add", halves::read_halves),
+    rule("a conversion to half precision became part of a multiply-add", halves::write_half),
     rule("a minimum and a maximum became a median", three_operands::clamp_with_median),
     rule("two operations became one with three operands", three_operands::fuse),
     rule("a negation was folded into a comparison or a logic operation", booleans::fold_not),
@@ -85,6 +87,8 @@ struct Optimizer<'a> {
     /// How many of those uses are floating-point additions.
     sums: Vec<u32>,
     regions: ExecRegions,
+    /// That of the block in hand.
+    loop_depth: u32,
 }
 
 impl<'a> Optimizer<'a> {
@@ -100,6 +104,7 @@ impl<'a> Optimizer<'a> {
             uses,
             sums,
             regions: ExecRegions::default(),
+            loop_depth: 0,
         }
     }
 
@@ -109,6 +114,7 @@ impl<'a> Optimizer<'a> {
         let mut changed = false;
         for block in self.program.block_ids() {
             self.regions.enter(self.program, block);
+            self.loop_depth = self.program[block].loop_depth;
             for index in 0..self.program[block].instructions.len() {
                 for _ in 0..MAX_REWRITES {
                     changed |= self.forward_copies(block, index);
@@ -216,6 +222,12 @@ impl<'a> Optimizer<'a> {
         self.computation(operand).filter(|instr| {
             operand.temp().is_some_and(|temp| self.uses[temp.index()] == 1) && self.has_one_result(instr)
         })
+    }
+
+    /// Whether `operand` is made before the loop in hand, where repeating its computation would keep more values alive.
+    fn is_loop_invariant(&self, operand: Operand) -> bool {
+        let place = operand.temp().and_then(|temp| self.places[temp.index()]);
+        place.is_some_and(|place| self.program[place.block].loop_depth < self.loop_depth)
     }
 
     /// The constant or SGPR that had to be copied to make `operand`, or else `operand`.

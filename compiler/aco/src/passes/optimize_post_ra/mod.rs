@@ -1,12 +1,15 @@
 //! Tidies the scalar code around exec and m0, which only shows its waste once registers and branches are known.
 
+mod breaks;
+
 use base::{PassInfo, pass};
-use gcn_isa::Opcode::{self, *};
+use gcn_isa::Opcode::*;
 use gcn_isa::{Flags, Reg};
 
+use super::lower_branches::find_edges;
 use crate::analysis::registers::{LiveRegisters, RegisterSet};
 use crate::assembler::opposite_branch;
-use crate::{Attributes, BlockId, Definition, Instruction, Operand, Program, Wave, legality};
+use crate::{Attributes, Definition, Instruction, Operand, Program, Wave, legality};
 
 pub const PASS: PassInfo = pass!(
     optional "optimize_post_ra",
@@ -20,10 +23,16 @@ pub fn run(program: &mut Program) -> bool {
     let live = LiveRegisters::new(program);
     let mut changed = false;
     for block in program.block_ids() {
-        changed |= shorten_break(program, block, &live).is_some();
+        changed |= breaks::shorten(program, block, &live).is_some();
+        changed |= breaks::shorten_last(program, block, &live).is_some();
         changed |= branch_on_earlier_scc(&mut program[block].instructions, &live).is_some();
     }
-    let live = if changed { LiveRegisters::new(program) } else { live };
+    let live = if changed {
+        find_edges(program);
+        LiveRegisters::new(program)
+    } else {
+        live
+    };
     for block in program.block_ids() {
         let mut after = live.at_end(program, block);
         let mut rest = std::mem::take(&mut program[block].instructions);
@@ -121,45 +130,5 @@ fn branch_on_earlier_scc(instructions: &mut Vec<Instruction>, live: &LiveRegiste
     (!live.at_start(branch.target()?).has_any(compare.definitions[0].range())).then_some(())?;
     branch.op = opposite_branch(branch.opcode()?)?.into();
     instructions.remove(end - 1);
-    Some(())
-}
-
-/// The block with code that `block` falls into, if nothing else leads there.
-fn sole_follower(program: &Program, block: BlockId) -> Option<BlockId> {
-    let mut chain = program
-        .block_ids()
-        .skip(block.index() + 1)
-        .take_while(|&next| program[next].linear_preds[..] == [BlockId(next.0 - 1)]);
-    chain.find(|&next| !program[next].instructions.is_empty())
-}
-
-/// `if (c) break;` saves exec, narrows it, takes that from the saved mask, tests, and restores. One `s_andn2` will do.
-fn shorten_break(program: &mut Program, block: BlockId, live: &LiveRegisters) -> Option<()> {
-    let wave = program.wave;
-    let is = |instr: &Instruction, wide: Opcode, first: Option<Reg>| {
-        instr.is(wave.op(wide)) && instr.operands[0].reg == first
-    };
-    let save = program[block].instructions.last().filter(|last| last.is(wave.op(s_and_saveexec_b64)))?;
-    let (saved, condition) = (save.definitions[0].reg, save.operands[0]);
-    let breaking = sole_follower(program, block)?;
-    let merge = sole_follower(program, breaking)?;
-    let ([remove, test], restore) = (&program[breaking].instructions[..], &program[merge].instructions[0]) else {
-        return None;
-    };
-    (is(remove, s_andn2_b64, saved) && remove.operands[1].is_register(Reg::EXEC) && test.is(s_cbranch_scc0))
-        .then_some(())?;
-    let remaining = remove.definitions[0];
-    (is(restore, s_mov_b64, remaining.reg) && restore.writes_exec()).then_some(())?;
-    let mut after_restore = live.at_end(program, merge);
-    program[merge].instructions[1..].iter().rev().for_each(|instr| live.step_back(&mut after_restore, instr));
-    let at_exit = live.at_start(test.target()?);
-    let masks = [save.definitions[0].range(), remaining.range()];
-    let is_needed = masks.into_iter().any(|mask| after_restore.has_any(mask.clone()) || at_exit.has_any(mask));
-    (!is_needed && !at_exit.has_any(wave.exec().range())).then_some(())?;
-    program[block].instructions.pop();
-    program[merge].instructions.remove(0);
-    let remove = &mut program[breaking].instructions[0];
-    remove.definitions[0] = wave.set_exec();
-    remove.operands = [wave.exec(), Operand { kill: false, ..condition }].into_iter().collect();
     Some(())
 }
