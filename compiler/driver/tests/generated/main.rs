@@ -3,13 +3,32 @@
 mod trial;
 
 use rayon::prelude::*;
-use shaderscope::Source;
 use shaderscope::run::{Outcome, RunRequest, run_test};
+use shaderscope::{IrKind, Options, Source, Target};
 
 #[test]
 fn generated_programs_give_their_results_everywhere() {
     let failures: Vec<String> = (0..48).into_par_iter().flat_map(trial::failures).collect();
     assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+#[test]
+fn any_one_optional_pass_can_be_skipped() {
+    let passes: Vec<_> = shaderscope::passes().into_iter().filter(|pass| pass.optional).collect();
+    passes.par_iter().enumerate().for_each(|(seed, pass)| {
+        let sources = vec![Source::text("generated.shader_test", generator::generate(seed as u64))];
+        let options = Options { skip: vec![pass.name.to_string()], validate: true, ..Options::default() };
+        let targets = match pass.kind {
+            IrKind::Nir => [Target::Gfx1030, Target::Cypress],
+            IrKind::Clauses => [Target::Cayman, Target::Cypress],
+            _ => [Target::Gfx803, Target::Gfx1100],
+        };
+        for target in targets {
+            let request =
+                RunRequest { sources: sources.clone(), options: options.clone(), target, ..RunRequest::default() };
+            assert_eq!(run_test(&request), Outcome::Pass, "seed {seed} on {target} without {}", pass.name);
+        }
+    });
 }
 
 #[test]

@@ -120,7 +120,7 @@ fn locate(b: &mut Builder, var: &Variable, path: &Path) -> Option<Place> {
         ty = step.type_in(&ty);
     }
     if path.address.is_some() {
-        align_mul = ty.scalar_type().map_or(4, |scalar| scalar.bytes());
+        align_mul = align_mul.min(widest_scalar(&var.ty));
     }
     let mut indices = Indices { base, align_mul, align_offset: base % align_mul, ..Indices::default() };
     (indices.desc_set, indices.binding) = (var.desc_set, var.binding.unwrap_or(0));
@@ -130,6 +130,14 @@ fn locate(b: &mut Builder, var: &Variable, path: &Path) -> Option<Place> {
     }
     srcs.push(dynamic.unwrap_or_else(|| b.uint(0)));
     Some(Place { srcs, indices, ty, component_stride })
+}
+
+/// In bytes. A pointer is aligned to the widest scalar of what it points at.
+fn widest_scalar(ty: &Type) -> u32 {
+    match ty.without_arrays() {
+        Type::Struct(structure) => structure.fields.iter().map(|field| widest_scalar(&field.ty)).max().unwrap_or(1),
+        leaf => leaf.scalar_type().map_or(4, |scalar| scalar.bytes()),
+    }
 }
 
 fn scale(b: &mut Builder, index: Src, stride: u32, to_address: bool) -> Src {

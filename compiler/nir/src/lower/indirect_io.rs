@@ -1,11 +1,14 @@
 //! Removes the slot offsets of inputs and outputs: a constant goes into the slot, and anything else tries every slot.
 
+use std::iter::StepBy;
+use std::ops::Range;
+
 use base::{Stage, pass};
 
 use super::array_deref_of_vec::when_index_is;
 use crate::edit::{Change, rewrite};
 use crate::pass::{Context, Outcome, Pass};
-use crate::{Builder, Indices, Mode, Op, Shader, Shape, Src};
+use crate::{AluOp, Builder, Function, Indices, Mode, Op, Shader, Shape, Src};
 
 pub static PASS: Pass = Pass {
     info: pass!(
@@ -42,9 +45,30 @@ fn run(shader: &mut Shader, context: &Context) -> Outcome {
                 Change::Remove
             }
             None => {
-                let candidates: Vec<Src> = (0..indices.range.max(1)).map(|slots| at_slot(b, slots)).collect();
-                Change::Replace(b.select(offset, &candidates))
+                let (index, reachable) = reachable_slots(b, offset, indices.range.max(1));
+                let candidates: Vec<Src> = reachable.map(|slots| at_slot(b, slots)).collect();
+                Change::Replace(b.select(index, &candidates))
             }
         }
     })
+}
+
+/// The slots that `offset` can name, and an index among them. One column of an array of matrices is every fourth slot.
+fn reachable_slots(b: &mut Builder, offset: Src, range: u32) -> (Src, StepBy<Range<u32>>) {
+    let (scaled, addend) = with_constant(&b.func, offset, AluOp::Iadd).unwrap_or((offset, 0));
+    let shifted = with_constant(&b.func, scaled, AluOp::Ishl).map(|(index, count)| (index, 1 << (count & 31)));
+    match shifted.or_else(|| with_constant(&b.func, scaled, AluOp::Imul)) {
+        Some((index, stride)) if stride > 1 && stride <= range as i32 => {
+            let index = b.alu_imm(AluOp::Iadd, index, addend.div_euclid(stride).into());
+            (index, (addend.rem_euclid(stride) as u32..range).step_by(stride as usize))
+        }
+        _ => (offset, (0..range).step_by(1)),
+    }
+}
+
+/// The two sources of `src`, if it is `op` of a variable and a constant.
+fn with_constant(func: &Function, src: Src, op: AluOp) -> Option<(Src, i32)> {
+    let instr = Some(&func[src.value]).filter(|instr| instr.alu() == Some(op) && instr.shape == Shape::WORD)?;
+    let split = |variable: usize| Some((instr.srcs[variable], func.constant(instr.srcs[1 - variable])? as i32));
+    split(0).or_else(|| split(1).filter(|_| op.is_commutative()))
 }

@@ -20,7 +20,9 @@ pub const RULES: &[Rule] = rules! {
     add_minus_fract: inexact "fadd(a, fneg(ffract(a))) => ffloor(a)";
     one_minus_bool: "fadd(1.0, fneg(b2f32(a))) => b2f32(inot(a))";
     common_factor: inexact "fadd(fmul:once(a, b), fmul:once(a, c)) => fmul(a, fadd(b, c))";
+    add_to_own_double: inexact "fadd(fadd(a, a), a) => fmul(a, 3.0)";
     add_to_own_multiple: inexact "fadd(fmul:once(a, #b), a) => fmul(a, fadd(b, 1.0))";
+    add_to_multiple_twice: inexact "fadd(fmul:once(a, #b), fadd(a, a)) => fmul(a, fadd(b, 2.0))";
 
     mul_zero: inexact "fmul(a, 0.0) => 0.0";
     mul_one: "fmul(a, 1.0) => a";

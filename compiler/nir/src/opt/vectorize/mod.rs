@@ -33,6 +33,8 @@ struct Plan {
     pieces: Vec<Piece>,
     /// The constant that stays in the offset source, because adding it to the root may wrap round.
     addend: i64,
+    /// The end of the push constants that any member may read.
+    reach: u32,
 }
 
 fn run(shader: &mut Shader, context: &Context) -> Outcome {
@@ -91,7 +93,8 @@ fn plan(shader: &Shader, context: &Context, read: &[u16], members: Group) -> Opt
     };
     let is_same = pieces.len() == members.len() && pieces.iter().zip(&members).all(is_unchanged);
     let is_splittable = members.iter().all(|(_, address)| address.dwords <= 4);
-    (!is_same && is_splittable).then_some(Plan { members, pieces, addend })
+    let reach = members.iter().map(|(_, address)| address.indices.base.saturating_add(address.indices.range)).max()?;
+    (!is_same && is_splittable).then_some(Plan { members, pieces, addend, reach })
 }
 
 /// Picks the pieces from the lowest dword up, each as long as pays.
@@ -152,22 +155,13 @@ impl Plan {
             indices.base = (piece.start - self.addend) as u32;
             indices.range = match (model.stem.load, model.stem.root) {
                 (Intrinsic::LoadPushConstant, None) => 4 * u32::from(piece.dwords),
-                (Intrinsic::LoadPushConstant, _) => self.reach().saturating_sub(indices.base),
+                (Intrinsic::LoadPushConstant, _) => self.reach.saturating_sub(indices.base),
                 _ => 0,
             };
             *offset = self.offset(b, model, *offset);
         }
         b.set_origins(&parents);
         (srcs, indices)
-    }
-
-    /// The end of the push constants that any member may read.
-    fn reach(&self) -> u32 {
-        self.members
-            .iter()
-            .map(|(_, address)| address.indices.base.saturating_add(address.indices.range))
-            .max()
-            .unwrap_or(0)
     }
 
     /// `current` is the member's own offset source, which has the up-to-date name of the root.
