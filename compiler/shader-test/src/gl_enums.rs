@@ -46,7 +46,7 @@ impl Scalar {
 }
 
 /// How a draw's vertices form primitives.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, strum::IntoStaticStr)]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 pub enum Mode {
     Points,

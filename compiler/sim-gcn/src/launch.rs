@@ -3,12 +3,13 @@
 use base::WaveTrace;
 use base::executable::gcn::{Arg, Argument, HwStage, RegisterFile};
 use gcn_isa::{GfxLevel, Reg};
+use sim::mask::first_lanes;
 use sim::{Context, Result, objection};
 
 use crate::core::{Attributes, Core};
 use crate::memory::{Memory, Private, Region};
 use crate::program::Program;
-use crate::registers::{RegSet, Scalar, Vector, Word, first_lanes};
+use crate::registers::{RegSet, Scalar, Vector, Word};
 use crate::tables::Tables;
 use crate::wave::Wave;
 

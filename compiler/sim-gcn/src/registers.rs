@@ -6,6 +6,7 @@
 use std::ops::{BitOr, BitOrAssign, Range};
 
 use gcn_isa::Reg;
+use sim::mask::{first_lanes, lanes};
 
 pub const MAX_LANES: usize = 64;
 
@@ -13,26 +14,6 @@ pub const MAX_LANES: usize = 64;
 pub const GARBAGE: u32 = 0xcdcd_cdcd;
 
 pub type Lanes = [u32; MAX_LANES];
-
-/// The numbers of the set bits of `mask`.
-pub fn lanes(mut mask: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lane = (mask != 0).then(|| mask.trailing_zeros() as usize);
-        mask &= mask.wrapping_sub(1);
-        lane
-    })
-}
-
-/// The mask of the first `count` lanes or bits.
-pub fn first_lanes(count: usize) -> u64 {
-    if count >= 64 { u64::MAX } else { (1 << count) - 1 }
-}
-
-/// Widens a lane mask to whole quads.
-pub fn whole_quads(mask: u64) -> u64 {
-    let pairs = mask | mask >> 1;
-    ((pairs | pairs >> 2) & 0x1111_1111_1111_1111) * 15
-}
 
 #[derive(Clone, Copy)]
 pub struct Vector {

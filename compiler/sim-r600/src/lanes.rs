@@ -1,5 +1,7 @@
 //! One 32-bit value for each lane of a wave, with what is doubtful about it.
 
+use sim::mask;
+
 use std::ops::{BitOr, BitOrAssign};
 
 pub const LANES: usize = 64;
@@ -93,7 +95,7 @@ impl Lanes {
         if mask == u64::MAX {
             self.bits = other.bits;
         } else {
-            each(mask).for_each(|lane| self.bits[lane] = other.bits[lane]);
+            mask::lanes(mask).for_each(|lane| self.bits[lane] = other.bits[lane]);
         }
         self.doubt = self.doubt.within(!mask) | other.doubt.within(mask);
     }
@@ -103,18 +105,4 @@ impl Lanes {
     pub fn mask(&self, test: impl Fn(u32) -> bool) -> u64 {
         self.bits.iter().enumerate().fold(0, |mask, (lane, &bits)| mask | u64::from(test(bits)) << lane)
     }
-}
-
-/// The lanes of a mask, lowest first.
-#[inline]
-pub fn each(mut mask: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lane = (mask != 0).then_some(mask.trailing_zeros() as usize);
-        mask &= mask.wrapping_sub(1);
-        lane
-    })
-}
-
-pub fn first_lanes(count: usize) -> u64 {
-    if count >= LANES { u64::MAX } else { (1 << count) - 1 }
 }

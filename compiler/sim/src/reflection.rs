@@ -64,7 +64,7 @@ pub(crate) fn little_endian(bytes: &[u8]) -> u64 {
 }
 
 /// `path[]` stands for an element of an unsized array of structures.
-pub(crate) fn element_name(member: &Member, element: u32) -> String {
+pub fn element_name(member: &Member, element: u32) -> String {
     match member.array_length {
         None => member.name.clone(),
         Some(_) if member.name.contains("[]") => member.name.replacen("[]", &format!("[{element}]"), 1),

@@ -2,11 +2,12 @@
 
 use gcn_isa::descriptor::{BufferFormat, Number, buffer};
 use gcn_isa::{Action, Buffer, Data, Ds, Flags, Flat, Format, GfxLevel, Operand, Reg, Smem, Type};
+use sim::mask::lanes;
 
 use super::{Core, Outcome, not_emulated, poisoned};
 use crate::memory::{Private, Region};
 use crate::program::{Op, span};
-use crate::registers::{Lanes, MAX_LANES, lanes};
+use crate::registers::{Lanes, MAX_LANES};
 
 /// A buffer descriptor, taken apart.
 struct Resource {

@@ -3,10 +3,11 @@
 use gcn_isa::Opcode::{self, *};
 use gcn_isa::immediate::dpp;
 use gcn_isa::{Dpp16, Extension, Operand, Type};
+use sim::mask::{first_lanes, lanes};
 
 use super::{Core, Outcome, not_emulated};
 use crate::program::{Op, span};
-use crate::registers::{MAX_LANES, Vector, Word, first_lanes, lanes};
+use crate::registers::{MAX_LANES, Vector, Word};
 
 /// Whether `opcode` is a vector ALU instruction that [`Core::cross_lane`] runs.
 pub fn runs(opcode: Opcode) -> bool {

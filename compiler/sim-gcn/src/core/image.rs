@@ -3,13 +3,14 @@
 use gcn_isa::descriptor::image as field;
 use gcn_isa::{Action, Dim, Flags, GfxLevel, Image, Opcode};
 use half::f16;
+use sim::mask::{lanes, whole_quads};
 use sim::{Lookup, Sampler, Texel, Texture};
 
 use super::kernels::{bit_field, half};
 use super::transfer::atomic;
 use super::{Core, Outcome, poisoned};
 use crate::program::{Op, span};
-use crate::registers::{RegSet, Vector, Word, lanes, whole_quads};
+use crate::registers::{RegSet, Vector, Word};
 use crate::tables::SAMPLER_MARK;
 
 /// One lane's address.

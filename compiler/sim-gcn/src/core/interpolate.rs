@@ -2,11 +2,12 @@
 
 use gcn_isa::Opcode::*;
 use gcn_isa::{Fields, Interp, Operand, Reg};
+use sim::mask::whole_quads;
 
 use super::kernels::fma;
 use super::{Core, Outcome, not_emulated};
 use crate::program::{Op, span};
-use crate::registers::{GARBAGE, Vector, whole_quads};
+use crate::registers::{GARBAGE, Vector};
 
 /// What a pixel wave gets as its primitive mask, and must put into m0 to interpolate.
 pub const PRIM_MASK: u32 = 0x2a5a_0000;

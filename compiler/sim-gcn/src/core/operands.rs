@@ -2,9 +2,10 @@
 
 use gcn_isa::{Extension, Flags, GfxLevel, Instruction, Opcode, Operand, Reg, Select, Type, Unused};
 use half::f16;
+use sim::mask::lanes;
 
 use super::kernels::{bit_field, half};
-use crate::registers::{Registers, Vector, lanes};
+use crate::registers::{Registers, Vector};
 
 const SIGN: u32 = 1 << 31;
 const EXPONENT: u32 = 0xff << 23;

@@ -2,12 +2,13 @@
 
 use gcn_isa::Opcode::*;
 use gcn_isa::{Action, Fields, Flags, Operand, Reg, Type};
+use sim::mask::{first_lanes, lanes, whole_quads};
 
 use super::kernels::{bit_field, leading_signs, leading_zeros, lowest_set_bit};
 use super::{Core, Outcome, not_emulated};
 use crate::memory::Region;
 use crate::program::{Op, span};
-use crate::registers::{Scalar, Word, first_lanes, lanes, whole_quads};
+use crate::registers::{Scalar, Word};
 
 /// The hardware registers that hold the address of scratch memory on GFX10.
 const HWREG_FLAT_SCRATCH: [u16; 2] = [20, 21];

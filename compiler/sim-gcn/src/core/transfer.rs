@@ -1,11 +1,12 @@
 //! Loads, stores and atomics of each lane, once its address is known.
 
 use gcn_isa::{Action, AtomicOp, Data, Flags, Narrow};
+use sim::mask::lanes;
 
 use super::{Core, Outcome, not_emulated, poisoned};
 use crate::memory::{Private, Region};
 use crate::program::{Op, span};
-use crate::registers::{Word, lanes};
+use crate::registers::Word;
 
 /// The address of the given byte of the given lane's data; `None` if a range check drops the access.
 pub type Addresses<'a> = &'a dyn Fn(usize, u32) -> Option<u64>;

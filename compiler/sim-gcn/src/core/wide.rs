@@ -2,11 +2,12 @@
 
 use gcn_isa::Opcode::*;
 use gcn_isa::{Action, Operand, Type};
+use sim::mask::lanes;
 
 use super::vector::holds;
 use super::{Core, Outcome, not_emulated};
 use crate::program::{Op, span};
-use crate::registers::{Scalar, Word, lanes};
+use crate::registers::{Scalar, Word};
 
 impl Core<'_, '_> {
     /// One lane of an operand of one or two dwords.

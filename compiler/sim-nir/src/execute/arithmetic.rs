@@ -2,8 +2,9 @@
 
 use nir::eval::{self, Lanes};
 use nir::{AluOp, Interpolation};
+use sim::mask::lanes;
 
-use super::{MAX_LANES, Machine, Register, Wave, lanes};
+use super::{MAX_LANES, Machine, Register, Wave};
 use crate::tape::{Place, Reg, Scalar};
 
 /// The lanes of 32-bit sources. Being used only with that size lets the compiler specialise each opcode's loop.

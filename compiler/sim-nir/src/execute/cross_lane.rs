@@ -1,8 +1,9 @@
 //! The steps in which lanes see each other: ballots, shuffles and scans.
 
 use nir::{AluOp, eval};
+use sim::mask::lanes;
 
-use super::{MAX_LANES, Machine, Register, Wave, lanes};
+use super::{MAX_LANES, Machine, Register, Wave};
 use crate::tape::{Reach, Reg, Scalar};
 
 /// The value that changes nothing when combined by `op`.

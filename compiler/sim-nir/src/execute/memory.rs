@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use nir::{AluOp, AtomicOp, eval};
 use sim::Descriptor;
+use sim::mask::lanes;
 
-use super::{MAX_LANES, Machine, Register, Wave, lanes};
+use super::{MAX_LANES, Machine, Register, Wave};
 use crate::interface::Word;
 use crate::tape::{Atomic, DescriptorRef, Place, Reg, Space, ZERO};
 

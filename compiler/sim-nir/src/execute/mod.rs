@@ -8,10 +8,11 @@ mod register;
 mod texture;
 
 use base::{Diagnostic, Trace};
+use sim::mask::first_lanes;
 use sim::{Context, Primitive, Quad, Result};
 
 pub use doubt::Doubt;
-pub use register::{MAX_LANES, Register, first_lanes, lanes};
+pub use register::{MAX_LANES, Register};
 
 use crate::interface::Word;
 use crate::tape::*;

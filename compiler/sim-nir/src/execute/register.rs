@@ -1,22 +1,8 @@
-//! A value in every lane of a wave, and masks of lanes.
+//! A value in every lane of a wave.
 
 use crate::interface::Word;
 
 pub const MAX_LANES: usize = 64;
-
-/// The lanes of a mask, from the lowest.
-#[inline]
-pub fn lanes(mut mask: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lane = (mask != 0).then(|| mask.trailing_zeros() as usize);
-        mask &= mask.wrapping_sub(1);
-        lane
-    })
-}
-
-pub fn first_lanes(count: usize) -> u64 {
-    u64::MAX.checked_shr((MAX_LANES - count) as u32).unwrap_or(0)
-}
 
 #[derive(Clone, Copy)]
 pub struct Register {

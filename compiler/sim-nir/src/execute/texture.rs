@@ -1,9 +1,10 @@
 //! Texture and image steps: gathers each lane's operands for `sim`'s samplers.
 
 use nir::{Dim, TexOp, TexSrc};
+use sim::mask::lanes;
 use sim::{Lookup, Sampler, Texel, Texture, cube_face, cube_gradient};
 
-use super::{MAX_LANES, Machine, Register, Wave, lanes};
+use super::{MAX_LANES, Machine, Register, Wave};
 use crate::tape::{ImageAccess, ImageStep, Reg, TextureStep};
 
 /// In steps of the budget.

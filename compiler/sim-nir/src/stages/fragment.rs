@@ -2,10 +2,11 @@
 
 use base::{Diagnostic, Slot};
 use nir::{Dim, Interpolation, Intrinsic, IntrinsicFlags, Mode, Op, Shader};
+use sim::mask::lanes;
 use sim::{Context, FragmentBatch, FragmentTraits, MAX_COLOR_TARGETS, Primitive, Quad, QuadOutput, Result};
 
 use super::{Setup, Unit, scalar};
-use crate::execute::{Environment, Register, lanes};
+use crate::execute::{Environment, Register};
 use crate::interface::{Word, slots_of};
 use crate::tape::SystemValue;
 
@@ -139,7 +140,10 @@ impl Unit {
 
     /// One component of an output, if some lane wrote it.
     fn output(&self, setup: &Setup, slot: Slot, component: usize, context: &mut Context) -> Option<Register> {
-        let word = setup.interface.word(slot).map(|first| first + component).filter(|&word| self.wave.written[word])?;
+        // A colour channel that is never written is as undefined as one that is written from nothing.
+        let is_doubted = setup.doubt.is_some() && matches!(slot, Slot::FragData(_) | Slot::FragColor);
+        let word = setup.interface.word(slot).map(|first| first + component);
+        let word = word.filter(|&word| self.wave.written[word] || is_doubted)?;
         let mut register = self.wave.private[word];
         if register.poison & self.wave.live != 0 {
             context.warn(Diagnostic::warning(format!("the fragment shader's {slot} is undefined in some pixels")));

@@ -2,10 +2,10 @@
 
 use base::{Diagnostic, Slot};
 use nir::Intrinsic;
+use sim::mask::lanes;
 use sim::{Context, Draw, Geometry, OutputPrimitive, Result, Shape, Vertex};
 
 use super::{Setup, Unit, scalar};
-use crate::execute::lanes;
 use crate::interface::Word;
 use crate::tape::Stop;
 

@@ -4,10 +4,11 @@ use std::collections::VecDeque;
 
 use r600_isa::{Alu, AluClause, AluOp, Chan, DsOp, Group, OutputScale, PredicateSelect, Slot, Source, Special, Src};
 use sim::Result;
+use sim::mask;
 
 use super::arithmetic::{compute, cube, product};
 use super::{Surroundings, Wave};
-use crate::lanes::{Doubt, LANES, Lanes, Word, each};
+use crate::lanes::{Doubt, LANES, Lanes, Word};
 
 /// The values that Cayman's `MOVA_INT` takes as its destination to load the index registers.
 const FIRST_INDEX_DESTINATION: u8 = 2;
@@ -87,11 +88,8 @@ impl Wave<'_> {
                 queue.pop_front();
             }
         }
-        let lanes = instrs.iter().map(|alu| self.lanes_of(alu));
-        let lanes = lanes.zip(0..).fold([0; 5], |mut all, (mask, index): (u64, usize)| {
-            all[index] = mask;
-            all
-        });
+        // Taken before any write, since a predicate that the group sets counts from the next one.
+        let lanes: [u64; 5] = std::array::from_fn(|index| instrs.get(index).map_or(0, |alu| self.lanes_of(alu)));
         for (alu, &lanes) in instrs.iter().zip(&lanes) {
             if let Some(result) = &mut results[alu.slot as usize] {
                 result.doubt.poison |= !lanes;
@@ -130,7 +128,7 @@ impl Wave<'_> {
     /// Which elements of an array have been written is up to the source, so the others are undefined, not poison.
     fn read_indexed(&self, base: u8, chan: Chan) -> Result<Lanes> {
         let (address, mut values) = (self.address_register()?, Lanes::POISON);
-        for lane in each(self.active) {
+        for lane in mask::lanes(self.active) {
             let word = self.indexed_gpr(base, &address, lane).map(|gpr| self.read(gpr, chan)).transpose()?;
             values.set(
                 lane,
@@ -147,7 +145,7 @@ impl Wave<'_> {
         }
         let (address, mut remaining) = (self.address_register()?, lanes);
         self.require(address.doubt, lanes, "an array index", around.context)?;
-        while let Some(lane) = each(remaining).next() {
+        while let Some(lane) = mask::lanes(remaining).next() {
             let alike = remaining & address.mask(|bits| bits == address.bits[lane]);
             if let Some(gpr) = self.indexed_gpr(alu.dst_gpr, &address, lane) {
                 self.write(gpr, alu.dst_chan, result, alike)?;
@@ -187,7 +185,7 @@ impl Wave<'_> {
     }
 
     fn set_index(&mut self, register: usize, values: &Lanes, around: &mut Surroundings) -> Result<()> {
-        let lane = each(self.active).next();
+        let lane = mask::lanes(self.active).next();
         self.require(values.doubt, lane.map_or(0, |lane| 1 << lane), "a resource index", around.context)?;
         self.clause.new_indices[register] = Some(lane.map_or(0, |lane| values.bits[lane]));
         Ok(())
@@ -299,7 +297,7 @@ impl Wave<'_> {
         }
         for (queue, address) in addresses.iter().enumerate() {
             let mut old = Lanes::POISON;
-            for lane in each(lanes) {
+            for lane in mask::lanes(lanes) {
                 let (index, data) = (address.bits[lane] as usize / 4, |position: usize| sources[position].word(lane));
                 old.set(lane, around.lds.read(index));
                 let new = match op {

@@ -4,10 +4,11 @@ use std::borrow::Cow;
 
 use base::executable::r600::{Bound, Buffer, Descriptor, DriverValue, Resource};
 use r600_isa::{Chan, FetchKind, IndexMode, Kcache, ScratchRead, Vtx};
+use sim::mask;
 use sim::{Context, Resources, Result};
 
 use super::{Surroundings, Wave};
-use crate::lanes::{Lanes, Word, each};
+use crate::lanes::{Lanes, Word};
 use crate::memory::read_word;
 
 pub fn resolve(resources: &Resources, descriptor: &Descriptor, element: u32) -> sim::Descriptor {
@@ -17,7 +18,7 @@ pub fn resolve(resources: &Resources, descriptor: &Descriptor, element: u32) -> 
 /// A fetch's four components, from what each lane reads.
 pub fn gather_lanes(lanes: u64, mut read: impl FnMut(usize) -> [Word; 4]) -> [Lanes; 4] {
     let mut result = [Lanes::POISON; 4];
-    for lane in each(lanes) {
+    for lane in mask::lanes(lanes) {
         result.iter_mut().zip(read(lane)).for_each(|(component, word)| component.set(lane, word));
     }
     result

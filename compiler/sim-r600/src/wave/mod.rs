@@ -11,12 +11,13 @@ mod texture;
 use base::executable::r600::SystemValue;
 use base::{Diagnostic, WaveTrace};
 use r600_isa::{Chan, Chip, Select, Swizzle};
+use sim::mask::{self, first_lanes};
 use sim::{Context, Result, Texel, objection};
 
 pub use interpolate::{InputSource, Pixels};
 pub use stores::{Emission, Exported};
 
-use crate::lanes::{Doubt, LANES, Lanes, each, first_lanes};
+use crate::lanes::{Doubt, LANES, Lanes};
 use crate::memory::Memory;
 use crate::shader::Shader;
 
@@ -104,7 +105,7 @@ impl<'a> Wave<'a> {
         wave.gprs.iter_mut().skip(first_array).for_each(|channel| *channel = unset);
         for preload in &config.preloads {
             let mut values = Lanes::splat(0);
-            for lane in each(launched) {
+            for lane in mask::lanes(launched) {
                 let missing = || wave.object(format!("this stage is not given {:?}", preload.value));
                 values.bits[lane] = value(preload.value, lane).ok_or_else(missing)?;
             }
@@ -136,7 +137,7 @@ impl<'a> Wave<'a> {
     /// Checks a value that decides something in these lanes.
     fn require(&self, doubt: Doubt, lanes: u64, what: &str, context: &mut Context) -> Result<()> {
         let doubt = doubt.within(lanes & self.valid);
-        if let Some(lane) = each(doubt.poison).next() {
+        if let Some(lane) = mask::lanes(doubt.poison).next() {
             return Err(self.object(format!("{what} depends on a register that lane {lane} never wrote")));
         }
         if doubt.undefined != 0 {

@@ -3,11 +3,12 @@
 use base::executable::r600::{self, Config, HardwareStage};
 use base::pipeline::ImageDim;
 use r600_isa::{CfOp, Chan, DsOp, Export, ExportTarget, Flow, Gds, MemoryWrite, Rat, RatOp, Select};
+use sim::mask;
 use sim::{Context, Result, Texel};
 
 use super::buffers::resolve;
 use super::{Surroundings, Wave};
-use crate::lanes::{Doubt, LANES, Lanes, each};
+use crate::lanes::{Doubt, LANES, Lanes};
 use crate::memory::{read_word, write_word};
 
 pub struct Exported {
@@ -140,7 +141,7 @@ impl Wave<'_> {
         self.unacknowledged.scratch |= stream.is_none();
         for (step, chan) in (0..=write.burst).flat_map(|step| masked(write.mask).map(move |chan| (step, chan))) {
             let values = *self.read(usize::from(write.gpr) + usize::from(step), chan)?;
-            for lane in each(lanes) {
+            for lane in mask::lanes(lanes) {
                 let (base, index) = (u32::from(write.array_base), index.bits[lane].saturating_add(step.into()));
                 if let Some(stream) = stream {
                     let item = item_words(&self.shader.config, stream);
@@ -161,7 +162,8 @@ impl Wave<'_> {
         let (address, value) =
             (self.select(gds.src_gpr, gds.src_swizzle[0])?, self.select(gds.src_gpr, gds.src_swizzle[1])?);
         self.require(address.doubt | value.doubt, lanes, "a tessellation factor", around.context)?;
-        each(lanes).for_each(|lane| around.tess_factors.write(address.bits[lane] as usize / 4, value.word(lane)));
+        mask::lanes(lanes)
+            .for_each(|lane| around.tess_factors.write(address.bits[lane] as usize / 4, value.word(lane)));
         Ok(())
     }
 
@@ -194,7 +196,7 @@ impl Wave<'_> {
             };
         let places = self.operands(rat.write.index_gpr, coordinates, lanes, "a store's address", context)?;
         let data = self.operands(rat.write.gpr, data_mask, lanes, "a store", context)?;
-        for lane in each(lanes) {
+        for lane in mask::lanes(lanes) {
             let (at, data) =
                 ([0, 1, 2].map(|axis| places[axis][lane] as i32), [0, 1, 2, 3].map(|chan| data[chan][lane]));
             let update = |old| rat_update(rat.op, old, data[0], data[compare as usize]);

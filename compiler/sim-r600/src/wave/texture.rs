@@ -3,6 +3,7 @@
 use base::executable::r600::Resource;
 use base::pipeline::ImageDim;
 use r600_isa::{Tex, TexOp};
+use sim::mask::whole_quads;
 use sim::{Context, Lookup, Result, Sampler, Texel, Texture};
 
 use super::Wave;
@@ -40,11 +41,6 @@ fn operands_of(op: TexOp) -> (Level, Option<usize>) {
         TexOp::SampleCLz | TexOp::Gather4C | TexOp::Gather4CO => (Level::Zero, Some(3)),
         _ => (Level::Zero, None),
     }
-}
-
-/// The lanes of all the quads that have a lane in `mask`.
-fn whole_quads(mask: u64) -> u64 {
-    ((mask | mask >> 1 | mask >> 2 | mask >> 3) & 0x1111_1111_1111_1111) * 0xf
 }
 
 /// The direction that points at s and t, from 0 to 1, on a face.

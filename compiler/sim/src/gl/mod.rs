@@ -123,6 +123,10 @@ impl<'a> Runner<'a> {
         &self.drawn
     }
 
+    pub fn storage_buffer(&self, binding_point: u32) -> Option<&[u8]> {
+        self.buffers.get(&BufferName::Storage(binding_point)).map(|&buffer| &self.context.resources.buffers[buffer][..])
+    }
+
     /// The command that [`step`](Self::step) will run, or has just failed on.
     pub fn next_statement(&self) -> Option<&Statement> {
         self.test.commands.get(self.next)

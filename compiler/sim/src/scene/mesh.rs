@@ -12,6 +12,7 @@ use crate::{Draw, Resources, Texel};
 const RADIUS: f32 = 0.85;
 const DOME_CELLS: u32 = 12;
 const PATCH_CELLS: u32 = 3;
+const CORNERS: [[u32; 2]; 4] = [[0, 0], [1, 0], [1, 1], [0, 1]];
 
 /// The corners of one cell's primitives, counted counter-clockwise from its first.
 fn cell_corners(pipeline: &Pipeline) -> (Mode, Vec<usize>) {
@@ -81,13 +82,27 @@ fn value(role: Role, [u, v]: [f32; 2], is_dome: bool) -> Texel {
     value.map(f32::to_bits)
 }
 
+fn roles(pipeline: &Pipeline) -> Vec<Role> {
+    pipeline.attributes.iter().enumerate().map(|(index, attribute)| role(attribute, index == 0)).collect()
+}
+
+/// The attributes of each vertex of one flat cell over the whole picture.
+pub fn square(pipeline: &Pipeline) -> (Mode, Vec<Vec<Texel>>) {
+    let ((mode, mut corners), roles) = (cell_corners(pipeline), roles(pipeline));
+    if roles.is_empty() && mode == Mode::Triangles {
+        corners.truncate(3);
+    }
+    let vertex =
+        |corner: usize| roles.iter().map(|&role| value(role, CORNERS[corner].map(|at| at as f32), false)).collect();
+    (mode, corners.into_iter().map(vertex).collect())
+}
+
 /// Fills the vertex buffer. A shader with no attributes makes its own positions, most often of one large triangle.
 pub fn draw(pipeline: &Pipeline, resources: &mut Resources) -> Draw {
     let (mode, corners) = cell_corners(pipeline);
-    let attributes = pipeline.attributes.iter().enumerate();
-    let roles: Vec<_> = attributes.clone().map(|(index, attribute)| role(attribute, index == 0)).collect();
-    let is_solid =
-        attributes.clone().any(|(index, attribute)| roles[index] == Role::Position && attribute.components > 2);
+    let roles = roles(pipeline);
+    let mut attributes = pipeline.attributes.iter().zip(&roles);
+    let is_solid = attributes.any(|(attribute, role)| *role == Role::Position && attribute.components > 2);
     let layout = &pipeline.layout;
     let mut members =
         layout.bindings.iter().flat_map(|binding| &binding.buffer.members).chain(&layout.push_constants.members);
@@ -101,7 +116,7 @@ pub fn draw(pipeline: &Pipeline, resources: &mut Resources) -> Draw {
     let count = if roles.is_empty() && mode == Mode::Triangles { 3 } else { cells * cells * corners.len() as u32 };
     resources.vertex_buffer = pack_vertices(pipeline, count, |index, vertex| {
         let (cell, corner) = (vertex / corners.len() as u32, corners[vertex as usize % corners.len()]);
-        let place = [cell % cells + [0, 1, 1, 0][corner], cell / cells + [0, 0, 1, 1][corner]];
+        let place = [cell % cells + CORNERS[corner][0], cell / cells + CORNERS[corner][1]];
         value(roles[index], place.map(|at| at as f32 / cells as f32), is_dome)
     });
     Draw::new(mode, 0..count, pipeline.state.patch_control_points.unwrap_or(3).into(), pipeline.api == Api::OpenGl)

@@ -17,6 +17,8 @@ use crate::{
     Context, Descriptor, Draw, Format, Framebuffer, Geometry, Numeric, Plane, Program, Result, Selection, Watch, table,
 };
 
+pub use mesh::square;
+
 const MAX_EXTENT: u32 = 2048;
 const MAX_WORKGROUPS: u32 = 1 << 16;
 const COARSEST_STRIDE: u32 = 8;
