@@ -15,6 +15,7 @@ mod language;
 pub mod limits;
 mod link;
 mod memory_layout;
+mod opengl_text;
 mod preprocess;
 mod qualifiers;
 mod report;
@@ -30,6 +31,7 @@ use base::{Api, Diagnostic, SourceFile};
 pub use dialect::guess_stage;
 use hir::{Program, Shader};
 pub use language::Version;
+pub use opengl_text::{OpenGlText, opengl_text};
 use report::Report;
 use units::Units;
 

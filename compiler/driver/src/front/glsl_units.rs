@@ -50,6 +50,16 @@ impl Front {
         }
     }
 
+    /// Each unit as one self-contained text for an OpenGL driver.
+    pub fn opengl_texts(&self, options: &Options) -> Vec<(base::Stage, glsl::OpenGlText)> {
+        let (glsl_options, constants) = (self.glsl_options(options), &options.spec_constants);
+        let text = |unit: &glsl::Unit| {
+            let suffix = if self.stages.len() > 1 { format!("_{}", unit.stage) } else { String::new() };
+            glsl::opengl_text(&self.files, unit, &glsl_options, self.api, constants, &suffix)
+        };
+        self.units.iter().map(|unit| (unit.stage, text(unit))).collect()
+    }
+
     pub(super) fn compile_glsl(&mut self, options: &Options) {
         if self.units.is_empty() {
             return;

@@ -9,10 +9,16 @@ mod workload;
 
 use base::{Diagnostic, Severity};
 
+#[doc(hidden)]
 pub use base::run::*;
+pub use base::run::{Inputs, Outcome, RunRequest};
+#[doc(hidden)]
 pub use bisect::bisect;
+#[doc(hidden)]
 pub use export::export_shader_test;
+#[doc(hidden)]
 pub use preview::{Previewer, debug};
+#[doc(hidden)]
 pub use reduce::{Check, Reducer};
 
 use subject::Subject;
