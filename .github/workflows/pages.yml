@@ -28,6 +28,7 @@ jobs:
         with:
           path: ~/.cache/shaderscope
           key: tools-${{ hashFiles('xtask/src/tools.rs') }}
+      - run: rustup update stable
       - run: cargo xtask dist
       - uses: actions/upload-pages-artifact@v3
         with:

@@ -1,14 +1,22 @@
 // What the Rust page imports. web/page/src/host.rs declares the same items.
 
 export { Editor } from "./editor.ts";
+export { markMatches } from "./find.ts";
 export { Lane, loadModule } from "./lane.ts";
 
-export function download(name: string, bytes: Uint8Array<ArrayBuffer>): void {
+export function download(name: string, content: Uint8Array<ArrayBuffer> | Blob | string): void {
   const anchor = document.createElement("a");
-  anchor.href = URL.createObjectURL(new Blob([bytes], { type: "application/octet-stream" }));
+  anchor.href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
   anchor.download = name;
   anchor.click();
   URL.revokeObjectURL(anchor.href);
+}
+
+/** Saves what an element shows: its picture if it has just one, and else its text. */
+export function downloadView(name: string, root: HTMLElement): void {
+  const [picture, ...others] = root.querySelectorAll<HTMLCanvasElement>("canvas:not([hidden])");
+  if (picture && others.length === 0) picture.toBlob((png) => png && download(`${name}.png`, png));
+  else download(`${name}.txt`, root.innerText);
 }
 
 /** Rejects if the browser has no clipboard or refuses it. */
@@ -16,9 +24,9 @@ export async function copyText(text: string): Promise<void> {
   await navigator.clipboard.writeText(text);
 }
 
-/** Reports the element's height now and whenever it changes, until the returned function is called. */
-export function watchHeight(element: Element, report: (height: number) => void): () => void {
-  const observer = new ResizeObserver(() => report(element.clientHeight));
+/** Reports the element's size now and whenever it changes, until the returned function is called. */
+export function watchSize(element: Element, report: (width: number, height: number) => void): () => void {
+  const observer = new ResizeObserver(() => report(element.clientWidth, element.clientHeight));
   observer.observe(element);
   return () => observer.disconnect();
 }

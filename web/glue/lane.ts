@@ -2,9 +2,6 @@
 
 import type { FromWorker, ToWorker } from "./worker.ts";
 
-/** A job this old gives way to a newer one. A younger one finishes sooner than a new worker warms up. */
-const PATIENCE_MS = 400;
-
 const modules = new Map<string, Promise<WebAssembly.Module>>();
 
 /** Downloads and compiles a worker's module once, so that a restart costs only its instantiation. */
@@ -35,6 +32,8 @@ export class Lane {
 
   constructor(
     private readonly module: string,
+    /** A job this old gives way to a newer one. A younger one finishes sooner than a new worker warms up. */
+    private readonly patienceMs: number,
     /** How long a job may stay silent before it counts as hung. */
     private readonly silenceMs: number,
     private readonly onReply: (job: number, reply: Uint8Array) => void,
@@ -89,7 +88,7 @@ export class Lane {
     };
     worker.onmessage = ({ data }: MessageEvent<FromWorker>) => {
       if (worker !== this.worker || !this.running) return;
-      if (data.kind === "started") this.timers[1] = window.setTimeout(() => this.becomeOverdue(), PATIENCE_MS);
+      if (data.kind === "started") this.timers[1] = window.setTimeout(() => this.becomeOverdue(), this.patienceMs);
       if (data.kind === "ended") this.finish(data.failure);
       if (data.kind === "reply") {
         this.watchForHang();

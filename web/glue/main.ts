@@ -9,10 +9,8 @@ void loadModule("compiler").catch(() => {
 const page = (await import(new URL("page.js", import.meta.url).href)) as { default(): Promise<unknown> };
 await page.default();
 
-// Caching everything for offline use waits for the first output, which needs the network more.
-new MutationObserver((_, observer) => {
-  if (document.body.dataset.state === "compiling") return;
-  observer.disconnect();
+// Caching everything for offline use waits until the page has loaded both its workers, which need the network more.
+new MutationObserver(() => {
   // Browsers offer no service worker on plain HTTP or in private windows; the page then needs the network.
   navigator.serviceWorker?.register("offline.js").catch(() => undefined);
-}).observe(document.body, { attributeFilter: ["data-state"] });
+}).observe(document.body, { attributeFilter: ["data-runner"] });

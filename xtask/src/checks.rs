@@ -9,6 +9,9 @@ use crate::tools::{WASM_TARGET, npm, wasm_shell};
 /// The crates that run in a browser. Between them they link every crate under compiler/ but the CLI.
 const WASM_CRATES: [&str; 3] = ["shaderscope-page", "shaderscope-worker", "shaderscope-js"];
 
+/// Kept with other people's shaders, outside the repository.
+const SCORE: &str = "../shared/tools/score";
+
 /// Every native command chooses the same crates, so that they resolve to the same features and are built once.
 fn native_crates() -> Vec<String> {
     ["--workspace".to_owned()].into_iter().chain(WASM_CRATES.map(|name| format!("--exclude={name}"))).collect()
@@ -37,6 +40,8 @@ pub fn lint(shell: &Shell) -> Result<()> {
     cmd!(shell, "cargo fmt --all --check").run()?;
     let crates = native_crates();
     cmd!(shell, "cargo clippy {crates...} --all-targets -- --deny warnings").run()?;
+    cmd!(shell, "cargo fmt --manifest-path fuzz/Cargo.toml --check").run()?;
+    cmd!(shell, "cargo clippy --manifest-path fuzz/Cargo.toml --target-dir target -- --deny warnings").run()?;
     let chosen = WASM_CRATES.map(|name| format!("--package={name}"));
     let wasm = wasm_shell(shell)?;
     cmd!(wasm, "cargo clippy {chosen...} --target {WASM_TARGET} --all-targets --all-features")
@@ -45,8 +50,23 @@ pub fn lint(shell: &Shell) -> Result<()> {
     npm(shell, &["run", "lint"])
 }
 
+/// Prints every figure of speed and size. One that misses its budget does not keep the rest from being measured.
 pub fn bench(shell: &Shell) -> Result<()> {
-    cmd!(shell, "cargo build --release --bins").run()?;
+    cmd!(shell, "cargo build --release --bins --example scaling").run()?;
     site::dist(shell, Profile::Release)?;
-    npm(shell, &["run", "bench"])
+    site::package(shell, Profile::Release)?;
+    let outcomes = [
+        against_radv(shell),
+        cmd!(shell, "target/release/examples/scaling").run().map_err(Into::into),
+        npm(shell, &["run", "--silent", "bench"]),
+    ];
+    outcomes.into_iter().collect()
+}
+
+fn against_radv(shell: &Shell) -> Result<()> {
+    if !shell.path_exists(SCORE) {
+        println!("The time against RADV's needs the corpus and {SCORE}; see docs/measurements.md");
+        return Ok(());
+    }
+    Ok(cmd!(shell, "{SCORE} speed --bar 0.5").run()?)
 }

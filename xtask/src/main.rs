@@ -21,7 +21,7 @@ Usage: cargo xtask COMMAND
   package [--dev]  write the npm package to target/package/
   test [SUITE]     run all tests, or one suite: native, wasm or browser
   lint             run rustfmt, clippy (native and wasm32), tsc and eslint
-  bench            measure the optimised page's speed and size
+  bench            measure the speed of the compiler and the page, and the page's size
 ";
 
 fn main() -> Result<()> {

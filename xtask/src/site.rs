@@ -22,7 +22,7 @@ impl Profile {
     fn wasm_pack_flag(self) -> &'static str {
         match self {
             Profile::Dev => "--dev",
-            Profile::Release => "--profile=web",
+            Profile::Release => "--profile=web-fast",
         }
     }
 }

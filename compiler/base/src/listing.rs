@@ -1,8 +1,9 @@
 //! A dump as plain data: lines of typed tokens, with ids, origins and blocks. Panes never parse printed IR.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Display, Write};
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
@@ -75,6 +76,8 @@ pub struct Line {
     /// The machine words of the instruction. They are not part of `text`.
     pub words: Vec<u32>,
     pub fields: Vec<BitField>,
+    /// How many of the line's hardware registers, from the first, it writes. It reads the rest.
+    pub results: Option<u8>,
     pub pressure: Option<Pressure>,
     pub vliw: Option<VliwSlot>,
     /// Whether the value that the line defines differs between lanes, where that is known.
@@ -132,11 +135,38 @@ pub struct Block {
     pub old_id: Option<u32>,
 }
 
+/// Where a value holds registers, by the liveness analysis that the allocator uses.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct LiveRange {
+    /// As in [`TokenKind::Def`].
+    pub value: u32,
+    pub size: Pressure,
+    /// The lines after which it is live, in order. There are gaps where a path has no use for it.
+    pub lines: Vec<Range<u32>>,
+}
+
+impl LiveRange {
+    /// Adds lines that start no earlier than those before.
+    pub fn extend(&mut self, lines: Range<u32>) {
+        match self.lines.last_mut() {
+            _ if lines.is_empty() => {}
+            Some(last) if lines.start <= last.end => last.end = last.end.max(lines.end),
+            _ => self.lines.push(lines),
+        }
+    }
+
+    pub fn covers(&self, line: u32) -> bool {
+        self.lines.iter().any(|lines| lines.contains(&line))
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Listing {
     pub lines: Vec<Line>,
     pub blocks: Vec<Block>,
     pub origins: Vec<Origin>,
+    /// Empty unless a back end made the listing, while it still had its values.
+    pub live_ranges: Vec<LiveRange>,
     /// Tooltips by the text of the token that they explain.
     pub glossary: BTreeMap<String, Cow<'static, str>>,
 }
@@ -158,6 +188,17 @@ impl Listing {
         if !self.glossary.contains_key(token) {
             self.glossary.insert(token.to_owned(), about.into());
         }
+    }
+
+    /// Gives every token of these kinds the tooltip that `glossary` has for it.
+    pub fn explain_all(&mut self, kinds: &[TokenKind], glossary: &dyn Fn(&str) -> Option<&'static str>) {
+        let mut words = BTreeSet::new();
+        for line in &self.lines {
+            words.extend(
+                line.tokens.iter().filter(|token| kinds.contains(&token.kind)).map(|&token| line.text_of(token)),
+            );
+        }
+        self.glossary.extend(words.into_iter().filter_map(|word| Some((word.to_owned(), glossary(word)?.into()))));
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{IrKind, Listing};
+use crate::{IrKind, Listing, Stage};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Log {
@@ -25,6 +25,8 @@ pub struct LogShader {
 pub struct LogStep {
     pub title: String,
     pub kind: IrKind,
+    /// Those that the step itself names. A merged shader has steps of each stage, then steps of both.
+    pub stages: Vec<Stage>,
     /// Its bytes in the log. They read as a log on their own.
     pub range: Range<usize>,
     /// One line for each line of that range.

@@ -40,15 +40,29 @@ impl Stage {
 
 /// An API stage, or one of the small programs that the driver adds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, Display)]
-#[serde(rename_all = "snake_case")]
+#[serde(into = "String", try_from = "String")]
 #[strum(serialize_all = "snake_case")]
 pub enum Part {
     GsCopy,
     Epilog,
     Fetch,
-    #[serde(untagged)]
     #[strum(transparent)]
     Stage(Stage),
+}
+
+impl From<Part> for String {
+    fn from(part: Part) -> Self {
+        part.to_string()
+    }
+}
+
+impl TryFrom<String> for Part {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        let mut parts = Stage::ALL.map(Self::Stage).into_iter().chain([Self::GsCopy, Self::Epilog, Self::Fetch]);
+        parts.find(|part| part.to_string() == name).ok_or_else(|| format!("there is no program `{name}`"))
+    }
 }
 
 impl From<Stage> for Part {

@@ -78,7 +78,7 @@ impl Log {
     pub fn run(&self, out: &mut impl Write) -> Outcome {
         let text = read_text(&self.file)?;
         let unknown = || Diagnostic::error(format!("{} holds no output of Mesa", self.file.display()));
-        let log = shaderscope::read_log(&text).ok_or_else(unknown)?;
+        let log = Some(shaderscope::read_log(&text)?).filter(|log| !log.shaders.is_empty()).ok_or_else(unknown)?;
         let chosen = match (self.shader, pick(&log.shaders, self.shader, "shader")?) {
             (Some(_), [shader]) => {
                 pick(&shader.steps, self.step, "step")?.iter().map(|step| &text[step.range.clone()]).collect()

@@ -8,6 +8,7 @@ use base::{Event, Ir, IrKind, Options, Part, PassRef, Report, Request, Session, 
 
 use crate::build;
 use crate::front::{Code, Front, StageInput};
+use crate::glossary::explain_spirv;
 use crate::passes::last_pass;
 
 /// Compiles the request's sources for each of its chips. Errors are in the report.
@@ -52,7 +53,7 @@ fn spirv_dumps(front: &Front, request: &DumpRequest) -> Vec<Dump> {
             Some(Dump {
                 parts: vec![stage.stage.into()],
                 after,
-                listing: spirv::disassemble(module).ok()?,
+                listing: explain_spirv(spirv::disassemble(module).ok()?),
                 executable: None,
             })
         })

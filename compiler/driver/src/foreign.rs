@@ -3,18 +3,18 @@
 use base::log::Log;
 use base::{Diagnostic, Listing, Target};
 
-/// Splits a debug log of real Mesa into shaders and steps; `None` if the text is no such log.
-pub fn read_log(text: &str) -> Option<Log> {
-    mesa_log::read(text, &explain)
-}
+use crate::glossary::explain_mesa;
 
-fn explain(word: &str) -> Option<&'static str> {
-    let block_kind = || aco::BlockKind::DESCRIPTIONS.iter().find(|row| row.1 == word).map(|row| row.2);
-    (nir::AluOp::from_name(word).map(|op| op.info().about))
-        .or_else(|| nir::Intrinsic::from_name(word.strip_prefix('@')?).map(|intrinsic| intrinsic.info().about))
-        .or_else(|| gcn_isa::Opcode::from_name(word).map(|opcode| opcode.info().about))
-        .or_else(|| r600_isa::describe(word))
-        .or_else(block_kind)
+const MAX_LOG_LINES: usize = 500_000;
+const MAX_CODE_BYTES: usize = 1 << 20;
+
+/// Splits a debug log of real Mesa into shaders and steps. Text that is no such log has no shaders.
+pub fn read_log(text: &str) -> Result<Log, Diagnostic> {
+    if text.lines().nth(MAX_LOG_LINES).is_some() {
+        let error = Diagnostic::error(format!("the log has more than the limit of {MAX_LOG_LINES} lines"));
+        return Err(error.with_help("cut out the shaders that matter"));
+    }
+    Ok(mesa_log::read(text, &explain_mesa).unwrap_or_default())
 }
 
 /// Lists machine code. On GCN and RDNA a word that is no instruction is listed as data.
@@ -24,6 +24,9 @@ pub fn disassemble(code: &[u8], target: Target, wave_size: u8) -> Result<Listing
             "machine code is made of 4-byte words, and this has {} bytes",
             code.len()
         )));
+    }
+    if code.len() > MAX_CODE_BYTES {
+        return Err(Diagnostic::error("the machine code is larger than the limit of 1 MiB"));
     }
     match (gcn_isa::GfxLevel::of(target), r600_isa::Chip::of(target)) {
         (Some(level), _) => Ok(gcn_isa::disassemble(code, code.len(), level, wave_size.into()).listing(&[])),

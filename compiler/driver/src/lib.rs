@@ -19,6 +19,7 @@ mod build;
 mod explore;
 mod foreign;
 mod front;
+mod glossary;
 mod input;
 mod passes;
 pub mod run;

@@ -95,6 +95,8 @@ impl Disassembly {
                     if detailed {
                         listing.explain(line.text_of(line.tokens[0]), instruction.opcode.info().about);
                         line.fields = bit_fields(words, self.level);
+                        line.results =
+                            Some(instruction.defs.iter().filter(|def| **def != crate::Operand::Off).count() as u8);
                     }
                 }
                 None => {

@@ -30,6 +30,8 @@ pub enum LinkError {
     CutShort,
     #[error("the link is from a newer Shaderscope (link format {0}); open it with that release")]
     Newer(u32),
+    #[error("the link is from Shaderscope {release}, and holds something that this release does not know: {what}")]
+    Unknown { release: String, what: String },
     #[error("the link is damaged: {0}")]
     Damaged(String),
     #[error("the link holds too much: the limits are 16 MiB, {MAX_SOURCES} files and {MAX_PANES} panes")]
@@ -38,14 +40,19 @@ pub enum LinkError {
 
 /// The fragment for a workspace, without the `#`.
 pub fn encode(workspace: &Workspace) -> String {
+    let compressed = compress_to_vec_zlib(to_json(workspace).as_bytes(), COMPRESSION_LEVEL);
+    format!("v{FORMAT_VERSION}.{}{END}", URL_SAFE_NO_PAD.encode(compressed))
+}
+
+/// What a link holds before it is compressed. Browsers' storage holds the same.
+pub fn to_json(workspace: &Workspace) -> String {
     let mut value = json!(workspace);
     drop_defaults(&mut value, &json!(Workspace::default()));
     let columns = value.pointer_mut("/view/columns").and_then(Value::as_array_mut).into_iter().flatten();
     for pane in columns.filter_map(|column| column["panes"].as_array_mut()).flatten() {
         drop_defaults(pane, &json!(Pane::default()));
     }
-    let compressed = compress_to_vec_zlib(value.to_string().as_bytes(), COMPRESSION_LEVEL);
-    format!("v{FORMAT_VERSION}.{}{END}", URL_SAFE_NO_PAD.encode(compressed))
+    value.to_string()
 }
 
 /// The link to a workspace on the page at `base`.
@@ -76,7 +83,26 @@ pub fn decode(link: &str) -> Result<Workspace, LinkError> {
             TINFLStatus::HasMoreOutput => LinkError::TooLarge,
             _ => damaged("its content does not match its checksum"),
         })?;
-    check(serde_json::from_slice(&json).map_err(|error| damaged(&error.to_string()))?)
+    from_json(&json)
+}
+
+pub fn from_json(json: &[u8]) -> Result<Workspace, LinkError> {
+    #[derive(serde::Deserialize)]
+    struct Sender {
+        provenance: Release,
+    }
+    #[derive(serde::Deserialize)]
+    struct Release {
+        compiler_version: String,
+    }
+    // A later release may add a chip or a pane without a new format.
+    let explain = |error: serde_json::Error| match serde_json::from_slice::<Sender>(json) {
+        Ok(Sender { provenance }) if provenance.compiler_version != env!("CARGO_PKG_VERSION") => {
+            LinkError::Unknown { release: provenance.compiler_version, what: error.to_string() }
+        }
+        _ => LinkError::Damaged(error.to_string()),
+    };
+    check(serde_json::from_slice(json).map_err(explain)?)
 }
 
 fn split_version(link: &str) -> Option<(u32, &str)> {
@@ -87,10 +113,12 @@ fn split_version(link: &str) -> Option<(u32, &str)> {
 
 fn check(workspace: Workspace) -> Result<Workspace, LinkError> {
     let view = &workspace.view;
-    if workspace.sources.len() > MAX_SOURCES || view.columns.len().max(view.panes().count()) > MAX_PANES {
+    let variants = || workspace.pinned.iter().chain(&workspace.previous_edit);
+    let most_sources = variants().fold(workspace.sources.len(), |most, variant| most.max(variant.sources.len()));
+    if most_sources > MAX_SOURCES || view.columns.len().max(view.panes().count()) > MAX_PANES {
         return Err(LinkError::TooLarge);
     }
-    let mut all_chips = workspace.pinned.iter().map(|variant| variant.chips).chain([workspace.chips]);
+    let mut all_chips = variants().map(|variant| variant.chips).chain([workspace.chips]);
     if all_chips.any(|chips| chips.gcn.family() != Family::Gcn || chips.r600.family() != Family::R600) {
         return Err(LinkError::Damaged("it names a chip of the wrong family".to_owned()));
     }
@@ -98,7 +126,7 @@ fn check(workspace: Workspace) -> Result<Workspace, LinkError> {
 }
 
 /// Leaves out the fields that decoding fills in again, which keeps links short.
-fn drop_defaults(value: &mut Value, default: &Value) {
+pub(crate) fn drop_defaults(value: &mut Value, default: &Value) {
     let (Value::Object(fields), Value::Object(defaults)) = (value, default) else { return };
     fields.retain(|name, field| {
         let Some(default) = defaults.get(name) else { return true };

@@ -1,11 +1,16 @@
-//! Permalinks: a whole [`Workspace`] in the fragment of a URL, with no server behind it.
+//! Permalinks: a whole [`Workspace`] in the fragment of a URL, with no server behind it, and the bug report
+//! that carries one.
 //!
 //! docs/links.md describes the format.
 
+mod bug_report;
 mod fragment;
 mod view;
 mod workspace;
 
-pub use fragment::{FORMAT_VERSION, LinkError, MAX_DECODED_BYTES, MAX_PASTEABLE_CHARS, decode, encode, is_link, url};
-pub use view::{Baseline, Column, Pane, PaneKind, Presentation, View};
+pub use bug_report::{bug_report, describe_options};
+pub use fragment::{
+    FORMAT_VERSION, LinkError, MAX_DECODED_BYTES, MAX_PASTEABLE_CHARS, decode, encode, from_json, is_link, to_json, url,
+};
+pub use view::{Baseline, Camera, Column, Debugging, Pane, PaneKind, Presentation, View};
 pub use workspace::{Chips, Lesson, Provenance, Variant, Workspace};

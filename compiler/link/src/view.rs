@@ -48,6 +48,10 @@ impl View {
         self.columns.iter().flat_map(|column| &column.panes)
     }
 
+    pub fn compares_with(&self, baseline: Baseline) -> bool {
+        self.panes().any(|pane| pane.presentation == Presentation::Diff && pane.baseline == baseline)
+    }
+
     pub fn panes_mut(&mut self) -> impl Iterator<Item = &mut Pane> {
         self.columns.iter_mut().flat_map(|column| &mut column.panes)
     }
@@ -146,6 +150,43 @@ pub struct Pane {
     pub maximised: bool,
     /// Covered until the reader asks to see it, as the answer to a lesson's question.
     pub concealed: bool,
+    /// The text in the search field, while that is open.
+    pub search: Option<String>,
+    /// The timeline lists only the passes whose names hold this.
+    pub pass_search: String,
+    /// The timeline also lists the passes that changed nothing.
+    pub unchanged_passes: bool,
+    /// Shows every statistic.
+    pub all_figures: bool,
+    /// A graph fits the pane's width when unset.
+    pub camera: Option<Camera>,
+    /// The register pane lists only what is live at the peak.
+    pub at_peak: bool,
+    /// A log's list of shaders includes the driver's own.
+    pub internal_shaders: bool,
+    pub debugging: Debugging,
+}
+
+/// Where the top centre of a graph is, in pixels from the top centre of its pane.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Camera {
+    pub x: f32,
+    pub y: f32,
+    pub zoom: f32,
+}
+
+/// Where the debugger stands in the wave that [`View::watch`] names.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Debugging {
+    /// How many steps have run.
+    pub steps: u32,
+    /// The watched invocation's lane when unset.
+    pub lane: Option<u8>,
+    /// By executable and byte offset.
+    pub breakpoints: Vec<(Part, u32)>,
+    /// Shows registers as bits instead of numbers.
+    pub hex: bool,
 }
 
 impl Default for Pane {
@@ -169,6 +210,14 @@ impl Pane {
             log_step: None,
             maximised: false,
             concealed: false,
+            search: None,
+            pass_search: String::new(),
+            unchanged_passes: false,
+            all_figures: false,
+            camera: None,
+            at_peak: false,
+            internal_shaders: false,
+            debugging: Debugging::default(),
         }
     }
 

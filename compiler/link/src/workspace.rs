@@ -23,6 +23,8 @@ pub struct Workspace {
     pub note: String,
     pub lesson: Option<Lesson>,
     pub pinned: Option<Variant>,
+    /// What the sender had before their last edit, if a pane compares with that.
+    pub previous_edit: Option<Variant>,
     /// A log from real Mesa, or a part of one.
     pub log: Option<SourceFile>,
     pub provenance: Option<Provenance>,
@@ -85,6 +87,15 @@ pub struct Variant {
     pub sources: Vec<Source>,
     pub chips: Chips,
     pub options: Options,
+}
+
+impl Variant {
+    /// Such as `lit.frag, gfx900 --wave 32`.
+    pub fn describe(&self, family: Family) -> String {
+        let names: Vec<&str> = self.sources.iter().map(|source| source.name.as_str()).collect();
+        let text = format!("{}, {} {}", names.join(" "), self.chips.of(family), crate::describe_options(&self.options));
+        text.trim_end().to_owned()
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

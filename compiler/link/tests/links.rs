@@ -1,10 +1,12 @@
 //! Links survive a round trip, old links still open, and bad links say what is wrong with them.
 
+use base::pipeline::{DepthTextureMode, Topology};
 use base::run::{Inputs, Watch};
 use base::{Api, Family, Fault, FileId, Language, Options, Part, Source, SourceFile, Span, Stage, Target};
+use serde_json::{Value, json};
 use shaderscope_link::{
-    Baseline, Lesson, LinkError, MAX_DECODED_BYTES, PaneKind, Presentation, Provenance, Variant, View, Workspace,
-    decode, encode, is_link, url,
+    Baseline, Camera, Debugging, Lesson, LinkError, MAX_DECODED_BYTES, Pane, PaneKind, Presentation, Provenance,
+    Variant, View, Workspace, decode, encode, from_json, is_link, url,
 };
 
 fn plain() -> Workspace {
@@ -21,7 +23,9 @@ fn elaborate() -> Workspace {
     options.defines = vec![("N".into(), "4".into())];
     options.spec_constants.insert(3, "1.5".into());
     options.state.patch_control_points = Some(4);
-    options.state.flat_shading = true;
+    (options.state.flat_shading, options.state.two_sided_color, options.state.clip_planes) = (true, true, 5);
+    (options.state.topology, options.state.view_mask) = (Some(Topology::Patches), Some(3));
+    options.state.depth_texture_modes = vec![("shadow".into(), DepthTextureMode::Red)];
 
     let chosen = Source { language: Some(Language::Glsl), stage: Some(Stage::Vertex), ..Source::text("b", "x") };
     let mut workspace =
@@ -40,6 +44,13 @@ fn elaborate() -> Workspace {
     (pane.presentation, pane.baseline, pane.lines) = (Presentation::Diff, Baseline::Pinned, Some((3, 9)));
     (pane.timeline, pane.words, pane.maximised, pane.concealed, pane.log_step) =
         (true, false, true, true, Some((1, 2)));
+    (pane.search, pane.pass_search) = (Some("fadd".into()), "opt".into());
+    (pane.unchanged_passes, pane.all_figures, pane.at_peak, pane.internal_shaders) = (true, true, true, true);
+    pane.camera = Some(Camera { x: 1.5, y: -2.0, zoom: 0.5 });
+    let breakpoints = vec![(Part::Epilog, 4), (Stage::Fragment.into(), 8)];
+    pane.debugging = Debugging { steps: 9, lane: Some(3), breakpoints, hex: true };
+    let wave32 = Options { wave: Some(32), ..Options::default() };
+    workspace.previous_edit = Some(Variant { options: wave32, ..Variant::default() });
     workspace.inputs =
         Inputs { time: 2.5, uniforms: [("gain".into(), vec![0.5])].into(), size: [64, 32], workgroups: [2, 1, 1] };
     workspace.note = "<b>look</b>".into();
@@ -64,6 +75,65 @@ fn a_workspace_survives_the_round_trip() {
 fn links_of_format_1_still_open() {
     let frozen: Vec<_> = include_str!("format-1.txt").lines().map(decode).collect();
     assert_eq!(frozen, [Ok(plain()), Ok(elaborate())], "now:\n{}\n{}\n", encode(&plain()), encode(&elaborate()));
+}
+
+/// Whether `now` has all that `frozen` has. It may have gained fields.
+fn keeps(now: &Value, frozen: &Value) -> bool {
+    match (now, frozen) {
+        (Value::Object(now), Value::Object(frozen)) => {
+            frozen.iter().all(|(name, frozen)| now.get(name).is_some_and(|now| keeps(now, frozen)))
+        }
+        (Value::Array(now), Value::Array(frozen)) => {
+            now.len() == frozen.len() && now.iter().zip(frozen).all(|(now, frozen)| keeps(now, frozen))
+        }
+        _ => now == frozen,
+    }
+}
+
+/// Links leave defaults out, so another default would change what old links mean.
+#[test]
+fn the_defaults_of_format_1_stay() {
+    let now = json!({ "workspace": Workspace::default(), "pane": Pane::default() });
+    assert!(keeps(&now, &serde_json::from_str(include_str!("format-1-defaults.json")).unwrap()), "{now}");
+}
+
+#[test]
+fn every_word_of_format_1_still_reads_and_writes() {
+    let in_pane = |field: &str| format!(r#"{{"view":{{"columns":[{{"share":1,"panes":[{{"{field}":"?"}}]}}]}}}}"#);
+    let in_source = |field: &str| format!(r#"{{"sources":[{{"name":"","content":{{"text":""}},"{field}":"?"}}]}}"#);
+    let faults = "assume-fragment-stage stale-interp-flag no-export-end tcs-epilog-after-endif stale-block-ids \
+                  wrong-algebraic-rule";
+    let topologies = "points lines lines_adjacency triangles triangles_adjacency patches";
+    let rows = [
+        (&in_pane("kind")[..], "source spirv nir aco clauses isa registers preview debugger triage log lesson"),
+        (&in_pane("family"), "gcn r600"),
+        (&in_pane("presentation"), "text graph grid diff"),
+        (&in_pane("baseline"), "previous_pass previous_edit pinned"),
+        (&in_source("language"), "glsl glsl_header spirv_assembly spirv_binary wgsl nir shader_test"),
+        (&in_source("stage"), "vert tesc tese geom frag comp"),
+        (r#"{"chips":{"gcn":"?"}}"#, "gfx803 gfx900 gfx1030 gfx1100"),
+        (r#"{"chips":{"r600":"?"}}"#, "rv770 cypress cayman"),
+        (r#"{"options":{"api":"?"}}"#, "vulkan opengl"),
+        (r#"{"options":{"faults":["?"]}}"#, faults),
+        (r#"{"options":{"state":{"topology":"?"}}}"#, topologies),
+        (r#"{"options":{"state":{"depth_texture_modes":[["s","?"]]}}}"#, "luminance intensity alpha red"),
+        (r#"{"view":{"extra":"?"}}"#, "gs_copy epilog fetch vert comp"),
+        (r#"{"view":{"watch":?}}"#, r#"{"Pixel":[1,2]} {"Invocation":[1,2,3]} {"Vertex":{"stage":"geom","index":1}}"#),
+    ];
+    for (template, words) in rows {
+        for frozen in words.split(' ').map(|word| template.replace('?', word)) {
+            let now = json!(from_json(frozen.as_bytes()).unwrap());
+            assert!(keeps(&now, &serde_json::from_str(&frozen).unwrap()), "{frozen}");
+        }
+    }
+}
+
+#[test]
+fn an_unknown_word_is_put_down_to_the_release_that_wrote_it() {
+    let json = r#"{"chips":{"gcn":"gfx9999"},"provenance":{"compiler_version":"99.0.0","output_hashes":{}}}"#;
+    let message = from_json(json.as_bytes()).unwrap_err().to_string();
+    assert!(message.contains("Shaderscope 99.0.0") && message.contains("gfx9999"), "{message}");
+    assert!(matches!(from_json(br#"{"chips":{"gcn":"gfx9999"}}"#), Err(LinkError::Damaged(_))));
 }
 
 #[test]

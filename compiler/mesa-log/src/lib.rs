@@ -7,6 +7,7 @@ mod listing;
 mod sections;
 mod tokens;
 
+use base::Stage;
 use base::log::{Log, LogShader, LogStep};
 
 use sections::{Dialect, Section};
@@ -16,36 +17,50 @@ pub type Glossary<'a> = &'a dyn Fn(&str) -> Option<&'static str>;
 
 /// `None` if nothing in the text looks like Mesa's output.
 pub fn read(text: &str, glossary: Glossary) -> Option<Log> {
-    let shaders: Vec<_> =
-        group::by_shader(sections::split(text)).iter().map(|steps| shader(text, steps, glossary)).collect();
+    let mut shaders = Vec::new();
+    let mut after_geometry = false;
+    for sections in group::by_shader(sections::split(text)) {
+        let stages = stages(&sections);
+        let mut shader = shader(text, &sections, &stages, glossary);
+        // The r600 driver prints a geometry shader's copy shader next, as bare bytecode.
+        if after_geometry && matches!(&sections[..], [only] if only.dialect == Dialect::Bytecode) {
+            shader.title = "GS copy shader".to_owned();
+        }
+        after_geometry = stages == [Stage::Geometry];
+        shaders.push(shader);
+    }
     (!shaders.is_empty()).then_some(Log { shaders })
 }
 
-fn shader(text: &str, sections: &[Section], glossary: Glossary) -> LogShader {
+fn shader(text: &str, sections: &[Section], stages: &[Stage], glossary: Glossary) -> LogShader {
     let step = |section: &Section| LogStep {
-        title: section.title.clone(),
+        title: match section.stages[..] {
+            [own] if stages.len() > 1 => format!("{} ({own})", section.title),
+            _ => section.title.clone(),
+        },
+        stages: section.stages.clone(),
         kind: section.dialect.kind(),
         range: section.range.clone(),
         listing: listing::list(&text[section.range.clone()], section.dialect, glossary),
     };
     let spirv = sections.iter().find(|section| section.dialect == Dialect::Spirv).and_then(|section| {
         let text = &text[section.range.clone()];
-        Some(format!("{}OpFunctionEnd\n", &text[text.find("; SPIR-V")?..text.rfind("OpFunctionEnd")?]))
+        Some(format!("{}OpFunctionEnd\n", text.get(text.find("; SPIR-V")?..text.rfind("OpFunctionEnd")?)?))
     });
     LogShader {
-        title: title(sections),
+        title: title(sections, stages),
         internal: sections.iter().any(|section| section.internal),
         steps: sections.iter().map(step).collect(),
         spirv_text: spirv,
     }
 }
 
-fn title(sections: &[Section]) -> String {
-    let mut stages: Vec<_> =
-        sections.iter().flat_map(|section| &section.stages).map(|stage| (stage, stage.long_name())).collect();
-    stages.sort();
-    stages.dedup();
-    let stages: Vec<&str> = stages.into_iter().map(|(_, name)| name).collect();
+fn stages(sections: &[Section]) -> Vec<Stage> {
+    Stage::ALL.into_iter().filter(|stage| sections.iter().any(|section| section.stages.contains(stage))).collect()
+}
+
+fn title(sections: &[Section], stages: &[Stage]) -> String {
+    let stages: Vec<&str> = stages.iter().map(|stage| stage.long_name()).collect();
     let kind = if stages.is_empty() { "shader".to_owned() } else { format!("{} shader", stages.join(" + ")) };
     match sections.iter().find_map(|section| section.name.as_ref()) {
         Some(name) => format!("{kind} {name}"),

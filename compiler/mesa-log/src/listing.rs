@@ -27,16 +27,23 @@ pub fn list(text: &str, dialect: Dialect, glossary: Glossary) -> Listing {
             Dialect::Spirv => tokenize(&mut line, dialect),
             Dialect::Statistics => {}
         }
-        for token in line.tokens.iter().filter(|token| matches!(token.kind, TokenKind::Opcode | TokenKind::BlockKind)) {
-            let word = line.text_of(*token);
-            if let Some(about) = (!lister.listing.glossary.contains_key(word)).then(|| glossary(word)).flatten() {
-                lister.listing.explain(word, about);
-            }
-        }
         line.block = lister.listing.blocks.last().map(|block| block.id);
         lister.listing.push(line);
     }
+    lister.listing.explain_all(&[TokenKind::Opcode, TokenKind::BlockKind], glossary);
+    find_loops(&mut lister.listing.blocks);
     lister.listing
+}
+
+/// A loop reaches from a block to the last of those after it that jump back to it.
+fn find_loops(blocks: &mut [Block]) {
+    let mut last_ids: Vec<u32> = Vec::new();
+    for block in blocks {
+        while last_ids.pop_if(|last| *last < block.id).is_some() {}
+        let preds = block.logical_preds.iter().chain(&block.linear_preds);
+        last_ids.extend(preds.filter(|&&pred| pred >= block.id).max());
+        block.loop_depth = last_ids.len() as u32;
+    }
 }
 
 /// The text between two markers; the second may be missing.
@@ -125,6 +132,9 @@ impl Lister {
             }
         }
         tokenize(line, Dialect::Sfn);
+        let colon = line.text.find(" : ").unwrap_or(0) as u32;
+        let written = line.tokens.iter().filter(|token| token.kind == TokenKind::Register && token.start < colon);
+        line.results = Some(written.count() as u8);
     }
 
     /// A line is an address, its words, and for an ALU instruction perhaps a group number and then a slot.

@@ -81,6 +81,19 @@ fn listings_have_blocks_values_words_and_tooltips() {
 }
 
 #[test]
+fn a_merged_shader_names_the_stage_of_each_step() {
+    let titles: Vec<_> = read(RADV).unwrap().shaders.remove(1).steps.into_iter().map(|step| step.title).collect();
+    assert_eq!(titles, ["NIR (vert)", "NIR (geom)", "After RA"]);
+}
+
+#[test]
+fn an_edge_back_makes_a_loop() {
+    let text = "shader: MESA_SHADER_VERTEX\nblock b0:\nblock b1: // preds: b0 b2\nblock b2: // preds: b1\nblock b3:";
+    let blocks = read(text).unwrap().shaders.remove(0).steps.remove(0).listing.blocks;
+    assert_eq!(blocks.iter().map(|block| block.loop_depth).collect::<Vec<_>>(), [0, 1, 1, 0]);
+}
+
+#[test]
 fn bytecode_has_slots() {
     let log = read(R600).unwrap();
     assert_eq!(log.shaders.len(), 2);

@@ -77,7 +77,7 @@ impl Printer {
         {
             self.listing.explain(mnemonic, about);
         }
-        line.token(TokenKind::Opcode, mnemonic).plain(" ").pad_to(column);
+        line.token(TokenKind::Opcode, mnemonic).plain(" ").pad_to(column).results = Some(0);
         self.listing.push(line)
     }
 
@@ -118,6 +118,7 @@ impl Printer {
             let name = if alu.is_lds() { format!("LDS_{}", alu.lds_op.name()) } else { alu.op.name().to_owned() };
             let chip = self.chip;
             let line = self.start(line, &(name + if alu.clamp { "_sat" } else { "" }), 30);
+            line.results = Some(alu.write.into());
             alu_operands(chip, line, alu, &group.literals);
         }
         for &bits in &group.literals {
@@ -138,6 +139,7 @@ impl Printer {
         let (chip, mut indent) = (self.chip, Line::default());
         indent.pad_to(6);
         let line = self.start(indent, name, 22);
+        line.results = Some((!matches!(fetch, Fetch::Gds(gds) if gds.tess_factor)).into());
         match fetch {
             Fetch::Tex(tex) => tex_operands(line, tex),
             Fetch::Vtx(vtx) => vtx_operands(chip, line, vtx),

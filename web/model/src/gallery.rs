@@ -48,10 +48,11 @@ pub const EXAMPLES: &[Example] = examples! {
     "Fragment" {
         "Textured and lit": "lit.frag",
         "A single colour": "flat.frag",
-        "A loop and its phis": "phi.frag" => "pane=nir; show=graph",
-        "Divergent branch": "divergence.frag" => "pane=aco; pass=insert_exec_mask; show=graph",
-        "Mandelbrot set": "mandelbrot.frag" => "layout=source|preview nir|isa clauses",
+        "A loop and its phis": "phi.frag" => "layout=source|nir|aco; pane=nir; show=graph; width=150; pane=aco; show=graph",
+        "Divergent branch": "divergence.frag" => "layout=source|aco|isa; pane=aco; show=graph; width=150",
+        "Mandelbrot set": "mandelbrot.frag" => "layout=source preview|isa",
         "Ray marcher (Shadertoy)": "marcher.frag" => "layout=source|preview nir|isa clauses",
+        "Temple, with soft shadows": "temple.frag" => "layout=source|preview nir|isa clauses",
         "Alpha test and derivatives": "cutout.frag",
         "Interpolation at an offset": "offset.frag",
         "Gathered shadow filter": "shadow.frag",
@@ -78,7 +79,7 @@ pub const EXAMPLES: &[Example] = examples! {
         "Subgroup prefix sum": "scan.comp" => "wave=32",
     }
     "Optimiser" {
-        "Folding and dead code": "folding.frag" => "pane=nir; timeline",
+        "Folding and dead code": "folding.frag" => "layout=source isa|nir; pane=nir; timeline; width=170",
         "Register pressure": "pressure.frag" => "layout=source|registers|isa",
         "Loads and wait counts": "blur.frag",
         "VLIW packing": "packing.frag" => "layout=source|clauses; pane=clauses; show=grid",

@@ -2,7 +2,6 @@
 //!
 //! Nothing here touches the browser or links the compiler, so both sides share it and it is tested natively.
 
-pub mod bug_report;
 pub mod diff;
 pub mod gallery;
 pub mod graph;

@@ -3,7 +3,7 @@
 use base::report::{PassDescription, TargetReport};
 use base::run::{Bisection, Debugged, Predicate, Preview, Reduction, RunRequest, Watch};
 use base::{Diagnostic, Executable, Family, IrKind, Part, PassRef, Record, Report, Source, SourceFile, Stage};
-use link::{Baseline, Variant};
+use link::{Baseline, Presentation, Variant};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -11,11 +11,11 @@ use crate::sheet::Sheet;
 use crate::{Lazy, Shared};
 
 pub fn pack(message: &impl Serialize) -> Vec<u8> {
-    rmp_serde::to_vec(message).expect("messages are plain data")
+    postcard::to_allocvec(message).expect("messages are plain data")
 }
 
 pub fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> T {
-    rmp_serde::from_slice(bytes).expect("the page and its workers are of one release")
+    postcard::from_bytes(bytes).expect("the page and its workers are of one release")
 }
 
 #[derive(Serialize, Deserialize)]
@@ -148,6 +148,8 @@ pub struct LogAnswer {
     /// The shader and the step that the sheet shows.
     pub step: (u32, u32),
     pub sheet: Shared<Sheet>,
+    /// Those that make sense for the step.
+    pub presentations: Vec<Presentation>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -157,5 +159,6 @@ pub struct LogShader {
     pub internal: bool,
     /// Each step's title, and its bytes in the log.
     pub steps: Vec<(String, std::ops::Range<usize>)>,
+    /// SPIR-V assembly that can be compiled.
     pub spirv: Option<String>,
 }

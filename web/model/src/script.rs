@@ -41,12 +41,13 @@ pub fn add_pane(view: &mut View, kind: PaneKind) {
     const MOST_COLUMNS: usize = 4;
     view.panes_mut().for_each(|pane| pane.maximised = false);
     let may_grow = view.columns.len() < MOST_COLUMNS;
+    let needs_height = matches!(kind, PaneKind::Log | PaneKind::Debugger);
     let holds_lesson = |column: &&mut Column| column.panes.iter().any(|pane| pane.kind == PaneKind::Lesson);
     let emptiest =
         view.columns.iter_mut().filter(|column| !holds_lesson(column)).rev().min_by_key(|column| column.panes.len());
     match emptiest {
         _ if kind == PaneKind::Lesson => view.columns.insert(0, Column::of(vec![Pane::of(kind)])),
-        Some(column) if kind != PaneKind::Log && (column.panes.len() < FULL_COLUMN || !may_grow) => {
+        Some(column) if !may_grow || (column.panes.len() < FULL_COLUMN && !needs_height) => {
             column.panes.push(Pane::of(kind));
         }
         _ => view.columns.push(Column::of(vec![Pane::of(kind)])),
@@ -81,10 +82,7 @@ impl Interpreter<'_> {
             "layout" => self.arrange(value)?,
             "chip" => chips.choose(parse(value)?),
             "stage" => (view.stage, view.extra) = (Some(parse(value)?), None),
-            "program" => {
-                view.extra =
-                    Some([Part::GsCopy, Part::Epilog, Part::Fetch].into_iter().find(|part| part.to_string() == value)?)
-            }
+            "program" => view.extra = Some(Part::try_from(value.to_owned()).ok()?),
             "wave" => options.wave = Some(parse(value)?),
             "ngg" => options.ngg = Some(parse_switch(value)?),
             "epilogs" => options.epilogs = parse_switch(value)?,
@@ -114,6 +112,11 @@ impl Interpreter<'_> {
             "show" => pane.presentation = parse(value)?,
             "against" => pane.baseline = parse(value)?,
             "timeline" => pane.timeline = true,
+            "width" => {
+                let share = parse(value)?;
+                let holds_pane = |column: &&mut Column| column.panes.iter().any(|pane| pane.kind == self.pane);
+                self.workspace.view.columns.iter_mut().find(holds_pane)?.share = share;
+            }
             "conceal" => pane.concealed = true,
             _ => return None,
         }

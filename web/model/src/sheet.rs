@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use base::executable::Stats;
-use base::listing::{Block, Pressure};
+use base::listing::{Block, LiveRange, Pressure};
 use base::{Line, Listing, Origin, Part, PassRef, Span};
 use serde::{Deserialize, Serialize};
 
@@ -22,6 +22,7 @@ pub struct Sheet {
     pub lines: Vec<Lazy<Line>>,
     pub origins: Vec<Lazy<Origin>>,
     pub blocks: Lazy<Block>,
+    pub live_ranges: Lazy<LiveRange>,
     pub glossary: BTreeMap<String, Cow<'static, str>>,
     /// The highest pressure of each kind, on any line.
     pub peak: Pressure,
@@ -54,6 +55,7 @@ impl Sheet {
             lines: lines.chunks(CHUNK).map(Lazy::new).collect(),
             origins: listing.origins.chunks(CHUNK).map(Lazy::new).collect(),
             blocks: Lazy::new(&listing.blocks),
+            live_ranges: Lazy::new(&listing.live_ranges),
             glossary: listing.glossary.clone(),
             peak: Pressure {
                 vector: pressures().map(|pressure| pressure.vector).max().unwrap_or(0),
@@ -98,6 +100,20 @@ impl Sheet {
     pub fn rows_of_block(&self, index: usize) -> Range<usize> {
         let start_of = |index: usize| self.blocks.get(index).map_or(self.len, |block| block.first_line as usize);
         start_of(index)..start_of(index + 1)
+    }
+
+    /// The index of the block that holds the row.
+    pub fn block_at(&self, row: usize) -> Option<usize> {
+        self.blocks.partition_point(|block| block.first_line as usize <= row).checked_sub(1)
+    }
+
+    /// The row that first defines each value.
+    pub fn definitions(&self) -> BTreeMap<u32, usize> {
+        let mut rows = BTreeMap::new();
+        for (row, line) in self.lines().enumerate() {
+            crate::diff::definitions(line).for_each(|value| _ = rows.entry(value).or_insert(row));
+        }
+        rows
     }
 
     /// The rows that hold `needle`, whatever its case.

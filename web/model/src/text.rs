@@ -36,7 +36,7 @@ pub fn unify_line_ends(source: &mut Source) {
 
 /// A quick look at pasted text, which spares ordinary pastes a trip to the log reader.
 pub fn may_be_log(text: &str) -> bool {
-    const MARKS: [&str; 5] = ["MESA_SHADER_", "\nBB0", "===== SHADER", "\nbytecode ", "s_endpgm"];
+    const MARKS: [&str; 6] = ["MESA_SHADER_", "\nBB0", "SHADER STATS", "\nbytecode ", "\nBLOCK START", "s_endpgm"];
     MARKS.iter().any(|mark| text.contains(mark))
 }
 

@@ -9,6 +9,10 @@ use shaderscope::{
 };
 use wasm_bindgen::prelude::*;
 
+/// Compiling is mostly small allocations, which the standard allocator for wasm is slow at.
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = include_str!("types.d.ts");
 

@@ -1,50 +1,75 @@
 //! Keeps the compiler's answer in step with the workspace.
 
+use std::time::Duration;
+
 use base::{Family, IrKind, Language};
 use leptos::prelude::*;
 use link::{Baseline, Pane, PaneKind, Presentation, Provenance, Variant};
 use model::Shared;
 use model::protocol::{Answer, Job, Moment, Query, Question, Reply};
 
-use crate::lane::{Lane, Module};
+use crate::lane::{Lane, Module, Patience};
 use crate::state::{App, Status};
 
+/// How long the first output has the network and the processor to itself.
+const WARM_UP_DELAY: Duration = Duration::from_millis(500);
+
+/// The small `compiler` module answers first. The fast `runner` takes over once it has loaded, or when WGSL needs it.
 pub fn start(app: App) {
     let variant = Memo::new(move |_| app.variant());
-    // Worked out as an edit happens, when `compiled` is still what came before it.
-    let previous_edit = Memo::new(move |_| {
-        variant.track();
-        app.compiled.get_untracked()
-    });
-    let question = Memo::new(move |_| question(app, variant.get(), previous_edit.get()));
-    let needs_runner =
-        Memo::new(move |_| app.latest.get().report.inputs.iter().any(|input| input.language == Language::Wgsl));
+    let question = Memo::new(move |_| question(app, variant.get()));
+    let needs_runner = Memo::new(move |_| has_wgsl(&app.latest.get()));
+    let (in_use, is_runner_warm) = (StoredValue::new(Module::Compiler), StoredValue::new(false));
 
-    let lanes = [Module::Compiler, Module::Runner].map(|module| {
+    let [compiler, runner] = [Module::Compiler, Module::Runner].map(|module| {
         let on_reply = move |reply, is_newest| {
-            if let Reply::Explored(answer) = reply {
-                let must_ask_again = module == Module::Compiler && {
-                    answer.report.inputs.iter().any(|input| input.language == Language::Wgsl)
-                };
-                receive(app, answer, (is_newest && !must_ask_again).then(|| variant.get_untracked()));
+            if module == Module::Runner && !is_runner_warm.get_value() {
+                is_runner_warm.set_value(true);
+                mark_body("data-runner", "warm");
+            }
+            if let (Reply::Explored(answer), true) = (reply, module == in_use.get_value()) {
+                let is_final = is_newest && (module == Module::Runner || !has_wgsl(&answer));
+                receive(app, answer, is_final.then(|| variant.get_untracked()));
             }
         };
-        Lane::new(module, on_reply, move |failure| {
+        Lane::new(module, Patience::Long, on_reply, move |failure| {
             app.status.set(Status::Error);
             app.report_crash(&failure);
         })
     });
     Effect::new(move || {
-        let chosen = usize::from(needs_runner.get());
-        if lanes[1 - chosen].busy.get_untracked() {
-            lanes[1 - chosen].stop();
+        if (needs_runner.get() || is_runner_warm.get_value()) && in_use.get_value() == Module::Compiler {
+            in_use.set_value(Module::Runner);
+            compiler.stop();
         }
         app.status.set(Status::Compiling);
-        lanes[chosen].submit(&Job::Explore(Box::new(question.get())));
+        let lane = if in_use.get_value() == Module::Runner { runner } else { compiler };
+        lane.submit(&Job::Explore(Box::new(question.get())));
     });
-    Effect::new(move || {
-        let _ = document().body().map(|body| body.set_attribute("data-state", app.status.get().into()));
+
+    // A rehearsal has the browser translate the runner's code before a keystroke waits for it.
+    let rehearse = move || {
+        if in_use.get_value() == Module::Compiler {
+            runner.submit(&Job::Explore(Box::new(question.get_untracked())));
+            runner.supersede();
+        }
+    };
+    Effect::new(move |had_answer: Option<bool>| {
+        let status = app.status.get();
+        mark_body("data-state", status.into());
+        if had_answer != Some(true) && status != Status::Compiling {
+            set_timeout(rehearse, WARM_UP_DELAY);
+        }
+        had_answer == Some(true) || status != Status::Compiling
     });
+}
+
+fn has_wgsl(answer: &Answer) -> bool {
+    answer.report.inputs.iter().any(|input| input.language == Language::Wgsl)
+}
+
+fn mark_body(attribute: &str, value: &str) {
+    let _ = document().body().map(|body| body.set_attribute(attribute, value));
 }
 
 /// The sheet that an output pane shows.
@@ -61,7 +86,9 @@ pub fn register_queries(family: Family) -> [Query; 3] {
         .map(|(kind, moment)| Query::at(kind, family, moment))
 }
 
-fn question(app: App, variant: Variant, previous_edit: Variant) -> Question {
+fn question(app: App, variant: Variant) -> Question {
+    // Read even if no pane wants it yet, since it can be worked out only as the edit happens.
+    let previous_edit = app.previous_edit.read();
     let view = app.view.read();
     let mut queries = Vec::new();
     for pane in view.panes() {
@@ -76,7 +103,7 @@ fn question(app: App, variant: Variant, previous_edit: Variant) -> Question {
     let has_selection = view.panes().any(|pane| pane.lines.is_some() && pane.kind.ir().is_some());
     Question {
         variant,
-        previous_edit: compares_with(Baseline::PreviousEdit).then_some(previous_edit),
+        previous_edit: compares_with(Baseline::PreviousEdit).then(|| previous_edit.clone()),
         pinned: app.pinned.get().filter(|_| compares_with(Baseline::Pinned)),
         file: view.file,
         stage: view.stage,

@@ -3,7 +3,7 @@
 use base::Family;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use link::{Provenance, Workspace};
+use link::{Baseline, Provenance, Workspace};
 use model::protocol::{Reply, RunJob};
 
 use crate::lane::errand;
@@ -13,7 +13,8 @@ use crate::{host, persistence};
 /// The workspace as a link holds it: with a hash of the output, if that is current.
 pub fn shareable(app: App) -> Workspace {
     let provenance = (app.status.get() == Status::Ready).then(|| Provenance::of(app.good.get().executables()));
-    Workspace { provenance, ..app.workspace() }
+    let previous_edit = app.view.read().compares_with(Baseline::PreviousEdit).then(|| app.previous_edit.get());
+    Workspace { provenance, previous_edit, ..app.workspace() }
 }
 
 pub fn url(workspace: &Workspace) -> String {
@@ -34,7 +35,7 @@ pub fn copy(app: App, file_name: String, text: String) {
 
 pub fn bug_report(app: App) {
     let workspace = shareable(app);
-    let report = model::bug_report::bug_report(&workspace, &url(&workspace), app.finding.get().as_ref());
+    let report = link::bug_report(&workspace, &url(&workspace), app.finding.get().as_ref());
     host::download("bug-report.md", report.as_bytes());
 }
 

@@ -27,7 +27,7 @@ extern "C" {
 
     pub type Lane;
     #[wasm_bindgen(constructor)]
-    pub fn new(module: &str, silence_ms: u32, on_reply: JsValue, on_end: JsValue) -> Lane;
+    pub fn new(module: &str, patience_ms: u32, silence_ms: u32, on_reply: JsValue, on_end: JsValue) -> Lane;
     #[wasm_bindgen(method)]
     pub fn submit(this: &Lane, number: u32, job: Vec<u8>);
     #[wasm_bindgen(method)]
@@ -36,8 +36,12 @@ extern "C" {
     pub fn download(name: &str, bytes: &[u8]);
     #[wasm_bindgen(js_name = copyText, catch)]
     pub async fn copy_text(text: &str) -> Result<(), JsValue>;
-    #[wasm_bindgen(js_name = watchHeight)]
-    pub fn watch_height(element: &Element, report: JsValue) -> Function;
+    #[wasm_bindgen(js_name = watchSize)]
+    pub fn watch_size(element: &Element, report: JsValue) -> Function;
+    #[wasm_bindgen(js_name = markMatches)]
+    pub fn mark_matches(root: &Element, needle: &str, current: i32) -> usize;
+    #[wasm_bindgen(js_name = downloadView)]
+    pub fn download_view(name: &str, root: &Element);
     pub fn paint(canvas: &HtmlCanvasElement, width: u32, height: u32, rgba: &[u8]);
 }
 

@@ -12,14 +12,13 @@ pub enum Module {
     Runner,
 }
 
-impl Module {
-    /// The module's file name, and how many seconds of silence mean that it hangs.
-    fn describe(self) -> (&'static str, u32) {
-        match self {
-            Self::Compiler => ("compiler", 30),
-            Self::Runner => ("runner", 120),
-        }
-    }
+/// How long a job may make a newer one wait before its worker is replaced, and stay silent before it counts as hung.
+#[derive(Clone, Copy)]
+pub enum Patience {
+    /// For compiling, where an older answer is still worth showing.
+    Long,
+    /// For running, which reports as it goes and whose older results are of no use.
+    Short,
 }
 
 #[derive(Clone, Copy)]
@@ -32,7 +31,22 @@ pub struct Lane {
 
 impl Lane {
     /// `on_reply` is also told whether the reply is to the newest job. `on_crash` hears only of that job.
-    pub fn new(module: Module, on_reply: impl Fn(Reply, bool) + 'static, on_crash: impl Fn(String) + 'static) -> Self {
+    pub fn new(
+        module: Module,
+        patience: Patience,
+        on_reply: impl Fn(Reply, bool) + 'static,
+        on_crash: impl Fn(String) + 'static,
+    ) -> Self {
+        Self::build(module, patience, Box::new(on_reply), Box::new(on_crash))
+    }
+
+    /// Without type parameters, so that the module holds one copy of it and of the replies' decoder.
+    fn build(
+        module: Module,
+        patience: Patience,
+        on_reply: Box<dyn Fn(Reply, bool)>,
+        on_crash: Box<dyn Fn(String)>,
+    ) -> Self {
         let (newest, busy) = (StoredValue::new(0), RwSignal::new(false));
         let is_newest = move |number| newest.try_get_value() == Some(number);
         let reply =
@@ -43,8 +57,12 @@ impl Lane {
                 failure.into_iter().for_each(&on_crash);
             }
         });
-        let (name, silence) = module.describe();
-        let worker = StoredValue::new_local(host::Lane::new(name, silence * 1000, reply, end));
+        let name = if module == Module::Compiler { "compiler" } else { "runner" };
+        let (patience_ms, silence_ms) = match patience {
+            Patience::Long => (400, 30_000),
+            Patience::Short => (100, 120_000),
+        };
+        let worker = StoredValue::new_local(host::Lane::new(name, patience_ms, silence_ms, reply, end));
         on_cleanup(move || {
             worker.try_with_value(host::Lane::stop);
         });
@@ -58,7 +76,7 @@ impl Lane {
                 on_reply(reply);
             }
         };
-        Self::new(Module::Runner, if_newest, move |failure| app.report_crash(&failure))
+        Self::new(Module::Runner, Patience::Short, if_newest, move |failure| app.report_crash(&failure))
     }
 
     pub fn submit(self, job: &Job) {
@@ -91,7 +109,8 @@ pub async fn errand(app: App, job: RunJob) -> Option<Reply> {
     let finish = move |outcome: Result<Reply, String>| drop(sender.take().map(|sender| sender.send(outcome)));
     let fail = finish.clone();
     owner.with(|| {
-        Lane::new(Module::Runner, move |reply, _| finish(Ok(reply)), move |failure| fail(Err(failure))).run(job)
+        Lane::new(Module::Runner, Patience::Short, move |reply, _| finish(Ok(reply)), move |failure| fail(Err(failure)))
+            .run(job)
     });
     let outcome = receiver.await.ok()?;
     owner.cleanup();

@@ -32,13 +32,12 @@ fn session() -> Option<Storage> {
 }
 
 fn read(storage: Option<Storage>, key: &str) -> Option<Workspace> {
-    serde_json::from_str(&storage?.get_item(key).ok()??).ok()
+    link::from_json(storage?.get_item(key).ok()??.as_bytes()).ok()
 }
 
 /// False if storage is full or blocked.
 fn write(storage: Option<Storage>, key: &str, workspace: &Workspace) -> bool {
-    let json = serde_json::to_string(workspace).ok();
-    storage.zip(json).is_some_and(|(storage, json)| storage.set_item(key, &json).is_ok())
+    storage.is_some_and(|storage| storage.set_item(key, &link::to_json(workspace)).is_ok())
 }
 
 pub fn preference(name: &str) -> Option<String> {

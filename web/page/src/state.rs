@@ -48,6 +48,10 @@ pub struct App {
     pub good: RwSignal<Shared<Answer>>,
     /// The newest sources and options that compiled. Runs use them.
     pub compiled: RwSignal<Variant>,
+    /// The sources and options that compiled before the present ones were typed.
+    pub previous_edit: Memo<Variant>,
+    /// What a link brought, and its sender's previous edit.
+    linked_edit: RwSignal<Option<(Variant, Variant)>>,
     pub finding: RwSignal<Option<Finding>>,
 
     pub hovered: RwSignal<Option<Focus>>,
@@ -62,12 +66,29 @@ pub struct App {
     pub tooltip: RwSignal<Option<crate::widgets::Tooltip>>,
 }
 
+/// Worked out as an edit happens, when `compiled` is still what came before it.
+fn previous_edit(
+    variant: impl Fn() -> Variant + Send + Sync + 'static,
+    compiled: RwSignal<Variant>,
+    linked_edit: RwSignal<Option<(Variant, Variant)>>,
+) -> Memo<Variant> {
+    let variant = Memo::new(move |_| variant());
+    Memo::new(move |_| match (&*variant.read(), &*linked_edit.read()) {
+        (now, Some((linked, before))) if now == linked => before.clone(),
+        _ => compiled.get_untracked(),
+    })
+}
+
 impl App {
     pub fn new() -> Self {
+        let (sources, chips, options) =
+            (RwSignal::<Vec<Source>>::default(), RwSignal::default(), RwSignal::<Options>::default());
+        let compiled = RwSignal::default();
+        let linked_edit = RwSignal::default();
         Self {
-            sources: RwSignal::default(),
-            chips: RwSignal::default(),
-            options: RwSignal::default(),
+            sources,
+            chips,
+            options,
             view: RwSignal::default(),
             inputs: RwSignal::default(),
             note: RwSignal::default(),
@@ -78,7 +99,13 @@ impl App {
             status: RwSignal::new(Status::Compiling),
             latest: RwSignal::default(),
             good: RwSignal::default(),
-            compiled: RwSignal::default(),
+            compiled,
+            previous_edit: previous_edit(
+                move || Variant { sources: sources.get(), chips: chips.get(), options: options.get() },
+                compiled,
+                linked_edit,
+            ),
+            linked_edit,
             finding: RwSignal::default(),
             hovered: RwSignal::default(),
             selected: RwSignal::default(),
@@ -101,6 +128,7 @@ impl App {
             lesson: self.lesson.get(),
             pinned: self.pinned.get(),
             log: self.log.get(),
+            previous_edit: None,
             provenance: None,
         }
     }
@@ -111,6 +139,9 @@ impl App {
         self.sources.set(workspace.sources);
         self.chips.set(workspace.chips);
         self.options.set(workspace.options);
+        if let Some(before) = workspace.previous_edit {
+            self.linked_edit.set(Some((untrack(|| self.variant()), before)));
+        }
         self.view.set(workspace.view);
         self.inputs.set(workspace.inputs);
         self.note.set(workspace.note);

@@ -5,7 +5,6 @@ use base::report::{Dump, Step};
 use base::request::DumpRequest;
 use base::{Listing, Part, PassRef, Report, Request, Stage, Target};
 use link::{Baseline, Variant};
-use model::bug_report::describe_options;
 use model::diff::{self, Kinship};
 use model::protocol::{Answer, Moment, Query, Question};
 use model::sheet::{Comparison, Sheet};
@@ -185,7 +184,7 @@ impl<'a> Compilation<'a> {
     }
 
     fn label(&self, name: &str, query: &Query) -> String {
-        format!("{name}: {}, {}", self.target(query), describe_options(&self.variant.options))
+        format!("{name}: {}", self.variant.describe(query.family))
     }
 
     fn into_answer(mut self) -> Answer {

@@ -1,7 +1,7 @@
 //! The Rust side of the page's workers.
 //!
-//! There are two modules. `compiler` only compiles, and is all that the first output waits for; `runner` also has the
-//! emulators, WGSL and the log reader, and is fetched when something needs it.
+//! There are two modules. `compiler` only compiles, is built for size, and is all that the first output waits for.
+//! `runner` is built for speed and also has the emulators, WGSL and the log reader; it takes over once it has loaded.
 
 mod explore;
 mod log;
@@ -11,6 +11,10 @@ use base::Diagnostic;
 use js_sys::{Function, Uint8Array};
 use model::protocol::{Job, Reply, RunJob, pack, unpack};
 use wasm_bindgen::JsValue;
+
+/// Compiling is mostly small allocations, which the standard allocator for wasm is slow at.
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
 
 /// Sends a reply to the page, even while the job goes on.
 pub type Send<'a> = &'a dyn Fn(Reply);

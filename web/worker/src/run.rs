@@ -109,7 +109,7 @@ fn export_spirv(variant: &Variant) -> Result<Reply, Diagnostic> {
 fn open(name: &str, bytes: Vec<u8>) -> Result<Reply, Diagnostic> {
     let source = shaderscope::open_file(name, bytes)?;
     Ok(match &source.content {
-        Content::Text(text) if log::is_log(&source) => Reply::OpenedLog(SourceFile::new(name, text)),
+        Content::Text(text) if log::is_log(&source)? => Reply::OpenedLog(SourceFile::new(name, text)),
         _ => Reply::OpenedSource(shaderscope::to_editable(source)),
     })
 }

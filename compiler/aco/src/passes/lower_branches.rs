@@ -68,13 +68,11 @@ pub fn falls_through(block: &Block) -> bool {
     !matches!(last, Some(Opcode::s_branch | Opcode::s_endpgm | Opcode::s_setpc_b64))
 }
 
-/// Rebuilds the linear graph from the branches. The logical one no longer describes the code.
+/// Rebuilds the linear graph from the branches. The logical one stays, for listings to show.
 pub fn find_edges(program: &mut Program) {
     for block in &mut program.blocks {
         block.linear_preds.clear();
         block.linear_succs.clear();
-        block.logical_preds.clear();
-        block.logical_succs.clear();
     }
     let mut succs = Vec::new();
     for block in program.block_ids() {

@@ -1,6 +1,7 @@
 //! Prints a program the way Mesa prints ACO's IR.
 
 mod fields;
+mod live_ranges;
 
 use std::fmt;
 
@@ -12,6 +13,9 @@ use gcn_isa::Reg;
 use crate::analysis::liveness::Liveness;
 use crate::analysis::registers;
 use crate::{Attributes, Block, BlockId, BlockKind, Instruction, Op, Operand, Phase, Program, Pseudo, Value};
+
+/// A block's label, and the comment with its edges.
+const HEADER_LINES: u32 = 2;
 
 /// A hardware stage's short name, and its name in dumps.
 pub fn stage_names(stage: HwStage) -> (&'static str, &'static str) {
@@ -43,12 +47,12 @@ pub fn listing(program: &Program) -> Listing {
     let parts = program.parts.iter().map(part_name).collect::<Vec<_>>().join("+");
     let stage = stage_names(program.config.stage).1;
     listing.line().token(TokenKind::Comment, format_args!("ACO shader stage: SW ({parts}), HW ({stage})"));
-    let mut pressure = pressure(program).into_iter();
+    let mut pressure = analyse(program, &mut listing).into_iter();
     for (id, block) in program.block_ids().zip(&program.blocks) {
-        if program.phase == Phase::Machine && block.instructions.is_empty() && block.linear_preds.is_empty() {
+        if is_bypassed(program, id) {
             continue;
         }
-        block_header(&mut listing, id, block);
+        block_header(&mut listing, program, id);
         for instr in &block.instructions {
             let id_if_any = Some(instr.id).filter(|&id| id != base::InstrId::default());
             let divergent = instr.result().map(|result| result.is_vgpr()).filter(|&is_vgpr| is_vgpr);
@@ -69,11 +73,15 @@ fn about(op: Op) -> &'static str {
     }
 }
 
-/// One for each instruction, or none while the code is neither SSA nor machine code.
-fn pressure(program: &Program) -> Vec<Pressure> {
+/// Adds the live ranges, and gives each instruction's pressure; none while the code is neither SSA nor machine code.
+fn analyse(program: &Program, listing: &mut Listing) -> Vec<Pressure> {
     match program.phase {
         Phase::Selected | Phase::PhisLowered | Phase::Allocated => {
-            let demand = Liveness::new(&mut program.clone()).demand.into_iter().flatten();
+            let mut flagged = program.clone();
+            let liveness = Liveness::new(&mut flagged);
+            listing.live_ranges =
+                live_ranges::live_ranges(&flagged, &liveness, listing.lines.len() as u32, HEADER_LINES);
+            let demand = liveness.demand.into_iter().flatten();
             demand.map(|demand| Pressure { vector: demand.vgprs as u32, scalar: demand.sgprs as u32 }).collect()
         }
         Phase::OutOfSsa => Vec::new(),
@@ -81,7 +89,33 @@ fn pressure(program: &Program) -> Vec<Pressure> {
     }
 }
 
-fn block_header(listing: &mut Listing, id: BlockId, block: &Block) {
+/// Whether the block is empty and every jump goes past it. Such a block is not listed.
+fn is_bypassed(program: &Program, id: BlockId) -> bool {
+    let block = &program[id];
+    program.phase == Phase::Machine
+        && block.instructions.is_empty()
+        && block.linear_preds.is_empty()
+        && id != BlockId(0)
+}
+
+/// The listed blocks that a lane can come from.
+fn logical_preds(program: &Program, id: BlockId) -> Vec<BlockId> {
+    let (mut preds, mut passed) = (Vec::new(), Vec::new());
+    let mut pending: Vec<BlockId> = program[id].logical_preds.iter().rev().copied().collect();
+    while let Some(pred) = pending.pop() {
+        if !is_bypassed(program, pred) {
+            preds.push(pred);
+        } else if !passed.contains(&pred) {
+            passed.push(pred);
+            pending.extend(program[pred].logical_preds.iter().rev());
+        }
+    }
+    preds.dedup();
+    preds
+}
+
+fn block_header(listing: &mut Listing, program: &Program, id: BlockId) {
+    let (block, logical_preds) = (&program[id], logical_preds(program, id));
     let kinds = || BlockKind::DESCRIPTIONS.iter().filter(|(kind, ..)| block.is(*kind));
     let numbers = |preds: &[BlockId]| preds.iter().map(|pred| pred.0).collect();
     listing.blocks.push(listing::Block {
@@ -89,7 +123,7 @@ fn block_header(listing: &mut Listing, id: BlockId, block: &Block) {
         label: id.to_string(),
         first_line: listing.lines.len() as u32,
         kinds: kinds().map(|&(_, name, _)| name.into()).collect(),
-        logical_preds: numbers(&block.logical_preds),
+        logical_preds: numbers(&logical_preds),
         linear_preds: numbers(&block.linear_preds),
         loop_depth: block.loop_depth,
         old_id: None,
@@ -98,7 +132,7 @@ fn block_header(listing: &mut Listing, id: BlockId, block: &Block) {
     let in_block = || Line { block: Some(id.0), ..Line::default() };
     listing.push(in_block()).token(TokenKind::Block(id.0), id);
     let line = listing.push(in_block());
-    for (title, preds) in [("/* logical preds: ", &block.logical_preds), ("/ linear preds: ", &block.linear_preds)] {
+    for (title, preds) in [("/* logical preds: ", &logical_preds[..]), ("/ linear preds: ", &block.linear_preds)] {
         line.token(TokenKind::Comment, title);
         for pred in preds {
             line.token(TokenKind::Block(pred.0), pred).plain(", ");
@@ -112,7 +146,7 @@ fn block_header(listing: &mut Listing, id: BlockId, block: &Block) {
 }
 
 pub fn instruction(line: &mut Line, instr: &Instruction, block: &Block) {
-    line.plain("\t");
+    line.plain("\t").results = Some(instr.definitions.iter().filter(|result| result.reg.is_some()).count() as u8);
     for (index, result) in instr.definitions.iter().enumerate() {
         line.plain(if index == 0 { " " } else { ",  " }).token(TokenKind::Type, result.class()).plain(": ");
         for (attribute, text) in [(Attributes::PRECISE, "(precise)"), (Attributes::NUW, "(nuw)")] {

@@ -1,6 +1,6 @@
 //! Prints the IR. `S7.x` is register 7 in channel x, and `@R2` or `@T0` is the GPR that it was given.
 
-use base::listing::{self, VliwSlot};
+use base::listing::{self, LiveRange, Pressure, VliwSlot};
 use base::{Line, Listing, TokenKind};
 use r600_isa::{Chip, ExportTarget, Fetch, KcacheMode, Slot};
 
@@ -9,6 +9,11 @@ use crate::liveness::Liveness;
 
 const GLOSSARY: &[(&str, &str)] = &[
     ("BLOCK", "A run of instructions; once scheduled, one clause. Ids come from one counter, so they are unique."),
+    ("ALU", "A clause of arithmetic groups, which share their kcache lines and clause temporaries."),
+    ("TEX", "A clause of fetches through the texture cache. Other waves run while it waits."),
+    ("VTX", "A clause of fetches from buffers. Other waves run while it waits."),
+    ("GDS", "A clause of accesses to the memory that the whole chip shares."),
+    ("CF", "Instructions of the control-flow program itself, such as exports. They are in no clause."),
     ("INPUTS", "The registers that the hardware fills before the program starts."),
     ("DOT", "A dot product, which will take one slot for each pair of sources."),
     ("LANE_ID", "The lane's number in its wave, from two MBCNT instructions."),
@@ -22,17 +27,35 @@ const GLOSSARY: &[(&str, &str)] = &[
 
 pub fn listing(program: &Program) -> Listing {
     let mut printer = Printer { program, listing: Listing::default(), groups: 0, depth: 0, loop_depth: 0 };
-    let mut pressure = Liveness::of(program).pressure(program).into_iter();
+    let liveness = Liveness::of(program);
+    let mut pressure = liveness.pressure(program).into_iter();
+    // The first line of each of the analysis's steps.
+    let mut step_lines = Vec::new();
     printer.listing.line().token(TokenKind::Keyword, "Shader:").plain(" ").plain(program.config.stage.name());
     for (block, preds) in program.blocks.iter().zip(program.predecessors()) {
         let first_line = printer.listing.lines.len();
         printer.header(block, preds.iter().map(|&pred| program.blocks[pred].id).collect());
-        block.instrs.iter().for_each(|instr| printer.instr(instr).pressure = pressure.next());
+        step_lines.push(first_line as u32);
+        for instr in &block.instrs {
+            step_lines.extend((!instr.continues_group()).then_some(printer.listing.lines.len() as u32));
+            printer.instr(instr).pressure = pressure.next();
+        }
         printer.end(block);
         printer.listing.lines[first_line..].iter_mut().for_each(|line| line.block = Some(block.id));
     }
     GLOSSARY.iter().for_each(|(token, about)| printer.listing.explain(token, about));
-    printer.listing
+    step_lines.push(printer.listing.lines.len() as u32);
+    Listing { live_ranges: live_ranges(program, &liveness, &step_lines), ..printer.listing }
+}
+
+fn live_ranges(program: &Program, liveness: &Liveness, step_lines: &[u32]) -> Vec<LiveRange> {
+    let line_at = |point: u32| step_lines[point as usize / 2];
+    let of_reg = |reg: Reg| {
+        let mut range = LiveRange { value: reg.0, size: Pressure { vector: 1, scalar: 0 }, lines: Vec::new() };
+        liveness.intervals(reg).iter().for_each(|&(start, end)| range.extend(line_at(start)..line_at(end)));
+        range
+    };
+    program.regs.all().map(of_reg).filter(|range| !range.lines.is_empty()).collect()
 }
 
 struct Printer<'a> {

@@ -3,7 +3,6 @@
 use base::{Fault, Options};
 use leptos::prelude::*;
 use link::{Baseline, PaneKind, Presentation};
-use model::bug_report::describe_options;
 
 use crate::state::App;
 use crate::widgets::{button, checkbox, menu, menu_item, picker, text_field};
@@ -133,7 +132,7 @@ fn compare(app: App) -> AnyView {
         show_diff(Baseline::Pinned);
     };
     let pinned = app.pinned.get().map(|variant| {
-        let summary = format!("{}, {}, {}", variant.chips.gcn, variant.chips.r600, describe_options(&variant.options));
+        let summary = variant.describe(variant.chips.main);
         let swap = move || {
             app.pinned.set(Some(app.variant()));
             app.sources.set(variant.sources.clone());

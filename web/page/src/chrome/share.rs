@@ -36,7 +36,10 @@ fn panel(app: App) -> AnyView {
     let advice = move || match address.read().len() {
         _ if is_refused.get() => "The browser refused the clipboard. Select the link and copy it.".to_owned(),
         length if length > link::MAX_PASTEABLE_CHARS => {
-            format!("At {length} characters this link is too long for most chat programs. Send it as a file.")
+            format!(
+                "At {length} characters this link is too long for most chat programs. Send it as a file{}.",
+                if app.log.read().is_some() { ", or copy a link to a part of the log from its pane" } else { "" }
+            )
         }
         length => format!("{length} characters. It holds the sources, the options and the view."),
     };

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use link::{Lesson, PaneKind, Workspace};
 use model::{gallery, script};
 
-use super::{Content, Handle, describe, markdown};
+use super::{Content, Handle, describe, markdown, search};
 use crate::persistence::visit;
 use crate::state::App;
 use crate::widgets::{button, checkbox};
@@ -62,7 +62,7 @@ pub(super) fn content(pane: Handle) -> Content {
         </div>
     };
     let controls = checkbox("Edit", is_editing.into(), move |is_on| is_editing.set(is_on));
-    Content { controls, tools: ().into_any(), body: body.into_any() }
+    search::with_tools(pane, controls, body.into_any())
 }
 
 fn editor(app: App, text: Memo<String>) -> AnyView {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use base::{Source, SourceFile};
 use leptos::prelude::*;
-use link::Presentation;
+use link::{Pane, PaneKind, Presentation};
 use model::Shared;
 use model::protocol::{LogAnswer, LogQuestion, Reply, RunJob};
 
@@ -12,7 +12,8 @@ use super::viewer::Viewer;
 use super::{Content, Handle};
 use crate::files::{self, Arrival};
 use crate::lane::Lane;
-use crate::widgets::{button, checkbox, file_item, picker};
+use crate::state::App;
+use crate::widgets::{button, file_item, picker};
 use crate::{export, persistence};
 
 /// Each driver, and how to make it write a log.
@@ -27,13 +28,23 @@ pub(super) fn content(pane: Handle) -> Content {
     let app = pane.app;
     let answer = RwSignal::new(Shared::<LogAnswer>::default());
     let lane = Lane::runner(app, move |reply| match reply {
-        Reply::ReadLog(read) => answer.set(read),
+        Reply::ReadLog(read) => {
+            if !read.presentations.contains(&pane.config.read_untracked().presentation) {
+                pane.change(|pane| pane.presentation = Presentation::Text);
+            }
+            answer.set(read);
+        }
         Reply::Refused(why) => app.warn(why.message),
         _ => {}
     });
     let step = pane.watch(|pane| pane.log_step);
     let diff = pane.watch(|pane| pane.presentation == Presentation::Diff);
     let text = Memo::new(move |_| app.log.get().map(|log| log.text));
+    // What was read of another log must not show under this one's name.
+    Effect::new(move || {
+        text.track();
+        answer.set(Shared::default());
+    });
     Effect::new(move || {
         if let Some(text) = text.get() {
             lane.run(RunJob::ReadLog(LogQuestion { text, step: step.get(), diff: diff.get() }));
@@ -78,38 +89,43 @@ fn instructions(pane: Handle) -> AnyView {
 }
 
 fn navigation(pane: Handle, answer: RwSignal<Shared<LogAnswer>>) -> AnyView {
-    let shows_internal = RwSignal::new(false);
+    let shows_internal = pane.watch(|pane| pane.internal_shaders);
     let shader = move || answer.get().step.0;
     let shaders = move || {
         let answer = answer.get();
         let listed = (0..)
             .zip(&answer.shaders)
             .filter(|(index, found)| !found.internal || shows_internal.get() || *index == shader());
-        listed.map(|(index, shader)| (index, shader.title.clone())).collect()
+        listed.map(|(index, shader)| (index, format!("{}. {}", index + 1, shader.title))).collect()
     };
     let steps = move || {
         let answer = answer.get();
         let steps = answer.shaders.get(shader() as usize).into_iter().flat_map(|shader| &shader.steps);
-        (0..).zip(steps.map(|(title, _)| title.clone())).collect()
+        (0..).zip(steps).map(|(index, (title, _))| (index, format!("{}. {title}", index + 1))).collect()
     };
-    let views = || {
+    let views = move || {
         let rows = [
             (Presentation::Text, "Text"),
             (Presentation::Graph, "Graph"),
             (Presentation::Grid, "Slots"),
             (Presentation::Diff, "Diff: step"),
         ];
-        rows.map(|(view, label)| (view, label.to_owned())).into()
+        let offered = rows.into_iter().filter(|(view, _)| answer.get().presentations.contains(view));
+        offered.map(|(view, label)| (view, label.to_owned())).collect()
     };
     let internal = move || {
         let count = answer.get().shaders.iter().filter(|shader| shader.internal).count();
         (count > 0).then(|| {
-            checkbox(format!("{count} internal"), shows_internal.into(), move |is_on| shows_internal.set(is_on))
+            pane.checkbox(
+                format!("List the driver's own {count}"),
+                |pane| pane.internal_shaders,
+                |pane, is_on| pane.internal_shaders = is_on,
+            )
         })
     };
     let go = move |step| pane.change_content(|pane| pane.log_step = Some(step));
     view! {
-        <div class="strip">
+        <div class="strip wrapping">
             {picker("Shader", shaders, shader, move |shader| go((shader, 0)))}
             {picker("Step", steps, move || answer.get().step.1, move |step| go((shader(), step)))}
             {picker("View", views, move || pane.config.read().presentation, move |view| pane.change_content(|pane| pane.presentation = view))}
@@ -119,38 +135,59 @@ fn navigation(pane: Handle, answer: RwSignal<Shared<LogAnswer>>) -> AnyView {
     .into_any()
 }
 
+/// Copies a link to a part of the log alone.
+fn share(app: App, text: String, pane: Pane) {
+    let log = app.log.read().as_ref().map(|log| SourceFile::new(log.name.clone(), text));
+    let view = link::View { columns: vec![link::Column::of(vec![pane])], ..link::View::default() };
+    let workspace = link::Workspace { log, view, note: app.note.get(), ..model::gallery::blank() };
+    export::copy(app, "log.shaderscope".into(), export::url(&workspace));
+}
+
 fn actions(viewer: Viewer, answer: RwSignal<Shared<LogAnswer>>) -> AnyView {
     let (pane, app) = (viewer.pane, viewer.pane.app);
-    let share = move |text: Option<String>| {
-        let name = app.log.read().as_ref().map(|log| log.name.clone()).unwrap_or_default();
-        let log = text.map(|text| SourceFile::new(name, text));
-        let mut workspace =
-            link::Workspace { log, view: link::View::of(&[&[link::PaneKind::Log]]), ..model::gallery::blank() };
-        workspace.note = app.note.get();
-        export::copy(app, "log.shaderscope".into(), export::url(&workspace));
-    };
-    let excerpt = move |bytes: Option<Range<usize>>| Some(app.log.read().as_ref()?.text.get(bytes?)?.to_owned());
     let steps = move || {
-        answer.get().shaders.get(answer.get().step.0 as usize).map(|shader| shader.steps.clone()).unwrap_or_default()
+        let answer = answer.get();
+        let steps = answer.shaders.get(answer.step.0 as usize).into_iter().flat_map(|shader| &shader.steps);
+        steps.map(|(_, bytes)| bytes.clone()).collect::<Vec<_>>()
     };
-    let of_shader =
-        move || share(excerpt(steps().first().zip(steps().last()).map(|(first, last)| first.1.start..last.1.end)));
-    let of_step = move || share(excerpt(steps().get(answer.get().step.1 as usize).map(|step| step.1.clone())));
+    let text_of =
+        move |bytes: Range<usize>| app.log.read().as_ref().and_then(|log| log.text.get(bytes).map(str::to_owned));
+    let this_step = move || steps().get(answer.get().step.1 as usize).cloned().and_then(text_of).unwrap_or_default();
+    // Drivers interleave their shaders, so a shader is not one stretch of the log.
+    let of_shader = move || {
+        let shown = Pane { log_step: Some((0, answer.get().step.1)), ..pane.config.get() };
+        share(app, steps().into_iter().filter_map(text_of).collect(), shown);
+    };
+    let of_step = move || {
+        let shown = Some(pane.config.get()).filter(|shown| shown.presentation != Presentation::Diff);
+        share(app, this_step(), Pane { log_step: None, ..shown.unwrap_or(Pane::of(PaneKind::Log)) });
+    };
     let of_lines = move || {
-        viewer
-            .selection
-            .get()
-            .map(|rows| button("these lines", move || share(Some(viewer.sheet.get().text(rows.clone())))))
+        let rows = viewer.selection.get().filter(|_| viewer.sheet.get().comparison.is_none())?;
+        let lines = move || this_step().split_inclusive('\n').skip(rows.start).take(rows.len()).collect();
+        Some(button("these lines", move || share(app, lines(), Pane::of(PaneKind::Log))))
+    };
+    let add_our_panes = move || {
+        // A link to a part of a log has no other pane.
+        let mut view = app.view.write();
+        if view.columns.len() == 1 {
+            view.columns.splice(0..0, link::View::default().columns);
+        }
     };
     let spirv = move || {
         let text = answer.get().shaders.get(answer.get().step.0 as usize)?.spirv.clone()?;
         Some(button("Open its SPIR-V as source", move || {
+            add_our_panes();
             files::show_sources(app, vec![Source::text("from-log.spvasm", text.clone())], Arrival::Replace)
         }))
     };
     let beside = move || {
-        let unfold = button("Show beside our output", move || pane.change(|pane| pane.maximised = false));
-        pane.config.read().maximised.then_some(unfold)
+        let unfold = move || {
+            pane.change(|pane| pane.maximised = false);
+            add_our_panes();
+        };
+        let is_alone = pane.config.read().maximised || app.view.read().columns.len() == 1;
+        is_alone.then(|| button("Show beside our output", unfold))
     };
     let close = move || persistence::visit(app, link::Workspace { log: None, ..app.workspace() });
     view! {

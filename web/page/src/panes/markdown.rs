@@ -57,7 +57,12 @@ fn element(tag: &Tag, children: Vec<AnyView>, follow: Callback<String>) -> AnyVi
 fn link(address: &str, children: Vec<AnyView>, follow: Callback<String>) -> AnyView {
     if let Some(commands) = address.strip_prefix(SCRIPT_SCHEME).map(str::to_owned) {
         let shown = commands.clone();
-        view! { <button type="button" class="action" data-script=shown on:click=move |_| follow.run(commands.clone())>{children}</button> }.into_any()
+        let press = move |event: web_sys::MouseEvent| {
+            event.prevent_default();
+            follow.run(commands.clone());
+        };
+        // Unlike a button, an anchor can break across lines.
+        view! { <a href="./" role="button" class="action" data-script=shown on:click=press>{children}</a> }.into_any()
     } else if address.starts_with("https://") || address.starts_with("http://") {
         view! { <a href=address.to_owned() target="_blank" rel="noopener noreferrer">{children}</a> }.into_any()
     } else {

@@ -7,6 +7,7 @@ mod markdown;
 mod output;
 mod preview;
 mod registers;
+mod search;
 mod source;
 mod source_files;
 mod timeline;
@@ -20,7 +21,7 @@ use link::{Pane, PaneKind, View};
 pub use lesson::{start_lesson, write_lesson};
 
 use crate::state::App;
-use crate::widgets::{Icon, button, icon_button, icon_toggle, picker};
+use crate::widgets::{Icon, button, checkbox, icon_button, icon_toggle, picker};
 
 /// A pane's title, and what it is for.
 pub fn describe(kind: PaneKind) -> (&'static str, &'static str) {
@@ -86,6 +87,11 @@ impl Handle {
             pane.lines = None;
             change(pane);
         });
+    }
+
+    /// A tick box for one of the pane's settings.
+    fn checkbox(self, label: impl Into<String>, get: fn(&Pane) -> bool, set: fn(&mut Pane, bool)) -> AnyView {
+        checkbox(label, self.watch(get).into(), move |is_on| self.change(|pane| set(pane, is_on)))
     }
 
     fn close(self) {

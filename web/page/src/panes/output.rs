@@ -60,7 +60,7 @@ pub(super) fn content(pane: Handle) -> Content {
             .unwrap_or_default()
     });
     let stats = Memo::new(move |_| sheet.get().stats.clone().filter(|_| matches!(kind, IrKind::Isa | IrKind::Clauses)));
-    let shows_all = RwSignal::new(false);
+    let shows_all = pane.watch(|pane| pane.all_figures);
     let body = view! {
         <div class="split" class:stale=move || app.status.get() == Status::Error on:keydown=move |event| timeline.step_on_key(&event)>
             {move || shows_timeline.get().then(|| timeline.panel())}
@@ -68,7 +68,7 @@ pub(super) fn content(pane: Handle) -> Content {
                 {move || diagnostic_list(app, diagnostics.get())}
                 {viewer.view()}
                 {move || (shows_timeline.get() && kind == IrKind::Nir).then(|| edit_button(viewer))}
-                {move || stats.get().map(|stats| statistics(stats, shows_all))}
+                {move || stats.get().map(|stats| statistics(pane, stats, shows_all))}
             </div>
         </div>
     };
@@ -110,7 +110,7 @@ fn edit_button(viewer: Viewer) -> Option<AnyView> {
         files::show_sources(viewer.pane.app, vec![source], files::Arrival::Replace);
     };
     let is_plain = viewer.sheet.get().comparison.is_none();
-    is_plain.then(|| view! { <div class="foot">{button("Edit this NIR and compile it onward", edit)}</div> }.into_any())
+    is_plain.then(|| view! { <div class="foot">{button("Edit this NIR", edit)}</div> }.into_any())
 }
 
 pub(super) fn figure(Stat { name, value, about }: Stat) -> AnyView {
@@ -118,7 +118,7 @@ pub(super) fn figure(Stat { name, value, about }: Stat) -> AnyView {
         .into_any()
 }
 
-fn statistics(Stats { figures, notes, .. }: Stats, shows_all: RwSignal<bool>) -> AnyView {
+fn statistics(pane: Handle, Stats { figures, notes, .. }: Stats, shows_all: Memo<bool>) -> AnyView {
     let is_shown = |(index, stat): &(usize, Stat)| {
         let is_rare = RARE_FIGURES.iter().any(|name| stat.name.contains(name));
         shows_all.get() || if is_rare { stat.value > 0 } else { *index < HEADLINE_FIGURES }
@@ -126,7 +126,7 @@ fn statistics(Stats { figures, notes, .. }: Stats, shows_all: RwSignal<bool>) ->
     view! {
         <div class="foot statistics">
             {figures.into_iter().enumerate().filter(is_shown).map(|(_, stat)| figure(stat)).collect_view()}
-            <button type="button" class="link" on:click=move |_| shows_all.update(|all| *all = !*all)>
+            <button type="button" class="link" on:click=move |_| pane.change(|pane| pane.all_figures ^= true)>
                 {if shows_all.get() { "fewer" } else { "more" }}
             </button>
             {shows_all.get().then(|| notes.into_iter().map(|note| view! { <p>{note}</p> }).collect_view())}

@@ -1,5 +1,6 @@
 //! The preview pane: the picture, buffers and probe results that the compiled bytes give in the emulator.
 
+use base::Stage;
 use base::run::{BufferRow, BufferTable, Picture, Preview, ProbeResult, Uniform, Watch};
 use leptos::html::Canvas;
 use leptos::prelude::*;
@@ -8,11 +9,11 @@ use model::Shared;
 use model::protocol::{Reply, RunJob};
 use web_sys::MouseEvent;
 
-use super::{Content, Handle};
+use super::{Content, Handle, search};
 use crate::host;
 use crate::lane::Lane;
 use crate::state::App;
-use crate::widgets::{Icon, diagnostic_list, icon_toggle};
+use crate::widgets::{Icon, diagnostic_list, icon_toggle, number_field};
 
 /// Playing moves time on by this much for each picture, however long that took.
 const FRAME_SECONDS: f32 = 0.1;
@@ -58,27 +59,32 @@ pub(super) fn content(pane: Handle) -> Content {
     let names = Memo::new(move |_| {
         preview.get().uniforms.iter().map(|uniform| (uniform.name.clone(), uniform.values.len())).collect::<Vec<_>>()
     });
+    let is_dispatch =
+        Memo::new(move |_| app.good.get().stages() == [Stage::Compute] && preview.get().probes.is_empty());
     let body = view! {
         <progress aria-label="Progress" value=move || preview.get().progress data-done=move || !lane.busy.get() />
         {move || diagnostic_list(app, preview.get().diagnostics.clone())}
         <div class="sheet preview" tabindex="0" role="group" aria-label="Preview">
             {canvas(Signal::derive(move || preview.get().picture.clone()), "The rendered picture. Click a pixel to debug it.", move |pixel| debug(pane, pixel))}
+            {move || (preview.get().progress == 0.0 && preview.get().picture.is_none()).then(|| view! { <p class="empty">"Starting the emulator…"</p> })}
             <div class="inputs">
+                {move || is_dispatch.get().then(|| workgroups(app))}
                 {move || names.get().into_iter().map(|(name, count)| uniform(app, preview, name, count)).collect_view()}
                 {move || probes(&preview.get().probes)}
-                {move || preview.get().buffers.iter().map(buffer).collect_view()}
+                {move || buffers(&preview.get().buffers)}
             </div>
         </div>
     };
     let controls = (pane.family_picker(), move || uses_time.get().then(time));
-    Content { controls: controls.into_any(), tools: ().into_any(), body: body.into_any() }
+    search::with_tools(pane, controls.into_any(), body.into_any())
 }
 
 fn debug(pane: Handle, pixel: [u32; 2]) {
     let family = pane.config.read().family;
     let mut view = pane.app.view.write();
     view.watch = Some(Watch::Pixel(pixel));
-    model::script::ensure_pane(&mut view, PaneKind::Debugger).family = family;
+    let debugger = model::script::ensure_pane(&mut view, PaneKind::Debugger);
+    (debugger.family, debugger.debugging.steps, debugger.debugging.lane) = (family, 0, None);
 }
 
 pub(super) fn canvas(
@@ -108,25 +114,6 @@ pub(super) fn canvas(
     view! { <canvas node_ref=node hidden=is_empty role="img" aria-label=label title=label on:click=click /> }.into_any()
 }
 
-/// Reports a number once it is typed in full.
-pub(super) fn number_field(label: String, value: Signal<f64>, set: impl Fn(f64) + 'static) -> AnyView {
-    let change = move |event| {
-        event_target_value(&event)
-            .parse::<f32>()
-            .into_iter()
-            .filter(|number| number.is_finite())
-            .for_each(|number| set(tidy(number.into())))
-    };
-    let shown = Memo::new(move |_| tidy(value.get()));
-    view! { <input type="number" step="any" aria-label=label.clone() title=label prop:value=shown on:change=change /> }
-        .into_any()
-}
-
-/// Makes a widened `f32` print as it was typed: 0.1, not 0.10000000149.
-fn tidy(value: f64) -> f64 {
-    if value.fract() == 0.0 { value } else { (value as f32).to_string().parse().unwrap_or(value) }
-}
-
 fn uniform(app: App, preview: RwSignal<Shared<Preview>>, name: String, count: usize) -> AnyView {
     let key = StoredValue::new(name.clone());
     let values = move || {
@@ -150,6 +137,17 @@ fn uniform(app: App, preview: RwSignal<Shared<Preview>>, name: String, count: us
     view! { <div class="uniform"><code>{name}</code><div>{fields}</div></div> }.into_any()
 }
 
+fn workgroups(app: App) -> AnyView {
+    let field = |(axis, name): (usize, &str)| {
+        let count = Signal::derive(move || app.inputs.read().workgroups[axis].into());
+        number_field(format!("Workgroups in {name}"), count, move |count| {
+            app.inputs.write().workgroups[axis] = (count as u32).max(1)
+        })
+    };
+    let fields = ["x", "y", "z"].into_iter().enumerate().map(field).collect_view();
+    view! { <div class="uniform"><code>"workgroups"</code><div>{fields}</div></div> }.into_any()
+}
+
 fn probes(probes: &[ProbeResult]) -> Option<AnyView> {
     let passed = probes.iter().filter(|probe| probe.failure.is_none()).count();
     let row = |probe: &ProbeResult| {
@@ -163,6 +161,13 @@ fn probes(probes: &[ProbeResult]) -> Option<AnyView> {
             probes.iter().map(row).collect_view().into_any(),
         )
     })
+}
+
+/// Those that the run changed come first.
+fn buffers(all: &[BufferTable]) -> Vec<AnyView> {
+    let (changed, unchanged): (Vec<_>, Vec<_>) =
+        all.iter().partition(|buffer| buffer.rows.iter().any(|row| row.before != row.after));
+    changed.into_iter().chain(unchanged).map(buffer).collect()
 }
 
 fn buffer(buffer: &BufferTable) -> AnyView {

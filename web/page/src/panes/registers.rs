@@ -1,21 +1,22 @@
 //! The register pane: demand around the scheduler, the allocation, occupancy, and what is live where.
 
-use base::{Family, TokenKind};
+use base::listing::{LiveRange, Pressure};
+use base::{Family, Line, Span, TokenKind};
 use leptos::prelude::*;
 use link::PaneKind;
 use model::Shared;
-use model::liveness::{LiveRange, live_ranges, peak_row};
+use model::liveness::{describe, peak_row};
 use model::sheet::Sheet;
 use model::text::LineIndex;
 
-use super::{Content, Handle, output};
+use super::{Content, Handle, output, search};
 use crate::compiler::register_queries;
 use crate::focus::Focus;
 use crate::state::App;
 use crate::widgets::{button, source_link};
 
 /// The statistics that are about registers.
-const FIGURES: [&str; 6] = ["vgprs", "sgprs", "gprs", "max_waves", "spills", "vgprs_to_gain_a_wave"];
+const FIGURES: [&str; 4] = ["vgprs", "sgprs", "gprs", "spills"];
 const MOST_RANGES: usize = 300;
 
 pub(super) fn content(pane: Handle) -> Content {
@@ -27,9 +28,9 @@ pub(super) fn content(pane: Handle) -> Content {
             answered.map(Option::unwrap_or_default).or(last.cloned()).unwrap_or_default()
         })
     });
-    let only_at_peak = RwSignal::new(false);
+    let only_at_peak = pane.watch(|pane| pane.at_peak);
     let go_to_peak = move || {
-        only_at_peak.set(true);
+        pane.change(|pane| pane.at_peak = true);
         let row = peak_row(&isa.get()).map(|row| (row as u32, row as u32));
         app.clear_selection();
         let mut view = app.view.write();
@@ -42,31 +43,29 @@ pub(super) fn content(pane: Handle) -> Content {
             {move || plot(&isa.get())}
             <div class="line">
                 {button("Go to the peak", go_to_peak)}
-                {crate::widgets::checkbox("Only what is live at the peak", only_at_peak.into(), move |is_on| only_at_peak.set(is_on))}
+                {pane.checkbox("Only what is live at the peak", |pane| pane.at_peak, |pane, is_on| pane.at_peak = is_on)}
             </div>
-            {move || ranges(app, &after.get(), only_at_peak.get())}
+            {move || ranges(app, family.get(), &after.get(), only_at_peak.get())}
         </div>
     };
-    Content { controls: pane.family_picker(), tools: ().into_any(), body: body.into_any() }
+    search::with_tools(pane, pane.family_picker(), body.into_any())
 }
 
 fn summary(family: Family, isa: &Sheet, before: &Sheet, after: &Sheet) -> AnyView {
     let Some(stats) = isa.stats.clone() else {
         return view! { <p class="empty">"This chip has no code for the shader."</p> }.into_any();
     };
-    let demand = |when: &'static str, sheet: &Sheet| {
-        let text = match family {
-            Family::Gcn => format!("{} VGPRs, {} SGPRs", sheet.peak.vector, sheet.peak.scalar),
-            Family::R600 => format!("{} GPR channels", sheet.peak.vector),
-        };
-        (sheet.peak.vector + sheet.peak.scalar > 0).then(|| view! { <dt>{when}</dt><dd>{text}</dd> })
+    let demand = |when: &'static str, sheet: &Sheet| view! { <dt>{when}</dt><dd>{describe(sheet.peak, family)}</dd> };
+    let occupancy = match stats.get("max_waves") {
+        Some(waves) if stats.notes.is_empty() => format!("{waves} waves fit, the most that the chip runs."),
+        _ => stats.notes.join(" "),
     };
     let figures = stats.figures.into_iter().filter(|stat| FIGURES.contains(&&*stat.name));
     view! {
         <dl>
             {demand("Before scheduling", before)} {demand("After scheduling", after)}
             <dt>"Allocated"</dt><dd>{figures.map(output::figure).collect_view()}</dd>
-            <dt>"Occupancy"</dt><dd>{stats.notes.join(" ")}</dd>
+            <dt>"Occupancy"</dt><dd>{occupancy}</dd>
         </dl>
     }
     .into_any()
@@ -86,41 +85,69 @@ fn plot(isa: &Sheet) -> AnyView {
     .into_any()
 }
 
-fn ranges(app: App, sheet: &Shared<Sheet>, only_at_peak: bool) -> AnyView {
-    let peak = peak_row(sheet).unwrap_or(0);
-    let mut ranges = live_ranges(sheet);
-    ranges.retain(|range| !only_at_peak || (range.rows.start..=range.rows.end).contains(&peak));
-    let heading =
-        format!("{} values{}, after scheduling", ranges.len(), if only_at_peak { " live at the peak" } else { "" });
-    let percent = |rows: usize| format!("{:.2}%", rows as f64 * 100.0 / sheet.len().max(1) as f64);
-    let row = |LiveRange { name, rows }| {
-        let definition = sheet.line(rows.start);
-        let span = definition.and_then(|line| sheet.spans(line).first().copied());
-        let variable = span.and_then(|span| {
-            untrack(|| {
-                app.with_file(span.file, |_, text| LineIndex::new(text).assigned_name(span.start).map(str::to_owned))
-            })?
-        });
-        let reason = definition.and_then(|line| sheet.origin(line)?.reason.as_ref().map(ToString::to_string));
-        let class = definition.and_then(|line| {
-            line.tokens.iter().find(|token| token.kind == TokenKind::Type).map(|&token| line.text_of(token).to_owned())
-        });
-        let focus = Focus::of_rows(sheet, rows.start..rows.start + 1);
-        view! {
-            <tr on:mouseenter=move |_| app.hovered.set(Some(focus.clone())) on:mouseleave=move |_| app.hovered.set(None)>
-                <td><code><span class="t-type">{class}</span>" "<span class="t-value">{name}</span></code></td>
-                <td>{variable.or(reason)}</td>
-                <td>{span.map(|span| source_link(app, span))}</td>
-                <td class="range"><i style:left=percent(rows.start) style:width=percent(rows.len()) /><u style:left=percent(peak) /></td>
-            </tr>
-        }
+fn ranges(app: App, family: Family, sheet: &Sheet, only_at_peak: bool) -> AnyView {
+    let (peak, definitions) = (peak_row(sheet).unwrap_or(0) as u32, sheet.definitions());
+    let mut ranges: Vec<&LiveRange> =
+        sheet.live_ranges.iter().filter(|range| !only_at_peak || range.covers(peak)).collect();
+    ranges.sort_unstable_by_key(|range| {
+        (range.size.vector == 0, range.lines.first().map(|lines| lines.start), range.value)
+    });
+    let heading = if only_at_peak {
+        let (vector, scalar) =
+            (ranges.iter().map(|range| range.size.vector).sum(), ranges.iter().map(|range| range.size.scalar).sum());
+        format!(
+            "{} values live at the peak after scheduling: {}",
+            ranges.len(),
+            describe(Pressure { vector, scalar }, family)
+        )
+    } else {
+        format!("{} values, after scheduling", ranges.len())
     };
+    let row = |range: &&LiveRange| range_row(app, sheet, range, *definitions.get(&range.value)?, peak);
     view! {
         <table>
             <caption>{heading}{(ranges.len() > MOST_RANGES).then(|| format!("; the first {MOST_RANGES} are listed"))}</caption>
             <thead><tr><th>"Value"</th><th>"For"</th><th>"Line"</th><th>"Live range"</th></tr></thead>
-            <tbody>{ranges.into_iter().take(MOST_RANGES).map(row).collect_view()}</tbody>
+            <tbody>{ranges.iter().take(MOST_RANGES).filter_map(row).collect_view()}</tbody>
         </table>
     }
     .into_any()
+}
+
+fn range_row(app: App, sheet: &Sheet, range: &LiveRange, defining_row: usize, peak: u32) -> Option<AnyView> {
+    let definition = sheet.line(defining_row)?;
+    let (class, name) = class_and_name(definition, range.value)?;
+    let span = sheet.spans(definition).first().copied();
+    let reason = || sheet.origin(definition)?.reason.as_ref().map(ToString::to_string);
+    let purpose = span.and_then(|span| untrack(|| source_name(app, span))).or_else(reason);
+    let percent = |rows: u32| format!("{:.2}%", f64::from(rows) * 100.0 / sheet.len().max(1) as f64);
+    let bars = range
+        .lines
+        .iter()
+        .map(|lines| view! { <i style:left=percent(lines.start) style:width=percent(lines.end - lines.start) /> });
+    let focus = Focus::of_rows(sheet, defining_row..defining_row + 1);
+    let row = view! {
+        <tr on:mouseenter=move |_| app.hovered.set(Some(focus.clone())) on:mouseleave=move |_| app.hovered.set(None)>
+            <td><code><span class="t-type">{class}</span>" "<span class="t-value">{name}</span></code></td>
+            <td class="purpose" title=purpose.clone()>{purpose.clone()}</td>
+            <td>{span.map(|span| source_link(app, span))}</td>
+            <td class="range">{bars.collect_view()}<u style:left=percent(peak) /></td>
+        </tr>
+    };
+    Some(row.into_any())
+}
+
+/// Such as `v4` and `%7`. A line may define several values, each after its own class.
+fn class_and_name(line: &Line, value: u32) -> Option<(Option<String>, String)> {
+    let at = line.tokens.iter().position(|token| token.kind == TokenKind::Def(value))?;
+    let class = line.tokens[..at].iter().rfind(|token| token.kind == TokenKind::Type);
+    Some((class.map(|&class| line.text_of(class).to_owned()), line.text_of(line.tokens[at]).to_owned()))
+}
+
+/// The variable that the span's line assigns to, or else the expression itself.
+fn source_name(app: App, span: Span) -> Option<String> {
+    app.with_file(span.file, |_, text| {
+        let expression = || text.get(span.start as usize..span.end as usize)?.lines().next();
+        LineIndex::new(text).assigned_name(span.start).or_else(expression).map(str::to_owned)
+    })?
 }

@@ -135,7 +135,11 @@ impl SourcePane {
         });
         Effect::new(move || self.show_diagnostics());
         Effect::new(move || self.show_related());
-        Effect::new(move || self.show_pressure());
+        // The gutter appears with the register pane, and is for that pane's chip.
+        let family = Memo::new(move |_| {
+            app.view.read().panes().find(|pane| pane.kind == PaneKind::Registers).map(|pane| pane.family)
+        });
+        Effect::new(move || self.show_pressure(family.get()));
 
         let selection = Memo::new(move |_| app.view.read().selection);
         Effect::new(move || {
@@ -190,10 +194,7 @@ impl SourcePane {
         });
     }
 
-    /// The gutter appears with the register pane, and is for that pane's chip.
-    fn show_pressure(self) {
-        let family: Option<Family> =
-            self.app.view.read().panes().find(|pane| pane.kind == PaneKind::Registers).map(|pane| pane.family);
+    fn show_pressure(self, family: Option<Family>) {
         let sheet = family.and_then(|family| self.app.good.get().sheet(&register_queries(family)[0]).flatten());
         self.with_editor(|editor, text| {
             let peaks = sheet.map(|sheet| pressure_by_source_line(&sheet, self.file.get(), text)).unwrap_or_default();

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use web_sys::{Element, KeyboardEvent};
 
 use super::viewer::Viewer;
-use crate::widgets::{checkbox, picker, source_link, text_field};
+use crate::widgets::{picker, source_link, text_field};
 
 const MOST_REMARKS: usize = 100;
 
@@ -17,8 +17,8 @@ pub(super) struct Timeline {
     steps: Memo<Vec<Step>>,
     /// The index of the step that the pane shows.
     current: Memo<usize>,
-    search: RwSignal<String>,
-    hides_unchanged: RwSignal<bool>,
+    search: Memo<String>,
+    lists_unchanged: Memo<bool>,
 }
 
 impl Timeline {
@@ -26,15 +26,19 @@ impl Timeline {
         let pane = viewer.pane;
         let steps: Memo<Vec<Step>> = Memo::new(move |_| {
             let (answer, sheet) = (pane.app.good.get(), viewer.sheet.get());
-            let timeline =
-                answer.chip(pane.config.read().effective_family()).into_iter().flat_map(|chip| &chip.timeline);
+            let timeline = answer
+                .chip(pane.config.read_untracked().effective_family())
+                .into_iter()
+                .flat_map(|chip| &chip.timeline);
             timeline.filter(|step| step.kind == kind && step.parts == sheet.parts).cloned().collect()
         });
         let current = Memo::new(move |_| {
             let (steps, wanted) = (steps.read(), pane.config.read().pass.clone());
             steps.iter().position(|step| Some(&step.pass) == wanted.as_ref()).unwrap_or(steps.len().saturating_sub(1))
         });
-        Self { viewer, kind, steps, current, search: RwSignal::default(), hides_unchanged: RwSignal::new(true) }
+        let (search, lists_unchanged) =
+            (pane.watch(|pane| pane.pass_search.clone()), pane.watch(|pane| pane.unchanged_passes));
+        Self { viewer, kind, steps, current, search, lists_unchanged }
     }
 
     fn choose(self, pass: Option<PassRef>) {
@@ -43,9 +47,9 @@ impl Timeline {
 
     /// The indices of the steps that the filters let through. The current one always passes.
     fn listed(self) -> Vec<usize> {
-        let (search, hides_unchanged) = (self.search.get().to_lowercase(), self.hides_unchanged.get());
+        let (search, lists_unchanged) = (self.search.get().to_ascii_lowercase(), self.lists_unchanged.get());
         let passes =
-            |step: &Step| step.pass.name.contains(&search) && (step.changed || step.skipped || !hides_unchanged);
+            |step: &Step| step.pass.name.contains(&search) && (step.changed || step.skipped || lists_unchanged);
         let steps = self.steps.read();
         (0..steps.len()).filter(|&index| index == self.current.get() || passes(&steps[index])).collect()
     }
@@ -93,8 +97,8 @@ impl Timeline {
         view! {
             <div class="timeline">
                 {move || self.plot()}
-                {text_field("Search passes", self.search.into(), move |text| self.search.set(text))}
-                {checkbox("Hide unchanged", self.hides_unchanged.into(), move |is_on| self.hides_unchanged.set(is_on))}
+                {text_field("Search passes", self.search.into(), move |text| self.viewer.pane.change(|pane| pane.pass_search = text))}
+                {self.viewer.pane.checkbox("Hide unchanged", |pane| !pane.unchanged_passes, |pane, is_on| pane.unchanged_passes = !is_on)}
                 <ol node_ref=list tabindex="0" aria-label="Passes">{move || self.listed().into_iter().map(|index| self.row(index)).collect_view()}</ol>
                 {move || self.explanation()}
             </div>
@@ -108,6 +112,7 @@ impl Timeline {
         let corner = |(index, step): (usize, &Step)| format!("V{}H{}", most - step.instructions, index + 1);
         let outline = format!("M0 {most}{}V{most}", steps.iter().enumerate().map(corner).collect::<String>());
         view! {
+            <small>{format!("Instructions, up to {most}")}</small>
             <svg class="plot" role="img" aria-label="Instructions after each pass" viewBox=format!("0 0 {} {most}", steps.len().max(1)) preserveAspectRatio="none">
                 <path class="area" d=outline />
                 <path class="cursor" d=format!("M{}.5 0V{most}", self.current.get()) />
@@ -155,11 +160,12 @@ impl Timeline {
         let explanation = view! {
             <div class="explanation" tabindex="0" role="group" aria-label="About this pass">
                 <p>{pass.as_ref().map(|pass| pass.about.to_string())}" "{outcome}</p>
-                <small>{format!("{} instructions after it. ", step.instructions)}{pass.map(|pass| pass.source.into_owned())}</small>
+                <small>{format!("{} instructions after it.", step.instructions)}</small>
                 <ul class="remarks">
                     {step.remarks.into_iter().take(MOST_REMARKS).map(remark).collect_view()}
                     {unlisted.map(|count| view! { <li>{format!("and {count} more")}</li> })}
                 </ul>
+                <small>{pass.map(|pass| pass.source.into_owned())}</small>
             </div>
         };
         Some(explanation.into_any())

@@ -10,14 +10,14 @@ use model::text::text_of;
 use strum::VariantArray;
 
 use super::preview::{canvas, table};
-use super::{Content, Handle};
+use super::{Content, Handle, search};
 use crate::lane::Lane;
 use crate::widgets::{button, diagnostic_list, picker, text_field};
 use crate::{export, persistence};
 
 pub(super) fn content(pane: Handle) -> Content {
     let body = view! { <div class="sheet triage" tabindex="0" role="group" aria-label="Triage">{verify(pane)}{reduce(pane)}</div> };
-    Content { controls: pane.family_picker(), tools: ().into_any(), body: body.into_any() }
+    search::with_tools(pane, pane.family_picker(), body.into_any())
 }
 
 /// The text as it stands, even if it does not compile: the error may be the thing to chase.
@@ -62,7 +62,7 @@ fn verify(pane: Handle) -> AnyView {
             {start_or_stop(lane, "Verify", move || lane.run(RunJob::Verify(request(pane))))}
             <small>"Runs the shader after every pass and on the chip, and compares the results."</small>
         </div>
-        <div role="status" class="verdict">{verdict}</div>
+        <div role="status" class="verdict">{move || lane.busy.get().then_some("Running…")}{verdict}</div>
     }
     .into_any()
 }
@@ -71,6 +71,8 @@ fn show_pass(pane: Handle, finding: &Finding) {
     let Some(&kind) = PaneKind::VARIANTS.iter().find(|kind| kind.ir() == Some(finding.kind)) else { return };
     let family = pane.config.read_untracked().family;
     pane.app.clear_selection();
+    // The command line compiles a link for its main chip, and a bug report names that one.
+    pane.app.chips.write().main = family;
     let mut view = pane.app.view.write();
     (view.stage, view.extra) = (finding.stage.or(view.stage), None);
     let listing = model::script::ensure_pane(&mut view, kind);

@@ -64,6 +64,29 @@ pub fn text_field(label: impl Into<String>, text: Signal<String>, set: impl Fn(S
     build(label.into(), text, Box::new(set))
 }
 
+/// Reports a number once it is typed in full.
+pub fn number_field(label: String, value: Signal<f64>, set: impl Fn(f64) + 'static) -> AnyView {
+    build_number_field(label, value, Box::new(set))
+}
+
+fn build_number_field(label: String, value: Signal<f64>, set: Handler<f64>) -> AnyView {
+    let change = move |event| {
+        event_target_value(&event)
+            .parse::<f32>()
+            .into_iter()
+            .filter(|number| number.is_finite())
+            .for_each(|number| set(tidy(number.into())))
+    };
+    let shown = Memo::new(move |_| tidy(value.get()));
+    view! { <input type="number" step="any" aria-label=label.clone() title=label prop:value=shown on:change=change /> }
+        .into_any()
+}
+
+/// Makes a widened `f32` print as it was typed: 0.1, not 0.10000000149.
+fn tidy(value: f64) -> f64 {
+    if value.fract() == 0.0 { value } else { (value as f32).to_string().parse().unwrap_or(value) }
+}
+
 /// A drop-down list. `choices` gives each value with its label.
 pub fn picker<T: PartialEq + 'static>(
     label: &'static str,

@@ -4,12 +4,14 @@ mod controls;
 mod diagnostics;
 mod icon;
 mod menu;
+mod size;
 mod tooltip;
 mod virtual_list;
 
-pub use controls::{button, checkbox, icon_button, icon_toggle, picker, text_field};
+pub use controls::{button, checkbox, icon_button, icon_toggle, number_field, picker, text_field};
 pub use diagnostics::{describe, diagnostic_list, source_link};
 pub use icon::{Icon, icon};
 pub use menu::{dismiss_menus, file_item, menu, menu_item};
+pub use size::size_of;
 pub use tooltip::{Tip, Tooltip, tooltip};
 pub use virtual_list::VirtualList;

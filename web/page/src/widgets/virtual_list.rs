@@ -5,8 +5,6 @@ use std::ops::Range;
 use leptos::html::Div;
 use leptos::prelude::*;
 
-use crate::host::{self, callback};
-
 /// Rows drawn beyond each edge, so that scrolling shows no gap.
 const MARGIN: usize = 6;
 
@@ -16,7 +14,7 @@ pub struct VirtualList {
     row_height: f64,
     len: Signal<usize>,
     scrolled: RwSignal<f64>,
-    height: RwSignal<f64>,
+    size: RwSignal<(f64, f64)>,
     /// The rows that are in the document.
     pub window: Memo<Range<usize>>,
 }
@@ -24,29 +22,23 @@ pub struct VirtualList {
 impl VirtualList {
     /// `row_height` must be what the style sheet gives a row.
     pub fn new(row_height: f64, len: Signal<usize>) -> Self {
-        let (scroller, scrolled, height) = (NodeRef::<Div>::new(), RwSignal::new(0.0), RwSignal::new(400.0));
+        let (scroller, scrolled) = (NodeRef::<Div>::new(), RwSignal::new(0.0));
+        let size = super::size_of(scroller);
         let window = Memo::new(move |_| {
-            let end = ((scrolled.get() + height.get()) / row_height) as usize + MARGIN;
-            let count = (height.get() / row_height) as usize + 2 * MARGIN;
+            let (_, height) = size.get();
+            let end = ((scrolled.get() + height) / row_height) as usize + MARGIN;
+            let count = (height / row_height) as usize + 2 * MARGIN;
             let end = end.min(len.get());
             end.saturating_sub(count)..end
         });
-        Effect::new(move || {
-            let Some(element) = scroller.get() else { return };
-            let report = callback::<dyn Fn(f64)>(move |pixels| {
-                height.try_set(pixels);
-            });
-            let unwatch = StoredValue::new_local(host::watch_height(&element, report));
-            on_cleanup(move || drop(unwatch.try_with_value(|unwatch| unwatch.call0(&wasm_bindgen::JsValue::NULL))));
-        });
-        Self { scroller, row_height, len, scrolled, height, window }
+        Self { scroller, row_height, len, scrolled, size, window }
     }
 
     /// The rows that are wholly in view.
     pub fn visible(self) -> Range<usize> {
         let scrolled = self.scrolled.get_untracked();
         (scrolled / self.row_height).ceil() as usize
-            ..((scrolled + self.height.get_untracked()) / self.row_height) as usize
+            ..((scrolled + self.size.get_untracked().1) / self.row_height) as usize
     }
 
     /// Scrolls a row into view, unless it is there.

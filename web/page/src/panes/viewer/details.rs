@@ -17,7 +17,7 @@ pub fn details(viewer: Viewer) -> Option<AnyView> {
     let (sheet, rows) = (viewer.sheet.get(), viewer.selection.get().filter(|rows| rows.len() == 1)?);
     let line = sheet.line(rows.start)?;
     let answer = app.good.get();
-    let family = viewer.pane.config.read().effective_family();
+    let family = viewer.pane.config.read_untracked().effective_family();
     let records = answer.histories.iter().find(|(of, _)| *of == family).map_or(&[][..], |(_, records)| records);
     let lineage = line.id.map(|id| lineage(records, id)).unwrap_or_default();
     let remarks = (answer.chip(family).into_iter().flat_map(|chip| &chip.timeline).flat_map(|step| &step.remarks))
@@ -32,7 +32,7 @@ pub fn details(viewer: Viewer) -> Option<AnyView> {
         if is_divergent { "Divergent: it may differ between lanes." } else { "Uniform: the same in every lane." }
     });
     facts.extend(lanes.map(|text| ("Value", text.into_any())));
-    facts.extend(line.note.clone().map(|note| ("Why", note.into_any())));
+    facts.extend(why(&sheet, rows.start).map(|reason| ("Why", reason.into_any())));
     facts.extend(relatives(viewer, &sheet, line, uses, definitions).map(|links| ("Reads", links)));
     facts.extend(relatives(viewer, &sheet, line, definitions, uses).map(|links| ("Used by", links)));
     facts.extend(
@@ -41,9 +41,7 @@ pub fn details(viewer: Viewer) -> Option<AnyView> {
             .map(|text| ("History", text.into_any())),
     );
     facts.extend(remarks.map(|remark| ("Remark", remark.into_any())));
-    facts.extend(
-        line.pressure.map(|live| ("Live", format!("{} vector, {} scalar", live.vector, live.scalar).into_any())),
-    );
+    facts.extend(line.pressure.map(|live| ("Live", model::liveness::describe(live, family).into_any())));
     facts.extend((!line.fields.is_empty()).then(|| ("Bits", Tip::Fields(line.fields.clone()).view())));
 
     (!facts.is_empty()).then(|| {
@@ -59,6 +57,34 @@ fn terms<'a>(sheet: &'a Sheet, line: &'a Line) -> impl Iterator<Item = Tip> + 'a
     let main = line.tokens.iter().filter(|token| matches!(token.kind, TokenKind::Opcode | TokenKind::BlockKind));
     main.filter_map(|&token| sheet.glossary.get_key_value(line.text_of(token)))
         .map(|(name, about)| Tip::Term { name: name.clone(), about: about.to_string() })
+}
+
+/// The line's note. Divergence is followed back through the operands to where it begins.
+fn why(sheet: &Sheet, row: usize) -> Option<String> {
+    let line = sheet.line(row)?;
+    let note = line.note.clone()?;
+    if line.divergent != Some(true) {
+        return Some(note);
+    }
+    let rows = sheet.definitions();
+    let cause = |&row: &usize| {
+        let mut operands = uses(sheet.line(row)?).filter_map(|value| rows.get(&value).copied());
+        operands.find(|&from| from < row && sheet.line(from).is_some_and(|line| line.divergent == Some(true)))
+    };
+    let root = std::iter::successors(cause(&row), cause).last().and_then(|root| sheet.line(root));
+    Some(match root.and_then(|root| Some((label(root), root.note.as_ref()?))) {
+        Some((name, reason)) => format!("{note} It goes back to {name}. {reason}"),
+        None => note,
+    })
+}
+
+/// Such as `%7 fmul`.
+fn label(line: &Line) -> String {
+    let word = |wanted: fn(TokenKind) -> bool| {
+        line.tokens.iter().find(|token| wanted(token.kind)).map(|&token| line.text_of(token))
+    };
+    let operation = word(|kind| kind == TokenKind::Opcode).or_else(|| word(|kind| kind == TokenKind::Keyword));
+    format!("{} {}", word(|kind| matches!(kind, TokenKind::Def(_))).unwrap_or_default(), operation.unwrap_or_default())
 }
 
 fn origin(app: App, sheet: &Sheet, line: &Line) -> Option<AnyView> {
@@ -83,20 +109,13 @@ fn relatives<'a, Mine: Iterator<Item = u32>, Theirs: Iterator<Item = u32>>(
 ) -> Option<AnyView> {
     let values: Vec<u32> = mine(line).collect();
     values.first()?;
-    let related = sheet.lines().enumerate().filter(|(_, other)| theirs(other).any(|value| values.contains(&value)));
+    let mut related = sheet.lines().enumerate().filter(|(_, other)| theirs(other).any(|value| values.contains(&value)));
     let link = |(row, other): (usize, &Line)| {
-        let word = |wanted: fn(TokenKind) -> bool| {
-            other.tokens.iter().find(|token| wanted(token.kind)).map_or("", |&token| other.text_of(token))
-        };
-        let label = format!(
-            "{} {}",
-            word(|kind| matches!(kind, TokenKind::Def(_))),
-            word(|kind| matches!(kind, TokenKind::Opcode | TokenKind::Keyword))
-        );
-        view! { <button type="button" class="link" on:click=move |_| viewer.select(row..row + 1)>{label}</button> }
+        view! { <button type="button" class="link" on:click=move |_| viewer.select(row..row + 1)>{label(other)}</button> }
     };
-    let links: Vec<_> = related.take(MOST_LINKS).map(link).collect();
-    (!links.is_empty()).then(|| links.into_any())
+    let links: Vec<_> = related.by_ref().take(MOST_LINKS).map(link).collect();
+    let unlisted = Some(related.count()).filter(|&count| count > 0).map(|count| format!("and {count} more"));
+    (!links.is_empty()).then(|| (links, unlisted).into_any())
 }
 
 /// The instruction, its first parent, that one's first parent, and so on.

@@ -2,7 +2,9 @@
 
 use base::{Line, Target, TokenKind};
 use leptos::prelude::*;
+use link::PaneKind;
 use model::sheet::Sheet;
+use web_sys::KeyboardEvent;
 
 use super::{Viewer, line};
 use crate::widgets::VirtualList;
@@ -21,11 +23,11 @@ enum GridRow {
 }
 
 impl GridRow {
-    fn holds(&self, row: usize) -> bool {
+    fn instructions(&self) -> Vec<usize> {
         match self {
-            Self::Clause(_) => false,
-            Self::Group(slots) => slots.contains(&Some(row)),
-            Self::Other(own) => *own == row,
+            Self::Clause(_) => Vec::new(),
+            Self::Group(slots) => slots.iter().flatten().copied().collect(),
+            Self::Other(row) => vec![*row],
         }
     }
 }
@@ -39,7 +41,8 @@ fn arrange(sheet: &Sheet) -> Vec<GridRow> {
             group = None;
         }
         let Some(place) = line.vliw else {
-            rows.extend(line.tokens.iter().any(|token| token.kind == TokenKind::Opcode).then_some(GridRow::Other(row)));
+            let is_instruction = line.id.is_some() || line.tokens.iter().any(|token| token.kind == TokenKind::Opcode);
+            rows.extend(is_instruction.then_some(GridRow::Other(row)));
             continue;
         };
         if group.replace(place.group) != Some(place.group) || !matches!(rows.last(), Some(GridRow::Group(_))) {
@@ -54,11 +57,24 @@ fn arrange(sheet: &Sheet) -> Vec<GridRow> {
 
 pub fn grid(viewer: Viewer) -> AnyView {
     let rows = Memo::new(move |_| arrange(&viewer.sheet.get()));
-    let slot_count = Memo::new(move |_| if viewer.pane.app.chips.get().r600 == Target::Cayman { 4 } else { 5 });
+    // Cayman has no t slot. A log is not of the chip that the page has chosen.
+    let is_ours = viewer.pane.config.read_untracked().kind != PaneKind::Log;
+    let slot_count =
+        Memo::new(move |_| if is_ours && viewer.pane.app.chips.get().r600 == Target::Cayman { 4 } else { 5 });
+    let press = move |event: KeyboardEvent| match event.key().as_str() {
+        key @ ("ArrowUp" | "ArrowDown") => {
+            event.prevent_default();
+            let instructions: Vec<usize> = rows.read().iter().flat_map(GridRow::instructions).collect();
+            viewer.go_to_next(&instructions, key == "ArrowDown");
+        }
+        _ => viewer.press(&event),
+    };
     let list = VirtualList::new(ROW_HEIGHT, Signal::derive(move || rows.read().len()));
     Effect::new(move || {
-        let wanted =
-            viewer.wanted.get().and_then(|wanted| rows.read_untracked().iter().position(|row| row.holds(wanted)));
+        let wanted = viewer
+            .wanted
+            .get()
+            .and_then(|wanted| rows.read_untracked().iter().position(|row| row.instructions().contains(&wanted)));
         wanted.inspect(|&index| list.reveal(index));
     });
     let draw = move |index: usize| {
@@ -75,10 +91,12 @@ pub fn grid(viewer: Viewer) -> AnyView {
         view! { <div class="slots">{content}</div> }.into_any()
     };
     view! {
-        <div class="slots heading">{move || SLOTS[..slot_count.get()].iter().map(|&slot| view! { <b>{slot}</b> }).collect_view()}</div>
-        <div class="listing grid" on:mouseleave=move |_| viewer.point_away()>{list.view("ALU groups", draw, |_| String::new())}</div>
+        <div class="stack grid" on:mouseleave=move |_| viewer.point_away() on:keydown=press>
+            <div class="slots heading">{move || SLOTS[..slot_count.get()].iter().map(|&slot| view! { <b>{slot}</b> }).collect_view()}</div>
+            <div class="listing">{list.view("ALU groups", draw, |_| String::new())}</div>
+        </div>
         <div class="foot legend">
-            <small><span class="t-local">"clause-local"</span>" · "<span class="t-constant">"kcache or literal"</span>" · select one to see why it waits"</small>
+            <small><span class="t-local">"clause-local"</span>" · "<span class="t-constant">"kcache or literal"</span>" · select an instruction to see why it waits"</small>
         </div>
     }
     .into_any()
@@ -86,11 +104,18 @@ pub fn grid(viewer: Viewer) -> AnyView {
 
 fn clause(sheet: &Sheet, index: usize) -> AnyView {
     let block = &sheet.blocks[index];
+    let constants = |line: &Line| -> Vec<String> {
+        let tokens = line.tokens.iter().filter(|token| token.kind == TokenKind::Constant);
+        tokens.map(|&token| line.text_of(token).to_owned()).collect()
+    };
+    // Only our own blocks have a header line, whose constants are the kcache lines that the clause locks.
+    let kcache = block.old_id.and(sheet.line(block.first_line as usize)).map(constants).unwrap_or_default();
     view! {
         <div class="clause">
             <b>{format!("Block {}", block.id)}</b>
-            {block.kinds.iter().map(|kind| view! { <span class="badge">{kind.to_string()}</span> }).collect_view()}
+            {line::badges(sheet, block)}
             <small>{block.old_id.map(|old| format!("from block {old}"))}</small>
+            <code class="t-constant">{kcache.join(" ")}</code>
         </div>
     }
     .into_any()
@@ -103,8 +128,10 @@ fn cell(viewer: Viewer, sheet: &Sheet, row: Option<usize>) -> AnyView {
     let opcode = |line: &Line| {
         line.tokens.iter().find(|token| token.kind == TokenKind::Opcode).map_or(0, |token| token.start as usize)
     };
+    let is_local = line.tokens.last().is_some_and(|&token| line.text_of(token) == "{local}");
+    let local = if is_local { "local" } else { "" };
     view! {
-        <div class=move || format!("cell {}", viewer.emphasis(row..row + 1))
+        <div class=move || format!("cell {local} {}", viewer.emphasis(row..row + 1))
             on:mouseover=move |event| viewer.point_at(row, &event) on:click=move |_| viewer.select(row..row + 1)>
             {line::tokens(line, opcode(line), None)}
         </div>

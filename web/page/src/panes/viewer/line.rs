@@ -1,7 +1,9 @@
 //! One line's tokens as coloured text, and the tooltips on them.
 
+use base::listing::Block;
 use base::{Line, TokenKind};
 use leptos::prelude::*;
+use model::sheet::Sheet;
 use web_sys::{Element, MouseEvent};
 
 use super::Viewer;
@@ -38,6 +40,14 @@ pub fn tokens(line: &Line, start: usize, marked: Option<u32>) -> AnyView {
         done = token.end as usize;
     }
     (spans, line.text.get(done..).unwrap_or_default().to_owned()).into_any()
+}
+
+/// A block's kinds, each with its explanation.
+pub fn badges(sheet: &Sheet, block: &Block) -> AnyView {
+    let badge = |kind: &str| {
+        view! { <span class="badge" title=sheet.glossary.get(kind).map(ToString::to_string)>{kind.to_owned()}</span> }
+    };
+    block.kinds.iter().map(|kind| badge(kind)).collect_view().into_any()
 }
 
 impl Viewer {

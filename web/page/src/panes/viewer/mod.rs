@@ -1,26 +1,27 @@
 //! Shows a sheet as text, a diff, a graph or a grid of slots, with selection and search.
 
+mod comparison;
 mod details;
 mod graph;
 mod grid;
 mod line;
 mod text;
+mod viewport;
 
 use std::ops::Range;
 
 use leptos::prelude::*;
-use link::{PaneKind, Presentation};
+use link::Presentation;
 use model::Shared;
-use model::diff::Change;
 use model::sheet::{Sheet, name_parts};
 use web_sys::KeyboardEvent;
 
 pub(super) use text::Margin;
 
-use super::Handle;
+use super::{Handle, search};
 use crate::focus::Focus;
 use crate::state::Status;
-use crate::widgets::{Icon, icon_button, icon_toggle};
+use crate::widgets::{Icon, icon_button};
 use crate::{export, host};
 
 #[derive(Clone, Copy)]
@@ -32,8 +33,8 @@ pub(super) struct Viewer {
     pub wanted: RwSignal<Option<usize>>,
     /// The SSA value under the pointer.
     value: RwSignal<Option<u32>>,
-    /// `Some` while the search field is open.
-    search: RwSignal<Option<String>>,
+    /// The rows that hold the text in the search field.
+    matches: Memo<Vec<usize>>,
 }
 
 impl Viewer {
@@ -41,14 +42,14 @@ impl Viewer {
         let selection = pane.watch(|pane| {
             pane.lines.map(|(from, to)| from.min(to) as usize..(from.max(to) as usize).saturating_add(1))
         });
-        let this = Self {
-            pane,
-            sheet,
-            selection,
-            wanted: RwSignal::default(),
-            value: RwSignal::default(),
-            search: RwSignal::default(),
-        };
+        let needle = search::needle(pane);
+        let matches =
+            Memo::new(move |_| if needle.read().is_empty() { Vec::new() } else { sheet.get().find(&needle.read()) });
+        let this = Self { pane, sheet, selection, wanted: RwSignal::default(), value: RwSignal::default(), matches };
+        Effect::new(move || {
+            needle.track();
+            this.wanted.set(matches.read_untracked().first().copied());
+        });
         Effect::new(move || this.announce_selection());
         Effect::new(move || this.follow_selection_elsewhere());
         Effect::new(move || this.follow_pointer());
@@ -158,9 +159,8 @@ impl Viewer {
             let rows = self.selection.get().filter(|rows| rows.len() > 1).unwrap_or(0..usize::MAX);
             export::copy(app, file_name(), self.sheet.get().text(rows));
         };
-        let is_searching = Signal::derive(move || self.search.read().is_some());
         (
-            icon_toggle(Icon::Find, "Find", is_searching, move |is_on| self.search.set(is_on.then(String::new))),
+            search::toggle(self.pane),
             icon_button(Icon::Copy, "Copy", copy),
             icon_button(Icon::Download, "Download", move || {
                 host::download(&file_name(), self.sheet.get().text(0..usize::MAX).as_bytes())
@@ -176,9 +176,7 @@ impl Viewer {
             Presentation::Grid => grid::grid(self),
             Presentation::Text | Presentation::Diff => text::text(self, None),
         };
-        let details =
-            (self.pane.config.read_untracked().kind != PaneKind::Log).then_some(move || details::details(self));
-        view! { {self.search_bar()} {move || self.diff_bar()} {main} {details} }.into_any()
+        view! { {self.search_bar()} {move || comparison::bar(self)} {main} {move || details::details(self)} }.into_any()
     }
 
     /// The text alone, with the debugger's marks beside it.
@@ -187,68 +185,20 @@ impl Viewer {
     }
 
     fn search_bar(self) -> AnyView {
-        let is_open = Memo::new(move |_| self.search.read().is_some());
-        let bar = move || {
-            let matches = Memo::new(move |_| {
-                self.search
-                    .get()
-                    .filter(|needle| !needle.is_empty())
-                    .map(|needle| self.sheet.get().find(&needle))
-                    .unwrap_or_default()
-            });
-            let input = NodeRef::<leptos::html::Input>::new();
-            Effect::new(move || drop(input.get().map(|input| input.focus())));
-            let type_in = move |event| {
-                self.search.set(Some(event_target_value(&event)));
-                self.wanted.set(matches.read_untracked().first().copied());
-            };
-            let press = move |event: KeyboardEvent| match event.key().as_str() {
-                "Enter" => self.go_to_next(&matches.get(), !event.shift_key()),
-                "Escape" => self.search.set(None),
-                _ => {}
-            };
-            view! {
-                <div class="strip">
-                    <input type="text" node_ref=input aria-label="Find in this pane" placeholder="Find" on:input=type_in on:keydown=press />
-                    <small>{move || format!("{} found", matches.read().len())}</small>
-                    {icon_button(Icon::Up, "Previous match", move || self.go_to_next(&matches.get(), false))}
-                    {icon_button(Icon::Down, "Next match", move || self.go_to_next(&matches.get(), true))}
-                </div>
-            }
-        };
-        (move || is_open.get().then(bar)).into_any()
+        let go = Callback::new(move |is_forward| self.go_to_next(&self.matches.get(), is_forward));
+        search::bar(self.pane, Signal::derive(move || self.matches.read().len()), go)
     }
 
-    fn diff_bar(self) -> Option<AnyView> {
-        let sheet = self.sheet.get();
-        let comparison = sheet.comparison.as_ref()?;
-        let changes = &comparison.changes;
-        let count = |wanted| changes.iter().filter(|&&change| change == wanted).count();
-        let starts_hunk = |&row: &usize| changes[row] != Change::Same && (row == 0 || changes[row - 1] == Change::Same);
-        let hunks: Vec<usize> = (0..changes.len()).filter(starts_hunk).collect();
-        if self.selection.read_untracked().is_none() {
-            self.wanted.set(hunks.first().copied());
+    /// The keys that every presentation has.
+    fn press(self, event: &KeyboardEvent) {
+        match event.key().as_str() {
+            "Escape" => self.pane.app.clear_selection(),
+            key if key == "/" || (key == "f" && (event.ctrl_key() || event.meta_key())) => {
+                event.prevent_default();
+                self.pane.change(|pane| pane.search = Some(String::new()));
+            }
+            _ => {}
         }
-        let summary = if hunks.is_empty() {
-            "No change".to_owned()
-        } else {
-            format!("−{} +{}", count(Change::Removed), count(Change::Added))
-        };
-        let figure = |(name, old, new): &(String, u32, u32)| view! { <span class="figure">{name.replace('_', " ")}" "<b>{format!("{old} → {new}")}</b></span> };
-        let step = |glyph, label, is_forward, hunks: Vec<usize>| {
-            icon_button(glyph, label, move || self.go_to_next(&hunks, is_forward))
-        };
-        let bar = view! {
-            <div class="strip comparison">
-                <div>
-                    <span class="removed">"− "{comparison.old_label.clone()}</span>
-                    <span class="added">"+ "{comparison.new_label.clone()}</span>
-                    <b class="figure">{summary}</b> {comparison.figures.iter().take(8).map(figure).collect_view()}
-                </div>
-                {step(Icon::Up, "Previous change", false, hunks.clone())} {step(Icon::Down, "Next change", true, hunks)}
-            </div>
-        };
-        Some(bar.into_any())
     }
 }
 

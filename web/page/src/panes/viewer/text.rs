@@ -56,22 +56,16 @@ fn press(viewer: Viewer, list: VirtualList, event: &KeyboardEvent) {
     let here = viewer.pane.config.read_untracked().lines.map(|(_, moving_end)| moving_end as usize);
     let moved = |by: isize| here.map_or(visible.start, |row| row.saturating_add_signed(by));
     let row = match event.key().as_str() {
-        "ArrowUp" => Some(moved(-1)),
-        "ArrowDown" => Some(moved(1)),
-        "PageUp" => Some(moved(-(visible.len() as isize))),
-        "PageDown" => Some(moved(visible.len() as isize)),
-        "Home" => Some(0),
-        "End" => Some(last),
-        "Escape" => return viewer.pane.app.clear_selection(),
-        "f" if !event.ctrl_key() && !event.meta_key() => return,
-        "/" | "f" => None,
-        _ => return,
+        "ArrowUp" => moved(-1),
+        "ArrowDown" => moved(1),
+        "PageUp" => moved(-(visible.len() as isize)),
+        "PageDown" => moved(visible.len() as isize),
+        "Home" => 0,
+        "End" => last,
+        _ => return viewer.press(event),
     };
     event.prevent_default();
-    match row {
-        Some(row) => viewer.select_or_extend(row.min(last), event.shift_key()),
-        None => viewer.search.set(Some(String::new())),
-    }
+    viewer.select_or_extend(row.min(last), event.shift_key());
 }
 
 fn row(viewer: Viewer, index: usize, margin: Option<Margin>) -> AnyView {
@@ -84,13 +78,11 @@ fn row(viewer: Viewer, index: usize, margin: Option<Margin>) -> AnyView {
         let sheet = sheet.get();
         let change = match sheet.change(index) {
             Change::Same => "",
+            Change::Reallocated => "reallocated",
             Change::Removed => "removed",
             Change::Added => "added",
         };
-        let needle = viewer.search.get().filter(|needle| !needle.is_empty()).map(|needle| needle.to_ascii_lowercase());
-        let is_found = needle
-            .zip(sheet.line(index))
-            .is_some_and(|(needle, line)| line.text.to_ascii_lowercase().contains(&needle));
+        let is_found = viewer.matches.read().binary_search(&index).is_ok();
         let is_current = margin.is_some_and(|margin| margin.current.get() == Some(index));
         let [found, current] =
             [(is_found, "found"), (is_current, "current")].map(|(is_so, class)| if is_so { class } else { "" });

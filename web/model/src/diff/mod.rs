@@ -1,26 +1,36 @@
-//! Compares two listings so that renumbered values and blocks do not count as changes.
+//! Compares two listings so that renumbered values, registers and blocks do not count as changes.
 //!
 //! Lines are first paired with their numbers erased. The pairs say which old value became which new one, and a pair
 //! whose operands disagree with that is a change after all.
 
+mod reading;
+
 use std::collections::{BTreeMap, BTreeSet};
-use std::hash::{DefaultHasher, Hash, Hasher};
 
 use base::{Line, Listing, TokenKind};
 use serde::{Deserialize, Serialize};
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
+use reading::{Name, Reading, hash};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Change {
     Same,
+    /// The same work in other hardware registers.
+    Reallocated,
     Removed,
     Added,
 }
 
 impl Change {
+    pub fn counts(self) -> bool {
+        matches!(self, Self::Removed | Self::Added)
+    }
+
     pub fn sign(self) -> char {
         match self {
             Self::Same => ' ',
+            Self::Reallocated => '~',
             Self::Removed => '-',
             Self::Added => '+',
         }
@@ -38,18 +48,29 @@ pub enum Kinship {
 pub fn compare(old: &Listing, new: &Listing, kinship: Kinship) -> (Listing, Vec<Change>) {
     let (old_side, new_side) = (Side::of(old, kinship), Side::of(new, kinship));
     let mut pairs = pair_lines(&old_side, &new_side);
-    let renamed: BTreeMap<u32, u32> =
-        pairs.iter().flat_map(|&(from, to)| definitions(&old.lines[from]).zip(definitions(&new.lines[to]))).collect();
-    let survivors: BTreeSet<u32> = renamed.values().copied().collect();
+    let both = |&(from, to): &(usize, usize)| (&old_side.readings[from], &new_side.readings[to]);
+    let (mut renamed, mut survivors) = (BTreeMap::new(), BTreeSet::new());
+    for (was, is) in pairs.iter().map(both).flat_map(|(was, is)| was.defined.iter().zip(&is.defined)) {
+        renamed.insert(was, is);
+        survivors.insert(is);
+    }
     // Two values whose definitions were both rewritten count as one, or each change would flag its readers too.
-    let is_same_value = |(was, is)| renamed.get(&was).map_or(!survivors.contains(&is), |&expected| expected == is);
-    pairs.retain(|&(from, to)| uses(&old.lines[from]).zip(uses(&new.lines[to])).all(is_same_value));
-    interleave(old, new, &pairs, kinship)
+    let is_same_value = |(was, is)| renamed.get(was).map_or(!survivors.contains(is), |&expected| expected == is);
+    pairs.retain(|pair| {
+        let (was, is) = both(pair);
+        // What a register holds is only a guess after a branch, so it never flags a line that reads as before.
+        let is_evidence = |(name, _): &(&Name, &Name)| matches!(name, Name::Value(_)) || was.registers != is.registers;
+        was.used.iter().zip(&is.used).filter(is_evidence).all(is_same_value)
+    });
+    let change = |from, to| {
+        let (was, is) = both(&(from, to));
+        if was.registers == is.registers { Change::Same } else { Change::Reallocated }
+    };
+    interleave(old, new, &pairs, kinship, &change)
 }
 
-/// Two keys for each line.
 struct Side {
-    /// The text without its numbers.
+    readings: Vec<Reading>,
     shapes: Vec<u64>,
     /// Tells lines of one shape apart: the instruction's id, or else the shapes of its operands.
     identities: Vec<u64>,
@@ -57,35 +78,18 @@ struct Side {
 
 impl Side {
     fn of(listing: &Listing, kinship: Kinship) -> Self {
-        let shapes: Vec<u64> = listing.lines.iter().map(shape).collect();
-        let shaped = || listing.lines.iter().zip(&shapes);
-        let defined: BTreeMap<u32, u64> =
-            shaped().flat_map(|(line, &shape)| definitions(line).map(move |value| (value, shape))).collect();
-        let identity = |(line, shape): (&Line, &u64)| match kinship {
-            Kinship::OneCompilation => hash((shape, line.id)),
-            Kinship::Unrelated => hash((shape, uses(line).map(|value| defined.get(&value)).collect::<Vec<_>>())),
-        };
-        Self { identities: shaped().map(identity).collect(), shapes }
-    }
-}
-
-fn hash(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
-}
-
-fn shape(line: &Line) -> u64 {
-    let mut text = line.text.clone();
-    for &token in line.tokens.iter().rev() {
-        if let TokenKind::Def(number) | TokenKind::Use(number) | TokenKind::Block(number) = token.kind {
-            let erased = line.text_of(token).replacen(&number.to_string(), "", 1);
-            text.replace_range(token.start as usize..token.end as usize, &erased);
+        let readings = reading::read(listing);
+        let mut shapes_by_name = BTreeMap::new();
+        for reading in &readings {
+            shapes_by_name.extend(reading.defined.iter().map(|name| (name, reading.shape)));
         }
+        let identity = |(line, Reading { shape, used, .. }): (&Line, &Reading)| match kinship {
+            Kinship::OneCompilation => hash((shape, line.id)),
+            Kinship::Unrelated => hash((shape, used.iter().map(|name| shapes_by_name.get(name)).collect::<Vec<_>>())),
+        };
+        let identities = listing.lines.iter().zip(&readings).map(identity).collect();
+        Self { identities, shapes: readings.iter().map(|reading| reading.shape).collect(), readings }
     }
-    // Columns move when numbers gain a digit.
-    text.retain(|character| character != ' ');
-    hash(text)
 }
 
 pub fn definitions(line: &Line) -> impl Iterator<Item = u32> {
@@ -114,7 +118,13 @@ fn pair_lines(old: &Side, new: &Side) -> Vec<(usize, usize)> {
     pairs
 }
 
-fn interleave(old: &Listing, new: &Listing, pairs: &[(usize, usize)], kinship: Kinship) -> (Listing, Vec<Change>) {
+fn interleave(
+    old: &Listing,
+    new: &Listing,
+    pairs: &[(usize, usize)],
+    kinship: Kinship,
+    change_of_pair: &dyn Fn(usize, usize) -> Change,
+) -> (Listing, Vec<Change>) {
     let mut both = Listing { origins: [&new.origins[..], &old.origins].concat(), ..Listing::default() };
     both.glossary = old.glossary.clone().into_iter().chain(new.glossary.clone()).collect();
     let removed = |line: &Line| match kinship {
@@ -128,7 +138,7 @@ fn interleave(old: &Listing, new: &Listing, pairs: &[(usize, usize)], kinship: K
     for &(from, to) in pairs.iter().chain([&(old.lines.len(), new.lines.len())]) {
         rows.extend(old.lines[next_old..from].iter().map(|line| (removed(line), Change::Removed)));
         rows.extend(new.lines[next_new..to].iter().map(|line| (line.clone(), Change::Added)));
-        rows.extend(new.lines.get(to).map(|line| (line.clone(), Change::Same)));
+        rows.extend(new.lines.get(to).map(|line| (line.clone(), change_of_pair(from, to))));
         (next_old, next_new) = (from + 1, to + 1);
     }
     let changes;
@@ -137,18 +147,20 @@ fn interleave(old: &Listing, new: &Listing, pairs: &[(usize, usize)], kinship: K
 }
 
 #[cfg(test)]
-pub(crate) mod tests {
+mod tests {
     use super::*;
 
-    /// Reads lines such as `%3 = add %1 %2`.
-    pub fn listing(text: &str) -> Listing {
+    /// Reads lines such as `%3 = add %1 %2` and `v3 = add v1 v[4:5]`.
+    fn listing(text: &str) -> Listing {
         let mut listing = Listing::default();
         for source in text.split(';') {
             let line = listing.line();
+            line.results = Some(source.contains('=').into());
             for (index, word) in source.split_whitespace().enumerate() {
                 match word.strip_prefix('%').map(|number| number.parse().unwrap()) {
                     Some(value) if index == 0 => line.token(TokenKind::Def(value), word),
                     Some(value) => line.token(TokenKind::Use(value), word),
+                    None if word.starts_with(['v', 'R']) => line.token(TokenKind::Register, word),
                     None => line.plain(word),
                 }
                 .plain(" ");
@@ -164,6 +176,16 @@ pub(crate) mod tests {
     #[test]
     fn renumbering_is_no_change() {
         assert_eq!(signs("%1 = a; %2 = b; %3 = add %1 %2", "%7 = new; %8 = a; %9 = b; %10 = add %8 %9"), "+   ");
+    }
+
+    #[test]
+    fn other_registers_are_no_change_while_they_carry_the_same_values() {
+        let old = "v[0:1] = load; v2 = sub v0 v1; out v2";
+        assert_eq!(signs(old, "v[4:5] = load; v2 = sub v4 v5; out v2"), "~~ ");
+        assert_eq!(signs(old, "v[4:5] = load; v2 = sub v5 v4; out v2"), "~-+ ");
+        assert_eq!(signs(old, "v[0:2] = load; v2 = sub v0 v1; out v2"), "-+  ");
+        assert_eq!(signs("R0.xy__ = load; R1.x = neg R0.y", "R2.xy__ = load; R1.z = neg R2.y"), "~~");
+        assert_eq!(signs("R0.xy__ = load; R1.x = neg R0.y", "R2.xy__ = load; R1.z = neg R2.x"), "~-+");
     }
 
     #[test]

@@ -1,0 +1,68 @@
+//! Which pixel or invocation the debugger follows.
+
+use base::Stage;
+use base::run::Watch;
+use leptos::prelude::*;
+
+use crate::panes::Handle;
+use crate::state::App;
+use crate::widgets::{number_field, picker};
+
+/// What the user chose, if the pipeline still has that stage; else something of the stage on show.
+pub fn chosen(app: App) -> Watch {
+    let answer = app.good.get();
+    let chosen = app.view.read().watch.filter(|&watch| answer.stages().contains(&stage_of(watch)));
+    chosen.unwrap_or_else(|| first_of(app, answer.stage.unwrap_or(Stage::Fragment)))
+}
+
+fn stage_of(watch: Watch) -> Stage {
+    match watch {
+        Watch::Pixel(_) => Stage::Fragment,
+        Watch::Invocation(_) => Stage::Compute,
+        Watch::Vertex { stage, .. } => stage,
+    }
+}
+
+fn first_of(app: App, stage: Stage) -> Watch {
+    match stage {
+        Stage::Fragment => Watch::Pixel(app.inputs.read().size.map(|length| length / 2)),
+        Stage::Compute => Watch::Invocation([0; 3]),
+        stage => Watch::Vertex { stage, index: 0 },
+    }
+}
+
+fn coordinates(watch: &mut Watch) -> &mut [u32] {
+    match watch {
+        Watch::Pixel(pixel) => pixel,
+        Watch::Invocation(id) => id,
+        Watch::Vertex { index, .. } => std::slice::from_mut(index),
+    }
+}
+
+pub fn fields(pane: Handle, watch: Memo<Watch>) -> AnyView {
+    let app = pane.app;
+    let stage = Memo::new(move |_| stage_of(watch.get()));
+    let stages = move || {
+        let label =
+            |stage: Stage| if stage == Stage::Fragment { "Pixel".to_owned() } else { format!("{stage} invocation") };
+        app.good.get().stages().into_iter().map(|stage| (stage, label(stage))).collect()
+    };
+    let follow = move |watch| {
+        app.view.write().watch = Some(watch);
+        pane.change(|pane| (pane.debugging.steps, pane.debugging.lane) = (0, None));
+    };
+    let field = move |axis: usize| {
+        let value = Signal::derive(move || coordinates(&mut watch.get()).get(axis).map_or(0.0, |&value| value.into()));
+        number_field(["x", "y", "z"][axis].to_owned(), value, move |value| {
+            let mut changed = watch.get();
+            coordinates(&mut changed).get_mut(axis).into_iter().for_each(|coordinate| *coordinate = value as u32);
+            follow(changed);
+        })
+    };
+    let fields = move || (0..coordinates(&mut untrack(|| first_of(app, stage.get()))).len()).map(field).collect_view();
+    (picker("Invocation", stages, move || stage.get(), move |stage| follow(first_of(app, stage))), move || {
+        stage.track();
+        fields()
+    })
+        .into_any()
+}

@@ -1,0 +1,43 @@
+//! The bar above a diff: both sides' labels, the change in figures, and buttons that go from change to change.
+
+use leptos::prelude::*;
+use model::diff::Change;
+
+use super::Viewer;
+use crate::widgets::{Icon, icon_button};
+
+const MOST_FIGURES: usize = 8;
+
+pub fn bar(viewer: Viewer) -> Option<AnyView> {
+    let sheet = viewer.sheet.get();
+    let comparison = sheet.comparison.as_ref()?;
+    let changes = &comparison.changes;
+    let count = |wanted| changes.iter().filter(|&&change| change == wanted).count();
+    let starts_hunk = |&row: &usize| changes[row].counts() && (row == 0 || !changes[row - 1].counts());
+    let hunks: Vec<usize> = (0..changes.len()).filter(starts_hunk).collect();
+    if viewer.selection.read_untracked().is_none() {
+        viewer.wanted.set(hunks.first().copied());
+    }
+    let summary = match (count(Change::Removed), count(Change::Added)) {
+        (0, 0) => "No change".to_owned(),
+        (removed, added) => format!("−{removed} +{added}"),
+    };
+    let reallocated = Some(count(Change::Reallocated)).filter(|&lines| lines > 0).map(|lines| {
+        view! { <span class="figure" title="The same work in other registers. These lines do not count as changes.">{format!("~{lines} in other registers")}</span> }
+    });
+    let figure = |(name, old, new): &(String, u32, u32)| view! { <span class="figure">{name.replace('_', " ")}" "<b>{format!("{old} → {new}")}</b></span> };
+    let step = |glyph, label, is_forward, hunks: Vec<usize>| {
+        icon_button(glyph, label, move || viewer.go_to_next(&hunks, is_forward))
+    };
+    let bar = view! {
+        <div class="strip comparison">
+            <div>
+                <span class="removed">"− "{comparison.old_label.clone()}</span>
+                <span class="added">"+ "{comparison.new_label.clone()}</span>
+                <b class="figure">{summary}</b> {reallocated} {comparison.figures.iter().take(MOST_FIGURES).map(figure).collect_view()}
+            </div>
+            {step(Icon::Up, "Previous change", false, hunks.clone())} {step(Icon::Down, "Next change", true, hunks)}
+        </div>
+    };
+    Some(bar.into_any())
+}
