@@ -1,16 +1,17 @@
-// Measures the optimised site in dist/: download size, typing latency, long tasks, memory and the first preview.
+// Measures the optimised site and npm package: download size, typing, long tasks, memory, previews, and wasm against native.
 
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { EXAMPLES, launch, ROOT, serve, Visitor } from "./harness.ts";
+import { example, launch, ROOT, serve, SITE, Visitor } from "./harness.ts";
 
 const [site, browser] = await Promise.all([serve(), launch()]);
 const user = await Visitor.arrive(browser, site.url, { viewport: { width: 1920, height: 1080 } });
-const report = (what: string, figure: string) => console.log(`${what.padEnd(58)}${figure}`);
+const report = (what: string, figure: string) => console.log(`${what.padEnd(64)}${figure}`);
 const percentile = (values: number[], share: number) => values.toSorted((a, b) => a - b)[Math.floor((values.length - 1) * share)] ?? NaN;
+const ms = (time: number) => `${time.toFixed(time < 10 ? 1 : 0)} ms`;
 
 /** A shader with a branch every ten lines. It ends in `0.`, so that each typed digit changes the code. */
 function shader(lines: number): string {
@@ -49,39 +50,61 @@ async function downloadSize(): Promise<void> {
   const paths = new Set<string>();
   user.page.context().on("request", (request) => paths.add(request.url().slice(site.url.length) || "index.html"));
   await user.go();
-  const bytes = [...paths].reduce((sum, path) => sum + gzipSync(readFileSync(join(ROOT, "dist", path)), { level: 9 }).length, 0);
-  report("Gzipped download before the first output", `${(bytes / 1e6).toFixed(2)} MB`);
+  const gzipped = (names: string[]) => names.reduce((sum, name) => sum + gzipSync(readFileSync(join(SITE, name)), { level: 9 }).length, 0);
+  const first = [...paths];
+  await user.warmUp();
+  const megabytes = [first, [...paths].slice(first.length)].map((names) => `${(gzipped(names) / 1e6).toFixed(2)} MB`);
+  report("Gzipped download before the first output; after it", megabytes.join("; "));
 }
 
 async function latency(): Promise<void> {
   await load(shader(200));
-  const times = (await type(120)).slice(20);
-  report("Keystroke to paint, 200 lines: median, 95th percentile", `${percentile(times, 0.5).toFixed(0)} ms, ${percentile(times, 0.95).toFixed(0)} ms`);
+  const times = await type(120);
+  report("Keystroke to paint, 200 lines: median; 95th percentile", `${ms(percentile(times, 0.5))}; ${ms(percentile(times, 0.95))}`);
+  report("Of that, in the worker", await user.page.locator(".status").innerText());
+}
 
-  const folder = mkdtempSync(join(tmpdir(), "shaderscope-"));
-  writeFileSync(join(folder, "a.frag"), shader(200));
-  const native = (target: string) => {
-    const args = ["compile", join(folder, "a.frag"), "--target", target, "--emit", "json", "--repeat", "20"];
-    return (JSON.parse(String(execFileSync(join(ROOT, "target/release/shaderscope"), args))) as { compile_ms: number }).compile_ms;
-  };
-  const inWorker = await user.page.locator(".status").innerText();
-  report("The worker's share (with listings); native (without)", `${inWorker}; ${(native("gfx1030") + native("cypress")).toFixed(0)} ms`);
+/** The npm package is built as the fast worker is, and does just what the command line does. */
+async function wasmAgainstNative(): Promise<void> {
+  const [folder, packageSite] = [mkdtempSync(join(tmpdir(), "shaderscope-")), await serve(() => join(ROOT, "target/package"))];
+  const page = await browser.newPage();
+  await page.goto(`${packageSite.url}package.json`);
+  for (const [name, content] of Object.entries({ "200-lines.frag": shader(200), "temple.frag": example("temple.frag") })) {
+    writeFileSync(join(folder, name), content);
+    for (const target of ["gfx1030", "cypress"]) {
+      const json = execFileSync(join(ROOT, "target/release/shaderscope"), ["compile", join(folder, name), "--target", target, "--emit", "json", "--repeat", "60"]);
+      const native = (JSON.parse(String(json)) as { compile_ms: number }).compile_ms;
+      const wasm = await page.evaluate<number>(`import("./shaderscope.js").then(async (api) => {
+        await api.default();
+        return Math.min(...Array.from({ length: 60 }, () => {
+          const start = performance.now();
+          api.compile(${JSON.stringify([{ name, content }])}, "${target}");
+          return performance.now() - start;
+        }));
+      })`);
+      report(`wasm against native, ${name} for ${target}`, `${ms(wasm)} / ${ms(native)} = ${(wasm / native).toFixed(2)}`);
+    }
+  }
+  await page.close();
+  packageSite.close();
   rmSync(folder, { recursive: true });
 }
 
 async function memory(): Promise<void> {
   const session = await user.page.context().newCDPSession(user.page);
+  const wasmBytes = (script: string) => `import(${script}).then((module) => module.default()).then(({ memory }) => memory.buffer.byteLength)`;
   const megabytes = async () => {
     await session.send("HeapProfiler.collectGarbage");
-    const wasm = await user.page.evaluate<number>(`import(document.querySelector("[rel=modulepreload]").href)
-      .then((page) => page.default()).then(({ memory }) => memory.buffer.byteLength)`);
-    return (((await session.send("Runtime.getHeapUsage")).usedSize + wasm) / 1e6).toFixed(1);
+    const heap = (await session.send("Runtime.getHeapUsage")).usedSize;
+    const page = heap + (await user.page.evaluate<number>(wasmBytes(`document.querySelector("[rel=modulepreload]").href`)));
+    const worker = (await user.page.workers().at(-1)?.evaluate<number>(wasmBytes(`"./runner.js"`))) ?? NaN;
+    return `${(page / 1e6).toFixed(1)} + ${(worker / 1e6).toFixed(1)} MB`;
   };
   await load(shader(30));
   await type(100);
   const before = await megabytes();
   await type(1000);
-  report("The page's memory before and after 1,000 edits", `${before} MB, ${await megabytes()} MB`);
+  report("Memory of page + worker, before; after 1,000 edits", `${before}; ${await megabytes()}`);
 }
 
 async function longTasks(): Promise<void> {
@@ -95,16 +118,30 @@ async function longTasks(): Promise<void> {
   report(`Longest main-thread task while typing, ${lines} lines of ISA`, longest ? `${longest} ms` : "under 50 ms");
 }
 
-async function firstPreview(): Promise<void> {
-  await user.choose("Examples", "Ray marcher");
-  await user.pane("preview").locator("progress[data-done]").waitFor({ state: "attached" });
-  await user.page.evaluate(`void (window.painted = new Promise((resolve) => addEventListener("beforeinput", ({ timeStamp }) => {
-    new MutationObserver(() => resolve(performance.now() - timeStamp)).observe(document.querySelector("canvas"), { attributes: true });
+/** The time from the next event of this type until the canvas is first painted. */
+async function untilPicture(event: string, act: () => Promise<void>): Promise<string> {
+  await user.page.evaluate(`void (window.painted = new Promise((resolve) => addEventListener("${event}", ({ timeStamp }) => {
+    new MutationObserver(() => resolve(performance.now() - timeStamp)).observe(document.body, { subtree: true, attributeFilter: ["width"] });
   }, { once: true, capture: true })))`);
-  await user.write(readFileSync(join(EXAMPLES, "marcher.frag"), "utf8").replace("0.35", "0.4"));
-  report("Edit to the first picture of the ray marcher", `${(await user.page.evaluate<number>("window.painted")).toFixed(0)} ms`);
+  await act();
+  return ms(await user.page.evaluate<number>("window.painted"));
 }
 
-for (const measure of [downloadSize, latency, memory, longTasks, firstPreview]) await measure();
+async function firstPreview(): Promise<void> {
+  await load(example("temple.frag"));
+  await user.menu("Panes");
+  const opened = await untilPicture("click", () => user.choose("Panes", "Preview"));
+  await user.pane("preview").locator("progress[data-done]").waitFor({ state: "attached" });
+  const edited = await untilPicture("beforeinput", () => user.write(example("temple.frag").replace("0.6;", "0.7;")));
+  report("First picture of a 100-line ray marcher: on opening; on an edit", `${opened}; ${edited}`);
+  await user.press(user.pane("preview"), "Close the pane");
+}
+
+// Arguments, if there are any, name the measurements to take after the first.
+const wanted = process.argv.slice(2);
+await downloadSize();
+for (const measure of [latency, firstPreview, memory, longTasks, wasmAgainstNative]) {
+  if (wanted.length === 0 || wanted.includes(measure.name)) await measure();
+}
 site.close();
 await browser.close();

@@ -1,12 +1,8 @@
 // Typing, errors, and the kinds of input that the page takes.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { EXAMPLES, sees, until } from "./harness.ts";
+import { example, sees, until } from "./harness.ts";
 import { visit } from "./suite.ts";
-
-const example = (name: string) => readFileSync(join(EXAMPLES, name), "utf8");
 
 visit("an edit changes all four outputs, and its link shows them in a clean profile", async (user, arrive) => {
   const before = await user.outputs();
@@ -100,7 +96,7 @@ visit("specialisation constants can be edited", async (user) => {
 visit("a NIR dump can be edited and compiled onward", async (user) => {
   await user.choose("Examples", "Loads and wait counts");
   await user.press(user.pane("nir"), "Pass timeline");
-  await user.press(user.pane("nir"), "Edit this NIR and compile it onward");
+  await user.press(user.pane("nir"), "Edit this NIR");
   await sees(user.pane("source").locator(".tabs"), "edited.nir");
   await user.edit("fmul", "fmin");
   assert.match(await user.copy("isa"), /v_min_f32/);

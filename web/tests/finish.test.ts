@@ -5,6 +5,7 @@ import { test } from "node:test";
 import axe from "axe-core";
 import puppeteer from "puppeteer-core";
 import { findProgram, sees, type Visitor } from "./harness.ts";
+import { SCENES } from "./scenes.ts";
 import { site, visit } from "./suite.ts";
 
 visit("panes can be added, resized, maximised, downloaded and closed", async (user) => {
@@ -23,6 +24,30 @@ visit("panes can be added, resized, maximised, downloaded and closed", async (us
   assert.ok((await width("aco")) > 1500 && !(await user.pane("nir").isVisible()));
   await user.press(user.pane("aco"), "Close the pane");
   assert.ok((await user.pane("aco").count()) === 0 && (await user.pane("nir").isVisible()));
+});
+
+visit("every pane has find, copy and download", async (user) => {
+  await user.choose("Examples", "Mandelbrot");
+  await user.choose("Panes", "Registers");
+  const registers = user.pane("registers");
+  await user.press(registers, "Find");
+  await user.page.keyboard.type("scheduling");
+  await sees(registers.locator(".strip"), "3 found");
+  assert.match(await user.copy("registers"), /Before scheduling/);
+  assert.match(String(await user.download(() => user.press(registers, "Download"))), /Occupancy/);
+  await user.pane("preview").locator("canvas").waitFor();
+  assert.match(String(await user.download(() => user.press(user.pane("preview"), "Download"))), /^.PNG/);
+
+  await user.press(user.pane("source"), "Find");
+  await user.page.keyboard.type("steps");
+  await sees(user.pane("source").locator(".cm-searchMatch"), "steps");
+  assert.equal(String(await user.download(() => user.press(user.pane("source"), "Download"))), await user.copy("source"));
+
+  await user.choose("Lessons", "1.");
+  for (const kind of ["SPIR-V", "ACO", "Clauses", "Debugger", "Triage", "Mesa log"]) await user.choose("Panes", kind);
+  for (const tool of ["Find", "Copy", "Download", "Maximise", "Close the pane"]) {
+    assert.equal(await user.page.locator(".head").getByLabel(tool, { exact: true }).count(), await user.page.locator(".pane").count());
+  }
 });
 
 visit("the keyboard reaches menus, splitters and listings, and leaves the editor", async (user) => {
@@ -54,18 +79,23 @@ async function seriousFindings(user: Visitor): Promise<string[]> {
   return serious.flatMap(({ id, nodes }) => nodes.slice(0, 3).map((node) => `${id}: ${node.html} ${node.any[0]?.message}`));
 }
 
-visit("axe-core finds nothing serious in either theme, and the choice of theme is kept", async (user) => {
+visit("axe-core finds nothing serious in any view, in either theme", async (user) => {
+  const findings = [];
+  for (const [name, arrange] of Object.entries(SCENES)) {
+    await user.choose("Examples", "Textured and lit");
+    await arrange(user);
+    for (const colorScheme of ["light", "dark"] as const) {
+      await user.page.emulateMedia({ colorScheme });
+      findings.push(...(await seriousFindings(user)).map((finding) => `${name}, ${colorScheme}: ${finding}`));
+    }
+  }
+  assert.deepEqual(findings, []);
+});
+
+visit("the choice of theme is kept", async (user) => {
   const background = () => user.page.evaluate<string>("getComputedStyle(document.documentElement).backgroundColor");
   const light = await background();
-  await user.find("nir", "frsq");
-  await user.press(user.pane("aco"), "Pass timeline");
-  await user.pick(user.pane("clauses"), "View", "Slots");
-  await user.choose("Panes", "Registers");
-  await user.choose("Panes", "Debugger");
-  await user.menu("Options");
-  assert.deepEqual(await seriousFindings(user), []);
   await user.press(user.page, "Switch between light and dark");
-  assert.deepEqual(await seriousFindings(user), []);
   await user.page.reload();
   await user.settle();
   assert.notEqual(await background(), light);
@@ -77,6 +107,15 @@ visit("on a phone every pane is as wide as the screen, and nothing is wider", as
   await user.menu("Examples");
   for (const pane of await user.page.locator("[data-pane]").all()) assert.ok(((await pane.boundingBox())?.width ?? 0) > 370);
   assert.equal(await user.page.evaluate("document.documentElement.scrollWidth"), 390);
+});
+
+visit("on a laptop and a projector the editor and four outputs fill the screen without scrolling", async (user) => {
+  for (const [width, height] of [[1024, 768], [1366, 768], [1920, 1080]] as const) {
+    await user.page.setViewportSize({ width, height });
+    assert.deepEqual(await user.page.evaluate("[document.documentElement.scrollWidth, document.documentElement.scrollHeight]"), [width, height]);
+    const boxes = await Promise.all((await user.page.locator("[data-pane]").all()).map((pane) => pane.boundingBox()));
+    assert.equal(boxes.filter((box) => box && box.width > width / 4 && box.height > height / 3).length, 5);
+  }
 });
 
 visit("a long listing keeps only the rows in view, and scrolls to its end", async (user) => {

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
@@ -15,6 +15,8 @@ export const EXAMPLES = join(ROOT, "assets/examples");
 export const SITE = process.env.SITE ?? join(ROOT, "dist");
 const SUB_PATH = "/some/folder";
 const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 60_000);
+
+export const example = (name: string) => readFileSync(join(EXAMPLES, name), "utf8");
 
 export function findProgram(...names: string[]): string | undefined {
   const folders = (process.env.PATH ?? "").split(delimiter);
@@ -93,6 +95,11 @@ export class Visitor {
     const found = await this.page.getAttribute("body", "data-state");
     if (found === "compiling") return this.settle(state);
     assert.equal(found, state, (await this.page.locator(".diagnostics, .notice").allInnerTexts()).join("\n"));
+  }
+
+  /** Waits until the fast worker is ready to take over from the small one. */
+  async warmUp(): Promise<void> {
+    await this.page.waitForSelector("body[data-runner=warm]", { state: "attached" });
   }
 
   pane(kind: string): Locator {
@@ -185,6 +192,12 @@ export class Visitor {
     await field.press("Enter");
     await this.settle();
     return pane.locator(".row.selected");
+  }
+
+  /** Types a number into a field and confirms it. */
+  async enter(within: Locator, label: string | RegExp, value: string): Promise<void> {
+    await within.getByLabel(label, { exact: true }).first().fill(value);
+    await this.page.keyboard.press("Enter");
   }
 
   async share(): Promise<string> {

@@ -4,12 +4,14 @@ import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
 import { join } from "node:path";
 import { deflateSync, inflateSync } from "node:zlib";
-import { EXAMPLES, sees, shaderscope, until } from "./harness.ts";
+import { example, EXAMPLES, sees, shaderscope, until } from "./harness.ts";
+import { LOG, MARKUP } from "./sample-log.ts";
 import { visit } from "./suite.ts";
 
 interface Wire {
   provenance: { compiler_version: string; output_hashes: Record<string, number> };
   view?: unknown;
+  options?: unknown;
 }
 
 /** Rewrites a link as docs/links.md describes it. */
@@ -26,11 +28,34 @@ visit("the command line and the page read each other's links and agree on the by
   assert.equal(await user.page.locator("[data-pane]").count(), 5);
   assert.equal(await user.page.locator(".notice").count(), 0);
 
+  const compare = async () => {
+    const shown = (await user.pane("isa").locator(".words").allTextContents()).join("").trim().split(" ");
+    const { executables } = JSON.parse(shaderscope("compile", await user.share(), "--emit", "json")) as { executables: { code: string }[] };
+    assert.equal(Buffer.from(shown.join(""), "hex").swap32().toString("hex"), executables.at(-1)?.code);
+  };
   await user.edit("0.25", "0.125");
   await user.press(user.pane("isa"), "Maximise");
-  const shown = (await user.pane("isa").locator(".words").allTextContents()).join("").trim().split(" ");
+  await compare();
+
+  await user.page.setViewportSize({ width: 1600, height: 2400 });
+  await user.choose("Examples", "With a colour epilog");
+  await user.press(user.pane("isa"), "Maximise");
+  for (const label of ["Epilogs", "Wave32"]) await user.page.getByLabel(label).click();
+  await user.pick(user.page, "GCN or RDNA chip", "gfx1100");
+  await compare();
+
+  await user.choose("Examples", "VLIW packing");
+  await user.choose("Panes", "ISA");
+  await user.pick(user.page, "R600 chip", "cayman");
+  await user.pick(user.pane("isa"), "Chip", "cayman");
   const { executables } = JSON.parse(shaderscope("compile", await user.share(), "--emit", "json")) as { executables: { code: string }[] };
-  assert.equal(Buffer.from(shown.join(""), "hex").swap32().toString("hex"), executables[0]?.code);
+  const code = Buffer.from(executables[0]?.code ?? "", "hex");
+  const rows = await user.pane("isa").locator("[data-address]").evaluateAll((all) => all.map((row) => [row.dataset.address, row.nextSibling?.textContent]));
+  assert.ok(rows.length > 10);
+  for (const [address, words] of rows) {
+    const bytes = Buffer.from(words?.replaceAll(" ", "") ?? "", "hex").swap32();
+    assert.deepEqual(code.subarray(parseInt(address ?? "", 16)).subarray(0, bytes.length), bytes);
+  }
 });
 
 visit("a link restores the view, the selection and the note", async (user, arrive) => {
@@ -49,11 +74,34 @@ visit("a link restores the view, the selection and the note", async (user, arriv
   await sees(reader.page.locator(".banner"), "Look at the end");
 });
 
+visit("a link restores searches, filters, the camera, the peak and the previous edit", async (user, arrive) => {
+  await user.choose("Panes", "Registers");
+  await user.pick(user.pane("clauses"), "View", "Diff: edit");
+  await user.edit("base * 0.1", "sqrt(base)");
+  await user.press(user.pane("nir"), "Pass timeline");
+  await user.pane("nir").getByLabel("Hide unchanged").uncheck();
+  await user.pane("nir").getByLabel("Search passes").fill("dce");
+  await user.pick(user.pane("aco"), "View", "Graph");
+  await user.press(user.pane("aco"), "Zoom out");
+  await user.pane("registers").getByLabel("Only what is live").check();
+  await user.press(user.pane("isa"), "more");
+  await user.press(user.pane("isa"), "Find");
+  await user.page.keyboard.type("v_sqrt");
+
+  const reader = await arrive();
+  await reader.go(await user.share());
+  const parts = [".timeline ol", ".comparison", "caption", ".statistics", "[data-pane=isa] .strip"].join();
+  assert.deepEqual(await reader.page.locator(parts).allInnerTexts(), await user.page.locator(parts).allInnerTexts());
+  assert.match(await reader.copy("clauses"), /^\+.*SQRT/m);
+  assert.equal(await reader.page.locator(".world").getAttribute("style"), await user.page.locator(".world").getAttribute("style"));
+});
+
 visit("a link that is cut, damaged, newer, or from a release with other output says so", async (user) => {
   const link = await user.share();
   const older = rewrite(link, (wire) => {
     wire.provenance = { compiler_version: "0.0.1", output_hashes: { ...wire.provenance.output_hashes, cypress: 1 } };
     wire.view = { columns: [{ share: 100, panes: [{ kind: "nir", pass: { name: "opt_gone", run: 1 } }] }] };
+    wire.options = { skip: ["opt_gone"] };
   });
   const cases: [string, RegExp][] = [
     [link.slice(0, -40), /cut short/],
@@ -69,13 +117,13 @@ visit("a link that is cut, damaged, newer, or from a release with other output s
 });
 
 visit("a 100-line shader's link is short, and a long link is offered as a file", async (user) => {
-  const lines = Array.from({ length: 96 }, (_, n) => `    sum += sin(p.x * ${(n * 1.37).toFixed(2)} + sum) * cos(p.y - ${(n * 0.61).toFixed(2)});`);
-  const head = "#version 450\nlayout(location = 0) in vec2 p;\nlayout(location = 0) out float sum;\nvoid main() { sum = 0.0;\n";
-  await user.write(`${head}${lines.join("\n")}\n}`);
-  assert.ok((await user.share()).length < 2500);
+  assert.equal(example("temple.frag").trimEnd().split("\n").length, 100);
+  await user.write(example("temple.frag"));
+  const { length } = await user.share();
+  assert.ok(length < 2500, `${length} characters`);
 
   const noise = randomBytes(9000).toString("base64");
-  await user.write(`${head}}\n// ${noise}`);
+  await user.write(`${example("flat.frag")}// ${noise}`);
   await sees(await user.menu("Share"), "too long");
   const file = await user.download(() => user.choose("Share", "Save as a file"));
   await user.choose("Open", "New shader");
@@ -115,25 +163,54 @@ visit("named workspaces are kept", async (user) => {
   await sees(user.pane("source"), "kept");
 });
 
-visit("markup stays text in the page and in exports", async (user) => {
-  const markup = "<img src=x onerror=alert(1)>";
-  const hasNoMarkup = async () => assert.equal(await user.page.locator("img").count(), 0);
-  await user.choose("Examples", "SPIR-V assembly");
-  await user.edit("OpDecorate %tint", `OpName %tint "${markup}" ; \`\`\`\n\`\`\` ${markup}\nOpDecorate %tint`, "error");
-  await user.edit(`\n\`\`\` ${markup}`, "");
-  await user.pane("source").getByLabel("File name").fill(`${markup}.spvasm`);
-  await user.pick(user.pane("nir"), "Pass", "spirv_to_nir");
-  await (await user.menu("Share")).getByLabel("Note").fill(markup);
+visit("markup in a source, a file name, a note, a lesson or a log stays text in the page and in each export", async (user, arrive) => {
+  const fence = "```";
+  await user.write(`/* ${MARKUP}\n${fence}\n${MARKUP} */\nuniform float red;\nvoid main() { gl_FragColor = vec4(red); }`);
+  await user.pane("source").getByLabel("File name").fill(`${MARKUP}.frag`);
+  await (await user.menu("Share")).getByLabel("Note").fill(`${fence}\n${MARKUP}`);
   await user.choose("Lessons", "Write a lesson");
-  await user.page.getByLabel("The lesson's Markdown").fill(`${markup}\n\n![a](https://example.org/a.png) [b](javascript:alert(1))`);
-  for (const place of [".banner", "[data-pane=source] .tabs", ".cm-content", ".prose p"]) await sees(user.page.locator(place), markup);
-  assert.equal(await user.pane("lesson").locator("a").count(), 0);
-  await hasNoMarkup();
+  await user.page.getByLabel("The lesson's Markdown").fill(`${MARKUP}\n\n![a](https://example.org/a.png) [b](javascript:alert(1))`);
+  await user.drop(`${MARKUP}.log`, LOG);
+  await user.press(user.pane("log"), "Show beside our output");
+  await user.choose("Compare", "Pin this variant");
 
-  const report = String(await user.download(() => user.choose("Export", "Bug report")));
-  assert.equal(report.split(markup).length, 4);
+  const reader = await arrive();
+  await reader.go(await user.share());
+  const ofLog = [".head", ".row", "select"].map((part) => `[data-pane=log] ${part}`);
+  for (const visitor of [user, reader]) {
+    for (const place of [".banner", "[data-pane=source] .tabs", ".cm-content", ".prose p", ".comparison", ...ofLog]) {
+      await sees(visitor.page.locator(place), MARKUP);
+    }
+    assert.equal(await visitor.page.locator("img, .prose a").count(), 0);
+  }
+
+  const exported = async (menu: string, item: string) => String(await user.download(() => user.choose(menu, item)));
+  const report = await exported("Export", "Bug report");
+  assert.match(report, /#v1\..*Shaderscope \d.*--target gfx1030/s);
+  assert.equal(report.split(MARKUP).length, 5);
   assert.ok(!report.replace(/^(`{3,})\n.*?^\1$/gms, "").includes("<img"));
-  assert.ok(!String(await user.download(() => user.choose("Export", "Assembly for gfx1030"))).includes("<img"));
+  const test = await exported("Export", "Test for piglit");
+  assert.ok(test.includes(MARKUP) && !test.replace(/\/\*.*?\*\//gs, "").includes("<img"));
+  for (const item of ["Assembly for gfx1030", "Assembly for cypress"]) assert.ok(!(await exported("Export", item)).includes("<img"));
+  assert.match(await exported("Share", "Save as a file"), /^[\w:/.#-]+$/);
+  assert.match(await user.clipboardAfter(() => user.choose("Share", "Copy embed code")), /^<iframe src="[\w:/.#-]+"[^<>]*><\/iframe>$/);
+});
+
+visit("markup in a SPIR-V name stays text in the page and in each export", async (user) => {
+  await user.choose("Examples", "SPIR-V assembly");
+  await user.edit("OpDecorate %tint", `OpName %tint "${MARKUP}"\nOpDecorate %tint`);
+  await user.choose("Panes", "SPIR-V");
+  await user.choose("Panes", "Preview");
+  await sees(await user.find("spirv", "OpName"), MARKUP);
+  await user.pane("preview").locator("canvas").waitFor();
+
+  const exported = (item: string) => user.download(() => user.choose("Export", item));
+  assert.ok(!String(await exported("Assembly for gfx1030")).includes("<img"));
+  assert.ok(!String(await exported("Bug report")).replace(/^(`{3,})\n.*?^\1$/gms, "").includes("<img"));
+  await user.drop("again.spv", await exported("SPIR-V"));
+  await sees(user.pane("source").locator(".tabs"), "again");
+  assert.ok((await user.copy("source")).includes(`"${MARKUP}"`));
+  assert.equal(await user.page.locator("img").count(), 0);
 });
 
 visit("the exported test and assembly are those of the shader", async (user) => {

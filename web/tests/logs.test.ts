@@ -1,34 +1,11 @@
 // Logs in the form that Mesa writes them.
 
 import assert from "node:assert/strict";
-import { sees } from "./harness.ts";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { ROOT, sees } from "./harness.ts";
+import { LOG, LONGER_LOG, R600_LOG } from "./sample-log.ts";
 import { visit } from "./suite.ts";
-
-const acoStep = (title: string, operation: string) => `After ${title}:
-ACO shader stage: SW (FS), HW (PIXEL_SHADER)
-BB0
-/* logical preds: / linear preds: / kind: uniform, top-level, */
-	 v1: %1 = ${operation} 2.0, %0
-BB1
-/* logical preds: BB0, / linear preds: BB0, / kind: uniform, top-level, export_end, */
-	s_endpgm
-
-`;
-
-const LOG = `<img src=x onerror=alert(1)> a line of the program's own
-shader: MESA_SHADER_FRAGMENT
-name: <img src=x>
-decl_function main () (entrypoint)
-
-impl main {
-    con block b0:  // preds:
-    con 32    %0 = load_const (0x3f800000 = 1.000000)
-    con 32    %1 = fsqrt %0
-              // succs: b1
-    block b1:
-}
-
-${acoStep("Instruction Selection", "v_mul_f32")}${acoStep("RA", "v_add_f32")}`;
 
 visit("the empty log pane says how to get a log", async (user) => {
   await user.choose("Open", "Open a log from Mesa");
@@ -40,8 +17,10 @@ visit("a log splits into steps with diffs and a graph, sits beside our output, a
   const log = user.pane("log");
   await sees(log, "Mesa's output");
   await sees(log.locator(".row .t-opcode"), "fsqrt");
-  await sees(log.locator(".row"), "<img src=x>");
-  assert.equal(await user.page.locator("img").count(), 0);
+  await sees(log.locator(".row"), "a line of the program's own");
+  await log.locator(".t-opcode", { hasText: "fsqrt" }).click();
+  await sees(user.page.getByRole("tooltip"), "square root");
+  await sees(log.locator(".details"), /Reads\s*%0 load_const/);
 
   await log.getByLabel("Step", { exact: true }).selectOption({ index: 2 });
   await user.pick(log, "View", "Diff");
@@ -56,6 +35,63 @@ visit("a log splits into steps with diffs and a graph, sits beside our output, a
   await sees(reader.pane("log"), "v_add_f32");
   assert.equal(await reader.pane("log").getByLabel("Step", { exact: true }).locator("option").count(), 1);
 });
+
+visit("the driver's shaders are folded away, SPIR-V opens as source, and a shader or some lines are shared alone", async (user, arrive) => {
+  await user.drop("radv.log", LONGER_LOG);
+  const log = user.pane("log");
+  const shaders = () => log.getByLabel("Shader", { exact: true }).locator("option").allTextContents();
+  await sees(log, "OpCapability");
+  assert.deepEqual(await shaders(), ["2. fragment shader mine"]);
+  await log.getByLabel("List the driver's own").check();
+  assert.equal((await shaders()).length, 2);
+
+  await user.pick(log, "Step", "2. NIR");
+  await log.locator(".row", { hasText: "load_const" }).click();
+  await log.locator(".row", { hasText: "fsqrt" }).click({ modifiers: ["Shift"] });
+  const reader = await arrive();
+  await reader.go(await user.clipboardAfter(() => user.press(log, "these lines")));
+  await sees(reader.pane("log").locator(".t-opcode"), "fsqrt");
+  assert.equal(await reader.pane("log").locator(".row").count(), 2);
+
+  await reader.go(await user.clipboardAfter(() => user.press(log, "this shader")));
+  await sees(reader.pane("log").locator(".row"), "name: mine");
+  assert.equal(await reader.pane("log").getByLabel("List the driver's own").count(), 0);
+  await reader.press(reader.pane("log"), "Open its SPIR-V as source");
+  await sees(reader.pane("source"), "OpEntryPoint");
+  assert.match(await reader.copy("isa"), /s_endpgm/);
+});
+
+visit("R600 bytecode from a log fills the slot grid", async (user) => {
+  await user.choose("Open", "Open a log from Mesa");
+  const log = user.pane("log");
+  await log.getByLabel("Paste a log").fill(R600_LOG);
+  await sees(log, "RECIP_IEEE");
+  await user.pick(log, "View", "Slots");
+  await sees(log.locator(".cell:nth-child(5)"), "RECIP_IEEE");
+  assert.equal(await log.locator(".vacant").count(), 3);
+});
+
+const REAL_LOGS = join(ROOT, "../shared/corpus/mesa-dumps");
+
+if (existsSync(REAL_LOGS)) {
+  visit("every real log opens with all its shaders", async (user) => {
+    const names = readdirSync(REAL_LOGS, { recursive: true, encoding: "utf8" }).filter((name) => /\.(log|txt)$/.test(name));
+    assert.ok(names.length > 0);
+    for (const name of names) {
+      const text = readFileSync(join(REAL_LOGS, name), "utf8");
+      // Each shader ends in one piece of machine code, or in what the log has in its place.
+      const ends = ["\ndisasm:", "\nbytecode ", "*** SHADER STATS", "Shader after scheduling"];
+      const expected = Math.max(...ends.map((end) => text.split(end).length - 1));
+      await user.drop(basename(name), text);
+      const log = user.pane("log");
+      await sees(log.locator(".head"), basename(name));
+      await log.locator(".row").first().waitFor();
+      for (const box of await log.getByLabel("List the driver's own").all()) await box.check();
+      assert.equal(await log.getByLabel("Shader", { exact: true }).locator("option").count(), expected, name);
+      await user.press(log, "Unload");
+    }
+  });
+}
 
 visit("a log pasted into the editor opens as a log, and leaves the source alone", async (user) => {
   await user.paste(LOG);

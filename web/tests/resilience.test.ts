@@ -5,13 +5,12 @@ import { cpSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, wri
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
-import { EXAMPLES, sees, serve, SITE, until, Visitor } from "./harness.ts";
+import { example, sees, serve, SITE, until, Visitor } from "./harness.ts";
 import { browser, visit } from "./suite.ts";
-
-const FLAT = readFileSync(join(EXAMPLES, "flat.frag"), "utf8");
 
 visit("a worker that dies or hangs is replaced, and the text is kept", async (user) => {
   const replaceWorkersJob = (job: string) => user.page.workers().at(-1)?.evaluate(`void (self.onmessage = () => { ${job} })`);
+  await user.warmUp();
   await replaceWorkersJob(`throw new Error("out of memory")`);
   await user.edit("0.1", "0.625", "error");
   await sees(user.page.locator(".notice"), /out of memory.*Copy a link to report/s);
@@ -28,6 +27,27 @@ visit("a worker that dies or hangs is replaced, and the text is kept", async (us
   await user.edit("0.875", "0.75");
 });
 
+visit("the fast worker takes over from the small one, and gives the same output", async (user) => {
+  const before = await user.outputs();
+  await user.warmUp();
+  await user.edit("0.1", "0.10");
+  assert.deepEqual(await user.outputs(), before);
+  await until(() => Promise.resolve(user.page.workers().length === 1));
+});
+
+visit("with storage full, typing survives a reload and saving says why it cannot", async (user) => {
+  await user.page.evaluate(`for (const storage of [localStorage, sessionStorage]) {
+    for (let size = 1 << 22, key = 0; size > 0; size >>= 1) try { for (;;) storage.setItem(key++, "x".repeat(size)); } catch {}
+  }`);
+  await user.edit("0.1", "0.1 /* precious */");
+  await until(() => Promise.resolve(user.page.url().includes("#v1.")));
+  await user.page.reload();
+  await user.settle();
+  assert.match(await user.copy("source"), /precious/);
+  await user.press(await user.menu("Open"), "Save");
+  await sees(user.page.locator(".notice"), "full or blocked");
+});
+
 visit("with storage blocked and the clipboard refused, nothing is lost", async (_, arrive) => {
   const user = await arrive();
   await user.page.addInitScript(`
@@ -37,7 +57,7 @@ visit("with storage blocked and the clipboard refused, nothing is lost", async (
     navigator.clipboard.writeText = () => Promise.reject(new DOMException("refused", "NotAllowedError"));`);
   await user.go();
   await until(() => Promise.resolve(user.page.url().includes("#v1.")));
-  await user.write(`${FLAT} // precious`);
+  await user.write(`${example("flat.frag")} // precious`);
   await user.page.reload();
   await user.settle();
   assert.match(String(await user.download(() => user.press(user.pane("source"), "Copy"))), /precious/);

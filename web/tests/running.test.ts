@@ -1,7 +1,7 @@
 // The preview, the wave debugger, verifying and reducing.
 
 import assert from "node:assert/strict";
-import { sees, until, type Visitor } from "./harness.ts";
+import { example, sees, until, type Visitor } from "./harness.ts";
 import { visit } from "./suite.ts";
 
 const PAINTER = `#version 450
@@ -17,10 +17,7 @@ visit("the preview draws what the code computes, from the uniforms and the time 
   await user.write(PAINTER);
   await user.choose("Panes", "Preview");
   const preview = user.pane("preview");
-  const set = async (label: RegExp, value: string) => {
-    await preview.getByLabel(label).first().fill(value);
-    await user.page.keyboard.press("Enter");
-  };
+  const set = (label: RegExp, value: string) => user.enter(preview, label, value);
   await set(/green/, "0.2");
   await set(/^Time/, "0.6");
   await until(async () => String(await pixel(user, 9)) === "153,51,0,255");
@@ -29,10 +26,25 @@ visit("the preview draws what the code computes, from the uniforms and the time 
   await until(async () => String(await pixel(user, 200)) === "153,255,255,255");
 });
 
+visit("a slow picture appears coarse first, and typing goes on while it is refined", async (user) => {
+  await user.choose("Examples", "Temple");
+  const preview = user.pane("preview");
+  await preview.locator("canvas").waitFor();
+  assert.ok(Number(await preview.locator("progress").getAttribute("value")) < 1);
+  await user.write(PAINTER);
+  assert.doesNotMatch(await user.copy("isa"), /v_sqrt/);
+  await preview.getByLabel(/green/).waitFor();
+  await user.press(preview, "Play");
+  await until(async () => Number(await preview.getByLabel(/^Time/).inputValue()) >= 0.3);
+});
+
 visit("the preview has buffers for compute and probe results for a test", async (user) => {
   await user.choose("Examples", "Scale and add");
   await user.edit("a * x[i] + y[i]", "1234.0");
   await sees(user.pane("preview").locator("tr"), /y\[1\].*1234/);
+  await user.edit("1234.0", "float(gl_NumWorkGroups.x) * 1000.0");
+  await user.enter(user.pane("preview"), "Workgroups in x", "3");
+  await sees(user.pane("preview").locator("tr"), /y\[1\].*3000/);
   await user.choose("Examples", "OpenGL 2");
   await sees(user.pane("preview"), "2 of 2 probes pass");
   await user.edit("uv * 4.0", "uv * 2.0");
@@ -61,6 +73,33 @@ visit("a click on a pixel opens its wave, which steps both ways and stops at bre
   await sees(debug.locator("tr.added"), /^v\d+0\.\d+/);
   await user.press(debug, "Back");
   assert.equal(await registers(), before);
+
+  await user.press(debug, "Run to a breakpoint");
+  await sees(debug.locator(".row.current"), "s_endpgm");
+  await user.press(debug, "Run back to a breakpoint");
+  assert.equal(await registers(), before);
+});
+
+visit("the debugger follows a chosen invocation on either chip, by keyboard, and a link keeps its place", async (user, arrive) => {
+  await user.choose("Examples", "Scale and add");
+  await user.choose("Panes", "Debugger");
+  const debug = user.pane("debugger");
+  await user.enter(debug, "x", "37");
+  await sees(debug.locator("td.chosen"), /^37$/);
+  await user.pick(debug, "Chip", "cypress");
+  await sees(debug.locator("tr"), /^R0\.x3637/);
+
+  const listing = debug.getByRole("group", { name: "Listing" });
+  for (const key of ["ArrowRight", "ArrowRight", "ArrowLeft", "Home", "ArrowDown", "b"]) await listing.press(key);
+  await sees(debug.locator(".count"), /^1 \//);
+  await debug.locator(".lanes i").nth(9).click();
+  await user.press(debug, "float");
+
+  const reader = await arrive();
+  await reader.go(await user.share());
+  await sees(reader.pane("debugger").locator("td.chosen"), "00000009");
+  await sees(reader.pane("debugger").locator(".count"), /^1 \//);
+  await reader.pane("debugger").locator(".breakpoint.set").waitFor();
 });
 
 visit("verify names the faulty pass and shows its diff, and reduce keeps the fault", async (user) => {
@@ -79,4 +118,26 @@ visit("verify names the faulty pass and shows its diff, and reduce keeps the fau
   await user.press(user.page, "Switch off");
   await user.press(triage, "Verify");
   await sees(triage.locator(".verdict"), "No fault found");
+});
+
+visit("reducing keeps a pattern or a compiler error, and can be stopped", async (user) => {
+  await user.choose("Examples", "A miscompile");
+  const triage = user.pane("triage");
+  const reduce = async (what: string, text: string, state: string) => {
+    await user.pick(triage, "What to keep", what, state);
+    await triage.getByLabel("Text to keep").fill(text);
+    await user.press(triage, "Reduce", state);
+  };
+  await reduce("keep text in the nir", "ishr", "ready");
+  await sees(triage.locator(".reduction"), /→ \d lines.*done/);
+  await user.edit("warm, cold", "warm, frost", "error");
+  await reduce("keep a compiler error", "frost", "error");
+  await sees(triage.locator(".reduction"), /→ \d lines.*done.*frost/s);
+
+  await user.write(example("temple.frag"));
+  await reduce("keep text in the isa", "v_sqrt_f32", "ready");
+  await sees(triage.locator(".reduction"), "attempts");
+  await user.press(triage, "Stop");
+  await triage.getByRole("button", { name: "Reduce" }).waitFor();
+  assert.doesNotMatch(await triage.locator(".reduction small").innerText(), /done/);
 });

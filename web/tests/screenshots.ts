@@ -1,28 +1,34 @@
-// Rewrites docs/screenshot.png from dist/. With a folder as its argument, also shoots other views and sizes into it.
+// Rewrites docs/screenshot.png from dist/. With a folder as its argument, shoots each view, size and theme into that instead.
 
 import { join } from "node:path";
 import { launch, ROOT, serve, Visitor } from "./harness.ts";
+import { SCENES, selectLine } from "./scenes.ts";
 
+const [folder, only = ""] = process.argv.slice(2);
 const [site, browser] = await Promise.all([serve(), launch()]);
 
-async function shoot(path: string, size: string, colorScheme: "light" | "dark", arrange?: (user: Visitor) => Promise<unknown>) {
-  const [width = 0, height = 0] = size.split("x").map(Number);
-  const user = await Visitor.arrive(browser, site.url, { viewport: { width, height }, colorScheme });
-  await user.go();
-  await arrange?.(user);
-  await user.settle();
-  await user.page.screenshot({ path });
-  await user.page.context().close();
-}
-
-const selectLine = (user: Visitor) => user.pane("source").locator(".cm-line", { hasText: "pow(glint" }).click();
-await shoot(join(ROOT, "docs/screenshot.png"), "1500x860", "light", selectLine);
-
-const folder = process.argv[2];
 if (folder) {
-  await shoot(join(folder, "laptop.png"), "1366x768", "light");
-  await shoot(join(folder, "projector.png"), "1920x1080", "dark", selectLine);
-  await shoot(join(folder, "phone.png"), "390x844", "light");
+  const user = await Visitor.arrive(browser, site.url);
+  await user.go();
+  for (const [name, arrange] of Object.entries(SCENES).filter(([name]) => new RegExp(only).test(name))) {
+    await user.page.setViewportSize({ width: 1366, height: 768 });
+    await user.choose("Examples", "Textured and lit");
+    await arrange(user);
+    for (const [width, height] of [[1366, 768], [1920, 1080], [390, 844]] as const) {
+      await user.page.setViewportSize({ width, height });
+      for (const colorScheme of ["light", "dark"] as const) {
+        await user.page.emulateMedia({ colorScheme });
+        await user.settle();
+        await user.page.screenshot({ path: join(folder, `${name}-${width}-${colorScheme}.png`), fullPage: true });
+      }
+    }
+  }
+} else {
+  const user = await Visitor.arrive(browser, site.url, { viewport: { width: 1500, height: 860 } });
+  await user.go();
+  await selectLine(user);
+  await user.settle();
+  await user.page.screenshot({ path: join(ROOT, "docs/screenshot.png") });
 }
 site.close();
 await browser.close();

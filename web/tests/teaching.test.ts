@@ -1,18 +1,21 @@
 // Lessons, a teacher's own lesson, and embedding.
 
 import assert from "node:assert/strict";
-import { readdirSync } from "node:fs";
+import { mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { ROOT, sees } from "./harness.ts";
+import { ROOT, sees, shaderscope } from "./harness.ts";
 import { visit } from "./suite.ts";
 
 visit("whatever a lesson points at is really in the output", async (user) => {
   const titles = (await (await user.menu("Lessons")).getByRole("button").allTextContents()).filter((title) => /^\d/.test(title));
   assert.equal(titles.length, readdirSync(join(ROOT, "assets/lessons")).length - 1, "all but the template are in the menu");
-  const problems = [];
+  assert.ok(titles.length >= 10);
+  const [problems, faults] = [[] as string[], new Set<string>()];
   for (const title of titles) {
     await user.choose("Lessons", title);
     assert.doesNotMatch(await user.pane("lesson").innerText(), /\(<do:/, "a link is malformed");
+    await sees(user.pane("lesson").locator("h4"), "Try it");
     const actions = await user.pane("lesson").locator(".action").all();
     assert.ok(actions.length >= 3, title);
     for (const action of actions) {
@@ -20,11 +23,13 @@ visit("whatever a lesson points at is really in the output", async (user) => {
       await action.click();
       await user.settle();
       problems.push(...(await user.page.locator(".notice").allInnerTexts()).map((text) => `${title}: ${text}`));
+      for (const fault of await user.page.locator(".fault code").allTextContents()) faults.add(fault);
       const [, pane, text] = /pane=(\w+).*find=([^;]+)/.exec(script) ?? [];
       if (pane && text && problems.length === 0 && !script.includes("show=graph")) await sees(user.pane(pane).locator(".selected"), text);
     }
   }
   assert.deepEqual(problems, []);
+  assert.equal(faults.size, 5, "each behaviour's lesson works its fault switch");
 });
 
 visit("a lesson that points at nothing says so", async (user) => {
@@ -45,6 +50,15 @@ visit("a teacher's lesson travels in a link, with a pane hidden until revealed",
   assert.ok(!(await student.pane("isa").locator(".rows").isVisible()));
   await student.press(student.pane("isa"), "Reveal");
   assert.ok(await student.pane("isa").locator(".rows").isVisible());
+
+  const untouched = await student.share();
+  await student.edit("pow(glint, light.shine)", "glint");
+  const folder = mkdtempSync(join(tmpdir(), "shaderscope-"));
+  writeFileSync(join(folder, "returned.txt"), `Ada ${untouched}\nBo ${await student.share()}\n`);
+  const report = shaderscope("report", join(folder, "returned.txt"));
+  rmSync(folder, { recursive: true });
+  const [ada, bo] = ["Ada", "Bo"].map((name) => Number(new RegExp(`${name}\\D+(\\d+)`).exec(report)?.[1]));
+  assert.ok(Number(ada) > Number(bo), report);
 });
 
 visit("the embed code shows the panes in a frame, without the menus", async (user, arrive) => {
