@@ -6,6 +6,7 @@ pub mod arguments;
 pub mod bisect;
 pub mod compile;
 pub mod disasm;
+pub mod export;
 pub mod failure;
 pub mod files;
 mod json;

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use clap::Args;
-use link::{MAX_PASTEABLE_CHARS, Provenance};
+use link::{MAX_PASTEABLE_CHARS, Provenance, Workspace};
 use shaderscope::{Diagnostic, Request};
 
 use crate::arguments::PipelineArguments;
@@ -12,13 +12,19 @@ use crate::compile::request;
 use crate::failure::{Outcome, show};
 
 #[derive(Args)]
-pub struct Link {
+pub struct Sharing {
     /// Where the page is served
     #[arg(long, value_name = "URL", default_value = "http://localhost:8080/")]
     base: String,
     /// A note for the reader
     #[arg(long)]
     note: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Link {
+    #[command(flatten)]
+    sharing: Sharing,
     // A link holds the default view, so these options of `compile` change nothing.
     #[arg(long, hide = true)]
     emit: Option<String>,
@@ -30,10 +36,9 @@ pub struct Link {
     pipeline: PipelineArguments,
 }
 
-impl Link {
-    /// A shader that does not compile is worth sharing too, so that is no error here.
-    pub fn run(&self, out: &mut impl Write) -> Outcome {
-        let mut workspace = self.pipeline.workspace()?;
+impl Sharing {
+    /// The workspace as the reader gets it, and its link.
+    pub fn share(&self, mut workspace: Workspace) -> (Workspace, String) {
         // The sender's folders are no business of the reader.
         let folder = workspace.sources.first().and_then(|first| Some(Path::new(&first.name).parent()?.to_owned()));
         for source in &mut workspace.sources {
@@ -46,6 +51,14 @@ impl Link {
         let report = shaderscope::explore(&Request { targets: workspace.chips.both().into(), ..request(&workspace) });
         workspace.provenance = Some(Provenance::of(report.targets.iter().flat_map(|target| &target.executables)));
         let url = link::url(&self.base, &workspace);
+        (workspace, url)
+    }
+}
+
+impl Link {
+    /// A shader that does not compile is worth sharing too, so that is no error here.
+    pub fn run(&self, out: &mut impl Write) -> Outcome {
+        let (_, url) = self.sharing.share(self.pipeline.workspace()?);
         if url.len() > MAX_PASTEABLE_CHARS {
             let warning = Diagnostic::warning(format!("the link has {} characters, too many for a chat", url.len()));
             show(&[warning.with_help("save it as NAME.shaderscope and send that file")], &[]);

@@ -115,6 +115,7 @@ fn every_command_has_its_flags_examples_and_completions() {
         ("bisect", COMPILER, "--stage --nir-only"),
         ("reduce", COMPILER, "--stage --error --pattern --emit --timeout --output"),
         ("link", COMPILER, "--stage --base --note"),
+        ("export", COMPILER, "--stage --base --note --as"),
         ("report", "", "--target --before --after"),
         ("disasm", "", "--target --wave --hex"),
         ("log", "", "--shader --step --link"),

@@ -1,4 +1,4 @@
-//! `test`, `bisect` and `reduce`, as a user runs them.
+//! `test`, `bisect`, `reduce` and `export`, as a user runs them.
 
 use std::path::Path;
 use std::process::Command;
@@ -57,4 +57,17 @@ fn reduce_takes_any_command_and_spares_its_input() {
     assert!(status == Some(0) && printed.contains("gl_FragColor") && !printed.contains("spare"), "{printed}");
     assert_eq!(run(folder.path(), "reduce a.shader_test --output . -- true").0, Some(2));
     assert_eq!(run(folder.path(), "reduce a.shader_test -- false").0, Some(1));
+}
+
+#[test]
+fn export_writes_a_report_that_names_the_bad_pass_and_a_test_that_runs() {
+    let folder = tempfile::tempdir().unwrap();
+    let (status, report) = run(folder.path(), "export a.shader_test --as report --fault wrong-algebraic-rule");
+    let parts = ["http://localhost:8080/#", "--fault wrong-algebraic-rule", "opt_algebraic", "n / 2 == -1"];
+    assert!(status == Some(0) && parts.iter().all(|part| report.contains(part)), "{report}");
+    std::fs::write(folder.path().join("b.frag"), "void main() { gl_FragColor = vec4(0.2); /*\n[test]\n*/ }").unwrap();
+    let (_, test) = run(folder.path(), "export b.frag --as shader-test");
+    assert!(test.ends_with(" 0.200 0.200 0.200\n"), "{test}");
+    std::fs::write(folder.path().join("b.shader_test"), test).unwrap();
+    assert_eq!(run(folder.path(), "test b.shader_test").0, Some(0));
 }

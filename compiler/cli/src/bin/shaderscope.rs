@@ -8,6 +8,7 @@ use shaderscope_cli::arguments::print_completions;
 use shaderscope_cli::bisect::Bisect;
 use shaderscope_cli::compile::{Check, Compile};
 use shaderscope_cli::disasm::{Disasm, Log};
+use shaderscope_cli::export::Export;
 use shaderscope_cli::failure::{Outcome, exit_code};
 use shaderscope_cli::link::Link;
 use shaderscope_cli::passes::Passes;
@@ -23,6 +24,7 @@ Examples:
   shaderscope test bug.shader_test --target gfx900      run it in the emulator
   shaderscope bisect a.frag --fault wrong-algebraic-rule
   shaderscope reduce bug.shader_test -- ./still-fails   shrink it while a command succeeds
+  shaderscope export a.frag --as shader-test            a test for piglit
   shaderscope link a.vert a.frag                        a permalink for the page
 
 Exit status: 0 done, 1 the input was refused or a test failed, 2 wrong usage.";
@@ -53,6 +55,8 @@ enum Command {
     /// Print a permalink that holds the sources and options
     #[command(after_help = examples(&["link a.vert a.frag --base https://example.org/shaderscope/"]))]
     Link(Link),
+    /// Print a bug report, or a .shader_test for piglit
+    Export(Export),
     /// List the statistics of many pipelines, or compare two sets of options on them
     #[command(after_help = examples(&["report shaders/ --before='--skip opt_algebraic' --after=''"]))]
     Report(Report),
@@ -78,6 +82,7 @@ fn run(command: Command, out: &mut impl Write) -> Outcome {
         Command::Bisect(bisect) => bisect.run(out),
         Command::Reduce(reduce) => reduce.run(out),
         Command::Link(link) => link.run(out),
+        Command::Export(export) => export.run(out),
         Command::Report(report) => report.run(out),
         Command::Disasm(disasm) => disasm.run(out),
         Command::Log(log) => log.run(out),

@@ -1,0 +1,50 @@
+//! `shaderscope export`.
+
+use std::io::Write;
+
+use clap::{Args, ValueEnum};
+use shaderscope::run;
+
+use crate::arguments::PipelineArguments;
+use crate::bisect::run_request;
+use crate::compile::request;
+use crate::failure::{Outcome, show_report};
+use crate::link::Sharing;
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Form {
+    /// Markdown with a link, the version, the options, the sources and the first bad pass
+    Report,
+    /// A test for piglit's shader_runner, with probes for what the interpreter gives
+    ShaderTest,
+}
+
+#[derive(Args)]
+pub struct Export {
+    /// What to write
+    #[arg(long = "as", value_name = "FORM")]
+    form: Form,
+    #[command(flatten)]
+    sharing: Sharing,
+    #[command(flatten)]
+    pipeline: PipelineArguments,
+}
+
+impl Export {
+    pub fn run(&self, out: &mut impl Write) -> Outcome {
+        let workspace = self.pipeline.workspace()?;
+        let text = match self.form {
+            Form::ShaderTest => {
+                show_report(&shaderscope::explore(&request(&workspace)), &workspace.sources)?;
+                run::export_shader_test(&run_request(&workspace))?
+            }
+            Form::Report => {
+                let (workspace, url) = self.sharing.share(workspace);
+                // A shader that does not compile or run has no bad pass, but is worth a report.
+                let finding = run::bisect(&run_request(&workspace)).ok().and_then(|bisection| bisection.finding);
+                link::bug_report(&workspace, &url, finding.as_ref())
+            }
+        };
+        Ok(write!(out, "{text}")?)
+    }
+}
