@@ -65,6 +65,10 @@ pub struct Chip {
     /// How many separate address operands an image instruction can have; 1 where they must be one range.
     /// On GFX11 the last may be a range.
     pub max_image_addresses: u8,
+    /// A gather from an integer texture looks half a texel further along both axes than one from floats.
+    pub shifts_integer_gathers: bool,
+    /// A merged hull wave with no control lanes gets its vertex VGPRs two registers lower.
+    pub shifts_vertex_vgprs: bool,
     /// A scalar load can have both a register offset and a constant one.
     pub smem_has_two_offsets: bool,
     pub smem_offset_max: u32,
@@ -99,6 +103,8 @@ const POLARIS: Chip = Chip {
     lds_needs_m0: true,
     lds_compare_swap_data_first: false,
     max_image_addresses: 1,
+    shifts_integer_gathers: true,
+    shifts_vertex_vgprs: false,
     smem_has_two_offsets: false,
     smem_offset_max: 0xf_ffff,
     buffer_offset_max: 4095,
@@ -121,6 +127,8 @@ const VEGA: Chip = Chip {
     max_waves_per_simd: 10,
     sdwa_takes_scalars: true,
     lds_needs_m0: false,
+    shifts_integer_gathers: false,
+    shifts_vertex_vgprs: true,
     smem_has_two_offsets: true,
     global_offset_range: (-4096, 4095),
     max_counts: WaitCounts { vm: 63, exp: 7, lgkm: 15, vs: 0 },
@@ -138,6 +146,7 @@ const VEGA: Chip = Chip {
 
 const NAVI21: Chip = Chip {
     name: "gfx1030",
+    shifts_vertex_vgprs: false,
     target: Target::Gfx1030,
     level: GfxLevel::Gfx10_3,
     has_wave32: true,

@@ -13,6 +13,9 @@ use crate::registers::{RegSet, Scalar, Vector, Word};
 use crate::tables::Tables;
 use crate::wave::Wave;
 
+/// In a merged hull wave, these come before those of the vertex shader.
+const CONTROL_VGPRS: u16 = 2;
+
 /// The dwords of an argument for the thread of the given number; `None` leaves its registers unwritten.
 /// A scalar argument is asked for with the first thread of its wave.
 pub type Arguments<'a> = &'a dyn Fn(Arg, usize) -> Option<[u32; 3]>;
@@ -152,7 +155,14 @@ impl<'a, 'p> Gpu<'a, 'p> {
 
     fn load_vgprs(&mut self, launch: &Launch, argument: &Argument, wave: usize) {
         let first = wave * launch.program.wave_size;
-        let vgprs = &mut self.waves[wave].registers.vgprs[argument.register.into()..][..argument.dwords.into()];
+        let lacks_control_lanes =
+            || (launch.arguments)(Arg::MergedWaveInfo, first).is_some_and(|[info, ..]| info & 0xff00 == 0);
+        let is_shifted = launch.program.level.chip().shifts_vertex_vgprs
+            && launch.program.config.stage == HwStage::Hull
+            && argument.register >= CONTROL_VGPRS
+            && lacks_control_lanes();
+        let register = argument.register - if is_shifted { CONTROL_VGPRS } else { 0 };
+        let vgprs = &mut self.waves[wave].registers.vgprs[register.into()..][..argument.dwords.into()];
         for lane in 0..(launch.threads - first).min(launch.program.wave_size) {
             if let Some(values) = (launch.arguments)(argument.arg, first + lane) {
                 vgprs.iter_mut().zip(values).for_each(|(vgpr, value)| vgpr.set(lane, Word::from(value)));

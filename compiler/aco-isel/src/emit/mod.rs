@@ -84,6 +84,11 @@ impl Emitter {
         self.arguments.push((arg, dwords));
     }
 
+    /// From here on, `value` stands for the launch value.
+    pub fn replace_arg(&mut self, arg: Arg, value: Operand) {
+        self.arguments.iter_mut().filter(|(declared, _)| *declared == arg).for_each(|(_, dwords)| dwords[0] = value);
+    }
+
     /// The dwords of a launch value, if the program takes it.
     pub fn find_arg(&self, arg: Arg) -> Option<Dwords> {
         self.arguments.iter().find(|(declared, _)| *declared == arg).map(|(_, dwords)| dwords.clone())

@@ -99,6 +99,9 @@ impl Plan<'_> {
         patches: &PatchPlan,
     ) -> Selected<Outputs> {
         begin_half(e, 0);
+        if e.chip().shifts_vertex_vgprs && patches.config.input_vertices > patches.config.output_vertices {
+            find_shifted_arguments(e);
+        }
         let outputs = self.leave_vertices_in_lds(e, vertex, patches)?;
         let stays = |intrinsic, load: &_| {
             patches.lanes_match && intrinsic == Intrinsic::LoadPerVertexInput && is_own_input(control.main(), load)
@@ -122,6 +125,20 @@ impl Plan<'_> {
         };
         store_vertex(e, &patches.inputs.vertex, index, &outputs);
         Ok(outputs)
+    }
+}
+
+/// In a wave without control lanes, the vertex shader's launch values start where the control shader's would.
+fn find_shifted_arguments(e: &mut Emitter) {
+    e.because("Vega moves the vertex VGPRs of a wave without control lanes");
+    let control_lanes = e.and(e.arg(Arg::MergedWaveInfo), 0xff00);
+    let is_shifted = e.alu(AluOp::Ieq, &[control_lanes, Operand::ZERO]);
+    // The instance id goes first, since it is found where the vertex id belongs.
+    let moves =
+        [(Arg::InstanceId, Arg::VertexId), (Arg::LocalVertexIndex, Arg::HullRelIds), (Arg::VertexId, Arg::PatchId)];
+    for (arg, lower) in moves {
+        let value = e.select(is_shifted, e.arg(lower), e.arg(arg));
+        e.replace_arg(arg, value);
     }
 }
 

@@ -3,6 +3,7 @@
 use aco::Program;
 use base::executable::gcn::HwStage;
 use base::{Diagnostic, Part, Stage};
+use gcn_isa::GfxLevel;
 use nir::{Intrinsic, Shader};
 
 use super::epilog::EpilogCall;
@@ -17,6 +18,9 @@ const EPILOG_CALL: EpilogCall = EpilogCall { fixed: &[], first_vgpr: 0 };
 
 impl Plan<'_> {
     pub(super) fn pixel_programs(&self, shader: &Shader) -> Selected<Vec<Program>> {
+        if shader.info.fragment.color_is_dual_source && GfxLevel::of(self.target) >= Some(GfxLevel::Gfx11) {
+            return Err(dual_source_refusal(shader));
+        }
         let exports = FragmentExports::new(shader, self.resources.pipeline, self.marks_export_end())?;
         let (mut abi, has_epilog) = (FragmentAbi::new(shader), self.options.epilogs);
         let mut e =
@@ -47,4 +51,11 @@ impl Plan<'_> {
         exports.create(&mut epilog, &record.unpack(&received));
         Ok(vec![finish(e, false), finish(epilog, true)])
     }
+}
+
+/// Older chips take the second source as the next colour target; RDNA 3 wants both swizzled across lanes.
+fn dual_source_refusal(shader: &Shader) -> Diagnostic {
+    let mut outputs = shader.variables.with_mode(nir::Mode::ShaderOut).map(|(_, var)| var);
+    let second = outputs.find(|var| var.location == Some(base::Slot::FragData(1))).and_then(|var| var.id);
+    shader.trace.error(second.unwrap_or_default(), "dual-source blending is not supported on gfx1100")
 }

@@ -2,7 +2,7 @@
 
 use aco::{Attributes, Opcode, Operand, Storage};
 use gcn_isa::{Action, Cache, Flags, Format, GfxLevel, Image, Valu};
-use nir::{AluOp, Dim, Instr, Tex, TexOp, TexSrc};
+use nir::{AluOp, BaseType, Dim, Instr, Tex, TexOp, TexSrc};
 
 use super::buffers::Policy;
 use super::images::{Channels, View, image_instruction};
@@ -41,7 +41,11 @@ impl Selector<'_> {
 
     fn sample(&mut self, tex: &Tex, instr: &Instr, view: View, mut channels: Channels) -> Selected {
         // The address is made outside any waterfall loop, since derivatives read it from lanes that are not being served.
-        let (flags, address) = self.sample_address(tex, instr, view);
+        let (flags, mut address) = self.sample_address(tex, instr, view);
+        if tex.op == TexOp::Tg4 && tex.dest_type != BaseType::Float && self.e.chip().shifts_integer_gathers {
+            let first = (flags & (Flags::OFFSET | Flags::BIAS | Flags::COMPARE)).bits().count_ones() as usize;
+            self.step_back_half_a_texel(tex, instr, view, &mut address[first..][..2])?;
+        }
         let address: Dwords = if self.e.chip().max_image_addresses == 1 {
             one(self.e.join_in_vgprs(&address))
         } else {
@@ -76,6 +80,19 @@ impl Selector<'_> {
             Ok(this
                 .receive_texel(image_instruction(opcode, [image, sampler, Operand::OFF], &address, fields), channels))
         })
+    }
+
+    fn step_back_half_a_texel(&mut self, tex: &Tex, instr: &Instr, view: View, place: &mut [Operand]) -> Selected<()> {
+        let element =
+            self.element(tex.src(instr, TexSrc::TextureIndex).unwrap_or(instr.srcs[0]), tex.texture_non_uniform);
+        let size = self
+            .with_uniform([element], |this, [index]| this.resource_info(View { index, ..view }, Operand::ZERO, 0b11))?;
+        for (coordinate, extent) in place.iter_mut().zip(size) {
+            let extent = self.e.alu(AluOp::U2f32, &[extent]);
+            let texel = self.e.alu(AluOp::Frcp, &[extent]);
+            *coordinate = self.e.multiply_add([texel, Operand::f32(-0.5), *coordinate]);
+        }
+        Ok(())
     }
 
     /// The address's dwords in the hardware's order, and the flags of the opcode that takes them.

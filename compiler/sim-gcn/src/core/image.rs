@@ -62,6 +62,12 @@ impl Address {
         address
     }
 
+    fn advance_half_a_texel(&mut self, size: [u32; 3]) {
+        for (bits, extent) in self.coordinates[..2].iter_mut().zip(size) {
+            *bits = (f32::from_bits(*bits) + 0.5 / extent as f32).to_bits();
+        }
+    }
+
     fn lookup(&self, image: Image, lod: f32) -> Lookup {
         let mut coord = self.coordinates.map(f32::from_bits);
         let mut layer = if image.dim.is_layered() { coord[2].round_ties_even() as i32 } else { 0 };
@@ -188,8 +194,12 @@ impl Core<'_, '_> {
             if active == 0 {
                 continue;
             }
-            let quad = [0, 1, 2, 3]
+            let mut quad = [0, 1, 2, 3]
                 .map(|place| Address::read(op, image, &self.wave.registers.vgprs, registers, first + place));
+            if is_integer && op.info.action == Action::Gather && self.chip.shifts_integer_gathers {
+                let size = if image.unorm { [1; 3] } else { self.context.resources.textures[texture].size(0) };
+                quad.iter_mut().for_each(|address| address.advance_half_a_texel(size));
+            }
             for place in lanes(active) {
                 let resources = &self.context.resources;
                 let (texture, address) = (&resources.textures[texture], &quad[place]);

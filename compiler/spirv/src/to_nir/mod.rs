@@ -38,7 +38,6 @@ pub static PASS: PassInfo = base::pass!(
 struct Translator<'m, 'a> {
     module: &'m Module<'a>,
     options: &'m Options,
-    target: base::Target,
     shader: Shader,
     types: FxHashMap<Id, types::Declared>,
     constants: FxHashMap<Id, constants::Constant>,
@@ -95,7 +94,6 @@ pub fn spirv_to_nir(binary: &SpirvModule, entry: Option<&str>, session: &mut Ses
     let mut translator = Translator {
         module: &module,
         options: session.options,
-        target: session.target,
         shader: Shader::new(stage, session.trace.clone()),
         types: FxHashMap::default(),
         constants: FxHashMap::default(),

@@ -164,10 +164,6 @@ impl Translator<'_, '_> {
             }
             cursor.location = Some(end);
             let source = decoration(Decoration::Index).unwrap_or(0);
-            // Older chips take the second source as the next colour target; RDNA 3 wants both swizzled across lanes.
-            if source != 0 && self.target == base::Target::Gfx1100 {
-                return Err(error(format!("dual-source blending (`{name}` has index 1) is not supported on gfx1100")));
-            }
             self.shader.info.fragment.color_is_dual_source |= source != 0 && stage == Stage::Fragment;
             let index = first.saturating_add(source);
             variable.location = Some(first_user_slot(&variable, stage).offset(index));
