@@ -14,10 +14,12 @@ mod layout;
 mod operator;
 mod overload;
 mod qualifier;
+mod redeclaration;
 mod scope;
 mod stage_layout;
 mod statement;
 mod type_specifier;
+mod uniform;
 mod variable;
 
 use std::rc::Rc;
