@@ -178,6 +178,7 @@ fn wrong_usage_is_2_and_a_refusal_is_1() {
     folder.write("bad.frag", FRAGMENT.replace("sin(uv.x)", "sin(vu.x)"));
     folder.write("dual.frag", FRAGMENT.replace("= 0) out", "= 0, index = 1) out"));
     folder.write("minified.frag", format!("void main() {{\n{}y; }}", " ".repeat(50_000)));
+    folder.write("zero.frag", FRAGMENT.replace("Café", "\0"));
     folder.write("text.spv", FRAGMENT);
     folder.write("a.hlsl", "float4 main() : SV_Target { return 1; }");
     folder.write("a.dxil", b"DXBC\0\0\0\0");
@@ -195,6 +196,7 @@ fn wrong_usage_is_2_and_a_refusal_is_1() {
         ("compile minified.frag", 1, "minified.frag:2:50001"),
         ("check bad.frag", 1, "`vu`"),
         ("compile missing.frag", 1, "cannot read missing.frag"),
+        ("compile zero.frag", 1, "line 4 has a zero byte"),
         ("compile text.spv", 1, "is text"),
         ("compile a.hlsl", 1, "dxc -spirv"),
         ("compile a.dxil", 1, "DXIL"),
@@ -219,6 +221,7 @@ fn a_file_compiles_however_it_was_saved() {
         ("b.fs", utf16(u16::to_le_bytes)),
         ("c.frag", utf16(u16::to_be_bytes)),
         ("d.frag", latin1),
+        ("quoting.frag", format!("/*\n[test]\n*/\n{FRAGMENT}").into_bytes()),
         ("e.frag", FRAGMENT.replace('\n', "\r").into_bytes()),
     ] {
         folder.write(name, bytes);

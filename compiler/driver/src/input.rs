@@ -33,11 +33,12 @@ pub fn open_file(name: &str, bytes: Vec<u8>) -> Result<Source, Diagnostic> {
         return refuse("is DXIL or DXBC, which is Direct3D's bytecode", "compile the HLSL with `dxc -spirv` instead");
     }
     let text = encoding_rs::UTF_8.decode(&bytes).0;
-    if text.trim_end_matches('\0').contains('\0') {
-        let help = "if it is text in UTF-16 without a byte-order mark, save it as UTF-8";
-        return refuse("is neither text nor a SPIR-V binary", help);
-    }
     let text = text.trim_end_matches('\0');
+    if let Some((before, _)) = text.split_once('\0') {
+        let line = before.matches('\n').count() + 1;
+        let help = "if it is text in UTF-16 without a byte-order mark, save it as UTF-8";
+        return refuse(&format!("is neither text nor a SPIR-V binary: line {line} has a zero byte"), help);
+    }
     Ok(Source::text(name, if text.contains('\n') { text.to_owned() } else { text.replace('\r', "\n") }))
 }
 
@@ -71,8 +72,9 @@ pub(crate) fn language_of(source: &Source, all: &[Source]) -> Result<Language, D
         (Content::Text(text), _) => text,
     };
     let suffixes = suffixes(&source.name);
-    let starts_a_line = |start: &str| text.lines().any(|line| line.trim_start().starts_with(start));
-    let has_version = starts_a_line("#version");
+    let starts_a_line =
+        |start: &str| outside_comments(text).flat_map(str::lines).any(|line| line.trim_start().starts_with(start));
+    let has_version = text.lines().any(|line| line.trim_start().starts_with("#version"));
     let refuse = |what: &str, help: &str| Err(Diagnostic::error(what).with_help(help));
     Ok(match &*suffixes[0] {
         "spvasm" => Language::SpirvAssembly,
@@ -88,7 +90,7 @@ pub(crate) fn language_of(source: &Source, all: &[Source]) -> Result<Language, D
         suffix if UNSUPPORTED_STAGES.contains(&suffix) => {
             return Err(Diagnostic::error("ray-tracing, task and mesh shaders are not supported"));
         }
-        _ if shader_test::is_shader_test(text) => Language::ShaderTest,
+        _ if outside_comments(text).any(shader_test::is_shader_test) => Language::ShaderTest,
         _ if !has_version && starts_a_line("OpCapability ") => Language::SpirvAssembly,
         _ if !has_version && starts_a_line("shader: MESA_SHADER_") => Language::Nir,
         _ if !has_version && ["@vertex", "@fragment", "@compute"].into_iter().any(starts_a_line) => Language::Wgsl,
@@ -103,8 +105,13 @@ pub(crate) fn language_of(source: &Source, all: &[Source]) -> Result<Language, D
     })
 }
 
+/// The pieces of a text between `/* */` comments, in which a shader may quote any other language.
+fn outside_comments(text: &str) -> impl Iterator<Item = &str> {
+    text.split("*/").filter_map(|piece| piece.split("/*").next())
+}
+
 fn looks_like_hlsl(text: &str) -> bool {
-    let mut code = text.lines().map(|line| line.split("//").next().unwrap_or(line));
+    let mut code = outside_comments(text).flat_map(str::lines).map(|line| line.split("//").next().unwrap_or(line));
     code.any(|line| HLSL_WORDS.iter().any(|word| line.contains(word))) && !text.contains("gl_")
 }
 

@@ -1,11 +1,13 @@
 //! Refuses WGSL whose syntax tree would be deep, before naga sees it.
 //!
 //! naga walks expressions, `else if` ladders and the uses between declarations by recursion, and limits only brackets.
-//! This scan overestimates the tree's height: each operator, `else` and bracket of an item counts as a level.
+//! This scan overestimates the tree's height: every operator, `else` and bracket of an item adds to it.
 
 use std::ops::Range;
 
 const MAX_DEPTH: usize = 400;
+/// naga needs more stack for a statement than for an operator.
+const LEVELS_OF_ELSE: usize = 3;
 const MAX_DECLARATIONS: usize = 2000;
 
 /// The inside of a pair of brackets: items between commas, or statements.
@@ -46,7 +48,8 @@ pub fn excess(text: &str) -> Option<(String, Range<usize>)> {
             }
             "," | ";" => group.end_item(),
             "." if next.starts_with(|first: char| first.is_ascii_digit()) => {}
-            "." | "+" | "-" | "*" | "/" | "%" | "&" | "|" | "^" | "!" | "~" | "<" | ">" | "else" => group.own += 1,
+            "." | "+" | "-" | "*" | "/" | "%" | "&" | "|" | "^" | "!" | "~" | "<" | ">" => group.own += 1,
+            "else" => group.own += LEVELS_OF_ELSE,
             "fn" | "struct" | "alias" | "const" | "override" | "var" if outer.is_empty() => declarations += 1,
             _ => {}
         }
