@@ -1,6 +1,6 @@
 //! What a pass is, and what it may know besides the shader.
 
-use base::{Diagnostic, Options, PassInfo, Pipeline, Session};
+use base::{Diagnostic, Options, PassInfo, Pipeline, Session, Target};
 
 use crate::{CompilerOptions, Shader, limits};
 
@@ -16,6 +16,8 @@ pub struct Pass {
 pub struct Context<'a> {
     pub options: &'a CompilerOptions,
     pub pipeline: &'a Pipeline,
+    /// Only for the wording of remarks. What the chip can do is in `options`.
+    pub target: Target,
     /// The user's switches.
     pub switches: &'a Options,
     /// The shader is the last stage before the rasteriser.

@@ -165,7 +165,8 @@ pub static STATE_PASSES: &[&PassInfo] = &[
 /// Runs passes that need to know nothing about the pipeline or the chip.
 pub(crate) fn run_unlinked(passes: &[&'static Pass], shader: &mut Shader, session: &mut Session) -> Outcome {
     let (options, pipeline) = (&CompilerOptions::MINIMAL, &Pipeline::default());
-    let context = Context { options, pipeline, switches: session.options, feeds_rasterizer: false };
+    let context =
+        Context { options, pipeline, target: session.target, switches: session.options, feeds_rasterizer: false };
     Runner { shader, context, session }.all(passes)
 }
 
@@ -193,9 +194,9 @@ pub fn run(
     if options.subgroup_size == 0 {
         options.subgroup_size = session.options.wave_size(session.target);
     }
-    let (feed, switches) = (rasterizer_feed(shaders), session.options);
+    let (feed, target, switches) = (rasterizer_feed(shaders), session.target, session.options);
     let context =
-        |position| Context { options: &options, pipeline, switches, feeds_rasterizer: feed == Some(position) };
+        |position| Context { options: &options, pipeline, target, switches, feeds_rasterizer: feed == Some(position) };
     for (position, shader) in shaders.iter_mut().enumerate() {
         Runner { shader, context: context(position), session }.lower()?;
     }

@@ -1,4 +1,4 @@
-//! Solves a forward problem on the linear graph.
+//! The orders in which blocks are visited until a dataflow problem is solved.
 
 use crate::{BlockId, Program};
 
@@ -7,6 +7,8 @@ pub trait State: Clone + Default {
     fn join(&mut self, other: &Self) -> bool;
 }
 
+/// Solves a forward problem on the linear graph.
+///
 /// Calls `step` to carry the state through each reachable block, and again whenever the block's entry state grows.
 pub fn solve<S: State>(program: &Program, mut step: impl FnMut(BlockId, &mut S)) {
     let mut entries: Vec<Option<S>> = vec![None; program.blocks.len()];
@@ -31,6 +33,20 @@ pub fn solve<S: State>(program: &Program, mut step: impl FnMut(BlockId, &mut S))
             if grew {
                 stale[succ.index()] = true;
                 next = next.min(succ.index());
+            }
+        }
+    }
+}
+
+/// Calls `step` on each block from the last to the first, and again on those that it has marked as stale since.
+///
+/// Each sweep serves all loops at once, so the number of sweeps follows the depth of loops and not its square.
+pub fn sweep_backwards(program: &Program, mut step: impl FnMut(BlockId, &mut [bool])) {
+    let mut stale = vec![true; program.blocks.len()];
+    while stale.contains(&true) {
+        for block in program.block_ids().rev() {
+            if std::mem::take(&mut stale[block.index()]) {
+                step(block, &mut stale);
             }
         }
     }

@@ -3,6 +3,7 @@
 //! A VGPR is live along the logical graph and an SGPR along the linear one. A phi reads its operand at the end of the
 //! predecessor.
 
+use super::dataflow::sweep_backwards;
 use crate::{BlockId, Cfg, Demand, Instruction, Program, Pseudo, Temp};
 
 pub struct Liveness {
@@ -107,26 +108,17 @@ fn solve(program: &Program) -> (Vec<Vec<Temp>>, Vec<Vec<Temp>>) {
         set.sort_unstable();
         set.dedup();
     }
-    let (mut stale, mut spare) = (vec![true; count], Vec::new());
-    let mut next = count;
-    while next > 0 {
-        next -= 1;
-        let block = BlockId::new(next);
-        if !std::mem::take(&mut stale[next]) {
-            continue;
-        }
-        let passing = live_out[next].iter().copied().filter(|temp| defined_in[temp.index()] != block);
-        unite(&mut live_in[next], passing, &mut spare);
+    let mut spare = Vec::new();
+    sweep_backwards(program, |block, stale| {
+        let passing = live_out[block.index()].iter().copied().filter(|temp| defined_in[temp.index()] != block);
+        unite(&mut live_in[block.index()], passing, &mut spare);
         for cfg in Cfg::BOTH {
             for pred in program[block].preds(cfg) {
                 let flowing = live_in[block.index()].iter().copied().filter(|&temp| Cfg::of(temp) == cfg);
-                if unite(&mut live_out[pred.index()], flowing, &mut spare) {
-                    stale[pred.index()] = true;
-                    next = next.max(pred.index() + 1);
-                }
+                stale[pred.index()] |= unite(&mut live_out[pred.index()], flowing, &mut spare);
             }
         }
-    }
+    });
     (live_in, live_out)
 }
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 use base::listing::Pressure;
 use gcn_isa::{Flags, Opcode, Reg};
 
+use super::dataflow::sweep_backwards;
 use crate::{BlockId, Instruction, Program};
 
 /// A bit for each register number.
@@ -54,23 +55,13 @@ impl LiveRegisters {
     pub fn new(program: &Program) -> Self {
         let mut live =
             Self { live_in: vec![RegisterSet::default(); program.blocks.len()], exec: program.wave.exec().range() };
-        let mut stale = vec![true; program.blocks.len()];
-        let mut next = program.blocks.len();
-        while next > 0 {
-            next -= 1;
-            let block = BlockId::new(next);
-            if !std::mem::take(&mut stale[next]) {
-                continue;
-            }
+        sweep_backwards(program, |block, stale| {
             let mut set = live.at_end(program, block);
             program[block].instructions.iter().rev().for_each(|instr| live.step_back(&mut set, instr));
-            if set != std::mem::replace(&mut live.live_in[next], set) {
-                for pred in &program[block].linear_preds {
-                    stale[pred.index()] = true;
-                    next = next.max(pred.index() + 1);
-                }
+            if set != std::mem::replace(&mut live.live_in[block.index()], set) {
+                program[block].linear_preds.iter().for_each(|pred| stale[pred.index()] = true);
             }
-        }
+        });
         live
     }
 

@@ -4,8 +4,9 @@
 
 use base::pass;
 
+use super::divergence_remarks::explain;
 use crate::pass::{Context, Outcome, Pass};
-use crate::{Function, If, Instr, Intrinsic, IntrinsicFlags, Jump, Loop, Node, Op, Region, Shader, Src, Value, limits};
+use crate::{Function, If, Instr, Intrinsic, IntrinsicFlags, Jump, Loop, Node, Region, Shader, Src, Value, limits};
 
 pub static PASS: Pass = Pass {
     info: pass!("divergence_analysis", "Marks each value and branch as the same in all lanes (con) or not (div)."),
@@ -21,10 +22,10 @@ struct LoopState {
     divergent_continue: bool,
 }
 
-fn run(shader: &mut Shader, _: &Context) -> Outcome {
+fn run(shader: &mut Shader, context: &Context) -> Outcome {
     analyze(shader.main_mut());
     if shader.trace.wants_remarks() {
-        explain(shader.main(), &shader.trace);
+        explain(shader, context.target.family());
     }
     shader.info.divergence_analysis_run = true;
     Ok(true)
@@ -95,38 +96,5 @@ fn is_divergent(func: &Function, instr: &Instr) -> bool {
         // The result depends on how many lanes of each cluster are active.
         Some((Intrinsic::Reduce, indices)) => indices.cluster_size != 0,
         _ => instr.srcs.iter().any(src_diverges),
-    }
-}
-
-/// Traces each divergent load and branch back to where the divergence begins.
-fn explain(func: &Function, trace: &base::Trace) {
-    let mut causes: Vec<&str> = vec!["a branch that lanes take differently"; func.instrs.len()];
-    func.for_each_instr(|value, instr| {
-        let inherited = instr.srcs.iter().find(|src| func[src.value].divergent).map(|src| causes[src.value.index()]);
-        let is_origin = instr.intrinsic().is_some_and(|(intrinsic, _)| intrinsic.has(IntrinsicFlags::DIVERGENT));
-        match (instr.op, inherited) {
-            (Op::Phi, _) => {}
-            (_, Some(cause)) if !is_origin => causes[value.index()] = cause,
-            (op, _) => causes[value.index()] = op.name(),
-        }
-        if instr.divergent && !is_origin && matches!(instr.op, Op::Intrinsic(..)) && instr.shape.components > 0 {
-            trace.remark(instr.id, || {
-                format!("differs between lanes, so in a vector register: it depends on {}", causes[value.index()])
-            });
-        }
-    });
-    explain_branches(&func.body, &causes, trace);
-}
-
-fn explain_branches(region: &Region, causes: &[&str], trace: &base::Trace) {
-    for node in &region.nodes {
-        if let Node::If(branch) = node
-            && branch.divergent
-        {
-            trace.remark(branch.id, || {
-                format!("lanes may take different sides: it depends on {}", causes[branch.condition.value.index()])
-            });
-        }
-        node.regions().for_each(|inner| explain_branches(inner, causes, trace));
     }
 }

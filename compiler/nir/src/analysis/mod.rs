@@ -2,6 +2,7 @@
 
 pub mod address;
 pub mod divergence;
+mod divergence_remarks;
 pub mod gather_info;
 pub mod range;
 pub mod trip_count;
