@@ -65,7 +65,8 @@ fn export_writes_a_report_that_names_the_bad_pass_and_a_test_that_runs() {
     let (status, report) = run(folder.path(), "export a.shader_test --as report --fault wrong-algebraic-rule");
     let parts = ["http://localhost:8080/#", "--fault wrong-algebraic-rule", "opt_algebraic", "n / 2 == -1"];
     assert!(status == Some(0) && parts.iter().all(|part| report.contains(part)), "{report}");
-    std::fs::write(folder.path().join("b.frag"), "void main() { gl_FragColor = vec4(0.2); /*\n[no section]\n*/ }").unwrap();
+    std::fs::write(folder.path().join("b.frag"), "void main() { gl_FragColor = vec4(0.2); /*\n[no section]\n*/ }")
+        .unwrap();
     let (_, test) = run(folder.path(), "export b.frag --as shader-test");
     assert!(test.ends_with(" 0.200 0.200 0.200\n"), "{test}");
     std::fs::write(folder.path().join("b.shader_test"), test).unwrap();

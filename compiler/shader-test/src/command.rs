@@ -171,7 +171,7 @@ pub enum Pattern {
     Checkerboard([[f32; 4]; 2]),
     /// Depth that rises from 0 at the left to 1 at the right.
     DepthRamp,
-    /// Each texel's x and y, then these two values.
+    /// Each texel's x and y, then these two values. With one channel, its number plus the second value.
     Coordinates([u32; 2]),
 }
 

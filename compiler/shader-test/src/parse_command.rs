@@ -68,7 +68,6 @@ const COMMANDS: &[(&str, Arguments)] = &[
     ("link error", |_| Ok(Command::LinkError)),
     ("memory barrier", |_| Ok(Command::NoEffect)),
     ("hint", |_| Ok(Command::NoEffect)),
-    ("program binary save restore", |_| Ok(Command::NoEffect)),
 ];
 
 pub fn parse(line: &str) -> Parsed<Command> {

@@ -2,6 +2,7 @@
 
 mod bisect;
 mod export;
+mod fixed_function;
 mod preview;
 mod reduce;
 mod subject;

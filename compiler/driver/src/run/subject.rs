@@ -11,6 +11,7 @@ use nir::Shader;
 use sim::{Engine, Program, Result};
 use sim_nir::Interpreter;
 
+use super::fixed_function;
 use crate::build::{self, Lowered};
 use crate::front::Front;
 
@@ -30,6 +31,10 @@ pub struct Built {
 impl Subject {
     pub fn unchecked(request: &RunRequest) -> Self {
         let front = Front::new(&request.sources, &request.options);
+        let completed = fixed_function::completed(&front, &request.sources);
+        // Shaders that the fixed stages cannot link with, such as those of GLSL ES, run as they are.
+        let completed = completed.map(|sources| Front::new(&sources, &request.options)).filter(|it| !it.is_refused());
+        let front = completed.unwrap_or(front);
         Self { front, options: request.options.clone(), target: request.target, interpret: request.interpret }
     }
 

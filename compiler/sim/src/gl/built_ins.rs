@@ -22,10 +22,26 @@ const CONSTANTS: &[(&str, &[f64])] = &[
     ("gl_LightModel.ambient", &[0.2, 0.2, 0.2, 1.0]),
     ("gl_LightSource[0].diffuse", &[1.0; 4]),
     ("gl_LightSource[0].specular", &[1.0; 4]),
-    ("gl_LightSource[0].position", &[0.0, 0.0, 1.0, 0.0]),
-    ("gl_FrontMaterial.ambient", &[0.2, 0.2, 0.2, 1.0]),
-    ("gl_FrontMaterial.diffuse", &[0.8, 0.8, 0.8, 1.0]),
 ];
+
+/// The same for members that every light, or both materials, start with.
+const MEMBERS: &[(&str, &str, &[f64])] = &[
+    ("LightSource", ".ambient", BLACK),
+    ("LightSource", ".diffuse", BLACK),
+    ("LightSource", ".specular", BLACK),
+    ("LightSource", ".position", &[0.0, 0.0, 1.0, 0.0]),
+    ("LightSource", ".halfVector", &[0.0, 0.0, 1.0, 0.0]),
+    ("LightSource", ".spotDirection", &[0.0, 0.0, -1.0]),
+    ("LightSource", ".spotCutoff", &[180.0]),
+    ("LightSource", ".spotCosCutoff", &[-1.0]),
+    ("LightSource", ".constantAttenuation", &[1.0]),
+    ("Material", ".ambient", &[0.2, 0.2, 0.2, 1.0]),
+    ("Material", ".diffuse", &[0.8, 0.8, 0.8, 1.0]),
+    ("Material", ".specular", BLACK),
+    ("Material", ".emission", BLACK),
+];
+
+const BLACK: &[f64] = &[0.0, 0.0, 0.0, 1.0];
 
 pub(super) fn ortho(sides: [f32; 4]) -> Matrix {
     let [left, right, bottom, top] = sides.map(f64::from);
@@ -66,6 +82,10 @@ fn inverse(matrix: Matrix) -> Matrix {
 /// The components of one element of the built-in uniform `name`; none if they are all zero.
 pub(crate) fn built_in_value(name: &str, element: u32, projection: Matrix, clip_planes: &[[f32; 4]]) -> Vec<f64> {
     if let Some((_, values)) = CONSTANTS.iter().find(|constant| constant.0 == name) {
+        return values.to_vec();
+    }
+    if let Some((.., values)) = MEMBERS.iter().find(|(owner, member, _)| name.contains(owner) && name.ends_with(member))
+    {
         return values.to_vec();
     }
     if name == "gl_ClipPlane" {

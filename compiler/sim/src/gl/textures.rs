@@ -12,6 +12,9 @@ const MAX_TEXELS: usize = 1 << 25;
 
 const RED: [f32; 4] = [1.0, 0.0, 0.0, 1.0];
 const COLORS: [[f32; 4]; 4] = [RED, [0.0, 1.0, 0.0, 1.0], [0.0, 0.0, 1.0, 1.0], [1.0; 4]];
+/// The far half of a 3D texture: yellow, magenta, cyan and black.
+const BACK_COLORS: [[f32; 4]; 4] =
+    [[1.0, 1.0, 0.0, 1.0], [1.0, 0.0, 1.0, 1.0], [0.0, 1.0, 1.0, 1.0], [0.0, 0.0, 0.0, 1.0]];
 
 fn shape(target: TextureTarget) -> (ImageDim, bool) {
     match target {
@@ -142,12 +145,14 @@ fn sampler(pattern: Pattern) -> Sampler {
 fn texel(pattern: Pattern, format: Format, level: u32, [width, height, _]: [u32; 3], [x, y, z]: [u32; 3]) -> Texel {
     let color = match pattern {
         Pattern::Zero => [0.0; 4],
+        Pattern::Quarters if z > 0 => BACK_COLORS[(x + 2 * y) as usize % 4],
         Pattern::Quarters if height == 1 => COLORS[(4 * x / width) as usize],
         Pattern::Quarters => COLORS[usize::from(x >= width / 2) + 2 * usize::from(y >= height / 2)],
         Pattern::Layers => COLORS[z as usize % 4],
         Pattern::Levels => COLORS[level as usize % 4],
         Pattern::Checkerboard(colors) => colors[((x / (width / 2).max(1)) ^ (y / (height / 2).max(1))) as usize & 1],
         Pattern::DepthRamp => [x as f32 / (width - 1).max(1) as f32; 4],
+        Pattern::Coordinates([_, alpha]) if format.channels == 1 => return [(y * width + x).wrapping_add(alpha); 4],
         Pattern::Coordinates([blue, alpha]) => return [x, y, blue, alpha],
     };
     color.map(|channel| if format.is_integer() { channel as u32 } else { channel.to_bits() })

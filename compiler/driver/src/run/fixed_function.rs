@@ -1,0 +1,39 @@
+//! Shaders in place of OpenGL's fixed-function stages, for a test that leaves its vertex or fragment stage out.
+//!
+//! They pass on the position, colours and texture coordinates. There is no lighting, fog or texturing.
+
+use base::{Source, Stage};
+
+use crate::front::Front;
+
+const VERTEX: &str = "
+[vertex shader]
+#version 110
+void main() {
+    gl_Position = ftransform();
+    gl_ClipVertex = gl_ModelViewMatrix * gl_Vertex;
+    gl_FrontColor = gl_BackColor = gl_Color;
+    gl_FrontSecondaryColor = gl_BackSecondaryColor = gl_SecondaryColor;
+    gl_TexCoord[0] = gl_MultiTexCoord0;
+    gl_TexCoord[1] = gl_MultiTexCoord1;
+}
+";
+
+const FRAGMENT: &str = "
+[fragment shader]
+#version 110
+void main() { gl_FragColor = gl_Color; }
+";
+
+/// The test with the stage that it lacks added at its end, where it moves no line; `None` if it lacks none.
+pub fn completed(front: &Front, sources: &[Source]) -> Option<Vec<Source>> {
+    let test = front.test.as_ref().filter(|test| test.commands.iter().any(|it| it.command.runs_shaders()))?;
+    let ([source], [file, ..]) = (sources, &front.files[..]) else { return None };
+    let is_alone = test.shaders.iter().all(|shader| shader.stage == Stage::Fragment);
+    let section = match test.has_stage(Stage::Fragment) {
+        true if is_alone => VERTEX,
+        false if file.text.contains("gl_FrontColor") => FRAGMENT,
+        _ => return None,
+    };
+    Some(vec![Source::text(&source.name, format!("{}{section}", file.text))])
+}
