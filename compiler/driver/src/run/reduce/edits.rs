@@ -1,4 +1,4 @@
-//! The edits that a reduction tries. Each makes the text smaller; most make it invalid, and are then thrown away.
+//! The edits that a reduction tries. Each leaves fewer statements, operands or declarations; most make it invalid, and are then thrown away.
 
 use std::ops::Range;
 
@@ -17,7 +17,12 @@ pub enum Strategy {
     Substitute,
     /// Puts an argument in place of a call, or drops one side of an operator.
     Operands,
+    /// Puts a function's body in place of its only call.
+    Inline,
+    /// Puts a structure's only member in its place.
+    Structures,
     BlankLines,
+    Indentation,
 }
 
 pub const STRATEGIES: &[Strategy] = &[
@@ -33,7 +38,10 @@ pub const STRATEGIES: &[Strategy] = &[
     Strategy::Unwrap,
     Strategy::Substitute,
     Strategy::Operands,
+    Strategy::Inline,
+    Strategy::Structures,
     Strategy::BlankLines,
+    Strategy::Indentation,
 ];
 
 const BINARY_OPERATORS: &[&str] = &["+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>", "&&", "||"];
@@ -41,7 +49,7 @@ const MAX_REPLACEMENTS: usize = 3;
 
 /// Replacements of ranges of bytes, in order.
 #[derive(Clone, Debug)]
-pub struct Edit(Vec<(Range<usize>, String)>);
+pub struct Edit(pub Vec<(Range<usize>, String)>);
 
 impl Edit {
     fn remove(range: Range<usize>) -> Self {
@@ -110,6 +118,9 @@ pub fn list(strategy: Strategy, text: &str) -> Vec<Edit> {
         Strategy::Unwrap => outlines().flat_map(|outline| outline.for_statements(Outline::unwrap_bodies)).collect(),
         Strategy::Substitute => outlines().flat_map(|outline| outline.for_statements(Outline::substitute)).collect(),
         Strategy::Operands => outlines().flat_map(|outline| outline.drop_operands()).collect(),
+        Strategy::Inline => outlines().flat_map(|outline| outline.inline_functions()).collect(),
+        Strategy::Structures => outlines().flat_map(|outline| outline.unwrap_structures()).collect(),
+        Strategy::Indentation => outlines().flat_map(|outline| outline.indent()).collect(),
     }
 }
 
@@ -205,12 +216,8 @@ impl Outline<'_> {
             let open = start + usize::from(self.is_name(start));
             let is_keyword = matches!(self.token(start), "if" | "for" | "while" | "switch" | "layout" | "return");
             if self.token(open) == "(" && self.partners[open] > open + 1 && !is_keyword {
-                let close = self.partners[open];
-                let commas = self.outermost(open + 1..close).filter(|&at| self.token(at) == ",");
-                let stops: Vec<_> = std::iter::once(open).chain(commas).chain([close]).collect();
-                let arguments =
-                    stops.windows(2).map(|pair| pair[0] + 1..pair[1]).filter(|argument| !argument.is_empty());
-                edits.extend(arguments.map(|argument| self.keep(&(start..close + 1), &argument)));
+                let whole = start..self.partners[open] + 1;
+                edits.extend(self.arguments(open).iter().map(|argument| self.keep(&whole, argument)));
             }
         }
         edits
@@ -242,8 +249,21 @@ mod tests {
     }
 
     #[test]
+    fn a_function_moves_into_its_caller_with_names_of_its_own() {
+        let text = "int f(in int a) {\nint b = a.b;\nreturn b + g;\n}\nvoid main() {\nint b = 1;\nc = f(b) * 2;\n}";
+        let inlined = "void main() {\nint b = 1;\nint a = b;\nint b2 = a.b;\nc = (b2 + g) * 2;\n}";
+        assert_eq!(results(Strategy::Inline, text), [inlined]);
+        assert_eq!(
+            results(Strategy::Structures, "struct S { int m; };\nS s = S(1); f(s.m);"),
+            ["int s = int(1); f(s);"]
+        );
+    }
+
+    #[test]
     fn no_prefix_of_a_text_upsets_any_strategy() {
         let text = "#if é\n/* c */ void f() { do { if (a[1].b) { int c = (d) ; } else ; } while (e); }} ) int g = ;";
+        let text =
+            "struct S { int m; }; int h(int a, b) { return a; }\n void k() { S s;\n h(s.m, ); }".to_owned() + text;
         for end in (0..text.len()).filter(|&end| text.is_char_boundary(end)) {
             for &strategy in STRATEGIES {
                 assert!(results(strategy, &text[..end]).iter().all(|result| *result != text[..end]));

@@ -3,6 +3,7 @@
 //! Each kind of edit is tried from the end of a text to its start, since uses come after definitions, and an edit is
 //! kept if the predicate still holds. Rounds go on until one changes nothing.
 
+mod declarations;
 mod edits;
 mod outline;
 

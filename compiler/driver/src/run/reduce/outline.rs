@@ -10,13 +10,13 @@ const MAX_DEPTH: usize = 64;
 const OPERATOR_CHARACTERS: &str = "+-*/%<>=!&|^";
 
 pub struct Outline<'a> {
-    text: &'a str,
+    pub text: &'a str,
     /// The bytes of each token. A preprocessor line is one token, and comments are none.
     pub tokens: Vec<Range<usize>>,
     pub comments: Vec<Range<usize>>,
     /// For an opening bracket, the one that closes it; for any other token, itself.
     pub partners: Vec<usize>,
-    /// The statements of the whole text, and those of each pair of braces.
+    /// The statements of each pair of braces, and last those of the whole text.
     pub blocks: Vec<Vec<Tokens>>,
 }
 
@@ -79,6 +79,14 @@ impl<'a> Outline<'a> {
     pub fn outermost(&self, tokens: Tokens) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(tokens.start), |&at| self.partners.get(at).map(|partner| partner + 1))
             .take_while(move |&at| at < tokens.end)
+    }
+
+    /// What the commas separate in the brackets that open at `open`.
+    pub fn arguments(&self, open: usize) -> Vec<Tokens> {
+        let close = self.partners[open];
+        let commas = self.outermost(open + 1..close).filter(|&at| self.token(at) == ",");
+        let stops: Vec<_> = std::iter::once(open).chain(commas).chain([close]).collect();
+        stops.windows(2).map(|pair| pair[0] + 1..pair[1]).filter(|argument| !argument.is_empty()).collect()
     }
 
     fn split(&mut self, tokens: Tokens, depth: usize) {
