@@ -17,6 +17,8 @@ const GRAPHICS_SUFFIXES: [&str; 5] = ["vert", "tesc", "tese", "geom", "frag"];
 const WHOLE_PIPELINE_SUFFIXES: [&str; 7] = ["comp", "shader_test", "wgsl", "spv", "spvasm", "nir", "shaderscope"];
 /// For these figures, more is better.
 const GAINS: [&str; 1] = ["max_waves"];
+/// A pipeline has as much of these as its hungriest program.
+const PEAKS: [&str; 4] = ["vgprs", "sgprs", "gprs", "stack"];
 const CHANGES_SHOWN: usize = 10;
 
 #[derive(Args)]
@@ -46,7 +48,7 @@ struct OptionSet {
 }
 
 type Pipelines = BTreeMap<String, Vec<PathBuf>>;
-/// A pipeline's figures, summed over its executables, in the back end's order.
+/// A pipeline's figures, over all its executables, in the back end's order.
 type Figures = Vec<(String, u64)>;
 
 /// The name that the stages of a file's pipeline share; `None` if it is no shader.
@@ -67,9 +69,13 @@ fn gather(input: &Path, pipelines: &mut Pipelines) -> Result<(), Diagnostic> {
         pipelines.insert(format!("link {}", pipelines.len() + 1), vec![input.into()]);
     } else if input.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("txt")) {
         let Content::Text(text) = files::read_source(input)?.content else { return Ok(()) };
-        for (line, number) in text.lines().map(str::trim).zip(1..).filter(|(line, _)| !line.is_empty()) {
+        let is_remark = |line: &str| line.is_empty() || line.starts_with("# ");
+        for (line, number) in text.lines().map(str::trim).zip(1..).filter(|(line, _)| !is_remark(line)) {
             let (name, url) = line.rsplit_once([' ', '\t', ',', ';']).unwrap_or(("", line));
-            pipelines.insert(format!("line {number:>3} {}", name.trim()), vec![url.into()]);
+            pipelines.insert(
+                format!("line {number:>3} {}", name.trim_end_matches([' ', '\t', ',', ';', ':'])),
+                vec![url.into()],
+            );
         }
     } else {
         for entry in walkdir::WalkDir::new(input).sort_by_file_name() {
@@ -103,7 +109,11 @@ impl Report {
                 }
             }
         }
-        if after.is_some() { compare(&pairs, out) } else { Ok(()) }
+        if after.is_some() {
+            compare(&pairs, out)?;
+        }
+        let is_complete = before.iter().chain(after.iter().flatten()).all(Result::is_ok);
+        if is_complete { Ok(()) } else { Err(Failure::Refused) }
     }
 
     fn measure(&self, pipelines: &Pipelines, options: &str) -> Outcome<Vec<Result<Figures, String>>> {
@@ -128,6 +138,8 @@ impl Report {
                 .flat_map(|it| &it.stats.figures)
             {
                 match figures.iter_mut().find(|figure| figure.0 == stat.name) {
+                    Some(figure) if PEAKS.contains(&&*stat.name) => figure.1 = figure.1.max(stat.value.into()),
+                    Some(figure) if GAINS.contains(&&*stat.name) => figure.1 = figure.1.min(stat.value.into()),
                     Some(figure) => figure.1 += u64::from(stat.value),
                     None => figures.push((stat.name.to_string(), stat.value.into())),
                 }

@@ -296,8 +296,12 @@ fn report_compares_options_and_reads_lists_of_links() {
     let folder = Folder::new();
     let compared = folder.out("report . --before '--target gfx1030' --after '--target gfx1100'");
     assert!(compared.contains("2 pipelines compared") && compared.contains("helped: 0, hurt: 2"), "{compared}");
-    folder.write("links.txt", format!("first {}second https://example.org/#v1.cut\n", folder.out("link a.frag")));
-    let listed = folder.out("report links.txt");
+    folder.write(
+        "links.txt",
+        format!("# Monday\nfirst: {}second https://example.org/#v1.cut\n", folder.out("link a.frag")),
+    );
+    let Ran { status, out: listed, .. } = folder.run("report links.txt");
+    assert_eq!(status, 1);
     assert!(listed.contains("first: instructions") && listed.contains("second: not compiled"), "{listed}");
 }
 
