@@ -140,6 +140,16 @@ fn a_colour_channel_that_is_never_written_raises_no_alarm() {
 }
 
 #[test]
+fn a_lookup_after_a_discard_raises_no_alarm_and_is_named() {
+    let text = "#version 450\nlayout(binding = 0) uniform sampler2D image;\nlayout(location = 0) in vec2 uv;\n\
+        layout(location = 0) out vec4 c;\nvoid main() { c = texture(image, uv); if (int(gl_FragCoord.x) == 9) discard;\n\
+        c *= texture(image, uv * 9.0 + c.xy); }";
+    let Bisection { finding, notes, .. } = bisect(&request("a.frag", text)).unwrap();
+    assert_eq!(finding, None);
+    assert!(notes[0].contains("line 6") && !notes[0].contains("100%") && !notes[0].contains(" 0%"), "{notes:?}");
+}
+
+#[test]
 fn a_sampled_picture_is_the_same_whether_it_is_filled_or_shaded() {
     // Until the branch is folded away, the shader seems to depend on its pixel.
     let body = "gl_FragColor = vec4(1.0); if (false) gl_FragColor = gl_FragCoord;";
@@ -212,6 +222,24 @@ fn a_wrong_rule_is_found_by_its_pixels() {
     let finding = is_triaged(shader, Fault::WrongAlgebraicRule, Target::Gfx1030, "opt_algebraic");
     assert_eq!(finding.symptom, Symptom::Mismatch);
     assert!(finding.differences[0].pixel.is_some() && finding.expected != finding.found);
+}
+
+#[test]
+fn a_fault_is_reduced_out_of_helpers_and_structures() {
+    let helpers: String = (1..8)
+        .map(|n| {
+            format!("Cell step{n}(Cell c)\n{{\n  Cell d = step{}(c);\n  d.shade += 0.01;\n  return d;\n}}\n", n - 1)
+        })
+        .collect();
+    let text = format!(
+        "#version 330\nout vec4 colour;\nstruct Cell {{\n  float shade;\n  int index;\n}};\n\
+         Cell step0(Cell c)\n{{\n  c.index /= 4;\n  return c;\n}}\n{helpers}\
+         void main()\n{{\n  Cell c;\n  c.shade = 0.5;\n  c.index = int(gl_FragCoord.x) - 19;\n\
+         c = step7(c);\n  colour = vec4(c.shade - 0.1 * float(c.index));\n}}\n"
+    );
+    let request = faulty(request("a.frag", &text), Fault::WrongAlgebraicRule, Target::Gfx1030);
+    let (reduction, text) = reduced(request, Predicate::Mismatch);
+    assert!(reduction.lines <= 14 && !text.contains("step"), "{text}");
 }
 
 #[test]

@@ -122,6 +122,16 @@ impl Plane {
         (places.len(), places.iter().take(listed).map(describe).collect())
     }
 
+    /// The share of the texels that move so far among the alternatives that they are not compared.
+    pub fn unstable_share(&self, alternatives: &[&Self]) -> f32 {
+        let spreads = spreads(&self.texels(), alternatives);
+        let is_unstable = |&at: &usize| match self.contents {
+            Contents::Texels { width, .. } => is_near_edge(&spreads, at, width as usize),
+            Contents::Words => spreads[at].iter().any(|spread| spread.is_infinite()),
+        };
+        (0..spreads.len()).filter(is_unstable).count() as f32 / spreads.len().max(1) as f32
+    }
+
     fn counts(&self, expected: u32, found: u32, spread: f32) -> bool {
         let (tolerance, is_integer) = match self.contents {
             Contents::Texels { is_integer, .. } => {

@@ -28,7 +28,7 @@ impl Wave {
 
     /// The lanes whose registers others may read.
     pub(super) fn readable(&self) -> u64 {
-        self.exec | self.terminated
+        self.exec | self.lending
     }
 
     pub(super) fn shuffle(&mut self, dst: Reg, src: Reg, lane: Reg) {

@@ -8,7 +8,7 @@ mod register;
 mod texture;
 
 use base::{Diagnostic, Trace};
-use sim::mask::first_lanes;
+use sim::mask::{first_lanes, whole_quads};
 use sim::{Context, Primitive, Quad, Result};
 
 pub use doubt::Doubt;
@@ -53,8 +53,11 @@ pub struct Wave {
     pub live: u64,
     /// The lanes that an undefined value has steered, so that none of their outputs can be relied on.
     pub astray: u64,
-    /// The lanes that `terminate` stopped. They still lend their values to derivatives, as on the hardware.
+    /// The lanes that `terminate` stopped.
     terminated: u64,
+    /// Those of them that still lend their values to derivatives. Hardware mostly does, but no API promises it, so in
+    /// a doubting run none do.
+    lending: u64,
     /// The lanes in use, rounded up to whole quads.
     width: usize,
     frames: Vec<Frame>,
@@ -78,6 +81,7 @@ impl Wave {
             live: 0,
             astray: 0,
             terminated: 0,
+            lending: 0,
             width: 0,
             frames: vec![Frame::default(); tape.frame_count],
             next: 0,
@@ -87,7 +91,8 @@ impl Wave {
     /// Starts the first `count` lanes afresh. `value` gives a lane's system values.
     pub fn launch(&mut self, tape: &Tape, count: usize, value: impl Fn(&SystemValue, usize) -> Option<[u32; 4]>) {
         (self.exec, self.live) = (first_lanes(count), first_lanes(count));
-        (self.astray, self.terminated, self.width, self.next) = (0, 0, count.next_multiple_of(4), 0);
+        (self.astray, self.terminated, self.lending) = (0, 0, 0);
+        (self.width, self.next) = (count.next_multiple_of(4), 0);
         for (word, written) in self.private.iter_mut().zip(&mut self.written).filter(|(_, written)| **written) {
             (*word, *written) = (Register::UNDEFINED, false);
         }
@@ -184,13 +189,18 @@ impl Machine<'_, '_> {
         self.env.context.budget.spend(steps).map_err(|error| error.at(self.env.trace.span(self.tape.ids[at])))
     }
 
-    /// Warns, at the step being run, if some active lane that is no helper is in `poison`.
+    /// At the step being run.
+    fn warn(&mut self, message: &str) {
+        let span = self.env.trace.span(self.tape.ids[self.wave.next - 1]);
+        self.env.context.warn(Diagnostic::warning(message).at(span));
+    }
+
+    /// Warns if some active lane that is no helper is in `poison`.
     #[inline]
     fn check_defined(&mut self, poison: u64, message: &str) {
         let lanes = poison & self.wave.exec & self.wave.live;
         if lanes != 0 {
-            let span = self.env.trace.span(self.tape.ids[self.wave.next - 1]);
-            self.env.context.warn(Diagnostic::warning(message).at(span));
+            self.warn(message);
             self.wave.astray |= lanes;
             // A pixel that goes astray spoils only itself.
             self.env.context.saw_undefined |= self.env.quads.is_empty() || self.tape.writes_memory;
@@ -253,8 +263,8 @@ impl Machine<'_, '_> {
         let wave = &mut *self.wave;
         wave.live &= !discarded;
         wave.terminated |= if terminate { discarded } else { 0 };
-        let live_quads = ((0..4).fold(0, |any, lane| any | wave.live >> lane) & 0x1111_1111_1111_1111) * 0xf;
-        wave.exec & live_quads & !wave.terminated
+        wave.lending = if self.env.doubt.is_none() { wave.terminated } else { 0 };
+        wave.exec & whole_quads(wave.live) & !wave.terminated
     }
 
     #[inline]

@@ -1,7 +1,7 @@
 //! Texture and image steps: gathers each lane's operands for `sim`'s samplers.
 
 use nir::{Dim, TexOp, TexSrc};
-use sim::mask::lanes;
+use sim::mask::{lanes, whole_quads};
 use sim::{Lookup, Sampler, Texel, Texture, cube_face, cube_gradient};
 
 use super::{MAX_LANES, Machine, Register, Wave};
@@ -156,8 +156,12 @@ impl Machine<'_, '_> {
     }
 
     /// The quads that have taken different branches, where derivatives are undefined.
-    fn broken_quads(&self) -> u64 {
-        ((0..4).fold(0, |any, lane| any | !self.wave.readable() >> lane) & 0x1111_1111_1111_1111) * 0xf
+    fn broken_quads(&mut self) -> u64 {
+        let broken = whole_quads(!self.wave.readable());
+        if broken & self.wave.exec & self.wave.live != 0 {
+            self.warn("this lookup has no defined mipmap level where a neighbouring pixel has branched away or been discarded");
+        }
+        broken
     }
 
     pub(super) fn image(&mut self, step: &ImageStep) {

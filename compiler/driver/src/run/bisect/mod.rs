@@ -205,11 +205,17 @@ impl Verifier {
 
     fn note_undefined(&self, run: &Run) {
         let cause = run.warnings.first().map(|warning| self.subject.describe(warning)).unwrap_or_default();
-        let note = format!("results that rest on undefined values were not compared: {cause}");
-        let notes = &mut self.report.borrow_mut().notes;
-        if notes.is_empty() {
-            notes.push(note);
+        if self.report.borrow().notes.is_empty() {
+            let share = self.reference.get().map_or(1.0, |reference| results::share_in_doubt(reference, self.doubts()));
+            let percent = (100.0 * share).ceil();
+            let note = format!("undefined values keep {percent}% of the results from being compared: {cause}");
+            self.report.borrow_mut().notes.push(note);
         }
+    }
+
+    fn doubts(&self) -> &[Run] {
+        let doubting = |seed| self.run(&|history| history.first(&self.subject, Some(seed)));
+        self.doubts.get_or_init(|| (0..DOUBTING_RUNS).map(doubting).collect())
     }
 
     /// What is wrong with a run, if anything is.
@@ -218,8 +224,7 @@ impl Verifier {
         if run.error.is_none() && run.observations == reference.observations {
             return None;
         }
-        let doubting = |seed| self.run(&|history| history.first(&self.subject, Some(seed)));
-        let doubts = self.doubts.get_or_init(|| (0..DOUBTING_RUNS).map(doubting).collect());
+        let doubts = self.doubts();
         let tainted = std::iter::once(reference).chain(doubts).find(|run| run.is_undefined());
         tainted.inspect(|run| self.note_undefined(run));
         if let Some(error) = &run.error {

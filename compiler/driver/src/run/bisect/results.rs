@@ -83,15 +83,33 @@ pub struct Mismatch {
     pub found: Option<Picture>,
 }
 
+/// Whether undefined values have spoilt no more of an observation than their own pixels.
+fn is_reliable(at: usize, reference: &Run, doubts: &[Run]) -> bool {
+    std::iter::once(reference).chain(doubts).all(|run| run.tainted.get(at) == Some(&false))
+}
+
+/// How much of the results, from 0 to 1, may be anything at all.
+pub fn share_in_doubt(reference: &Run, doubts: &[Run]) -> f32 {
+    let planes = reference.observations.iter().enumerate().flat_map(|(at, planes)| {
+        planes.iter().enumerate().map(move |(plane, expected)| match is_reliable(at, reference, doubts) {
+            true => expected.unstable_share(&alternatives(doubts, at, plane)),
+            false => 1.0,
+        })
+    });
+    let shares: Vec<f32> = planes.collect();
+    shares.iter().sum::<f32>() / shares.len().max(1) as f32
+}
+
+fn alternatives(doubts: &[Run], observation: usize, plane: usize) -> Vec<&Plane> {
+    doubts.iter().filter_map(|doubt| doubt.observations[observation].get(plane)).collect()
+}
+
 /// The first plane in which `run` differs from `reference` by more than the `doubts` can explain.
 pub fn compare(reference: &Run, doubts: &[Run], run: &Run) -> Option<Mismatch> {
-    let is_reliable =
-        |at: usize| std::iter::once(reference).chain(doubts).all(|run| run.tainted.get(at) == Some(&false));
     let observations = reference.observations.iter().zip(&run.observations).enumerate();
-    observations.filter(|(at, _)| is_reliable(*at)).find_map(|(at, (expected, found))| {
+    observations.filter(|(at, _)| is_reliable(*at, reference, doubts)).find_map(|(at, (expected, found))| {
         expected.iter().zip(found).enumerate().find_map(|(plane, (expected, found))| {
-            let alternatives: Vec<_> = doubts.iter().filter_map(|doubt| doubt.observations[at].get(plane)).collect();
-            let (count, differences) = expected.differences(found, &alternatives, MAX_LISTED);
+            let (count, differences) = expected.differences(found, &alternatives(doubts, at, plane), MAX_LISTED);
             (count > 0).then(|| Mismatch { count, differences, expected: expected.picture(), found: found.picture() })
         })
     })
