@@ -30,6 +30,7 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
+    #[doc(hidden)]
     pub fn new(severity: Severity, message: impl Into<String>) -> Self {
         Self { severity, message: message.into(), span: None, help: None, related: Vec::new() }
     }
@@ -42,6 +43,7 @@ impl Diagnostic {
         Self::new(Severity::Warning, message)
     }
 
+    #[doc(hidden)]
     pub fn chip_limit(message: impl Into<String>) -> Self {
         Self::new(Severity::ChipLimit, message)
     }

@@ -67,28 +67,40 @@ pub struct BitField {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Line {
     pub text: String,
+    #[doc(hidden)]
     pub tokens: Vec<Token>,
+    #[doc(hidden)]
     pub id: Option<InstrId>,
     /// The id of the block that holds the line.
+    #[doc(hidden)]
     pub block: Option<u32>,
     /// The byte offset of `words` in the executable's code.
     pub address: Option<u32>,
     /// The machine words of the instruction. They are not part of `text`.
     pub words: Vec<u32>,
+    #[doc(hidden)]
     pub fields: Vec<BitField>,
     /// How many of the line's hardware registers, from the first, it writes. It reads the rest.
+    #[doc(hidden)]
     pub results: Option<u8>,
+    #[doc(hidden)]
     pub pressure: Option<Pressure>,
+    #[doc(hidden)]
     pub vliw: Option<VliwSlot>,
     /// Whether the value that the line defines differs between lanes, where that is known.
+    #[doc(hidden)]
     pub divergent: Option<bool>,
     /// Why it is divergent, why it missed the group before, and the like.
+    #[doc(hidden)]
     pub note: Option<String>,
     /// An index into [`Listing::origins`]. [`Trace::annotate`](crate::Trace::annotate) sets it and `made_by`.
+    #[doc(hidden)]
     pub origin: Option<u32>,
+    #[doc(hidden)]
     pub made_by: Option<Cow<'static, str>>,
 }
 
+#[doc(hidden)]
 impl Line {
     pub fn of(id: InstrId) -> Self {
         Self { id: Some(id), ..Self::default() }
@@ -163,14 +175,19 @@ impl LiveRange {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Listing {
     pub lines: Vec<Line>,
+    #[doc(hidden)]
     pub blocks: Vec<Block>,
+    #[doc(hidden)]
     pub origins: Vec<Origin>,
     /// Empty unless a back end made the listing, while it still had its values.
+    #[doc(hidden)]
     pub live_ranges: Vec<LiveRange>,
     /// Tooltips by the text of the token that they explain.
+    #[doc(hidden)]
     pub glossary: BTreeMap<String, Cow<'static, str>>,
 }
 
+#[doc(hidden)]
 impl Listing {
     /// Starts a line and returns it to be filled.
     pub fn line(&mut self) -> &mut Line {

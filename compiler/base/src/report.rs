@@ -56,6 +56,7 @@ pub struct TargetReport {
     pub diagnostics: Vec<Diagnostic>,
     pub executables: Vec<Executable>,
     pub timeline: Vec<Step>,
+    #[doc(hidden)]
     pub history: Vec<Record>,
 }
 

@@ -72,5 +72,6 @@ pub struct Request {
     /// Asks for the passes' remarks, which come with the timeline.
     pub remarks: bool,
     /// Asks for every instruction's parents and pass.
+    #[doc(hidden)]
     pub history: bool,
 }

@@ -116,6 +116,7 @@ fn every_command_has_its_flags_examples_and_completions() {
         ("reduce", COMPILER, "--stage --error --pattern --emit --timeout --output"),
         ("link", COMPILER, "--stage --base --note"),
         ("export", COMPILER, "--stage --base --note --as"),
+        ("export", COMPILER, "--stage --as"),
         ("report", "", "--target --before --after"),
         ("disasm", "", "--target --wave --hex"),
         ("log", "", "--shader --step --link"),

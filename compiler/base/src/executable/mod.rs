@@ -16,6 +16,7 @@ pub struct Executable {
     pub parts: Vec<Part>,
     pub wave_size: u8,
     pub code: Vec<u8>,
+    #[doc(hidden)]
     pub hardware: Hardware,
     pub stats: Stats,
 }

@@ -56,6 +56,7 @@ enum Command {
     #[command(after_help = examples(&["link a.vert a.frag --base https://example.org/shaderscope/"]))]
     Link(Link),
     /// Print a bug report, or a .shader_test for piglit
+    #[command(after_help = examples(&["export a.frag --as shader-test", "export bug.shader_test --as report"]))]
     Export(Export),
     /// List the statistics of many pipelines, or compare two sets of options on them
     #[command(after_help = examples(&["report shaders/ --before='--skip opt_algebraic' --after=''"]))]
