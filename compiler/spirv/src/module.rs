@@ -139,7 +139,7 @@ impl<'a> Module<'a> {
         match inst.op {
             Op::Name => drop(self.names.insert(whole, inst.args_from(1))),
             Op::MemberName => drop(self.names.insert(member, inst.args_from(2))),
-            Op::Decorate | Op::DecorateId => self.decorate(whole, (inst.arg(1), inst.arg(2))),
+            Op::Decorate | Op::DecorateId | Op::DecorateString => self.decorate(whole, (inst.arg(1), inst.arg(2))),
             Op::MemberDecorate => self.decorate(member, (inst.arg(2), inst.arg(3))),
             Op::GroupDecorate => inst.args_from(1).iter().for_each(|&id| self.copy_group(whole, (id, None))),
             Op::GroupMemberDecorate => {

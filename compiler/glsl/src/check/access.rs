@@ -11,7 +11,7 @@ use crate::qualifiers::Memory;
 use crate::report::Reported;
 use crate::scalar::Scalar;
 use crate::syntax::ast::{self, BinaryOp, Name};
-use crate::types::{Contents, Length, Numeric, Struct, Type};
+use crate::types::{Contents, ImageKind, Length, Numeric, Struct, Type};
 
 impl Checker<'_> {
     pub(super) fn index(&mut self, base: &ast::Expr, index: &ast::Expr, span: Span) -> Checked<ExprId> {
@@ -95,7 +95,8 @@ impl Checker<'_> {
         let storage = variable.map(|variable| variable.storage);
         let is_color_array =
             self.stage == Stage::Fragment && storage == Some(Storage::Output) && self.language.since(NEVER, 300);
-        if self.language.is_vulkan() {
+        let is_image = matches!(ty.without_arrays(), Type::Image(image) if image.kind == ImageKind::Storage);
+        if self.language.is_vulkan() || is_image && !self.language.is_es() {
         } else if matches!(ty.without_arrays(), Type::Image(_)) && self.language.since(130, 300) {
             self.require(GPU_SHADER5, span, "indexing samplers by a variable");
         } else if ty.block().is_some() && matches!(storage, Some(Storage::Uniform | Storage::Buffer)) {

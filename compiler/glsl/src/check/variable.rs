@@ -74,6 +74,11 @@ impl Checker<'_> {
             | (StorageWord::Varying, Stage::Fragment) => return Storage::Input,
             (StorageWord::Out, _) | (StorageWord::Varying, Stage::Vertex) => return Storage::Output,
             (StorageWord::Varying, Stage::Geometry) if self.language.compatibility => return Storage::Output,
+            (StorageWord::InOut, Stage::Fragment) => {
+                self.report
+                    .error(span, "`inout` outputs need `GL_EXT_shader_framebuffer_fetch`, which is not supported");
+                return Storage::Output;
+            }
             (StorageWord::Uniform, _) => return Storage::Uniform,
             (StorageWord::Buffer, _) => return Storage::Buffer,
             (StorageWord::Shared, Stage::Compute) => return Storage::Shared,
@@ -123,21 +128,27 @@ impl Checker<'_> {
             self.report.error(variable.span, format!("the constant `{}` needs a value", variable.name));
             variable.ty = Type::Error;
         }
-        if variable.name.starts_with("gl_") && self.redeclare_builtin(&variable) || self.redeclare_with_size(&variable)
-        {
+        if variable.name.starts_with("gl_") && self.redeclare_builtin(&variable) {
             return;
         }
-        self.check_variable(&mut variable);
+        let id = self.redeclare_with_size(&variable).unwrap_or_else(|| {
+            self.check_variable(&mut variable);
+            let id = self.add_variable(variable);
+            self.declare(&declarator.name, Symbol::Variable(id));
+            id
+        });
+        value.into_iter().for_each(|value| self.initialize(id, value, &declarator.name, code));
+    }
+
+    /// A constant value stays with the variable. Any other is assigned when the declaration runs.
+    fn initialize(&mut self, id: VariableId, value: ExprId, name: &Name, code: &mut Vec<Stmt>) {
+        let (variable, is_folded) = (&self.program[id], self.program[value].folded().is_some());
         let is_fixed = variable.qualifiers.is_const || variable.storage == Storage::Uniform;
-        variable.initializer = value.filter(|&value| is_fixed && self.is_constant_expression(value));
-        let is_computed = variable.initializer.is_none_or(|value| self.program[value].folded().is_none());
-        variable.initializer =
-            variable.initializer.or(value.filter(|&it| variable.ty.is_array() && self.program[it].folded().is_some()));
-        let id = self.add_variable(variable);
-        self.declare(&declarator.name, Symbol::Variable(id));
-        if let Some(value) = value.filter(|_| is_computed) {
-            let (span, ty) = (declarator.name.span.to(self.program[value].span), self.program[id].ty.clone());
-            let target = self.node(ExprKind::Variable(id), Vec::new(), ty.clone(), declarator.name.span);
+        let is_constant = is_fixed && self.is_constant_expression(value);
+        let (span, ty) = (name.span.to(self.program[value].span), variable.ty.clone());
+        self.program[id].initializer = (is_constant || ty.is_array() && is_folded).then_some(value);
+        if !is_constant || !is_folded {
+            let target = self.node(ExprKind::Variable(id), Vec::new(), ty.clone(), name.span);
             code.push(Stmt { kind: StmtKind::Expr(self.node(ExprKind::Assign, vec![target, value], ty, span)), span });
         }
     }
@@ -215,10 +226,8 @@ impl Checker<'_> {
     }
 
     /// `float a[]; float a[4];`
-    fn redeclare_with_size(&mut self, new: &Variable) -> bool {
-        let Some(&Symbol::Variable(id)) = self.scopes.find_here(&new.name).map(|entry| &entry.symbol) else {
-            return false;
-        };
+    fn redeclare_with_size(&mut self, new: &Variable) -> Option<VariableId> {
+        let Symbol::Variable(id) = self.scopes.find_here(&new.name)?.symbol else { return None };
         let old = &self.program[id];
         let gives_size = old.ty.is_unsized_array()
             && new.ty.is_array()
@@ -227,7 +236,7 @@ impl Checker<'_> {
         if gives_size {
             self.give_size(id, new.ty.clone(), new.span);
         }
-        gives_size
+        gives_size.then_some(id)
     }
 
     /// Replaces the type of an unsized array, which earlier code may have indexed already.

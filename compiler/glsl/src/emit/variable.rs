@@ -180,11 +180,21 @@ impl Emitter<'_> {
         stream.into_iter().for_each(|_| self.module.require(Capability::GeometryStreams));
         match variable.builtin.map(|builtin| builtin.meaning) {
             Some(Meaning::BuiltIn(builtin)) => self.decorate_builtin(target, builtin, variable),
-            Some(Meaning::At(location)) => self.module.decorate(target, Decoration::Location, Some(literal(location))),
+            Some(Meaning::At(location)) => self.place_compatibility_builtin(target, location, variable),
             _ => {}
         }
         self.cache.interface.extend(variable.storage.is_io().then_some(pointer.base));
         pointer
+    }
+
+    /// A colour follows the shade model unless it says `smooth`, for which SPIR-V has no decoration of its own.
+    fn place_compatibility_builtin(&mut self, target: Target, location: u32, variable: &Variable) {
+        self.module.decorate(target, Decoration::Location, Some(literal(location)));
+        if variable.storage == Storage::Input && variable.qualifiers.interpolation == Some(Interpolation::Smooth) {
+            self.module.extension("SPV_GOOGLE_hlsl_functionality1");
+            let operands = vec![Operand::IdRef(target.id), Decoration::UserSemantic.into(), "smooth".into()];
+            self.module.state(Section::Decorations, Op::DecorateString, operands);
+        }
     }
 
     fn decorate_builtin(&mut self, target: Target, builtin: BuiltIn, variable: &Variable) {

@@ -43,6 +43,8 @@ fn real(intrinsic: Intrinsic, [x, y, z, _]: [f64; 4]) -> Option<f64> {
     let op = match intrinsic {
         Math(op) => op,
         Core(Op::FMod) => return Some(x - y * libm::floor(x / y)),
+        Core(Op::DPdx | Op::DPdxFine | Op::DPdxCoarse | Op::DPdy | Op::DPdyFine | Op::DPdyCoarse) => return Some(0.0),
+        Core(Op::Fwidth | Op::FwidthFine | Op::FwidthCoarse) => return Some(0.0),
         Core(Op::IsNan) => return Some(u8::from(x.is_nan()).into()),
         Core(Op::IsInf) => return Some(u8::from(x.is_infinite()).into()),
         _ => return None,
@@ -160,7 +162,8 @@ fn repack(intrinsic: Intrinsic, operand: Operand, result: Numeric) -> Option<Vec
     let width = field.bits() as usize;
     let lowest = if matches!(field, Scalar::Int8 | Scalar::Int16) { -1.0 } else { 0.0 };
     let pack = |index: usize| match one {
-        Some(one) => field.encode_real(libm::rint(operand.real(index).clamp(lowest, 1.0) * one)),
+        // The product is rounded to a `float` first, as it is when the shader runs.
+        Some(one) => field.encode_real(libm::rintf((operand.real(index).clamp(lowest, 1.0) * one) as f32).into()),
         None => operand.shape.scalar.convert(operand.bits(index), field),
     };
     let unpack = |bits: u64| match one {

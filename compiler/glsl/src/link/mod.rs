@@ -1,5 +1,6 @@
 //! Joins the units of each stage, then the stages of the pipeline.
 
+mod agreement;
 mod calls;
 mod clashes;
 mod sizes;
@@ -35,6 +36,7 @@ pub fn link(program: &mut Program, mut units: Vec<Shader>, options: &Options, re
     if !report.has_errors() {
         uniforms::link_uniforms(program, &shaders, options.shader_test, report);
         varyings::link_varyings(program, &shaders, report);
+        agreement::check_colors(program, &shaders, report);
     }
     stages
 }

@@ -3,7 +3,7 @@
 use base::Stage;
 use rustc_hash::FxHashMap;
 
-use super::{LinkedStage, calls, clashes, is_same_type, report_types_differ, sizes};
+use super::{LinkedStage, agreement, calls, clashes, is_same_type, report_types_differ, sizes};
 use crate::hir::{Program, Shader, VariableId};
 use crate::qualifiers::{Key, Layout};
 use crate::report::Report;
@@ -40,6 +40,7 @@ pub fn link_stage(program: &mut Program, units: Vec<Shader>, report: &mut Report
         first == id
     });
     check_required_layouts(&shader, report);
+    agreement::check_initializers(program, &shader, report);
     sizes::size_arrays(program, &shader, report);
     clashes::check_clashes(program, &shader, report);
     let main = calls::resolve_calls(program, &shader, report)?;
@@ -73,6 +74,8 @@ pub fn reconcile(program: &mut Program, first: VariableId, second: VariableId, r
             variable.span,
         );
     }
+    agreement::check_member_places(variable, &other, report);
+    agreement::check_frag_coord(variable, &other, report);
     merge_layout(&mut variable.qualifiers.layout, &other.qualifiers.layout, report);
     if variable.vertex_type().is_unsized_array() {
         variable.set_vertex_type(other.vertex_type());

@@ -2,6 +2,7 @@
 
 use base::Stage;
 
+use super::agreement::check_member_places;
 use super::sizes::settle;
 use super::{is_same_type, report_types_differ};
 use crate::builtin::constants::{MAX_DRAW_BUFFERS, MAX_VERTEX_ATTRIBS};
@@ -126,6 +127,10 @@ fn check_match(output: &Variable, input: &Variable, report: &mut Report) {
         );
     } else if !is_same_type(&output.vertex_type(), &input.vertex_type()) {
         report_types_differ(output, input, report);
+    } else if output.qualifiers.layout.number(Key::Stream).is_some_and(|stream| stream > 0) {
+        report.conflict(input.span, "only the outputs of stream 0 reach the fragment shader", output.span);
+    } else {
+        check_member_places(output, input, report);
     }
 }
 
@@ -149,6 +154,17 @@ fn share_sizes(program: &mut Program, channel: &Channel, report: &mut Report) {
         }
     }
     channel.iter().for_each(|&id| settle(program, id, false, report));
+    if let &[output, input] = &channel[..] {
+        let [written, read] = [output, input].map(|id| program[id].vertex_type());
+        if !is_builtin
+            && !report.has_errors()
+            && written.is_array()
+            && written.part_count() != read.part_count()
+            && read.block().is_none()
+        {
+            report_types_differ(&program[output], &program[input], report);
+        }
+    }
 }
 
 fn assign_locations(program: &mut Program, channels: &[&Channel], limit: u32, report: &mut Report) {

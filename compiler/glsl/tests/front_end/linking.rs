@@ -50,6 +50,33 @@ fn stages_that_disagree_do_not_link() {
 }
 
 #[test]
+fn declarations_whose_meaning_would_differ_do_not_link() {
+    let block = |member| format!("layout(std140) uniform B {{ {member} mat2 m; }};");
+    let (offset, row_major, plain) = (block("layout(offset = 16)"), block("layout(row_major)"), block(""));
+    let cases = [
+        (440, (Vertex, &offset[..]), &plain[..], "`m` has another layout"),
+        (330, (Vertex, &row_major), &plain, "`m` has another layout"),
+        (330, (Fragment, "float g = 1.0;"), "float g = 2.0;", "`g` has another initialiser"),
+        (330, (Fragment, "float g = 1.0;"), "float g = 1.0;", ""),
+        (330, (Vertex, "out B { float a[2], b; };"), "in B { float a[], b; };", ""),
+        (
+            330,
+            (Fragment, "layout(origin_upper_left) in vec4 gl_FragCoord;"),
+            "vec4 g = gl_FragCoord;",
+            "another layout",
+        ),
+        (130, (Vertex, "out float v[]; float g = v[2];"), "in float v[2];", "a `float[2]` here, but a `float[3]`"),
+        (130, (Vertex, "flat out vec4 gl_BackColor; vec4 g = gl_BackColor;"), "vec4 g = gl_Color;", "interpolation"),
+    ];
+    for (version, (stage, other), fragment, expected) in cases {
+        let other = format!("#version {version}\n{other} {}", if stage == Vertex { "void main() {}" } else { "" });
+        let fragment = format!("#version {version}\n{fragment} void main() {{}}");
+        let found = messages(&compile(&[(stage, &other), (Fragment, &fragment)]).diagnostics);
+        assert!(found.contains(expected) && found.is_empty() == expected.is_empty(), "{other}: {found}");
+    }
+}
+
+#[test]
 fn the_dialect_is_vulkan_only_where_the_text_allows() {
     let api = |declaration| compile(&[(Vertex, &format!("#version 450\n{declaration} void main() {{}}"))]).api;
     assert_eq!(api("layout(location = 0) in vec4 v;"), Api::Vulkan);

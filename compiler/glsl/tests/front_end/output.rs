@@ -53,3 +53,11 @@ fn warning_of_all_extensions_does_not_make_a_shader_vulkans() {
     let output = compile(&[(Stage::Vertex, "#version 330\n#extension all : warn\nout vec4 a;\nvoid main() {}")]);
     assert_eq!((output.api, output.modules.len()), (Api::OpenGl, 1));
 }
+
+#[test]
+fn desktop_images_may_be_indexed_by_a_variable() {
+    let text = "#version 330\n#extension GL_ARB_shader_image_load_store : require
+        writeonly uniform image2D layers[2];
+        void main() { imageStore(layers[gl_VertexID], ivec2(0), vec4(1)); }";
+    assert_eq!(messages(&compile(&[(Stage::Vertex, text)]).diagnostics), "");
+}

@@ -87,6 +87,8 @@ pub struct Variable {
     /// The first 32-bit component within that slot.
     pub component: u8,
     pub interpolation: Interpolation,
+    /// A colour input that is declared `smooth`, so that OpenGL's flat shade model leaves it alone.
+    pub always_smooth: bool,
     pub sampling: Sampling,
     pub patch: bool,
     /// The outermost array is indexed by vertex and takes no slots.
@@ -118,6 +120,7 @@ impl Variable {
             location: None,
             component: 0,
             interpolation: Interpolation::Smooth,
+            always_smooth: false,
             sampling: Sampling::Center,
             patch: false,
             per_vertex: false,

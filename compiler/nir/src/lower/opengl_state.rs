@@ -94,10 +94,9 @@ fn clamp_color(shader: &mut Shader, context: &Context) -> Outcome {
 
 fn flat_shade(shader: &mut Shader, context: &Context) -> Outcome {
     let applies = shader.stage() == Stage::Fragment && context.pipeline.state.flat_shading;
-    let smooth = shader
-        .variables
-        .iter_mut()
-        .filter(|(_, var)| applies && is_color(var) && var.interpolation == Interpolation::Smooth);
+    let smooth = shader.variables.iter_mut().filter(|(_, var)| {
+        applies && is_color(var) && var.interpolation == Interpolation::Smooth && !var.always_smooth
+    });
     Ok(smooth.map(|(_, var)| var.interpolation = Interpolation::Flat).count() > 0)
 }
 

@@ -230,6 +230,7 @@ pub const VARIABLE: &[Field<Variable>] = fields![
     "location" location,
     "component" component,
     "interp_mode" interpolation,
+    "always_smooth" always_smooth,
     "sampling" sampling,
     "patch" patch,
     "per_vertex" per_vertex,

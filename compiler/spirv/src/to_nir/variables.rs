@@ -210,6 +210,9 @@ impl Translator<'_, '_> {
         variable.interpolation =
             interpolations.iter().find(|row| has(row.0)).map_or(variable.interpolation, |row| row.1);
         variable.sampling = samplings.iter().find(|row| has(row.0)).map_or(variable.sampling, |row| row.1);
+        // SPIR-V has no decoration for `smooth`, so our GLSL front end gives such a colour this semantic.
+        let semantic = self.module.decoration(subject, Decoration::UserSemantic);
+        variable.always_smooth |= semantic == Some(u32::from_le_bytes(*b"smoo"));
         variable.invariant |= has(Decoration::Invariant);
         variable.stream =
             self.module.decoration(subject, Decoration::Stream).map_or(variable.stream, |s| s.min(3) as u8);
