@@ -30,6 +30,9 @@ jobs:
           key: tools-${{ hashFiles('xtask/src/tools.rs') }}
       - run: rustup update stable
       - run: cargo xtask dist
+      - name: Try the optimised site
+        working-directory: web
+        run: npx tsx --test tests/editing.test.ts
       - uses: actions/upload-pages-artifact@v3
         with:
           path: dist

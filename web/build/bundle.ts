@@ -1,15 +1,24 @@
-// Trunk's last step: bundles the TypeScript, and moves all but index.html into a folder named after their hash.
+// Trunk's last step: bundles the TypeScript, packs the first modules, and moves all but index.html into a folder named
+// after their hash.
 
 import { createHash } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
+import lzma from "lzma-native";
 
 const site = process.env.TRUNK_STAGING_DIR;
 if (!site) throw new Error("Trunk runs this script; use `cargo xtask dist`.");
 
+// The first output waits for these. Unoptimised ones would take longer to pack than to build.
+const packed = process.env.TRUNK_PROFILE === "release" ? ["page", "compiler"] : [];
+for (const path of packed.map((name) => join(site, `${name}_bg.wasm`))) {
+  writeFileSync(`${path}.xz`, await new Promise<Buffer>((done) => lzma.compress(readFileSync(path), 6, done)));
+  rmSync(path);
+}
+
 const options = { bundle: true, minify: true, format: "esm", target: "es2022", outdir: site } as const;
-await build({ ...options, entryPoints: ["glue/main.ts", "glue/host.ts", "glue/worker.ts"], splitting: true });
+await build({ ...options, entryPoints: ["glue/main.ts", "glue/host.ts", "glue/worker.ts"], splitting: true, define: { PACKED: JSON.stringify(packed) } });
 await build({ ...options, entryPoints: ["../assets/styles/page.css"] });
 
 const files = readdirSync(site, { withFileTypes: true })

@@ -2,7 +2,7 @@
 
 export { Editor } from "./editor.ts";
 export { markMatches } from "./find.ts";
-export { Lane, loadModule } from "./lane.ts";
+export { Lane } from "./lane.ts";
 
 export function download(name: string, content: Uint8Array<ArrayBuffer> | Blob | string): void {
   const anchor = document.createElement("a");
@@ -17,6 +17,14 @@ export function downloadView(name: string, root: HTMLElement): void {
   const [picture, ...others] = root.querySelectorAll<HTMLCanvasElement>("canvas:not([hidden])");
   if (picture && others.length === 0) picture.toBlob((png) => png && download(`${name}.png`, png));
   else download(`${name}.txt`, root.innerText);
+}
+
+/** The parser is fetched when the first lesson opens. */
+export function showMarkdown(root: Element, markdown: string, follow: (commands: string) => void): void {
+  import("./markdown.ts").then(
+    ({ render }) => render(root, markdown, follow),
+    () => root.replaceChildren(markdown),
+  );
 }
 
 /** Rejects if the browser has no clipboard or refuses it. */

@@ -1,21 +1,7 @@
 // A worker that does one job at a time, and is replaced when it dies, hangs or is no longer wanted.
 
+import { loadModule } from "./modules.ts";
 import type { FromWorker, ToWorker } from "./worker.ts";
-
-const modules = new Map<string, Promise<WebAssembly.Module>>();
-
-/** Downloads and compiles a worker's module once, so that a restart costs only its instantiation. */
-export function loadModule(name: string): Promise<WebAssembly.Module> {
-  let module = modules.get(name);
-  if (!module) {
-    module = fetch(new URL(`${name}_bg.wasm`, import.meta.url))
-      .then((response) => response.arrayBuffer())
-      .then((bytes) => WebAssembly.compile(bytes));
-    module.catch(() => modules.delete(name));
-    modules.set(name, module);
-  }
-  return module;
-}
 
 interface Job {
   number: number;

@@ -1,13 +1,19 @@
 // The page's entry point: starts the compiler's download, the Leptos page and the offline cache.
 
-import { loadModule } from "./host.ts";
+import { loadModule } from "./modules.ts";
 
+interface Bindings {
+  default(options: { module_or_path: WebAssembly.Module }): Promise<unknown>;
+}
+
+const page = Promise.all([import(new URL("page.js", import.meta.url).href) as Promise<Bindings>, loadModule("page")]);
 void loadModule("compiler").catch(() => {
   // The page reports the failure when it first needs the compiler.
 });
-
-const page = (await import(new URL("page.js", import.meta.url).href)) as { default(): Promise<unknown> };
-await page.default();
+await page.then(
+  ([bindings, module]) => bindings.default({ module_or_path: module }),
+  (error) => document.body.replaceChildren(`Shaderscope could not be loaded: ${String(error)}`),
+);
 
 // Caching everything for offline use waits until the page has loaded both its workers, which need the network more.
 new MutationObserver(() => {

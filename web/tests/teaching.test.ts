@@ -14,6 +14,7 @@ visit("whatever a lesson points at is really in the output", async (user) => {
   const [problems, faults] = [[] as string[], new Set<string>()];
   for (const title of titles) {
     await user.choose("Lessons", title);
+    await sees(user.pane("lesson").locator("h3"), title.replace(/^\d+\. /, ""));
     assert.doesNotMatch(await user.pane("lesson").innerText(), /\(<do:/, "a link is malformed");
     await sees(user.pane("lesson").locator("h4"), "Try it");
     const actions = await user.pane("lesson").locator(".action").all();

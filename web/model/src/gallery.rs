@@ -110,6 +110,11 @@ pub fn title_of(markdown: &str) -> &str {
     markdown.lines().next().unwrap_or_default().trim_start_matches(['#', ' '])
 }
 
+/// The commands of a built-in lesson's first link.
+pub fn first_script(markdown: &str) -> Option<&str> {
+    Some(markdown.split_once("(<do:")?.1.split_once(">)")?.0)
+}
+
 pub fn first_visit() -> Workspace {
     EXAMPLES[0].workspace()
 }
@@ -121,6 +126,15 @@ pub fn blank() -> Workspace {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn every_lesson_starts_by_opening_an_example() {
+        for lesson in LESSONS {
+            let mut workspace = Workspace::default();
+            crate::script::run(first_script(lesson).unwrap(), &mut workspace).unwrap();
+            assert!(!workspace.sources.is_empty(), "{}", title_of(lesson));
+        }
+    }
 
     #[test]
     fn every_example_sets_up_a_view_with_its_source() {

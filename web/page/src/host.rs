@@ -42,6 +42,8 @@ extern "C" {
     pub fn mark_matches(root: &Element, needle: &str, current: i32) -> usize;
     #[wasm_bindgen(js_name = downloadView)]
     pub fn download_view(name: &str, root: &Element);
+    #[wasm_bindgen(js_name = showMarkdown)]
+    pub fn show_markdown(root: &Element, markdown: &str, follow: JsValue);
     pub fn paint(canvas: &HtmlCanvasElement, width: u32, height: u32, rgba: &[u8]);
 }
 

@@ -10,6 +10,7 @@ use base::listing::{self, Pressure};
 use base::{Line, Listing, Part, Stage, TokenKind};
 use gcn_isa::Reg;
 
+use crate::analysis::lifetimes::is_crowded;
 use crate::analysis::liveness::Liveness;
 use crate::analysis::registers;
 use crate::{Attributes, Block, BlockId, BlockKind, Instruction, Op, Operand, Phase, Program, Pseudo, Value};
@@ -76,6 +77,8 @@ fn about(op: Op) -> &'static str {
 /// Adds the live ranges, and gives each instruction's pressure; none while the code is neither SSA nor machine code.
 fn analyse(program: &Program, listing: &mut Listing) -> Vec<Pressure> {
     match program.phase {
+        // Until spilling has thinned such a program out, exact liveness would take too long.
+        Phase::Selected | Phase::PhisLowered if is_crowded(program) => Vec::new(),
         Phase::Selected | Phase::PhisLowered | Phase::Allocated => {
             let mut flagged = program.clone();
             let liveness = Liveness::new(&mut flagged);

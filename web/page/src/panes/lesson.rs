@@ -4,7 +4,8 @@ use leptos::prelude::*;
 use link::{Lesson, PaneKind, Workspace};
 use model::{gallery, script};
 
-use super::{Content, Handle, describe, markdown, search};
+use super::{Content, Handle, describe, search};
+use crate::host::{self, callback};
 use crate::persistence::visit;
 use crate::state::App;
 use crate::widgets::{button, checkbox};
@@ -14,7 +15,7 @@ const TEMPLATE: &str = include_str!("../../../../assets/lessons/template.md");
 /// A lesson's first link sets the scene.
 pub fn start_lesson(app: App, markdown: &str) {
     let mut workspace = Workspace { lesson: Some(Lesson { markdown: markdown.to_owned() }), ..gallery::first_visit() };
-    let outcome = markdown::first_script(markdown).map(|set_up| script::run(&set_up, &mut workspace));
+    let outcome = gallery::first_script(markdown).map(|set_up| script::run(set_up, &mut workspace));
     script::ensure_pane(&mut workspace.view, PaneKind::Lesson);
     visit(app, workspace);
     outcome.into_iter().for_each(|outcome| point(app, outcome));
@@ -55,10 +56,15 @@ pub(super) fn content(pane: Handle) -> Content {
         let &next = gallery::LESSONS.iter().skip_while(|&&lesson| lesson != *text.read()).nth(1)?;
         Some(button(format!("Next: {}", gallery::title_of(next)), move || start_lesson(app, next)))
     };
+    let article = NodeRef::<leptos::html::Div>::new();
+    Effect::new(move || {
+        let follow = callback::<dyn Fn(String)>(move |commands: String| follow(app, &commands));
+        article.get().inspect(|article| host::show_markdown(article, &text.get(), follow));
+    });
     let body = view! {
         {move || is_editing.get().then(|| editor(app, text))}
         <div class="sheet prose" tabindex="0" role="group" aria-label="Lesson">
-            {move || markdown::render(&text.get(), Callback::new(move |commands: String| follow(app, &commands)))} {next}
+            <div node_ref=article /> {next}
         </div>
     };
     let controls = checkbox("Edit", is_editing.into(), move |is_on| is_editing.set(is_on));

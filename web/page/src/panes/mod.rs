@@ -3,7 +3,6 @@
 mod debugger;
 mod lesson;
 mod log;
-mod markdown;
 mod output;
 mod preview;
 mod registers;

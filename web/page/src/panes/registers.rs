@@ -55,7 +55,9 @@ fn summary(family: Family, isa: &Sheet, before: &Sheet, after: &Sheet) -> AnyVie
     let Some(stats) = isa.stats.clone() else {
         return view! { <p class="empty">"This chip has no code for the shader."</p> }.into_any();
     };
-    let demand = |when: &'static str, sheet: &Sheet| view! { <dt>{when}</dt><dd>{describe(sheet.peak, family)}</dd> };
+    let demand = |when: &'static str, sheet: &Sheet| {
+        (sheet.peak != Pressure::default()).then(|| view! { <dt>{when}</dt><dd>{describe(sheet.peak, family)}</dd> })
+    };
     let occupancy = match stats.get("max_waves") {
         Some(waves) if stats.notes.is_empty() => format!("{waves} waves fit, the most that the chip runs."),
         _ => stats.notes.join(" "),

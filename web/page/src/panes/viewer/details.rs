@@ -21,7 +21,7 @@ pub fn details(viewer: Viewer) -> Option<AnyView> {
     let records = answer.histories.iter().find(|(of, _)| *of == family).map_or(&[][..], |(_, records)| records);
     let lineage = line.id.map(|id| lineage(records, id)).unwrap_or_default();
     let remarks = (answer.chip(family).into_iter().flat_map(|chip| &chip.timeline).flat_map(|step| &step.remarks))
-        .filter(|remark| lineage.contains(&remark.instr))
+        .filter(|remark| lineage.iter().any(|&id| remark.is_about(id)))
         .take(MOST_LINKS)
         .map(|remark| format!("{}: {}", remark.pass, remark.message));
 
