@@ -3,7 +3,7 @@
 import { closeBrackets } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 import { bracketMatching, indentOnInput, indentUnit } from "@codemirror/language";
-import { type Diagnostic, lintKeymap, setDiagnostics } from "@codemirror/lint";
+import { type Diagnostic, diagnosticCount, lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { openSearchPanel, search, searchKeymap } from "@codemirror/search";
 import { Annotation, Compartment, EditorState, type Extension, RangeSet, StateEffect, StateField } from "@codemirror/state";
 import { Decoration, EditorView, GutterMarker, gutter, highlightActiveLine, keymap, lineNumbers, type ViewUpdate } from "@codemirror/view";
@@ -17,6 +17,8 @@ StyleModule.mount = (_root, modules) => styles.replaceSync([modules].flat().map(
 
 /** Marks a change that the page made, which it need not be told about. */
 const byPage = Annotation.define<true>();
+/** A lesson's edit changes the length by less, and keeps the place in the text. */
+const SMALL_EDIT = 60;
 const language = new Compartment();
 
 /** A set of ranges that the page replaces as a whole, and that follows edits in between. */
@@ -114,7 +116,9 @@ export class Editor {
     }
     const { state } = this.view;
     if (state.doc.toString() !== text) {
+      const isAnotherText = Math.abs(text.length - state.doc.length) > SMALL_EDIT;
       this.view.dispatch({ changes: { from: 0, to: state.doc.length, insert: text }, annotations: byPage.of(true) });
+      if (isAnotherText) this.view.scrollDOM.scrollTo(0, 0);
     }
     const wanted = isAssembly ? ASSEMBLY : SHADING;
     if (language.get(state) !== wanted) this.view.dispatch({ effects: language.reconfigure(wanted) });
@@ -126,7 +130,8 @@ export class Editor {
       from: this.clamp(diagnostic.from),
       to: this.clamp(diagnostic.to),
     }));
-    this.view.dispatch(setDiagnostics(this.view.state, diagnostics));
+    // Each dispatch costs a layout, so nothing is replaced by nothing, here or below.
+    if (diagnostics.length + diagnosticCount(this.view.state) > 0) this.view.dispatch(setDiagnostics(this.view.state, diagnostics));
   }
 
   /** Takes the start and the end of each range in turn. */
@@ -134,6 +139,7 @@ export class Editor {
     const marks = pairs(ranges)
       .filter(([from, to]) => from < this.clamp(to))
       .map(([from, to]) => RELATED.range(from, this.clamp(to)));
+    if (marks.length + this.view.state.field(related.field).size === 0) return;
     this.view.dispatch({ effects: related.replace.of(RangeSet.of(marks, true)) });
   }
 
@@ -143,6 +149,7 @@ export class Editor {
     const markers = pairs(counts)
       .filter(([line]) => line <= doc.lines)
       .map(([line, registers]) => new PressureMarker(registers).range(doc.line(line).from));
+    if (markers.length + this.view.state.field(pressure.field).size === 0) return;
     this.view.dispatch({ effects: pressure.replace.of(RangeSet.of<GutterMarker>(markers, true)) });
   }
 

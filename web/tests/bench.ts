@@ -47,13 +47,19 @@ async function type(keystrokes: number): Promise<number[]> {
 }
 
 async function downloadSize(): Promise<void> {
-  const paths = new Set<string>();
-  user.page.context().on("request", (request) => paths.add(request.url().slice(site.url.length) || "index.html"));
+  // Notes what has been asked for at the moment when the first output shows.
+  const requested: string[] = [];
+  let first: string[] = [];
+  user.page.context().on("request", (request) => requested.push(request.url().slice(site.url.length) || "index.html"));
+  await user.page.exposeFunction("noteFirstOutput", () => void (first = [...new Set(requested)]));
+  await user.page.addInitScript(`new MutationObserver((_, observer) => {
+    if (document.body.dataset.state === "ready") noteFirstOutput(), observer.disconnect();
+  }).observe(document, { subtree: true, attributeFilter: ["data-state"] })`);
   await user.go();
-  const gzipped = (names: string[]) => names.reduce((sum, name) => sum + gzipSync(readFileSync(join(SITE, name)), { level: 9 }).length, 0);
-  const first = [...paths];
   await user.warmUp();
-  const megabytes = [first, [...paths].slice(first.length)].map((names) => `${(gzipped(names) / 1e6).toFixed(2)} MB`);
+  const gzipped = (names: string[]) => names.reduce((sum, name) => sum + gzipSync(readFileSync(join(SITE, name)), { level: 9 }).length, 0);
+  const later = [...new Set(requested)].filter((name) => !first.includes(name));
+  const megabytes = [first, later].map((names) => `${(gzipped(names) / 1e6).toFixed(2)} MB`);
   report("Gzipped download before the first output; after it", megabytes.join("; "));
 }
 

@@ -32,6 +32,8 @@ visit("the timeline explains, filters, steps and switches off passes", async (us
   await user.settle();
   await sees(timeline.locator(".explanation"), "Switched off");
   assert.match(await user.copy("nir"), /imul/);
+  await user.press(user.page.locator(".banner", { hasText: "opt_algebraic" }), "Switch on");
+  assert.match(await user.copy("nir"), /ishl/);
 });
 
 visit("each back end has a timeline, and the arrow keys step through it from the listing", async (user) => {

@@ -10,6 +10,8 @@ import { visit } from "./suite.ts";
 visit("the empty log pane says how to get a log", async (user) => {
   await user.choose("Open", "Open a log from Mesa");
   await sees(user.pane("log"), /RADV_DEBUG.*AMD_DEBUG.*R600_DEBUG.*R600_NIR_DEBUG/s);
+  await user.drop("quiet.log", "The program printed nothing else.");
+  await sees(user.page.locator(".notice"), "no shader from Mesa");
 });
 
 visit("a log splits into steps with diffs and a graph, sits beside our output, and shares one step", async (user, arrive) => {

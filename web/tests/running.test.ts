@@ -110,6 +110,8 @@ visit("verify names the faulty pass and shows its diff, and reduce keeps the fau
   await sees(user.pane("nir").locator(".row.added"), "ishr");
   assert.match(String(await user.download(() => user.press(triage, "Save a bug report"))), /First bad pass\s+```\nopt_algebraic/);
 
+  await sees(triage.locator("figure"), "Differs");
+
   await user.press(triage, "Reduce");
   await sees(triage.locator(".reduction"), "done");
   await user.press(triage, "Open in the editor");
@@ -117,7 +119,23 @@ visit("verify names the faulty pass and shows its diff, and reduce keeps the fau
 
   await user.press(user.page, "Switch off");
   await user.press(triage, "Verify");
-  await sees(triage.locator(".verdict"), "No fault found");
+  await sees(triage.locator(".verdict"), "No fault found on gfx1030");
+});
+
+visit("a validator's verdict is for the pane's chip, and lasts only as long as the code", async (user) => {
+  await user.choose("Examples", "Clauses across");
+  await (await user.menu("Options")).getByLabel("stale-block-ids").check();
+  await user.choose("Panes", "Triage");
+  const triage = user.pane("triage");
+  await user.pick(triage, "Chip", "cypress");
+  await user.press(triage, "Verify");
+  await sees(triage.locator(".verdict"), "First bad pass: schedule_clauses");
+  const report = async () => String(await user.download(() => user.choose("Export", "Bug report")));
+  assert.match(await report(), /--target cypress --fault stale-block-ids.*schedule_clauses/s);
+
+  await user.write(PAINTER);
+  assert.equal(await triage.locator(".verdict").innerText(), "");
+  assert.doesNotMatch(await report(), /First bad pass/);
 });
 
 visit("reducing keeps a pattern or a compiler error, and can be stopped", async (user) => {

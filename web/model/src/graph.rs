@@ -124,11 +124,13 @@ fn route(graph: &mut Graph, links: &Links, ranks: &[usize], rows: &[Row]) {
         let shift = if is_back { -2.0 } else { kind as u8 as f64 };
         let start = (source.left + NODE_WIDTH / 2.0 + shift * 24.0, source.top + source.height);
         let end = (target.left + NODE_WIDTH / 2.0 + shift * 24.0, target.top);
-        let below = rows[ranks[from]].bottom + ROW_GAP / 3.0 + shift * 4.0;
-        let above = rows[ranks[to]].top - ROW_GAP / 3.0 - shift;
+        let below = rows[ranks[from]].bottom + ROW_GAP / 4.0 + shift * 3.0;
+        let above = rows[ranks[to]].top - ROW_GAP / 4.0 - shift;
 
         let points = if !is_back && ranks[to] == ranks[from] + 1 {
-            vec![start, (start.0, below), (end.0, below), end]
+            // A level of its own keeps it apart from an edge that only passes by.
+            let middle = below + ROW_GAP / 4.0;
+            vec![start, (start.0, middle), (end.0, middle), end]
         } else {
             let passed = &mut taken[usize::from(!is_back)][ranks[from].min(ranks[to])..=ranks[from].max(ranks[to])];
             let distance = passed.iter().copied().fold(0.0, f64::max) + LANE_GAP;

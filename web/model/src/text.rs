@@ -1,7 +1,7 @@
 //! Places in source text. The compiler counts UTF-8 bytes, the editor UTF-16 units, and people lines.
 
-use base::Source;
 use base::request::Content;
+use base::{Source, Span};
 
 /// A binary has no text to show.
 pub fn text_of(source: &Source) -> &str {
@@ -64,8 +64,19 @@ impl<'a> LineIndex<'a> {
         self.text[self.start_of(self.line_of(offset)) as usize..].lines().next().unwrap_or_default()
     }
 
+    /// What to call the value of an expression: the variable that it is assigned to, or else its own first line.
+    pub fn name_of(&self, span: Span) -> Option<&'a str> {
+        let (expression, rest) =
+            (self.text.get(span.start as usize..span.end as usize)?, self.text.get(span.end as usize..)?);
+        let is_swizzle = |character: char| character == '.' || character.is_ascii_lowercase();
+        let before = self.text[..span.start as usize].trim_end();
+        let starts_value = before.ends_with('=') || expression.contains('=');
+        let is_whole_value = starts_value && rest.trim_start_matches(is_swizzle).trim_start().starts_with(';');
+        self.assigned_name(span.start).filter(|_| is_whole_value).or(expression.lines().next())
+    }
+
     /// The variable that the line at `offset` assigns to, going by its text: `x` in `float x = …` or `x.y += …`.
-    pub fn assigned_name(&self, offset: u32) -> Option<&'a str> {
+    fn assigned_name(&self, offset: u32) -> Option<&'a str> {
         let (left, right) = self.line_at(offset).split_once('=')?;
         let is_comparison = right.starts_with('=') || left.ends_with(['<', '>', '!']);
         let target = left.trim_end_matches(|character: char| !character.is_alphanumeric() && !"_]".contains(character));
@@ -83,6 +94,13 @@ mod tests {
         for (bytes, units) in [(0, 0), (2, 1), (6, 3), (7, 4)] {
             assert_eq!((to_utf16(text, bytes), from_utf16(text, units)), (units, bytes));
         }
+    }
+
+    #[test]
+    fn only_the_whole_value_takes_the_name_of_its_variable() {
+        let text = "vec3 base = texture(albedo, uv).rgb;";
+        let name = |range| LineIndex::new(text).name_of(Span::new(base::FileId(0), range));
+        assert_eq!([name(12..31), name(28..30)], [Some("base"), Some("uv")]);
     }
 
     #[test]

@@ -84,7 +84,7 @@ pub fn open_link(app: App, text: &str) -> bool {
 /// Opens pasted text if it is a Mesa log, and otherwise calls `if_not`.
 pub fn open_pasted_log(app: App, text: String, if_not: impl FnOnce() + 'static) {
     spawn_local(async move {
-        match errand(app, RunJob::Open("pasted.log".to_owned(), text.into_bytes())).await {
+        match errand(app, RunJob::Open("pasted".to_owned(), text.into_bytes())).await {
             Some(Reply::OpenedLog(log)) => show_log(app, log),
             _ => if_not(),
         }
@@ -96,7 +96,7 @@ fn show_log(app: App, log: SourceFile) {
     workspace.log = Some(log);
     let has_pane = workspace.view.panes().any(|pane| pane.kind == PaneKind::Log);
     let pane = model::script::ensure_pane(&mut workspace.view, PaneKind::Log);
-    (pane.log_step, pane.lines) = (None, None);
+    (pane.log_step, pane.lines, pane.search, pane.camera) = (None, None, None, None);
     pane.maximised |= !has_pane;
     visit(app, workspace);
 }
@@ -108,7 +108,7 @@ pub fn show_sources(app: App, sources: Vec<Source>, arrival: Arrival) {
         let Workspace { chips, pinned, log, .. } = workspace;
         workspace = Workspace { chips, pinned, log, view: View { columns, ..View::default() }, ..Workspace::default() };
         workspace.view.columns.iter_mut().for_each(|column| column.panes.retain(|pane| pane.kind != PaneKind::Lesson));
-        workspace.view.panes_mut().for_each(|pane| (pane.lines, pane.maximised) = (None, false));
+        workspace.view.panes_mut().for_each(|pane| (pane.lines, pane.camera, pane.maximised) = (None, None, false));
     }
     workspace.sources.retain(|old| sources.iter().all(|new| new.name != old.name));
     workspace.view.file = workspace.sources.len() as u32;

@@ -3,7 +3,7 @@
 use base::executable::Stats;
 use base::report::{Dump, Step};
 use base::request::DumpRequest;
-use base::{Listing, Part, PassRef, Report, Request, Stage, Target};
+use base::{IrKind, Listing, Part, PassRef, Report, Request, Stage, Target};
 use link::{Baseline, Variant};
 use model::diff::{self, Kinship};
 use model::protocol::{Answer, Moment, Query, Question};
@@ -147,7 +147,10 @@ impl<'a> Compilation<'a> {
     /// The figures that a diff reports for a dump.
     fn figures(&self, query: &Query, dump: &Dump, of_executable: bool) -> Vec<(String, u32)> {
         match self.stats(query, dump).filter(|_| of_executable) {
-            Some(stats) => stats.figures.into_iter().map(|stat| (stat.name.into_owned(), stat.value)).collect(),
+            Some(stats) => {
+                let whose = if matches!(query.kind, IrKind::Spirv | IrKind::Nir) { "ISA " } else { "" };
+                stats.figures.into_iter().map(|stat| (format!("{whose}{}", stat.name), stat.value)).collect()
+            }
             None => (self.steps(query).iter().filter(|step| step.pass == dump.after))
                 .map(|step| ("instructions".to_owned(), step.instructions))
                 .collect(),

@@ -110,6 +110,9 @@ fn open(name: &str, bytes: Vec<u8>) -> Result<Reply, Diagnostic> {
     let source = shaderscope::open_file(name, bytes)?;
     Ok(match &source.content {
         Content::Text(text) if log::is_log(&source)? => Reply::OpenedLog(SourceFile::new(name, text)),
+        _ if name.ends_with(".log") => {
+            return Err(Diagnostic::error(format!("no shader from Mesa was found in {name}")));
+        }
         _ => Reply::OpenedSource(shaderscope::to_editable(source)),
     })
 }

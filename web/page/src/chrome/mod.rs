@@ -24,7 +24,7 @@ pub fn page(app: App) -> AnyView {
         }
     };
     view! {
-        <header>{bars} {move || faults(app)} {move || note(app)} <div role="status">{move || notices(app)}</div></header>
+        <header>{bars} {move || faults(app)} {move || skipped_passes(app)} {move || note(app)} <div role="status">{move || notices(app)}</div></header>
         {layout::layout(app, panes::pane)}
         {widgets::tooltip(app)}
         <div class="toast" role="status">{app.toast}</div>
@@ -44,6 +44,15 @@ fn faults(app: App) -> Vec<AnyView> {
         .into_any()
     };
     app.options.read().faults.iter().map(banner).collect()
+}
+
+fn skipped_passes(app: App) -> Option<AnyView> {
+    let names = Some(app.options.read().skip.join(", ")).filter(|names| !names.is_empty())?;
+    let restore = button("Switch on", move || app.options.write().skip.clear());
+    Some(
+        view! { <div class="banner skipped"><p><b>"Passes switched off: "</b><code>{names}</code></p>{restore}</div> }
+            .into_any(),
+    )
 }
 
 fn note(app: App) -> Option<AnyView> {

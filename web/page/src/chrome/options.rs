@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use link::{Baseline, PaneKind, Presentation};
 
 use crate::state::App;
-use crate::widgets::{button, checkbox, menu, menu_item, picker, text_field};
+use crate::widgets::{checkbox, menu, menu_item, picker, text_field};
 
 fn switch(
     app: App,
@@ -54,7 +54,7 @@ fn more(app: App) -> AnyView {
     view! {
         {switch(app, "Validate after every pass", |options| options.validate, |options, on| options.validate = on)}
         <h2>"Macros"</h2>
-        {macros(app)} {entry_point(app)} {specialisation_constants(app)} {move || skipped_passes(app)}
+        {macros(app)} {entry_point(app)} {specialisation_constants(app)}
         <h2 class="danger">"Deliberate faults: these break the compiler"</h2>
         {Fault::ALL.into_iter().map(fault).collect_view()}
     }
@@ -112,12 +112,6 @@ fn specialisation_constants(app: App) -> Option<AnyView> {
     (!constants.is_empty()).then(|| {
         view! { <h2>"Specialisation constants"</h2>{constants.into_iter().map(field).collect_view()} }.into_any()
     })
-}
-
-fn skipped_passes(app: App) -> Option<AnyView> {
-    let skipped = Some(app.options.read().skip.join(", ")).filter(|names| !names.is_empty())?;
-    let restore = button("Switch on", move || app.options.write().skip.clear());
-    Some(view! { <h2>"Passes switched off"</h2><div class="line"><code>{skipped}</code>{restore}</div> }.into_any())
 }
 
 fn compare(app: App) -> AnyView {

@@ -64,7 +64,7 @@ pub(super) fn content(pane: Handle) -> Content {
     let body = view! {
         {move || is_editing.get().then(|| editor(app, text))}
         <div class="sheet prose" tabindex="0" role="group" aria-label="Lesson">
-            <div node_ref=article /> {next}
+            <div class="article" node_ref=article /> {next}
         </div>
     };
     let controls = checkbox("Edit", is_editing.into(), move |is_on| is_editing.set(is_on));

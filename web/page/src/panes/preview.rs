@@ -81,6 +81,11 @@ pub(super) fn content(pane: Handle) -> Content {
 
 fn debug(pane: Handle, pixel: [u32; 2]) {
     let family = pane.config.read().family;
+    // On a phone the debugger may open below the screen.
+    request_animation_frame(|| {
+        let debugger = document().query_selector("[data-pane=debugger]").ok().flatten();
+        debugger.inspect(|debugger| debugger.scroll_into_view_with_bool(false));
+    });
     let mut view = pane.app.view.write();
     view.watch = Some(Watch::Pixel(pixel));
     let debugger = model::script::ensure_pane(&mut view, PaneKind::Debugger);

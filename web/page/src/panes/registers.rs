@@ -2,6 +2,7 @@
 
 use base::listing::{LiveRange, Pressure};
 use base::{Family, Line, Span, TokenKind};
+use leptos::html::Div;
 use leptos::prelude::*;
 use link::PaneKind;
 use model::Shared;
@@ -29,7 +30,15 @@ pub(super) fn content(pane: Handle) -> Content {
         })
     });
     let only_at_peak = pane.watch(|pane| pane.at_peak);
+    let (frame, list) = (NodeRef::<Div>::new(), NodeRef::<Div>::new());
     let go_to_peak = move || {
+        request_animation_frame(move || {
+            let Some((frame, list)) = frame.try_get().flatten().zip(list.try_get().flatten()) else { return };
+            let below = list.get_bounding_client_rect().top() - frame.get_bounding_client_rect().top();
+            if below > f64::from(frame.client_height()) / 2.0 {
+                frame.set_scroll_top(frame.scroll_top() + below as i32);
+            }
+        });
         pane.change(|pane| pane.at_peak = true);
         let row = peak_row(&isa.get()).map(|row| (row as u32, row as u32));
         app.clear_selection();
@@ -38,10 +47,10 @@ pub(super) fn content(pane: Handle) -> Content {
         (listing.family, listing.presentation, listing.lines) = (family.get_untracked(), link::Presentation::Text, row);
     };
     let body = view! {
-        <div class="sheet registers" tabindex="0" role="group" aria-label="Registers">
+        <div class="sheet registers" node_ref=frame tabindex="0" role="group" aria-label="Registers">
             {move || summary(family.get(), &isa.get(), &before.get(), &after.get())}
             {move || plot(&isa.get())}
-            <div class="line">
+            <div class="line" node_ref=list>
                 {button("Go to the peak", go_to_peak)}
                 {pane.checkbox("Only what is live at the peak", |pane| pane.at_peak, |pane, is_on| pane.at_peak = is_on)}
             </div>
@@ -62,12 +71,16 @@ fn summary(family: Family, isa: &Sheet, before: &Sheet, after: &Sheet) -> AnyVie
         Some(waves) if stats.notes.is_empty() => format!("{waves} waves fit, the most that the chip runs."),
         _ => stats.notes.join(" "),
     };
+    let in_mesas_units =
+        stats.get("max_waves").filter(|waves| !occupancy.contains(&format!(" {waves} ")) && family == Family::Gcn);
+    let units =
+        in_mesas_units.map(|waves| format!(" The figure “{waves} max waves” counts a wave64 as two, as Mesa does."));
     let figures = stats.figures.into_iter().filter(|stat| FIGURES.contains(&&*stat.name));
     view! {
         <dl>
             {demand("Before scheduling", before)} {demand("After scheduling", after)}
             <dt>"Allocated"</dt><dd>{figures.map(output::figure).collect_view()}</dd>
-            <dt>"Occupancy"</dt><dd>{occupancy}</dd>
+            <dt>"Occupancy"</dt><dd>{occupancy}<small>{units}</small></dd>
         </dl>
     }
     .into_any()
@@ -146,10 +159,6 @@ fn class_and_name(line: &Line, value: u32) -> Option<(Option<String>, String)> {
     Some((class.map(|&class| line.text_of(class).to_owned()), line.text_of(line.tokens[at]).to_owned()))
 }
 
-/// The variable that the span's line assigns to, or else the expression itself.
 fn source_name(app: App, span: Span) -> Option<String> {
-    app.with_file(span.file, |_, text| {
-        let expression = || text.get(span.start as usize..span.end as usize)?.lines().next();
-        LineIndex::new(text).assigned_name(span.start).or_else(expression).map(str::to_owned)
-    })?
+    app.with_file(span.file, |_, text| LineIndex::new(text).name_of(span).map(str::to_owned))?
 }

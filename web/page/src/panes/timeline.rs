@@ -58,7 +58,11 @@ impl Timeline {
         let chosen = move || self.viewer.pane.config.read().pass.clone();
         let choices = move || {
             let steps = self.steps.read();
-            let label = |step: &Step| format!("{}{}", step.pass, if step.changed { "" } else { " (no change)" });
+            let label = |step: &Step| match (step.skipped, step.changed) {
+                (true, _) => format!("{} (switched off)", step.pass),
+                (_, false) => format!("{} (no change)", step.pass),
+                _ => step.pass.to_string(),
+            };
             let missing = chosen().filter(|pass| steps.iter().all(|step| step.pass != *pass));
             let rows = steps.iter().map(|step| (Some(step.pass.clone()), label(step)));
             let missing = missing.map(|pass| (Some(pass.clone()), format!("last ({pass} did not run)")));

@@ -1,6 +1,6 @@
 //! The triage pane: finds the first pass that goes wrong, and shrinks the source while it still does.
 
-use base::run::{Bisection, Difference, Finding, Predicate, Reduction, RunRequest};
+use base::run::{Bisection, Difference, Finding, Picture, Predicate, Reduction, RunRequest};
 use base::{Diagnostic, IrKind};
 use leptos::prelude::*;
 use link::{Baseline, PaneKind, Presentation};
@@ -16,7 +16,9 @@ use crate::widgets::{button, diagnostic_list, picker, text_field};
 use crate::{export, persistence};
 
 pub(super) fn content(pane: Handle) -> Content {
-    let body = view! { <div class="sheet triage" tabindex="0" role="group" aria-label="Triage">{verify(pane)}{reduce(pane)}</div> };
+    let subject = Memo::new(move |_| request(pane));
+    let ((verify_controls, verdict), (reduce_controls, reduction)) = (verify(pane, subject), reduce(pane, subject));
+    let body = view! { <div class="sheet triage" tabindex="0" role="group" aria-label="Triage">{verify_controls}{reduce_controls}{reduction}{verdict}</div> };
     search::with_tools(pane, pane.family_picker(), body.into_any())
 }
 
@@ -33,7 +35,22 @@ fn start_or_stop(lane: Lane, label: &'static str, start: impl Fn() + 'static) ->
     view! { <button type="button" class="primary" on:click=press>{move || if lane.busy.get() { "Stop" } else { label }}</button> }.into_any()
 }
 
-fn verify(pane: Handle) -> AnyView {
+/// Calls `forget` whenever the code changes, since what was found in other code would mislead.
+fn on_change(subject: Memo<RunRequest>, lane: Lane, forget: impl Fn() + 'static) {
+    Effect::watch(
+        move || subject.get(),
+        move |_, _, _| {
+            if lane.busy.get_untracked() {
+                lane.stop();
+            }
+            forget();
+        },
+        false,
+    );
+}
+
+/// The controls, and the verdict.
+fn verify(pane: Handle, subject: Memo<RunRequest>) -> (AnyView, AnyView) {
     let app = pane.app;
     let outcome = RwSignal::new(None::<Result<Shared<Bisection>, Diagnostic>>);
     let lane = Lane::runner(app, move |reply| match reply {
@@ -45,26 +62,33 @@ fn verify(pane: Handle) -> AnyView {
         Reply::Refused(why) => outcome.set(Some(Err(why))),
         _ => {}
     });
-    // A verdict on other code would mislead.
-    let subject = Memo::new(move |_| request(pane));
-    Effect::new(move || {
-        subject.track();
-        lane.stop();
+    on_change(subject, lane, move || {
         outcome.set(None);
         app.finding.set(None);
     });
+    on_cleanup(move || _ = app.finding.try_set(None));
     let verdict = move || match outcome.get()? {
         Ok(bisection) => Some(verdict(pane, &bisection)),
         Err(why) => diagnostic_list(app, vec![why]),
     };
-    view! {
+    let controls = view! {
         <div class="line">
-            {start_or_stop(lane, "Verify", move || lane.run(RunJob::Verify(request(pane))))}
-            <small>"Runs the shader after every pass and on the chip, and compares the results."</small>
+            {start_or_stop(lane, "Verify", move || lane.run(RunJob::Verify(subject.get())))}
+            <small>{move || format!("Compares the results of every pass, and of {}.", subject.read().target)}</small>
         </div>
-        <div role="status" class="verdict">{move || lane.busy.get().then_some("Running…")}{verdict}</div>
-    }
-    .into_any()
+    };
+    let verdict =
+        view! { <div role="status" class="verdict">{move || lane.busy.get().then_some("Running…")}{verdict}</div> };
+    (controls.into_any(), verdict.into_any())
+}
+
+/// White where two pictures differ by more than rounding.
+fn mask(expected: &Picture, found: &Picture) -> Picture {
+    let pixels = expected.rgba.chunks(4).zip(found.rgba.chunks(4));
+    let shade = |(expected, found): (&[u8], &[u8])| {
+        if expected.iter().zip(found).any(|(a, b)| a.abs_diff(*b) > 1) { [255; 4] } else { [0, 0, 0, 255] }
+    };
+    Picture { rgba: pixels.flat_map(shade).collect(), ..*expected }
 }
 
 fn show_pass(pane: Handle, finding: &Finding) {
@@ -83,7 +107,7 @@ fn show_pass(pane: Handle, finding: &Finding) {
 fn verdict(pane: Handle, bisection: &Bisection) -> AnyView {
     let notes = bisection.notes.iter().map(|note| view! { <small>{note.clone()}</small> }).collect_view();
     let Some(finding) = bisection.finding.clone() else {
-        return view! { <p class="added">{format!("No fault found: {} runs agree.", bisection.runs)}</p>{notes} }
+        return view! { <p class="added">{format!("No fault found on {}: {} runs agree.", untrack(|| request(pane)).target, bisection.runs)}</p>{notes} }
             .into_any();
     };
     let row = |Difference { place, expected, found, .. }| view! { <tr><td>{place}</td><td>{expected}</td><td>{found}</td></tr> };
@@ -94,8 +118,13 @@ fn verdict(pane: Handle, bisection: &Bisection) -> AnyView {
             finding.differences.into_iter().map(row).collect_view().into_any(),
         )
     });
-    let pictures =
-        [("Expected", finding.expected), ("Found", finding.found)].into_iter().filter(|(_, picture)| picture.is_some());
+    let both = finding.expected.as_ref().zip(finding.found.as_ref());
+    let mask = both
+        .filter(|(expected, found)| expected.rgba.len() == found.rgba.len())
+        .map(|(expected, found)| mask(expected, found));
+    let pictures = [("Expected", finding.expected), ("Found", finding.found), ("Differs", mask)]
+        .into_iter()
+        .filter(|(_, picture)| picture.is_some());
     let picture = |(label, picture)| view! { <figure>{canvas(Signal::stored(picture), label, |_| ())}<figcaption>{label}</figcaption></figure> };
     view! {
         <p class="removed">"First bad pass: "<b><code>{finding.pass.to_string()}</code></b>". "{finding.message}</p>
@@ -107,7 +136,8 @@ fn verdict(pane: Handle, bisection: &Bisection) -> AnyView {
     .into_any()
 }
 
-fn reduce(pane: Handle) -> AnyView {
+/// The controls, and the progress.
+fn reduce(pane: Handle, subject: Memo<RunRequest>) -> (AnyView, AnyView) {
     let app = pane.app;
     let outcome = RwSignal::new(None::<Result<Shared<Reduction>, Diagnostic>>);
     let lane = Lane::runner(app, move |reply| match reply {
@@ -115,6 +145,7 @@ fn reduce(pane: Handle) -> AnyView {
         Reply::Refused(why) => outcome.set(Some(Err(why))),
         _ => {}
     });
+    on_change(subject, lane, move || outcome.set(None));
     let (kept, text) = (RwSignal::new(Predicate::Mismatch), RwSignal::new(String::new()));
     let choices = || {
         let patterns = [IrKind::Nir, IrKind::Aco, IrKind::Clauses, IrKind::Isa]
@@ -132,23 +163,21 @@ fn reduce(pane: Handle) -> AnyView {
             other => other,
         };
         outcome.set(None);
-        lane.run(RunJob::Reduce(request(pane), predicate));
+        lane.run(RunJob::Reduce(subject.get(), predicate));
     };
     let needs_text = Memo::new(move |_| kept.get() != Predicate::Mismatch);
     let progress = move || match outcome.get()? {
         Ok(reduction) => Some(reduced(pane, reduction)),
         Err(why) => diagnostic_list(app, vec![why]),
     };
-    view! {
-        <hr />
+    let controls = view! {
         <div class="line">
             {start_or_stop(lane, "Reduce", start)}
             {picker("What to keep", choices, move || kept.get(), move |predicate| kept.set(predicate))}
             {move || needs_text.get().then(|| text_field("Text to keep", text.into(), move |typed| text.set(typed)))}
         </div>
-        <div class="reduction">{progress}</div>
-    }
-    .into_any()
+    };
+    (controls.into_any(), view! { <div class="reduction">{progress}</div> }.into_any())
 }
 
 fn reduced(pane: Handle, reduction: Shared<Reduction>) -> AnyView {

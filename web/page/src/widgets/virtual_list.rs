@@ -55,6 +55,14 @@ impl VirtualList {
         });
     }
 
+    /// Scrolls a row to the top, unless the list has been scrolled already.
+    pub fn start_at(self, row: usize) {
+        request_animation_frame(move || {
+            let scroller = self.scroller.try_get_untracked().flatten().filter(|scroller| scroller.scroll_top() == 0);
+            scroller.inspect(|scroller| scroller.set_scroll_top((row as f64 * self.row_height) as i32));
+        });
+    }
+
     /// `filler` may give the plain text of rows outside the window, for the browser's own search.
     pub fn view(
         self,

@@ -32,7 +32,7 @@ pub fn details(viewer: Viewer) -> Option<AnyView> {
         if is_divergent { "Divergent: it may differ between lanes." } else { "Uniform: the same in every lane." }
     });
     facts.extend(lanes.map(|text| ("Value", text.into_any())));
-    facts.extend(why(&sheet, rows.start).map(|reason| ("Why", reason.into_any())));
+    facts.extend(why(app, &sheet, rows.start).map(|reason| ("Why", reason.into_any())));
     facts.extend(relatives(viewer, &sheet, line, uses, definitions).map(|links| ("Reads", links)));
     facts.extend(relatives(viewer, &sheet, line, definitions, uses).map(|links| ("Used by", links)));
     facts.extend(
@@ -60,7 +60,7 @@ fn terms<'a>(sheet: &'a Sheet, line: &'a Line) -> impl Iterator<Item = Tip> + 'a
 }
 
 /// The line's note. Divergence is followed back through the operands to where it begins.
-fn why(sheet: &Sheet, row: usize) -> Option<String> {
+fn why(app: App, sheet: &Sheet, row: usize) -> Option<String> {
     let line = sheet.line(row)?;
     let note = line.note.clone()?;
     if line.divergent != Some(true) {
@@ -71,8 +71,12 @@ fn why(sheet: &Sheet, row: usize) -> Option<String> {
         let mut operands = uses(sheet.line(row)?).filter_map(|value| rows.get(&value).copied());
         operands.find(|&from| from < row && sheet.line(from).is_some_and(|line| line.divergent == Some(true)))
     };
+    let quote = |line: &Line| {
+        let span = *sheet.spans(line).first()?;
+        app.with_file(span.file, |_, text| Some(format!(", for “{}”", LineIndex::new(text).name_of(span)?)))?
+    };
     let root = std::iter::successors(cause(&row), cause).last().and_then(|root| sheet.line(root));
-    Some(match root.and_then(|root| Some((label(root), root.note.as_ref()?))) {
+    Some(match root.and_then(|root| Some((label(root) + &quote(root).unwrap_or_default(), root.note.as_ref()?))) {
         Some((name, reason)) => format!("{note} It goes back to {name}. {reason}"),
         None => note,
     })

@@ -118,12 +118,10 @@ fn edge(edge: &Edge) -> AnyView {
 fn node(viewer: Viewer, sheet: &Sheet, index: usize, block: &Block, at: Node) -> AnyView {
     let (rows, hidden) = shown_rows(sheet, index);
     let instruction = |&row: &usize| {
-        let tokens =
-            sheet.line(row).map(|line| line::tokens(line, line.text.len() - line.text.trim_start().len(), None));
+        let html = sheet.line(row).map(|line| line::html(line, line.text.len() - line.text.trim_start().len(), None));
         view! {
-            <div class=move || viewer.emphasis(row..row + 1) on:mouseover=move |event| viewer.point_at(row, &event) on:click=move |_| viewer.select(row..row + 1)>
-                {tokens}
-            </div>
+            <div class=move || viewer.emphasis(row..row + 1) inner_html=html.unwrap_or_default()
+                on:mouseover=move |event| viewer.point_at(row, &event) on:click=move |_| viewer.select(row..row + 1) />
         }
     };
     let all = sheet.rows_of_block(index);

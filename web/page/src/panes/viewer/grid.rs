@@ -91,11 +91,11 @@ pub fn grid(viewer: Viewer) -> AnyView {
         view! { <div class="slots">{content}</div> }.into_any()
     };
     view! {
-        <div class="stack grid" on:mouseleave=move |_| viewer.point_away() on:keydown=press>
+        <div class="stack grid" class:roomy=!is_ours on:mouseleave=move |_| viewer.point_away() on:keydown=press>
             <div class="slots heading">{move || SLOTS[..slot_count.get()].iter().map(|&slot| view! { <b>{slot}</b> }).collect_view()}</div>
             <div class="listing">{list.view("ALU groups", draw, |_| String::new())}</div>
         </div>
-        <div class="foot legend">
+        <div class="foot legend" hidden=!is_ours>
             <small><span class="t-local">"clause-local"</span>" · "<span class="t-constant">"kcache or literal"</span>" · select an instruction to see why it waits"</small>
         </div>
     }
@@ -132,9 +132,8 @@ fn cell(viewer: Viewer, sheet: &Sheet, row: Option<usize>) -> AnyView {
     let local = if is_local { "local" } else { "" };
     view! {
         <div class=move || format!("cell {local} {}", viewer.emphasis(row..row + 1))
-            on:mouseover=move |event| viewer.point_at(row, &event) on:click=move |_| viewer.select(row..row + 1)>
-            {line::tokens(line, opcode(line), None)}
-        </div>
+            on:mouseover=move |event| viewer.point_at(row, &event) on:click=move |_| viewer.select(row..row + 1)
+            inner_html=line::html(line, opcode(line), None) />
     }
     .into_any()
 }

@@ -25,21 +25,35 @@ fn class_of(kind: TokenKind) -> &'static str {
     }
 }
 
-pub fn value_of(kind: TokenKind) -> Option<u32> {
+fn value_of(kind: TokenKind) -> Option<u32> {
     if let TokenKind::Def(value) | TokenKind::Use(value) = kind { Some(value) } else { None }
 }
 
-/// The line's text from byte `start` on. Tokens of the value `marked` stand out.
-pub fn tokens(line: &Line, start: usize, marked: Option<u32>) -> AnyView {
-    let mut spans = Vec::with_capacity(line.tokens.len());
-    let mut done = start;
+fn push_escaped(html: &mut String, text: &str) {
+    for character in text.chars() {
+        match character {
+            '&' => *html += "&amp;",
+            '<' => *html += "&lt;",
+            _ => html.push(character),
+        }
+    }
+}
+
+/// The line's text from byte `start` on, as HTML. Tokens of the value `marked` stand out.
+///
+/// A keystroke redraws every line in view. One string is much cheaper to compare and to replace than a view's elements.
+pub fn html(line: &Line, start: usize, marked: Option<u32>) -> String {
+    let (mut html, mut done) = (String::new(), start);
     for (index, &token) in line.tokens.iter().enumerate().filter(|(_, token)| token.start as usize >= start) {
-        let gap = line.text.get(done..token.start as usize).unwrap_or_default().to_owned();
+        push_escaped(&mut html, line.text.get(done..token.start as usize).unwrap_or_default());
         let class = if marked.is_some() && value_of(token.kind) == marked { "t-marked" } else { class_of(token.kind) };
-        spans.push((gap, view! { <span class=class data-token=index>{line.text_of(token).to_owned()}</span> }));
+        html += &format!(r#"<span class="{class}" data-token="{index}">"#);
+        push_escaped(&mut html, line.text_of(token));
+        html += "</span>";
         done = token.end as usize;
     }
-    (spans, line.text.get(done..).unwrap_or_default().to_owned()).into_any()
+    push_escaped(&mut html, line.text.get(done..).unwrap_or_default());
+    html
 }
 
 /// A block's kinds, each with its explanation.

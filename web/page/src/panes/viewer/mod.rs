@@ -47,8 +47,9 @@ impl Viewer {
             Memo::new(move |_| if needle.read().is_empty() { Vec::new() } else { sheet.get().find(&needle.read()) });
         let this = Self { pane, sheet, selection, wanted: RwSignal::default(), value: RwSignal::default(), matches };
         Effect::new(move || {
-            needle.track();
-            this.wanted.set(matches.read_untracked().first().copied());
+            if !needle.get().is_empty() {
+                this.wanted.set(matches.read_untracked().first().copied());
+            }
         });
         Effect::new(move || this.announce_selection());
         Effect::new(move || this.follow_selection_elsewhere());

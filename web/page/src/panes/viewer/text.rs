@@ -32,6 +32,17 @@ pub fn text(viewer: Viewer, margin: Option<Margin>) -> AnyView {
             list.reveal(row);
         }
     });
+    // NIR opens on its code, since its header alone would fill a small pane.
+    let is_empty = Memo::new(move |_| sheet.get().is_empty());
+    Effect::new(move || {
+        let is_nir = !is_empty.get() && viewer.pane.config.read_untracked().kind == link::PaneKind::Nir;
+        let sheet = sheet.get_untracked();
+        let first_block = sheet
+            .blocks
+            .first()
+            .filter(|_| is_nir && sheet.len() <= SHORT_LISTING && viewer.wanted.get_untracked().is_none());
+        first_block.inspect(|block| list.start_at(block.first_line.saturating_sub(1) as usize));
+    });
     let shows_words = viewer.pane.watch(|pane| pane.words);
     let filler = move |rows: Range<usize>| {
         Some(sheet.get()).filter(|sheet| sheet.len() <= SHORT_LISTING).map(|sheet| sheet.text(rows)).unwrap_or_default()
@@ -70,10 +81,6 @@ fn press(viewer: Viewer, list: VirtualList, event: &KeyboardEvent) {
 
 fn row(viewer: Viewer, index: usize, margin: Option<Margin>) -> AnyView {
     let sheet = viewer.sheet;
-    let marked = Memo::new(move |_| {
-        let value = viewer.value.get()?;
-        sheet.get().line(index)?.tokens.iter().any(|token| line::value_of(token.kind) == Some(value)).then_some(value)
-    });
     let class = move || {
         let sheet = sheet.get();
         let change = match sheet.change(index) {
@@ -88,9 +95,15 @@ fn row(viewer: Viewer, index: usize, margin: Option<Margin>) -> AnyView {
             [(is_found, "found"), (is_current, "current")].map(|(is_so, class)| if is_so { class } else { "" });
         format!("row {change} {found} {current} {}", viewer.emphasis(index..index + 1))
     };
-    let content = move || {
+    let html = move || {
         let sheet = sheet.get();
-        sheet.line(index).map(|line| (pressure(&sheet, line), words(&sheet, line), line::tokens(line, 0, marked.get())))
+        let draw = |line| pressure(&sheet, line) + &words(&sheet, line) + &line::html(line, 0, viewer.value.get());
+        sheet.line(index).map(draw).unwrap_or_default()
+    };
+    let fill = move || {
+        let sheet = sheet.get();
+        let live = sheet.line(index).and_then(|line| line.pressure).map_or(0, |pressure| pressure.vector);
+        format!("{}%", u64::from(live) * 100 / u64::from(sheet.peak.vector.max(1)))
     };
     // ACO prints a block's kinds at the end of a long comment, which a narrow pane cuts off.
     let is_aco = viewer.pane.config.read_untracked().kind == link::PaneKind::Aco;
@@ -110,29 +123,33 @@ fn row(viewer: Viewer, index: usize, margin: Option<Margin>) -> AnyView {
         <div
             class=class
             data-kinds=kinds
+            style=("--fill", fill)
             on:mouseover=move |event| viewer.point_at(index, &event)
             on:click=move |event| viewer.select_or_extend(index, event.shift_key())
         >
-            {breakpoint}{content}
+            {breakpoint}<span inner_html=html />
         </div>
     }
     .into_any()
 }
 
 /// The live vector registers, as a number on a bar. The style sheet draws it, so that it is never copied with the text.
-fn pressure(sheet: &Sheet, line: &Line) -> Option<AnyView> {
-    let live = line.pressure.map(|pressure| pressure.vector);
-    let fill = format!("{}%", live.unwrap_or(0) * 100 / sheet.peak.vector.max(1));
-    (sheet.peak.vector > 0).then(|| {
-        view! { <span class="pressure" title="Live vector registers" data-live=live style=("--fill", fill) /> }
-            .into_any()
-    })
+fn pressure(sheet: &Sheet, line: &Line) -> String {
+    let live = line.pressure.map(|pressure| pressure.vector.to_string()).unwrap_or_default();
+    let title = "Live VGPRs; on R600, live channels, of which a GPR has four";
+    if sheet.peak.vector == 0 {
+        String::new()
+    } else {
+        format!(r#"<span class="pressure" title="{title}" data-live="{live}"></span>"#)
+    }
 }
 
-fn words(sheet: &Sheet, line: &Line) -> Option<AnyView> {
-    (sheet.most_words > 0).then(|| {
-        let words: String = line.words.iter().map(|word| format!("{word:08x} ")).collect();
-        let address = line.address.filter(|_| !line.words.is_empty()).map(|address| format!("{address:04x}"));
-        view! { <span class="address" data-address=address /><span class="words">{words}</span> }.into_any()
-    })
+fn words(sheet: &Sheet, line: &Line) -> String {
+    if sheet.most_words == 0 {
+        return String::new();
+    }
+    let words: String = line.words.iter().map(|word| format!("{word:08x} ")).collect();
+    let address =
+        line.address.filter(|_| !line.words.is_empty()).map(|address| format!(r#" data-address="{address:04x}""#));
+    format!(r#"<span class="address"{}></span><span class="words">{words}</span>"#, address.unwrap_or_default())
 }
