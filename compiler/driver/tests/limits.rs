@@ -59,6 +59,9 @@ fn nir_text_has_limits_on_nesting_and_types() {
 fn size_includes_and_ids_have_limits() {
     let header = [0x0723_0203, 0x1_0000, 0, u32::MAX, 0u32];
     assert_past_limit(&Source::binary("a.spv", header.into_iter().flat_map(u32::to_le_bytes).collect()));
+    let nops = [0x0723_0203, 0x1_0000, 0, 1, 0].into_iter().chain(std::iter::repeat_n(1u32 << 16, 1_100_000));
+    assert_past_limit(&Source::binary("nops.spv", nops.flat_map(u32::to_le_bytes).collect()));
+    assert_past_limit(&Source::text("nops.spvasm", "OpNop\n".repeat(530_000)));
     assert_past_limit(&Source::text("large.frag", " ".repeat(9 << 20)));
     assert_past_limit(&Source::text("stage-unknown.glsl", " ".repeat(5 << 20)));
     assert_past_limit(&Source::text("itself.frag", "#include \"itself.frag\"\n"));

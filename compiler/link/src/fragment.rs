@@ -19,6 +19,8 @@ pub const MAX_PASTEABLE_CHARS: usize = 8000;
 
 const MAX_PANES: usize = 32;
 const MAX_SOURCES: usize = 256;
+/// Far more than the files and panes need. Two bytes of JSON can stand for a whole pane, so this is checked first.
+const MAX_OBJECTS: usize = 10_000;
 const END: &str = ".end";
 const COMPRESSION_LEVEL: u8 = 9;
 
@@ -87,6 +89,9 @@ pub fn decode(link: &str) -> Result<Workspace, LinkError> {
 }
 
 pub fn from_json(json: &[u8]) -> Result<Workspace, LinkError> {
+    if count_objects(json) > MAX_OBJECTS {
+        return Err(LinkError::TooLarge);
+    }
     #[derive(serde::Deserialize)]
     struct Sender {
         provenance: Release,
@@ -103,6 +108,19 @@ pub fn from_json(json: &[u8]) -> Result<Workspace, LinkError> {
         _ => LinkError::Damaged(error.to_string()),
     };
     check(serde_json::from_slice(json).map_err(explain)?)
+}
+
+fn count_objects(json: &[u8]) -> usize {
+    let (mut bytes, mut in_string, mut objects) = (json.iter(), false, 0);
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => drop(bytes.next()),
+            b'"' => in_string = !in_string,
+            b'{' if !in_string => objects += 1,
+            _ => {}
+        }
+    }
+    objects
 }
 
 fn split_version(link: &str) -> Option<(u32, &str)> {

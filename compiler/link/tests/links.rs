@@ -176,6 +176,10 @@ fn a_link_past_the_limits_is_refused() {
     let crowded = Workspace { view: View::of(&[&[PaneKind::Nir; 33]]), ..Workspace::default() };
     assert_eq!(decode(&encode(&huge)), Err(LinkError::TooLarge));
     assert_eq!(decode(&encode(&crowded)), Err(LinkError::TooLarge));
+    let objects = format!("[{}", "{},".repeat(20_000));
+    assert_eq!(from_json(objects.as_bytes()), Err(LinkError::TooLarge));
+    let quoted = Workspace { note: format!("\"{objects}"), ..Workspace::default() };
+    assert_eq!(decode(&encode(&quoted)), Ok(quoted));
 }
 
 #[test]

@@ -19,6 +19,7 @@ pub type Grammar = &'static grammar::Instruction<'static>;
 pub const HEADER_WORDS: usize = 5;
 /// The specification's own limit.
 pub const MAX_ID_BOUND: u32 = 0x3f_ffff;
+const MAX_INSTRUCTIONS: usize = 1 << 20;
 /// More names, and more decorated things, than most modules have.
 const USUAL_SUBJECTS: usize = 56;
 
@@ -118,6 +119,11 @@ impl<'a> Module<'a> {
             names: FxHashMap::with_capacity_and_hasher(USUAL_SUBJECTS, FxBuildHasher),
         };
         while !words.is_empty() {
+            if module.insts.len() == MAX_INSTRUCTIONS {
+                return Err(Diagnostic::error(format!(
+                    "the SPIR-V is over the limit of {MAX_INSTRUCTIONS} instructions"
+                )));
+            }
             let (offset, span) = (binary.words.len() - words.len(), binary.spans.get(module.insts.len()));
             let span = span.copied().flatten();
             let damaged = |why| Diagnostic::error(format!("the SPIR-V is damaged at word {offset}: {why}")).at(span);

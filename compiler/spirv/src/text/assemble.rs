@@ -15,6 +15,8 @@ use crate::module::{Grammar, HEADER_WORDS, Id, grammar_of, split_string};
 /// What `spirv-as` writes, so that the two give the same file.
 const GENERATOR: u32 = 7 << 16;
 const LATEST_VERSION: u32 = 0x1_0600;
+/// More than fit in the largest file, unless they are far shorter than real ones.
+const MAX_INSTRUCTIONS: usize = 1 << 19;
 
 /// Names that opcodes had before they joined the core, which older tools still print.
 const VENDOR_SUFFIXES: [&str; 3] = ["KHR", "EXT", "GOOGLE"];
@@ -101,6 +103,11 @@ pub fn assemble(text: &str, file: FileId) -> Result<SpirvModule> {
         let head = if tokens.get(1).is_some_and(|token| token.text == "=") { 3 } else { 1 };
         let length = (head..tokens.len()).find(|&index| starts_instruction(&tokens[index..])).unwrap_or(tokens.len());
         let span = tokens[0].span.to(tokens[length - 1].span);
+        if spans.len() == MAX_INSTRUCTIONS {
+            return Err(
+                Diagnostic::error(format!("the text is over the limit of {MAX_INSTRUCTIONS} instructions")).at(span)
+            );
+        }
         assembler.instruction(&tokens[..length]).map_err(|error| error.at(span))?;
         spans.push(Some(span));
         tokens = &tokens[length..];
