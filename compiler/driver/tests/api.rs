@@ -11,8 +11,9 @@ void main() { colour = tint * GAIN; }";
 
 type Refusal = Vec<Diagnostic>;
 type Words = Vec<(Stage, Vec<u32>)>;
+type Executables = Vec<Executable>;
 
-const _: fn(&[Source], Target, &Options) -> Result<Vec<Executable>, Refusal> = compile;
+const _: fn(&[Source], Target, &Options) -> Result<Executables, Refusal> = compile;
 const _: fn(&[Source], &Options) -> Report = check;
 const _: fn(&[Source], &Options) -> Result<Words, Refusal> = to_spirv;
 const _: fn(&Request) -> Report = explore;
