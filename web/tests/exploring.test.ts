@@ -122,7 +122,8 @@ visit("a value shows its definition, its uses, its divergence and its history", 
   const details = user.pane("nir").locator(".details");
   const row = await user.find("nir", "frsq");
   await sees(details, /From\s*lit\.frag:17.*Divergent.*Why.*goes back to %\d+ @load_.*each lane has its own.*Reads.*Used by.*History\s*spirv_to_nir/s);
-  await row.locator(".t-value").first().hover();
+  // Marking redraws the row, which Playwright would take for a miss.
+  await row.locator(".t-value").first().hover({ force: true });
   await user.pane("nir").locator(".t-marked").nth(1).waitFor();
   await details.locator("dt:text('Used by') + dd button").first().click();
   await sees(user.pane("nir").locator(".row.selected"), "fmul");
