@@ -51,6 +51,7 @@ mod options;
 mod pass;
 pub mod pipeline;
 mod rules;
+mod runner;
 mod text;
 mod validate;
 

@@ -6,6 +6,7 @@ use crate::analysis::{divergence, gather_info};
 use crate::lower::{self, opengl_state};
 use crate::opt::varyings::{self, LinkPass};
 use crate::pass::{Context, Outcome, Pass, apply_together};
+use crate::runner::Runner;
 use crate::{CompilerOptions, Shader, link, opt};
 
 /// Rules could undo one another for ever, so the optimisation loop has a limit. Real shaders need a handful.
@@ -167,7 +168,7 @@ pub(crate) fn run_unlinked(passes: &[&'static Pass], shader: &mut Shader, sessio
     let (options, pipeline) = (&CompilerOptions::MINIMAL, &Pipeline::default());
     let context =
         Context { options, pipeline, target: session.target, switches: session.options, feeds_rasterizer: false };
-    Runner { shader, context, session }.all(passes)
+    Runner::new(shader, context, session).all(passes)
 }
 
 /// What follows `spirv_to_nir` for each stage.
@@ -198,24 +199,24 @@ pub fn run(
     let context =
         |position| Context { options: &options, pipeline, target, switches, feeds_rasterizer: feed == Some(position) };
     for (position, shader) in shaders.iter_mut().enumerate() {
-        Runner { shader, context: context(position), session }.lower()?;
+        Runner::new(shader, context(position), session).lower()?;
     }
     // Known values flow forwards through the stages, and the lack of readers backwards.
     let pairs: Vec<usize> =
         (1..shaders.len()).filter(|second| are_neighbours(&shaders[second - 1], &shaders[*second])).collect();
     for &consumer in &pairs {
         if link_pair(&varyings::PROPAGATE, &mut shaders[consumer - 1..=consumer], pipeline, session)? {
-            Runner { shader: &mut shaders[consumer], context: context(consumer), session }.optimize()?;
+            Runner::new(&mut shaders[consumer], context(consumer), session).optimize()?;
         }
     }
     for &consumer in pairs.iter().rev() {
         if link_pair(&varyings::REMOVE_UNUSED, &mut shaders[consumer - 1..=consumer], pipeline, session)? {
-            Runner { shader: &mut shaders[consumer - 1], context: context(consumer - 1), session }.clean_up()?;
+            Runner::new(&mut shaders[consumer - 1], context(consumer - 1), session).clean_up()?;
         }
         link_pair(&varyings::COMPACT, &mut shaders[consumer - 1..=consumer], pipeline, session)?;
     }
     for (position, shader) in shaders.iter_mut().enumerate() {
-        Runner { shader, context: context(position), session }.finish()?;
+        Runner::new(shader, context(position), session).finish()?;
     }
     Ok(())
 }
@@ -233,21 +234,8 @@ fn link_pair(pass: &'static LinkPass, pair: &mut [Shader], pipeline: &Pipeline, 
     Ok(changes.contains(&true))
 }
 
-struct Runner<'a, 's> {
-    shader: &'a mut Shader,
-    context: Context<'a>,
-    session: &'a mut Session<'s>,
-}
-
+/// The phases that one stage goes through.
 impl Runner<'_, '_> {
-    fn one(&mut self, pass: &'static Pass) -> Outcome {
-        pass.apply(self.shader, &self.context, self.session)
-    }
-
-    fn all(&mut self, passes: &[&'static Pass]) -> Outcome {
-        passes.iter().try_fold(false, |changed, pass| Ok(self.one(pass)? || changed))
-    }
-
     /// Goes round the passes until a whole lap has changed nothing.
     fn settle(&mut self) -> Result<(), Diagnostic> {
         let mut idle = 0;

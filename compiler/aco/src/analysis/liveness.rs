@@ -4,7 +4,7 @@
 //! predecessor.
 
 use super::dataflow::sweep_backwards;
-use crate::{BlockId, Cfg, Demand, Instruction, Program, Pseudo, Temp};
+use crate::{BlockId, Cfg, Demand, Instruction, Op, Program, Pseudo, Temp};
 
 pub struct Liveness {
     /// For each block, sorted. The results of its phis are not included.
@@ -59,7 +59,7 @@ impl LiveSet<'_> {
     }
 
     fn step_back(&mut self, instr: &mut Instruction) -> Demand {
-        let (is_phi, is_split) = (instr.is_phi(), instr.is(Pseudo::SplitVector));
+        let (is_phi, is_split) = (instr.is_phi(), matches!(instr.op, Op::Pseudo(Pseudo::SplitVector)));
         let mut after = self.demand;
         for definition in &mut instr.definitions {
             let Some(temp) = definition.temp() else { continue };
@@ -75,10 +75,14 @@ impl LiveSet<'_> {
             return after;
         }
         let through = self.demand;
-        for operand in &mut instr.operands {
+        let (operands, mut any_dies) = (&mut instr.operands[..], false);
+        for operand in operands.iter_mut() {
             operand.kill = operand.temp().is_some_and(|temp| !self.contains(temp));
+            any_dies |= operand.kill;
         }
-        instr.sources().for_each(|temp| self.insert(temp));
+        if any_dies {
+            operands.iter().filter_map(|operand| operand.temp()).for_each(|temp| self.insert(temp));
+        }
         if instr.clobbers_early() { after + (self.demand - through) } else { after.max(self.demand) }
     }
 }

@@ -14,7 +14,7 @@ fn spare_sgprs(program: &Program) -> i32 {
 pub fn register_limit(program: &Program) -> Demand {
     let chip = program.chip;
     let waves = program.workgroup_size.div_ceil(program.wave.lanes()).div_ceil(simds_per_workgroup(program));
-    let vgprs = vgprs_for_waves(program, waves.max(1)) - u32::from(program.reserved_vgprs);
+    let vgprs = vgprs_for_waves(program, waves.max(1)).saturating_sub(program.reserved_vgprs.into());
     Demand { vgprs: vgprs as i32, sgprs: i32::from(chip.sgpr_limit) - spare_sgprs(program) }
 }
 

@@ -12,28 +12,17 @@ use crate::{BlockId, Instruction, Program};
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct RegisterSet([u64; 8]);
 
-/// The word that holds the first of up to 64 registers, and their bits in it and in the next one.
-fn bits_of(registers: Range<usize>) -> (usize, u64, u64) {
-    let bits = ((1_u128 << registers.len()) - 1) << (registers.start % 64);
-    (registers.start / 64, bits as u64, (bits >> 64) as u64)
-}
-
 impl RegisterSet {
     pub fn insert(&mut self, registers: Range<usize>) {
-        let (word, low, high) = bits_of(registers);
-        self.0[word] |= low;
-        self.0[(word + 1) % 8] |= high;
+        registers.for_each(|register| self.0[register / 64 % 8] |= 1 << (register % 64));
     }
 
     pub fn remove(&mut self, registers: Range<usize>) {
-        let (word, low, high) = bits_of(registers);
-        self.0[word] &= !low;
-        self.0[(word + 1) % 8] &= !high;
+        registers.for_each(|register| self.0[register / 64 % 8] &= !(1 << (register % 64)));
     }
 
-    pub fn has_any(&self, registers: Range<usize>) -> bool {
-        let (word, low, high) = bits_of(registers);
-        self.0[word] & low | self.0[(word + 1) % 8] & high != 0
+    pub fn has_any(&self, mut registers: Range<usize>) -> bool {
+        registers.any(|register| self.0[register / 64 % 8] >> (register % 64) & 1 != 0)
     }
 
     pub fn meets(&self, other: &Self) -> bool {
@@ -56,6 +45,10 @@ impl LiveRegisters {
         let mut live =
             Self { live_in: vec![RegisterSet::default(); program.blocks.len()], exec: program.wave.exec().range() };
         sweep_backwards(program, |block, stale| {
+            // Only a predecessor would ask, and many programs are just one block.
+            if block == BlockId(0) && program[block].linear_preds.is_empty() {
+                return;
+            }
             let mut set = live.at_end(program, block);
             program[block].instructions.iter().rev().for_each(|instr| live.step_back(&mut set, instr));
             if set != std::mem::replace(&mut live.live_in[block.index()], set) {

@@ -19,6 +19,9 @@ use crate::{
     Storage, Temp,
 };
 
+/// The first block is often the whole program.
+const USUAL_LENGTH: usize = 256;
+
 pub struct Builder {
     pub program: Program,
     /// Marks the instructions that follow as [`Attributes::PRECISE`].
@@ -35,8 +38,11 @@ impl Builder {
     pub fn new(target: Target, wave_size: u8, parts: Vec<Part>, trace: Trace) -> Self {
         let origin = trace.abi("launch");
         let mut program = Program::new(target, wave_size, parts, trace);
-        let instructions =
-            vec![Instruction::new(Pseudo::Start, &[]).with_id(origin), Instruction::new(Pseudo::LogicalStart, &[])];
+        let mut instructions = Vec::with_capacity(USUAL_LENGTH);
+        instructions.extend([
+            Instruction::new(Pseudo::Start, &[]).with_id(origin),
+            Instruction::new(Pseudo::LogicalStart, &[]),
+        ]);
         program.blocks.push(Block { kind: BlockKind::TOP_LEVEL, instructions, ..Block::default() });
         let cursor = Cursor::Logical(BlockId(0));
         Self { program, precise: false, origin, cursor, frames: Vec::new(), region: Region::default() }

@@ -74,7 +74,8 @@ pub struct Instruction {
     pub id: InstrId,
     pub op: Op,
     pub definitions: SmallVec<[Definition; 2]>,
-    pub operands: SmallVec<[Operand; 4]>,
+    /// Room for a fourth would make every instruction too large to move without a call to `memcpy`.
+    pub operands: SmallVec<[Operand; 3]>,
     pub fields: Fields,
     pub storage: Storage,
     pub attributes: Attributes,
@@ -222,7 +223,7 @@ impl Instruction {
 
     /// Whether what it does depends on which lanes are active.
     pub fn depends_on_exec(&self) -> bool {
-        let names_exec = || self.reads(Reg::EXEC) || self.reads(Reg::EXEC_HI);
+        let names_exec = || self.operands.iter().any(|operand| matches!(operand.reg, Some(Reg::EXEC | Reg::EXEC_HI)));
         match self.op {
             Op::Machine(Opcode::v_readlane_b32 | Opcode::v_writelane_b32) => names_exec(),
             // A geometry message counts the active lanes, and the code after a long jump is unknown.

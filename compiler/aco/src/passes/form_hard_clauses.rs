@@ -29,6 +29,11 @@ fn key(level: GfxLevel, instr: &Instruction) -> Option<(Format, bool, bool, Opti
 pub fn run(program: &mut Program) -> bool {
     let (level, mut writer, mut changed) = (program.level(), Writer::new(program), false);
     for block in program.blocks.iter_mut().filter(|_| Opcode::s_clause.exists_on(level)) {
+        let is_pair =
+            |[first, second]: &[Instruction; 2]| key(level, first).is_some_and(|own| key(level, second) == Some(own));
+        if !block.instructions.array_windows().any(is_pair) {
+            continue;
+        }
         let mut rest = writer.start(&mut block.instructions).into_iter();
         while let Some(first) = rest.next() {
             let own = key(level, &first);

@@ -100,7 +100,11 @@ impl Inserter<'_> {
                 self.set_exec(exact);
             }
             self.writer.origin = instr.id;
-            self.lower(block, instr);
+            if instr.opcode().is_some() && !instr.has(Attributes::DISABLE_WQM) {
+                self.writer.keep(instr);
+            } else {
+                self.lower(block, instr);
+            }
         }
         self.program[block].instructions = self.writer.finish();
         self.exits[block.index()] = std::mem::take(&mut self.masks);

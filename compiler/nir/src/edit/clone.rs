@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Remap;
-use crate::{Builder, Deref, Exit, Function, If, Instr, Intrinsic, Loop, Node, Op, Region, Src, Value, VarId};
+use crate::{Builder, Deref, Exit, Function, If, Instr, Intrinsic, Loop, Node, Op, Region, Src, Srcs, Value, VarId};
 
 /// Copies nodes into a builder. Values that it has not copied or been told about stay as they are.
 #[derive(Default)]
@@ -31,13 +31,15 @@ impl Cloner<'_> {
     }
 
     fn value(&mut self, b: &mut Builder, value: Value) -> Value {
-        let mut copy = self.original(b, value).clone();
+        let original = self.original(b, value);
+        let mut copy = Instr { srcs: Srcs::from_slice(&original.srcs), ..*original };
         copy.id = b.trace.derive(copy.id);
         self.values.apply_all(&mut copy.srcs);
         if let Op::Deref(Deref::Var(var)) = &mut copy.op {
             *var = self.variables.get(var).copied().unwrap_or(*var);
         }
         let copy = b.func.add(copy);
+        self.values.reserve(self.source.unwrap_or(&b.func));
         self.values.set(value, Src::new(copy, 4));
         copy
     }

@@ -6,7 +6,7 @@
 use base::Diagnostic;
 
 use crate::pass::Outcome;
-use crate::{Builder, FunctionId, Node, Region, Shader, Src, Value, limits};
+use crate::{Builder, Function, FunctionId, Instr, Node, Region, Shader, Src, Value, limits};
 
 /// What becomes of an instruction. Whatever the visitor built goes before it.
 pub enum Change {
@@ -24,9 +24,16 @@ pub enum Change {
 pub struct Remap(Vec<Option<Src>>);
 
 impl Remap {
+    /// Makes room for all of a function's values at once.
+    pub fn reserve(&mut self, func: &Function) {
+        if self.0.is_empty() {
+            self.0.resize(func.instrs.len(), None);
+        }
+    }
+
     pub fn set(&mut self, old: Value, new: Src) {
         if self.0.len() <= old.index() {
-            self.0.resize((old.index() + 1).next_power_of_two().max(256), None);
+            self.0.resize(old.index() + 1, None);
         }
         self.0[old.index()] = Some(new);
     }
@@ -72,6 +79,16 @@ pub fn edit_main<T>(shader: &mut Shader, edit: impl FnOnce(&mut Builder, &mut Sh
 /// Shows `visit` every instruction of the entry point but the phis, with its sources up to date.
 pub fn rewrite(shader: &mut Shader, visit: impl FnMut(&mut Builder, &mut Shader, Value) -> Change) -> Outcome {
     rewrite_function(shader, shader.entry, visit)
+}
+
+/// Like [`rewrite`], for a pass that most shaders give nothing to do. It can only change instructions that pass `test`.
+pub fn rewrite_rarely(
+    shader: &mut Shader,
+    test: impl Fn(&Function, &Instr) -> bool,
+    visit: impl FnMut(&mut Builder, &mut Shader, Value) -> Change,
+) -> Outcome {
+    let func = shader.main();
+    if func.may_have(|instr| test(func, instr)) { rewrite(shader, visit) } else { Ok(false) }
 }
 
 pub fn rewrite_function(
@@ -153,7 +170,10 @@ impl Walk<'_> {
         }
         let stays = !matches!(change, Change::Remove | Change::Replace(_));
         match change {
-            Change::Replace(new) => self.remap.set(value, new),
+            Change::Replace(new) => {
+                self.remap.reserve(&b.func);
+                self.remap.set(value, new);
+            }
             Change::Refuse(reason) => self.refuse(b.trace.error(b.func[value].id, reason)),
             Change::Keep | Change::Edited | Change::Remove => {}
         }

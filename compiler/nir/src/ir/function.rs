@@ -69,6 +69,11 @@ impl Function {
         }
     }
 
+    /// False if the body has no such instruction. Removed ones may count too, which makes it far quicker than a walk.
+    pub fn may_have(&self, test: impl Fn(&Instr) -> bool) -> bool {
+        self.instrs.iter().any(test)
+    }
+
     /// Visits every instruction of the body, phis included, in program order.
     pub fn for_each_instr<'a>(&'a self, mut visit: impl FnMut(Value, &'a Instr)) {
         self.body.for_each_value(&mut |value| visit(value, &self[value]));
@@ -91,11 +96,7 @@ impl Function {
         for node in &mut region.nodes {
             match node {
                 Node::Instr(value) => {
-                    for position in 0..self[*value].srcs.len() {
-                        if let Some(new) = change(self, self[*value].srcs[position]) {
-                            self[*value].srcs[position] = new;
-                        }
-                    }
+                    self.update_instr_srcs(*value, change);
                     continue;
                 }
                 Node::If(branch) => self.update_list(std::slice::from_mut(&mut branch.condition), change),
@@ -104,6 +105,17 @@ impl Function {
             node.regions_mut().for_each(|inner| self.update_region_srcs(inner, change));
         }
         self.update_list(&mut region.exit.args, change);
+    }
+
+    #[inline]
+    fn update_instr_srcs(&mut self, value: Value, change: &mut impl FnMut(&Function, Src) -> Option<Src>) {
+        let mut done = 0;
+        while let Some((position, new)) =
+            (done..).zip(&self[value].srcs[done..]).find_map(|(position, src)| Some((position, change(self, *src)?)))
+        {
+            self[value].srcs[position] = new;
+            done = position + 1;
+        }
     }
 
     fn update_list(&self, srcs: &mut [Src], change: &mut impl FnMut(&Function, Src) -> Option<Src>) {

@@ -68,7 +68,7 @@ fn expand_dot(b: &mut Builder, first: Src, second: Src) -> Src {
 }
 
 fn split_phis(shader: &mut Shader, _: &Context) -> Outcome {
-    if !shader.main().instrs.iter().any(|instr| instr.op == Op::Phi && instr.shape.components > 1) {
+    if !shader.main().may_have(|instr| instr.op == Op::Phi && instr.shape.components > 1) {
         return Ok(false);
     }
     let split_args = |exit: &mut Exit| exit.args = exit.args.iter().flat_map(|arg| arg.scalars()).collect();

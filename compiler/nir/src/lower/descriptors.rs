@@ -2,10 +2,11 @@
 
 use base::pass;
 
-use crate::edit::{Change, Path, rewrite};
+use crate::edit::{Change, Path, rewrite_rarely};
 use crate::pass::{Context, Outcome, Pass};
 use crate::{
-    AluOp, BindingRef, Builder, Dim, Indices, Intrinsic, Op, Shader, Shape, Src, Tex, TexSrc, Value, Variable,
+    AluOp, BindingRef, Builder, Dim, Function, Indices, Instr, Intrinsic, Op, Shader, Shape, Src, Tex, TexSrc, Value,
+    Variable,
 };
 
 pub static PASS: Pass = Pass {
@@ -14,7 +15,11 @@ pub static PASS: Pass = Pass {
 };
 
 fn run(shader: &mut Shader, _: &Context) -> Outcome {
-    rewrite(shader, |b, shader, value| {
+    let has_descriptor = |_: &Function, instr: &Instr| {
+        matches!(instr.op, Op::Tex(_))
+            || instr.intrinsic().is_some_and(|(intrinsic, _)| with_binding(intrinsic).is_some())
+    };
+    rewrite_rarely(shader, has_descriptor, |b, shader, value| {
         let lowered = match b.func[value].op {
             Op::Tex(tex) if tex.has(TexSrc::TextureDeref) => lower_tex(b, shader, value, tex),
             Op::Intrinsic(intrinsic, indices) => match with_binding(intrinsic) {

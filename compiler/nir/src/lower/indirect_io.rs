@@ -6,9 +6,9 @@ use std::ops::Range;
 use base::{Stage, pass};
 
 use super::array_deref_of_vec::when_index_is;
-use crate::edit::{Change, rewrite};
+use crate::edit::{Change, rewrite_rarely};
 use crate::pass::{Context, Outcome, Pass};
-use crate::{AluOp, Builder, Function, Indices, Mode, Op, Shader, Shape, Src};
+use crate::{AluOp, Builder, Function, Indices, Instr, Mode, Op, Shader, Shape, Src};
 
 pub static PASS: Pass = Pass {
     info: pass!(
@@ -19,7 +19,11 @@ pub static PASS: Pass = Pass {
 };
 
 fn run(shader: &mut Shader, context: &Context) -> Outcome {
-    rewrite(shader, |b, shader, value| {
+    let has_offset = |func: &Function, instr: &Instr| {
+        let access = instr.intrinsic().filter(|(intrinsic, _)| intrinsic.io_mode().is_some()).zip(instr.srcs.last());
+        access.is_some_and(|((_, indices), offset)| indices.range != 1 || func.constant(*offset) != Some(0))
+    };
+    rewrite_rarely(shader, has_offset, |b, shader, value| {
         let Op::Intrinsic(intrinsic, indices) = b.func[value].op else { return Change::Keep };
         let (Some(mode), Some(&offset)) = (intrinsic.io_mode(), b.func[value].srcs.last()) else { return Change::Keep };
         let constant = b.func.constant(offset);

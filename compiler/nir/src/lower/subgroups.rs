@@ -2,25 +2,26 @@
 
 use base::{Stage, pass};
 
-use crate::edit::{Change, rewrite};
+use crate::edit::{Change, rewrite_rarely};
 use crate::pass::{Context, Outcome, Pass};
-use crate::{AluOp, BaseType, Builder, Indices, Instr, Intrinsic, Op, ScalarType, Shader, Shape, Src, eval};
+use crate::{AluOp, BaseType, Builder, Function, Indices, Instr, Intrinsic, ScalarType, Shader, Shape, Src, eval};
 
 pub static PASS: Pass = Pass {
     info: pass!("lower_subgroups", "Rewrites operations across lanes as the few scalar ones that the hardware has."),
     run,
 };
 
+/// The table has the derivatives and the subgroup operations last.
+fn crosses_lanes(instr: &Instr) -> Option<(Intrinsic, &Indices)> {
+    let masks = Intrinsic::LoadSubgroupEqMask..=Intrinsic::LoadSubgroupLtMask;
+    instr.intrinsic().filter(|(intrinsic, _)| *intrinsic >= Intrinsic::Ddx || masks.contains(intrinsic))
+}
+
 fn run(shader: &mut Shader, context: &Context) -> Outcome {
     let lanes = context.options.subgroup_size;
-    rewrite(shader, |b, shader, value| {
-        let Op::Intrinsic(intrinsic, indices) = b.func[value].op else { return Change::Keep };
-        // The table has the derivatives and the subgroup operations last.
-        if intrinsic < Intrinsic::Ddx
-            && !(Intrinsic::LoadSubgroupEqMask..=Intrinsic::LoadSubgroupLtMask).contains(&intrinsic)
-        {
-            return Change::Keep;
-        }
+    let is_candidate = |_: &Function, instr: &Instr| crosses_lanes(instr).is_some();
+    rewrite_rarely(shader, is_candidate, |b, shader, value| {
+        let Some((intrinsic, &indices)) = crosses_lanes(&b.func[value]) else { return Change::Keep };
         let instr = b.func[value].clone();
         let lowered = lower_ballot(b, intrinsic, &instr, lanes);
         let lowered = lowered.or_else(|| lower_exchange(b, intrinsic, indices, &instr, shader.stage()));

@@ -2,9 +2,11 @@
 
 use base::{Stage, pass};
 
-use crate::edit::{Change, rewrite};
+use crate::edit::{Change, rewrite_rarely};
 use crate::pass::{Context, Outcome, Pass};
-use crate::{AluOp, BaseType, Builder, CompilerOptions, Dim, Op, Shader, Shape, Src, Tex, TexOp, TexSrc};
+use crate::{
+    AluOp, BaseType, Builder, CompilerOptions, Dim, Function, Instr, Op, Shader, Shape, Src, Tex, TexOp, TexSrc,
+};
 
 pub static PASS: Pass = Pass {
     info: pass!("lower_tex", "Rewrites projection, offsets and other texture features that the hardware lacks."),
@@ -19,7 +21,8 @@ struct Parts {
 }
 
 fn run(shader: &mut Shader, context: &Context) -> Outcome {
-    rewrite(shader, |b, shader, value| {
+    let is_tex = |_: &Function, instr: &Instr| matches!(instr.op, Op::Tex(_));
+    rewrite_rarely(shader, is_tex, |b, shader, value| {
         let Op::Tex(tex) = b.func[value].op else { return Change::Keep };
         let (shape, original) =
             (b.func[value].shape, Parts { tex, srcs: tex.roles().zip(b.func[value].srcs.clone()).collect() });

@@ -29,7 +29,7 @@ fn is_too_wide(instr: &Instr, options: &CompilerOptions) -> bool {
 }
 
 fn run(shader: &mut Shader, context: &Context) -> Outcome {
-    if !shader.main().instrs.iter().any(|instr| is_too_wide(instr, context.options)) {
+    if !shader.main().may_have(|instr| is_too_wide(instr, context.options)) {
         return Ok(false);
     }
     let mut dwords = FxHashMap::<Value, Vec<Src>>::default();

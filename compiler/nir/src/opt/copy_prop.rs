@@ -18,6 +18,7 @@ fn run(shader: &mut Shader, _: &Context) -> Outcome {
 }
 
 /// Where a copy's components come from, if they all come from one value.
+#[inline(never)]
 fn original(func: &Function, src: Src) -> Option<Src> {
     let mut original = Src { components: src.components, ..func.chase(src) };
     for position in 1..src.components {

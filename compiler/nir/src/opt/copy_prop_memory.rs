@@ -21,7 +21,7 @@ type Known = Vec<(Stem, i64, Src)>;
 fn run(shader: &mut Shader, _: &Context) -> Outcome {
     let reads_back =
         |instr: &crate::Instr| !instr.can_reorder() && instr.intrinsic().is_some() && instr.can_eliminate();
-    if !shader.main().instrs.iter().any(reads_back) {
+    if !shader.main().may_have(reads_back) {
         return Ok(false);
     }
     Ok(edit_main(shader, |b, _, body| walk(b, body, Known::new())))

@@ -17,7 +17,14 @@ fn run(shader: &mut Shader, _: &Context) -> Outcome {
     let (trace, func) = (&shader.trace, &mut shader.functions[shader.entry.0 as usize]);
     let mut body = std::mem::take(&mut func.body);
     let available = FxHashMap::with_capacity_and_hasher(body.nodes.len(), Default::default());
-    let mut walk = Walk { func, trace, available, added: Vec::new(), remap: Remap::default(), changed: false };
+    let mut walk = Walk {
+        func,
+        trace,
+        available,
+        added: Vec::with_capacity(body.nodes.len()),
+        remap: Remap::default(),
+        changed: false,
+    };
     walk.region(&mut body);
     walk.func.body = body;
     Ok(walk.changed)
@@ -111,6 +118,7 @@ impl Walk<'_> {
             self.trace.merge(kept.id, instr.id);
         }
         self.func[earlier].exact |= instr.exact;
+        self.remap.reserve(self.func);
         self.remap.set(value, Src::new(earlier, 4));
         self.changed = true;
         false

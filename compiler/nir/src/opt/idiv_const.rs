@@ -2,22 +2,24 @@
 
 use base::pass;
 
-use crate::edit::{Change, rewrite};
+use crate::edit::{Change, rewrite_rarely};
 use crate::pass::{Context, Outcome, Pass};
-use crate::{AluOp, Builder, Shader, Shape, Src};
+use crate::{AluOp, Builder, Function, Instr, Shader, Shape, Src};
 
 pub static PASS: Pass = Pass {
     info: pass!(optional "opt_idiv_const", "Replaces an integer division by a constant with a multiplication and shifts."),
     run,
 };
 
+fn division(instr: &Instr) -> Option<AluOp> {
+    instr.alu().filter(|op| (AluOp::Idiv..=AluOp::Umod).contains(op) && instr.shape == Shape::WORD)
+}
+
 fn run(shader: &mut Shader, _: &Context) -> Outcome {
-    rewrite(shader, |b, _, value| {
+    let divides = |_: &Function, instr: &Instr| division(instr).is_some();
+    rewrite_rarely(shader, divides, |b, _, value| {
         let instr = &b.func[value];
-        let Some(op) = instr.alu().filter(|op| (AluOp::Idiv..=AluOp::Umod).contains(op) && instr.shape == Shape::WORD)
-        else {
-            return Change::Keep;
-        };
+        let Some(op) = division(instr) else { return Change::Keep };
         match b.func.constant(instr.srcs[1]) {
             None | Some(0) => Change::Keep,
             Some(divisor) => Change::Replace(divide(b, op, instr.srcs[0], divisor as u32)),

@@ -12,7 +12,7 @@ pub static PASS: Pass = Pass {
 };
 
 fn run(shader: &mut Shader, _: &Context) -> Outcome {
-    if !shader.main().instrs.iter().any(|instr| matches!(instr.op, Op::Undef)) {
+    if !shader.main().may_have(|instr| matches!(instr.op, Op::Undef)) {
         return Ok(false);
     }
     rewrite(shader, |b, _, value| {

@@ -45,7 +45,8 @@ pub trait Rewriter {
                 b.set_origins(&found.covered);
             }
             b.exact = found.has_exact;
-            let variables = found.variables.iter().flatten().copied().collect();
+            let mut variables = Named::new();
+            found.variables.iter().flatten().for_each(|src| variables.push(*src));
             let result = build(self, b, parsed, variables, result_bits(&b.func, op, srcs));
             b.exact = exact;
             b.set_origin(root);

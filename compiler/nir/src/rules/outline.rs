@@ -3,7 +3,7 @@
 use super::{Expr, Term};
 use crate::{AluOp, Function, Op, Src};
 
-/// A set of opcodes, in which constants count as one more. Opcodes that share a bit only cost a closer look.
+/// A set of opcodes and of the two facts below. Those that share a bit only cost a closer look.
 type Kinds = u64;
 
 const CONSTANT: Kinds = 1 << 63;
@@ -11,7 +11,7 @@ const CONSTANT: Kinds = 1 << 63;
 const REPEAT: Kinds = 1 << 62;
 
 fn kind_of(op: AluOp) -> Kinds {
-    1 << (op as u32 % 62)
+    1 << (op as u32 % 64)
 }
 
 /// What the sources of an operation are, and what theirs are.

@@ -35,21 +35,26 @@ pub fn run(program: &mut Program) -> bool {
     };
     for block in program.block_ids() {
         let mut after = live.at_end(program, block);
-        let mut rest = std::mem::take(&mut program[block].instructions);
-        let mut kept = Vec::with_capacity(rest.len());
-        while let Some(mut instr) = rest.pop() {
+        let mut instructions = std::mem::take(&mut program[block].instructions);
+        let mut dropped = Vec::new();
+        for index in (0..instructions.len()).rev() {
+            let Some((instr, earlier)) = instructions[..=index].split_last_mut() else { break };
             if instr.is_salu() {
-                changed |= drop_unused_save(program.wave, &mut instr, &after);
-                if is_dead(&instr, &after) || fold_into_producer(program, &mut rest, &instr, &after).is_some() {
+                changed |= drop_unused_save(program.wave, instr, &after);
+                if is_dead(instr, &after) || fold_into_producer(program, earlier, instr, &after).is_some() {
+                    dropped.push(index);
                     changed = true;
                     continue;
                 }
             }
-            live.step_back(&mut after, &instr);
-            kept.push(instr);
+            live.step_back(&mut after, instr);
         }
-        kept.reverse();
-        program[block].instructions = kept;
+        let mut indices = 0..;
+        instructions.retain(|_| {
+            let index = indices.next();
+            dropped.pop_if(|first| Some(*first) == index).is_none()
+        });
+        program[block].instructions = instructions;
     }
     changed
 }

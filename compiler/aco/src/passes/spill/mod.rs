@@ -26,6 +26,8 @@ pub const PASS: PassInfo = pass!(
 /// Kept free for what alignment wastes, and while spilling for addresses and for values on their way between slots.
 const SGPR_SLACK: i32 = 5;
 const SPILLING_SLACK: i32 = 8;
+/// What one instruction may need, with the slack.
+const MIN_VGPRS: i32 = 24;
 
 /// `live` is the exact liveness where that is affordable. It is left up to date or else empty.
 pub fn run(program: &mut Program, live: &mut Option<Liveness>) -> Result<bool, Diagnostic> {
@@ -38,6 +40,7 @@ pub fn run(program: &mut Program, live: &mut Option<Liveness>) -> Result<bool, D
             let survey = survey::Survey::new(program);
             let victims = victims::choose(program, live.as_ref(), &survey, is_vgpr, limit - SPILLING_SLACK);
             rewrite::rewrite(program, &survey, &victims, is_vgpr, peak);
+            check_room_for_vgprs(program)?;
             *live = live.take().filter(|_| !is_vgpr).map(|_| Liveness::new(program));
             changed = true;
         }
@@ -49,6 +52,19 @@ pub fn run(program: &mut Program, live: &mut Option<Liveness>) -> Result<bool, D
         changed = true;
     }
     Ok(changed)
+}
+
+/// Lane masks have no other home than the lanes of reserved VGPRs.
+fn check_room_for_vgprs(program: &Program) -> Result<(), Diagnostic> {
+    if occupancy::register_limit(program).vgprs >= MIN_VGPRS {
+        return Ok(());
+    }
+    let mut spills = program.instructions().rev().filter(|instr| instr.is(Pseudo::Spill));
+    let message =
+        format!("the shader has more lane masks and uniform values to spill than {}'s VGPRs hold", program.target);
+    let error =
+        Diagnostic::error(message).with_help("each level of divergent control flow keeps a mask, so nest less deeply");
+    Err(error.at(spills.find_map(|spill| program.trace.span(spill.id))))
 }
 
 fn init_scratch(program: &mut Program) -> Option<()> {

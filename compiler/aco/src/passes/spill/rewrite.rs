@@ -51,7 +51,7 @@ pub fn rewrite(program: &mut Program, survey: &Survey, victims: &Victims, is_vgp
         program.config.scratch_bytes = first_byte + 4 * slots;
     } else {
         program.first_spill_vgpr = program.reserved_vgprs;
-        program.reserved_vgprs += slots.div_ceil(program.wave.lanes()) as u16;
+        program.reserved_vgprs += slots.div_ceil(program.wave.lanes()).min(program.chip.vgpr_limit.into()) as u16;
     }
 }
 

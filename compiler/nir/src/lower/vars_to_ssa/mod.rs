@@ -158,6 +158,7 @@ impl Walk<'_> {
             }
             Access::OutOfRange | Access::Other => b.undef(shape),
         };
+        self.remap.reserve(&b.func);
         self.remap.set(value, loaded);
         true
     }
