@@ -1,34 +1,22 @@
-//! Functions: their parameters, their control flow, and where each instruction is handled.
+//! The body of a function: its control flow, and where each instruction is handled.
 //!
-//! A result comes back through a first pointer parameter. A phi is a local variable that its predecessors write.
+//! A phi is a local variable that its predecessors write.
 
 use base::Diagnostic;
-use nir::{
-    Access, AluOp, Builder, Function, FunctionId, Indices, Intrinsic, Jump, Param, ScalarType, Shape, Src, Type,
-};
+use nir::{AluOp, Builder, Function, Indices, Intrinsic, Jump, ScalarType, Shape, Src, Type};
 use rspirv::spirv::{Decoration, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Translator;
 use super::scope::Scope;
 use super::structurize::{Blocks, Condition, Statement, split_blocks, structurize};
-use super::value::{Pointer, Root, Val};
+use super::value::{Pointer, Val};
 use crate::Result;
 use crate::module::{Id, Inst};
 
-/// About how many instructions one of SPIR-V has made by the time that it is scalar.
-const NIR_PER_SPIRV: usize = 4;
-
-/// How an argument reaches the callee.
-enum Passing {
-    Vector(Shape),
-    /// A pointer, an image or a sampler.
-    Reference(Type),
-    /// An image and its sampler, as two references.
-    Sampled(Type),
-    /// A matrix, array or struct, through a variable of the caller.
-    Copy(Type),
-}
+/// Room is made at once for what the passes usually turn a function into, but only for so much.
+const NIR_PER_SPIRV: usize = 10;
+const MAX_RESERVED: usize = 2048;
 
 struct Body<'a> {
     blocks: Blocks<'a>,
@@ -47,39 +35,6 @@ impl<'a> Translator<'_, 'a> {
             self.shader.add_function(function);
         }
         self.refuse_recursion()
-    }
-
-    /// Peels off functions that no remaining one calls; what is left lies on or behind a cycle.
-    fn refuse_recursion(&self) -> Result<()> {
-        let mut callers = vec![0; self.calls.len()];
-        self.calls.iter().flatten().for_each(|&callee| callers[callee] += 1);
-        let mut ready: Vec<usize> = (callers[0] == 0).then_some(0).into_iter().collect();
-        while let Some(function) = ready.pop() {
-            for &callee in &self.calls[function] {
-                callers[callee] -= 1;
-                ready.extend((callers[callee] == 0).then_some(callee));
-            }
-        }
-        let Some(stuck) = callers.iter().position(|&count| count > 0) else { return Ok(()) };
-        let message = format!("recursion is not allowed, and `{}` takes part in it", self.shader.functions[stuck].name);
-        Err(self.module.definition(self.functions[stuck])?.error(message))
-    }
-
-    fn passing(&self, type_id: Id) -> Result<Passing> {
-        if self.value_type(type_id).is_err() {
-            return Ok(Passing::Reference(self.ty(self.pointee(type_id)?)?));
-        }
-        let ty = self.value_type(type_id)?;
-        Ok(match (&ty, ty.shape()) {
-            (_, Some(shape)) => Passing::Vector(shape),
-            (Type::Image(image), _) if image.usage == nir::ImageUse::Combined => Passing::Sampled(ty),
-            (Type::Image(_) | Type::Sampler, _) => Passing::Reference(ty),
-            _ => Passing::Copy(ty),
-        })
-    }
-
-    fn result_type(&self, inst: &Inst) -> Result<Option<Type>> {
-        (self.module.definition(inst.ty)?.op != Op::TypeVoid).then(|| self.value_type(inst.ty)).transpose()
     }
 
     fn translate_function(&mut self, id: Id) -> Result<Function> {
@@ -103,7 +58,7 @@ impl<'a> Translator<'_, 'a> {
         let (mut escaping, length) = (FxHashSet::default(), insts().count());
         loop {
             self.b = Builder::new(Function::new(&name, Vec::new()), self.shader.trace.clone());
-            self.b.func.instrs.reserve(length * NIR_PER_SPIRV);
+            self.b.func.instrs.reserve(MAX_RESERVED.min(length * NIR_PER_SPIRV));
             self.scope = Scope::new(escaping, length);
             self.b.at(header.span);
             body.result = self.result_type(&header)?.map(|ty| self.add_reference(ty));
@@ -119,62 +74,6 @@ impl<'a> Translator<'_, 'a> {
             }
             escaping = std::mem::take(&mut self.scope.escaping);
         }
-    }
-
-    fn add_reference(&mut self, ty: Type) -> Pointer {
-        self.b.func.params.push(Param::Pointer(ty.clone()));
-        Pointer::to(Root::Param(self.b.func.params.len() as u32 - 1, ty), Access::empty())
-    }
-
-    fn add_parameter(&mut self, inst: &Inst) -> Result<()> {
-        self.b.at(inst.span);
-        let value = match self.passing(inst.ty)? {
-            Passing::Vector(shape) => {
-                self.b.func.params.push(Param::Value(shape));
-                Val::Vector(self.b.load_param(self.b.func.params.len() as u32 - 1))
-            }
-            Passing::Reference(ty) => {
-                Val::Pointer(Pointer { access: self.access((inst.result, None)), ..self.add_reference(ty) })
-            }
-            Passing::Sampled(ty) => Val::Sampled([self.add_reference(ty.clone()), self.add_reference(ty)].into()),
-            Passing::Copy(ty) => {
-                let copy = self.add_reference(ty);
-                self.load(&copy)?
-            }
-        };
-        self.define(inst, value)
-    }
-
-    fn call(&mut self, inst: &Inst) -> Result<()> {
-        let result = self.result_type(inst)?.map(|ty| self.local("return_tmp".into(), ty).1);
-        let mut arguments: Vec<Src> = result.iter().map(|result| self.deref(result)).collect::<Result<_>>()?;
-        for &id in inst.args_from(1) {
-            let references = match self.passing(self.module.definition(id)?.ty)? {
-                Passing::Vector(_) => {
-                    arguments.push(self.vector(id)?);
-                    continue;
-                }
-                Passing::Reference(_) => vec![self.pointer(id)?],
-                Passing::Sampled(_) => self.image_and_sampler(id)?.to_vec(),
-                Passing::Copy(ty) => {
-                    let (copy, value) = (self.local("argument".into(), ty).1, self.data(id)?);
-                    self.store(&copy, &value)?;
-                    vec![copy]
-                }
-            };
-            for pointer in references {
-                arguments.push(self.deref(&pointer)?);
-            }
-        }
-        let callee = *self.function_numbers.entry(inst.arg(0)).or_insert_with(|| {
-            self.functions.push(inst.arg(0));
-            self.functions.len() - 1
-        });
-        self.calls.last_mut().into_iter().for_each(|calls| calls.push(callee));
-        self.b.call(FunctionId(callee as u32), &arguments);
-        let Some(result) = result else { return Ok(()) };
-        let value = self.load(&result)?;
-        self.define(inst, value)
     }
 
     /// With `ends_function`, a return at the end needs no jump.

@@ -5,6 +5,7 @@
 mod alu;
 mod atomics;
 mod built_ins;
+mod calls;
 mod composite;
 mod constants;
 mod function;
