@@ -17,6 +17,7 @@ use crate::{Diagnostic, Listing, Remark, Span};
 /// A constant shared by a whole shader would otherwise make merging quadratic.
 const MAX_SPANS: usize = 8;
 const MAX_PARENTS: usize = 32;
+const USUAL_IDS: usize = 2048;
 
 /// Unique within one compilation, across all IRs. The default id belongs to no instruction and has no origin.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -119,7 +120,10 @@ pub struct Trace(Rc<RefCell<Tables>>);
 
 impl Default for Trace {
     fn default() -> Self {
-        let tables = Tables { origin_indices: vec![0], origins: vec![StoredOrigin::default()], ..Tables::default() };
+        let mut tables = Tables { origins: vec![StoredOrigin::default()], ..Tables::default() };
+        tables.origin_indices.reserve(USUAL_IDS);
+        tables.parents.reserve(USUAL_IDS);
+        tables.push(0);
         Self(Rc::new(RefCell::new(tables)))
     }
 }

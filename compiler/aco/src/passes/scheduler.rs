@@ -83,13 +83,21 @@ struct Schedule<'a> {
 
 /// What the instruction adds to the live registers.
 fn growth(instr: &Instruction) -> Demand {
-    let born = instr.definitions.iter().filter(|result| !result.dead).filter_map(|result| result.temp());
-    let is_first =
-        |index: usize| instr.operands[..index].iter().all(|earlier| earlier.value != instr.operands[index].value);
-    let dying = instr.operands.iter().enumerate().filter(|&(index, operand)| operand.kill && is_first(index));
-    dying
-        .filter_map(|(_, operand)| operand.temp())
-        .fold(born.fold(Demand::default(), |sum, temp| sum + temp), |sum, temp| sum - temp)
+    let (mut growth, operands) = (Demand::default(), &instr.operands[..]);
+    instr
+        .definitions
+        .iter()
+        .filter(|result| !result.dead)
+        .filter_map(|result| result.temp())
+        .for_each(|temp| growth += temp);
+    for (index, operand) in operands.iter().enumerate().filter(|(_, operand)| operand.kill) {
+        if let Some(temp) =
+            operand.temp().filter(|&temp| operands[..index].iter().all(|earlier| earlier.temp() != Some(temp)))
+        {
+            growth -= temp;
+        }
+    }
+    growth
 }
 
 fn is_fence(instr: &Instruction) -> bool {
@@ -170,7 +178,9 @@ impl Schedule<'_> {
             let dies = |member: &Instruction| {
                 member.operands.iter().any(|operand| operand.kill && operand.temp() == Some(source))
             };
-            shared.extend((!shared.contains(&source) && members().any(dies)).then_some(source));
+            if !shared.contains(&source) && members().any(dies) {
+                shared.push(source);
+            }
         }
         let longer = shared.iter().fold(Demand::default(), |sum, &temp| sum + temp);
         let for_above = members().fold(longer, |sum, member| sum + growth(member));

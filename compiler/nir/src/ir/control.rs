@@ -133,19 +133,19 @@ impl Region {
     /// Visits every instruction, phis included, in program order.
     pub fn for_each_value(&self, visit: &mut impl FnMut(Value)) {
         for node in &self.nodes {
-            match node {
-                Node::Instr(value) => visit(*value),
+            let values = match node {
+                Node::Instr(value) => std::slice::from_ref(value),
                 Node::If(branch) => {
-                    branch.then.for_each_value(visit);
-                    branch.otherwise.for_each_value(visit);
-                    branch.phis.iter().for_each(|phi| visit(*phi));
+                    branch.sides().into_iter().for_each(|side| side.for_each_value(visit));
+                    &branch.phis
                 }
                 Node::Loop(repeat) => {
                     repeat.header_phis.iter().for_each(|phi| visit(*phi));
                     repeat.body.for_each_value(visit);
-                    repeat.exit_phis.iter().for_each(|phi| visit(*phi));
+                    &repeat.exit_phis
                 }
-            }
+            };
+            values.iter().for_each(|value| visit(*value));
         }
     }
 

@@ -81,8 +81,22 @@ impl Function {
 
     /// Visits every source in the body: those of instructions, conditions and phis.
     pub fn for_each_src(&self, mut visit: impl FnMut(Src)) {
-        self.for_each_instr(|_, instr| instr.srcs.iter().for_each(|src| visit(*src)));
-        self.body.for_each_control_src(&mut visit);
+        self.for_each_region_src(&self.body, &mut visit);
+    }
+
+    fn for_each_region_src(&self, region: &Region, visit: &mut impl FnMut(Src)) {
+        for node in &region.nodes {
+            let srcs = match node {
+                Node::Instr(value) => &self[*value].srcs[..],
+                Node::If(branch) => std::slice::from_ref(&branch.condition),
+                Node::Loop(repeat) => &repeat.initial,
+            };
+            srcs.iter().for_each(|src| visit(*src));
+            if !matches!(node, Node::Instr(_)) {
+                node.regions().for_each(|inner| self.for_each_region_src(inner, visit));
+            }
+        }
+        region.exit.args.iter().for_each(|src| visit(*src));
     }
 
     /// Lets `change` replace any source in the body, in program order. It sees the arena as edited so far.

@@ -104,30 +104,29 @@ fn remove_dead_phis(phis: &mut Vec<Value>, live: &[bool]) -> Option<impl Fn(&mut
 
 fn sweep(region: &mut Region, live: &[bool]) -> bool {
     let (before, mut changed) = (region.nodes.len(), false);
-    region.nodes.retain_mut(|node| {
-        node.regions_mut().for_each(|inner| changed |= sweep(inner, live));
-        match node {
-            Node::Instr(value) => live[value.index()],
-            Node::If(branch) => {
-                if let Some(thin) = remove_dead_phis(&mut branch.phis, live) {
-                    branch
-                        .sides_mut()
-                        .into_iter()
-                        .filter(|side| side.falls_through())
-                        .for_each(|side| thin(&mut side.exit.args));
-                    changed = true;
-                }
-                !(branch.phis.is_empty() && branch.then.is_empty() && branch.otherwise.is_empty())
-            }
-            Node::Loop(repeat) => {
-                changed |= sweep_loop_phis(repeat, live);
-                true
-            }
+    region.nodes.retain_mut(|node| match node {
+        Node::Instr(value) => live[value.index()],
+        Node::If(branch) => {
+            changed |= sweep_if(branch, live);
+            !(branch.phis.is_empty() && branch.then.is_empty() && branch.otherwise.is_empty())
+        }
+        Node::Loop(repeat) => {
+            changed |= sweep(&mut repeat.body, live) | sweep_loop_phis(repeat, live);
+            true
         }
     });
     changed || region.nodes.len() < before
 }
 
+#[inline(never)]
+fn sweep_if(branch: &mut If, live: &[bool]) -> bool {
+    let changed = sweep(&mut branch.then, live) | sweep(&mut branch.otherwise, live);
+    let Some(thin) = remove_dead_phis(&mut branch.phis, live) else { return changed };
+    branch.sides_mut().into_iter().filter(|side| side.falls_through()).for_each(|side| thin(&mut side.exit.args));
+    true
+}
+
+#[inline(never)]
 fn sweep_loop_phis(repeat: &mut Loop, live: &[bool]) -> bool {
     let (header, exit) =
         (remove_dead_phis(&mut repeat.header_phis, live), remove_dead_phis(&mut repeat.exit_phis, live));

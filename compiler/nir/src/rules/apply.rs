@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::outline::Outline;
+use super::outline::Sources;
 use super::{Expr, Facts, Parsed, RuleSet, Term};
 use crate::{AluOp, Builder, CompilerOptions, Function, Src, Srcs, eval};
 
@@ -33,8 +33,11 @@ pub trait Rewriter {
 
     /// Builds the replacement of the first rule that matches the operation.
     fn apply(&mut self, b: &mut Builder, rules: &RuleSet, op: AluOp, srcs: &[Src]) -> Option<Src> {
-        let outline = Outline::of_srcs(&b.func, srcs);
-        for parsed in rules.0[op as usize].iter().filter(|parsed| outline.includes(parsed.outline)) {
+        let mut sources = Sources::new(&b.func, srcs);
+        for parsed in &rules.0[op as usize] {
+            if !sources.may_fit(&b.func, &parsed.outline) {
+                continue;
+            }
             let Some(mut found) = parsed.matches(&b.func, self.facts(), srcs, b.exact) else { continue };
             if parsed.needs.is_some_and(|op| !self.options().has(op)) {
                 continue;

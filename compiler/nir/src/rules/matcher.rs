@@ -19,18 +19,24 @@ pub struct Match {
 }
 
 /// Whether a source could match, going by its opcode, or by its value if the pattern gives one.
-#[inline]
+#[inline(always)]
 fn may_match(func: &Function, expr: &Expr, src: Src) -> bool {
     let instr = &func[src.value];
-    let (bits, channel) = (instr.shape.bits, usize::from(src.swizzle[0]));
     match (&expr.term, &instr.op) {
         (Term::Variable { constant: false, .. }, _) | (Term::Variable { .. }, Op::Const(_)) => true,
         (Term::Op(expected, _), Op::Alu(op)) => op == expected,
-        (Term::Integer(expected), Op::Const(own)) => own[channel] == *expected as u64 & eval::mask(bits),
-        (Term::Float(expected), Op::Const(own)) => {
-            matches!(bits, 16 | 32) && eval::to_float(own[channel], bits) == *expected
+        (Term::Integer(_) | Term::Float(_), Op::Const(own)) => {
+            is_literal(&expr.term, own[usize::from(src.swizzle[0])], instr.shape.bits)
         }
         _ => false,
+    }
+}
+
+fn is_literal(literal: &Term, value: u64, bits: u8) -> bool {
+    match *literal {
+        Term::Integer(expected) => value == expected as u64 & eval::mask(bits),
+        Term::Float(expected) => matches!(bits, 16 | 32) && eval::to_float(value, bits) == expected,
+        Term::Variable { .. } | Term::Op(..) => false,
     }
 }
 

@@ -69,11 +69,10 @@ impl RegisterFile {
     pub fn best_fit(&self, class: RegClass, usable: impl Fn(usize) -> bool) -> Option<Reg> {
         let offer = self.on_offer(class);
         let mut best: Option<(usize, usize)> = None;
-        let mut start = offer.start;
-        for end in offer.start..=offer.end {
-            if end < offer.end && self.owners[end].is_none() && usable(end) {
-                continue;
-            }
+        let is_open = |register: &usize| self.owners[*register].is_none() && usable(*register);
+        let mut end = offer.start;
+        while let Some(start) = (end..offer.end).find(is_open) {
+            end = (start + 1..offer.end).find(|register| !is_open(register)).unwrap_or(offer.end);
             let first = start.next_multiple_of(class.alignment());
             // All SGPRs are on offer, but those that are never touched need not be allocated.
             let gap = if end == offer.end && !class.is_vgpr() { usize::MAX } else { end - start };
@@ -83,7 +82,6 @@ impl RegisterFile {
                     break;
                 }
             }
-            start = end + 1;
         }
         best.map(|(_, first)| Reg(first as u16))
     }
