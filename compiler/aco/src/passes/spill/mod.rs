@@ -62,8 +62,8 @@ fn check_room_for_vgprs(program: &Program) -> Result<(), Diagnostic> {
     let mut spills = program.instructions().rev().filter(|instr| instr.is(Pseudo::Spill));
     let message =
         format!("the shader has more lane masks and uniform values to spill than {}'s VGPRs hold", program.target);
-    let error =
-        Diagnostic::error(message).with_help("each level of divergent control flow keeps a mask, so nest less deeply");
+    let error = Diagnostic::chip_limit(message)
+        .with_help("each level of divergent control flow keeps a mask, so nest less deeply");
     Err(error.at(spills.find_map(|spill| program.trace.span(spill.id))))
 }
 
