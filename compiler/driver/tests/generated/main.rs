@@ -6,9 +6,12 @@ use rayon::prelude::*;
 use shaderscope::run::{Outcome, RunRequest, run_test};
 use shaderscope::{IrKind, Options, Source, Target};
 
+/// Seeds from long runs. In 8071 a select of a boolean that some lanes never set becomes an `or`.
+const ONCE_FAILED: [u64; 1] = [8071];
+
 #[test]
 fn generated_programs_give_their_results_everywhere() {
-    let failures: Vec<String> = (0..48).into_par_iter().flat_map(trial::failures).collect();
+    let failures: Vec<String> = (0..48).into_par_iter().chain(ONCE_FAILED).flat_map(trial::failures).collect();
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 

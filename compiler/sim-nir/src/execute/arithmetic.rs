@@ -36,7 +36,7 @@ fn flushed(bits: u32) -> u32 {
 }
 
 impl Wave {
-    /// A select ignores the side that it does not take, and so does `and` or `or` once the other side decides.
+    /// A select ignores the side that it does not take, and so does `and` once the other side decides.
     fn alu_poison(&self, op: AluOp, srcs: [Reg; 4]) -> u64 {
         let any = self.poison_of(&srcs);
         if any == 0 {

@@ -174,6 +174,12 @@ impl<'a> Translator<'a> {
         let result_bits = Some(op.info().output.bits).filter(|&bits| bits != 0).unwrap_or(bits);
         match (op, bits) {
             (AluOp::Inot, 1) => self.alu_with(AluOp::Ixor, srcs[0].low, 1).into(),
+            // As an `and`, it is known to be true once one side is, even where the other is undefined.
+            (AluOp::Ior, 1) => {
+                let negated = [srcs[0], srcs[1]].map(|src| self.alu_with(AluOp::Ixor, src.low, 1));
+                let neither = self.alu(AluOp::Iand, &negated);
+                self.alu_with(AluOp::Ixor, neither, 1).into()
+            }
             (_, 1 | 32) if result_bits < 64 => self.alu(op, &srcs.map(|src| src.low)).into(),
             _ => {
                 let dst = self.new_scalar(result_bits);
