@@ -312,3 +312,9 @@ fn what_opengl_cannot_run_is_not_exported() {
                 layout(location = 0) out vec4 c;\nvoid main() { c = texture(sampler2D(image, filtering), vec2(0)); }";
     assert!(export_shader_test(&request("a.frag", text)).unwrap_err().message.contains("`texture2D`"));
 }
+
+#[test]
+fn a_test_that_leaves_a_stage_out_is_exported_as_written() {
+    let text = include_str!("../../../tests/shaders/sim/no-vertex-shader.shader_test");
+    assert_eq!(export_shader_test(&request("a.shader_test", text)).unwrap(), text);
+}

@@ -8,6 +8,7 @@ mod probes;
 mod shaders;
 mod vertices;
 
+use base::request::Content;
 use base::run::{Inputs, RunRequest, Uniform};
 use base::{Diagnostic, Language, Options, PipelineState, Source, Stage};
 use sim::Result;
@@ -20,8 +21,11 @@ use super::subject::Subject;
 pub fn export_shader_test(request: &RunRequest) -> Result<String> {
     let original = Subject::new(&RunRequest { interpret: true, ..request.clone() })?;
     let front = &original.front;
-    if let Some(input) = front.inputs.iter().find(|input| input.language == Language::ShaderTest) {
-        return Ok(front.files[input.file.index()].text.clone());
+    if let Some(input) = front.inputs.iter().find(|input| input.language == Language::ShaderTest)
+        && let Content::Text(written) = &request.sources[input.file.index()].content
+    {
+        // The front end's copy may have gained a fixed-function stage.
+        return Ok(written.clone());
     }
     if front.inputs.iter().any(|input| !matches!(input.language, Language::Glsl | Language::GlslHeader)) {
         let error = Diagnostic::error("only GLSL can be exported as a .shader_test");
