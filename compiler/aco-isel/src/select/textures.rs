@@ -6,6 +6,7 @@ use nir::{AluOp, BaseType, Dim, Instr, Tex, TexOp, TexSrc};
 
 use super::buffers::Policy;
 use super::images::{Channels, View, image_instruction};
+use super::waterfall::Element;
 use super::{Selected, Selector, one};
 use crate::abi::DescriptorPart;
 use crate::emit::{Dwords, memory_opcode};
@@ -40,11 +41,14 @@ impl Selector<'_> {
     }
 
     fn sample(&mut self, tex: &Tex, instr: &Instr, view: View, mut channels: Channels) -> Selected {
+        let elements =
+            [(TexSrc::TextureIndex, tex.texture_non_uniform), (TexSrc::SamplerIndex, tex.sampler_non_uniform)]
+                .map(|(role, non_uniform)| self.element(tex.src(instr, role).unwrap_or(instr.srcs[0]), non_uniform));
         // The address is made outside any waterfall loop, since derivatives read it from lanes that are not being served.
         let (flags, mut address) = self.sample_address(tex, instr, view);
         if tex.op == TexOp::Tg4 && tex.dest_type != BaseType::Float && self.e.chip().shifts_integer_gathers {
             let first = (flags & (Flags::OFFSET | Flags::BIAS | Flags::COMPARE)).bits().count_ones() as usize;
-            self.step_back_half_a_texel(tex, instr, view, &mut address[first..][..2])?;
+            self.step_back_half_a_texel(elements[0], view, &mut address[first..][..2])?;
         }
         let address: Dwords = if self.e.chip().max_image_addresses == 1 {
             one(self.e.join_in_vgprs(&address))
@@ -62,9 +66,6 @@ impl Selector<'_> {
         let opcode = memory_opcode(Format::Mimg, action, flags)
             .ok_or_else(|| self.chip_lacks(instr.id, "image instruction for this combination of sampling options"))?;
         let fields = Image { dmask, dim: self.hardware_dim(view), ..Image::default() };
-        let elements =
-            [(TexSrc::TextureIndex, tex.texture_non_uniform), (TexSrc::SamplerIndex, tex.sampler_non_uniform)]
-                .map(|(role, non_uniform)| self.element(tex.src(instr, role).unwrap_or(instr.srcs[0]), non_uniform));
         // A sampler that all lanes share need not be loaded again on each turn of the loop.
         let mut shared_sampler = None;
         if elements[0].varies && !elements[1].varies {
@@ -82,9 +83,7 @@ impl Selector<'_> {
         })
     }
 
-    fn step_back_half_a_texel(&mut self, tex: &Tex, instr: &Instr, view: View, place: &mut [Operand]) -> Selected<()> {
-        let element =
-            self.element(tex.src(instr, TexSrc::TextureIndex).unwrap_or(instr.srcs[0]), tex.texture_non_uniform);
+    fn step_back_half_a_texel(&mut self, element: Element, view: View, place: &mut [Operand]) -> Selected<()> {
         let size = self
             .with_uniform([element], |this, [index]| this.resource_info(View { index, ..view }, Operand::ZERO, 0b11))?;
         for (coordinate, extent) in place.iter_mut().zip(size) {

@@ -4,6 +4,7 @@
 
 use base::{Source, Stage};
 
+use super::workload::active_test;
 use crate::front::Front;
 
 const VERTEX: &str = "
@@ -27,7 +28,7 @@ void main() { gl_FragColor = gl_Color; }
 
 /// The test with the stage that it lacks added at its end, where it moves no line; `None` if it lacks none.
 pub fn completed(front: &Front, sources: &[Source]) -> Option<Vec<Source>> {
-    let test = front.test.as_ref().filter(|test| test.commands.iter().any(|it| it.command.runs_shaders()))?;
+    let test = active_test(front)?;
     let ([source], [file, ..]) = (sources, &front.files[..]) else { return None };
     let is_alone = test.shaders.iter().all(|shader| shader.stage == Stage::Fragment);
     let section = match test.has_stage(Stage::Fragment) {

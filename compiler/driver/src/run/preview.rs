@@ -64,7 +64,7 @@ impl Previewer {
             Workload::Test(runner) => {
                 (preview.progress, preview.probes) = (runner.progress(), runner.probes.clone());
                 preview.uniforms =
-                    active_test(&self.subject).map(|test| test_uniforms(test, &self.inputs)).unwrap_or_default();
+                    active_test(&self.subject.front).map(|test| test_uniforms(test, &self.inputs)).unwrap_or_default();
                 preview.buffers = runner.buffer_tables();
             }
             Workload::Scene(scene) => {
@@ -113,7 +113,7 @@ fn watching(subject: &Rc<Subject>, inputs: &Inputs, watch: Watch) -> Result<Work
             let watch = in_rows_of(runner.framebuffer().size[1], Api::OpenGl);
             runner.context.watch = Some(watch);
             // Other pixels matter only where a later draw can read them.
-            let mut commands = active_test(subject).into_iter().flat_map(|test| &test.commands);
+            let mut commands = active_test(&subject.front).into_iter().flat_map(|test| &test.commands);
             if !commands.any(|statement| matches!(statement.command, Command::Framebuffer { .. })) {
                 runner.select(Selection::around(watch));
             }

@@ -9,20 +9,21 @@ use sim::scene::Scene;
 use sim::{Context, Result};
 
 use super::subject::Subject;
+use crate::front::Front;
 
 pub enum Workload<'a> {
     Test(Box<Runner<'a>>),
     Scene(Box<Scene>),
 }
 
-/// The subject's test, if that draws or dispatches anything.
-pub fn active_test(subject: &Subject) -> Option<&ShaderTest> {
-    subject.front.test.as_ref().filter(|test| test.commands.iter().any(|statement| statement.command.runs_shaders()))
+/// The inputs' test, if that draws or dispatches anything.
+pub fn active_test(front: &Front) -> Option<&ShaderTest> {
+    front.test.as_ref().filter(|test| test.commands.iter().any(|statement| statement.command.runs_shaders()))
 }
 
 impl<'a> Workload<'a> {
     pub fn new(subject: &Subject, inputs: &Inputs, mut compile: Compile<'a>) -> Result<Self> {
-        if let Some(test) = active_test(subject) {
+        if let Some(test) = active_test(&subject.front) {
             return Ok(Self::Test(Box::new(Runner::new(with_inputs(test, inputs), compile))));
         }
         let stages: Vec<_> = subject.front.stages.iter().map(|input| input.stage).collect();
