@@ -4,6 +4,9 @@ use base::Pipeline;
 
 use crate::{Context, Draw, FragmentBatch, Geometry, QuadOutput, Result};
 
+/// An NGG workgroup holds this many; other launches hold fewer.
+const MOST_VERTICES_PER_LAUNCH: u64 = 256;
+
 /// Runs the programmable stages of one compiled pipeline.
 ///
 /// Chips map the API's stages to their own in different ways, so an engine runs everything before the rasteriser in
@@ -30,6 +33,18 @@ pub struct Program {
     /// `None` if there is no fragment shader, so that nothing is rasterised.
     pub fragment: Option<FragmentTraits>,
     pub engine: Box<dyn Engine>,
+}
+
+impl Program {
+    pub(crate) fn run_geometry(&mut self, draw: &Draw, context: &mut Context) -> Result<Geometry> {
+        context.budget.expect_waves(draw.vertex_ids.len() as u64 / MOST_VERTICES_PER_LAUNCH);
+        self.engine.run_geometry(draw, context)
+    }
+
+    pub(crate) fn dispatch(&mut self, workgroups: [u32; 3], context: &mut Context) -> Result<()> {
+        context.budget.expect_waves(workgroups.into_iter().map(u64::from).fold(1, u64::saturating_mul));
+        self.engine.dispatch(workgroups, context)
+    }
 }
 
 /// What the rasteriser must know about the fragment shader.

@@ -4,6 +4,7 @@
 //! samplers and a tessellator, and does the rest of a draw.
 
 mod assembly;
+mod budget;
 mod context;
 mod engine;
 mod format;
@@ -23,7 +24,8 @@ mod tessellator;
 mod texture;
 
 pub use base::run::Watch;
-pub use context::{Budget, Context, objection};
+pub use budget::Budget;
+pub use context::{Context, objection};
 pub use engine::{Engine, FragmentTraits, Program};
 pub use format::{Format, Numeric, Texel};
 pub use fragment::{Barycentrics, FragmentBatch, MAX_COLOR_TARGETS, Primitive, Quad, QuadOutput, WindowOrigin};

@@ -67,7 +67,7 @@ impl Runner<'_> {
         let program = &mut self.programs[program].program;
         for instance in 0..instances {
             draw.instance = instance;
-            let geometry = program.engine.run_geometry(&draw, &mut self.context)?;
+            let geometry = program.run_geometry(&draw, &mut self.context)?;
             if !self.state.rasterizer_discard {
                 raster::render((&draw, &geometry), program, &self.raster, &self.drawn, &mut self.context)?;
             }
@@ -78,7 +78,7 @@ impl Runner<'_> {
     pub(super) fn dispatch(&mut self, workgroups: [u32; 3]) -> Result<()> {
         let program = self.program_for(PipelineState::default())?;
         self.bind(program)?;
-        self.programs[program].program.engine.dispatch(workgroups, &mut self.context)
+        self.programs[program].program.dispatch(workgroups, &mut self.context)
     }
 
     fn program_for_draw(&mut self, draw: &Draw) -> Result<usize> {

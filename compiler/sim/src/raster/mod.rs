@@ -96,14 +96,16 @@ pub(crate) fn render(
     let setup = setup::Setup { draw, geometry, state, traits, size: framebuffer.size };
     let merger = merge::Merger { framebuffer, depth_test: state.depth_test, early_tests: traits.early_tests };
     let mut shader = shade::QuadShader::new(program.engine.as_mut(), merger, &state.selection, traits.pure);
-    for assembled in &geometry.primitives {
-        let corners = &assembled.vertices[..geometry.shape.vertex_count()];
-        if let Some(corner) = corners.iter().find(|&&corner| corner as usize >= geometry.vertices.len()) {
-            return Err(objection(format!("a primitive uses vertex {corner}, which was never exported")));
-        }
-        if let Some((primitive, coverages)) = setup.primitive(assembled) {
-            coverages.iter().try_for_each(|coverage| shader.add(&primitive, coverage, context))?;
-        }
+    let mut corners = geometry.primitives.iter().flat_map(|it| &it.vertices[..geometry.shape.vertex_count()]);
+    if let Some(corner) = corners.find(|&&corner| corner as usize >= geometry.vertices.len()) {
+        return Err(objection(format!("a primitive uses vertex {corner}, which was never exported")));
+    }
+    // Set up twice, since keeping every primitive's spans could take gigabytes.
+    let visible = || geometry.primitives.iter().filter_map(|assembled| setup.primitive(assembled));
+    let pixels = visible().map(|(primitive, coverages)| shader.pixels_to_shade(&primitive, &coverages, context)).sum();
+    context.budget.expect_waves(shade::waves_for(pixels, &state.selection));
+    for (primitive, coverages) in visible() {
+        coverages.iter().try_for_each(|coverage| shader.add(&primitive, coverage, context))?;
     }
     shader.flush(context)
 }

@@ -12,6 +12,11 @@ const BATCH_QUADS: usize = 128;
 /// One full wave of 64 lanes.
 const SAMPLE_QUADS: usize = 16;
 
+/// The fewest waves that shade the selected ones among so many pixels.
+pub fn waves_for(pixels: usize, selection: &Selection) -> u64 {
+    (pixels / (4 * SAMPLE_QUADS)) as u64 / u64::from(selection.stride).pow(2)
+}
+
 pub struct QuadShader<'a> {
     engine: &'a mut dyn Engine,
     merger: Merger<'a>,
@@ -27,10 +32,15 @@ impl<'a> QuadShader<'a> {
         Self { engine, merger, selection, pure, primitives: Vec::new(), quads: Vec::new(), outputs: Vec::new() }
     }
 
+    /// Leaves out those that a sample may fill.
+    pub fn pixels_to_shade(&self, primitive: &Primitive, coverages: &[Coverage], context: &Context) -> usize {
+        coverages.iter().filter(|coverage| !self.is_flat(primitive, coverage, context)).map(Coverage::area).sum()
+    }
+
     pub fn add(&mut self, primitive: &Primitive<'a>, coverage: &Coverage, context: &mut Context) -> Result<()> {
         // Filling pixels takes time even where no shader runs.
         context.budget.start_wave();
-        context.budget.spend(1 + coverage.area() as u64 / 64 / u64::from(self.selection.stride).pow(2))?;
+        context.budget.spend(1 + waves_for(coverage.area(), self.selection))?;
         if self.is_flat(primitive, coverage, context) && self.fill(primitive, coverage, context)? {
             return Ok(());
         }

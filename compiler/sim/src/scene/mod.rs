@@ -102,14 +102,14 @@ impl Scene {
         let context = &mut self.context;
         if self.is_compute {
             self.program.engine.prepare(context)?;
-            return self.program.engine.dispatch(self.inputs.workgroups, context).map(|()| true);
+            return self.program.dispatch(self.inputs.workgroups, context).map(|()| true);
         }
         let (draw, geometry) = match &mut self.geometry {
             Some(known) => known,
             unknown => {
                 let draw = mesh::draw(&self.program.pipeline, &mut context.resources);
                 self.program.engine.prepare(context)?;
-                let geometry = self.program.engine.run_geometry(&draw, context)?;
+                let geometry = self.program.run_geometry(&draw, context)?;
                 unknown.insert((draw, geometry))
             }
         };

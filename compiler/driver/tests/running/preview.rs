@@ -1,0 +1,58 @@
+//! Previews and the debugger.
+
+use super::*;
+
+#[test]
+fn a_lone_fragment_shader_gets_inputs_and_follows_the_user() {
+    for target in [Target::Gfx1030, Target::Cypress] {
+        let request = RunRequest { target, ..request("a.frag", GRADIENT) };
+        let mut previewer = Previewer::new(&request).unwrap();
+        let preview = finished(&mut previewer);
+        assert_eq!((preview.uses_time, &preview.diagnostics[..]), (true, &[][..]));
+        assert_eq!(preview.picture.unwrap().rgba[4 * (32 * 8 + 31)..][..4], [251, 68, 0, 255]);
+        previewer.restart(Inputs { time: 0.2, uniforms: [("gain".to_owned(), vec![0.5])].into(), ..request.inputs });
+        assert_eq!(finished(&mut previewer).picture.unwrap().rgba[4 * (32 * 8 + 31)..][..4], [126, 34, 51, 255]);
+    }
+}
+
+#[test]
+fn a_slow_picture_comes_coarse_first() {
+    let text = "void mainImage(out vec4 colour, in vec2 at) {
+        float x = at.y / iResolution.y;
+        for (int i = 0; i < int(iResolution.x) * 40; i++) x = min(x + iTime, 1.0);
+        colour = vec4(x, 1.0, 0.0, 1.0);
+    }";
+    let mut request = RunRequest { interpret: true, ..request("toy.frag", text) };
+    request.inputs.size = [64, 64];
+    let mut previewer = Previewer::new(&request).unwrap();
+    let first = previewer.advance();
+    let (coarse, fine) = (first.picture.unwrap().rgba, finished(&mut previewer).picture.unwrap().rgba);
+    assert!(first.progress < 0.5 && coarse != fine && coarse.chunks(4).all(|pixel| pixel[1] == 255));
+    assert_eq!((fine[0], fine[4 * 64 * 63]), (253, 2));
+}
+
+const DOUBLING: &str = "#version 450
+layout(local_size_x = 4) in;
+layout(binding = 0) buffer Data { int values[]; };
+void main() { values[gl_GlobalInvocationID.x] *= 2; }";
+
+#[test]
+fn a_dispatch_shows_its_buffers() {
+    let preview = finished(&mut Previewer::new(&request("a.comp", DOUBLING)).unwrap());
+    let row = |at: usize| &preview.buffers[0].rows[at];
+    assert_eq!([&row(2).name, &row(2).before, &row(2).after], ["values[2]", "8", "16"]);
+    assert_eq!(row(4).before, row(4).after);
+}
+
+#[test]
+fn the_debugger_records_the_watched_wave() {
+    for target in [Target::Gfx900, Target::Cypress] {
+        let debugged = debug(&RunRequest { target, ..request("a.comp", DOUBLING) }, Watch::Invocation([2, 0, 0]));
+        let trace = debugged.trace.unwrap();
+        let holds_result = |write: &&Write| write.values.get(usize::from(trace.lane)) == Some(&16);
+        assert!(trace.registers_after(trace.steps.len()).iter().flatten().any(holds_result), "{target}");
+        let pixel = debug(&RunRequest { target, ..request("a.frag", GRADIENT) }, Watch::Pixel([5, 7]));
+        assert_eq!(pixel.trace.unwrap().steps[0].part, Part::Stage(Stage::Fragment));
+    }
+    assert!(debug(&request("a.frag", GRADIENT), Watch::Pixel([99, 99])).trace.is_none());
+}

@@ -1,0 +1,53 @@
+//! What `run_test` says of a test.
+
+use super::*;
+
+#[test]
+fn a_failure_names_its_line_and_its_pixel() {
+    let green = "gl_FragColor = vec4(0, gl_FragCoord.x != 9.5 || gl_FragCoord.y != 4.5, 0, 1);";
+    let why = failure(&fragment_test(green, "draw rect -1 -1 2 2\nprobe all rgb 0 1 0"));
+    assert_eq!(why, "line 10: pixel (9, 4) is 0 0 0, not 0 1 0");
+    assert!(failure(&fragment_test(green, "uniform int m 1\ndraw rect -1 -1 2 2")).contains("no uniform `m`"));
+    assert!(failure(&fragment_test(green, "link error")).contains("must not"));
+    assert_eq!(run_test(&fragment_test("oops;", "link error")), Outcome::Pass);
+}
+
+#[test]
+fn a_hopeless_draw_or_dispatch_is_refused_by_the_pace_of_its_first_waves() {
+    let slow = "float x = float(start); for (int i = 0; i < n; i++) x = sin(x);";
+    let draw = |size: u32| {
+        format!(
+            "[require]\nGLSL >= 1.30\nSIZE {size} {size}\n[vertex shader passthrough]\n[fragment shader]\nuniform int n;\n\
+             void main() {{ float start = gl_FragCoord.x; {slow} gl_FragColor = vec4(x); }}\n\
+             [test]\nuniform int n 20000\ndraw rect -1 -1 2 2\n"
+        )
+    };
+    let dispatch = |workgroups: u32| {
+        format!(
+            "[require]\nGLSL >= 4.30\n[compute shader]\nlayout(local_size_x = 1) in; uniform int n;\n\
+             layout(binding = 0) buffer B {{ float start; }};\nvoid main() {{ {slow} start = x; }}\n\
+             [test]\nssbo 0 4\nuniform int n 20000\ncompute {workgroups} 1 1\n"
+        )
+    };
+    for (small, large) in [(draw(32), draw(2048)), (dispatch(16), dispatch(60_000))] {
+        assert_eq!(run_test(&request("a.shader_test", &small)), Outcome::Pass);
+        assert!(failure(&request("a.shader_test", &large)).contains("the run would take about"));
+    }
+}
+
+#[test]
+fn an_endless_loop_is_a_message() {
+    let endless =
+        fragment_test("float x = 0.0; while (n == 0) x += 1.0; gl_FragColor = vec4(x);", "draw rect -1 -1 1 1");
+    assert!(failure(&endless).contains("is a loop endless?"));
+}
+
+#[test]
+fn only_what_the_chip_lacks_is_skipped() {
+    let text = "[require]\nGLSL >= 4.30\n[compute shader]\nlayout(local_size_x = 1) in;\nvoid main() {}\n[test]\ncompute 1 1 1";
+    assert!(matches!(
+        run_test(&RunRequest { target: Target::Rv770, ..request("a.shader_test", text) }),
+        Outcome::Skip(_)
+    ));
+    assert_eq!(run_test(&RunRequest { target: Target::Cayman, ..request("a.shader_test", text) }), Outcome::Pass);
+}
