@@ -127,6 +127,13 @@ fn the_validator_names_what_is_wrong() {
         ("COMPUTE", "32 %0 = ineg %1\n32 %1 = undefined", "used before it is defined"),
         ("COMPUTE", "1 %0 = undefined\nif %0 {\n32 %1 = undefined\n}\n32 %2 = ineg %1", "outside its region"),
         ("COMPUTE", "32 %0 = undefined\n16 %1 = undefined\n32 %2 = iadd %0, %1", "a source has the wrong size"),
+        ("COMPUTE\nworkgroup_size: 64, 0, 1", "", "the workgroup size has a zero"),
+        ("COMPUTE\nscratch_size: 2147483647", "", "scratch_size is over the limit"),
+        (
+            "COMPUTE",
+            "decl_var function_temp int[2] a\n32 %0 = deref_var &a\n32 %1 = deref_array &(*%0)[%0]",
+            "its sources do not fit it",
+        ),
     ];
     for (stage, body, problem) in cases {
         let text = format!("shader: MESA_SHADER_{stage}\ndecl_function main () (entrypoint)\nimpl main {{\n{body}\n}}");

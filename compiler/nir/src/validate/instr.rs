@@ -32,7 +32,8 @@ pub fn check(shader: &Shader, func: &Function, value: Value) -> Check {
                 (Deref::Cast(_), [address]) => func.shape(*address) == Shape::new(1, 64),
                 (Deref::Struct(_), [parent]) => matches!(pointee(*parent), Some(Type::Struct(_))),
                 (Deref::Array, [parent, index]) => {
-                    !matches!(pointee(*parent), Some(Type::Struct(_))) && func.shape(*index) == Shape::WORD
+                    let is_number = func.shape(*index) == Shape::WORD && pointee(*index).is_none();
+                    is_number && !matches!(pointee(*parent), Some(Type::Struct(_)))
                 }
                 _ => false,
             };
@@ -184,6 +185,7 @@ fn check_tex(instr: &Instr, tex: &Tex, pointee: impl Fn(Src) -> Option<Type>) ->
         let fits = match role {
             TexSrc::TextureDeref => matches!(pointee(*src), Some(Type::Image(_))),
             TexSrc::SamplerDeref => matches!(pointee(*src), Some(Type::Image(_) | Type::Sampler)),
+            _ if pointee(*src).is_some() => false,
             TexSrc::Coord => src.components == tex.dim.coordinates() + u8::from(tex.arrayed) || tex.op == TexOp::Lod,
             TexSrc::Offset | TexSrc::Ddx | TexSrc::Ddy => src.components == tex.dim.coordinates(),
             _ => src.components == 1,

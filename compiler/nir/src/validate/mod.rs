@@ -1,6 +1,7 @@
 //! The validator. A shader that passes has these properties:
 //!
 //! - Built-in variables, system values, intrinsics and execution modes fit the stage ([`stage`]).
+//! - A workgroup is not empty, and shared and scratch memory are within their limits.
 //! - Each instruction appears once, and every source reads existing components of a value that is in scope.
 //! - `break` and `continue` are inside a loop, and every exit has one value of the right shape for each phi.
 //! - Sources and results have the number, sizes and types that the opcode tables give ([`instr`]).
@@ -8,7 +9,7 @@
 mod instr;
 mod stage;
 
-use crate::{Function, Jump, Loop, Node, Op, Region, Shader, Shape, Src, Value};
+use crate::{Function, Info, Jump, Loop, Node, Op, Region, Shader, Shape, Src, Value, limits};
 
 type Check = Result<(), String>;
 
@@ -20,6 +21,7 @@ pub fn validate(shader: &Shader) -> Check {
     require((shader.entry.0 as usize) < shader.functions.len(), || "there is no entry point".to_owned())?;
     require(shader.main().params.is_empty(), || "the entry point has parameters".to_owned())?;
     stage::check_interface(shader)?;
+    check_sizes(&shader.info)?;
     for (_, var) in shader.variables.iter() {
         let fits = var.initializer.as_ref().is_none_or(|scalars| scalars.len() == var.ty.scalar_count() as usize);
         require(fits, || format!("the initialiser of `{}` does not fit its type", var.name))?;
@@ -27,6 +29,17 @@ pub fn validate(shader: &Shader) -> Check {
     shader.functions.iter().try_for_each(|func| {
         let states = vec![State::NotYet; func.instrs.len()];
         Validator { shader, func, states, in_scope: Vec::new() }.region(&func.body, &[], &[], None)
+    })
+}
+
+fn check_sizes(info: &Info) -> Check {
+    require(info.workgroup_size.is_none_or(|size| !size.contains(&0)), || "the workgroup size has a zero".to_owned())?;
+    let sizes = [
+        ("shared_size", info.shared_size, limits::SHARED_BYTES),
+        ("scratch_size", info.scratch_size, limits::SCRATCH_BYTES),
+    ];
+    sizes.into_iter().try_for_each(|(name, bytes, limit)| {
+        require(bytes <= limit, || format!("{name} is over the limit of {limit} bytes"))
     })
 }
 

@@ -134,7 +134,7 @@ fn may_cover(first: &Address, start: i64, dwords: u8, is_full: bool, context: &C
     may_cross
         && (dwords <= 4
             || is_full
-            || size.is_some_and(|size| start + i64::from(bytes) <= size.next_multiple_of(16).into()))
+            || size.is_some_and(|size| start + i64::from(bytes) <= 16 * i64::from(size.div_ceil(16))))
 }
 
 impl Plan {
