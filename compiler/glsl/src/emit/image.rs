@@ -118,6 +118,7 @@ impl Emitter<'_> {
                 return passed;
             }
             // The old `shadow2D` gives a colour: the default depth-texture mode's, which NIR changes if the state says so.
+            self.module.add_semantic(passed, "shadow");
             let one = self.filled(shape(&Type::FLOAT), 1);
             return self.op(Op::CompositeConstruct, &signature.result, &[passed, passed, passed, one]);
         }

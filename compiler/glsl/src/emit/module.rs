@@ -145,6 +145,13 @@ impl Module {
         self.push(Section::Names, op, None, None, target.operands([name.into()]));
     }
 
+    /// Says what SPIR-V has no decoration for, in a way that drivers ignore.
+    pub fn add_semantic(&mut self, id: Word, semantic: &str) {
+        self.extension("SPV_GOOGLE_hlsl_functionality1");
+        let operands = vec![Operand::IdRef(id), Decoration::UserSemantic.into(), semantic.into()];
+        self.state(Section::Decorations, Op::DecorateString, operands);
+    }
+
     pub fn decorate(&mut self, target: Target, decoration: Decoration, value: Option<Operand>) {
         let op = if target.member.is_some() { Op::MemberDecorate } else { Op::Decorate };
         self.state(Section::Decorations, op, target.operands([decoration.into()].into_iter().chain(value)));

@@ -191,9 +191,7 @@ impl Emitter<'_> {
     fn place_compatibility_builtin(&mut self, target: Target, location: u32, variable: &Variable) {
         self.module.decorate(target, Decoration::Location, Some(literal(location)));
         if variable.storage == Storage::Input && variable.qualifiers.interpolation == Some(Interpolation::Smooth) {
-            self.module.extension("SPV_GOOGLE_hlsl_functionality1");
-            let operands = vec![Operand::IdRef(target.id), Decoration::UserSemantic.into(), "smooth".into()];
-            self.module.state(Section::Decorations, Op::DecorateString, operands);
+            self.module.add_semantic(target.id, "smooth");
         }
     }
 

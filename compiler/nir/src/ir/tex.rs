@@ -87,6 +87,8 @@ pub struct Tex {
     pub dest_type: BaseType,
     /// The result has one more component, last: a code for `is_sparse_texels_resident`.
     pub sparse: bool,
+    /// It comes from `shadow2D` or its like, whose colour depends on OpenGL's depth-texture mode.
+    pub old_style_shadow: bool,
     pub texture_non_uniform: bool,
     pub sampler_non_uniform: bool,
     /// The channel that `tg4` gathers.
@@ -108,6 +110,7 @@ impl Tex {
             arrayed,
             dest_type,
             sparse: false,
+            old_style_shadow: false,
             texture_non_uniform: false,
             sampler_non_uniform: false,
             component: 0,

@@ -143,7 +143,7 @@ fn spread(b: &mut Builder, depth: Src, mode: DepthTextureMode) -> Src {
 fn old_shadow_lookup(b: &Builder, value: Value) -> Option<Src> {
     let (Some(AluOp::Vec4), &[x, y, z, w]) = (b.func[value].alu(), &b.func[value].srcs[..]) else { return None };
     let is_luminance = x == y && y == z && b.func.constant(w) == Some(1f32.to_bits().into());
-    (is_luminance && b.func[x.value].shape == Shape::WORD).then_some(x)
+    (is_luminance && matches!(b.func[x.value].op, Op::Tex(tex) if tex.old_style_shadow)).then_some(x)
 }
 
 fn depth_mode(shader: &mut Shader, context: &Context) -> Outcome {

@@ -249,6 +249,7 @@ pub const TEX: &[Field<Tex>] = fields![
     "array" arrayed,
     "dest_type" dest_type,
     "sparse" sparse,
+    "old_style_shadow" old_style_shadow,
     "gather_component" component,
     "offsets" tg4_offsets,
     "texture" texture,

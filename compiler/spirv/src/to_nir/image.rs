@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use base::Diagnostic;
 use nir::{Access, BaseType, Dim, ImageType, ImageUse, Indices, Intrinsic, Shape, Src, Tex, TexOp, TexSrc, Type};
-use rspirv::spirv::{ImageOperands, Op};
+use rspirv::spirv::{Decoration, ImageOperands, Op};
 
 use super::Translator;
 use super::value::{Pointer, Val};
@@ -145,6 +145,9 @@ impl Translator<'_, '_> {
         let (scalar, _, sparse) = self.texel_type(inst)?;
         let mut tex =
             Tex { sparse, tg4_offsets: operands.gather_offsets, ..Tex::new(op, image.dim, image.arrayed, scalar.base) };
+        // SPIR-V has no `shadow2D`, so our GLSL front end gives such a look-up this semantic.
+        let semantic = self.module.decoration((inst.result, None), Decoration::UserSemantic);
+        tex.old_style_shadow = semantic == Some(u32::from_le_bytes(*b"shad"));
         tex.texture_non_uniform = pair[0].access.contains(Access::NON_UNIFORM);
         operands.srcs.push((TexSrc::TextureDeref, deref));
         if op.needs_sampler() {
