@@ -257,7 +257,7 @@ impl Image {
         }
         let count = |flags: Flags| (opcode.info().flags & flags).bits().count_ones() as u8;
         let packed = |values: u8| if self.a16 { values.div_ceil(2) } else { values };
-        count(Flags::OFFSET | Flags::BIAS | Flags::COMPARE)
+        opcode.info().flags.leading_address_dwords()
             + count(Flags::GRADIENTS) * 2 * self.dim.gradients()
             + packed(self.dim.coordinates() + count(Flags::LOD | Flags::MIN_LOD))
     }

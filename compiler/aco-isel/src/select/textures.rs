@@ -47,7 +47,7 @@ impl Selector<'_> {
         // The address is made outside any waterfall loop, since derivatives read it from lanes that are not being served.
         let (flags, mut address) = self.sample_address(tex, instr, view);
         if tex.op == TexOp::Tg4 && tex.dest_type != BaseType::Float && self.e.chip().shifts_integer_gathers {
-            let first = (flags & (Flags::OFFSET | Flags::BIAS | Flags::COMPARE)).bits().count_ones() as usize;
+            let first = usize::from(flags.leading_address_dwords());
             self.step_back_half_a_texel(elements[0], view, &mut address[first..][..2])?;
         }
         let address: Dwords = if self.e.chip().max_image_addresses == 1 {

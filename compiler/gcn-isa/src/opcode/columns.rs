@@ -213,6 +213,13 @@ bitflags::bitflags! {
     }
 }
 
+impl Flags {
+    /// The dwords of an image instruction's address that precede its gradients and coordinates.
+    pub fn leading_address_dwords(self) -> u8 {
+        (self & (Flags::OFFSET | Flags::BIAS | Flags::COMPARE)).bits().count_ones() as u8
+    }
+}
+
 /// What an opcode does, where a whole family differs only in a parameter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {

@@ -182,8 +182,7 @@ impl Core<'_, '_> {
 
     fn read_texels(&mut self, op: &Op, image: Image, texture: usize, registers: &[usize]) -> Outcome {
         let (sampler, poison) = (self.sampler(op)?, self.poison_in(registers));
-        let coordinates =
-            &registers[(op.info.flags & (Flags::OFFSET | Flags::BIAS | Flags::COMPARE)).bits().count_ones() as usize..];
+        let coordinates = &registers[op.info.flags.leading_address_dwords().into()..];
         let varying = &coordinates[..coordinates.len().min(image.dim.gradients().into())];
         if takes_derivatives(op) && whole_quads(self.exec) & self.poison_in(varying) != 0 {
             self.warn("a texture's level of detail depends on a lane that did not compute the coordinates");
