@@ -69,7 +69,6 @@ pub mod image {
     /// The address, over 256.
     pub const BASE: Bits = bits(0, 0, 32);
     pub const DST_SEL: Bits = bits(3, 0, 12);
-    pub const BASE_LEVEL: Bits = bits(3, 12, 4);
     /// For a multisampled image, the logarithm of its number of samples.
     pub const LAST_LEVEL: Bits = bits(3, 16, 4);
     /// See [`type_code`].
@@ -88,10 +87,6 @@ pub mod image {
 
     /// The height less one.
     pub const HEIGHT: Bits = bits(2, 14, 14);
-
-    pub fn base_layer(level: GfxLevel) -> Bits {
-        if level.is_rdna() { bits(4, 16, 13) } else { bits(5, 0, 13) }
-    }
 
     pub fn last_layer(level: GfxLevel) -> Bits {
         if level == GfxLevel::Gfx8 { bits(5, 13, 13) } else { DEPTH }

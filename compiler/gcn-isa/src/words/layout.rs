@@ -1,11 +1,11 @@
 //! Where each field of each format lies, on each generation.
 
-use strum::IntoStaticStr;
+use strum::{EnumCount, IntoStaticStr};
 
 use self::Field::*;
 use crate::{Format, GfxLevel};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumCount, IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 #[rustfmt::skip]
 pub enum Field {
@@ -37,6 +37,8 @@ pub struct Layout {
     /// What the `Encoding` field holds on each generation.
     pub marks: [Option<u16>; 4],
     places: &'static [Place],
+    /// For each generation and field, its index in `places`, or [`NO`].
+    indices: [[u8; Field::COUNT]; 4],
 }
 
 impl Layout {
@@ -49,7 +51,8 @@ impl Layout {
     }
 
     pub fn place(&self, field: Field, level: GfxLevel) -> Option<(u8, u8)> {
-        self.places(level).find(|place| place.0 == field).map(|(_, first, bits)| (first, bits))
+        let Place(_, firsts, bits) = self.places.get(usize::from(self.indices[level as usize][field as usize]))?;
+        Some((firsts[level as usize], *bits))
     }
 
     pub fn of(format: Format) -> &'static Layout {
@@ -72,12 +75,24 @@ pub fn extract(words: &[u32], first: u8, bits: u8) -> u32 {
     (word >> (first % 32)) & (u32::MAX >> (32 - bits))
 }
 
+const fn index(places: &[Place]) -> [[u8; Field::COUNT]; 4] {
+    let (mut indices, mut step) = ([[NO; Field::COUNT]; 4], 0);
+    while step < 4 * places.len() {
+        let (Place(field, firsts, _), level) = (&places[step / 4], step % 4);
+        if firsts[level] != NO {
+            indices[level][*field as usize] = (step / 4) as u8;
+        }
+        step += 1;
+    }
+    indices
+}
+
 const fn layout(format: Format, words: u8, marks: [Option<u16>; 4], places: &'static [Place]) -> Layout {
-    Layout { format: Some(format), words, marks, places }
+    Layout { format: Some(format), words, marks, places, indices: index(places) }
 }
 
 const fn extension(places: &'static [Place]) -> Layout {
-    Layout { format: None, words: 1, marks: [None; 4], places }
+    Layout { format: None, words: 1, marks: [None; 4], places, indices: index(places) }
 }
 
 const fn always(mark: u16) -> [Option<u16>; 4] {
