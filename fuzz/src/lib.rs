@@ -17,7 +17,7 @@ pub fn source(language: Language, data: &[u8]) -> Source {
 /// Compiles with every listing that the page shows, and insists on code or a reason.
 pub fn compile(sources: Vec<Source>, target: Target, options: Options) -> Report {
     let kinds = [IrKind::Spirv, IrKind::Nir, IrKind::Aco, IrKind::Clauses, IrKind::Isa];
-    let dumps = kinds.map(|kind| DumpRequest { target, kind, stage: None, after: None }).into();
+    let dumps = kinds.map(|kind| DumpRequest::new(target, kind)).into();
     let report =
         shaderscope::explore(&Request { sources, targets: vec![target], options, dumps, ..Request::default() });
     for chip in &report.targets {

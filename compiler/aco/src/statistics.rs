@@ -71,9 +71,9 @@ pub fn collect(program: &Program, assembly: &Assembly) -> Stats {
     stats.add("spilled_sgprs", spilled.sgprs as u32, "SGPRs' worth of values kept in VGPRs.");
     stats.add("lds_bytes", config.lds_bytes, "LDS of one workgroup.");
     stats.add("scratch_bytes", config.scratch_bytes * program.wave.lanes(), "Scratch memory of one wave.");
-    stats
-        .notes
-        .push(format!("Occupancy is {waves} of {} waves, limited by {limiter}.", program.chip.max_waves_per_simd));
+    let most = program.chip.max_waves_per_simd;
+    let units = if in_wave32_units > 1 { " As in Mesa, max_waves counts each wave64 as two." } else { "" };
+    stats.notes.push(format!("Occupancy is {waves} of {most} waves, limited by {limiter}.{units}"));
     if limiter == Limiter::Vgprs {
         let excess = assembly.vgprs - occupancy::vgprs_for_waves(program, waves + 1);
         stats.add("vgprs_to_gain_a_wave", excess, "How many of the used VGPRs must go for one more wave to fit.");

@@ -49,16 +49,19 @@ impl Diagnostic {
     }
 
     /// Sets the place, unless a more exact one is already known.
+    #[doc(hidden)]
     pub fn at(mut self, span: impl Into<Option<Span>>) -> Self {
         self.span = self.span.or(span.into());
         self
     }
 
+    #[doc(hidden)]
     pub fn with_help(mut self, help: impl Into<String>) -> Self {
         self.help = Some(help.into());
         self
     }
 
+    #[doc(hidden)]
     pub fn with_related(mut self, span: Span, note: impl Into<String>) -> Self {
         self.related.push((span, note.into()));
         self

@@ -19,6 +19,7 @@ pub enum Fault {
 }
 
 impl Fault {
+    #[doc(hidden)]
     pub const ALL: [Fault; 6] = [
         Self::AssumeFragmentStage,
         Self::StaleInterpFlag,
@@ -27,6 +28,10 @@ impl Fault {
         Self::StaleBlockIds,
         Self::WrongAlgebraicRule,
     ];
+
+    pub fn all() -> &'static [Self] {
+        &Self::ALL
+    }
 
     pub fn about(self) -> &'static str {
         match self {

@@ -18,6 +18,7 @@ mod source;
 mod spirv_module;
 mod stage;
 mod target;
+mod text;
 mod trace;
 
 pub use diagnostic::{Diagnostic, Severity};
@@ -37,4 +38,5 @@ pub use source::{FileId, Position, SourceFile, Span};
 pub use spirv_module::SpirvModule;
 pub use stage::{Part, Stage};
 pub use target::{Family, Target};
+pub use text::Text;
 pub use trace::{InstrId, Origin, Record, Trace};

@@ -2,12 +2,16 @@
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::{self, Display, Write};
+use std::fmt::{self, Display};
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{InstrId, Origin};
+use crate::{InstrId, Origin, Text};
+
+/// Room for most lines, so that their buffers are allocated once.
+const USUAL_BYTES: usize = 80;
+const USUAL_TOKENS: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -106,21 +110,34 @@ impl Line {
         Self { id: Some(id), ..Self::default() }
     }
 
-    pub fn plain(&mut self, text: impl Display) -> &mut Self {
-        // Writing to a String cannot fail.
-        let _ = write!(self.text, "{text}");
+    pub fn plain(&mut self, text: impl Text) -> &mut Self {
+        text.append_to(self.roomy_text());
         self
     }
 
-    pub fn token(&mut self, kind: TokenKind, text: impl Display) -> &mut Self {
+    pub fn token(&mut self, kind: TokenKind, text: impl Text) -> &mut Self {
         let start = self.text.len() as u32;
-        self.plain(text);
+        self.plain(text).end_token(kind, start)
+    }
+
+    fn roomy_text(&mut self) -> &mut String {
+        if self.text.capacity() == 0 {
+            self.text.reserve(USUAL_BYTES);
+        }
+        &mut self.text
+    }
+
+    fn end_token(&mut self, kind: TokenKind, start: u32) -> &mut Self {
+        if self.tokens.capacity() == 0 {
+            self.tokens.reserve(USUAL_TOKENS);
+        }
         self.tokens.push(Token { kind, start, end: self.text.len() as u32 });
         self
     }
 
     pub fn pad_to(&mut self, column: usize) -> &mut Self {
-        self.text.extend(std::iter::repeat_n(' ', column.saturating_sub(self.text.len())));
+        let missing = column.saturating_sub(self.text.len());
+        self.roomy_text().extend(std::iter::repeat_n(' ', missing));
         self
     }
 

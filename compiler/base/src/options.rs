@@ -42,6 +42,7 @@ pub struct Options {
 }
 
 impl Options {
+    #[doc(hidden)]
     pub fn has_fault(&self, fault: Fault) -> bool {
         self.faults.contains(&fault)
     }

@@ -191,6 +191,6 @@ pub struct PipelineState {
     pub clip_planes: u8,
     pub two_sided_color: bool,
     pub flat_shading: bool,
-    /// Samplers that have a depth texture bound, by [`Element::name`].
+    /// Samplers that have a depth texture bound, by their names in the source.
     pub depth_texture_modes: Vec<(String, DepthTextureMode)>,
 }

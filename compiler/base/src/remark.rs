@@ -11,14 +11,17 @@ use crate::{InstrId, Span};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Remark {
     pub pass: Cow<'static, str>,
+    #[doc(hidden)]
     pub instr: InstrId,
     /// The other instructions from the same place that it is true of, such as a vector's other components.
+    #[doc(hidden)]
     pub also: Vec<InstrId>,
     pub span: Option<Span>,
     pub message: String,
 }
 
 impl Remark {
+    #[doc(hidden)]
     pub fn is_about(&self, instr: InstrId) -> bool {
         self.instr == instr || self.also.contains(&instr)
     }

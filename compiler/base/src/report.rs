@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::pipeline::ScalarKind;
 use crate::{
-    Api, Diagnostic, Executable, FileId, IrKind, Language, Listing, Part, PassRef, Record, Remark, SourceFile, Stage,
-    Target,
+    Api, Diagnostic, Executable, FileId, IrKind, Language, Listing, Part, PassRef, Position, Record, Remark, Source,
+    SourceFile, Span, Stage, Target,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -28,6 +28,20 @@ impl Report {
     /// Whether the front ends refused the input. A chip's refusal is in its own report.
     pub fn is_refused(&self) -> bool {
         self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+
+    /// The name and text of one of the request's sources, or of an embedded file. A binary has no text.
+    pub fn file<'a>(&'a self, sources: &'a [Source], file: FileId) -> Option<(&'a str, &'a str)> {
+        match sources.get(file.index()) {
+            Some(source) => Some((&source.name, source.content.text())),
+            None => self.embedded_files.get(file.index() - sources.len()).map(|file| (&file.name[..], &file.text[..])),
+        }
+    }
+
+    /// The name of the span's file, and where in it the span starts unless it stands for the whole file.
+    pub fn locate<'a>(&'a self, sources: &'a [Source], span: Span) -> Option<(&'a str, Option<Position>)> {
+        let (name, text) = self.file(sources, span.file)?;
+        Some((name, (span.end > 0).then(|| Position::in_text(text, span.start))))
     }
 }
 

@@ -39,6 +39,14 @@ pub struct Source {
     pub stage: Option<Stage>,
 }
 
+impl Content {
+    /// A binary has none.
+    #[doc(hidden)]
+    pub fn text(&self) -> &str {
+        if let Self::Text(text) = self { text } else { "" }
+    }
+}
+
 impl Source {
     pub fn text(name: impl Into<String>, text: impl Into<String>) -> Self {
         Self { name: name.into(), content: Content::Text(text.into()), language: None, stage: None }
@@ -58,6 +66,13 @@ pub struct DumpRequest {
     pub stage: Option<Stage>,
     /// The last pass when unset.
     pub after: Option<PassRef>,
+}
+
+impl DumpRequest {
+    /// Asks for the last listing of this kind, for every stage.
+    pub fn new(target: Target, kind: IrKind) -> Self {
+        Self { target, kind, stage: None, after: None }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -25,7 +25,7 @@ pub struct RunRequest {
 pub struct Inputs {
     /// In seconds, for uniforms such as `iTime` and `time`.
     pub time: f32,
-    /// By [`Uniform::name`].
+    /// By name; a block's member is `Block.member`.
     pub uniforms: BTreeMap<String, Vec<f64>>,
     /// The picture's width and height. A `.shader_test` with commands has its own.
     pub size: [u32; 2],

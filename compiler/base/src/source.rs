@@ -32,6 +32,7 @@ impl Span {
     }
 
     /// The smallest span that covers both, or `self` when they lie in different files.
+    #[doc(hidden)]
     pub fn to(self, other: Span) -> Span {
         if self.file != other.file {
             return self;
@@ -47,6 +48,14 @@ pub struct Position {
     pub column: u32,
 }
 
+impl Position {
+    pub(crate) fn in_text(text: &str, offset: u32) -> Self {
+        let before = &text[..text.floor_char_boundary(offset as usize)];
+        let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
+        Self { line: before.matches('\n').count() as u32 + 1, column: before[line_start..].chars().count() as u32 + 1 }
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SourceFile {
     pub name: String,
@@ -59,12 +68,7 @@ impl SourceFile {
     }
 
     pub fn position(&self, offset: u32) -> Position {
-        let before = &self.text[..self.text.floor_char_boundary(offset as usize)];
-        let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
-        Position {
-            line: before.matches('\n').count() as u32 + 1,
-            column: before[line_start..].chars().count() as u32 + 1,
-        }
+        Position::in_text(&self.text, offset)
     }
 }
 

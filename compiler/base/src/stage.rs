@@ -7,6 +7,7 @@ use strum::{Display, EnumString, IntoStaticStr};
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, Display, EnumString, IntoStaticStr,
 )]
+#[non_exhaustive]
 pub enum Stage {
     #[serde(rename = "vert")]
     #[strum(serialize = "vert")]
@@ -29,6 +30,7 @@ pub enum Stage {
 }
 
 impl Stage {
+    #[doc(hidden)]
     pub const ALL: [Stage; 6] =
         [Self::Vertex, Self::TessControl, Self::TessEval, Self::Geometry, Self::Fragment, Self::Compute];
 
@@ -42,6 +44,7 @@ impl Stage {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, Display)]
 #[serde(into = "String", try_from = "String")]
 #[strum(serialize_all = "snake_case")]
+#[non_exhaustive]
 pub enum Part {
     GsCopy,
     Epilog,
@@ -60,8 +63,9 @@ impl TryFrom<String> for Part {
     type Error = String;
 
     fn try_from(name: String) -> Result<Self, String> {
-        let mut parts = Stage::ALL.map(Self::Stage).into_iter().chain([Self::GsCopy, Self::Epilog, Self::Fetch]);
-        parts.find(|part| part.to_string() == name).ok_or_else(|| format!("there is no program `{name}`"))
+        let mut extras = [Self::GsCopy, Self::Epilog, Self::Fetch].into_iter();
+        let part = name.parse().ok().map(Self::Stage).or_else(|| extras.find(|part| part.to_string() == name));
+        part.ok_or_else(|| format!("there is no program `{name}`"))
     }
 }
 

@@ -43,11 +43,19 @@ pub enum Target {
 }
 
 impl Target {
+    #[doc(hidden)]
     pub const ALL: [Target; 7] =
         [Self::Gfx803, Self::Gfx900, Self::Gfx1030, Self::Gfx1100, Self::Rv770, Self::Cypress, Self::Cayman];
 
+    pub fn all() -> &'static [Self] {
+        &Self::ALL
+    }
+
     pub fn family(self) -> Family {
-        if self <= Self::Gfx1100 { Family::Gcn } else { Family::R600 }
+        match self {
+            Self::Gfx803 | Self::Gfx900 | Self::Gfx1030 | Self::Gfx1100 => Family::Gcn,
+            Self::Rv770 | Self::Cypress | Self::Cayman => Family::R600,
+        }
     }
 
     /// The architecture and a card that has the chip.

@@ -7,7 +7,7 @@ use std::str::FromStr;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, CommandFactory, ValueEnum};
 use link::Workspace;
-use shaderscope::{Api, Diagnostic, Fault, Options, Stage, Target};
+use shaderscope::{Api, Diagnostic, Fault, Options, PipelineState, Stage, Target};
 
 use crate::failure::{Failure, Outcome, show};
 use crate::files;
@@ -74,16 +74,25 @@ pub struct CompilerFlags {
     spec: Vec<(u32, String)>,
     /// Override pipeline state, as in '{"patch_control_points": 4}'
     #[arg(long, value_name = "JSON", value_parser = parse_state)]
-    state: Option<base::PipelineState>,
+    state: Option<StateFields>,
+}
+
+type StateFields = serde_json::Map<String, serde_json::Value>;
+
+/// The state with these fields changed, and the rest kept.
+fn overridden(state: &PipelineState, fields: &StateFields) -> serde_json::Result<PipelineState> {
+    let mut all = serde_json::json!(state);
+    fields.iter().for_each(|(key, value)| all[key] = value.clone());
+    serde_json::from_value(all)
 }
 
 /// Links ignore fields that they do not know, but on the command line one is a typing mistake.
-fn parse_state(text: &str) -> Result<base::PipelineState, String> {
-    let given: serde_json::Map<_, _> = serde_json::from_str(text).map_err(|error| error.to_string())?;
-    let known = serde_json::json!(base::PipelineState::default());
+fn parse_state(text: &str) -> Result<StateFields, String> {
+    let given: StateFields = serde_json::from_str(text).map_err(|error| error.to_string())?;
+    let known = serde_json::json!(PipelineState::default());
     match given.keys().find(|key| known.get(key).is_none()) {
         Some(key) => Err(format!("there is no state `{key}`; the defaults are {known}")),
-        None => serde_json::from_value(given.into()).map_err(|error| error.to_string()),
+        None => overridden(&PipelineState::default(), &given).map(|_| given).map_err(|error| error.to_string()),
     }
 }
 
@@ -106,7 +115,9 @@ impl CompilerFlags {
         let defines = self.define.iter().map(|define| define.split_once('=').unwrap_or((define, "1")));
         options.defines.extend(defines.map(|(name, value)| (name.to_owned(), value.to_owned())));
         options.spec_constants.extend(self.spec.iter().cloned());
-        options.state = self.state.clone().unwrap_or(options.state);
+        if let Some(fields) = &self.state {
+            options.state = overridden(&options.state, fields).expect("parsing has tried these fields");
+        }
         options
     }
 
@@ -120,7 +131,7 @@ impl CompilerFlags {
     }
 
     fn check(&self, target: Target) -> Result<(), String> {
-        self.skip.iter().try_for_each(|name| crate::passes::check_optional(name))?;
+        self.skip.iter().try_for_each(|name| shaderscope::check_optional(name))?;
         if let Some(define) = self.define.iter().find(|it| !it.starts_with(|c: char| c.is_alphabetic() || c == '_')) {
             return Err(format!("-D {define} does not start with a macro's name"));
         }

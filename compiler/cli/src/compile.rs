@@ -111,7 +111,9 @@ impl Compile {
         let Some(prefix) = &self.save_spirv else { return Ok(()) };
         for (stage, words) in shaderscope::to_spirv(&workspace.sources, &workspace.options).unwrap_or_default() {
             let bytes: Vec<u8> = words.into_iter().flat_map(u32::to_le_bytes).collect();
-            std::fs::write(prefix.with_added_extension(format!("{stage}.spv")), bytes)?;
+            let path = prefix.with_added_extension(format!("{stage}.spv"));
+            std::fs::write(&path, bytes)
+                .map_err(|error| Diagnostic::error(format!("cannot write {}: {error}", path.display())))?;
         }
         Ok(())
     }

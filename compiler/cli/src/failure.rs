@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use shaderscope::{Content, Diagnostic, Position, Report, Source, SourceFile, Span};
+use shaderscope::{Diagnostic, FileId, Position, Report, Source, SourceFile, Span};
 
 /// Longer lines, such as a minifier writes, are named and not shown.
 const MAX_QUOTED_BYTES: usize = 16 << 10;
@@ -47,11 +47,8 @@ pub fn exit_code(outcome: Outcome) -> ExitCode {
 
 /// Shows all of a report's diagnostics, and fails if the front ends or a chip refused the input.
 pub fn show_report(report: &Report, sources: &[Source]) -> Outcome {
-    let text_of = |source: &Source| match &source.content {
-        Content::Text(text) => SourceFile::new(&source.name, text),
-        Content::Binary(_) => SourceFile::new(&source.name, ""),
-    };
-    let files: Vec<_> = sources.iter().map(text_of).chain(report.embedded_files.iter().cloned()).collect();
+    let files = (0..).map_while(|index| report.file(sources, FileId(index)));
+    let files: Vec<_> = files.map(|(name, text)| SourceFile::new(name, text)).collect();
     show(&report.diagnostics, &files);
     report.targets.iter().for_each(|target| show(&target.diagnostics, &files));
     let is_refused = report.is_refused() || report.targets.iter().any(|target| target.executables.is_empty());

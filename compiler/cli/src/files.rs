@@ -47,8 +47,8 @@ fn add_includes(sources: &mut Vec<Source>) -> Result<(), Diagnostic> {
     let mut next = 0;
     while let Some(source) = sources.get(next) {
         let folder = Path::new(&source.name).parent().unwrap_or(Path::new(""));
-        let text = if let Content::Text(text) = &source.content { &text[..] } else { "" };
-        let paths: Vec<PathBuf> = shaderscope::included_names(text).map(|name| folder.join(name)).collect();
+        let names = shaderscope::included_names(source.content.text());
+        let paths: Vec<PathBuf> = names.map(|name| folder.join(name)).collect();
         for path in paths {
             let Some(real) = path.canonicalize().ok().filter(|real| real.is_file() && !seen.contains(real)) else {
                 continue;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use base::Remark;
 use serde_json::{Map, Value, json};
-use shaderscope::{Content, Dump, Executable, Report, Request, SourceFile};
+use shaderscope::{Dump, Executable, Report, Request};
 
 pub fn describe(report: &Report, request: &Request, time: Duration) -> Value {
     let (compiled, dumps) = (&report.targets[0], &report.dumps[0]);
@@ -40,16 +40,9 @@ fn describe_executable(executable: &Executable, dump: &Dump) -> Value {
     })
 }
 
-fn locate(report: &Report, request: &Request, remark: &Remark) -> Option<(String, u32, u32)> {
-    let span = remark.span?;
-    let (name, text) = match request.sources.get(span.file.index()) {
-        Some(source) => (&source.name, if let Content::Text(text) = &source.content { Some(text) } else { None }?),
-        None => {
-            report.embedded_files.get(span.file.index() - request.sources.len()).map(|file| (&file.name, &file.text))?
-        }
-    };
-    let position = SourceFile::new("", text).position(span.start);
-    Some((name.clone(), position.line, position.column))
+fn locate<'a>(report: &'a Report, request: &'a Request, remark: &Remark) -> Option<(&'a str, u32, u32)> {
+    let (file, position) = report.locate(&request.sources, remark.span?)?;
+    position.map(|position| (file, position.line, position.column))
 }
 
 /// `file:line:column: `, or nothing.

@@ -1,11 +1,12 @@
 //! `shaderscope link`.
 
+use std::collections::HashSet;
 use std::io::Write;
-use std::path::Path;
+use std::path::{self, Path, PathBuf};
 
 use clap::Args;
 use link::{MAX_PASTEABLE_CHARS, Provenance, Workspace};
-use shaderscope::{Diagnostic, Request};
+use shaderscope::{Diagnostic, Request, Source};
 
 use crate::arguments::PipelineArguments;
 use crate::compile::request;
@@ -36,17 +37,23 @@ pub struct Link {
     pipeline: PipelineArguments,
 }
 
+/// The sender's folders are no business of the reader. They stay only as far as two files with one name need them.
+fn hide_folders(sources: &mut [Source]) {
+    let paths: Vec<PathBuf> = sources.iter().map(|source| path::absolute(&source.name).unwrap_or_default()).collect();
+    let are_names_enough = paths.iter().map(|path| path.file_name()).collect::<HashSet<_>>().len() == paths.len();
+    let holds_all = |folder: &&Path| paths.iter().all(|path| path.starts_with(folder));
+    for (source, path) in sources.iter_mut().zip(&paths) {
+        let folder = path.ancestors().skip(1).find(|folder| are_names_enough || holds_all(folder));
+        if let Some(rest) = folder.and_then(|folder| path.strip_prefix(folder).ok()) {
+            source.name = rest.to_string_lossy().into_owned();
+        }
+    }
+}
+
 impl Sharing {
     /// The workspace as the reader gets it, and its link.
     pub fn share(&self, mut workspace: Workspace) -> (Workspace, String) {
-        // The sender's folders are no business of the reader.
-        let folder = workspace.sources.first().and_then(|first| Some(Path::new(&first.name).parent()?.to_owned()));
-        for source in &mut workspace.sources {
-            let path = Path::new(&source.name);
-            let relative = folder.as_ref().and_then(|folder| path.strip_prefix(folder).ok());
-            let name = relative.filter(|relative| relative.is_relative()).or(path.file_name().map(Path::new));
-            source.name = name.unwrap_or(path).to_string_lossy().into_owned();
-        }
+        hide_folders(&mut workspace.sources);
         workspace.note = self.note.clone().unwrap_or(workspace.note);
         let report = shaderscope::explore(&Request { targets: workspace.chips.both().into(), ..request(&workspace) });
         workspace.provenance = Some(Provenance::of(report.targets.iter().flat_map(|target| &target.executables)));

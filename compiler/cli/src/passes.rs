@@ -48,19 +48,6 @@ fn markdown() -> String {
     page
 }
 
-fn unknown(name: &str) -> String {
-    format!("there is no pass `{name}`; `shaderscope passes` lists them")
-}
-
-pub fn check_optional(name: &str) -> Result<(), String> {
-    let named: Vec<_> = shaderscope::passes().into_iter().filter(|pass| pass.name == name).collect();
-    match named.iter().any(|pass| pass.optional) {
-        true => Ok(()),
-        false if named.is_empty() => Err(unknown(name)),
-        false => Err(format!("the pass `{name}` cannot be skipped: the code would be wrong without it")),
-    }
-}
-
 pub fn exists_on(kind: IrKind, target: Target) -> bool {
     !matches!((kind, target.family()), (IrKind::Aco, Family::R600) | (IrKind::Clauses, Family::Gcn))
 }
@@ -71,5 +58,5 @@ pub fn kind_after(name: &str, target: Target) -> Result<IrKind, String> {
     passes
         .find(|pass| pass.name == name && exists_on(pass.kind, target))
         .map(|pass| pass.kind)
-        .ok_or_else(|| unknown(name))
+        .ok_or_else(|| format!("there is no pass `{name}`; `shaderscope passes` lists them"))
 }

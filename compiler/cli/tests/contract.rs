@@ -31,6 +31,13 @@ const WGSL: &str = "@vertex fn place(@location(0) corner: vec4f) -> @builtin(pos
 @fragment fn paint(@builtin(position) at: vec4f) -> @location(0) vec4f { return fract(at * 0.1); }
 ";
 
+const GCN_FIGURES: &str = "branches code_bytes copies exports instructions inverse_throughput latency lds lds_bytes \
+    max_waves post_sched_sgprs post_sched_vgprs pre_sched_sgprs pre_sched_vgprs salu \
+    scratch_bytes sgprs smem smem_clause spilled_sgprs spilled_vgprs spills used_sgprs \
+    used_vgprs valu vgprs vmem vmem_clause waits";
+const R600_FIGURES: &str = "alu_groups alu_instructions cf cycles dwords fetches gprs lds_bytes max_waves \
+    scratch_bytes slot_use spills stack";
+
 struct Folder(tempfile::TempDir);
 
 struct Ran {
@@ -81,14 +88,9 @@ impl Folder {
 #[test]
 fn the_json_has_its_keys() {
     let folder = Folder::new();
-    for (target, stages, keys) in [
-        (
-            "gfx1030",
-            &["vert", "frag"][..],
-            &["instructions", "code_bytes", "vgprs", "sgprs", "max_waves", "spills"][..],
-        ),
-        ("cypress", &["fetch", "vert", "frag"], &["dwords", "gprs", "alu_groups", "cf", "stack"]),
-    ] {
+    for (target, stages, keys) in
+        [("gfx1030", &["vert", "frag"][..], GCN_FIGURES), ("cypress", &["fetch", "vert", "frag"], R600_FIGURES)]
+    {
         let json = folder.json(&format!("a.frag a.vert --target {target} --validate --repeat 2"));
         assert!(json["compile_ms"].as_f64().unwrap() > 0.0);
         let executables = json["executables"].as_array().unwrap();
@@ -98,7 +100,7 @@ fn the_json_has_its_keys() {
         for executable in executables {
             assert_eq!(executable["wave_size"], 64);
             assert!(executable["asm"].is_string() && hex::decode(executable["code"].as_str().unwrap()).is_ok());
-            assert!(keys.iter().all(|key| executable["stats"][key].is_u64()), "{executable}");
+            assert!(keys.split_whitespace().all(|key| executable["stats"][key].is_u64()), "{executable}");
         }
     }
 }
@@ -116,7 +118,6 @@ fn every_command_has_its_flags_examples_and_completions() {
         ("reduce", COMPILER, "--stage --error --pattern --emit --timeout --output"),
         ("link", COMPILER, "--stage --base --note"),
         ("export", COMPILER, "--stage --base --note --as"),
-        ("export", COMPILER, "--stage --as"),
         ("report", "", "--target --before --after"),
         ("disasm", "", "--target --wave --hex"),
         ("log", "", "--shader --step --link"),
@@ -181,6 +182,7 @@ fn wrong_usage_is_2_and_a_refusal_is_1() {
     folder.write("minified.frag", format!("void main() {{\n{}y; }}", " ".repeat(50_000)));
     folder.write("zero.frag", FRAGMENT.replace("Café", "\0"));
     folder.write("text.spv", FRAGMENT);
+    folder.write("a.h", "float f( {");
     folder.write("a.hlsl", "float4 main() : SV_Target { return 1; }");
     folder.write("a.dxil", b"DXBC\0\0\0\0");
     for (arguments, status, message) in [
@@ -195,6 +197,9 @@ fn wrong_usage_is_2_and_a_refusal_is_1() {
         ("compile dual.frag --target gfx1100", 1, "dual-source"),
         ("compile bad.frag", 1, "bad.frag:5:43"),
         ("compile minified.frag", 1, "minified.frag:2:50001"),
+        ("check a.h", 1, "--stage"),
+        ("check a.h --stage frag", 1, "a.h:1:"),
+        ("compile a.frag --save-spirv nowhere/a", 1, "cannot write nowhere"),
         ("check bad.frag", 1, "`vu`"),
         ("compile missing.frag", 1, "cannot read missing.frag"),
         ("compile zero.frag", 1, "line 4 has a zero byte"),
@@ -249,6 +254,29 @@ fn a_link_spirv_its_assembly_and_an_include_all_give_the_same_code() {
 }
 
 #[test]
+fn a_link_tells_apart_two_includes_with_one_name() {
+    let folder = Folder::new();
+    for (stage, text, gain) in [("vert", VERTEX, "3.0"), ("frag", FRAGMENT, "5.0")] {
+        std::fs::create_dir_all(folder.0.path().join(format!("private/{stage}"))).unwrap();
+        folder.write(&format!("private/{stage}/gain.glsl"), format!("const float GAIN = {gain};"));
+        let including = text.replace("void main", "#include \"gain.glsl\"\nvoid main").replace("2.0", "GAIN");
+        folder.write(&format!("private/{stage}/a.{stage}"), including);
+    }
+    let inputs = "private/vert/a.vert private/frag/a.frag";
+    let url = folder.out(&format!("link {inputs}"));
+    assert_eq!(folder.code(&format!("'{}'", url.trim())), folder.code(inputs));
+    assert!(link::decode(&url).unwrap().sources.iter().all(|source| !source.name.contains("private")));
+}
+
+#[test]
+fn state_on_the_command_line_adds_to_a_links_own() {
+    let folder = Folder::new();
+    folder.write("a.shaderscope", folder.out("link a.frag --state '{\"flat_shading\": true}'"));
+    let state = link::decode(&folder.out("link a.shaderscope --state '{\"clip_planes\": 3}'")).unwrap().options.state;
+    assert_eq!((state.flat_shading, state.clip_planes), (true, 3));
+}
+
+#[test]
 fn nir_from_any_pass_compiles_onward() {
     let folder = Folder::new();
     let size = |input: &str| folder.json(input)["executables"][1]["stats"]["instructions"].clone();
@@ -265,6 +293,10 @@ fn wgsl_holds_a_whole_pipeline() {
     let folder = Folder::new();
     folder.write("a.wgsl", WGSL);
     assert_eq!((folder.code("a.wgsl").len(), folder.code("a.wgsl --entry paint").len()), (2, 1));
+    assert_eq!(folder.code("a.wgsl --stage frag"), folder.code("a.wgsl --entry paint"));
+    assert!(folder.run("compile a.wgsl --stage comp").err.contains("no compute entry point"));
+    folder.write("open.wgsl", format!("@id(7) override scale: f32;\n{}", WGSL.replace("0.1", "scale")));
+    assert_eq!(folder.code("open.wgsl --spec 7=0.1"), folder.code("a.wgsl"));
     folder.write("bad.wgsl", WGSL.replace("fract", "frakt"));
     assert!(folder.run("compile bad.wgsl").err.contains("bad.wgsl:2:"));
 }

@@ -5,10 +5,16 @@
 #[path = "../tests/generated/trial.rs"]
 mod trial;
 
+use std::cell::Cell;
 use std::error::Error;
 use std::process::ExitCode;
 
 use rayon::prelude::*;
+
+thread_local! {
+    /// A panic ends the process, so it must name the program itself.
+    static SEED: Cell<u64> = const { Cell::new(0) };
+}
 
 fn main() -> Result<ExitCode, Box<dyn Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -16,9 +22,10 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
         return Err("give FIRST and COUNT, and perhaps FOLDER".into());
     };
     let (first, count): (u64, u64) = (first.parse()?, count.parse()?);
+    std::panic::set_hook(Box::new(|panic| eprintln!("seed {}: {panic}", SEED.get())));
     let fails = |&seed: &u64| {
-        let failures = std::panic::catch_unwind(|| trial::failures(seed))
-            .unwrap_or_else(|_| vec![format!("seed {seed}: panicked")]);
+        SEED.set(seed);
+        let failures = trial::failures(seed);
         failures.iter().for_each(|failure| println!("{failure}"));
         !failures.is_empty()
     };

@@ -107,7 +107,8 @@ impl Recorder<'_> {
         self.latest.insert((kind, parts.clone()), pass.clone());
         if self.request.timeline {
             let (changed, skipped, remarks) = (event.changed, event.skipped, event.trace.take_remarks());
-            let instructions = event.ir.instruction_count() as u32;
+            let unchanged = self.timeline.last().filter(|last| !changed && last.kind == kind && last.parts == parts);
+            let instructions = unchanged.map_or_else(|| event.ir.instruction_count() as u32, |last| last.instructions);
             self.timeline.push(Step { kind, parts, pass, changed, skipped, instructions, remarks });
         }
         self.capture(event.ir, event.trace, kind == IrKind::Isa || last_pass(kind) == Some(name));

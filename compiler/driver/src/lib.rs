@@ -12,7 +12,7 @@
 //! refuses bad input with a [`Diagnostic`], never a panic.
 //!
 //! Releases may add fields, chips and passes, and change the code that is generated. So build [`Options`] and
-//! [`Request`] with `..Default::default()` and a [`Source`] with its functions, and read results by their fields. What
+//! [`Request`] with `..Default::default()`, a [`Source`] and a [`DumpRequest`] from their functions, and read results by their fields. What
 //! these pages do not show serves the page and the command line, and promises nothing.
 
 mod build;
@@ -25,7 +25,7 @@ mod passes;
 pub mod run;
 
 pub use base::executable::{Stat, Stats};
-pub use base::pipeline::{ScalarKind, Topology};
+pub use base::pipeline::{DepthTextureMode, ScalarKind, Topology};
 pub use base::report::{Dump, InputInfo, PassDescription, SpecConstant, Step, TargetReport};
 pub use base::request::{Content, DumpRequest};
 pub use base::{
@@ -42,9 +42,13 @@ pub use {
     explore::first_nir,
     foreign::read_log,
     input::{MAX_SOURCE_BYTES, included_names, to_editable},
+    passes::check_optional,
 };
 
 /// Compiles the stages of one pipeline for one chip.
+///
+/// Warnings come only with a refusal. [`explore`] always gives them, and [`Report::locate`] the places that they name,
+/// which may be in source text that a SPIR-V module embeds.
 pub fn compile(sources: &[Source], target: Target, options: &Options) -> Result<Vec<Executable>, Vec<Diagnostic>> {
     let front = front::Front::new(sources, options);
     if front.is_refused() {

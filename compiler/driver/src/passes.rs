@@ -15,6 +15,17 @@ pub fn passes() -> Vec<PassDescription> {
     passes
 }
 
+/// Says why [`Options::skip`](base::Options::skip) cannot leave this pass out, if it cannot.
+#[doc(hidden)]
+pub fn check_optional(name: &str) -> Result<(), String> {
+    let named: Vec<_> = passes().into_iter().filter(|pass| pass.name == name).collect();
+    match named.iter().any(|pass| pass.optional) {
+        true => Ok(()),
+        false if named.is_empty() => Err(format!("there is no pass `{name}`; `shaderscope passes` lists them")),
+        false => Err(format!("the pass `{name}` cannot be skipped: the code would be wrong without it")),
+    }
+}
+
 /// The pass after which a back end's own IR is final.
 pub(crate) fn last_pass(kind: IrKind) -> Option<&'static str> {
     let back_end = match kind {

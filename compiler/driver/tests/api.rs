@@ -1,6 +1,6 @@
 //! The documented API, used as another crate would. Releases may add to it, but all of this must keep compiling.
 
-use shaderscope::run::{Outcome, RunRequest, run_test};
+use shaderscope::run::{Inputs, Outcome, RunRequest, run_test};
 use shaderscope::*;
 
 const SHADER: &str = "#version 450
@@ -28,8 +28,17 @@ fn sources() -> Vec<Source> {
 
 #[test]
 fn compile_takes_every_option_and_gives_code_with_figures() {
-    let state =
-        PipelineState { topology: None::<Topology>, patch_control_points: None, view_mask: None, ..Default::default() };
+    #[allow(clippy::needless_update, reason = "this is how other crates stay compatible")]
+    let state = PipelineState {
+        topology: None::<Topology>,
+        patch_control_points: None,
+        view_mask: None,
+        clip_planes: 0,
+        two_sided_color: false,
+        flat_shading: false,
+        depth_texture_modes: Vec::<(String, DepthTextureMode)>::new(),
+        ..Default::default()
+    };
     #[allow(clippy::needless_update, reason = "this is how other crates stay compatible")]
     let options = Options {
         wave: Some(32),
@@ -84,7 +93,7 @@ fn explore_pairs_each_listing_of_code_with_its_executable() {
     let sources =
         vec![Source::text("a.vert", vertex), Source::text("a.frag", SHADER.replace("tint *", "gl_FragCoord *"))];
     for (target, stage) in [(Target::Cypress, None), (Target::Gfx900, None), (Target::Gfx900, Some(Stage::Fragment))] {
-        let dumps = vec![DumpRequest { target, kind: IrKind::Isa, stage, after: None::<PassRef> }];
+        let dumps = vec![DumpRequest { stage, after: None::<PassRef>, ..DumpRequest::new(target, IrKind::Isa) }];
         let options = Options { epilogs: true, ..Options::default() };
         let targets = vec![target];
         let report = explore(&Request {
@@ -109,9 +118,61 @@ fn explore_pairs_each_listing_of_code_with_its_executable() {
 }
 
 #[test]
+fn remarks_have_places_even_in_source_that_spirv_embeds() {
+    let assembly = r#"OpCapability Shader
+        OpMemoryModel Logical GLSL450
+        OpEntryPoint Fragment %main "main" %in %out
+        OpExecutionMode %main OriginUpperLeft
+        %name = OpString "first.hlsl"
+        OpSource HLSL 600 %name "// One line\n  x * 1"
+        OpDecorate %in Location 0
+        OpDecorate %out Location 0
+        %void = OpTypeVoid
+        %signature = OpTypeFunction %void
+        %float = OpTypeFloat 32
+        %one = OpConstant %float 1
+        %input = OpTypePointer Input %float
+        %output = OpTypePointer Output %float
+        %in = OpVariable %input Input
+        %out = OpVariable %output Output
+        %main = OpFunction %void None %signature
+        %top = OpLabel
+        OpLine %name 2 1
+        %x = OpLoad %float %in
+        %product = OpFMul %float %x %one
+        OpStore %out %product
+        OpReturn
+        OpFunctionEnd"#;
+    let sources = vec![Source::text("a.spvasm", assembly.replace("\\n", "\n"))];
+    let request =
+        Request { sources, targets: vec![Target::Gfx900], timeline: true, remarks: true, ..Request::default() };
+    let report = explore(&request);
+    let mut remarks = report.targets[0].timeline.iter().flat_map(|step| &step.remarks);
+    let Remark { message, span, .. } = remarks.find(|remark| remark.pass == "opt_algebraic").unwrap();
+    let (span, SourceFile { name, text }) = (span.unwrap(), &report.embedded_files[0]);
+    assert_eq!(
+        report.locate(&request.sources, span),
+        Some(("first.hlsl", Some(Position { line: 2, column: 3 }))),
+        "{message}"
+    );
+    assert_eq!(report.file(&request.sources, span.file), Some((&name[..], &text[..])));
+}
+
+#[test]
+fn faults_have_names() {
+    use Fault::*;
+    let faults =
+        [AssumeFragmentStage, StaleInterpFlag, NoExportEnd, TcsEpilogAfterEndif, StaleBlockIds, WrongAlgebraicRule];
+    for fault in faults {
+        assert!(Fault::all().contains(&fault) && fault.to_string().parse() == Ok(fault) && !fault.about().is_empty());
+    }
+}
+
+#[test]
 fn chips_have_names_and_families() {
     let names = ["gfx803", "gfx900", "gfx1030", "gfx1100", "rv770", "cypress", "cayman"];
     let families = names.map(|name| name.parse::<Target>().unwrap().family());
+    assert!(names.iter().all(|&name| Target::all().iter().any(|target| target.to_string() == name)));
     assert_eq!(families[..], [&[Family::Gcn; 4][..], &[Family::R600; 3]].concat());
 }
 
@@ -121,8 +182,16 @@ fn run_test_gives_a_verdict() {
 void main() { gl_FragColor = vec4(1.0); }\n[test]\ndraw rect -1 -1 2 2\nprobe all rgb 1 1 1\n";
     let run = |text: &str| {
         let sources = vec![Source::text("a.shader_test", text)];
-        run_test(&RunRequest { sources, target: Target::Cayman, interpret: false, ..RunRequest::default() })
+        run_test(&RunRequest {
+            sources,
+            target: Target::Cayman,
+            interpret: false,
+            inputs: Inputs::default(),
+            ..RunRequest::default()
+        })
     };
     assert_eq!(run(test), Outcome::Pass);
+    let with_subgroups = test.replace("void main() {", "#version 450 compatibility\n#extension GL_KHR_shader_subgroup_vote : enable\nvoid main() { if (subgroupAny(gl_FragCoord.x > 9.0)) discard;");
+    assert!(matches!(run(&with_subgroups), Outcome::Skip(why) if why.contains("cayman")));
     assert!(matches!(run(&test.replace("rgb 1", "rgb 0")), Outcome::Fail(why) if why.starts_with("line 8")));
 }

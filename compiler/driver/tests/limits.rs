@@ -79,3 +79,21 @@ fn wgsl_is_refused_before_naga_recurses_too_deeply() {
     assert_past_limit(&wgsl(format!("x = {}u;", "- ".repeat(50_000))));
     assert_past_limit(&wgsl(format!("{} {{}}", "if u > x { x += 1.0; } else ".repeat(20_000))));
 }
+
+#[test]
+fn spilled_scalars_must_fit_the_lanes_of_the_vgprs() {
+    // A large workgroup leaves each wave few VGPRs.
+    let compile_with = |values: usize| {
+        let chain: String = (1..values).map(|n| format!("uint t{n} = t{} * seed + {n}u;\n", n - 1)).collect();
+        let reads: String = (0..values).rev().map(|n| format!("x = x * seed + t{n};\n")).collect();
+        let text = format!(
+            "#version 450\nlayout(local_size_x = 1024) in;\nlayout(push_constant) uniform P {{ uint seed; }};\n\
+             layout(binding = 0) buffer B {{ uint result; }};\n\
+             void main() {{ uint t0 = seed, x = seed;\n{chain}{reads}result = x; }}"
+        );
+        compile(&[Source::text("a.comp", text)], Target::Gfx900, &Options::default())
+    };
+    assert!(compile_with(300).is_ok());
+    let error = compile_with(7000).unwrap_err().remove(0);
+    assert!(error.message.contains("uniform values to spill") && error.span.is_some(), "{error}");
+}

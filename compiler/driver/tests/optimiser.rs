@@ -25,7 +25,7 @@ fn compile_without(skip: &[&str], target: Target, text: &str) -> Compiled {
     let report = shaderscope::explore(&Request {
         sources: vec![Source::text("a.frag", PRELUDE.to_owned() + text)],
         targets: vec![target],
-        dumps: [IrKind::Nir, IrKind::Isa].map(|kind| DumpRequest { target, kind, stage: None, after: None }).to_vec(),
+        dumps: [IrKind::Nir, IrKind::Isa].map(|kind| DumpRequest::new(target, kind)).to_vec(),
         options,
         timeline: true,
         remarks: true,

@@ -14,8 +14,7 @@ struct Compiled(Report);
 
 impl Compiled {
     fn with(sources: Vec<Source>, target: Target, options: Options) -> Compiled {
-        let dumps =
-            [IrKind::Clauses, IrKind::Isa].map(|kind| DumpRequest { target, kind, stage: None, after: None }).to_vec();
+        let dumps = [IrKind::Clauses, IrKind::Isa].map(|kind| DumpRequest::new(target, kind)).to_vec();
         let options = Options { validate: true, ..options };
         let report =
             shaderscope::explore(&Request { sources, targets: vec![target], options, dumps, ..Request::default() });

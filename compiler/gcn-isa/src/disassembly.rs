@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use base::listing::Block;
 use base::{Line, Listing, TokenKind};
 
-use crate::{Action, GfxLevel, Instruction, bit_fields, decode, print};
+use crate::words::bit_fields;
+use crate::{Action, GfxLevel, Instruction, decode, print};
 
 /// An instruction in its place, or one word that is not an instruction.
 #[derive(Clone, Debug)]
@@ -74,6 +75,7 @@ impl Disassembly {
     fn print(&self, blocks: &[(u32, usize)], detailed: bool) -> Listing {
         let labels = self.labels(blocks);
         let (mut listing, mut block) = (Listing::default(), None);
+        listing.lines.reserve(self.items.len() + labels.len());
         for item in &self.items {
             if let Some(&id) = labels.get(&item.words.start) {
                 let (label, first_line) = (format!("BB{id}"), listing.lines.len() as u32);
@@ -83,7 +85,8 @@ impl Disassembly {
             }
             let words = &self.words[item.words.clone()];
             let address = Some(4 * item.words.start as u32);
-            let mut line = Line { text: "    ".to_owned(), block, address, ..Line::default() };
+            let mut line = Line { block, address, ..Line::default() };
+            line.pad_to(4);
             match &item.instruction {
                 Some(instruction) => {
                     print(

@@ -23,4 +23,4 @@ pub use legality::check_operands;
 pub use opcode::{Action, AtomicOp, Class, Condition, Data, Encoding, Flags, Format, Narrow, Opcode, OpcodeInfo, Type};
 pub use operand::{Operand, Reg};
 pub use print::print;
-pub use words::{DecodeError, EncodeError, bit_fields, decode, encode};
+pub use words::{DecodeError, EncodeError, decode, encode};

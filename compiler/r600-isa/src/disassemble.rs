@@ -1,7 +1,7 @@
 //! Prints a program in the form that Mesa's `R600_DEBUG` uses.
 
 use base::listing::{Block, VliwSlot};
-use base::{Line, Listing, TokenKind};
+use base::{Line, Listing, Text, TokenKind};
 
 use crate::program::Encoded;
 use crate::{
@@ -57,7 +57,7 @@ fn gpr(line: &mut Line, number: u8, relative: bool, components: impl std::fmt::D
     }
 }
 
-fn modifier(line: &mut Line, present: bool, text: impl std::fmt::Display) -> &mut Line {
+fn modifier(line: &mut Line, present: bool, text: impl Text) -> &mut Line {
     if present { line.plain(" ").token(TokenKind::Modifier, text) } else { line }
 }
 

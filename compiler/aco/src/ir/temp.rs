@@ -13,11 +13,8 @@ impl RegClass {
     pub const S1: Self = Self::sgprs(1);
     pub const S2: Self = Self::sgprs(2);
     pub const S4: Self = Self::sgprs(4);
-    pub const S8: Self = Self::sgprs(8);
     pub const V1: Self = Self::vgprs(1);
     pub const V2: Self = Self::vgprs(2);
-    pub const V3: Self = Self::vgprs(3);
-    pub const V4: Self = Self::vgprs(4);
 
     pub const fn sgprs(size: usize) -> Self {
         Self(size as u8)
@@ -72,8 +69,6 @@ impl fmt::Debug for RegClass {
 pub struct Temp(u32);
 
 impl Temp {
-    pub const MAX_ID: u32 = (1 << 24) - 1;
-
     pub(crate) const fn new(id: u32, class: RegClass) -> Self {
         Self(id << 8 | class.0 as u32)
     }

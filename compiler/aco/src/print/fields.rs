@@ -1,8 +1,6 @@
 //! Prints what an instruction holds besides its operands.
 
-use std::fmt::Display;
-
-use base::{Line, TokenKind};
+use base::{Line, Text, TokenKind};
 use gcn_isa::immediate::export_target;
 use gcn_isa::{Cache, Class, Export, Extension, Fields, Format, Opcode, Valu};
 
@@ -11,12 +9,12 @@ use crate::{Attributes, Instruction, Op, Pseudo, ScanKind, Storage};
 struct Modifiers<'a>(&'a mut Line);
 
 impl Modifiers<'_> {
-    fn word(&mut self, text: impl Display) -> &mut Self {
+    fn word(&mut self, text: impl Text) -> &mut Self {
         self.0.plain(" ").token(TokenKind::Modifier, text);
         self
     }
 
-    fn flag(&mut self, is_set: bool, text: impl Display) -> &mut Self {
+    fn flag(&mut self, is_set: bool, text: impl Text) -> &mut Self {
         if is_set { self.word(text) } else { self }
     }
 

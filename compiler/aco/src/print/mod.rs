@@ -3,17 +3,17 @@
 mod fields;
 mod live_ranges;
 
-use std::fmt;
-
 use base::executable::gcn::HwStage;
 use base::listing::{self, Pressure};
-use base::{Line, Listing, Part, Stage, TokenKind};
+use base::{Line, Listing, Part, Stage, Text, TokenKind};
 use gcn_isa::Reg;
 
 use crate::analysis::lifetimes::is_crowded;
 use crate::analysis::liveness::Liveness;
 use crate::analysis::registers;
-use crate::{Attributes, Block, BlockId, BlockKind, Instruction, Op, Operand, Phase, Program, Pseudo, Value};
+use crate::{
+    Attributes, Block, BlockId, BlockKind, Instruction, Op, Operand, Phase, Program, Pseudo, RegClass, Temp, Value,
+};
 
 /// A block's label, and the comment with its edges.
 const HEADER_LINES: u32 = 2;
@@ -39,7 +39,7 @@ fn part_name(part: &Part) -> &'static str {
         }
         Part::GsCopy => "GS_COPY",
         Part::Epilog => "EPILOG",
-        Part::Fetch => "FETCH",
+        _ => unreachable!("these chips have no {part} program"),
     }
 }
 
@@ -192,16 +192,34 @@ fn operand(line: &mut Line, operand: Operand) {
     register(line, operand.reg, operand.size());
 }
 
+impl Text for Temp {
+    fn append_to(&self, line: &mut String) {
+        ('%', self.id()).append_to(line);
+    }
+}
+
+impl Text for RegClass {
+    fn append_to(&self, line: &mut String) {
+        (if self.is_vgpr() { 'v' } else { 's' }, self.size()).append_to(line);
+    }
+}
+
+impl Text for BlockId {
+    fn append_to(&self, line: &mut String) {
+        ("BB", self.0).append_to(line);
+    }
+}
+
 /// Inline constants print as what they mean, and literals in hexadecimal.
 struct Constant(u32);
 
-impl fmt::Display for Constant {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Text for Constant {
+    fn append_to(&self, line: &mut String) {
         match gcn_isa::Operand::constant32(self.0) {
-            gcn_isa::Operand::Inline(248) => f.write_str("1/(2*PI)"),
-            gcn_isa::Operand::Inline(240..) => write!(f, "{:.1}", f32::from_bits(self.0)),
-            gcn_isa::Operand::Inline(_) => write!(f, "{}", self.0 as i32),
-            _ => write!(f, "{:#x}", self.0),
+            gcn_isa::Operand::Inline(248) => "1/(2*PI)".append_to(line),
+            gcn_isa::Operand::Inline(240..) => format_args!("{:.1}", f32::from_bits(self.0)).append_to(line),
+            gcn_isa::Operand::Inline(_) => (self.0 as i32).append_to(line),
+            _ => format_args!("{:#x}", self.0).append_to(line),
         }
     }
 }
@@ -220,7 +238,7 @@ fn register(line: &mut Line, reg: Option<Reg>, size: usize) {
     ];
     match special.iter().find(|(known, _)| *known == reg) {
         Some((_, name)) => line.plain(":").token(TokenKind::Register, name),
-        None if size == 1 => line.plain(":").token(TokenKind::Register, format_args!("{file}[{first}]")),
+        None if size == 1 => line.plain(":").token(TokenKind::Register, ((file, '['), (first, ']'))),
         None => line.plain(":").token(TokenKind::Register, format_args!("{file}[{first}-{}]", first + size - 1)),
     };
 }

@@ -52,6 +52,7 @@ pub struct Stats {
 }
 
 impl Stats {
+    #[doc(hidden)]
     pub fn add(&mut self, name: &'static str, value: u32, about: &'static str) {
         self.figures.push(Stat { name: name.into(), value, about: about.into() });
     }

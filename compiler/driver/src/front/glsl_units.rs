@@ -10,7 +10,7 @@ impl Front {
         let text = &self.files[file.index()].text;
         let Some(stage) = source.stage.or_else(|| stage_in_name(&source.name)).or_else(|| glsl::guess_stage(text))
         else {
-            let help = "choose the stage, or end the file's name in .vert, .tesc, .tese, .geom, .frag or .comp";
+            let help = "choose the stage (--stage on the command line), or end the name in .vert, .tesc, .tese, .geom, .frag or .comp";
             return Err(Diagnostic::error("neither the name nor the text says which stage this is").with_help(help));
         };
         self.units.push(glsl::Unit { file, range: 0..text.len(), stage });

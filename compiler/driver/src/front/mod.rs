@@ -84,8 +84,7 @@ impl Front {
     fn read(sources: &[Source], options: &Options) -> Self {
         let mut front = Self { api: options.api.unwrap_or_default(), ..Self::default() };
         for source in sources {
-            let text = if let Content::Text(text) = &source.content { &text[..] } else { "" };
-            front.files.push(SourceFile::new(&source.name, text));
+            front.files.push(SourceFile::new(&source.name, source.content.text()));
         }
         for (source, file) in sources.iter().zip((0..).map(FileId)) {
             let (stages, entry_points, spec_constants) = Default::default();
@@ -120,7 +119,7 @@ impl Front {
             Language::ShaderTest => return self.add_shader_test(file),
             Language::Nir => return self.add_nir(file),
             #[cfg(feature = "wgsl")]
-            Language::Wgsl => return self.add_wgsl(file, options),
+            Language::Wgsl => return self.add_wgsl(file, source.stage, options),
             Language::SpirvAssembly => spirv::assemble(text, file)?,
             Language::SpirvBinary if bytes.len() % 4 != 0 => {
                 return Err(Diagnostic::error("the SPIR-V is damaged: it is not a whole number of words"));
@@ -200,6 +199,10 @@ impl Front {
 /// Runs the front end alone on each compilation unit. GLSL needs no `main` here, and nothing is linked.
 pub fn check(sources: &[Source], options: &Options) -> base::Report {
     let mut front = Front::read(sources, options);
+    if front.units.is_empty() && front.stages.is_empty() && !front.is_refused() {
+        let help = "to check a header by itself, give it a stage; on the command line, with --stage";
+        front.diagnostics.push(Diagnostic::error("there is no shader to check").with_help(help));
+    }
     let glsl_options = front.glsl_options(options);
     for unit in &front.units {
         front.diagnostics.extend(glsl::check(&front.files, unit, &glsl_options));

@@ -2,9 +2,12 @@
 
 use std::error::Error;
 
-use base::{Diagnostic, FileId, Options, Span, SpirvModule};
-use naga::back::{pipeline_constants, spv};
-use naga::valid::{Capabilities, ValidationFlags, Validator};
+use base::pipeline::ScalarKind;
+use base::report::SpecConstant;
+use base::{Diagnostic, FileId, Options, Span, SpirvModule, Stage};
+use naga::back::{PipelineConstants, pipeline_constants, spv};
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use naga::{Expression, Literal};
 
 use super::{Code, Front, StageInput};
 
@@ -23,8 +26,7 @@ fn labelled<'a>(message: String, file: FileId, labels: impl Iterator<Item = (nag
     labels.fold(error.at(span), |error, (span, label)| error.with_related(span, label))
 }
 
-/// One module for each entry point that `entry` names, or else for every one.
-fn translate(text: &str, file: FileId, entry: Option<&str>) -> Result<Vec<(String, Vec<u32>)>, Diagnostic> {
+fn parse(text: &str, file: FileId) -> Result<(naga::Module, ModuleInfo), Diagnostic> {
     if let Some((message, range)) = super::wgsl_depth::excess(text) {
         return Err(Diagnostic::error(message).at(Span::new(file, range)));
     }
@@ -34,6 +36,47 @@ fn translate(text: &str, file: FileId, entry: Option<&str>) -> Result<Vec<(Strin
         let labels: Vec<_> = error.spans().map(|(span, label)| (*span, &label[..])).collect();
         labelled(describe(error.as_inner()), file, labels.into_iter().rev())
     })?;
+    Ok((module, info))
+}
+
+/// The overrides that have an `@id`.
+fn spec_constants(module: &naga::Module) -> impl Iterator<Item = SpecConstant> {
+    module.overrides.iter().filter_map(|(_, constant)| {
+        let kind = match module.types[constant.ty].inner.scalar_kind()? {
+            naga::ScalarKind::Bool => ScalarKind::Bool,
+            naga::ScalarKind::Sint => ScalarKind::Int,
+            naga::ScalarKind::Uint => ScalarKind::Uint,
+            _ => ScalarKind::Float,
+        };
+        let default = match constant.init.map(|init| &module.global_expressions[init]) {
+            Some(Expression::Literal(Literal::Bool(value))) => value.to_string(),
+            Some(Expression::Literal(Literal::I32(value))) => value.to_string(),
+            Some(Expression::Literal(Literal::U32(value))) => value.to_string(),
+            Some(Expression::Literal(Literal::F32(value))) => value.to_string(),
+            _ => String::new(),
+        };
+        Some(SpecConstant { id: constant.id?.into(), name: constant.name.clone().unwrap_or_default(), kind, default })
+    })
+}
+
+/// naga takes every value as a float.
+fn override_values(constants: &[SpecConstant], options: &Options) -> Result<PipelineConstants, Diagnostic> {
+    let given = constants.iter().filter_map(|constant| options.spec_constants.get_key_value(&constant.id));
+    given
+        .map(|(id, text)| {
+            let value = text.trim().parse::<bool>().map(f64::from).or_else(|_| text.trim().parse());
+            let wrong = |_| Diagnostic::error(format!("`{text}` is no value for specialisation constant {id}"));
+            Ok((id.to_string(), value.map_err(wrong)?))
+        })
+        .collect()
+}
+
+fn translate(
+    text: &str,
+    (module, info): &(naga::Module, ModuleInfo),
+    point: &naga::EntryPoint,
+    values: &PipelineConstants,
+) -> Result<Vec<u32>, Diagnostic> {
     let options = spv::Options {
         lang_version: (1, 3),
         flags: spv::WriterFlags::DEBUG | spv::WriterFlags::LABEL_VARYINGS,
@@ -41,38 +84,41 @@ fn translate(text: &str, file: FileId, entry: Option<&str>) -> Result<Vec<(Strin
         debug_info: Some(spv::DebugInfo { source_code: text, file_name: "wgsl", language: spv::SourceLanguage::WGSL }),
         ..spv::Options::default()
     };
-    let is_named = module.entry_points.iter().any(|point| Some(&point.name[..]) == entry);
-    let chosen = module.entry_points.iter().filter(|point| !is_named || Some(&point.name[..]) == entry);
-    chosen
-        .map(|point| {
-            let refuse = |error: &dyn Error| Diagnostic::error(describe(error));
-            let only = Some((point.stage, &point.name[..]));
-            let (module, info) = pipeline_constants::process_overrides(&module, &info, only, &Default::default())
-                .map_err(|error| refuse(&error))?;
-            let pipeline = spv::PipelineOptions { shader_stage: point.stage, entry_point: point.name.clone() };
-            let words = spv::write_vec(&module, &info, &options, Some(&pipeline)).map_err(|error| refuse(&error))?;
-            Ok((point.name.clone(), words))
-        })
-        .collect()
+    let refuse = |error: &dyn Error| Diagnostic::error(describe(error));
+    let only = Some((point.stage, &point.name[..]));
+    let (module, info) =
+        pipeline_constants::process_overrides(module, info, only, values).map_err(|error| refuse(&error))?;
+    let pipeline = spv::PipelineOptions { shader_stage: point.stage, entry_point: point.name.clone() };
+    spv::write_vec(&module, &info, &options, Some(&pipeline)).map_err(|error| refuse(&error))
 }
 
 impl Front {
-    /// A file usually holds a whole pipeline, so all its entry points are taken unless two have one stage.
-    pub(super) fn add_wgsl(&mut self, file: FileId, options: &Options) -> Result<(), Diagnostic> {
+    /// A file usually holds a whole pipeline, so all its entry points are taken unless a name or a stage is chosen.
+    pub(super) fn add_wgsl(&mut self, file: FileId, only: Option<Stage>, options: &Options) -> Result<(), Diagnostic> {
         let text = &self.files[file.index()].text;
         let info = &mut self.inputs[file.index()];
-        for (name, words) in translate(text, file, options.entry.as_deref())? {
-            let mut module = SpirvModule { words, ..SpirvModule::default() };
+        let parsed = parse(text, file)?;
+        info.spec_constants = spec_constants(&parsed.0).collect();
+        let values = override_values(&info.spec_constants, options)?;
+        let (points, is_named) = (&parsed.0.entry_points, |name: &String| Some(name) == options.entry.as_ref());
+        let has_named = points.iter().any(|point| is_named(&point.name));
+        for point in points.iter().filter(|point| !has_named || is_named(&point.name)) {
+            let mut module = SpirvModule { words: translate(text, &parsed, point, &values)?, ..SpirvModule::default() };
             // The source that naga embeds is this very file.
             module.spans = spirv::reflect(&module, file)?.spans;
             let stage = spirv::entry_stage(&module, None)?;
-            info.entry_points.push((name, stage));
-            info.stages.push(stage);
-            self.stages.push(StageInput { stage, file, code: Code::Spirv { module, entry: None } });
+            if only.is_none_or(|only| only == stage) {
+                info.entry_points.push((point.name.clone(), stage));
+                info.stages.push(stage);
+                self.stages.push(StageInput { stage, file, code: Code::Spirv { module, entry: None } });
+            }
+        }
+        if let Some(stage) = only.filter(|_| info.stages.is_empty()) {
+            return Err(Diagnostic::error(format!("the WGSL has no {} entry point", stage.long_name())));
         }
         let stages = &info.stages;
-        let clashes = |(index, stage): (usize, &base::Stage)| {
-            stages[..index].contains(stage) || stages.len() > 1 && *stage == base::Stage::Compute
+        let clashes = |(index, stage): (usize, &Stage)| {
+            stages[..index].contains(stage) || stages.len() > 1 && *stage == Stage::Compute
         };
         if stages.iter().enumerate().any(clashes) {
             let names: Vec<String> = info.entry_points.iter().map(|(name, _)| format!("`{name}`")).collect();

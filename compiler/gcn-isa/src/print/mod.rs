@@ -6,7 +6,7 @@ mod memory;
 
 use std::fmt::Display;
 
-use base::{Line, TokenKind};
+use base::{Line, Text, TokenKind};
 
 use crate::{Cache, Fields, Flags, GfxLevel, Instruction, Opcode, Operand, Reg, Type};
 
@@ -16,7 +16,7 @@ pub fn print(instruction: &Instruction, level: GfxLevel, target: Option<u32>, li
     let opcode = instruction.opcode;
     let mnemonic = opcode.encoding(level).map_or(opcode.name(), |encoding| encoding.mnemonic);
     let suffix = printer.suffix();
-    printer.line.token(TokenKind::Opcode, format_args!("{mnemonic}{suffix}"));
+    printer.line.token(TokenKind::Opcode, (mnemonic, suffix));
     match instruction.fields {
         _ if opcode.info().format.is_salu() => printer.scalar(target),
         _ if opcode.info().format.is_valu() => printer.vector(),
@@ -86,7 +86,7 @@ impl Printer<'_> {
         };
     }
 
-    fn modifier(&mut self, text: impl Display) {
+    fn modifier(&mut self, text: impl Text) {
         self.line.plain(" ").token(TokenKind::Modifier, text);
     }
 
@@ -113,10 +113,10 @@ impl Printer<'_> {
 
 struct Registers(Operand);
 
-impl Display for Registers {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let Operand::Reg(reg, dwords) = self.0 else { return Ok(()) };
-        f.write_str(match (reg, dwords) {
+impl Text for Registers {
+    fn append_to(&self, line: &mut String) {
+        let Operand::Reg(reg, dwords) = self.0 else { return };
+        let name = match (reg, dwords) {
             (Reg::VCC, 2) => "vcc",
             (Reg::VCC, _) => "vcc_lo",
             (Reg::VCC_HI, _) => "vcc_hi",
@@ -131,17 +131,20 @@ impl Display for Registers {
             _ => {
                 let (file, first) = (if reg.is_vgpr() { 'v' } else { 's' }, reg.index());
                 return match dwords {
-                    0 | 1 => write!(f, "{file}{first}"),
-                    _ => write!(f, "{file}[{first}:{}]", first + usize::from(dwords) - 1),
+                    0 | 1 => (file, first).append_to(line),
+                    _ => format_args!("{file}[{first}:{}]", first + usize::from(dwords) - 1).append_to(line),
                 };
             }
-        })
+        };
+        name.append_to(line);
     }
 }
 
 /// Its name in assembly, such as `v3` or `exec_lo`.
 impl Display for Reg {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        Registers(Operand::Reg(*self, 1)).fmt(f)
+        let mut name = String::new();
+        Registers(Operand::Reg(*self, 1)).append_to(&mut name);
+        f.write_str(&name)
     }
 }

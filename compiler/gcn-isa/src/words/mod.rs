@@ -42,8 +42,8 @@ fn has_carry_out(opcode: Opcode) -> bool {
     opcode.info().defs.get(1) == Some(&crate::Type::Mask)
 }
 
-/// The named fields of the instruction that `words` starts with; none if it is not one that we know.
-pub fn bit_fields(words: &[u32], level: GfxLevel) -> Vec<BitField> {
+/// The named fields of the instruction that `words` are; none if it is not one that we know.
+pub(crate) fn bit_fields(words: &[u32], level: GfxLevel) -> Vec<BitField> {
     let Ok(reader) = decode::Reader::open(words, level, 64) else { return Vec::new() };
     let (own, extra) = (reader.layout, reader.extension);
     let first_extra_bit = 32 * own.words;
@@ -59,9 +59,8 @@ pub fn bit_fields(words: &[u32], level: GfxLevel) -> Vec<BitField> {
         })
         .collect();
     let described = usize::from(own.words) + usize::from(extra.is_some());
-    let length = decode(words, level, 64).map_or(0, |(_, length)| length);
     let name = if own.format == Some(Format::Mimg) { "addresses" } else { "literal" };
-    fields.extend((described..length).map(|index| BitField {
+    fields.extend((described..words.len()).map(|index| BitField {
         name: name.into(),
         first_bit: 32 * index as u8,
         bits: 32,

@@ -69,6 +69,7 @@ pub fn check(
         Stage::TessControl | Stage::TessEval => TESSELLATION,
         Stage::Geometry => GEOMETRY,
         Stage::Compute => COMPUTE,
+        _ => unreachable!("GLSL has no {stage} stage"),
     };
     checker.require(gate, span, &format!("a {} shader", stage.long_name()));
     let mut initializers = Vec::new();

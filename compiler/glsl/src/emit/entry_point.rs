@@ -22,6 +22,7 @@ impl Emitter<'_> {
             Stage::Geometry => (ExecutionModel::Geometry, Capability::Geometry),
             Stage::Fragment => (ExecutionModel::Fragment, Capability::Shader),
             Stage::Compute => (ExecutionModel::GLCompute, Capability::Shader),
+            stage => unreachable!("GLSL has no {stage} stage"),
         };
         self.module.require(capability);
         let has_addresses = self.module.has(Capability::PhysicalStorageBufferAddresses);
@@ -54,7 +55,6 @@ impl Emitter<'_> {
         };
         let mut modes = Vec::new();
         match self.shader.stage {
-            Stage::Vertex => {}
             Stage::TessControl => modes.push((Mode::OutputVertices, Vec::from_iter(outputs.number(Key::Vertices)))),
             Stage::TessEval => {
                 flags.extend((!inputs.has(Key::Spacing)).then_some(Mode::SpacingEqual));
@@ -72,6 +72,7 @@ impl Emitter<'_> {
             }
             Stage::Compute => modes
                 .push((Mode::LocalSize, (0..3).map(|axis| inputs.number(Key::LocalSize(axis)).unwrap_or(1)).collect())),
+            _ => {}
         }
         flags.into_iter().map(|mode| (mode, Vec::new())).chain(modes).collect()
     }

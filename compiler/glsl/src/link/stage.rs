@@ -106,7 +106,7 @@ fn check_required_layouts(Shader { stage, input_layout, output_layout, span, .. 
             (output_layout.has(Key::MaxVertices), "layout(max_vertices = 3) out;"),
         ],
         Stage::Compute => &[(!input_layout.settings.is_empty(), "layout(local_size_x = 64) in;")],
-        Stage::Vertex | Stage::Fragment => &[],
+        _ => &[],
     };
     for (_, example) in required.iter().filter(|(is_there, _)| !is_there) {
         report.error(*span, format!("a {} shader needs a declaration such as `{example}`", stage.long_name()));

@@ -16,7 +16,12 @@ impl Preprocessor<'_> {
         let span = rest[0].span;
         let Some(index) = find_include(self.files, directive.span.file, path) else {
             let names = self.files.iter().map(|file| file.name.as_str());
-            return self.report.unknown(span, format!("cannot find the file `{path}` to include"), path, names);
+            return self.report.unknown(
+                span,
+                format!("cannot find the file `{path}` to include; add it to the inputs"),
+                path,
+                names,
+            );
         };
         let (file, text) = (FileId(index as u32), &self.files[index].text);
         if self.included_once.contains(&file) {

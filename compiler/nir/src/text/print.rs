@@ -52,14 +52,16 @@ fn print_declarations(listing: &mut Listing, shader: &Shader, names: &Names) {
         listing.line().token(TokenKind::Keyword, "constant_data").plain(" ").token(TokenKind::Constant, hex);
     }
     for (index, (function, name)) in shader.functions.iter().zip(&names.functions).enumerate() {
-        let param = |param: &Param| match param {
-            Param::Value(shape) => super::print_instr::shape_text(*shape),
-            Param::Pointer(ty) => format!("{} *", names.of_type(ty)),
-        };
-        let params: Vec<_> = function.params.iter().map(param).collect();
         let line = listing.line().token(TokenKind::Keyword, "decl_function").plain(" ").token(TokenKind::Name, name);
-        line.plain(format_args!(" ({})", params.join(", ")));
-        line.plain(if index == shader.entry.0 as usize { " (entrypoint)" } else { "" });
+        line.plain(" (");
+        for (position, param) in function.params.iter().enumerate() {
+            line.plain(if position == 0 { "" } else { ", " });
+            match param {
+                Param::Value(shape) => line.plain(shape),
+                Param::Pointer(ty) => line.plain((names.of_type(ty), " *")),
+            };
+        }
+        line.plain(if index == shader.entry.0 as usize { ") (entrypoint)" } else { ")" });
     }
 }
 
@@ -137,7 +139,7 @@ impl<'a> Printer<'a> {
             ..Default::default()
         });
         let line = self.line(None).token(TokenKind::Keyword, "block").plain(" ");
-        line.token(TokenKind::Block(id), format_args!("b{id}")).plain(":  ");
+        line.token(TokenKind::Block(id), ('b', id)).plain(":  ");
         print_blocks(line, "// preds:", preds.iter().map(|(pred, _)| *pred));
         phis.iter().enumerate().for_each(|(position, phi)| self.phi(*phi, position, &preds));
         block
@@ -216,6 +218,6 @@ impl<'a> Printer<'a> {
 fn print_blocks(line: &mut Line, title: &str, blocks: impl Iterator<Item = u32>) {
     line.token(TokenKind::Comment, title);
     for block in blocks {
-        line.plain(" ").token(TokenKind::Block(block), format_args!("b{block}"));
+        line.plain(" ").token(TokenKind::Block(block), ('b', block));
     }
 }

@@ -1,6 +1,6 @@
 //! Prints instructions.
 
-use base::{Line, TokenKind};
+use base::{Line, Text, TokenKind};
 use strum::EnumMessage;
 
 use super::print::{Printer, print_fields};
@@ -10,8 +10,13 @@ use crate::{BaseType, Deref, Dim, Indices, Instr, Intrinsic, Op, Shape, Src, Tex
 /// The width of `32x4  %123 = `.
 const DEFINITION_WIDTH: usize = 14;
 
-pub(super) fn shape_text(shape: Shape) -> String {
-    if shape.components == 1 { shape.bits.to_string() } else { format!("{}x{}", shape.bits, shape.components) }
+impl Text for Shape {
+    fn append_to(&self, line: &mut String) {
+        self.bits.append_to(line);
+        if self.components != 1 {
+            ('x', self.components).append_to(line);
+        }
+    }
 }
 
 /// A constant as a float if it is used as one, or else in hexadecimal.
@@ -37,7 +42,7 @@ fn constant_definition(value: u64, bits: u8) -> String {
 
 impl Printer<'_> {
     pub fn src(&self, line: &mut Line, src: Src, ty: Option<BaseType>) {
-        line.token(TokenKind::Use(src.value.0), format_args!("%{}", src.value.0));
+        line.token(TokenKind::Use(src.value.0), ('%', src.value.0));
         let Some(instr) = self.func.instrs.get(src.value.index()) else { return };
         if src != Src::new(src.value, instr.shape.components) || instr.shape.components > 4 {
             let letters = names::channel_letters(instr.shape.components);
@@ -68,9 +73,9 @@ impl Printer<'_> {
             return line;
         }
         self.divergence(&mut line, instr.divergent);
-        let name = format!("%{}", value.0);
-        line.token(TokenKind::Type, shape_text(instr.shape)).plain(" ").pad_to(opcode_column - name.len() - 3);
-        line.token(TokenKind::Def(value.0), name).plain(" = ");
+        let digits = value.0.checked_ilog10().unwrap_or(0) as usize + 1;
+        line.token(TokenKind::Type, instr.shape).plain(" ").pad_to(opcode_column - digits - "% = ".len());
+        line.token(TokenKind::Def(value.0), ('%', value.0)).plain(" = ");
         line.note = (analysed && instr.divergent).then(|| self.why_divergent(instr));
         line
     }
@@ -97,7 +102,7 @@ impl Printer<'_> {
         self.opcode(&mut line, "phi", "Takes the value that belongs to the block that control came from.");
         for (index, (pred, args)) in preds.iter().enumerate() {
             line.plain(if index == 0 { " " } else { ", " });
-            line.token(TokenKind::Block(*pred), format_args!("b{pred}")).plain(": ");
+            line.token(TokenKind::Block(*pred), ('b', pred)).plain(": ");
             if let Some(arg) = args.get(position) {
                 self.src(&mut line, *arg, None);
             }

@@ -1,5 +1,7 @@
 //! Prints the IR. `S7.x` is register 7 in channel x, and `@R2` or `@T0` is the GPR that it was given.
 
+use std::borrow::Cow;
+
 use base::listing::{self, LiveRange, Pressure, VliwSlot};
 use base::{Line, Listing, TokenKind};
 use r600_isa::{Chip, ExportTarget, Fetch, KcacheMode, Slot};
@@ -67,15 +69,15 @@ struct Printer<'a> {
 }
 
 /// The mnemonic, and what else the instruction holds.
-fn name_and_detail(op: &Op) -> (String, String) {
-    let plain = |name: &str| (name.to_owned(), String::new());
+fn name_and_detail(op: &Op) -> (Cow<'static, str>, String) {
+    let plain = |name: &'static str| (name.into(), String::new());
     match op {
         Op::Alu(op) => plain(op.name()),
         Op::Dot => plain("DOT"),
         Op::Cube => plain("CUBE"),
         Op::Interpolate(op, param) => (op.name().into(), format!("Param{param}")),
         Op::LaneId => plain("LANE_ID"),
-        Op::Lds(op, _) => plain(&format!("LDS_{}", op.name())),
+        Op::Lds(op, _) => (format!("LDS_{}", op.name()).into(), String::new()),
         Op::SetIndex(mode) => ("SET_INDEX".into(), format!("CF_IDX{}", *mode as u8 - 1)),
         Op::ReadArray => plain("READ_ARRAY"),
         Op::WriteArray => plain("WRITE_ARRAY"),
@@ -162,8 +164,11 @@ impl Printer<'_> {
         let mut line = self.indented(Line::of(instr.id), 2);
         if let Some(issue) = instr.issue {
             self.groups += u32::from(issue.starts_group);
-            let number = if issue.starts_group { self.groups.to_string() } else { String::new() };
-            line.plain(format_args!("{number:>3} {}: ", issue.slot.letter()));
+            match issue.starts_group {
+                true => line.plain(format_args!("{:>3} ", self.groups)),
+                false => line.plain("    "),
+            };
+            line.plain((issue.slot.letter(), ": "));
             line.vliw = Some(VliwSlot { group: self.groups, slot: issue.slot as u8 });
             line.note = issue.missed.map(Missed::note);
         }
@@ -203,10 +208,10 @@ impl Printer<'_> {
 
     fn reg(&self, line: &mut Line, reg: Reg, kind: TokenKind) {
         let info = self.program.regs[reg];
-        line.token(kind, format_args!("S{}", reg.0));
+        line.token(kind, ('S', reg.0));
         match info.gpr.map(|gpr| (gpr, gpr.checked_sub(Chip::FIRST_CLAUSE_TEMP))) {
-            Some((_, Some(temp))) => _ = line.plain("@").token(TokenKind::ClauseLocal, format_args!("T{temp}")),
-            Some((gpr, None)) => _ = line.plain("@").token(TokenKind::Register, format_args!("R{gpr}")),
+            Some((_, Some(temp))) => _ = line.plain("@").token(TokenKind::ClauseLocal, ('T', temp)),
+            Some((gpr, None)) => _ = line.plain("@").token(TokenKind::Register, ('R', gpr)),
             None => {}
         }
         if let Some(chan) = info.chan {
@@ -219,9 +224,7 @@ impl Printer<'_> {
         line.plain(if src.neg { "-" } else { "" }).plain(bar);
         match (src.value, src.forwarded) {
             (Value::Reg(reg), Some(Slot::T)) => _ = line.token(TokenKind::Use(reg.0), "PS"),
-            (Value::Reg(reg), Some(slot)) => {
-                _ = line.token(TokenKind::Use(reg.0), format_args!("PV.{}", slot.letter()))
-            }
+            (Value::Reg(reg), Some(slot)) => _ = line.token(TokenKind::Use(reg.0), ("PV.", slot.letter())),
             (Value::Reg(reg), None) => self.reg(line, reg, TokenKind::Use(reg.0)),
             (Value::Unused, _) => _ = line.plain("_"),
             (Value::Const(bits), _) => _ = line.token(TokenKind::Constant, constant(bits)),

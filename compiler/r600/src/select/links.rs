@@ -119,6 +119,7 @@ impl<'a> Links<'a> {
             Stage::Geometry => HardwareStage::Gs,
             Stage::Fragment => HardwareStage::Ps,
             Stage::Compute => HardwareStage::Cs,
+            _ => unreachable!("these chips have no {stage} stage"),
         }
     }
 

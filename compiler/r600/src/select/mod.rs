@@ -99,7 +99,7 @@ impl Selector<'_> {
             Stage::Fragment => self.begin_fragment()?,
             Stage::Geometry => self.begin_geometry()?,
             Stage::Compute => self.begin_compute()?,
-            Stage::Vertex | Stage::TessControl | Stage::TessEval => {}
+            _ => {}
         }
         self.plan_arrays()?;
         self.prepare_atomics();

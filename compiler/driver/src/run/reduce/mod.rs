@@ -159,8 +159,7 @@ fn same_error(request: RunRequest, text: String) -> Result<Check> {
 
 fn same_pattern(request: RunRequest, kind: IrKind, text: String) -> Check {
     Box::new(move |sources| {
-        let report =
-            explore(&request, sources, vec![DumpRequest { target: request.target, kind, stage: None, after: None }]);
+        let report = explore(&request, sources, vec![DumpRequest::new(request.target, kind)]);
         report.dumps.iter().flatten().any(|dump| dump.listing.to_string().contains(&text))
     })
 }
