@@ -11,7 +11,12 @@ import { EXAMPLES, launch, ROOT, serve, shaderscope } from "./harness.ts";
 
 interface Package {
   initSync(options: { module: Buffer }): void;
-  compile(files: { name: string; content: string | Uint8Array }[], target: string): { executables: { code: Uint8Array }[] };
+  compile(inputs: { name: string; content: unknown }[], target: string, options?: object): Output;
+}
+
+interface Output {
+  executables: { stages: string[]; wave_size: number; asm: string; code: Uint8Array; stats: Record<string, number> }[];
+  diagnostics: object[];
 }
 
 const project = mkdtempSync(join(tmpdir(), "shaderscope-"));
@@ -21,9 +26,44 @@ writeFileSync(join(project, "package.json"), `{ "type": "module" }`);
 execFileSync("npm", ["install", "--offline", "--no-audit", join(ROOT, "target/package", tarball)], { cwd: project });
 const installed = join(project, "node_modules/shaderscope-js");
 
-test("wasm and native builds give the same bytes on every chip", async () => {
-  const wasm = (await import(pathToFileURL(join(installed, "shaderscope.js")).href)) as Package;
-  wasm.initSync({ module: readFileSync(join(installed, "shaderscope_bg.wasm")) });
+const wasm = (await import(pathToFileURL(join(installed, "shaderscope.js")).href)) as Package;
+wasm.initSync({ module: readFileSync(join(installed, "shaderscope_bg.wasm")) });
+
+const SHADER = `#version 450
+layout(constant_id = 3) const float GAIN = 2.0;
+layout(location = 0) in float x; layout(location = 0) out float y;
+void main() { y = WAVE(x) * GAIN; }`;
+
+test("it takes every option, and gives code, figures and diagnostics with their places", () => {
+  const inputs = [{ name: "a.frag", content: SHADER }];
+  const chosen = { wave: 32, ngg: true, epilogs: true, skip: ["opt_cse"], faults: [], entry: "main", validate: true, api: "vulkan" };
+  const [main, epilog] = wasm.compile(inputs, "gfx1030", { ...chosen, defines: { WAVE: "sin" }, spec_constants: { 3: "4.0" } }).executables;
+  assert.deepEqual([main?.stages, epilog?.stages, main?.wave_size], [["frag"], ["epilog"], 32]);
+  assert.match(main?.asm ?? "", /v_sin_f32.*(4\.0|mul:4)/s);
+  assert.equal(main?.stats.code_bytes, main?.code.length);
+
+  const unset = Object.fromEntries([...Object.keys(chosen), "defines", "spec_constants"].map((name) => [name, undefined]));
+  const { executables, diagnostics } = wasm.compile(inputs, "cypress", unset);
+  assert.deepEqual(executables, []);
+  assert.deepEqual({ ...diagnostics[0], message: "", help: "" }, { severity: "error", message: "", help: "", file: "a.frag", line: 4, column: 19 });
+});
+
+test("wrong arguments throw", () => {
+  assert.throws(() => wasm.compile([], "gfx9000"), /no target `gfx9000`/);
+  assert.throws(() => wasm.compile([{ name: "a.spv", content: 7 }], "gfx900"), /a string or a Uint8Array/);
+  for (const [options, why] of [
+    [{ wave: 16 }, /32 or 64/],
+    [{ skip: ["opt_csee"] }, /no pass `opt_csee`/],
+    [{ skip: ["lower_io"] }, /cannot be skipped/],
+    [{ faults: ["none"] }, /unknown variant `none`/],
+    [{ spec_constants: { GAIN: "1" } }, /`GAIN` is not the id/],
+    [{ epilog: true }, /no option `epilog`/],
+  ] as const) {
+    assert.throws(() => wasm.compile([], "gfx1030", options), why);
+  }
+});
+
+test("wasm and native builds give the same bytes on every chip", () => {
   const names = ["lit.frag", "marcher.frag", "folding.frag", "pressure.frag", "skinning.vert", "rings.wgsl"];
   for (const target of ["gfx803", "gfx900", "gfx1030", "gfx1100", "rv770", "cypress", "cayman"]) {
     for (const name of target === "rv770" ? names : [...names, "reduce.comp", "patch.shader_test"]) {

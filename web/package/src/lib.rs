@@ -1,13 +1,17 @@
 //! The npm package: the compiler behind one typed function.
 
+mod arguments;
+
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_bytes::ByteBuf;
 use shaderscope::{
-    Content, Diagnostic, DumpRequest, Executable, IrKind, Options, Part, Request, Severity, Source, SourceFile, Target,
+    Diagnostic, DumpRequest, Executable, IrKind, Options, Part, Position, Request, Severity, Source, Target,
 };
 use wasm_bindgen::prelude::*;
+
+use arguments::{Input, Switches};
 
 /// Compiling is mostly small allocations, which the standard allocator for wasm is slow at.
 #[global_allocator]
@@ -15,29 +19,6 @@ static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_all
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = include_str!("types.d.ts");
-
-#[derive(Deserialize)]
-struct File {
-    name: String,
-    content: FileContent,
-}
-
-#[derive(Deserialize)]
-#[serde(untagged)]
-enum FileContent {
-    Text(String),
-    Bytes(ByteBuf),
-}
-
-impl File {
-    fn open(self) -> Result<Source, Diagnostic> {
-        let bytes = match self.content {
-            FileContent::Text(text) => text.into_bytes(),
-            FileContent::Bytes(bytes) => bytes.into_vec(),
-        };
-        shaderscope::open_file(&self.name, bytes)
-    }
-}
 
 #[derive(Serialize)]
 struct Output {
@@ -67,35 +48,34 @@ struct Message {
 /// Compiles the stages of one pipeline for one chip.
 #[wasm_bindgen(unchecked_return_type = "Output")]
 pub fn compile(
-    #[wasm_bindgen(unchecked_param_type = "File[]")] files: JsValue,
+    #[wasm_bindgen(unchecked_param_type = "Input[]")] inputs: JsValue,
     #[wasm_bindgen(unchecked_param_type = "Target")] target: &str,
     #[wasm_bindgen(unchecked_optional_param_type = "Options")] options: JsValue,
 ) -> Result<JsValue, JsError> {
     let target = target.parse().map_err(|_| JsError::new(&format!("there is no target `{target}`")))?;
-    let options: Option<Options> = serde_wasm_bindgen::from_value(options)?;
-    let output = compile_files(serde_wasm_bindgen::from_value(files)?, target, options.unwrap_or_default());
+    let switches: Option<Switches> = serde_wasm_bindgen::from_value(options)?;
+    let options = Options::try_from(switches.unwrap_or_default()).map_err(|why| JsError::new(&why))?;
+    let output = compile_inputs(serde_wasm_bindgen::from_value(inputs)?, target, options);
     Ok(output.serialize(&serde_wasm_bindgen::Serializer::new().serialize_maps_as_objects(true))?)
 }
 
-fn compile_files(files: Vec<File>, target: Target, options: Options) -> Output {
-    let sources = files.into_iter().map(File::open).collect();
+fn compile_inputs(inputs: Vec<Input>, target: Target, options: Options) -> Output {
+    let sources = inputs.into_iter().map(Input::open).collect();
     let sources: Vec<Source> = match sources {
         Ok(sources) => sources,
-        Err(refusal) => return Output { executables: Vec::new(), diagnostics: vec![message(refusal, &[])] },
+        Err(refusal) => return Output { executables: Vec::new(), diagnostics: vec![message(&refusal, None)] },
     };
-    let dumps = vec![DumpRequest { target, kind: IrKind::Isa, stage: None, after: None }];
+    let dumps = vec![DumpRequest::new(target, IrKind::Isa)];
     let request = Request { sources, targets: vec![target], options, dumps, ..Request::default() };
-    let report = shaderscope::explore(&request);
+    let mut report = shaderscope::explore(&request);
 
-    let (mut executables, mut diagnostics) = (Vec::new(), report.diagnostics);
-    for chip in report.targets {
-        executables.extend(chip.executables);
-        diagnostics.extend(chip.diagnostics);
-    }
+    let executables = report.targets.first_mut().map(|chip| std::mem::take(&mut chip.executables));
     let listings = report.dumps.iter().flatten().map(|dump| dump.listing.to_string());
+    let diagnostics = report.diagnostics.iter().chain(report.targets.iter().flat_map(|chip| &chip.diagnostics));
+    let placed = |found: &Diagnostic| message(found, found.span.and_then(|span| report.locate(&request.sources, span)));
     Output {
-        executables: executables.into_iter().zip(listings).map(program).collect(),
-        diagnostics: diagnostics.into_iter().map(|diagnostic| message(diagnostic, &request.sources)).collect(),
+        executables: executables.into_iter().flatten().zip(listings).map(program).collect(),
+        diagnostics: diagnostics.map(placed).collect(),
     }
 }
 
@@ -104,13 +84,9 @@ fn program((executable, asm): (Executable, String)) -> Program {
     Program { stages: executable.parts, wave_size: executable.wave_size, asm, code: executable.code.into(), stats }
 }
 
-fn message(Diagnostic { severity, message, help, span, .. }: Diagnostic, sources: &[Source]) -> Message {
-    let source = span.and_then(|span| sources.get(span.file.index()));
-    let position = source.zip(span).and_then(|(source, span)| match &source.content {
-        Content::Text(text) => Some(SourceFile::new(&source.name, text).position(span.start)),
-        Content::Binary(_) => None,
-    });
-    let file = source.map(|source| source.name.clone());
+fn message(diagnostic: &Diagnostic, place: Option<(&str, Option<Position>)>) -> Message {
+    let Diagnostic { severity, message, help, .. } = diagnostic.clone();
+    let (file, position) = (place.map(|(file, _)| file.to_owned()), place.and_then(|(_, position)| position));
     Message { severity, message, help, file, line: position.map(|at| at.line), column: position.map(|at| at.column) }
 }
 
@@ -124,8 +100,8 @@ mod tests {
         let text = format!(
             "#version 450\nlayout(location = 0) in float x; layout(location = 0) out float y;\nvoid main() {{ {body} }}"
         );
-        compile_files(
-            vec![File { name: "a.frag".into(), content: FileContent::Text(text) }],
+        compile_inputs(
+            vec![Input { name: "a.frag".into(), content: arguments::Content::Text(text) }],
             target,
             Options::default(),
         )

@@ -2,11 +2,12 @@ export type Target = "gfx803" | "gfx900" | "gfx1030" | "gfx1100" | "rv770" | "cy
 export type Stage = "vert" | "tesc" | "tese" | "geom" | "frag" | "comp";
 
 /** One stage, a header, or a whole `.shader_test`. The name tells the language and the stage, as on the command line. */
-export interface File {
+export interface Input {
   name: string;
   content: string | Uint8Array;
 }
 
+/** A switch that the chip lacks is ignored. */
 export interface Options {
   wave?: 32 | 64;
   ngg?: boolean;
@@ -18,8 +19,10 @@ export interface Options {
   entry?: string;
   validate?: boolean;
   api?: "vulkan" | "opengl";
-  defines?: [name: string, replacement: string][];
-  spec_constants?: Map<number, string>;
+  /** Each macro's replacement, by its name. */
+  defines?: Record<string, string>;
+  /** Each specialisation constant's value, such as `"1.5"` or `"true"`, by its id. */
+  spec_constants?: Record<number, string>;
 }
 
 export interface Executable {
