@@ -5,8 +5,8 @@ import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirro
 import { bracketMatching, indentOnInput, indentUnit } from "@codemirror/language";
 import { type Diagnostic, diagnosticCount, lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { openSearchPanel, search, searchKeymap } from "@codemirror/search";
-import { Annotation, Compartment, EditorState, type Extension, RangeSet, StateEffect, StateField } from "@codemirror/state";
-import { Decoration, EditorView, GutterMarker, gutter, highlightActiveLine, keymap, lineNumbers, type ViewUpdate } from "@codemirror/view";
+import { Annotation, Compartment, EditorState, type Extension, RangeSet, StateEffect, StateField, type Transaction } from "@codemirror/state";
+import { Decoration, EditorView, GutterMarker, gutter, highlightActiveLine, keymap, lineNumbers } from "@codemirror/view";
 import { StyleModule } from "style-mod";
 import { ASSEMBLY, SHADING } from "./languages.ts";
 
@@ -72,12 +72,14 @@ export class Editor {
     /** Returns whether the page took the text for itself, as it does a link or a log. */
     onPaste: (text: string, replacesAll: boolean) => boolean,
   ) {
-    const report = (update: ViewUpdate) => {
-      if (update.transactions.some((transaction) => transaction.annotation(byPage))) return;
-      const { doc, selection } = update.state;
+    // The page hears first, so that the compiler works while the editor draws.
+    const dispatchTransactions = (transactions: readonly Transaction[], view: EditorView) => {
+      const { doc, selection } = transactions.at(-1)?.state ?? view.state;
       const range = selection.main.empty ? doc.lineAt(selection.main.head) : selection.main;
-      if (update.docChanged) onEdit(doc.toString());
-      else if (update.selectionSet) onSelect(range.from, range.to);
+      const byUser = transactions.filter((transaction) => !transaction.annotation(byPage));
+      if (byUser.some((transaction) => transaction.docChanged)) onEdit(doc.toString());
+      else if (byUser.some((transaction) => transaction.selection)) onSelect(range.from, range.to);
+      view.update(transactions);
     };
     this.extensions = [
       [lineNumbers(), highlightActiveLine()],
@@ -86,7 +88,6 @@ export class Editor {
       keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap, indentWithTab]),
       [related.field, pressure.field, EditorView.decorations.from(related.field), language.of(SHADING)],
       EditorView.contentAttributes.of({ "aria-label": "Shader source. Escape, then Tab, leaves the editor.", tabindex: "0" }),
-      EditorView.updateListener.of(report),
       EditorView.domEventHandlers({
         mousemove: (event, view) => {
           const line = view.state.doc.lineAt(view.posAtCoords(event, false));
@@ -105,7 +106,7 @@ export class Editor {
         drop: (event) => Boolean(event.dataTransfer?.files.length),
       }),
     ];
-    this.view = new EditorView({ parent, extensions: this.extensions });
+    this.view = new EditorView({ parent, extensions: this.extensions, dispatchTransactions });
   }
 
   show(file: string, text: string, isAssembly: boolean): void {

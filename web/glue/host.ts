@@ -3,6 +3,7 @@
 export { Editor } from "./editor.ts";
 export { markMatches } from "./find.ts";
 export { Lane } from "./lane.ts";
+export { drawLine } from "./line.ts";
 
 export function download(name: string, content: Uint8Array<ArrayBuffer> | Blob | string): void {
   const anchor = document.createElement("a");

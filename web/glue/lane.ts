@@ -1,16 +1,18 @@
-// A worker that does one job at a time, and is replaced when it dies, hangs or is no longer wanted.
+// Workers that do one job at a time, and are replaced when one dies or hangs or they are no longer wanted.
 
 import { loadModule } from "./modules.ts";
 import type { FromWorker, ToWorker } from "./worker.ts";
 
 interface Job {
   number: number;
-  bytes: Uint8Array;
+  /** One for each worker. */
+  parts: Uint8Array[];
 }
 
 export class Lane {
-  private worker?: Worker;
+  private readonly workers: Worker[] = [];
   private running?: Job;
+  private partsLeft = 0;
   /** A busy worker hears no messages, so only the newest job waits. */
   private waiting?: Job;
   private overdue = false;
@@ -26,20 +28,19 @@ export class Lane {
     private readonly onEnd: (job: number, failure: string | undefined) => void,
   ) {}
 
-  submit(number: number, bytes: Uint8Array): void {
-    this.waiting = { number, bytes };
-    if (this.overdue) this.discardWorker();
+  submit(number: number, parts: Uint8Array[]): void {
+    this.waiting = { number, parts };
+    if (this.overdue) this.discardWorkers();
     this.startWaiting();
   }
 
   stop(): void {
     this.waiting = undefined;
-    this.discardWorker();
+    this.discardWorkers();
   }
 
-  private discardWorker(): void {
-    this.worker?.terminate();
-    this.worker = undefined;
+  private discardWorkers(): void {
+    this.workers.splice(0).forEach((worker) => worker.terminate());
     this.forgetJob();
   }
 
@@ -54,28 +55,35 @@ export class Lane {
     if (this.running || !job) return;
     this.waiting = undefined;
     this.running = job;
+    // Workers that are there already get the job at once, before the page's present task ends.
+    if (this.workers.length >= job.parts.length) return this.post(job);
     loadModule(this.module).then(
       (module) => {
         if (this.running !== job) return;
-        this.worker ??= this.spawn();
-        const glue = new URL(`${this.module}.js`, import.meta.url).href;
-        this.worker.postMessage({ glue, module, job: job.bytes } satisfies ToWorker);
-        this.watchForHang();
+        while (this.workers.length < job.parts.length) this.workers.push(this.spawn(module));
+        this.post(job);
       },
       (error) => this.running === job && this.finish(`the compiler could not be downloaded: ${String(error)}`),
     );
   }
 
-  private spawn(): Worker {
+  private post({ parts }: Job): void {
+    this.partsLeft = parts.length;
+    parts.forEach((job, index) => this.workers[index]?.postMessage({ job } satisfies ToWorker));
+    this.watchForHang();
+  }
+
+  private spawn(module: WebAssembly.Module): Worker {
     const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
+    worker.postMessage({ glue: new URL(`${this.module}.js`, import.meta.url).href, module } satisfies ToWorker);
     worker.onerror = (event) => {
       event.preventDefault();
-      if (worker === this.worker) this.finish(event.message || "the worker could not start");
+      if (this.workers.includes(worker)) this.finish(event.message || "the worker could not start");
     };
     worker.onmessage = ({ data }: MessageEvent<FromWorker>) => {
-      if (worker !== this.worker || !this.running) return;
-      if (data.kind === "started") this.timers[1] = window.setTimeout(() => this.becomeOverdue(), this.patienceMs);
-      if (data.kind === "ended") this.finish(data.failure);
+      if (!this.workers.includes(worker) || !this.running) return;
+      if (data.kind === "started") this.timers[1] ??= window.setTimeout(() => this.becomeOverdue(), this.patienceMs);
+      if (data.kind === "ended" && (data.failure !== undefined || --this.partsLeft === 0)) this.finish(data.failure);
       if (data.kind === "reply") {
         this.watchForHang();
         this.onReply(this.running.number, data.bytes);
@@ -86,7 +94,7 @@ export class Lane {
 
   private becomeOverdue(): void {
     this.overdue = true;
-    if (this.waiting) this.submit(this.waiting.number, this.waiting.bytes);
+    if (this.waiting) this.submit(this.waiting.number, this.waiting.parts);
   }
 
   private watchForHang(): void {
@@ -99,7 +107,7 @@ export class Lane {
     const job = this.running;
     // After a panic, the module's memory may be in any state.
     if (failure === undefined) this.forgetJob();
-    else this.discardWorker();
+    else this.discardWorkers();
     if (job) this.onEnd(job.number, failure);
     this.startWaiting();
   }

@@ -1,11 +1,7 @@
 // The worker's end of a lane: hands each job to the Rust module and passes its replies on.
 
-export interface ToWorker {
-  /** The address of wasm-bindgen's script for the module. */
-  glue: string;
-  module: WebAssembly.Module;
-  job: Uint8Array;
-}
+/** The first message brings the module, and the address of wasm-bindgen's script for it. The rest bring jobs. */
+export type ToWorker = { glue: string; module: WebAssembly.Module } | { job: Uint8Array };
 
 export type FromWorker =
   | { kind: "started" }
@@ -13,7 +9,6 @@ export type FromWorker =
   | { kind: "ended"; failure?: string };
 
 interface Bindings {
-  /** Does nothing after its first call. */
   default(options: { module_or_path: WebAssembly.Module }): Promise<unknown>;
   serve(job: Uint8Array, reply: (bytes: Uint8Array) => void): void;
 }
@@ -22,10 +17,18 @@ function send(message: FromWorker, transfer: Transferable[] = []): void {
   self.postMessage(message, { transfer });
 }
 
+async function load(glue: string, module: WebAssembly.Module): Promise<Bindings> {
+  const bindings = (await import(glue)) as Bindings;
+  await bindings.default({ module_or_path: module });
+  return bindings;
+}
+
+let loaded: Promise<Bindings>;
+
 self.onmessage = async ({ data }: MessageEvent<ToWorker>) => {
+  if ("module" in data) return void (loaded = load(data.glue, data.module));
   try {
-    const bindings = (await import(data.glue)) as Bindings;
-    await bindings.default({ module_or_path: data.module });
+    const bindings = await loaded;
     send({ kind: "started" });
     bindings.serve(data.job, (bytes) => send({ kind: "reply", bytes }, [bytes.buffer]));
     send({ kind: "ended" });

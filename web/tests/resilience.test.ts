@@ -32,7 +32,7 @@ visit("the fast worker takes over from the small one, and gives the same output"
   await user.warmUp();
   await user.edit("0.1", "0.10");
   assert.deepEqual(await user.outputs(), before);
-  await until(() => Promise.resolve(user.page.workers().length === 1));
+  await until(() => Promise.resolve(user.page.workers().length === 2));
 });
 
 visit("with storage full, typing survives a reload and saving says why it cannot", async (user) => {

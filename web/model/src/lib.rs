@@ -11,5 +11,7 @@ pub mod script;
 mod sharing;
 pub mod sheet;
 pub mod text;
+mod wire;
 
 pub use sharing::{Lazy, Shared};
+pub use wire::{pack, unpack};

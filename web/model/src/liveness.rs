@@ -17,16 +17,15 @@ pub fn describe(live: Pressure, family: Family) -> String {
 
 /// The first row at which the most vector registers are live.
 pub fn peak_row(sheet: &Sheet) -> Option<usize> {
-    sheet.lines().position(|line| line.pressure.is_some_and(|pressure| pressure.vector == sheet.peak.vector))
+    sheet.outlines.iter().position(|line| line.pressure.is_some_and(|pressure| pressure.vector == sheet.peak.vector))
 }
 
 /// For each line of a file, from 1, the most vector registers live in the code made from it.
 pub fn pressure_by_source_line(sheet: &Sheet, file: FileId, text: &str) -> BTreeMap<u32, u32> {
     let index = LineIndex::new(text);
     let mut peaks = BTreeMap::new();
-    for line in sheet.lines() {
-        if let (Some(pressure), Some(span)) =
-            (line.pressure, sheet.spans(line).first().filter(|span| span.file == file))
+    for (row, line) in sheet.outlines.iter().enumerate() {
+        if let (Some(pressure), Some(span)) = (line.pressure, sheet.spans(row).first().filter(|span| span.file == file))
         {
             let peak = peaks.entry(index.line_of(span.start)).or_default();
             *peak = pressure.vector.max(*peak);

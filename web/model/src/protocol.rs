@@ -4,19 +4,10 @@ use base::report::{PassDescription, TargetReport};
 use base::run::{Bisection, Debugged, Predicate, Preview, Reduction, RunRequest, Watch};
 use base::{Diagnostic, Executable, Family, IrKind, Part, PassRef, Record, Report, Source, SourceFile, Stage};
 use link::{Baseline, Presentation, Variant};
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::sheet::Sheet;
 use crate::{Lazy, Shared};
-
-pub fn pack(message: &impl Serialize) -> Vec<u8> {
-    postcard::to_allocvec(message).expect("messages are plain data")
-}
-
-pub fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> T {
-    postcard::from_bytes(bytes).expect("the page and its workers are of one release")
-}
 
 #[derive(Serialize, Deserialize)]
 pub enum Job {
@@ -42,7 +33,7 @@ pub enum RunJob {
 /// A long job sends several replies, each of which replaces the one before.
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
-    Explored(Shared<Answer>),
+    Explored(Box<Answer>),
     Previewed(Shared<Preview>),
     /// With the ISA of every executable.
     Debugged(Shared<Debugged>, Vec<Shared<Sheet>>),
@@ -59,6 +50,8 @@ pub enum Reply {
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Question {
     pub variant: Variant,
+    /// Set where two workers share the work: this one compiles for that family's chip alone.
+    pub only: Option<Family>,
     /// Set only while a pane compares with it, as is `pinned`.
     pub previous_edit: Option<Variant>,
     pub pinned: Option<Variant>,
@@ -105,9 +98,20 @@ pub struct Answer {
     pub histories: Vec<(Family, Lazy<Record>)>,
     pub passes: Lazy<PassDescription>,
     pub milliseconds: f64,
+    /// It is for one family, and waits to be [`joined`](Self::joined) with that for the other.
+    pub is_half: bool,
 }
 
 impl Answer {
+    /// Joins the answers to one question for each family.
+    pub fn joined(mut self, other: Self) -> Self {
+        self.report.targets.extend(other.report.targets);
+        self.report.targets.sort_by_key(|chip| chip.target.family());
+        self.sheets.extend(other.sheets);
+        self.histories.extend(other.histories);
+        Self { milliseconds: self.milliseconds.max(other.milliseconds), is_half: false, ..self }
+    }
+
     pub fn chip(&self, family: Family) -> Option<&TargetReport> {
         self.report.targets.iter().find(|chip| chip.target.family() == family)
     }

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::protocol::{pack, unpack};
+use crate::{pack, unpack};
 
 /// Clones and compares by identity, so that a signal can tell at once whether it changed.
 #[derive(Default)]

@@ -10,9 +10,9 @@ use base::{Line, Listing, Origin, Part, PassRef, Span};
 use serde::{Deserialize, Serialize};
 
 use crate::Lazy;
-use crate::diff::Change;
+use crate::diff::{Change, definitions};
 
-const CHUNK: usize = 64;
+const CHUNK: usize = 32;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Sheet {
@@ -20,6 +20,10 @@ pub struct Sheet {
     pub after: Option<PassRef>,
     pub len: usize,
     pub lines: Vec<Lazy<Line>>,
+    /// One for each line.
+    pub outlines: Lazy<Outline>,
+    /// Each value with a row that defines it, in order of rows.
+    pub defined: Lazy<(u32, u32)>,
     pub origins: Vec<Lazy<Origin>>,
     pub blocks: Lazy<Block>,
     pub live_ranges: Lazy<LiveRange>,
@@ -33,6 +37,13 @@ pub struct Sheet {
     /// Those of the executable that this program became.
     pub stats: Option<Stats>,
     pub comparison: Option<Comparison>,
+}
+
+/// The part of a line that is wanted of all lines at once, and is far cheaper to decode than they are.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Outline {
+    origin: Option<u32>,
+    pub pressure: Option<Pressure>,
 }
 
 /// What makes a sheet a diff. Its lines are then those of both sides.
@@ -50,9 +61,13 @@ impl Sheet {
     pub fn new(listing: &Listing) -> Self {
         let lines = &listing.lines;
         let pressures = || lines.iter().filter_map(|line| line.pressure);
+        let outline = |line: &Line| Outline { origin: line.origin, pressure: line.pressure };
+        let defined = lines.iter().zip(0..).flat_map(|(line, row)| definitions(line).map(move |value| (value, row)));
         Self {
             len: lines.len(),
             lines: lines.chunks(CHUNK).map(Lazy::new).collect(),
+            outlines: Lazy::new(&lines.iter().map(outline).collect::<Vec<_>>()),
+            defined: Lazy::new(&defined.collect::<Vec<_>>()),
             origins: listing.origins.chunks(CHUNK).map(Lazy::new).collect(),
             blocks: Lazy::new(&listing.blocks),
             live_ranges: Lazy::new(&listing.live_ranges),
@@ -83,13 +98,13 @@ impl Sheet {
         self.lines.iter().flat_map(|chunk| chunk.iter())
     }
 
-    pub fn origin(&self, line: &Line) -> Option<&Origin> {
-        let index = line.origin? as usize;
+    pub fn origin(&self, row: usize) -> Option<&Origin> {
+        let index = self.outlines.get(row)?.origin? as usize;
         self.origins.get(index / CHUNK)?.get(index % CHUNK)
     }
 
-    pub fn spans(&self, line: &Line) -> &[Span] {
-        self.origin(line).map_or(&[], |origin| &origin.spans)
+    pub fn spans(&self, row: usize) -> &[Span] {
+        self.origin(row).map_or(&[], |origin| &origin.spans)
     }
 
     pub fn change(&self, row: usize) -> Change {
@@ -110,9 +125,7 @@ impl Sheet {
     /// The row that first defines each value.
     pub fn definitions(&self) -> BTreeMap<u32, usize> {
         let mut rows = BTreeMap::new();
-        for (row, line) in self.lines().enumerate() {
-            crate::diff::definitions(line).for_each(|value| _ = rows.entry(value).or_insert(row));
-        }
+        self.defined.iter().for_each(|&(value, row)| _ = rows.entry(value).or_insert(row as usize));
         rows
     }
 
@@ -146,7 +159,7 @@ pub fn name_parts(parts: &[Part]) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::protocol::{pack, unpack};
+    use crate::{pack, unpack};
 
     #[test]
     fn lines_survive_the_trip_to_the_page() {
@@ -158,6 +171,6 @@ mod tests {
         let sheet: Sheet = unpack(&pack(&sent));
         assert_eq!(sheet.parts, sent.parts);
         assert_eq!(sheet.text(0..usize::MAX), listing.to_string());
-        assert_eq!(sheet.find("line 130;"), [130]);
+        assert_eq!(sheet.find("line 70;"), [70]);
     }
 }

@@ -4,13 +4,6 @@ use base::request::Content;
 use base::{Source, Span};
 
 /// A binary has no text to show.
-pub fn text_of(source: &Source) -> &str {
-    match &source.content {
-        Content::Text(text) => text,
-        Content::Binary(_) => "",
-    }
-}
-
 pub fn to_utf16(text: &str, bytes: u32) -> u32 {
     let before = &text[..text.floor_char_boundary(bytes as usize)];
     if before.is_ascii() { before.len() as u32 } else { before.encode_utf16().count() as u32 }

@@ -6,7 +6,7 @@ use base::{Family, IrKind, Language};
 use leptos::prelude::*;
 use link::{Baseline, Pane, PaneKind, Presentation, Provenance, Variant};
 use model::Shared;
-use model::protocol::{Answer, Job, Moment, Query, Question, Reply};
+use model::protocol::{Answer, Moment, Query, Question, Reply};
 
 use crate::lane::{Lane, Module, Patience};
 use crate::state::{App, Status};
@@ -14,22 +14,27 @@ use crate::state::{App, Status};
 /// How long the first output has the network and the processor to itself.
 const WARM_UP_DELAY: Duration = Duration::from_millis(500);
 
+/// The browser optimises only code that has run for a while. Rehearsing so long spares the first keystrokes that wait.
+const REHEARSAL_MILLISECONDS: f64 = 600.0;
+
 /// The small `compiler` module answers first. The fast `runner` takes over once it has loaded, or when WGSL needs it.
 pub fn start(app: App) {
     let variant = Memo::new(move |_| app.variant());
     let question = Memo::new(move |_| question(app, variant.get()));
     let needs_runner = Memo::new(move |_| has_wgsl(&app.latest.get()));
-    let (in_use, is_runner_warm) = (StoredValue::new(Module::Compiler), StoredValue::new(false));
+    let in_use = StoredValue::new(Module::Compiler);
+    // How long the runner has worked, once it has answered at all.
+    let rehearsed = RwSignal::new(None::<f64>);
 
     let [compiler, runner] = [Module::Compiler, Module::Runner].map(|module| {
         let on_reply = move |reply, is_newest| {
-            if module == Module::Runner && !is_runner_warm.get_value() {
-                is_runner_warm.set_value(true);
-                mark_body("data-runner", "warm");
+            let Reply::Explored(answer) = reply else { return };
+            if module == Module::Runner {
+                *rehearsed.write().get_or_insert_default() += answer.milliseconds.max(1.0);
             }
-            if let (Reply::Explored(answer), true) = (reply, module == in_use.get_value()) {
+            if module == in_use.get_value() {
                 let is_final = is_newest && (module == Module::Runner || !has_wgsl(&answer));
-                receive(app, answer, is_final.then(|| variant.get_untracked()));
+                receive(app, Shared::new(*answer), is_final.then(|| variant.get_untracked()));
             }
         };
         Lane::new(module, Patience::Long, on_reply, move |failure| {
@@ -37,23 +42,38 @@ pub fn start(app: App) {
             app.report_crash(&failure);
         })
     });
-    Effect::new(move || {
-        if (needs_runner.get() || is_runner_warm.get_value()) && in_use.get_value() == Module::Compiler {
+    let asked = StoredValue::new(None);
+    let ask = move || {
+        let (wants_runner, question) = (needs_runner.get(), question.get());
+        if (wants_runner || rehearsed.get_untracked().is_some()) && in_use.get_value() == Module::Compiler {
             in_use.set_value(Module::Runner);
             compiler.stop();
         }
-        app.status.set(Status::Compiling);
-        let lane = if in_use.get_value() == Module::Runner { runner } else { compiler };
-        lane.submit(&Job::Explore(Box::new(question.get())));
-    });
+        let job = (in_use.get_value(), question);
+        if asked.read_value().as_ref() != Some(&job) {
+            if job.0 == Module::Runner { runner } else { compiler }.ask(&job.1);
+            app.status.set(Status::Compiling);
+            asked.set_value(Some(job));
+        }
+    };
+    Effect::new(ask);
+    app.compile_now.set_value(Some(Callback::new(move |()| untrack(ask))));
 
-    // A rehearsal has the browser translate the runner's code before a keystroke waits for it.
     let rehearse = move || {
         if in_use.get_value() == Module::Compiler {
-            runner.submit(&Job::Explore(Box::new(question.get_untracked())));
+            runner.ask(&question.read_untracked());
             runner.supersede();
         }
     };
+    let is_enough = move |spent| spent >= REHEARSAL_MILLISECONDS || in_use.get_value() == Module::Runner;
+    let is_warm = Memo::new(move |_| rehearsed.get().is_some_and(is_enough));
+    Effect::new(move || {
+        if is_warm.get() {
+            mark_body("data-runner", "warm");
+        } else if rehearsed.get().is_some() {
+            rehearse();
+        }
+    });
     Effect::new(move |had_answer: Option<bool>| {
         let status = app.status.get();
         mark_body("data-state", status.into());
@@ -103,6 +123,7 @@ fn question(app: App, variant: Variant) -> Question {
     let has_selection = view.panes().any(|pane| pane.lines.is_some() && pane.kind.ir().is_some());
     Question {
         variant,
+        only: None,
         previous_edit: compares_with(Baseline::PreviousEdit).then(|| previous_edit.clone()),
         pinned: app.pinned.get().filter(|_| compares_with(Baseline::Pinned)),
         file: view.file,

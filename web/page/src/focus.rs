@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use base::{Line, Span};
+use base::Span;
 use model::sheet::Sheet;
 
 /// A long selection lights up the relatives of its first lines only.
@@ -20,15 +20,15 @@ pub enum Focus {
 impl Focus {
     pub fn of_rows(sheet: &Sheet, rows: Range<usize>) -> Self {
         let (mut spans, mut reasons) = (Vec::new(), Vec::new());
-        for origin in rows.take(MOST_ROWS).filter_map(|row| sheet.origin(sheet.line(row)?)) {
+        for origin in rows.take(MOST_ROWS).filter_map(|row| sheet.origin(row)) {
             spans.extend(&origin.spans);
             reasons.extend(origin.reason.clone().filter(|_| origin.spans.is_empty()));
         }
         Self::Code { spans, reasons }
     }
 
-    pub fn lights(&self, sheet: &Sheet, line: &Line) -> bool {
-        let Some(origin) = sheet.origin(line) else { return false };
+    pub fn lights(&self, sheet: &Sheet, row: usize) -> bool {
+        let Some(origin) = sheet.origin(row) else { return false };
         match self {
             Self::Source(text) => {
                 origin.spans.iter().any(|span| span.file == text.file && (text.start..text.end).contains(&span.start))

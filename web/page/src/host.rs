@@ -1,6 +1,6 @@
 //! The TypeScript side, which web/glue/host.ts exports under the same names.
 
-use js_sys::Function;
+use js_sys::{Function, Uint8Array};
 use wasm_bindgen::closure::{Closure, IntoWasmClosure, WasmClosure};
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, HtmlCanvasElement};
@@ -29,7 +29,7 @@ extern "C" {
     #[wasm_bindgen(constructor)]
     pub fn new(module: &str, patience_ms: u32, silence_ms: u32, on_reply: JsValue, on_end: JsValue) -> Lane;
     #[wasm_bindgen(method)]
-    pub fn submit(this: &Lane, number: u32, job: Vec<u8>);
+    pub fn submit(this: &Lane, number: u32, parts: Vec<Uint8Array>);
     #[wasm_bindgen(method)]
     pub fn stop(this: &Lane);
 
@@ -44,6 +44,8 @@ extern "C" {
     pub fn download_view(name: &str, root: &Element);
     #[wasm_bindgen(js_name = showMarkdown)]
     pub fn show_markdown(root: &Element, markdown: &str, follow: JsValue);
+    #[wasm_bindgen(js_name = drawLine)]
+    pub fn draw_line(line: &Element, pieces: &str);
     pub fn paint(canvas: &HtmlCanvasElement, width: u32, height: u32, rgba: &[u8]);
 }
 

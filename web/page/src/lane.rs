@@ -1,7 +1,11 @@
 //! A typed handle on a worker. Only the newest job waits its turn, and the worker ends with the view that made it.
 
+use std::cell::Cell;
+
+use base::Family;
 use leptos::prelude::*;
-use model::protocol::{Job, Reply, RunJob, pack, unpack};
+use model::protocol::{Answer, Job, Question, Reply, RunJob};
+use model::{pack, unpack};
 
 use crate::host::{self, callback};
 use crate::state::App;
@@ -23,6 +27,7 @@ pub enum Patience {
 
 #[derive(Clone, Copy)]
 pub struct Lane {
+    module: Module,
     worker: StoredValue<host::Lane, LocalStorage>,
     newest: StoredValue<u32>,
     /// Whether the newest job has yet to end.
@@ -49,8 +54,12 @@ impl Lane {
     ) -> Self {
         let (newest, busy) = (StoredValue::new(0), RwSignal::new(false));
         let is_newest = move |number| newest.try_get_value() == Some(number);
-        let reply =
-            callback::<dyn Fn(u32, Vec<u8>)>(move |number, bytes: Vec<u8>| on_reply(unpack(&bytes), is_newest(number)));
+        let halves = Halves::default();
+        let reply = callback::<dyn Fn(u32, Vec<u8>)>(move |number, bytes: Vec<u8>| {
+            if let Some(reply) = halves.complete(number, unpack(&bytes)) {
+                on_reply(reply, is_newest(number));
+            }
+        });
         let end = callback::<dyn Fn(u32, Option<String>)>(move |number, failure: Option<String>| {
             if is_newest(number) {
                 busy.set(false);
@@ -66,7 +75,7 @@ impl Lane {
         on_cleanup(move || {
             worker.try_with_value(host::Lane::stop);
         });
-        Self { worker, newest, busy }
+        Self { module, worker, newest, busy }
     }
 
     /// A lane for runs. It drops replies to jobs that were superseded, and reports a crash as a notice.
@@ -79,14 +88,25 @@ impl Lane {
         Self::new(Module::Runner, Patience::Short, if_newest, move |failure| app.report_crash(&failure))
     }
 
-    pub fn submit(self, job: &Job) {
+    /// Each of the job's parts gets a worker.
+    fn submit(self, parts: &[Job]) {
         self.newest.update_value(|number| *number += 1);
         self.busy.set(true);
-        self.worker.with_value(|worker| worker.submit(self.newest.get_value(), pack(job)));
+        let parts = parts.iter().map(|part| pack(part)[..].into()).collect();
+        self.worker.with_value(|worker| worker.submit(self.newest.get_value(), parts));
+    }
+
+    /// The runner has a worker for each chip. There is still one answer.
+    pub fn ask(self, question: &Question) {
+        if self.module == Module::Compiler {
+            return self.submit(&[Job::Explore(Box::new(question.clone()))]);
+        }
+        let half = |family| Job::Explore(Box::new(Question { only: Some(family), ..question.clone() }));
+        self.submit(&[Family::Gcn, Family::R600].map(half));
     }
 
     pub fn run(self, job: RunJob) {
-        self.submit(&Job::Run(Box::new(job)));
+        self.submit(&[Job::Run(Box::new(job))]);
     }
 
     /// Lets the running job end unheard, which keeps the worker warm.
@@ -101,11 +121,31 @@ impl Lane {
     }
 }
 
+/// The half of an answer that came first, with the number of its job.
+#[derive(Default)]
+struct Halves(Cell<Option<(u32, Box<Answer>)>>);
+
+impl Halves {
+    /// `None` while the other half is on its way.
+    fn complete(&self, number: u32, reply: Reply) -> Option<Reply> {
+        match reply {
+            Reply::Explored(half) if half.is_half => {
+                let Some((_, first)) = self.0.take().filter(|(of, _)| *of == number) else {
+                    self.0.set(Some((number, half)));
+                    return None;
+                };
+                Some(Reply::Explored(Box::new(first.joined(*half))))
+            }
+            whole => Some(whole),
+        }
+    }
+}
+
 /// Runs one job on a worker of its own, and returns its one reply. A refusal or a crash becomes a notice.
 pub async fn errand(app: App, job: RunJob) -> Option<Reply> {
     let owner = Owner::new();
     let (sender, receiver) = futures_channel::oneshot::channel();
-    let sender = std::rc::Rc::new(std::cell::Cell::new(Some(sender)));
+    let sender = std::rc::Rc::new(Cell::new(Some(sender)));
     let finish = move |outcome: Result<Reply, String>| drop(sender.take().map(|sender| sender.send(outcome)));
     let fail = finish.clone();
     owner.with(|| {

@@ -16,6 +16,10 @@ mod widgets;
 
 use leptos::prelude::*;
 
+/// Smaller and quicker than the standard allocator for wasm.
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 fn main() {
     console_error_panic_hook::set_once();
     if let Some(placeholder) = document().get_element_by_id("loading") {

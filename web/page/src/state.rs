@@ -7,7 +7,7 @@ use link::{Chips, Lesson, Provenance, Variant, View, Workspace};
 use model::Shared;
 use model::protocol::Answer;
 use model::script::Pointer;
-use model::text::{LineIndex, text_of, unify_line_ends};
+use model::text::{LineIndex, unify_line_ends};
 
 use crate::focus::Focus;
 
@@ -41,6 +41,8 @@ pub struct App {
     /// What the sender of the link saw, until it has been compared with the first answer.
     pub provenance: StoredValue<Option<Provenance>>,
 
+    /// Sends a change to the compiler at once, where an effect would wait until the present event is handled.
+    pub compile_now: StoredValue<Option<Callback<()>>>,
     pub status: RwSignal<Status>,
     /// The newest answer, even if it is a refusal.
     pub latest: RwSignal<Shared<Answer>>,
@@ -96,6 +98,7 @@ impl App {
             pinned: RwSignal::default(),
             log: RwSignal::default(),
             provenance: StoredValue::default(),
+            compile_now: StoredValue::default(),
             status: RwSignal::new(Status::Compiling),
             latest: RwSignal::default(),
             good: RwSignal::default(),
@@ -169,12 +172,7 @@ impl App {
     /// Looks at a file's name and text, be it a source or one that SPIR-V embeds.
     pub fn with_file<T>(self, file: FileId, look: impl FnOnce(&str, &str) -> T) -> Option<T> {
         let (sources, answer) = (self.sources.read(), self.latest.get());
-        match sources.get(file.index()) {
-            Some(source) => Some(look(&source.name, text_of(source))),
-            None => {
-                answer.report.embedded_files.get(file.index() - sources.len()).map(|file| look(&file.name, &file.text))
-            }
-        }
+        answer.report.file(&sources, file).map(|(name, text)| look(name, text))
     }
 
     /// Such as `shade.frag:12`.

@@ -1,9 +1,9 @@
-//! Answers the page's question: compiles once for both chips, and turns the dumps into sheets and diffs.
+//! Answers the page's question: compiles once for each chip, and turns the dumps into sheets and diffs.
 
 use base::executable::Stats;
 use base::report::{Dump, Step};
 use base::request::DumpRequest;
-use base::{IrKind, Listing, Part, PassRef, Report, Request, Stage, Target};
+use base::{Family, IrKind, Listing, Part, PassRef, Report, Request, Stage, Target};
 use link::{Baseline, Variant};
 use model::diff::{self, Kinship};
 use model::protocol::{Answer, Moment, Query, Question};
@@ -15,7 +15,9 @@ const SCHEDULER: &str = "schedul";
 
 pub fn answer(question: &Question) -> Answer {
     let started = js_sys::Date::now();
-    let mut answer = Compilation::of(question, &question.variant, &question.queries).into_answer();
+    let is_wanted = |query: &&Query| question.only.is_none_or(|family| family == query.family);
+    let queries: Vec<Query> = question.queries.iter().filter(is_wanted).cloned().collect();
+    let mut answer = Compilation::of(question, &question.variant, question.only, &queries).into_answer();
     answer.milliseconds = js_sys::Date::now() - started;
     answer
 }
@@ -30,10 +32,10 @@ struct Compilation<'a> {
 }
 
 impl<'a> Compilation<'a> {
-    fn of(question: &'a Question, variant: &'a Variant, queries: &'a [Query]) -> Self {
+    fn of(question: &'a Question, variant: &'a Variant, only: Option<Family>, queries: &'a [Query]) -> Self {
         let mut request = Request {
             sources: variant.sources.clone(),
-            targets: variant.chips.both().to_vec(),
+            targets: only.map_or(variant.chips.both().to_vec(), |family| vec![variant.chips.of(family)]),
             options: variant.options.clone(),
             timeline: true,
             ..Request::default()
@@ -172,7 +174,8 @@ impl<'a> Compilation<'a> {
 
     fn against_variant(&self, query: &Query, new: &Dump, name: &str, variant: &Option<Variant>) -> Sheet {
         let queries = [Query { against: None, ..query.clone() }];
-        let other = variant.as_ref().map(|variant| Compilation::of(self.question, variant, &queries));
+        let other =
+            variant.as_ref().map(|variant| Compilation::of(self.question, variant, Some(query.family), &queries));
         let old = other.as_ref().and_then(|other| Some((other, other.dump(0)?)));
         let figures = |(other, old): (&Compilation, &Dump)| {
             differing(other.figures(query, old, true), self.figures(query, new, true))
@@ -205,6 +208,7 @@ impl<'a> Compilation<'a> {
             histories,
             passes: Lazy::new(&shaderscope::passes()),
             milliseconds: 0.0,
+            is_half: self.question.only.is_some(),
         }
     }
 }

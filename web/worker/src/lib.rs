@@ -9,7 +9,8 @@ pub mod run;
 
 use base::Diagnostic;
 use js_sys::{Function, Uint8Array};
-use model::protocol::{Job, Reply, RunJob, pack, unpack};
+use model::protocol::{Job, Reply, RunJob};
+use model::{pack, unpack};
 use wasm_bindgen::JsValue;
 
 /// Compiling is mostly small allocations, which the standard allocator for wasm is slow at.
@@ -29,7 +30,7 @@ pub fn serve(job: &[u8], reply: &Function, run: impl FnOnce(RunJob, Send) -> Res
         reply.call1(&JsValue::NULL, &Uint8Array::from(&pack(&message)[..])).expect("posting a message does not throw");
     };
     send(match unpack(job) {
-        Job::Explore(question) => Reply::Explored(model::Shared::new(explore::answer(&question))),
+        Job::Explore(question) => Reply::Explored(Box::new(explore::answer(&question))),
         Job::Run(job) => run(*job, &send).unwrap_or_else(Reply::Refused),
     });
 }

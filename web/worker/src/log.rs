@@ -12,7 +12,7 @@ use crate::explore::diff_sheet;
 
 /// Our own NIR and SPIR-V text look like parts of a log, but are better opened as what can be compiled.
 pub fn is_log(source: &Source) -> Result<bool, Diagnostic> {
-    let has_shaders = shaderscope::read_log(model::text::text_of(source)).map(|log| !log.shaders.is_empty());
+    let has_shaders = shaderscope::read_log(source.content.text()).map(|log| !log.shaders.is_empty());
     let compiles = || !shaderscope::check(std::slice::from_ref(source), &Options::default()).is_refused();
     if matches!(has_shaders, Ok(false)) || compiles() { Ok(false) } else { has_shaders }
 }

@@ -64,7 +64,7 @@ fn reduce(request: RunRequest, predicate: Predicate, send: Send) -> Result<Reply
 
 /// The listing of every executable.
 fn machine_code(sources: &[Source], options: &Options, target: Target) -> Result<Vec<Dump>, Diagnostic> {
-    let dumps = vec![DumpRequest { target, kind: IrKind::Isa, stage: None, after: None }];
+    let dumps = vec![DumpRequest::new(target, IrKind::Isa)];
     let request = Request {
         sources: sources.to_vec(),
         targets: vec![target],

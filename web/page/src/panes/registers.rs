@@ -18,6 +18,8 @@ use crate::widgets::{button, source_link};
 
 /// The statistics that are about registers.
 const FIGURES: [&str; 4] = ["vgprs", "sgprs", "gprs", "spills"];
+/// In a longer program, a column shows the most of several instructions.
+const PLOT_COLUMNS: usize = 1000;
 const MOST_RANGES: usize = 300;
 
 pub(super) fn content(pane: Handle) -> Content {
@@ -71,16 +73,12 @@ fn summary(family: Family, isa: &Sheet, before: &Sheet, after: &Sheet) -> AnyVie
         Some(waves) if stats.notes.is_empty() => format!("{waves} waves fit, the most that the chip runs."),
         _ => stats.notes.join(" "),
     };
-    let in_mesas_units =
-        stats.get("max_waves").filter(|waves| !occupancy.contains(&format!(" {waves} ")) && family == Family::Gcn);
-    let units =
-        in_mesas_units.map(|waves| format!(" The figure “{waves} max waves” counts a wave64 as two, as Mesa does."));
     let figures = stats.figures.into_iter().filter(|stat| FIGURES.contains(&&*stat.name));
     view! {
         <dl>
             {demand("Before scheduling", before)} {demand("After scheduling", after)}
             <dt>"Allocated"</dt><dd>{figures.map(output::figure).collect_view()}</dd>
-            <dt>"Occupancy"</dt><dd>{occupancy}<small>{units}</small></dd>
+            <dt>"Occupancy"</dt><dd>{occupancy}</dd>
         </dl>
     }
     .into_any()
@@ -88,7 +86,9 @@ fn summary(family: Family, isa: &Sheet, before: &Sheet, after: &Sheet) -> AnyVie
 
 fn plot(isa: &Sheet) -> AnyView {
     let most = isa.peak.vector.max(1);
-    let levels: Vec<u32> = isa.lines().filter_map(|line| line.pressure).map(|pressure| pressure.vector).collect();
+    let levels: Vec<u32> = isa.outlines.iter().filter_map(|line| line.pressure).map(|live| live.vector).collect();
+    let columns = levels.chunks(levels.len().div_ceil(PLOT_COLUMNS).max(1));
+    let levels: Vec<u32> = columns.filter_map(|column| column.iter().copied().max()).collect();
     let steps: String =
         levels.iter().enumerate().map(|(index, level)| format!("V{}H{}", most - level, index + 1)).collect();
     view! {
@@ -132,8 +132,8 @@ fn ranges(app: App, family: Family, sheet: &Sheet, only_at_peak: bool) -> AnyVie
 fn range_row(app: App, sheet: &Sheet, range: &LiveRange, defining_row: usize, peak: u32) -> Option<AnyView> {
     let definition = sheet.line(defining_row)?;
     let (class, name) = class_and_name(definition, range.value)?;
-    let span = sheet.spans(definition).first().copied();
-    let reason = || sheet.origin(definition)?.reason.as_ref().map(ToString::to_string);
+    let span = sheet.spans(defining_row).first().copied();
+    let reason = || sheet.origin(defining_row)?.reason.as_ref().map(ToString::to_string);
     let purpose = span.and_then(|span| untrack(|| source_name(app, span))).or_else(reason);
     let percent = |rows: u32| format!("{:.2}%", f64::from(rows) * 100.0 / sheet.len().max(1) as f64);
     let bars = range

@@ -79,13 +79,13 @@ impl SourcePane {
             app.clear_selection();
             app.hovered.maybe_update(|focus| focus.take().is_some());
             let index = self.file.get_untracked().index();
-            let mut sources = app.sources.write();
-            match sources.get_mut(index) {
+            app.sources.update(|sources| match sources.get_mut(index) {
                 Some(source) => source.content = Stored::Text(text),
                 None if index == 0 => sources.push(base::Source::text("shader", text)),
                 // Text that SPIR-V embeds is only there to be looked at.
                 None => app.flash("Embedded source cannot be edited"),
-            }
+            });
+            app.compile_now.get_value().inspect(|compile| compile.run(()));
         };
         let on_select = move |from, to| {
             app.clear_selection();

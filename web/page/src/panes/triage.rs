@@ -6,7 +6,6 @@ use leptos::prelude::*;
 use link::{Baseline, PaneKind, Presentation};
 use model::Shared;
 use model::protocol::{Reply, RunJob};
-use model::text::text_of;
 use strum::VariantArray;
 
 use super::preview::{canvas, table};
@@ -183,7 +182,7 @@ fn reduce(pane: Handle, subject: Memo<RunRequest>) -> (AnyView, AnyView) {
 fn reduced(pane: Handle, reduction: Shared<Reduction>) -> AnyView {
     let Reduction { original_lines, lines, attempts, done, .. } = *reduction;
     let text: Vec<_> =
-        reduction.sources.iter().map(|source| view! { <pre>{text_of(source).to_owned()}</pre> }).collect();
+        reduction.sources.iter().map(|source| view! { <pre>{source.content.text().to_owned()}</pre> }).collect();
     let open = move || {
         persistence::visit(pane.app, link::Workspace { sources: reduction.sources.clone(), ..pane.app.workspace() })
     };

@@ -6,7 +6,7 @@ use leptos::html::Div;
 use leptos::prelude::*;
 
 /// Rows drawn beyond each edge, so that scrolling shows no gap.
-const MARGIN: usize = 6;
+const MARGIN: usize = 4;
 
 #[derive(Clone, Copy)]
 pub struct VirtualList {

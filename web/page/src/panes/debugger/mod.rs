@@ -174,7 +174,7 @@ impl Debugger {
     }
 
     fn source_line(self, sheet: &Sheet, row: Option<usize>) -> Option<AnyView> {
-        let origin = sheet.origin(sheet.line(row?)?)?;
+        let origin = sheet.origin(row?)?;
         let Some(&span) = origin.spans.first() else {
             return origin.reason.as_ref().map(|reason| reason.to_string().into_any());
         };

@@ -27,7 +27,7 @@ pub fn details(viewer: Viewer) -> Option<AnyView> {
 
     let mut facts: Vec<(&str, AnyView)> = Vec::new();
     facts.extend(terms(&sheet, line).map(|tip| ("Means", tip.view())));
-    facts.extend(origin(app, &sheet, line).map(|origin| ("From", origin)));
+    facts.extend(origin(app, &sheet, rows.start).map(|origin| ("From", origin)));
     let lanes = line.divergent.map(|is_divergent| {
         if is_divergent { "Divergent: it may differ between lanes." } else { "Uniform: the same in every lane." }
     });
@@ -71,15 +71,17 @@ fn why(app: App, sheet: &Sheet, row: usize) -> Option<String> {
         let mut operands = uses(sheet.line(row)?).filter_map(|value| rows.get(&value).copied());
         operands.find(|&from| from < row && sheet.line(from).is_some_and(|line| line.divergent == Some(true)))
     };
-    let quote = |line: &Line| {
-        let span = *sheet.spans(line).first()?;
+    let quote = |row: usize| {
+        let span = *sheet.spans(row).first()?;
         app.with_file(span.file, |_, text| Some(format!(", for “{}”", LineIndex::new(text).name_of(span)?)))?
     };
-    let root = std::iter::successors(cause(&row), cause).last().and_then(|root| sheet.line(root));
-    Some(match root.and_then(|root| Some((label(root) + &quote(root).unwrap_or_default(), root.note.as_ref()?))) {
-        Some((name, reason)) => format!("{note} It goes back to {name}. {reason}"),
-        None => note,
-    })
+    let root = std::iter::successors(cause(&row), cause).last().and_then(|row| Some((row, sheet.line(row)?)));
+    Some(
+        match root.and_then(|(row, root)| Some((label(root) + &quote(row).unwrap_or_default(), root.note.as_ref()?))) {
+            Some((name, reason)) => format!("{note} It goes back to {name}. {reason}"),
+            None => note,
+        },
+    )
 }
 
 /// Such as `%7 fmul`.
@@ -91,8 +93,8 @@ fn label(line: &Line) -> String {
     format!("{} {}", word(|kind| matches!(kind, TokenKind::Def(_))).unwrap_or_default(), operation.unwrap_or_default())
 }
 
-fn origin(app: App, sheet: &Sheet, line: &Line) -> Option<AnyView> {
-    let origin = sheet.origin(line)?;
+fn origin(app: App, sheet: &Sheet, row: usize) -> Option<AnyView> {
+    let origin = sheet.origin(row)?;
     let Some(&span) = origin.spans.first() else {
         return origin
             .reason

@@ -118,9 +118,9 @@ fn edge(edge: &Edge) -> AnyView {
 fn node(viewer: Viewer, sheet: &Sheet, index: usize, block: &Block, at: Node) -> AnyView {
     let (rows, hidden) = shown_rows(sheet, index);
     let instruction = |&row: &usize| {
-        let html = sheet.line(row).map(|line| line::html(line, line.text.len() - line.text.trim_start().len(), None));
+        let html = sheet.line(row).map(|line| line::html(line, line.text.len() - line.text.trim_start().len()));
         view! {
-            <div class=move || viewer.emphasis(row..row + 1) inner_html=html.unwrap_or_default()
+            <div class=move || viewer.emphasis().class_of(row..row + 1) inner_html=html.unwrap_or_default()
                 on:mouseover=move |event| viewer.point_at(row, &event) on:click=move |_| viewer.select(row..row + 1) />
         }
     };
@@ -128,7 +128,7 @@ fn node(viewer: Viewer, sheet: &Sheet, index: usize, block: &Block, at: Node) ->
     let (start, end) = (all.start, all.end);
     let pixels = |length: f64| format!("{length}px");
     view! {
-        <div class="node" class:looping={block.loop_depth > 0} class:related=move || !viewer.emphasis(start..end).is_empty()
+        <div class="node" class:looping={block.loop_depth > 0} class:related=move || !viewer.emphasis().class_of(start..end).is_empty()
             style:left=pixels(at.left) style:top=pixels(at.top) style:width=pixels(NODE_WIDTH) style:height=pixels(at.height)>
             <div class="title" on:click=move |_| viewer.select(start..end)><b>{block.label.clone()}</b>{line::badges(sheet, block)}</div>
             {rows.iter().map(instruction).collect_view()}

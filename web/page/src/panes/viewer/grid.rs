@@ -131,9 +131,9 @@ fn cell(viewer: Viewer, sheet: &Sheet, row: Option<usize>) -> AnyView {
     let is_local = line.tokens.last().is_some_and(|&token| line.text_of(token) == "{local}");
     let local = if is_local { "local" } else { "" };
     view! {
-        <div class=move || format!("cell {local} {}", viewer.emphasis(row..row + 1))
+        <div class=move || format!("cell {local} {}", viewer.emphasis().class_of(row..row + 1))
             on:mouseover=move |event| viewer.point_at(row, &event) on:click=move |_| viewer.select(row..row + 1)
-            inner_html=line::html(line, opcode(line), None) />
+            inner_html=line::html(line, opcode(line)) />
     }
     .into_any()
 }

@@ -39,15 +39,27 @@ fn push_escaped(html: &mut String, text: &str) {
     }
 }
 
-/// The line's text from byte `start` on, as HTML. Tokens of the value `marked` stand out.
-///
-/// A keystroke redraws every line in view. One string is much cheaper to compare and to replace than a view's elements.
-pub fn html(line: &Line, start: usize, marked: Option<u32>) -> String {
+/// The line as `drawLine` takes it. Tokens of the value `marked` stand out.
+pub fn pieces(line: &Line, marked: Option<u32>) -> String {
+    let (mut joined, mut done) = (String::with_capacity(4 * line.text.len()), 0);
+    // A log may hold the character that parts the pieces.
+    let text = line.text.replace('\0', " ");
+    for token in &line.tokens {
+        let class = if marked.is_some() && value_of(token.kind) == marked { "t-marked" } else { class_of(token.kind) };
+        let [before, own] = [done..token.start, token.start..token.end]
+            .map(|bytes| text.get(bytes.start as usize..bytes.end as usize).unwrap_or_default());
+        joined.extend([before, "\0", class, "\0", own, "\0"]);
+        done = token.end;
+    }
+    joined + text.get(done as usize..).unwrap_or_default()
+}
+
+/// The line's text from byte `start` on, as HTML.
+pub fn html(line: &Line, start: usize) -> String {
     let (mut html, mut done) = (String::new(), start);
     for (index, &token) in line.tokens.iter().enumerate().filter(|(_, token)| token.start as usize >= start) {
         push_escaped(&mut html, line.text.get(done..token.start as usize).unwrap_or_default());
-        let class = if marked.is_some() && value_of(token.kind) == marked { "t-marked" } else { class_of(token.kind) };
-        html += &format!(r#"<span class="{class}" data-token="{index}">"#);
+        html += &format!(r#"<span class="{}" data-token="{index}">"#, class_of(token.kind));
         push_escaped(&mut html, line.text_of(token));
         html += "</span>";
         done = token.end as usize;

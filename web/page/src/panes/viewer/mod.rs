@@ -5,6 +5,7 @@ mod details;
 mod graph;
 mod grid;
 mod line;
+mod rows;
 mod text;
 mod viewport;
 
@@ -72,7 +73,7 @@ impl Viewer {
         let Some(focus) = self.pane.app.selected.get() else { return };
         if self.selection.read_untracked().is_none() {
             let sheet = self.sheet.get_untracked();
-            let lit = sheet.lines().enumerate().filter(|(_, line)| focus.lights(&sheet, line)).map(|(row, _)| row);
+            let lit = (0..sheet.len()).filter(|&row| focus.lights(&sheet, row));
             densest(&lit.collect::<Vec<_>>()).inspect(|&row| self.wanted.set(Some(row)));
         }
     }
@@ -123,21 +124,9 @@ impl Viewer {
         }
     }
 
-    /// The classes that say how the rows stand to the selection and the pointer.
-    fn emphasis(self, rows: Range<usize>) -> &'static str {
-        let sheet = self.sheet.get();
-        let lights = |focus: RwSignal<Option<Focus>>| {
-            let lines = || rows.clone().filter_map(|row| sheet.line(row));
-            focus.read().as_ref().is_some_and(|focus| lines().any(|line| focus.lights(&sheet, line)))
-        };
-        if self.selection.get().is_some_and(|selected| rows.contains(&selected.start) || selected.contains(&rows.start))
-        {
-            "selected"
-        } else if lights(self.pane.app.hovered) || lights(self.pane.app.selected) {
-            "related"
-        } else {
-            ""
-        }
+    fn emphasis(self) -> Emphasis {
+        let foci = [self.pane.app.hovered.get(), self.pane.app.selected.get()];
+        Emphasis { sheet: self.sheet.get(), selection: self.selection.get(), foci }
     }
 
     /// Selects the next or the previous of `rows`, wrapping round.
@@ -199,6 +188,27 @@ impl Viewer {
                 self.pane.change(|pane| pane.search = Some(String::new()));
             }
             _ => {}
+        }
+    }
+}
+
+/// How rows stand to the selection and the pointer.
+struct Emphasis {
+    sheet: Shared<Sheet>,
+    selection: Option<Range<usize>>,
+    foci: [Option<Focus>; 2],
+}
+
+impl Emphasis {
+    fn class_of(&self, rows: Range<usize>) -> &'static str {
+        let overlaps = |selected: &Range<usize>| rows.contains(&selected.start) || selected.contains(&rows.start);
+        let lights = |focus: &Focus| rows.clone().any(|row| focus.lights(&self.sheet, row));
+        if self.selection.as_ref().is_some_and(overlaps) {
+            "selected"
+        } else if self.foci.iter().flatten().any(lights) {
+            "related"
+        } else {
+            ""
         }
     }
 }
