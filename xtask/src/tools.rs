@@ -93,7 +93,7 @@ fn wasm_bindgen(shell: &Shell) -> Result<PathBuf> {
     let Tool { name, version } = WASM_BINDGEN;
     WASM_BINDGEN.ensure(shell, |prefix| {
         let optimised = WASM_BINDGEN_HOT_CRATES.map(|name| format!("--config=profile.dev.package.{name}.opt-level=1"));
-        Ok(cmd!(shell, "cargo install {name} --version {version} --root {prefix} --debug {optimised...}")
+        Ok(cmd!(shell, "cargo install {name} --version {version} --locked --root {prefix} --debug {optimised...}")
             .args(["--config=profile.dev.debug=false", "--bin=wasm-bindgen", "--bin=wasm-bindgen-test-runner"])
             .run()?)
     })
