@@ -81,19 +81,19 @@ fn wgsl_is_refused_before_naga_recurses_too_deeply() {
 }
 
 #[test]
-fn spilled_scalars_must_fit_the_lanes_of_the_vgprs() {
+fn spilled_lane_masks_must_fit_the_lanes_of_the_vgprs() {
     // A large workgroup leaves each wave few VGPRs.
     let compile_with = |values: usize| {
-        let chain: String = (1..values).map(|n| format!("uint t{n} = t{} * seed + {n}u;\n", n - 1)).collect();
-        let reads: String = (0..values).rev().map(|n| format!("x = x * seed + t{n};\n")).collect();
+        let chain: String = (1..values).map(|n| format!("bool t{n} = t{} != (x == {n}u);\n", n - 1)).collect();
+        let reads: String = (0..values).rev().map(|n| format!("x = t{n} ? x * seed : x;\n")).collect();
         let text = format!(
             "#version 450\nlayout(local_size_x = 1024) in;\nlayout(push_constant) uniform P {{ uint seed; }};\n\
              layout(binding = 0) buffer B {{ uint result; }};\n\
-             void main() {{ uint t0 = seed, x = seed;\n{chain}{reads}result = x; }}"
+             void main() {{ uint x = gl_LocalInvocationIndex; bool t0 = x > seed;\n{chain}{reads}result = x; }}"
         );
         compile(&[Source::text("a.comp", text)], Target::Gfx900, &Options::default())
     };
     assert!(compile_with(300).is_ok());
-    let error = compile_with(7000).unwrap_err().remove(0);
-    assert!(error.message.contains("uniform values to spill") && error.span.is_some(), "{error}");
+    let error = compile_with(2000).unwrap_err().remove(0);
+    assert!(error.message.contains("more lane masks") && error.span.is_some(), "{error}");
 }
