@@ -82,18 +82,19 @@ fn wgsl_is_refused_before_naga_recurses_too_deeply() {
 
 #[test]
 fn spilled_lane_masks_must_fit_the_lanes_of_the_vgprs() {
-    // A large workgroup leaves each wave few VGPRs.
-    let compile_with = |values: usize| {
-        let chain: String = (1..values).map(|n| format!("bool t{n} = t{} != (x == {n}u);\n", n - 1)).collect();
-        let reads: String = (0..values).rev().map(|n| format!("x = t{n} ? x * seed : x;\n")).collect();
+    // A large workgroup leaves each wave few VGPRs, and a divergent loop carries its booleans as masks.
+    let compile_with = |count: usize| {
+        let each = |statement: fn(usize) -> String| (0..count).map(statement).collect::<String>();
         let text = format!(
-            "#version 450\nlayout(local_size_x = 1024) in;\nlayout(push_constant) uniform P {{ uint seed; }};\n\
-             layout(binding = 0) buffer B {{ uint result; }};\n\
-             void main() {{ uint x = gl_LocalInvocationIndex; bool t0 = x > seed;\n{chain}{reads}result = x; }}"
+            "#version 450\nlayout(local_size_x = 1024) in;\nlayout(binding = 0) buffer B {{ uint result; }};\n\
+             void main() {{ uint x = gl_LocalInvocationIndex; {} for (; x < result; x++) {{ {} }} {} result = x; }}",
+            each(|n| format!("bool t{n} = false;\n")),
+            each(|n| format!("t{n} = t{n} != (x == {n}u);\n")),
+            each(|n| format!("x = t{n} ? x * x : x;\n")),
         );
-        compile(&[Source::text("a.comp", text)], Target::Gfx900, &Options::default())
+        compile(&[Source::text("a.comp", text)], Target::Gfx900, &Options::default()).map(drop)
     };
-    assert!(compile_with(300).is_ok());
-    let error = compile_with(2000).unwrap_err().remove(0);
+    assert_eq!(compile_with(100), Ok(()));
+    let error = compile_with(1000).unwrap_err().remove(0);
     assert!(error.message.contains("more lane masks") && error.span.is_some(), "{error}");
 }
