@@ -103,14 +103,14 @@ async function memory(): Promise<void> {
     await session.send("HeapProfiler.collectGarbage");
     const heap = (await session.send("Runtime.getHeapUsage")).usedSize;
     const page = heap + (await user.page.evaluate<number>(wasmBytes(`document.querySelector("[rel=modulepreload]").href`)));
-    const worker = (await user.page.workers().at(-1)?.evaluate<number>(wasmBytes(`"./runner.js"`))) ?? NaN;
-    return `${(page / 1e6).toFixed(1)} + ${(worker / 1e6).toFixed(1)} MB`;
+    const workers = await Promise.all(user.page.workers().map((worker) => worker.evaluate<number>(wasmBytes(`"./runner.js"`))));
+    return `${[page, ...workers].map((bytes) => (bytes / 1e6).toFixed(1)).join(" + ")} MB`;
   };
   await load(shader(30));
   await type(100);
   const before = await megabytes();
   await type(1000);
-  report("Memory of page + worker, before; after 1,000 edits", `${before}; ${await megabytes()}`);
+  report("Memory of page + workers, before; after 1,000 edits", `${before}; ${await megabytes()}`);
 }
 
 async function longTasks(): Promise<void> {
@@ -120,6 +120,8 @@ async function longTasks(): Promise<void> {
   await user.page.evaluate(`window.longest = 0; new PerformanceObserver((list) => {
     window.longest = Math.max(window.longest, ...list.getEntries().map((task) => task.duration)); }).observe({ type: "longtask" })`);
   await type(10);
+  // Moving the cursor lights up its line's code in every pane.
+  for (const key of ["ArrowUp", "ArrowDown", "7"]) await user.page.keyboard.press(key).then(() => user.settle());
   const longest = await user.page.evaluate<number>("window.longest");
   report(`Longest main-thread task while typing, ${lines} lines of ISA`, longest ? `${longest} ms` : "under 50 ms");
 }

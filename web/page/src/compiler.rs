@@ -65,7 +65,10 @@ pub fn start(app: App) {
             runner.supersede();
         }
     };
-    let is_enough = move |spent| spent >= REHEARSAL_MILLISECONDS || in_use.get_value() == Module::Runner;
+    // A page may embed many frames, and few of them are ever typed in.
+    let is_enough = move |spent| {
+        spent >= REHEARSAL_MILLISECONDS || in_use.get_value() == Module::Runner || app.view.read_untracked().embed
+    };
     let is_warm = Memo::new(move |_| rehearsed.get().is_some_and(is_enough));
     Effect::new(move || {
         if is_warm.get() {
