@@ -42,8 +42,10 @@ pub fn compile(files: &[SourceFile], units: &[Unit], options: &Options) -> Outpu
         return compile_units(units.for_api(api), options);
     }
     // The text could be either: Vulkan's rules are the stricter, so it is Vulkan's if it meets them.
-    let output = compile_units(units.for_api(Api::Vulkan), options);
-    if output.modules.is_empty() { compile_units(units, options) } else { output }
+    let vulkan = compile_units(units.for_api(Api::Vulkan), options);
+    // A mistake under both sets of rules says nothing about the dialect.
+    let opengl = vulkan.modules.is_empty().then(|| compile_units(units, options));
+    opengl.filter(|opengl| opengl.diagnostics != vulkan.diagnostics).unwrap_or(vulkan)
 }
 
 /// What is wrong with one unit, which needs no `main`.
