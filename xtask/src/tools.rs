@@ -93,7 +93,8 @@ fn wasm_bindgen(shell: &Shell) -> Result<PathBuf> {
     let Tool { name, version } = WASM_BINDGEN;
     WASM_BINDGEN.ensure(shell, |prefix| {
         let optimised = WASM_BINDGEN_HOT_CRATES.map(|name| format!("--config=profile.dev.package.{name}.opt-level=1"));
-        Ok(cmd!(shell, "cargo install {name} --version {version} --locked --root {prefix} --debug {optimised...}")
+        // Not `--locked`: its lock file pins releases so new that a mirror of the registry may lack them.
+        Ok(cmd!(shell, "cargo install {name} --version {version} --root {prefix} --debug {optimised...}")
             .args(["--config=profile.dev.debug=false", "--bin=wasm-bindgen", "--bin=wasm-bindgen-test-runner"])
             .run()?)
     })
