@@ -4,9 +4,6 @@ use base::Diagnostic;
 
 use crate::Result;
 
-/// Enough work to judge a draw's pace by, and little enough to wait for.
-const SAMPLE_STEPS: u64 = 1 << 20;
-
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
     /// The most steps of one wave or workgroup.
@@ -17,15 +14,15 @@ pub struct Budget {
     stop_at: u64,
     batch: Batch,
     /// Set when the announced waves will not fit.
-    is_hopeless: bool,
+    refusing_forecast: Option<u64>,
 }
 
-/// Waves of one shader that were announced together.
+/// Pieces of work that are much alike: the waves of one shader, or the instances of one draw.
 #[derive(Clone, Copy, Debug, Default)]
-struct Batch {
-    spent_before: u64,
-    started: u64,
-    remaining: u64,
+pub(crate) struct Batch {
+    pub spent_before: u64,
+    pub done: u64,
+    pub remaining: u64,
 }
 
 impl Default for Budget {
@@ -37,22 +34,22 @@ impl Default for Budget {
 impl Budget {
     pub fn new(wave_limit: u64, run_limit: u64) -> Self {
         let stop_at = wave_limit.min(run_limit);
-        Self { wave_limit, run_limit, spent: 0, stop_at, batch: Batch::default(), is_hopeless: false }
+        Self { wave_limit, run_limit, spent: 0, stop_at, batch: Batch::default(), refusing_forecast: None }
     }
 
     /// Announces at least so many waves or workgroups. The run stops early if their pace would take it past its limit.
     pub(crate) fn expect_waves(&mut self, count: u64) {
-        self.batch = Batch { spent_before: self.spent, started: 0, remaining: count };
+        self.batch = Batch { spent_before: self.spent, done: 0, remaining: count };
     }
 
     /// Call as each wave starts, or each workgroup where its waves take turns.
     pub fn start_wave(&mut self) {
-        self.is_hopeless = self.forecast() > self.run_limit;
-        if self.is_hopeless {
+        self.refusing_forecast = self.excessive_forecast(self.batch);
+        if self.refusing_forecast.is_some() {
             self.stop_at = self.spent;
             return;
         }
-        self.batch.started += 1;
+        self.batch.done += 1;
         self.batch.remaining = self.batch.remaining.saturating_sub(1);
         self.stop_at = self.spent.saturating_add(self.wave_limit).min(self.run_limit);
     }
@@ -68,12 +65,23 @@ impl Budget {
         self.spent
     }
 
-    /// What will have been spent when the announced waves end, as far as those before them tell.
-    fn forecast(&self) -> u64 {
-        let Batch { spent_before, started, remaining } = self.batch;
-        let sample = Some(self.spent - spent_before).filter(|&steps| steps >= SAMPLE_STEPS);
-        let pace = sample.and_then(|steps| steps.checked_div(started)).unwrap_or(0);
-        self.spent.saturating_add(pace.saturating_mul(remaining))
+    /// Refuses the rest of a batch that will not fit.
+    pub(crate) fn check_pace(&self, batch: Batch) -> Result<()> {
+        self.excessive_forecast(batch).map_or(Ok(()), |forecast| Err(self.hopeless(forecast)))
+    }
+
+    /// What will have been spent when the batch ends, if that is too much.
+    fn excessive_forecast(&self, Batch { spent_before, done, remaining }: Batch) -> Option<u64> {
+        // The first waves may be the only heavy ones, so together they get as long as one wave may take.
+        let sample = Some(self.spent - spent_before).filter(|&steps| steps >= self.wave_limit)?;
+        let forecast = self.spent.saturating_add(sample.checked_div(done)?.saturating_mul(remaining));
+        (forecast > self.run_limit).then_some(forecast)
+    }
+
+    fn hopeless(&self, forecast: u64) -> Diagnostic {
+        let limit = self.run_limit;
+        Diagnostic::error(format!("at this pace the run would take about {forecast} steps, and the limit is {limit}"))
+            .with_help("use a smaller window, or fewer instances or workgroups")
     }
 
     #[cold]
@@ -81,10 +89,8 @@ impl Budget {
         let Self { wave_limit, run_limit, spent, .. } = *self;
         if spent > run_limit {
             Diagnostic::error(format!("the run was stopped at its limit of {run_limit} steps"))
-        } else if self.is_hopeless {
-            let forecast = self.forecast();
-            Diagnostic::error(format!("the run would take about {forecast} steps, and the limit is {run_limit}"))
-                .with_help("use a smaller window or fewer workgroups")
+        } else if let Some(forecast) = self.refusing_forecast {
+            self.hopeless(forecast)
         } else {
             Diagnostic::error(format!("a wave was stopped at its limit of {wave_limit} steps; is a loop endless?"))
         }

@@ -10,6 +10,7 @@ use shader_test::{BufferName, DrawRect, Mode};
 use super::Runner;
 use super::uniforms::Linked;
 use super::vertices::{self, Arrays};
+use crate::budget::Batch;
 use crate::{Descriptor, Draw, Plane, Result, raster, table};
 
 impl Runner<'_> {
@@ -65,7 +66,10 @@ impl Runner<'_> {
         self.context.resources.vertex_buffer = vertices;
         self.bind(program)?;
         let program = &mut self.programs[program].program;
+        let spent_before = self.context.budget.spent();
         for instance in 0..instances {
+            let (done, remaining) = (instance.into(), (instances - instance).into());
+            self.context.budget.check_pace(Batch { spent_before, done, remaining })?;
             draw.instance = instance;
             let geometry = program.run_geometry(&draw, &mut self.context)?;
             if !self.state.rasterizer_discard {
