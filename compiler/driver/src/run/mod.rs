@@ -38,7 +38,8 @@ pub fn run_test(request: &RunRequest) -> Outcome {
             None => Outcome::Fail("the shaders link, and the test says that they must not".to_owned()),
         };
     }
-    if let Some(error) = subject.refusal() {
+    let cannot_draw = || workload::active_test(&subject.front).and(subject.check_first_stage().err());
+    if let Some(error) = subject.refusal().or_else(cannot_draw) {
         return stopped_by(&subject, &error, None);
     }
     let mut runner = sim::gl::Runner::new(test, Box::new(|state| subject.program(state)));

@@ -47,6 +47,16 @@ impl Subject {
         self.front.diagnostics.iter().find(|diagnostic| diagnostic.is_error()).cloned()
     }
 
+    /// Only a fragment shader gets a stand-in for the vertex shader that it lacks.
+    pub fn check_first_stage(&self) -> Result<()> {
+        match self.front.stages.first().map(|input| input.stage) {
+            Some(stage @ (Stage::TessControl | Stage::TessEval | Stage::Geometry)) => {
+                Err(Diagnostic::error(format!("a {} shader needs a vertex shader to run", stage.long_name())))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// The message, after its line if it has one.
     pub fn describe(&self, diagnostic: &Diagnostic) -> String {
         let place = diagnostic.span.filter(|span| span.end > 0).and_then(|span| {

@@ -1,8 +1,8 @@
 //! What a pipeline is run on: the commands of its `.shader_test`, or else a made-up scene.
 
+use base::Stage;
 use base::pipeline::ScalarKind;
 use base::run::{Inputs, Picture, Uniform};
-use base::{Diagnostic, Stage};
 use shader_test::{Command, Scalar, ShaderTest, Value};
 use sim::gl::{Compile, Runner};
 use sim::scene::Scene;
@@ -23,15 +23,13 @@ pub fn active_test(front: &Front) -> Option<&ShaderTest> {
 
 impl<'a> Workload<'a> {
     pub fn new(subject: &Subject, inputs: &Inputs, mut compile: Compile<'a>) -> Result<Self> {
+        subject.check_first_stage()?;
         if let Some(test) = active_test(&subject.front) {
             return Ok(Self::Test(Box::new(Runner::new(with_inputs(test, inputs), compile))));
         }
-        let stages: Vec<_> = subject.front.stages.iter().map(|input| input.stage).collect();
-        if !matches!(stages[..], [Stage::Vertex, ..] | [Stage::Fragment | Stage::Compute]) {
-            return Err(Diagnostic::error(format!("a {} shader needs a vertex shader to run", stages[0].long_name())));
-        }
+        let is_compute = subject.front.stages.iter().any(|input| input.stage == Stage::Compute);
         let program = compile(&subject.options.state)?;
-        Ok(Self::Scene(Box::new(Scene::new(program, stages == [Stage::Compute], inputs.clone())?)))
+        Ok(Self::Scene(Box::new(Scene::new(program, is_compute, inputs.clone())?)))
     }
 
     /// Does a little of the work, and tells whether there was any left.

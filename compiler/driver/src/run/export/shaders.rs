@@ -22,13 +22,10 @@ pub fn sections(subject: &Subject, [width, height]: [u32; 2]) -> Result<String> 
     let extensions: BTreeSet<String> = texts.iter().flat_map(|(_, text)| &text.extensions).map(in_api).collect();
     let mut sections =
         format!("[require]\n{}\n{}SIZE {width} {height}\n\n", requirements(newest), String::from_iter(extensions));
-    match texts[0].0 {
-        Stage::Vertex | Stage::Compute => {}
-        Stage::Fragment => {
-            let linked = build::link(&subject.front, &mut Session::new(subject.target, &subject.options))?;
-            sections += &vertex_shader_for(&linked.shaders[0], newest)?;
-        }
-        stage => return Err(Diagnostic::error(format!("a {} shader needs a vertex shader to run", stage.long_name()))),
+    subject.check_first_stage()?;
+    if texts[0].0 == Stage::Fragment {
+        let linked = build::link(&subject.front, &mut Session::new(subject.target, &subject.options))?;
+        sections += &vertex_shader_for(&linked.shaders[0], newest)?;
     }
     for (stage, OpenGlText { text, .. }) in &texts {
         // A line that starts with `[` would start a section.
