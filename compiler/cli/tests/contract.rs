@@ -295,10 +295,26 @@ fn wgsl_holds_a_whole_pipeline() {
     assert_eq!((folder.code("a.wgsl").len(), folder.code("a.wgsl --entry paint").len()), (2, 1));
     assert_eq!(folder.code("a.wgsl --stage frag"), folder.code("a.wgsl --entry paint"));
     assert!(folder.run("compile a.wgsl --stage comp").err.contains("no compute entry point"));
-    folder.write("open.wgsl", format!("@id(7) override scale: f32;\n{}", WGSL.replace("0.1", "scale")));
-    assert_eq!(folder.code("open.wgsl --spec 7=0.1"), folder.code("a.wgsl"));
+    assert!(
+        folder.run("compile a.wgsl --stage vert --entry paint").err.contains("no vertex entry point named `paint`")
+    );
     folder.write("bad.wgsl", WGSL.replace("fract", "frakt"));
     assert!(folder.run("compile bad.wgsl").err.contains("bad.wgsl:2:"));
+    folder.write("library.wgsl", "fn twice(x: f32) -> f32 { return 2 * x; }");
+    assert_eq!(folder.run("check library.wgsl").status, 0);
+}
+
+#[test]
+fn a_wgsl_override_takes_a_value_of_its_type_where_it_is_used() {
+    let folder = Folder::new();
+    folder.write("a.wgsl", WGSL.replace("0.1", "3.0"));
+    folder.write("open.wgsl", format!("@id(7) override scale: u32;\n{}", WGSL.replace("0.1", "f32(scale)")));
+    assert_eq!(folder.code("open.wgsl --spec 7=3"), folder.code("a.wgsl"));
+    assert_eq!(folder.code("open.wgsl --stage vert"), folder.code("a.wgsl --stage vert"));
+    for wrong in ["2.9", "-1", "true"] {
+        let error = folder.run(&format!("compile open.wgsl --spec 7={wrong}")).err;
+        assert!(error.contains("is no value for specialisation constant 7"), "{error}");
+    }
 }
 
 #[test]

@@ -199,7 +199,7 @@ impl Front {
 /// Runs the front end alone on each compilation unit. GLSL needs no `main` here, and nothing is linked.
 pub fn check(sources: &[Source], options: &Options) -> base::Report {
     let mut front = Front::read(sources, options);
-    if front.units.is_empty() && front.stages.is_empty() && !front.is_refused() {
+    if front.inputs.iter().all(|input| input.language == Language::GlslHeader) && !front.is_refused() {
         let help = "to check a header by itself, give it a stage; on the command line, with --stage";
         front.diagnostics.push(Diagnostic::error("there is no shader to check").with_help(help));
     }

@@ -59,16 +59,31 @@ fn spec_constants(module: &naga::Module) -> impl Iterator<Item = SpecConstant> {
     })
 }
 
-/// naga takes every value as a float.
+/// naga takes every value as a float, and would round one that the constant cannot hold.
+fn parse_value(text: &str, kind: ScalarKind) -> Option<f64> {
+    match (kind, text) {
+        (ScalarKind::Bool, "false" | "0") => Some(0.0),
+        (ScalarKind::Bool, "true" | "1") => Some(1.0),
+        (ScalarKind::Bool, _) => None,
+        (ScalarKind::Int, _) => text.parse::<i32>().ok().map(f64::from),
+        (ScalarKind::Uint, _) => text.parse::<u32>().ok().map(f64::from),
+        _ => text.parse::<f32>().ok().filter(|value| value.is_finite()).map(f64::from),
+    }
+}
+
 fn override_values(constants: &[SpecConstant], options: &Options) -> Result<PipelineConstants, Diagnostic> {
-    let given = constants.iter().filter_map(|constant| options.spec_constants.get_key_value(&constant.id));
+    let given = constants.iter().filter_map(|constant| Some((constant, options.spec_constants.get(&constant.id)?)));
     given
-        .map(|(id, text)| {
-            let value = text.trim().parse::<bool>().map(f64::from).or_else(|_| text.trim().parse());
-            let wrong = |_| Diagnostic::error(format!("`{text}` is no value for specialisation constant {id}"));
-            Ok((id.to_string(), value.map_err(wrong)?))
+        .map(|(SpecConstant { id, kind, .. }, text)| {
+            let wrong = || Diagnostic::error(format!("`{text}` is no value for specialisation constant {id}"));
+            Ok((id.to_string(), parse_value(text.trim(), *kind).ok_or_else(wrong)?))
         })
         .collect()
+}
+
+fn is_of_stage(point: &naga::EntryPoint, stage: Stage) -> bool {
+    use naga::ShaderStage::{Compute, Fragment, Vertex};
+    matches!((point.stage, stage), (Vertex, Stage::Vertex) | (Fragment, Stage::Fragment) | (Compute, Stage::Compute))
 }
 
 fn translate(
@@ -102,19 +117,19 @@ impl Front {
         let values = override_values(&info.spec_constants, options)?;
         let (points, is_named) = (&parsed.0.entry_points, |name: &String| Some(name) == options.entry.as_ref());
         let has_named = points.iter().any(|point| is_named(&point.name));
-        for point in points.iter().filter(|point| !has_named || is_named(&point.name)) {
+        let named = points.iter().filter(|point| !has_named || is_named(&point.name));
+        for point in named.filter(|point| only.is_none_or(|stage| is_of_stage(point, stage))) {
             let mut module = SpirvModule { words: translate(text, &parsed, point, &values)?, ..SpirvModule::default() };
             // The source that naga embeds is this very file.
             module.spans = spirv::reflect(&module, file)?.spans;
             let stage = spirv::entry_stage(&module, None)?;
-            if only.is_none_or(|only| only == stage) {
-                info.entry_points.push((point.name.clone(), stage));
-                info.stages.push(stage);
-                self.stages.push(StageInput { stage, file, code: Code::Spirv { module, entry: None } });
-            }
+            info.entry_points.push((point.name.clone(), stage));
+            info.stages.push(stage);
+            self.stages.push(StageInput { stage, file, code: Code::Spirv { module, entry: None } });
         }
         if let Some(stage) = only.filter(|_| info.stages.is_empty()) {
-            return Err(Diagnostic::error(format!("the WGSL has no {} entry point", stage.long_name())));
+            let name = options.entry.as_ref().map_or(String::new(), |name| format!(" named `{name}`"));
+            return Err(Diagnostic::error(format!("the WGSL has no {} entry point{name}", stage.long_name())));
         }
         let stages = &info.stages;
         let clashes = |(index, stage): (usize, &Stage)| {
