@@ -93,6 +93,19 @@ visit("specialisation constants can be edited", async (user) => {
   assert.equal(await sines(), 5);
 });
 
+visit("a WGSL override without a default can be set, and one stage chosen", async (user) => {
+  const text = `@id(7) override scale: f32;
+    @vertex fn place(@location(0) corner: vec4f) -> @builtin(position) vec4f { return corner; }
+    @fragment fn paint(@builtin(position) at: vec4f) -> @location(0) vec4f { return at * scale; }`;
+  await user.warmUp();
+  await user.write(text, "error");
+  await (await user.menu("Options")).getByLabel("scale").fill("3");
+  await user.page.keyboard.press("Escape");
+  await user.settle();
+  await user.pick(user.pane("source"), "Stage of this file", "vertex");
+  assert.match(await user.listing("nir"), /MESA_SHADER_VERTEX/);
+});
+
 visit("a NIR dump can be edited and compiled onward", async (user) => {
   await user.choose("Examples", "Loads and wait counts");
   await user.press(user.pane("nir"), "Pass timeline");

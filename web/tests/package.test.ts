@@ -11,7 +11,7 @@ import { EXAMPLES, launch, ROOT, serve, shaderscope } from "./harness.ts";
 
 interface Package {
   initSync(options: { module: Buffer }): void;
-  compile(inputs: { name: string; content: unknown }[], target: string, options?: object): Output;
+  compile(inputs: { name: string; content: unknown; stage?: string }[], target: string, options?: object): Output;
 }
 
 interface Output {
@@ -61,6 +61,12 @@ test("wrong arguments throw", () => {
   ] as const) {
     assert.throws(() => wasm.compile([], "gfx1030", options), why);
   }
+});
+
+test("an input may name its stage", () => {
+  const input = { name: "a.glsl", content: "#version 450\nvoid main() {}\n" };
+  assert.deepEqual(wasm.compile([input], "gfx900").executables, []);
+  assert.deepEqual(wasm.compile([{ ...input, stage: "frag" }], "gfx900").executables[0]?.stages, ["frag"]);
 });
 
 test("wasm and native builds give the same bytes on every chip", () => {

@@ -3,7 +3,6 @@
 use base::request::Content;
 use base::{Source, Span};
 
-/// A binary has no text to show.
 pub fn to_utf16(text: &str, bytes: u32) -> u32 {
     let before = &text[..text.floor_char_boundary(bytes as usize)];
     if before.is_ascii() { before.len() as u32 } else { before.encode_utf16().count() as u32 }

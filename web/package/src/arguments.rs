@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_bytes::ByteBuf;
-use shaderscope::{Api, Diagnostic, Fault, Options, Source};
+use shaderscope::{Api, Diagnostic, Fault, Options, Source, Stage};
 
 #[derive(Deserialize)]
 pub struct Input {
     pub name: String,
     pub content: Content,
+    pub stage: Option<Stage>,
 }
 
 #[derive(Deserialize)]
@@ -26,7 +27,8 @@ impl Input {
             Content::Text(text) => text.into_bytes(),
             Content::Bytes(bytes) => bytes.into_vec(),
         };
-        shaderscope::open_file(&self.name, bytes)
+        let source = shaderscope::open_file(&self.name, bytes)?;
+        Ok(Source { stage: self.stage.or(source.stage), ..source })
     }
 }
 

@@ -101,7 +101,7 @@ mod tests {
             "#version 450\nlayout(location = 0) in float x; layout(location = 0) out float y;\nvoid main() {{ {body} }}"
         );
         compile_inputs(
-            vec![Input { name: "a.frag".into(), content: arguments::Content::Text(text) }],
+            vec![Input { name: "a.frag".into(), content: arguments::Content::Text(text), stage: None }],
             target,
             Options::default(),
         )

@@ -5,6 +5,8 @@ export type Stage = "vert" | "tesc" | "tese" | "geom" | "frag" | "comp";
 export interface Input {
   name: string;
   content: string | Uint8Array;
+  /** For a name that does not tell it. */
+  stage?: Stage;
 }
 
 /** A switch that the chip lacks is ignored. */

@@ -92,8 +92,11 @@ fn entry_point(app: App) -> Option<AnyView> {
 }
 
 fn specialisation_constants(app: App) -> Option<AnyView> {
-    let mut constants: Vec<_> =
-        app.good.get().report.inputs.iter().flat_map(|input| input.spec_constants.clone()).collect();
+    // A constant without a default is why the latest text was refused, so the last good one would not list it.
+    let listed = [app.latest.get(), app.good.get()].map(|answer| -> Vec<_> {
+        answer.report.inputs.iter().flat_map(|input| input.spec_constants.clone()).collect()
+    });
+    let mut constants = listed.into_iter().find(|constants| !constants.is_empty())?;
     constants.sort_by_key(|constant| constant.id);
     constants.dedup_by_key(|constant| constant.id);
     let field = |base::report::SpecConstant { id, name, default, .. }| {
@@ -109,9 +112,7 @@ fn specialisation_constants(app: App) -> Option<AnyView> {
         let input = text_field(format!("{name}: {default}"), Signal::stored(typed), set);
         view! { <div class="line"><code>{format!("{id} {name}")}</code>{input}</div> }
     };
-    (!constants.is_empty()).then(|| {
-        view! { <h2>"Specialisation constants"</h2>{constants.into_iter().map(field).collect_view()} }.into_any()
-    })
+    Some(view! { <h2>"Specialisation constants"</h2>{constants.into_iter().map(field).collect_view()} }.into_any())
 }
 
 fn compare(app: App) -> AnyView {

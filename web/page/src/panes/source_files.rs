@@ -63,7 +63,7 @@ pub fn footer(app: App, file: Memo<FileId>) -> AnyView {
         )
     };
     let stages = move || {
-        let found = input.get().and_then(|input| input.stages.first().copied());
+        let found = input.get().filter(|input| input.stages.len() == 1).map(|input| input.stages[0]);
         with_automatic(
             found.map(|stage| stage.long_name().to_owned()),
             Stage::ALL.map(|stage| (stage, stage.long_name().to_owned())),
@@ -75,12 +75,11 @@ pub fn footer(app: App, file: Memo<FileId>) -> AnyView {
     };
     let set_stage = move |stage| change(&|source| source.stage = stage);
     let is_glsl = Memo::new(move |_| language() == Some(Language::Glsl));
-    let glsl_pickers = move || {
-        (
-            picker("Stage of this file", stages, move || settings.get().and_then(|source| source.stage), set_stage),
-            picker("Dialect", dialects, move || app.options.read().api, move |api| app.options.write().api = api),
-        )
-    };
+    let takes_stage = Memo::new(move |_| matches!(language(), Some(Language::Glsl | Language::Wgsl)));
+    let stage_picker =
+        move || picker("Stage of this file", stages, move || settings.get().and_then(|source| source.stage), set_stage);
+    let dialect_picker =
+        move || picker("Dialect", dialects, move || app.options.read().api, move |api| app.options.write().api = api);
     let is_ambiguous = Memo::new(move |_| is_glsl.get() && input.get().is_some_and(|input| input.stages.is_empty()));
     let ask = move || {
         let choices = Stage::ALL.map(|stage| button(stage.long_name(), move || set_stage(Some(stage))));
@@ -97,7 +96,8 @@ pub fn footer(app: App, file: Memo<FileId>) -> AnyView {
         <div class="foot">
             {text_field("File name", name, move |name| change(&|source| source.name.clone_from(&name)))}
             {picker("Language", languages, move || settings.get().and_then(|source| source.language), move |language| change(&|source| source.language = language))}
-            {move || is_glsl.get().then(glsl_pickers)}
+            {move || takes_stage.get().then(stage_picker)}
+            {move || is_glsl.get().then(dialect_picker)}
             {move || may_remove.get().then(|| icon_button(Icon::Close, "Remove this file", remove))}
         </div>
     }
