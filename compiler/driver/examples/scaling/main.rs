@@ -1,7 +1,7 @@
 //! How time and memory grow with a shader: `cargo run --release -p shaderscope --example scaling [-- SMALL LARGE ...]`.
 //!
 //! Compiles each shape from GLSL at two sizes for one chip of each family, and fails if the larger costs too much.
-//! Time is the best of a few runs in CPU time, and memory is the heap's peak.
+//! Time is CPU time, and memory is the heap's peak.
 //! Pairs of files, if given, take the place of the shapes.
 
 mod shapes;
@@ -9,14 +9,16 @@ mod shapes;
 use std::process::ExitCode;
 
 use cpu_time::ThreadTime;
-use peak_alloc::PeakAlloc;
+use mimalloc::MiMalloc;
+use peakmem_alloc::{PeakMemAlloc, PeakMemAllocTrait};
 use shaderscope::{Options, Source, Target};
 
+/// The command line's allocator.
 #[global_allocator]
-static HEAP: PeakAlloc = PeakAlloc;
+static HEAP: PeakMemAlloc<MiMalloc> = PeakMemAlloc::new(MiMalloc);
 
 const STATEMENTS: [usize; 2] = [1_000, 10_000];
-const RUNS: usize = 3;
+const ROUNDS: usize = 7;
 const MAX_RATIO: f64 = 15.0;
 const MAX_MEGABYTES: f64 = 512.0;
 
@@ -25,21 +27,30 @@ struct Cost {
     megabytes: f64,
 }
 
-fn measure(source: &Source, target: Target) -> Result<Cost, String> {
-    HEAP.reset_peak_usage();
-    let (held, mut milliseconds) = (HEAP.current_usage(), f64::INFINITY);
-    for _ in 0..RUNS {
-        let start = ThreadTime::now();
+/// The mean of so many compilations.
+fn measure(source: &Source, target: Target, runs: u32) -> Result<Cost, String> {
+    HEAP.reset_peak_memory();
+    let start = ThreadTime::now();
+    for _ in 0..runs {
         shaderscope::compile(std::slice::from_ref(source), target, &Options::default())
             .map_err(|errors| format!("{} on {target}: {}", source.name, errors[0].message))?;
-        milliseconds = milliseconds.min(start.elapsed().as_secs_f64() * 1e3);
     }
-    Ok(Cost { milliseconds, megabytes: (HEAP.peak_usage() - held) as f64 / 1e6 })
+    let milliseconds = (start.elapsed() / runs).as_secs_f64() * 1e3;
+    Ok(Cost { milliseconds, megabytes: HEAP.get_peak_memory() as f64 / 1e6 })
+}
+
+/// A machine's speed drifts, so each round times both sizes for about as long, one straight after the other.
+fn median_round([small, large]: &[Source; 2], target: Target) -> Result<[Cost; 2], String> {
+    let round = |_| Ok([measure(small, target, 10)?, measure(large, target, 1)?]);
+    let mut rounds = (0..ROUNDS).map(round).collect::<Result<Vec<_>, String>>()?;
+    let ratio = |[small, large]: &[Cost; 2]| large.milliseconds / small.milliseconds;
+    rounds.sort_by(|one, other| ratio(one).total_cmp(&ratio(other)));
+    Ok(rounds.swap_remove(ROUNDS / 2))
 }
 
 /// Prints one row, and says whether it is within the bounds.
-fn compare([small, large]: &[Source; 2], target: Target) -> Result<bool, String> {
-    let (name, small, large) = (&small.name, measure(small, target)?, measure(large, target)?);
+fn compare(sources: &[Source; 2], target: Target) -> Result<bool, String> {
+    let (name, [small, large]) = (&sources[0].name, median_round(sources, target)?);
     let (time, memory) = (large.milliseconds / small.milliseconds, large.megabytes / small.megabytes);
     println!(
         "| {name} | {target} | {:.1} | {:.1} | {time:.1} | {:.1} | {:.1} | {memory:.1} |",
