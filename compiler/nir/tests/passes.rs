@@ -127,6 +127,14 @@ fn the_validator_names_what_is_wrong() {
         ("COMPUTE", "32 %0 = ineg %1\n32 %1 = undefined", "used before it is defined"),
         ("COMPUTE", "1 %0 = undefined\nif %0 {\n32 %1 = undefined\n}\n32 %2 = ineg %1", "outside its region"),
         ("COMPUTE", "32 %0 = undefined\n16 %1 = undefined\n32 %2 = iadd %0, %1", "a source has the wrong size"),
+        ("COMPUTE", "1 %0 = undefined\n1x4 %1 = @ballot (%0)", "the result has the wrong size"),
+        ("COMPUTE", "32x3 %0 = undefined\n32 %1 = @reduce (%0) (reduction_op=iadd)", "its value has the wrong size"),
+        ("COMPUTE", "64 %0 = undefined\n64 %1 = @reduce (%0) (reduction_op=fadd)", "combines values of its size"),
+        (
+            "COMPUTE",
+            "32 %0 = undefined\n16x2 %1 = undefined\n@store_shared (%1, %0) (base=0, align_mul=4, align_offset=0)",
+            "its value has the wrong size",
+        ),
         ("COMPUTE\nworkgroup_size: 64, 0, 1", "", "the workgroup size has a zero"),
         ("COMPUTE\nscratch_size: 2147483647", "", "scratch_size is over the limit"),
         (

@@ -95,7 +95,12 @@ impl Selector<'_> {
 
     pub(super) fn image_access(&mut self, call: Call) -> Selected {
         let indices = call.indices;
-        if call.instr.shape.bits == 16 || call.find("value").is_some_and(|src| self.function.bits(src) != 32) {
+        let loads = matches!(call.intrinsic, ImageLoad | ImageSparseLoad);
+        let result_bits = call.instr.shape.bits;
+        if result_bits == 16
+            || loads && result_bits != 32
+            || call.find("value").is_some_and(|src| self.function.bits(src) != 32)
+        {
             return Err(self.unsupported(call.instr.id, "an image whose texels are not read or written as 32 bits"));
         }
         let element = self.element(call.src("element"), indices.access.contains(Access::NON_UNIFORM));
@@ -111,7 +116,7 @@ impl Selector<'_> {
             let mut coordinates = this.all(call.src("coord"));
             coordinates.resize(usize::from(view.dim.coordinates()) + usize::from(view.arrayed), Operand::ZERO);
             let (sample, policy) = (this.get(call.src("sample")), this.policy(call, Storage::IMAGE));
-            if matches!(call.intrinsic, ImageLoad | ImageSparseLoad) {
+            if loads {
                 let channels = Channels::new(call.instr.shape.components, call.read, call.intrinsic == ImageSparseLoad);
                 let last = if view.is_multisampled() { sample } else { Operand::ZERO };
                 return this.fetch_texel(view, coordinates, last, channels, &policy);

@@ -1,6 +1,6 @@
 //! Checks one instruction against the opcode tables. Its sources are already known to be in scope.
 
-use super::{Check, require};
+use super::{Check, require, sizes};
 use crate::{
     AluOp, BaseType, Deref, Function, IndexKind, Indices, Instr, Intrinsic, IntrinsicFlags, Op, Param, Shader, Shape,
     Src, Tex, TexOp, TexSrc, Type, Value,
@@ -25,7 +25,7 @@ pub fn check(shader: &Shader, func: &Function, value: Value) -> Check {
         Op::Undef | Op::Phi => ensure((1..=4).contains(&instr.shape.components), "it has 1 to 4 components"),
         Op::Alu(op) => check_alu(func, instr, op),
         Op::Intrinsic(intrinsic, indices) => check_intrinsic(func, instr, intrinsic, &indices, pointee),
-        Op::Tex(tex) => check_tex(instr, &tex, pointee),
+        Op::Tex(tex) => check_tex(func, instr, &tex, pointee),
         Op::Deref(deref) => {
             let fits = match (deref, &instr.srcs[..]) {
                 (Deref::Var(_), []) => true,
@@ -102,16 +102,9 @@ fn check_intrinsic(
         "its result is missing or extra",
     )?;
     for (src, &name) in instr.srcs.iter().zip(info.srcs) {
-        let expected = match name {
-            "offset" if matches!(intrinsic, InterpDerefAtOffset | LoadBarycentricAtOffset) => Some(Shape::new(2, 32)),
-            "element" | "offset" | "vertex" | "sample" | "lane" | "mask" | "delta" | "code" => Some(Shape::WORD),
-            "condition" => Some(Shape::BOOL),
-            "address" => Some(Shape::new(1, 64)),
-            "barycentrics" => Some(Shape::new(2, 32)),
-            "data" | "compare" => Some(instr.shape),
-            _ => None,
-        };
-        require(expected.is_none_or(|shape| func.shape(*src) == shape), || format!("its {name} has the wrong size"))?;
+        require(sizes::source_fits(intrinsic, name, func.shape(*src), instr.shape), || {
+            format!("its {name} has the wrong size")
+        })?;
         require((name == "deref") == pointee(*src).is_some(), || format!("its {name} is or is not a pointer wrongly"))?;
     }
     if info.indices.contains(&IndexKind::Align) {
@@ -124,7 +117,7 @@ fn check_intrinsic(
         let fits = indices.write_mask != 0 && indices.write_mask >> instr.srcs[position].components == 0;
         ensure(fits, "its write mask does not fit the value")?;
     }
-    ensure(result_shape(intrinsic).is_none_or(|shape| shape == instr.shape), "the result has the wrong size")?;
+    ensure(sizes::result_fits(intrinsic, instr.shape), "the result has the wrong size")?;
     if intrinsic.io_mode().is_some() {
         let shape = if instr.shape == Shape::NONE { func.shape(instr.srcs[0]) } else { instr.shape };
         ensure(shape == Shape::WORD && indices.component < 4, "it moves one 32-bit component of a slot")?;
@@ -149,7 +142,8 @@ fn check_intrinsic(
             ensure(shape == Some(instr.shape), "there is no such parameter")
         }
         Reduce | InclusiveScan | ExclusiveScan => {
-            ensure(indices.reduction.is_some_and(AluOp::is_commutative), "it needs an operation to combine with")
+            let combines = indices.reduction.is_some_and(|op| sizes::can_combine(op, instr.shape.bits));
+            ensure(combines, "it needs an operation that combines values of its size")
         }
         _ if info.indices.contains(&IndexKind::Image) && info.srcs[0] == "deref" => {
             ensure(matches!(pointee(instr.srcs[0]), Some(Type::Image(_))), "it needs an image")
@@ -158,34 +152,14 @@ fn check_intrinsic(
     }
 }
 
-/// The shape of the result, where the intrinsic alone fixes it.
-fn result_shape(intrinsic: Intrinsic) -> Option<Shape> {
-    use Intrinsic::*;
-    Some(match intrinsic {
-        LoadFrontFace | LoadHelperInvocation | IsHelperInvocation | IsSparseTexelsResident => Shape::BOOL,
-        Elect | VoteAny | VoteAll | VoteIeq | VoteFeq | InverseBallot | BallotBitfieldExtract => Shape::BOOL,
-        LoadTessCoordXy | LoadPointCoord | LoadSamplePos => Shape::new(2, 32),
-        LoadBarycentricPixel | LoadBarycentricCentroid | LoadBarycentricSample => Shape::new(2, 32),
-        LoadBarycentricAtSample | LoadBarycentricAtOffset => Shape::new(2, 32),
-        LoadTessCoord | LoadBarycentricCoord | LoadLocalInvocationId | LoadGlobalInvocationId => Shape::new(3, 32),
-        LoadWorkgroupId | LoadNumWorkgroups | LoadWorkgroupSize => Shape::new(3, 32),
-        LoadFragCoord => Shape::new(4, 32),
-        LoadSubgroupEqMask | LoadSubgroupGeMask | LoadSubgroupGtMask | LoadSubgroupLeMask | LoadSubgroupLtMask => {
-            return None;
-        }
-        _ if intrinsic.has(IntrinsicFlags::SYSTEM_VALUE) => Shape::WORD,
-        _ => return None,
-    })
-}
-
-fn check_tex(instr: &Instr, tex: &Tex, pointee: impl Fn(Src) -> Option<Type>) -> Check {
+fn check_tex(func: &Function, instr: &Instr, tex: &Tex, pointee: impl Fn(Src) -> Option<Type>) -> Check {
     ensure(tex.roles().count() == instr.srcs.len(), "the number of sources is wrong")?;
-    ensure((1..=5).contains(&instr.shape.components), "the result has the wrong size")?;
+    ensure(sizes::is_texel(instr.shape, tex.sparse), "the result has the wrong size")?;
     for (role, src) in tex.roles().zip(&instr.srcs) {
         let fits = match role {
             TexSrc::TextureDeref => matches!(pointee(*src), Some(Type::Image(_))),
             TexSrc::SamplerDeref => matches!(pointee(*src), Some(Type::Image(_) | Type::Sampler)),
-            _ if pointee(*src).is_some() => false,
+            _ if pointee(*src).is_some() || !matches!(func.bits(*src), 16 | 32) => false,
             TexSrc::Coord => src.components == tex.dim.coordinates() + u8::from(tex.arrayed) || tex.op == TexOp::Lod,
             TexSrc::Offset | TexSrc::Ddx | TexSrc::Ddy => src.components == tex.dim.coordinates(),
             _ => src.components == 1,

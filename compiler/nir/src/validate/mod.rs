@@ -7,6 +7,7 @@
 //! - Sources and results have the number, sizes and types that the opcode tables give ([`instr`]).
 
 mod instr;
+mod sizes;
 mod stage;
 
 use crate::{Function, Info, Jump, Loop, Node, Op, Region, Shader, Shape, Src, Value, limits};

@@ -1,0 +1,83 @@
+//! The sizes that each intrinsic takes and gives. The passes and the back ends handle no others.
+
+use crate::Intrinsic::*;
+use crate::{AluOp, IndexKind, Intrinsic, IntrinsicFlags, Shape};
+
+/// `name` is what the table of intrinsics calls the source.
+pub fn source_fits(intrinsic: Intrinsic, name: &str, source: Shape, result: Shape) -> bool {
+    match name {
+        "offset" if matches!(intrinsic, InterpDerefAtOffset | LoadBarycentricAtOffset) => source == Shape::new(2, 32),
+        "element" | "offset" | "vertex" | "sample" | "lane" | "mask" | "delta" | "code" => source == Shape::WORD,
+        "condition" => source == Shape::BOOL,
+        "address" => source == Shape::new(1, 64),
+        "barycentrics" => source == Shape::new(2, 32),
+        "ballot" => is_ballot(source),
+        "coord" => matches!(source.bits, 16 | 32),
+        "data" | "compare" => source == result && source.components == 1 && source.bits > 1,
+        "value" => match intrinsic {
+            VoteIeq => true,
+            VoteFeq => matches!(source.bits, 16 | 32),
+            _ if accesses_memory(intrinsic) => is_memory_piece(source, 4),
+            _ => result == Shape::NONE || source == result,
+        },
+        _ => true,
+    }
+}
+
+pub fn result_fits(intrinsic: Intrinsic, result: Shape) -> bool {
+    match intrinsic {
+        LoadFrontFace | LoadHelperInvocation | IsHelperInvocation | IsSparseTexelsResident => result == Shape::BOOL,
+        Elect | VoteAny | VoteAll | VoteIeq | VoteFeq | InverseBallot | BallotBitfieldExtract => result == Shape::BOOL,
+        LoadTessCoordXy | LoadPointCoord | LoadSamplePos => result == Shape::new(2, 32),
+        LoadBarycentricPixel | LoadBarycentricCentroid | LoadBarycentricSample => result == Shape::new(2, 32),
+        LoadBarycentricAtSample | LoadBarycentricAtOffset => result == Shape::new(2, 32),
+        LoadTessCoord | LoadBarycentricCoord => result == Shape::new(3, 32),
+        LoadLocalInvocationId | LoadGlobalInvocationId => result == Shape::new(3, 32),
+        LoadWorkgroupId | LoadNumWorkgroups | LoadWorkgroupSize => result == Shape::new(3, 32),
+        LoadFragCoord => result == Shape::new(4, 32),
+        Ballot | LoadSubgroupEqMask | LoadSubgroupGeMask | LoadSubgroupGtMask => is_ballot(result),
+        LoadSubgroupLeMask | LoadSubgroupLtMask => is_ballot(result),
+        BallotBitCountReduce | BallotBitCountInclusive | BallotBitCountExclusive => result == Shape::WORD,
+        BallotFindLsb | BallotFindMsb | FirstInvocation => result == Shape::WORD,
+        GetSsboSize | DerefBufferArrayLength | ImageSamples | ImageDerefSamples => result == Shape::WORD,
+        ImageSize | ImageDerefSize => result.bits == 32 && result.components <= 4,
+        ImageLoad | ImageDerefLoad => is_texel(result, false),
+        ImageSparseLoad | ImageDerefSparseLoad => is_texel(result, true),
+        Ddx | Ddy | DdxFine | DdyFine | DdxCoarse | DdyCoarse => matches!(result.bits, 16 | 32),
+        LoadUbo | LoadPushConstant | LoadConstant | LoadSsbo | LoadGlobal => is_memory_piece(result, 16),
+        LoadShared | LoadScratch => is_memory_piece(result, 4),
+        _ if intrinsic.has(IntrinsicFlags::SYSTEM_VALUE) => result == Shape::WORD,
+        _ => true,
+    }
+}
+
+/// A sparse read ends in a residency code. Back ends refuse 64-bit texels by name.
+pub fn is_texel(shape: Shape, is_sparse: bool) -> bool {
+    shape.bits >= 16 && (1..=4).contains(&shape.components.saturating_sub(is_sparse.into()))
+}
+
+/// Whether a reduction or a scan of values with so many bits may use this operation.
+pub fn can_combine(op: AluOp, bits: u8) -> bool {
+    use AluOp::*;
+    match op {
+        Iand | Ior | Ixor => true,
+        Iadd | Imul | Imin | Imax | Umin | Umax => bits > 1,
+        Fadd | Fmul | Fmin | Fmax => matches!(bits, 16 | 32),
+        _ => false,
+    }
+}
+
+fn is_ballot(shape: Shape) -> bool {
+    shape.bits >= 32 && shape.bytes() <= 16
+}
+
+fn accesses_memory(intrinsic: Intrinsic) -> bool {
+    intrinsic.info().indices.contains(&IndexKind::Align)
+}
+
+fn is_memory_piece(shape: Shape, most_dwords: u8) -> bool {
+    match shape.bits {
+        8 | 16 => shape.components == 1,
+        bits => bits == 32 && shape.components <= most_dwords,
+    }
+}
