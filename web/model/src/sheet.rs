@@ -24,7 +24,7 @@ pub struct Sheet {
     pub outlines: Lazy<Outline>,
     /// Each value with a row that defines it, in order of rows.
     pub defined: Lazy<(u32, u32)>,
-    pub origins: Vec<Lazy<Origin>>,
+    pub origins: Vec<Origins>,
     pub blocks: Lazy<Block>,
     pub live_ranges: Lazy<LiveRange>,
     pub glossary: BTreeMap<String, Cow<'static, str>>,
@@ -44,6 +44,21 @@ pub struct Sheet {
 pub struct Outline {
     origin: Option<u32>,
     pub pressure: Option<Pressure>,
+}
+
+/// A chunk of origins.
+#[derive(Serialize, Deserialize)]
+pub struct Origins {
+    /// Their spans all start in this range, so that moving the cursor decodes only the chunks near it.
+    starts: Range<u32>,
+    all: Lazy<Origin>,
+}
+
+impl Origins {
+    fn new(origins: &[Origin]) -> Self {
+        let starts = || origins.iter().flat_map(|origin| &origin.spans).map(|span| span.start);
+        Self { starts: starts().min().unwrap_or(0)..starts().max().map_or(0, |last| last + 1), all: Lazy::new(origins) }
+    }
 }
 
 /// What makes a sheet a diff. Its lines are then those of both sides.
@@ -68,7 +83,7 @@ impl Sheet {
             lines: lines.chunks(CHUNK).map(Lazy::new).collect(),
             outlines: Lazy::new(&lines.iter().map(outline).collect::<Vec<_>>()),
             defined: Lazy::new(&defined.collect::<Vec<_>>()),
-            origins: listing.origins.chunks(CHUNK).map(Lazy::new).collect(),
+            origins: listing.origins.chunks(CHUNK).map(Origins::new).collect(),
             blocks: Lazy::new(&listing.blocks),
             live_ranges: Lazy::new(&listing.live_ranges),
             glossary: listing.glossary.clone(),
@@ -99,8 +114,20 @@ impl Sheet {
     }
 
     pub fn origin(&self, row: usize) -> Option<&Origin> {
+        let (chunk, index) = self.place_of_origin(row)?;
+        chunk.all.get(index)
+    }
+
+    fn place_of_origin(&self, row: usize) -> Option<(&Origins, usize)> {
         let index = self.outlines.get(row)?.origin? as usize;
-        self.origins.get(index / CHUNK)?.get(index % CHUNK)
+        Some((self.origins.get(index / CHUNK)?, index % CHUNK))
+    }
+
+    /// Whether one of the row's spans starts in this text.
+    pub fn starts_in(&self, row: usize, text: Span) -> bool {
+        let is_near = |(chunk, _): (&Origins, _)| chunk.starts.start < text.end && text.start < chunk.starts.end;
+        let is_inside = |span: &Span| span.file == text.file && (text.start..text.end).contains(&span.start);
+        self.place_of_origin(row).is_some_and(is_near) && self.spans(row).iter().any(is_inside)
     }
 
     pub fn spans(&self, row: usize) -> &[Span] {
@@ -172,5 +199,20 @@ mod tests {
         assert_eq!(sheet.parts, sent.parts);
         assert_eq!(sheet.text(0..usize::MAX), listing.to_string());
         assert_eq!(sheet.find("line 70;"), [70]);
+    }
+
+    #[test]
+    fn each_row_is_found_by_the_start_of_its_span() {
+        let (mut listing, rows) = (Listing::default(), 0..2 * CHUNK + 1);
+        let at = |file, row: usize| Span::new(base::FileId(file), row..row + 1);
+        for row in rows.clone() {
+            listing.lines.push(Line { origin: Some(row as u32), ..Line::default() });
+            listing.origins.push(Origin { spans: vec![at(0, row)], reason: None });
+        }
+        let sheet: Sheet = unpack(&pack(&Sheet::new(&listing)));
+        let found = |text| rows.clone().filter(|&row| sheet.starts_in(row, text)).collect::<Vec<_>>();
+        for row in rows.clone() {
+            assert_eq!((found(at(0, row)), found(at(1, row))), (vec![row], vec![]));
+        }
     }
 }

@@ -28,12 +28,10 @@ impl Focus {
     }
 
     pub fn lights(&self, sheet: &Sheet, row: usize) -> bool {
-        let Some(origin) = sheet.origin(row) else { return false };
         match self {
-            Self::Source(text) => {
-                origin.spans.iter().any(|span| span.file == text.file && (text.start..text.end).contains(&span.start))
-            }
+            Self::Source(text) => sheet.starts_in(row, *text),
             Self::Code { spans, reasons } => {
+                let Some(origin) = sheet.origin(row) else { return false };
                 origin.spans.iter().any(|span| spans.contains(span))
                     || origin.reason.as_ref().is_some_and(|reason| reasons.contains(reason))
             }
