@@ -26,6 +26,7 @@ if (folder) {
 } else {
   const user = await Visitor.arrive(browser, site.url, { viewport: { width: 1500, height: 860 } });
   await user.go();
+  await user.warmUp();
   await selectLine(user);
   await user.settle();
   await user.page.screenshot({ path: join(ROOT, "docs/screenshot.png") });
