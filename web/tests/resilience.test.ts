@@ -11,6 +11,8 @@ import { browser, visit } from "./suite.ts";
 visit("a worker that dies or hangs is replaced, and the text is kept", async (user) => {
   const replaceWorkersJob = (job: string) => user.page.workers().at(-1)?.evaluate(`void (self.onmessage = () => { ${job} })`);
   await user.warmUp();
+  // The small worker and the two fast ones stay; the one that rehearsed the emulator is on its way out.
+  await until(() => Promise.resolve(user.page.workers().length === 3));
   await replaceWorkersJob(`throw new Error("out of memory")`);
   await user.edit("0.1", "0.625", "error");
   await sees(user.page.locator(".notice"), /out of memory.*Copy a link to report/s);

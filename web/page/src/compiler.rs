@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
+use base::run::RunRequest;
 use base::{Family, IrKind, Language};
 use leptos::prelude::*;
 use link::{Baseline, Pane, PaneKind, Presentation, Provenance, Variant};
 use model::Shared;
-use model::protocol::{Answer, Moment, Query, Question, Reply};
+use model::protocol::{Answer, Moment, Query, Question, Reply, RunJob};
 
 use crate::lane::{Lane, Module, Patience};
 use crate::state::{App, Status};
@@ -16,6 +17,9 @@ const WARM_UP_DELAY: Duration = Duration::from_millis(500);
 
 /// The browser optimises only code that has run for a while. Rehearsing so long spares the first keystrokes that wait.
 const REHEARSAL_MILLISECONDS: f64 = 600.0;
+
+/// The same for the emulator, whose first picture then comes a third sooner.
+const EMULATOR_REHEARSAL: Duration = Duration::from_millis(400);
 
 /// The small `compiler` module answers first. The fast `runner` takes over once it has loaded, or when WGSL needs it.
 pub fn start(app: App) {
@@ -70,9 +74,11 @@ pub fn start(app: App) {
         spent >= REHEARSAL_MILLISECONDS || in_use.get_value() == Module::Runner || app.view.read_untracked().embed
     };
     let is_warm = Memo::new(move |_| rehearsed.get().is_some_and(is_enough));
+    let emulator = Lane::new(Module::Runner, Patience::Short, |_, _| {}, drop);
     Effect::new(move || {
         if is_warm.get() {
-            mark_body("data-runner", "warm");
+            let is_idle = in_use.get_value() == Module::Compiler && !app.view.read_untracked().embed;
+            rehearse_emulator(emulator, untrack(|| app.run_request(Family::Gcn)).filter(|_| is_idle));
         } else if rehearsed.get().is_some() {
             rehearse();
         }
@@ -85,6 +91,17 @@ pub fn start(app: App) {
         }
         had_answer == Some(true) || status != Status::Compiling
     });
+}
+
+/// All workers share the module's optimised code, so this one can go afterwards.
+fn rehearse_emulator(lane: Lane, request: Option<RunRequest>) {
+    let finish = move || {
+        lane.stop();
+        mark_body("data-runner", "warm");
+    };
+    let Some(request) = request else { return finish() };
+    lane.run(RunJob::Preview(request));
+    set_timeout(finish, EMULATOR_REHEARSAL);
 }
 
 fn has_wgsl(answer: &Answer) -> bool {
