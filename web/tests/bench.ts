@@ -78,16 +78,20 @@ async function wasmAgainstNative(): Promise<void> {
   for (const [name, content] of Object.entries({ "200-lines.frag": shader(200), "temple.frag": example("temple.frag") })) {
     writeFileSync(join(folder, name), content);
     for (const target of ["gfx1030", "cypress"]) {
-      const json = execFileSync(join(ROOT, "target/release/shaderscope"), ["compile", join(folder, name), "--target", target, "--emit", "json", "--repeat", "60"]);
-      const native = (JSON.parse(String(json)) as { compile_ms: number }).compile_ms;
-      const wasm = await page.evaluate<number>(`import("./shaderscope.js").then(async (api) => {
-        await api.default();
-        return Math.min(...Array.from({ length: 60 }, () => {
-          const start = performance.now();
-          api.compile(${JSON.stringify([{ name, content }])}, "${target}");
-          return performance.now() - start;
-        }));
-      })`);
+      let [native, wasm] = [Infinity, Infinity];
+      // A machine's speed drifts, so the two take turns.
+      for (let round = 0; round < 12; round++) {
+        const json = execFileSync(join(ROOT, "target/release/shaderscope"), ["compile", join(folder, name), "--target", target, "--emit", "json", "--repeat", "30"]);
+        native = Math.min(native, (JSON.parse(String(json)) as { compile_ms: number }).compile_ms);
+        wasm = Math.min(wasm, await page.evaluate<number>(`import("./shaderscope.js").then(async (api) => {
+          await api.default();
+          return Math.min(...Array.from({ length: 30 }, () => {
+            const start = performance.now();
+            api.compile(${JSON.stringify([{ name, content }])}, "${target}");
+            return performance.now() - start;
+          }));
+        })`));
+      }
       report(`wasm against native, ${name} for ${target}`, `${ms(wasm)} / ${ms(native)} = ${(wasm / native).toFixed(2)}`);
     }
   }
