@@ -298,6 +298,8 @@ fn wgsl_holds_a_whole_pipeline() {
     assert!(
         folder.run("compile a.wgsl --stage vert --entry paint").err.contains("no vertex entry point named `paint`")
     );
+    folder.write("open.wgsl", format!("@id(7) override scale: f32;\n{}", WGSL.replace("0.1", "scale")));
+    assert_eq!(folder.code("open.wgsl --spec 7=0.1"), folder.code("a.wgsl"));
     folder.write("bad.wgsl", WGSL.replace("fract", "frakt"));
     assert!(folder.run("compile bad.wgsl").err.contains("bad.wgsl:2:"));
     folder.write("library.wgsl", "fn twice(x: f32) -> f32 { return 2 * x; }");
