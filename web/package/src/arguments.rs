@@ -28,7 +28,7 @@ impl Input {
             Content::Bytes(bytes) => bytes.into_vec(),
         };
         let source = shaderscope::open_file(&self.name, bytes)?;
-        Ok(Source { stage: self.stage.or(source.stage), ..source })
+        Ok(Source { stage: self.stage, ..source })
     }
 }
 
