@@ -42,7 +42,7 @@ static LOWERING: Passes = &[
     &lower::alu_to_scalar::PASS,
     &opt::copy_prop::PASS,
     &opt::dce::PASS,
-    &lower::normalize::INDEX,
+    &lower::index::PASS,
     &opt::constant_folding::PASS,
     &lower::alu::FLOAT_OPS,
 ];
@@ -88,7 +88,7 @@ static LATE: Passes = &[
 ];
 
 static FINISH: Passes =
-    &[&lower::normalize::CONTROL_FLOW, &lower::normalize::INDEX, &gather_info::PASS, &divergence::PASS];
+    &[&lower::normalize::CONTROL_FLOW, &lower::index::PASS, &gather_info::PASS, &divergence::PASS];
 
 /// Every pass, in the order in which each first runs.
 pub static PASSES: &[&PassInfo] = &[
@@ -120,7 +120,7 @@ pub static PASSES: &[&PassInfo] = &[
     &lower::alu_to_scalar::PASS.info,
     &opt::copy_prop::PASS.info,
     &opt::dce::PASS.info,
-    &lower::normalize::INDEX.info,
+    &lower::index::PASS.info,
     &opt::constant_folding::PASS.info,
     &lower::alu::FLOAT_OPS.info,
     &opt::cse::PASS.info,

@@ -4,6 +4,7 @@ use base::{Diagnostic, Session, Severity};
 use smallvec::SmallVec;
 
 use crate::Shader;
+use crate::lower::{dead_variables, index};
 use crate::opt::{constant_folding, copy_prop, cse, dce, undef};
 use crate::pass::{Context, Outcome, Pass};
 
@@ -15,6 +16,9 @@ static UNAFFECTED: [(&Pass, &[&Pass]); 5] = [
     (&constant_folding::PASS, &[&constant_folding::PASS, &copy_prop::PASS, &cse::PASS, &dce::PASS]),
     (&undef::PASS, &[&copy_prop::PASS, &cse::PASS, &dce::PASS]),
 ];
+
+/// The passes that remove instructions by the thousand.
+static THINNING: [&Pass; 3] = [&dce::PASS, &cse::PASS, &dead_variables::PASS];
 
 fn is_among(pass: &Pass, passes: &[&Pass]) -> bool {
     passes.iter().any(|other| std::ptr::eq(pass, *other))
@@ -55,6 +59,9 @@ impl<'a, 's> Runner<'a, 's> {
         }
         if changed {
             self.idle.retain(|other| is_unaffected(other, pass));
+            if is_among(pass, &THINNING) && index::is_overdue(self.shader.main()) {
+                self.one(&index::PASS)?;
+            }
         }
         Ok(changed)
     }

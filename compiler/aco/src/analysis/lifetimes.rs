@@ -33,9 +33,10 @@ impl Lifetimes {
             instr.results().for_each(|result| lifetimes.defined_at[result.index()] = place);
         }
         lifetimes.live_until.clone_from(&lifetimes.defined_at);
-        let loops = lifetimes.innermost_loops(program);
+        let (loops, mut uses) = (lifetimes.innermost_loops(program), Vec::new());
         for block in program.block_ids() {
-            for (temp, place, reader) in lifetimes.uses_in(program, block).collect::<Vec<_>>() {
+            uses.extend(lifetimes.uses_in(program, block));
+            for (temp, place, reader) in uses.drain(..) {
                 let around = std::iter::successors(loops[reader.index()], |open| loops[open.header.index() - 1]);
                 let defined_at = lifetimes.defined_at[temp.index()];
                 let repeated =

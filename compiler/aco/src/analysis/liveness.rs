@@ -3,16 +3,21 @@
 //! A VGPR is live along the logical graph and an SGPR along the linear one. A phi reads its operand at the end of the
 //! predecessor.
 
+use smallvec::SmallVec;
+
 use super::dataflow::sweep_backwards;
+use super::per_block::PerBlock;
 use crate::{BlockId, Cfg, Demand, Instruction, Op, Program, Pseudo, Temp};
 
+/// Sorted. Most are small, and a program has two for each block.
+pub type TempSet = SmallVec<[Temp; 14]>;
+
 pub struct Liveness {
-    /// For each block, sorted. The results of its phis are not included.
-    pub live_in: Vec<Vec<Temp>>,
-    /// For each block, sorted.
-    pub live_out: Vec<Vec<Temp>>,
+    /// For each block. The results of its phis are not included.
+    pub live_in: Vec<TempSet>,
+    pub live_out: Vec<TempSet>,
     /// For each instruction of each block, the registers needed while it runs.
-    pub demand: Vec<Vec<Demand>>,
+    pub demand: PerBlock<Demand>,
     pub peak: Demand,
 }
 
@@ -22,18 +27,17 @@ impl Liveness {
         let (live_in, live_out) = solve(program);
         let mut live_in_block = vec![u32::MAX; program.temps.count()];
         let mut peak = Demand::default();
-        let mut demand = Vec::with_capacity(program.blocks.len());
+        let mut demand = PerBlock::default();
         for (index, block) in program.blocks.iter_mut().enumerate() {
             let mut live = LiveSet { stamps: &mut live_in_block, block: index as u32, demand: Demand::default() };
             for &temp in &live_out[index] {
                 live.insert(temp);
             }
-            let mut needs = vec![Demand::default(); block.instructions.len()];
-            for (instr, need) in block.instructions.iter_mut().zip(&mut needs).rev() {
+            let needs = demand.push(std::iter::repeat_n(Demand::default(), block.instructions.len()));
+            for (instr, need) in block.instructions.iter_mut().zip(needs).rev() {
                 *need = live.step_back(instr);
                 peak = peak.max(*need);
             }
-            demand.push(needs);
         }
         Self { live_in, live_out, demand, peak }
     }
@@ -88,15 +92,15 @@ impl LiveSet<'_> {
 }
 
 /// The live-in and live-out sets, by iterating from the last block until nothing changes.
-fn solve(program: &Program) -> (Vec<Vec<Temp>>, Vec<Vec<Temp>>) {
+fn solve(program: &Program) -> (Vec<TempSet>, Vec<TempSet>) {
     let count = program.blocks.len();
-    let (mut live_in, mut live_out) = (vec![Vec::new(); count], vec![Vec::new(); count]);
+    let (mut live_in, mut live_out) = (vec![TempSet::new(); count], vec![TempSet::new(); count]);
     if count == 1 {
         return (live_in, live_out);
     }
     let mut defined_in = vec![BlockId(u32::MAX); program.temps.count()];
     for block in program.block_ids() {
-        let mut read = Vec::new();
+        let mut read = TempSet::new();
         for instr in &program[block].instructions {
             if instr.is_phi() {
                 let edges = instr.operands.iter().zip(program[block].preds(Cfg::of_phi(instr)));
@@ -127,7 +131,7 @@ fn solve(program: &Program) -> (Vec<Vec<Temp>>, Vec<Vec<Temp>>) {
 }
 
 /// Adds sorted temporaries to a sorted set. True if it grew.
-fn unite(set: &mut Vec<Temp>, added: impl Iterator<Item = Temp>, merged: &mut Vec<Temp>) -> bool {
+fn unite(set: &mut TempSet, added: impl Iterator<Item = Temp>, merged: &mut Vec<Temp>) -> bool {
     merged.clear();
     let mut rest = set.as_slice();
     for temp in added {
@@ -140,7 +144,8 @@ fn unite(set: &mut Vec<Temp>, added: impl Iterator<Item = Temp>, merged: &mut Ve
     merged.extend_from_slice(rest);
     let grew = merged.len() > set.len();
     if grew {
-        set.clone_from(merged);
+        set.clear();
+        set.extend_from_slice(merged);
     }
     grew
 }

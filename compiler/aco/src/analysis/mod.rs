@@ -6,6 +6,7 @@ pub mod exec_regions;
 pub mod lifetimes;
 pub mod liveness;
 pub mod occupancy;
+pub mod per_block;
 pub mod registers;
 pub mod timing;
 

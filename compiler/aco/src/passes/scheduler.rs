@@ -34,11 +34,14 @@ fn window(instr: &Instruction) -> Option<usize> {
 }
 
 pub fn run(program: &mut Program) -> bool {
-    let live = Liveness::new(program);
+    let mut live = Liveness::new(program);
     program.statistics.demand_before_scheduling = live.peak;
     let (limit, trace, mut changed) = (target(program, live.peak), program.trace.clone(), false);
-    for (block, demand) in program.blocks.iter_mut().zip(live.demand) {
-        let order = (0..block.instructions.len()).collect();
+    for (id, block) in program.block_ids().zip(&mut program.blocks) {
+        if block.instructions.iter().all(|instr| window(instr).is_none()) {
+            continue;
+        }
+        let (order, demand) = ((0..block.instructions.len()).collect(), &mut live.demand[id]);
         let mut schedule = Schedule { instructions: &mut block.instructions, order, demand, limit };
         let mut moved = false;
         for index in 0..schedule.order.len() {
@@ -77,7 +80,7 @@ struct Schedule<'a> {
     /// Indices into `instructions`, in their new order.
     order: Vec<usize>,
     /// For each instruction, the registers needed while it runs.
-    demand: Vec<Demand>,
+    demand: &'a mut [Demand],
     limit: Demand,
 }
 

@@ -84,7 +84,7 @@ fn analyse(program: &Program, listing: &mut Listing) -> Vec<Pressure> {
             let liveness = Liveness::new(&mut flagged);
             listing.live_ranges =
                 live_ranges::live_ranges(&flagged, &liveness, listing.lines.len() as u32, HEADER_LINES);
-            let demand = liveness.demand.into_iter().flatten();
+            let demand = liveness.demand.into_items();
             demand.map(|demand| Pressure { vector: demand.vgprs as u32, scalar: demand.sgprs as u32 }).collect()
         }
         Phase::OutOfSsa => Vec::new(),

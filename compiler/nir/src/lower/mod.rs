@@ -6,6 +6,7 @@ pub mod array_deref_of_vec;
 pub mod dead_variables;
 pub mod descriptors;
 pub mod explicit_io;
+pub mod index;
 pub mod indirect_io;
 pub mod inline_functions;
 pub mod invariant;

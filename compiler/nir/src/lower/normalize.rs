@@ -4,7 +4,7 @@ use base::pass;
 
 use crate::edit::{edit_main, rewrite_constructs};
 use crate::pass::{Context, Outcome, Pass};
-use crate::{Builder, Function, If, Jump, Loop, Node, Op, Region, Shader, Src, Value};
+use crate::{Builder, If, Jump, Loop, Node, Op, Shader};
 
 pub static CONTROL_FLOW: Pass = Pass {
     info: pass!(
@@ -13,9 +13,6 @@ pub static CONTROL_FLOW: Pass = Pass {
     ),
     run: normalize_jumps,
 };
-
-pub static INDEX: Pass =
-    Pass { info: pass!("index_ssa_defs", "Numbers the values afresh, in program order."), run: index };
 
 fn normalize_jumps(shader: &mut Shader, _: &Context) -> Outcome {
     let mut changed = false;
@@ -65,37 +62,4 @@ fn push_falling_loop(b: &mut Builder, mut repeat: Box<Loop>) -> bool {
         b.nodes.push(Node::Instr(*phi));
     }
     ends_in_break || !unreached.is_empty()
-}
-
-/// Drops the removed instructions from the arena, which keeps the tables of later passes small.
-fn index(shader: &mut Shader, _: &Context) -> Outcome {
-    let func = shader.main_mut();
-    let (mut numbers, mut instrs) = (vec![Value(0); func.instrs.len()], Vec::with_capacity(func.instrs.len()));
-    let Function { body, instrs: old, .. } = func;
-    renumber(body, &mut |value| {
-        let instr = &mut old[value.index()];
-        numbers[value.index()] = Value(instrs.len() as u32);
-        instrs.push(crate::Instr { srcs: std::mem::take(&mut instr.srcs), ..*instr });
-        *value = numbers[value.index()];
-    });
-    func.instrs = instrs;
-    func.update_srcs(&mut |_, src| Some(Src { value: numbers[src.value.index()], ..src }));
-    Ok(true)
-}
-
-fn renumber(region: &mut Region, visit: &mut impl FnMut(&mut Value)) {
-    for node in &mut region.nodes {
-        match node {
-            Node::Instr(value) => visit(value),
-            Node::If(branch) => {
-                branch.sides_mut().into_iter().for_each(|side| renumber(side, visit));
-                branch.phis.iter_mut().for_each(&mut *visit);
-            }
-            Node::Loop(repeat) => {
-                repeat.header_phis.iter_mut().for_each(&mut *visit);
-                renumber(&mut repeat.body, visit);
-                repeat.exit_phis.iter_mut().for_each(&mut *visit);
-            }
-        }
-    }
 }

@@ -98,7 +98,8 @@ fn decide(
     if !(is_asked || indexes_array || is_small) || size.saturating_add(all * copies) > limits::UNROLLED_INSTRUCTIONS {
         return Err("the copies would be too much code");
     }
-    *size += all * copies;
+    // The copies take the place of the body.
+    *size += all * (copies - 1);
     Ok(count)
 }
 

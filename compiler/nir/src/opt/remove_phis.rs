@@ -1,6 +1,7 @@
 //! Replaces the phis that have only one possible value, or that just restate their `if`'s condition.
 
 use base::pass;
+use smallvec::{SmallVec, smallvec};
 
 use crate::edit::{edit_main, rewrite_constructs};
 use crate::pass::{Context, Outcome, Pass};
@@ -45,6 +46,9 @@ fn note_depths(region: &Region, depth: u32, depths: &mut [u32]) {
 /// What a phi becomes.
 type Replacement = (Op, Option<Src>);
 
+/// For each phi of a list.
+type Replacements = SmallVec<[Option<Replacement>; 6]>;
+
 /// The one value among `args`, apart from undefined ones and the phi itself, if it is in scope at `depth`.
 fn only_value(
     func: &Function,
@@ -88,7 +92,7 @@ fn simplify_if(b: &mut Builder, depths: &[u32], mut branch: Box<If>) -> bool {
             _ => only_value(func, depths, *phi, depths[phi.index()], args()),
         }
     };
-    let replacements: Vec<_> = branch.phis.iter().enumerate().map(replacement).collect();
+    let replacements: Replacements = branch.phis.iter().enumerate().map(replacement).collect();
     let after = replace(b, &mut branch.phis, &replacements);
     branch
         .sides_mut()
@@ -106,23 +110,25 @@ fn append(b: &mut Builder, mut nodes: Vec<Node>) -> bool {
 }
 
 fn simplify_loop(b: &mut Builder, depths: &[u32], mut repeat: Box<Loop>) -> bool {
-    let find = |func: &Function, phis: &[Value], edges: &[&[Src]], inside: u32| -> Vec<_> {
+    let find = |func: &Function, phis: &[Value], edges: &[&[Src]], inside: u32| -> Replacements {
         let args = |position: usize| edges.iter().map(move |edge| edge[position]);
         phis.iter()
             .enumerate()
             .map(|(position, phi)| only_value(func, depths, *phi, depths[phi.index()] - inside, args(position)))
             .collect()
     };
-    let mut edges = vec![&repeat.initial[..]];
+    let mut edges: SmallVec<[_; 4]> = smallvec![&repeat.initial[..]];
     repeat.for_each_back_edge(&mut |edge| edges.push(&edge.args));
     let replacements = find(&b.func, &repeat.header_phis, &edges, 1);
+    drop(edges);
     let before = replace(b, &mut repeat.header_phis, &replacements);
     drop_args(&mut repeat.initial, &replacements);
     repeat.for_each_back_edge_mut(&mut |edge| drop_args(&mut edge.args, &replacements));
 
-    let mut edges = Vec::new();
+    let mut edges = SmallVec::<[_; 4]>::new();
     repeat.for_each_break(&mut |edge| edges.push(&edge.args[..]));
     let replacements = find(&b.func, &repeat.exit_phis, &edges, 0);
+    drop(edges);
     let after = replace(b, &mut repeat.exit_phis, &replacements);
     repeat.for_each_break_mut(&mut |edge| drop_args(&mut edge.args, &replacements));
     let changed = append(b, before);

@@ -19,6 +19,7 @@ use hints::Hints;
 
 use crate::analysis::liveness::Liveness;
 use crate::analysis::occupancy;
+use crate::analysis::per_block::PerBlock;
 use crate::legality;
 use crate::writer::Writer;
 use crate::{BlockId, Cfg, Definition, Demand, Instruction, Operand, Phase, Program, Pseudo, Temp};
@@ -40,8 +41,8 @@ pub fn run(program: &mut Program, live: &Liveness) -> Result<bool, Diagnostic> {
         hints: Hints::new(program),
         writer: Writer::new(program),
         step: Step::default(),
-        entries: Vec::with_capacity(program.blocks.len()),
-        exits: Vec::with_capacity(program.blocks.len()),
+        entries: PerBlock::default(),
+        exits: PerBlock::default(),
         now: 0,
         limit,
         live,
@@ -72,6 +73,14 @@ struct Step {
     moved: Vec<(Temp, Reg)>,
 }
 
+impl Step {
+    fn clear(&mut self) {
+        self.dying.clear();
+        self.results.clear();
+        self.moved.clear();
+    }
+}
+
 struct Allocator<'a> {
     program: &'a mut Program,
     live: &'a Liveness,
@@ -83,8 +92,8 @@ struct Allocator<'a> {
     writer: Writer,
     step: Step,
     /// For each block, the registers of its live-in and of its live-out temporaries.
-    entries: Vec<Vec<Reg>>,
-    exits: Vec<Vec<Reg>>,
+    entries: PerBlock<Reg>,
+    exits: PerBlock<Reg>,
     /// The number of the current instruction within the program.
     now: u32,
 }
@@ -103,23 +112,19 @@ impl Allocator<'_> {
             self.now += 1;
         }
         self.program[block].instructions = self.writer.finish();
-        self.exits.push(self.homes_of(&self.live.live_out[block.index()]));
+        self.exits.push(self.live.live_out[block.index()].iter().map(|temp| self.homes[temp.index()]));
         Some(())
-    }
-
-    fn homes_of(&self, temps: &[Temp]) -> Vec<Reg> {
-        temps.iter().map(|temp| self.homes[temp.index()]).collect()
     }
 
     fn home_after(&self, block: BlockId, temp: Temp) -> Option<Reg> {
         let index = self.live.live_out[block.index()].binary_search(&temp).ok()?;
-        Some(self.exits.get(block.index())?[index])
+        Some(self.exits.get(block)?[index])
     }
 
     /// Starts from the last predecessor's layout: that is the empty side of an `if`, which should stay empty.
     fn enter(&mut self, block: BlockId, phis: &mut [Instruction]) -> Option<()> {
         self.file.clear();
-        self.step = Step::default();
+        self.step.clear();
         let live_in = &self.live.live_in[block.index()];
         for &temp in live_in {
             let pred = *self.program[block].preds(Cfg::of(temp)).iter().rfind(|&&pred| pred < block)?;
@@ -137,11 +142,11 @@ impl Allocator<'_> {
         }
         for result in unplaced {
             // Moving a value here costs nothing yet: `connect` will find that it needs a phi.
-            self.step = Step::default();
+            self.step.clear();
             self.place(result, None)?;
         }
         phis.iter_mut().for_each(|phi| self.note_homes(phi));
-        self.entries.push(self.homes_of(live_in));
+        self.entries.push(live_in.iter().map(|temp| self.homes[temp.index()]));
         Some(())
     }
 
@@ -149,9 +154,7 @@ impl Allocator<'_> {
         self.writer.origin = instr.id;
         self.require_vcc(&mut instr);
         self.copy_pinned_operands(&mut instr)?;
-        self.step.dying.clear();
-        self.step.results.clear();
-        self.step.moved.clear();
+        self.step.clear();
         if !instr.clobbers_early() {
             self.release_operands(&instr);
         }
@@ -311,7 +314,7 @@ impl Allocator<'_> {
             }
         }
         let mut joins = Vec::new();
-        for (&temp, &home) in self.live.live_in[block.index()].iter().zip(&self.entries[block.index()]) {
+        for (&temp, &home) in self.live.live_in[block.index()].iter().zip(&self.entries[block]) {
             let preds = self.program[block].preds(Cfg::of(temp));
             if preds.iter().any(|&pred| self.home_after(pred, temp) != Some(home)) {
                 let mut phi = Instruction::new(Cfg::of(temp).phi(), &[]).defining(Definition::from(temp).fixed(home));

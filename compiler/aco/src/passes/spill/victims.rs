@@ -34,7 +34,7 @@ pub fn choose(program: &Program, live: Option<&Liveness>, survey: &Survey, is_vg
         let start = survey.lifetimes.block_starts[id.index()];
         chooser.loop_starts.truncate(block.loop_depth as usize - usize::from(block.is(BlockKind::LOOP_HEADER)));
         chooser.loop_starts.extend(block.is(BlockKind::LOOP_HEADER).then_some(start));
-        if live.is_some_and(|live| live.demand[id.index()].iter().all(|demand| demand.in_file(is_vgpr) <= limit)) {
+        if live.is_some_and(|live| live.demand[id].iter().all(|demand| demand.in_file(is_vgpr) <= limit)) {
             continue;
         }
         chooser.enter(id, block.phis(), start);
