@@ -9,6 +9,7 @@ import { Annotation, Compartment, EditorState, type Extension, RangeSet, StateEf
 import { Decoration, EditorView, GutterMarker, gutter, highlightActiveLine, keymap, lineNumbers } from "@codemirror/view";
 import { StyleModule } from "style-mod";
 import { ASSEMBLY, SHADING } from "./languages.ts";
+import { directTyping } from "./typing.ts";
 
 // CodeMirror would add a <style> element, which the content security policy forbids.
 const styles = new CSSStyleSheet();
@@ -84,7 +85,7 @@ export class Editor {
     this.extensions = [
       [lineNumbers(), highlightActiveLine()],
       gutter({ class: "cm-pressure", markers: (view) => view.state.field(pressure.field) }),
-      [history(), search({ top: true }), bracketMatching(), closeBrackets(), indentOnInput(), indentUnit.of("    ")],
+      [history(), search({ top: true }), bracketMatching(), closeBrackets(), indentOnInput(), indentUnit.of("    "), directTyping],
       keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap, indentWithTab]),
       [related.field, pressure.field, EditorView.decorations.from(related.field), language.of(SHADING)],
       EditorView.contentAttributes.of({ "aria-label": "Shader source. Escape, then Tab, leaves the editor.", tabindex: "0" }),
@@ -96,12 +97,6 @@ export class Editor {
         mouseleave: () => onHover(undefined, undefined),
         paste: (event, { state }) =>
           onPaste(event.clipboardData?.getData("text") ?? "", state.selection.main.to - state.selection.main.from === state.doc.length),
-        // Typing over coloured text, Chromium would keep its colour with an inline style, which the policy forbids.
-        beforeinput: ({ inputType, data }, view) => {
-          const replaces = inputType === "insertText" && data !== null && !view.state.selection.main.empty;
-          if (replaces) view.dispatch(view.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
-          return replaces;
-        },
         // The page opens dropped files as sources of their own.
         drop: (event) => Boolean(event.dataTransfer?.files.length),
       }),

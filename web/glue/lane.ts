@@ -11,6 +11,7 @@ interface Job {
 
 export class Lane {
   private readonly workers: Worker[] = [];
+  private hasLoaded = false;
   private running?: Job;
   private partsLeft = 0;
   /** A busy worker hears no messages, so only the newest job waits. */
@@ -41,6 +42,7 @@ export class Lane {
 
   private discardWorkers(): void {
     this.workers.splice(0).forEach((worker) => worker.terminate());
+    this.hasLoaded = false;
     this.forgetJob();
   }
 
@@ -71,6 +73,7 @@ export class Lane {
     this.partsLeft = parts.length;
     parts.forEach((job, index) => this.workers[index]?.postMessage({ job } satisfies ToWorker));
     this.watchForHang();
+    this.losePatienceLater();
   }
 
   private spawn(module: WebAssembly.Module): Worker {
@@ -81,20 +84,32 @@ export class Lane {
       if (this.workers.includes(worker)) this.finish(event.message || "the worker could not start");
     };
     worker.onmessage = ({ data }: MessageEvent<FromWorker>) => {
-      if (!this.workers.includes(worker) || !this.running) return;
-      if (data.kind === "started") this.timers[1] ??= window.setTimeout(() => this.becomeOverdue(), this.patienceMs);
-      if (data.kind === "ended" && (data.failure !== undefined || --this.partsLeft === 0)) this.finish(data.failure);
-      if (data.kind === "reply") {
-        this.watchForHang();
-        this.onReply(this.running.number, data.bytes);
-      }
+      if (this.workers.includes(worker)) this.hear(data);
     };
     return worker;
   }
 
-  private becomeOverdue(): void {
-    this.overdue = true;
-    if (this.waiting) this.submit(this.waiting.number, this.waiting.parts);
+  private hear(message: FromWorker): void {
+    const job = this.running;
+    if (message.kind === "failed") return this.finish(message.failure);
+    if (message.kind === "loaded") {
+      this.hasLoaded = true;
+      return this.losePatienceLater();
+    }
+    if (!job) return;
+    this.watchForHang();
+    this.onReply(job.number, message.bytes);
+    // Hearing the reply may have stopped the job, or replaced it.
+    if (message.isLast && this.running === job && --this.partsLeft === 0) this.finish(undefined);
+  }
+
+  /** The time that a worker takes to load does not count, since a new one would take as long. */
+  private losePatienceLater(): void {
+    if (!this.hasLoaded || !this.running) return;
+    this.timers[1] ??= window.setTimeout(() => {
+      this.overdue = true;
+      if (this.waiting) this.submit(this.waiting.number, this.waiting.parts);
+    }, this.patienceMs);
   }
 
   private watchForHang(): void {

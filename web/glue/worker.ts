@@ -4,13 +4,13 @@
 export type ToWorker = { glue: string; module: WebAssembly.Module } | { job: Uint8Array };
 
 export type FromWorker =
-  | { kind: "started" }
-  | { kind: "reply"; bytes: Uint8Array }
-  | { kind: "ended"; failure?: string };
+  | { kind: "loaded" }
+  | { kind: "reply"; bytes: Uint8Array; isLast: boolean }
+  | { kind: "failed"; failure: string };
 
 interface Bindings {
   default(options: { module_or_path: WebAssembly.Module }): Promise<unknown>;
-  serve(job: Uint8Array, reply: (bytes: Uint8Array) => void): void;
+  serve(job: Uint8Array, reply: (bytes: Uint8Array, isLast: boolean) => void): void;
 }
 
 function send(message: FromWorker, transfer: Transferable[] = []): void {
@@ -20,6 +20,7 @@ function send(message: FromWorker, transfer: Transferable[] = []): void {
 async function load(glue: string, module: WebAssembly.Module): Promise<Bindings> {
   const bindings = (await import(glue)) as Bindings;
   await bindings.default({ module_or_path: module });
+  send({ kind: "loaded" });
   return bindings;
 }
 
@@ -28,11 +29,8 @@ let loaded: Promise<Bindings>;
 self.onmessage = async ({ data }: MessageEvent<ToWorker>) => {
   if ("module" in data) return void (loaded = load(data.glue, data.module));
   try {
-    const bindings = await loaded;
-    send({ kind: "started" });
-    bindings.serve(data.job, (bytes) => send({ kind: "reply", bytes }, [bytes.buffer]));
-    send({ kind: "ended" });
+    (await loaded).serve(data.job, (bytes, isLast) => send({ kind: "reply", bytes, isLast }, [bytes.buffer]));
   } catch (error) {
-    send({ kind: "ended", failure: error instanceof Error ? error.message : String(error) });
+    send({ kind: "failed", failure: error instanceof Error ? error.message : String(error) });
   }
 };

@@ -1,10 +1,11 @@
 //! A dump as plain data: lines of typed tokens, with ids, origins and blocks. Panes never parse printed IR.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fmt::{self, Display};
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::{InstrId, Origin, Text};
@@ -189,6 +190,9 @@ impl LiveRange {
     }
 }
 
+/// Tooltips by the text of the token that they explain.
+pub type Glossary = FxHashMap<String, Cow<'static, str>>;
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Listing {
     pub lines: Vec<Line>,
@@ -199,9 +203,8 @@ pub struct Listing {
     /// Empty unless a back end made the listing, while it still had its values.
     #[doc(hidden)]
     pub live_ranges: Vec<LiveRange>,
-    /// Tooltips by the text of the token that they explain.
     #[doc(hidden)]
-    pub glossary: BTreeMap<String, Cow<'static, str>>,
+    pub glossary: Glossary,
 }
 
 #[doc(hidden)]

@@ -38,7 +38,7 @@ pub fn wrap(source: &mut Preprocessed, stage: Stage) {
 
 /// On Shadertoy a channel's type is a setting, not text. A trial finds those that are looked up by a direction.
 fn cube_channels(source: &Preprocessed, stage: Stage) -> Vec<Rc<str>> {
-    let is_channel = |token: &Token| UNIFORMS.iter().any(|row| row.0 == "sampler2D" && token.is(row.1));
+    let is_channel = |token: &Token| matches!(token.text.strip_prefix("iChannel"), Some("0" | "1" | "2" | "3"));
     if !source.tokens.iter().any(is_channel) {
         return Vec::new();
     }

@@ -81,6 +81,8 @@ struct Lexer<'a> {
 impl Lexer<'_> {
     fn tokens(&mut self, most: usize, report: &mut Report) -> Result<Vec<Token>, String> {
         let mut texts = FxHashMap::<Vec<u8>, Rc<str>>::default();
+        // Most tokens are of one character, and need no hashing.
+        let mut characters: [Option<Rc<str>>; 256] = [const { None }; 256];
         let mut tokens = Vec::new();
         loop {
             let before = self.at;
@@ -92,11 +94,12 @@ impl Lexer<'_> {
             } else if self.spelling.len() > MAX_TOKEN_BYTES {
                 return Err(format!("this is longer than the limit of {MAX_TOKEN_BYTES} characters for one token"));
             }
-            let text = texts.get(&self.spelling).cloned().unwrap_or_else(|| {
-                let text = Rc::<str>::from(String::from_utf8_lossy(&self.spelling));
-                texts.insert(self.spelling.clone(), text.clone());
-                text
-            });
+            let new_text = || Rc::<str>::from(String::from_utf8_lossy(&self.spelling));
+            let text = match self.spelling[..] {
+                [only] => characters[usize::from(only)].get_or_insert_with(new_text).clone(),
+                _ => (texts.get(&self.spelling).cloned())
+                    .unwrap_or_else(|| texts.entry(self.spelling.clone()).or_insert_with(new_text).clone()),
+            };
             let span = self.span_from(start);
             tokens.push(Token { kind, text, span, line, starts_line, follows_space: start != before, frozen: false });
         }

@@ -87,8 +87,7 @@ static LATE: Passes = &[
     &opt::sink::PASS,
 ];
 
-static FINISH: Passes =
-    &[&lower::normalize::CONTROL_FLOW, &lower::index::PASS, &gather_info::PASS, &divergence::PASS];
+static FINISH: Passes = &[&lower::normalize::CONTROL_FLOW, &lower::index::PASS, &gather_info::PASS, &divergence::PASS];
 
 /// Every pass, in the order in which each first runs.
 pub static PASSES: &[&PassInfo] = &[

@@ -1,11 +1,10 @@
 //! A listing in the form that a pane scrolls through: only the lines that come into view are ever decoded.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use base::executable::Stats;
-use base::listing::{Block, LiveRange, Pressure};
+use base::listing::{Block, Glossary, LiveRange, Pressure};
 use base::{Line, Listing, Origin, Part, PassRef, Span};
 use serde::{Deserialize, Serialize};
 
@@ -27,7 +26,7 @@ pub struct Sheet {
     pub origins: Vec<Origins>,
     pub blocks: Lazy<Block>,
     pub live_ranges: Lazy<LiveRange>,
-    pub glossary: BTreeMap<String, Cow<'static, str>>,
+    pub glossary: Glossary,
     /// The highest pressure of each kind, on any line.
     pub peak: Pressure,
     /// The most machine words on one line.

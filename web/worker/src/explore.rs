@@ -13,13 +13,14 @@ use model::{Lazy, Shared};
 /// The passes that `Moment::BeforeScheduling` and `Moment::AfterScheduling` refer to have this in their names.
 const SCHEDULER: &str = "schedul";
 
-pub fn answer(question: &Question) -> Answer {
+/// The answer leaves before the dumps are freed, which takes a while.
+pub fn answer(question: &Question, send: impl FnOnce(Answer)) {
     let started = js_sys::Date::now();
     let is_wanted = |query: &&Query| question.only.is_none_or(|family| family == query.family);
     let queries: Vec<Query> = question.queries.iter().filter(is_wanted).cloned().collect();
-    let mut answer = Compilation::of(question, &question.variant, question.only, &queries).into_answer();
-    answer.milliseconds = js_sys::Date::now() - started;
-    answer
+    let mut compilation = Compilation::of(question, &question.variant, question.only, &queries);
+    let answer = compilation.take_answer();
+    send(Answer { milliseconds: js_sys::Date::now() - started, ..answer });
 }
 
 struct Compilation<'a> {
@@ -193,16 +194,18 @@ impl<'a> Compilation<'a> {
         format!("{name}: {}", self.variant.describe(query.family))
     }
 
-    fn into_answer(mut self) -> Answer {
+    /// Leaves only the dumps.
+    fn take_answer(&mut self) -> Answer {
         let sheet = |(query, &slots): (&Query, _)| (query.clone(), self.sheet(query, slots).map(Shared::new));
         let sheets = self.queries.iter().zip(&self.slots).map(sheet).collect();
         let stage = self.stage();
-        self.report.dumps.clear();
-        let histories = (self.report.targets.iter_mut())
+        let mut report = std::mem::take(&mut self.report);
+        self.report.dumps = std::mem::take(&mut report.dumps);
+        let histories = (report.targets.iter_mut())
             .map(|chip| (chip.target.family(), Lazy::new(&std::mem::take(&mut chip.history))))
             .collect();
         Answer {
-            report: self.report,
+            report,
             stage,
             sheets,
             histories,

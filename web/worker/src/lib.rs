@@ -26,11 +26,12 @@ pub fn report_panics() {
 }
 
 pub fn serve(job: &[u8], reply: &Function, run: impl FnOnce(RunJob, Send) -> Result<Reply, Diagnostic>) {
-    let send = |message: Reply| {
-        reply.call1(&JsValue::NULL, &Uint8Array::from(&pack(&message)[..])).expect("posting a message does not throw");
+    let send = |message: Reply, is_last: bool| {
+        let bytes = Uint8Array::from(&pack(&message)[..]);
+        reply.call2(&JsValue::NULL, &bytes, &is_last.into()).expect("posting a message does not throw");
     };
-    send(match unpack(job) {
-        Job::Explore(question) => Reply::Explored(Box::new(explore::answer(&question))),
-        Job::Run(job) => run(*job, &send).unwrap_or_else(Reply::Refused),
-    });
+    match unpack(job) {
+        Job::Explore(question) => explore::answer(&question, |answer| send(Reply::Explored(Box::new(answer)), true)),
+        Job::Run(job) => send(run(*job, &|progress| send(progress, false)).unwrap_or_else(Reply::Refused), true),
+    }
 }

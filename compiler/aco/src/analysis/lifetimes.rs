@@ -98,7 +98,9 @@ pub fn is_crowded(program: &Program) -> bool {
         return false;
     }
     let lifetimes = Lifetimes::new(program);
-    let block_of = |place: &u32| lifetimes.block_starts.partition_point(|start| start <= place) as u64;
+    let places_of = |(block, ends): (u32, &[u32; 2])| std::iter::repeat_n(block, (ends[1] - ends[0]) as usize);
+    let block_at: Vec<u32> = (0..).zip(lifetimes.block_starts.array_windows()).flat_map(places_of).collect();
+    let block_of = |place: &u32| u64::from(block_at[*place as usize]);
     let ranges = lifetimes.defined_at.iter().zip(&lifetimes.live_until);
     ranges.map(|(first, last)| block_of(last) - block_of(first)).sum::<u64>() > CROWD * blocks
 }

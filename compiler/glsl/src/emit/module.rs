@@ -62,7 +62,9 @@ pub struct Module {
     sections: [Assembled; 10],
     last_id: Word,
     /// Types and constants, which SPIR-V wants declared once.
-    unique: FxHashMap<Instruction, Word>,
+    unique: FxHashMap<Vec<Word>, Word>,
+    /// The words of the one that was last looked for.
+    key: Vec<Word>,
     unique_ids: FxHashSet<Word>,
     /// Capabilities, extensions and decorations, which need no repeating.
     stated: FxHashSet<Instruction>,
@@ -103,12 +105,14 @@ impl Module {
 
     /// A type or a constant, which is made only if there is none like it.
     pub fn intern(&mut self, op: Op, ty: Option<Word>, operands: Vec<Operand>) -> Word {
-        let key = Instruction::new(op, ty, None, operands);
-        if let Some(&id) = self.unique.get(&key) {
+        let wanted = Instruction::new(op, ty, None, operands);
+        self.key.clear();
+        wanted.assemble_into(&mut self.key);
+        if let Some(&id) = self.unique.get(&self.key) {
             return id;
         }
-        let id = self.define(Section::Globals, op, ty, key.operands.clone());
-        self.unique.insert(key, id);
+        let id = self.define(Section::Globals, op, ty, wanted.operands);
+        self.unique.insert(self.key.clone(), id);
         self.unique_ids.insert(id);
         id
     }

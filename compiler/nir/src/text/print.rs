@@ -14,6 +14,10 @@ pub fn print(shader: &Shader) -> Listing {
     let (mut listing, names) = (Listing::default(), Names::new(shader));
     print_info(&mut listing, &shader.info);
     print_declarations(&mut listing, shader, &names);
+    if shader.info.divergence_analysis_run {
+        listing.explain("div", "Divergent: it may differ between the lanes of a wave.");
+        listing.explain("con", "Convergent: it is the same in all the active lanes of a wave.");
+    }
     for (func, name) in shader.functions.iter().zip(&names.functions) {
         let (blocks, first_block) = (blocks::number(&func.body), listing.blocks.len() as u32);
         let (listing, names) = (&mut listing, &names);
@@ -205,12 +209,10 @@ impl<'a> Printer<'a> {
         self.listing.push(line).plain(" {");
     }
 
-    pub fn divergence(&mut self, line: &mut Line, divergent: bool) {
+    pub fn divergence(&self, line: &mut Line, divergent: bool) {
         if self.shader.info.divergence_analysis_run {
             line.divergent = Some(divergent);
             line.token(TokenKind::Modifier, if divergent { "div" } else { "con" }).plain(" ");
-            self.listing.explain("div", "Divergent: it may differ between the lanes of a wave.");
-            self.listing.explain("con", "Convergent: it is the same in all the active lanes of a wave.");
         }
     }
 }

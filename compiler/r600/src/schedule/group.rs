@@ -88,8 +88,10 @@ impl Group {
         clause: &Clause,
         regs: &Registers,
     ) -> Result<(), Missed> {
-        let mut shapes: SmallVec<[Shape; 8]> =
-            channels.iter().flat_map(|&chan| shape::shapes(instr, chan, self.chip)).collect();
+        let mut shapes = SmallVec::<[Shape; 8]>::new();
+        for &chan in channels {
+            shape::shapes(instr, chan, self.chip).iter().for_each(|&shape| shapes.push(shape));
+        }
         shapes.sort_by_key(|shape| shape.width);
         let narrowest = |shapes: &[Shape]| shapes.first().map_or(usize::MAX / 8, |shape| shape.width.into());
         if self.members.iter().map(|member| narrowest(&member.shapes)).sum::<usize>() + narrowest(&shapes)
@@ -150,12 +152,12 @@ impl Group {
             if !self.place_rest(&mut placed, in_trans, regs) {
                 continue;
             }
-            let pieces = self
-                .members
-                .iter()
-                .zip(&placed)
-                .flat_map(|(member, &shape)| shape::pieces(&member.instr, shape, self.chip));
-            let readers: SmallVec<[Reader; 5]> = pieces.map(|piece| self.reader(&piece, clause, regs)).collect();
+            let mut readers = SmallVec::<[Reader; 5]>::new();
+            for (member, &shape) in self.members.iter().zip(&placed) {
+                for piece in shape::pieces(&member.instr, shape, self.chip) {
+                    readers.push(self.reader(&piece, clause, regs));
+                }
+            }
             match legality::find_bank_swizzles(&readers) {
                 Ok(bank_swizzles) => {
                     (self.placed, self.bank_swizzles) = (placed, bank_swizzles);

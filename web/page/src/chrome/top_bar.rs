@@ -60,7 +60,9 @@ fn status(app: App) -> AnyView {
         _ if app.good.get().report.targets.is_empty() => "Compiling…".to_owned(),
         _ => format!("{:.0} ms", app.good.get().milliseconds),
     };
-    view! { <span class="status" title="The time to compile for both chips">{text}</span> }.into_any()
+    let has_failed = Memo::new(move |_| app.status.get() == Status::Error);
+    view! { <span class="status" class:failed=has_failed title="The time to compile for both chips">{text}</span> }
+        .into_any()
 }
 
 fn set_theme(theme: &str) {

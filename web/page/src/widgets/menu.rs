@@ -49,7 +49,11 @@ pub fn dismiss_menus() {
     }
     window_event_listener(ev::pointerdown, |event| close_unless_inside(&event));
     window_event_listener(ev::focusin, |event| close_unless_inside(&event));
-    window_event_listener(ev::keydown, |event| close_menus(|_| event.key() == "Escape", true));
+    window_event_listener(ev::keydown, |event| {
+        if event.key() == "Escape" {
+            close_menus(|_| true, true);
+        }
+    });
 }
 
 fn close_menus(should_close: impl Fn(&Element) -> bool, refocus: bool) {
