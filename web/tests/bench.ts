@@ -112,9 +112,12 @@ async function memory(): Promise<void> {
   };
   await load(shader(30));
   await type(100);
-  const before = await megabytes();
-  await type(1000);
-  report("Memory of page + workers, before; after 1,000 edits", `${before}; ${await megabytes()}`);
+  report("Memory of page + workers, before the edits", await megabytes());
+  // During the first thousand the browser is still compiling the page's scripts, and keeps that code on the heap.
+  for (const edits of ["1,000", "2,000"]) {
+    await type(1000);
+    report(`The same, after ${edits} edits`, await megabytes());
+  }
 }
 
 async function longTasks(): Promise<void> {

@@ -37,6 +37,27 @@ visit("fast typing ends in the output for the last keystroke", async (user) => {
   assert.match(await user.listing("isa"), /1234abcd/i);
 });
 
+visit("typed keys close brackets, mix with composed text, and are undone together", async (user) => {
+  const start = "void main() { gl_FragColor = vec4";
+  await user.write(start, "error");
+  await user.page.keyboard.press("End");
+  await user.page.keyboard.type("(0.25");
+  assert.equal(await user.pane("source").locator(".cm-content").textContent(), `${start}(0.25)`);
+  await user.page.keyboard.type("); } // caf");
+  const session = await user.page.context().newCDPSession(user.page);
+  await session.send("Input.imeSetComposition", { text: "´", selectionStart: 1, selectionEnd: 1 });
+  await session.send("Input.insertText", { text: "é" });
+  await user.page.keyboard.type("s");
+  await user.settle();
+  const typed = `${start}(0.25); } // cafés`;
+  assert.equal(await user.copy("source"), typed);
+
+  await user.pane("source").locator(".cm-content").press("Home");
+  await user.page.keyboard.type("  ");
+  await user.page.keyboard.press("ControlOrMeta+z");
+  assert.equal(await user.copy("source"), typed);
+});
+
 visit("a chip that refuses a shader says why, and the other still shows it", async (user) => {
   await user.choose("Examples", "Scale and add");
   await user.pick(user.page, "R600 chip", "rv770");

@@ -19,9 +19,14 @@ impl Writer {
     }
 
     /// Takes a block's instructions, to be replaced with those of [`finish`](Self::finish).
-    pub fn start(&mut self, old: &mut Vec<Instruction>) -> Vec<Instruction> {
-        self.instructions.reserve(old.len() + old.len() / 8);
-        std::mem::take(old)
+    ///
+    /// The block keeps its buffer. New ones for each pass would scatter a large program's blocks over the heap.
+    pub fn start(&mut self, block: &mut Vec<Instruction>) -> Vec<Instruction> {
+        let mut old = Vec::new();
+        old.append(block);
+        block.append(&mut self.instructions);
+        self.instructions = std::mem::take(block);
+        old
     }
 
     pub fn finish(&mut self) -> Vec<Instruction> {

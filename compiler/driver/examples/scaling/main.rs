@@ -18,7 +18,7 @@ use shaderscope::{Options, Source, Target};
 static HEAP: PeakMemAlloc<MiMalloc> = PeakMemAlloc::new(MiMalloc);
 
 const STATEMENTS: [usize; 2] = [1_000, 10_000];
-const ROUNDS: usize = 7;
+const ROUNDS: usize = 15;
 const MAX_RATIO: f64 = 15.0;
 const MAX_MEGABYTES: f64 = 512.0;
 

@@ -6,7 +6,7 @@ mod triage;
 mod verdicts;
 
 use shaderscope::run::*;
-use shaderscope::{Content, Fault, IrKind, Options, Part, Source, Stage, Target};
+use shaderscope::{Content, Fault, IrKind, Options, Part, Request, Source, Stage, Target};
 
 const GRADIENT: &str = "#version 450
 layout(location = 0) in vec2 uv;

@@ -73,3 +73,21 @@ fn only_what_the_chip_lacks_is_skipped() {
     ));
     assert_eq!(run_test(&RunRequest { target: Target::Cayman, ..request("a.shader_test", text) }), Outcome::Pass);
 }
+
+#[test]
+fn a_large_shader_is_renumbered_on_the_way_and_keeps_its_result() {
+    let (mut body, mut sum) = ("int sum = n;".to_owned(), 3);
+    for step in 0..300 {
+        let count = if step % 2 == 0 { "3" } else { "n" };
+        body += &format!("for (int i = 0; i < {count}; i++) sum = (sum * 5 + i + {step}) & 1023;");
+        (0..3).for_each(|i| sum = (sum * 5 + i + step) & 1023);
+    }
+    body += &format!("gl_FragColor = vec4(sum == {sum});");
+    let test = fragment_test(&body, "uniform int n 3\ndraw rect -1 -1 0.5 0.5\nprobe rgba 1 1 1 1 1 1");
+    let test = RunRequest { interpret: false, options: Options { validate: true, ..Options::default() }, ..test };
+    assert_eq!(run_test(&test), Outcome::Pass);
+
+    let asked = Request { sources: test.sources, targets: vec![test.target], timeline: true, ..Request::default() };
+    let steps = shaderscope::explore(&asked).targets.remove(0).timeline;
+    assert!(steps.iter().any(|step| step.pass.name == "index_ssa_defs" && step.pass.run > 2));
+}

@@ -15,8 +15,9 @@ use crate::module::{Id, Inst};
 
 #[derive(Default)]
 pub struct Scope {
-    /// Each value with the region that made it.
-    values: FxHashMap<Id, (Val, usize)>,
+    /// Each value with the region that made it. Most are used soon after, while they are still in the cache.
+    values: Vec<(Val, usize)>,
+    positions: FxHashMap<Id, u32>,
     /// For every region so far, whether it is still being filled.
     open: Vec<bool>,
     current: usize,
@@ -29,8 +30,20 @@ pub struct Scope {
 
 impl Scope {
     pub fn new(escaping: FxHashSet<Id>, instructions: usize) -> Self {
-        let values = FxHashMap::with_capacity_and_hasher(instructions, FxBuildHasher);
-        Self { values, open: vec![true], escaping, ..Self::default() }
+        let positions = FxHashMap::with_capacity_and_hasher(instructions, FxBuildHasher);
+        Self { values: Vec::with_capacity(instructions), positions, open: vec![true], escaping, ..Self::default() }
+    }
+
+    fn get(&self, id: Id) -> Option<&(Val, usize)> {
+        Some(&self.values[*self.positions.get(&id)? as usize])
+    }
+
+    fn set(&mut self, id: Id, value: Val) {
+        let position = *self.positions.entry(id).or_insert(self.values.len() as u32);
+        match self.values.get_mut(position as usize) {
+            Some(known) => *known = (value, self.current),
+            None => self.values.push((value, self.current)),
+        }
     }
 }
 
@@ -73,7 +86,7 @@ impl Translator<'_, '_> {
             let variable = self.variable_for(inst, false)?;
             self.store(&variable, &value)?;
         }
-        self.scope.values.insert(inst.result, (value, self.scope.current));
+        self.scope.set(inst.result, value);
         Ok(())
     }
 
@@ -82,7 +95,7 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn value(&mut self, id: Id) -> Result<Val> {
-        let known = self.scope.values.get(&id);
+        let known = self.scope.get(id);
         if let Some((value, region)) = known
             && (self.scope.open[*region] || matches!(value, Val::Pointer(_) | Val::Sampled(_)))
         {
@@ -107,7 +120,7 @@ impl Translator<'_, '_> {
             }
             (None, None) => return Err(Diagnostic::error(format!("%{id} is used where it has no value"))),
         };
-        self.scope.values.insert(id, (value.clone(), self.scope.current));
+        self.scope.set(id, value.clone());
         Ok(value)
     }
 
