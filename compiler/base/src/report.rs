@@ -51,6 +51,7 @@ pub struct InputInfo {
     pub language: Language,
     /// Empty for a header, and for GLSL whose stage is ambiguous.
     pub stages: Vec<Stage>,
+    /// All that SPIR-V or WGSL declares, whether chosen or not.
     pub entry_points: Vec<(String, Stage)>,
     pub spec_constants: Vec<SpecConstant>,
 }

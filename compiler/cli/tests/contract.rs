@@ -307,6 +307,23 @@ fn wgsl_holds_a_whole_pipeline() {
 }
 
 #[test]
+fn wgsl_that_leaves_a_choice_passes_check_and_asks_for_it_when_compiled() {
+    let folder = Folder::new();
+    let kernels = "@group(0) @binding(0) var<storage, read_write> o: u32;\n@id(7) override n: u32;\noverride m: u32;\n\
+        @compute @workgroup_size(1) fn a() { o = n; }\n@compute @workgroup_size(1) fn b() { o = m; }";
+    folder.write("a.wgsl", kernels);
+    assert_eq!(folder.run("check a.wgsl").status, 0);
+    for (flags, words) in [
+        ("", ["`a`, `b` do not make one pipeline", "a.wgsl", "--entry"]),
+        (" --entry a", ["`n` has no value", "a.wgsl:2:", "--spec 7="]),
+        (" --entry b", ["`m` has no value", "a.wgsl:3:", "`@id`"]),
+    ] {
+        let error = folder.run(&format!("compile a.wgsl{flags}")).err;
+        assert!(words.iter().all(|word| error.contains(word)), "{error}");
+    }
+}
+
+#[test]
 fn a_wgsl_override_takes_a_value_of_its_type_where_it_is_used() {
     let folder = Folder::new();
     folder.write("a.wgsl", WGSL.replace("0.1", "3.0"));

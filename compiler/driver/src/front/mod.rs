@@ -54,11 +54,14 @@ pub(crate) struct Front {
     /// The `.shader_test` among the inputs.
     pub test: Option<ShaderTest>,
     units: Vec<glsl::Unit>,
+    /// What valid inputs leave to the user. It keeps them from being compiled, but not from passing [`check`].
+    open_choices: Vec<Diagnostic>,
 }
 
 impl Front {
     pub fn new(sources: &[Source], options: &Options) -> Self {
         let mut front = Self::read(sources, options);
+        front.diagnostics.append(&mut front.open_choices);
         if !front.is_refused() {
             front.compile_glsl(options);
         }

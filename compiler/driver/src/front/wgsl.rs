@@ -5,11 +5,12 @@ use std::error::Error;
 use base::pipeline::ScalarKind;
 use base::report::SpecConstant;
 use base::{Diagnostic, FileId, Options, Span, SpirvModule, Stage};
-use naga::back::{PipelineConstants, pipeline_constants, spv};
+use naga::back::pipeline_constants::{PipelineConstantError, process_overrides};
+use naga::back::{PipelineConstants, spv};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{Expression, Literal};
 
-use super::{Code, Front, StageInput};
+use super::{Code, Front, StageInput, whole_file};
 
 /// naga's errors say what is wrong in their innermost cause.
 fn describe(error: &dyn Error) -> String {
@@ -81,16 +82,37 @@ fn override_values(constants: &[SpecConstant], options: &Options) -> Result<Pipe
         .collect()
 }
 
-fn is_of_stage(point: &naga::EntryPoint, stage: Stage) -> bool {
-    use naga::ShaderStage::{Compute, Fragment, Vertex};
-    matches!((point.stage, stage), (Vertex, Stage::Vertex) | (Fragment, Stage::Fragment) | (Compute, Stage::Compute))
+fn stage_of(point: &naga::EntryPoint) -> Option<Stage> {
+    match point.stage {
+        naga::ShaderStage::Vertex => Some(Stage::Vertex),
+        naga::ShaderStage::Fragment => Some(Stage::Fragment),
+        naga::ShaderStage::Compute => Some(Stage::Compute),
+        _ => None,
+    }
 }
 
+/// naga's `key` is the override's id, or its name if it has none.
+fn missing_value(module: &naga::Module, key: &str, file: FileId) -> Diagnostic {
+    let has_key = |constant: &naga::Override| {
+        constant.id.map(|id| id.to_string()).or_else(|| constant.name.clone()).is_some_and(|own| own == key)
+    };
+    let found = module.overrides.iter().find(|(_, constant)| has_key(constant));
+    let name = found.and_then(|(_, constant)| constant.name.as_deref()).unwrap_or(key);
+    let help = match found.and_then(|(_, constant)| constant.id) {
+        Some(id) => format!("give it a default, or set it; on the command line, with --spec {id}=VALUE"),
+        None => "give it a default, or an `@id` by which to set it".to_owned(),
+    };
+    let place = found.and_then(|(handle, _)| module.overrides.get_span(handle).to_range());
+    let error = Diagnostic::error(format!("the override `{name}` has no value")).with_help(help);
+    error.at(place.map(|range| Span::new(file, range)))
+}
+
+/// `module` has had its overrides replaced.
 fn translate(
     text: &str,
-    (module, info): &(naga::Module, ModuleInfo),
+    module: &naga::Module,
+    info: &ModuleInfo,
     point: &naga::EntryPoint,
-    values: &PipelineConstants,
 ) -> Result<Vec<u32>, Diagnostic> {
     let options = spv::Options {
         lang_version: (1, 3),
@@ -99,47 +121,65 @@ fn translate(
         debug_info: Some(spv::DebugInfo { source_code: text, file_name: "wgsl", language: spv::SourceLanguage::WGSL }),
         ..spv::Options::default()
     };
-    let refuse = |error: &dyn Error| Diagnostic::error(describe(error));
-    let only = Some((point.stage, &point.name[..]));
-    let (module, info) =
-        pipeline_constants::process_overrides(module, info, only, values).map_err(|error| refuse(&error))?;
     let pipeline = spv::PipelineOptions { shader_stage: point.stage, entry_point: point.name.clone() };
-    spv::write_vec(&module, &info, &options, Some(&pipeline)).map_err(|error| refuse(&error))
+    spv::write_vec(module, info, &options, Some(&pipeline)).map_err(|error| Diagnostic::error(describe(&error)))
+}
+
+/// A file usually holds a whole pipeline, so all its entry points are taken unless a name or a stage is chosen.
+fn choose<'a>(
+    points: &'a [naga::EntryPoint],
+    only: Option<Stage>,
+    options: &Options,
+) -> Result<Vec<&'a naga::EntryPoint>, Diagnostic> {
+    let is_named = |point: &naga::EntryPoint| Some(&point.name) == options.entry.as_ref();
+    let has_named = points.iter().any(is_named);
+    let named = points.iter().filter(|point| !has_named || is_named(point));
+    let chosen: Vec<_> = named.filter(|point| only.is_none() || stage_of(point) == only).collect();
+    let Some(stage) = only.filter(|_| chosen.is_empty()) else { return Ok(chosen) };
+    let name = options.entry.as_ref().map_or(String::new(), |name| format!(" named `{name}`"));
+    Err(Diagnostic::error(format!("the WGSL has no {} entry point{name}", stage.long_name())))
+}
+
+fn clash(points: &[&naga::EntryPoint]) -> Option<Diagnostic> {
+    let clashes = |(index, point): (usize, &&naga::EntryPoint)| {
+        points[..index].iter().any(|earlier| earlier.stage == point.stage)
+            || points.len() > 1 && stage_of(point) == Some(Stage::Compute)
+    };
+    points.iter().enumerate().any(clashes).then(|| {
+        let names: Vec<String> = points.iter().map(|point| format!("`{}`", point.name)).collect();
+        let error = Diagnostic::error(format!("the entry points {} do not make one pipeline", names.join(", ")));
+        error.with_help("pick one, on the command line with --entry")
+    })
 }
 
 impl Front {
-    /// A file usually holds a whole pipeline, so all its entry points are taken unless a name or a stage is chosen.
     pub(super) fn add_wgsl(&mut self, file: FileId, only: Option<Stage>, options: &Options) -> Result<(), Diagnostic> {
         let text = &self.files[file.index()].text;
         let info = &mut self.inputs[file.index()];
-        let parsed = parse(text, file)?;
-        info.spec_constants = spec_constants(&parsed.0).collect();
+        let (parsed, analysis) = parse(text, file)?;
+        let describe_point = |point: &naga::EntryPoint| Some((point.name.clone(), stage_of(point)?));
+        info.entry_points = parsed.entry_points.iter().filter_map(describe_point).collect();
+        info.spec_constants = spec_constants(&parsed).collect();
         let values = override_values(&info.spec_constants, options)?;
-        let (points, is_named) = (&parsed.0.entry_points, |name: &String| Some(name) == options.entry.as_ref());
-        let has_named = points.iter().any(|point| is_named(&point.name));
-        let named = points.iter().filter(|point| !has_named || is_named(&point.name));
-        for point in named.filter(|point| only.is_none_or(|stage| is_of_stage(point, stage))) {
-            let mut module = SpirvModule { words: translate(text, &parsed, point, &values)?, ..SpirvModule::default() };
+        let points = choose(&parsed.entry_points, only, options)?;
+        let mut open_choice = clash(&points).map(|error| error.at(whole_file(file)));
+        for point in points {
+            let words = match process_overrides(&parsed, &analysis, Some((point.stage, &point.name)), &values) {
+                Ok((module, analysis)) => translate(text, &module, &analysis, point)?,
+                Err(PipelineConstantError::MissingValue(key)) => {
+                    open_choice.get_or_insert_with(|| missing_value(&parsed, &key, file));
+                    continue;
+                }
+                Err(error) => return Err(Diagnostic::error(describe(&error))),
+            };
+            let mut module = SpirvModule { words, ..SpirvModule::default() };
             // The source that naga embeds is this very file.
             module.spans = spirv::reflect(&module, file)?.spans;
             let stage = spirv::entry_stage(&module, None)?;
-            info.entry_points.push((point.name.clone(), stage));
             info.stages.push(stage);
             self.stages.push(StageInput { stage, file, code: Code::Spirv { module, entry: None } });
         }
-        if let Some(stage) = only.filter(|_| info.stages.is_empty()) {
-            let name = options.entry.as_ref().map_or(String::new(), |name| format!(" named `{name}`"));
-            return Err(Diagnostic::error(format!("the WGSL has no {} entry point{name}", stage.long_name())));
-        }
-        let stages = &info.stages;
-        let clashes = |(index, stage): (usize, &Stage)| {
-            stages[..index].contains(stage) || stages.len() > 1 && *stage == Stage::Compute
-        };
-        if stages.iter().enumerate().any(clashes) {
-            let names: Vec<String> = info.entry_points.iter().map(|(name, _)| format!("`{name}`")).collect();
-            let error = Diagnostic::error(format!("the entry points {} do not make one pipeline", names.join(", ")));
-            return Err(error.with_help("pick one, on the command line with --entry"));
-        }
+        self.open_choices.extend(open_choice);
         Ok(())
     }
 }
