@@ -51,6 +51,8 @@ test("it takes every option, and gives code, figures and diagnostics with their 
 test("wrong arguments throw", () => {
   assert.throws(() => wasm.compile([], "gfx9000"), /no target `gfx9000`/);
   assert.throws(() => wasm.compile([{ name: "a.spv", content: 7 }], "gfx900"), /a string or a Uint8Array/);
+  assert.throws(() => wasm.compile([{ name: "a", content: "", stge: "vert" }], "gfx900"), /no field `stge`/);
+  assert.throws(() => wasm.compile([{ name: "a", content: "", stage: "pixel" }], "gfx900"), /^Error: unknown variant/);
   for (const [options, why] of [
     [{ wave: 16 }, /32 or 64/],
     [{ skip: ["opt_csee"] }, /no pass `opt_csee`/],

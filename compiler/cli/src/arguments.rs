@@ -153,7 +153,7 @@ pub struct PipelineArguments {
     /// The chip [default: gfx1030, or a link's own]
     #[arg(long, value_parser = target_parser())]
     target: Option<Target>,
-    /// The stage of the first input, where its name does not say
+    /// The stage of the first input, whatever its name says; it also picks among entry points
     #[arg(long, value_parser = one_of::<Stage>(Stage::ALL.map(|stage| (stage, stage.long_name()))))]
     stage: Option<Stage>,
     #[command(flatten)]

@@ -12,7 +12,12 @@ pub struct Input {
     pub name: String,
     pub content: Content,
     pub stage: Option<Stage>,
+    #[serde(flatten)]
+    pub unknown: Unknown,
 }
+
+/// `deny_unknown_fields` would see none, since serde-wasm-bindgen looks up only the fields that it is asked for.
+type Unknown = BTreeMap<String, IgnoredAny>;
 
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "an input's content must be a string or a Uint8Array")]
@@ -45,9 +50,8 @@ pub struct Switches {
     api: Option<Api>,
     defines: Option<BTreeMap<String, String>>,
     spec_constants: Option<BTreeMap<String, String>>,
-    /// `deny_unknown_fields` would see none, since serde-wasm-bindgen looks up only the fields that it is asked for.
     #[serde(flatten)]
-    unknown: BTreeMap<String, IgnoredAny>,
+    unknown: Unknown,
 }
 
 impl TryFrom<Switches> for Options {

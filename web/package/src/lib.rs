@@ -51,11 +51,15 @@ pub fn compile(
     #[wasm_bindgen(unchecked_param_type = "Input[]")] inputs: JsValue,
     #[wasm_bindgen(unchecked_param_type = "Target")] target: &str,
     #[wasm_bindgen(unchecked_optional_param_type = "Options")] options: JsValue,
-) -> Result<JsValue, JsError> {
+) -> Result<JsValue, JsValue> {
     let target = target.parse().map_err(|_| JsError::new(&format!("there is no target `{target}`")))?;
     let switches: Option<Switches> = serde_wasm_bindgen::from_value(options)?;
     let options = Options::try_from(switches.unwrap_or_default()).map_err(|why| JsError::new(&why))?;
-    let output = compile_inputs(serde_wasm_bindgen::from_value(inputs)?, target, options);
+    let inputs: Vec<Input> = serde_wasm_bindgen::from_value(inputs)?;
+    if let Some(name) = inputs.iter().flat_map(|input| input.unknown.keys()).next() {
+        return Err(JsError::new(&format!("an input has no field `{name}`")).into());
+    }
+    let output = compile_inputs(inputs, target, options);
     Ok(output.serialize(&serde_wasm_bindgen::Serializer::new().serialize_maps_as_objects(true))?)
 }
 
@@ -101,7 +105,12 @@ mod tests {
             "#version 450\nlayout(location = 0) in float x; layout(location = 0) out float y;\nvoid main() {{ {body} }}"
         );
         compile_inputs(
-            vec![Input { name: "a.frag".into(), content: arguments::Content::Text(text), stage: None }],
+            vec![Input {
+                name: "a.frag".into(),
+                content: arguments::Content::Text(text),
+                stage: None,
+                unknown: BTreeMap::new(),
+            }],
             target,
             Options::default(),
         )

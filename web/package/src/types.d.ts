@@ -5,7 +5,7 @@ export type Stage = "vert" | "tesc" | "tese" | "geom" | "frag" | "comp";
 export interface Input {
   name: string;
   content: string | Uint8Array;
-  /** For a name that does not tell it. */
+  /** Overrides the stage that the name gives, and picks among entry points. */
   stage?: Stage;
 }
 
