@@ -1,6 +1,6 @@
 // CodeMirror, as the page's source pane needs it. Offsets here count UTF-16 units.
 
-import { closeBrackets } from "@codemirror/autocomplete";
+import { closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 import { bracketMatching, indentOnInput, indentUnit } from "@codemirror/language";
 import { type Diagnostic, diagnosticCount, lintKeymap, setDiagnostics } from "@codemirror/lint";
@@ -86,7 +86,7 @@ export class Editor {
       [lineNumbers(), highlightActiveLine()],
       gutter({ class: "cm-pressure", markers: (view) => view.state.field(pressure.field) }),
       [history(), search({ top: true }), bracketMatching(), closeBrackets(), indentOnInput(), indentUnit.of("    "), directTyping],
-      keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap, indentWithTab]),
+      keymap.of([...closeBracketsKeymap, ...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap, indentWithTab]),
       [related.field, pressure.field, EditorView.decorations.from(related.field), language.of(SHADING)],
       EditorView.contentAttributes.of({ "aria-label": "Shader source. Escape, then Tab, leaves the editor.", tabindex: "0" }),
       EditorView.domEventHandlers({

@@ -22,8 +22,10 @@ export const directTyping = [
     beforeinput: ({ inputType, data }, view) => {
       if (inputType !== "insertText" || data === null) return false;
       // Text that no key gave, such as an accent picked from a list, may replace what only the browser knows.
-      // Over a selection, though, Chromium would keep the colour with an inline style, which the policy forbids.
-      const isOurs = (data === heldKey && !view.composing) || !view.state.selection.main.empty;
+      // The browser's menus offer Undo only once it has made an edit of its own.
+      const isPlainKey = data === heldKey && !view.composing && document.queryCommandEnabled("undo");
+      // Over a selection, Chromium would keep the colour with an inline style, which the policy forbids.
+      const isOurs = isPlainKey || !view.state.selection.main.empty;
       if (isOurs) insert(view, data);
       return isOurs;
     },

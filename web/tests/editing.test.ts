@@ -37,25 +37,37 @@ visit("fast typing ends in the output for the last keystroke", async (user) => {
   assert.match(await user.listing("isa"), /1234abcd/i);
 });
 
-visit("typed keys close brackets, mix with composed text, and are undone together", async (user) => {
-  const start = "void main() { gl_FragColor = vec4";
+visit("typed keys close brackets, mix with composed text, and can be undone from the browser's menu", async (user) => {
+  const { keyboard } = user.page;
+  const [editor, session] = [user.pane("source").locator(".cm-content"), await user.page.context().newCDPSession(user.page)];
+  const start = "void main() { gl_FragColor = vec";
   await user.write(start, "error");
-  await user.page.keyboard.press("End");
-  await user.page.keyboard.type("(0.25");
-  assert.equal(await user.pane("source").locator(".cm-content").textContent(), `${start}(0.25)`);
-  await user.page.keyboard.type("); } // caf");
-  const session = await user.page.context().newCDPSession(user.page);
+  await keyboard.type("4(0.25[");
+  await keyboard.press("Backspace");
+  assert.equal(await editor.textContent(), `${start}4(0.25)`);
+  await keyboard.press("Home");
+  await keyboard.type("  ");
+  await session.send("Input.dispatchKeyEvent", { type: "rawKeyDown", commands: ["undo"] });
+  assert.equal(await editor.textContent(), `${start}4(0.25)`);
+
+  await keyboard.press("End");
+  await keyboard.type("; } // caf");
   await session.send("Input.imeSetComposition", { text: "´", selectionStart: 1, selectionEnd: 1 });
   await session.send("Input.insertText", { text: "é" });
-  await user.page.keyboard.type("s");
+  await keyboard.type("s");
   await user.settle();
-  const typed = `${start}(0.25); } // cafés`;
-  assert.equal(await user.copy("source"), typed);
+  assert.equal(await user.copy("source"), `${start}4(0.25); } // cafés`);
+});
 
-  await user.pane("source").locator(".cm-content").press("Home");
-  await user.page.keyboard.type("  ");
-  await user.page.keyboard.press("ControlOrMeta+z");
-  assert.equal(await user.copy("source"), typed);
+visit("each WGSL entry point can be picked, whichever is compiled", async (user) => {
+  const kernel = (name: string, value: string) => `@compute @workgroup_size(1) fn ${name}() { o = ${value}; }\n`;
+  const head = "override n: u32;\n@group(0) @binding(0) var<storage, read_write> o: u32;\n";
+  await user.paste(head + kernel("a", "n") + kernel("b", "0x222") + kernel("c", "0x333"));
+  await user.settle("error");
+  for (const [name, constant] of [["b", /0x222/], ["c", /0x333/]] as const) {
+    await user.pick(await user.menu("Options"), "Entry point", name);
+    assert.match(await user.listing("isa"), constant);
+  }
 });
 
 visit("a chip that refuses a shader says why, and the other still shows it", async (user) => {
