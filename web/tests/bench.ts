@@ -70,7 +70,7 @@ async function latency(): Promise<void> {
   report("Of that, in the worker", await user.page.locator(".status").innerText());
 }
 
-/** The npm package is built as the fast worker is, and does just what the command line does. */
+/** The npm package is built as the fast worker is. Both sides compile, and print the assembly. */
 async function wasmAgainstNative(): Promise<void> {
   const [folder, packageSite] = [mkdtempSync(join(tmpdir(), "shaderscope-")), await serve(() => join(ROOT, "target/package"))];
   const page = await browser.newPage();
@@ -81,8 +81,7 @@ async function wasmAgainstNative(): Promise<void> {
       let [native, wasm] = [Infinity, Infinity];
       // A machine's speed drifts, so the two take turns.
       for (let round = 0; round < 12; round++) {
-        const json = execFileSync(join(ROOT, "target/release/shaderscope"), ["compile", join(folder, name), "--target", target, "--emit", "json", "--repeat", "30"]);
-        native = Math.min(native, (JSON.parse(String(json)) as { compile_ms: number }).compile_ms);
+        native = Math.min(native, Number(execFileSync(join(ROOT, "target/release/examples/timing"), [join(folder, name), target, "30"])));
         wasm = Math.min(wasm, await page.evaluate<number>(`import("./shaderscope.js").then(async (api) => {
           await api.default();
           return Math.min(...Array.from({ length: 30 }, () => {

@@ -52,7 +52,7 @@ pub fn lint(shell: &Shell) -> Result<()> {
 
 /// Prints every figure of speed and size. One that misses its budget does not keep the rest from being measured.
 pub fn bench(shell: &Shell) -> Result<()> {
-    cmd!(shell, "cargo build --release --bins --example scaling").run()?;
+    cmd!(shell, "cargo build --release --bins --example scaling --example timing").run()?;
     site::dist(shell, Profile::Release)?;
     site::package(shell, Profile::Release)?;
     let outcomes = [

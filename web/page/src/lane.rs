@@ -56,6 +56,7 @@ impl Lane {
         let is_newest = move |number| newest.try_get_value() == Some(number);
         let halves = Halves::default();
         let reply = callback::<dyn Fn(u32, Vec<u8>)>(move |number, bytes: Vec<u8>| {
+            make_room(bytes.len());
             if let Some(reply) = halves.complete(number, unpack(&bytes)) {
                 on_reply(reply, is_newest(number));
             }
@@ -119,6 +120,11 @@ impl Lane {
         self.supersede();
         self.worker.with_value(host::Lane::stop);
     }
+}
+
+/// Grows the heap once. A long reply's many small parts would each grow it a little, which browsers are slow at.
+fn make_room(bytes: usize) {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(bytes + bytes / 4)));
 }
 
 /// The half of an answer that came first, with the number of its job.
