@@ -38,7 +38,10 @@ pub fn wrap(source: &mut Preprocessed, stage: Stage) {
 
 /// On Shadertoy a channel's type is a setting, not text. A trial finds those that are looked up by a direction.
 fn cube_channels(source: &Preprocessed, stage: Stage) -> Vec<Rc<str>> {
-    let is_channel = |token: &Token| matches!(token.text.strip_prefix("iChannel"), Some("0" | "1" | "2" | "3"));
+    // Every token is asked, and the prefix spares nearly all of them the table.
+    let is_channel = |token: &Token| {
+        token.text.starts_with("iChannel") && UNIFORMS.iter().any(|row| row.0 == "sampler2D" && token.is(row.1))
+    };
     if !source.tokens.iter().any(is_channel) {
         return Vec::new();
     }

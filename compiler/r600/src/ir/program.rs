@@ -59,7 +59,7 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn instrs(&self) -> impl Iterator<Item = &Instr> {
+    pub fn instrs(&self) -> impl DoubleEndedIterator<Item = &Instr> {
         self.blocks.iter().flat_map(|block| &block.instrs)
     }
 

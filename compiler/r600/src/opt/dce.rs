@@ -22,7 +22,7 @@ fn needed_registers(program: &Program) -> Vec<bool> {
     // What seemed dead when the walk passed it, by its results. A loop's next iteration may still need it.
     let mut passed_over = FxHashMap::<Reg, Vec<&Instr>>::default();
     let mut pending = Vec::new();
-    for instr in program.blocks.iter().flat_map(|block| &block.instrs).rev() {
+    for instr in program.instrs().rev() {
         if is_needed(instr, &needed) {
             pending.push(instr);
         } else {
