@@ -25,7 +25,7 @@ export class Lane {
     private readonly patienceMs: number,
     /** How long a job may stay silent before it counts as hung. */
     private readonly silenceMs: number,
-    private readonly onReply: (job: number, reply: Uint8Array) => void,
+    private readonly onReply: (job: number, reply: Uint8Array, cargo: Uint8Array) => void,
     private readonly onEnd: (job: number, failure: string | undefined) => void,
   ) {}
 
@@ -98,7 +98,7 @@ export class Lane {
     }
     if (!job) return;
     this.watchForHang();
-    this.onReply(job.number, message.bytes);
+    this.onReply(job.number, message.bytes, message.cargo);
     // Hearing the reply may have stopped the job, or replaced it.
     if (message.isLast && this.running === job && --this.partsLeft === 0) this.finish(undefined);
   }

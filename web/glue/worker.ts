@@ -5,12 +5,12 @@ export type ToWorker = { glue: string; module: WebAssembly.Module } | { job: Uin
 
 export type FromWorker =
   | { kind: "loaded" }
-  | { kind: "reply"; bytes: Uint8Array; isLast: boolean }
+  | { kind: "reply"; bytes: Uint8Array; cargo: Uint8Array; isLast: boolean }
   | { kind: "failed"; failure: string };
 
 interface Bindings {
   default(options: { module_or_path: WebAssembly.Module }): Promise<unknown>;
-  serve(job: Uint8Array, reply: (bytes: Uint8Array, isLast: boolean) => void): void;
+  serve(job: Uint8Array, reply: (bytes: Uint8Array, cargo: Uint8Array, isLast: boolean) => void): void;
 }
 
 function send(message: FromWorker, transfer: Transferable[] = []): void {
@@ -29,7 +29,7 @@ let loaded: Promise<Bindings>;
 self.onmessage = async ({ data }: MessageEvent<ToWorker>) => {
   if ("module" in data) return void (loaded = load(data.glue, data.module));
   try {
-    (await loaded).serve(data.job, (bytes, isLast) => send({ kind: "reply", bytes, isLast }, [bytes.buffer]));
+    (await loaded).serve(data.job, (bytes, cargo, isLast) => send({ kind: "reply", bytes, cargo, isLast }, [bytes.buffer, cargo.buffer]));
   } catch (error) {
     send({ kind: "failed", failure: error instanceof Error ? error.message : String(error) });
   }

@@ -5,13 +5,15 @@
 pub mod diff;
 pub mod gallery;
 pub mod graph;
+mod lazy;
 pub mod liveness;
 pub mod protocol;
 pub mod script;
-mod sharing;
+mod shared;
 pub mod sheet;
 pub mod text;
 mod wire;
 
-pub use sharing::{Lazy, Shared};
+pub use lazy::{Cargo, Lazy, pack_with_cargo, unpack_with_cargo};
+pub use shared::Shared;
 pub use wire::{pack, unpack};

@@ -185,7 +185,12 @@ pub fn name_parts(parts: &[Part]) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{pack, unpack};
+    use crate::{pack_with_cargo, unpack_with_cargo};
+
+    fn send(sheet: &Sheet) -> Sheet {
+        let (bytes, cargo) = pack_with_cargo(sheet);
+        unpack_with_cargo(&bytes, cargo)
+    }
 
     #[test]
     fn lines_survive_the_trip_to_the_page() {
@@ -194,7 +199,7 @@ mod tests {
             listing.line().plain(format_args!("Line {number};"));
         }
         let sent = Sheet { parts: vec![Part::Epilog, base::Stage::Fragment.into()], ..Sheet::new(&listing) };
-        let sheet: Sheet = unpack(&pack(&sent));
+        let sheet = send(&sent);
         assert_eq!(sheet.parts, sent.parts);
         assert_eq!(sheet.text(0..usize::MAX), listing.to_string());
         assert_eq!(sheet.find("line 70;"), [70]);
@@ -208,7 +213,7 @@ mod tests {
             listing.lines.push(Line { origin: Some(row as u32), ..Line::default() });
             listing.origins.push(Origin { spans: vec![at(0, row)], reason: None });
         }
-        let sheet: Sheet = unpack(&pack(&Sheet::new(&listing)));
+        let sheet = send(&Sheet::new(&listing));
         let found = |text| rows.clone().filter(|&row| sheet.starts_in(row, text)).collect::<Vec<_>>();
         for row in rows.clone() {
             assert_eq!((found(at(0, row)), found(at(1, row))), (vec![row], vec![]));

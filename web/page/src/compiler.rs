@@ -21,6 +21,9 @@ const REHEARSAL_MILLISECONDS: f64 = 600.0;
 /// The same for the emulator, whose first picture then comes a third sooner.
 const EMULATOR_REHEARSAL: Duration = Duration::from_millis(400);
 
+/// A longer compilation gains little by starting before the editor has drawn, and on two cores it would hold the editor up.
+const QUICK_MILLISECONDS: f64 = 50.0;
+
 /// The small `compiler` module answers first. The fast `runner` takes over once it has loaded, or when WGSL needs it.
 pub fn start(app: App) {
     let variant = Memo::new(move |_| app.variant());
@@ -61,7 +64,12 @@ pub fn start(app: App) {
         }
     };
     Effect::new(ask);
-    app.compile_now.set_value(Some(Callback::new(move |()| untrack(ask))));
+    let ask_if_quick = move || {
+        if app.latest.get().milliseconds < QUICK_MILLISECONDS {
+            ask();
+        }
+    };
+    app.compile_early.set_value(Some(Callback::new(move |()| untrack(ask_if_quick))));
 
     let rehearse = move || {
         if in_use.get_value() == Module::Compiler {

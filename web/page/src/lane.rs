@@ -1,11 +1,14 @@
 //! A typed handle on a worker. Only the newest job waits its turn, and the worker ends with the view that made it.
 
+use std::borrow::Cow;
 use std::cell::Cell;
+use std::ops::Range;
 
 use base::Family;
+use js_sys::Uint8Array;
 use leptos::prelude::*;
 use model::protocol::{Answer, Job, Question, Reply, RunJob};
-use model::{pack, unpack};
+use model::{Cargo, pack, unpack_with_cargo};
 
 use crate::host::{self, callback};
 use crate::state::App;
@@ -55,9 +58,8 @@ impl Lane {
         let (newest, busy) = (StoredValue::new(0), RwSignal::new(false));
         let is_newest = move |number| newest.try_get_value() == Some(number);
         let halves = Halves::default();
-        let reply = callback::<dyn Fn(u32, Vec<u8>)>(move |number, bytes: Vec<u8>| {
-            make_room(bytes.len());
-            if let Some(reply) = halves.complete(number, unpack(&bytes)) {
+        let reply = callback::<dyn Fn(u32, Vec<u8>, Uint8Array)>(move |number, bytes: Vec<u8>, cargo| {
+            if let Some(reply) = halves.complete(number, unpack_with_cargo(&bytes, Transferred(cargo))) {
                 on_reply(reply, is_newest(number));
             }
         });
@@ -122,9 +124,13 @@ impl Lane {
     }
 }
 
-/// Grows the heap once. A long reply's many small parts would each grow it a little, which browsers are slow at.
-fn make_room(bytes: usize) {
-    drop(std::hint::black_box(Vec::<u8>::with_capacity(bytes + bytes / 4)));
+/// A worker's buffer, which stays outside the page's wasm memory.
+struct Transferred(Uint8Array);
+
+impl Cargo for Transferred {
+    fn read(&self, bytes: Range<usize>) -> Cow<'_, [u8]> {
+        self.0.subarray(bytes.start as u32, bytes.end as u32).to_vec().into()
+    }
 }
 
 /// The half of an answer that came first, with the number of its job.

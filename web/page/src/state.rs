@@ -41,8 +41,8 @@ pub struct App {
     /// What the sender of the link saw, until it has been compared with the first answer.
     pub provenance: StoredValue<Option<Provenance>>,
 
-    /// Sends a change to the compiler at once, where an effect would wait until the present event is handled.
-    pub compile_now: StoredValue<Option<Callback<()>>>,
+    /// May send a change to the compiler at once, where an effect would wait until the present event is handled.
+    pub compile_early: StoredValue<Option<Callback<()>>>,
     pub status: RwSignal<Status>,
     /// The newest answer, even if it is a refusal.
     pub latest: RwSignal<Shared<Answer>>,
@@ -98,7 +98,7 @@ impl App {
             pinned: RwSignal::default(),
             log: RwSignal::default(),
             provenance: StoredValue::default(),
-            compile_now: StoredValue::default(),
+            compile_early: StoredValue::default(),
             status: RwSignal::new(Status::Compiling),
             latest: RwSignal::default(),
             good: RwSignal::default(),

@@ -10,7 +10,7 @@ pub mod run;
 use base::Diagnostic;
 use js_sys::{Function, Uint8Array};
 use model::protocol::{Job, Reply, RunJob};
-use model::{pack, unpack};
+use model::{pack_with_cargo, unpack};
 use wasm_bindgen::JsValue;
 
 /// Compiling is mostly small allocations, which the standard allocator for wasm is slow at.
@@ -27,8 +27,9 @@ pub fn report_panics() {
 
 pub fn serve(job: &[u8], reply: &Function, run: impl FnOnce(RunJob, Send) -> Result<Reply, Diagnostic>) {
     let send = |message: Reply, is_last: bool| {
-        let bytes = Uint8Array::from(&pack(&message)[..]);
-        reply.call2(&JsValue::NULL, &bytes, &is_last.into()).expect("posting a message does not throw");
+        let (bytes, cargo) = pack_with_cargo(&message);
+        let [bytes, cargo] = [bytes, cargo].map(|part| Uint8Array::from(&part[..]));
+        reply.call3(&JsValue::NULL, &bytes, &cargo, &is_last.into()).expect("posting a message does not throw");
     };
     match unpack(job) {
         Job::Explore(question) => explore::answer(&question, |answer| send(Reply::Explored(Box::new(answer)), true)),

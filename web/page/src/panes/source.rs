@@ -85,7 +85,7 @@ impl SourcePane {
                 // Text that SPIR-V embeds is only there to be looked at.
                 None => app.flash("Embedded source cannot be edited"),
             });
-            app.compile_now.get_value().inspect(|compile| compile.run(()));
+            app.compile_early.get_value().inspect(|compile| compile.run(()));
         };
         let on_select = move |from, to| {
             app.clear_selection();
