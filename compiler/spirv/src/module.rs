@@ -170,6 +170,10 @@ impl<'a> Module<'a> {
         decorations.into_iter().for_each(|decoration| self.decorate(subject, decoration));
     }
 
+    pub fn id_bound(&self) -> usize {
+        self.definitions.len()
+    }
+
     pub fn index_of(&self, id: Id) -> Result<usize> {
         let index = self.definitions.get(id as usize).filter(|&&index| index != u32::MAX);
         index.map(|&index| index as usize).ok_or_else(|| Diagnostic::error(format!("%{id} is used but never defined")))

@@ -8,7 +8,6 @@ use rspirv::spirv::{Decoration, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Translator;
-use super::scope::Scope;
 use super::structurize::{Blocks, Condition, Statement, split_blocks, structurize};
 use super::value::{Pointer, Val};
 use crate::Result;
@@ -26,7 +25,7 @@ struct Body<'a> {
     result: Option<Pointer>,
 }
 
-impl<'a> Translator<'_, 'a> {
+impl Translator<'_, '_> {
     pub(super) fn translate_functions(&mut self) -> Result<()> {
         while let Some(&id) = self.functions.get(self.calls.len()) {
             self.calls.push(Vec::new());
@@ -59,7 +58,7 @@ impl<'a> Translator<'_, 'a> {
         loop {
             self.b = Builder::new(Function::new(&name, Vec::new()), self.shader.trace.clone());
             self.b.func.instrs.reserve(MAX_RESERVED.min(length * NIR_PER_SPIRV));
-            self.scope = Scope::new(escaping, length);
+            self.scope.restart(escaping, length);
             self.b.at(header.span);
             body.result = self.result_type(&header)?.map(|ty| self.add_reference(ty));
             for parameter in insts().take_while(|inst| inst.op != Op::Label) {
@@ -77,7 +76,7 @@ impl<'a> Translator<'_, 'a> {
     }
 
     /// With `ends_function`, a return at the end needs no jump.
-    fn statements(&mut self, statements: &[Statement<'a>], body: &Body<'a>, ends_function: bool) -> Result<()> {
+    fn statements(&mut self, statements: &[Statement], body: &Body, ends_function: bool) -> Result<()> {
         for (index, statement) in statements.iter().enumerate() {
             let is_last = ends_function && index + 1 == statements.len();
             match statement {
@@ -165,7 +164,7 @@ impl<'a> Translator<'_, 'a> {
         if negated { self.b.inot(any) } else { any }
     }
 
-    fn block(&mut self, label: Id, body: &Body<'a>) -> Result<()> {
+    fn block(&mut self, label: Id, body: &Body) -> Result<()> {
         let block = &body.blocks[&label];
         for inst in &self.module.insts[block.body.clone()] {
             self.b.at(inst.span);

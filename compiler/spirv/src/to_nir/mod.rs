@@ -106,7 +106,7 @@ pub fn spirv_to_nir(binary: &SpirvModule, entry: Option<&str>, session: &mut Ses
         finished_instructions: 0,
         copied_scalars: 0,
         b: Builder::new(Function::default(), session.trace.clone()),
-        scope: scope::Scope::default(),
+        scope: scope::Scope::new(module.id_bound()),
     };
     translator.shader.info.name = entry_point.string(2).0;
     translator.declare_globals(entry_point)?;

@@ -6,18 +6,25 @@
 use base::Diagnostic;
 use nir::{Access, Intrinsic, Shape, Src, Type, VarId};
 use rspirv::spirv::{Decoration, Op};
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Translator;
 use super::value::{Pointer, Root, Storage, Val};
 use crate::Result;
 use crate::module::{Id, Inst};
 
+struct Known {
+    id: Id,
+    value: Val,
+    /// The region that made it.
+    region: u32,
+}
+
 #[derive(Default)]
 pub struct Scope {
-    /// Each value with the region that made it. Most are used soon after, while they are still in the cache.
-    values: Vec<(Val, usize)>,
-    positions: FxHashMap<Id, u32>,
+    values: Vec<Known>,
+    /// For each id, its place in `values`, or a stale one. A hash table would scatter neighbouring ids over the cache.
+    positions: Vec<u32>,
     /// For every region so far, whether it is still being filled.
     open: Vec<bool>,
     current: usize,
@@ -29,20 +36,29 @@ pub struct Scope {
 }
 
 impl Scope {
-    pub fn new(escaping: FxHashSet<Id>, instructions: usize) -> Self {
-        let positions = FxHashMap::with_capacity_and_hasher(instructions, FxBuildHasher);
-        Self { values: Vec::with_capacity(instructions), positions, open: vec![true], escaping, ..Self::default() }
+    pub fn new(id_bound: usize) -> Self {
+        Self { positions: vec![0; id_bound], ..Self::default() }
     }
 
-    fn get(&self, id: Id) -> Option<&(Val, usize)> {
-        Some(&self.values[*self.positions.get(&id)? as usize])
+    /// Forgets all values, in a time that does not grow with the module.
+    pub fn restart(&mut self, escaping: FxHashSet<Id>, instructions: usize) {
+        let (values, positions) = (Vec::with_capacity(instructions), std::mem::take(&mut self.positions));
+        *self = Self { values, positions, open: vec![true], escaping, ..Self::default() };
+    }
+
+    fn position(&self, id: Id) -> Option<usize> {
+        let position = *self.positions.get(id as usize)? as usize;
+        (self.values.get(position)?.id == id).then_some(position)
     }
 
     fn set(&mut self, id: Id, value: Val) {
-        let position = *self.positions.entry(id).or_insert(self.values.len() as u32);
-        match self.values.get_mut(position as usize) {
-            Some(known) => *known = (value, self.current),
-            None => self.values.push((value, self.current)),
+        let known = Known { id, value, region: self.current as u32 };
+        match self.position(id) {
+            Some(position) => self.values[position] = known,
+            None => {
+                self.positions[id as usize] = self.values.len() as u32;
+                self.values.push(known);
+            }
         }
     }
 }
@@ -95,9 +111,9 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn value(&mut self, id: Id) -> Result<Val> {
-        let known = self.scope.get(id);
-        if let Some((value, region)) = known
-            && (self.scope.open[*region] || matches!(value, Val::Pointer(_) | Val::Sampled(_)))
+        let known = self.scope.position(id).map(|position| &self.scope.values[position]);
+        if let Some(Known { value, region, .. }) = known
+            && (self.scope.open[*region as usize] || matches!(value, Val::Pointer(_) | Val::Sampled(_)))
         {
             return Ok(value.clone());
         }
@@ -105,7 +121,7 @@ impl Translator<'_, '_> {
             return Ok(Val::Pointer(pointer.clone()));
         }
         self.check_size()?;
-        let (inst, known) = (self.module.definition(id)?, known.map(|known| known.0.clone()));
+        let (inst, known) = (self.module.definition(id)?, known.map(|known| known.value.clone()));
         let value = match (self.constants.get(&id).cloned(), known) {
             _ if inst.op == Op::Undef => self.undefined(&self.value_type(inst.ty)?)?,
             (Some(constant), _) => self.materialize(&constant.ty, &mut &constant.scalars[..])?,

@@ -23,8 +23,8 @@ const MAX_NESTED_GUARDS: usize = 8;
 pub struct Block<'a> {
     /// The instructions between the label and the merge declaration or terminator.
     pub body: Range<usize>,
-    pub merge: Option<Inst<'a>>,
-    pub terminator: Inst<'a>,
+    pub merge: Option<&'a Inst<'a>>,
+    pub terminator: &'a Inst<'a>,
 }
 
 pub type Blocks<'a> = FxHashMap<Id, Block<'a>>;
@@ -48,17 +48,17 @@ pub enum Statement<'a> {
         condition: Condition,
         sides: [Vec<Statement<'a>>; 2],
         hint: Hint,
-        branch: Inst<'a>,
+        branch: &'a Inst<'a>,
     },
     Loop {
         body: Vec<Statement<'a>>,
         hint: Hint,
-        merge: Inst<'a>,
+        merge: &'a Inst<'a>,
     },
-    Break(Inst<'a>),
-    Continue(Inst<'a>),
+    Break(&'a Inst<'a>),
+    Continue(&'a Inst<'a>),
     /// A return, a kill or `OpUnreachable`.
-    Leave(Inst<'a>),
+    Leave(&'a Inst<'a>),
     /// An exit to this label starts or has arrived.
     SetFlag(Id, bool),
 }
@@ -98,18 +98,18 @@ struct Structurizer<'m, 'a> {
 }
 
 /// Splits the function that starts at instruction `first` into blocks; also gives the first block's label.
-pub fn split_blocks<'a>(module: &Module<'a>, first: usize) -> Result<(Blocks<'a>, Id)> {
+pub fn split_blocks<'a>(module: &'a Module, first: usize) -> Result<(Blocks<'a>, Id)> {
     let (mut blocks, mut entry, mut open, mut merge) = (Blocks::default(), None, None, None);
     for (index, inst) in module.insts.iter().enumerate().skip(first) {
         match inst.op {
             Op::FunctionEnd => break,
             Op::Label => (open, merge) = (Some((inst.result, index + 1)), None),
-            Op::SelectionMerge | Op::LoopMerge => merge = Some((*inst, index)),
+            Op::SelectionMerge | Op::LoopMerge => merge = Some((inst, index)),
             op if rspirv::grammar::reflect::is_block_terminator(op) => {
                 let (label, start) =
                     open.take().ok_or_else(|| inst.error(format!("{} is in no block", inst.name())))?;
                 let body = start..merge.map_or(index, |(_, end)| end);
-                blocks.insert(label, Block { body, merge: merge.map(|(inst, _)| inst), terminator: *inst });
+                blocks.insert(label, Block { body, merge: merge.map(|(inst, _)| inst), terminator: inst });
                 entry.get_or_insert(label);
             }
             _ => {}
@@ -139,7 +139,7 @@ struct Segment<'a> {
     exits: Vec<Id>,
     /// The side of the closing `if` that control takes exactly when it does not exit.
     open_side: Option<usize>,
-    branch: Inst<'a>,
+    branch: &'a Inst<'a>,
 }
 
 /// What one block, with the construct that it heads, adds to a sequence.
@@ -168,7 +168,7 @@ impl<'m, 'a> Structurizer<'m, 'a> {
 
     /// Follows control from `label` until it reaches the end of an open construct; `end` is the innermost one's.
     /// `branch` leads to the label; without it, the label's own block is entered whatever it is.
-    fn sequence(&mut self, mut label: Id, end: Id, mut branch: Option<Inst<'a>>) -> Result<Sequence<'a>> {
+    fn sequence(&mut self, mut label: Id, end: Id, mut branch: Option<&'a Inst<'a>>) -> Result<Sequence<'a>> {
         self.depth += 1;
         if self.depth > MAX_NESTING {
             let message = format!("control flow is nested deeper than the limit of {MAX_NESTING}");
@@ -196,7 +196,7 @@ impl<'m, 'a> Structurizer<'m, 'a> {
         Ok(if segments.len() > MAX_NESTED_GUARDS { self.chain(segments, tail) } else { self.nest(segments, tail) })
     }
 
-    fn arrive(&mut self, label: Id, end: Id, branch: Inst<'a>, sequence: &mut Sequence<'a>) {
+    fn arrive(&mut self, label: Id, end: Id, branch: &'a Inst<'a>, sequence: &mut Sequence<'a>) {
         if label == end {
             sequence.exits.push(label);
         } else if label == self.frame.loop_merge {
@@ -210,7 +210,7 @@ impl<'m, 'a> Structurizer<'m, 'a> {
         }
     }
 
-    fn guard(&mut self, exits: &[Id], statements: Vec<Statement<'a>>, branch: Inst<'a>) -> Option<Statement<'a>> {
+    fn guard(&mut self, exits: &[Id], statements: Vec<Statement<'a>>, branch: &'a Inst<'a>) -> Option<Statement<'a>> {
         if statements.is_empty() {
             return None;
         }
@@ -274,7 +274,12 @@ impl<'m, 'a> Structurizer<'m, 'a> {
         }
     }
 
-    fn choose(&mut self, branch: Inst<'a>, merge: Option<Inst<'a>>, out: &mut Vec<Statement<'a>>) -> Result<Step> {
+    fn choose(
+        &mut self,
+        branch: &'a Inst<'a>,
+        merge: Option<&'a Inst<'a>>,
+        out: &mut Vec<Statement<'a>>,
+    ) -> Result<Step> {
         let targets = [branch.arg(1), branch.arg(2)];
         // Without a declared merge, one side leaves a construct and the other is the way on.
         let way_on = || targets.into_iter().find(|&target| !self.is_target(target)).unwrap_or(0);
@@ -304,7 +309,7 @@ impl<'m, 'a> Structurizer<'m, 'a> {
         Step { next, exits, open_side: None }
     }
 
-    fn repeat(&mut self, header: Id, merge: Inst<'a>, out: &mut Vec<Statement<'a>>) -> Result<Step> {
+    fn repeat(&mut self, header: Id, merge: &'a Inst<'a>, out: &mut Vec<Statement<'a>>) -> Result<Step> {
         let (end, latch) = (merge.arg(0), merge.arg(1));
         let latch_block = self.block(latch)?;
         let is_idle = latch != header
@@ -331,7 +336,7 @@ impl<'m, 'a> Structurizer<'m, 'a> {
     }
 }
 
-fn branch_hint(merge: Option<Inst>) -> Hint {
+fn branch_hint(merge: Option<&Inst>) -> Hint {
     match merge.map(|merge| SelectionControl::from_bits_truncate(merge.arg(1))) {
         Some(SelectionControl::FLATTEN) => Hint::Flatten,
         Some(SelectionControl::DONT_FLATTEN) => Hint::DontFlatten,

@@ -8,7 +8,12 @@ use crate::module::{Id, Inst};
 
 impl<'a> Structurizer<'_, 'a> {
     /// The cases of a switch exclude one another, so they become ifs in a row and `break` needs no flag.
-    pub(super) fn switch(&mut self, branch: Inst<'a>, merge: Inst<'a>, out: &mut Vec<Statement<'a>>) -> Result<Step> {
+    pub(super) fn switch(
+        &mut self,
+        branch: &'a Inst<'a>,
+        merge: &'a Inst<'a>,
+        out: &mut Vec<Statement<'a>>,
+    ) -> Result<Step> {
         let (selector, default, end) = (branch.arg(0), branch.arg(1), merge.arg(0));
         let cases = self.case_literals(branch)?;
         let own: Vec<Id> = cases.iter().map(|case| case.0).filter(|&to| to != end && !self.is_target(to)).collect();
@@ -57,7 +62,7 @@ impl<'a> Structurizer<'_, 'a> {
     }
 
     /// Each distinct target of a switch with its literals, the default last unless it has literals too.
-    fn case_literals(&self, branch: Inst<'a>) -> Result<Vec<(Id, Vec<u64>)>> {
+    fn case_literals(&self, branch: &'a Inst<'a>) -> Result<Vec<(Id, Vec<u64>)>> {
         let selector_type = self.module.definition(self.module.definition(branch.arg(0))?.ty)?;
         let words = if selector_type.arg(0) == 64 { 2 } else { 1 };
         let (mut cases, mut positions) = (Vec::<(Id, Vec<u64>)>::new(), FxHashMap::default());
