@@ -2,7 +2,8 @@
 
 use base::executable::gcn::Config;
 use base::{Executable, Hardware, Line, Part, Stage};
-use gcn_isa::{Flags, Format, GfxLevel, Instruction, Opcode, OpcodeInfo, Operand, Reg, Type};
+use gcn_isa::{Class, Flags, Format, GfxLevel, Instruction, Opcode, OpcodeInfo, Operand, Reg, Type};
+use sim::Work;
 
 use crate::core::Unit;
 use crate::registers::RegSet;
@@ -34,6 +35,7 @@ pub struct Op {
     pub is_valu: bool,
     /// It works on the lanes that exec names.
     pub per_lane: bool,
+    pub work: Work,
 }
 
 impl Program {
@@ -102,6 +104,7 @@ impl Op {
             mask_reads,
             is_valu: info.format.is_valu(),
             per_lane: !info.format.is_salu() && info.format != Format::Smem && !ignores_exec,
+            work: work_of(&instruction),
             instruction,
         }
     }
@@ -133,6 +136,22 @@ pub fn span(operand: Operand) -> (usize, usize) {
     match operand {
         Operand::Reg(reg, dwords) => (usize::from(reg.0 & 255), dwords.into()),
         _ => (0, 0),
+    }
+}
+
+fn work_of(instruction: &Instruction) -> Work {
+    let info = instruction.opcode.info();
+    match info.class {
+        Class::Transcendental => Work::Transcendental,
+        _ if info.format == Format::Mimg => Work::Texture,
+        Class::Vmem | Class::Lds => {
+            let vectors = instruction.defs.iter().chain(&instruction.srcs).filter_map(|operand| match *operand {
+                Operand::Reg(reg, dwords) if reg.is_vgpr() => Some(dwords),
+                _ => None,
+            });
+            Work::Memory { dwords: vectors.max().unwrap_or(1) }
+        }
+        _ => Work::Plain,
     }
 }
 

@@ -1,8 +1,31 @@
-//! Counts the instructions that waves run, so that an endless loop or a hopeless draw is a message.
+//! Counts the work that waves do, so that an endless loop or a hopeless draw is a message.
 
 use base::Diagnostic;
 
 use crate::Result;
+
+/// What an instruction does for each lane. Slow work counts for more steps, so that any loop meets its limit about as soon.
+#[derive(Clone, Copy)]
+pub enum Work {
+    Plain,
+    Transcendental,
+    Memory { dwords: u8 },
+    Texture,
+}
+
+impl Work {
+    /// With these lanes active.
+    #[inline]
+    pub fn steps(self, lanes: u64) -> u64 {
+        let sixteenths = match self {
+            Self::Plain => return 1,
+            Self::Transcendental => 1,
+            Self::Memory { dwords } => 2 + 2 * u64::from(dwords),
+            Self::Texture => 24,
+        };
+        1 + u64::from(lanes.count_ones()) * sixteenths / 16
+    }
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
@@ -54,7 +77,7 @@ impl Budget {
         self.stop_at = self.spent.saturating_add(self.wave_limit).min(self.run_limit);
     }
 
-    /// Call for each instruction, or once for several.
+    /// Call for each instruction, or once for several, with the steps of their [`Work`].
     #[inline]
     pub fn spend(&mut self, steps: u64) -> Result<()> {
         self.spent += steps;

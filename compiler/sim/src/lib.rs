@@ -24,7 +24,7 @@ mod tessellator;
 mod texture;
 
 pub use base::run::Watch;
-pub use budget::Budget;
+pub use budget::{Budget, Work};
 pub use context::{Context, objection};
 pub use engine::{Engine, FragmentTraits, Program};
 pub use format::{Format, Numeric, Texel};

@@ -65,6 +65,25 @@ fn an_endless_loop_is_a_message() {
 }
 
 #[test]
+fn a_loop_of_texture_reads_meets_the_limit_sooner_than_one_of_arithmetic() {
+    let looping = |value: &str, turns: u32| {
+        let text = format!(
+            "[require]\nGLSL >= 1.30\nSIZE 8 8\n[vertex shader passthrough]\n\
+             [fragment shader]\nuniform int n; uniform sampler2D s;\n\
+             void main() {{ vec4 v = gl_FragCoord; for (int i = 0; i < n; i++) v.x = {value}; gl_FragColor = v; }}\n\
+             [test]\ntexture rgbw 0 (2, 2)\nuniform int n {turns}\ndraw rect -1 -1 2 2\n"
+        );
+        request("a.shader_test", &text)
+    };
+    for (target, interpret) in [(Target::Gfx1030, true), (Target::Gfx900, false), (Target::Cypress, false)] {
+        let on_engine = |request| RunRequest { target, interpret, ..request };
+        assert_eq!(run_test(&on_engine(looping("v.x * v.y", 100_000))), Outcome::Pass);
+        assert_eq!(run_test(&on_engine(looping("texture(s, v.xy).x", 1000))), Outcome::Pass);
+        assert!(failure(&on_engine(looping("texture(s, v.xy).x", 100_000))).contains("a wave was stopped"));
+    }
+}
+
+#[test]
 fn only_what_the_chip_lacks_is_skipped() {
     let text = "[require]\nGLSL >= 4.30\n[compute shader]\nlayout(local_size_x = 1) in;\nvoid main() {}\n[test]\ncompute 1 1 1";
     assert!(matches!(

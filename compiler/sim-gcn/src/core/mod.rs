@@ -87,7 +87,7 @@ impl<'p> Core<'_, 'p> {
             let Some(op) = program.ops.get(self.wave.next) else {
                 return Err(sim::objection(format!("{} runs past the end of its code", program.name())));
             };
-            self.context.budget.spend(1)?;
+            self.context.budget.spend(op.work.steps(self.wave.registers.mask(Reg::EXEC).value))?;
             self.wave.next += 1;
             let flow = self.step(op).map_err(|fault| sim::objection(format!("{}: {fault}", program.describe(op))))?;
             match flow {

@@ -3,8 +3,7 @@
 use std::collections::VecDeque;
 
 use r600_isa::{Alu, AluClause, AluOp, Chan, DsOp, Group, OutputScale, PredicateSelect, Slot, Source, Special, Src};
-use sim::Result;
-use sim::mask;
+use sim::{Result, Work, mask};
 
 use super::arithmetic::{compute, cube, product};
 use super::{Surroundings, Wave};
@@ -46,12 +45,22 @@ pub struct Issue<'g> {
     group: &'g Group,
 }
 
+fn work_of(alu: &Alu) -> Work {
+    match alu.op {
+        AluOp::Sin | AluOp::Cos | AluOp::ExpIeee | AluOp::LogIeee | AluOp::LogClamped => Work::Transcendental,
+        _ if alu.is_lds() || alu.dst_relative || alu.sources().iter().any(|src| src.relative) => {
+            Work::Memory { dwords: 1 }
+        }
+        _ => Work::Plain,
+    }
+}
+
 impl Wave<'_> {
     pub(super) fn alu_clause(&mut self, clause: &AluClause, around: &mut Surroundings) -> Result<()> {
         let (first, mut slot) = (self.flow.resume_at.take().unwrap_or(0), clause.address);
         for (index, group) in clause.groups.iter().enumerate() {
             if index >= first {
-                self.step(slot, around.context)?;
+                self.step(slot, group.instrs.iter().map(work_of), around.context)?;
                 self.run_group(Issue { clause, group }, around)?;
                 if group.instrs.iter().any(|alu| alu.op == AluOp::GroupBarrier) {
                     self.flow.resume_at = Some(index + 1);

@@ -1,7 +1,7 @@
 //! Control-flow instructions and the stack of active masks.
 
 use r600_isa::{AluClause, AluClauseOp, Cf, CfKind, CfOp, Fetch, FetchClause};
-use sim::Result;
+use sim::{Result, Work};
 
 use super::{Status, Surroundings, Wave};
 
@@ -31,6 +31,8 @@ impl Flow {
     }
 }
 
+const VECTOR_ACCESS: Work = Work::Memory { dwords: 4 };
+
 enum Next {
     Following,
     Jump(usize),
@@ -43,7 +45,8 @@ impl<'a> Wave<'a> {
             let running = self.running;
             let cf = running.program.cf.get(self.flow.pc).ok_or_else(|| self.object("the program runs off its end"))?;
             if self.flow.resume_at.is_none() {
-                self.step(self.flow.pc as u32, around.context)?;
+                let is_store = matches!(cf.kind, CfKind::Memory(_) | CfKind::Rat(_));
+                self.step(self.flow.pc as u32, [if is_store { VECTOR_ACCESS } else { Work::Plain }], around.context)?;
             }
             if cf.barrier {
                 self.in_flight.clear();
@@ -94,7 +97,8 @@ impl<'a> Wave<'a> {
         }
         let mut prepared = super::texture::Prepared::default();
         for (fetch, slot) in clause.fetches.iter().zip((clause.address..).step_by(2)) {
-            self.step(slot, around.context)?;
+            let work = if matches!(fetch, Fetch::Tex(_)) { Work::Texture } else { VECTOR_ACCESS };
+            self.step(slot, [work], around.context)?;
             match fetch {
                 Fetch::Tex(tex) => self.texture(tex, lanes, &mut prepared, around.context)?,
                 Fetch::Vtx(vtx) => self.fetch_buffer(vtx, lanes, around)?,

@@ -12,7 +12,7 @@ use base::executable::r600::SystemValue;
 use base::{Diagnostic, WaveTrace};
 use r600_isa::{Chan, Chip, Select, Swizzle};
 use sim::mask::{self, first_lanes};
-use sim::{Context, Result, Texel, objection};
+use sim::{Context, Result, Texel, Work, objection};
 
 pub use interpolate::{InputSource, Pixels};
 pub use stores::{Emission, Exported};
@@ -204,12 +204,12 @@ impl<'a> Wave<'a> {
         Ok(())
     }
 
-    /// Counts a step, and shows it to the debugger. `slot` is its address in 64-bit slots.
-    fn step(&mut self, slot: u32, context: &mut Context) -> Result<()> {
+    /// Counts an instruction or a group, and shows it to the debugger. `slot` is its address in 64-bit slots.
+    fn step(&mut self, slot: u32, work: impl IntoIterator<Item = Work>, context: &mut Context) -> Result<()> {
         if let Some(trace) = &mut self.trace {
             trace.step(self.running.part, slot * 8, self.active);
         }
-        context.budget.spend(1)
+        context.budget.spend(work.into_iter().map(|work| work.steps(self.active)).sum())
     }
 }
 

@@ -116,8 +116,8 @@ fn same_finding(request: RunRequest) -> Result<Check> {
     for stride in STRIDES {
         let verifier = Verifier::new(&request, Effort { stride, ..Effort::default() })?;
         let Some(first) = verifier.verify(Scope::Everything)?.finding else { continue };
-        // Many edits make a loop endless; those should fail fast.
-        let limit = 16 * verifier.steps() + 100_000;
+        // Many edits make a loop endless; those should fail fast. A chip may take many more steps than the interpreter.
+        let limit = 64 * verifier.steps() + 100_000;
         let effort = Effort { stride, budget: Budget::new(limit, limit) };
         return Ok(Box::new(move |sources| {
             let verified = Verifier::new(&with_sources(&request, sources), effort)
