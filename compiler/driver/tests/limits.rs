@@ -78,6 +78,30 @@ fn wgsl_is_refused_before_naga_recurses_too_deeply() {
     assert_past_limit(&wgsl(format!("x = u{};", " + u".repeat(50_000))));
     assert_past_limit(&wgsl(format!("x = {}u;", "- ".repeat(50_000))));
     assert_past_limit(&wgsl(format!("{} {{}}", "if u > x { x += 1.0; } else ".repeat(20_000))));
+    assert_past_limit(&wgsl("x += u;".repeat(60_000)));
+}
+
+#[cfg(feature = "wgsl")]
+#[test]
+fn long_wgsl_keeps_its_text_and_its_lines_in_the_spirv() {
+    let text = format!(
+        "// {}\nfn half(x: f32) -> f32 {{\nreturn x / 2;\n}}\n\
+         @fragment fn main(@location(0) u: f32) -> @location(0) vec4f {{\nvar x = u;\n\n\
+         for (var i = 0; i < 9; i++) {{\nif x > 1 {{\nx = sin(x);\n}} else {{\nswitch i {{\ndefault {{\nx = half(cos(x));\n}}}}}}}}\n\
+         return vec4f(x);\n}}",
+        "é".repeat(70_000)
+    );
+    let modules = shaderscope::to_spirv(&[Source::text("a.wgsl", &text)], &Options::default()).unwrap();
+    let module = base::SpirvModule { words: modules[0].1.clone(), ..Default::default() };
+    let reflection = spirv::reflect(&module, base::FileId(0)).unwrap();
+    assert_eq!(reflection.files[0].text, text);
+    let listing = spirv::disassemble(&module).unwrap();
+    let instructions = listing.lines.iter().filter(|line| line.text.contains("Op"));
+    let sourced: Vec<_> = instructions.zip(reflection.spans).collect();
+    for (opcode, source) in [("OpFDiv", "return x / 2;"), (" Sin ", "x = sin(x);"), (" Cos ", "x = half(cos(x));")] {
+        let span = sourced.iter().find(|(line, _)| line.text.contains(opcode)).unwrap().1.unwrap();
+        assert_eq!(&text[span.start as usize..span.end as usize], source);
+    }
 }
 
 #[test]

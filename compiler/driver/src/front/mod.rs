@@ -5,6 +5,8 @@ mod glsl_units;
 mod wgsl;
 #[cfg(feature = "wgsl")]
 mod wgsl_depth;
+#[cfg(feature = "wgsl")]
+mod wgsl_lines;
 
 use base::report::InputInfo;
 use base::request::Content;

@@ -10,6 +10,7 @@ use naga::back::{PipelineConstants, spv};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{Expression, Literal};
 
+use super::wgsl_lines::BlankLine;
 use super::{Code, Front, StageInput, whole_file};
 
 /// naga's errors say what is wrong in their innermost cause.
@@ -110,19 +111,22 @@ fn missing_value(module: &naga::Module, key: &str, file: FileId) -> Diagnostic {
 /// `module` has had its overrides replaced.
 fn translate(
     text: &str,
-    module: &naga::Module,
+    mut module: naga::Module,
     info: &ModuleInfo,
     point: &naga::EntryPoint,
 ) -> Result<Vec<u32>, Diagnostic> {
+    let blank = BlankLine::new(&mut module, text);
+    let source_code = &blank.source();
     let options = spv::Options {
         lang_version: (1, 3),
         flags: spv::WriterFlags::DEBUG | spv::WriterFlags::LABEL_VARYINGS,
         force_loop_bounding: false,
-        debug_info: Some(spv::DebugInfo { source_code: text, file_name: "wgsl", language: spv::SourceLanguage::WGSL }),
+        debug_info: Some(spv::DebugInfo { source_code, file_name: "wgsl", language: spv::SourceLanguage::WGSL }),
         ..spv::Options::default()
     };
     let pipeline = spv::PipelineOptions { shader_stage: point.stage, entry_point: point.name.clone() };
-    spv::write_vec(module, info, &options, Some(&pipeline)).map_err(|error| Diagnostic::error(describe(&error)))
+    let words = spv::write_vec(&module, info, &options, Some(&pipeline));
+    words.map(|words| blank.restore(&words)).map_err(|error| Diagnostic::error(describe(&error)))
 }
 
 /// A file usually holds a whole pipeline, so all its entry points are taken unless a name or a stage is chosen.
@@ -162,10 +166,15 @@ impl Front {
         info.spec_constants = spec_constants(&parsed).collect();
         let values = override_values(&info.spec_constants, options)?;
         let points = choose(&parsed.entry_points, only, options)?;
-        let mut open_choice = clash(&points).map(|error| error.at(whole_file(file)));
+        if let Some(error) = clash(&points) {
+            info.stages.extend(points.into_iter().filter_map(stage_of));
+            self.open_choices.push(error.at(whole_file(file)));
+            return Ok(());
+        }
+        let mut open_choice = None;
         for point in points {
             let words = match process_overrides(&parsed, &analysis, Some((point.stage, &point.name)), &values) {
-                Ok((module, analysis)) => translate(text, &module, &analysis, point)?,
+                Ok((module, analysis)) => translate(text, module.into_owned(), &analysis, point)?,
                 Err(PipelineConstantError::MissingValue(key)) => {
                     open_choice.get_or_insert_with(|| missing_value(&parsed, &key, file));
                     continue;

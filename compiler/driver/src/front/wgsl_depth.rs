@@ -1,4 +1,4 @@
-//! Refuses WGSL whose syntax tree would be deep, before naga sees it.
+//! Refuses WGSL whose syntax tree would be deep or very long, before naga sees it.
 //!
 //! naga walks expressions, `else if` ladders and the uses between declarations by recursion, and limits only brackets.
 //! This scan overestimates the tree's height: every operator, `else` and bracket of an item adds to it.
@@ -9,6 +9,8 @@ const MAX_DEPTH: usize = 400;
 /// naga needs more stack for a statement than for an operator.
 const LEVELS_OF_ELSE: usize = 3;
 const MAX_DECLARATIONS: usize = 2000;
+/// naga's time for a function grows with the square of its length.
+const MAX_TOKENS: usize = 250_000;
 
 /// The inside of a pair of brackets: items between commas, or statements.
 #[derive(Default)]
@@ -33,9 +35,9 @@ impl Group {
 /// What is past a limit, and where.
 pub fn excess(text: &str) -> Option<(String, Range<usize>)> {
     let (mut group, mut outer, mut declarations) = (Group::default(), Vec::new(), 0);
-    let mut tokens = tokens(text).peekable();
-    while let Some(range) = tokens.next() {
-        let next = tokens.peek().map_or("", |next| &text[next.clone()]);
+    let mut tokens = tokens(text).enumerate().peekable();
+    while let Some((index, range)) = tokens.next() {
+        let next = tokens.peek().map_or("", |(_, next)| &text[next.clone()]);
         match &text[range.clone()] {
             "(" | "[" | "{" => outer.push(std::mem::take(&mut group)),
             close @ (")" | "]" | "}") => {
@@ -57,6 +59,8 @@ pub fn excess(text: &str) -> Option<(String, Range<usize>)> {
             return Some((format!("this nests or chains deeper than the limit of {MAX_DEPTH} levels"), range));
         } else if declarations > MAX_DECLARATIONS {
             return Some((format!("there are more than the limit of {MAX_DECLARATIONS} global declarations"), range));
+        } else if index == MAX_TOKENS {
+            return Some((format!("there are more than the limit of {MAX_TOKENS} tokens"), range));
         }
     }
     None

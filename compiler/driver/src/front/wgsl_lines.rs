@@ -1,0 +1,94 @@
+//! Gets line numbers into naga's SPIR-V without its scan of the source for each statement, which takes quadratic time.
+//!
+//! naga is shown a single blank line instead, in which each real line has a column. The words are then put right.
+
+use naga::{Block, Module, Span, Statement};
+
+const OP_SOURCE_CONTINUED: u32 = 2;
+const OP_SOURCE: u32 = 3;
+const OP_LINE: u32 = 8;
+const HEADER_WORDS: usize = 5;
+/// Well within what one instruction holds.
+const CHUNK_BYTES: usize = 1 << 16;
+
+pub struct BlankLine<'a> {
+    text: &'a str,
+    line_ends: Vec<u32>,
+    /// The real line of each column.
+    lines: Vec<u32>,
+}
+
+impl<'a> BlankLine<'a> {
+    /// Moves the module's statements onto the blank line.
+    pub fn new(module: &mut Module, text: &'a str) -> Self {
+        let line_ends = text.match_indices('\n').map(|(at, _)| at as u32).collect();
+        let mut this = Self { text, line_ends, lines: Vec::new() };
+        let helpers = module.functions.iter_mut().map(|(_, function)| function);
+        for function in helpers.chain(module.entry_points.iter_mut().map(|point| &mut point.function)) {
+            this.move_block(&mut function.body);
+        }
+        this
+    }
+
+    fn move_block(&mut self, block: &mut Block) {
+        for (statement, span) in block.span_iter_mut() {
+            if let Some(span) = span {
+                *span = self.column_for(*span);
+            }
+            let inner = match statement {
+                Statement::Block(body) => vec![body],
+                Statement::If { accept, reject, .. } => vec![accept, reject],
+                Statement::Loop { body, continuing, .. } => vec![body, continuing],
+                Statement::Switch { cases, .. } => cases.iter_mut().map(|case| &mut case.body).collect(),
+                _ => continue,
+            };
+            inner.into_iter().for_each(|inner| self.move_block(inner));
+        }
+    }
+
+    fn column_for(&mut self, span: Span) -> Span {
+        let start = span.to_range().map_or(0, |range| range.start as u32);
+        let line = self.line_ends.partition_point(|&end| end < start) as u32 + 1;
+        if self.lines.last() != Some(&line) {
+            self.lines.push(line);
+        }
+        let end = self.lines.len() as u32;
+        Span::new(end - 1, end)
+    }
+
+    pub fn source(&self) -> String {
+        " ".repeat(self.lines.len())
+    }
+
+    /// Turns columns back into lines, and embeds the real text.
+    pub fn restore(&self, words: &[u32]) -> Vec<u32> {
+        let (header, mut rest) = words.split_at(HEADER_WORDS);
+        let mut restored = header.to_vec();
+        while let Some(&first) = rest.first() {
+            let instruction;
+            (instruction, rest) = rest.split_at(first as usize >> 16);
+            match (first & 0xffff, instruction) {
+                (OP_LINE, &[_, file, _, column]) => restored.extend([first, file, self.lines[column as usize - 1], 0]),
+                (OP_SOURCE, &[_, language, version, file, ..]) => {
+                    embed(self.text, &[language, version, file], &mut restored)
+                }
+                (OP_SOURCE_CONTINUED, _) => {}
+                _ => restored.extend(instruction),
+            }
+        }
+        restored
+    }
+}
+
+fn embed(mut text: &str, source_operands: &[u32], words: &mut Vec<u32>) {
+    let (mut opcode, mut operands) = (OP_SOURCE, source_operands);
+    while !text.is_empty() {
+        let chunk;
+        (chunk, text) = text.split_at(text.floor_char_boundary(CHUNK_BYTES));
+        let terminated = [chunk.as_bytes(), &[0; 4]].concat();
+        let string = terminated.as_chunks().0;
+        words.push(((1 + operands.len() + string.len()) as u32) << 16 | opcode);
+        words.extend(operands.iter().copied().chain(string.iter().copied().map(u32::from_le_bytes)));
+        (opcode, operands) = (OP_SOURCE_CONTINUED, &[]);
+    }
+}
