@@ -111,8 +111,8 @@ pub fn dispatch<L: Lanes>(op: AluOp, bits: u8, lanes: L) -> L::Output {
         Fpow => float!(|a, b| libm::powf(a, b)),
         Fsin => float!(|a| libm::sinf(a)),
         Fcos => float!(|a| libm::cosf(a)),
-        FsinAmd => float!(|a| libm::sin(f64::from(a) * std::f64::consts::TAU) as f32),
-        FcosAmd => float!(|a| libm::cos(f64::from(a) * std::f64::consts::TAU) as f32),
+        FsinAmd => float!(|a| libm::sin(radians(a)) as f32),
+        FcosAmd => float!(|a| libm::cos(radians(a)) as f32),
         Ffloor => float!(|a| libm::floorf(a)),
         Fceil => float!(|a| libm::ceilf(a)),
         Ftrunc => float!(|a| libm::truncf(a)),
@@ -208,6 +208,11 @@ pub fn dispatch<L: Lanes>(op: AluOp, bits: u8, lanes: L) -> L::Output {
         Pack32_2x16Split | Pack64_2x32Split => lanes.apply(move |[low, high, ..]| low | high << (bits & 63)),
         Unpack32_2x16SplitY | Unpack64_2x32SplitY => int!(|a| a >> (bits / 2)),
     }
+}
+
+/// Whole turns are dropped first, which is exact, and far quicker than `libm` is with a large angle.
+fn radians(turns: f32) -> f64 {
+    f64::from(turns - libm::rintf(turns)) * std::f64::consts::TAU
 }
 
 #[inline]

@@ -185,6 +185,9 @@ impl<'a, 'p> Gpu<'a, 'p> {
                     exec: 0,
                 };
                 core.run()?;
+                if wave.ended {
+                    self.context.budget.start_stretch();
+                }
             }
         }
         Ok(())

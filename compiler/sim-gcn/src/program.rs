@@ -2,7 +2,7 @@
 
 use base::executable::gcn::Config;
 use base::{Executable, Hardware, Line, Part, Stage};
-use gcn_isa::{Class, Flags, Format, GfxLevel, Instruction, Opcode, OpcodeInfo, Operand, Reg, Type};
+use gcn_isa::{Action, Class, Flags, Format, GfxLevel, Instruction, Opcode, OpcodeInfo, Operand, Reg, Type};
 use sim::Work;
 
 use crate::core::Unit;
@@ -142,15 +142,18 @@ pub fn span(operand: Operand) -> (usize, usize) {
 fn work_of(instruction: &Instruction) -> Work {
     let info = instruction.opcode.info();
     match info.class {
-        Class::Transcendental => Work::Transcendental,
+        Class::Transcendental => Work::Slow,
         _ if info.format == Format::Mimg => Work::Texture,
         Class::Vmem | Class::Lds => {
             let vectors = instruction.defs.iter().chain(&instruction.srcs).filter_map(|operand| match *operand {
                 Operand::Reg(reg, dwords) if reg.is_vgpr() => Some(dwords),
                 _ => None,
             });
-            Work::Memory { dwords: vectors.max().unwrap_or(1) }
+            // An atomic both loads and stores.
+            let accesses = if matches!(info.action, Action::Atomic(_)) { 2 } else { 1 };
+            Work::Memory { dwords: accesses * vectors.max().unwrap_or(1) }
         }
+        _ if info.srcs.iter().chain(info.defs).any(|ty| matches!(ty, Type::F16 | Type::PkF16)) => Work::Slow,
         _ => Work::Plain,
     }
 }

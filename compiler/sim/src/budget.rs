@@ -4,12 +4,20 @@ use base::Diagnostic;
 
 use crate::Result;
 
+/// What starting a wave takes, in the time of steps.
+const LAUNCH_OVERHEAD: u64 = 64;
+/// A chip may take this many times the interpreter's steps for the same shader.
+const CHIP_FACTOR: u64 = 16;
+
 /// What an instruction does for each lane. Slow work counts for more steps, so that any loop meets its limit about as soon.
 #[derive(Clone, Copy)]
 pub enum Work {
     Plain,
-    Transcendental,
-    Memory { dwords: u8 },
+    /// Arithmetic that the host does lane by lane, such as transcendental functions and 16-bit floats.
+    Slow,
+    Memory {
+        dwords: u8,
+    },
     Texture,
 }
 
@@ -19,9 +27,9 @@ impl Work {
     pub fn steps(self, lanes: u64) -> u64 {
         let sixteenths = match self {
             Self::Plain => return 1,
-            Self::Transcendental => 1,
-            Self::Memory { dwords } => 2 + 2 * u64::from(dwords),
-            Self::Texture => 24,
+            Self::Slow => 1,
+            Self::Memory { dwords } => 1 + u64::from(dwords),
+            Self::Texture => 16,
         };
         1 + u64::from(lanes.count_ones()) * sixteenths / 16
     }
@@ -29,21 +37,28 @@ impl Work {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
-    /// The most steps of one wave or workgroup.
+    /// The most steps of one wave, or of waves that wait for one another.
     wave_limit: u64,
     /// The most steps of the whole run.
     run_limit: u64,
     spent: u64,
+    /// The time of fixed-function work, in steps. It counts against no limit, but brings a forecast forward.
+    overhead: u64,
+    /// `spent` when the wave's limit began to count, and the most steps that it has counted before.
+    stretch_start: u64,
+    longest_stretch: u64,
     stop_at: u64,
     batch: Batch,
     /// Set when the announced waves will not fit.
     refusing_forecast: Option<u64>,
+    has_run_out: bool,
 }
 
 /// Pieces of work that are much alike: the waves of one shader, or the instances of one draw.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Batch {
     pub spent_before: u64,
+    pub overhead_before: u64,
     pub done: u64,
     pub remaining: u64,
 }
@@ -56,25 +71,55 @@ impl Default for Budget {
 
 impl Budget {
     pub fn new(wave_limit: u64, run_limit: u64) -> Self {
-        let stop_at = wave_limit.min(run_limit);
-        Self { wave_limit, run_limit, spent: 0, stop_at, batch: Batch::default(), refusing_forecast: None }
+        Self {
+            wave_limit,
+            run_limit,
+            spent: 0,
+            overhead: 0,
+            stretch_start: 0,
+            longest_stretch: 0,
+            stop_at: wave_limit.min(run_limit),
+            batch: Batch::default(),
+            refusing_forecast: None,
+            has_run_out: false,
+        }
+    }
+
+    /// A batch that starts now.
+    pub(crate) fn batch(&self, count: u64) -> Batch {
+        Batch { spent_before: self.spent, overhead_before: self.overhead, done: 0, remaining: count }
     }
 
     /// Announces at least so many waves or workgroups. The run stops early if their pace would take it past its limit.
     pub(crate) fn expect_waves(&mut self, count: u64) {
-        self.batch = Batch { spent_before: self.spent, done: 0, remaining: count };
+        self.batch = self.batch(count);
+    }
+
+    /// Refuses work that is known to take at least so many steps, if they will not fit.
+    pub(crate) fn expect_steps(&mut self, steps: u64) -> Result<()> {
+        let forecast = self.spent.saturating_add(steps);
+        if forecast > self.run_limit { Err(self.hopeless(forecast)) } else { Ok(()) }
+    }
+
+    pub(crate) fn add_overhead(&mut self, steps: u64) {
+        self.overhead += steps;
     }
 
     /// Call as each wave starts, or each workgroup where its waves take turns.
     pub fn start_wave(&mut self) {
-        self.refusing_forecast = self.excessive_forecast(self.batch);
-        if self.refusing_forecast.is_some() {
-            self.stop_at = self.spent;
-            return;
-        }
+        self.start_stretch();
+        self.add_overhead(LAUNCH_OVERHEAD);
         self.batch.done += 1;
         self.batch.remaining = self.batch.remaining.saturating_sub(1);
-        self.stop_at = self.spent.saturating_add(self.wave_limit).min(self.run_limit);
+    }
+
+    /// Call when a wave has ended and its workgroup goes on. That is progress, so the others get the wave's limit afresh.
+    pub fn start_stretch(&mut self) {
+        self.longest_stretch = self.longest_stretch.max(self.spent - self.stretch_start);
+        self.stretch_start = self.spent;
+        self.refusing_forecast = self.excessive_forecast(self.batch);
+        let allowed = if self.refusing_forecast.is_some() { 0 } else { self.wave_limit };
+        self.stop_at = self.spent.saturating_add(allowed).min(self.run_limit);
     }
 
     /// Call for each instruction, or once for several, with the steps of their [`Work`].
@@ -88,27 +133,41 @@ impl Budget {
         self.spent
     }
 
+    /// Whether a limit has stopped the run.
+    pub fn has_run_out(&self) -> bool {
+        self.has_run_out
+    }
+
+    /// Whether correct code for the same run might pass a limit.
+    pub fn is_tight(&self) -> bool {
+        let longest = self.longest_stretch.max(self.spent - self.stretch_start);
+        CHIP_FACTOR * longest > self.wave_limit || CHIP_FACTOR * self.spent > self.run_limit
+    }
+
     /// Refuses the rest of a batch that will not fit.
-    pub(crate) fn check_pace(&self, batch: Batch) -> Result<()> {
+    pub(crate) fn check_pace(&mut self, batch: Batch) -> Result<()> {
         self.excessive_forecast(batch).map_or(Ok(()), |forecast| Err(self.hopeless(forecast)))
     }
 
     /// What will have been spent when the batch ends, if that is too much.
-    fn excessive_forecast(&self, Batch { spent_before, done, remaining }: Batch) -> Option<u64> {
+    fn excessive_forecast(&self, Batch { spent_before, overhead_before, done, remaining }: Batch) -> Option<u64> {
         // The first waves may be the only heavy ones, so together they get as long as one wave may take.
-        let sample = Some(self.spent - spent_before).filter(|&steps| steps >= self.wave_limit)?;
+        let sample = Some(self.spent - spent_before)
+            .filter(|&steps| steps + self.overhead - overhead_before >= self.wave_limit)?;
         let forecast = self.spent.saturating_add(sample.checked_div(done)?.saturating_mul(remaining));
         (forecast > self.run_limit).then_some(forecast)
     }
 
-    fn hopeless(&self, forecast: u64) -> Diagnostic {
+    fn hopeless(&mut self, forecast: u64) -> Diagnostic {
+        self.has_run_out = true;
         let limit = self.run_limit;
         Diagnostic::error(format!("at this pace the run would take about {forecast} steps, and the limit is {limit}"))
             .with_help("use a smaller window, or fewer instances or workgroups")
     }
 
     #[cold]
-    fn exhausted(&self) -> Diagnostic {
+    fn exhausted(&mut self) -> Diagnostic {
+        self.has_run_out = true;
         let Self { wave_limit, run_limit, spent, .. } = *self;
         if spent > run_limit {
             Diagnostic::error(format!("the run was stopped at its limit of {run_limit} steps"))

@@ -6,6 +6,8 @@ use crate::{Context, Draw, FragmentBatch, Geometry, QuadOutput, Result};
 
 /// An NGG workgroup holds this many; other launches hold fewer.
 const MOST_VERTICES_PER_LAUNCH: u64 = 256;
+/// What collecting a vertex and setting up its primitives takes, in the time of steps.
+const VERTEX_OVERHEAD: u64 = 8;
 
 /// Runs the programmable stages of one compiled pipeline.
 ///
@@ -38,7 +40,9 @@ pub struct Program {
 impl Program {
     pub(crate) fn run_geometry(&mut self, draw: &Draw, context: &mut Context) -> Result<Geometry> {
         context.budget.expect_waves(draw.vertex_ids.len() as u64 / MOST_VERTICES_PER_LAUNCH);
-        self.engine.run_geometry(draw, context)
+        let geometry = self.engine.run_geometry(draw, context)?;
+        context.budget.add_overhead(VERTEX_OVERHEAD * geometry.vertices.len() as u64);
+        Ok(geometry)
     }
 
     pub(crate) fn dispatch(&mut self, workgroups: [u32; 3], context: &mut Context) -> Result<()> {

@@ -1,6 +1,7 @@
 //! Running things through the driver: tests, previews, the debugger, bisection, reduction and export.
 
 mod export;
+mod limits;
 mod preview;
 mod triage;
 mod verdicts;

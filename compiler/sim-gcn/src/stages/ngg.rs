@@ -32,6 +32,7 @@ impl<'p> Front<'_, 'p> {
                 feed.stop_sharing();
             }
         }
+        self.draw.check_output(feed.primitives.len() * ngg.invocations as usize, 0)?;
         for group in feed.groups(ngg.group_vertices, ngg.group_primitives, ngg.invocations) {
             self.output.shape = shape_of(corners);
             self.launch_group(program, ngg, &group, feed.stage())?;

@@ -58,7 +58,8 @@ impl<'p> Front<'_, 'p> {
             let wave = &self.gpu.waves[thread / program.wave_size];
             self.output.vertices.push(read_vertex(wave, thread % program.wave_size)?);
         }
-        Ok(())
+        let vertices = self.output.vertices.len();
+        self.draw.check_output(vertices, vertices * 4 * program.config.params.len())
     }
 
     pub(super) fn run_vertices(&mut self, program: &'p Program, mut feed: Feed) -> Result<()> {

@@ -9,7 +9,7 @@ mod texture;
 
 use base::{Diagnostic, Trace};
 use sim::mask::{first_lanes, whole_quads};
-use sim::{Context, Primitive, Quad, Result};
+use sim::{Context, Primitive, Quad, Result, Work};
 
 pub use doubt::Doubt;
 pub use register::{MAX_LANES, Register};
@@ -269,6 +269,7 @@ impl Machine<'_, '_> {
 
     #[inline]
     fn step(&mut self, step: &Step) {
+        self.steps += work_of(step).steps(self.wave.exec) - 1;
         match *step {
             Step::Alu { op, dst, srcs } => self.alu(op, dst, srcs),
             Step::SizedAlu { op, bits, dst, srcs } => self.sized_alu(op, bits, dst, srcs),
@@ -296,5 +297,18 @@ impl Machine<'_, '_> {
             Step::Scan { op, bits, reach, dst, src } => self.scan(op, bits, reach, dst, src),
             Step::Control(_) | Step::Stop(_) => {}
         }
+    }
+}
+
+/// Loads and stores count for themselves, since only those that differ between lanes are slow.
+#[inline]
+fn work_of(step: &Step) -> Work {
+    use nir::AluOp::*;
+    match step {
+        Step::Alu { op: Fsin | Fcos | FsinAmd | FcosAmd | Fexp2 | Flog2 | Fpow, .. } | Step::SizedAlu { .. } => {
+            Work::Slow
+        }
+        Step::Texture(_) | Step::Image(_) => Work::Texture,
+        _ => Work::Plain,
     }
 }

@@ -7,9 +7,6 @@ use sim::{Lookup, Sampler, Texel, Texture, cube_face, cube_gradient};
 use super::{MAX_LANES, Machine, Register, Wave};
 use crate::tape::{ImageAccess, ImageStep, Reg, TextureStep};
 
-/// In steps of the budget.
-const TEXTURE_COST: u64 = 64;
-
 /// One lane's view of a texture step's sources.
 struct Operands<'a> {
     wave: &'a Wave,
@@ -128,7 +125,6 @@ fn padded([x, y, z]: [u32; 3]) -> Texel {
 impl Machine<'_, '_> {
     /// Writes `texel` of each lane that others may read to `dst`.
     fn write_texels(&mut self, dst: &[Reg], poison: u64, texel: impl Fn(&Self, usize) -> Texel) {
-        self.steps += TEXTURE_COST;
         let mut channels = [Register { values: [0; MAX_LANES], poison }; 4];
         for lane in lanes(self.wave.readable()) {
             channels.iter_mut().zip(texel(self, lane)).for_each(|(channel, bits)| channel.values[lane] = bits);

@@ -62,6 +62,7 @@ impl Unit {
                         is_waiting |= wave.run(&self.tape, &mut environment)? != Stop::Done;
                     }
                 }
+                environment.context.budget.start_stretch();
             }
         }
         Ok(())

@@ -9,9 +9,6 @@ use super::{Setup, Unit, scalar};
 use crate::interface::Word;
 use crate::tape::Stop;
 
-/// Bounds the memory that tessellation and geometry shaders can fill.
-const MAX_STREAM_WORDS: usize = 1 << 24;
-
 /// The vertices that one stage gives the next, and the primitives that they form.
 pub struct Stream {
     pub records: Vec<Word>,
@@ -26,9 +23,8 @@ impl Stream {
         Self { records: Vec::new(), geometry: Geometry { shape, ..Geometry::default() }, is_of_draw: false }
     }
 
-    pub fn check_size(&self) -> Result<()> {
-        let fits = self.records.len() <= MAX_STREAM_WORDS;
-        if fits { Ok(()) } else { Err(Diagnostic::error("the draw makes more vertices than the interpreter can hold")) }
+    pub(super) fn check_size(&self, setup: &Setup, draw: &Draw) -> Result<()> {
+        draw.check_output(self.records.len() / setup.interface.words(), self.records.len())
     }
 
     /// Appends a record for what is not indexed by vertex, then the records of `vertices`.
@@ -126,7 +122,7 @@ impl Unit {
             });
             self.wave.finish(&self.tape, &mut setup.environment(&self.trace, &inputs, context))?;
             stream.records.extend((0..count).flat_map(|lane| self.wave.record(lane, words)));
-            stream.check_size()?;
+            stream.check_size(setup, draw)?;
         }
         Ok(stream)
     }
@@ -146,6 +142,7 @@ impl Unit {
         });
         let instances = self.info.geometry.invocations.max(1);
         let primitives = input.primitives(draw).into_iter();
+        draw.check_output(primitives.len() * instances as usize, 0)?;
         let invocations: Vec<_> =
             primitives.flat_map(|primitive| (0..instances).map(move |at| (primitive, at))).collect();
         for batch in invocations.chunks(setup.wave_size) {
@@ -170,7 +167,7 @@ impl Unit {
                 }
                 stream.records.append(&mut emitted.records);
             }
-            stream.check_size()?;
+            stream.check_size(setup, draw)?;
         }
         Ok(stream)
     }

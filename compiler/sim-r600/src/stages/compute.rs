@@ -44,6 +44,8 @@ impl Emulator {
                 for mut wave in std::mem::take(&mut running) {
                     if wave.resume(&mut around)? == Status::AtBarrier {
                         running.push(wave);
+                    } else {
+                        around.context.budget.start_stretch();
                     }
                 }
             }

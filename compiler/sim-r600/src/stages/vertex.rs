@@ -42,6 +42,11 @@ impl Shaded {
         }
         Ok(())
     }
+
+    pub fn check_size(&self, draw: &Draw) -> Result<()> {
+        let params = self.vertices.first().map_or(0, |vertex| vertex.params.len());
+        draw.check_output(self.count, self.ring.words() + self.vertices.len() * 4 * params)
+    }
 }
 
 fn has_extras(outputs: &VertexOutputs) -> bool {
@@ -90,9 +95,11 @@ impl Emulator {
             let inputs = geometry.primitives.iter().map(|it| (it.id, it.vertices[..corners].to_vec())).collect();
             (geometry, inputs)
         } else {
-            shaded.add(shader, draw.vertex_ids.len(), &mut around, |value, index| {
-                vertex_value(draw, value, index as u32)
-            })?;
+            for wave in waves(draw.vertex_ids.len()) {
+                let value = |value, lane| vertex_value(draw, value, (wave.start + lane) as u32);
+                shaded.add(shader, wave.len(), &mut around, value)?;
+                shaded.check_size(draw)?;
+            }
             let inputs: Vec<_> = (0..).zip(draw.primitives().map(<[u32]>::to_vec)).collect();
             (Geometry::of_draw(draw, Vec::new()), inputs)
         };

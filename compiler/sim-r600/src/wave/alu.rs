@@ -47,10 +47,14 @@ pub struct Issue<'g> {
 
 fn work_of(alu: &Alu) -> Work {
     match alu.op {
-        AluOp::Sin | AluOp::Cos | AluOp::ExpIeee | AluOp::LogIeee | AluOp::LogClamped => Work::Transcendental,
-        _ if alu.is_lds() || alu.dst_relative || alu.sources().iter().any(|src| src.relative) => {
-            Work::Memory { dwords: 1 }
-        }
+        AluOp::Sin
+        | AluOp::Cos
+        | AluOp::ExpIeee
+        | AluOp::LogIeee
+        | AluOp::LogClamped
+        | AluOp::Flt16ToFlt32
+        | AluOp::Flt32ToFlt16 => Work::Slow,
+        _ if alu.is_lds() || alu.dst_relative || alu.sources().iter().any(|src| src.relative) => Work::Slow,
         _ => Work::Plain,
     }
 }

@@ -66,10 +66,10 @@ impl Runner<'_> {
         self.context.resources.vertex_buffer = vertices;
         self.bind(program)?;
         let program = &mut self.programs[program].program;
-        let spent_before = self.context.budget.spent();
+        let all = self.context.budget.batch(instances.into());
         for instance in 0..instances {
             let (done, remaining) = (instance.into(), (instances - instance).into());
-            self.context.budget.check_pace(Batch { spent_before, done, remaining })?;
+            self.context.budget.check_pace(Batch { done, remaining, ..all })?;
             draw.instance = instance;
             let geometry = program.run_geometry(&draw, &mut self.context)?;
             if !self.state.rasterizer_discard {

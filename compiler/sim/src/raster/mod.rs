@@ -17,6 +17,8 @@ use shader_test::{Compare, PolygonMode};
 use crate::{Context, Draw, Framebuffer, Geometry, Program, Result, Watch, objection};
 
 pub(crate) const MAX_VIEWPORTS: usize = 16;
+/// After so many, the rest of a draw's primitives are taken to be like those before.
+const MAX_SURVEYED_ROWS: usize = 1 << 21;
 
 /// The fixed-function state that does not change the shaders' code.
 #[derive(Clone, Debug)]
@@ -101,11 +103,29 @@ pub(crate) fn render(
         return Err(objection(format!("a primitive uses vertex {corner}, which was never exported")));
     }
     // Set up twice, since keeping every primitive's spans could take gigabytes.
-    let visible = || geometry.primitives.iter().filter_map(|assembled| setup.primitive(assembled));
-    let pixels = visible().map(|(primitive, coverages)| shader.pixels_to_shade(&primitive, &coverages, context)).sum();
-    context.budget.expect_waves(shade::waves_for(pixels, &state.selection));
-    for (primitive, coverages) in visible() {
+    let [covered, shaded] = survey(&setup, &shader, context).map(|pixels| shade::waves_for(pixels, &state.selection));
+    context.budget.expect_steps(covered)?;
+    context.budget.expect_waves(shaded);
+    for (primitive, coverages) in geometry.primitives.iter().filter_map(|assembled| setup.primitive(assembled)) {
         coverages.iter().try_for_each(|coverage| shader.add(&primitive, coverage, context))?;
     }
     shader.flush(context)
+}
+
+/// How many pixels the primitives cover, and how many of those need shading.
+fn survey(setup: &setup::Setup, shader: &shade::QuadShader, context: &Context) -> [u64; 2] {
+    let (all, mut pixels, mut rows) = (&setup.geometry.primitives, [0; 2], 0);
+    for (assembled, seen) in all.iter().zip(1..) {
+        let Some((primitive, coverages)) = setup.primitive(assembled) else { continue };
+        for coverage in &coverages {
+            let area = coverage.area() as u64;
+            pixels[0] += area;
+            pixels[1] += if shader.is_flat(&primitive, coverage, context) { 0 } else { area };
+            rows += coverage.rows().count();
+        }
+        if rows > MAX_SURVEYED_ROWS {
+            return pixels.map(|count| count / seen * all.len() as u64);
+        }
+    }
+    pixels
 }

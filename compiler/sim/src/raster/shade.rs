@@ -13,8 +13,8 @@ const BATCH_QUADS: usize = 128;
 const SAMPLE_QUADS: usize = 16;
 
 /// The fewest waves that shade the selected ones among so many pixels.
-pub fn waves_for(pixels: usize, selection: &Selection) -> u64 {
-    (pixels / (4 * SAMPLE_QUADS)) as u64 / u64::from(selection.stride).pow(2)
+pub fn waves_for(pixels: u64, selection: &Selection) -> u64 {
+    pixels / (4 * SAMPLE_QUADS) as u64 / u64::from(selection.stride).pow(2)
 }
 
 pub struct QuadShader<'a> {
@@ -32,15 +32,10 @@ impl<'a> QuadShader<'a> {
         Self { engine, merger, selection, pure, primitives: Vec::new(), quads: Vec::new(), outputs: Vec::new() }
     }
 
-    /// Leaves out those that a sample may fill.
-    pub fn pixels_to_shade(&self, primitive: &Primitive, coverages: &[Coverage], context: &Context) -> usize {
-        coverages.iter().filter(|coverage| !self.is_flat(primitive, coverage, context)).map(Coverage::area).sum()
-    }
-
     pub fn add(&mut self, primitive: &Primitive<'a>, coverage: &Coverage, context: &mut Context) -> Result<()> {
         // Filling pixels takes time even where no shader runs.
         context.budget.start_wave();
-        context.budget.spend(1 + waves_for(coverage.area(), self.selection))?;
+        context.budget.spend(1 + waves_for(coverage.area() as u64, self.selection))?;
         if self.is_flat(primitive, coverage, context) && self.fill(primitive, coverage, context)? {
             return Ok(());
         }
@@ -86,7 +81,8 @@ impl<'a> QuadShader<'a> {
         self.engine.run_fragments(&FragmentBatch { primitives: &self.primitives, quads: &self.quads }, outputs, context)
     }
 
-    fn is_flat(&self, primitive: &Primitive, coverage: &Coverage, context: &Context) -> bool {
+    /// Whether a sample may fill it.
+    pub fn is_flat(&self, primitive: &Primitive, coverage: &Coverage, context: &Context) -> bool {
         let [first, second, third] = primitive.params;
         let may_skip = self.pure && context.watch.is_none() && self.merger.depth_test.is_none();
         may_skip && first == second && first == third && coverage.area() > 8 * SAMPLE_QUADS

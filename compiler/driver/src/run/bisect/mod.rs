@@ -25,6 +25,8 @@ const DOUBTING_RUNS: u32 = 5;
 const SAMPLING_STRIDES: [u32; 2] = [32, 8];
 /// What one of the many runs after a pass may cost, and one of the few at the end.
 const STEP_ALLOWANCES: [u64; 2] = [100_000, 20_000_000];
+const NEAR_LIMIT: &str =
+    "the shader comes so near the limit on steps that some runs passed it, and could not be compared";
 /// A test that draws with more states than this has only its first ones followed through the passes.
 const MAX_STATES: usize = 4;
 
@@ -113,7 +115,7 @@ impl Verifier {
 
     /// The steps that the first NIR took.
     pub fn steps(&self) -> u64 {
-        self.reference.get().map_or(0, |run| run.steps)
+        self.reference.get().map_or(0, |run| run.budget.spent())
     }
 
     /// The least strides that keep a run within each of [`STEP_ALLOWANCES`], going by the cost of a sample.
@@ -122,7 +124,7 @@ impl Verifier {
         for stride in SAMPLING_STRIDES {
             if steps <= STEP_ALLOWANCES[0] {
                 self.at_stride(stride);
-                steps = self.run(&|history| history.first(&self.subject, None)).steps;
+                steps = self.run(&|history| history.first(&self.subject, None)).budget.spent();
             }
         }
         self.report.take();
@@ -205,7 +207,7 @@ impl Verifier {
 
     fn note_undefined(&self, run: &Run) {
         let cause = run.warnings.first().map(|warning| self.subject.describe(warning)).unwrap_or_default();
-        if self.report.borrow().notes.is_empty() {
+        if self.report.borrow().notes.iter().all(|note| note == NEAR_LIMIT) {
             let share = self.reference.get().map_or(1.0, |reference| results::share_in_doubt(reference, self.doubts()));
             let percent = (100.0 * share).ceil();
             let note = format!("undefined values keep {percent}% of the results from being compared: {cause}");
@@ -219,9 +221,16 @@ impl Verifier {
     }
 
     /// What is wrong with a run, if anything is.
-    fn judge(&self, blame: &Blame, pick: Pick) -> Option<Finding> {
-        let (run, reference) = (self.run(pick), self.reference.get()?);
+    fn judge(&self, blame: &Blame, run: Run) -> Option<Finding> {
+        let reference = self.reference.get()?;
         if run.error.is_none() && run.observations == reference.observations {
+            return None;
+        }
+        if run.budget.has_run_out() && reference.budget.is_tight() {
+            let notes = &mut self.report.borrow_mut().notes;
+            if !notes.iter().any(|note| note == NEAR_LIMIT) {
+                notes.push(NEAR_LIMIT.to_owned());
+            }
             return None;
         }
         let doubts = self.doubts();
@@ -250,23 +259,27 @@ impl Verifier {
             }
         };
         history.snapshots.iter().enumerate().filter(|(at, _)| is_wanted(*at)).find_map(|(_, snapshot)| {
-            self.judge(&snapshot.blame, &|other| {
+            let run = self.run(&|other| {
                 if other.state == history.state {
                     other.interpreted(&self.subject, &snapshot.shaders, None)
                 } else {
                     other.first(&self.subject, None)
                 }
-            })
+            });
+            self.judge(&snapshot.blame, run)
         })
     }
 
     /// The back ends' own IRs can't be run, so a pass of theirs is blamed if all is well without it.
     fn check_chip(&self, history: &History) -> Option<Finding> {
         let last = Blame { kind: IrKind::Isa, pass: PassRef { name: "assemble".to_owned(), run: 1 }, stage: None };
-        let found = self.judge(&last, &|history| {
-            self.subject.emulated(&history.last, &history.executables, history.stand_in.as_ref())
-        })?;
-        let is_cure = |blame: &&Blame| self.judge(blame, &|history| self.without(history, &blame.pass.name)).is_none();
+        let run =
+            self.run(&|history| self.subject.emulated(&history.last, &history.executables, history.stand_in.as_ref()));
+        let found = self.judge(&last, run)?;
+        let is_cure = |blame: &&Blame| {
+            let run = self.run(&|history| self.without(history, &blame.pass.name));
+            !run.budget.has_run_out() && self.judge(blame, run).is_none()
+        };
         let cure = history.optional_back_end_passes.iter().rev().filter(|_| history.objection.is_none()).find(is_cure);
         Some(match cure.cloned() {
             Some(Blame { kind, pass, .. }) => Finding { kind, pass, ..found },

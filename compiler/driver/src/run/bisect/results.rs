@@ -3,7 +3,7 @@
 use base::Diagnostic;
 use base::run::{Difference, Picture};
 use shader_test::Command;
-use sim::{Plane, Selection};
+use sim::{Budget, Plane, Selection};
 
 use super::Effort;
 use crate::run::workload::Workload;
@@ -19,13 +19,18 @@ pub struct Run {
     tainted: Vec<bool>,
     pub warnings: Vec<Diagnostic>,
     pub error: Option<Diagnostic>,
-    pub steps: u64,
+    /// As the run left it.
+    pub budget: Budget,
     kept_words: usize,
 }
 
 impl Run {
     pub fn failed(error: Diagnostic) -> Self {
         Self { error: Some(error), ..Self::default() }
+    }
+
+    fn stopped(error: Diagnostic, workload: &mut Workload) -> Self {
+        Self { budget: workload.context().budget, ..Self::failed(error) }
     }
 
     pub fn is_undefined(&self) -> bool {
@@ -47,20 +52,20 @@ impl Run {
             }
             has_drawn |= command.runs_shaders();
             if let Err(error) = workload.step() {
-                return Self::failed(error);
+                return Self::stopped(error, &mut workload);
             }
             if command == Command::Clear && run.observations.last().is_none_or(|planes| planes.len() == 1) {
                 workload.context().saw_undefined = false;
             }
         }
         if let Err(error) = workload.finish() {
-            return Self::failed(error);
+            return Self::stopped(error, &mut workload);
         }
         if has_drawn {
             run.look_at(&mut workload);
         }
         let context = workload.context();
-        Self { warnings: std::mem::take(&mut context.warnings), steps: context.budget.spent(), ..run }
+        Self { warnings: std::mem::take(&mut context.warnings), budget: context.budget, ..run }
     }
 
     fn look_at(&mut self, workload: &mut Workload) {

@@ -1,0 +1,127 @@
+//! The limits on what a run may take.
+
+use super::*;
+
+/// The interpreter, a chip with NGG and one without, and R600.
+fn on_each_engine(request: &RunRequest, check: impl Fn(&RunRequest)) {
+    let chips = [Target::Gfx1030, Target::Gfx900, Target::Cypress].map(|target| (target, false));
+    for (target, interpret) in chips.into_iter().chain([(Target::Gfx1030, true)]) {
+        check(&RunRequest { target, interpret, ..request.clone() });
+    }
+}
+
+/// One workgroup that loads from a buffer in a loop.
+fn long_workgroup(invocations: u32, turns: u32) -> RunRequest {
+    let text = format!(
+        "[require]\nGLSL >= 4.30\n[compute shader]\nlayout(local_size_x = {invocations}) in; uniform int n;\n\
+         layout(binding = 0) buffer B {{ uint next[]; }};\n\
+         void main() {{ uint at = gl_LocalInvocationIndex; for (int i = 0; i < n; i++) at = next[at + gl_LocalInvocationIndex]; next[at] = 0u; }}\n\
+         [test]\nssbo 0 8192\nuniform int n {turns}\ncompute 1 1 1\n"
+    );
+    request("a.shader_test", &text)
+}
+
+#[test]
+fn a_chip_that_runs_out_of_steps_near_the_limit_is_not_blamed() {
+    let request = RunRequest { target: Target::Cypress, ..long_workgroup(64, 170_000) };
+    assert!(failure(&request).contains("a wave was stopped"));
+    let Bisection { finding, notes, .. } = bisect(&request).unwrap();
+    assert_eq!(finding, None);
+    assert!(notes.iter().any(|note| note.contains("near the limit")), "{notes:?}");
+}
+
+#[test]
+fn a_hopeless_draw_or_dispatch_is_refused_by_the_pace_of_its_first_waves() {
+    let slow = "float x = float(start); for (int i = 0; i < n; i++) x = sin(x);";
+    let draw = |size: u32, instances: u32| {
+        format!(
+            "[require]\nGLSL >= 1.30\nSIZE {size} {size}\n[vertex shader passthrough]\n[fragment shader]\nuniform int n;\n\
+             void main() {{ float start = gl_FragCoord.x; {slow} gl_FragColor = vec4(x); }}\n\
+             [test]\nuniform int n 20000\ndraw instanced rect {instances} -1 -1 2 2\n"
+        )
+    };
+    let dispatch = |workgroups: u32| {
+        format!(
+            "[require]\nGLSL >= 4.30\n[compute shader]\nlayout(local_size_x = 1) in; uniform int n;\n\
+             layout(binding = 0) buffer B {{ float start; }};\nvoid main() {{ {slow} start = x; }}\n\
+             [test]\nssbo 0 4\nuniform int n 20000\ncompute {workgroups} 1 1\n"
+        )
+    };
+    for (small, large) in
+        [(draw(32, 1), draw(2048, 1)), (draw(8, 2), draw(8, 60_000)), (dispatch(16), dispatch(60_000))]
+    {
+        assert_eq!(run_test(&request("a.shader_test", &small)), Outcome::Pass);
+        assert!(failure(&request("a.shader_test", &large)).contains("the run would take about"));
+    }
+}
+
+#[test]
+fn a_dispatch_whose_work_is_all_in_its_first_workgroups_runs() {
+    let text = "[require]\nGLSL >= 4.30\n[compute shader]\nlayout(local_size_x = 1) in; uniform int n;\n\
+                layout(binding = 0) buffer B { float x; };\n\
+                void main() { if (gl_WorkGroupID.x < 16u) for (int i = 0; i < n; i++) x = sin(x); }\n\
+                [test]\nssbo 0 4\nuniform int n 10000\ncompute 20000 1 1\n";
+    assert_eq!(run_test(&request("a.shader_test", text)), Outcome::Pass);
+}
+
+#[test]
+fn an_endless_loop_is_a_message() {
+    let endless =
+        fragment_test("float x = 0.0; while (n == 0) x += 1.0; gl_FragColor = vec4(x);", "draw rect -1 -1 1 1");
+    assert!(failure(&endless).contains("is a loop endless?"));
+}
+
+#[test]
+fn a_loop_of_texture_reads_meets_the_limit_sooner_than_one_of_arithmetic() {
+    let looping = |value: &str, turns: u32| {
+        let text = format!(
+            "[require]\nGLSL >= 1.30\nSIZE 8 8\n[vertex shader passthrough]\n\
+             [fragment shader]\nuniform int n; uniform sampler2D s;\n\
+             void main() {{ vec4 v = gl_FragCoord; for (int i = 0; i < n; i++) v.x = {value}; gl_FragColor = v; }}\n\
+             [test]\ntexture rgbw 0 (2, 2)\nuniform int n {turns}\ndraw rect -1 -1 2 2\n"
+        );
+        request("a.shader_test", &text)
+    };
+    for short in [looping("v.x * v.y", 150_000), looping("texture(s, v.xy).x", 1000)] {
+        on_each_engine(&short, |request| assert_eq!(run_test(request), Outcome::Pass));
+    }
+    let long = looping("texture(s, v.xy).x", 150_000);
+    on_each_engine(&long, |request| assert!(failure(request).contains("a wave was stopped")));
+}
+
+#[test]
+fn each_wave_of_a_workgroup_may_take_long() {
+    on_each_engine(&long_workgroup(1024, 40_000), |request| assert_eq!(run_test(request), Outcome::Pass));
+}
+
+#[test]
+fn hopeless_overdraw_is_refused_even_in_one_colour() {
+    let text = "[require]\nGLSL >= 1.30\nSIZE 2048 2048\n[vertex shader]\n\
+                void main() { int at = gl_VertexID % 3; gl_Position = vec4(at == 1 ? 3 : -1, at == 2 ? 3 : -1, 0, 1); }\n\
+                [fragment shader]\nvoid main() { gl_FragColor = vec4(1); }\n[test]\ndraw arrays GL_TRIANGLES 0 60000\n";
+    assert!(failure(&request("a.shader_test", text)).contains("the run would take about"));
+}
+
+#[test]
+fn tessellation_and_geometry_shaders_cannot_fill_the_memory() {
+    let draw = |stage: &str, commands: &str| {
+        let vertex = "[vertex shader]\nvoid main() { gl_Position = vec4(0); }";
+        request("a.shader_test", &format!("[require]\nGLSL >= 4.00\n{vertex}\n{stage}\n[test]\n{commands}\n"))
+    };
+    let geometry = |invocations: u32, points: u32| {
+        let stage = format!(
+            "[geometry shader]\nlayout(points, invocations = {invocations}) in; layout(points, max_vertices = 128) out;\n\
+             void main() {{ for (int i = 0; i < 128; i++) {{ gl_Position = vec4(i); EmitVertex(); }} }}"
+        );
+        draw(&stage, &format!("draw arrays GL_POINTS 0 {points}"))
+    };
+    let tessellation = draw(
+        "[tessellation evaluation shader]\nlayout(quads, point_mode) in; void main() { gl_Position = gl_TessCoord.xyzz; }",
+        "patch parameter vertices 1\npatch parameter default level outer 64 64 64 64\n\
+         patch parameter default level inner 64 64\ndraw arrays GL_PATCHES 0 10000",
+    );
+    on_each_engine(&geometry(4, 10), |request| assert_eq!(run_test(request), Outcome::Pass));
+    for excessive in [geometry(1, 100_000), geometry(32, 100_000), tessellation] {
+        on_each_engine(&excessive, |request| assert!(failure(request).contains("add more than the limit")));
+    }
+}
