@@ -313,6 +313,8 @@ fn wgsl_that_leaves_a_choice_passes_check_and_asks_for_it_when_compiled() {
         @compute @workgroup_size(1) fn a() { o = n; }\n@compute @workgroup_size(1) fn b() { o = m; }";
     folder.write("a.wgsl", kernels);
     assert_eq!(folder.run("check a.wgsl").status, 0);
+    folder.write("empty.wgsl", format!("override q = 0u;\n{kernels}\n@compute @workgroup_size(q) fn c() {{}}"));
+    assert!(folder.run("check empty.wgsl").err.contains("workgroup_size"));
     for (flags, words) in [
         ("", ["`a`, `b` do not make one pipeline", "a.wgsl", "--entry"]),
         (" --entry a", ["`n` has no value", "a.wgsl:2:", "--spec 7="]),

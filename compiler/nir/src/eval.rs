@@ -212,7 +212,7 @@ pub fn dispatch<L: Lanes>(op: AluOp, bits: u8, lanes: L) -> L::Output {
 
 /// Whole turns are dropped first, which is exact, and far quicker than `libm` is with a large angle.
 fn radians(turns: f32) -> f64 {
-    f64::from(turns - libm::rintf(turns)) * std::f64::consts::TAU
+    f64::from(if turns.abs() < 1.0 { turns } else { turns - libm::rintf(turns) }) * std::f64::consts::TAU
 }
 
 #[inline]

@@ -6,8 +6,12 @@ use crate::Result;
 
 /// What starting a wave takes, in the time of steps.
 const LAUNCH_OVERHEAD: u64 = 64;
-/// A chip may take this many times the interpreter's steps for the same shader.
-const CHIP_FACTOR: u64 = 16;
+/// The most memory for the vertices of one instance, and what a vertex takes besides its outputs.
+const MAX_VERTEX_MEBIBYTES: usize = 192;
+const VERTEX_BYTES: usize = 112;
+/// Lowering a 64-bit division multiplies its steps by hundreds, but no whole shader near a limit grows so much.
+const WORST_GROWTH: u64 = 1024;
+const MOST_HEADROOM: u64 = 16;
 
 /// What an instruction does for each lane. Slow work counts for more steps, so that any loop meets its limit about as soon.
 #[derive(Clone, Copy)]
@@ -51,7 +55,7 @@ pub struct Budget {
     batch: Batch,
     /// Set when the announced waves will not fit.
     refusing_forecast: Option<u64>,
-    has_run_out: bool,
+    is_out_of_memory: bool,
 }
 
 /// Pieces of work that are much alike: the waves of one shader, or the instances of one draw.
@@ -81,7 +85,7 @@ impl Budget {
             stop_at: wave_limit.min(run_limit),
             batch: Batch::default(),
             refusing_forecast: None,
-            has_run_out: false,
+            is_out_of_memory: false,
         }
     }
 
@@ -96,7 +100,7 @@ impl Budget {
     }
 
     /// Refuses work that is known to take at least so many steps, if they will not fit.
-    pub(crate) fn expect_steps(&mut self, steps: u64) -> Result<()> {
+    pub(crate) fn expect_steps(&self, steps: u64) -> Result<()> {
         let forecast = self.spent.saturating_add(steps);
         if forecast > self.run_limit { Err(self.hopeless(forecast)) } else { Ok(()) }
     }
@@ -133,19 +137,29 @@ impl Budget {
         self.spent
     }
 
-    /// Whether a limit has stopped the run.
-    pub fn has_run_out(&self) -> bool {
-        self.has_run_out
+    /// Call as an engine's vertices grow, with the bytes of all their outputs.
+    pub fn hold_vertices(&mut self, count: usize, output_bytes: usize) -> Result<()> {
+        self.is_out_of_memory = count * VERTEX_BYTES + output_bytes > MAX_VERTEX_MEBIBYTES << 20;
+        if !self.is_out_of_memory {
+            return Ok(());
+        }
+        let excess = format!("the draw's vertices take more than the limit of {MAX_VERTEX_MEBIBYTES} MiB");
+        Err(Diagnostic::error(excess).with_help("split the draw into smaller ones"))
     }
 
-    /// Whether correct code for the same run might pass a limit.
-    pub fn is_tight(&self) -> bool {
+    pub fn is_out_of_memory(&self) -> bool {
+        self.is_out_of_memory
+    }
+
+    /// A fresh budget for another form of the code that has just run, which only an endless loop should pass.
+    pub fn with_headroom(&self) -> Self {
         let longest = self.longest_stretch.max(self.spent - self.stretch_start);
-        CHIP_FACTOR * longest > self.wave_limit || CHIP_FACTOR * self.spent > self.run_limit
+        let widen = |used: u64, limit: u64| (WORST_GROWTH * used).clamp(limit, MOST_HEADROOM * limit);
+        Self::new(widen(longest, self.wave_limit), widen(self.spent, self.run_limit))
     }
 
     /// Refuses the rest of a batch that will not fit.
-    pub(crate) fn check_pace(&mut self, batch: Batch) -> Result<()> {
+    pub(crate) fn check_pace(&self, batch: Batch) -> Result<()> {
         self.excessive_forecast(batch).map_or(Ok(()), |forecast| Err(self.hopeless(forecast)))
     }
 
@@ -158,16 +172,14 @@ impl Budget {
         (forecast > self.run_limit).then_some(forecast)
     }
 
-    fn hopeless(&mut self, forecast: u64) -> Diagnostic {
-        self.has_run_out = true;
+    fn hopeless(&self, forecast: u64) -> Diagnostic {
         let limit = self.run_limit;
         Diagnostic::error(format!("at this pace the run would take about {forecast} steps, and the limit is {limit}"))
             .with_help("use a smaller window, or fewer instances or workgroups")
     }
 
     #[cold]
-    fn exhausted(&mut self) -> Diagnostic {
-        self.has_run_out = true;
+    fn exhausted(&self) -> Diagnostic {
         let Self { wave_limit, run_limit, spent, .. } = *self;
         if spent > run_limit {
             Diagnostic::error(format!("the run was stopped at its limit of {run_limit} steps"))

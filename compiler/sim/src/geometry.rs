@@ -7,9 +7,8 @@ use base::pipeline::Topology;
 
 use crate::Result;
 
-/// How many more vertices than it has the stages may make of one instance, and how many words of outputs in all.
+/// How many more vertices than it has the stages may make of one instance.
 const MAX_ADDED_VERTICES: usize = 1 << 20;
-const MAX_OUTPUT_WORDS: usize = 1 << 24;
 
 /// One instance of a draw, with strips and fans already taken apart.
 #[derive(Clone, Debug, PartialEq)]
@@ -38,17 +37,12 @@ impl Draw {
         index / self.primitives_per_id
     }
 
-    /// Bounds the memory that the stages fill. Call it as their `vertices` grow, with the `words` of all their outputs.
-    pub fn check_output(&self, vertices: usize, words: usize) -> Result<()> {
-        let excess = if vertices > self.indices.len().max(self.vertex_ids.len()) + MAX_ADDED_VERTICES {
-            format!(
-                "tessellation and geometry shaders add more than the limit of {MAX_ADDED_VERTICES} vertices or invocations"
-            )
-        } else if words > MAX_OUTPUT_WORDS {
-            format!("the draw's vertices have more than the limit of {MAX_OUTPUT_WORDS} words of outputs")
-        } else {
+    /// Call as a stage's vertices or invocations grow. Copies that a chip makes for its own ends don't count.
+    pub fn check_amplification(&self, count: usize) -> Result<()> {
+        if count <= self.indices.len().max(self.vertex_ids.len()) + MAX_ADDED_VERTICES {
             return Ok(());
-        };
+        }
+        let excess = format!("the stages add more than the limit of {MAX_ADDED_VERTICES} vertices or invocations");
         Err(Diagnostic::error(excess).with_help("split the draw into smaller ones"))
     }
 

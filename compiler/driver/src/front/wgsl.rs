@@ -166,12 +166,13 @@ impl Front {
         info.spec_constants = spec_constants(&parsed).collect();
         let values = override_values(&info.spec_constants, options)?;
         let points = choose(&parsed.entry_points, only, options)?;
-        if let Some(error) = clash(&points) {
+        let mut open_choice = clash(&points).map(|error| error.at(whole_file(file)));
+        // Each entry point costs a walk of the whole module, and only overrides can still make one invalid.
+        if open_choice.is_some() && parsed.overrides.is_empty() {
             info.stages.extend(points.into_iter().filter_map(stage_of));
-            self.open_choices.push(error.at(whole_file(file)));
+            self.open_choices.extend(open_choice);
             return Ok(());
         }
-        let mut open_choice = None;
         for point in points {
             let words = match process_overrides(&parsed, &analysis, Some((point.stage, &point.name)), &values) {
                 Ok((module, analysis)) => translate(text, module.into_owned(), &analysis, point)?,

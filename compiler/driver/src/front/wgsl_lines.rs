@@ -1,6 +1,6 @@
 //! Gets line numbers into naga's SPIR-V without its scan of the source for each statement, which takes quadratic time.
 //!
-//! naga is shown a single blank line instead, in which each real line has a column. The words are then put right.
+//! naga is shown a single blank line instead, in which each real place has a column. The words are then put right.
 
 use naga::{Block, Module, Span, Statement};
 
@@ -13,16 +13,16 @@ const CHUNK_BYTES: usize = 1 << 16;
 
 pub struct BlankLine<'a> {
     text: &'a str,
-    line_ends: Vec<u32>,
-    /// The real line of each column.
-    lines: Vec<u32>,
+    line_starts: Vec<u32>,
+    /// The real line and column of each column.
+    places: Vec<[u32; 2]>,
 }
 
 impl<'a> BlankLine<'a> {
     /// Moves the module's statements onto the blank line.
     pub fn new(module: &mut Module, text: &'a str) -> Self {
-        let line_ends = text.match_indices('\n').map(|(at, _)| at as u32).collect();
-        let mut this = Self { text, line_ends, lines: Vec::new() };
+        let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at as u32 + 1)).collect();
+        let mut this = Self { text, line_starts, places: Vec::new() };
         let helpers = module.functions.iter_mut().map(|(_, function)| function);
         for function in helpers.chain(module.entry_points.iter_mut().map(|point| &mut point.function)) {
             this.move_block(&mut function.body);
@@ -48,19 +48,20 @@ impl<'a> BlankLine<'a> {
 
     fn column_for(&mut self, span: Span) -> Span {
         let start = span.to_range().map_or(0, |range| range.start as u32);
-        let line = self.line_ends.partition_point(|&end| end < start) as u32 + 1;
-        if self.lines.last() != Some(&line) {
-            self.lines.push(line);
+        let line = self.line_starts.partition_point(|&first| first <= start);
+        let place = [line as u32, start - self.line_starts[line - 1] + 1];
+        if self.places.last() != Some(&place) {
+            self.places.push(place);
         }
-        let end = self.lines.len() as u32;
+        let end = self.places.len() as u32;
         Span::new(end - 1, end)
     }
 
     pub fn source(&self) -> String {
-        " ".repeat(self.lines.len())
+        " ".repeat(self.places.len())
     }
 
-    /// Turns columns back into lines, and embeds the real text.
+    /// Turns columns back into places, and embeds the real text.
     pub fn restore(&self, words: &[u32]) -> Vec<u32> {
         let (header, mut rest) = words.split_at(HEADER_WORDS);
         let mut restored = header.to_vec();
@@ -68,7 +69,9 @@ impl<'a> BlankLine<'a> {
             let instruction;
             (instruction, rest) = rest.split_at(first as usize >> 16);
             match (first & 0xffff, instruction) {
-                (OP_LINE, &[_, file, _, column]) => restored.extend([first, file, self.lines[column as usize - 1], 0]),
+                (OP_LINE, &[_, file, _, column]) => {
+                    restored.extend([[first, file], self.places[column as usize - 1]].as_flattened())
+                }
                 (OP_SOURCE, &[_, language, version, file, ..]) => {
                     embed(self.text, &[language, version, file], &mut restored)
                 }

@@ -22,12 +22,35 @@ fn long_workgroup(invocations: u32, turns: u32) -> RunRequest {
 }
 
 #[test]
-fn a_chip_that_runs_out_of_steps_near_the_limit_is_not_blamed() {
+fn a_chip_that_needs_more_steps_than_the_limit_is_not_blamed() {
     let request = RunRequest { target: Target::Cypress, ..long_workgroup(64, 170_000) };
     assert!(failure(&request).contains("a wave was stopped"));
-    let Bisection { finding, notes, .. } = bisect(&request).unwrap();
-    assert_eq!(finding, None);
-    assert!(notes.iter().any(|note| note.contains("near the limit")), "{notes:?}");
+    assert_eq!(bisect(&request).unwrap().finding, None);
+}
+
+#[test]
+fn a_pass_that_makes_a_long_shader_endless_is_blamed() {
+    let body = "float x = gl_FragCoord.x; for (int i = 0; i < 3000; i++) x = sin(x) + 0.5;
+        for (int j = n; j != 0; j /= 2) x *= 0.5; gl_FragColor = vec4(x);";
+    let request = fragment_test(body, "uniform int n -5\ndraw rect -1 -1 0.25 0.25");
+    let finding = bisect(&faulty(request, Fault::WrongAlgebraicRule, Target::Gfx1030)).unwrap().finding.unwrap();
+    assert_eq!((finding.pass.name.as_str(), finding.symptom), ("opt_algebraic", Symptom::Trapped));
+}
+
+#[test]
+fn a_chips_copies_of_vertices_count_as_memory_and_not_as_vertices() {
+    let patches = |count: u32| {
+        let text = format!(
+            "[require]\nGLSL >= 4.00\nSIZE 4 4\n[vertex shader]\nvoid main() {{ gl_Position = vec4(0); }}\n\
+             [tessellation evaluation shader]\nlayout(quads) in; void main() {{ gl_Position = vec4(9, 9, 0, 1); }}\n\
+             [fragment shader]\nvoid main() {{ gl_FragColor = vec4(gl_PrimitiveID); }}\n\
+             [test]\npatch parameter vertices 1\npatch parameter default level outer 64 64 64 64\n\
+             patch parameter default level inner 64 64\ndraw arrays GL_PATCHES 0 {count}\n"
+        );
+        RunRequest { target: Target::Gfx900, ..request("a.shader_test", &text) }
+    };
+    assert_eq!(run_test(&patches(45)), Outcome::Pass);
+    assert!(failure(&patches(100)).contains("the limit of 192 MiB"));
 }
 
 #[test]
@@ -122,6 +145,6 @@ fn tessellation_and_geometry_shaders_cannot_fill_the_memory() {
     );
     on_each_engine(&geometry(4, 10), |request| assert_eq!(run_test(request), Outcome::Pass));
     for excessive in [geometry(1, 100_000), geometry(32, 100_000), tessellation] {
-        on_each_engine(&excessive, |request| assert!(failure(request).contains("add more than the limit")));
+        on_each_engine(&excessive, |request| assert!(failure(request).contains("more than the limit of")));
     }
 }

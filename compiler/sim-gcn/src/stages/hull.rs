@@ -40,6 +40,7 @@ impl<'p> Front<'_, 'p> {
             let drawn = draw.vertices_per_primitive;
             return Err(objection(format!("patches of {drawn} vertices are drawn, but the code is for {inputs}")));
         }
+        let mut vertices = 0;
         for (group, indices) in (0..).zip(draw.indices.chunks(sizes.patches as usize * inputs)) {
             let first_patch = group * sizes.patches;
             self.run_hull_group(hull, sizes, indices, first_patch)?;
@@ -54,6 +55,8 @@ impl<'p> Front<'_, 'p> {
                     id: patch,
                 }));
             }
+            vertices += feed.vertices.len();
+            draw.check_amplification(vertices)?;
             if !feed.vertices.is_empty() {
                 self.run_last_stages(feed)?;
             }

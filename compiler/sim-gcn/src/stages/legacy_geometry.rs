@@ -38,7 +38,7 @@ impl<'p> Front<'_, 'p> {
     pub(super) fn run_legacy_geometry(&mut self, program: &'p Program, feed: &Feed) -> Result<()> {
         let sizes = program.config.legacy_gs.ok_or_else(|| objection("a geometry program has no ring sizes"))?;
         let export = self.gpu.find(HwStage::Export);
-        self.draw.check_output(feed.primitives.len() * sizes.invocations as usize, 0)?;
+        self.expect_geometry(feed, sizes.invocations)?;
         let groups = match export {
             Some(_) => feed.groups(3 * 64, 64, sizes.invocations),
             None => feed.groups(sizes.group_vertices, sizes.group_primitives, sizes.invocations),
@@ -139,7 +139,7 @@ impl<'p> Front<'_, 'p> {
             })?;
             self.collect_vertices(program, offsets.len())?;
         }
-        Ok(())
+        self.draw.check_amplification(self.output.vertices.len())
     }
 }
 

@@ -24,10 +24,13 @@ struct Front<'a, 'p> {
     output: Geometry,
     /// How many invocations of each stage have been launched.
     launched: [usize; Stage::ALL.len()],
+    /// Those of the geometry shader that have been fed, launched or not.
+    geometry_invocations: usize,
 }
 
 pub fn run_geometry<'a>(gpu: Gpu<'a, '_>, draw: &'a Draw) -> Result<Geometry> {
-    let mut front = Front { gpu, draw, output: Geometry::default(), launched: Default::default() };
+    let mut front =
+        Front { gpu, draw, output: Geometry::default(), launched: Default::default(), geometry_invocations: 0 };
     match front.gpu.find(HwStage::Hull) {
         Some(hull) => front.tessellate(hull)?,
         None => front.run_last_stages(Feed::of_draw(draw))?,
@@ -43,6 +46,11 @@ impl Front<'_, '_> {
             (None, Some(geometry)) => self.run_legacy_geometry(geometry, &feed),
             (None, None) => self.run_vertices(self.gpu.require(HwStage::Vertex)?, feed),
         }
+    }
+
+    fn expect_geometry(&mut self, feed: &Feed, invocations: u32) -> Result<()> {
+        self.geometry_invocations += feed.primitives.len() * invocations as usize;
+        self.draw.check_amplification(self.geometry_invocations)
     }
 
     /// Counts the next `count` invocations of `stage`, and says which of them the debugger wants, if any.

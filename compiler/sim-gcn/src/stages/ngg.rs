@@ -31,12 +31,17 @@ impl<'p> Front<'_, 'p> {
             if config.params.iter().any(|param| param.slot == Slot::PrimitiveId && !param.per_primitive) {
                 feed.stop_sharing();
             }
+        } else {
+            self.expect_geometry(&feed, ngg.invocations)?;
         }
-        self.draw.check_output(feed.primitives.len() * ngg.invocations as usize, 0)?;
         for group in feed.groups(ngg.group_vertices, ngg.group_primitives, ngg.invocations) {
             self.output.shape = shape_of(corners);
             self.launch_group(program, ngg, &group, feed.stage())?;
             self.collect_group(program, ngg, &group)?;
+            if program.has(Stage::Geometry) {
+                // The vertices include copies, but the shader has emitted at least one for each primitive.
+                self.draw.check_amplification(self.output.primitives.len())?;
+            }
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use base::executable::gcn::{Arg, PositionExport};
 use gcn_isa::GfxLevel;
 use gcn_isa::immediate::export_target;
-use sim::{OutputPrimitive, Result, Vertex, objection};
+use sim::{OutputPrimitive, Param, Result, Vertex, objection};
 
 use super::Front;
 use super::feed::{Feed, draw_argument, shape_of};
@@ -59,7 +59,7 @@ impl<'p> Front<'_, 'p> {
             self.output.vertices.push(read_vertex(wave, thread % program.wave_size)?);
         }
         let vertices = self.output.vertices.len();
-        self.draw.check_output(vertices, vertices * 4 * program.config.params.len())
+        self.gpu.context.budget.hold_vertices(vertices, vertices * size_of::<Param>() * program.config.params.len())
     }
 
     pub(super) fn run_vertices(&mut self, program: &'p Program, mut feed: Feed) -> Result<()> {

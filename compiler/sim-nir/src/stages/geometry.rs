@@ -23,8 +23,10 @@ impl Stream {
         Self { records: Vec::new(), geometry: Geometry { shape, ..Geometry::default() }, is_of_draw: false }
     }
 
-    pub(super) fn check_size(&self, setup: &Setup, draw: &Draw) -> Result<()> {
-        draw.check_output(self.records.len() / setup.interface.words(), self.records.len())
+    pub(super) fn check_size(&self, setup: &Setup, draw: &Draw, context: &mut Context) -> Result<()> {
+        let count = self.records.len() / setup.interface.words();
+        draw.check_amplification(count)?;
+        context.budget.hold_vertices(count, size_of_val(&self.records[..]))
     }
 
     /// Appends a record for what is not indexed by vertex, then the records of `vertices`.
@@ -122,7 +124,7 @@ impl Unit {
             });
             self.wave.finish(&self.tape, &mut setup.environment(&self.trace, &inputs, context))?;
             stream.records.extend((0..count).flat_map(|lane| self.wave.record(lane, words)));
-            stream.check_size(setup, draw)?;
+            stream.check_size(setup, draw, context)?;
         }
         Ok(stream)
     }
@@ -142,7 +144,7 @@ impl Unit {
         });
         let instances = self.info.geometry.invocations.max(1);
         let primitives = input.primitives(draw).into_iter();
-        draw.check_output(primitives.len() * instances as usize, 0)?;
+        draw.check_amplification(primitives.len() * instances as usize)?;
         let invocations: Vec<_> =
             primitives.flat_map(|primitive| (0..instances).map(move |at| (primitive, at))).collect();
         for batch in invocations.chunks(setup.wave_size) {
@@ -167,7 +169,7 @@ impl Unit {
                 }
                 stream.records.append(&mut emitted.records);
             }
-            stream.check_size(setup, draw)?;
+            stream.check_size(setup, draw, context)?;
         }
         Ok(stream)
     }

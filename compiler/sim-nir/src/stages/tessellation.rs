@@ -82,7 +82,7 @@ pub(super) fn run(
         for coords in mesh.coords.chunks(setup.wave_size) {
             evaluation.run_evaluation(setup, &patch, (coords, tessellator.domain), &mut stream.records, context)?;
         }
-        stream.check_size(setup, draw)?;
+        stream.check_size(setup, draw, context)?;
     }
     Ok(stream)
 }

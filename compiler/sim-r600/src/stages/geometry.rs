@@ -23,7 +23,7 @@ impl Emulator {
             [Shape::Points, Shape::Lines, Shape::Triangles][layout.output_primitive_vertices.clamp(1, 3) as usize - 1];
         let (mut geometry, mut copied) = (Geometry { shape, ..Geometry::default() }, Shaded::default());
         let instances = layout.invocations.max(1) as usize;
-        draw.check_output(inputs.len() * instances, 0)?;
+        draw.check_amplification(inputs.len() * instances)?;
         for range in waves(inputs.len() * instances) {
             let input = |lane: usize| &inputs[(range.start + lane) / instances];
             let watched = watched_lane(around.context, shader, range.clone());
@@ -55,7 +55,7 @@ impl Emulator {
             copied.add(copy, offsets.len(), around, |value, index| {
                 (value == SystemValue::CopyOffset).then(|| offsets[index])
             })?;
-            copied.check_size(draw)?;
+            copied.check_size(draw, around.context)?;
             around.input_ring = vertex_ring;
         }
         Ok(Geometry { vertices: copied.vertices, ..geometry })

@@ -90,7 +90,7 @@ impl Emulator {
                 SystemValue::TessCoord(axis) => points[index].1.get(usize::from(axis)).map(|coord| coord.to_bits()),
                 _ => patch_value(value, points[index].0),
             })?;
-            shaded.check_size(draw)?;
+            shaded.check_size(draw, around.context)?;
         }
         Ok(geometry)
     }

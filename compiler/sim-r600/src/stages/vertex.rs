@@ -2,10 +2,11 @@
 
 use base::executable::r600::{HardwareStage, SystemValue, VertexOutputs};
 use r600_isa::{Export, ExportTarget};
-use sim::{Context, Draw, Geometry, Result, Vertex};
+use sim::{Context, Draw, Geometry, Param, Result, Vertex};
 
 use super::{watched_lane, waves};
 use crate::Emulator;
+use crate::lanes::Word;
 use crate::memory::Memory;
 use crate::shader::Shader;
 use crate::wave::{Surroundings, Wave};
@@ -43,9 +44,12 @@ impl Shaded {
         Ok(())
     }
 
-    pub fn check_size(&self, draw: &Draw) -> Result<()> {
+    pub fn check_size(&self, draw: &Draw, context: &mut Context) -> Result<()> {
+        draw.check_amplification(self.count)?;
         let params = self.vertices.first().map_or(0, |vertex| vertex.params.len());
-        draw.check_output(self.count, self.ring.words() + self.vertices.len() * 4 * params)
+        context
+            .budget
+            .hold_vertices(self.count, size_of::<Word>() * self.ring.words() + size_of::<Param>() * params * self.count)
     }
 }
 
@@ -98,7 +102,7 @@ impl Emulator {
             for wave in waves(draw.vertex_ids.len()) {
                 let value = |value, lane| vertex_value(draw, value, (wave.start + lane) as u32);
                 shaded.add(shader, wave.len(), &mut around, value)?;
-                shaded.check_size(draw)?;
+                shaded.check_size(draw, around.context)?;
             }
             let inputs: Vec<_> = (0..).zip(draw.primitives().map(<[u32]>::to_vec)).collect();
             (Geometry::of_draw(draw, Vec::new()), inputs)

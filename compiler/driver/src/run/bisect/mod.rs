@@ -25,8 +25,7 @@ const DOUBTING_RUNS: u32 = 5;
 const SAMPLING_STRIDES: [u32; 2] = [32, 8];
 /// What one of the many runs after a pass may cost, and one of the few at the end.
 const STEP_ALLOWANCES: [u64; 2] = [100_000, 20_000_000];
-const NEAR_LIMIT: &str =
-    "the shader comes so near the limit on steps that some runs passed it, and could not be compared";
+const OUT_OF_MEMORY: &str = "some runs were not compared, because their vertices passed the limit on memory";
 /// A test that draws with more states than this has only its first ones followed through the passes.
 const MAX_STATES: usize = 4;
 
@@ -73,11 +72,13 @@ pub(super) struct Effort {
     /// Shades every so many quads, across and down.
     pub stride: u32,
     pub budget: Budget,
+    /// Whether the runs after the reference may take more than that, if the reference needed much of it.
+    pub has_headroom: bool,
 }
 
 impl Default for Effort {
     fn default() -> Self {
-        Self { stride: 1, budget: Budget::default() }
+        Self { stride: 1, budget: Budget::default(), has_headroom: true }
     }
 }
 
@@ -202,12 +203,14 @@ impl Verifier {
     fn run(&self, pick: Pick) -> Run {
         self.report.borrow_mut().runs += 1;
         let workload = Workload::new(&self.subject, &self.inputs, Box::new(|state| pick(&*self.history(state)?)));
-        workload.map_or_else(Run::failed, |workload| Run::observe(workload, self.effort))
+        let reference = self.reference.get().filter(|_| self.effort.has_headroom);
+        let budget = reference.map_or(self.effort.budget, |reference| reference.budget.with_headroom());
+        workload.map_or_else(Run::failed, |workload| Run::observe(workload, Effort { budget, ..self.effort }))
     }
 
     fn note_undefined(&self, run: &Run) {
         let cause = run.warnings.first().map(|warning| self.subject.describe(warning)).unwrap_or_default();
-        if self.report.borrow().notes.iter().all(|note| note == NEAR_LIMIT) {
+        if self.report.borrow().notes.iter().all(|note| note == OUT_OF_MEMORY) {
             let share = self.reference.get().map_or(1.0, |reference| results::share_in_doubt(reference, self.doubts()));
             let percent = (100.0 * share).ceil();
             let note = format!("undefined values keep {percent}% of the results from being compared: {cause}");
@@ -226,10 +229,10 @@ impl Verifier {
         if run.error.is_none() && run.observations == reference.observations {
             return None;
         }
-        if run.budget.has_run_out() && reference.budget.is_tight() {
+        if run.budget.is_out_of_memory() {
             let notes = &mut self.report.borrow_mut().notes;
-            if !notes.iter().any(|note| note == NEAR_LIMIT) {
-                notes.push(NEAR_LIMIT.to_owned());
+            if !notes.iter().any(|note| note == OUT_OF_MEMORY) {
+                notes.push(OUT_OF_MEMORY.to_owned());
             }
             return None;
         }
@@ -278,7 +281,7 @@ impl Verifier {
         let found = self.judge(&last, run)?;
         let is_cure = |blame: &&Blame| {
             let run = self.run(&|history| self.without(history, &blame.pass.name));
-            !run.budget.has_run_out() && self.judge(blame, run).is_none()
+            !run.budget.is_out_of_memory() && self.judge(blame, run).is_none()
         };
         let cure = history.optional_back_end_passes.iter().rev().filter(|_| history.objection.is_none()).find(is_cure);
         Some(match cure.cloned() {

@@ -118,7 +118,7 @@ fn same_finding(request: RunRequest) -> Result<Check> {
         let Some(first) = verifier.verify(Scope::Everything)?.finding else { continue };
         // Many edits make a loop endless; those should fail fast. A chip may take many more steps than the interpreter.
         let limit = 64 * verifier.steps() + 100_000;
-        let effort = Effort { stride, budget: Budget::new(limit, limit) };
+        let effort = Effort { stride, budget: Budget::new(limit, limit), has_headroom: false };
         return Ok(Box::new(move |sources| {
             let verified = Verifier::new(&with_sources(&request, sources), effort)
                 .and_then(|again| again.verify(Scope::Suspect(&first)));
