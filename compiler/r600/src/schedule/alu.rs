@@ -55,7 +55,7 @@ impl Scheduler<'_> {
                 if attempt.group.is_full() || again.is_some_and(|at| attempt.refused[at].1 != Missed::Branch) {
                     continue;
                 }
-                match self.offer(index, &mut attempt.group, clause) {
+                match self.offer(index, &mut attempt, clause) {
                     Ok(()) => {
                         attempt.taken.push(index);
                         self.ready.take(index, self.groups);
@@ -71,9 +71,10 @@ impl Scheduler<'_> {
         attempt
     }
 
-    fn offer(&self, index: usize, group: &mut Group, clause: &Clause) -> Result<(), Missed> {
+    fn offer(&self, index: usize, attempt: &mut Attempt, clause: &Clause) -> Result<(), Missed> {
+        let Attempt { group, taken, .. } = attempt;
         let instr = &self.instrs[index];
-        if instr.is_branch() && self.ready.remaining() > 1 {
+        if instr.is_branch() && (self.ready.remaining() > 1 || self.needs_nop(taken).is_some()) {
             return Err(Missed::Branch);
         }
         if !instr.pops_lds_result() && self.holds_back(index) {
@@ -112,10 +113,15 @@ impl Scheduler<'_> {
             self.pressure.issue(&self.instrs[index], self.regs);
             self.ready.complete(index, self.groups);
         }
-        let relative_write = taken.iter().map(|&index| &self.instrs[index]).find(|instr| instr.op == Op::WriteArray);
-        if let Some(write) = relative_write.filter(|_| self.chip.info().nop_after_relative_write) {
+        if let Some(write) = self.needs_nop(taken) {
             Group::nop(self.chip, self.trace.derive(write.id), clause).finish(clause, self.regs);
         }
+    }
+
+    /// The instruction of a group, if any, after which this chip needs an empty one.
+    fn needs_nop(&self, taken: &[usize]) -> Option<&Instr> {
+        let relative_write = taken.iter().map(|&index| &self.instrs[index]).find(|instr| instr.op == Op::WriteArray);
+        relative_write.filter(|_| self.chip.info().nop_after_relative_write)
     }
 
     /// An instruction with many sources may not fit even an empty group. A group of copies then spreads some of
