@@ -105,6 +105,21 @@ fn long_wgsl_keeps_its_text_and_its_lines_in_the_spirv() {
 }
 
 #[test]
+fn nir_cannot_declare_impossible_sizes() {
+    let declaring = |stage: &str, line: &str| {
+        let body = "decl_function main () (entrypoint)\nimpl main {\n}\n";
+        Source::text("a.nir", format!("shader: MESA_SHADER_{stage}\n{line}\n{body}"))
+    };
+    for (stage, field) in
+        [("GEOMETRY", "gs.vertices_out"), ("GEOMETRY", "gs.invocations"), ("TESS_CTRL", "tess.vertices_out")]
+    {
+        assert_past_limit(&declaring(stage, &format!("{field}: 2147483647")));
+    }
+    assert_eq!(refusal(&nir("decl_var shader_temp uint[2][1] table", "")), None);
+    assert!(refusal(&nir("decl_var shader_temp uint[2][0] table", "")).unwrap().contains("without a length"));
+}
+
+#[test]
 fn spilled_lane_masks_must_fit_the_lanes_of_the_vgprs() {
     // A large workgroup leaves each wave few VGPRs, and a divergent loop carries its booleans as masks.
     let compile_with = |count: usize| {

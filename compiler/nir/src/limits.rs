@@ -23,6 +23,10 @@ pub const SCRATCH_BYTES: u32 = 256 * 1024;
 pub const SHARED_BYTES: u32 = 64 * 1024;
 /// Bytes of OpenGL's loose uniforms, at 16 for each vector.
 pub const DEFAULT_UNIFORM_BYTES: u32 = 256 * 1024;
+/// What the stages may declare. A chip may allow less.
+pub const PATCH_VERTICES: u32 = 64;
+pub const GEOMETRY_VERTICES: u32 = 1024;
+pub const GEOMETRY_INVOCATIONS: u32 = 128;
 pub const DESCRIPTOR_SETS: u32 = 32;
 /// Descriptors in one binding.
 pub const DESCRIPTORS: u32 = 1 << 20;

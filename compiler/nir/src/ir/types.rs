@@ -213,6 +213,14 @@ impl Type {
         }
     }
 
+    pub fn has_unsized_array(&self) -> bool {
+        match self {
+            Type::Array(array) => array.length == 0 || array.element.has_unsized_array(),
+            Type::Struct(s) => s.fields.iter().any(|field| field.ty.has_unsized_array()),
+            _ => false,
+        }
+    }
+
     /// Adds up `measure` over the vectors (a matrix is its columns) and opaque objects in this type.
     fn sum(&self, measure: fn(ScalarType, u8) -> u32) -> u32 {
         match self {

@@ -10,7 +10,7 @@ mod instr;
 mod sizes;
 mod stage;
 
-use crate::{Function, Info, Jump, Loop, Node, Op, Region, Shader, Shape, Src, Value, limits};
+use crate::{Function, Info, Jump, Loop, Mode, Node, Op, Region, Shader, Shape, Src, Value, limits};
 
 type Check = Result<(), String>;
 
@@ -26,6 +26,10 @@ pub fn validate(shader: &Shader) -> Check {
     for (_, var) in shader.variables.iter() {
         let fits = var.initializer.as_ref().is_none_or(|scalars| scalars.len() == var.ty.scalar_count() as usize);
         require(fits, || format!("the initialiser of `{}` does not fit its type", var.name))?;
+        let needs_size = var.mode.is_temporary() || var.mode == Mode::Shared;
+        require(!needs_size || !var.ty.has_unsized_array(), || {
+            format!("`{}` has an array without a length", var.name)
+        })?;
     }
     shader.functions.iter().try_for_each(|func| {
         let states = vec![State::NotYet; func.instrs.len()];
@@ -36,11 +40,14 @@ pub fn validate(shader: &Shader) -> Check {
 fn check_sizes(info: &Info) -> Check {
     require(info.workgroup_size.is_none_or(|size| !size.contains(&0)), || "the workgroup size has a zero".to_owned())?;
     let sizes = [
-        ("shared_size", info.shared_size, limits::SHARED_BYTES),
-        ("scratch_size", info.scratch_size, limits::SCRATCH_BYTES),
+        ("shared_size", info.shared_size, limits::SHARED_BYTES, "bytes"),
+        ("scratch_size", info.scratch_size, limits::SCRATCH_BYTES, "bytes"),
+        ("the patch", info.tess.vertices_out, limits::PATCH_VERTICES, "vertices"),
+        ("the geometry shader", info.geometry.vertices_out, limits::GEOMETRY_VERTICES, "vertices"),
+        ("the geometry shader", info.geometry.invocations, limits::GEOMETRY_INVOCATIONS, "invocations"),
     ];
-    sizes.into_iter().try_for_each(|(name, bytes, limit)| {
-        require(bytes <= limit, || format!("{name} is over the limit of {limit} bytes"))
+    sizes.into_iter().try_for_each(|(name, size, limit, unit)| {
+        require(size <= limit, || format!("{name} is over the limit of {limit} {unit}"))
     })
 }
 
