@@ -52,12 +52,13 @@ pub fn lint(shell: &Shell) -> Result<()> {
 
 /// Prints every figure of speed and size. One that misses its budget does not keep the rest from being measured.
 pub fn bench(shell: &Shell) -> Result<()> {
-    cmd!(shell, "cargo build --release --bins --example scaling --example timing").run()?;
+    cmd!(shell, "cargo build --release --bins --example refusals --example scaling --example timing").run()?;
     site::dist(shell, Profile::Release)?;
     site::package(shell, Profile::Release)?;
     let outcomes = [
         against_radv(shell),
         cmd!(shell, "target/release/examples/scaling").run().map_err(Into::into),
+        cmd!(shell, "target/release/examples/refusals").run().map_err(Into::into),
         npm(shell, &["run", "--silent", "bench"]),
     ];
     outcomes.into_iter().collect()

@@ -1,0 +1,89 @@
+//! What a refusal costs: `cargo run --release -p shaderscope --features wgsl --example refusals [-- WORD]`.
+//!
+//! Gives each input past a limit to every engine that takes it, prints the slowest, and fails if one is too slow, too
+//! large, or not refused for the expected reason. Time is CPU time, and memory is the heap's peak.
+//! A word, if given, picks the inputs whose name has it.
+
+mod runs;
+mod sources;
+
+use std::process::ExitCode;
+
+use cpu_time::ThreadTime;
+use mimalloc::MiMalloc;
+use peakmem_alloc::{PeakMemAlloc, PeakMemAllocTrait};
+use shaderscope::run::{Outcome, RunRequest, run_test};
+use shaderscope::{Options, Source, Target};
+
+/// The command line's allocator.
+#[global_allocator]
+static HEAP: PeakMemAlloc<MiMalloc> = PeakMemAlloc::new(MiMalloc);
+
+const MAX_SECONDS: f64 = 1.0;
+const MAX_MEGABYTES: f64 = 1000.0;
+
+/// A name, words that the refusal must have, and the input.
+type Case<Input> = (&'static str, &'static str, Input);
+
+struct Attempt {
+    engine: String,
+    refusal: Option<String>,
+    seconds: f64,
+    megabytes: f64,
+}
+
+fn attempt(engine: impl ToString, work: impl FnOnce() -> Option<String>) -> Attempt {
+    HEAP.reset_peak_memory();
+    let start = ThreadTime::now();
+    let refusal = work();
+    let (seconds, megabytes) = (start.elapsed().as_secs_f64(), HEAP.get_peak_memory() as f64 / 1e6);
+    Attempt { engine: engine.to_string(), refusal, seconds, megabytes }
+}
+
+fn compile(source: Source) -> Vec<Attempt> {
+    let sources = [source];
+    let refusal = |target| Some(shaderscope::compile(&sources, target, &Options::default()).err()?.remove(0).message);
+    [Target::Gfx1030, Target::Cypress].map(|target| attempt(target, || refusal(target))).into()
+}
+
+fn run(test: String) -> Vec<Attempt> {
+    let request = RunRequest { sources: vec![Source::text("a.shader_test", test)], ..RunRequest::default() };
+    let refusal = |target, interpret| match run_test(&RunRequest { target, interpret, ..request.clone() }) {
+        Outcome::Fail(why) | Outcome::Skip(why) => Some(why),
+        Outcome::Pass => None,
+    };
+    let chips = [Target::Gfx900, Target::Gfx1030, Target::Cypress].map(|chip| attempt(chip, || refusal(chip, false)));
+    chips.into_iter().chain([attempt("nir", || refusal(Target::Gfx1030, true))]).collect()
+}
+
+fn open_link(workspace: link::Workspace) -> Vec<Attempt> {
+    let url = link::encode(&workspace);
+    vec![attempt("", || link::decode(&url).err().map(|error| error.to_string()))]
+}
+
+/// Prints a row for each case, and counts those that miss.
+fn misses<Input>(cases: Vec<Case<Input>>, give: fn(Input) -> Vec<Attempt>) -> usize {
+    let word = std::env::args().nth(1).unwrap_or_default();
+    let is_within = |(name, reason, input): Case<Input>| {
+        let attempts = give(input);
+        let slowest = attempts.iter().max_by(|one, other| one.seconds.total_cmp(&other.seconds)).expect("an engine");
+        let megabytes = attempts.iter().map(|attempt| attempt.megabytes).fold(0.0, f64::max);
+        println!("| {name} | {} | {:.2} | {megabytes:.0} |", slowest.engine, slowest.seconds);
+        let wrong = attempts.iter().find(|attempt| !attempt.refusal.as_ref().is_some_and(|why| why.contains(reason)));
+        if let Some(Attempt { engine, refusal, .. }) = wrong {
+            println!("{engine} did not say `{reason}`, but: {}", refusal.as_deref().unwrap_or("nothing"));
+        }
+        wrong.is_none() && slowest.seconds <= MAX_SECONDS && megabytes <= MAX_MEGABYTES
+    };
+    cases.into_iter().filter(|(name, ..)| name.contains(&word)).map(is_within).filter(|within| !within).count()
+}
+
+fn main() -> ExitCode {
+    println!("| Input past a limit | Slowest on | Seconds | MB |");
+    println!("|---|---|---|---|");
+    let huge_link = link::Workspace { note: " ".repeat(4 * link::MAX_DECODED_BYTES), ..Default::default() };
+    let missed = misses(sources::all(), compile)
+        + misses(vec![("link of 64 MiB", "too much", huge_link)], open_link)
+        + misses(runs::all(), run);
+    if missed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
