@@ -314,7 +314,10 @@ fn wgsl_that_leaves_a_choice_passes_check_and_asks_for_it_when_compiled() {
     folder.write("a.wgsl", kernels);
     assert_eq!(folder.run("check a.wgsl").status, 0);
     folder.write("empty.wgsl", format!("override q = 0u;\n{kernels}\n@compute @workgroup_size(q) fn c() {{}}"));
-    assert!(folder.run("check empty.wgsl").err.contains("workgroup_size"));
+    assert!(folder.run("check empty.wgsl").err.contains("empty.wgsl:7:26"));
+    folder.write("zero.wgsl", format!("override q = 0u;\n{}", kernels.replace("m: u32", "m = 1 / q")));
+    let error = folder.run("check zero.wgsl").err;
+    assert!(error.contains("`b` cannot take: Division by zero") && error.contains("override m = 1 / q"), "{error}");
     for (flags, words) in [
         ("", ["`a`, `b` do not make one pipeline", "a.wgsl", "--entry"]),
         (" --entry a", ["`n` has no value", "a.wgsl:2:", "--spec 7="]),

@@ -83,6 +83,25 @@ fn wgsl_is_refused_before_naga_recurses_too_deeply() {
 
 #[cfg(feature = "wgsl")]
 #[test]
+fn one_of_many_wgsl_entry_points_with_overrides_must_be_picked() {
+    let kernels: String = (0..100).map(|n| format!("@compute @workgroup_size(q) fn k{n}() {{}}\n")).collect();
+    let sources = [Source::text("a.wgsl", format!("override q = 1u;\n{kernels}"))];
+    assert_past_limit(&sources[0]);
+    assert!(compile(&sources, Target::Gfx1030, &Options { entry: Some("k99".into()), ..Options::default() }).is_ok());
+}
+
+#[test]
+fn a_constant_that_empties_an_array_is_named() {
+    let text = "#version 450\nlayout(local_size_x = 1) in;\nlayout(constant_id = 0) const int N = 4;\n\
+                shared float a[N];\nvoid main() { a[0] = 1.0; }";
+    let options = Options { spec_constants: [(0, "0".into())].into(), ..Options::default() };
+    let error = compile(&[Source::text("a.comp", text)], Target::Gfx1030, &options).unwrap_err().remove(0);
+    assert!(error.message.contains("`N`"), "{error}");
+    assert!(error.span.is_some_and(|span| text[span.range()].len() < 20), "{error:?}");
+}
+
+#[cfg(feature = "wgsl")]
+#[test]
 fn long_wgsl_keeps_its_text_and_its_lines_in_the_spirv() {
     let text = format!(
         "// {}\nfn half(x: f32) -> f32 {{\nreturn x / 2;\n}}\n\
@@ -116,7 +135,9 @@ fn nir_cannot_declare_impossible_sizes() {
         assert_past_limit(&declaring(stage, &format!("{field}: 2147483647")));
     }
     assert_eq!(refusal(&nir("decl_var shader_temp uint[2][1] table", "")), None);
-    assert!(refusal(&nir("decl_var shader_temp uint[2][0] table", "")).unwrap().contains("without a length"));
+    for declaration in ["shader_temp uint[2][0] table", "shader_out vec4[0] o (location=VARYING_SLOT_VAR0)"] {
+        assert!(refusal(&nir(&format!("decl_var {declaration}"), "")).unwrap().contains("without a length"));
+    }
 }
 
 #[test]

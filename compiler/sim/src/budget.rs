@@ -9,8 +9,9 @@ const LAUNCH_OVERHEAD: u64 = 64;
 /// The most memory for the vertices of one instance, and what a vertex takes besides its outputs.
 const MAX_VERTEX_MEBIBYTES: usize = 192;
 const VERTEX_BYTES: usize = 112;
-/// Lowering a 64-bit division multiplies its steps by hundreds, but no whole shader near a limit grows so much.
+/// Lowering a 64-bit division multiplies its steps by hundreds.
 const WORST_GROWTH: u64 = 1024;
+/// In limits. More would take minutes over a loop that really is endless.
 const MOST_HEADROOM: u64 = 16;
 
 /// What an instruction does for each lane. Slow work counts for more steps, so that any loop meets its limit about as soon.
@@ -151,11 +152,24 @@ impl Budget {
         self.is_out_of_memory
     }
 
-    /// A fresh budget for another form of the code that has just run, which only an endless loop should pass.
+    fn longest_wave(&self) -> u64 {
+        self.longest_stretch.max(self.spent - self.stretch_start)
+    }
+
+    /// A fresh budget for another form of the code that has just run, which seldom stops any but an endless loop.
     pub fn with_headroom(&self) -> Self {
-        let longest = self.longest_stretch.max(self.spent - self.stretch_start);
         let widen = |used: u64, limit: u64| (WORST_GROWTH * used).clamp(limit, MOST_HEADROOM * limit);
-        Self::new(widen(longest, self.wave_limit), widen(self.spent, self.run_limit))
+        Self::new(widen(self.longest_wave(), self.wave_limit), widen(self.spent, self.run_limit))
+    }
+
+    /// Whether this run was stopped at a limit that mere lowering of the `first` form could reach.
+    pub fn may_be_too_tight_for(&self, first: &Self) -> bool {
+        let is_too_tight = if self.spent > self.run_limit || self.refusing_forecast.is_some() {
+            WORST_GROWTH * first.spent > self.run_limit
+        } else {
+            WORST_GROWTH * first.longest_wave() > self.wave_limit
+        };
+        self.spent > self.stop_at && is_too_tight
     }
 
     /// Refuses the rest of a batch that will not fit.

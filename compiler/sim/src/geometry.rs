@@ -117,6 +117,19 @@ impl Geometry {
         Self { shape, vertices, primitives: draw.primitives().zip(0..).map(primitive).collect(), ..Self::default() }
     }
 
+    /// Of the vertices from `first_vertex` on, keeps those of the primitives from `first_primitive` on.
+    pub fn drop_unused_vertices(&mut self, first_vertex: usize, first_primitive: usize) {
+        let mut candidates = self.vertices.split_off(first_vertex);
+        let mut places = vec![None; candidates.len()];
+        for corner in self.primitives[first_primitive..].iter_mut().flat_map(|primitive| &mut primitive.vertices) {
+            let old = *corner as usize - first_vertex;
+            *corner = *places[old].get_or_insert_with(|| {
+                self.vertices.push(std::mem::take(&mut candidates[old]));
+                self.vertices.len() as u32 - 1
+            });
+        }
+    }
+
     /// Adds the primitives of one strip that a geometry shader emitted, given as a range of `self.vertices`.
     pub fn push_strip(&mut self, strip: Range<u32>, id: u32, provoking_last: bool) {
         let overlap = self.shape.vertex_count() as u32 - 1;

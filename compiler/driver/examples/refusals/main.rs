@@ -1,8 +1,7 @@
-//! What a refusal costs: `cargo run --release -p shaderscope --features wgsl --example refusals [-- WORD]`.
+//! What a refusal costs: `cargo run --release -p shaderscope --features wgsl --example refusals`.
 //!
 //! Gives each input past a limit to every engine that takes it, prints the slowest, and fails if one is too slow, too
 //! large, or not refused for the expected reason. Time is CPU time, and memory is the heap's peak.
-//! A word, if given, picks the inputs whose name has it.
 
 mod runs;
 mod sources;
@@ -63,7 +62,6 @@ fn open_link(workspace: link::Workspace) -> Vec<Attempt> {
 
 /// Prints a row for each case, and counts those that miss.
 fn misses<Input>(cases: Vec<Case<Input>>, give: fn(Input) -> Vec<Attempt>) -> usize {
-    let word = std::env::args().nth(1).unwrap_or_default();
     let is_within = |(name, reason, input): Case<Input>| {
         let attempts = give(input);
         let slowest = attempts.iter().max_by(|one, other| one.seconds.total_cmp(&other.seconds)).expect("an engine");
@@ -75,7 +73,7 @@ fn misses<Input>(cases: Vec<Case<Input>>, give: fn(Input) -> Vec<Attempt>) -> us
         }
         wrong.is_none() && slowest.seconds <= MAX_SECONDS && megabytes <= MAX_MEGABYTES
     };
-    cases.into_iter().filter(|(name, ..)| name.contains(&word)).map(is_within).filter(|within| !within).count()
+    cases.into_iter().map(is_within).filter(|within| !within).count()
 }
 
 fn main() -> ExitCode {

@@ -49,6 +49,7 @@ pub fn all() -> Vec<Case<Source>> {
         each(2000, |n| format!("t{n} += y; if (t{n} > x) break;")),
         each(2000, |n| format!("x *= t{n};")),
     );
+    let kernels = each(1900, |n| format!("@compute @workgroup_size(q) fn k{n}() {{}}\n"));
     vec![
         ("file of 64 MiB", "limit of 8 MiB", Source::text("a.frag", " ".repeat(64 << 20))),
         ("GLSL of 7 MiB", "limit of 4 MiB", glsl("", &"x += y;".repeat(1 << 20))),
@@ -78,6 +79,7 @@ pub fn all() -> Vec<Case<Source>> {
         ("NIR nesting", "nested deeper", nir("", &nested(100_000, "loop {\n", "", "break\n}\n"))),
         ("NIR type", "a type", nir("decl_var function_temp vec4[65536][65536] a", "")),
         ("WGSL chain", "levels", wgsl(&format!("x = u{};", " + u".repeat(50_000)))),
+        ("WGSL entry points", "entry points", Source::text("a.wgsl", format!("override q = 1u;\n{kernels}"))),
         ("WGSL tokens", "tokens", wgsl(&"x += u;".repeat(100_000))),
     ]
 }

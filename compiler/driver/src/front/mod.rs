@@ -7,6 +7,8 @@ mod wgsl;
 mod wgsl_depth;
 #[cfg(feature = "wgsl")]
 mod wgsl_lines;
+#[cfg(feature = "wgsl")]
+mod wgsl_overrides;
 
 use base::report::InputInfo;
 use base::request::Content;

@@ -2,16 +2,19 @@
 
 use std::error::Error;
 
-use base::pipeline::ScalarKind;
-use base::report::SpecConstant;
 use base::{Diagnostic, FileId, Options, Span, SpirvModule, Stage};
 use naga::back::pipeline_constants::{PipelineConstantError, process_overrides};
-use naga::back::{PipelineConstants, spv};
-use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
-use naga::{Expression, Literal};
+use naga::back::spv;
+use naga::valid::{Capabilities, ModuleInfo, ValidationError, ValidationFlags, Validator};
 
 use super::wgsl_lines::BlankLine;
+use super::wgsl_overrides::{missing_value, override_values, spec_constants, suspects};
 use super::{Code, Front, StageInput, whole_file};
+
+/// Each entry point's overrides cost a copy of the whole module.
+const MAX_POINTS_WITH_OVERRIDES: usize = 64;
+const MAX_NAMED_POINTS: usize = 8;
+const PICK_ONE: &str = "pick one, on the command line with --entry";
 
 /// naga's errors say what is wrong in their innermost cause.
 fn describe(error: &dyn Error) -> String {
@@ -34,53 +37,28 @@ fn parse(text: &str, file: FileId) -> Result<(naga::Module, ModuleInfo), Diagnos
     }
     let module =
         naga::front::wgsl::parse_str(text).map_err(|error| labelled(error.message().into(), file, error.labels()))?;
-    let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module).map_err(|error| {
-        let labels: Vec<_> = error.spans().map(|(span, label)| (*span, &label[..])).collect();
-        labelled(describe(error.as_inner()), file, labels.into_iter().rev())
-    })?;
-    Ok((module, info))
+    let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module);
+    Ok((module, info.map_err(|error| invalid(&error, file))?))
 }
 
-/// The overrides that have an `@id`.
-fn spec_constants(module: &naga::Module) -> impl Iterator<Item = SpecConstant> {
-    module.overrides.iter().filter_map(|(_, constant)| {
-        let kind = match module.types[constant.ty].inner.scalar_kind()? {
-            naga::ScalarKind::Bool => ScalarKind::Bool,
-            naga::ScalarKind::Sint => ScalarKind::Int,
-            naga::ScalarKind::Uint => ScalarKind::Uint,
-            _ => ScalarKind::Float,
-        };
-        let default = match constant.init.map(|init| &module.global_expressions[init]) {
-            Some(Expression::Literal(Literal::Bool(value))) => value.to_string(),
-            Some(Expression::Literal(Literal::I32(value))) => value.to_string(),
-            Some(Expression::Literal(Literal::U32(value))) => value.to_string(),
-            Some(Expression::Literal(Literal::F32(value))) => value.to_string(),
-            _ => String::new(),
-        };
-        Some(SpecConstant { id: constant.id?.into(), name: constant.name.clone().unwrap_or_default(), kind, default })
-    })
+fn invalid(error: &naga::WithSpan<ValidationError>, file: FileId) -> Diagnostic {
+    let labels: Vec<_> = error.spans().map(|(span, label)| (*span, &label[..])).collect();
+    labelled(describe(error.as_inner()), file, labels.into_iter().rev())
 }
 
-/// naga takes every value as a float, and would round one that the constant cannot hold.
-fn parse_value(text: &str, kind: ScalarKind) -> Option<f64> {
-    match (kind, text) {
-        (ScalarKind::Bool, "false" | "0") => Some(0.0),
-        (ScalarKind::Bool, "true" | "1") => Some(1.0),
-        (ScalarKind::Bool, _) => None,
-        (ScalarKind::Int, _) => text.parse::<i32>().ok().map(f64::from),
-        (ScalarKind::Uint, _) => text.parse::<u32>().ok().map(f64::from),
-        _ => text.parse::<f32>().ok().filter(|value| value.is_finite()).map(f64::from),
-    }
-}
-
-fn override_values(constants: &[SpecConstant], options: &Options) -> Result<PipelineConstants, Diagnostic> {
-    let given = constants.iter().filter_map(|constant| Some((constant, options.spec_constants.get(&constant.id)?)));
-    given
-        .map(|(SpecConstant { id, kind, .. }, text)| {
-            let wrong = || Diagnostic::error(format!("`{text}` is no value for specialisation constant {id}"));
-            Ok((id.to_string(), parse_value(text.trim(), *kind).ok_or_else(wrong)?))
-        })
-        .collect()
+fn bad_override(
+    error: &PipelineConstantError,
+    module: &naga::Module,
+    point: &naga::EntryPoint,
+    file: FileId,
+) -> Diagnostic {
+    let workgroup = match error {
+        PipelineConstantError::ValidationError(error) => return invalid(error, file),
+        PipelineConstantError::NegativeWorkgroupSize => Some(point),
+        _ => None,
+    };
+    let message = format!("the overrides have values that `{}` cannot take: {}", point.name, describe(error));
+    labelled(message, file, suspects(module, workgroup).into_iter().map(|span| (span, "it may be this one")))
 }
 
 fn stage_of(point: &naga::EntryPoint) -> Option<Stage> {
@@ -90,22 +68,6 @@ fn stage_of(point: &naga::EntryPoint) -> Option<Stage> {
         naga::ShaderStage::Compute => Some(Stage::Compute),
         _ => None,
     }
-}
-
-/// naga's `key` is the override's id, or its name if it has none.
-fn missing_value(module: &naga::Module, key: &str, file: FileId) -> Diagnostic {
-    let has_key = |constant: &naga::Override| {
-        constant.id.map(|id| id.to_string()).or_else(|| constant.name.clone()).is_some_and(|own| own == key)
-    };
-    let found = module.overrides.iter().find(|(_, constant)| has_key(constant));
-    let name = found.and_then(|(_, constant)| constant.name.as_deref()).unwrap_or(key);
-    let help = match found.and_then(|(_, constant)| constant.id) {
-        Some(id) => format!("give it a default, or set it; on the command line, with --spec {id}=VALUE"),
-        None => "give it a default, or an `@id` by which to set it".to_owned(),
-    };
-    let place = found.and_then(|(handle, _)| module.overrides.get_span(handle).to_range());
-    let error = Diagnostic::error(format!("the override `{name}` has no value")).with_help(help);
-    error.at(place.map(|range| Span::new(file, range)))
 }
 
 /// `module` has had its overrides replaced.
@@ -150,9 +112,9 @@ fn clash(points: &[&naga::EntryPoint]) -> Option<Diagnostic> {
             || points.len() > 1 && stage_of(point) == Some(Stage::Compute)
     };
     points.iter().enumerate().any(clashes).then(|| {
-        let names: Vec<String> = points.iter().map(|point| format!("`{}`", point.name)).collect();
-        let error = Diagnostic::error(format!("the entry points {} do not make one pipeline", names.join(", ")));
-        error.with_help("pick one, on the command line with --entry")
+        let names: Vec<_> = points.iter().take(MAX_NAMED_POINTS).map(|point| format!("`{}`", point.name)).collect();
+        let (names, rest) = (names.join(", "), if points.len() > names.len() { " and more" } else { "" });
+        Diagnostic::error(format!("the entry points {names}{rest} do not make one pipeline")).with_help(PICK_ONE)
     })
 }
 
@@ -173,6 +135,11 @@ impl Front {
             self.open_choices.extend(open_choice);
             return Ok(());
         }
+        if points.len() > MAX_POINTS_WITH_OVERRIDES {
+            let excess =
+                format!("overrides are checked for a limit of {MAX_POINTS_WITH_OVERRIDES} entry points at once");
+            return Err(Diagnostic::error(excess).with_help(PICK_ONE));
+        }
         for point in points {
             let words = match process_overrides(&parsed, &analysis, Some((point.stage, &point.name)), &values) {
                 Ok((module, analysis)) => translate(text, module.into_owned(), &analysis, point)?,
@@ -180,7 +147,7 @@ impl Front {
                     open_choice.get_or_insert_with(|| missing_value(&parsed, &key, file));
                     continue;
                 }
-                Err(error) => return Err(Diagnostic::error(describe(&error))),
+                Err(error) => return Err(bad_override(&error, &parsed, point, file)),
             };
             let mut module = SpirvModule { words, ..SpirvModule::default() };
             // The source that naga embeds is this very file.

@@ -35,6 +35,26 @@ fn a_pass_that_makes_a_long_shader_endless_is_blamed() {
     let request = fragment_test(body, "uniform int n -5\ndraw rect -1 -1 0.25 0.25");
     let finding = bisect(&faulty(request, Fault::WrongAlgebraicRule, Target::Gfx1030)).unwrap().finding.unwrap();
     assert_eq!((finding.pass.name.as_str(), finding.symptom), ("opt_algebraic", Symptom::Trapped));
+    assert!(!finding.message.contains("may only be slower"), "{}", finding.message);
+}
+
+#[test]
+fn bisect_says_when_lowering_alone_may_have_passed_the_limit() {
+    let text = "[require]\nGLSL >= 4.50\n[compute shader]\n#extension GL_ARB_gpu_shader_int64 : enable\n\
+                layout(local_size_x = 1) in; uniform int n; layout(binding = 0) buffer B { uint result; };\n\
+                void main() { uint64_t x = 1ul; for (int i = 1; i < n; i++) x = x * x % uint64_t(i + n) + 7ul;\n\
+                result = uint(x); }\n[test]\nssbo 0 4\nuniform int n 100000\ncompute 1 1 1\n";
+    let bisection = bisect(&request("a.shader_test", text)).unwrap();
+    assert!(bisection.finding.unwrap().message.contains("may only be slower"));
+    assert_eq!(bisection.notes, [""; 0]);
+}
+
+#[test]
+fn vertices_that_a_geometry_shader_does_not_emit_take_no_memory() {
+    let text = "[require]\nGLSL >= 1.50\nSIZE 4 4\n[vertex shader]\nvoid main() { gl_Position = vec4(0); }\n\
+                [geometry shader]\nlayout(points) in; layout(points, max_vertices = 128) out;\n\
+                void main() { gl_Position = vec4(9, 9, 0, 1); EmitVertex(); }\n[test]\ndraw arrays GL_POINTS 0 15000\n";
+    on_each_engine(&request("a.shader_test", text), |request| assert_eq!(run_test(request), Outcome::Pass));
 }
 
 #[test]

@@ -89,7 +89,7 @@ impl Module {
 
     pub fn push(&mut self, section: Section, op: Op, ty: Option<Word>, id: Option<Word>, operands: Vec<Operand>) {
         let has_span = matches!(section, Section::Functions | Section::Locals | Section::Code)
-            || matches!(op, Op::Variable | Op::SpecConstant);
+            || matches!(op, Op::Variable | Op::SpecConstant | Op::SpecConstantOp);
         self.instruction_count += 1 + operands.len() / 8;
         let section = &mut self.sections[section as usize];
         Instruction::new(op, ty, id, operands).assemble_into(&mut section.words);

@@ -26,7 +26,7 @@ pub fn validate(shader: &Shader) -> Check {
     for (_, var) in shader.variables.iter() {
         let fits = var.initializer.as_ref().is_none_or(|scalars| scalars.len() == var.ty.scalar_count() as usize);
         require(fits, || format!("the initialiser of `{}` does not fit its type", var.name))?;
-        let needs_size = var.mode.is_temporary() || var.mode == Mode::Shared;
+        let needs_size = var.mode.is_temporary() || matches!(var.mode, Mode::Shared | Mode::ShaderOut);
         require(!needs_size || !var.ty.has_unsized_array(), || {
             format!("`{}` has an array without a length", var.name)
         })?;

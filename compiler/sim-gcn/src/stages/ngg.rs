@@ -37,10 +37,12 @@ impl<'p> Front<'_, 'p> {
         for group in feed.groups(ngg.group_vertices, ngg.group_primitives, ngg.invocations) {
             self.output.shape = shape_of(corners);
             self.launch_group(program, ngg, &group, feed.stage())?;
+            let (first_vertex, first_primitive) = (self.output.vertices.len(), self.output.primitives.len());
             self.collect_group(program, ngg, &group)?;
             if program.has(Stage::Geometry) {
-                // The vertices include copies, but the shader has emitted at least one for each primitive.
-                self.draw.check_amplification(self.output.primitives.len())?;
+                // A workgroup exports a vertex for each place that `max_vertices` reserves, emitted or not.
+                self.output.drop_unused_vertices(first_vertex, first_primitive);
+                self.draw.check_amplification(self.output.vertices.len())?;
             }
         }
         Ok(())

@@ -54,6 +54,12 @@ impl Translator<'_, '_> {
         Ok(())
     }
 
+    fn empty_array(&self, length: Id) -> Result<Diagnostic> {
+        let name = self.module.name((length, None));
+        let cause = if name.is_empty() { String::new() } else { format!(", as `{name}` is 0") };
+        Ok(self.module.definition(length)?.error(format!("an array has no elements{cause}")))
+    }
+
     /// `None` for types that no value has.
     fn convert_type(&self, inst: &Inst) -> Result<Option<Type>> {
         let scalar = |base, sizes: &[u32]| match inst.arg(0) {
@@ -80,7 +86,7 @@ impl Translator<'_, '_> {
                 Type::Matrix { scalar, columns: count()?, rows, layout: None }
             }
             Op::TypeArray => match self.integer(inst.arg(1))? {
-                0 => return Err(inst.error("an array has no elements")),
+                0 => return Err(self.empty_array(inst.arg(1))?),
                 length => Type::array(self.ty(inst.arg(0))?, length, stride),
             },
             Op::TypeRuntimeArray => Type::array(self.ty(inst.arg(0))?, 0, stride),

@@ -11,7 +11,7 @@ use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use base::run::{Bisection, Finding, Inputs, RunRequest, Symptom};
-use base::{IrKind, PassRef, PipelineState, Session};
+use base::{IrKind, PassRef, PipelineState, Session, Stage};
 use sim::{Budget, Program, Result};
 
 use super::subject::Subject;
@@ -26,6 +26,7 @@ const SAMPLING_STRIDES: [u32; 2] = [32, 8];
 /// What one of the many runs after a pass may cost, and one of the few at the end.
 const STEP_ALLOWANCES: [u64; 2] = [100_000, 20_000_000];
 const OUT_OF_MEMORY: &str = "some runs were not compared, because their vertices passed the limit on memory";
+const MAY_BE_LONG: &str = "the source runs long too, so this form may only be slower; try again with shorter loops";
 /// A test that draws with more states than this has only its first ones followed through the passes.
 const MAX_STATES: usize = 4;
 
@@ -121,6 +122,9 @@ impl Verifier {
 
     /// The least strides that keep a run within each of [`STEP_ALLOWANCES`], going by the cost of a sample.
     fn affordable_strides(&mut self) -> [u32; 2] {
+        if self.subject.front.stages.iter().all(|input| input.stage == Stage::Compute) {
+            return [1, 1];
+        }
         let mut steps = 0;
         for stride in SAMPLING_STRIDES {
             if steps <= STEP_ALLOWANCES[0] {
@@ -240,8 +244,12 @@ impl Verifier {
         let tainted = std::iter::once(reference).chain(doubts).find(|run| run.is_undefined());
         tainted.inspect(|run| self.note_undefined(run));
         if let Some(error) = &run.error {
+            let mut message = self.subject.describe(error);
+            if run.budget.may_be_too_tight_for(&reference.budget) {
+                message = format!("{message} ({MAY_BE_LONG})");
+            }
             // An undefined value may well lead to an endless loop, or to poison in an export.
-            return (!reference.is_undefined()).then(|| finding(blame, Symptom::Trapped, self.subject.describe(error)));
+            return (!reference.is_undefined()).then(|| finding(blame, Symptom::Trapped, message));
         }
         let mismatch = results::compare(reference, doubts, &run)?;
         let first = &mismatch.differences[0];
