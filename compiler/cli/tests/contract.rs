@@ -329,6 +329,17 @@ fn wgsl_that_leaves_a_choice_passes_check_and_asks_for_it_when_compiled() {
 }
 
 #[test]
+fn a_wgsl_override_with_a_value_that_cannot_work_is_pointed_at() {
+    let folder = Folder::new();
+    let declarations = "override unused = 1.0;\n@id(0) override n = 4u;\nvar<workgroup> a: array<u32, n>;\n";
+    for (size, body, value) in [("1", "a[0] = 1u;", 0), ("n", "", 100_000), ("1", "var x = 4u / n;", 0)] {
+        folder.write("a.wgsl", format!("{declarations}@compute @workgroup_size({size}) fn k() {{ {body} }}"));
+        let error = folder.run(&format!("compile a.wgsl --spec 0={value}")).err;
+        assert!(error.contains("a.wgsl:2:") && !error.contains("unused"), "{error}");
+    }
+}
+
+#[test]
 fn a_wgsl_override_takes_a_value_of_its_type_where_it_is_used() {
     let folder = Folder::new();
     folder.write("a.wgsl", WGSL.replace("0.1", "3.0"));

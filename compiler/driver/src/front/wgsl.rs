@@ -8,7 +8,7 @@ use naga::back::spv;
 use naga::valid::{Capabilities, ModuleInfo, ValidationError, ValidationFlags, Validator};
 
 use super::wgsl_lines::BlankLine;
-use super::wgsl_overrides::{missing_value, override_values, spec_constants, suspects};
+use super::wgsl_overrides::{missing_value, overridden_sizes, override_values, spec_constants, suspects};
 use super::{Code, Front, StageInput, whole_file};
 
 /// Each entry point's overrides cost a copy of the whole module.
@@ -52,13 +52,13 @@ fn bad_override(
     point: &naga::EntryPoint,
     file: FileId,
 ) -> Diagnostic {
-    let workgroup = match error {
-        PipelineConstantError::ValidationError(error) => return invalid(error, file),
-        PipelineConstantError::NegativeWorkgroupSize => Some(point),
-        _ => None,
+    let places = match error {
+        PipelineConstantError::ValidationError(error) if error.spans().len() > 0 => return invalid(error, file),
+        PipelineConstantError::NegativeWorkgroupSize => overridden_sizes(module, point),
+        _ => suspects(module, point),
     };
     let message = format!("the overrides have values that `{}` cannot take: {}", point.name, describe(error));
-    labelled(message, file, suspects(module, workgroup).into_iter().map(|span| (span, "it may be this one")))
+    labelled(message, file, places.into_iter().map(|span| (span, "it may be this one")))
 }
 
 fn stage_of(point: &naga::EntryPoint) -> Option<Stage> {

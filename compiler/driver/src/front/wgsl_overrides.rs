@@ -4,6 +4,7 @@ use base::pipeline::ScalarKind;
 use base::report::SpecConstant;
 use base::{Diagnostic, FileId, Options, Span};
 use naga::back::PipelineConstants;
+use naga::compact::{KeepUnused, compact};
 use naga::{Expression, Literal};
 
 const MAX_SUSPECTS: usize = 8;
@@ -66,16 +67,18 @@ pub fn missing_value(module: &naga::Module, key: &str, file: FileId) -> Diagnost
     error.at(place.map(|range| Span::new(file, range)))
 }
 
-/// The sizes of a `workgroup`, or else the first overrides: naga does not say which one it failed to evaluate.
-pub fn suspects(module: &naga::Module, workgroup: Option<&naga::EntryPoint>) -> Vec<naga::Span> {
-    let Some(point) = workgroup else {
-        return module
-            .overrides
-            .iter()
-            .take(MAX_SUSPECTS)
-            .map(|(handle, _)| module.overrides.get_span(handle))
-            .collect();
-    };
+pub fn overridden_sizes(module: &naga::Module, point: &naga::EntryPoint) -> Vec<naga::Span> {
     let sizes = point.workgroup_size_overrides.into_iter().flatten().flatten();
     sizes.map(|size| module.global_expressions.get_span(size)).collect()
+}
+
+/// The overrides that `point` uses, the likeliest first: naga does not say which one's value is to blame.
+pub fn suspects(module: &naga::Module, point: &naga::EntryPoint) -> Vec<naga::Span> {
+    let mut used = module.clone();
+    used.entry_points.retain(|other| other.name == point.name);
+    compact(&mut used, KeepUnused::No);
+    let is_literal = |init| matches!(used.global_expressions[init], Expression::Literal(_));
+    let mut named: Vec<_> = used.overrides.iter().filter(|(_, constant)| constant.name.is_some()).collect();
+    named.sort_by_key(|(_, constant)| (constant.init.is_none_or(is_literal), constant.id.is_none()));
+    named.into_iter().take(MAX_SUSPECTS).map(|(handle, _)| used.overrides.get_span(handle)).collect()
 }
