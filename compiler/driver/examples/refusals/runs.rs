@@ -37,6 +37,7 @@ pub fn all() -> Vec<Case<String>> {
         "{ONE_POSITION}\n[geometry shader]\nlayout(points) in; layout(points, max_vertices = 128) out;\n\
          void main() {{ for (int i = 0; i < 128; i++) {{ gl_Position = vec4(i); EmitVertex(); }} }}"
     );
+    let sparse_geometry = geometry.replace("i < 128", "i < 3");
     let tessellation = format!(
         "{ONE_POSITION}\n[tessellation evaluation shader]\nlayout(quads) in;\n\
          void main() {{ gl_Position = gl_TessCoord.xyzz; }}"
@@ -59,6 +60,7 @@ pub fn all() -> Vec<Case<String>> {
         ("window", "the limit is 4096", test(100_000, PASSTHROUGH, "")),
         ("vertices of a draw", "at most", test(4, ONE_POSITION, "draw arrays GL_POINTS 0 1000000000")),
         ("geometry's vertices", "more than the limit", test(4, &geometry, "draw arrays GL_POINTS 0 100000")),
+        ("sparse geometry", "more than the limit", test(4, &sparse_geometry, "draw arrays GL_POINTS 0 1000000")),
         ("tessellation's vertices", "more than the limit", test(4, &tessellation, patches)),
     ]
 }

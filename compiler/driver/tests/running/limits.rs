@@ -50,6 +50,16 @@ fn bisect_says_when_lowering_alone_may_have_passed_the_limit() {
 }
 
 #[test]
+fn an_ngg_geometry_shader_that_fills_few_places_is_refused_by_forecast() {
+    let text = "[require]\nGLSL >= 1.50\nSIZE 4 4\n[vertex shader]\nvoid main() { gl_Position = vec4(0); }\n\
+                [geometry shader]\nlayout(points) in; layout(points, max_vertices = 256) out;\n\
+                void main() { for (int i = 0; i < 32; i++) { gl_Position = vec4(9, 9, 0, 1); EmitVertex(); } }\n\
+                [test]\ndraw arrays GL_POINTS 0 50000\n";
+    let outcome = format!("{:?}", run_test(&request("a.shader_test", text)));
+    assert!(outcome.contains("at this pace the stages add more than the limit"), "{outcome}");
+}
+
+#[test]
 fn vertices_that_a_geometry_shader_does_not_emit_take_no_memory() {
     let text = "[require]\nGLSL >= 1.50\nSIZE 4 4\n[vertex shader]\nvoid main() { gl_Position = vec4(0); }\n\
                 [geometry shader]\nlayout(points) in; layout(points, max_vertices = 128) out;\n\

@@ -58,7 +58,8 @@ impl<'p> Front<'_, 'p> {
             vertices += feed.vertices.len();
             draw.check_amplification(vertices)?;
             if !feed.vertices.is_empty() {
-                self.run_last_stages(feed)?;
+                let groups = (draw.indices.len() / inputs) as f64 / f64::from(sizes.patches);
+                self.run_last_stages(feed, f64::from(group) / groups..(f64::from(group + 1) / groups).min(1.0))?;
             }
         }
         Ok(())

@@ -8,6 +8,8 @@ mod ngg;
 mod pixel;
 mod vertex;
 
+use std::ops::Range;
+
 use base::Stage;
 use base::executable::gcn::HwStage;
 use sim::{Draw, Geometry, Result, Watch};
@@ -26,23 +28,25 @@ struct Front<'a, 'p> {
     launched: [usize; Stage::ALL.len()],
     /// Those of the geometry shader that have been fed, launched or not.
     geometry_invocations: usize,
+    /// The vertices that NGG workgroups have exported for it, emitted or not.
+    exported_places: usize,
 }
 
 pub fn run_geometry<'a>(gpu: Gpu<'a, '_>, draw: &'a Draw) -> Result<Geometry> {
-    let mut front =
-        Front { gpu, draw, output: Geometry::default(), launched: Default::default(), geometry_invocations: 0 };
+    let (output, launched) = Default::default();
+    let mut front = Front { gpu, draw, output, launched, geometry_invocations: 0, exported_places: 0 };
     match front.gpu.find(HwStage::Hull) {
         Some(hull) => front.tessellate(hull)?,
-        None => front.run_last_stages(Feed::of_draw(draw))?,
+        None => front.run_last_stages(Feed::of_draw(draw), 0.0..1.0)?,
     }
     Ok(front.output)
 }
 
 impl Front<'_, '_> {
-    /// Runs the stages after tessellation, or all of them if there is none.
-    fn run_last_stages(&mut self, feed: Feed) -> Result<()> {
+    /// Runs the stages after tessellation, or all of them if there is none. The feed is this `share` of the draw.
+    fn run_last_stages(&mut self, feed: Feed, share: Range<f64>) -> Result<()> {
         match (self.gpu.find(HwStage::Ngg), self.gpu.find(HwStage::Geometry)) {
-            (Some(ngg), _) => self.run_ngg(ngg, feed),
+            (Some(ngg), _) => self.run_ngg(ngg, feed, share),
             (None, Some(geometry)) => self.run_legacy_geometry(geometry, &feed),
             (None, None) => self.run_vertices(self.gpu.require(HwStage::Vertex)?, feed),
         }

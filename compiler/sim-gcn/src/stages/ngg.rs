@@ -1,7 +1,9 @@
 //! Primitive shaders: workgroups that export both vertices and the primitives over them.
 
+use std::ops::Range;
+
 use base::executable::gcn::{Arg, Ngg};
-use base::{Slot, Stage};
+use base::{Diagnostic, Slot, Stage};
 use gcn_isa::GfxLevel;
 use gcn_isa::immediate::{export_target, message};
 use sim::{OutputPrimitive, Param, Result, objection};
@@ -16,12 +18,13 @@ use crate::wave::ExportKind;
 
 const MAX_THREADS: usize = 256;
 const NULL_PRIMITIVE: u32 = 1 << 31;
+const SAMPLED_PLACES: usize = 1 << 20;
 
 /// Where each workgroup's part of the attribute ring starts, in its units of 512 bytes.
 const RING_OFFSET: usize = 3;
 
 impl<'p> Front<'_, 'p> {
-    pub(super) fn run_ngg(&mut self, program: &'p Program, mut feed: Feed) -> Result<()> {
+    pub(super) fn run_ngg(&mut self, program: &'p Program, mut feed: Feed, share: Range<f64>) -> Result<()> {
         let config = &program.config;
         let ngg = config.ngg.ok_or_else(|| objection("an NGG program has no workgroup sizes"))?;
         let mut corners = config.gs_output_vertices as usize;
@@ -34,18 +37,32 @@ impl<'p> Front<'_, 'p> {
         } else {
             self.expect_geometry(&feed, ngg.invocations)?;
         }
-        for group in feed.groups(ngg.group_vertices, ngg.group_primitives, ngg.invocations) {
+        let groups = feed.groups(ngg.group_vertices, ngg.group_primitives, ngg.invocations);
+        let share_per_group = (share.end - share.start) / groups.len() as f64;
+        for (finished, group) in (1..).zip(groups) {
             self.output.shape = shape_of(corners);
             self.launch_group(program, ngg, &group, feed.stage())?;
             let (first_vertex, first_primitive) = (self.output.vertices.len(), self.output.primitives.len());
             self.collect_group(program, ngg, &group)?;
             if program.has(Stage::Geometry) {
                 // A workgroup exports a vertex for each place that `max_vertices` reserves, emitted or not.
+                self.exported_places += self.output.vertices.len() - first_vertex;
                 self.output.drop_unused_vertices(first_vertex, first_primitive);
                 self.draw.check_amplification(self.output.vertices.len())?;
+                self.forecast_vertices(program, share.start + share_per_group * f64::from(finished))?;
             }
         }
         Ok(())
+    }
+
+    /// Empty places take time too, so a shader that fills few of them would be slow to reach a limit.
+    fn forecast_vertices(&mut self, program: &Program, share_done: f64) -> Result<()> {
+        if self.exported_places < SAMPLED_PLACES {
+            return Ok(());
+        }
+        let forecast = (self.output.vertices.len() as f64 / share_done) as usize;
+        let verdict = self.draw.check_amplification(forecast).and_then(|()| self.hold_vertices(program, forecast));
+        verdict.map_err(|error| Diagnostic { message: format!("at this pace {}", error.message), ..error })
     }
 
     fn launch_group(&mut self, program: &'p Program, ngg: Ngg, group: &Group, first_stage: Stage) -> Result<()> {

@@ -58,8 +58,11 @@ impl<'p> Front<'_, 'p> {
             let wave = &self.gpu.waves[thread / program.wave_size];
             self.output.vertices.push(read_vertex(wave, thread % program.wave_size)?);
         }
-        let vertices = self.output.vertices.len();
-        self.gpu.context.budget.hold_vertices(vertices, vertices * size_of::<Param>() * program.config.params.len())
+        self.hold_vertices(program, self.output.vertices.len())
+    }
+
+    pub(super) fn hold_vertices(&mut self, program: &Program, count: usize) -> Result<()> {
+        self.gpu.context.budget.hold_vertices(count, count * size_of::<Param>() * program.config.params.len())
     }
 
     pub(super) fn run_vertices(&mut self, program: &'p Program, mut feed: Feed) -> Result<()> {
