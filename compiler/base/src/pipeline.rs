@@ -17,6 +17,12 @@ pub struct Pipeline {
     pub color_targets: Vec<ColorTarget>,
 }
 
+impl Pipeline {
+    pub fn is_last_vertex_provoking(&self) -> bool {
+        self.api == Api::OpenGl && !self.state.provoking_vertex_first
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum ScalarKind {
     #[default]
@@ -191,6 +197,8 @@ pub struct PipelineState {
     pub clip_planes: u8,
     pub two_sided_color: bool,
     pub flat_shading: bool,
+    /// Flat outputs come from a primitive's first vertex in OpenGL too, as they always do in Vulkan.
+    pub provoking_vertex_first: bool,
     /// Samplers that have a depth texture bound, by their names in the source.
     pub depth_texture_modes: Vec<(String, DepthTextureMode)>,
 }

@@ -36,6 +36,7 @@ fn compile_takes_every_option_and_gives_code_with_figures() {
         clip_planes: 0,
         two_sided_color: false,
         flat_shading: false,
+        provoking_vertex_first: false,
         depth_texture_modes: Vec::<(String, DepthTextureMode)>::new(),
         ..Default::default()
     };

@@ -7,8 +7,8 @@
 //! A place that was never filled becomes a null primitive and a vertex that no primitive names.
 
 use aco::{Operand, Program};
+use base::Diagnostic;
 use base::executable::gcn::{HwStage, Ngg};
-use base::{Api, Diagnostic};
 use nir::{AluOp, Shader};
 
 use super::ngg::{input_primitives, request_export_space};
@@ -43,7 +43,7 @@ impl Plan<'_> {
             record: &exports.record,
             places,
             corners,
-            api: self.resources.pipeline.api,
+            provoking_last: self.resources.pipeline.is_last_vertex_provoking(),
             start: 0,
             counts: 0,
         };
@@ -94,7 +94,7 @@ struct OutputPlaces<'a> {
     places: u32,
     /// The vertices of one output primitive.
     corners: u32,
-    api: Api,
+    provoking_last: bool,
     start: u32,
     /// Where each invocation says how many of its places it has filled.
     counts: u32,
@@ -120,8 +120,8 @@ impl OutputPlaces<'_> {
         let first = 1 - self.corners as i32;
         let mut primitive = Operand::c32(self.pack([first, first + 1, first + 2]));
         if self.corners == 3 {
-            // Every second triangle of a strip is turned over, in the way that keeps the API's provoking vertex in place.
-            let turned = self.pack(if self.api == Api::OpenGl { [-1, -2, 0] } else { [-2, 0, -1] });
+            // Every second triangle of a strip is turned over, in the way that keeps the provoking vertex in place.
+            let turned = self.pack(if self.provoking_last { [-1, -2, 0] } else { [-2, 0, -1] });
             let parity = e.and(in_strip, 1);
             let is_odd = e.alu(AluOp::Ine, &[Operand::ZERO, parity]);
             primitive = e.select(is_odd, turned.into(), primitive);

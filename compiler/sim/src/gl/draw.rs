@@ -92,6 +92,7 @@ impl Runner<'_> {
             clip_planes: self.raster.clip_enables,
             two_sided_color: self.state.two_sided_color,
             flat_shading: self.state.flat_shading,
+            provoking_vertex_first: !draw.provoking_last,
             ..PipelineState::default()
         })
     }

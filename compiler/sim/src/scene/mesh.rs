@@ -2,8 +2,8 @@
 //!
 //! The dome lies within both APIs' clip volumes, so it shows when all matrices are the identity.
 
+use base::Pipeline;
 use base::pipeline::{Attribute, ScalarKind, Topology};
-use base::{Api, Pipeline};
 use shader_test::Mode;
 
 use crate::resources::pack_vertices;
@@ -119,5 +119,10 @@ pub fn draw(pipeline: &Pipeline, resources: &mut Resources) -> Draw {
         let place = [cell % cells + CORNERS[corner][0], cell / cells + CORNERS[corner][1]];
         value(roles[index], place.map(|at| at as f32 / cells as f32), is_dome)
     });
-    Draw::new(mode, 0..count, pipeline.state.patch_control_points.unwrap_or(3).into(), pipeline.api == Api::OpenGl)
+    Draw::new(
+        mode,
+        0..count,
+        pipeline.state.patch_control_points.unwrap_or(3).into(),
+        pipeline.is_last_vertex_provoking(),
+    )
 }
