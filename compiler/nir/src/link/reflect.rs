@@ -31,11 +31,13 @@ pub fn reflect(shaders: &[Shader], opengl: &[GlBinding]) -> Result<Layout, Diagn
     // Arrays of structs are listed element by element, so huge ones are cut short.
     let max_members = if opengl.is_empty() { 256 } else { 16384 };
     let (mut bindings, mut push_constants) = (BTreeMap::<(u32, u32), Binding>::new(), BufferLayout::default());
+    let mut initial_room = limits::DEFAULT_UNIFORM_BYTES as usize;
     for (shader, var) in shaders.iter().flat_map(|shader| shader.variables.iter().map(move |(_, var)| (shader, var))) {
         let refuse =
             |problem: String| shader.trace.error(var.id.unwrap_or_default(), format!("`{}` {problem}", var.name));
         if var.mode == Mode::PushConst {
             add_to_buffer(&mut push_constants, var, &var.ty, "", max_members);
+            initialise(&mut push_constants.initial, var, &var.ty, &mut initial_room).map_err(refuse)?;
         }
         let (lengths, ty) = descriptor_arrays(var);
         let Some(kind) = descriptor_kind(var.mode, &ty) else { continue };
@@ -57,6 +59,7 @@ pub fn reflect(shaders: &[Shader], opengl: &[GlBinding]) -> Result<Layout, Diagn
         if var.mode != Mode::Uniform {
             let is_block = binding.role == BufferRole::Block && matches!(ty, Type::Struct(_));
             add_to_buffer(&mut binding.buffer, var, &ty, if is_block { "" } else { &var.name }, max_members);
+            initialise(&mut binding.buffer.initial, var, &ty, &mut initial_room).map_err(refuse)?;
         } else if let (Type::Image(image), Some(element)) = (&ty, binding.elements.first_mut()) {
             element.image.get_or_insert(image_type(image));
         }
@@ -160,10 +163,17 @@ fn add_to_buffer(buffer: &mut BufferLayout, var: &Variable, ty: &Type, name: &st
             None => buffer.members.insert(position, member),
         }
     }
-    if let Some(scalars) = &var.initializer {
-        buffer.initial.resize(buffer.initial.len().max(buffer.size as usize), 0);
-        write_scalars(&mut buffer.initial, var.offset, ty, &mut scalars.iter().copied());
-    }
+}
+
+/// Writes the variable's initial value, if it has one. What that adds to `bytes` is taken from `room`.
+fn initialise(bytes: &mut Vec<u8>, var: &Variable, ty: &Type, room: &mut usize) -> Result<(), String> {
+    let Some(scalars) = &var.initializer else { return Ok(()) };
+    let length = bytes.len().max(var.offset.saturating_add(size_of(ty)) as usize);
+    let excess = || format!("takes initialised buffers past the limit of {} bytes", limits::DEFAULT_UNIFORM_BYTES);
+    *room = room.checked_sub(length - bytes.len()).ok_or_else(excess)?;
+    bytes.resize(length, 0);
+    write_scalars(bytes, var.offset, ty, &mut scalars.iter().copied());
+    Ok(())
 }
 
 struct MemberWalk {
