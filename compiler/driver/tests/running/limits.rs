@@ -50,6 +50,15 @@ fn bisect_says_when_lowering_alone_may_have_passed_the_limit() {
 }
 
 #[test]
+fn uniform_blocks_count_against_the_buffers_of_a_test() {
+    let text = "[require]\nGLSL >= 1.50\n[vertex shader passthrough]\n[fragment shader]\n\
+                layout(std140) uniform B { float a[3000000]; } b[8];\n\
+                out vec4 colour; void main() { colour = vec4(b[7].a[3]); }\n[test]\ndraw rect -1 -1 2 2\n";
+    let outcome = format!("{:?}", run_test(&request("a.shader_test", text)));
+    assert!(outcome.contains("buffers may hold at most"), "{outcome}");
+}
+
+#[test]
 fn an_ngg_geometry_shader_that_fills_few_places_is_refused_by_forecast() {
     let text = "[require]\nGLSL >= 1.50\nSIZE 4 4\n[vertex shader]\nvoid main() { gl_Position = vec4(0); }\n\
                 [geometry shader]\nlayout(points) in; layout(points, max_vertices = 256) out;\n\

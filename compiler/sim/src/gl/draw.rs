@@ -113,7 +113,7 @@ impl Runner<'_> {
         let known = self.programs.iter().position(|linked| linked.state == *state);
         if known.is_none() {
             let program = (self.compile)(state)?;
-            self.programs.push(Linked::new(state.clone(), program, &mut self.context.resources));
+            self.programs.push(Linked::new(state.clone(), program, &mut self.context.resources)?);
         }
         let index = known.unwrap_or(self.programs.len() - 1);
         self.programs[index].catch_up(&self.assignments, &mut self.context.resources)?;

@@ -20,11 +20,18 @@ use shader_test::{BufferName, Capability, Command, Compare, ShaderTest, Statemen
 pub(crate) use built_ins::{IDENTITY, Matrix, built_in_value};
 
 use crate::raster::RasterState;
-use crate::{Context, Format, Framebuffer, Program, Result, Selection};
+use crate::{Context, Format, Framebuffer, Program, Resources, Result, Selection};
 use textures::TextureUnits;
 use uniforms::{Assignment, Linked};
 
-const MAX_BUFFER_BYTES: usize = 256 << 20;
+const MAX_BUFFER_BYTES: u64 = 256 << 20;
+
+fn check_buffer_room(resources: &Resources, bytes: u64) -> Result<()> {
+    if resources.buffers.iter().map(Vec::len).sum::<usize>() as u64 + bytes > MAX_BUFFER_BYTES {
+        return Err(Diagnostic::error(format!("a test's buffers may hold at most {MAX_BUFFER_BYTES} bytes")));
+    }
+    Ok(())
+}
 
 /// Compiles the test's shaders for one state.
 pub type Compile<'a> = Box<dyn FnMut(&PipelineState) -> Result<Program> + 'a>;
@@ -242,9 +249,7 @@ impl<'a> Runner<'a> {
         let resources = &mut self.context.resources;
         let buffer = *self.buffers.entry(name).or_insert_with(|| resources.add_buffer(Vec::new()));
         resources.buffers[buffer] = Vec::new();
-        if resources.buffers.iter().map(Vec::len).sum::<usize>() + bytes > MAX_BUFFER_BYTES {
-            return Err(Diagnostic::error(format!("a test's buffers may hold at most {MAX_BUFFER_BYTES} bytes")));
-        }
+        check_buffer_room(resources, bytes as u64)?;
         resources.buffers[buffer] = vec![0; bytes];
         Ok(())
     }

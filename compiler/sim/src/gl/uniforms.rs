@@ -1,12 +1,13 @@
 //! A linked program's uniforms: finds them by their OpenGL names, and holds their values.
 
 use std::collections::BTreeMap;
+use std::iter::repeat_n;
 
 use base::pipeline::{BufferRole, DescriptorKind, ScalarKind};
 use base::{Diagnostic, PipelineState};
 use shader_test::{Scalar, Value};
 
-use super::{State, built_in_value};
+use super::{State, built_in_value, check_buffer_room};
 use crate::{Program, Resources, Result, reflection};
 
 /// One `uniform` command.
@@ -35,13 +36,15 @@ pub struct Linked {
 }
 
 impl Linked {
-    pub fn new(state: PipelineState, program: Program, resources: &mut Resources) -> Self {
+    pub fn new(state: PipelineState, program: Program, resources: &mut Resources) -> Result<Self> {
         let (mut slots, mut names) = (Vec::new(), BTreeMap::new());
         for (index, binding) in program.pipeline.layout.bindings.iter().enumerate() {
             if binding.kind == DescriptorKind::UniformBuffer {
+                let size = u64::from(binding.buffer.size).next_multiple_of(16);
+                check_buffer_room(resources, size * u64::from(binding.count))?;
                 let mut bytes = binding.buffer.initial.clone();
-                bytes.resize(binding.buffer.size.next_multiple_of(16) as usize, 0);
-                slots.push((0..binding.count).map(|_| resources.add_buffer(bytes.clone())).collect());
+                bytes.resize(size as usize, 0);
+                slots.push(repeat_n(bytes, binding.count as usize).map(|bytes| resources.add_buffer(bytes)).collect());
                 for (at, member) in binding.buffer.members.iter().enumerate() {
                     names.insert(format!("{}.{}", binding.name, member.name), Uniform::Member(index, at));
                     // A member of a block with an instance name may share its own name with a loose uniform.
@@ -56,7 +59,7 @@ impl Linked {
                 names.extend(images.map(|(at, element)| (element.name.clone(), Uniform::Opaque(index, at))));
             }
         }
-        Self { state, program, slots, names, assignments_seen: 0 }
+        Ok(Self { state, program, slots, names, assignments_seen: 0 })
     }
 
     /// Applies the `uniform` commands that it has not yet seen.
