@@ -143,7 +143,7 @@ fn nir_cannot_declare_impossible_sizes() {
 #[test]
 fn initial_values_far_into_buffers_are_refused() {
     let initialised =
-        |binding, offset| format!("decl_var ubo int a (binding={binding}, offset={offset}) = {{ 0x1 }}\n");
+        |binding, offset| format!("decl_var ubo int a{binding} (binding={binding}, offset={offset}) = {{ 0x1 }}\n");
     assert_past_limit(&nir(&initialised(0, 4_000_000_000u32), ""));
     assert_past_limit(&nir(&(initialised(0, 200_000) + &initialised(1, 200_000)), ""));
     let far = "decl_var ubo int far (binding=0, offset=4000000000)\n".to_owned();
