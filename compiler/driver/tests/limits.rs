@@ -134,6 +134,9 @@ fn nir_cannot_declare_impossible_sizes() {
     {
         assert_past_limit(&declaring(stage, &format!("{field}: 2147483647")));
     }
+    for field in ["component=4", "component=255", "stream=4"] {
+        assert_past_limit(&nir(&format!("decl_var shader_out vec3 o (location=VARYING_SLOT_VAR0, {field})"), ""));
+    }
     assert_eq!(refusal(&nir("decl_var shader_temp uint[2][1] table", "")), None);
     for declaration in ["shader_temp uint[2][0] table", "shader_out vec4[0] o (location=VARYING_SLOT_VAR0)"] {
         assert!(refusal(&nir(&format!("decl_var {declaration}"), "")).unwrap().contains("without a length"));

@@ -23,6 +23,9 @@ pub fn check_interface(shader: &Shader) -> Check {
     for (_, var) in shader.variables.iter().filter(|(_, var)| matches!(var.mode, Mode::ShaderIn | Mode::ShaderOut)) {
         let slot = var.location.ok_or_else(|| format!("`{}` has no location", var.name))?;
         check_slot(stage, slot, var.mode)?;
+        for (what, index) in [("component", var.component), ("stream", var.stream)] {
+            require(index < 4, || format!("the {what} of `{}` is past the limit of 3", var.name))?;
+        }
     }
     Ok(())
 }

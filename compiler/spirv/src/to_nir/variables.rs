@@ -167,7 +167,7 @@ impl Translator<'_, '_> {
             self.shader.info.fragment.color_is_dual_source |= source != 0 && stage == Stage::Fragment;
             let index = first.saturating_add(source);
             variable.location = Some(first_user_slot(&variable, stage).offset(index));
-            variable.component = decoration(Decoration::Component).unwrap_or(0).min(3) as u8;
+            variable.component = decoration(Decoration::Component).unwrap_or(0).min(u8::MAX.into()) as u8;
         }
         Ok(Storage::Variable(self.shader.variables.add(variable)))
     }
@@ -214,8 +214,10 @@ impl Translator<'_, '_> {
         let semantic = self.module.decoration(subject, Decoration::UserSemantic);
         variable.always_smooth |= semantic == Some(u32::from_le_bytes(*b"smoo"));
         variable.invariant |= has(Decoration::Invariant);
-        variable.stream =
-            self.module.decoration(subject, Decoration::Stream).map_or(variable.stream, |s| s.min(3) as u8);
+        variable.stream = self
+            .module
+            .decoration(subject, Decoration::Stream)
+            .map_or(variable.stream, |s| s.min(u8::MAX.into()) as u8);
     }
 
     /// Drops the unused members of `gl_PerVertex`, and the resources of the module's other entry points.
