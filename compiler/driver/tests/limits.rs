@@ -137,6 +137,16 @@ fn nir_cannot_declare_impossible_sizes() {
     for field in ["component=4", "component=255", "stream=4"] {
         assert_past_limit(&nir(&format!("decl_var shader_out vec3 o (location=VARYING_SLOT_VAR0, {field})"), ""));
     }
+    let gather = |component: u8| {
+        let body = "32 %0 = deref_var &s\n32x2 %1 = load_const (0x0, 0x0)\n\
+                    32x4 %2 = tg4 %0 (texture_deref), %0 (sampler_deref), %1 (coord)";
+        nir(
+            "decl_var uniform sampler2D s",
+            &format!("{body} (dim=2D, dest_type=float, gather_component={component})\n"),
+        )
+    };
+    assert_eq!(refusal(&gather(3)), None);
+    assert_past_limit(&gather(33));
     assert_eq!(refusal(&nir("decl_var shader_temp uint[2][1] table", "")), None);
     for declaration in ["shader_temp uint[2][0] table", "shader_out vec4[0] o (location=VARYING_SLOT_VAR0)"] {
         assert!(refusal(&nir(&format!("decl_var {declaration}"), "")).unwrap().contains("without a length"));

@@ -166,6 +166,7 @@ fn check_tex(func: &Function, instr: &Instr, tex: &Tex, pointee: impl Fn(Src) ->
         };
         require(fits, || format!("its {} does not fit the image", <&str>::from(role)))?;
     }
+    ensure(tex.component < 4, "it gathers a component past the limit of 3")?;
     let needed: &[TexSrc] = match tex.op {
         TexOp::Txb => &[TexSrc::Coord, TexSrc::Bias],
         TexOp::Txl => &[TexSrc::Coord, TexSrc::Lod],
