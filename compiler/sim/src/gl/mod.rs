@@ -27,7 +27,7 @@ use uniforms::{Assignment, Linked};
 const MAX_BUFFER_BYTES: u64 = 256 << 20;
 
 fn check_buffer_room(resources: &Resources, bytes: u64) -> Result<()> {
-    if resources.buffers.iter().map(Vec::len).sum::<usize>() as u64 + bytes > MAX_BUFFER_BYTES {
+    if bytes.saturating_add(resources.buffers.iter().map(Vec::len).sum::<usize>() as u64) > MAX_BUFFER_BYTES {
         return Err(Diagnostic::error(format!("a test's buffers may hold at most {MAX_BUFFER_BYTES} bytes")));
     }
     Ok(())

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::iter::repeat_n;
 
-use base::pipeline::{BufferRole, DescriptorKind, ScalarKind};
+use base::pipeline::{Binding, BufferRole, DescriptorKind, ScalarKind};
 use base::{Diagnostic, PipelineState};
 use shader_test::{Scalar, Value};
 
@@ -37,13 +37,15 @@ pub struct Linked {
 
 impl Linked {
     pub fn new(state: PipelineState, program: Program, resources: &mut Resources) -> Result<Self> {
+        let size = |block: &Binding| u64::from(block.buffer.size).next_multiple_of(16);
+        let blocks = program.pipeline.layout.bindings.iter().filter(|it| it.kind == DescriptorKind::UniformBuffer);
+        let bytes = blocks.map(|block| size(block) * u64::from(block.count)).fold(0, u64::saturating_add);
+        check_buffer_room(resources, bytes)?;
         let (mut slots, mut names) = (Vec::new(), BTreeMap::new());
         for (index, binding) in program.pipeline.layout.bindings.iter().enumerate() {
             if binding.kind == DescriptorKind::UniformBuffer {
-                let size = u64::from(binding.buffer.size).next_multiple_of(16);
-                check_buffer_room(resources, size * u64::from(binding.count))?;
                 let mut bytes = binding.buffer.initial.clone();
-                bytes.resize(size as usize, 0);
+                bytes.resize(size(binding) as usize, 0);
                 slots.push(repeat_n(bytes, binding.count as usize).map(|bytes| resources.add_buffer(bytes)).collect());
                 for (at, member) in binding.buffer.members.iter().enumerate() {
                     names.insert(format!("{}.{}", binding.name, member.name), Uniform::Member(index, at));
