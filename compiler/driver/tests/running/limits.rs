@@ -54,7 +54,7 @@ fn uniform_blocks_count_against_the_buffers_of_a_test() {
     let text = "[require]\nGLSL >= 1.50\n[vertex shader passthrough]\n[fragment shader]\n\
                 layout(std140) uniform B { float a[3000000]; } b[8];\n\
                 out vec4 colour; void main() { colour = vec4(b[7].a[3]); }\n[test]\ndraw rect -1 -1 2 2\n";
-    let outcome = format!("{:?}", run_test(&request("a.shader_test", text)));
+    let outcome = failure(&request("a.shader_test", text));
     assert!(outcome.contains("buffers may hold at most"), "{outcome}");
 }
 
@@ -64,7 +64,7 @@ fn an_ngg_geometry_shader_that_fills_few_places_is_refused_by_forecast() {
                 [geometry shader]\nlayout(points) in; layout(points, max_vertices = 256) out;\n\
                 void main() { for (int i = 0; i < 32; i++) { gl_Position = vec4(9, 9, 0, 1); EmitVertex(); } }\n\
                 [test]\ndraw arrays GL_POINTS 0 50000\n";
-    let outcome = format!("{:?}", run_test(&request("a.shader_test", text)));
+    let outcome = failure(&request("a.shader_test", text));
     assert!(outcome.contains("at this pace the stages add more than the limit"), "{outcome}");
 }
 
