@@ -17,7 +17,7 @@ pub struct Unit {
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    /// The dialect; inferred from the text if absent.
+    /// Inferred from the text if absent.
     pub api: Option<Api>,
     /// The version of units that have no `#version`.
     pub default_version: Option<Version>,
@@ -27,11 +27,24 @@ pub struct Options {
     pub shader_test: bool,
 }
 
+/// How a pipeline's text is read, as given or inferred.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Dialect {
+    pub api: Api,
+    /// The version of units that have no `#version`, unless they are Shadertoy's.
+    pub default_version: Version,
+}
+
 #[derive(Clone, Debug)]
 pub struct Output {
     /// One for each stage, in pipeline order. Empty if there are errors.
     pub modules: Vec<SpirvModule>,
-    /// The dialect that was given or inferred.
-    pub api: Api,
+    pub dialect: Dialect,
     pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Output {
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(Diagnostic::is_error)
+    }
 }

@@ -212,6 +212,10 @@ impl ExtensionSet {
         IMPLIED.iter().filter(|pair| pair.0 == extension).for_each(|pair| self.insert(pair.1));
     }
 
+    pub fn union(self, other: ExtensionSet) -> ExtensionSet {
+        ExtensionSet(std::array::from_fn(|index| self.0[index] | other.0[index]))
+    }
+
     pub fn remove(&mut self, extension: Extension) {
         self.0[extension as usize / 8] &= !(1 << (extension as usize % 8));
     }

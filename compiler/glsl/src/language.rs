@@ -15,6 +15,10 @@ pub struct Version {
 }
 
 impl Version {
+    pub const GLSL_110: Version = Version { number: 110, es: false };
+    pub const WEBGL_1: Version = Version { number: 100, es: true };
+    pub const WEBGL_2: Version = Version { number: 300, es: true };
+
     pub fn exists(self) -> bool {
         let desktop = [110, 120, 130, 140, 150, 330, 400, 410, 420, 430, 440, 450, 460];
         if self.es { [100, 300, 310, 320].contains(&self.number) } else { desktop.contains(&self.number) }
@@ -33,6 +37,8 @@ pub struct Language {
     pub api: Api,
     /// Whether the fixed-function built-ins, such as `gl_Vertex`, exist.
     pub compatibility: bool,
+    /// Whether the text may be from a browser, which starts every variable at zero.
+    pub webgl: bool,
     pub extensions: ExtensionSet,
 }
 

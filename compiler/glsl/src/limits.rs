@@ -35,6 +35,10 @@ pub const MAX_FIELDS: u64 = 1 << 14;
 pub const MAX_OVERLOADS: usize = 256;
 /// Inputs and outputs that one stage declares.
 pub const MAX_INTERFACE_VARIABLES: usize = 2048;
+/// Parameters of one macro.
+pub const MAX_MACRO_PARAMETERS: usize = 256;
+/// Descriptor sets of a pipeline.
+pub const MAX_DESCRIPTOR_SETS: u32 = 32;
 /// Labels of one `switch`.
 pub const MAX_CASES: usize = 16_000;
 

@@ -5,14 +5,15 @@
 
 use std::collections::BTreeMap;
 
-use base::{Api, SourceFile};
+use base::{Api, SourceFile, Stage};
 use strum::IntoEnumIterator;
 
 use crate::extension::Extension::{self, *};
 use crate::language::Language;
-use crate::report::Report;
+use crate::preprocess::Preprocessed;
 use crate::token::{Token, TokenKind};
-use crate::{Options, Unit, Version, preprocess, shadertoy};
+use crate::units::Units;
+use crate::{Dialect, Options, Unit, Version, shadertoy};
 
 /// Their work is done once the text is written.
 const SPENT_EXTENSIONS: [Extension; 7] = [
@@ -37,35 +38,50 @@ pub struct OpenGlText {
     pub extensions: Vec<String>,
 }
 
-/// `api` is the dialect that the unit compiles in, and `constants` has the values of specialisation constants.
-/// OpenGL matches blocks across stages by name, so those of Vulkan that have an instance name get `block_suffix`.
-pub fn opengl_text(
+/// `dialect` is that which the units compile in, and `constants` has the values of specialisation constants.
+pub fn opengl_texts(
     files: &[SourceFile],
-    unit: &Unit,
+    units: &[Unit],
     options: &Options,
-    api: Api,
+    dialect: Dialect,
+    constants: &BTreeMap<u32, String>,
+) -> Vec<(Stage, OpenGlText)> {
+    let has_several_stages = units.iter().any(|unit| unit.stage != units[0].stage);
+    let mut texts = Vec::new();
+    for source in Units::preprocess(files, units, options, dialect).sources {
+        let Preprocessed { stage, end, .. } = source;
+        let unit = units.iter().find(|unit| unit.file == end.file && (end.start as usize) <= unit.range.end);
+        let written = unit.map_or("", |unit| &files[unit.file.index()].text[unit.range.clone()]);
+        // OpenGL matches blocks across stages by name, and Vulkan does not.
+        let needs_suffix = has_several_stages && dialect.api == Api::Vulkan;
+        let block_suffix = if needs_suffix { format!("_{stage}") } else { String::new() };
+        texts.push((stage, opengl_text(source, written, options, constants, &block_suffix)));
+    }
+    texts
+}
+
+/// Blocks that have an instance name get `block_suffix`.
+fn opengl_text(
+    mut source: Preprocessed,
+    written: &str,
+    options: &Options,
     constants: &BTreeMap<u32, String>,
     block_suffix: &str,
 ) -> OpenGlText {
-    let mut source = preprocess::preprocess(files, unit, options, api, &mut Default::default(), &mut Report::default());
-    let unwrapped = source.tokens.len();
-    shadertoy::wrap(&mut source, unit.stage);
-    let Language { version, compatibility, .. } = source.language;
-    let is_own = |token: &Token| token.span.file == unit.file;
-    let is_plain = api == Api::OpenGl
-        && options.defines.is_empty()
-        && source.tokens.len() == unwrapped
-        && source.tokens.iter().all(is_own);
+    shadertoy::add_header(&mut source);
+    let Language { version, compatibility, api, .. } = source.language;
+    let is_own = |token: &Token| token.span.file == source.end.file;
+    let is_plain =
+        api == Api::OpenGl && options.defines.is_empty() && source.toy.is_none() && source.tokens.iter().all(is_own);
     let is_needed = |it: &Extension| source.language.extensions.contains(*it) && !SPENT_EXTENSIONS.contains(it);
     let extensions: Vec<String> = Extension::iter().filter(is_needed).map(Extension::name).collect();
-    let written = &files[unit.file.index()].text[unit.range.clone()];
     let text = match is_plain {
         // Its comments and macros are worth keeping.
-        true if written.contains("#version") => written.to_owned(),
+        true if source.has_version => written.to_owned(),
         true => format!("{}\n{written}", version.directive(compatibility)),
         false => {
             let mut tokens = respell(&source.tokens, constants);
-            rename_blocks(&mut tokens, if api == Api::Vulkan { block_suffix } else { "" });
+            rename_blocks(&mut tokens, block_suffix);
             header(&source.language, &extensions) + &lay_out(&tokens)
         }
     };

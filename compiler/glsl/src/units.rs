@@ -1,46 +1,58 @@
-//! The preprocessed units of a pipeline. Choosing the API takes their tokens, and compiling can mostly use the same.
+//! The preprocessed units of a pipeline. Choosing the dialect takes their tokens, and compiling can mostly use the same.
 
 use base::{Api, Diagnostic, SourceFile};
 
 use crate::limits::{MAX_UNITS, Spent};
-use crate::preprocess::{Preprocessed, preprocess};
+use crate::preprocess::{Preprocessed, Text, preprocess};
 use crate::report::Report;
-use crate::{Options, Unit};
+use crate::{Dialect, Options, Unit, shadertoy};
 
 #[derive(Clone)]
 pub struct Units<'a> {
     files: &'a [SourceFile],
     options: &'a Options,
-    pub api: Api,
-    pub units: &'a [Unit],
-    /// For each unit its tokens, and whether they came without errors. It ends early if a limit was passed.
-    pub sources: Vec<(Preprocessed, bool)>,
+    units: &'a [Unit],
+    pub dialect: Dialect,
+    /// One for each unit, except that the tabs of a toy make one. It ends early if a limit was passed.
+    pub sources: Vec<Preprocessed>,
     pub report: Report,
 }
 
 impl<'a> Units<'a> {
-    pub fn preprocess(files: &'a [SourceFile], units: &'a [Unit], options: &'a Options, api: Api) -> Self {
-        let (mut sources, mut spent, mut report) = (Vec::new(), Spent::default(), Report::default());
-        for unit in units {
-            let errors_before = report.error_count();
-            if sources.len() == MAX_UNITS {
-                report.push(Diagnostic::error(format!("there are more than the limit of {MAX_UNITS} GLSL units")));
-            }
-            if sources.len() == MAX_UNITS || report.is_full() {
-                break;
-            }
-            let source = preprocess(files, unit, options, api, &mut spent, &mut report);
-            sources.push((source, report.error_count() == errors_before));
+    pub fn preprocess(files: &'a [SourceFile], units: &'a [Unit], options: &'a Options, dialect: Dialect) -> Self {
+        let mut spent = Spent::default();
+        let mut report = Report::default();
+        if units.len() > MAX_UNITS {
+            report.push(Diagnostic::error(format!("there are more than the limit of {MAX_UNITS} GLSL units")));
         }
-        Self { files, options, api, units, sources, report }
+        let texts = units.iter().take(MAX_UNITS).map(|unit| Text::read(files, unit, &mut spent, &mut report)).collect();
+        let mut sources = Vec::new();
+        let errors_before = report.error_count();
+        let joined = shadertoy::join_tabs(texts, files, &mut report);
+        let are_joined = report.error_count() == errors_before;
+        for texts in joined {
+            if are_joined && !report.is_full() {
+                sources.push(preprocess(files, &texts, options, dialect, &mut spent, &mut report));
+            }
+        }
+        Self { files, options, units, dialect, sources, report }
+    }
+
+    pub fn in_dialect(&self, dialect: Dialect) -> Self {
+        let changes_api = dialect.api != self.dialect.api;
+        if dialect.default_version != self.dialect.default_version
+            || changes_api && self.sources.iter().any(|source| source.depends_on_api)
+        {
+            return Self::preprocess(self.files, self.units, self.options, dialect);
+        }
+        let mut units = Self { dialect, ..self.clone() };
+        for source in &mut units.sources {
+            source.language.api = dialect.api;
+        }
+        units
     }
 
     pub fn for_api(&self, api: Api) -> Self {
-        if api != self.api && self.sources.iter().any(|(source, _)| source.depends_on_api) {
-            return Self::preprocess(self.files, self.units, self.options, api);
-        }
-        let mut units = Self { api, ..self.clone() };
-        units.sources.iter_mut().for_each(|(source, _)| source.language.api = api);
-        units
+        self.in_dialect(Dialect { api, ..self.dialect })
     }
 }

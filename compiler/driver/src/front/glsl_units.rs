@@ -1,15 +1,21 @@
 //! Gathers GLSL's compilation units, from whole files and from the sections of a `.shader_test`, and compiles them.
 
-use base::{Diagnostic, FileId, Options, Source, SourceFile, Span};
+use base::{Diagnostic, FileId, Options, Source, SourceFile, Span, Stage};
 
 use super::{Code, Front, StageInput};
 use crate::input::stage_in_name;
 
 impl Front {
-    pub(super) fn add_glsl(&mut self, source: &Source, file: FileId) -> Result<(), Diagnostic> {
+    pub(super) fn add_glsl(&mut self, source: &Source, file: FileId, options: &Options) -> Result<(), Diagnostic> {
         let text = &self.files[file.index()].text;
-        let Some(stage) = source.stage.or_else(|| stage_in_name(&source.name)).or_else(|| glsl::guess_stage(text))
-        else {
+        let declared = match source.stage {
+            None => glsl::declared_stage(&self.files, file, &self.glsl_options(options))?,
+            chosen => chosen,
+        };
+        // Nothing in a toy's Common tab need say that it belongs to a fragment shader.
+        let beside_toy = || self.files.iter().any(|file| glsl::is_shadertoy(&file.text)).then_some(Stage::Fragment);
+        let stage = declared.or_else(|| stage_in_name(&source.name)).or_else(|| glsl::guess_stage(text));
+        let Some(stage) = stage.or_else(beside_toy) else {
             let help = "choose the stage (--stage on the command line), or end the name in .vert, .tesc, .tese, .geom, .frag or .comp";
             return Err(Diagnostic::error("neither the name nor the text says which stage this is").with_help(help));
         };
@@ -51,13 +57,18 @@ impl Front {
     }
 
     /// Each unit as one self-contained text for an OpenGL driver.
-    pub fn opengl_texts(&self, options: &Options) -> Vec<(base::Stage, glsl::OpenGlText)> {
-        let (glsl_options, constants) = (self.glsl_options(options), &options.spec_constants);
-        let text = |unit: &glsl::Unit| {
-            let suffix = if self.stages.len() > 1 { format!("_{}", unit.stage) } else { String::new() };
-            glsl::opengl_text(&self.files, unit, &glsl_options, self.api, constants, &suffix)
-        };
-        self.units.iter().map(|unit| (unit.stage, text(unit))).collect()
+    pub fn opengl_texts(&self, options: &Options) -> Vec<(Stage, glsl::OpenGlText)> {
+        let Some(dialect) = self.glsl_dialect else { return Vec::new() };
+        glsl::opengl_texts(&self.files, &self.units, &self.glsl_options(options), dialect, &options.spec_constants)
+    }
+
+    /// Checks each unit by itself, except that the tabs of a toy are one.
+    pub(super) fn check_glsl(&mut self, options: &Options) {
+        let options = self.glsl_options(options);
+        let is_toy = self.units.iter().any(|unit| glsl::is_shadertoy(&self.files[unit.file.index()].text));
+        for units in self.units.chunks(if is_toy { self.units.len() } else { 1 }) {
+            self.diagnostics.extend(glsl::check(&self.files, units, &options));
+        }
     }
 
     pub(super) fn compile_glsl(&mut self, options: &Options) {
@@ -65,7 +76,8 @@ impl Front {
             return;
         }
         let output = glsl::compile(&self.files, &self.units, &self.glsl_options(options));
-        self.api = output.api;
+        self.api = output.dialect.api;
+        self.glsl_dialect = Some(output.dialect);
         self.diagnostics.extend(output.diagnostics);
         for module in output.modules {
             let Some(unit) = self.units.iter().find(|unit| Some(unit.stage) == module.stage) else { continue };

@@ -58,6 +58,8 @@ pub(crate) struct Front {
     /// The `.shader_test` among the inputs.
     pub test: Option<ShaderTest>,
     units: Vec<glsl::Unit>,
+    /// Known once the units are compiled.
+    glsl_dialect: Option<glsl::Dialect>,
     /// What valid inputs leave to the user. It keeps them from being compiled, but not from passing [`check`].
     open_choices: Vec<Diagnostic>,
 }
@@ -122,7 +124,7 @@ impl Front {
         let text = &self.files[file.index()].text;
         let module = match language {
             Language::GlslHeader => return Ok(()),
-            Language::Glsl => return self.add_glsl(source, file),
+            Language::Glsl => return self.add_glsl(source, file, options),
             Language::ShaderTest => return self.add_shader_test(file),
             Language::Nir => return self.add_nir(file),
             #[cfg(feature = "wgsl")]
@@ -210,10 +212,7 @@ pub fn check(sources: &[Source], options: &Options) -> base::Report {
         let help = "to check a header by itself, give it a stage; on the command line, with --stage";
         front.diagnostics.push(Diagnostic::error("there is no shader to check").with_help(help));
     }
-    let glsl_options = front.glsl_options(options);
-    for unit in &front.units {
-        front.diagnostics.extend(glsl::check(&front.files, unit, &glsl_options));
-    }
+    front.check_glsl(options);
     for stage in &front.stages {
         let mut session = base::Session::new(base::Target::default(), options);
         front.diagnostics.extend(crate::build::translate(stage, &mut session).err());

@@ -7,7 +7,6 @@ use super::{Checked, Checker};
 use crate::extension::Extension::EXT_null_initializer;
 use crate::hir::{ExprId, ExprKind};
 use crate::language::{PACK_420, since, with};
-use crate::limits::MAX_VALUE_SCALARS;
 use crate::report::{Reported, count};
 use crate::scalar::Scalar;
 use crate::syntax::ast;
@@ -17,12 +16,10 @@ impl Checker<'_> {
     /// The value of `{}`.
     fn zeros(&mut self, ty: &Type, span: Span) -> Checked<ExprId> {
         self.require(with(&[EXT_null_initializer]), span, "an empty initialiser");
-        let has_no_zero = Contents::OPAQUE | Contents::UNSIZED | Contents::SPECIALISED | Contents::REFERENCE;
-        if ty.contains(has_no_zero) || ty.summary().scalars > MAX_VALUE_SCALARS {
-            return self.fail(span, format!("a `{ty}` cannot be initialised with `{{}}`"));
+        match self.zero_value(ty, span) {
+            Some(zero) => Ok(zero),
+            None => self.fail(span, format!("a `{ty}` cannot be initialised with `{{}}`")),
         }
-        self.count_folded(ty.summary().scalars, span);
-        Ok(self.constant(ty.clone(), vec![0; ty.summary().scalars as usize].into(), span))
     }
 
     pub(super) fn construct(&mut self, ty: Type, arguments: Vec<ExprId>, span: Span) -> Checked<ExprId> {

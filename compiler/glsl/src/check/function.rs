@@ -170,13 +170,21 @@ impl Checker<'_> {
     fn define_function(&mut self, id: FunctionId, parameters: Vec<Variable>, written: &[ast::Stmt], end: Span) {
         self.context = Context { function: Some(id), ..Context::default() };
         self.state.has_returned = false;
+        let signature = self.program[id].signature.clone();
         let body = self.scoped(|checker| {
-            let parameters = parameters.into_iter().map(|parameter| checker.declare_parameter(parameter)).collect();
+            let parameters: Vec<_> = parameters.into_iter().map(|it| checker.declare_parameter(it)).collect();
+            let mut statements = Vec::new();
+            for (&parameter, (_, mode)) in parameters.iter().zip(&signature.parameters) {
+                if *mode == Mode::Out {
+                    statements.extend(checker.zero_variable(parameter));
+                }
+            }
             // Only GLSL ES 1.00 gives the body a scope apart from the parameters'.
-            let statements = match checker.language.since(110, 300) {
+            statements.extend(match checker.language.since(110, 300) {
                 true => checker.statements(written),
                 false => checker.scoped(|checker| checker.statements(written)),
-            };
+            });
+            statements.extend(checker.zero_result(&signature.result, end));
             Body { parameters, statements, end }
         });
         self.context = Context::default();

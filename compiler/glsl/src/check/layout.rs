@@ -6,6 +6,7 @@ use super::{Checked, Checker};
 use crate::builtin::constants::*;
 use crate::extension::Extension::*;
 use crate::language::*;
+use crate::limits::MAX_DESCRIPTOR_SETS;
 use crate::qualifiers::{Key, Layout, Packing, Setting, Value};
 use crate::report::Reported;
 use crate::scalar::Scalar;
@@ -24,7 +25,7 @@ const NUMBERS: [(&str, Key, u32, u32, Gate); 23] = [
     ("component", Key::Component, 0, 3, ENHANCED_LAYOUTS),
     ("index", Key::Index, 0, 1, since(330, NEVER).or(&[ARB_explicit_attrib_location, EXT_blend_func_extended])),
     ("binding", Key::Binding, 0, ANY, BINDING),
-    ("set", Key::Set, 0, 63, VULKAN),
+    ("set", Key::Set, 0, MAX_DESCRIPTOR_SETS - 1, VULKAN),
     ("offset", Key::Offset, 0, ANY, ALWAYS),
     ("align", Key::Align, 1, ANY, ENHANCED_LAYOUTS),
     ("input_attachment_index", Key::InputAttachment, 0, ANY, VULKAN),
@@ -144,7 +145,10 @@ impl Checker<'_> {
                     return Err(Reported);
                 }
             };
-        self.require(gate, name.span, &format!("`layout({text})`"));
+        // Vulkan cannot do without bindings, so every version has them there.
+        if key != Key::Binding || !self.language.is_vulkan() {
+            self.require(gate, name.span, &format!("`layout({text})`"));
+        }
         Ok(Setting { key, value, name: name.clone() })
     }
 

@@ -21,6 +21,7 @@ mod statement;
 mod type_specifier;
 mod uniform;
 mod variable;
+mod zero;
 
 use std::rc::Rc;
 
@@ -42,14 +43,9 @@ type Checked<T> = Result<T, Reported>;
 /// A built-in function's name, and the image that it takes first, if any.
 type OverloadKey = (Rc<str>, Option<Type>);
 
-pub fn check(
-    tree: &SyntaxTree,
-    source: &Preprocessed,
-    stage: Stage,
-    program: &mut Program,
-    report: &mut Report,
-) -> Shader {
-    let (language, span) = (source.language, source.tokens.first().map_or(source.end, |first| first.span));
+pub fn check(tree: &SyntaxTree, source: &Preprocessed, program: &mut Program, report: &mut Report) -> Shader {
+    let &Preprocessed { language, stage, .. } = source;
+    let span = source.tokens.first().map_or(source.end, |first| first.span);
     let shader = Shader {
         stage,
         language,
@@ -61,7 +57,9 @@ pub fn check(
         input_layout: Layout::default(),
         output_layout: Layout::default(),
     };
-    let (scopes, context, state) = (Scopes::new(&language, stage), Context::default(), UnitState::default());
+    let scopes = Scopes::new(&language, stage);
+    let context = Context::default();
+    let state = UnitState { is_toy: source.toy.is_some(), ..UnitState::default() };
     let mut checker =
         Checker { program, report, language, stage, shader, scopes, context, state, skipped: &tree.skipped_names };
     let gate = match stage {
@@ -124,6 +122,7 @@ struct UnitState {
     /// The first expression that read each specialisation constant as the size of an array.
     first_reads: FxHashMap<VariableId, ExprId>,
     has_returned: bool,
+    is_toy: bool,
 }
 
 impl Checker<'_> {

@@ -137,7 +137,11 @@ impl Checker<'_> {
             self.declare(&declarator.name, Symbol::Variable(id));
             id
         });
-        value.into_iter().for_each(|value| self.initialize(id, value, &declarator.name, code));
+        if let Some(value) = value {
+            self.initialize(id, value, &declarator.name, code);
+        } else if matches!(self.program[id].storage, Storage::Local | Storage::Global) {
+            code.extend(self.zero_variable(id));
+        }
     }
 
     /// A constant value stays with the variable. Any other is assigned when the declaration runs.
@@ -178,9 +182,11 @@ impl Checker<'_> {
             self.require(V120, span, "an initialiser on an array");
         }
         let value = self.initializer(initializer, &variable.ty)?;
+        // Browsers let WebGL 1 start a global from a uniform, and toys from that time still do so.
+        let is_lenient = self.state.is_toy || self.language.webgl && !self.language.since(NEVER, 300);
         let must_be_constant = match variable.storage {
             Storage::Local => variable.qualifiers.is_const && !self.language.has(PACK_420),
-            Storage::Global => variable.qualifiers.is_const || self.language.is_es(),
+            Storage::Global => variable.qualifiers.is_const || self.language.is_es() && !is_lenient,
             _ => true,
         };
         if must_be_constant && !self.is_constant_expression(value) {

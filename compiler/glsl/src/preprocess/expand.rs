@@ -5,7 +5,7 @@ use std::rc::Rc;
 use base::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::limits::{MAX_EXPANDED_TOKENS, MAX_PREPROCESSOR_NESTING};
+use crate::limits::{MAX_EXPANDED_TOKENS, MAX_MACRO_PARAMETERS, MAX_PREPROCESSOR_NESTING};
 use crate::report::{Report, count};
 use crate::token::{Token, TokenKind, tokenize_synthetic};
 
@@ -84,8 +84,8 @@ impl Macros {
         };
         let (parameters, body) = match rest.first() {
             Some(open) if open.is("(") && !open.follows_space => match parse_parameters(&rest[1..]) {
-                Some((parameters, body)) => (Some(parameters), body),
-                None => return report.error(open.span, "a macro's parameters are different names between commas"),
+                Ok((parameters, body)) => (Some(parameters), body),
+                Err(message) => return report.error(open.span, message),
             },
             _ => (None, rest),
         };
@@ -255,18 +255,20 @@ impl Macros {
 }
 
 /// Takes the tokens after a definition's `(`, and gives the parameters and the body.
-fn parse_parameters(tokens: &[Token]) -> Option<(Vec<Rc<str>>, &[Token])> {
-    let close = tokens.iter().position(|token| token.is(")"))?;
+fn parse_parameters(tokens: &[Token]) -> Result<(Vec<Rc<str>>, &[Token]), String> {
+    let malformed = || "a macro's parameters are different names between commas".to_owned();
+    let close = tokens.iter().position(|token| token.is(")")).ok_or_else(malformed)?;
     let mut names = Vec::new();
     for parameter in tokens[..close].split(|token| token.is(",")).filter(|_| close > 0) {
+        if names.len() == MAX_MACRO_PARAMETERS {
+            return Err(format!("this macro has more than the limit of {MAX_MACRO_PARAMETERS} parameters"));
+        }
         match parameter {
-            [name] if name.kind == TokenKind::Word && !names.contains(&name.text) && names.len() < 256 => {
-                names.push(name.text.clone());
-            }
-            _ => return None,
+            [name] if name.kind == TokenKind::Word && !names.contains(&name.text) => names.push(name.text.clone()),
+            _ => return Err(malformed()),
         }
     }
-    Some((names, &tokens[close + 1..]))
+    Ok((names, &tokens[close + 1..]))
 }
 
 fn paste(left: &mut Token, right: &Token, report: &mut Report) {

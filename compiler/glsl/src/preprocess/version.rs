@@ -3,30 +3,33 @@
 use base::{Api, Span};
 use strum::IntoEnumIterator;
 
-use crate::Options;
 use crate::extension::{Extension, ExtensionSet, VULKAN_ONLY};
 use crate::language::{Language, Version};
 use crate::report::Report;
 use crate::token::Token;
+use crate::{Dialect, Options};
 
 /// Parts of the names of extensions for whole kinds of shader that we do not compile.
 const REFUSED: [(&str, &str); 3] =
     [("_ray_tracing", "ray tracing"), ("_ray_query", "ray tracing"), ("_mesh_shader", "mesh shading")];
 
-/// The unit's language, and its tokens after the `#version` line.
-pub fn read_version<'t>(
-    tokens: &'t [Token],
-    options: &Options,
-    api: Api,
-    report: &mut Report,
-) -> (Language, &'t [Token]) {
+/// The `#version` line, from that word on, and the tokens after it.
+pub fn split_off(tokens: &[Token]) -> (Option<&[Token]>, &[Token]) {
     let first_line = tokens.chunk_by(|_, next| !next.starts_line).next().unwrap_or_default();
-    let (version, asks_compatibility, body) = match first_line {
-        [hash, word, rest @ ..] if hash.is("#") && word.is("version") => {
+    match first_line {
+        [hash, word, ..] if hash.is("#") && word.is("version") => (Some(&first_line[1..]), &tokens[first_line.len()..]),
+        _ => (None, tokens),
+    }
+}
+
+pub fn read_language(line: Option<&[Token]>, dialect: Dialect, options: &Options, report: &mut Report) -> Language {
+    let Dialect { api, default_version } = dialect;
+    let (version, asks_compatibility) = match line {
+        Some([word, rest @ ..]) => {
             let version = parse_version(word.span, rest, report).unwrap_or(Version { number: 460, es: false });
-            (version, rest.get(1).is_some_and(|profile| profile.is("compatibility")), &tokens[first_line.len()..])
+            (version, rest.get(1).is_some_and(|profile| profile.is("compatibility")))
         }
-        _ => (default_version(tokens, options), options.shader_test, tokens),
+        _ => (default_version, options.shader_test),
     };
     // Mesa's compatibility contexts keep the fixed-function built-ins in 1.40, which has no profiles yet.
     let by_default = version.number < 140 || (version.number == 140 && options.shader_test);
@@ -35,14 +38,14 @@ pub fn read_version<'t>(
     if !version.es {
         extensions.insert(Extension::ARB_texture_rectangle);
     }
-    (Language { version, api, compatibility, extensions }, body)
+    let webgl = matches!(version, Version::WEBGL_1 | Version::WEBGL_2) && !options.shader_test;
+    Language { version, api, compatibility, webgl, extensions }
 }
 
-fn default_version(tokens: &[Token], options: &Options) -> Version {
-    let is_shadertoy = || tokens.iter().any(|token| token.is("mainImage"));
-    options.default_version.filter(|version| version.exists()).unwrap_or_else(|| {
-        if is_shadertoy() { Version { number: 300, es: true } } else { Version { number: 110, es: false } }
-    })
+/// Whether the word suggests that a text with no `#version` is for WebGL 1.
+pub fn is_es_word(token: &Token) -> bool {
+    let is_extension = || token.text.starts_with("GL_OES_") || token.is("GL_EXT_shader_texture_lod");
+    matches!(&*token.text, "lowp" | "mediump" | "highp") || is_extension()
 }
 
 fn parse_version(span: Span, tokens: &[Token], report: &mut Report) -> Option<Version> {
@@ -89,8 +92,8 @@ pub fn predefined_macros(language: &Language) -> Vec<(String, String)> {
     macros
 }
 
-/// Extensions hold for the whole unit, so disabling one counts only before any code (`is_late` is false).
-pub fn apply_extension(language: &mut Language, span: Span, tokens: &[Token], is_late: bool, report: &mut Report) {
+/// Takes the tokens after `#extension`.
+pub fn apply_extension(extensions: &mut ExtensionSet, es: bool, span: Span, tokens: &[Token], report: &mut Report) {
     let (name, behaviour) = match tokens {
         [name, colon, behaviour] if colon.is(":") => (name, behaviour),
         _ => return report.error(span, "write this as `#extension NAME : enable`"),
@@ -98,10 +101,7 @@ pub fn apply_extension(language: &mut Language, span: Span, tokens: &[Token], is
     if !matches!(&*behaviour.text, "require" | "enable" | "warn" | "disable") {
         return report.error(behaviour.span, "the behaviour must be `require`, `enable`, `warn` or `disable`");
     }
-    if is_late && language.is_es() {
-        report.error(span, "in GLSL ES, `#extension` must come before all code");
-    }
-    let exists = |extension: &Extension| extension.exists_in(language.is_es());
+    let exists = |extension: &Extension| extension.exists_in(es);
     let named: Vec<Extension> = if name.is("all") {
         if behaviour.is("require") || behaviour.is("enable") {
             return report.error(behaviour.span, "`all` can only be set to `warn` or `disable`");
@@ -115,11 +115,7 @@ pub fn apply_extension(language: &mut Language, span: Span, tokens: &[Token], is
         report_unsupported(name, behaviour.is("require"), report);
     }
     for extension in named {
-        if !behaviour.is("disable") {
-            language.extensions.insert(extension);
-        } else if !is_late {
-            language.extensions.remove(extension);
-        }
+        if behaviour.is("disable") { extensions.remove(extension) } else { extensions.insert(extension) }
     }
 }
 

@@ -111,7 +111,7 @@ impl Parser<'_> {
         let name = self.take_name();
         if &*name.text == "precision" && self.word(0).is_some() {
             let message = format!("{} has no `precision`", self.language.version);
-            self.report.error_with_help(name.span, message, "for a WebGL shader, put `#version 100` on the first line");
+            self.report.error_with_help(name.span, message, "for a WebGL shader, make the first line `#version 100`");
             return Err(Reported);
         }
         let is_misplaced = match self.word(0) {

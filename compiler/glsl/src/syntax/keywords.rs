@@ -110,7 +110,9 @@ pub fn classify(word: &str, language: &Language) -> Word {
     if let Some(&(_, gate, reserved)) = KEYWORDS.iter().find(|row| lists(row.0, word)) {
         decide(Word::Keyword, gate, reserved)
     } else if let Some((ty, gate, reserved)) = builtin_type(word) {
-        decide(Word::Type(ty), gate, reserved)
+        // A toy that is compiled for Vulkan may still call a variable `sampler`.
+        let is_separate = matches!(ty, Type::Sampler | Type::Image(Image { kind: ImageKind::Texture, .. }));
+        if is_separate && language.webgl { Word::Identifier } else { decide(Word::Type(ty), gate, reserved) }
     } else if RESERVED.iter().any(|row| lists(row.0, word) && language.has(row.1))
         || EARLY_RESERVED.iter().any(|row| row.0 == word && language.has(row.1) && !language.since(150, 300))
     {

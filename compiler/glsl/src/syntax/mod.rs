@@ -37,12 +37,8 @@ pub fn parse(source: &Preprocessed, report: &mut Report) -> SyntaxTree {
         follows_space: true,
         frozen: false,
     };
-    let mut meanings = FxHashMap::default();
-    for token in source.tokens.iter().filter(|token| token.kind == TokenKind::Word) {
-        meanings.entry(&*token.text).or_insert_with(|| keywords::classify(&token.text, &source.language));
-    }
-    let meaning = |token: &Token| (token.kind == TokenKind::Word).then(|| &meanings[&*token.text]);
-    let words = source.tokens.iter().map(meaning).collect();
+    let mut meanings = Vec::new();
+    let words = classify_words(source, &mut meanings).into_iter().map(|index| Some(&meanings[index?])).collect();
     let skipped_names = FxHashSet::default();
     let mut parser = Parser {
         tokens: &source.tokens,
@@ -67,6 +63,25 @@ pub fn parse(source: &Preprocessed, report: &mut Report) -> SyntaxTree {
         }
     }
     SyntaxTree { declarations, skipped_names: parser.skipped_names }
+}
+
+/// For each token that is a word, the index of its meaning. A word is a keyword only after the `#extension` that makes
+/// it one.
+fn classify_words(source: &Preprocessed, meanings: &mut Vec<Word>) -> Vec<Option<usize>> {
+    let mut indices = Vec::with_capacity(source.tokens.len());
+    let ends = source.extension_changes.iter().skip(1).map(|change| change.0).chain([source.tokens.len()]);
+    for (&(start, extensions), end) in source.extension_changes.iter().zip(ends) {
+        let language = Language { extensions, ..source.language };
+        let mut known = FxHashMap::default();
+        for token in &source.tokens[start..end] {
+            let classify = || {
+                meanings.push(keywords::classify(&token.text, &language));
+                meanings.len() - 1
+            };
+            indices.push((token.kind == TokenKind::Word).then(|| *known.entry(&*token.text).or_insert_with(classify)));
+        }
+    }
+    indices
 }
 
 type Parsed<T> = Result<T, Reported>;

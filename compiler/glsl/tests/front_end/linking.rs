@@ -78,7 +78,7 @@ fn declarations_whose_meaning_would_differ_do_not_link() {
 
 #[test]
 fn the_dialect_is_vulkan_only_where_the_text_allows() {
-    let api = |declaration| compile(&[(Vertex, &format!("#version 450\n{declaration} void main() {{}}"))]).api;
+    let api = |declaration| compile(&[(Vertex, &format!("#version 450\n{declaration} void main() {{}}"))]).dialect.api;
     assert_eq!(api("layout(location = 0) in vec4 v;"), Api::Vulkan);
     assert_eq!(api("uniform vec4 v;"), Api::OpenGl);
     assert_eq!(api("layout(location = 0) in vecc4 v;"), Api::Vulkan);

@@ -4,6 +4,7 @@ mod diagnostics;
 mod limits;
 mod linking;
 mod output;
+mod pasted;
 
 use base::{Diagnostic, FileId, SourceFile, Stage};
 use shaderscope_glsl::{Options, Output, Unit};
@@ -35,7 +36,7 @@ fn compile(sources: &[(Stage, &str)]) -> Output {
 
 fn check(stage: Stage, text: &str) -> Vec<Diagnostic> {
     let (files, units) = inputs(&[(stage, text)]);
-    shaderscope_glsl::check(&files, &units[0], &Options::default())
+    shaderscope_glsl::check(&files, &units, &Options::default())
 }
 
 /// Each message with its help, a line each.

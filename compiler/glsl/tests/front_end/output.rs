@@ -11,7 +11,7 @@ fn spirv_val_accepts_every_shader() {
     for (stage, text) in SHADERS {
         let output = compile(&[(stage, text)]);
         assert_eq!(messages(&output.diagnostics), "");
-        let environment = if output.api == Api::Vulkan { "vulkan1.3" } else { "opengl4.5" };
+        let environment = if output.dialect.api == Api::Vulkan { "vulkan1.3" } else { "opengl4.5" };
         let bytes: Vec<u8> = output.modules[0].words.iter().flat_map(|word| word.to_le_bytes()).collect();
         outside_tool::output_of("spirv-val", &["--scalar-block-layout", "--target-env", environment, "-"], &bytes);
     }
@@ -45,13 +45,13 @@ fn hints_and_precise_reach_the_module() {
 fn the_inferred_api_decides_the_vulkan_macro() {
     let text = "#version 450\n#ifndef VULKAN\n#error not Vulkan\n#endif\nvoid main() {}";
     let output = compile(&[(Stage::Vertex, text)]);
-    assert_eq!((output.api, messages(&output.diagnostics)), (Api::Vulkan, String::new()));
+    assert_eq!((output.dialect.api, messages(&output.diagnostics)), (Api::Vulkan, String::new()));
 }
 
 #[test]
 fn warning_of_all_extensions_does_not_make_a_shader_vulkans() {
     let output = compile(&[(Stage::Vertex, "#version 330\n#extension all : warn\nout vec4 a;\nvoid main() {}")]);
-    assert_eq!((output.api, output.modules.len()), (Api::OpenGl, 1));
+    assert_eq!((output.dialect.api, output.modules.len()), (Api::OpenGl, 1));
 }
 
 #[test]

@@ -13,6 +13,7 @@ const FLOAT_GUESSES: &[(&[&str], [f64; 4])] = &[
     (&["light", "sun"], [0.5, 0.7, 1.5, 1.0]),
     (&["cam", "eye", "viewpos"], [0.0, 0.0, 2.0, 1.0]),
     (&["level", "tess"], [3.0; 4]),
+    (&["samplerate"], [44100.0; 4]),
     (&["gamma"], [2.2; 4]),
     (&["rough", "metal", "mix", "blend", "threshold", "cutoff", "near"], [0.4; 4]),
     (&["delta"], [1.0 / 60.0; 4]),
