@@ -9,7 +9,6 @@
 //! | `emit` | Small pieces of code that choose between the scalar and the vector unit |
 
 mod abi;
-mod caveats;
 mod emit;
 mod options;
 mod program;
@@ -36,6 +35,5 @@ pub fn select(shaders: &[Shader], pipeline: &Pipeline, session: &mut Session) ->
     for program in &programs {
         session.finish(&PASS, program, true)?;
     }
-    session.diagnostics.extend(shaders.iter().flat_map(|shader| caveats::caveats(shader, session.target)));
     Ok(programs)
 }

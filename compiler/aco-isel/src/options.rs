@@ -24,6 +24,7 @@ const ALU: &[AluOp] = &[
     UfindMsbRev,
     IfindMsbRev,
     B2f16,
+    F2f16Rtz,
 ];
 
 const ALU16: &[AluOp] = &[

@@ -13,7 +13,8 @@ const FEW_LANES: &str = include_str!("../../../tests/shaders/isel/fewer-control-
 const READ_BACK: &str = include_str!("../../../tests/shaders/isel/control-reads-its-outputs.shader_test");
 
 /// Features that R600 lacks, so that they cannot be among the tests for every target.
-const FEATURES: [&str; 3] = [
+const FEATURES: [&str; 4] = [
+    include_str!("isel/barycentrics.shader_test"),
     include_str!("isel/subgroups.shader_test"),
     include_str!("isel/sized-types.shader_test"),
     include_str!("isel/waterfall.shader_test"),
@@ -202,25 +203,4 @@ fn a_stale_interpolation_flag_costs_instructions() {
     };
     assert_eq!(derivatives(Vec::new()), (false, false));
     assert_eq!(derivatives(vec![Fault::StaleInterpFlag]), (true, true));
-}
-
-#[test]
-fn code_that_lacks_a_workaround_for_the_real_chip_gets_a_warning() {
-    let lines_warned_of = |value: &str, target| {
-        let text = format!(
-            "#version 450\n#extension GL_EXT_fragment_shader_barycentric : enable\n\
-             layout(binding = 0) uniform isamplerCube cube; layout(location = 0) out vec4 colour;\n\
-             void main() {{ colour = {value}; }}"
-        );
-        let request =
-            Request { sources: vec![Source::text("a.frag", text)], targets: vec![target], ..Request::default() };
-        let report = shaderscope::explore(&request);
-        let line = |warning: &shaderscope::Diagnostic| Some(report.locate(&request.sources, warning.span?)?.1?.line);
-        assert!(!report.targets[0].executables.is_empty());
-        report.targets[0].diagnostics.iter().filter_map(line).collect::<Vec<_>>()
-    };
-    let gather = "vec4(textureGather(cube, gl_FragCoord.xyz))";
-    assert_eq!(lines_warned_of(gather, Target::Gfx803), [4]);
-    assert_eq!(lines_warned_of(gather, Target::Gfx900), [0; 0]);
-    assert_eq!(lines_warned_of("gl_BaryCoordEXT.xyzz", Target::Gfx1030), [4]);
 }

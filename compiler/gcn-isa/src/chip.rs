@@ -67,6 +67,10 @@ pub struct Chip {
     pub max_image_addresses: u8,
     /// A gather from an integer texture looks half a texel further along both axes than one from floats.
     pub shifts_integer_gathers: bool,
+    /// A pixel wave can be told which vertex of each triangle provokes, and gets per-vertex inputs in the API's order.
+    pub reports_provoking_vertex: bool,
+    /// With no parameter to wait for, pixel waves start as soon as the positions are exported.
+    pub rasterises_early: bool,
     /// A merged hull wave with no control lanes gets its vertex VGPRs two registers lower.
     pub shifts_vertex_vgprs: bool,
     /// A scalar load can have both a register offset and a constant one.
@@ -104,6 +108,8 @@ const POLARIS: Chip = Chip {
     lds_compare_swap_data_first: false,
     max_image_addresses: 1,
     shifts_integer_gathers: true,
+    reports_provoking_vertex: false,
+    rasterises_early: false,
     shifts_vertex_vgprs: false,
     smem_has_two_offsets: false,
     smem_offset_max: 0xf_ffff,
@@ -162,6 +168,8 @@ const NAVI21: Chip = Chip {
     vop3_takes_literal: true,
     cmpx_writes_only_exec: true,
     max_image_addresses: 13,
+    reports_provoking_vertex: true,
+    rasterises_early: true,
     global_offset_range: (-2048, 2047),
     max_counts: WaitCounts { vm: 63, exp: 7, lgkm: 63, vs: 63 },
     hazards: &[],

@@ -68,6 +68,15 @@ pub mod image {
 
     /// The address, over 256.
     pub const BASE: Bits = bits(0, 0, 32);
+    /// Before RDNA, which merges them: the sizes of a texel's channels, and the kind of number that they hold.
+    pub const DATA_FORMAT: Bits = bits(1, 20, 6);
+    pub const NUMBER_FORMAT: Bits = bits(1, 26, 4);
+    /// Data formats.
+    pub const FOUR_BYTES: u32 = 10;
+    pub const FOUR_DWORDS: u32 = 14;
+    /// Number formats whose integers reach the shader as floats of the same value.
+    pub const UNSIGNED_SCALED: u32 = 2;
+    pub const SIGNED_SCALED: u32 = 3;
     pub const DST_SEL: Bits = bits(3, 0, 12);
     /// For a multisampled image, the logarithm of its number of samples.
     pub const LAST_LEVEL: Bits = bits(3, 16, 4);
@@ -91,6 +100,14 @@ pub mod image {
     pub fn last_layer(level: GfxLevel) -> Bits {
         if level == GfxLevel::Gfx8 { bits(5, 13, 13) } else { DEPTH }
     }
+}
+
+/// The four dwords that describe a sampler.
+pub mod sampler {
+    use super::*;
+
+    /// Coordinates count texels, rather than running from 0 to 1.
+    pub const UNNORMALIZED: Bits = bits(0, 15, 1);
 }
 
 /// The formats of buffer elements whose channels have 32 bits.

@@ -181,6 +181,7 @@ pub fn dispatch<L: Lanes>(op: AluOp, bits: u8, lanes: L) -> L::Output {
         IfindMsbRev => raw!(|a| signed(a).max(!signed(a)).checked_ilog2().map_or(u32::MAX, |bit| 31 - bit)),
 
         F2f16 => int_of_float(lanes, bits, |a| from_float(a, 16)),
+        F2f16Rtz => int_of_float(lanes, bits, half_towards_zero),
         F2f32 => int_of_float(lanes, bits, |a| from_float(a, 32)),
         F2i8 => int_of_float(lanes, bits, |a| (a as i32 as u8).into()),
         F2i16 => int_of_float(lanes, bits, |a| (a as i32 as u16).into()),
@@ -236,6 +237,12 @@ fn modulo(a: i64, b: i64) -> i64 {
     if remainder != 0 && (remainder < 0) != (b < 0) { remainder + b } else { remainder }
 }
 
+fn half_towards_zero(value: f32) -> u64 {
+    let nearest = from_float(value, 16);
+    let went_outwards = to_float(nearest, 16).abs() > value.abs();
+    nearest - u64::from(went_outwards)
+}
+
 fn quantize_to_half(value: f32) -> f32 {
     if value.abs() < f16::MIN_POSITIVE.to_f32() { 0f32.copysign(value) } else { f16::from_f32(value).to_f32() }
 }
@@ -263,6 +270,8 @@ mod tests {
             (Fmin, [f(1.0), f(f32::NAN), 0, 0], f(1.0)),
             (Fsat, [f(f32::NAN), 0, 0, 0], 0),
             (Fmulz, [0, f(f32::INFINITY), 0, 0], 0),
+            (F2f16Rtz, [f(-1.9999), 0, 0, 0], 0xbfff),
+            (F2f16Rtz, [f(1e9), 0, 0, 0], 0x7bff),
             (F2u32, [f(-3.0), 0, 0, 0], 0),
             (PackHalf2x16Split, [f(1.0), f(-2.0), 0, 0], 0xc000_3c00),
         ];

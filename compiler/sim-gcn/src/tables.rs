@@ -168,12 +168,13 @@ impl Builder<'_> {
         let texture = &self.resources.textures[index];
         let dim = self.dim(texture, declared, kind);
         let [width, height, depth] = texture.size(0).map(|size| size.saturating_sub(1));
+        let has_four_bytes = texture.format.channels == 4 && texture.format.bits == 8;
         let is_multisampled = matches!(dim, Dim::D2Msaa | Dim::D2MsaaArray);
         let levels = if is_multisampled { texture.samples.ilog2() } else { texture.visible_levels().len() as u32 - 1 };
         descriptor(&[
             (image::BASE, index as u32 + 1),
-            // Where the format would be: shaders take a zero here for a null descriptor.
-            (Bits { dword: 1, first: 20, width: 6 }, 14),
+            // Shaders take a zero here for a null descriptor, and tell only this one format from the others.
+            (image::DATA_FORMAT, if has_four_bytes { image::FOUR_BYTES } else { image::FOUR_DWORDS }),
             (image::width(self.level), width),
             (image::HEIGHT, height),
             (image::DEPTH, depth),

@@ -1,6 +1,6 @@
 //! What the rasteriser hands to the fragment stage, and what it gets back.
 
-use crate::{Param, Texel};
+use crate::{Param, Shape, Texel};
 
 pub const MAX_COLOR_TARGETS: usize = 8;
 
@@ -67,6 +67,7 @@ pub(crate) fn evaluate(plane: &Plane, [x, y]: [f64; 2]) -> f64 {
 pub struct Primitive<'a> {
     /// The parameters of the three vertices. Flat inputs come from the first. Points and lines repeat vertices.
     pub params: [&'a [Param]; 3],
+    pub shape: Shape,
     pub front_facing: bool,
     /// Of the input primitive; a geometry shader's `gl_PrimitiveID` travels as a parameter.
     pub id: u32,

@@ -24,13 +24,15 @@ pub struct Launch<'a> {
     pub has_epilog: bool,
     /// The program writes the view's number as its layer.
     pub exports_view: bool,
+    /// A pixel shader asks the hardware which vertex of each triangle provokes.
+    pub wants_provoking_vertex: bool,
     /// The VGPRs of a pixel or compute shader, which has only those that it asks for.
     pub chosen_vgprs: &'a [Arg],
 }
 
 impl<'a> Launch<'a> {
     pub fn of(shaders: &'a [&'a Shader]) -> Self {
-        Self { shaders, has_epilog: false, exports_view: false, chosen_vgprs: &[] }
+        Self { shaders, has_epilog: false, exports_view: false, wants_provoking_vertex: false, chosen_vgprs: &[] }
     }
 
     /// Declares every argument of the hardware stage that `e` is building.
@@ -104,6 +106,7 @@ impl<'a> Launch<'a> {
             (HwStage::Export, _) if offchip != Unused => vec![offchip, Unused, EsGsOffset],
             (HwStage::Export, _) => vec![EsGsOffset],
             (HwStage::Vertex, _) if offchip != Unused => vec![Unused, offchip],
+            (HwStage::Pixel, _) if self.wants_provoking_vertex => vec![PrimMask, ProvokingVertex],
             (HwStage::Pixel, _) => vec![PrimMask],
             (HwStage::Compute, _) => {
                 let ids = (0..3).map(WorkgroupId).filter(|_| self.reads(Intrinsic::LoadWorkgroupId));

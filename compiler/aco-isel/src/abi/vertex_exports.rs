@@ -1,7 +1,7 @@
 //! What the last stage before the rasteriser hands over: *positions* for the fixed-function units, and *parameters* for
 //! the pixel shader.
 
-use aco::{Operand, Storage};
+use aco::{Barrier, Operand, Scope, Storage};
 use base::executable::gcn::{Arg, ParamExport, PositionExport, Ring};
 use base::{Diagnostic, Slot};
 use gcn_isa::GfxLevel;
@@ -11,6 +11,7 @@ use nir::{AluOp, Shader};
 
 use super::{Outputs, Record, SlotSet, export};
 use crate::emit::{Address, BufferAccess, Emitter, Size, UNDEFINED, or_zero};
+use crate::stage::TELLING_COMPONENTS;
 
 const MAX_PARAMS: usize = 32;
 const MAX_DISTANCES: usize = 8;
@@ -27,6 +28,7 @@ pub struct VertexExports {
     pub record: Record,
     /// False under the fault `no-export-end`.
     marks_end: bool,
+    writes_memory: bool,
 }
 
 /// What the exports depend on besides the shaders.
@@ -36,6 +38,10 @@ pub struct ExportState {
     /// NGG: a vertex may belong to several primitives, so it cannot carry one's id.
     pub shares_vertices: bool,
     pub marks_end: bool,
+    /// The pixel shader reads the position, to find the provoking vertex.
+    pub position_as_param: bool,
+    /// The shaders of this hardware stage store to buffers or images.
+    pub writes_memory: bool,
 }
 
 impl VertexExports {
@@ -46,6 +52,7 @@ impl VertexExports {
         let mut params = Vec::new();
         for (&slot, &mask) in written {
             let read = match fragment {
+                _ if slot == Slot::Position && state.position_as_param => mask & TELLING_COMPONENTS,
                 Some(fragment) => fragment.info.inputs_read.get(&slot).map_or(0, |read| read & mask),
                 None if is_position(slot) || slot == Slot::ClipVertex => 0,
                 None => mask,
@@ -80,6 +87,7 @@ impl VertexExports {
             view_as_layer,
             record: needed.record(|_| true),
             marks_end: state.marks_end,
+            writes_memory: state.writes_memory,
         })
     }
 
@@ -104,6 +112,11 @@ impl VertexExports {
             self.create_params(e, &outputs, false);
         }
         e.because("position export");
+        if self.writes_memory && self.params.is_empty() && e.chip().rasterises_early {
+            // The pixel shader may read what this stage has stored, and only a parameter would hold it back.
+            let storage = Storage::BUFFER | Storage::IMAGE;
+            e.barrier(Barrier { storage, scope: Scope::Device, exec_scope: Scope::Invocation });
+        }
         for (&content, target) in self.positions.iter().zip(POS0..) {
             let channels = self.position_channels(e, content, &outputs);
             e.emit(export(target, channels, false));

@@ -23,7 +23,7 @@ use nir::{Intrinsic, Shader};
 use crate::abi::{ADDRESS_HIGH, ExportState, Launch, Outputs, PatchPlan, Record, Resources, SlotSet, VertexExports};
 use crate::emit::{Address, Emitter, Size};
 use crate::select::{Selected, Selector};
-use crate::stage::{ComputeAbi, EvaluationAbi, VertexAbi, tessellator_mode};
+use crate::stage::{ComputeAbi, EvaluationAbi, VertexAbi, VertexOrder, tessellator_mode};
 
 const MAX_WORKGROUP_INVOCATIONS: u64 = 1024;
 
@@ -65,7 +65,13 @@ impl<'a> Plan<'a> {
         if let Some(last) = geometry.or(source) {
             let ngg = self.options.uses_ngg(self.target);
             let multiview = self.resources.pipeline.state.view_mask.is_some_and(|mask| mask != 0);
-            let state = ExportState { multiview, shares_vertices: ngg, marks_end: self.marks_export_end() };
+            let state = ExportState {
+                multiview,
+                shares_vertices: ngg,
+                marks_end: self.marks_export_end(),
+                position_as_param: self.vertex_order() == VertexOrder::FromPositions,
+                writes_memory: source.into_iter().chain(geometry).any(|shader| shader.info.writes_memory),
+            };
             let exports = VertexExports::new(last, fragment, state)?;
             match (geometry, ngg) {
                 (None, true) => programs.push(self.ngg_program(last, &exports)?),

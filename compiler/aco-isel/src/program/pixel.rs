@@ -2,29 +2,56 @@
 
 use aco::Program;
 use base::executable::gcn::HwStage;
+use base::pipeline::Topology;
 use base::{Diagnostic, Part, Stage};
 use gcn_isa::GfxLevel;
-use nir::{Intrinsic, Shader};
+use nir::{Intrinsic, Shader, TessDomain};
 
 use super::epilog::EpilogCall;
-use super::{Plan, finish};
+use super::{Plan, finish, output_primitive_vertices};
 use crate::abi::{FragmentExports, Launch, SlotSet};
 use crate::select::{Selected, Selector};
-use crate::stage::FragmentAbi;
+use crate::stage::{FragmentAbi, VertexOrder};
 
 const MAX_ATTRIBUTES: usize = 32;
 
 const EPILOG_CALL: EpilogCall = EpilogCall { fixed: &[], first_vgpr: 0 };
 
 impl Plan<'_> {
+    /// 1 if the rasteriser gets points, 2 for lines and 3 for triangles.
+    fn rasterised_corners(&self) -> u32 {
+        if let Some(geometry) = self.shader(Stage::Geometry) {
+            return output_primitive_vertices(geometry);
+        }
+        match (self.shader(Stage::TessEval).map(|shader| shader.info.tess), self.resources.pipeline.state.topology) {
+            (Some(tess), _) if tess.point_mode => 1,
+            (Some(tess), _) if tess.domain == Some(TessDomain::Isolines) => 2,
+            (None, Some(Topology::Points)) => 1,
+            (None, Some(Topology::Lines | Topology::LinesAdjacency)) => 2,
+            _ => 3,
+        }
+    }
+
+    pub(super) fn vertex_order(&self) -> VertexOrder {
+        match (self.shader(Stage::Fragment), GfxLevel::of(self.target)) {
+            (Some(fragment), Some(level)) => VertexOrder::of(fragment, self.rasterised_corners(), level.chip()),
+            _ => VertexOrder::Unneeded,
+        }
+    }
+
     pub(super) fn pixel_programs(&self, shader: &Shader) -> Selected<Vec<Program>> {
         if shader.info.fragment.color_is_dual_source && GfxLevel::of(self.target) >= Some(GfxLevel::Gfx11) {
             return Err(dual_source_refusal(shader));
         }
         let exports = FragmentExports::new(shader, self.resources.pipeline, self.marks_export_end())?;
-        let (mut abi, has_epilog) = (FragmentAbi::new(shader), self.options.epilogs);
-        let mut e =
-            self.start(HwStage::Pixel, Launch { has_epilog, chosen_vgprs: &abi.vgprs(), ..Launch::of(&[shader]) });
+        let order = self.vertex_order();
+        let mut abi = FragmentAbi::new(shader, self.rasterised_corners(), order);
+        let has_epilog = self.options.epilogs;
+        let wants_provoking_vertex = order == VertexOrder::FromSgpr;
+        let mut e = self.start(
+            HwStage::Pixel,
+            Launch { has_epilog, wants_provoking_vertex, chosen_vgprs: &abi.vgprs(), ..Launch::of(&[shader]) },
+        );
         e.config().colors = exports.formats();
         e.config().per_sample = shader.info.uses_sample_shading;
         e.config().early_fragment_tests = shader.info.fragment.early_fragment_tests;

@@ -74,6 +74,7 @@ impl Selector<'_> {
                 e.alu(Imax, &[x, negated])
             }
             Iabs => e.salu(Opcode::s_abs_i32, &[x]),
+            F2f16Rtz => e.valu(Opcode::v_cvt_pkrtz_f16_f32, &[x, Operand::ZERO]),
             PackHalf2x16Split => {
                 let [low, high] = [x, operands[1]].map(|value| e.alu(F2f16, &[value]));
                 e.pack_halves(low, high)

@@ -222,7 +222,7 @@ impl Selector<'_> {
         Ok(instr.with_storage(policy.storage).with(policy.attributes))
     }
 
-    fn descriptor_field(&mut self, descriptor: Operand, bits: Bits) -> Operand {
+    pub(super) fn descriptor_field(&mut self, descriptor: Operand, bits: Bits) -> Operand {
         let word = self.e.extract(descriptor, bits.dword.into(), 1);
         self.e.field(word, bits.first.into(), bits.width.into())
     }

@@ -25,6 +25,11 @@ impl Selector<'_> {
         if needs_rdna && !self.e.is_at_least(GfxLevel::Gfx10_3) {
             return Err(self.chip_lacks(call.instr.id, "variable-rate shading"));
         }
+        if call.indices.stream != 0 {
+            let what =
+                format!("output to vertex stream {}, which only transform feedback can use", call.indices.stream);
+            return Err(self.unsupported(call.instr.id, &what));
+        }
         if let Some(result) = abi.intrinsic(self, call) {
             return Ok(result);
         }

@@ -7,6 +7,7 @@ mod atomics;
 mod buffers;
 mod control;
 mod images;
+mod integer_gathers;
 mod intrinsics;
 mod placement;
 mod pointers;

@@ -6,7 +6,6 @@ use nir::{AluOp, BaseType, Dim, Instr, Tex, TexOp, TexSrc};
 
 use super::buffers::Policy;
 use super::images::{Channels, View, image_instruction};
-use super::waterfall::Element;
 use super::{Selected, Selector, one};
 use crate::abi::DescriptorPart;
 use crate::emit::{Dwords, memory_opcode};
@@ -46,15 +45,11 @@ impl Selector<'_> {
                 .map(|(role, non_uniform)| self.element(tex.src(instr, role).unwrap_or(instr.srcs[0]), non_uniform));
         // The address is made outside any waterfall loop, since derivatives read it from lanes that are not being served.
         let (flags, mut address) = self.sample_address(tex, instr, view);
-        if tex.op == TexOp::Tg4 && tex.dest_type != BaseType::Float && self.e.chip().shifts_integer_gathers {
-            let first = usize::from(flags.leading_address_dwords());
-            self.step_back_half_a_texel(elements[0], view, &mut address[first..][..2])?;
+        let is_shifted =
+            tex.op == TexOp::Tg4 && tex.dest_type != BaseType::Float && self.e.chip().shifts_integer_gathers;
+        if !is_shifted {
+            address = self.address_in_vgprs(address);
         }
-        let address: Dwords = if self.e.chip().max_image_addresses == 1 {
-            one(self.e.join_in_vgprs(&address))
-        } else {
-            address.into_iter().map(|part| self.e.as_vgpr(part).into()).collect()
-        };
         let (action, dmask) = match tex.op {
             TexOp::Tg4 => {
                 channels.mask = 0xf;
@@ -73,25 +68,31 @@ impl Selector<'_> {
             shared_sampler = Some(self.descriptor(tex.sampler, index, DescriptorPart::Sampler)?);
         }
         self.with_uniform(elements, |this, [index, sampler_index]| {
-            let image = this.view_descriptor(View { index, ..view })?;
+            let view = View { index, ..view };
+            let image = this.view_descriptor(view)?;
             let sampler = match shared_sampler {
                 Some(sampler) => sampler,
                 None => this.descriptor(tex.sampler, sampler_index, DescriptorPart::Sampler)?,
             };
-            Ok(this
-                .receive_texel(image_instruction(opcode, [image, sampler, Operand::OFF], &address, fields), channels))
+            let instruction =
+                |image, address: &[Operand]| image_instruction(opcode, [image, sampler, Operand::OFF], address, fields);
+            if !is_shifted {
+                return Ok(this.receive_texel(instruction(image, &address), channels));
+            }
+            let mut address = address.clone();
+            let place = &mut address[usize::from(flags.leading_address_dwords())..][..2];
+            let gather = this.prepare_integer_gather(view, [image, sampler], tex.dest_type, place)?;
+            let address = this.address_in_vgprs(address);
+            let result = this.receive_texel(instruction(gather.image, &address), channels);
+            Ok(this.finish_integer_gather(&gather, result))
         })
     }
 
-    fn step_back_half_a_texel(&mut self, element: Element, view: View, place: &mut [Operand]) -> Selected<()> {
-        let size = self
-            .with_uniform([element], |this, [index]| this.resource_info(View { index, ..view }, Operand::ZERO, 0b11))?;
-        for (coordinate, extent) in place.iter_mut().zip(size) {
-            let extent = self.e.alu(AluOp::U2f32, &[extent]);
-            let texel = self.e.alu(AluOp::Frcp, &[extent]);
-            *coordinate = self.e.multiply_add([texel, Operand::f32(-0.5), *coordinate]);
+    fn address_in_vgprs(&mut self, address: Dwords) -> Dwords {
+        if self.e.chip().max_image_addresses == 1 {
+            return one(self.e.join_in_vgprs(&address));
         }
-        Ok(())
+        address.into_iter().map(|part| self.e.as_vgpr(part).into()).collect()
     }
 
     /// The address's dwords in the hardware's order, and the flags of the opcode that takes them.

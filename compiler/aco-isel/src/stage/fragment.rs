@@ -9,6 +9,7 @@ use gcn_isa::{Fields, GfxLevel, Interp};
 use nir::Intrinsic::{self, *};
 use nir::{AluOp, Interpolation, Shader};
 
+use super::barycentrics::{self, Turn, VertexOrder};
 use crate::emit::{Address, Dwords, Emitter, UNDEFINED};
 use crate::select::{Call, Selector, StageAbi, one};
 
@@ -34,12 +35,20 @@ pub struct FragmentAbi {
     moved: BTreeSet<Barycentric>,
     slopes: Vec<(Barycentric, Slopes)>,
     first_helpers: Option<Operand>,
+    /// The vertices of the primitives that are drawn.
+    corners: u32,
+    order: VertexOrder,
+    turn: Option<Turn>,
 }
 
 fn barycentric(intrinsic: Intrinsic, interpolation: Interpolation) -> Barycentric {
     let (perspective, linear) = match intrinsic {
-        LoadBarycentricSample => (Barycentric::PerspectiveSample, Barycentric::LinearSample),
-        LoadBarycentricCentroid => (Barycentric::PerspectiveCentroid, Barycentric::LinearCentroid),
+        LoadBarycentricSample | LoadBarycentricCoordSample => {
+            (Barycentric::PerspectiveSample, Barycentric::LinearSample)
+        }
+        LoadBarycentricCentroid | LoadBarycentricCoordCentroid => {
+            (Barycentric::PerspectiveCentroid, Barycentric::LinearCentroid)
+        }
         _ => (Barycentric::PerspectiveCenter, Barycentric::LinearCenter),
     };
     if interpolation == Interpolation::Noperspective { linear } else { perspective }
@@ -47,8 +56,10 @@ fn barycentric(intrinsic: Intrinsic, interpolation: Interpolation) -> Barycentri
 
 impl FragmentAbi {
     /// Finds out what the hardware must put into VGPRs.
-    pub fn new(shader: &Shader) -> Self {
-        let (mut abi, function, info) = (Self::default(), shader.main(), &shader.info);
+    pub fn new(shader: &Shader, corners: u32, order: VertexOrder) -> Self {
+        let mut abi = Self { corners, order, ..Self::default() };
+        let function = shader.main();
+        let info = &shader.info;
         let read = std::cell::LazyCell::new(|| function.components_read());
         function.for_each_instr(|value, instr| {
             let Some((intrinsic, indices)) = instr.intrinsic() else { return };
@@ -58,6 +69,8 @@ impl FragmentAbi {
                 | LoadBarycentricCentroid
                 | LoadBarycentricSample
                 | LoadBarycentricCoord
+                | LoadBarycentricCoordCentroid
+                | LoadBarycentricCoordSample
                 | LoadPointCoord => {
                     abi.barycentrics.insert(weights);
                 }
@@ -98,6 +111,7 @@ impl FragmentAbi {
             let helpers = e.is_helper();
             self.first_helpers = Some(e.note_mask(helpers));
         }
+        self.turn = self.order.find_turn(e);
         for &weights in &self.moved {
             e.because("interpolation at an offset");
             let centre = e.wide_arg(Arg::Barycentric(weights));
@@ -128,7 +142,7 @@ fn sample_offset(e: &mut Emitter) -> Dwords {
 }
 
 /// The attribute that holds a slot, which the program's configuration gains at its first use.
-fn attribute(e: &mut Emitter, slot: Slot, mode: PsInputMode, channel: u8) -> Interp {
+pub(super) fn attribute(e: &mut Emitter, slot: Slot, mode: PsInputMode, channel: u8) -> Interp {
     let (inputs, input) = (&mut e.config().ps_inputs, PsInput { slot, mode });
     let index = inputs.iter().position(|&known| known == input).unwrap_or_else(|| {
         inputs.push(input);
@@ -147,7 +161,7 @@ fn interpolate(e: &mut Emitter, slot: Slot, channel: u8, weights: &[Operand]) ->
 }
 
 /// An attribute's value for one vertex, as it is stored.
-fn stored_value(e: &mut Emitter, place: Interp, vertex: u8) -> Operand {
+pub(super) fn stored_value(e: &mut Emitter, place: Interp, vertex: u8) -> Operand {
     let mask = e.arg(Arg::PrimMask);
     if e.is_at_least(GfxLevel::Gfx11) {
         return e.vertex_value_from_lds(mask, place, vertex).into();
@@ -156,7 +170,8 @@ fn stored_value(e: &mut Emitter, place: Interp, vertex: u8) -> Operand {
     e.op_with(Opcode::v_interp_mov_f32, RegClass::V1, &[mask], fields).into()
 }
 
-fn input(selector: &mut Selector, call: Call, channel: u8) -> Option<Operand> {
+/// `turn` is given where the hardware leaves per-vertex inputs in its own order.
+fn input(selector: &mut Selector, call: Call, channel: u8, turn: Option<Turn>) -> Option<Operand> {
     let slot = call.indices.slot?;
     let first_source = selector.all(call.instr.srcs[0]);
     let e = &mut *selector.e;
@@ -168,11 +183,14 @@ fn input(selector: &mut Selector, call: Call, channel: u8) -> Option<Operand> {
         return Some(stored_value(e, place, 0));
     }
     let place = attribute(e, slot, PsInputMode::PerVertex, channel);
-    Some((1..3).fold(stored_value(e, place, 0), |chosen, vertex| {
-        let (wanted, theirs) =
-            (e.alu(AluOp::Ieq, &[first_source[0], u32::from(vertex).into()]), stored_value(e, place, vertex));
-        e.select(wanted, theirs, chosen)
-    }))
+    let stored = [0, 1, 2].map(|vertex| stored_value(e, place, vertex));
+    let values = turn.map_or(stored, |turn| turn.undo(e, stored));
+    let mut chosen = values[0];
+    for vertex in [1, 2] {
+        let is_wanted = e.alu(AluOp::Ieq, &[first_source[0], Operand::c32(vertex)]);
+        chosen = e.select(is_wanted, values[vertex as usize], chosen);
+    }
+    Some(chosen)
 }
 
 fn sample_id(e: &mut Emitter) -> Operand {
@@ -189,8 +207,9 @@ impl StageAbi for FragmentAbi {
     fn intrinsic(&mut self, selector: &mut Selector, call: Call) -> Option<Dwords> {
         let weights = barycentric(call.intrinsic, call.indices.interpolation);
         if matches!(call.intrinsic, LoadInput | LoadInterpolatedInput | LoadPerVertexInput) {
+            let turn = self.turn.filter(|_| self.order == VertexOrder::FromPositions);
             return (0..call.instr.shape.components)
-                .map(|index| input(selector, call, call.indices.component + index))
+                .map(|index| input(selector, call, call.indices.component + index, turn))
                 .collect();
         }
         let offset = call.find("offset").map(|src| selector.all(src));
@@ -203,12 +222,9 @@ impl StageAbi for FragmentAbi {
                 let offset = offset.unwrap_or_else(|| sample_offset(e));
                 self.moved_barycentrics(e, weights, &offset)?
             }
-            LoadBarycentricCoord => {
-                let mut coordinates = e.wide_arg(Arg::Barycentric(weights));
-                let first =
-                    coordinates.iter().fold(Operand::f32(1.0), |rest, &weight| e.alu(AluOp::Fsub, &[rest, weight]));
-                coordinates.insert(0, first);
-                coordinates
+            LoadBarycentricCoord | LoadBarycentricCoordCentroid | LoadBarycentricCoordSample => {
+                let weights = e.wide_arg(Arg::Barycentric(weights));
+                barycentrics::coordinates(e, &weights, self.corners, self.turn)
             }
             LoadPointCoord => {
                 let centre = e.wide_arg(Arg::Barycentric(weights));

@@ -92,8 +92,6 @@ impl StageAbi for GeometryAbi<'_> {
                 let vertices = selector.shader.info.geometry.input?.vertices();
                 return self.loaded.read(selector, call, |e, input| load_input(e, self.inputs, input, vertices));
             }
-            EmitVertex if call.indices.stream != 0 => selector.outputs = Outputs::default(),
-            StoreOutput | EndPrimitive if call.indices.stream != 0 => {}
             EmitVertex => self.emit_vertex(selector),
             EndPrimitive => {
                 selector.carried[IN_STRIP] = Operand::ZERO;

@@ -1,5 +1,6 @@
 //! The inputs, outputs and system values of each API stage.
 
+mod barycentrics;
 mod compute;
 mod control;
 mod evaluation;
@@ -7,6 +8,7 @@ mod fragment;
 mod geometry;
 mod vertex;
 
+pub use barycentrics::{TELLING_COMPONENTS, VertexOrder};
 pub use compute::ComputeAbi;
 pub use control::ControlAbi;
 pub use evaluation::{EvaluationAbi, tessellator_mode};

@@ -160,6 +160,8 @@ pub enum Arg {
     AttributeRingOffset,
     /// What `m0` must hold for interpolation.
     PrimMask,
+    /// Two bits for each quad of a pixel wave: which of the hardware's vertices of its triangle is the provoking one.
+    ProvokingVertex,
     /// One coordinate (0 to 2) of the compute workgroup's id.
     WorkgroupId(u8),
     /// `[5:0]` the compute workgroup's waves; this wave's index in `[11:6]`, and from GFX10.3 in `[24:20]`.
@@ -334,7 +336,7 @@ pub enum PsInputMode {
     Interpolated,
     /// The provoking vertex's bits, and two zeros.
     Flat,
-    /// The bits of each of the three vertices.
+    /// The bits of each of the three vertices; from GFX10.3 on, starting with the provoking one.
     PerVertex,
 }
 

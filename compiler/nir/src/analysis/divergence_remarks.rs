@@ -23,7 +23,7 @@ fn source_name(instr: &Instr) -> Option<&'static str> {
         LoadSamplePos => "gl_SamplePosition",
         LoadSampleMaskIn => "gl_SampleMaskIn",
         LoadFragShadingRate => "gl_ShadingRateEXT",
-        LoadBarycentricCoord => "gl_BaryCoordEXT",
+        LoadBarycentricCoord | LoadBarycentricCoordCentroid | LoadBarycentricCoordSample => "gl_BaryCoordEXT",
         LoadHelperInvocation | IsHelperInvocation => "gl_HelperInvocation",
         LoadLocalInvocationId => "gl_LocalInvocationID",
         LoadLocalInvocationIndex => "gl_LocalInvocationIndex",

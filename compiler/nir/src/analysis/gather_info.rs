@@ -24,7 +24,7 @@ fn run(shader: &mut Shader, context: &Context) -> Outcome {
         scratch_size: old.scratch_size,
         io_lowered: old.io_lowered,
         divergence_analysis_run: old.divergence_analysis_run,
-        // Declaring a per-sample input is enough to make the shader run for each sample.
+        // A per-sample input makes the shader run for each sample, even once its every use is optimised away.
         uses_sample_shading: old.uses_sample_shading,
         ..Info::new(old.stage)
     };
@@ -53,7 +53,9 @@ fn note(info: &mut Info, func: &Function, instr: &Instr) {
     match intrinsic {
         InterpDerefAtOffset | LoadBarycentricAtOffset => info.uses_interp_var_at_offset = true,
         InterpDerefAtSample | LoadBarycentricAtSample => info.uses_interp_var_at_sample = true,
-        LoadSampleId | LoadSamplePos | LoadBarycentricSample => info.uses_sample_shading = true,
+        LoadSampleId | LoadSamplePos | LoadBarycentricSample | LoadBarycentricCoordSample => {
+            info.uses_sample_shading = true
+        }
         Demote | DemoteIf | Terminate | TerminateIf => info.uses_discard = true,
         Barrier => info.uses_control_barrier |= indices.execution_scope != crate::Scope::None,
         EmitVertex => info.active_stream_mask |= 1 << (indices.stream % 8),

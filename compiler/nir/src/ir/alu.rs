@@ -165,6 +165,7 @@ alu_ops! {
     IfindMsbRev "ifind_msb_rev" (I32) -> I32 [OPT] "The number of bits above the highest that differs from the sign, or -1.";
 
     F2f16 "f2f16" (F) -> F16 [] "Converts a float to 16 bits, rounding to nearest.";
+    F2f16Rtz "f2f16_rtz" (F32) -> F16 [OPT] "Converts a float to 16 bits, rounding towards zero.";
     F2f32 "f2f32" (F) -> F32 [] "Converts a float to 32 bits.";
     F2i8 "f2i8" (F) -> I8 [OPT] "Converts a float to a signed 8-bit integer, towards zero.";
     F2i16 "f2i16" (F) -> I16 [OPT] "Converts a float to a signed 16-bit integer, towards zero.";

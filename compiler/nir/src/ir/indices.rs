@@ -71,6 +71,10 @@ bitflags! {
         const ACQUIRE = 1;
         /// Earlier accesses stay before it.
         const RELEASE = 1 << 1;
+        /// Earlier stores are published to other invocations. Gone after `lower_memory_model`, like the next.
+        const MAKE_AVAILABLE = 1 << 2;
+        /// Later loads see what other invocations have published.
+        const MAKE_VISIBLE = 1 << 3;
     }
 
     /// The kinds of memory that a barrier orders.
@@ -82,6 +86,10 @@ bitflags! {
         const IMAGE = 1 << 3;
         const SHADER_OUT = 1 << 4;
     }
+}
+
+impl Semantics {
+    pub const ACQUIRE_RELEASE: Semantics = Semantics::ACQUIRE.union(Semantics::RELEASE);
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -92,7 +92,9 @@ intrinsics! {
     LoadSamplePos "load_sample_pos" () {} [SYSTEM DIV] "The sample's position within the pixel, as two floats.";
     LoadSampleMaskIn "load_sample_mask_in" () {} [SYSTEM DIV] "A bit for each sample that the fragment covers.";
     LoadFragShadingRate "load_frag_shading_rate" () {} [SYSTEM DIV] "How many pixels the fragment covers, as SPIR-V's shading-rate flags.";
-    LoadBarycentricCoord "load_barycentric_coord" () {Interpolation} [SYSTEM DIV] "The weights of the primitive's three vertices, as three floats.";
+    LoadBarycentricCoord "load_barycentric_coord" () {Interpolation} [SYSTEM DIV] "The weights of the primitive's three vertices at the pixel's centre, as three floats.";
+    LoadBarycentricCoordCentroid "load_barycentric_coord_centroid" () {Interpolation} [SYSTEM DIV] "The weights of the primitive's three vertices within the covered part of the pixel.";
+    LoadBarycentricCoordSample "load_barycentric_coord_sample" () {Interpolation} [SYSTEM DIV] "The weights of the primitive's three vertices at the sample being shaded.";
     LoadHelperInvocation "load_helper_invocation" () {} [SYSTEM DIV] "Whether this lane began as a helper, as a boolean.";
     LoadLocalInvocationId "load_local_invocation_id" () {} [SYSTEM DIV] "The invocation's x, y and z within its workgroup.";
     LoadLocalInvocationIndex "load_local_invocation_index" () {} [SYSTEM DIV] "The invocation's number within its workgroup.";

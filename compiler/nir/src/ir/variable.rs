@@ -71,6 +71,15 @@ bitflags! {
         const NON_UNIFORM = 1 << 5;
         /// Nothing writes this memory while the shader runs, so the load may move or be scalar.
         const CAN_REORDER = 1 << 6;
+        /// Other descriptors may name the same memory.
+        const ALIASED = 1 << 7;
+    }
+}
+
+impl Access {
+    /// `NON_WRITEABLE` speaks only of one name for the memory, so it is worth nothing if there are others.
+    pub fn is_never_written(self) -> bool {
+        self.contains(Access::NON_WRITEABLE) && !self.contains(Access::ALIASED)
     }
 }
 

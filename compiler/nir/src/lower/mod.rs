@@ -13,6 +13,7 @@ pub mod invariant;
 pub mod io;
 pub mod local_arrays;
 mod memory;
+pub mod memory_model;
 pub mod normalize;
 pub mod opengl_state;
 pub mod outputs_to_temporaries;

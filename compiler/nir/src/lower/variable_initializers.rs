@@ -74,7 +74,7 @@ pub fn store_initializer(b: &mut Builder, id: VarId, var: &mut Variable) {
 
 fn wait_for_shared_stores(b: &mut Builder) {
     let (execution_scope, memory_scope) = (Scope::Workgroup, Scope::Workgroup);
-    let (semantics, modes) = (Semantics::all(), MemoryModes::SHARED);
+    let (semantics, modes) = (Semantics::ACQUIRE_RELEASE, MemoryModes::SHARED);
     let indices = Indices { execution_scope, memory_scope, semantics, modes, ..Indices::default() };
     b.intrinsic(Intrinsic::Barrier, &[], indices, Shape::NONE);
 }

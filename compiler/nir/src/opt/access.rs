@@ -31,13 +31,10 @@ fn run(shader: &mut Shader, context: &Context) -> Outcome {
         let Op::Intrinsic(intrinsic, indices) = &mut func[value].op else { continue };
         let (old, binding) = (indices.access, binding_of(*intrinsic, indices));
         // In Vulkan, two descriptors share memory only if they say so.
-        indices.access.set(
-            Access::RESTRICT,
-            old.contains(Access::RESTRICT) || (context.pipeline.api == Api::Vulkan && binding.is_some()),
-        );
-        let is_alone = indices.access.contains(Access::RESTRICT) && !written.contains(&binding);
-        let is_read_only =
-            written.is_empty() || is_alone || (old.contains(Access::NON_WRITEABLE) && !written.contains(&binding));
+        let is_apart = old.contains(Access::RESTRICT) || (context.pipeline.api == Api::Vulkan && binding.is_some());
+        let is_apart = is_apart && !old.contains(Access::ALIASED);
+        indices.access.set(Access::RESTRICT, is_apart);
+        let is_read_only = written.is_empty() || ((is_apart || old.is_never_written()) && !written.contains(&binding));
         if is_read_only && !old.intersects(Access::VOLATILE | Access::COHERENT) {
             indices.access |= Access::NON_WRITEABLE | Access::CAN_REORDER;
         }

@@ -34,6 +34,10 @@ fn walk(b: &mut Builder, region: &mut Region, mut known: Known) -> bool {
             changed |= visit(&mut b.func, *value, &mut known);
             continue;
         }
+        if matches!(node, Node::Loop(_)) {
+            // A loop may be waiting for another invocation to write this memory, which is always coherent.
+            known.retain(|(stem, ..)| !matches!(stem.space, Space::Shared | Space::Output));
+        }
         let at_entry = known.clone();
         if !known.is_empty() {
             node.regions().for_each(|inner| inner.for_each_value(&mut |value| forget(&b.func, value, &mut known)));

@@ -4,7 +4,7 @@ use base::pass;
 
 use crate::edit::{edit_main, jumps, rewrite_constructs};
 use crate::pass::{Context, Outcome, Pass};
-use crate::{Builder, Function, Jump, Loop, Node, Shader};
+use crate::{Builder, Function, Instr, Intrinsic, Jump, Loop, Node, Op, Shader};
 
 pub static PASS: Pass = Pass {
     info: pass!(optional "opt_dead_cf", "Removes ifs with a constant condition, and loops that run once or do nothing."),
@@ -37,13 +37,22 @@ fn simplify(b: &mut Builder, node: Node) -> bool {
 fn does_nothing(func: &Function, repeat: &Loop) -> bool {
     let mut is_idle = repeat.exit_phis.is_empty() && repeat.body.has_jump(Jump::Break);
     if is_idle {
-        // Waiting for another invocation's write does something.
-        let waits = |instr: &crate::Instr| {
-            instr.intrinsic().is_some_and(|(_, indices)| indices.access.contains(crate::Access::COHERENT))
-        };
-        repeat.body.for_each_value(&mut |value| is_idle &= func[value].can_eliminate() && !waits(&func[value]));
+        repeat.body.for_each_value(&mut |value| is_idle &= func[value].can_eliminate() && !may_wait(&func[value]));
     }
     is_idle
+}
+
+/// Whether the instruction reads what another invocation can change, so that a loop round it may be waiting for that.
+fn may_wait(instr: &Instr) -> bool {
+    use Intrinsic::*;
+    let reads_common_memory = matches!(
+        instr.op,
+        Op::Intrinsic(
+            LoadShared | LoadSsbo | LoadGlobal | ImageLoad | ImageSparseLoad | LoadOutput | LoadPerVertexOutput,
+            _
+        )
+    );
+    reads_common_memory && !instr.can_reorder()
 }
 
 fn runs_once(repeat: &Loop) -> bool {

@@ -1,7 +1,7 @@
 //! Decides whether a rule's conditions hold of a value.
 
 use super::Condition;
-use crate::analysis::range;
+use crate::analysis::{float_range, range};
 use crate::{AluOp, Function, Node, Region, Src, Value, eval};
 
 /// What conditions need to know about the shader as it was when the pass began.
@@ -60,10 +60,12 @@ impl Facts {
             Condition::Below32 => bound() < 32,
             Condition::U24 => bound() < 1 << 24,
             Condition::U31 => bound() <= eval::mask(func.bits(src)) >> 1,
-            Condition::NonNegative => range::of_float(func, src).low >= 0.0,
-            Condition::AtMostOne => range::of_float(func, src).high <= 1.0,
-            Condition::Unit => range::of_float(func, src).is_within(0.0, 1.0),
-            Condition::Whole => range::of_float(func, src).whole,
+            Condition::Number => !float_range::of(func, src).may_be_nan,
+            Condition::Ordinary => float_range::of(func, src).is_ordinary(),
+            Condition::NonNegative => float_range::of(func, src).low >= 0.0,
+            Condition::AtMostOne => float_range::of(func, src).high <= 1.0,
+            Condition::Unit => float_range::of(func, src).is_within(0.0, 1.0),
+            Condition::Whole => float_range::of(func, src).whole,
         }
     }
 }

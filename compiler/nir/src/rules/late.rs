@@ -11,8 +11,9 @@ pub const FUSION: &[Rule] = rules! {
 
 pub const RULES: &[Rule] = rules! {
     negation_into_product: "fneg(fmul:once(a, b)) => fmul(fneg(a), b)";
-    negation_into_sum: "fneg(fadd:once(a, b)) => fadd(fneg(a), fneg(b))";
-    negation_into_fma: "fneg(ffma:once(a, b, c)) => ffma(fneg(a), b, fneg(c))";
+    // Where the terms cancel, the sum is +0 both ways, so its negation would lose its sign.
+    negation_into_sum: inexact "fneg(fadd:once(a, b)) => fadd(fneg(a), fneg(b))";
+    negation_into_fma: inexact "fneg(ffma:once(a, b, c)) => ffma(fneg(a), b, fneg(c))";
     double_negation: "fneg(fneg(a)) => a";
     float_subtract: "fadd(a, fneg(b)) => fsub(a, b)";
     subtract: "iadd(a, ineg(b)) => isub(a, b)";

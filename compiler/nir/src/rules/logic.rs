@@ -1,4 +1,7 @@
 //! Rules that simplify comparisons, selects, and operations on booleans and bits.
+//!
+//! Every comparison of floats comes from SPIR-V marked exact, since its answer for NaN is specified. So only exact
+//! rules can match one, and `a < b ? a : b` stays a select: with a NaN for `b`, a minimum would give `a`.
 
 use super::{Rule, rules};
 
@@ -10,6 +13,8 @@ pub const RULES: &[Rule] = rules! {
     not_at_least: "inot(ige:once(a, b)) => ilt(a, b)";
     not_below: "inot(ult:once(a, b)) => uge(a, b)";
     not_above_or_same: "inot(uge:once(a, b)) => ult(a, b)";
+    not_float_less: "inot(flt:once(a:number, b:number)) => fge(a, b)";
+    not_float_at_least: "inot(fge:once(a:number, b:number)) => flt(a, b)";
     not_float_equal: "inot(feq:once(a, b)) => fneu(a, b)";
     not_float_unequal: "inot(fneu:once(a, b)) => feq(a, b)";
 
@@ -24,10 +29,11 @@ pub const RULES: &[Rule] = rules! {
     and_of_bools: "iand(b2i32(a), b2i32(b)) => b2i32(iand(a, b))";
     and_bool_one: "iand(b2i32(a), 1) => b2i32(a)";
     and_both_zero: "iand(ieq:once(a@32, 0), ieq:once(b@32, 0)) => ieq(ior(a, b), 0)";
-    and_two_upper_bounds: inexact "iand(flt:once(a, c), flt:once(b, c)) => flt(fmax(a, b), c)";
-    and_two_lower_bounds: inexact "iand(flt:once(c, a), flt:once(c, b)) => flt(c, fmin(a, b))";
-    and_two_at_least: inexact "iand(fge:once(a, c), fge:once(b, c)) => fge(fmin(a, b), c)";
-    and_two_at_most: inexact "iand(fge:once(c, a), fge:once(c, b)) => fge(c, fmax(a, b))";
+    // A NaN fails its comparison, but min and max would drop it.
+    and_two_upper_bounds: "iand(flt:once(a:number, c), flt:once(b:number, c)) => flt(fmax(a, b), c)";
+    and_two_lower_bounds: "iand(flt:once(c, a:number), flt:once(c, b:number)) => flt(c, fmin(a, b))";
+    and_two_at_least: "iand(fge:once(a:number, c), fge:once(b:number, c)) => fge(fmin(a, b), c)";
+    and_two_at_most: "iand(fge:once(c, a:number), fge:once(c, b:number)) => fge(c, fmax(a, b))";
     mask_of_top_byte: "iand(ushr@32(a, 24), 0xff) => ushr(a, 24)";
     mask_of_top_half: "iand(ushr@32(a, 16), 0xffff) => ushr(a, 16)";
     or_same: "ior(a, a) => a";
@@ -99,10 +105,6 @@ pub const RULES: &[Rule] = rules! {
     positive_max: "flt(0.0, fmax(a, 0.0)) => flt(0.0, a)";
     difference_negative: "flt(fadd:once(a, fneg(b)), 0.0) => flt(a, b)";
     difference_positive: "flt(0.0, fadd:once(a, fneg(b))) => flt(b, a)";
-    root_less: inexact "flt(fsqrt:once(a:non_negative), #b:non_negative) => flt(a, fmul(b, b))";
-    less_than_root: inexact "flt(#b:non_negative, fsqrt:once(a:non_negative)) => flt(fmul(b, b), a)";
-    root_at_least: inexact "fge(fsqrt:once(a:non_negative), #b:non_negative) => fge(a, fmul(b, b))";
-    at_least_root: inexact "fge(#b:non_negative, fsqrt:once(a:non_negative)) => fge(fmul(b, b), a)";
 
     select_true: "bcsel(true, a, b) => a";
     select_false: "bcsel(false, a, b) => b";
@@ -121,15 +123,11 @@ pub const RULES: &[Rule] = rules! {
     select_float_bool: "bcsel@32(a, 1.0, 0) => b2f32(a)";
     select_integer_bool: "bcsel@32(a, 1, 0) => b2i32(a)";
     select_float_not: "bcsel@32(ieq:once(a, b), 0, 1.0) => b2f32(ine(a, b))";
-    select_smaller: inexact "bcsel(flt(a, b), a, b) => fmin(a, b)";
-    select_larger: inexact "bcsel(flt(a, b), b, a) => fmax(a, b)";
-    select_at_least: inexact "bcsel(fge(a, b), a, b) => fmax(a, b)";
-    select_at_most: inexact "bcsel(fge(a, b), b, a) => fmin(a, b)";
     select_smaller_integer: "bcsel(ilt(a, b), a, b) => imin(a, b)";
     select_larger_integer: "bcsel(ilt(a, b), b, a) => imax(a, b)";
     select_smaller_unsigned: "bcsel(ult(a, b), a, b) => umin(a, b)";
     select_larger_unsigned: "bcsel(ult(a, b), b, a) => umax(a, b)";
-    scale_or_not: "bcsel(a, fmul:once(b, #c), b) => fmul(b, bcsel(a, c, 1.0))";
+    scale_or_not: inexact "bcsel(a, fmul:once(b, #c), b) => fmul(b, bcsel(a, c, 1.0))";
     add_to_constant_select: "fadd(bcsel:once(a, #b, #c), #d) => bcsel(a, fadd(b, d), fadd(c, d))";
     scale_constant_select: "fmul(bcsel:once(a, #b, #c), #d) => bcsel(a, fmul(b, d), fmul(c, d))";
     scale_bool: "fmul(b2f32:once(a), #b) => bcsel(a, b, fmul(b, 0.0))";

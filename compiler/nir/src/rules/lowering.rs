@@ -8,9 +8,9 @@ pub const FLOAT: &[Rule] = rules! {
     divide: approximate "fdiv(a, b) => fmul(a, frcp(b))";
     modulo: approximate "fmod(a, b) => fsub(a, fmul(b, ffloor(fdiv(a, b))))";
     remainder: approximate "frem(a, b) => fsub(a, fmul(b, ftrunc(fdiv(a, b))))";
-    blend_by_bool: inexact "flrp(a, b, b2f32(c)) => bcsel(c, b, a)";
+    blend_by_bool: finite "flrp(a, b, b2f32(c)) => bcsel(c, b, a)";
     blend_by_constant: approximate "flrp(a, b, #c) => fadd(fmul(a, fsub(1.0, c)), fmul(b, c))";
-    blend: inexact "flrp(a, b, c) => fadd(a, fmul(c, fsub(b, a)))";
+    blend: finite "flrp(a, b, c) => fadd(a, fmul(c, fsub(b, a)))";
     blend_precisely: approximate "flrp(a, b, c) => fadd(fmul(a, fsub(1.0, c)), fmul(b, c))";
     power_one: approximate "fpow(a, 1.0) => a";
     power_two: approximate "fpow(a, 2.0) => fmul(a, a)";
@@ -101,6 +101,10 @@ pub const OTHER: &[Rule] = rules! {
     exponent: approximate "frexp_exp@32(a) => bcsel(feq(a, 0.0), 0, iadd(iand(ushr(a, 23), 0xff), -126))";
     quantize: "fquantize2f16(a) => bcsel(flt(fabs(a), 6.1035156e-5), iand(a, 0x80000000),
         unpack_half_2x16_split_x(pack_half_2x16_split(a, 0.0)))";
+
+    // If rounding to nearest went away from zero, the half before it is the one wanted.
+    half_towards_zero: "f2f16_rtz(a@32) => near = f2f16(a);
+        bcsel(flt(fabs(a), fabs(f2f32(near))), u2u16(iadd(u2u32(near), -1)), near)";
 
     absolute: "iabs(a) => imax(a, ineg(a))";
     integer_sign: "isign(a) => imax(imin(a, 1), -1)";

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Expr, Facts, Parsed, Precision, Term};
+use super::{Expr, Facts, Parsed, Term};
 use crate::{Function, InstrId, Op, Src, eval};
 
 const MAX_VARIABLES: usize = 6;
@@ -52,7 +52,7 @@ impl Parsed {
         let (mut swaps, mut most_met) = (0, 0);
         while swaps < 1 << most_met {
             let mut attempt = Match { swaps, has_exact: exact, ..Match::default() };
-            let is_allowed = |found: &Match| !found.has_exact || self.rule.precision != Precision::Inexact;
+            let is_allowed = |found: &Match| !found.has_exact || self.rule.precision.suits_exact_code();
             if attempt.operation(func, facts, &self.pattern, srcs) && is_allowed(&attempt) {
                 return Some(attempt);
             }
@@ -90,6 +90,6 @@ impl Match {
                     instr.shape.components == 1 && self.operation(func, facts, expr, &instr.srcs)
                 }
             };
-        fits && expr.condition.is_none_or(|condition| facts.holds(func, condition, src))
+        fits && expr.conditions.iter().all(|condition| facts.holds(func, *condition, src))
     }
 }

@@ -7,14 +7,16 @@
 //! | `a` | Any value; the same one wherever the name repeats |
 //! | `#a` | Any constant |
 //! | `1`, `-1`, `0xff`, `0.5`, `true` | That constant, at whatever size its place has |
+//! | `0.0`, `0` | In a pattern, a zero of either sign; only the positive one |
 //! | `a@32`, `iadd@64(..)` | Only at that size; for an opcode, the size of its sources |
-//! | `a:pow2`, `fmul:once(..)` | Only where the [`Condition`] holds |
+//! | `a:pow2`, `fmul:once(..)`, `a:number:unit` | Only where each [`Condition`] holds |
 //! | `x = ineg(b); iadd(x, x)` | In a replacement, a name for a part |
 //! | `[ubfe] pattern => ..` | Only where the back end has that opcode |
 //! | `lo(a)`, `hi(a)`, `join(a, b)` | Short for unpacking and packing 64 bits |
 //!
-//! Commutative sources match either way round. An exact rule keeps every bit but the sign of a zero and the kind of
-//! a NaN. An inexact one may round differently, or differ for infinities and NaN, and never touches `precise` code.
+//! Commutative sources match either way round. A word before the rule gives its [`Precision`]: what it may change,
+//! and so whether it may touch `precise` code. One test runs every rule on zeros, infinities and NaN, and holds it to
+//! that word.
 
 mod apply;
 mod facts;
@@ -35,12 +37,27 @@ use strum::EnumString;
 
 use crate::AluOp;
 
+/// What a rule may do to a float result.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Precision {
+    /// It keeps every bit, but for which NaN a NaN is.
     Exact,
+    /// It may round differently, keep a denormal or change the sign of a zero. Infinities and NaN come out as before.
     Inexact,
     /// Inexact, but as close as the API asks the operation to be, so it applies to `precise` code too.
     Approximate,
+    /// Inexact, and only true of finite numbers: `a * 0` is not zero for an infinite `a`.
+    ///
+    /// The languages allow any such rule, but shaders guard against NaN in whatever ways work on real drivers. So we
+    /// have only those that Mesa has too, in nir_opt_algebraic.py and nir_lower_flrp.c.
+    Finite,
+}
+
+impl Precision {
+    /// Whether the rule may rewrite instructions that are marked exact.
+    fn suits_exact_code(self) -> bool {
+        matches!(self, Precision::Exact | Precision::Approximate)
+    }
 }
 
 pub struct Rule {
@@ -52,6 +69,7 @@ pub struct Rule {
 macro_rules! rules {
     (@precision) => { $crate::rules::Precision::Exact };
     (@precision inexact) => { $crate::rules::Precision::Inexact };
+    (@precision finite) => { $crate::rules::Precision::Finite };
     (@precision approximate) => { $crate::rules::Precision::Approximate };
     ($($name:ident: $($precision:ident)? $text:literal;)*) => {
         &[$($crate::rules::Rule { name: stringify!($name), precision: rules!(@precision $($precision)?), text: $text }),*]
@@ -79,11 +97,15 @@ pub enum Condition {
     U24,
     /// An integer whose sign bit is clear.
     U31,
-    /// A float that is not negative.
+    /// A float that is not NaN.
+    Number,
+    /// A float that is neither zero, infinite nor NaN.
+    Ordinary,
+    /// A float that is not below zero. As with the next three, NaN and -0 qualify.
     NonNegative,
-    /// A float that is at most 1.
+    /// A float that is not above 1.
     AtMostOne,
-    /// A float from 0 to 1.
+    /// A float that is not outside 0 to 1.
     Unit,
     /// A float without a fraction.
     Whole,
@@ -101,7 +123,7 @@ enum Term {
 struct Expr {
     term: Term,
     bits: Option<u8>,
-    condition: Option<Condition>,
+    conditions: Vec<Condition>,
 }
 
 impl Expr {

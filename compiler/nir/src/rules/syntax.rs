@@ -69,14 +69,15 @@ impl Parser {
 
     fn expr(&mut self) -> Expr {
         let (constant, word) = (self.eat("#"), self.word());
-        let (bits, condition) = (self.suffix("@"), self.suffix(":"));
+        let bits = self.suffix("@");
+        let conditions = std::iter::from_fn(|| self.suffix(":")).collect();
         if !self.eat("(") {
-            return Expr { term: self.leaf(word, constant), bits, condition };
+            return Expr { term: self.leaf(word, constant), bits, conditions };
         }
         let op = self.opcode(word);
         let ends = (1..=op.info().inputs.len()).rev().map(|left| if left == 1 { ")" } else { "," });
         let args = ends.map(|end| (self.expr(), self.expect(end)).0).collect();
-        Expr { term: Term::Op(op, args), bits, condition }
+        Expr { term: Term::Op(op, args), bits, conditions }
     }
 
     fn leaf(&mut self, word: &'static str, constant: bool) -> Term {

@@ -1,4 +1,4 @@
-//! Runs both sides of every rule, at every size that it fits, on edge values and random ones.
+//! Runs both sides of every rule, at every size that it fits, on special values and random ones.
 
 use base::Trace;
 
@@ -6,9 +6,11 @@ use super::apply::{Named, build, build_expr};
 use super::*;
 use crate::{BaseType, Builder, CompilerOptions, Function, Src, eval};
 
-const TRIALS: usize = 250;
-const FLOAT_EDGES: [f32; 14] =
-    [0.0, -0.0, 1.0, -1.0, 0.5, 2.0, 3.0, -2.5, 1e-3, 65504.0, 3e38, f32::INFINITY, f32::NEG_INFINITY, f32::NAN];
+const TRIALS: usize = 400;
+/// Each variable takes each of these, in every combination with the others.
+const SPECIAL_FLOATS: [f32; 8] = [0.0, -0.0, f32::INFINITY, f32::NEG_INFINITY, f32::NAN, 1.0, -1.0, -0.5];
+/// Values at which a change in the order of operations shows. Only exact rules must get these right.
+const EXTREME_FLOATS: [f32; 6] = [-1e-30, 1e-30, 65504.0, 3e38, -3e38, 16777216.0];
 
 /// With constants for the variables, folding does all the work.
 struct Folder(Facts);
@@ -35,12 +37,11 @@ impl Random {
         self.0.rotate_left(32) % bound
     }
 
-    /// Inexact rules only promise something for ordinary floats.
-    fn value(&mut self, variable: &Variable, ordinary: bool) -> u64 {
+    fn value(&mut self, variable: &Variable, precision: Precision) -> u64 {
         let bits = variable.bits;
         if variable.is_float {
             let value = match self.below(3) {
-                0 if !ordinary => FLOAT_EDGES[self.below(FLOAT_EDGES.len() as u64) as usize],
+                0 if precision == Precision::Exact => EXTREME_FLOATS[self.below(6) as usize],
                 1 => [1.0, 2.0, 3.0, -1.0, -4.0][self.below(5) as usize],
                 _ => (self.below(4000) as f32 + 100.0) / [1024.0, -1024.0, 4096.0][self.below(3) as usize],
             };
@@ -88,7 +89,7 @@ fn assign_sizes(expr: &Expr, wanted: Option<u8>, is_float: bool, free: u8, varia
             let variable = &mut variables[*index];
             variable.bits = Some(variable.bits).filter(|bits| *bits != 0).or(expr.bits).or(wanted)?;
             variable.is_float |= is_float;
-            variable.conditions.extend(expr.condition.filter(|condition| *condition != Condition::Varying));
+            variable.conditions.extend(expr.conditions.iter().filter(|condition| **condition != Condition::Varying));
             variable.bits
         }
         Term::Integer(_) | Term::Float(_) => wanted?,
@@ -99,56 +100,115 @@ fn assign_sizes(expr: &Expr, wanted: Option<u8>, is_float: bool, free: u8, varia
 /// Whether the source language leaves the operation undefined for these values of its sources.
 fn is_undefined(op: AluOp, bits: u8, values: &[u64]) -> bool {
     use AluOp::*;
+    let float = |value: &u64| eval::to_float(*value, bits);
     match (op, values) {
         (Udiv | Idiv | Umod | Imod | Irem, [_, divisor]) => *divisor == 0,
         (BitfieldInsert | UbitfieldExtract | IbitfieldExtract, [.., offset, width]) => offset + width > bits.into(),
-        (F2u64 | Fpow, [a, ..]) => eval::to_float(*a, bits) < 0.0,
+        (F2u64, [a]) => !(0.0..1e19).contains(&float(a)),
+        (F2i64, [a]) => !float(a).is_finite(),
+        (Fpow, [a, ..]) if float(a) < 0.0 || float(a).is_nan() => true,
+        (Fpow, [a, power]) => !float(power).is_finite() || (float(power) <= 0.0 && !float(a).is_normal()),
+        (FrexpSig | FrexpExp, [a]) => !float(a).is_finite(),
         (Ldexp, [_, exponent]) => eval::to_signed(*exponent, 32).abs() > 120,
         _ => false,
     }
 }
 
-fn agree(rule: &Rule, is_float: bool, bits: u8, expected: u64, got: u64) -> bool {
-    if !is_float || !matches!(bits, 16 | 32) {
-        return expected == got;
+fn floats_agree(precision: Precision, bits: u8, expected: u64, got: u64) -> bool {
+    let is_identical = expected == got;
+    let expected = eval::to_float(expected, bits);
+    let got = eval::to_float(got, bits);
+    if is_identical || (expected.is_nan() && got.is_nan()) {
+        return true;
     }
-    let [expected, got] = [expected, got].map(|value| eval::to_float(value, bits));
     let tolerance = if bits == 16 { 0.05 } else { 1e-4 };
-    let is_close = !expected.is_finite() || (expected - got).abs() <= tolerance * expected.abs().max(1.0);
-    expected == got || (expected.is_nan() && got.is_nan()) || (rule.precision != Precision::Exact && is_close)
+    match precision {
+        Precision::Exact => false,
+        Precision::Finite if !expected.is_finite() => true,
+        _ => expected.is_finite() && (expected - got).abs() <= tolerance * expected.abs().max(1.0),
+    }
+}
+
+/// Values for all the variables: random ones, then every combination of special floats.
+fn cases(variables: &[Variable], precision: Precision, random: &mut Random) -> Vec<Vec<u64>> {
+    let floats = variables.iter().filter(|variable| variable.is_float).count() as u32;
+    let combinations = if precision == Precision::Finite { 0 } else { SPECIAL_FLOATS.len().pow(floats) };
+    let mut cases = Vec::new();
+    for _ in 0..TRIALS + combinations {
+        cases.push(variables.iter().map(|variable| random.value(variable, precision)).collect::<Vec<_>>());
+    }
+    for (mut digits, case) in cases[TRIALS..].iter_mut().enumerate() {
+        for (value, variable) in case.iter_mut().zip(variables).filter(|(_, variable)| variable.is_float) {
+            *value = eval::from_float(SPECIAL_FLOATS[digits % SPECIAL_FLOATS.len()], variable.bits);
+            digits /= SPECIAL_FLOATS.len();
+        }
+    }
+    cases
+}
+
+/// A pattern's `0.0` also matches -0, so this turns them all into that. Says whether there was one.
+fn negate_zeros(expr: &mut Expr) -> bool {
+    match &mut expr.term {
+        Term::Float(value) if *value == 0.0 => {
+            *value = -0.0;
+            true
+        }
+        Term::Op(_, args) => args.iter_mut().map(negate_zeros).filter(|found| *found).count() > 0,
+        _ => false,
+    }
 }
 
 /// How many cases were compared, or the first in which the sides differ.
 fn check(rule: &'static Rule) -> Result<usize, String> {
-    let (parsed, mut random, mut compared) = (syntax::parse(rule), Random(1), 0);
+    let mut parsed = syntax::parse(rule);
+    let compared = compare_sides(&parsed)?;
+    if negate_zeros(&mut parsed.pattern) {
+        compare_sides(&parsed).map_err(|problem| format!("with -0 in the pattern, {problem}"))?;
+    }
+    Ok(compared)
+}
+
+fn compare_sides(parsed: &Parsed) -> Result<usize, String> {
     let Term::Op(root, _) = parsed.pattern.term else { return Err("the pattern has no opcode".to_owned()) };
+    let precision = parsed.rule.precision;
+    let mut random = Random(1);
+    let mut compared = 0;
     for free in [1, 8, 16, 32, 64] {
         let mut variables = vec![Variable::default(); parsed.variables];
         let Some(bits) = assign_sizes(&parsed.pattern, None, false, free, &mut variables) else { continue };
-        let is_float = root.info().output.base == BaseType::Float
-            || (root == AluOp::Bcsel && variables.iter().all(|v| v.is_float));
-        for _ in 0..TRIALS {
-            let (mut b, mut folder) = (Builder::new(Function::default(), Trace::default()), Folder(Facts::default()));
-            let values: Vec<u64> =
-                variables.iter().map(|variable| random.value(variable, rule.precision != Precision::Exact)).collect();
+        let selects_floats = root == AluOp::Bcsel && variables.iter().any(|variable| variable.is_float);
+        let is_float = matches!(bits, 16 | 32) && (root.info().output.base == BaseType::Float || selects_floats);
+        for values in cases(&variables, precision, &mut random) {
+            let mut b = Builder::new(Function::default(), Trace::default());
+            let mut folder = Folder(Facts::default());
             let named: Named =
                 values.iter().zip(&variables).map(|(value, variable)| b.constant(&[*value], variable.bits)).collect();
             let holds = |(variable, src): (&Variable, &Src)| {
-                variable.conditions.iter().all(|c| folder.0.holds(&b.func, *c, *src))
+                variable.conditions.iter().all(|condition| may_hold(&b.func, *condition, *src))
             };
             if !variables.iter().zip(&named).all(holds) || is_undefined(root, variables[0].bits, &values) {
                 continue;
             }
             let expected = build_expr(&mut folder, &mut b, &parsed.pattern, &named, bits).unwrap();
-            let got = build(&mut folder, &mut b, &parsed, named, bits).unwrap();
+            let got = build(&mut folder, &mut b, parsed, named, bits).unwrap();
             let [expected_bits, got_bits] = [expected, got].map(|src| b.func.constant(src).unwrap());
-            if b.bits(got) != bits || !agree(rule, is_float, bits, expected_bits, got_bits) {
+            let agree =
+                expected_bits == got_bits || (is_float && floats_agree(precision, bits, expected_bits, got_bits));
+            if b.bits(got) != bits || !agree {
                 return Err(format!("at {free} bits, {values:x?} gives {got_bits:#x} instead of {expected_bits:#x}"));
             }
             compared += 1;
         }
     }
     Ok(compared)
+}
+
+/// Whether a value that meets the condition can be this constant when the shader runs. A range says nothing of NaN.
+fn may_hold(func: &Function, condition: Condition, src: Src) -> bool {
+    use Condition::*;
+    let is_range = matches!(condition, NonNegative | AtMostOne | Unit | Whole);
+    let is_nan = || eval::to_float(func.constant(src).unwrap(), func.bits(src)).is_nan();
+    (is_range && is_nan()) || Facts::default().holds(func, condition, src)
 }
 
 #[test]
@@ -166,6 +226,15 @@ fn every_rule_keeps_its_promise() {
 }
 
 #[test]
-fn the_deliberately_wrong_rule_is_caught() {
-    assert!(check(&integer::WRONG[0]).is_err());
+fn rules_that_break_their_promise_are_caught() {
+    const BROKEN: &[Rule] = rules! {
+        loses_nan: inexact "fmul(a, frcp(a)) => 1.0";
+        trusts_a_range: inexact "fmax(a:non_negative, 0.0) => a";
+        loses_a_sign: "fneg(fadd(a, b)) => fadd(fneg(a), fneg(b))";
+        takes_either_zero: "fmin(fmax(a, 0.0), 1.0) => fsat(a)";
+        rounds: "fadd(fadd(a, b), c) => fadd(a, fadd(b, c))";
+    };
+    for rule in BROKEN.iter().chain(integer::WRONG) {
+        assert!(check(rule).is_err(), "{}", rule.name);
+    }
 }

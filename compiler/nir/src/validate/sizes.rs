@@ -31,7 +31,9 @@ pub fn result_fits(intrinsic: Intrinsic, result: Shape) -> bool {
         LoadTessCoordXy | LoadPointCoord | LoadSamplePos => result == Shape::new(2, 32),
         LoadBarycentricPixel | LoadBarycentricCentroid | LoadBarycentricSample => result == Shape::new(2, 32),
         LoadBarycentricAtSample | LoadBarycentricAtOffset => result == Shape::new(2, 32),
-        LoadTessCoord | LoadBarycentricCoord => result == Shape::new(3, 32),
+        LoadTessCoord | LoadBarycentricCoord | LoadBarycentricCoordCentroid | LoadBarycentricCoordSample => {
+            result == Shape::new(3, 32)
+        }
         LoadLocalInvocationId | LoadGlobalInvocationId => result == Shape::new(3, 32),
         LoadWorkgroupId | LoadNumWorkgroups | LoadWorkgroupSize => result == Shape::new(3, 32),
         LoadFragCoord => result == Shape::new(4, 32),

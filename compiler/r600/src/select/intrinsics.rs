@@ -45,7 +45,7 @@ fn feature(intrinsic: Intrinsic) -> &'static str {
     match intrinsic {
         LoadGlobal | StoreGlobal | GlobalAtomic | GlobalAtomicSwap => "buffer device addresses",
         LoadFragShadingRate => "variable-rate shading",
-        LoadBarycentricCoord => "barycentric coordinates",
+        LoadBarycentricCoord | LoadBarycentricCoordCentroid | LoadBarycentricCoordSample => "barycentric coordinates",
         ImageSparseLoad => "sparse images",
         _ => "subgroup operations",
     }

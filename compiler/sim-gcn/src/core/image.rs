@@ -187,7 +187,9 @@ impl Core<'_, '_> {
         if takes_derivatives(op) && whole_quads(self.exec) & self.poison_in(varying) != 0 {
             self.warn("a texture's level of detail depends on a lane that did not compute the coordinates");
         }
-        let is_integer = self.context.resources.textures[texture].format.is_integer();
+        let number_format = field::NUMBER_FORMAT.get(&self.descriptor(op.src(0))?);
+        let is_scaled = matches!(number_format, field::UNSIGNED_SCALED | field::SIGNED_SCALED);
+        let is_integer = self.context.resources.textures[texture].format.is_integer() && !is_scaled;
         for first in (0..64).step_by(4) {
             let active = self.exec >> first & 15;
             if active == 0 {
@@ -207,6 +209,7 @@ impl Core<'_, '_> {
                     Action::Other => dimensions(texture, image.dim, address.level),
                     _ => sample(op, image, texture, &resources.samplers[sampler], &quad, place),
                 };
+                let texel = if is_scaled { texel.map(|bits| (bits.cast_signed() as f32).to_bits()) } else { texel };
                 self.write_texel(op, image, first + place, texel, is_integer, poison >> (first + place) & 1 != 0);
             }
         }

@@ -5,14 +5,41 @@ use base::executable::gcn::{Arg, Barycentric, ColorExport, ColorFormat, HwStage,
 use gcn_isa::GfxLevel;
 use gcn_isa::immediate::export_target;
 use half::f16;
-use sim::{FragmentBatch, Primitive, Quad, QuadOutput, Result, Watch, objection};
+use sim::{FragmentBatch, Primitive, Quad, QuadOutput, Result, Shape, Watch, objection};
 
 use crate::core::{Attributes, PRIM_MASK};
 use crate::launch::{Gpu, Launch, one};
+use crate::program::Program;
 use crate::wave::{ExportKind, Exported, Wave};
 
 /// An attribute, and which of the vertices' parameters feeds it.
 type Input = (PsInput, Option<usize>);
+
+/// The rasteriser may call any corner of a triangle its first. Ours does so whenever the program could tell.
+#[derive(Clone, Copy)]
+struct Turning {
+    is_on: bool,
+    spares_per_vertex_inputs: bool,
+}
+
+impl Turning {
+    fn of(program: &Program) -> Self {
+        let reads_vertices = program.config.ps_inputs.iter().any(|input| input.mode == PsInputMode::PerVertex);
+        let is_on = reads_vertices || program.config.find(Arg::ProvokingVertex).is_some();
+        Self { is_on, spares_per_vertex_inputs: program.level.chip().reports_provoking_vertex }
+    }
+
+    /// Which of the hardware's vertices is the provoking one.
+    fn provoking_vertex(self, primitive: &Primitive) -> u32 {
+        if self.is_on && primitive.shape == Shape::Triangles { (primitive.id % 3 + 1) % 3 } else { 0 }
+    }
+
+    /// From a value for each of the API's vertices to one for each of the hardware's.
+    fn turn<T>(self, primitive: &Primitive, mut values: [T; 3]) -> [T; 3] {
+        values.rotate_right(self.provoking_vertex(primitive) as usize);
+        values
+    }
+}
 
 pub fn run_pixels(mut gpu: Gpu, batch: &FragmentBatch, outputs: &mut [QuadOutput]) -> Result<()> {
     let Some(program) = gpu.find(HwStage::Pixel) else {
@@ -24,12 +51,17 @@ pub fn run_pixels(mut gpu: Gpu, batch: &FragmentBatch, outputs: &mut [QuadOutput
     let inputs: Vec<Input> = program.config.ps_inputs.iter().map(link).collect();
     let epilog_colors = gpu.epilog_of(program).map(|epilog| &epilog.config.colors);
     let colors = epilog_colors.filter(|colors| !colors.is_empty()).unwrap_or(&program.config.colors);
+    let turning = Turning::of(program);
     let quads_per_wave = program.wave_size / 4;
     for (quads, outputs) in batch.quads.chunks(quads_per_wave).zip(outputs.chunks_mut(quads_per_wave)) {
-        load_attributes(&mut gpu.attributes, &inputs, quads, batch.primitives);
+        load_attributes(&mut gpu.attributes, &inputs, quads, batch.primitives, turning);
+        let provoking_vertex = |quad: &Quad| turning.provoking_vertex(&batch.primitives[quad.primitive as usize]);
         let arguments = |arg, lane: usize| {
+            if arg == Arg::ProvokingVertex {
+                return one(quads.iter().rev().fold(0, |bits, quad| bits << 2 | provoking_vertex(quad)));
+            }
             let quad = &quads[lane / 4];
-            argument(arg, &batch.primitives[quad.primitive as usize], quad, lane % 4)
+            argument(arg, &batch.primitives[quad.primitive as usize], quad, lane % 4, turning)
         };
         let coverage = quads.iter().rev().fold(0, |mask, quad| mask << 4 | u64::from(quad.coverage));
         let watched = match gpu.context.watch {
@@ -50,12 +82,19 @@ pub fn run_pixels(mut gpu: Gpu, batch: &FragmentBatch, outputs: &mut [QuadOutput
     Ok(())
 }
 
-fn load_attributes(attributes: &mut Attributes, inputs: &[Input], quads: &[Quad], primitives: &[Primitive]) {
+fn load_attributes(
+    attributes: &mut Attributes,
+    inputs: &[Input],
+    quads: &[Quad],
+    primitives: &[Primitive],
+    turning: Turning,
+) {
     attributes.count = inputs.len();
     attributes.planes.clear();
     for (index, quad) in quads.iter().enumerate() {
         if index == 0 || quads[index - 1].primitive != quad.primitive {
-            attributes.planes.extend(inputs.iter().map(|input| planes(input, &primitives[quad.primitive as usize])));
+            let primitive = &primitives[quad.primitive as usize];
+            attributes.planes.extend(inputs.iter().map(|input| planes(input, primitive, turning)));
         }
         attributes.first_of_quad[index] = attributes.planes.len() - inputs.len();
     }
@@ -63,11 +102,16 @@ fn load_attributes(attributes: &mut Attributes, inputs: &[Input], quads: &[Quad]
 }
 
 /// P0, P10 and P20 of each channel.
-fn planes((input, param): &Input, primitive: &Primitive) -> [[u32; 3]; 4] {
+fn planes((input, param): &Input, primitive: &Primitive, turning: Turning) -> [[u32; 3]; 4] {
     let vertices = match (input.slot, *param) {
         (Slot::PointCoord, _) => Primitive::POINT_COORD.map(|[s, t]| [s, t, 0.0, 1.0].map(f32::to_bits)),
         (_, Some(param)) => primitive.params.map(|params| params[param]),
         (_, None) => [[0; 4]; 3],
+    };
+    let vertices = match input.mode {
+        PsInputMode::Flat => vertices,
+        PsInputMode::PerVertex if turning.spares_per_vertex_inputs => vertices,
+        _ => turning.turn(primitive, vertices),
     };
     [0, 1, 2, 3].map(|channel| {
         let [first, second, third] = vertices.map(|vertex| vertex[channel]);
@@ -81,7 +125,7 @@ fn planes((input, param): &Input, primitive: &Primitive) -> [[u32; 3]; 4] {
 }
 
 /// There is one sample, at the centre, so all the places of interpolation are the same.
-fn argument(arg: Arg, primitive: &Primitive, quad: &Quad, lane: usize) -> Option<[u32; 3]> {
+fn argument(arg: Arg, primitive: &Primitive, quad: &Quad, lane: usize, turning: Turning) -> Option<[u32; 3]> {
     use Barycentric::*;
     let pixel = quad.pixel(lane);
     let floats = |values: [f32; 3]| Some(values.map(f32::to_bits));
@@ -90,6 +134,7 @@ fn argument(arg: Arg, primitive: &Primitive, quad: &Quad, lane: usize) -> Option
             let weights = primitive.barycentrics(pixel, [0.0; 2]);
             let is_linear = matches!(kind, LinearSample | LinearCenter | LinearCentroid);
             let [i, j] = if is_linear { weights.linear } else { weights.perspective };
+            let [_, i, j] = turning.turn(primitive, [1.0 - i - j, i, j]);
             floats([i, j, 0.0])
         }
         Arg::PullModel => {

@@ -94,7 +94,11 @@ impl Setup {
                 let both = primitive.barycentrics(pixel, [0.0; 2]);
                 let [i, j] =
                     if value.interpolation == Interpolation::Noperspective { both.linear } else { both.perspective };
-                let [x, y, z] = if value.intrinsic == LoadBarycentricCoord { [1.0 - i - j, i, j] } else { [i, j, 0.0] };
+                let [x, y, z] = match value.intrinsic {
+                    LoadBarycentricCoord if primitive.shape == sim::Shape::Points => [1.0, 0.0, 0.0],
+                    LoadBarycentricCoord => [1.0 - i - j, i, j],
+                    _ => [i, j, 0.0],
+                };
                 Some([x.to_bits(), y.to_bits(), z.to_bits(), 0])
             }
             LoadFrontFace => scalar(primitive.front_facing.into()),

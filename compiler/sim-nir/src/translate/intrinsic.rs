@@ -38,6 +38,9 @@ impl Translator<'_> {
             LoadBarycentricCentroid | LoadBarycentricSample | LoadBarycentricAtSample => {
                 self.barycentrics(indices.interpolation, None).map(Scalar::from).to_vec()
             }
+            LoadBarycentricCoordCentroid | LoadBarycentricCoordSample => {
+                self.system_value(LoadBarycentricCoord, indices.interpolation).map(Scalar::from).to_vec()
+            }
             _ if intrinsic.has(IntrinsicFlags::SYSTEM_VALUE) => {
                 self.system_value(intrinsic, indices.interpolation).map(Scalar::from).to_vec()
             }

@@ -71,6 +71,7 @@ impl<'a> Setup<'a> {
         }
         let primitive = Primitive {
             params: corners.map(|corner| corner.params.as_slice()),
+            shape: self.geometry.shape,
             front_facing,
             id: assembled.id,
             layer: corners[0].layer,

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use nir::{AluOp, BaseType, Intrinsic, ScalarType, Shape, Src};
-use rspirv::spirv::Op;
+use rspirv::spirv::{Decoration, FPRoundingMode, Op};
 use smallvec::SmallVec;
 
 use super::Translator;
@@ -113,14 +113,27 @@ impl Translator<'_, '_> {
         let result = if let Some(simple) = simple_op(inst.op) {
             self.simple(inst, inst.args, &simple)?
         } else if let Some((from, to)) = conversion(inst.op) {
-            let (operand, bits) = (self.vector(inst.arg(0))?, self.number_bits(inst)?);
-            self.b.convert(operand, from, ScalarType::new(to, bits))
+            self.convert(inst, from, to)?
         } else if let Some(intrinsics) = derivative(inst.op) {
             self.differentiate(inst, intrinsics)?
         } else {
             return self.expanded(inst);
         };
         Ok(Some(Val::Vector(result)))
+    }
+
+    fn convert(&mut self, inst: &Inst, from: BaseType, to: BaseType) -> Result<Src> {
+        let operand = self.vector(inst.arg(0))?;
+        let bits = self.number_bits(inst)?;
+        let mode = self.module.decoration((inst.result, None), Decoration::FPRoundingMode);
+        let is_narrowing = inst.op == Op::FConvert && bits < self.b.bits(operand);
+        match mode.and_then(FPRoundingMode::from_u32) {
+            Some(FPRoundingMode::RTZ) if is_narrowing => Ok(self.b.alu(AluOp::F2f16Rtz, &[operand])),
+            Some(mode) if is_narrowing && mode != FPRoundingMode::RTE => {
+                Err(inst.error(format!("the decoration FPRoundingMode {mode:?} is not supported; RTE and RTZ are")))
+            }
+            _ => Ok(self.b.convert(operand, from, ScalarType::new(to, bits))),
+        }
     }
 
     /// The bit size of a result that must not be a boolean.
@@ -144,8 +157,8 @@ impl Translator<'_, '_> {
         if simple.swapped {
             srcs.reverse();
         }
-        // Inverting a comparison is how SPIR-V's unordered ones see NaN, so it must not be optimised back.
-        self.b.exact |= simple.inverted;
+        // What a comparison gives for NaN is specified, with or without `precise`.
+        self.b.exact |= matches!(simple.op, AluOp::Flt | AluOp::Fge | AluOp::Feq | AluOp::Fneu);
         let result = self.b.alu(simple.op, &srcs);
         Ok(match info.output.bits {
             _ if simple.inverted => self.b.inot(result),

@@ -2,15 +2,27 @@
 
 use base::Stage;
 use nir::{Access, AtomicOp, Indices, Intrinsic, MemoryModes, Scope, Semantics, Shape, Src};
-use rspirv::spirv::{self, MemorySemantics, Op};
+use rspirv::spirv::{MemorySemantics, Op, StorageClass};
 
 use super::Translator;
+use super::annotations::{self, MEMORY_SEMANTICS};
 use super::value::Val;
 use crate::Result;
 use crate::module::{Id, Inst};
 
+const BUFFERS: MemoryModes = MemoryModes::SSBO.union(MemoryModes::GLOBAL);
+
+const ORDERS: [(MemorySemantics, Semantics); 6] = [
+    (MemorySemantics::ACQUIRE, Semantics::ACQUIRE),
+    (MemorySemantics::RELEASE, Semantics::RELEASE),
+    (MemorySemantics::ACQUIRE_RELEASE, Semantics::ACQUIRE_RELEASE),
+    (MemorySemantics::SEQUENTIALLY_CONSISTENT, Semantics::ACQUIRE_RELEASE),
+    (MemorySemantics::MAKE_AVAILABLE, Semantics::MAKE_AVAILABLE),
+    (MemorySemantics::MAKE_VISIBLE, Semantics::MAKE_VISIBLE),
+];
+
 const MEMORY: [(MemorySemantics, MemoryModes); 5] = [
-    (MemorySemantics::UNIFORM_MEMORY, MemoryModes::SSBO.union(MemoryModes::GLOBAL)),
+    (MemorySemantics::UNIFORM_MEMORY, BUFFERS),
     (MemorySemantics::ATOMIC_COUNTER_MEMORY, MemoryModes::SSBO),
     (MemorySemantics::WORKGROUP_MEMORY, MemoryModes::SHARED),
     (MemorySemantics::IMAGE_MEMORY, MemoryModes::IMAGE),
@@ -41,11 +53,12 @@ fn atomic_op(op: Op) -> Option<AtomicOp> {
 impl Translator<'_, '_> {
     pub(super) fn atomic(&mut self, inst: &Inst) -> Result<Option<Val>> {
         let Some(op) = atomic_op(inst.op) else { return Ok(None) };
-        let ordering = self.ordering(inst.arg(1), inst.arg(2))?;
-        self.fence(ordering, Semantics::RELEASE);
+        // The operation also orders the kind of memory that it works on.
+        let ordering = self.ordering(inst, 1, self.memory_of(inst.arg(0))?)?;
+        self.fence(ordering, Semantics::RELEASE | Semantics::MAKE_AVAILABLE);
         let data = self.atomic_data(inst)?;
         let old = self.update(inst, op, &data)?;
-        self.fence(ordering, Semantics::ACQUIRE);
+        self.fence(ordering, Semantics::ACQUIRE | Semantics::MAKE_VISIBLE);
         Ok(Some(Val::Vector(old)))
     }
 
@@ -91,28 +104,32 @@ impl Translator<'_, '_> {
         Ok(self.b.intrinsic(intrinsics[data.len() - 1], &srcs, Indices { atomic_op, ..indices }, shape))
     }
 
-    fn barrier_scope(&self, id: Id) -> Result<Scope> {
-        Ok(match spirv::Scope::from_u32(self.integer(id)?) {
-            Some(spirv::Scope::Invocation) => Scope::Invocation,
-            Some(spirv::Scope::Subgroup) => Scope::Subgroup,
-            Some(spirv::Scope::Workgroup) => Scope::Workgroup,
-            Some(spirv::Scope::QueueFamily) => Scope::QueueFamily,
-            _ => Scope::Device,
+    pub(super) fn scope_of(&self, id: Id) -> Result<Scope> {
+        annotations::scope(self.integer(id)?)
+    }
+
+    /// The memory that an atomic operation's pointer is in.
+    fn memory_of(&self, pointer: Id) -> Result<MemoryModes> {
+        let pointer_type = self.module.definition(self.module.definition(pointer)?.ty)?;
+        Ok(match StorageClass::from_u32(pointer_type.arg(0)) {
+            Some(StorageClass::Workgroup) => MemoryModes::SHARED,
+            Some(StorageClass::Image) => MemoryModes::IMAGE,
+            _ => BUFFERS,
         })
     }
 
-    /// The memory half of a barrier; the default where it orders nothing.
-    fn ordering(&self, scope: Id, semantics: Id) -> Result<Indices> {
-        let given = MemorySemantics::from_bits_truncate(self.integer(semantics)?);
-        let modes: MemoryModes = MEMORY.iter().filter(|row| given.contains(row.0)).map(|row| row.1).collect();
-        let both = MemorySemantics::ACQUIRE_RELEASE | MemorySemantics::SEQUENTIALLY_CONSISTENT;
-        let mut semantics = Semantics::empty();
-        semantics.set(Semantics::ACQUIRE, given.intersects(both | MemorySemantics::ACQUIRE));
-        semantics.set(Semantics::RELEASE, given.intersects(both | MemorySemantics::RELEASE));
+    /// The memory half of a barrier; the default where it orders nothing. `first` is the operand that has its scope,
+    /// and the next has its semantics. `implied` is the memory that it orders whatever those say.
+    fn ordering(&self, inst: &Inst, first: usize, implied: MemoryModes) -> Result<Indices> {
+        let memory_scope = self.scope_of(inst.arg(first))?;
+        let given = MEMORY_SEMANTICS.read(inst, self.integer(inst.arg(first + 1))?)?;
+        let named: MemoryModes = MEMORY.iter().filter(|row| given.contains(row.0)).map(|row| row.1).collect();
+        let semantics: Semantics = ORDERS.iter().filter(|row| given.contains(row.0)).map(|row| row.1).collect();
+        let modes = named | implied;
         if modes.is_empty() || semantics.is_empty() {
             return Ok(Indices::default());
         }
-        Ok(Indices { memory_scope: self.barrier_scope(scope)?, semantics, modes, ..Indices::default() })
+        Ok(Indices { memory_scope, semantics, modes, ..Indices::default() })
     }
 
     fn fence(&mut self, ordering: Indices, half: Semantics) {
@@ -124,21 +141,22 @@ impl Translator<'_, '_> {
 
     pub(super) fn barrier_instruction(&mut self, inst: &Inst) -> Result<()> {
         if inst.op == Op::MemoryBarrier {
-            let ordering = self.ordering(inst.arg(0), inst.arg(1))?;
+            let ordering = self.ordering(inst, 0, MemoryModes::empty())?;
             self.fence(ordering, Semantics::all());
             return Ok(());
         }
-        let mut indices = self.ordering(inst.arg(1), inst.arg(2))?;
-        indices.execution_scope = self.barrier_scope(inst.arg(0))?;
+        let mut indices = self.ordering(inst, 1, MemoryModes::empty())?;
+        indices.execution_scope = self.scope_of(inst.arg(0))?;
         // In these stages a barrier also orders the memory that the invocations share, whatever it says.
         let implied = match self.shader.stage() {
             Stage::TessControl => MemoryModes::SHADER_OUT,
-            Stage::Compute if indices.execution_scope == Scope::Workgroup => MemoryModes::SHARED,
+            Stage::Compute if indices.execution_scope >= Scope::Workgroup => MemoryModes::SHARED,
             _ => MemoryModes::empty(),
         };
         if !implied.is_empty() {
             indices.modes |= implied;
-            (indices.semantics, indices.memory_scope) = (Semantics::all(), indices.memory_scope.max(Scope::Workgroup));
+            indices.semantics |= Semantics::ACQUIRE_RELEASE;
+            indices.memory_scope = indices.memory_scope.max(Scope::Workgroup);
         }
         self.b.intrinsic(Intrinsic::Barrier, &[], indices, Shape::NONE);
         Ok(())

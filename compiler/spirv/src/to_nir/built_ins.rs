@@ -1,7 +1,7 @@
 //! Built-in variables: each is an input or output in a fixed slot, or a system value.
 
 use base::{Diagnostic, Slot, Stage};
-use nir::{Builder, Indices, Interpolation, Intrinsic, Mode, Shape, Src, Variable};
+use nir::{Builder, Indices, Interpolation, Intrinsic, Mode, Sampling, Shape, Src, Type, Variable};
 use rspirv::spirv::BuiltIn;
 
 use crate::Result;
@@ -9,6 +9,21 @@ use crate::Result;
 pub enum Home {
     Slot(Slot),
     SystemValue,
+}
+
+#[derive(Clone)]
+pub struct SystemValue {
+    pub built_in: BuiltIn,
+    pub ty: Type,
+    /// Where in the pixel barycentric coordinates are taken.
+    pub sampling: Sampling,
+}
+
+impl SystemValue {
+    /// Whether a fragment shader that mentions it runs once for each sample.
+    pub fn is_per_sample(&self) -> bool {
+        matches!(self.built_in, BuiltIn::SampleId | BuiltIn::SamplePosition) || self.sampling == Sampling::Sample
+    }
 }
 
 pub fn home(built_in: BuiltIn, stage: Stage, mode: Mode) -> Home {
@@ -40,19 +55,32 @@ pub fn place(variable: &mut Variable, slot: Slot, stage: Stage) {
     }
 }
 
-pub fn load_system_value(b: &mut Builder, built_in: BuiltIn, shape: Shape) -> Result<Src> {
+fn load_barycentric_coord(b: &mut Builder, sampling: Sampling, interpolation: Interpolation) -> Src {
+    let intrinsic = match sampling {
+        Sampling::Center => Intrinsic::LoadBarycentricCoord,
+        Sampling::Centroid => Intrinsic::LoadBarycentricCoordCentroid,
+        Sampling::Sample => Intrinsic::LoadBarycentricCoordSample,
+    };
+    b.intrinsic(intrinsic, &[], Indices { interpolation, ..Indices::default() }, Shape::new(3, 32))
+}
+
+/// Only a value that `is_volatile` may change while the shader runs.
+pub fn load_system_value(b: &mut Builder, value: &SystemValue, is_volatile: bool) -> Result<Src> {
     use Intrinsic::*;
+    let built_in = value.built_in;
+    let shape = value.ty.without_arrays().shape().unwrap_or(Shape::WORD);
     let (intrinsic, components) = match built_in {
         BuiltIn::DeviceIndex => return Ok(b.uint(0)),
         BuiltIn::InstanceIndex => {
             let [id, base] = [LoadInstanceId, LoadBaseInstance].map(|intrinsic| b.simple(intrinsic, &[], Shape::WORD));
             return Ok(b.iadd(id, base));
         }
+        BuiltIn::BaryCoordKHR => return Ok(load_barycentric_coord(b, value.sampling, Interpolation::Smooth)),
         BuiltIn::BaryCoordNoPerspKHR => {
-            let indices = Indices { interpolation: Interpolation::Noperspective, ..Indices::default() };
-            return Ok(b.intrinsic(LoadBarycentricCoord, &[], indices, Shape::new(3, 32)));
+            return Ok(load_barycentric_coord(b, value.sampling, Interpolation::Noperspective));
         }
         BuiltIn::FrontFacing => return Ok(b.simple(LoadFrontFace, &[], Shape::BOOL)),
+        BuiltIn::HelperInvocation if is_volatile => return Ok(b.simple(IsHelperInvocation, &[], Shape::BOOL)),
         BuiltIn::HelperInvocation => return Ok(b.simple(LoadHelperInvocation, &[], Shape::BOOL)),
         BuiltIn::SubgroupEqMask => return Ok(b.simple(LoadSubgroupEqMask, &[], shape)),
         BuiltIn::SubgroupGeMask => return Ok(b.simple(LoadSubgroupGeMask, &[], shape)),
@@ -75,7 +103,6 @@ pub fn load_system_value(b: &mut Builder, built_in: BuiltIn, shape: Shape) -> Re
         BuiltIn::SamplePosition => (LoadSamplePos, 2),
         BuiltIn::SampleMask => (LoadSampleMaskIn, 1),
         BuiltIn::ShadingRateKHR => (LoadFragShadingRate, 1),
-        BuiltIn::BaryCoordKHR => (LoadBarycentricCoord, 3),
         BuiltIn::LocalInvocationId => (LoadLocalInvocationId, 3),
         BuiltIn::LocalInvocationIndex => (LoadLocalInvocationIndex, 1),
         BuiltIn::GlobalInvocationId => (LoadGlobalInvocationId, 3),

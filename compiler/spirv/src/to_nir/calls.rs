@@ -4,7 +4,8 @@ use nir::{Access, FunctionId, Param, Shape, Src, Type};
 use rspirv::spirv::Op;
 
 use super::Translator;
-use super::value::{Pointer, Root, Val};
+use super::types::DEMANDS;
+use super::value::{Pointer, Root, Storage, Val};
 use crate::Result;
 use crate::module::{Id, Inst};
 
@@ -95,6 +96,10 @@ impl Translator<'_, '_> {
                 }
             };
             for pointer in references {
+                // A deref has no flags, so those of the member that it points at go on the whole variable.
+                if let Root::Storage(Storage::Variable(var)) = pointer.root {
+                    self.shader.variables[var].access |= pointer.access & DEMANDS;
+                }
                 arguments.push(self.deref(&pointer)?);
             }
         }

@@ -55,6 +55,8 @@ impl Translator<'_, '_> {
         let op = Std::from_u32(inst.arg(1));
         let op = op.ok_or_else(|| inst.error(format!("GLSL.std.450 has no instruction {}", inst.arg(1))))?;
         let operands = inst.args_from(2);
+        // These promise to ignore a NaN operand.
+        self.b.exact |= matches!(op, Std::NMin | Std::NMax | Std::NClamp);
         if let Some(op) = single_opcode(op) {
             return self.simple(inst, operands, &Simple { op, swapped: false, inverted: false }).map(Val::Vector);
         }
@@ -100,8 +102,7 @@ impl Translator<'_, '_> {
     fn split_float(&mut self, op: Std, operands: &[Id]) -> Result<Val> {
         let ([x], b) = (self.vectors(operands)?, &mut self.b);
         let [first, second] = if matches!(op, Std::Modf | Std::ModfStruct) {
-            let whole = b.alu(AluOp::Ftrunc, &[x]);
-            [b.fsub(x, whole), whole]
+            [signed_fraction(b, x), b.alu(AluOp::Ftrunc, &[x])]
         } else {
             [b.alu(AluOp::FrexpSig, &[x]), b.alu(AluOp::FrexpExp, &[x])]
         }
@@ -111,6 +112,16 @@ impl Translator<'_, '_> {
         self.store(&pointer, &second)?;
         Ok(first)
     }
+}
+
+/// The first result of `modf`. As in C it has the sign of `x`, and is zero for an infinity.
+fn signed_fraction(b: &mut Builder, x: Src) -> Src {
+    let size = b.fabs(x);
+    let fraction = b.alu(AluOp::Ffract, &[size]);
+    let is_infinite = b.alu_float(AluOp::Feq, size, f32::INFINITY);
+    let zero = b.float(0.0, b.bits(x));
+    let fraction = b.bcsel(is_infinite, zero, fraction);
+    trig::with_sign_of(b, fraction, x)
 }
 
 fn length(b: &mut Builder, x: Src) -> Src {
@@ -166,7 +177,11 @@ fn binary(b: &mut Builder, op: Std, x: Src, y: Src) -> Option<Src> {
     Some(match op {
         Std::Atan2 => trig::atan2(b, x, y),
         Std::Step => {
-            let (has_reached, bits) = (b.fge(y, x), b.bits(x).max(16));
+            // The result is 0 below the edge and 1 otherwise, so a NaN gives 1.
+            b.exact = true;
+            let is_below = b.flt(y, x);
+            let has_reached = b.inot(is_below);
+            let bits = b.bits(x).max(16);
             b.convert(has_reached, BaseType::Bool, nir::ScalarType::new(BaseType::Float, bits))
         }
         Std::Distance => {

@@ -7,6 +7,7 @@ use nir::{Access, BaseType, Dim, ImageType, ImageUse, Indices, Intrinsic, Shape,
 use rspirv::spirv::{Decoration, ImageOperands, Op};
 
 use super::Translator;
+use super::annotations::{Mask, TEXEL_OPERANDS, TEXTURE_OPERANDS};
 use super::value::{Pointer, Val};
 use crate::Result;
 use crate::module::{Id, Inst};
@@ -30,6 +31,7 @@ const OPERANDS: [(ImageOperands, &[Option<TexSrc>]); 11] = [
 struct Operands {
     srcs: Vec<(TexSrc, Src)>,
     gather_offsets: Option<[[i8; 2]; 4]>,
+    access: Access,
 }
 
 impl Operands {
@@ -50,11 +52,8 @@ impl Translator<'_, '_> {
         let name = inst.grammar.opname;
         Ok(Some(match inst.op {
             Op::SampledImage => {
-                let [mut image, mut sampler] =
-                    [self.image_and_sampler(inst.arg(0))?[0].clone(), self.pointer(inst.arg(1))?];
-                image.access |= self.uniformity(inst.result);
-                sampler.access |= self.uniformity(inst.result);
-                Val::Sampled(Rc::new([image, sampler]))
+                let image = self.image_and_sampler(inst.arg(0))?[0].clone();
+                Val::Sampled(Rc::new([image, self.pointer(inst.arg(1))?]))
             }
             Op::Image => Val::Pointer(self.image_and_sampler(inst.arg(0))?[0].clone()),
             Op::ImageSparseTexelsResident => {
@@ -97,21 +96,33 @@ impl Translator<'_, '_> {
         Ok(self.b.resize(value, scalar.base, 32))
     }
 
-    fn optional_operands(&mut self, words: &[u32]) -> Result<Operands> {
+    fn optional_operands(&mut self, inst: &Inst, words: &[u32], known: &Mask<ImageOperands>) -> Result<Operands> {
         let Some((&mask, ids)) = words.split_first() else { return Ok(Operands::default()) };
-        let (mask, mut ids, mut operands) = (ImageOperands::from_bits_truncate(mask), ids.iter(), Operands::default());
+        let mask = known.read(inst, mask)?;
+        let mut ids = ids.iter();
+        let mut operands = Operands::default();
+        operands.access.set(Access::VOLATILE, mask.contains(ImageOperands::VOLATILE_TEXEL));
         for (flag, roles) in OPERANDS.into_iter().filter(|(flag, _)| mask.contains(*flag)) {
             for (role, &id) in roles.iter().zip(&mut ids) {
                 if let Some(role) = role {
                     operands.srcs.push((*role, self.word(id)?));
                 } else if flag.intersects(ImageOperands::CONST_OFFSETS | ImageOperands::OFFSETS) {
-                    let offsets = &self.constant(id)?.scalars;
-                    let at = |index: usize| offsets.get(index).map_or(0, |&bits| bits as i8);
-                    operands.gather_offsets = Some(std::array::from_fn(|texel| [at(2 * texel), at(2 * texel + 1)]));
+                    operands.gather_offsets = Some(self.gather_offsets(inst, id)?);
+                } else {
+                    // The texel is made available or visible. A coherent access does that for any scope.
+                    self.scope_of(id)?;
+                    operands.access |= Access::COHERENT;
                 }
             }
         }
         Ok(operands)
+    }
+
+    fn gather_offsets(&self, inst: &Inst, id: Id) -> Result<[[i8; 2]; 4]> {
+        let refusal = |_| inst.error("the image operand Offsets is only supported with a constant");
+        let offsets = &self.constant(id).map_err(refusal)?.scalars;
+        let at = |index: usize| offsets.get(index).map_or(0, |&bits| bits as i8);
+        Ok(std::array::from_fn(|texel| [at(2 * texel), at(2 * texel + 1)]))
     }
 
     /// The type of the texel that an instruction gives, which a sparse one wraps in a struct after its residency code.
@@ -134,7 +145,8 @@ impl Translator<'_, '_> {
         let (pair, name) = (self.image_and_sampler(inst.arg(0))?, inst.grammar.opname);
         let (deref, image) = self.image_deref(&pair[0])?;
         let compares = name.contains("Dref");
-        let mut operands = self.optional_operands(inst.args_from(2 + usize::from(compares || op == TexOp::Tg4)))?;
+        let words = inst.args_from(2 + usize::from(compares || op == TexOp::Tg4));
+        let mut operands = self.optional_operands(inst, words, &TEXTURE_OPERANDS)?;
         let op = match op {
             TexOp::Tex if operands.get(TexSrc::Bias).is_some() => TexOp::Txb,
             TexOp::Tex if operands.get(TexSrc::Lod).is_some() => TexOp::Txl,
@@ -208,7 +220,7 @@ impl Translator<'_, '_> {
             _ => {
                 let mut tex = Tex::new(op, image.dim, image.arrayed, BaseType::Int);
                 tex.texture_non_uniform = pair[0].access.contains(Access::NON_UNIFORM);
-                let mut operands = Operands { srcs: vec![(TexSrc::TextureDeref, deref)], gather_offsets: None };
+                let mut operands = Operands { srcs: vec![(TexSrc::TextureDeref, deref)], ..Operands::default() };
                 if let Some(&level) = inst.args.get(1) {
                     operands.srcs.push((TexSrc::Lod, self.word(level)?));
                 }
@@ -230,9 +242,11 @@ impl Translator<'_, '_> {
     }
 
     fn typed_texel(&mut self, inst: &Inst, operands: &[u32], ty: BaseType) -> Result<Texel> {
-        let sample = self.optional_operands(operands)?.get(TexSrc::MsIndex);
-        let texel = self.texel(inst.arg(0), inst.arg(1), sample)?;
-        Ok(Texel { indices: Indices { ty, ..texel.indices }, ..texel })
+        let operands = self.optional_operands(inst, operands, &TEXEL_OPERANDS)?;
+        let mut texel = self.texel(inst.arg(0), inst.arg(1), operands.get(TexSrc::MsIndex))?;
+        texel.indices.ty = ty;
+        texel.indices.access |= operands.access;
+        Ok(texel)
     }
 
     fn image_read(&mut self, inst: &Inst) -> Result<Val> {

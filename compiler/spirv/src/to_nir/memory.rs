@@ -2,11 +2,12 @@
 
 use std::rc::Rc;
 
-use base::Diagnostic;
-use nir::{Access, BaseType, Indices, Intrinsic, Mode, Shape, Src, Type, Variable};
-use rspirv::spirv::{Decoration, MemoryAccess, Op};
+use base::{Diagnostic, Stage};
+use nir::{Access, BaseType, Indices, Intrinsic, Mode, Sampling, Shape, Src, Type, Variable};
+use rspirv::spirv::{BuiltIn, Capability, Decoration, MemoryAccess, Op};
 
 use super::Translator;
+use super::annotations::MEMORY_OPERANDS;
 use super::built_ins::load_system_value;
 use super::types::child_of;
 use super::value::{Index, Pointer, Root, Storage, Val};
@@ -46,16 +47,26 @@ impl Translator<'_, '_> {
         Ok(var)
     }
 
-    fn enter(&mut self, storage: &Storage, indices: Vec<Src>) -> Result<Place> {
+    fn enter(&mut self, storage: &Storage, indices: Vec<Src>, access: Access) -> Result<Place> {
+        // Any mention of a per-sample input turns sample shading on, so this cannot wait for `gather_info`.
+        let is_per_sample = match storage {
+            Storage::Variable(var) => self.shader.variables[*var].sampling == Sampling::Sample,
+            Storage::SystemValue(value) => value.is_per_sample(),
+            Storage::Split(..) => false,
+        };
+        self.shader.info.uses_sample_shading |= is_per_sample && self.shader.stage() == Stage::Fragment;
         Ok(match storage {
             Storage::Variable(var) => {
                 let root = self.b.deref_var(*var);
                 Place::Deref(indices.into_iter().fold(root, |parent, index| self.b.deref_array(parent, index)))
             }
             Storage::Split(_, members) => Place::Split(members.clone(), indices),
-            Storage::SystemValue(built_in, ty) => {
-                let shape = ty.without_arrays().shape().unwrap_or(Shape::WORD);
-                Place::Value(load_system_value(&mut self.b, *built_in, shape)?)
+            Storage::SystemValue(value) => {
+                // Shaders that demote often leave out the `Volatile` that they need, so Mesa supplies it too.
+                let may_be_demoted = value.built_in == BuiltIn::HelperInvocation
+                    && self.has_capability(Capability::DemoteToHelperInvocation);
+                let is_volatile = access.contains(Access::VOLATILE) || may_be_demoted;
+                Place::Value(load_system_value(&mut self.b, value, is_volatile)?)
             }
         })
     }
@@ -69,7 +80,9 @@ impl Translator<'_, '_> {
             let child_type = child_of(ty, field)?;
             return match place {
                 Place::Deref(parent) => Ok((Place::Deref(self.b.deref_struct(parent, field)), child_type)),
-                Place::Split(members, indices) => Ok((self.enter(&members[field as usize], indices)?, child_type)),
+                Place::Split(members, indices) => {
+                    Ok((self.enter(&members[field as usize], indices, Access::empty())?, child_type))
+                }
                 Place::Value(_) => Err(Diagnostic::error("a built-in has the wrong type")),
             };
         }
@@ -93,10 +106,11 @@ impl Translator<'_, '_> {
             Root::Storage(storage) => {
                 let ty = match storage {
                     Storage::Variable(var) => &self.shader.variables[*var].ty,
-                    Storage::SystemValue(_, ty) | Storage::Split(ty, _) => ty,
+                    Storage::SystemValue(value) => &value.ty,
+                    Storage::Split(ty, _) => ty,
                 }
                 .clone();
-                (self.enter(storage, Vec::new())?, ty)
+                (self.enter(storage, Vec::new(), pointer.access)?, ty)
             }
             Root::Param(index, ty) => (Place::Deref(self.b.load_param(*index)), ty.clone()),
             Root::Address(id, var) => {
@@ -158,20 +172,36 @@ impl Translator<'_, '_> {
         Ok(())
     }
 
-    /// The pointer operand of a load or store, with what its memory operands add.
-    fn accessed(&mut self, id: Id, operands: u32) -> Result<Pointer> {
-        let (mut pointer, operands) = (self.pointer(id)?, MemoryAccess::from_bits_truncate(operands));
-        if operands.contains(MemoryAccess::VOLATILE) {
-            pointer.access |= Access::VOLATILE;
+    /// Takes a mask of memory operands, and the words that go with it, from the start of `words`.
+    fn memory_operands(&self, inst: &Inst, words: &mut &[u32]) -> Result<Access> {
+        let Some(&mask) = words.split_off_first() else { return Ok(Access::empty()) };
+        let mask = MEMORY_OPERANDS.read(inst, mask)?;
+        let mut access = Access::empty();
+        access.set(Access::VOLATILE, mask.contains(MemoryAccess::VOLATILE));
+        if mask.contains(MemoryAccess::ALIGNED) {
+            words.split_off_first();
         }
-        if operands.intersects(MemoryAccess::MAKE_POINTER_AVAILABLE | MemoryAccess::MAKE_POINTER_VISIBLE) {
-            pointer.access |= Access::COHERENT;
+        for flag in [MemoryAccess::MAKE_POINTER_AVAILABLE, MemoryAccess::MAKE_POINTER_VISIBLE] {
+            if mask.contains(flag) {
+                // A coherent access reaches the whole device, which serves any scope.
+                self.scope_of(words.split_off_first().copied().unwrap_or(0))?;
+                access |= Access::COHERENT;
+            }
         }
+        Ok(access)
+    }
+
+    /// The pointer operand of a load or store, with what its memory operands and the members that it covers add.
+    fn accessed(&mut self, id: Id, operands: Access) -> Result<Pointer> {
+        let mut pointer = self.pointer(id)?;
+        let pointee = self.pointee(self.module.definition(id)?.ty)?;
+        pointer.access |= operands | self.member_demands(pointee)?;
         Ok(pointer)
     }
 
     pub(super) fn load_instruction(&mut self, inst: &Inst) -> Result<Val> {
-        let pointer = self.accessed(inst.arg(0), inst.arg(1))?;
+        let operands = self.memory_operands(inst, &mut inst.args_from(1))?;
+        let pointer = self.accessed(inst.arg(0), operands)?;
         self.checked_load(inst.arg(0), pointer)
     }
 
@@ -184,13 +214,17 @@ impl Translator<'_, '_> {
 
     /// `OpStore` and `OpCopyMemory`.
     pub(super) fn store_instruction(&mut self, inst: &Inst) -> Result<()> {
+        let mut words = inst.args_from(2);
+        let of_target = self.memory_operands(inst, &mut words)?;
         let value = if inst.op == Op::Store {
             self.data(inst.arg(1))?
         } else {
-            let source = self.accessed(inst.arg(1), inst.arg(2))?;
+            // A second mask is the source's; without one, the first serves both.
+            let of_source = if words.is_empty() { of_target } else { self.memory_operands(inst, &mut words)? };
+            let source = self.accessed(inst.arg(1), of_source)?;
             self.checked_load(inst.arg(1), source)?
         };
-        let pointer = self.accessed(inst.arg(0), inst.arg(2))?;
+        let pointer = self.accessed(inst.arg(0), of_target)?;
         self.store(&pointer, &value)
     }
 

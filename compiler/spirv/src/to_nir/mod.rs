@@ -3,6 +3,7 @@
 //! The stage is not an argument: the preamble is read first, and the entry point's execution model decides it.
 
 mod alu;
+mod annotations;
 mod atomics;
 mod built_ins;
 mod calls;
@@ -39,6 +40,7 @@ pub static PASS: PassInfo = base::pass!(
 struct Translator<'m, 'a> {
     module: &'m Module<'a>,
     options: &'m Options,
+    entry_function: Id,
     shader: Shader,
     types: FxHashMap<Id, types::Declared>,
     constants: FxHashMap<Id, constants::Constant>,
@@ -89,12 +91,14 @@ pub fn spirv_to_nir(binary: &SpirvModule, entry: Option<&str>, session: &mut Ses
     let module = Module::parse(binary)?;
     let (entry_point, mut stage) = choose_entry_point(&module, entry, binary.stage)?;
     preamble::check_capabilities(&module)?;
+    annotations::check_decorations(&module)?;
     if session.has_fault(Fault::AssumeFragmentStage) {
         stage = Stage::Fragment;
     }
     let mut translator = Translator {
         module: &module,
         options: session.options,
+        entry_function: entry_point.arg(1),
         shader: Shader::new(stage, session.trace.clone()),
         types: FxHashMap::default(),
         constants: FxHashMap::default(),

@@ -5,6 +5,7 @@ use nir::{DepthLayout, Primitive, TessDomain, TessSpacing};
 use rspirv::spirv::{BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, Op};
 
 use super::Translator;
+use super::annotations::MODES_WITHOUT_EFFECT;
 use crate::Result;
 use crate::module::{Inst, Module};
 use crate::reflect::stage_of;
@@ -113,9 +114,25 @@ impl Translator<'_, '_> {
         Ok(())
     }
 
+    pub(super) fn has_mode(&self, mode: ExecutionMode) -> bool {
+        let mut modes = self.module.declared(Op::ExecutionMode);
+        modes.any(|inst| inst.arg(0) == self.entry_function && inst.arg(1) == mode as u32)
+    }
+
+    pub(super) fn has_capability(&self, capability: Capability) -> bool {
+        self.module.declared(Op::Capability).any(|inst| inst.arg(0) == capability as u32)
+    }
+
     fn three_integers(&self, ids: &[u32]) -> Result<[u32; 3]> {
         let &[x, y, z] = ids else { return Err(Diagnostic::error("a workgroup size needs three numbers")) };
         Ok([self.integer(x)?, self.integer(y)?, self.integer(z)?])
+    }
+
+    /// Maximal reconvergence keeps a demoted lane running, where we stop it unless a derivative needs it.
+    fn subgroup_can_see_demotion(&self) -> bool {
+        let mut insts = self.module.insts.iter();
+        let demotes = insts.any(|inst| inst.op == Op::DemoteToHelperInvocation);
+        demotes && self.module.insts.iter().any(|inst| inst.grammar.opname.starts_with("GroupNonUniform"))
     }
 
     fn apply_execution_mode(&mut self, inst: &Inst) -> Result<()> {
@@ -124,6 +141,11 @@ impl Translator<'_, '_> {
         if mode == LocalSizeId {
             self.shader.info.workgroup_size = Some(self.three_integers(inst.args_from(2))?);
             return Ok(());
+        }
+        if mode == MaximallyReconvergesKHR && self.subgroup_can_see_demotion() {
+            let message = "the execution mode MaximallyReconvergesKHR is not supported together with both demotion and \
+                subgroup operations";
+            return Err(inst.error(message));
         }
         let info = &mut self.shader.info;
         let is_geometry = info.stage == Stage::Geometry;
@@ -155,11 +177,7 @@ impl Translator<'_, '_> {
             SpacingFractionalOdd => info.tess.spacing = Some(TessSpacing::FractionalOdd),
             VertexOrderCw | VertexOrderCcw => info.tess.ccw = Some(mode == VertexOrderCcw),
             PointMode => info.tess.point_mode = true,
-            // These follow from the code, or ask for what structured NIR gives anyway.
-            OriginLowerLeft | DepthReplacing | StencilRefReplacingEXT | SubgroupUniformControlFlowKHR => {}
-            MaximallyReconvergesKHR => {}
-            // No pipeline here has transform-feedback buffers bound.
-            Xfb => {}
+            _ if MODES_WITHOUT_EFFECT.contains(&mode) => {}
             _ => return Err(inst.error(format!("the execution mode {mode:?} is not supported"))),
         }
         Ok(())

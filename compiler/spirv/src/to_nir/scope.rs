@@ -3,6 +3,8 @@
 //! SPIR-V lets an instruction use any value that dominates it; NIR, only those of enclosing regions. A value that is
 //! used further out *escapes*: the function is translated again, with that value passed through a local variable.
 
+use std::rc::Rc;
+
 use base::Diagnostic;
 use nir::{Access, Intrinsic, Shape, Src, Type, VarId};
 use rspirv::spirv::{Decoration, Op};
@@ -96,6 +98,11 @@ impl Translator<'_, '_> {
                 return Err(inst.error(format!("the operands of {} do not fit its result type", inst.name())));
             }
             Val::Pointer(pointer) => pointer.access |= self.uniformity(inst.result),
+            Val::Sampled(pair) if self.module.has(inst.result, Decoration::NonUniform) => {
+                for pointer in Rc::make_mut(pair) {
+                    pointer.access |= Access::NON_UNIFORM;
+                }
+            }
             _ => {}
         }
         if self.scope.escaping.contains(&inst.result) {

@@ -1,6 +1,6 @@
 //! Operations across the lanes of a wave.
 
-use nir::{AluOp, BaseType, Indices, Intrinsic};
+use nir::{AluOp, BaseType, Indices, Intrinsic, Scope};
 use rspirv::spirv::{GroupOperation, Op};
 
 use super::Translator;
@@ -64,10 +64,11 @@ fn by_operation(inst: &Inst, [whole, inclusive, exclusive]: [Intrinsic; 3]) -> R
 impl Translator<'_, '_> {
     pub(super) fn subgroup(&mut self, inst: &Inst) -> Result<Option<Val>> {
         use Intrinsic::*;
+        // The older instructions have no scope operand.
+        let has_scope = inst.grammar.opname.starts_with("Group");
         let mut indices = Indices { reduction: reduction(inst.op), ..Indices::default() };
         let (mut intrinsic, operands) = if let Some(intrinsic) = direct(inst.op) {
-            // The older instructions have no scope operand.
-            (intrinsic, inst.args_from(inst.grammar.opname.starts_with("Group").into()))
+            (intrinsic, inst.args_from(has_scope.into()))
         } else if indices.reduction.is_some() {
             let cluster_size = inst.args.get(3).map_or(Ok(0), |&id| self.integer(id))?;
             indices.cluster_size = if cluster_size < 64 { cluster_size as u8 } else { 0 };
@@ -81,6 +82,10 @@ impl Translator<'_, '_> {
         } else {
             return Ok(None);
         };
+        let scope = if has_scope { self.scope_of(inst.arg(0))? } else { Scope::Subgroup };
+        if scope != Scope::Subgroup {
+            return Err(inst.error(format!("the scope {scope:?} is not supported on {}", inst.name())));
+        }
         let mut srcs = Vec::new();
         for &id in operands {
             srcs.push(if srcs.is_empty() { self.vector(id)? } else { self.word(id)? });

@@ -1,12 +1,16 @@
 //! The functions that the hardware lacks, built from polynomials, `exp2` and `log2`.
+//!
+//! Each gives NaN for NaN, and the inverse functions and `tanh` keep the sign of a zero.
 
 use std::f32::consts::{FRAC_PI_2, LN_2, LOG2_E, PI};
 
-use nir::AluOp::{Fadd, Fcos, Flt, Fmax, Fmin, Fmul, Fsign, Fsin};
+use nir::AluOp::{Fadd, Fcos, Feq, Fge, Flt, Fmax, Fmin, Fmul, Fsign, Fsin, Ilt};
 use nir::{Builder, Src};
 
 /// acos(x) / sqrt(1 - x) on [0, 1], lowest power first. The error in acos is under 5e-5.
 const ACOS: [f32; 4] = [FRAC_PI_2, -0.213_301, 0.077_980_48, -0.021_640_95];
+/// asin(x) / x near 0 in powers of x²: the start of its Taylor series.
+const ASIN: [f32; 3] = [1.0, 1.0 / 6.0, 3.0 / 40.0];
 /// atan(x) / x on [0, 1] in powers of x², after Abramowitz and Stegun 4.4.47. The error is about 1e-5.
 const ATAN: [f32; 5] = [0.999_866, -0.330_299_5, 0.180_141, -0.085_133, 0.020_835_1];
 
@@ -23,8 +27,10 @@ pub fn subtract_from(b: &mut Builder, constant: f32, x: Src) -> Src {
     b.fsub(constant, x)
 }
 
-fn with_sign_of(b: &mut Builder, size: Src, x: Src) -> Src {
-    let (is_negative, negated) = (b.alu_float(Flt, x, 0.0), b.fneg(size));
+/// Negates `size` if `x` has its sign bit set. A comparison of floats would miss -0.
+pub fn with_sign_of(b: &mut Builder, size: Src, x: Src) -> Src {
+    let is_negative = b.alu_imm(Ilt, x, 0);
+    let negated = b.fneg(size);
     b.bcsel(is_negative, negated, size)
 }
 
@@ -52,8 +58,15 @@ fn acos_of_size(b: &mut Builder, x: Src) -> Src {
 
 pub fn asin(b: &mut Builder, x: Src) -> Src {
     let complement = acos_of_size(b, x);
-    let size = subtract_from(b, FRAC_PI_2, complement);
-    with_sign_of(b, size, x)
+    let angle = subtract_from(b, FRAC_PI_2, complement);
+    let far = with_sign_of(b, angle, x);
+    // Near zero that subtraction cancels, and the error would be large beside the result.
+    let square = b.fmul(x, x);
+    let factor = polynomial(b, square, &ASIN);
+    let near = b.fmul(x, factor);
+    let size = b.fabs(x);
+    let is_near = b.alu_float(Flt, size, 0.25);
+    b.bcsel(is_near, near, far)
 }
 
 pub fn acos(b: &mut Builder, x: Src) -> Src {
@@ -62,31 +75,52 @@ pub fn acos(b: &mut Builder, x: Src) -> Src {
     b.bcsel(is_negative, mirrored, angle)
 }
 
-/// The angle of a point in the first quadrant. Dividing the smaller coordinate by the larger keeps the ratio in [0, 1].
-fn first_quadrant_angle(b: &mut Builder, y: Src, x: Src) -> Src {
-    let (smaller, larger) = (b.fmin(x, y), b.fmax(x, y));
-    let ratio = b.fdiv(smaller, larger);
-    // At the origin the ratio is NaN, which this turns into 0.
-    let ratio = b.fsat(ratio);
+/// The angle of a line in the first quadrant. `ratio` is its slope, or if it `is_steep` the reciprocal: at most 1.
+fn first_quadrant_angle(b: &mut Builder, ratio: Src, is_steep: Src) -> Src {
     let square = b.fmul(ratio, ratio);
     let factor = polynomial(b, square, &ATAN);
     let angle = b.fmul(factor, ratio);
-    let (is_steep, complement) = (b.flt(x, y), subtract_from(b, FRAC_PI_2, angle));
+    let complement = subtract_from(b, FRAC_PI_2, angle);
     b.bcsel(is_steep, complement, angle)
 }
 
 pub fn atan(b: &mut Builder, x: Src) -> Src {
-    let (size, one) = (b.fabs(x), b.float(1.0, b.bits(x)));
-    let angle = first_quadrant_angle(b, size, one);
+    let slope = b.fabs(x);
+    let is_steep = b.alu_float(Fge, slope, 1.0);
+    let reciprocal = b.frcp(slope);
+    let ratio = b.bcsel(is_steep, reciprocal, slope);
+    let angle = first_quadrant_angle(b, ratio, is_steep);
     with_sign_of(b, angle, x)
 }
 
 pub fn atan2(b: &mut Builder, y: Src, x: Src) -> Src {
-    let (height, width) = (b.fabs(y), b.fabs(x));
-    let angle = first_quadrant_angle(b, height, width);
-    let (is_left, mirrored) = (b.alu_float(Flt, x, 0.0), subtract_from(b, PI, angle));
+    let height = b.fabs(y);
+    let width = b.fabs(x);
+    // Selects keep a NaN, which a minimum and a maximum would drop.
+    let is_steep = b.flt(width, height);
+    let smaller = b.bcsel(is_steep, width, height);
+    let larger = b.bcsel(is_steep, height, width);
+    let ratio = proper_fraction(b, smaller, larger);
+    let angle = first_quadrant_angle(b, ratio, is_steep);
+    let is_left = b.alu_float(Flt, x, 0.0);
+    let mirrored = subtract_from(b, PI, angle);
     let size = b.bcsel(is_left, mirrored, angle);
     with_sign_of(b, size, y)
+}
+
+/// `smaller / larger`, also where that is infinity over infinity or zero over zero: those give 1 and 0.
+fn proper_fraction(b: &mut Builder, smaller: Src, larger: Src) -> Src {
+    // The reciprocal of the largest floats is a denormal, which the chips flush to zero.
+    let is_huge = b.alu_float(Fge, larger, 16384.0);
+    let quarter = b.float(0.25, b.bits(larger));
+    let one = b.float(1.0, b.bits(larger));
+    let scale = b.bcsel(is_huge, quarter, one);
+    let numerator = b.fmul(smaller, scale);
+    let denominator = b.fmul(larger, scale);
+    let quotient = b.fdiv(numerator, denominator);
+    let are_equal = b.alu(Feq, &[smaller, larger]);
+    let zero_or_one = b.alu(Fsign, &[larger]);
+    b.bcsel(are_equal, zero_or_one, quotient)
 }
 
 /// sinh with `Fsub`, cosh with `Fadd`.
@@ -100,12 +134,17 @@ pub fn hyperbolic(b: &mut Builder, x: Src, combine: nir::AluOp) -> Src {
 pub fn tanh(b: &mut Builder, x: Src) -> Src {
     // Past this the result is ±1 in any float, and the power would overflow a 16-bit one.
     let limit = if b.bits(x) == 16 { 4.5 } else { 10.0 };
-    let x = b.alu_float(Fmax, x, -limit);
-    let x = b.alu_float(Fmin, x, limit);
-    let exponent = b.alu_float(Fmul, x, 2.0 * LOG2_E);
+    let raised = b.alu_float(Fmax, x, -limit);
+    let clamped = b.alu_float(Fmin, raised, limit);
+    let exponent = b.alu_float(Fmul, clamped, 2.0 * LOG2_E);
     let power = b.fexp2(exponent);
-    let (above, below) = (b.alu_float(Fadd, power, -1.0), b.alu_float(Fadd, power, 1.0));
-    b.fdiv(above, below)
+    let above = b.alu_float(Fadd, power, -1.0);
+    let below = b.alu_float(Fadd, power, 1.0);
+    let quotient = b.fdiv(above, below);
+    // The clamp has dropped a NaN, which fails this test. So do values so small that tanh(x) rounds to x.
+    let size = b.fabs(x);
+    let is_sizeable = b.alu_float(Fge, size, 1.0 / 4096.0);
+    b.bcsel(is_sizeable, quotient, x)
 }
 
 /// log(x + sqrt(x² + offset)), which is acosh for an offset of -1.

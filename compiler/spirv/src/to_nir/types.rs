@@ -1,7 +1,7 @@
 //! SPIR-V's types as NIR's.
 
 use base::Diagnostic;
-use nir::{BaseType, Dim, Field, ImageType, ImageUse, MatrixLayout, ScalarType, Shape, Type};
+use nir::{Access, BaseType, Dim, Field, ImageType, ImageUse, MatrixLayout, ScalarType, Shape, Type};
 use rspirv::spirv::{self, Decoration, Op, StorageClass};
 
 use super::Translator;
@@ -16,6 +16,9 @@ pub const MAX_VALUE_SCALARS: u32 = 1 << 18;
 /// The most scalars in any type, which keeps byte offsets within 32 bits.
 const MAX_SCALARS: u32 = 1 << 27;
 
+/// The flags that forbid something. The others are promises, which it is safe to forget.
+pub const DEMANDS: Access = Access::COHERENT.union(Access::VOLATILE).union(Access::ALIASED);
+
 pub const ADDRESS: ScalarType = ScalarType::new(BaseType::Uint, 64);
 
 #[derive(Clone)]
@@ -24,6 +27,8 @@ pub struct Declared {
     depth: u32,
     members: u32,
     scalars: u32,
+    /// What any member, however deep, demands of an access that covers it.
+    member_demands: Access,
 }
 
 impl Translator<'_, '_> {
@@ -37,8 +42,10 @@ impl Translator<'_, '_> {
         };
         let (mut depth, mut members, mut scalars) =
             (1, 1u32, if children.is_empty() { ty.scalar_count().max(1) } else { 0 });
-        for child in children {
+        let mut member_demands = Access::empty();
+        for (child, index) in children.iter().zip(0..) {
             let child = self.declared(*child)?;
+            member_demands |= child.member_demands | self.access((id, Some(index))) & DEMANDS;
             (depth, members) = (depth.max(child.depth + 1), members.saturating_add(child.members));
             scalars = scalars.saturating_add(child.scalars);
         }
@@ -50,7 +57,7 @@ impl Translator<'_, '_> {
                 "a type is over the limit of {MAX_DEPTH} levels, {MAX_MEMBERS} members or {MAX_SCALARS} numbers"
             )));
         }
-        self.types.insert(id, Declared { ty, depth, members, scalars });
+        self.types.insert(id, Declared { ty, depth, members, scalars, member_demands });
         Ok(())
     }
 
@@ -144,6 +151,10 @@ impl Translator<'_, '_> {
 
     pub(super) fn ty(&self, id: Id) -> Result<Type> {
         Ok(self.declared(id)?.ty.clone())
+    }
+
+    pub(super) fn member_demands(&self, id: Id) -> Result<Access> {
+        Ok(self.declared(id)?.member_demands)
     }
 
     /// A type that is small enough to be handled number by number.

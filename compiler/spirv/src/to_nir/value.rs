@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use base::Diagnostic;
 use nir::{Access, Src, Type, VarId};
-use rspirv::spirv::BuiltIn;
 
+use super::built_ins::SystemValue;
 use super::types::child_of;
 use crate::Result;
 use crate::module::Id;
@@ -41,7 +41,7 @@ pub enum Root {
 #[derive(Clone)]
 pub enum Storage {
     Variable(VarId),
-    SystemValue(BuiltIn, Type),
+    SystemValue(SystemValue),
     /// An input or output with a struct in its type. Each field is stored apart, inside the struct's own arrays.
     Split(Type, Rc<[Storage]>),
 }

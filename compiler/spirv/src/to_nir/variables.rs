@@ -2,10 +2,10 @@
 
 use base::{Slot, Stage};
 use nir::{Access, Interpolation, Mode, Sampling, Type, Variable};
-use rspirv::spirv::{BuiltIn, Decoration, Op, StorageClass};
+use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode, Op, StorageClass};
 
 use super::Translator;
-use super::built_ins::{self, Home};
+use super::built_ins::{self, Home, SystemValue};
 use super::value::{Pointer, Root, Storage};
 use crate::Result;
 use crate::module::{Id, Inst, Subject};
@@ -13,10 +13,11 @@ use crate::module::{Id, Inst, Subject};
 /// NIR packs varyings later, so they may start out wider than the hardware allows.
 const MAX_LOCATIONS: u32 = 128;
 
-const ACCESS: [(Decoration, Access); 5] = [
+const ACCESS: [(Decoration, Access); 6] = [
     (Decoration::Coherent, Access::COHERENT),
     (Decoration::Volatile, Access::VOLATILE),
     (Decoration::Restrict, Access::RESTRICT),
+    (Decoration::Aliased, Access::ALIASED),
     (Decoration::NonWritable, Access::NON_WRITEABLE),
     (Decoration::NonReadable, Access::NON_READABLE),
 ];
@@ -141,6 +142,12 @@ impl Translator<'_, '_> {
         if copies == 1 || cursor.location.is_none() {
             cursor.location = decoration(Decoration::Location).or(cursor.location);
         }
+        let is_captured = variable.mode == Mode::ShaderOut && decoration(Decoration::Offset).is_some();
+        if is_captured && self.has_mode(ExecutionMode::Xfb) {
+            let message = format!("transform feedback is not supported, and `{}` is captured by it", variable.name);
+            let error = self.shader.trace.error(variable.id.unwrap_or_default(), message);
+            return Err(error.with_help("without its xfb_offset, or the decoration Offset, the rest will compile"));
+        }
         if let Type::Struct(_) = variable.ty.without_arrays() {
             return self.declare_struct(variable, type_id, cursor);
         }
@@ -152,7 +159,10 @@ impl Translator<'_, '_> {
             let built_in = BuiltIn::from_u32(number).ok_or_else(|| error(format!("{number} is no built-in")))?;
             match built_ins::home(built_in, stage, variable.mode) {
                 Home::Slot(slot) => built_ins::place(&mut variable, slot, stage),
-                Home::SystemValue => return Ok(Storage::SystemValue(built_in, own_type)),
+                Home::SystemValue => {
+                    let value = SystemValue { built_in, ty: own_type, sampling: variable.sampling };
+                    return Ok(Storage::SystemValue(value));
+                }
             }
         } else {
             let name = &variable.name;
