@@ -2,6 +2,9 @@
 
 use crate::{Diagnostic, Fault, Ir, IrKind, Options, PassInfo, Severity, Target, Trace};
 
+/// The most that a back end's program may grow to, spills included. Each instruction costs up to 2 kB on its way out.
+const MAX_BACK_END_INSTRUCTIONS: usize = 450_000;
+
 /// A pass has just finished.
 pub struct Event<'a> {
     pub pass: &'static PassInfo,
@@ -75,6 +78,14 @@ impl<'a> Session<'a> {
     }
 
     fn report(&mut self, pass: &'static PassInfo, ir: &dyn Ir, changed: bool, partial: bool) -> Result<(), Diagnostic> {
+        let is_back_end = matches!(ir.kind(), IrKind::Aco | IrKind::Clauses);
+        if changed && is_back_end && ir.instruction_count() > MAX_BACK_END_INSTRUCTIONS {
+            let limit = MAX_BACK_END_INSTRUCTIONS;
+            return Err(Diagnostic::error(format!(
+                "{} takes the code past the limit of {limit} instructions",
+                pass.name
+            )));
+        }
         let faulty = !self.options.faults.is_empty();
         let objection = if changed && (self.options.validate || faulty) { ir.validate().err() } else { None };
         let skipped = self.skips(pass);

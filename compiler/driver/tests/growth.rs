@@ -1,5 +1,6 @@
 //! Small inputs that would grow without bound are refused, or are compiled without growing.
 
+use shaderscope::run::{Outcome, RunRequest, run_test};
 use shaderscope::{Diagnostic, Options, Source, Target};
 
 /// What a browser's worker has.
@@ -65,15 +66,47 @@ fn a_large_array_with_a_dynamic_index_is_refused() {
 }
 
 #[test]
-fn many_breaks_times_many_variables_are_refused() {
-    let count = 1100;
-    let body = format!(
-        "{} while (true) {{ {} }} {}",
-        repeated(count, |i| format!("float t{i} = x;")),
-        repeated(count, |i| format!("t{i} += y; if (t{i} > 1.0) break;")),
-        repeated(count, |i| format!("x += t{i};")),
+fn many_breaks_times_many_variables_give_code_in_proportion() {
+    const COUNT: usize = 300;
+    // The loop leaves in its second round, at the variable that `last` names.
+    let test = format!(
+        "[require]\nGLSL >= 1.30\nSIZE 2 2\n[vertex shader passthrough]\n[fragment shader]
+        uniform int last;
+        void main() {{
+            {}
+            while (true) {{ {} }}
+            int sum = 0;
+            {}
+            gl_FragColor = vec4(sum == {COUNT} + last + 1);
+        }}
+        \n[test]\nuniform int last 123\ndraw rect -1 -1 2 2\nprobe all rgba 1 1 1 1\n",
+        repeated(COUNT, |i| format!("int t{i} = 0;")),
+        repeated(COUNT, |i| format!("t{i} += 1; if (t{i} * {i} == 2 * last && t{i} == 2) break;")),
+        repeated(COUNT, |i| format!("sum += t{i};")),
     );
-    assert_refused(fragment("", &body), "limit of 1000000 values");
+    let sources = vec![Source::text("breaks.shader_test", test)];
+    for target in [Target::Gfx803, Target::Gfx1100, Target::Rv770, Target::Cypress] {
+        let executables = shaderscope::compile(&sources, target, &Options::default()).unwrap();
+        assert!(executables.last().unwrap().code.len() < 400 * COUNT, "{target}");
+        let request = RunRequest { sources: sources.clone(), target, ..RunRequest::default() };
+        assert_eq!(run_test(&request), Outcome::Pass, "{target}");
+    }
+}
+
+#[test]
+fn more_phis_than_a_back_end_can_take_are_refused() {
+    // Halves cannot move to scratch memory as other variables do.
+    let halves = |count| {
+        let body = format!(
+            "{} while (x < y) {{ {} }} {}",
+            repeated(count, |i| format!("float16_t t{i} = float16_t(x);")),
+            repeated(count, |i| format!("t{i} += float16_t(y); if (t{i} > float16_t(1.0)) break;")),
+            repeated(count, |i| format!("x *= float(t{i});")),
+        );
+        fragment("#extension GL_EXT_shader_explicit_arithmetic_types : require\n", &body)
+    };
+    assert_refused(halves(600), "limit of 320000 instructions");
+    assert_refused(halves(1100), "branches hand on");
 }
 
 #[test]

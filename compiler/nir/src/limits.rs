@@ -2,12 +2,14 @@
 
 use base::Diagnostic;
 
-use crate::{Function, Shader};
+use crate::{Function, Node, Region, Shader};
 
 /// Instructions in all of a stage's functions at any time, with their calls inlined and counting replaced ones.
 pub const INSTRUCTIONS: usize = 1_000_000;
 /// Values that branches hand to phis. Each way out of a loop has one for every variable that the loop changes.
 pub const PHI_SOURCES: usize = 1_000_000;
+/// Instructions, phis and phi sources that a back end gets. Each can cost it a few kilobytes.
+pub const FINAL_SIZE: usize = 320_000;
 /// Levels of `if` and loop, counted through calls.
 pub const NESTING: usize = 256;
 pub const CALL_DEPTH: usize = 64;
@@ -40,6 +42,33 @@ pub(crate) fn is_too_large(func: &Function) -> bool {
 
 pub fn too_many_instructions() -> Diagnostic {
     Diagnostic::error(format!("the shader grows past the limit of {INSTRUCTIONS} instructions"))
+}
+
+/// Counts what [`FINAL_SIZE`] limits.
+fn final_size(region: &Region) -> usize {
+    let of_node = |node: &Node| {
+        let own = match node {
+            Node::Instr(_) => return 1,
+            Node::If(branch) => branch.phis.len(),
+            Node::Loop(repeat) => 2 * repeat.header_phis.len() + repeat.exit_phis.len(),
+        };
+        own + node.regions().map(final_size).sum::<usize>()
+    };
+    region.exit.args.len() + region.nodes.iter().map(of_node).sum::<usize>()
+}
+
+/// Refuses stages that together are too large for a back end.
+pub(crate) fn check_final_size(shaders: &[Shader]) -> Result<(), Diagnostic> {
+    let mut size = 0;
+    for shader in shaders {
+        size += final_size(&shader.main().body);
+        if size > FINAL_SIZE {
+            let message = format!("even optimised, the code is over the limit of {FINAL_SIZE} instructions");
+            let last = shader.main().instrs.last().map(|instr| instr.id).unwrap_or_default();
+            return Err(shader.trace.error(last, message).with_help("each value that a branch hands on counts as one"));
+        }
+    }
+    Ok(())
 }
 
 pub(crate) fn check_size(shader: &Shader) -> Result<(), Diagnostic> {

@@ -7,7 +7,7 @@ use crate::lower::{self, opengl_state};
 use crate::opt::varyings::{self, LinkPass};
 use crate::pass::{Context, Outcome, Pass, apply_together};
 use crate::runner::Runner;
-use crate::{CompilerOptions, Shader, link, opt};
+use crate::{CompilerOptions, Shader, limits, link, opt};
 
 /// Rules could undo one another for ever, so the optimisation loop has a limit. Real shaders need a handful.
 const MAX_ROUNDS: usize = 24;
@@ -219,7 +219,7 @@ pub fn run(
     for (position, shader) in shaders.iter_mut().enumerate() {
         Runner::new(shader, context(position), session).finish()?;
     }
-    Ok(())
+    limits::check_final_size(shaders)
 }
 
 fn are_neighbours(producer: &Shader, consumer: &Shader) -> bool {

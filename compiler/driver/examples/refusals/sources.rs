@@ -39,14 +39,16 @@ fn wgsl(body: &str) -> Source {
     Source::text("a.wgsl", format!("{head} {{ var x = u; {body} return vec4f(x); }}"))
 }
 
+const HALVES: &str = "\n#extension GL_EXT_shader_explicit_arithmetic_types : require\n";
+
 pub fn all() -> Vec<Case<Source>> {
     let macros = format!("#define M0 x +\n{}", each(40, |n| format!("#define M{} M{n} M{n}\n", n + 1)));
     let structures = format!("struct S0 {{ int a; }};{}", each(40, |n| format!("struct S{} {{ S{n} a, b; }};", n + 1)));
     let copies = format!("float a[60000], b[60000]; a[k] = x; {} x = a[k + 1];", "b = a; a = b;".repeat(500));
     let exits = format!(
         "{} while (x < y) {{ {} }} {}",
-        each(2000, |n| format!("float t{n} = x;")),
-        each(2000, |n| format!("t{n} += y; if (t{n} > x) break;")),
+        each(2000, |n| format!("float16_t t{n} = float16_t(x);")),
+        each(2000, |n| format!("t{n} += float16_t(y); if (t{n} > x) break;")),
         each(2000, |n| format!("x *= t{n};")),
     );
     let kernels = each(1900, |n| format!("@compute @workgroup_size(q) fn k{n}() {{}}\n"));
@@ -72,7 +74,7 @@ pub fn all() -> Vec<Case<Source>> {
         ("copies of an array", "1000000 instructions", glsl("", &copies)),
         ("calls that double", "1000000 instructions", calls(40, "return f(f(a));")),
         ("depth of calls", "64", calls(5000, "return f(a) + 1.0;")),
-        ("exits times variables", "branches hand on", glsl("", &exits)),
+        ("exits times variables", "branches hand on", glsl(HALVES, &exits)),
         ("SPIR-V id bound", "id bound", spirv(u32::MAX, 0)),
         ("SPIR-V instructions", "instructions", spirv(1, 2_000_000)),
         ("SPIR-V text", "instructions", Source::text("a.spvasm", "OpNop\n".repeat(1_000_000))),

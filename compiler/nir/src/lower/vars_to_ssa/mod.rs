@@ -1,8 +1,10 @@
 //! Replaces temporaries that are only indexed by constants with SSA values.
 //!
 //! The walk keeps the current value of every scalar. An `if` gets a phi for each scalar that a side stored, and a
-//! loop gets a pair for each that its body stores, unless the [`survey`] shows that nothing would read it.
+//! loop gets a pair for each that its body stores, unless the [`survey`] shows that nothing would read it. A scalar
+//! that would need far too many phis goes to [`scratch`] memory instead.
 
+mod scratch;
 mod survey;
 
 use base::{Diagnostic, pass};
@@ -21,11 +23,13 @@ fn run(shader: &mut Shader, _: &Context) -> Outcome {
     if !shader.variables.iter().any(|(_, var)| var.mode.is_temporary()) {
         return Ok(false);
     }
-    let survey = Survey::of(shader);
+    let mut survey = Survey::of(shader);
+    scratch::place_costly_cells(&mut survey, shader);
     edit_main(shader, |b, shader, body| {
         let mut walk = Walk {
             survey: &survey,
             variables: &shader.variables,
+            scratch_size: shader.info.scratch_size,
             current: vec![None; survey.cells.len()],
             overwritten: Vec::new(),
             loops: Vec::new(),
@@ -51,6 +55,7 @@ struct OpenLoop {
 struct Walk<'a> {
     survey: &'a Survey,
     variables: &'a Variables,
+    scratch_size: u32,
     /// `None` where nothing has been stored yet.
     current: Vec<Option<Src>>,
     /// Each store's cell and what it held before, so that leaving a region can undo them.
@@ -76,6 +81,20 @@ impl Walk<'_> {
 
     fn get(&self, b: &mut Builder, cell: u32) -> Src {
         self.current[cell as usize].unwrap_or_else(|| b.undef(self.shape(cell)))
+    }
+
+    fn load(&self, b: &mut Builder, cell: u32) -> Src {
+        match self.survey.cells[cell as usize].scratch_offset {
+            Some(offset) => scratch::load(b, offset, self.scratch_size, self.shape(cell).bits),
+            None => self.get(b, cell),
+        }
+    }
+
+    fn store(&mut self, b: &mut Builder, cell: u32, value: Src) {
+        match self.survey.cells[cell as usize].scratch_offset {
+            Some(offset) => scratch::store(b, offset, self.scratch_size, value),
+            None => self.set(cell, value),
+        }
     }
 
     /// Undoes the stores since `mark`, and gives the last value of each cell that they stored, sorted by cell.
@@ -141,8 +160,11 @@ impl Walk<'_> {
         }
         if let Op::Intrinsic(Intrinsic::StoreDeref, indices) = instr.op {
             let written = (0..).zip(instr.srcs[1].scalars()).filter(|(bit, _)| indices.write_mask >> bit & 1 != 0);
+            b.set_origin(instr.id);
             if let Access::Cells(first) = access {
-                written.for_each(|(component, scalar)| self.set(first + component, scalar));
+                for (component, scalar) in written {
+                    self.store(b, first + component, scalar);
+                }
             }
             return true;
         }
@@ -150,7 +172,7 @@ impl Walk<'_> {
         b.set_origin(id);
         let loaded = match access {
             Access::Cells(first) => {
-                b.vec_from(shape.components, |b, component| self.get(b, first + u32::from(component)))
+                b.vec_from(shape.components, |b, component| self.load(b, first + u32::from(component)))
             }
             Access::Constant(var, offset) => {
                 let scalars = self.variables[var].initializer.as_deref().unwrap_or_default();
@@ -189,11 +211,11 @@ impl Walk<'_> {
 
     fn repeat(&mut self, b: &mut Builder, repeat: &mut Loop) {
         self.remap.apply_all(&mut repeat.initial);
-        let (start, end, stores) = (self.position, self.survey.loop_ends[self.loops_seen], &self.survey.stores);
+        let start = self.position;
+        let end = self.survey.loop_ends[self.loops_seen];
         self.loops_seen += 1;
-        let inside = stores[stores.partition_point(|(at, _)| *at < start)..].iter().take_while(|(at, _)| *at <= end);
-        let mut header: Vec<u32> =
-            inside.map(|(_, cell)| *cell).filter(|cell| self.survey.is_needed(*cell, start, start)).collect();
+        let stored = self.survey.cells_stored_between(start, end);
+        let mut header: Vec<u32> = stored.filter(|cell| self.survey.is_needed(*cell, start, start)).collect();
         header.sort_unstable();
         header.dedup();
         let exit: Vec<u32> = header.iter().copied().filter(|cell| self.is_read_after(*cell, start, end)).collect();

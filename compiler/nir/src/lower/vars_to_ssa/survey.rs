@@ -11,10 +11,23 @@ use crate::{Function, Intrinsic, Node, Op, Region, Shader, Value, VarId};
 pub struct Cell {
     pub var: VarId,
     pub bits: u8,
+    /// How many loads and stores it has.
+    pub accesses: usize,
+    /// Where it lives if it is not to become a value.
+    pub scratch_offset: Option<u32>,
     first_access: u32,
     last_access: u32,
     /// The region whose store is the cell's first access.
     first_stored_in: Option<usize>,
+}
+
+/// An `if` or a loop.
+pub struct Construct {
+    /// The numbers of its own node and of the last node in it.
+    pub start: u32,
+    pub end: u32,
+    /// The edges that lead to its phis.
+    pub edges: usize,
 }
 
 /// What a load or a store of a temporary becomes.
@@ -36,12 +49,15 @@ pub struct Survey {
     /// Variables with a dynamic index somewhere, whose cells stay in memory.
     pub indirect: Vec<bool>,
     /// The cell of each scalar store, in program order, with its node's number.
-    pub stores: Vec<(u32, u32)>,
+    stores: Vec<(u32, u32)>,
+    pub constructs: Vec<Construct>,
     /// The number of the last node in each loop, in the order in which the loops start.
     pub loop_ends: Vec<u32>,
     region_ends: Vec<u32>,
     first_cells: FxHashMap<(VarId, u32), u32>,
     position: u32,
+    /// The `break`s and `continue`s so far of the loop that the survey is inside.
+    jumps: usize,
 }
 
 impl Survey {
@@ -58,8 +74,15 @@ impl Survey {
         // Typical of a variable declared inside the construct: every read follows a store in the same region.
         let stays_in_region = cell.first_stored_in.is_some_and(|region| cell.last_access <= self.region_ends[region]);
         !self.indirect[cell.var.0 as usize]
+            && cell.scratch_offset.is_none()
             && cell.last_access >= from
             && !(stays_in_region && cell.first_access > start)
+    }
+
+    /// In program order, and as often as each is stored.
+    pub fn cells_stored_between(&self, start: u32, end: u32) -> impl Iterator<Item = u32> {
+        let first = self.stores.partition_point(|(at, _)| *at < start);
+        self.stores[first..].iter().take_while(move |(at, _)| *at <= end).map(|(_, cell)| *cell)
     }
 
     fn region(&mut self, shader: &Shader, func: &Function, region: &Region) {
@@ -67,18 +90,29 @@ impl Survey {
         self.region_ends.push(0);
         for node in &region.nodes {
             self.position += 1;
+            let start = self.position;
             match node {
                 Node::Instr(value) => self.instr(shader, func, *value, number),
-                Node::If(branch) => branch.sides().into_iter().for_each(|side| self.region(shader, func, side)),
+                Node::If(branch) => {
+                    for side in branch.sides() {
+                        self.region(shader, func, side);
+                    }
+                    self.constructs.push(Construct { start, end: self.position, edges: 2 });
+                }
                 Node::Loop(repeat) => {
                     let entry = self.loop_ends.len();
                     self.loop_ends.push(0);
+                    let outer_jumps = std::mem::take(&mut self.jumps);
                     self.region(shader, func, &repeat.body);
+                    // The way in and the end of the body are edges too.
+                    let edges = std::mem::replace(&mut self.jumps, outer_jumps) + 2;
+                    self.constructs.push(Construct { start, end: self.position, edges });
                     self.loop_ends[entry] = self.position;
                 }
             }
         }
         self.region_ends[number] = self.position;
+        self.jumps += usize::from(!region.falls_through());
     }
 
     fn instr(&mut self, shader: &Shader, func: &Function, value: Value, region: usize) {
@@ -114,7 +148,15 @@ impl Survey {
     ) -> u32 {
         let first = *self.first_cells.entry((var, offset)).or_insert(self.cells.len() as u32);
         if first as usize == self.cells.len() {
-            let untouched = || Cell { var, bits: shape.bits, first_access: 0, last_access: 0, first_stored_in: None };
+            let untouched = || Cell {
+                var,
+                bits: shape.bits,
+                accesses: 0,
+                scratch_offset: None,
+                first_access: 0,
+                last_access: 0,
+                first_stored_in: None,
+            };
             self.cells.resize_with(self.cells.len() + usize::from(shape.components), untouched);
         }
         for component in (0..u32::from(shape.components)).filter(|bit| write_mask.unwrap_or(0xf) >> bit & 1 != 0) {
@@ -123,6 +165,7 @@ impl Survey {
                 (cell.first_access, cell.first_stored_in) = (self.position, write_mask.map(|_| region));
             }
             cell.last_access = self.position;
+            cell.accesses += 1;
             self.stores.extend(write_mask.map(|_| (self.position, first + component)));
         }
         first
