@@ -3,12 +3,6 @@
 mod glsl_units;
 #[cfg(feature = "wgsl")]
 mod wgsl;
-#[cfg(feature = "wgsl")]
-mod wgsl_depth;
-#[cfg(feature = "wgsl")]
-mod wgsl_lines;
-#[cfg(feature = "wgsl")]
-mod wgsl_overrides;
 
 use base::report::InputInfo;
 use base::request::Content;

@@ -2,12 +2,13 @@
 //!
 //! naga is shown a single blank line instead, in which each real place has a column. The words are then put right.
 
-use naga::{Block, Module, Span, Statement};
+use naga::{Module, Span};
+
+use super::walk::{HEADER_WORDS, each_statement, instructions, with_string};
 
 const OP_SOURCE_CONTINUED: u32 = 2;
 const OP_SOURCE: u32 = 3;
 const OP_LINE: u32 = 8;
-const HEADER_WORDS: usize = 5;
 /// Well within what one instruction holds.
 const CHUNK_BYTES: usize = 1 << 16;
 
@@ -23,27 +24,12 @@ impl<'a> BlankLine<'a> {
     pub fn new(module: &mut Module, text: &'a str) -> Self {
         let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at as u32 + 1)).collect();
         let mut this = Self { text, line_starts, places: Vec::new() };
-        let helpers = module.functions.iter_mut().map(|(_, function)| function);
-        for function in helpers.chain(module.entry_points.iter_mut().map(|point| &mut point.function)) {
-            this.move_block(&mut function.body);
-        }
-        this
-    }
-
-    fn move_block(&mut self, block: &mut Block) {
-        for (statement, span) in block.span_iter_mut() {
+        each_statement(module, &mut |_, span| {
             if let Some(span) = span {
-                *span = self.column_for(*span);
+                *span = this.column_for(*span);
             }
-            let inner = match statement {
-                Statement::Block(body) => vec![body],
-                Statement::If { accept, reject, .. } => vec![accept, reject],
-                Statement::Loop { body, continuing, .. } => vec![body, continuing],
-                Statement::Switch { cases, .. } => cases.iter_mut().map(|case| &mut case.body).collect(),
-                _ => continue,
-            };
-            inner.into_iter().for_each(|inner| self.move_block(inner));
-        }
+        });
+        this
     }
 
     fn column_for(&mut self, span: Span) -> Span {
@@ -63,13 +49,10 @@ impl<'a> BlankLine<'a> {
 
     /// Turns columns back into places, and embeds the real text.
     pub fn restore(&self, words: &[u32]) -> Vec<u32> {
-        let (header, mut rest) = words.split_at(HEADER_WORDS);
-        let mut restored = header.to_vec();
-        while let Some(&first) = rest.first() {
-            let instruction;
-            (instruction, rest) = rest.split_at(first as usize >> 16);
-            match (first & 0xffff, instruction) {
-                (OP_LINE, &[_, file, _, column]) => {
+        let mut restored = words[..HEADER_WORDS].to_vec();
+        for (opcode, instruction) in instructions(words) {
+            match (opcode, instruction) {
+                (OP_LINE, &[first, file, _, column]) => {
                     restored.extend([[first, file], self.places[column as usize - 1]].as_flattened())
                 }
                 (OP_SOURCE, &[_, language, version, file, ..]) => {
@@ -88,10 +71,7 @@ fn embed(mut text: &str, source_operands: &[u32], words: &mut Vec<u32>) {
     while !text.is_empty() {
         let chunk;
         (chunk, text) = text.split_at(text.floor_char_boundary(CHUNK_BYTES));
-        let terminated = [chunk.as_bytes(), &[0; 4]].concat();
-        let string = terminated.as_chunks().0;
-        words.push(((1 + operands.len() + string.len()) as u32) << 16 | opcode);
-        words.extend(operands.iter().copied().chain(string.iter().copied().map(u32::from_le_bytes)));
+        words.extend(with_string(opcode, operands, chunk));
         (opcode, operands) = (OP_SOURCE_CONTINUED, &[]);
     }
 }

@@ -1,64 +1,65 @@
 //! WGSL, which naga turns into SPIR-V.
 
-use std::error::Error;
+mod depth;
+mod discard;
+mod errors;
+mod gaps;
+mod lines;
+mod overrides;
+mod pointers;
+mod tokens;
+mod walk;
 
 use base::{Diagnostic, FileId, Options, Span, SpirvModule, Stage};
 use naga::back::pipeline_constants::{PipelineConstantError, process_overrides};
 use naga::back::spv;
-use naga::valid::{Capabilities, ModuleInfo, ValidationError, ValidationFlags, Validator};
+use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use naga::{ArraySize, TypeInner};
 
-use super::wgsl_lines::BlankLine;
-use super::wgsl_overrides::{missing_value, overridden_sizes, override_values, spec_constants, suspects};
 use super::{Code, Front, StageInput, whole_file};
+use errors::{Reporter, describe};
+use gaps::Completed;
+use lines::BlankLine;
+use overrides::{missing_value, overridden_sizes, override_values, spec_constants, suspects};
 
 /// Each entry point's overrides cost a copy of the whole module.
 const MAX_POINTS_WITH_OVERRIDES: usize = 64;
+const MAX_CAPABILITY: u32 = 8191;
 const MAX_NAMED_POINTS: usize = 8;
 const PICK_ONE: &str = "pick one, on the command line with --entry";
 
-/// naga's errors say what is wrong in their innermost cause.
-fn describe(error: &dyn Error) -> String {
-    std::iter::successors(Some(error), |&error| error.source()).map(ToString::to_string).collect::<Vec<_>>().join(": ")
-}
-
-fn labelled<'a>(message: String, file: FileId, labels: impl Iterator<Item = (naga::Span, &'a str)>) -> Diagnostic {
-    let mut labels = labels.filter_map(|(span, label)| Some((Span::new(file, span.to_range()?), label)));
-    let Some((span, label)) = labels.next() else { return Diagnostic::error(message) };
-    let error = Diagnostic {
-        help: (!label.is_empty() && !message.contains(label)).then(|| label.into()),
-        ..Diagnostic::error(message)
+fn parse(reporter: &Reporter) -> Result<(naga::Module, ModuleInfo), Diagnostic> {
+    let mut module = naga::front::wgsl::parse_str(&reporter.source.text).map_err(|error| reporter.unparsed(&error))?;
+    let validate = |module: &naga::Module| {
+        let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(module);
+        info.map_err(|error| reporter.invalid(&error, Some(module)))
     };
-    labels.fold(error.at(span), |error, (span, label)| error.with_related(span, label))
-}
-
-fn parse(text: &str, file: FileId) -> Result<(naga::Module, ModuleInfo), Diagnostic> {
-    if let Some((message, range)) = super::wgsl_depth::excess(text) {
-        return Err(Diagnostic::error(message).at(Span::new(file, range)));
+    gaps::unsign_lane_numbers(&mut module);
+    let mut info = validate(&module)?;
+    if pointers::pass_parts_by_copy(&mut module) {
+        info = validate(&module)?;
     }
-    let module =
-        naga::front::wgsl::parse_str(text).map_err(|error| labelled(error.message().into(), file, error.labels()))?;
-    let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module);
-    Ok((module, info.map_err(|error| invalid(&error, file))?))
-}
-
-fn invalid(error: &naga::WithSpan<ValidationError>, file: FileId) -> Diagnostic {
-    let labels: Vec<_> = error.spans().map(|(span, label)| (*span, &label[..])).collect();
-    labelled(describe(error.as_inner()), file, labels.into_iter().rev())
+    reporter.source.move_added_statements(&mut module);
+    gaps::lower_external_textures(&mut module, &info, reporter.file)?;
+    Ok((module, info))
 }
 
 fn bad_override(
     error: &PipelineConstantError,
     module: &naga::Module,
     point: &naga::EntryPoint,
-    file: FileId,
+    reporter: &Reporter,
 ) -> Diagnostic {
     let places = match error {
-        PipelineConstantError::ValidationError(error) if error.spans().len() > 0 => return invalid(error, file),
+        PipelineConstantError::ValidationError(error) if error.spans().len() > 0 => {
+            return reporter.invalid(error, None);
+        }
         PipelineConstantError::NegativeWorkgroupSize => overridden_sizes(module, point),
         _ => suspects(module, point),
     };
     let message = format!("the overrides have values that `{}` cannot take: {}", point.name, describe(error));
-    labelled(message, file, places.into_iter().map(|span| (span, "it may be this one")))
+    reporter.labelled(message, places.into_iter().map(|span| (span, "it may be this one")))
 }
 
 fn stage_of(point: &naga::EntryPoint) -> Option<Stage> {
@@ -70,6 +71,22 @@ fn stage_of(point: &naga::EntryPoint) -> Option<Stage> {
     }
 }
 
+/// WGSL lets no access reach outside what it names.
+fn bounds_checks(module: &naga::Module) -> BoundsCheckPolicies {
+    use BoundsCheckPolicy::*;
+    // An array of bindings, which is wgpu's own, need not have a length to check against.
+    let lacks_length = |ty: &naga::Type| matches!(ty.inner, TypeInner::BindingArray { size: ArraySize::Dynamic, .. });
+    let binding_array = if module.types.iter().any(|(_, ty)| lacks_length(ty)) { Unchecked } else { Restrict };
+    // For clamped coordinates that are unsigned, naga writes invalid SPIR-V.
+    BoundsCheckPolicies { index: Restrict, buffer: Restrict, image_load: ReadZeroSkipWrite, binding_array }
+}
+
+/// All but the one for packed dot products, which `spirv_to_nir` lacks. naga then spells those out.
+fn capabilities() -> impl Iterator<Item = spv::Capability> {
+    let all = (0..=MAX_CAPABILITY).filter_map(spv::Capability::from_u32);
+    all.filter(|&capability| capability != spv::Capability::DotProduct)
+}
+
 /// `module` has had its overrides replaced.
 fn translate(
     text: &str,
@@ -77,18 +94,22 @@ fn translate(
     info: &ModuleInfo,
     point: &naga::EntryPoint,
 ) -> Result<Vec<u32>, Diagnostic> {
+    discard::mark(&mut module);
     let blank = BlankLine::new(&mut module, text);
     let source_code = &blank.source();
     let options = spv::Options {
         lang_version: (1, 3),
-        flags: spv::WriterFlags::DEBUG | spv::WriterFlags::LABEL_VARYINGS,
+        flags: spv::WriterFlags::DEBUG | spv::WriterFlags::LABEL_VARYINGS | spv::WriterFlags::CLAMP_FRAG_DEPTH,
+        bounds_check_policies: bounds_checks(&module),
+        capabilities: Some(capabilities().collect()),
         force_loop_bounding: false,
         debug_info: Some(spv::DebugInfo { source_code, file_name: "wgsl", language: spv::SourceLanguage::WGSL }),
         ..spv::Options::default()
     };
     let pipeline = spv::PipelineOptions { shader_stage: point.stage, entry_point: point.name.clone() };
     let words = spv::write_vec(&module, info, &options, Some(&pipeline));
-    words.map(|words| blank.restore(&words)).map_err(|error| Diagnostic::error(describe(&error)))
+    let words = words.map_err(|error| Diagnostic::error(describe(&error)))?;
+    Ok(discard::demote_at_marks(blank.restore(&words)))
 }
 
 /// A file usually holds a whole pipeline, so all its entry points are taken unless a name or a stage is chosen.
@@ -122,7 +143,11 @@ impl Front {
     pub(super) fn add_wgsl(&mut self, file: FileId, only: Option<Stage>, options: &Options) -> Result<(), Diagnostic> {
         let text = &self.files[file.index()].text;
         let info = &mut self.inputs[file.index()];
-        let (parsed, analysis) = parse(text, file)?;
+        if let Some((message, range)) = depth::excess(text) {
+            return Err(Diagnostic::error(message).at(Span::new(file, range)));
+        }
+        let reporter = Reporter { source: &Completed::new(text), file };
+        let (parsed, analysis) = parse(&reporter)?;
         let describe_point = |point: &naga::EntryPoint| Some((point.name.clone(), stage_of(point)?));
         info.entry_points = parsed.entry_points.iter().filter_map(describe_point).collect();
         info.spec_constants = spec_constants(&parsed).collect();
@@ -147,7 +172,7 @@ impl Front {
                     open_choice.get_or_insert_with(|| missing_value(&parsed, &key, file));
                     continue;
                 }
-                Err(error) => return Err(bad_override(&error, &parsed, point, file)),
+                Err(error) => return Err(bad_override(&error, &parsed, point, &reporter)),
             };
             let mut module = SpirvModule { words, ..SpirvModule::default() };
             // The source that naga embeds is this very file.

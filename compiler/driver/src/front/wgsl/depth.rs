@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use super::tokens::tokens;
+
 const MAX_DEPTH: usize = 400;
 /// naga needs more stack for a statement than for an operator.
 const LEVELS_OF_ELSE: usize = 3;
@@ -66,27 +68,19 @@ pub fn excess(text: &str) -> Option<(String, Range<usize>)> {
     None
 }
 
-/// Words and single other characters, without comments.
-fn tokens(text: &str) -> impl Iterator<Item = Range<usize>> {
-    const LINE_BREAKS: [char; 7] = ['\n', '\x0b', '\x0c', '\r', '\u{85}', '\u{2028}', '\u{2029}'];
-    let is_in_word = |character: char| character.is_alphanumeric() || character == '_';
-    let (mut at, mut open_comments) = (0, 0);
-    std::iter::from_fn(move || {
-        loop {
-            let (start, rest) = (at, &text[at..]);
-            let first = rest.chars().next()?;
-            if rest.starts_with("/*") {
-                (at, open_comments) = (at + 2, open_comments + 1);
-            } else if open_comments > 0 && rest.starts_with("*/") {
-                (at, open_comments) = (at + 2, open_comments - 1);
-            } else if open_comments > 0 || first.is_whitespace() {
-                at += first.len_utf8();
-            } else if rest.starts_with("//") {
-                at += rest.find(LINE_BREAKS).unwrap_or(rest.len());
-            } else {
-                at += (rest.len() - rest.trim_start_matches(is_in_word).len()).max(first.len_utf8());
-                return Some(start..at);
-            }
+/// The first of the opening brackets that have the most others around them.
+pub fn deepest_bracket(text: &str) -> Range<usize> {
+    let mut depth = 0;
+    let mut deepest = (0, 0..0);
+    for range in tokens(text) {
+        match &text[range.clone()] {
+            "(" | "[" | "{" => depth += 1,
+            ")" | "]" | "}" => depth -= 1,
+            _ => {}
         }
-    })
+        if depth > deepest.0 {
+            deepest = (depth, range);
+        }
+    }
+    deepest.1
 }
