@@ -161,6 +161,12 @@ pub struct PipelineArguments {
 }
 
 impl PipelineArguments {
+    /// All that the workspace was read from: the inputs, and what they include.
+    pub fn files(&self, workspace: &Workspace) -> Vec<PathBuf> {
+        let sources = workspace.sources.iter().map(|source| PathBuf::from(&source.name));
+        self.inputs.iter().cloned().chain(sources).collect()
+    }
+
     pub fn workspace(&self) -> Outcome<Workspace> {
         let mut workspace = files::open(&self.inputs)?;
         if let Some(target) = self.target {

@@ -1,6 +1,6 @@
 //! `shaderscope compile` and `shaderscope check`.
 
-use std::io::Write;
+use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -12,6 +12,7 @@ use shaderscope::{
 
 use crate::arguments::PipelineArguments;
 use crate::failure::{Failure, Outcome, show, show_report};
+use crate::output::{Stream, check_is_no_input, write_file};
 use crate::{json, passes};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -65,11 +66,7 @@ impl Compile {
         self.save_spirv(&workspace)?;
         if self.emit != Some(Emit::Json) {
             print_dumps(&report, self.after.as_ref(), out)?;
-            report.targets.iter().flat_map(|target| &target.timeline).flat_map(|step| &step.remarks).for_each(
-                |remark| {
-                    eprintln!("remark: {}{}: {}", json::place(&report, &request, remark), remark.pass, remark.message);
-                },
-            );
+            print_remarks(&report, &request)?;
         } else if verdict.is_ok() {
             writeln!(out, "{}", json::describe(&report, &request, self.best_time(&workspace)))?;
         }
@@ -109,14 +106,26 @@ impl Compile {
 
     fn save_spirv(&self, workspace: &Workspace) -> Outcome {
         let Some(prefix) = &self.save_spirv else { return Ok(()) };
-        for (stage, words) in shaderscope::to_spirv(&workspace.sources, &workspace.options).unwrap_or_default() {
+        let modules = shaderscope::to_spirv(&workspace.sources, &workspace.options).unwrap_or_default();
+        let path = |stage| prefix.with_added_extension(format!("{stage}.spv"));
+        let inputs = self.pipeline.files(workspace);
+        for (stage, _) in &modules {
+            check_is_no_input(&path(*stage), &inputs)?;
+        }
+        for (stage, words) in modules {
             let bytes: Vec<u8> = words.into_iter().flat_map(u32::to_le_bytes).collect();
-            let path = prefix.with_added_extension(format!("{stage}.spv"));
-            std::fs::write(&path, bytes)
-                .map_err(|error| Diagnostic::error(format!("cannot write {}: {error}", path.display())))?;
+            write_file(&path(stage), &bytes)?;
         }
         Ok(())
     }
+}
+
+fn print_remarks(report: &Report, request: &Request) -> io::Result<()> {
+    let mut errors = BufWriter::new(Stream(io::stderr()));
+    for remark in report.targets.iter().flat_map(|target| &target.timeline).flat_map(|step| &step.remarks) {
+        writeln!(errors, "remark: {}{}: {}", json::place(report, request, remark), remark.pass, remark.message)?;
+    }
+    errors.flush()
 }
 
 fn warn_of_changed_output(workspace: &Workspace, report: &Report) {

@@ -35,8 +35,6 @@ impl From<Diagnostic> for Failure {
 pub fn exit_code(outcome: Outcome) -> ExitCode {
     let (code, message) = match outcome {
         Ok(()) => (0, None),
-        // As when piped into `head`.
-        Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => (0, None),
         Err(Failure::Output(error)) => (1, Some(format!("cannot write the output: {error}"))),
         Err(Failure::Refused) => (1, None),
         Err(Failure::Usage(message)) => (2, Some(message)),

@@ -22,6 +22,9 @@ pub fn read_source(path: &Path) -> Result<Source, Diagnostic> {
 
 /// The workspace of a link (typed out, or saved in a file), or a new one that holds the files.
 pub fn open(inputs: &[PathBuf]) -> Result<Workspace, Diagnostic> {
+    if inputs.len() > MAX_FILES {
+        return Err(Diagnostic::error(format!("the inputs are over the limit of {MAX_FILES} files")));
+    }
     let mut sources = Vec::new();
     for path in inputs {
         let argument = path.to_string_lossy();

@@ -36,7 +36,9 @@ pub enum LinkError {
     Unknown { release: String, what: String },
     #[error("the link is damaged: {0}")]
     Damaged(String),
-    #[error("the link holds too much: the limits are 16 MiB, {MAX_SOURCES} files and {MAX_PANES} panes")]
+    #[error(
+        "the link holds too much: the limits are 16 MiB, {MAX_OBJECTS} JSON objects, {MAX_SOURCES} files and {MAX_PANES} panes"
+    )]
     TooLarge,
 }
 

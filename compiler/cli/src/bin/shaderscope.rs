@@ -1,6 +1,5 @@
 //! The `shaderscope` command.
 
-use std::io::{BufWriter, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -11,6 +10,7 @@ use shaderscope_cli::disasm::{Disasm, Log};
 use shaderscope_cli::export::Export;
 use shaderscope_cli::failure::{Outcome, exit_code};
 use shaderscope_cli::link::Link;
+use shaderscope_cli::output::{Stdout, run_command};
 use shaderscope_cli::passes::Passes;
 use shaderscope_cli::reduce::Reduce;
 use shaderscope_cli::report::Report;
@@ -75,8 +75,8 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
-fn run(command: Command, out: &mut impl Write) -> Outcome {
-    let outcome = match command {
+fn run(command: Command, out: &mut Stdout) -> Outcome {
+    match command {
         Command::Compile(compile) => compile.run(out),
         Command::Check(check) => check.run(),
         Command::Test(test) => test.run(out),
@@ -89,10 +89,9 @@ fn run(command: Command, out: &mut impl Write) -> Outcome {
         Command::Log(log) => log.run(out),
         Command::Passes(passes) => passes.run(out),
         Command::Completions { shell } => print_completions::<Command>(shell, out),
-    };
-    outcome.and(out.flush().map_err(Into::into))
+    }
 }
 
 fn main() -> ExitCode {
-    exit_code(run(Command::parse(), &mut BufWriter::new(std::io::stdout())))
+    exit_code(run_command(run))
 }

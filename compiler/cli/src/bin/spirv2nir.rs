@@ -9,6 +9,7 @@ use shaderscope::{Fault, Options};
 use shaderscope_cli::arguments::{one_of, print_completions};
 use shaderscope_cli::failure::{Outcome, exit_code, show_report};
 use shaderscope_cli::files::read_source;
+use shaderscope_cli::output::{Stdout, run_command};
 
 /// Prints the NIR of a SPIR-V module. The stage comes from the module.
 #[derive(Parser)]
@@ -32,17 +33,17 @@ struct Arguments {
     completions: Option<clap_complete::Shell>,
 }
 
-fn run(arguments: Arguments) -> Outcome {
+fn run(arguments: Arguments, out: &mut Stdout) -> Outcome {
     if let Some(shell) = arguments.completions {
-        return print_completions::<Arguments>(shell, &mut std::io::stdout());
+        return print_completions::<Arguments>(shell, out);
     }
     let sources = [read_source(&arguments.file.unwrap_or_default())?];
     let options = Options { entry: arguments.entry, faults: arguments.fault, validate: true, ..Options::default() };
     let report = shaderscope::first_nir(&sources, &options);
     show_report(&report, &sources)?;
-    report.dumps.iter().flatten().try_for_each(|dump| Ok(write!(std::io::stdout(), "{}", dump.listing)?))
+    report.dumps.iter().flatten().try_for_each(|dump| Ok(write!(out, "{}", dump.listing)?))
 }
 
 fn main() -> ExitCode {
-    exit_code(run(Arguments::parse()))
+    exit_code(run_command(run))
 }

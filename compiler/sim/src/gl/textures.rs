@@ -44,14 +44,16 @@ pub struct TextureUnits {
     units: BTreeMap<u32, Vec<Bound>>,
     images: BTreeMap<u32, usize>,
     active: u32,
+    /// In the first levels of all the textures that commands have made.
+    texels: usize,
 }
 
 impl TextureUnits {
     pub fn create(&mut self, unit: u32, new: &NewTexture, resources: &mut Resources) -> Result<()> {
         let unknown = || Diagnostic::error(format!("the texture format `GL_{}` is not supported", new.format));
         let format = Format::from_gl_name(&new.format).ok_or_else(unknown)?;
-        let held: usize = resources.textures.iter().map(|texture| texture.levels[0].texels.len()).sum();
-        if held + new.size.iter().product::<u32>() as usize > MAX_TEXELS {
+        self.texels += new.size.iter().product::<u32>() as usize;
+        if self.texels > MAX_TEXELS {
             return Err(Diagnostic::error(format!("a test's textures may hold at most {MAX_TEXELS} texels")));
         }
         let shape = shape(new.target);
