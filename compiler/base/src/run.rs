@@ -200,13 +200,29 @@ pub struct Debugged {
 }
 
 /// The result of running a pipeline after every pass.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Bisection {
     /// How many states of the pipeline were run.
     pub runs: u32,
-    pub finding: Option<Finding>,
-    /// Why the comparison is incomplete: undefined values, for example.
+    pub verdict: Verdict,
+    /// What was left out of the comparison, and why: undefined values, for example.
     pub notes: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    /// Most of the results were compared, and they agree.
+    NoFault,
+    /// Little or nothing was compared, for this reason.
+    CannotTell(String),
+    Fault(Box<Finding>),
+}
+
+impl Verdict {
+    pub fn finding(&self) -> Option<&Finding> {
+        if let Self::Fault(finding) = self { Some(finding) } else { None }
+    }
 }
 
 /// The first pass that went wrong.

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use clap::Args;
 use link::Workspace;
-use shaderscope::run::{self, Finding, RunRequest, Symptom};
+use shaderscope::run::{self, Finding, RunRequest, Symptom, Verdict};
 use shaderscope::{DumpRequest, PassRef, Request};
 
 use crate::arguments::PipelineArguments;
@@ -36,8 +36,10 @@ impl Bisect {
         }
         let bisection = result?;
         bisection.notes.iter().try_for_each(|note| writeln!(out, "note: {note}"))?;
-        let Some(finding) = bisection.finding else {
-            return Ok(writeln!(out, "no fault found in {} runs", bisection.runs)?);
+        let finding = match bisection.verdict {
+            Verdict::NoFault => return Ok(writeln!(out, "no fault found in {} runs", bisection.runs)?),
+            Verdict::CannotTell(reason) => return Ok(writeln!(out, "cannot tell: {reason}")?),
+            Verdict::Fault(finding) => finding,
         };
         print_finding(out, &finding)?;
         write!(out, "{}", pass_diff(&workspace, &finding).unwrap_or_default())?;

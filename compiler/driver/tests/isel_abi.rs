@@ -93,8 +93,13 @@ fn vulkan_features_give_the_results_of_the_interpreter() {
     ];
     for (sources, target) in pipelines.iter().flat_map(|sources| CHIPS.map(|target| (sources, target))) {
         let request = RunRequest { sources: sources.clone(), target, ..RunRequest::default() };
-        let finding = shaderscope::run::bisect(&request).unwrap().finding;
-        assert_eq!(finding.map(|finding| finding.message), None, "{target} {}", sources[sources.len() - 1].name);
+        let verdict = shaderscope::run::bisect(&request).unwrap().verdict;
+        assert_eq!(
+            verdict.finding().map(|finding| &finding.message),
+            None,
+            "{target} {}",
+            sources[sources.len() - 1].name
+        );
     }
 }
 

@@ -3,14 +3,14 @@
 use std::borrow::Cow;
 
 use base::request::Content;
-use base::run::Finding;
+use base::run::Verdict;
 use base::{Options, PipelineState};
 use serde_json::json;
 
 use crate::Workspace;
 use crate::fragment::drop_defaults;
 
-pub fn bug_report(workspace: &Workspace, link: &str, finding: Option<&Finding>) -> String {
+pub fn bug_report(workspace: &Workspace, link: &str, verdict: Option<&Verdict>) -> String {
     // The page's own address is the one part of a link that could end it early.
     let link = link.replace('<', "%3C").replace('>', "%3E").replace(['\n', '\r'], "");
     let mut sections = vec![format!(
@@ -22,8 +22,11 @@ pub fn bug_report(workspace: &Workspace, link: &str, finding: Option<&Finding>) 
         add("Note", &workspace.note);
     }
     add("Options", &format!("--target {} {}", workspace.chips.main_target(), describe_options(&workspace.options)));
-    if let Some(Finding { pass, kind, message, .. }) = finding {
-        add("First bad pass", &format!("{pass} ({kind}): {message}"));
+    match verdict {
+        Some(Verdict::Fault(bad)) => add("First bad pass", &format!("{} ({}): {}", bad.pass, bad.kind, bad.message)),
+        Some(Verdict::CannotTell(reason)) => add("Verdict", &format!("cannot tell: {reason}")),
+        Some(Verdict::NoFault) => add("Verdict", "no fault found"),
+        None => {}
     }
     for source in &workspace.sources {
         add("File", &source.name);

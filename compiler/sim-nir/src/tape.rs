@@ -104,6 +104,29 @@ pub struct ImageStep {
     pub access: ImageAccess,
 }
 
+/// Bounds the error of an ALU operation that has given `result`, from the `errors` of its sources.
+#[derive(Debug)]
+pub struct Bound {
+    pub op: AluOp,
+    pub bits: u8,
+    /// A compiler need not do the operation as written.
+    pub may_round: bool,
+    pub dst: Reg,
+    pub srcs: [Scalar; 4],
+    pub errors: [Reg; 4],
+    pub result: Scalar,
+}
+
+/// Takes the earlier value where the two are within their `errors` of each other, and the later one elsewhere.
+#[derive(Debug)]
+pub struct Joint {
+    pub bits: u8,
+    pub dst: Scalar,
+    pub earlier: Scalar,
+    pub later: Scalar,
+    pub errors: [Reg; 2],
+}
+
 /// Which of the active lanes a scan combines for each lane.
 #[derive(Clone, Copy, Debug)]
 pub enum Reach {
@@ -175,6 +198,8 @@ pub enum Step {
         dst: Scalar,
         srcs: [Scalar; 4],
     },
+    Bound(Box<Bound>),
+    Joint(Box<Joint>),
     Copy {
         dst: Reg,
         src: Reg,
@@ -250,6 +275,9 @@ pub struct Tape {
     pub steps: Vec<Step>,
     /// The instruction that each step came from.
     pub ids: Vec<InstrId>,
+    /// For each step, whether [`crate::Liberties::Hardware`] moves its result.
+    pub is_left_to_hardware: Vec<bool>,
+    pub fuses_interpolation: bool,
     pub register_count: u32,
     pub frame_count: usize,
     pub constants: Vec<(Reg, u32)>,

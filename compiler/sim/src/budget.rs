@@ -101,9 +101,9 @@ impl Budget {
     }
 
     /// Refuses work that is known to take at least so many steps, if they will not fit.
-    pub(crate) fn expect_steps(&self, steps: u64) -> Result<()> {
+    pub(crate) fn expect_steps(&mut self, steps: u64) -> Result<()> {
         let forecast = self.spent.saturating_add(steps);
-        if forecast > self.run_limit { Err(self.hopeless(forecast)) } else { Ok(()) }
+        if forecast > self.run_limit { Err(self.refuse(forecast)) } else { Ok(()) }
     }
 
     pub(crate) fn add_overhead(&mut self, steps: u64) {
@@ -152,6 +152,11 @@ impl Budget {
         self.is_out_of_memory
     }
 
+    /// Whether the run was stopped by a limit on steps or memory.
+    pub fn is_exhausted(&self) -> bool {
+        self.spent > self.stop_at || self.refusing_forecast.is_some() || self.is_out_of_memory
+    }
+
     fn longest_wave(&self) -> u64 {
         self.longest_stretch.max(self.spent - self.stretch_start)
     }
@@ -169,12 +174,17 @@ impl Budget {
         } else {
             WORST_GROWTH * first.longest_wave() > self.wave_limit
         };
-        self.spent > self.stop_at && is_too_tight
+        self.is_exhausted() && is_too_tight
     }
 
     /// Refuses the rest of a batch that will not fit.
-    pub(crate) fn check_pace(&self, batch: Batch) -> Result<()> {
-        self.excessive_forecast(batch).map_or(Ok(()), |forecast| Err(self.hopeless(forecast)))
+    pub(crate) fn check_pace(&mut self, batch: Batch) -> Result<()> {
+        self.excessive_forecast(batch).map_or(Ok(()), |forecast| Err(self.refuse(forecast)))
+    }
+
+    fn refuse(&mut self, forecast: u64) -> Diagnostic {
+        self.refusing_forecast = Some(forecast);
+        self.hopeless(forecast)
     }
 
     /// What will have been spent when the batch ends, if that is too much.

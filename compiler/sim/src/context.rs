@@ -11,6 +11,14 @@ pub fn objection(message: impl Into<String>) -> Diagnostic {
     Diagnostic::new(Severity::Invalid, message)
 }
 
+/// How many results the shaders have given: pixels that were shaded and kept, and the interpreter's stores.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tally {
+    pub written: u64,
+    /// The pixels among them that a doubting run of the interpreter finds undefined.
+    pub undefined: u64,
+}
+
 #[derive(Debug, Default)]
 pub struct Context {
     pub resources: Resources,
@@ -18,6 +26,8 @@ pub struct Context {
     pub warnings: Vec<Diagnostic>,
     /// Set when an undefined value may have spoilt more than its own pixel; whoever compares results may reset it.
     pub saw_undefined: bool,
+    /// Whoever compares results may reset it.
+    pub tally: Tally,
     pub watch: Option<Watch>,
     /// Where an engine leaves the watched wave, also when an error ends it. A later wave replaces it.
     pub trace: Option<WaveTrace>,

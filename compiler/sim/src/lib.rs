@@ -25,13 +25,13 @@ mod texture;
 
 pub use base::run::Watch;
 pub use budget::{Budget, Work};
-pub use context::{Context, objection};
+pub use context::{Context, Tally, objection};
 pub use engine::{Engine, FragmentTraits, Program};
 pub use format::{Format, Numeric, Texel};
 pub use fragment::{Barycentrics, FragmentBatch, MAX_COLOR_TARGETS, Primitive, Quad, QuadOutput, WindowOrigin};
 pub use framebuffer::{Attachment, Framebuffer};
 pub use geometry::{Draw, Geometry, OutputPrimitive, Param, Shape, Vertex};
-pub use plane::Plane;
+pub use plane::{Contrast, Plane};
 pub use raster::Selection;
 pub use reflection::element_name;
 pub use resources::{Descriptor, Resources};

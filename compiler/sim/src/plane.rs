@@ -1,7 +1,7 @@
 //! A copy of one target, image or buffer, kept to be compared with that of another run.
 //!
-//! Floats may rightly differ between runs. How far is measured, not guessed: the caller supplies *alternatives*, from
-//! runs that round in other ways, and a value may stray a few times as far as it does among those.
+//! Floats may rightly differ between runs. How far is measured, not guessed: the caller supplies *alternatives*, pairs
+//! of planes that are both right, and a value may stray a few times as far as it does within those pairs.
 
 use std::collections::BTreeSet;
 
@@ -13,9 +13,11 @@ use crate::{Attachment, Numeric, Resources, Texel};
 
 /// One step of an 8-bit channel, and a little for filtering with other weights.
 const TEXEL_TOLERANCE: f32 = 2.5 / 255.0;
+const MAX_LISTED: usize = 8;
+const ALPHA: usize = 3;
 /// How many times further than any alternative a value may be off.
 const MARGIN: f32 = 8.0;
-/// A texel that moves further than this among the alternatives lies on an edge, and so may its neighbours.
+/// A channel that moves further than this among the alternatives lies on an edge, and so may its neighbours.
 const EDGE: f32 = 0.05;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,6 +38,19 @@ pub struct Plane {
     contents: Contents,
     /// Each texel with how often it repeats, since most test pictures are a few flat areas.
     runs: Vec<(Texel, u32)>,
+}
+
+/// How two planes differ, in texels or in a buffer's words.
+#[derive(Default)]
+pub struct Contrast {
+    /// How many differ by more than the alternatives explain.
+    pub wrong: usize,
+    /// The first few of those.
+    pub differences: Vec<Difference>,
+    /// The framebuffer's row that has the most of those.
+    pub worst_row: Option<u32>,
+    /// How many differ clearly, but as much among the alternatives, so that nothing can be said of them.
+    pub excused: usize,
 }
 
 fn runs(texels: &[Texel]) -> Vec<(Texel, u32)> {
@@ -98,54 +113,64 @@ impl Plane {
         Some(Picture { width, height, rgba })
     }
 
-    /// How many texels or words of `found` differ in a way that counts, and the first `listed` of them.
-    pub fn differences(&self, found: &Self, alternatives: &[&Self], listed: usize) -> (usize, Vec<Difference>) {
+    /// How many texels it has, or words.
+    pub fn size(&self) -> usize {
+        let texels: usize = self.runs.iter().map(|&(_, count)| count as usize).sum();
+        if self.contents == Contents::Words { 4 * texels } else { texels }
+    }
+
+    pub fn contrast(&self, found: &Self, alternatives: &[[&Self; 2]]) -> Contrast {
+        let mut contrast = Contrast::default();
         if self == found {
-            return (0, Vec::new());
+            return contrast;
         }
-        let (expected, found) = (self.texels(), found.texels());
-        let spreads = spreads(&expected, alternatives);
-        let wrong_channels = |at: usize| {
-            let counts =
-                |&channel: &usize| self.counts(expected[at][channel], found[at][channel], spreads[at][channel]);
-            (0..4).filter(counts).collect::<Vec<_>>()
-        };
-        let mut places = Vec::new();
+        let expected = self.texels();
+        let found = found.texels();
+        let spreads = spreads(expected.len(), alternatives);
+        let mut wrong_places = Vec::new();
         for at in (0..expected.len().min(found.len())).filter(|&at| expected[at] != found[at]) {
-            match self.contents {
-                Contents::Words => places.extend(wrong_channels(at).into_iter().map(|channel| (at, channel))),
-                Contents::Texels { width, .. } if is_near_edge(&spreads, at, width as usize) => {}
-                Contents::Texels { .. } => places.extend(wrong_channels(at).first().map(|&channel| (at, channel))),
+            let is_wrong = |&channel: &usize| {
+                self.counts(expected[at][channel], found[at][channel], spreads[at][channel])
+                    && !self.is_near_edge(&spreads, at, channel)
+            };
+            let is_excused =
+                |channel: &usize| is_far(expected[at][*channel], found[at][*channel], 0.0) && !is_wrong(channel);
+            if self.contents == Contents::Words {
+                wrong_places.extend((0..4).filter(is_wrong).map(|channel| (at, channel)));
+                contrast.excused += (0..4).filter(is_excused).count();
+            } else if let Some(channel) = (0..4).find(is_wrong) {
+                wrong_places.push((at, channel));
+            } else {
+                // Many shaders never set alpha, and their colours are worth comparing all the same.
+                contrast.excused += usize::from((0..ALPHA).any(|channel| is_excused(&channel)));
             }
         }
         let describe = |&(at, channel): &(usize, usize)| self.describe(at, channel, expected[at], found[at]);
-        (places.len(), places.iter().take(listed).map(describe).collect())
-    }
-
-    /// The share of the texels that move so far among the alternatives that they are not compared.
-    pub fn unstable_share(&self, alternatives: &[&Self]) -> f32 {
-        let spreads = spreads(&self.texels(), alternatives);
-        let is_unstable = |&at: &usize| match self.contents {
-            Contents::Texels { width, .. } => is_near_edge(&spreads, at, width as usize),
-            Contents::Words => spreads[at].iter().any(|spread| spread.is_infinite()),
-        };
-        (0..spreads.len()).filter(is_unstable).count() as f32 / spreads.len().max(1) as f32
+        contrast.differences = wrong_places.iter().take(MAX_LISTED).map(describe).collect();
+        contrast.wrong = wrong_places.len();
+        if let Contents::Texels { width, height, .. } = self.contents {
+            let row = |&(at, _): &(usize, usize)| at as u32 / width % height;
+            let rows = wrong_places.chunk_by(|first, second| row(first) == row(second));
+            contrast.worst_row = rows.max_by_key(|places| places.len()).map(|places| row(&places[0]));
+        }
+        contrast
     }
 
     fn counts(&self, expected: u32, found: u32, spread: f32) -> bool {
-        let (tolerance, is_integer) = match self.contents {
-            Contents::Texels { is_integer, .. } => {
-                (TEXEL_TOLERANCE * f32::from_bits(expected).abs().max(1.0), is_integer)
-            }
-            Contents::Words => (0.0, spread == 0.0),
-        };
-        if is_integer {
+        match self.contents {
+            Contents::Texels { is_integer: true, .. } => spread == 0.0 && expected != found,
+            Contents::Texels { .. } => is_far(expected, found, MARGIN * spread),
             // The sign of a zero is not kept by inexact rules, and a word's type is not known here.
-            return spread == 0.0
-                && expected != found
-                && (self.contents != Contents::Words || (expected | found) << 1 != 0);
+            Contents::Words if spread == 0.0 => expected != found && (expected | found) << 1 != 0,
+            Contents::Words => distance(expected, found) > MARGIN * spread,
         }
-        distance(expected, found) > tolerance + MARGIN * spread
+    }
+
+    fn is_near_edge(&self, spreads: &[[f32; 4]], at: usize, channel: usize) -> bool {
+        let Contents::Texels { width, .. } = self.contents else { return false };
+        let rows = [at.wrapping_sub(width as usize), at, at + width as usize].into_iter();
+        let mut around = rows.flat_map(|middle| [middle.wrapping_sub(1), middle, middle.wrapping_add(1)]);
+        around.any(|at| spreads.get(at).is_some_and(|spread| spread[channel] > EDGE))
     }
 
     fn describe(&self, at: usize, channel: usize, expected: Texel, found: Texel) -> Difference {
@@ -176,21 +201,22 @@ fn distance(first: u32, second: u32) -> f32 {
     }
 }
 
-/// How far each channel strays among the alternatives.
-fn spreads(expected: &[Texel], alternatives: &[&Plane]) -> Vec<[f32; 4]> {
-    let mut spreads = vec![[0.0f32; 4]; expected.len()];
-    for alternative in alternatives {
-        for ((spread, expected), other) in spreads.iter_mut().zip(expected).zip(alternative.texels()) {
-            *spread = std::array::from_fn(|channel| spread[channel].max(distance(expected[channel], other[channel])));
+/// Whether two floats are more than `allowed` apart, beyond what a picture would hide.
+fn is_far(expected: u32, found: u32, allowed: f32) -> bool {
+    let size = f32::from_bits(expected).abs();
+    let tolerance = TEXEL_TOLERANCE * if size.is_finite() { size.max(1.0) } else { 1.0 };
+    distance(expected, found) > tolerance + allowed
+}
+
+/// How far each channel of `count` texels strays among the alternatives.
+fn spreads(count: usize, alternatives: &[[&Plane; 2]]) -> Vec<[f32; 4]> {
+    let mut spreads = vec![[0.0f32; 4]; count];
+    for [first, second] in alternatives.iter().filter(|[first, second]| first != second) {
+        for ((spread, first), second) in spreads.iter_mut().zip(first.texels()).zip(second.texels()) {
+            *spread = std::array::from_fn(|channel| spread[channel].max(distance(first[channel], second[channel])));
         }
     }
     spreads
-}
-
-fn is_near_edge(spreads: &[[f32; 4]], at: usize, width: usize) -> bool {
-    let rows = [at.wrapping_sub(width), at, at + width].into_iter();
-    let mut around = rows.flat_map(|middle| [middle.wrapping_sub(1), middle, middle.wrapping_add(1)]);
-    around.any(|at| spreads.get(at).is_some_and(|spread| spread.iter().any(|&channel| channel > EDGE)))
 }
 
 #[cfg(test)]
@@ -206,7 +232,7 @@ mod tests {
         let third = (1.0f32 / 3.0).to_bits();
         let (expected, alternative) = (buffer([third, third, 7]), buffer([third + 2, third, 7]));
         let places = |found| {
-            let differences = expected.differences(&buffer(found), &[&alternative], 8).1;
+            let differences = expected.contrast(&buffer(found), &[[&expected, &alternative]]).differences;
             differences.into_iter().map(|difference| difference.place).collect::<Vec<_>>()
         };
         assert!(places([third - 5, third, 7]).is_empty());

@@ -35,7 +35,7 @@ pub fn copy(app: App, file_name: String, text: String) {
 
 pub fn bug_report(app: App) {
     let workspace = shareable(app);
-    let report = link::bug_report(&workspace, &url(&workspace), app.finding.get().as_ref());
+    let report = link::bug_report(&workspace, &url(&workspace), app.verdict.get().as_ref());
     host::download("bug-report.md", report.as_bytes());
 }
 

@@ -1,6 +1,6 @@
 //! The page's state: the workspace, split into signals, and what the compiler last said about it.
 
-use base::run::{Finding, Inputs, RunRequest};
+use base::run::{Inputs, RunRequest, Verdict};
 use base::{Diagnostic, Family, FileId, Options, Source, SourceFile, Span};
 use leptos::prelude::*;
 use link::{Chips, Lesson, Provenance, Variant, View, Workspace};
@@ -54,7 +54,7 @@ pub struct App {
     pub previous_edit: Memo<Variant>,
     /// What a link brought, and its sender's previous edit.
     linked_edit: RwSignal<Option<(Variant, Variant)>>,
-    pub finding: RwSignal<Option<Finding>>,
+    pub verdict: RwSignal<Option<Verdict>>,
 
     pub hovered: RwSignal<Option<Focus>>,
     pub selected: RwSignal<Option<Focus>>,
@@ -109,7 +109,7 @@ impl App {
                 linked_edit,
             ),
             linked_edit,
-            finding: RwSignal::default(),
+            verdict: RwSignal::default(),
             hovered: RwSignal::default(),
             selected: RwSignal::default(),
             destination: RwSignal::default(),
@@ -152,7 +152,7 @@ impl App {
         self.pinned.set(workspace.pinned);
         self.log.set(workspace.log);
         self.provenance.set_value(workspace.provenance);
-        self.finding.set(None);
+        self.verdict.set(None);
         self.hovered.set(None);
         self.selected.set(None);
     }

@@ -1,10 +1,12 @@
 //! Runs what the compiler makes: tests, previews, the wave debugger, verification and reduction.
 
+mod allowance;
 mod bisect;
 mod export;
 mod fixed_function;
 mod preview;
 mod reduce;
+mod results;
 mod subject;
 mod workload;
 

@@ -9,7 +9,7 @@ use base::{
 };
 use nir::Shader;
 use sim::{Engine, Program, Result};
-use sim_nir::Interpreter;
+use sim_nir::{Interpreter, Manner};
 
 use super::fixed_function;
 use crate::build::{self, Lowered};
@@ -83,26 +83,22 @@ impl Subject {
         let Built { lowered, executables } = self.build(state)?;
         let stand_in = self.stand_in(&lowered.shaders)?;
         if self.interpret {
-            self.interpreted(&lowered.shaders, &lowered.pipeline, stand_in.as_ref(), None)
+            self.interpreted(&lowered.shaders, &lowered.pipeline, stand_in.as_ref(), Manner::default())
         } else {
             self.emulated(&lowered, &executables, stand_in.as_ref())
         }
     }
 
-    /// `doubt` is the seed of [`Interpreter::doubting`].
     pub fn interpreted(
         &self,
         shaders: &[impl Borrow<Shader>],
         pipeline: &Pipeline,
         stand_in: Option<&Built>,
-        doubt: Option<u32>,
+        manner: Manner,
     ) -> Result<Program> {
         let first = stand_in.into_iter().flat_map(|built| &built.lowered.shaders);
         let shaders: Vec<&Shader> = first.chain(shaders.iter().map(Borrow::borrow)).collect();
-        let mut interpreter = Interpreter::new(&shaders, pipeline, self.options.wave_size(self.target))?;
-        if let Some(seed) = doubt {
-            interpreter = interpreter.doubting(seed);
-        }
+        let interpreter = Interpreter::in_manner(&shaders, pipeline, self.options.wave_size(self.target), manner)?;
         Ok(program(shaders, pipeline, Box::new(interpreter)))
     }
 

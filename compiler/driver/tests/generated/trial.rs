@@ -1,6 +1,6 @@
 //! Tries one generated program on the interpreter and on both emulators.
 
-use shaderscope::run::{Outcome, RunRequest, bisect, run_test};
+use shaderscope::run::{Outcome, RunRequest, Verdict, bisect, run_test};
 use shaderscope::{Options, Source, Target};
 
 const GCN: [Target; 4] = [Target::Gfx1030, Target::Gfx803, Target::Gfx1100, Target::Gfx900];
@@ -29,9 +29,11 @@ pub fn failures(seed: u64) -> Vec<String> {
     }
     let target = targets[(seed as usize + turn) % 2];
     let objection = match bisect(&request(target, true)) {
-        Ok(report) => {
-            report.finding.map(|it| format!("after {}: {}", it.pass, it.message)).or(report.notes.into_iter().next())
-        }
+        Ok(report) => match report.verdict {
+            Verdict::NoFault => report.notes.into_iter().next(),
+            Verdict::CannotTell(reason) => Some(reason),
+            Verdict::Fault(finding) => Some(format!("after {}: {}", finding.pass, finding.message)),
+        },
         Err(error) => Some(error.message),
     };
     failures.extend(objection.map(|why| format!("seed {seed} in the interpreter, for {target}: {why}")));

@@ -25,7 +25,7 @@ fn long_workgroup(invocations: u32, turns: u32) -> RunRequest {
 fn a_chip_that_needs_more_steps_than_the_limit_is_not_blamed() {
     let request = RunRequest { target: Target::Cypress, ..long_workgroup(64, 170_000) };
     assert!(failure(&request).contains("a wave was stopped"));
-    assert_eq!(bisect(&request).unwrap().finding, None);
+    assert_eq!(bisect(&request).unwrap().verdict, Verdict::NoFault);
 }
 
 #[test]
@@ -33,9 +33,13 @@ fn a_pass_that_makes_a_long_shader_endless_is_blamed() {
     let body = "float x = gl_FragCoord.x; for (int i = 0; i < 3000; i++) x = sin(x) + 0.5;
         for (int j = n; j != 0; j /= 2) x *= 0.5; gl_FragColor = vec4(x);";
     let request = fragment_test(body, "uniform int n -5\ndraw rect -1 -1 0.25 0.25");
-    let finding = bisect(&faulty(request, Fault::WrongAlgebraicRule, Target::Gfx1030)).unwrap().finding.unwrap();
+    let finding = bisect(&faulty(request, Fault::WrongAlgebraicRule, Target::Gfx1030))
+        .unwrap()
+        .verdict
+        .finding()
+        .unwrap()
+        .clone();
     assert_eq!((finding.pass.name.as_str(), finding.symptom), ("opt_algebraic", Symptom::Trapped));
-    assert!(!finding.message.contains("may only be slower"), "{}", finding.message);
 }
 
 #[test]
@@ -45,8 +49,8 @@ fn bisect_says_when_lowering_alone_may_have_passed_the_limit() {
                 void main() { uint64_t x = 1ul; for (int i = 1; i < n; i++) x = x * x % uint64_t(i + n) + 7ul;\n\
                 result = uint(x); }\n[test]\nssbo 0 4\nuniform int n 100000\ncompute 1 1 1\n";
     let bisection = bisect(&request("a.shader_test", text)).unwrap();
-    assert!(bisection.finding.unwrap().message.contains("may only be slower"));
-    assert_eq!(bisection.notes, [""; 0]);
+    let Verdict::CannotTell(reason) = bisection.verdict else { panic!("{:?}", bisection.verdict) };
+    assert!(reason.contains("may only be slower"), "{reason}");
 }
 
 #[test]
@@ -186,4 +190,12 @@ fn tessellation_and_geometry_shaders_cannot_fill_the_memory() {
     for excessive in [geometry(1, 100_000), geometry(32, 100_000), tessellation] {
         on_each_engine(&excessive, |request| assert!(failure(request).contains("more than the limit of")));
     }
+}
+
+#[test]
+fn textures_may_fill_their_limit_exactly() {
+    let two = "texture storage 0 2D GL_R8 (1 4096 4096)\ntexture storage 1 2D GL_R8 (1 4096 4096)\n";
+    assert_eq!(run_test(&fragment_test("", two)), Outcome::Pass);
+    let one_more = fragment_test("", &format!("{two}texture rgbw 2 (1, 1)"));
+    assert!(failure(&one_more).contains("at most 33554432 texels"));
 }

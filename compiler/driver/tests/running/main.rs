@@ -3,8 +3,11 @@
 mod export;
 mod limits;
 mod preview;
+mod rounding;
 mod triage;
 mod verdicts;
+#[cfg(feature = "wgsl")]
+mod wgsl;
 
 use shaderscope::run::*;
 use shaderscope::{Content, Fault, IrKind, Options, Part, Request, Source, Stage, Target};

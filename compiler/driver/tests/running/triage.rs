@@ -9,7 +9,7 @@ fn rounding_and_undefined_values_raise_no_alarm() {
     for target in [Target::Gfx1100, Target::Rv770] {
         let bisection =
             bisect(&RunRequest { interpret: false, target, ..fragment_test(noise, "draw rect -1 -1 2 2") }).unwrap();
-        assert_eq!(bisection.finding, None);
+        assert_eq!(bisection.verdict, Verdict::NoFault);
         assert!(bisection.runs > 10 && bisection.notes[0].contains("undefined"));
     }
 }
@@ -17,7 +17,7 @@ fn rounding_and_undefined_values_raise_no_alarm() {
 #[test]
 fn a_colour_channel_that_is_never_written_raises_no_alarm() {
     let commands = "clear color 0.5 0.5 0.5 0.5\nclear\ndraw rect -1 -1 2 2";
-    assert_eq!(bisect(&fragment_test("gl_FragColor.rgb = vec3(n);", commands)).unwrap().finding, None);
+    assert_eq!(bisect(&fragment_test("gl_FragColor.rgb = vec3(n);", commands)).unwrap().verdict, Verdict::NoFault);
 }
 
 #[test]
@@ -25,8 +25,8 @@ fn a_lookup_after_a_discard_raises_no_alarm_and_is_named() {
     let text = "#version 450\nlayout(binding = 0) uniform sampler2D image;\nlayout(location = 0) in vec2 uv;\n\
         layout(location = 0) out vec4 c;\nvoid main() { c = texture(image, uv); if (int(gl_FragCoord.x) == 9) discard;\n\
         c *= texture(image, uv * 9.0 + c.xy); }";
-    let Bisection { finding, notes, .. } = bisect(&request("a.frag", text)).unwrap();
-    assert_eq!(finding, None);
+    let Bisection { verdict, notes, .. } = bisect(&request("a.frag", text)).unwrap();
+    assert_eq!(verdict, Verdict::NoFault);
     assert!(notes[0].contains("line 6") && !notes[0].contains("100%") && !notes[0].contains(" 0%"), "{notes:?}");
 }
 
@@ -37,7 +37,7 @@ fn a_sampled_picture_is_the_same_whether_it_is_filled_or_shaded() {
     let mut request = fragment_test(body, &"draw rect -1 -1 2 2\n".repeat(40));
     let Content::Text(text) = &mut request.sources[0].content else { panic!("the source is no text") };
     *text = text.replace("SIZE 16 16", "SIZE 128 128");
-    assert_eq!(bisect(&request).unwrap().finding, None);
+    assert_eq!(bisect(&request).unwrap().verdict, Verdict::NoFault);
 }
 
 /// Lines of arithmetic with branches and loops, all of which reach `sum`.
@@ -85,8 +85,8 @@ fn reduced(request: RunRequest, predicate: Predicate) -> (Reduction, String) {
 fn is_triaged(clean: RunRequest, fault: Fault, target: Target, pass: &str) -> Finding {
     let request = faulty(clean, fault, target);
     let without = RunRequest { options: Options { faults: Vec::new(), ..request.options.clone() }, ..request.clone() };
-    assert_eq!(bisect(&without).unwrap().finding, None);
-    let finding = bisect(&request).unwrap().finding.unwrap();
+    assert_eq!(bisect(&without).unwrap().verdict, Verdict::NoFault);
+    let finding = bisect(&request).unwrap().verdict.finding().unwrap().clone();
     assert_eq!(finding.pass.name, pass, "{}", finding.message);
     let (reduction, text) = reduced(request, Predicate::Mismatch);
     assert!(

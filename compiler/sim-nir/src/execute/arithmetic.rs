@@ -127,7 +127,10 @@ impl Machine<'_, '_> {
             result.values[lane] = match corners {
                 Some([a, b, c]) if a == b && a == c => a.to_bits(),
                 Some([a, b, c]) => {
-                    let value = a + i.float(lane) * (b - a) + j.float(lane) * (c - a);
+                    let value = match self.tape.fuses_interpolation {
+                        true => libm::fmaf(j.float(lane), c - a, libm::fmaf(i.float(lane), b - a, a)),
+                        false => a + i.float(lane) * (b - a) + j.float(lane) * (c - a),
+                    };
                     let scale = || a.abs().max(b.abs()).max(c.abs());
                     doubt.map_or(value, |doubt| doubt.nudge(value, scale(), 32)).to_bits()
                 }

@@ -44,7 +44,8 @@ impl Wave {
 
 impl Machine<'_, '_> {
     pub(super) fn scan(&mut self, op: AluOp, bits: u8, reach: Reach, dst: Scalar, src: Scalar) {
-        let (wave, doubt) = (&mut *self.wave, self.env.doubt);
+        let doubt = self.doubt();
+        let wave = &mut *self.wave;
         let (mut results, mut poison) = ([0; MAX_LANES], 0);
         let mut last = (0, identity(op, bits));
         for lane in lanes(wave.exec) {

@@ -113,6 +113,7 @@ impl Machine<'_, '_> {
                 let memory = self.env.context.resources.buffers[buffer].get_mut(offset as usize..);
                 if let Some(memory) = memory.and_then(|memory| memory.get_mut(..bytes.into())) {
                     memory.copy_from_slice(&value.unwrap_or(0).to_le_bytes()[..bytes.into()]);
+                    self.env.context.tally.written += 1;
                 }
             }
             _ => {}

@@ -3,7 +3,9 @@
 mod arithmetic;
 mod cross_lane;
 mod doubt;
+mod joint;
 mod memory;
+mod precision;
 mod register;
 mod texture;
 
@@ -11,11 +13,13 @@ use base::{Diagnostic, Trace};
 use sim::mask::{first_lanes, whole_quads};
 use sim::{Context, Primitive, Quad, Result, Work};
 
-pub use doubt::Doubt;
+pub use precision::rounding_error;
 pub use register::{MAX_LANES, Register};
 
+use crate::Doubt;
 use crate::interface::Word;
 use crate::tape::*;
+use doubt::StepDoubt;
 
 /// The lanes that an open construct has set aside.
 #[derive(Clone, Copy, Default)]
@@ -208,8 +212,9 @@ impl Machine<'_, '_> {
     }
 
     /// How the step being run is doubted.
-    fn doubt(&self) -> Option<Doubt> {
-        self.env.doubt.map(|doubt| doubt.at(self.wave.next))
+    fn doubt(&self) -> Option<StepDoubt> {
+        let position = self.wave.next - 1;
+        self.env.doubt.map(|doubt| doubt.at(position, self.tape.is_left_to_hardware[position]))
     }
 
     /// The active lanes in which a condition holds.
@@ -273,6 +278,8 @@ impl Machine<'_, '_> {
         match *step {
             Step::Alu { op, dst, srcs } => self.alu(op, dst, srcs),
             Step::SizedAlu { op, bits, dst, srcs } => self.sized_alu(op, bits, dst, srcs),
+            Step::Bound(ref step) => self.wave.bound(step),
+            Step::Joint(ref step) => self.wave.join(step),
             Step::Copy { dst, src } => {
                 if let Ok([dst, src]) = self.wave.registers.get_disjoint_mut([dst as usize, src as usize]) {
                     dst.copy_lanes(src, self.wave.exec);

@@ -7,6 +7,9 @@ use sim::{Lookup, Sampler, Texel, Texture, cube_face, cube_gradient};
 use super::{MAX_LANES, Machine, Register, Wave};
 use crate::tape::{ImageAccess, ImageStep, Reg, TextureStep};
 
+/// A coordinate's last place is worth more in a texel, since it is multiplied by the texture's size.
+const LOOKUP_ERROR_SCALE: f32 = 256.0;
+
 /// One lane's view of a texture step's sources.
 struct Operands<'a> {
     wave: &'a Wave,
@@ -149,6 +152,13 @@ impl Machine<'_, '_> {
             let operands = Operands { wave: machine.wave, step, lane };
             operands.result(&resources.textures[texture], &resources.samplers[sampler], !machine.env.quads.is_empty())
         });
+        if let Some(doubt) = self.doubt().filter(|_| self.tape.is_left_to_hardware[self.wave.next - 1]) {
+            for channel in step.dst {
+                for bits in &mut self.wave[channel].values {
+                    *bits = doubt.nudge(f32::from_bits(*bits), LOOKUP_ERROR_SCALE, 32).to_bits();
+                }
+            }
+        }
     }
 
     /// The quads that have taken different branches, where derivatives are undefined.
@@ -178,6 +188,7 @@ impl Machine<'_, '_> {
             ImageAccess::Store(value) => {
                 self.check_defined(poison | self.wave.poison_of(value), "an undefined value decides this image store");
                 for lane in writers {
+                    self.env.context.tally.written += 1;
                     let (image, wave) = (self.descriptor(step.image, lane).texture, &*self.wave);
                     let texel = value.map(|channel| wave[channel].values[lane]);
                     self.env.context.resources.textures[image].store(at(wave, lane), texel);
@@ -190,6 +201,7 @@ impl Machine<'_, '_> {
                 );
                 let mut olds = [0; MAX_LANES];
                 for lane in writers {
+                    self.env.context.tally.written += 1;
                     let (image, wave) = (self.descriptor(step.image, lane).texture, &*self.wave);
                     let update = |old: u32| atomic.apply(wave, lane, old.into()) as u32;
                     olds[lane] = self.env.context.resources.textures[image].atomic(at(wave, lane), update).into();

@@ -1,5 +1,6 @@
 //! The fragment stage: whole quads, with helper lanes for the pixels that a primitive does not cover.
 
+use base::pipeline::ScalarKind;
 use base::{Diagnostic, Slot};
 use nir::{Dim, Interpolation, Intrinsic, IntrinsicFlags, Mode, Op, Shader};
 use sim::mask::lanes;
@@ -137,9 +138,28 @@ impl Unit {
             self.wave.finish(&self.tape, &mut environment)?;
             // With all its lanes gone, a wave writes no colour that could show its discards to be in doubt.
             context.saw_undefined |= self.wave.astray != 0 && self.wave.live == 0;
+            if setup.doubt.is_some() {
+                context.tally.undefined += u64::from(self.undefined_pixels(setup, context).count_ones());
+            }
             self.export(setup, outputs, context);
         }
         Ok(())
+    }
+
+    /// The pixels whose first colour is undefined or a NaN. Alpha is left out, since many shaders never set it.
+    fn undefined_pixels(&self, setup: &Setup, context: &mut Context) -> u64 {
+        let is_float = setup.pipeline.color_targets.first().is_none_or(|target| target.kind == ScalarKind::Float);
+        let colours = [Slot::FragData(0), Slot::FragColor].into_iter().filter_map(|slot| setup.interface.word(slot));
+        let mut undefined = self.wave.astray;
+        for word in colours.flat_map(|red| red..red + 3).filter(|&word| self.wave.written[word]) {
+            let channel = &self.wave.private[word];
+            undefined |= channel.poison;
+            for lane in lanes(self.wave.live & !undefined).filter(|&lane| is_float && channel.float(lane).is_nan()) {
+                context.warn(Diagnostic::warning("the fragment shader's colour is a NaN in some pixels"));
+                undefined |= 1 << lane;
+            }
+        }
+        undefined & self.wave.live
     }
 
     /// One component of an output, if some lane wrote it.

@@ -14,8 +14,9 @@ use sim::{Context, Draw, Engine, FragmentBatch, Geometry, QuadOutput, Result};
 
 pub use fragment::{fragment_inputs, fragment_traits};
 
-use crate::execute::{Doubt, Environment, Wave};
+use crate::execute::{Environment, Wave};
 use crate::interface::{Interface, Word, slots_of};
+use crate::manner::{Doubt, Manner};
 use crate::tape::Tape;
 use crate::translate::translate;
 
@@ -46,13 +47,14 @@ struct Setup {
 impl Interpreter {
     /// The shaders' resources must have their bindings, and their inputs and outputs their slots.
     pub fn new(shaders: &[impl Borrow<Shader>], pipeline: &Pipeline, wave_size: u8) -> Result<Self> {
-        Self::of(&shaders.iter().map(Borrow::borrow).collect::<Vec<_>>(), pipeline, wave_size)
+        let shaders: Vec<&Shader> = shaders.iter().map(Borrow::borrow).collect();
+        Self::in_manner(&shaders, pipeline, wave_size, Manner::default())
     }
 
-    fn of(shaders: &[&Shader], pipeline: &Pipeline, wave_size: u8) -> Result<Self> {
+    pub fn in_manner(shaders: &[&Shader], pipeline: &Pipeline, wave_size: u8, manner: Manner) -> Result<Self> {
         let interface = Interface::new(shaders);
         let unit = |&shader: &&Shader| {
-            let tape = translate(shader, &interface)?;
+            let tape = translate(shader, &interface, manner)?;
             let unit = Unit { info: shader.info.clone(), trace: shader.trace.clone(), wave: Wave::new(&tape), tape };
             Ok((shader.stage(), unit))
         };
@@ -64,16 +66,9 @@ impl Interpreter {
             wave_size: wave_size.clamp(4, 64).into(),
             fragment_inputs: fragment.into_iter().flat_map(|shader| slots_of(shader, Mode::ShaderIn)).collect(),
             has_fragment_stage: fragment.is_some(),
-            doubt: None,
+            doubt: manner.doubt,
         };
         Ok(Self { stages, setup })
-    }
-
-    /// Makes it take the liberties that a compiler may take with floats, in a way that `seed` picks, and treat all
-    /// that the source language leaves open as undefined. What differs from a plain run can't be relied on.
-    pub fn doubting(mut self, seed: u32) -> Self {
-        self.setup.doubt = Some(Doubt(seed));
-        self
     }
 }
 

@@ -6,6 +6,7 @@ use nir::{AluOp, Function, If, Jump, Loop, Node, Region, Src, Value};
 use sim::Result;
 
 use super::{Activation, Meaning, Translator};
+use crate::manner::{Liberties, left_to_hardware};
 use crate::tape::*;
 
 const MAX_STEPS: usize = 2_000_000;
@@ -43,7 +44,10 @@ impl<'a> Translator<'a> {
 
     pub(super) fn call(&mut self, callee: &'a Function, arguments: Vec<Meaning>) -> Result<()> {
         let frame = self.open_frame()?;
-        let activation = Activation { values: vec![Meaning::Nothing; callee.instrs.len()], arguments, frame };
+        let values = vec![Meaning::Nothing; callee.instrs.len()];
+        let doubts_hardware = self.manner.doubt.is_some_and(|doubt| doubt.liberties >= Liberties::Hardware);
+        let is_left_to_hardware = if doubts_hardware { left_to_hardware(callee) } else { Vec::new() };
+        let activation = Activation { values, arguments, is_left_to_hardware, frame };
         let caller =
             (std::mem::replace(&mut self.function, callee), std::mem::replace(&mut self.activation, activation));
         self.emit(Step::Control(Control::Enter { frame }));
@@ -55,7 +59,9 @@ impl<'a> Translator<'a> {
     }
 
     fn region(&mut self, region: &'a Region, targets: Targets<'a>) -> Result<()> {
-        let (outer_registers, mut skips) = (self.scoped.len(), Vec::new());
+        let outer_registers = self.scoped.len();
+        let outer_estimates = self.estimates.count();
+        let mut skips = Vec::new();
         for node in &region.nodes {
             match node {
                 Node::Instr(value) => self.instruction(*value)?,
@@ -72,6 +78,7 @@ impl<'a> Translator<'a> {
         self.exit(region, targets)?;
         skips.into_iter().for_each(|skip| self.land(skip));
         self.free.extend(self.scoped.drain(outer_registers..));
+        self.estimates.truncate(outer_estimates);
         Ok(())
     }
 

@@ -3,6 +3,7 @@
 mod control;
 mod cross_lane;
 mod intrinsic;
+mod joint;
 mod pointer;
 mod texture;
 
@@ -13,11 +14,17 @@ use nir::{AluOp, Function, Instr, Interpolation, Intrinsic, Op, Shader, Src, Val
 use sim::{Result, objection};
 
 use crate::interface::Interface;
+use crate::manner::Manner;
+use crate::pairing::Pairing;
 use crate::tape::*;
+use joint::Estimates;
 use pointer::Pointer;
 
-pub fn translate(shader: &Shader, interface: &Interface) -> Result<Tape> {
-    let mut translator = Translator::new(shader, interface);
+pub fn translate(shader: &Shader, interface: &Interface, manner: Manner) -> Result<Tape> {
+    let earlier = manner.follows.iter().find(|earlier| earlier.stage() == shader.stage());
+    let pairing = earlier.map(|earlier| Pairing::new(earlier, shader));
+    let shader = pairing.as_ref().map_or(shader, |pairing| &pairing.shader);
+    let mut translator = Translator::new(shader, interface, manner, pairing.as_ref());
     translator.initialise_globals()?;
     translator.call(shader.main(), Vec::new())?;
     translator.emit(Step::Stop(Stop::Done));
@@ -38,16 +45,23 @@ enum Meaning {
 struct Activation {
     values: Vec<Meaning>,
     arguments: Vec<Meaning>,
+    /// For each value; empty unless the run takes such liberties.
+    is_left_to_hardware: Vec<bool>,
     frame: usize,
 }
 
 struct Translator<'a> {
     shader: &'a Shader,
     interface: &'a Interface,
+    manner: Manner<'a>,
+    pairing: Option<&'a Pairing<'a>>,
+    estimates: Estimates,
     function: &'a Function,
     activation: Activation,
     tape: Tape,
     id: InstrId,
+    /// Of the instruction that is being translated.
+    is_left_to_hardware: bool,
     depth: usize,
     constants: BTreeMap<u32, Reg>,
     constant_values: BTreeMap<Reg, u32>,
@@ -59,7 +73,7 @@ struct Translator<'a> {
 }
 
 impl<'a> Translator<'a> {
-    fn new(shader: &'a Shader, interface: &'a Interface) -> Self {
+    fn new(shader: &'a Shader, interface: &'a Interface, manner: Manner<'a>, pairing: Option<&'a Pairing>) -> Self {
         let record = interface.words() as u32;
         let is_control = shader.stage() == Stage::TessControl;
         let tape = Tape {
@@ -71,15 +85,20 @@ impl<'a> Translator<'a> {
                 shader.info.shared_size.div_ceil(4)
             },
             constant_data: shader.constant_data.clone(),
+            fuses_interpolation: manner.fuses_interpolation,
             ..Tape::default()
         };
         Self {
             shader,
             interface,
+            manner,
+            pairing,
+            estimates: Estimates::default(),
             function: shader.main(),
             activation: Activation::default(),
             tape,
             id: InstrId::default(),
+            is_left_to_hardware: false,
             depth: 0,
             constants: BTreeMap::from([(0, ZERO)]),
             constant_values: BTreeMap::from([(ZERO, 0)]),
@@ -105,6 +124,7 @@ impl<'a> Translator<'a> {
             Step::Image(image) => matches!(image.access, ImageAccess::Store(_) | ImageAccess::Atomic(_)),
             _ => false,
         };
+        self.tape.is_left_to_hardware.push(self.is_left_to_hardware || matches!(step, Step::Interpolate { .. }));
         self.tape.steps.push(step);
         self.tape.ids.push(self.id);
         self.tape.steps.len() - 1
@@ -218,13 +238,17 @@ impl<'a> Translator<'a> {
     fn instruction(&mut self, value: Value) -> Result<()> {
         let instr = &self.function[value];
         self.id = instr.id;
+        self.is_left_to_hardware = self.activation.is_left_to_hardware.get(value.index()) == Some(&true);
         let components = usize::from(instr.shape.components);
         self.activation.values[value.index()] = match instr.op {
             Op::Const(bits) => {
                 Meaning::Scalars(bits.iter().take(components).map(|&bits| self.wide_constant(bits)).collect())
             }
             Op::Undef | Op::Phi => Meaning::Nothing,
-            Op::Alu(op) => Meaning::Scalars(self.arithmetic(op, instr)),
+            Op::Alu(op) => Meaning::Scalars(match self.earlier_operand(value) {
+                Some((pairing, earlier)) => self.joint(pairing, earlier, instr.srcs[0]),
+                None => self.arithmetic(op, instr),
+            }),
             Op::Deref(deref) => Meaning::Pointer(Box::new(self.deref(deref, instr)?)),
             Op::Tex(tex) => Meaning::Scalars(self.texture(tex, instr)?),
             Op::Intrinsic(Intrinsic::LoadParam, indices) => {
@@ -240,6 +264,12 @@ impl<'a> Translator<'a> {
         Ok(())
     }
 
+    /// If the value is a joint, what its reader used to read.
+    fn earlier_operand(&self, value: Value) -> Option<(&'a Pairing<'a>, Src)> {
+        let pairing = self.pairing.filter(|_| std::ptr::eq(self.function, self.shader.main()))?;
+        Some((pairing, *pairing.joints.get(&value)?))
+    }
+
     fn arithmetic(&mut self, op: AluOp, instr: &Instr) -> Vec<Scalar> {
         let srcs: Vec<_> = instr.srcs.iter().map(|&src| self.scalars(src)).collect();
         if op == AluOp::Mov || op.is_vec() {
@@ -248,8 +278,22 @@ impl<'a> Translator<'a> {
         let bits = self.function.bits(instr.srcs[op.sizing_input()]);
         let each = if op.dot_length().is_some() { AluOp::Fmul } else { op };
         let component = |at: usize| srcs.iter().map(|src| src[at.min(src.len() - 1)]).collect::<Vec<_>>();
-        let results: Vec<_> = (0..srcs[0].len()).map(|at| self.sized_alu(each, bits, &component(at))).collect();
-        if each == op { results } else { vec![self.fold(AluOp::Fadd, bits, &results)] }
+        let is_split = op == AluOp::Ffma && bits == 32 && self.manner.splits_ffma && !instr.exact;
+        let mut results = Vec::new();
+        for operands in (0..srcs[0].len()).map(component) {
+            results.push(if is_split {
+                let product = self.sized_alu(AluOp::Fmul, bits, &operands[..2]);
+                self.sized_alu(AluOp::Fadd, bits, &[product, operands[2]])
+            } else {
+                self.sized_alu(each, bits, &operands)
+            });
+        }
+        if each == op {
+            return results;
+        }
+        // From the last product to the first, as lowered code and R600's DOT4 add them.
+        results.reverse();
+        vec![self.fold(AluOp::Fadd, bits, &results)]
     }
 
     fn fold(&mut self, op: AluOp, bits: u8, terms: &[Scalar]) -> Scalar {

@@ -161,7 +161,13 @@ impl Translator<'_> {
             let words = packed_bytes(&self.shader.variables[id].ty) / 4;
             std::mem::replace(used, used.saturating_add(words)).wrapping_mul(4)
         });
-        if *used > MAX_WORDS { Err(self.too_large("large variables")) } else { Ok(Place::at(space, base)) }
+        // Private memory starts with the outputs, which are not among the variables.
+        let outputs = if space == Space::Private { self.interface.words() as u32 } else { 0 };
+        if *used > MAX_WORDS + outputs {
+            let excess = format!("the variables take more than the interpreter's limit of {} MiB", MAX_WORDS >> 18);
+            return Err(self.shader.trace.error(self.id, excess));
+        }
+        Ok(Place::at(space, base))
     }
 
     fn field(&self, parent: Pointer, field: u32) -> Result<Pointer> {

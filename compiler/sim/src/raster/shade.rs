@@ -6,7 +6,7 @@
 use super::Selection;
 use super::coverage::Coverage;
 use super::merge::Merger;
-use crate::{Context, Engine, FragmentBatch, Primitive, Quad, QuadOutput, Result};
+use crate::{Context, Engine, FragmentBatch, MAX_COLOR_TARGETS, Primitive, Quad, QuadOutput, Result};
 
 const BATCH_QUADS: usize = 128;
 /// One full wave of 64 lanes.
@@ -78,7 +78,14 @@ impl<'a> QuadShader<'a> {
         for output in outputs.iter_mut() {
             (output.live, output.written, output.depth, output.sample_mask) = Default::default();
         }
-        self.engine.run_fragments(&FragmentBatch { primitives: &self.primitives, quads: &self.quads }, outputs, context)
+        let batch = FragmentBatch { primitives: &self.primitives, quads: &self.quads };
+        self.engine.run_fragments(&batch, outputs, context)?;
+        for (quad, output) in self.quads.iter().zip(outputs) {
+            if output.written != [0; MAX_COLOR_TARGETS] || self.merger.depth_test.is_some() {
+                context.tally.written += u64::from((quad.coverage & output.live).count_ones());
+            }
+        }
+        Ok(())
     }
 
     /// Whether a sample may fill it.

@@ -1,6 +1,6 @@
 //! The triage pane: finds the first pass that goes wrong, and shrinks the source while it still does.
 
-use base::run::{Bisection, Difference, Finding, Picture, Predicate, Reduction, RunRequest};
+use base::run::{Bisection, Difference, Finding, Picture, Predicate, Reduction, RunRequest, Verdict};
 use base::{Diagnostic, IrKind};
 use leptos::prelude::*;
 use link::{Baseline, PaneKind, Presentation};
@@ -54,8 +54,8 @@ fn verify(pane: Handle, subject: Memo<RunRequest>) -> (AnyView, AnyView) {
     let outcome = RwSignal::new(None::<Result<Shared<Bisection>, Diagnostic>>);
     let lane = Lane::runner(app, move |reply| match reply {
         Reply::Verified(bisection) => {
-            app.finding.set(bisection.finding.clone());
-            bisection.finding.as_ref().inspect(|finding| show_pass(pane, finding));
+            app.verdict.set(Some(bisection.verdict.clone()));
+            bisection.verdict.finding().inspect(|finding| show_pass(pane, finding));
             outcome.set(Some(Ok(bisection)));
         }
         Reply::Refused(why) => outcome.set(Some(Err(why))),
@@ -63,9 +63,9 @@ fn verify(pane: Handle, subject: Memo<RunRequest>) -> (AnyView, AnyView) {
     });
     on_change(subject, lane, move || {
         outcome.set(None);
-        app.finding.set(None);
+        app.verdict.set(None);
     });
-    on_cleanup(move || _ = app.finding.try_set(None));
+    on_cleanup(move || _ = app.verdict.try_set(None));
     let verdict = move || match outcome.get()? {
         Ok(bisection) => Some(verdict(pane, &bisection)),
         Err(why) => diagnostic_list(app, vec![why]),
@@ -105,9 +105,16 @@ fn show_pass(pane: Handle, finding: &Finding) {
 
 fn verdict(pane: Handle, bisection: &Bisection) -> AnyView {
     let notes = bisection.notes.iter().map(|note| view! { <small>{note.clone()}</small> }).collect_view();
-    let Some(finding) = bisection.finding.clone() else {
-        return view! { <p class="added">{format!("No fault found on {}: {} runs agree.", untrack(|| request(pane)).target, bisection.runs)}</p>{notes} }
-            .into_any();
+    let target = untrack(|| request(pane)).target;
+    let finding = match bisection.verdict.clone() {
+        Verdict::NoFault => {
+            let text = format!("No fault found on {target} in {} runs.", bisection.runs);
+            return view! { <p class="added">{text}</p>{notes} }.into_any();
+        }
+        Verdict::CannotTell(reason) => {
+            return view! { <p>{format!("Cannot tell on {target}: {reason}.")}</p>{notes} }.into_any();
+        }
+        Verdict::Fault(finding) => *finding,
     };
     let row = |Difference { place, expected, found, .. }| view! { <tr><td>{place}</td><td>{expected}</td><td>{found}</td></tr> };
     let differences = (!finding.differences.is_empty()).then(|| {

@@ -8,6 +8,7 @@ use std::rc::Rc;
 use base::{Diagnostic, Event, Executable, IrKind, Options, Part, PassRef, Pipeline, PipelineState, Session, Stage};
 use nir::{Mode, Shader};
 use sim::{Program, Result};
+use sim_nir::Manner;
 
 use crate::build::{self, Lowered};
 use crate::run::subject::{Built, Subject};
@@ -28,7 +29,7 @@ pub struct Snapshot {
 
 pub struct History {
     pub state: PipelineState,
-    /// The earliest NIR, which the rest is compared with.
+    /// The earliest NIR that can be compared with the later ones.
     first: Vec<Rc<Shader>>,
     pub snapshots: Vec<Snapshot>,
     pub last: Lowered,
@@ -164,11 +165,12 @@ impl History {
         Ok(Self { state, first, snapshots, last, executables, stand_in, optional_back_end_passes, objection, refusal })
     }
 
-    pub fn first(&self, subject: &Subject, doubt: Option<u32>) -> Result<Program> {
-        self.interpreted(subject, &self.first, doubt)
+    /// The stages after so many snapshots.
+    pub fn shaders_after(&self, count: usize) -> &[Rc<Shader>] {
+        count.checked_sub(1).map_or(&self.first, |last| &self.snapshots[last].shaders)
     }
 
-    pub fn interpreted(&self, subject: &Subject, shaders: &[Rc<Shader>], doubt: Option<u32>) -> Result<Program> {
-        subject.interpreted(shaders, &self.last.pipeline, self.stand_in.as_ref(), doubt)
+    pub fn interpreted(&self, subject: &Subject, snapshots: usize, manner: Manner) -> Result<Program> {
+        subject.interpreted(self.shaders_after(snapshots), &self.last.pipeline, self.stand_in.as_ref(), manner)
     }
 }

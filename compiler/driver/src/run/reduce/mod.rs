@@ -8,9 +8,9 @@ mod edits;
 mod outline;
 
 use base::request::{Content, DumpRequest};
-use base::run::{Finding, Predicate, Reduction, RunRequest, Symptom};
+use base::run::{Finding, Predicate, Reduction, RunRequest, Symptom, Verdict};
 use base::{Diagnostic, IrKind, Report, Request, Source};
-use sim::{Budget, Result};
+use sim::{Budget, Result, Selection};
 
 use super::bisect::{Effort, Scope, Verifier};
 use edits::{Edit, STRATEGIES};
@@ -114,15 +114,16 @@ fn with_sources(request: &RunRequest, sources: &[Source]) -> RunRequest {
 
 fn same_finding(request: RunRequest) -> Result<Check> {
     for stride in STRIDES {
-        let verifier = Verifier::new(&request, Effort { stride, ..Effort::default() })?;
-        let Some(first) = verifier.verify(Scope::Everything)?.finding else { continue };
+        let selection = Selection { stride, ..Selection::ALL };
+        let verifier = Verifier::new(&request, Effort { selection: selection.clone(), ..Effort::default() })?;
+        let Verdict::Fault(first) = verifier.verify(Scope::Everything)?.verdict else { continue };
         // Many edits make a loop endless; those should fail fast. A chip may take many more steps than the interpreter.
         let limit = 64 * verifier.steps() + 100_000;
-        let effort = Effort { stride, budget: Budget::new(limit, limit), has_headroom: false };
+        let effort = Effort { selection, budget: Budget::new(limit, limit), has_headroom: false };
         return Ok(Box::new(move |sources| {
-            let verified = Verifier::new(&with_sources(&request, sources), effort)
+            let verified = Verifier::new(&with_sources(&request, sources), effort.clone())
                 .and_then(|again| again.verify(Scope::Suspect(&first)));
-            verified.is_ok_and(|bisection| bisection.finding.is_some_and(|found| is_same(&first, &found)))
+            verified.is_ok_and(|bisection| bisection.verdict.finding().is_some_and(|found| is_same(&first, found)))
         }));
     }
     Err(Diagnostic::error("there is nothing to reduce: verifying finds no fault"))
