@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use shaderscope::run::{Outcome, RunRequest, run_test};
+use shaderscope::run::{Inputs, Outcome, Previewer, RunRequest, run_test};
 use shaderscope::{
     DumpRequest, Executable, Fault, IrKind, Listing, Options, Part, Report, Request, Severity, Source, Stage, Target,
 };
@@ -203,9 +203,119 @@ fn what_the_chip_lacks_is_refused_by_name() {
     let compute =
         Compiled::new("test.comp", "#version 450\nlayout(local_size_x = 1) in;\nvoid main() {}", Target::Rv770);
     let gather = fragment("layout(binding = 0) uniform sampler2D t;", "o = textureGather(t, a.xy);", Target::Rv770);
-    for (compiled, name) in [(&compute, "compute shaders"), (&gather, "texture gathers")] {
+    let fine = fragment("", "o = dFdxFine(gl_FragCoord);", Target::Rv770);
+    let storing = "#version 450\nlayout(binding = 0) buffer B { int last; };\nvoid main() { last = gl_VertexIndex; }";
+    let store = Compiled::new("test.vert", storing, Target::Cypress);
+    for (compiled, name) in [
+        (&compute, "compute shaders"),
+        (&gather, "texture gathers"),
+        (&fine, "fine derivatives"),
+        (&store, "outside fragment and compute shaders"),
+    ] {
         let refusal = &compiled.0.targets[0].diagnostics[0];
         assert!(refusal.severity == Severity::ChipLimit && refusal.message.contains(name), "{refusal}");
     }
     assert!(gather.0.targets[0].diagnostics[0].span.is_some());
+}
+
+/// The emulator keeps a texel's colour in a fragment that only its FMASK names.
+#[test]
+fn multisampled_texels_are_found_on_every_chip() {
+    let body = "o = texelFetch(picture, ivec2(gl_FragCoord.xy), int(gl_FragCoord.x) & 3);";
+    let text = fragment_text("layout(binding = 0) uniform sampler2DMS picture;", body);
+    let draw = |target, interpret| {
+        let sources = vec![Source::text("test.frag", &text)];
+        let inputs = Inputs { size: [16, 16], ..Inputs::default() };
+        let request = RunRequest { sources, target, interpret, inputs, ..RunRequest::default() };
+        let mut previewer = Previewer::new(&request).unwrap();
+        let preview = std::iter::repeat_with(|| previewer.advance()).find(|preview| preview.progress >= 1.0).unwrap();
+        assert_eq!(preview.diagnostics, []);
+        preview.picture.unwrap().rgba
+    };
+    let expected = draw(Target::Cypress, true);
+    for target in CHIPS {
+        assert_eq!(draw(target, false), expected, "{target}");
+    }
+}
+
+#[test]
+fn only_what_cannot_change_is_read_through_a_cache() {
+    let image = |qualifier| {
+        let declaration = format!("layout(binding = 0, rgba8) {qualifier} uniform image2D picture;");
+        fragment(&declaration, "o = imageLoad(picture, ivec2(a));", Target::Cypress).isa()
+    };
+    assert!(image("readonly").contains(" LD "));
+    for qualifier in ["coherent", "volatile"] {
+        // The colour target has id 0.
+        assert!(image(qualifier).contains("RAT1 NOP_RTN") && !image(qualifier).contains(" LD "));
+    }
+
+    let buffer = |qualifier| {
+        let declaration = format!("layout(binding = 0) {qualifier} buffer B {{ vec4 value; }};");
+        fragment(&declaration, "o = value;", Target::Cypress).isa()
+    };
+    assert!(buffer("readonly").contains("VTX") && !buffer("coherent").contains("VTX"));
+}
+
+#[test]
+fn a_precise_multiplication_does_not_become_a_modifier() {
+    let isa = |qualifier| fragment("", &format!("{qualifier} vec4 t = (a + b) * 0.5; o = t;"), Target::Cypress).isa();
+    assert!(isa("").contains("/2") && !isa("precise").contains("/2"));
+}
+
+#[test]
+fn rv770_fills_in_a_texel_buffers_missing_channels() {
+    let declaration = "layout(binding = 0) uniform samplerBuffer texels;";
+    let isa = |target| fragment(declaration, "o = texelFetch(texels, int(a.x));", target).isa();
+    assert_eq!([isa(Target::Rv770).matches("AND_INT").count(), isa(Target::Rv770).matches("OR_INT").count()], [3, 1]);
+    assert!(!isa(Target::Cypress).contains("AND_INT"));
+}
+
+#[test]
+fn a_shader_that_writes_only_depth_still_exports_a_colour() {
+    for target in CHIPS {
+        let isa = Compiled::new("test.frag", "#version 450\nvoid main() { gl_FragDepth = 0.25; }", target).isa();
+        assert!(isa.contains("PIXEL 61") && isa.contains("PIXEL 0"), "{isa}");
+    }
+}
+
+/// The validator refuses a buffer fetch in one of RV770's texture clauses.
+#[test]
+fn every_chip_finds_its_helper_lanes() {
+    for target in CHIPS {
+        assert!(fragment("", "o = vec4(gl_HelperInvocation);", target).isa().contains("VPM"));
+    }
+}
+
+/// A helper's atomics return nothing, so it would wait here for ever. The language allows that; Mesa avoids it.
+#[test]
+fn helper_lanes_stay_out_of_a_loop_that_waits_for_an_atomic() {
+    let text = "[require]
+GLSL >= 4.30
+SIZE 8 8
+
+[vertex shader passthrough]
+
+[fragment shader]
+#version 430
+layout(binding = 0, std430) coherent buffer Tickets { uint next; };
+out vec4 result;
+void main() {
+    uint ticket = 0u;
+    while (atomicCompSwap(next, ticket + 1u, ticket + 2u) != ticket + 1u)
+        ticket++;
+    bool right = ticket < 64u;
+    result = vec4(!right, right, 0.0, 1.0);
+}
+
+[test]
+ssbo 0 4
+ssbo 0 subdata int 0 1
+draw rect -1 -1 2 2
+probe all rgba 0.0 1.0 0.0 1.0
+";
+    for target in [Target::Cypress, Target::Cayman] {
+        let sources = vec![Source::text("test.shader_test", text)];
+        assert_eq!(run_test(&RunRequest { sources, target, ..RunRequest::default() }), Outcome::Pass);
+    }
 }

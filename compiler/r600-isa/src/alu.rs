@@ -124,6 +124,11 @@ pub struct Group {
 }
 
 impl Group {
+    /// Whether it discards pixels, which makes it the last of its clause.
+    pub fn kills(&self) -> bool {
+        self.instrs.iter().any(|alu| alu.op.is_kill())
+    }
+
     /// The 64-bit slots that the group takes in its clause.
     pub fn size(&self) -> usize {
         self.instrs.len() + self.literals.len().div_ceil(2)

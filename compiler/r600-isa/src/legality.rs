@@ -1,11 +1,16 @@
-//! Which ALU groups the hardware can run.
+//! Which ALU groups and clauses the hardware can run.
 //!
 //! A group reads its GPR sources over three cycles, and in each cycle can read one GPR per channel.
 //! An instruction's *bank swizzle* says in which cycle it reads each source. Constants come through
 //! two ports, each of which gives the xy or the zw half of one vec4. The `t` slot takes its
 //! constants in its first cycles, so it reads at most two, and its registers after them.
+//!
+//! The other rules are those that Mesa's r600 driver keeps to; each names the place where it does.
 
-use crate::{Alu, AluOp, Chan, Chip, Group, Kcache, Slot, Source, Src, Unit};
+use crate::{
+    Alu, AluClause, AluClauseOp, AluOp, Cf, CfKind, CfOp, Chan, Chip, Fetch, FetchClause, Group, Kcache, RatOp, Slot,
+    Source, Special, Src, Unit,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Violation {
@@ -29,6 +34,50 @@ pub enum Violation {
     ReadPorts,
     #[error("PS is read on a chip that has no t slot")]
     NoPreviousScalar,
+    /// From `AluInstr::split`.
+    #[error("the four slots of {} differ in their output modifiers", .0.name())]
+    UnequalModifiers(AluOp),
+    /// From `AluGroup::add_vec_instructions`, and `merge_inst_groups` in r600_asm.c.
+    #[error("the group interpolates two inputs, or one in two ways")]
+    TwoInterpolations,
+    /// From `AluGroup::add_instruction` and `BlockScheduler::schedule_alu`.
+    #[error("an LDS operation or pop shares its group with another, or with the t slot")]
+    CrowdedLdsAccess,
+    /// From `BlockScheduler::schedule_alu`.
+    #[error("a group or a pop follows a KILL in its clause")]
+    KillInsideClause,
+    #[error("the clause has too many fetches")]
+    TooManyFetches,
+    /// From `r600_bytecode_add_vtx_internal`.
+    #[error("this chip's texture clauses cannot fetch from buffers")]
+    BufferFetchInTextureClause,
+    /// From the assembler's `ScratchIOInstr`, which found that the two are not added as the manual says.
+    #[error("a scratch access has both a base and an index")]
+    ScratchBaseWithIndex,
+    #[error("this chip has no STORE_RAW")]
+    NoRawStore,
+}
+
+/// A broken rule, and the group of its clause that breaks it, if it is one group's doing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Illegal {
+    pub group: Option<usize>,
+    pub violation: Violation,
+}
+
+impl From<Violation> for Illegal {
+    fn from(violation: Violation) -> Illegal {
+        Illegal { group: None, violation }
+    }
+}
+
+impl std::fmt::Display for Illegal {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self.group {
+            Some(group) => write!(out, "group {group} is illegal: {}", self.violation),
+            None => self.violation.fmt(out),
+        }
+    }
 }
 
 /// What a source asks of the read ports. Equal numbers mean the same register or constant vector.
@@ -119,8 +168,50 @@ fn search(readers: &[Reader], ports: Ports, chosen: &mut [u8]) -> bool {
     false
 }
 
+/// Checks a control-flow instruction, with its clause if it has one.
+pub fn check(chip: Chip, cf: &Cf) -> Result<(), Illegal> {
+    match &cf.kind {
+        CfKind::Alu(clause) => check_alu_clause(chip, clause),
+        CfKind::Fetch(clause) => Ok(check_fetch_clause(chip, clause)?),
+        CfKind::Memory(write) if write.op == CfOp::MemScratch && write.indexed && write.array_base != 0 => {
+            Err(Violation::ScratchBaseWithIndex.into())
+        }
+        CfKind::Rat(rat) if rat.op == RatOp::StoreRaw && !chip.info().raw_stores => Err(Violation::NoRawStore.into()),
+        _ => Ok(()),
+    }
+}
+
+fn check_fetch_clause(chip: Chip, clause: &FetchClause) -> Result<(), Violation> {
+    if clause.fetches.len() > chip.info().max_fetches_per_clause {
+        return Err(Violation::TooManyFetches);
+    }
+    let takes_buffers = clause.op != CfOp::Tex || chip.info().buffer_fetches_in_texture_clauses;
+    for fetch in &clause.fetches {
+        match fetch {
+            Fetch::Vtx(_) if !takes_buffers => return Err(Violation::BufferFetchInTextureClause),
+            Fetch::Scratch(read) if read.indexed && read.array_base != 0 => {
+                return Err(Violation::ScratchBaseWithIndex);
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+fn check_alu_clause(chip: Chip, clause: &AluClause) -> Result<(), Illegal> {
+    let pops_after = matches!(clause.op, AluClauseOp::AluPopAfter | AluClauseOp::AluPop2After);
+    for (index, group) in clause.groups.iter().enumerate() {
+        let illegal = |violation| Illegal { group: Some(index), violation };
+        check_group(chip, group, &clause.kcache).map_err(illegal)?;
+        if group.kills() && (index + 1 < clause.groups.len() || pops_after) {
+            return Err(illegal(Violation::KillInsideClause));
+        }
+    }
+    Ok(())
+}
+
 /// Checks a group with the bank swizzles that it has, in a clause that locks `kcache`.
-pub fn check_group(chip: Chip, group: &Group, kcache: &[Kcache; 4]) -> Result<(), Violation> {
+fn check_group(chip: Chip, group: &Group, kcache: &[Kcache; 4]) -> Result<(), Violation> {
     for (index, alu) in group.instrs.iter().enumerate() {
         check_slot(chip, &group.instrs, index)?;
         let same = |other: &Alu| other.write && (other.dst_gpr, other.dst_chan) == (alu.dst_gpr, alu.dst_chan);
@@ -134,6 +225,7 @@ pub fn check_group(chip: Chip, group: &Group, kcache: &[Kcache; 4]) -> Result<()
     if group.instrs.iter().filter(|alu| alu.op.is_predicate()).count() > 1 {
         return Err(Violation::TwoPredicates);
     }
+    check_shared_units(&group.instrs)?;
     if group.literals_used() > group.literals.len() || group.literals.len() > Chip::MAX_LITERALS {
         return Err(Violation::Literals);
     }
@@ -146,6 +238,31 @@ pub fn check_group(chip: Chip, group: &Group, kcache: &[Kcache; 4]) -> Result<()
         readers.push(Reader { reads, in_trans_slot: alu.slot == Slot::T, bank_swizzle: Some(alu.bank_swizzle) });
     }
     find_bank_swizzles(&readers).map(|_| ())
+}
+
+/// The rules for what the slots have one of between them: the reduction's output, the interpolator and the LDS port.
+fn check_shared_units(instrs: &[Alu]) -> Result<(), Violation> {
+    for pair in instrs.windows(2).filter(|pair| pair[0].op.is_reduction() && pair[1].op.is_reduction()) {
+        if (pair[0].clamp, pair[0].scale) != (pair[1].clamp, pair[1].scale) {
+            return Err(Violation::UnequalModifiers(pair[0].op));
+        }
+    }
+
+    let mut interpolations = instrs.iter().filter_map(|alu| {
+        let parameter = alu.sources().iter().find(|src| matches!(src.source, Source::Param(_)))?;
+        Some((alu.op, parameter.source))
+    });
+    if interpolations.next().is_some_and(|first| interpolations.any(|other| other != first)) {
+        return Err(Violation::TwoInterpolations);
+    }
+
+    let pops = |src: &Src| matches!(src.source, Source::Special(Special::LdsPopA | Special::LdsPopB));
+    let lds_accesses = instrs.iter().filter(|alu| alu.is_lds() || alu.sources().iter().any(pops)).count();
+    let uses_trans_slot = instrs.iter().any(|alu| alu.slot == Slot::T);
+    if lds_accesses > 1 || (lds_accesses == 1 && uses_trans_slot) {
+        return Err(Violation::CrowdedLdsAccess);
+    }
+    Ok(())
 }
 
 fn check_slot(chip: Chip, instrs: &[Alu], index: usize) -> Result<(), Violation> {
@@ -233,5 +350,45 @@ mod tests {
         assert_eq!(check(Chip::Rv770, &[from(Source::Literal)]), Err(Violation::Literals));
         let unlocked = from(Source::Kcache { set: 1, index: 0 });
         assert_eq!(check(Chip::Rv770, &[unlocked]), Err(Violation::Kcache { set: 1, index: 0 }));
+    }
+
+    fn clause(groups: &[&[Alu]]) -> Cf {
+        let groups = groups.iter().map(|instrs| Group { instrs: instrs.to_vec(), literals: Vec::new() }).collect();
+        CfKind::Alu(AluClause { groups, ..AluClause::default() }).into()
+    }
+
+    fn violation(groups: &[&[Alu]]) -> Option<Violation> {
+        check(Chip::Cypress, &clause(groups)).err().map(|illegal| illegal.violation)
+    }
+
+    fn in_slot(op: AluOp, chan: Chan, source: Source) -> Alu {
+        Alu { op, slot: chan.into(), dst_chan: chan, srcs: [Src { source, ..Src::default() }; 3], ..Alu::default() }
+    }
+
+    #[test]
+    fn a_kill_ends_its_clause() {
+        let [kill, copy] = [AluOp::Killgt, AluOp::Mov].map(|op| in_slot(op, Chan::X, Source::Gpr(0)));
+        assert_eq!(violation(&[&[copy], &[kill]]), None);
+        assert_eq!(violation(&[&[kill], &[copy]]), Some(Violation::KillInsideClause));
+    }
+
+    #[test]
+    fn the_slots_share_some_units() {
+        let mut dot = Chan::ALL.map(|chan| in_slot(AluOp::Dot4, chan, Source::Gpr(0)));
+        assert_eq!(violation(&[&dot]), None);
+        dot[2].clamp = true;
+        assert_eq!(violation(&[&dot]), Some(Violation::UnequalModifiers(AluOp::Dot4)));
+
+        let halves = [AluOp::InterpX, AluOp::InterpX, AluOp::InterpZ, AluOp::InterpZ];
+        let interpolation = Chan::ALL.map(|chan| in_slot(halves[chan as usize], chan, Source::Param(0)));
+        assert_eq!(violation(&[&interpolation[..2], &interpolation[2..]]), None);
+        assert_eq!(violation(&[&interpolation]), Some(Violation::TwoInterpolations));
+
+        let lds = in_slot(AluOp::LdsIdxOp, Chan::X, Source::Gpr(0));
+        let pop = in_slot(AluOp::Mov, Chan::Y, Source::Special(Special::LdsPopA));
+        let sine = Alu { op: AluOp::Sin, slot: Slot::T, ..Alu::default() };
+        assert_eq!(violation(&[&[lds], &[pop], &[sine]]), None);
+        assert_eq!(violation(&[&[lds, pop]]), Some(Violation::CrowdedLdsAccess));
+        assert_eq!(violation(&[&[lds, sine]]), Some(Violation::CrowdedLdsAccess));
     }
 }

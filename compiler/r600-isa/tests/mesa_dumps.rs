@@ -4,7 +4,7 @@
 
 use std::path::{Path, PathBuf};
 
-use shaderscope_r600_isa::{CfKind, Chip, Program, disassemble, legality};
+use shaderscope_r600_isa::{Chip, Program, disassemble, legality};
 
 struct Dump {
     chip: Chip,
@@ -63,10 +63,7 @@ fn check(path: &Path, dump: &Dump) {
         assert_eq!(comparable(&ours.text), comparable(text), "{path:?} at {address}");
     }
     for cf in &program.cf {
-        let CfKind::Alu(clause) = &cf.kind else { continue };
-        for group in &clause.groups {
-            assert_eq!(legality::check_group(dump.chip, group, &clause.kcache), Ok(()), "{path:?}: {group:?}");
-        }
+        assert_eq!(legality::check(dump.chip, cf), Ok(()), "{path:?}: {cf:?}");
     }
 }
 

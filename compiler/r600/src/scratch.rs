@@ -11,25 +11,35 @@ pub const MAX_ROWS: u32 = 4096;
 /// The hardware clamps an index to this; the compiler has clamped it to its array already.
 const LAST_ROW: u16 = MAX_ROWS as u16 - 1;
 
-/// Reads the vec4 at `row` plus `index`.
-pub fn read(id: InstrId, row: u32, index: Option<Src>, dsts: [Option<Reg>; 4]) -> Instr {
+/// A constant row goes in the instruction's base and any other in its index. The two can't be combined.
+fn base_and_index(row: Src) -> (u16, Option<Src>) {
+    match row.constant() {
+        Some(row) => (row as u16, None),
+        None => (0, Some(row)),
+    }
+}
+
+/// Reads the vec4 at `row`.
+pub fn read(id: InstrId, row: Src, dsts: [Option<Reg>; 4]) -> Instr {
+    let (array_base, index) = base_and_index(row);
     let read = ScratchRead {
         element_size: 3,
         uncached: true,
         indexed: index.is_some(),
         format: Format { data: DataFormat::WORDS[3], number: 1, ..Format::default() },
-        array_base: row as u16,
+        array_base,
         array_size: LAST_ROW,
         ..ScratchRead::default()
     };
     Instr { reads: Spaces::SCRATCH, ..Instr::new(id, Op::Fetch(Fetch::Scratch(read)), &dsts, index.as_slice()) }
 }
 
-/// Writes those components of the vec4 at `row` plus `index` that `data` has.
-pub fn write(id: InstrId, row: u32, index: Option<Src>, data: [Src; 4]) -> Instr {
+/// Writes those components of the vec4 at `row` that `data` has.
+pub fn write(id: InstrId, row: Src, data: [Src; 4]) -> Instr {
+    let (array_base, index) = base_and_index(row);
     let write = MemoryWrite {
         op: CfOp::MemScratch,
-        array_base: row as u16,
+        array_base,
         indexed: index.is_some(),
         acknowledge: true,
         element_size: 3,

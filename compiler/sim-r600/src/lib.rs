@@ -2,11 +2,12 @@
 //!
 //! These are errors, because on a GPU they give garbage or a hang:
 //!
-//! - an ALU group that breaks the slot, read-port, literal or kcache rules;
+//! - a group or clause that breaks a rule of `r600_isa::legality`;
 //! - a GPR past the declared count, or a stack deeper than declared;
 //! - a clause temporary, `PV`, `PS`, `AR` or LDS result read outside the clause that made it;
 //! - a fetch result read before a barrier, or memory read back before `WAIT_ACK`;
-//! - a missing `EXPORT_DONE`;
+//! - what a RAT wrote, read through a cache that does not see RATs;
+//! - a missing `EXPORT_DONE` or colour export;
 //! - poison, which is what an unwritten register holds, in a branch, an address, a store or an export.
 //!
 //! Memory that the shader never wrote is *undefined* instead, which is the source's fault and only a warning.
@@ -18,6 +19,7 @@ mod stages;
 mod wave;
 
 use base::executable::r600::HardwareStage;
+use base::pipeline::Topology;
 use base::{Executable, Pipeline};
 use sim::{Context, Draw, Engine, FragmentBatch, Geometry, QuadOutput, Result, objection};
 
@@ -51,6 +53,9 @@ impl Engine for Emulator {
             view_index: draw.view_index,
             patch_vertices: draw.vertices_per_primitive as u32,
             workgroups: [0; 3],
+            // In a list, no two primitives share a vertex.
+            is_adjacency_strip: draw.topology == Topology::TrianglesAdjacency
+                && draw.indices.len() > draw.vertex_ids.len(),
         };
         self.run_vertex_stages(draw, context)
     }

@@ -1,8 +1,9 @@
 //! Decodes an executable, and checks the rules that hold whatever its inputs are.
 
-use base::executable::r600::Config;
+use base::executable::r600::{Config, HardwareStage};
 use base::{Executable, Hardware, Part};
-use r600_isa::{AluClause, AluClauseOp, CfKind, Chip, Program, Source, legality};
+use r600_isa::AluClauseOp::{AluBreak, AluContinue, AluElseAfter};
+use r600_isa::{AluClause, CfKind, Chip, Program, Source, legality};
 use sim::{Result, objection};
 
 pub struct Shader {
@@ -27,26 +28,25 @@ impl Shader {
             return Err(refuse("it asks for more GPRs or LDS than the chip has".into()));
         }
         for (index, cf) in program.cf.iter().enumerate() {
-            match &cf.kind {
-                CfKind::Alu(clause) => check_clause(chip, clause),
-                CfKind::Fetch(clause) if clause.fetches.len() > chip.info().max_fetches_per_clause => {
-                    Err("the clause has too many fetches".into())
-                }
-                _ => Ok(()),
+            legality::check(chip, cf).map_err(|illegal| refuse(format!("CF {index}: {illegal}")))?;
+            if let CfKind::Alu(AluClause { op: op @ (AluBreak | AluContinue | AluElseAfter), .. }) = cf.kind {
+                return Err(refuse(format!("CF {index}: {} is not emulated", op.name())));
             }
-            .map_err(|why| refuse(format!("CF {index}: {why}")))?;
         }
+        check_ids(chip, config).map_err(|why| refuse(why.into()))?;
         Ok(Shader { chip, first_array_gpr: first_array_gpr(&program), part, config: config.clone(), program })
     }
 }
 
-fn check_clause(chip: Chip, clause: &AluClause) -> std::result::Result<(), String> {
-    if matches!(clause.op, AluClauseOp::AluBreak | AluClauseOp::AluContinue | AluClauseOp::AluElseAfter) {
-        return Err(format!("{} is not emulated", clause.op.name()));
+fn check_ids(chip: Chip, config: &Config) -> std::result::Result<(), &'static str> {
+    if !config.rats.is_empty() && !matches!(config.stage, HardwareStage::Ps | HardwareStage::Cs) {
+        return Err("only pixel and compute shaders have RATs");
     }
-    clause.groups.iter().enumerate().try_for_each(|(index, group)| {
-        legality::check_group(chip, group, &clause.kcache).map_err(|why| format!("group {index} is illegal: {why}"))
-    })
+    if config.stage == HardwareStage::Fetch && config.resources.iter().any(|it| it.id < chip.info().first_vertex_buffer)
+    {
+        return Err("a vertex buffer has one of the vertex shader's resource ids");
+    }
+    Ok(())
 }
 
 fn first_array_gpr(program: &Program) -> Option<u8> {

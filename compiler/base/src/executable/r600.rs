@@ -28,13 +28,16 @@ pub struct Config {
     /// What texture and buffer fetches read, by resource id.
     pub resources: Vec<Bound<Resource>>,
     pub samplers: Vec<Bound<Descriptor>>,
-    /// What `MEM_RAT` writes, by RAT id.
+    /// What `MEM_RAT` works on, by RAT id. Only `Ps` and `Cs` have any, and a `Ps`'s colour targets take the first ids.
     pub rats: Vec<Bound<Rat>>,
+    /// The words of the global data share, which the driver fills before a draw and saves after it.
+    #[serde(default)]
+    pub counters: Vec<Counter>,
     /// The words of [`Buffer::Driver`].
     pub driver_constants: Vec<DriverValue>,
     /// The bytes of [`Buffer::ShaderData`].
     pub shader_data: Vec<u8>,
-    /// Each lane's scratch memory, in vec4s. `MEM_SCRATCH` and `READ_SCRATCH` address it by base plus index.
+    /// Each lane's scratch memory, in vec4s. `MEM_SCRATCH` and `READ_SCRATCH` address it by a base or an index.
     pub scratch_vec4s: u32,
     /// Of a work group; for `Ls`, `Hs` and the evaluation shader, of a group of [`Tessellation::patches_per_group`].
     pub lds_bytes: u32,
@@ -52,7 +55,8 @@ pub struct Config {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum HardwareStage {
-    /// The subroutine that `CALL_FS` runs. It works on its caller's GPRs, with resources of its own.
+    /// The subroutine that `CALL_FS` runs. It works on its caller's GPRs. From Evergreen on it has resource ids of
+    /// its own; on RV770 it has those that follow its caller's.
     Fetch,
     /// A vertex shader that writes to LDS, for tessellation.
     Ls,
@@ -88,7 +92,7 @@ pub enum SystemValue {
     InstanceId,
     /// `Ls`: the lane's patch within its group, times the input patch's size, plus its vertex within the patch.
     RelativeVertexId,
-    /// The number of the patch or input primitive.
+    /// The number of the patch or input primitive. A `Vs` that asks for it runs once for each corner of each primitive.
     PrimitiveId,
     /// The patch's place in its group.
     RelativePatchId,
@@ -98,7 +102,8 @@ pub enum SystemValue {
     TessFactorBase,
     /// u (0) and v (1), as floats.
     TessCoord(u8),
-    /// `Gs`: the word offset in [`Buffer::InputRing`] of this input vertex's item.
+    /// `Gs`: the word offset in [`Buffer::InputRing`] of this input vertex's item. In a triangle strip with adjacency,
+    /// the odd triangles come turned: vertex `n` is given as vertex `(n + 4) % 6`.
     VertexOffset(u8),
     /// The copy shader: the word offset in [`Buffer::InputRing`] of its vertex, with the stream in bits 30 and 31.
     CopyOffset,
@@ -108,6 +113,7 @@ pub enum SystemValue {
     FragCoord(u8),
     /// 1.0 for front faces and -1.0 for back faces.
     Face,
+    /// The covered samples of the whole pixel, even when the shader runs once for each sample.
     SampleMask,
     SampleId,
     LocalId(u8),
@@ -151,9 +157,19 @@ pub struct Descriptor {
     pub element: u32,
 }
 
+/// The atomic counter at a byte offset of a buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Counter {
+    pub buffer: Descriptor,
+    pub offset: u32,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Buffer {
+    /// A buffer that nothing writes while the shader runs, which the caches may therefore keep.
     Descriptor(Descriptor),
+    /// A storage buffer that may change. Its resource is marked uncached, and is fetched from in texture clauses.
+    Uncached(Descriptor),
     PushConstants,
     /// [`Config::driver_constants`].
     Driver,
@@ -163,9 +179,6 @@ pub enum Buffer {
     Vertices,
     /// The ring that the stage before wrote. Its resource has four 32-bit components.
     InputRing,
-    /// Where RAT operations that return leave the old value: in the word whose index is in their data's y.
-    /// Compilers use `64 * (256 * SE_ID + HW_WAVE_ID) + lane`, and read it back before the next such operation.
-    RatReturn,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -175,21 +188,28 @@ pub enum Resource {
     /// read as zero. `GET_BUFFER_RESINFO` gives the size in bytes.
     Buffer { buffer: Buffer, stride: u32 },
     /// A texture or storage image. A texel buffer is read with `VFETCH`, by texel and in its own format,
-    /// and `GET_BUFFER_RESINFO` gives its size in texels.
+    /// and `GET_BUFFER_RESINFO` gives its size in texels. The texture cache does not see what RATs write.
     ///
     /// Layers are in z, also for 1D arrays, and already rounded. A cube takes s and t from 1 to 2, and in z the face
-    /// plus 8 times the layer; but `LD` takes 6 times the layer plus the face. `GET_TEXTURE_RESINFO` gives layers in z
-    /// (for cube arrays, faces). A comparison's outcome is in all four components. Cypress's gathers give
-    /// the API's four texels in y, z, x and w; Cayman's give them in order.
+    /// plus 8 times the layer; but `LD` takes 6 times the layer plus the face. `GET_TEXTURE_RESINFO` gives the size
+    /// as the API does, but for the number of cubes. A comparison's outcome is in all four components. Cypress's
+    /// gathers give the API's four texels in y, z, x and w; Cayman's give them in order. A gather of integers starts
+    /// at the nearest texel, which is half a texel further on than the API says.
+    ///
+    /// From Evergreen on, a multisampled texel keeps each distinct colour once, as a *fragment*. `LD` with `MOD` 1
+    /// gives its FMASK, with four bits for each sample that name the sample's fragment; a plain `LD` takes that in w.
     Image(Descriptor),
+    /// Where a RAT's operations that return leave the old value, in the RAT's format: at the index in their data's y.
+    /// Compilers use `64 * (256 * SE_ID + HW_WAVE_ID) + lane`, and read it back before the next such operation.
+    Returned(Rat),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Rat {
     /// A storage buffer as an array of words. The index is in x. `STORE_TYPED` stores the one word in x,
-    /// and `STORE_RAW` each masked channel `c` at the index plus `c`.
+    /// and `STORE_RAW` each masked channel `c` at the index plus `c`, past the cache in which atomics work.
     Buffer(Descriptor),
-    /// A storage image or texel buffer. The coordinates are as for `LD`; those that the image lacks are not read.
+    /// A storage image or texel buffer. The coordinates are as for `LD`; those that the image lacks are zero.
     Image(Descriptor),
 }
 
@@ -205,6 +225,14 @@ pub enum DriverValue {
     PatchVertices,
     /// The number of texels in a texel buffer, which RV770 cannot ask for.
     TexelCount(Descriptor),
+    /// All ones if a texel buffer's format has this channel, or else zero. RV770 leaves junk in the others.
+    ChannelMask(Descriptor, u8),
+    /// One, as the texel buffer's format has it, if the format has no alpha; or else zero.
+    MissingAlpha(Descriptor),
+    /// The number of cubes in a cube array.
+    CubeCount(Descriptor),
+    /// 1 if the draw is a triangle strip with adjacency, or else 0.
+    IsAdjacencyStrip,
     /// A float from 0 to 1: where in its pixel a sample lies, along x (0) or y (1).
     SamplePosition {
         sample: u8,
@@ -229,17 +257,20 @@ pub struct VertexOutputs {
 }
 
 /// Pixel export `n` goes to colour target `n`; masked components are not written. Export 61 has the depth in x, the
-/// stencil reference in y and the sample mask in z. The last export must be `EXPORT_DONE`, and there must be one.
+/// stencil reference in y and the sample mask in z. The last export must be `EXPORT_DONE`, and there must be one
+/// to a colour target. On RV770 every target below an exported one must be exported too.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Pixel {
     /// On Evergreen and Cayman, the source `Param n` is input `n`.
     pub inputs: Vec<PixelInput>,
     /// Export 0 goes to every colour target.
     pub broadcast_color: bool,
+    /// The shader runs once for each sample.
+    pub per_sample: bool,
 }
 
-/// The parameter that has the same slot, or else (0, 0, 0, 0). The hardware itself makes `PointCoord`, and
-/// `PrimitiveId` where no parameter has it.
+/// The parameter that has the same slot, or else (0, 0, 0, 0). The hardware itself makes `PointCoord`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PixelInput {
     pub slot: Slot,

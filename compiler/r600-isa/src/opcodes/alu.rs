@@ -59,12 +59,12 @@ opcodes! {
     MuladdIeee "MULADD_IEEE" (3, [0x14, 0x18], ANY, Float), "a * b + c, rounding after each step.";
     Fma "FMA" (3, [NONE, 0x07], VECTOR, Float), "a * b + c, rounding once.";
     // Instructions that join several slots
-    Dot4 "DOT4" (2, [0x50, 0xBE], FOUR, Float), "Sums the four slots' a * b, where zero times anything is zero; every slot gets the sum.";
-    Dot4Ieee "DOT4_IEEE" (2, [0x51, 0xBF], FOUR, Float), "Sums the four slots' a * b; every slot gets the sum.";
+    Dot4 "DOT4" (2, [0x50, 0xBE], FOUR, Float), "Sums the four slots' a * b, where zero times anything is zero; any slot can write the sum, but only PV.x holds it.";
+    Dot4Ieee "DOT4_IEEE" (2, [0x51, 0xBF], FOUR, Float), "Sums the four slots' a * b; any slot can write the sum, but only PV.x holds it.";
     Dot "DOT" (2, [NONE, 0xD0], VECTOR, Float), "a * b plus the next slot's result, where zero times anything is zero.";
     DotIeee "DOT_IEEE" (2, [NONE, 0xAF], VECTOR, Float), "a * b plus the next slot's result (x adds y's), which chains into a dot product.";
     Cube "CUBE" (2, [0x52, 0xC0], FOUR, Float), "From a direction given as zzxy and yxzz: t, s, twice the major axis, and the face.";
-    Max4 "MAX4" (1, [0x53, 0xC1], FOUR, Float), "The greatest of the four slots' sources; every slot gets it.";
+    Max4 "MAX4" (1, [0x53, 0xC1], FOUR, Float), "The greatest of the four slots' sources; any slot can write it, but only PV.x holds it.";
     InterpXy "INTERP_XY" (2, [NONE, 0xD6], FOUR, Float), "Interpolates an input's x and y from barycentrics given as j, i, j, i.";
     InterpZw "INTERP_ZW" (2, [NONE, 0xD7], FOUR, Float), "Interpolates an input's z and w from barycentrics given as j, i, j, i.";
     InterpX "INTERP_X" (2, [NONE, 0xD8], VECTOR, Float), "Interpolates an input's x in slots x and y, from barycentrics j and i.";
@@ -127,8 +127,8 @@ opcodes! {
     Mbcnt32hiInt "MBCNT_32HI_INT" (1, [NONE, 0xB3], VECTOR, Int), "Counts a's set bits that stand for lanes from 32 up to, but not with, this one.";
     Mbcnt32loAccumPrevInt "MBCNT_32LO_ACCUM_PREV_INT" (1, [NONE, 0xB7], VECTOR, Int), "Counts a's set bits that stand for lower lanes under 32, plus the next slot's result.";
     // Conversions
-    FltToInt "FLT_TO_INT" (1, [0x6B, 0x50], [Trans, Vector, Vector], FloatToInt), "Float to signed integer, towards zero; on Cypress compilers put TRUNC first, to be sure of that.";
-    FltToUint "FLT_TO_UINT" (1, [0x79, 0x9A], CONVERT, FloatToInt), "Float to unsigned integer, towards zero.";
+    FltToInt "FLT_TO_INT" (1, [0x6B, 0x50], [Trans, Vector, Vector], FloatToInt), "Float to signed integer, towards zero; Cypress follows the rounding mode, so TRUNC comes first.";
+    FltToUint "FLT_TO_UINT" (1, [0x79, 0x9A], CONVERT, FloatToInt), "Float to unsigned integer, towards zero; Cypress follows the rounding mode, so TRUNC comes first.";
     FltToIntRpi "FLT_TO_INT_RPI" (1, [NONE, 0xB0], VECTOR, FloatToInt), "floor(a + 0.5) as a signed integer.";
     FltToIntFloor "FLT_TO_INT_FLOOR" (1, [NONE, 0xB1], VECTOR, FloatToInt), "floor(a) as a signed integer.";
     IntToFlt "INT_TO_FLT" (1, [0x6C, 0x9B], CONVERT, IntToFloat), "Signed integer to float.";
@@ -242,6 +242,11 @@ impl AluOp {
 
     pub fn is_kill(self) -> bool {
         (AluOp::Kille as u8..=AluOp::KillgeUint as u8).contains(&(self as u8))
+    }
+
+    /// Four slots make one result between them, which the next group finds in `PV.x` whichever slot writes it.
+    pub fn is_reduction(self) -> bool {
+        matches!(self, AluOp::Dot4 | AluOp::Dot4Ieee | AluOp::Max4)
     }
 
     /// Interpolation reads its barycentrics in a fixed cycle, so it allows one bank swizzle only.

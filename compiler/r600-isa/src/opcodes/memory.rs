@@ -20,7 +20,7 @@ opcodes! {
     Gather4O "GATHER4_O" [NONE, 0x17], "GATHER4 with the offsets set before.";
     Gather4C "GATHER4_C" [NONE, 0x1D], "Compares four texels with the reference in w.";
     Gather4CO "GATHER4_C_O" [NONE, 0x1F], "GATHER4_C with the offsets set before.";
-    Ld "LD" [0x03, 0x03], "Reads one texel at integer coordinates; w is the level, or the sample.";
+    Ld "LD" [0x03, 0x03], "Reads one texel at integer coordinates; w is the level, or the sample. With MOD 1 it reads a multisampled texel's FMASK.";
     GetTextureResinfo "GET_TEXTURE_RESINFO" [0x04, 0x04], "Gives a level's width, height and depth or layers, and the number of levels.";
     GetNumberOfSamples "GET_NUMBER_OF_SAMPLES" [0x05, 0x05], "Gives the number of samples in w.";
     GetLod "GET_LOD" [0x06, 0x06], "Gives the level of detail that sampling would use: unclamped in x, clamped in y.";
@@ -114,7 +114,7 @@ opcodes! {
     IncUint "INC_UINT" 18, "Counts up, wrapping after x, the element.";
     DecUint "DEC_UINT" 19, "Counts down, wrapping to x, the element.";
     CmpxchgInt "CMPXCHG_INT" 4, "If it equals w (z on Cayman), puts x in the element.";
-    NopRtn "NOP_RTN" 32, "Copies the element to the return buffer.";
+    NopRtn "NOP_RTN" 32, "Copies the element to the return buffer: a read that sees what RATs have written.";
     XchgRtn "XCHG_RTN" 34, "Stores x; the old value goes to the return buffer.";
     AddRtn "ADD_RTN" 39, "Adds x to the element; the old value goes to the return buffer.";
     SubRtn "SUB_RTN" 40, "Subtracts x from the element; the old value goes to the return buffer.";

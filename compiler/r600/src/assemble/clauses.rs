@@ -128,7 +128,9 @@ impl Encoder<'_> {
             Fetch::Scratch(read) => {
                 smallvec![Fetch::Scratch(r600_isa::ScratchRead { dst_gpr, dst_swizzle, src_gpr, src_chan, ..read })]
             }
-            Fetch::Gds(gds) => smallvec![Fetch::Gds(r600_isa::Gds { src_gpr, src_swizzle, ..gds })],
+            Fetch::Gds(gds) => {
+                smallvec![Fetch::Gds(r600_isa::Gds { dst_gpr, dst_swizzle, src_gpr, src_swizzle, ..gds })]
+            }
             Fetch::Tex(tex) => {
                 let setters: &[TexOp] = if instr.srcs.len() > 8 {
                     &[TexOp::SetGradientsH, TexOp::SetGradientsV]
@@ -161,7 +163,7 @@ impl Encoder<'_> {
             Op::Memory(write) => CfKind::Memory(self.memory_write(write, instr)),
             Op::Rat(rat) => {
                 let write = self.memory_write(rat.write, instr);
-                let mask = if rat.op == RatOp::StoreRaw { write.mask } else { 0b1111 };
+                let mask = if matches!(rat.op, RatOp::StoreRaw | RatOp::StoreTyped) { write.mask } else { 0b1111 };
                 CfKind::Rat(r600_isa::Rat { write: MemoryWrite { mask, ..write }, ..rat })
             }
             Op::Flow(flow) => CfKind::Flow(flow),

@@ -9,7 +9,7 @@
 
 use base::executable::r600::HardwareStage;
 use base::{InstrId, Trace};
-use r600_isa::{AluClause, AluClauseOp, Cf, CfKind, CfOp, Export, FetchClause, Flow};
+use r600_isa::{AluClause, AluClauseOp, Cf, CfKind, CfOp, Export, FetchClause, Flow, Group, RatOp};
 
 use super::clauses::Encoder;
 use crate::ir::{Block, Class, End, Instr, Op, Program, Spaces};
@@ -70,7 +70,7 @@ pub fn translate(program: &Program, trace: &Trace) -> Output {
         let next_is_empty_side =
             program.blocks.get(index + 1).is_some_and(|next| next.instrs.is_empty() && next.end == End::Merge);
         if block.end != End::Else || !next_is_empty_side {
-            translator.end(block.end, block.end_id);
+            translator.end(block);
         }
     }
     if program.config.stage != HardwareStage::Fetch {
@@ -141,19 +141,25 @@ impl Translator<'_> {
         }
     }
 
+    fn wait_for_writes(&mut self) {
+        self.flow(CfOp::WaitAck, 0, self.trace.abi("earlier writes must reach memory before they are read"));
+        self.unacknowledged = Spaces::empty();
+    }
+
     fn fetch_clause(&mut self, op: CfOp, block: &Block) {
         if block.instrs.iter().any(|instr| instr.reads.intersects(self.unacknowledged)) {
-            self.flow(CfOp::WaitAck, 0, self.trace.abi("earlier writes must reach memory before they are read"));
-            self.unacknowledged = Spaces::empty();
+            self.wait_for_writes();
         }
         let (mut fetches, mut lines) = (Vec::new(), Vec::new());
         for (instr, index) in block.instrs.iter().zip(self.position..) {
             fetches.extend(self.encoder.fetches(instr));
             lines.resize(fetches.len(), (instr.id, Some(index)));
         }
+        let changes_counters = op == CfOp::Gds && self.is_pixel_shader;
         let header =
             self.push(CfKind::Fetch(FetchClause { op, address: 0, fetches }), self.trace.abi("a clause header"), None);
-        header.valid_pixel_mode = block.instrs.iter().any(|instr| matches!(instr.op, Op::ClearIfValid(_)));
+        header.valid_pixel_mode =
+            changes_counters || block.instrs.iter().any(|instr| matches!(instr.op, Op::ClearIfValid(_)));
         self.out.lines.extend(lines);
     }
 
@@ -164,10 +170,16 @@ impl Translator<'_> {
         {
             return;
         }
-        let (is_rat, is_pixel_shader) = (matches!(kind, CfKind::Rat(_)), self.is_pixel_shader);
+        let rat_op = if let CfKind::Rat(rat) = &kind { Some(rat.op) } else { None };
+        if rat_op.is_some_and(RatOp::returns) && self.unacknowledged.contains(Spaces::MEMORY) {
+            self.wait_for_writes();
+        }
+        // Helper lanes must not write, but they read as the others do.
+        let skips_helpers = self.is_pixel_shader && rat_op.is_some_and(|op| op != RatOp::NopRtn);
         let marks = self.encoder.chip.info().evergreen && !acknowledged_writes(instr).is_empty();
         let cf = self.push(kind, instr.id, Some(index));
-        (cf.valid_pixel_mode, cf.whole_quad_mode) = (is_rat && is_pixel_shader, marks);
+        cf.valid_pixel_mode = skips_helpers;
+        cf.whole_quad_mode = marks;
         match cf.op() {
             Some(CfOp::WaitAck) => self.unacknowledged = Spaces::empty(),
             Some(CfOp::CallFs) => self.out.stack_entries = self.out.stack_entries.max(1),
@@ -175,7 +187,8 @@ impl Translator<'_> {
         }
     }
 
-    fn end(&mut self, end: End, id: InstrId) {
+    fn end(&mut self, block: &Block) {
+        let Block { end, end_id: id, .. } = *block;
         match end {
             End::Next => return,
             End::If => {
@@ -190,6 +203,7 @@ impl Translator<'_> {
             End::Merge => self.end_if(id),
             End::Loop => {
                 let start = self.flow(CfOp::LoopStartDx10, 0, id);
+                self.out.code.cf[start].valid_pixel_mode = block.skips_helpers;
                 self.loops.push((start, Vec::new()));
             }
             End::Break | End::Continue => {
@@ -205,7 +219,9 @@ impl Translator<'_> {
 
     fn end_if(&mut self, id: InstrId) {
         match self.last() {
-            Some(Cf { kind: CfKind::Alu(clause @ AluClause { op: AluClauseOp::Alu, .. }), .. }) => {
+            Some(Cf { kind: CfKind::Alu(clause @ AluClause { op: AluClauseOp::Alu, .. }), .. })
+                if !clause.groups.last().is_some_and(Group::kills) =>
+            {
                 clause.op = AluClauseOp::AluPopAfter
             }
             _ => {

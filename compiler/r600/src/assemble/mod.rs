@@ -5,7 +5,7 @@ mod control;
 mod stats;
 
 use base::{Diagnostic, Executable, Hardware, InstrId, Ir, IrKind, Listing, Part, PassInfo, Target, Trace};
-use r600_isa::{CfKind, legality};
+use r600_isa::legality;
 
 use crate::ir::Program;
 use crate::liveness::Liveness;
@@ -74,7 +74,7 @@ impl Ir for Assembly {
         listing
     }
 
-    /// The words decode to the program that was meant, and the hardware can run each of its groups.
+    /// The words decode to the program that was meant, and the hardware can run each of its clauses.
     fn validate(&self) -> Result<(), String> {
         let words = self.code.encode().map_err(|error| error.to_string())?;
         let decoded = r600_isa::Program::decode(self.code.chip, &words).map_err(|error| error.to_string())?;
@@ -82,13 +82,7 @@ impl Ir for Assembly {
             return Err("the words decode to another program".into());
         }
         for (index, cf) in decoded.cf.iter().enumerate() {
-            let CfKind::Alu(clause) = &cf.kind else { continue };
-            let check = |group| legality::check_group(decoded.chip, group, &clause.kcache);
-            clause
-                .groups
-                .iter()
-                .try_for_each(check)
-                .map_err(|violation| format!("the clause at {}: {violation}", 2 * index))?;
+            legality::check(decoded.chip, cf).map_err(|illegal| format!("the clause at {}: {illegal}", 2 * index))?;
         }
         Ok(())
     }

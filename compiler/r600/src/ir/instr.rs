@@ -3,7 +3,7 @@
 use base::InstrId;
 use bitflags::bitflags;
 use r600_isa::{
-    AluOp, Chan, DsOp, Export, Fetch, Flow, IndexMode, MemoryWrite, OutputScale, Rat, Slot, Special, legality,
+    AluOp, Chan, Chip, DsOp, Export, Fetch, Flow, IndexMode, MemoryWrite, OutputScale, Rat, Slot, Special, legality,
 };
 use smallvec::SmallVec;
 
@@ -92,6 +92,7 @@ pub enum Missed {
     AddressRegister,
     Exclusive,
     Branch,
+    Kill,
 }
 
 impl Missed {
@@ -106,8 +107,9 @@ impl Missed {
             Missed::ClauseFull => "the clause was full",
             Missed::Pressure => "it was held back to save registers",
             Missed::AddressRegister => "the address register did not yet hold its index",
-            Missed::Exclusive => "a group has only one LDS pop, parameter, predicate or kill",
+            Missed::Exclusive => "a group has only one LDS access, interpolation, predicate or kill",
             Missed::Branch => "a branch's condition must come last",
+            Missed::Kill => "a kill ends its clause, so it waits for the rest",
         };
         format!("Not in the group before: {reason}.")
     }
@@ -132,6 +134,8 @@ pub struct Instr {
     pub srcs: SmallVec<[Src; 4]>,
     pub clamp: bool,
     pub scale: OutputScale,
+    /// It must stay an instruction of its own, which rounds and keeps the sign of zero as the source says.
+    pub exact: bool,
     pub reads: Spaces,
     pub writes: Spaces,
     pub issue: Option<Issue>,
@@ -139,8 +143,18 @@ pub struct Instr {
 
 impl Instr {
     pub fn new(id: InstrId, op: Op, dsts: &[Option<Reg>], srcs: &[Src]) -> Instr {
-        let (dsts, srcs, none) = (dsts.into(), srcs.into(), Spaces::empty());
-        Instr { id, op, dsts, srcs, clamp: false, scale: OutputScale::None, reads: none, writes: none, issue: None }
+        Instr {
+            id,
+            op,
+            dsts: dsts.into(),
+            srcs: srcs.into(),
+            clamp: false,
+            scale: OutputScale::None,
+            exact: false,
+            reads: Spaces::empty(),
+            writes: Spaces::empty(),
+            issue: None,
+        }
     }
 
     pub fn mov(id: InstrId, dst: Reg, src: Src) -> Instr {
@@ -149,11 +163,22 @@ impl Instr {
 
     pub fn class(&self) -> Class {
         match self.op {
-            Op::Fetch(Fetch::Tex(_)) | Op::ClearIfValid(_) => Class::Tex,
+            Op::Fetch(Fetch::Tex(_)) => Class::Tex,
             Op::Fetch(Fetch::Gds(_)) => Class::Gds,
-            Op::Fetch(_) => Class::Vtx,
+            Op::Fetch(_) | Op::ClearIfValid(_) => Class::Vtx,
             Op::Export(_) | Op::Memory(_) | Op::Rat(_) | Op::Flow(_) | Op::CallFetch | Op::Inputs => Class::Cf,
             _ => Class::Alu,
+        }
+    }
+
+    /// As [`class`](Self::class), but with the buffer fetches that `chip` does through its texture cache.
+    pub fn class_on(&self, chip: Chip) -> Class {
+        let info = chip.info();
+        // The vertex cache would keep what the memory held before.
+        let reads_changing_memory = self.reads.contains(Spaces::MEMORY) && info.buffer_fetches_in_texture_clauses;
+        match self.class() {
+            Class::Vtx if !info.vertex_cache || reads_changing_memory => Class::Tex,
+            class => class,
         }
     }
 
@@ -186,6 +211,20 @@ impl Instr {
 
     pub fn is_branch(&self) -> bool {
         self.alu().is_some_and(AluOp::is_predicate)
+    }
+
+    pub fn is_kill(&self) -> bool {
+        self.alu().is_some_and(AluOp::is_kill)
+    }
+
+    pub fn accesses_lds(&self) -> bool {
+        matches!(self.op, Op::Lds(..)) || self.pops_lds_result()
+    }
+
+    /// Once scheduled: the part of `PV` or `PS` in which the next group finds the result.
+    pub fn forwarding_slot(&self) -> Option<Slot> {
+        let is_reduction = self.alu().is_some_and(AluOp::is_reduction);
+        self.issue.map(|issue| if is_reduction { Slot::X } else { issue.slot })
     }
 
     pub fn pushes_lds_result(&self) -> bool {

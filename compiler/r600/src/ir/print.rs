@@ -85,7 +85,8 @@ fn name_and_detail(op: &Op) -> (Cow<'static, str>, String) {
         Op::Fetch(Fetch::Vtx(vtx)) if vtx.query_size => ("GET_BUFFER_RESINFO".into(), format!("RID:{}", vtx.resource)),
         Op::Fetch(Fetch::Vtx(vtx)) => ("VFETCH".into(), format!("+{}b RID:{}", vtx.offset, vtx.resource)),
         Op::Fetch(Fetch::Scratch(read)) => ("READ_SCRATCH".into(), format!("@{}", read.array_base)),
-        Op::Fetch(Fetch::Gds(_)) => plain("TF_WRITE"),
+        Op::Fetch(Fetch::Gds(gds)) if gds.tess_factor => plain("TF_WRITE"),
+        Op::Fetch(Fetch::Gds(gds)) => (format!("GDS_{}", gds.op.name()).into(), String::new()),
         Op::ClearIfValid(_) => ("VFETCH".into(), "0 VPM".into()),
         Op::Export(export) => {
             let target = match export.target {
@@ -145,7 +146,10 @@ impl Printer<'_> {
             End::Continue => ("LOOP_CONTINUE", 0, 0),
         };
         self.depth = self.depth.saturating_sub(closes);
-        self.listing.push(self.indented(Line::of(block.end_id), 0)).token(TokenKind::Keyword, name);
+        let line = self.listing.push(self.indented(Line::of(block.end_id), 0)).token(TokenKind::Keyword, name);
+        if block.skips_helpers {
+            line.plain(" ").token(TokenKind::Modifier, "VPM");
+        }
         self.depth += opens;
         self.loop_depth += u32::from(block.end == End::Loop);
         self.loop_depth = self.loop_depth.saturating_sub(u32::from(block.end == End::Repeat));

@@ -31,6 +31,8 @@ pub struct Block {
     pub end: End,
     /// The statement that `end` comes from.
     pub end_id: InstrId,
+    /// The loop that `end` starts leaves out helper lanes.
+    pub skips_helpers: bool,
     /// Once scheduled: the kind of clause, the block that it was made from, and its constant windows.
     pub class: Option<Class>,
     pub old_id: Option<u32>,

@@ -74,8 +74,7 @@ fn check_instr(program: &Program, block: &Block, instr: &Instr) -> Result<(), St
         instr.srcs.chunks(4).try_for_each(|operand| check_vector(program, instr, operand))?;
     }
     if program.phase >= Phase::Scheduled {
-        let in_clause =
-            block.class == Some(instr.class()) || (block.class, instr.class()) == (Some(Class::Tex), Class::Vtx);
+        let in_clause = block.class == Some(instr.class_on(program.chip));
         ensure(in_clause && instr.issue.is_some() == is_alu, || "is in the wrong kind of clause".into())?;
         let placed = instr.read().chain(instr.written()).all(|reg| program.regs[reg].chan.is_some());
         ensure(placed, || "has a register without a channel".into())?;

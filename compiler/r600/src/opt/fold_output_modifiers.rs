@@ -20,7 +20,8 @@ const SCALES: [(Src, OutputScale); 3] = [
 fn as_modifier(instr: &Instr) -> Option<(Src, OutputScale)> {
     match instr.alu()? {
         AluOp::Mov if instr.clamp || instr.srcs[0].neg => Some((instr.srcs[0], instr.scale)),
-        AluOp::MulIeee if instr.scale == OutputScale::None => {
+        // Nothing promises that a scale keeps the sign of zero, or overflows where a multiplication would.
+        AluOp::MulIeee if instr.scale == OutputScale::None && !instr.exact => {
             [(0, 1), (1, 0)].into_iter().find_map(|(value, factor)| {
                 SCALES.iter().find(|row| row.0 == instr.srcs[factor]).map(|row| (instr.srcs[value], row.1))
             })

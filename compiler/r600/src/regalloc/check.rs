@@ -40,9 +40,9 @@ fn run_block(program: &Program, block: &Block, state: &mut State) -> Option<Reg>
         for src in group.iter().flat_map(|instr| &instr.srcs) {
             let Some(reg) = src.reg() else { continue };
             let found = match (src.forwarded, place(program, reg)) {
-                (Some(slot), _) => previous
-                    .iter()
-                    .any(|instr| instr.dst() == Some(reg) && instr.issue.is_some_and(|it| it.slot == slot)),
+                (Some(slot), _) => {
+                    previous.iter().any(|instr| instr.dst() == Some(reg) && instr.forwarding_slot() == Some(slot))
+                }
                 (None, Some(place)) => {
                     state[place] == Content::Holds(reg) || (state[place] == Content::Blank && program.regs[reg].indexed)
                 }

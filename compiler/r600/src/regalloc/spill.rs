@@ -87,7 +87,7 @@ pub fn run(program: &mut Program, budget: usize, trace: &Trace) -> Result<bool, 
                 src.value = Value::Reg(*at_hand.entry(reg).or_insert_with(|| {
                     let (loaded, mut dsts) = (program.regs.add(None), [None; 4]);
                     dsts[component] = Some(loaded);
-                    block.instrs.push(scratch::read(trace.derive(instr.id), row, None, dsts));
+                    block.instrs.push(scratch::read(trace.derive(instr.id), Src::int(row), dsts));
                     loaded
                 }));
             }
@@ -97,7 +97,7 @@ pub fn run(program: &mut Program, budget: usize, trace: &Trace) -> Result<bool, 
                     trace.remark(instr.id, || "its result is kept in scratch memory, as the GPRs don't suffice".into());
                     let mut data = [Src::UNUSED; 4];
                     data[component] = reg.into();
-                    scratch::write(trace.derive(instr.id), row, None, data)
+                    scratch::write(trace.derive(instr.id), Src::int(row), data)
                 })
                 .collect();
             // This instruction keeps its source in some lanes, so a loaded source must be copied to its destination.

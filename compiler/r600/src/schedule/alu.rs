@@ -1,4 +1,6 @@
 //! Makes ALU clauses, one group after another, for as long as ALU instructions are ready.
+//!
+//! A group with a kill is the last of its clause. So a kill waits until no other work is left for the clause.
 
 use std::cmp::Reverse;
 
@@ -26,6 +28,9 @@ impl Scheduler<'_> {
             refused.iter().for_each(|&(index, why)| self.ready.refuse(index, self.groups, why));
             if !group.is_empty() {
                 self.finish_group(group, &taken, &mut clause);
+                if self.kills(&taken) {
+                    return self.push_clause(Class::Alu, clause.instrs, clause.kcache);
+                }
                 continue;
             }
             let refused_for = |reasons: &[Missed]| refused.iter().find(|it| reasons.contains(&it.1)).map(|it| it.0);
@@ -51,8 +56,11 @@ impl Scheduler<'_> {
         loop {
             let taken_before = attempt.taken.len();
             for index in self.ready.candidates(self.is_crowded()) {
-                let again = attempt.refused.iter().position(|refusal| refusal.0 == index);
-                if attempt.group.is_full() || again.is_some_and(|at| attempt.refused[at].1 != Missed::Branch) {
+                // What waits to be last gets another chance once others have gone.
+                let is_final = |&(refused, why): &(usize, Missed)| {
+                    refused == index && !matches!(why, Missed::Branch | Missed::Kill)
+                };
+                if attempt.group.is_full() || attempt.refused.iter().any(is_final) {
                     continue;
                 }
                 match self.offer(index, &mut attempt, clause) {
@@ -77,6 +85,9 @@ impl Scheduler<'_> {
         if instr.is_branch() && (self.ready.remaining() > 1 || self.needs_nop(taken).is_some()) {
             return Err(Missed::Branch);
         }
+        if instr.is_kill() && self.has_work_after(taken) {
+            return Err(Missed::Kill);
+        }
         if !instr.pops_lds_result() && self.holds_back(index) {
             return Err(Missed::Pressure);
         }
@@ -87,6 +98,21 @@ impl Scheduler<'_> {
             !clause.instrs.is_empty() || self.clauses.last().is_some_and(|last| last.class == Some(Class::Alu));
         let missed = follows_a_group.then(|| self.ready.why_missed(index, self.groups));
         group.offer(instr, &self.pressure.channels_for(instr.dst(), self.regs), missed, clause, self.regs)
+    }
+
+    fn kills(&self, group: &[usize]) -> bool {
+        group.iter().any(|&index| self.instrs[index].is_kill())
+    }
+
+    /// Whether the clause could go on after a group of these instructions, with more than kills that are ready now.
+    fn has_work_after(&self, group: &[usize]) -> bool {
+        let is_work = |index: usize| {
+            let instr = &self.instrs[index];
+            instr.class() == Class::Alu && !instr.is_branch() && !self.holds_back(index)
+        };
+        let ready = self.ready.candidates(self.is_crowded());
+        ready.into_iter().any(|index| is_work(index) && !self.instrs[index].is_kill())
+            || self.ready.freed_by(group).into_iter().any(is_work)
     }
 
     /// Adds a `MOVA_INT` for the first instruction that waits for one, unless another still needs the old index.
@@ -113,7 +139,7 @@ impl Scheduler<'_> {
             self.pressure.issue(&self.instrs[index], self.regs);
             self.ready.complete(index, self.groups);
         }
-        if let Some(write) = self.needs_nop(taken) {
+        if let Some(write) = self.needs_nop(taken).filter(|_| !self.kills(taken)) {
             Group::nop(self.chip, self.trace.derive(write.id), clause).finish(clause, self.regs);
         }
     }

@@ -58,8 +58,7 @@ pub fn build(instrs: &[Instr]) -> Vec<Node> {
             let history = histories.entry(resource).or_default();
             // A group reads before it writes, and fetches and exports run in order.
             history.readers.drain(..).for_each(|reader| depend(reader, false));
-            let strict =
-                matches!(resource, Resource::Reg(_)) || (is_alu && !instr.alu().is_some_and(|op| op.is_kill()));
+            let strict = matches!(resource, Resource::Reg(_)) || (is_alu && !instr.is_kill());
             history.writer.replace(to).into_iter().for_each(|writer| depend(writer, strict));
         }
         if instr.pushes_lds_result() {

@@ -22,7 +22,8 @@ struct Member {
 /// What a group may hold only one of.
 #[derive(Clone, Copy, PartialEq)]
 enum Exclusive {
-    Parameter(u8),
+    /// An input, and the opcode that reads it.
+    Parameter(u8, AluOp),
     PredicateOrKill(bool),
     AddressLoad(bool),
 }
@@ -41,7 +42,7 @@ pub struct Group {
 fn exclusive(instr: &Instr, chip: Chip) -> Option<Exclusive> {
     let op = shape::opcode(&instr.op, chip);
     match (instr.op, instr.srcs.first().map(|src| src.value)) {
-        (Op::Interpolate(_, param), _) | (_, Some(Value::Param(param, _))) => Some(Exclusive::Parameter(param)),
+        (Op::Interpolate(_, param), _) | (_, Some(Value::Param(param, _))) => Some(Exclusive::Parameter(param, op)),
         _ if op.is_predicate() || op.is_kill() => Some(Exclusive::PredicateOrKill(op.is_kill())),
         _ if op == AluOp::MovaInt => Some(Exclusive::AddressLoad(true)),
         _ => shape::address(instr, chip).map(|_| Exclusive::AddressLoad(false)),
@@ -115,7 +116,14 @@ impl Group {
         Ok(())
     }
 
+    fn accesses_lds(&self) -> bool {
+        self.members.iter().any(|member| member.instr.accesses_lds())
+    }
+
     fn check_exclusive(&self, instr: &Instr) -> Result<(), Missed> {
+        if instr.accesses_lds() && self.accesses_lds() {
+            return Err(Missed::Exclusive);
+        }
         let Some(new) = exclusive(instr, self.chip) else { return Ok(()) };
         let clashes = |old: Exclusive| std::mem::discriminant(&old) == std::mem::discriminant(&new) && old != new;
         match self.members.iter().filter_map(|member| exclusive(&member.instr, self.chip)).find(|&old| clashes(old)) {
@@ -143,10 +151,11 @@ impl Group {
         if literals.len() > Chip::MAX_LITERALS { Err(Missed::Literals) } else { Ok((literals, kcache)) }
     }
 
-    /// Tries the `t` slot empty, then with each member that can go there.
+    /// Tries the `t` slot empty, then with each member that can go there. Beside an LDS access it must stay empty.
     fn arrange(&mut self, clause: &Clause, regs: &Registers) -> Result<(), Missed> {
         let mut missed = Missed::Slot;
-        let can_go_there = |&index: &usize| self.members[index].shapes.iter().any(|shape| shape.is_trans());
+        let is_open = !self.accesses_lds();
+        let can_go_there = |&index: &usize| is_open && self.members[index].shapes.iter().any(|shape| shape.is_trans());
         for in_trans in [None].into_iter().chain((0..self.members.len()).rev().filter(can_go_there).map(Some)) {
             let mut placed = SmallVec::new();
             if !self.place_rest(&mut placed, in_trans, regs) {
@@ -231,7 +240,7 @@ impl Group {
         issued.sort_by_key(|instr| instr.issue.map(|issue| issue.slot));
         issued.iter_mut().take(1).flat_map(|first| &mut first.issue).for_each(|issue| issue.starts_group = true);
         let results = issued.iter().filter(|instr| instr.op != Op::WriteArray);
-        clause.previous = results.filter_map(|instr| Some((instr.dst()?, instr.issue?.slot))).collect();
+        clause.previous = results.filter_map(|instr| Some((instr.dst()?, instr.forwarding_slot()?))).collect();
         for instr in &issued {
             if shape::opcode(&instr.op, self.chip) == AluOp::MovaInt {
                 clause.address = instr.alu().map(|_| Src { forwarded: None, ..instr.srcs[0] });
@@ -254,7 +263,8 @@ fn one_slot_instr(whole: &Instr, piece: &Piece, clause: &Clause) -> Instr {
     let forward = |&src: &Src| Src { forwarded: clause.forwarding_slot(src).filter(|_| can_forward(piece)), ..src };
     let mut instr = Instr::new(whole.id, piece.op, &[piece.dst], &[]);
     (instr.reads, instr.writes) = (whole.reads, whole.writes);
-    if piece.dst.is_some() {
+    // A reduction has one result, so its four slots must agree on the modifiers.
+    if piece.dst.is_some() || instr.alu().is_some_and(AluOp::is_reduction) {
         (instr.clamp, instr.scale) = (whole.clamp, whole.scale);
     }
     instr.srcs = piece.srcs.iter().map(forward).collect();

@@ -58,7 +58,9 @@ pub fn run(program: &mut Program, stale_ids: bool, trace: &Trace) -> Result<bool
     for input in std::mem::take(&mut program.blocks) {
         let mut clauses = scheduler.block(input.instrs)?;
         if let Some(last) = clauses.last_mut() {
-            (last.end, last.end_id) = (input.end, input.end_id);
+            last.end = input.end;
+            last.end_id = input.end_id;
+            last.skips_helpers = input.skips_helpers;
         }
         if stale_ids {
             next_id = input.id;

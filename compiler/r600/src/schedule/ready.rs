@@ -38,10 +38,12 @@ pub struct Ready {
 
 impl Ready {
     pub fn new(instrs: &[Instr], chip: Chip) -> Ready {
-        let status = |instr: &Instr| {
-            let class =
-                if instr.class() == Class::Vtx && !chip.info().vertex_cache { Class::Tex } else { instr.class() };
-            Status { class, is_pop: instr.pops_lds_result(), taken: false, ready_since: 0, refused: None }
+        let status = |instr: &Instr| Status {
+            class: instr.class_on(chip),
+            is_pop: instr.pops_lds_result(),
+            taken: false,
+            ready_since: 0,
+            refused: None,
         };
         let (nodes, status) = (graph::build(instrs), instrs.iter().map(status).collect());
         let mut ready = Ready { nodes, status, remaining: instrs.len(), ..Ready::default() };
@@ -75,6 +77,15 @@ impl Ready {
             candidates.extend(self.alu_by_height.iter().map(|entry| entry.1).take(CANDIDATES));
         }
         candidates
+    }
+
+    /// The instructions that wait for nothing but the results of `group`.
+    pub fn freed_by(&self, group: &[usize]) -> Vec<usize> {
+        let edges = group.iter().flat_map(|&member| &self.nodes[member].successors);
+        let mut readers: Vec<usize> = edges.filter(|edge| edge.strict).map(|edge| edge.to).collect();
+        readers.sort_unstable();
+        let edges_by_reader = readers.chunk_by(PartialEq::eq);
+        edges_by_reader.filter(|same| self.nodes[same[0]].waiting as usize == same.len()).map(|same| same[0]).collect()
     }
 
     fn insert(&mut self, index: usize, groups: u32) {

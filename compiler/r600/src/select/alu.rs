@@ -63,7 +63,6 @@ const DIRECT: &[(Nir, AluOp)] = &[
     (Nir::FindLsb, AluOp::FfblInt),
     (Nir::UfindMsbRev, AluOp::FfbhUint),
     (Nir::IfindMsbRev, AluOp::FfbhInt),
-    (Nir::F2u32, AluOp::FltToUint),
     (Nir::I2f32, AluOp::IntToFlt),
     (Nir::U2f32, AluOp::UintToFlt),
 ];
@@ -86,7 +85,11 @@ impl Selector<'_> {
             table.iter().find(|row| row.0 == op && row.1.unit(chip) != Unit::Absent).map(|row| row.1)
         };
         let result = match (find(DIRECT), find(SWAPPED)) {
-            (Some(direct), _) => self.out.compute(Op::Alu(direct), &srcs),
+            (Some(direct), _) => {
+                let dst = self.out.reg();
+                self.out.emit(Op::Alu(direct), &[Some(dst)], &srcs).exact = instr.exact;
+                dst.into()
+            }
             (_, Some(swapped)) => self.out.compute(Op::Alu(swapped), &[srcs[1], srcs[0]]),
             _ => self.composite(op, instr, &srcs)?,
         };
@@ -111,7 +114,8 @@ impl Selector<'_> {
             Nir::Bcsel => self.choose(instr.srcs[0], srcs[1], srcs[2]),
             Nir::B2f32 => self.choose(instr.srcs[0], Src::ONE, Src::ZERO),
             Nir::B2i32 => self.choose(instr.srcs[0], Src::int(1), Src::ZERO),
-            Nir::F2i32 => self.float_to_int(instr.srcs[0]),
+            Nir::F2i32 => self.float_to_integer(AluOp::FltToInt, instr.srcs[0]),
+            Nir::F2u32 => self.float_to_integer(AluOp::FltToUint, instr.srcs[0]),
             Nir::PackHalf2x16Split => {
                 let [low, high] = [srcs[0], srcs[1]].map(|float| self.out.float_to_half(float));
                 let high = self.out.alu(AluOp::LshlInt, &[high, Src::int(16)]);
@@ -132,17 +136,18 @@ impl Selector<'_> {
         self.out.select(condition, if_true, if_false)
     }
 
-    fn float_to_int(&mut self, src: nir::Src) -> Src {
+    /// A conversion that drops the fraction.
+    fn float_to_integer(&mut self, conversion: AluOp, src: nir::Src) -> Src {
         let producer = &self.function[self.function.chase(src).value];
         let mut float = self.src(src);
         match producer.alu() {
-            Some(Nir::Ffloor) if self.out.chip().info().evergreen => {
+            Some(Nir::Ffloor) if conversion == AluOp::FltToInt && self.out.chip().info().evergreen => {
                 return self.out.alu(AluOp::FltToIntFloor, &[self.src(producer.srcs[0])]);
             }
             Some(Nir::Ffloor | Nir::Fceil | Nir::Ftrunc | Nir::FroundEven) => {}
             _ if self.out.chip().info().truncate_before_conversion => float = self.out.alu(AluOp::Trunc, &[float]),
             _ => {}
         }
-        self.out.alu(AluOp::FltToInt, &[float])
+        self.out.alu(conversion, &[float])
     }
 }

@@ -117,6 +117,12 @@ impl Selector<'_> {
         self.arrays.arrays[&access.end].columns.get(column).map(|column| column[row as usize..].to_vec())
     }
 
+    /// Where in scratch memory the access finds a cell of this row.
+    fn scratch_row(&mut self, access: &Access, row: u32) -> Src {
+        let first_row = self.arrays.arrays[&access.end].first_scratch_row;
+        self.out.add_constant(access.index.unwrap_or(Src::ZERO), first_row + row)
+    }
+
     pub(super) fn load_array(&mut self, indices: &Indices, value: nir::Value) -> Vector {
         let instr = &self.function[value];
         let access = self.locate(indices, instr.srcs[0], instr.shape.components);
@@ -135,8 +141,8 @@ impl Selector<'_> {
         }
         for (row, words) in rows {
             let dsts = self.out.fetch_results(words.iter().fold(0, |mask, &(_, column)| mask | 1 << column));
-            let row = self.arrays.arrays[&access.end].first_scratch_row + row;
-            self.out.push(scratch::read(self.out.new_id(), row, access.index, dsts));
+            let row = self.scratch_row(&access, row);
+            self.out.push(scratch::read(self.out.new_id(), row, dsts));
             words.into_iter().for_each(|(word, column)| loaded[word] = results(dsts)[column]);
         }
         loaded
@@ -156,8 +162,8 @@ impl Selector<'_> {
             }
         }
         for (row, data) in rows {
-            let row = self.arrays.arrays[&access.end].first_scratch_row + row;
-            self.out.push(scratch::write(self.out.new_id(), row, access.index, data));
+            let row = self.scratch_row(&access, row);
+            self.out.push(scratch::write(self.out.new_id(), row, data));
         }
     }
 }

@@ -1,38 +1,14 @@
-//! Uniform and storage buffers: kcache reads, buffer fetches, and writes and atomics through RATs.
+//! Reading uniform and storage buffers, through kcache or with fetches; and barriers.
 
 use base::Stage;
-use base::executable::r600::{self, Buffer, Resource};
-use nir::{Access, AtomicOp, Indices, Intrinsic};
-use r600_isa::{
-    AluOp, CfOp, Chan, DataFormat, Fetch, FetchKind, Format, IndexMode, MemoryWrite, Rat, RatOp, Special, Vtx,
-};
+use base::executable::r600::{Buffer, Resource};
+use nir::{Access, Indices, Intrinsic};
+use r600_isa::{AluOp, CfOp, DataFormat, Fetch, FetchKind, Format, IndexMode, Vtx};
 
 use super::Selector;
 use super::bindings::{Chosen, index_space};
 use super::emit::{Emitter, Selected, Vector, results, vector};
-use crate::ir::{Op, Spaces, Src, Value};
-
-/// Each atomic without and with a result.
-const ATOMICS: &[(AtomicOp, RatOp, RatOp)] = &[
-    (AtomicOp::Iadd, RatOp::Add, RatOp::AddRtn),
-    (AtomicOp::Imin, RatOp::MinInt, RatOp::MinIntRtn),
-    (AtomicOp::Umin, RatOp::MinUint, RatOp::MinUintRtn),
-    (AtomicOp::Imax, RatOp::MaxInt, RatOp::MaxIntRtn),
-    (AtomicOp::Umax, RatOp::MaxUint, RatOp::MaxUintRtn),
-    (AtomicOp::Iand, RatOp::And, RatOp::AndRtn),
-    (AtomicOp::Ior, RatOp::Or, RatOp::OrRtn),
-    (AtomicOp::Ixor, RatOp::Xor, RatOp::XorRtn),
-    (AtomicOp::Xchg, RatOp::XchgRtn, RatOp::XchgRtn),
-    (AtomicOp::Cmpxchg, RatOp::CmpxchgInt, RatOp::CmpxchgIntRtn),
-];
-
-/// A RAT, and the element of it to work on.
-#[derive(Clone, Copy)]
-pub struct RatTarget {
-    pub id: u8,
-    pub id_index: IndexMode,
-    pub coordinates: Vector,
-}
+use crate::ir::{Op, Spaces, Src};
 
 /// A fetch of up to four words from a resource, at a byte offset.
 pub fn word_fetch(resource: u8, offset: u16, words: usize) -> Vtx {
@@ -68,19 +44,11 @@ impl Emitter {
         };
         Ok(self.fetch_buffer(query, Src::UNUSED, 1, Spaces::empty()))
     }
-
-    pub fn write_rat(&mut self, op: RatOp, target: RatTarget, data: Vector) {
-        let cf_op = if op == RatOp::StoreRaw { CfOp::MemRatNocache } else { CfOp::MemRat };
-        let write = MemoryWrite { op: cf_op, indexed: true, acknowledge: true, ..MemoryWrite::default() };
-        let rat = Rat { op, id: target.id, id_index: target.id_index, write };
-        let instr = self.emit(Op::Rat(rat), &[], [data, target.coordinates].as_flattened());
-        (instr.reads, instr.writes) = (index_space(&[target.id_index]), Spaces::MEMORY);
-    }
 }
 
-/// What a load must stay in order with.
-pub fn memory_space(access: Access) -> Spaces {
-    if access.contains(Access::CAN_REORDER) { Spaces::empty() } else { Spaces::MEMORY }
+/// Whether a load's memory may be written while the shader runs, by this invocation or by another.
+pub fn may_change(access: Access) -> bool {
+    !access.contains(Access::CAN_REORDER)
 }
 
 impl Selector<'_> {
@@ -95,7 +63,9 @@ impl Selector<'_> {
     pub(super) fn load_bound(&mut self, indices: &Indices, value: nir::Value) -> Selected<Vector> {
         let srcs = &self.function[value].srcs;
         let chosen = self.descriptor_of(indices, srcs[0])?;
-        self.load(Buffer::Descriptor(chosen.first), (chosen.count, chosen.index), srcs[1], indices, value)
+        let is_storage = matches!(self.function[value].intrinsic(), Some((Intrinsic::LoadSsbo, _)));
+        let buffer = if is_storage && may_change(indices.access) { Buffer::Uncached } else { Buffer::Descriptor };
+        self.load(buffer(chosen.first), (chosen.count, chosen.index), srcs[1], indices, value)
     }
 
     fn load(
@@ -126,9 +96,16 @@ impl Selector<'_> {
             }
         };
         let resource = self.out.resource_id(Resource::Buffer { buffer, stride }, count)?;
-        let reads = if is_storage { memory_space(indices.access) } else { Spaces::empty() };
+        let reads = if matches!(buffer, Buffer::Uncached(_)) { Spaces::MEMORY } else { Spaces::empty() };
         let fetch = Vtx { resource_index, ..word_fetch(resource, offset, words.into()) };
-        Ok(self.out.fetch_buffer(fetch, index, self.needed(value), reads))
+        let loaded = self.out.fetch_buffer(fetch, index, self.needed(value), reads);
+        // Volatile loads keep their order among themselves, as writes do.
+        if indices.access.contains(Access::VOLATILE)
+            && let Some(fetch) = self.out.current.last_mut()
+        {
+            fetch.writes = Spaces::MEMORY;
+        }
+        Ok(loaded)
     }
 
     pub(super) fn storage_size(&mut self, indices: &Indices, element: nir::Src) -> Selected<Vector> {
@@ -136,72 +113,10 @@ impl Selector<'_> {
         self.out.buffer_size(Resource::Buffer { buffer: Buffer::Descriptor(chosen.first), stride: 4 }, chosen)
     }
 
-    pub(super) fn storage_target(
-        &mut self,
-        indices: &Indices,
-        element: nir::Src,
-        offset: nir::Src,
-    ) -> Selected<RatTarget> {
-        let chosen = self.descriptor_of(indices, element)?;
-        let id = self.out.rat_id(r600::Rat::Buffer(chosen.first), chosen.count)?;
-        let (varying, constant) = self.split_offset(offset, indices.base);
-        let words = varying.map_or(Src::ZERO, |varying| self.quotient(varying, 2));
-        let word = self.out.add_constant(words, (constant as i32 >> 2) as u32);
-        Ok(RatTarget { id, id_index: chosen.index, coordinates: vector([word]) })
-    }
-
-    /// `operands` are the data, after the value to compare with if there is one.
-    pub(super) fn atomic(
-        &mut self,
-        target: RatTarget,
-        op: AtomicOp,
-        operands: &[nir::Src],
-        value: nir::Value,
-    ) -> Selected<Vector> {
-        let op = if operands.len() == 2 { AtomicOp::Cmpxchg } else { op };
-        let Some(&(_, silent, returning)) = ATOMICS.iter().find(|row| row.0 == op) else {
-            return self.out.lacks("floating-point atomics");
-        };
-        let is_used = self.needed(value) != 0;
-        let op = if is_used { returning } else { silent };
-        let mut data = vector([self.src(operands[operands.len() - 1])]);
-        if let [compare, _] = operands {
-            data[self.out.chip().info().compare_channel as usize] = self.src(*compare);
-        }
-        if op.returns() {
-            data[1] = self.return_address;
-        }
-        self.out.write_rat(op, target, data);
-        if !is_used {
-            return Ok(Vector::default());
-        }
-        let resource = self.out.resource_id(Resource::Buffer { buffer: Buffer::RatReturn, stride: 4 }, 1)?;
-        Ok(self.out.fetch_buffer(word_fetch(resource, 0, 1), self.return_address, 1, Spaces::MEMORY))
-    }
-
-    /// An atomic's old value comes back through a buffer with a word for every lane that can be running.
-    pub(super) fn prepare_atomics(&mut self) {
-        let mut returns = false;
-        self.function.for_each_instr(|value, instr| {
-            use Intrinsic::{ImageAtomic, ImageAtomicSwap, SsboAtomic, SsboAtomicSwap};
-            if let Some((SsboAtomic | SsboAtomicSwap | ImageAtomic | ImageAtomicSwap, indices)) = instr.intrinsic() {
-                returns |= self.needed(value) != 0 || indices.atomic_op == AtomicOp::Xchg;
-            }
-        });
-        if !returns || !self.out.chip().info().evergreen {
-            return;
-        }
-        self.out.because("the lane's place in the buffer to which atomics return");
-        let lane = self.out.program.regs.add(Some(Chan::X));
-        self.out.emit(Op::LaneId, &[Some(lane)], &[]);
-        let [engine, wave] = [Special::ShaderEngineId, Special::WaveId].map(|id| Src::from(Value::Special(id)));
-        let wave = self.out.multiply_add(engine, 256, wave);
-        self.return_address = self.out.multiply_add(wave, 64, lane.into());
-    }
-
     pub(super) fn barrier(&mut self, indices: &Indices) {
         let memory = nir::MemoryModes::SSBO | nir::MemoryModes::IMAGE | nir::MemoryModes::GLOBAL;
-        if indices.modes.intersects(memory) && self.shader.info.writes_memory {
+        // Even with no write to wait for, it keeps the loads on either side in order.
+        if indices.modes.intersects(memory) {
             self.out.flow(CfOp::WaitAck, 0, Spaces::MEMORY);
         }
         if indices.execution_scope < nir::Scope::Workgroup {

@@ -118,7 +118,7 @@ impl Selector<'_> {
         self.out.origin = repeat.id;
         let (header, exit) = (self.variables(&repeat.header_phis), self.variables(&repeat.exit_phis));
         self.assign_all(&header, &repeat.initial);
-        self.out.end_block(End::Loop);
+        self.out.begin_loop(self.might_trap_helpers(repeat));
         if let Some(discarded) = self.discarded_before_end_of(repeat) {
             self.out.because("a discarded pixel's lane runs on, so it must leave loops that might not end for it");
             self.out.begin_if(discarded.into(), false);

@@ -30,6 +30,8 @@ pub struct Emitter {
     pub indices: [Option<Src>; 2],
     /// The address of the last LDS operation and its place in `current`, if it writes a single word.
     pub lone_lds_write: Option<(LdsAddress, usize)>,
+    /// The RAT ids below this one are the colour targets'.
+    pub first_rat: u32,
     /// The block being filled.
     pub current: Vec<Instr>,
     /// The results computed in this block, since addresses repeat.
@@ -43,7 +45,7 @@ impl Emitter {
         let program =
             Program { chip, parts, phase: Phase::Selected, blocks: vec![Block::default()], regs, config, spills: 0 };
         let (origin, preloads, indices, lone_lds_write, current, computed) = Default::default();
-        Emitter { program, trace, origin, preloads, indices, lone_lds_write, current, computed }
+        Emitter { program, trace, origin, preloads, indices, lone_lds_write, first_rat: 0, current, computed }
     }
 
     pub fn chip(&self) -> Chip {
@@ -150,6 +152,13 @@ impl Emitter {
         let (id, instrs) = (self.program.blocks.len() as u32, std::mem::take(&mut self.current));
         self.program.blocks.push(Block { id, instrs, end, end_id: self.new_id(), ..Block::default() });
         (self.computed, self.indices, self.lone_lds_write) = Default::default();
+    }
+
+    /// Starts a loop, for the lanes that are no helpers or for all.
+    pub fn begin_loop(&mut self, skips_helpers: bool) {
+        let before = self.program.blocks.len();
+        self.end_block(End::Loop);
+        self.program.blocks[before].skips_helpers = skips_helpers;
     }
 
     /// Starts the side of an `if` for the lanes where `value` is zero, or is not.

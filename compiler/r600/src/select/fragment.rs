@@ -4,14 +4,15 @@
 
 use std::collections::BTreeMap;
 
-use base::Slot;
 use base::executable::r600::{Buffer, DriverValue, Interpolator, PixelInput, Resource, SampleLocation, SystemValue};
+use base::{Slot, Stage};
 use nir::{Indices, Interpolation, Intrinsic};
 use r600_isa::{AluOp, Chan, Chip, Export, ExportTarget, Fetch, Tex, TexOp};
 
 use super::Selector;
 use super::buffers::word_fetch;
 use super::emit::{Selected, Vector, results, vector};
+use super::rats::is_atomic;
 use crate::ir::{Op, Reg, Spaces, Src, Value};
 
 const MAX_SAMPLES: u8 = 8;
@@ -46,6 +47,8 @@ fn interpolator_of(intrinsic: Intrinsic, indices: &Indices) -> Option<Interpolat
 
 impl Selector<'_> {
     pub(super) fn begin_fragment(&mut self) -> Selected {
+        self.out.first_rat = self.color_targets().into();
+        self.out.program.config.pixel.per_sample = self.shader.info.uses_sample_shading;
         let (mut terminates, mut linear_kinds) = (false, Vec::new());
         self.function.for_each_instr(|_, instr| {
             terminates |= is_terminate(instr);
@@ -85,7 +88,7 @@ impl Selector<'_> {
     }
 
     pub(super) fn gradient(&mut self, op: TexOp, fine: bool, of: Vector, keep: Spaces) -> Vector {
-        let modifier = u8::from(fine && self.out.chip().info().evergreen);
+        let modifier = u8::from(fine);
         let mask = (0..4).filter(|&at| of[at] != Src::UNUSED).fold(0, |mask, at| mask | 1 << at);
         let dsts = self.out.fetch_results(mask);
         self.out
@@ -222,6 +225,17 @@ impl Selector<'_> {
         })
     }
 
+    /// The hardware gives the whole pixel's coverage, but an invocation for one sample must see only its own bit.
+    pub(super) fn sample_mask(&mut self) -> Src {
+        let covered = self.out.system_value(SystemValue::SampleMask);
+        if !self.shader.info.uses_sample_shading {
+            return covered;
+        }
+        let sample = self.out.system_value(SystemValue::SampleId);
+        let own_bit = self.out.alu(AluOp::LshlInt, &[Src::int(1), sample]);
+        self.out.alu(AluOp::AndInt, &[covered, own_bit])
+    }
+
     pub(super) fn began_as_helper(&self) -> Src {
         self.fragment.began_as_helper
     }
@@ -258,20 +272,46 @@ impl Selector<'_> {
         self.fragment.has_terminated.then_some(discarded)
     }
 
+    /// A helper lane's atomics do nothing and return junk, so it might never leave a loop that waits for one.
+    pub(super) fn might_trap_helpers(&self, repeat: &nir::Loop) -> bool {
+        // A loop that all lanes leave together does not depend on what an atomic returns.
+        if self.shader.stage() != Stage::Fragment || !repeat.divergent_break || !self.shader.info.writes_memory {
+            return false;
+        }
+        let mut reads_atomic = false;
+        repeat.body.for_each_value(&mut |value| {
+            let intrinsic = self.function[value].intrinsic();
+            reads_atomic |= intrinsic.is_some_and(|(intrinsic, _)| is_atomic(intrinsic)) && self.needed(value) != 0;
+        });
+        reads_atomic
+    }
+
+    /// How many targets there are up to the last that the shader writes. The hardware wants at least one.
+    fn color_targets(&self) -> u8 {
+        let target = |slot: &Slot| if let Slot::FragData(target) = *slot { Some(target) } else { None };
+        let last = self.shader.info.outputs_written.keys().filter_map(target).max();
+        last.unwrap_or(0).saturating_add(1)
+    }
+
     pub(super) fn export_pixel(&mut self) -> Selected {
         self.out.because("pixel exports");
+        if self.color_targets() > COLOR_TARGETS {
+            return self.out.lacks(format_args!("more than {COLOR_TARGETS} colour targets"));
+        }
+        let broadcast = self.outputs.get(&Slot::FragColor);
+        self.out.program.config.pixel.broadcast_color = broadcast.is_some();
+
         let scalar = |slot: Slot| self.outputs.get(&slot).map_or(Src::UNUSED, |data| data[0]);
         let depth = vector([Slot::FragDepth, Slot::FragStencil, Slot::SampleMask].map(scalar));
         let mut exports = Vec::from_iter((depth != Vector::default()).then_some((Export::DEPTH, depth)));
-        for (&slot, &data) in &self.outputs {
-            match slot {
-                Slot::FragColor => exports.push((0, data)),
-                Slot::FragData(target) if target < COLOR_TARGETS => exports.push((target.into(), data)),
-                Slot::FragData(_) => return self.out.lacks(format_args!("more than {COLOR_TARGETS} colour targets")),
-                _ => {}
+        for target in 0..self.color_targets() {
+            let color = self.outputs.get(&Slot::FragData(target)).or(broadcast);
+            // An export that writes no component keeps the hardware from waiting for one.
+            let is_awaited = target + 1 == self.color_targets() || self.out.chip().info().hangs_on_skipped_color_target;
+            if color.is_some() || is_awaited {
+                exports.push((target.into(), color.copied().unwrap_or_default()));
             }
         }
-        self.out.program.config.pixel.broadcast_color = self.outputs.contains_key(&Slot::FragColor);
         self.out.export_all(ExportTarget::Pixel, &exports);
         Ok(())
     }

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use base::executable::r600::{Buffer, Geometry, HardwareStage, Resource, SystemValue};
+use base::executable::r600::{Buffer, DriverValue, Geometry, HardwareStage, Resource, SystemValue};
 use base::{Diagnostic, Part, Slot, Stage};
 use nir::{Intrinsic, Shader};
 use r600_isa::{AluOp, CfOp, Chip, MemoryWrite};
@@ -111,18 +111,29 @@ impl Selector<'_> {
         Ok(())
     }
 
+    /// Where in the ring one of the input primitive's vertices is.
+    fn input_item(&mut self, vertex: u32) -> Selected<Src> {
+        let given = self.out.system_value(SystemValue::VertexOffset(vertex as u8));
+        if self.shader.info.geometry.input != Some(nir::Primitive::TrianglesAdjacency) {
+            return Ok(given);
+        }
+        // In a strip with adjacency, the hardware starts every other triangle at the wrong corner.
+        let primitive = self.out.system_value(SystemValue::PrimitiveId);
+        let is_strip = self.out.driver_value(DriverValue::IsAdjacencyStrip)?;
+        let is_turned = self.out.alu(AluOp::AndInt, &[primitive, is_strip]);
+        let turned = self.out.system_value(SystemValue::VertexOffset((vertex as u8 + 4) % 6));
+        Ok(self.out.select(is_turned, turned, given))
+    }
+
     /// The components in `mask` of one slot of an input vertex.
     pub(super) fn load_geometry_input(&mut self, slot: Slot, vertex: nir::Src, mask: u8) -> Selected<Vector> {
         let vertices = self.shader.info.geometry.input.map_or(1, nir::Primitive::vertices);
-        let offset_of = |out: &mut Emitter, vertex: u32| {
-            out.system_value(SystemValue::VertexOffset(vertex.min(vertices - 1) as u8))
-        };
         let vertex = self.src(vertex);
-        let mut item = offset_of(&mut self.out, vertex.constant().unwrap_or(0));
+        let mut item = self.input_item(vertex.constant().unwrap_or(0).min(vertices - 1))?;
         for candidate in (1..vertices).filter(|_| vertex.constant().is_none()) {
-            let (is_it, offset) =
-                (self.out.alu(AluOp::SeteInt, &[vertex, Src::int(candidate)]), offset_of(&mut self.out, candidate));
-            item = self.out.select(is_it, offset, item);
+            let is_it = self.out.alu(AluOp::SeteInt, &[vertex, Src::int(candidate)]);
+            let candidate_item = self.input_item(candidate)?;
+            item = self.out.select(is_it, candidate_item, item);
         }
         let byte = self.links.geometry_input.offset(slot).unwrap_or(0);
         Ok(self.out.read_ring(item, byte, mask & self.links.provided(Stage::Geometry, slot))?.map(or_zero))

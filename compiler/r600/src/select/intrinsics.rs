@@ -4,7 +4,7 @@ use base::Stage;
 use base::executable::r600::{Buffer, DriverValue, SystemValue};
 use nir::Indices;
 use nir::Intrinsic::{self, *};
-use r600_isa::{AluOp, CfOp, RatOp, TexOp};
+use r600_isa::{AluOp, CfOp, TexOp};
 
 use super::Selector;
 use super::emit::{Selected, Vector, vector};
@@ -16,7 +16,6 @@ const PRELOADED: &[(Intrinsic, SystemValue)] = &[
     (LoadPrimitiveId, SystemValue::PrimitiveId),
     (LoadInvocationId, SystemValue::InvocationId),
     (LoadSampleId, SystemValue::SampleId),
-    (LoadSampleMaskIn, SystemValue::SampleMask),
 ];
 
 const FROM_DRIVER: &[(Intrinsic, DriverValue)] = &[
@@ -58,6 +57,9 @@ impl Selector<'_> {
             return self.effect(intrinsic, indices, value).map(|()| Vector::default());
         }
         if let Some((op, fine)) = look_up(DERIVATIVES, intrinsic) {
+            if fine && !self.out.chip().info().fine_derivatives {
+                return self.out.lacks("fine derivatives");
+            }
             return Ok(self.gradient(op, fine, self.vector(srcs[0]), Spaces::empty()));
         }
         match intrinsic {
@@ -69,6 +71,8 @@ impl Selector<'_> {
             | LoadBarycentricSample
             | LoadBarycentricAtSample
             | LoadBarycentricAtOffset => self.barycentrics(intrinsic, indices, srcs),
+            LoadSsbo if self.is_in_gds(indices) => self.load_counters(indices, value),
+            SsboAtomic | SsboAtomicSwap if self.is_in_gds(indices) => self.counter_atomic(indices, value),
             LoadUbo | LoadSsbo => self.load_bound(indices, value),
             LoadPushConstant => self.load_unbound(Buffer::PushConstants, indices, value),
             LoadConstant => self.load_unbound(Buffer::ShaderData, indices, value),
@@ -98,10 +102,7 @@ impl Selector<'_> {
             StoreOutput | StorePerVertexOutput => self.store_slot(indices, srcs)?,
             EmitVertex => self.emit_vertex(indices.stream),
             EndPrimitive => self.out.flow(CfOp::CutVertex, indices.stream, Spaces::OUTPUT),
-            StoreSsbo => {
-                let target = self.storage_target(indices, srcs[1], srcs[2])?;
-                self.out.write_rat(RatOp::StoreRaw, target, self.vector(srcs[0]));
-            }
+            StoreSsbo => self.store_to_buffer(indices, srcs)?,
             StoreShared => self.out.write_lds(self.shared_address(indices, srcs[1]), self.vector(srcs[0])),
             StoreScratch => self.store_array(indices, srcs[0], srcs[1]),
             ImageStore => _ = self.image(intrinsic, indices, value)?,
@@ -136,6 +137,7 @@ impl Selector<'_> {
                 let face = self.out.system_value(SystemValue::Face);
                 self.out.alu(AluOp::SetgtDx10, &[face, Src::ZERO])
             }
+            LoadSampleMaskIn => self.sample_mask(),
             LoadHelperInvocation => self.began_as_helper(),
             IsHelperInvocation => self.is_helper()?,
             LoadPatchVerticesIn if self.shader.stage() == Stage::TessControl => Src::int(self.patches()?.vertices_in),

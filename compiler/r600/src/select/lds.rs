@@ -102,11 +102,16 @@ impl Selector<'_> {
     pub(super) fn shared_atomic(&mut self, indices: &Indices, value: nir::Value) -> Selected<Vector> {
         let srcs = &self.function[value].srcs;
         let data: Vec<Src> = srcs[1..].iter().map(|&src| self.src(src)).collect();
+        let op = self.data_share_atomic(indices, &data, value)?;
+        Ok(vector([self.out.lds(op, self.shared_address(indices, srcs[0]), 0, &data)]))
+    }
+
+    /// The operation on LDS or GDS for an atomic with these operands.
+    pub(super) fn data_share_atomic(&self, indices: &Indices, data: &[Src], value: nir::Value) -> Selected<DsOp> {
         let op = if data.len() == 2 { AtomicOp::Cmpxchg } else { indices.atomic_op };
         let Some(&(_, silent, returning)) = ATOMICS.iter().find(|row| row.0 == op) else {
             return self.out.lacks("floating-point atomics");
         };
-        let op = if self.needed(value) == 0 { silent } else { returning };
-        Ok(vector([self.out.lds(op, self.shared_address(indices, srcs[0]), 0, &data)]))
+        Ok(if self.needed(value) == 0 { silent } else { returning })
     }
 }

@@ -2,10 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use base::executable::r600::HardwareStage;
+use base::executable::r600::{Counter, HardwareStage};
 use base::{Diagnostic, Pipeline, Slot, Stage};
 use nir::Shader;
 use r600_isa::Chip;
+
+use super::counters;
 
 /// The slots of one vertex or patch in a ring or in LDS, a vec4 each.
 #[derive(Clone, Default)]
@@ -63,11 +65,14 @@ pub struct Links<'a> {
     pub patches: Option<Patches>,
     /// What the geometry shader reads of each vertex.
     pub geometry_input: Item,
+    /// The words of GDS.
+    pub counters: Vec<Counter>,
 }
 
 impl<'a> Links<'a> {
     pub fn new(shaders: &'a [Shader], pipeline: &Pipeline, chip: Chip) -> Result<Links<'a>, Diagnostic> {
-        let mut links = Links { shaders, patches: None, geometry_input: Item::default() };
+        let counters = if chip.info().evergreen { counters::in_gds(shaders, pipeline) } else { Vec::new() };
+        let mut links = Links { shaders, patches: None, geometry_input: Item::default(), counters };
         let refuse =
             |what: String| Err(Diagnostic::chip_limit(format!("{} does not support {what}", chip.info().name)));
         let needs_evergreen = [Stage::TessControl, Stage::TessEval, Stage::Compute];

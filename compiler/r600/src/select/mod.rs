@@ -8,6 +8,7 @@ mod arrays;
 mod bindings;
 mod buffers;
 mod control;
+mod counters;
 mod emit;
 mod exports;
 mod fragment;
@@ -19,8 +20,10 @@ mod lds;
 mod links;
 mod offsets;
 mod preloads;
+mod rats;
 mod slots;
 mod tessellation;
+mod texels;
 mod texture;
 mod vertex;
 
@@ -62,8 +65,7 @@ struct Selector<'a> {
     fragment: fragment::State,
     geometry: geometry::State,
     attributes: vertex::Attributes,
-    /// The lane's word in the buffer to which atomics return.
-    return_address: Src,
+    rats: rats::State,
     levels_in_lds: bool,
 }
 
@@ -84,7 +86,7 @@ pub fn select(shader: &Shader, links: &Links, pipeline: &Pipeline, chip: Chip) -
         fragment: Default::default(),
         geometry: Default::default(),
         attributes: Default::default(),
-        return_address: Src::UNUSED,
+        rats: Default::default(),
         levels_in_lds: stage == Stage::TessControl && tessellation::levels_need_lds(shader),
     };
     selector.prologue()?;
@@ -102,13 +104,16 @@ impl Selector<'_> {
             _ => {}
         }
         self.plan_arrays()?;
-        self.prepare_atomics();
+        self.prepare_rats();
         Ok(())
     }
 
     fn epilogue(&mut self) -> Selected {
         match self.out.program.config.stage {
-            HardwareStage::Vs => self.out.export_vertex(&self.outputs, self.links)?,
+            HardwareStage::Vs => {
+                self.pass_on_primitive_id();
+                self.out.export_vertex(&self.outputs, self.links)?;
+            }
             HardwareStage::Es => self.write_input_ring(),
             HardwareStage::Ls => self.write_patch_inputs()?,
             HardwareStage::Hs => self.write_tess_factors()?,

@@ -1,104 +1,18 @@
-//! Sampling and texture queries.
+//! Texture instructions, above all those that go through a sampler.
 //!
 //! A fetch takes one vec4: the coordinates, the layer or cube face in z, and the level, bias or depth reference
 //! in w. A reference moves to z when w is taken; when z is taken too, the level is given as gradients instead.
 
-use base::executable::r600::{DriverValue, Resource};
-use nir::{Dim, TexOp as Nir, TexSrc};
-use r600_isa::{AluOp, Fetch, Format, IndexMode, Tex, TexOp, Vtx};
+use nir::{BaseType, Dim, TexOp as Nir, TexSrc};
+use r600_isa::{AluOp, IndexMode, Tex, TexOp};
 
 use super::Selector;
-use super::bindings::{Chosen, index_space};
-use super::buffers::word_fetch;
 use super::emit::{Emitter, Selected, Vector, results, vector};
-use crate::ir::{Op, Spaces, Src};
-
-/// A texture or image, and what kind it is.
-#[derive(Clone, Copy)]
-pub struct Image {
-    pub chosen: Chosen,
-    pub dim: Dim,
-    pub arrayed: bool,
-}
-
-impl Image {
-    /// Integer coordinates, with the layer moved to z.
-    pub fn texel_coordinates(self, coord: Vector) -> Vector {
-        let layered = self.arrayed || matches!(self.dim, Dim::Cube | Dim::D3);
-        match self.dim {
-            Dim::D1 | Dim::Buffer => [coord[0], Src::UNUSED, if layered { coord[1] } else { Src::UNUSED }, Src::UNUSED],
-            _ => [coord[0], coord[1], if layered { coord[2] } else { Src::UNUSED }, Src::UNUSED],
-        }
-    }
-}
+use super::exports::or_zero;
+use super::texels::{FROM_W, IN_ORDER, Image};
+use crate::ir::{Op, Src};
 
 impl Emitter {
-    /// A fetch from the image, still without its opcode and sampler.
-    pub fn texture_fetch(&mut self, image: Image) -> Selected<Tex> {
-        let resource = self.resource_id(Resource::Image(image.chosen.first), image.chosen.count)?;
-        let (planar, layered) = (image.dim != Dim::Rect, image.arrayed || image.dim == Dim::Cube);
-        Ok(Tex {
-            resource,
-            resource_index: image.chosen.index,
-            normalized: [planar, planar, !layered, true],
-            ..Tex::default()
-        })
-    }
-
-    /// Emits `tex`. Component `c` of what it gives, if `mask` has it, is the hardware's component `order[c]`.
-    fn sample(
-        &mut self,
-        tex: Tex,
-        operands: &[Vector],
-        mask: u8,
-        order: [usize; 4],
-        reads: Spaces,
-    ) -> Selected<Vector> {
-        if tex.op.encoding(self.chip()).is_none() {
-            return self.lacks("texture gathers");
-        }
-        let dsts =
-            self.fetch_results((0..4).filter(|at| mask >> at & 1 != 0).fold(0, |mask, at| mask | 1 << order[at]));
-        self.emit(Op::Fetch(Fetch::Tex(tex)), &dsts, operands.as_flattened()).reads =
-            reads | index_space(&[tex.resource_index, tex.sampler_index]);
-        Ok(order.map(|at| results(dsts)[at]))
-    }
-
-    /// Reads a texel; `level` is the sample of a multisampled image.
-    pub fn load_texel(&mut self, image: Image, coord: Vector, level: Src, mask: u8, reads: Spaces) -> Selected<Vector> {
-        let tex = self.texture_fetch(image)?;
-        if image.dim == Dim::Buffer {
-            let format = Format { from_resource: true, ..Format::default() };
-            let fetch = Vtx { format, resource_index: tex.resource_index, ..word_fetch(tex.resource, 0, 4) };
-            return Ok(self.fetch_buffer(fetch, coord[0], mask, reads));
-        }
-        let [x, y, z, _] = image.texel_coordinates(coord);
-        self.sample(Tex { op: TexOp::Ld, ..tex }, &[[x, y, z, level]], mask, IN_ORDER, reads)
-    }
-
-    /// Asks for a size or a count. The components in `mask` are the hardware's in `order`.
-    pub fn query(&mut self, image: Image, op: TexOp, level: Src, mask: u8, order: [usize; 4]) -> Selected<Vector> {
-        let tex = Tex { op, ..self.texture_fetch(image)? };
-        self.sample(tex, &[[level; 4]], mask, order, Spaces::empty())
-    }
-
-    pub fn image_size(&mut self, image: Image, level: Src, mask: u8) -> Selected<Vector> {
-        match image.dim {
-            Dim::Buffer if self.chip().info().evergreen => {
-                self.buffer_size(Resource::Image(image.chosen.first), image.chosen)
-            }
-            Dim::Buffer => Ok(vector([self.driver_value(DriverValue::TexelCount(image.chosen.first))?])),
-            Dim::D1 => self.query(image, TexOp::GetTextureResinfo, level, mask, [0, 2, 1, 3]),
-            _ => {
-                let mut size = self.query(image, TexOp::GetTextureResinfo, level, mask, IN_ORDER)?;
-                if image.dim == Dim::Cube && size[2] != Src::UNUSED {
-                    size[2] = self.alu(AluOp::MulhiUint, &[size[2], Src::int(u32::MAX / 6 + 1)]);
-                }
-                Ok(size)
-            }
-        }
-    }
-
     /// Projects a direction onto its cube face: s and t from 1 to 2, and the face plus 8 times the layer.
     fn cube_coordinates(&mut self, direction: Vector, layer: Option<Src>) -> Vector {
         let dsts = self.channel_results(0b1111);
@@ -113,6 +27,27 @@ impl Emitter {
         vector([s, t, face])
     }
 
+    /// Moves s and t back by half a texel.
+    ///
+    /// Integers can't be filtered, so the hardware looks them up as for nearest filtering, even in a gather. That
+    /// starts at the texel under the point, where linear filtering starts at the one half a texel before.
+    fn correct_integer_gather(&mut self, image: Image, operand: &mut Vector) -> Selected {
+        let back = Src::float(-0.5);
+        if image.dim == Dim::Rect {
+            for coordinate in &mut operand[..2] {
+                *coordinate = self.alu(AluOp::Add, &[*coordinate, back]);
+            }
+            return Ok(());
+        }
+        let size = self.query(image, TexOp::GetTextureResinfo, Src::ZERO, 0b11, IN_ORDER)?;
+        for (coordinate, texels) in operand[..2].iter_mut().zip(size) {
+            let texels = self.alu(AluOp::IntToFlt, &[texels]);
+            let texel = self.alu(AluOp::RecipIeee, &[texels]);
+            *coordinate = self.alu(AluOp::MuladdIeee, &[texel, back, *coordinate]);
+        }
+        Ok(())
+    }
+
     /// Gradients that select the level of detail `lod`.
     fn gradients_for(&mut self, image: Image, lod: Src) -> Selected<[Vector; 2]> {
         let size = self.query(image, TexOp::GetTextureResinfo, Src::ZERO, 0b1, IN_ORDER)?;
@@ -122,10 +57,6 @@ impl Emitter {
         Ok([[step, Src::ZERO, Src::ZERO, Src::UNUSED]; 2])
     }
 }
-
-pub const IN_ORDER: [usize; 4] = [0, 1, 2, 3];
-/// For the queries whose one result is in w.
-pub const FROM_W: [usize; 4] = [3, 0, 1, 2];
 
 impl Selector<'_> {
     fn tex_src(&self, tex: &nir::Tex, value: nir::Value, role: TexSrc) -> Option<Vector> {
@@ -154,7 +85,7 @@ impl Selector<'_> {
             Nir::TextureSamples => self.out.query(image, TexOp::GetNumberOfSamples, Src::ZERO, 1, FROM_W),
             Nir::Txf | Nir::TxfMs => {
                 let coord = self.tex_src(tex, value, TexSrc::Coord).unwrap_or_default();
-                self.out.load_texel(image, coord, level, mask, Spaces::empty())
+                self.out.load_texel(image, coord, level, mask)
             }
             _ => {
                 let fetch = self.with_sampler(tex, value, image, element)?;
@@ -195,12 +126,10 @@ impl Selector<'_> {
     /// Puts small constant offsets in the instruction, and gives back any others.
     fn place_offsets(&self, tex: &nir::Tex, value: nir::Value, fetch: &mut Tex) -> Selected<Option<Vector>> {
         let Some(offsets) = self.tex_src(tex, value, TexSrc::Offset) else { return Ok(None) };
-        let small = |src: Src| {
-            super::exports::or_zero(src).constant().map(|bits| bits as i32).filter(|it| (-8..8).contains(it))
-        };
+        let small = |src: Src| or_zero(src).constant().map(|bits| bits as i32).filter(|it| (-8..8).contains(it));
         match [0, 1, 2].map(|axis| small(offsets[axis])) {
             [Some(x), Some(y), Some(z)] => fetch.offsets = [x, y, z].map(|texels| 2 * texels as i8),
-            _ if tex.op == Nir::Tg4 => return Ok(Some(offsets)),
+            _ if tex.op == Nir::Tg4 => return Ok(Some(offsets.map(or_zero))),
             _ => return self.out.lacks("texel offsets that are not constants from -8 to 7"),
         }
         Ok(None)
@@ -229,6 +158,9 @@ impl Selector<'_> {
             Nir::Txb => [TexOp::SampleLb, TexOp::SampleCLb],
             Nir::Txd => [TexOp::SampleG, TexOp::SampleCG],
             Nir::Tg4 => {
+                if tex.dest_type != BaseType::Float {
+                    self.out.correct_integer_gather(image, &mut operand)?;
+                }
                 (fetch.modifier, order, level) =
                     (tex.component, self.out.chip().info().gather_order.map(|chan| chan as usize), None);
                 if extras.is_empty() { [TexOp::Gather4, TexOp::Gather4C] } else { [TexOp::Gather4O, TexOp::Gather4CO] }
@@ -249,13 +181,7 @@ impl Selector<'_> {
             _ => operand[3] = reference.or(level).unwrap_or_default(),
         }
         extras.insert(0, operand);
-        self.out.sample(
-            Tex { op: ops[usize::from(reference.is_some())], ..fetch },
-            &extras,
-            self.needed(value),
-            order,
-            Spaces::empty(),
-        )
+        self.out.sample(Tex { op: ops[usize::from(reference.is_some())], ..fetch }, &extras, self.needed(value), order)
     }
 
     /// The level of detail that sampling with this bias would ask for.
@@ -266,6 +192,6 @@ impl Selector<'_> {
 
     /// As NIR has it: clamped in x and unclamped in y.
     fn level_of_detail(&mut self, fetch: Tex, operand: Vector, mask: u8) -> Selected<Vector> {
-        self.out.sample(Tex { op: TexOp::GetLod, ..fetch }, &[operand], mask, [1, 0, 2, 3], Spaces::empty())
+        self.out.sample(Tex { op: TexOp::GetLod, ..fetch }, &[operand], mask, [1, 0, 2, 3])
     }
 }

@@ -13,7 +13,7 @@ use r600_isa::{CfOp, Chip, DataFormat, Fetch, FetchKind, Format, Vtx};
 
 use super::Selector;
 use super::buffers::word_fetch;
-use super::emit::{Emitter, Selected, Vector, results};
+use super::emit::{Emitter, Selected, Vector, results, vector};
 use crate::ir::{Instr, Op, Program, Reg, Spaces, Src};
 
 const FIRST_ATTRIBUTE_GPR: u8 = 1;
@@ -38,6 +38,14 @@ impl Selector<'_> {
         }
         let mask = self.shader.info.inputs_read.get(&Slot::Attribute(location)).copied().unwrap_or(0);
         Ok(results(*self.attributes.entry(location).or_insert_with(|| self.out.channel_results(mask))))
+    }
+
+    /// A pixel shader is not told its primitive's number. With no geometry shader to write it, this stage does.
+    pub(super) fn pass_on_primitive_id(&mut self) {
+        if self.links.fragment_inputs().is_some_and(|inputs| inputs.contains_key(&Slot::PrimitiveId)) {
+            let id = self.out.system_value(SystemValue::PrimitiveId);
+            self.outputs.insert(Slot::PrimitiveId, vector([id]));
+        }
     }
 
     /// Starts the program with `CALL_FS`, if it has attributes. Gives the first GPR after them.

@@ -31,7 +31,10 @@ impl Emulator {
                 SystemValue::PrimitiveId => Some(input(lane).0),
                 SystemValue::InvocationId => Some(((range.start + lane) % instances) as u32),
                 SystemValue::VertexOffset(corner) => {
-                    Some(input(lane).1.get(usize::from(corner)).map_or(0, |at| at * item_words))
+                    let (id, vertices) = input(lane);
+                    let is_turned = self.draw.is_adjacency_strip && id % 2 == 1;
+                    let corner = if is_turned { (corner + 2) % 6 } else { corner };
+                    Some(vertices.get(usize::from(corner)).map_or(0, |at| at * item_words))
                 }
                 _ => None,
             })?;

@@ -6,7 +6,7 @@ use sim::{Context, Draw, Geometry, Param, Result, Vertex};
 
 use super::{watched_lane, waves};
 use crate::Emulator;
-use crate::lanes::Word;
+use crate::lanes::{LANES, Word};
 use crate::memory::Memory;
 use crate::shader::Shader;
 use crate::wave::{Surroundings, Wave};
@@ -98,6 +98,8 @@ impl Emulator {
             let corners = geometry.shape.vertex_count();
             let inputs = geometry.primitives.iter().map(|it| (it.id, it.vertices[..corners].to_vec())).collect();
             (geometry, inputs)
+        } else if shader.config.preloads.iter().any(|preload| preload.value == SystemValue::PrimitiveId) {
+            (shade_each_corner(draw, shader, &mut shaded, &mut around)?, Vec::new())
         } else {
             for wave in waves(draw.vertex_ids.len()) {
                 let value = |value, lane| vertex_value(draw, value, (wave.start + lane) as u32);
@@ -115,6 +117,31 @@ impl Emulator {
         let outputs = &exporter.config.vertex_outputs;
         Ok(Geometry { clip_mask: outputs.clip_mask, cull_mask: outputs.cull_mask, ..geometry })
     }
+}
+
+/// A vertex that is told its primitive's number can't be shared, so each primitive gets vertices of its own.
+fn shade_each_corner<'a>(
+    draw: &Draw,
+    shader: &'a Shader,
+    shaded: &mut Shaded,
+    around: &mut Surroundings<'a>,
+) -> Result<Geometry> {
+    let mut geometry = Geometry::of_draw(draw, Vec::new());
+    let count = geometry.shape.vertex_count();
+    let mut corners = Vec::new();
+    for primitive in &mut geometry.primitives {
+        let first = corners.len();
+        corners.extend(primitive.vertices[..count].iter().map(|&vertex| (vertex, primitive.id)));
+        primitive.vertices = [0, 1, 2].map(|corner| (first + corner.min(count - 1)) as u32);
+    }
+    for wave in corners.chunks(LANES) {
+        shaded.add(shader, wave.len(), around, |value, lane| {
+            let (vertex, id) = wave[lane];
+            if value == SystemValue::PrimitiveId { Some(id) } else { vertex_value(draw, value, vertex) }
+        })?;
+        shaded.check_size(draw, around.context)?;
+    }
+    Ok(geometry)
 }
 
 /// What a vertex shader is told about the draw's `index`th vertex.

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use r600_isa::{Alu, AluClause, AluOp, Chan, DsOp, Group, OutputScale, PredicateSelect, Slot, Source, Special, Src};
 use sim::{Result, Work, mask};
 
-use super::arithmetic::{compute, cube, product};
+use super::arithmetic::{compute, cube, flushed_bits, product};
 use super::{Surroundings, Wave};
 use crate::lanes::{Doubt, LANES, Lanes, Word};
 
@@ -115,6 +115,9 @@ impl Wave<'_> {
             if let Some(result) = &mut results[alu.slot as usize] {
                 self.apply_effect(alu, result, lanes, around)?;
             }
+        }
+        if instrs.iter().any(|alu| alu.op.is_reduction()) {
+            results[Slot::Y as usize..=Slot::W as usize].fill(None);
         }
         self.clause.previous = results;
         Ok(())
@@ -285,6 +288,11 @@ impl Wave<'_> {
                 self.interpolate(alu, &partner(slot | 1, 0)?, &partner(slot & !1, 0)?, around)?
             }
             InterpLoadP0 | InterpLoadP10 | InterpLoadP20 => self.load_parameter(alu, around)?,
+            FltToInt | FltToUint if self.shader.chip.info().truncate_before_conversion => {
+                let float = own(0)?;
+                let rounded = combine(Rndne, &float, &float);
+                combine(alu.op, &rounded, &rounded)
+            }
             Mbcnt32hiInt => count_below(&own(0)?, 32),
             Mbcnt32loAccumPrevInt => combine(AddInt, &count_below(&own(0)?, 0), next()?),
             op => {
@@ -324,7 +332,7 @@ impl Wave<'_> {
                     DsOp::CmpStore | DsOp::CmpXchgRet if old.word(lane) == data(1) => data(2),
                     DsOp::CmpStore | DsOp::CmpXchgRet => continue,
                     _ => {
-                        let update = super::stores::lds_update(op);
+                        let update = super::rats::data_share_update(op);
                         let update = update.ok_or_else(|| self.object(format!("LDS_{} is not emulated", op.name())))?;
                         let (Word::Known(old), Word::Known(data)) = (old.word(lane), data(1)) else {
                             around.lds.write(index, Word::Undefined);
@@ -356,7 +364,7 @@ fn count_below(mask: &Lanes, first_lane: usize) -> Lanes {
 
 fn finish_float(alu: &Alu, result: &mut Lanes) {
     let mut apply = |change: fn(f32) -> f32| {
-        result.bits.iter_mut().for_each(|bits| *bits = change(f32::from_bits(*bits)).to_bits())
+        result.bits.iter_mut().for_each(|bits| *bits = flushed_bits(change(f32::from_bits(*bits))))
     };
     match alu.scale {
         OutputScale::None => {}

@@ -31,7 +31,7 @@ fn legacy_product(a: f32, b: f32) -> f32 {
 
 /// These chips have no denormals: a result that would be one is zero.
 #[inline]
-fn flushed_bits(value: f32) -> u32 {
+pub fn flushed_bits(value: f32) -> u32 {
     if value.is_subnormal() { 0f32.copysign(value) } else { value }.to_bits()
 }
 

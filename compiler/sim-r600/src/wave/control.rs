@@ -65,7 +65,7 @@ impl<'a> Wave<'a> {
     fn execute(&mut self, cf: &Cf, around: &mut Surroundings<'a>) -> Result<Next> {
         let lanes = if cf.valid_pixel_mode { self.active & self.valid } else { self.active };
         match &cf.kind {
-            CfKind::Flow(flow) => return self.branch(flow, around),
+            CfKind::Flow(flow) => return self.branch(flow, lanes, around),
             CfKind::AluExtension(_) => {}
             CfKind::Alu(clause) => self.alu_instruction(clause, around)?,
             CfKind::Fetch(clause) => self.fetch_clause(clause, lanes, around)?,
@@ -101,10 +101,10 @@ impl<'a> Wave<'a> {
             self.step(slot, [work], around.context)?;
             match fetch {
                 Fetch::Tex(tex) => self.texture(tex, lanes, &mut prepared, around.context)?,
-                Fetch::Vtx(vtx) => self.fetch_buffer(vtx, lanes, around)?,
+                Fetch::Vtx(vtx) => self.fetch_buffer(vtx, clause.op, lanes, around)?,
                 Fetch::Scratch(read) => self.read_scratch(read, lanes, around.context)?,
                 Fetch::Gds(gds) if gds.tess_factor => self.write_tess_factor(gds, lanes, around)?,
-                Fetch::Gds(_) => return Err(self.object("the global data share is not emulated")),
+                Fetch::Gds(gds) => self.access_counter(gds, lanes, around.context)?,
             }
         }
         Ok(())
@@ -139,7 +139,8 @@ impl<'a> Wave<'a> {
         Ok(())
     }
 
-    fn branch(&mut self, flow: &r600_isa::Flow, around: &mut Surroundings<'a>) -> Result<Next> {
+    /// `lanes` are the active ones, without the helpers if the instruction is in valid-pixel mode.
+    fn branch(&mut self, flow: &r600_isa::Flow, lanes: u64, around: &mut Surroundings<'a>) -> Result<Next> {
         let jump = Next::Jump(flow.target as usize);
         if flow.condition != 0 {
             return Err(self.object("conditions other than the active mask are not emulated"));
@@ -160,8 +161,15 @@ impl<'a> Wave<'a> {
                     return self.pop(flow.pop_count).map(|()| jump);
                 }
             }
-            CfOp::LoopStartDx10 if self.active == 0 => return Ok(jump),
-            CfOp::LoopStartDx10 => self.push(Entry::Loop { saved: self.active, broken: 0, continued: 0 })?,
+            CfOp::LoopStartDx10 => {
+                let left_out = self.active & !lanes;
+                self.left_out |= left_out;
+                if lanes == 0 {
+                    return Ok(jump);
+                }
+                self.push(Entry::Loop { saved: self.active, broken: left_out, continued: 0 })?;
+                self.active = lanes;
+            }
             CfOp::LoopBreak | CfOp::LoopContinue if self.park(flow.op)? => return Ok(jump),
             CfOp::LoopBreak | CfOp::LoopContinue => {}
             CfOp::LoopEnd if self.end_iteration()? => return Ok(jump),

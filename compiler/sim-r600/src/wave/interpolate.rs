@@ -11,7 +11,6 @@ use crate::lanes::Lanes;
 pub enum InputSource {
     Parameter(usize),
     PointCoord,
-    PrimitiveId,
     Missing,
 }
 
@@ -47,7 +46,6 @@ impl Pixels<'_> {
             let corners = match source {
                 InputSource::Parameter(index) => primitive.params.map(|params| params[index][component]),
                 InputSource::PointCoord => Primitive::POINT_COORD.map(|[s, t]| [s, t, 0.0, 1.0][component].to_bits()),
-                InputSource::PrimitiveId => [primitive.id; 3],
                 InputSource::Missing => [0; 3],
             };
             (first..first + 4).for_each(|lane| values.bits[lane] = value(lane, corners));

@@ -4,7 +4,9 @@ mod alu;
 mod arithmetic;
 mod buffers;
 mod control;
+mod counters;
 mod interpolate;
+mod rats;
 mod stores;
 mod texture;
 
@@ -12,7 +14,7 @@ use base::executable::r600::SystemValue;
 use base::{Diagnostic, WaveTrace};
 use r600_isa::{Chan, Chip, Select, Swizzle};
 use sim::mask::{self, first_lanes};
-use sim::{Context, Result, Texel, Work, objection};
+use sim::{Context, Result, Work, objection};
 
 pub use interpolate::{InputSource, Pixels};
 pub use stores::{Emission, Exported};
@@ -27,6 +29,7 @@ pub struct DrawValues {
     pub view_index: u32,
     pub patch_vertices: u32,
     pub workgroups: [u32; 3],
+    pub is_adjacency_strip: bool,
 }
 
 /// What a wave shares with others.
@@ -54,6 +57,8 @@ pub struct Wave<'a> {
     /// The lanes that are neither helpers nor discarded.
     pub valid: u64,
     active: u64,
+    /// The helper lanes that a loop has left out, whose registers therefore lack what it computed.
+    left_out: u64,
     flow: control::Flow,
     /// Four channels for each GPR.
     gprs: Vec<Lanes>,
@@ -62,8 +67,9 @@ pub struct Wave<'a> {
     in_flight: Vec<(u8, Chan)>,
     index_registers: [Option<u32>; 2],
     scratch: Memory,
-    rat_returns: Vec<Option<Texel>>,
-    unacknowledged: stores::Unacknowledged,
+    /// A later read may not see the last writes to scratch yet.
+    scratch_is_unacknowledged: bool,
+    rats: rats::State,
     pub exports: Vec<Exported>,
     /// For each stream, an item for each lane.
     pub output_rings: [Memory; 4],
@@ -86,14 +92,15 @@ impl<'a> Wave<'a> {
             launched,
             valid: launched,
             active: launched,
+            left_out: 0,
             flow: control::Flow::default(),
             gprs: vec![Lanes::POISON; config.gprs as usize * 4],
             clause: alu::ClauseState::default(),
             in_flight: Vec::new(),
             index_registers: [None; 2],
             scratch: Memory::new(config.scratch_vec4s as usize * 4 * lanes),
-            rat_returns: Vec::new(),
-            unacknowledged: stores::Unacknowledged::default(),
+            scratch_is_unacknowledged: false,
+            rats: rats::State::default(),
             exports: Vec::new(),
             output_rings: std::array::from_fn(|stream| Memory::new(stores::item_words(config, stream) * lanes)),
             emissions: Vec::new(),

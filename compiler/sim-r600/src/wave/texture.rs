@@ -8,6 +8,7 @@ use sim::{Context, Lookup, Result, Sampler, Texel, Texture};
 
 use super::Wave;
 use super::buffers::{gather_lanes, resolve};
+use super::rats::nth;
 use crate::lanes::{Doubt, Lanes, Word};
 
 /// What earlier instructions of the clause set for a later one.
@@ -48,6 +49,11 @@ fn cube_direction(face: u32, s: f32, t: f32) -> [f32; 3] {
     let (s, t) = (2.0 * s - 1.0, 2.0 * t - 1.0);
     [[1.0, -t, -s], [-1.0, -t, s], [s, 1.0, t], [s, -1.0, -t], [s, -t, 1.0], [-s, -t, -1.0]][face.min(5) as usize]
 }
+
+/// Gives every one of eight samples the fragment that it is multiplied by.
+const FMASK_ALL_SAMPLES: u32 = 0x1111_1111;
+/// Gives each sample a fragment of its own, as for a texture that is not compressed.
+const FMASK_UNCOMPRESSED: u32 = 0x7654_3210;
 
 struct Sampling<'a> {
     tex: &'a Tex,
@@ -115,10 +121,33 @@ impl Sampling<'_> {
         }
     }
 
-    fn load(&self, lane: usize) -> Texel {
-        let (mut at, offset) = ([0; 3], self.offset(lane));
-        self.coordinates().for_each(|axis| at[axis] = (self.src[axis].bits[lane] as i32).wrapping_add(offset[axis]));
-        self.texture.fetch(at, if self.texture.samples > 1 { 0 } else { self.src[3].bits[lane] })
+    fn load(&self, lane: usize, has_fmask: bool) -> [Word; 4] {
+        let mut at = [0; 3];
+        for axis in self.coordinates() {
+            at[axis] = (self.src[axis].bits[lane] as i32).wrapping_add(self.offset(lane)[axis]);
+        }
+        let w = self.src[3].bits[lane];
+        let is_multisampled = self.texture.samples > 1;
+        // All the samples of a texel have one colour here, so they share one fragment: its place varies by texel.
+        let fragment = (has_fmask && is_multisampled).then(|| (at[0] ^ at[1]) as u32 % self.texture.samples.min(8));
+        if has_fmask && self.tex.modifier == 1 {
+            let fmask = fragment.map_or(FMASK_UNCOMPRESSED, |fragment| fragment * FMASK_ALL_SAMPLES);
+            return [fmask, 0, 0, 0].map(Word::Known);
+        }
+        if fragment.is_some_and(|fragment| fragment != w) {
+            return [Word::Undefined; 4];
+        }
+        self.texture.fetch(at, if is_multisampled { 0 } else { w }).map(Word::Known)
+    }
+
+    /// The hardware finds integers as for nearest filtering, which puts a gather's four texels half a texel on.
+    fn gather(&self, sampler: &Sampler, mut lookup: Lookup) -> Texel {
+        if self.texture.format.is_integer() {
+            for (coordinate, size) in lookup.coord[..2].iter_mut().zip(self.texture.size(0)) {
+                *coordinate += if lookup.unnormalized { 0.5 } else { 0.5 / size as f32 };
+            }
+        }
+        self.texture.gather(sampler, &lookup, self.tex.modifier.into())
     }
 
     fn sample(&self, sampler: &Sampler, lane: usize, gather_order: [r600_isa::Chan; 4]) -> Texel {
@@ -137,7 +166,7 @@ impl Sampling<'_> {
                 [unclamped.to_bits(), clamped.to_bits(), 0, 0]
             }
             TexOp::Gather4 | TexOp::Gather4O | TexOp::Gather4C | TexOp::Gather4CO => {
-                let (texels, mut placed) = (self.texture.gather(sampler, &lookup, self.tex.modifier.into()), [0; 4]);
+                let (texels, mut placed) = (self.gather(sampler, lookup), [0; 4]);
                 gather_order.into_iter().zip(texels).for_each(|(chan, texel)| placed[chan as usize] = texel);
                 placed
             }
@@ -196,9 +225,12 @@ impl Wave<'_> {
         self.deliver(tex.dst_gpr, tex.dst_swizzle, &result, lanes)
     }
 
-    /// A neighbour that is not running makes a derivative undefined, as the source language says.
+    /// A neighbour that is not running makes a derivative undefined, as the source language says. So does one that
+    /// lacks the value because a loop left it out.
     fn quad_doubt(&self, doubt: Doubt) -> Doubt {
-        let running = doubt.within(self.active);
+        let mut running = doubt.within(self.active);
+        running.undefined |= running.poison & self.left_out;
+        running.poison &= !self.left_out;
         Doubt { poison: whole_quads(running.poison), undefined: whole_quads(running.undefined | !self.active) }
     }
 
@@ -232,13 +264,19 @@ impl Wave<'_> {
             TexOp::GetNumberOfSamples => return Ok([0, 0, 0, texture.samples].map(Lanes::splat)),
             TexOp::GetTextureResinfo => {
                 let mut result = read(&|lane| {
-                    let [width, height, depth] = texture.size(src[0].bits[lane]);
+                    let [width, height, depth] = texture.api_size(src[0].bits[lane]);
                     [width, height, depth, texture.visible_levels().len() as u32]
                 });
                 result[..3].iter_mut().for_each(|size| size.doubt |= src[0].doubt);
+                if sampling.is_cube() {
+                    result[2] = Lanes::POISON;
+                }
                 return Ok(result);
             }
-            TexOp::Ld => (read(&|lane| sampling.load(lane)), sampling.doubt()),
+            TexOp::Ld => {
+                self.check_read(nth(image, element), true)?;
+                (gather_lanes(lanes, |lane| sampling.load(lane, self.shader.chip.info().fmask)), sampling.doubt())
+            }
             _ => {
                 let (sampler, element) = self.bound(&config.samplers, "sampler", tex.sampler, tex.sampler_index)?;
                 let sampler = &resources.samplers[resolve(resources, &sampler, element).sampler];
