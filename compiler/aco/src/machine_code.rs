@@ -2,6 +2,7 @@
 
 use base::{Executable, Ir, IrKind, Listing, Part};
 use gcn_isa::GfxLevel;
+use lint::{Code, Finding, Linkage, Problem};
 
 use crate::analysis::registers;
 use crate::assembler::Assembly;
@@ -17,6 +18,28 @@ pub fn assembly_text(executable: &Executable) -> String {
 pub struct MachineCode {
     pub program: Program,
     pub assembly: Assembly,
+}
+
+impl MachineCode {
+    fn check_decoding(&self) -> Result<(), String> {
+        let Assembly { words, starts, code_words, .. } = &self.assembly;
+        let ends = starts.iter().skip(1).map(|start| start.0).chain([*code_words]);
+        starts.iter().zip(ends).try_for_each(|(&(start, _), end)| {
+            match gcn_isa::decode(&words[start..*code_words], self.program.level(), self.program.wave.lanes()) {
+                Ok((_, length)) if start + length == end => Ok(()),
+                _ => Err(format!("the words at byte {} do not decode as the instruction that made them", 4 * start)),
+            }
+        })
+    }
+
+    fn check_hazards(&self) -> Result<(), String> {
+        let Self { program, assembly } = self;
+        let code = Code::from_words(&assembly.words[..assembly.code_words], program.chip, program.wave.lanes());
+        let report = code.check(Linkage { is_jumped_to: program.is_epilog(), settles_before_jumps: true });
+        // That a program is too tangled for lint to finish is no fault of the program's.
+        let is_fault = |finding: &&Finding| !matches!(finding.problem, Problem::Leaves | Problem::TooManyPaths);
+        report.findings.iter().find(is_fault).map_or(Ok(()), |finding| Err(finding.to_string()))
+    }
 }
 
 impl Ir for MachineCode {
@@ -52,14 +75,8 @@ impl Ir for MachineCode {
     }
 
     fn validate(&self) -> Result<(), String> {
-        let Assembly { words, starts, code_words, .. } = &self.assembly;
-        let ends = starts.iter().skip(1).map(|start| start.0).chain([*code_words]);
-        starts.iter().zip(ends).try_for_each(|(&(start, _), end)| {
-            match gcn_isa::decode(&words[start..*code_words], self.program.level(), self.program.wave.lanes()) {
-                Ok((_, length)) if start + length == end => Ok(()),
-                _ => Err(format!("the words at byte {} do not decode as the instruction that made them", 4 * start)),
-            }
-        })
+        self.check_decoding()?;
+        self.check_hazards()
     }
 
     fn instruction_count(&self) -> usize {

@@ -19,6 +19,30 @@ pub struct LogShader {
     pub steps: Vec<LogStep>,
     /// The SPIR-V assembly that the log holds for it, which can be compiled.
     pub spirv_text: Option<String>,
+    /// The instructions of its GCN or RDNA disassembly, in order.
+    pub code: Vec<LogInstruction>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LogInstruction {
+    /// The indices of its step, and of its line there, which has its words.
+    pub step: usize,
+    pub line: usize,
+    /// In bytes from the shader's first instruction.
+    pub address: u32,
+    /// How many times in a row the code has it.
+    pub count: u32,
+    pub destination: Destination,
+}
+
+/// Where the text says that a branch goes. LLVM prints its words before it has filled in the distance.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Destination {
+    /// It names no label.
+    InWords,
+    At(u32),
+    /// The log lacks the label.
+    Missing,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

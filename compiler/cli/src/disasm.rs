@@ -39,7 +39,7 @@ fn from_hex(text: &str) -> Result<Vec<u8>, Diagnostic> {
     Ok(code)
 }
 
-fn read_text(path: &std::path::Path) -> Result<String, Diagnostic> {
+pub(crate) fn read_text(path: &std::path::Path) -> Result<String, Diagnostic> {
     match read_source(path)?.content {
         Content::Text(text) => Ok(text),
         Content::Binary(_) => Err(Diagnostic::error(format!("{} is a SPIR-V binary, not text", path.display()))),

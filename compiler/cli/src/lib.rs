@@ -11,6 +11,7 @@ pub mod failure;
 pub mod files;
 mod json;
 pub mod link;
+pub mod lint;
 pub mod output;
 pub mod passes;
 pub mod reduce;

@@ -19,6 +19,17 @@ pub fn read_log(text: &str) -> Result<Log, Diagnostic> {
 
 /// Lists machine code. On GCN and RDNA a word that is no instruction is listed as data.
 pub fn disassemble(code: &[u8], target: Target, wave_size: u8) -> Result<Listing, Diagnostic> {
+    check_code_size(code)?;
+    match (gcn_isa::GfxLevel::of(target), r600_isa::Chip::of(target)) {
+        (Some(level), _) => Ok(gcn_isa::disassemble(code, code.len(), level, wave_size.into()).listing(&[])),
+        (_, Some(chip)) => r600_isa::Program::from_bytes(chip, code)
+            .map(|program| r600_isa::disassemble(&program))
+            .map_err(|error| Diagnostic::error(format!("this is no program for {target}: {error}"))),
+        _ => Err(Diagnostic::error(format!("there is no disassembler for {target}"))),
+    }
+}
+
+pub fn check_code_size(code: &[u8]) -> Result<(), Diagnostic> {
     if code.is_empty() || !code.len().is_multiple_of(4) {
         return Err(Diagnostic::error(format!(
             "machine code is made of 4-byte words, and this has {} bytes",
@@ -28,11 +39,5 @@ pub fn disassemble(code: &[u8], target: Target, wave_size: u8) -> Result<Listing
     if code.len() > MAX_CODE_BYTES {
         return Err(Diagnostic::error("the machine code is larger than the limit of 1 MiB"));
     }
-    match (gcn_isa::GfxLevel::of(target), r600_isa::Chip::of(target)) {
-        (Some(level), _) => Ok(gcn_isa::disassemble(code, code.len(), level, wave_size.into()).listing(&[])),
-        (_, Some(chip)) => r600_isa::Program::from_bytes(chip, code)
-            .map(|program| r600_isa::disassemble(&program))
-            .map_err(|error| Diagnostic::error(format!("this is no program for {target}: {error}"))),
-        _ => Err(Diagnostic::error(format!("there is no disassembler for {target}"))),
-    }
+    Ok(())
 }

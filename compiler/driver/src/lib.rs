@@ -21,6 +21,8 @@ mod foreign;
 mod front;
 mod glossary;
 mod input;
+#[doc(hidden)]
+pub mod lint;
 mod passes;
 pub mod run;
 

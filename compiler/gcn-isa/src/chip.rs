@@ -2,7 +2,7 @@
 
 use base::Target;
 
-use crate::{Class, Hazard, WaitCounts};
+use crate::{Class, WaitCounts};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum GfxLevel {
@@ -27,6 +27,30 @@ impl GfxLevel {
     pub fn is_rdna(self) -> bool {
         self >= Self::Gfx10_3
     }
+}
+
+/// Something that only some chips have. Each row of [`RULES`](crate::hazard::RULES) names one, and explains its hazard.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Feature {
+    /// Memory operations are counted in `vmcnt`, `expcnt` and `lgkmcnt`.
+    WaitCounters,
+    /// A load in flight owns its VGPRs even in the lanes that it skips.
+    LoadsOwnAllLanes,
+    /// A wave can hand back its VGPRs before its last stores have finished.
+    DeallocVgprs,
+    /// In wave32, two simple vector instructions can be packed into one.
+    Vopd,
+    /// Some results are not there for the next few instructions, and nothing stalls for them.
+    WaitStateHazards,
+    /// A write of one half of vcc does not update vccz.
+    StaleVccz,
+    M0InterpHazard,
+    FloatAtomicDenormHazard,
+    TransUseHazard,
+    PartialForwardingHazard,
+    MaskWriteHazard,
+    CmpxPermlaneHazard,
+    LdsDirectHazards,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -81,7 +105,7 @@ pub struct Chip {
     pub global_offset_range: (i32, i32),
     /// The largest value of each wait counter. `vs` is 0 where stores count in `vm`.
     pub max_counts: WaitCounts,
-    pub hazards: &'static [Hazard],
+    pub features: &'static [Feature],
 }
 
 const POLARIS: Chip = Chip {
@@ -116,14 +140,7 @@ const POLARIS: Chip = Chip {
     buffer_offset_max: 4095,
     global_offset_range: (0, 0),
     max_counts: WaitCounts { vm: 15, exp: 7, lgkm: 15, vs: 0 },
-    hazards: &[
-        Hazard::ValuSgprThenVmem,
-        Hazard::ValuSgprThenLaneSelect,
-        Hazard::ValuVgprThenDpp,
-        Hazard::ValuExecThenDpp,
-        Hazard::SaluM0ThenMessage,
-        Hazard::WideStoreThenOverwrite,
-    ],
+    features: &[Feature::WaitCounters, Feature::WaitStateHazards, Feature::StaleVccz],
 };
 
 const VEGA: Chip = Chip {
@@ -138,15 +155,7 @@ const VEGA: Chip = Chip {
     smem_has_two_offsets: true,
     global_offset_range: (-4096, 4095),
     max_counts: WaitCounts { vm: 63, exp: 7, lgkm: 15, vs: 0 },
-    hazards: &[
-        Hazard::ValuSgprThenVmem,
-        Hazard::ValuSgprThenLaneSelect,
-        Hazard::ValuVgprThenDpp,
-        Hazard::ValuExecThenDpp,
-        Hazard::SaluM0ThenMessage,
-        Hazard::SaluM0ThenInterp,
-        Hazard::WideStoreThenOverwrite,
-    ],
+    features: &[Feature::WaitCounters, Feature::WaitStateHazards, Feature::StaleVccz, Feature::M0InterpHazard],
     ..POLARIS
 };
 
@@ -172,7 +181,7 @@ const NAVI21: Chip = Chip {
     rasterises_early: true,
     global_offset_range: (-2048, 2047),
     max_counts: WaitCounts { vm: 63, exp: 7, lgkm: 63, vs: 63 },
-    hazards: &[],
+    features: &[Feature::WaitCounters, Feature::FloatAtomicDenormHazard],
     ..VEGA
 };
 
@@ -187,14 +196,7 @@ const NAVI31: Chip = Chip {
     lds_compare_swap_data_first: true,
     max_image_addresses: 5,
     global_offset_range: (-4096, 4095),
-    hazards: &[
-        Hazard::CmpxThenPermlane,
-        Hazard::ValuThenParamLoad,
-        Hazard::VmemThenParamLoad,
-        Hazard::TransThenUse,
-        Hazard::PartialForwarding,
-        Hazard::MaskReadThenSaluWrite,
-    ],
+    features: &[Feature::WaitCounters, Feature::LoadsOwnAllLanes, Feature::DeallocVgprs, Feature::Vopd, Feature::TransUseHazard, Feature::PartialForwardingHazard, Feature::MaskWriteHazard, Feature::CmpxPermlaneHazard, Feature::LdsDirectHazards],
     ..NAVI21
 };
 
@@ -214,8 +216,8 @@ impl Chip {
         self.max_counts.vs > 0
     }
 
-    pub fn has_hazard(&self, hazard: Hazard) -> bool {
-        self.hazards.contains(&hazard)
+    pub fn has(&self, feature: Feature) -> bool {
+        self.features.contains(&feature)
     }
 
     /// Rough cycles from issue to result, with nothing else running and warm caches.

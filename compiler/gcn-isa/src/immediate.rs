@@ -1,6 +1,8 @@
 //! What the 16-bit operands of waits and messages mean.
 
-use crate::GfxLevel;
+use std::ops::Index;
+
+use crate::{Fields, Format, GfxLevel, Opcode};
 
 /// How many operations of each kind may still be in flight. A count at or above the chip's maximum waits for nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -17,6 +19,32 @@ pub struct WaitCounts {
 
 impl WaitCounts {
     pub const NONE: WaitCounts = WaitCounts { vm: u8::MAX, exp: u8::MAX, lgkm: u8::MAX, vs: u8::MAX };
+
+    /// What an instruction waits for, if it can wait at all.
+    pub fn of(opcode: Opcode, fields: &Fields, level: GfxLevel) -> Option<WaitCounts> {
+        let count = fields.imm().min(u8::MAX.into()) as u8;
+        Some(match (opcode, fields) {
+            (Opcode::s_waitcnt, _) => Self::unpack(fields.imm(), level),
+            (Opcode::s_waitcnt_vmcnt, _) => WaitCounts { vm: count, ..Self::NONE },
+            (Opcode::s_waitcnt_expcnt, _) => WaitCounts { exp: count, ..Self::NONE },
+            (Opcode::s_waitcnt_lgkmcnt, _) => WaitCounts { lgkm: count, ..Self::NONE },
+            (Opcode::s_waitcnt_vscnt, _) => WaitCounts { vs: count, ..Self::NONE },
+            _ if opcode.info().format != Format::Vinterp => return None,
+            (_, Fields::Valu(valu)) => WaitCounts { exp: valu.wait_exp, ..Self::NONE },
+            _ => WaitCounts { exp: 0, ..Self::NONE },
+        })
+    }
+
+    /// Also waits until `counter` is `count` or less.
+    pub fn limit(&mut self, counter: Counter, count: u8) {
+        let field = match counter {
+            Counter::Vm => &mut self.vm,
+            Counter::Exp => &mut self.exp,
+            Counter::Lgkm => &mut self.lgkm,
+            Counter::Vs => &mut self.vs,
+        };
+        *field = count.min(*field);
+    }
 
     /// The operand of `s_waitcnt`, with its spare bits clear as LLVM has them.
     pub fn pack(self, level: GfxLevel) -> u16 {
@@ -38,16 +66,67 @@ impl WaitCounts {
     }
 }
 
-/// Operands of `s_waitcnt_depctr`. Each clears one counter's field; AND them to wait for several.
-pub struct DepCtr;
+impl Index<Counter> for WaitCounts {
+    type Output = u8;
+
+    #[inline]
+    fn index(&self, counter: Counter) -> &u8 {
+        match counter {
+            Counter::Vm => &self.vm,
+            Counter::Exp => &self.exp,
+            Counter::Lgkm => &self.lgkm,
+            Counter::Vs => &self.vs,
+        }
+    }
+}
+
+/// One field of [`WaitCounts`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+pub enum Counter {
+    #[strum(to_string = "vmcnt")]
+    Vm,
+    #[strum(to_string = "expcnt")]
+    Exp,
+    #[strum(to_string = "lgkmcnt")]
+    Lgkm,
+    #[strum(to_string = "vscnt")]
+    Vs,
+}
+
+/// The dependency counters that `s_waitcnt_depctr` waits for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "snake_case")]
+pub enum DepCtr {
+    /// VALU instructions that have yet to write a VGPR, an SGPR, or vcc.
+    VaVdst,
+    VaSdst,
+    VaVcc,
+    /// Scalar instructions that have yet to write an SGPR.
+    SaSdst,
+    /// Memory instructions that have yet to read their VGPRs.
+    VmVsrc,
+}
 
 impl DepCtr {
-    /// Every VALU instruction has written its VGPRs.
-    pub const VA_VDST: u16 = 0x0fff;
-    /// Every memory instruction has read its VGPRs.
-    pub const VM_VSRC: u16 = 0xffe3;
-    /// Every scalar instruction has written its SGPRs.
-    pub const SA_SDST: u16 = 0xfffe;
+    fn field(self) -> u16 {
+        match self {
+            Self::VaVdst => 0xf000,
+            Self::VaSdst => 0x0e00,
+            Self::VmVsrc => 0x001c,
+            Self::VaVcc => 0x0002,
+            Self::SaSdst => 0x0001,
+        }
+    }
+
+    /// The operand that waits until this counter is zero. AND them to wait for several.
+    pub fn drain(self) -> u16 {
+        !self.field()
+    }
+
+    /// The value that an operand waits for this counter to fall to.
+    pub fn count_in(self, imm: u16) -> u8 {
+        ((imm & self.field()) >> self.field().trailing_zeros()) as u8
+    }
 }
 
 /// Operands of `s_sendmsg`.

@@ -47,7 +47,7 @@ impl Instruction {
 
     /// The 16-bit constant of SOPK and SOPP.
     pub fn imm(&self) -> u16 {
-        if let Fields::Imm(imm) = self.fields { imm } else { 0 }
+        self.fields.imm()
     }
 
     /// Whether it is a `v_cmpx` that has no result but exec.
@@ -77,6 +77,13 @@ pub enum Fields {
     Image(Image),
     Flat(Flat),
     Export(Export),
+}
+
+impl Fields {
+    /// The 16-bit constant of SOPK and SOPP.
+    pub fn imm(&self) -> u16 {
+        if let Fields::Imm(imm) = *self { imm } else { 0 }
+    }
 }
 
 /// Modifiers of vector ALU instructions. Bit `n` of each mask is for source `n`.

@@ -69,6 +69,7 @@ const INLINE_FLOATS: [(u16, u32, u64); 9] = [
 
 impl Operand {
     pub const ZERO: Operand = Operand::Inline(128);
+    pub const ALL_ONES: Operand = Operand::Inline(193);
 
     pub const fn sgprs(first: u16, dwords: u8) -> Operand {
         Operand::Reg(Reg::sgpr(first), dwords)

@@ -2,6 +2,7 @@
 //!
 //! Every line of a log lands in some step, and a line that means nothing to us stays plain text there.
 
+mod code;
 mod group;
 mod listing;
 mod sections;
@@ -10,6 +11,7 @@ mod tokens;
 use base::Stage;
 use base::log::{Log, LogShader, LogStep};
 
+use code::Code;
 use sections::{Dialect, Section};
 
 /// Gives the tooltip for an opcode or a block kind.
@@ -47,11 +49,17 @@ fn shader(text: &str, sections: &[Section], stages: &[Stage], glossary: Glossary
         let text = &text[section.range.clone()];
         Some(format!("{}OpFunctionEnd\n", text.get(text.find("; SPIR-V")?..text.rfind("OpFunctionEnd")?)?))
     });
+    let mut steps: Vec<LogStep> = sections.iter().map(step).collect();
+    let mut code = Code::default();
+    for (index, _) in sections.iter().enumerate().filter(|(_, section)| section.dialect == Dialect::Gcn) {
+        code.add(index, &mut steps[index].listing.lines);
+    }
     LogShader {
         title: title(sections, stages),
         internal: sections.iter().any(|section| section.internal),
-        steps: sections.iter().map(step).collect(),
+        steps,
         spirv_text: spirv,
+        code: code.instructions,
     }
 }
 

@@ -2,14 +2,14 @@
 
 use base::WaveTrace;
 use base::executable::gcn::{Arg, Argument, HwStage, RegisterFile};
-use gcn_isa::{GfxLevel, Reg};
+use gcn_isa::{GfxLevel, Reg, RegisterSet};
 use sim::mask::first_lanes;
 use sim::{Context, Result, objection};
 
 use crate::core::{Attributes, Core};
 use crate::memory::{Memory, Private, Region};
 use crate::program::Program;
-use crate::registers::{RegSet, Scalar, Vector, Word};
+use crate::registers::{Scalar, Vector, Word};
 use crate::tables::Tables;
 use crate::wave::Wave;
 
@@ -101,7 +101,7 @@ impl<'a, 'p> Gpu<'a, 'p> {
     fn start_wave(&mut self, launch: &Launch<'_, 'p>, index: usize, scratch_offset: u32) -> Result<()> {
         let program = launch.program;
         let first = index * program.wave_size;
-        let mut written = RegSet::of(Reg::EXEC.0.into()..usize::from(Reg::EXEC.0) + program.wave_size / 32);
+        let mut written = RegisterSet::of(Reg::EXEC.0.into()..usize::from(Reg::EXEC.0) + program.wave_size / 32);
         for argument in &program.config.args {
             let start = usize::from(argument.register) + if argument.file == RegisterFile::Vector { 256 } else { 0 };
             match argument.file {
@@ -114,7 +114,7 @@ impl<'a, 'p> Gpu<'a, 'p> {
                 RegisterFile::Vector => self.load_vgprs(launch, argument, index),
             }
             if launch.watched.is_some() {
-                written |= RegSet::of(start..start + usize::from(argument.dwords));
+                written |= RegisterSet::of(start..start + usize::from(argument.dwords));
             }
         }
         let wave = &mut self.waves[index];

@@ -14,14 +14,12 @@
 //! - a missing `done` export or geometry message, and exports that differ from what was announced.
 
 mod core;
-mod hazards;
 mod launch;
 mod memory;
 mod program;
 mod registers;
 mod stages;
 mod tables;
-mod waits;
 mod wave;
 
 use base::{Executable, Pipeline};

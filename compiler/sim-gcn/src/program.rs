@@ -2,11 +2,11 @@
 
 use base::executable::gcn::Config;
 use base::{Executable, Hardware, Line, Part, Stage};
-use gcn_isa::{Action, Class, Flags, Format, GfxLevel, Instruction, Opcode, OpcodeInfo, Operand, Reg, Type};
+use gcn_isa::hazard::{Access, RuleSet};
+use gcn_isa::{Action, Class, Flags, Format, GfxLevel, Instruction, Opcode, OpcodeInfo, Operand, Reg, RegisterSet, Type};
 use sim::Work;
 
 use crate::core::Unit;
-use crate::registers::RegSet;
 
 pub struct Program {
     pub config: Config,
@@ -18,6 +18,8 @@ pub struct Program {
     pub address: u32,
     /// In order. Words that are no instruction, such as constant data, have none.
     pub ops: Vec<Op>,
+    /// The waits and hazards that it could get wrong.
+    pub rules: RuleSet,
 }
 
 pub struct Op {
@@ -28,11 +30,7 @@ pub struct Op {
     pub end: u32,
     /// What runs it, or why it must not run.
     pub unit: Result<Unit, String>,
-    pub reads: RegSet,
-    pub writes: RegSet,
-    /// The SGPRs that it reads as a lane mask.
-    pub mask_reads: u128,
-    pub is_valu: bool,
+    pub access: Access,
     /// It works on the lanes that exec names.
     pub per_lane: bool,
     pub work: Work,
@@ -50,9 +48,11 @@ impl Program {
         let code = executable.code.clone();
         let decoded = gcn_isa::disassemble(&code, code.len(), level, wave_size.into());
         let op = |item: gcn_isa::Decoded| Some(Op::new(item.instruction?, item.words, config, level));
-        let ops = decoded.items.into_iter().filter_map(op).collect();
+        let ops: Vec<Op> = decoded.items.into_iter().filter_map(op).collect();
+        let kinds = ops.iter().map(|op| op.access.kind).collect();
+        let rules = RuleSet::new(level.chip(), wave_size.into(), kinds, |_| true);
         let parts = executable.parts.clone();
-        Ok(Program { config: config.clone(), parts, level, wave_size: wave_size.into(), code, address, ops })
+        Ok(Program { config: config.clone(), parts, level, wave_size: wave_size.into(), code, address, ops, rules })
     }
 
     pub fn has(&self, stage: Stage) -> bool {
@@ -80,15 +80,8 @@ impl Program {
 impl Op {
     fn new(instruction: Instruction, words: std::ops::Range<usize>, config: &Config, level: GfxLevel) -> Op {
         let (opcode, info) = (instruction.opcode, instruction.opcode.info());
-        let set =
-            |operands: &[Operand]| operands.iter().fold(RegSet::default(), |set, it| set | RegSet::of(it.range()));
-        let (reads, mut writes) = (set(&instruction.srcs), set(&instruction.defs));
-        let named = reads | writes;
-        if opcode.has(Flags::WRITES_EXEC) {
-            writes |= set(&[Operand::Reg(Reg::EXEC, 2)]);
-        }
-        let mask_source = info.srcs.iter().position(|&ty| ty == Type::Mask);
-        let mask_reads = mask_source.map_or(0, |index| RegSet::of(instruction.src(index).range()).scalar);
+        let access = Access::of(&instruction, level.chip());
+        let named = access.reads | access.writes;
         let unit = gcn_isa::check_operands(&instruction, level)
             .map_err(str::to_owned)
             .and_then(|()| check_allocation(named, config, level))
@@ -99,10 +92,7 @@ impl Op {
             offset: 4 * words.start as u32,
             end: 4 * words.end as u32,
             unit,
-            reads: reads | hidden_reads(&instruction, level),
-            writes,
-            mask_reads,
-            is_valu: info.format.is_valu(),
+            access,
             per_lane: !info.format.is_salu() && info.format != Format::Smem && !ignores_exec,
             work: work_of(&instruction),
             instruction,
@@ -158,19 +148,8 @@ fn work_of(instruction: &Instruction) -> Work {
     }
 }
 
-fn hidden_reads(instruction: &Instruction, level: GfxLevel) -> RegSet {
-    let opcode = instruction.opcode;
-    let lds_limit = opcode.info().format == Format::Ds && level.chip().lds_needs_m0;
-    let operand = match opcode {
-        Opcode::s_cbranch_vccz | Opcode::s_cbranch_vccnz => Operand::Reg(Reg::VCC, 1),
-        _ if opcode.has(Flags::READS_M0) || lds_limit => Operand::Reg(Reg::M0, 1),
-        _ => Operand::Off,
-    };
-    RegSet::of(operand.range())
-}
-
 /// RDNA gives every wave all the SGPRs.
-fn check_allocation(named: RegSet, config: &Config, level: GfxLevel) -> Result<(), String> {
+fn check_allocation(named: RegisterSet, config: &Config, level: GfxLevel) -> Result<(), String> {
     let sgprs = if level.is_rdna() { u32::MAX } else { config.sgprs };
     let outside = |reg: &Reg| match reg.is_vgpr() {
         true => reg.index() as u32 >= config.vgprs,

@@ -3,7 +3,7 @@
 //! Vector registers have a poison bit for each lane. Scalar registers have one for each bit, since lane masks are
 //! merged a few bits at a time into registers that start unwritten.
 
-use std::ops::{BitOr, BitOrAssign, Range};
+use std::ops::BitOr;
 
 use gcn_isa::Reg;
 use sim::mask::{first_lanes, lanes};
@@ -184,63 +184,5 @@ impl Registers {
 
     pub fn set_mask(&mut self, reg: Reg, mask: Scalar) {
         self.set_scalar(reg, (self.wave_size / 32) as u8, mask);
-    }
-}
-
-/// A set of registers, numbered as [`Reg`] is.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct RegSet {
-    pub scalar: u128,
-    vector: [u64; 4],
-}
-
-impl RegSet {
-    pub fn of(range: Range<usize>) -> RegSet {
-        let mut set = RegSet::default();
-        for reg in range {
-            match reg {
-                ..128 if reg != usize::from(Reg::NULL.0) => set.scalar |= 1 << reg,
-                256..512 => set.vector[reg / 64 - 4] |= 1 << (reg % 64),
-                _ => {}
-            }
-        }
-        set
-    }
-
-    pub fn vgprs(self) -> RegSet {
-        RegSet { scalar: 0, ..self }
-    }
-
-    #[inline]
-    pub fn shares_vgpr(&self, other: &RegSet) -> bool {
-        self.vector.iter().zip(&other.vector).fold(0, |any, (ours, theirs)| any | ours & theirs) != 0
-    }
-
-    #[inline]
-    pub fn overlaps(&self, other: &RegSet) -> bool {
-        self.scalar & other.scalar != 0 || self.shares_vgpr(other)
-    }
-
-    pub fn contains(&self, reg: Reg) -> bool {
-        self.overlaps(&RegSet::of(reg.0.into()..usize::from(reg.0) + 1))
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = Reg> + use<> {
-        let [a, b, c, d] = self.vector;
-        let words = [self.scalar as u64, (self.scalar >> 64) as u64, 0, 0, a, b, c, d];
-        words.into_iter().enumerate().flat_map(|(word, bits)| lanes(bits).map(move |bit| Reg((64 * word + bit) as u16)))
-    }
-}
-
-impl BitOr for RegSet {
-    type Output = RegSet;
-    fn bitor(self, other: RegSet) -> RegSet {
-        RegSet { scalar: self.scalar | other.scalar, vector: [0, 1, 2, 3].map(|i| self.vector[i] | other.vector[i]) }
-    }
-}
-
-impl BitOrAssign for RegSet {
-    fn bitor_assign(&mut self, other: RegSet) {
-        *self = *self | other;
     }
 }

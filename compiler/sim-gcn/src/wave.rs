@@ -1,13 +1,12 @@
 //! The state of one wave, and what it has handed to fixed-function hardware.
 
 use base::WaveTrace;
+use gcn_isa::hazard::Tracker;
 use gcn_isa::immediate::export_target;
-use gcn_isa::{Export, Reg};
+use gcn_isa::{Export, Reg, RegisterSet};
 
-use crate::hazards::Hazards;
 use crate::program::Program;
-use crate::registers::{Lanes, RegSet, Registers, Scalar};
-use crate::waits::Waits;
+use crate::registers::{Lanes, Registers, Scalar};
 
 pub struct Wave<'p> {
     /// The program that it is in now, and the index of its next instruction there.
@@ -15,8 +14,8 @@ pub struct Wave<'p> {
     pub next: usize,
     pub ended: bool,
     pub registers: Registers,
-    pub waits: Waits,
-    pub hazards: Hazards<'p>,
+    /// The emulator moves data at once, so a missing wait would do no harm here. Breaking a rule is an error instead.
+    pub hazards: Tracker<'p, u64>,
     /// RDNA: where scratch instructions find the wave's memory.
     pub scratch_base: Scalar,
     /// The lanes that must have no effect on memory.
@@ -65,8 +64,7 @@ impl<'p> Wave<'p> {
             next: 0,
             ended: false,
             registers: Registers::new(),
-            waits: Waits::default(),
-            hazards: Hazards::default(),
+            hazards: Tracker::new(&program.rules),
             scratch_base: Scalar::new(0, true),
             helpers: 0,
             exports: Vec::new(),
@@ -79,8 +77,7 @@ impl<'p> Wave<'p> {
     pub fn restart(&mut self, program: &'p Program, vgprs: usize) {
         (self.program, self.next, self.ended, self.helpers) = (program, 0, false, 0);
         self.registers.reset(program.wave_size, vgprs);
-        self.waits.reset();
-        self.hazards = Hazards::default();
+        self.hazards = Tracker::new(&program.rules);
         self.scratch_base = Scalar::new(0, true);
         self.exports.clear();
         self.messages.clear();
@@ -92,7 +89,7 @@ impl<'p> Wave<'p> {
     }
 
     /// Copies `written` into the debugger's trace, if this wave has one.
-    pub fn record(&mut self, written: &RegSet, writes_scc: bool) {
+    pub fn record(&mut self, written: &RegisterSet, writes_scc: bool) {
         let (Some(trace), registers) = (&mut self.trace, &self.registers) else { return };
         for reg in written.iter().chain(writes_scc.then_some(Reg::SCC)) {
             if reg.is_vgpr() {

@@ -68,7 +68,7 @@ fn sheet(shader: &LogShader, index: usize, diff: bool) -> Sheet {
     diff_sheet(old.map(|old| &old.listing), &new.listing, Kinship::Unrelated, comparison)
 }
 
-fn outline(LogShader { title, internal, steps, spirv_text }: LogShader) -> protocol::LogShader {
+fn outline(LogShader { title, internal, steps, spirv_text, .. }: LogShader) -> protocol::LogShader {
     let steps = steps.into_iter().map(|step| (step.title, step.range)).collect();
     protocol::LogShader { title, internal, steps, spirv: spirv_text }
 }

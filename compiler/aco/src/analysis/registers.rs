@@ -3,36 +3,10 @@
 use std::ops::Range;
 
 use base::listing::Pressure;
-use gcn_isa::{Flags, Opcode, Reg};
+use gcn_isa::{Flags, Opcode, Reg, RegisterSet};
 
 use super::dataflow::sweep_backwards;
 use crate::{BlockId, Instruction, Program};
-
-/// A bit for each register number.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct RegisterSet([u64; 8]);
-
-impl RegisterSet {
-    pub fn insert(&mut self, registers: Range<usize>) {
-        registers.for_each(|register| self.0[register / 64 % 8] |= 1 << (register % 64));
-    }
-
-    pub fn remove(&mut self, registers: Range<usize>) {
-        registers.for_each(|register| self.0[register / 64 % 8] &= !(1 << (register % 64)));
-    }
-
-    pub fn has_any(&self, mut registers: Range<usize>) -> bool {
-        registers.any(|register| self.0[register / 64 % 8] >> (register % 64) & 1 != 0)
-    }
-
-    pub fn meets(&self, other: &Self) -> bool {
-        self.0.iter().zip(other.0).fold(0, |common, (own, other)| common | own & other) != 0
-    }
-
-    fn unite(&mut self, other: &Self) {
-        self.0.iter_mut().zip(other.0).for_each(|(own, other)| *own |= other);
-    }
-}
 
 pub struct LiveRegisters {
     live_in: Vec<RegisterSet>,
@@ -70,7 +44,7 @@ impl LiveRegisters {
 
     pub fn step_back(&self, live: &mut RegisterSet, instr: &Instruction) {
         if let Some(target) = instr.target() {
-            live.unite(self.at_start(target));
+            *live |= *self.at_start(target);
         }
         if !instr.has_flag(Flags::MERGES) {
             instr.definitions.iter().for_each(|result| live.remove(result.range()));
@@ -93,8 +67,8 @@ pub fn pressure(program: &Program) -> Vec<Pressure> {
         let mut set = live.at_end(program, block);
         for instr in program[block].instructions.iter().rev() {
             let count = |set: &RegisterSet| {
-                let sgprs = (u128::from(set.0[1]) << 64 | u128::from(set.0[0])) & ((1 << (Reg::VCC_HI.0 + 1)) - 1);
-                (set.0[4..].iter().map(|word| word.count_ones()).sum::<u32>(), sgprs.count_ones())
+                let sgprs = *set & (RegisterSet::SGPRS | RegisterSet::VCC);
+                ((*set & RegisterSet::VGPRS).len(), sgprs.len())
             };
             let after = count(&set);
             live.step_back(&mut set, instr);

@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use base::executable::gcn::{Arg, Config};
+use base::executable::gcn::{Arg, Config, HwStage};
 use base::{Part, Target, Trace};
 use gcn_isa::{Chip, GfxLevel, Opcode, Reg};
 
@@ -164,6 +164,11 @@ impl Program {
     pub fn executable_parts(&self) -> Vec<Part> {
         let is_extra = !matches!(self.parts.first(), Some(Part::Stage(_)));
         self.parts.iter().copied().take(if is_extra { 1 } else { usize::MAX }).collect()
+    }
+
+    /// Whether the wave comes to it by a jump from another program.
+    pub fn is_epilog(&self) -> bool {
+        matches!(self.config.stage, HwStage::HullEpilog | HwStage::PixelEpilog)
     }
 
     pub fn level(&self) -> GfxLevel {

@@ -1,7 +1,8 @@
-//! One module for each pass; `pipeline` puts them in order.
+//! One module for each pass; `pipeline` puts them in order. Two of them share `guards`.
 
 pub mod dead_code;
 pub mod form_hard_clauses;
+mod guards;
 pub mod insert_delay_alu;
 pub mod insert_exec_mask;
 pub mod insert_nops;

@@ -3,9 +3,8 @@
 //! RDNA 3 does not switch waves on such a stall by itself, so each one costs an `s_delay_alu`.
 
 use base::{PassInfo, pass};
-use gcn_isa::{Class, Opcode};
+use gcn_isa::{Class, Opcode, RegisterSet};
 
-use crate::analysis::registers::RegisterSet;
 use crate::analysis::timing;
 use crate::{Attributes, Instruction, Program};
 

@@ -10,6 +10,7 @@ use shaderscope_cli::disasm::{Disasm, Log};
 use shaderscope_cli::export::Export;
 use shaderscope_cli::failure::{Outcome, exit_code};
 use shaderscope_cli::link::Link;
+use shaderscope_cli::lint::Lint;
 use shaderscope_cli::output::{Stdout, run_command};
 use shaderscope_cli::passes::Passes;
 use shaderscope_cli::reduce::Reduce;
@@ -67,6 +68,9 @@ enum Command {
     /// Split a debug log of real Mesa into shaders and steps
     #[command(after_help = examples(&["log radv.log", "log radv.log --shader 2 --step 1"]))]
     Log(Log),
+    /// Check machine code, or the disassembly in a Mesa log, for hazards and missing waits
+    #[command(after_help = examples(&["lint code.bin --target gfx1100 --wave 32", "lint radv.log"]))]
+    Lint(Lint),
     /// List the passes
     #[command(after_help = examples(&["passes"]))]
     Passes(Passes),
@@ -87,6 +91,7 @@ fn run(command: Command, out: &mut Stdout) -> Outcome {
         Command::Report(report) => report.run(out),
         Command::Disasm(disasm) => disasm.run(out),
         Command::Log(log) => log.run(out),
+        Command::Lint(lint) => lint.run(out),
         Command::Passes(passes) => passes.run(out),
         Command::Completions { shell } => print_completions::<Command>(shell, out),
     }

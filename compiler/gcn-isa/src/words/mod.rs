@@ -1,12 +1,14 @@
 //! Instructions to machine words and back. Both directions, and the tooltips, read one table of bit layouts.
 
 mod decode;
+mod dual;
 mod encode;
 mod layout;
 
 use base::listing::BitField;
 
 pub use decode::{DecodeError, decode};
+pub use dual::decode_dual;
 pub use encode::{EncodeError, encode};
 
 use crate::{Format, GfxLevel, Opcode, Reg};

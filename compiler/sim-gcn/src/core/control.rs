@@ -1,8 +1,8 @@
-//! Branches, waits, and what a wave hands to fixed-function hardware: messages and exports.
+//! Branches, and what a wave hands to fixed-function hardware: messages and exports.
 
 use gcn_isa::Opcode::*;
 use gcn_isa::immediate::{export_target, message};
-use gcn_isa::{Export, GfxLevel, Operand, Reg, WaitCounts};
+use gcn_isa::{Export, GfxLevel, Operand, Reg};
 
 use super::{Core, Flow, Outcome, not_emulated, poisoned};
 use crate::memory::Region;
@@ -12,8 +12,6 @@ use crate::wave::{ExportKind, Exported, Message};
 
 impl Core<'_, '_> {
     pub(super) fn control(&mut self, op: &Op) -> Outcome<Flow> {
-        let (imm, waits) = (op.instruction.imm(), &mut self.wave.waits);
-        let count = imm.min(255) as u8;
         match op.opcode() {
             s_branch => return self.branch(op),
             s_cbranch_scc0 => return self.branch_if(op, Reg::SCC, 0),
@@ -28,16 +26,15 @@ impl Core<'_, '_> {
                 self.wave.ended = true;
                 return Ok(Flow::Yield);
             }
-            s_waitcnt => waits.wait(WaitCounts::unpack(imm, self.chip.level)),
-            s_waitcnt_vmcnt => waits.wait(WaitCounts { vm: count, ..WaitCounts::NONE }),
-            s_waitcnt_expcnt => waits.wait(WaitCounts { exp: count, ..WaitCounts::NONE }),
-            s_waitcnt_lgkmcnt => waits.wait(WaitCounts { lgkm: count, ..WaitCounts::NONE }),
-            s_sendmsg => self.send_message(imm)?,
+            s_sendmsg => self.send_message(op.instruction.imm())?,
             // The clock is the number of steps so far.
             s_sendmsg_rtn_b64 => self.write_scalar(op.def(0), self.context.budget.spent().into()),
             s_code_end | s_trap => return Err("the wave traps here".to_owned()),
+            // The tracker of hazards sees to these.
+            s_waitcnt | s_waitcnt_vmcnt | s_waitcnt_expcnt | s_waitcnt_lgkmcnt | s_waitcnt_vscnt => {}
+            s_nop | s_waitcnt_depctr => {}
             // These change only timing or the float mode.
-            s_nop | s_waitcnt_vscnt | s_waitcnt_depctr | s_delay_alu | s_clause | s_setprio | s_sleep => {}
+            s_delay_alu | s_clause | s_setprio | s_sleep => {}
             s_inst_prefetch | s_round_mode | s_denorm_mode => {}
             _ => return Err(not_emulated()),
         }

@@ -10,7 +10,7 @@ use super::kernels::{bit_field, half};
 use super::transfer::atomic;
 use super::{Core, Outcome, poisoned};
 use crate::program::{Op, span};
-use crate::registers::{RegSet, Vector, Word};
+use crate::registers::{Vector, Word};
 use crate::tables::SAMPLER_MARK;
 
 /// One lane's address.
@@ -163,7 +163,9 @@ impl Core<'_, '_> {
         if end > self.wave.registers.vgprs.len() {
             return Err("its address runs past the wave's registers".to_owned());
         }
-        self.wave.waits.check(op, &RegSet::of(256 + first..256 + end), self.exec, self.chip)?;
+        let mut access = op.access.clone();
+        access.reads.insert(256 + first..256 + end);
+        self.check_hazards(&access, self.exec)?;
         Ok((first..end).collect())
     }
 

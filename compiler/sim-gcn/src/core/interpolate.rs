@@ -51,7 +51,6 @@ impl Core<'_, '_> {
         if op.opcode() == lds_param_load {
             written = whole_quads(written);
             result.poison = 0x8888_8888_8888_8888;
-            self.wave.waits.issue(op, written, self.chip);
         }
         vgprs[span(op.def(0)).0].merge(&result.values, result.poison, written);
         Ok(())

@@ -13,8 +13,10 @@ mod vector;
 mod wide;
 
 use base::Diagnostic;
-use gcn_isa::{Chip, Class, Fields, Flags, Format, GfxLevel, Instruction, Operand, Reg, Type, WaitCounts};
+use gcn_isa::hazard::Access;
+use gcn_isa::{Chip, Class, Fields, Flags, Format, GfxLevel, Instruction, Operand, Reg, Type};
 use sim::Context;
+use sim::mask::whole_quads;
 
 pub use self::interpolate::{Attributes, PRIM_MASK};
 use crate::memory::Memory;
@@ -111,11 +113,12 @@ impl<'p> Core<'_, 'p> {
         if op.per_lane && exec.poison != 0 {
             return Err(poisoned("exec"));
         }
-        if let (Format::Vinterp, Fields::Valu(valu)) = (op.info.format, op.instruction.fields) {
-            wave.waits.wait(WaitCounts { exp: valu.wait_exp, ..WaitCounts::NONE });
-        }
-        wave.waits.check(op, &op.reads, if op.per_lane { self.exec } else { u64::MAX }, self.chip)?;
-        wave.hazards.step(op, self.chip, wave.registers.wave_size)?;
+        let lanes = match op.info.format {
+            _ if !op.per_lane => u64::MAX,
+            Format::Ldsdir => whole_quads(self.exec),
+            _ => self.exec,
+        };
+        self.check_hazards(&op.access, lanes)?;
         let mut flow = Flow::Next;
         match unit {
             Unit::Scalar => self.scalar(op)?,
@@ -126,10 +129,19 @@ impl<'p> Core<'_, 'p> {
             Unit::Interpolation => self.interpolate(op)?,
             Unit::Memory => self.access_memory(op)?,
         }
+        self.wave.hazards.step(&op.access, op.offset, &lanes);
         if self.wave.trace.is_some() {
-            self.wave.record(&op.writes, op.has(Flags::WRITES_SCC));
+            self.wave.record(&op.access.writes, op.has(Flags::WRITES_SCC));
         }
         Ok(flow)
+    }
+
+    #[inline]
+    fn check_hazards(&self, access: &Access, lanes: u64) -> Outcome {
+        match self.wave.hazards.conflicts(access, &lanes).next() {
+            Some(conflict) => Err(format!("{conflict} [{}]", conflict.rule.name)),
+            None => Ok(()),
+        }
     }
 
     fn access_memory(&mut self, op: &Op) -> Outcome {
@@ -144,7 +156,6 @@ impl<'p> Core<'_, 'p> {
             Fields::Export(export) => self.export(op, export)?,
             _ => return Err(not_emulated()),
         }
-        self.wave.waits.issue(op, self.exec, self.chip);
         Ok(())
     }
 

@@ -94,10 +94,10 @@ fn loads_must_be_waited_for() {
     for level in GfxLevel::ALL {
         let lgkm = |lgkm| wait(level, WaitCounts { lgkm, ..WaitCounts::NONE });
         let use_of_s4 = [op(v_mov_b32, &[v(0)], &[s(4)])];
-        needs(level, &[scalar_load(4)], lgkm(0), &use_of_s4, "reads s4 before the load");
+        needs(level, &[scalar_load(4)], lgkm(0), &use_of_s4, "s4 is read while the load at 0x0 is pending");
         // Scalar loads come back in any order, so a count of one proves nothing.
         needs(level, &[scalar_load(4), scalar_load(5), lgkm(1)], lgkm(0), &use_of_s4, "lgkmcnt");
-        needs(level, &[scalar_load(4)], lgkm(0), &[op(s_mov_b32, &[s(4)], &[ZERO])], "overwrites s4");
+        needs(level, &[scalar_load(4)], lgkm(0), &[op(s_mov_b32, &[s(4)], &[ZERO])], "s4 is overwritten");
     }
 }
 
@@ -122,22 +122,22 @@ fn gcn_hazards() {
     let dpp = Dpp16 { control: 0, row_mask: 15, bank_mask: 15, bound_ctrl: true, fetch_inactive: false };
     let fields = Fields::Valu(Valu { extension: Extension::Dpp16(dpp), ..Valu::default() });
     let shuffle = [Instruction::new(v_mov_b32, &[v(2)], &[v(1)], fields)];
-    needs(Gfx8, &[&copy[..], &[imm(s_nop, 0)]].concat(), imm(s_nop, 0), &shuffle, "hazard");
+    needs(Gfx8, &[&copy[..], &[imm(s_nop, 0)]].concat(), imm(s_nop, 0), &shuffle, "valu-vgpr-then-dpp");
     assert_eq!(run(Gfx10_3, &[copy, shuffle].concat()), Ok(()));
     let lane = [op(v_readfirstlane_b32, &[s(4)], &[v(0)]), imm(s_nop, 2)];
-    needs(Gfx9, &lane, imm(s_nop, 0), &[op(v_readlane_b32, &[s(5)], &[v(0), s(4)])], "picks the lane");
+    needs(Gfx9, &lane, imm(s_nop, 0), &[op(v_readlane_b32, &[s(5)], &[v(0), s(4)])], "lane-select");
 }
 
 #[test]
 fn rdna3_hazards() {
-    let settle = |counter| imm(s_waitcnt_depctr, counter);
+    let settle = |counter: DepCtr| imm(s_waitcnt_depctr, counter.drain());
     let sum = [op(v_add_f32, &[v(3)], &[v(1), v(2)])];
-    needs(Gfx11, &[op(v_sqrt_f32, &[v(1)], &[v(0)])], settle(DepCtr::VA_VDST), &sum, "transcendental");
+    needs(Gfx11, &[op(v_sqrt_f32, &[v(1)], &[v(0)])], settle(DepCtr::VaVdst), &sum, "transcendental");
     let across_exec =
         [op(v_mov_b32, &[v(1)], &[ZERO]), op(s_mov_b64, &[EXEC], &[EXEC]), op(v_mov_b32, &[v(2)], &[ZERO])];
-    needs(Gfx11, &across_exec, settle(DepCtr::VA_VDST), &sum, "either side of a scalar write to exec");
+    needs(Gfx11, &across_exec, settle(DepCtr::VaVdst), &sum, "partial-forwarding");
     let select = [op(v_cndmask_b32, &[v(1)], &[v(0), v(0), VCC]), op(s_mov_b64, &[VCC], &[ZERO])];
-    needs(Gfx11, &select, settle(DepCtr::SA_SDST), &select[..1], "lane mask");
+    needs(Gfx11, &select, settle(DepCtr::SaSdst), &select[..1], "lane mask");
 }
 
 #[test]

@@ -4,10 +4,10 @@ mod breaks;
 
 use base::{PassInfo, pass};
 use gcn_isa::Opcode::*;
-use gcn_isa::{Flags, Reg};
+use gcn_isa::{Flags, Reg, RegisterSet};
 
 use super::lower_branches::find_edges;
-use crate::analysis::registers::{LiveRegisters, RegisterSet};
+use crate::analysis::registers::LiveRegisters;
 use crate::assembler::opposite_branch;
 use crate::{Attributes, Definition, Instruction, Operand, Program, Wave, legality};
 

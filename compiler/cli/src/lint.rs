@@ -1,0 +1,79 @@
+//! `shaderscope lint`, which checks machine code for hazards and missing waits.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use clap::Args;
+use shaderscope::lint::{self, Report, Verdict};
+use shaderscope::{Diagnostic, Family, Target};
+
+use crate::arguments::one_of;
+use crate::disasm::read_text;
+use crate::failure::{Failure, Outcome};
+use crate::files::read_bytes;
+
+#[derive(Args)]
+pub struct Lint {
+    /// Raw machine code if its name ends in .bin, or else a log of RADV or radeonsi with disassembly
+    file: PathBuf,
+    /// The chip [default: what the log shows, or gfx1030]
+    #[arg(long, value_parser = one_of::<Target>(gcn_targets()))]
+    target: Option<Target>,
+    /// The wave size [default: what the log shows, or 64]
+    #[arg(long, value_name = "LANES", value_parser = one_of::<u8>([(32, ""), (64, "")]))]
+    wave: Option<u8>,
+}
+
+fn gcn_targets() -> impl Iterator<Item = (Target, &'static str)> {
+    let targets = Target::ALL.into_iter().filter(|target| target.family() == Family::Gcn);
+    targets.map(|target| (target, target.about()))
+}
+
+/// A report, under the line that sums it up.
+struct Section {
+    summary: String,
+    report: Report,
+    verdict: Verdict,
+}
+
+impl Lint {
+    pub fn run(&self, out: &mut impl Write) -> Outcome {
+        let is_code = self.file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("bin"));
+        let sections = if is_code { vec![self.check_code()?] } else { self.check_log()? };
+        let printed = print(&sections, out);
+        // The verdict stands even if nobody reads the output to its end.
+        if sections.iter().any(|section| section.verdict != Verdict::Clean) {
+            return Err(Failure::Refused);
+        }
+        Ok(printed?)
+    }
+
+    fn check_code(&self) -> Result<Section, Diagnostic> {
+        let target = self.target.unwrap_or_default();
+        let wave_size = self.wave.unwrap_or(64);
+        let report = lint::machine_code(&read_bytes(&self.file)?, target, wave_size)?;
+        let summary = format!("{}: {target}, wave{wave_size}: {}", self.file.display(), report.summary());
+        Ok(Section { summary, verdict: report.verdict(), report })
+    }
+
+    fn check_log(&self) -> Result<Vec<Section>, Diagnostic> {
+        let text = read_text(&self.file)?;
+        let log = shaderscope::read_log(&text)?;
+        let section = |checked: lint::ShaderReport| Section {
+            summary: format!("{}. {}: {}", checked.shader + 1, log.shaders[checked.shader].title, checked.summary()),
+            verdict: checked.verdict(),
+            report: checked.report.unwrap_or_default(),
+        };
+        Ok(lint::log(&log, &text, self.target, self.wave)?.into_iter().map(section).collect())
+    }
+}
+
+fn print(sections: &[Section], out: &mut impl Write) -> io::Result<()> {
+    for section in sections {
+        writeln!(out, "{}", section.summary)?;
+        for finding in &section.report.findings {
+            writeln!(out, "  {finding}")?;
+        }
+    }
+    Ok(())
+}
