@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { ROOT, sees } from "./harness.ts";
-import { LOG, LONGER_LOG, R600_LOG } from "./sample-log.ts";
+import { FAULTY_LOG, LOG, LONGER_LOG, R600_LOG } from "./sample-log.ts";
 import { visit } from "./suite.ts";
 
 visit("the empty log pane says how to get a log", async (user) => {
@@ -71,6 +71,26 @@ visit("R600 bytecode from a log fills the slot grid", async (user) => {
   await user.pick(log, "View", "Slots");
   await sees(log.locator(".cell:nth-child(5)"), "RECIP_IEEE");
   assert.equal(await log.locator(".vacant").count(), 3);
+});
+
+visit("hazards and missing waits are listed, lead to their lines, and are marked there", async (user) => {
+  await user.drop("radv.log", FAULTY_LOG);
+  const log = user.pane("log");
+  const findings = log.getByRole("group", { name: "Hazards and waits" });
+  await sees(findings, "gfx1100, wave64: 2 hazards or missing waits in 7 instructions");
+  await sees(findings.locator("li"), "v2 is read while the load at 0xc is pending");
+  await sees(log.getByLabel("Shader", { exact: true }), "lint fails");
+
+  await user.press(findings, "0x18");
+  await sees(log.locator(".row.selected"), "v_add_f32");
+  await sees(log.locator(".details"), /Lint\s*v3 is read too soon after the transcendental at 0x14/);
+  const marked = log.locator(".row.broken");
+  assert.equal(await marked.count(), 2);
+  assert.match((await marked.first().getAttribute("data-finding")) ?? "", /needs s_waitcnt vmcnt\(0\)/);
+
+  await user.drop("cut.log", FAULTY_LOG.split("\tv_sqrt")[0] ?? "");
+  await sees(findings, "cannot tell");
+  assert.equal(await marked.count(), 0);
 });
 
 const REAL_LOGS = join(ROOT, "../shared/corpus/mesa-dumps");

@@ -42,3 +42,16 @@ export const R600_LOG = `bytecode 8 dw -- 1 gprs -- 0 nstack -------------
  0004 00000000 0F800C90     1 x:     MOV                    T0.x,  R0.x
  0006 80000400 20004310       t:     RECIP_IEEE             R0.y,  R0.y
 `;
+
+/** gfx1100 code that uses a load without waiting for it, and a square root at once. */
+export const FAULTY_LOG = `${nir("mine", "fsqrt")}Pixel Shader
+disasm:
+BB0:
+\ts_load_b128 s[4:7], s[2:3], 0x10                            ; f4080101 f8000010
+\ts_waitcnt lgkmcnt(0)                                        ; bf89fc07
+\tbuffer_load_b32 v2, v1, s[4:7], 0 offen                     ; e0500000 80410201
+\tv_sqrt_f32_e32 v3, v2                                       ; 7e066702
+\tv_add_f32_e32 v0, v3, v3                                    ; 06000703
+\texp mrt0 v0, v0, v0, v0 done                                ; f800080f 00000000
+\ts_endpgm                                                    ; bfb00000
+`;

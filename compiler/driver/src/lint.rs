@@ -38,7 +38,8 @@ fn chip_of(target: Target, wave_size: Option<u8>) -> Result<&'static Chip, Diagn
 
 fn explain_lack_of_code(log: &Log) -> Diagnostic {
     let mut steps = log.shaders.iter().flat_map(|shader| &shader.steps);
-    let is_r600 = steps.any(|step| step.kind == IrKind::Clauses || step.listing.lines.iter().any(|line| line.vliw.is_some()));
+    let is_r600 =
+        steps.any(|step| step.kind == IrKind::Clauses || step.listing.lines.iter().any(|line| line.vliw.is_some()));
     if is_r600 {
         Diagnostic::error("this is a log of the r600 driver, and lint checks only GCN and RDNA code")
             .with_help("R600 chips have no wait counters: their clauses order the work")

@@ -74,6 +74,8 @@ pub struct Chip {
     /// The most LDS that one workgroup can have, and the step in which it gets it.
     pub lds_bytes: u32,
     pub lds_granule: u32,
+    /// The step in which a wave gets scratch memory, in bytes.
+    pub scratch_granule: u32,
     /// How many different SGPRs and literals one vector instruction can read. 64-bit shifts can read only one.
     pub constant_bus_limit: u8,
     pub vop3_takes_literal: bool,
@@ -123,6 +125,7 @@ const POLARIS: Chip = Chip {
     simds_per_cu: 4,
     lds_bytes: 65536,
     lds_granule: 512,
+    scratch_granule: 1024,
     constant_bus_limit: 1,
     vop3_takes_literal: false,
     has_sdwa: true,
@@ -191,12 +194,23 @@ const NAVI31: Chip = Chip {
     level: GfxLevel::Gfx11,
     physical_vgprs_wave64: 768,
     vgpr_granule_wave64: 12,
+    scratch_granule: 256,
     has_sdwa: false,
     sdwa_takes_scalars: false,
     lds_compare_swap_data_first: true,
     max_image_addresses: 5,
     global_offset_range: (-4096, 4095),
-    features: &[Feature::WaitCounters, Feature::LoadsOwnAllLanes, Feature::DeallocVgprs, Feature::Vopd, Feature::TransUseHazard, Feature::PartialForwardingHazard, Feature::MaskWriteHazard, Feature::CmpxPermlaneHazard, Feature::LdsDirectHazards],
+    features: &[
+        Feature::WaitCounters,
+        Feature::LoadsOwnAllLanes,
+        Feature::DeallocVgprs,
+        Feature::Vopd,
+        Feature::TransUseHazard,
+        Feature::PartialForwardingHazard,
+        Feature::MaskWriteHazard,
+        Feature::CmpxPermlaneHazard,
+        Feature::LdsDirectHazards,
+    ],
     ..NAVI21
 };
 

@@ -264,8 +264,9 @@ impl Image {
         }
         let count = |flags: Flags| (opcode.info().flags & flags).bits().count_ones() as u8;
         let packed = |values: u8| if self.a16 { values.div_ceil(2) } else { values };
+        let gradient = if opcode.has(Flags::G16) { self.dim.gradients().div_ceil(2) } else { self.dim.gradients() };
         opcode.info().flags.leading_address_dwords()
-            + count(Flags::GRADIENTS) * 2 * self.dim.gradients()
+            + count(Flags::GRADIENTS) * 2 * gradient
             + packed(self.dim.coordinates() + count(Flags::LOD | Flags::MIN_LOD))
     }
 }

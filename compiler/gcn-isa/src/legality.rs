@@ -110,7 +110,7 @@ fn check_lane_operands(instruction: &Instruction) -> Result<(), &'static str> {
         Opcode::v_readlane_b32 => &[true, false],
         Opcode::v_writelane_b32 => &[false, false],
         Opcode::v_permlane16_b32 | Opcode::v_permlanex16_b32 => &[true, false, false],
-        Opcode::v_interp_p10_f32_inreg | Opcode::v_interp_p2_f32_inreg => &[true, true, true],
+        opcode if opcode.info().format == Format::Vinterp => &[true, true, true],
         _ => &[],
     };
     let sources_fit = is_vgpr.iter().zip(&instruction.srcs).all(|(&wanted, source)| source.is_vgpr() == wanted);

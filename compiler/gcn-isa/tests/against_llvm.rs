@@ -221,10 +221,14 @@ fn encodable_forms(opcode: Opcode, level: GfxLevel) -> Vec<(Instruction, Vec<u32
     forms
 }
 
+fn is_only_decoded(opcode: Opcode) -> bool {
+    opcode.has(Flags::TRUE_16) || opcode == Opcode::image_bvh64_intersect_ray
+}
+
 fn all_forms(level: GfxLevel) -> impl Iterator<Item = (Instruction, Vec<u32>)> {
     Opcode::ALL
         .iter()
-        .filter(move |opcode| opcode.exists_on(level) && !opcode.has(Flags::TRUE_16))
+        .filter(move |opcode| opcode.exists_on(level) && !is_only_decoded(**opcode))
         .flat_map(move |&op| encodable_forms(op, level))
 }
 

@@ -172,7 +172,8 @@ impl<'a> Effect<'a> {
     fn saves_exec(&self) -> bool {
         use Opcode::*;
         let opcode = self.instruction.opcode;
-        let keeps_new = matches!(opcode, s_andn2_wrexec_b32 | s_andn2_wrexec_b64 | s_andn1_wrexec_b32 | s_andn1_wrexec_b64);
+        let keeps_new =
+            matches!(opcode, s_andn2_wrexec_b32 | s_andn2_wrexec_b64 | s_andn1_wrexec_b32 | s_andn1_wrexec_b64);
         opcode.has(Flags::WRITES_EXEC) && opcode.info().format.is_salu() && !keeps_new
     }
 
@@ -180,6 +181,21 @@ impl<'a> Effect<'a> {
     fn is_control_flow(&self) -> bool {
         let first = self.instruction.src(0);
         self.instruction.opcode.info().format == Format::Vopc || first.reg().is_some() || first == Operand::ZERO
+    }
+
+    /// Adds what the result tells of the sources: a lane that `s_mov_b64 exec, s[0:1]` switches on has a 1 in s0.
+    fn narrow(&self, mut case: Case, result: Bit) -> Case {
+        let sources = self.instruction.srcs.iter().filter_map(|source| source.reg());
+        for source in sources.filter(|&source| self.mask.is_some() && source < Reg::M0) {
+            for guess in [ONE, ZERO] {
+                let mut guessed = case;
+                guessed.set(source, guess);
+                if case.get(source) == UNKNOWN && self.result(&guessed) == Some(!result) {
+                    case.set(source, !guess);
+                }
+            }
+        }
+        case
     }
 
     /// The case afterwards, given the lane's bit of the result.
@@ -237,7 +253,7 @@ impl Cases {
         for case in std::mem::take(&mut self.0) {
             // Where the new exec is not known, the lanes part ways.
             for bit in [ONE, ZERO].into_iter().filter(|&bit| result(&case) != !bit) {
-                self.add(effect.apply(&case, bit));
+                self.add(effect.apply(&effect.narrow(case, bit), bit));
             }
         }
     }

@@ -4,8 +4,8 @@
 //! branches go, since LLVM leaves their distances blank; and it tells the chip and the wave size, which Mesa does not
 //! print. Those are the ones for which our own disassembly of the words comes closest to the log's.
 
-use base::log::{Destination, Log, LogInstruction, LogShader};
 use base::Line;
+use base::log::{Destination, Log, LogInstruction, LogShader};
 use gcn_isa::Chip;
 use gcn_isa::chip::CHIPS;
 

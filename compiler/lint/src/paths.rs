@@ -4,8 +4,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use gcn_isa::hazard::{Access, Conflict, Kind, Lanes, RuleSet, Tracker};
 use gcn_isa::Opcode;
+use gcn_isa::hazard::{Access, Conflict, Kind, Lanes, RuleSet, Tracker};
 
 use crate::code::{Code, Content, Item};
 use crate::lanes::{Cases, Effect};
@@ -113,7 +113,8 @@ impl<'a> Walk<'a> {
         if self.code.items.is_empty() {
             return;
         }
-        let tracker = if self.linkage.is_jumped_to { Tracker::after_jump(self.rules) } else { Tracker::new(self.rules) };
+        let tracker =
+            if self.linkage.is_jumped_to { Tracker::after_jump(self.rules) } else { Tracker::new(self.rules) };
         self.flow_into(0, State { tracker, lanes: Cases::any() });
         while let Some(start) = self.stale.pop_first() {
             // Outside loops, nothing more can reach this target.
@@ -162,7 +163,11 @@ impl<'a> Walk<'a> {
             state.update_lanes(|lanes| lanes.step(&effect));
         }
         match instruction.opcode {
-            Opcode::s_endpgm | Opcode::s_code_end => false,
+            Opcode::s_endpgm => false,
+            Opcode::s_code_end => {
+                self.note(index, Problem::RunsOffTheEnd);
+                false
+            }
             Opcode::s_setpc_b64 | Opcode::s_swappc_b64 if item.target.is_none() => {
                 self.note(index, Problem::Leaves);
                 *state = self.blank_state();

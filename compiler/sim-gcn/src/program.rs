@@ -3,7 +3,9 @@
 use base::executable::gcn::Config;
 use base::{Executable, Hardware, Line, Part, Stage};
 use gcn_isa::hazard::{Access, RuleSet};
-use gcn_isa::{Action, Class, Flags, Format, GfxLevel, Instruction, Opcode, OpcodeInfo, Operand, Reg, RegisterSet, Type};
+use gcn_isa::{
+    Action, Class, Flags, Format, GfxLevel, Instruction, Opcode, OpcodeInfo, Operand, Reg, RegisterSet, Type,
+};
 use sim::Work;
 
 use crate::core::Unit;

@@ -6,7 +6,7 @@ use base::{Diagnostic, Executable, Family, IrKind, Part, PassRef, Record, Report
 use link::{Baseline, Presentation, Variant};
 use serde::{Deserialize, Serialize};
 
-use crate::sheet::Sheet;
+use crate::sheet::{Flag, Sheet, Verdict};
 use crate::{Lazy, Shared};
 
 #[derive(Serialize, Deserialize)]
@@ -154,6 +154,22 @@ pub struct LogAnswer {
     pub sheet: Shared<Sheet>,
     /// Those that make sense for the step.
     pub presentations: Vec<Presentation>,
+    /// Of the shader that is shown, if the log has its GCN or RDNA code.
+    pub lint: Option<LintResult>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct LintResult {
+    pub verdict: Verdict,
+    pub summary: String,
+    pub findings: Vec<LintFinding>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct LintFinding {
+    pub step: u32,
+    pub address: u32,
+    pub flag: Flag,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -165,4 +181,5 @@ pub struct LogShader {
     pub steps: Vec<(String, std::ops::Range<usize>)>,
     /// SPIR-V assembly that can be compiled.
     pub spirv: Option<String>,
+    pub breaks_rules: bool,
 }

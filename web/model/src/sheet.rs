@@ -36,6 +36,23 @@ pub struct Sheet {
     /// Those of the executable that this program became.
     pub stats: Option<Stats>,
     pub comparison: Option<Comparison>,
+    /// In order of rows, with one at most for each.
+    pub flags: Vec<Flag>,
+}
+
+/// What `lint` has to say of a row.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Flag {
+    pub row: usize,
+    pub verdict: Verdict,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Verdict {
+    Clean,
+    Incomplete,
+    Broken,
 }
 
 /// The part of a line that is wanted of all lines at once, and is far cheaper to decode than they are.
@@ -131,6 +148,10 @@ impl Sheet {
 
     pub fn spans(&self, row: usize) -> &[Span] {
         self.origin(row).map_or(&[], |origin| &origin.spans)
+    }
+
+    pub fn flag(&self, row: usize) -> Option<&Flag> {
+        self.flags.binary_search_by_key(&row, |flag| flag.row).ok().map(|index| &self.flags[index])
     }
 
     pub fn change(&self, row: usize) -> Change {

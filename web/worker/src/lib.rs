@@ -4,6 +4,7 @@
 //! `runner` is built for speed and also has the emulators, WGSL and the log reader; it takes over once it has loaded.
 
 mod explore;
+mod lint;
 mod log;
 pub mod run;
 

@@ -7,8 +7,10 @@ use model::Shared;
 use model::diff::Kinship;
 use model::protocol::{self, LogAnswer, LogQuestion, Reply};
 use model::sheet::{Comparison, Sheet};
+use shaderscope::lint::Verdict;
 
 use crate::explore::diff_sheet;
+use crate::lint;
 
 /// Our own NIR and SPIR-V text look like parts of a log, but are better opened as what can be compiled.
 pub fn is_log(source: &Source) -> Result<bool, Diagnostic> {
@@ -18,7 +20,14 @@ pub fn is_log(source: &Source) -> Result<bool, Diagnostic> {
 }
 
 pub fn answer(question: &LogQuestion) -> Result<Reply, Diagnostic> {
-    let mut shaders = shaderscope::read_log(&question.text)?.shaders;
+    let log = shaderscope::read_log(&question.text)?;
+    // A log without GCN or RDNA code has nothing to check, which is no error here.
+    let reports = shaderscope::lint::log(&log, &question.text, None, None).unwrap_or_default();
+    let report_of = |shader: usize| {
+        let index = reports.binary_search_by_key(&shader, |report| report.shader).ok()?;
+        Some(&reports[index])
+    };
+    let mut shaders = log.shaders;
     if shaders.is_empty() {
         shaders.push(as_plain_text(&question.text));
     }
@@ -27,11 +36,18 @@ pub fn answer(question: &LogQuestion) -> Result<Reply, Diagnostic> {
     };
     let first_of_interest = shaders.iter().position(|shader| !shader.internal).unwrap_or(0);
     let step = question.step.filter(exists).unwrap_or((first_of_interest as u32, 0));
-    let (shader, index) = (&shaders[step.0 as usize], step.1 as usize);
-    let (sheet, presentations) =
-        (Shared::new(sheet(shader, index, question.diff)), presentations(&shader.steps[index]));
-    let shaders = shaders.into_iter().map(outline).collect();
-    Ok(Reply::ReadLog(Shared::new(LogAnswer { shaders, step, sheet, presentations })))
+    let shader = &shaders[step.0 as usize];
+    let presentations = presentations(&shader.steps[step.1 as usize]);
+    let lint = report_of(step.0 as usize).map(|report| lint::result(report, shader));
+    let mut sheet = sheet(shader, step.1 as usize, question.diff);
+    // A diff has other rows.
+    if !question.diff {
+        let findings = lint.iter().flat_map(|lint| &lint.findings);
+        sheet.flags = findings.filter(|finding| finding.step == step.1).map(|finding| finding.flag.clone()).collect();
+    }
+    let breaks_rules = |shader| report_of(shader).is_some_and(|report| report.verdict() == Verdict::Broken);
+    let shaders = shaders.into_iter().enumerate().map(|(index, shader)| outline(shader, breaks_rules(index))).collect();
+    Ok(Reply::ReadLog(Shared::new(LogAnswer { shaders, step, sheet: Shared::new(sheet), presentations, lint })))
 }
 
 fn presentations(LogStep { kind, listing, .. }: &LogStep) -> Vec<Presentation> {
@@ -68,7 +84,7 @@ fn sheet(shader: &LogShader, index: usize, diff: bool) -> Sheet {
     diff_sheet(old.map(|old| &old.listing), &new.listing, Kinship::Unrelated, comparison)
 }
 
-fn outline(LogShader { title, internal, steps, spirv_text, .. }: LogShader) -> protocol::LogShader {
+fn outline(LogShader { title, internal, steps, spirv_text, .. }: LogShader, breaks_rules: bool) -> protocol::LogShader {
     let steps = steps.into_iter().map(|step| (step.title, step.range)).collect();
-    protocol::LogShader { title, internal, steps, spirv: spirv_text }
+    protocol::LogShader { title, internal, steps, spirv: spirv_text, breaks_rules }
 }

@@ -13,8 +13,8 @@ fn spare_sgprs(program: &Program) -> i32 {
 /// The most registers that the allocator may hand out, such that a whole workgroup still fits on a compute unit.
 pub fn register_limit(program: &Program) -> Demand {
     let chip = program.chip;
-    let waves = program.workgroup_size.div_ceil(program.wave.lanes()).div_ceil(simds_per_workgroup(program));
-    let vgprs = vgprs_for_waves(program, waves.max(1)).saturating_sub(program.reserved_vgprs.into());
+    let waves = waves_per_workgroup(program).div_ceil(simds_per_workgroup(program));
+    let vgprs = vgprs_for_waves(program, waves).saturating_sub(program.reserved_vgprs.into());
     Demand { vgprs: vgprs as i32, sgprs: i32::from(chip.sgpr_limit) - spare_sgprs(program) }
 }
 
@@ -60,20 +60,49 @@ pub enum Limiter {
     Lds,
 }
 
-/// Waves on each SIMD for a program that has been given so many registers.
-pub fn waves(program: &Program, vgprs: u32, sgprs: u32) -> (u32, Limiter) {
-    let (chip, config) = (program.chip, &program.config);
-    // The rasteriser keeps each attribute's three values of four dwords in LDS.
-    let attributes = if config.stage == HwStage::Pixel { config.ps_inputs.len() as u32 * 48 } else { 0 };
-    let lds = (config.lds_bytes + attributes).next_multiple_of(chip.lds_granule);
+/// Waves on each SIMD for a program that has been given so many VGPRs. Only whole workgroups fit into LDS.
+pub fn waves(program: &Program, vgprs: u32) -> u32 {
     let simds = simds_per_workgroup(program);
-    let groups = (chip.lds_bytes * simds / u32::from(chip.simds_per_cu)).checked_div(lds);
-    let group_waves = program.workgroup_size.div_ceil(program.wave.lanes()).max(1);
+    let groups = (lds_per_simd(program) * simds).checked_div(lds_per_workgroup(program));
+    let by_lds = groups.map_or(u32::MAX, |groups| (groups * waves_per_workgroup(program)).div_ceil(simds));
+    by_lds.min(waves_by_vgprs(program, vgprs)).min(program.chip.max_waves_per_simd.into())
+}
+
+/// The occupancy as `radv_get_max_waves` reports it, for a program whose configuration is complete.
+///
+/// It is more hopeful about LDS than [`waves`]: each wave counts for its share of the workgroup's, a wave that fits
+/// in part counts whole, and the LDS of stages other than pixel and compute shaders is left out.
+pub fn reported_waves(program: &Program) -> (u32, Limiter) {
+    let chip = program.chip;
+    let lds_per_wave = match program.config.stage {
+        HwStage::Pixel | HwStage::Compute => lds_per_workgroup(program) / waves_per_workgroup(program),
+        _ => 0,
+    };
+    let by_lds = if lds_per_wave > 0 { lds_per_simd(program).div_ceil(lds_per_wave) } else { u32::MAX };
     let limits = [
         (chip.max_waves_per_simd.into(), Limiter::Slots),
-        (u32::from(chip.physical_vgprs(program.wave.lanes())) / vgprs.max(1), Limiter::Vgprs),
-        (u32::from(chip.physical_sgprs) / sgprs.max(1), Limiter::Sgprs),
-        (groups.map_or(u32::MAX, |groups| (groups * group_waves).div_ceil(simds)), Limiter::Lds),
+        (waves_by_vgprs(program, allocated_vgprs(program, program.config.vgprs)), Limiter::Vgprs),
+        (u32::from(chip.physical_sgprs) / program.config.sgprs.max(1), Limiter::Sgprs),
+        (by_lds, Limiter::Lds),
     ];
     limits.into_iter().min_by_key(|&(waves, _)| waves).unwrap_or(limits[0])
+}
+
+fn waves_by_vgprs(program: &Program, vgprs: u32) -> u32 {
+    u32::from(program.chip.physical_vgprs(program.wave.lanes())) / vgprs.max(1)
+}
+
+fn waves_per_workgroup(program: &Program) -> u32 {
+    program.workgroup_size.div_ceil(program.wave.lanes()).max(1)
+}
+
+fn lds_per_simd(program: &Program) -> u32 {
+    program.chip.lds_bytes / u32::from(program.chip.simds_per_cu)
+}
+
+fn lds_per_workgroup(program: &Program) -> u32 {
+    let config = &program.config;
+    // The rasteriser keeps each attribute's three values of four dwords in LDS.
+    let attributes = if config.stage == HwStage::Pixel { config.ps_inputs.len() as u32 * 48 } else { 0 };
+    (config.lds_bytes + attributes).next_multiple_of(program.chip.lds_granule)
 }

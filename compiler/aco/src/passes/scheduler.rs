@@ -67,7 +67,7 @@ pub fn run(program: &mut Program) -> bool {
 fn target(program: &Program, peak: Demand) -> Demand {
     let reserved = u32::from(program.reserved_vgprs);
     let vgprs = occupancy::allocated_vgprs(program, peak.vgprs as u32 + reserved);
-    let waves = occupancy::waves(program, vgprs, 0).0.max(1);
+    let waves = occupancy::waves(program, vgprs).max(1);
     let vgprs = occupancy::vgprs_for_waves(program, waves).min(vgprs.max(peak.vgprs as u32 + reserved + EXTRA_VGPRS));
     let granule = u32::from(program.chip.sgpr_granule);
     let sgprs = (u32::from(program.chip.physical_sgprs) / waves / granule * granule) as i32;

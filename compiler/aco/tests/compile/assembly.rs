@@ -57,3 +57,17 @@ fn rdna3_waits_for_a_transcendental_before_using_it() {
     s.store(sum);
     assert_eq!(s.mnemonics()[..3], ["v_sqrt_f32", "s_waitcnt_depctr", "v_add_f32"]);
 }
+
+#[test]
+fn rdna3_waits_before_reading_a_lane_mask_that_a_comparison_has_replaced() {
+    let mut s = Shader::new(Target::Gfx1100);
+    let mut value = s.x;
+    for _ in 0..2 {
+        let is_less = s.is_less(value, s.y);
+        value = s.valu(v_cndmask_b32, &[value, s.z, is_less]);
+    }
+    s.store(value);
+    let lines = s.lines();
+    let last_select = lines.iter().rposition(|line| line.starts_with("v_cndmask")).unwrap();
+    assert_eq!(lines[last_select - 1], "s_waitcnt_depctr 0xfffd", "{lines:#?}");
+}

@@ -80,6 +80,6 @@ fn merged_hull_shader(jumps_inside: bool) -> Shader {
 #[test]
 fn the_tcs_epilog_jump_stays_behind_its_branch() {
     let names = merged_hull_shader(true).mnemonics();
-    assert_eq!(names[names.len() - 4..], ["s_cbranch_execz", "v_swap_b32", "s_setpc_b64", "s_endpgm"]);
+    assert_eq!(names[names.len() - 5..], ["s_cbranch_execz", "v_swap_b32", "s_nop", "s_setpc_b64", "s_endpgm"]);
     assert!(objection(&merged_hull_shader(false).program()).contains("outside the merged-wave if"));
 }

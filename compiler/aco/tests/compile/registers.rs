@@ -60,3 +60,17 @@ fn the_parts_of_a_vector_are_computed_in_place() {
     s.store(vector);
     assert_eq!(s.compile().stats.get("copies"), Some(0));
 }
+
+/// The values are RADV's for compute shaders of these sizes.
+#[test]
+fn occupancy_counts_each_waves_share_of_lds_as_radv_does() {
+    for (target, expected) in [(Target::Gfx900, 3), (Target::Gfx1030, 12)] {
+        let mut s = Shader::new(target);
+        s.b.program.workgroup_size = 256;
+        s.b.program.config.lds_bytes = 24_500;
+        s.store(s.y);
+        let stats = s.compile().stats;
+        assert_eq!(stats.get("max_waves"), Some(expected));
+        assert_eq!(stats.get("lds_bytes"), Some(24_576));
+    }
+}

@@ -45,13 +45,20 @@ pub(super) enum Registers {
 pub(super) enum Window {
     /// Until a wait proves the operation finished. The kinds in `queue` finish in the order of their issue, so a count
     /// up to the number issued since will do. With an empty queue only zero tells.
-    Counter { counter: Counter, queue: Kind, lanes: Ownership },
+    Counter {
+        counter: Counter,
+        queue: Kind,
+        lanes: Ownership,
+    },
     /// Until so many instructions lie between the two, `s_nop N` counting as N + 1.
     WaitStates(u8),
     /// The same, or until another instruction writes the register.
     WaitStatesOrOverwrite(u8),
     /// Until so many VALU instructions, or so many transcendental ones, lie between the two.
-    Valu { instructions: u8, transcendentals: Option<u8> },
+    Valu {
+        instructions: u8,
+        transcendentals: Option<u8>,
+    },
     /// Until so many VALU instructions lie between, or `va_vdst` is waited down to the number that do.
     ValuCount(u8),
     /// Until the dependency counter is zero.

@@ -210,6 +210,8 @@ bitflags::bitflags! {
         const OPSEL_GFX11 = 1 << 29;
         /// Assembly names its operands as halves, `v0.l` or `v0.h`. Mesa emits it; we only decode it.
         const TRUE_16 = 1 << 30;
+        /// The gradients are halves, two to a register.
+        const G16 = 1 << 31;
     }
 }
 

@@ -29,6 +29,7 @@ macro_rules! control_rows { ([$next:ident $($later:ident)*] $($rows:tt)*) => { $
     s_sendmsg_rtn_b64: Sop1 [_, _, _, 77] () -> (B64) Message {} "Asks fixed-function hardware for a value, such as the time.";
     s_setprio: Sopp [15, 15, 15, 53] () -> () Other {} "Sets the wave's priority among those that share the SIMD.";
     s_sleep: Sopp [14, 14, 14, 3] () -> () Other {} "Sleeps for about 64 cycles times the operand.";
+    s_wait_event: Sopp [_, _, _, 11] () -> () Other {} "Waits until earlier waves that cover the same pixels have exported theirs.";
     s_trap: Sopp [18, 18, 18, 16] () -> () Other {} "Enters the trap handler.";
     s_inst_prefetch: Sopp [_, _, 32, 4 "s_set_inst_prefetch_distance"] () -> () Other {} "Sets how far ahead instructions are fetched.";
     s_round_mode: Sopp [_, _, 36, 17] () -> () Other {} "Sets the rounding mode.";

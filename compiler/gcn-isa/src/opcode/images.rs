@@ -80,5 +80,14 @@ macro_rules! images_rows { ([$next:ident $($later:ident)*] $($rows:tt)*) => { $n
     image_gather4_c_b_o: Mimg [93, 93, 93, _] (B256 B128 Any Any) -> (Any) Vmem {COMPARE BIAS OFFSET} does(Gather) "Gathers one channel of four texels, with a depth comparison, a mip bias and a texel offset.";
     image_gather4_c_b_cl_o: Mimg [94, 94, 94, _] (B256 B128 Any Any) -> (Any) Vmem {COMPARE BIAS MIN_LOD OFFSET} does(Gather) "Gathers one channel of four texels, with a depth comparison, a mip bias, a lowest mip level and a texel offset.";
     image_gather4_c_lz_o: Mimg [95, 95, 95, 55] (B256 B128 Any Any) -> (Any) Vmem {COMPARE LOD_ZERO OFFSET} does(Gather) "Gathers one channel of four texels, with a depth comparison, mip level 0 and a texel offset.";
+    image_sample_d_g16: Mimg [_, _, 162, 57] (B256 B128 Any Any) -> (Any) Vmem {GRADIENTS G16} does(Sample) "Samples a texture, with given 16-bit gradients.";
+    image_sample_d_cl_g16: Mimg [_, _, 163, 95] (B256 B128 Any Any) -> (Any) Vmem {GRADIENTS G16 MIN_LOD} does(Sample) "Samples a texture, with given 16-bit gradients and a lowest mip level.";
+    image_sample_c_d_g16: Mimg [_, _, 170, 58] (B256 B128 Any Any) -> (Any) Vmem {COMPARE GRADIENTS G16} does(Sample) "Samples a texture, with a depth comparison and given 16-bit gradients.";
+    image_sample_c_d_cl_g16: Mimg [_, _, 171, 84] (B256 B128 Any Any) -> (Any) Vmem {COMPARE GRADIENTS G16 MIN_LOD} does(Sample) "Samples a texture, with a depth comparison, given 16-bit gradients and a lowest mip level.";
+    image_sample_d_o_g16: Mimg [_, _, 178, 59] (B256 B128 Any Any) -> (Any) Vmem {GRADIENTS G16 OFFSET} does(Sample) "Samples a texture, with given 16-bit gradients and a texel offset.";
+    image_sample_d_cl_o_g16: Mimg [_, _, 179, 85] (B256 B128 Any Any) -> (Any) Vmem {GRADIENTS G16 MIN_LOD OFFSET} does(Sample) "Samples a texture, with given 16-bit gradients, a lowest mip level and a texel offset.";
+    image_sample_c_d_o_g16: Mimg [_, _, 186, 60] (B256 B128 Any Any) -> (Any) Vmem {COMPARE GRADIENTS G16 OFFSET} does(Sample) "Samples a texture, with a depth comparison, given 16-bit gradients and a texel offset.";
+    image_sample_c_d_cl_o_g16: Mimg [_, _, 187, 86] (B256 B128 Any Any) -> (Any) Vmem {COMPARE GRADIENTS G16 MIN_LOD OFFSET} does(Sample) "Samples a texture, with a depth comparison, given 16-bit gradients, a lowest mip level and a texel offset.";
+    image_bvh64_intersect_ray: Mimg [_, _, 231, 26] (B128 B128 Any Any) -> (Any) Vmem {} "Tests a ray against one node of an acceleration structure.";
     exp: Exp [0, 0, 0, 0] (B32 B32 B32 B32) -> () Export {} "Hands a position, varying, primitive, colour or depth to fixed-function hardware.";
 } } }

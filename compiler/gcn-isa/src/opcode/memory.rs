@@ -178,6 +178,18 @@ macro_rules! memory_rows { ([$next:ident $($later:ident)*] $($rows:tt)*) => { $n
     tbuffer_store_format_xyz: Mtbuf [6, 6, 6, 6] (B128 Any U32 B96) -> () Vmem {} does(Store(Formatted(3))) "Stores 3 components, converting to the instruction's format.";
     tbuffer_load_format_xyzw: Mtbuf [3, 3, 3, 3] (B128 Any U32) -> (B128) Vmem {} does(Load(Formatted(4))) "Loads 4 components, converting from the instruction's format.";
     tbuffer_store_format_xyzw: Mtbuf [7, 7, 7, 7] (B128 Any U32 B128) -> () Vmem {} does(Store(Formatted(4))) "Stores 4 components, converting to the instruction's format.";
+    buffer_load_format_d16_x: Mubuf [_, 8, 128, 8 "buffer_load_d16_format_x"] (B128 Any U32) -> (B32) Vmem {} "Loads a 16-bit component, converting from the descriptor's format.";
+    buffer_store_format_d16_x: Mubuf [_, 12, 132, 12 "buffer_store_d16_format_x"] (B128 Any U32 B32) -> () Vmem {} "Stores a 16-bit component, converting to the descriptor's format.";
+    tbuffer_load_format_d16_x: Mtbuf [_, 8, 8, 8 "tbuffer_load_d16_format_x"] (B128 Any U32) -> (B32) Vmem {} "Loads a 16-bit component, converting from the instruction's format.";
+    buffer_load_format_d16_xy: Mubuf [_, 9, 129, 9 "buffer_load_d16_format_xy"] (B128 Any U32) -> (B32) Vmem {} "Loads 2 16-bit components, converting from the descriptor's format.";
+    buffer_store_format_d16_xy: Mubuf [_, 13, 133, 13 "buffer_store_d16_format_xy"] (B128 Any U32 B32) -> () Vmem {} "Stores 2 16-bit components, converting to the descriptor's format.";
+    tbuffer_load_format_d16_xy: Mtbuf [_, 9, 9, 9 "tbuffer_load_d16_format_xy"] (B128 Any U32) -> (B32) Vmem {} "Loads 2 16-bit components, converting from the instruction's format.";
+    buffer_load_format_d16_xyz: Mubuf [_, 10, 130, 10 "buffer_load_d16_format_xyz"] (B128 Any U32) -> (B64) Vmem {} "Loads 3 16-bit components, converting from the descriptor's format.";
+    buffer_store_format_d16_xyz: Mubuf [_, 14, 134, 14 "buffer_store_d16_format_xyz"] (B128 Any U32 B64) -> () Vmem {} "Stores 3 16-bit components, converting to the descriptor's format.";
+    tbuffer_load_format_d16_xyz: Mtbuf [_, 10, 10, 10 "tbuffer_load_d16_format_xyz"] (B128 Any U32) -> (B64) Vmem {} "Loads 3 16-bit components, converting from the instruction's format.";
+    buffer_load_format_d16_xyzw: Mubuf [_, 11, 131, 11 "buffer_load_d16_format_xyzw"] (B128 Any U32) -> (B64) Vmem {} "Loads 4 16-bit components, converting from the descriptor's format.";
+    buffer_store_format_d16_xyzw: Mubuf [_, 15, 135, 15 "buffer_store_d16_format_xyzw"] (B128 Any U32 B64) -> () Vmem {} "Stores 4 16-bit components, converting to the descriptor's format.";
+    tbuffer_load_format_d16_xyzw: Mtbuf [_, 11, 11, 11 "tbuffer_load_d16_format_xyzw"] (B128 Any U32) -> (B64) Vmem {} "Loads 4 16-bit components, converting from the instruction's format.";
     buffer_wbinvl1: Mubuf [62, 62, _, _] () -> () Vmem {} "Drops the vector L1 cache.";
     buffer_wbinvl1_vol: Mubuf [63, 63, _, _] () -> () Vmem {} "Drops the vector L1 cache's volatile lines.";
     buffer_gl0_inv: Mubuf [_, _, 113, 43] () -> () Vmem {} "Drops the compute unit's vector cache.";

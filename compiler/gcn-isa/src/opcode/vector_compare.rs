@@ -76,6 +76,21 @@ macro_rules! vector_compare_rows { ([$next:ident $($later:ident)*] $($rows:tt)*)
     v_cmp_gt_u64: Vopc [236, 236, 228, 92] (U64 U64) -> (Mask) Valu64 {} does(Compare(Gt)) "The lanes where a > b.";
     v_cmp_lg_u64: Vopc [237 "v_cmp_ne_u64", 237 "v_cmp_ne_u64", 229 "v_cmp_ne_u64", 93 "v_cmp_ne_u64"] (U64 U64) -> (Mask) Valu64 {} does(Compare(Ne)) "The lanes where a != b.";
     v_cmp_ge_u64: Vopc [238, 238, 230, 94] (U64 U64) -> (Mask) Valu64 {} does(Compare(Ge)) "The lanes where a >= b.";
+    v_cmp_lt_f64: Vopc [97, 97, 33, 33] (F64 F64) -> (Mask) Double {CLAMP NEG_ABS} does(Compare(Lt)) "The lanes where a < b.";
+    v_cmp_eq_f64: Vopc [98, 98, 34, 34] (F64 F64) -> (Mask) Double {CLAMP NEG_ABS} does(Compare(Eq)) "The lanes where a == b.";
+    v_cmp_le_f64: Vopc [99, 99, 35, 35] (F64 F64) -> (Mask) Double {CLAMP NEG_ABS} does(Compare(Le)) "The lanes where a <= b.";
+    v_cmp_gt_f64: Vopc [100, 100, 36, 36] (F64 F64) -> (Mask) Double {CLAMP NEG_ABS} does(Compare(Gt)) "The lanes where a > b.";
+    v_cmp_lg_f64: Vopc [101, 101, 37, 37] (F64 F64) -> (Mask) Double {CLAMP NEG_ABS} does(Compare(Ne)) "The lanes where a < b or a > b.";
+    v_cmp_ge_f64: Vopc [102, 102, 38, 38] (F64 F64) -> (Mask) Double {CLAMP NEG_ABS} does(Compare(Ge)) "The lanes where a >= b.";
+    v_cmp_o_f64: Vopc [103, 103, 39, 39] (F64 F64) -> (Mask) Double {CLAMP NEG_ABS} does(Compare(Ordered)) "The lanes where neither is NaN.";
+    v_cmp_u_f64: Vopc [104, 104, 40, 40] (F64 F64) -> (Mask) Double {CLAMP NEG_ABS} does(Compare(Unordered)) "The lanes where either is NaN.";
+    v_cmp_nge_f64: Vopc [105, 105, 41, 41] (F64 F64) -> (Mask) Double {CLAMP NEG_ABS} does(Compare(NotGe)) "The lanes where !(a >= b).";
+    v_cmp_nlg_f64: Vopc [106, 106, 42, 42] (F64 F64) -> (Mask) Double {CLAMP NEG_ABS} does(Compare(NotNe)) "The lanes where a == b or either is NaN.";
+    v_cmp_ngt_f64: Vopc [107, 107, 43, 43] (F64 F64) -> (Mask) Double {CLAMP NEG_ABS} does(Compare(NotGt)) "The lanes where !(a > b).";
+    v_cmp_nle_f64: Vopc [108, 108, 44, 44] (F64 F64) -> (Mask) Double {CLAMP NEG_ABS} does(Compare(NotLe)) "The lanes where !(a <= b).";
+    v_cmp_neq_f64: Vopc [109, 109, 45, 45] (F64 F64) -> (Mask) Double {CLAMP NEG_ABS} does(Compare(NotEq)) "The lanes where !(a == b).";
+    v_cmp_nlt_f64: Vopc [110, 110, 46, 46] (F64 F64) -> (Mask) Double {CLAMP NEG_ABS} does(Compare(NotLt)) "The lanes where !(a < b).";
+    v_cmp_class_f64: Vopc [18, 18, 168, 127] (F64 B32) -> (Mask) Double {NEG_ABS} "The lanes where a is of a class (NaN, infinity, zero...) that b lists.";
 
     v_cmpx_lt_f32: Vopc [81, 81, 17, 145] (F32 F32) -> (Mask) Valu {WRITES_EXEC CLAMP NEG_ABS} does(Compare(Lt)) "Keeps active the lanes where a < b.";
     v_cmpx_eq_f32: Vopc [82, 82, 18, 146] (F32 F32) -> (Mask) Valu {WRITES_EXEC CLAMP NEG_ABS} does(Compare(Eq)) "Keeps active the lanes where a == b.";
@@ -150,4 +165,19 @@ macro_rules! vector_compare_rows { ([$next:ident $($later:ident)*] $($rows:tt)*)
     v_cmpx_gt_u64: Vopc [252, 252, 244, 220] (U64 U64) -> (Mask) Valu64 {WRITES_EXEC} does(Compare(Gt)) "Keeps active the lanes where a > b.";
     v_cmpx_lg_u64: Vopc [253 "v_cmpx_ne_u64", 253 "v_cmpx_ne_u64", 245 "v_cmpx_ne_u64", 221 "v_cmpx_ne_u64"] (U64 U64) -> (Mask) Valu64 {WRITES_EXEC} does(Compare(Ne)) "Keeps active the lanes where a != b.";
     v_cmpx_ge_u64: Vopc [254, 254, 246, 222] (U64 U64) -> (Mask) Valu64 {WRITES_EXEC} does(Compare(Ge)) "Keeps active the lanes where a >= b.";
+    v_cmpx_lt_f64: Vopc [113, 113, 49, 161] (F64 F64) -> (Mask) Double {WRITES_EXEC CLAMP NEG_ABS} does(Compare(Lt)) "Keeps active the lanes where a < b.";
+    v_cmpx_eq_f64: Vopc [114, 114, 50, 162] (F64 F64) -> (Mask) Double {WRITES_EXEC CLAMP NEG_ABS} does(Compare(Eq)) "Keeps active the lanes where a == b.";
+    v_cmpx_le_f64: Vopc [115, 115, 51, 163] (F64 F64) -> (Mask) Double {WRITES_EXEC CLAMP NEG_ABS} does(Compare(Le)) "Keeps active the lanes where a <= b.";
+    v_cmpx_gt_f64: Vopc [116, 116, 52, 164] (F64 F64) -> (Mask) Double {WRITES_EXEC CLAMP NEG_ABS} does(Compare(Gt)) "Keeps active the lanes where a > b.";
+    v_cmpx_lg_f64: Vopc [117, 117, 53, 165] (F64 F64) -> (Mask) Double {WRITES_EXEC CLAMP NEG_ABS} does(Compare(Ne)) "Keeps active the lanes where a < b or a > b.";
+    v_cmpx_ge_f64: Vopc [118, 118, 54, 166] (F64 F64) -> (Mask) Double {WRITES_EXEC CLAMP NEG_ABS} does(Compare(Ge)) "Keeps active the lanes where a >= b.";
+    v_cmpx_o_f64: Vopc [119, 119, 55, 167] (F64 F64) -> (Mask) Double {WRITES_EXEC CLAMP NEG_ABS} does(Compare(Ordered)) "Keeps active the lanes where neither is NaN.";
+    v_cmpx_u_f64: Vopc [120, 120, 56, 168] (F64 F64) -> (Mask) Double {WRITES_EXEC CLAMP NEG_ABS} does(Compare(Unordered)) "Keeps active the lanes where either is NaN.";
+    v_cmpx_nge_f64: Vopc [121, 121, 57, 169] (F64 F64) -> (Mask) Double {WRITES_EXEC CLAMP NEG_ABS} does(Compare(NotGe)) "Keeps active the lanes where !(a >= b).";
+    v_cmpx_nlg_f64: Vopc [122, 122, 58, 170] (F64 F64) -> (Mask) Double {WRITES_EXEC CLAMP NEG_ABS} does(Compare(NotNe)) "Keeps active the lanes where a == b or either is NaN.";
+    v_cmpx_ngt_f64: Vopc [123, 123, 59, 171] (F64 F64) -> (Mask) Double {WRITES_EXEC CLAMP NEG_ABS} does(Compare(NotGt)) "Keeps active the lanes where !(a > b).";
+    v_cmpx_nle_f64: Vopc [124, 124, 60, 172] (F64 F64) -> (Mask) Double {WRITES_EXEC CLAMP NEG_ABS} does(Compare(NotLe)) "Keeps active the lanes where !(a <= b).";
+    v_cmpx_neq_f64: Vopc [125, 125, 61, 173] (F64 F64) -> (Mask) Double {WRITES_EXEC CLAMP NEG_ABS} does(Compare(NotEq)) "Keeps active the lanes where !(a == b).";
+    v_cmpx_nlt_f64: Vopc [126, 126, 62, 174] (F64 F64) -> (Mask) Double {WRITES_EXEC CLAMP NEG_ABS} does(Compare(NotLt)) "Keeps active the lanes where !(a < b).";
+    v_cmpx_class_f64: Vopc [19, 19, 184, 255] (F64 B32) -> (Mask) Double {WRITES_EXEC NEG_ABS} "Keeps active the lanes where a is of a class (NaN, infinity, zero...) that b lists.";
 } } }

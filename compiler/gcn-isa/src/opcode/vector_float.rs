@@ -137,6 +137,10 @@ macro_rules! vector_float_rows { ([$next:ident $($later:ident)*] $($rows:tt)*) =
     lds_param_load: Ldsdir [_, _, _, 0] () -> (F32) Lds {READS_M0} "Loads an attribute's P0, P10 and P20 into the first three lanes of each quad.";
     v_interp_p10_f32_inreg: Vinterp [_, _, _, 0 "v_interp_p10_f32"] (F32 F32 F32) -> (F32) Valu {} "P10 * i + P0, with P10 and P0 taken from the quad's lanes.";
     v_interp_p2_f32_inreg: Vinterp [_, _, _, 1 "v_interp_p2_f32"] (F32 F32 F32) -> (F32) Valu {} "P20 * j + c, with P20 taken from the quad's third lane.";
+    v_interp_p10_f16_f32_inreg: Vinterp [_, _, _, 2 "v_interp_p10_f16_f32"] (F32 F32 F32) -> (F32) Valu {} "The first step of interpolating a 16-bit attribute.";
+    v_interp_p2_f16_f32_inreg: Vinterp [_, _, _, 3 "v_interp_p2_f16_f32"] (F32 F32 F32) -> (F32) Valu {} "The second step of interpolating a 16-bit attribute.";
+    v_interp_p10_rtz_f16_f32_inreg: Vinterp [_, _, _, 4 "v_interp_p10_rtz_f16_f32"] (F32 F32 F32) -> (F32) Valu {} "The first step for a 16-bit attribute, rounding towards zero.";
+    v_interp_p2_rtz_f16_f32_inreg: Vinterp [_, _, _, 5 "v_interp_p2_rtz_f16_f32"] (F32 F32 F32) -> (F32) Valu {} "The second step for a 16-bit attribute, rounding towards zero.";
 
     // Doubles
     v_add_f64: Vop3 [640, 640, 356, 807] (F64 F64) -> (F64) Double {COMMUTES CLAMP OMOD NEG_ABS} "a + b, in double precision.";
@@ -152,6 +156,9 @@ macro_rules! vector_float_rows { ([$next:ident $($later:ident)*] $($rows:tt)*) =
     v_rcp_f64: Vop1 [37, 37, 47, 47] (F64) -> (F64) Double {CLAMP OMOD NEG_ABS} "Estimates 1 / a, in double precision.";
     v_rsq_f64: Vop1 [38, 38, 49, 49] (F64) -> (F64) Double {CLAMP OMOD NEG_ABS} "Estimates 1 / sqrt(a), in double precision.";
     v_sqrt_f64: Vop1 [40, 40, 52, 52] (F64) -> (F64) Double {CLAMP OMOD NEG_ABS} "Estimates the square root, in double precision.";
+    v_frexp_mant_f64: Vop1 [49, 49, 61, 61] (F64) -> (F64) Double {CLAMP OMOD NEG_ABS} "The significand of a double, scaled into [0.5, 1).";
+    v_frexp_exp_i32_f64: Vop1 [48, 48, 60, 60] (F64) -> (I32) Double {CLAMP NEG_ABS} "The exponent that goes with the significand of a double.";
+    v_ldexp_f64: Vop3 [644, 644, 360, 811] (F64 I32) -> (F64) Double {CLAMP OMOD NEG_ABS} "a * 2^b, in double precision.";
     v_cvt_f32_f64: Vop1 [15, 15, 15, 15] (F64) -> (F32) Double {CLAMP OMOD NEG_ABS} "Converts a double to a float.";
     v_cvt_f64_f32: Vop1 [16, 16, 16, 16] (F32) -> (F64) Double {CLAMP OMOD NEG_ABS} "Converts a float to a double.";
     v_cvt_i32_f64: Vop1 [3, 3, 3, 3] (F64) -> (I32) Double {CLAMP OMOD NEG_ABS} "Converts a double to a signed integer.";

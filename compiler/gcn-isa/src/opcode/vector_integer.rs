@@ -7,6 +7,7 @@ macro_rules! vector_integer_rows { ([$next:ident $($later:ident)*] $($rows:tt)*)
     v_mov_b32: Vop1 [1, 1, 1, 1] (B32) -> (B32) Valu {} "Copies a value to each active lane.";
     v_mov_b16: Vop1 [_, _, _, 28] (B16) -> (B16) Valu {TRUE_16} "Copies half a register.";
     v_swap_b32: Vop1 [_, 81, 101, 101] (B32 B32) -> (B32 B32) Valu {SHORT_ONLY} "Exchanges two registers.";
+    v_swap_b16: Vop1 [_, _, _, 102] (B16 B16) -> (B16 B16) Valu {SHORT_ONLY TRUE_16} "Exchanges two halves of registers.";
     v_cndmask_b32: Vop2 [0, 0, 1, 1] (B32 B32 Mask) -> (B32) Valu {NEG_ABS} "b where the lane's bit of the mask is set, else a.";
 
     // Across lanes
@@ -77,6 +78,7 @@ macro_rules! vector_integer_rows { ([$next:ident $($later:ident)*] $($rows:tt)*)
     v_add_lshl_u32: Vop3 [_, 510, 839, 583] (B32 B32 B32) -> (B32) Valu {COMMUTES} "(a + b) << c.";
     v_xad_u32: Vop3 [_, 499, 837, 581] (B32 B32 B32) -> (B32) Valu {COMMUTES} "(a ^ b) + c.";
     v_sad_u8: Vop3 [473, 473, 346, 546] (B32 B32 B32) -> (B32) Valu {COMMUTES CLAMP} "c plus the distances between the bytes of a and b.";
+    v_msad_u8: Vop3 [484, 484, 369, 569] (B32 B32 U32) -> (U32) Valu {CLAMP} "The sum of the differences of four bytes, skipping those that are zero in b, plus c.";
     v_sad_u32: Vop3 [476, 476, 349, 549] (B32 B32 B32) -> (B32) Valu {COMMUTES CLAMP} "c plus the distance between a and b.";
     v_lerp_u8: Vop3 [461, 461, 333, 533] (B32 B32 B32) -> (B32) Valu {COMMUTES} "Averages the bytes of a and b, rounding as c says.";
     v_lshl_or_b32: Vop3 [_, 512, 879, 598] (B32 B32 B32) -> (B32) Valu {} "(a << b) | c.";
@@ -92,6 +94,7 @@ macro_rules! vector_integer_rows { ([$next:ident $($later:ident)*] $($rows:tt)*)
     v_and_b32: Vop2 [19, 19, 27, 27] (B32 B32) -> (B32) Valu {COMMUTES} "a & b.";
     v_or_b32: Vop2 [20, 20, 28, 28] (B32 B32) -> (B32) Valu {COMMUTES} "a | b.";
     v_xor_b32: Vop2 [21, 21, 29, 29] (B32 B32) -> (B32) Valu {COMMUTES} "a ^ b.";
+    v_xor_b16: Vop3 [_, _, _, 868] (B16 B16) -> (B16) Valu {COMMUTES} "a ^ b.";
     v_xnor_b32: Vop2 [_, _, 30, 30] (B32 B32) -> (B32) Valu {COMMUTES} "~(a ^ b).";
     v_not_b32: Vop1 [43, 43, 55, 55] (B32) -> (B32) Valu {} "Flips every bit.";
     v_bfrev_b32: Vop1 [44, 44, 56, 56] (B32) -> (B32) Valu {} "Reverses the bits; also a short way to make some constants.";
@@ -133,4 +136,8 @@ macro_rules! vector_integer_rows { ([$next:ident $($later:ident)*] $($rows:tt)*)
     v_pk_ashrrev_i16: Vop3p [_, 6, 6, 6] (PkI16 PkI16) -> (PkI16) Valu {CLAMP} "Shifts each half of b right, keeping the sign.";
     v_dot4_u32_u8: Vop3p [_, _, 23, 23] (B32 B32 U32) -> (U32) Valu {COMMUTES CLAMP} "The dot product of four unsigned bytes, plus c.";
     v_dot4_i32_i8: Vop3p [_, _, 22, _] (B32 B32 I32) -> (I32) Valu {COMMUTES CLAMP} "The dot product of four signed bytes, plus c.";
+    v_dot4_i32_iu8: Vop3p [_, _, _, 22] (B32 B32 I32) -> (I32) Valu {CLAMP} "The dot product of four bytes, each side signed or not, plus c.";
+    v_dot4c_i32_i8: Vop2 [_, _, 13, _] (B32 B32 I32) -> (I32) Valu {COMMUTES TIED SHORT_ONLY} "Adds the dot product of four signed bytes to the result.";
+    v_dot2_u32_u16: Vop3p [_, _, 21, _] (B32 B32 U32) -> (U32) Valu {COMMUTES CLAMP} "The dot product of two pairs of unsigned 16-bit integers, plus c.";
+    v_dot2_i32_i16: Vop3p [_, _, 20, _] (B32 B32 I32) -> (I32) Valu {COMMUTES CLAMP} "The dot product of two pairs of signed 16-bit integers, plus c.";
 } } }

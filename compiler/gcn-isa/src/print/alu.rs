@@ -27,7 +27,7 @@ impl Printer<'_> {
         let (instruction, valu) = (self.instruction, self.instruction.valu());
         let (opcode, info) = (instruction.opcode, instruction.opcode.info());
         // A swap names each register once, and a tied source is not written out.
-        let is_swap = opcode == Opcode::v_swap_b32;
+        let is_swap = matches!(opcode, Opcode::v_swap_b32 | Opcode::v_swap_b16);
         let defs = info.defs.len() - usize::from(is_swap || instruction.writes_only_exec(self.level));
         let srcs = info.srcs.len() - usize::from(is_swap || opcode.has(Flags::TIED));
         for index in 0..defs {

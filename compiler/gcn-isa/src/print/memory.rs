@@ -5,7 +5,7 @@ use base::TokenKind;
 use super::Printer;
 use crate::descriptor::BufferFormat;
 use crate::immediate::export_target as target;
-use crate::{Buffer, Ds, Export, Flags, Flat, Format, Image, Operand, Smem, Type};
+use crate::{Buffer, Ds, Export, Flags, Flat, Format, Image, Opcode, Operand, Smem, Type};
 
 impl Printer<'_> {
     pub(super) fn smem(&mut self, smem: Smem) {
@@ -76,6 +76,9 @@ impl Printer<'_> {
         self.operand(instruction.src(0));
         if instruction.src(1) != Operand::Off {
             self.operand(instruction.src(1));
+        }
+        if instruction.opcode == Opcode::image_bvh64_intersect_ray {
+            return self.flag(image.a16, "a16");
         }
         self.modifier(format_args!("dmask:{:#x}", image.dmask));
         if rdna {

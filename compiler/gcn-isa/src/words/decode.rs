@@ -65,7 +65,10 @@ impl<'a> Reader<'a> {
             _ => Format::Global,
         };
         let table = &BY_NUMBER[level as usize];
-        let row = table.binary_search_by_key(&(format, field(Field::Op) as u16), |row| row.0).map_err(|_| unknown)?;
+        // RDNA 2 has more opcodes for memory than its field has room for, and keeps their top bit elsewhere.
+        let low_bits = layout.place(Field::Op, level).map_or(0, |(_, bits)| bits);
+        let number = field(Field::OpHigh) << low_bits | field(Field::Op);
+        let row = table.binary_search_by_key(&(format, number as u16), |row| row.0).map_err(|_| unknown)?;
         let opcode = table[row].1;
         let extension = match field(Field::Src0) {
             _ if !format.is_valu() => None,
@@ -204,7 +207,7 @@ impl<'a> Reader<'a> {
         let second = if short { self.get(Field::Vsrc1) + vgpr_unless(Field::Scalar1) } else { self.get(Field::Src1) };
         let mut defs = [result, if short { vcc } else { self.get(Field::Sdst) }];
         let mut srcs = match self.opcode {
-            Opcode::v_swap_b32 => {
+            Opcode::v_swap_b32 | Opcode::v_swap_b16 => {
                 defs[1] = first;
                 [first, result, 0]
             }
@@ -336,6 +339,9 @@ impl<'a> Reader<'a> {
             a16: self.flag(Field::A16),
             d16: self.flag(Field::D16),
         };
+        if self.opcode == Opcode::image_bvh64_intersect_ray {
+            return self.ray_test(image);
+        }
         let data = self.vgprs(Field::Data, image.data_dwords(self.opcode, self.level));
         let action = self.opcode.info().action;
         let (result, stored) = match action {
@@ -356,6 +362,25 @@ impl<'a> Reader<'a> {
         instruction.srcs.pop();
         instruction.srcs.extend(self.image_addresses(image));
         instruction
+    }
+
+    /// Its address is a node's, the ray's length, and the ray's origin, direction and inverse direction.
+    fn ray_test(&self, image: Image) -> Instruction {
+        let parts: &[u8] = if image.a16 { &[2, 1, 3, 3] } else { &[2, 1, 3, 3, 3] };
+        let dwords: u8 = parts.iter().sum();
+        let extra_words = self.get(Field::Nsa) as usize;
+        self.trailing_words.set(extra_words);
+        let sizes = match extra_words {
+            0 => vec![dwords],
+            _ if self.level.chip().max_image_addresses < dwords => parts.to_vec(),
+            _ => vec![1; dwords.into()],
+        };
+        let mut sources = vec![Operand::sgprs(4 * self.get(Field::Resource) as u16, 4), Operand::Off, Operand::Off];
+        sources.push(self.vgprs(Field::Addr, sizes[0]));
+        for (index, &size) in (1..).zip(&sizes[1..]) {
+            sources.push(Operand::vgprs(layout::extract(self.words, 56 + 8 * index, 8) as u16, size));
+        }
+        Instruction::new(self.opcode, &[self.vgprs(Field::Data, 4)], &sources, Fields::Image(image))
     }
 
     fn image_addresses(&self, image: Image) -> Vec<Operand> {

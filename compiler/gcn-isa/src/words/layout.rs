@@ -9,7 +9,7 @@ use crate::{Format, GfxLevel};
 #[strum(serialize_all = "snake_case")]
 #[rustfmt::skip]
 pub enum Field {
-    Encoding, Op, Imm, Sdst, Vdst, Src0, Src1, Src2, Src3, Vsrc1,
+    Encoding, Op, OpHigh, Imm, Sdst, Vdst, Src0, Src1, Src2, Src3, Vsrc1,
     Abs, Neg, NegHi, Opsel, OpselHi, OpselHi2, Clamp, Omod,
     Attribute, Channel, Wait,
     Base, Data, Data1, Addr, Saddr, Resource, Sampler, Offset, Offset1, Soffset, HasImm, HasSoffset, HasAddr,
@@ -152,13 +152,15 @@ static FORMATS: [Layout; 20] = [
         Place(Tfe, [55, 55, 55, 53], 1), at(Soffset, 56, 8),
     ]),
     layout(Format::Mtbuf, 2, always(0b11_1010), &[
-        at(Encoding, 26, 6), Place(Op, [15, 15, NO, 15], 4), Place(Op, [NO, NO, 16, NO], 3), at(Offset, 0, 12),
+        at(Encoding, 26, 6), Place(Op, [15, 15, NO, 15], 4), Place(Op, [NO, NO, 16, NO], 3),
+        Place(OpHigh, [NO, NO, 53, NO], 1), at(Offset, 0, 12),
         Place(Offen, [12, 12, 12, 54], 1), Place(Idxen, [13, 13, 13, 55], 1), at(Glc, 14, 1),
         Place(Slc, [54, 54, 54, 12], 1), Place(Dlc, [NO, NO, 15, 13], 1), at(DataFormat, 19, 7), at(Addr, 32, 8),
         at(Data, 40, 8), at(Resource, 48, 5), at(Soffset, 56, 8),
     ]),
     layout(Format::Mimg, 2, always(0b11_1100), &[
-        at(Encoding, 26, 6), Place(Op, [18, 18, 18, NO], 7), Place(Op, [NO, NO, NO, 18], 8), at(Dmask, 8, 4),
+        at(Encoding, 26, 6), Place(Op, [18, 18, 18, NO], 7), Place(Op, [NO, NO, NO, 18], 8),
+        Place(OpHigh, [NO, NO, 0, NO], 1), at(Dmask, 8, 4),
         Place(Nsa, [NO, NO, 1, NO], 2), Place(Nsa, [NO, NO, NO, 0], 1), Place(Dim, [NO, NO, 3, 2], 3),
         Place(Layered, [14, 14, NO, NO], 1), Place(Unorm, [12, 12, 12, 7], 1), Place(Glc, [13, 13, 13, 14], 1),
         Place(Slc, [25, 25, 25, 12], 1), Place(Dlc, [NO, NO, 7, 13], 1), Place(Tfe, [16, 16, 16, 53], 1),

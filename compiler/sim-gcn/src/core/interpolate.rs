@@ -69,7 +69,7 @@ impl Core<'_, '_> {
     /// GFX11, where `lds_param_load` has left P0, P10 and P20 in the first three lanes of each quad.
     fn interpolate_in_registers(&mut self, op: &Op) -> Outcome {
         let valu = op.instruction.valu();
-        if valu.clamp {
+        if valu.clamp || !matches!(op.opcode(), v_interp_p10_f32_inreg | v_interp_p2_f32_inreg) {
             return Err(not_emulated());
         }
         let (vgprs, result) = (&mut self.wave.registers.vgprs, &mut self.staging[3]);

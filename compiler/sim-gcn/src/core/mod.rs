@@ -14,7 +14,7 @@ mod wide;
 
 use base::Diagnostic;
 use gcn_isa::hazard::Access;
-use gcn_isa::{Chip, Class, Fields, Flags, Format, GfxLevel, Instruction, Operand, Reg, Type};
+use gcn_isa::{Action, Chip, Class, Fields, Flags, Format, GfxLevel, Instruction, Opcode, Operand, Reg, Type};
 use sim::Context;
 use sim::mask::whole_quads;
 
@@ -42,6 +42,8 @@ impl Unit {
     pub fn of(instruction: &Instruction, level: GfxLevel) -> Outcome<Unit> {
         let info = instruction.opcode.info();
         Ok(match info.format {
+            _ if has_half_data(instruction.opcode) => return Err(not_emulated()),
+            _ if instruction.opcode == Opcode::image_bvh64_intersect_ray => return Err(not_emulated()),
             Format::Vintrp | Format::Vinterp | Format::Ldsdir => Unit::Interpolation,
             _ if info.class == Class::Salu => Unit::Scalar,
             format if format.is_salu() => Unit::Control,
@@ -51,6 +53,13 @@ impl Unit {
             _ => Unit::Vector(Box::new(vector::Plan::new(instruction, level).ok_or_else(not_emulated)?)),
         })
     }
+}
+
+/// Samples with 16-bit gradients, and formatted buffer accesses with 16-bit components, which have no action.
+fn has_half_data(opcode: Opcode) -> bool {
+    let info = opcode.info();
+    let is_buffer_access = matches!(info.format, Format::Mubuf | Format::Mtbuf) && !info.srcs.is_empty();
+    opcode.has(Flags::G16) || is_buffer_access && info.action == Action::Other
 }
 
 fn not_emulated() -> String {

@@ -6,10 +6,10 @@ use base::{Source, SourceFile};
 use leptos::prelude::*;
 use link::{Pane, PaneKind, Presentation};
 use model::Shared;
-use model::protocol::{LogAnswer, LogQuestion, Reply, RunJob};
+use model::protocol::{LogAnswer, LogQuestion, LogShader, Reply, RunJob};
 
 use super::viewer::Viewer;
-use super::{Content, Handle};
+use super::{Content, Handle, findings};
 use crate::files::{self, Arrival};
 use crate::lane::Lane;
 use crate::state::App;
@@ -53,9 +53,13 @@ pub(super) fn content(pane: Handle) -> Content {
 
     let viewer = Viewer::new(pane, Memo::new(move |_| answer.get().sheet.clone()));
     let has_log = Memo::new(move |_| text.read().is_some());
+    let lint = move || {
+        let answer = answer.get();
+        answer.lint.as_ref().map(|result| findings::view(pane, answer.step.0, result))
+    };
     let body = move || {
         if has_log.get() {
-            (navigation(pane, answer), viewer.view(), actions(viewer, answer)).into_any()
+            (navigation(pane, answer), lint, viewer.view(), actions(viewer, answer)).into_any()
         } else {
             instructions(pane)
         }
@@ -96,7 +100,8 @@ fn navigation(pane: Handle, answer: RwSignal<Shared<LogAnswer>>) -> AnyView {
         let listed = (0..)
             .zip(&answer.shaders)
             .filter(|(index, found)| !found.internal || shows_internal.get() || *index == shader());
-        listed.map(|(index, shader)| (index, format!("{}. {}", index + 1, shader.title))).collect()
+        let warning = |shader: &LogShader| if shader.breaks_rules { " (lint fails)" } else { "" };
+        listed.map(|(index, shader)| (index, format!("{}. {}{}", index + 1, shader.title, warning(shader)))).collect()
     };
     let steps = move || {
         let answer = answer.get();

@@ -1,6 +1,7 @@
 //! The panes, and the frame that all of them share.
 
 mod debugger;
+mod findings;
 mod lesson;
 mod log;
 mod output;

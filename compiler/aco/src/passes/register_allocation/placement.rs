@@ -38,7 +38,7 @@ impl Allocator<'_> {
     }
 
     fn waves_with(&self, vgprs: i32) -> u32 {
-        occupancy::waves(self.program, vgprs as u32 + u32::from(self.program.reserved_vgprs), 0).0
+        occupancy::waves(self.program, vgprs as u32 + u32::from(self.program.reserved_vgprs))
     }
 
     pub(super) fn place_at(&mut self, temp: Temp, reg: Reg) -> Option<()> {

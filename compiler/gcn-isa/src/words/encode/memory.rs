@@ -65,6 +65,7 @@ impl Writer<'_> {
 
     pub(super) fn image(&mut self) {
         let image: crate::Image = fields!(self, Image);
+        self.require(self.instruction.opcode != Opcode::image_bvh64_intersect_ray, "it can only be decoded");
         self.sgprs(Field::Resource, self.src(0), 4);
         self.sgprs(Field::Sampler, self.src(1), 4);
         self.shared_data(self.src(2));

@@ -27,7 +27,10 @@ pub fn encode(instruction: &Instruction, level: GfxLevel, code: &mut Vec<u32>) -
     let mut writer = Writer { instruction, level, layout, code, start, literal: None, problem: None };
     writer.begin(layout);
     writer.put(Field::Encoding, layout.marks[level as usize].unwrap_or(0));
-    writer.put(Field::Op, encoding.number + if promoted { vop3_base(encoding.format, level) } else { 0 });
+    let number = encoding.number + if promoted { vop3_base(encoding.format, level) } else { 0 };
+    let low_bits = layout.place(Field::Op, level).map_or(0, |(_, bits)| bits);
+    writer.put(Field::Op, number & ((1 << low_bits) - 1));
+    writer.put(Field::OpHigh, number >> low_bits);
     writer.operands(format);
     let Writer { literal, problem, .. } = writer;
     code.extend(literal);

@@ -26,6 +26,7 @@ pub fn details(viewer: Viewer) -> Option<AnyView> {
         .map(|remark| format!("{}: {}", remark.pass, remark.message));
 
     let mut facts: Vec<(&str, AnyView)> = Vec::new();
+    facts.extend(sheet.flag(rows.start).map(|flag| ("Lint", flag.message.clone().into_any())));
     facts.extend(terms(&sheet, line).map(|tip| ("Means", tip.view())));
     facts.extend(origin(app, &sheet, rows.start).map(|origin| ("From", origin)));
     let lanes = line.divergent.map(|is_divergent| {

@@ -12,6 +12,7 @@ use web_sys::{Element, MouseEvent};
 
 use super::{Emphasis, Margin, Viewer, line};
 use crate::host;
+use crate::panes::findings;
 
 const PRESSURE_TITLE: &str = "Live VGPRs; on R600, live channels, of which a GPR has four";
 
@@ -88,12 +89,13 @@ struct Scene<'a> {
     is_aco: bool,
 }
 
-/// The style sheet draws `kinds`, `live` and `address`, so that they are never copied with the text.
+/// The style sheet draws `kinds`, `finding`, `live` and `address`, so that they are never copied with the text.
 #[derive(Default)]
 struct Look {
-    classes: [&'static str; 5],
+    classes: [&'static str; 6],
     /// ACO prints a block's kinds at the end of a long comment, which a narrow pane cuts off.
     kinds: Option<String>,
+    finding: Option<String>,
     /// The live vector registers, and their share of the peak in percent.
     live: Option<(u32, u64)>,
     address: Option<u32>,
@@ -112,12 +114,15 @@ impl Scene<'_> {
         };
         let found = if self.matches.binary_search(&row).is_ok() { "found" } else { "" };
         let current = if self.current == Some(row) { "current" } else { "" };
-        let classes = ["row", change, found, current, self.emphasis.class_of(row..row + 1)];
+        let flag = sheet.flag(row);
+        let verdict = flag.map_or("", |flag| findings::class_of(flag.verdict));
+        let classes = ["row", change, found, current, verdict, self.emphasis.class_of(row..row + 1)];
         let Some(line) = sheet.line(row) else { return Look { classes, ..Look::default() } };
         let percent = |count: u32| u64::from(count) * 100 / u64::from(sheet.peak.vector.max(1));
         Look {
             classes,
             kinds: self.is_aco.then(|| self.block_kinds(row)).flatten(),
+            finding: flag.map(|flag| flag.message.clone()),
             live: line.pressure.map(|pressure| (pressure.vector, percent(pressure.vector))),
             address: line.address.filter(|_| !line.words.is_empty()),
             words: line.words.clone(),
@@ -151,6 +156,9 @@ impl Row {
         }
         if new.kinds != old.kinds {
             set_data(&*whole()?, "data-kinds", new.kinds.clone());
+        }
+        if new.finding != old.finding {
+            set_data(&*whole()?, "data-finding", new.finding.clone());
         }
         if new.live != old.live {
             let pressure = part(self.pressure)?;

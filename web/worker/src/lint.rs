@@ -1,0 +1,37 @@
+//! Turns what `lint` says of a log's shaders into marks for the page.
+
+use base::log::LogShader;
+use model::protocol::{LintFinding, LintResult};
+use model::sheet::{Flag, Verdict};
+use shaderscope::lint::{self, ShaderReport};
+
+fn verdict(verdict: lint::Verdict) -> Verdict {
+    match verdict {
+        lint::Verdict::Clean => Verdict::Clean,
+        lint::Verdict::Incomplete => Verdict::Incomplete,
+        lint::Verdict::Broken => Verdict::Broken,
+    }
+}
+
+pub fn result(checked: &ShaderReport, shader: &LogShader) -> LintResult {
+    let mut findings: Vec<LintFinding> = Vec::new();
+    for finding in checked.report.iter().flat_map(|report| &report.findings) {
+        let Ok(index) = shader.code.binary_search_by_key(&finding.address, |instruction| instruction.address) else {
+            continue;
+        };
+        let instruction = shader.code[index];
+        let verdict = verdict(finding.problem.verdict());
+        let message = finding.problem.to_string();
+        match findings.last_mut().filter(|last| last.address == finding.address) {
+            Some(last) => {
+                last.flag.verdict = last.flag.verdict.max(verdict);
+                last.flag.message += &format!(". {message}");
+            }
+            None => {
+                let flag = Flag { row: instruction.line, verdict, message };
+                findings.push(LintFinding { step: instruction.step as u32, address: finding.address, flag });
+            }
+        }
+    }
+    LintResult { verdict: verdict(checked.verdict()), summary: checked.summary(), findings }
+}
