@@ -25,6 +25,18 @@ pub struct Options {
     pub defines: Vec<(String, String)>,
     /// The units come from a `.shader_test`, so they are OpenGL's and their blocks must match by name.
     pub shader_test: bool,
+    pub separation: Separation,
+}
+
+/// How a test uses OpenGL's separable programs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Separation {
+    #[default]
+    None,
+    /// All stages are in one program, which is marked separable.
+    Program,
+    /// Each stage is a program of its own.
+    Stages,
 }
 
 /// How a pipeline's text is read, as given or inferred.
@@ -41,10 +53,4 @@ pub struct Output {
     pub modules: Vec<SpirvModule>,
     pub dialect: Dialect,
     pub diagnostics: Vec<Diagnostic>,
-}
-
-impl Output {
-    pub fn has_errors(&self) -> bool {
-        self.diagnostics.iter().any(Diagnostic::is_error)
-    }
 }

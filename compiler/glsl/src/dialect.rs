@@ -9,7 +9,7 @@ use crate::syntax::keywords::builtin_type;
 use crate::token::Token;
 use crate::types::{Image, ImageKind, Type};
 use crate::units::Units;
-use crate::{Dialect, Options, Output, Unit, Version};
+use crate::{Dialect, Options, Unit, Version};
 
 /// The units, and the API that they need, or `None` if they might be for either.
 pub fn preprocess_and_infer<'a>(
@@ -25,25 +25,18 @@ pub fn preprocess_and_infer<'a>(
     (units, api)
 }
 
-/// Text with no `#version` is GLSL 1.10 to a desktop driver and GLSL ES 1.00 to a browser. This tries the likelier and
-/// then the other. If neither compiles, the errors are those of the likelier.
-pub fn try_versions(units: Units, options: &Options, compile: impl Fn(Units) -> Output) -> Output {
+/// The dialects to try, the likelier first. Text with no `#version` is GLSL 1.10 to a desktop driver, and GLSL ES 1.00
+/// to a browser.
+pub fn versions(units: &Units, options: &Options) -> Vec<Dialect> {
     let is_open = options.default_version.is_none() && !options.shader_test;
+    let webgl = Dialect { default_version: Version::WEBGL_1, ..units.dialect };
     if !is_open || units.sources.iter().all(|source| source.has_version) {
-        return compile(units);
+        vec![units.dialect]
+    } else if units.hints_at_es() {
+        vec![webgl, units.dialect]
+    } else {
+        vec![units.dialect, webgl]
     }
-    let webgl = || units.in_dialect(Dialect { default_version: Version::WEBGL_1, ..units.dialect });
-    let desktop = || units.clone();
-    let attempts: [&dyn Fn() -> _; 2] = match units.sources.iter().any(|source| source.hints_at_es) {
-        true => [&webgl, &desktop],
-        false => [&desktop, &webgl],
-    };
-    let likelier = compile(attempts[0]());
-    if !likelier.has_errors() {
-        return likelier;
-    }
-    let other = compile(attempts[1]());
-    if other.has_errors() { likelier } else { other }
 }
 
 fn infer(units: &Units) -> Option<Api> {

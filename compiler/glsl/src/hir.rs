@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use crate::builtin::intrinsic::Intrinsic;
 use crate::builtin::variables::BuiltinVariable;
 use crate::language::Language;
-use crate::qualifiers::{Layout, Qualifiers};
+use crate::qualifiers::{Key, Layout, Qualifiers};
 use crate::syntax::ast::{BinaryOp, UnaryOp};
 use crate::types::{Member, Struct, Type};
 
@@ -110,10 +110,26 @@ pub struct Shader {
     pub functions: Vec<FunctionId>,
     /// Assignments to global variables, which run before `main`.
     pub initializers: Vec<Stmt>,
-    pub initializer_calls: Vec<(FunctionId, Span)>,
     /// What `layout(...) in;` and `layout(...) out;` said.
     pub input_layout: Layout,
     pub output_layout: Layout,
+    /// The buffer and the stride of each `layout(xfb_stride = ...) out;`.
+    pub default_strides: Vec<(u32, u32, Span)>,
+    pub per_vertex: Vec<PerVertex>,
+    /// Where it emits to a stream other than 0.
+    pub other_stream: Option<Span>,
+    /// It has `#pragma STDGL invariant(all)`.
+    pub all_invariant: bool,
+    pub is_toy: bool,
+}
+
+/// A `gl_PerVertex` block that a unit redeclares or uses.
+pub struct PerVertex {
+    pub storage: Storage,
+    /// Sorted.
+    pub members: Vec<Rc<str>>,
+    pub is_redeclared: bool,
+    pub span: Span,
 }
 
 /// The scalars of a constant, flattened: columns, elements and members in order.
@@ -273,6 +289,8 @@ pub struct Variable {
     pub per_vertex: bool,
     pub is_used: bool,
     pub is_written: bool,
+    /// It is a built-in that the source declares again.
+    pub is_redeclared: bool,
     /// The length that constant indices call for in each of its unsized arrays.
     pub needed_lengths: FxHashMap<Dimension, u32>,
     /// The variable of another unit that the linker found to be this one.
@@ -292,6 +310,7 @@ impl Variable {
             per_vertex: false,
             is_used: false,
             is_written: false,
+            is_redeclared: false,
             needed_lengths: FxHashMap::default(),
             merged_into: None,
         }
@@ -305,6 +324,13 @@ impl Variable {
     /// Whether it is an array that, though not declared `const`, keeps the constant that it starts with.
     pub fn is_table(&self) -> bool {
         self.initializer.is_some() && self.ty.is_array() && !self.is_written && !self.qualifiers.is_const
+    }
+
+    /// Where the source puts an input or output: its first location and component.
+    pub fn given_place(&self) -> Option<(u32, u32)> {
+        let first_member = self.ty.block().and_then(|block| block.members.first()).map(|it| &it.qualifiers.layout);
+        let layout = first_member.filter(|layout| layout.has(Key::Location)).unwrap_or(&self.qualifiers.layout);
+        Some((layout.number(Key::Location)?, layout.number(Key::Component).unwrap_or(0)))
     }
 
     /// Its type for one vertex.

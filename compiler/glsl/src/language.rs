@@ -19,6 +19,10 @@ impl Version {
     pub const WEBGL_1: Version = Version { number: 100, es: true };
     pub const WEBGL_2: Version = Version { number: 300, es: true };
 
+    pub fn since(self, desktop: u16, es: u16) -> bool {
+        self.number >= if self.es { es } else { desktop }
+    }
+
     pub fn exists(self) -> bool {
         let desktop = [110, 120, 130, 140, 150, 330, 400, 410, 420, 430, 440, 450, 460];
         if self.es { [100, 300, 310, 320].contains(&self.number) } else { desktop.contains(&self.number) }
@@ -52,7 +56,7 @@ impl Language {
     }
 
     pub fn since(&self, desktop: u16, es: u16) -> bool {
-        self.version.number >= if self.version.es { es } else { desktop }
+        self.version.since(desktop, es)
     }
 
     pub fn has(&self, gate: Gate) -> bool {

@@ -27,7 +27,7 @@ mod token;
 mod types;
 mod units;
 
-pub use api::{Dialect, Options, Output, Unit};
+pub use api::{Dialect, Options, Output, Separation, Unit};
 use base::{Api, Diagnostic, SourceFile};
 use hir::{Program, Shader};
 pub use language::Version;
@@ -41,36 +41,64 @@ use units::Units;
 pub fn compile(files: &[SourceFile], units: &[Unit], options: &Options) -> Output {
     let (units, api) = dialect::preprocess_and_infer(files, units, options);
     if let Some(api) = api {
-        return dialect::try_versions(units.for_api(api), options, |units| compile_units(units, options));
+        let units = units.for_api(api);
+        return link_and_emit(check_first_that_fits(&units, dialect::versions(&units, options)), options);
     }
     // The text could be either: Vulkan's rules are the stricter, so it is Vulkan's if it meets them.
-    let vulkan = compile_units(units.for_api(Api::Vulkan), options);
+    let vulkan = link_and_emit(check_units(units.for_api(Api::Vulkan)), options);
     // A mistake under both sets of rules says nothing about the dialect.
-    let opengl = vulkan.modules.is_empty().then(|| compile_units(units, options));
+    let opengl = vulkan.modules.is_empty().then(|| link_and_emit(check_units(units), options));
     opengl.filter(|opengl| opengl.diagnostics != vulkan.diagnostics).unwrap_or(vulkan)
 }
 
 /// What is wrong with each unit by itself. None needs a `main`.
 pub fn check(files: &[SourceFile], units: &[Unit], options: &Options) -> Vec<Diagnostic> {
-    let check_alone = |units: Units| {
-        let dialect = units.dialect;
-        let (program, shaders, mut report) = check_units(units);
-        for shader in &shaders {
-            link::check_recursion(&program, &shader.functions, &mut report);
-        }
-        Output { modules: Vec::new(), dialect, diagnostics: report.finish() }
-    };
     let (units, api) = dialect::preprocess_and_infer(files, units, options);
-    if let Some(api) = api {
-        return dialect::try_versions(units.for_api(api), options, check_alone).diagnostics;
+    let dialects = match api {
+        // Here text is held to GLSL 1.10 unless something in it says WebGL.
+        Some(api) => {
+            let mut versions = dialect::versions(&units.for_api(api), options);
+            versions.truncate(if units.hints_at_es() { 2 } else { 1 });
+            versions
+        }
+        None => vec![units.dialect, Dialect { api: Api::Vulkan, ..units.dialect }],
+    };
+    let Checked { program, shaders, mut report, .. } = check_first_that_fits(&units, dialects);
+    for shader in &shaders {
+        link::check_recursion(&program, &shader.functions, &mut report);
     }
-    let vulkan = check_alone(units.for_api(Api::Vulkan));
-    if vulkan.has_errors() { check_alone(units).diagnostics } else { vulkan.diagnostics }
+    report.finish()
 }
 
-fn compile_units(units: Units, options: &Options) -> Output {
-    let dialect = units.dialect;
-    let (mut program, shaders, mut report) = check_units(units);
+struct Checked {
+    dialect: Dialect,
+    program: Program,
+    shaders: Vec<Shader>,
+    report: Report,
+}
+
+/// Checks the units in each dialect until they have no errors. If none fits, the errors are those of the first.
+fn check_first_that_fits(units: &Units, dialects: Vec<Dialect>) -> Checked {
+    let first = check_units(units.in_dialect(dialects[0]));
+    if !first.report.has_errors() {
+        return first;
+    }
+    let mut others = dialects[1..].iter().map(|&dialect| check_units(units.in_dialect(dialect)));
+    others.find(|checked| !checked.report.has_errors()).unwrap_or(first)
+}
+
+fn check_units(Units { dialect, sources, mut report, .. }: Units) -> Checked {
+    let mut program = Program::default();
+    let mut shaders = Vec::new();
+    for mut source in sources.into_iter().filter(|source| source.is_sound) {
+        shadertoy::add_header(&mut source);
+        let tree = syntax::parse(&source, &mut report);
+        shaders.push(check::check(&tree, &source, &mut program, &mut report));
+    }
+    Checked { dialect, program, shaders, report }
+}
+
+fn link_and_emit(Checked { dialect, mut program, shaders, mut report }: Checked, options: &Options) -> Output {
     let stages = if report.has_errors() { Vec::new() } else { link::link(&mut program, shaders, options, &mut report) };
     let mut modules = Vec::new();
     for stage in &stages {
@@ -79,15 +107,4 @@ fn compile_units(units: Units, options: &Options) -> Output {
         }
     }
     Output { modules: if report.has_errors() { Vec::new() } else { modules }, dialect, diagnostics: report.finish() }
-}
-
-fn check_units(Units { sources, mut report, .. }: Units) -> (Program, Vec<Shader>, Report) {
-    let mut program = Program::default();
-    let mut shaders = Vec::new();
-    for mut source in sources.into_iter().filter(|source| source.is_sound) {
-        shadertoy::add_header(&mut source);
-        let tree = syntax::parse(&source, &mut report);
-        shaders.push(check::check(&tree, &source, &mut program, &mut report));
-    }
-    (program, shaders, report)
 }

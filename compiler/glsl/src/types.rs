@@ -333,6 +333,29 @@ impl Type {
         }
     }
 
+    /// Its size and alignment in a transform feedback buffer, where each scalar is aligned to its own size.
+    pub fn captured_extent(&self) -> (u64, u64) {
+        match self {
+            Type::Array(element, length) => {
+                let (size, align) = element.captured_extent();
+                (size * u64::from(length.known().unwrap_or(1)), align)
+            }
+            Type::Struct(structure) => {
+                let mut end: u64 = 0;
+                let mut widest = 1;
+                for (size, align) in structure.members.iter().map(|member| member.ty.captured_extent()) {
+                    end = end.next_multiple_of(align) + size;
+                    widest = align.max(widest);
+                }
+                (end.next_multiple_of(widest), widest)
+            }
+            _ => {
+                let bytes = self.numeric().map_or(8, |numeric| u64::from(numeric.scalar.bits() / 8));
+                (bytes * self.summary().scalars, bytes)
+            }
+        }
+    }
+
     pub fn contains(&self, contents: Contents) -> bool {
         self.summary().contents.intersects(contents)
     }

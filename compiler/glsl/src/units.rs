@@ -52,6 +52,10 @@ impl<'a> Units<'a> {
         units
     }
 
+    pub fn hints_at_es(&self) -> bool {
+        self.sources.iter().any(|source| source.hints_at_es)
+    }
+
     pub fn for_api(&self, api: Api) -> Self {
         self.in_dialect(Dialect { api, ..self.dialect })
     }

@@ -23,6 +23,8 @@ pub struct Requirements {
     pub compatibility: bool,
     /// `SSO ENABLED`: the stages are linked separately, so they match by location.
     pub separate_shaders: bool,
+    /// `SEPARABLE PROGRAM ENABLED`: the stages are linked into one program that is marked separable.
+    pub separable_program: bool,
     pub extensions: Vec<String>,
     /// The window's width and height.
     pub size: [u32; 2],
@@ -35,6 +37,7 @@ impl Default for Requirements {
             gl: None,
             compatibility: false,
             separate_shaders: false,
+            separable_program: false,
             extensions: Vec::new(),
             size: [250, 250],
         }
@@ -68,6 +71,8 @@ impl Requirements {
             self.size = [cursor.extent()?, cursor.extent()?];
         } else if cursor.eat("SSO ENABLED") {
             self.separate_shaders = true;
+        } else if cursor.eat("SEPARABLE PROGRAM ENABLED") {
+            self.separable_program = true;
         } else if line.starts_with("GL_") && !line.contains(char::is_whitespace) {
             self.extensions.push(line.to_owned());
         }

@@ -53,6 +53,11 @@ impl Front {
             default_version: required.map(|version| glsl::Version { number: version.number as u16, es: version.es }),
             defines: options.defines.clone(),
             shader_test: self.test.is_some(),
+            separation: match self.test.as_ref().map(|test| &test.requirements) {
+                Some(requirements) if requirements.separate_shaders => glsl::Separation::Stages,
+                Some(requirements) if requirements.separable_program => glsl::Separation::Program,
+                _ => glsl::Separation::None,
+            },
         }
     }
 

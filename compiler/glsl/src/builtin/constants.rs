@@ -14,6 +14,7 @@ pub const MAX_GEOMETRY_INVOCATIONS: u32 = 32;
 pub const MAX_WORKGROUP_SIZE: u32 = 1024;
 pub const MAX_COUNTER_BINDINGS: u32 = 8;
 pub const MAX_XFB_BUFFERS: u32 = 4;
+pub const MAX_XFB_COMPONENTS: u32 = 128;
 
 /// Names between spaces, without their `gl_`, and the value of each.
 type Row = (&'static str, &'static [u32]);
@@ -86,7 +87,7 @@ const GROUPS: &[(Gate, &[Row])] = &[
         ("ShadingRateFlag4HorizontalPixelsEXT", &[8]),
     ]),
     (SAMPLE_SHADING, &[("MaxSamples", &[8])]),
-    (ENHANCED_LAYOUTS, &[("MaxTransformFeedbackBuffers", &[MAX_XFB_BUFFERS]), ("MaxTransformFeedbackInterleavedComponents", &[128])]),
+    (ENHANCED_LAYOUTS, &[("MaxTransformFeedbackBuffers", &[MAX_XFB_BUFFERS]), ("MaxTransformFeedbackInterleavedComponents", &[MAX_XFB_COMPONENTS])]),
 ];
 
 /// The components of the `int` or `ivec3` constant with this name.

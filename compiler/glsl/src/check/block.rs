@@ -19,10 +19,11 @@ use crate::types::{Contents, Member, Struct, Type};
 impl Checker<'_> {
     pub(super) fn block(&mut self, block: &Block) {
         let span = block.name.span;
-        let Some((storage, qualifiers)) = self.block_qualifiers(block) else { return };
+        let Some((storage, mut qualifiers)) = self.block_qualifiers(block) else { return };
         let reference = qualifiers.layout.has(BufferReference).then(|| self.reference_type(&block.name));
         let mut members =
             self.members(&block.members, |checker, group| checker.member_qualifiers(group, storage, &qualifiers));
+        self.place_captured_members(&mut members, &mut qualifiers.layout, span);
         if &*block.name.text == "gl_PerVertex" && storage.is_io() {
             return self.redeclare_per_vertex(block, storage, &members);
         }
@@ -67,6 +68,22 @@ impl Checker<'_> {
             (name, ty) = (instance.name.clone(), self.with_dimensions(ty, &instance.dimensions));
         }
         self.block_instance(Variable::new(name.text, ty, storage, qualifiers, name.span), &structure);
+    }
+
+    /// A block's `xfb_offset` is that of its first member, and the others follow on.
+    fn place_captured_members(&mut self, members: &mut [Member], block: &mut Layout, span: Span) {
+        let Some(start) = block.number(XfbOffset).map(u64::from) else { return };
+        block.settings.retain(|setting| setting.key != XfbOffset);
+        let mut next = start;
+        for member in members {
+            let (size, align) = member.ty.captured_extent();
+            let message = "`xfb_offset` must be a multiple of the size of the block's widest component";
+            self.forbid(span, &[(!start.is_multiple_of(align), message)]);
+            let layout = &mut member.qualifiers.layout;
+            let offset = layout.number(XfbOffset).map_or(next.next_multiple_of(align), u64::from);
+            layout.assign(XfbOffset, Value::Number(u32::try_from(offset).unwrap_or(u32::MAX)), member.span);
+            next = offset + size;
+        }
     }
 
     fn block_instance(&mut self, mut variable: Variable, block: &Struct) {
@@ -175,7 +192,7 @@ impl Checker<'_> {
                 (differs(XfbBuffer), "a member's `xfb_buffer` must be that of its block"),
             ],
         );
-        own.layout.inherit(&block.layout, &[MatrixOrder, Align]);
+        own.layout.inherit(&block.layout, &[MatrixOrder, Align, XfbBuffer, XfbStride]);
         own.memory |= block.memory;
         own.interpolation = own.interpolation.or(block.interpolation);
         own.auxiliary = own.auxiliary.or(block.auxiliary);

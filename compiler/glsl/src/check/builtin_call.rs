@@ -20,6 +20,9 @@ impl Checker<'_> {
             (root.map(|it| it.storage), root.map_or(ImageFormat::Unknown, |it| it.qualifiers.layout.format()));
         let memory = first.map_or(Memory::empty(), |first| self.memory_qualifiers(first));
         let last = arguments.last().and_then(|&last| self.program[last].integer()).unwrap_or(0);
+        if matches!(intrinsic, Intrinsic::Core(Op::EmitStreamVertex | Op::EndStreamPrimitive)) && last != 0 {
+            self.shader.other_stream = Some(span);
+        }
         let problem = match intrinsic {
             Intrinsic::Interpolate(_) if storage != Some(Storage::Input) => "only an input can be interpolated",
             Intrinsic::Interpolate(_)

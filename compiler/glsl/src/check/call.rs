@@ -108,7 +108,6 @@ impl Checker<'_> {
             Callee::User(id) => {
                 self.check_opaque_arguments(id, &arguments);
                 self.context.function.into_iter().for_each(|caller| self.program[caller].calls.push((id, span)));
-                self.shader.initializer_calls.extend(self.context.function.is_none().then_some((id, span)));
                 ExprKind::Call(id)
             }
             Callee::Builtin(Intrinsic::FixedTransform) => {

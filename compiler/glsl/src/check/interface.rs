@@ -125,15 +125,6 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn make_outputs_invariant(&mut self, pragma: Span) {
-        let is_misplaced = self.stage == Stage::Fragment && self.language.since(120, 300);
-        self.forbid(pragma, &[(is_misplaced, "`invariant(all)` cannot be used in a fragment shader")]);
-        for &id in &self.shader.globals {
-            let variable = &mut self.program[id];
-            variable.qualifiers.invariant |= variable.storage == Storage::Output && variable.ty.block().is_none();
-        }
-    }
-
     pub(super) fn check_invariant(&mut self, storage: Storage, span: Span) {
         let allowed = match storage {
             Storage::Input => self.is_varying(storage) && !self.language.since(NEVER, 300),
@@ -187,11 +178,11 @@ impl Checker<'_> {
     /// `component` and `xfb_offset`.
     fn check_placement(&mut self, ty: &Type, qualifiers: &Qualifiers, span: Span) {
         let bytes = if ty.contains(Contents::DOUBLE) { 8 } else { 4 };
-        if let Some(offset) = qualifiers.layout.number(XfbOffset) {
+        if let Some(offset) = qualifiers.layout.number(XfbOffset).map(u64::from) {
             self.forbid(
                 span,
                 &[
-                    (!offset.is_multiple_of(bytes), "`xfb_offset` must be a multiple of the size of a component"),
+                    (!offset.is_multiple_of(ty.captured_extent().1), "`xfb_offset` must be a multiple of the size of a component"),
                     (ty.is_unsized_array(), "an array with an `xfb_offset` needs a size"),
                 ],
             );

@@ -53,13 +53,18 @@ pub fn check(tree: &SyntaxTree, source: &Preprocessed, program: &mut Program, re
         globals: Vec::new(),
         functions: Vec::new(),
         initializers: Vec::new(),
-        initializer_calls: Vec::new(),
         input_layout: Layout::default(),
         output_layout: Layout::default(),
+        default_strides: Vec::new(),
+        per_vertex: Vec::new(),
+        other_stream: None,
+        all_invariant: source.all_invariant.is_some(),
+        is_toy: source.toy.is_some(),
     };
     let scopes = Scopes::new(&language, stage);
     let context = Context::default();
-    let state = UnitState { is_toy: source.toy.is_some(), ..UnitState::default() };
+    let allows_computed_globals = language.webgl && (source.toy.is_some() || !source.has_version);
+    let state = UnitState { allows_computed_globals, ..UnitState::default() };
     let mut checker =
         Checker { program, report, language, stage, shader, scopes, context, state, skipped: &tree.skipped_names };
     let gate = match stage {
@@ -77,7 +82,10 @@ pub fn check(tree: &SyntaxTree, source: &Preprocessed, program: &mut Program, re
         }
     }
     checker.check_builtin_use();
-    source.all_invariant.into_iter().for_each(|pragma| checker.make_outputs_invariant(pragma));
+    checker.note_implicit_per_vertex();
+    if let Some(pragma) = source.all_invariant.filter(|_| stage == Stage::Fragment && language.since(120, 300)) {
+        checker.report.error(pragma, "`invariant(all)` cannot be used in a fragment shader");
+    }
     Shader { initializers, ..checker.shader }
 }
 
@@ -109,7 +117,6 @@ struct UnitState {
     overloads: FxHashMap<OverloadKey, Rc<[Overload]>>,
     /// Built-in variables, which are made when first named. Members of `gl_in` and `gl_out` have their array's storage.
     builtins: FxHashMap<(&'static str, Option<Storage>), VariableId>,
-    redeclared: FxHashSet<VariableId>,
     /// The members that a redeclaration of `gl_PerVertex` kept.
     vertex_members: FxHashMap<Storage, Vec<Rc<str>>>,
     /// The first per-vertex array with a size, for inputs and for outputs.
@@ -122,7 +129,8 @@ struct UnitState {
     /// The first expression that read each specialisation constant as the size of an array.
     first_reads: FxHashMap<VariableId, ExprId>,
     has_returned: bool,
-    is_toy: bool,
+    /// Browsers let WebGL 1 start a global from a uniform, and toys from that time still do so.
+    allows_computed_globals: bool,
 }
 
 impl Checker<'_> {
@@ -132,7 +140,7 @@ impl Checker<'_> {
             Declaration::Variables(variables) => self.variables(variables, code),
             Declaration::Block(block) => self.block(block),
             Declaration::Function(function) => self.function(function),
-            Declaration::Precision(ty) => self.default_precision(ty),
+            Declaration::Precision(precision, ty) => self.default_precision(*precision, ty),
             Declaration::Qualifiers(qualifiers, names) if names.is_empty() => self.default_layout(qualifiers),
             Declaration::Qualifiers(qualifiers, names) => self.requalify(qualifiers, names),
         }

@@ -1,13 +1,15 @@
 //! Declarations of built-in variables, which size them, qualify them or leave some out.
 
+use std::rc::Rc;
+
 use base::{Span, Stage};
 
 use super::Checker;
 use super::builtin_variable::VERTEX_ARRAYS;
 use super::layout::CONSERVATIVE_DEPTH;
-use crate::builtin::variables::BuiltinVariable;
+use crate::builtin::variables::{BuiltinVariable, VARIABLES};
 use crate::extension::Extension::{ARB_fragment_coord_conventions, ARB_separate_shader_objects};
-use crate::hir::{Storage, Variable, VariableId};
+use crate::hir::{PerVertex, Storage, Variable, VariableId};
 use crate::language::{NEVER, since};
 use crate::qualifiers::{Key, Qualifiers};
 use crate::syntax::ast::{Block, Name};
@@ -34,7 +36,8 @@ impl Checker<'_> {
         self.require(gate, span, &format!("redeclaring `{}`", new.name));
         let mut layout = new.qualifiers.layout.clone();
         self.restrict_layout(&mut layout, keys, &format!("`{}`", new.name));
-        let is_first = self.state.redeclared.insert(id);
+        let is_first = !old.is_redeclared;
+        self.program[id].is_redeclared = true;
         self.forbid(
             span,
             &[
@@ -74,6 +77,26 @@ impl Checker<'_> {
         }
     }
 
+    fn note_per_vertex(&mut self, storage: Storage, mut members: Vec<Rc<str>>, is_redeclared: bool, span: Span) {
+        members.sort();
+        self.shader.per_vertex.push(PerVertex { storage, members, is_redeclared, span });
+    }
+
+    /// A unit that uses `gl_PerVertex` without redeclaring it has all its members.
+    pub(super) fn note_implicit_per_vertex(&mut self) {
+        for storage in [Storage::Input, Storage::Output] {
+            let is_member = |it: &&Variable| it.storage == storage && it.builtin.is_some_and(|it| it.per_vertex);
+            let used = self.shader.globals.iter().map(|&id| &self.program[id]).find(is_member);
+            if let Some(span) = used.map(|member| member.span)
+                && self.stage != Stage::Fragment
+                && !self.state.vertex_members.contains_key(&storage)
+            {
+                let members = VARIABLES.iter().filter(|it| it.per_vertex && self.language.has(it.gate));
+                self.note_per_vertex(storage, members.map(|it| it.name.into()).collect(), false, span);
+            }
+        }
+    }
+
     pub(super) fn redeclare_per_vertex(&mut self, block: &Block, storage: Storage, members: &[Member]) {
         let span = block.name.span;
         let array =
@@ -105,6 +128,7 @@ impl Checker<'_> {
             self.program[id].qualifiers = member.qualifiers.clone();
         }
         self.state.vertex_members.insert(storage, members.iter().map(|member| member.name.clone()).collect());
+        self.note_per_vertex(storage, self.state.vertex_members[&storage].clone(), true, span);
         if let (Some(name), Some(instance), true) = (array, instance, is_named_right) {
             let id = self.vertex_array(name, storage, instance.name.span);
             let ty = self.with_dimensions(self.program[id].ty.part(0), &instance.dimensions);

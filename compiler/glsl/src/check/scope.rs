@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::Checker;
 use crate::hir::VariableId;
 use crate::language::Language;
+use crate::qualifiers::Precision;
 use crate::syntax::ast::Name;
 use crate::types::Type;
 
@@ -20,7 +21,7 @@ pub enum Symbol {
     Function,
     BlockName,
     /// Stands under a key that no identifier can spell; see [`precision_key`].
-    DefaultPrecision,
+    DefaultPrecision(Precision),
 }
 
 pub struct Entry {
@@ -43,12 +44,18 @@ fn precision_key(type_name: &str) -> Rc<str> {
 impl Scopes {
     pub fn new(language: &Language, stage: Stage) -> Scopes {
         let mut scopes = Scopes { meanings: FxHashMap::default(), open: Vec::new() };
-        let float = (stage != Stage::Fragment).then_some("float");
-        if language.is_es() {
-            ["int", "sampler2D", "samplerCube", "atomic_uint"]
-                .into_iter()
-                .chain(float)
-                .for_each(|it| scopes.set_precision(it));
+        if !language.is_es() {
+            return scopes;
+        }
+        for sampler in ["sampler2D", "samplerCube"] {
+            scopes.set_precision(sampler, Precision::Lowp);
+        }
+        scopes.set_precision("atomic_uint", Precision::Highp);
+        if stage == Stage::Fragment {
+            scopes.set_precision("int", Precision::Mediump);
+        } else {
+            scopes.set_precision("int", Precision::Highp);
+            scopes.set_precision("float", Precision::Highp);
         }
         scopes
     }
@@ -82,12 +89,13 @@ impl Scopes {
             .map(|(name, _)| &**name)
     }
 
-    pub fn set_precision(&mut self, type_name: &str) {
-        self.insert(&Name { text: precision_key(type_name), span: Span::default() }, Symbol::DefaultPrecision);
+    pub fn set_precision(&mut self, type_name: &str, precision: Precision) {
+        self.insert(&Name { text: precision_key(type_name), span: Span::default() }, Symbol::DefaultPrecision(precision));
     }
 
-    pub fn has_precision(&self, type_name: &str) -> bool {
-        self.find(&precision_key(type_name)).is_some()
+    pub fn precision(&self, type_name: &str) -> Option<Precision> {
+        let Symbol::DefaultPrecision(precision) = self.find(&precision_key(type_name))?.symbol else { return None };
+        Some(precision)
     }
 }
 

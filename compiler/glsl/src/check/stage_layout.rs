@@ -16,7 +16,7 @@ use crate::types::Length;
 const WORKGROUP_KEYS: &[Key] =
     &[LocalSize(0), LocalSize(1), LocalSize(2), LocalSizeId(0), LocalSizeId(1), LocalSizeId(2)];
 /// Keys that are defaults for later declarations, not facts about the stage.
-const DEFAULT_KEYS: &[Key] = &[Packing, MatrixOrder, Stream, XfbBuffer, XfbStride];
+const DEFAULT_KEYS: &[Key] = &[Packing, MatrixOrder, Stream, XfbBuffer];
 
 /// The keys and the primitives that `layout(...) in;` or `layout(...) out;` takes.
 fn stage_keys(stage: Stage, storage: Storage) -> (&'static [Key], &'static [Mode]) {
@@ -72,7 +72,11 @@ impl Checker<'_> {
         self.check_packing(&layout, storage);
         self.complete_workgroup_size(&mut layout, span);
         let was_sized = self.vertex_count(storage).0.is_some();
-        for setting in layout.settings {
+        if let Some(stride) = layout.number(XfbStride) {
+            let current = self.state.default_layouts.get(&storage).and_then(|it| it.number(XfbBuffer));
+            self.shader.default_strides.push((layout.number(XfbBuffer).or(current).unwrap_or(0), stride, span));
+        }
+        for setting in layout.settings.into_iter().filter(|setting| setting.key != XfbStride) {
             let known =
                 if storage == Storage::Input { &mut self.shader.input_layout } else { &mut self.shader.output_layout };
             if DEFAULT_KEYS.contains(&setting.key) {

@@ -10,7 +10,7 @@ use crate::builtin::variables::state_struct;
 use crate::hir::Traits;
 use crate::language::{ARRAYS_OF_ARRAYS, V120};
 use crate::limits::{MAX_FIELDS, MAX_TYPE_NESTING, MAX_TYPE_SCALARS};
-use crate::qualifiers::Qualifiers;
+use crate::qualifiers::{Precision, Qualifiers};
 use crate::scalar::Scalar;
 use crate::syntax::ast::{Dimension, Name, TypeName, TypeSpecifier, Variables};
 use crate::syntax::keywords::gate_of;
@@ -176,15 +176,20 @@ impl Checker<'_> {
         members
     }
 
-    pub(super) fn default_precision(&mut self, specifier: &TypeSpecifier) {
+    pub(super) fn default_precision(&mut self, precision: Precision, specifier: &TypeSpecifier) {
         let ty = self.resolve_type(specifier);
         match precision_name(&ty).filter(|name| *name == ty.to_string()) {
-            Some(name) => self.scopes.set_precision(&name),
+            Some(name) => self.scopes.set_precision(&name, precision),
             None if ty.is_error() => {}
             None => {
                 self.report.error(specifier.span, "only `float`, `int` and opaque types can have a default precision")
             }
         }
+    }
+
+    /// Only GLSL ES gives precisions a meaning.
+    pub(super) fn precision_by_default(&self, ty: &Type) -> Option<Precision> {
+        if self.language.is_es() { self.scopes.precision(&precision_name(ty)?) } else { None }
     }
 
     pub(super) fn check_precision(&mut self, qualifiers: &Qualifiers, ty: &Type, span: Span) {
@@ -193,10 +198,10 @@ impl Checker<'_> {
         }
         match (qualifiers.precision, precision_name(ty)) {
             (Some(_), None) => self.report.error(span, format!("`{ty}` cannot have a precision")),
-            (None, Some(name)) if !self.scopes.has_precision(&name) => {
+            (None, Some(name)) if self.scopes.precision(&name).is_none() => {
                 let help = format!("add `precision highp {name};` near the top");
                 self.report.error_with_help(span, format!("in GLSL ES, `{ty}` needs a precision here"), help);
-                self.scopes.set_precision(&name);
+                self.scopes.set_precision(&name, Precision::Highp);
             }
             _ => {}
         }

@@ -90,7 +90,7 @@ impl Checker<'_> {
 
     pub(super) fn variables(&mut self, group: &Variables, code: &mut Vec<Stmt>) {
         let storage = self.storage(&group.qualifiers, group.ty.span);
-        let qualifiers = self.qualifiers(&group.qualifiers, allowed_kinds(storage), &a_noun(storage));
+        let mut qualifiers = self.qualifiers(&group.qualifiers, allowed_kinds(storage), &a_noun(storage));
         if let (TypeName::Named(name), true) = (&group.ty.name, group.declarators.is_empty()) {
             self.forbid(name.span, &[(self.scopes.find(&name.text).is_some(), "this declaration needs a name")]);
         }
@@ -106,6 +106,7 @@ impl Checker<'_> {
             return;
         }
         self.check_precision(&qualifiers, &base, group.ty.span);
+        qualifiers.precision = qualifiers.precision.or(self.precision_by_default(&base));
         for declarator in &group.declarators {
             let ty = self.with_dimensions(base.clone(), &declarator.dimensions);
             let Name { text, span } = declarator.name.clone();
@@ -182,11 +183,9 @@ impl Checker<'_> {
             self.require(V120, span, "an initialiser on an array");
         }
         let value = self.initializer(initializer, &variable.ty)?;
-        // Browsers let WebGL 1 start a global from a uniform, and toys from that time still do so.
-        let is_lenient = self.state.is_toy || self.language.webgl && !self.language.since(NEVER, 300);
         let must_be_constant = match variable.storage {
             Storage::Local => variable.qualifiers.is_const && !self.language.has(PACK_420),
-            Storage::Global => variable.qualifiers.is_const || self.language.is_es() && !is_lenient,
+            Storage::Global => variable.qualifiers.is_const || self.language.is_es() && !self.state.allows_computed_globals,
             _ => true,
         };
         if must_be_constant && !self.is_constant_expression(value) {
@@ -268,12 +267,17 @@ impl Checker<'_> {
         }
         let added = self.qualifiers(written, Kinds::INVARIANT | Kinds::PRECISE, "a name without a type");
         for name in names {
-            let id = match self.lookup(name) {
-                Ok(Symbol::Variable(id)) => id,
-                Ok(Symbol::Member(..)) | Err(_) => continue,
+            match self.lookup(name) {
+                Ok(Symbol::Variable(id)) => self.add_qualifiers(id, &added, name),
+                // The block's type is already made, so the whole block takes them. That only forbids more.
+                Ok(Symbol::Member(id, _)) => {
+                    let block = &mut self.program[id];
+                    block.qualifiers.invariant |= added.invariant && block.storage.is_io();
+                    block.qualifiers.precise |= added.precise;
+                }
                 Ok(_) => return self.report.error(name.span, format!("`{}` is not a variable", name.text)),
-            };
-            self.add_qualifiers(id, &added, name);
+                Err(_) => {}
+            }
         }
     }
 

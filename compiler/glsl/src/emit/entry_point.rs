@@ -50,6 +50,7 @@ impl Emitter<'_> {
         flags.extend(
             outputs.mode(Key::Primitive).map(|mode| if mode == Mode::InputPoints { Mode::OutputPoints } else { mode }),
         );
+        flags.extend(self.module.has(Capability::TransformFeedback).then_some(Mode::Xfb));
         let writes = |builtin| {
             builtins().any(|variable: &Variable| variable.is_used && variable.builtin.is_some_and(|it| it.is(builtin)))
         };

@@ -145,8 +145,11 @@ impl Emitter<'_> {
     }
 
     pub(super) fn call(&mut self, callee: FunctionId, arguments: &[ExprId]) -> Word {
-        let callee = self.program[callee].defined_by.unwrap_or(callee);
         let signature = &self.program[callee].signature;
+        let Some(callee) = self.program[callee].defined_by else {
+            // The linker lets only a call that never runs lack a definition.
+            return if signature.result == Type::Void { 0 } else { self.op(Op::Undef, &signature.result, &[]) };
+        };
         let (mut words, mut passed, mut outputs) = (Vec::new(), Vec::new(), Vec::new());
         for (&argument, (ty, mode)) in arguments.iter().zip(&signature.parameters) {
             let (word, ty) = match pointer_class(ty, *mode).map(|_| self.place(argument)) {

@@ -13,12 +13,13 @@ use crate::memory_layout::Rules;
 use crate::qualifiers::{Auxiliary, Interpolation, Key, Memory, Qualifiers};
 use crate::types::{Contents, Image, Type};
 
-const LAYOUT_DECORATIONS: [(Key, Decoration); 5] = [
+const LAYOUT_DECORATIONS: [(Key, Decoration); 6] = [
     (Key::Location, Decoration::Location),
     (Key::Component, Decoration::Component),
     (Key::Index, Decoration::Index),
     (Key::Binding, Decoration::Binding),
     (Key::InputAttachment, Decoration::InputAttachmentIndex),
+    (Key::XfbOffset, Decoration::Offset),
 ];
 
 fn storage_class(variable: &Variable) -> StorageClass {
@@ -78,7 +79,7 @@ impl Emitter<'_> {
             self.module.span = Some(variable.span);
             if self.specialised_variable(id).is_none()
                 && variable.storage != Storage::Global
-                && !variable.link_name().starts_with("gl_")
+                && (!variable.link_name().starts_with("gl_") || variable.qualifiers.layout.has(Key::XfbBuffer))
                 && has_room
             {
                 self.variable(id);
@@ -170,6 +171,8 @@ impl Emitter<'_> {
             (Decoration::DescriptorSet, set),
             (Decoration::Offset, layout.number(Key::Offset)),
             (Decoration::Stream, stream),
+            (Decoration::XfbBuffer, layout.number(Key::XfbBuffer)),
+            (Decoration::XfbStride, layout.number(Key::XfbStride)),
         ] {
             value.into_iter().for_each(|value| self.module.decorate(target, decoration, Some(literal(value))));
         }
@@ -177,7 +180,12 @@ impl Emitter<'_> {
             self.module.require(Capability::FragmentBarycentricKHR);
             self.module.decorate(target, Decoration::PerVertexKHR, None);
         }
-        stream.into_iter().for_each(|_| self.module.require(Capability::GeometryStreams));
+        if stream.is_some() {
+            self.module.require(Capability::GeometryStreams);
+        }
+        if layout.has(Key::XfbBuffer) {
+            self.module.require(Capability::TransformFeedback);
+        }
         match variable.builtin.map(|builtin| builtin.meaning) {
             Some(Meaning::BuiltIn(builtin)) => self.decorate_builtin(target, builtin, variable),
             Some(Meaning::At(location)) => self.place_compatibility_builtin(target, location, variable),

@@ -1,4 +1,4 @@
-//! What two declarations of one thing must agree on besides their type, where taking either would change the result.
+//! What two declarations of one thing must agree on besides their type.
 
 use base::Stage;
 use rustc_hash::FxHashMap;
@@ -40,10 +40,40 @@ pub fn check_member_places(a: &Variable, b: &Variable, report: &mut Report) {
     }
 }
 
-/// Every unit that uses `gl_FragCoord` must measure it in the same way.
-pub fn check_frag_coord(a: &Variable, b: &Variable, report: &mut Report) {
-    if &*a.name == "gl_FragCoord" && a.qualifiers.layout != b.qualifiers.layout {
-        report.conflict(b.span, "`gl_FragCoord` has another layout in another shader", a.span);
+/// Every unit that uses `gl_FragCoord`, or writes `gl_FragDepth`, must redeclare it in the same way.
+pub fn check_redeclarations(a: &Variable, b: &Variable, report: &mut Report) {
+    let differ = a.qualifiers.layout != b.qualifiers.layout;
+    let is_bound = |depth: &Variable| depth.is_redeclared || depth.is_written;
+    let conflicts = match &*a.name {
+        "gl_FragCoord" => differ || a.is_redeclared != b.is_redeclared,
+        "gl_FragDepth" => differ && is_bound(a) && is_bound(b),
+        _ => false,
+    };
+    if conflicts {
+        report.conflict(b.span, format!("`{}` has another layout in another shader", a.name), a.span);
+    }
+}
+
+/// Units of one stage must qualify an input or output alike.
+pub fn check_qualifiers(a: &Variable, b: &Variable, report: &mut Report) {
+    if !a.storage.is_io() || a.builtin.is_some() {
+        return;
+    }
+    if a.qualifiers.invariant != b.qualifiers.invariant || a.qualifiers.auxiliary != b.qualifiers.auxiliary {
+        let message = format!("`{}` differs in `invariant`, `centroid` or `sample` in another shader", b.link_name());
+        report.conflict(b.span, message, a.span);
+    }
+}
+
+/// Each unit keeps its own constants, but those of one name must have one value.
+pub fn check_constants(program: &Program, shader: &Shader, report: &mut Report) {
+    let mut first_of_name = FxHashMap::default();
+    let value = |constant: &Variable| constant.initializer.and_then(|value| program[value].constant.as_ref());
+    for constant in shader.globals.iter().map(|&id| &program[id]).filter(|it| it.qualifiers.is_const) {
+        let first: &Variable = first_of_name.entry(&constant.name).or_insert(constant);
+        if !std::ptr::eq(first, constant) && value(first) != value(constant) {
+            report.conflict(constant.span, format!("`{}` has another value in another shader", first.name), first.span);
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::reach::Reach;
 use crate::hir::{FunctionId, Program, Shader};
 use crate::report::Report;
 
@@ -26,17 +27,11 @@ pub fn resolve_calls(program: &mut Program, shader: &Shader, report: &mut Report
         report.error(shader.span, format!("this {} shader has no `void main()`", shader.stage.long_name()));
         return None;
     };
-    let mut pending: Vec<_> = shader.initializer_calls.iter().copied().chain([(main, shader.span)]).collect();
-    let mut reached = rustc_hash::FxHashSet::default();
-    while let Some((callee, span)) = pending.pop() {
-        match program[callee].defined_by {
-            Some(definition) if reached.insert(definition) => pending.extend(&program[definition].calls),
-            Some(_) => {}
-            None => report.conflict(
-                span,
-                format!("`{}` is declared, but never defined", key(program, callee)),
-                program[callee].span,
-            ),
+    let lacks_definitions = shader.functions.iter().any(|&id| program[id].defined_by.is_none());
+    if lacks_definitions {
+        for (callee, call) in Reach::of(program, shader, main).undefined_calls {
+            let message = format!("`{}` is declared, but never defined", key(program, callee));
+            report.conflict(program[call].span, message, program[callee].span);
         }
     }
     check_recursion(program, &shader.functions, report);

@@ -3,6 +3,11 @@
 mod agreement;
 mod calls;
 mod clashes;
+mod feedback;
+mod matching;
+mod per_vertex;
+mod program;
+mod reach;
 mod sizes;
 mod stage;
 mod uniforms;
@@ -11,10 +16,10 @@ mod varyings;
 use base::Stage;
 pub use calls::check_recursion;
 
-use crate::Options;
-use crate::hir::{FunctionId, Program, Shader, Variable};
+use crate::hir::{FunctionId, Program, Shader, Storage, Variable};
 use crate::report::Report;
 use crate::types::Type;
+use crate::{Options, Separation};
 
 pub struct LinkedStage {
     pub shader: Shader,
@@ -22,6 +27,9 @@ pub struct LinkedStage {
 }
 
 pub fn link(program: &mut Program, mut units: Vec<Shader>, options: &Options, report: &mut Report) -> Vec<LinkedStage> {
+    let are_apart = options.separation == Separation::Stages;
+    // The version whose rules hold between the stages, unless they are linked apart.
+    let version = (!are_apart).then(|| program::check_versions(&units, report));
     let mut stages = Vec::new();
     for stage in Stage::ALL {
         let units = units.extract_if(.., |unit| unit.stage == stage).collect();
@@ -32,11 +40,27 @@ pub fn link(program: &mut Program, mut units: Vec<Shader>, options: &Options, re
     {
         report.error(last.shader.span, "a compute shader cannot be linked with other stages");
     }
+    if report.has_errors() {
+        return stages;
+    }
     let shaders: Vec<&Shader> = stages.iter().map(|stage| &stage.shader).collect();
-    if !report.has_errors() {
-        uniforms::link_uniforms(program, &shaders, options.shader_test, report);
-        varyings::link_varyings(program, &shaders, report);
-        agreement::check_colors(program, &shaders, report);
+    uniforms::link_uniforms(program, &shaders, options, report);
+    varyings::link_varyings(program, &stages, version, report);
+    agreement::check_colors(program, &shaders, report);
+    program::check_stages(&stages, options, report);
+    for [producer, consumer] in shaders.array_windows().filter(|_| !are_apart) {
+        per_vertex::check_stages(producer, consumer, options.separation, report);
+        program::check_invariant_builtins(program, producer, consumer, report);
+    }
+    let is_whole = options.shader_test || stages.len() > 1;
+    for shader in shaders {
+        program::check_written(program, shader, version.unwrap_or(shader.language.version), is_whole, report);
+        feedback::lay_out(program, shader, report);
+        // The pragma comes last, since only what is declared `invariant` has to match.
+        for &id in shader.globals.iter().filter(|_| shader.all_invariant) {
+            let variable = &mut program[id];
+            variable.qualifiers.invariant |= variable.storage == Storage::Output;
+        }
     }
     stages
 }

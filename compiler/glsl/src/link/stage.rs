@@ -1,9 +1,10 @@
 //! Merges the units of one stage.
 
 use base::Stage;
+use rspirv::spirv::ExecutionMode;
 use rustc_hash::FxHashMap;
 
-use super::{LinkedStage, agreement, calls, clashes, is_same_type, report_types_differ, sizes};
+use super::{LinkedStage, agreement, calls, clashes, is_same_type, per_vertex, report_types_differ, sizes};
 use crate::hir::{Program, Shader, VariableId};
 use crate::qualifiers::{Key, Layout};
 use crate::report::Report;
@@ -12,16 +13,17 @@ pub fn link_stage(program: &mut Program, units: Vec<Shader>, report: &mut Report
     let mut units = units.into_iter();
     let mut shader = units.next()?;
     for unit in units {
-        if unit.language.is_es() != shader.language.is_es() {
-            report.error(unit.span, "GLSL ES cannot be linked with desktop GLSL");
-        }
         merge_layout(&mut shader.input_layout, &unit.input_layout, report);
         merge_layout(&mut shader.output_layout, &unit.output_layout, report);
         shader.globals.extend(unit.globals);
         shader.functions.extend(unit.functions);
         shader.initializers.extend(unit.initializers);
-        shader.initializer_calls.extend(unit.initializer_calls);
+        shader.default_strides.extend(unit.default_strides);
+        shader.per_vertex.extend(unit.per_vertex);
+        shader.other_stream = shader.other_stream.or(unit.other_stream);
+        shader.all_invariant |= unit.all_invariant;
     }
+    agreement::check_constants(program, &shader, report);
     let mut known = FxHashMap::default();
     shader.globals.retain(|&id| {
         let variable = &program[id];
@@ -40,6 +42,7 @@ pub fn link_stage(program: &mut Program, units: Vec<Shader>, report: &mut Report
         first == id
     });
     check_required_layouts(&shader, report);
+    per_vertex::check_units(&shader, report);
     agreement::check_initializers(program, &shader, report);
     sizes::size_arrays(program, &shader, report);
     clashes::check_clashes(program, &shader, report);
@@ -75,7 +78,8 @@ pub fn reconcile(program: &mut Program, first: VariableId, second: VariableId, r
         );
     }
     agreement::check_member_places(variable, &other, report);
-    agreement::check_frag_coord(variable, &other, report);
+    agreement::check_redeclarations(variable, &other, report);
+    agreement::check_qualifiers(variable, &other, report);
     merge_layout(&mut variable.qualifiers.layout, &other.qualifiers.layout, report);
     if variable.vertex_type().is_unsized_array() {
         variable.set_vertex_type(other.vertex_type());
@@ -96,7 +100,12 @@ pub fn reconcile(program: &mut Program, first: VariableId, second: VariableId, r
     variable.qualifiers.interpolation = variable.qualifiers.interpolation.or(other.qualifiers.interpolation);
 }
 
-fn check_required_layouts(Shader { stage, input_layout, output_layout, span, .. }: &Shader, report: &mut Report) {
+fn check_required_layouts(shader: &Shader, report: &mut Report) {
+    let Shader { stage, input_layout, output_layout, span, .. } = shader;
+    let emits_points = output_layout.mode(Key::Primitive).is_none_or(|mode| mode == ExecutionMode::InputPoints);
+    if let Some(call) = shader.other_stream.filter(|_| !emits_points && !shader.language.is_vulkan()) {
+        report.error(call, "streams other than 0 need `layout(points) out;`");
+    }
     let required: &[(bool, &str)] = match stage {
         Stage::TessControl => &[(output_layout.has(Key::Vertices), "layout(vertices = 3) out;")],
         Stage::TessEval => &[(input_layout.has(Key::Primitive), "layout(triangles) in;")],
@@ -105,6 +114,8 @@ fn check_required_layouts(Shader { stage, input_layout, output_layout, span, .. 
             (output_layout.has(Key::Primitive), "layout(triangle_strip) out;"),
             (output_layout.has(Key::MaxVertices), "layout(max_vertices = 3) out;"),
         ],
+        // For Vulkan, a size that is left out is 1.
+        Stage::Compute if shader.language.is_vulkan() => &[],
         Stage::Compute => &[(!input_layout.settings.is_empty(), "layout(local_size_x = 64) in;")],
         _ => &[],
     };

@@ -4,19 +4,21 @@ use std::collections::BTreeMap;
 
 use super::sizes::settle;
 use super::stage::reconcile;
-use crate::hir::{Program, Shader, Storage, VariableId};
+use crate::hir::{Program, Shader, Storage, Variable, VariableId};
+use crate::language::{NEVER, Version};
 use crate::qualifiers::{Key, Value};
 use crate::report::Report;
 use crate::types::Type;
+use crate::{Options, Separation};
 
-/// With `blocks_by_name` off, blocks that have a binding are left apart, as in Vulkan.
-pub fn link_uniforms(program: &mut Program, shaders: &[&Shader], blocks_by_name: bool, report: &mut Report) {
+/// Outside a test, blocks that have a binding are left apart, as in Vulkan.
+pub fn link_uniforms(program: &mut Program, shaders: &[&Shader], options: &Options, report: &mut Report) {
     let is_vulkan = shaders.iter().any(|shader| shader.language.is_vulkan());
     let mut groups = BTreeMap::<_, Vec<VariableId>>::new();
     for &id in shaders.iter().flat_map(|shader| &shader.globals) {
         let variable = &program[id];
         let is_block = variable.ty.block().is_some();
-        let is_apart = is_vulkan || (is_block && !blocks_by_name && variable.qualifiers.layout.has(Key::Binding));
+        let is_apart = is_vulkan || (is_block && !options.shader_test && variable.qualifiers.layout.has(Key::Binding));
         if matches!(variable.storage, Storage::Uniform | Storage::Buffer) {
             let key =
                 (variable.link_name().clone(), is_block, variable.storage == Storage::Buffer, is_apart.then_some(id));
@@ -26,11 +28,17 @@ pub fn link_uniforms(program: &mut Program, shaders: &[&Shader], blocks_by_name:
     let mut groups: Vec<_> = groups.into_values().collect();
     groups.sort();
     for group in &groups {
-        group[1..].iter().for_each(|&other| reconcile(program, group[0], other, report));
+        for &other in &group[1..] {
+            if options.separation != Separation::Stages {
+                check_precisions(&program[group[0]], &program[other], shaders[0].language.version, report);
+            }
+            reconcile(program, group[0], other, report);
+        }
         settle(program, group[0], is_vulkan, report);
     }
     if !is_vulkan {
         assign_locations(program, &groups, report);
+        check_counters(groups.iter().map(|group| &program[group[0]]), report);
     }
     for group in groups.iter().filter(|_| !report.has_errors()) {
         let first = program[group[0]].clone();
@@ -38,6 +46,27 @@ pub fn link_uniforms(program: &mut Program, shaders: &[&Shader], blocks_by_name:
             let other = &mut program[other];
             (other.ty, other.initializer) = (first.ty.clone(), first.initializer);
             other.qualifiers.layout = first.qualifiers.layout.clone();
+        }
+    }
+}
+
+/// In GLSL ES a uniform has one precision. Like Mesa, this spares ES 1.00's unless both stages use it.
+fn check_precisions(a: &Variable, b: &Variable, version: Version, report: &mut Report) {
+    let matters = version.es && (version.since(NEVER, 300) || a.is_used && b.is_used);
+    if matters && a.qualifiers.precision.zip(b.qualifiers.precision).is_some_and(|(one, other)| one != other) {
+        report.conflict(b.span, format!("the uniform `{}` has another precision in another shader", b.name), a.span);
+    }
+}
+
+fn check_counters<'p>(uniforms: impl Iterator<Item = &'p Variable>, report: &mut Report) {
+    let place = |it: &Variable| (it.qualifiers.layout.number(Key::Binding), it.qualifiers.layout.number(Key::Offset));
+    let mut counters: Vec<_> = uniforms.filter(|it| *it.ty.without_arrays() == Type::AtomicCounter).collect();
+    counters.sort_by_key(|counter| place(counter));
+    for [before, after] in counters.array_windows() {
+        let (binding, offset) = place(before);
+        let end = offset.map(|offset| offset.saturating_add(4 * before.ty.summary().scalars as u32));
+        if place(after) < (binding, end) {
+            report.conflict(after.span, format!("the counter `{}` overlaps another", after.name), before.span);
         }
     }
 }

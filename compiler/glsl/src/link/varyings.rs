@@ -2,11 +2,13 @@
 
 use base::Stage;
 
-use super::agreement::check_member_places;
+use super::matching::check_match;
+use super::reach::Reach;
 use super::sizes::settle;
-use super::{is_same_type, report_types_differ};
+use super::{LinkedStage, report_types_differ};
 use crate::builtin::constants::{MAX_DRAW_BUFFERS, MAX_VERTEX_ATTRIBS};
 use crate::hir::{Dimension, Program, Shader, Storage, Variable, VariableId};
+use crate::language::Version;
 use crate::limits::{MAX_INTERFACE_VARIABLES, MAX_LOCATIONS};
 use crate::qualifiers::{Key, Value};
 use crate::report::Report;
@@ -15,8 +17,8 @@ use crate::types::{Contents, Type};
 /// An output with the input that reads it, or either alone.
 type Channel = Vec<VariableId>;
 
-pub fn link_varyings(program: &mut Program, shaders: &[&Shader], report: &mut Report) {
-    for shader in shaders {
+pub fn link_varyings(program: &mut Program, stages: &[LinkedStage], version: Option<Version>, report: &mut Report) {
+    for LinkedStage { shader, .. } in stages {
         let mut interface = shader.globals.iter().map(|&id| &program[id]).filter(|variable| variable.storage.is_io());
         if let Some(extra) = interface.nth(MAX_INTERFACE_VARIABLES) {
             return report.error(
@@ -25,13 +27,14 @@ pub fn link_varyings(program: &mut Program, shaders: &[&Shader], report: &mut Re
             );
         }
     }
-    for boundary in 0..=shaders.len() {
-        let (producer, consumer) = (shaders.get(boundary.wrapping_sub(1)).copied(), shaders.get(boundary).copied());
-        let channels = pair_up(program, producer, consumer, report);
+    for boundary in 0..=stages.len() {
+        let producer = stages.get(boundary.wrapping_sub(1)).map(|stage| &stage.shader);
+        let consumer = stages.get(boundary);
+        let channels = pair_up(program, producer, consumer, version, report);
         for channel in &channels {
             share_sizes(program, channel, report);
         }
-        let limit = match (producer.map(|it| it.stage), consumer.map(|it| it.stage)) {
+        let limit = match (producer.map(|it| it.stage), consumer.map(|it| it.shader.stage)) {
             (Some(Stage::Fragment), _) => MAX_DRAW_BUFFERS,
             (_, Some(Stage::Vertex)) => MAX_VERTEX_ATTRIBS,
             _ => MAX_LOCATIONS,
@@ -42,18 +45,12 @@ pub fn link_varyings(program: &mut Program, shaders: &[&Shader], report: &mut Re
     }
 }
 
-/// Where the source puts it: its first location and component.
-fn given_place(variable: &Variable) -> Option<(u32, u32)> {
-    let first_member =
-        variable.ty.block().and_then(|block| block.members.first()).map(|member| &member.qualifiers.layout);
-    let layout = first_member.filter(|layout| layout.has(Key::Location)).unwrap_or(&variable.qualifiers.layout);
-    Some((layout.number(Key::Location)?, layout.number(Key::Component).unwrap_or(0)))
-}
-
+/// `version` is `None` if the stages are linked apart.
 fn pair_up(
     program: &Program,
     producer: Option<&Shader>,
-    consumer: Option<&Shader>,
+    consumer: Option<&LinkedStage>,
+    version: Option<Version>,
     report: &mut Report,
 ) -> Vec<Channel> {
     let of = |shader: Option<&Shader>, storage| {
@@ -62,49 +59,89 @@ fn pair_up(
     };
     let outputs = of(producer, Storage::Output);
     let mut channels: Vec<Channel> = outputs.iter().map(|&id| vec![id]).collect();
-    let is_vulkan = consumer.is_some_and(|shader| shader.language.is_vulkan());
-    for id in of(consumer, Storage::Input) {
+    let Some(consumer) = consumer else { return channels };
+    let is_vulkan = consumer.shader.language.is_vulkan();
+    // The inputs that are read and that no code of the stage before gives a value, each with its output if it has one.
+    let mut unfed = Vec::new();
+    for id in of(Some(&consumer.shader), Storage::Input) {
         let input = &program[id];
         if is_vulkan {
             outputs.iter().for_each(|&output| warn_of_reinterpretation(&program[output], input, report));
         }
-        let feeds = |output: &Variable| match (given_place(output), given_place(input)) {
+        let feeds = |output: &Variable| match (output.given_place(), input.given_place()) {
             _ if is_vulkan && input.builtin.is_none() => false,
             (Some(a), Some(b)) => a == b && output.qualifiers.is_patch() == input.qualifiers.is_patch(),
             _ => output.link_name() == input.link_name() && output.ty.block().is_some() == input.ty.block().is_some(),
         };
-        match outputs.iter().position(|&output| feeds(&program[output])) {
+        let index = outputs.iter().position(|&output| feeds(&program[output]));
+        let output = index.map(|index| &program[outputs[index]]);
+        match index {
             Some(index) => {
-                check_match(&program[outputs[index]], input, report);
+                check_match(&program[outputs[index]], input, version, report);
                 channels[index].push(id);
             }
-            None => {
-                let is_own = !input.link_name().starts_with("gl_") && given_place(input).is_none();
-                if let Some(producer) = producer.filter(|_| input.is_used && is_own) {
-                    let message = format!(
-                        "the input `{}` is not an output of the {} shader",
-                        input.link_name(),
-                        producer.stage.long_name()
-                    );
-                    report.unknown(
-                        input.span,
-                        message,
-                        input.link_name(),
-                        outputs.iter().map(|&id| &**program[id].link_name()),
-                    );
-                }
-                channels.push(vec![id]);
-            }
+            None => channels.push(vec![id]),
+        }
+        if input.is_used && !input.link_name().starts_with("gl_") && output.is_none_or(|it| !it.is_written) {
+            unfed.push((id, output));
+        }
+    }
+    if let Some(producer) = producer.filter(|_| !is_vulkan && !unfed.is_empty()) {
+        let needed = Reach::of(program, &consumer.shader, consumer.main).needed_variables();
+        let outputs: Vec<&Variable> = outputs.iter().map(|&id| &program[id]).collect();
+        for (id, output) in unfed {
+            let input = Unfed { input: &program[id], output, is_needed: needed.contains(&id) };
+            input.report(producer.stage, &outputs, version, report);
         }
     }
     channels
 }
 
+/// An input that is read, though the stage before never writes it.
+struct Unfed<'p> {
+    input: &'p Variable,
+    /// Its declaration in the stage before.
+    output: Option<&'p Variable>,
+    /// Whether its value has any effect.
+    is_needed: bool,
+}
+
+impl Unfed<'_> {
+    /// Up to GLSL 1.20 the stage before must write it, and from 4.20 and in ES declare it. Otherwise it is undefined.
+    fn report(&self, producer: Stage, outputs: &[&Variable], version: Option<Version>, report: &mut Report) {
+        let Self { input, output, is_needed } = *self;
+        let Some(version) = version else { return };
+        let name = input.link_name();
+        let (is_error, message) = match output {
+            Some(_) => (false, format!("the {} shader never writes `{name}`", producer.long_name())),
+            None => (
+                version.since(420, 100) || input.ty.block().is_some() || outputs.iter().any(|it| straddles(it, input)),
+                format!("the input `{name}` is not an output of the {} shader", producer.long_name()),
+            ),
+        };
+        if is_error || is_needed && !version.since(130, 100) {
+            let others = outputs.iter().map(|it| &**it.link_name()).filter(|_| output.is_none());
+            report.unknown(input.span, message, name, others);
+        } else if is_needed {
+            report.warning(input.span, format!("{message}, so its value is undefined"));
+        }
+    }
+}
+
+/// Whether the two have a location in common, and yet start at different ones.
+fn straddles(output: &Variable, input: &Variable) -> bool {
+    let range = |variable: &Variable| {
+        let (start, _) = variable.given_place()?;
+        Some(start..start.saturating_add(variable.vertex_type().summary().locations))
+    };
+    range(output).zip(range(input)).is_some_and(|(a, b)| a.start != b.start && a.start < b.end && b.start < a.end)
+}
+
 /// Vulkan matches by location alone, and drivers take a mismatch, so it is not an error.
 fn warn_of_reinterpretation(output: &Variable, input: &Variable, report: &mut Report) {
     let scalar = |variable: &Variable| variable.ty.without_arrays().numeric().map(|numeric| numeric.scalar);
-    let is_fed = given_place(input).is_some()
-        && given_place(input) == given_place(output)
+    let is_fed = input.given_place().is_some()
+        && input.given_place() == output.given_place()
         && output.qualifiers.is_patch() == input.qualifiers.is_patch();
     if is_fed && scalar(output).zip(scalar(input)).is_some_and(|(a, b)| a != b) {
         let (read, written) = (input.vertex_type(), output.vertex_type());
@@ -112,25 +149,6 @@ fn warn_of_reinterpretation(output: &Variable, input: &Variable, report: &mut Re
             input.span,
             format!("`{}` is a `{read}`, but the stage before writes a `{written}` there", input.name),
         );
-    }
-}
-
-fn check_match(output: &Variable, input: &Variable, report: &mut Report) {
-    let is_placed_block =
-        given_place(input).is_some() && output.link_name() != input.link_name() && input.ty.contains(Contents::STRUCT);
-    if input.builtin.is_some() || is_placed_block {
-    } else if output.qualifiers.is_patch() != input.qualifiers.is_patch() {
-        report.conflict(
-            input.span,
-            format!("`{}` must be `patch` in both stages or in neither", input.link_name()),
-            output.span,
-        );
-    } else if !is_same_type(&output.vertex_type(), &input.vertex_type()) {
-        report_types_differ(output, input, report);
-    } else if output.qualifiers.layout.number(Key::Stream).is_some_and(|stream| stream > 0) {
-        report.conflict(input.span, "only the outputs of stream 0 reach the fragment shader", output.span);
-    } else {
-        check_member_places(output, input, report);
     }
 }
 
@@ -169,7 +187,7 @@ fn share_sizes(program: &mut Program, channel: &Channel, report: &mut Report) {
 
 fn assign_locations(program: &mut Program, channels: &[&Channel], limit: u32, report: &mut Report) {
     let mut channels = channels.to_vec();
-    let place = |program: &Program, channel: &Channel| channel.iter().find_map(|&id| given_place(&program[id]));
+    let place = |program: &Program, channel: &Channel| channel.iter().find_map(|&id| program[id].given_place());
     // Given locations come first. Variables that nothing uses come last, so that they crowd nothing out.
     channels.sort_by_key(|channel| (place(program, channel).is_none(), !channel.iter().any(|&id| program[id].is_used)));
     let mut taken = vec![false; limit as usize];
@@ -195,7 +213,7 @@ fn assign_locations(program: &mut Program, channels: &[&Channel], limit: u32, re
         }
         for &id in channel {
             let variable = &mut program[id];
-            if given_place(variable).is_none() {
+            if variable.given_place().is_none() {
                 variable.qualifiers.layout.assign(Key::Location, Value::Number(range.start as u32), variable.span);
             }
         }

@@ -108,7 +108,7 @@ pub fn preprocess(
             end,
             is_sound: texts.iter().all(|text| text.is_sound),
             has_version: version_line.is_some() || is_webgl_2,
-            hints_at_es: language.is_es() || version_line.is_none() && written().any(version::is_es_word),
+            hints_at_es: language.is_es() || version_line.is_none() && bodies.iter().any(|it| version::hints_at_es(it)),
             toy: None,
             declared_stage: None,
             all_invariant: None,
@@ -330,10 +330,10 @@ impl Preprocessor<'_> {
 
     fn extension(&mut self, directive: &Token, rest: &[Token]) {
         self.flush();
-        let Preprocessed { language, extension_changes, .. } = &mut self.unit;
+        let Preprocessed { language, extension_changes, has_version, .. } = &mut self.unit;
         let is_late = !self.output.is_empty();
         // Browsers take it anywhere in WebGL 1, since libraries put their own lines before the user's.
-        if is_late && language.is_es() && !(language.webgl && language.version == Version::WEBGL_1) {
+        if is_late && language.is_es() && (*has_version || !language.webgl) {
             self.report.error(directive.span, "in GLSL ES, `#extension` must come before all code");
         }
         let last = extension_changes.len() - 1;

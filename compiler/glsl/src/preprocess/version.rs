@@ -42,10 +42,14 @@ pub fn read_language(line: Option<&[Token]>, dialect: Dialect, options: &Options
     Language { version, api, compatibility, webgl, extensions }
 }
 
-/// Whether the word suggests that a text with no `#version` is for WebGL 1.
-pub fn is_es_word(token: &Token) -> bool {
-    let is_extension = || token.text.starts_with("GL_OES_") || token.is("GL_EXT_shader_texture_lod");
-    matches!(&*token.text, "lowp" | "mediump" | "highp") || is_extension()
+/// Whether a text with no `#version` looks like WebGL 1: it gives a precision to its interface, or names an extension
+/// that only ES has.
+pub fn hints_at_es(tokens: &[Token]) -> bool {
+    tokens.array_windows().any(|[before, word]| match &*before.text {
+        "precision" | "attribute" | "varying" | "uniform" => matches!(&*word.text, "lowp" | "mediump" | "highp"),
+        "extension" => word.text.starts_with("GL_OES_") || word.is("GL_EXT_shader_texture_lod"),
+        _ => false,
+    })
 }
 
 fn parse_version(span: Span, tokens: &[Token], report: &mut Report) -> Option<Version> {

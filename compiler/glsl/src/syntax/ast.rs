@@ -211,7 +211,7 @@ pub enum Declaration {
     Block(Block),
     Function(Function),
     /// `precision highp float;`
-    Precision(TypeSpecifier),
+    Precision(Precision, TypeSpecifier),
     /// `layout(triangles) in;`, or with names `invariant gl_Position;`
     Qualifiers(Vec<Qualifier>, Vec<Name>),
 }

@@ -59,13 +59,13 @@ impl Parser<'_> {
     }
 
     fn default_precision(&mut self) -> Parsed<Declaration> {
-        if self.symbol().parse::<Precision>().is_err() {
+        let Ok(precision) = self.symbol().parse::<Precision>() else {
             return self.unexpected("`lowp`, `mediump` or `highp`");
-        }
+        };
         self.advance();
         let ty = self.type_specifier()?;
         self.expect_semicolon()?;
-        Ok(Declaration::Precision(ty))
+        Ok(Declaration::Precision(precision, ty))
     }
 
     fn qualifiers(&mut self) -> Parsed<Vec<Qualifier>> {
