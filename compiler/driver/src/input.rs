@@ -16,9 +16,6 @@ const STAGE_SUFFIXES: [(Stage, &[&str]); 6] = [
     (Stage::Compute, &["comp", "cs", "csh", "compute"]),
 ];
 const UNSUPPORTED_STAGES: [&str; 8] = ["rgen", "rchit", "rahit", "rmiss", "rint", "rcall", "mesh", "task"];
-/// Words that HLSL and Slang have and GLSL programs do not.
-const HLSL_WORDS: [&str; 8] =
-    ["SV_Target", "SV_TARGET", "SV_Position", "SV_POSITION", "cbuffer ", "[numthreads(", "[shader(", ": register("];
 
 /// Reads a file's bytes as a SPIR-V binary or as text in UTF-8 or, with a byte-order mark, UTF-16.
 pub fn open_file(name: &str, bytes: Vec<u8>) -> Result<Source, Diagnostic> {
@@ -94,25 +91,14 @@ pub(crate) fn language_of(source: &Source, all: &[Source]) -> Result<Language, D
         _ if !has_version && starts_a_line("OpCapability ") => Language::SpirvAssembly,
         _ if !has_version && starts_a_line("shader: MESA_SHADER_") => Language::Nir,
         _ if !has_version && ["@vertex", "@fragment", "@compute"].into_iter().any(starts_a_line) => Language::Wgsl,
-        suffix if ["hlsl", "slang", "fx"].contains(&suffix) || !has_version && looks_like_hlsl(text) => {
-            return refuse(
-                "this is HLSL or Slang source, which is not read directly",
-                "compile it with `dxc -spirv -Zi` or `slangc -target spirv -g`, and open the .spv file",
-            );
-        }
         _ if is_header(source, all, &suffixes[0]) => Language::GlslHeader,
         _ => Language::Glsl,
     })
 }
 
 /// The pieces of a text between `/* */` comments, in which a shader may quote any other language.
-fn outside_comments(text: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn outside_comments(text: &str) -> impl Iterator<Item = &str> {
     text.split("*/").filter_map(|piece| piece.split("/*").next())
-}
-
-fn looks_like_hlsl(text: &str) -> bool {
-    let mut code = outside_comments(text).flat_map(str::lines).map(|line| line.split("//").next().unwrap_or(line));
-    code.any(|line| HLSL_WORDS.iter().any(|word| line.contains(word))) && !text.contains("gl_")
 }
 
 fn is_header(source: &Source, all: &[Source], suffix: &str) -> bool {

@@ -7,7 +7,6 @@ use crate::language::with;
 use crate::preprocess::Preprocessed;
 use crate::syntax::keywords::builtin_type;
 use crate::token::Token;
-use crate::types::{Image, ImageKind, Type};
 use crate::units::Units;
 use crate::{Dialect, Options, Unit, Version};
 
@@ -58,10 +57,7 @@ fn needs_vulkan(source: &Preprocessed) -> bool {
         "push_constant" | "constant_id" | "input_attachment_index" | "local_size_x_id" => {
             matches!(&*before.text, "(" | ",")
         }
-        text if before.is("uniform") => matches!(
-            builtin_type(text),
-            Some((Type::Sampler | Type::Image(Image { kind: ImageKind::Texture, .. }), ..))
-        ),
+        text if before.is("uniform") => builtin_type(text).is_some_and(|(ty, ..)| ty.is_separate()),
         _ => false,
     };
     source.language.has(with(VULKAN_ONLY)) || source.tokens.array_windows().any(is_vulkan_word)

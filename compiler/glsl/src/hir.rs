@@ -4,6 +4,7 @@ use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
 use base::{Span, Stage};
+use rspirv::spirv::ExecutionMode;
 use rustc_hash::FxHashMap;
 
 use crate::builtin::intrinsic::Intrinsic;
@@ -85,6 +86,15 @@ impl Program {
         })
     }
 
+    /// The qualifiers of the variable and of the members that `expr` lies in.
+    pub fn qualifiers_on_path(&self, expr: ExprId) -> impl Iterator<Item = &Qualifiers> {
+        self.access_path(expr).filter_map(|step| match step.kind {
+            ExprKind::Variable(id) => Some(&self.linked(id).qualifiers),
+            ExprKind::Member(index) => Some(&self[step.operands[0]].ty.as_struct()?.members[index as usize].qualifiers),
+            _ => None,
+        })
+    }
+
     /// The variable that stands for `id` once the units are linked.
     pub fn linked(&self, id: VariableId) -> &Variable {
         &self[self[id].merged_into.unwrap_or(id)]
@@ -121,6 +131,8 @@ pub struct Shader {
     /// It has `#pragma STDGL invariant(all)`.
     pub all_invariant: bool,
     pub is_toy: bool,
+    /// What the attributes of its functions ask for.
+    pub modes: Vec<ExecutionMode>,
 }
 
 /// A `gl_PerVertex` block that a unit redeclares or uses.
@@ -357,6 +369,8 @@ pub struct Function {
     pub span: Span,
     pub parameter_qualifiers: Vec<Qualifiers>,
     pub is_precise: bool,
+    /// Its result is `nonuniformEXT`.
+    pub is_non_uniform: bool,
     pub body: Option<Body>,
     /// The functions that it calls, and where.
     pub calls: Vec<(FunctionId, Span)>,

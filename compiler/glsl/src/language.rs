@@ -55,6 +55,12 @@ impl Language {
         self.api == Api::Vulkan
     }
 
+    /// Whether scalars convert unasked as `gate` says, or because there are types of explicit sizes.
+    pub fn converts(&self, gate: Gate) -> bool {
+        // OpenGL's own extensions for such types, which imply these, bring no conversions from `int` to `uint`.
+        self.has(gate) || (self.is_vulkan() || self.is_es()) && self.has(SIZED_TYPES)
+    }
+
     pub fn since(&self, desktop: u16, es: u16) -> bool {
         self.version.since(desktop, es)
     }
@@ -155,7 +161,10 @@ pub const CULL_DISTANCE: Gate = since(450, NEVER).or(&[ARB_cull_distance, EXT_cl
 pub const DEMOTE: Gate = with(&[EXT_demote_to_helper_invocation]);
 pub const DOUBLE: Gate = since(400, NEVER).or(&[ARB_gpu_shader_fp64, EXT_shader_explicit_arithmetic_types_float64]);
 pub const ENHANCED_LAYOUTS: Gate = since(440, NEVER).or(&[ARB_enhanced_layouts]);
+pub const EXTERNAL_SAMPLERS: Gate = with(&[OES_EGL_image_external, OES_EGL_image_external_essl3]);
 pub const GEOMETRY: Gate = since(150, 320).or(&[EXT_geometry_shader]);
+/// What GLSL 1.30 took over from the extension: integer operators, unsigned types, flat varyings and more.
+pub const GPU_SHADER4: Gate = V130.or(&[EXT_gpu_shader4]);
 pub const GPU_SHADER5: Gate = since(400, 320).or(&[ARB_gpu_shader5, EXT_gpu_shader5]);
 pub const IMAGES: Gate = since(420, 310).or(&[ARB_shader_image_load_store]);
 pub const IMPLICIT_CONVERSIONS: Gate = since(120, NEVER).or(&[EXT_shader_implicit_conversions]);
@@ -166,6 +175,15 @@ pub const PACK_420: Gate = since(420, NEVER).or(&[ARB_shading_language_420pack])
 pub const SAMPLE_INTERPOLATION: Gate = since(400, 320).or(&[ARB_gpu_shader5, OES_shader_multisample_interpolation]);
 pub const SAMPLE_SHADING: Gate = since(400, 320).or(&[ARB_sample_shading, OES_sample_variables]);
 pub const SHADING_RATE: Gate = with(&[EXT_fragment_shading_rate]);
+pub const SIZED_TYPES: Gate = with(&[
+    EXT_shader_explicit_arithmetic_types_float16,
+    EXT_shader_explicit_arithmetic_types_float32,
+    EXT_shader_explicit_arithmetic_types_float64,
+    EXT_shader_explicit_arithmetic_types_int8,
+    EXT_shader_explicit_arithmetic_types_int16,
+    EXT_shader_explicit_arithmetic_types_int32,
+    EXT_shader_explicit_arithmetic_types_int64,
+]);
 pub const STORAGE_BLOCKS: Gate = since(430, 310).or(&[ARB_shader_storage_buffer_object]);
 pub const STREAMS: Gate = since(400, NEVER).or(&[ARB_gpu_shader5]);
 pub const SUBGROUPS: Gate = with(&[KHR_shader_subgroup_basic]);

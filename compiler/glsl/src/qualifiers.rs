@@ -13,7 +13,7 @@ pub enum Interpolation {
     Flat,
     NoPerspective,
     /// Not interpolated: the shader reads the value at each of the three vertices.
-    #[strum(serialize = "pervertexEXT")]
+    #[strum(to_string = "pervertexEXT", serialize = "pervertexNV")]
     PerVertex,
 }
 
@@ -112,6 +112,7 @@ pub enum Key {
     LocalSize(u8),
     LocalSizeId(u8),
     EarlyFragmentTests,
+    PostDepthCoverage,
     Origin,
     PixelCenter,
     Depth,

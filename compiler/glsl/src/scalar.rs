@@ -3,7 +3,7 @@
 use half::f16;
 
 use crate::extension::Extension::*;
-use crate::language::{ALWAYS, DOUBLE, Gate, V130, with};
+use crate::language::{ALWAYS, DOUBLE, GPU_SHADER4, Gate, with};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Scalar {
@@ -52,7 +52,7 @@ const fn row(
 
 const INT8: Gate = with(&[EXT_shader_explicit_arithmetic_types_int8, EXT_shader_8bit_storage]);
 const INT16: Gate = with(&[EXT_shader_explicit_arithmetic_types_int16, EXT_shader_16bit_storage]);
-const INT64: Gate = with(&[EXT_shader_explicit_arithmetic_types_int64]);
+const INT64: Gate = with(&[EXT_shader_explicit_arithmetic_types_int64, ARB_shader_ballot]);
 const HALF: Gate = with(&[EXT_shader_explicit_arithmetic_types_float16, EXT_shader_16bit_storage]);
 
 /// In the order of [`Scalar`].
@@ -63,7 +63,7 @@ pub static SCALARS: [ScalarInfo; 12] = [
     row(Scalar::Int16, "int16_t", "i16", Class::Signed, 16, INT16),
     row(Scalar::Uint16, "uint16_t", "u16", Class::Unsigned, 16, INT16),
     row(Scalar::Int, "int", "i", Class::Signed, 32, ALWAYS),
-    row(Scalar::Uint, "uint", "u", Class::Unsigned, 32, V130),
+    row(Scalar::Uint, "uint", "u", Class::Unsigned, 32, GPU_SHADER4),
     row(Scalar::Int64, "int64_t", "i64", Class::Signed, 64, INT64),
     row(Scalar::Uint64, "uint64_t", "u64", Class::Unsigned, 64, INT64),
     row(Scalar::Half, "float16_t", "f16", Class::Float, 16, HALF),

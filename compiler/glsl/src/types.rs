@@ -84,6 +84,8 @@ pub struct Image {
     pub arrayed: bool,
     pub multisampled: bool,
     pub shadow: bool,
+    /// `samplerExternalOES`: a camera's or a video's frame, which is read as a plain 2D texture.
+    pub external: bool,
     pub format: ImageFormat,
 }
 
@@ -251,6 +253,11 @@ impl Type {
 
     pub fn is_error(&self) -> bool {
         *self == Type::Error
+    }
+
+    /// Whether it is Vulkan's texture without a sampler, or sampler without a texture.
+    pub fn is_separate(&self) -> bool {
+        matches!(self, Type::Sampler | Type::Image(Image { kind: ImageKind::Texture, .. }))
     }
 
     pub fn is_array(&self) -> bool {

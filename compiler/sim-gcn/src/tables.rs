@@ -168,7 +168,7 @@ impl Builder<'_> {
         let texture = &self.resources.textures[index];
         let dim = self.dim(texture, declared, kind);
         let [width, height, depth] = texture.size(0).map(|size| size.saturating_sub(1));
-        let has_four_bytes = texture.format.channels == 4 && texture.format.bits == 8;
+        let has_four_bytes = texture.format.channels == 4 && texture.format.bits == [8; 4];
         let is_multisampled = matches!(dim, Dim::D2Msaa | Dim::D2MsaaArray);
         let levels = if is_multisampled { texture.samples.ilog2() } else { texture.visible_levels().len() as u32 - 1 };
         descriptor(&[

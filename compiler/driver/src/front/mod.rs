@@ -1,5 +1,6 @@
 //! Runs the front ends: every input but NIR text becomes SPIR-V, one module for each stage. None of this depends on the chip.
 
+mod dialects;
 mod glsl_units;
 #[cfg(feature = "wgsl")]
 mod wgsl;
@@ -70,7 +71,12 @@ impl Front {
             front.diagnostics.extend(front.check_stages(options).err());
             front.warn_of_unknown_constants(options);
         }
+        front.name_dialects(options);
         front
+    }
+
+    fn name_dialects(&mut self, options: &Options) {
+        dialects::explain(&self.files[..self.inputs.len()], !options.defines.is_empty(), &mut self.diagnostics);
     }
 
     pub fn is_refused(&self) -> bool {
@@ -211,6 +217,7 @@ pub fn check(sources: &[Source], options: &Options) -> base::Report {
         let mut session = base::Session::new(base::Target::default(), options);
         front.diagnostics.extend(crate::build::translate(stage, &mut session).err());
     }
+    front.name_dialects(options);
     front.into_report()
 }
 

@@ -36,7 +36,7 @@ const GROUPS: &[(Gate, &[Row])] = &[
     (since(410, 100), &[("MaxVertexUniformVectors MaxFragmentUniformVectors", &[4096]), ("MaxVaryingVectors", &[32])]),
     (since(NEVER, 300), &[("MaxVertexOutputVectors MaxFragmentInputVectors", &[32])]),
     (since(130, NEVER), &[("MaxVaryingComponents", &[128])]),
-    (V130, &[("MinProgramTexelOffset", &[-8i32 as u32]), ("MaxProgramTexelOffset", &[7])]),
+    (GPU_SHADER4, &[("MinProgramTexelOffset", &[-8i32 as u32]), ("MaxProgramTexelOffset", &[7])]),
     (CLIP_DISTANCE, &[("MaxClipDistances", &[MAX_CLIP_DISTANCES])]),
     (CULL_DISTANCE, &[("MaxCullDistances MaxCombinedClipAndCullDistances", &[MAX_CLIP_DISTANCES])]),
     (GEOMETRY, &[
@@ -57,7 +57,7 @@ const GROUPS: &[(Gate, &[Row])] = &[
         ("MaxTessControlTotalOutputComponents", &[4096]),
         ("MaxTessPatchComponents", &[120]),
     ]),
-    (since(410, NEVER).or(&[ARB_viewport_array]), &[("MaxViewports", &[16])]),
+    (since(410, NEVER).or(&[ARB_viewport_array, OES_viewport_array]), &[("MaxViewports", &[16])]),
     (since(420, 310).or(&[ARB_shader_atomic_counters]), &[
         ("MaxVertexAtomicCounters MaxFragmentAtomicCounters MaxGeometryAtomicCounters MaxCombinedAtomicCounters", &[4096]),
         ("MaxTessControlAtomicCounters MaxTessEvaluationAtomicCounters", &[4096]),

@@ -88,7 +88,6 @@ const SINCE_130: &[Row] = &[
     ("acosh", UP_TO_FLOAT, UNARY, Math(Ext::Acosh)),
     ("atanh", UP_TO_FLOAT, UNARY, Math(Ext::Atanh)),
     ("trunc", REALS, UNARY, Math(Ext::Trunc)),
-    ("round", REALS, UNARY, Math(Ext::Round)),
     ("roundEven", REALS, UNARY, Math(Ext::RoundEven)),
     ("modf", REALS, "Tn: Tn >Tn", MathPair(Ext::ModfStruct)),
     ("mix", REALS, "Tn: Tn Tn bn", Select),
@@ -109,6 +108,18 @@ const INTEGER_FUNCTIONS: &[Row] = &[
     ("bitCount", INT_UINT, "in: Tn", Core(Op::BitCount)),
     ("findLSB", INT_UINT, "in: Tn", Math(Ext::FindILsb)),
     ("findMSB", INT_UINT, "in: Tn", Math(Ext::FindSMsb)),
+];
+
+const SMALL: &[Scalar] = &[Int8, Uint8, Int16, Uint16];
+const SMALL_OR_LONG: &[Scalar] = &[Int8, Uint8, Int16, Uint16, Int64, Uint64];
+const SIZED_INTEGER_FUNCTIONS: &[Row] = &[
+    ("frexp", &[Half], "Tn: Tn >sn", MathPair(Ext::FrexpStruct)),
+    ("bitfieldExtract", SMALL, "Tn: Tn i i", Core(Op::BitFieldSExtract)),
+    ("bitfieldInsert", SMALL, "Tn: Tn Tn i i", Core(Op::BitFieldInsert)),
+    ("bitfieldReverse", SMALL, UNARY, Core(Op::BitReverse)),
+    ("bitCount", SMALL_OR_LONG, "In: Tn", Core(Op::BitCount)),
+    ("findLSB", SMALL_OR_LONG, "In: Tn", Math(Ext::FindILsb)),
+    ("findMSB", SMALL_OR_LONG, "In: Tn", Math(Ext::FindSMsb)),
 ];
 
 const CAST: Intrinsic = Core(Op::Bitcast);
@@ -135,8 +146,9 @@ const SIZED_CASTS: &[Row] = &[
     ("unpackUint2x16 unpack16", &[Int16], "U2: u", CAST),
     ("unpackInt4x16 unpack16", &[Int16], "I4: l", CAST),
     ("unpackUint4x16 unpack16", &[Int16], "U4: L", CAST),
+    ("pack16", &[Int8], "s: I2|S: U2", CAST),
     ("pack32", &[Int8], "i: I4|u: U4", CAST),
-    ("unpack8", &[Int8], "I4: i|U4: u", CAST),
+    ("unpack8", &[Int8], "I4: i|U4: u|I2: s|U2: S", CAST),
     ("packDouble2x32", &[Double], "d: u2", Math(Ext::PackDouble2x32)),
     ("unpackDouble2x32", &[Double], "u2: d", Math(Ext::UnpackDouble2x32)),
 ];
@@ -171,6 +183,9 @@ const GROUPS: &[(Gate, Stages, &[Row])] = &[
     (ALWAYS, ANYWHERE, BASIC),
     (ALWAYS, ANYWHERE, SIZED_CASTS),
     (V130, ANYWHERE, SINCE_130),
+    (GPU_SHADER4, ANYWHERE, &[("round", REALS, UNARY, Math(Ext::Round))]),
+    (with(&[EXT_gpu_shader4]), ANYWHERE, &[("truncate", FLOAT, UNARY, Math(Ext::Trunc))]),
+    (SIZED_TYPES, ANYWHERE, SIZED_INTEGER_FUNCTIONS),
     // The specification adds these in 1.30, but Mesa has them from 1.10 and shaders rely on that.
     (since(110, 300), ANYWHERE, &[
         ("abs", SIGNED, UNARY, Math(Ext::FAbs)),
@@ -218,22 +233,22 @@ const GROUPS: &[(Gate, Stages, &[Row])] = &[
     ]),
     (COMPATIBILITY, Stages::VERT, &[("ftransform", FLOAT, "f4:", FixedTransform)]),
     (since(110, 300).or(&[OES_standard_derivatives]), Stages::FRAG, &[
-        ("dFdx", FLOAT, UNARY, Core(Op::DPdx)),
-        ("dFdy", FLOAT, UNARY, Core(Op::DPdy)),
-        ("fwidth", FLOAT, UNARY, Core(Op::Fwidth)),
+        ("dFdx", UP_TO_FLOAT, UNARY, Core(Op::DPdx)),
+        ("dFdy", UP_TO_FLOAT, UNARY, Core(Op::DPdy)),
+        ("fwidth", UP_TO_FLOAT, UNARY, Core(Op::Fwidth)),
     ]),
     (since(450, NEVER).or(&[ARB_derivative_control]), Stages::FRAG, &[
-        ("dFdxFine", FLOAT, UNARY, Core(Op::DPdxFine)),
-        ("dFdyFine", FLOAT, UNARY, Core(Op::DPdyFine)),
-        ("fwidthFine", FLOAT, UNARY, Core(Op::FwidthFine)),
-        ("dFdxCoarse", FLOAT, UNARY, Core(Op::DPdxCoarse)),
-        ("dFdyCoarse", FLOAT, UNARY, Core(Op::DPdyCoarse)),
-        ("fwidthCoarse", FLOAT, UNARY, Core(Op::FwidthCoarse)),
+        ("dFdxFine", UP_TO_FLOAT, UNARY, Core(Op::DPdxFine)),
+        ("dFdyFine", UP_TO_FLOAT, UNARY, Core(Op::DPdyFine)),
+        ("fwidthFine", UP_TO_FLOAT, UNARY, Core(Op::FwidthFine)),
+        ("dFdxCoarse", UP_TO_FLOAT, UNARY, Core(Op::DPdxCoarse)),
+        ("dFdyCoarse", UP_TO_FLOAT, UNARY, Core(Op::DPdyCoarse)),
+        ("fwidthCoarse", UP_TO_FLOAT, UNARY, Core(Op::FwidthCoarse)),
     ]),
     (SAMPLE_INTERPOLATION, Stages::FRAG, &[
-        ("interpolateAtCentroid", FLOAT, "fn: &fn", Interpolate(Ext::InterpolateAtCentroid)),
-        ("interpolateAtSample", FLOAT, "fn: &fn i", Interpolate(Ext::InterpolateAtSample)),
-        ("interpolateAtOffset", FLOAT, "fn: &fn f2", Interpolate(Ext::InterpolateAtOffset)),
+        ("interpolateAtCentroid", UP_TO_FLOAT, "Tn: &Tn", Interpolate(Ext::InterpolateAtCentroid)),
+        ("interpolateAtSample", UP_TO_FLOAT, "Tn: &Tn i", Interpolate(Ext::InterpolateAtSample)),
+        ("interpolateAtOffset", UP_TO_FLOAT, "Tn: &Tn f2", Interpolate(Ext::InterpolateAtOffset)),
     ]),
     (DEMOTE, Stages::FRAG, &[("helperInvocationEXT", FLOAT, "b:", Core(Op::IsHelperInvocationEXT))]),
     (with(&[ARB_sparse_texture2]), ANYWHERE, &[("sparseTexelsResidentARB", FLOAT, "b: i", Core(Op::ImageSparseTexelsResident))]),
@@ -293,10 +308,10 @@ const GROUPS: &[(Gate, Stages, &[Row])] = &[
         ("atomicCounterExchange atomicCounterExchangeARB", FLOAT, "u: a u", Atomic(Op::AtomicExchange)),
         ("atomicCounterCompSwap atomicCounterCompSwapARB", FLOAT, "u: a u u", Atomic(Op::AtomicCompareExchange)),
     ]),
-    (since(460, NEVER).or(&[ARB_shader_group_vote]), ANYWHERE, &[
-        ("anyInvocation anyInvocationARB", FLOAT, "b: b", Core(Op::SubgroupAnyKHR)),
-        ("allInvocations allInvocationsARB", FLOAT, "b: b", Core(Op::SubgroupAllKHR)),
-        ("allInvocationsEqual allInvocationsEqualARB", FLOAT, "b: b", Core(Op::SubgroupAllEqualKHR)),
+    (since(460, NEVER).or(&[ARB_shader_group_vote, EXT_shader_group_vote]), ANYWHERE, &[
+        ("anyInvocation anyInvocationARB anyInvocationEXT", FLOAT, "b: b", Core(Op::SubgroupAnyKHR)),
+        ("allInvocations allInvocationsARB allInvocationsEXT", FLOAT, "b: b", Core(Op::SubgroupAllKHR)),
+        ("allInvocationsEqual allInvocationsEqualARB allInvocationsEqualEXT", FLOAT, "b: b", Core(Op::SubgroupAllEqualKHR)),
     ]),
     (SUBGROUPS, ANYWHERE, &[
         ("subgroupBarrier", FLOAT, "-:", ControlBarrier(Among::Subgroup)),

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use rspirv::spirv::{Dim, Op};
 
 use super::intrinsic::Intrinsic;
+use super::textures::old_shape;
 use super::{Overload, Stages};
 use crate::extension::Extension::*;
 use crate::hir::{Mode, Signature};
@@ -20,7 +21,7 @@ const STORAGE: &[ImageKind] = &[ImageKind::Storage];
 const FUNCTIONS: [(&str, &[ImageKind], Op, Gate); 19] = [
     ("textureSize", SAMPLED, Op::ImageQuerySize, V130),
     ("textureQueryLod", &[ImageKind::Combined], Op::ImageQueryLod, since(400, NEVER).or(&[ARB_texture_query_lod])),
-    ("textureQueryLOD", &[ImageKind::Combined], Op::ImageQueryLod, with(&[ARB_texture_query_lod])),
+    ("textureQueryLOD", &[ImageKind::Combined], Op::ImageQueryLod, with(&[ARB_texture_query_lod, EXT_texture_query_lod])),
     ("textureQueryLevels", SAMPLED, Op::ImageQueryLevels, since(430, NEVER).or(&[ARB_texture_query_levels])),
     ("textureSamples", SAMPLED, Op::ImageQuerySamples, SAMPLES),
     ("subpassLoad", &[ImageKind::Subpass], Op::ImageRead, VULKAN),
@@ -44,7 +45,13 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 }
 
 pub fn overloads(name: &str, image: Image) -> Option<Overload> {
+    // `GL_EXT_gpu_shader4` spells out the sampler's shape, as in `textureSize2D`.
+    let is_old_size = name.strip_prefix("textureSize").is_some_and(|shape| Some(shape) == old_shape(image).as_deref());
+    let name = if is_old_size { "textureSize" } else { name };
     let &(_, _, op, mut gate) = FUNCTIONS.iter().find(|row| row.0 == name && row.1.contains(&image.kind))?;
+    if is_old_size {
+        gate = with(&[EXT_gpu_shader4]);
+    }
     let texel = Type::vector(image.texel, 4);
     let mut intrinsic = Intrinsic::Image(op);
     let (result, arguments) = match op {

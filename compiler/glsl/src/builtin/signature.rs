@@ -1,8 +1,9 @@
 //! Expands the short notation of the function table into signatures.
 //!
 //! A pattern is `result: parameter ...`. A type is a scalar letter and a shape.
-//! - Scalars: `b`, `i`, `u`, `f`, `d`, `h` (half), `l` and `L` (64-bit signed and unsigned), and `T`, which stands for
-//!   each scalar of the row in turn. `I` and `U` are the integers as wide as `T`. `-` is void and `a` an atomic counter.
+//! - Scalars: `b`, `i`, `u`, `f`, `d`, `h` (half), `s` and `S` (16-bit signed and unsigned), `l` and `L` (64-bit), and
+//!   `T`, which stands for each scalar of the row in turn. `I` and `U` are the integers as wide as `T`. `-` is void and
+//!   `a` an atomic counter.
 //! - Shapes: a digit; `n` for 1 to 4; `v` for 2 to 4; `c` and `r`, each 2 to 4; two of those make a matrix.
 //! - Before a parameter: `>` for `out`, `&` for in place, `!` for a constant.
 
@@ -45,6 +46,8 @@ fn parse(word: &str, generic: Scalar, sizes: Sizes) -> (Type, Mode) {
         b'f' => Scalar::Float,
         b'd' => Scalar::Double,
         b'h' => Scalar::Half,
+        b's' => Scalar::Int16,
+        b'S' => Scalar::Uint16,
         b'l' => Scalar::Int64,
         b'L' => Scalar::Uint64,
         b'I' => generic.with_class(Class::Signed),

@@ -60,6 +60,7 @@ const STEMS: [(&str, Sampling); 4] = [
     ("sparseTexture", S::SPARSE),
     ("sparseTexelFetch", S::SPARSE.union(S::FETCH)),
 ];
+const SHADER4_ONLY: Gate = with(&[EXT_gpu_shader4]);
 const FULL_GATHER: Gate = since(400, 310).or(&[ARB_gpu_shader5]);
 
 pub fn names() -> impl Iterator<Item = &'static str> {
@@ -102,21 +103,38 @@ fn parse_modern(name: &str, image: Image) -> Option<(Sampling, Gate)> {
     Some((features, gate))
 }
 
-/// Names such as `shadow2DProjLod`, which spell out the sampler's type.
+/// How the old functions spell a sampler's type: `2DArray` for `isampler2DArray`.
+pub fn old_shape(image: Image) -> Option<String> {
+    let name = Type::Image(Image { shadow: false, external: false, texel: Scalar::Float, ..image }).to_string();
+    let has_old_name = !image.multisampled && (image.dim != Dim::DimCube || !image.arrayed);
+    name.strip_prefix("sampler").filter(|_| has_old_name).map(str::to_owned)
+}
+
+/// Names such as `shadow2DProjLod` and `texelFetch2D`, which spell out the sampler's type.
 fn parse_legacy(name: &str, image: Image, stage: Stage) -> Option<(Sampling, Gate)> {
-    let type_name = Type::Image(Image { shadow: false, ..image }).to_string();
-    let shape = type_name.strip_prefix("sampler").filter(|_| !image.multisampled)?;
+    let shape = old_shape(image)?;
     let stem = if image.shadow { "shadow" } else { "texture" };
-    let (features, vendor) = parse_suffixes(name.strip_prefix(stem)?.strip_prefix(shape)?);
+    let (features, vendor) = match name.strip_prefix("texelFetch") {
+        Some(rest) => {
+            let (features, vendor) = parse_suffixes(rest.strip_prefix(&shape)?);
+            return (S::OFFSET.contains(features) && vendor.is_empty()).then_some((features | S::FETCH, SHADER4_ONLY));
+        }
+        None => parse_suffixes(name.strip_prefix(stem)?.strip_prefix(&shape)?),
+    };
+    let is_cube_shadow = image.dim == Dim::DimCube && image.shadow;
+    let is_new_type = image.texel != Scalar::Float || is_cube_shadow;
     let gate = match (features - S::PROJECT, vendor) {
-        _ if image.dim == Dim::DimCube && (image.arrayed || image.shadow) => return None,
+        _ if features.intersects(S::GATHER | S::OFFSETS | S::CLAMP) || features.contains(S::LOD | S::GRAD) => return None,
+        _ if features.contains(S::LOD) && has_many_coordinates(image) => return None,
+        (rest, "") if is_new_type || rest.intersects(S::GRAD | S::OFFSET) => SHADER4_ONLY,
+        _ if is_new_type => return None,
         (S::GRAD, "ARB") if !image.arrayed => with(&[ARB_shader_texture_lod]),
         (S::GRAD | S::LOD, "EXT") if !image.arrayed => with(&[EXT_shader_texture_lod]),
-        (rest, "") if !(rest - S::LOD).is_empty() => return None,
-        (S::LOD, "") if has_many_coordinates(image) => return None,
-        (_, "") if image.arrayed => with(&[EXT_texture_array]),
-        (S::LOD, "") if stage != Stage::Vertex => V130.or(&[ARB_shader_texture_lod]).only(Scope::Legacy),
+        (rest, "EXT") if rest.is_empty() && image.shadow => with(&[EXT_shadow_samplers]),
+        (_, "") if image.arrayed => with(&[EXT_texture_array, EXT_gpu_shader4]),
+        (S::LOD, "") if stage != Stage::Vertex => V130.or(&[ARB_shader_texture_lod, EXT_gpu_shader4]).only(Scope::Legacy),
         (_, "") if image.dim == Dim::DimRect => DESKTOP.only(Scope::OpenGl),
+        (_, "") if image.external => EXTERNAL_SAMPLERS,
         (_, "") => LEGACY,
         _ => return None,
     };
@@ -141,6 +159,7 @@ fn exists(features: Sampling, image: Image) -> bool {
         has(S::OFFSET | S::OFFSETS) && (cube || image.multisampled || image.dim == Dim::DimBuffer),
         has(S::SPARSE) && matches!(image.dim, Dim::Dim1D | Dim::DimBuffer),
         has(S::CLAMP) && !image.has_mipmaps(),
+        image.external && has(!(S::PROJECT | S::FETCH)),
     ];
     !excluded.contains(&true)
 }
@@ -171,7 +190,7 @@ pub fn overloads(name: &str, image: Image, language: &Language, stage: Stage) ->
         let gate = if shadow_layers && language.has(gate) { with(&[EXT_texture_shadow_lod]) } else { gate };
         forms.push((features | S::BIAS, gate, Stages::FRAG));
     }
-    let gives_scalar = image.shadow && modern.is_some() && !features.contains(S::GATHER);
+    let gives_scalar = image.shadow && (modern.is_some() || language.is_es()) && !features.contains(S::GATHER);
     let texel = Type::vector(image.texel, if gives_scalar { 1 } else { 4 });
     let mut overloads = Vec::new();
     for (features, gate, stages) in forms {

@@ -12,7 +12,7 @@ use crate::hir::{Referent, Storage, Variable};
 use crate::language::*;
 use crate::memory_layout::Rules;
 use crate::qualifiers::Key::{self, *};
-use crate::qualifiers::{self, Layout, Qualifiers, Value};
+use crate::qualifiers::{self, Layout, Memory, Qualifiers, Value};
 use crate::syntax::ast::{Block, Name, Qualifier, StorageWord, TypeName, Variables};
 use crate::types::{Contents, Member, Struct, Type};
 
@@ -43,18 +43,12 @@ impl Checker<'_> {
             self.check_buffer_members(&structure, storage, &qualifiers);
         }
         if let Some(index) = reference {
-            self.forbid(
-                span,
-                &[
-                    (self.program.references[index].is_some(), "this buffer reference is already defined"),
-                    (
-                        block.instance.is_some(),
-                        "a `buffer_reference` block declares a type, so it takes no instance name",
-                    ),
-                ],
-            );
-            self.program.references[index] = Some(Referent { block: structure, qualifiers });
-            return;
+            self.forbid(span, &[(self.program.references[index].is_some(), "this buffer reference is already defined")]);
+            self.program.references[index] = Some(Referent { block: structure.clone(), qualifiers: qualifiers.clone() });
+            // With an instance name it is an ordinary buffer too.
+            if block.instance.is_none() {
+                return;
+            }
         }
         if let Some(earlier) = self.state.blocks.insert((block.name.text.clone(), storage), span) {
             self.report.conflict(span, format!("there is already a block called `{}`", block.name.text), earlier);
@@ -132,7 +126,7 @@ impl Checker<'_> {
         let place = format!("{} block", super::variable::a_noun(storage));
         self.require(gate, span, &place);
         let mut kinds = allowed_kinds(storage) - Kinds::PRECISION - Kinds::INVARIANT;
-        kinds.set(Kinds::MEMORY, storage == Storage::Buffer);
+        kinds.set(Kinds::MEMORY, self.takes_memory_qualifiers(storage));
         kinds.set(Kinds::INTERPOLATION, storage.is_io() && self.language.since(420, 310));
         let mut qualifiers = self.qualifiers(&block.qualifiers, kinds, &place);
         let keys: Vec<Key> = keys.iter().copied().filter(|&key| key != Component).collect();
@@ -157,6 +151,11 @@ impl Checker<'_> {
         Some((storage, qualifiers))
     }
 
+    /// glslang takes them on a uniform block too, where they change nothing.
+    fn takes_memory_qualifiers(&self, storage: Storage) -> bool {
+        storage == Storage::Buffer || storage == Storage::Uniform && self.language.is_vulkan()
+    }
+
     pub(super) fn check_packing(&mut self, layout: &Layout, storage: Storage) {
         if let Some(setting) =
             layout.setting(Packing).filter(|it| it.value == Value::Packing(qualifiers::Packing::Std430))
@@ -172,7 +171,7 @@ impl Checker<'_> {
         let span = group.ty.span;
         let place = format!("a member of {} block", super::variable::a_noun(storage));
         let mut kinds = allowed_kinds(storage);
-        kinds.set(Kinds::MEMORY, storage == Storage::Buffer);
+        kinds.set(Kinds::MEMORY, self.takes_memory_qualifiers(storage));
         let mut own = self.qualifiers(&group.qualifiers, kinds, &place);
         let keys: &[Key] = if storage.is_io() { self.io_keys(storage) } else { &[MatrixOrder, Offset, Align] };
         self.restrict_layout(&mut own.layout, keys, &place);
@@ -194,6 +193,9 @@ impl Checker<'_> {
         );
         own.layout.inherit(&block.layout, &[MatrixOrder, Align, XfbBuffer, XfbStride]);
         own.memory |= block.memory;
+        if storage == Storage::Uniform {
+            own.memory = Memory::empty();
+        }
         own.interpolation = own.interpolation.or(block.interpolation);
         own.auxiliary = own.auxiliary.or(block.auxiliary);
         own

@@ -112,7 +112,7 @@ impl Checker<'_> {
     }
 
     fn workgroup_size(&mut self, span: Span) -> Checked<ExprId> {
-        if self.shader.input_layout.settings.is_empty() {
+        if self.shader.input_layout.settings.is_empty() && !self.language.is_vulkan() {
             return self.fail(span, "`gl_WorkGroupSize` can only be used after `layout(local_size_x = ...) in;`");
         }
         let axes =

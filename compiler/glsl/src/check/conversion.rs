@@ -28,13 +28,13 @@ impl Checker<'_> {
     pub(super) fn converts_scalar(&self, from: Scalar, to: Scalar) -> bool {
         let is_wider = to.bits() > from.bits();
         from == to
-            || self.language.has(IMPLICIT_CONVERSIONS)
+            || self.language.converts(IMPLICIT_CONVERSIONS)
                 && match (from.class(), to.class()) {
                     (Class::Bool, _) | (_, Class::Bool) => false,
                     (Class::Float, class) => class == Class::Float && is_wider,
                     (_, Class::Float) => to.bits() >= from.bits(),
                     (Class::Signed, Class::Unsigned) => {
-                        is_wider || (to.bits() == from.bits() && self.language.has(INT_TO_UINT))
+                        is_wider || (to.bits() == from.bits() && self.language.converts(INT_TO_UINT))
                     }
                     _ => is_wider,
                 }

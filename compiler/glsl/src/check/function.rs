@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use base::Span;
+use rspirv::spirv::ExecutionMode;
 
 use super::qualifier::Kinds;
 use super::scope::Symbol;
@@ -17,7 +18,8 @@ use crate::types::{Contents, Type};
 impl Checker<'_> {
     pub(super) fn function(&mut self, written: &ast::Function) {
         let Name { text: name, span } = &written.name;
-        let qualifiers = self.qualifiers(&written.qualifiers, Kinds::PRECISION | Kinds::PRECISE, "a function's result");
+        let qualifiers = self.qualifiers(&written.qualifiers, Kinds::PRECISION | Kinds::PRECISE | Kinds::NON_UNIFORM, "a function's result");
+        self.function_attributes(&written.attributes);
         let result = self.resolve_type(&written.result);
         self.check_precision(&qualifiers, &result, written.result.span);
         if result.is_array() {
@@ -52,6 +54,7 @@ impl Checker<'_> {
                 span: *span,
                 parameter_qualifiers: parameters.iter().map(|parameter| parameter.qualifiers.clone()).collect(),
                 is_precise: qualifiers.precise,
+                is_non_uniform: qualifiers.non_uniform,
                 body: None,
                 calls: Vec::new(),
                 defined_by: None,
@@ -64,6 +67,16 @@ impl Checker<'_> {
             }
             self.program[id].span = *span;
             self.define_function(id, parameters, statements, *end);
+        }
+    }
+
+    fn function_attributes(&mut self, attributes: &[Name]) {
+        for Name { text, span } in attributes {
+            match &**text {
+                "maximally_reconverges" => self.shader.modes.push(ExecutionMode::MaximallyReconvergesKHR),
+                "subgroup_uniform_control_flow" => self.shader.modes.push(ExecutionMode::SubgroupUniformControlFlowKHR),
+                _ => self.report.warning(*span, format!("the attribute `{text}` means nothing here, and is ignored")),
+            }
         }
     }
 
@@ -156,6 +169,7 @@ impl Checker<'_> {
         };
         let old = &mut self.program[id];
         old.is_precise |= new.is_precise;
+        old.is_non_uniform |= new.is_non_uniform;
         let constness = |function: &Function| {
             function.parameter_qualifiers.iter().map(|it| (it.is_const, it.memory)).collect::<Vec<_>>()
         };
@@ -205,7 +219,7 @@ impl Checker<'_> {
         let id = self.add_variable(parameter);
         if !name.text.is_empty() {
             self.declare(&name, Symbol::Variable(id));
-        } else if !self.language.since(400, 100) {
+        } else if !self.language.since(400, 100) && !self.language.is_vulkan() {
             self.report.error(name.span, "this parameter needs a name");
         }
         id

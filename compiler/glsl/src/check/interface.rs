@@ -11,8 +11,8 @@ use crate::qualifiers::{Auxiliary, Interpolation, Qualifiers};
 use crate::syntax::ast::StorageWord;
 use crate::types::{Contents, Type};
 
-pub const ATTRIBUTE_LOCATIONS: Gate = since(330, 300).or(&[ARB_explicit_attrib_location]);
-pub const VARYING_LOCATIONS: Gate = since(410, 310).or(&[ARB_separate_shader_objects]);
+pub const ATTRIBUTE_LOCATIONS: Gate = since(330, 300).or(&[ARB_explicit_attrib_location, EXT_separate_shader_objects]);
+pub const VARYING_LOCATIONS: Gate = since(410, 310).or(&[ARB_separate_shader_objects, EXT_separate_shader_objects]);
 
 impl Checker<'_> {
     /// Whether the values pass between two shaders, rather than from vertex buffers or to the framebuffer.
@@ -115,7 +115,9 @@ impl Checker<'_> {
                     "a vertex input or a fragment output is not interpolated, so it takes no such qualifier",
                 ),
                 (
-                    qualifiers.interpolation.is_some() && qualifiers.storage == Some(StorageWord::Varying),
+                    qualifiers.interpolation.is_some()
+                        && qualifiers.storage == Some(StorageWord::Varying)
+                        && !self.language.has(with(&[EXT_gpu_shader4])),
                     "an interpolation qualifier goes with `in` or `out`, not `varying`",
                 ),
             ],
@@ -146,9 +148,9 @@ impl Checker<'_> {
         };
         self.forbid(span, &[(has(Contents::BOOL), "an input or output cannot be a `bool`, or contain one")]);
         if has(Contents::INTEGER) {
-            self.require(V130, span, "an integer input or output");
+            self.require(GPU_SHADER4, span, "an integer input or output");
         }
-        if needs_flat && !is_flat && has(Contents::INTEGER | Contents::DOUBLE) && self.language.has(V130) {
+        if needs_flat && !is_flat && has(Contents::INTEGER | Contents::DOUBLE) && self.language.has(GPU_SHADER4) {
             self.report.error_with_help(span, format!("`{ty}` cannot be interpolated"), "declare it `flat`");
         }
         if self.is_varying(storage) {

@@ -15,7 +15,7 @@ use crate::syntax::ast::{self, Name};
 const BINDING: Gate =
     since(420, 310).or(&[ARB_shading_language_420pack, ARB_shader_atomic_counters, ARB_shader_storage_buffer_object]);
 const COORD_CONVENTIONS: Gate = since(150, NEVER).or(&[ARB_fragment_coord_conventions]);
-pub const CONSERVATIVE_DEPTH: Gate = since(420, NEVER).or(&[ARB_conservative_depth]);
+pub const CONSERVATIVE_DEPTH: Gate = since(420, NEVER).or(&[ARB_conservative_depth, EXT_conservative_depth]);
 const ANY: u32 = i32::MAX as u32;
 
 /// Qualifiers that take a number: name, key, smallest and largest value.
@@ -47,7 +47,7 @@ const NUMBERS: [(&str, Key, u32, u32, Gate); 23] = [
 ];
 
 #[rustfmt::skip]
-const WORDS: [(&str, Key, Value, Gate); 31] = [
+const WORDS: [(&str, Key, Value, Gate); 32] = [
     ("std140", Key::Packing, Value::Packing(Packing::Std140), UNIFORM_BLOCKS),
     ("std430", Key::Packing, Value::Packing(Packing::Std430), STORAGE_BLOCKS),
     ("scalar", Key::Packing, Value::Packing(Packing::Scalar), with(&[EXT_scalar_block_layout])),
@@ -73,6 +73,7 @@ const WORDS: [(&str, Key, Value, Gate); 31] = [
     ("ccw", Key::Winding, Value::Mode(Mode::VertexOrderCcw), ALWAYS),
     ("point_mode", Key::PointMode, Value::Mode(Mode::PointMode), ALWAYS),
     ("early_fragment_tests", Key::EarlyFragmentTests, Value::Mode(Mode::EarlyFragmentTests), IMAGES),
+    ("post_depth_coverage", Key::PostDepthCoverage, Value::Mode(Mode::PostDepthCoverage), with(&[ARB_post_depth_coverage, EXT_post_depth_coverage])),
     ("origin_upper_left", Key::Origin, Value::Mode(Mode::OriginUpperLeft), COORD_CONVENTIONS),
     ("pixel_center_integer", Key::PixelCenter, Value::Mode(Mode::PixelCenterInteger), COORD_CONVENTIONS.only(Scope::OpenGl)),
     ("depth_any", Key::Depth, Value::Flag, CONSERVATIVE_DEPTH),

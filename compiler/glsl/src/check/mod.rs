@@ -29,8 +29,9 @@ use base::{Span, Stage};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::builtin::Overload;
+use crate::extension::Extension::EXT_shader_non_constant_global_initializers;
 use crate::hir::{ExprId, FunctionId, Program, Shader, Stmt, Storage, VariableId};
-use crate::language::{ALWAYS, COMPUTE, GEOMETRY, Gate, Language, TESSELLATION};
+use crate::language::{ALWAYS, COMPUTE, GEOMETRY, Gate, Language, TESSELLATION, with};
 use crate::preprocess::Preprocessed;
 use crate::qualifiers::Layout;
 use crate::report::{Report, Reported};
@@ -60,10 +61,12 @@ pub fn check(tree: &SyntaxTree, source: &Preprocessed, program: &mut Program, re
         other_stream: None,
         all_invariant: source.all_invariant.is_some(),
         is_toy: source.toy.is_some(),
+        modes: Vec::new(),
     };
     let scopes = Scopes::new(&language, stage);
     let context = Context::default();
-    let allows_computed_globals = language.webgl && (source.toy.is_some() || !source.has_version);
+    let allows_computed_globals = language.webgl && (source.toy.is_some() || !source.has_version)
+        || language.has(with(&[EXT_shader_non_constant_global_initializers]));
     let state = UnitState { allows_computed_globals, ..UnitState::default() };
     let mut checker =
         Checker { program, report, language, stage, shader, scopes, context, state, skipped: &tree.skipped_names };

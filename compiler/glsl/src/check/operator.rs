@@ -5,7 +5,7 @@ use base::{Diagnostic, Span};
 use super::{Checked, Checker};
 use crate::extension::Extension::EXT_buffer_reference2;
 use crate::hir::{ExprId, ExprKind, Traits};
-use crate::language::{V120, V130, with};
+use crate::language::{GPU_SHADER4, V120, with};
 use crate::memory_layout::Rules;
 use crate::qualifiers::Key;
 use crate::report::Reported;
@@ -36,7 +36,7 @@ impl Checker<'_> {
         self.whole_value(operand)?;
         let ty = self.program[operand].ty.clone();
         if op == UnaryOp::BitNot {
-            self.require(V130, span, "the operator `~`");
+            self.require(GPU_SHADER4, span, "the operator `~`");
         }
         let fits = ty.numeric().is_some_and(|numeric| match op {
             UnaryOp::Plus | UnaryOp::Negate => numeric.scalar != Scalar::Bool,
@@ -77,8 +77,8 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<(ExprId, ExprId, Type)> {
         self.whole_value(left).and(self.whole_value(right))?;
-        if matches!(op, Rem | BitAnd | BitOr | BitXor | Shl | Shr) && !self.language.has(V130) {
-            self.require(V130, span, &format!("the operator `{}`", op.spelling()));
+        if matches!(op, Rem | BitAnd | BitOr | BitXor | Shl | Shr) && !self.language.has(GPU_SHADER4) {
+            self.require(GPU_SHADER4, span, &format!("the operator `{}`", op.spelling()));
         }
         let (a, b) = (self.program[left].ty.clone(), self.program[right].ty.clone());
         let result = match op {
@@ -136,7 +136,7 @@ impl Checker<'_> {
             }
             (_, Some((a, b)))
                 if a.scalar.is_float() != b.scalar.is_float()
-                    && !self.language.has(crate::language::IMPLICIT_CONVERSIONS) =>
+                    && !self.language.converts(crate::language::IMPLICIT_CONVERSIONS) =>
             {
                 error.with_help(format!(
                     "{} never converts integers to floats; write `1.0` for `1`, or use `float(...)`",

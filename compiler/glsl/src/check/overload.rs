@@ -59,7 +59,7 @@ impl Checker<'_> {
         let beats = |a: &Candidate, b: &Candidate| match (a.1, b.1) {
             _ if std::ptr::eq(a, b) => true,
             (Callee::User(_), Callee::Builtin(_)) if a.0.parameter_types().eq(b.0.parameter_types()) => true,
-            (Callee::User(_), Callee::User(_)) if !self.language.has(INT_TO_UINT) => false,
+            (Callee::User(_), Callee::User(_)) if !self.language.converts(INT_TO_UINT) => false,
             _ => wins_somewhere(a, b) && !wins_somewhere(b, a),
         };
         viable.iter().copied().find(|a| viable.iter().all(|b| beats(a, b)))

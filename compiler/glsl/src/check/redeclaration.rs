@@ -27,7 +27,7 @@ impl Checker<'_> {
             }
             "gl_FragDepth" => (&[Key::Depth], CONSERVATIVE_DEPTH),
             "gl_Position" | "gl_PointSize" => (&[], since(NEVER, NEVER).or(&[ARB_separate_shader_objects])),
-            "gl_TexCoord" | "gl_ClipDistance" | "gl_CullDistance" | "gl_SampleMask" | "gl_SampleMaskIn" => {
+            "gl_FragStencilRefARB" | "gl_TexCoord" | "gl_ClipDistance" | "gl_CullDistance" | "gl_SampleMask" | "gl_SampleMaskIn" => {
                 (&[], crate::language::ALWAYS)
             }
             _ if is_color => (&[], crate::language::ALWAYS),
@@ -116,7 +116,12 @@ impl Checker<'_> {
                 (is_used, "`gl_PerVertex` must be redeclared before its members are used or redeclared"),
             ],
         );
+        // AMD's extensions put these in the block, and Khronos's beside it.
+        let is_outside = |member: &Member| matches!(&*member.name, "gl_Layer" | "gl_ViewportIndex");
         for member in members {
+            if is_outside(member) && self.stage == Stage::Vertex && self.builtin_variable(&member.name, span).is_some() {
+                continue;
+            }
             let Ok(id) = self.vertex_member(storage, &Name { text: member.name.clone(), span: member.span }) else {
                 continue;
             };

@@ -47,7 +47,7 @@ impl Scopes {
         if !language.is_es() {
             return scopes;
         }
-        for sampler in ["sampler2D", "samplerCube"] {
+        for sampler in ["sampler2D", "samplerCube", "samplerExternalOES"] {
             scopes.set_precision(sampler, Precision::Lowp);
         }
         scopes.set_precision("atomic_uint", Precision::Highp);

@@ -41,7 +41,7 @@ fn stage_keys(stage: Stage, storage: Storage) -> (&'static [Key], &'static [Mode
             &[Mode::InputPoints, Mode::OutputLineStrip, Mode::OutputTriangleStrip],
         ),
         (Stage::Vertex | Stage::TessEval, Storage::Output) => (&[XfbBuffer, XfbStride], &[]),
-        (Stage::Fragment, Storage::Input) => (&[EarlyFragmentTests], &[]),
+        (Stage::Fragment, Storage::Input) => (&[EarlyFragmentTests, PostDepthCoverage], &[]),
         (Stage::Compute, Storage::Input) => (WORKGROUP_KEYS, &[]),
         _ => (&[], &[]),
     }
@@ -99,13 +99,17 @@ impl Checker<'_> {
         }
     }
 
-    /// A size that is left out is 1, so two declarations must agree on that too.
+    /// A size that is left out is 1, so in OpenGL two declarations must agree on that too.
     fn complete_workgroup_size(&mut self, layout: &mut Layout, span: Span) {
         if !(0..3).any(|axis| layout.has(LocalSize(axis))) {
             return;
         }
-        let sizes = [0, 1, 2].map(|axis| layout.number(LocalSize(axis)).unwrap_or(1));
-        (0..3).for_each(|axis| layout.assign(LocalSize(axis), Value::Number(sizes[usize::from(axis)]), span));
+        let known = |axis| layout.number(LocalSize(axis)).or(self.shader.input_layout.number(LocalSize(axis)));
+        let sizes = [0, 1, 2].map(|axis| known(axis).unwrap_or(1));
+        for axis in (0..3).filter(|_| !self.language.is_vulkan()) {
+            let size = layout.number(LocalSize(axis)).unwrap_or(1);
+            layout.assign(LocalSize(axis), Value::Number(size), span);
+        }
         if sizes.iter().product::<u32>() > MAX_WORKGROUP_SIZE {
             self.report.error(span, format!("a workgroup can have at most {MAX_WORKGROUP_SIZE} invocations"));
         }

@@ -170,7 +170,7 @@ impl Checker<'_> {
         if let Written::Label(Some(written)) = &label.kind {
             let (number, expr) = self.constant_integer(written, "a `case` label")?;
             let ty = &self.program[expr].ty;
-            if ty != selector && !selector.is_error() && !self.language.has(INT_TO_UINT) {
+            if ty != selector && !selector.is_error() && !self.language.converts(INT_TO_UINT) {
                 return self
                     .fail(written.span, format!("this label is a `{ty}`, but the `switch` is on a `{selector}`"));
             }
@@ -203,7 +203,7 @@ impl Checker<'_> {
         let ty = &self.program[value].ty;
         if result == Type::Void {
             return self.fail(written.span, format!("`{name}` is `void`, so its `return` takes no value"));
-        } else if *ty != result && !result.is_error() && !self.language.has(PACK_420) {
+        } else if *ty != result && !result.is_error() && !self.language.converts(PACK_420) && !self.language.is_vulkan() {
             return self.fail(written.span, format!("`{name}` must return a `{result}`, but this is a `{ty}`"));
         }
         Ok(StmtKind::Return(Some(self.coerce(value, &result)?)))

@@ -8,7 +8,7 @@ use super::qualifier::Kinds;
 use super::scope::Symbol;
 use crate::builtin::variables::state_struct;
 use crate::hir::Traits;
-use crate::language::{ARRAYS_OF_ARRAYS, V120};
+use crate::language::{ARRAYS_OF_ARRAYS, BUFFER_REFERENCE, V120};
 use crate::limits::{MAX_FIELDS, MAX_TYPE_NESTING, MAX_TYPE_SCALARS};
 use crate::qualifiers::{Precision, Qualifiers};
 use crate::scalar::Scalar;
@@ -124,9 +124,11 @@ impl Checker<'_> {
                 &[(is_embedded, "a structure cannot be defined inside another; define it first")],
             );
             let precise = if checker.language.since(420, 320) { Kinds::PRECISE } else { Kinds::empty() };
-            checker.qualifiers(&group.qualifiers, Kinds::PRECISION | precise, "a member of a structure")
+            let memory = if checker.language.has(BUFFER_REFERENCE) { Kinds::MEMORY } else { Kinds::empty() };
+            checker.qualifiers(&group.qualifiers, Kinds::PRECISION | precise | memory, "a member of a structure")
         });
-        for Member { ty, span, .. } in &members {
+        for Member { ty, span, qualifiers, .. } in &members {
+            self.check_memory_qualifiers(qualifiers, ty, *span);
             self.forbid(
                 *span,
                 &[
@@ -198,6 +200,8 @@ impl Checker<'_> {
         }
         match (qualifiers.precision, precision_name(ty)) {
             (Some(_), None) => self.report.error(span, format!("`{ty}` cannot have a precision")),
+            // As in glslang, Vulkan's separate textures and samplers can do without.
+            (None, _) if ty.without_arrays().is_separate() => {}
             (None, Some(name)) if self.scopes.precision(&name).is_none() => {
                 let help = format!("add `precision highp {name};` near the top");
                 self.report.error_with_help(span, format!("in GLSL ES, `{ty}` needs a precision here"), help);

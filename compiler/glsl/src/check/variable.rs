@@ -20,9 +20,9 @@ pub fn allowed_kinds(storage: Storage) -> Kinds {
     let common = Kinds::PRECISION | Kinds::PRECISE | Kinds::NON_UNIFORM;
     common
         | match storage {
-            Storage::Local => Kinds::CONST,
+            Storage::Local => Kinds::CONST | Kinds::MEMORY,
             Storage::Parameter => Kinds::CONST | Kinds::STORAGE | Kinds::MEMORY,
-            Storage::Global => Kinds::CONST | Kinds::LAYOUT,
+            Storage::Global => Kinds::CONST | Kinds::LAYOUT | Kinds::MEMORY,
             Storage::Input | Storage::Output => {
                 Kinds::STORAGE | Kinds::LAYOUT | Kinds::INVARIANT | Kinds::INTERPOLATION | Kinds::AUXILIARY
             }
@@ -73,6 +73,7 @@ impl Checker<'_> {
             | (StorageWord::Attribute, Stage::Vertex)
             | (StorageWord::Varying, Stage::Fragment) => return Storage::Input,
             (StorageWord::Out, _) | (StorageWord::Varying, Stage::Vertex) => return Storage::Output,
+            (StorageWord::VaryingOut, Stage::Fragment) => return Storage::Output,
             (StorageWord::Varying, Stage::Geometry) if self.language.compatibility => return Storage::Output,
             (StorageWord::InOut, Stage::Fragment) => {
                 self.report
@@ -138,7 +139,9 @@ impl Checker<'_> {
             self.declare(&declarator.name, Symbol::Variable(id));
             id
         });
-        if let Some(value) = value {
+        if let Some(zero) = value.filter(|_| self.program[id].storage == Storage::Shared) {
+            code.extend(self.zero_shared(id, zero));
+        } else if let Some(value) = value {
             self.initialize(id, value, &declarator.name, code);
         } else if matches!(self.program[id].storage, Storage::Local | Storage::Global) {
             code.extend(self.zero_variable(id));
@@ -174,6 +177,7 @@ impl Checker<'_> {
         match variable.storage {
             Storage::Local | Storage::Global => {}
             Storage::Uniform => self.require(since(120, NEVER), span, "an initialiser on a uniform"),
+            Storage::Shared if matches!(&initializer.kind, ast::ExprKind::List(items) if items.is_empty()) => {}
             other => return self.fail(span, format!("{} cannot have an initialiser", a_noun(other))),
         }
         if variable.ty.contains(Contents::OPAQUE) {
@@ -205,6 +209,9 @@ impl Checker<'_> {
             Storage::Uniform => self.check_uniform(variable),
             Storage::Buffer => self.report.error(span, "a `buffer` variable must be inside a block"),
             _ => self.check_constant_id(variable),
+        }
+        if matches!(storage, Storage::Local | Storage::Global) {
+            self.check_memory_qualifiers(&variable.qualifiers, &ty, span);
         }
         let own = variable.vertex_type();
         self.forbid(

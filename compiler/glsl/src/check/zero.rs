@@ -2,9 +2,11 @@
 //! cannot read another's data, and shaders that were written in a browser rely on it.
 
 use base::Span;
+use rspirv::spirv::Scope;
 
 use super::Checker;
-use crate::hir::{ExprId, ExprKind, Stmt, StmtKind, VariableId};
+use crate::builtin::intrinsic::Intrinsic;
+use crate::hir::{ExprId, ExprKind, Signature, Stmt, StmtKind, VariableId};
 use crate::limits::MAX_VALUE_SCALARS;
 use crate::types::{Contents, Type};
 
@@ -25,12 +27,25 @@ impl Checker<'_> {
         if !self.language.webgl {
             return None;
         }
+        let zero = self.zero_value(&self.program[id].ty.clone(), self.program[id].span)?;
+        Some(self.store_zero(id, zero))
+    }
+
+    /// `shared float sum = {};` Every invocation stores the zeros, and none goes on until all have.
+    pub(super) fn zero_shared(&mut self, id: VariableId, zero: ExprId) -> [Stmt; 2] {
+        let span = self.program[id].span;
+        let signature = Signature { result: Type::Void, parameters: Vec::new() };
+        let barrier = ExprKind::Intrinsic(Intrinsic::ControlBarrier(Scope::Workgroup), signature.into());
+        let barrier = self.node(barrier, Vec::new(), Type::Void, span);
+        [self.store_zero(id, zero), Stmt { kind: StmtKind::Expr(barrier), span }]
+    }
+
+    fn store_zero(&mut self, id: VariableId, zero: ExprId) -> Stmt {
         let ty = self.program[id].ty.clone();
         let span = self.program[id].span;
-        let zero = self.zero_value(&ty, span)?;
         let target = self.node(ExprKind::Variable(id), Vec::new(), ty.clone(), span);
         let assignment = self.node(ExprKind::Assign, vec![target, zero], ty, span);
-        Some(Stmt { kind: StmtKind::Expr(assignment), span })
+        Stmt { kind: StmtKind::Expr(assignment), span }
     }
 
     /// In WebGL, the `return` for a function that runs into its closing brace.

@@ -32,10 +32,20 @@ impl Emitter<'_> {
         let operands = [vec![model.into(), Operand::IdRef(main), "main".into()], ids(&self.cache.interface)].concat();
         self.module.state(Section::Preamble, Op::EntryPoint, operands);
         for (mode, values) in self.execution_modes() {
+            self.require_for_mode(mode);
             let operands = [Operand::IdRef(main), mode.into()].into_iter().chain(values.into_iter().map(literal));
             self.module.state(Section::Preamble, Op::ExecutionMode, operands.collect());
         }
         self.specialise_workgroup_size();
+    }
+
+    fn require_for_mode(&mut self, mode: Mode) {
+        match mode {
+            Mode::PostDepthCoverage => self.module.require(Capability::SampleMaskPostDepthCoverage),
+            Mode::MaximallyReconvergesKHR => self.module.extension("SPV_KHR_maximal_reconvergence"),
+            Mode::SubgroupUniformControlFlowKHR => self.module.extension("SPV_KHR_subgroup_uniform_control_flow"),
+            _ => {}
+        }
     }
 
     fn execution_modes(&self) -> Vec<(Mode, Vec<u32>)> {
@@ -50,6 +60,7 @@ impl Emitter<'_> {
         flags.extend(
             outputs.mode(Key::Primitive).map(|mode| if mode == Mode::InputPoints { Mode::OutputPoints } else { mode }),
         );
+        flags.extend(&self.shader.modes);
         flags.extend(self.module.has(Capability::TransformFeedback).then_some(Mode::Xfb));
         let writes = |builtin| {
             builtins().any(|variable: &Variable| variable.is_used && variable.builtin.is_some_and(|it| it.is(builtin)))
@@ -68,6 +79,7 @@ impl Emitter<'_> {
             Stage::Fragment => {
                 let is_upper_left = self.shader.language.is_vulkan() || flags.contains(&Mode::OriginUpperLeft);
                 flags.push(if is_upper_left { Mode::OriginUpperLeft } else { Mode::OriginLowerLeft });
+                flags.extend(inputs.has(Key::PostDepthCoverage).then_some(Mode::EarlyFragmentTests));
                 flags.extend(writes(BuiltIn::FragDepth).then_some(Mode::DepthReplacing));
                 flags.extend(writes(BuiltIn::FragStencilRefEXT).then_some(Mode::StencilRefReplacingEXT));
             }

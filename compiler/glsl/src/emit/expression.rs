@@ -101,13 +101,15 @@ impl Emitter<'_> {
                 let value = self.value(operands[0]);
                 self.non_uniform_copy(value, ty)
             }
-            ExprKind::Call(function) => self.call(*function, operands),
+            ExprKind::Call(function) => {
+                let value = self.call(*function, operands);
+                if self.program[*function].is_non_uniform { self.non_uniform_copy(value, ty) } else { value }
+            }
             ExprKind::Intrinsic(intrinsic, signature) => self.intrinsic(*intrinsic, signature, operands),
             _ => {
                 let place = self.place(id);
                 let value = self.load(&place);
-                let is_non_uniform =
-                    self.program.root_variable(id).is_some_and(|it| self.program[it].qualifiers.non_uniform);
+                let is_non_uniform = self.program.qualifiers_on_path(id).any(|it| it.non_uniform);
                 if is_non_uniform { self.non_uniform_copy(value, ty) } else { value }
             }
         }

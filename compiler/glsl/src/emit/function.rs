@@ -9,6 +9,7 @@ use super::module::{Section, ids};
 use super::place::{Place, Pointer};
 use super::variable::opaque_class;
 use crate::hir::{ExprId, FunctionId, Mode, VariableId};
+use crate::qualifiers::Memory;
 use crate::types::{Contents, Type};
 
 /// A function with the kinds of its arguments. SPIR-V makes an image's format part of its type and GLSL does not,
@@ -126,11 +127,14 @@ impl Emitter<'_> {
 
     fn bind_parameter(&mut self, id: VariableId, word: Word, ty: Type, class: Option<StorageClass>) {
         let parameter = &self.program[id];
+        let memory = parameter.qualifiers.memory;
         self.module.name(word.into(), &parameter.name);
         match class {
-            Some(_) => self.decorate_aliasing(word, &ty),
+            Some(StorageClass::UniformConstant) => self.decorate_qualifiers(word.into(), &parameter.qualifiers),
+            Some(_) => self.decorate_aliasing(word, &ty, memory),
             None if matches!(ty.without_arrays(), Type::Reference(..)) => {
-                self.module.decorate(word.into(), Decoration::Aliased, None)
+                let decoration = if memory.contains(Memory::RESTRICT) { Decoration::Restrict } else { Decoration::Aliased };
+                self.module.decorate(word.into(), decoration, None)
             }
             None => {}
         }

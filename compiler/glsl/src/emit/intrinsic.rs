@@ -8,12 +8,13 @@ use super::Emitter;
 use super::expression::shape;
 use super::module::{ids, literal};
 use super::place::{Part, Place};
+use super::widen::needs_32_bits;
 use crate::builtin::intrinsic::Intrinsic;
 use crate::hir::{ExprId, ExprKind, Signature};
 use crate::scalar::{Class, Scalar};
 use crate::types::{Numeric, Type};
 
-fn math_for_class(op: Ext, class: Class) -> Ext {
+pub fn math_for_class(op: Ext, class: Class) -> Ext {
     let (signed, unsigned) = match op {
         Ext::FAbs => (Ext::SAbs, op),
         Ext::FSign => (Ext::SSign, op),
@@ -64,6 +65,9 @@ impl Emitter<'_> {
         let result = &signature.result;
         let first = shape(signature.parameter_types().next().unwrap_or(result));
         match intrinsic {
+            _ if needs_32_bits(intrinsic) && first.scalar.bits() != 32 => {
+                self.through_32_bits(intrinsic, shape(result), arguments)
+            }
             Intrinsic::Math(op) => {
                 let (values, ty) = (self.values(arguments), self.type_id(result));
                 self.math(math_for_class(op, first.scalar.class()), ty, &values)
@@ -107,7 +111,7 @@ impl Emitter<'_> {
         }
     }
 
-    fn math(&mut self, op: Ext, ty: Word, values: &[Word]) -> Word {
+    pub(super) fn math(&mut self, op: Ext, ty: Word, values: &[Word]) -> Word {
         self.raw(
             Op::ExtInst,
             ty,
@@ -152,7 +156,12 @@ impl Emitter<'_> {
     /// The second result goes to the first `out` argument. The first is returned, or goes to the other.
     fn pair(&mut self, intrinsic: Intrinsic, signature: &Signature, arguments: &[ExprId]) -> Word {
         let inputs = signature.parameters.iter().filter(|(_, mode)| !mode.writes()).count();
-        let (first, second) = (&signature.parameters[0].0, &signature.parameters[inputs].0);
+        let first = &signature.parameters[0].0;
+        let second = &match intrinsic {
+            // SPIR-V's exponent has 32 bits, whatever the argument that takes it.
+            Intrinsic::MathPair(Ext::FrexpStruct) => shape(first).with_scalar(Scalar::Int).into(),
+            _ => signature.parameters[inputs].0.clone(),
+        };
         let (values, ty) = (self.values(&arguments[..inputs]), self.pair_type(first, second));
         let targets: Vec<Place> = arguments[inputs..].iter().map(|&argument| self.place(argument)).collect();
         let pair = match intrinsic {

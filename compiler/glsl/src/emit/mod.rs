@@ -11,9 +11,11 @@ mod intrinsic;
 mod module;
 mod place;
 mod precise;
+mod specialisation;
 mod statement;
 mod types;
 mod variable;
+mod widen;
 
 use base::SpirvModule;
 use module::{Module, Section, ids};
@@ -43,6 +45,17 @@ pub fn emit(program: &Program, stage: &LinkedStage, report: &mut Report) -> Spir
     emitter.module.finish(if needs_1_3 { 3 } else { 0 }, shader.stage)
 }
 
+fn keeps_non_uniform(op: Op) -> bool {
+    use Op::*;
+    let reaches_resource = matches!(op, AccessChain | Load | SampledImage | Image | ImageTexelPointer);
+    let selects = matches!(op, CompositeExtract | VectorShuffle | VectorExtractDynamic | Select);
+    let converts = matches!(op, Bitcast | SConvert | UConvert | ConvertFToS | ConvertFToU);
+    let computes = matches!(op, IAdd | ISub | IMul | SDiv | UDiv | SRem | SMod | UMod | SNegate);
+    let moves_bits = matches!(op, ShiftLeftLogical | ShiftRightLogical | ShiftRightArithmetic)
+        || matches!(op, BitwiseAnd | BitwiseOr | BitwiseXor | Not);
+    reaches_resource || selects || converts || computes || moves_bits
+}
+
 struct Emitter<'a> {
     program: &'a Program,
     shader: &'a Shader,
@@ -70,7 +83,7 @@ struct Cache {
     tables: FxHashMap<Word, Word>,
     specialised: FxHashMap<VariableId, Word>,
     /// Constants that are computed from specialisation constants and size an array.
-    derived: FxHashMap<VariableId, Word>,
+    derived: FxHashMap<specialisation::Component, Word>,
     globals: FxHashMap<VariableId, place::Place>,
     locals: FxHashMap<VariableId, place::Place>,
     interface: Vec<Word>,
@@ -82,10 +95,8 @@ impl Emitter<'_> {
     fn raw(&mut self, op: Op, ty: Word, operands: Vec<Operand>) -> Word {
         let is_non_uniform =
             |operand: &Operand| matches!(operand, Operand::IdRef(id) if self.cache.non_uniform.contains(id));
-        let spreads = matches!(
-            op,
-            Op::AccessChain | Op::Load | Op::SampledImage | Op::Image | Op::ImageTexelPointer | Op::IAdd | Op::Bitcast
-        ) && operands.iter().any(is_non_uniform);
+        // What is computed from a non-uniform value is one too, but a texel or a call's result need not be.
+        let spreads = operands.iter().any(is_non_uniform) && keeps_non_uniform(op);
         let id = self.module.define(Section::Code, op, Some(ty), operands);
         if spreads {
             self.mark_non_uniform(id);

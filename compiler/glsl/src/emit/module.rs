@@ -23,13 +23,15 @@ pub enum Section {
 }
 
 /// The capabilities that need an extension in the SPIR-V versions that we write.
-const EXTENSIONS: [(Capability, &str); 17] = [
+const EXTENSIONS: [(Capability, &str); 19] = [
     (Capability::AtomicFloat32AddEXT, "SPV_EXT_shader_atomic_float_add"),
     (Capability::AtomicFloat32MinMaxEXT, "SPV_EXT_shader_atomic_float_min_max"),
     (Capability::FragmentBarycentricKHR, "SPV_KHR_fragment_shader_barycentric"),
     (Capability::FragmentShadingRateKHR, "SPV_KHR_fragment_shading_rate"),
     (Capability::SubgroupVoteKHR, "SPV_KHR_subgroup_vote"),
     (Capability::DrawParameters, "SPV_KHR_shader_draw_parameters"),
+    (Capability::DeviceGroup, "SPV_KHR_device_group"),
+    (Capability::SampleMaskPostDepthCoverage, "SPV_KHR_post_depth_coverage"),
     (Capability::MultiView, "SPV_KHR_multiview"),
     (Capability::ShaderViewportIndexLayerEXT, "SPV_EXT_shader_viewport_index_layer"),
     (Capability::StencilExportEXT, "SPV_EXT_shader_stencil_export"),

@@ -7,7 +7,7 @@ use super::Emitter;
 use super::module::{ids, literal};
 use crate::hir::{ExprId, ExprKind};
 use crate::memory_layout::Rules;
-use crate::qualifiers::Key;
+use crate::qualifiers::{Key, Memory, Qualifiers};
 use crate::scalar::Scalar;
 use crate::types::{Contents, Numeric, Type};
 
@@ -21,11 +21,13 @@ pub struct Pointer {
     pub rules: Option<Rules>,
     /// What the address is known to be a multiple of, behind a buffer reference.
     pub align: Option<u64>,
+    /// It was reached through a buffer reference that is `coherent` or `volatile`.
+    pub is_volatile: bool,
 }
 
 impl Pointer {
     pub fn new(base: Word, ty: Type, class: StorageClass) -> Pointer {
-        Pointer { base, path: Vec::new(), ty, class, rules: None, align: None }
+        Pointer { base, path: Vec::new(), ty, class, rules: None, align: None, is_volatile: false }
     }
 }
 
@@ -128,12 +130,21 @@ impl Emitter<'_> {
             let layout = &referent.qualifiers.layout;
             let (rules, align) =
                 (Some(Rules::of_block(layout)), Some(layout.number(Key::ReferenceAlign).unwrap_or(16).into()));
+            // Without Vulkan's memory model, a volatile access is the only way to say coherent here.
+            let is_shared = |it: &Qualifiers| it.memory.intersects(Memory::COHERENT | Memory::VOLATILE);
             Place::Pointer(Pointer {
                 rules,
                 align,
+                is_volatile: self.declared_qualifiers(reference).is_some_and(is_shared),
                 ..Pointer::new(base, Type::Struct(referent.block.clone()), StorageClass::PhysicalStorageBuffer)
             })
         })
+    }
+
+    /// Those of the variable that holds a reference. A block's say how the reference itself is read.
+    fn declared_qualifiers(&self, reference: ExprId) -> Option<&Qualifiers> {
+        let variable = &self.program[self.program.root_variable(reference)?];
+        matches!(variable.ty.without_arrays(), Type::Reference(..)).then_some(&variable.qualifiers)
     }
 
     pub(super) fn select(&mut self, place: Place, part: Part) -> Place {
@@ -309,7 +320,7 @@ fn stored_boolean(pointer: &Pointer) -> Option<Numeric> {
 fn access_operands(words: &[Word], pointer: &Pointer) -> Vec<Operand> {
     // SPIR-V wants at least a scalar's own alignment, whatever the block promises.
     let least = pointer.ty.numeric().map_or(8, |numeric| numeric.scalar.bits() / 8);
-    let alignment =
-        pointer.align.into_iter().flat_map(|align| [MemoryAccess::ALIGNED.into(), literal(least.max(align as u32))]);
+    let access = if pointer.is_volatile { MemoryAccess::ALIGNED | MemoryAccess::VOLATILE } else { MemoryAccess::ALIGNED };
+    let alignment = pointer.align.into_iter().flat_map(|align| [access.into(), literal(least.max(align as u32))]);
     ids(words).into_iter().chain(alignment).collect()
 }

@@ -14,40 +14,68 @@ pub fn can_contract(op: Op) -> bool {
         )
 }
 
-pub fn find_precise(program: &Program) -> FxHashSet<ExprId> {
-    let is_marked = |step: &Expr| match step.kind {
-        ExprKind::Variable(id) => program[id].qualifiers.precise,
-        ExprKind::Member(index) => {
-            program[step.operands[0]].ty.as_struct().is_some_and(|it| it.members[index as usize].qualifiers.precise)
+/// Something that gives a variable its value.
+#[derive(Clone, Copy)]
+enum Source {
+    Expr(ExprId),
+    /// Whatever is assigned to another variable: a function's `out` parameter, for its argument.
+    Variable(VariableId),
+}
+
+/// Each target that the expression writes, with what it gets.
+fn writes_of(program: &Program, id: ExprId) -> Vec<(ExprId, Source)> {
+    let Expr { kind, operands, .. } = &program[id];
+    let (signature, parameters) = match kind {
+        ExprKind::Assign | ExprKind::Update { .. } => return vec![(operands[0], Source::Expr(id))],
+        ExprKind::Intrinsic(_, signature) => (signature, &[][..]),
+        &ExprKind::Call(callee) => {
+            let function = &program[program[callee].defined_by.unwrap_or(callee)];
+            (&function.signature, function.body.as_ref().map_or(&[][..], |body| &body.parameters))
         }
-        _ => false,
+        _ => return Vec::new(),
     };
-    let (mut pending, mut writes) = (Vec::new(), FxHashMap::<VariableId, Vec<ExprId>>::default());
-    for (id, expr) in (0..).map(ExprId).zip(&program.exprs) {
-        if matches!(expr.kind, ExprKind::Assign | ExprKind::Update { .. }) {
-            program
-                .root_variable(expr.operands[0])
-                .into_iter()
-                .for_each(|variable| writes.entry(variable).or_default().push(id));
-            pending.extend(program.access_path(expr.operands[0]).any(is_marked).then_some(id));
+    let mut writes = Vec::new();
+    for (index, &argument) in operands.iter().enumerate().filter(|&(index, _)| signature.parameters[index].1.writes()) {
+        writes.push((argument, Source::Expr(id)));
+        writes.extend(parameters.get(index).map(|&parameter| (argument, Source::Variable(parameter))));
+    }
+    writes
+}
+
+pub fn find_precise(program: &Program) -> FxHashSet<ExprId> {
+    let linked = |id: VariableId| program[id].merged_into.unwrap_or(id);
+    let mut pending = Vec::new();
+    let mut sources = FxHashMap::<VariableId, Vec<Source>>::default();
+    for (target, source) in (0..program.exprs.len() as u32).flat_map(|id| writes_of(program, ExprId(id))) {
+        if let Some(variable) = program.root_variable(target) {
+            sources.entry(linked(variable)).or_default().push(source);
+        }
+        if program.qualifiers_on_path(target).any(|qualifiers| qualifiers.precise) {
+            pending.push(source);
         }
     }
-    for body in
-        program.functions.iter().filter(|function| function.is_precise).filter_map(|function| function.body.as_ref())
-    {
+    let precise_functions = program.functions.iter().filter(|function| function.is_precise);
+    for body in precise_functions.filter_map(|function| function.body.as_ref()) {
         collect_returns(&body.statements, &mut pending);
     }
-    let (mut precise, mut entered) = (FxHashSet::default(), FxHashSet::<FunctionId>::default());
-    while let Some(id) = pending.pop() {
-        if !precise.insert(id) {
-            continue;
-        }
-        pending.extend(&program[id].operands);
+    let mut precise = FxHashSet::default();
+    let mut entered = FxHashSet::<FunctionId>::default();
+    while let Some(source) = pending.pop() {
+        let id = match source {
+            Source::Expr(id) if precise.insert(id) => id,
+            Source::Expr(_) => continue,
+            Source::Variable(variable) => {
+                pending.extend(sources.remove(&linked(variable)).unwrap_or_default());
+                continue;
+            }
+        };
+        pending.extend(program[id].operands.iter().copied().map(Source::Expr));
         match program[id].kind {
-            ExprKind::Variable(variable) => pending.extend(writes.remove(&variable).unwrap_or_default()),
+            ExprKind::Variable(variable) => pending.push(Source::Variable(variable)),
             ExprKind::Call(callee) if entered.insert(callee) => {
-                let body = &program[program[callee].defined_by.unwrap_or(callee)].body;
-                body.iter().for_each(|body| collect_returns(&body.statements, &mut pending));
+                if let Some(body) = &program[program[callee].defined_by.unwrap_or(callee)].body {
+                    collect_returns(&body.statements, &mut pending);
+                }
             }
             _ => {}
         }
@@ -55,10 +83,10 @@ pub fn find_precise(program: &Program) -> FxHashSet<ExprId> {
     precise
 }
 
-fn collect_returns(statements: &[Stmt], values: &mut Vec<ExprId>) {
+fn collect_returns(statements: &[Stmt], values: &mut Vec<Source>) {
     for statement in statements {
         match &statement.kind {
-            StmtKind::Return(value) => values.extend(value),
+            StmtKind::Return(value) => values.extend(value.map(Source::Expr)),
             StmtKind::If { arms, otherwise, .. } => {
                 arms.iter().map(|arm| &arm.1).chain([otherwise]).for_each(|body| collect_returns(body, values));
             }

@@ -68,7 +68,7 @@ impl Emitter<'_> {
         let element_id = self.stored_type_id(element, rules);
         let (op, operands) = match length {
             Length::Fixed(length) => (Op::TypeArray, ids(&[element_id, self.uint(length)])),
-            Length::Specialised(_, size) => (Op::TypeArray, ids(&[element_id, self.specialised(size, 0)])),
+            Length::Specialised(_, size) => (Op::TypeArray, ids(&[element_id, self.specialised_size(size)])),
             Length::Unsized => (Op::TypeRuntimeArray, ids(&[element_id])),
         };
         // An array of blocks is an array of descriptors, which has no stride.

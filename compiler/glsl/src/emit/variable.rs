@@ -60,6 +60,7 @@ fn builtin_capability(builtin: BuiltIn, stage: Stage) -> Option<Capability> {
         (BaryCoordKHR | BaryCoordNoPerspKHR, _) => Capability::FragmentBarycentricKHR,
         (ShadingRateKHR | PrimitiveShadingRateKHR, _) => Capability::FragmentShadingRateKHR,
         (ViewIndex, _) => Capability::MultiView,
+        (DeviceIndex, _) => Capability::DeviceGroup,
         (FragStencilRefEXT, _) => Capability::StencilExportEXT,
         (NumSubgroups | SubgroupId | SubgroupSize | SubgroupLocalInvocationId, _) => Capability::GroupNonUniform,
         (SubgroupEqMask | SubgroupGeMask | SubgroupGtMask | SubgroupLeMask | SubgroupLtMask, _) => {
@@ -98,9 +99,12 @@ impl Emitter<'_> {
         let variable = &self.program[id];
         let outer = self.module.span.replace(variable.span);
         let pointer = match storage_class(variable) {
-            StorageClass::Function => self.temporary(&variable.ty),
+            StorageClass::Function => self.allocate(variable.ty.clone(), StorageClass::Function, None, None),
             class => self.global(variable, class),
         };
+        if matches!(pointer.class, StorageClass::Function | StorageClass::Private) {
+            self.decorate_aliasing(pointer.base, &variable.ty, variable.qualifiers.memory);
+        }
         self.module.span = outer;
         self.module.name(pointer.base.into(), &variable.name);
         let cache =
@@ -110,7 +114,9 @@ impl Emitter<'_> {
     }
 
     pub(super) fn temporary(&mut self, ty: &Type) -> Pointer {
-        self.allocate(ty.clone(), StorageClass::Function, None, None)
+        let pointer = self.allocate(ty.clone(), StorageClass::Function, None, None);
+        self.decorate_aliasing(pointer.base, ty, Memory::empty());
+        pointer
     }
 
     pub(super) fn allocate(
@@ -125,15 +131,15 @@ impl Emitter<'_> {
         let section = if class == StorageClass::Function { Section::Locals } else { Section::Globals };
         let operands = [class.into()].into_iter().chain(ids(initializer.as_slice())).collect();
         let id = self.module.define(section, Op::Variable, Some(pointer_type), operands);
-        if class == StorageClass::Function || class == StorageClass::Private {
-            self.decorate_aliasing(id, &ty);
-        }
         Pointer { rules, ..Pointer::new(id, ty, class) }
     }
 
-    pub(super) fn decorate_aliasing(&mut self, pointer: Word, pointee: &Type) {
+    /// SPIR-V wants to know of each variable that holds buffer references whether they may alias others.
+    pub(super) fn decorate_aliasing(&mut self, pointer: Word, pointee: &Type, memory: Memory) {
         if matches!(pointee.without_arrays(), Type::Reference(..)) {
-            self.module.decorate(pointer.into(), Decoration::AliasedPointer, None);
+            let is_restricted = memory.contains(Memory::RESTRICT);
+            let decoration = if is_restricted { Decoration::RestrictPointer } else { Decoration::AliasedPointer };
+            self.module.decorate(pointer.into(), decoration, None);
         }
     }
 
@@ -162,6 +168,10 @@ impl Emitter<'_> {
                 .layout
                 .settings
                 .retain(|it| it.key != Key::Location || !block.members[0].qualifiers.layout.has(Key::Location));
+        }
+        if class == StorageClass::Private {
+            // Those of a buffer reference are about what it points to.
+            qualifiers.memory = Memory::empty();
         }
         self.decorate_qualifiers(target, &qualifiers);
         let set = (self.shader.language.is_vulkan() && layout.has(Key::Binding))

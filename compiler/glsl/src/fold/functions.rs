@@ -4,7 +4,7 @@ use rspirv::spirv::{GlslStd450Op as Ext, Op};
 
 use super::{Operand, binary, matrix};
 use crate::builtin::intrinsic::Intrinsic::{self, *};
-use crate::scalar::Scalar;
+use crate::scalar::{Class, Scalar};
 use crate::types::Numeric;
 
 pub fn evaluate(intrinsic: Intrinsic, operands: &[Operand], result: Numeric) -> Option<Vec<u64>> {
@@ -39,9 +39,15 @@ fn arguments<T: Default>(operands: &[Operand], read: impl Fn(Operand) -> T) -> [
     std::array::from_fn(|index| operands.get(index).map(|&operand| read(operand)).unwrap_or_default())
 }
 
+fn clamp(x: f64, low: f64, high: f64) -> f64 {
+    libm::fmin(libm::fmax(x, low), high)
+}
+
 fn real(intrinsic: Intrinsic, [x, y, z, _]: [f64; 4]) -> Option<f64> {
     let op = match intrinsic {
         Math(op) => op,
+        OfThree(op) => return real(Math(op), [real(Math(op), [x, y, 0.0, 0.0])?, z, 0.0, 0.0]),
+        Median => return Some(libm::fmax(libm::fmin(x, y), libm::fmin(libm::fmax(x, y), z))),
         Core(Op::FMod) => return Some(x - y * libm::floor(x / y)),
         Core(Op::DPdx | Op::DPdxFine | Op::DPdxCoarse | Op::DPdy | Op::DPdyFine | Op::DPdyCoarse) => return Some(0.0),
         Core(Op::Fwidth | Op::FwidthFine | Op::FwidthCoarse) => return Some(0.0),
@@ -81,11 +87,12 @@ fn real(intrinsic: Intrinsic, [x, y, z, _]: [f64; 4]) -> Option<f64> {
         Ext::Fract => x - libm::floor(x),
         Ext::FMin => libm::fmin(x, y),
         Ext::FMax => libm::fmax(x, y),
-        Ext::FClamp => libm::fmin(libm::fmax(x, y), z),
+        Ext::FClamp => clamp(x, y, z),
         Ext::FMix => x * (1.0 - z) + y * z,
-        Ext::Step => u8::from(y >= x).into(),
+        // As when the shader runs, a NaN is not below the edge, and it is clamped to the lower bound.
+        Ext::Step => 1.0 - f64::from(u8::from(y < x)),
         Ext::SmoothStep => {
-            let t = ((z - x) / (y - x)).clamp(0.0, 1.0);
+            let t = clamp((z - x) / (y - x), 0.0, 1.0);
             t * t * (3.0 - 2.0 * t)
         }
         Ext::Fma => libm::fma(x, y, z),
@@ -102,16 +109,19 @@ fn integer(intrinsic: Intrinsic, [x, y, z, w]: [i128; 4], scalar: Scalar) -> Opt
         Math(Ext::FMin) => x.min(y),
         Math(Ext::FMax) => x.max(y),
         Math(Ext::FClamp) => x.max(y).min(z),
+        OfThree(Ext::FMin) => x.min(y).min(z),
+        OfThree(_) => x.max(y).max(z),
+        Median => x.min(y).max(x.max(y).min(z)),
         Math(Ext::FindILsb) if x == 0 => -1,
         Math(Ext::FindILsb) => x.trailing_zeros().into(),
         Math(Ext::FindSMsb) => x.max(!x).checked_ilog2().map_or(-1, i128::from),
         Core(Op::LogicalNot) => x ^ 1,
-        Core(Op::BitCount) => (x as u32).count_ones().into(),
-        Core(Op::BitReverse) => (x as u32).reverse_bits().into(),
+        Core(Op::BitCount) => scalar.encode_integer(x).count_ones().into(),
+        Core(Op::BitReverse) => ((x as u32).reverse_bits() >> (32 - scalar.bits())).into(),
         Core(Op::BitFieldInsert) => x & !(mask(w) << (z & 31)) | (y & mask(w)) << (z & 31),
         Core(Op::BitFieldSExtract) => {
             let field = x >> (y & 31) & mask(z);
-            if scalar == Scalar::Int && field > mask(z) >> 1 { field | !mask(z) } else { field }
+            if scalar.class() == Class::Signed && field > mask(z) >> 1 { field | !mask(z) } else { field }
         }
         _ => return None,
     })
@@ -163,7 +173,7 @@ fn repack(intrinsic: Intrinsic, operand: Operand, result: Numeric) -> Option<Vec
     let lowest = if matches!(field, Scalar::Int8 | Scalar::Int16) { -1.0 } else { 0.0 };
     let pack = |index: usize| match one {
         // The product is rounded to a `float` first, as it is when the shader runs.
-        Some(one) => field.encode_real(libm::rintf((operand.real(index).clamp(lowest, 1.0) * one) as f32).into()),
+        Some(one) => field.encode_real(libm::rintf((clamp(operand.real(index), lowest, 1.0) * one) as f32).into()),
         None => operand.shape.scalar.convert(operand.bits(index), field),
     };
     let unpack = |bits: u64| match one {

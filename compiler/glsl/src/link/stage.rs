@@ -19,6 +19,7 @@ pub fn link_stage(program: &mut Program, units: Vec<Shader>, report: &mut Report
         shader.functions.extend(unit.functions);
         shader.initializers.extend(unit.initializers);
         shader.default_strides.extend(unit.default_strides);
+        shader.modes.extend(unit.modes);
         shader.per_vertex.extend(unit.per_vertex);
         shader.other_stream = shader.other_stream.or(unit.other_stream);
         shader.all_invariant |= unit.all_invariant;

@@ -77,7 +77,10 @@ fn pair_up(
         let output = index.map(|index| &program[outputs[index]]);
         match index {
             Some(index) => {
-                check_match(&program[outputs[index]], input, version, report);
+                // `#pragma STDGL invariant(all)` suits an input whether or not that is declared `invariant`.
+                let mut output = program[outputs[index]].clone();
+                output.qualifiers.invariant |= input.qualifiers.invariant && producer.is_some_and(|it| it.all_invariant);
+                check_match(&output, input, version, report);
                 channels[index].push(id);
             }
             None => channels.push(vec![id]),

@@ -148,6 +148,8 @@ pub enum StorageWord {
     InOut,
     Attribute,
     Varying,
+    #[strum(to_string = "varying out")]
+    VaryingOut,
     Uniform,
     Buffer,
     Shared,
@@ -201,6 +203,7 @@ pub struct Function {
     pub result: TypeSpecifier,
     pub name: Name,
     pub parameters: Vec<Variables>,
+    pub attributes: Vec<Name>,
     /// The statements and the closing brace; a prototype has none.
     pub body: Option<(Vec<Stmt>, Span)>,
 }

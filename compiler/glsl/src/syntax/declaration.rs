@@ -3,9 +3,12 @@
 use super::ast::*;
 use super::keywords::{Word, gate_of};
 use super::{Parsed, Parser};
+use crate::extension::Extension::EXT_gpu_shader4;
+use crate::language::with;
 use crate::qualifiers::{Memory, Precision};
 use crate::report::Reported;
 use crate::token::TokenKind;
+use crate::types::Type;
 
 /// The qualifier that this keyword is. `layout` comes with an empty list.
 fn qualifier_kind(word: &str) -> Option<QualifierKind> {
@@ -27,6 +30,7 @@ impl Parser<'_> {
         match self.word(0) {
             Some(Word::Keyword) => match self.symbol() {
                 "nonuniformEXT" => !self.peek(1).is("("),
+                "unsigned" => !self.peek(self.skip_brackets(2)).is("("),
                 word => matches!(word, "struct" | "precision") || qualifier_kind(word).is_some(),
             },
             Some(Word::Type(_)) => !self.peek(self.skip_brackets(1)).is("("),
@@ -38,6 +42,14 @@ impl Parser<'_> {
     pub(super) fn declaration(&mut self, is_global: bool) -> Parsed<Declaration> {
         if self.eat("precision") {
             return self.default_precision();
+        }
+        if is_global && self.peek(0).is("[") {
+            let leading = self.attributes()?;
+            let Declaration::Function(mut function) = self.nested(|parser| parser.declaration(true))? else {
+                return self.fail(leading[0].span, "here only a function can have attributes");
+            };
+            function.attributes.extend(leading);
+            return Ok(Declaration::Function(function));
         }
         let qualifiers = self.qualifiers()?;
         if !qualifiers.is_empty() {
@@ -72,6 +84,10 @@ impl Parser<'_> {
         let mut qualifiers = Vec::new();
         while let Some(mut kind) = qualifier_kind(self.symbol()) {
             let word = self.take_name();
+            // In `GL_EXT_gpu_shader4`, `varying out` is one qualifier.
+            if &*word.text == "varying" && self.language.has(with(&[EXT_gpu_shader4])) && self.eat("out") {
+                kind = QualifierKind::Storage(StorageWord::VaryingOut);
+            }
             if let QualifierKind::Layout(items) = &mut kind {
                 self.expect("(")?;
                 *items = self.list(")", Self::layout_item)?;
@@ -97,6 +113,13 @@ impl Parser<'_> {
                 TypeName::Builtin(ty)
             }
             Some(Word::Identifier) => TypeName::Named(self.type_name()?),
+            _ if self.eat("unsigned") => {
+                if !self.peek(0).is("int") {
+                    return self.unexpected("`int`");
+                }
+                self.advance();
+                TypeName::Builtin(Type::UINT)
+            }
             _ if self.eat("struct") => {
                 let name = if self.peek(0).is("{") { None } else { Some(self.identifier()?) };
                 TypeName::Struct(name, self.nested(Self::members)?)
@@ -185,6 +208,7 @@ impl Parser<'_> {
             self.advance();
         }
         let parameters = if self.eat(")") { Vec::new() } else { self.list(")", Self::parameter)? };
+        let attributes = if self.peek(0).is("[") { self.attributes()? } else { Vec::new() };
         let body = if !self.peek(0).is("{") {
             self.expect_semicolon()?;
             None
@@ -193,6 +217,6 @@ impl Parser<'_> {
         } else {
             return self.fail(name.span, "a function cannot be defined inside another; is a `}` missing before it?");
         };
-        Ok(Declaration::Function(Function { qualifiers, result, name, parameters, body }))
+        Ok(Declaration::Function(Function { qualifiers, result, name, parameters, attributes, body }))
     }
 }

@@ -4,6 +4,7 @@ use super::ast::{BinaryOp, Expr, ExprKind, TypeName, TypeSpecifier, UnaryOp};
 use super::keywords::Word;
 use super::literal::parse_number;
 use super::{Parsed, Parser};
+use crate::language::V120;
 use crate::scalar::Scalar;
 use crate::token::TokenKind;
 
@@ -144,7 +145,7 @@ impl Parser<'_> {
 
     fn starts_call(&self) -> bool {
         matches!(self.word(0), Some(Word::Type(_)))
-            || self.symbol() == "nonuniformEXT"
+            || matches!(self.symbol(), "nonuniformEXT" | "unsigned")
             || (self.is_identifier(0) && self.peek(self.skip_brackets(1)).is("("))
     }
 
@@ -162,7 +163,12 @@ impl Parser<'_> {
         let token = self.peek(0);
         let kind = match token.kind {
             TokenKind::Number => match parse_number(&token.text, &self.language) {
-                Ok((scalar, bits)) => ExprKind::Literal(scalar, bits),
+                Ok((scalar, bits)) => {
+                    if scalar == Scalar::Float && token.text.ends_with(['f', 'F']) && !self.language.has(V120) {
+                        self.report.warning(token.span, format!("the suffix `f` {}", self.language.explain(V120)));
+                    }
+                    ExprKind::Literal(scalar, bits)
+                }
                 Err(message) => return self.fail(token.span, message),
             },
             TokenKind::String => ExprKind::String,

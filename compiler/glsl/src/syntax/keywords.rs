@@ -30,6 +30,7 @@ const LAYOUT: Gate = since(140, 300).or(&[
     ARB_shading_language_420pack,
     ARB_tessellation_shader,
     ARB_uniform_buffer_object,
+    EXT_separate_shader_objects,
 ]);
 const MEMORY: Gate = since(420, 310).or(&[ARB_shader_image_load_store, ARB_shader_storage_buffer_object]);
 
@@ -40,9 +41,10 @@ const KEYWORDS: &[(&str, Gate, Gate)] = &[
     ("attribute varying", ALWAYS, ALWAYS),
     ("switch default", V130, ALWAYS),
     ("case smooth", V130, ABSENT),
-    ("flat", V130, since(130, 100)),
-    ("noperspective", since(130, NEVER).or(&[NV_shader_noperspective_interpolation]), V130),
-    ("centroid", V120, ABSENT),
+    ("flat", GPU_SHADER4, since(130, 100)),
+    ("noperspective", since(130, NEVER).or(&[NV_shader_noperspective_interpolation, EXT_gpu_shader4]), V130),
+    ("centroid", V120.or(&[EXT_gpu_shader4]), ABSENT),
+    ("unsigned", with(&[EXT_gpu_shader4]), ALWAYS),
     ("invariant", since(120, 100), ABSENT),
     ("lowp mediump highp precision", since(130, 100), since(120, 100)),
     ("layout", LAYOUT, ABSENT),
@@ -54,6 +56,7 @@ const KEYWORDS: &[(&str, Gate, Gate)] = &[
     ("coherent restrict readonly writeonly", MEMORY, since(NEVER, 300)),
     ("volatile", MEMORY, ALWAYS),
     ("pervertexEXT", BARYCENTRICS, ABSENT),
+    ("pervertexNV", with(&[NV_fragment_shader_barycentric]), ABSENT),
     ("terminateInvocation", with(&[EXT_terminate_invocation]), ABSENT),
     ("demote", DEMOTE, ABSENT),
     ("nonuniformEXT", with(&[EXT_nonuniform_qualifier]), ABSENT),
@@ -61,7 +64,7 @@ const KEYWORDS: &[(&str, Gate, Gate)] = &[
 
 const RESERVED: &[(&str, Gate)] = &[
     ("asm class union enum typedef template this goto inline noinline public static extern external", ALWAYS),
-    ("interface long short half fixed unsigned input output sizeof cast namespace using", ALWAYS),
+    ("interface long short half fixed input output sizeof cast namespace using", ALWAYS),
     ("hvec2 hvec3 hvec4 fvec2 fvec3 fvec4 sampler3DRect", ALWAYS),
     ("superp", since(130, 100)),
     ("common partition active filter", V130),
@@ -72,6 +75,8 @@ const RESERVED: &[(&str, Gate)] = &[
 
 /// Reserved until GLSL 1.50, after which they are only names of layouts.
 const EARLY_RESERVED: [(&str, Gate); 2] = [("packed", ALWAYS), ("row_major", since(130, NEVER))];
+
+const EXTERNAL_SAMPLER: &str = "samplerExternalOES";
 
 const IMAGE_KINDS: [(&str, ImageKind); 4] = [
     ("sampler", ImageKind::Combined),
@@ -111,8 +116,7 @@ pub fn classify(word: &str, language: &Language) -> Word {
         decide(Word::Keyword, gate, reserved)
     } else if let Some((ty, gate, reserved)) = builtin_type(word) {
         // A toy that is compiled for Vulkan may still call a variable `sampler`.
-        let is_separate = matches!(ty, Type::Sampler | Type::Image(Image { kind: ImageKind::Texture, .. }));
-        if is_separate && language.webgl { Word::Identifier } else { decide(Word::Type(ty), gate, reserved) }
+        if ty.is_separate() && language.webgl { Word::Identifier } else { decide(Word::Type(ty), gate, reserved) }
     } else if RESERVED.iter().any(|row| lists(row.0, word) && language.has(row.1))
         || EARLY_RESERVED.iter().any(|row| row.0 == word && language.has(row.1) && !language.since(150, 300))
     {
@@ -132,6 +136,11 @@ pub fn builtin_type(word: &str) -> Option<(Type, Gate, Gate)> {
     match word {
         "void" => Some((Type::Void, ALWAYS, ALWAYS)),
         "sampler" | "samplerShadow" => Some((Type::Sampler, VULKAN, ABSENT)),
+        // `GL_EXT_gpu_shader4` has the type, but calls it `unsigned int`.
+        "uint" => Some((Type::UINT, V130, ABSENT)),
+        EXTERNAL_SAMPLER => {
+            Some((Type::Image(Image { external: true, ..parse_image("sampler2D")? }), EXTERNAL_SAMPLERS, ABSENT))
+        }
         "atomic_uint" => Some((Type::AtomicCounter, ATOMIC_COUNTERS, since(420, 300))),
         _ => numeric_type(word).or_else(|| {
             let image = parse_image(word)?;
@@ -175,10 +184,13 @@ fn parse_image(word: &str) -> Option<Image> {
         && (!multisampled || matches!(dim, Dim::Dim2D | Dim::DimSubpassData))
         && (!arrayed || matches!(dim, Dim::Dim1D | Dim::Dim2D | Dim::DimCube))
         && (!shadow || (can_compare && !matches!(dim, Dim::Dim3D | Dim::DimBuffer)));
-    exists.then_some(Image { kind, texel, dim, arrayed, multisampled, shadow, format: ImageFormat::Unknown })
+    exists.then_some(Image { kind, texel, dim, arrayed, multisampled, shadow, external: false, format: ImageFormat::Unknown })
 }
 
 pub fn image_name(image: Image) -> String {
+    if image.external {
+        return EXTERNAL_SAMPLER.to_owned();
+    }
     let kind = IMAGE_KINDS.iter().filter(|row| row.1 == image.kind).map(|row| row.0);
     let dim = DIMS.iter().filter(|row| row.1 == image.dim).map(|row| row.0);
     let suffixes = [("MS", image.multisampled), ("Array", image.arrayed), ("Shadow", image.shadow)];
@@ -196,17 +208,18 @@ fn image_gates(image: Image) -> (Gate, Gate) {
             (since(150, 320).or(&[ARB_texture_multisample, OES_texture_storage_multisample_2d_array]), since(150, 300))
         }
         _ if image.multisampled => (since(150, 310).or(&[ARB_texture_multisample]), since(150, 300)),
-        (_, Dim::DimBuffer) => (since(140, 320).or(&[EXT_texture_buffer]), V130),
+        (_, Dim::DimBuffer) => (since(140, 320).or(&[EXT_texture_buffer, EXT_gpu_shader4]), V130),
         (_, Dim::DimRect) if is_float => (since(140, NEVER).or(&[ARB_texture_rectangle]), ALWAYS),
-        (_, Dim::DimRect) => (since(140, NEVER), since(140, 300)),
+        (_, Dim::DimRect) => (since(140, NEVER).or(&[EXT_gpu_shader4]), since(140, 300)),
         (_, Dim::DimCube) if image.arrayed => (CUBE_ARRAYS, since(400, 310)),
-        (_, Dim::Dim1D) if !is_float => (since(130, NEVER), V130),
-        _ if !is_float => (V130, V130),
-        (_, Dim::Dim1D) if image.arrayed => (since(130, NEVER).or(&[EXT_texture_array]), V130),
+        (_, Dim::Dim1D) if !is_float => (since(130, NEVER).or(&[EXT_gpu_shader4]), V130),
+        _ if !is_float => (GPU_SHADER4, V130),
+        (_, Dim::Dim1D) if image.arrayed => (since(130, NEVER).or(&[EXT_texture_array, EXT_gpu_shader4]), V130),
         (_, Dim::Dim1D) => (DESKTOP, ALWAYS),
-        _ if image.arrayed => (V130.or(&[EXT_texture_array]), V130),
-        (_, Dim::DimCube) if image.shadow => (V130, V130),
-        _ if image.shadow || image.dim == Dim::Dim3D => (since(110, 300).or(&[OES_texture_3D]), ALWAYS),
+        _ if image.arrayed => (V130.or(&[EXT_texture_array, EXT_gpu_shader4]), V130),
+        (_, Dim::DimCube) if image.shadow => (GPU_SHADER4, V130),
+        _ if image.shadow => (since(110, 300).or(&[EXT_shadow_samplers]), ALWAYS),
+        (_, Dim::Dim3D) => (since(110, 300).or(&[OES_texture_3D]), ALWAYS),
         _ => (ALWAYS, ALWAYS),
     }
 }

@@ -1,6 +1,6 @@
 //! Reads numeric literals.
 
-use crate::language::{ALWAYS, Gate, Language, V120};
+use crate::language::{ALWAYS, Gate, Language};
 use crate::scalar::Scalar;
 
 const INTEGER_SUFFIXES: [(&str, Scalar); 6] = [
@@ -38,8 +38,8 @@ pub fn parse_number(text: &str, language: &Language) -> Result<(Scalar, u64), St
     let split = |&(suffix, scalar): &(&'static str, Scalar)| Some((lower.strip_suffix(suffix)?, suffix, scalar));
     let (digits, suffix, scalar) = suffixes.iter().find_map(split).ok_or_else(malformed)?;
     let gate: Gate = match suffix {
-        "" => ALWAYS,
-        "f" => V120,
+        // Drivers take `f` before it was specified, so the parser only warns of it.
+        "" | "f" => ALWAYS,
         _ => scalar.info().gate,
     };
     let bits = match scalar {

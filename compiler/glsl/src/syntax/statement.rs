@@ -4,7 +4,7 @@ use base::Span;
 
 use super::ast::{Condition, Expr, Loop, Name, Stmt, StmtKind};
 use super::{Parsed, Parser};
-use crate::extension::Extension;
+use crate::extension::Extension::*;
 use crate::language::with;
 use crate::report::Reported;
 use crate::token::TokenKind;
@@ -69,12 +69,13 @@ impl Parser<'_> {
         Ok(StmtKind::Expr(expr))
     }
 
-    fn attributes(&mut self) -> Parsed<Vec<Name>> {
-        let gate = with(&[Extension::EXT_control_flow_attributes]);
+    pub(super) fn attributes(&mut self) -> Parsed<Vec<Name>> {
+        let gate = with(&[EXT_control_flow_attributes, EXT_maximal_reconvergence, EXT_subgroup_uniform_control_flow]);
         if !self.language.has(gate) {
             self.report.error(self.peek(0).span, format!("an attribute {}", self.language.explain(gate)));
         }
-        self.at += 2;
+        self.expect("[")?;
+        self.expect("[")?;
         let names = self.list("]", |parser| {
             if parser.peek(0).kind != TokenKind::Word {
                 return parser.unexpected("the name of an attribute");

@@ -178,7 +178,7 @@ impl<'a> Runner<'a> {
             Command::Compute(workgroups) => self.dispatch(workgroups)?,
             Command::Texture { unit, texture } => self.units.create(unit, &texture, resources)?,
             Command::TexParameter(target, parameter) => self.units.set(target, parameter, resources),
-            Command::ImageTexture { unit, .. } => self.units.bind_image(unit)?,
+            Command::ImageTexture { unit, format } => self.units.bind_image(unit, &format, resources)?,
             Command::Framebuffer { draw, read, attachments } => self.bind_framebuffer(draw, read, &attachments)?,
             Command::Blit { depth } => self.blit(depth),
             Command::Buffer { buffer, bytes } => self.create_buffer(buffer, bytes as usize)?,

@@ -29,6 +29,10 @@ fn shape(target: TextureTarget) -> (ImageDim, bool) {
     }
 }
 
+fn format_named(name: &str) -> Result<Format> {
+    Format::from_gl_name(name).ok_or_else(|| Diagnostic::error(format!("the texture format `GL_{name}` is not supported")))
+}
+
 struct Bound {
     shape: (ImageDim, bool),
     descriptor: Descriptor,
@@ -50,8 +54,7 @@ pub struct TextureUnits {
 
 impl TextureUnits {
     pub fn create(&mut self, unit: u32, new: &NewTexture, resources: &mut Resources) -> Result<()> {
-        let unknown = || Diagnostic::error(format!("the texture format `GL_{}` is not supported", new.format));
-        let format = Format::from_gl_name(&new.format).ok_or_else(unknown)?;
+        let format = format_named(&new.format)?;
         self.texels += new.size.iter().product::<u32>() as usize;
         if self.texels > MAX_TEXELS {
             return Err(Diagnostic::error(format!("a test's textures may hold at most {MAX_TEXELS} texels")));
@@ -95,8 +98,16 @@ impl TextureUnits {
             .ok_or_else(|| Diagnostic::error(format!("unit {unit} has no texture")))
     }
 
-    pub fn bind_image(&mut self, unit: u32) -> Result<()> {
-        self.images.insert(unit, self.texture(unit)?);
+    pub fn bind_image(&mut self, unit: u32, format: &str, resources: &Resources) -> Result<()> {
+        let texture = self.texture(unit)?;
+        let stored = resources.textures[texture].format;
+        let viewed = format_named(format)?;
+        // Texels are kept as a shader sees them, which only for whole words is the same in every format.
+        let are_words = viewed.channels == stored.channels && [viewed.bits, stored.bits] == [[32; 4]; 2];
+        if viewed != stored && !are_words {
+            return Err(Diagnostic::error(format!("a `GL_{format}` image of a texture in another format is not supported")));
+        }
+        self.images.insert(unit, texture);
         Ok(())
     }
 
