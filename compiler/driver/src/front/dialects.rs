@@ -14,6 +14,7 @@ struct Dialect {
 }
 
 /// The first row that fits is taken, so those that build on HLSL come before it.
+#[rustfmt::skip]
 const DIALECTS: &[Dialect] = &[
     Dialect {
         name: "a log of Mesa's",
@@ -81,7 +82,8 @@ const DIALECTS: &[Dialect] = &[
     Dialect {
         name: "a three.js shader",
         shows_in: |it| {
-            let includes_chunk = it.lines().any(|line| line.starts_with("#include <") && !line.contains('.'));
+            let is_chunk = |line: &str| THREE_JS_CHUNKS.iter().any(|part| line.contains(part));
+            let includes_chunk = it.lines().any(|line| line.starts_with("#include <") && is_chunk(line));
             includes_chunk && it.blames(&["<"])
                 || it.blames(&["projectionMatrix"]) && it.blames(&["modelViewMatrix", "modelMatrix"])
         },
@@ -167,6 +169,9 @@ const DIALECTS: &[Dialect] = &[
         advice: "compile it with `dxc -spirv -Zi` or `slangc -target spirv -g`, and open the .spv file",
     },
 ];
+
+/// Parts of the names that three.js includes.
+const THREE_JS_CHUNKS: [&str; 5] = ["<common>", "<packing>", "<bsdfs>", "_vertex>", "_fragment>"];
 
 /// Words that HLSL and Slang have and GLSL programs do not.
 const HLSL_WORDS: [&str; 8] =

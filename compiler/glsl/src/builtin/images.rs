@@ -21,7 +21,12 @@ const STORAGE: &[ImageKind] = &[ImageKind::Storage];
 const FUNCTIONS: [(&str, &[ImageKind], Op, Gate); 19] = [
     ("textureSize", SAMPLED, Op::ImageQuerySize, V130),
     ("textureQueryLod", &[ImageKind::Combined], Op::ImageQueryLod, since(400, NEVER).or(&[ARB_texture_query_lod])),
-    ("textureQueryLOD", &[ImageKind::Combined], Op::ImageQueryLod, with(&[ARB_texture_query_lod, EXT_texture_query_lod])),
+    (
+        "textureQueryLOD",
+        &[ImageKind::Combined],
+        Op::ImageQueryLod,
+        with(&[ARB_texture_query_lod, EXT_texture_query_lod]),
+    ),
     ("textureQueryLevels", SAMPLED, Op::ImageQueryLevels, since(430, NEVER).or(&[ARB_texture_query_levels])),
     ("textureSamples", SAMPLED, Op::ImageQuerySamples, SAMPLES),
     ("subpassLoad", &[ImageKind::Subpass], Op::ImageRead, VULKAN),

@@ -124,7 +124,9 @@ fn parse_legacy(name: &str, image: Image, stage: Stage) -> Option<(Sampling, Gat
     let is_cube_shadow = image.dim == Dim::DimCube && image.shadow;
     let is_new_type = image.texel != Scalar::Float || is_cube_shadow;
     let gate = match (features - S::PROJECT, vendor) {
-        _ if features.intersects(S::GATHER | S::OFFSETS | S::CLAMP) || features.contains(S::LOD | S::GRAD) => return None,
+        _ if features.intersects(S::GATHER | S::OFFSETS | S::CLAMP) || features.contains(S::LOD | S::GRAD) => {
+            return None;
+        }
         _ if features.contains(S::LOD) && has_many_coordinates(image) => return None,
         (rest, "") if is_new_type || rest.intersects(S::GRAD | S::OFFSET) => SHADER4_ONLY,
         _ if is_new_type => return None,
@@ -132,7 +134,9 @@ fn parse_legacy(name: &str, image: Image, stage: Stage) -> Option<(Sampling, Gat
         (S::GRAD | S::LOD, "EXT") if !image.arrayed => with(&[EXT_shader_texture_lod]),
         (rest, "EXT") if rest.is_empty() && image.shadow => with(&[EXT_shadow_samplers]),
         (_, "") if image.arrayed => with(&[EXT_texture_array, EXT_gpu_shader4]),
-        (S::LOD, "") if stage != Stage::Vertex => V130.or(&[ARB_shader_texture_lod, EXT_gpu_shader4]).only(Scope::Legacy),
+        (S::LOD, "") if stage != Stage::Vertex => {
+            V130.or(&[ARB_shader_texture_lod, EXT_gpu_shader4]).only(Scope::Legacy)
+        }
         (_, "") if image.dim == Dim::DimRect => DESKTOP.only(Scope::OpenGl),
         (_, "") if image.external => EXTERNAL_SAMPLERS,
         (_, "") => LEGACY,

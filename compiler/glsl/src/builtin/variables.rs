@@ -133,7 +133,7 @@ pub static VARIABLES: &[BuiltinVariable] = &[
     input("gl_Layer", "int", FRAG, LAYER_IN_FRAGMENT, B::Layer),
     output("gl_ViewportIndex", "int", GEOM, since(410, NEVER).or(&[ARB_viewport_array, OES_viewport_array]), BuiltIn(B::ViewportIndex)),
     output("gl_ViewportIndex", "int", VERT.union(TESE), with(&[ARB_shader_viewport_layer_array, AMD_vertex_shader_viewport_index]), BuiltIn(B::ViewportIndex)),
-    input("gl_ViewportIndex", "int", FRAG, LAYER_IN_FRAGMENT, B::ViewportIndex),
+    input("gl_ViewportIndex", "int", FRAG, LAYER_IN_FRAGMENT.or(&[ARB_fragment_layer_viewport, EXT_geometry_shader, OES_viewport_array]), B::ViewportIndex),
 
     input("gl_FragCoord", "vec4", FRAG, ALWAYS, B::FragCoord),
     input("gl_FrontFacing", "bool", FRAG, ALWAYS, B::FrontFacing),

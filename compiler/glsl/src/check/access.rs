@@ -228,7 +228,9 @@ impl Checker<'_> {
     /// The memory qualifiers of the variable and of the block member that `expr` lies in.
     pub(super) fn memory_qualifiers(&self, expr: ExprId) -> Memory {
         let of_step = |step: &Expr| match step.kind {
-            ExprKind::Variable(id) if !matches!(step.ty.without_arrays(), Type::Reference(..)) => self.program[id].qualifiers.memory,
+            ExprKind::Variable(id) if !matches!(step.ty.without_arrays(), Type::Reference(..)) => {
+                self.program[id].qualifiers.memory
+            }
             ExprKind::Member(index) => self.program[step.operands[0]]
                 .ty
                 .as_struct()

@@ -43,8 +43,12 @@ impl Checker<'_> {
             self.check_buffer_members(&structure, storage, &qualifiers);
         }
         if let Some(index) = reference {
-            self.forbid(span, &[(self.program.references[index].is_some(), "this buffer reference is already defined")]);
-            self.program.references[index] = Some(Referent { block: structure.clone(), qualifiers: qualifiers.clone() });
+            self.forbid(
+                span,
+                &[(self.program.references[index].is_some(), "this buffer reference is already defined")],
+            );
+            self.program.references[index] =
+                Some(Referent { block: structure.clone(), qualifiers: qualifiers.clone() });
             // With an instance name it is an ordinary buffer too.
             if block.instance.is_none() {
                 return;

@@ -92,7 +92,7 @@ impl Checker<'_> {
         } else if ty.contains(Contents::UNSIZED) {
             "an array without a size cannot be used as a whole".to_owned()
         } else if ty.summary().scalars > MAX_VALUE_SCALARS {
-            format!("a value that is used as a whole can hold at most {MAX_VALUE_SCALARS} scalars")
+            format!("this holds more than the limit of {MAX_VALUE_SCALARS} scalars for a value that is used as a whole")
         } else if self.memory_qualifiers(expr).contains(Memory::WRITEONLY) {
             "this is `writeonly`, so it cannot be read".to_owned()
         } else {

@@ -18,7 +18,11 @@ use crate::types::{Contents, Type};
 impl Checker<'_> {
     pub(super) fn function(&mut self, written: &ast::Function) {
         let Name { text: name, span } = &written.name;
-        let qualifiers = self.qualifiers(&written.qualifiers, Kinds::PRECISION | Kinds::PRECISE | Kinds::NON_UNIFORM, "a function's result");
+        let qualifiers = self.qualifiers(
+            &written.qualifiers,
+            Kinds::PRECISION | Kinds::PRECISE | Kinds::NON_UNIFORM,
+            "a function's result",
+        );
         self.function_attributes(&written.attributes);
         let result = self.resolve_type(&written.result);
         self.check_precision(&qualifiers, &result, written.result.span);
@@ -40,7 +44,7 @@ impl Checker<'_> {
                     &**name == "main" && (result != Type::Void || !parameters.is_empty()),
                     "`main` must be declared as `void main()`",
                 ),
-                (parameters.len() > 255, "a function can have at most 255 parameters"),
+                (parameters.len() > 255, "this function has more than the limit of 255 parameters"),
             ],
         );
         let signature =
@@ -162,7 +166,7 @@ impl Checker<'_> {
             if overloads.len() > crate::limits::MAX_OVERLOADS {
                 self.report.fatal(
                     name.span,
-                    format!("a function can have at most {} overloads", crate::limits::MAX_OVERLOADS),
+                    format!("this function has more than the limit of {} overloads", crate::limits::MAX_OVERLOADS),
                 );
             }
             return id;

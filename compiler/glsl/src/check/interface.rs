@@ -184,7 +184,10 @@ impl Checker<'_> {
             self.forbid(
                 span,
                 &[
-                    (!offset.is_multiple_of(ty.captured_extent().1), "`xfb_offset` must be a multiple of the size of a component"),
+                    (
+                        !offset.is_multiple_of(ty.captured_extent().1),
+                        "`xfb_offset` must be a multiple of the size of a component",
+                    ),
                     (ty.is_unsized_array(), "an array with an `xfb_offset` needs a size"),
                 ],
             );

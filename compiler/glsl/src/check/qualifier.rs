@@ -1,8 +1,8 @@
 //! Gathers the qualifiers of a declaration, checking their order and that each is allowed where it stands.
 
 use super::Checker;
-use crate::extension::Extension::ARB_shading_language_420pack;
-use crate::language::{Gate, since};
+use crate::extension::Extension::{ARB_shading_language_420pack, EXT_gpu_shader4};
+use crate::language::{Gate, since, with};
 use crate::qualifiers::Qualifiers;
 use crate::syntax::ast::{Qualifier, QualifierKind as Kind, StorageWord};
 
@@ -96,6 +96,8 @@ impl Checker<'_> {
             _ if first == second => self.report.error(span, format!("`{second}` is given twice")),
             (Kinds::MEMORY, Kinds::MEMORY) => {}
             (a, b) if a == b => self.report.error(span, format!("`{first}` and `{second}` cannot be used together")),
+            // `GL_EXT_gpu_shader4` gives these two no order.
+            (Kinds::AUXILIARY, Kinds::INTERPOLATION) if self.language.has(with(&[EXT_gpu_shader4])) => {}
             (a, b) if must_precede(b, a) && !self.language.has(ANY_ORDER) => {
                 self.report.error(span, format!("`{second}` must come before `{first}` in {}", self.language.version));
             }

@@ -8,9 +8,9 @@ use super::Checker;
 use super::builtin_variable::VERTEX_ARRAYS;
 use super::layout::CONSERVATIVE_DEPTH;
 use crate::builtin::variables::{BuiltinVariable, VARIABLES};
-use crate::extension::Extension::{ARB_fragment_coord_conventions, ARB_separate_shader_objects};
+use crate::extension::Extension::*;
 use crate::hir::{PerVertex, Storage, Variable, VariableId};
-use crate::language::{NEVER, since};
+use crate::language::{NEVER, since, with};
 use crate::qualifiers::{Key, Qualifiers};
 use crate::syntax::ast::{Block, Name};
 use crate::types::{Member, Type};
@@ -26,10 +26,13 @@ impl Checker<'_> {
                 (&[Key::Origin, Key::PixelCenter], since(150, NEVER).or(&[ARB_fragment_coord_conventions]))
             }
             "gl_FragDepth" => (&[Key::Depth], CONSERVATIVE_DEPTH),
-            "gl_Position" | "gl_PointSize" => (&[], since(NEVER, NEVER).or(&[ARB_separate_shader_objects])),
-            "gl_FragStencilRefARB" | "gl_TexCoord" | "gl_ClipDistance" | "gl_CullDistance" | "gl_SampleMask" | "gl_SampleMaskIn" => {
-                (&[], crate::language::ALWAYS)
-            }
+            "gl_Position" | "gl_PointSize" => (&[], with(&[ARB_separate_shader_objects, EXT_separate_shader_objects])),
+            "gl_FragStencilRefARB"
+            | "gl_TexCoord"
+            | "gl_ClipDistance"
+            | "gl_CullDistance"
+            | "gl_SampleMask"
+            | "gl_SampleMaskIn" => (&[], crate::language::ALWAYS),
             _ if is_color => (&[], crate::language::ALWAYS),
             _ => return false,
         };
@@ -119,7 +122,8 @@ impl Checker<'_> {
         // AMD's extensions put these in the block, and Khronos's beside it.
         let is_outside = |member: &Member| matches!(&*member.name, "gl_Layer" | "gl_ViewportIndex");
         for member in members {
-            if is_outside(member) && self.stage == Stage::Vertex && self.builtin_variable(&member.name, span).is_some() {
+            if is_outside(member) && self.stage == Stage::Vertex && self.builtin_variable(&member.name, span).is_some()
+            {
                 continue;
             }
             let Ok(id) = self.vertex_member(storage, &Name { text: member.name.clone(), span: member.span }) else {

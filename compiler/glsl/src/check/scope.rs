@@ -90,7 +90,10 @@ impl Scopes {
     }
 
     pub fn set_precision(&mut self, type_name: &str, precision: Precision) {
-        self.insert(&Name { text: precision_key(type_name), span: Span::default() }, Symbol::DefaultPrecision(precision));
+        self.insert(
+            &Name { text: precision_key(type_name), span: Span::default() },
+            Symbol::DefaultPrecision(precision),
+        );
     }
 
     pub fn precision(&self, type_name: &str) -> Option<Precision> {

@@ -203,7 +203,8 @@ impl Checker<'_> {
         let ty = &self.program[value].ty;
         if result == Type::Void {
             return self.fail(written.span, format!("`{name}` is `void`, so its `return` takes no value"));
-        } else if *ty != result && !result.is_error() && !self.language.converts(PACK_420) && !self.language.is_vulkan() {
+        } else if *ty != result && !result.is_error() && !self.language.converts(PACK_420) && !self.language.is_vulkan()
+        {
             return self.fail(written.span, format!("`{name}` must return a `{result}`, but this is a `{ty}`"));
         }
         Ok(StmtKind::Return(Some(self.coerce(value, &result)?)))

@@ -12,8 +12,12 @@ use crate::qualifiers::{Key, Qualifiers};
 use crate::syntax::ast::{self, Declarator, Name, Qualifier, StorageWord, TypeName, Variables};
 use crate::types::{Contents, Type};
 
-const IN_AND_OUT: Gate =
-    V130.or(&[ARB_explicit_attrib_location, ARB_separate_shader_objects, ARB_fragment_coord_conventions]);
+const IN_AND_OUT: Gate = V130.or(&[
+    ARB_explicit_attrib_location,
+    ARB_separate_shader_objects,
+    ARB_fragment_coord_conventions,
+    EXT_gpu_shader4,
+]);
 
 /// The qualifiers that go with this storage.
 pub fn allowed_kinds(storage: Storage) -> Kinds {
@@ -155,7 +159,7 @@ impl Checker<'_> {
         let is_constant = is_fixed && self.is_constant_expression(value);
         let (span, ty) = (name.span.to(self.program[value].span), variable.ty.clone());
         self.program[id].initializer = (is_constant || ty.is_array() && is_folded).then_some(value);
-        if !is_constant || !is_folded {
+        if !is_constant || !is_folded && !self.program[id].qualifiers.layout.has(Key::ConstantId) {
             let target = self.node(ExprKind::Variable(id), Vec::new(), ty.clone(), name.span);
             code.push(Stmt { kind: StmtKind::Expr(self.node(ExprKind::Assign, vec![target, value], ty, span)), span });
         }
@@ -189,7 +193,9 @@ impl Checker<'_> {
         let value = self.initializer(initializer, &variable.ty)?;
         let must_be_constant = match variable.storage {
             Storage::Local => variable.qualifiers.is_const && !self.language.has(PACK_420),
-            Storage::Global => variable.qualifiers.is_const || self.language.is_es() && !self.state.allows_computed_globals,
+            Storage::Global => {
+                variable.qualifiers.is_const || self.language.is_es() && !self.state.allows_computed_globals
+            }
             _ => true,
         };
         if must_be_constant && !self.is_constant_expression(value) {

@@ -133,7 +133,8 @@ impl Emitter<'_> {
             Some(StorageClass::UniformConstant) => self.decorate_qualifiers(word.into(), &parameter.qualifiers),
             Some(_) => self.decorate_aliasing(word, &ty, memory),
             None if matches!(ty.without_arrays(), Type::Reference(..)) => {
-                let decoration = if memory.contains(Memory::RESTRICT) { Decoration::Restrict } else { Decoration::Aliased };
+                let decoration =
+                    if memory.contains(Memory::RESTRICT) { Decoration::Restrict } else { Decoration::Aliased };
                 self.module.decorate(word.into(), decoration, None)
             }
             None => {}

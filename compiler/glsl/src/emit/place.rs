@@ -320,7 +320,8 @@ fn stored_boolean(pointer: &Pointer) -> Option<Numeric> {
 fn access_operands(words: &[Word], pointer: &Pointer) -> Vec<Operand> {
     // SPIR-V wants at least a scalar's own alignment, whatever the block promises.
     let least = pointer.ty.numeric().map_or(8, |numeric| numeric.scalar.bits() / 8);
-    let access = if pointer.is_volatile { MemoryAccess::ALIGNED | MemoryAccess::VOLATILE } else { MemoryAccess::ALIGNED };
+    let access =
+        if pointer.is_volatile { MemoryAccess::ALIGNED | MemoryAccess::VOLATILE } else { MemoryAccess::ALIGNED };
     let alignment = pointer.align.into_iter().flat_map(|align| [access.into(), literal(least.max(align as u32))]);
     ids(words).into_iter().chain(alignment).collect()
 }

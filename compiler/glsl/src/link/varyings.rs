@@ -79,7 +79,8 @@ fn pair_up(
             Some(index) => {
                 // `#pragma STDGL invariant(all)` suits an input whether or not that is declared `invariant`.
                 let mut output = program[outputs[index]].clone();
-                output.qualifiers.invariant |= input.qualifiers.invariant && producer.is_some_and(|it| it.all_invariant);
+                output.qualifiers.invariant |=
+                    input.qualifiers.invariant && producer.is_some_and(|it| it.all_invariant);
                 check_match(&output, input, version, report);
                 channels[index].push(id);
             }
@@ -204,7 +205,7 @@ fn assign_locations(program: &mut Program, channels: &[&Channel], limit: u32, re
             if channel.iter().any(|&id| program[id].is_used) || given.is_some() {
                 report.error(
                     first.span,
-                    format!("`{}` does not fit: there are only {limit} locations here", first.link_name()),
+                    format!("`{}` does not fit within the limit of {limit} locations", first.link_name()),
                 );
             }
             continue;

@@ -184,7 +184,16 @@ fn parse_image(word: &str) -> Option<Image> {
         && (!multisampled || matches!(dim, Dim::Dim2D | Dim::DimSubpassData))
         && (!arrayed || matches!(dim, Dim::Dim1D | Dim::Dim2D | Dim::DimCube))
         && (!shadow || (can_compare && !matches!(dim, Dim::Dim3D | Dim::DimBuffer)));
-    exists.then_some(Image { kind, texel, dim, arrayed, multisampled, shadow, external: false, format: ImageFormat::Unknown })
+    exists.then_some(Image {
+        kind,
+        texel,
+        dim,
+        arrayed,
+        multisampled,
+        shadow,
+        external: false,
+        format: ImageFormat::Unknown,
+    })
 }
 
 pub fn image_name(image: Image) -> String {

@@ -64,6 +64,39 @@ fn explosions_are_refused() {
     }
 }
 
+/// The items for each number below `count`, in a row.
+fn each(count: usize, separator: &str, item: impl Fn(usize) -> String) -> String {
+    (0..count).map(item).collect::<Vec<_>>().join(separator)
+}
+
+#[test]
+fn a_limit_is_reached_without_error_and_named_once_passed() {
+    type Shader = fn(usize) -> String;
+    let cases: [(usize, Shader); 13] = [
+        (1024, |n| format!("float {};", "a".repeat(n))),
+        (64, |n| format!("#define F(x) x\nint a = {}1{};", "F(".repeat(n), ")".repeat(n))),
+        (192, |n| format!("int a = {}1{};", "(".repeat(n), ")".repeat(n))),
+        (32, |n| format!("int a{};", "[1]".repeat(n))),
+        (1 << 26, |n| format!("layout(binding = 0) buffer B {{ float a[{n}]; }};")),
+        (65_000, |n| format!("float a[{n}], b[{n}]; void f() {{ a = b; }}")),
+        (16_384, |n| format!("struct S {{ int {}; }};", each(n, ", ", |i| format!("m{i}")))),
+        (255, |n| format!("void f({}) {{}}", each(n, ", ", |i| format!("int p{i}")))),
+        (256, |n| format!("#define F({}) 1\n", each(n, ", ", |i| format!("p{i}")))),
+        (256, |n| each(n, "", |i| format!("void f(int a[{}]) {{}}", i + 1))),
+        (16_000, |n| format!("void f(int a) {{ switch (a) {{ {} break; }} }}", each(n, "", |i| format!("case {i}:")))),
+        (128, |n| format!("layout(location = 0) out vec4 a[{n}];")),
+        (32, |n| format!("layout(location = 0) in vec4 a[{n}];")),
+    ];
+    for (limit, shader) in cases {
+        let errors = |size| errors(format!("#version 450\n{}\nvoid main() {{}}", shader(size)));
+        assert_eq!(errors(limit), "", "{}", shader(2));
+        assert!(errors(limit + 1).contains(&format!("the limit of {limit}")), "{}: {}", shader(2), errors(limit + 1));
+    }
+    let set =
+        |set| errors(format!("#version 450\nlayout(set = {set}, binding = 0) uniform sampler s; void main() {{}}"));
+    assert_eq!([set(31), set(32)], ["", "`set` must be from 0 to 31, not 32; "]);
+}
+
 #[test]
 fn the_units_of_a_pipeline_share_their_limits() {
     let errors = |text, count| messages(&compile(&vec![(Stage::Vertex, text); count]).diagnostics);

@@ -1,6 +1,6 @@
 //! Linking of units and of stages.
 
-use base::Stage::{Fragment, Vertex};
+use base::Stage::{self, Fragment, Geometry, Vertex};
 use base::{Api, SourceFile, SpirvModule};
 use rspirv::dr::Operand;
 use rspirv::spirv::Decoration;
@@ -115,4 +115,102 @@ fn vulkan_stages_that_disagree_on_a_location_get_a_warning() {
         compile(&[(Vertex, vertex), (Fragment, "#version 450\nlayout(location = 0) flat in ivec4 v; void main() {}")]);
     assert_eq!(output.modules.len(), 2);
     assert!(messages(&output.diagnostics).contains("`v` is an `ivec4`, but the stage before writes a `vec4`"));
+}
+
+/// The diagnostics for the stages of one `.shader_test`, all in this version.
+fn link_test(version: &str, sources: &[(Stage, &str)]) -> String {
+    let texts: Vec<_> = sources.iter().map(|(_, text)| format!("#version {version}\n{text}")).collect();
+    let sources: Vec<_> = sources.iter().zip(&texts).map(|(source, text)| (source.0, &text[..])).collect();
+    let (files, units) = inputs(&sources);
+    messages(
+        &shaderscope_glsl::compile(&files, &units, &Options { shader_test: true, ..Options::default() }).diagnostics,
+    )
+}
+
+#[test]
+fn what_two_stages_must_agree_on_depends_on_the_version() {
+    // The declarations of each stage, a version that refuses them with these words, and one that links them.
+    let cases = [
+        ("invariant out float v;", "in float v;", "410", "agree on `invariant`", "420"),
+        ("flat out float v;", "in float v;", "430", "agree on the interpolation", "440"),
+        ("out B { float v; };", "in B { noperspective float v; };", "150", "agree on the interpolation", "440"),
+        ("sample out float v;", "in float v;", "400", "agree on `sample`", "430"),
+        ("uniform float v;", "uniform lowp float v;", "300 es", "another precision", "330"),
+    ];
+    for (output, input, refusing, expected, linking) in cases {
+        let write = if output.contains("out") { "v = 1.0;" } else { "" };
+        let vertex = format!("{output} void main() {{ {write} gl_Position = vec4(v); }}");
+        let fragment = format!("precision highp float; {input} out vec4 c; void main() {{ c = vec4(v); }}");
+        let stages = [(Vertex, &vertex[..]), (Fragment, &fragment[..])];
+        assert!(link_test(refusing, &stages).contains(expected), "{output}");
+        assert_eq!(link_test(linking, &stages), "", "{output}");
+    }
+}
+
+#[test]
+fn an_unwritten_varying_is_an_error_only_where_it_is_needed() {
+    let link = |version, body: &str| {
+        let fragment = format!("varying vec4 v; vec4 idle() {{ return v; }} void main() {{ {body} }}");
+        link_test(
+            version,
+            &[(Vertex, "varying vec4 v; void main() { gl_Position = gl_Vertex; }"), (Fragment, &fragment)],
+        )
+    };
+    assert_eq!(link("120", "vec4 a = v, b = a; gl_FragColor = b;"), "the vertex shader never writes `v`; ");
+    assert!(link("130", "gl_FragColor = v;").contains("its value is undefined"));
+    assert_eq!(link("120", "vec4 unused = v; if (false) gl_FragColor = v;"), "");
+}
+
+#[test]
+fn only_a_call_that_can_run_needs_a_definition() {
+    let link =
+        |body: &str| link_test("150", &[(Fragment, &format!("uniform bool u; bool f(); void main() {{ {body} }}"))]);
+    for dead in
+        ["if (false) f();", "if (u && false) f();", "bool b = true || f();", "while (false) f();", "return; f();"]
+    {
+        assert_eq!(link(dead), "", "{dead}");
+    }
+    for live in ["if (u) f();", "if (false) {} else f();", "bool b = u || f();", "do f(); while (false);"] {
+        assert!(link(live).contains("never defined"), "{live}");
+    }
+}
+
+#[test]
+fn a_program_must_be_whole_and_consistent() {
+    let geometry = "layout(points) in; layout(line_strip, max_vertices = 1) out; void main() { gl_Position = gl_in[0].gl_Position;";
+    let passes_on = format!("{geometry} }}");
+    let other_stream = format!("{geometry} EmitStreamVertex(1); }}");
+    let vertex = "void main() { gl_Position = vec4(0); }";
+    let redeclared = format!("out gl_PerVertex {{ vec4 gl_Position; }}; {vertex}");
+    let mixed = "layout(location = 0) out float a; layout(location = 0, component = 1) out int b; void main() {}";
+    let counters = "layout(binding = 0) uniform atomic_uint a[2]; layout(binding = 0, offset = 4) uniform atomic_uint b; void main() {}";
+    let cases: [(&str, &[(Stage, &str)], &str); 8] = [
+        ("130", &[(Vertex, "void main() {}")], "must write `gl_Position`"),
+        ("150", &[(Geometry, &passes_on)], "must be linked with a vertex shader"),
+        ("150", &[(Vertex, &redeclared), (Geometry, &passes_on)], "`gl_PerVertex` must be redeclared"),
+        ("400", &[(Vertex, vertex), (Geometry, &other_stream)], "need `layout(points) out;`"),
+        ("440", &[(Fragment, mixed)], "one scalar type"),
+        ("440", &[(Fragment, counters)], "overlaps another"),
+        ("150", &[(Vertex, "const int N = 1; void main() {}"), (Vertex, "const int N = 2;")], "another value"),
+        (
+            "130",
+            &[(Vertex, "void main() { gl_Position = gl_ClipVertex = vec4(0); gl_ClipDistance[0] = 1.0; }")],
+            "both",
+        ),
+    ];
+    for (version, stages, expected) in cases {
+        assert!(link_test(version, stages).contains(expected), "{expected}");
+    }
+}
+
+#[test]
+fn captured_outputs_must_fit_their_buffer() {
+    let cases = [
+        ("layout(xfb_offset = 0) out vec3 a; layout(xfb_offset = 8) out float b;", "overlaps another"),
+        ("layout(xfb_offset = 4, xfb_stride = 16) out vec4 a;", "take 20 bytes"),
+        ("layout(xfb_stride = 16) out; layout(xfb_offset = 0, xfb_stride = 32) out vec4 a;", "contradicts"),
+    ];
+    for (declarations, expected) in cases {
+        assert!(link_test("440", &[(Vertex, &format!("{declarations} void main() {{}}"))]).contains(expected));
+    }
 }

@@ -1,6 +1,7 @@
 //! The front end through its public functions: valid SPIR-V, diagnostics, linking and limits.
 
 mod diagnostics;
+mod extensions;
 mod limits;
 mod linking;
 mod output;

@@ -30,7 +30,8 @@ fn shape(target: TextureTarget) -> (ImageDim, bool) {
 }
 
 fn format_named(name: &str) -> Result<Format> {
-    Format::from_gl_name(name).ok_or_else(|| Diagnostic::error(format!("the texture format `GL_{name}` is not supported")))
+    Format::from_gl_name(name)
+        .ok_or_else(|| Diagnostic::error(format!("the texture format `GL_{name}` is not supported")))
 }
 
 struct Bound {
@@ -105,7 +106,9 @@ impl TextureUnits {
         // Texels are kept as a shader sees them, which only for whole words is the same in every format.
         let are_words = viewed.channels == stored.channels && [viewed.bits, stored.bits] == [[32; 4]; 2];
         if viewed != stored && !are_words {
-            return Err(Diagnostic::error(format!("a `GL_{format}` image of a texture in another format is not supported")));
+            return Err(Diagnostic::error(format!(
+                "a `GL_{format}` image of a texture in another format is not supported"
+            )));
         }
         self.images.insert(unit, texture);
         Ok(())
