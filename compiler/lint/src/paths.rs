@@ -164,6 +164,10 @@ impl<'a> Walk<'a> {
         }
         match instruction.opcode {
             Opcode::s_endpgm => false,
+            Opcode::v_illegal => {
+                self.note(index, Problem::Traps);
+                false
+            }
             Opcode::s_code_end => {
                 self.note(index, Problem::RunsOffTheEnd);
                 false

@@ -34,6 +34,8 @@ pub enum Problem {
     TooManyPaths,
     /// A jump to other code, such as an epilog. It is no fault of this code, which ends there.
     Leaves,
+    /// The wave ends in an exception. That breaks no rule of waiting, but is seldom meant.
+    Traps,
 }
 
 /// From the best to the worst.
@@ -50,7 +52,7 @@ impl Problem {
         match self {
             Self::Conflict(_) => Verdict::Broken,
             Self::Undecoded | Self::LostBranch | Self::RunsOffTheEnd | Self::TooManyPaths => Verdict::Incomplete,
-            Self::Leaves => Verdict::Clean,
+            Self::Leaves | Self::Traps => Verdict::Clean,
         }
     }
 }
@@ -93,6 +95,7 @@ impl fmt::Display for Problem {
             Self::RunsOffTheEnd => "not checked: the code stops here without s_endpgm",
             Self::TooManyPaths => "not checked: the paths from here on are too many to follow",
             Self::Leaves => "the code that this jumps to is not here, and is not checked",
+            Self::Traps => "the wave stops here with an exception; this word of zeros may be no code at all",
         })
     }
 }

@@ -31,6 +31,8 @@ pub fn failures(seed: u64) -> Vec<String> {
     let objection = match bisect(&request(target, true)) {
         Ok(report) => match report.verdict {
             Verdict::NoFault => report.notes.into_iter().next(),
+            // A program may discard all its pixels.
+            Verdict::CannotTell(reason) if text.contains("discard") && reason.contains("wrote no pixel") => None,
             Verdict::CannotTell(reason) => Some(reason),
             Verdict::Fault(finding) => Some(format!("after {}: {}", finding.pass, finding.message)),
         },

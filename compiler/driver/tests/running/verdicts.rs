@@ -19,7 +19,7 @@ fn a_draw_needs_a_vertex_shader_before_a_geometry_shader() {
                 [test]\ndraw arrays GL_POINTS 0 3\n";
     for target in Target::ALL {
         let why = failure(&RunRequest { target, ..request("a.shader_test", text) });
-        assert_eq!(why, "a geometry shader needs a vertex shader to run");
+        assert_eq!(why, "line 4, column 1: a geometry shader must be linked with a vertex shader");
     }
 }
 

@@ -116,6 +116,10 @@ impl Checker<'_> {
             let ty = self.with_dimensions(base.clone(), &declarator.dimensions);
             let Name { text, span } = declarator.name.clone();
             self.variable(Variable::new(text, ty, storage, qualifiers.clone(), span), declarator, code);
+            // The offset is that of the first counter in a list. As in Mesa, the others follow it.
+            if base == Type::AtomicCounter {
+                qualifiers.layout.settings.retain(|setting| setting.key != Key::Offset);
+            }
         }
     }
 

@@ -163,7 +163,7 @@ impl Macros {
             return None;
         }
         self.tokens_handled += tokens;
-        if self.depth > MAX_PREPROCESSOR_NESTING {
+        if self.depth >= MAX_PREPROCESSOR_NESTING {
             self.tokens_handled = usize::MAX;
             report.fatal(span, format!("macro calls nest deeper than the limit of {MAX_PREPROCESSOR_NESTING}"));
         } else if self.tokens_handled > MAX_EXPANDED_TOKENS {

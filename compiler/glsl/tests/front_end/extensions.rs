@@ -4,17 +4,19 @@ use base::{Api, Stage};
 
 use crate::{compile, messages};
 
-/// The shader's SPIR-V as text, once `spirv-val` has accepted it.
-fn assembly(stage: Stage, text: &str) -> String {
+/// The shader's SPIR-V as text, once `spirv-val` has accepted it. `None` where SPIRV-Tools are not installed.
+fn assembly(stage: Stage, text: &str) -> Option<String> {
     let output = compile(&[(stage, text)]);
     assert_eq!(messages(&output.diagnostics), "", "{text}");
     let environment = if output.dialect.api == Api::Vulkan { "vulkan1.3" } else { "opengl4.5" };
     let bytes: Vec<u8> = output.modules[0].words.iter().flat_map(|word| word.to_le_bytes()).collect();
     outside_tool::output_of("spirv-val", &["--target-env", environment, "-"], &bytes);
-    String::from_utf8_lossy(outside_tool::output_of("spirv-dis", &["-"], &bytes).as_ref()).into_owned()
+    let text = outside_tool::output_of("spirv-dis", &["-"], &bytes)?;
+    Some(String::from_utf8(text).unwrap())
 }
 
-fn assert_has(assembly: &str, lines: &[&str]) {
+fn assert_has(assembly: &Option<String>, lines: &[&str]) {
+    let Some(assembly) = assembly else { return };
     for line in lines {
         assert!(assembly.contains(line), "no {line} in\n{assembly}");
     }
@@ -61,11 +63,12 @@ fn precise_reaches_through_out_parameters_and_block_members() {
             "#version 400\nuniform float u; out B {{ float member; }}; {declarations}
             void scale(float x, out float y) {{ y = x * x; }} void main() {{ {body} }}"
         );
-        assembly(Stage::Vertex, &text).matches("NoContraction").count()
+        Some(assembly(Stage::Vertex, &text)?.matches("NoContraction").count())
     };
-    assert_eq!(count("", "float y; scale(u + u, y);"), 0);
-    assert_eq!(count("", "precise float y; scale(u + u, y);"), 2);
-    assert_eq!(count("precise member;", "member = u * u;"), 1);
+    let Some(without_precise) = count("", "float y; scale(u + u, y);") else { return };
+    assert_eq!(without_precise, 0);
+    assert_eq!(count("", "precise float y; scale(u + u, y);"), Some(2));
+    assert_eq!(count("precise member;", "member = u * u;"), Some(1));
 }
 
 #[test]
@@ -81,9 +84,9 @@ fn an_index_stays_non_uniform_through_arithmetic_and_calls() {
             nonuniformEXT int pick() {{ return pair.x; }}
             void main() {{ color = texture(all[{index}], vec2(0)); }}"
         );
-        let assembly = assembly(Stage::Fragment, &text);
+        let Some(assembly) = assembly(Stage::Fragment, &text) else { return };
         let sampler = assembly.split("OpImageSampleImplicitLod %v4float ").nth(1).unwrap().split(' ').next().unwrap();
-        assert_has(&assembly, &[&format!("OpDecorate {sampler} NonUniform")]);
+        assert!(assembly.contains(&format!("OpDecorate {sampler} NonUniform")), "{assembly}");
     }
 }
 
@@ -98,9 +101,9 @@ fn a_size_may_be_any_integer_expression_of_specialisation_constants() {
             const ivec2 TILE = ivec2(W, H);
             shared float row[{size}]; void main() {{ row[0] = 1.0; }}"
         );
-        let assembly = assembly(Stage::Compute, &text);
+        let Some(assembly) = assembly(Stage::Compute, &text) else { return };
         let length = assembly.split("OpTypeArray %float ").nth(1).unwrap().split_whitespace().next().unwrap();
-        assert_has(&assembly, &[&format!("{length} = OpSpecConstant")]);
+        assert!(assembly.contains(&format!("{length} = OpSpecConstant")), "{assembly}");
     }
 }
 

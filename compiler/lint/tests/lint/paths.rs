@@ -55,7 +55,8 @@ fn the_sides_of_a_divergent_branch_share_a_register_until_gfx11() {
 
 #[test]
 fn every_lane_runs_one_side_of_a_nested_branch() {
-    let inner = if_else("s[2:3]", "s_waitcnt vmcnt(0)", "+s_waitcnt vmcnt(0)") + "\nv_not_b32 v2, v1";
+    let branch = if_else("s[2:3]", "s_waitcnt vmcnt(0)", "+s_waitcnt vmcnt(0)");
+    let inner = format!("v_cmp_eq_u32 vcc, 0, v3\n{branch}\nv_not_b32 v2, v1");
     assert_needs(Gfx9, 64, "vector-load", &format!("{LOAD}\n{}", if_else("s[0:1]", &inner, "")));
 }
 
@@ -104,4 +105,11 @@ fn what_was_not_checked_is_not_called_clean() {
     assert_eq!(verdict(&[nop]), Verdict::Incomplete);
     // Data after the end never runs.
     assert_eq!(verdict(&[nop, end, u32::MAX]), Verdict::Clean);
+}
+
+#[test]
+fn a_path_ends_where_the_wave_traps_and_the_trap_is_named() {
+    let Some(report) = check(&format!("{LOAD}\nv_illegal\nv_not_b32 v2, v1"), Gfx11, 64) else { return };
+    assert!(matches!(report.findings[..], [shaderscope_lint::Finding { problem: Problem::Traps, .. }]));
+    assert_eq!(report.unreached, 2);
 }
