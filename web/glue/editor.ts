@@ -1,14 +1,16 @@
 // CodeMirror, as the page's source pane needs it. Offsets here count UTF-16 units.
 
 import { closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
-import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
+import { defaultKeymap, history, historyKeymap, indentWithTab, isolateHistory } from "@codemirror/commands";
 import { bracketMatching, indentOnInput, indentUnit } from "@codemirror/language";
 import { type Diagnostic, diagnosticCount, lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { openSearchPanel, search, searchKeymap } from "@codemirror/search";
-import { Annotation, Compartment, EditorState, type Extension, RangeSet, StateEffect, StateField, type Transaction } from "@codemirror/state";
-import { Decoration, EditorView, GutterMarker, gutter, highlightActiveLine, keymap, lineNumbers } from "@codemirror/view";
+import { Annotation, Compartment, EditorState, RangeSet, type Transaction } from "@codemirror/state";
+import { EditorView, type GutterMarker, highlightActiveLine, keymap, lineNumbers } from "@codemirror/view";
 import { StyleModule } from "style-mod";
+import { marks, pressure, PressureMarker, RELATED, related, selected, SELECTED_LINE } from "./editor-marks.ts";
 import { ASSEMBLY, SHADING } from "./languages.ts";
+import { changedRange } from "./text.ts";
 import { directTyping } from "./typing.ts";
 
 // CodeMirror would add a <style> element, which the content security policy forbids.
@@ -18,40 +20,50 @@ StyleModule.mount = (_root, modules) => styles.replaceSync([modules].flat().map(
 
 /** Marks a change that the page made, which it need not be told about. */
 const byPage = Annotation.define<true>();
-/** A lesson's edit changes the length by less, and keeps the place in the text. */
-const SMALL_EDIT = 60;
 const language = new Compartment();
 
-/** A set of ranges that the page replaces as a whole, and that follows edits in between. */
-function replaceable<Value extends Decoration | GutterMarker>() {
-  const replace = StateEffect.define<RangeSet<Value>>();
-  const field = StateField.define<RangeSet<Value>>({
-    create: () => RangeSet.empty as RangeSet<Value>,
-    update: (ranges, { effects, changes }) =>
-      effects.reduce((kept, effect) => (effect.is(replace) ? effect.value : kept), ranges.map(changes)),
-  });
-  return { replace, field };
+/** By the page's key for a file of a workspace: its cursor and its undo history, which outlive any pane. */
+const states = new Map<string, EditorState>();
+const MOST_STATES = 300;
+
+/** web/page/src/panes/source.rs has the same. */
+type EditKind = "keystroke" | "other" | "replacement";
+
+interface Handlers {
+  hover(lineStart: number | undefined, lineEnd: number | undefined): void;
+  /** Returns whether the page took the text for itself, as it does a link or a log. */
+  paste(text: string): boolean;
 }
 
-const related = replaceable<Decoration>();
-const pressure = replaceable<GutterMarker>();
-const RELATED = Decoration.mark({ class: "related" });
+/** A state may move from one pane's view to another's, so it cannot hold the handlers of either. */
+const handlers = new WeakMap<EditorView, Handlers>();
 
-class PressureMarker extends GutterMarker {
-  constructor(private readonly registers: number) {
-    super();
-  }
+const extensions = [
+  [lineNumbers(), highlightActiveLine(), marks, language.of(SHADING)],
+  [history(), search({ top: true }), bracketMatching(), closeBrackets(), indentOnInput(), indentUnit.of("    "), directTyping],
+  keymap.of([...closeBracketsKeymap, ...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap, indentWithTab]),
+  EditorView.contentAttributes.of({ "aria-label": "Shader source. Escape, then Tab, leaves the editor.", tabindex: "0" }),
+  EditorView.domEventHandlers({
+    mousemove: (event, view) => {
+      const line = view.state.doc.lineAt(view.posAtCoords(event, false));
+      handlers.get(view)?.hover(line.from, line.to);
+    },
+    mouseleave: (_, view) => handlers.get(view)?.hover(undefined, undefined),
+    paste: (event, view) => handlers.get(view)?.paste(event.clipboardData?.getData("text") ?? ""),
+    // The page opens dropped files as sources of their own.
+    drop: (event) => Boolean(event.dataTransfer?.files.length),
+  }),
+];
 
-  override eq(other: PressureMarker): boolean {
-    return other.registers === this.registers;
-  }
-
-  override toDOM(): Node {
-    const marker = document.createElement("span");
-    marker.textContent = String(this.registers);
-    marker.title = `Up to ${this.registers} vector registers are live in this line's code`;
-    return marker;
-  }
+function kindOf(transaction: Transaction): EditKind {
+  const { doc, selection } = transaction.startState;
+  let inserted = "";
+  transaction.changes.iterChanges((_from, _to, _newFrom, _newTo, text) => (inserted += text.toString()));
+  const isInput = transaction.isUserEvent("input");
+  // One key may give a pair of brackets, or a line break with its indentation.
+  const isShort = inserted.trim().length <= 2;
+  if (isInput && !isShort && selection.main.to - selection.main.from === doc.length) return "replacement";
+  return isShort && (isInput || transaction.isUserEvent("delete")) ? "keystroke" : "other";
 }
 
 function pairs(flat: Uint32Array): [number, number][] {
@@ -60,64 +72,74 @@ function pairs(flat: Uint32Array): [number, number][] {
 
 export class Editor {
   private readonly view: EditorView;
-  private readonly extensions: Extension;
-  /** The other files' states, so that each keeps its cursor and its undo history. */
-  private readonly parked = new Map<string, EditorState>();
   private file = "";
 
   constructor(
     parent: Element,
-    onEdit: (text: string) => void,
+    onEdit: (text: string, kind: EditKind) => void,
     onSelect: (from: number, to: number) => void,
-    onHover: (lineStart: number | undefined, lineEnd: number | undefined) => void,
-    /** Returns whether the page took the text for itself, as it does a link or a log. */
-    onPaste: (text: string, replacesAll: boolean) => boolean,
+    hover: Handlers["hover"],
+    paste: Handlers["paste"],
   ) {
     // The page hears first, so that the compiler works while the editor draws.
     const dispatchTransactions = (transactions: readonly Transaction[], view: EditorView) => {
       const { doc, selection } = transactions.at(-1)?.state ?? view.state;
       const range = selection.main.empty ? doc.lineAt(selection.main.head) : selection.main;
       const byUser = transactions.filter((transaction) => !transaction.annotation(byPage));
-      if (byUser.some((transaction) => transaction.docChanged)) onEdit(doc.toString());
-      else if (byUser.some((transaction) => transaction.selection)) onSelect(range.from, range.to);
-      view.update(transactions);
+      const edit = byUser.find((transaction) => transaction.docChanged);
+      try {
+        if (edit) onEdit(doc.toString(), kindOf(edit));
+        else if (byUser.some((transaction) => transaction.selection)) onSelect(range.from, range.to);
+      } finally {
+        // Even if the page has just crashed, the text must not lose this change.
+        view.update(transactions);
+        states.set(this.file, view.state);
+      }
     };
-    this.extensions = [
-      [lineNumbers(), highlightActiveLine()],
-      gutter({ class: "cm-pressure", markers: (view) => view.state.field(pressure.field) }),
-      [history(), search({ top: true }), bracketMatching(), closeBrackets(), indentOnInput(), indentUnit.of("    "), directTyping],
-      keymap.of([...closeBracketsKeymap, ...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap, indentWithTab]),
-      [related.field, pressure.field, EditorView.decorations.from(related.field), language.of(SHADING)],
-      EditorView.contentAttributes.of({ "aria-label": "Shader source. Escape, then Tab, leaves the editor.", tabindex: "0" }),
-      EditorView.domEventHandlers({
-        mousemove: (event, view) => {
-          const line = view.state.doc.lineAt(view.posAtCoords(event, false));
-          onHover(line.from, line.to);
-        },
-        mouseleave: () => onHover(undefined, undefined),
-        paste: (event, { state }) =>
-          onPaste(event.clipboardData?.getData("text") ?? "", state.selection.main.to - state.selection.main.from === state.doc.length),
-        // The page opens dropped files as sources of their own.
-        drop: (event) => Boolean(event.dataTransfer?.files.length),
-      }),
-    ];
-    this.view = new EditorView({ parent, extensions: this.extensions, dispatchTransactions });
+    this.view = new EditorView({ parent, extensions, dispatchTransactions });
+    handlers.set(this.view, { hover, paste });
   }
 
   show(file: string, text: string, isAssembly: boolean): void {
     if (file !== this.file) {
-      this.parked.set(this.file, this.view.state);
-      this.view.setState(this.parked.get(file) ?? EditorState.create({ doc: text, extensions: this.extensions }));
       this.file = file;
+      this.view.setState(states.get(file) ?? EditorState.create({ doc: text, extensions }));
+      this.view.dispatch({ effects: EditorView.scrollIntoView(this.view.state.selection.main.head, { y: "center" }) });
+      const [oldest] = states.keys();
+      if (oldest !== undefined && states.size > MOST_STATES) states.delete(oldest);
     }
     const { state } = this.view;
-    if (state.doc.toString() !== text) {
-      const isAnotherText = Math.abs(text.length - state.doc.length) > SMALL_EDIT;
-      this.view.dispatch({ changes: { from: 0, to: state.doc.length, insert: text }, annotations: byPage.of(true) });
-      if (isAnotherText) this.view.scrollDOM.scrollTo(0, 0);
+    const shown = state.doc.toString();
+    if (shown !== text) {
+      const { from, to, end } = changedRange(shown, text);
+      const annotations = [byPage.of(true), isolateHistory.of("full")];
+      this.view.dispatch({ changes: { from, to, insert: text.slice(from, end) }, annotations });
     }
     const wanted = isAssembly ? ASSEMBLY : SHADING;
     if (language.get(state) !== wanted) this.view.dispatch({ effects: language.reconfigure(wanted) });
+  }
+
+  /** Takes the start and the end, or nothing. One that the user did not make here is scrolled into view. */
+  showSelection(range: Uint32Array): void {
+    const { doc, selection } = this.view.state;
+    const [from, to] = pairs(range)[0]?.map((offset) => this.clamp(offset)) ?? [];
+    if (from === undefined || to === undefined) {
+      if (this.view.state.field(selected.field).size > 0) this.view.dispatch({ effects: selected.replace.of(RangeSet.empty) });
+      return;
+    }
+    const lines = [];
+    const last = doc.lineAt(Math.max(from, to - 1)).number;
+    for (let line = doc.lineAt(from).number; line <= last; line++) lines.push(SELECTED_LINE.range(doc.line(line).from));
+    this.view.dispatch({ effects: selected.replace.of(RangeSet.of(lines)) });
+    if (selection.main.head < from || selection.main.head > to) {
+      const effects = EditorView.scrollIntoView(from, { y: "center" });
+      this.view.dispatch({ selection: { anchor: from }, effects, annotations: byPage.of(true) });
+    }
+  }
+
+  /** Puts text in place of the selection, as a paste that the page had to look at first. */
+  paste(text: string): void {
+    this.view.dispatch(this.view.state.replaceSelection(text), { userEvent: "input.paste", scrollIntoView: true });
   }
 
   showDiagnostics(json: string): void {
@@ -132,11 +154,11 @@ export class Editor {
 
   /** Takes the start and the end of each range in turn. */
   showRelated(ranges: Uint32Array): void {
-    const marks = pairs(ranges)
+    const spans = pairs(ranges)
       .filter(([from, to]) => from < this.clamp(to))
       .map(([from, to]) => RELATED.range(from, this.clamp(to)));
-    if (marks.length + this.view.state.field(related.field).size === 0) return;
-    this.view.dispatch({ effects: related.replace.of(RangeSet.of(marks, true)) });
+    if (spans.length + this.view.state.field(related.field).size === 0) return;
+    this.view.dispatch({ effects: related.replace.of(RangeSet.of(spans, true)) });
   }
 
   /** Takes a line number from 1 and its register count, for each line in turn. */

@@ -1,9 +1,13 @@
 // What the Rust page imports. web/page/src/host.rs declares the same items.
 
+import copy from "clipboard-copy";
+
+export { showCrash } from "./crash.ts";
 export { Editor } from "./editor.ts";
 export { markMatches } from "./find.ts";
 export { Lane } from "./lane.ts";
 export { drawLine } from "./line.ts";
+export * as library from "./storage/library.ts";
 
 export function download(name: string, content: Uint8Array<ArrayBuffer> | Blob | string): void {
   const anchor = document.createElement("a");
@@ -29,8 +33,26 @@ export function showMarkdown(root: Element, markdown: string, follow: (commands:
 }
 
 /** Rejects if the browser has no clipboard or refuses it. */
-export async function copyText(text: string): Promise<void> {
-  await navigator.clipboard.writeText(text);
+export function copyText(text: string): Promise<void> {
+  return copy(text);
+}
+
+/** By the next frame the page has drawn what it is changing now. */
+function later(selector: string, act: (element: HTMLElement) => void): void {
+  requestAnimationFrame(() => {
+    const element = document.querySelector<HTMLElement>(selector);
+    if (element) act(element);
+  });
+}
+
+export function focusLater(selector: string): void {
+  later(selector, (element) => element.focus({ preventScroll: true }));
+}
+
+/** Scrolls no further than it must, and never the page that holds this one in a frame. */
+export function revealLater(selector: string): void {
+  if (window.parent !== window && !document.hasFocus()) return;
+  later(selector, (element) => element.scrollIntoView({ block: "nearest", inline: "nearest" }));
 }
 
 /** Reports the element's size now and whenever it changes, until the returned function is called. */
@@ -40,8 +62,11 @@ export function watchSize(element: Element, report: (width: number, height: numb
   return () => observer.disconnect();
 }
 
+/** A screen ignores the alpha that a shader writes, and so does this. */
 export function paint(canvas: HTMLCanvasElement, width: number, height: number, rgba: Uint8Array): void {
   canvas.width = width;
   canvas.height = height;
-  canvas.getContext("2d")?.putImageData(new ImageData(new Uint8ClampedArray(rgba), width, height), 0, 0);
+  const opaque = new Uint8ClampedArray(rgba);
+  for (let alpha = 3; alpha < opaque.length; alpha += 4) opaque[alpha] = 255;
+  canvas.getContext("2d")?.putImageData(new ImageData(opaque, width, height), 0, 0);
 }

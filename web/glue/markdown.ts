@@ -1,30 +1,25 @@
 // Markdown as elements. A lesson may come from anyone's link, so its HTML stays text and its images are not fetched.
 
-import { type Node, Parser } from "commonmark";
+import MarkdownIt from "markdown-it";
 
 /** A link with this scheme holds commands for the page. */
 const SCRIPT_SCHEME = "do:";
 /** Deeper quotes and lists are flattened, since laying them out is recursive. */
 const DEEPEST = 24;
-const TAGS: Partial<Record<Node["type"], string>> = {
-  paragraph: "p",
-  html_block: "p",
-  block_quote: "blockquote",
-  code_block: "pre",
-  code: "code",
-  item: "li",
-  emph: "em",
-  strong: "strong",
-  thematic_break: "hr",
-};
 
+const parser = new MarkdownIt({ html: false });
+// Addresses are checked below, and commands must not be escaped as a URL would be.
+parser.normalizeLink = (address) => address;
+parser.validateLink = () => true;
+
+type Token = ReturnType<typeof parser.parse>[number];
 type Follow = (commands: string) => void;
 
 function link(address: string, follow: Follow): HTMLElement | undefined {
   const anchor = document.createElement("a");
   if (/^https?:\/\//.test(address)) return Object.assign(anchor, { href: address, target: "_blank", rel: "noopener noreferrer" });
   if (!address.startsWith(SCRIPT_SCHEME)) return undefined;
-  // The parser has escaped the address for a URL.
+  // An address without `<` and `>` around it must write a space as `%20`.
   const commands = new URLSearchParams(`do=${address.slice(SCRIPT_SCHEME.length).replace(/[&+]/g, encodeURIComponent)}`).get("do") ?? "";
   anchor.dataset.script = commands;
   anchor.addEventListener("click", (event) => {
@@ -35,27 +30,31 @@ function link(address: string, follow: Follow): HTMLElement | undefined {
   return Object.assign(anchor, { href: "./", role: "button", className: "action" });
 }
 
-function element(node: Node, follow: Follow): HTMLElement | undefined {
-  if (node.type === "link") return link(node.destination ?? "", follow);
-  if (node.type === "heading") return document.createElement(node.level === 1 ? "h3" : "h4");
-  if (node.type === "list") return document.createElement(node.listType === "ordered" ? "ol" : "ul");
-  const tag = TAGS[node.type];
-  return tag ? document.createElement(tag) : undefined;
+function element(token: Token, follow: Follow): HTMLElement | undefined {
+  if (token.type === "link_open") return link(String(token.attrGet("href") ?? ""), follow);
+  if (token.type === "heading_open") return document.createElement(token.tag === "h1" ? "h3" : "h4");
+  if (token.block && token.tag === "code") return document.createElement("pre");
+  if (!token.tag || token.hidden || token.type === "image" || token.type === "softbreak") return undefined;
+  const made = document.createElement(token.tag);
+  // A table cell's alignment. The security policy allows no style attribute.
+  const alignment = /text-align:(\w+)/.exec(String(token.attrGet("style") ?? ""))?.[1];
+  if (alignment) made.style.textAlign = alignment;
+  return made;
 }
 
 export function render(root: Element, markdown: string, follow: Follow): void {
   root.replaceChildren();
   const parents = [root];
-  const walker = new Parser().parse(markdown).walker();
-  for (let step = walker.next(); step; step = walker.next()) {
-    if (!step.entering) {
+  const tokens = parser.parse(markdown, {}).flatMap((token) => (token.type === "inline" ? (token.children ?? []) : token));
+  for (const token of tokens) {
+    if (token.nesting < 0) {
       parents.pop();
       continue;
     }
     const parent = parents.at(-1) ?? root;
-    const made = parents.length < DEEPEST ? element(step.node, follow) : undefined;
+    const made = parents.length < DEEPEST ? element(token, follow) : undefined;
     if (made) parent.append(made);
-    if (step.node.isContainer) parents.push(made ?? parent);
-    else (made ?? parent).append(step.node.literal ?? " ");
+    if (token.nesting > 0) parents.push(made ?? parent);
+    else (made ?? parent).append(token.type === "softbreak" ? " " : token.content);
   }
 }

@@ -18,6 +18,8 @@ const scope = self as unknown as {
   addEventListener<Name extends keyof WorkerEvents>(name: Name, listener: (event: WorkerEvents[Name]) => void): void;
 };
 
+/** How long the server has to answer before the kept copy does. */
+const PATIENCE_MS = 3000;
 const HOME = scope.registration.scope;
 const CACHE = `${HOME} ${RELEASE}`;
 
@@ -38,8 +40,19 @@ async function dropOtherReleases(): Promise<void> {
 
 async function answer(request: Request): Promise<Response> {
   if (request.mode !== "navigate") return (await caches.match(request)) ?? fetch(request);
+  const kept = await caches.match(HOME, { cacheName: CACHE });
+  if (!kept) return fetch(request);
   // The network goes first here, so that a reload picks up a new release.
-  return fetch(request).catch(async () => (await caches.match(HOME, { cacheName: CACHE })) ?? Response.error());
+  const timeout = new Promise<Response>((done) => setTimeout(done, PATIENCE_MS, kept));
+  return Promise.race([fetchWhole(request).catch(() => kept), timeout]);
+}
+
+/** Rejects if the server is in trouble, and waits for the body too, since a server may hang after its headers. */
+async function fetchWhole(request: Request): Promise<Response> {
+  const response = await fetch(request);
+  if (response.status >= 500 || response.status === 429) throw new Error(`the server answered ${response.status}`);
+  await response.clone().arrayBuffer();
+  return response;
 }
 
 scope.addEventListener("install", (event) => event.waitUntil(keepRelease()));

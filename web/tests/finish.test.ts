@@ -1,12 +1,10 @@
-// Panes, themes, the keyboard, small screens, long listings and Firefox.
+// Panes, themes, the keyboard, small screens and long listings.
 
 import assert from "node:assert/strict";
-import { test } from "node:test";
 import axe from "axe-core";
-import puppeteer from "puppeteer-core";
-import { findProgram, sees, type Visitor } from "./harness.ts";
+import { sees, type Visitor } from "./harness.ts";
 import { SCENES } from "./scenes.ts";
-import { site, visit } from "./suite.ts";
+import { visit } from "./suite.ts";
 
 visit("panes can be added, resized, maximised, downloaded and closed", async (user) => {
   const width = async (kind: string) => (await user.pane(kind).boundingBox())?.width ?? 0;
@@ -125,23 +123,4 @@ visit("a long listing keeps only the rows in view, and scrolls to its end", asyn
   assert.ok((await user.pane("isa").locator(".row").count()) < 60);
   await user.pane("isa").locator(".scroller").evaluate((list) => list.scrollTo(0, list.scrollHeight));
   await sees(user.pane("isa").locator(".row"), "s_endpgm");
-});
-
-const executablePath = process.env.FIREFOX ?? findProgram("firefox-esr", "firefox");
-
-// Playwright needs a Firefox of its own build; Puppeteer drives the one that is installed.
-test("the page compiles an edit in Firefox", { skip: !executablePath && !process.env.CI && "no Firefox on PATH" }, async () => {
-  const browser = await puppeteer.launch({ browser: "firefox", executablePath, timeout: 120_000 });
-  try {
-    const page = await browser.newPage();
-    page.setDefaultTimeout(120_000);
-    await page.goto(site.url);
-    await page.waitForSelector("[data-pane=isa] ::-p-text(s_endpgm)");
-    await page.click(".cm-line::-p-text(shade = base)");
-    await page.keyboard.press("End");
-    await page.keyboard.type(" shade = fract(shade);");
-    await page.waitForSelector("[data-pane=isa] ::-p-text(v_fract_f32)");
-  } finally {
-    await browser.close();
-  }
 });

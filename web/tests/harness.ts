@@ -1,4 +1,4 @@
-// Serves dist/ under a sub-path, and drives it in Chromium as a user would.
+// Serves dist/ under a sub-path, and drives it in a browser as a user would.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
@@ -7,7 +7,7 @@ import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { delimiter, join, resolve } from "node:path";
-import { type Browser, type BrowserContextOptions, chromium, type Locator, type Page } from "playwright-core";
+import { type Browser, type BrowserContextOptions, chromium, firefox, type Locator, type Page } from "playwright-core";
 import sirv from "sirv";
 
 export const ROOT = resolve(import.meta.dirname, "../..");
@@ -30,19 +30,26 @@ export function shaderscope(...args: string[]): string {
 
 export interface Site {
   url: string;
+  /** From now on the server never answers, or answers with this status. */
+  fail(how: "hang" | number): void;
   close(): void;
 }
 
 /** `folder` is asked for on every request, so that a test can publish a new release. */
 export async function serve(folder = () => SITE): Promise<Site> {
+  let failure: "hang" | number | undefined;
   const server = createServer((request, response) => {
+    if (failure) return void (failure === "hang" || response.writeHead(failure).end());
+    // Somebody's own page, with the HTML that follows the question mark.
+    const html = request.url?.split("/course?")[1];
+    if (html) return void response.writeHead(200, { "content-type": "text/html" }).end(`<link rel=icon href="data:,">${decodeURIComponent(html)}`);
     if (!request.url?.startsWith(`${SUB_PATH}/`)) return void response.writeHead(404).end();
     request.url = request.url.slice(SUB_PATH.length);
     sirv(folder(), { dev: true })(request, response);
   });
   await new Promise<void>((listening) => server.listen(0, "127.0.0.1", listening));
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}${SUB_PATH}/`;
-  return { url, close: () => server.close().closeAllConnections() };
+  return { url, fail: (how) => (failure = how), close: () => server.close().closeAllConnections() };
 }
 
 export function launch(): Promise<Browser> {
@@ -54,16 +61,25 @@ export function launch(): Promise<Browser> {
   return chromium.launch({ executablePath });
 }
 
+export const FIREFOX = process.env.FIREFOX ?? findProgram("firefox-esr", "firefox");
+
+/** The Firefox that is installed, over WebDriver BiDi. Playwright 1.66 sends it a command that version 153 lacks. */
+export function launchFirefox(): Promise<Browser> {
+  const firefoxUserPrefs = { "dom.events.testing.asyncClipboard": true };
+  return firefox.launch({ channel: "moz-firefox", executablePath: FIREFOX, firefoxUserPrefs });
+}
+
 /** One browser profile with the page open in it. */
 export class Visitor {
-  /** Console errors, exceptions, and requests to other origins. */
-  readonly complaints: string[] = [];
-
   constructor(
     readonly page: Page,
     readonly home: string,
+    /** Console errors, exceptions, and requests to other origins. */
+    readonly complaints: string[] = [],
   ) {
     page.setDefaultTimeout(PATIENCE_MS);
+    // The page asks before it is left with unsaved work.
+    page.on("dialog", (dialog) => void dialog.accept());
     page.on("pageerror", (error) => this.complaints.push(String(error)));
     page.on("console", (message) => message.type() === "error" && this.complaints.push(message.text()));
     page.on("request", (request) => {
@@ -74,7 +90,7 @@ export class Visitor {
   static async arrive(browser: Browser, home: string, options: BrowserContextOptions = {}): Promise<Visitor> {
     const context = await browser.newContext({
       viewport: { width: 1600, height: 1000 },
-      permissions: ["clipboard-read", "clipboard-write"],
+      permissions: browser.browserType() === chromium ? ["clipboard-read", "clipboard-write"] : undefined,
       serviceWorkers: "block",
       ...options,
     });
@@ -84,6 +100,16 @@ export class Visitor {
   async go(url = this.home, state = "ready"): Promise<void> {
     await this.page.goto(url);
     await this.settle(state);
+  }
+
+  async reload(): Promise<void> {
+    await this.page.reload();
+    await this.settle();
+  }
+
+  /** Another tab of the same profile. */
+  async openTab(): Promise<Visitor> {
+    return new Visitor(await this.page.context().newPage(), this.home, this.complaints);
   }
 
   /** Waits until the page has reacted to the last action and the compiler has answered. */

@@ -3,10 +3,10 @@
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
 import { join } from "node:path";
-import { deflateSync, inflateSync } from "node:zlib";
 import { example, EXAMPLES, sees, shaderscope, until } from "./harness.ts";
 import { LOG, MARKUP } from "./sample-log.ts";
 import { visit } from "./suite.ts";
+import { jsonOf, linkTo } from "./wire.ts";
 
 interface Wire {
   provenance: { compiler_version: string; output_hashes: Record<string, number> };
@@ -14,13 +14,10 @@ interface Wire {
   options?: unknown;
 }
 
-/** Rewrites a link as docs/links.md describes it. */
 function rewrite(link: string, change: (wire: Wire) => void): string {
-  return link.replace(/#v1\.(.*)\.end/, (_, data: string) => {
-    const wire = JSON.parse(String(inflateSync(Buffer.from(data, "base64url")))) as Wire;
-    change(wire);
-    return `#v1.${deflateSync(JSON.stringify(wire)).toString("base64url")}.end`;
-  });
+  const wire = JSON.parse(jsonOf(link)) as Wire;
+  change(wire);
+  return linkTo(link.split("#")[0] ?? "", wire);
 }
 
 visit("the command line and the page read each other's links and agree on the bytes", async (user) => {
@@ -150,17 +147,6 @@ visit("typing survives a reload, a link, and back and forward", async (user) => 
   const tab = await user.page.context().newPage();
   await tab.goto(user.home);
   await sees(tab.locator("[data-pane=source]"), "mine");
-});
-
-visit("named workspaces are kept", async (user) => {
-  await user.edit("0.1", "0.1 /* kept */");
-  const open = await user.menu("Open");
-  await open.getByLabel("Workspace name").fill("Tuesday");
-  await user.press(open, "Save");
-  await user.choose("Open", "New shader");
-  await user.page.reload();
-  await user.choose("Open", "Tuesday");
-  await sees(user.pane("source"), "kept");
 });
 
 visit("markup in a source, a file name, a note, a lesson or a log stays text in the page and in each export", async (user, arrive) => {

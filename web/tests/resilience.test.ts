@@ -1,12 +1,12 @@
-// A dying worker, blocked storage, a refused clipboard, no network, and a new release.
+// A dying worker, a failing server, no network, and a new release.
 
 import assert from "node:assert/strict";
 import { cpSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
-import { example, sees, serve, SITE, until, Visitor } from "./harness.ts";
-import { browser, visit } from "./suite.ts";
+import { launch, sees, serve, SITE, until, Visitor } from "./harness.ts";
+import { visit, visitInBoth } from "./suite.ts";
 
 visit("a worker that dies or hangs is replaced, and the text is kept", async (user) => {
   const replaceWorkersJob = (job: string) => user.page.workers().at(-1)?.evaluate(`void (self.onmessage = () => { ${job} })`);
@@ -37,35 +37,6 @@ visit("the fast worker takes over from the small one, and gives the same output"
   await until(() => Promise.resolve(user.page.workers().length === 2));
 });
 
-visit("with storage full, typing survives a reload and saving says why it cannot", async (user) => {
-  await user.page.evaluate(`for (const storage of [localStorage, sessionStorage]) {
-    for (let size = 1 << 22, key = 0; size > 0; size >>= 1) try { for (;;) storage.setItem(key++, "x".repeat(size)); } catch {}
-  }`);
-  await user.edit("0.1", "0.1 /* precious */");
-  await until(() => Promise.resolve(user.page.url().includes("#v1.")));
-  await user.page.reload();
-  await user.settle();
-  assert.match(await user.copy("source"), /precious/);
-  await user.press(await user.menu("Open"), "Save");
-  await sees(user.page.locator(".notice"), "full or blocked");
-});
-
-visit("with storage blocked and the clipboard refused, nothing is lost", async (_, arrive) => {
-  const user = await arrive();
-  await user.page.addInitScript(`
-    for (const name of ["localStorage", "sessionStorage"]) {
-      Object.defineProperty(window, name, { get() { throw new DOMException("blocked", "SecurityError"); } });
-    }
-    navigator.clipboard.writeText = () => Promise.reject(new DOMException("refused", "NotAllowedError"));`);
-  await user.go();
-  await until(() => Promise.resolve(user.page.url().includes("#v1.")));
-  await user.write(`${example("flat.frag")} // precious`);
-  await user.page.reload();
-  await user.settle();
-  assert.match(String(await user.download(() => user.press(user.pane("source"), "Copy"))), /precious/);
-  await sees(await user.menu("Share"), "refused the clipboard");
-});
-
 visit("the content security policy stops inline scripts", async (user) => {
   await user.page.evaluate(`document.head.append(Object.assign(document.createElement("script"), { text: "window.ran = true" }))`);
   assert.equal(await user.page.evaluate("window.ran"), undefined);
@@ -84,11 +55,35 @@ function nextRelease(): string {
   return folder;
 }
 
+visitInBoth(
+  "the offline copy serves when the server answers 503 or hangs",
+  async (_, arrive) => {
+    const site = await serve();
+    const user = await arrive({ serviceWorkers: "allow" });
+    try {
+      await user.go(site.url);
+      await until(() => user.page.evaluate("navigator.serviceWorker.controller !== null"));
+      for (const failure of [503, "hang"] as const) {
+        site.fail(failure);
+        await user.reload();
+        assert.match(await user.listing("isa"), /s_endpgm/);
+      }
+    } finally {
+      site.close();
+    }
+    // This server is another origin than the suite's.
+    user.complaints.length = 0;
+  },
+  { isOnPage: false },
+);
+
 test("after one visit the page works offline, and a new release replaces the old one whole", async (context) => {
   let folder = SITE;
   const site = await serve(() => folder);
+  const browser = await launch();
   const user = await Visitor.arrive(browser, site.url, { serviceWorkers: "allow" });
   context.after(() => site.close());
+  context.after(() => browser.close());
   await user.go();
   await until(() => user.page.evaluate("navigator.serviceWorker.controller !== null"));
 

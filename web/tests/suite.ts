@@ -2,35 +2,49 @@
 
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import type { BrowserContextOptions } from "playwright-core";
-import { launch, serve, Visitor } from "./harness.ts";
+import type { Browser, BrowserContextOptions } from "playwright-core";
+import { FIREFOX, launch, launchFirefox, serve, Visitor } from "./harness.ts";
 
 export const site = await serve();
-export const browser = await launch();
+
+const LAUNCHERS = { Chromium: launch, Firefox: launchFirefox };
+const browsers = new Map<string, Promise<Browser>>();
 
 after(async () => {
   site.close();
-  await browser.close();
+  for (const browser of browsers.values()) await (await browser).close();
 });
 
 /** Opens another clean profile, which has not been to the page yet. */
 export type Arrive = (options?: BrowserContextOptions) => Promise<Visitor>;
+type Body = (visitor: Visitor, arrive: Arrive) => Promise<void>;
 
-export function visit(name: string, body: (visitor: Visitor, arrive: Arrive) => Promise<void>): void {
-  test(name, async () => {
-    const visitors: Visitor[] = [];
-    const arrive: Arrive = async (options) => {
-      const visitor = await Visitor.arrive(browser, site.url, options);
-      visitors.push(visitor);
-      return visitor;
-    };
-    try {
-      const first = await arrive();
-      await first.go();
-      await body(first, arrive);
-    } finally {
-      for (const visitor of visitors) await visitor.page.context().close();
-      assert.deepEqual(visitors.flatMap((visitor) => visitor.complaints), []);
-    }
-  });
+async function run(engine: keyof typeof LAUNCHERS, body: Body, isFirstOnPage: boolean): Promise<void> {
+  const browser = browsers.get(engine) ?? LAUNCHERS[engine]();
+  browsers.set(engine, browser);
+  const visitors: Visitor[] = [];
+  const arrive: Arrive = async (options) => {
+    const visitor = await Visitor.arrive(await browser, site.url, options);
+    visitors.push(visitor);
+    return visitor;
+  };
+  try {
+    const first = await arrive();
+    if (isFirstOnPage) await first.go();
+    await body(first, arrive);
+  } finally {
+    for (const visitor of visitors) await visitor.page.context().close();
+    assert.deepEqual(visitors.flatMap((visitor) => visitor.complaints), []);
+  }
+}
+
+/** A test in Chromium, whose visitor has the page open. */
+export function visit(name: string, body: Body): void {
+  test(name, () => run("Chromium", body, true));
+}
+
+/** The same test in Chromium and in Firefox. With `isOnPage` off, the visitor has yet to go to the page. */
+export function visitInBoth(name: string, body: Body, { isOnPage = true } = {}): void {
+  test(`${name} (Chromium)`, () => run("Chromium", body, isOnPage));
+  test(`${name} (Firefox)`, { skip: !FIREFOX && !process.env.CI && "no Firefox on PATH" }, () => run("Firefox", body, isOnPage));
 }

@@ -1,13 +1,22 @@
 // Lessons, a teacher's own lesson, and embedding.
 
 import assert from "node:assert/strict";
-import { mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { ROOT, sees, shaderscope } from "./harness.ts";
-import { visit } from "./suite.ts";
+import { visit, visitInBoth } from "./suite.ts";
 
-visit("whatever a lesson points at is really in the output", async (user) => {
+/** What each link of each lesson selects. Run the test with `UPDATE=1` to write it, and read the change. */
+const SELECTIONS = join(import.meta.dirname, "lesson-selections.txt");
+
+/** Numbers of values, registers and blocks come and go with the compiler. */
+function withoutNumbering(line: string): string {
+  return line.replace(/(%|\b[vsbRTS]|BB|branch\w* )\[?\d+([:-]\d+)?\]?/g, "$1_").replace(/\s+/g, " ").trim().slice(0, 70);
+}
+
+visitInBoth("every link of every lesson selects what its words promise", async (user) => {
+  const selections = [];
   const titles = (await (await user.menu("Lessons")).getByRole("button").allTextContents()).filter((title) => /^\d/.test(title));
   assert.equal(titles.length, readdirSync(join(ROOT, "assets/lessons")).length - 1, "all but the template are in the menu");
   assert.ok(titles.length >= 10);
@@ -26,11 +35,37 @@ visit("whatever a lesson points at is really in the output", async (user) => {
       problems.push(...(await user.page.locator(".notice").allInnerTexts()).map((text) => `${title}: ${text}`));
       for (const fault of await user.page.locator(".fault code").allTextContents()) faults.add(fault);
       const [, pane, text] = /pane=(\w+).*find=([^;]+)/.exec(script) ?? [];
-      if (pane && text && problems.length === 0 && !script.includes("show=graph")) await sees(user.pane(pane).locator(".selected"), text);
+      if (!pane || !text || problems.length > 0) continue;
+      await sees(user.pane(pane).locator(".selected"), text);
+      const selected = await user.pane(pane).locator(".row.selected > :last-child, .cell.selected .t-opcode, .clause.selected").first().innerText();
+      selections.push(`${title.split(".")[0]}. ${(await action.innerText()).replace(/\s+/g, " ")}: ${withoutNumbering(selected)}\n`);
     }
   }
   assert.deepEqual(problems, []);
+  if (process.env.UPDATE) writeFileSync(SELECTIONS, selections.join(""));
+  assert.equal(selections.join(""), readFileSync(SELECTIONS, "utf8"));
   assert.equal(faults.size, 5, "each behaviour's lesson works its fault switch");
+});
+
+visitInBoth("a lesson keeps its answer hidden, edits once, shows tables, and can be reopened", async (user) => {
+  const lesson = user.pane("lesson");
+  await user.choose("Lessons", "Write a lesson");
+  const links = "[Look](<do: pane=isa; find=s_endpgm>) [Double](<do: edit=base * 0.1; into base * 0.1; shade *= 2.0; pane=nir>)";
+  await user.page.getByLabel("The lesson's Markdown").fill(`${links}\n\n| Chip | Lanes |\n|---|--:|\n| gfx900 | 64 |`);
+  await sees(lesson.locator("td"), /^gfx900$/);
+  await lesson.getByLabel("ISA").check();
+  await user.press(lesson, "Look");
+  assert.ok(!(await user.pane("isa").locator(".rows").isVisible()));
+  await user.write("void main() { vec3 base, shade = base * 0.1; gl_FragColor.rgb = shade; }");
+  for (let click = 0; click < 2; click++) await user.press(lesson, "Double");
+  assert.match(await user.copy("source"), /0\.1; shade \*= 2\.0; gl_FragColor/);
+
+  await user.choose("Lessons", "4.");
+  await user.edit("TAPS 12", "TAPS 24");
+  await user.press(lesson, "Close the pane");
+  await user.choose("Panes", "Lesson");
+  await user.press(lesson, "Take 4 samples");
+  await sees(user.pane("source"), "TAPS 4");
 });
 
 visit("a lesson that points at nothing says so", async (user) => {

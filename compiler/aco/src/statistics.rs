@@ -114,12 +114,14 @@ pub fn collect(program: &Program, assembly: &Assembly) -> Stats {
     let scratch = (config.scratch_bytes * program.wave.lanes()).next_multiple_of(program.chip.scratch_granule);
     stats.add("scratch_bytes", scratch, "Scratch memory of one wave, rounded up to the chip's step.");
     let most = program.chip.max_waves_per_simd;
-    let units = if in_wave32_units > 1 { " As in Mesa, max_waves counts each wave64 as two." } else { "" };
-    stats.notes.push(format!("Occupancy is {waves} of {most} waves, limited by {limiter}.{units}"));
+    stats.notes.push(format!("Occupancy is {waves} of {most} waves, limited by {limiter}."));
     if limiter == Limiter::Vgprs {
         let excess = assembly.vgprs - occupancy::vgprs_for_waves(program, waves + 1);
         stats.add("vgprs_to_gain_a_wave", excess, "How many of the used VGPRs must go for one more wave to fit.");
         stats.notes.push(format!("With {excess} fewer VGPRs, another wave would fit."));
+    }
+    if in_wave32_units > 1 {
+        stats.notes.push("As in Mesa, max_waves counts each wave64 as two.".to_owned());
     }
     stats
 }

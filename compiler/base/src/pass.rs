@@ -47,7 +47,12 @@ macro_rules! pass {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct PassRef {
     pub name: String,
+    #[serde(default = "first_run")]
     pub run: u32,
+}
+
+fn first_run() -> u32 {
+    1
 }
 
 impl FromStr for PassRef {

@@ -160,6 +160,9 @@ pub struct Member {
     pub array_stride: u32,
     /// The location of a loose uniform.
     pub location: Option<u32>,
+    /// [`BufferLayout::initial`] holds a value that the shader gave it, even if that is zero.
+    #[serde(default)]
+    pub has_initializer: bool,
 }
 
 /// The primitives that reach the first stage, after strips and fans are taken apart.

@@ -30,6 +30,7 @@ pub enum Content {
 
 /// One input. Its index in the request is its [`FileId`](crate::FileId).
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Source {
     pub name: String,
     pub content: Content,
@@ -37,6 +38,15 @@ pub struct Source {
     pub language: Option<Language>,
     /// Inferred from the name and the content when unset.
     pub stage: Option<Stage>,
+    /// The text was pasted over a file that had this name, so the content says better than the name what it is.
+    #[doc(hidden)]
+    pub pasted: bool,
+}
+
+impl Default for Source {
+    fn default() -> Self {
+        Self { name: String::new(), content: Content::Text(String::new()), language: None, stage: None, pasted: false }
+    }
 }
 
 impl Content {
@@ -49,11 +59,11 @@ impl Content {
 
 impl Source {
     pub fn text(name: impl Into<String>, text: impl Into<String>) -> Self {
-        Self { name: name.into(), content: Content::Text(text.into()), language: None, stage: None }
+        Self { name: name.into(), content: Content::Text(text.into()), ..Self::default() }
     }
 
     pub fn binary(name: impl Into<String>, bytes: Vec<u8>) -> Self {
-        Self { name: name.into(), content: Content::Binary(bytes), language: None, stage: None }
+        Self { name: name.into(), content: Content::Binary(bytes), ..Self::default() }
     }
 }
 

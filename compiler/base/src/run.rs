@@ -45,12 +45,19 @@ pub struct Preview {
     pub progress: f32,
     pub picture: Option<Picture>,
     pub uniforms: Vec<Uniform>,
-    /// Whether some uniform follows [`Inputs::time`].
-    pub uses_time: bool,
+    /// How many more uniforms there are than are listed.
+    pub unlisted_uniforms: usize,
+    /// Empty until the run is over.
     pub buffers: Vec<BufferTable>,
     pub probes: Vec<ProbeResult>,
     /// Warnings, and the error that ended the run.
     pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Preview {
+    pub fn uses_time(&self) -> bool {
+        self.uniforms.iter().any(|uniform| uniform.is_clock)
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -65,7 +72,12 @@ pub struct Picture {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Uniform {
     pub name: String,
+    /// Its index, if it is an element of an array; else 0.
+    pub element: u32,
+    /// It follows [`Inputs::time`].
+    pub is_clock: bool,
     pub kind: ScalarKind,
+    pub bit_size: u8,
     pub columns: u8,
     pub rows: u8,
     /// Column by column.
@@ -78,6 +90,8 @@ pub struct BufferTable {
     pub name: String,
     pub bytes: u32,
     pub rows: Vec<BufferRow>,
+    /// How many rows the whole buffer would take.
+    pub row_count: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -195,6 +209,8 @@ impl WaveTrace {
 /// The debugger's answer. A wave that an error stopped has both.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Debugged {
+    /// Where a pixel of a compute shader's image was asked for: the invocation that writes it.
+    pub writer: Option<[u32; 3]>,
     pub trace: Option<WaveTrace>,
     pub error: Option<Diagnostic>,
 }

@@ -16,6 +16,7 @@ impl FileId {
 
 /// A range of UTF-8 bytes in one file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Span {
     pub file: FileId,
     pub start: u32,
@@ -57,6 +58,7 @@ impl Position {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct SourceFile {
     pub name: String,
     pub text: String,

@@ -15,6 +15,7 @@ const STAGE_SUFFIXES: [(Stage, &[&str]); 6] = [
     (Stage::Fragment, &["frag", "fs", "fsh", "glslf", "fragment"]),
     (Stage::Compute, &["comp", "cs", "csh", "compute"]),
 ];
+const WGSL_STARTS: [&str; 5] = ["@vertex", "@fragment", "@compute", "@workgroup_size", "@group("];
 const UNSUPPORTED_STAGES: [&str; 8] = ["rgen", "rchit", "rahit", "rmiss", "rint", "rcall", "mesh", "task"];
 
 /// Reads a file's bytes as a SPIR-V binary or as text in UTF-8 or, with a byte-order mark, UTF-16.
@@ -73,7 +74,8 @@ pub(crate) fn language_of(source: &Source, all: &[Source]) -> Result<Language, D
         |start: &str| outside_comments(text).flat_map(str::lines).any(|line| line.trim_start().starts_with(start));
     let has_version = text.lines().any(|line| line.trim_start().starts_with("#version"));
     let refuse = |what: &str, help: &str| Err(Diagnostic::error(what).with_help(help));
-    Ok(match &*suffixes[0] {
+    let suffix = if source.pasted { "" } else { &suffixes[0] };
+    Ok(match suffix {
         "spvasm" => Language::SpirvAssembly,
         "wgsl" => Language::Wgsl,
         "nir" => Language::Nir,
@@ -90,7 +92,7 @@ pub(crate) fn language_of(source: &Source, all: &[Source]) -> Result<Language, D
         _ if outside_comments(text).any(shader_test::is_shader_test) => Language::ShaderTest,
         _ if !has_version && starts_a_line("OpCapability ") => Language::SpirvAssembly,
         _ if !has_version && starts_a_line("shader: MESA_SHADER_") => Language::Nir,
-        _ if !has_version && ["@vertex", "@fragment", "@compute"].into_iter().any(starts_a_line) => Language::Wgsl,
+        _ if !has_version && WGSL_STARTS.into_iter().any(starts_a_line) => Language::Wgsl,
         _ if is_header(source, all, &suffixes[0]) => Language::GlslHeader,
         _ => Language::Glsl,
     })

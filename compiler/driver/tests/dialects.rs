@@ -22,6 +22,8 @@ fn each_dialect_is_named_whatever_the_file_is_called() {
         ("three.js", "void main() {\n  gl_FragColor = vec4(1);\n  #include <tonemapping_fragment>\n}\n"),
         ("three.js", "void main() { gl_Position = projectionMatrix * modelViewMatrix * gl_Vertex; }\n"),
         ("twigl", "o.rg=sin(FC.xy/r+t);"),
+        ("twigl", "void main(){o=vec4(FC.xy/r,0,1);}"),
+        ("Bevy", "@group(#{MATERIAL}) @binding(0) var<uniform> tint: vec4f;\n"),
         ("GameMaker", "void main() { gl_FragColor = texture2D(gm_BaseTexture, vec2(0)); }\n"),
         ("LÖVE", "extern number glow;\nvec4 effect(vec4 c, Image i, vec2 t, vec2 s) { return Texel(i, t); }\n"),
         ("Processing", "#define PROCESSING_COLOR_SHADER\nout vec4 c;\nvoid main() { c = vec4(1); }\n"),
@@ -48,4 +50,6 @@ fn glsl_that_borrows_a_dialects_names_keeps_its_own_verdict() {
         void main() { vec4 o = projectionMatrix * modelViewMatrix * texture2D(gm_BaseTexture, FC / r / RENDERSIZE); SLIP }";
     assert_eq!(errors("a.frag", &text.replace("SLIP", "")), [""; 0]);
     assert_eq!(errors("a.frag", &text.replace("SLIP", "o = tint;")), ["`tint` is not declared"]);
+    let forgetful = "#version 330\nout vec4 o; void main() { o = gl_FragCoord / r + t; }";
+    assert_eq!(errors("a.frag", forgetful), ["`r` is not declared", "`t` is not declared"]);
 }

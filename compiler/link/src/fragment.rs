@@ -17,10 +17,12 @@ pub const MAX_DECODED_BYTES: usize = 16 << 20;
 /// Many chat programs and bug trackers cut or refuse a longer link.
 pub const MAX_PASTEABLE_CHARS: usize = 8000;
 
-const MAX_PANES: usize = 32;
-const MAX_SOURCES: usize = 256;
+pub const MAX_PANES: usize = 32;
+pub const MAX_SOURCES: usize = 256;
 /// Far more than the files and panes need. Two bytes of JSON can stand for a whole pane, so this is checked first.
 const MAX_OBJECTS: usize = 10_000;
+/// How a link that is wrapped over lines can begin.
+const STARTS: [&str; 5] = ["http:", "https:", "file:", "<http", "#v1."];
 const END: &str = ".end";
 const COMPRESSION_LEVEL: u8 = 9;
 
@@ -48,13 +50,16 @@ pub fn encode(workspace: &Workspace) -> String {
     format!("v{FORMAT_VERSION}.{}{END}", URL_SAFE_NO_PAD.encode(compressed))
 }
 
-/// What a link holds before it is compressed. Browsers' storage holds the same.
+/// What a link holds before it is compressed.
 pub fn to_json(workspace: &Workspace) -> String {
     let mut value = json!(workspace);
     drop_defaults(&mut value, &json!(Workspace::default()));
     let columns = value.pointer_mut("/view/columns").and_then(Value::as_array_mut).into_iter().flatten();
     for pane in columns.filter_map(|column| column["panes"].as_array_mut()).flatten() {
         drop_defaults(pane, &json!(Pane::default()));
+    }
+    for source in value.get_mut("sources").and_then(Value::as_array_mut).into_iter().flatten() {
+        drop_defaults(source, &json!({ "language": null, "stage": null, "pasted": false }));
     }
     value.to_string()
 }
@@ -65,21 +70,39 @@ pub fn url(base: &str, workspace: &Workspace) -> String {
     format!("{page}#{}", encode(workspace))
 }
 
-/// Whether the text is meant as a link, be it whole or damaged.
+/// Whether the text is meant as a link, be it whole or damaged. A shader that quotes a link is not.
 pub fn is_link(text: &str) -> bool {
-    let text = text.trim();
-    !text.contains(char::is_whitespace) && text.contains('#') && split_version(text).is_some()
+    let text = text.trim_start_matches(is_wrapping).trim_end();
+    if !text.contains(char::is_whitespace) {
+        return text.contains('#') && split_version(text).is_some();
+    }
+    if !STARTS.iter().any(|start| text.starts_with(start)) {
+        return false;
+    }
+    let is_in_link = |character: char| character.is_ascii_alphanumeric() || "-_.%".contains(character);
+    split_version(&unwrapped(text)).is_some_and(|(_, rest)| rest.contains(END) || rest.chars().all(is_in_link))
+}
+
+/// Mail programs wrap long lines, and put `>` before those that they quote.
+fn is_wrapping(character: char) -> bool {
+    character.is_whitespace() || character == '>'
+}
+
+/// An address bar escapes the line breaks of what is pasted into it.
+fn unwrapped(link: &str) -> String {
+    ["%20", "%0A", "%0D", "%3E"]
+        .into_iter()
+        .fold(link.replace(is_wrapping, ""), |link, escape| link.replace(escape, ""))
 }
 
 /// Reads a whole URL, or its fragment with or without the `#`.
 pub fn decode(link: &str) -> Result<Workspace, LinkError> {
-    let (version, rest) = split_version(link.trim()).ok_or(LinkError::NotALink)?;
+    let link = unwrapped(link);
+    let (version, rest) = split_version(&link).ok_or(LinkError::NotALink)?;
     if version > FORMAT_VERSION {
         return Err(LinkError::Newer(version));
     }
     let (data, _) = rest.split_once(END).ok_or(LinkError::CutShort)?;
-    // Mail programs wrap long lines.
-    let data: String = data.replace("%20", "").split_whitespace().collect();
     let damaged = |why: &str| LinkError::Damaged(why.to_owned());
     let compressed = URL_SAFE_NO_PAD.decode(data).map_err(|_| damaged("characters were added, lost or changed"))?;
     let json =

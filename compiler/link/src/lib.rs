@@ -10,7 +10,8 @@ mod workspace;
 
 pub use bug_report::{bug_report, describe_options};
 pub use fragment::{
-    FORMAT_VERSION, LinkError, MAX_DECODED_BYTES, MAX_PASTEABLE_CHARS, decode, encode, from_json, is_link, to_json, url,
+    FORMAT_VERSION, LinkError, MAX_DECODED_BYTES, MAX_PANES, MAX_PASTEABLE_CHARS, MAX_SOURCES, decode, encode,
+    from_json, is_link, to_json, url,
 };
-pub use view::{Baseline, Camera, Column, Debugging, Pane, PaneKind, Presentation, View};
+pub use view::{Baseline, Camera, Column, Debugging, Key, Pane, PaneKind, Presentation, View};
 pub use workspace::{Chips, Lesson, Provenance, Variant, Workspace};

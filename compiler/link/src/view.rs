@@ -1,5 +1,7 @@
 //! The arrangement of the page: which panes are open, and what each shows.
 
+use std::sync::atomic::{AtomicU32, Ordering};
+
 use base::run::Watch;
 use base::{Family, IrKind, Part, PassRef, Span, Stage};
 use serde::{Deserialize, Serialize};
@@ -48,6 +50,10 @@ impl View {
         self.columns.iter().flat_map(|column| &column.panes)
     }
 
+    pub fn has(&self, kind: PaneKind) -> bool {
+        self.panes().any(|pane| pane.kind == kind)
+    }
+
     pub fn compares_with(&self, baseline: Baseline) -> bool {
         self.panes().any(|pane| pane.presentation == Presentation::Diff && pane.baseline == baseline)
     }
@@ -60,15 +66,44 @@ impl View {
 /// The share of the room that a column or a pane has until it is resized.
 const EVEN_SHARE: u16 = 100;
 
+/// Tells a pane or a column from the others while its neighbours come and go, so that the page need not rebuild it.
+///
+/// A new one has a number of its own, and a copy keeps it. It is no part of what is shown: it is not stored, and all
+/// keys compare as equal.
+#[derive(Clone, Copy, Debug)]
+pub struct Key(pub u32);
+
+impl Default for Key {
+    fn default() -> Self {
+        static NEXT: AtomicU32 = AtomicU32::new(0);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
+impl PartialEq for Key {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Column {
+    #[serde(skip)]
+    pub key: Key,
     pub share: u16,
     pub panes: Vec<Pane>,
 }
 
+impl Default for Column {
+    fn default() -> Self {
+        Self::of(Vec::new())
+    }
+}
+
 impl Column {
     pub fn of(panes: Vec<Pane>) -> Self {
-        Self { share: EVEN_SHARE, panes }
+        Self { key: Key::default(), share: EVEN_SHARE, panes }
     }
 }
 
@@ -131,6 +166,8 @@ pub enum Baseline {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Pane {
+    #[serde(skip)]
+    pub key: Key,
     pub kind: PaneKind,
     pub share: u16,
     /// Whose chip the pane follows, where its kind leaves a choice.
@@ -169,10 +206,17 @@ pub struct Pane {
 
 /// Where the top centre of a graph is, in pixels from the top centre of its pane.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Camera {
     pub x: f32,
     pub y: f32,
     pub zoom: f32,
+}
+
+impl Default for Camera {
+    fn default() -> Self {
+        Self { x: 0.0, y: 0.0, zoom: 1.0 }
+    }
 }
 
 /// Where the debugger stands in the wave that [`View::watch`] names.
@@ -198,6 +242,7 @@ impl Default for Pane {
 impl Pane {
     pub fn of(kind: PaneKind) -> Self {
         Self {
+            key: Key::default(),
             kind,
             share: EVEN_SHARE,
             family: Family::Gcn,

@@ -9,7 +9,7 @@ use base::run::Inputs;
 use base::{Executable, Family, Options, Source, SourceFile, Target};
 use serde::{Deserialize, Serialize};
 
-use crate::View;
+use crate::{Baseline, PaneKind, View};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -36,6 +36,28 @@ impl Workspace {
         let mut chips = Chips::default();
         chips.choose(target);
         Self { sources, chips, options, ..Self::default() }
+    }
+
+    /// Without what no open pane shows or uses. Closing a pane leaves its content in the workspace, but whoever
+    /// shares the view does not mean to send that.
+    pub fn as_seen(mut self) -> Self {
+        let view = &self.view;
+        self.log.take_if(|_| !view.has(PaneKind::Log));
+        self.lesson.take_if(|_| !view.has(PaneKind::Lesson));
+        self.previous_edit.take_if(|_| !view.compares_with(Baseline::PreviousEdit));
+
+        // A lesson's links may open more panes.
+        let commands = self.lesson.as_ref().map_or("", |lesson| &lesson.markdown);
+        self.pinned.take_if(|_| !view.compares_with(Baseline::Pinned) && !commands.contains("against=pinned"));
+        let runs = [PaneKind::Preview, PaneKind::Debugger, PaneKind::Triage, PaneKind::Lesson];
+        if !runs.into_iter().any(|kind| view.has(kind)) {
+            self.inputs = Inputs::default();
+        }
+
+        if view.has(PaneKind::Log) && view.panes().all(|pane| pane.kind == PaneKind::Log) {
+            return Self { view: self.view, note: self.note, log: self.log, ..Self::default() };
+        }
+        self
     }
 }
 
@@ -102,10 +124,20 @@ impl Variant {
 #[serde(default)]
 pub struct Lesson {
     pub markdown: String,
+    /// The `edit` commands that have been carried out, each with how many more of its new text than of its old one
+    /// the sources then had. While that holds, the edit is not made again.
+    pub edits: BTreeMap<String, i32>,
+}
+
+impl Lesson {
+    pub fn new(markdown: impl Into<String>) -> Self {
+        Self { markdown: markdown.into(), ..Self::default() }
+    }
 }
 
 /// What the sender saw, so that a later release can say when its output differs.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Provenance {
     pub compiler_version: String,
     /// A hash of the machine code for each chip that the sender compiled for.

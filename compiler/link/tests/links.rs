@@ -54,7 +54,7 @@ fn elaborate() -> Workspace {
     workspace.inputs =
         Inputs { time: 2.5, uniforms: [("gain".into(), vec![0.5])].into(), size: [64, 32], workgroups: [2, 1, 1] };
     workspace.note = "<b>look</b>".into();
-    workspace.lesson = Some(Lesson { markdown: "# Why?".into() });
+    workspace.lesson = Some(Lesson::new("# Why?"));
     workspace.pinned = Some(Variant { sources: plain().sources, ..Variant::default() });
     workspace.log = Some(SourceFile::new("radv.log", "shader: MESA_SHADER_VERTEX"));
     workspace.provenance =

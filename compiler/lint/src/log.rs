@@ -30,8 +30,8 @@ pub struct ShaderReport {
     pub shader: usize,
     pub chip: &'static Chip,
     pub wave_size: u32,
-    /// `None` if the words do not mean on that chip what the log says that they do.
-    pub report: Option<Report>,
+    /// Or why the shader cannot be checked.
+    pub report: Result<Report, String>,
 }
 
 impl ShaderReport {
@@ -42,8 +42,8 @@ impl ShaderReport {
     /// The chip, the wave size and the verdict.
     pub fn summary(&self) -> String {
         match &self.report {
-            Some(report) => format!("{}, wave{}: {}", self.chip.name, self.wave_size, report.summary()),
-            None => format!("cannot tell: this is no code for {}", self.chip.name),
+            Ok(report) => format!("{}, wave{}: {}", self.chip.name, self.wave_size, report.summary()),
+            Err(why) => format!("cannot tell: {why}"),
         }
     }
 }
@@ -51,17 +51,28 @@ impl ShaderReport {
 /// A report for each shader that has GCN or RDNA disassembly. `text` is the whole log.
 pub fn check(log: &Log, text: &str, given: Given) -> Vec<ShaderReport> {
     let shaders = log.shaders.iter().map(Disassembly).enumerate();
-    let shaders: Vec<(usize, Disassembly)> = shaders.filter(|(_, shader)| shader.has_code()).collect();
+    let shaders: Vec<(usize, Disassembly)> = shaders.filter(|(_, shader)| !shader.0.code.is_empty()).collect();
+    if !shaders.iter().any(|(_, shader)| shader.has_words()) {
+        return Vec::new();
+    }
     // One log is of one chip, and a short shader may not show which.
     let chip = given.chip.unwrap_or_else(|| {
         let fit = |chip| shaders.iter().map(|(_, shader)| shader.best_fit(chip, None).likeness).sum::<usize>();
         // Of chips that fit equally, one that the log names wins, and then the newest, which has the most rules.
-        let chips = CHIPS.iter().filter(|chip| chip.has_wave32 || given.wave_size != Some(32));
-        chips.max_by_key(|chip| (fit(chip), text.contains(chip.name))).unwrap_or(&CHIPS[0])
+        CHIPS.iter().max_by_key(|chip| (fit(chip), text.contains(chip.name))).unwrap_or(&CHIPS[0])
     });
     let check = |(index, shader): &(usize, Disassembly)| {
-        let fit = shader.best_fit(chip, given.wave_size);
-        let report = fit.is_plausible.then(|| shader.code(chip, fit.wave_size).check(Linkage::default()));
+        let own = shader.best_fit(chip, None);
+        let fit = shader.best_fit(chip, given.wave_size.filter(|_| chip.has_wave32));
+        let report = if !shader.has_words() {
+            Err("its disassembly has no machine words".to_owned())
+        } else if !fit.is_plausible {
+            Err(format!("this is no code for {}", chip.name))
+        } else if own.likeness > fit.likeness || given.wave_size.is_some_and(|given| given != fit.wave_size) {
+            Err(format!("this is wave{} code for {}", own.wave_size, chip.name))
+        } else {
+            Ok(shader.code(chip, fit.wave_size).check(Linkage::default()))
+        };
         ShaderReport { shader: *index, chip, wave_size: fit.wave_size, report }
     };
     shaders.iter().map(check).collect()
@@ -90,7 +101,7 @@ impl<'a> Disassembly<'a> {
         self.0.code.iter().map(|instruction| self.line(instruction)).filter(|line| !line.words.is_empty())
     }
 
-    fn has_code(&self) -> bool {
+    fn has_words(&self) -> bool {
         self.lines_with_words().next().is_some()
     }
 

@@ -19,6 +19,16 @@ pub struct Tally {
     pub undefined: u64,
 }
 
+/// Looks for the compute invocation that writes a texel.
+#[derive(Debug)]
+pub struct WriterSearch {
+    pub texture: usize,
+    pub texel: [u32; 2],
+    /// A lane of the running wave has written it. Only whoever launched the wave knows which invocation that is.
+    pub lane: Option<usize>,
+    pub writer: Option<[u32; 3]>,
+}
+
 #[derive(Debug, Default)]
 pub struct Context {
     pub resources: Resources,
@@ -31,9 +41,18 @@ pub struct Context {
     pub watch: Option<Watch>,
     /// Where an engine leaves the watched wave, also when an error ends it. A later wave replaces it.
     pub trace: Option<WaveTrace>,
+    pub search: Option<WriterSearch>,
 }
 
 impl Context {
+    /// Notes that a lane stores to an image.
+    pub fn note_store(&mut self, texture: usize, texel: [u32; 2], lane: usize) {
+        self.tally.written += 1;
+        if let Some(search) = self.search.as_mut().filter(|search| search.texture == texture && search.texel == texel) {
+            search.lane = Some(lane);
+        }
+    }
+
     /// Notes that a result rests on a value which the source leaves undefined.
     pub fn warn_undefined(&mut self, warning: Diagnostic) {
         self.saw_undefined = true;

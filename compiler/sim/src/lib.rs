@@ -25,7 +25,7 @@ mod texture;
 
 pub use base::run::Watch;
 pub use budget::{Budget, Work};
-pub use context::{Context, Tally, objection};
+pub use context::{Context, Tally, WriterSearch, objection};
 pub use engine::{Engine, FragmentTraits, Program};
 pub use format::{Format, Numeric, Texel};
 pub use fragment::{Barycentrics, FragmentBatch, MAX_COLOR_TARGETS, Primitive, Quad, QuadOutput, WindowOrigin};

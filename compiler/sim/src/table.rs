@@ -6,8 +6,8 @@ use base::run::{BufferRow, BufferTable};
 
 use crate::{Resources, reflection};
 
-const MAX_ROWS: usize = 256;
-const LISTED_BYTES: usize = 16384;
+const MAX_ROWS: usize = 4096;
+const LISTED_BYTES: usize = 256 << 10;
 
 /// As much of each buffer as a table shows.
 pub(crate) fn starts(resources: &Resources) -> Vec<Vec<u8>> {
@@ -27,20 +27,29 @@ pub(crate) fn of_storage(pipeline: &Pipeline, resources: &Resources, before: &[V
             after: show(after, member, element),
         };
         let rows = first_elements(binding, after.len().min(LISTED_BYTES) as u32).into_iter().map(row).collect();
-        BufferTable { name: binding.name.clone(), bytes: after.len() as u32, rows }
+        let bytes = after.len() as u32;
+        let row_count = binding.buffer.members.iter().map(|member| elements_before(member, bytes) as usize).sum();
+        BufferTable { name: binding.name.clone(), bytes, rows, row_count }
     };
     storage.map(table).collect()
+}
+
+/// How many of the member's elements start below the offset `end`.
+fn elements_before(member: &Member, end: u32) -> u32 {
+    let room = end.saturating_sub(member.offset).div_ceil(member.array_stride.max(1));
+    match member.array_length {
+        Some(0) => room,
+        length => room.min(length.unwrap_or(1)),
+    }
 }
 
 /// Each with its offset, which is below `end`, in the order of their offsets.
 fn first_elements(binding: &Binding, end: u32) -> Vec<(u32, &Member, u32)> {
     let mut rows = Vec::new();
-    for member in binding.buffer.members.iter().take(MAX_ROWS) {
-        let length = member.array_length.map_or(1, |length| if length == 0 { u32::MAX } else { length });
-        let offset = |element: u32| member.offset.saturating_add(element.saturating_mul(member.array_stride));
-        rows.extend(
-            (0..length).take(MAX_ROWS).map(|element| (offset(element), member, element)).filter(|row| row.0 < end),
-        );
+    for member in &binding.buffer.members {
+        for element in (0..elements_before(member, end)).take(MAX_ROWS) {
+            rows.push((member.offset + element * member.array_stride, member, element));
+        }
     }
     rows.sort_by_key(|row| row.0);
     rows.truncate(MAX_ROWS);

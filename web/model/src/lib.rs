@@ -2,11 +2,15 @@
 //!
 //! Nothing here touches the browser or links the compiler, so both sides share it and it is tested natively.
 
+pub mod breakpoints;
+pub mod contents;
 pub mod diff;
+pub mod figures;
 pub mod gallery;
 pub mod graph;
 mod lazy;
 pub mod liveness;
+pub mod naming;
 pub mod protocol;
 pub mod script;
 mod shared;

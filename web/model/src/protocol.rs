@@ -2,7 +2,7 @@
 
 use base::report::{PassDescription, TargetReport};
 use base::run::{Bisection, Debugged, Predicate, Preview, Reduction, RunRequest, Watch};
-use base::{Diagnostic, Executable, Family, IrKind, Part, PassRef, Record, Report, Source, SourceFile, Stage};
+use base::{Diagnostic, Executable, Family, FileId, IrKind, Part, PassRef, Record, Report, Source, SourceFile, Stage};
 use link::{Baseline, Presentation, Variant};
 use serde::{Deserialize, Serialize};
 
@@ -91,6 +91,8 @@ pub enum Moment {
 pub struct Answer {
     /// Without its dumps and histories, which are below in a cheaper form.
     pub report: Report,
+    /// The text that its spans refer to, which the user may have changed since.
+    pub sources: Lazy<Source>,
     /// The stage that the sheets show.
     pub stage: Option<Stage>,
     /// A query has no sheet where the chip refused the shader before that point.
@@ -110,6 +112,16 @@ impl Answer {
         self.sheets.extend(other.sheets);
         self.histories.extend(other.histories);
         Self { milliseconds: self.milliseconds.max(other.milliseconds), is_half: false, ..self }
+    }
+
+    /// The name and text of a source, or of a file that SPIR-V embeds.
+    pub fn file(&self, file: FileId) -> Option<(&str, &str)> {
+        self.report.file(&self.sources, file)
+    }
+
+    /// Of all files, in order.
+    pub fn texts(&self) -> Vec<&str> {
+        (0..).map_while(|index| self.file(FileId(index))).map(|(_, text)| text).collect()
     }
 
     pub fn chip(&self, family: Family) -> Option<&TargetReport> {

@@ -82,8 +82,10 @@ impl Origins {
 pub struct Comparison {
     pub old_label: String,
     pub new_label: String,
-    /// One for each line.
+    /// One for each line, or none where there is nothing to compare with.
     pub changes: Vec<Change>,
+    /// Differences that the lines don't show.
+    pub remarks: Vec<String>,
     /// The figures that differ: name, old value, new value.
     pub figures: Vec<(String, u32, u32)>,
 }

@@ -1,7 +1,7 @@
 //! Places in source text. The compiler counts UTF-8 bytes, the editor UTF-16 units, and people lines.
 
+use base::Source;
 use base::request::Content;
-use base::{Source, Span};
 
 pub fn to_utf16(text: &str, bytes: u32) -> u32 {
     let before = &text[..text.floor_char_boundary(bytes as usize)];
@@ -28,8 +28,10 @@ pub fn unify_line_ends(source: &mut Source) {
 
 /// A quick look at pasted text, which spares ordinary pastes a trip to the log reader.
 pub fn may_be_log(text: &str) -> bool {
-    const MARKS: [&str; 6] = ["MESA_SHADER_", "\nBB0", "SHADER STATS", "\nbytecode ", "\nBLOCK START", "s_endpgm"];
-    MARKS.iter().any(|mark| text.contains(mark))
+    const STARTS: [&str; 3] = ["BB0", "bytecode ", "BLOCK START"];
+    const MARKS: [&str; 3] = ["MESA_SHADER_", "SHADER STATS", "s_endpgm"];
+    let mut code = text.lines().map(|line| line.split("//").next().unwrap_or(line));
+    code.any(|line| STARTS.iter().any(|start| line.starts_with(start)) || MARKS.iter().any(|mark| line.contains(mark)))
 }
 
 pub struct LineIndex<'a> {
@@ -55,24 +57,20 @@ impl<'a> LineIndex<'a> {
     pub fn line_at(&self, offset: u32) -> &'a str {
         self.text[self.start_of(self.line_of(offset)) as usize..].lines().next().unwrap_or_default()
     }
+}
 
-    /// What to call the value of an expression: the variable that it is assigned to, or else its own first line.
-    pub fn name_of(&self, span: Span) -> Option<&'a str> {
-        let (expression, rest) =
-            (self.text.get(span.start as usize..span.end as usize)?, self.text.get(span.end as usize..)?);
-        let is_swizzle = |character: char| character == '.' || character.is_ascii_lowercase();
-        let before = self.text[..span.start as usize].trim_end();
-        let starts_value = before.ends_with('=') || expression.contains('=');
-        let is_whole_value = starts_value && rest.trim_start_matches(is_swizzle).trim_start().starts_with(';');
-        self.assigned_name(span.start).filter(|_| is_whole_value).or(expression.lines().next())
-    }
-
-    /// The variable that the line at `offset` assigns to, going by its text: `x` in `float x = …` or `x.y += …`.
-    fn assigned_name(&self, offset: u32) -> Option<&'a str> {
-        let (left, right) = self.line_at(offset).split_once('=')?;
-        let is_comparison = right.starts_with('=') || left.ends_with(['<', '>', '!']);
-        let target = left.trim_end_matches(|character: char| !character.is_alphanumeric() && !"_]".contains(character));
-        target.rsplit([' ', '(']).next().filter(|name| !is_comparison && !name.is_empty())
+/// Where an offset of an earlier text is in a later one. What lies in the part that changed goes to its start.
+pub fn follow_offset(offset: u32, earlier: &str, later: &str) -> u32 {
+    let same = |(a, b): &(u8, u8)| a == b;
+    let head = earlier.bytes().zip(later.bytes()).take_while(same).count();
+    let tail = earlier.bytes().rev().zip(later.bytes().rev()).take_while(same).count();
+    let from_end = earlier.len().saturating_sub(offset as usize);
+    if (offset as usize) < head {
+        offset
+    } else if from_end <= tail {
+        (later.len() - from_end).max(head) as u32
+    } else {
+        head as u32
     }
 }
 
@@ -89,16 +87,8 @@ mod tests {
     }
 
     #[test]
-    fn only_the_whole_value_takes_the_name_of_its_variable() {
-        let text = "vec3 base = texture(albedo, uv).rgb;";
-        let name = |range| LineIndex::new(text).name_of(Span::new(base::FileId(0), range));
-        assert_eq!([name(12..31), name(28..30)], [Some("base"), Some("uv")]);
-    }
-
-    #[test]
-    fn a_line_names_what_it_assigns() {
-        let index = LineIndex::new("vec3 sum = a;\n  sum.x += b;\nif (a == b)\nif (a <= b)");
-        let names = [1, 2, 3, 4].map(|line| index.assigned_name(index.start_of(line)));
-        assert_eq!(names, [Some("sum"), Some("sum.x"), None, None]);
+    fn an_offset_follows_its_text_through_an_edit() {
+        let followed = [1, 4, 8].map(|offset| follow_offset(offset, "one two three", "one and a half three"));
+        assert_eq!(followed, [1, 4, 15]);
     }
 }

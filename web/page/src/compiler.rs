@@ -9,6 +9,7 @@ use link::{Baseline, Pane, PaneKind, Presentation, Provenance, Variant};
 use model::Shared;
 use model::protocol::{Answer, Moment, Query, Question, Reply, RunJob};
 
+use crate::edit::Edit;
 use crate::lane::{Lane, Module, Patience};
 use crate::state::{App, Status};
 
@@ -26,7 +27,7 @@ const QUICK_MILLISECONDS: f64 = 50.0;
 
 /// The small `compiler` module answers first. The fast `runner` takes over once it has loaded, or when WGSL needs it.
 pub fn start(app: App) {
-    let variant = Memo::new(move |_| app.variant());
+    let variant = app.variant;
     let question = Memo::new(move |_| question(app, variant.get()));
     let needs_runner = Memo::new(move |_| has_wgsl(&app.latest.get()));
     let in_use = StoredValue::new(Module::Compiler);
@@ -37,7 +38,7 @@ pub fn start(app: App) {
         let on_reply = move |reply, is_newest| {
             let Reply::Explored(answer) = reply else { return };
             if module == Module::Runner {
-                *rehearsed.write().get_or_insert_default() += answer.milliseconds.max(1.0);
+                rehearsed.edit(|spent| *spent.get_or_insert_default() += answer.milliseconds.max(1.0));
             }
             if module == in_use.get_value() {
                 let is_final = is_newest && (module == Module::Runner || !has_wgsl(&answer));
@@ -56,7 +57,8 @@ pub fn start(app: App) {
             in_use.set_value(Module::Runner);
             compiler.stop();
         }
-        let job = (in_use.get_value(), question);
+        // Opening a workspace empties the panes, so even the same question must then be asked again.
+        let job = (in_use.get_value(), question, app.openings.get());
         if asked.read_value().as_ref() != Some(&job) {
             if job.0 == Module::Runner { runner } else { compiler }.ask(&job.1);
             app.status.set(Status::Compiling);
@@ -136,7 +138,7 @@ pub fn register_queries(family: Family) -> [Query; 3] {
 
 fn question(app: App, variant: Variant) -> Question {
     // Read even if no pane wants it yet, since it can be worked out only as the edit happens.
-    let previous_edit = app.previous_edit.read();
+    let previous_edit = app.previous_edit.variant.read();
     let view = app.view.read();
     let mut queries = Vec::new();
     for pane in view.panes() {
@@ -152,7 +154,7 @@ fn question(app: App, variant: Variant) -> Question {
     Question {
         variant,
         only: None,
-        previous_edit: compares_with(Baseline::PreviousEdit).then(|| previous_edit.clone()),
+        previous_edit: compares_with(Baseline::PreviousEdit).then(|| previous_edit.clone()).flatten(),
         pinned: app.pinned.get().filter(|_| compares_with(Baseline::Pinned)),
         file: view.file,
         stage: view.stage,
@@ -171,8 +173,8 @@ fn receive(app: App, answer: Shared<Answer>, current: Option<Variant>) {
     }
     app.latest.set(answer.clone());
     let Some(variant) = current else { return };
-    if !is_refused && *app.compiled.read_untracked() != variant {
-        app.compiled.set(variant);
+    if !is_refused && app.compiled.read_untracked().as_ref() != Some(&variant) {
+        app.compiled.set(Some(variant));
     }
     app.status.set(if is_refused { Status::Error } else { Status::Ready });
     compare_with_sender(app, &answer);

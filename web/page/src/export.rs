@@ -3,22 +3,38 @@
 use base::Family;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use link::{Baseline, Provenance, Workspace};
+use link::{Provenance, Workspace};
 use model::protocol::{Reply, RunJob};
 
 use crate::lane::errand;
+use crate::notices::Action;
 use crate::state::{App, Status};
-use crate::{host, persistence};
+use crate::{host, storage};
 
-/// The workspace as a link holds it: with a hash of the output, if that is current.
+const LINK_FILE: &str = "workspace.shaderscope";
+
+/// The workspace as a link holds it: what the panes show, with a hash of the output if that is current.
 pub fn shareable(app: App) -> Workspace {
     let provenance = (app.status.get() == Status::Ready).then(|| Provenance::of(app.good.get().executables()));
-    let previous_edit = app.view.read().compares_with(Baseline::PreviousEdit).then(|| app.previous_edit.get());
-    Workspace { provenance, previous_edit, ..app.workspace() }
+    Workspace { provenance, previous_edit: app.previous_edit.variant.get(), ..app.workspace() }.as_seen()
 }
 
 pub fn url(workspace: &Workspace) -> String {
-    link::url(&persistence::home(), workspace)
+    link::url(&storage::home(), workspace)
+}
+
+pub fn save_link(address: &str) {
+    host::download(LINK_FILE, address.as_bytes());
+}
+
+/// Also offers a file, if the link is too long to paste.
+pub fn copy_link(app: App, workspace: &Workspace) {
+    let address = url(workspace);
+    copy(app, LINK_FILE.to_owned(), address.clone());
+    if address.len() > link::MAX_PASTEABLE_CHARS {
+        let text = format!("At {} characters this link is too long for most chat programs.", address.len());
+        app.notify(text, vec![Action::new("Save as a file", move || save_link(&address))]);
+    }
 }
 
 /// Saves the text as a file if the browser refuses the clipboard.
@@ -34,13 +50,15 @@ pub fn copy(app: App, file_name: String, text: String) {
 }
 
 pub fn bug_report(app: App) {
-    let workspace = shareable(app);
-    let report = link::bug_report(&workspace, &url(&workspace), app.verdict.get().as_ref());
+    let mut workspace = shareable(app);
+    let (verdict, inputs) = app.verdict.get().unzip();
+    workspace.inputs = inputs.unwrap_or(workspace.inputs);
+    let report = link::bug_report(&workspace, &url(&workspace), verdict.as_ref());
     host::download("bug-report.md", report.as_bytes());
 }
 
 pub fn shader_test(app: App) {
-    let link::Variant { sources, chips, options } = app.variant();
+    let link::Variant { sources, chips, options } = app.variant.get();
     let (target, inputs) = (chips.main_target(), app.inputs.get());
     save_files(
         app,
@@ -49,11 +67,11 @@ pub fn shader_test(app: App) {
 }
 
 pub fn spirv(app: App) {
-    save_files(app, RunJob::ExportSpirv(app.variant()));
+    save_files(app, RunJob::ExportSpirv(app.variant.get()));
 }
 
 pub fn assembly(app: App, family: Family) {
-    save_files(app, RunJob::ExportAssembly(app.variant(), family));
+    save_files(app, RunJob::ExportAssembly(app.variant.get(), family));
 }
 
 fn save_files(app: App, job: RunJob) {

@@ -4,14 +4,17 @@ use base::{Source, SourceFile};
 use leptos::ev;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use link::{PaneKind, View, Workspace};
+use link::{MAX_SOURCES, PaneKind, View, Workspace};
+use model::Shared;
 use model::protocol::{Reply, RunJob};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{File, FileList};
 
+use crate::edit::Edit;
 use crate::lane::errand;
-use crate::persistence::{visit, warn_of_link};
+use crate::persistence::{Origin, visit, visit_link};
 use crate::state::App;
+use crate::storage;
 
 const MAX_FILE_BYTES: f64 = link::MAX_DECODED_BYTES as f64;
 
@@ -65,7 +68,8 @@ async fn open_bytes(app: App, name: String, bytes: Vec<u8>) -> Option<Source> {
         return None;
     }
     match errand(app, RunJob::Open(name, bytes)).await? {
-        Reply::OpenedSource(source) => return Some(source),
+        // A link in another encoding shows only now.
+        Reply::OpenedSource(source) if !open_link(app, source.content.text()) => return Some(source),
         Reply::OpenedLog(log) => show_log(app, log),
         _ => {}
     }
@@ -76,7 +80,7 @@ async fn open_bytes(app: App, name: String, bytes: Vec<u8>) -> Option<Source> {
 pub fn open_link(app: App, text: &str) -> bool {
     let is_link = link::is_link(text);
     if is_link {
-        link::decode(text).map_or_else(|error| warn_of_link(app, &error), |workspace| visit(app, workspace));
+        visit_link(app, text);
     }
     is_link
 }
@@ -92,26 +96,84 @@ pub fn open_pasted_log(app: App, text: String, if_not: impl FnOnce() + 'static) 
 }
 
 fn show_log(app: App, log: SourceFile) {
-    let mut workspace = untrack(|| app.workspace());
-    workspace.log = Some(log);
-    let has_pane = workspace.view.panes().any(|pane| pane.kind == PaneKind::Log);
-    let pane = model::script::ensure_pane(&mut workspace.view, PaneKind::Log);
-    (pane.log_step, pane.lines, pane.search, pane.camera) = (None, None, None, None);
-    pane.maximised |= !has_pane;
-    visit(app, workspace);
+    replace_log(app, Some(Shared::new(log)));
+    let has_pane = app.view.read_untracked().has(PaneKind::Log);
+    app.show_pane(PaneKind::Log, |pane| {
+        pane.log_step = None;
+        pane.lines = None;
+        pane.search = None;
+        pane.camera = None;
+        pane.maximised |= !has_pane;
+    });
+}
+
+pub fn replace_log(app: App, log: Option<Shared<SourceFile>>) {
+    if let Some(old) = app.log.get_untracked() {
+        app.offer_undo(format!("The log {} was unloaded.", old.name), move || app.log.set(Some(old.clone())));
+    }
+    app.log.set(log);
+}
+
+/// Whether a workspace may have so many files. If not, the user is told.
+pub fn has_room(app: App, count: usize) -> bool {
+    if count > MAX_SOURCES {
+        app.warn(format!("A workspace may have up to the limit of {MAX_SOURCES} files."));
+    }
+    count <= MAX_SOURCES
 }
 
 pub fn show_sources(app: App, sources: Vec<Source>, arrival: Arrival) {
-    let mut workspace = untrack(|| app.workspace());
-    if arrival == Arrival::Replace {
-        let columns = std::mem::take(&mut workspace.view.columns);
-        let Workspace { chips, pinned, log, .. } = workspace;
-        workspace = Workspace { chips, pinned, log, view: View { columns, ..View::default() }, ..Workspace::default() };
-        workspace.view.columns.iter_mut().for_each(|column| column.panes.retain(|pane| pane.kind != PaneKind::Lesson));
-        workspace.view.panes_mut().for_each(|pane| (pane.lines, pane.camera, pane.maximised) = (None, None, false));
+    untrack(|| match arrival {
+        Arrival::Replace => open_as_workspace(app, sources),
+        Arrival::Join => join(app, sources),
+    });
+}
+
+/// The new workspace has the old one's chips and panes, and what those panes compare with.
+fn open_as_workspace(app: App, sources: Vec<Source>) {
+    if !has_room(app, sources.len()) {
+        return;
     }
-    workspace.sources.retain(|old| sources.iter().all(|new| new.name != old.name));
-    workspace.view.file = workspace.sources.len() as u32;
-    workspace.sources.extend(sources);
-    visit(app, workspace);
+    let mut old = app.workspace();
+    for column in &mut old.view.columns {
+        column.panes.retain(|pane| pane.kind != PaneKind::Lesson);
+    }
+    for pane in old.view.panes_mut() {
+        pane.lines = None;
+        pane.camera = None;
+        pane.maximised = false;
+        pane.debugging = Default::default();
+    }
+    let Workspace { chips, pinned, log, view, .. } = old;
+    let log = log.filter(|_| view.has(PaneKind::Log));
+    let view = View { columns: view.columns, embed: view.embed, ..View::default() };
+    let name = sources.first().map(|source| source.name.clone()).unwrap_or_default();
+    visit(app, &name, Origin::Own, Workspace { sources, chips, pinned, log, view, ..Workspace::default() });
+}
+
+/// A file takes the place of one with its name.
+fn join(app: App, added: Vec<Source>) {
+    let mut workspace = Workspace { view: app.view.get(), ..app.work() };
+    let mut replaced = Vec::new();
+    for source in added {
+        let sources = &mut workspace.sources;
+        let place = sources.iter().position(|old| old.name == source.name).unwrap_or(sources.len());
+        workspace.view.file = place as u32;
+        match sources.get_mut(place) {
+            Some(old) => replaced.push(std::mem::replace(old, source)),
+            None => sources.push(source),
+        }
+    }
+    if !has_room(app, workspace.sources.len()) {
+        return;
+    }
+    storage::checkpoint();
+    app.load(workspace);
+    app.clear_selection();
+    app.view.edit(|view| (view.stage, view.extra) = (None, None));
+    if !replaced.is_empty() {
+        let names: Vec<&str> = replaced.iter().map(|source| source.name.as_str()).collect();
+        let text = format!("The new {} took the place of the old.", names.join(", "));
+        app.offer_undo(text, move || join(app, replaced.clone()));
+    }
 }

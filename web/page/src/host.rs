@@ -7,6 +7,7 @@ use web_sys::{Element, HtmlCanvasElement};
 
 #[wasm_bindgen(raw_module = "./host.js")]
 extern "C" {
+    #[derive(Clone)]
     pub type Editor;
     #[wasm_bindgen(constructor)]
     pub fn new(parent: &Element, on_edit: JsValue, on_select: JsValue, on_hover: JsValue, on_paste: JsValue) -> Editor;
@@ -14,6 +15,10 @@ extern "C" {
     pub fn show(this: &Editor, file: &str, text: &str, is_assembly: bool);
     #[wasm_bindgen(method, js_name = showDiagnostics)]
     pub fn show_diagnostics(this: &Editor, json: &str);
+    #[wasm_bindgen(method, js_name = showSelection)]
+    pub fn show_selection(this: &Editor, range: Vec<u32>);
+    #[wasm_bindgen(method)]
+    pub fn paste(this: &Editor, text: &str);
     #[wasm_bindgen(method, js_name = showRelated)]
     pub fn show_related(this: &Editor, ranges: Vec<u32>);
     #[wasm_bindgen(method, js_name = showPressure)]
@@ -33,6 +38,12 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn stop(this: &Lane);
 
+    #[wasm_bindgen(js_name = showCrash)]
+    pub fn show_crash(failure: &str);
+    #[wasm_bindgen(js_name = focusLater)]
+    pub fn focus_later(selector: &str);
+    #[wasm_bindgen(js_name = revealLater)]
+    pub fn reveal_later(selector: &str);
     pub fn download(name: &str, bytes: &[u8]);
     #[wasm_bindgen(js_name = copyText, catch)]
     pub async fn copy_text(text: &str) -> Result<(), JsValue>;

@@ -4,14 +4,19 @@
 
 mod chrome;
 mod compiler;
+mod edit;
 mod export;
+mod file_keys;
 mod files;
 mod focus;
 mod host;
 mod lane;
+mod notices;
 mod panes;
 mod persistence;
+mod previous_edit;
 mod state;
+mod storage;
 mod widgets;
 
 use leptos::prelude::*;
@@ -21,15 +26,18 @@ use leptos::prelude::*;
 static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
 
 fn main() {
-    console_error_panic_hook::set_once();
-    if let Some(placeholder) = document().get_element_by_id("loading") {
-        placeholder.remove();
-    }
-    mount_to_body(|| {
-        let app = state::App::new();
-        persistence::start(app);
-        compiler::start(app);
-        files::accept_drops(app);
-        chrome::page(app)
+    std::panic::set_hook(Box::new(|panic| host::show_crash(&panic.to_string())));
+    wasm_bindgen_futures::spawn_local(async {
+        let resumed = storage::resume().await;
+        if let Some(placeholder) = document().get_element_by_id("loading") {
+            placeholder.remove();
+        }
+        mount_to_body(move || {
+            let app = state::App::new();
+            persistence::start(app, resumed);
+            compiler::start(app);
+            files::accept_drops(app);
+            chrome::page(app)
+        });
     });
 }

@@ -1,200 +1,219 @@
-//! Where the workspace lives between visits, and how it follows the address bar.
+//! Opens workspaces, and hands every change of the open one to storage.
 //!
-//! Each entry in the tab's history has an id, under which session storage keeps that entry's edits; so reload, back
-//! and forward all return to what was on the screen. The visitor's own draft is written only from an entry that began
-//! without a link, so opening a link, an example or a file never overwrites it.
-
-use std::time::Duration;
+//! Whatever is opened, be it an example, a link or a file, is a workspace of its own with an entry of its own in the
+//! tab's history. So nothing that is opened overwrites anything, and Back returns to what was there.
 
 use leptos::ev;
 use leptos::prelude::*;
-use link::{LinkError, Workspace};
-use model::gallery;
-use wasm_bindgen::JsValue;
-use web_sys::Storage;
+use leptos::task::spawn_local;
+use link::{Baseline, LinkError, Workspace};
+use model::{Shared, contents, gallery};
+use wasm_bindgen::{JsCast, JsValue};
 
+use crate::host::callback;
 use crate::state::App;
+use crate::storage::{self, Found, Standing};
 
-const SAVE_DELAY: Duration = Duration::from_millis(300);
-const OWN_ENTRY: &str = "shaderscope:own:";
-const VISITED_ENTRY: &str = "shaderscope:visit:";
-const SAVED: &str = "shaderscope:saved:";
-/// Two workspaces that the page keeps by itself, beside those that the user names.
-const DRAFT: &str = "My draft";
-const LAST_EDITED: &str = "Last edited link or example";
-
-fn local() -> Option<Storage> {
-    window().local_storage().ok()?
+/// Where a new workspace comes from. Only the user's own is listed before it is changed.
+#[derive(Clone, Copy, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum Origin {
+    Example,
+    Link,
+    Own,
 }
 
-fn session() -> Option<Storage> {
-    window().session_storage().ok()?
+/// Whether opening adds an entry to the tab's history, or fills the one that the browser has gone to.
+#[derive(Clone, Copy, PartialEq)]
+enum Entry {
+    New,
+    Present,
 }
 
-fn read(storage: Option<Storage>, key: &str) -> Option<Workspace> {
-    link::from_json(storage?.get_item(key).ok()??.as_bytes()).ok()
-}
+/// `resumed` is what [`storage::resume`] gave.
+pub fn start(app: App, resumed: JsValue) {
+    storage::watch(callback::<dyn Fn(String)>(move |json: String| hear(app, &json)));
+    fill_entry(app, resumed);
+    Effect::new(move || keep_work(app));
+    Effect::new(move || storage::keep_view(&view_json(app)));
+    Effect::new(move || keep_log(app));
 
-/// False if storage is full or blocked.
-fn write(storage: Option<Storage>, key: &str, workspace: &Workspace) -> bool {
-    storage.is_some_and(|storage| storage.set_item(key, &link::to_json(workspace)).is_ok())
-}
-
-pub fn preference(name: &str) -> Option<String> {
-    local()?.get_item(&format!("shaderscope:{name}")).ok()?
-}
-
-/// A preference that cannot be stored just lasts for this visit.
-pub fn set_preference(name: &str, value: &str) {
-    let _ = local().map(|storage| storage.set_item(&format!("shaderscope:{name}"), value));
-}
-
-pub fn saved_names() -> Vec<String> {
-    let Some(storage) = local() else { return Vec::new() };
-    let keys = (0..storage.length().unwrap_or(0)).filter_map(|index| storage.key(index).ok()?);
-    let mut names: Vec<_> = keys.filter_map(|key| Some(key.strip_prefix(SAVED)?.to_owned())).collect();
-    names.sort();
-    names
-}
-
-pub fn saved(name: &str) -> Option<Workspace> {
-    read(local(), &format!("{SAVED}{name}"))
-}
-
-pub fn save_as(name: &str, workspace: &Workspace) -> bool {
-    write(local(), &format!("{SAVED}{name}"), workspace)
-}
-
-pub fn forget(name: &str) {
-    let _ = local().map(|storage| storage.remove_item(&format!("{SAVED}{name}")));
-}
-
-/// The page's address without its fragment.
-pub fn home() -> String {
-    let address = window().location().href().unwrap_or_default();
-    address.split('#').next().unwrap_or_default().to_owned()
-}
-
-fn replace_address(id: &str, address: &str) {
-    let _ = window().history().map(|history| history.replace_state_with_url(&JsValue::from(id), "", Some(address)));
-}
-
-/// The history entry on the screen.
-#[derive(Clone, Default)]
-struct Entry {
-    id: String,
-    /// What the address bar's link holds, if there is one.
-    linked: Option<link::Variant>,
-    /// The sources as they were last stored, or opened.
-    stored: Vec<base::Source>,
-    /// Storage refused the last write, so the address bar stands in for it.
-    lacks_storage: bool,
-}
-
-thread_local! {
-    static ENTRY: std::cell::RefCell<Entry> = std::cell::RefCell::default();
-}
-
-pub fn start(app: App) {
-    open_entry(app);
-    let pending = StoredValue::new(None::<TimeoutHandle>);
-    Effect::new(move || {
-        app.sources.track();
-        app.chips.track();
-        app.options.track();
-        app.view.track();
-        app.inputs.track();
-        app.note.track();
-        app.lesson.track();
-        app.pinned.track();
-        app.log.track();
-        pending.get_value().inspect(TimeoutHandle::clear);
-        // Storage can still be written as the page unloads; the address cannot, so it must never lag.
-        let delay = if ENTRY.with_borrow(|entry| entry.lacks_storage) { Duration::ZERO } else { SAVE_DELAY };
-        pending.set_value(set_timeout_with_handle(move || save(app), delay).ok());
-    });
-    window_event_listener(ev::pagehide, move |_| save(app));
+    let journeys = StoredValue::new(0);
     window_event_listener(ev::popstate, move |_| {
-        store(&untrack(|| app.workspace()));
-        open_entry(app);
+        *journeys.write_value() += 1;
+        let journey = journeys.get_value();
+        spawn_local(async move {
+            let resumed = storage::resume().await;
+            // The user may have gone on while storage was read.
+            if journeys.get_value() == journey {
+                fill_entry(app, resumed);
+            }
+        });
+    });
+    spawn_local(storage::prune(false));
+}
+
+fn hear(app: App, json: &str) {
+    let Ok(standing) = serde_json::from_str::<Standing>(json) else { return };
+    if standing.has_split {
+        app.warn("Another tab has this workspace too, so your changes here go to a copy. Open lists both.");
+    }
+    if *app.standing.read_untracked() != standing {
+        document().set_title(&format!("{} · Shaderscope", standing.name));
+        app.standing.set(standing);
+    }
+}
+
+fn keep_work(app: App) {
+    let work = app.work();
+    storage::keep_work(&link::to_json(&work), &contents::of_sources(&work.sources));
+}
+
+fn view_json(app: App) -> String {
+    let view = app.view.get();
+    let previous_edit = view.compares_with(Baseline::PreviousEdit).then(|| app.previous_edit.variant.get()).flatten();
+    link::to_json(&Workspace { view, previous_edit, ..Workspace::default() })
+}
+
+fn log_json(app: App) -> Option<String> {
+    let log = app.log.get().map(|log| (*log).clone())?;
+    Some(link::to_json(&Workspace { log: Some(log), ..Workspace::default() }))
+}
+
+fn keep_log(app: App) {
+    if app.log.get() != app.kept_log.get_value() {
+        app.kept_log.set_value(app.log.get());
+        storage::keep_log(log_json(app));
+    }
+}
+
+/// Does now what the effects would do once the present event has been handled.
+fn keep_all(app: App) {
+    untrack(|| {
+        keep_work(app);
+        storage::keep_view(&view_json(app));
+        keep_log(app);
     });
 }
 
-/// Opens a workspace as a new history entry, so that Back returns to the present one.
-pub fn visit(app: App, workspace: Workspace) {
-    save(app);
-    let id = new_id(VISITED_ENTRY);
-    let _ = window().history().map(|history| history.push_state_with_url(&JsValue::from(&id), "", Some(&home())));
-    app.notices.set(Vec::new());
-    enter(app, id, workspace, false);
-    save(app);
-}
-
-/// Puts a link to the present workspace into the address bar, until the next edit.
+/// Puts a link to the open workspace into the address bar, until the next change.
 pub fn show_link(app: App, address: &str) {
-    ENTRY.with_borrow_mut(|entry| {
-        entry.linked = Some(untrack(|| app.variant()));
-        replace_address(&entry.id, address);
+    keep_all(app);
+    storage::show_link(address);
+}
+
+fn decode(found: &Found) -> serde_json::Result<Workspace> {
+    let part = |json: &str| serde_json::from_str::<Workspace>(json);
+    // A view that this release cannot read is no reason to withhold the work.
+    let Workspace { view, previous_edit, .. } = part(&found.view()).unwrap_or_default();
+    let log = found.log().map(|json| part(&json)).transpose()?.and_then(|part| part.log);
+    Ok(Workspace { view, previous_edit, log, provenance: None, ..part(&found.work())? })
+}
+
+/// Reads what storage gave. If that fails, the stored workspace is left as it is.
+fn read(found: JsValue) -> Result<(Found, Workspace), Option<String>> {
+    if found.is_undefined() {
+        return Err(None);
+    }
+    let found: Found = found.unchecked_into();
+    match decode(&found) {
+        Ok(workspace) => Ok((found, workspace)),
+        Err(error) => {
+            Err(Some(format!("A kept workspace could not be read; a newer release may have saved it: {error}.")))
+        }
+    }
+}
+
+fn enter(app: App, found: &Found, workspace: Workspace, entry: Entry) {
+    app.open(workspace);
+    app.file_keys.write_value().open(found.id());
+    untrack(|| storage::enter(found, &link::to_json(&app.work()), &view_json(app), entry == Entry::New));
+}
+
+fn begin(app: App, name: &str, origin: Origin, workspace: Workspace, entry: Entry) {
+    app.open(workspace);
+    let id = untrack(|| {
+        let work = app.work();
+        let parts = [link::to_json(&work), view_json(app)].into_iter().chain(log_json(app)).collect();
+        storage::begin(name, &contents::of_sources(&work.sources), origin.into(), parts, entry == Entry::New)
     });
+    app.file_keys.write_value().open(id);
 }
 
-fn new_id(prefix: &str) -> String {
-    format!("{prefix}{}", js_sys::Math::random())
-}
-
-fn open_entry(app: App) {
-    app.notices.set(Vec::new());
+/// Shows what the present history entry stands for: a kept workspace, a link, or else a first visit.
+fn fill_entry(app: App, resumed: JsValue) {
+    let mut trouble = match read(resumed) {
+        Ok((found, workspace)) => return enter(app, &found, workspace, Entry::Present),
+        Err(trouble) => trouble,
+    };
     let fragment = window().location().hash().unwrap_or_default();
-    let known_id = window().history().ok().and_then(|history| history.state().ok()?.as_string());
-    let edited = known_id.as_ref().and_then(|id| read(session(), id));
-    let linked = if edited.is_some() || fragment.len() <= 1 { None } else { Some(link::decode(&fragment)) };
-    if let Some(Err(error)) = &linked {
-        warn_of_link(app, error);
+    if !fragment.is_empty() {
+        match link::decode(&fragment) {
+            Ok(workspace) => return begin(app, &name_of_link(&workspace), Origin::Link, workspace, Entry::Present),
+            Err(error) => trouble = Some(describe(&error)),
+        }
     }
-    let linked = linked.and_then(Result::ok);
-    let id = known_id.unwrap_or_else(|| new_id(if linked.is_some() { VISITED_ENTRY } else { OWN_ENTRY }));
-    replace_address(&id, &format!("{}{fragment}", home()));
-    let workspace = edited.or(linked).or_else(|| saved(DRAFT)).unwrap_or_else(gallery::first_visit);
-    enter(app, id, workspace, !fragment.is_empty());
-}
-
-pub fn warn_of_link(app: App, error: &LinkError) {
-    app.warn(format!("The link could not be opened: {error}."));
-}
-
-fn enter(app: App, id: String, workspace: Workspace, has_link: bool) {
-    app.load(workspace);
-    let opened = untrack(|| app.variant());
-    ENTRY.set(Entry { id, linked: has_link.then(|| opened.clone()), stored: opened.sources, lacks_storage: false });
-}
-
-/// Writes the present entry to storage. False if storage would not take it.
-fn store(workspace: &Workspace) -> bool {
-    ENTRY.with_borrow_mut(|entry| {
-        let is_edited = workspace.sources != entry.stored;
-        entry.stored.clone_from(&workspace.sources);
-        // A second tab that only looks must not put back an older draft.
-        if is_edited && !workspace.view.embed {
-            save_as(if entry.id.starts_with(OWN_ENTRY) { DRAFT } else { LAST_EDITED }, workspace);
-        }
-        let is_stored = write(session(), &entry.id, workspace);
-        entry.lacks_storage = !is_stored;
-        if !is_stored {
-            let _ = session().map(|storage| storage.remove_item(&entry.id));
-        }
-        is_stored
-    })
-}
-
-fn save(app: App) {
-    let workspace = untrack(|| app.workspace());
-    if !store(&workspace) {
-        // The address bar is the one place left that survives a reload.
-        return show_link(app, &link::url(&home(), &workspace));
+    begin(app, "My draft", Origin::Example, gallery::first_visit(), Entry::Present);
+    if let Some(trouble) = trouble {
+        app.warn(trouble);
     }
-    ENTRY.with_borrow_mut(|entry| {
-        if entry.linked.take_if(|linked| *linked != untrack(|| app.variant())).is_some() {
-            replace_address(&entry.id, &home());
+}
+
+fn name_of_link(workspace: &Workspace) -> String {
+    let lesson = workspace.lesson.as_ref().map(|lesson| gallery::title_of(&lesson.markdown));
+    let log = workspace.log.as_ref().map(|log| log.name.as_str());
+    let source = workspace.sources.first().map(|source| source.name.as_str());
+    let name: String = lesson.or(log).or(source).unwrap_or("Nothing").chars().take(80).collect();
+    format!("{name}, from a link")
+}
+
+fn describe(error: &LinkError) -> String {
+    format!("The link could not be opened: {error}.")
+}
+
+/// Opens a new workspace.
+pub fn visit(app: App, name: &str, origin: Origin, workspace: Workspace) {
+    keep_all(app);
+    begin(app, name, origin, workspace, Entry::New);
+}
+
+pub fn visit_link(app: App, link: &str) {
+    match link::decode(link) {
+        Ok(workspace) => visit(app, &name_of_link(&workspace), Origin::Link, workspace),
+        Err(error) => app.warn(describe(&error)),
+    }
+}
+
+const GONE: &str = "That is no longer in the browser's storage.";
+
+pub async fn open_kept(app: App, id: String) {
+    if id == app.standing.read_untracked().id {
+        return;
+    }
+    match read(storage::find(id).await) {
+        Ok((found, mut workspace)) => {
+            keep_all(app);
+            // It may have been edited in a frame, where the page has no menus.
+            workspace.view.embed = false;
+            enter(app, &found, workspace, Entry::New);
         }
-    });
+        Err(trouble) => app.warn(trouble.unwrap_or(GONE.to_owned())),
+    }
+}
+
+/// Goes back to a version in the open workspace's history. The present one goes into that history.
+pub async fn restore(app: App, version: u32) {
+    match read(storage::find_version(version).await) {
+        Ok((_, mut workspace)) => {
+            storage::checkpoint();
+            app.clear_selection();
+            let log = workspace.log.take();
+            if app.log.get_untracked().as_deref() != log.as_ref() {
+                app.log.set(log.map(Shared::new));
+            }
+            app.load(Workspace { view: app.view.get_untracked(), ..workspace });
+            app.flash("Restored");
+        }
+        Err(trouble) => app.warn(trouble.unwrap_or(GONE.to_owned())),
+    }
 }

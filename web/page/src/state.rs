@@ -1,15 +1,21 @@
 //! The page's state: the workspace, split into signals, and what the compiler last said about it.
 
 use base::run::{Inputs, RunRequest, Verdict};
-use base::{Diagnostic, Family, FileId, Options, Source, SourceFile, Span};
+use base::{Family, FileId, Options, Source, SourceFile, Span};
 use leptos::prelude::*;
-use link::{Chips, Lesson, Provenance, Variant, View, Workspace};
+use link::{Chips, Lesson, PaneKind, Provenance, Variant, View, Workspace};
 use model::Shared;
 use model::protocol::Answer;
 use model::script::Pointer;
-use model::text::{LineIndex, unify_line_ends};
+use model::text::unify_line_ends;
 
+use crate::edit::Edit;
+use crate::file_keys::FileKeys;
 use crate::focus::Focus;
+use crate::host;
+use crate::notices::Notice;
+use crate::previous_edit::PreviousEdit;
+use crate::storage::Standing;
 
 /// Displays as the body's `data-state`.
 #[derive(Clone, Copy, PartialEq, strum::IntoStaticStr)]
@@ -18,13 +24,6 @@ pub enum Status {
     Compiling,
     Ready,
     Error,
-}
-
-#[derive(Clone, PartialEq)]
-pub struct Notice {
-    pub text: String,
-    /// Offers to save a bug report.
-    pub is_crash: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -37,9 +36,19 @@ pub struct App {
     pub note: RwSignal<String>,
     pub lesson: RwSignal<Option<Lesson>>,
     pub pinned: RwSignal<Option<Variant>>,
-    pub log: RwSignal<Option<SourceFile>>,
+    pub log: RwSignal<Option<Shared<SourceFile>>>,
+    /// The sources, the chips and the options together.
+    pub variant: Memo<Variant>,
+    pub previous_edit: PreviousEdit,
     /// What the sender of the link saw, until it has been compared with the first answer.
     pub provenance: StoredValue<Option<Provenance>>,
+
+    /// How many workspaces the tab has opened.
+    pub openings: RwSignal<u32>,
+    pub standing: RwSignal<Standing>,
+    /// The log that storage has been given. It is too large to hand over just in case.
+    pub kept_log: StoredValue<Option<Shared<SourceFile>>>,
+    pub file_keys: StoredValue<FileKeys>,
 
     /// May send a change to the compiler at once, where an effect would wait until the present event is handled.
     pub compile_early: StoredValue<Option<Callback<()>>>,
@@ -49,12 +58,9 @@ pub struct App {
     /// The newest answer that has output.
     pub good: RwSignal<Shared<Answer>>,
     /// The newest sources and options that compiled. Runs use them.
-    pub compiled: RwSignal<Variant>,
-    /// The sources and options that compiled before the present ones were typed.
-    pub previous_edit: Memo<Variant>,
-    /// What a link brought, and its sender's previous edit.
-    linked_edit: RwSignal<Option<(Variant, Variant)>>,
-    pub verdict: RwSignal<Option<Verdict>>,
+    pub compiled: RwSignal<Option<Variant>>,
+    /// With the inputs that it was reached on.
+    pub verdict: RwSignal<Option<(Verdict, Inputs)>>,
 
     pub hovered: RwSignal<Option<Focus>>,
     pub selected: RwSignal<Option<Focus>>,
@@ -68,25 +74,14 @@ pub struct App {
     pub tooltip: RwSignal<Option<crate::widgets::Tooltip>>,
 }
 
-/// Worked out as an edit happens, when `compiled` is still what came before it.
-fn previous_edit(
-    variant: impl Fn() -> Variant + Send + Sync + 'static,
-    compiled: RwSignal<Variant>,
-    linked_edit: RwSignal<Option<(Variant, Variant)>>,
-) -> Memo<Variant> {
-    let variant = Memo::new(move |_| variant());
-    Memo::new(move |_| match (&*variant.read(), &*linked_edit.read()) {
-        (now, Some((linked, before))) if now == linked => before.clone(),
-        _ => compiled.get_untracked(),
-    })
-}
-
 impl App {
     pub fn new() -> Self {
-        let (sources, chips, options) =
-            (RwSignal::<Vec<Source>>::default(), RwSignal::default(), RwSignal::<Options>::default());
+        let sources = RwSignal::<Vec<Source>>::default();
+        let chips = RwSignal::default();
+        let options = RwSignal::<Options>::default();
+        let variant =
+            Memo::new(move |_| Variant { sources: sources.get(), chips: chips.get(), options: options.get() });
         let compiled = RwSignal::default();
-        let linked_edit = RwSignal::default();
         Self {
             sources,
             chips,
@@ -97,18 +92,18 @@ impl App {
             lesson: RwSignal::default(),
             pinned: RwSignal::default(),
             log: RwSignal::default(),
+            variant,
+            previous_edit: PreviousEdit::new(variant, compiled),
             provenance: StoredValue::default(),
+            openings: RwSignal::default(),
+            standing: RwSignal::default(),
+            kept_log: StoredValue::default(),
+            file_keys: StoredValue::default(),
             compile_early: StoredValue::default(),
             status: RwSignal::new(Status::Compiling),
             latest: RwSignal::default(),
             good: RwSignal::default(),
             compiled,
-            previous_edit: previous_edit(
-                move || Variant { sources: sources.get(), chips: chips.get(), options: options.get() },
-                compiled,
-                linked_edit,
-            ),
-            linked_edit,
             verdict: RwSignal::default(),
             hovered: RwSignal::default(),
             selected: RwSignal::default(),
@@ -120,99 +115,102 @@ impl App {
         }
     }
 
-    pub fn workspace(self) -> Workspace {
+    /// The workspace without its view and its log.
+    pub fn work(self) -> Workspace {
         Workspace {
             sources: self.sources.get(),
             chips: self.chips.get(),
             options: self.options.get(),
-            view: self.view.get(),
             inputs: self.inputs.get(),
             note: self.note.get(),
             lesson: self.lesson.get(),
             pinned: self.pinned.get(),
-            log: self.log.get(),
-            previous_edit: None,
-            provenance: None,
+            ..Workspace::default()
         }
     }
 
+    pub fn workspace(self) -> Workspace {
+        let log = self.log.get().map(|log| SourceFile::clone(&log));
+        Workspace { view: self.view.get(), log, ..self.work() }
+    }
+
+    /// Changes all of the open workspace but its log.
     pub fn load(self, mut workspace: Workspace) {
-        workspace.sources.iter_mut().for_each(unify_line_ends);
+        for source in &mut workspace.sources {
+            unify_line_ends(source);
+        }
         workspace.view.columns.retain(|column| !column.panes.is_empty());
         self.sources.set(workspace.sources);
         self.chips.set(workspace.chips);
         self.options.set(workspace.options);
-        if let Some(before) = workspace.previous_edit {
-            self.linked_edit.set(Some((untrack(|| self.variant()), before)));
-        }
+        self.selected.set(workspace.view.selection.map(Focus::Source));
+        self.hovered.set(None);
         self.view.set(workspace.view);
         self.inputs.set(workspace.inputs);
         self.note.set(workspace.note);
         self.lesson.set(workspace.lesson);
         self.pinned.set(workspace.pinned);
-        self.log.set(workspace.log);
-        self.provenance.set_value(workspace.provenance);
-        self.verdict.set(None);
-        self.hovered.set(None);
-        self.selected.set(None);
     }
 
-    pub fn variant(self) -> Variant {
-        Variant { sources: self.sources.get(), chips: self.chips.get(), options: self.options.get() }
+    /// Turns to another workspace. Nothing of the last one may show in it, or leave in its links.
+    pub fn open(self, mut workspace: Workspace) {
+        self.log.set(workspace.log.take().map(Shared::new));
+        self.kept_log.set_value(self.log.get_untracked());
+        self.provenance.set_value(workspace.provenance.take());
+        self.previous_edit.open(workspace.previous_edit.take());
+        self.load(workspace);
+        self.latest.set(Shared::default());
+        self.good.set(Shared::default());
+        self.compiled.set(None);
+        self.verdict.set(None);
+        self.pointer.set(None);
+        self.destination.set(None);
+        self.tooltip.set(None);
+        self.notices.set(Vec::new());
+        self.openings.edit(|count| *count += 1);
     }
 
     /// `None` until something has compiled.
     pub fn run_request(self, family: Family) -> Option<RunRequest> {
-        let Variant { sources, chips, options } = self.compiled.get();
-        let request =
-            RunRequest { sources, options, target: chips.of(family), interpret: false, inputs: self.inputs.get() };
-        (!request.sources.is_empty()).then_some(request)
+        let Variant { sources, chips, options } = self.compiled.get()?;
+        Some(RunRequest { sources, options, target: chips.of(family), interpret: false, inputs: self.inputs.get() })
     }
 
-    /// Looks at a file's name and text, be it a source or one that SPIR-V embeds.
+    /// Looks at a file's name and its text as it is now, be it a source or one that SPIR-V embeds. The spans of a
+    /// listing are in the text of its own [`Answer`], which may be older.
     pub fn with_file<T>(self, file: FileId, look: impl FnOnce(&str, &str) -> T) -> Option<T> {
-        let (sources, answer) = (self.sources.read(), self.latest.get());
-        answer.report.file(&sources, file).map(|(name, text)| look(name, text))
+        let answer = self.latest.get();
+        answer.report.file(&self.sources.read(), file).map(|(name, text)| look(name, text))
     }
 
-    /// Such as `shade.frag:12`.
-    pub fn place_of(self, span: Span) -> String {
-        self.with_file(span.file, |name, text| format!("{name}:{}", LineIndex::new(text).line_of(span.start)))
-            .unwrap_or_default()
+    /// Whether the panes show an older text than the editor.
+    pub fn is_stale(self) -> bool {
+        self.status.get() == Status::Error
     }
 
-    pub fn diagnostics(self) -> Vec<Diagnostic> {
-        self.latest.get().report.diagnostics.clone()
+    /// A focus as it bears on the listings. Places in a text that has an error say nothing about them.
+    pub fn in_listings(self, focus: RwSignal<Option<Focus>>) -> Option<Focus> {
+        focus.get().filter(|focus| matches!(focus, Focus::Code { .. }) || !self.is_stale())
     }
 
     /// Drops every selection, as when the text that it referred to has changed.
     pub fn clear_selection(self) {
-        self.view.maybe_update(|view| {
-            let lines = view.panes_mut().filter_map(|pane| pane.lines.take()).count();
-            view.selection.take().is_some() || lines > 0
+        self.select_source(None);
+    }
+
+    pub fn select_source(self, span: Option<Span>) {
+        self.view.edit(|view| {
+            view.selection = span;
+            for pane in view.panes_mut() {
+                pane.lines = None;
+            }
         });
-        self.selected.maybe_update(|focus| focus.take().is_some());
+        self.selected.edit(|focus| *focus = span.map(Focus::Source));
     }
 
-    pub fn warn(self, text: impl Into<String>) {
-        self.notify(Notice { text: text.into(), is_crash: false });
-    }
-
-    pub fn report_crash(self, failure: &str) {
-        let text =
-            format!("The worker stopped and was restarted; your text is kept. This is a bug in Shaderscope: {failure}");
-        self.notices.update(|notices| notices.retain(|notice| !notice.is_crash));
-        self.notify(Notice { text, is_crash: true });
-    }
-
-    fn notify(self, notice: Notice) {
-        if !self.notices.read_untracked().contains(&notice) {
-            self.notices.write().push(notice);
-        }
-    }
-
-    pub fn flash(self, text: &'static str) {
-        self.toast.set(Some(text));
-        set_timeout(move || self.toast.set(None), std::time::Duration::from_secs(2));
+    /// Opens a pane of this kind unless there is one, sets it up, and on a phone scrolls to it.
+    pub fn show_pane(self, kind: PaneKind, set_up: impl FnOnce(&mut link::Pane)) {
+        self.view.edit(|view| set_up(model::script::ensure_pane(view, kind)));
+        host::reveal_later(&format!("[data-pane={kind}]"));
     }
 }

@@ -1,14 +1,13 @@
 //! Answers the page's question: compiles once for each chip, and turns the dumps into sheets and diffs.
 
-use base::executable::Stats;
 use base::report::{Dump, Step};
 use base::request::DumpRequest;
-use base::{Family, IrKind, Listing, Part, PassRef, Report, Request, Stage, Target};
+use base::{Executable, Family, IrKind, Listing, Part, PassRef, Report, Request, Stage, Target};
 use link::{Baseline, Variant};
-use model::diff::{self, Kinship};
+use model::diff::{self, Kinship, Launch, Program};
 use model::protocol::{Answer, Moment, Query, Question};
 use model::sheet::{Comparison, Sheet};
-use model::{Lazy, Shared};
+use model::{Lazy, Shared, figures};
 
 /// The passes that `Moment::BeforeScheduling` and `Moment::AfterScheduling` refer to have this in their names.
 const SCHEDULER: &str = "schedul";
@@ -18,7 +17,7 @@ pub fn answer(question: &Question, send: impl FnOnce(Answer)) {
     let started = js_sys::Date::now();
     let is_wanted = |query: &&Query| question.only.is_none_or(|family| family == query.family);
     let queries: Vec<Query> = question.queries.iter().filter(is_wanted).cloned().collect();
-    let mut compilation = Compilation::of(question, &question.variant, question.only, &queries);
+    let mut compilation = Compilation::of(question, &question.variant, question.only, &queries, None);
     let answer = compilation.take_answer();
     send(Answer { milliseconds: js_sys::Date::now() - started, ..answer });
 }
@@ -27,13 +26,21 @@ struct Compilation<'a> {
     question: &'a Question,
     variant: &'a Variant,
     queries: &'a [Query],
+    /// Set for a baseline, which must show the stage that it is compared with, or nothing.
+    compared_stage: Option<Stage>,
     report: Report,
     /// Where each query's dumps are in the report.
     slots: Vec<(usize, Option<usize>)>,
 }
 
 impl<'a> Compilation<'a> {
-    fn of(question: &'a Question, variant: &'a Variant, only: Option<Family>, queries: &'a [Query]) -> Self {
+    fn of(
+        question: &'a Question,
+        variant: &'a Variant,
+        only: Option<Family>,
+        queries: &'a [Query],
+        compared_stage: Option<Stage>,
+    ) -> Self {
         let mut request = Request {
             sources: variant.sources.clone(),
             targets: only.map_or(variant.chips.both().to_vec(), |family| vec![variant.chips.of(family)]),
@@ -41,7 +48,8 @@ impl<'a> Compilation<'a> {
             timeline: true,
             ..Request::default()
         };
-        let mut this = Self { question, variant, queries, report: Report::default(), slots: Vec::new() };
+        let mut this =
+            Self { question, variant, queries, compared_stage, report: Report::default(), slots: Vec::new() };
         // Naming a pass by its neighbour takes the timeline, and so a first compilation.
         let is_relative = |query: &Query| {
             query.against == Some(Baseline::PreviousPass) || !matches!(query.moment, Moment::Last | Moment::After(_))
@@ -77,7 +85,8 @@ impl<'a> Compilation<'a> {
         let inputs = &self.report.inputs;
         let present = || inputs.iter().flat_map(|input| input.stages.iter().copied());
         let of_open_file = inputs.iter().find(|input| input.file.0 == self.question.file);
-        (self.question.stage.filter(|&chosen| present().any(|stage| stage == chosen)))
+        self.compared_stage
+            .or(self.question.stage.filter(|&chosen| present().any(|stage| stage == chosen)))
             .or_else(|| of_open_file?.stages.iter().copied().max())
             .or_else(|| present().max())
     }
@@ -117,14 +126,12 @@ impl<'a> Compilation<'a> {
         self.choose(self.report.dumps.get(slot)?, |dump| &dump.parts)
     }
 
-    fn stats(&self, query: &Query, dump: &Dump) -> Option<Stats> {
+    fn executable(&self, query: &Query, dump: &Dump) -> Option<&Executable> {
         let chip = self.report.targets.iter().find(|chip| chip.target == self.target(query))?;
         let part = dump.parts.first()?;
         // Executables are in pipeline order, so the last epilog is the fragment shader's and the first the other one.
         let mut matching = chip.executables.iter().filter(|executable| executable.parts.contains(part));
-        let executable =
-            if dump.parts.contains(&Stage::Fragment.into()) { matching.next_back() } else { matching.next() };
-        Some(executable?.stats.clone())
+        if dump.parts.contains(&Stage::Fragment.into()) { matching.next_back() } else { matching.next() }
     }
 
     fn sheet(&self, query: &Query, (slot, slot_before): (usize, Option<usize>)) -> Option<Sheet> {
@@ -134,22 +141,20 @@ impl<'a> Compilation<'a> {
             Some(Baseline::PreviousPass) => {
                 self.against_pass(query, dump, slot_before.and_then(|slot| self.dump(slot)))
             }
-            Some(Baseline::PreviousEdit) => {
-                self.against_variant(query, dump, "previous edit", &self.question.previous_edit)
-            }
+            Some(Baseline::PreviousEdit) => self.against_variant(query, dump, "previous", &self.question.previous_edit),
             Some(Baseline::Pinned) => self.against_variant(query, dump, "pinned", &self.question.pinned),
         };
         Some(Sheet {
             parts: dump.parts.clone(),
             after: Some(dump.after.clone()),
-            stats: self.stats(query, dump),
+            stats: self.executable(query, dump).map(figures::shown),
             ..sheet
         })
     }
 
     /// The figures that a diff reports for a dump.
     fn figures(&self, query: &Query, dump: &Dump, of_executable: bool) -> Vec<(String, u32)> {
-        match self.stats(query, dump).filter(|_| of_executable) {
+        match self.executable(query, dump).filter(|_| of_executable).map(figures::shown) {
             Some(stats) => {
                 let whose = if matches!(query.kind, IrKind::Spirv | IrKind::Nir) { "ISA " } else { "" };
                 stats.figures.into_iter().map(|stat| (format!("{whose}{}", stat.name), stat.value)).collect()
@@ -160,34 +165,48 @@ impl<'a> Compilation<'a> {
         }
     }
 
+    fn launch(&self, query: &Query, dump: &Dump) -> Launch {
+        self.executable(query, dump).map(|executable| Launch::of(&executable.hardware)).unwrap_or_default()
+    }
+
     fn against_pass(&self, query: &Query, new: &Dump, old: Option<&Dump>) -> Sheet {
+        let Some(old) = old else { return uncompared(&new.listing, "this pass makes the first form") };
         let comparison = Comparison {
-            old_label: old
-                .map_or("nothing: this pass makes the first form".to_owned(), |old| format!("after {}", old.after)),
+            old_label: format!("after {}", old.after),
             new_label: format!("after {}", new.after),
-            figures: old.map_or_else(Vec::new, |old| {
-                differing(self.figures(query, old, false), self.figures(query, new, false))
-            }),
+            figures: differing(self.figures(query, old, false), self.figures(query, new, false)),
             ..Comparison::default()
         };
-        diff_sheet(old.map(|old| &old.listing), &new.listing, Kinship::OneCompilation, comparison)
+        let launch = &self.launch(query, new);
+        let [old, new] = [old, new].map(|dump| Program { listing: &dump.listing, launch });
+        diff_sheet(old, new, Kinship::OneCompilation, comparison)
     }
 
     fn against_variant(&self, query: &Query, new: &Dump, name: &str, variant: &Option<Variant>) -> Sheet {
-        let queries = [Query { against: None, ..query.clone() }];
-        let other =
-            variant.as_ref().map(|variant| Compilation::of(self.question, variant, Some(query.family), &queries));
-        let old = other.as_ref().and_then(|other| Some((other, other.dump(0)?)));
-        let figures = |(other, old): (&Compilation, &Dump)| {
-            differing(other.figures(query, old, true), self.figures(query, new, true))
+        let Some(variant) = variant else {
+            return uncompared(&new.listing, &format!("there is no {name} version yet"));
         };
+        let queries = [Query { against: None, ..query.clone() }];
+        let other = Compilation::of(self.question, variant, Some(query.family), &queries, self.stage());
+        // An epilog or a copy shader is not to be compared with the stage that it serves.
+        let extra = |dump: &Dump| dump.parts.first().copied().filter(|part| !matches!(part, Part::Stage(_)));
+        let Some(old) = other.dump(0).filter(|old| extra(old) == extra(new)) else {
+            let stage = self.stage().map_or("such", Stage::long_name);
+            let program = extra(new).map_or(format!("{stage} shader"), |part| part.to_string());
+            return uncompared(&new.listing, &format!("the {name} version gives no {program} on this chip"));
+        };
+        let executables = other.executable(query, old).zip(self.executable(query, new));
+        let remarks = executables.map(|(old, new)| diff::differences_of_launch(&old.hardware, &new.hardware));
         let comparison = Comparison {
-            old_label: old.map_or(format!("{name}: no output"), |(other, _)| other.label(name, query)),
+            old_label: other.label(name, query),
             new_label: self.label("now", query),
-            figures: old.map(figures).unwrap_or_default(),
+            figures: differing(other.figures(query, old, true), self.figures(query, new, true)),
+            remarks: remarks.filter(|_| query.kind > IrKind::Nir).unwrap_or_default(),
             ..Comparison::default()
         };
-        diff_sheet(old.map(|(_, old)| &old.listing), &new.listing, Kinship::Unrelated, comparison)
+        let old = Program { listing: &old.listing, launch: &other.launch(query, old) };
+        let new = Program { listing: &new.listing, launch: &self.launch(query, new) };
+        diff_sheet(old, new, Kinship::Unrelated, comparison)
     }
 
     fn label(&self, name: &str, query: &Query) -> String {
@@ -206,6 +225,7 @@ impl<'a> Compilation<'a> {
             .collect();
         Answer {
             report,
+            sources: Lazy::new(&self.variant.sources),
             stage,
             sheets,
             histories,
@@ -224,7 +244,13 @@ fn differing(old: Vec<(String, u32)>, new: Vec<(String, u32)>) -> Vec<(String, u
     new.into_iter().filter_map(changed).collect()
 }
 
-pub fn diff_sheet(old: Option<&Listing>, new: &Listing, kinship: Kinship, comparison: Comparison) -> Sheet {
-    let (listing, changes) = diff::compare(old.unwrap_or(&Listing::default()), new, kinship);
+pub fn diff_sheet(old: Program, new: Program, kinship: Kinship, comparison: Comparison) -> Sheet {
+    let (listing, changes) = diff::compare(old, new, kinship);
     Sheet { comparison: Some(Comparison { changes, ..comparison }), ..Sheet::new(&listing) }
+}
+
+/// The listing as it is, in a pane that asked for a diff.
+pub fn uncompared(listing: &Listing, why: &str) -> Sheet {
+    let comparison = Comparison { remarks: vec![why.to_owned()], ..Comparison::default() };
+    Sheet { comparison: Some(comparison), ..Sheet::new(listing) }
 }

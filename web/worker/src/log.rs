@@ -4,12 +4,12 @@ use base::log::{LogShader, LogStep};
 use base::{Diagnostic, IrKind, Options, Source};
 use link::Presentation;
 use model::Shared;
-use model::diff::Kinship;
+use model::diff::{Kinship, Launch, Program};
 use model::protocol::{self, LogAnswer, LogQuestion, Reply};
 use model::sheet::{Comparison, Sheet};
 use shaderscope::lint::Verdict;
 
-use crate::explore::diff_sheet;
+use crate::explore::{diff_sheet, uncompared};
 use crate::lint;
 
 /// Our own NIR and SPIR-V text look like parts of a log, but are better opened as what can be compiled.
@@ -79,9 +79,11 @@ fn sheet(shader: &LogShader, index: usize, diff: bool) -> Sheet {
         return Sheet::new(&new.listing);
     }
     let old = shader.steps[..index].iter().rfind(|step| step.kind == new.kind && step.stages == new.stages);
-    let old_label = old.map_or("nothing: no earlier step has this form".to_owned(), |old| old.title.clone());
-    let comparison = Comparison { old_label, new_label: new.title.clone(), ..Comparison::default() };
-    diff_sheet(old.map(|old| &old.listing), &new.listing, Kinship::Unrelated, comparison)
+    let Some(old) = old else { return uncompared(&new.listing, "no earlier step has this form") };
+    let comparison = Comparison { old_label: old.title.clone(), new_label: new.title.clone(), ..Comparison::default() };
+    let launch = &Launch::default();
+    let [old, new] = [old, new].map(|step| Program { listing: &step.listing, launch });
+    diff_sheet(old, new, Kinship::Unrelated, comparison)
 }
 
 fn outline(LogShader { title, internal, steps, spirv_text, .. }: LogShader, breaks_rules: bool) -> protocol::LogShader {

@@ -79,11 +79,12 @@ pub fn reported_waves(program: &Program) -> (u32, Limiter) {
         _ => 0,
     };
     let by_lds = if lds_per_wave > 0 { lds_per_simd(program).div_ceil(lds_per_wave) } else { u32::MAX };
+    // The first of equal limits is named. VGPRs come last, so they are named only if fewer of them would help.
     let limits = [
         (chip.max_waves_per_simd.into(), Limiter::Slots),
-        (waves_by_vgprs(program, allocated_vgprs(program, program.config.vgprs)), Limiter::Vgprs),
         (u32::from(chip.physical_sgprs) / program.config.sgprs.max(1), Limiter::Sgprs),
         (by_lds, Limiter::Lds),
+        (waves_by_vgprs(program, allocated_vgprs(program, program.config.vgprs)), Limiter::Vgprs),
     ];
     limits.into_iter().min_by_key(|&(waves, _)| waves).unwrap_or(limits[0])
 }

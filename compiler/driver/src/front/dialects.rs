@@ -43,12 +43,15 @@ const DIALECTS: &[Dialect] = &[
     },
     Dialect {
         name: "WGSL for Bevy's preprocessor, naga_oil",
-        shows_in: |it| it.has_line(&["#import", "#define_import_path", "#if"]) && it.has_line(&["fn ", "@", "var<", "#import bevy"]),
+        shows_in: |it| {
+            let has_directive = it.has_line(&["#import", "#define_import_path", "#if"]) || it.lines().any(|line| line.contains("#{"));
+            has_directive && it.has_line(&["fn ", "@", "var<", "#import bevy"])
+        },
         advice: "paste in what it imports and settle each `#ifdef`, or open the WGSL that naga_oil composes",
     },
     Dialect {
         name: "Godot's shading language",
-        shows_in: |it| it.suffix().starts_with("gdshader") || it.has_line(&["shader_type "]),
+        shows_in: |it| it.suffix().starts_with("gdshader") || it.lines().any(|line| words(line).next() == Some("shader_type")),
         advice: "open the GLSL that Godot makes of it (Inspect Native Shader Code, on the material)",
     },
     Dialect {
@@ -84,8 +87,9 @@ const DIALECTS: &[Dialect] = &[
         shows_in: |it| {
             let is_chunk = |line: &str| THREE_JS_CHUNKS.iter().any(|part| line.contains(part));
             let includes_chunk = it.lines().any(|line| line.starts_with("#include <") && is_chunk(line));
-            includes_chunk && it.blames(&["<"])
-                || it.blames(&["projectionMatrix"]) && it.blames(&["modelViewMatrix", "modelMatrix"])
+            let lacks_matrices = it.blames(&["projectionMatrix"]) && it.blames(&["modelViewMatrix", "modelMatrix"]);
+            let lacks_attributes = it.blames(&["position"]) && it.blames(&["normalMatrix", "modelViewMatrix", "uv"]);
+            includes_chunk && it.blames(&["<"]) || (lacks_matrices || lacks_attributes) && !it.has_version()
         },
         advice: "three.js adds its chunks, matrices and attributes; copy the whole text from the browser, as Spector.js shows it",
     },
@@ -93,7 +97,8 @@ const DIALECTS: &[Dialect] = &[
         name: "a twigl one-liner",
         shows_in: |it| {
             let is_bare = !it.has_word(&["void"]) && it.has_word(&["FC", "gl_FragCoord"]) && it.has_word(&["o", "gl_FragColor"]);
-            is_bare && it.has_word(&["r", "t"]) || it.blames(&["r"]) && it.blames(&["t"]) && it.has_word(&["gl_FragCoord"])
+            let lacks_names = it.blames(&["FC"]) || it.blames(&["r"]) && it.blames(&["t"]) && it.has_word(&["gl_FragCoord"]);
+            (is_bare && it.has_word(&["r", "t", "FC"]) || lacks_names) && !it.has_version()
         },
         advice: "put it in `void mainImage(out vec4 o, vec2 p) { vec4 FC = gl_FragCoord; vec2 r = iResolution.xy; float t = iTime; ... }`, \
                  with the snippets that it calls, such as `hsv`",

@@ -14,7 +14,10 @@ impl Front {
         };
         // Nothing in a toy's Common tab need say that it belongs to a fragment shader.
         let beside_toy = || self.files.iter().any(|file| glsl::is_shadertoy(&file.text)).then_some(Stage::Fragment);
-        let stage = declared.or_else(|| stage_in_name(&source.name)).or_else(|| glsl::guess_stage(text));
+        let by_name = || stage_in_name(&source.name);
+        let by_text = || glsl::guess_stage(text);
+        let stage =
+            declared.or_else(|| if source.pasted { by_text().or_else(by_name) } else { by_name().or_else(by_text) });
         let Some(stage) = stage.or_else(beside_toy) else {
             let help = "choose the stage (--stage on the command line), or end the name in .vert, .tesc, .tese, .geom, .frag or .comp";
             return Err(Diagnostic::error("neither the name nor the text says which stage this is").with_help(help));

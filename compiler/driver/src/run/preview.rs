@@ -65,12 +65,15 @@ impl Previewer {
                 (preview.progress, preview.probes) = (runner.progress(), runner.probes.clone());
                 preview.uniforms =
                     active_test(&self.subject.front).map(|test| test_uniforms(test, &self.inputs)).unwrap_or_default();
-                preview.buffers = runner.buffer_tables();
             }
             Workload::Scene(scene) => {
-                (preview.progress, preview.uses_time) = (scene.progress(), scene.uses_time());
-                (preview.uniforms, preview.buffers) = (scene.uniforms().to_vec(), scene.buffer_tables());
+                preview.progress = scene.progress();
+                preview.uniforms = scene.uniforms().to_vec();
+                preview.unlisted_uniforms = scene.unlisted_uniforms();
             }
+        }
+        if self.is_done {
+            preview.buffers = workload.buffer_tables();
         }
         preview.progress = if self.is_done { 1.0 } else { preview.progress.min(0.999) };
         preview
@@ -79,12 +82,16 @@ impl Previewer {
 
 /// Records the wave of the machine code that runs `watch`; in a test, that of the last draw which does.
 pub fn debug(request: &RunRequest, watch: Watch) -> Debugged {
-    record(request, watch).unwrap_or_else(|error| Debugged { trace: None, error: Some(error) })
+    record(request, watch).unwrap_or_else(|error| Debugged { error: Some(error), ..Debugged::default() })
 }
 
 fn record(request: &RunRequest, watch: Watch) -> Result<Debugged> {
     let subject = Rc::new(Subject::new(&RunRequest { interpret: false, ..request.clone() })?);
-    let mut workload = watching(&subject, &request.inputs, watch)?;
+    let writer = match watch {
+        Watch::Pixel(pixel) if subject.is_compute() => Some(find_writer(request, pixel)?),
+        _ => None,
+    };
+    let mut workload = watching(&subject, &request.inputs, writer.map_or(watch, Watch::Invocation))?;
     let error = workload.finish().err();
     let Some(trace) = workload.context().trace.take() else {
         return Err(error.unwrap_or_else(|| Diagnostic::warning("no wave runs that pixel or invocation")));
@@ -98,19 +105,35 @@ fn record(request: &RunRequest, watch: Watch) -> Result<Debugged> {
         let message = "the test's state, such as its clip planes, gives this wave other code than the listing shows";
         (code(runner.last_state()?) != code(&subject.options.state)).then(|| Diagnostic::warning(message))
     };
-    Ok(Debugged { error: error.or_else(other_code), trace: Some(trace) })
+    Ok(Debugged { writer, error: error.or_else(other_code), trace: Some(trace) })
+}
+
+/// A compute shader may write a pixel of its image from any invocation, so only a run can tell from which.
+fn find_writer(request: &RunRequest, pixel: [u32; 2]) -> Result<[u32; 3]> {
+    let subject = Rc::new(Subject::new(&RunRequest { interpret: true, ..request.clone() })?);
+    let writer = match start(&subject, &request.inputs)? {
+        Workload::Scene(mut scene) => scene.find_writer(in_rows_of(pixel, request.inputs.size[1], scene.api()))?,
+        Workload::Test(_) => None,
+    };
+    writer
+        .ok_or_else(|| Diagnostic::warning("no invocation writes that pixel").with_help("more workgroups may reach it"))
+}
+
+/// The page counts rows from the top, and OpenGL from the bottom.
+fn in_rows_of([x, y]: [u32; 2], height: u32, api: Api) -> [u32; 2] {
+    if api == Api::OpenGl && y < height { [x, height - 1 - y] } else { [x, y] }
 }
 
 fn watching(subject: &Rc<Subject>, inputs: &Inputs, watch: Watch) -> Result<Workload<'static>> {
-    let in_rows_of = |height: u32, api: Api| match watch {
-        Watch::Pixel([x, y]) if api == Api::OpenGl && y < height => Watch::Pixel([x, height - 1 - y]),
+    let turned = |height: u32, api: Api| match watch {
+        Watch::Pixel(pixel) => Watch::Pixel(in_rows_of(pixel, height, api)),
         other => other,
     };
     let mut workload = start(subject, inputs)?;
     match &mut workload {
-        Workload::Scene(scene) => scene.watch(in_rows_of(inputs.size[1], scene.api())),
+        Workload::Scene(scene) => scene.watch(turned(inputs.size[1], scene.api())),
         Workload::Test(runner) => {
-            let watch = in_rows_of(runner.framebuffer().size[1], Api::OpenGl);
+            let watch = turned(runner.framebuffer().size[1], Api::OpenGl);
             runner.context.watch = Some(watch);
             // Other pixels matter only where a later draw can read them.
             let mut commands = active_test(&subject.front).into_iter().flat_map(|test| &test.commands);

@@ -47,6 +47,20 @@ impl Subject {
         self.front.diagnostics.iter().find(|diagnostic| diagnostic.is_error()).cloned()
     }
 
+    pub fn is_compute(&self) -> bool {
+        self.front.stages.iter().any(|input| input.stage == Stage::Compute)
+    }
+
+    /// A test says what it expects of such a pipeline, but a made-up scene can only show its primitives.
+    pub fn lacks_fragment_shader(&self) -> bool {
+        let mut stages = self.front.stages.iter().map(|input| input.stage);
+        self.front.test.is_none() && !stages.any(|stage| matches!(stage, Stage::Fragment | Stage::Compute))
+    }
+
+    pub fn is_toy(&self) -> bool {
+        self.front.files.iter().any(|file| glsl::is_shadertoy(&file.text))
+    }
+
     /// Only a fragment shader gets a stand-in for the vertex shader that it lacks.
     pub fn check_first_stage(&self) -> Result<()> {
         match self.front.stages.first().map(|input| input.stage) {

@@ -1,8 +1,7 @@
 //! What a pipeline is run on: the commands of its `.shader_test`, or else a made-up scene.
 
-use base::Stage;
 use base::pipeline::ScalarKind;
-use base::run::{Inputs, Picture, Uniform};
+use base::run::{BufferTable, Inputs, Picture, Uniform};
 use shader_test::{Command, Scalar, ShaderTest, Value};
 use sim::gl::{Compile, Runner};
 use sim::scene::Scene;
@@ -27,9 +26,8 @@ impl<'a> Workload<'a> {
         if let Some(test) = active_test(&subject.front) {
             return Ok(Self::Test(Box::new(Runner::new(with_inputs(test, inputs), compile))));
         }
-        let is_compute = subject.front.stages.iter().any(|input| input.stage == Stage::Compute);
         let program = compile(&subject.options.state)?;
-        Ok(Self::Scene(Box::new(Scene::new(program, is_compute, inputs.clone())?)))
+        Ok(Self::Scene(Box::new(Scene::new(program, subject.is_compute(), inputs.clone())?)))
     }
 
     /// Does a little of the work, and tells whether there was any left.
@@ -54,6 +52,13 @@ impl<'a> Workload<'a> {
         match self {
             Self::Test(runner) => &mut runner.context,
             Self::Scene(scene) => &mut scene.context,
+        }
+    }
+
+    pub fn buffer_tables(&self) -> Vec<BufferTable> {
+        match self {
+            Self::Test(runner) => runner.buffer_tables(),
+            Self::Scene(scene) => scene.buffer_tables(),
         }
     }
 
@@ -88,7 +93,8 @@ pub fn test_uniforms(test: &ShaderTest, inputs: &Inputs) -> Vec<Uniform> {
             Scalar::Uint | Scalar::Uint64 => ScalarKind::Uint,
         };
         let values = bits.into_iter().map(|bits| scalar.number_of(bits)).collect();
-        Uniform { name, kind, columns: columns as u8, rows: rows as u8, values }
+        let bit_size = if matches!(scalar, Scalar::Double | Scalar::Int64 | Scalar::Uint64) { 64 } else { 32 };
+        Uniform { name, element: 0, is_clock: false, kind, bit_size, columns: columns as u8, rows: rows as u8, values }
     };
     let first_values = with_inputs(test, inputs).commands.into_iter().filter_map(|statement| match statement.command {
         Command::Uniform { name, value } if seen.insert(name.clone()) => Some(uniform(name, value)),

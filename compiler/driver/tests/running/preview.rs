@@ -8,7 +8,7 @@ fn a_lone_fragment_shader_gets_inputs_and_follows_the_user() {
         let request = RunRequest { target, ..request("a.frag", GRADIENT) };
         let mut previewer = Previewer::new(&request).unwrap();
         let preview = finished(&mut previewer);
-        assert_eq!((preview.uses_time, &preview.diagnostics[..]), (true, &[][..]));
+        assert_eq!((preview.uses_time(), &preview.diagnostics[..]), (true, &[][..]));
         assert_eq!(preview.picture.unwrap().rgba[4 * (32 * 8 + 31)..][..4], [251, 68, 0, 255]);
         previewer.restart(Inputs { time: 0.2, uniforms: [("gain".to_owned(), vec![0.5])].into(), ..request.inputs });
         assert_eq!(finished(&mut previewer).picture.unwrap().rgba[4 * (32 * 8 + 31)..][..4], [126, 34, 51, 255]);

@@ -155,12 +155,16 @@ fn add_to_buffer(buffer: &mut BufferLayout, var: &Variable, ty: &Type, name: &st
     let mut walk = MemberWalk { members: Vec::new(), location: var.uniform_location, max_members };
     walk.add(name.to_owned(), ty, var.offset);
     // Another stage may have described the same bytes already.
+    let has_initializer = var.initializer.is_some();
     for member in walk.members {
         let position = buffer.members.partition_point(|known| known.offset < member.offset);
         let mut at_offset = buffer.members[position..].iter_mut().take_while(|known| known.offset == member.offset);
         match at_offset.find(|known| known.name == member.name) {
-            Some(known) => known.array_length = known.array_length.max(member.array_length),
-            None => buffer.members.insert(position, member),
+            Some(known) => {
+                known.array_length = known.array_length.max(member.array_length);
+                known.has_initializer |= has_initializer;
+            }
+            None => buffer.members.insert(position, Member { has_initializer, ..member }),
         }
     }
 }
@@ -232,6 +236,7 @@ impl MemberWalk {
             array_length,
             array_stride: array.and_then(|array| array.stride).unwrap_or(0),
             location,
+            has_initializer: false,
         });
     }
 }

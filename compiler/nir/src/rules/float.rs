@@ -51,7 +51,6 @@ pub const RULES: &[Rule] = rules! {
     double_reciprocal: inexact "frcp(frcp(a)) => a";
     reciprocal_of_root: inexact "frcp(fsqrt(a)) => frsq(a)";
     reciprocal_of_rsq: inexact "frcp(frsq(a)) => fsqrt(a)";
-    root_of_square: inexact "fsqrt(fmul(a, a)) => fabs(a)";
     exp_of_log: finite "fexp2(flog2(a)) => fabs(a)";
     log_of_exp: inexact "flog2(fexp2(a)) => a";
     log_of_root: inexact "flog2(fsqrt(a)) => fmul(0.5, flog2(a))";

@@ -188,8 +188,9 @@ impl Machine<'_, '_> {
             ImageAccess::Store(value) => {
                 self.check_defined(poison | self.wave.poison_of(value), "an undefined value decides this image store");
                 for lane in writers {
-                    self.env.context.tally.written += 1;
                     let (image, wave) = (self.descriptor(step.image, lane).texture, &*self.wave);
+                    let [x, y, _] = at(wave, lane);
+                    self.env.context.note_store(image, [x as u32, y as u32], lane);
                     let texel = value.map(|channel| wave[channel].values[lane]);
                     self.env.context.resources.textures[image].store(at(wave, lane), texel);
                 }
@@ -201,8 +202,9 @@ impl Machine<'_, '_> {
                 );
                 let mut olds = [0; MAX_LANES];
                 for lane in writers {
-                    self.env.context.tally.written += 1;
                     let (image, wave) = (self.descriptor(step.image, lane).texture, &*self.wave);
+                    let [x, y, _] = at(wave, lane);
+                    self.env.context.note_store(image, [x as u32, y as u32], lane);
                     let update = |old: u32| atomic.apply(wave, lane, old.into()) as u32;
                     olds[lane] = self.env.context.resources.textures[image].atomic(at(wave, lane), update).into();
                 }

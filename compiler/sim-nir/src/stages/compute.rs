@@ -28,13 +28,16 @@ impl Unit {
         }
         let invocations = volume(size) as usize;
         let wave_count = invocations.div_ceil(setup.wave_size);
+        let global_id = |group: [u32; 3], index: usize| {
+            let local = cell(index as u64, size);
+            [0, 1, 2].map(|axis| group[axis] * size[axis] + local[axis])
+        };
         let launch = |wave: &mut Wave, group: [u32; 3], number: usize| {
             let first = number * setup.wave_size;
             wave.launch(&self.tape, (invocations - first).min(setup.wave_size), |value, lane| {
-                let local = cell((first + lane) as u64, size);
                 let [x, y, z] = match value.intrinsic {
-                    Intrinsic::LoadLocalInvocationId => local,
-                    Intrinsic::LoadGlobalInvocationId => [0, 1, 2].map(|axis| group[axis] * size[axis] + local[axis]),
+                    Intrinsic::LoadLocalInvocationId => cell((first + lane) as u64, size),
+                    Intrinsic::LoadGlobalInvocationId => global_id(group, first + lane),
                     Intrinsic::LoadWorkgroupId => group,
                     Intrinsic::LoadNumWorkgroups => workgroups,
                     Intrinsic::LoadWorkgroupSize => size,
@@ -58,8 +61,13 @@ impl Unit {
                 waves.iter_mut().zip(first..).for_each(|(wave, number)| launch(wave, group, number));
                 let mut is_waiting = true;
                 while std::mem::take(&mut is_waiting) {
-                    for wave in &mut waves {
+                    for (wave, number) in waves.iter_mut().zip(first..) {
                         is_waiting |= wave.run(&self.tape, &mut environment)? != Stop::Done;
+                        if let Some(search) = &mut environment.context.search
+                            && let Some(lane) = search.lane.take()
+                        {
+                            search.writer = Some(global_id(group, number * setup.wave_size + lane));
+                        }
                     }
                 }
                 environment.context.budget.start_stretch();

@@ -81,7 +81,8 @@ impl<'a> QuadShader<'a> {
         let batch = FragmentBatch { primitives: &self.primitives, quads: &self.quads };
         self.engine.run_fragments(&batch, outputs, context)?;
         for (quad, output) in self.quads.iter().zip(outputs) {
-            if output.written != [0; MAX_COLOR_TARGETS] || self.merger.depth_test.is_some() {
+            let tests_depth = self.merger.depth_test.is_some_and(|compare| compare != shader_test::Compare::Always);
+            if output.written != [0; MAX_COLOR_TARGETS] || output.depth.is_some() || tests_depth {
                 context.tally.written += u64::from((quad.coverage & output.live).count_ones());
             }
         }

@@ -13,11 +13,19 @@ const DISTINCT_BUFFERS: u32 = 4;
 /// Enough for an element for each invocation of a few large workgroups.
 const UNSIZED_LENGTH: u32 = 4096;
 const POINTEE_WORDS: u32 = 16384;
-const MAX_LISTED_UNIFORMS: usize = 256;
-const MAX_LISTED_ELEMENTS: u32 = 8;
+const MAX_LISTED_UNIFORMS: usize = 1024;
+/// So that one long array leaves room for the uniforms after it.
+const MAX_LISTED_ELEMENTS: u32 = 256;
+
+/// The uniforms that the user can edit.
+#[derive(Default)]
+pub struct Uniforms {
+    pub listed: Vec<Uniform>,
+    pub unlisted: usize,
+}
 
 struct Buffers {
-    uniforms: Vec<Uniform>,
+    uniforms: Uniforms,
     /// The device address that 64-bit members get, since most are pointers.
     pointee: u64,
 }
@@ -36,8 +44,8 @@ fn size(layout: &BufferLayout) -> u64 {
     unsized_members.map(end).min().unwrap_or(u64::from(layout.size).next_multiple_of(16))
 }
 
-/// Binds all buffers, and gives the uniforms that the user can edit.
-pub fn bind(pipeline: &Pipeline, inputs: &Inputs, resources: &mut Resources) -> Result<Vec<Uniform>> {
+/// Binds all buffers.
+pub fn bind(pipeline: &Pipeline, inputs: &Inputs, resources: &mut Resources) -> Result<Uniforms> {
     let bindings = || pipeline.layout.bindings.iter().filter(|binding| is_buffer(binding.kind));
     let bytes = bindings().map(|binding| size(&binding.buffer) * u64::from(binding.count.min(DISTINCT_BUFFERS)));
     if bytes.sum::<u64>() + u64::from(pipeline.layout.push_constants.size) > MAX_BYTES {
@@ -45,7 +53,8 @@ pub fn bind(pipeline: &Pipeline, inputs: &Inputs, resources: &mut Resources) -> 
     }
     // Identity matrices, which make sense as most other things too.
     let pointee = (0..POINTEE_WORDS).flat_map(|word| f32::from(word % 16 % 5 == 0).to_le_bytes()).collect();
-    let mut buffers = Buffers { uniforms: Vec::new(), pointee: Resources::address_of(resources.add_buffer(pointee)) };
+    let mut buffers =
+        Buffers { uniforms: Uniforms::default(), pointee: Resources::address_of(resources.add_buffer(pointee)) };
     resources.push_constants = buffers.uniform_block(&pipeline.layout.push_constants, "", inputs);
     bindings().for_each(|binding| buffers.bind(binding, inputs, resources));
     Ok(buffers.uniforms)
@@ -64,7 +73,7 @@ impl Buffers {
         resources.descriptors.insert((binding.set, binding.binding), repeated(&distinct, binding.count));
     }
 
-    /// The user's value comes first, then the shader's initialiser, then a guess.
+    /// The user's value comes first, then the time for a clock, then the shader's initialiser, then a guess.
     fn uniform_block(&mut self, layout: &BufferLayout, prefix: &str, inputs: &Inputs) -> Vec<u8> {
         let mut bytes = layout.initial.clone();
         bytes.resize(size(layout) as usize, 0);
@@ -75,25 +84,12 @@ impl Buffers {
                     continue;
                 }
                 let name = format!("{prefix}{}", reflection::element_name(member, element));
-                if reflection::read(&bytes, member, element).iter().all(|&value| value == 0.0) {
+                if !member.has_initializer || values::is_clock(member) {
                     reflection::write(&mut bytes, member, element, values::guess(member, element, inputs));
                 }
-                reflection::write(
-                    &mut bytes,
-                    member,
-                    element,
-                    inputs.uniforms.get(&name).into_iter().flatten().copied(),
-                );
-                if element < MAX_LISTED_ELEMENTS && self.uniforms.len() < MAX_LISTED_UNIFORMS {
-                    let values = reflection::read(&bytes, member, element);
-                    self.uniforms.push(Uniform {
-                        name,
-                        kind: member.kind,
-                        columns: member.columns,
-                        rows: member.rows,
-                        values,
-                    });
-                }
+                let typed = inputs.uniforms.get(&name).into_iter().flatten().copied();
+                reflection::write(&mut bytes, member, element, typed);
+                self.uniforms.add(name, member, element, &bytes);
             }
         }
         bytes
@@ -111,5 +107,18 @@ impl Buffers {
             }
         }
         bytes
+    }
+}
+
+impl Uniforms {
+    fn add(&mut self, name: String, member: &Member, element: u32, buffer: &[u8]) {
+        if element >= MAX_LISTED_ELEMENTS || self.listed.len() >= MAX_LISTED_UNIFORMS {
+            self.unlisted += 1;
+            return;
+        }
+        let Member { kind, bit_size, columns, rows, .. } = *member;
+        let values = reflection::read(buffer, member, element);
+        let is_clock = values::is_clock(member);
+        self.listed.push(Uniform { name, element, is_clock, kind, bit_size, columns, rows, values });
     }
 }

@@ -11,10 +11,12 @@ mod values;
 use base::pipeline::{DescriptorKind, ScalarKind};
 use base::run::{BufferTable, Inputs, Picture, Uniform};
 use base::{Api, Diagnostic};
+use shader_test::Compare;
 
 use crate::raster::{self, RasterState};
 use crate::{
-    Context, Descriptor, Draw, Format, Framebuffer, Geometry, Numeric, Plane, Program, Result, Selection, Watch, table,
+    Context, Descriptor, Draw, Format, Framebuffer, Geometry, Numeric, Plane, Program, Result, Selection, Watch,
+    WriterSearch, table,
 };
 
 pub use mesh::square;
@@ -30,7 +32,7 @@ pub struct Scene {
     program: Program,
     is_compute: bool,
     inputs: Inputs,
-    uniforms: Vec<Uniform>,
+    uniforms: buffers::Uniforms,
     /// The start of every buffer as it was before the run.
     first_contents: Vec<Vec<u8>>,
     /// For a dispatch it holds the last storage image, or nothing.
@@ -85,6 +87,20 @@ impl Scene {
         Self::new(self.program, self.is_compute, inputs)
     }
 
+    /// Keeps what a picture would lose, for comparing results: the depth, and colours outside 0 to 1.
+    pub fn keep_all_outputs(&mut self) {
+        if self.is_compute {
+            return;
+        }
+        let resources = &mut self.context.resources;
+        for target in &self.framebuffer.colors {
+            if target.format(resources) == Format::RGBA8 {
+                resources.textures[target.texture].format = Format::RGBA32F;
+            }
+        }
+        self.framebuffer.ensure_depth(resources);
+    }
+
     /// Shades just `selection`, in one step.
     pub fn select(&mut self, selection: Selection) {
         (self.next, self.is_progressive) = (Some(selection), false);
@@ -94,6 +110,15 @@ impl Scene {
     pub fn watch(&mut self, watch: Watch) {
         self.context.watch = Some(watch);
         self.select(Selection::around(watch));
+    }
+
+    /// Dispatches, and gives the last invocation to write this texel of the image that is shown. Only the interpreter
+    /// keeps track of that.
+    pub fn find_writer(&mut self, texel: [u32; 2]) -> Result<Option<[u32; 3]>> {
+        let Some(shown) = self.framebuffer.colors.first() else { return Ok(None) };
+        self.context.search = Some(WriterSearch { texture: shown.texture, texel, lane: None, writer: None });
+        self.step()?;
+        Ok(self.context.search.take().and_then(|search| search.writer))
     }
 
     /// Does a little of the work, and tells whether there was any left.
@@ -113,7 +138,9 @@ impl Scene {
                 unknown.insert((draw, geometry))
             }
         };
-        let state = RasterState { selection, ..RasterState::new(self.program.pipeline.api, self.inputs.size) };
+        let depth_test = self.framebuffer.depth.map(|_| Compare::Always);
+        let state =
+            RasterState { selection, depth_test, ..RasterState::new(self.program.pipeline.api, self.inputs.size) };
         raster::render((draw, geometry), &mut self.program, &state, &self.framebuffer, context)?;
         let Selection { stride, rows, .. } = state.selection;
         let (stride, top) = if rows.end < self.inputs.size[1] { (stride, rows.end) } else { (stride / 2, 0) };
@@ -131,7 +158,8 @@ impl Scene {
     /// All that the shaders may have written.
     pub fn planes(&self) -> Vec<Plane> {
         let targets = if self.is_compute { &[][..] } else { &self.framebuffer.colors };
-        Plane::all(targets, &self.program.pipeline, &self.context.resources)
+        let targets: Vec<_> = targets.iter().copied().chain(self.framebuffer.depth).collect();
+        Plane::all(&targets, &self.program.pipeline, &self.context.resources)
     }
 
     pub fn api(&self) -> Api {
@@ -150,11 +178,11 @@ impl Scene {
     }
 
     pub fn uniforms(&self) -> &[Uniform] {
-        &self.uniforms
+        &self.uniforms.listed
     }
 
-    pub fn uses_time(&self) -> bool {
-        self.uniforms.iter().any(|uniform| values::is_time(&uniform.name))
+    pub fn unlisted_uniforms(&self) -> usize {
+        self.uniforms.unlisted
     }
 
     pub fn buffer_tables(&self) -> Vec<BufferTable> {

@@ -21,6 +21,34 @@ const FLOAT_GUESSES: &[(&[&str], [f64; 4])] = &[
 const OTHER_VECTOR: [f64; 4] = [0.8, 0.55, 0.3, 1.0];
 const SIZE_WORDS: &[&str] = &["resolution", "screen", "viewport", "window", "extent"];
 const INDEX_WORDS: &[&str] = &["index", "idx", "layer", "offset", "mode", "debug", "target", "type", "frame"];
+/// What may stand beside "time" in a clock's name. A word comes before any that it starts with.
+const CLOCK_WORDS: &[&str] = &[
+    "animation",
+    "anim",
+    "app",
+    "channel",
+    "current",
+    "cur",
+    "elapsed",
+    "game",
+    "global",
+    "running",
+    "scene",
+    "seconds",
+    "secs",
+    "sec",
+    "shader",
+    "total",
+    "uniform",
+    "in",
+    "f",
+    "g",
+    "i",
+    "m",
+    "r",
+    "s",
+    "u",
+];
 /// Small enough for a loop bound or an index, and odd, so that divisions round.
 const OTHER_INTEGER: f64 = 3.0;
 
@@ -29,9 +57,18 @@ fn leaf(name: &str) -> String {
     name.rsplit('.').next().unwrap_or(name).to_lowercase()
 }
 
-pub fn is_time(name: &str) -> bool {
-    let leaf = leaf(name);
-    leaf.contains("time") && !leaf.contains("delta")
+/// Whether the uniform is meant to hold the running time: `iTime` and `u_elapsed_time` are, and `lifetime` is not.
+pub fn is_clock(member: &Member) -> bool {
+    let letters = leaf(&member.name).replace(|character: char| !character.is_alphabetic(), "");
+    let Some((before, after)) = letters.split_once("time") else { return false };
+    member.kind == ScalarKind::Float && member.columns <= 1 && is_made_of_clock_words(&format!("{before}{after}"))
+}
+
+fn is_made_of_clock_words(mut letters: &str) -> bool {
+    while let Some(rest) = CLOCK_WORDS.iter().find_map(|word| letters.strip_prefix(word)) {
+        letters = rest;
+    }
+    letters.is_empty()
 }
 
 /// The components of one element of a uniform, column by column.
@@ -52,7 +89,7 @@ pub fn guess(member: &Member, element: u32, inputs: &Inputs) -> Vec<f64> {
     let [width, height] = inputs.size.map(f64::from);
     let vector = match member.kind {
         _ if rows > 1 && has(SIZE_WORDS) => [width, height, 1.0, 1.0],
-        ScalarKind::Float if is_time(&leaf) => [inputs.time.into(); 4],
+        _ if is_clock(member) => [inputs.time.into(); 4],
         ScalarKind::Float => {
             let other = if rows > 1 { OTHER_VECTOR } else { [1.0; 4] };
             FLOAT_GUESSES.iter().find(|(words, _)| has(words)).map_or(other, |guess| guess.1)

@@ -3,6 +3,7 @@
 //! Lines are first paired with their numbers erased. The pairs say which old value became which new one, and a pair
 //! whose operands disagree with that is a change after all.
 
+mod launch;
 mod reading;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -11,6 +12,7 @@ use base::{Line, Listing, TokenKind};
 use serde::{Deserialize, Serialize};
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
+pub use launch::{Launch, differences as differences_of_launch};
 use reading::{Name, Reading, hash};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -44,8 +46,15 @@ pub enum Kinship {
     Unrelated,
 }
 
+/// One side of a comparison.
+#[derive(Clone, Copy)]
+pub struct Program<'a> {
+    pub listing: &'a Listing,
+    pub launch: &'a Launch,
+}
+
 /// The lines of both sides in one listing, and what happened to each.
-pub fn compare(old: &Listing, new: &Listing, kinship: Kinship) -> (Listing, Vec<Change>) {
+pub fn compare(old: Program, new: Program, kinship: Kinship) -> (Listing, Vec<Change>) {
     let (old_side, new_side) = (Side::of(old, kinship), Side::of(new, kinship));
     let mut pairs = pair_lines(&old_side, &new_side);
     let both = |&(from, to): &(usize, usize)| (&old_side.readings[from], &new_side.readings[to]);
@@ -55,18 +64,24 @@ pub fn compare(old: &Listing, new: &Listing, kinship: Kinship) -> (Listing, Vec<
         survivors.insert(is);
     }
     // Two values whose definitions were both rewritten count as one, or each change would flag its readers too.
-    let is_same_value = |(was, is)| renamed.get(was).map_or(!survivors.contains(is), |&expected| expected == is);
+    let is_same_value = |(was, is): (&Name, &Name)| match (was, is) {
+        (Name::Preloaded(_), _) | (_, Name::Preloaded(_)) => was == is,
+        _ => renamed.get(was).map_or(!survivors.contains(is), |&expected| expected == is),
+    };
     pairs.retain(|pair| {
         let (was, is) = both(pair);
-        // What a register holds is only a guess after a branch, so it never flags a line that reads as before.
-        let is_evidence = |(name, _): &(&Name, &Name)| matches!(name, Name::Value(_)) || was.registers != is.registers;
+        // Which write a register holds is only a guess after a branch, so it never flags a line that reads as before.
+        let is_evidence = |names: &(&Name, &Name)| {
+            matches!(names, (Name::Value(_), _) | (Name::Preloaded(_), Name::Preloaded(_)))
+                || was.registers != is.registers
+        };
         was.used.iter().zip(&is.used).filter(is_evidence).all(is_same_value)
     });
     let change = |from, to| {
         let (was, is) = both(&(from, to));
         if was.registers == is.registers { Change::Same } else { Change::Reallocated }
     };
-    interleave(old, new, &pairs, kinship, &change)
+    interleave(old.listing, new.listing, &pairs, kinship, &change)
 }
 
 struct Side {
@@ -77,8 +92,8 @@ struct Side {
 }
 
 impl Side {
-    fn of(listing: &Listing, kinship: Kinship) -> Self {
-        let readings = reading::read(listing);
+    fn of(Program { listing, launch }: Program, kinship: Kinship) -> Self {
+        let readings = reading::read(listing, launch);
         let mut shapes_by_name = BTreeMap::new();
         for reading in &readings {
             shapes_by_name.extend(reading.defined.iter().map(|name| (name, reading.shape)));
@@ -170,7 +185,24 @@ mod tests {
     }
 
     fn signs(old: &str, new: &str) -> String {
-        compare(&listing(old), &listing(new), Kinship::Unrelated).1.into_iter().map(Change::sign).collect()
+        launched_signs((old, &[]), (new, &[]))
+    }
+
+    /// Each side with the meanings of `v0`, `v1` and so on.
+    fn launched_signs(old: (&str, &[&str]), new: (&str, &[&str])) -> String {
+        let sides = [old, new].map(|(text, meanings)| {
+            let cells = (0..).zip(meanings).map(|(number, meaning)| (('v', number, ' '), meaning.to_string()));
+            (listing(text), Launch(cells.collect()))
+        });
+        let [old, new] = sides.each_ref().map(|(listing, launch)| Program { listing, launch });
+        compare(old, new, Kinship::Unrelated).1.into_iter().map(Change::sign).collect()
+    }
+
+    #[test]
+    fn a_register_that_starts_with_a_value_is_known_by_that_value() {
+        assert_eq!(signs("v5 = sub v0 v1", "v5 = sub v1 v0"), "-+");
+        assert_eq!(launched_signs(("v5 = neg v0", &["x"]), ("v5 = neg v0", &["y"])), "-+");
+        assert_eq!(launched_signs(("v5 = neg v0", &["x"]), ("v5 = neg v1", &["y", "x"])), "~");
     }
 
     #[test]

@@ -8,6 +8,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use base::listing::Token;
 use base::{Line, Listing, TokenKind};
 
+use super::Launch;
+
 /// No instruction names more neighbouring registers than this.
 const WIDEST: u32 = 64;
 const SLOTS: [char; 5] = ['x', 'y', 'z', 'w', 't'];
@@ -17,8 +19,8 @@ pub enum Name {
     Value(u32),
     /// The register write with this number.
     Write(u32),
-    /// What a register held before the first line.
-    Preloaded,
+    /// What a register held before the first line: a hash of its meaning, or of its name if that is not known.
+    Preloaded(u64),
 }
 
 #[derive(Default)]
@@ -38,7 +40,7 @@ pub fn hash(value: impl Hash) -> u64 {
 }
 
 /// One word of a register file: the file's letter, the register's number and its channel.
-type Cell = (char, u32, char);
+pub type Cell = (char, u32, char);
 
 /// R600's `PV` and `PS`, which hold what each slot of the group before made.
 fn forwarded(slot: char) -> Cell {
@@ -78,8 +80,9 @@ struct Reader {
     writes: u32,
 }
 
-pub fn read(listing: &Listing) -> Vec<Reading> {
-    let mut reader = Reader::default();
+pub fn read(listing: &Listing, launch: &Launch) -> Vec<Reading> {
+    let held = launch.0.iter().map(|(&cell, meaning)| (cell, Name::Preloaded(hash(meaning)))).collect();
+    let mut reader = Reader { held, ..Reader::default() };
     listing.lines.iter().map(|line| reader.line(line)).collect()
 }
 
@@ -99,6 +102,9 @@ impl Reader {
             let erased = if let TokenKind::Register | TokenKind::ClauseLocal = token.kind {
                 register_count += 1;
                 let is_written = line.results.map(|results| register_count <= usize::from(results));
+                if is_written == Some(true) && accumulates(line) {
+                    self.register(line.text_of(token), Some(false), is_annotation, &mut reading);
+                }
                 self.register(line.text_of(token), is_written, is_annotation, &mut reading)
             } else {
                 value(line, token, &mut reading)
@@ -140,11 +146,17 @@ impl Reader {
                 let name = self.write(reading);
                 self.pending.push((cell, name));
             } else if !is_annotation {
-                reading.used.push(self.held.get(&cell).copied().unwrap_or(Name::Preloaded));
+                reading.used.push(self.held.get(&cell).copied().unwrap_or(Name::Preloaded(hash(cell))));
             }
         }
         Some(erased)
     }
+}
+
+/// `v_mac_f32` and its kin add to their destination, which the assembly does not name again.
+fn accumulates(line: &Line) -> bool {
+    let opcode = line.tokens.iter().find(|token| token.kind == TokenKind::Opcode);
+    opcode.is_some_and(|&token| line.text_of(token).contains("mac_"))
 }
 
 fn without_digits(text: &str) -> String {

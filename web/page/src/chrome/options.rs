@@ -4,8 +4,10 @@ use base::{Fault, Options};
 use leptos::prelude::*;
 use link::{Baseline, PaneKind, Presentation};
 
+use crate::edit::Edit;
 use crate::state::App;
-use crate::widgets::{checkbox, menu, menu_item, picker, text_field};
+use crate::widgets::{checkbox, menu, menu_item, text_field};
+use crate::{panes, storage};
 
 fn switch(
     app: App,
@@ -15,7 +17,7 @@ fn switch(
 ) -> AnyView {
     checkbox(label, Signal::derive(move || get(&app.options.read())), move |is_on| {
         app.clear_selection();
-        set(&mut app.options.write(), is_on);
+        app.options.edit(|options| set(options, is_on));
     })
 }
 
@@ -68,27 +70,13 @@ fn macros(app: App) -> AnyView {
         word.split_once('=').map_or((word.into(), "1".into()), |(name, value)| (name.into(), value.into()))
     };
     text_field("NAME=value OTHER", Signal::stored(typed), move |text| {
-        app.options.write().defines = text.split_whitespace().map(parse).collect();
+        app.options.edit(|options| options.defines = text.split_whitespace().map(parse).collect());
     })
 }
 
 fn entry_point(app: App) -> Option<AnyView> {
-    let entries =
-        move || app.latest.get().report.inputs.iter().flat_map(|input| input.entry_points.clone()).collect::<Vec<_>>();
-    let has_choice = app.latest.get().report.inputs.iter().any(|input| input.entry_points.len() > 1);
-    let choices = move || {
-        let named = entries().into_iter().map(|(name, stage)| (Some(name.clone()), format!("{name} ({stage})")));
-        [(None, "automatic".to_owned())].into_iter().chain(named).collect()
-    };
-    (has_choice || app.options.get().entry.is_some()).then(|| {
-        let picker = picker(
-            "Entry point",
-            choices,
-            move || app.options.get().entry,
-            move |entry| app.options.write().entry = entry,
-        );
-        view! { <h2>"Entry point"</h2>{picker} }.into_any()
-    })
+    let picker = panes::entry_point_picker(app, "Entry point")?;
+    Some(view! { <h2>"Entry point"</h2>{picker} }.into_any())
 }
 
 fn specialisation_constants(app: App) -> Option<AnyView> {
@@ -102,12 +90,10 @@ fn specialisation_constants(app: App) -> Option<AnyView> {
     let field = |base::report::SpecConstant { id, name, default, .. }| {
         let typed = app.options.get().spec_constants.get(&id).cloned().unwrap_or_default();
         let set = move |text: String| {
-            let values = &mut app.options.write().spec_constants;
-            if text.trim().is_empty() {
-                values.remove(&id)
-            } else {
-                values.insert(id, text.trim().to_owned())
-            };
+            app.options.edit(|options| match text.trim() {
+                "" => _ = options.spec_constants.remove(&id),
+                value => _ = options.spec_constants.insert(id, value.to_owned()),
+            });
         };
         let input = text_field(format!("{name}: {default}"), Signal::stored(typed), set);
         view! { <div class="line"><code>{format!("{id} {name}")}</code>{input}</div> }
@@ -118,23 +104,33 @@ fn specialisation_constants(app: App) -> Option<AnyView> {
 fn compare(app: App) -> AnyView {
     let show_diff = move |baseline| {
         app.clear_selection();
-        let mut view = app.view.write();
-        let pane = model::script::ensure_pane(&mut view, PaneKind::Isa);
-        (pane.presentation, pane.baseline) = (Presentation::Diff, baseline);
+        app.show_pane(PaneKind::Isa, |pane| {
+            pane.presentation = Presentation::Diff;
+            pane.baseline = baseline;
+        });
     };
     let pin = move || {
-        app.pinned.set(Some(app.variant()));
+        storage::checkpoint();
+        app.pinned.set(Some(app.variant.get()));
         show_diff(Baseline::Pinned);
     };
     let pinned = app.pinned.get().map(|variant| {
         let summary = variant.describe(variant.chips.main);
         let swap = move || {
-            app.pinned.set(Some(app.variant()));
+            storage::checkpoint();
+            app.clear_selection();
+            app.pinned.set(Some(app.variant.get()));
             app.sources.set(variant.sources.clone());
             app.chips.set(variant.chips);
             app.options.set(variant.options.clone());
         };
-        view! { <h2>"Pinned"</h2><small>{summary}</small>{menu_item("Swap with the pinned variant", swap)}{menu_item("Unpin", move || app.pinned.set(None))} }
+        let unpin = move || {
+            storage::checkpoint();
+            let pinned = app.pinned.get();
+            app.pinned.set(None);
+            app.offer_undo("The pinned variant was dropped.".to_owned(), move || app.pinned.set(pinned.clone()));
+        };
+        view! { <h2>"Pinned"</h2><small>{summary}</small>{menu_item("Swap with the pinned variant", swap)}{menu_item("Unpin", unpin)} }
     });
     view! {
         {menu_item("Pin this variant", pin)}

@@ -4,6 +4,7 @@ use base::{Executable, Family, Part, Stage, Target};
 use leptos::prelude::*;
 use model::sheet::name_parts;
 
+use crate::edit::Edit;
 use crate::state::App;
 use crate::widgets::picker;
 
@@ -29,7 +30,7 @@ fn show(app: App, stage: Stage, extra: Option<Part>) {
     let answer = app.good.get();
     let file = answer.report.inputs.iter().find(|input| input.stages.contains(&stage)).map(|input| input.file.0);
     app.clear_selection();
-    app.view.update(|view| (view.stage, view.extra, view.file) = (Some(stage), extra, file.unwrap_or(view.file)));
+    app.view.edit(|view| (view.stage, view.extra, view.file) = (Some(stage), extra, file.unwrap_or(view.file)));
 }
 
 /// One executable in the diagram.
@@ -75,7 +76,7 @@ fn chip(app: App, family: Family, label: &'static str) -> AnyView {
     };
     let choose = move |chip| {
         app.clear_selection();
-        app.chips.write().choose(chip);
+        app.chips.edit(|chips| chips.choose(chip));
     };
     let diagram =
         Memo::new(move |_| app.good.get().chip(family).map_or_else(Vec::new, |chip| units(&chip.executables)));

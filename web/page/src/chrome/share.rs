@@ -1,65 +1,117 @@
-//! The Share menu: copies a link as it opens, and offers a note, a frame and a file.
+//! The Share menu: copies a link as it opens, says what that holds, and offers a note, a frame and a file.
 
 use leptos::prelude::*;
+use leptos::task::spawn_local;
+use model::contents;
 
 use crate::state::App;
 use crate::widgets::{button, menu};
 use crate::{export, host, persistence};
 
-const FILE_NAME: &str = "workspace.shaderscope";
+/// A longer link takes too long to make for that to be done on each keystroke of the note.
+const QUICK_LINK_CHARS: usize = 50_000;
 
 pub fn share_menu(app: App) -> AnyView {
     menu("Share", move || panel(app))
 }
 
-fn panel(app: App) -> AnyView {
-    let address = Memo::new(move |_| export::url(&export::shareable(app)));
-    let is_refused = RwSignal::new(false);
-    let copy = move |text: String| {
-        leptos::task::spawn_local(async move {
-            let is_copied = host::copy_text(&text).await.is_ok();
-            is_refused.try_set(!is_copied);
+#[derive(Clone, Copy)]
+struct Share {
+    app: App,
+    address: RwSignal<String>,
+    contents: RwSignal<Vec<String>>,
+    is_refused: RwSignal<bool>,
+    /// The note has changed since the link was made.
+    is_behind: RwSignal<bool>,
+}
+
+impl Share {
+    /// Makes the link afresh and copies it.
+    fn copy(self) {
+        let workspace = export::shareable(self.app);
+        let address = export::url(&workspace);
+        if address.len() <= link::MAX_PASTEABLE_CHARS {
+            persistence::show_link(self.app, &address);
+        }
+        self.address.try_set(address.clone());
+        self.contents.try_set(contents::of_link(&workspace));
+        self.is_behind.try_set(false);
+        spawn_local(async move {
+            let is_copied = host::copy_text(&address).await.is_ok();
+            self.is_refused.try_set(!is_copied);
             if is_copied {
-                app.flash("Copied");
+                self.app.flash("Copied");
             }
         });
-    };
-    copy(address.get());
-    Effect::new(move || persistence::show_link(app, &address.read()));
+    }
 
-    let frame = move || {
-        let mut workspace = export::shareable(app);
+    fn write_note(self, note: String) {
+        self.app.note.set(note);
+        // Where the clipboard is refused, each try would take the cursor out of the note.
+        let is_quick =
+            self.address.read().len() <= QUICK_LINK_CHARS && !self.is_refused.get() && window().is_secure_context();
+        if is_quick { self.copy() } else { self.is_behind.set(true) }
+    }
+
+    fn advice(self) -> String {
+        let length = self.address.read().len();
+        if self.is_refused.get() {
+            "The browser refused the clipboard. Select the link and copy it.".to_owned()
+        } else if self.is_behind.get() {
+            "The link is copied again, with the note, when you leave this field.".to_owned()
+        } else if length > link::MAX_PASTEABLE_CHARS {
+            let has_log = self.app.view.read().has(link::PaneKind::Log);
+            let or_part = if has_log { ", or copy a link to a part of the log from its pane" } else { "" };
+            format!("At {length} characters this link is too long for most chat programs. Send it as a file{or_part}.")
+        } else {
+            format!("{length} characters")
+        }
+    }
+
+    fn embed_code(self) -> String {
+        let mut workspace = export::shareable(self.app);
         workspace.view.embed = true;
         let address = export::url(&workspace).replace('&', "&amp;");
-        format!(r#"<iframe src="{address}" title="Shaderscope" width="100%" height="520"></iframe>"#)
+        format!(
+            r#"<iframe src="{address}" title="Shaderscope" allow="clipboard-write" width="100%" height="520"></iframe>"#
+        )
+    }
+}
+
+fn panel(app: App) -> AnyView {
+    let this = Share {
+        app,
+        address: RwSignal::default(),
+        contents: RwSignal::default(),
+        is_refused: RwSignal::default(),
+        is_behind: RwSignal::default(),
     };
-    let advice = move || match address.read().len() {
-        _ if is_refused.get() => "The browser refused the clipboard. Select the link and copy it.".to_owned(),
-        length if length > link::MAX_PASTEABLE_CHARS => {
-            format!(
-                "At {length} characters this link is too long for most chat programs. Send it as a file{}.",
-                if app.log.read().is_some() { ", or copy a link to a part of the log from its pane" } else { "" }
-            )
+    this.copy();
+    let catch_up = move |_| {
+        if this.is_behind.try_get_untracked() == Some(true) {
+            this.copy();
         }
-        length => format!("{length} characters. It holds the sources, the options and the view."),
     };
     let select_all = |event: web_sys::FocusEvent| event_target::<web_sys::HtmlInputElement>(&event).select();
+    let contents = move || this.contents.get().into_iter().map(|part| view! { <li>{part}</li> }).collect_view();
     view! {
         <div class="share">
             <div class="line">
-                <input type="text" readonly aria-label="Link" prop:value=address on:focus=select_all />
-                {button("Copy", move || copy(address.get()))}
+                <input type="text" readonly aria-label="Link" prop:value=this.address on:focus=select_all />
+                {button("Copy", move || this.copy())}
             </div>
-            <small>{advice}</small>
+            <small>{move || this.advice()}</small>
+            <div>"The link holds:"<ul>{contents}</ul></div>
             <textarea
                 aria-label="Note"
                 placeholder="A note for whoever opens it"
                 prop:value=app.note
-                on:input=move |event| app.note.set(event_target_value(&event))
+                on:input=move |event| this.write_note(event_target_value(&event))
+                on:blur=catch_up
             />
             <div class="line">
-                {button("Save as a file", move || host::download(FILE_NAME, address.read().as_bytes()))}
-                {button("Copy embed code", move || export::copy(app, "embed.txt".into(), frame()))}
+                {button("Save as a file", move || export::save_link(&this.address.read()))}
+                {button("Copy embed code", move || export::copy(app, "embed.txt".into(), this.embed_code()))}
             </div>
         </div>
     }

@@ -7,12 +7,12 @@ use model::gallery::{self, EXAMPLES, LESSONS};
 use model::script::add_pane;
 use strum::VariantArray;
 
-use crate::files::Arrival;
+use super::{open, theme};
+use crate::edit::Edit;
+use crate::persistence::Origin;
 use crate::state::{App, Status};
-use crate::widgets::{Icon, button, file_item, icon, icon_button, menu, menu_item, text_field};
-use crate::{export, panes, persistence};
-
-const THEME: &str = "theme";
+use crate::widgets::{Icon, icon, icon_button, menu, menu_item};
+use crate::{export, host, panes, persistence, storage};
 
 pub fn top_bar(app: App) -> AnyView {
     view! {
@@ -20,11 +20,12 @@ pub fn top_bar(app: App) -> AnyView {
             {title()}
             <nav aria-label="Main">
                 {menu("Examples", move || examples(app))} {menu("Lessons", move || lessons(app))}
-                {menu("Open", move || open(app))} {menu("Export", move || exports(app))}
+                {menu("Open", move || open::panel(app))} {menu("Export", move || exports(app))}
                 {menu("Panes", move || pane_menu(app))} {menu("About", about)}
             </nav>
+            <span class="workspace-name" title="The open workspace. Open lists them all.">{move || app.standing.get().name}</span>
             {status(app)}
-            {icon_button(Icon::Theme, "Switch between light and dark", switch_theme)}
+            {icon_button(Icon::Theme, "Switch between light and dark", theme::switch)}
             {super::share::share_menu(app)}
         </div>
     }
@@ -33,7 +34,7 @@ pub fn top_bar(app: App) -> AnyView {
 
 pub fn embedded_bar(app: App) -> AnyView {
     // Made on demand, since a link costs a compression.
-    let address = RwSignal::new(persistence::home());
+    let address = RwSignal::new(storage::home());
     let refresh = move || {
         let mut workspace = export::shareable(app);
         workspace.view.embed = false;
@@ -65,27 +66,12 @@ fn status(app: App) -> AnyView {
         .into_any()
 }
 
-fn set_theme(theme: &str) {
-    let _ = document().document_element().map(|root| root.set_attribute("data-theme", theme));
-}
-
-pub fn restore_theme() {
-    persistence::preference(THEME).inspect(|theme| set_theme(theme));
-}
-
-fn switch_theme() {
-    let chosen = document().document_element().and_then(|root| root.get_attribute("data-theme"));
-    let system_is_dark =
-        window().match_media("(prefers-color-scheme: dark)").ok().flatten().is_some_and(|query| query.matches());
-    let theme = if chosen.map_or(system_is_dark, |theme| theme == "dark") { "light" } else { "dark" };
-    set_theme(theme);
-    persistence::set_preference(THEME, theme);
-}
-
 fn examples(app: App) -> AnyView {
     let group = |examples: &'static [gallery::Example]| {
         let item = |example: &'static gallery::Example| {
-            menu_item(example.title, move || persistence::visit(app, example.workspace()))
+            menu_item(example.title, move || {
+                persistence::visit(app, example.title, Origin::Example, example.workspace())
+            })
         };
         view! { <section><h2>{examples[0].topic}</h2>{examples.iter().map(item).collect_view()}</section> }
     };
@@ -99,39 +85,6 @@ fn lessons(app: App) -> AnyView {
     };
     let write = menu_item("Write a lesson of your own…", move || panes::write_lesson(app));
     view! { {LESSONS.iter().enumerate().map(item).collect_view()} <hr /> {write} }.into_any()
-}
-
-fn open(app: App) -> AnyView {
-    let names = RwSignal::new(persistence::saved_names());
-    let new_name = RwSignal::new(String::new());
-    let saved = move |name: String| {
-        let stored = StoredValue::new(name.clone());
-        let open = move || {
-            persistence::saved(&stored.get_value()).into_iter().for_each(|saved| persistence::visit(app, saved))
-        };
-        let delete = move || {
-            persistence::forget(&stored.get_value());
-            names.set(persistence::saved_names());
-        };
-        view! { <div class="line">{menu_item(name, open)}{icon_button(Icon::Close, "Delete this workspace", delete)}</div> }
-    };
-    let save = move || {
-        let name = Some(new_name.get().trim().to_owned()).filter(|name| !name.is_empty());
-        if !persistence::save_as(name.as_deref().unwrap_or("Untitled"), &app.workspace()) {
-            app.warn("The browser's storage is full or blocked. Share makes a link or a file instead.");
-        }
-        names.set(persistence::saved_names());
-    };
-    view! {
-        {menu_item("New shader", move || persistence::visit(app, gallery::blank()))}
-        {file_item(app, "Open files…", Arrival::Replace)}
-        {file_item(app, "Add files to this pipeline…", Arrival::Join)}
-        {menu_item("Open a log from Mesa…", move || app.view.update(|view| model::script::ensure_pane(view, PaneKind::Log).maximised = true))}
-        <h2>"Kept in this browser"</h2>
-        {move || names.get().into_iter().map(saved).collect_view()}
-        <div class="line">{text_field("Workspace name", new_name.into(), move |name| new_name.set(name))}{button("Save", save)}</div>
-    }
-    .into_any()
 }
 
 fn exports(app: App) -> AnyView {
@@ -150,10 +103,20 @@ fn exports(app: App) -> AnyView {
 fn pane_menu(app: App) -> AnyView {
     let item = |&kind: &PaneKind| {
         let (title, about) = panes::describe(kind);
-        view! { <div class="line explained">{menu_item(title, move || add_pane(&mut app.view.write(), kind))}<small>{about}</small></div> }
+        let add = move || {
+            // A second lesson pane would only repeat the first.
+            if kind == PaneKind::Lesson {
+                return app.show_pane(kind, |_| ());
+            }
+            app.view.edit(|view| add_pane(view, kind));
+            if let Some(newest) = app.view.read().panes().map(|pane| pane.key.0).max() {
+                host::reveal_later(&panes::selector(newest));
+            }
+        };
+        view! { <div class="line explained">{menu_item(title, add)}<small>{about}</small></div> }
     };
-    let reset = move || app.view.update(|view| view.columns = View::default().columns);
-    let kinds = PaneKind::VARIANTS.iter().filter(|&&kind| kind != PaneKind::Lesson);
+    let reset = move || app.view.edit(|view| view.columns = View::default().columns);
+    let kinds = PaneKind::VARIANTS.iter().filter(|&&kind| kind != PaneKind::Lesson || app.lesson.read().is_some());
     view! { {kinds.map(item).collect_view()} <hr /> {menu_item("Reset the layout", reset)} }.into_any()
 }
 

@@ -5,27 +5,27 @@ use link::{Lesson, PaneKind, Workspace};
 use model::{gallery, script};
 
 use super::{Content, Handle, describe, search};
+use crate::edit::Edit;
 use crate::host::{self, callback};
-use crate::persistence::visit;
+use crate::persistence::{Origin, visit};
 use crate::state::App;
+use crate::storage;
 use crate::widgets::{button, checkbox};
 
 const TEMPLATE: &str = include_str!("../../../../assets/lessons/template.md");
 
 /// A lesson's first link sets the scene.
 pub fn start_lesson(app: App, markdown: &str) {
-    let mut workspace = Workspace { lesson: Some(Lesson { markdown: markdown.to_owned() }), ..gallery::first_visit() };
-    let outcome = gallery::first_script(markdown).map(|set_up| script::run(set_up, &mut workspace));
+    let mut workspace = Workspace { lesson: Some(Lesson::new(markdown)), ..gallery::first_visit() };
+    let outcome = script::run(gallery::first_script(markdown).unwrap_or_default(), &mut workspace);
     script::ensure_pane(&mut workspace.view, PaneKind::Lesson);
-    visit(app, workspace);
-    outcome.into_iter().for_each(|outcome| point(app, outcome));
+    visit(app, gallery::title_of(markdown), Origin::Example, workspace);
+    point(app, outcome.map(|outcome| outcome.pointer));
 }
 
 pub fn write_lesson(app: App) {
-    let mut workspace = app.workspace();
-    workspace.lesson.get_or_insert(Lesson { markdown: TEMPLATE.to_owned() });
-    script::ensure_pane(&mut workspace.view, PaneKind::Lesson);
-    visit(app, workspace);
+    app.lesson.edit(|lesson| _ = lesson.get_or_insert(Lesson::new(TEMPLATE)));
+    app.show_pane(PaneKind::Lesson, |_| ());
 }
 
 fn point(app: App, outcome: Result<Option<script::Pointer>, String>) {
@@ -39,13 +39,21 @@ fn point(app: App, outcome: Result<Option<script::Pointer>, String>) {
 fn follow(app: App, commands: &str) {
     app.clear_selection();
     app.notices.set(Vec::new());
-    let mut workspace = app.workspace();
+    let mut workspace = Workspace { view: app.view.get(), ..app.work() };
     let outcome = script::run(commands, &mut workspace);
-    if outcome.is_ok() {
-        script::ensure_pane(&mut workspace.view, PaneKind::Lesson);
+    if let Ok(outcome) = &outcome {
+        if !workspace.view.has(PaneKind::Lesson) {
+            script::add_pane(&mut workspace.view, PaneKind::Lesson);
+        }
+        if workspace.sources != *app.sources.read() {
+            storage::checkpoint();
+        }
         app.load(workspace);
+        if let Some(kind) = outcome.pane {
+            app.show_pane(kind, |_| ());
+        }
     }
-    point(app, outcome);
+    point(app, outcome.map(|outcome| outcome.pointer));
 }
 
 pub(super) fn content(pane: Handle) -> Content {
@@ -76,11 +84,11 @@ fn editor(app: App, text: Memo<String>) -> AnyView {
     let concealer = move |(index, kind): (usize, PaneKind)| {
         let is_concealed =
             Signal::derive(move || app.view.read().panes().nth(index).is_some_and(|pane| pane.concealed));
-        let set =
-            move |is_on| app.view.write().panes_mut().nth(index).into_iter().for_each(|pane| pane.concealed = is_on);
+        let set = move |is_on| app.view.edit(|view| _ = view.panes_mut().nth(index).map(|pane| pane.concealed = is_on));
         (kind != PaneKind::Lesson).then(|| checkbox(describe(kind).0, is_concealed, set))
     };
-    let write = move |event| app.lesson.set(Some(Lesson { markdown: event_target_value(&event) }));
+    let write =
+        move |event| app.lesson.edit(|lesson| lesson.get_or_insert_default().markdown = event_target_value(&event));
     view! {
         <textarea class="markdown" aria-label="The lesson's Markdown" prop:value=text on:input=write />
         <div class="foot"><small>"Hide until revealed:"</small>{move || kinds.get().into_iter().enumerate().map(concealer).collect_view()}</div>

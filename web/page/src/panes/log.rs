@@ -10,11 +10,12 @@ use model::protocol::{LogAnswer, LogQuestion, LogShader, Reply, RunJob};
 
 use super::viewer::Viewer;
 use super::{Content, Handle, findings};
+use crate::edit::Edit;
+use crate::export;
 use crate::files::{self, Arrival};
 use crate::lane::Lane;
 use crate::state::App;
 use crate::widgets::{button, file_item, picker};
-use crate::{export, persistence};
 
 /// Each driver, and how to make it write a log.
 const RECIPES: [(&str, &str); 4] = [
@@ -39,20 +40,20 @@ pub(super) fn content(pane: Handle) -> Content {
     });
     let step = pane.watch(|pane| pane.log_step);
     let diff = pane.watch(|pane| pane.presentation == Presentation::Diff);
-    let text = Memo::new(move |_| app.log.get().map(|log| log.text));
+    let log = Memo::new(move |_| app.log.get());
     // What was read of another log must not show under this one's name.
     Effect::new(move || {
-        text.track();
+        log.track();
         answer.set(Shared::default());
     });
     Effect::new(move || {
-        if let Some(text) = text.get() {
-            lane.run(RunJob::ReadLog(LogQuestion { text, step: step.get(), diff: diff.get() }));
+        if let Some(log) = log.get() {
+            lane.run(RunJob::ReadLog(LogQuestion { text: log.text.clone(), step: step.get(), diff: diff.get() }));
         }
     });
 
     let viewer = Viewer::new(pane, Memo::new(move |_| answer.get().sheet.clone()));
-    let has_log = Memo::new(move |_| text.read().is_some());
+    let has_log = Memo::new(move |_| log.read().is_some());
     let lint = move || {
         let answer = answer.get();
         answer.lint.as_ref().map(|result| findings::view(pane, answer.step.0, result))
@@ -144,8 +145,8 @@ fn navigation(pane: Handle, answer: RwSignal<Shared<LogAnswer>>) -> AnyView {
 fn share(app: App, text: String, pane: Pane) {
     let log = app.log.read().as_ref().map(|log| SourceFile::new(log.name.clone(), text));
     let view = link::View { columns: vec![link::Column::of(vec![pane])], ..link::View::default() };
-    let workspace = link::Workspace { log, view, note: app.note.get(), ..model::gallery::blank() };
-    export::copy(app, "log.shaderscope".into(), export::url(&workspace));
+    let workspace = link::Workspace { log, view, note: app.note.get(), ..link::Workspace::default() };
+    export::copy_link(app, &workspace);
 }
 
 fn actions(viewer: Viewer, answer: RwSignal<Shared<LogAnswer>>) -> AnyView {
@@ -174,10 +175,11 @@ fn actions(viewer: Viewer, answer: RwSignal<Shared<LogAnswer>>) -> AnyView {
     };
     let add_our_panes = move || {
         // A link to a part of a log has no other pane.
-        let mut view = app.view.write();
-        if view.columns.len() == 1 {
-            view.columns.splice(0..0, link::View::default().columns);
-        }
+        app.view.edit(|view| {
+            if view.columns.len() == 1 {
+                view.columns.splice(0..0, link::View::default().columns);
+            }
+        });
     };
     let spirv = move || {
         let text = answer.get().shaders.get(answer.get().step.0 as usize)?.spirv.clone()?;
@@ -190,11 +192,14 @@ fn actions(viewer: Viewer, answer: RwSignal<Shared<LogAnswer>>) -> AnyView {
         let unfold = move || {
             pane.change(|pane| pane.maximised = false);
             add_our_panes();
+            if app.sources.read().is_empty() {
+                app.sources.set(model::gallery::blank().sources);
+            }
         };
         let is_alone = pane.config.read().maximised || app.view.read().columns.len() == 1;
         is_alone.then(|| button("Show beside our output", unfold))
     };
-    let close = move || persistence::visit(app, link::Workspace { log: None, ..app.workspace() });
+    let close = move || files::replace_log(app, None);
     view! {
         <div class="foot">
             <small>"Copy a link to"</small>{button("this shader", of_shader)}{button("this step", of_step)}{of_lines}

@@ -16,12 +16,15 @@ mod viewer;
 
 use base::Family;
 use leptos::prelude::*;
-use link::{Pane, PaneKind, View};
+use link::{Pane, PaneKind};
 
 pub use lesson::{start_lesson, write_lesson};
+pub use source_files::entry_point_picker;
 
+use crate::edit::Edit;
+use crate::host;
 use crate::state::App;
-use crate::widgets::{Icon, button, checkbox, icon_button, icon_toggle, picker};
+use crate::widgets::{Icon, button, careful, checkbox, icon_button, icon_toggle, picker};
 
 /// A pane's title, and what it is for.
 pub fn describe(kind: PaneKind) -> (&'static str, &'static str) {
@@ -41,35 +44,26 @@ pub fn describe(kind: PaneKind) -> (&'static str, &'static str) {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub struct Place {
-    pub column: usize,
-    pub row: usize,
-}
-
-impl Place {
-    fn of(self, view: &mut View) -> Option<&mut Pane> {
-        view.columns.get_mut(self.column)?.panes.get_mut(self.row)
-    }
+/// Finds the pane with this key in the document.
+pub fn selector(key: u32) -> String {
+    format!("[data-key='{key}']")
 }
 
 /// One pane's part of the view.
 #[derive(Clone, Copy)]
 struct Handle {
     app: App,
-    place: Place,
+    key: u32,
     config: Memo<Pane>,
 }
 
 impl Handle {
-    fn new(app: App, place: Place, kind: PaneKind) -> Self {
-        // A pane that was just closed or replaced keeps its last settings until it is dropped.
+    fn new(app: App, key: u32, kind: PaneKind) -> Self {
+        // A pane that was just closed keeps its last settings until it is dropped.
         let config = Memo::new(move |last: Option<&Pane>| {
-            let view = app.view.read();
-            let current = view.columns.get(place.column).and_then(|column| column.panes.get(place.row));
-            current.filter(|pane| pane.kind == kind).or(last).cloned().unwrap_or(Pane::of(kind))
+            app.view.read().panes().find(|pane| pane.key.0 == key).or(last).cloned().unwrap_or(Pane::of(kind))
         });
-        Self { app, place, config }
+        Self { app, key, config }
     }
 
     /// One setting, for views that should not be rebuilt when another changes.
@@ -78,7 +72,7 @@ impl Handle {
     }
 
     fn change(self, change: impl FnOnce(&mut Pane)) {
-        self.place.of(&mut self.app.view.write()).map(change);
+        self.app.view.edit(|view| _ = view.panes_mut().find(|pane| pane.key.0 == self.key).map(change));
     }
 
     /// For a change that puts other lines into the pane.
@@ -95,9 +89,21 @@ impl Handle {
     }
 
     fn close(self) {
-        let mut view = self.app.view.write();
-        view.columns[self.place.column].panes.remove(self.place.row);
-        view.columns.retain(|column| !column.panes.is_empty());
+        let keys: Vec<u32> = self.app.view.read().panes().map(|pane| pane.key.0).collect();
+        let next = keys.iter().skip_while(|&&key| key != self.key).nth(1);
+        let neighbour = next.or(keys.iter().rfind(|&&key| key != self.key));
+        host::focus_later(&neighbour.map_or("[data-menu=Panes] > summary".to_owned(), |&key| selector(key)));
+        self.app.view.edit(|view| {
+            for column in &mut view.columns {
+                column.panes.retain(|pane| pane.key.0 != self.key);
+            }
+            view.columns.retain(|column| !column.panes.is_empty());
+        });
+    }
+
+    /// On a phone, where the panes form one long column.
+    fn scroll_into_view(self) {
+        host::reveal_later(&selector(self.key));
     }
 
     fn family_picker(self) -> AnyView {
@@ -116,8 +122,8 @@ struct Content {
     body: AnyView,
 }
 
-pub fn pane(app: App, place: Place, kind: PaneKind) -> AnyView {
-    let pane = Handle::new(app, place, kind);
+pub fn pane(app: App, key: u32, kind: PaneKind) -> AnyView {
+    let pane = Handle::new(app, key, kind);
     let Content { controls, tools, body } = match kind {
         PaneKind::Source => source::content(pane),
         PaneKind::Spirv | PaneKind::Nir | PaneKind::Aco | PaneKind::Clauses | PaneKind::Isa => output::content(pane),
@@ -142,6 +148,8 @@ pub fn pane(app: App, place: Place, kind: PaneKind) -> AnyView {
             class:maximised=is_maximised
             class:concealed=is_concealed
             data-pane=kind.to_string()
+            data-key=key
+            tabindex="-1"
             style=("--share", move || pane.config.read().share.max(1).to_string())
         >
             <div class="head">
@@ -150,7 +158,7 @@ pub fn pane(app: App, place: Place, kind: PaneKind) -> AnyView {
                 <div class="tools">
                     {tools}
                     {icon_toggle(Icon::Maximise, "Maximise", is_maximised.into(), move |is_on| pane.change(|pane| pane.maximised = is_on))}
-                    {icon_button(Icon::Close, "Close the pane", move || pane.close())}
+                    {careful(icon_button(Icon::Close, "Close the pane", move || pane.close()))}
                 </div>
             </div>
             {cover}

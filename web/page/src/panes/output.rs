@@ -12,7 +12,6 @@ use super::viewer::Viewer;
 use super::{Content, Handle};
 use crate::compiler::query_of;
 use crate::files;
-use crate::state::Status;
 use crate::widgets::{Icon, button, diagnostic_list, icon_toggle, picker};
 
 /// Figures that are shown only when they are not zero.
@@ -62,10 +61,10 @@ pub(super) fn content(pane: Handle) -> Content {
     let stats = Memo::new(move |_| sheet.get().stats.clone().filter(|_| matches!(kind, IrKind::Isa | IrKind::Clauses)));
     let shows_all = pane.watch(|pane| pane.all_figures);
     let body = view! {
-        <div class="split" class:stale=move || app.status.get() == Status::Error on:keydown=move |event| timeline.step_on_key(&event)>
+        <div class="split" class:stale=move || app.is_stale() on:keydown=move |event| timeline.step_on_key(&event)>
             {move || shows_timeline.get().then(|| timeline.panel())}
             <div class="stack">
-                {move || diagnostic_list(app, diagnostics.get())}
+                {move || diagnostic_list(app, app.good, diagnostics.get())}
                 {viewer.view()}
                 {move || (shows_timeline.get() && kind == IrKind::Nir).then(|| edit_button(viewer))}
                 {move || stats.get().map(|stats| statistics(pane, stats, shows_all))}
@@ -93,7 +92,7 @@ fn presentation_picker(pane: Handle, kind: IrKind) -> AnyView {
     };
     let choose = move |(presentation, baseline)| {
         if baseline == Baseline::Pinned && pane.app.pinned.read().is_none() {
-            pane.app.pinned.set(Some(pane.app.variant()));
+            pane.app.pinned.set(Some(pane.app.variant.get()));
             pane.app.flash("Pinned. Now change something");
         }
         pane.change_content(|pane| (pane.presentation, pane.baseline) = (presentation, baseline));

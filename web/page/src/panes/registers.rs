@@ -1,14 +1,15 @@
 //! The register pane: demand around the scheduler, the allocation, occupancy, and what is live where.
 
+use base::executable::Stat;
 use base::listing::{LiveRange, Pressure};
-use base::{Family, Line, Span, TokenKind};
+use base::{Family, Line, TokenKind};
 use leptos::html::Div;
 use leptos::prelude::*;
 use link::PaneKind;
 use model::Shared;
 use model::liveness::{describe, peak_row};
+use model::naming::Names;
 use model::sheet::Sheet;
-use model::text::LineIndex;
 
 use super::{Content, Handle, output, search};
 use crate::compiler::register_queries;
@@ -44,12 +45,14 @@ pub(super) fn content(pane: Handle) -> Content {
         pane.change(|pane| pane.at_peak = true);
         let row = peak_row(&isa.get()).map(|row| (row as u32, row as u32));
         app.clear_selection();
-        let mut view = app.view.write();
-        let listing = model::script::ensure_pane(&mut view, PaneKind::Isa);
-        (listing.family, listing.presentation, listing.lines) = (family.get_untracked(), link::Presentation::Text, row);
+        app.show_pane(PaneKind::Isa, |listing| {
+            listing.family = family.get();
+            listing.presentation = link::Presentation::Text;
+            listing.lines = row;
+        });
     };
     let body = view! {
-        <div class="sheet registers" node_ref=frame tabindex="0" role="group" aria-label="Registers">
+        <div class="sheet registers" class:stale=move || app.is_stale() node_ref=frame tabindex="0" role="group" aria-label="Registers">
             {move || summary(family.get(), &isa.get(), &before.get(), &after.get())}
             {move || plot(&isa.get())}
             <div class="line" node_ref=list>
@@ -69,15 +72,21 @@ fn summary(family: Family, isa: &Sheet, before: &Sheet, after: &Sheet) -> AnyVie
     let demand = |when: &'static str, sheet: &Sheet| {
         (sheet.peak != Pressure::default()).then(|| view! { <dt>{when}</dt><dd>{describe(sheet.peak, family)}</dd> })
     };
-    let occupancy = match stats.get("max_waves") {
+    let occupancy = match stats.get("waves") {
         Some(waves) if stats.notes.is_empty() => format!("{waves} waves fit, the most that the chip runs."),
         _ => stats.notes.join(" "),
     };
-    let figures = stats.figures.into_iter().filter(|stat| FIGURES.contains(&&*stat.name));
+    let used = stats.figures.iter().filter(|stat| FIGURES.contains(&&*stat.name)).cloned();
+    let allocated = stats.figures.iter().filter_map(|stat| {
+        let name = stat.name.strip_prefix("allocated_")?.to_owned().into();
+        Some(output::figure(Stat { name, ..stat.clone() }))
+    });
+    let allocated = Some(allocated.collect::<Vec<_>>()).filter(|figures| !figures.is_empty());
     view! {
         <dl>
             {demand("Before scheduling", before)} {demand("After scheduling", after)}
-            <dt>"Allocated"</dt><dd>{figures.map(output::figure).collect_view()}</dd>
+            <dt>"Used"</dt><dd>{used.map(output::figure).collect_view()}</dd>
+            {allocated.map(|figures| view! { <dt>"Allocated"</dt><dd>{figures}</dd> })}
             <dt>"Occupancy"</dt><dd>{occupancy}</dd>
         </dl>
     }
@@ -118,7 +127,9 @@ fn ranges(app: App, family: Family, sheet: &Sheet, only_at_peak: bool) -> AnyVie
     } else {
         format!("{} values, after scheduling", ranges.len())
     };
-    let row = |range: &&LiveRange| range_row(app, sheet, range, *definitions.get(&range.value)?, peak);
+    let answer = app.good.get_untracked();
+    let names = Names::new(sheet, answer.texts());
+    let row = |range: &&LiveRange| range_row(app, sheet, &names, range, *definitions.get(&range.value)?, peak);
     view! {
         <table>
             <caption>{heading}{(ranges.len() > MOST_RANGES).then(|| format!("; the first {MOST_RANGES} are listed"))}</caption>
@@ -129,12 +140,19 @@ fn ranges(app: App, family: Family, sheet: &Sheet, only_at_peak: bool) -> AnyVie
     .into_any()
 }
 
-fn range_row(app: App, sheet: &Sheet, range: &LiveRange, defining_row: usize, peak: u32) -> Option<AnyView> {
+fn range_row(
+    app: App,
+    sheet: &Sheet,
+    names: &Names,
+    range: &LiveRange,
+    defining_row: usize,
+    peak: u32,
+) -> Option<AnyView> {
     let definition = sheet.line(defining_row)?;
     let (class, name) = class_and_name(definition, range.value)?;
     let span = sheet.spans(defining_row).first().copied();
     let reason = || sheet.origin(defining_row)?.reason.as_ref().map(ToString::to_string);
-    let purpose = span.and_then(|span| untrack(|| source_name(app, span))).or_else(reason);
+    let purpose = names.of_value(range.value).or_else(reason);
     let percent = |rows: u32| format!("{:.2}%", f64::from(rows) * 100.0 / sheet.len().max(1) as f64);
     let bars = range
         .lines
@@ -145,7 +163,7 @@ fn range_row(app: App, sheet: &Sheet, range: &LiveRange, defining_row: usize, pe
         <tr on:mouseenter=move |_| app.hovered.set(Some(focus.clone())) on:mouseleave=move |_| app.hovered.set(None)>
             <td><code><span class="t-type">{class}</span>" "<span class="t-value">{name}</span></code></td>
             <td class="purpose" title=purpose.clone()>{purpose.clone()}</td>
-            <td>{span.map(|span| source_link(app, span))}</td>
+            <td>{span.map(|span| source_link(app, app.good, span))}</td>
             <td class="range">{bars.collect_view()}<u style:left=percent(peak) /></td>
         </tr>
     };
@@ -157,8 +175,4 @@ fn class_and_name(line: &Line, value: u32) -> Option<(Option<String>, String)> {
     let at = line.tokens.iter().position(|token| token.kind == TokenKind::Def(value))?;
     let class = line.tokens[..at].iter().rfind(|token| token.kind == TokenKind::Type);
     Some((class.map(|&class| line.text_of(class).to_owned()), line.text_of(line.tokens[at]).to_owned()))
-}
-
-fn source_name(app: App, span: Span) -> Option<String> {
-    app.with_file(span.file, |_, text| LineIndex::new(text).name_of(span).map(str::to_owned))?
 }

@@ -5,6 +5,7 @@ use leptos::prelude::*;
 use web_sys::KeyboardEvent;
 
 use super::{Content, Handle};
+use crate::edit::Edit;
 use crate::widgets::{Icon, icon_button, icon_toggle};
 use crate::{export, host};
 
@@ -23,7 +24,10 @@ pub(super) fn bar(pane: Handle, count: Signal<usize>, go: Callback<bool>) -> Any
         let type_in = move |event| pane.change(|pane| pane.search = Some(event_target_value(&event)));
         let press = move |event: KeyboardEvent| match event.key().as_str() {
             "Enter" => go.run(!event.shift_key()),
-            "Escape" => pane.change(|pane| pane.search = None),
+            "Escape" => {
+                pane.change(|pane| pane.search = None);
+                host::focus_later(&format!("{} :is(.scroller, .graph, .sheet)", super::selector(pane.key)));
+            }
             _ => {}
         };
         view! {
@@ -57,7 +61,7 @@ pub(super) fn with_tools(pane: Handle, controls: AnyView, body: AnyView) -> Cont
             root.inspect(|root| count.set(host::mark_matches(root, &needle, current)));
         });
     });
-    let go = Callback::new(move |is_forward| *current.write() += if is_forward { 1 } else { -1 });
+    let go = Callback::new(move |is_forward| current.edit(|current| *current += if is_forward { 1 } else { -1 }));
     let name = move || pane.config.read().kind.to_string();
     let copy =
         move || export::copy(pane.app, name() + ".txt", root.get().map(|root| root.inner_text()).unwrap_or_default());

@@ -1,7 +1,7 @@
 //! The source pane: the editor, tied to the workspace, the diagnostics and the highlighting.
 
 use base::request::Content as Stored;
-use base::{Family, FileId, Language, Span};
+use base::{Family, FileId, Language, Source, Span};
 use leptos::html::Div;
 use leptos::prelude::*;
 use link::PaneKind;
@@ -11,11 +11,21 @@ use serde_json::json;
 
 use super::{Content, Handle, source_files};
 use crate::compiler::register_queries;
+use crate::edit::Edit;
 use crate::focus::Focus;
 use crate::host::{self, Editor, callback};
 use crate::state::{App, Status};
 use crate::widgets::{Icon, describe, diagnostic_list, icon_button};
-use crate::{export, files};
+use crate::{export, files, storage};
+
+#[derive(Clone, Copy, PartialEq, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
+enum EditKind {
+    Keystroke,
+    /// Of the whole text, as by a paste.
+    Replacement,
+    Other,
+}
 
 #[derive(Clone, Copy)]
 struct SourcePane {
@@ -37,6 +47,9 @@ pub(super) fn content(pane: Handle) -> Content {
         this.editor.try_with_untracked(|editor| editor.iter().for_each(Editor::destroy));
     });
     this.keep_editor_in_step();
+    if app.view.read_untracked().selection.is_some() {
+        pane.scroll_into_view();
+    }
 
     let name_and_text =
         move || app.with_file(file.get(), |name, text| (name.to_owned(), text.to_owned())).unwrap_or_default();
@@ -47,10 +60,10 @@ pub(super) fn content(pane: Handle) -> Content {
             host::download(&name_and_text().0, name_and_text().1.as_bytes())
         }),
     );
-    let diagnostics = Memo::new(move |_| app.diagnostics());
+    let diagnostics = Memo::new(move |_| app.latest.get().report.diagnostics.clone());
     let body = view! {
         <div class="editor" node_ref=node />
-        {move || diagnostic_list(app, diagnostics.get())}
+        {move || diagnostic_list(app, app.latest, diagnostics.get())}
         {source_files::footer(app, file)}
     };
     Content { controls: source_files::tabs(app, file), tools: tools.into_any(), body: body.into_any() }
@@ -75,63 +88,100 @@ impl SourcePane {
 
     fn create_editor(self, parent: &web_sys::Element) -> Editor {
         let app = self.app;
-        let on_edit = move |text: String| {
-            app.clear_selection();
-            app.hovered.maybe_update(|focus| focus.take().is_some());
-            let index = self.file.get_untracked().index();
-            app.sources.update(|sources| match sources.get_mut(index) {
-                Some(source) => source.content = Stored::Text(text),
-                None if index == 0 => sources.push(base::Source::text("shader", text)),
-                // Text that SPIR-V embeds is only there to be looked at.
-                None => app.flash("Embedded source cannot be edited"),
-            });
-            app.compile_early.get_value().inspect(|compile| compile.run(()));
-        };
-        let on_select = move |from, to| {
-            app.clear_selection();
-            app.view.write().selection = self.span(from, to);
-        };
+        let on_edit = move |text: String, kind: String| self.take_edit(text, kind.parse().unwrap_or(EditKind::Other));
+        let on_select = move |from, to| app.select_source(self.span(from, to));
         let on_hover = move |from: Option<u32>, to: Option<u32>| {
             let focus = from.zip(to).and_then(|(from, to)| self.span(from, to)).map(Focus::Source);
-            if *app.hovered.read_untracked() != focus {
-                app.hovered.set(focus);
-            }
+            app.hovered.edit(|hovered| *hovered = focus);
         };
-        let on_paste = move |text: String, replaces_all: bool| self.take_paste(text, replaces_all);
         Editor::new(
             parent,
-            callback::<dyn Fn(String)>(on_edit),
+            callback::<dyn Fn(String, String)>(on_edit),
             callback::<dyn Fn(u32, u32)>(on_select),
             callback::<dyn Fn(Option<u32>, Option<u32>)>(on_hover),
-            callback::<dyn Fn(String, bool) -> bool>(on_paste),
+            callback::<dyn Fn(String) -> bool>(move |text| self.take_paste(text)),
         )
     }
 
+    fn take_edit(self, text: String, kind: EditKind) {
+        let app = self.app;
+        let index = self.file.get_untracked().index();
+        let count = app.sources.read_untracked().len();
+        // Text that SPIR-V embeds is only there to be looked at.
+        if index >= count.max(1) {
+            app.flash("Embedded source cannot be edited");
+            return app.sources.notify();
+        }
+        app.clear_selection();
+        app.hovered.edit(|focus| *focus = None);
+        match kind {
+            EditKind::Keystroke => app.previous_edit.note_keystroke(untrack(|| app.is_stale())),
+            _ => app.previous_edit.end_typing(),
+        }
+        // A whole new text need not have the old one's entry point, language or stage.
+        if kind == EditKind::Replacement {
+            storage::checkpoint();
+            let has_word =
+                |name: &str| text.split(|it: char| !it.is_alphanumeric() && it != '_').any(|word| word == name);
+            app.options.edit(|options| _ = options.entry.take_if(|entry| !has_word(entry)));
+        }
+        app.sources.edit(|sources| {
+            if sources.is_empty() {
+                sources.push(Source::text("shader", ""));
+            }
+            let source = &mut sources[index];
+            source.content = Stored::Text(text);
+            if kind == EditKind::Replacement && count == 1 {
+                source.language = None;
+                source.stage = None;
+                source.pasted = true;
+            }
+        });
+        app.compile_early.get_value().inspect(|compile| compile.run(()));
+    }
+
     /// Returns false to let the editor paste as usual.
-    fn take_paste(self, text: String, replaces_all: bool) -> bool {
+    fn take_paste(self, text: String) -> bool {
         if files::open_link(self.app, &text) {
             return true;
         }
-        if model::text::may_be_log(&text) {
-            let (app, source) = (self.app, base::Source::text("pasted", text.clone()));
-            files::open_pasted_log(app, text, move || files::show_sources(app, vec![source], files::Arrival::Replace));
-            return true;
+        let may_be_log = model::text::may_be_log(&text);
+        if may_be_log {
+            files::open_pasted_log(self.app, text.clone(), move || {
+                // Pasting calls back into the page, so no signal may be held meanwhile.
+                if let Some(editor) = self.editor.try_get_untracked().flatten() {
+                    editor.paste(&text);
+                }
+            });
         }
-        // A whole new text need not be of the old one's language or stage, so its name must stop implying them.
-        if replaces_all && let [only] = &mut self.app.sources.write()[..] {
-            (only.name, only.language, only.stage) = ("pasted".to_owned(), None, None);
+        may_be_log
+    }
+
+    /// The editor's name for the open file.
+    fn file_key(self) -> String {
+        let app = self.app;
+        let embedded = app.latest.get().report.embedded_files.iter().map(|file| file.name.clone()).collect::<Vec<_>>();
+        let mut names: Vec<String> =
+            app.sources.read().iter().map(|source| source.name.clone()).chain(embedded).collect();
+        // The first keystroke in a workspace without files makes this one.
+        if names.is_empty() {
+            names.push("shader".to_owned());
         }
-        false
+        app.file_keys.write_value().key_of(self.file.get().index(), names)
     }
 
     fn keep_editor_in_step(self) {
         let app = self.app;
+        let shown_key = RwSignal::new(String::new());
         Effect::new(move || {
             app.sources.track();
             let (file, answer) = (self.file.get(), app.latest.get());
             let language = answer.report.inputs.iter().find(|input| input.file == file).map(|input| input.language);
+            let key = self.file_key();
             let is_assembly = matches!(language, Some(Language::SpirvAssembly | Language::Nir));
-            self.with_editor(|editor, text| editor.show(&file.0.to_string(), text, is_assembly));
+            self.with_editor(|editor, text| editor.show(&key, text, is_assembly));
+            // The editor may have turned to another file, or back to one whose marks are old.
+            shown_key.edit(|shown| *shown = key);
         });
         Effect::new(move || self.show_diagnostics());
         Effect::new(move || self.show_related());
@@ -143,18 +193,22 @@ impl SourcePane {
 
         let selection = Memo::new(move |_| app.view.read().selection);
         Effect::new(move || {
-            if let Some(span) = selection.get() {
-                app.selected.set(Some(Focus::Source(span)));
-            }
+            shown_key.track();
+            let span = selection.get().filter(|span| span.file == self.file.get());
+            let ends = span.iter().flat_map(|span| [span.start, span.end]);
+            self.with_editor(|editor, text| editor.show_selection(ends.map(|at| to_utf16(text, at)).collect()));
         });
         Effect::new(move || {
             let first = app.selected.read().as_ref().and_then(|focus| focus.spans().first().copied());
-            first.inspect(|&span| untrack(|| self.reveal(span, false)));
+            untrack(|| first.filter(|_| !app.is_stale()).inspect(|&span| self.reveal(span, false)));
         });
         Effect::new(move || {
             let Some(span) = app.destination.get() else { return };
             if span.file != self.file.get() {
-                return app.view.write().file = span.file.0;
+                if app.with_file(span.file, |_, _| ()).is_none() {
+                    return app.destination.set(None);
+                }
+                return app.view.edit(|view| view.file = span.file.0);
             }
             self.reveal(span, true);
             app.destination.set(None);
@@ -195,9 +249,14 @@ impl SourcePane {
     }
 
     fn show_pressure(self, family: Option<Family>) {
-        let sheet = family.and_then(|family| self.app.good.get().sheet(&register_queries(family)[0]).flatten());
+        let (answer, file) = (self.app.good.get(), self.file.get());
+        let sheet = family.and_then(|family| answer.sheet(&register_queries(family)[0]).flatten());
         self.with_editor(|editor, text| {
-            let peaks = sheet.map(|sheet| pressure_by_source_line(&sheet, self.file.get(), text)).unwrap_or_default();
+            // The counts are by the lines of the text that compiled.
+            let sheet = sheet.filter(|_| {
+                answer.file(file).is_some_and(|(_, compiled)| compiled.lines().count() == text.lines().count())
+            });
+            let peaks = sheet.map(|sheet| pressure_by_source_line(&sheet, file, text)).unwrap_or_default();
             editor.show_pressure(peaks.into_iter().flat_map(<[u32; 2]>::from).collect());
         });
     }

@@ -6,6 +6,7 @@ use leptos::prelude::*;
 use web_sys::{Element, KeyboardEvent};
 
 use super::viewer::Viewer;
+use crate::edit::Edit;
 use crate::widgets::{picker, source_link, text_field};
 
 const MOST_REMARKS: usize = 100;
@@ -133,9 +134,10 @@ impl Timeline {
         let is_optional = app.good.get().pass(self.kind, &pass.name).is_some_and(|pass| pass.optional);
         let (name, chosen) = (pass.name.clone(), pass.clone());
         let switch = move |event| {
-            let skip = &mut app.options.write().skip;
-            skip.retain(|other| *other != name);
-            skip.extend((!event_target_checked(&event)).then(|| name.clone()));
+            app.options.edit(|options| {
+                options.skip.retain(|other| *other != name);
+                options.skip.extend((!event_target_checked(&event)).then(|| name.clone()));
+            });
         };
         view! {
             <li class:unchanged=!changed class:skipped=*skipped aria-current=(index == self.current.get()).then_some("step")>
@@ -158,8 +160,7 @@ impl Timeline {
         } else {
             "It changed nothing here."
         };
-        let remark =
-            |Remark { span, message, .. }| view! { <li>{span.map(|span| source_link(app, span))}" "{message}</li> };
+        let remark = |Remark { span, message, .. }| view! { <li>{span.map(|span| source_link(app, app.good, span))}" "{message}</li> };
         let unlisted = step.remarks.len().checked_sub(MOST_REMARKS).filter(|&count| count > 0);
         let explanation = view! {
             <div class="explanation" tabindex="0" role="group" aria-label="About this pass">

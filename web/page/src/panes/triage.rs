@@ -1,6 +1,6 @@
 //! The triage pane: finds the first pass that goes wrong, and shrinks the source while it still does.
 
-use base::run::{Bisection, Difference, Finding, Picture, Predicate, Reduction, RunRequest, Verdict};
+use base::run::{Bisection, Difference, Finding, Inputs, Picture, Predicate, Reduction, RunRequest, Verdict};
 use base::{Diagnostic, IrKind};
 use leptos::prelude::*;
 use link::{Baseline, PaneKind, Presentation};
@@ -10,7 +10,9 @@ use strum::VariantArray;
 
 use super::preview::{canvas, table};
 use super::{Content, Handle, search};
+use crate::edit::Edit;
 use crate::lane::Lane;
+use crate::state::App;
 use crate::widgets::{button, diagnostic_list, picker, text_field};
 use crate::{export, persistence};
 
@@ -22,10 +24,11 @@ pub(super) fn content(pane: Handle) -> Content {
 }
 
 /// The text as it stands, even if it does not compile: the error may be the thing to chase.
+///
+/// It has no inputs. A job takes those as it starts, so that playing the preview does not disturb it.
 fn request(pane: Handle) -> RunRequest {
-    let (app, family) = (pane.app, pane.config.read().family);
-    let link::Variant { sources, chips, options } = app.variant();
-    RunRequest { sources, options, target: chips.of(family), interpret: false, inputs: app.inputs.get() }
+    let link::Variant { sources, chips, options } = pane.app.variant.get();
+    RunRequest { sources, options, target: chips.of(pane.config.read().family), ..RunRequest::default() }
 }
 
 /// Starts a job, or stops it while it runs.
@@ -35,12 +38,13 @@ fn start_or_stop(lane: Lane, label: &'static str, start: impl Fn() + 'static) ->
 }
 
 /// Calls `forget` whenever the code changes, since what was found in other code would mislead.
-fn on_change(subject: Memo<RunRequest>, lane: Lane, forget: impl Fn() + 'static) {
+fn on_change(app: App, subject: Memo<RunRequest>, lane: Lane, forget: impl Fn() + 'static) {
     Effect::watch(
         move || subject.get(),
         move |_, _, _| {
             if lane.busy.get_untracked() {
                 lane.stop();
+                app.flash("Triage was stopped, since the code changed");
             }
             forget();
         },
@@ -52,32 +56,45 @@ fn on_change(subject: Memo<RunRequest>, lane: Lane, forget: impl Fn() + 'static)
 fn verify(pane: Handle, subject: Memo<RunRequest>) -> (AnyView, AnyView) {
     let app = pane.app;
     let outcome = RwSignal::new(None::<Result<Shared<Bisection>, Diagnostic>>);
+    let inputs = RwSignal::new(Inputs::default());
+    let start = move |lane: Lane| {
+        inputs.set(app.inputs.get());
+        outcome.set(None);
+        lane.run(RunJob::Verify(RunRequest { inputs: inputs.get(), ..subject.get() }));
+    };
     let lane = Lane::runner(app, move |reply| match reply {
         Reply::Verified(bisection) => {
-            app.verdict.set(Some(bisection.verdict.clone()));
+            app.verdict.set(Some((bisection.verdict.clone(), inputs.get_untracked())));
             bisection.verdict.finding().inspect(|finding| show_pass(pane, finding));
             outcome.set(Some(Ok(bisection)));
         }
         Reply::Refused(why) => outcome.set(Some(Err(why))),
         _ => {}
     });
-    on_change(subject, lane, move || {
+    on_change(app, subject, lane, move || {
         outcome.set(None);
         app.verdict.set(None);
     });
     on_cleanup(move || _ = app.verdict.try_set(None));
     let verdict = move || match outcome.get()? {
         Ok(bisection) => Some(verdict(pane, &bisection)),
-        Err(why) => diagnostic_list(app, vec![why]),
+        Err(why) => diagnostic_list(app, app.latest, vec![why]),
     };
     let controls = view! {
         <div class="line">
-            {start_or_stop(lane, "Verify", move || lane.run(RunJob::Verify(subject.get())))}
+            {start_or_stop(lane, "Verify", move || start(lane))}
             <small>{move || format!("Compares the results of every pass, and of {}.", subject.read().target)}</small>
         </div>
     };
-    let verdict =
-        view! { <div role="status" class="verdict">{move || lane.busy.get().then_some("Running…")}{verdict}</div> };
+    let has_other_inputs = Memo::new(move |_| outcome.read().is_some() && inputs.get() != app.inputs.get());
+    let caveat = move || {
+        let text = format!(
+            "This was on the preview's inputs as they were at {} s. They have changed since.",
+            inputs.read().time
+        );
+        has_other_inputs.get().then(|| view! { <small>{text}</small> })
+    };
+    let verdict = view! { <div role="status" class="verdict">{move || lane.busy.get().then_some("Running…")}{verdict}{caveat}</div> };
     (controls.into_any(), verdict.into_any())
 }
 
@@ -95,12 +112,21 @@ fn show_pass(pane: Handle, finding: &Finding) {
     let family = pane.config.read_untracked().family;
     pane.app.clear_selection();
     // The command line compiles a link for its main chip, and a bug report names that one.
-    pane.app.chips.write().main = family;
-    let mut view = pane.app.view.write();
-    (view.stage, view.extra) = (finding.stage.or(view.stage), None);
-    let listing = model::script::ensure_pane(&mut view, kind);
-    (listing.family, listing.pass) = (family, Some(finding.pass.clone()));
-    (listing.presentation, listing.baseline) = (Presentation::Diff, Baseline::PreviousPass);
+    pane.app.chips.edit(|chips| chips.main = family);
+    pane.app.view.edit(|view| {
+        view.stage = finding.stage.or(view.stage);
+        view.extra = None;
+        // Unlike the user's own requests, a verdict must not take the screen from the pane that gives it.
+        if !view.has(kind) {
+            model::script::add_pane(view, kind);
+        }
+        for listing in view.panes_mut().filter(|listing| listing.kind == kind).take(1) {
+            listing.family = family;
+            listing.pass = Some(finding.pass.clone());
+            listing.presentation = Presentation::Diff;
+            listing.baseline = Baseline::PreviousPass;
+        }
+    });
 }
 
 fn verdict(pane: Handle, bisection: &Bisection) -> AnyView {
@@ -151,7 +177,7 @@ fn reduce(pane: Handle, subject: Memo<RunRequest>) -> (AnyView, AnyView) {
         Reply::Refused(why) => outcome.set(Some(Err(why))),
         _ => {}
     });
-    on_change(subject, lane, move || outcome.set(None));
+    on_change(app, subject, lane, move || outcome.set(None));
     let (kept, text) = (RwSignal::new(Predicate::Mismatch), RwSignal::new(String::new()));
     let choices = || {
         let patterns = [IrKind::Nir, IrKind::Aco, IrKind::Clauses, IrKind::Isa]
@@ -169,12 +195,12 @@ fn reduce(pane: Handle, subject: Memo<RunRequest>) -> (AnyView, AnyView) {
             other => other,
         };
         outcome.set(None);
-        lane.run(RunJob::Reduce(subject.get(), predicate));
+        lane.run(RunJob::Reduce(RunRequest { inputs: app.inputs.get(), ..subject.get() }, predicate));
     };
     let needs_text = Memo::new(move |_| kept.get() != Predicate::Mismatch);
     let progress = move || match outcome.get()? {
         Ok(reduction) => Some(reduced(pane, reduction)),
-        Err(why) => diagnostic_list(app, vec![why]),
+        Err(why) => diagnostic_list(app, app.latest, vec![why]),
     };
     let controls = view! {
         <div class="line">
@@ -191,7 +217,10 @@ fn reduced(pane: Handle, reduction: Shared<Reduction>) -> AnyView {
     let text: Vec<_> =
         reduction.sources.iter().map(|source| view! { <pre>{source.content.text().to_owned()}</pre> }).collect();
     let open = move || {
-        persistence::visit(pane.app, link::Workspace { sources: reduction.sources.clone(), ..pane.app.workspace() })
+        let name = format!("{}, reduced", pane.app.standing.get().name);
+        pane.app.clear_selection();
+        let workspace = link::Workspace { sources: reduction.sources.clone(), ..pane.app.workspace() };
+        persistence::visit(pane.app, &name, persistence::Origin::Own, workspace);
     };
     view! {
         <div class="line">

@@ -33,6 +33,17 @@ fn build_icon_button(glyph: Icon, label: &'static str, is_on: Option<Signal<bool
     .into_any()
 }
 
+/// For a button that takes something away. Its neighbour then moves under the pointer, so the second click of a
+/// double click must do nothing.
+pub fn careful(button: AnyView) -> AnyView {
+    let drop_repeat = |event: web_sys::MouseEvent| {
+        if event.detail() > 1 {
+            event.stop_propagation();
+        }
+    };
+    view! { <span class="careful" on:click:capture=drop_repeat>{button}</span> }.into_any()
+}
+
 pub fn checkbox(label: impl Into<String>, is_on: Signal<bool>, set: impl Fn(bool) + 'static) -> AnyView {
     fn build(label: String, is_on: Signal<bool>, set: Handler<bool>) -> AnyView {
         view! {
@@ -70,21 +81,21 @@ pub fn number_field(label: String, value: Signal<f64>, set: impl Fn(f64) + 'stat
 }
 
 fn build_number_field(label: String, value: Signal<f64>, set: Handler<f64>) -> AnyView {
+    let shown = Memo::new(move |_| value.get());
     let change = move |event| {
-        event_target_value(&event)
-            .parse::<f32>()
-            .into_iter()
-            .filter(|number| number.is_finite())
-            .for_each(|number| set(tidy(number.into())))
+        // A field that is removed while it has the focus reports one last change.
+        if shown.try_get_untracked().is_none() {
+            return;
+        }
+        let field = event_target::<web_sys::HtmlInputElement>(&event);
+        if let Some(number) = field.value().parse().ok().filter(|number: &f64| number.is_finite()) {
+            set(number);
+        }
+        // The number may have been refused, or brought into range.
+        field.set_value_as_number(shown.get_untracked());
     };
-    let shown = Memo::new(move |_| tidy(value.get()));
     view! { <input type="number" step="any" aria-label=label.clone() title=label prop:value=shown on:change=change /> }
         .into_any()
-}
-
-/// Makes a widened `f32` print as it was typed: 0.1, not 0.10000000149.
-fn tidy(value: f64) -> f64 {
-    if value.fract() == 0.0 { value } else { (value as f32).to_string().parse().unwrap_or(value) }
 }
 
 /// A drop-down list. `choices` gives each value with its label.

@@ -2,6 +2,10 @@
 
 use base::{Diagnostic, Severity, Span};
 use leptos::prelude::*;
+use link::PaneKind;
+use model::Shared;
+use model::protocol::Answer;
+use model::text::{LineIndex, follow_offset};
 
 use crate::state::App;
 
@@ -10,12 +14,21 @@ pub fn describe(diagnostic: &Diagnostic) -> String {
     diagnostic.help.as_ref().map_or(diagnostic.message.clone(), |help| format!("{} ({help})", diagnostic.message))
 }
 
-pub fn source_link(app: App, span: Span) -> AnyView {
-    let go = move |_| app.destination.set(Some(span));
-    view! { <button type="button" class="link" on:click=go>{untrack(|| app.place_of(span))}</button> }.into_any()
+/// `span` is in the text that `answer` was for.
+pub fn source_link(app: App, answer: RwSignal<Shared<Answer>>, span: Span) -> AnyView {
+    let answer = answer.get_untracked();
+    let place =
+        answer.file(span.file).map(|(name, text)| format!("{name}:{}", LineIndex::new(text).line_of(span.start)));
+    let go = move |_| {
+        let Some((_, earlier)) = answer.file(span.file) else { return };
+        let start = app.with_file(span.file, |_, now| follow_offset(span.start, earlier, now));
+        app.destination.set(start.map(|start| Span { file: span.file, start, end: start }));
+        app.show_pane(PaneKind::Source, |_| ());
+    };
+    view! { <button type="button" class="link" on:click=go>{place}</button> }.into_any()
 }
 
-pub fn diagnostic_list(app: App, diagnostics: Vec<Diagnostic>) -> Option<AnyView> {
+pub fn diagnostic_list(app: App, answer: RwSignal<Shared<Answer>>, diagnostics: Vec<Diagnostic>) -> Option<AnyView> {
     let item = |Diagnostic { severity, message, span, help, related }| {
         let (class, label) = match severity {
             Severity::Warning => ("warning", "warning"),
@@ -23,11 +36,12 @@ pub fn diagnostic_list(app: App, diagnostics: Vec<Diagnostic>) -> Option<AnyView
             Severity::ChipLimit => ("limit", "not on this chip"),
             Severity::Invalid => ("error", "validator"),
         };
-        let related =
-            related.into_iter().map(|(span, note)| view! { <div class="help">{source_link(app, span)}" "{note}</div> });
+        let related = related
+            .into_iter()
+            .map(|(span, note)| view! { <div class="help">{source_link(app, answer, span)}" "{note}</div> });
         view! {
             <li class=class>
-                <b>{label}</b>" "{span.map(|span| source_link(app, span))}" "{message}
+                <b>{label}</b>" "{span.map(|span| source_link(app, answer, span))}" "{message}
                 {help.map(|help| view! { <div class="help">{help}</div> })} {related.collect_view()}
             </li>
         }

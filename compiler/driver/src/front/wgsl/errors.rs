@@ -92,6 +92,9 @@ fn reworded(cause: &(dyn Error + 'static), module: &Module) -> Option<String> {
     }
     let in_function = match cause.downcast_ref() {
         Some(EntryPointError::Function(error)) => error,
+        Some(EntryPointError::OutOfRangeWorkgroupSize) => {
+            return Some("a workgroup must have from 1 invocation to the limit of 1024".to_owned());
+        }
         _ => cause.downcast_ref()?,
     };
     Some(match in_function {

@@ -29,8 +29,10 @@ impl Completed {
         let tokens: Vec<Range<usize>> = tokens(own).collect();
         let mut text = own.to_owned();
         for directive in tokens.split_inclusive(|token| &own[token.clone()] == ";") {
-            if !matches!(&own[directive[0].clone()], "enable" | "requires") {
-                break;
+            match &own[directive[0].clone()] {
+                "enable" | "requires" => {}
+                "diagnostic" => continue,
+                _ => break,
             }
             for token in implied_part(own, directive) {
                 text.replace_range(token.clone(), &" ".repeat(token.len()));

@@ -32,6 +32,11 @@ impl Coverage {
         self.gaps.push(Gap { share: 1.0, reason });
     }
 
+    /// Notes something that was left out, and that is no share of the results.
+    pub fn remark(&mut self, reason: &str) {
+        self.gaps.push(Gap { share: 0.0, reason: reason.to_owned() });
+    }
+
     /// Notes results that no comparison could judge.
     pub fn leave_out(&mut self, share: f32, cause: &str, detail: &str) {
         self.gaps.extend((share > 0.0).then(|| Gap::new(share, cause, detail)));

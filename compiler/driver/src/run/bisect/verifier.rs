@@ -221,6 +221,9 @@ impl Verifier {
         let dropped = first.dropped as f32 / (first.dropped + first.observations.len()) as f32;
         let mut coverage = self.coverage.borrow_mut();
         coverage.leave_out(undefined.undefined_share(), "undefined values", &cause);
+        if self.subject.lacks_fragment_shader() {
+            coverage.remark("with no fragment shader, positions are compared and other outputs are not");
+        }
         coverage.leave_out(dropped, "limits on memory", "the test's later pictures were not kept");
     }
 
@@ -387,7 +390,13 @@ impl Verifier {
     /// `pick` gives the engine for one state's history.
     fn run(&self, pick: &dyn Fn(&History) -> Result<Program>) -> Run {
         self.runs.update(|runs| runs + 1);
-        let workload = Workload::new(&self.subject, &self.inputs, Box::new(|state| pick(&*self.history(state)?)));
+        let mut workload = Workload::new(&self.subject, &self.inputs, Box::new(|state| pick(&*self.history(state)?)));
+        // A toy draws to the screen. Any other shader may have a float target or a depth buffer.
+        if let Ok(Workload::Scene(scene)) = &mut workload
+            && !self.subject.is_toy()
+        {
+            scene.keep_all_outputs();
+        }
         let first = self.first_run.get().filter(|_| self.effort.has_headroom);
         let budget = first.map_or(self.effort.budget, |first| first.budget.with_headroom());
         workload.map_or_else(Run::failed, |workload| Run::observe(workload, self.effort.selection.clone(), budget))

@@ -2,6 +2,7 @@
 
 use base::run::Write as RegisterWrite;
 use leptos::prelude::*;
+use model::figures::register_value;
 
 use super::Debugger;
 use crate::widgets::{button, number_field};
@@ -60,11 +61,5 @@ fn format_value(write: &RegisterWrite, lane: usize, as_float: bool) -> String {
     let Some(&bits) = write.values.get(lane).filter(|_| write.poison >> lane & 1 == 0) else {
         return "poison".to_owned();
     };
-    match f32::from_bits(bits) {
-        _ if !as_float => format!("{bits:08x}"),
-        float if (1e-4..1e7).contains(&float.abs()) => format!("{float:.4}"),
-        // Bits that would be a denormal or a NaN are nearly always a small integer.
-        _ if (bits as i32).unsigned_abs() < 1 << 20 => (bits as i32).to_string(),
-        _ => format!("{bits:08x}"),
-    }
+    if as_float { register_value(bits) } else { format!("{bits:08x}") }
 }

@@ -3,10 +3,12 @@
 mod lanes;
 mod watch;
 
-use base::run::{Debugged, Step, WaveTrace};
+use base::run::{Debugged, Step, Watch, WaveTrace};
+use base::{Part, Source};
 use leptos::prelude::*;
 use link::Debugging;
 use model::Shared;
+use model::breakpoints::{self, Code};
 use model::protocol::{Reply, RunJob};
 use model::sheet::Sheet;
 use model::text::LineIndex;
@@ -14,6 +16,7 @@ use web_sys::KeyboardEvent;
 
 use super::viewer::{Margin, Viewer};
 use super::{Content, Handle};
+use crate::edit::Edit;
 use crate::focus::Focus;
 use crate::lane::Lane;
 use crate::widgets::{Icon, button, diagnostic_list, icon_button, source_link};
@@ -23,24 +26,40 @@ struct Debugger {
     pane: Handle,
     state: Memo<Debugging>,
     record: RwSignal<Shared<Debugged>>,
-    sheets: RwSignal<Vec<Shared<Sheet>>>,
+    /// The last code that was listed, which is what the breakpoints' addresses are in.
+    listed: RwSignal<Listed>,
+}
+
+#[derive(Clone, Default)]
+struct Listed {
+    sheets: Vec<Shared<Sheet>>,
+    sources: Vec<Source>,
+}
+
+impl Listed {
+    fn code(&self, part: Part) -> Option<Code<'_>> {
+        let sheet = self.sheets.iter().find(|sheet| sheet.parts.first() == Some(&part))?;
+        Some(Code { sheet, sources: &self.sources })
+    }
 }
 
 pub(super) fn content(pane: Handle) -> Content {
     let (app, state) = (pane.app, pane.watch(|pane| pane.debugging.clone()));
-    let this = Debugger { pane, state, record: RwSignal::default(), sheets: RwSignal::default() };
+    let this = Debugger { pane, state, record: RwSignal::default(), listed: RwSignal::default() };
     let watch = Memo::new(move |_| watch::chosen(app));
     let family = pane.watch(|pane| pane.family);
-    let lane = Lane::runner(app, move |reply| this.receive(reply));
+    let running = StoredValue::new(Vec::new());
+    let lane = Lane::runner(app, move |reply| this.receive(reply, running.get_value()));
     Effect::new(move || {
         if let Some(request) = app.run_request(family.get()) {
+            running.set_value(request.sources.clone());
             lane.run(RunJob::Debug(request, watch.get()));
         }
     });
 
     let sheet = Memo::new(move |_| {
-        let (sheets, part) = (this.sheets.read(), this.with_step(|step| step.part));
-        sheets.iter().find(|sheet| sheet.parts.first() == part.as_ref()).cloned().unwrap_or_default()
+        let part = this.with_step(|step| step.part);
+        this.listed.read().sheets.iter().find(|sheet| sheet.parts.first() == part.as_ref()).cloned().unwrap_or_default()
     });
     let viewer = Viewer::new(pane, sheet);
     let margin = this.margin(viewer);
@@ -52,9 +71,9 @@ pub(super) fn content(pane: Handle) -> Content {
         _ => {}
     };
     let body = view! {
-        <div class="stack" on:keydown=press>
+        <div class="stack" class:stale=move || app.is_stale() on:keydown=press>
             <div class="strip">{watch::fields(pane, watch)}</div>
-            {move || diagnostic_list(app, this.record.get().error.iter().cloned().collect())}
+            {move || diagnostic_list(app, app.good, this.record.get().error.iter().cloned().collect())}
             {this.transport()}
             <div class="strip">{move || this.exec_mask()}</div>
             <div class="strip where">{move || this.source_line(&sheet.get(), margin.current.get())}</div>
@@ -68,14 +87,36 @@ pub(super) fn content(pane: Handle) -> Content {
 }
 
 impl Debugger {
-    fn receive(self, reply: Reply) {
-        let (record, sheets) = match reply {
-            Reply::Debugged(record, sheets) => (record, sheets),
-            Reply::Refused(why) => (Shared::new(Debugged { trace: None, error: Some(why) }), Vec::new()),
-            _ => return,
+    fn receive(self, reply: Reply, sources: Vec<Source>) {
+        match reply {
+            Reply::Debugged(record, sheets) => {
+                let listed = Listed { sheets, sources };
+                self.move_breakpoints(&self.listed.get_untracked(), &listed);
+                self.listed.set(listed);
+                if let Some(writer) = record.writer {
+                    self.pane.app.view.edit(|view| view.watch = Some(Watch::Invocation(writer)));
+                }
+                self.record.set(record);
+            }
+            Reply::Refused(why) => self.record.set(Shared::new(Debugged { error: Some(why), ..Debugged::default() })),
+            _ => {}
+        }
+    }
+
+    fn move_breakpoints(self, old: &Listed, new: &Listed) {
+        // Those that came with the workspace are in the first code.
+        if old.sheets.is_empty() {
+            return;
+        }
+        let before = self.state.get_untracked().breakpoints;
+        let follow = |&(part, address): &(Part, u32)| {
+            Some((part, breakpoints::follow(address, &old.code(part)?, &new.code(part)?)?))
         };
-        self.sheets.set(sheets);
-        self.record.set(record);
+        let after: Vec<_> = before.iter().filter_map(follow).collect();
+        if after.len() < before.len() {
+            self.pane.app.flash("A breakpoint went with its instruction");
+        }
+        self.pane.change(|pane| pane.debugging.breakpoints = after);
     }
 
     fn with_trace<T>(self, look: impl FnOnce(&WaveTrace) -> T) -> Option<T> {
@@ -178,8 +219,9 @@ impl Debugger {
         let Some(&span) = origin.spans.first() else {
             return origin.reason.as_ref().map(|reason| reason.to_string().into_any());
         };
-        let text =
-            self.pane.app.with_file(span.file, |_, text| LineIndex::new(text).line_at(span.start).trim().to_owned());
-        Some(view! { {source_link(self.pane.app, span)}<code>{text}</code> }.into_any())
+        let app = self.pane.app;
+        let quote = |(_, text): (&str, &str)| LineIndex::new(text).line_at(span.start).trim().to_owned();
+        let text = app.good.get_untracked().report.file(&self.listed.read().sources, span.file).map(quote);
+        Some(view! { {source_link(app, app.good, span)}<code>{text}</code> }.into_any())
     }
 }

@@ -4,6 +4,7 @@ use base::Stage;
 use base::run::Watch;
 use leptos::prelude::*;
 
+use crate::edit::Edit;
 use crate::panes::Handle;
 use crate::state::App;
 use crate::widgets::{number_field, picker};
@@ -11,7 +12,12 @@ use crate::widgets::{number_field, picker};
 /// What the user chose, if the pipeline still has that stage; else something of the stage on show.
 pub fn chosen(app: App) -> Watch {
     let answer = app.good.get();
-    let chosen = app.view.read().watch.filter(|&watch| answer.stages().contains(&stage_of(watch)));
+    let stages = answer.stages();
+    // A pixel of a compute shader's image stands for the invocation that writes it, until that has been found.
+    let is_possible = |watch: &Watch| {
+        stages.contains(&stage_of(*watch)) || matches!(watch, Watch::Pixel(_)) && stages == [Stage::Compute]
+    };
+    let chosen = app.view.read().watch.filter(is_possible);
     chosen.unwrap_or_else(|| first_of(app, answer.stage.unwrap_or(Stage::Fragment)))
 }
 
@@ -45,10 +51,14 @@ pub fn fields(pane: Handle, watch: Memo<Watch>) -> AnyView {
     let stages = move || {
         let label =
             |stage: Stage| if stage == Stage::Fragment { "Pixel".to_owned() } else { format!("{stage} invocation") };
-        app.good.get().stages().into_iter().map(|stage| (stage, label(stage))).collect()
+        let mut stages = app.good.get().stages();
+        if !stages.contains(&stage.get()) {
+            stages.push(stage.get());
+        }
+        stages.into_iter().map(|stage| (stage, label(stage))).collect()
     };
     let follow = move |watch| {
-        app.view.write().watch = Some(watch);
+        app.view.edit(|view| view.watch = Some(watch));
         pane.change(|pane| (pane.debugging.steps, pane.debugging.lane) = (0, None));
     };
     let field = move |axis: usize| {

@@ -12,20 +12,24 @@ pub fn bar(viewer: Viewer) -> Option<AnyView> {
     let sheet = viewer.sheet.get();
     let comparison = sheet.comparison.as_ref()?;
     let changes = &comparison.changes;
+    if changes.is_empty() {
+        let text = format!("Nothing to compare with: {}.", comparison.remarks.join("; "));
+        return Some(view! { <div class="strip comparison"><div>{text}</div></div> }.into_any());
+    }
     let count = |wanted| changes.iter().filter(|&&change| change == wanted).count();
     let starts_hunk = |&row: &usize| changes[row].counts() && (row == 0 || !changes[row - 1].counts());
     let hunks: Vec<usize> = (0..changes.len()).filter(starts_hunk).collect();
-    if viewer.selection.read_untracked().is_none() {
-        viewer.wanted.set(hunks.first().copied());
-    }
     let summary = match (count(Change::Removed), count(Change::Added)) {
-        (0, 0) => "No change".to_owned(),
+        (0, 0) if comparison.remarks.is_empty() => "No change".to_owned(),
+        (0, 0) => "The same lines, but".to_owned(),
         (removed, added) => format!("−{removed} +{added}"),
     };
     let reallocated = Some(count(Change::Reallocated)).filter(|&lines| lines > 0).map(|lines| {
         view! { <span class="figure" title="The same work in other registers. These lines do not count as changes.">{format!("~{lines} in other registers")}</span> }
     });
     let figure = |(name, old, new): &(String, u32, u32)| view! { <span class="figure">{name.replace('_', " ")}" "<b>{format!("{old} → {new}")}</b></span> };
+    let remarks = Some(comparison.remarks.join("; ")).filter(|text| !text.is_empty());
+    let remarks = remarks.map(|text| view! { <span class="remark" title=text.clone()>{text.clone()}</span> });
     let step = |glyph, label, is_forward, hunks: Vec<usize>| {
         icon_button(glyph, label, move || viewer.go_to_next(&hunks, is_forward))
     };
@@ -34,7 +38,7 @@ pub fn bar(viewer: Viewer) -> Option<AnyView> {
             <div>
                 <span class="removed">"− "{comparison.old_label.clone()}</span>
                 <span class="added">"+ "{comparison.new_label.clone()}</span>
-                <b class="figure">{summary}</b> {reallocated} {comparison.figures.iter().take(MOST_FIGURES).map(figure).collect_view()}
+                <b class="figure">{summary}</b> {remarks} {reallocated} {comparison.figures.iter().take(MOST_FIGURES).map(figure).collect_view()}
             </div>
             {step(Icon::Up, "Previous change", false, hunks.clone())} {step(Icon::Down, "Next change", true, hunks)}
         </div>

@@ -3,6 +3,7 @@
 use base::{InstrId, Line, Record, TokenKind};
 use leptos::prelude::*;
 use model::diff::{definitions, uses};
+use model::naming::Names;
 use model::sheet::Sheet;
 use model::text::LineIndex;
 
@@ -73,8 +74,8 @@ fn why(app: App, sheet: &Sheet, row: usize) -> Option<String> {
         operands.find(|&from| from < row && sheet.line(from).is_some_and(|line| line.divergent == Some(true)))
     };
     let quote = |row: usize| {
-        let span = *sheet.spans(row).first()?;
-        app.with_file(span.file, |_, text| Some(format!(", for “{}”", LineIndex::new(text).name_of(span)?)))?
+        let value = definitions(sheet.line(row)?).next()?;
+        Some(format!(", for “{}”", Names::new(sheet, app.good.get().texts()).of_value(value)?))
     };
     let root = std::iter::successors(cause(&row), cause).last().and_then(|row| Some((row, sheet.line(row)?)));
     Some(
@@ -102,8 +103,9 @@ fn origin(app: App, sheet: &Sheet, row: usize) -> Option<AnyView> {
             .as_ref()
             .map(|reason| format!("No source line; the hardware needs it: {reason}").into_any());
     };
-    let text = app.with_file(span.file, |_, text| LineIndex::new(text).line_at(span.start).trim().to_owned());
-    Some(view! { {source_link(app, span)}" "<code>{text}</code> }.into_any())
+    let text =
+        app.good.get().file(span.file).map(|(_, text)| LineIndex::new(text).line_at(span.start).trim().to_owned());
+    Some(view! { {source_link(app, app.good, span)}" "<code>{text}</code> }.into_any())
 }
 
 /// Links to the lines that have, on their side, a value that this line has on its own.

@@ -53,7 +53,7 @@ impl Viewer {
             }
         });
         Effect::new(move || this.announce_selection());
-        Effect::new(move || this.follow_selection_elsewhere());
+        Effect::new(move || this.find_what_matters());
         Effect::new(move || this.follow_pointer());
         this
     }
@@ -61,6 +61,7 @@ impl Viewer {
     fn announce_selection(self) {
         if let Some(rows) = self.selection.get() {
             let sheet = self.sheet.get();
+            self.pane.scroll_into_view();
             self.wanted.set(self.pane.config.read_untracked().lines.map(|(_, moving_end)| moving_end as usize));
             let focus = Some(Focus::of_rows(&sheet, rows));
             if *self.pane.app.selected.read_untracked() != focus {
@@ -69,12 +70,23 @@ impl Viewer {
         }
     }
 
-    fn follow_selection_elsewhere(self) {
-        let Some(focus) = self.pane.app.selected.get() else { return };
-        if self.selection.read_untracked().is_none() {
-            let sheet = self.sheet.get_untracked();
-            let lit = (0..sheet.len()).filter(|&row| focus.lights(&sheet, row));
-            densest(&lit.collect::<Vec<_>>()).inspect(|&row| self.wanted.set(Some(row)));
+    /// Brings into view the relatives of what is selected elsewhere, or else a diff's first change. It does so again
+    /// for each new sheet, so that a line can be followed through the passes.
+    fn find_what_matters(self) {
+        let app = self.pane.app;
+        let has_selection = app.selected.read().is_some();
+        let sheet = self.sheet.get();
+        if self.selection.read_untracked().is_some() {
+            return;
+        }
+        let rows = 0..sheet.len();
+        let focus = untrack(|| app.in_listings(app.selected));
+        let lit: Vec<usize> =
+            focus.map_or_else(Vec::new, |focus| rows.clone().filter(|&row| focus.lights(&sheet, row)).collect());
+        let is_new_diff = sheet.comparison.is_some() && !has_selection;
+        let first_change = || rows.clone().find(|&row| sheet.change(row).counts());
+        if let Some(row) = densest(&lit).or_else(|| is_new_diff.then(first_change)?) {
+            self.wanted.set(Some(row));
         }
     }
 
@@ -90,7 +102,10 @@ impl Viewer {
         }
         app.pointer.set(None);
         let found = self.sheet.get_untracked().find(&pointer.text).first().copied();
-        found.inspect(|&row| self.select(row..row + 1));
+        // Selecting in a pane that is still concealed would light up the answer in the others.
+        if let Some(row) = found.filter(|_| !self.pane.config.read_untracked().concealed) {
+            self.select(row..row + 1);
+        }
         if found.is_some() != pointer.present {
             let expectation = if pointer.present { "expects" } else { "does not expect" };
             app.warn(format!(
@@ -125,7 +140,7 @@ impl Viewer {
     }
 
     fn emphasis(self) -> Emphasis {
-        let foci = [self.pane.app.hovered.get(), self.pane.app.selected.get()];
+        let foci = [self.pane.app.hovered, self.pane.app.selected].map(|focus| self.pane.app.in_listings(focus));
         Emphasis { sheet: self.sheet.get(), selection: self.selection.get(), foci }
     }
 

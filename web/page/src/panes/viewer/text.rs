@@ -50,6 +50,7 @@ pub fn text(viewer: Viewer, margin: Option<Margin>) -> AnyView {
         <div
             class="listing"
             class:wordless=move || !shows_words.get() || sheet.get().most_words == 0
+            class:diff=move || sheet.get().comparison.is_some()
             class:weightless=move || sheet.get().peak.vector == 0
             style=("--words", move || sheet.get().most_words.to_string())
             style=("--width", move || sheet.get().width.to_string())

@@ -1,0 +1,58 @@
+// What the user sees if the page's own wasm dies. Nothing in it can be trusted afterwards, so this needs none of it.
+
+import { EditorView } from "@codemirror/view";
+import * as session from "./storage/session.ts";
+
+interface Work {
+  sources?: { name?: string; content?: { text?: string } }[];
+}
+
+function element(tag: string, textContent: string): HTMLElement {
+  return Object.assign(document.createElement(tag), { textContent });
+}
+
+function reload(): void {
+  session.secure();
+  location.reload();
+}
+
+/** In case the arrangement of the panes is what the page cannot stand. */
+function reloadWithDefaultView(): void {
+  session.keepView("{}");
+  reload();
+}
+
+/** The sources by name, and the editor's text if the page died before it took that in. */
+function texts(): [string, string][] {
+  const { sources = [] } = JSON.parse(session.current()?.present.work ?? "{}") as Work;
+  const kept = sources.map(({ name = "", content }): [string, string] => [name, content?.text ?? ""]);
+  const typed = EditorView.findFromDOM(document.body)?.state.doc.toString();
+  const isKept = typed === undefined || kept.some(([, text]) => text === typed);
+  return isKept ? kept : [["In the editor", typed], ...kept];
+}
+
+export function showCrash(failure: string): void {
+  if (document.querySelector(".crash")) return;
+  session.secure();
+  const dialog = Object.assign(document.createElement("dialog"), { className: "crash prose" });
+  // Escape would close it.
+  dialog.addEventListener("close", () => dialog.showModal());
+  dialog.setAttribute("role", "alertdialog");
+  dialog.append(
+    element("h3", "The page has crashed"),
+    element("p", "Your work is kept, and a reload brings it back. This is a bug in Shaderscope:"),
+    element("pre", failure),
+    Object.assign(element("button", "Reload"), { className: "primary", onclick: reload }),
+    Object.assign(element("button", "Reload with the default panes"), { onclick: reloadWithDefaultView }),
+  );
+  for (const [name, text] of texts()) {
+    dialog.append(element("h4", name), Object.assign(element("textarea", text), { readOnly: true, ariaLabel: name }));
+  }
+  document.body.append(dialog);
+  document.body.dataset.state = "error";
+  // Being modal, it keeps the user from typing into an editor that no longer saves.
+  dialog.showModal();
+}
+
+// Running out of memory or of stack is no panic, and has no hook.
+window.addEventListener("error", ({ error }) => error instanceof WebAssembly.RuntimeError && showCrash(error.message));

@@ -1,0 +1,135 @@
+// What the page asks of storage: web/page/src/storage.rs declares the same functions.
+
+import * as address from "./address.ts";
+import * as database from "./database.ts";
+import { type Draft, type Entry, type Version } from "./database.ts";
+import * as drafts from "./draft.ts";
+import * as outbox from "./outbox.ts";
+import * as session from "./session.ts";
+
+export { home } from "./address.ts";
+export { checkpoint, keepLog, keepView, keepWork, showLink, watch } from "./session.ts";
+
+/** A workspace that was read, for the page to decode and then `enter`. */
+export interface Found extends drafts.Parts {
+  id: string;
+  draft: Draft;
+}
+
+// This runs while the page's wasm still loads.
+outbox.recover();
+database.connect().catch(() => undefined);
+
+/** Storage that fails has nothing to give. What could not be written to it is still in the outbox. */
+function orNothing<Value>(reading: Promise<Value>): Promise<Value | undefined> {
+  return reading.catch(() => undefined);
+}
+
+async function found(draft: Draft, version = draft.present): Promise<Found> {
+  const { work, logId } = version;
+  const log = logId === undefined ? undefined : (draft.logs[logId] ?? (await orNothing(database.readLog(logId))));
+  return { id: draft.entry.id, draft, work, view: draft.entry.view, log };
+}
+
+export async function find(id: string): Promise<Found | undefined> {
+  await outbox.flush();
+  const draft = outbox.unsaved.get(id) ?? (await orNothing(database.read(id)));
+  return draft && found(draft);
+}
+
+/** The workspace of the present history entry. At the bare address, the one of their own that the user edited last. */
+export async function resume(): Promise<Found | undefined> {
+  const state = address.state();
+  const waiting = state && outbox.unsaved.get(state.id);
+  if (state?.unsaved && (waiting?.entry.stamp.count ?? -1) < state.unsaved.entry.stamp.count) outbox.send(state.unsaved);
+  const known = state && (await find(state.id));
+  if (known || location.hash) return known;
+  const own = (await entries()).filter((entry) => entry.edited && !entry.deleted && !entry.isFromLink);
+  const last = own.sort((a, b) => (b.edited ?? 0) - (a.edited ?? 0))[0];
+  return last && find(last.id);
+}
+
+/** The page gives its own JSON of what it read, so that the next change is told from that. */
+export function enter({ draft }: Found, work: string, view: string, isNewEntry: boolean): void {
+  session.enter({ ...draft, entry: { ...draft.entry, view }, present: { ...draft.present, work } }, isNewEntry);
+}
+
+export type Origin = "example" | "link" | "own";
+
+/** Opens a new workspace, and gives its id. */
+export function begin(name: string, summary: string, origin: Origin, parts: string[], isNewEntry: boolean): string {
+  const [work = "", view = "", log] = parts;
+  const isOwn = origin === "own";
+  const known = { name, summary, isListed: isOwn, edited: isOwn ? Date.now() : undefined, isFromLink: origin === "link" };
+  const draft = drafts.create(known, { work, view, log });
+  session.enter(draft, isNewEntry);
+  return draft.entry.id;
+}
+
+async function entries(): Promise<Entry[]> {
+  await outbox.flush();
+  const stored = (await orNothing(database.readEntries())) ?? [];
+  const waiting = [...outbox.unsaved.values()].map((draft) => draft.entry);
+  return [...stored.filter((entry) => !outbox.unsaved.has(entry.id)), ...waiting];
+}
+
+async function versions(): Promise<Version[]> {
+  const open = session.current();
+  if (!open) return [];
+  const stored = (await orNothing(database.readVersions(open.entry.id))) ?? [];
+  const byNumber = new Map([...stored, ...open.earlier].map((version) => [version.number, version]));
+  return [...byNumber.values()].filter((version) => version.number < open.present.number).sort((a, b) => b.number - a.number);
+}
+
+function when(time: number): string {
+  const isToday = new Date(time).toDateString() === new Date().toDateString();
+  return new Date(time).toLocaleString(undefined, isToday ? { timeStyle: "medium" } : { dateStyle: "medium", timeStyle: "short" });
+}
+
+/** JSON of the listed workspaces and of the open one's history, each with the newest first. */
+export async function list(): Promise<string> {
+  const listed = (await entries()).filter((entry) => entry.isListed).sort((a, b) => (b.deleted ?? b.used) - (a.deleted ?? a.used));
+  const row = ({ id, name, summary, used, deleted }: Entry) => ({ id, name, summary, when: when(used), isDeleted: deleted !== undefined });
+  const history = (await versions()).map(({ number, summary, time }) => ({ number, summary, when: when(time) }));
+  return JSON.stringify({ workspaces: listed.map(row), history });
+}
+
+/** An earlier version of the open workspace. */
+export async function findVersion(number: number): Promise<Found | undefined> {
+  const version = (await versions()).find((version) => version.number === number);
+  const open = session.current();
+  return open && version && found(open, version);
+}
+
+export function saveCopy(name: string): void {
+  const open = session.current();
+  // Its work is as it was saved, so the next visit goes on with the original.
+  if (open) outbox.send(drafts.copy(open, { name, edited: undefined }));
+  // Firefox asks the user, so this waits until they show that they care for what is kept.
+  void navigator.storage?.persist().catch(() => undefined);
+}
+
+async function amend(id: string, changes: Partial<Entry>): Promise<void> {
+  await outbox.flush();
+  const stored = await orNothing(database.amend(id, changes));
+  const waiting = outbox.unsaved.get(id);
+  if (waiting) outbox.unsaved.set(id, { ...waiting, entry: { ...waiting.entry, ...changes } });
+  const entry = stored ?? outbox.unsaved.get(id)?.entry;
+  if (entry) session.amended(entry);
+}
+
+export function rename(id: string, name: string): Promise<void> {
+  return amend(id, { name });
+}
+
+export function setDeleted(id: string, isDeleted: boolean): Promise<void> {
+  return amend(id, { deleted: isDeleted ? Date.now() : undefined });
+}
+
+/** Erases what has been deleted for long, or with `isAll` whatever is deleted. */
+export async function prune(isAll: boolean): Promise<void> {
+  for (const [id, draft] of outbox.unsaved) if (isAll && draft.entry.deleted) outbox.withdraw(id);
+  await outbox.flush();
+  await orNothing(database.prune(isAll ? Date.now() : undefined));
+  await outbox.flush();
+}

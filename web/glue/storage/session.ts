@@ -1,0 +1,173 @@
+// The workspace that this tab has open. The page hands over each change as it happens, and all that follows is done
+// here, so it goes on even if the page's wasm has died.
+
+import { changedRange } from "../text.ts";
+import * as address from "./address.ts";
+import { type Draft, type Entry, type Version } from "./database.ts";
+import * as drafts from "./draft.ts";
+import * as outbox from "./outbox.ts";
+
+/** Steady typing leaves a version in the history this often. */
+const VERSION_MS = 3 * 60 * 1000;
+/** So does a change that takes away this many characters at once. */
+const LARGE_REMOVAL = 80;
+
+/** What the page shows about saving. */
+export interface Standing {
+  id: string;
+  name: string;
+  /** Set while some of the user's work is not saved. */
+  failure?: outbox.Failure;
+  /** Another tab has the workspace that this one was copied from just now. */
+  hasSplit: boolean;
+}
+
+let open: Draft | undefined;
+/** When the present version was begun, or `undefined` if the next change is to begin another. */
+let versionBegun: number | undefined;
+/** Only one tab at a time writes a workspace. Any other gets a copy as soon as it changes something. */
+let claim = { isGranted: true, release: () => {} };
+let report: (json: string) => void = () => {};
+
+export function current(): Draft | undefined {
+  return open;
+}
+
+export function watch(listener: (json: string) => void): void {
+  report = listener;
+}
+
+function announce(hasSplit = false): void {
+  if (!open) return;
+  const isAtRisk = [...outbox.unsaved.values()].some((draft) => draft.entry.isListed && draft.hasUnsavedWork);
+  const { id, name } = open.entry;
+  const standing: Standing = { id, name, failure: isAtRisk ? outbox.failure : undefined, hasSplit };
+  // Not from within a call that the page made.
+  queueMicrotask(() => report(JSON.stringify(standing)));
+}
+
+function claimFor(id: string, isNew: boolean): void {
+  claim.release();
+  const giveUp = new AbortController();
+  // Pages on plain HTTP have no locks. There the stamps alone keep tabs from overwriting each other.
+  const own = { isGranted: isNew || !navigator.locks, release: () => giveUp.abort() };
+  claim = own;
+  const hold = () => {
+    own.isGranted = true;
+    return new Promise((released) => (giveUp.signal.aborted ? released(undefined) : giveUp.signal.addEventListener("abort", released)));
+  };
+  navigator.locks?.request(`shaderscope ${id}`, { signal: giveUp.signal }, hold).catch(() => (own.isGranted = true));
+}
+
+/** Makes a draft the open one. `isNewEntry` adds an entry to the tab's history, so that Back returns to the last. */
+export function enter(draft: Draft, isNewEntry: boolean): void {
+  const { id } = draft.entry;
+  if (id !== open?.entry.id) claimFor(id, draft.base === undefined);
+  if (isNewEntry) address.push(id);
+  else address.replace({ id });
+  open = { ...draft, entry: { ...draft.entry, used: Date.now() } };
+  versionBegun = undefined;
+  save();
+  announce();
+}
+
+function save(): void {
+  if (!open) return;
+  outbox.send(open);
+  holdInHistory();
+}
+
+function holdInHistory(): void {
+  const state = address.state();
+  if (!open || state?.id !== open.entry.id) return;
+  const unsaved = outbox.failure && outbox.unsaved.get(state.id);
+  if (unsaved || state.unsaved) address.replaceSoon({ id: state.id, unsaved });
+}
+
+/** A link in the address bar is no longer true once anything has changed. */
+function dropLink(): void {
+  const state = address.state();
+  if (location.hash && state && state.id === open?.entry.id) address.replace(state, address.home());
+}
+
+export function showLink(link: string): void {
+  const state = address.state();
+  if (state) address.replace(state, link);
+}
+
+function split(draft: Draft): Draft {
+  const copy = drafts.copy(draft);
+  if (address.state()?.id === draft.entry.id) address.replace({ id: copy.entry.id });
+  claimFor(copy.entry.id, true);
+  open = copy;
+  announce(true);
+  return copy;
+}
+
+function change(changes: Partial<Version>, finish = (draft: Draft) => draft): void {
+  if (!open) return;
+  if (!claim.isGranted) open = split(open);
+  if (versionBegun === undefined || Date.now() - versionBegun > VERSION_MS) {
+    open = drafts.withNewVersion(open);
+    versionBegun = Date.now();
+  }
+  open = finish(drafts.edited(open, changes));
+  dropLink();
+  save();
+}
+
+/** Leaves the work as it is now in the history, whatever comes next. */
+export function checkpoint(): void {
+  versionBegun = undefined;
+}
+
+export function keepWork(work: string, summary: string): void {
+  if (!open || work === open.present.work) return;
+  const { from, to } = changedRange(open.present.work, work);
+  if (to - from >= LARGE_REMOVAL) checkpoint();
+  change({ work, summary });
+}
+
+export function keepLog(log: string | undefined): void {
+  checkpoint();
+  change({}, (draft) => drafts.withLog(draft, log));
+}
+
+export function keepView(view: string): void {
+  if (!open || view === open.entry.view) return;
+  open = { ...open, entry: { ...open.entry, view } };
+  dropLink();
+  if (claim.isGranted) save();
+}
+
+export function amended({ id, name, isListed }: Entry): void {
+  if (open?.entry.id === id) open = { ...open, entry: { ...open.entry, name, isListed: isListed || open.entry.isListed } };
+  announce();
+}
+
+outbox.listen({
+  written(draft, entry) {
+    if (open?.entry.id !== entry.id || open.writer !== draft.writer) return;
+    open = drafts.afterWriting({ ...open, entry: { ...open.entry, name: entry.name } }, draft);
+    if (outbox.unsaved.has(entry.id)) outbox.unsaved.set(entry.id, open);
+  },
+  conflict: (draft) => (open?.entry.id === draft.entry.id ? split(open) : undefined),
+  settled() {
+    holdInHistory();
+    announce();
+  },
+});
+
+/** Does what can be done without waiting, and tells whether that keeps all the work. */
+export function secure(): boolean {
+  address.hurry();
+  const isSafe = outbox.leaveBehind();
+  void outbox.flush();
+  return isSafe;
+}
+
+window.addEventListener("pagehide", secure);
+document.addEventListener("visibilitychange", () => document.hidden && secure());
+window.addEventListener("beforeunload", (event) => {
+  if (!secure() && outbox.failure) event.preventDefault();
+});

@@ -1,0 +1,67 @@
+//! What the hardware puts into registers before a program starts.
+//!
+//! Machine code doesn't say: the same `v2` is the pixel's x in one program and its y in another.
+
+use std::collections::BTreeMap;
+
+use base::Hardware;
+use base::executable::gcn::{self, RegisterFile};
+use base::executable::r600;
+
+use super::reading::Cell;
+
+const CHANNELS: [char; 4] = ['x', 'y', 'z', 'w'];
+
+/// The meaning of each register that starts with a value.
+#[derive(Default)]
+pub struct Launch(pub(super) BTreeMap<Cell, String>);
+
+impl Launch {
+    pub fn of(hardware: &Hardware) -> Self {
+        let mut meanings = BTreeMap::new();
+        match hardware {
+            Hardware::Gcn(config) => {
+                for argument in &config.args {
+                    let file = if argument.file == RegisterFile::Scalar { 's' } else { 'v' };
+                    for dword in 0..u32::from(argument.dwords) {
+                        let part = if argument.dwords > 1 { format!("[{dword}]") } else { String::new() };
+                        let cell = (file, u32::from(argument.register) + dword, ' ');
+                        meanings.insert(cell, format!("{:?}{part}", argument.arg));
+                    }
+                }
+            }
+            Hardware::R600(config) => {
+                for preload in &config.preloads {
+                    let cell = ('R', preload.gpr.into(), CHANNELS[usize::from(preload.chan)]);
+                    meanings.insert(cell, format!("{:?}", preload.value));
+                }
+            }
+        }
+        Self(meanings)
+    }
+}
+
+/// How the driver sets the two programs up differently, where their listings need not show it.
+pub fn differences(old: &Hardware, new: &Hardware) -> Vec<String> {
+    let before = Launch::of(old).0;
+    let mut found = Vec::new();
+    for (cell, meaning) in Launch::of(new).0 {
+        if let Some(was) = before.get(&cell).filter(|&was| *was != meaning) {
+            let (file, number, channel) = cell;
+            let channel = if channel == ' ' { String::new() } else { format!(".{channel}") };
+            found.push(format!("{file}{number}{channel} starts as {meaning}, not {was}"));
+        }
+    }
+    if interface(old) != interface(new) {
+        found.push("its inputs, outputs, resources or sizes are set up differently".to_owned());
+    }
+    found
+}
+
+/// All but the registers, which the figures and the launch values cover.
+fn interface(hardware: &Hardware) -> Hardware {
+    match hardware.clone() {
+        Hardware::Gcn(config) => Hardware::Gcn(gcn::Config { vgprs: 0, sgprs: 0, args: Vec::new(), ..config }),
+        Hardware::R600(config) => Hardware::R600(r600::Config { gprs: 0, preloads: Vec::new(), ..config }),
+    }
+}

@@ -1,0 +1,258 @@
+//! The small language in which lessons and examples set up the page: `pane=nir; pass=opt_dce; find=phi`.
+//!
+//! docs/lessons.md lists the commands.
+
+mod edit;
+
+use std::str::FromStr;
+
+use base::{Options, Part};
+use link::{Column, MAX_PANES, Pane, PaneKind, View, Workspace};
+
+use crate::gallery;
+
+/// The first words of the commands.
+const COMMANDS: [&str; 23] = [
+    "example", "edit", "define", "layout", "chip", "stage", "program", "wave", "ngg", "epilogs", "fault", "skip",
+    "pane", "pass", "for", "show", "against", "width", "timeline", "conceal", "reveal", "find", "absent",
+];
+
+/// Text that a script promises is, or is not, in a pane once the compiler has answered.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pointer {
+    pub pane: PaneKind,
+    pub text: String,
+    pub present: bool,
+}
+
+/// What a script leaves for the page to do.
+#[derive(Debug, Default, PartialEq)]
+pub struct Outcome {
+    /// The pane that its last `pane` command named.
+    pub pane: Option<PaneKind>,
+    pub pointer: Option<Pointer>,
+}
+
+pub fn run(script: &str, workspace: &mut Workspace) -> Result<Outcome, String> {
+    let mut interpreter = Interpreter { workspace, outcome: Outcome::default() };
+    for command in commands(script) {
+        let (name, value) = command.split_once('=').unwrap_or((&command, ""));
+        interpreter.run(name, value).ok_or_else(|| format!("`{command}` cannot be carried out here"))?;
+    }
+    Ok(interpreter.outcome)
+}
+
+/// Splits a script at each `;`. In an `edit`, one that no command follows is part of the shader's text.
+fn commands(script: &str) -> Vec<String> {
+    let mut commands: Vec<String> = Vec::new();
+    for piece in script.trim_end().strip_suffix(';').unwrap_or(script).split(';') {
+        let name = piece.trim().split('=').next().unwrap_or_default();
+        match commands.last_mut() {
+            Some(open) if open.starts_with("edit=") && !COMMANDS.contains(&name) => *open += &format!(";{piece}"),
+            _ => commands.push(piece.trim_start().to_owned()),
+        }
+    }
+    commands.iter().map(|command| command.trim_end().to_owned()).filter(|command| !command.is_empty()).collect()
+}
+
+/// Opens a pane of this kind unless there is one, uncovers it if another is maximised, and returns it.
+pub fn ensure_pane(view: &mut View, kind: PaneKind) -> &mut Pane {
+    if !view.has(kind) {
+        add_pane(view, kind);
+    }
+    for other in view.panes_mut().filter(|pane| pane.kind != kind) {
+        other.maximised = false;
+    }
+    view.panes_mut().find(|pane| pane.kind == kind).expect("the pane was just added")
+}
+
+/// Puts the pane where there is most room: into the column with the fewest, or into a new one.
+pub fn add_pane(view: &mut View, kind: PaneKind) {
+    const FULL_COLUMN: usize = 2;
+    const MOST_COLUMNS: usize = 4;
+    view.panes_mut().for_each(|pane| pane.maximised = false);
+    // A link with more would not open, so the last pane makes way.
+    if view.panes().count() >= MAX_PANES {
+        view.columns.last_mut().map(|column| column.panes.pop());
+        view.columns.retain(|column| !column.panes.is_empty());
+    }
+    let may_grow = view.columns.len() < MOST_COLUMNS;
+    let needs_height = matches!(kind, PaneKind::Log | PaneKind::Debugger);
+    let holds_lesson = |column: &&mut Column| column.panes.iter().any(|pane| pane.kind == PaneKind::Lesson);
+    let emptiest =
+        view.columns.iter_mut().filter(|column| !holds_lesson(column)).rev().min_by_key(|column| column.panes.len());
+    match emptiest {
+        _ if kind == PaneKind::Lesson => view.columns.insert(0, Column::of(vec![Pane::of(kind)])),
+        Some(column) if !may_grow || (column.panes.len() < FULL_COLUMN && !needs_height) => {
+            column.panes.push(Pane::of(kind));
+        }
+        _ => view.columns.push(Column::of(vec![Pane::of(kind)])),
+    }
+}
+
+struct Interpreter<'a> {
+    workspace: &'a mut Workspace,
+    outcome: Outcome,
+}
+
+fn parse<T: FromStr>(value: &str) -> Option<T> {
+    value.parse().ok()
+}
+
+fn parse_list<T: FromStr>(value: &str) -> Option<Vec<T>> {
+    value.split_whitespace().map(parse).collect()
+}
+
+fn parse_switch(value: &str) -> Option<bool> {
+    [("on", true), ("off", false)].into_iter().find(|&(word, _)| word == value).map(|(_, on)| on)
+}
+
+impl Interpreter<'_> {
+    /// The pane that commands act on.
+    fn pane(&self) -> PaneKind {
+        self.outcome.pane.unwrap_or(PaneKind::Source)
+    }
+
+    fn run(&mut self, name: &str, value: &str) -> Option<()> {
+        let Workspace { sources, options, view, chips, lesson, .. } = self.workspace;
+        match name {
+            "example" => self.open_example(value)?,
+            "edit" => edit::replace(value, sources, &mut lesson.get_or_insert_default().edits)?,
+            "define" => edit::define(value, sources)?,
+            "layout" => self.arrange(value)?,
+            "chip" => chips.choose(parse(value)?),
+            "stage" => (view.stage, view.extra) = (Some(parse(value)?), None),
+            "program" => view.extra = Some(Part::try_from(value.to_owned()).ok()?),
+            "wave" => options.wave = Some(parse(value)?),
+            "ngg" => options.ngg = Some(parse_switch(value)?),
+            "epilogs" => options.epilogs = parse_switch(value)?,
+            "fault" => options.faults = parse_list(value)?,
+            "skip" => options.skip = parse_list(value)?,
+            "pane" => self.choose_pane(parse(value)?),
+            "find" | "absent" => {
+                self.outcome.pointer =
+                    Some(Pointer { pane: self.pane(), text: value.to_owned(), present: name == "find" });
+            }
+            _ => self.set_up_pane(name, value)?,
+        }
+        Some(())
+    }
+
+    /// Each script describes its pane in full, so that the reader may follow a lesson's links in any order.
+    /// A pane that waits to be revealed goes on waiting, since it holds the answer to a question.
+    fn choose_pane(&mut self, kind: PaneKind) {
+        self.outcome.pane = Some(kind);
+        let pane = ensure_pane(&mut self.workspace.view, kind);
+        *pane = Pane { key: pane.key, share: pane.share, concealed: pane.concealed, ..Pane::of(kind) };
+    }
+
+    fn set_up_pane(&mut self, name: &str, value: &str) -> Option<()> {
+        let kind = self.pane();
+        let pane = ensure_pane(&mut self.workspace.view, kind);
+        match name {
+            "pass" => pane.pass = Some(parse(value)?),
+            "for" => pane.family = parse::<base::Target>(value)?.family(),
+            "show" => pane.presentation = parse(value)?,
+            "against" => pane.baseline = parse(value)?,
+            "timeline" => pane.timeline = true,
+            "width" => {
+                let share = parse(value)?;
+                let holds_pane = |column: &&mut Column| column.panes.iter().any(|pane| pane.kind == kind);
+                self.workspace.view.columns.iter_mut().find(holds_pane)?.share = share;
+            }
+            "conceal" => pane.concealed = true,
+            "reveal" => pane.concealed = false,
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn open_example(&mut self, name: &str) -> Option<()> {
+        let example = gallery::EXAMPLES.iter().find(|example| example.name() == name)?;
+        let view = &mut self.workspace.view;
+        *view = View { columns: std::mem::take(&mut view.columns), embed: view.embed, ..View::default() };
+        self.workspace.sources = example.sources();
+        self.workspace.options = Options::default();
+        if let Some(lesson) = &mut self.workspace.lesson {
+            lesson.edits.clear();
+        }
+        Some(())
+    }
+
+    fn arrange(&mut self, value: &str) -> Option<()> {
+        let columns: Vec<Vec<PaneKind>> = value.split('|').map(parse_list).collect::<Option<_>>()?;
+        let columns: Vec<&[PaneKind]> = columns.iter().map(Vec::as_slice).filter(|kinds| !kinds.is_empty()).collect();
+        let view = &mut self.workspace.view;
+        let mut arranged = View::of(&columns);
+        if arranged.panes().count() > MAX_PANES {
+            return None;
+        }
+        for pane in arranged.panes_mut() {
+            pane.concealed = view.panes().any(|old| old.kind == pane.kind && old.concealed);
+        }
+        view.columns = arranged.columns;
+        Some(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_script_sets_up_the_workspace_and_points_at_text() {
+        let mut workspace = Workspace::default();
+        let pointer = run("layout=source|isa; chip=cayman; pane=nir; pass=opt_dce:2; find=a = b", &mut workspace);
+        assert_eq!(
+            pointer.unwrap().pointer,
+            Some(Pointer { pane: PaneKind::Nir, text: "a = b".into(), present: true })
+        );
+        assert_eq!(workspace.chips.r600, base::Target::Cayman);
+        assert_eq!(workspace.view.columns[1].panes[1].pass, "opt_dce:2".parse().ok());
+    }
+
+    fn after(text: &str, scripts: &[&str]) -> String {
+        let mut workspace = Workspace { sources: vec![base::Source::text("a", text)], ..Workspace::default() };
+        for script in scripts {
+            run(script, &mut workspace).unwrap();
+        }
+        workspace.sources[0].content.text().to_owned()
+    }
+
+    #[test]
+    fn an_edit_is_made_once_however_often_its_link_is_followed() {
+        assert_eq!(after("c = x;", &["edit=x into x * 2"; 2]), "c = x * 2;");
+        assert_eq!(after("c = sin(x);", &["edit=x into sin(x)"]), "c = sin(x);");
+        assert_eq!(after("b + a + a", &["edit=a into b"; 2]), "b + b + a");
+        assert_eq!(after("c = x;", &["edit=x into y", "edit=y into x", "edit=x into y"]), "c = y;");
+    }
+
+    #[test]
+    fn an_edit_can_hold_semicolons() {
+        assert_eq!(after("a = 1;", &["edit=a = 1; into a = 2; b = 3; pane=nir"]), "a = 2; b = 3;");
+        assert_eq!(after("a = 1;", &["edit=a = 1; into a = 2;"]), "a = 2;");
+        assert_eq!(after("loop {}", &["edit=loop into for (;;); wave=32"]), "for (;;) {}");
+        assert_eq!(after("f()", &["edit=f() into g();; wave=32;"]), "g();");
+    }
+
+    #[test]
+    fn a_macro_is_set_whatever_its_value() {
+        assert_eq!(after("#define NN 1\n#define N 24\n", &["define=N 4"]), "#define NN 1\n#define N 4\n");
+    }
+
+    #[test]
+    fn only_reveal_uncovers_a_pane() {
+        let mut workspace = Workspace::default();
+        let mut is_concealed_after = |script| {
+            run(script, &mut workspace).unwrap();
+            workspace.view.panes().any(|pane| pane.concealed)
+        };
+        let scripts = ["pane=isa; conceal", "pane=isa; find=exp", "layout=source|isa", "pane=isa; reveal"];
+        assert_eq!(scripts.map(&mut is_concealed_after), [true, true, true, false]);
+    }
+
+    #[test]
+    fn a_bad_command_is_named() {
+        assert!(run("chip=gfx9000", &mut Workspace::default()).unwrap_err().contains("chip=gfx9000"));
+    }
+}
