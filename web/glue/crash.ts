@@ -1,11 +1,8 @@
 // What the user sees if the page's own wasm dies. Nothing in it can be trusted afterwards, so this needs none of it.
 
 import { EditorView } from "@codemirror/view";
+import { sourcesOf } from "./storage/draft.ts";
 import * as session from "./storage/session.ts";
-
-interface Work {
-  sources?: { name?: string; content?: { text?: string } }[];
-}
 
 function element(tag: string, textContent: string): HTMLElement {
   return Object.assign(document.createElement(tag), { textContent });
@@ -24,8 +21,7 @@ function reloadWithDefaultView(): void {
 
 /** The sources by name, and the editor's text if the page died before it took that in. */
 function texts(): [string, string][] {
-  const { sources = [] } = JSON.parse(session.current()?.present.work ?? "{}") as Work;
-  const kept = sources.map(({ name = "", content }): [string, string] => [name, content?.text ?? ""]);
+  const kept = sourcesOf(session.current()?.present.work);
   const typed = EditorView.findFromDOM(document.body)?.state.doc.toString();
   const isKept = typed === undefined || kept.some(([, text]) => text === typed);
   return isKept ? kept : [["In the editor", typed], ...kept];

@@ -104,7 +104,8 @@ export class Editor {
     if (file !== this.file) {
       this.file = file;
       this.view.setState(states.get(file) ?? EditorState.create({ doc: text, extensions }));
-      this.view.dispatch({ effects: EditorView.scrollIntoView(this.view.state.selection.main.head, { y: "center" }) });
+      states.set(file, this.view.state);
+      this.scrollTo(this.view.state.selection.main.head);
       const [oldest] = states.keys();
       if (oldest !== undefined && states.size > MOST_STATES) states.delete(oldest);
     }
@@ -132,8 +133,8 @@ export class Editor {
     for (let line = doc.lineAt(from).number; line <= last; line++) lines.push(SELECTED_LINE.range(doc.line(line).from));
     this.view.dispatch({ effects: selected.replace.of(RangeSet.of(lines)) });
     if (selection.main.head < from || selection.main.head > to) {
-      const effects = EditorView.scrollIntoView(from, { y: "center" });
-      this.view.dispatch({ selection: { anchor: from }, effects, annotations: byPage.of(true) });
+      this.view.dispatch({ selection: { anchor: from }, annotations: byPage.of(true) });
+      this.scrollTo(from);
     }
   }
 
@@ -173,12 +174,23 @@ export class Editor {
 
   reveal(offset: number, moveCursor: boolean): void {
     const anchor = this.clamp(offset);
-    this.view.dispatch({
-      effects: EditorView.scrollIntoView(anchor, { y: "nearest", yMargin: 60 }),
-      selection: moveCursor ? { anchor } : undefined,
-      annotations: byPage.of(true),
+    if (!moveCursor) return this.scrollTo(anchor);
+    const effects = EditorView.scrollIntoView(anchor, { y: "nearest", yMargin: 60 });
+    this.view.dispatch({ effects, selection: { anchor }, annotations: byPage.of(true) });
+    this.view.focus();
+  }
+
+  /** Scrolls the editor alone. CodeMirror would also scroll the page, which on a phone takes the user from their pane. */
+  private scrollTo(offset: number): void {
+    this.view.requestMeasure({
+      key: this,
+      read: (view) => {
+        const { top, bottom } = view.lineBlockAt(this.clamp(offset));
+        const { scrollTop, clientHeight } = view.scrollDOM;
+        return top < scrollTop || bottom > scrollTop + clientHeight ? top - clientHeight / 3 : undefined;
+      },
+      write: (top, view) => top !== undefined && view.scrollDOM.scrollTo({ top }),
     });
-    if (moveCursor) this.view.focus();
   }
 
   find(): void {

@@ -108,6 +108,7 @@ visit("pasted text shows its language and stage, and an unclear stage is asked f
   await sees(user.pane("source").getByLabel("Language"), "WGSL (auto)");
   await until(async () => /v_sin_f32/.test(await user.listing("isa")));
 
+  await user.pane("source").getByLabel("File name").fill("shader");
   await user.paste("#version 450\nvoid main() {}\n");
   await sees(user.pane("source"), "Which stage is this shader?");
   await user.press(user.pane("source"), "fragment");

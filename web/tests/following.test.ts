@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import type { Locator } from "playwright-core";
-import { example, sees, until } from "./harness.ts";
+import { example, until } from "./harness.ts";
 import { visitInBoth } from "./suite.ts";
 import { columns, linkTo, marked, source } from "./wire.ts";
 
@@ -50,7 +50,8 @@ visitInBoth("entry points are offered in place, and a paste keeps the name but n
   assert.match(await user.listing("isa"), /0x111/);
 
   await user.paste(example("skinning.vert"));
-  await sees(user.pane("nir"), "MESA_SHADER_VERTEX");
+  await user.settle();
+  assert.match(await user.copy("nir"), /MESA_SHADER_VERTEX/);
   assert.deepEqual(await editor.locator(".tabs button").allInnerTexts(), ["lit.frag"]);
 });
 

@@ -6,6 +6,7 @@ import { FAULTY_LOG, LONGER_LOG } from "./sample-log.ts";
 import { visitInBoth } from "./suite.ts";
 import { columns, linkTo, marked, source } from "./wire.ts";
 
+/** `SEED=2 npm test` tries another order. */
 const SEED = Number(process.env.SEED ?? 1);
 
 /** Runs in the page. Gives the names of the controls that it worked, and of those that it saw and did not. */
@@ -34,8 +35,10 @@ const MONKEY = `async ({ seed, scope, visits }) => {
     for (const type of ["input", "change"]) fire(control, type);
   };
   // These end a scene, or most of it, so they wait until nothing else is left.
-  const isLast = (name) => /Close the pane|Unload|Remove|Delete|Reset|as source|Edit this|in the editor|Next:|New shader|gallery|panel|item$|Open a log/.test(name);
+  const isLast = (name) => /Close the pane|Clear the sel|Switch o|Dismiss|Show beside|Unload|Remove|Delete|Reset|as source|Edit this|in the editor|Next:|New shader|gallery|panel|item$|Open a log/.test(name);
   const seen = new Set();
+  // What has just appeared may soon go again, so it comes first.
+  const newest = (names) => [...seen].findLast((name) => names.includes(name) && !done.has(name));
   const done = new Map();
   for (let idle = 0; idle < 6 && !document.querySelector(".crash"); ) {
     const menu = document.querySelector(scope);
@@ -49,7 +52,8 @@ const MONKEY = `async ({ seed, scope, visits }) => {
       if ((done.get(name) ?? 0) < (isLast(name) ? 1 : visits)) due.set(name, [...(due.get(name) ?? []), control]);
     }
     const early = [...due.keys()].filter((name) => !isLast(name));
-    const name = pick(early.length || idle < 3 ? early : [...due.keys()]);
+    const choices = early.length || idle < 3 ? early : [...due.keys()];
+    const name = (random(5) && newest(choices)) || pick(choices);
     if (!name) {
       idle++;
       await new Promise((done) => setTimeout(done, 60));
@@ -83,6 +87,9 @@ visitInBoth(
       ["main", [["source", { kind: "spirv", lines: [30, 30] }], [{ kind: "nir", timeline: true }, { kind: "aco", presentation: "graph" }]]],
       ["main", [["registers", "lesson"], [{ kind: "isa", presentation: "diff", baseline: "pinned" }, { kind: "clauses", presentation: "grid" }]]],
       ["main", [["preview", "triage"], ["debugger"], ["log"]]],
+      [".details", [[{ kind: "isa", lines: [3, 3] }]]],
+      ["[data-pane=nir] .foot", [[{ kind: "nir", timeline: true }]]],
+      ["[data-pane=log] .foot", [["log"]]],
       ...["Open", "Export", "Options", "Compare", "Share", "Panes", "Examples", "Lessons"].map((menu) => [`[data-menu=${menu}]`, [["isa"]]] as [string, string[][]]),
       [".pipeline > :not(.switches), .switches > :not(.menu), .banner", [["isa"]]],
     ];
@@ -99,8 +106,7 @@ visitInBoth(
       for (const name of outcome.seen) seen.add(name);
     }
     // A few go before their turn, as when their pane closes.
-    assert.ok(worked.size > 150 && worked.size > 0.85 * seen.size, `${worked.size} of ${seen.size}: not ${[...seen].filter((name) => !worked.has(name)).join("; ")}`);
-    if (process.env.SEED) console.log(worked.size, seen.size, [...seen].filter((name) => !worked.has(name)));
+    assert.ok(worked.size > 150 && worked.size > 0.9 * seen.size, `${worked.size} of ${seen.size}: not ${[...seen].filter((name) => !worked.has(name)).join("; ")}`);
   },
   { isOnPage: false },
 );

@@ -32,8 +32,9 @@ visitInBoth("what no pane shows stays out of links and bug reports, and Share li
 
 visitInBoth("the reader sees the selected lines and the note, and the address bar is never stale", async (user, arrive) => {
   await user.pane("source").locator(".cm-line", { hasText: "shade = base" }).click();
-  await user.page.keyboard.press("Home");
-  await user.page.keyboard.press("Shift+ArrowDown");
+  await user.page.keyboard.press("End");
+  await user.page.keyboard.press("Shift+ArrowUp");
+  await user.settle();
   const lines = await user.pane("source").locator(".cm-line.selected").allInnerTexts();
   assert.equal(lines.length, 2);
   await (await user.menu("Share")).getByLabel("Note").pressSequentially("Late note");

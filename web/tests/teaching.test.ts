@@ -12,7 +12,7 @@ const SELECTIONS = join(import.meta.dirname, "lesson-selections.txt");
 
 /** Numbers of values, registers and blocks come and go with the compiler. */
 function withoutNumbering(line: string): string {
-  return line.replace(/(%|\b[vsbRTS]|BB|branch\w* )\[?\d+([:-]\d+)?\]?/g, "$1_").replace(/\s+/g, " ").trim().slice(0, 70);
+  return line.replace(/(%|\b[vsbRTS]|BB|branch\w* )(\d+|\[\d+[:-]\d+\])/g, "$1_").replace(/\s+/g, " ").trim().slice(0, 70);
 }
 
 visitInBoth("every link of every lesson selects what its words promise", async (user) => {

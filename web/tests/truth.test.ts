@@ -74,8 +74,8 @@ visitInBoth("the register pane's figures agree with each other, and its names wi
   await registers.getByLabel("Only what is live").uncheck();
   assert.deepEqual(await names(), before);
   await sees(registers.locator(".stale"), "Occupancy");
-  await isa.locator(".row", { hasText: "v_sin_f32" }).first().click();
-  await sees(isa.locator(".details code"), /sin\(/);
+  await isa.locator(".row", { hasText: /v_fma|v_mad/ }).first().click();
+  await sees(isa.locator(".details code"), /^sum = sum \* 0\.5/);
 }, away);
 
 visitInBoth("the preview runs on the values that it shows, and says what it leaves out", async (user) => {
@@ -128,7 +128,7 @@ visitInBoth("a breakpoint stays with its instruction, and a click on an image fi
   await sees(debug.locator(".row"), "v_fract_f32");
   assert.match(await marked.innerText(), /v_sqrt_f32/);
   await user.pick(debug, "Chip", "cypress");
-  await sees(debug.locator(".scroller"), "FRACT");
+  await sees(debug.locator(".scroller"), /FRACT/);
   assert.equal(await marked.count(), 0);
 
   await user.pane("preview").locator("canvas").click({ position: { x: 20, y: 44 } });

@@ -3,7 +3,7 @@
 import { deflateSync, inflateSync } from "node:zlib";
 
 export function jsonOf(link: string): string {
-  return String(inflateSync(Buffer.from(/#v1\.(.*)\.end/.exec(link)?.[1] ?? "", "base64url")));
+  return String(inflateSync(Buffer.from(/(?:^|#)v1\.(.*)\.end/.exec(link)?.[1] ?? "", "base64url")));
 }
 
 export function linkTo(home: string, workspace: object): string {

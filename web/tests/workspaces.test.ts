@@ -135,7 +135,7 @@ visitInBoth(
       "shaderscope:saved:Everything": jsonOf(frozen),
       "shaderscope:saved:Damaged": "{",
     };
-    await user.page.goto(`${user.home}offline.js`);
+    await user.page.goto(`${user.home}course?blank`);
     await user.page.evaluate(`Object.assign(localStorage, ${JSON.stringify(stored)}) && 0`);
     await user.go();
     await sees(user.pane("source"), "old draft");

@@ -22,7 +22,7 @@ pub const MAX_SOURCES: usize = 256;
 /// Far more than the files and panes need. Two bytes of JSON can stand for a whole pane, so this is checked first.
 const MAX_OBJECTS: usize = 10_000;
 /// How a link that is wrapped over lines can begin.
-const STARTS: [&str; 5] = ["http:", "https:", "file:", "<http", "#v1."];
+const STARTS: [&str; 4] = ["http", "file:", "<http", "#v1"];
 const END: &str = ".end";
 const COMPRESSION_LEVEL: u8 = 9;
 

@@ -192,3 +192,37 @@ fn changed_output_is_noticed_only_for_the_chips_that_were_shared() {
     assert_eq!(with(&[(Target::Gfx1030, 1)]).changed_chips(&now), []);
     assert_eq!(with(&[(Target::Gfx1030, 1), (Target::Cypress, 3)]).changed_chips(&now), [Target::Cypress]);
 }
+
+#[test]
+fn a_wrapped_link_is_a_link_and_a_shader_that_quotes_one_is_not() {
+    let link = url("https://example.org/scope/", &plain());
+    for width in [5, 27, 29, 72] {
+        let lines: Vec<_> = link.as_bytes().chunks(width).map(String::from_utf8_lossy).collect();
+        for wrapped in [lines.join("\r\n"), format!("> {}\n", lines.join("\n> "))] {
+            assert!(is_link(&wrapped), "{wrapped}");
+            assert_eq!(decode(&wrapped), Ok(plain()));
+        }
+    }
+    assert!(!is_link(&format!("// {link}\nvoid main() {{}}")));
+}
+
+#[test]
+fn any_field_may_be_left_out() {
+    let pane = json!({ "pass": { "name": "opt_dce" }, "camera": {} });
+    let view = json!({ "columns": [{ "panes": [pane] }, {}], "selection": {} });
+    let sparse = json!({ "sources": [{}], "view": view, "log": {}, "provenance": {} });
+    let view = from_json(sparse.to_string().as_bytes()).unwrap().view;
+    assert_eq!(view.columns[0].share, 100);
+    assert_eq!(view.columns[0].panes[0].pass, "opt_dce".parse().ok());
+}
+
+#[test]
+fn what_no_pane_shows_is_not_shared() {
+    let seen_in = |kinds: &[PaneKind]| Workspace { view: View::of(&[kinds]), ..elaborate() }.as_seen();
+    let editor = seen_in(&[PaneKind::Source]);
+    assert_eq!((editor.log, editor.lesson, editor.pinned, editor.previous_edit), (None, None, None, None));
+    assert_eq!((editor.inputs, editor.sources), (Inputs::default(), elaborate().sources));
+    let log = seen_in(&[PaneKind::Log]);
+    assert_eq!((log.log, log.sources), (elaborate().log, Vec::new()));
+    assert_eq!(seen_in(&[PaneKind::Preview]).inputs, elaborate().inputs);
+}

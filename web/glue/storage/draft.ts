@@ -12,6 +12,12 @@ export interface Parts {
   log?: string;
 }
 
+/** The name and the text of each source in the JSON of some work. */
+export function sourcesOf(work = "{}"): [string, string][] {
+  const { sources = [] } = JSON.parse(work) as { sources?: { name?: string; content?: { text?: string } }[] };
+  return sources.map(({ name = "", content }) => [name, content?.text ?? ""]);
+}
+
 export function create(known: Partial<Entry> & Pick<Entry, "name" | "summary">, { work, view, log }: Parts): Draft {
   const writer = newId();
   const time = Date.now();

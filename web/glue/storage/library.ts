@@ -1,5 +1,6 @@
 // What the page asks of storage: web/page/src/storage.rs declares the same functions.
 
+import { changedRange } from "../text.ts";
 import * as address from "./address.ts";
 import * as database from "./database.ts";
 import { type Draft, type Entry, type Version } from "./database.ts";
@@ -86,11 +87,28 @@ function when(time: number): string {
   return new Date(time).toLocaleString(undefined, isToday ? { timeStyle: "medium" } : { dateStyle: "medium", timeStyle: "short" });
 }
 
+/** What tells a version from the next: its first line that differs, if it has the same files. */
+function hallmark(version: Version, next: Version | undefined): string {
+  if (version.logId !== next?.logId) return `${version.summary}, ${version.logId ? "with its log" : "without a log"}`;
+  const [own = [], later = []] = [version, next].map((either) => drafts.sourcesOf(either?.work));
+  if (String(own.map(([name]) => name)) !== String(later.map(([name]) => name))) return version.summary;
+  for (const [index, [name, text]] of own.entries()) {
+    const laterText = later[index]?.[1] ?? "";
+    if (text === laterText) continue;
+    const line = text.slice(0, changedRange(text, laterText).from).split("\n").length;
+    return `${name}:${line}  ${text.split("\n", line).at(-1)?.trim().slice(0, 100)}`;
+  }
+  return "The same text, with other settings";
+}
+
 /** JSON of the listed workspaces and of the open one's history, each with the newest first. */
 export async function list(): Promise<string> {
   const listed = (await entries()).filter((entry) => entry.isListed).sort((a, b) => (b.deleted ?? b.used) - (a.deleted ?? a.used));
   const row = ({ id, name, summary, used, deleted }: Entry) => ({ id, name, summary, when: when(used), isDeleted: deleted !== undefined });
-  const history = (await versions()).map(({ number, summary, time }) => ({ number, summary, when: when(time) }));
+  const history = (await versions()).map((version, index, all) => {
+    const summary = hallmark(version, all[index - 1] ?? session.current()?.present);
+    return { number: version.number, summary, when: when(version.time) };
+  });
   return JSON.stringify({ workspaces: listed.map(row), history });
 }
 

@@ -2,7 +2,7 @@
 // history entry.
 
 import type { Draft, Entry } from "./database.ts";
-import { create } from "./draft.ts";
+import { create, sourcesOf } from "./draft.ts";
 
 const NAMED = "shaderscope:saved:";
 const OF_HISTORY_ENTRY = /^shaderscope:(own|visit):/;
@@ -10,7 +10,6 @@ const OF_HISTORY_ENTRY = /^shaderscope:(own|visit):/;
 const DRAFT = "My draft";
 
 interface Stored {
-  sources?: { name?: string }[];
   view?: unknown;
   log?: unknown;
 }
@@ -20,7 +19,7 @@ export function migrate(key: string, json: string): Draft | undefined {
   const name = key.startsWith(NAMED) ? key.slice(NAMED.length) : undefined;
   if (name === undefined && !OF_HISTORY_ENTRY.test(key)) return undefined;
   const { view, log, ...work } = JSON.parse(json) as Stored;
-  const summary = (work.sources ?? []).map((source) => source.name).join(", ");
+  const summary = sourcesOf(json).map(([name]) => name).join(", ");
   // Two tabs that migrate at once must make one workspace, and a key that an old tab writes again must make another.
   const stamp = { writer: "release 1", count: 0 };
   const known: Partial<Entry> =

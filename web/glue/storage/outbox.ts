@@ -82,6 +82,10 @@ async function writeOne(id: string): Promise<void> {
   listener?.written(draft, entry);
 }
 
+export function isUsersWork(draft: Draft): boolean {
+  return draft.entry.isListed && draft.hasUnsavedWork;
+}
+
 /** Whether all of the user's unsaved work found room in localStorage. */
 export function leaveBehind(): boolean {
   let isSafe = true;
@@ -95,7 +99,7 @@ export function leaveBehind(): boolean {
         localStorage.removeItem(key);
       });
     } catch {
-      isSafe &&= !draft.entry.isListed;
+      isSafe &&= !isUsersWork(draft);
     }
   }
   return isSafe;

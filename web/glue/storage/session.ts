@@ -39,7 +39,7 @@ export function watch(listener: (json: string) => void): void {
 
 function announce(hasSplit = false): void {
   if (!open) return;
-  const isAtRisk = [...outbox.unsaved.values()].some((draft) => draft.entry.isListed && draft.hasUnsavedWork);
+  const isAtRisk = [...outbox.unsaved.values()].some(outbox.isUsersWork);
   const { id, name } = open.entry;
   const standing: Standing = { id, name, failure: isAtRisk ? outbox.failure : undefined, hasSplit };
   // Not from within a call that the page made.
@@ -169,5 +169,5 @@ export function secure(): boolean {
 window.addEventListener("pagehide", secure);
 document.addEventListener("visibilitychange", () => document.hidden && secure());
 window.addEventListener("beforeunload", (event) => {
-  if (!secure() && outbox.failure) event.preventDefault();
+  if (!secure()) event.preventDefault();
 });

@@ -34,6 +34,17 @@ pub fn may_be_log(text: &str) -> bool {
     code.any(|line| STARTS.iter().any(|start| line.starts_with(start)) || MARKS.iter().any(|mark| line.contains(mark)))
 }
 
+/// Whether WGSL has a function of this name, or SPIR-V assembly an entry point.
+pub fn declares_entry_point(text: &str, name: &str) -> bool {
+    let declares = |line: &str| {
+        let words: Vec<&str> =
+            line.split(|it: char| !it.is_alphanumeric() && it != '_').filter(|it| !it.is_empty()).collect();
+        words.windows(2).any(|pair| pair == ["fn", name])
+            || words.first() == Some(&"OpEntryPoint") && words.contains(&name)
+    };
+    text.lines().any(declares)
+}
+
 pub struct LineIndex<'a> {
     text: &'a str,
     starts: Vec<usize>,

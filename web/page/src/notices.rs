@@ -9,6 +9,8 @@ use crate::edit::Edit;
 use crate::export;
 use crate::state::App;
 
+/// More would crowd out the panes. What an older one offered to undo is still in the workspace's history.
+const MOST_NOTICES: usize = 4;
 const TOAST_TIME: Duration = Duration::from_secs(2);
 
 /// A button of a notice.
@@ -42,6 +44,7 @@ impl App {
         self.notices.edit(|notices| {
             notices.retain(|notice| notice.text != text);
             notices.push(Notice { text, actions });
+            notices.drain(..notices.len().saturating_sub(MOST_NOTICES));
         });
     }
 

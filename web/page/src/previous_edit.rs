@@ -33,7 +33,8 @@ impl PreviousEdit {
         let opened = Trigger::new();
         let last_keystroke = StoredValue::default();
         let variant = Memo::new(move |last: Option<&Option<Variant>>| {
-            present.track();
+            // Only tracking it would leave it stale, and this would run a second time once it is not.
+            present.with(|_| ());
             opened.track();
             match std::mem::take(&mut *next.write_value()) {
                 Next::NewEdit => compiled.get_untracked(),

@@ -154,6 +154,10 @@ impl App {
 
     /// Turns to another workspace. Nothing of the last one may show in it, or leave in its links.
     pub fn open(self, mut workspace: Workspace) {
+        // A link to a log alone has no source, and the other panes need one once they are opened.
+        if workspace.sources.is_empty() && workspace.log.is_some() {
+            workspace.sources = model::gallery::blank().sources;
+        }
         self.log.set(workspace.log.take().map(Shared::new));
         self.kept_log.set_value(self.log.get_untracked());
         self.provenance.set_value(workspace.provenance.take());

@@ -97,7 +97,8 @@ const DIALECTS: &[Dialect] = &[
         name: "a twigl one-liner",
         shows_in: |it| {
             let is_bare = !it.has_word(&["void"]) && it.has_word(&["FC", "gl_FragCoord"]) && it.has_word(&["o", "gl_FragColor"]);
-            let lacks_names = it.blames(&["FC"]) || it.blames(&["r"]) && it.blames(&["t"]) && it.has_word(&["gl_FragCoord"]);
+            let declares_nothing = it.has_word(&["FC"]) && it.has_word(&["o"]) && !it.has_word(&["uniform", "out"]);
+            let lacks_names = declares_nothing || it.blames(&["r"]) && it.blames(&["t"]) && it.has_word(&["gl_FragCoord"]);
             (is_bare && it.has_word(&["r", "t", "FC"]) || lacks_names) && !it.has_version()
         },
         advice: "put it in `void mainImage(out vec4 o, vec2 p) { vec4 FC = gl_FragCoord; vec2 r = iResolution.xy; float t = iTime; ... }`, \

@@ -56,3 +56,27 @@ fn the_debugger_records_the_watched_wave() {
     }
     assert!(debug(&request("a.frag", GRADIENT), Watch::Pixel([99, 99])).trace.is_none());
 }
+
+#[test]
+fn only_a_clock_follows_the_time_and_an_initialiser_of_zero_holds() {
+    let names = ["iTime", "u_time", "uElapsedTime", "time_secs", "lifetime", "startTime", "iTimeDelta", "times"];
+    let text = format!(
+        "#version 330\nuniform float {}, zero = 0.0;\nvoid main() {{ gl_FragColor = vec4({} + zero); }}",
+        names.join(", "),
+        names.join(" + ")
+    );
+    let uniforms = finished(&mut Previewer::new(&request("a.frag", &text)).unwrap()).uniforms;
+    let named = |name: &str| uniforms.iter().find(|uniform| uniform.name == name).unwrap();
+    assert_eq!(names.map(|name| named(name).is_clock), [true, true, true, true, false, false, false, false]);
+    assert_eq!(named("zero").values, [0.0]);
+}
+
+#[test]
+fn a_pixel_of_a_compute_shader_leads_to_the_invocation_that_wrote_it() {
+    let text = "#version 450
+        layout(local_size_x = 100) in;
+        layout(set = 0, binding = 0, rgba8) uniform image2D picture;
+        void main() { int id = int(gl_GlobalInvocationID.x); imageStore(picture, ivec2(id % 10, id / 10), vec4(1)); }";
+    let writer = |pixel| debug(&request("a.comp", text), Watch::Pixel(pixel)).writer;
+    assert_eq!([writer([3, 8]), writer([20, 20])], [Some([83, 0, 0]), None]);
+}

@@ -100,3 +100,17 @@ fn with_a_shader_that_never_ends_it_cannot_tell() {
         void main() { c = gl_FragCoord; while (c.x > 0.0) c.y += 1.0; }";
     assert!(why_it_cannot_tell("a.frag", text).contains("limit"));
 }
+
+#[test]
+fn depth_and_colours_beyond_one_are_compared() {
+    let quotient = "float((int(gl_FragCoord.x) - 19) / 4)";
+    for body in [format!("gl_FragDepth = {quotient} / 16.0 + 0.5;"), format!("colour = vec4({quotient} + 20.0);")] {
+        let sound = request(
+            "a.frag",
+            &format!("#version 450\nlayout(location = 0) out vec4 colour;\nvoid main() {{ {body} }}"),
+        );
+        assert_eq!(bisect(&sound).unwrap().verdict, Verdict::NoFault, "{body}");
+        let verdict = bisect(&faulty(sound, Fault::WrongAlgebraicRule, Target::Gfx1030)).unwrap().verdict;
+        assert_eq!(verdict.finding().map(|finding| &finding.pass.name[..]), Some("opt_algebraic"), "{body}");
+    }
+}

@@ -3,7 +3,7 @@
 //! The columns are explained in the parent module.
 
 macro_rules! vector_integer_rows { ([$next:ident $($later:ident)*] $($rows:tt)*) => { $next! { [$($later)*] $($rows)*
-    v_illegal: Vop2 [_, _, 0, 0] () -> () Valu {} "Raises an exception, so that a wave which strays into zeroed memory stops.";
+    v_illegal: Vop2 [_, _, 0, 0] () -> () Valu {SHORT_ONLY} "Raises an exception, so that a wave which strays into zeroed memory stops.";
     v_nop: Vop1 [0, 0, 0, 0] () -> () Valu {} "Does nothing, on the vector unit.";
     v_mov_b32: Vop1 [1, 1, 1, 1] (B32) -> (B32) Valu {} "Copies a value to each active lane.";
     v_mov_b16: Vop1 [_, _, _, 28] (B16) -> (B16) Valu {TRUE_16} "Copies half a register.";

@@ -34,6 +34,8 @@ fn the_words_and_their_text_tell_the_chip_and_the_wave_size() {
             assert_eq!(checked.chip.level, level);
             assert_eq!(checked.wave_size, wave_size);
             assert_eq!(checked.verdict(), Verdict::Clean);
+            let other_size = Given { chip: None, wave_size: Some(96 - wave_size) };
+            assert_eq!(check(&format!("disasm:\n{code}"), other_size).verdict(), Verdict::Incomplete);
         }
     }
 }

@@ -46,7 +46,6 @@ const CLOCK_WORDS: &[&str] = &[
     "i",
     "m",
     "r",
-    "s",
     "u",
 ];
 /// Small enough for a loop bound or an index, and odd, so that divisions round.

@@ -192,9 +192,6 @@ fn actions(viewer: Viewer, answer: RwSignal<Shared<LogAnswer>>) -> AnyView {
         let unfold = move || {
             pane.change(|pane| pane.maximised = false);
             add_our_panes();
-            if app.sources.read().is_empty() {
-                app.sources.set(model::gallery::blank().sources);
-            }
         };
         let is_alone = pane.config.read().maximised || app.view.read().columns.len() == 1;
         is_alone.then(|| button("Show beside our output", unfold))

@@ -6,7 +6,7 @@ use leptos::html::Div;
 use leptos::prelude::*;
 use link::PaneKind;
 use model::liveness::pressure_by_source_line;
-use model::text::{from_utf16, to_utf16};
+use model::text::{declares_entry_point, from_utf16, to_utf16};
 use serde_json::json;
 
 use super::{Content, Handle, source_files};
@@ -121,9 +121,7 @@ impl SourcePane {
         // A whole new text need not have the old one's entry point, language or stage.
         if kind == EditKind::Replacement {
             storage::checkpoint();
-            let has_word =
-                |name: &str| text.split(|it: char| !it.is_alphanumeric() && it != '_').any(|word| word == name);
-            app.options.edit(|options| _ = options.entry.take_if(|entry| !has_word(entry)));
+            app.options.edit(|options| _ = options.entry.take_if(|entry| !declares_entry_point(&text, entry)));
         }
         app.sources.edit(|sources| {
             if sources.is_empty() {
