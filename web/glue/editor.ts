@@ -125,7 +125,7 @@ export class Editor {
     const { doc, selection } = this.view.state;
     const [from, to] = pairs(range)[0]?.map((offset) => this.clamp(offset)) ?? [];
     if (from === undefined || to === undefined) {
-      if (this.view.state.field(selected.field).size > 0) this.view.dispatch({ effects: selected.replace.of(RangeSet.empty) });
+      if (this.view.state.field(selected.field).size > 0) this.view.dispatch({ effects: selected.replace.of(RangeSet.of([])) });
       return;
     }
     const lines = [];

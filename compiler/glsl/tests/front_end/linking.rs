@@ -184,7 +184,8 @@ fn a_program_must_be_whole_and_consistent() {
     let redeclared = format!("out gl_PerVertex {{ vec4 gl_Position; }}; {vertex}");
     let mixed = "layout(location = 0) out float a; layout(location = 0, component = 1) out int b; void main() {}";
     let counters = "layout(binding = 0) uniform atomic_uint a[2]; layout(binding = 0, offset = 4) uniform atomic_uint b; void main() {}";
-    let cases: [(&str, &[(Stage, &str)], &str); 8] = [
+    type Bodies<'a> = &'a [(Stage, &'a str)];
+    let cases: [(&str, Bodies, &str); 8] = [
         ("130", &[(Vertex, "void main() {}")], "must write `gl_Position`"),
         ("150", &[(Geometry, &passes_on)], "must be linked with a vertex shader"),
         ("150", &[(Vertex, &redeclared), (Geometry, &passes_on)], "`gl_PerVertex` must be redeclared"),

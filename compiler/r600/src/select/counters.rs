@@ -60,10 +60,10 @@ impl Selector<'_> {
     pub(super) fn load_counters(&mut self, indices: &Indices, value: nir::Value) -> Selected<Vector> {
         let offset = self.function[value].srcs[1];
         let mut loaded = Vector::default();
-        for word in 0..4 {
+        for (word, channel) in loaded.iter_mut().enumerate() {
             if self.needed(value) >> word & 1 != 0 {
                 let indices = indices.advanced_by(COUNTER_BYTES * word as u32);
-                loaded[word] = self.access_counter(DsOp::ReadRet, &indices, offset, &[])?;
+                *channel = self.access_counter(DsOp::ReadRet, &indices, offset, &[])?;
             }
         }
         Ok(loaded)
