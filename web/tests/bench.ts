@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { example, launch, ROOT, serve, SITE, Visitor } from "./harness.ts";
+import { LOG } from "./sample-log.ts";
 
 const [site, browser] = await Promise.all([serve(), launch()]);
 const user = await Visitor.arrive(browser, site.url, { viewport: { width: 1920, height: 1080 } });
@@ -132,6 +133,18 @@ async function longTasks(): Promise<void> {
   report(`Longest main-thread task while typing, ${lines} lines of ISA`, longest ? `${longest} ms` : "under 50 ms");
 }
 
+async function besideLog(): Promise<void> {
+  await load(shader(200));
+  const log = `new File([${JSON.stringify(LOG)}.repeat(${Math.ceil(6e6 / LOG.length)})], "radv.log")`;
+  const dataTransfer = await user.page.evaluateHandle(`(() => { const transfer = new DataTransfer(); transfer.items.add(${log}); return transfer; })()`);
+  await user.page.dispatchEvent("main", "drop", { dataTransfer });
+  await user.press(user.pane("log"), "Show beside our output");
+  await load(shader(200));
+  const times = await type(40);
+  report("Keystroke to paint beside a 6 MB log: median; slowest", `${ms(percentile(times, 0.5))}; ${ms(percentile(times, 1))}`);
+  await user.press(user.pane("log"), "Unload");
+}
+
 /** The time from the next event of this type until the canvas is first painted. */
 async function untilPicture(event: string, act: () => Promise<void>): Promise<string> {
   await user.page.evaluate(`void (window.painted = new Promise((resolve) => addEventListener("${event}", ({ timeStamp }) => {
@@ -154,7 +167,7 @@ async function firstPreview(): Promise<void> {
 // Arguments, if there are any, name the measurements to take after the first.
 const wanted = process.argv.slice(2);
 await downloadSize();
-for (const measure of [latency, firstPreview, memory, longTasks, wasmAgainstNative]) {
+for (const measure of [latency, firstPreview, memory, longTasks, besideLog, wasmAgainstNative]) {
   if (wanted.length === 0 || wanted.includes(measure.name)) await measure();
 }
 site.close();

@@ -65,7 +65,8 @@ export const FIREFOX = process.env.FIREFOX ?? findProgram("firefox-esr", "firefo
 
 /** The Firefox that is installed, over WebDriver BiDi. Playwright 1.66 sends it a command that version 153 lacks. */
 export function launchFirefox(): Promise<Browser> {
-  const firefoxUserPrefs = { "dom.events.testing.asyncClipboard": true };
+  // The driver's clicks do not reach a frame that has a process of its own.
+  const firefoxUserPrefs = { "dom.events.testing.asyncClipboard": true, "fission.webContentIsolationStrategy": 0 };
   return firefox.launch({ channel: "moz-firefox", executablePath: FIREFOX, firefoxUserPrefs });
 }
 
@@ -76,6 +77,8 @@ export class Visitor {
     readonly home: string,
     /** Console errors, exceptions, and requests to other origins. */
     readonly complaints: string[] = [],
+    /** The complaints that a test provokes on purpose. */
+    readonly provoked: RegExp[] = [],
   ) {
     page.setDefaultTimeout(PATIENCE_MS);
     // The page asks before it is left with unsaved work.
@@ -97,6 +100,10 @@ export class Visitor {
     return new Visitor(await context.newPage(), home);
   }
 
+  get isFirefox(): boolean {
+    return this.page.context().browser()?.browserType() === firefox;
+  }
+
   async go(url = this.home, state = "ready"): Promise<void> {
     await this.page.goto(url);
     await this.settle(state);
@@ -109,7 +116,7 @@ export class Visitor {
 
   /** Another tab of the same profile. */
   async openTab(): Promise<Visitor> {
-    return new Visitor(await this.page.context().newPage(), this.home, this.complaints);
+    return new Visitor(await this.page.context().newPage(), this.home, this.complaints, this.provoked);
   }
 
   /** Waits until the page has reacted to the last action and the compiler has answered. */
@@ -156,6 +163,8 @@ export class Visitor {
   async write(text: string, state = "ready"): Promise<void> {
     await this.pane("source").locator(".cm-content").focus();
     await this.page.keyboard.press("ControlOrMeta+a");
+    // Firefox's driver inserts text by editing the DOM, which leaves an empty line of a selection behind.
+    if (this.isFirefox) await this.page.keyboard.press("Delete");
     await this.page.keyboard.insertText(text);
     await this.settle(state);
   }
@@ -222,7 +231,8 @@ export class Visitor {
 
   /** Types a number into a field and confirms it. */
   async enter(within: Locator, label: string | RegExp, value: string): Promise<void> {
-    await within.getByLabel(label, { exact: true }).first().fill(value);
+    await within.getByLabel(label, { exact: true }).first().press("ControlOrMeta+a");
+    await this.page.keyboard.type(value);
     await this.page.keyboard.press("Enter");
   }
 
@@ -233,8 +243,19 @@ export class Visitor {
   }
 
   async download(action: () => Promise<unknown>): Promise<Buffer> {
+    if (this.isFirefox) return this.offeredFile(action);
     const [download] = await Promise.all([this.page.waitForEvent("download"), action()]);
     return readFile(await download.path());
+  }
+
+  /** Firefox's driver reports no downloads, so this reads the file as the page hands it to the browser. */
+  private async offeredFile(action: () => Promise<unknown>): Promise<Buffer> {
+    await this.page.evaluate(`void (window.offered = new Promise((resolve) => {
+      const create = URL.createObjectURL;
+      URL.createObjectURL = (blob) => (resolve(blob), (URL.createObjectURL = create)(blob));
+    }))`);
+    await action();
+    return Buffer.from(await this.page.evaluate<number[]>("offered.then(async (blob) => [...new Uint8Array(await blob.arrayBuffer())])"));
   }
 }
 

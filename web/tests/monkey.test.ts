@@ -122,5 +122,5 @@ visitInBoth("a page that panics says so, and the text is kept", async (user) => 
   assert.equal(await crash.getByLabel("lit.frag").inputValue(), marked("typed just before"));
   await Promise.all([user.page.waitForEvent("load"), crash.getByRole("button", { name: "Reload", exact: true }).click()]);
   await sees(user.pane("source"), "typed just before");
-  user.complaints.length = 0;
+  user.provoked.push(/out of elements|unreachable/);
 });

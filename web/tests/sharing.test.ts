@@ -74,12 +74,12 @@ visitInBoth("a frame on another site can copy, with the embed code of either rel
     await user.choose("Share", "Copy embed code");
   });
   const course = await user.openTab();
+  // The course's own address is another origin, and Chromium reports the first try at the clipboard.
+  course.provoked.push(/^requested http:\/\/localhost|clipboard/i);
   for (const frame of [code, code.replace(/ allow="[^"]*"/, "")]) {
     await course.page.goto(user.home.replace("127.0.0.1", "localhost").replace(/\/some.*/, `/course?${encodeURIComponent(frame)}`));
     const isa = course.page.frameLocator("iframe").locator("[data-pane=isa]");
     await sees(isa, "s_endpgm");
     assert.match(await course.clipboardAfter(() => isa.getByLabel("Copy", { exact: true }).click()), /s_endpgm/);
   }
-  // The course's own address is another origin, and Chromium reports the first try at the clipboard.
-  course.complaints.length = 0;
 });

@@ -34,7 +34,8 @@ async function run(engine: keyof typeof LAUNCHERS, body: Body, isFirstOnPage: bo
     await body(first, arrive);
   } finally {
     for (const visitor of visitors) await visitor.page.context().close();
-    assert.deepEqual(visitors.flatMap((visitor) => visitor.complaints), []);
+    const unprovoked = ({ complaints, provoked }: Visitor) => complaints.filter((text) => !provoked.some((pattern) => pattern.test(text)));
+    assert.deepEqual(visitors.flatMap(unprovoked), []);
   }
 }
 

@@ -116,14 +116,21 @@ visitInBoth("whatever removes, replaces or deletes can be undone, and a double c
   await sees(user.page.locator(".workspace-name"), "Mine");
 
   await user.reload();
-  await user.choose("Open", "Restore");
-  await sees(user.pane("source"), "morning");
-  await user.choose("Open", "Restore");
-  await sees(user.pane("source"), "evening");
+  for (const word of ["morning", "evening"]) {
+    await (await user.menu("Open")).locator(".version", { hasText: word }).getByRole("button").first().click();
+    await sees(user.pane("source"), word);
+  }
   await user.choose("Open", "Undo");
   await reopen(user, "Tuesday");
   await sees(user.pane("source"), "morning");
 });
+
+/** Later releases add fields, and leave out those that are null. */
+function assertHolds(actual: unknown, expected: unknown, path: string): void {
+  if (typeof expected !== "object" || expected === null) return assert.equal(actual ?? null, expected, path);
+  if (Array.isArray(expected)) assert.equal((actual as unknown[]).length, expected.length, path);
+  for (const [key, value] of Object.entries(expected)) assertHolds((actual as Record<string, unknown>)[key], value, `${path}.${key}`);
+}
 
 visitInBoth(
   "what the first release stored opens whole",
@@ -156,7 +163,7 @@ visitInBoth(
     const migrated = await whole();
     const original = JSON.parse(jsonOf(frozen)) as Record<string, unknown>;
     for (const field of ["sources", "chips", "options", "inputs", "lesson", "pinned", "log"]) {
-      assert.deepEqual(migrated[field], original[field], field);
+      assertHolds(migrated[field], original[field], field);
     }
   },
   { isOnPage: false },
@@ -188,7 +195,7 @@ visitInBoth(
       for (const name of ["localStorage", "sessionStorage", "indexedDB"]) {
         Object.defineProperty(window, name, { get() { throw new DOMException("blocked", "SecurityError"); } });
       }
-      navigator.clipboard.writeText = () => Promise.reject(new DOMException("refused", "NotAllowedError"));
+      if (navigator.clipboard) navigator.clipboard.writeText = () => Promise.reject(new DOMException("refused", "NotAllowedError"));
       document.execCommand = () => false;
       const replace = history.replaceState.bind(history);
       window.writes = [];

@@ -123,6 +123,7 @@ export function saveCopy(name: string): void {
   const open = session.current();
   // Its work is as it was saved, so the next visit goes on with the original.
   if (open) outbox.send(drafts.copy(open, { name, edited: undefined }));
+  session.checkpoint();
   // Firefox asks the user, so this waits until they show that they care for what is kept.
   void navigator.storage?.persist().catch(() => undefined);
 }

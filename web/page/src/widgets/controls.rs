@@ -2,6 +2,8 @@
 //!
 //! Each boxes its handler and builds its view in a function without type parameters, which keeps the module small.
 
+use std::cell::Cell;
+
 use leptos::prelude::*;
 
 use super::{Icon, icon};
@@ -34,10 +36,19 @@ fn build_icon_button(glyph: Icon, label: &'static str, is_on: Option<Signal<bool
 }
 
 /// For a button that takes something away. Its neighbour then moves under the pointer, so the second click of a
-/// double click must do nothing.
+/// double click must do nothing. Not every browser counts that click as the second, since its target is another.
 pub fn careful(button: AnyView) -> AnyView {
+    const DOUBLE_CLICK_MS: f64 = 500.0;
+    thread_local! {
+        static LAST_CLICK: Cell<Option<(f64, [i32; 2])>> = const { Cell::new(None) };
+    }
     let drop_repeat = |event: web_sys::MouseEvent| {
-        if event.detail() > 1 {
+        let is_by_key = event.detail() == 0;
+        let now = event.time_stamp();
+        let place = [event.client_x(), event.client_y()];
+        let last = LAST_CLICK.replace(Some((now, place)));
+        let is_repeat = last.is_some_and(|(time, last_place)| now - time < DOUBLE_CLICK_MS && last_place == place);
+        if event.detail() > 1 || (is_repeat && !is_by_key) {
             event.stop_propagation();
         }
     };
