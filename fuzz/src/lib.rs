@@ -2,7 +2,9 @@
 
 pub mod mutate;
 
-use shaderscope::{DumpRequest, Family, IrKind, Language, Options, Report, Request, Severity, Source, Target};
+use shaderscope::{
+    DumpRequest, Family, IrKind, Language, Options, Report, Request, Severity, Source, Target,
+};
 
 /// The input's length picks among `choices`, so that any ordinary file is a seed as it stands.
 pub fn pick<T: Copy>(choices: &[T], data: &[u8]) -> T {
@@ -18,10 +20,18 @@ pub fn source(language: Language, data: &[u8]) -> Source {
 pub fn compile(sources: Vec<Source>, target: Target, options: Options) -> Report {
     let kinds = [IrKind::Spirv, IrKind::Nir, IrKind::Aco, IrKind::Clauses, IrKind::Isa];
     let dumps = kinds.map(|kind| DumpRequest::new(target, kind)).into();
-    let report =
-        shaderscope::explore(&Request { sources, targets: vec![target], options, dumps, ..Request::default() });
+    let report = shaderscope::explore(&Request {
+        sources,
+        targets: vec![target],
+        options,
+        dumps,
+        ..Request::default()
+    });
     for chip in &report.targets {
-        assert!(!chip.executables.is_empty() || !chip.diagnostics.is_empty(), "neither code nor a reason");
+        assert!(
+            !chip.executables.is_empty() || !chip.diagnostics.is_empty(),
+            "neither code nor a reason"
+        );
     }
     report
 }

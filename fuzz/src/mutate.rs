@@ -4,8 +4,26 @@ use fastrand::Rng;
 use libfuzzer_sys::fuzzer_mutate;
 
 /// Sizes and edges at which arithmetic and tables tend to break.
-const NUMBERS: [u32; 18] =
-    [0, 1, 2, 3, 4, 5, 8, 16, 31, 32, 64, 127, 255, 4096, 65536, 1 << 30, i32::MAX as u32, u32::MAX];
+const NUMBERS: [u32; 18] = [
+    0,
+    1,
+    2,
+    3,
+    4,
+    5,
+    8,
+    16,
+    31,
+    32,
+    64,
+    127,
+    255,
+    4096,
+    65536,
+    1 << 30,
+    i32::MAX as u32,
+    u32::MAX,
+];
 
 /// Has the signature of `fuzz_mutator!`. One time in four it leaves the work to libFuzzer.
 pub fn text(data: &mut [u8], size: usize, max_size: usize, seed: u32) -> usize {
@@ -52,12 +70,18 @@ fn change_line(text: &[u8], random: &mut Rng) -> Option<Vec<u8>> {
 /// Puts a number in place of a number, or a name from elsewhere in the text in place of a name.
 fn change_word(text: &[u8], random: &mut Rng) -> Option<Vec<u8>> {
     let is_in_word = |byte: &u8| byte.is_ascii_alphanumeric() || b"_%".contains(byte);
-    let kind = |word: &[u8]| (word[0].is_ascii_digit(), word[0] == b'%', word[0].is_ascii_uppercase());
+    let kind =
+        |word: &[u8]| (word[0].is_ascii_digit(), word[0] == b'%', word[0].is_ascii_uppercase());
     let mut pieces: Vec<&[u8]> = text.chunk_by(|a, b| is_in_word(a) == is_in_word(b)).collect();
     let words: Vec<usize> = (0..pieces.len()).filter(|&at| is_in_word(&pieces[at][0])).collect();
     let at = *random.choice(&words)?;
-    let alike: Vec<usize> = words.into_iter().filter(|&other| kind(pieces[other]) == kind(pieces[at])).collect();
+    let alike: Vec<usize> =
+        words.into_iter().filter(|&other| kind(pieces[other]) == kind(pieces[at])).collect();
     let number = random.choice(NUMBERS)?.to_string();
-    pieces[at] = if pieces[at][0].is_ascii_digit() { number.as_bytes() } else { pieces[random.choice(alike)?] };
+    pieces[at] = if pieces[at][0].is_ascii_digit() {
+        number.as_bytes()
+    } else {
+        pieces[random.choice(alike)?]
+    };
     Some(pieces.concat())
 }

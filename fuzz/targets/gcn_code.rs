@@ -2,4 +2,7 @@
 
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| shaderscope_fuzz::disassemble(shaderscope::Family::Gcn, data));
+libfuzzer_sys::fuzz_target!(|data: &[u8]| shaderscope_fuzz::disassemble(
+    shaderscope::Family::Gcn,
+    data
+));

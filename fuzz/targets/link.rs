@@ -11,7 +11,11 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     for text in [String::from_utf8_lossy(data).into_owned(), format!("#v1.{packed}.end")] {
         let Ok(workspace) = link::decode(&text) else { continue };
         std::hint::black_box(link::encode(&workspace));
-        shaderscope_fuzz::compile(workspace.sources, workspace.chips.main_target(), workspace.options);
+        shaderscope_fuzz::compile(
+            workspace.sources,
+            workspace.chips.main_target(),
+            workspace.options,
+        );
     }
 });
 

@@ -136,7 +136,7 @@ visitInBoth(
   "what the first release stored opens whole",
   async (user) => {
     // The frozen link of that release uses every field, and its storage held the same JSON.
-    const frozen = readFileSync(join(ROOT, "compiler/link/tests/format-1.txt"), "utf8").trim().split("\n").at(-1) ?? "";
+    const frozen = readFileSync(join(ROOT, "compiler/app/link/tests/format-1.txt"), "utf8").trim().split("\n").at(-1) ?? "";
     const stored = {
       "shaderscope:saved:My draft": JSON.stringify({ sources: [source("a.frag", marked("old draft"))], options: { wave: 32 } }),
       "shaderscope:saved:Everything": jsonOf(frozen),

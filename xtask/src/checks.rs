@@ -14,7 +14,10 @@ const SCORE: &str = "../shared/tools/score";
 
 /// Every native command chooses the same crates, so that they resolve to the same features and are built once.
 fn native_crates() -> Vec<String> {
-    ["--workspace".to_owned()].into_iter().chain(WASM_CRATES.map(|name| format!("--exclude={name}"))).collect()
+    ["--workspace".to_owned()]
+        .into_iter()
+        .chain(WASM_CRATES.map(|name| format!("--exclude={name}")))
+        .collect()
 }
 
 pub fn native(shell: &Shell) -> Result<()> {
@@ -41,7 +44,11 @@ pub fn lint(shell: &Shell) -> Result<()> {
     let crates = native_crates();
     cmd!(shell, "cargo clippy {crates...} --all-targets -- --deny warnings").run()?;
     cmd!(shell, "cargo fmt --manifest-path fuzz/Cargo.toml --check").run()?;
-    cmd!(shell, "cargo clippy --manifest-path fuzz/Cargo.toml --target-dir target -- --deny warnings").run()?;
+    cmd!(
+        shell,
+        "cargo clippy --manifest-path fuzz/Cargo.toml --target-dir target -- --deny warnings"
+    )
+    .run()?;
     let chosen = WASM_CRATES.map(|name| format!("--package={name}"));
     let wasm = wasm_shell(shell)?;
     cmd!(wasm, "cargo clippy {chosen...} --target {WASM_TARGET} --all-targets --all-features")
@@ -52,7 +59,11 @@ pub fn lint(shell: &Shell) -> Result<()> {
 
 /// Prints every figure of speed and size. One that misses its budget does not keep the rest from being measured.
 pub fn bench(shell: &Shell) -> Result<()> {
-    cmd!(shell, "cargo build --release --bins --example refusals --example scaling --example timing").run()?;
+    cmd!(
+        shell,
+        "cargo build --release --bins --example refusals --example scaling --example timing"
+    )
+    .run()?;
     site::dist(shell, Profile::Release)?;
     site::package(shell, Profile::Release)?;
     let outcomes = [

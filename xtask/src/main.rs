@@ -36,7 +36,9 @@ fn main() -> Result<()> {
         ["dist", "--dev"] => site::dist(&shell, Profile::Dev),
         ["package"] => site::package(&shell, Profile::Release),
         ["package", "--dev"] => site::package(&shell, Profile::Dev),
-        ["test"] => [checks::native, checks::wasm, checks::browser].iter().try_for_each(|suite| suite(&shell)),
+        ["test"] => [checks::native, checks::wasm, checks::browser]
+            .iter()
+            .try_for_each(|suite| suite(&shell)),
         ["test", "native"] => checks::native(&shell),
         ["test", "wasm"] => checks::wasm(&shell),
         ["test", "browser"] => checks::browser(&shell),

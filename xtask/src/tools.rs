@@ -16,7 +16,8 @@ const WASM_PACK: Tool = Tool { name: "wasm-pack", version: "0.14.0" };
 const WASM_BINDGEN: Tool = Tool { name: "wasm-bindgen-cli", version: "0.2.130" };
 
 /// Optimising the crates that rewrite modules, and no others, keeps both the install and each use short.
-const WASM_BINDGEN_HOT_CRATES: [&str; 4] = ["walrus", "wasmparser", "wasm-encoder", "wasm-bindgen-cli-support"];
+const WASM_BINDGEN_HOT_CRATES: [&str; 4] =
+    ["walrus", "wasmparser", "wasm-encoder", "wasm-bindgen-cli-support"];
 
 struct Tool {
     name: &'static str,
@@ -25,14 +26,19 @@ struct Tool {
 
 impl Tool {
     /// Returns the tool's `bin` folder, first calling `install` with its prefix unless that has succeeded before.
-    fn ensure(&self, shell: &Shell, install: impl FnOnce(&PathBuf) -> Result<()>) -> Result<PathBuf> {
+    fn ensure(
+        &self,
+        shell: &Shell,
+        install: impl FnOnce(&PathBuf) -> Result<()>,
+    ) -> Result<PathBuf> {
         let cache = dirs::cache_dir().context("this user has no cache folder")?;
         let prefix = cache.join("shaderscope").join(format!("{}-{}", self.name, self.version));
         let stamp = prefix.join("installed");
         if !stamp.exists() {
             eprintln!("Installing {} {} into {} (once)", self.name, self.version, prefix.display());
             shell.remove_path(&prefix)?;
-            install(&prefix).with_context(|| format!("installing {} {}", self.name, self.version))?;
+            install(&prefix)
+                .with_context(|| format!("installing {} {}", self.name, self.version))?;
             shell.write_file(stamp, "")?;
         }
         Ok(prefix.join("bin"))
@@ -59,7 +65,11 @@ fn has_micromamba() -> bool {
 /// Returns a shell in which `cargo` builds for wasm32 and Trunk, wasm-pack and the npm tools are at hand.
 pub fn wasm_shell(shell: &Shell) -> Result<Shell> {
     node_modules(shell)?;
-    let mut path = vec![TRUNK.ensure_prebuilt(shell)?, WASM_PACK.ensure_prebuilt(shell)?, wasm_bindgen(shell)?];
+    let mut path = vec![
+        TRUNK.ensure_prebuilt(shell)?,
+        WASM_PACK.ensure_prebuilt(shell)?,
+        wasm_bindgen(shell)?,
+    ];
     let wasm = shell.clone();
     if !has_wasm_target(shell)? {
         let rust = conda_rust(shell)?;
@@ -74,29 +84,44 @@ pub fn wasm_shell(shell: &Shell) -> Result<Shell> {
 }
 
 fn has_wasm_target(shell: &Shell) -> Result<bool> {
-    let libraries = cmd!(shell, "rustc --print target-libdir --target {WASM_TARGET}").quiet().read()?;
+    let libraries =
+        cmd!(shell, "rustc --print target-libdir --target {WASM_TARGET}").quiet().read()?;
     Ok(shell.path_exists(libraries)
         || cmd!(shell, "rustup target add {WASM_TARGET}").quiet().ignore_stderr().run().is_ok())
 }
 
 fn conda_rust(shell: &Shell) -> Result<PathBuf> {
     CONDA_RUST.ensure(shell, |prefix| {
-        ensure!(has_micromamba(), "`rustup target add {WASM_TARGET}` failed, and there is no micromamba to turn to");
+        ensure!(
+            has_micromamba(),
+            "`rustup target add {WASM_TARGET}` failed, and there is no micromamba to turn to"
+        );
         let version = CONDA_RUST.version;
         let packages = [format!("rust={version}"), format!("rust-std-{WASM_TARGET}={version}")];
-        Ok(cmd!(shell, "micromamba create --quiet --yes --prefix {prefix} --channel conda-forge {packages...}")
-            .run()?)
+        Ok(cmd!(
+            shell,
+            "micromamba create --quiet --yes --prefix {prefix} --channel conda-forge {packages...}"
+        )
+        .run()?)
     })
 }
 
 fn wasm_bindgen(shell: &Shell) -> Result<PathBuf> {
     let Tool { name, version } = WASM_BINDGEN;
     WASM_BINDGEN.ensure(shell, |prefix| {
-        let optimised = WASM_BINDGEN_HOT_CRATES.map(|name| format!("--config=profile.dev.package.{name}.opt-level=1"));
+        let optimised = WASM_BINDGEN_HOT_CRATES
+            .map(|name| format!("--config=profile.dev.package.{name}.opt-level=1"));
         // Not `--locked`: its lock file pins releases so new that a mirror of the registry may lack them.
-        Ok(cmd!(shell, "cargo install {name} --version {version} --root {prefix} --debug {optimised...}")
-            .args(["--config=profile.dev.debug=false", "--bin=wasm-bindgen", "--bin=wasm-bindgen-test-runner"])
-            .run()?)
+        Ok(cmd!(
+            shell,
+            "cargo install {name} --version {version} --root {prefix} --debug {optimised...}"
+        )
+        .args([
+            "--config=profile.dev.debug=false",
+            "--bin=wasm-bindgen",
+            "--bin=wasm-bindgen-test-runner",
+        ])
+        .run()?)
     })
 }
 

@@ -13,11 +13,14 @@ use crate::failure::{Failure, Outcome, show};
 use crate::files;
 
 /// A parser that lists its values in `--help` and in completions.
-pub fn one_of<T>(values: impl IntoIterator<Item = (impl ToString, &'static str)>) -> impl TypedValueParser<Value = T>
+pub fn one_of<T>(
+    values: impl IntoIterator<Item = (impl ToString, &'static str)>,
+) -> impl TypedValueParser<Value = T>
 where
     T: FromStr<Err: std::error::Error + Send + Sync + 'static> + Clone + Send + Sync + 'static,
 {
-    let values = values.into_iter().map(|(name, about)| PossibleValue::new(name.to_string()).help(about));
+    let values =
+        values.into_iter().map(|(name, about)| PossibleValue::new(name.to_string()).help(about));
     PossibleValuesParser::new(values).try_map(|name| name.parse::<T>())
 }
 
@@ -25,7 +28,10 @@ pub fn target_parser() -> impl TypedValueParser<Value = Target> {
     one_of(Target::ALL.map(|target| (target, target.about())))
 }
 
-pub fn print_completions<Program: CommandFactory>(shell: clap_complete::Shell, out: &mut impl Write) -> Outcome {
+pub fn print_completions<Program: CommandFactory>(
+    shell: clap_complete::Shell,
+    out: &mut impl Write,
+) -> Outcome {
     // The generator panics if it cannot write, so it does not get the real output.
     let (mut program, mut script) = (Program::command(), Vec::new());
     let name = program.get_name().to_owned();
@@ -92,12 +98,15 @@ fn parse_state(text: &str) -> Result<StateFields, String> {
     let known = serde_json::json!(PipelineState::default());
     match given.keys().find(|key| known.get(key).is_none()) {
         Some(key) => Err(format!("there is no state `{key}`; the defaults are {known}")),
-        None => overridden(&PipelineState::default(), &given).map(|_| given).map_err(|error| error.to_string()),
+        None => overridden(&PipelineState::default(), &given)
+            .map(|_| given)
+            .map_err(|error| error.to_string()),
     }
 }
 
 fn parse_spec_constant(text: &str) -> Result<(u32, String), &'static str> {
-    let parsed = text.split_once('=').and_then(|(id, value)| Some((id.parse().ok()?, value.to_owned())));
+    let parsed =
+        text.split_once('=').and_then(|(id, value)| Some((id.parse().ok()?, value.to_owned())));
     parsed.ok_or("write it as ID=VALUE, such as 0=1.5")
 }
 
@@ -112,11 +121,13 @@ impl CompilerFlags {
         options.entry = self.entry.clone().or(options.entry);
         options.validate |= self.validate;
         options.api = self.api.or(options.api);
-        let defines = self.define.iter().map(|define| define.split_once('=').unwrap_or((define, "1")));
+        let defines =
+            self.define.iter().map(|define| define.split_once('=').unwrap_or((define, "1")));
         options.defines.extend(defines.map(|(name, value)| (name.to_owned(), value.to_owned())));
         options.spec_constants.extend(self.spec.iter().cloned());
         if let Some(fields) = &self.state {
-            options.state = overridden(&options.state, fields).expect("parsing has tried these fields");
+            options.state =
+                overridden(&options.state, fields).expect("parsing has tried these fields");
         }
         options
     }
@@ -125,20 +136,26 @@ impl CompilerFlags {
     pub fn apply(&self, options: Options, target: Target) -> Outcome<Options> {
         self.check(target).map_err(Failure::Usage)?;
         let options = self.add_to(options);
-        let warning = |fault: &Fault| Diagnostic::warning(format!("deliberate fault {fault} is on: {}", fault.about()));
+        let warning = |fault: &Fault| {
+            Diagnostic::warning(format!("deliberate fault {fault} is on: {}", fault.about()))
+        };
         show(&options.faults.iter().map(warning).collect::<Vec<_>>(), &[]);
         Ok(options)
     }
 
     fn check(&self, target: Target) -> Result<(), String> {
         self.skip.iter().try_for_each(|name| shaderscope::check_optional(name))?;
-        if let Some(define) = self.define.iter().find(|it| !it.starts_with(|c: char| c.is_alphabetic() || c == '_')) {
+        if let Some(define) =
+            self.define.iter().find(|it| !it.starts_with(|c: char| c.is_alphabetic() || c == '_'))
+        {
             return Err(format!("-D {define} does not start with a macro's name"));
         }
         match (self.wave, self.ngg) {
             (Some(32), _) if !target.has_wave32() => Err(format!("{target} has no wave32")),
             (_, Some(Switch::On)) if !target.has_ngg() => Err(format!("{target} has no NGG")),
-            (_, Some(Switch::Off)) if !target.has_legacy_geometry() => Err(format!("{target} has only NGG")),
+            (_, Some(Switch::Off)) if !target.has_legacy_geometry() => {
+                Err(format!("{target} has only NGG"))
+            }
             _ => Ok(()),
         }
     }

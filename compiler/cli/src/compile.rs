@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 use clap::{Args, ValueEnum};
 use link::{Provenance, Workspace};
 use shaderscope::{
-    Diagnostic, Dump, DumpRequest, Executable, Family, IrKind, Listing, PassRef, Report, Request, Target,
+    Diagnostic, Dump, DumpRequest, Executable, Family, IrKind, Listing, PassRef, Report, Request,
+    Target,
 };
 
 use crate::arguments::PipelineArguments;
@@ -56,7 +57,8 @@ impl Compile {
         let workspace = self.pipeline.workspace()?;
         let target = workspace.chips.main_target();
         let kind = self.kind(target).map_err(Failure::Usage)?;
-        let mut request = Request { timeline: self.remarks, remarks: self.remarks, ..request(&workspace) };
+        let mut request =
+            Request { timeline: self.remarks, remarks: self.remarks, ..request(&workspace) };
         request.dumps.push(DumpRequest { target, kind, stage: None, after: self.after.clone() });
         if kind == IrKind::Spirv {
             request.targets.clear();
@@ -75,7 +77,8 @@ impl Compile {
     }
 
     fn kind(&self, target: Target) -> Result<IrKind, String> {
-        let after = self.after.as_ref().map(|pass| passes::kind_after(&pass.name, target)).transpose()?;
+        let after =
+            self.after.as_ref().map(|pass| passes::kind_after(&pass.name, target)).transpose()?;
         let kind = match self.emit {
             None => after.unwrap_or(IrKind::Isa),
             Some(Emit::Spirv) => IrKind::Spirv,
@@ -84,12 +87,16 @@ impl Compile {
             Some(Emit::Clauses) => IrKind::Clauses,
             Some(Emit::Isa | Emit::Json) => IrKind::Isa,
         };
-        let is_of_kind = |name: &str| shaderscope::passes().iter().any(|pass| pass.name == name && pass.kind == kind);
+        let is_of_kind = |name: &str| {
+            shaderscope::passes().iter().any(|pass| pass.name == name && pass.kind == kind)
+        };
         match &self.after {
             _ if !passes::exists_on(kind, target) => {
                 Err(format!("--emit {kind} is for the other family, not {target}"))
             }
-            Some(pass) if !is_of_kind(&pass.name) => Err(format!("the pass `{}` does not make {kind}", pass.name)),
+            Some(pass) if !is_of_kind(&pass.name) => {
+                Err(format!("the pass `{}` does not make {kind}", pass.name))
+            }
             _ => Ok(kind),
         }
     }
@@ -98,7 +105,11 @@ impl Compile {
     fn best_time(&self, workspace: &Workspace) -> Duration {
         let time = |_| {
             let start = Instant::now();
-            drop(shaderscope::compile(&workspace.sources, workspace.chips.main_target(), &workspace.options));
+            drop(shaderscope::compile(
+                &workspace.sources,
+                workspace.chips.main_target(),
+                &workspace.options,
+            ));
             start.elapsed()
         };
         (0..self.repeat).map(time).min().unwrap_or_default()
@@ -106,7 +117,8 @@ impl Compile {
 
     fn save_spirv(&self, workspace: &Workspace) -> Outcome {
         let Some(prefix) = &self.save_spirv else { return Ok(()) };
-        let modules = shaderscope::to_spirv(&workspace.sources, &workspace.options).unwrap_or_default();
+        let modules =
+            shaderscope::to_spirv(&workspace.sources, &workspace.options).unwrap_or_default();
         let path = |stage| prefix.with_added_extension(format!("{stage}.spv"));
         let inputs = self.pipeline.files(workspace);
         for (stage, _) in &modules {
@@ -122,8 +134,16 @@ impl Compile {
 
 fn print_remarks(report: &Report, request: &Request) -> io::Result<()> {
     let mut errors = BufWriter::new(Stream(io::stderr()));
-    for remark in report.targets.iter().flat_map(|target| &target.timeline).flat_map(|step| &step.remarks) {
-        writeln!(errors, "remark: {}{}: {}", json::place(report, request, remark), remark.pass, remark.message)?;
+    for remark in
+        report.targets.iter().flat_map(|target| &target.timeline).flat_map(|step| &step.remarks)
+    {
+        writeln!(
+            errors,
+            "remark: {}{}: {}",
+            json::place(report, request, remark),
+            remark.pass,
+            remark.message
+        )?;
     }
     errors.flush()
 }
@@ -131,7 +151,10 @@ fn print_remarks(report: &Report, request: &Request) -> io::Result<()> {
 fn warn_of_changed_output(workspace: &Workspace, report: &Report) {
     let (Some(shared), [compiled]) = (&workspace.provenance, &report.targets[..]) else { return };
     if shared.changed_chips(&Provenance::of(&compiled.executables)).contains(&compiled.target) {
-        let message = format!("the code differs from what was shared, which version {} made", shared.compiler_version);
+        let message = format!(
+            "the code differs from what was shared, which version {} made",
+            shared.compiler_version
+        );
         show(&[Diagnostic::warning(message)], &[]);
     }
 }
@@ -139,9 +162,12 @@ fn warn_of_changed_output(workspace: &Workspace, report: &Report) {
 /// Prints the listings of the report's first dump request.
 pub fn print_dumps(report: &Report, after: Option<&PassRef>, out: &mut impl Write) -> Outcome {
     let all = report.dumps.first().map_or(&[][..], Vec::as_slice);
-    let dumps: Vec<&Dump> = all.iter().filter(|dump| after.is_none_or(|after| dump.after == *after)).collect();
+    let dumps: Vec<&Dump> =
+        all.iter().filter(|dump| after.is_none_or(|after| dump.after == *after)).collect();
     if let Some(after) = after.filter(|_| dumps.is_empty() && !all.is_empty()) {
-        return Err(Diagnostic::error(format!("the pass `{after}` did not run on this pipeline")).into());
+        return Err(
+            Diagnostic::error(format!("the pass `{after}` did not run on this pipeline")).into()
+        );
     }
     let executables = report.targets.first().map_or(&[][..], |target| &target.executables);
     for (index, dump) in dumps.into_iter().enumerate() {
@@ -171,10 +197,20 @@ pub fn print_with_words(listing: &Listing, target: Target, out: &mut impl Write)
 
 fn print_code(dump: &Dump, executable: &Executable, out: &mut impl Write) -> Outcome {
     let parts: Vec<String> = executable.parts.iter().map(ToString::to_string).collect();
-    writeln!(out, "; {} on {} as {}", parts.join("+"), executable.target, executable.stats.hardware_stage)?;
+    writeln!(
+        out,
+        "; {} on {} as {}",
+        parts.join("+"),
+        executable.target,
+        executable.stats.hardware_stage
+    )?;
     print_with_words(&dump.listing, executable.target, out)?;
-    let figures: Vec<String> =
-        executable.stats.figures.iter().map(|stat| format!("{} {}", stat.name, stat.value)).collect();
+    let figures: Vec<String> = executable
+        .stats
+        .figures
+        .iter()
+        .map(|stat| format!("{} {}", stat.name, stat.value))
+        .collect();
     writeln!(out, "; {}", figures.join(", "))?;
     executable.stats.notes.iter().try_for_each(|note| Ok(writeln!(out, "; {note}")?))
 }

@@ -26,7 +26,8 @@ pub struct Disasm {
 }
 
 fn from_hex(text: &str) -> Result<Vec<u8>, Diagnostic> {
-    let fields: Vec<&str> = text.split([' ', ',', '\t', '\r', '\n']).filter(|field| !field.is_empty()).collect();
+    let fields: Vec<&str> =
+        text.split([' ', ',', '\t', '\r', '\n']).filter(|field| !field.is_empty()).collect();
     let mut code = Vec::new();
     for field in &fields {
         let wrong = |_| Diagnostic::error(format!("`{field:.20}` is not hexadecimal bytes"));
@@ -42,14 +43,21 @@ fn from_hex(text: &str) -> Result<Vec<u8>, Diagnostic> {
 pub(crate) fn read_text(path: &std::path::Path) -> Result<String, Diagnostic> {
     match read_source(path)?.content {
         Content::Text(text) => Ok(text),
-        Content::Binary(_) => Err(Diagnostic::error(format!("{} is a SPIR-V binary, not text", path.display()))),
+        Content::Binary(_) => {
+            Err(Diagnostic::error(format!("{} is a SPIR-V binary, not text", path.display())))
+        }
     }
 }
 
 impl Disasm {
     pub fn run(&self, out: &mut impl Write) -> Outcome {
-        let code = if self.hex { from_hex(&read_text(&self.file)?)? } else { read_bytes(&self.file)? };
-        print_with_words(&shaderscope::disassemble(&code, self.target, self.wave)?, self.target, out)
+        let code =
+            if self.hex { from_hex(&read_text(&self.file)?)? } else { read_bytes(&self.file)? };
+        print_with_words(
+            &shaderscope::disassemble(&code, self.target, self.wave)?,
+            self.target,
+            out,
+        )
     }
 }
 
@@ -70,33 +78,53 @@ pub struct Log {
 
 fn pick<'a, T>(items: &'a [T], number: Option<usize>, what: &str) -> Result<&'a [T], Diagnostic> {
     let Some(number) = number else { return Ok(items) };
-    let missing = || Diagnostic::error(format!("there is no {what} {number}; they go from 1 to {}", items.len()));
+    let missing = || {
+        Diagnostic::error(format!("there is no {what} {number}; they go from 1 to {}", items.len()))
+    };
     items.get(number.wrapping_sub(1)..number).ok_or_else(missing)
 }
 
 impl Log {
     pub fn run(&self, out: &mut impl Write) -> Outcome {
         let text = read_text(&self.file)?;
-        let unknown = || Diagnostic::error(format!("{} holds no output of Mesa", self.file.display()));
-        let log = Some(shaderscope::read_log(&text)?).filter(|log| !log.shaders.is_empty()).ok_or_else(unknown)?;
+        let unknown =
+            || Diagnostic::error(format!("{} holds no output of Mesa", self.file.display()));
+        let log = Some(shaderscope::read_log(&text)?)
+            .filter(|log| !log.shaders.is_empty())
+            .ok_or_else(unknown)?;
         let chosen = match (self.shader, pick(&log.shaders, self.shader, "shader")?) {
-            (Some(_), [shader]) => {
-                pick(&shader.steps, self.step, "step")?.iter().map(|step| &text[step.range.clone()]).collect()
-            }
+            (Some(_), [shader]) => pick(&shader.steps, self.step, "step")?
+                .iter()
+                .map(|step| &text[step.range.clone()])
+                .collect(),
             _ => text.clone(),
         };
         if let Some(base) = &self.link {
             let name = self.file.file_name().unwrap_or_default().to_string_lossy();
             let (log, view) = (Some(SourceFile::new(name, chosen)), View::of(&[&[PaneKind::Log]]));
-            return Ok(writeln!(out, "{}", link::url(base, &Workspace { log, view, ..Workspace::default() }))?);
+            return Ok(writeln!(
+                out,
+                "{}",
+                link::url(base, &Workspace { log, view, ..Workspace::default() })
+            )?);
         }
         if self.shader.is_some() {
             return Ok(write!(out, "{chosen}")?);
         }
         for (shader, number) in log.shaders.iter().zip(1..) {
-            writeln!(out, "{number}. {}{}", shader.title, if shader.internal { " (internal)" } else { "" })?;
+            writeln!(
+                out,
+                "{number}. {}{}",
+                shader.title,
+                if shader.internal { " (internal)" } else { "" }
+            )?;
             for (step, number) in shader.steps.iter().zip(1..) {
-                writeln!(out, "     {number}. {} ({} lines)", step.title, step.listing.lines.len())?;
+                writeln!(
+                    out,
+                    "     {number}. {} ({} lines)",
+                    step.title,
+                    step.listing.lines.len()
+                )?;
             }
         }
         Ok(())

@@ -41,7 +41,8 @@ impl Export {
             Form::Report => {
                 let (workspace, url) = self.sharing.share(workspace);
                 // A shader that does not compile or run has no bad pass, but is worth a report.
-                let verdict = run::bisect(&run_request(&workspace)).ok().map(|bisection| bisection.verdict);
+                let verdict =
+                    run::bisect(&run_request(&workspace)).ok().map(|bisection| bisection.verdict);
                 link::bug_report(&workspace, &url, verdict.as_ref())
             }
         };

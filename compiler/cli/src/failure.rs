@@ -49,7 +49,8 @@ pub fn show_report(report: &Report, sources: &[Source]) -> Outcome {
     let files: Vec<_> = files.map(|(name, text)| SourceFile::new(name, text)).collect();
     show(&report.diagnostics, &files);
     report.targets.iter().for_each(|target| show(&target.diagnostics, &files));
-    let is_refused = report.is_refused() || report.targets.iter().any(|target| target.executables.is_empty());
+    let is_refused =
+        report.is_refused() || report.targets.iter().any(|target| target.executables.is_empty());
     if is_refused { Err(Failure::Refused) } else { Ok(()) }
 }
 
@@ -82,14 +83,17 @@ fn point_at<'a>(
     if span.end == 0 {
         return group.element(Origin::path(&file.name));
     }
-    let [start, end] = [span.start, span.end].map(|offset| file.text.floor_char_boundary(offset as usize));
+    let [start, end] =
+        [span.start, span.end].map(|offset| file.text.floor_char_boundary(offset as usize));
     let first = file.text[..start].rfind('\n').map_or(0, |newline| newline + 1);
     let last = file.text[end..].find('\n').map_or(file.text.len(), |newline| end + newline);
     let Position { line, column } = file.position(span.start);
     if last - first > MAX_QUOTED_BYTES {
-        return group.element(Origin::path(&file.name).line(line as usize).char_column(column as usize));
+        return group
+            .element(Origin::path(&file.name).line(line as usize).char_column(column as usize));
     }
-    let annotation = kind.span(start - first..end - first).label((!label.is_empty()).then_some(label));
+    let annotation =
+        kind.span(start - first..end - first).label((!label.is_empty()).then_some(label));
     let lines = Snippet::source(&file.text[first..last]).line_start(line as usize);
     group.element(lines.path(&file.name).annotation(annotation))
 }

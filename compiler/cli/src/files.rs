@@ -12,8 +12,10 @@ const MAX_FILES: usize = 256;
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Diagnostic> {
     let mut bytes = Vec::new();
     // One byte past the limit is enough to refuse the file.
-    let read = File::open(path).and_then(|file| file.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes));
-    read.map(|_| bytes).map_err(|error| Diagnostic::error(format!("cannot read {}: {error}", path.display())))
+    let read = File::open(path)
+        .and_then(|file| file.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes));
+    read.map(|_| bytes)
+        .map_err(|error| Diagnostic::error(format!("cannot read {}: {error}", path.display())))
 }
 
 pub fn read_source(path: &Path) -> Result<Source, Diagnostic> {
@@ -23,7 +25,9 @@ pub fn read_source(path: &Path) -> Result<Source, Diagnostic> {
 /// The workspace of a link (typed out, or saved in a file), or a new one that holds the files.
 pub fn open(inputs: &[PathBuf]) -> Result<Workspace, Diagnostic> {
     if inputs.len() > MAX_FILES {
-        return Err(Diagnostic::error(format!("the inputs are over the limit of {MAX_FILES} files")));
+        return Err(Diagnostic::error(format!(
+            "the inputs are over the limit of {MAX_FILES} files"
+        )));
     }
     let mut sources = Vec::new();
     for path in inputs {
@@ -46,18 +50,23 @@ pub fn open(inputs: &[PathBuf]) -> Result<Workspace, Diagnostic> {
 
 /// Adds the files that `#include` lines name, from beside the including file. The compiler reports those not found.
 fn add_includes(sources: &mut Vec<Source>) -> Result<(), Diagnostic> {
-    let mut seen: Vec<PathBuf> = sources.iter().filter_map(|source| std::fs::canonicalize(&source.name).ok()).collect();
+    let mut seen: Vec<PathBuf> =
+        sources.iter().filter_map(|source| std::fs::canonicalize(&source.name).ok()).collect();
     let mut next = 0;
     while let Some(source) = sources.get(next) {
         let folder = Path::new(&source.name).parent().unwrap_or(Path::new(""));
         let names = shaderscope::included_names(source.content.text());
         let paths: Vec<PathBuf> = names.map(|name| folder.join(name)).collect();
         for path in paths {
-            let Some(real) = path.canonicalize().ok().filter(|real| real.is_file() && !seen.contains(real)) else {
+            let Some(real) =
+                path.canonicalize().ok().filter(|real| real.is_file() && !seen.contains(real))
+            else {
                 continue;
             };
             if sources.len() >= MAX_FILES {
-                return Err(Diagnostic::error(format!("the includes are over the limit of {MAX_FILES} files")));
+                return Err(Diagnostic::error(format!(
+                    "the includes are over the limit of {MAX_FILES} files"
+                )));
             }
             seen.push(real);
             sources.push(Source { language: Some(Language::GlslHeader), ..read_source(&path)? });

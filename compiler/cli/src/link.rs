@@ -39,8 +39,10 @@ pub struct Link {
 
 /// The sender's folders are no business of the reader. They stay only as far as two files with one name need them.
 fn hide_folders(sources: &mut [Source]) {
-    let paths: Vec<PathBuf> = sources.iter().map(|source| path::absolute(&source.name).unwrap_or_default()).collect();
-    let are_names_enough = paths.iter().map(|path| path.file_name()).collect::<HashSet<_>>().len() == paths.len();
+    let paths: Vec<PathBuf> =
+        sources.iter().map(|source| path::absolute(&source.name).unwrap_or_default()).collect();
+    let are_names_enough =
+        paths.iter().map(|path| path.file_name()).collect::<HashSet<_>>().len() == paths.len();
     let holds_all = |folder: &&Path| paths.iter().all(|path| path.starts_with(folder));
     for (source, path) in sources.iter_mut().zip(&paths) {
         let folder = path.ancestors().skip(1).find(|folder| are_names_enough || holds_all(folder));
@@ -55,8 +57,12 @@ impl Sharing {
     pub fn share(&self, mut workspace: Workspace) -> (Workspace, String) {
         hide_folders(&mut workspace.sources);
         workspace.note = self.note.clone().unwrap_or(workspace.note);
-        let report = shaderscope::explore(&Request { targets: workspace.chips.both().into(), ..request(&workspace) });
-        workspace.provenance = Some(Provenance::of(report.targets.iter().flat_map(|target| &target.executables)));
+        let report = shaderscope::explore(&Request {
+            targets: workspace.chips.both().into(),
+            ..request(&workspace)
+        });
+        workspace.provenance =
+            Some(Provenance::of(report.targets.iter().flat_map(|target| &target.executables)));
         let url = link::url(&self.base, &workspace);
         (workspace, url)
     }
@@ -67,7 +73,10 @@ impl Link {
     pub fn run(&self, out: &mut impl Write) -> Outcome {
         let (_, url) = self.sharing.share(self.pipeline.workspace()?);
         if url.len() > MAX_PASTEABLE_CHARS {
-            let warning = Diagnostic::warning(format!("the link has {} characters, too many for a chat", url.len()));
+            let warning = Diagnostic::warning(format!(
+                "the link has {} characters, too many for a chat",
+                url.len()
+            ));
             show(&[warning.with_help("save it as NAME.shaderscope and send that file")], &[]);
         }
         Ok(writeln!(out, "{url}")?)

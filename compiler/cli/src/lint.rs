@@ -38,7 +38,8 @@ struct Section {
 
 impl Lint {
     pub fn run(&self, out: &mut impl Write) -> Outcome {
-        let is_code = self.file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("bin"));
+        let is_code =
+            self.file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("bin"));
         let sections = if is_code { vec![self.check_code()?] } else { self.check_log()? };
         let printed = print(&sections, out);
         // The verdict stands even if nobody reads the output to its end.
@@ -52,7 +53,8 @@ impl Lint {
         let target = self.target.unwrap_or_default();
         let wave_size = self.wave.unwrap_or(64);
         let report = lint::machine_code(&read_bytes(&self.file)?, target, wave_size)?;
-        let summary = format!("{}: {target}, wave{wave_size}: {}", self.file.display(), report.summary());
+        let summary =
+            format!("{}: {target}, wave{wave_size}: {}", self.file.display(), report.summary());
         Ok(Section { summary, verdict: report.verdict(), report })
     }
 
@@ -60,7 +62,12 @@ impl Lint {
         let text = read_text(&self.file)?;
         let log = shaderscope::read_log(&text)?;
         let section = |checked: lint::ShaderReport| Section {
-            summary: format!("{}. {}: {}", checked.shader + 1, log.shaders[checked.shader].title, checked.summary()),
+            summary: format!(
+                "{}. {}: {}",
+                checked.shader + 1,
+                log.shaders[checked.shader].title,
+                checked.summary()
+            ),
             verdict: checked.verdict(),
             report: checked.report.unwrap_or_default(),
         };

@@ -32,7 +32,9 @@ impl<W: Write> Write for Stream<W> {
 pub type Stdout = BufWriter<Stream<io::Stdout>>;
 
 /// Parses the arguments and runs a command on them. Output that could not be written is a failure, help included.
-pub fn run_command<Arguments: clap::Parser>(command: impl FnOnce(Arguments, &mut Stdout) -> Outcome) -> Outcome {
+pub fn run_command<Arguments: clap::Parser>(
+    command: impl FnOnce(Arguments, &mut Stdout) -> Outcome,
+) -> Outcome {
     let arguments = match Arguments::try_parse() {
         Ok(arguments) => arguments,
         Err(error) if error.use_stderr() => error.exit(),
@@ -47,7 +49,8 @@ pub fn run_command<Arguments: clap::Parser>(command: impl FnOnce(Arguments, &mut
 /// Refuses a path that leads to one of the `inputs`, however it is spelt or linked.
 pub fn check_is_no_input(path: &Path, inputs: &[PathBuf]) -> Outcome {
     // Comparing opens both, which would block on a named pipe.
-    let is_same = |input: &&PathBuf| input.is_file() && same_file::is_same_file(path, input).unwrap_or(false);
+    let is_same =
+        |input: &&PathBuf| input.is_file() && same_file::is_same_file(path, input).unwrap_or(false);
     match inputs.iter().filter(|_| path.is_file()).find(is_same) {
         Some(input) => Err(Failure::Usage(format!(
             "{} would overwrite the input {}; choose another name",
@@ -60,7 +63,8 @@ pub fn check_is_no_input(path: &Path, inputs: &[PathBuf]) -> Outcome {
 
 /// The file has its old contents or its new ones, even if the disk fills up or the command is interrupted.
 pub fn write_file(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
-    replace(path, bytes).map_err(|error| Diagnostic::error(format!("cannot write {}: {error}", path.display())))
+    replace(path, bytes)
+        .map_err(|error| Diagnostic::error(format!("cannot write {}: {error}", path.display())))
 }
 
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {

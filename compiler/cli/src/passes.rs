@@ -21,7 +21,13 @@ impl Passes {
         }
         for pass in shaderscope::passes() {
             let optional = if pass.optional { "optional" } else { "" };
-            writeln!(out, "{:<8}{:<32}{optional:<10}{}", pass.kind.to_string(), pass.name, pass.about)?;
+            writeln!(
+                out,
+                "{:<8}{:<32}{optional:<10}{}",
+                pass.kind.to_string(),
+                pass.name,
+                pass.about
+            )?;
         }
         Ok(())
     }

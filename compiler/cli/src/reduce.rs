@@ -62,12 +62,18 @@ impl Reduce {
             (Some(text), _) => Reducer::new(request, Predicate::Error(text.clone())),
             (_, Some(text)) => Reducer::new(request, Predicate::Pattern(self.emit, text.clone())),
             _ if self.command.is_empty() => Reducer::new(request, Predicate::Mismatch),
-            _ => Reducer::with_check(request.sources.clone(), self.command_check(&request.sources, &names)?),
+            _ => Reducer::with_check(
+                request.sources.clone(),
+                self.command_check(&request.sources, &names)?,
+            ),
         }?;
         let progress = ProgressBar::new_spinner();
         loop {
             let state = reducer.advance();
-            let summary = format!("{} lines to {} in {} attempts", state.original_lines, state.lines, state.attempts);
+            let summary = format!(
+                "{} lines to {} in {} attempts",
+                state.original_lines, state.lines, state.attempts
+            );
             progress.set_message(summary.clone());
             if let Some(folder) = &self.output {
                 write_files(folder, &names, &state.sources)?;
@@ -82,19 +88,23 @@ impl Reduce {
 
     fn command_check(&self, first: &[Source], names: &[PathBuf]) -> Outcome<Check> {
         let names = names.to_vec();
-        let (folder, words, timeout) = (tempfile::tempdir()?, self.command.clone(), Duration::from_secs(self.timeout));
+        let (folder, words, timeout) =
+            (tempfile::tempdir()?, self.command.clone(), Duration::from_secs(self.timeout));
         let succeeds = move |sources: &[Source]| -> io::Result<bool> {
             let mut command = Command::new(&words[0]);
-            let paths = write_files(folder.path(), &names, sources).map_err(|error| io::Error::other(error.message))?;
+            let paths = write_files(folder.path(), &names, sources)
+                .map_err(|error| io::Error::other(error.message))?;
             command.args(&words[1..]).args(paths);
-            let mut child = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+            let mut child =
+                command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
             match child.wait_timeout(timeout)? {
                 Some(status) => Ok(status.success()),
                 None => child.kill().and_then(|()| child.wait()).map(|_| false),
             }
         };
-        succeeds(first)
-            .map_err(|error| Failure::Usage(format!("cannot run {}: {error}", self.command[0].display())))?;
+        succeeds(first).map_err(|error| {
+            Failure::Usage(format!("cannot run {}: {error}", self.command[0].display()))
+        })?;
         Ok(Box::new(move |sources| succeeds(sources).unwrap_or(false)))
     }
 }
@@ -103,16 +113,20 @@ impl Reduce {
 /// the one that holds all the files. A link may bring any name, so none leads out of the folder.
 fn relative_names(sources: &[Source]) -> Vec<PathBuf> {
     let plain = |source: &Source| {
-        let path = std::fs::canonicalize(&source.name).unwrap_or_else(|_| PathBuf::from(&source.name));
-        let mut plain: PathBuf = path.components().filter(|part| matches!(part, Component::Normal(_))).collect();
+        let path =
+            std::fs::canonicalize(&source.name).unwrap_or_else(|_| PathBuf::from(&source.name));
+        let mut plain: PathBuf =
+            path.components().filter(|part| matches!(part, Component::Normal(_))).collect();
         // An input may be a symbolic link, and its own name tells its stage.
         plain.set_file_name(Path::new(&source.name).file_name().unwrap_or("shader".as_ref()));
         plain
     };
     let paths: Vec<PathBuf> = sources.iter().map(plain).collect();
-    let are_names_enough = paths.iter().map(|path| path.file_name()).collect::<HashSet<_>>().len() == paths.len()
+    let are_names_enough = paths.iter().map(|path| path.file_name()).collect::<HashSet<_>>().len()
+        == paths.len()
         && sources.iter().all(|source| source.language != Some(Language::GlslHeader));
-    let holds_all = |folder: &&Path| are_names_enough || paths.iter().all(|path| path.starts_with(folder));
+    let holds_all =
+        |folder: &&Path| are_names_enough || paths.iter().all(|path| path.starts_with(folder));
     let relative = |path: &PathBuf| {
         let folder = path.ancestors().skip(1).find(holds_all);
         folder.and_then(|folder| path.strip_prefix(folder).ok()).unwrap_or(path).to_owned()
@@ -127,10 +141,16 @@ fn check_is_free(folder: &Path, names: &[PathBuf]) -> Outcome {
         // Where a path such as `new/..` leads is known only once its folders exist.
         create_folder_of(&path)?;
         if path.symlink_metadata().is_ok() {
-            return Err(Failure::Usage(format!("{} exists already; choose another folder", path.display())));
+            return Err(Failure::Usage(format!(
+                "{} exists already; choose another folder",
+                path.display()
+            )));
         }
         if !taken.insert(path.clone()) {
-            return Err(Failure::Usage(format!("two of the files would be saved as {}", path.display())));
+            return Err(Failure::Usage(format!(
+                "two of the files would be saved as {}",
+                path.display()
+            )));
         }
     }
     Ok(())
@@ -138,11 +158,16 @@ fn check_is_free(folder: &Path, names: &[PathBuf]) -> Outcome {
 
 fn create_folder_of(path: &Path) -> Result<(), Diagnostic> {
     let folder = path.parent().unwrap_or(path);
-    std::fs::create_dir_all(folder)
-        .map_err(|error| Diagnostic::error(format!("cannot make the folder {}: {error}", folder.display())))
+    std::fs::create_dir_all(folder).map_err(|error| {
+        Diagnostic::error(format!("cannot make the folder {}: {error}", folder.display()))
+    })
 }
 
-fn write_files(folder: &Path, names: &[PathBuf], sources: &[Source]) -> Result<Vec<PathBuf>, Diagnostic> {
+fn write_files(
+    folder: &Path,
+    names: &[PathBuf],
+    sources: &[Source],
+) -> Result<Vec<PathBuf>, Diagnostic> {
     let paths: Vec<PathBuf> = names.iter().map(|name| folder.join(name)).collect();
     for (path, source) in paths.iter().zip(sources) {
         let bytes = match &source.content {
@@ -158,7 +183,11 @@ fn write_files(folder: &Path, names: &[PathBuf], sources: &[Source]) -> Result<V
 fn print(out: &mut impl Write, sources: &[Source]) -> io::Result<()> {
     for source in sources {
         if let Content::Text(text) = &source.content {
-            let heading = if sources.len() > 1 { format!("==> {} <==\n", source.name) } else { String::new() };
+            let heading = if sources.len() > 1 {
+                format!("==> {} <==\n", source.name)
+            } else {
+                String::new()
+            };
             writeln!(out, "{heading}{}", text.trim_end())?;
         }
     }

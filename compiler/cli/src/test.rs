@@ -43,17 +43,32 @@ impl Test {
     pub fn run(&self, out: &mut impl Write) -> Outcome {
         let target = self.target.0.unwrap_or_default();
         let options = self.flags.apply(Options::default(), target)?;
-        let request = RunRequest { options, target, interpret: self.target.0.is_none(), ..RunRequest::default() };
-        let progress =
-            if self.files.len() > 1 { ProgressBar::new(self.files.len() as u64) } else { ProgressBar::hidden() };
-        progress.set_style(ProgressStyle::with_template("{wide_bar} {pos}/{len} {eta}").unwrap_or(progress.style()));
+        let request = RunRequest {
+            options,
+            target,
+            interpret: self.target.0.is_none(),
+            ..RunRequest::default()
+        };
+        let progress = if self.files.len() > 1 {
+            ProgressBar::new(self.files.len() as u64)
+        } else {
+            ProgressBar::hidden()
+        };
+        progress.set_style(
+            ProgressStyle::with_template("{wide_bar} {pos}/{len} {eta}")
+                .unwrap_or(progress.style()),
+        );
         let mut has_failed = false;
         for paths in self.files.chunks(BATCH) {
             let test = |path: &PathBuf| test_file(path, &request);
-            let outcomes: Vec<_> = paths.par_iter().map(test).inspect(|_| progress.inc(1)).collect();
+            let outcomes: Vec<_> =
+                paths.par_iter().map(test).inspect(|_| progress.inc(1)).collect();
             has_failed |= outcomes.iter().any(|outcome| matches!(outcome, run::Outcome::Fail(_)));
             progress.suspend(|| {
-                paths.iter().zip(&outcomes).try_for_each(|(path, outcome)| print(out, path, outcome))?;
+                paths
+                    .iter()
+                    .zip(&outcomes)
+                    .try_for_each(|(path, outcome)| print(out, path, outcome))?;
                 out.flush()
             })?;
         }

@@ -27,7 +27,8 @@ uniform int n -3
 draw rect -1 -1 2 2
 probe all rgba 1.0 0.0 0.0 1.0
 ";
-const WGSL: &str = "@vertex fn place(@location(0) corner: vec4f) -> @builtin(position) vec4f { return corner; }
+const WGSL: &str =
+    "@vertex fn place(@location(0) corner: vec4f) -> @builtin(position) vec4f { return corner; }
 @fragment fn paint(@builtin(position) at: vec4f) -> @location(0) vec4f { return fract(at * 0.1); }
 ";
 
@@ -60,10 +61,17 @@ impl Folder {
     }
 
     fn start(&self, program: &str, arguments: &str) -> Ran {
-        let output =
-            Command::new(program).args(shlex::split(arguments).unwrap()).current_dir(&self.0).output().unwrap();
+        let output = Command::new(program)
+            .args(shlex::split(arguments).unwrap())
+            .current_dir(&self.0)
+            .output()
+            .unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Ran { status: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+        Ran {
+            status: output.status.code().unwrap(),
+            out: text(output.stdout),
+            err: text(output.stderr),
+        }
     }
 
     fn run(&self, arguments: &str) -> Ran {
@@ -81,33 +89,47 @@ impl Folder {
     }
 
     fn code(&self, arguments: &str) -> Vec<Value> {
-        self.json(arguments)["executables"].as_array().unwrap().iter().map(|it| it["code"].clone()).collect()
+        self.json(arguments)["executables"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|it| it["code"].clone())
+            .collect()
     }
 }
 
 #[test]
 fn the_json_has_its_keys() {
     let folder = Folder::new();
-    for (target, stages, keys) in
-        [("gfx1030", &["vert", "frag"][..], GCN_FIGURES), ("cypress", &["fetch", "vert", "frag"], R600_FIGURES)]
-    {
+    for (target, stages, keys) in [
+        ("gfx1030", &["vert", "frag"][..], GCN_FIGURES),
+        ("cypress", &["fetch", "vert", "frag"], R600_FIGURES),
+    ] {
         let json = folder.json(&format!("a.frag a.vert --target {target} --validate --repeat 2"));
         assert!(json["compile_ms"].as_f64().unwrap() > 0.0);
         let executables = json["executables"].as_array().unwrap();
-        let mut found: Vec<_> = executables.iter().map(|it| it["stages"][0].as_str().unwrap()).collect();
+        let mut found: Vec<_> =
+            executables.iter().map(|it| it["stages"][0].as_str().unwrap()).collect();
         found.sort_by_key(|name| stages.iter().position(|stage| stage == name));
         assert_eq!(found, stages);
         for executable in executables {
             assert_eq!(executable["wave_size"], 64);
-            assert!(executable["asm"].is_string() && hex::decode(executable["code"].as_str().unwrap()).is_ok());
-            assert!(keys.split_whitespace().all(|key| executable["stats"][key].is_u64()), "{executable}");
+            assert!(
+                executable["asm"].is_string()
+                    && hex::decode(executable["code"].as_str().unwrap()).is_ok()
+            );
+            assert!(
+                keys.split_whitespace().all(|key| executable["stats"][key].is_u64()),
+                "{executable}"
+            );
         }
     }
 }
 
 #[test]
 fn every_command_has_its_flags_examples_and_completions() {
-    const COMPILER: &str = "--target --skip --wave --ngg --epilogs --fault --entry --validate --api -D --spec --state";
+    const COMPILER: &str =
+        "--target --skip --wave --ngg --epilogs --fault --entry --validate --api -D --spec --state";
     let folder = Folder::new();
     let script = folder.out("completions bash");
     for (command, shared, own) in [
@@ -131,31 +153,44 @@ fn every_command_has_its_flags_examples_and_completions() {
         }
     }
     let script = folder.start(env!("CARGO_BIN_EXE_spirv2nir"), "--completions bash").out;
-    assert!(["spirv2nir", "--entry", "--fault"].iter().all(|word| script.contains(word)), "{script}");
+    assert!(
+        ["spirv2nir", "--entry", "--fault"].iter().all(|word| script.contains(word)),
+        "{script}"
+    );
 }
 
 #[test]
 fn the_json_has_faults_and_remarks_on_request() {
     let folder = Folder::new();
-    folder.write("loop.txt", FRAGMENT.replace("1.0); }", "1.0); for (int i = 0; i < 2; i++) colour *= uv.y; }"));
+    folder.write(
+        "loop.txt",
+        FRAGMENT.replace("1.0); }", "1.0); for (int i = 0; i < 2; i++) colour *= uv.y; }"),
+    );
     let json = folder.json("loop.txt --stage frag --remarks --fault stale-interp-flag");
     assert_eq!(json["faults"], serde_json::json!(["stale-interp-flag"]));
     let executable = &json["executables"][0];
     assert!(executable["hardware_stage"] == "PS" && executable["notes"].is_array(), "{executable}");
-    let is_unrolling = |remark: &&Value| remark["pass"].as_str().unwrap().starts_with("opt_loop_unroll");
+    let is_unrolling =
+        |remark: &&Value| remark["pass"].as_str().unwrap().starts_with("opt_loop_unroll");
     let remark = json["remarks"].as_array().unwrap().iter().find(is_unrolling).unwrap();
-    assert!(remark["stages"][0] == "frag" && remark["file"] == "loop.txt" && remark["line"] == 5, "{remark}");
+    assert!(
+        remark["stages"][0] == "frag" && remark["file"] == "loop.txt" && remark["line"] == 5,
+        "{remark}"
+    );
     assert!(remark["message"].is_string() && remark["column"].is_u64(), "{remark}");
 }
 
 #[test]
 fn log_lists_and_picks_steps() {
     let folder = Folder::new();
-    let (nir, code) = ("shader: MESA_SHADER_COMPUTE\nname: sum\n", "disasm:\n\ts_endpgm ; bf810000\n");
+    let (nir, code) =
+        ("shader: MESA_SHADER_COMPUTE\nname: sum\n", "disasm:\n\ts_endpgm ; bf810000\n");
     folder.write("a.log", format!("{nir}{code}"));
     assert!(folder.out("log a.log").starts_with("1. compute shader sum\n"));
     assert_eq!(folder.out("log a.log --shader 1 --step 2"), code);
-    assert!(folder.out("log a.log --link https://example.org/").starts_with("https://example.org/#v1."));
+    assert!(
+        folder.out("log a.log --link https://example.org/").starts_with("https://example.org/#v1.")
+    );
 }
 
 #[test]
@@ -170,7 +205,10 @@ fn every_form_can_be_printed() {
         ("--emit clauses --target cayman", "SIN"),
         ("--wave 32 --ngg off --epilogs --skip opt_cse --api vulkan", "s_endpgm"),
     ] {
-        assert!(folder.out(&format!("compile a.frag {arguments}")).contains(expected), "{arguments}");
+        assert!(
+            folder.out(&format!("compile a.frag {arguments}")).contains(expected),
+            "{arguments}"
+        );
     }
 }
 
@@ -211,15 +249,21 @@ fn wrong_usage_is_2_and_a_refusal_is_1() {
         ("compile 'https://example.org/#v1.abc'", 1, "cut short"),
     ] {
         let ran = folder.run(arguments);
-        assert!(ran.status == status && ran.err.contains(message), "{arguments}: {} {}", ran.status, ran.err);
+        assert!(
+            ran.status == status && ran.err.contains(message),
+            "{arguments}: {} {}",
+            ran.status,
+            ran.err
+        );
     }
 }
 
 #[test]
 fn a_file_compiles_however_it_was_saved() {
     let folder = Folder::new();
-    let utf16 =
-        |order: fn(u16) -> [u8; 2]| format!("\u{feff}{FRAGMENT}").encode_utf16().flat_map(order).collect::<Vec<_>>();
+    let utf16 = |order: fn(u16) -> [u8; 2]| {
+        format!("\u{feff}{FRAGMENT}").encode_utf16().flat_map(order).collect::<Vec<_>>()
+    };
     let latin1: Vec<u8> = FRAGMENT.chars().map(|c| c as u8).collect();
     for (name, bytes) in [
         ("b.FRAG", FRAGMENT.replace('\n', "\r\n").into_bytes()),
@@ -245,10 +289,17 @@ fn a_link_spirv_its_assembly_and_an_include_all_give_the_same_code() {
     folder.write("a.spvasm", folder.out("compile a.frag --emit spirv"));
     folder.out("compile a.vert --save-spirv saved");
     assert_eq!(folder.code("saved.vert.spv a.spvasm --target gfx900"), expected);
-    assert!(folder.start(env!("CARGO_BIN_EXE_spirv2nir"), "saved.vert.spv").out.contains("MESA_SHADER_VERTEX"));
+    assert!(
+        folder
+            .start(env!("CARGO_BIN_EXE_spirv2nir"), "saved.vert.spv")
+            .out
+            .contains("MESA_SHADER_VERTEX")
+    );
     folder.write("wave.glsl", "float wave(float x) { return sin(x); }");
-    let including =
-        FRAGMENT.replace("// Café", "#include \"wave.glsl\"").replace("sin", "wave").replace("2.0", "SCALE");
+    let including = FRAGMENT
+        .replace("// Café", "#include \"wave.glsl\"")
+        .replace("sin", "wave")
+        .replace("2.0", "SCALE");
     folder.write("b.frag", including);
     assert_eq!(folder.code("a.vert b.frag --target gfx900 -DSCALE=2.0"), expected);
 }
@@ -259,20 +310,26 @@ fn a_link_tells_apart_two_includes_with_one_name() {
     for (stage, text, gain) in [("vert", VERTEX, "3.0"), ("frag", FRAGMENT, "5.0")] {
         std::fs::create_dir_all(folder.0.path().join(format!("private/{stage}"))).unwrap();
         folder.write(&format!("private/{stage}/gain.glsl"), format!("const float GAIN = {gain};"));
-        let including = text.replace("void main", "#include \"gain.glsl\"\nvoid main").replace("2.0", "GAIN");
+        let including =
+            text.replace("void main", "#include \"gain.glsl\"\nvoid main").replace("2.0", "GAIN");
         folder.write(&format!("private/{stage}/a.{stage}"), including);
     }
     let inputs = "private/vert/a.vert private/frag/a.frag";
     let url = folder.out(&format!("link {inputs}"));
     assert_eq!(folder.code(&format!("'{}'", url.trim())), folder.code(inputs));
-    assert!(link::decode(&url).unwrap().sources.iter().all(|source| !source.name.contains("private")));
+    assert!(
+        link::decode(&url).unwrap().sources.iter().all(|source| !source.name.contains("private"))
+    );
 }
 
 #[test]
 fn state_on_the_command_line_adds_to_a_links_own() {
     let folder = Folder::new();
     folder.write("a.shaderscope", folder.out("link a.frag --state '{\"flat_shading\": true}'"));
-    let state = link::decode(&folder.out("link a.shaderscope --state '{\"clip_planes\": 3}'")).unwrap().options.state;
+    let state = link::decode(&folder.out("link a.shaderscope --state '{\"clip_planes\": 3}'"))
+        .unwrap()
+        .options
+        .state;
     assert_eq!((state.flat_shading, state.clip_planes), (true, 3));
 }
 
@@ -284,7 +341,8 @@ fn nir_from_any_pass_compiles_onward() {
         folder.write("a.nir", folder.out(&format!("compile a.vert a.frag {after}")));
         assert_eq!(size("a.nir --validate"), size("a.vert a.frag"), "{after}");
     }
-    folder.write("b.nir", folder.out("compile a.frag --after spirv_to_nir").replace("fsin", "fcos"));
+    folder
+        .write("b.nir", folder.out("compile a.frag --after spirv_to_nir").replace("fsin", "fcos"));
     assert!(folder.out("compile b.nir").contains("v_cos_f32"));
 }
 
@@ -296,9 +354,15 @@ fn wgsl_holds_a_whole_pipeline() {
     assert_eq!(folder.code("a.wgsl --stage frag"), folder.code("a.wgsl --entry paint"));
     assert!(folder.run("compile a.wgsl --stage comp").err.contains("no compute entry point"));
     assert!(
-        folder.run("compile a.wgsl --stage vert --entry paint").err.contains("no vertex entry point named `paint`")
+        folder
+            .run("compile a.wgsl --stage vert --entry paint")
+            .err
+            .contains("no vertex entry point named `paint`")
     );
-    folder.write("open.wgsl", format!("@id(7) override scale: f32;\n{}", WGSL.replace("0.1", "scale")));
+    folder.write(
+        "open.wgsl",
+        format!("@id(7) override scale: f32;\n{}", WGSL.replace("0.1", "scale")),
+    );
     assert_eq!(folder.code("open.wgsl --spec 7=0.1"), folder.code("a.wgsl"));
     folder.write("bad.wgsl", WGSL.replace("fract", "frakt"));
     assert!(folder.run("compile bad.wgsl").err.contains("bad.wgsl:2:"));
@@ -313,11 +377,20 @@ fn wgsl_that_leaves_a_choice_passes_check_and_asks_for_it_when_compiled() {
         @compute @workgroup_size(1) fn a() { o = n; }\n@compute @workgroup_size(1) fn b() { o = m; }";
     folder.write("a.wgsl", kernels);
     assert_eq!(folder.run("check a.wgsl").status, 0);
-    folder.write("empty.wgsl", format!("override q = 0u;\n{kernels}\n@compute @workgroup_size(q) fn c() {{}}"));
+    folder.write(
+        "empty.wgsl",
+        format!("override q = 0u;\n{kernels}\n@compute @workgroup_size(q) fn c() {{}}"),
+    );
     assert!(folder.run("check empty.wgsl").err.contains("empty.wgsl:7:26"));
-    folder.write("zero.wgsl", format!("override q = 0u;\n{}", kernels.replace("m: u32", "m = 1 / q")));
+    folder.write(
+        "zero.wgsl",
+        format!("override q = 0u;\n{}", kernels.replace("m: u32", "m = 1 / q")),
+    );
     let error = folder.run("check zero.wgsl").err;
-    assert!(error.contains("`b` cannot take: Division by zero") && error.contains("override m = 1 / q"), "{error}");
+    assert!(
+        error.contains("`b` cannot take: Division by zero") && error.contains("override m = 1 / q"),
+        "{error}"
+    );
     for (flags, words) in [
         ("", ["`a`, `b` do not make one pipeline", "a.wgsl", "--entry"]),
         (" --entry a", ["`n` has no value", "a.wgsl:2:", "--spec 7="]),
@@ -331,9 +404,15 @@ fn wgsl_that_leaves_a_choice_passes_check_and_asks_for_it_when_compiled() {
 #[test]
 fn a_wgsl_override_with_a_value_that_cannot_work_is_pointed_at() {
     let folder = Folder::new();
-    let declarations = "override unused = 1.0;\n@id(0) override n = 4u;\nvar<workgroup> a: array<u32, n>;\n";
-    for (size, body, value) in [("1", "a[0] = 1u;", 0), ("n", "", 100_000), ("1", "var x = 4u / n;", 0)] {
-        folder.write("a.wgsl", format!("{declarations}@compute @workgroup_size({size}) fn k() {{ {body} }}"));
+    let declarations =
+        "override unused = 1.0;\n@id(0) override n = 4u;\nvar<workgroup> a: array<u32, n>;\n";
+    for (size, body, value) in
+        [("1", "a[0] = 1u;", 0), ("n", "", 100_000), ("1", "var x = 4u / n;", 0)]
+    {
+        folder.write(
+            "a.wgsl",
+            format!("{declarations}@compute @workgroup_size({size}) fn k() {{ {body} }}"),
+        );
         let error = folder.run(&format!("compile a.wgsl --spec 0={value}")).err;
         assert!(error.contains("a.wgsl:2:") && !error.contains("unused"), "{error}");
     }
@@ -343,7 +422,10 @@ fn a_wgsl_override_with_a_value_that_cannot_work_is_pointed_at() {
 fn a_wgsl_override_takes_a_value_of_its_type_where_it_is_used() {
     let folder = Folder::new();
     folder.write("a.wgsl", WGSL.replace("0.1", "3.0"));
-    folder.write("open.wgsl", format!("@id(7) override scale: u32;\n{}", WGSL.replace("0.1", "f32(scale)")));
+    folder.write(
+        "open.wgsl",
+        format!("@id(7) override scale: u32;\n{}", WGSL.replace("0.1", "f32(scale)")),
+    );
     assert_eq!(folder.code("open.wgsl --spec 7=3"), folder.code("a.wgsl"));
     assert_eq!(folder.code("open.wgsl --stage vert"), folder.code("a.wgsl --stage vert"));
     for wrong in ["2.9", "-1", "true"] {
@@ -357,7 +439,11 @@ fn test_prints_a_verdict_for_each_file() {
     let folder = Folder::new();
     folder.write("b.shader_test", TEST.replace("rgba 1.0", "rgba 0.0"));
     let ran = folder.run("test a.shader_test b.shader_test --target cypress");
-    assert!(ran.status == 1 && ran.out.starts_with("pass a.shader_test\nfail b.shader_test: line 11"), "{}", ran.out);
+    assert!(
+        ran.status == 1 && ran.out.starts_with("pass a.shader_test\nfail b.shader_test: line 11"),
+        "{}",
+        ran.out
+    );
     assert_eq!(folder.out("test a.shader_test --target nir"), "pass a.shader_test\n");
 }
 
@@ -367,7 +453,8 @@ fn disasm_reads_what_compile_made() {
     for (target, opcode) in [("gfx1100", "v_sin_f32"), ("rv770", "SIN")] {
         folder.write(
             "code.bin",
-            hex::decode(folder.code(&format!("a.frag --target {target}"))[0].as_str().unwrap()).unwrap(),
+            hex::decode(folder.code(&format!("a.frag --target {target}"))[0].as_str().unwrap())
+                .unwrap(),
         );
         assert!(folder.out(&format!("disasm code.bin --target {target}")).contains(opcode));
     }
@@ -379,18 +466,30 @@ fn disasm_reads_what_compile_made() {
 fn report_compares_options_and_reads_lists_of_links() {
     let folder = Folder::new();
     let compared = folder.out("report . --before '--target gfx1030' --after '--target gfx1100'");
-    assert!(compared.contains("2 pipelines compared") && compared.contains("helped: 0, hurt: 2"), "{compared}");
+    assert!(
+        compared.contains("2 pipelines compared") && compared.contains("helped: 0, hurt: 2"),
+        "{compared}"
+    );
     folder.write(
         "links.txt",
-        format!("# Monday\nfirst: {}second https://example.org/#v1.cut\n", folder.out("link a.frag")),
+        format!(
+            "# Monday\nfirst: {}second https://example.org/#v1.cut\n",
+            folder.out("link a.frag")
+        ),
     );
     let Ran { status, out: listed, .. } = folder.run("report links.txt");
     assert_eq!(status, 1);
-    assert!(listed.contains("first: instructions") && listed.contains("second: not compiled"), "{listed}");
+    assert!(
+        listed.contains("first: instructions") && listed.contains("second: not compiled"),
+        "{listed}"
+    );
 }
 
 #[test]
 fn the_docs_list_todays_passes() {
     let written = Folder::new().out("passes --markdown");
-    assert!(written == include_str!("../../../docs/passes.md"), "run: shaderscope passes --markdown > docs/passes.md");
+    assert!(
+        written == include_str!("../../../docs/passes.md"),
+        "run: shaderscope passes --markdown > docs/passes.md"
+    );
 }

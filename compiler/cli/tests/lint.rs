@@ -11,7 +11,8 @@ fn lint(name: &str, content: &[u8], options: &[&str]) -> (Option<i32>, String) {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join(name), content).unwrap();
     let mut command = Command::new(env!("CARGO_BIN_EXE_shaderscope"));
-    let output = command.args(["lint", name]).args(options).current_dir(folder.path()).output().unwrap();
+    let output =
+        command.args(["lint", name]).args(options).current_dir(folder.path()).output().unwrap();
     (output.status.code(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
 }
 
@@ -26,7 +27,11 @@ fn bytes(words: &[u32]) -> Vec<u8> {
 
 #[test]
 fn the_status_is_zero_only_for_code_that_was_checked_and_is_clean() {
-    assert_ends(lint("a.bin", &bytes(&WORDS), &[]), 0, "no hazard or missing wait in 4 instructions");
+    assert_ends(
+        lint("a.bin", &bytes(&WORDS), &[]),
+        0,
+        "no hazard or missing wait in 4 instructions",
+    );
     let mut spoilt = WORDS;
     spoilt[2] = S_NOP;
     assert_ends(
@@ -40,7 +45,11 @@ fn the_status_is_zero_only_for_code_that_was_checked_and_is_clean() {
 #[test]
 fn a_log_is_checked_for_its_own_chip() {
     let log = "Pixel Shader\ndisasm:\n\tv_sqrt_f32_e32 v3, v2 ; 7e066702\n\tv_add_f32_e32 v0, v3, v3 ; 06000703\n\ts_endpgm ; bfb00000\n";
-    assert_ends(lint("radv.log", log.as_bytes(), &[]), 1, "1. fragment shader: gfx1100, wave64: 1 hazard");
+    assert_ends(
+        lint("radv.log", log.as_bytes(), &[]),
+        1,
+        "1. fragment shader: gfx1100, wave64: 1 hazard",
+    );
 }
 
 #[test]
@@ -49,6 +58,10 @@ fn what_it_cannot_check_is_refused_with_the_reason() {
     assert_ends(lint("r600.log", r600.as_bytes(), &[]), 1, "a log of the r600 driver");
     assert_ends(lint("a.frag", b"void main() {}", &[]), 1, "no log of Mesa's");
     assert_ends(lint("a.bin", &[], &[]), 1, "has 0 bytes");
-    assert_ends(lint("a.bin", &bytes(&WORDS), &["--target", "gfx900", "--wave", "32"]), 1, "no waves of 32 lanes");
+    assert_ends(
+        lint("a.bin", &bytes(&WORDS), &["--target", "gfx900", "--wave", "32"]),
+        1,
+        "no waves of 32 lanes",
+    );
     assert_ends(lint("a.bin", &bytes(&WORDS), &["--target", "cayman"]), 2, "gfx1100");
 }

@@ -19,7 +19,9 @@ const FAILING_TEST: &str = "[require]\nGLSL >= 1.30\nSIZE 4 4\n[vertex shader pa
 fn folder() -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
     fs::create_dir(folder.path().join("lib")).unwrap();
-    for (name, text) in [("a.comp", KERNEL), ("lib/twice.glsl", HEADER), ("a.shader_test", FAILING_TEST)] {
+    for (name, text) in
+        [("a.comp", KERNEL), ("lib/twice.glsl", HEADER), ("a.shader_test", FAILING_TEST)]
+    {
         fs::write(folder.path().join(name), text).unwrap();
     }
     folder
@@ -27,7 +29,11 @@ fn folder() -> tempfile::TempDir {
 
 fn shaderscope(folder: &Path, arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_shaderscope"));
-    command.args(arguments.split(' ')).current_dir(folder).stdout(Stdio::null()).stderr(Stdio::null());
+    command
+        .args(arguments.split(' '))
+        .current_dir(folder)
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
     command
 }
 
@@ -46,19 +52,34 @@ fn full_disk() -> File {
 #[test]
 fn a_closed_pipe_changes_no_exit_status() {
     let folder = folder();
-    for (arguments, expected) in [("test a.shader_test", 1), ("compile a.comp --remarks", 0), ("--help", 0)] {
+    for (arguments, expected) in
+        [("test a.shader_test", 1), ("compile a.comp --remarks", 0), ("--help", 0)]
+    {
         let mut command = shaderscope(folder.path(), arguments);
-        assert_eq!(status(command.stdout(closed_pipe()).stderr(closed_pipe())), Some(expected), "{arguments}");
+        assert_eq!(
+            status(command.stdout(closed_pipe()).stderr(closed_pipe())),
+            Some(expected),
+            "{arguments}"
+        );
     }
 }
 
 #[test]
 fn output_that_cannot_be_written_is_a_failure() {
     let folder = folder();
-    for arguments in ["compile a.comp", "link a.comp", "passes", "completions bash", "--help", "--version"] {
-        assert_eq!(status(shaderscope(folder.path(), arguments).stdout(full_disk())), Some(1), "{arguments}");
+    for arguments in
+        ["compile a.comp", "link a.comp", "passes", "completions bash", "--help", "--version"]
+    {
+        assert_eq!(
+            status(shaderscope(folder.path(), arguments).stdout(full_disk())),
+            Some(1),
+            "{arguments}"
+        );
     }
-    assert_eq!(status(shaderscope(folder.path(), "compile a.comp --remarks").stderr(full_disk())), Some(1));
+    assert_eq!(
+        status(shaderscope(folder.path(), "compile a.comp --remarks").stderr(full_disk())),
+        Some(1)
+    );
 }
 
 #[test]
@@ -76,7 +97,9 @@ fn saved_spirv_replaces_no_input() {
     assert_eq!(status(&mut shaderscope(folder.path(), "compile a.comp --save-spirv a")), Some(0));
     fs::hard_link(path("a.comp"), path("hard.comp.spv")).unwrap();
     std::os::unix::fs::symlink("lib/twice.glsl", path("soft.comp.spv")).unwrap();
-    for (input, prefix) in [("a.comp.spv", "a"), ("a.comp.spv", "lib/../a"), ("a.comp", "hard"), ("a.comp", "soft")] {
+    for (input, prefix) in
+        [("a.comp.spv", "a"), ("a.comp.spv", "lib/../a"), ("a.comp", "hard"), ("a.comp", "soft")]
+    {
         let arguments = format!("compile {input} --save-spirv {prefix}");
         assert_eq!(status(&mut shaderscope(folder.path(), &arguments)), Some(2), "{arguments}");
     }
@@ -90,7 +113,11 @@ fn a_reduction_replaces_no_input_and_keeps_its_includes_in_place() {
     let folder = folder();
     for (output, expected) in [(".", 2), ("new/..", 2), ("small", 0)] {
         let arguments = format!("reduce a.comp --pattern v_sqrt --output {output}");
-        assert_eq!(status(&mut shaderscope(folder.path(), &arguments)), Some(expected), "{arguments}");
+        assert_eq!(
+            status(&mut shaderscope(folder.path(), &arguments)),
+            Some(expected),
+            "{arguments}"
+        );
     }
     assert_eq!(fs::read_to_string(folder.path().join("a.comp")).unwrap(), KERNEL);
     assert!(folder.path().join("small/lib/twice.glsl").exists());

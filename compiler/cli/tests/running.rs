@@ -33,8 +33,12 @@ fn run(folder: &Path, arguments: &str) -> (Option<i32>, String) {
 #[test]
 fn test_prints_a_line_for_each_file() {
     let folder = tempfile::tempdir().unwrap();
-    assert_eq!(run(folder.path(), "test a.shader_test --target nir"), (Some(0), "pass a.shader_test\n".to_owned()));
-    let (status, printed) = run(folder.path(), "test absent a.shader_test --fault wrong-algebraic-rule");
+    assert_eq!(
+        run(folder.path(), "test a.shader_test --target nir"),
+        (Some(0), "pass a.shader_test\n".to_owned())
+    );
+    let (status, printed) =
+        run(folder.path(), "test absent a.shader_test --fault wrong-algebraic-rule");
     let lines: Vec<_> = printed.lines().collect();
     assert!(status == Some(1) && lines[0].starts_with("fail absent: cannot read"), "{printed}");
     assert_eq!(lines[1], "fail a.shader_test: line 14: pixel (0, 0) is 0 0 0, not 1 1 1");
@@ -46,7 +50,10 @@ fn bisect_names_the_pass_and_shows_its_diff() {
     assert_eq!(run(folder.path(), "bisect a.shader_test").0, Some(0));
     let (status, printed) = run(folder.path(), "bisect a.shader_test --fault wrong-algebraic-rule");
     assert!(status == Some(1) && printed.starts_with("first bad pass: opt_algebraic"), "{printed}");
-    assert!(printed.lines().any(|line| line.starts_with('+') && line.contains("ishr")), "{printed}");
+    assert!(
+        printed.lines().any(|line| line.starts_with('+') && line.contains("ishr")),
+        "{printed}"
+    );
 }
 
 #[cfg(unix)]
@@ -54,7 +61,10 @@ fn bisect_names_the_pass_and_shows_its_diff() {
 fn reduce_takes_any_command_and_spares_its_input() {
     let folder = tempfile::tempdir().unwrap();
     let (status, printed) = run(folder.path(), "reduce a.shader_test -- grep -q gl_FragColor");
-    assert!(status == Some(0) && printed.contains("gl_FragColor") && !printed.contains("spare"), "{printed}");
+    assert!(
+        status == Some(0) && printed.contains("gl_FragColor") && !printed.contains("spare"),
+        "{printed}"
+    );
     assert_eq!(run(folder.path(), "reduce a.shader_test --output . -- true").0, Some(2));
     assert_eq!(run(folder.path(), "reduce a.shader_test -- false").0, Some(1));
 }
@@ -62,11 +72,16 @@ fn reduce_takes_any_command_and_spares_its_input() {
 #[test]
 fn export_writes_a_report_that_names_the_bad_pass_and_a_test_that_runs() {
     let folder = tempfile::tempdir().unwrap();
-    let (status, report) = run(folder.path(), "export a.shader_test --as report --fault wrong-algebraic-rule");
-    let parts = ["http://localhost:8080/#", "--fault wrong-algebraic-rule", "opt_algebraic", "n / 2 == -1"];
+    let (status, report) =
+        run(folder.path(), "export a.shader_test --as report --fault wrong-algebraic-rule");
+    let parts =
+        ["http://localhost:8080/#", "--fault wrong-algebraic-rule", "opt_algebraic", "n / 2 == -1"];
     assert!(status == Some(0) && parts.iter().all(|part| report.contains(part)), "{report}");
-    std::fs::write(folder.path().join("b.frag"), "void main() { gl_FragColor = vec4(0.2); /*\n[no section]\n*/ }")
-        .unwrap();
+    std::fs::write(
+        folder.path().join("b.frag"),
+        "void main() { gl_FragColor = vec4(0.2); /*\n[no section]\n*/ }",
+    )
+    .unwrap();
     let (_, test) = run(folder.path(), "export b.frag --as shader-test");
     assert!(test.ends_with(" 0.200 0.200 0.200\n"), "{test}");
     std::fs::write(folder.path().join("b.shader_test"), test).unwrap();

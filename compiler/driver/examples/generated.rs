@@ -32,9 +32,9 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     let failed: Vec<u64> = (first..first + count).into_par_iter().filter(fails).collect();
     for folder in folder {
         std::fs::create_dir_all(folder)?;
-        failed
-            .iter()
-            .try_for_each(|&seed| std::fs::write(format!("{folder}/{seed}.shader_test"), generator::generate(seed)))?;
+        failed.iter().try_for_each(|&seed| {
+            std::fs::write(format!("{folder}/{seed}.shader_test"), generator::generate(seed))
+        })?;
     }
     println!("{} of {count} programs failed", failed.len());
     Ok(if failed.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })

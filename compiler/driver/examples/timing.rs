@@ -17,7 +17,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     };
     let (source, target) = (Source::text(path, std::fs::read_to_string(path)?), target.parse()?);
     let dumps = vec![DumpRequest::new(target, IrKind::Isa)];
-    let request = Request { sources: vec![source], targets: vec![target], dumps, ..Request::default() };
+    let request =
+        Request { sources: vec![source], targets: vec![target], dumps, ..Request::default() };
     let mut best = f64::INFINITY;
     for _ in 0..runs.parse::<u32>()? {
         let start = Instant::now();

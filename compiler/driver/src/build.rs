@@ -1,6 +1,8 @@
 //! The way from the front ends' output to machine code, for one chip.
 
-use base::{Diagnostic, Executable, Family, Pipeline, Session, Target};
+use core_pipeline::{Executable, Family, Pipeline, Target};
+use core_session::Session;
+use core_source::Diagnostic;
 use nir::Shader;
 
 use crate::front::{Code, Front, StageInput};
@@ -13,10 +15,16 @@ pub(crate) struct Lowered {
 
 pub(crate) fn translate(input: &StageInput, session: &mut Session) -> Result<Shader, Diagnostic> {
     let (pass, shader) = match &input.code {
-        Code::Spirv { module, entry } => (&spirv::PASS, spirv::spirv_to_nir(module, entry.as_deref(), session)),
+        Code::Spirv { module, entry } => {
+            (&spirv::PASS, spirv::spirv_to_nir(module, entry.as_deref(), session))
+        }
         Code::Nir { text, index } => {
             session.begin(&nir::PARSE);
-            (&nir::PARSE, nir::parse(text, input.file, &session.trace).map(|mut shaders| shaders.swap_remove(*index)))
+            (
+                &nir::PARSE,
+                nir::parse(text, input.file, &session.trace)
+                    .map(|mut shaders| shaders.swap_remove(*index)),
+            )
         }
     };
     let shader = shader.map_err(|error| error.at(input.whole_file()))?;
@@ -55,7 +63,10 @@ fn nir_options(target: Target) -> nir::CompilerOptions {
 }
 
 /// Runs the back end.
-pub(crate) fn generate(lowered: &Lowered, session: &mut Session) -> Result<Vec<Executable>, Diagnostic> {
+pub(crate) fn generate(
+    lowered: &Lowered,
+    session: &mut Session,
+) -> Result<Vec<Executable>, Diagnostic> {
     let Lowered { shaders, pipeline } = lowered;
     match session.target.family() {
         Family::Gcn => {

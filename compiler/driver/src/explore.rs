@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use base::report::{Dump, Step, TargetReport};
-use base::request::DumpRequest;
-use base::{Event, Ir, IrKind, Options, Part, PassRef, Report, Request, Session, Source, Target, Trace};
+use core_listing::Trace;
+use core_pipeline::{Options, Part, Target};
+use core_session::{Event, Ir, IrKind, PassRef, Session};
+use core_source::Source;
+use request::{Dump, DumpRequest, Report, Request, Step, TargetReport};
 
 use crate::build;
 use crate::front::{Code, Front, StageInput};
@@ -17,7 +19,10 @@ pub fn explore(request: &Request) -> Report {
     let mut report = Report::default();
     if !front.is_refused() {
         report.dumps = request.dumps.iter().map(|dump| spirv_dumps(&front, dump)).collect();
-        let targets = request.targets.iter().map(|&target| explore_target(request, &front, target, &mut report.dumps));
+        let targets = request
+            .targets
+            .iter()
+            .map(|&target| explore_target(request, &front, target, &mut report.dumps));
         report.targets = targets.collect();
     }
     Report { targets: report.targets, dumps: report.dumps, ..front.into_report() }
@@ -44,8 +49,10 @@ pub fn first_nir(sources: &[Source], options: &Options) -> Report {
 }
 
 fn spirv_dumps(front: &Front, request: &DumpRequest) -> Vec<Dump> {
-    let wanted =
-        front.stages.iter().filter(|stage| request.kind == IrKind::Spirv && holds(request, &[stage.stage.into()]));
+    let wanted = front
+        .stages
+        .iter()
+        .filter(|stage| request.kind == IrKind::Spirv && holds(request, &[stage.stage.into()]));
     wanted
         .filter_map(|stage| {
             let Code::Spirv { module, .. } = &stage.code else { return None };
@@ -64,9 +71,20 @@ fn holds(request: &DumpRequest, parts: &[Part]) -> bool {
     request.stage.is_none_or(|stage| parts.contains(&stage.into()))
 }
 
-fn explore_target(request: &Request, front: &Front, target: Target, dumps: &mut [Vec<Dump>]) -> TargetReport {
-    let mut recorder =
-        Recorder { request, target, dumps, runs: BTreeMap::new(), latest: BTreeMap::new(), timeline: Vec::new() };
+fn explore_target(
+    request: &Request,
+    front: &Front,
+    target: Target,
+    dumps: &mut [Vec<Dump>],
+) -> TargetReport {
+    let mut recorder = Recorder {
+        request,
+        target,
+        dumps,
+        runs: BTreeMap::new(),
+        latest: BTreeMap::new(),
+        timeline: Vec::new(),
+    };
     let mut observer = |event: &Event| recorder.record(event);
     let mut session = Session::new(target, &request.options);
     if request.timeline || !request.dumps.is_empty() {
@@ -76,7 +94,10 @@ fn explore_target(request: &Request, front: &Front, target: Target, dumps: &mut 
         session.trace.collect_remarks();
     }
     let lowered = build::lower(front, &mut session);
-    let result = lowered.as_ref().map_err(Clone::clone).and_then(|lowered| build::generate(lowered, &mut session));
+    let result = lowered
+        .as_ref()
+        .map_err(Clone::clone)
+        .and_then(|lowered| build::generate(lowered, &mut session));
     let Session { trace, mut diagnostics, .. } = session;
     for shader in lowered.iter().flat_map(|lowered| &lowered.shaders) {
         recorder.capture(shader, &trace, true);
@@ -106,9 +127,14 @@ impl Recorder<'_> {
         let pass = PassRef { name: name.into(), run: *run };
         self.latest.insert((kind, parts.clone()), pass.clone());
         if self.request.timeline {
-            let (changed, skipped, remarks) = (event.changed, event.skipped, event.trace.take_remarks());
-            let unchanged = self.timeline.last().filter(|last| !changed && last.kind == kind && last.parts == parts);
-            let instructions = unchanged.map_or_else(|| event.ir.instruction_count() as u32, |last| last.instructions);
+            let (changed, skipped, remarks) =
+                (event.changed, event.skipped, event.trace.take_remarks());
+            let unchanged = self
+                .timeline
+                .last()
+                .filter(|last| !changed && last.kind == kind && last.parts == parts);
+            let instructions = unchanged
+                .map_or_else(|| event.ir.instruction_count() as u32, |last| last.instructions);
             self.timeline.push(Step { kind, parts, pass, changed, skipped, instructions, remarks });
         }
         self.capture(event.ir, event.trace, kind == IrKind::Isa || last_pass(kind) == Some(name));
@@ -130,7 +156,12 @@ impl Recorder<'_> {
                 // The back ends give their executables in the order in which they assemble them.
                 let assembled = self.latest.keys().filter(|(kind, _)| *kind == IrKind::Isa).count();
                 let executable = (kind == IrKind::Isa).then(|| assembled - 1);
-                dumps.push(Dump { parts: parts.clone(), after: after.clone(), listing, executable });
+                dumps.push(Dump {
+                    parts: parts.clone(),
+                    after: after.clone(),
+                    listing,
+                    executable,
+                });
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Works out what a file is, from its content and its name.
 
-use base::request::Content;
-use base::{Diagnostic, Language, Source, Stage};
+use core_pipeline::Stage;
+use core_source::{Content, Diagnostic, Language, Source};
 
 pub const MAX_SOURCE_BYTES: usize = 8 << 20;
 
@@ -16,11 +16,13 @@ const STAGE_SUFFIXES: [(Stage, &[&str]); 6] = [
     (Stage::Compute, &["comp", "cs", "csh", "compute"]),
 ];
 const WGSL_STARTS: [&str; 5] = ["@vertex", "@fragment", "@compute", "@workgroup_size", "@group("];
-const UNSUPPORTED_STAGES: [&str; 8] = ["rgen", "rchit", "rahit", "rmiss", "rint", "rcall", "mesh", "task"];
+const UNSUPPORTED_STAGES: [&str; 8] =
+    ["rgen", "rchit", "rahit", "rmiss", "rint", "rcall", "mesh", "task"];
 
 /// Reads a file's bytes as a SPIR-V binary or as text in UTF-8 or, with a byte-order mark, UTF-16.
 pub fn open_file(name: &str, bytes: Vec<u8>) -> Result<Source, Diagnostic> {
-    let refuse = |what: &str, help: &str| Err(Diagnostic::error(format!("{name} {what}")).with_help(help));
+    let refuse =
+        |what: &str, help: &str| Err(Diagnostic::error(format!("{name} {what}")).with_help(help));
     if bytes.len() > MAX_SOURCE_BYTES {
         return Err(too_large(name));
     }
@@ -28,16 +30,25 @@ pub fn open_file(name: &str, bytes: Vec<u8>) -> Result<Source, Diagnostic> {
         return Ok(Source::binary(name, bytes));
     }
     if bytes.starts_with(b"DXBC") || bytes.starts_with(b"BC\xc0\xde") {
-        return refuse("is DXIL or DXBC, which is Direct3D's bytecode", "compile the HLSL with `dxc -spirv` instead");
+        return refuse(
+            "is DXIL or DXBC, which is Direct3D's bytecode",
+            "compile the HLSL with `dxc -spirv` instead",
+        );
     }
     let text = encoding_rs::UTF_8.decode(&bytes).0;
     let text = text.trim_end_matches('\0');
     if let Some((before, _)) = text.split_once('\0') {
         let line = before.matches('\n').count() + 1;
         let help = "if it is text in UTF-16 without a byte-order mark, save it as UTF-8";
-        return refuse(&format!("is neither text nor a SPIR-V binary: line {line} has a zero byte"), help);
+        return refuse(
+            &format!("is neither text nor a SPIR-V binary: line {line} has a zero byte"),
+            help,
+        );
     }
-    Ok(Source::text(name, if text.contains('\n') { text.to_owned() } else { text.replace('\r', "\n") }))
+    Ok(Source::text(
+        name,
+        if text.contains('\n') { text.to_owned() } else { text.replace('\r', "\n") },
+    ))
 }
 
 pub(crate) fn too_large(name: &str) -> Diagnostic {
@@ -47,7 +58,9 @@ pub(crate) fn too_large(name: &str) -> Diagnostic {
 /// The words of a SPIR-V binary in either byte order, without a partial last one.
 pub(crate) fn spirv_words(bytes: &[u8]) -> Option<impl Iterator<Item = u32>> {
     let orders = [u32::from_le_bytes, u32::from_be_bytes];
-    let read = orders.into_iter().find(|read| bytes.first_chunk().is_some_and(|&first| read(first) == SPIRV_MAGIC))?;
+    let read = orders
+        .into_iter()
+        .find(|read| bytes.first_chunk().is_some_and(|&first| read(first) == SPIRV_MAGIC))?;
     Some(bytes.as_chunks().0.iter().map(move |&word| read(word)))
 }
 
@@ -59,19 +72,24 @@ fn suffixes(name: &str) -> Vec<String> {
 
 /// `a.frag`, `a.FRAG`, `a.frag.glsl`, `a.fs` and `frag.glsl` all name a fragment shader.
 pub(crate) fn stage_in_name(name: &str) -> Option<Stage> {
-    let stage_of = |suffix: &String| STAGE_SUFFIXES.iter().find(|row| row.1.contains(&&**suffix)).map(|row| row.0);
+    let stage_of = |suffix: &String| {
+        STAGE_SUFFIXES.iter().find(|row| row.1.contains(&&**suffix)).map(|row| row.0)
+    };
     suffixes(name).iter().take(2).find_map(stage_of)
 }
 
 pub(crate) fn language_of(source: &Source, all: &[Source]) -> Result<Language, Diagnostic> {
     let text = match (&source.content, source.language) {
         (Content::Binary(_), _) => return Ok(Language::SpirvBinary),
-        (Content::Text(_), Some(language)) if language != Language::SpirvBinary => return Ok(language),
+        (Content::Text(_), Some(language)) if language != Language::SpirvBinary => {
+            return Ok(language);
+        }
         (Content::Text(text), _) => text,
     };
     let suffixes = suffixes(&source.name);
-    let starts_a_line =
-        |start: &str| outside_comments(text).flat_map(str::lines).any(|line| line.trim_start().starts_with(start));
+    let starts_a_line = |start: &str| {
+        outside_comments(text).flat_map(str::lines).any(|line| line.trim_start().starts_with(start))
+    };
     let has_version = text.lines().any(|line| line.trim_start().starts_with("#version"));
     let refuse = |what: &str, help: &str| Err(Diagnostic::error(what).with_help(help));
     let suffix = if source.pasted { "" } else { &suffixes[0] };
@@ -106,7 +124,9 @@ pub(crate) fn outside_comments(text: &str) -> impl Iterator<Item = &str> {
 fn is_header(source: &Source, all: &[Source], suffix: &str) -> bool {
     let file_name = source.name.rsplit(['/', '\\']).next().unwrap_or_default();
     let includes_it = |other: &Source| match &other.content {
-        Content::Text(text) => included_names(text).any(|name| name.rsplit('/').next() == Some(file_name)),
+        Content::Text(text) => {
+            included_names(text).any(|name| name.rsplit('/').next() == Some(file_name))
+        }
         Content::Binary(_) => false,
     };
     let mut others = all.iter().filter(|other| other.name != source.name);
@@ -116,7 +136,8 @@ fn is_header(source: &Source, all: &[Source], suffix: &str) -> bool {
 /// The names in a text's `#include` lines, whether or not a condition hides them.
 pub fn included_names(text: &str) -> impl Iterator<Item = &str> {
     text.lines().filter_map(|line| {
-        let rest = line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include")?.trim_start();
+        let rest =
+            line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include")?.trim_start();
         rest.strip_prefix(['"', '<'])?.split(['"', '>']).next()
     })
 }
@@ -124,8 +145,16 @@ pub fn included_names(text: &str) -> impl Iterator<Item = &str> {
 /// A SPIR-V binary as assembly text that can be edited. Any other source, or a damaged binary, stays as it is.
 pub fn to_editable(source: Source) -> Source {
     let Content::Binary(bytes) = &source.content else { return source };
-    let module = base::SpirvModule { words: spirv_words(bytes).into_iter().flatten().collect(), ..Default::default() };
-    let Some(listing) = spirv::disassemble(&module).ok().filter(|_| bytes.len() % 4 == 0) else { return source };
-    let text = Source::text(format!("{}.spvasm", source.name.trim_end_matches(".spv")), listing.to_string());
+    let module = core_source::SpirvModule {
+        words: spirv_words(bytes).into_iter().flatten().collect(),
+        ..Default::default()
+    };
+    let Some(listing) = spirv::disassemble(&module).ok().filter(|_| bytes.len() % 4 == 0) else {
+        return source;
+    };
+    let text = Source::text(
+        format!("{}.spvasm", source.name.trim_end_matches(".spv")),
+        listing.to_string(),
+    );
     Source { stage: source.stage, ..text }
 }

@@ -26,19 +26,23 @@ pub mod lint;
 mod passes;
 pub mod run;
 
-pub use base::executable::{Stat, Stats};
-pub use base::pipeline::{DepthTextureMode, ScalarKind, Topology};
-pub use base::report::{Dump, InputInfo, PassDescription, SpecConstant, Step, TargetReport};
-pub use base::request::{Content, DumpRequest};
-pub use base::{
-    Api, Diagnostic, Executable, Family, Fault, FileId, IrKind, Language, Line, Listing, Options, Part, PassRef,
-    PipelineState, Position, Remark, Report, Request, Severity, Source, SourceFile, Span, Stage, Target,
+pub use core_listing::{Line, Listing, Remark};
+pub use core_pipeline::executable::{Stat, Stats};
+pub use core_pipeline::{
+    Api, Executable, Family, Fault, Options, Part, PipelineState, Stage, Target,
 };
+pub use core_pipeline::{DepthTextureMode, ScalarKind, Topology};
+pub use core_session::{IrKind, PassRef};
+pub use core_source::Content;
+pub use core_source::{Diagnostic, FileId, Language, Position, Severity, Source, SourceFile, Span};
 pub use explore::explore;
 pub use foreign::disassemble;
 pub use front::{check, to_spirv};
 pub use input::open_file;
 pub use passes::passes;
+pub use request::DumpRequest;
+pub use request::{Dump, InputInfo, PassDescription, SpecConstant, Step, TargetReport};
+pub use request::{Report, Request};
 #[doc(hidden)]
 pub use {
     explore::first_nir,
@@ -51,12 +55,16 @@ pub use {
 ///
 /// Warnings come only with a refusal. [`explore`] always gives them, and [`Report::locate`] the places that they name,
 /// which may be in source text that a SPIR-V module embeds.
-pub fn compile(sources: &[Source], target: Target, options: &Options) -> Result<Vec<Executable>, Vec<Diagnostic>> {
+pub fn compile(
+    sources: &[Source],
+    target: Target,
+    options: &Options,
+) -> Result<Vec<Executable>, Vec<Diagnostic>> {
     let front = front::Front::new(sources, options);
     if front.is_refused() {
         return Err(front.diagnostics);
     }
-    let mut session = base::Session::new(target, options);
+    let mut session = core_session::Session::new(target, options);
     let lowered = build::lower(&front, &mut session).map_err(|error| vec![error])?;
     build::generate(&lowered, &mut session).map_err(|error| vec![error])
 }

@@ -1,12 +1,14 @@
 //! Checks GCN and RDNA machine code for hazards and missing waits, along every path.
 
-use base::log::Log;
-use base::{Diagnostic, IrKind, Target};
+use core_pipeline::Target;
+use core_session::IrKind;
+use core_source::Diagnostic;
 use gcn_isa::{Chip, GfxLevel};
 use lint::log::Given;
 pub use lint::log::ShaderReport;
 use lint::{Code, Linkage};
 pub use lint::{Report, Verdict};
+use mesa_log::Log;
 
 use crate::foreign::check_code_size;
 
@@ -19,7 +21,12 @@ pub fn machine_code(code: &[u8], target: Target, wave_size: u8) -> Result<Report
 }
 
 /// Checks each shader of a log that was read from `text`. The log itself tells what the caller leaves open.
-pub fn log(log: &Log, text: &str, target: Option<Target>, wave: Option<u8>) -> Result<Vec<ShaderReport>, Diagnostic> {
+pub fn log(
+    log: &Log,
+    text: &str,
+    target: Option<Target>,
+    wave: Option<u8>,
+) -> Result<Vec<ShaderReport>, Diagnostic> {
     let chip = target.map(|target| chip_of(target, wave)).transpose()?;
     let reports = lint::log::check(log, text, Given { chip, wave_size: wave.map(u32::from) });
     if reports.is_empty() { Err(explain_lack_of_code(log)) } else { Ok(reports) }
@@ -27,7 +34,9 @@ pub fn log(log: &Log, text: &str, target: Option<Target>, wave: Option<u8>) -> R
 
 fn chip_of(target: Target, wave_size: Option<u8>) -> Result<&'static Chip, Diagnostic> {
     let Some(chip) = GfxLevel::of(target).map(GfxLevel::chip) else {
-        return Err(Diagnostic::error(format!("lint checks GCN and RDNA code, and {target} is an R600 chip")));
+        return Err(Diagnostic::error(format!(
+            "lint checks GCN and RDNA code, and {target} is an R600 chip"
+        )));
     };
     match wave_size {
         None | Some(64) => Ok(chip),
@@ -38,16 +47,22 @@ fn chip_of(target: Target, wave_size: Option<u8>) -> Result<&'static Chip, Diagn
 
 fn explain_lack_of_code(log: &Log) -> Diagnostic {
     let mut steps = log.shaders.iter().flat_map(|shader| &shader.steps);
-    let is_r600 =
-        steps.any(|step| step.kind == IrKind::Clauses || step.listing.lines.iter().any(|line| line.vliw.is_some()));
+    let is_r600 = steps.any(|step| {
+        step.kind == IrKind::Clauses || step.listing.lines.iter().any(|line| line.vliw.is_some())
+    });
     if is_r600 {
-        Diagnostic::error("this is a log of the r600 driver, and lint checks only GCN and RDNA code")
-            .with_help("R600 chips have no wait counters: their clauses order the work")
+        Diagnostic::error(
+            "this is a log of the r600 driver, and lint checks only GCN and RDNA code",
+        )
+        .with_help("R600 chips have no wait counters: their clauses order the work")
     } else if log.shaders.is_empty() {
-        Diagnostic::error("this is no log of Mesa's with disassembly")
-            .with_help("lint takes such a log, or raw machine code in a file whose name ends in .bin")
+        Diagnostic::error("this is no log of Mesa's with disassembly").with_help(
+            "lint takes such a log, or raw machine code in a file whose name ends in .bin",
+        )
     } else {
-        Diagnostic::error("the log has no disassembly with machine words, so there is nothing to check")
-            .with_help("make it with RADV_DEBUG=shaders or AMD_DEBUG=vs,ps,cs,asm")
+        Diagnostic::error(
+            "the log has no disassembly with machine words, so there is nothing to check",
+        )
+        .with_help("make it with RADV_DEBUG=shaders or AMD_DEBUG=vs,ps,cs,asm")
     }
 }

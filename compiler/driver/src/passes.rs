@@ -1,7 +1,7 @@
 //! The one list of passes, which the page, the command line and the docs all read.
 
-use base::report::PassDescription;
-use base::{IrKind, PassInfo};
+use core_session::{IrKind, PassInfo};
+use request::PassDescription;
 
 /// Every pass in pipeline order: NIR's, then the ACO-style back end's, then the R600 back end's.
 pub fn passes() -> Vec<PassDescription> {
@@ -10,19 +10,25 @@ pub fn passes() -> Vec<PassDescription> {
     passes.extend(aco_isel::PASSES.iter().map(|pass| describe(pass, IrKind::Aco)));
     for (back_end, kind) in [(aco::PASSES, IrKind::Aco), (r600::PASSES, IrKind::Clauses)] {
         let kind_of = |index| if index + 1 == back_end.len() { IrKind::Isa } else { kind };
-        passes.extend(back_end.iter().enumerate().map(|(index, pass)| describe(pass, kind_of(index))));
+        passes.extend(
+            back_end.iter().enumerate().map(|(index, pass)| describe(pass, kind_of(index))),
+        );
     }
     passes
 }
 
-/// Says why [`Options::skip`](base::Options::skip) cannot leave this pass out, if it cannot.
+/// Says why [`Options::skip`](core_pipeline::Options::skip) cannot leave this pass out, if it cannot.
 #[doc(hidden)]
 pub fn check_optional(name: &str) -> Result<(), String> {
     let named: Vec<_> = passes().into_iter().filter(|pass| pass.name == name).collect();
     match named.iter().any(|pass| pass.optional) {
         true => Ok(()),
-        false if named.is_empty() => Err(format!("there is no pass `{name}`; `shaderscope passes` lists them")),
-        false => Err(format!("the pass `{name}` cannot be skipped: the code would be wrong without it")),
+        false if named.is_empty() => {
+            Err(format!("there is no pass `{name}`; `shaderscope passes` lists them"))
+        }
+        false => {
+            Err(format!("the pass `{name}` cannot be skipped: the code would be wrong without it"))
+        }
     }
 }
 
@@ -40,5 +46,11 @@ fn describe(pass: &PassInfo, kind: IrKind) -> PassDescription {
     // Outside this workspace, file!() gives an absolute path.
     let source = pass.source.rfind("compiler").map_or(pass.source, |start| &pass.source[start..]);
     let source = source.replace('\\', "/").into();
-    PassDescription { kind, name: pass.name.into(), about: pass.about.into(), optional: pass.optional, source }
+    PassDescription {
+        kind,
+        name: pass.name.into(),
+        about: pass.about.into(),
+        optional: pass.optional,
+        source,
+    }
 }

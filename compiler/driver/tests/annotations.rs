@@ -57,7 +57,10 @@ fn module(annotations: &str, body: &str) -> String {
 fn accesses(name: &str, text: &str) -> Vec<String> {
     let assembly = assembly(name, text);
     let kinds = ["s_buffer_load", "buffer_", "image_", "ds_", "s_waitcnt_vscnt", "exp pos"];
-    let lines = assembly.lines().map(str::trim).filter(|line| kinds.iter().any(|kind| line.starts_with(kind)));
+    let lines = assembly
+        .lines()
+        .map(str::trim)
+        .filter(|line| kinds.iter().any(|kind| line.starts_with(kind)));
     let describe = |line: &str| {
         let opcode = line.split(' ').next().unwrap();
         if line.contains(" glc") { format!("{opcode} glc") } else { opcode.to_owned() }
@@ -67,7 +70,8 @@ fn accesses(name: &str, text: &str) -> Vec<String> {
 
 fn assembly(name: &str, text: &str) -> String {
     let options = Options { validate: true, ..Options::default() };
-    let executables = shaderscope::compile(&[Source::text(name, text)], Target::Gfx1030, &options).unwrap();
+    let executables =
+        shaderscope::compile(&[Source::text(name, text)], Target::Gfx1030, &options).unwrap();
     aco::assembly_text(&executables[0])
 }
 
@@ -76,7 +80,8 @@ fn accesses_of(annotations: &str, body: &str) -> Vec<String> {
 }
 
 fn refusal(sources: &[Source]) -> String {
-    let error = shaderscope::compile(sources, Target::Gfx1030, &Options::default()).unwrap_err().remove(0);
+    let error =
+        shaderscope::compile(sources, Target::Gfx1030, &Options::default()).unwrap_err().remove(0);
     assert!(error.span.is_some(), "{error:?}");
     error.message
 }
@@ -87,15 +92,24 @@ fn aliased_buffers_keep_their_order() {
     assert!(accesses_of("", body).contains(&"s_buffer_load_dword".to_owned()));
     for promise in ["", "OpMemberDecorate %Pair 1 NonWritable", "OpDecorate %one NonWritable"] {
         let aliased = format!("OpDecorate %one Aliased \n OpDecorate %other Aliased \n {promise}");
-        assert_eq!(accesses_of(&aliased, body), ["buffer_store_dword", "buffer_load_dword", "buffer_store_dword"]);
+        assert_eq!(
+            accesses_of(&aliased, body),
+            ["buffer_store_dword", "buffer_load_dword", "buffer_store_dword"]
+        );
     }
 }
 
 #[test]
 fn each_side_of_a_copy_has_its_own_operands() {
     let copy = |operands: &str| accesses_of("", &format!("OpCopyMemory %one_y %one_x {operands}"));
-    assert_eq!(copy("Aligned 4 MakePointerVisible %device"), ["buffer_load_dword glc", "buffer_store_dword"]);
-    assert_eq!(copy("MakePointerAvailable %device Aligned 4"), ["buffer_load_dword", "buffer_store_dword glc"]);
+    assert_eq!(
+        copy("Aligned 4 MakePointerVisible %device"),
+        ["buffer_load_dword glc", "buffer_store_dword"]
+    );
+    assert_eq!(
+        copy("MakePointerAvailable %device Aligned 4"),
+        ["buffer_load_dword", "buffer_store_dword glc"]
+    );
     assert_eq!(copy("Volatile"), ["buffer_load_dword glc", "buffer_store_dword glc"]);
 }
 
@@ -108,10 +122,18 @@ fn a_load_of_a_whole_block_obeys_its_members() {
 #[test]
 fn a_barrier_publishes_what_is_before_it_and_looks_for_what_is_after() {
     let body = "OpStore %one_x %device \n OpMemoryBarrier %device %publish_buffers \n OpStore %one_y %device";
-    assert_eq!(accesses_of("", body)[..3], ["buffer_store_dword glc", "s_waitcnt_vscnt", "buffer_store_dword"]);
+    assert_eq!(
+        accesses_of("", body)[..3],
+        ["buffer_store_dword glc", "s_waitcnt_vscnt", "buffer_store_dword"]
+    );
     let read = |before: &str, operands: &str| {
         let read = format!("%texel = OpImageRead %ivec4 %handle %zero {operands}");
-        accesses_of("", &format!("{before} \n {read} \n %x = OpCompositeExtract %int %texel 0 \n OpStore %one_x %x"))
+        accesses_of(
+            "",
+            &format!(
+                "{before} \n {read} \n %x = OpCompositeExtract %int %texel 0 \n OpStore %one_x %x"
+            ),
+        )
     };
     assert_eq!(read("", "")[0], "image_load");
     assert_eq!(read("OpMemoryBarrier %device %look_for_images", "")[0], "image_load glc");
@@ -123,7 +145,10 @@ fn a_barrier_publishes_what_is_before_it_and_looks_for_what_is_after() {
 #[test]
 fn an_atomic_orders_the_memory_that_it_works_on() {
     let body = "OpStore %one_x %device \n %old = OpAtomicIAdd %int %one_y %device %release %device";
-    assert_eq!(accesses_of("", body), ["buffer_store_dword", "s_waitcnt_vscnt", "buffer_atomic_add"]);
+    assert_eq!(
+        accesses_of("", body),
+        ["buffer_store_dword", "s_waitcnt_vscnt", "buffer_atomic_add"]
+    );
 }
 
 const NARROW: &str = "%bits = OpLoad %int %one_x
@@ -134,7 +159,9 @@ const NARROW: &str = "%bits = OpLoad %int %one_x
 
 #[test]
 fn a_conversion_rounds_as_it_is_told() {
-    let rounds_down = |annotation| assembly("a.spvasm", &module(annotation, NARROW)).contains("v_cvt_pkrtz_f16_f32");
+    let rounds_down = |annotation| {
+        assembly("a.spvasm", &module(annotation, NARROW)).contains("v_cvt_pkrtz_f16_f32")
+    };
     assert!(rounds_down("OpDecorate %narrow FPRoundingMode RTZ"));
     assert!(!rounds_down("OpDecorate %narrow FPRoundingMode RTE"));
 }
@@ -178,7 +205,10 @@ fn a_loop_that_waits_for_another_invocation_stays() {
             while (turn != gl_LocalInvocationIndex) {}
             turn = gl_LocalInvocationIndex + 1u;
         }";
-    assert_eq!(accesses("a.comp", text).iter().filter(|opcode| *opcode == "ds_read_b32").count(), 2);
+    assert_eq!(
+        accesses("a.comp", text).iter().filter(|opcode| *opcode == "ds_read_b32").count(),
+        2
+    );
 }
 
 #[test]

@@ -57,9 +57,15 @@ fn compile_takes_every_option_and_gives_code_with_figures() {
     };
     let Executable { target, parts, wave_size, code, stats, .. } =
         compile(&sources(), Target::Gfx1100, &options).unwrap().remove(0);
-    assert_eq!((target, parts, wave_size), (Target::Gfx1100, vec![Part::Stage(Stage::Fragment)], 32));
+    assert_eq!(
+        (target, parts, wave_size),
+        (Target::Gfx1100, vec![Part::Stage(Stage::Fragment)], 32)
+    );
     let Stats { hardware_stage, figures, .. } = &stats;
-    assert!(hardware_stage == "PS" && figures.iter().any(|Stat { name, value, .. }| name == "vgprs" && *value > 0));
+    assert!(
+        hardware_stage == "PS"
+            && figures.iter().any(|Stat { name, value, .. }| name == "vgprs" && *value > 0)
+    );
     assert!(stats.get("instructions").is_some());
     assert!(disassemble(&code, target, wave_size).unwrap().to_string().contains("4.0"));
 }
@@ -67,34 +73,54 @@ fn compile_takes_every_option_and_gives_code_with_figures() {
 #[test]
 fn a_refusal_has_a_place() {
     let file = SourceFile::new("a.frag", SHADER.replace("tint *", "tnit *"));
-    let errors = compile(&[Source::text(&file.name, &file.text)], Target::default(), &Options::default()).unwrap_err();
-    let Diagnostic { severity: Severity::Error, message, span: Some(span), help: Some(_), .. } = &errors[0] else {
+    let errors =
+        compile(&[Source::text(&file.name, &file.text)], Target::default(), &Options::default())
+            .unwrap_err();
+    let Diagnostic { severity: Severity::Error, message, span: Some(span), help: Some(_), .. } =
+        &errors[0]
+    else {
         panic!("{errors:?}");
     };
     assert_eq!((span.file, &file.text[span.range()]), (FileId(0), "tnit"));
     assert_eq!(file.position(span.start), Position { line: 5, column: 24 });
-    assert_eq!(Box::<dyn std::error::Error + Send + Sync>::from(errors[0].clone()).to_string(), *message);
+    assert_eq!(
+        Box::<dyn std::error::Error + Send + Sync>::from(errors[0].clone()).to_string(),
+        *message
+    );
 }
 
 #[test]
 fn check_and_to_spirv_stop_after_the_front_end() {
     let report = check(&sources(), &Options::default());
     let InputInfo { language, stages, .. } = &report.inputs[0];
-    assert_eq!((report.is_refused(), *language, &stages[..]), (false, Language::Glsl, &[Stage::Fragment][..]));
+    assert_eq!(
+        (report.is_refused(), *language, &stages[..]),
+        (false, Language::Glsl, &[Stage::Fragment][..])
+    );
     let (_, words) = to_spirv(&sources(), &Options::default()).unwrap().remove(0);
     let binary = Source::binary("a.spv", words.into_iter().flat_map(u32::to_le_bytes).collect());
     assert!(matches!(binary.content, Content::Binary(_)));
-    let SpecConstant { id, name, .. } = &check(&[binary], &Options::default()).inputs[0].spec_constants[0];
+    let SpecConstant { id, name, .. } =
+        &check(&[binary], &Options::default()).inputs[0].spec_constants[0];
     assert_eq!((*id, &name[..]), (3, "GAIN"));
 }
 
 #[test]
 fn explore_pairs_each_listing_of_code_with_its_executable() {
-    let vertex = "#version 450\nlayout(location = 0) in vec4 corner;\nvoid main() { gl_Position = corner; }";
-    let sources =
-        vec![Source::text("a.vert", vertex), Source::text("a.frag", SHADER.replace("tint *", "gl_FragCoord *"))];
-    for (target, stage) in [(Target::Cypress, None), (Target::Gfx900, None), (Target::Gfx900, Some(Stage::Fragment))] {
-        let dumps = vec![DumpRequest { stage, after: None::<PassRef>, ..DumpRequest::new(target, IrKind::Isa) }];
+    let vertex =
+        "#version 450\nlayout(location = 0) in vec4 corner;\nvoid main() { gl_Position = corner; }";
+    let sources = vec![
+        Source::text("a.vert", vertex),
+        Source::text("a.frag", SHADER.replace("tint *", "gl_FragCoord *")),
+    ];
+    for (target, stage) in
+        [(Target::Cypress, None), (Target::Gfx900, None), (Target::Gfx900, Some(Stage::Fragment))]
+    {
+        let dumps = vec![DumpRequest {
+            stage,
+            after: None::<PassRef>,
+            ..DumpRequest::new(target, IrKind::Isa)
+        }];
         let options = Options { epilogs: true, ..Options::default() };
         let targets = vec![target];
         let report = explore(&Request {
@@ -109,12 +135,18 @@ fn explore_pairs_each_listing_of_code_with_its_executable() {
         assert_eq!(report.dumps[0].len(), if stage.is_some() { 2 } else { 3 });
         for Dump { listing, executable, .. } in &report.dumps[0] {
             let code = executables[executable.unwrap()].words();
-            for Line { words, address, .. } in listing.lines.iter().filter(|line| !line.words.is_empty()) {
+            for Line { words, address, .. } in
+                listing.lines.iter().filter(|line| !line.words.is_empty())
+            {
                 assert!(code[address.unwrap() as usize / 4..].starts_with(words));
             }
         }
         let known = passes();
-        assert!(timeline.iter().all(|Step { pass, .. }| known.iter().any(|known| known.name == pass.name)));
+        assert!(
+            timeline
+                .iter()
+                .all(|Step { pass, .. }| known.iter().any(|known| known.name == pass.name))
+        );
     }
 }
 
@@ -145,11 +177,17 @@ fn remarks_have_places_even_in_source_that_spirv_embeds() {
         OpReturn
         OpFunctionEnd"#;
     let sources = vec![Source::text("a.spvasm", assembly.replace("\\n", "\n"))];
-    let request =
-        Request { sources, targets: vec![Target::Gfx900], timeline: true, remarks: true, ..Request::default() };
+    let request = Request {
+        sources,
+        targets: vec![Target::Gfx900],
+        timeline: true,
+        remarks: true,
+        ..Request::default()
+    };
     let report = explore(&request);
     let mut remarks = report.targets[0].timeline.iter().flat_map(|step| &step.remarks);
-    let Remark { message, span, .. } = remarks.find(|remark| remark.pass == "opt_algebraic").unwrap();
+    let Remark { message, span, .. } =
+        remarks.find(|remark| remark.pass == "opt_algebraic").unwrap();
     let (span, SourceFile { name, text }) = (span.unwrap(), &report.embedded_files[0]);
     assert_eq!(
         report.locate(&request.sources, span),
@@ -162,10 +200,20 @@ fn remarks_have_places_even_in_source_that_spirv_embeds() {
 #[test]
 fn faults_have_names() {
     use Fault::*;
-    let faults =
-        [AssumeFragmentStage, StaleInterpFlag, NoExportEnd, TcsEpilogAfterEndif, StaleBlockIds, WrongAlgebraicRule];
+    let faults = [
+        AssumeFragmentStage,
+        StaleInterpFlag,
+        NoExportEnd,
+        TcsEpilogAfterEndif,
+        StaleBlockIds,
+        WrongAlgebraicRule,
+    ];
     for fault in faults {
-        assert!(Fault::all().contains(&fault) && fault.to_string().parse() == Ok(fault) && !fault.about().is_empty());
+        assert!(
+            Fault::all().contains(&fault)
+                && fault.to_string().parse() == Ok(fault)
+                && !fault.about().is_empty()
+        );
     }
 }
 
@@ -173,7 +221,9 @@ fn faults_have_names() {
 fn chips_have_names_and_families() {
     let names = ["gfx803", "gfx900", "gfx1030", "gfx1100", "rv770", "cypress", "cayman"];
     let families = names.map(|name| name.parse::<Target>().unwrap().family());
-    assert!(names.iter().all(|&name| Target::all().iter().any(|target| target.to_string() == name)));
+    assert!(
+        names.iter().all(|&name| Target::all().iter().any(|target| target.to_string() == name))
+    );
     assert_eq!(families[..], [&[Family::Gcn; 4][..], &[Family::R600; 3]].concat());
 }
 
@@ -194,5 +244,7 @@ void main() { gl_FragColor = vec4(1.0); }\n[test]\ndraw rect -1 -1 2 2\nprobe al
     assert_eq!(run(test), Outcome::Pass);
     let with_subgroups = test.replace("void main() {", "#version 450 compatibility\n#extension GL_KHR_shader_subgroup_vote : enable\nvoid main() { if (subgroupAny(gl_FragCoord.x > 9.0)) discard;");
     assert!(matches!(run(&with_subgroups), Outcome::Skip(why) if why.contains("cayman")));
-    assert!(matches!(run(&test.replace("rgb 1", "rgb 0")), Outcome::Fail(why) if why.starts_with("line 8")));
+    assert!(
+        matches!(run(&test.replace("rgb 1", "rgb 0")), Outcome::Fail(why) if why.starts_with("line 8"))
+    );
 }

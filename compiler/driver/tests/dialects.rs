@@ -3,7 +3,8 @@
 use shaderscope::{Options, Source, to_spirv};
 
 fn errors(name: &str, text: &str) -> Vec<String> {
-    let diagnostics = to_spirv(&[Source::text(name, text)], &Options::default()).err().unwrap_or_default();
+    let diagnostics =
+        to_spirv(&[Source::text(name, text)], &Options::default()).err().unwrap_or_default();
     diagnostics.into_iter().map(|diagnostic| diagnostic.message).collect()
 }
 
@@ -16,17 +17,32 @@ fn each_dialect_is_named_whatever_the_file_is_called() {
         ("Bevy", "#import scene::lights\n@fragment\nfn shade() {}\n"),
         ("Godot", "// Water\nshader_type spatial;\nvoid fragment() { ALBEDO = vec3(1); }\n"),
         ("Godot", "#[fragment]\n#version 450\nvoid main() {}\n"),
-        ("libretro", "#version 450\n#pragma stage vertex\nvoid main() {}\n#pragma stage fragment\nvoid main() {}\n"),
+        (
+            "libretro",
+            "#version 450\n#pragma stage vertex\nvoid main() {}\n#pragma stage fragment\nvoid main() {}\n",
+        ),
         ("mpv", "//!HOOK LUMA\nvec4 hook() { return LUMA_texOff(1); }\n"),
         ("ISF", "/*{ \"INPUTS\": [] }*/\nvoid main() { gl_FragColor = isf_FragNormCoord.xyxy; }\n"),
-        ("three.js", "void main() {\n  gl_FragColor = vec4(1);\n  #include <tonemapping_fragment>\n}\n"),
-        ("three.js", "void main() { gl_Position = projectionMatrix * modelViewMatrix * gl_Vertex; }\n"),
+        (
+            "three.js",
+            "void main() {\n  gl_FragColor = vec4(1);\n  #include <tonemapping_fragment>\n}\n",
+        ),
+        (
+            "three.js",
+            "void main() { gl_Position = projectionMatrix * modelViewMatrix * gl_Vertex; }\n",
+        ),
         ("twigl", "o.rg=sin(FC.xy/r+t);"),
         ("twigl", "void main(){o=vec4(FC.xy/r,0,1);}"),
         ("Bevy", "@group(#{MATERIAL}) @binding(0) var<uniform> tint: vec4f;\n"),
         ("GameMaker", "void main() { gl_FragColor = texture2D(gm_BaseTexture, vec2(0)); }\n"),
-        ("LÖVE", "extern number glow;\nvec4 effect(vec4 c, Image i, vec2 t, vec2 s) { return Texel(i, t); }\n"),
-        ("Processing", "#define PROCESSING_COLOR_SHADER\nout vec4 c;\nvoid main() { c = vec4(1); }\n"),
+        (
+            "LÖVE",
+            "extern number glow;\nvec4 effect(vec4 c, Image i, vec2 t, vec2 s) { return Texel(i, t); }\n",
+        ),
+        (
+            "Processing",
+            "#define PROCESSING_COLOR_SHADER\nout vec4 c;\nvoid main() { c = vec4(1); }\n",
+        ),
         ("bgfx", "$input v_color0\nvoid main() { gl_FragColor = v_color0; }\n"),
         ("Unity", "Shader \"Flat\" {\nSubShader { Pass { float4 f() : SV_Target {} } } }\n"),
         ("ReShade", "#include \"ReShade.fxh\"\nfloat4 f() : SV_Target { return 1; }\n"),

@@ -8,7 +8,8 @@ const STACK_BYTES: usize = 8 << 20;
 
 fn compile(source: Source, target: Target) -> Result<(), Diagnostic> {
     let run = move || shaderscope::compile(&[source], target, &Options::default());
-    let outcome = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(run).unwrap().join().unwrap();
+    let outcome =
+        std::thread::Builder::new().stack_size(STACK_BYTES).spawn(run).unwrap().join().unwrap();
     outcome.map(drop).map_err(|mut errors| errors.remove(0))
 }
 
@@ -31,12 +32,17 @@ fn repeated(count: usize, piece: impl Fn(usize) -> String) -> String {
 fn assert_refused(source: Source, reason: &str) {
     let error = compile(source, Target::Gfx1030).unwrap_err();
     assert!(error.message.contains(reason), "{}", error.message);
-    assert!(error.span.is_some_and(|span| !span.range().is_empty()), "`{}` names no place", error.message);
+    assert!(
+        error.span.is_some_and(|span| !span.range().is_empty()),
+        "`{}` names no place",
+        error.message
+    );
 }
 
 /// `f0` to `fN`, each of which does `body` with `f` standing for the one before.
 fn call_chain(length: usize, body: &str) -> Source {
-    let link = |i| format!("float f{}(float a) {{ {} }}\n", i + 1, body.replace("f(", &format!("f{i}(")));
+    let link =
+        |i| format!("float f{}(float a) {{ {} }}\n", i + 1, body.replace("f(", &format!("f{i}(")));
     fragment(
         &format!("float f0(float a) {{ return a * v.x; }}\n{}", repeated(length, link)),
         &format!("x = f{length}(x);"),
@@ -56,13 +62,19 @@ fn nesting_counts_through_calls_and_early_returns() {
 
 #[test]
 fn copies_of_a_large_array_count_as_instructions() {
-    let body = format!("float a[60000], b[60000]; a[k] = x; {} x = a[k + 1];", "b = a; a = b;".repeat(500));
+    let body = format!(
+        "float a[60000], b[60000]; a[k] = x; {} x = a[k + 1];",
+        "b = a; a = b;".repeat(500)
+    );
     assert_refused(fragment("", &body), "limit of 1000000 instructions");
 }
 
 #[test]
 fn a_large_array_with_a_dynamic_index_is_refused() {
-    assert_refused(fragment("", "float a[10000000]; a[k] = x; x = a[k + 1];"), "limit of 262144 bytes");
+    assert_refused(
+        fragment("", "float a[10000000]; a[k] = x; x = a[k + 1];"),
+        "limit of 262144 bytes",
+    );
 }
 
 #[test]
@@ -139,6 +151,9 @@ fn unrolling_stops_short_of_a_billion_copies() {
 /// Without a bound, each `continue` would put all that follows it one level deeper.
 #[test]
 fn removing_jumps_does_not_nest_deeper_than_the_stack_allows() {
-    let level = format!("while (true) {{ {} if (x > v.w) break;", "x *= y; if (x > y) continue;".repeat(31));
+    let level = format!(
+        "while (true) {{ {} if (x > v.w) break;",
+        "x *= y; if (x > y) continue;".repeat(31)
+    );
     compile(fragment("", &(level.repeat(60) + &"}".repeat(60))), Target::Cypress).unwrap();
 }

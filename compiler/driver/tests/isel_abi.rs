@@ -1,16 +1,20 @@
 //! The hardware ABI of GCN and RDNA: how stages are grouped, `export_end`, epilogs, and the faults that break them.
 
-use base::run::{Outcome, RunRequest};
+use run_data::{Outcome, RunRequest};
 use shaderscope::{
-    DumpRequest, Executable, Fault, IrKind, Listing, Options, Part, Request, Severity, Source, Stage, Target,
+    DumpRequest, Executable, Fault, IrKind, Listing, Options, Part, Request, Severity, Source,
+    Stage, Target,
 };
 
 const CHIPS: [Target; 4] = [Target::Gfx803, Target::Gfx900, Target::Gfx1030, Target::Gfx1100];
 
-const VERTICES: &str = include_str!("../../../tests/shaders/isel/primitive-id-without-geometry.shader_test");
-const GEOMETRY: &str = include_str!("../../../tests/shaders/isel/strips-of-varying-length.shader_test");
+const VERTICES: &str =
+    include_str!("../../../tests/shaders/isel/primitive-id-without-geometry.shader_test");
+const GEOMETRY: &str =
+    include_str!("../../../tests/shaders/isel/strips-of-varying-length.shader_test");
 const FEW_LANES: &str = include_str!("../../../tests/shaders/isel/fewer-control-lanes.shader_test");
-const READ_BACK: &str = include_str!("../../../tests/shaders/isel/control-reads-its-outputs.shader_test");
+const READ_BACK: &str =
+    include_str!("../../../tests/shaders/isel/control-reads-its-outputs.shader_test");
 
 /// Features that R600 lacks, so that they cannot be among the tests for every target.
 const FEATURES: [&str; 4] = [
@@ -34,23 +38,39 @@ fn compile(test: &str, target: Target, options: &Options) -> Vec<Executable> {
 }
 
 /// Each program as it leaves instruction selection, and whether a validator objected to any.
-fn select(sources: Vec<Source>, target: Target, options: &Options) -> (Vec<(Vec<Part>, Listing)>, bool) {
+fn select(
+    sources: Vec<Source>,
+    target: Target,
+    options: &Options,
+) -> (Vec<(Vec<Part>, Listing)>, bool) {
     let after = Some("instruction_selection".parse().unwrap());
     let dumps = vec![DumpRequest { target, kind: IrKind::Aco, stage: None, after }];
-    let request = Request { sources, targets: vec![target], options: options.clone(), dumps, ..Request::default() };
+    let request = Request {
+        sources,
+        targets: vec![target],
+        options: options.clone(),
+        dumps,
+        ..Request::default()
+    };
     let mut report = shaderscope::explore(&request);
-    let objected = report.targets[0].diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Invalid);
+    let objected = report.targets[0]
+        .diagnostics
+        .iter()
+        .any(|diagnostic| diagnostic.severity == Severity::Invalid);
     (report.dumps.remove(0).into_iter().map(|dump| (dump.parts, dump.listing)).collect(), objected)
 }
 
 fn export_end_blocks(listing: &Listing) -> Vec<u32> {
-    let blocks = listing.blocks.iter().filter(|block| block.kinds.iter().any(|kind| kind == "export_end"));
+    let blocks =
+        listing.blocks.iter().filter(|block| block.kinds.iter().any(|kind| kind == "export_end"));
     blocks.map(|block| block.id).collect()
 }
 
 fn assembly(executables: &[Executable], part: impl Into<Part>) -> String {
     let part = part.into();
-    aco::assembly_text(executables.iter().find(|executable| executable.parts.contains(&part)).unwrap())
+    aco::assembly_text(
+        executables.iter().find(|executable| executable.parts.contains(&part)).unwrap(),
+    )
 }
 
 fn lines_with<'a>(assembly: &'a str, start: &str) -> Vec<&'a str> {
@@ -74,8 +94,9 @@ fn every_pipeline_runs_with_every_switch() {
         Options { wave: Some(32), ..validated() },
     ];
     for test in [VERTICES, GEOMETRY, FEW_LANES, READ_BACK].into_iter().chain(FEATURES) {
-        for (target, options) in
-            CHIPS.into_iter().flat_map(|target| switches.iter().map(move |options| (target, options)))
+        for (target, options) in CHIPS
+            .into_iter()
+            .flat_map(|target| switches.iter().map(move |options| (target, options)))
         {
             assert_eq!(run(test, target, options), Outcome::Pass, "{target} {options:?}\n{test}");
         }
@@ -91,7 +112,9 @@ fn vulkan_features_give_the_results_of_the_interpreter() {
         vec![Source::text("memory.comp", include_str!("isel/memory.comp"))],
         vec![Source::text("addresses.comp", include_str!("isel/addresses.comp"))],
     ];
-    for (sources, target) in pipelines.iter().flat_map(|sources| CHIPS.map(|target| (sources, target))) {
+    for (sources, target) in
+        pipelines.iter().flat_map(|sources| CHIPS.map(|target| (sources, target)))
+    {
         let request = RunRequest { sources: sources.clone(), target, ..RunRequest::default() };
         let verdict = shaderscope::run::bisect(&request).unwrap().verdict;
         assert_eq!(
@@ -106,8 +129,9 @@ fn vulkan_features_give_the_results_of_the_interpreter() {
 #[test]
 fn stages_merge_from_gfx9() {
     let parts = |test, target| -> Vec<String> {
-        let names =
-            |executable: &Executable| executable.parts.iter().map(Part::to_string).collect::<Vec<_>>().join("+");
+        let names = |executable: &Executable| {
+            executable.parts.iter().map(Part::to_string).collect::<Vec<_>>().join("+")
+        };
         compile(test, target, &Options::default()).iter().map(names).collect()
     };
     assert_eq!(parts(FEW_LANES, Target::Gfx803), ["vert", "tesc", "tese", "frag"]);
@@ -131,7 +155,8 @@ fn each_path_marks_the_block_of_its_last_export() {
     for (test, target, part, export) in EXPORT_PATHS {
         let (programs, _) = select(sources(test), target, &validated());
         let (_, listing) = programs.iter().find(|(parts, _)| parts.contains(&part)).unwrap();
-        let last_export = listing.lines.iter().rfind(|line| line.text.trim_start().starts_with("exp ")).unwrap();
+        let last_export =
+            listing.lines.iter().rfind(|line| line.text.trim_start().starts_with("exp ")).unwrap();
         assert_eq!(export_end_blocks(listing), [last_export.block.unwrap()], "{target} {part}");
 
         let assembly = assembly(&compile(test, target, &validated()), part);
@@ -149,8 +174,14 @@ fn without_export_end_the_validator_and_the_emulator_object() {
             "{target} {part}"
         );
         let assembly = assembly(&compile(test, target, &faulty), part);
-        assert!(!lines_with(&assembly, export).iter().any(|line| line.contains(" done")), "{assembly}");
-        assert!(matches!(run(test, target, &faulty), Outcome::Fail(why) if why.contains("done")), "{target} {part}");
+        assert!(
+            !lines_with(&assembly, export).iter().any(|line| line.contains(" done")),
+            "{assembly}"
+        );
+        assert!(
+            matches!(run(test, target, &faulty), Outcome::Fail(why) if why.contains("done")),
+            "{target} {part}"
+        );
     }
 }
 
@@ -158,16 +189,23 @@ fn without_export_end_the_validator_and_the_emulator_object() {
 fn a_fragment_shader_without_outputs_exports_null() {
     let source = [Source::text("empty.frag", "#version 450\nvoid main() {}")];
     let executables = shaderscope::compile(&source, Target::Gfx900, &validated()).unwrap();
-    assert_eq!(lines_with(&assembly(&executables, Stage::Fragment), "exp"), ["exp null off, off, off, off done vm"]);
+    assert_eq!(
+        lines_with(&assembly(&executables, Stage::Fragment), "exp"),
+        ["exp null off, off, off, off done vm"]
+    );
 }
 
 #[test]
 fn a_colour_epilog_takes_over_the_exports() {
     let (programs, _) = select(sources(VERTICES), Target::Gfx1030, &with_epilogs());
-    let marked: Vec<bool> = programs.iter().map(|(_, listing)| !export_end_blocks(listing).is_empty()).collect();
+    let marked: Vec<bool> =
+        programs.iter().map(|(_, listing)| !export_end_blocks(listing).is_empty()).collect();
     assert_eq!(marked, [true, false, true]);
     let main = assembly(&compile(VERTICES, Target::Gfx1030, &with_epilogs()), Stage::Fragment);
-    assert!(lines_with(&main, "exp").is_empty() && lines_with(&main, "s_endpgm").is_empty(), "{main}");
+    assert!(
+        lines_with(&main, "exp").is_empty() && lines_with(&main, "s_endpgm").is_empty(),
+        "{main}"
+    );
     assert_eq!(lines_with(&main, "s_setpc_b64").len(), 1, "{main}");
 }
 
@@ -178,7 +216,12 @@ fn only_a_merged_hull_shader_goes_on_after_its_jump() {
         let (before, after) = hull.split_once("s_setpc_b64").unwrap();
         assert_eq!(after.contains("s_endpgm"), target != Target::Gfx803, "{hull}");
         if target != Target::Gfx803 {
-            let skip = lines_with(before, "s_cbranch_execz").last().unwrap().split_whitespace().nth(1).unwrap();
+            let skip = lines_with(before, "s_cbranch_execz")
+                .last()
+                .unwrap()
+                .split_whitespace()
+                .nth(1)
+                .unwrap();
             assert!(after.contains(&format!("{skip}:")), "{hull}");
         }
     }
@@ -186,7 +229,8 @@ fn only_a_merged_hull_shader_goes_on_after_its_jump() {
 
 #[test]
 fn a_jump_after_the_merged_if_is_caught() {
-    let faulty = Options { epilogs: true, faults: vec![Fault::TcsEpilogAfterEndif], ..Options::default() };
+    let faulty =
+        Options { epilogs: true, faults: vec![Fault::TcsEpilogAfterEndif], ..Options::default() };
     for target in CHIPS {
         let is_merged = target != Target::Gfx803;
         assert_eq!(select(sources(FEW_LANES), target, &faulty).1, is_merged, "{target}");
@@ -201,8 +245,11 @@ fn a_stale_interpolation_flag_costs_instructions() {
         layout(location = 0) out float result;
         void main() { float unused = interpolateAtOffset(value, vec2(0.25)); result = 1.0; }";
     let derivatives = |faults| {
-        let executables =
-            shaderscope::compile(&[Source::text("a.frag", text)], Target::Gfx1030, &Options { faults, ..validated() });
+        let executables = shaderscope::compile(
+            &[Source::text("a.frag", text)],
+            Target::Gfx1030,
+            &Options { faults, ..validated() },
+        );
         let assembly = assembly(&executables.unwrap(), Stage::Fragment);
         (assembly.contains("s_wqm"), assembly.contains("quad_perm"))
     };

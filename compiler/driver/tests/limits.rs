@@ -5,12 +5,18 @@ use shaderscope::{Options, Source, Target, compile};
 /// The first error on either family, if there is one.
 fn refusal(source: &Source) -> Option<String> {
     let compile = |target| compile(std::slice::from_ref(source), target, &Options::default()).err();
-    compile(Target::Gfx1030).or_else(|| compile(Target::Cypress)).map(|errors| errors[0].message.clone())
+    compile(Target::Gfx1030)
+        .or_else(|| compile(Target::Cypress))
+        .map(|errors| errors[0].message.clone())
 }
 
 fn assert_past_limit(source: &Source) {
     let refusal = refusal(source);
-    assert!(refusal.as_ref().is_some_and(|message| message.contains("limit")), "{}: {refusal:?}", source.name);
+    assert!(
+        refusal.as_ref().is_some_and(|message| message.contains("limit")),
+        "{}: {refusal:?}",
+        source.name
+    );
 }
 
 fn glsl(body: String) -> Source {
@@ -58,8 +64,13 @@ fn nir_text_has_limits_on_nesting_and_types() {
 #[test]
 fn size_includes_and_ids_have_limits() {
     let header = [0x0723_0203, 0x1_0000, 0, u32::MAX, 0u32];
-    assert_past_limit(&Source::binary("a.spv", header.into_iter().flat_map(u32::to_le_bytes).collect()));
-    let nops = [0x0723_0203, 0x1_0000, 0, 1, 0].into_iter().chain(std::iter::repeat_n(1u32 << 16, 1_100_000));
+    assert_past_limit(&Source::binary(
+        "a.spv",
+        header.into_iter().flat_map(u32::to_le_bytes).collect(),
+    ));
+    let nops = [0x0723_0203, 0x1_0000, 0, 1, 0]
+        .into_iter()
+        .chain(std::iter::repeat_n(1u32 << 16, 1_100_000));
     assert_past_limit(&Source::binary("nops.spv", nops.flat_map(u32::to_le_bytes).collect()));
     assert_past_limit(&Source::text("nops.spvasm", "OpNop\n".repeat(530_000)));
     assert_past_limit(&Source::text("large.frag", " ".repeat(9 << 20)));
@@ -74,7 +85,14 @@ fn wgsl_is_refused_before_naga_recurses_too_deeply() {
         let head = "@fragment fn main(@location(0) u: f32) -> @location(0) vec4f";
         Source::text("a.wgsl", format!("{head} {{ var x = u; {body} return vec4f(x); }}"))
     };
-    assert_eq!(refusal(&wgsl(format!("/* {0} /* */ {0} */ {1}", "-".repeat(999), "x += u * 0.5;".repeat(300)))), None);
+    assert_eq!(
+        refusal(&wgsl(format!(
+            "/* {0} /* */ {0} */ {1}",
+            "-".repeat(999),
+            "x += u * 0.5;".repeat(300)
+        ))),
+        None
+    );
     assert_past_limit(&wgsl(format!("x = u{};", " + u".repeat(50_000))));
     assert_past_limit(&wgsl(format!("x = {}u;", "- ".repeat(50_000))));
     assert_past_limit(&wgsl(format!("{} {{}}", "if u > x { x += 1.0; } else ".repeat(20_000))));
@@ -84,10 +102,18 @@ fn wgsl_is_refused_before_naga_recurses_too_deeply() {
 #[cfg(feature = "wgsl")]
 #[test]
 fn one_of_many_wgsl_entry_points_with_overrides_must_be_picked() {
-    let kernels: String = (0..100).map(|n| format!("@compute @workgroup_size(q) fn k{n}() {{}}\n")).collect();
+    let kernels: String =
+        (0..100).map(|n| format!("@compute @workgroup_size(q) fn k{n}() {{}}\n")).collect();
     let sources = [Source::text("a.wgsl", format!("override q = 1u;\n{kernels}"))];
     assert_past_limit(&sources[0]);
-    assert!(compile(&sources, Target::Gfx1030, &Options { entry: Some("k99".into()), ..Options::default() }).is_ok());
+    assert!(
+        compile(
+            &sources,
+            Target::Gfx1030,
+            &Options { entry: Some("k99".into()), ..Options::default() }
+        )
+        .is_ok()
+    );
 }
 
 #[test]
@@ -95,7 +121,8 @@ fn a_constant_that_empties_an_array_is_named() {
     let text = "#version 450\nlayout(local_size_x = 1) in;\nlayout(constant_id = 0) const int N = 4;\n\
                 shared float a[N];\nvoid main() { a[0] = 1.0; }";
     let options = Options { spec_constants: [(0, "0".into())].into(), ..Options::default() };
-    let error = compile(&[Source::text("a.comp", text)], Target::Gfx1030, &options).unwrap_err().remove(0);
+    let error =
+        compile(&[Source::text("a.comp", text)], Target::Gfx1030, &options).unwrap_err().remove(0);
     assert!(error.message.contains("`N`"), "{error}");
     assert!(error.span.is_some_and(|span| text[span.range()].len() < 20), "{error:?}");
 }
@@ -110,14 +137,17 @@ fn long_wgsl_keeps_its_text_and_its_lines_in_the_spirv() {
          return vec4f(x);\n}}",
         "é".repeat(70_000)
     );
-    let modules = shaderscope::to_spirv(&[Source::text("a.wgsl", &text)], &Options::default()).unwrap();
-    let module = base::SpirvModule { words: modules[0].1.clone(), ..Default::default() };
-    let reflection = spirv::reflect(&module, base::FileId(0)).unwrap();
+    let modules =
+        shaderscope::to_spirv(&[Source::text("a.wgsl", &text)], &Options::default()).unwrap();
+    let module = core_source::SpirvModule { words: modules[0].1.clone(), ..Default::default() };
+    let reflection = spirv::reflect(&module, core_source::FileId(0)).unwrap();
     assert_eq!(reflection.files[0].text, text);
     let listing = spirv::disassemble(&module).unwrap();
     let instructions = listing.lines.iter().filter(|line| line.text.contains("Op"));
     let sourced: Vec<_> = instructions.zip(reflection.spans).collect();
-    for (opcode, source) in [("OpFDiv", "return x / 2;"), (" Sin ", "x = sin(x);"), (" Cos ", "x = half(cos(x));")] {
+    for (opcode, source) in
+        [("OpFDiv", "return x / 2;"), (" Sin ", "x = sin(x);"), (" Cos ", "x = half(cos(x));")]
+    {
         let span = sourced.iter().find(|(line, _)| line.text.contains(opcode)).unwrap().1.unwrap();
         assert_eq!(&text[span.start as usize..span.end as usize], source);
     }
@@ -129,13 +159,18 @@ fn nir_cannot_declare_impossible_sizes() {
         let body = "decl_function main () (entrypoint)\nimpl main {\n}\n";
         Source::text("a.nir", format!("shader: MESA_SHADER_{stage}\n{line}\n{body}"))
     };
-    for (stage, field) in
-        [("GEOMETRY", "gs.vertices_out"), ("GEOMETRY", "gs.invocations"), ("TESS_CTRL", "tess.vertices_out")]
-    {
+    for (stage, field) in [
+        ("GEOMETRY", "gs.vertices_out"),
+        ("GEOMETRY", "gs.invocations"),
+        ("TESS_CTRL", "tess.vertices_out"),
+    ] {
         assert_past_limit(&declaring(stage, &format!("{field}: 2147483647")));
     }
     for field in ["component=4", "component=255", "stream=4"] {
-        assert_past_limit(&nir(&format!("decl_var shader_out vec3 o (location=VARYING_SLOT_VAR0, {field})"), ""));
+        assert_past_limit(&nir(
+            &format!("decl_var shader_out vec3 o (location=VARYING_SLOT_VAR0, {field})"),
+            "",
+        ));
     }
     let gather = |component: u8| {
         let body = "32 %0 = deref_var &s\n32x2 %1 = load_const (0x0, 0x0)\n\
@@ -148,15 +183,22 @@ fn nir_cannot_declare_impossible_sizes() {
     assert_eq!(refusal(&gather(3)), None);
     assert_past_limit(&gather(33));
     assert_eq!(refusal(&nir("decl_var shader_temp uint[2][1] table", "")), None);
-    for declaration in ["shader_temp uint[2][0] table", "shader_out vec4[0] o (location=VARYING_SLOT_VAR0)"] {
-        assert!(refusal(&nir(&format!("decl_var {declaration}"), "")).unwrap().contains("without a length"));
+    for declaration in
+        ["shader_temp uint[2][0] table", "shader_out vec4[0] o (location=VARYING_SLOT_VAR0)"]
+    {
+        assert!(
+            refusal(&nir(&format!("decl_var {declaration}"), ""))
+                .unwrap()
+                .contains("without a length")
+        );
     }
 }
 
 #[test]
 fn initial_values_far_into_buffers_are_refused() {
-    let initialised =
-        |binding, offset| format!("decl_var ubo int a{binding} (binding={binding}, offset={offset}) = {{ 0x1 }}\n");
+    let initialised = |binding, offset| {
+        format!("decl_var ubo int a{binding} (binding={binding}, offset={offset}) = {{ 0x1 }}\n")
+    };
     assert_past_limit(&nir(&initialised(0, 4_000_000_000u32), ""));
     assert_past_limit(&nir(&(initialised(0, 200_000) + &initialised(1, 200_000)), ""));
     let far = "decl_var ubo int far (binding=0, offset=4000000000)\n".to_owned();

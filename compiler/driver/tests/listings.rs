@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use base::listing::LiveRange;
-use base::{Listing, TokenKind};
+use core_listing::{Listing, LiveRange, TokenKind};
 use shaderscope::{DumpRequest, Family, IrKind, Options, Request, Source, Target};
 
 /// `after` names a pass; without one, the last is meant.
@@ -17,13 +16,19 @@ fn listings(source: &Source, target: Target, wanted: &[(IrKind, Option<&str>)]) 
     };
     let (sources, dumps) = (vec![source.clone()], wanted.iter().map(dump).collect());
     let options = Options { epilogs: target == Target::Gfx900, ..Options::default() };
-    let report =
-        shaderscope::explore(&Request { sources, targets: vec![target], options, dumps, ..Request::default() });
+    let report = shaderscope::explore(&Request {
+        sources,
+        targets: vec![target],
+        options,
+        dumps,
+        ..Request::default()
+    });
     report.dumps.into_iter().flatten().map(|dump| dump.listing).collect()
 }
 
 fn files(folder: &str) -> Vec<Source> {
-    let entries = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder).read_dir().into_iter().flatten();
+    let entries =
+        Path::new(env!("CARGO_MANIFEST_DIR")).join(folder).read_dir().into_iter().flatten();
     let read = |entry: std::fs::DirEntry| {
         Some(Source::text(entry.file_name().to_str()?, std::fs::read_to_string(entry.path()).ok()?))
     };
@@ -33,7 +38,10 @@ fn files(folder: &str) -> Vec<Source> {
 fn unexplained(listing: &Listing) -> BTreeSet<String> {
     let mut words = BTreeSet::new();
     for line in &listing.lines {
-        let terms = line.tokens.iter().filter(|token| matches!(token.kind, TokenKind::Opcode | TokenKind::BlockKind));
+        let terms = line
+            .tokens
+            .iter()
+            .filter(|token| matches!(token.kind, TokenKind::Opcode | TokenKind::BlockKind));
         words.extend(terms.map(|&token| line.text_of(token).to_owned()));
     }
     words.retain(|word| listing.glossary.get(word).is_none_or(|about| about.is_empty()));
@@ -56,7 +64,11 @@ fn every_row_of_every_opcode_table_has_an_explanation_that_is_found_by_its_name(
     rows.extend(r600_isa::DsOp::ALL.iter().map(|op| of_r600(&format!("LDS_{}", op.name()))));
     rows.retain(|(_, about)| about.trim().is_empty());
     assert_eq!(rows, []);
-    assert!(aco::BlockKind::all().iter().all(|kind| aco::BlockKind::DESCRIPTIONS.iter().any(|row| row.0 == kind)));
+    assert!(
+        aco::BlockKind::all()
+            .iter()
+            .all(|kind| aco::BlockKind::DESCRIPTIONS.iter().any(|row| row.0 == kind))
+    );
 }
 
 #[test]
@@ -73,7 +85,9 @@ fn every_opcode_and_block_kind_in_a_listing_has_a_tooltip() {
         (Isa, None),
     ];
     let (mut missing, mut count) = (BTreeSet::new(), 0);
-    for (index, source) in ["../../assets/examples", "tests/isel"].into_iter().flat_map(files).enumerate() {
+    for (index, source) in
+        ["../../assets/examples", "tests/isel"].into_iter().flat_map(files).enumerate()
+    {
         for target in [[Target::Gfx900, Target::Gfx1100][index % 2], Target::Cypress] {
             let listings = listings(&source, target, &wanted);
             missing.extend(listings.iter().flat_map(unexplained));
@@ -87,15 +101,21 @@ fn every_opcode_and_block_kind_in_a_listing_has_a_tooltip() {
 #[test]
 fn every_opcode_and_block_kind_in_the_real_logs_has_a_tooltip() {
     let folders = ["radv", "unfiltered", "r600", "r600/cypress", "r600/cayman", "r600/rv770"];
-    let logs: Vec<_> =
-        folders.iter().flat_map(|name| files(&format!("../../../shared/corpus/mesa-dumps/{name}"))).collect();
+    let logs: Vec<_> = folders
+        .iter()
+        .flat_map(|name| files(&format!("../../../shared/corpus/mesa-dumps/{name}")))
+        .collect();
     if logs.is_empty() {
         return eprintln!("skipped: there are no real logs");
     }
     let mut missing = BTreeSet::new();
     for log in logs {
         let shaderscope::Content::Text(text) = log.content else { continue };
-        let steps = shaderscope::read_log(&text).unwrap().shaders.into_iter().flat_map(|shader| shader.steps);
+        let steps = shaderscope::read_log(&text)
+            .unwrap()
+            .shaders
+            .into_iter()
+            .flat_map(|shader| shader.steps);
         missing.extend(steps.flat_map(|step| unexplained(&step.listing)));
     }
     assert_eq!(missing, BTreeSet::new());
@@ -123,9 +143,14 @@ fn a_value_is_not_live_on_the_side_of_a_branch_that_does_not_need_it() {
     ];
     for (target, kind, allocator, first, second) in cases {
         let listing = listings(&branching(), target, &[(kind, Some(allocator))]).remove(0);
-        let row_of = |opcode: &str| listing.lines.iter().position(|line| line.text.contains(opcode)).unwrap();
+        let row_of = |opcode: &str| {
+            listing.lines.iter().position(|line| line.text.contains(opcode)).unwrap()
+        };
         let reads = |range: &&LiveRange| {
-            listing.lines[row_of(second)].tokens.iter().any(|token| token.kind == TokenKind::Use(range.value))
+            listing.lines[row_of(second)]
+                .tokens
+                .iter()
+                .any(|token| token.kind == TokenKind::Use(range.value))
         };
         let range = listing.live_ranges.iter().find(reads).unwrap();
         let (first, second) = (row_of(first) as u32, row_of(second) as u32);
@@ -139,15 +164,23 @@ fn a_value_is_not_live_on_the_side_of_a_branch_that_does_not_need_it() {
 #[test]
 fn what_is_live_at_the_peak_adds_up_to_the_peak() {
     let mut checked = 0;
-    for (source, target) in
-        files("../../assets/examples").iter().flat_map(|source| [(source, Target::Gfx1030), (source, Target::Cypress)])
+    for (source, target) in files("../../assets/examples")
+        .iter()
+        .flat_map(|source| [(source, Target::Gfx1030), (source, Target::Cypress)])
     {
         let kind = if target.family() == Family::Gcn { IrKind::Aco } else { IrKind::Clauses };
-        let scheduler =
-            shaderscope::passes().into_iter().find(|pass| pass.kind == kind && pass.name.contains("schedul")).unwrap();
+        let scheduler = shaderscope::passes()
+            .into_iter()
+            .find(|pass| pass.kind == kind && pass.name.contains("schedul"))
+            .unwrap();
         for listing in listings(source, target, &[(kind, Some(&scheduler.name))]) {
-            let pressures = (0..).zip(&listing.lines).filter_map(|(row, line)| Some((row, line.pressure?.vector)));
-            let Some((row, peak)) = pressures.min_by_key(|&(_, live)| std::cmp::Reverse(live)) else { continue };
+            let pressures = (0..)
+                .zip(&listing.lines)
+                .filter_map(|(row, line)| Some((row, line.pressure?.vector)));
+            let Some((row, peak)) = pressures.min_by_key(|&(_, live)| std::cmp::Reverse(live))
+            else {
+                continue;
+            };
             let live = listing.live_ranges.iter().filter(|range| range.covers(row));
             assert_eq!(
                 live.map(|range| range.size.vector).sum::<u32>(),

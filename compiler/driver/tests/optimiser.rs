@@ -20,8 +20,11 @@ struct Compiled {
 }
 
 fn compile_without(skip: &[&str], target: Target, text: &str) -> Compiled {
-    let options =
-        Options { validate: true, skip: skip.iter().map(|&it| it.to_owned()).collect(), ..Options::default() };
+    let options = Options {
+        validate: true,
+        skip: skip.iter().map(|&it| it.to_owned()).collect(),
+        ..Options::default()
+    };
     let report = shaderscope::explore(&Request {
         sources: vec![Source::text("a.frag", PRELUDE.to_owned() + text)],
         targets: vec![target],
@@ -34,7 +37,12 @@ fn compile_without(skip: &[&str], target: Target, text: &str) -> Compiled {
     let own = report.targets.first().unwrap_or_else(|| panic!("{:?}", report.diagnostics));
     assert!(own.diagnostics.is_empty(), "{:?}", own.diagnostics);
     let [nir, isa] = [0, 1].map(|at| report.dumps[at][0].listing.to_string());
-    let remarks = own.timeline.iter().flat_map(|step| &step.remarks).map(|remark| remark.message.clone()).collect();
+    let remarks = own
+        .timeline
+        .iter()
+        .flat_map(|step| &step.remarks)
+        .map(|remark| remark.message.clone())
+        .collect();
     Compiled { nir, isa, remarks }
 }
 
@@ -62,7 +70,10 @@ fn branch_hints_are_honoured_and_a_flattened_branch_says_how_to_keep_it() {
         let flattened = branch("", "c.y *= v.z;");
         assert!(!flattened.nir.contains("if ") && flattened.says("[[dont_flatten]]"));
         assert!(branch("[[dont_flatten]]", "c.y *= v.z;").nir.contains("if "));
-        assert!(branch("", long).nir.contains("if ") && !branch("[[flatten]]", long).nir.contains("if "));
+        assert!(
+            branch("", long).nir.contains("if ")
+                && !branch("[[flatten]]", long).nir.contains("if ")
+        );
     }
 }
 
@@ -70,10 +81,21 @@ fn branch_hints_are_honoured_and_a_flattened_branch_says_how_to_keep_it() {
 fn loop_hints_are_honoured_and_a_kept_loop_says_why() {
     for target in BOTH_FAMILIES {
         let repeat = |hint: &str, bound: &str| {
-            compile(target, &format!("void main() {{ c = v; {hint} for (int i = 0; i < {bound}; i++) c = sin(c); }}"))
+            compile(
+                target,
+                &format!(
+                    "void main() {{ c = v; {hint} for (int i = 0; i < {bound}; i++) c = sin(c); }}"
+                ),
+            )
         };
-        assert!(!repeat("", "3").nir.contains("loop ") && repeat("[[dont_unroll]]", "3").nir.contains("loop "));
-        assert!(repeat("", "50").nir.contains("loop ") && !repeat("[[unroll]]", "50").nir.contains("loop "));
+        assert!(
+            !repeat("", "3").nir.contains("loop ")
+                && repeat("[[dont_unroll]]", "3").nir.contains("loop ")
+        );
+        assert!(
+            repeat("", "50").nir.contains("loop ")
+                && !repeat("[[unroll]]", "50").nir.contains("loop ")
+        );
         assert!(repeat("", "n").says("not unrolled: the trip count is unknown"));
     }
 }
@@ -82,7 +104,11 @@ fn loop_hints_are_honoured_and_a_kept_loop_says_why() {
 fn a_remark_names_the_rule() {
     let compiled = compile(Target::Gfx1030, "void main() { c = vec4(int(gl_FragCoord.x) * 8); }");
     assert!(compiled.says("rule mul_by_pow2"), "{:?}", compiled.remarks);
-    assert!(compiled.says("in a VGPR because it depends on gl_FragCoord"), "{:?}", compiled.remarks);
+    assert!(
+        compiled.says("in a VGPR because it depends on gl_FragCoord"),
+        "{:?}",
+        compiled.remarks
+    );
 }
 
 #[test]
@@ -123,6 +149,7 @@ fn a_conversion_to_half_precision_joins_its_product_unless_precise() {
 
 #[test]
 fn indexing_an_array_of_input_matrices_reads_only_the_column_asked_for() {
-    let text = "layout(location = 1) flat in mat3 turns[3]; void main() { c = vec4(turns[n][1].x); }";
+    let text =
+        "layout(location = 1) flat in mat3 turns[3]; void main() { c = vec4(turns[n][1].x); }";
     assert_eq!(compile(Target::Cypress, text).nir.matches("@load_input").count(), 3);
 }

@@ -4,20 +4,28 @@ use std::fmt::Write;
 
 use shaderscope::run::{Inputs, Outcome, Previewer, RunRequest, run_test};
 use shaderscope::{
-    DumpRequest, Executable, Fault, IrKind, Listing, Options, Part, Report, Request, Severity, Source, Stage, Target,
+    DumpRequest, Executable, Fault, IrKind, Listing, Options, Part, Report, Request, Severity,
+    Source, Stage, Target,
 };
 
 const CHIPS: [Target; 3] = [Target::Rv770, Target::Cypress, Target::Cayman];
-const ACROSS_CLAUSES: &str = include_str!("../../../tests/shaders/r600/value-across-clauses.shader_test");
+const ACROSS_CLAUSES: &str =
+    include_str!("../../../tests/shaders/r600/value-across-clauses.shader_test");
 
 struct Compiled(Report);
 
 impl Compiled {
     fn with(sources: Vec<Source>, target: Target, options: Options) -> Compiled {
-        let dumps = [IrKind::Clauses, IrKind::Isa].map(|kind| DumpRequest::new(target, kind)).to_vec();
+        let dumps =
+            [IrKind::Clauses, IrKind::Isa].map(|kind| DumpRequest::new(target, kind)).to_vec();
         let options = Options { validate: true, ..options };
-        let report =
-            shaderscope::explore(&Request { sources, targets: vec![target], options, dumps, ..Request::default() });
+        let report = shaderscope::explore(&Request {
+            sources,
+            targets: vec![target],
+            options,
+            dumps,
+            ..Request::default()
+        });
         assert!(!report.is_refused(), "{:?}", report.diagnostics);
         Compiled(report)
     }
@@ -54,8 +62,7 @@ impl Compiled {
 }
 
 fn fragment_text(declarations: &str, body: &str) -> String {
-    let interface =
-        "layout(location = 0) flat in vec4 a;\nlayout(location = 1) flat in vec4 b;\nlayout(location = 0) out vec4 o;";
+    let interface = "layout(location = 0) flat in vec4 a;\nlayout(location = 1) flat in vec4 b;\nlayout(location = 0) out vec4 o;";
     format!("#version 450\n{interface}\n{declarations}\nvoid main() {{\n{body}\n}}\n")
 }
 
@@ -69,7 +76,8 @@ fn block_ids_count_up_from_one_and_remember_the_old_ones() {
         let compiled = Compiled::new("test.shader_test", ACROSS_CLAUSES, target);
         let blocks = &compiled.clauses().blocks;
         assert!(blocks.iter().map(|block| block.id).eq(1..=blocks.len() as u32));
-        let from_block_1 = blocks.iter().filter(|block| block.old_id == Some(1)).map(|block| &*block.kinds[0]);
+        let from_block_1 =
+            blocks.iter().filter(|block| block.old_id == Some(1)).map(|block| &*block.kinds[0]);
         assert_eq!(from_block_1.collect::<Vec<_>>(), ["ALU", "TEX", "ALU"]);
     }
 }
@@ -77,7 +85,11 @@ fn block_ids_count_up_from_one_and_remember_the_old_ones() {
 #[test]
 fn the_validator_catches_stale_block_ids() {
     let options = Options { faults: vec![Fault::StaleBlockIds], ..Options::default() };
-    let faulty = Compiled::with(vec![Source::text("test.shader_test", ACROSS_CLAUSES)], Target::Cypress, options);
+    let faulty = Compiled::with(
+        vec![Source::text("test.shader_test", ACROSS_CLAUSES)],
+        Target::Cypress,
+        options,
+    );
     let objection = &faulty.0.targets[0].diagnostics[0];
     assert_eq!(objection.severity, Severity::Invalid);
     assert!(objection.message.contains("block ids must be unique"), "{objection}");
@@ -87,8 +99,10 @@ fn the_validator_catches_stale_block_ids() {
 fn the_emulator_catches_the_clause_temporary_that_stale_block_ids_misplace() {
     for target in CHIPS {
         let run = |faults| {
-            let (sources, options) =
-                (vec![Source::text("test.shader_test", ACROSS_CLAUSES)], Options { faults, ..Options::default() });
+            let (sources, options) = (
+                vec![Source::text("test.shader_test", ACROSS_CLAUSES)],
+                Options { faults, ..Options::default() },
+            );
             run_test(&RunRequest { sources, options, target, ..RunRequest::default() })
         };
         assert!(matches!(run(Vec::new()), Outcome::Pass));
@@ -100,7 +114,9 @@ fn the_emulator_catches_the_clause_temporary_that_stale_block_ids_misplace() {
 
 #[test]
 fn a_long_clause_is_split_but_never_inside_an_lds_group() {
-    let mut text = String::from("#version 450\nlayout(local_size_x = 8) in;\nshared uint cells[256];\nvoid main() {\n");
+    let mut text = String::from(
+        "#version 450\nlayout(local_size_x = 8) in;\nshared uint cells[256];\nvoid main() {\n",
+    );
     text += "uint at = gl_LocalInvocationID.x;\n";
     (0..80).for_each(|step| writeln!(text, "at = cells[(at * at + {step}u) & 255u];").unwrap());
     let compiled = Compiled::new("test.comp", &(text + "cells[0] = at;\n}\n"), Target::Cypress);
@@ -108,7 +124,11 @@ fn a_long_clause_is_split_but_never_inside_an_lds_group() {
     assert!(clauses.blocks.iter().filter(|block| block.kinds[0] == "ALU").count() > 2);
     for block in &clauses.blocks {
         let count = |text: &str| {
-            clauses.lines.iter().filter(|line| line.block == Some(block.id) && line.text.contains(text)).count()
+            clauses
+                .lines
+                .iter()
+                .filter(|line| line.block == Some(block.id) && line.text.contains(text))
+                .count()
         };
         assert_eq!(count("LDS_READ_RET"), count("LDS_OQ_A_POP"));
     }
@@ -116,7 +136,9 @@ fn a_long_clause_is_split_but_never_inside_an_lds_group() {
 
 #[test]
 fn five_instructions_share_a_group_except_on_cayman() {
-    let groups = |target| fragment("", "o = a * b + vec4(0.0, 0.0, 0.0, sqrt(a.x));", target).stat("alu_groups");
+    let groups = |target| {
+        fragment("", "o = a * b + vec4(0.0, 0.0, 0.0, sqrt(a.x));", target).stat("alu_groups")
+    };
     assert_eq!(groups(Target::Rv770), 2);
     assert!(groups(Target::Cayman) > groups(Target::Cypress));
 }
@@ -148,12 +170,18 @@ fn an_instruction_says_why_it_missed_the_group_before() {
 
 #[test]
 fn each_optional_pass_saves_something() {
-    let body = "o = a;\nfor (int i = 0; i < int(b.x); i++) o = clamp(floor(-o * abs(b)), 0.0, 1.0) + b;";
+    let body =
+        "o = a;\nfor (int i = 0; i < int(b.x); i++) o = clamp(floor(-o * abs(b)), 0.0, 1.0) + b;";
     let best = fragment("", body, Target::Cypress).stat("alu_instructions");
-    for pass in shaderscope::passes().iter().filter(|pass| pass.kind == IrKind::Clauses && pass.optional) {
+    for pass in
+        shaderscope::passes().iter().filter(|pass| pass.kind == IrKind::Clauses && pass.optional)
+    {
         let options = Options { skip: vec![pass.name.to_string()], ..Options::default() };
-        let without =
-            Compiled::with(vec![Source::text("test.frag", fragment_text("", body))], Target::Cypress, options);
+        let without = Compiled::with(
+            vec![Source::text("test.frag", fragment_text("", body))],
+            Target::Cypress,
+            options,
+        );
         assert!(without.stat("alu_instructions") > best, "{}", pass.name);
     }
 }
@@ -171,7 +199,10 @@ fn more_live_values_than_gprs_are_spilled() {
 
 #[test]
 fn a_stale_interpolation_flag_costs_gradients() {
-    let text = fragment_text("layout(location = 2) in vec4 c;", "vec4 unused = interpolateAtOffset(c, a.xy); o = b;");
+    let text = fragment_text(
+        "layout(location = 2) in vec4 c;",
+        "vec4 unused = interpolateAtOffset(c, a.xy); o = b;",
+    );
     let pays = |faults| {
         let compiled = Compiled::with(
             vec![Source::text("test.frag", &text)],
@@ -191,18 +222,32 @@ fn a_geometry_pipeline_has_a_fetch_shader_and_a_copy_shader() {
     for target in CHIPS {
         let sources = vec![Source::text("test.vert", vertex), Source::text("test.geom", geometry)];
         let compiled = Compiled::with(sources, target, Options::default());
-        let parts = compiled.0.targets[0].executables.iter().map(|it| (it.parts[0], &*it.stats.hardware_stage));
-        let expected =
-            [(Part::Fetch, "FS"), (Stage::Vertex.into(), "ES"), (Stage::Geometry.into(), "GS"), (Part::GsCopy, "VS")];
+        let parts = compiled.0.targets[0]
+            .executables
+            .iter()
+            .map(|it| (it.parts[0], &*it.stats.hardware_stage));
+        let expected = [
+            (Part::Fetch, "FS"),
+            (Stage::Vertex.into(), "ES"),
+            (Stage::Geometry.into(), "GS"),
+            (Part::GsCopy, "VS"),
+        ];
         assert_eq!(parts.collect::<Vec<_>>(), expected);
     }
 }
 
 #[test]
 fn what_the_chip_lacks_is_refused_by_name() {
-    let compute =
-        Compiled::new("test.comp", "#version 450\nlayout(local_size_x = 1) in;\nvoid main() {}", Target::Rv770);
-    let gather = fragment("layout(binding = 0) uniform sampler2D t;", "o = textureGather(t, a.xy);", Target::Rv770);
+    let compute = Compiled::new(
+        "test.comp",
+        "#version 450\nlayout(local_size_x = 1) in;\nvoid main() {}",
+        Target::Rv770,
+    );
+    let gather = fragment(
+        "layout(binding = 0) uniform sampler2D t;",
+        "o = textureGather(t, a.xy);",
+        Target::Rv770,
+    );
     let fine = fragment("", "o = dFdxFine(gl_FragCoord);", Target::Rv770);
     let storing = "#version 450\nlayout(binding = 0) buffer B { int last; };\nvoid main() { last = gl_VertexIndex; }";
     let store = Compiled::new("test.vert", storing, Target::Cypress);
@@ -213,7 +258,10 @@ fn what_the_chip_lacks_is_refused_by_name() {
         (&store, "outside fragment and compute shaders"),
     ] {
         let refusal = &compiled.0.targets[0].diagnostics[0];
-        assert!(refusal.severity == Severity::ChipLimit && refusal.message.contains(name), "{refusal}");
+        assert!(
+            refusal.severity == Severity::ChipLimit && refusal.message.contains(name),
+            "{refusal}"
+        );
     }
     assert!(gather.0.targets[0].diagnostics[0].span.is_some());
 }
@@ -228,7 +276,9 @@ fn multisampled_texels_are_found_on_every_chip() {
         let inputs = Inputs { size: [16, 16], ..Inputs::default() };
         let request = RunRequest { sources, target, interpret, inputs, ..RunRequest::default() };
         let mut previewer = Previewer::new(&request).unwrap();
-        let preview = std::iter::repeat_with(|| previewer.advance()).find(|preview| preview.progress >= 1.0).unwrap();
+        let preview = std::iter::repeat_with(|| previewer.advance())
+            .find(|preview| preview.progress >= 1.0)
+            .unwrap();
         assert_eq!(preview.diagnostics, []);
         preview.picture.unwrap().rgba
     };
@@ -241,7 +291,8 @@ fn multisampled_texels_are_found_on_every_chip() {
 #[test]
 fn only_what_cannot_change_is_read_through_a_cache() {
     let image = |qualifier| {
-        let declaration = format!("layout(binding = 0, rgba8) {qualifier} uniform image2D picture;");
+        let declaration =
+            format!("layout(binding = 0, rgba8) {qualifier} uniform image2D picture;");
         fragment(&declaration, "o = imageLoad(picture, ivec2(a));", Target::Cypress).isa()
     };
     assert!(image("readonly").contains(" LD "));
@@ -259,7 +310,9 @@ fn only_what_cannot_change_is_read_through_a_cache() {
 
 #[test]
 fn a_precise_multiplication_does_not_become_a_modifier() {
-    let isa = |qualifier| fragment("", &format!("{qualifier} vec4 t = (a + b) * 0.5; o = t;"), Target::Cypress).isa();
+    let isa = |qualifier| {
+        fragment("", &format!("{qualifier} vec4 t = (a + b) * 0.5; o = t;"), Target::Cypress).isa()
+    };
     assert!(isa("").contains("/2") && !isa("precise").contains("/2"));
 }
 
@@ -267,14 +320,25 @@ fn a_precise_multiplication_does_not_become_a_modifier() {
 fn rv770_fills_in_a_texel_buffers_missing_channels() {
     let declaration = "layout(binding = 0) uniform samplerBuffer texels;";
     let isa = |target| fragment(declaration, "o = texelFetch(texels, int(a.x));", target).isa();
-    assert_eq!([isa(Target::Rv770).matches("AND_INT").count(), isa(Target::Rv770).matches("OR_INT").count()], [3, 1]);
+    assert_eq!(
+        [
+            isa(Target::Rv770).matches("AND_INT").count(),
+            isa(Target::Rv770).matches("OR_INT").count()
+        ],
+        [3, 1]
+    );
     assert!(!isa(Target::Cypress).contains("AND_INT"));
 }
 
 #[test]
 fn a_shader_that_writes_only_depth_still_exports_a_colour() {
     for target in CHIPS {
-        let isa = Compiled::new("test.frag", "#version 450\nvoid main() { gl_FragDepth = 0.25; }", target).isa();
+        let isa = Compiled::new(
+            "test.frag",
+            "#version 450\nvoid main() { gl_FragDepth = 0.25; }",
+            target,
+        )
+        .isa();
         assert!(isa.contains("PIXEL 61") && isa.contains("PIXEL 0"), "{isa}");
     }
 }
@@ -316,6 +380,9 @@ probe all rgba 0.0 1.0 0.0 1.0
 ";
     for target in [Target::Cypress, Target::Cayman] {
         let sources = vec![Source::text("test.shader_test", text)];
-        assert_eq!(run_test(&RunRequest { sources, target, ..RunRequest::default() }), Outcome::Pass);
+        assert_eq!(
+            run_test(&RunRequest { sources, target, ..RunRequest::default() }),
+            Outcome::Pass
+        );
     }
 }

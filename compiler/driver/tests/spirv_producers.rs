@@ -39,15 +39,19 @@ void main() {
 
 /// `None` also where the optimiser refuses the module.
 fn optimised(binary: &[u8]) -> Option<Vec<u8>> {
-    let output = outside_tool::run("spirv-opt", &["-O", "--preserve-bindings", "-", "-o", "-"], binary)?;
+    let output =
+        outside_tool::run("spirv-opt", &["-O", "--preserve-bindings", "-", "-o", "-"], binary)?;
     Some(output.stdout).filter(|output| !output.is_empty())
 }
 
 fn run(source: Source) -> Result<Preview, String> {
     let inputs = Inputs { size: [24, 24], ..Inputs::default() };
-    let request = RunRequest { sources: vec![source], interpret: true, inputs, ..RunRequest::default() };
+    let request =
+        RunRequest { sources: vec![source], interpret: true, inputs, ..RunRequest::default() };
     let mut previewer = Previewer::new(&request).map_err(|error| error.message)?;
-    Ok(std::iter::repeat_with(|| previewer.advance()).find(|preview| preview.progress >= 1.0).unwrap())
+    Ok(std::iter::repeat_with(|| previewer.advance())
+        .find(|preview| preview.progress >= 1.0)
+        .unwrap())
 }
 
 /// The share of bytes that differ by more than rounding does.
@@ -59,10 +63,17 @@ fn difference(one: &Preview, other: &Preview) -> f32 {
 #[test]
 fn optimised_spirv_draws_the_same() {
     let source = Source::text("exits.frag", EXITS);
-    let words = shaderscope::to_spirv(std::slice::from_ref(&source), &Options::default()).unwrap().remove(0).1;
-    let Some(binary) = optimised(&words.into_iter().flat_map(u32::to_le_bytes).collect::<Vec<_>>()) else { return };
+    let words = shaderscope::to_spirv(std::slice::from_ref(&source), &Options::default())
+        .unwrap()
+        .remove(0)
+        .1;
+    let Some(binary) = optimised(&words.into_iter().flat_map(u32::to_le_bytes).collect::<Vec<_>>())
+    else {
+        return;
+    };
     let expected = run(source).unwrap();
-    let colours: std::collections::BTreeSet<_> = expected.picture.as_ref().unwrap().rgba.chunks(4).collect();
+    let colours: std::collections::BTreeSet<_> =
+        expected.picture.as_ref().unwrap().rgba.chunks(4).collect();
     assert!(colours.len() > 20);
     assert_eq!(difference(&expected, &run(Source::binary("exits.spv", binary)).unwrap()), 0.0);
 }
@@ -71,12 +82,17 @@ fn optimised_spirv_draws_the_same() {
 #[ignore = "needs GLSL_CORPUS, whose folders hold NAME.frag and another compiler's NAME.frag.spv"]
 fn a_corpus_draws_the_same_from_source_from_binaries_and_optimised() {
     let folders = Path::new(&std::env::var("GLSL_CORPUS").unwrap()).read_dir().unwrap();
-    let files = folders.flat_map(|folder| folder.unwrap().path().read_dir()).flatten().map(|file| file.unwrap().path());
-    let paths: Vec<_> = files.filter(|path| path.extension().is_some_and(|suffix| suffix == "frag")).collect();
+    let files = folders
+        .flat_map(|folder| folder.unwrap().path().read_dir())
+        .flatten()
+        .map(|file| file.unwrap().path());
+    let paths: Vec<_> =
+        files.filter(|path| path.extension().is_some_and(|suffix| suffix == "frag")).collect();
     let compare = |path: &std::path::PathBuf| {
         let binary = std::fs::read(path.with_added_extension("spv")).unwrap();
         let ours = run(shaderscope::open_file("a.frag", std::fs::read(path).unwrap()).unwrap());
-        let others = [optimised(&binary).unwrap(), binary].map(|binary| run(Source::binary("a.spv", binary)));
+        let others = [optimised(&binary).unwrap(), binary]
+            .map(|binary| run(Source::binary("a.spv", binary)));
         let differences = others.map(|other| Ok::<_, String>(difference(&ours.clone()?, &other?)));
         differences
             .iter()
@@ -107,15 +123,19 @@ fn interpolating(expression: &str, faults: &[Fault]) -> (bool, bool, u32) {
         dumps: vec![dump(Some("spirv_to_nir")), dump(None)],
         ..Request::default()
     });
-    let has_flag =
-        |index: usize| report.dumps[index][0].listing.to_string().contains("uses_interp_var_at_offset: true");
+    let has_flag = |index: usize| {
+        report.dumps[index][0].listing.to_string().contains("uses_interp_var_at_offset: true")
+    };
     (has_flag(0), has_flag(1), report.targets[0].executables[0].stats.get("instructions").unwrap())
 }
 
 #[test]
 fn the_offset_flag_follows_the_code_unless_it_is_left_stale() {
     assert!(matches!(interpolating("shifted", &[]), (true, true, _)));
-    assert!(matches!(interpolating("interpolateAtSample(v, 1) + interpolateAtCentroid(v)", &[]), (true, false, _)));
+    assert!(matches!(
+        interpolating("interpolateAtSample(v, 1) + interpolateAtCentroid(v)", &[]),
+        (true, false, _)
+    ));
     let (fresh, stale) = (interpolating("v", &[]), interpolating("v", &[Fault::StaleInterpFlag]));
     assert!(matches!((fresh, stale), ((true, false, _), (true, true, _))));
     assert!(stale.2 > fresh.2, "the stale flag costs nothing");

@@ -25,14 +25,20 @@ fn companions(name: &str, text: &str, all: &[(String, String)]) -> Vec<Source> {
 }
 
 fn assert_code_or_diagnostic(sources: Vec<Source>) {
-    let request = Request { sources, targets: vec![Target::Gfx1030, Target::Cypress], ..Request::default() };
+    let request =
+        Request { sources, targets: vec![Target::Gfx1030, Target::Cypress], ..Request::default() };
     let (report, typed) = (explore(&request), &request.sources[0]);
     assert!(report.is_refused() || report.targets.len() == 2, "{typed:?}");
     for chip in &report.targets {
-        assert!(!chip.executables.is_empty() || chip.diagnostics.iter().any(Diagnostic::is_error), "{typed:?}");
+        assert!(
+            !chip.executables.is_empty() || chip.diagnostics.iter().any(Diagnostic::is_error),
+            "{typed:?}"
+        );
     }
     for span in report.diagnostics.iter().filter_map(|diagnostic| diagnostic.span) {
-        if let Some(Content::Text(text)) = request.sources.get(span.file.index()).map(|source| &source.content) {
+        if let Some(Content::Text(text)) =
+            request.sources.get(span.file.index()).map(|source| &source.content)
+        {
             assert!(text.get(span.range()).is_some(), "{span:?} is not in {typed:?}");
         }
     }
@@ -43,7 +49,9 @@ fn type_examples(characters_at_a_time: usize) {
     all.par_iter().for_each(|(name, text)| {
         let companions = companions(name, text, &all);
         for (end, _) in text.char_indices().rev().step_by(characters_at_a_time) {
-            assert_code_or_diagnostic([&[Source::text(name, &text[..end])], &companions[..]].concat());
+            assert_code_or_diagnostic(
+                [&[Source::text(name, &text[..end])], &companions[..]].concat(),
+            );
         }
     });
 }

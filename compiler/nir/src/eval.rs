@@ -101,8 +101,16 @@ pub fn dispatch<L: Lanes>(op: AluOp, bits: u8, lanes: L) -> L::Output {
         Fmod => float!(|a, b| a - b * libm::floorf(a / b)),
         Frem => float!(|a, b| a - b * libm::truncf(a / b)),
         Flrp => float!(|a, b, t| a * (1.0 - t) + b * t),
-        Fmin => float!(|a, b| if b.is_nan() || a < b || (a == b && a.is_sign_negative()) { a } else { b }),
-        Fmax => float!(|a, b| if b.is_nan() || a > b || (a == b && b.is_sign_negative()) { a } else { b }),
+        Fmin => float!(|a, b| if b.is_nan() || a < b || (a == b && a.is_sign_negative()) {
+            a
+        } else {
+            b
+        }),
+        Fmax => float!(|a, b| if b.is_nan() || a > b || (a == b && b.is_sign_negative()) {
+            a
+        } else {
+            b
+        }),
         Frcp => float!(|a| 1.0 / a),
         Frsq => float!(|a| 1.0 / libm::sqrtf(a)),
         Fsqrt => float!(|a| libm::sqrtf(a)),
@@ -118,7 +126,10 @@ pub fn dispatch<L: Lanes>(op: AluOp, bits: u8, lanes: L) -> L::Output {
         Ftrunc => float!(|a| libm::truncf(a)),
         FroundEven => float!(|a| libm::rintf(a)),
         Ffract => float!(|a| a - libm::floorf(a)),
-        Ldexp => int!(|a, exponent| from_float(libm::ldexpf(float(a), (exponent as i32).clamp(-512, 512)), bits)),
+        Ldexp => int!(|a, exponent| from_float(
+            libm::ldexpf(float(a), (exponent as i32).clamp(-512, 512)),
+            bits
+        )),
         FrexpSig => float!(|a| libm::frexpf(a).0),
         FrexpExp => raw!(|a| libm::frexpf(float(a)).1 as u32),
         Fquantize2f16 => float!(|a| quantize_to_half(a)),
@@ -167,7 +178,9 @@ pub fn dispatch<L: Lanes>(op: AluOp, bits: u8, lanes: L) -> L::Output {
             base & !field | insert << count(offset) & field
         }),
         UbitfieldExtract => int!(|a, offset, width| a >> count(offset) & low_bits(width)),
-        IbitfieldExtract => int!(|a, offset, width| signed_field(signed(a) >> count(offset), width)),
+        IbitfieldExtract => {
+            int!(|a, offset, width| signed_field(signed(a) >> count(offset), width))
+        }
         Ubfe => int!(|a, offset, width| a >> count(offset) & low_bits(width & 31)),
         Ibfe => int!(|a, offset, width| signed_field(signed(a) >> count(offset), width & 31)),
         Bfm => int!(|width, offset| low_bits(width & 31) << count(offset)),
@@ -178,7 +191,9 @@ pub fn dispatch<L: Lanes>(op: AluOp, bits: u8, lanes: L) -> L::Output {
         UfindMsb => raw!(|a| a.checked_ilog2().unwrap_or(u32::MAX)),
         IfindMsb => raw!(|a| signed(a).max(!signed(a)).checked_ilog2().unwrap_or(u32::MAX)),
         UfindMsbRev => raw!(|a| a.checked_ilog2().map_or(u32::MAX, |bit| 31 - bit)),
-        IfindMsbRev => raw!(|a| signed(a).max(!signed(a)).checked_ilog2().map_or(u32::MAX, |bit| 31 - bit)),
+        IfindMsbRev => {
+            raw!(|a| signed(a).max(!signed(a)).checked_ilog2().map_or(u32::MAX, |bit| 31 - bit))
+        }
 
         F2f16 => int_of_float(lanes, bits, |a| from_float(a, 16)),
         F2f16Rtz => int_of_float(lanes, bits, half_towards_zero),
@@ -203,17 +218,22 @@ pub fn dispatch<L: Lanes>(op: AluOp, bits: u8, lanes: L) -> L::Output {
         U2u32 | B2i32 | Unpack64_2x32SplitX => raw!(|a| a as u32),
         B2f16 => lanes.apply(|[a, ..]| a * u64::from(f16::ONE.to_bits())),
 
-        PackHalf2x16Split => lanes.apply(move |[a, b, ..]| from_float(float(a), 16) | from_float(float(b), 16) << 16),
+        PackHalf2x16Split => {
+            lanes.apply(move |[a, b, ..]| from_float(float(a), 16) | from_float(float(b), 16) << 16)
+        }
         UnpackHalf2x16SplitX => int!(|a| from_float(to_float(a, 16), 32)),
         UnpackHalf2x16SplitY => int!(|a| from_float(to_float(a >> 16, 16), 32)),
-        Pack32_2x16Split | Pack64_2x32Split => lanes.apply(move |[low, high, ..]| low | high << (bits & 63)),
+        Pack32_2x16Split | Pack64_2x32Split => {
+            lanes.apply(move |[low, high, ..]| low | high << (bits & 63))
+        }
         Unpack32_2x16SplitY | Unpack64_2x32SplitY => int!(|a| a >> (bits / 2)),
     }
 }
 
 /// Whole turns are dropped first, which is exact, and far quicker than `libm` is with a large angle.
 fn radians(turns: f32) -> f64 {
-    f64::from(if turns.abs() < 1.0 { turns } else { turns - libm::rintf(turns) }) * std::f64::consts::TAU
+    f64::from(if turns.abs() < 1.0 { turns } else { turns - libm::rintf(turns) })
+        * std::f64::consts::TAU
 }
 
 #[inline]
@@ -244,7 +264,11 @@ fn half_towards_zero(value: f32) -> u64 {
 }
 
 fn quantize_to_half(value: f32) -> f32 {
-    if value.abs() < f16::MIN_POSITIVE.to_f32() { 0f32.copysign(value) } else { f16::from_f32(value).to_f32() }
+    if value.abs() < f16::MIN_POSITIVE.to_f32() {
+        0f32.copysign(value)
+    } else {
+        f16::from_f32(value).to_f32()
+    }
 }
 
 #[cfg(test)]

@@ -55,8 +55,8 @@ mod runner;
 mod text;
 mod validate;
 
-pub use base::InstrId;
 pub use builder::Builder;
+pub use core_listing::InstrId;
 pub use ir::*;
 pub use options::{Angles, CompilerOptions};
 pub use text::{PARSE, parse};

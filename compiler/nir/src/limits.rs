@@ -1,6 +1,6 @@
 //! The sizes past which a shader is refused, or an optimisation stops.
 
-use base::Diagnostic;
+use core_source::Diagnostic;
 
 use crate::{Function, Node, Region, Shader};
 
@@ -63,9 +63,13 @@ pub(crate) fn check_final_size(shaders: &[Shader]) -> Result<(), Diagnostic> {
     for shader in shaders {
         size += final_size(&shader.main().body);
         if size > FINAL_SIZE {
-            let message = format!("even optimised, the code is over the limit of {FINAL_SIZE} instructions");
+            let message =
+                format!("even optimised, the code is over the limit of {FINAL_SIZE} instructions");
             let last = shader.main().instrs.last().map(|instr| instr.id).unwrap_or_default();
-            return Err(shader.trace.error(last, message).with_help("each value that a branch hands on counts as one"));
+            return Err(shader
+                .trace
+                .error(last, message)
+                .with_help("each value that a branch hands on counts as one"));
         }
     }
     Ok(())

@@ -96,7 +96,10 @@ impl CompilerOptions {
         match (op, bits) {
             (Mov | Vec2 | Vec3 | Vec4, _) => true,
             (Pack32_2x16Split | Unpack64_2x32SplitX | Unpack64_2x32SplitY, _) => true,
-            (U2u32 | I2i32 | F2f32, 32) | (F2f16 | U2u16 | I2i16, 16) | (U2u8 | I2i8, 8) | (U2u64 | I2i64, 64) => false,
+            (U2u32 | I2i32 | F2f32, 32)
+            | (F2f16 | U2u16 | I2i16, 16)
+            | (U2u8 | I2i8, 8)
+            | (U2u64 | I2i64, 64) => false,
             (U2u32 | I2i32 | F2f32, 8 | 16) => true,
             (_, 8) => false,
             (_, 16) => self.alu16.contains(&op),

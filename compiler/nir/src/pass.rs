@@ -1,6 +1,8 @@
 //! What a pass is, and what it may know besides the shader.
 
-use base::{Diagnostic, Options, PassInfo, Pipeline, Session, Target};
+use core_pipeline::{Options, Pipeline, Target};
+use core_session::{PassInfo, Session};
+use core_source::Diagnostic;
 
 use crate::{CompilerOptions, Shader, limits};
 
@@ -25,7 +27,12 @@ pub struct Context<'a> {
 }
 
 impl Pass {
-    pub fn apply(&'static self, shader: &mut Shader, context: &Context, session: &mut Session) -> Outcome {
+    pub fn apply(
+        &'static self,
+        shader: &mut Shader,
+        context: &Context,
+        session: &mut Session,
+    ) -> Outcome {
         session.run(&self.info, shader, |shader, _| {
             let changed = (self.run)(shader, context)?;
             limits::check_size(shader)?;
@@ -43,7 +50,8 @@ pub fn apply_together(
 ) -> Result<Vec<bool>, Diagnostic> {
     let changes = if session.begin(info) { body(shaders)? } else { vec![false; shaders.len()] };
     for (position, (shader, changed)) in shaders.iter().zip(&changes).enumerate() {
-        let finish = if position + 1 < shaders.len() { Session::finish_partly } else { Session::finish };
+        let finish =
+            if position + 1 < shaders.len() { Session::finish_partly } else { Session::finish };
         finish(session, info, shader, *changed)?;
     }
     Ok(changes)

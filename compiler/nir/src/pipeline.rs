@@ -1,6 +1,8 @@
 //! The order of the passes, from the front end's output to what back ends take.
 
-use base::{Diagnostic, PassInfo, Pipeline, Session, Stage};
+use core_pipeline::{Pipeline, Stage};
+use core_session::{PassInfo, Session};
+use core_source::Diagnostic;
 
 use crate::analysis::{divergence, gather_info};
 use crate::lower::{self, opengl_state};
@@ -14,7 +16,8 @@ const MAX_ROUNDS: usize = 24;
 
 type Passes = &'static [&'static Pass];
 
-static OUTPUTS: Passes = &[&lower::variable_initializers::PASS, &lower::outputs_to_temporaries::PASS];
+static OUTPUTS: Passes =
+    &[&lower::variable_initializers::PASS, &lower::outputs_to_temporaries::PASS];
 
 static TO_SSA: Passes = &[
     &lower::outputs_to_temporaries::MERGE,
@@ -23,8 +26,12 @@ static TO_SSA: Passes = &[
     &lower::dead_variables::PASS,
 ];
 
-static OPENGL_STATE: Passes =
-    &[&opengl_state::CLIP, &opengl_state::CLAMP_COLOR, &opengl_state::FLAT_SHADE, &opengl_state::TWO_SIDED];
+static OPENGL_STATE: Passes = &[
+    &opengl_state::CLIP,
+    &opengl_state::CLAMP_COLOR,
+    &opengl_state::FLAT_SHADE,
+    &opengl_state::TWO_SIDED,
+];
 
 static LOWERING: Passes = &[
     &lower::invariant::PASS,
@@ -88,7 +95,8 @@ static LATE: Passes = &[
     &opt::sink::PASS,
 ];
 
-static FINISH: Passes = &[&lower::normalize::CONTROL_FLOW, &lower::index::PASS, &gather_info::PASS, &divergence::PASS];
+static FINISH: Passes =
+    &[&lower::normalize::CONTROL_FLOW, &lower::index::PASS, &gather_info::PASS, &divergence::PASS];
 
 /// Every pass, in the order in which each first runs.
 pub static PASSES: &[&PassInfo] = &[
@@ -165,10 +173,19 @@ pub static STATE_PASSES: &[&PassInfo] = &[
 ];
 
 /// Runs passes that need to know nothing about the pipeline or the chip.
-pub(crate) fn run_unlinked(passes: &[&'static Pass], shader: &mut Shader, session: &mut Session) -> Outcome {
+pub(crate) fn run_unlinked(
+    passes: &[&'static Pass],
+    shader: &mut Shader,
+    session: &mut Session,
+) -> Outcome {
     let (options, pipeline) = (&CompilerOptions::MINIMAL, &Pipeline::default());
-    let context =
-        Context { options, pipeline, target: session.target, switches: session.options, feeds_rasterizer: false };
+    let context = Context {
+        options,
+        pipeline,
+        target: session.target,
+        switches: session.options,
+        feeds_rasterizer: false,
+    };
     Runner::new(shader, context, session).all(passes)
 }
 
@@ -197,21 +214,37 @@ pub fn run(
         options.subgroup_size = session.options.wave_size(session.target);
     }
     let (feed, target, switches) = (rasterizer_feed(shaders), session.target, session.options);
-    let context =
-        |position| Context { options: &options, pipeline, target, switches, feeds_rasterizer: feed == Some(position) };
+    let context = |position| Context {
+        options: &options,
+        pipeline,
+        target,
+        switches,
+        feeds_rasterizer: feed == Some(position),
+    };
     for (position, shader) in shaders.iter_mut().enumerate() {
         Runner::new(shader, context(position), session).lower()?;
     }
     // Known values flow forwards through the stages, and the lack of readers backwards.
-    let pairs: Vec<usize> =
-        (1..shaders.len()).filter(|second| are_neighbours(&shaders[second - 1], &shaders[*second])).collect();
+    let pairs: Vec<usize> = (1..shaders.len())
+        .filter(|second| are_neighbours(&shaders[second - 1], &shaders[*second]))
+        .collect();
     for &consumer in &pairs {
-        if link_pair(&varyings::PROPAGATE, &mut shaders[consumer - 1..=consumer], pipeline, session)? {
+        if link_pair(
+            &varyings::PROPAGATE,
+            &mut shaders[consumer - 1..=consumer],
+            pipeline,
+            session,
+        )? {
             Runner::new(&mut shaders[consumer], context(consumer), session).optimize()?;
         }
     }
     for &consumer in pairs.iter().rev() {
-        if link_pair(&varyings::REMOVE_UNUSED, &mut shaders[consumer - 1..=consumer], pipeline, session)? {
+        if link_pair(
+            &varyings::REMOVE_UNUSED,
+            &mut shaders[consumer - 1..=consumer],
+            pipeline,
+            session,
+        )? {
             Runner::new(&mut shaders[consumer - 1], context(consumer - 1), session).clean_up()?;
         }
         link_pair(&varyings::COMPACT, &mut shaders[consumer - 1..=consumer], pipeline, session)?;
@@ -227,7 +260,12 @@ fn are_neighbours(producer: &Shader, consumer: &Shader) -> bool {
         && (producer.stage() == Stage::TessControl) == (consumer.stage() == Stage::TessEval)
 }
 
-fn link_pair(pass: &'static LinkPass, pair: &mut [Shader], pipeline: &Pipeline, session: &mut Session) -> Outcome {
+fn link_pair(
+    pass: &'static LinkPass,
+    pair: &mut [Shader],
+    pipeline: &Pipeline,
+    session: &mut Session,
+) -> Outcome {
     let changes = apply_together(&pass.info, pair, session, |pair| {
         let [producer, consumer] = pair else { unreachable!("a pair is two stages") };
         Ok((pass.run)(producer, consumer, pipeline)?.to_vec())
@@ -269,7 +307,7 @@ impl Runner<'_, '_> {
     fn lower(&mut self) -> Result<(), Diagnostic> {
         self.shader.info.divergence_analysis_run = false;
         self.all(TO_SSA)?;
-        if self.context.pipeline.api == base::Api::OpenGl {
+        if self.context.pipeline.api == core_pipeline::Api::OpenGl {
             self.all(OPENGL_STATE)?;
         }
         self.all(LOWERING)?;

@@ -1,6 +1,7 @@
 //! Runs passes on one stage, and saves the walk of a pass that is known to have nothing to do.
 
-use base::{Diagnostic, Session, Severity};
+use core_session::Session;
+use core_source::{Diagnostic, Severity};
 use smallvec::SmallVec;
 
 use crate::Shader;

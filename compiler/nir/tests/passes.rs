@@ -3,7 +3,10 @@
 //! `// expect N: text` wants that many lines with the text. `// by: pass` names the optional pass under test: the
 //! expectations must fail without it. After every pass the dump must also read back to the same shader.
 
-use base::{Api, Event, FileId, Ir, Options, Session, Target, Trace};
+use core_listing::Trace;
+use core_pipeline::{Api, Options, Target};
+use core_session::{Event, Ir, Session};
+use core_source::FileId;
 use shaderscope_nir::{AluOp, CompilerOptions, link, parse, pipeline};
 
 const OPTIONS: CompilerOptions = CompilerOptions {
@@ -19,23 +22,36 @@ fn files() -> Vec<(String, String)> {
     let entries = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/passes"))
         .unwrap()
         .map(|entry| entry.unwrap().path());
-    entries.map(|path| (path.display().to_string(), std::fs::read_to_string(path).unwrap())).collect()
+    entries
+        .map(|path| (path.display().to_string(), std::fs::read_to_string(path).unwrap()))
+        .collect()
 }
 
 fn reread(text: &str) -> String {
-    let shaders = parse(text, FileId(0), &Trace::default()).unwrap_or_else(|error| panic!("{error} in\n{text}"));
+    let shaders = parse(text, FileId(0), &Trace::default())
+        .unwrap_or_else(|error| panic!("{error} in\n{text}"));
     shaders.iter().map(|shader| shader.listing().to_string()).collect()
 }
 
 /// The dump without what reading changes: the numbers of values, the padding and the divergence.
 fn outline(text: &str) -> Vec<String> {
-    let words = text.lines().filter(|line| !line.starts_with("divergence")).flat_map(str::split_whitespace);
-    let word =
-        |word: &str| if word.contains('%') { word.replace(|c: char| c.is_ascii_digit(), "") } else { word.to_owned() };
+    let words =
+        text.lines().filter(|line| !line.starts_with("divergence")).flat_map(str::split_whitespace);
+    let word = |word: &str| {
+        if word.contains('%') {
+            word.replace(|c: char| c.is_ascii_digit(), "")
+        } else {
+            word.to_owned()
+        }
+    };
     words.filter(|word| !matches!(*word, "div" | "con")).map(word).collect()
 }
 
-fn compile(text: &str, skip: Option<&str>, observe: &mut dyn FnMut(&Event)) -> Result<String, base::Diagnostic> {
+fn compile(
+    text: &str,
+    skip: Option<&str>,
+    observe: &mut dyn FnMut(&Event),
+) -> Result<String, core_source::Diagnostic> {
     compile_for(&OPTIONS, text, skip, observe)
 }
 
@@ -44,8 +60,12 @@ fn compile_for(
     text: &str,
     skip: Option<&str>,
     observe: &mut dyn FnMut(&Event),
-) -> Result<String, base::Diagnostic> {
-    let options = Options { validate: true, skip: skip.map(str::to_owned).into_iter().collect(), ..Options::default() };
+) -> Result<String, core_source::Diagnostic> {
+    let options = Options {
+        validate: true,
+        skip: skip.map(str::to_owned).into_iter().collect(),
+        ..Options::default()
+    };
     let mut session = Session::new(Target::Gfx1030, &options).observed_by(observe);
     let mut shaders = parse(text, FileId(0), &session.trace)?;
     shaders.iter_mut().try_for_each(|shader| pipeline::finish_front_end(shader, &mut session))?;
@@ -55,8 +75,10 @@ fn compile_for(
 }
 
 fn unmet(text: &str, dump: &str) -> Vec<String> {
-    let expectations = text.lines().filter_map(|line| line.strip_prefix("// expect ")?.split_once(": "));
-    let count = |wanted: &str| dump.lines().filter(|line| line.contains(wanted)).count().to_string();
+    let expectations =
+        text.lines().filter_map(|line| line.strip_prefix("// expect ")?.split_once(": "));
+    let count =
+        |wanted: &str| dump.lines().filter(|line| line.contains(wanted)).count().to_string();
     expectations
         .filter(|(times, wanted)| count(wanted) != *times)
         .map(|(times, wanted)| format!("{times}: {wanted}"))
@@ -66,7 +88,8 @@ fn unmet(text: &str, dump: &str) -> Vec<String> {
 #[test]
 fn each_pass_does_what_its_file_expects() {
     for (name, text) in files() {
-        let dump = compile(&text, None, &mut |_| {}).unwrap_or_else(|error| panic!("{name}: {error}"));
+        let dump =
+            compile(&text, None, &mut |_| {}).unwrap_or_else(|error| panic!("{name}: {error}"));
         assert!(text.contains("// expect "), "{name} expects nothing");
         assert_eq!(unmet(&text, &dump), [""; 0], "{name}:\n{dump}");
         for pass in text.lines().filter_map(|line| line.strip_prefix("// by: ")) {
@@ -87,11 +110,17 @@ fn every_dump_reads_back_and_every_pass_is_listed() {
             );
             if event.changed {
                 let dump = event.ir.listing().to_string();
-                assert_eq!(outline(&reread(&dump)), outline(&dump), "{name} after {}", event.pass.name);
+                assert_eq!(
+                    outline(&reread(&dump)),
+                    outline(&dump),
+                    "{name} after {}",
+                    event.pass.name
+                );
             }
         };
         let last = compile(&text, None, observe).unwrap();
-        compile(&last, None, &mut |_| {}).unwrap_or_else(|error| panic!("{name}, compiled again: {error}"));
+        compile(&last, None, &mut |_| {})
+            .unwrap_or_else(|error| panic!("{name}, compiled again: {error}"));
     }
 }
 
@@ -99,8 +128,13 @@ fn every_dump_reads_back_and_every_pass_is_listed() {
 fn any_optional_pass_can_be_skipped() {
     for pass in pipeline::PASSES.iter().filter(|pass| pass.optional) {
         for (name, text) in files() {
-            let dump = compile(&text, Some(pass.name), &mut |_| {}).unwrap_or_else(|error| panic!("{name}: {error}"));
-            assert!(!dump.contains("deref") && !dump.contains(" udiv "), "{name} without {}:\n{dump}", pass.name);
+            let dump = compile(&text, Some(pass.name), &mut |_| {})
+                .unwrap_or_else(|error| panic!("{name}: {error}"));
+            assert!(
+                !dump.contains("deref") && !dump.contains(" udiv "),
+                "{name} without {}:\n{dump}",
+                pass.name
+            );
         }
     }
 }
@@ -110,8 +144,11 @@ fn damaged_text_gives_a_result_or_a_diagnostic() {
     let (mut compiled, mut refused) = (0, 0);
     for (_, text) in files() {
         let lines: Vec<&str> = text.lines().collect();
-        let without_line = (0..lines.len()).map(|gone| [&lines[..gone], &lines[gone + 1..]].concat().join("\n"));
-        for damaged in (0..text.len()).step_by(7).map(|end| text[..end].to_owned()).chain(without_line) {
+        let without_line =
+            (0..lines.len()).map(|gone| [&lines[..gone], &lines[gone + 1..]].concat().join("\n"));
+        for damaged in
+            (0..text.len()).step_by(7).map(|end| text[..end].to_owned()).chain(without_line)
+        {
             *compile(&damaged, None, &mut |_| {}).map_or(&mut refused, |_| &mut compiled) += 1;
         }
     }
@@ -125,11 +162,27 @@ fn the_validator_names_what_is_wrong() {
         ("FRAGMENT", "32 %0 = @load_frag_coord", "the result has the wrong size"),
         ("COMPUTE", "break", "a break is outside any loop"),
         ("COMPUTE", "32 %0 = ineg %1\n32 %1 = undefined", "used before it is defined"),
-        ("COMPUTE", "1 %0 = undefined\nif %0 {\n32 %1 = undefined\n}\n32 %2 = ineg %1", "outside its region"),
-        ("COMPUTE", "32 %0 = undefined\n16 %1 = undefined\n32 %2 = iadd %0, %1", "a source has the wrong size"),
+        (
+            "COMPUTE",
+            "1 %0 = undefined\nif %0 {\n32 %1 = undefined\n}\n32 %2 = ineg %1",
+            "outside its region",
+        ),
+        (
+            "COMPUTE",
+            "32 %0 = undefined\n16 %1 = undefined\n32 %2 = iadd %0, %1",
+            "a source has the wrong size",
+        ),
         ("COMPUTE", "1 %0 = undefined\n1x4 %1 = @ballot (%0)", "the result has the wrong size"),
-        ("COMPUTE", "32x3 %0 = undefined\n32 %1 = @reduce (%0) (reduction_op=iadd)", "its value has the wrong size"),
-        ("COMPUTE", "64 %0 = undefined\n64 %1 = @reduce (%0) (reduction_op=fadd)", "combines values of its size"),
+        (
+            "COMPUTE",
+            "32x3 %0 = undefined\n32 %1 = @reduce (%0) (reduction_op=iadd)",
+            "its value has the wrong size",
+        ),
+        (
+            "COMPUTE",
+            "64 %0 = undefined\n64 %1 = @reduce (%0) (reduction_op=fadd)",
+            "combines values of its size",
+        ),
         (
             "COMPUTE",
             "32 %0 = undefined\n16x2 %1 = undefined\n@store_shared (%1, %0) (base=0, align_mul=4, align_offset=0)",
@@ -144,7 +197,9 @@ fn the_validator_names_what_is_wrong() {
         ),
     ];
     for (stage, body, problem) in cases {
-        let text = format!("shader: MESA_SHADER_{stage}\ndecl_function main () (entrypoint)\nimpl main {{\n{body}\n}}");
+        let text = format!(
+            "shader: MESA_SHADER_{stage}\ndecl_function main () (entrypoint)\nimpl main {{\n{body}\n}}"
+        );
         let error = parse(&text, FileId(0), &Trace::default()).unwrap_err();
         assert!(error.message.contains(problem), "{error}");
     }
@@ -162,5 +217,9 @@ fn a_load_that_was_merged_for_another_chip_is_split() {
         }";
     let narrow = CompilerOptions { ubo_vec4: true, ..CompilerOptions::MINIMAL };
     let dump = compile_for(&narrow, text, Some("opt_load_store_vectorize"), &mut |_| {}).unwrap();
-    assert_eq!(unmet("// expect 2: @load_ubo\n// expect 1: base=12\n// expect 1: base=16", &dump), [""; 0], "{dump}");
+    assert_eq!(
+        unmet("// expect 2: @load_ubo\n// expect 1: base=12\n// expect 1: base=16", &dump),
+        [""; 0],
+        "{dump}"
+    );
 }

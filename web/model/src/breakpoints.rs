@@ -3,7 +3,8 @@
 //! A breakpoint is an address, which means another instruction once the code changes. So each instruction is known by
 //! its opcode and the text of its source line, and among those alike by its place.
 
-use base::{Source, TokenKind};
+use core_listing::TokenKind;
+use core_source::Source;
 
 use crate::sheet::Sheet;
 use crate::text::LineIndex;
@@ -23,15 +24,18 @@ struct Landmark<'a> {
 impl Code<'_> {
     /// Of each instruction, with its address.
     fn landmarks(&self) -> Vec<(u32, Landmark<'_>)> {
-        let files: Vec<LineIndex> = self.sources.iter().map(|source| LineIndex::new(source.content.text())).collect();
+        let files: Vec<LineIndex> =
+            self.sources.iter().map(|source| LineIndex::new(source.content.text())).collect();
         let mut landmarks = Vec::new();
         for (row, line) in self.sheet.lines().enumerate() {
             let Some(address) = line.address.filter(|_| !line.words.is_empty()) else { continue };
             let opcode = line.tokens.iter().find(|token| token.kind == TokenKind::Opcode);
             let span = self.sheet.spans(row).first();
-            let source_line = span.and_then(|span| Some(files.get(span.file.index())?.line_at(span.start).trim()));
+            let source_line = span
+                .and_then(|span| Some(files.get(span.file.index())?.line_at(span.start).trim()));
             let opcode = opcode.map_or("", |&token| line.text_of(token));
-            landmarks.push((address, Landmark { opcode, source_line: source_line.unwrap_or_default() }));
+            landmarks
+                .push((address, Landmark { opcode, source_line: source_line.unwrap_or_default() }));
         }
         landmarks
     }
@@ -52,7 +56,7 @@ pub fn follow(address: u32, old: &Code, new: &Code) -> Option<u32> {
 
 #[cfg(test)]
 mod tests {
-    use base::Listing;
+    use core_listing::Listing;
 
     use super::*;
 

@@ -3,8 +3,8 @@
 //! The compiler's own figures mean what Mesa's do: `vgprs` and `sgprs` are allocation sizes, which on RDNA makes every
 //! shader's SGPRs 128, and `max_waves` counts a wave64 as two there. The page shows what the code uses instead.
 
-use base::executable::{Stat, Stats};
-use base::{Executable, Family};
+use core_pipeline::executable::{Stat, Stats};
+use core_pipeline::{Executable, Family};
 
 pub fn shown(executable: &Executable) -> Stats {
     let mut stats = executable.stats.clone();
@@ -55,18 +55,30 @@ pub fn register_value(bits: u32) -> String {
 
 #[cfg(test)]
 mod tests {
-    use base::{Hardware, Target};
+    use core_pipeline::{Hardware, Target};
 
     use super::*;
 
     fn shown_for(target: Target, wave_size: u8) -> Stats {
         let mut stats = Stats::default();
-        for (name, value) in [("vgprs", 56), ("sgprs", 128), ("max_waves", 18), ("used_vgprs", 52), ("used_sgprs", 20)]
-        {
+        for (name, value) in [
+            ("vgprs", 56),
+            ("sgprs", 128),
+            ("max_waves", 18),
+            ("used_vgprs", 52),
+            ("used_sgprs", 20),
+        ] {
             stats.add(name, value, "");
         }
         let hardware = Hardware::Gcn(Default::default());
-        shown(&Executable { target, parts: Vec::new(), wave_size, code: Vec::new(), hardware, stats })
+        shown(&Executable {
+            target,
+            parts: Vec::new(),
+            wave_size,
+            code: Vec::new(),
+            hardware,
+            stats,
+        })
     }
 
     #[test]

@@ -1,11 +1,10 @@
 //! The examples and lessons that ship with the page. Their files are under assets/.
 
-use base::Source;
+use core_source::Source;
 use link::Workspace;
 
 /// What the About menu says of how near the figures come to Mesa's.
-pub const CLOSENESS: &str =
-    "Its instruction and register counts are measured against Mesa 25's; the README gives the figures.";
+pub const CLOSENESS: &str = "Its instruction and register counts are measured against Mesa 25's; the README gives the figures.";
 
 pub struct Example {
     pub topic: &'static str,
@@ -28,7 +27,8 @@ impl Example {
 
     pub fn workspace(&self) -> Workspace {
         let mut workspace = Workspace { sources: self.sources(), ..Workspace::default() };
-        crate::script::run(self.script, &mut workspace).expect("a test runs every example's script");
+        crate::script::run(self.script, &mut workspace)
+            .expect("a test runs every example's script");
         workspace
     }
 }
@@ -139,7 +139,8 @@ mod tests {
     #[test]
     fn every_example_sets_up_a_view_with_its_source() {
         for example in EXAMPLES {
-            let has_editor = example.workspace().view.panes().any(|pane| pane.kind == link::PaneKind::Source);
+            let has_editor =
+                example.workspace().view.panes().any(|pane| pane.kind == link::PaneKind::Source);
             assert!(has_editor, "{}", example.title);
         }
     }

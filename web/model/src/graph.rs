@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use base::listing::Block;
+use core_listing::Block;
 
 pub const NODE_WIDTH: f64 = 300.0;
 const COLUMN_GAP: f64 = 28.0;
@@ -59,7 +59,11 @@ pub fn lay_out(blocks: &[Block], height_of: impl Fn(usize) -> f64) -> Graph {
     let mut members = vec![Vec::new(); ranks.iter().max().map_or(0, |last| last + 1)];
     ranks.iter().enumerate().for_each(|(index, &rank)| members[rank].push(index));
 
-    let mut graph = Graph { nodes: vec![Node::default(); blocks.len()], height: ROW_GAP / 2.0, ..Graph::default() };
+    let mut graph = Graph {
+        nodes: vec![Node::default(); blocks.len()],
+        height: ROW_GAP / 2.0,
+        ..Graph::default()
+    };
     let mut rows = Vec::new();
     for row in members {
         let half_width = (row.len() as f64 * (NODE_WIDTH + COLUMN_GAP) - COLUMN_GAP) / 2.0;
@@ -78,12 +82,16 @@ pub fn lay_out(blocks: &[Block], height_of: impl Fn(usize) -> f64) -> Graph {
 }
 
 fn links(blocks: &[Block]) -> Links {
-    let index_of: BTreeMap<u32, usize> = blocks.iter().enumerate().map(|(index, block)| (block.id, index)).collect();
+    let index_of: BTreeMap<u32, usize> =
+        blocks.iter().enumerate().map(|(index, block)| (block.id, index)).collect();
     let has_linear = blocks.iter().any(|block| !block.linear_preds.is_empty());
     let mut links = Links::new();
     for (to, block) in blocks.iter().enumerate() {
         for id in block.logical_preds.iter().chain(&block.linear_preds) {
-            let kind = match (block.logical_preds.contains(id), block.linear_preds.contains(id) || !has_linear) {
+            let kind = match (
+                block.logical_preds.contains(id),
+                block.linear_preds.contains(id) || !has_linear,
+            ) {
                 (true, true) => EdgeKind::Both,
                 (true, false) => EdgeKind::Logical,
                 (false, _) => EdgeKind::Linear,
@@ -114,7 +122,8 @@ fn ranks(blocks: &[Block], links: &Links) -> Vec<usize> {
 
 fn route(graph: &mut Graph, links: &Links, ranks: &[usize], rows: &[Row]) {
     // How far out each row is taken, on the left and on the right. Short edges go first, to get the inner lanes.
-    let mut taken = [0, 1].map(|_| rows.iter().map(|row| row.half_width + LANE_GAP / 2.0).collect::<Vec<_>>());
+    let mut taken =
+        [0, 1].map(|_| rows.iter().map(|row| row.half_width + LANE_GAP / 2.0).collect::<Vec<_>>());
     let mut ordered: Vec<_> = links.iter().map(|(&ends, &kind)| (ends, kind)).collect();
     ordered.sort_by_key(|&((from, to), _)| ranks[from].abs_diff(ranks[to]));
 
@@ -132,7 +141,8 @@ fn route(graph: &mut Graph, links: &Links, ranks: &[usize], rows: &[Row]) {
             let middle = below + ROW_GAP / 4.0;
             vec![start, (start.0, middle), (end.0, middle), end]
         } else {
-            let passed = &mut taken[usize::from(!is_back)][ranks[from].min(ranks[to])..=ranks[from].max(ranks[to])];
+            let passed = &mut taken[usize::from(!is_back)]
+                [ranks[from].min(ranks[to])..=ranks[from].max(ranks[to])];
             let distance = passed.iter().copied().fold(0.0, f64::max) + LANE_GAP;
             passed.fill(distance);
             graph.half_width = graph.half_width.max(distance);
@@ -149,14 +159,17 @@ mod tests {
 
     /// `loop { if (…) break; else …; }`, whose exit follows the break in the graph but the whole loop on the page.
     fn loop_with_break() -> Graph {
-        let shape: [(&[u32], u32); 6] = [(&[], 0), (&[0, 4], 1), (&[1], 1), (&[1], 1), (&[3], 1), (&[2], 0)];
+        let shape: [(&[u32], u32); 6] =
+            [(&[], 0), (&[0, 4], 1), (&[1], 1), (&[1], 1), (&[3], 1), (&[2], 0)];
         let block = |(id, (preds, loop_depth)): (u32, (&[u32], u32))| Block {
             id,
             logical_preds: preds.to_vec(),
             loop_depth,
             ..Block::default()
         };
-        lay_out(&(0..).zip(shape).map(block).collect::<Vec<_>>(), |index| 30.0 + 10.0 * index as f64)
+        lay_out(&(0..).zip(shape).map(block).collect::<Vec<_>>(), |index| {
+            30.0 + 10.0 * index as f64
+        })
     }
 
     #[test]

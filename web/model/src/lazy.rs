@@ -82,7 +82,9 @@ impl<T> Serialize for Lazy<T> {
 
 impl<'de, T> Deserialize<'de> for Lazy<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let cargo = INCOMING.with_borrow(Clone::clone).expect("a message with lists is unpacked with its cargo");
+        let cargo = INCOMING
+            .with_borrow(Clone::clone)
+            .expect("a message with lists is unpacked with its cargo");
         Ok(Self { cargo, bytes: Range::deserialize(deserializer)?, items: OnceLock::new() })
     }
 }
@@ -108,7 +110,8 @@ mod tests {
         let (bytes, cargo) = pack_with_cargo(&sent);
         assert!(bytes.len() < 20);
         let bytes_read = Arc::new(AtomicUsize::new(0));
-        let [_, empty, short]: [Lazy<u8>; 3] = unpack_with_cargo(&bytes, Metered(cargo, bytes_read.clone()));
+        let [_, empty, short]: [Lazy<u8>; 3] =
+            unpack_with_cargo(&bytes, Metered(cargo, bytes_read.clone()));
         assert_eq!((&*empty, &*short, short.len()), (&[][..], &[1, 2, 3][..], 3));
         assert_eq!(bytes_read.load(Ordering::Relaxed), pack(&&*short).len());
     }
@@ -117,7 +120,8 @@ mod tests {
     fn each_message_keeps_its_own_cargo() {
         let packed = [1_u8, 2].map(|item| pack_with_cargo(&Lazy::new(&[item])));
         assert_eq!(packed[0].1.len(), packed[1].1.len());
-        let [first, second]: [Lazy<u8>; 2] = packed.map(|(bytes, cargo)| unpack_with_cargo(&bytes, cargo));
+        let [first, second]: [Lazy<u8>; 2] =
+            packed.map(|(bytes, cargo)| unpack_with_cargo(&bytes, cargo));
         assert_eq!((&*first, &*second), (&[1][..], &[2][..]));
     }
 }

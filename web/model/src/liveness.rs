@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use base::listing::Pressure;
-use base::{Family, FileId};
+use core_listing::Pressure;
+use core_pipeline::Family;
+use core_source::FileId;
 
 use crate::sheet::Sheet;
 use crate::text::LineIndex;
@@ -17,7 +18,10 @@ pub fn describe(live: Pressure, family: Family) -> String {
 
 /// The first row at which the most vector registers are live.
 pub fn peak_row(sheet: &Sheet) -> Option<usize> {
-    sheet.outlines.iter().position(|line| line.pressure.is_some_and(|pressure| pressure.vector == sheet.peak.vector))
+    sheet
+        .outlines
+        .iter()
+        .position(|line| line.pressure.is_some_and(|pressure| pressure.vector == sheet.peak.vector))
 }
 
 /// For each line of a file, from 1, the most vector registers live in the code made from it.
@@ -25,7 +29,8 @@ pub fn pressure_by_source_line(sheet: &Sheet, file: FileId, text: &str) -> BTree
     let index = LineIndex::new(text);
     let mut peaks = BTreeMap::new();
     for (row, line) in sheet.outlines.iter().enumerate() {
-        if let (Some(pressure), Some(span)) = (line.pressure, sheet.spans(row).first().filter(|span| span.file == file))
+        if let (Some(pressure), Some(span)) =
+            (line.pressure, sheet.spans(row).first().filter(|span| span.file == file))
         {
             let peak = peaks.entry(index.line_of(span.start)).or_default();
             *peak = pressure.vector.max(*peak);

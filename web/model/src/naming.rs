@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use base::Span;
+use core_source::Span;
 
 use crate::diff::uses;
 use crate::sheet::Sheet;
@@ -34,7 +34,10 @@ impl<'a> Names<'a> {
         let (text, span) = self.place(*rows.first()?)?;
         // A phi belongs to its loop or branch as a whole. The values that it merges belong to its variable.
         if let Some(keyword) = control_word(text, span) {
-            return Some(self.merged_variable(rows).map_or_else(|| format!("value of the `{keyword}`"), str::to_owned));
+            return Some(
+                self.merged_variable(rows)
+                    .map_or_else(|| format!("value of the `{keyword}`"), str::to_owned),
+            );
         }
         let expression = || text.get(span.start as usize..span.end as usize)?.lines().next();
         assigned_variable(text, span).or_else(expression).map(str::to_owned)
@@ -46,18 +49,23 @@ impl<'a> Names<'a> {
     }
 
     fn merged_variable(&self, merges: &[usize]) -> Option<&'a str> {
-        let variable = |&row: &usize| self.place(row).and_then(|(text, span)| assigned_variable(text, span));
+        let variable =
+            |&row: &usize| self.place(row).and_then(|(text, span)| assigned_variable(text, span));
         let mut rows = merges.to_vec();
         for _ in 0..SEARCH_DEPTH {
             // From the last: a loop's first value may be a constant that other variables share.
             if let Some(name) = rows.iter().rev().find_map(variable) {
                 return Some(name);
             }
-            let merges = rows
-                .iter()
-                .filter(|&&row| self.place(row).is_none_or(|(text, span)| control_word(text, span).is_some()));
+            let merges = rows.iter().filter(|&&row| {
+                self.place(row).is_none_or(|(text, span)| control_word(text, span).is_some())
+            });
             let operands = merges.filter_map(|&row| self.sheet.line(row)).flat_map(uses);
-            rows = operands.filter_map(|value| self.defining_rows.get(&value)).flatten().copied().collect();
+            rows = operands
+                .filter_map(|value| self.defining_rows.get(&value))
+                .flatten()
+                .copied()
+                .collect();
             rows.sort_unstable();
             rows.dedup();
         }
@@ -78,11 +86,15 @@ fn control_word(text: &str, span: Span) -> Option<&str> {
 fn assigned_variable(text: &str, span: Span) -> Option<&str> {
     let before = text.get(..span.start as usize)?;
     let expression = text.get(span.start as usize..span.end as usize)?;
-    let stepped = ["++", "--"].iter().find_map(|step| expression.strip_suffix(step).or(expression.strip_prefix(step)));
+    let stepped = ["++", "--"]
+        .iter()
+        .find_map(|step| expression.strip_suffix(step).or(expression.strip_prefix(step)));
     if stepped.is_some() {
         return stepped.map(str::trim);
     }
-    if let Some(left) = expression.find('=').and_then(|at| left_side(&expression[..=at], &expression[at + 1..])) {
+    if let Some(left) =
+        expression.find('=').and_then(|at| left_side(&expression[..=at], &expression[at + 1..]))
+    {
         return target(left);
     }
     let is_swizzle = |character: char| character == '.' || character.is_ascii_lowercase();
@@ -104,13 +116,16 @@ fn target(left: &str) -> Option<&str> {
     let statement = left.rsplit([';', '{', '}', '\n']).next()?;
     let declared = statement.split(':').next()?.trim_end();
     let name_end = declared.find('[').filter(|_| declared.ends_with(']')).unwrap_or(declared.len());
-    let start = declared[..name_end].trim_end_matches(|character| is_in_word(character) || character == '.').len();
+    let start = declared[..name_end]
+        .trim_end_matches(|character| is_in_word(character) || character == '.')
+        .len();
     Some(&declared[start..]).filter(|name| !name.is_empty())
 }
 
 #[cfg(test)]
 mod tests {
-    use base::{FileId, Listing, Origin, TokenKind};
+    use core_listing::{Listing, Origin, TokenKind};
+    use core_source::FileId;
 
     use super::*;
 
@@ -143,7 +158,11 @@ mod tests {
         for (value, operand, part) in [(1, 2, "fo"), (2, 1, "sum += x"), (3, 9, "for")] {
             let origin = listing.origins.len() as u32;
             listing.origins.push(Origin { spans: vec![span_of(text, part)], reason: None });
-            listing.line().token(TokenKind::Def(value), "%").token(TokenKind::Use(operand), "%").origin = Some(origin);
+            listing
+                .line()
+                .token(TokenKind::Def(value), "%")
+                .token(TokenKind::Use(operand), "%")
+                .origin = Some(origin);
         }
         let sheet = Sheet::new(&listing);
         let names = [1, 2, 3].map(|value| Names::new(&sheet, vec![text]).of_value(value).unwrap());

@@ -1,9 +1,12 @@
 //! The messages between the page and its workers.
 
-use base::report::{PassDescription, TargetReport};
-use base::run::{Bisection, Debugged, Predicate, Preview, Reduction, RunRequest, Watch};
-use base::{Diagnostic, Executable, Family, FileId, IrKind, Part, PassRef, Record, Report, Source, SourceFile, Stage};
+use core_listing::Record;
+use core_pipeline::{Executable, Family, Part, Stage};
+use core_session::{IrKind, PassRef};
+use core_source::{Diagnostic, FileId, Source, SourceFile};
 use link::{Baseline, Presentation, Variant};
+use request::{PassDescription, Report, TargetReport};
+use run_data::{Bisection, Debugged, Predicate, Preview, Reduction, RunRequest, Watch};
 use serde::{Deserialize, Serialize};
 
 use crate::sheet::{Flag, Sheet, Verdict};
@@ -139,7 +142,8 @@ impl Answer {
 
     /// The pipeline's stages, in order.
     pub fn stages(&self) -> Vec<Stage> {
-        let present = |stage: &Stage| self.report.inputs.iter().any(|input| input.stages.contains(stage));
+        let present =
+            |stage: &Stage| self.report.inputs.iter().any(|input| input.stages.contains(stage));
         Stage::ALL.into_iter().filter(present).collect()
     }
 

@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use base::executable::Stats;
-use base::listing::{Block, Glossary, LiveRange, Pressure};
-use base::{Line, Listing, Origin, Part, PassRef, Span};
+use core_listing::{Block, Glossary, Line, Listing, LiveRange, Origin, Pressure};
+use core_pipeline::Part;
+use core_pipeline::executable::Stats;
+use core_session::PassRef;
+use core_source::Span;
 use serde::{Deserialize, Serialize};
 
 use crate::Lazy;
@@ -73,7 +75,10 @@ pub struct Origins {
 impl Origins {
     fn new(origins: &[Origin]) -> Self {
         let starts = || origins.iter().flat_map(|origin| &origin.spans).map(|span| span.start);
-        Self { starts: starts().min().unwrap_or(0)..starts().max().map_or(0, |last| last + 1), all: Lazy::new(origins) }
+        Self {
+            starts: starts().min().unwrap_or(0)..starts().max().map_or(0, |last| last + 1),
+            all: Lazy::new(origins),
+        }
     }
 }
 
@@ -95,7 +100,10 @@ impl Sheet {
         let lines = &listing.lines;
         let pressures = || lines.iter().filter_map(|line| line.pressure);
         let outline = |line: &Line| Outline { origin: line.origin, pressure: line.pressure };
-        let defined = lines.iter().zip(0..).flat_map(|(line, row)| definitions(line).map(move |value| (value, row)));
+        let defined = lines
+            .iter()
+            .zip(0..)
+            .flat_map(|(line, row)| definitions(line).map(move |value| (value, row)));
         Self {
             len: lines.len(),
             lines: lines.chunks(CHUNK).map(Lazy::new).collect(),
@@ -143,8 +151,11 @@ impl Sheet {
 
     /// Whether one of the row's spans starts in this text.
     pub fn starts_in(&self, row: usize, text: Span) -> bool {
-        let is_near = |(chunk, _): (&Origins, _)| chunk.starts.start < text.end && text.start < chunk.starts.end;
-        let is_inside = |span: &Span| span.file == text.file && (text.start..text.end).contains(&span.start);
+        let is_near = |(chunk, _): (&Origins, _)| {
+            chunk.starts.start < text.end && text.start < chunk.starts.end
+        };
+        let is_inside =
+            |span: &Span| span.file == text.file && (text.start..text.end).contains(&span.start);
         self.place_of_origin(row).is_some_and(is_near) && self.spans(row).iter().any(is_inside)
     }
 
@@ -157,12 +168,17 @@ impl Sheet {
     }
 
     pub fn change(&self, row: usize) -> Change {
-        self.comparison.as_ref().and_then(|comparison| comparison.changes.get(row).copied()).unwrap_or(Change::Same)
+        self.comparison
+            .as_ref()
+            .and_then(|comparison| comparison.changes.get(row).copied())
+            .unwrap_or(Change::Same)
     }
 
     /// The rows of the block at `index` in [`blocks`](Self::blocks).
     pub fn rows_of_block(&self, index: usize) -> Range<usize> {
-        let start_of = |index: usize| self.blocks.get(index).map_or(self.len, |block| block.first_line as usize);
+        let start_of = |index: usize| {
+            self.blocks.get(index).map_or(self.len, |block| block.first_line as usize)
+        };
         start_of(index)..start_of(index + 1)
     }
 
@@ -221,7 +237,10 @@ mod tests {
         for number in 0..3 * CHUNK + 1 {
             listing.line().plain(format_args!("Line {number};"));
         }
-        let sent = Sheet { parts: vec![Part::Epilog, base::Stage::Fragment.into()], ..Sheet::new(&listing) };
+        let sent = Sheet {
+            parts: vec![Part::Epilog, core_pipeline::Stage::Fragment.into()],
+            ..Sheet::new(&listing)
+        };
         let sheet = send(&sent);
         assert_eq!(sheet.parts, sent.parts);
         assert_eq!(sheet.text(0..usize::MAX), listing.to_string());
@@ -231,13 +250,14 @@ mod tests {
     #[test]
     fn each_row_is_found_by_the_start_of_its_span() {
         let (mut listing, rows) = (Listing::default(), 0..2 * CHUNK + 1);
-        let at = |file, row: usize| Span::new(base::FileId(file), row..row + 1);
+        let at = |file, row: usize| Span::new(core_source::FileId(file), row..row + 1);
         for row in rows.clone() {
             listing.lines.push(Line { origin: Some(row as u32), ..Line::default() });
             listing.origins.push(Origin { spans: vec![at(0, row)], reason: None });
         }
         let sheet = send(&Sheet::new(&listing));
-        let found = |text| rows.clone().filter(|&row| sheet.starts_in(row, text)).collect::<Vec<_>>();
+        let found =
+            |text| rows.clone().filter(|&row| sheet.starts_in(row, text)).collect::<Vec<_>>();
         for row in rows.clone() {
             assert_eq!((found(at(0, row)), found(at(1, row))), (vec![row], vec![]));
         }

@@ -1,7 +1,6 @@
 //! Places in source text. The compiler counts UTF-8 bytes, the editor UTF-16 units, and people lines.
 
-use base::Source;
-use base::request::Content;
+use core_source::{Content, Source};
 
 pub fn to_utf16(text: &str, bytes: u32) -> u32 {
     let before = &text[..text.floor_char_boundary(bytes as usize)];
@@ -31,14 +30,19 @@ pub fn may_be_log(text: &str) -> bool {
     const STARTS: [&str; 3] = ["BB0", "bytecode ", "BLOCK START"];
     const MARKS: [&str; 3] = ["MESA_SHADER_", "SHADER STATS", "s_endpgm"];
     let mut code = text.lines().map(|line| line.split("//").next().unwrap_or(line));
-    code.any(|line| STARTS.iter().any(|start| line.starts_with(start)) || MARKS.iter().any(|mark| line.contains(mark)))
+    code.any(|line| {
+        STARTS.iter().any(|start| line.starts_with(start))
+            || MARKS.iter().any(|mark| line.contains(mark))
+    })
 }
 
 /// Whether WGSL has a function of this name, or SPIR-V assembly an entry point.
 pub fn declares_entry_point(text: &str, name: &str) -> bool {
     let declares = |line: &str| {
-        let words: Vec<&str> =
-            line.split(|it: char| !it.is_alphanumeric() && it != '_').filter(|it| !it.is_empty()).collect();
+        let words: Vec<&str> = line
+            .split(|it: char| !it.is_alphanumeric() && it != '_')
+            .filter(|it| !it.is_empty())
+            .collect();
         words.windows(2).any(|pair| pair == ["fn", name])
             || words.first() == Some(&"OpEntryPoint") && words.contains(&name)
     };
@@ -52,7 +56,10 @@ pub struct LineIndex<'a> {
 
 impl<'a> LineIndex<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { text, starts: [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect() }
+        Self {
+            text,
+            starts: [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect(),
+        }
     }
 
     /// From 1.
@@ -62,7 +69,8 @@ impl<'a> LineIndex<'a> {
 
     /// Of a line counted from 1.
     pub fn start_of(&self, line: u32) -> u32 {
-        self.starts.get(line.saturating_sub(1) as usize).map_or(self.text.len(), |&start| start) as u32
+        self.starts.get(line.saturating_sub(1) as usize).map_or(self.text.len(), |&start| start)
+            as u32
     }
 
     pub fn line_at(&self, offset: u32) -> &'a str {
@@ -99,7 +107,8 @@ mod tests {
 
     #[test]
     fn an_offset_follows_its_text_through_an_edit() {
-        let followed = [1, 4, 8].map(|offset| follow_offset(offset, "one two three", "one and a half three"));
+        let followed =
+            [1, 4, 8].map(|offset| follow_offset(offset, "one two three", "one and a half three"));
         assert_eq!(followed, [1, 4, 15]);
     }
 }

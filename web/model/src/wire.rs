@@ -8,7 +8,8 @@ use serde::de::DeserializeOwned;
 const USUAL_BYTES: usize = 4096;
 
 pub fn pack(message: &impl Serialize) -> Vec<u8> {
-    postcard::serialize_with_flavor(message, Buffer(Vec::with_capacity(USUAL_BYTES))).expect("messages are plain data")
+    postcard::serialize_with_flavor(message, Buffer(Vec::with_capacity(USUAL_BYTES)))
+        .expect("messages are plain data")
 }
 
 pub fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> T {

@@ -58,8 +58,19 @@ impl TryFrom<Switches> for Options {
     type Error = String;
 
     fn try_from(switches: Switches) -> Result<Self, String> {
-        let Switches { wave, ngg, epilogs, skip, faults, entry, validate, api, defines, spec_constants, unknown } =
-            switches;
+        let Switches {
+            wave,
+            ngg,
+            epilogs,
+            skip,
+            faults,
+            entry,
+            validate,
+            api,
+            defines,
+            spec_constants,
+            unknown,
+        } = switches;
         if let Some(name) = unknown.keys().next() {
             return Err(format!("there is no option `{name}`"));
         }
@@ -81,7 +92,11 @@ impl TryFrom<Switches> for Options {
             validate: validate.unwrap_or_default(),
             api,
             defines: defines.into_iter().flatten().collect(),
-            spec_constants: spec_constants.into_iter().flatten().map(numbered).collect::<Result<_, _>>()?,
+            spec_constants: spec_constants
+                .into_iter()
+                .flatten()
+                .map(numbered)
+                .collect::<Result<_, _>>()?,
             ..Options::default()
         })
     }

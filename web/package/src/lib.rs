@@ -7,7 +7,8 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use serde_bytes::ByteBuf;
 use shaderscope::{
-    Diagnostic, DumpRequest, Executable, IrKind, Options, Part, Position, Request, Severity, Source, Target,
+    Diagnostic, DumpRequest, Executable, IrKind, Options, Part, Position, Request, Severity,
+    Source, Target,
 };
 use wasm_bindgen::prelude::*;
 
@@ -52,9 +53,11 @@ pub fn compile(
     #[wasm_bindgen(unchecked_param_type = "Target")] target: &str,
     #[wasm_bindgen(unchecked_optional_param_type = "Options")] options: JsValue,
 ) -> Result<JsValue, JsValue> {
-    let target = target.parse().map_err(|_| JsError::new(&format!("there is no target `{target}`")))?;
+    let target =
+        target.parse().map_err(|_| JsError::new(&format!("there is no target `{target}`")))?;
     let switches: Option<Switches> = serde_wasm_bindgen::from_value(options)?;
-    let options = Options::try_from(switches.unwrap_or_default()).map_err(|why| JsError::new(&why))?;
+    let options =
+        Options::try_from(switches.unwrap_or_default()).map_err(|why| JsError::new(&why))?;
     let inputs: Vec<Input> = serde_wasm_bindgen::from_value(inputs)?;
     if let Some(name) = inputs.iter().flat_map(|input| input.unknown.keys()).next() {
         return Err(JsError::new(&format!("an input has no field `{name}`")).into());
@@ -67,7 +70,9 @@ fn compile_inputs(inputs: Vec<Input>, target: Target, options: Options) -> Outpu
     let sources = inputs.into_iter().map(Input::open).collect();
     let sources: Vec<Source> = match sources {
         Ok(sources) => sources,
-        Err(refusal) => return Output { executables: Vec::new(), diagnostics: vec![message(&refusal, None)] },
+        Err(refusal) => {
+            return Output { executables: Vec::new(), diagnostics: vec![message(&refusal, None)] };
+        }
     };
     let dumps = vec![DumpRequest::new(target, IrKind::Isa)];
     let request = Request { sources, targets: vec![target], options, dumps, ..Request::default() };
@@ -75,8 +80,11 @@ fn compile_inputs(inputs: Vec<Input>, target: Target, options: Options) -> Outpu
 
     let executables = report.targets.first_mut().map(|chip| std::mem::take(&mut chip.executables));
     let listings = report.dumps.iter().flatten().map(|dump| dump.listing.to_string());
-    let diagnostics = report.diagnostics.iter().chain(report.targets.iter().flat_map(|chip| &chip.diagnostics));
-    let placed = |found: &Diagnostic| message(found, found.span.and_then(|span| report.locate(&request.sources, span)));
+    let diagnostics =
+        report.diagnostics.iter().chain(report.targets.iter().flat_map(|chip| &chip.diagnostics));
+    let placed = |found: &Diagnostic| {
+        message(found, found.span.and_then(|span| report.locate(&request.sources, span)))
+    };
     Output {
         executables: executables.into_iter().flatten().zip(listings).map(program).collect(),
         diagnostics: diagnostics.map(placed).collect(),
@@ -84,14 +92,33 @@ fn compile_inputs(inputs: Vec<Input>, target: Target, options: Options) -> Outpu
 }
 
 fn program((executable, asm): (Executable, String)) -> Program {
-    let stats = executable.stats.figures.into_iter().map(|stat| (stat.name.into_owned(), stat.value)).collect();
-    Program { stages: executable.parts, wave_size: executable.wave_size, asm, code: executable.code.into(), stats }
+    let stats = executable
+        .stats
+        .figures
+        .into_iter()
+        .map(|stat| (stat.name.into_owned(), stat.value))
+        .collect();
+    Program {
+        stages: executable.parts,
+        wave_size: executable.wave_size,
+        asm,
+        code: executable.code.into(),
+        stats,
+    }
 }
 
 fn message(diagnostic: &Diagnostic, place: Option<(&str, Option<Position>)>) -> Message {
     let Diagnostic { severity, message, help, .. } = diagnostic.clone();
-    let (file, position) = (place.map(|(file, _)| file.to_owned()), place.and_then(|(_, position)| position));
-    Message { severity, message, help, file, line: position.map(|at| at.line), column: position.map(|at| at.column) }
+    let (file, position) =
+        (place.map(|(file, _)| file.to_owned()), place.and_then(|(_, position)| position));
+    Message {
+        severity,
+        message,
+        help,
+        file,
+        line: position.map(|at| at.line),
+        column: position.map(|at| at.column),
+    }
 }
 
 #[cfg(test)]
@@ -120,7 +147,10 @@ mod tests {
     fn every_chip_compiles_in_wasm() {
         for target in Target::ALL {
             let output = compile_fragment("y = sin(x);", target);
-            assert!(output.executables.iter().any(|program| program.asm.to_lowercase().contains("sin")), "{target}");
+            assert!(
+                output.executables.iter().any(|program| program.asm.to_lowercase().contains("sin")),
+                "{target}"
+            );
         }
     }
 

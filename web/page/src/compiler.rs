@@ -2,12 +2,14 @@
 
 use std::time::Duration;
 
-use base::run::RunRequest;
-use base::{Family, IrKind, Language};
+use core_pipeline::Family;
+use core_session::IrKind;
+use core_source::Language;
 use leptos::prelude::*;
 use link::{Baseline, Pane, PaneKind, Presentation, Provenance, Variant};
 use model::Shared;
 use model::protocol::{Answer, Moment, Query, Question, Reply, RunJob};
+use run_data::RunRequest;
 
 use crate::edit::Edit;
 use crate::lane::{Lane, Module, Patience};
@@ -38,7 +40,8 @@ pub fn start(app: App) {
         let on_reply = move |reply, is_newest| {
             let Reply::Explored(answer) = reply else { return };
             if module == Module::Runner {
-                rehearsed.edit(|spent| *spent.get_or_insert_default() += answer.milliseconds.max(1.0));
+                rehearsed
+                    .edit(|spent| *spent.get_or_insert_default() += answer.milliseconds.max(1.0));
             }
             if module == in_use.get_value() {
                 let is_final = is_newest && (module == Module::Runner || !has_wgsl(&answer));
@@ -53,7 +56,9 @@ pub fn start(app: App) {
     let asked = StoredValue::new(None);
     let ask = move || {
         let (wants_runner, question) = (needs_runner.get(), question.get());
-        if (wants_runner || rehearsed.get_untracked().is_some()) && in_use.get_value() == Module::Compiler {
+        if (wants_runner || rehearsed.get_untracked().is_some())
+            && in_use.get_value() == Module::Compiler
+        {
             in_use.set_value(Module::Runner);
             compiler.stop();
         }
@@ -81,14 +86,20 @@ pub fn start(app: App) {
     };
     // A page may embed many frames, and few of them are ever typed in.
     let is_enough = move |spent| {
-        spent >= REHEARSAL_MILLISECONDS || in_use.get_value() == Module::Runner || app.view.read_untracked().embed
+        spent >= REHEARSAL_MILLISECONDS
+            || in_use.get_value() == Module::Runner
+            || app.view.read_untracked().embed
     };
     let is_warm = Memo::new(move |_| rehearsed.get().is_some_and(is_enough));
     let emulator = Lane::new(Module::Runner, Patience::Short, |_, _| {}, drop);
     Effect::new(move || {
         if is_warm.get() {
-            let is_idle = in_use.get_value() == Module::Compiler && !app.view.read_untracked().embed;
-            rehearse_emulator(emulator, untrack(|| app.run_request(Family::Gcn)).filter(|_| is_idle));
+            let is_idle =
+                in_use.get_value() == Module::Compiler && !app.view.read_untracked().embed;
+            rehearse_emulator(
+                emulator,
+                untrack(|| app.run_request(Family::Gcn)).filter(|_| is_idle),
+            );
         } else if rehearsed.get().is_some() {
             rehearse();
         }
@@ -142,7 +153,8 @@ fn question(app: App, variant: Variant) -> Question {
     let view = app.view.read();
     let mut queries = Vec::new();
     for pane in view.panes() {
-        let for_registers = (pane.kind == PaneKind::Registers).then(|| register_queries(pane.family));
+        let for_registers =
+            (pane.kind == PaneKind::Registers).then(|| register_queries(pane.family));
         for query in query_of(pane).into_iter().chain(for_registers.into_iter().flatten()) {
             if !queries.contains(&query) {
                 queries.push(query);
@@ -154,7 +166,9 @@ fn question(app: App, variant: Variant) -> Question {
     Question {
         variant,
         only: None,
-        previous_edit: compares_with(Baseline::PreviousEdit).then(|| previous_edit.clone()).flatten(),
+        previous_edit: compares_with(Baseline::PreviousEdit)
+            .then(|| previous_edit.clone())
+            .flatten(),
         pinned: app.pinned.get().filter(|_| compares_with(Baseline::Pinned)),
         file: view.file,
         stage: view.stage,

@@ -1,6 +1,6 @@
 //! What leaves the page: links, reports and files.
 
-use base::Family;
+use core_pipeline::Family;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use link::{Provenance, Workspace};
@@ -15,8 +15,10 @@ const LINK_FILE: &str = "workspace.shaderscope";
 
 /// The workspace as a link holds it: what the panes show, with a hash of the output if that is current.
 pub fn shareable(app: App) -> Workspace {
-    let provenance = (app.status.get() == Status::Ready).then(|| Provenance::of(app.good.get().executables()));
-    Workspace { provenance, previous_edit: app.previous_edit.variant.get(), ..app.workspace() }.as_seen()
+    let provenance =
+        (app.status.get() == Status::Ready).then(|| Provenance::of(app.good.get().executables()));
+    Workspace { provenance, previous_edit: app.previous_edit.variant.get(), ..app.workspace() }
+        .as_seen()
 }
 
 pub fn url(workspace: &Workspace) -> String {
@@ -32,7 +34,10 @@ pub fn copy_link(app: App, workspace: &Workspace) {
     let address = url(workspace);
     copy(app, LINK_FILE.to_owned(), address.clone());
     if address.len() > link::MAX_PASTEABLE_CHARS {
-        let text = format!("At {} characters this link is too long for most chat programs.", address.len());
+        let text = format!(
+            "At {} characters this link is too long for most chat programs.",
+            address.len()
+        );
         app.notify(text, vec![Action::new("Save as a file", move || save_link(&address))]);
     }
 }
@@ -44,7 +49,9 @@ pub fn copy(app: App, file_name: String, text: String) {
             app.flash("Copied");
         } else {
             host::download(&file_name, text.as_bytes());
-            app.warn(format!("The browser refused the clipboard, so the text was saved as {file_name}."));
+            app.warn(format!(
+                "The browser refused the clipboard, so the text was saved as {file_name}."
+            ));
         }
     });
 }
@@ -62,7 +69,13 @@ pub fn shader_test(app: App) {
     let (target, inputs) = (chips.main_target(), app.inputs.get());
     save_files(
         app,
-        RunJob::ExportShaderTest(base::run::RunRequest { sources, options, target, interpret: false, inputs }),
+        RunJob::ExportShaderTest(run_data::RunRequest {
+            sources,
+            options,
+            target,
+            interpret: false,
+            inputs,
+        }),
     );
 }
 

@@ -1,6 +1,6 @@
 //! Opens what the user picks, drops or pastes: shaders, SPIR-V binaries, link files and Mesa logs.
 
-use base::{Source, SourceFile};
+use core_source::{Source, SourceFile};
 use leptos::ev;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -28,8 +28,10 @@ pub enum Arrival {
 pub fn accept_drops(app: App) {
     window_event_listener(ev::dragover, |event| event.prevent_default());
     window_event_listener(ev::drop, move |event| {
-        if let Some(files) =
-            event.data_transfer().and_then(|transfer| transfer.files()).filter(|files| files.length() > 0)
+        if let Some(files) = event
+            .data_transfer()
+            .and_then(|transfer| transfer.files())
+            .filter(|files| files.length() > 0)
         {
             event.prevent_default();
             open(app, &files, Arrival::Replace);
@@ -58,7 +60,8 @@ async fn read(app: App, file: &File) -> Option<Vec<u8>> {
         return None;
     }
     let buffer = JsFuture::from(file.array_buffer()).await;
-    let buffer = buffer.inspect_err(|_| app.warn(format!("{} could not be read.", file.name()))).ok()?;
+    let buffer =
+        buffer.inspect_err(|_| app.warn(format!("{} could not be read.", file.name()))).ok()?;
     Some(js_sys::Uint8Array::new(&buffer).to_vec())
 }
 
@@ -69,7 +72,9 @@ async fn open_bytes(app: App, name: String, bytes: Vec<u8>) -> Option<Source> {
     }
     match errand(app, RunJob::Open(name, bytes)).await? {
         // A link in another encoding shows only now.
-        Reply::OpenedSource(source) if !open_link(app, source.content.text()) => return Some(source),
+        Reply::OpenedSource(source) if !open_link(app, source.content.text()) => {
+            return Some(source);
+        }
         Reply::OpenedLog(log) => show_log(app, log),
         _ => {}
     }
@@ -109,7 +114,9 @@ fn show_log(app: App, log: SourceFile) {
 
 pub fn replace_log(app: App, log: Option<Shared<SourceFile>>) {
     if let Some(old) = app.log.get_untracked() {
-        app.offer_undo(format!("The log {} was unloaded.", old.name), move || app.log.set(Some(old.clone())));
+        app.offer_undo(format!("The log {} was unloaded.", old.name), move || {
+            app.log.set(Some(old.clone()))
+        });
     }
     app.log.set(log);
 }
@@ -148,7 +155,12 @@ fn open_as_workspace(app: App, sources: Vec<Source>) {
     let log = log.filter(|_| view.has(PaneKind::Log));
     let view = View { columns: view.columns, embed: view.embed, ..View::default() };
     let name = sources.first().map(|source| source.name.clone()).unwrap_or_default();
-    visit(app, &name, Origin::Own, Workspace { sources, chips, pinned, log, view, ..Workspace::default() });
+    visit(
+        app,
+        &name,
+        Origin::Own,
+        Workspace { sources, chips, pinned, log, view, ..Workspace::default() },
+    );
 }
 
 /// A file takes the place of one with its name.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use base::Span;
+use core_source::Span;
 use model::sheet::Sheet;
 
 /// A long selection lights up the relatives of its first lines only.

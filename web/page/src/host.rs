@@ -10,7 +10,13 @@ extern "C" {
     #[derive(Clone)]
     pub type Editor;
     #[wasm_bindgen(constructor)]
-    pub fn new(parent: &Element, on_edit: JsValue, on_select: JsValue, on_hover: JsValue, on_paste: JsValue) -> Editor;
+    pub fn new(
+        parent: &Element,
+        on_edit: JsValue,
+        on_select: JsValue,
+        on_hover: JsValue,
+        on_paste: JsValue,
+    ) -> Editor;
     #[wasm_bindgen(method)]
     pub fn show(this: &Editor, file: &str, text: &str, is_assembly: bool);
     #[wasm_bindgen(method, js_name = showDiagnostics)]
@@ -32,7 +38,13 @@ extern "C" {
 
     pub type Lane;
     #[wasm_bindgen(constructor)]
-    pub fn new(module: &str, patience_ms: u32, silence_ms: u32, on_reply: JsValue, on_end: JsValue) -> Lane;
+    pub fn new(
+        module: &str,
+        patience_ms: u32,
+        silence_ms: u32,
+        on_reply: JsValue,
+        on_end: JsValue,
+    ) -> Lane;
     #[wasm_bindgen(method)]
     pub fn submit(this: &Lane, number: u32, parts: Vec<Uint8Array>);
     #[wasm_bindgen(method)]

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::cell::Cell;
 use std::ops::Range;
 
-use base::Family;
+use core_pipeline::Family;
 use js_sys::Uint8Array;
 use leptos::prelude::*;
 use model::protocol::{Answer, Job, Question, Reply, RunJob};
@@ -58,23 +58,28 @@ impl Lane {
         let (newest, busy) = (StoredValue::new(0), RwSignal::new(false));
         let is_newest = move |number| newest.try_get_value() == Some(number);
         let halves = Halves::default();
-        let reply = callback::<dyn Fn(u32, Vec<u8>, Uint8Array)>(move |number, bytes: Vec<u8>, cargo| {
-            if let Some(reply) = halves.complete(number, unpack_with_cargo(&bytes, Transferred(cargo))) {
-                on_reply(reply, is_newest(number));
-            }
-        });
-        let end = callback::<dyn Fn(u32, Option<String>)>(move |number, failure: Option<String>| {
-            if is_newest(number) {
-                busy.set(false);
-                failure.into_iter().for_each(&on_crash);
-            }
-        });
+        let reply =
+            callback::<dyn Fn(u32, Vec<u8>, Uint8Array)>(move |number, bytes: Vec<u8>, cargo| {
+                if let Some(reply) =
+                    halves.complete(number, unpack_with_cargo(&bytes, Transferred(cargo)))
+                {
+                    on_reply(reply, is_newest(number));
+                }
+            });
+        let end =
+            callback::<dyn Fn(u32, Option<String>)>(move |number, failure: Option<String>| {
+                if is_newest(number) {
+                    busy.set(false);
+                    failure.into_iter().for_each(&on_crash);
+                }
+            });
         let name = if module == Module::Compiler { "compiler" } else { "runner" };
         let (patience_ms, silence_ms) = match patience {
             Patience::Long => (400, 30_000),
             Patience::Short => (100, 120_000),
         };
-        let worker = StoredValue::new_local(host::Lane::new(name, patience_ms, silence_ms, reply, end));
+        let worker =
+            StoredValue::new_local(host::Lane::new(name, patience_ms, silence_ms, reply, end));
         on_cleanup(move || {
             worker.try_with_value(host::Lane::stop);
         });
@@ -88,7 +93,9 @@ impl Lane {
                 on_reply(reply);
             }
         };
-        Self::new(Module::Runner, Patience::Short, if_newest, move |failure| app.report_crash(&failure))
+        Self::new(Module::Runner, Patience::Short, if_newest, move |failure| {
+            app.report_crash(&failure)
+        })
     }
 
     /// Each of the job's parts gets a worker.
@@ -104,7 +111,8 @@ impl Lane {
         if self.module == Module::Compiler {
             return self.submit(&[Job::Explore(Box::new(question.clone()))]);
         }
-        let half = |family| Job::Explore(Box::new(Question { only: Some(family), ..question.clone() }));
+        let half =
+            |family| Job::Explore(Box::new(Question { only: Some(family), ..question.clone() }));
         self.submit(&[Family::Gcn, Family::R600].map(half));
     }
 
@@ -158,11 +166,18 @@ pub async fn errand(app: App, job: RunJob) -> Option<Reply> {
     let owner = Owner::new();
     let (sender, receiver) = futures_channel::oneshot::channel();
     let sender = std::rc::Rc::new(Cell::new(Some(sender)));
-    let finish = move |outcome: Result<Reply, String>| drop(sender.take().map(|sender| sender.send(outcome)));
+    let finish = move |outcome: Result<Reply, String>| {
+        drop(sender.take().map(|sender| sender.send(outcome)))
+    };
     let fail = finish.clone();
     owner.with(|| {
-        Lane::new(Module::Runner, Patience::Short, move |reply, _| finish(Ok(reply)), move |failure| fail(Err(failure)))
-            .run(job)
+        Lane::new(
+            Module::Runner,
+            Patience::Short,
+            move |reply, _| finish(Ok(reply)),
+            move |failure| fail(Err(failure)),
+        )
+        .run(job)
     });
     let outcome = receiver.await.ok()?;
     owner.cleanup();

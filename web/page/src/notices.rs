@@ -55,13 +55,18 @@ impl App {
     pub fn report_crash(self, failure: &str) {
         const OPENING: &str = "The worker stopped and was restarted; your text is kept. This is a bug in Shaderscope:";
         self.notices.edit(|notices| notices.retain(|notice| !notice.text.starts_with(OPENING)));
-        let copy_link = Action::new("Copy a link to report", move || export::copy_link(self, &export::shareable(self)));
+        let copy_link = Action::new("Copy a link to report", move || {
+            export::copy_link(self, &export::shareable(self))
+        });
         let save_report = Action::new("Save a bug report", move || export::bug_report(self));
         self.notify(format!("{OPENING} {failure}"), vec![copy_link, save_report]);
     }
 
     pub fn flash(self, text: &'static str) {
         self.toast.set(Some(text));
-        set_timeout(move || self.toast.edit(|shown| _ = shown.take_if(|shown| *shown == text)), TOAST_TIME);
+        set_timeout(
+            move || self.toast.edit(|shown| _ = shown.take_if(|shown| *shown == text)),
+            TOAST_TIME,
+        );
     }
 }

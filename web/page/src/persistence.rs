@@ -71,7 +71,10 @@ fn keep_work(app: App) {
 
 fn view_json(app: App) -> String {
     let view = app.view.get();
-    let previous_edit = view.compares_with(Baseline::PreviousEdit).then(|| app.previous_edit.variant.get()).flatten();
+    let previous_edit = view
+        .compares_with(Baseline::PreviousEdit)
+        .then(|| app.previous_edit.variant.get())
+        .flatten();
     link::to_json(&Workspace { view, previous_edit, ..Workspace::default() })
 }
 
@@ -118,24 +121,33 @@ fn read(found: JsValue) -> Result<(Found, Workspace), Option<String>> {
     let found: Found = found.unchecked_into();
     match decode(&found) {
         Ok(workspace) => Ok((found, workspace)),
-        Err(error) => {
-            Err(Some(format!("A kept workspace could not be read; a newer release may have saved it: {error}.")))
-        }
+        Err(error) => Err(Some(format!(
+            "A kept workspace could not be read; a newer release may have saved it: {error}."
+        ))),
     }
 }
 
 fn enter(app: App, found: &Found, workspace: Workspace, entry: Entry) {
     app.open(workspace);
     app.file_keys.write_value().open(found.id());
-    untrack(|| storage::enter(found, &link::to_json(&app.work()), &view_json(app), entry == Entry::New));
+    untrack(|| {
+        storage::enter(found, &link::to_json(&app.work()), &view_json(app), entry == Entry::New)
+    });
 }
 
 fn begin(app: App, name: &str, origin: Origin, workspace: Workspace, entry: Entry) {
     app.open(workspace);
     let id = untrack(|| {
         let work = app.work();
-        let parts = [link::to_json(&work), view_json(app)].into_iter().chain(log_json(app)).collect();
-        storage::begin(name, &contents::of_sources(&work.sources), origin.into(), parts, entry == Entry::New)
+        let parts =
+            [link::to_json(&work), view_json(app)].into_iter().chain(log_json(app)).collect();
+        storage::begin(
+            name,
+            &contents::of_sources(&work.sources),
+            origin.into(),
+            parts,
+            entry == Entry::New,
+        )
     });
     app.file_keys.write_value().open(id);
 }
@@ -149,7 +161,15 @@ fn fill_entry(app: App, resumed: JsValue) {
     let fragment = window().location().hash().unwrap_or_default();
     if !fragment.is_empty() {
         match link::decode(&fragment) {
-            Ok(workspace) => return begin(app, &name_of_link(&workspace), Origin::Link, workspace, Entry::Present),
+            Ok(workspace) => {
+                return begin(
+                    app,
+                    &name_of_link(&workspace),
+                    Origin::Link,
+                    workspace,
+                    Entry::Present,
+                );
+            }
             Err(error) => trouble = Some(describe(&error)),
         }
     }

@@ -1,13 +1,14 @@
 //! The page's state: the workspace, split into signals, and what the compiler last said about it.
 
-use base::run::{Inputs, RunRequest, Verdict};
-use base::{Family, FileId, Options, Source, SourceFile, Span};
+use core_pipeline::{Family, Options};
+use core_source::{FileId, Source, SourceFile, Span};
 use leptos::prelude::*;
 use link::{Chips, Lesson, PaneKind, Provenance, Variant, View, Workspace};
 use model::Shared;
 use model::protocol::Answer;
 use model::script::Pointer;
 use model::text::unify_line_ends;
+use run_data::{Inputs, RunRequest, Verdict};
 
 use crate::edit::Edit;
 use crate::file_keys::FileKeys;
@@ -79,8 +80,11 @@ impl App {
         let sources = RwSignal::<Vec<Source>>::default();
         let chips = RwSignal::default();
         let options = RwSignal::<Options>::default();
-        let variant =
-            Memo::new(move |_| Variant { sources: sources.get(), chips: chips.get(), options: options.get() });
+        let variant = Memo::new(move |_| Variant {
+            sources: sources.get(),
+            chips: chips.get(),
+            options: options.get(),
+        });
         let compiled = RwSignal::default();
         Self {
             sources,
@@ -177,7 +181,13 @@ impl App {
     /// `None` until something has compiled.
     pub fn run_request(self, family: Family) -> Option<RunRequest> {
         let Variant { sources, chips, options } = self.compiled.get()?;
-        Some(RunRequest { sources, options, target: chips.of(family), interpret: false, inputs: self.inputs.get() })
+        Some(RunRequest {
+            sources,
+            options,
+            target: chips.of(family),
+            interpret: false,
+            inputs: self.inputs.get(),
+        })
     }
 
     /// Looks at a file's name and its text as it is now, be it a source or one that SPIR-V embeds. The spans of a

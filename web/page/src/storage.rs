@@ -30,7 +30,13 @@ extern "C" {
     pub async fn find_version(number: u32) -> JsValue;
 
     pub fn enter(found: &Found, work: &str, view: &str, is_new_entry: bool);
-    pub fn begin(name: &str, summary: &str, origin: &str, parts: Vec<String>, is_new_entry: bool) -> String;
+    pub fn begin(
+        name: &str,
+        summary: &str,
+        origin: &str,
+        parts: Vec<String>,
+        is_new_entry: bool,
+    ) -> String;
     #[wasm_bindgen(js_name = keepWork)]
     pub fn keep_work(work: &str, summary: &str);
     #[wasm_bindgen(js_name = keepView)]

@@ -1,13 +1,14 @@
 //! Answers the page's question: compiles once for each chip, and turns the dumps into sheets and diffs.
 
-use base::report::{Dump, Step};
-use base::request::DumpRequest;
-use base::{Executable, Family, IrKind, Listing, Part, PassRef, Report, Request, Stage, Target};
+use core_listing::Listing;
+use core_pipeline::{Executable, Family, Part, Stage, Target};
+use core_session::{IrKind, PassRef};
 use link::{Baseline, Variant};
 use model::diff::{self, Kinship, Launch, Program};
 use model::protocol::{Answer, Moment, Query, Question};
 use model::sheet::{Comparison, Sheet};
 use model::{Lazy, Shared, figures};
+use request::{Dump, DumpRequest, Report, Request, Step};
 
 /// The passes that `Moment::BeforeScheduling` and `Moment::AfterScheduling` refer to have this in their names.
 const SCHEDULER: &str = "schedul";
@@ -17,7 +18,8 @@ pub fn answer(question: &Question, send: impl FnOnce(Answer)) {
     let started = js_sys::Date::now();
     let is_wanted = |query: &&Query| question.only.is_none_or(|family| family == query.family);
     let queries: Vec<Query> = question.queries.iter().filter(is_wanted).cloned().collect();
-    let mut compilation = Compilation::of(question, &question.variant, question.only, &queries, None);
+    let mut compilation =
+        Compilation::of(question, &question.variant, question.only, &queries, None);
     let answer = compilation.take_answer();
     send(Answer { milliseconds: js_sys::Date::now() - started, ..answer });
 }
@@ -43,16 +45,24 @@ impl<'a> Compilation<'a> {
     ) -> Self {
         let mut request = Request {
             sources: variant.sources.clone(),
-            targets: only.map_or(variant.chips.both().to_vec(), |family| vec![variant.chips.of(family)]),
+            targets: only
+                .map_or(variant.chips.both().to_vec(), |family| vec![variant.chips.of(family)]),
             options: variant.options.clone(),
             timeline: true,
             ..Request::default()
         };
-        let mut this =
-            Self { question, variant, queries, compared_stage, report: Report::default(), slots: Vec::new() };
+        let mut this = Self {
+            question,
+            variant,
+            queries,
+            compared_stage,
+            report: Report::default(),
+            slots: Vec::new(),
+        };
         // Naming a pass by its neighbour takes the timeline, and so a first compilation.
         let is_relative = |query: &Query| {
-            query.against == Some(Baseline::PreviousPass) || !matches!(query.moment, Moment::Last | Moment::After(_))
+            query.against == Some(Baseline::PreviousPass)
+                || !matches!(query.moment, Moment::Last | Moment::After(_))
         };
         if queries.iter().any(is_relative) {
             this.report = shaderscope::explore(&request);
@@ -71,8 +81,11 @@ impl<'a> Compilation<'a> {
             let slots = (ask(after), before.map(|pass| ask(Some(pass))));
             this.slots.push(slots);
         }
-        this.report =
-            shaderscope::explore(&Request { remarks: question.remarks, history: question.history, ..request });
+        this.report = shaderscope::explore(&Request {
+            remarks: question.remarks,
+            history: question.history,
+            ..request
+        });
         this
     }
 
@@ -95,13 +108,17 @@ impl<'a> Compilation<'a> {
     fn choose<'b, T>(&self, programs: &'b [T], parts_of: impl Fn(&T) -> &[Part]) -> Option<&'b T> {
         let stage = Part::from(self.stage()?);
         let serving = || programs.iter().filter(|program| parts_of(program).contains(&stage));
-        let extra = serving().find(|program| parts_of(program).first() == self.question.extra.as_ref());
-        extra.or_else(|| serving().find(|program| matches!(parts_of(program).first(), Some(Part::Stage(_)))))
+        let extra =
+            serving().find(|program| parts_of(program).first() == self.question.extra.as_ref());
+        extra.or_else(|| {
+            serving().find(|program| matches!(parts_of(program).first(), Some(Part::Stage(_))))
+        })
     }
 
     fn steps(&self, query: &Query) -> Vec<&Step> {
         let chip = self.report.targets.iter().filter(|chip| chip.target == self.target(query));
-        let steps: Vec<&Step> = chip.flat_map(|chip| &chip.timeline).filter(|step| step.kind == query.kind).collect();
+        let steps: Vec<&Step> =
+            chip.flat_map(|chip| &chip.timeline).filter(|step| step.kind == query.kind).collect();
         let parts = self.choose(&steps, |step| &step.parts).map(|step| step.parts.clone());
         steps.into_iter().filter(|step| Some(&step.parts) == parts.as_ref()).collect()
     }
@@ -117,9 +134,14 @@ impl<'a> Compilation<'a> {
             Moment::BeforeScheduling => pass_at(scheduler().map(|index| index.saturating_sub(1))),
             Moment::AfterScheduling => pass_at(scheduler()),
         };
-        let shown =
-            steps.iter().position(|step| Some(&step.pass) == after.as_ref()).unwrap_or(steps.len().saturating_sub(1));
-        (after, pass_at(shown.checked_sub(1)).filter(|_| query.against == Some(Baseline::PreviousPass)))
+        let shown = steps
+            .iter()
+            .position(|step| Some(&step.pass) == after.as_ref())
+            .unwrap_or(steps.len().saturating_sub(1));
+        (
+            after,
+            pass_at(shown.checked_sub(1)).filter(|_| query.against == Some(Baseline::PreviousPass)),
+        )
     }
 
     fn dump(&self, slot: usize) -> Option<&Dump> {
@@ -130,8 +152,13 @@ impl<'a> Compilation<'a> {
         let chip = self.report.targets.iter().find(|chip| chip.target == self.target(query))?;
         let part = dump.parts.first()?;
         // Executables are in pipeline order, so the last epilog is the fragment shader's and the first the other one.
-        let mut matching = chip.executables.iter().filter(|executable| executable.parts.contains(part));
-        if dump.parts.contains(&Stage::Fragment.into()) { matching.next_back() } else { matching.next() }
+        let mut matching =
+            chip.executables.iter().filter(|executable| executable.parts.contains(part));
+        if dump.parts.contains(&Stage::Fragment.into()) {
+            matching.next_back()
+        } else {
+            matching.next()
+        }
     }
 
     fn sheet(&self, query: &Query, (slot, slot_before): (usize, Option<usize>)) -> Option<Sheet> {
@@ -141,8 +168,12 @@ impl<'a> Compilation<'a> {
             Some(Baseline::PreviousPass) => {
                 self.against_pass(query, dump, slot_before.and_then(|slot| self.dump(slot)))
             }
-            Some(Baseline::PreviousEdit) => self.against_variant(query, dump, "previous", &self.question.previous_edit),
-            Some(Baseline::Pinned) => self.against_variant(query, dump, "pinned", &self.question.pinned),
+            Some(Baseline::PreviousEdit) => {
+                self.against_variant(query, dump, "previous", &self.question.previous_edit)
+            }
+            Some(Baseline::Pinned) => {
+                self.against_variant(query, dump, "pinned", &self.question.pinned)
+            }
         };
         Some(Sheet {
             parts: dump.parts.clone(),
@@ -156,8 +187,13 @@ impl<'a> Compilation<'a> {
     fn figures(&self, query: &Query, dump: &Dump, of_executable: bool) -> Vec<(String, u32)> {
         match self.executable(query, dump).filter(|_| of_executable).map(figures::shown) {
             Some(stats) => {
-                let whose = if matches!(query.kind, IrKind::Spirv | IrKind::Nir) { "ISA " } else { "" };
-                stats.figures.into_iter().map(|stat| (format!("{whose}{}", stat.name), stat.value)).collect()
+                let whose =
+                    if matches!(query.kind, IrKind::Spirv | IrKind::Nir) { "ISA " } else { "" };
+                stats
+                    .figures
+                    .into_iter()
+                    .map(|stat| (format!("{whose}{}", stat.name), stat.value))
+                    .collect()
             }
             None => (self.steps(query).iter().filter(|step| step.pass == dump.after))
                 .map(|step| ("instructions".to_owned(), step.instructions))
@@ -166,11 +202,15 @@ impl<'a> Compilation<'a> {
     }
 
     fn launch(&self, query: &Query, dump: &Dump) -> Launch {
-        self.executable(query, dump).map(|executable| Launch::of(&executable.hardware)).unwrap_or_default()
+        self.executable(query, dump)
+            .map(|executable| Launch::of(&executable.hardware))
+            .unwrap_or_default()
     }
 
     fn against_pass(&self, query: &Query, new: &Dump, old: Option<&Dump>) -> Sheet {
-        let Some(old) = old else { return uncompared(&new.listing, "this pass makes the first form") };
+        let Some(old) = old else {
+            return uncompared(&new.listing, "this pass makes the first form");
+        };
         let comparison = Comparison {
             old_label: format!("after {}", old.after),
             new_label: format!("after {}", new.after),
@@ -182,21 +222,34 @@ impl<'a> Compilation<'a> {
         diff_sheet(old, new, Kinship::OneCompilation, comparison)
     }
 
-    fn against_variant(&self, query: &Query, new: &Dump, name: &str, variant: &Option<Variant>) -> Sheet {
+    fn against_variant(
+        &self,
+        query: &Query,
+        new: &Dump,
+        name: &str,
+        variant: &Option<Variant>,
+    ) -> Sheet {
         let Some(variant) = variant else {
             return uncompared(&new.listing, &format!("there is no {name} version yet"));
         };
         let queries = [Query { against: None, ..query.clone() }];
-        let other = Compilation::of(self.question, variant, Some(query.family), &queries, self.stage());
+        let other =
+            Compilation::of(self.question, variant, Some(query.family), &queries, self.stage());
         // An epilog or a copy shader is not to be compared with the stage that it serves.
-        let extra = |dump: &Dump| dump.parts.first().copied().filter(|part| !matches!(part, Part::Stage(_)));
+        let extra = |dump: &Dump| {
+            dump.parts.first().copied().filter(|part| !matches!(part, Part::Stage(_)))
+        };
         let Some(old) = other.dump(0).filter(|old| extra(old) == extra(new)) else {
             let stage = self.stage().map_or("such", Stage::long_name);
             let program = extra(new).map_or(format!("{stage} shader"), |part| part.to_string());
-            return uncompared(&new.listing, &format!("the {name} version gives no {program} on this chip"));
+            return uncompared(
+                &new.listing,
+                &format!("the {name} version gives no {program} on this chip"),
+            );
         };
         let executables = other.executable(query, old).zip(self.executable(query, new));
-        let remarks = executables.map(|(old, new)| diff::differences_of_launch(&old.hardware, &new.hardware));
+        let remarks =
+            executables.map(|(old, new)| diff::differences_of_launch(&old.hardware, &new.hardware));
         let comparison = Comparison {
             old_label: other.label(name, query),
             new_label: self.label("now", query),
@@ -215,7 +268,9 @@ impl<'a> Compilation<'a> {
 
     /// Leaves only the dumps.
     fn take_answer(&mut self) -> Answer {
-        let sheet = |(query, &slots): (&Query, _)| (query.clone(), self.sheet(query, slots).map(Shared::new));
+        let sheet = |(query, &slots): (&Query, _)| {
+            (query.clone(), self.sheet(query, slots).map(Shared::new))
+        };
         let sheets = self.queries.iter().zip(&self.slots).map(sheet).collect();
         let stage = self.stage();
         let mut report = std::mem::take(&mut self.report);

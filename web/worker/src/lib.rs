@@ -8,7 +8,7 @@ mod lint;
 mod log;
 pub mod run;
 
-use base::Diagnostic;
+use core_source::Diagnostic;
 use js_sys::{Function, Uint8Array};
 use model::protocol::{Job, Reply, RunJob};
 use model::{pack_with_cargo, unpack};
@@ -26,14 +26,24 @@ pub fn report_panics() {
     std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&panic.to_string())));
 }
 
-pub fn serve(job: &[u8], reply: &Function, run: impl FnOnce(RunJob, Send) -> Result<Reply, Diagnostic>) {
+pub fn serve(
+    job: &[u8],
+    reply: &Function,
+    run: impl FnOnce(RunJob, Send) -> Result<Reply, Diagnostic>,
+) {
     let send = |message: Reply, is_last: bool| {
         let (bytes, cargo) = pack_with_cargo(&message);
         let [bytes, cargo] = [bytes, cargo].map(|part| Uint8Array::from(&part[..]));
-        reply.call3(&JsValue::NULL, &bytes, &cargo, &is_last.into()).expect("posting a message does not throw");
+        reply
+            .call3(&JsValue::NULL, &bytes, &cargo, &is_last.into())
+            .expect("posting a message does not throw");
     };
     match unpack(job) {
-        Job::Explore(question) => explore::answer(&question, |answer| send(Reply::Explored(Box::new(answer)), true)),
-        Job::Run(job) => send(run(*job, &|progress| send(progress, false)).unwrap_or_else(Reply::Refused), true),
+        Job::Explore(question) => {
+            explore::answer(&question, |answer| send(Reply::Explored(Box::new(answer)), true))
+        }
+        Job::Run(job) => {
+            send(run(*job, &|progress| send(progress, false)).unwrap_or_else(Reply::Refused), true)
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! Turns what `lint` says of a log's shaders into marks for the page.
 
-use base::log::LogShader;
+use mesa_log::LogShader;
 use model::protocol::{LintFinding, LintResult};
 use model::sheet::{Flag, Verdict};
 use shaderscope::lint::{self, ShaderReport};
@@ -16,7 +16,9 @@ fn verdict(verdict: lint::Verdict) -> Verdict {
 pub fn result(checked: &ShaderReport, shader: &LogShader) -> LintResult {
     let mut findings: Vec<LintFinding> = Vec::new();
     for finding in checked.report.iter().flat_map(|report| &report.findings) {
-        let Ok(index) = shader.code.binary_search_by_key(&finding.address, |instruction| instruction.address) else {
+        let Ok(index) =
+            shader.code.binary_search_by_key(&finding.address, |instruction| instruction.address)
+        else {
             continue;
         };
         let instruction = shader.code[index];
@@ -29,7 +31,11 @@ pub fn result(checked: &ShaderReport, shader: &LogShader) -> LintResult {
             }
             None => {
                 let flag = Flag { row: instruction.line, verdict, message };
-                findings.push(LintFinding { step: instruction.step as u32, address: finding.address, flag });
+                findings.push(LintFinding {
+                    step: instruction.step as u32,
+                    address: finding.address,
+                    flag,
+                });
             }
         }
     }

@@ -1,12 +1,14 @@
 //! The jobs that only the `runner` module does: running, triage, opening files, exporting and reading logs.
 
-use base::request::DumpRequest;
-use base::run::{Predicate, RunRequest, Watch};
-use base::{Diagnostic, IrKind, Options, Request, Source, SourceFile, Target};
+use core_pipeline::{Options, Target};
+use core_session::IrKind;
+use core_source::{Diagnostic, Source, SourceFile};
 use link::Variant;
 use model::Shared;
 use model::protocol::{Reply, RunJob};
 use model::sheet::{Sheet, name_parts};
+use request::{DumpRequest, Request};
+use run_data::{Predicate, RunRequest, Watch};
 use shaderscope::run::{Previewer, Reducer, bisect, debug, export_shader_test};
 use shaderscope::{Content, Dump};
 
@@ -21,11 +23,14 @@ pub fn run(job: RunJob, send: Send) -> Result<Reply, Diagnostic> {
         RunJob::Debug(request, watch) => record_wave(&request, watch),
         RunJob::Verify(request) => Ok(Reply::Verified(Shared::new(bisect(&request)?))),
         RunJob::Reduce(request, predicate) => reduce(request, predicate, send),
-        RunJob::ExportShaderTest(request) => {
-            Ok(Reply::Exported(vec![("repro.shader_test".to_owned(), export_shader_test(&request)?.into_bytes())]))
-        }
+        RunJob::ExportShaderTest(request) => Ok(Reply::Exported(vec![(
+            "repro.shader_test".to_owned(),
+            export_shader_test(&request)?.into_bytes(),
+        )])),
         RunJob::ExportSpirv(variant) => export_spirv(&variant),
-        RunJob::ExportAssembly(variant, family) => export_assembly(&variant, variant.chips.of(family)),
+        RunJob::ExportAssembly(variant, family) => {
+            export_assembly(&variant, variant.chips.of(family))
+        }
         RunJob::Open(name, bytes) => open(&name, bytes),
         RunJob::ReadLog(question) => log::answer(&question),
     }
@@ -63,7 +68,11 @@ fn reduce(request: RunRequest, predicate: Predicate, send: Send) -> Result<Reply
 }
 
 /// The listing of every executable.
-fn machine_code(sources: &[Source], options: &Options, target: Target) -> Result<Vec<Dump>, Diagnostic> {
+fn machine_code(
+    sources: &[Source],
+    options: &Options,
+    target: Target,
+) -> Result<Vec<Dump>, Diagnostic> {
     let dumps = vec![DumpRequest::new(target, IrKind::Isa)];
     let request = Request {
         sources: sources.to_vec(),
@@ -83,7 +92,9 @@ fn machine_code(sources: &[Source], options: &Options, target: Target) -> Result
 
 fn record_wave(request: &RunRequest, watch: Watch) -> Result<Reply, Diagnostic> {
     let dumps = machine_code(&request.sources, &request.options, request.target)?;
-    let sheets = dumps.into_iter().map(|dump| Shared::new(Sheet { parts: dump.parts, ..Sheet::new(&dump.listing) }));
+    let sheets = dumps
+        .into_iter()
+        .map(|dump| Shared::new(Sheet { parts: dump.parts, ..Sheet::new(&dump.listing) }));
     Ok(Reply::Debugged(Shared::new(debug(request, watch)), sheets.collect()))
 }
 
@@ -109,7 +120,9 @@ fn export_spirv(variant: &Variant) -> Result<Reply, Diagnostic> {
 fn open(name: &str, bytes: Vec<u8>) -> Result<Reply, Diagnostic> {
     let source = shaderscope::open_file(name, bytes)?;
     Ok(match &source.content {
-        Content::Text(text) if log::is_log(&source)? => Reply::OpenedLog(SourceFile::new(name, text)),
+        Content::Text(text) if log::is_log(&source)? => {
+            Reply::OpenedLog(SourceFile::new(name, text))
+        }
         _ if name.ends_with(".log") => {
             return Err(Diagnostic::error(format!("no shader from Mesa was found in {name}")));
         }

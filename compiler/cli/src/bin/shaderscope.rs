@@ -31,7 +31,9 @@ Examples:
 Exit status: 0 done, 1 the input was refused or a test failed, 2 wrong usage.";
 
 fn examples(commands: &[&str]) -> String {
-    commands.iter().fold("Examples:".to_owned(), |text, command| format!("{text}\n  shaderscope {command}"))
+    commands
+        .iter()
+        .fold("Examples:".to_owned(), |text, command| format!("{text}\n  shaderscope {command}"))
 }
 
 /// A shader compiler modelled on Mesa, for AMD's GCN, RDNA and R600 chips.

@@ -38,7 +38,12 @@ fn run(arguments: Arguments, out: &mut Stdout) -> Outcome {
         return print_completions::<Arguments>(shell, out);
     }
     let sources = [read_source(&arguments.file.unwrap_or_default())?];
-    let options = Options { entry: arguments.entry, faults: arguments.fault, validate: true, ..Options::default() };
+    let options = Options {
+        entry: arguments.entry,
+        faults: arguments.fault,
+        validate: true,
+        ..Options::default()
+    };
     let report = shaderscope::first_nir(&sources, &options);
     show_report(&report, &sources)?;
     report.dumps.iter().flatten().try_for_each(|dump| Ok(write!(out, "{}", dump.listing)?))

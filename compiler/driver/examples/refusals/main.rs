@@ -41,17 +41,22 @@ fn attempt(engine: impl ToString, work: impl FnOnce() -> Option<String>) -> Atte
 
 fn compile(source: Source) -> Vec<Attempt> {
     let sources = [source];
-    let refusal = |target| Some(shaderscope::compile(&sources, target, &Options::default()).err()?.remove(0).message);
+    let refusal = |target| {
+        Some(shaderscope::compile(&sources, target, &Options::default()).err()?.remove(0).message)
+    };
     [Target::Gfx1030, Target::Cypress].map(|target| attempt(target, || refusal(target))).into()
 }
 
 fn run(test: String) -> Vec<Attempt> {
-    let request = RunRequest { sources: vec![Source::text("a.shader_test", test)], ..RunRequest::default() };
-    let refusal = |target, interpret| match run_test(&RunRequest { target, interpret, ..request.clone() }) {
-        Outcome::Fail(why) | Outcome::Skip(why) => Some(why),
-        Outcome::Pass => None,
-    };
-    let chips = [Target::Gfx900, Target::Gfx1030, Target::Cypress].map(|chip| attempt(chip, || refusal(chip, false)));
+    let request =
+        RunRequest { sources: vec![Source::text("a.shader_test", test)], ..RunRequest::default() };
+    let refusal =
+        |target, interpret| match run_test(&RunRequest { target, interpret, ..request.clone() }) {
+            Outcome::Fail(why) | Outcome::Skip(why) => Some(why),
+            Outcome::Pass => None,
+        };
+    let chips = [Target::Gfx900, Target::Gfx1030, Target::Cypress]
+        .map(|chip| attempt(chip, || refusal(chip, false)));
     chips.into_iter().chain([attempt("nir", || refusal(Target::Gfx1030, true))]).collect()
 }
 
@@ -64,12 +69,20 @@ fn open_link(workspace: link::Workspace) -> Vec<Attempt> {
 fn misses<Input>(cases: Vec<Case<Input>>, give: fn(Input) -> Vec<Attempt>) -> usize {
     let is_within = |(name, reason, input): Case<Input>| {
         let attempts = give(input);
-        let slowest = attempts.iter().max_by(|one, other| one.seconds.total_cmp(&other.seconds)).expect("an engine");
+        let slowest = attempts
+            .iter()
+            .max_by(|one, other| one.seconds.total_cmp(&other.seconds))
+            .expect("an engine");
         let megabytes = attempts.iter().map(|attempt| attempt.megabytes).fold(0.0, f64::max);
         println!("| {name} | {} | {:.2} | {megabytes:.0} |", slowest.engine, slowest.seconds);
-        let wrong = attempts.iter().find(|attempt| !attempt.refusal.as_ref().is_some_and(|why| why.contains(reason)));
+        let wrong = attempts
+            .iter()
+            .find(|attempt| !attempt.refusal.as_ref().is_some_and(|why| why.contains(reason)));
         if let Some(Attempt { engine, refusal, .. }) = wrong {
-            println!("{engine} did not say `{reason}`, but: {}", refusal.as_deref().unwrap_or("nothing"));
+            println!(
+                "{engine} did not say `{reason}`, but: {}",
+                refusal.as_deref().unwrap_or("nothing")
+            );
         }
         wrong.is_none() && slowest.seconds <= MAX_SECONDS && megabytes <= MAX_MEGABYTES
     };
@@ -79,7 +92,8 @@ fn misses<Input>(cases: Vec<Case<Input>>, give: fn(Input) -> Vec<Attempt>) -> us
 fn main() -> ExitCode {
     println!("| Input past a limit | Slowest on | Seconds | MB |");
     println!("|---|---|---|---|");
-    let huge_link = link::Workspace { note: " ".repeat(4 * link::MAX_DECODED_BYTES), ..Default::default() };
+    let huge_link =
+        link::Workspace { note: " ".repeat(4 * link::MAX_DECODED_BYTES), ..Default::default() };
     let missed = misses(sources::all(), compile)
         + misses(vec![("link of 64 MiB", "too much", huge_link)], open_link)
         + misses(runs::all(), run);

@@ -47,20 +47,40 @@ pub fn all() -> Vec<Case<String>> {
     let (endless, hopeless) = ("is a loop endless?", "the run would take about");
     vec![
         ("endless arithmetic", endless, looping_pixels(8, -1, "v = fract(v * v.yzwx + 0.5)")),
-        ("endless sines and powers", endless, looping_pixels(8, -1, "v = pow(abs(sin(v)), v.yzwx)")),
+        (
+            "endless sines and powers",
+            endless,
+            looping_pixels(8, -1, "v = pow(abs(sin(v)), v.yzwx)"),
+        ),
         ("endless derivatives", endless, looping_pixels(8, -1, "v = fract(v + fwidth(v))")),
         ("endless texture reads", endless, looping_pixels(8, -1, "v += texture(s, v.xy)")),
         ("endless division", endless, looping_invocations(64, 1, -1, "x = uint(i) / (x | 1u)")),
         ("endless loads", endless, looping_invocations(64, 1, -1, "x = far[x + id & 1023u]")),
         ("endless atomics", endless, looping_invocations(64, 1, -1, "x += atomicAdd(far[id], 1u)")),
-        ("endless barriers", endless, looping_invocations(256, 1, -1, "near[id] = x; barrier(); x += near[0]")),
+        (
+            "endless barriers",
+            endless,
+            looping_invocations(256, 1, -1, "near[id] = x; barrier(); x += near[0]"),
+        ),
         ("hopeless draw", hopeless, looping_pixels(2048, 20_000, "v.x = sin(v.x)")),
         ("hopeless dispatch", hopeless, looping_invocations(64, 60_000, 20_000, "x = x * x + 1u")),
         ("hopeless overdraw", hopeless, test(2048, overdraw, "draw arrays GL_TRIANGLES 0 60000")),
         ("window", "the limit is 4096", test(100_000, PASSTHROUGH, "")),
-        ("vertices of a draw", "at most", test(4, ONE_POSITION, "draw arrays GL_POINTS 0 1000000000")),
-        ("geometry's vertices", "more than the limit", test(4, &geometry, "draw arrays GL_POINTS 0 100000")),
-        ("sparse geometry", "more than the limit", test(4, &sparse_geometry, "draw arrays GL_POINTS 0 1000000")),
+        (
+            "vertices of a draw",
+            "at most",
+            test(4, ONE_POSITION, "draw arrays GL_POINTS 0 1000000000"),
+        ),
+        (
+            "geometry's vertices",
+            "more than the limit",
+            test(4, &geometry, "draw arrays GL_POINTS 0 100000"),
+        ),
+        (
+            "sparse geometry",
+            "more than the limit",
+            test(4, &sparse_geometry, "draw arrays GL_POINTS 0 1000000"),
+        ),
         ("tessellation's vertices", "more than the limit", test(4, &tessellation, patches)),
     ]
 }

@@ -13,19 +13,28 @@ fn nested(depth: usize, open: &str, inner: &str, close: &str) -> String {
 }
 
 fn glsl(globals: &str, body: &str) -> Source {
-    let head = "#version 450\nlayout(location = 0) in vec4 v;\nlayout(location = 0) out vec4 colour;";
-    let main = format!("void main() {{ float x = v.x, y = v.y; int k = int(v.z); {body} colour = vec4(x); }}");
+    let head =
+        "#version 450\nlayout(location = 0) in vec4 v;\nlayout(location = 0) out vec4 colour;";
+    let main = format!(
+        "void main() {{ float x = v.x, y = v.y; int k = int(v.z); {body} colour = vec4(x); }}"
+    );
     Source::text("a.frag", format!("{head}\n{globals}\n{main}"))
 }
 
 /// Each function does `body`, with `f` standing for the one before.
 fn calls(depth: usize, body: &str) -> Source {
-    let function = |n| format!("float f{}(float a) {{ {} }}\n", n + 1, body.replace("f(", &format!("f{n}(")));
-    glsl(&format!("float f0(float a) {{ return a * v.x; }}\n{}", each(depth, function)), &format!("x = f{depth}(x);"))
+    let function =
+        |n| format!("float f{}(float a) {{ {} }}\n", n + 1, body.replace("f(", &format!("f{n}(")));
+    glsl(
+        &format!("float f0(float a) {{ return a * v.x; }}\n{}", each(depth, function)),
+        &format!("x = f{depth}(x);"),
+    )
 }
 
 fn spirv(id_bound: u32, nops: usize) -> Source {
-    let words = [0x0723_0203, 0x1_0000, 0, id_bound, 0].into_iter().chain(std::iter::repeat_n(1 << 16, nops));
+    let words = [0x0723_0203, 0x1_0000, 0, id_bound, 0]
+        .into_iter()
+        .chain(std::iter::repeat_n(1 << 16, nops));
     Source::binary("a.spv", words.flat_map(u32::to_le_bytes).collect())
 }
 
@@ -42,9 +51,16 @@ fn wgsl(body: &str) -> Source {
 const HALVES: &str = "\n#extension GL_EXT_shader_explicit_arithmetic_types : require\n";
 
 pub fn all() -> Vec<Case<Source>> {
-    let macros = format!("#define M0 x +\n{}", each(40, |n| format!("#define M{} M{n} M{n}\n", n + 1)));
-    let structures = format!("struct S0 {{ int a; }};{}", each(40, |n| format!("struct S{} {{ S{n} a, b; }};", n + 1)));
-    let copies = format!("float a[60000], b[60000]; a[k] = x; {} x = a[k + 1];", "b = a; a = b;".repeat(500));
+    let macros =
+        format!("#define M0 x +\n{}", each(40, |n| format!("#define M{} M{n} M{n}\n", n + 1)));
+    let structures = format!(
+        "struct S0 {{ int a; }};{}",
+        each(40, |n| format!("struct S{} {{ S{n} a, b; }};", n + 1))
+    );
+    let copies = format!(
+        "float a[60000], b[60000]; a[k] = x; {} x = a[k + 1];",
+        "b = a; a = b;".repeat(500)
+    );
     let exits = format!(
         "{} while (x < y) {{ {} }} {}",
         each(2000, |n| format!("float16_t t{n} = float16_t(x);")),
@@ -60,9 +76,17 @@ pub fn all() -> Vec<Case<Source>> {
         ("include of itself", "`#include` nests", Source::text("a.frag", "#include \"a.frag\"\n")),
         ("macros that double", "macros expand", glsl(&macros, "x = M40 y;")),
         ("nested macro calls", "limit", glsl("#define F(a) a", &nested(5000, "F(", "", ")"))),
-        ("nested brackets", "nests deeper", glsl("", &format!("x = {};", nested(100_000, "(", "y", ")")))),
+        (
+            "nested brackets",
+            "nests deeper",
+            glsl("", &format!("x = {};", nested(100_000, "(", "y", ")"))),
+        ),
         ("nested blocks", "nests deeper", glsl("", &nested(100_000, "{", "", "}"))),
-        ("nested branches", "control flow", glsl("", &nested(130, "if (x > y) { x = sin(x);", "", "}"))),
+        (
+            "nested branches",
+            "control flow",
+            glsl("", &nested(130, "if (x > y) { x = sin(x);", "", "}")),
+        ),
         ("structures that double", "members", glsl(&structures, "")),
         (
             "labels",
@@ -81,7 +105,11 @@ pub fn all() -> Vec<Case<Source>> {
         ("NIR nesting", "nested deeper", nir("", &nested(100_000, "loop {\n", "", "break\n}\n"))),
         ("NIR type", "a type", nir("decl_var function_temp vec4[65536][65536] a", "")),
         ("WGSL chain", "levels", wgsl(&format!("x = u{};", " + u".repeat(50_000)))),
-        ("WGSL entry points", "entry points", Source::text("a.wgsl", format!("override q = 1u;\n{kernels}"))),
+        (
+            "WGSL entry points",
+            "entry points",
+            Source::text("a.wgsl", format!("override q = 1u;\n{kernels}")),
+        ),
         ("WGSL tokens", "tokens", wgsl(&"x += u;".repeat(100_000))),
     ]
 }

@@ -51,7 +51,8 @@ fn median_round([small, large]: &[Source; 2], target: Target) -> Result<[Cost; 2
 /// Prints one row, and says whether it is within the bounds.
 fn compare(sources: &[Source; 2], target: Target) -> Result<bool, String> {
     let (name, [small, large]) = (&sources[0].name, median_round(sources, target)?);
-    let (time, memory) = (large.milliseconds / small.milliseconds, large.megabytes / small.megabytes);
+    let (time, memory) =
+        (large.milliseconds / small.milliseconds, large.megabytes / small.megabytes);
     println!(
         "| {name} | {target} | {:.1} | {:.1} | {time:.1} | {:.1} | {:.1} | {memory:.1} |",
         small.milliseconds, large.milliseconds, small.megabytes, large.megabytes
@@ -78,7 +79,8 @@ fn main() -> std::io::Result<ExitCode> {
     let mut is_within = true;
     for pair in sources.as_chunks().0 {
         for target in [Target::Gfx1030, Target::Cypress] {
-            is_within &= compare(pair, target).inspect_err(|refusal| println!("{refusal}")).unwrap_or(false);
+            is_within &=
+                compare(pair, target).inspect_err(|refusal| println!("{refusal}")).unwrap_or(false);
         }
     }
     Ok(if is_within { ExitCode::SUCCESS } else { ExitCode::FAILURE })

@@ -3,7 +3,7 @@
 //! The table is only asked about a file that has already failed, so a shader that compiles is never misjudged. And a
 //! sign must be something that explains the failure, so that a slip in plain GLSL keeps its own error.
 
-use base::{Diagnostic, FileId, SourceFile, Span};
+use core_source::{Diagnostic, FileId, SourceFile, Span};
 
 use crate::input::outside_comments;
 
@@ -180,8 +180,16 @@ const DIALECTS: &[Dialect] = &[
 const THREE_JS_CHUNKS: [&str; 5] = ["<common>", "<packing>", "<bsdfs>", "_vertex>", "_fragment>"];
 
 /// Words that HLSL and Slang have and GLSL programs do not.
-const HLSL_WORDS: [&str; 8] =
-    ["SV_Target", "SV_TARGET", "SV_Position", "SV_POSITION", "cbuffer ", "[numthreads(", "[shader(", ": register("];
+const HLSL_WORDS: [&str; 8] = [
+    "SV_Target",
+    "SV_TARGET",
+    "SV_Position",
+    "SV_POSITION",
+    "cbuffer ",
+    "[numthreads(",
+    "[shader(",
+    ": register(",
+];
 
 /// A file that was refused.
 struct Failure<'a> {
@@ -224,16 +232,19 @@ impl Failure<'_> {
     }
 
     fn is_hlsl(&self) -> bool {
-        let has_hlsl_words = self.lines().any(|line| HLSL_WORDS.iter().any(|word| line.contains(word)));
+        let has_hlsl_words =
+            self.lines().any(|line| HLSL_WORDS.iter().any(|word| line.contains(word)));
         let is_named = ["hlsl", "hlsli", "slang", "fx"].contains(&&*self.suffix());
-        (is_named || has_hlsl_words && !self.text.contains("gl_") && !self.has_line(&["Op"])) && !self.has_version()
+        (is_named || has_hlsl_words && !self.text.contains("gl_") && !self.has_line(&["Op"]))
+            && !self.has_version()
     }
 }
 
 /// Replaces the diagnostics of each file that failed because it is in another dialect.
 pub(super) fn explain(files: &[SourceFile], has_defines: bool, diagnostics: &mut Vec<Diagnostic>) {
     for (file, SourceFile { name, text, .. }) in (0..).map(FileId).zip(files) {
-        let is_here = |diagnostic: &Diagnostic| diagnostic.span.is_some_and(|span| span.file == file);
+        let is_here =
+            |diagnostic: &Diagnostic| diagnostic.span.is_some_and(|span| span.file == file);
         let errors = diagnostics.iter().filter(|it| it.is_error() && is_here(it));
         let blamed: Vec<&str> = errors.filter_map(|error| text.get(error.span?.range())).collect();
         if blamed.is_empty() {
@@ -244,7 +255,10 @@ pub(super) fn explain(files: &[SourceFile], has_defines: bool, diagnostics: &mut
         let failure = Failure { name, text, code, blamed, has_defines };
         if let Some(dialect) = DIALECTS.iter().find(|dialect| (dialect.shows_in)(&failure)) {
             diagnostics.retain(|diagnostic| !is_here(diagnostic));
-            let error = Diagnostic::error(format!("this is {}, which is not compiled directly", dialect.name));
+            let error = Diagnostic::error(format!(
+                "this is {}, which is not compiled directly",
+                dialect.name
+            ));
             diagnostics.push(error.with_help(dialect.advice).at(Span::new(file, 0..0)));
         }
     }

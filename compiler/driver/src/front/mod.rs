@@ -5,9 +5,9 @@ mod glsl_units;
 #[cfg(feature = "wgsl")]
 mod wgsl;
 
-use base::report::InputInfo;
-use base::request::Content;
-use base::{Api, Diagnostic, FileId, Language, Options, Source, SourceFile, Span, SpirvModule, Stage};
+use core_pipeline::{Api, Options, Stage};
+use core_source::{Content, Diagnostic, FileId, Language, Source, SourceFile, Span, SpirvModule};
+use request::InputInfo;
 use shader_test::ShaderTest;
 
 use crate::input::{self, MAX_SOURCE_BYTES};
@@ -76,17 +76,21 @@ impl Front {
     }
 
     fn name_dialects(&mut self, options: &Options) {
-        dialects::explain(&self.files[..self.inputs.len()], !options.defines.is_empty(), &mut self.diagnostics);
+        dialects::explain(
+            &self.files[..self.inputs.len()],
+            !options.defines.is_empty(),
+            &mut self.diagnostics,
+        );
     }
 
     pub fn is_refused(&self) -> bool {
         self.diagnostics.iter().any(Diagnostic::is_error)
     }
 
-    pub fn into_report(mut self) -> base::Report {
+    pub fn into_report(mut self) -> request::Report {
         let embedded_files = self.files.split_off(self.inputs.len());
         let Self { inputs, api, diagnostics, .. } = self;
-        base::Report { inputs, embedded_files, api, diagnostics, ..Default::default() }
+        request::Report { inputs, embedded_files, api, diagnostics, ..Default::default() }
     }
 
     /// Does everything but compile GLSL, whose units have to be compiled together.
@@ -97,7 +101,13 @@ impl Front {
         }
         for (source, file) in sources.iter().zip((0..).map(FileId)) {
             let (stages, entry_points, spec_constants) = Default::default();
-            front.inputs.push(InputInfo { file, language: Language::Glsl, stages, entry_points, spec_constants });
+            front.inputs.push(InputInfo {
+                file,
+                language: Language::Glsl,
+                stages,
+                entry_points,
+                spec_constants,
+            });
             if let Err(error) = front.read_source(source, file, sources, options) {
                 front.diagnostics.push(error.at(whole_file(file)));
             }
@@ -131,34 +141,55 @@ impl Front {
             Language::Wgsl => return self.add_wgsl(file, source.stage, options),
             Language::SpirvAssembly => spirv::assemble(text, file)?,
             Language::SpirvBinary if bytes.len() % 4 != 0 => {
-                return Err(Diagnostic::error("the SPIR-V is damaged: it is not a whole number of words"));
+                return Err(Diagnostic::error(
+                    "the SPIR-V is damaged: it is not a whole number of words",
+                ));
             }
-            Language::SpirvBinary => {
-                SpirvModule { words: input::spirv_words(bytes).into_iter().flatten().collect(), ..Default::default() }
+            Language::SpirvBinary => SpirvModule {
+                words: input::spirv_words(bytes).into_iter().flatten().collect(),
+                ..Default::default()
+            },
+            absent => {
+                return Err(Diagnostic::error(format!("this build has no front end for {absent}")));
             }
-            absent => return Err(Diagnostic::error(format!("this build has no front end for {absent}"))),
         };
         self.add_spirv(SpirvModule { stage: source.stage, ..module }, file, options)
     }
 
     fn add_nir(&mut self, file: FileId) -> Result<(), Diagnostic> {
         let text: std::rc::Rc<str> = self.files[file.index()].text[..].into();
-        for (index, shader) in nir::parse(&text, file, &base::Trace::default())?.iter().enumerate() {
+        for (index, shader) in
+            nir::parse(&text, file, &core_listing::Trace::default())?.iter().enumerate()
+        {
             self.inputs[file.index()].stages.push(shader.stage());
-            self.stages.push(StageInput { stage: shader.stage(), file, code: Code::Nir { text: text.clone(), index } });
+            self.stages.push(StageInput {
+                stage: shader.stage(),
+                file,
+                code: Code::Nir { text: text.clone(), index },
+            });
         }
         Ok(())
     }
 
-    fn add_spirv(&mut self, mut module: SpirvModule, file: FileId, options: &Options) -> Result<(), Diagnostic> {
+    fn add_spirv(
+        &mut self,
+        mut module: SpirvModule,
+        file: FileId,
+        options: &Options,
+    ) -> Result<(), Diagnostic> {
         let reflection = spirv::reflect(&module, FileId(self.files.len() as u32))?;
         self.files.extend(reflection.files);
         module.spans.resize(module.spans.len().max(reflection.spans.len()), None);
-        module.spans.iter_mut().zip(reflection.spans).for_each(|(span, embedded)| *span = embedded.or(*span));
+        module
+            .spans
+            .iter_mut()
+            .zip(reflection.spans)
+            .for_each(|(span, embedded)| *span = embedded.or(*span));
         // One name serves the whole pipeline, so it applies only where there is a choice.
         let entry = options.entry.clone().filter(|_| reflection.entry_points.len() > 1);
         let info = &mut self.inputs[file.index()];
-        (info.entry_points, info.spec_constants) = (reflection.entry_points, reflection.spec_constants);
+        (info.entry_points, info.spec_constants) =
+            (reflection.entry_points, reflection.spec_constants);
         let stage = match reflection.stage {
             Some(only) if entry.is_none() => only,
             _ => spirv::entry_stage(&module, entry.as_deref())?,
@@ -171,16 +202,26 @@ impl Front {
     /// Only a warning, since a value stays set on the page while its constant is being edited away.
     fn warn_of_unknown_constants(&mut self, options: &Options) {
         for id in options.spec_constants.keys() {
-            if self.inputs.iter().flat_map(|input| &input.spec_constants).all(|constant| constant.id != *id) {
-                self.diagnostics.push(Diagnostic::warning(format!("no specialisation constant has the id {id}")));
+            if self
+                .inputs
+                .iter()
+                .flat_map(|input| &input.spec_constants)
+                .all(|constant| constant.id != *id)
+            {
+                self.diagnostics.push(Diagnostic::warning(format!(
+                    "no specialisation constant has the id {id}"
+                )));
             }
         }
     }
 
     fn check_stages(&self, options: &Options) -> Result<(), Diagnostic> {
-        let names = || self.inputs.iter().flat_map(|input| &input.entry_points).map(|entry| &entry.0);
-        if let Some(entry) =
-            options.entry.as_ref().filter(|&entry| entry != "main" && names().all(|name| name != entry))
+        let names =
+            || self.inputs.iter().flat_map(|input| &input.entry_points).map(|entry| &entry.0);
+        if let Some(entry) = options
+            .entry
+            .as_ref()
+            .filter(|&entry| entry != "main" && names().all(|name| name != entry))
         {
             return Err(Diagnostic::error(format!("no input has an entry point named `{entry}`")));
         }
@@ -195,7 +236,10 @@ impl Front {
                     first.stage.long_name()
                 )
             } else if second.stage == Stage::Compute {
-                format!("a compute shader cannot share a pipeline with a {} shader", first.stage.long_name())
+                format!(
+                    "a compute shader cannot share a pipeline with a {} shader",
+                    first.stage.long_name()
+                )
             } else {
                 continue;
             };
@@ -206,15 +250,18 @@ impl Front {
 }
 
 /// Runs the front end alone on each compilation unit. GLSL needs no `main` here, and nothing is linked.
-pub fn check(sources: &[Source], options: &Options) -> base::Report {
+pub fn check(sources: &[Source], options: &Options) -> request::Report {
     let mut front = Front::read(sources, options);
-    if front.inputs.iter().all(|input| input.language == Language::GlslHeader) && !front.is_refused() {
-        let help = "to check a header by itself, give it a stage; on the command line, with --stage";
+    if front.inputs.iter().all(|input| input.language == Language::GlslHeader)
+        && !front.is_refused()
+    {
+        let help =
+            "to check a header by itself, give it a stage; on the command line, with --stage";
         front.diagnostics.push(Diagnostic::error("there is no shader to check").with_help(help));
     }
     front.check_glsl(options);
     for stage in &front.stages {
-        let mut session = base::Session::new(base::Target::default(), options);
+        let mut session = core_session::Session::new(core_pipeline::Target::default(), options);
         front.diagnostics.extend(crate::build::translate(stage, &mut session).err());
     }
     front.name_dialects(options);
@@ -222,7 +269,10 @@ pub fn check(sources: &[Source], options: &Options) -> base::Report {
 }
 
 /// The SPIR-V words of each stage that has any, in pipeline order.
-pub fn to_spirv(sources: &[Source], options: &Options) -> Result<Vec<(Stage, Vec<u32>)>, Vec<Diagnostic>> {
+pub fn to_spirv(
+    sources: &[Source],
+    options: &Options,
+) -> Result<Vec<(Stage, Vec<u32>)>, Vec<Diagnostic>> {
     let front = Front::new(sources, options);
     if front.is_refused() {
         return Err(front.diagnostics);

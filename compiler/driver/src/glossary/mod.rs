@@ -2,7 +2,7 @@
 //!
 //! Each line of the two text files is some names, a colon, and what they mean.
 
-use base::{Listing, TokenKind};
+use core_listing::{Listing, TokenKind};
 
 const SPIRV: &str = include_str!("spirv.txt");
 /// What only Mesa prints, or what this compiler knows under no name.
@@ -22,10 +22,15 @@ pub(crate) fn explain_spirv(mut listing: Listing) -> Listing {
 
 /// An opcode, intrinsic or block kind of any dump in a Mesa log.
 pub(crate) fn explain_mesa(word: &str) -> Option<&'static str> {
-    let bare = ENCODINGS.iter().fold(word, |word, suffix| word.strip_suffix(suffix).unwrap_or(word));
-    let block_kind = || aco::BlockKind::DESCRIPTIONS.iter().find(|row| row.1 == word).map(|row| row.2);
+    let bare =
+        ENCODINGS.iter().fold(word, |word, suffix| word.strip_suffix(suffix).unwrap_or(word));
+    let block_kind =
+        || aco::BlockKind::DESCRIPTIONS.iter().find(|row| row.1 == word).map(|row| row.2);
     (nir::AluOp::from_name(word).map(|op| op.info().about))
-        .or_else(|| nir::Intrinsic::from_name(word.strip_prefix('@')?).map(|intrinsic| intrinsic.info().about))
+        .or_else(|| {
+            nir::Intrinsic::from_name(word.strip_prefix('@')?)
+                .map(|intrinsic| intrinsic.info().about)
+        })
         .or_else(|| gcn_isa::Opcode::from_name(bare).map(|opcode| opcode.info().about))
         .or_else(|| r600_isa::describe(word))
         .or_else(block_kind)

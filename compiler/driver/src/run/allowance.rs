@@ -6,8 +6,8 @@
 
 use std::rc::Rc;
 
-use base::Diagnostic;
-use base::run::{Difference, Picture};
+use core_source::Diagnostic;
+use run_data::{Difference, Picture};
 use sim::{Contrast, Plane};
 use sim_nir::{Doubt, Liberties};
 
@@ -63,7 +63,8 @@ impl Allowance {
 
     /// Whether undefined values have spoilt no more of an observation than their own pixels.
     fn is_reliable(&self, at: usize) -> bool {
-        self.runs().all(|run| run.observations.get(at).is_some_and(|observation| !observation.is_tainted))
+        self.runs()
+            .all(|run| run.observations.get(at).is_some_and(|observation| !observation.is_tainted))
     }
 
     /// The share of the results, from 0 to 1, that rest on undefined values.
@@ -99,17 +100,23 @@ impl Allowance {
 /// With no allowance, only what a picture's eight bits would hide may differ.
 pub fn compare(expected: &Run, found: &Run, allowances: &[&Allowance]) -> Comparison {
     let mut excused_shares = vec![0.0; expected.observations.len()];
-    for (at, (observation, other)) in expected.observations.iter().zip(&found.observations).enumerate() {
+    for (at, (observation, other)) in
+        expected.observations.iter().zip(&found.observations).enumerate()
+    {
         let is_reliable = allowances.iter().all(|allowance| allowance.is_reliable(at));
         let mut excused = 0;
         for (plane, (expected, found)) in observation.planes.iter().zip(&other.planes).enumerate() {
-            let alternatives: Vec<_> = allowances.iter().flat_map(|it| it.alternatives(at, plane)).collect();
-            let Contrast { wrong, differences, worst_row, excused: unstable } = expected.contrast(found, &alternatives);
-            let by_chance = || allowances.iter().map(|it| it.chance_mismatch(at, plane)).sum::<usize>();
+            let alternatives: Vec<_> =
+                allowances.iter().flat_map(|it| it.alternatives(at, plane)).collect();
+            let Contrast { wrong, differences, worst_row, excused: unstable } =
+                expected.contrast(found, &alternatives);
+            let by_chance =
+                || allowances.iter().map(|it| it.chance_mismatch(at, plane)).sum::<usize>();
             if is_reliable && wrong > 0 && wrong > ABOVE_CHANCE * by_chance() {
                 let [expected, found] = [expected, found].map(Plane::picture);
                 let share = observation.share(wrong);
-                let mismatch = Mismatch { count: wrong, share, differences, row: worst_row, expected, found };
+                let mismatch =
+                    Mismatch { count: wrong, share, differences, row: worst_row, expected, found };
                 return Comparison { mismatch: Some(mismatch), excused: 0.0 };
             }
             excused += wrong + unstable;

@@ -2,7 +2,8 @@
 //!
 //! They pass on the position, colours and texture coordinates. There is no lighting, fog or texturing.
 
-use base::{Source, Stage};
+use core_pipeline::Stage;
+use core_source::Source;
 
 use super::workload::active_test;
 use crate::front::Front;

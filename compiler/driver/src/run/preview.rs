@@ -2,8 +2,9 @@
 
 use std::rc::Rc;
 
-use base::run::{Debugged, Inputs, Preview, RunRequest, Watch};
-use base::{Api, Diagnostic};
+use core_pipeline::Api;
+use core_source::Diagnostic;
+use run_data::{Debugged, Inputs, Preview, RunRequest, Watch};
 use shader_test::Command;
 use sim::{Result, Selection};
 
@@ -37,9 +38,13 @@ impl Previewer {
 
     /// Starts again on other inputs. A scene is not compiled again for that.
     pub fn restart(&mut self, inputs: Inputs) {
-        self.workload = match std::mem::replace(&mut self.workload, Err(Diagnostic::error("the preview has no inputs")))
-        {
-            Ok(Workload::Scene(scene)) => scene.restarted(inputs.clone()).map(|scene| Workload::Scene(Box::new(scene))),
+        self.workload = match std::mem::replace(
+            &mut self.workload,
+            Err(Diagnostic::error("the preview has no inputs")),
+        ) {
+            Ok(Workload::Scene(scene)) => {
+                scene.restarted(inputs.clone()).map(|scene| Workload::Scene(Box::new(scene)))
+            }
             _ => start(&self.subject, &inputs),
         };
         (self.inputs, self.error, self.is_done) = (inputs, None, false);
@@ -49,7 +54,13 @@ impl Previewer {
     pub fn advance(&mut self) -> Preview {
         let workload = match &mut self.workload {
             Ok(workload) => workload,
-            Err(error) => return Preview { progress: 1.0, diagnostics: vec![error.clone()], ..Preview::default() },
+            Err(error) => {
+                return Preview {
+                    progress: 1.0,
+                    diagnostics: vec![error.clone()],
+                    ..Preview::default()
+                };
+            }
         };
         let stop_at = workload.context().budget.spent() + SLICE_STEPS;
         while !self.is_done && workload.context().budget.spent() < stop_at {
@@ -59,12 +70,14 @@ impl Previewer {
             });
         }
         let diagnostics = workload.context().warnings.iter().chain(&self.error).cloned().collect();
-        let mut preview = Preview { picture: workload.picture(), diagnostics, ..Preview::default() };
+        let mut preview =
+            Preview { picture: workload.picture(), diagnostics, ..Preview::default() };
         match workload {
             Workload::Test(runner) => {
                 (preview.progress, preview.probes) = (runner.progress(), runner.probes.clone());
-                preview.uniforms =
-                    active_test(&self.subject.front).map(|test| test_uniforms(test, &self.inputs)).unwrap_or_default();
+                preview.uniforms = active_test(&self.subject.front)
+                    .map(|test| test_uniforms(test, &self.inputs))
+                    .unwrap_or_default();
             }
             Workload::Scene(scene) => {
                 preview.progress = scene.progress();
@@ -82,7 +95,8 @@ impl Previewer {
 
 /// Records the wave of the machine code that runs `watch`; in a test, that of the last draw which does.
 pub fn debug(request: &RunRequest, watch: Watch) -> Debugged {
-    record(request, watch).unwrap_or_else(|error| Debugged { error: Some(error), ..Debugged::default() })
+    record(request, watch)
+        .unwrap_or_else(|error| Debugged { error: Some(error), ..Debugged::default() })
 }
 
 fn record(request: &RunRequest, watch: Watch) -> Result<Debugged> {
@@ -91,19 +105,31 @@ fn record(request: &RunRequest, watch: Watch) -> Result<Debugged> {
         Watch::Pixel(pixel) if subject.is_compute() => Some(find_writer(request, pixel)?),
         _ => None,
     };
-    let mut workload = watching(&subject, &request.inputs, writer.map_or(watch, Watch::Invocation))?;
+    let mut workload =
+        watching(&subject, &request.inputs, writer.map_or(watch, Watch::Invocation))?;
     let error = workload.finish().err();
     let Some(trace) = workload.context().trace.take() else {
-        return Err(error.unwrap_or_else(|| Diagnostic::warning("no wave runs that pixel or invocation")));
+        return Err(
+            error.unwrap_or_else(|| Diagnostic::warning("no wave runs that pixel or invocation"))
+        );
     };
     let other_code = || {
         let Workload::Test(runner) = &workload else { return None };
         let part = trace.steps.first()?.part;
         let code = |state| {
-            Some(subject.build(state).ok()?.executables.into_iter().find(|code| code.parts.contains(&part))?.code)
+            Some(
+                subject
+                    .build(state)
+                    .ok()?
+                    .executables
+                    .into_iter()
+                    .find(|code| code.parts.contains(&part))?
+                    .code,
+            )
         };
         let message = "the test's state, such as its clip planes, gives this wave other code than the listing shows";
-        (code(runner.last_state()?) != code(&subject.options.state)).then(|| Diagnostic::warning(message))
+        (code(runner.last_state()?) != code(&subject.options.state))
+            .then(|| Diagnostic::warning(message))
     };
     Ok(Debugged { writer, error: error.or_else(other_code), trace: Some(trace) })
 }
@@ -112,11 +138,15 @@ fn record(request: &RunRequest, watch: Watch) -> Result<Debugged> {
 fn find_writer(request: &RunRequest, pixel: [u32; 2]) -> Result<[u32; 3]> {
     let subject = Rc::new(Subject::new(&RunRequest { interpret: true, ..request.clone() })?);
     let writer = match start(&subject, &request.inputs)? {
-        Workload::Scene(mut scene) => scene.find_writer(in_rows_of(pixel, request.inputs.size[1], scene.api()))?,
+        Workload::Scene(mut scene) => {
+            scene.find_writer(in_rows_of(pixel, request.inputs.size[1], scene.api()))?
+        }
         Workload::Test(_) => None,
     };
-    writer
-        .ok_or_else(|| Diagnostic::warning("no invocation writes that pixel").with_help("more workgroups may reach it"))
+    writer.ok_or_else(|| {
+        Diagnostic::warning("no invocation writes that pixel")
+            .with_help("more workgroups may reach it")
+    })
 }
 
 /// The page counts rows from the top, and OpenGL from the bottom.
@@ -136,7 +166,8 @@ fn watching(subject: &Rc<Subject>, inputs: &Inputs, watch: Watch) -> Result<Work
             let watch = turned(runner.framebuffer().size[1], Api::OpenGl);
             runner.context.watch = Some(watch);
             // Other pixels matter only where a later draw can read them.
-            let mut commands = active_test(&subject.front).into_iter().flat_map(|test| &test.commands);
+            let mut commands =
+                active_test(&subject.front).into_iter().flat_map(|test| &test.commands);
             if !commands.any(|statement| matches!(statement.command, Command::Framebuffer { .. })) {
                 runner.select(Selection::around(watch));
             }

@@ -1,6 +1,6 @@
 //! What a run left in its framebuffers, images and buffers.
 
-use base::Diagnostic;
+use core_source::Diagnostic;
 use shader_test::Command;
 use sim::{Budget, Plane, Selection, Tally};
 
@@ -62,14 +62,18 @@ impl Run {
         }
         let mut has_drawn = matches!(workload, Workload::Scene(_));
         while let Some(command) = workload.next_command() {
-            if matches!(command, Command::Probe(_) | Command::Clear) && std::mem::take(&mut has_drawn) {
+            if matches!(command, Command::Probe(_) | Command::Clear)
+                && std::mem::take(&mut has_drawn)
+            {
                 run.look_at(&mut workload);
             }
             has_drawn |= command.runs_shaders();
             if let Err(error) = workload.step() {
                 return Self::stopped(error, &mut workload);
             }
-            if command == Command::Clear && run.observations.last().is_none_or(|last| last.planes.len() == 1) {
+            if command == Command::Clear
+                && run.observations.last().is_none_or(|last| last.planes.len() == 1)
+            {
                 workload.context().saw_undefined = false;
             }
         }

@@ -3,11 +3,13 @@
 use std::borrow::Borrow;
 use std::fmt::Write;
 
-use base::run::RunRequest;
-use base::{
-    Api, Diagnostic, Executable, Family, Options, Pipeline, PipelineState, Session, Slot, Source, Stage, Target,
+use core_pipeline::{
+    Api, Executable, Family, Options, Pipeline, PipelineState, Slot, Stage, Target,
 };
+use core_session::Session;
+use core_source::{Diagnostic, Source};
 use nir::Shader;
+use run_data::RunRequest;
 use sim::{Engine, Program, Result};
 use sim_nir::{Interpreter, Manner};
 
@@ -33,9 +35,16 @@ impl Subject {
         let front = Front::new(&request.sources, &request.options);
         let completed = fixed_function::completed(&front, &request.sources);
         // Shaders that the fixed stages cannot link with, such as those of GLSL ES, run as they are.
-        let completed = completed.map(|sources| Front::new(&sources, &request.options)).filter(|it| !it.is_refused());
+        let completed = completed
+            .map(|sources| Front::new(&sources, &request.options))
+            .filter(|it| !it.is_refused());
         let front = completed.unwrap_or(front);
-        Self { front, options: request.options.clone(), target: request.target, interpret: request.interpret }
+        Self {
+            front,
+            options: request.options.clone(),
+            target: request.target,
+            interpret: request.interpret,
+        }
     }
 
     pub fn new(request: &RunRequest) -> Result<Self> {
@@ -54,7 +63,8 @@ impl Subject {
     /// A test says what it expects of such a pipeline, but a made-up scene can only show its primitives.
     pub fn lacks_fragment_shader(&self) -> bool {
         let mut stages = self.front.stages.iter().map(|input| input.stage);
-        self.front.test.is_none() && !stages.any(|stage| matches!(stage, Stage::Fragment | Stage::Compute))
+        self.front.test.is_none()
+            && !stages.any(|stage| matches!(stage, Stage::Fragment | Stage::Compute))
     }
 
     pub fn is_toy(&self) -> bool {
@@ -65,7 +75,10 @@ impl Subject {
     pub fn check_first_stage(&self) -> Result<()> {
         match self.front.stages.first().map(|input| input.stage) {
             Some(stage @ (Stage::TessControl | Stage::TessEval | Stage::Geometry)) => {
-                Err(Diagnostic::error(format!("a {} shader needs a vertex shader to run", stage.long_name())))
+                Err(Diagnostic::error(format!(
+                    "a {} shader needs a vertex shader to run",
+                    stage.long_name()
+                )))
             }
             _ => Ok(()),
         }
@@ -88,7 +101,8 @@ impl Subject {
         let options = self.options_for(state);
         let mut session = Session::new(self.target, &options);
         let lowered = build::lower(&self.front, &mut session)?;
-        let executables = if self.interpret { Vec::new() } else { build::generate(&lowered, &mut session)? };
+        let executables =
+            if self.interpret { Vec::new() } else { build::generate(&lowered, &mut session)? };
         Ok(Built { lowered, executables })
     }
 
@@ -97,7 +111,12 @@ impl Subject {
         let Built { lowered, executables } = self.build(state)?;
         let stand_in = self.stand_in(&lowered.shaders)?;
         if self.interpret {
-            self.interpreted(&lowered.shaders, &lowered.pipeline, stand_in.as_ref(), Manner::default())
+            self.interpreted(
+                &lowered.shaders,
+                &lowered.pipeline,
+                stand_in.as_ref(),
+                Manner::default(),
+            )
         } else {
             self.emulated(&lowered, &executables, stand_in.as_ref())
         }
@@ -112,12 +131,23 @@ impl Subject {
     ) -> Result<Program> {
         let first = stand_in.into_iter().flat_map(|built| &built.lowered.shaders);
         let shaders: Vec<&Shader> = first.chain(shaders.iter().map(Borrow::borrow)).collect();
-        let interpreter = Interpreter::in_manner(&shaders, pipeline, self.options.wave_size(self.target), manner)?;
+        let interpreter = Interpreter::in_manner(
+            &shaders,
+            pipeline,
+            self.options.wave_size(self.target),
+            manner,
+        )?;
         Ok(program(shaders, pipeline, Box::new(interpreter)))
     }
 
-    pub fn emulated(&self, lowered: &Lowered, executables: &[Executable], stand_in: Option<&Built>) -> Result<Program> {
-        let executables = [stand_in.map_or(&[][..], |built| &built.executables), executables].concat();
+    pub fn emulated(
+        &self,
+        lowered: &Lowered,
+        executables: &[Executable],
+        stand_in: Option<&Built>,
+    ) -> Result<Program> {
+        let executables =
+            [stand_in.map_or(&[][..], |built| &built.executables), executables].concat();
         let engine: Box<dyn Engine> = match self.target.family() {
             Family::Gcn => Box::new(sim_gcn::Emulator::new(&executables, &lowered.pipeline)?),
             Family::R600 => Box::new(sim_r600::Emulator::new(&executables, &lowered.pipeline)?),
@@ -133,16 +163,32 @@ impl Subject {
             return Ok(None);
         }
         let sources = vec![Source::text("stand-in.vert", stand_in_text(fragment))];
-        let options =
-            Options { api: Some(Api::OpenGl), wave: self.options.wave, ngg: self.options.ngg, ..Options::default() };
-        let request =
-            RunRequest { sources, options, target: self.target, interpret: self.interpret, ..RunRequest::default() };
+        let options = Options {
+            api: Some(Api::OpenGl),
+            wave: self.options.wave,
+            ngg: self.options.ngg,
+            ..Options::default()
+        };
+        let request = RunRequest {
+            sources,
+            options,
+            target: self.target,
+            interpret: self.interpret,
+            ..RunRequest::default()
+        };
         Self::new(&request)?.build(&PipelineState::default()).map(Some)
     }
 }
 
-fn program<'a>(shaders: impl IntoIterator<Item = &'a Shader>, pipeline: &Pipeline, engine: Box<dyn Engine>) -> Program {
-    let fragment = shaders.into_iter().find(|shader| shader.stage() == Stage::Fragment).map(sim_nir::fragment_traits);
+fn program<'a>(
+    shaders: impl IntoIterator<Item = &'a Shader>,
+    pipeline: &Pipeline,
+    engine: Box<dyn Engine>,
+) -> Program {
+    let fragment = shaders
+        .into_iter()
+        .find(|shader| shader.stage() == Stage::Fragment)
+        .map(sim_nir::fragment_traits);
     Program { pipeline: pipeline.clone(), fragment, engine }
 }
 
@@ -152,14 +198,21 @@ fn stand_in_text(fragment: &Shader) -> String {
     for (slot, is_flat) in sim_nir::fragment_inputs(fragment) {
         let name = match slot {
             Slot::Var(location) => {
-                let _ = writeln!(declarations, "layout(location = {location}) out vec4 v{location};");
+                let _ =
+                    writeln!(declarations, "layout(location = {location}) out vec4 v{location};");
                 format!("v{location}")
             }
-            Slot::Color(index) => ["gl_FrontColor", "gl_FrontSecondaryColor"][usize::from(index & 1)].to_owned(),
+            Slot::Color(index) => {
+                ["gl_FrontColor", "gl_FrontSecondaryColor"][usize::from(index & 1)].to_owned()
+            }
             Slot::TexCoord(index) => format!("gl_TexCoord[{index}]"),
             _ => continue,
         };
-        let _ = writeln!(body, "{name} = {};", if is_flat { "vec4(0.0)" } else { "vec4(at, 0.5, 1.0)" });
+        let _ = writeln!(
+            body,
+            "{name} = {};",
+            if is_flat { "vec4(0.0)" } else { "vec4(at, 0.5, 1.0)" }
+        );
     }
     format!(
         "#version 450 compatibility\n{declarations}void main() {{\n\

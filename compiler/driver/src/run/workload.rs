@@ -1,7 +1,7 @@
 //! What a pipeline is run on: the commands of its `.shader_test`, or else a made-up scene.
 
-use base::pipeline::ScalarKind;
-use base::run::{BufferTable, Inputs, Picture, Uniform};
+use core_pipeline::ScalarKind;
+use run_data::{BufferTable, Inputs, Picture, Uniform};
 use shader_test::{Command, Scalar, ShaderTest, Value};
 use sim::gl::{Compile, Runner};
 use sim::scene::Scene;
@@ -17,7 +17,10 @@ pub enum Workload<'a> {
 
 /// The inputs' test, if that draws or dispatches anything.
 pub fn active_test(front: &Front) -> Option<&ShaderTest> {
-    front.test.as_ref().filter(|test| test.commands.iter().any(|statement| statement.command.runs_shaders()))
+    front
+        .test
+        .as_ref()
+        .filter(|test| test.commands.iter().any(|statement| statement.command.runs_shaders()))
 }
 
 impl<'a> Workload<'a> {
@@ -64,7 +67,9 @@ impl<'a> Workload<'a> {
 
     pub fn picture(&self) -> Option<Picture> {
         match self {
-            Self::Test(runner) => Some(runner.framebuffer().picture(&runner.context.resources, true, |pixel| pixel)),
+            Self::Test(runner) => {
+                Some(runner.framebuffer().picture(&runner.context.resources, true, |pixel| pixel))
+            }
             Self::Scene(scene) => scene.picture(),
         }
     }
@@ -75,7 +80,9 @@ fn with_inputs(test: &ShaderTest, inputs: &Inputs) -> ShaderTest {
     let mut test = test.clone();
     for statement in &mut test.commands {
         if let Command::Uniform { name, value } = &mut statement.command {
-            for (bits, &number) in value.bits.iter_mut().zip(inputs.uniforms.get(name).into_iter().flatten()) {
+            for (bits, &number) in
+                value.bits.iter_mut().zip(inputs.uniforms.get(name).into_iter().flatten())
+            {
                 *bits = value.scalar.bits_of(number);
             }
         }
@@ -93,12 +100,26 @@ pub fn test_uniforms(test: &ShaderTest, inputs: &Inputs) -> Vec<Uniform> {
             Scalar::Uint | Scalar::Uint64 => ScalarKind::Uint,
         };
         let values = bits.into_iter().map(|bits| scalar.number_of(bits)).collect();
-        let bit_size = if matches!(scalar, Scalar::Double | Scalar::Int64 | Scalar::Uint64) { 64 } else { 32 };
-        Uniform { name, element: 0, is_clock: false, kind, bit_size, columns: columns as u8, rows: rows as u8, values }
+        let bit_size =
+            if matches!(scalar, Scalar::Double | Scalar::Int64 | Scalar::Uint64) { 64 } else { 32 };
+        Uniform {
+            name,
+            element: 0,
+            is_clock: false,
+            kind,
+            bit_size,
+            columns: columns as u8,
+            rows: rows as u8,
+            values,
+        }
     };
-    let first_values = with_inputs(test, inputs).commands.into_iter().filter_map(|statement| match statement.command {
-        Command::Uniform { name, value } if seen.insert(name.clone()) => Some(uniform(name, value)),
-        _ => None,
+    let first_values = with_inputs(test, inputs).commands.into_iter().filter_map(|statement| {
+        match statement.command {
+            Command::Uniform { name, value } if seen.insert(name.clone()) => {
+                Some(uniform(name, value))
+            }
+            _ => None,
+        }
     });
     first_values.collect()
 }

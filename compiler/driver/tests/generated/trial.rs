@@ -32,12 +32,18 @@ pub fn failures(seed: u64) -> Vec<String> {
         Ok(report) => match report.verdict {
             Verdict::NoFault => report.notes.into_iter().next(),
             // A program may discard all its pixels.
-            Verdict::CannotTell(reason) if text.contains("discard") && reason.contains("wrote no pixel") => None,
+            Verdict::CannotTell(reason)
+                if text.contains("discard") && reason.contains("wrote no pixel") =>
+            {
+                None
+            }
             Verdict::CannotTell(reason) => Some(reason),
             Verdict::Fault(finding) => Some(format!("after {}: {}", finding.pass, finding.message)),
         },
         Err(error) => Some(error.message),
     };
-    failures.extend(objection.map(|why| format!("seed {seed} in the interpreter, for {target}: {why}")));
+    failures.extend(
+        objection.map(|why| format!("seed {seed} in the interpreter, for {target}: {why}")),
+    );
     failures
 }

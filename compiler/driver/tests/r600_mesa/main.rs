@@ -6,8 +6,10 @@
 
 use std::path::Path;
 
-use base::executable::r600::Config;
-use base::{Api, Executable, FileId, Hardware, Options, Pipeline, Session, SourceFile, Target};
+use core_pipeline::executable::r600::Config;
+use core_pipeline::{Api, Executable, Hardware, Options, Pipeline, Target};
+use core_session::Session;
+use core_source::{FileId, SourceFile};
 use serde_json::Value;
 use sim::{Engine, Program};
 
@@ -24,12 +26,18 @@ fn executables(json: &str, target: Target) -> Vec<Executable> {
     let executable = |entry: Value| {
         let mut config = serde_json::json!(Config::default());
         overlay(&mut config, &entry["layout"]);
-        let words = entry["words"].as_array().unwrap().iter().flat_map(|row| row.as_str().unwrap().split(' '));
+        let words = entry["words"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .flat_map(|row| row.as_str().unwrap().split(' '));
         Executable {
             target,
             parts: vec![serde_json::from_value(entry["part"].clone()).unwrap()],
             wave_size: 64,
-            code: words.flat_map(|word| u32::from_str_radix(word, 16).unwrap().to_le_bytes()).collect(),
+            code: words
+                .flat_map(|word| u32::from_str_radix(word, 16).unwrap().to_le_bytes())
+                .collect(),
             hardware: Hardware::R600(serde_json::from_value(config).unwrap()),
             stats: Default::default(),
         }
@@ -40,12 +48,22 @@ fn executables(json: &str, target: Target) -> Vec<Executable> {
 /// The shaders as the front end leaves them, with no optimisation.
 fn linked(text: &str) -> (Vec<nir::Shader>, Pipeline) {
     let test = shader_test::parse(text).unwrap();
-    let unit =
-        |shader: &shader_test::Shader| glsl::Unit { file: FileId(0), range: shader.range.clone(), stage: shader.stage };
-    let version = test.requirements.glsl.map(|version| glsl::Version { number: version.number as u16, es: false });
-    let options = glsl::Options { default_version: version, shader_test: true, ..Default::default() };
-    let output =
-        glsl::compile(&[SourceFile::new("test", text)], &test.shaders.iter().map(unit).collect::<Vec<_>>(), &options);
+    let unit = |shader: &shader_test::Shader| glsl::Unit {
+        file: FileId(0),
+        range: shader.range.clone(),
+        stage: shader.stage,
+    };
+    let version = test
+        .requirements
+        .glsl
+        .map(|version| glsl::Version { number: version.number as u16, es: false });
+    let options =
+        glsl::Options { default_version: version, shader_test: true, ..Default::default() };
+    let output = glsl::compile(
+        &[SourceFile::new("test", text)],
+        &test.shaders.iter().map(unit).collect::<Vec<_>>(),
+        &options,
+    );
     assert_eq!(output.diagnostics, []);
     let options = Options::default();
     let mut session = Session::new(Target::Cypress, &options);
@@ -65,9 +83,17 @@ fn draw(text: &str, code: Option<&[Executable]>) -> sim::Result<Vec<u8>> {
     let program = |_: &_| {
         let engine: Box<dyn Engine> = match code {
             Some(code) => Box::new(sim_r600::Emulator::new(code, &pipeline)?),
-            None => Box::new(sim_nir::Interpreter::new(&shaders.iter().collect::<Vec<_>>(), &pipeline, 64)?),
+            None => Box::new(sim_nir::Interpreter::new(
+                &shaders.iter().collect::<Vec<_>>(),
+                &pipeline,
+                64,
+            )?),
         };
-        Ok(Program { pipeline: pipeline.clone(), fragment: shaders.last().map(sim_nir::fragment_traits), engine })
+        Ok(Program {
+            pipeline: pipeline.clone(),
+            fragment: shaders.last().map(sim_nir::fragment_traits),
+            engine,
+        })
     };
     let mut runner = sim::gl::Runner::new(shader_test::parse(text).unwrap(), Box::new(program));
     runner.run()?;
@@ -76,17 +102,26 @@ fn draw(text: &str, code: Option<&[Executable]>) -> sim::Result<Vec<u8>> {
 }
 
 fn fixture(name: &str) -> String {
-    std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/r600_mesa/fixtures").join(name)).unwrap()
+    std::fs::read_to_string(
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/r600_mesa/fixtures").join(name),
+    )
+    .unwrap()
 }
 
 #[test]
 fn mesas_code_draws_what_the_interpreter_draws() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/r600_mesa/fixtures");
-    let names: Vec<_> =
-        folder.read_dir().unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+    let names: Vec<_> = folder
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+        .collect();
     let (mut runs, mut failures) = (0, Vec::new());
     for file in &names {
-        let Some((name, chip)) = file.strip_suffix(".json").and_then(|stem| stem.split_once('.')) else { continue };
+        let Some((name, chip)) = file.strip_suffix(".json").and_then(|stem| stem.split_once('.'))
+        else {
+            continue;
+        };
         let text = fixture(&format!("{name}.shader_test"));
         let expected = draw(&text, None).unwrap();
         assert!(expected.chunks(4).any(|pixel| *pixel != expected[..4]), "{name} draws one colour");
@@ -107,19 +142,27 @@ fn mesas_code_draws_what_the_interpreter_draws() {
 /// What the emulator says of Mesa's code for `name` once `spoil` has changed its fragment shader.
 fn objection(name: &str, spoil: impl FnOnce(&mut Config, &mut r600_isa::Program)) -> String {
     let mut code = executables(&fixture(&format!("{name}.cypress.json")), Target::Cypress);
-    let Executable { hardware: Hardware::R600(config), code: bytes, .. } = code.last_mut().unwrap() else { panic!() };
+    let Executable { hardware: Hardware::R600(config), code: bytes, .. } = code.last_mut().unwrap()
+    else {
+        panic!()
+    };
     let mut program = r600_isa::Program::from_bytes(r600_isa::Chip::Cypress, bytes).unwrap();
     spoil(config, &mut program);
     *bytes = program.encode().unwrap().into_iter().flat_map(u32::to_le_bytes).collect();
-    draw(&fixture(&format!("{name}.shader_test")), Some(&code)).err().map(|error| error.message).unwrap_or_default()
+    draw(&fixture(&format!("{name}.shader_test")), Some(&code))
+        .err()
+        .map(|error| error.message)
+        .unwrap_or_default()
 }
 
 #[test]
 fn the_emulator_objects_to_what_would_break_a_gpu() {
     use r600_isa::{CfKind, CfOp, Source};
     fn alu(program: &mut r600_isa::Program) -> impl Iterator<Item = &mut r600_isa::Alu> {
-        let clauses =
-            program.cf.iter_mut().filter_map(|cf| if let CfKind::Alu(it) = &mut cf.kind { Some(it) } else { None });
+        let clauses = program
+            .cf
+            .iter_mut()
+            .filter_map(|cf| if let CfKind::Alu(it) = &mut cf.kind { Some(it) } else { None });
         clauses.flat_map(|clause| &mut clause.groups).flat_map(|group| &mut group.instrs)
     }
     let cases = [
@@ -132,15 +175,24 @@ fn the_emulator_objects_to_what_would_break_a_gpu() {
                 alu(program).last().unwrap().srcs[0].source = Source::Kcache { set: 0, index: 0 }
             }),
         ),
-        ("waited for", objection("mipmaps", |_, program| program.cf.iter_mut().for_each(|cf| cf.barrier = false))),
+        (
+            "waited for",
+            objection("mipmaps", |_, program| {
+                program.cf.iter_mut().for_each(|cf| cf.barrier = false)
+            }),
+        ),
         (
             "another clause",
-            objection("derivatives", |_, program| alu(program).last().unwrap().srcs[0].source = Source::Gpr(124)),
+            objection("derivatives", |_, program| {
+                alu(program).last().unwrap().srcs[0].source = Source::Gpr(124)
+            }),
         ),
         (
             "EXPORT_DONE",
             objection("arithmetic", |_, program| {
-                let CfKind::Export(export) = &mut program.cf.last_mut().unwrap().kind else { panic!() };
+                let CfKind::Export(export) = &mut program.cf.last_mut().unwrap().kind else {
+                    panic!()
+                };
                 export.done = false;
             }),
         ),
@@ -153,5 +205,7 @@ fn the_emulator_objects_to_what_would_break_a_gpu() {
             }),
         ),
     ];
-    cases.iter().for_each(|(expected, message)| assert!(message.contains(expected), "{expected}: {message}"));
+    cases.iter().for_each(|(expected, message)| {
+        assert!(message.contains(expected), "{expected}: {message}")
+    });
 }

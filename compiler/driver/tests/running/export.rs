@@ -8,12 +8,16 @@ fn an_exported_test_passes_and_shows_a_fault() {
                 gl_FragColor = texture(image, turn * vec2(0.2)) * float((int(gl_FragCoord.x) - 251) / 64) * -0.2;\n}";
     let test = export_shader_test(&request("a.frag", text)).unwrap();
     assert!(
-        test.contains("// Kept.") && test.contains("uniform mat2 turn ") && !test.contains("float unread 0"),
+        test.contains("// Kept.")
+            && test.contains("uniform mat2 turn ")
+            && !test.contains("float unread 0"),
         "{test}"
     );
     let exported = request("a.shader_test", &test);
     assert_eq!(run_test(&exported), Outcome::Pass);
-    assert!(failure(&faulty(exported, Fault::WrongAlgebraicRule, Target::Gfx803)).contains("pixel"));
+    assert!(
+        failure(&faulty(exported, Fault::WrongAlgebraicRule, Target::Gfx803)).contains("pixel")
+    );
 }
 
 #[test]
@@ -33,7 +37,10 @@ fn vulkan_glsl_is_exported_in_the_words_of_opengl() {
     let edits = [("Settings.scale", 1.0), ("Settings.red", 0.2), ("green", 0.4)];
     request.inputs.uniforms.extend(edits.map(|(name, value)| (name.to_owned(), vec![value])));
     let test = export_shader_test(&request).unwrap();
-    assert!(test.contains("\nposition/float/vec2\n") && test.ends_with(" 0.200 0.400 0.749\n"), "{test}");
+    assert!(
+        test.contains("\nposition/float/vec2\n") && test.ends_with(" 0.200 0.400 0.749\n"),
+        "{test}"
+    );
     for word in ["set =", "push_constant", "constant_id", "[[", "#include", "gl_VertexIndex"] {
         assert!(!test.contains(word), "`{word}` is in {test}");
     }
@@ -43,7 +50,9 @@ fn vulkan_glsl_is_exported_in_the_words_of_opengl() {
 fn what_opengl_cannot_run_is_not_exported() {
     let text = "#version 450\nlayout(binding = 0) uniform texture2D image;\nlayout(binding = 1) uniform sampler filtering;\n\
                 layout(location = 0) out vec4 c;\nvoid main() { c = texture(sampler2D(image, filtering), vec2(0)); }";
-    assert!(export_shader_test(&request("a.frag", text)).unwrap_err().message.contains("`texture2D`"));
+    assert!(
+        export_shader_test(&request("a.frag", text)).unwrap_err().message.contains("`texture2D`")
+    );
 }
 
 #[test]

@@ -77,7 +77,9 @@ fn vertices_that_a_geometry_shader_does_not_emit_take_no_memory() {
     let text = "[require]\nGLSL >= 1.50\nSIZE 4 4\n[vertex shader]\nvoid main() { gl_Position = vec4(0); }\n\
                 [geometry shader]\nlayout(points) in; layout(points, max_vertices = 128) out;\n\
                 void main() { gl_Position = vec4(9, 9, 0, 1); EmitVertex(); }\n[test]\ndraw arrays GL_POINTS 0 15000\n";
-    on_each_engine(&request("a.shader_test", text), |request| assert_eq!(run_test(request), Outcome::Pass));
+    on_each_engine(&request("a.shader_test", text), |request| {
+        assert_eq!(run_test(request), Outcome::Pass)
+    });
 }
 
 #[test]
@@ -113,9 +115,11 @@ fn a_hopeless_draw_or_dispatch_is_refused_by_the_pace_of_its_first_waves() {
              [test]\nssbo 0 4\nuniform int n 20000\ncompute {workgroups} 1 1\n"
         )
     };
-    for (small, large) in
-        [(draw(32, 1), draw(2048, 1)), (draw(8, 2), draw(8, 60_000)), (dispatch(16), dispatch(60_000))]
-    {
+    for (small, large) in [
+        (draw(32, 1), draw(2048, 1)),
+        (draw(8, 2), draw(8, 60_000)),
+        (dispatch(16), dispatch(60_000)),
+    ] {
         assert_eq!(run_test(&request("a.shader_test", &small)), Outcome::Pass);
         assert!(failure(&request("a.shader_test", &large)).contains("the run would take about"));
     }
@@ -132,8 +136,10 @@ fn a_dispatch_whose_work_is_all_in_its_first_workgroups_runs() {
 
 #[test]
 fn an_endless_loop_is_a_message() {
-    let endless =
-        fragment_test("float x = 0.0; while (n == 0) x += 1.0; gl_FragColor = vec4(x);", "draw rect -1 -1 1 1");
+    let endless = fragment_test(
+        "float x = 0.0; while (n == 0) x += 1.0; gl_FragColor = vec4(x);",
+        "draw rect -1 -1 1 1",
+    );
     assert!(failure(&endless).contains("is a loop endless?"));
 }
 
@@ -157,7 +163,9 @@ fn a_loop_of_texture_reads_meets_the_limit_sooner_than_one_of_arithmetic() {
 
 #[test]
 fn each_wave_of_a_workgroup_may_take_long() {
-    on_each_engine(&long_workgroup(1024, 40_000), |request| assert_eq!(run_test(request), Outcome::Pass));
+    on_each_engine(&long_workgroup(1024, 40_000), |request| {
+        assert_eq!(run_test(request), Outcome::Pass)
+    });
 }
 
 #[test]
@@ -172,7 +180,10 @@ fn hopeless_overdraw_is_refused_even_in_one_colour() {
 fn tessellation_and_geometry_shaders_cannot_fill_the_memory() {
     let draw = |stage: &str, commands: &str| {
         let vertex = "[vertex shader]\nvoid main() { gl_Position = vec4(0); }";
-        request("a.shader_test", &format!("[require]\nGLSL >= 4.00\n{vertex}\n{stage}\n[test]\n{commands}\n"))
+        request(
+            "a.shader_test",
+            &format!("[require]\nGLSL >= 4.00\n{vertex}\n{stage}\n[test]\n{commands}\n"),
+        )
     };
     let geometry = |invocations: u32, points: u32| {
         let stage = format!(
@@ -188,13 +199,16 @@ fn tessellation_and_geometry_shaders_cannot_fill_the_memory() {
     );
     on_each_engine(&geometry(4, 10), |request| assert_eq!(run_test(request), Outcome::Pass));
     for excessive in [geometry(1, 100_000), geometry(32, 100_000), tessellation] {
-        on_each_engine(&excessive, |request| assert!(failure(request).contains("more than the limit of")));
+        on_each_engine(&excessive, |request| {
+            assert!(failure(request).contains("more than the limit of"))
+        });
     }
 }
 
 #[test]
 fn textures_may_fill_their_limit_exactly() {
-    let two = "texture storage 0 2D GL_R8 (1 4096 4096)\ntexture storage 1 2D GL_R8 (1 4096 4096)\n";
+    let two =
+        "texture storage 0 2D GL_R8 (1 4096 4096)\ntexture storage 1 2D GL_R8 (1 4096 4096)\n";
     assert_eq!(run_test(&fragment_test("", two)), Outcome::Pass);
     let one_more = fragment_test("", &format!("{two}texture rgbw 2 (1, 1)"));
     assert!(failure(&one_more).contains("at most 33554432 texels"));

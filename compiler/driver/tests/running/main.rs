@@ -25,7 +25,11 @@ fn request(name: &str, text: &str) -> RunRequest {
 
 fn faulty(request: RunRequest, fault: Fault, target: Target) -> RunRequest {
     RunRequest {
-        options: Options { faults: vec![fault], epilogs: fault == Fault::TcsEpilogAfterEndif, ..Options::default() },
+        options: Options {
+            faults: vec![fault],
+            epilogs: fault == Fault::TcsEpilogAfterEndif,
+            ..Options::default()
+        },
         target,
         ..request
     }

@@ -10,8 +10,15 @@ fn a_lone_fragment_shader_gets_inputs_and_follows_the_user() {
         let preview = finished(&mut previewer);
         assert_eq!((preview.uses_time(), &preview.diagnostics[..]), (true, &[][..]));
         assert_eq!(preview.picture.unwrap().rgba[4 * (32 * 8 + 31)..][..4], [251, 68, 0, 255]);
-        previewer.restart(Inputs { time: 0.2, uniforms: [("gain".to_owned(), vec![0.5])].into(), ..request.inputs });
-        assert_eq!(finished(&mut previewer).picture.unwrap().rgba[4 * (32 * 8 + 31)..][..4], [126, 34, 51, 255]);
+        previewer.restart(Inputs {
+            time: 0.2,
+            uniforms: [("gain".to_owned(), vec![0.5])].into(),
+            ..request.inputs
+        });
+        assert_eq!(
+            finished(&mut previewer).picture.unwrap().rgba[4 * (32 * 8 + 31)..][..4],
+            [126, 34, 51, 255]
+        );
     }
 }
 
@@ -26,8 +33,11 @@ fn a_slow_picture_comes_coarse_first() {
     request.inputs.size = [64, 64];
     let mut previewer = Previewer::new(&request).unwrap();
     let first = previewer.advance();
-    let (coarse, fine) = (first.picture.unwrap().rgba, finished(&mut previewer).picture.unwrap().rgba);
-    assert!(first.progress < 0.5 && coarse != fine && coarse.chunks(4).all(|pixel| pixel[1] == 255));
+    let (coarse, fine) =
+        (first.picture.unwrap().rgba, finished(&mut previewer).picture.unwrap().rgba);
+    assert!(
+        first.progress < 0.5 && coarse != fine && coarse.chunks(4).all(|pixel| pixel[1] == 255)
+    );
     assert_eq!((fine[0], fine[4 * 64 * 63]), (253, 2));
 }
 
@@ -47,11 +57,18 @@ fn a_dispatch_shows_its_buffers() {
 #[test]
 fn the_debugger_records_the_watched_wave() {
     for target in [Target::Gfx900, Target::Cypress] {
-        let debugged = debug(&RunRequest { target, ..request("a.comp", DOUBLING) }, Watch::Invocation([2, 0, 0]));
+        let debugged = debug(
+            &RunRequest { target, ..request("a.comp", DOUBLING) },
+            Watch::Invocation([2, 0, 0]),
+        );
         let trace = debugged.trace.unwrap();
         let holds_result = |write: &&Write| write.values.get(usize::from(trace.lane)) == Some(&16);
-        assert!(trace.registers_after(trace.steps.len()).iter().flatten().any(holds_result), "{target}");
-        let pixel = debug(&RunRequest { target, ..request("a.frag", GRADIENT) }, Watch::Pixel([5, 7]));
+        assert!(
+            trace.registers_after(trace.steps.len()).iter().flatten().any(holds_result),
+            "{target}"
+        );
+        let pixel =
+            debug(&RunRequest { target, ..request("a.frag", GRADIENT) }, Watch::Pixel([5, 7]));
         assert_eq!(pixel.trace.unwrap().steps[0].part, Part::Stage(Stage::Fragment));
     }
     assert!(debug(&request("a.frag", GRADIENT), Watch::Pixel([99, 99])).trace.is_none());
@@ -59,7 +76,16 @@ fn the_debugger_records_the_watched_wave() {
 
 #[test]
 fn only_a_clock_follows_the_time_and_an_initialiser_of_zero_holds() {
-    let names = ["iTime", "u_time", "uElapsedTime", "time_secs", "lifetime", "startTime", "iTimeDelta", "times"];
+    let names = [
+        "iTime",
+        "u_time",
+        "uElapsedTime",
+        "time_secs",
+        "lifetime",
+        "startTime",
+        "iTimeDelta",
+        "times",
+    ];
     let text = format!(
         "#version 330\nuniform float {}, zero = 0.0;\nvoid main() {{ gl_FragColor = vec4({} + zero); }}",
         names.join(", "),
@@ -67,7 +93,10 @@ fn only_a_clock_follows_the_time_and_an_initialiser_of_zero_holds() {
     );
     let uniforms = finished(&mut Previewer::new(&request("a.frag", &text)).unwrap()).uniforms;
     let named = |name: &str| uniforms.iter().find(|uniform| uniform.name == name).unwrap();
-    assert_eq!(names.map(|name| named(name).is_clock), [true, true, true, true, false, false, false, false]);
+    assert_eq!(
+        names.map(|name| named(name).is_clock),
+        [true, true, true, true, false, false, false, false]
+    );
     assert_eq!(named("zero").values, [0.0]);
 }
 

@@ -36,7 +36,11 @@ fn why_it_cannot_tell(name: &str, text: &str) -> String {
 fn a_hash_raises_no_alarm_and_is_compared() {
     for hash in HASHES {
         for target in [Target::Gfx803, Target::Gfx1100, Target::Cypress] {
-            assert_eq!(bisect(&hashed(hash, target)).unwrap().verdict, Verdict::NoFault, "{target}: {hash}");
+            assert_eq!(
+                bisect(&hashed(hash, target)).unwrap().verdict,
+                Verdict::NoFault,
+                "{target}: {hash}"
+            );
         }
     }
 }
@@ -44,9 +48,14 @@ fn a_hash_raises_no_alarm_and_is_compared() {
 #[test]
 fn a_change_behind_a_hash_is_laid_at_its_pass() {
     for hash in HASHES {
-        let request = faulty(hashed(hash, Target::Gfx1030), Fault::WrongAlgebraicRule, Target::Gfx1030);
+        let request =
+            faulty(hashed(hash, Target::Gfx1030), Fault::WrongAlgebraicRule, Target::Gfx1030);
         let verdict = bisect(&request).unwrap().verdict;
-        assert_eq!(verdict.finding().map(|it| it.pass.name.as_str()), Some("opt_algebraic"), "{hash}");
+        assert_eq!(
+            verdict.finding().map(|it| it.pass.name.as_str()),
+            Some("opt_algebraic"),
+            "{hash}"
+        );
     }
 }
 
@@ -104,13 +113,23 @@ fn with_a_shader_that_never_ends_it_cannot_tell() {
 #[test]
 fn depth_and_colours_beyond_one_are_compared() {
     let quotient = "float((int(gl_FragCoord.x) - 19) / 4)";
-    for body in [format!("gl_FragDepth = {quotient} / 16.0 + 0.5;"), format!("colour = vec4({quotient} + 20.0);")] {
+    for body in [
+        format!("gl_FragDepth = {quotient} / 16.0 + 0.5;"),
+        format!("colour = vec4({quotient} + 20.0);"),
+    ] {
         let sound = request(
             "a.frag",
-            &format!("#version 450\nlayout(location = 0) out vec4 colour;\nvoid main() {{ {body} }}"),
+            &format!(
+                "#version 450\nlayout(location = 0) out vec4 colour;\nvoid main() {{ {body} }}"
+            ),
         );
         assert_eq!(bisect(&sound).unwrap().verdict, Verdict::NoFault, "{body}");
-        let verdict = bisect(&faulty(sound, Fault::WrongAlgebraicRule, Target::Gfx1030)).unwrap().verdict;
-        assert_eq!(verdict.finding().map(|finding| &finding.pass.name[..]), Some("opt_algebraic"), "{body}");
+        let verdict =
+            bisect(&faulty(sound, Fault::WrongAlgebraicRule, Target::Gfx1030)).unwrap().verdict;
+        assert_eq!(
+            verdict.finding().map(|finding| &finding.pass.name[..]),
+            Some("opt_algebraic"),
+            "{body}"
+        );
     }
 }

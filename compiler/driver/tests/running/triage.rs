@@ -7,8 +7,12 @@ fn rounding_and_undefined_values_raise_no_alarm() {
     let noise = "vec2 p = gl_FragCoord.xy / 7.0; float unset; if (p.x > 1.0) unset = 0.5;
         gl_FragColor = vec4(fract(sin(dot(p, vec2(12.9, 78.2))) * 43758.5), unset, floor(p.y * 14.0) / 32.0, 7 / n);";
     for target in [Target::Gfx1100, Target::Rv770] {
-        let bisection =
-            bisect(&RunRequest { interpret: false, target, ..fragment_test(noise, "draw rect -1 -1 2 2") }).unwrap();
+        let bisection = bisect(&RunRequest {
+            interpret: false,
+            target,
+            ..fragment_test(noise, "draw rect -1 -1 2 2")
+        })
+        .unwrap();
         assert_eq!(bisection.verdict, Verdict::NoFault);
         assert!(bisection.runs > 10 && bisection.notes[0].contains("undefined"));
     }
@@ -17,7 +21,10 @@ fn rounding_and_undefined_values_raise_no_alarm() {
 #[test]
 fn a_colour_channel_that_is_never_written_raises_no_alarm() {
     let commands = "clear color 0.5 0.5 0.5 0.5\nclear\ndraw rect -1 -1 2 2";
-    assert_eq!(bisect(&fragment_test("gl_FragColor.rgb = vec3(n);", commands)).unwrap().verdict, Verdict::NoFault);
+    assert_eq!(
+        bisect(&fragment_test("gl_FragColor.rgb = vec3(n);", commands)).unwrap().verdict,
+        Verdict::NoFault
+    );
 }
 
 #[test]
@@ -27,7 +34,10 @@ fn a_lookup_after_a_discard_raises_no_alarm_and_is_named() {
         c *= texture(image, uv * 9.0 + c.xy); }";
     let Bisection { verdict, notes, .. } = bisect(&request("a.frag", text)).unwrap();
     assert_eq!(verdict, Verdict::NoFault);
-    assert!(notes[0].contains("line 6") && !notes[0].contains("100%") && !notes[0].contains(" 0%"), "{notes:?}");
+    assert!(
+        notes[0].contains("line 6") && !notes[0].contains("100%") && !notes[0].contains(" 0%"),
+        "{notes:?}"
+    );
 }
 
 #[test]
@@ -35,7 +45,9 @@ fn a_sampled_picture_is_the_same_whether_it_is_filled_or_shaded() {
     // Until the branch is folded away, the shader seems to depend on its pixel.
     let body = "gl_FragColor = vec4(1.0); if (false) gl_FragColor = gl_FragCoord;";
     let mut request = fragment_test(body, &"draw rect -1 -1 2 2\n".repeat(40));
-    let Content::Text(text) = &mut request.sources[0].content else { panic!("the source is no text") };
+    let Content::Text(text) = &mut request.sources[0].content else {
+        panic!("the source is no text")
+    };
     *text = text.replace("SIZE 16 16", "SIZE 128 128");
     assert_eq!(bisect(&request).unwrap().verdict, Verdict::NoFault);
 }
@@ -76,15 +88,21 @@ fn long_tessellation_test() -> RunRequest {
 
 fn reduced(request: RunRequest, predicate: Predicate) -> (Reduction, String) {
     let mut reducer = Reducer::new(request, predicate).unwrap();
-    let reduction = std::iter::repeat_with(|| reducer.advance()).find(|reduction| reduction.done).unwrap();
-    let Content::Text(text) = reduction.sources[0].content.clone() else { panic!("the source is no text") };
+    let reduction =
+        std::iter::repeat_with(|| reducer.advance()).find(|reduction| reduction.done).unwrap();
+    let Content::Text(text) = reduction.sources[0].content.clone() else {
+        panic!("the source is no text")
+    };
     (reduction, text)
 }
 
 /// Verifying is quiet without the fault and blames `pass` with it, and reducing leaves at most 20 lines.
 fn is_triaged(clean: RunRequest, fault: Fault, target: Target, pass: &str) -> Finding {
     let request = faulty(clean, fault, target);
-    let without = RunRequest { options: Options { faults: Vec::new(), ..request.options.clone() }, ..request.clone() };
+    let without = RunRequest {
+        options: Options { faults: Vec::new(), ..request.options.clone() },
+        ..request.clone()
+    };
     assert_eq!(bisect(&without).unwrap().verdict, Verdict::NoFault);
     let finding = bisect(&request).unwrap().verdict.finding().unwrap().clone();
     assert_eq!(finding.pass.name, pass, "{}", finding.message);
@@ -125,24 +143,39 @@ fn a_fault_is_reduced_out_of_helpers_and_structures() {
 
 #[test]
 fn stale_block_ids_are_found() {
-    let shader = long_fragment_shader("if (sum > 0.1) {\nsum += texture(image, vec2(sum * 2.0)).x;\n}");
-    assert_eq!(is_triaged(shader, Fault::StaleBlockIds, Target::Cypress, "schedule_clauses").symptom, Symptom::Invalid);
+    let shader =
+        long_fragment_shader("if (sum > 0.1) {\nsum += texture(image, vec2(sum * 2.0)).x;\n}");
+    assert_eq!(
+        is_triaged(shader, Fault::StaleBlockIds, Target::Cypress, "schedule_clauses").symptom,
+        Symptom::Invalid
+    );
 }
 
 #[test]
 fn a_missing_export_end_is_found() {
-    let finding = is_triaged(long_fragment_shader(""), Fault::NoExportEnd, Target::Gfx900, "instruction_selection");
+    let finding = is_triaged(
+        long_fragment_shader(""),
+        Fault::NoExportEnd,
+        Target::Gfx900,
+        "instruction_selection",
+    );
     assert!(finding.message.contains("on the chip"), "{}", finding.message);
 }
 
 #[test]
 fn a_misplaced_epilog_jump_is_found() {
-    is_triaged(long_tessellation_test(), Fault::TcsEpilogAfterEndif, Target::Gfx1030, "instruction_selection");
+    is_triaged(
+        long_tessellation_test(),
+        Fault::TcsEpilogAfterEndif,
+        Target::Gfx1030,
+        "instruction_selection",
+    );
 }
 
 #[test]
 fn errors_and_patterns_can_be_kept() {
-    let (_, text) = reduced(long_fragment_shader("sum += missing * 2.0;"), Predicate::Error(String::new()));
+    let (_, text) =
+        reduced(long_fragment_shader("sum += missing * 2.0;"), Predicate::Error(String::new()));
     assert!(text.contains("missing") && text.lines().count() <= 6, "{text}");
     let pattern = || Predicate::Pattern(IrKind::Nir, "fsqrt".to_owned());
     let (reduction, text) = reduced(long_fragment_shader("sum = sqrt(sum);"), pattern());

@@ -9,8 +9,10 @@ fn on_each_engine(text: &str, check: impl Fn(Preview)) {
     let chips = [Target::Gfx803, Target::Gfx1100, Target::Cayman].map(|target| (target, false));
     for (target, interpret) in chips.into_iter().chain([(Target::Gfx1030, true)]) {
         println!("on {target}, interpreted: {interpret}");
-        let preview =
-            finished(&mut Previewer::new(&RunRequest { target, interpret, ..request("a.wgsl", text) }).unwrap());
+        let preview = finished(
+            &mut Previewer::new(&RunRequest { target, interpret, ..request("a.wgsl", text) })
+                .unwrap(),
+        );
         assert_eq!(preview.diagnostics, []);
         check(preview);
     }
@@ -29,7 +31,8 @@ fn kernel(declarations: &str, body: &str) -> String {
 }
 
 fn refusal(text: &str) -> (String, usize) {
-    let errors = shaderscope::compile(&[Source::text("a.wgsl", text)], Target::Gfx1030, &Options::default());
+    let errors =
+        shaderscope::compile(&[Source::text("a.wgsl", text)], Target::Gfx1030, &Options::default());
     let error = errors.unwrap_err().remove(0);
     let line = text[..error.span.unwrap().start as usize].matches('\n').count() + 1;
     (format!("{} {}", error.message, error.help.unwrap_or_default()), line)
@@ -41,7 +44,9 @@ fn a_discarded_pixel_still_serves_its_neighbours_derivatives() {
         var slope = 0.2;
         if u32(at.x) % 2u == 1u { discard; slope = 0.6; }
         return vec4f(dpdxFine(slope), 0.0, 0.0, 1.0); }";
-    on_each_engine(text, |preview| assert_eq!(preview.picture.unwrap().rgba[..8], [102, 0, 0, 255, 0, 0, 0, 255]));
+    on_each_engine(text, |preview| {
+        assert_eq!(preview.picture.unwrap().rgba[..8], [102, 0, 0, 255, 0, 0, 0, 255])
+    });
 }
 
 #[test]
@@ -58,12 +63,15 @@ fn a_discarded_pixel_writes_no_memory() {
 
 #[test]
 fn an_index_out_of_range_stays_within_its_variable() {
-    let declarations = "var<workgroup> shared_words: array<u32, 3>; var<private> own: array<u32, 80>;";
+    let declarations =
+        "var<workgroup> shared_words: array<u32, 3>; var<private> own: array<u32, 80>;";
     let body = "var local: array<u32, 2>; var vector = vec3u(); var matrix = mat2x2f();
         shared_words[far] = 1u; own[far] = 2u; local[far] = 3u; vector[far] = 4u; matrix[far][far] = 5.0;
         words[0] = shared_words[2] + 10u * own[79]; words[1] = local[1] + 10u * vector.z;
         words[2] = u32(matrix[1].y); words[far] = local[far];";
-    on_each_engine(&kernel(declarations, body), |preview| assert_eq!(words(&preview), ["21", "43", "5", "3"]));
+    on_each_engine(&kernel(declarations, body), |preview| {
+        assert_eq!(words(&preview), ["21", "43", "5", "3"])
+    });
 }
 
 #[test]
@@ -73,7 +81,9 @@ fn a_load_out_of_range_gives_zero_or_a_value_of_its_buffer() {
         @group(0) @binding(3) var<uniform> table: array<vec4u, 2>;";
     let body = "words[0] = textureLoad(image, vec2u(far), far).w; words[1] = textureLoad(image, vec2u(15u, 2u), 0).y + textureLoad(image, vec2u(far, 2u), 0).z;
         words[2] = u32(list[far * far] == list[arrayLength(&list) - 1u]); words[3] = table[far].x;";
-    on_each_engine(&kernel(declarations, body), |preview| assert_eq!(words(&preview), ["0", "15", "1", "3"]));
+    on_each_engine(&kernel(declarations, body), |preview| {
+        assert_eq!(words(&preview), ["0", "15", "1", "3"])
+    });
 }
 
 #[test]
@@ -87,7 +97,11 @@ fn arithmetic_has_no_undefined_cases() {
 
 #[test]
 fn subgroups_may_be_enabled_and_one_invocation_elected() {
-    for directives in ["enable subgroups;", "enable f16, subgroups;", "enable subgroups, f16; requires subgroup_id;"] {
+    for directives in [
+        "enable subgroups;",
+        "enable f16, subgroups;",
+        "enable subgroups, f16; requires subgroup_id;",
+    ] {
         let text = format!(
             "{directives}\n{WORDS}@compute @workgroup_size(8) fn main(@builtin(subgroup_invocation_id) lane: u32) {{\n\
              if lane > 2u {{ let total = subgroupAdd(lane); if subgroupElect() {{ words[0] = 100u * subgroupBroadcast(lane, 3) + total; }} }} }}"
@@ -102,15 +116,21 @@ fn a_call_may_take_a_pointer_to_a_part_of_a_variable() {
     let declarations = "var<private> own: array<vec2u, 2>;
         fn add(to: ptr<function, u32>, n: u32) -> u32 { *to += n; return *to; }
         fn fill(pair: ptr<private, vec2u>) { *pair = vec2u(4u, 5u); }";
-    let body = "var local = array(1u, 2u, 3u); let sum = add(&local[zero + 1u], 10u); fill(&own[1]);
+    let body =
+        "var local = array(1u, 2u, 3u); let sum = add(&local[zero + 1u], 10u); fill(&own[1]);
         words = array(local[0], local[1], sum, own[1].y + own[0].y);";
-    on_each_engine(&kernel(declarations, body), |preview| assert_eq!(words(&preview), ["1", "12", "12", "5"]));
+    on_each_engine(&kernel(declarations, body), |preview| {
+        assert_eq!(words(&preview), ["1", "12", "12", "5"])
+    });
 }
 
 #[test]
 fn packed_dot_products_are_spelt_out() {
-    let body = "words = array(dot4U8Packed(far, 0x0102u), u32(-dot4I8Packed(far, 0x0102u)), 0u, 0u);";
-    on_each_engine(&kernel("", body), |preview| assert_eq!(words(&preview), ["467", "45", "0", "0"]));
+    let body =
+        "words = array(dot4U8Packed(far, 0x0102u), u32(-dot4I8Packed(far, 0x0102u)), 0u, 0u);";
+    on_each_engine(&kernel("", body), |preview| {
+        assert_eq!(words(&preview), ["467", "45", "0", "0"])
+    });
 }
 
 #[test]
@@ -137,7 +157,10 @@ fn a_refusal_has_its_line_and_is_in_the_words_of_wgsl() {
         ("\n@compute @workgroup_size(1) fn f() { discard; }", "stage"),
         ("\nenable no_such_thing;", "no_such_thing"),
         ("fn f() {\nlet n = bufferLength(1); }", "`bufferLength` is not supported"),
-        ("@group(0) @binding(0) var v: texture_external; fn f() {\nlet c = textureLoad(v, vec2i()); }", "external"),
+        (
+            "@group(0) @binding(0) var v: texture_external; fn f() {\nlet c = textureLoad(v, vec2i()); }",
+            "external",
+        ),
         (&nested, "limit of 199"),
     ];
     for (text, words) in cases {

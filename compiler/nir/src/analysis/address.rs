@@ -1,6 +1,6 @@
 //! Describes what a load or store touches, so that accesses can be compared.
 
-use base::Slot;
+use core_pipeline::Slot;
 
 use crate::{Access, AluOp, BindingRef, Function, Indices, Instr, Intrinsic, Src};
 
@@ -71,26 +71,50 @@ impl Address {
     pub fn of(func: &Function, instr: &Instr) -> Option<Address> {
         let (intrinsic, &indices) = instr.intrinsic()?;
         let (space, load) = space_of(intrinsic)?;
-        let (stored, srcs) =
-            if intrinsic == load { (None, &instr.srcs[..]) } else { (Some(instr.srcs[0]), &instr.srcs[1..]) };
+        let (stored, srcs) = if intrinsic == load {
+            (None, &instr.srcs[..])
+        } else {
+            (Some(instr.srcs[0]), &instr.srcs[1..])
+        };
         let shape = stored.map_or(instr.shape, |value| func.shape(value));
-        let is_masked =
-            stored.is_some() && indices.slot.is_some() && u32::from(indices.write_mask) + 1 != 1 << shape.components;
-        if shape.bits != 32 || is_masked || indices.access.intersects(Access::VOLATILE | Access::COHERENT) {
+        let is_masked = stored.is_some()
+            && indices.slot.is_some()
+            && u32::from(indices.write_mask) + 1 != 1 << shape.components;
+        if shape.bits != 32
+            || is_masked
+            || indices.access.intersects(Access::VOLATILE | Access::COHERENT)
+        {
             return None;
         }
         let (&offset, selector) = srcs.split_last()?;
-        let operand = |src: &Src| func.constant(*src).map_or(Operand::Value(*src), Operand::Constant);
+        let operand =
+            |src: &Src| func.constant(*src).map_or(Operand::Value(*src), Operand::Constant);
         let (root, addend) = if indices.slot.is_some() {
             (Some(offset).filter(|src| func.constant(*src) != Some(0)), 0)
         } else {
             split(func, offset)
         };
-        let space = if indices.access.contains(Access::CAN_REORDER) { Space::ReadOnly } else { space };
+        let space =
+            if indices.access.contains(Access::CAN_REORDER) { Space::ReadOnly } else { space };
         let (binding, slot, access) = (indices.binding_ref(), indices.slot, indices.access);
-        let stem = Stem { load, space, binding, slot, access, selector: selector.first().map(operand), root };
+        let stem = Stem {
+            load,
+            space,
+            binding,
+            slot,
+            access,
+            selector: selector.first().map(operand),
+            root,
+        };
         let start = addend + i64::from(indices.base) + 4 * i64::from(indices.component);
-        (start % 4 == 0).then_some(Address { stem, addend, start, dwords: shape.components, stored, indices })
+        (start % 4 == 0).then_some(Address {
+            stem,
+            addend,
+            start,
+            dwords: shape.components,
+            stored,
+            indices,
+        })
     }
 
     /// Where each dword starts.
@@ -100,16 +124,19 @@ impl Address {
 }
 
 fn split(func: &Function, offset: Src) -> (Option<Src>, i64) {
-    let (instr, signed) =
-        (&func[offset.value], |src: Src| func.constant(src).map(|value| crate::eval::to_signed(value, func.bits(src))));
+    let (instr, signed) = (&func[offset.value], |src: Src| {
+        func.constant(src).map(|value| crate::eval::to_signed(value, func.bits(src)))
+    });
     let is_small = |addend: &i64| addend.unsigned_abs() < 1 << 30;
-    if let Some(constant) =
-        signed(offset).filter(|constant| is_small(constant) && *constant >= 0 && instr.shape.bits == 32)
+    if let Some(constant) = signed(offset)
+        .filter(|constant| is_small(constant) && *constant >= 0 && instr.shape.bits == 32)
     {
         return (None, constant);
     }
     let is_sum = instr.alu() == Some(AluOp::Iadd) && instr.shape.components == 1;
-    let term = |position: usize| Some((Some(instr.srcs[1 - position]), signed(instr.srcs[position]).filter(is_small)?));
+    let term = |position: usize| {
+        Some((Some(instr.srcs[1 - position]), signed(instr.srcs[position]).filter(is_small)?))
+    };
     (0..2).filter(|_| is_sum).find_map(term).unwrap_or((Some(offset), 0))
 }
 
@@ -119,8 +146,9 @@ impl Stem {
         let are_apart = match self.space {
             Space::ReadOnly => true,
             Space::Buffer => {
-                let are_two_buffers =
-                    self.load == Intrinsic::LoadSsbo && other.load == self.load && self.binding != other.binding;
+                let are_two_buffers = self.load == Intrinsic::LoadSsbo
+                    && other.load == self.load
+                    && self.binding != other.binding;
                 are_two_buffers && (self.access | other.access).contains(Access::RESTRICT)
             }
             Space::Output => self.slot != other.slot && self.root.is_none() && other.root.is_none(),
@@ -135,5 +163,6 @@ pub fn is_fence(instr: &Instr) -> bool {
     use Intrinsic::*;
     let Some((intrinsic, _)) = instr.intrinsic() else { return false };
     !instr.can_eliminate()
-        || (!instr.can_reorder() && (space_of(intrinsic).is_some() || matches!(intrinsic, ImageLoad | ImageSparseLoad)))
+        || (!instr.can_reorder()
+            && (space_of(intrinsic).is_some() || matches!(intrinsic, ImageLoad | ImageSparseLoad)))
 }

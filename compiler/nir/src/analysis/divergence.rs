@@ -2,14 +2,20 @@
 //!
 //! Everything starts out uniform. A loop's body is walked again until no header phi changes.
 
-use base::pass;
+use core_session::pass;
 
 use super::divergence_remarks::explain;
 use crate::pass::{Context, Outcome, Pass};
-use crate::{Function, If, Instr, Intrinsic, IntrinsicFlags, Jump, Loop, Node, Region, Shader, Src, Value, limits};
+use crate::{
+    Function, If, Instr, Intrinsic, IntrinsicFlags, Jump, Loop, Node, Region, Shader, Src, Value,
+    limits,
+};
 
 pub static PASS: Pass = Pass {
-    info: pass!("divergence_analysis", "Marks each value and branch as the same in all lanes (con) or not (div)."),
+    info: pass!(
+        "divergence_analysis",
+        "Marks each value and branch as the same in all lanes (con) or not (div)."
+    ),
     run,
 };
 
@@ -78,14 +84,19 @@ fn walk_loop(func: &mut Function, repeat: &mut Loop) {
     for walks in 1.. {
         let (mut state, mut changed) = (LoopState::default(), false);
         walk_region(func, &mut repeat.body, &mut state);
-        (repeat.divergent_break, repeat.divergent_continue) = (state.divergent_break, state.divergent_continue);
+        (repeat.divergent_break, repeat.divergent_continue) =
+            (state.divergent_break, state.divergent_continue);
         let all = state.divergent_continue || walks > limits::LOOP_WALKS;
-        repeat.for_each_back_edge(&mut |exit| changed |= spread(func, &repeat.header_phis, &exit.args, all));
+        repeat.for_each_back_edge(&mut |exit| {
+            changed |= spread(func, &repeat.header_phis, &exit.args, all)
+        });
         if !changed {
             break;
         }
     }
-    repeat.for_each_break(&mut |exit| _ = spread(func, &repeat.exit_phis, &exit.args, repeat.divergent_break));
+    repeat.for_each_break(&mut |exit| {
+        _ = spread(func, &repeat.exit_phis, &exit.args, repeat.divergent_break)
+    });
 }
 
 fn is_divergent(func: &Function, instr: &Instr) -> bool {

@@ -70,22 +70,29 @@ impl Range {
         for first in [self.low, self.high] {
             for second in [other.low, other.high] {
                 // Next to zero times infinity lie products of zero, and the other corners give the rest.
-                let corner = Some(operation(first, second)).filter(|corner| !corner.is_nan()).unwrap_or(0.0);
+                let corner =
+                    Some(operation(first, second)).filter(|corner| !corner.is_nan()).unwrap_or(0.0);
                 low = low.min(corner);
                 high = high.max(corner);
             }
         }
-        Range { low, high, whole: self.whole && other.whole, may_be_nan: self.may_be_nan || other.may_be_nan }
+        Range {
+            low,
+            high,
+            whole: self.whole && other.whole,
+            may_be_nan: self.may_be_nan || other.may_be_nan,
+        }
     }
 
     fn add(self, other: Range) -> Range {
-        let may_cancel_infinities = (self.low + other.high).is_nan() || (self.high + other.low).is_nan();
+        let may_cancel_infinities =
+            (self.low + other.high).is_nan() || (self.high + other.low).is_nan();
         self.combine(other, |a, b| a + b).or_nan_if(may_cancel_infinities)
     }
 
     fn multiply(self, other: Range) -> Range {
-        let may_be_zero_times_infinity =
-            (self.may_be_zero() && other.may_be_infinite()) || (other.may_be_zero() && self.may_be_infinite());
+        let may_be_zero_times_infinity = (self.may_be_zero() && other.may_be_infinite())
+            || (other.may_be_zero() && self.may_be_infinite());
         self.combine(other, |a, b| a * b).or_nan_if(may_be_zero_times_infinity)
     }
 
@@ -136,8 +143,12 @@ fn range_within(func: &Function, src: Src, depth: u32) -> Range {
         return Range::of_constant(eval::to_float(bits, instr.shape.bits));
     }
     match instr.alu().filter(|_| depth > 0 && instr.shape == Shape::WORD) {
-        Some(AluOp::Fmul) if instr.srcs[0] == instr.srcs[1] => range_within(func, instr.srcs[0], depth - 1).square(),
-        Some(op) => of_operation(op, |position| range_within(func, instr.srcs[position], depth - 1)),
+        Some(AluOp::Fmul) if instr.srcs[0] == instr.srcs[1] => {
+            range_within(func, instr.srcs[0], depth - 1).square()
+        }
+        Some(op) => {
+            of_operation(op, |position| range_within(func, instr.srcs[position], depth - 1))
+        }
         None => Range::ANY,
     }
 }
@@ -153,7 +164,9 @@ fn of_operation(op: AluOp, source: impl Fn(usize) -> Range) -> Range {
         I2f32 => Range::whole_numbers(-TWO_TO_THE_64, TWO_TO_THE_64),
         Fsign => Range::whole_numbers(-1.0, 1.0),
         Ffract => Range::UNIT.or_nan_if(!source(0).is_finite()),
-        Fsin | Fcos | FsinAmd | FcosAmd => Range::numbers(-1.0, 1.0).or_nan_if(!source(0).is_finite()),
+        Fsin | Fcos | FsinAmd | FcosAmd => {
+            Range::numbers(-1.0, 1.0).or_nan_if(!source(0).is_finite())
+        }
         Fexp2 => Range::NON_NEGATIVE.or_nan_if(source(0).may_be_nan),
         Fsqrt => {
             let square = source(0);
@@ -162,11 +175,20 @@ fn of_operation(op: AluOp, source: impl Fn(usize) -> Range) -> Range {
         Frsq => {
             // The root of -0 is -0, and its reciprocal is -infinity.
             let square = source(0);
-            if square.low > 0.0 { Range::NON_NEGATIVE.or_nan_if(square.may_be_nan) } else { Range::ANY }
+            if square.low > 0.0 {
+                Range::NON_NEGATIVE.or_nan_if(square.may_be_nan)
+            } else {
+                Range::ANY
+            }
         }
         Ffloor | Fceil | Ftrunc | FroundEven => {
             let inner = source(0);
-            Range { low: libm::floorf(inner.low), high: libm::ceilf(inner.high), whole: true, ..inner }
+            Range {
+                low: libm::floorf(inner.low),
+                high: libm::ceilf(inner.high),
+                whole: true,
+                ..inner
+            }
         }
         Fabs => source(0).abs(),
         Fneg => source(0).negate(),
@@ -184,8 +206,20 @@ mod tests {
     use super::*;
     use crate::BaseType;
 
-    const VALUES: [f32; 12] =
-        [f32::NEG_INFINITY, -3e38, -2.0, -0.5, -1e-30, -0.0, 0.0, 0.25, 1.0, 3e38, f32::INFINITY, f32::NAN];
+    const VALUES: [f32; 12] = [
+        f32::NEG_INFINITY,
+        -3e38,
+        -2.0,
+        -0.5,
+        -1e-30,
+        -0.0,
+        0.0,
+        0.25,
+        1.0,
+        3e38,
+        f32::INFINITY,
+        f32::NAN,
+    ];
 
     fn contains(range: Range, value: f32) -> bool {
         if value.is_nan() {
@@ -200,7 +234,12 @@ mod tests {
         for (position, low) in VALUES.into_iter().enumerate() {
             for high in &VALUES[position..] {
                 let range = Range::of_constant(low).union(Range::of_constant(*high));
-                pairs.extend(VALUES.into_iter().filter(|value| contains(range, *value)).map(|value| (range, value)));
+                pairs.extend(
+                    VALUES
+                        .into_iter()
+                        .filter(|value| contains(range, *value))
+                        .map(|value| (range, value)),
+                );
             }
         }
         pairs
@@ -209,16 +248,22 @@ mod tests {
     #[test]
     fn every_result_lies_in_its_range() {
         let pairs = ranges_and_members();
-        let takes_floats = |op: &&AluOp| op.info().inputs.iter().all(|input| input.base == BaseType::Float);
-        let is_understood = |op: &&AluOp| of_operation(**op, |_| Range::of_constant(1.0)).low.is_finite();
+        let takes_floats =
+            |op: &&AluOp| op.info().inputs.iter().all(|input| input.base == BaseType::Float);
+        let is_understood =
+            |op: &&AluOp| of_operation(**op, |_| Range::of_constant(1.0)).low.is_finite();
         for &op in AluOp::ALL.iter().filter(takes_floats).filter(is_understood) {
             let seconds = if op.info().inputs.len() == 1 { &pairs[..1] } else { &pairs[..] };
             for &(first_range, first) in &pairs {
                 for &(second_range, second) in seconds {
                     let range = of_operation(op, |position| [first_range, second_range][position]);
-                    let bits = eval::alu(op, 32, [first.to_bits().into(), second.to_bits().into(), 0, 0]);
+                    let bits =
+                        eval::alu(op, 32, [first.to_bits().into(), second.to_bits().into(), 0, 0]);
                     let result = eval::to_float(bits, 32);
-                    assert!(contains(range, result), "{op:?} of {first} and {second} is {result}, not in {range:?}");
+                    assert!(
+                        contains(range, result),
+                        "{op:?} of {first} and {second} is {result}, not in {range:?}"
+                    );
                 }
             }
         }

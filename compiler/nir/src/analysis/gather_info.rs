@@ -1,12 +1,16 @@
 //! Works out afresh what the shader reads, writes and uses.
 
-use base::{Fault, Slot, pass};
+use core_pipeline::{Fault, Slot};
+use core_session::pass;
 
 use crate::pass::{Context, Outcome, Pass};
 use crate::{Function, Indices, Info, Instr, Intrinsic, IntrinsicFlags, Mode, Op, Shader, TexOp};
 
 pub static PASS: Pass = Pass {
-    info: pass!("gather_info", "Records which inputs, outputs, system values and features the shader still uses."),
+    info: pass!(
+        "gather_info",
+        "Records which inputs, outputs, system values and features the shader still uses."
+    ),
     run,
 };
 
@@ -30,11 +34,15 @@ fn run(shader: &mut Shader, context: &Context) -> Outcome {
     };
     let func = shader.main();
     func.for_each_instr(|_, instr| note(&mut info, func, instr));
-    let slots =
-        || info.outputs_written.keys().chain(info.inputs_read.keys().filter(|_| info.stage == base::Stage::Fragment));
+    let slots = || {
+        info.outputs_written
+            .keys()
+            .chain(info.inputs_read.keys().filter(|_| info.stage == core_pipeline::Stage::Fragment))
+    };
     let has_clip = slots().any(|slot| matches!(slot, Slot::ClipDistance(_)));
     let has_cull = slots().any(|slot| matches!(slot, Slot::CullDistance(_)));
-    info.uses_clip_distance_out = info.outputs_written.keys().any(|slot| matches!(slot, Slot::ClipDistance(_)));
+    info.uses_clip_distance_out =
+        info.outputs_written.keys().any(|slot| matches!(slot, Slot::ClipDistance(_)));
     info.clip_distance_array_size *= u8::from(has_clip);
     info.cull_distance_array_size *= u8::from(has_cull);
     if context.switches.has_fault(Fault::StaleInterpFlag) {
@@ -45,11 +53,13 @@ fn run(shader: &mut Shader, context: &Context) -> Outcome {
 
 fn note(info: &mut Info, func: &Function, instr: &Instr) {
     use Intrinsic::*;
-    info.needs_quad_helper_invocations |= instr.needs_quad() && info.stage == base::Stage::Fragment;
+    info.needs_quad_helper_invocations |=
+        instr.needs_quad() && info.stage == core_pipeline::Stage::Fragment;
     info.uses_texture_gather |= matches!(instr.op, Op::Tex(tex) if tex.op == TexOp::Tg4);
     let Some((intrinsic, indices)) = instr.intrinsic() else { return };
     info.writes_memory |= intrinsic.has(IntrinsicFlags::WRITES_MEMORY);
-    info.system_values_read.extend(intrinsic.has(IntrinsicFlags::SYSTEM_VALUE).then_some(intrinsic));
+    info.system_values_read
+        .extend(intrinsic.has(IntrinsicFlags::SYSTEM_VALUE).then_some(intrinsic));
     match intrinsic {
         InterpDerefAtOffset | LoadBarycentricAtOffset => info.uses_interp_var_at_offset = true,
         InterpDerefAtSample | LoadBarycentricAtSample => info.uses_interp_var_at_sample = true,
@@ -63,7 +73,13 @@ fn note(info: &mut Info, func: &Function, instr: &Instr) {
     }
 }
 
-fn note_io(info: &mut Info, func: &Function, instr: &Instr, intrinsic: Intrinsic, indices: &Indices) {
+fn note_io(
+    info: &mut Info,
+    func: &Function,
+    instr: &Instr,
+    intrinsic: Intrinsic,
+    indices: &Indices,
+) {
     let (Some(mode), Some(first)) = (intrinsic.io_mode(), indices.slot) else { return };
     let (masks, components) = match (mode, instr.shape.components) {
         (_, 0) => (&mut info.outputs_written, indices.write_mask),

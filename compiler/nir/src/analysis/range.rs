@@ -22,7 +22,9 @@ impl Integers<'_> {
         let bound = match instr.op {
             Op::Const(values) => Some(values[channel]),
             Op::Intrinsic(intrinsic, _) => self.of_system_value(intrinsic, channel),
-            Op::Alu(op) if depth > 0 && instr.shape.components == 1 => self.of_operation(op, &instr.srcs, depth - 1),
+            Op::Alu(op) if depth > 0 && instr.shape.components == 1 => {
+                self.of_operation(op, &instr.srcs, depth - 1)
+            }
             _ => None,
         };
         bound.filter(|bound| *bound <= all).unwrap_or(all)
@@ -32,10 +34,13 @@ impl Integers<'_> {
         use Intrinsic::*;
         let count = match intrinsic {
             LoadLocalInvocationId => (*self.workgroup_size?.get(channel)?).into(),
-            LoadLocalInvocationIndex => {
-                self.workgroup_size?.iter().try_fold(1u64, |product, size| product.checked_mul((*size).into()))?
+            LoadLocalInvocationIndex => self
+                .workgroup_size?
+                .iter()
+                .try_fold(1u64, |product, size| product.checked_mul((*size).into()))?,
+            LoadSubgroupInvocation | FirstInvocation | BallotBitCountExclusive | LoadSubgroupId => {
+                64
             }
-            LoadSubgroupInvocation | FirstInvocation | BallotBitCountExclusive | LoadSubgroupId => 64,
             LoadInvocationId => 128,
             LoadSampleId | LoadViewIndex => 32,
             _ => return None,
@@ -47,7 +52,8 @@ impl Integers<'_> {
     fn of_operation(&self, op: AluOp, srcs: &[Src], depth: u32) -> Option<u64> {
         use AluOp::*;
         let of = |position: usize| self.bound(srcs[position], depth);
-        let (bits, constant) = (self.func.bits(srcs[0]), |position: usize| self.func.constant(srcs[position]));
+        let (bits, constant) =
+            (self.func.bits(srcs[0]), |position: usize| self.func.constant(srcs[position]));
         let count = || constant(1).map(|count| count % u64::from(bits));
         let non_negative = |bound: u64| Some(bound).filter(|bound| *bound <= eval::mask(bits) >> 1);
         match op {

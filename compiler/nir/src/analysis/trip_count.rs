@@ -45,7 +45,9 @@ pub fn find(func: &Function, repeat: &Loop, most: u32) -> Result<TripCount, Unkn
         }
         best = match (slice.run(branch.condition, leaves_on, most), best) {
             (Some(count), Ok(known)) if count >= known.full_iterations => Ok(known),
-            (Some(full_iterations), _) => Ok(TripCount { full_iterations, terminator, induction: slice.steps }),
+            (Some(full_iterations), _) => {
+                Ok(TripCount { full_iterations, terminator, induction: slice.steps })
+            }
             (None, known) => known.map_err(|_| Unknown::TooMany),
         };
     }
@@ -95,14 +97,20 @@ impl Slice<'_> {
     }
 
     fn read(&self, values: &[u64], src: Src) -> u64 {
-        let step = || self.steps.iter().position(|step| *step == self.func.chase(src).value).map(|step| values[step]);
+        let step = || {
+            self.steps
+                .iter()
+                .position(|step| *step == self.func.chase(src).value)
+                .map(|step| values[step])
+        };
         self.func.constant(src).or_else(step).unwrap_or(0)
     }
 
     fn run(&self, condition: Src, leaves_on: bool, most: u32) -> Option<u32> {
         let (mut values, mut incoming) = (vec![0; self.steps.len()], &self.repeat.initial);
         (0..=most).find(|_| {
-            let next: Vec<u64> = self.counters.iter().map(|(_, phi)| self.read(&values, incoming[*phi])).collect();
+            let next: Vec<u64> =
+                self.counters.iter().map(|(_, phi)| self.read(&values, incoming[*phi])).collect();
             self.counters.iter().zip(next).for_each(|((step, _), value)| values[*step] = value);
             incoming = &self.repeat.body.exit.args;
             for (step, instr) in self.steps.iter().map(|value| &self.func[*value]).enumerate() {
@@ -110,7 +118,8 @@ impl Slice<'_> {
                     let srcs = std::array::from_fn(|position| {
                         instr.srcs.get(position).map_or(0, |src| self.read(&values, *src))
                     });
-                    values[step] = eval::alu(op, self.func.bits(instr.srcs[op.sizing_input()]), srcs);
+                    values[step] =
+                        eval::alu(op, self.func.bits(instr.srcs[op.sizing_input()]), srcs);
                 }
             }
             (self.read(&values, condition) != 0) == leaves_on

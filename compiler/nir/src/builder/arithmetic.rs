@@ -47,14 +47,20 @@ impl Builder {
 
     /// The candidate at a dynamic `index`, or the first if the index is out of range.
     pub fn select(&mut self, index: Src, candidates: &[Src]) -> Src {
-        candidates.iter().enumerate().skip(1).fold(candidates[0], |earlier, (position, candidate)| {
-            let is_this = self.alu_imm(AluOp::Ieq, index, position as i64);
-            self.bcsel(is_this, *candidate, earlier)
-        })
+        candidates.iter().enumerate().skip(1).fold(
+            candidates[0],
+            |earlier, (position, candidate)| {
+                let is_this = self.alu_imm(AluOp::Ieq, index, position as i64);
+                self.bcsel(is_this, *candidate, earlier)
+            },
+        )
     }
 
     pub fn fdot(&mut self, a: Src, b: Src) -> Src {
-        self.alu([AluOp::Fmul, AluOp::Fdot2, AluOp::Fdot3, AluOp::Fdot4][usize::from(a.components) - 1], &[a, b])
+        self.alu(
+            [AluOp::Fmul, AluOp::Fdot2, AluOp::Fdot3, AluOp::Fdot4][usize::from(a.components) - 1],
+            &[a, b],
+        )
     }
 
     /// Combines the components of a vector with a two-source opcode, as `any` and `all` do.
@@ -107,7 +113,8 @@ impl Builder {
             scalars = scalars.iter().flat_map(|scalar| self.halves(*scalar)).collect();
         }
         while self.bits(scalars[0]) < bits {
-            scalars = scalars.chunks(2).map(|pair| self.join(pair[0], pair[pair.len() - 1])).collect();
+            scalars =
+                scalars.chunks(2).map(|pair| self.join(pair[0], pair[pair.len() - 1])).collect();
         }
         scalars
     }

@@ -20,7 +20,10 @@ impl Builder {
     /// Ends the current region with a `break`, `continue` or `return`; `args` go to the phis there.
     pub fn jump(&mut self, jump: Jump, args: &[Src]) {
         if self.ending.is_none() {
-            self.ending = Some((self.nodes.len(), Exit { jump, args: args.to_vec(), id: Some(self.new_id()) }));
+            self.ending = Some((
+                self.nodes.len(),
+                Exit { jump, args: args.to_vec(), id: Some(self.new_id()) },
+            ));
         }
     }
 
@@ -38,7 +41,8 @@ impl Builder {
 
     /// Builds a region apart from the current one.
     pub(crate) fn region(&mut self, capacity: usize, fill: impl FnOnce(&mut Builder)) -> Region {
-        let outer = (std::mem::replace(&mut self.nodes, Vec::with_capacity(capacity)), self.ending.take());
+        let outer =
+            (std::mem::replace(&mut self.nodes, Vec::with_capacity(capacity)), self.ending.take());
         fill(self);
         let region = self.take_region();
         (self.nodes, self.ending) = outer;
@@ -46,7 +50,11 @@ impl Builder {
     }
 
     /// Adds to the end of a region, before its exit.
-    pub(crate) fn append<T>(&mut self, region: &mut Region, fill: impl FnOnce(&mut Builder) -> T) -> T {
+    pub(crate) fn append<T>(
+        &mut self,
+        region: &mut Region,
+        fill: impl FnOnce(&mut Builder) -> T,
+    ) -> T {
         std::mem::swap(&mut self.nodes, &mut region.nodes);
         let result = fill(self);
         std::mem::swap(&mut self.nodes, &mut region.nodes);
@@ -68,7 +76,11 @@ impl Builder {
     /// Appends a region that always runs. If it falls through, its arguments become the values of `phis`.
     pub(crate) fn splice(&mut self, mut region: Region, phis: &[Value]) {
         self.nodes.append(&mut region.nodes);
-        if region.falls_through() { self.copy_into_phis(phis, &region.exit.args) } else { self.end_with(region.exit) }
+        if region.falls_through() {
+            self.copy_into_phis(phis, &region.exit.args)
+        } else {
+            self.end_with(region.exit)
+        }
     }
 
     fn open(&mut self, node: Node) {
@@ -99,7 +111,15 @@ impl Builder {
 
     pub fn push_if(&mut self, condition: Src, hint: Hint) {
         let (then, otherwise, id) = (Region::default(), Region::default(), self.new_id());
-        self.open(Node::If(Box::new(If { condition, then, otherwise, phis: Vec::new(), hint, id, divergent: false })));
+        self.open(Node::If(Box::new(If {
+            condition,
+            then,
+            otherwise,
+            phis: Vec::new(),
+            hint,
+            id,
+            divergent: false,
+        })));
     }
 
     pub fn push_else(&mut self) {
@@ -117,7 +137,9 @@ impl Builder {
 
     /// Ends an `if` with a phi for each pair of values.
     pub fn pop_if_with(&mut self, then_values: &[Src], else_values: &[Src]) -> Vec<Src> {
-        let (Node::If(mut branch), in_else, region) = self.close() else { unreachable!("pop_if follows push_if") };
+        let (Node::If(mut branch), in_else, region) = self.close() else {
+            unreachable!("pop_if follows push_if")
+        };
         *branch.sides_mut()[usize::from(in_else)] = region;
         for (side, values) in branch.sides_mut().into_iter().zip([then_values, else_values]) {
             if side.falls_through() {
@@ -158,7 +180,9 @@ impl Builder {
 
     /// Ends a loop with the header phis' next values, and gives an exit phi for each argument of its `break`s.
     pub fn pop_loop_with(&mut self, next: &[Src]) -> Vec<Src> {
-        let (Node::Loop(mut repeat), _, mut body) = self.close() else { unreachable!("pop_loop follows push_loop") };
+        let (Node::Loop(mut repeat), _, mut body) = self.close() else {
+            unreachable!("pop_loop follows push_loop")
+        };
         match body.exit.jump {
             Jump::Fallthrough => body.exit.args = next.to_vec(),
             Jump::Continue => body.exit.jump = Jump::Fallthrough,

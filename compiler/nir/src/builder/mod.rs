@@ -6,11 +6,12 @@
 mod arithmetic;
 mod control;
 
-use base::{Span, Trace};
+use core_listing::Trace;
+use core_source::Span;
 
 use crate::{
-    Access, AluOp, Deref, Function, FunctionId, Indices, Instr, InstrId, Intrinsic, Mode, Node, Op, Shape, Src, Srcs,
-    Tex, TexSrc, Type, Value, VarId, Variable, Variables,
+    Access, AluOp, Deref, Function, FunctionId, Indices, Instr, InstrId, Intrinsic, Mode, Node, Op,
+    Shape, Src, Srcs, Tex, TexSrc, Type, Value, VarId, Variable, Variables,
 };
 
 pub struct Builder {
@@ -34,7 +35,16 @@ impl Builder {
     pub fn new(mut func: Function, trace: Trace) -> Builder {
         let nodes = std::mem::take(&mut func.body.nodes);
         let origin = InstrId::default();
-        Builder { func, trace, exact: false, nodes, ending: None, open: Vec::new(), origin, origin_is_unused: false }
+        Builder {
+            func,
+            trace,
+            exact: false,
+            nodes,
+            ending: None,
+            open: Vec::new(),
+            origin,
+            origin_is_unused: false,
+        }
     }
 
     pub fn finish(mut self) -> Function {
@@ -70,13 +80,24 @@ impl Builder {
     }
 
     pub fn new_id(&mut self) -> InstrId {
-        if std::mem::take(&mut self.origin_is_unused) { self.origin } else { self.trace.derive(self.origin) }
+        if std::mem::take(&mut self.origin_is_unused) {
+            self.origin
+        } else {
+            self.trace.derive(self.origin)
+        }
     }
 
     /// Makes an instruction without placing it.
     pub(crate) fn create(&mut self, op: Op, srcs: &[Src], shape: Shape) -> Value {
         let (id, exact) = (self.new_id(), self.exact && matches!(op, Op::Alu(_)));
-        self.func.add(Instr { op, srcs: Srcs::from_slice(srcs), shape, id, exact, divergent: false })
+        self.func.add(Instr {
+            op,
+            srcs: Srcs::from_slice(srcs),
+            shape,
+            id,
+            exact,
+            divergent: false,
+        })
     }
 
     /// Appends any instruction. Of a result with more than four components the source covers the first four.
@@ -117,7 +138,8 @@ impl Builder {
 
     /// A float of 16 or 32 bits.
     pub fn float(&mut self, value: f32, bits: u8) -> Src {
-        let encoded = if bits == 16 { half::f16::from_f32(value).to_bits().into() } else { value.to_bits() };
+        let encoded =
+            if bits == 16 { half::f16::from_f32(value).to_bits().into() } else { value.to_bits() };
         self.constant(&[encoded.into()], bits)
     }
 
@@ -128,7 +150,11 @@ impl Builder {
     /// An ALU instruction, whose shape follows from the opcode and the sources.
     pub fn alu(&mut self, op: AluOp, srcs: &[Src]) -> Src {
         let info = op.info();
-        let bits = if info.output.bits == 0 { self.bits(srcs[op.sizing_input()]) } else { info.output.bits };
+        let bits = if info.output.bits == 0 {
+            self.bits(srcs[op.sizing_input()])
+        } else {
+            info.output.bits
+        };
         if op.is_vec() {
             return self.emit(Op::Alu(op), srcs, Shape::new(srcs.len() as u8, bits));
         }
@@ -146,20 +172,33 @@ impl Builder {
     /// Joins one to four scalars. Components of one value need only a swizzle.
     pub fn vec(&mut self, scalars: &[Src]) -> Src {
         if scalars.iter().all(|scalar| scalar.value == scalars[0].value) {
-            let swizzle = std::array::from_fn(|index| scalars.get(index).map_or(0, |scalar| scalar.swizzle[0]));
+            let swizzle = std::array::from_fn(|index| {
+                scalars.get(index).map_or(0, |scalar| scalar.swizzle[0])
+            });
             return Src { value: scalars[0].value, swizzle, components: scalars.len() as u8 };
         }
         self.alu([AluOp::Vec2, AluOp::Vec3, AluOp::Vec4][scalars.len() - 2], scalars)
     }
 
     /// Builds a vector from what `scalar` gives for each component.
-    pub fn vec_from(&mut self, components: u8, mut scalar: impl FnMut(&mut Builder, u8) -> Src) -> Src {
-        let scalars: smallvec::SmallVec<[Src; 4]> = (0..components).map(|index| scalar(self, index)).collect();
+    pub fn vec_from(
+        &mut self,
+        components: u8,
+        mut scalar: impl FnMut(&mut Builder, u8) -> Src,
+    ) -> Src {
+        let scalars: smallvec::SmallVec<[Src; 4]> =
+            (0..components).map(|index| scalar(self, index)).collect();
         self.vec(&scalars)
     }
 
     /// An intrinsic; `shape` is [`Shape::NONE`] if it has no result.
-    pub fn intrinsic(&mut self, intrinsic: Intrinsic, srcs: &[Src], indices: Indices, shape: Shape) -> Src {
+    pub fn intrinsic(
+        &mut self,
+        intrinsic: Intrinsic,
+        srcs: &[Src],
+        indices: Indices,
+        shape: Shape,
+    ) -> Src {
         self.emit(Op::Intrinsic(intrinsic, indices), srcs, shape)
     }
 
@@ -179,7 +218,10 @@ impl Builder {
 
     /// Declares a local variable of the function being built.
     pub fn local(&mut self, variables: &mut Variables, name: impl Into<String>, ty: Type) -> VarId {
-        let var = variables.add(Variable { id: Some(self.new_id()), ..Variable::new(name, Mode::FunctionTemp, ty) });
+        let var = variables.add(Variable {
+            id: Some(self.new_id()),
+            ..Variable::new(name, Mode::FunctionTemp, ty)
+        });
         self.func.locals.push(var);
         var
     }
@@ -212,12 +254,18 @@ impl Builder {
 
     /// Booleans are loaded and stored with one bit in every mode; lowering widens them in memory.
     pub fn load_deref(&mut self, deref: Src, shape: Shape, access: Access) -> Src {
-        self.intrinsic(Intrinsic::LoadDeref, &[deref], Indices { access, ..Indices::default() }, shape)
+        self.intrinsic(
+            Intrinsic::LoadDeref,
+            &[deref],
+            Indices { access, ..Indices::default() },
+            shape,
+        )
     }
 
     /// Stores all the components of `value`.
     pub fn store_deref(&mut self, deref: Src, value: Src, access: Access) {
-        let indices = Indices { access, write_mask: (1 << value.components) - 1, ..Indices::default() };
+        let indices =
+            Indices { access, write_mask: (1 << value.components) - 1, ..Indices::default() };
         self.intrinsic(Intrinsic::StoreDeref, &[deref, value], indices, Shape::NONE);
     }
 
@@ -236,7 +284,12 @@ impl Builder {
             crate::Param::Value(shape) => shape,
             crate::Param::Pointer(_) => Shape::POINTER,
         };
-        self.intrinsic(Intrinsic::LoadParam, &[], Indices { base: index, ..Indices::default() }, shape)
+        self.intrinsic(
+            Intrinsic::LoadParam,
+            &[],
+            Indices { base: index, ..Indices::default() },
+            shape,
+        )
     }
 
     pub fn call(&mut self, callee: FunctionId, args: &[Src]) {

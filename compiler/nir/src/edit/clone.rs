@@ -3,7 +3,10 @@
 use rustc_hash::FxHashMap;
 
 use super::Remap;
-use crate::{Builder, Deref, Exit, Function, If, Instr, Intrinsic, Loop, Node, Op, Region, Src, Srcs, Value, VarId};
+use crate::{
+    Builder, Deref, Exit, Function, If, Instr, Intrinsic, Loop, Node, Op, Region, Src, Srcs, Value,
+    VarId,
+};
 
 /// Copies nodes into a builder. Values that it has not copied or been told about stay as they are.
 #[derive(Default)]
@@ -49,7 +52,11 @@ impl Cloner<'_> {
     }
 
     pub fn exit(&self, b: &Builder, exit: &Exit) -> Exit {
-        Exit { jump: exit.jump, args: self.srcs(&exit.args), id: exit.id.map(|id| b.trace.derive(id)) }
+        Exit {
+            jump: exit.jump,
+            args: self.srcs(&exit.args),
+            id: exit.id.map(|id| b.trace.derive(id)),
+        }
     }
 
     fn region(&mut self, b: &mut Builder, region: &Region) -> Region {

@@ -21,7 +21,11 @@ pub fn can_remove(region: &Region, jump: Jump) -> bool {
 }
 
 fn nests_within(region: &Region, levels: usize) -> bool {
-    region.nodes.iter().flat_map(Node::regions).all(|inner| levels > 0 && nests_within(inner, levels - 1))
+    region
+        .nodes
+        .iter()
+        .flat_map(Node::regions)
+        .all(|inner| levels > 0 && nests_within(inner, levels - 1))
 }
 
 /// Makes every `jump` in `region`, outside nested loops, fall through to the region's end with its arguments.
@@ -54,7 +58,9 @@ struct Remover {
 
 impl Remover {
     fn region(&self, b: &mut Builder, mut region: Region) -> (Region, Ending) {
-        let jumps = |node: &Node| matches!(node, Node::If(_)) && node.regions().any(|side| side.has_jump(self.jump));
+        let jumps = |node: &Node| {
+            matches!(node, Node::If(_)) && node.regions().any(|side| side.has_jump(self.jump))
+        };
         let Some(position) = region.nodes.iter().position(jumps) else {
             let mut ending = Ending::default();
             if region.exit.jump == self.jump {
@@ -64,14 +70,25 @@ impl Remover {
             }
             return (region, ending);
         };
-        let rest = Region { nodes: region.nodes.split_off(position + 1), exit: std::mem::take(&mut region.exit) };
-        let Some(Node::If(branch)) = region.nodes.pop() else { unreachable!("`jumps` finds only ifs") };
+        let rest = Region {
+            nodes: region.nodes.split_off(position + 1),
+            exit: std::mem::take(&mut region.exit),
+        };
+        let Some(Node::If(branch)) = region.nodes.pop() else {
+            unreachable!("`jumps` finds only ifs")
+        };
         let ending = self.branch(b, &mut region, *branch, rest);
         (region, ending)
     }
 
     /// Appends `branch`, and `rest` which follows it, to `region`.
-    fn branch(&self, b: &mut Builder, region: &mut Region, mut branch: If, mut rest: Region) -> Ending {
+    fn branch(
+        &self,
+        b: &mut Builder,
+        region: &mut Region,
+        mut branch: If,
+        mut rest: Region,
+    ) -> Ending {
         let phis = std::mem::take(&mut branch.phis);
         let falls = branch.sides().map(Region::falls_through);
         if falls[0] != falls[1] {
@@ -94,7 +111,11 @@ impl Remover {
         };
         let then = Region { nodes: Vec::new(), exit: Exit { jump: self.jump, args, id: None } };
         let (id, hint) = (b.trace.derive(id), Hint::None);
-        self.merge(b, region, If { condition, then, otherwise: rest, phis: Vec::new(), hint, id, divergent: false })
+        self.merge(
+            b,
+            region,
+            If { condition, then, otherwise: rest, phis: Vec::new(), hint, id, divergent: false },
+        )
     }
 
     /// Removes the jumps from both sides, and appends the `if` with phis for all that its sides hand on.
@@ -105,14 +126,18 @@ impl Remover {
             ending
         });
         b.set_origin(branch.id);
-        let [jumped, fell] =
-            [endings.each_ref().map(|e| e.jumped.as_deref()), endings.each_ref().map(|e| e.fell.as_deref())]
-                .map(|args| add_phis(b, &mut branch, args));
+        let [jumped, fell] = [
+            endings.each_ref().map(|e| e.jumped.as_deref()),
+            endings.each_ref().map(|e| e.fell.as_deref()),
+        ]
+        .map(|args| add_phis(b, &mut branch, args));
         let mut flag = None;
         if jumped.is_some() && fell.is_some() {
             let flags: Vec<[Src; 1]> = std::iter::zip(branch.sides_mut(), &endings)
                 .map(|(side, ending)| {
-                    [ending.flag.unwrap_or_else(|| b.append(side, |b| b.boolean(ending.jumped.is_some())))]
+                    [ending
+                        .flag
+                        .unwrap_or_else(|| b.append(side, |b| b.boolean(ending.jumped.is_some())))]
                 })
                 .collect();
             flag = add_phis(b, &mut branch, [Some(&flags[0]), Some(&flags[1])]).map(|phis| phis[0]);
@@ -131,13 +156,19 @@ fn unreachable_exit(b: &mut Builder, region: &mut Region) -> Exit {
     let Some(Node::If(branch)) = region.nodes.last() else { return Exit::default() };
     let (jump, shapes): (Jump, Vec<Shape>) =
         (branch.then.exit.jump, branch.then.exit.args.iter().map(|arg| b.shape(*arg)).collect());
-    Exit { jump, args: b.append(region, |b| shapes.into_iter().map(|shape| b.undef(shape)).collect()), id: None }
+    Exit {
+        jump,
+        args: b.append(region, |b| shapes.into_iter().map(|shape| b.undef(shape)).collect()),
+        id: None,
+    }
 }
 
 /// Adds a phi for each value that a side has. A side that has none gives undefined values.
 fn add_phis(b: &mut Builder, branch: &mut If, args: [Option<&[Src]>; 2]) -> Option<Vec<Src>> {
     let shapes: Vec<Shape> = args[0].or(args[1])?.iter().map(|arg| b.shape(*arg)).collect();
-    for (side, args) in branch.sides_mut().into_iter().zip(args).filter(|(side, _)| side.falls_through()) {
+    for (side, args) in
+        branch.sides_mut().into_iter().zip(args).filter(|(side, _)| side.falls_through())
+    {
         let args = match args {
             Some(args) => args.to_vec(),
             None => b.append(side, |b| shapes.iter().map(|shape| b.undef(*shape)).collect()),

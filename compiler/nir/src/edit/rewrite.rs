@@ -3,7 +3,7 @@
 //! There are no lists of uses. Definitions come before their uses in walk order, so one walk can note a
 //! replacement and apply it to every later source.
 
-use base::Diagnostic;
+use core_source::Diagnostic;
 
 use crate::pass::Outcome;
 use crate::{Builder, Function, FunctionId, Instr, Node, Region, Shader, Src, Value, limits};
@@ -72,12 +72,18 @@ pub fn edit_function<T>(
     result
 }
 
-pub fn edit_main<T>(shader: &mut Shader, edit: impl FnOnce(&mut Builder, &mut Shader, &mut Region) -> T) -> T {
+pub fn edit_main<T>(
+    shader: &mut Shader,
+    edit: impl FnOnce(&mut Builder, &mut Shader, &mut Region) -> T,
+) -> T {
     edit_function(shader, shader.entry, edit)
 }
 
 /// Shows `visit` every instruction of the entry point but the phis, with its sources up to date.
-pub fn rewrite(shader: &mut Shader, visit: impl FnMut(&mut Builder, &mut Shader, Value) -> Change) -> Outcome {
+pub fn rewrite(
+    shader: &mut Shader,
+    visit: impl FnMut(&mut Builder, &mut Shader, Value) -> Change,
+) -> Outcome {
     rewrite_function(shader, shader.entry, visit)
 }
 
@@ -98,7 +104,8 @@ pub fn rewrite_function(
 ) -> Outcome {
     edit_function(shader, id, |b, shader, body| {
         let visit = &mut |b: &mut Builder, value| visit(b, shader, value);
-        let mut walk = Walk { visit: Some(visit), remap: Remap::default(), changed: false, refusal: None };
+        let mut walk =
+            Walk { visit: Some(visit), remap: Remap::default(), changed: false, refusal: None };
         walk.region(b, body);
         walk.refusal.map_or(Ok(walk.changed), Err)
     })
@@ -188,8 +195,14 @@ impl Walk<'_> {
 
 /// Hands each `if` and loop to `visit`, innermost first, to put it or its replacement into the builder.
 /// A replacement may end the region early with a jump.
-pub fn rewrite_constructs(b: &mut Builder, region: &mut Region, visit: &mut dyn FnMut(&mut Builder, Node)) {
-    let Some(first) = region.nodes.iter().position(|node| !matches!(node, Node::Instr(_))) else { return };
+pub fn rewrite_constructs(
+    b: &mut Builder,
+    region: &mut Region,
+    visit: &mut dyn FnMut(&mut Builder, Node),
+) {
+    let Some(first) = region.nodes.iter().position(|node| !matches!(node, Node::Instr(_))) else {
+        return;
+    };
     // The instructions before the first construct stay where they are.
     let Region { mut nodes, exit } = std::mem::take(region);
     let rest = nodes.split_off(first);

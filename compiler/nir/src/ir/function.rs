@@ -52,7 +52,11 @@ impl Function {
     #[inline]
     pub fn constant(&self, src: Src) -> Option<u64> {
         let src = self.chase(src);
-        if let Op::Const(bits) = &self[src.value].op { Some(bits[usize::from(src.swizzle[0])]) } else { None }
+        if let Op::Const(bits) = &self[src.value].op {
+            Some(bits[usize::from(src.swizzle[0])])
+        } else {
+            None
+        }
     }
 
     /// Follows the first component of a source through `mov`s and `vec`s to the instruction that computes it.
@@ -106,14 +110,20 @@ impl Function {
         self.body = body;
     }
 
-    fn update_region_srcs(&mut self, region: &mut Region, change: &mut impl FnMut(&Function, Src) -> Option<Src>) {
+    fn update_region_srcs(
+        &mut self,
+        region: &mut Region,
+        change: &mut impl FnMut(&Function, Src) -> Option<Src>,
+    ) {
         for node in &mut region.nodes {
             match node {
                 Node::Instr(value) => {
                     self.update_instr_srcs(*value, change);
                     continue;
                 }
-                Node::If(branch) => self.update_list(std::slice::from_mut(&mut branch.condition), change),
+                Node::If(branch) => {
+                    self.update_list(std::slice::from_mut(&mut branch.condition), change)
+                }
                 Node::Loop(repeat) => self.update_list(&mut repeat.initial, change),
             }
             node.regions_mut().for_each(|inner| self.update_region_srcs(inner, change));
@@ -122,17 +132,26 @@ impl Function {
     }
 
     #[inline]
-    fn update_instr_srcs(&mut self, value: Value, change: &mut impl FnMut(&Function, Src) -> Option<Src>) {
+    fn update_instr_srcs(
+        &mut self,
+        value: Value,
+        change: &mut impl FnMut(&Function, Src) -> Option<Src>,
+    ) {
         let mut done = 0;
-        while let Some((position, new)) =
-            (done..).zip(&self[value].srcs[done..]).find_map(|(position, src)| Some((position, change(self, *src)?)))
+        while let Some((position, new)) = (done..)
+            .zip(&self[value].srcs[done..])
+            .find_map(|(position, src)| Some((position, change(self, *src)?)))
         {
             self[value].srcs[position] = new;
             done = position + 1;
         }
     }
 
-    fn update_list(&self, srcs: &mut [Src], change: &mut impl FnMut(&Function, Src) -> Option<Src>) {
+    fn update_list(
+        &self,
+        srcs: &mut [Src],
+        change: &mut impl FnMut(&Function, Src) -> Option<Src>,
+    ) {
         srcs.iter_mut().for_each(|src| *src = change(self, *src).unwrap_or(*src));
     }
 
@@ -151,7 +170,9 @@ impl Function {
     /// For each value, a mask of the components that some source reads.
     pub fn components_read(&self) -> Vec<u16> {
         let mut masks = vec![0; self.instrs.len()];
-        self.for_each_src(|src| src.channels().iter().for_each(|channel| masks[src.value.index()] |= 1 << channel));
+        self.for_each_src(|src| {
+            src.channels().iter().for_each(|channel| masks[src.value.index()] |= 1 << channel)
+        });
         masks
     }
 
@@ -174,10 +195,12 @@ impl Function {
             Op::Deref(Deref::Var(var) | Deref::Cast(var)) => Some(variables.get(var)?.ty.clone()),
             Op::Deref(Deref::Array) => parent()?.child(0),
             Op::Deref(Deref::Struct(field)) => parent()?.child(field),
-            Op::Intrinsic(Intrinsic::LoadParam, indices) => match self.params.get(indices.base as usize)? {
-                Param::Pointer(ty) => Some(ty.clone()),
-                Param::Value(_) => None,
-            },
+            Op::Intrinsic(Intrinsic::LoadParam, indices) => {
+                match self.params.get(indices.base as usize)? {
+                    Param::Pointer(ty) => Some(ty.clone()),
+                    Param::Value(_) => None,
+                }
+            }
             _ => None,
         }
     }

@@ -1,7 +1,7 @@
 //! The constant operands of intrinsics.
 
-use base::Slot;
 use bitflags::bitflags;
+use core_pipeline::Slot;
 use strum::{EnumString, IntoStaticStr};
 
 use crate::{Access, AluOp, BaseType, BindingRef, Dim, Interpolation};
@@ -51,7 +51,9 @@ pub enum AtomicOp {
 }
 
 /// A set of invocations, from the smallest to the largest.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, IntoStaticStr, EnumString)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, IntoStaticStr, EnumString,
+)]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 pub enum Scope {
     #[default]
@@ -131,7 +133,11 @@ impl Indices {
 
     /// The largest power of two that is known to divide the address.
     pub fn alignment(&self) -> u32 {
-        if self.align_offset == 0 { self.align_mul } else { 1 << self.align_offset.trailing_zeros() }
+        if self.align_offset == 0 {
+            self.align_mul
+        } else {
+            1 << self.align_offset.trailing_zeros()
+        }
     }
 
     /// The indices of the same access, `bytes` further on.

@@ -50,7 +50,11 @@ impl Src {
     /// The first `components` components of `value`, four at most.
     pub fn new(value: Value, components: u8) -> Src {
         let components = components.min(4);
-        Src { value, swizzle: std::array::from_fn(|i| if (i as u8) < components { i as u8 } else { 0 }), components }
+        Src {
+            value,
+            swizzle: std::array::from_fn(|i| if (i as u8) < components { i as u8 } else { 0 }),
+            components,
+        }
     }
 
     /// One component of `value`, which may lie beyond the fourth.
@@ -156,14 +160,19 @@ impl Instr {
     }
 
     pub fn intrinsic(&self) -> Option<(Intrinsic, &Indices)> {
-        if let Op::Intrinsic(intrinsic, indices) = &self.op { Some((*intrinsic, indices)) } else { None }
+        if let Op::Intrinsic(intrinsic, indices) = &self.op {
+            Some((*intrinsic, indices))
+        } else {
+            None
+        }
     }
 
     /// Whether the instruction may go when nothing uses its result.
     pub fn can_eliminate(&self) -> bool {
         match &self.op {
             Op::Intrinsic(intrinsic, indices) => {
-                intrinsic.has(IntrinsicFlags::CAN_ELIMINATE) && !indices.access.contains(Access::VOLATILE)
+                intrinsic.has(IntrinsicFlags::CAN_ELIMINATE)
+                    && !indices.access.contains(Access::VOLATILE)
             }
             Op::Call(_) => false,
             _ => true,
@@ -175,7 +184,8 @@ impl Instr {
         match &self.op {
             Op::Intrinsic(intrinsic, indices) => {
                 self.can_eliminate()
-                    && (intrinsic.has(IntrinsicFlags::CAN_REORDER) || indices.access.contains(Access::CAN_REORDER))
+                    && (intrinsic.has(IntrinsicFlags::CAN_REORDER)
+                        || indices.access.contains(Access::CAN_REORDER))
             }
             Op::Call(_) | Op::Phi => false,
             _ => true,

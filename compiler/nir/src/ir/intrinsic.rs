@@ -246,7 +246,9 @@ impl Intrinsic {
         use Intrinsic::*;
         match self {
             LoadInput | LoadInterpolatedInput | LoadPerVertexInput => Some(Mode::ShaderIn),
-            LoadOutput | LoadPerVertexOutput | StoreOutput | StorePerVertexOutput => Some(Mode::ShaderOut),
+            LoadOutput | LoadPerVertexOutput | StoreOutput | StorePerVertexOutput => {
+                Some(Mode::ShaderOut)
+            }
             _ => None,
         }
     }

@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use base::{Ir, IrKind, Listing, Part, Slot, Stage, Trace};
+use core_listing::{Listing, Trace};
+use core_pipeline::{Part, Slot, Stage};
+use core_session::{Ir, IrKind};
 use strum::{EnumString, IntoStaticStr};
 
 use crate::{Function, FunctionId, Intrinsic, Variables};
@@ -22,7 +24,14 @@ impl Shader {
     /// A shader that has no function yet; the first one added is its entry point unless `entry` is set.
     pub fn new(stage: Stage, trace: Trace) -> Shader {
         let (variables, entry) = (Variables::default(), FunctionId(0));
-        Shader { info: Info::new(stage), variables, functions: Vec::new(), entry, constant_data: Vec::new(), trace }
+        Shader {
+            info: Info::new(stage),
+            variables,
+            functions: Vec::new(),
+            entry,
+            constant_data: Vec::new(),
+            trace,
+        }
     }
 
     pub fn stage(&self) -> Stage {

@@ -4,7 +4,9 @@ use strum::{EnumMessage, EnumString, IntoStaticStr, VariantArray};
 
 use crate::{BaseType, Dim, Instr, Src};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr, EnumString, EnumMessage, VariantArray)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr, EnumString, EnumMessage, VariantArray,
+)]
 #[strum(serialize_all = "snake_case")]
 pub enum TexOp {
     /// Samples a texture at the level of detail that the coordinates' derivatives give.
@@ -42,7 +44,19 @@ impl TexOp {
 }
 
 /// The role of a source. An instruction's sources are in this order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, IntoStaticStr, EnumString, VariantArray)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    IntoStaticStr,
+    EnumString,
+    VariantArray,
+)]
 #[strum(serialize_all = "snake_case")]
 pub enum TexSrc {
     /// Before lowering, the image.

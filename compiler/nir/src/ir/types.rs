@@ -177,7 +177,9 @@ impl Type {
             Type::Vector(scalar, _) => Some(Type::scalar(*scalar)),
             Type::Matrix { scalar, rows, .. } => Some(Type::Vector(*scalar, *rows)),
             Type::Array(array) => Some(array.element.clone()),
-            Type::Struct(structure) => structure.fields.get(index as usize).map(|field| field.ty.clone()),
+            Type::Struct(structure) => {
+                structure.fields.get(index as usize).map(|field| field.ty.clone())
+            }
             _ => None,
         }
     }
@@ -185,15 +187,18 @@ impl Type {
     /// What `measure` gives for all the elements, columns, components or fields before `index`.
     pub fn child_offset(&self, index: u32, measure: fn(&Type) -> u32) -> u32 {
         match self {
-            Type::Struct(s) => s.fields[..index as usize].iter().fold(0, |sum, f| sum.saturating_add(measure(&f.ty))),
+            Type::Struct(s) => s.fields[..index as usize]
+                .iter()
+                .fold(0, |sum, f| sum.saturating_add(measure(&f.ty))),
             _ => self.child(0).map_or(0, |child| measure(&child).saturating_mul(index)),
         }
     }
 
     /// The lengths of the outer arrays, outermost first.
     pub fn array_lengths(&self) -> impl Iterator<Item = u32> {
-        let levels =
-            std::iter::successors(Some(self), |ty| if let Type::Array(a) = ty { Some(&a.element) } else { None });
+        let levels = std::iter::successors(Some(self), |ty| {
+            if let Type::Array(a) = ty { Some(&a.element) } else { None }
+        });
         levels.filter(|ty| matches!(ty, Type::Array(_))).map(Type::length)
     }
 
@@ -225,9 +230,13 @@ impl Type {
     fn sum(&self, measure: fn(ScalarType, u8) -> u32) -> u32 {
         match self {
             Type::Vector(scalar, components) => measure(*scalar, *components),
-            Type::Matrix { scalar, columns, rows, .. } => measure(*scalar, *rows) * u32::from(*columns),
+            Type::Matrix { scalar, columns, rows, .. } => {
+                measure(*scalar, *rows) * u32::from(*columns)
+            }
             Type::Array(array) => array.element.sum(measure).saturating_mul(array.length),
-            Type::Struct(s) => s.fields.iter().fold(0, |sum, field| sum.saturating_add(field.ty.sum(measure))),
+            Type::Struct(s) => {
+                s.fields.iter().fold(0, |sum, field| sum.saturating_add(field.ty.sum(measure)))
+            }
             _ => measure(ScalarType::UINT, 1),
         }
     }

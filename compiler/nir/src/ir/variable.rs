@@ -2,8 +2,8 @@
 
 use std::ops::{Index, IndexMut};
 
-use base::Slot;
 use bitflags::bitflags;
+use core_pipeline::Slot;
 use strum::{EnumString, IntoStaticStr};
 
 use crate::{InstrId, Type};
@@ -37,7 +37,9 @@ impl Mode {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, IntoStaticStr, EnumString)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, IntoStaticStr, EnumString,
+)]
 #[strum(serialize_all = "snake_case")]
 pub enum Interpolation {
     #[default]
@@ -49,7 +51,9 @@ pub enum Interpolation {
 }
 
 /// Where in the pixel an input is interpolated.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, IntoStaticStr, EnumString)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, IntoStaticStr, EnumString,
+)]
 #[strum(serialize_all = "snake_case")]
 pub enum Sampling {
     #[default]
@@ -183,11 +187,17 @@ impl Variables {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (VarId, &Variable)> {
-        self.0.iter().enumerate().filter_map(|(index, var)| Some((VarId(index as u32), var.as_ref()?)))
+        self.0
+            .iter()
+            .enumerate()
+            .filter_map(|(index, var)| Some((VarId(index as u32), var.as_ref()?)))
     }
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (VarId, &mut Variable)> {
-        self.0.iter_mut().enumerate().filter_map(|(index, var)| Some((VarId(index as u32), var.as_mut()?)))
+        self.0
+            .iter_mut()
+            .enumerate()
+            .filter_map(|(index, var)| Some((VarId(index as u32), var.as_mut()?)))
     }
 
     pub fn with_mode(&self, mode: Mode) -> impl Iterator<Item = (VarId, &Variable)> {

@@ -3,8 +3,8 @@
 //! Everything goes in set 0. Loose uniforms share one uniform buffer, and the atomic counters of a binding point
 //! share a storage buffer.
 
-use base::pipeline::BufferRole;
-use base::{Diagnostic, Slot, Stage};
+use core_pipeline::{BufferRole, Slot, Stage};
+use core_source::Diagnostic;
 use rustc_hash::FxHashMap;
 
 use super::Packing;
@@ -29,11 +29,15 @@ const COMPATIBILITY_SLOTS: &[(&str, Slot)] = &[
 pub fn assign_compatibility_slots(shader: &mut Shader) {
     let has_attributes = shader.stage() == Stage::Vertex;
     for (_, var) in shader.variables.iter_mut() {
-        let is_varying = var.mode == Mode::ShaderOut || (var.mode == Mode::ShaderIn && !has_attributes);
-        let name =
-            var.name.rfind("gl_").filter(|start| is_varying && (*start == 0 || var.name[..*start].ends_with('.')));
-        if let Some((_, slot)) =
-            COMPATIBILITY_SLOTS.iter().find(|(known, _)| name.is_some_and(|start| var.name[start..] == **known))
+        let is_varying =
+            var.mode == Mode::ShaderOut || (var.mode == Mode::ShaderIn && !has_attributes);
+        let name = var
+            .name
+            .rfind("gl_")
+            .filter(|start| is_varying && (*start == 0 || var.name[..*start].ends_with('.')));
+        if let Some((_, slot)) = COMPATIBILITY_SLOTS
+            .iter()
+            .find(|(known, _)| name.is_some_and(|start| var.name[start..] == **known))
         {
             var.location = Some(*slot);
         }
@@ -46,7 +50,8 @@ fn is_opaque(ty: &Type) -> bool {
 
 /// Whether the variable has no place yet in Vulkan's model, whatever language the shader came in.
 pub fn needs_mapping(var: &Variable) -> bool {
-    is_loose(var) || (matches!(var.mode, Mode::Uniform | Mode::Ubo | Mode::Ssbo) && var.binding.is_none())
+    is_loose(var)
+        || (matches!(var.mode, Mode::Uniform | Mode::Ubo | Mode::Ssbo) && var.binding.is_none())
 }
 
 fn is_loose(var: &Variable) -> bool {
@@ -56,8 +61,12 @@ fn is_loose(var: &Variable) -> bool {
 /// Gives each sampler or image inside a uniform struct a variable of its own, named like `lights[].shadow`.
 pub fn split_opaque_fields(shader: &mut Shader) -> Result<(), Diagnostic> {
     let mut pieces = FxHashMap::default();
-    let structs: Vec<_> =
-        shader.variables.iter().filter(|(_, var)| is_loose(var)).map(|(id, var)| (id, var.clone())).collect();
+    let structs: Vec<_> = shader
+        .variables
+        .iter()
+        .filter(|(_, var)| is_loose(var))
+        .map(|(id, var)| (id, var.clone()))
+        .collect();
     for (id, var) in structs {
         for_each_opaque_field(&var.ty, var.name.clone(), &[], &[], &mut |name, fields, ty| {
             let piece = Variable { id: var.id, ..Variable::new(name, Mode::Uniform, ty) };
@@ -78,9 +87,13 @@ fn for_each_opaque_field(
     visit: &mut impl FnMut(String, &[u32], Type),
 ) {
     match ty {
-        Type::Array(array) => {
-            for_each_opaque_field(&array.element, name + "[]", fields, &[lengths, &[array.length]].concat(), visit)
-        }
+        Type::Array(array) => for_each_opaque_field(
+            &array.element,
+            name + "[]",
+            fields,
+            &[lengths, &[array.length]].concat(),
+            visit,
+        ),
         Type::Struct(structure) => (0..).zip(&structure.fields).for_each(|(index, field)| {
             for_each_opaque_field(
                 &field.ty,
@@ -94,20 +107,31 @@ fn for_each_opaque_field(
             visit(
                 name,
                 fields,
-                lengths.iter().rev().fold(ty.clone(), |inner, length| Type::array(inner, *length, None)),
+                lengths
+                    .iter()
+                    .rev()
+                    .fold(ty.clone(), |inner, length| Type::array(inner, *length, None)),
             );
         }
         _ => {}
     }
 }
 
-fn redirect_derefs(shader: &mut Shader, pieces: &FxHashMap<(VarId, Vec<u32>), VarId>) -> crate::pass::Outcome {
+fn redirect_derefs(
+    shader: &mut Shader,
+    pieces: &FxHashMap<(VarId, Vec<u32>), VarId>,
+) -> crate::pass::Outcome {
     rewrite(shader, |b, _, value| {
-        let path = matches!(b.func[value].op, Op::Deref(_)).then(|| Path::of(&b.func, value)).flatten();
+        let path =
+            matches!(b.func[value].op, Op::Deref(_)).then(|| Path::of(&b.func, value)).flatten();
         let Some(Path { var, steps, .. }) = path else { return Change::Keep };
-        let fields = steps.iter().filter_map(|step| if let Step::Field(field) = step { Some(*field) } else { None });
+        let fields = steps
+            .iter()
+            .filter_map(|step| if let Step::Field(field) = step { Some(*field) } else { None });
         let Some(piece) = pieces.get(&(var, fields.collect())) else { return Change::Keep };
-        Change::Replace(b.deref_path(*piece, steps.into_iter().filter(|step| step.index().is_some())))
+        Change::Replace(
+            b.deref_path(*piece, steps.into_iter().filter(|step| step.index().is_some())),
+        )
     })
 }
 
@@ -126,7 +150,8 @@ pub fn assign_bindings(shaders: &mut [Shader]) -> Result<Vec<GlBinding>, Diagnos
     for (_, var) in shaders.iter_mut().flat_map(|shader| shader.variables.iter_mut()) {
         let (identity, role) = match var.mode {
             Mode::Uniform if *var.ty.without_arrays() == Type::AtomicUint => {
-                (var.mode, var.ty, var.access) = (Mode::Ssbo, Packing::Tight.lay_out(&var.ty).0, Access::COHERENT);
+                (var.mode, var.ty, var.access) =
+                    (Mode::Ssbo, Packing::Tight.lay_out(&var.ty).0, Access::COHERENT);
                 (Identity::AtomicCounters(var.binding.unwrap_or(0)), BufferRole::AtomicCounters)
             }
             _ if is_loose(var) => {
@@ -152,7 +177,11 @@ fn place_loose_uniforms(shaders: &mut [Shader]) -> Result<(), Diagnostic> {
     let is_ours = |var: &Variable| is_loose(var) && *var.ty.without_arrays() != Type::AtomicUint;
     // An array that is sized by its uses can differ in length from stage to stage.
     let mut sizes = FxHashMap::<String, u32>::default();
-    for (_, var) in shaders.iter_mut().flat_map(|shader| shader.variables.iter_mut()).filter(|(_, var)| is_ours(var)) {
+    for (_, var) in shaders
+        .iter_mut()
+        .flat_map(|shader| shader.variables.iter_mut())
+        .filter(|(_, var)| is_ours(var))
+    {
         let (ty, size) = Packing::Slots.lay_out(&var.ty);
         var.ty = ty;
         sizes.entry(var.name.clone()).and_modify(|known| *known = size.max(*known)).or_insert(size);
@@ -161,10 +190,15 @@ fn place_loose_uniforms(shaders: &mut [Shader]) -> Result<(), Diagnostic> {
     for shader in shaders {
         for (_, var) in shader.variables.iter_mut().filter(|(_, var)| is_ours(var)) {
             let next = end.saturating_add(sizes[&var.name]);
-            var.offset = *offsets.entry(var.name.clone()).or_insert_with(|| std::mem::replace(&mut end, next));
+            var.offset = *offsets
+                .entry(var.name.clone())
+                .or_insert_with(|| std::mem::replace(&mut end, next));
             if end > limits::DEFAULT_UNIFORM_BYTES {
-                let message =
-                    format!("with `{}` the uniforms exceed {} bytes", var.name, limits::DEFAULT_UNIFORM_BYTES);
+                let message = format!(
+                    "with `{}` the uniforms exceed {} bytes",
+                    var.name,
+                    limits::DEFAULT_UNIFORM_BYTES
+                );
                 return Err(shader.trace.error(var.id.unwrap_or_default(), message));
             }
         }

@@ -14,7 +14,9 @@ impl Packing {
     /// The type with all offsets and strides filled in, and its size.
     pub fn lay_out(self, ty: &Type) -> (Type, u32) {
         match ty {
-            Type::Vector(scalar, components) => (ty.clone(), self.vector_size(*scalar, *components)),
+            Type::Vector(scalar, components) => {
+                (ty.clone(), self.vector_size(*scalar, *components))
+            }
             &Type::Matrix { scalar, columns, rows, .. } => {
                 let stride = self.vector_size(scalar, rows);
                 let layout = Some(MatrixLayout { stride, row_major: false });
@@ -40,7 +42,11 @@ impl Packing {
     }
 
     fn vector_size(self, scalar: ScalarType, components: u8) -> u32 {
-        (scalar.bytes() * u32::from(components)).next_multiple_of(if self == Packing::Slots { 16 } else { 1 })
+        (scalar.bytes() * u32::from(components)).next_multiple_of(if self == Packing::Slots {
+            16
+        } else {
+            1
+        })
     }
 }
 
@@ -50,7 +56,9 @@ fn round_up(size: u32, alignment: u32) -> u32 {
 
 fn alignment(ty: &Type) -> u32 {
     match ty.without_arrays() {
-        Type::Struct(structure) => structure.fields.iter().map(|field| alignment(&field.ty)).max().unwrap_or(1),
+        Type::Struct(structure) => {
+            structure.fields.iter().map(|field| alignment(&field.ty)).max().unwrap_or(1)
+        }
         other => other.scalar_type().map_or(1, ScalarType::bytes),
     }
 }
@@ -63,9 +71,12 @@ pub fn size_of(ty: &Type) -> u32 {
             layout.stride.saturating_mul(u32::from(if layout.row_major { *rows } else { *columns }))
         }),
         Type::Array(array) => array.stride.unwrap_or(0).saturating_mul(array.length),
-        Type::Struct(s) => {
-            s.fields.iter().map(|f| f.offset.unwrap_or(0).saturating_add(size_of(&f.ty))).max().unwrap_or(0)
-        }
+        Type::Struct(s) => s
+            .fields
+            .iter()
+            .map(|f| f.offset.unwrap_or(0).saturating_add(size_of(&f.ty)))
+            .max()
+            .unwrap_or(0),
         _ => 0,
     }
 }

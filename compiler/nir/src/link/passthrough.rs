@@ -1,9 +1,12 @@
 //! The tessellation control shader that the driver supplies when a pipeline has none.
 
-use base::{PassInfo, Slot, Stage, pass};
+use core_pipeline::{Slot, Stage};
+use core_session::{PassInfo, pass};
 
 use crate::edit::for_each_vector;
-use crate::{Access, Builder, Function, Intrinsic, Mode, ScalarType, Shader, Shape, Type, Variable};
+use crate::{
+    Access, Builder, Function, Intrinsic, Mode, ScalarType, Shader, Shape, Type, Variable,
+};
 
 pub static INFO: PassInfo = pass!(
     "create_passthrough_tcs",
@@ -25,7 +28,9 @@ pub fn control_shader(evaluation: &Shader, vertices: u8, has_loose_uniforms: boo
     b.set_origin(shader.trace.abi("passthrough tessellation control shader"));
 
     let vertex = b.simple(Intrinsic::LoadInvocationId, &[], Shape::WORD);
-    for (_, input) in evaluation.variables.with_mode(Mode::ShaderIn).filter(|(_, var)| var.per_vertex) {
+    for (_, input) in
+        evaluation.variables.with_mode(Mode::ShaderIn).filter(|(_, var)| var.per_vertex)
+    {
         let ends = [Mode::ShaderIn, Mode::ShaderOut].map(|mode| {
             let root = b.deref_var(shader.variables.add(Variable { mode, ..input.clone() }));
             b.deref_array(root, vertex)
@@ -38,8 +43,10 @@ pub fn control_shader(evaluation: &Shader, vertices: u8, has_loose_uniforms: boo
     for (name, slot, default_name, count) in LEVELS {
         let mode = if has_loose_uniforms { Mode::Uniform } else { Mode::ShaderTemp };
         let initializer = Some(vec![1f32.to_bits().into(); count.into()]);
-        let default =
-            Variable { initializer, ..Variable::new(default_name, mode, Type::Vector(ScalarType::FLOAT, count)) };
+        let default = Variable {
+            initializer,
+            ..Variable::new(default_name, mode, Type::Vector(ScalarType::FLOAT, count))
+        };
         let levels = b.load_var(shader.variables.add(default), Shape::new(count, 32));
         let ty = Type::array(Type::scalar(ScalarType::FLOAT), count.into(), None);
         let output = Variable {

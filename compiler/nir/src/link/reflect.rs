@@ -2,8 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use base::pipeline::{self, Binding, BufferLayout, BufferRole, DescriptorKind, Element, ImageDim, Member, ScalarKind};
-use base::{Diagnostic, Layout};
+use core_pipeline::{
+    Binding, BufferLayout, BufferRole, DescriptorKind, Element, ImageDim, Layout, Member,
+    ScalarKind,
+};
+use core_source::Diagnostic;
 
 use super::{descriptor_arrays, size_of};
 use crate::{BaseType, Dim, ImageType, ImageUse, Mode, Shader, Type, Variable, limits};
@@ -30,14 +33,19 @@ pub fn scalar_kind(base: BaseType) -> ScalarKind {
 pub fn reflect(shaders: &[Shader], opengl: &[GlBinding]) -> Result<Layout, Diagnostic> {
     // Arrays of structs are listed element by element, so huge ones are cut short.
     let max_members = if opengl.is_empty() { 256 } else { 16384 };
-    let (mut bindings, mut push_constants) = (BTreeMap::<(u32, u32), Binding>::new(), BufferLayout::default());
+    let (mut bindings, mut push_constants) =
+        (BTreeMap::<(u32, u32), Binding>::new(), BufferLayout::default());
     let mut initial_room = limits::DEFAULT_UNIFORM_BYTES as usize;
-    for (shader, var) in shaders.iter().flat_map(|shader| shader.variables.iter().map(move |(_, var)| (shader, var))) {
-        let refuse =
-            |problem: String| shader.trace.error(var.id.unwrap_or_default(), format!("`{}` {problem}", var.name));
+    for (shader, var) in
+        shaders.iter().flat_map(|shader| shader.variables.iter().map(move |(_, var)| (shader, var)))
+    {
+        let refuse = |problem: String| {
+            shader.trace.error(var.id.unwrap_or_default(), format!("`{}` {problem}", var.name))
+        };
         if var.mode == Mode::PushConst {
             add_to_buffer(&mut push_constants, var, &var.ty, "", max_members);
-            initialise(&mut push_constants.initial, var, &var.ty, &mut initial_room).map_err(refuse)?;
+            initialise(&mut push_constants.initial, var, &var.ty, &mut initial_room)
+                .map_err(refuse)?;
         }
         let (lengths, ty) = descriptor_arrays(var);
         let Some(kind) = descriptor_kind(var.mode, &ty) else { continue };
@@ -45,20 +53,30 @@ pub fn reflect(shaders: &[Shader], opengl: &[GlBinding]) -> Result<Layout, Diagn
         let count = lengths.iter().map(length).fold(1, u32::saturating_mul);
         if var.desc_set >= limits::DESCRIPTOR_SETS || count > limits::DESCRIPTORS {
             let (sets, descriptors) = (limits::DESCRIPTOR_SETS, limits::DESCRIPTORS);
-            return Err(refuse(format!("is past the limit of {sets} sets or {descriptors} descriptors a binding")));
+            return Err(refuse(format!(
+                "is past the limit of {sets} sets or {descriptors} descriptors a binding"
+            )));
         }
         let (set, number) = (var.desc_set, var.binding.unwrap_or(0));
         let gl = opengl.get(number as usize);
         let binding = bindings.entry((set, number)).or_insert_with(|| new_binding(var, kind, gl));
-        binding.kind = common_kind(binding.kind, kind)
-            .ok_or_else(|| refuse(format!("shares set {set}, binding {number} with a descriptor of another type")))?;
+        binding.kind = common_kind(binding.kind, kind).ok_or_else(|| {
+            refuse(format!("shares set {set}, binding {number} with a descriptor of another type"))
+        })?;
         if count > binding.count {
             binding.count = count;
-            binding.elements = elements(&binding.name, &lengths, &ty, if gl.is_some() { count } else { 1 }, gl);
+            binding.elements =
+                elements(&binding.name, &lengths, &ty, if gl.is_some() { count } else { 1 }, gl);
         }
         if var.mode != Mode::Uniform {
             let is_block = binding.role == BufferRole::Block && matches!(ty, Type::Struct(_));
-            add_to_buffer(&mut binding.buffer, var, &ty, if is_block { "" } else { &var.name }, max_members);
+            add_to_buffer(
+                &mut binding.buffer,
+                var,
+                &ty,
+                if is_block { "" } else { &var.name },
+                max_members,
+            );
             initialise(&mut binding.buffer.initial, var, &ty, &mut initial_room).map_err(refuse)?;
         } else if let (Type::Image(image), Some(element)) = (&ty, binding.elements.first_mut()) {
             element.image.get_or_insert(image_type(image));
@@ -83,7 +101,16 @@ fn new_binding(var: &Variable, kind: DescriptorKind, gl: Option<&GlBinding>) -> 
         BufferRole::AtomicCounters => "atomic counters",
     };
     let (set, binding, buffer) = (var.desc_set, var.binding.unwrap_or(0), BufferLayout::default());
-    Binding { set, binding, kind, count: 0, name: name.to_owned(), role, buffer, elements: Vec::new() }
+    Binding {
+        set,
+        binding,
+        kind,
+        count: 0,
+        name: name.to_owned(),
+        role,
+        buffer,
+        elements: Vec::new(),
+    }
 }
 
 fn descriptor_kind(mode: Mode, ty: &Type) -> Option<DescriptorKind> {
@@ -114,7 +141,7 @@ fn common_kind(first: DescriptorKind, second: DescriptorKind) -> Option<Descript
     }
 }
 
-fn image_type(image: &ImageType) -> pipeline::ImageType {
+fn image_type(image: &ImageType) -> core_pipeline::ImageType {
     let dim = match image.dim {
         Dim::D1 => ImageDim::D1,
         Dim::D2 | Dim::Ms => ImageDim::D2,
@@ -125,7 +152,7 @@ fn image_type(image: &ImageType) -> pipeline::ImageType {
         Dim::Subpass | Dim::SubpassMs => ImageDim::Subpass,
     };
     let multisampled = matches!(image.dim, Dim::Ms | Dim::SubpassMs);
-    pipeline::ImageType {
+    core_pipeline::ImageType {
         dim,
         arrayed: image.arrayed,
         multisampled,
@@ -135,7 +162,13 @@ fn image_type(image: &ImageType) -> pipeline::ImageType {
 }
 
 /// Each `[]` in `name` takes one index, and the indices left over follow it.
-fn elements(name: &str, lengths: &[u32], ty: &Type, count: u32, gl: Option<&GlBinding>) -> Vec<Element> {
+fn elements(
+    name: &str,
+    lengths: &[u32],
+    ty: &Type,
+    count: u32,
+    gl: Option<&GlBinding>,
+) -> Vec<Element> {
     let element = |flat: u32| {
         let (mut name, mut rest, mut stride) = (name.to_owned(), flat, count);
         for length in lengths.iter().filter(|_| gl.is_some()) {
@@ -144,13 +177,24 @@ fn elements(name: &str, lengths: &[u32], ty: &Type, count: u32, gl: Option<&GlBi
             name = if name.contains("[]") { name.replacen("[]", &index, 1) } else { name + &index };
             rest %= stride;
         }
-        let gl_binding = gl.and_then(|gl| gl.declared).map_or(0, |first| first.saturating_add(flat));
-        Element { name, gl_binding, image: if let Type::Image(image) = ty { Some(image_type(image)) } else { None } }
+        let gl_binding =
+            gl.and_then(|gl| gl.declared).map_or(0, |first| first.saturating_add(flat));
+        Element {
+            name,
+            gl_binding,
+            image: if let Type::Image(image) = ty { Some(image_type(image)) } else { None },
+        }
     };
     (0..count).map(element).collect()
 }
 
-fn add_to_buffer(buffer: &mut BufferLayout, var: &Variable, ty: &Type, name: &str, max_members: usize) {
+fn add_to_buffer(
+    buffer: &mut BufferLayout,
+    var: &Variable,
+    ty: &Type,
+    name: &str,
+    max_members: usize,
+) {
     buffer.size = buffer.size.max(var.offset.saturating_add(size_of(ty)));
     let mut walk = MemberWalk { members: Vec::new(), location: var.uniform_location, max_members };
     walk.add(name.to_owned(), ty, var.offset);
@@ -158,7 +202,8 @@ fn add_to_buffer(buffer: &mut BufferLayout, var: &Variable, ty: &Type, name: &st
     let has_initializer = var.initializer.is_some();
     for member in walk.members {
         let position = buffer.members.partition_point(|known| known.offset < member.offset);
-        let mut at_offset = buffer.members[position..].iter_mut().take_while(|known| known.offset == member.offset);
+        let mut at_offset =
+            buffer.members[position..].iter_mut().take_while(|known| known.offset == member.offset);
         match at_offset.find(|known| known.name == member.name) {
             Some(known) => {
                 known.array_length = known.array_length.max(member.array_length);
@@ -170,10 +215,20 @@ fn add_to_buffer(buffer: &mut BufferLayout, var: &Variable, ty: &Type, name: &st
 }
 
 /// Writes the variable's initial value, if it has one. What that adds to `bytes` is taken from `room`.
-fn initialise(bytes: &mut Vec<u8>, var: &Variable, ty: &Type, room: &mut usize) -> Result<(), String> {
+fn initialise(
+    bytes: &mut Vec<u8>,
+    var: &Variable,
+    ty: &Type,
+    room: &mut usize,
+) -> Result<(), String> {
     let Some(scalars) = &var.initializer else { return Ok(()) };
     let length = bytes.len().max(var.offset.saturating_add(size_of(ty)) as usize);
-    let excess = || format!("takes initialised buffers past the limit of {} bytes", limits::DEFAULT_UNIFORM_BYTES);
+    let excess = || {
+        format!(
+            "takes initialised buffers past the limit of {} bytes",
+            limits::DEFAULT_UNIFORM_BYTES
+        )
+    };
     *room = room.checked_sub(length - bytes.len()).ok_or_else(excess)?;
     bytes.resize(length, 0);
     write_scalars(bytes, var.offset, ty, &mut scalars.iter().copied());
@@ -191,7 +246,11 @@ impl MemberWalk {
         let (leaf, array) = match ty {
             Type::Struct(structure) => {
                 for field in &structure.fields {
-                    let name = if name.is_empty() { field.name.clone() } else { format!("{name}.{}", field.name) };
+                    let name = if name.is_empty() {
+                        field.name.clone()
+                    } else {
+                        format!("{name}.{}", field.name)
+                    };
                     self.add(name, &field.ty, offset.saturating_add(field.offset.unwrap_or(0)));
                 }
                 return;
@@ -199,8 +258,11 @@ impl MemberWalk {
             Type::Array(array) if array.length == 0 && matches!(array.element, Type::Struct(_)) => {
                 let first = self.members.len();
                 self.add(format!("{name}[]"), &array.element, offset);
-                for member in self.members[first..].iter_mut().filter(|member| member.array_length.is_none()) {
-                    (member.array_length, member.array_stride) = (Some(0), array.stride.unwrap_or(0));
+                for member in
+                    self.members[first..].iter_mut().filter(|member| member.array_length.is_none())
+                {
+                    (member.array_length, member.array_stride) =
+                        (Some(0), array.stride.unwrap_or(0));
                 }
                 return;
             }
@@ -209,7 +271,8 @@ impl MemberWalk {
                     if self.members.len() >= self.max_members {
                         break;
                     }
-                    let offset = offset.saturating_add(index.saturating_mul(array.stride.unwrap_or(0)));
+                    let offset =
+                        offset.saturating_add(index.saturating_mul(array.stride.unwrap_or(0)));
                     self.add(format!("{name}[{index}]"), &array.element, offset);
                 }
                 return;
@@ -241,12 +304,19 @@ impl MemberWalk {
     }
 }
 
-fn write_scalars(bytes: &mut [u8], offset: u32, ty: &Type, scalars: &mut impl Iterator<Item = u64>) {
+fn write_scalars(
+    bytes: &mut [u8],
+    offset: u32,
+    ty: &Type,
+    scalars: &mut impl Iterator<Item = u64>,
+) {
     if let Type::Vector(scalar, components) = ty {
         let own = scalars
             .take(usize::from(*components))
             .flat_map(|bits| bits.to_le_bytes().into_iter().take(scalar.bytes() as usize));
-        return own.zip(bytes.iter_mut().skip(offset as usize)).for_each(|(byte, target)| *target = byte);
+        return own
+            .zip(bytes.iter_mut().skip(offset as usize))
+            .for_each(|(byte, target)| *target = byte);
     }
     for (index, child) in (0..ty.length()).filter_map(|index| Some((index, ty.child(index)?))) {
         let distance = match ty {

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use base::pipeline::{Attribute, ColorTarget, Topology};
-use base::{Diagnostic, PipelineState, Slot, Stage};
+use core_pipeline::{Attribute, ColorTarget, PipelineState, Slot, Stage, Topology};
+use core_source::Diagnostic;
 
 use super::reflect::scalar_kind;
-use crate::{Intrinsic, Mode, Primitive, ScalarType, Shader, TessInfo, TessSpacing, Type, Variable, limits};
+use crate::{
+    Intrinsic, Mode, Primitive, ScalarType, Shader, TessInfo, TessSpacing, Type, Variable, limits,
+};
 
 const DEFAULT_PATCH_SIZE: u8 = 3;
 const TWO_VIEWS: u32 = 0b11;
@@ -16,17 +18,20 @@ pub fn find(shaders: &[Shader], stage: Stage) -> Option<&Shader> {
 }
 
 pub fn infer(shaders: &[Shader], given: &PipelineState) -> PipelineState {
-    let tessellates = find(shaders, Stage::TessControl).or(find(shaders, Stage::TessEval)).is_some();
-    let topology = match find(shaders, Stage::Geometry).and_then(|shader| shader.info.geometry.input) {
-        _ if tessellates => Topology::Patches,
-        Some(Primitive::Points) => Topology::Points,
-        Some(Primitive::Lines) => Topology::Lines,
-        Some(Primitive::LinesAdjacency) => Topology::LinesAdjacency,
-        Some(Primitive::TrianglesAdjacency) => Topology::TrianglesAdjacency,
-        _ => Topology::Triangles,
-    };
+    let tessellates =
+        find(shaders, Stage::TessControl).or(find(shaders, Stage::TessEval)).is_some();
+    let topology =
+        match find(shaders, Stage::Geometry).and_then(|shader| shader.info.geometry.input) {
+            _ if tessellates => Topology::Patches,
+            Some(Primitive::Points) => Topology::Points,
+            Some(Primitive::Lines) => Topology::Lines,
+            Some(Primitive::LinesAdjacency) => Topology::LinesAdjacency,
+            Some(Primitive::TrianglesAdjacency) => Topology::TrianglesAdjacency,
+            _ => Topology::Triangles,
+        };
     let mut instrs = shaders.iter().flat_map(|shader| &shader.main().instrs);
-    let uses_views = instrs.any(|instr| matches!(instr.intrinsic(), Some((Intrinsic::LoadViewIndex, _))));
+    let uses_views =
+        instrs.any(|instr| matches!(instr.intrinsic(), Some((Intrinsic::LoadViewIndex, _))));
     PipelineState {
         topology: given.topology.or(Some(topology)),
         patch_control_points: given.patch_control_points.or(Some(DEFAULT_PATCH_SIZE)),
@@ -43,7 +48,11 @@ pub fn complete_modes(shaders: &mut [Shader]) {
         spacing: evaluation.spacing.or(control.spacing).or(Some(TessSpacing::Equal)),
         ccw: evaluation.ccw.or(control.ccw).or(Some(true)),
         point_mode: evaluation.point_mode || control.point_mode,
-        vertices_out: if control.vertices_out == 0 { evaluation.vertices_out } else { control.vertices_out },
+        vertices_out: if control.vertices_out == 0 {
+            evaluation.vertices_out
+        } else {
+            control.vertices_out
+        },
     };
     for info in shaders.iter_mut().map(|shader| &mut shader.info) {
         match info.stage {
@@ -68,17 +77,23 @@ pub fn note_distance_arrays(shader: &mut Shader) {
 }
 
 pub fn check_interface_sizes(shader: &Shader) -> Result<(), Diagnostic> {
-    let too_large =
-        |var: &Variable| matches!(var.mode, Mode::ShaderIn | Mode::ShaderOut) && var.slot_count() > limits::IO_SLOTS;
-    let Some((_, var)) = shader.variables.iter().find(|(_, var)| too_large(var)) else { return Ok(()) };
-    let message = format!("`{}` takes more than the limit of {} locations", var.name, limits::IO_SLOTS);
+    let too_large = |var: &Variable| {
+        matches!(var.mode, Mode::ShaderIn | Mode::ShaderOut) && var.slot_count() > limits::IO_SLOTS
+    };
+    let Some((_, var)) = shader.variables.iter().find(|(_, var)| too_large(var)) else {
+        return Ok(());
+    };
+    let message =
+        format!("`{}` takes more than the limit of {} locations", var.name, limits::IO_SLOTS);
     Err(shader.trace.error(var.id.unwrap_or_default(), message))
 }
 
 /// Visits the scalar type and the number of dwords of each slot of a type.
 fn for_each_slot(ty: &Type, visit: &mut impl FnMut(ScalarType, u8)) {
     let Type::Vector(scalar, components) = *ty else {
-        return (0..ty.length()).filter_map(|index| ty.child(index)).for_each(|child| for_each_slot(&child, visit));
+        return (0..ty.length())
+            .filter_map(|index| ty.child(index))
+            .for_each(|child| for_each_slot(&child, visit));
     };
     let dwords = components * scalar.bits.div_ceil(32);
     (0..dwords).step_by(4).for_each(|first| visit(scalar, (dwords - first).min(4)));
@@ -124,8 +139,10 @@ pub fn color_targets(shaders: &[Shader]) -> Vec<ColorTarget> {
         Slot::FragData(location) => Some(ColorTarget { location, kind: scalar_kind(scalar.base) }),
         _ => None,
     };
-    let mut targets: Vec<_> =
-        slots(find(shaders, Stage::Fragment), Mode::ShaderOut).into_iter().filter_map(target).collect();
+    let mut targets: Vec<_> = slots(find(shaders, Stage::Fragment), Mode::ShaderOut)
+        .into_iter()
+        .filter_map(target)
+        .collect();
     targets.dedup_by_key(|target| target.location);
     targets
 }

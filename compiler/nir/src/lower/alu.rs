@@ -2,7 +2,8 @@
 
 use std::sync::LazyLock;
 
-use base::{Diagnostic, pass};
+use core_session::pass;
+use core_source::Diagnostic;
 
 use crate::edit::{Change, rewrite};
 use crate::pass::{Context, Outcome, Pass};
@@ -26,7 +27,8 @@ pub static PASS: Pass = Pass {
 };
 
 static FLOAT: LazyLock<RuleSet> = LazyLock::new(|| RuleSet::new(&[lowering::FLOAT]));
-static ALL: LazyLock<RuleSet> = LazyLock::new(|| RuleSet::new(&[lowering::INT64, lowering::FLOAT, lowering::OTHER]));
+static ALL: LazyLock<RuleSet> =
+    LazyLock::new(|| RuleSet::new(&[lowering::INT64, lowering::FLOAT, lowering::OTHER]));
 /// In the order of [`Angles`].
 static ANGLES: LazyLock<[RuleSet; 5]> = LazyLock::new(|| {
     use lowering::*;
@@ -65,7 +67,9 @@ fn lower_float_ops(shader: &mut Shader, context: &Context) -> Outcome {
     let (mut lowering, angles) =
         (FloatLowering(context.options, Facts::default()), angle_rules(context.options.angles));
     rewrite(shader, |b, _, value| {
-        let Some(op) = b.func[value].alu().filter(|op| FLOAT.has_rules_for(*op) || angles.has_rules_for(*op)) else {
+        let Some(op) =
+            b.func[value].alu().filter(|op| FLOAT.has_rules_for(*op) || angles.has_rules_for(*op))
+        else {
             return Change::Keep;
         };
         let srcs: Srcs = b.func[value].srcs.iter().map(|src| b.func.chase(*src)).collect();
@@ -88,13 +92,16 @@ impl Rewriter for Legalizer<'_> {
 
     fn make(&mut self, b: &mut Builder, op: AluOp, srcs: &[Src]) -> Option<Src> {
         let (bits, info) = (b.bits(srcs[op.sizing_input()]), op.info());
-        let is_resize = (AluOp::I2i8..=AluOp::U2u64).contains(&op) || matches!(op, AluOp::F2f16 | AluOp::F2f32);
+        let is_resize =
+            (AluOp::I2i8..=AluOp::U2u64).contains(&op) || matches!(op, AluOp::F2f16 | AluOp::F2f32);
         match (op, bits) {
             _ if self.0.supports(op, bits) => Some(b.alu(op, srcs)),
             _ if is_resize && info.output.bits == bits => Some(srcs[0]),
             (AluOp::Udiv, 64) => self.long_division(b, srcs[0], srcs[1]),
             (_, 8 | 16) if info.inputs[0].base != BaseType::Float => self.widen(b, op, srcs, bits),
-            _ => self.apply(b, &ALL, op, srcs).or_else(|| (bits == 16).then(|| self.widen(b, op, srcs, bits))?),
+            _ => self
+                .apply(b, &ALL, op, srcs)
+                .or_else(|| (bits == 16).then(|| self.widen(b, op, srcs, bits))?),
         }
     }
 }
@@ -140,13 +147,16 @@ impl Legalizer<'_> {
     fn long_division(&mut self, b: &mut Builder, dividend: Src, divisor: Src) -> Option<Src> {
         use AluOp::*;
         let initial = [b.uint(0), dividend, b.int(0, 64)];
-        let &[step, digits, remainder] = &b.push_loop_with(&initial, Hint::DontUnroll)[..] else { return None };
+        let &[step, digits, remainder] = &b.push_loop_with(&initial, Hint::DontUnroll)[..] else {
+            return None;
+        };
         let is_done = b.alu_imm(Uge, step, 64);
         b.jump_if(is_done, Jump::Break, &[digits]);
         let (next_bit, doubled) =
             (self.with_constant(b, Ushr, digits, 63)?, self.with_constant(b, Ishl, remainder, 1)?);
         let trial = self.make(b, Ior, &[doubled, next_bit])?;
-        let (fits, reduced) = (self.make(b, Uge, &[trial, divisor])?, self.make(b, Isub, &[trial, divisor])?);
+        let (fits, reduced) =
+            (self.make(b, Uge, &[trial, divisor])?, self.make(b, Isub, &[trial, divisor])?);
         let remainder = self.make(b, Bcsel, &[fits, reduced, trial])?;
         let (digit, shifted) = (b.alu(B2i32, &[fits]), self.with_constant(b, Ishl, digits, 1)?);
         let digit = self.make(b, U2u64, &[digit])?;
@@ -164,8 +174,10 @@ fn run(shader: &mut Shader, context: &Context) -> Outcome {
             return Change::Keep;
         }
         let lowered = legalizer.fold_or_make(b, op, &b.func[value].srcs.clone());
-        lowered
-            .map_or_else(|| Change::Refuse(format!("{} on {bits} bits is not supported", op.name())), Change::Replace)
+        lowered.map_or_else(
+            || Change::Refuse(format!("{} on {bits} bits is not supported", op.name())),
+            Change::Replace,
+        )
     })?;
     if !context.options.sized_types {
         refuse_sized_types(shader)?;
@@ -177,11 +189,15 @@ fn run(shader: &mut Shader, context: &Context) -> Outcome {
 fn refuse_sized_types(shader: &Shader) -> Result<(), Diagnostic> {
     let mut first = None;
     shader.main().for_each_instr(|_, instr| {
-        if matches!(instr.shape.bits, 8 | 16) && !matches!(instr.op, crate::Op::Const(_) | crate::Op::Undef) {
+        if matches!(instr.shape.bits, 8 | 16)
+            && !matches!(instr.op, crate::Op::Const(_) | crate::Op::Undef)
+        {
             first.get_or_insert((instr.id, instr.shape.bits));
         }
     });
-    let refusal =
-        |(id, bits)| Diagnostic::chip_limit(format!("this chip has no {bits}-bit types")).at(shader.trace.span(id));
+    let refusal = |(id, bits)| {
+        Diagnostic::chip_limit(format!("this chip has no {bits}-bit types"))
+            .at(shader.trace.span(id))
+    };
     first.map(refusal).map_or(Ok(()), Err)
 }

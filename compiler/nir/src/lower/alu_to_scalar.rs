@@ -1,13 +1,15 @@
 //! Splits vector arithmetic, constants and phis into scalars, since each lane of the hardware works on one number.
 
-use base::pass;
+use core_session::pass;
 
 use crate::edit::{Change, edit_main, rewrite, rewrite_constructs};
 use crate::pass::{Context, Outcome, Pass};
 use crate::{AluOp, Builder, Exit, Node, Op, Shader, Shape, Src, Srcs, Value};
 
-pub static PASS: Pass =
-    Pass { info: pass!("lower_alu_to_scalar", "Splits each vector operation into one for each component."), run };
+pub static PASS: Pass = Pass {
+    info: pass!("lower_alu_to_scalar", "Splits each vector operation into one for each component."),
+    run,
+};
 
 pub static PHIS: Pass = Pass {
     info: pass!("lower_phis_to_scalar", "Splits each phi of a vector into one for each component."),
@@ -20,7 +22,9 @@ fn run(shader: &mut Shader, context: &Context) -> Outcome {
         let (op, shape) = (b.func[value].op, b.func[value].shape);
         let is_read = |component: u8| read[value.index()] >> component & 1 != 0;
         match op {
-            Op::Alu(op) if op.dot_length().is_some() && !context.options.supports(op, shape.bits) => {
+            Op::Alu(op)
+                if op.dot_length().is_some() && !context.options.supports(op, shape.bits) =>
+            {
                 let (first, second) = (b.func[value].srcs[0], b.func[value].srcs[1]);
                 Change::Replace(expand_dot(b, first, second))
             }
@@ -36,7 +40,9 @@ fn run(shader: &mut Shader, context: &Context) -> Outcome {
                 })
             }
             Op::Const(values) if shape.components > 1 => {
-                split(b, shape, is_read, |b, component| b.constant(&[values[usize::from(component)]], shape.bits))
+                split(b, shape, is_read, |b, component| {
+                    b.constant(&[values[usize::from(component)]], shape.bits)
+                })
             }
             _ => Change::Keep,
         }
@@ -52,7 +58,9 @@ fn split(
 ) -> Change {
     let scalars = [0, 1, 2, 3].map(|component| is_read(component).then(|| scalar(b, component)));
     let Some(any) = scalars.iter().flatten().next() else { return Change::Remove };
-    Change::Replace(b.vec(&scalars.map(|scalar| scalar.unwrap_or(*any))[..usize::from(shape.components)]))
+    Change::Replace(
+        b.vec(&scalars.map(|scalar| scalar.unwrap_or(*any))[..usize::from(shape.components)]),
+    )
 }
 
 /// From the last component to the first, which is often a constant 1 whose product then costs nothing.
@@ -71,7 +79,8 @@ fn split_phis(shader: &mut Shader, _: &Context) -> Outcome {
     if !shader.main().may_have(|instr| instr.op == Op::Phi && instr.shape.components > 1) {
         return Ok(false);
     }
-    let split_args = |exit: &mut Exit| exit.args = exit.args.iter().flat_map(|arg| arg.scalars()).collect();
+    let split_args =
+        |exit: &mut Exit| exit.args = exit.args.iter().flat_map(|arg| arg.scalars()).collect();
     edit_main(shader, |b, _, body| {
         rewrite_constructs(b, body, &mut |b, mut node| {
             let after = match &mut node {
@@ -104,7 +113,8 @@ fn split_list(b: &mut Builder, phis: &mut Vec<Value>) -> Vec<Node> {
                 continue;
             }
             b.set_origin(b.func[phi].id);
-            let scalars: Srcs = (0..components).map(|_| Src::new(b.phi(Shape::new(1, bits)), 1)).collect();
+            let scalars: Srcs =
+                (0..components).map(|_| Src::new(b.phi(Shape::new(1, bits)), 1)).collect();
             phis.extend(scalars.iter().map(|scalar| scalar.value));
             b.redefine(phi, [AluOp::Vec2, AluOp::Vec3, AluOp::Vec4][scalars.len() - 2], &scalars);
         }

@@ -2,14 +2,20 @@
 //!
 //! Compact arrays lie in the components of a slot, so a dynamic index into one gets the same treatment.
 
-use base::pass;
+use core_session::pass;
 
 use crate::edit::{Change, rewrite};
 use crate::pass::{Context, Outcome, Pass};
-use crate::{AluOp, Builder, Deref, Hint, Indices, Instr, Intrinsic, Mode, Op, Shader, Shape, Src, Srcs, Type, Value};
+use crate::{
+    AluOp, Builder, Deref, Hint, Indices, Instr, Intrinsic, Mode, Op, Shader, Shape, Src, Srcs,
+    Type, Value,
+};
 
 pub static PASS: Pass = Pass {
-    info: pass!("lower_array_deref_of_vec", "Replaces indexing into a vector by selects and masked stores."),
+    info: pass!(
+        "lower_array_deref_of_vec",
+        "Replaces indexing into a vector by selects and masked stores."
+    ),
     run,
 };
 
@@ -20,7 +26,9 @@ fn run(shader: &mut Shader, _: &Context) -> Outcome {
 fn lower(b: &mut Builder, shader: &Shader, value: Value) -> Option<Change> {
     b.func[value].intrinsic()?;
     let deref = &b.func[b.func[value].srcs.first()?.value];
-    let (Op::Deref(Deref::Array), &[parent, index]) = (deref.op, &deref.srcs[..]) else { return None };
+    let (Op::Deref(Deref::Array), &[parent, index]) = (deref.op, &deref.srcs[..]) else {
+        return None;
+    };
     let var = &shader.variables[b.func.deref_variable(parent.value)?];
     if !var.mode.is_temporary() && !matches!(var.mode, Mode::ShaderIn | Mode::ShaderOut) {
         return None;
@@ -58,9 +66,12 @@ fn lower(b: &mut Builder, shader: &Shader, value: Value) -> Option<Change> {
     match (constant, shape) {
         (Some(position), _) if position < length.into() => store(b, position as u8),
         (Some(_), _) => {}
-        (None, Some(shape)) if var.mode.is_temporary() => insert_component(b, parent, shape, index, scalar),
+        (None, Some(shape)) if var.mode.is_temporary() => {
+            insert_component(b, parent, shape, index, scalar)
+        }
         // Other invocations may be writing the other components.
-        (None, _) => (0..length).for_each(|position| when_index_is(b, index, position.into(), |b| store(b, position))),
+        (None, _) => (0..length)
+            .for_each(|position| when_index_is(b, index, position.into(), |b| store(b, position))),
     }
     Some(Change::Remove)
 }
@@ -73,7 +84,12 @@ fn repeat_on(b: &mut Builder, access: &Instr, deref: Src, shape: Shape) -> Src {
 }
 
 fn store_masked(b: &mut Builder, deref: Src, value: Src, write_mask: u8) {
-    b.intrinsic(Intrinsic::StoreDeref, &[deref, value], Indices { write_mask, ..Indices::default() }, Shape::NONE);
+    b.intrinsic(
+        Intrinsic::StoreDeref,
+        &[deref, value],
+        Indices { write_mask, ..Indices::default() },
+        Shape::NONE,
+    );
 }
 
 fn insert_component(b: &mut Builder, vector: Src, shape: Shape, index: Src, scalar: Src) {

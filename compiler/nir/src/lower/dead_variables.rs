@@ -2,13 +2,17 @@
 //!
 //! Inputs, colour outputs and resources stay, since they describe the pipeline's interface.
 
-use base::{Stage, pass};
+use core_pipeline::Stage;
+use core_session::pass;
 
 use crate::pass::{Context, Outcome, Pass};
 use crate::{Deref, Intrinsic, Mode, Op, Shader};
 
 pub static PASS: Pass = Pass {
-    info: pass!("remove_dead_variables", "Removes variables that are never read, with their stores and derefs."),
+    info: pass!(
+        "remove_dead_variables",
+        "Removes variables that are never read, with their stores and derefs."
+    ),
     run,
 };
 
@@ -16,14 +20,17 @@ fn run(shader: &mut Shader, _: &Context) -> Outcome {
     let (func, variables) = (&mut shader.functions[shader.entry.0 as usize], &mut shader.variables);
     let (mut is_used, mut accesses) = (vec![false; variables.id_bound()], Vec::new());
     func.for_each_instr(|value, instr| {
-        for src in instr.srcs.iter().take(2).filter(|_| matches!(instr.op, Op::Intrinsic(..) | Op::Tex(_))) {
+        for src in
+            instr.srcs.iter().take(2).filter(|_| matches!(instr.op, Op::Intrinsic(..) | Op::Tex(_)))
+        {
             let Some(var) = func.deref_variable(src.value) else { continue };
             let is_store = matches!(instr.op, Op::Intrinsic(Intrinsic::StoreDeref, _));
             is_used[var.0 as usize] |= !(is_store && variables[var].mode.is_temporary());
             accesses.push((value, src.value, var));
         }
     });
-    let mut keep: Vec<bool> = func.instrs.iter().map(|instr| !matches!(instr.op, Op::Deref(_))).collect();
+    let mut keep: Vec<bool> =
+        func.instrs.iter().map(|instr| !matches!(instr.op, Op::Deref(_))).collect();
     for (access, mut deref, var) in accesses {
         keep[access.index()] = is_used[var.0 as usize];
         while keep[access.index()] && !std::mem::replace(&mut keep[deref.index()], true) {

@@ -1,16 +1,19 @@
 //! Replaces the derefs of images and samplers by a set, a binding and an array element.
 
-use base::pass;
+use core_session::pass;
 
 use crate::edit::{Change, Path, rewrite_rarely};
 use crate::pass::{Context, Outcome, Pass};
 use crate::{
-    AluOp, BindingRef, Builder, Dim, Function, Indices, Instr, Intrinsic, Op, Shader, Shape, Src, Tex, TexSrc, Value,
-    Variable,
+    AluOp, BindingRef, Builder, Dim, Function, Indices, Instr, Intrinsic, Op, Shader, Shape, Src,
+    Tex, TexSrc, Value, Variable,
 };
 
 pub static PASS: Pass = Pass {
-    info: pass!("lower_descriptors", "Names each image and sampler by its set, binding and array element."),
+    info: pass!(
+        "lower_descriptors",
+        "Names each image and sampler by its set, binding and array element."
+    ),
     run,
 };
 
@@ -28,7 +31,9 @@ fn run(shader: &mut Shader, _: &Context) -> Outcome {
             },
             _ => return Change::Keep,
         };
-        let refusal = || Change::Refuse("an image or sampler must be a uniform, not a local variable".to_owned());
+        let refusal = || {
+            Change::Refuse("an image or sampler must be a uniform, not a local variable".to_owned())
+        };
         lowered.map_or_else(refusal, Change::Replace)
     })
 }
@@ -47,10 +52,15 @@ fn with_binding(intrinsic: Intrinsic) -> Option<Intrinsic> {
     })
 }
 
-fn resolve<'a>(b: &mut Builder, shader: &'a Shader, deref: Src) -> Option<(&'a Variable, BindingRef, Src)> {
+fn resolve<'a>(
+    b: &mut Builder,
+    shader: &'a Shader,
+    deref: Src,
+) -> Option<(&'a Variable, BindingRef, Src)> {
     let path = Path::of(&b.func, deref.value)?;
     let var = Some(&shader.variables[path.var]).filter(|var| var.mode == crate::Mode::Uniform)?;
-    let element = b.flat_index(path.steps.iter().filter_map(|step| step.index()).zip(var.ty.array_lengths()));
+    let element =
+        b.flat_index(path.steps.iter().filter_map(|step| step.index()).zip(var.ty.array_lengths()));
     Some((var, BindingRef { desc_set: var.desc_set, binding: var.binding.unwrap_or(0) }, element))
 }
 
@@ -59,7 +69,9 @@ fn lower_tex(b: &mut Builder, shader: &Shader, value: Value, mut tex: Tex) -> Op
     for (role, src) in tex.roles().zip(instr.srcs) {
         let (binding, role) = match role {
             TexSrc::TextureDeref => (&mut tex.texture, TexSrc::TextureIndex),
-            TexSrc::SamplerDeref if tex.op.needs_sampler() => (&mut tex.sampler, TexSrc::SamplerIndex),
+            TexSrc::SamplerDeref if tex.op.needs_sampler() => {
+                (&mut tex.sampler, TexSrc::SamplerIndex)
+            }
             TexSrc::SamplerDeref => continue,
             _ => {
                 srcs.push((role, src));
@@ -73,7 +85,13 @@ fn lower_tex(b: &mut Builder, shader: &Shader, value: Value, mut tex: Tex) -> Op
     Some(b.tex(tex, &srcs, instr.shape))
 }
 
-fn lower_image(b: &mut Builder, shader: &Shader, value: Value, lowered: Intrinsic, indices: Indices) -> Option<Src> {
+fn lower_image(
+    b: &mut Builder,
+    shader: &Shader,
+    value: Value,
+    lowered: Intrinsic,
+    indices: Indices,
+) -> Option<Src> {
     let mut instr = b.func[value].clone();
     let (var, BindingRef { desc_set, binding }, element) = resolve(b, shader, instr.srcs[0])?;
     instr.srcs[0] = element;

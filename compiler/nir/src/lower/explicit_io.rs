@@ -1,13 +1,15 @@
 //! Replaces derefs into buffers, push constants, shared and global memory by byte offsets.
 
-use base::{Diagnostic, pass};
+use core_session::pass;
+use core_source::Diagnostic;
 
 use super::memory::MemoryAccess;
 use crate::edit::{Change, Path, Step, rewrite};
 use crate::link::Packing;
 use crate::pass::{Context, Outcome, Pass};
 use crate::{
-    AluOp, BaseType, Builder, Indices, Instr, Intrinsic, Mode, Op, Shader, Shape, Src, Type, Variable, limits,
+    AluOp, BaseType, Builder, Indices, Instr, Intrinsic, Mode, Op, Shader, Shape, Src, Type,
+    Variable, limits,
 };
 
 pub static PASS: Pass = Pass {
@@ -36,26 +38,42 @@ fn run(shader: &mut Shader, context: &Context) -> Outcome {
     rewrite(shader, |b, shader, value| {
         let Some(path) = Path::accessed_by(&b.func, value) else { return Change::Keep };
         let (var, access) = (&shader.variables[path.var], b.func[value].clone());
-        let (Some(intrinsics), Op::Intrinsic(intrinsic, indices)) = (intrinsics_of(var.mode), access.op) else {
+        let (Some(intrinsics), Op::Intrinsic(intrinsic, indices)) =
+            (intrinsics_of(var.mode), access.op)
+        else {
             return Change::Keep;
         };
         let Some(mut place) = locate(b, var, &path) else {
-            return Change::Refuse(format!("`{}` lacks the Offset, ArrayStride or MatrixStride of a buffer", var.name));
+            return Change::Refuse(format!(
+                "`{}` lacks the Offset, ArrayStride or MatrixStride of a buffer",
+                var.name
+            ));
         };
         place.indices.access = indices.access | var.access;
-        let within_vec4 = context.options.ubo_vec4 && matches!(var.mode, Mode::Ubo | Mode::PushConst);
+        let within_vec4 =
+            context.options.ubo_vec4 && matches!(var.mode, Mode::Ubo | Mode::PushConst);
         match (intrinsic, intrinsics) {
-            (Intrinsic::LoadDeref, (load, _)) => Change::Replace(place.load(b, load, access.shape, within_vec4)),
+            (Intrinsic::LoadDeref, (load, _)) => {
+                Change::Replace(place.load(b, load, access.shape, within_vec4))
+            }
             (Intrinsic::StoreDeref, (_, Some([store, ..]))) => {
                 place.store(b, store, access.srcs[1], indices.write_mask)
             }
-            (Intrinsic::DerefAtomic, (_, Some([_, atomic, _]))) => place.atomic(b, atomic, &access, &indices),
-            (Intrinsic::DerefAtomicSwap, (_, Some([.., swap]))) => place.atomic(b, swap, &access, &indices),
+            (Intrinsic::DerefAtomic, (_, Some([_, atomic, _]))) => {
+                place.atomic(b, atomic, &access, &indices)
+            }
+            (Intrinsic::DerefAtomicSwap, (_, Some([.., swap]))) => {
+                place.atomic(b, swap, &access, &indices)
+            }
             (Intrinsic::DerefBufferArrayLength, (Intrinsic::LoadSsbo, _)) => place.array_length(b),
             (Intrinsic::DerefAddress, (Intrinsic::LoadGlobal, _)) => {
                 Change::Replace(b.alu_imm(AluOp::Iadd, place.srcs[0], place.indices.base.into()))
             }
-            _ => Change::Refuse(format!("`{}` is in memory that does not allow {}", var.name, intrinsic.name())),
+            _ => Change::Refuse(format!(
+                "`{}` is in memory that does not allow {}",
+                var.name,
+                intrinsic.name()
+            )),
         }
     })
 }
@@ -79,7 +97,8 @@ fn place_shared_variables(shader: &mut Shader) -> Result<(), Diagnostic> {
         (var.ty, var.offset) = (ty, shader.info.shared_size.next_multiple_of(BASE_ALIGNMENT));
         shader.info.shared_size = var.offset.saturating_add(size);
         if shader.info.shared_size > limits::SHARED_BYTES {
-            let message = format!("with `{}` shared memory exceeds {} bytes", var.name, limits::SHARED_BYTES);
+            let message =
+                format!("with `{}` shared memory exceeds {} bytes", var.name, limits::SHARED_BYTES);
             return Err(shader.trace.error(var.id.unwrap_or_default(), message));
         }
     }
@@ -98,7 +117,9 @@ fn locate(b: &mut Builder, var: &Variable, path: &Path) -> Option<Place> {
     let mut align_mul = BASE_ALIGNMENT;
     for step in steps {
         let distance = match (&ty, step) {
-            (Type::Struct(structure), Step::Field(field)) => structure.fields[*field as usize].offset?,
+            (Type::Struct(structure), Step::Field(field)) => {
+                structure.fields[*field as usize].offset?
+            }
             (Type::Array(array), _) => array.stride?,
             (Type::Matrix { scalar, layout, .. }, _) => {
                 let layout = (*layout)?;
@@ -108,7 +129,10 @@ fn locate(b: &mut Builder, var: &Variable, path: &Path) -> Option<Place> {
             (ty, _) => component_stride.take().unwrap_or(ty.scalar_type()?.bytes()),
         };
         // `base` cannot be negative, which a step back from an address would need.
-        match (*step, step.constant(&b.func).filter(|index| path.address.is_none() || *index as i32 >= 0)) {
+        match (
+            *step,
+            step.constant(&b.func).filter(|index| path.address.is_none() || *index as i32 >= 0),
+        ) {
             (Step::Index(index), None) => {
                 let scaled = scale(b, index, distance, path.address.is_some());
                 dynamic = Some(dynamic.map_or(scaled, |sum| b.iadd(sum, scaled)));
@@ -122,7 +146,8 @@ fn locate(b: &mut Builder, var: &Variable, path: &Path) -> Option<Place> {
     if path.address.is_some() {
         align_mul = align_mul.min(widest_scalar(&var.ty));
     }
-    let mut indices = Indices { base, align_mul, align_offset: base % align_mul, ..Indices::default() };
+    let mut indices =
+        Indices { base, align_mul, align_offset: base % align_mul, ..Indices::default() };
     (indices.desc_set, indices.binding) = (var.desc_set, var.binding.unwrap_or(0));
     if var.mode == Mode::PushConst {
         indices.range = crate::link::size_of(if dynamic.is_some() { &var.ty } else { &ty });
@@ -135,7 +160,9 @@ fn locate(b: &mut Builder, var: &Variable, path: &Path) -> Option<Place> {
 /// In bytes. A pointer is aligned to the widest scalar of what it points at.
 fn widest_scalar(ty: &Type) -> u32 {
     match ty.without_arrays() {
-        Type::Struct(structure) => structure.fields.iter().map(|field| widest_scalar(&field.ty)).max().unwrap_or(1),
+        Type::Struct(structure) => {
+            structure.fields.iter().map(|field| widest_scalar(&field.ty)).max().unwrap_or(1)
+        }
         leaf => leaf.scalar_type().map_or(4, |scalar| scalar.bytes()),
     }
 }
@@ -148,11 +175,16 @@ fn scale(b: &mut Builder, index: Src, stride: u32, to_address: bool) -> Src {
 impl Place {
     fn at(&self, bytes: u32) -> MemoryAccess<'_> {
         let range = self.indices.range.saturating_sub(bytes).max(self.indices.range.min(4));
-        MemoryAccess { srcs: &self.srcs, indices: Indices { range, ..self.indices.advanced_by(bytes) } }
+        MemoryAccess {
+            srcs: &self.srcs,
+            indices: Indices { range, ..self.indices.advanced_by(bytes) },
+        }
     }
 
     fn load(&self, b: &mut Builder, load: Intrinsic, shape: Shape, within_vec4: bool) -> Src {
-        let Some(stride) = self.component_stride else { return self.at(0).load(b, load, shape, within_vec4) };
+        let Some(stride) = self.component_stride else {
+            return self.at(0).load(b, load, shape, within_vec4);
+        };
         let scalar = Shape::new(1, shape.bits);
         b.vec_from(shape.components, |b, row| {
             self.at(u32::from(row).wrapping_mul(stride)).load(b, load, scalar, within_vec4)
@@ -169,13 +201,26 @@ impl Place {
         Change::Remove
     }
 
-    fn atomic(&self, b: &mut Builder, atomic: Intrinsic, access: &Instr, original: &Indices) -> Change {
+    fn atomic(
+        &self,
+        b: &mut Builder,
+        atomic: Intrinsic,
+        access: &Instr,
+        original: &Indices,
+    ) -> Change {
         let indices = Indices { atomic_op: original.atomic_op, ..self.indices };
-        Change::Replace(b.intrinsic(atomic, &[&self.srcs[..], &access.srcs[1..]].concat(), indices, access.shape))
+        Change::Replace(b.intrinsic(
+            atomic,
+            &[&self.srcs[..], &access.srcs[1..]].concat(),
+            indices,
+            access.shape,
+        ))
     }
 
     fn array_length(&self, b: &mut Builder) -> Change {
-        let Type::Array(array) = &self.ty else { return Change::Refuse("only an array has a length".to_owned()) };
+        let Type::Array(array) = &self.ty else {
+            return Change::Refuse("only an array has a length".to_owned());
+        };
         let size = b.intrinsic(Intrinsic::GetSsboSize, &self.srcs[..1], self.indices, Shape::WORD);
         let size = b.alu_imm(AluOp::Umax, size, self.indices.base.into());
         let bytes = b.alu_imm(AluOp::Isub, size, self.indices.base.into());

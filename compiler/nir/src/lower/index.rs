@@ -1,11 +1,12 @@
 //! Drops the removed instructions from the arena, and puts the rest in program order.
 
-use base::pass;
+use core_session::pass;
 
 use crate::pass::{Context, Outcome, Pass};
 use crate::{Function, Instr, Node, Region, Shader, Src, Value};
 
-pub static PASS: Pass = Pass { info: pass!("index_ssa_defs", "Numbers the values afresh, in program order."), run };
+pub static PASS: Pass =
+    Pass { info: pass!("index_ssa_defs", "Numbers the values afresh, in program order."), run };
 
 /// A smaller arena fits in a processor's cache, gaps and all. Its values keep their numbers, which suits a reader.
 const LARGE_ARENA: usize = 8192;
@@ -18,7 +19,8 @@ pub fn is_overdue(func: &Function) -> bool {
 fn run(shader: &mut Shader, _: &Context) -> Outcome {
     let Function { body, instrs, .. } = shader.main_mut();
     let room = instrs.len();
-    let mut mover = Mover { numbers: vec![Value(0); room], old: instrs, new: Vec::with_capacity(room) };
+    let mut mover =
+        Mover { numbers: vec![Value(0); room], old: instrs, new: Vec::with_capacity(room) };
     mover.region(body);
     *instrs = mover.new;
     Ok(true)

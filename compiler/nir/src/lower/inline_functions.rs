@@ -1,13 +1,17 @@
 //! Replaces every call by a copy of the function, callees first, until only the entry point is left.
 
-use base::{Diagnostic, pass};
+use core_session::pass;
+use core_source::Diagnostic;
 
 use crate::edit::{Change, Cloner, rewrite_function};
 use crate::pass::{Context, Outcome, Pass};
 use crate::{Builder, FunctionId, Node, Op, Region, Shader, Src, limits};
 
 pub static PASS: Pass = Pass {
-    info: pass!("inline_functions", "Replaces each call by the function's body, since GPUs have no call stack."),
+    info: pass!(
+        "inline_functions",
+        "Replaces each call by the function's body, since GPUs have no call stack."
+    ),
     run,
 };
 
@@ -53,7 +57,11 @@ fn run(shader: &mut Shader, _: &Context) -> Outcome {
     }
     let main = std::mem::take(shader.main_mut());
     let mut dropped = vec![false; shader.variables.id_bound()];
-    shader.functions.iter().flat_map(|function| &function.locals).for_each(|var| dropped[var.0 as usize] = true);
+    shader
+        .functions
+        .iter()
+        .flat_map(|function| &function.locals)
+        .for_each(|var| dropped[var.0 as usize] = true);
     shader.variables.retain(|var, _| !dropped[var.0 as usize]);
     (shader.functions, shader.entry) = (vec![main], FunctionId(0));
     Ok(true)
@@ -73,11 +81,14 @@ fn inline(b: &mut Builder, shader: &mut Shader, callee: FunctionId, args: &[Src]
 impl CallGraph<'_> {
     fn function(&mut self, id: FunctionId, call_depth: usize) -> Result<Size, Diagnostic> {
         let name = &self.shader.functions[id.0 as usize].name;
-        let too_much = |what: &str, limit| Diagnostic::error(format!("`{name}` has more than {limit} {what}"));
+        let too_much =
+            |what: &str, limit| Diagnostic::error(format!("`{name}` has more than {limit} {what}"));
         match self.visits[id.0 as usize] {
             Visit::Done(size) => return Ok(size),
             Visit::UnderWay => {
-                return Err(Diagnostic::error(format!("`{name}` is recursive, which shaders cannot be")));
+                return Err(Diagnostic::error(format!(
+                    "`{name}` is recursive, which shaders cannot be"
+                )));
             }
             Visit::NotYet if call_depth > limits::CALL_DEPTH => {
                 return Err(too_much("callers above it", limits::CALL_DEPTH));
@@ -105,9 +116,15 @@ impl CallGraph<'_> {
     }
 
     /// Keeps its own stack of regions, so that only calls deepen the real one.
-    fn region(&mut self, id: FunctionId, body: &Region, call_depth: usize) -> Result<Size, Diagnostic> {
+    fn region(
+        &mut self,
+        id: FunctionId,
+        body: &Region,
+        call_depth: usize,
+    ) -> Result<Size, Diagnostic> {
         let func = &self.shader.functions[id.0 as usize];
-        let (mut size, mut pending) = (Size { instructions: func.locals.len(), ..Size::default() }, vec![(body, 0)]);
+        let (mut size, mut pending) =
+            (Size { instructions: func.locals.len(), ..Size::default() }, vec![(body, 0)]);
         while let Some((region, nesting)) = pending.pop() {
             size.instructions += region.nodes.len() + region.exit.args.len();
             size.nesting = size.nesting.max(nesting);
@@ -116,9 +133,11 @@ impl CallGraph<'_> {
                 if let Node::Instr(value) = node
                     && let Op::Call(callee) = func[*value].op
                 {
-                    let at_call = |error: Diagnostic| error.at(self.shader.trace.span(func[*value].id));
+                    let at_call =
+                        |error: Diagnostic| error.at(self.shader.trace.span(func[*value].id));
                     let callee = self.function(callee, call_depth + 1).map_err(at_call)?;
-                    size.instructions = size.instructions.saturating_add(callee.instructions).min(usize::MAX / 4);
+                    size.instructions =
+                        size.instructions.saturating_add(callee.instructions).min(usize::MAX / 4);
                     size.nesting = size.nesting.max(nesting + callee.nesting);
                     size.call_depth = size.call_depth.max(callee.call_depth + 1);
                 }

@@ -1,12 +1,15 @@
 //! Marks the arithmetic behind an `invariant` output as exact, so that every shader computes it in the same way.
 
-use base::pass;
+use core_session::pass;
 
 use crate::pass::{Context, Outcome, Pass};
 use crate::{Intrinsic, Node, Op, Region, Shader, Src, Value};
 
 pub static PASS: Pass = Pass {
-    info: pass!("propagate_invariant", "Keeps inexact rules away from everything that an invariant output depends on."),
+    info: pass!(
+        "propagate_invariant",
+        "Keeps inexact rules away from everything that an invariant output depends on."
+    ),
     run,
 };
 
@@ -24,7 +27,12 @@ fn run(shader: &mut Shader, _: &Context) -> Outcome {
         if let Op::Intrinsic(Intrinsic::StoreDeref, _) = instr.op
             && let Some(var) = func.deref_variable(instr.srcs[0].value)
         {
-            if shader.variables[var].invariant { &mut pending } else { &mut stored[var.0 as usize] }.push(value);
+            if shader.variables[var].invariant {
+                &mut pending
+            } else {
+                &mut stored[var.0 as usize]
+            }
+            .push(value);
         }
     });
     let mut changed = false;

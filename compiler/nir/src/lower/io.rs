@@ -1,16 +1,20 @@
 //! Replaces derefs of inputs and outputs by intrinsics that name a slot, one 32-bit component at a time.
 
-use base::{Slot, Stage, pass};
+use core_pipeline::{Slot, Stage};
+use core_session::pass;
 
 use crate::edit::{Change, Path, Step, rewrite};
 use crate::pass::{Context, Outcome, Pass};
 use crate::{
-    AluOp, BaseType, Builder, Indices, Instr, Interpolation, Intrinsic, Mode, Op, Sampling, ScalarType, Shader, Shape,
-    Src, Srcs, Type, Variable,
+    AluOp, BaseType, Builder, Indices, Instr, Interpolation, Intrinsic, Mode, Op, Sampling,
+    ScalarType, Shader, Shape, Src, Srcs, Type, Variable,
 };
 
 pub static PASS: Pass = Pass {
-    info: pass!("lower_io", "Replaces input and output variables by loads and stores of the components of slots."),
+    info: pass!(
+        "lower_io",
+        "Replaces input and output variables by loads and stores of the components of slots."
+    ),
     run,
 };
 
@@ -34,7 +38,10 @@ fn run(shader: &mut Shader, _: &Context) -> Outcome {
                 Change::Refuse(format!("`{}` is an input, and cannot be written", var.name))
             }
             (Op::Intrinsic(Intrinsic::DerefAtomic | Intrinsic::DerefAtomicSwap, _), _) => {
-                Change::Refuse(format!("`{}` is an input or output, which atomics cannot use", var.name))
+                Change::Refuse(format!(
+                    "`{}` is an input or output, which atomics cannot use",
+                    var.name
+                ))
             }
             (Op::Intrinsic(Intrinsic::StoreDeref, _), None) => Change::Remove,
             (Op::Intrinsic(Intrinsic::StoreDeref, indices), Some(place)) => {
@@ -60,7 +67,8 @@ fn locate(b: &mut Builder, var: &Variable, path: &Path) -> Option<Place> {
             (_, Some(index)) if var.compact => component += index,
             (_, Some(index)) => slots += ty.child_offset(index, Type::slot_count),
             (Step::Index(index), None) => {
-                let scaled = b.alu_imm(AluOp::Imul, index, ty.child_offset(1, Type::slot_count).into());
+                let scaled =
+                    b.alu_imm(AluOp::Imul, index, ty.child_offset(1, Type::slot_count).into());
                 dynamic = Some(dynamic.map_or(scaled, |sum| b.iadd(sum, scaled)));
             }
             (Step::Field(_), None) => {}
@@ -68,11 +76,16 @@ fn locate(b: &mut Builder, var: &Variable, path: &Path) -> Option<Place> {
         ty = step.type_in(&ty);
     }
     slots += component / 4;
-    let (scalar, range) = (ty.scalar_type()?, if dynamic.is_some() { var.slot_count() - slots } else { 1 });
+    let (scalar, range) =
+        (ty.scalar_type()?, if dynamic.is_some() { var.slot_count() - slots } else { 1 });
     let (slot, component) = (Some(var.location?.offset(slots)), component as u8 % 4);
     srcs.push(dynamic.unwrap_or_else(|| b.uint(0)));
     let ty = if scalar.base == BaseType::Bool { BaseType::Uint } else { scalar.base };
-    Some(Place { srcs, indices: Indices { slot, component, range, ty, ..Indices::default() }, scalar })
+    Some(Place {
+        srcs,
+        indices: Indices { slot, component, range, ty, ..Indices::default() },
+        scalar,
+    })
 }
 
 impl Place {
@@ -84,9 +97,16 @@ impl Place {
     }
 
     fn store(&self, b: &mut Builder, var: &Variable, value: Src, write_mask: u8) -> Change {
-        let store = if var.per_vertex { Intrinsic::StorePerVertexOutput } else { Intrinsic::StoreOutput };
-        for (position, scalar) in (0..).zip(value.scalars()).filter(|(position, _)| write_mask >> position & 1 != 0) {
-            let wide = b.convert(scalar, self.scalar.base, ScalarType::new(self.indices.ty, self.scalar.bits.max(32)));
+        let store =
+            if var.per_vertex { Intrinsic::StorePerVertexOutput } else { Intrinsic::StoreOutput };
+        for (position, scalar) in
+            (0..).zip(value.scalars()).filter(|(position, _)| write_mask >> position & 1 != 0)
+        {
+            let wide = b.convert(
+                scalar,
+                self.scalar.base,
+                ScalarType::new(self.indices.ty, self.scalar.bits.max(32)),
+            );
             let dwords = b.regroup(&[wide], 32);
             for (dword, value) in (position * dwords.len() as u8..).zip(dwords) {
                 let indices = Indices { write_mask: 1, stream: var.stream, ..self.of_dword(dword) };
@@ -97,7 +117,8 @@ impl Place {
     }
 
     fn load(mut self, b: &mut Builder, stage: Stage, var: &Variable, access: &Instr) -> Src {
-        let is_flat = var.interpolation == Interpolation::Flat || self.scalar.base != BaseType::Float;
+        let is_flat =
+            var.interpolation == Interpolation::Flat || self.scalar.base != BaseType::Float;
         let load = match (var.mode, var.per_vertex) {
             (Mode::ShaderOut, true) => Intrinsic::LoadPerVertexOutput,
             (Mode::ShaderOut, false) => Intrinsic::LoadOutput,
@@ -112,8 +133,9 @@ impl Place {
             }
         };
         let dwords = access.shape.components * self.scalar.bits.div_ceil(32);
-        let dwords: Vec<Src> =
-            (0..dwords).map(|dword| b.intrinsic(load, &self.srcs, self.of_dword(dword), Shape::WORD)).collect();
+        let dwords: Vec<Src> = (0..dwords)
+            .map(|dword| b.intrinsic(load, &self.srcs, self.of_dword(dword), Shape::WORD))
+            .collect();
         let scalars = b.regroup(&dwords, self.scalar.bits.max(32));
         let wide = b.vec(&scalars);
         b.convert(wide, self.indices.ty, self.scalar)
@@ -124,7 +146,9 @@ fn barycentrics(b: &mut Builder, var: &Variable, access: &Instr) -> Src {
     let intrinsic = match (access.intrinsic().map(|(intrinsic, _)| intrinsic), var.sampling) {
         (Some(Intrinsic::InterpDerefAtOffset), _) => Intrinsic::LoadBarycentricAtOffset,
         (Some(Intrinsic::InterpDerefAtSample), _) => Intrinsic::LoadBarycentricAtSample,
-        (Some(Intrinsic::InterpDerefAtCentroid), _) | (_, Sampling::Centroid) => Intrinsic::LoadBarycentricCentroid,
+        (Some(Intrinsic::InterpDerefAtCentroid), _) | (_, Sampling::Centroid) => {
+            Intrinsic::LoadBarycentricCentroid
+        }
         (_, Sampling::Sample) => Intrinsic::LoadBarycentricSample,
         (_, Sampling::Center) => Intrinsic::LoadBarycentricPixel,
     };

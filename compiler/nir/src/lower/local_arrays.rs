@@ -1,13 +1,16 @@
 //! Finds a home for the temporaries that are still indexed dynamically. `split_vars` has made them arrays of vectors.
 
-use base::pass;
+use core_session::pass;
 use rustc_hash::FxHashMap;
 
 use super::memory::MemoryAccess;
 use super::variable_initializers::store_initializer;
 use crate::edit::{Change, Path, Step, edit_main, rewrite};
 use crate::pass::{Context, Outcome, Pass};
-use crate::{Access, AluOp, Builder, Indices, Instr, Intrinsic, Op, Shader, Shape, Src, Type, VarId, Variable, limits};
+use crate::{
+    Access, AluOp, Builder, Indices, Instr, Intrinsic, Op, Shader, Shape, Src, Type, VarId,
+    Variable, limits,
+};
 
 pub static PASS: Pass = Pass {
     info: pass!(
@@ -36,7 +39,10 @@ fn run(shader: &mut Shader, context: &Context) -> Outcome {
         let home = choose_home(shader, id, context);
         if shader.info.scratch_size > limits::SCRATCH_BYTES {
             let (var, limit) = (&shader.variables[id], limits::SCRATCH_BYTES);
-            let message = format!("with `{}` the local arrays take more than the limit of {limit} bytes", var.name);
+            let message = format!(
+                "with `{}` the local arrays take more than the limit of {limit} bytes",
+                var.name
+            );
             return Err(shader.trace.error(var.id.unwrap_or_default(), message));
         }
         homes.insert(id, home);
@@ -56,8 +62,12 @@ fn run(shader: &mut Shader, context: &Context) -> Outcome {
                 let root = b.deref_var(path.var);
                 select_elements(b, &access, root, &var.ty, &path.steps, None)
             }
-            Home::ConstantData(base) => in_memory(b, &access, var, &indices, Intrinsic::LoadConstant, base),
-            Home::Scratch(base) => in_memory(b, &access, var, &indices, Intrinsic::LoadScratch, base),
+            Home::ConstantData(base) => {
+                in_memory(b, &access, var, &indices, Intrinsic::LoadConstant, base)
+            }
+            Home::Scratch(base) => {
+                in_memory(b, &access, var, &indices, Intrinsic::LoadScratch, base)
+            }
         };
         loaded.map_or(Change::Remove, Change::Replace)
     })
@@ -67,7 +77,9 @@ fn indirect_variables(shader: &Shader) -> Vec<VarId> {
     let (func, mut found) = (shader.main(), Vec::new());
     func.for_each_instr(|value, _| {
         let path = Path::accessed_by(func, value).filter(|path| !path.is_direct(func));
-        found.extend(path.map(|path| path.var).filter(|var| shader.variables[*var].mode.is_temporary()));
+        found.extend(
+            path.map(|path| path.var).filter(|var| shader.variables[*var].mode.is_temporary()),
+        );
     });
     found.sort_unstable();
     found.dedup();
@@ -82,16 +94,20 @@ fn scalar_bytes(var: &Variable) -> u32 {
 fn choose_home(shader: &mut Shader, id: VarId, context: &Context) -> Home {
     let var = &shader.variables[id];
     let (origin, scalars) = (var.id.unwrap_or_default(), var.ty.scalar_count());
-    let remark =
-        |place: &str| shader.trace.remark(origin, || format!("`{}` is indexed dynamically: {place}", var.name));
+    let remark = |place: &str| {
+        shader.trace.remark(origin, || format!("`{}` is indexed dynamically: {place}", var.name))
+    };
     if let Some(table) = &var.initializer
         && context.options.constant_data
         && var.ty.vector_count() > SMALL_TABLE
     {
         remark("it becomes constant data after the code");
-        let (base, size) = (shader.constant_data.len().next_multiple_of(16), scalar_bytes(var) as usize);
+        let (base, size) =
+            (shader.constant_data.len().next_multiple_of(16), scalar_bytes(var) as usize);
         shader.constant_data.resize(base, 0);
-        shader.constant_data.extend(table.iter().flat_map(|scalar| scalar.to_le_bytes().into_iter().take(size)));
+        shader
+            .constant_data
+            .extend(table.iter().flat_map(|scalar| scalar.to_le_bytes().into_iter().take(size)));
         return Home::ConstantData(base as u32);
     }
     if scalars <= context.options.max_select_scalars {
@@ -118,7 +134,9 @@ fn select_elements(
     chosen: Option<Src>,
 ) -> Option<Src> {
     let Some((&Step::Index(index), rest)) = steps.split_first() else {
-        let Some(&new) = access.srcs.get(1) else { return Some(b.emit(access.op, &[deref], access.shape)) };
+        let Some(&new) = access.srcs.get(1) else {
+            return Some(b.emit(access.op, &[deref], access.shape));
+        };
         let old = b.load_deref(deref, b.shape(new), Access::empty());
         let value = chosen.map_or(new, |chosen| b.bcsel(chosen, new, old));
         b.emit(access.op, &[deref, value], Shape::NONE);
@@ -153,11 +171,19 @@ fn in_memory(
     let stride = components * scalar_bytes(var);
     let element = b.flat_index(indices.iter().copied().zip(var.ty.array_lengths()));
     let offset = b.alu_imm(AluOp::Imul, element, stride.into());
-    let (range, align_mul) = (var.ty.scalar_count() * scalar_bytes(var), 1 << stride.trailing_zeros().min(4));
-    let memory = MemoryAccess { srcs: &[offset], indices: Indices { base, range, align_mul, ..Indices::default() } };
+    let (range, align_mul) =
+        (var.ty.scalar_count() * scalar_bytes(var), 1 << stride.trailing_zeros().min(4));
+    let memory = MemoryAccess {
+        srcs: &[offset],
+        indices: Indices { base, range, align_mul, ..Indices::default() },
+    };
     let as_stored = if scalar.bits == 1 { scalar.base } else { crate::BaseType::Uint };
     if let Op::Intrinsic(Intrinsic::StoreDeref, store) = access.op {
-        let value = b.convert(access.srcs[1], as_stored, crate::ScalarType::new(crate::BaseType::Uint, wide));
+        let value = b.convert(
+            access.srcs[1],
+            as_stored,
+            crate::ScalarType::new(crate::BaseType::Uint, wide),
+        );
         memory.store(b, Intrinsic::StoreScratch, value, store.write_mask);
         return None;
     }

@@ -23,7 +23,13 @@ impl MemoryAccess<'_> {
     }
 
     /// With `within_vec4`, no piece crosses a 16-byte boundary.
-    pub fn load(&self, b: &mut Builder, intrinsic: Intrinsic, shape: Shape, within_vec4: bool) -> Src {
+    pub fn load(
+        &self,
+        b: &mut Builder,
+        intrinsic: Intrinsic,
+        shape: Shape,
+        within_vec4: bool,
+    ) -> Src {
         if shape.bits == 1 {
             let words = self.load(b, intrinsic, Shape::new(shape.components, 32), within_vec4);
             return b.alu_imm(AluOp::Ine, words, 0);
@@ -44,7 +50,8 @@ impl MemoryAccess<'_> {
 
     pub fn store(&self, b: &mut Builder, intrinsic: Intrinsic, value: Src, write_mask: u8) {
         let value = if b.bits(value) == 1 { b.alu(AluOp::B2i32, &[value]) } else { value };
-        let written: Vec<u8> = (0..value.components).filter(|bit| write_mask >> bit & 1 != 0).collect();
+        let written: Vec<u8> =
+            (0..value.components).filter(|bit| write_mask >> bit & 1 != 0).collect();
         for run in written.chunk_by(|first, second| first + 1 == *second) {
             let indices = self.indices.advanced_by(u32::from(run[0] * (b.bits(value) / 8)));
             MemoryAccess { indices, ..*self }.store_all(b, intrinsic, value.select(run));
@@ -57,7 +64,8 @@ impl MemoryAccess<'_> {
         let scalar_bytes = usize::from(shape.bits.min(32) / 8);
         while done < shape.bytes() {
             let piece = self.piece(done, shape.bytes(), shape.bits, false);
-            let own = &scalars[done as usize / scalar_bytes..][..piece.bytes() as usize / scalar_bytes];
+            let own =
+                &scalars[done as usize / scalar_bytes..][..piece.bytes() as usize / scalar_bytes];
             let own = b.regroup(own, piece.bits);
             let srcs = [&[b.vec(&own)], self.srcs].concat();
             b.intrinsic(intrinsic, &srcs, self.indices.advanced_by(done), Shape::NONE);

@@ -10,7 +10,7 @@
 //! %1 = load_ssbo (..)                      %1 = load_ssbo (..) (access=coherent)
 //! ```
 
-use base::pass;
+use core_session::pass;
 
 use crate::pass::{Context, Outcome, Pass};
 use crate::{Access, Function, Intrinsic, MemoryModes, Node, Op, Region, Semantics, Shader, Value};
@@ -28,7 +28,9 @@ const AVAILABLE_OR_VISIBLE: Semantics = Semantics::MAKE_AVAILABLE.union(Semantic
 fn run(shader: &mut Shader, _: &Context) -> Outcome {
     let func = shader.main_mut();
     let has_work = |instr: &crate::Instr| {
-        instr.intrinsic().is_some_and(|(_, indices)| indices.semantics.intersects(AVAILABLE_OR_VISIBLE))
+        instr
+            .intrinsic()
+            .is_some_and(|(_, indices)| indices.semantics.intersects(AVAILABLE_OR_VISIBLE))
     };
     if !func.may_have(has_work) {
         return Ok(false);

@@ -1,6 +1,6 @@
 //! Puts the shader in the form that back ends count on, whatever the optimiser did or was told to skip.
 
-use base::pass;
+use core_session::pass;
 
 use crate::edit::{edit_main, rewrite_constructs};
 use crate::pass::{Context, Outcome, Pass};
@@ -33,11 +33,14 @@ pub fn push_with_lone_jump(b: &mut Builder, mut branch: Box<If>) -> bool {
         [Jump::Fallthrough, _] | [Jump::Continue, Jump::Break] => Some(0),
         _ => Some(1),
     };
-    let Some(open) = open.filter(|open| !branch.sides()[*open].is_empty() || !branch.phis.is_empty()) else {
+    let Some(open) =
+        open.filter(|open| !branch.sides()[*open].is_empty() || !branch.phis.is_empty())
+    else {
         b.nodes.push(Node::If(branch));
         return false;
     };
-    let (moved, phis) = (std::mem::take(branch.sides_mut()[open]), std::mem::take(&mut branch.phis));
+    let (moved, phis) =
+        (std::mem::take(branch.sides_mut()[open]), std::mem::take(&mut branch.phis));
     b.nodes.push(Node::If(branch));
     b.splice(moved, &phis);
     true
@@ -55,7 +58,11 @@ fn push_falling_loop(b: &mut Builder, mut repeat: Box<Loop>) -> bool {
         });
         repeat.body.nodes.extend(last.nodes);
     }
-    let unreached = if repeat.body.has_jump(Jump::Break) { Vec::new() } else { std::mem::take(&mut repeat.exit_phis) };
+    let unreached = if repeat.body.has_jump(Jump::Break) {
+        Vec::new()
+    } else {
+        std::mem::take(&mut repeat.exit_phis)
+    };
     b.nodes.push(Node::Loop(repeat));
     for phi in &unreached {
         b.func[*phi].op = Op::Undef;

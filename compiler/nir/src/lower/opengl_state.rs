@@ -1,34 +1,47 @@
 //! Puts the parts of OpenGL's fixed-function state that the hardware lacks into the shaders.
 
-use base::pipeline::DepthTextureMode;
-use base::{Slot, Stage, pass};
+use core_pipeline::{DepthTextureMode, Slot, Stage};
+use core_session::pass;
 
 use crate::edit::{Change, Path, rewrite};
 use crate::link::CLIP_PLANES;
 use crate::pass::{Context, Outcome, Pass};
 use crate::{
-    Access, AluOp, Builder, Interpolation, Intrinsic, Mode, Op, ScalarType, Shader, Shape, Src, Tex, TexOp, TexSrc,
-    Type, Value, VarId, Variable,
+    Access, AluOp, Builder, Interpolation, Intrinsic, Mode, Op, ScalarType, Shader, Shape, Src,
+    Tex, TexOp, TexSrc, Type, Value, VarId, Variable,
 };
 
-pub static CLIP: Pass =
-    Pass { info: pass!("lower_clip", "Computes a clip distance for each of OpenGL's enabled clip planes."), run: clip };
+pub static CLIP: Pass = Pass {
+    info: pass!("lower_clip", "Computes a clip distance for each of OpenGL's enabled clip planes."),
+    run: clip,
+};
 
 pub static CLAMP_COLOR: Pass = Pass {
-    info: pass!("lower_clamp_color_outputs", "Clamps gl_FrontColor and its relatives to the range 0 to 1."),
+    info: pass!(
+        "lower_clamp_color_outputs",
+        "Clamps gl_FrontColor and its relatives to the range 0 to 1."
+    ),
     run: clamp_color,
 };
 
-pub static FLAT_SHADE: Pass =
-    Pass { info: pass!("lower_flatshade", "Makes the colour inputs flat where the shade model is."), run: flat_shade };
+pub static FLAT_SHADE: Pass = Pass {
+    info: pass!("lower_flatshade", "Makes the colour inputs flat where the shade model is."),
+    run: flat_shade,
+};
 
 pub static TWO_SIDED: Pass = Pass {
-    info: pass!("lower_two_sided_color", "Picks the front or the back colour by the side that faces the viewer."),
+    info: pass!(
+        "lower_two_sided_color",
+        "Picks the front or the back colour by the side that faces the viewer."
+    ),
     run: two_sided,
 };
 
 pub static DEPTH_MODE: Pass = Pass {
-    info: pass!("lower_depth_texture_mode", "Spreads a depth texture's value over the channels that its mode names."),
+    info: pass!(
+        "lower_depth_texture_mode",
+        "Spreads a depth texture's value over the channels that its mode names."
+    ),
     run: depth_mode,
 };
 
@@ -51,8 +64,11 @@ fn clip(shader: &mut Shader, context: &Context) -> Outcome {
     let clip_vertex = find(shader, Mode::ShaderOut, Slot::ClipVertex);
     let planes = shader.variables.iter().find(|(_, var)| var.name == CLIP_PLANES).map(|(id, _)| id);
     let has_own_distances = find(shader, Mode::ShaderOut, Slot::ClipDistance(0)).is_some();
-    let enabled = if has_own_distances || planes.is_none() { 0 } else { context.pipeline.state.clip_planes };
-    let Some(vertex) = clip_vertex.or(find(shader, Mode::ShaderOut, Slot::Position).filter(|_| enabled != 0)) else {
+    let enabled =
+        if has_own_distances || planes.is_none() { 0 } else { context.pipeline.state.clip_planes };
+    let Some(vertex) =
+        clip_vertex.or(find(shader, Mode::ShaderOut, Slot::Position).filter(|_| enabled != 0))
+    else {
         return Ok(false);
     };
     let count = 8 - enabled.leading_zeros();
@@ -60,15 +76,28 @@ fn clip(shader: &mut Shader, context: &Context) -> Outcome {
     let distances = (count > 0).then(|| {
         shader.info.clip_distance_array_size = count as u8;
         let output = Variable::new("gl_ClipDistance", Mode::ShaderOut, ty.clone());
-        shader.variables.add(Variable { location: Some(Slot::ClipDistance(0)), compact: true, ..output })
+        shader.variables.add(Variable {
+            location: Some(Slot::ClipDistance(0)),
+            compact: true,
+            ..output
+        })
     });
     rewrite(shader, |b, _, value| {
-        let Some((_, position)) = store_at(b, value).filter(|(var, _)| *var == vertex) else { return Change::Keep };
-        for (plane, (planes, distances)) in (0..count).filter_map(|plane| Some((plane, planes.zip(distances)?))) {
-            let [from, to] =
-                [planes, distances].map(|var| b.deref_var(var)).map(|root| b.deref_child(root, &ty, plane));
+        let Some((_, position)) = store_at(b, value).filter(|(var, _)| *var == vertex) else {
+            return Change::Keep;
+        };
+        for (plane, (planes, distances)) in
+            (0..count).filter_map(|plane| Some((plane, planes.zip(distances)?)))
+        {
+            let [from, to] = [planes, distances]
+                .map(|var| b.deref_var(var))
+                .map(|root| b.deref_child(root, &ty, plane));
             let equation = b.load_deref(from, Shape::new(4, 32), Access::empty());
-            let distance = if enabled >> plane & 1 != 0 { b.fdot(position, equation) } else { b.float(0.0, 32) };
+            let distance = if enabled >> plane & 1 != 0 {
+                b.fdot(position, equation)
+            } else {
+                b.float(0.0, 32)
+            };
             b.store_deref(to, distance, Access::empty());
         }
         if clip_vertex.is_some() { Change::Remove } else { Change::Edited }
@@ -84,7 +113,9 @@ fn clamp_color(shader: &mut Shader, context: &Context) -> Outcome {
         return Ok(false);
     }
     rewrite(shader, |b, shader, value| {
-        let Some((_, color)) = store_at(b, value).filter(|(var, _)| is_color(&shader.variables[*var])) else {
+        let Some((_, color)) =
+            store_at(b, value).filter(|(var, _)| is_color(&shader.variables[*var]))
+        else {
             return Change::Keep;
         };
         b.func[value].srcs[1] = b.fsat(color);
@@ -106,16 +137,25 @@ fn two_sided(shader: &mut Shader, context: &Context) -> Outcome {
     }
     rewrite(shader, |b, shader, value| {
         let Some(path) = Path::accessed_by(&b.func, value) else { return Change::Keep };
-        let Some(Slot::Color(index)) = shader.variables[path.var].location else { return Change::Keep };
+        let Some(Slot::Color(index)) = shader.variables[path.var].location else {
+            return Change::Keep;
+        };
         let back = find(shader, Mode::ShaderIn, Slot::BackColor(index)).unwrap_or_else(|| {
-            let (front, location) = (shader.variables[path.var].clone(), Some(Slot::BackColor(index)));
-            shader.variables.add(Variable { name: format!("{}_back", front.name), location, ..front })
+            let (front, location) =
+                (shader.variables[path.var].clone(), Some(Slot::BackColor(index)));
+            shader.variables.add(Variable {
+                name: format!("{}_back", front.name),
+                location,
+                ..front
+            })
         });
         let mut load = b.func[value].clone();
         let front = b.emit(load.op, &load.srcs, load.shape);
         load.srcs[0] = b.deref_path(back, path.steps);
-        let (back, is_front) =
-            (b.emit(load.op, &load.srcs, load.shape), b.simple(Intrinsic::LoadFrontFace, &[], Shape::BOOL));
+        let (back, is_front) = (
+            b.emit(load.op, &load.srcs, load.shape),
+            b.simple(Intrinsic::LoadFrontFace, &[], Shape::BOOL),
+        );
         Change::Replace(b.bcsel(is_front, front, back))
     })
 }
@@ -141,9 +181,12 @@ fn spread(b: &mut Builder, depth: Src, mode: DepthTextureMode) -> Src {
 
 /// A comparison gives one value. The front end builds the result of `shadow2D` and its like as `vec4(d, d, d, 1)`.
 fn old_shadow_lookup(b: &Builder, value: Value) -> Option<Src> {
-    let (Some(AluOp::Vec4), &[x, y, z, w]) = (b.func[value].alu(), &b.func[value].srcs[..]) else { return None };
+    let (Some(AluOp::Vec4), &[x, y, z, w]) = (b.func[value].alu(), &b.func[value].srcs[..]) else {
+        return None;
+    };
     let is_luminance = x == y && y == z && b.func.constant(w) == Some(1f32.to_bits().into());
-    (is_luminance && matches!(b.func[x.value].op, Op::Tex(tex) if tex.old_style_shadow)).then_some(x)
+    (is_luminance && matches!(b.func[x.value].op, Op::Tex(tex) if tex.old_style_shadow))
+        .then_some(x)
 }
 
 fn depth_mode(shader: &mut Shader, context: &Context) -> Outcome {
@@ -154,12 +197,14 @@ fn depth_mode(shader: &mut Shader, context: &Context) -> Outcome {
         let compared = old_shadow_lookup(b, value);
         let lookup = compared.map_or(value, |depth| depth.value);
         let Op::Tex(tex) = b.func[lookup].op else { return Change::Keep };
-        let (Some(mode), Shape { components: 4, bits: 32 }) = (mode_of(b, context, lookup, &tex), b.func[value].shape)
+        let (Some(mode), Shape { components: 4, bits: 32 }) =
+            (mode_of(b, context, lookup, &tex), b.func[value].shape)
         else {
             return Change::Keep;
         };
         let instr = b.func[value].clone();
-        let depth = compared.unwrap_or_else(|| b.emit(instr.op, &instr.srcs, instr.shape).channel(0));
+        let depth =
+            compared.unwrap_or_else(|| b.emit(instr.op, &instr.srcs, instr.shape).channel(0));
         Change::Replace(spread(b, depth, mode))
     })
 }

@@ -2,12 +2,14 @@
 //!
 //! A tessellation control shader is left alone: its invocations share their outputs.
 
-use base::{Stage, pass};
+use core_pipeline::Stage;
+use core_session::pass;
 
 use crate::edit::{Change, edit_main, for_each_vector, rewrite_function};
 use crate::pass::{Context, Outcome, Pass};
 use crate::{
-    Access, Builder, Deref, FunctionId, Intrinsic, Jump, Mode, Node, Op, Region, Shader, VarId, Variable, Variables,
+    Access, Builder, Deref, FunctionId, Intrinsic, Jump, Mode, Node, Op, Region, Shader, VarId,
+    Variable, Variables,
 };
 
 pub static PASS: Pass = Pass {
@@ -19,13 +21,18 @@ pub static PASS: Pass = Pass {
 };
 
 pub static MERGE: Pass = Pass {
-    info: pass!("merge_output_stores", "Gathers the copies that early returns left in branches into one, at the end."),
+    info: pass!(
+        "merge_output_stores",
+        "Gathers the copies that early returns left in branches into one, at the end."
+    ),
     run: merge,
 };
 
 fn merge(shader: &mut Shader, context: &Context) -> Outcome {
     let (func, mut is_nested) = (shader.main(), false);
-    for region in func.body.nodes.iter().flat_map(Node::regions).filter(|_| shader.stage() != Stage::Geometry) {
+    for region in
+        func.body.nodes.iter().flat_map(Node::regions).filter(|_| shader.stage() != Stage::Geometry)
+    {
         region.for_each_value(&mut |value| {
             is_nested |= matches!(func[value].op, Op::Deref(Deref::Var(var)) if shader.variables[var].mode == Mode::ShaderOut);
         });
@@ -57,7 +64,9 @@ fn run(shader: &mut Shader, _: &Context) -> Outcome {
         copy_before_emits(shader, &outputs)?;
     } else {
         edit_main(shader, |b, shader, body| {
-            let copy = &|b: &mut Builder| outputs.iter().for_each(|entry| copy_out(b, &shader.variables, entry));
+            let copy = &|b: &mut Builder| {
+                outputs.iter().for_each(|entry| copy_out(b, &shader.variables, entry))
+            };
             copy_before_returns(b, body, copy);
             if body.falls_through() {
                 b.append(body, copy);
@@ -89,7 +98,11 @@ fn copy_out(b: &mut Builder, variables: &Variables, entry: &Output) {
 }
 
 fn copy_before_returns(b: &mut Builder, region: &mut Region, copy: &impl Fn(&mut Builder)) {
-    region.nodes.iter_mut().flat_map(Node::regions_mut).for_each(|inner| copy_before_returns(b, inner, copy));
+    region
+        .nodes
+        .iter_mut()
+        .flat_map(Node::regions_mut)
+        .for_each(|inner| copy_before_returns(b, inner, copy));
     if region.exit.jump == Jump::Return {
         b.append(region, copy);
     }
@@ -98,8 +111,12 @@ fn copy_before_returns(b: &mut Builder, region: &mut Region, copy: &impl Fn(&mut
 fn copy_before_emits(shader: &mut Shader, outputs: &[Output]) -> Outcome {
     for function in (0..shader.functions.len() as u32).map(FunctionId) {
         rewrite_function(shader, function, |b, shader, value| {
-            let Op::Intrinsic(Intrinsic::EmitVertex, indices) = b.func[value].op else { return Change::Keep };
-            let of_stream = outputs.iter().filter(|entry| shader.variables[entry.output].stream == indices.stream);
+            let Op::Intrinsic(Intrinsic::EmitVertex, indices) = b.func[value].op else {
+                return Change::Keep;
+            };
+            let of_stream = outputs
+                .iter()
+                .filter(|entry| shader.variables[entry.output].stream == indices.stream);
             of_stream.for_each(|entry| copy_out(b, &shader.variables, entry));
             Change::Edited
         })?;

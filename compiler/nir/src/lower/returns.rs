@@ -1,13 +1,15 @@
 //! Removes `return`, so that every function leaves at its end and can be inlined.
 
-use base::pass;
+use core_session::pass;
 
 use crate::edit::{edit_function, jumps, rewrite_constructs};
 use crate::pass::{Context, Outcome, Pass};
 use crate::{Builder, FunctionId, Hint, Jump, Loop, Node, Region, Shader, Shape};
 
-pub static PASS: Pass =
-    Pass { info: pass!("lower_returns", "Replaces early returns by ifs around the code that they skip."), run };
+pub static PASS: Pass = Pass {
+    info: pass!("lower_returns", "Replaces early returns by ifs around the code that they skip."),
+    run,
+};
 
 fn run(shader: &mut Shader, _: &Context) -> Outcome {
     let mut changed = false;
@@ -37,7 +39,9 @@ fn break_then_return(b: &mut Builder, mut repeat: Box<Loop>) {
     let unused: Vec<_> = repeat.exit_phis.iter().map(|phi| b.undef(b.func[*phi].shape)).collect();
     repeat.body.for_each_exit_mut(&mut |exit| match exit.jump {
         Jump::Break => exit.args.push(staying),
-        Jump::Return => (exit.jump, exit.args) = (Jump::Break, [&unused[..], &[returning]].concat()),
+        Jump::Return => {
+            (exit.jump, exit.args) = (Jump::Break, [&unused[..], &[returning]].concat())
+        }
         Jump::Continue | Jump::Fallthrough => {}
     });
     let returned = b.phi(Shape::BOOL);

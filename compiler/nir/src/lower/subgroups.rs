@@ -1,30 +1,42 @@
 //! Reduces subgroup operations and derivatives to scalar 32-bit ones, and ballots to one bit per lane.
 
-use base::{Stage, pass};
+use core_pipeline::Stage;
+use core_session::pass;
 
 use crate::edit::{Change, rewrite_rarely};
 use crate::pass::{Context, Outcome, Pass};
-use crate::{AluOp, BaseType, Builder, Function, Indices, Instr, Intrinsic, ScalarType, Shader, Shape, Src, eval};
+use crate::{
+    AluOp, BaseType, Builder, Function, Indices, Instr, Intrinsic, ScalarType, Shader, Shape, Src,
+    eval,
+};
 
 pub static PASS: Pass = Pass {
-    info: pass!("lower_subgroups", "Rewrites operations across lanes as the few scalar ones that the hardware has."),
+    info: pass!(
+        "lower_subgroups",
+        "Rewrites operations across lanes as the few scalar ones that the hardware has."
+    ),
     run,
 };
 
 /// The table has the derivatives and the subgroup operations last.
 fn crosses_lanes(instr: &Instr) -> Option<(Intrinsic, &Indices)> {
     let masks = Intrinsic::LoadSubgroupEqMask..=Intrinsic::LoadSubgroupLtMask;
-    instr.intrinsic().filter(|(intrinsic, _)| *intrinsic >= Intrinsic::Ddx || masks.contains(intrinsic))
+    instr
+        .intrinsic()
+        .filter(|(intrinsic, _)| *intrinsic >= Intrinsic::Ddx || masks.contains(intrinsic))
 }
 
 fn run(shader: &mut Shader, context: &Context) -> Outcome {
     let lanes = context.options.subgroup_size;
     let is_candidate = |_: &Function, instr: &Instr| crosses_lanes(instr).is_some();
     rewrite_rarely(shader, is_candidate, |b, shader, value| {
-        let Some((intrinsic, &indices)) = crosses_lanes(&b.func[value]) else { return Change::Keep };
+        let Some((intrinsic, &indices)) = crosses_lanes(&b.func[value]) else {
+            return Change::Keep;
+        };
         let instr = b.func[value].clone();
         let lowered = lower_ballot(b, intrinsic, &instr, lanes);
-        let lowered = lowered.or_else(|| lower_exchange(b, intrinsic, indices, &instr, shader.stage()));
+        let lowered =
+            lowered.or_else(|| lower_exchange(b, intrinsic, indices, &instr, shader.stage()));
         lowered.map_or(Change::Keep, Change::Replace)
     })
 }
@@ -92,7 +104,8 @@ fn lower_ballot(b: &mut Builder, intrinsic: Intrinsic, instr: &Instr, lanes: u8)
         BallotFindLsb => b.alu(AluOp::FindLsb, &[ballot]),
         BallotFindMsb => b.alu(AluOp::UfindMsb, &[ballot]),
         BallotBitCountInclusive => {
-            let (below, lane) = (b.simple(BallotBitCountExclusive, &[ballot], Shape::WORD), lane(b));
+            let (below, lane) =
+                (b.simple(BallotBitCountExclusive, &[ballot], Shape::WORD), lane(b));
             let own = bit_of(b, ballot, lane);
             let own = b.alu(AluOp::B2i32, &[own]);
             b.iadd(below, own)
@@ -101,7 +114,13 @@ fn lower_ballot(b: &mut Builder, intrinsic: Intrinsic, instr: &Instr, lanes: u8)
     })
 }
 
-fn lower_exchange(b: &mut Builder, intrinsic: Intrinsic, indices: Indices, instr: &Instr, stage: Stage) -> Option<Src> {
+fn lower_exchange(
+    b: &mut Builder,
+    intrinsic: Intrinsic,
+    indices: Indices,
+    instr: &Instr,
+    stage: Stage,
+) -> Option<Src> {
     use Intrinsic::*;
     let value = instr.srcs[intrinsic.src_position("value")?];
     let is_derivative = (Ddx..=DdyCoarse).contains(&intrinsic);
@@ -110,27 +129,34 @@ fn lower_exchange(b: &mut Builder, intrinsic: Intrinsic, indices: Indices, instr
             return Some(b.int(0, instr.shape.bits).splat(instr.shape.components));
         }
         VoteIeq | VoteFeq => {
-            let first =
-                b.vec_from(value.components, |b, index| move_scalar(b, ReadFirstInvocation, value.channel(index), &[]));
-            let same = b.alu(if intrinsic == VoteIeq { AluOp::Ieq } else { AluOp::Feq }, &[value, first]);
+            let first = b.vec_from(value.components, |b, index| {
+                move_scalar(b, ReadFirstInvocation, value.channel(index), &[])
+            });
+            let same =
+                b.alu(if intrinsic == VoteIeq { AluOp::Ieq } else { AluOp::Feq }, &[value, first]);
             let same = b.reduce(AluOp::Iand, same);
             return Some(b.simple(VoteAll, &[same], Shape::BOOL));
         }
         ShuffleXor | ShuffleUp | ShuffleDown => {
-            let op =
-                [(ShuffleXor, AluOp::Ixor), (ShuffleUp, AluOp::Isub)].into_iter().find(|(own, _)| *own == intrinsic);
+            let op = [(ShuffleXor, AluOp::Ixor), (ShuffleUp, AluOp::Isub)]
+                .into_iter()
+                .find(|(own, _)| *own == intrinsic);
             let lane = lane(b);
             (Shuffle, vec![b.alu(op.map_or(AluOp::Iadd, |(_, op)| op), &[lane, instr.srcs[1]])])
         }
         _ if instr.shape == Shape::WORD => return None,
-        _ if value.components == 1 && (is_derivative || (indices.reduction.is_some() && instr.shape.bits == 64)) => {
+        _ if value.components == 1
+            && (is_derivative || (indices.reduction.is_some() && instr.shape.bits == 64)) =>
+        {
             return None;
         }
         _ => (intrinsic, instr.srcs[1..].to_vec()),
     };
     Some(b.vec_from(value.components, |b, index| match indices.reduction {
         Some(op) => combine_scalar(b, intrinsic, indices, op, value.channel(index)),
-        None if is_derivative => b.simple(intrinsic, &[value.channel(index)], Shape::new(1, instr.shape.bits)),
+        None if is_derivative => {
+            b.simple(intrinsic, &[value.channel(index)], Shape::new(1, instr.shape.bits))
+        }
         None => move_scalar(b, intrinsic, value.channel(index), &rest),
     }))
 }
@@ -141,19 +167,28 @@ fn move_scalar(b: &mut Builder, intrinsic: Intrinsic, scalar: Src, rest: &[Src])
     let own = ScalarType::new(if bits == 1 { BaseType::Bool } else { BaseType::Uint }, bits);
     let wide = b.convert(scalar, own.base, ScalarType::new(BaseType::Uint, bits.max(32)));
     let dwords = b.regroup(&[wide], 32);
-    let moved: Vec<Src> =
-        dwords.into_iter().map(|dword| b.simple(intrinsic, &[&[dword], rest].concat(), Shape::WORD)).collect();
+    let moved: Vec<Src> = dwords
+        .into_iter()
+        .map(|dword| b.simple(intrinsic, &[&[dword], rest].concat(), Shape::WORD))
+        .collect();
     let wide = b.regroup(&moved, bits.max(32))[0];
     b.convert(wide, BaseType::Uint, own)
 }
 
-fn combine_scalar(b: &mut Builder, intrinsic: Intrinsic, indices: Indices, op: AluOp, scalar: Src) -> Src {
+fn combine_scalar(
+    b: &mut Builder,
+    intrinsic: Intrinsic,
+    indices: Indices,
+    op: AluOp,
+    scalar: Src,
+) -> Src {
     let bits = b.bits(scalar);
     let base = op.info().output.base;
     let own = ScalarType::new(if bits == 1 { BaseType::Bool } else { base }, bits);
     let wide = b.convert(scalar, own.base, ScalarType::new(base, bits.max(32)));
     let mut result = b.intrinsic(intrinsic, &[wide], indices, b.shape(wide));
-    if bits < 32 && intrinsic == Intrinsic::ExclusiveScan && matches!(op, AluOp::Imin | AluOp::Imax) {
+    if bits < 32 && intrinsic == Intrinsic::ExclusiveScan && matches!(op, AluOp::Imin | AluOp::Imax)
+    {
         // The first lane gets the identity, which must be that of the narrow type.
         let largest = (eval::mask(bits) >> 1) as i64;
         result = b.alu_imm(op, result, if op == AluOp::Imin { largest } else { !largest });

@@ -1,15 +1,20 @@
 //! Rewrites the texture operations that the hardware lacks in terms of those that it has.
 
-use base::{Stage, pass};
+use core_pipeline::Stage;
+use core_session::pass;
 
 use crate::edit::{Change, rewrite_rarely};
 use crate::pass::{Context, Outcome, Pass};
 use crate::{
-    AluOp, BaseType, Builder, CompilerOptions, Dim, Function, Instr, Op, Shader, Shape, Src, Tex, TexOp, TexSrc,
+    AluOp, BaseType, Builder, CompilerOptions, Dim, Function, Instr, Op, Shader, Shape, Src, Tex,
+    TexOp, TexSrc,
 };
 
 pub static PASS: Pass = Pass {
-    info: pass!("lower_tex", "Rewrites projection, offsets and other texture features that the hardware lacks."),
+    info: pass!(
+        "lower_tex",
+        "Rewrites projection, offsets and other texture features that the hardware lacks."
+    ),
     run,
 };
 
@@ -24,12 +29,16 @@ fn run(shader: &mut Shader, context: &Context) -> Outcome {
     let is_tex = |_: &Function, instr: &Instr| matches!(instr.op, Op::Tex(_));
     rewrite_rarely(shader, is_tex, |b, shader, value| {
         let Op::Tex(tex) = b.func[value].op else { return Change::Keep };
-        let (shape, original) =
-            (b.func[value].shape, Parts { tex, srcs: tex.roles().zip(b.func[value].srcs.clone()).collect() });
+        let (shape, original) = (
+            b.func[value].shape,
+            Parts { tex, srcs: tex.roles().zip(b.func[value].srcs.clone()).collect() },
+        );
         let mut parts = original.clone();
         parts.lower(b, shader.stage(), context.options);
         match parts.tex.tg4_offsets.take() {
-            Some(_) if tex.sparse => Change::Refuse("a sparse gather with four offsets is not supported".to_owned()),
+            Some(_) if tex.sparse => {
+                Change::Refuse("a sparse gather with four offsets is not supported".to_owned())
+            }
             Some(offsets) => Change::Replace(parts.gather_each(b, offsets, shape)),
             None if parts == original => Change::Keep,
             None => Change::Replace(b.tex(parts.tex, &parts.srcs, shape)),
@@ -47,10 +56,17 @@ impl Parts {
     }
 
     /// Changes a source, if it is there. The array layer is left alone.
-    fn change(&mut self, b: &mut Builder, role: TexSrc, change: impl FnOnce(&mut Builder, Src) -> Src) {
+    fn change(
+        &mut self,
+        b: &mut Builder,
+        role: TexSrc,
+        change: impl FnOnce(&mut Builder, Src) -> Src,
+    ) {
         let Some(old) = self.take(role) else { return };
         let new = change(b, old.first(old.components.min(self.tex.dim.coordinates())));
-        let new = b.vec_from(old.components, |_, index| if index < new.components { new } else { old }.channel(index));
+        let new = b.vec_from(old.components, |_, index| {
+            if index < new.components { new } else { old }.channel(index)
+        });
         self.srcs.push((role, new));
     }
 
@@ -77,7 +93,9 @@ impl Parts {
         }
         let lacks_txd = (options.lower_txd_cube && self.tex.dim == Dim::Cube)
             || (options.lower_txd_shadow && self.tex.has(TexSrc::Comparator));
-        if lacks_txd && let (Some(ddx), Some(ddy)) = (self.take(TexSrc::Ddx), self.take(TexSrc::Ddy)) {
+        if lacks_txd
+            && let (Some(ddx), Some(ddy)) = (self.take(TexSrc::Ddx), self.take(TexSrc::Ddy))
+        {
             let lod = self.lod_of_gradients(b, [ddx, ddy]);
             self.sample_at(b, lod);
         }
@@ -95,13 +113,17 @@ impl Parts {
 
     /// The size of the first level in floats, without the layers.
     fn size(&self, b: &mut Builder) -> Src {
-        let mut srcs: Vec<_> = self.srcs.iter().copied().filter(|(role, _)| *role == TexSrc::TextureIndex).collect();
+        let mut srcs: Vec<_> =
+            self.srcs.iter().copied().filter(|(role, _)| *role == TexSrc::TextureIndex).collect();
         if self.tex.dim != Dim::Rect {
             srcs.push((TexSrc::Lod, b.uint(0)));
         }
         let (texture, texture_non_uniform) = (self.tex.texture, self.tex.texture_non_uniform);
-        let query =
-            Tex { texture, texture_non_uniform, ..Tex::new(TexOp::Txs, self.tex.dim, self.tex.arrayed, BaseType::Int) };
+        let query = Tex {
+            texture,
+            texture_non_uniform,
+            ..Tex::new(TexOp::Txs, self.tex.dim, self.tex.arrayed, BaseType::Int)
+        };
         let dimensions = if self.tex.dim == Dim::Cube { 2 } else { self.tex.dim.coordinates() };
         let size = b.tex(query, &srcs, Shape::new(dimensions + u8::from(self.tex.arrayed), 32));
         b.alu(AluOp::I2f32, &[size.first(dimensions)])
@@ -126,7 +148,8 @@ impl Parts {
     fn gather_each(&self, b: &mut Builder, offsets: [[i8; 2]; 4], shape: Shape) -> Src {
         b.vec_from(4, |b, texel| {
             let offset = b.constant(&offsets[usize::from(texel)].map(|offset| offset as u64), 32);
-            b.tex(self.tex, &[&self.srcs[..], &[(TexSrc::Offset, offset)]].concat(), shape).channel(3)
+            b.tex(self.tex, &[&self.srcs[..], &[(TexSrc::Offset, offset)]].concat(), shape)
+                .channel(3)
         })
     }
 }

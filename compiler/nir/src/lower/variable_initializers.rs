@@ -1,21 +1,26 @@
 //! Turns initialisers into stores. A temporary that is never written keeps its own and counts as a constant.
 
-use base::pass;
+use core_session::pass;
 
 use crate::edit::{edit_function, for_each_vector};
 use crate::pass::{Context, Outcome, Pass};
 use crate::{
-    Access, Builder, FunctionId, Indices, Intrinsic, MemoryModes, Mode, Op, Scope, Semantics, Shader, Shape, VarId,
-    Variable,
+    Access, Builder, FunctionId, Indices, Intrinsic, MemoryModes, Mode, Op, Scope, Semantics,
+    Shader, Shape, VarId, Variable,
 };
 
 pub static PASS: Pass = Pass {
-    info: pass!("lower_variable_initializers", "Turns the initialisers of variables into stores at the start."),
+    info: pass!(
+        "lower_variable_initializers",
+        "Turns the initialisers of variables into stores at the start."
+    ),
     run,
 };
 
 fn run(shader: &mut Shader, _: &Context) -> Outcome {
-    let is_ours = |var: &Variable| var.mode.is_temporary() || matches!(var.mode, Mode::ShaderOut | Mode::Shared);
+    let is_ours = |var: &Variable| {
+        var.mode.is_temporary() || matches!(var.mode, Mode::ShaderOut | Mode::Shared)
+    };
     let has_initializer = |var: &Variable| var.initializer.is_some() && is_ours(var);
     if !shader.variables.iter().any(|(_, var)| has_initializer(var)) {
         return Ok(false);

@@ -1,6 +1,7 @@
 //! Marks the loads from memory that nothing in the shader writes. They may then move, merge and be scalar.
 
-use base::{Api, pass};
+use core_pipeline::Api;
+use core_session::pass;
 
 use crate::pass::{Context, Outcome, Pass};
 use crate::{Access, IndexKind, Intrinsic, IntrinsicFlags, Op, Shader};
@@ -23,7 +24,8 @@ fn run(shader: &mut Shader, context: &Context) -> Outcome {
             written.push(binding_of(intrinsic, indices));
         }
         accesses.extend(
-            (writes || matches!(intrinsic, LoadSsbo | LoadGlobal | ImageLoad | ImageSparseLoad)).then_some(value),
+            (writes || matches!(intrinsic, LoadSsbo | LoadGlobal | ImageLoad | ImageSparseLoad))
+                .then_some(value),
         );
     });
     let mut changed = false;
@@ -31,10 +33,12 @@ fn run(shader: &mut Shader, context: &Context) -> Outcome {
         let Op::Intrinsic(intrinsic, indices) = &mut func[value].op else { continue };
         let (old, binding) = (indices.access, binding_of(*intrinsic, indices));
         // In Vulkan, two descriptors share memory only if they say so.
-        let is_apart = old.contains(Access::RESTRICT) || (context.pipeline.api == Api::Vulkan && binding.is_some());
+        let is_apart = old.contains(Access::RESTRICT)
+            || (context.pipeline.api == Api::Vulkan && binding.is_some());
         let is_apart = is_apart && !old.contains(Access::ALIASED);
         indices.access.set(Access::RESTRICT, is_apart);
-        let is_read_only = written.is_empty() || ((is_apart || old.is_never_written()) && !written.contains(&binding));
+        let is_read_only = written.is_empty()
+            || ((is_apart || old.is_never_written()) && !written.contains(&binding));
         if is_read_only && !old.intersects(Access::VOLATILE | Access::COHERENT) {
             indices.access |= Access::NON_WRITEABLE | Access::CAN_REORDER;
         }

@@ -2,7 +2,8 @@
 
 use std::sync::LazyLock;
 
-use base::{Fault, pass};
+use core_pipeline::Fault;
+use core_session::pass;
 
 use crate::edit::{Change, rewrite};
 use crate::pass::{Context, Outcome, Pass};
@@ -17,7 +18,9 @@ pub static PASS: Pass = Pass {
 pub static FUSE: Pass = Pass {
     info: pass!(optional "opt_fuse_ffma", "Fuses a multiplication into the additions that use it."),
     run: |shader, context| match context.options.fuse_ffma {
-        true => apply_rules(shader, context, &FUSION, Facts::new(shader).with_fusion(shader.main())),
+        true => {
+            apply_rules(shader, context, &FUSION, Facts::new(shader).with_fusion(shader.main()))
+        }
         false => Ok(false),
     },
 };
@@ -27,7 +30,8 @@ pub static LATE: Pass = Pass {
     run: |shader, context| apply_rules(shader, context, &LATE_RULES, Facts::new(shader)),
 };
 
-static RULES: LazyLock<RuleSet> = LazyLock::new(|| RuleSet::new(&[float::RULES, integer::RULES, logic::RULES]));
+static RULES: LazyLock<RuleSet> =
+    LazyLock::new(|| RuleSet::new(&[float::RULES, integer::RULES, logic::RULES]));
 static FAULTY: LazyLock<RuleSet> =
     LazyLock::new(|| RuleSet::new(&[integer::WRONG, float::RULES, integer::RULES, logic::RULES]));
 static FUSION: LazyLock<RuleSet> = LazyLock::new(|| RuleSet::new(&[late::FUSION]));
@@ -37,7 +41,8 @@ static LATE_RULES: LazyLock<RuleSet> = LazyLock::new(|| RuleSet::new(&[late::RUL
 const MAX_DEPTH: u32 = 4;
 
 fn run(shader: &mut Shader, context: &Context) -> Outcome {
-    let rules = if context.switches.has_fault(Fault::WrongAlgebraicRule) { &FAULTY } else { &RULES };
+    let rules =
+        if context.switches.has_fault(Fault::WrongAlgebraicRule) { &FAULTY } else { &RULES };
     apply_rules(shader, context, rules, Facts::new(shader))
 }
 
@@ -59,11 +64,12 @@ impl Rewriter for Simplifier<'_> {
 
     fn make(&mut self, b: &mut Builder, op: AluOp, srcs: &[Src]) -> Option<Src> {
         self.depth += 1;
-        let simpler = if self.depth < MAX_DEPTH { self.apply(b, self.rules, op, srcs) } else { None };
+        let simpler =
+            if self.depth < MAX_DEPTH { self.apply(b, self.rules, op, srcs) } else { None };
         self.depth -= 1;
         // Whether or not a division stays is settled later; anything else must not make work for lowering.
-        let is_allowed =
-            self.options.supports(op, b.bits(srcs[op.sizing_input()])) || matches!(op, AluOp::Udiv | AluOp::Umod);
+        let is_allowed = self.options.supports(op, b.bits(srcs[op.sizing_input()]))
+            || matches!(op, AluOp::Udiv | AluOp::Umod);
         simpler.or_else(|| is_allowed.then(|| b.alu(op, srcs)))
     }
 }
@@ -72,10 +78,13 @@ fn apply_rules(shader: &mut Shader, context: &Context, rules: &RuleSet, facts: F
     let mut simplifier = Simplifier { rules, options: context.options, facts, depth: 0 };
     rewrite(shader, |b, _, value| {
         let instr = &b.func[value];
-        let Some(op) = instr.alu().filter(|op| instr.shape.components == 1 && rules.has_rules_for(*op)) else {
+        let Some(op) =
+            instr.alu().filter(|op| instr.shape.components == 1 && rules.has_rules_for(*op))
+        else {
             return Change::Keep;
         };
-        let Some(simpler) = simplifier.apply(b, rules, op, &crate::Srcs::from_slice(&instr.srcs)) else {
+        let Some(simpler) = simplifier.apply(b, rules, op, &crate::Srcs::from_slice(&instr.srcs))
+        else {
             return Change::Keep;
         };
         simplifier.facts.replace(value, simpler.value);

@@ -2,7 +2,7 @@
 //!
 //! HLSL passes a patch by value, so every control shader from it starts with such a copy.
 
-use base::pass;
+use core_session::pass;
 use rustc_hash::FxHashMap;
 
 use crate::edit::{Change, Path, Step, rewrite};
@@ -30,32 +30,47 @@ type Stores = Option<[Vec<(i64, Origin)>; 4]>;
 fn run(shader: &mut Shader, _: &Context) -> Outcome {
     let (func, mut stores) = (shader.main(), FxHashMap::<VarId, Stores>::default());
     func.for_each_instr(|value, instr| {
-        if let (Op::Intrinsic(Intrinsic::StoreDeref, indices), Some(path)) = (instr.op, Path::accessed_by(func, value))
+        if let (Op::Intrinsic(Intrinsic::StoreDeref, indices), Some(path)) =
+            (instr.op, Path::accessed_by(func, value))
         {
             let known = stores.entry(path.var).or_insert_with(|| Some(Default::default()));
-            *known = known.take().and_then(|known| add_store(known, func, &path, instr.srcs[1], indices.write_mask));
+            *known = known
+                .take()
+                .and_then(|known| add_store(known, func, &path, instr.srcs[1], indices.write_mask));
         }
     });
-    let copies: FxHashMap<VarId, _> =
-        stores.into_iter().filter_map(|(var, stores)| Some((var, stores?.map(|all| as_line(&all))))).collect();
+    let copies: FxHashMap<VarId, _> = stores
+        .into_iter()
+        .filter_map(|(var, stores)| Some((var, stores?.map(|all| as_line(&all)))))
+        .collect();
     rewrite(shader, |b, _, value| {
         let shape = b.func[value].shape;
         let Some(path) = Path::accessed_by(&b.func, value).filter(|_| shape != Shape::NONE) else {
             return Change::Keep;
         };
-        let lines = copies
-            .get(&path.var)
-            .and_then(|lines| lines[..shape.components.into()].iter().copied().collect::<Option<Vec<_>>>());
-        let (Some(lines), &[Step::Index(index)]) = (lines, &path.steps[..]) else { return Change::Keep };
-        Change::Replace(
-            b.vec_from(shape.components, |b, component| load_original(b, lines[usize::from(component)], index)),
-        )
+        let lines = copies.get(&path.var).and_then(|lines| {
+            lines[..shape.components.into()].iter().copied().collect::<Option<Vec<_>>>()
+        });
+        let (Some(lines), &[Step::Index(index)]) = (lines, &path.steps[..]) else {
+            return Change::Keep;
+        };
+        Change::Replace(b.vec_from(shape.components, |b, component| {
+            load_original(b, lines[usize::from(component)], index)
+        }))
     })
 }
 
-fn add_store(mut known: [Vec<(i64, Origin)>; 4], func: &Function, path: &Path, value: Src, write_mask: u8) -> Stores {
+fn add_store(
+    mut known: [Vec<(i64, Origin)>; 4],
+    func: &Function,
+    path: &Path,
+    value: Src,
+    write_mask: u8,
+) -> Stores {
     let &[step] = &path.steps[..] else { return None };
-    for (component, scalar) in value.scalars().enumerate().filter(|(bit, _)| write_mask >> bit & 1 != 0) {
+    for (component, scalar) in
+        value.scalars().enumerate().filter(|(bit, _)| write_mask >> bit & 1 != 0)
+    {
         known[component].push((step.constant(func)?.into(), origin(func, func.chase(scalar))?));
     }
     Some(known)
@@ -64,11 +79,14 @@ fn add_store(mut known: [Vec<(i64, Origin)>; 4], func: &Function, path: &Path, v
 fn origin(func: &Function, scalar: Src) -> Option<Origin> {
     let instr = Some(&func[scalar.value]).filter(|instr| instr.shape.bits == 32)?;
     let (load, indices) = instr.intrinsic()?;
-    let position = match (load, func.constant(*instr.srcs.first()?)?, func.constant(*instr.srcs.get(1)?)?) {
-        (Intrinsic::LoadPerVertexInput, vertex, 0) => vertex,
-        (Intrinsic::LoadUbo, 0, offset) => offset + u64::from(indices.base) + 4 * u64::from(scalar.swizzle[0]),
-        _ => return None,
-    };
+    let position =
+        match (load, func.constant(*instr.srcs.first()?)?, func.constant(*instr.srcs.get(1)?)?) {
+            (Intrinsic::LoadPerVertexInput, vertex, 0) => vertex,
+            (Intrinsic::LoadUbo, 0, offset) => {
+                offset + u64::from(indices.base) + 4 * u64::from(scalar.swizzle[0])
+            }
+            _ => return None,
+        };
     Some(Origin {
         load,
         indices: Indices { base: 0, align_mul: 0, align_offset: 0, ..*indices },
@@ -85,7 +103,9 @@ fn as_line(stores: &[(i64, Origin)]) -> Option<(Origin, i64)> {
         position: first.position.wrapping_add((element - first_element).wrapping_mul(stride)),
         ..first
     };
-    let is_line = stride > 0 && at(0).position >= 0 && stores.iter().all(|(element, origin)| at(*element) == *origin);
+    let is_line = stride > 0
+        && at(0).position >= 0
+        && stores.iter().all(|(element, origin)| at(*element) == *origin);
     is_line.then(|| (at(0), stride))
 }
 

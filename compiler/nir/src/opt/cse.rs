@@ -3,15 +3,18 @@
 use std::collections::hash_map::Entry;
 use std::hash::{Hash, Hasher};
 
-use base::{Trace, pass};
+use core_listing::Trace;
+use core_session::pass;
 use rustc_hash::{FxHashMap, FxHasher};
 
 use crate::edit::Remap;
 use crate::pass::{Context, Outcome, Pass};
 use crate::{Function, Instr, Node, Op, Region, Shader, Src, Value};
 
-pub static PASS: Pass =
-    Pass { info: pass!(optional "opt_cse", "Replaces an instruction by an earlier one that computes the same."), run };
+pub static PASS: Pass = Pass {
+    info: pass!(optional "opt_cse", "Replaces an instruction by an earlier one that computes the same."),
+    run,
+};
 
 fn run(shader: &mut Shader, _: &Context) -> Outcome {
     let (trace, func) = (&shader.trace, &mut shader.functions[shader.entry.0 as usize]);
@@ -43,7 +46,8 @@ struct Walk<'a> {
 /// The sources, with commutative ones in a fixed order.
 fn ordered_srcs(instr: &Instr) -> impl Iterator<Item = Src> {
     let swap = instr.alu().is_some_and(|op| op.is_commutative()) && instr.srcs[0] > instr.srcs[1];
-    (0..instr.srcs.len()).map(move |position| instr.srcs[if swap && position < 2 { 1 - position } else { position }])
+    (0..instr.srcs.len())
+        .map(move |position| instr.srcs[if swap && position < 2 { 1 - position } else { position }])
 }
 
 fn hash(instr: &Instr) -> u64 {
@@ -64,7 +68,8 @@ fn hash(instr: &Instr) -> u64 {
         op => op.hash(&mut hasher),
     }
     instr.shape.hash(&mut hasher);
-    let words = |src: &Src| u64::from(src.value.0) << 32 | u64::from(u32::from_le_bytes(src.swizzle));
+    let words =
+        |src: &Src| u64::from(src.value.0) << 32 | u64::from(u32::from_le_bytes(src.swizzle));
     let mut srcs = &instr.srcs[..];
     if let [first, second, rest @ ..] = srcs
         && instr.alu().is_some_and(|op| op.is_commutative())
@@ -111,7 +116,10 @@ impl Walk<'_> {
             }
         };
         let kept = &self.func[earlier];
-        if kept.op != instr.op || kept.shape != instr.shape || !ordered_srcs(kept).eq(ordered_srcs(instr)) {
+        if kept.op != instr.op
+            || kept.shape != instr.shape
+            || !ordered_srcs(kept).eq(ordered_srcs(instr))
+        {
             return true;
         }
         if !matches!(instr.op, Op::Const(_) | Op::Undef) {

@@ -2,13 +2,15 @@
 //!
 //! Marks from side effects backwards, so a dead cycle of phis goes too.
 
-use base::pass;
+use core_session::pass;
 
 use crate::pass::{Context, Outcome, Pass};
 use crate::{Exit, Function, If, Jump, Loop, Node, Region, Shader, Src, Value, limits};
 
-pub static PASS: Pass =
-    Pass { info: pass!(optional "opt_dce", "Removes instructions whose results are never used."), run };
+pub static PASS: Pass = Pass {
+    info: pass!(optional "opt_dce", "Removes instructions whose results are never used."),
+    run,
+};
 
 fn run(shader: &mut Shader, _: &Context) -> Outcome {
     let func = shader.main_mut();
@@ -92,9 +94,14 @@ impl Marker<'_> {
 }
 
 /// Removes the dead phis of a list, and gives the function that removes their arguments from an edge.
-fn remove_dead_phis(phis: &mut Vec<Value>, live: &[bool]) -> Option<impl Fn(&mut Vec<Src>) + use<>> {
-    let keep: Vec<bool> =
-        phis.iter().any(|phi| !live[phi.index()]).then(|| phis.iter().map(|phi| live[phi.index()]).collect())?;
+fn remove_dead_phis(
+    phis: &mut Vec<Value>,
+    live: &[bool],
+) -> Option<impl Fn(&mut Vec<Src>) + use<>> {
+    let keep: Vec<bool> = phis
+        .iter()
+        .any(|phi| !live[phi.index()])
+        .then(|| phis.iter().map(|phi| live[phi.index()]).collect())?;
     phis.retain(|phi| live[phi.index()]);
     Some(move |args: &mut Vec<Src>| {
         let mut keep = keep.iter();
@@ -122,14 +129,20 @@ fn sweep(region: &mut Region, live: &[bool]) -> bool {
 fn sweep_if(branch: &mut If, live: &[bool]) -> bool {
     let changed = sweep(&mut branch.then, live) | sweep(&mut branch.otherwise, live);
     let Some(thin) = remove_dead_phis(&mut branch.phis, live) else { return changed };
-    branch.sides_mut().into_iter().filter(|side| side.falls_through()).for_each(|side| thin(&mut side.exit.args));
+    branch
+        .sides_mut()
+        .into_iter()
+        .filter(|side| side.falls_through())
+        .for_each(|side| thin(&mut side.exit.args));
     true
 }
 
 #[inline(never)]
 fn sweep_loop_phis(repeat: &mut Loop, live: &[bool]) -> bool {
-    let (header, exit) =
-        (remove_dead_phis(&mut repeat.header_phis, live), remove_dead_phis(&mut repeat.exit_phis, live));
+    let (header, exit) = (
+        remove_dead_phis(&mut repeat.header_phis, live),
+        remove_dead_phis(&mut repeat.exit_phis, live),
+    );
     if let Some(thin) = &header {
         thin(&mut repeat.initial);
         repeat.for_each_back_edge_mut(&mut |edge: &mut Exit| thin(&mut edge.args));

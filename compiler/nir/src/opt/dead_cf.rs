@@ -1,6 +1,6 @@
 //! Removes control flow that decides nothing.
 
-use base::pass;
+use core_session::pass;
 
 use crate::edit::{edit_main, jumps, rewrite_constructs};
 use crate::pass::{Context, Outcome, Pass};
@@ -13,14 +13,22 @@ pub static PASS: Pass = Pass {
 
 fn run(shader: &mut Shader, _: &Context) -> Outcome {
     let mut changed = false;
-    edit_main(shader, |b, _, body| rewrite_constructs(b, body, &mut |b, node| changed |= simplify(b, node)));
+    edit_main(shader, |b, _, body| {
+        rewrite_constructs(b, body, &mut |b, node| changed |= simplify(b, node))
+    });
     Ok(changed)
 }
 
 fn simplify(b: &mut Builder, node: Node) -> bool {
     match node {
-        Node::If(branch) if b.func.constant(branch.condition).is_some() || b.func.is_undef(branch.condition) => {
-            let taken = if b.func.constant(branch.condition) == Some(1) { branch.then } else { branch.otherwise };
+        Node::If(branch)
+            if b.func.constant(branch.condition).is_some() || b.func.is_undef(branch.condition) =>
+        {
+            let taken = if b.func.constant(branch.condition) == Some(1) {
+                branch.then
+            } else {
+                branch.otherwise
+            };
             b.splice(taken, &branch.phis);
         }
         Node::Loop(repeat) if does_nothing(&b.func, &repeat) => {}
@@ -37,7 +45,9 @@ fn simplify(b: &mut Builder, node: Node) -> bool {
 fn does_nothing(func: &Function, repeat: &Loop) -> bool {
     let mut is_idle = repeat.exit_phis.is_empty() && repeat.body.has_jump(Jump::Break);
     if is_idle {
-        repeat.body.for_each_value(&mut |value| is_idle &= func[value].can_eliminate() && !may_wait(&func[value]));
+        repeat.body.for_each_value(&mut |value| {
+            is_idle &= func[value].can_eliminate() && !may_wait(&func[value])
+        });
     }
     is_idle
 }
@@ -48,7 +58,13 @@ fn may_wait(instr: &Instr) -> bool {
     let reads_common_memory = matches!(
         instr.op,
         Op::Intrinsic(
-            LoadShared | LoadSsbo | LoadGlobal | ImageLoad | ImageSparseLoad | LoadOutput | LoadPerVertexOutput,
+            LoadShared
+                | LoadSsbo
+                | LoadGlobal
+                | ImageLoad
+                | ImageSparseLoad
+                | LoadOutput
+                | LoadPerVertexOutput,
             _
         )
     );

@@ -1,6 +1,6 @@
 //! Divides by a constant by multiplying with its reciprocal, in fixed point.
 
-use base::pass;
+use core_session::pass;
 
 use crate::edit::{Change, rewrite_rarely};
 use crate::pass::{Context, Outcome, Pass};
@@ -29,8 +29,11 @@ fn run(shader: &mut Shader, _: &Context) -> Outcome {
 
 fn divide(b: &mut Builder, op: AluOp, dividend: Src, divisor: u32) -> Src {
     use AluOp::*;
-    let quotient =
-        if matches!(op, Udiv | Umod) { unsigned(b, dividend, divisor) } else { signed(b, dividend, divisor as i32) };
+    let quotient = if matches!(op, Udiv | Umod) {
+        unsigned(b, dividend, divisor)
+    } else {
+        signed(b, dividend, divisor as i32)
+    };
     if matches!(op, Udiv | Idiv) {
         return quotient;
     }
@@ -40,7 +43,8 @@ fn divide(b: &mut Builder, op: AluOp, dividend: Src, divisor: u32) -> Src {
         return remainder;
     }
     let zero = b.uint(0);
-    let has_wrong_sign = if divisor as i32 > 0 { b.ilt(remainder, zero) } else { b.ilt(zero, remainder) };
+    let has_wrong_sign =
+        if divisor as i32 > 0 { b.ilt(remainder, zero) } else { b.ilt(zero, remainder) };
     let corrected = b.alu_imm(Iadd, remainder, divisor.into());
     b.bcsel(has_wrong_sign, corrected, remainder)
 }
@@ -82,7 +86,8 @@ fn signed(b: &mut Builder, dividend: Src, divisor: i32) -> Src {
         let (multiplier, shift) = reciprocal(size, 31);
         let high = b.alu_imm(AluOp::ImulHigh, dividend, multiplier as i64);
         let high = if multiplier >> 31 == 0 { high } else { b.iadd(high, dividend) };
-        let (floor, is_negative) = (b.alu_imm(AluOp::Ishr, high, shift.into()), b.alu_imm(AluOp::Ushr, dividend, 31));
+        let (floor, is_negative) =
+            (b.alu_imm(AluOp::Ishr, high, shift.into()), b.alu_imm(AluOp::Ushr, dividend, 31));
         b.iadd(floor, is_negative)
     };
     if divisor < 0 { b.ineg(quotient) } else { quotient }
@@ -95,9 +100,27 @@ mod tests {
 
     #[test]
     fn the_multiplications_give_what_division_does() {
-        let edges =
-            [0, 1, 2, 3, 5, 6, 7, 10, 14, 16, 641, 1000, 0xffff, 0x1000_0001, 0x7fff_fffe, 0x7fff_ffff, 0x8000_0000u32];
-        let values: Vec<u32> = edges.into_iter().flat_map(|edge| [edge, edge.wrapping_neg()]).collect();
+        let edges = [
+            0,
+            1,
+            2,
+            3,
+            5,
+            6,
+            7,
+            10,
+            14,
+            16,
+            641,
+            1000,
+            0xffff,
+            0x1000_0001,
+            0x7fff_fffe,
+            0x7fff_ffff,
+            0x8000_0000u32,
+        ];
+        let values: Vec<u32> =
+            edges.into_iter().flat_map(|edge| [edge, edge.wrapping_neg()]).collect();
         for op in [AluOp::Udiv, AluOp::Umod, AluOp::Idiv, AluOp::Irem, AluOp::Imod] {
             for (&dividend, &divisor) in
                 values.iter().flat_map(|a| values.iter().filter(|b| **b != 0).map(move |b| (a, b)))
@@ -107,12 +130,18 @@ mod tests {
                 let (result, mut func) = (divide(&mut b, op, constant, divisor), b.finish());
                 for index in 0..func.instrs.len() {
                     let instr = &func.instrs[index];
-                    if let Some((value, _)) = instr.alu().and_then(|op| rules::fold(&func, op, &instr.srcs)) {
+                    if let Some((value, _)) =
+                        instr.alu().and_then(|op| rules::fold(&func, op, &instr.srcs))
+                    {
                         func.instrs[index].op = Op::Const([value, 0, 0, 0]);
                     }
                 }
                 let expected = eval::alu(op, 32, [dividend.into(), divisor.into(), 0, 0]);
-                assert_eq!(func.constant(result), Some(expected), "{op:?} of {dividend:#x} by {divisor:#x}");
+                assert_eq!(
+                    func.constant(result),
+                    Some(expected),
+                    "{op:?} of {dividend:#x} by {divisor:#x}"
+                );
             }
         }
     }

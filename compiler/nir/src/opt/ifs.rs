@@ -1,6 +1,6 @@
 //! Tidies `if`s and the jumps in loops, so that other passes and the back ends meet few forms.
 
-use base::pass;
+use core_session::pass;
 
 use crate::edit::{edit_main, jumps, rewrite_constructs};
 use crate::lower::normalize::push_with_lone_jump;
@@ -42,8 +42,8 @@ fn run(shader: &mut Shader, _: &Context) -> Outcome {
 /// Swaps the sides if that puts the only work first, or else gets rid of a negation.
 fn turn_round(b: &mut Builder, branch: &mut If) -> bool {
     let condition = &b.func[branch.condition.value];
-    let negated =
-        (condition.alu() == Some(AluOp::Inot)).then(|| condition.srcs[0].channel(branch.condition.swizzle[0]));
+    let negated = (condition.alu() == Some(AluOp::Inot))
+        .then(|| condition.srcs[0].channel(branch.condition.swizzle[0]));
     branch.condition = match (branch.then.is_empty(), branch.otherwise.is_empty(), negated) {
         (false, true, _) | (true, true, None) | (false, false, None) => return false,
         (.., Some(original)) => original,
@@ -55,7 +55,7 @@ fn turn_round(b: &mut Builder, branch: &mut If) -> bool {
 
 fn conditional_discard(shader: &mut Shader, _: &Context) -> Outcome {
     let mut changed = false;
-    if shader.stage() == base::Stage::Fragment {
+    if shader.stage() == core_pipeline::Stage::Fragment {
         edit_main(shader, |b, _, body| {
             rewrite_constructs(b, body, &mut |b, node| match fold_discard(b, &node) {
                 Some(()) => changed = true,
@@ -69,8 +69,11 @@ fn conditional_discard(shader: &mut Shader, _: &Context) -> Outcome {
 fn fold_discard(b: &mut Builder, node: &Node) -> Option<()> {
     use Intrinsic::*;
     let Node::If(branch) = node else { return None };
-    let is_plain = branch.then.falls_through() && branch.otherwise.is_empty() && branch.phis.is_empty();
-    let (&[Node::Instr(discard)], true) = (&branch.then.nodes[..], is_plain && branch.hint != Hint::DontFlatten) else {
+    let is_plain =
+        branch.then.falls_through() && branch.otherwise.is_empty() && branch.phis.is_empty();
+    let (&[Node::Instr(discard)], true) =
+        (&branch.then.nodes[..], is_plain && branch.hint != Hint::DontFlatten)
+    else {
         return None;
     };
     let conditional = match b.func[discard].op {
@@ -79,8 +82,11 @@ fn fold_discard(b: &mut Builder, node: &Node) -> Option<()> {
         _ => return None,
     };
     b.set_origins(&[b.func[discard].id, branch.id]);
-    let condition =
-        b.func[discard].srcs.first().copied().map_or(branch.condition, |inner| b.iand(branch.condition, inner));
+    let condition = b.func[discard]
+        .srcs
+        .first()
+        .copied()
+        .map_or(branch.condition, |inner| b.iand(branch.condition, inner));
     b.simple(conditional, &[condition], Shape::NONE);
     Some(())
 }

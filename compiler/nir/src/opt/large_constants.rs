@@ -2,7 +2,7 @@
 //!
 //! No order of loads and stores matters: a load before its store would have been undefined.
 
-use base::pass;
+use core_session::pass;
 use rustc_hash::FxHashMap;
 
 use crate::edit::Path;
@@ -29,7 +29,9 @@ fn run(shader: &mut Shader, _: &Context) -> Outcome {
             .flatten();
         if let Some(path) = path.filter(|path| variables[path.var].mode.is_temporary()) {
             let table = tables.entry(path.var).or_insert_with(|| Some(FxHashMap::default()));
-            *table = table.take().and_then(|table| add_store(table, func, instr, &path, &variables[path.var]));
+            *table = table
+                .take()
+                .and_then(|table| add_store(table, func, instr, &path, &variables[path.var]));
             stores.insert(value, path.var);
         }
     });
@@ -37,16 +39,29 @@ fn run(shader: &mut Shader, _: &Context) -> Outcome {
         // A table that is mostly undefined is not worth its room.
         let is_full = |table: &FxHashMap<u32, u64>| table.len() as u32 >= var.ty.scalar_count() / 4;
         if let Some(table) = tables.remove(&id).flatten().filter(is_full) {
-            var.initializer =
-                Some((0..var.ty.scalar_count()).map(|position| table.get(&position).copied().unwrap_or(0)).collect());
+            var.initializer = Some(
+                (0..var.ty.scalar_count())
+                    .map(|position| table.get(&position).copied().unwrap_or(0))
+                    .collect(),
+            );
         }
     }
-    Ok(func.body.retain_instrs(&mut |value| stores.get(&value).is_none_or(|var| variables[*var].initializer.is_none())))
+    Ok(func.body.retain_instrs(&mut |value| {
+        stores.get(&value).is_none_or(|var| variables[*var].initializer.is_none())
+    }))
 }
 
-fn add_store(mut table: FxHashMap<u32, u64>, func: &Function, store: &Instr, path: &Path, var: &Variable) -> Table {
+fn add_store(
+    mut table: FxHashMap<u32, u64>,
+    func: &Function,
+    store: &Instr,
+    path: &Path,
+    var: &Variable,
+) -> Table {
     let (first, write_mask) = (path.scalar_offset(func, &var.ty)?, store.intrinsic()?.1.write_mask);
-    for (component, scalar) in (0..).zip(store.srcs[1].scalars()).filter(|(bit, _)| write_mask >> bit & 1 != 0) {
+    for (component, scalar) in
+        (0..).zip(store.srcs[1].scalars()).filter(|(bit, _)| write_mask >> bit & 1 != 0)
+    {
         let value = func.constant(scalar)?;
         (*table.entry(first.checked_add(component)?).or_insert(value) == value).then_some(())?;
     }

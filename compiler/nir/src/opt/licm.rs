@@ -3,7 +3,7 @@
 //! Each hoisted value holds a register for the whole loop, so only what the hardware keeps in scalar registers moves:
 //! uniforms at fixed addresses, and integer arithmetic on them.
 
-use base::pass;
+use core_session::pass;
 
 use crate::edit::{edit_main, rewrite_constructs};
 use crate::pass::{Context, Outcome, Pass};
@@ -29,7 +29,8 @@ fn run(shader: &mut Shader, _: &Context) -> Outcome {
                 repeat.body.for_each_value(&mut |value| is_invariant[value.index()] = false);
                 repeat.body.nodes.retain(|node| {
                     let Node::Instr(value) = *node else { return true };
-                    let left = cost(&b.func, &b.func[value], &is_invariant).and_then(|cost| budget.checked_sub(cost));
+                    let left = cost(&b.func, &b.func[value], &is_invariant)
+                        .and_then(|cost| budget.checked_sub(cost));
                     is_invariant[value.index()] = left.is_some();
                     hoisted.extend(left.map(|_| value));
                     budget = left.unwrap_or(budget);
@@ -49,12 +50,18 @@ fn cost(func: &Function, instr: &Instr, is_invariant: &[bool]) -> Option<u8> {
     let is_constant = |src: &crate::Src| matches!(func[src.value].op, Op::Const(_));
     match instr.op {
         Op::Const(_) => Some(0),
-        Op::Intrinsic(Intrinsic::LoadUbo | Intrinsic::LoadPushConstant, _) if instr.srcs.iter().all(is_constant) => {
+        Op::Intrinsic(Intrinsic::LoadUbo | Intrinsic::LoadPushConstant, _)
+            if instr.srcs.iter().all(is_constant) =>
+        {
             Some(instr.shape.components)
         }
-        Op::Alu(AluOp::Iadd | AluOp::Ineg | AluOp::Imul | AluOp::Ishl | AluOp::Ishr | AluOp::Ushr) => {
-            instr.srcs.iter().all(|src| is_constant(src) || is_invariant[src.value.index()]).then_some(1)
-        }
+        Op::Alu(
+            AluOp::Iadd | AluOp::Ineg | AluOp::Imul | AluOp::Ishl | AluOp::Ishr | AluOp::Ushr,
+        ) => instr
+            .srcs
+            .iter()
+            .all(|src| is_constant(src) || is_invariant[src.value.index()])
+            .then_some(1),
         _ => None,
     }
 }

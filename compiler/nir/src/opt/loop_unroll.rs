@@ -1,12 +1,14 @@
 //! Replaces a loop whose trip count is known by copies of its body.
 
-use base::pass;
+use core_session::pass;
 
 use super::dead_cf::unwrap_loop;
 use crate::analysis::trip_count::{self, TripCount, Unknown};
 use crate::edit::{Cloner, edit_main, jumps, rewrite_constructs};
 use crate::pass::{Context, Outcome, Pass};
-use crate::{AluOp, Builder, Deref, Function, Hint, Jump, Loop, Node, Op, Region, Shader, Src, limits};
+use crate::{
+    AluOp, Builder, Deref, Function, Hint, Jump, Loop, Node, Op, Region, Shader, Src, limits,
+};
 
 pub static PASS: Pass = Pass {
     info: pass!(optional "opt_loop_unroll", "Replaces a short loop with a known trip count by copies of its body."),
@@ -27,7 +29,9 @@ fn run(shader: &mut Shader, context: &Context) -> Outcome {
             let Node::Loop(repeat) = node else { return b.nodes.push(node) };
             match decide(&b.func, &repeat, context.options, first_new, size) {
                 Ok(count) => {
-                    b.trace.remark(repeat.id, || format!("unrolled: it runs {} times", count.full_iterations));
+                    b.trace.remark(repeat.id, || {
+                        format!("unrolled: it runs {} times", count.full_iterations)
+                    });
                     unroll(b, &mut cloner, *repeat, &count);
                     changed = true;
                 }
@@ -59,12 +63,12 @@ fn decide(
     }
     let most = options.max_unroll_iterations;
     let is_asked = repeat.hint == Hint::Unroll;
-    let count = trip_count::find(func, repeat, if is_asked { limits::HINTED_ITERATIONS } else { most }).map_err(
-        |why| match why {
-            Unknown::NotConstant => "the trip count is unknown",
-            Unknown::TooMany => "it runs too many times",
-        },
-    )?;
+    let count =
+        trip_count::find(func, repeat, if is_asked { limits::HINTED_ITERATIONS } else { most })
+            .map_err(|why| match why {
+                Unknown::NotConstant => "the trip count is unknown",
+                Unknown::TooMany => "it runs too many times",
+            })?;
     let (mut cost, mut all, mut is_fresh, mut indexes_array) = (0, 0, false, false);
     let mut budget = most * INSTRUCTIONS_PER_ITERATION;
     repeat.body.for_each_value(&mut |value| {
@@ -78,13 +82,16 @@ fn decide(
                 | Op::Alu(AluOp::Mov | AluOp::Vec2 | AluOp::Vec3 | AluOp::Vec4)
         );
         (cost, all) = (cost + u64::from(!is_free), all + 1);
-        if matches!(instr.op, Op::Tex(_)) && instr.srcs.iter().any(|src| follows_counter(func, *src, &count, 3)) {
+        if matches!(instr.op, Op::Tex(_))
+            && instr.srcs.iter().any(|src| follows_counter(func, *src, &count, 3))
+        {
             budget = most * INSTRUCTIONS_PER_ITERATION * options.fetch_unroll_factor;
         }
         is_fresh |= value.index() >= first_new;
-        let is_indexing =
-            instr.op == Op::Deref(Deref::Array) || instr.intrinsic().is_some_and(|(own, _)| own.io_mode().is_some());
-        indexes_array |= is_indexing && instr.srcs.last().is_some_and(|index| follows_counter(func, *index, &count, 3));
+        let is_indexing = instr.op == Op::Deref(Deref::Array)
+            || instr.intrinsic().is_some_and(|(own, _)| own.io_mode().is_some());
+        indexes_array |= is_indexing
+            && instr.srcs.last().is_some_and(|index| follows_counter(func, *index, &count, 3));
     });
     let copies = count.full_iterations as usize + 1;
     if is_fresh {
@@ -95,7 +102,9 @@ fn decide(
         return Err("it has too many other exits");
     }
     let is_small = cost * u64::from(count.full_iterations) <= u64::from(budget);
-    if !(is_asked || indexes_array || is_small) || size.saturating_add(all * copies) > limits::UNROLLED_INSTRUCTIONS {
+    if !(is_asked || indexes_array || is_small)
+        || size.saturating_add(all * copies) > limits::UNROLLED_INSTRUCTIONS
+    {
         return Err("the copies would be too much code");
     }
     // The copies take the place of the body.
@@ -106,20 +115,28 @@ fn decide(
 /// Whether unrolling makes a constant of something that is not one yet.
 fn follows_counter(func: &Function, src: Src, count: &TripCount, depth: u32) -> bool {
     let instr = &func[src.value];
-    let follows = |src: &Src| func.constant(*src).is_some() || follows_counter(func, *src, count, depth - 1);
-    count.induction.contains(&src.value) || (depth > 0 && instr.alu().is_some() && instr.srcs.iter().all(follows))
+    let follows =
+        |src: &Src| func.constant(*src).is_some() || follows_counter(func, *src, count, depth - 1);
+    count.induction.contains(&src.value)
+        || (depth > 0 && instr.alu().is_some() && instr.srcs.iter().all(follows))
 }
 
 /// The copies go in a loop that runs once, so that any other `break` still has somewhere to go.
 fn unroll(b: &mut Builder, cloner: &mut Cloner, mut repeat: Loop, count: &TripCount) {
-    let (before, [Node::If(terminator), after @ ..]) = repeat.body.nodes.split_at(count.terminator) else {
+    let (before, [Node::If(terminator), after @ ..]) = repeat.body.nodes.split_at(count.terminator)
+    else {
         unreachable!("a terminator is an if")
     };
-    let leaving: &Region = trip_count::leaving_side(terminator).map_or(&terminator.then, |(side, _)| side);
+    let leaving: &Region =
+        trip_count::leaving_side(terminator).map_or(&terminator.then, |(side, _)| side);
     let mut incoming = std::mem::take(&mut repeat.initial);
     repeat.body = b.region(0, |b| {
         for iteration in 0..=count.full_iterations {
-            repeat.header_phis.iter().zip(&incoming).for_each(|(phi, value)| cloner.values.set(*phi, *value));
+            repeat
+                .header_phis
+                .iter()
+                .zip(&incoming)
+                .for_each(|(phi, value)| cloner.values.set(*phi, *value));
             cloner.nodes(b, before);
             if iteration < count.full_iterations {
                 cloner.nodes(b, after);

@@ -1,6 +1,6 @@
 //! Replaces the phis that have only one possible value, or that just restate their `if`'s condition.
 
-use base::pass;
+use core_session::pass;
 use smallvec::{SmallVec, smallvec};
 
 use crate::edit::{edit_main, rewrite_constructs};
@@ -58,18 +58,26 @@ fn only_value(
     args: impl Iterator<Item = Src>,
 ) -> Option<Replacement> {
     (func[phi].shape.components == 1).then_some(())?;
-    let mut args = args.map(|arg| func.chase(arg)).filter(|arg| arg.value != phi && !func.is_undef(*arg));
+    let mut args =
+        args.map(|arg| func.chase(arg)).filter(|arg| arg.value != phi && !func.is_undef(*arg));
     let Some(first) = args.next() else { return Some((Op::Undef, None)) };
     match func.constant(first) {
-        Some(value) => args.all(|arg| func.constant(arg) == Some(value)).then_some((Op::Const([value, 0, 0, 0]), None)),
+        Some(value) => args
+            .all(|arg| func.constant(arg) == Some(value))
+            .then_some((Op::Const([value, 0, 0, 0]), None)),
         None => (depths[first.value.index()] <= depth && args.all(|arg| arg == first))
             .then_some((Op::Alu(AluOp::Mov), Some(first))),
     }
 }
 
 /// Takes the phis that have a replacement out of the list and turns them into it.
-fn replace(b: &mut Builder, phis: &mut Vec<Value>, replacements: &[Option<Replacement>]) -> Vec<Node> {
-    for (phi, (op, src)) in phis.iter().zip(replacements).filter_map(|(phi, replacement)| Some((*phi, (*replacement)?)))
+fn replace(
+    b: &mut Builder,
+    phis: &mut Vec<Value>,
+    replacements: &[Option<Replacement>],
+) -> Vec<Node> {
+    for (phi, (op, src)) in
+        phis.iter().zip(replacements).filter_map(|(phi, replacement)| Some((*phi, (*replacement)?)))
     {
         (b.func[phi].op, b.func[phi].srcs) = (op, src.into_iter().collect());
     }
@@ -82,10 +90,12 @@ fn drop_args(args: &mut Vec<Src>, replacements: &[Option<Replacement>]) {
 }
 
 fn simplify_if(b: &mut Builder, depths: &[u32], mut branch: Box<If>) -> bool {
-    let (func, edges) = (&b.func, || branch.sides().into_iter().filter(|side| side.falls_through()));
+    let (func, edges) =
+        (&b.func, || branch.sides().into_iter().filter(|side| side.falls_through()));
     let replacement = |(position, phi): (usize, &Value)| {
         let args = || edges().map(|side| side.exit.args[position]);
-        let mut constants = args().map(|arg| func.constant(arg).filter(|_| func[*phi].shape == crate::Shape::BOOL));
+        let mut constants =
+            args().map(|arg| func.constant(arg).filter(|_| func[*phi].shape == crate::Shape::BOOL));
         match (constants.next().flatten(), constants.next().flatten()) {
             (Some(1), Some(0)) => Some((Op::Alu(AluOp::Mov), Some(branch.condition))),
             (Some(0), Some(1)) => Some((Op::Alu(AluOp::Inot), Some(branch.condition))),
@@ -114,7 +124,9 @@ fn simplify_loop(b: &mut Builder, depths: &[u32], mut repeat: Box<Loop>) -> bool
         let args = |position: usize| edges.iter().map(move |edge| edge[position]);
         phis.iter()
             .enumerate()
-            .map(|(position, phi)| only_value(func, depths, *phi, depths[phi.index()] - inside, args(position)))
+            .map(|(position, phi)| {
+                only_value(func, depths, *phi, depths[phi.index()] - inside, args(position))
+            })
             .collect()
     };
     let mut edges: SmallVec<[_; 4]> = smallvec![&repeat.initial[..]];

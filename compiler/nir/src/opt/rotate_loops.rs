@@ -2,7 +2,7 @@
 //!
 //! An iteration then takes one branch, at the bottom, in place of one at the top and a jump back.
 
-use base::pass;
+use core_session::pass;
 use rustc_hash::FxHashMap;
 
 use crate::analysis::trip_count::leaving_side;
@@ -25,7 +25,9 @@ fn run(shader: &mut Shader, _: &Context) -> Outcome {
             if let Node::Loop(repeat) = &mut node
                 && let Some(test) = passing_test(&b.func, repeat)
             {
-                b.trace.remark(repeat.id, || "rotated: it runs at least once, so its test moves to the end".to_owned());
+                b.trace.remark(repeat.id, || {
+                    "rotated: it runs at least once, so its test moves to the end".to_owned()
+                });
                 rotate(b, repeat, test);
                 changed = true;
             }
@@ -37,8 +39,7 @@ fn run(shader: &mut Shader, _: &Context) -> Outcome {
 
 /// The position of an `if (c) break` that only arithmetic precedes, and that the first iteration gets past.
 fn passing_test(func: &Function, repeat: &Loop) -> Option<usize> {
-    let is_arithmetic =
-        |node: &Node| matches!(node, Node::Instr(value) if matches!(func[*value].op, Op::Alu(_) | Op::Const(_)));
+    let is_arithmetic = |node: &Node| matches!(node, Node::Instr(value) if matches!(func[*value].op, Op::Alu(_) | Op::Const(_)));
     let test = repeat.body.nodes.iter().position(|node| !is_arithmetic(node))?;
     let Node::If(branch) = &repeat.body.nodes[test] else { return None };
     let (leaving, leaves_on) = leaving_side(branch)?;
@@ -53,7 +54,8 @@ fn first_value(func: &Function, repeat: &Loop, src: Src, depth: u32) -> Option<u
     match instr.op {
         Op::Const(_) => func.constant(src),
         _ if instr.shape.components != 1 => None,
-        Op::Phi => func.constant(repeat.initial[repeat.header_phis.iter().position(|phi| *phi == src.value)?]),
+        Op::Phi => func
+            .constant(repeat.initial[repeat.header_phis.iter().position(|phi| *phi == src.value)?]),
         Op::Alu(op) if depth > 0 && op.dot_length().is_none() => {
             let mut values = [0; 4];
             for (value, src) in values.iter_mut().zip(&instr.srcs) {
@@ -70,9 +72,13 @@ fn rotate(b: &mut Builder, repeat: &mut Loop, test: usize) {
     // A map of its own keeps this linear: a `Remap` is as long as the function.
     let mut next: FxHashMap<Value, Src> =
         repeat.header_phis.iter().copied().zip(repeat.body.exit.args.iter().copied()).collect();
-    let Node::If(mut branch) = repeat.body.nodes.remove(test) else { unreachable!("the test is an if") };
+    let Node::If(mut branch) = repeat.body.nodes.remove(test) else {
+        unreachable!("the test is an if")
+    };
     for position in 0..test {
-        let Node::Instr(value) = repeat.body.nodes[position] else { unreachable!("only arithmetic precedes the test") };
+        let Node::Instr(value) = repeat.body.nodes[position] else {
+            unreachable!("only arithmetic precedes the test")
+        };
         let mut copy = b.func[value].clone();
         copy.id = b.trace.derive(copy.id);
         copy.srcs.iter_mut().for_each(|src| advance(&next, src));
@@ -81,7 +87,11 @@ fn rotate(b: &mut Builder, repeat: &mut Loop, test: usize) {
         repeat.body.nodes.push(Node::Instr(copy));
     }
     advance(&next, &mut branch.condition);
-    branch.sides_mut().into_iter().flat_map(|side| &mut side.exit.args).for_each(|arg| advance(&next, arg));
+    branch
+        .sides_mut()
+        .into_iter()
+        .flat_map(|side| &mut side.exit.args)
+        .for_each(|arg| advance(&next, arg));
     repeat.body.nodes.push(Node::If(branch));
 }
 

@@ -2,7 +2,7 @@
 //!
 //! An instruction goes into the innermost `if` that holds all its uses, but never into a loop.
 
-use base::pass;
+use core_session::pass;
 
 use crate::pass::{Context, Outcome, Pass};
 use crate::{AluOp, Function, Instr, Intrinsic, Node, Op, Region, Shader, Src, Value};
@@ -15,8 +15,12 @@ pub static PASS: Pass = Pass {
 fn run(shader: &mut Shader, _: &Context) -> Outcome {
     let func = shader.main_mut();
     let mut body = std::mem::take(&mut func.body);
-    let mut homes =
-        Homes { func, regions: Vec::new(), home: vec![None; func.instrs.len()], depth: vec![None; func.instrs.len()] };
+    let mut homes = Homes {
+        func,
+        regions: Vec::new(),
+        home: vec![None; func.instrs.len()],
+        depth: vec![None; func.instrs.len()],
+    };
     homes.region(&body, None, false);
     let (mut before, mut after) = (Vec::new(), Vec::new());
     body.for_each_value(&mut |value| before.push(value));
@@ -29,16 +33,24 @@ fn run(shader: &mut Shader, _: &Context) -> Outcome {
 /// Moving it must not keep more values alive than it frees.
 fn is_worth_moving(func: &Function, instr: &Instr) -> bool {
     use Intrinsic::*;
-    let variable_srcs = || instr.srcs.iter().filter(|src| !matches!(func[src.value].op, Op::Const(_))).count();
+    let variable_srcs =
+        || instr.srcs.iter().filter(|src| !matches!(func[src.value].op, Op::Const(_))).count();
     match instr.op {
         Op::Const(_) | Op::Undef => true,
         Op::Alu(op) if op.is_vec() || (AluOp::Flt..=AluOp::Ine).contains(&op) => true,
         Op::Alu(_) => variable_srcs() <= 1,
         Op::Intrinsic(
-            LoadInput | LoadInterpolatedInput | LoadPerVertexInput | LoadUbo | LoadPushConstant | LoadConstant,
+            LoadInput
+            | LoadInterpolatedInput
+            | LoadPerVertexInput
+            | LoadUbo
+            | LoadPushConstant
+            | LoadConstant,
             _,
         ) => true,
-        Op::Intrinsic(intrinsic, _) => intrinsic.has(crate::IntrinsicFlags::SYSTEM_VALUE) && instr.srcs.is_empty(),
+        Op::Intrinsic(intrinsic, _) => {
+            intrinsic.has(crate::IntrinsicFlags::SYSTEM_VALUE) && instr.srcs.is_empty()
+        }
         _ => false,
     }
 }
@@ -63,7 +75,11 @@ impl Homes<'_> {
     fn note_use(&mut self, src: Src, mut region: usize) {
         let mut known = self.home[src.value.index()].unwrap_or(region);
         while known != region {
-            let deeper = if self.regions[known].depth > self.regions[region].depth { &mut known } else { &mut region };
+            let deeper = if self.regions[known].depth > self.regions[region].depth {
+                &mut known
+            } else {
+                &mut region
+            };
             *deeper = self.regions[*deeper].parent.unwrap_or(0);
         }
         self.home[src.value.index()] = Some(region);
@@ -81,9 +97,12 @@ impl Homes<'_> {
             match node {
                 Node::Instr(value) => self.instr(*value, number),
                 Node::If(branch) => self.note_use(branch.condition, number),
-                Node::Loop(repeat) => repeat.initial.iter().for_each(|src| self.note_use(*src, number)),
+                Node::Loop(repeat) => {
+                    repeat.initial.iter().for_each(|src| self.note_use(*src, number))
+                }
             }
-            node.regions().for_each(|inner| self.region(inner, Some(number), matches!(node, Node::Loop(_))));
+            node.regions()
+                .for_each(|inner| self.region(inner, Some(number), matches!(node, Node::Loop(_))));
         }
     }
 

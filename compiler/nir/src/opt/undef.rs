@@ -1,6 +1,6 @@
 //! Makes the most of undefined values: they may be whatever is cheapest.
 
-use base::pass;
+use core_session::pass;
 
 use crate::edit::{Change, rewrite};
 use crate::pass::{Context, Outcome, Pass};
@@ -21,8 +21,12 @@ fn run(shader: &mut Shader, _: &Context) -> Outcome {
         let Some(position) = instr.srcs.iter().position(is_undef) else { return Change::Keep };
         match (instr.op, position) {
             (Op::Alu(AluOp::Bcsel), 1 | 2) => Change::Replace(instr.srcs[3 - position]),
-            (Op::Alu(_), _) if instr.srcs.iter().all(is_undef) => Change::Replace(b.undef(instr.shape)),
-            (Op::Intrinsic(Intrinsic::StoreOutput | Intrinsic::StorePerVertexOutput, _), 0) => Change::Remove,
+            (Op::Alu(_), _) if instr.srcs.iter().all(is_undef) => {
+                Change::Replace(b.undef(instr.shape))
+            }
+            (Op::Intrinsic(Intrinsic::StoreOutput | Intrinsic::StorePerVertexOutput, _), 0) => {
+                Change::Remove
+            }
             (Op::Intrinsic(Intrinsic::StoreDeref, _), 1) => Change::Remove,
             _ => {
                 let shape = func.shape(instr.srcs[position]);

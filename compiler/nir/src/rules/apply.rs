@@ -38,7 +38,9 @@ pub trait Rewriter {
             if !sources.may_fit(&b.func, &parsed.outline) {
                 continue;
             }
-            let Some(mut found) = parsed.matches(&b.func, self.facts(), srcs, b.exact) else { continue };
+            let Some(mut found) = parsed.matches(&b.func, self.facts(), srcs, b.exact) else {
+                continue;
+            };
             if parsed.needs.is_some_and(|op| !self.options().has(op)) {
                 continue;
             }
@@ -64,7 +66,9 @@ pub trait Rewriter {
 }
 
 fn result_bits(func: &Function, op: AluOp, srcs: &[Src]) -> u8 {
-    Some(op.info().output.bits).filter(|bits| *bits != 0).unwrap_or_else(|| func.bits(srcs[op.sizing_input()]))
+    Some(op.info().output.bits)
+        .filter(|bits| *bits != 0)
+        .unwrap_or_else(|| func.bits(srcs[op.sizing_input()]))
 }
 
 pub(super) type Named = SmallVec<[Src; 8]>;

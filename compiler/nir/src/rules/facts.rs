@@ -14,7 +14,11 @@ pub struct Facts {
 
 impl Facts {
     pub fn new(shader: &crate::Shader) -> Facts {
-        Facts { uses: shader.main().use_counts(), unfusable: Vec::new(), workgroup_size: shader.info.workgroup_size }
+        Facts {
+            uses: shader.main().use_counts(),
+            unfusable: Vec::new(),
+            workgroup_size: shader.info.workgroup_size,
+        }
     }
 
     /// Also finds the values that something other than an addition reads, or that a loop reads from outside it.
@@ -74,7 +78,9 @@ fn note_loop_depths(region: &Region, depth: u32, depths: &mut [u32]) {
     for node in &region.nodes {
         match node {
             Node::Instr(value) => depths[value.index()] = depth,
-            Node::If(branch) => branch.sides().into_iter().for_each(|side| note_loop_depths(side, depth, depths)),
+            Node::If(branch) => {
+                branch.sides().into_iter().for_each(|side| note_loop_depths(side, depth, depths))
+            }
             Node::Loop(repeat) => note_loop_depths(&repeat.body, depth + 1, depths),
         }
     }

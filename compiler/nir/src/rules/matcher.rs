@@ -41,18 +41,28 @@ fn is_literal(literal: &Term, value: u64, bits: u8) -> bool {
 }
 
 impl Parsed {
-    pub(super) fn matches(&self, func: &Function, facts: &Facts, srcs: &[Src], exact: bool) -> Option<Match> {
+    pub(super) fn matches(
+        &self,
+        func: &Function,
+        facts: &Facts,
+        srcs: &[Src],
+        exact: bool,
+    ) -> Option<Match> {
         let Term::Op(op, args) = &self.pattern.term else { return None };
         let in_order = args.iter().zip(srcs).all(|(arg, src)| may_match(func, arg, *src));
-        let swapped =
-            || op.is_commutative() && may_match(func, &args[0], srcs[1]) && may_match(func, &args[1], srcs[0]);
+        let swapped = || {
+            op.is_commutative()
+                && may_match(func, &args[0], srcs[1])
+                && may_match(func, &args[1], srcs[0])
+        };
         if !in_order && !swapped() {
             return None;
         }
         let (mut swaps, mut most_met) = (0, 0);
         while swaps < 1 << most_met {
             let mut attempt = Match { swaps, has_exact: exact, ..Match::default() };
-            let is_allowed = |found: &Match| !found.has_exact || self.rule.precision.suits_exact_code();
+            let is_allowed =
+                |found: &Match| !found.has_exact || self.rule.precision.suits_exact_code();
             if attempt.operation(func, facts, &self.pattern, srcs) && is_allowed(&attempt) {
                 return Some(attempt);
             }
@@ -67,9 +77,13 @@ impl Match {
         let Term::Op(op, args) = &expr.term else { return false };
         let swap = op.is_commutative() && self.swaps >> self.commutative_met & 1 != 0;
         self.commutative_met += u32::from(op.is_commutative());
-        let src_for = |position: usize| srcs[if swap && position < 2 { 1 - position } else { position }];
+        let src_for =
+            |position: usize| srcs[if swap && position < 2 { 1 - position } else { position }];
         expr.bits.is_none_or(|bits| bits == func.bits(srcs[op.sizing_input()]))
-            && args.iter().enumerate().all(|(position, arg)| self.value(func, facts, arg, src_for(position)))
+            && args
+                .iter()
+                .enumerate()
+                .all(|(position, arg)| self.value(func, facts, arg, src_for(position)))
     }
 
     fn value(&mut self, func: &Function, facts: &Facts, expr: &Expr, src: Src) -> bool {
@@ -81,7 +95,9 @@ impl Match {
                 Term::Variable { index, .. } => {
                     let bound = *self.variables[index].get_or_insert(src);
                     let is_same = bound == src
-                        || (constant().is_some() && func.constant(bound) == constant() && func.bits(bound) == bits);
+                        || (constant().is_some()
+                            && func.constant(bound) == constant()
+                            && func.bits(bound) == bits);
                     is_same && expr.bits.is_none_or(|expected| expected == bits)
                 }
                 Term::Op(..) => {

@@ -31,9 +31,12 @@ impl Outline {
             _ => CONSTANT,
         };
         let (near, far) = (pattern.args().iter(), pattern.args().iter().flat_map(Expr::args));
-        let variable = |arg: &Expr| if let Term::Variable { index, .. } = arg.term { Some(index) } else { None };
+        let variable = |arg: &Expr| {
+            if let Term::Variable { index, .. } = arg.term { Some(index) } else { None }
+        };
         let variables: Vec<usize> = near.clone().chain(far.clone()).filter_map(variable).collect();
-        let [near, far] = [near.fold(0, |all, arg| all | kind(arg)), far.fold(0, |all, arg| all | kind(arg))];
+        let [near, far] =
+            [near.fold(0, |all, arg| all | kind(arg)), far.fold(0, |all, arg| all | kind(arg))];
         Outline { near, far, repeats: has_repeat(&variables) }
     }
 }

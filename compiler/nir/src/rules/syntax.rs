@@ -3,8 +3,11 @@
 use super::{Expr, Parsed, Rule, Term};
 use crate::AluOp;
 
-const SHORT_NAMES: [(&str, AluOp); 3] =
-    [("lo", AluOp::Unpack64_2x32SplitX), ("hi", AluOp::Unpack64_2x32SplitY), ("join", AluOp::Pack64_2x32Split)];
+const SHORT_NAMES: [(&str, AluOp); 3] = [
+    ("lo", AluOp::Unpack64_2x32SplitX),
+    ("hi", AluOp::Unpack64_2x32SplitY),
+    ("join", AluOp::Pack64_2x32Split),
+];
 
 struct Parser {
     rule: &'static Rule,
@@ -31,9 +34,17 @@ pub fn parse(rule: &'static Rule) -> Parsed {
         parser.names.push(name);
     }
     replacement.push(parser.expr());
-    let is_complete = parser.rest.is_empty() && parser.names.len() == variables + replacement.len() - 1;
+    let is_complete =
+        parser.rest.is_empty() && parser.names.len() == variables + replacement.len() - 1;
     assert!(is_complete, "rule {}: text is left over, or a name is not bound", rule.name);
-    Parsed { rule, needs, outline: super::outline::Outline::of_pattern(&pattern), pattern, variables, replacement }
+    Parsed {
+        rule,
+        needs,
+        outline: super::outline::Outline::of_pattern(&pattern),
+        pattern,
+        variables,
+        replacement,
+    }
 }
 
 impl Parser {
@@ -47,12 +58,15 @@ impl Parser {
 
     fn word(&mut self) -> &'static str {
         let start = self.rest.trim_start();
-        self.rest = start.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '-'));
+        self.rest = start.trim_start_matches(|c: char| {
+            c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '-')
+        });
         &start[..start.len() - self.rest.len()]
     }
 
     fn parsed<T: std::str::FromStr>(&self, word: &str) -> T {
-        word.parse().unwrap_or_else(|_| panic!("rule {}: `{word}` makes no sense there", self.rule.name))
+        word.parse()
+            .unwrap_or_else(|_| panic!("rule {}: `{word}` makes no sense there", self.rule.name))
     }
 
     fn suffix<T: std::str::FromStr>(&mut self, mark: &str) -> Option<T> {
@@ -85,13 +99,15 @@ impl Parser {
             "true" => Term::Integer(-1),
             "false" => Term::Integer(0),
             _ if word.starts_with(|c: char| c.is_ascii_alphabetic()) => {
-                let index = self.names.iter().position(|name| *name == word).unwrap_or(self.names.len());
+                let index =
+                    self.names.iter().position(|name| *name == word).unwrap_or(self.names.len());
                 self.names.extend((index == self.names.len()).then_some(word));
                 Term::Variable { index, constant }
             }
             _ if word.contains('.') => Term::Float(self.parsed(word)),
             _ => {
-                let hexadecimal = word.strip_prefix("0x").and_then(|digits| i64::from_str_radix(digits, 16).ok());
+                let hexadecimal =
+                    word.strip_prefix("0x").and_then(|digits| i64::from_str_radix(digits, 16).ok());
                 Term::Integer(hexadecimal.unwrap_or_else(|| self.parsed(word)))
             }
         }

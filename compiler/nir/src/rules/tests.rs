@@ -1,6 +1,6 @@
 //! Runs both sides of every rule, at every size that it fits, on special values and random ones.
 
-use base::Trace;
+use core_listing::Trace;
 
 use super::apply::{Named, build, build_expr};
 use super::*;
@@ -8,7 +8,8 @@ use crate::{BaseType, Builder, CompilerOptions, Function, Src, eval};
 
 const TRIALS: usize = 400;
 /// Each variable takes each of these, in every combination with the others.
-const SPECIAL_FLOATS: [f32; 8] = [0.0, -0.0, f32::INFINITY, f32::NEG_INFINITY, f32::NAN, 1.0, -1.0, -0.5];
+const SPECIAL_FLOATS: [f32; 8] =
+    [0.0, -0.0, f32::INFINITY, f32::NEG_INFINITY, f32::NAN, 1.0, -1.0, -0.5];
 /// Values at which a change in the order of operations shows. Only exact rules must get these right.
 const EXTREME_FLOATS: [f32; 6] = [-1e-30, 1e-30, 65504.0, 3e38, -3e38, 16777216.0];
 
@@ -43,13 +44,22 @@ impl Random {
             let value = match self.below(3) {
                 0 if precision == Precision::Exact => EXTREME_FLOATS[self.below(6) as usize],
                 1 => [1.0, 2.0, 3.0, -1.0, -4.0][self.below(5) as usize],
-                _ => (self.below(4000) as f32 + 100.0) / [1024.0, -1024.0, 4096.0][self.below(3) as usize],
+                _ => {
+                    (self.below(4000) as f32 + 100.0)
+                        / [1024.0, -1024.0, 4096.0][self.below(3) as usize]
+                }
             };
             return eval::from_float(value, bits);
         }
         let power = 1u64 << self.below(bits.into());
-        let choices =
-            [self.below(4), self.below(70), power, power - 1, self.below(u64::MAX), self.below(u64::MAX) % power];
+        let choices = [
+            self.below(4),
+            self.below(70),
+            power,
+            power - 1,
+            self.below(u64::MAX),
+            self.below(u64::MAX) % power,
+        ];
         let value = choices[self.below(choices.len() as u64) as usize];
         (if self.below(4) == 0 { value.wrapping_neg() } else { value }) & eval::mask(bits)
     }
@@ -63,33 +73,53 @@ struct Variable {
 }
 
 /// Gives the pattern's variables sizes, with `free` wherever there is a choice. `None` if that does not fit.
-fn assign_sizes(expr: &Expr, wanted: Option<u8>, is_float: bool, free: u8, variables: &mut [Variable]) -> Option<u8> {
+fn assign_sizes(
+    expr: &Expr,
+    wanted: Option<u8>,
+    is_float: bool,
+    free: u8,
+    variables: &mut [Variable],
+) -> Option<u8> {
     let bits = match &expr.term {
         Term::Op(op, args) => {
-            let (info, sized_result) = (op.info(), Some(op.info().output.bits).filter(|bits| *bits != 0));
+            let (info, sized_result) =
+                (op.info(), Some(op.info().output.bits).filter(|bits| *bits != 0));
             let declared = args.iter().zip(info.inputs).find_map(|(arg, input)| match arg.term {
-                Term::Op(inner, _) if input.bits == 0 => Some(inner.info().output.bits).filter(|bits| *bits != 0),
+                Term::Op(inner, _) if input.bits == 0 => {
+                    Some(inner.info().output.bits).filter(|bits| *bits != 0)
+                }
                 Term::Variable { index, .. } if input.bits == 0 => {
                     arg.bits.or(Some(variables[index].bits).filter(|bits| *bits != 0))
                 }
                 _ => None,
             });
-            let own = expr.bits.or(wanted.filter(|_| sized_result.is_none())).or(declared).unwrap_or(free);
+            let own = expr
+                .bits
+                .or(wanted.filter(|_| sized_result.is_none()))
+                .or(declared)
+                .unwrap_or(free);
             for (arg, input) in args.iter().zip(info.inputs) {
                 let bits = if input.bits == 0 { own } else { input.bits };
                 let is_float = input.base == BaseType::Float;
-                let takes_booleans =
-                    input.bits == 1 || matches!(op.name(), "bcsel" | "inot" | "iand" | "ior" | "ixor" | "ieq" | "ine");
-                (if is_float { matches!(bits, 16 | 32) } else { bits != 1 || takes_booleans }).then_some(())?;
+                let takes_booleans = input.bits == 1
+                    || matches!(
+                        op.name(),
+                        "bcsel" | "inot" | "iand" | "ior" | "ixor" | "ieq" | "ine"
+                    );
+                (if is_float { matches!(bits, 16 | 32) } else { bits != 1 || takes_booleans })
+                    .then_some(())?;
                 assign_sizes(arg, Some(bits), is_float, free, variables)?;
             }
             sized_result.unwrap_or(own)
         }
         Term::Variable { index, .. } => {
             let variable = &mut variables[*index];
-            variable.bits = Some(variable.bits).filter(|bits| *bits != 0).or(expr.bits).or(wanted)?;
+            variable.bits =
+                Some(variable.bits).filter(|bits| *bits != 0).or(expr.bits).or(wanted)?;
             variable.is_float |= is_float;
-            variable.conditions.extend(expr.conditions.iter().filter(|condition| **condition != Condition::Varying));
+            variable.conditions.extend(
+                expr.conditions.iter().filter(|condition| **condition != Condition::Varying),
+            );
             variable.bits
         }
         Term::Integer(_) | Term::Float(_) => wanted?,
@@ -103,11 +133,15 @@ fn is_undefined(op: AluOp, bits: u8, values: &[u64]) -> bool {
     let float = |value: &u64| eval::to_float(*value, bits);
     match (op, values) {
         (Udiv | Idiv | Umod | Imod | Irem, [_, divisor]) => *divisor == 0,
-        (BitfieldInsert | UbitfieldExtract | IbitfieldExtract, [.., offset, width]) => offset + width > bits.into(),
+        (BitfieldInsert | UbitfieldExtract | IbitfieldExtract, [.., offset, width]) => {
+            offset + width > bits.into()
+        }
         (F2u64, [a]) => !(0.0..1e19).contains(&float(a)),
         (F2i64, [a]) => !float(a).is_finite(),
         (Fpow, [a, ..]) if float(a) < 0.0 || float(a).is_nan() => true,
-        (Fpow, [a, power]) => !float(power).is_finite() || (float(power) <= 0.0 && !float(a).is_normal()),
+        (Fpow, [a, power]) => {
+            !float(power).is_finite() || (float(power) <= 0.0 && !float(a).is_normal())
+        }
         (FrexpSig | FrexpExp, [a]) => !float(a).is_finite(),
         (Ldexp, [_, exponent]) => eval::to_signed(*exponent, 32).abs() > 120,
         _ => false,
@@ -132,13 +166,18 @@ fn floats_agree(precision: Precision, bits: u8, expected: u64, got: u64) -> bool
 /// Values for all the variables: random ones, then every combination of special floats.
 fn cases(variables: &[Variable], precision: Precision, random: &mut Random) -> Vec<Vec<u64>> {
     let floats = variables.iter().filter(|variable| variable.is_float).count() as u32;
-    let combinations = if precision == Precision::Finite { 0 } else { SPECIAL_FLOATS.len().pow(floats) };
+    let combinations =
+        if precision == Precision::Finite { 0 } else { SPECIAL_FLOATS.len().pow(floats) };
     let mut cases = Vec::new();
     for _ in 0..TRIALS + combinations {
-        cases.push(variables.iter().map(|variable| random.value(variable, precision)).collect::<Vec<_>>());
+        cases.push(
+            variables.iter().map(|variable| random.value(variable, precision)).collect::<Vec<_>>(),
+        );
     }
     for (mut digits, case) in cases[TRIALS..].iter_mut().enumerate() {
-        for (value, variable) in case.iter_mut().zip(variables).filter(|(_, variable)| variable.is_float) {
+        for (value, variable) in
+            case.iter_mut().zip(variables).filter(|(_, variable)| variable.is_float)
+        {
             *value = eval::from_float(SPECIAL_FLOATS[digits % SPECIAL_FLOATS.len()], variable.bits);
             digits /= SPECIAL_FLOATS.len();
         }
@@ -169,33 +208,47 @@ fn check(rule: &'static Rule) -> Result<usize, String> {
 }
 
 fn compare_sides(parsed: &Parsed) -> Result<usize, String> {
-    let Term::Op(root, _) = parsed.pattern.term else { return Err("the pattern has no opcode".to_owned()) };
+    let Term::Op(root, _) = parsed.pattern.term else {
+        return Err("the pattern has no opcode".to_owned());
+    };
     let precision = parsed.rule.precision;
     let mut random = Random(1);
     let mut compared = 0;
     for free in [1, 8, 16, 32, 64] {
         let mut variables = vec![Variable::default(); parsed.variables];
-        let Some(bits) = assign_sizes(&parsed.pattern, None, false, free, &mut variables) else { continue };
-        let selects_floats = root == AluOp::Bcsel && variables.iter().any(|variable| variable.is_float);
-        let is_float = matches!(bits, 16 | 32) && (root.info().output.base == BaseType::Float || selects_floats);
+        let Some(bits) = assign_sizes(&parsed.pattern, None, false, free, &mut variables) else {
+            continue;
+        };
+        let selects_floats =
+            root == AluOp::Bcsel && variables.iter().any(|variable| variable.is_float);
+        let is_float = matches!(bits, 16 | 32)
+            && (root.info().output.base == BaseType::Float || selects_floats);
         for values in cases(&variables, precision, &mut random) {
             let mut b = Builder::new(Function::default(), Trace::default());
             let mut folder = Folder(Facts::default());
-            let named: Named =
-                values.iter().zip(&variables).map(|(value, variable)| b.constant(&[*value], variable.bits)).collect();
+            let named: Named = values
+                .iter()
+                .zip(&variables)
+                .map(|(value, variable)| b.constant(&[*value], variable.bits))
+                .collect();
             let holds = |(variable, src): (&Variable, &Src)| {
                 variable.conditions.iter().all(|condition| may_hold(&b.func, *condition, *src))
             };
-            if !variables.iter().zip(&named).all(holds) || is_undefined(root, variables[0].bits, &values) {
+            if !variables.iter().zip(&named).all(holds)
+                || is_undefined(root, variables[0].bits, &values)
+            {
                 continue;
             }
             let expected = build_expr(&mut folder, &mut b, &parsed.pattern, &named, bits).unwrap();
             let got = build(&mut folder, &mut b, parsed, named, bits).unwrap();
-            let [expected_bits, got_bits] = [expected, got].map(|src| b.func.constant(src).unwrap());
-            let agree =
-                expected_bits == got_bits || (is_float && floats_agree(precision, bits, expected_bits, got_bits));
+            let [expected_bits, got_bits] =
+                [expected, got].map(|src| b.func.constant(src).unwrap());
+            let agree = expected_bits == got_bits
+                || (is_float && floats_agree(precision, bits, expected_bits, got_bits));
             if b.bits(got) != bits || !agree {
-                return Err(format!("at {free} bits, {values:x?} gives {got_bits:#x} instead of {expected_bits:#x}"));
+                return Err(format!(
+                    "at {free} bits, {values:x?} gives {got_bits:#x} instead of {expected_bits:#x}"
+                ));
             }
             compared += 1;
         }
@@ -221,7 +274,8 @@ fn every_rule_keeps_its_promise() {
         Ok(compared) => Some(format!("{}: only {compared} cases fit", rule.text)),
         Err(problem) => Some(format!("{}: {problem}", rule.text)),
     };
-    let problems: Vec<String> = optimising.into_iter().chain(lowering).flatten().filter_map(problem).collect();
+    let problems: Vec<String> =
+        optimising.into_iter().chain(lowering).flatten().filter_map(problem).collect();
     assert!(problems.is_empty(), "{}", problems.join("\n"));
 }
 

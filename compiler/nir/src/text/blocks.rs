@@ -62,7 +62,9 @@ impl<'a> Graph<'a> {
                 Node::Loop(repeat) => {
                     let header = self.region(&repeat.body);
                     self.link(current, header, &repeat.initial);
-                    self.resolve(mark, header, |jump| matches!(jump, Jump::Fallthrough | Jump::Continue));
+                    self.resolve(mark, header, |jump| {
+                        matches!(jump, Jump::Fallthrough | Jump::Continue)
+                    });
                     current = self.start_block();
                     self.resolve(mark, current, |jump| jump == Jump::Break);
                 }

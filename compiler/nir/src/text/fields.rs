@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use base::Slot;
+use core_pipeline::Slot;
 
 use crate::{
-    Access, AluOp, AtomicOp, BaseType, BindingRef, DepthLayout, Dim, IndexKind, Indices, Info, Interpolation,
-    Intrinsic, MemoryModes, Primitive, Sampling, Scope, Semantics, TessDomain, TessSpacing, Tex, Variable,
+    Access, AluOp, AtomicOp, BaseType, BindingRef, DepthLayout, Dim, IndexKind, Indices, Info,
+    Interpolation, Intrinsic, MemoryModes, Primitive, Sampling, Scope, Semantics, TessDomain,
+    TessSpacing, Tex, Variable,
 };
 
 /// A value whose text has no comma or bracket.
@@ -73,7 +74,18 @@ macro_rules! opcode_text {
 }
 
 plain_text!(u8, i8, u32, bool);
-enum_text!(AtomicOp, BaseType, DepthLayout, Dim, Interpolation, Primitive, Sampling, Scope, TessDomain, TessSpacing);
+enum_text!(
+    AtomicOp,
+    BaseType,
+    DepthLayout,
+    Dim,
+    Interpolation,
+    Primitive,
+    Sampling,
+    Scope,
+    TessDomain,
+    TessSpacing
+);
 flags_text!(Access, MemoryModes, Semantics);
 opcode_text!(AluOp, Intrinsic);
 
@@ -84,11 +96,38 @@ impl Text for Slot {
 
     fn read(text: &str) -> Option<Self> {
         use Slot::*;
-        let index = text[text.trim_end_matches(|c: char| c.is_ascii_digit()).len()..].parse().unwrap_or(0);
-        let indexed = [Attribute, Color, TexCoord, BackColor, ClipDistance, CullDistance, Var, Patch, FragData];
-        let varyings = [Position, Fog, PointSize, ClipVertex, PrimitiveId, Layer, Viewport, PointCoord, ShadingRate];
-        let others = [TessLevelOuter, TessLevelInner, FragDepth, FragStencil, SampleMask, FragColor];
-        indexed.map(|slot| slot(index)).into_iter().chain(varyings).chain(others).find(|slot| slot.to_string() == text)
+        let index =
+            text[text.trim_end_matches(|c: char| c.is_ascii_digit()).len()..].parse().unwrap_or(0);
+        let indexed = [
+            Attribute,
+            Color,
+            TexCoord,
+            BackColor,
+            ClipDistance,
+            CullDistance,
+            Var,
+            Patch,
+            FragData,
+        ];
+        let varyings = [
+            Position,
+            Fog,
+            PointSize,
+            ClipVertex,
+            PrimitiveId,
+            Layer,
+            Viewport,
+            PointCoord,
+            ShadingRate,
+        ];
+        let others =
+            [TessLevelOuter, TessLevelInner, FragDepth, FragStencil, SampleMask, FragColor];
+        indexed
+            .map(|slot| slot(index))
+            .into_iter()
+            .chain(varyings)
+            .chain(others)
+            .find(|slot| slot.to_string() == text)
     }
 }
 
@@ -119,7 +158,11 @@ impl Text for [u32; 3] {
     }
 
     fn read(text: &str) -> Option<Self> {
-        text.split(',').map(|size| u32::read(size.trim())).collect::<Option<Vec<_>>>()?.try_into().ok()
+        text.split(',')
+            .map(|size| u32::read(size.trim()))
+            .collect::<Option<Vec<_>>>()?
+            .try_into()
+            .ok()
     }
 }
 
@@ -146,7 +189,10 @@ impl Text for BTreeSet<Intrinsic> {
 
 impl Text for BTreeMap<Slot, u8> {
     fn show(&self) -> String {
-        self.iter().map(|(slot, mask)| format!("{slot}.{}", show_mask(*mask))).collect::<Vec<_>>().join(" ")
+        self.iter()
+            .map(|(slot, mask)| format!("{slot}.{}", show_mask(*mask)))
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     fn read(text: &str) -> Option<Self> {
@@ -156,7 +202,12 @@ impl Text for BTreeMap<Slot, u8> {
 }
 
 fn show_mask(mask: u8) -> String {
-    "xyzw".chars().enumerate().filter(|(bit, _)| mask >> bit & 1 != 0).map(|(_, name)| name).collect()
+    "xyzw"
+        .chars()
+        .enumerate()
+        .filter(|(bit, _)| mask >> bit & 1 != 0)
+        .map(|(_, name)| name)
+        .collect()
 }
 
 fn read_mask(text: &str) -> Option<u8> {
@@ -182,8 +233,9 @@ macro_rules! fields {
 
 /// The keys and texts of the fields in which `owner` differs from `default`.
 pub fn changed<T>(fields: &[Field<T>], owner: &T, default: &T) -> Vec<(&'static str, String)> {
-    let text =
-        |field: &Field<T>| Some((field.key, (field.show)(owner))).filter(|(_, text)| *text != (field.show)(default));
+    let text = |field: &Field<T>| {
+        Some((field.key, (field.show)(owner))).filter(|(_, text)| *text != (field.show)(default))
+    };
     fields.iter().filter_map(text).collect()
 }
 

@@ -28,7 +28,8 @@ pub fn is_name_char(c: char) -> bool {
 
 /// A name from the source, with anything that could be read as syntax replaced.
 pub fn identifier(name: &str) -> String {
-    let name: String = name.chars().map(|c| if is_name_char(c) && c != '#' { c } else { '_' }).collect();
+    let name: String =
+        name.chars().map(|c| if is_name_char(c) && c != '#' { c } else { '_' }).collect();
     if name.is_empty() { "_".to_owned() } else { name }
 }
 
@@ -49,8 +50,12 @@ fn distinct(taken: &mut FxHashSet<String>, name: &str, number: usize) -> String 
 
 impl Names {
     pub fn new(shader: &Shader) -> Names {
-        let mut names = Names { variables: vec![String::new(); shader.variables.id_bound()], ..Names::default() };
-        let [mut variables, mut functions, mut structs] = std::array::from_fn(|_| FxHashSet::default());
+        let mut names = Names {
+            variables: vec![String::new(); shader.variables.id_bound()],
+            ..Names::default()
+        };
+        let [mut variables, mut functions, mut structs] =
+            std::array::from_fn(|_| FxHashSet::default());
         for (position, (id, var)) in shader.variables.iter().enumerate() {
             names.variables[id.0 as usize] = distinct(&mut variables, &var.name, position);
             names.add_structs(&var.ty, &mut structs);
@@ -73,7 +78,8 @@ impl Names {
         if !self.struct_positions.contains_key(&Arc::as_ptr(structure)) {
             structure.fields.iter().for_each(|field| self.add_structs(&field.ty, taken));
             self.struct_positions.insert(Arc::as_ptr(structure), self.structs.len());
-            self.structs.push((structure.clone(), distinct(taken, &structure.name, self.structs.len())));
+            self.structs
+                .push((structure.clone(), distinct(taken, &structure.name, self.structs.len())));
         }
     }
 
@@ -82,7 +88,10 @@ impl Names {
         let mut text = match ty.without_arrays() {
             Type::Struct(structure) => {
                 let known = self.struct_positions.get(&Arc::as_ptr(structure));
-                format!("struct {}", known.map_or(&structure.name, |position| &self.structs[*position].1))
+                format!(
+                    "struct {}",
+                    known.map_or(&structure.name, |position| &self.structs[*position].1)
+                )
             }
             simple => simple_type(simple),
         };
@@ -104,7 +113,8 @@ pub fn simple_type(ty: &Type) -> String {
         Type::Vector(scalar, components) => format!("{}vec{components}", prefix(scalar)),
         Type::Matrix { scalar, columns, rows, layout } => {
             let rows = if rows == columns { String::new() } else { format!("x{rows}") };
-            let order = if layout.is_some_and(|layout| layout.row_major) { ":row_major" } else { "" };
+            let order =
+                if layout.is_some_and(|layout| layout.row_major) { ":row_major" } else { "" };
             let stride = layout.map(|layout| format!(":{}", layout.stride)).unwrap_or_default();
             format!("{}mat{columns}{rows}{stride}{order}", prefix(scalar))
         }

@@ -1,11 +1,13 @@
 //! Prints a shader's info, declarations and control flow.
 
-use base::{Line, Listing, TokenKind, listing};
+use core_listing::{Line, Listing, TokenKind};
 
 use super::blocks::{self, Block};
 use super::fields;
 use super::names::{self, Names};
-use crate::{Function, Hint, Info, InstrId, Jump, Node, Param, Region, Shader, Value, VarId, Variable};
+use crate::{
+    Function, Hint, Info, InstrId, Jump, Node, Param, Region, Shader, Value, VarId, Variable,
+};
 
 const INDENT: usize = 4;
 const BYTES_PER_LINE: usize = 32;
@@ -21,7 +23,17 @@ pub fn print(shader: &Shader) -> Listing {
     for (func, name) in shader.functions.iter().zip(&names.functions) {
         let (blocks, first_block) = (blocks::number(&func.body), listing.blocks.len() as u32);
         let (listing, names) = (&mut listing, &names);
-        Printer { listing, shader, func, names, blocks: &blocks, first_block, depth: 0, loop_depth: 0 }.function(name);
+        Printer {
+            listing,
+            shader,
+            func,
+            names,
+            blocks: &blocks,
+            first_block,
+            depth: 0,
+            loop_depth: 0,
+        }
+        .function(name);
     }
     listing
 }
@@ -39,24 +51,39 @@ fn print_info(listing: &mut Listing, info: &Info) {
 
 fn print_declarations(listing: &mut Listing, shader: &Shader, names: &Names) {
     for (structure, name) in &names.structs {
-        let line = listing.line().token(TokenKind::Keyword, "decl_struct").plain(" ").token(TokenKind::Type, name);
+        let line = listing
+            .line()
+            .token(TokenKind::Keyword, "decl_struct")
+            .plain(" ")
+            .token(TokenKind::Type, name);
         line.plain(" {");
         for field in &structure.fields {
             line.plain(" ").token(TokenKind::Type, names.of_type(&field.ty));
             line.plain(" ").token(TokenKind::Name, names::identifier(&field.name));
-            line.plain(field.offset.map(|offset| format!(" @{offset}")).unwrap_or_default()).plain(";");
+            line.plain(field.offset.map(|offset| format!(" @{offset}")).unwrap_or_default())
+                .plain(";");
         }
         line.plain(" }");
     }
-    for (id, var) in shader.variables.iter().filter(|(_, var)| var.mode != crate::Mode::FunctionTemp) {
+    for (id, var) in
+        shader.variables.iter().filter(|(_, var)| var.mode != crate::Mode::FunctionTemp)
+    {
         print_variable(listing.line(), id, var, names);
     }
     for bytes in shader.constant_data.chunks(BYTES_PER_LINE) {
         let hex: String = bytes.iter().map(|byte| format!("{byte:02x}")).collect();
-        listing.line().token(TokenKind::Keyword, "constant_data").plain(" ").token(TokenKind::Constant, hex);
+        listing
+            .line()
+            .token(TokenKind::Keyword, "constant_data")
+            .plain(" ")
+            .token(TokenKind::Constant, hex);
     }
     for (index, (function, name)) in shader.functions.iter().zip(&names.functions).enumerate() {
-        let line = listing.line().token(TokenKind::Keyword, "decl_function").plain(" ").token(TokenKind::Name, name);
+        let line = listing
+            .line()
+            .token(TokenKind::Keyword, "decl_function")
+            .plain(" ")
+            .token(TokenKind::Name, name);
         line.plain(" (");
         for (position, param) in function.params.iter().enumerate() {
             line.plain(if position == 0 { "" } else { ", " });
@@ -71,10 +98,15 @@ fn print_declarations(listing: &mut Listing, shader: &Shader, names: &Names) {
 
 fn print_variable(line: &mut Line, id: VarId, var: &Variable, names: &Names) {
     line.id = var.id;
-    line.token(TokenKind::Keyword, "decl_var").plain(" ").token(TokenKind::Modifier, <&str>::from(var.mode));
+    line.token(TokenKind::Keyword, "decl_var")
+        .plain(" ")
+        .token(TokenKind::Modifier, <&str>::from(var.mode));
     line.plain(" ").token(TokenKind::Type, names.of_type(&var.ty));
     line.plain(" ").token(TokenKind::Name, &names.variables[id.0 as usize]);
-    print_fields(line, fields::changed(fields::VARIABLE, var, &Variable::new("", var.mode, var.ty.clone())));
+    print_fields(
+        line,
+        fields::changed(fields::VARIABLE, var, &Variable::new("", var.mode, var.ty.clone())),
+    );
     if let Some(scalars) = &var.initializer {
         let scalars: Vec<_> = scalars.iter().map(|bits| format!("{bits:#x}")).collect();
         line.plain(" = { ").token(TokenKind::Constant, scalars.join(", ")).plain(" }");
@@ -84,7 +116,10 @@ fn print_variable(line: &mut Line, id: VarId, var: &Variable, names: &Names) {
 /// ` (key=value, key=value)`, or nothing.
 pub(super) fn print_fields(line: &mut Line, fields: Vec<(&'static str, String)>) {
     for (position, (key, value)) in fields.iter().enumerate() {
-        line.plain(if position == 0 { " (" } else { ", " }).token(TokenKind::Modifier, key).plain("=").plain(value);
+        line.plain(if position == 0 { " (" } else { ", " })
+            .token(TokenKind::Modifier, key)
+            .plain("=")
+            .plain(value);
     }
     line.plain(if fields.is_empty() { "" } else { ")" });
 }
@@ -104,7 +139,9 @@ pub(super) struct Printer<'a> {
 impl<'a> Printer<'a> {
     /// An indented line of the current block, not yet in the listing.
     pub fn start_line(&self, id: Option<InstrId>) -> Line {
-        let block = Some(self.listing.blocks.len() as u32).filter(|&count| count > self.first_block).map(|n| n - 1);
+        let block = Some(self.listing.blocks.len() as u32)
+            .filter(|&count| count > self.first_block)
+            .map(|n| n - 1);
         let mut line = Line { id, block, ..Line::default() };
         line.pad_to(self.depth * INDENT);
         line
@@ -117,10 +154,17 @@ impl<'a> Printer<'a> {
 
     fn function(&mut self, name: &str) {
         self.listing.line();
-        self.listing.line().token(TokenKind::Keyword, "impl").plain(" ").token(TokenKind::Name, name).plain(" {");
+        self.listing
+            .line()
+            .token(TokenKind::Keyword, "impl")
+            .plain(" ")
+            .token(TokenKind::Name, name)
+            .plain(" {");
         self.depth = 1;
         let (shader, names) = (self.shader, self.names);
-        for (id, var) in self.func.locals.iter().filter_map(|id| Some((*id, shader.variables.get(*id)?))) {
+        for (id, var) in
+            self.func.locals.iter().filter_map(|id| Some((*id, shader.variables.get(*id)?)))
+        {
             print_variable(self.line(None), id, var, names);
         }
         self.region(&self.func.body, &[]);
@@ -131,10 +175,11 @@ impl<'a> Printer<'a> {
     fn start_block(&mut self, phis: &[Value]) -> &'a Block<'a> {
         let (id, first_line) = (self.listing.blocks.len() as u32, self.listing.lines.len() as u32);
         let block = &self.blocks[(id - self.first_block) as usize];
-        let preds: Vec<_> = block.preds.iter().map(|(pred, args)| (pred + self.first_block, *args)).collect();
+        let preds: Vec<_> =
+            block.preds.iter().map(|(pred, args)| (pred + self.first_block, *args)).collect();
         let logical_preds: Vec<u32> = preds.iter().map(|(pred, _)| *pred).collect();
         let (label, loop_depth) = (format!("b{id}"), self.loop_depth);
-        self.listing.blocks.push(listing::Block {
+        self.listing.blocks.push(core_listing::Block {
             id,
             label,
             first_line,
@@ -151,7 +196,11 @@ impl<'a> Printer<'a> {
 
     fn end_block(&mut self, block: &Block) {
         let first_block = self.first_block;
-        print_blocks(self.line(None), "// succs:", block.succs.iter().map(|succ| succ + first_block));
+        print_blocks(
+            self.line(None),
+            "// succs:",
+            block.succs.iter().map(|succ| succ + first_block),
+        );
     }
 
     fn region(&mut self, region: &Region, phis: &[Value]) {
@@ -165,15 +214,21 @@ impl<'a> Printer<'a> {
                     self.src(line.plain(" "), branch.condition, None);
                     self.open_construct(line, branch.hint);
                     self.nested(&branch.then, &[]);
-                    self.line(Some(branch.id)).plain("} ").token(TokenKind::Keyword, "else").plain(" {");
+                    self.line(Some(branch.id))
+                        .plain("} ")
+                        .token(TokenKind::Keyword, "else")
+                        .plain(" {");
                     self.nested(&branch.otherwise, &[]);
                     self.line(Some(branch.id)).plain("}");
                     block = self.start_block(&branch.phis);
                 }
                 Node::Loop(repeat) => {
                     self.end_block(block);
-                    let line =
-                        self.construct_line(repeat.id, repeat.divergent_break || repeat.divergent_continue, "loop");
+                    let line = self.construct_line(
+                        repeat.id,
+                        repeat.divergent_break || repeat.divergent_continue,
+                        "loop",
+                    );
                     self.open_construct(line, repeat.hint);
                     self.loop_depth += 1;
                     self.nested(&repeat.body, &repeat.header_phis);

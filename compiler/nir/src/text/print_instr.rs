@@ -1,11 +1,13 @@
 //! Prints instructions.
 
-use base::{Line, Text, TokenKind};
+use core_listing::{Line, Text, TokenKind};
 use strum::EnumMessage;
 
 use super::print::{Printer, print_fields};
 use super::{fields, names};
-use crate::{BaseType, Deref, Dim, Indices, Instr, Intrinsic, Op, Shape, Src, Tex, Type, Value, eval};
+use crate::{
+    BaseType, Deref, Dim, Indices, Instr, Intrinsic, Op, Shape, Src, Tex, Type, Value, eval,
+};
 
 /// The width of `32x4  %123 = `.
 const DEFINITION_WIDTH: usize = 14;
@@ -34,7 +36,9 @@ fn constant_definition(value: u64, bits: u8) -> String {
     let digits = usize::from(bits / 4);
     match bits {
         1 => (value != 0).to_string(),
-        16 | 32 if (1e-6..1e9).contains(&float.abs()) => format!("0x{value:0digits$x} = {float:.6}"),
+        16 | 32 if (1e-6..1e9).contains(&float.abs()) => {
+            format!("0x{value:0digits$x} = {float:.6}")
+        }
         _ if (0..10).contains(&signed) => format!("0x{value:0digits$x}"),
         _ => format!("0x{value:0digits$x} = {signed}"),
     }
@@ -50,7 +54,9 @@ impl Printer<'_> {
             line.plain(".").plain(src.channels().iter().map(letter).collect::<String>());
         }
         if let Op::Const(values) = instr.op {
-            let text = |&channel: &u8| constant_text(values[usize::from(channel % 4)], instr.shape.bits, ty);
+            let text = |&channel: &u8| {
+                constant_text(values[usize::from(channel % 4)], instr.shape.bits, ty)
+            };
             let texts: Vec<_> = src.channels().iter().map(text).collect();
             line.plain(" (").token(TokenKind::Constant, texts.join(", ")).plain(")");
         }
@@ -67,14 +73,17 @@ impl Printer<'_> {
         let instr = &self.func[value];
         let mut line = self.start_line(Some(instr.id));
         let analysed = self.shader.info.divergence_analysis_run;
-        let opcode_column = line.text.len() + DEFINITION_WIDTH + if analysed { "div ".len() } else { 0 };
+        let opcode_column =
+            line.text.len() + DEFINITION_WIDTH + if analysed { "div ".len() } else { 0 };
         if instr.shape == Shape::NONE {
             line.pad_to(opcode_column);
             return line;
         }
         self.divergence(&mut line, instr.divergent);
         let digits = value.0.checked_ilog10().unwrap_or(0) as usize + 1;
-        line.token(TokenKind::Type, instr.shape).plain(" ").pad_to(opcode_column - digits - "% = ".len());
+        line.token(TokenKind::Type, instr.shape)
+            .plain(" ")
+            .pad_to(opcode_column - digits - "% = ".len());
         line.token(TokenKind::Def(value.0), ('%', value.0)).plain(" = ");
         line.note = (analysed && instr.divergent).then(|| self.why_divergent(instr));
         line
@@ -83,7 +92,10 @@ impl Printer<'_> {
     fn why_divergent(&self, instr: &Instr) -> String {
         match (instr.srcs.iter().find(|src| self.func[src.value].divergent), instr.op) {
             (Some(src), _) => format!("Divergent because %{} is.", src.value.0),
-            (None, Op::Phi) => "Divergent because lanes come by different paths, or with divergent values.".to_owned(),
+            (None, Op::Phi) => {
+                "Divergent because lanes come by different paths, or with divergent values."
+                    .to_owned()
+            }
             (None, Op::Intrinsic(intrinsic, _)) => {
                 format!("Divergent because each lane has its own {}.", intrinsic.name())
             }
@@ -99,7 +111,11 @@ impl Printer<'_> {
     /// `preds` has, for each block that leads here, the values for all the phis.
     pub fn phi(&mut self, phi: Value, position: usize, preds: &[(u32, &[Src])]) {
         let mut line = self.definition(phi);
-        self.opcode(&mut line, "phi", "Takes the value that belongs to the block that control came from.");
+        self.opcode(
+            &mut line,
+            "phi",
+            "Takes the value that belongs to the block that control came from.",
+        );
         for (index, (pred, args)) in preds.iter().enumerate() {
             line.plain(if index == 0 { " " } else { ", " });
             line.token(TokenKind::Block(*pred), ('b', pred)).plain(": ");
@@ -116,20 +132,31 @@ impl Printer<'_> {
             Op::Const(values) => {
                 self.opcode(&mut line, "load_const", "A constant.");
                 let values = values.iter().take(instr.shape.components.into());
-                let texts: Vec<_> = values.map(|value| constant_definition(*value, instr.shape.bits)).collect();
+                let texts: Vec<_> =
+                    values.map(|value| constant_definition(*value, instr.shape.bits)).collect();
                 line.plain(" (").token(TokenKind::Constant, texts.join(", ")).plain(")");
             }
-            Op::Undef | Op::Phi => self.opcode(&mut line, "undefined", "A value that was never set: any bits will do."),
+            Op::Undef | Op::Phi => {
+                self.opcode(&mut line, "undefined", "A value that was never set: any bits will do.")
+            }
             Op::Alu(op) => {
                 self.opcode(&mut line, op.name(), op.info().about);
                 line.plain(if instr.exact { "! " } else { " " });
-                self.srcs(&mut line, &instr.srcs, |position| op.info().inputs.get(position).map(|input| input.base));
+                self.srcs(&mut line, &instr.srcs, |position| {
+                    op.info().inputs.get(position).map(|input| input.base)
+                });
             }
-            Op::Intrinsic(intrinsic, indices) => self.intrinsic(&mut line, instr, intrinsic, &indices),
+            Op::Intrinsic(intrinsic, indices) => {
+                self.intrinsic(&mut line, instr, intrinsic, &indices)
+            }
             Op::Tex(tex) => self.tex(&mut line, instr, &tex),
             Op::Deref(deref) => self.deref(&mut line, value, deref),
             Op::Call(callee) => {
-                self.opcode(&mut line, "call", "Calls a function. Results come back through pointers.");
+                self.opcode(
+                    &mut line,
+                    "call",
+                    "Calls a function. Results come back through pointers.",
+                );
                 let name = self.names.functions.get(callee.0 as usize).map_or("?", String::as_str);
                 line.plain(" ").token(TokenKind::Name, name).plain(" ");
                 self.srcs(&mut line, &instr.srcs, |_| None);
@@ -138,7 +165,13 @@ impl Printer<'_> {
         self.listing.push(line);
     }
 
-    fn intrinsic(&mut self, line: &mut Line, instr: &Instr, intrinsic: Intrinsic, indices: &Indices) {
+    fn intrinsic(
+        &mut self,
+        line: &mut Line,
+        instr: &Instr,
+        intrinsic: Intrinsic,
+        indices: &Indices,
+    ) {
         let info = intrinsic.info();
         self.opcode(line, &format!("@{}", info.name), info.about);
         if !instr.srcs.is_empty() {
@@ -162,7 +195,8 @@ impl Printer<'_> {
 
     fn deref(&mut self, line: &mut Line, value: Value, deref: Deref) {
         let (names, variables, srcs) = (self.names, &self.shader.variables, &self.func[value].srcs);
-        let name_of = |var: crate::VarId| names.variables.get(var.0 as usize).map_or("?", String::as_str);
+        let name_of =
+            |var: crate::VarId| names.variables.get(var.0 as usize).map_or("?", String::as_str);
         match deref {
             Deref::Var(var) => {
                 self.opcode(line, "deref_var", "A pointer to a variable.");
@@ -170,10 +204,18 @@ impl Printer<'_> {
             }
             Deref::Cast(var) => {
                 self.opcode(line, "deref_cast", "A pointer to the memory at a 64-bit address.");
-                self.src(line.plain(" &").token(TokenKind::Name, name_of(var)).plain(" at "), srcs[0], None);
+                self.src(
+                    line.plain(" &").token(TokenKind::Name, name_of(var)).plain(" at "),
+                    srcs[0],
+                    None,
+                );
             }
             Deref::Array => {
-                self.opcode(line, "deref_array", "A pointer to an element of an array, matrix or vector.");
+                self.opcode(
+                    line,
+                    "deref_array",
+                    "A pointer to an element of an array, matrix or vector.",
+                );
                 self.src(line.plain(" &(*"), srcs[0], None);
                 self.src(line.plain(")["), srcs[1], None);
                 line.plain("]");
@@ -182,16 +224,24 @@ impl Printer<'_> {
                 self.opcode(line, "deref_struct", "A pointer to a field of a struct.");
                 self.src(line.plain(" &"), srcs[0], None);
                 let name = match self.func.deref_type(variables, srcs[0].value) {
-                    Some(Type::Struct(parent)) => parent.fields.get(index as usize).map(|field| field.name.clone()),
+                    Some(Type::Struct(parent)) => {
+                        parent.fields.get(index as usize).map(|field| field.name.clone())
+                    }
                     _ => None,
                 };
-                line.plain("->").token(TokenKind::Name, names::identifier(&name.unwrap_or_default()));
+                line.plain("->")
+                    .token(TokenKind::Name, names::identifier(&name.unwrap_or_default()));
                 line.plain(format_args!("#{index}"));
             }
         }
         if let Some(ty) = self.func.deref_type(variables, value) {
-            let mode = self.func.deref_variable(value).and_then(|var| variables.get(var)).map(|var| var.mode);
-            let comment = format!("// {} {}", mode.map_or("param", <&str>::from), names.of_type(&ty));
+            let mode = self
+                .func
+                .deref_variable(value)
+                .and_then(|var| variables.get(var))
+                .map(|var| var.mode);
+            let comment =
+                format!("// {} {}", mode.map_or("param", <&str>::from), names.of_type(&ty));
             line.plain("  ").token(TokenKind::Comment, comment);
         }
     }

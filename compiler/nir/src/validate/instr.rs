@@ -2,8 +2,8 @@
 
 use super::{Check, require, sizes};
 use crate::{
-    AluOp, BaseType, Deref, Function, IndexKind, Indices, Instr, Intrinsic, IntrinsicFlags, Op, Param, Shader, Shape,
-    Src, Tex, TexOp, TexSrc, Type, Value,
+    AluOp, BaseType, Deref, Function, IndexKind, Indices, Instr, Intrinsic, IntrinsicFlags, Op,
+    Param, Shader, Shape, Src, Tex, TexOp, TexSrc, Type, Value,
 };
 
 fn ensure(holds: bool, problem: &str) -> Check {
@@ -19,12 +19,22 @@ pub fn check(shader: &Shader, func: &Function, value: Value) -> Check {
     let pointee = |src: Src| func.deref_type(&shader.variables, src.value);
     match instr.op {
         Op::Const(values) => {
-            ensure((1..=4).contains(&instr.shape.components) && instr.shape.bits > 0, "it has 1 to 4 components")?;
-            ensure(values.iter().all(|value| value & !crate::eval::mask(instr.shape.bits) == 0), "a value is too large")
+            ensure(
+                (1..=4).contains(&instr.shape.components) && instr.shape.bits > 0,
+                "it has 1 to 4 components",
+            )?;
+            ensure(
+                values.iter().all(|value| value & !crate::eval::mask(instr.shape.bits) == 0),
+                "a value is too large",
+            )
         }
-        Op::Undef | Op::Phi => ensure((1..=4).contains(&instr.shape.components), "it has 1 to 4 components"),
+        Op::Undef | Op::Phi => {
+            ensure((1..=4).contains(&instr.shape.components), "it has 1 to 4 components")
+        }
         Op::Alu(op) => check_alu(func, instr, op),
-        Op::Intrinsic(intrinsic, indices) => check_intrinsic(func, instr, intrinsic, &indices, pointee),
+        Op::Intrinsic(intrinsic, indices) => {
+            check_intrinsic(func, instr, intrinsic, &indices, pointee)
+        }
         Op::Tex(tex) => check_tex(func, instr, &tex, pointee),
         Op::Deref(deref) => {
             let fits = match (deref, &instr.srcs[..]) {
@@ -41,13 +51,17 @@ pub fn check(shader: &Shader, func: &Function, value: Value) -> Check {
             ensure(pointee(func.src(value)).is_some(), "it points at nothing")
         }
         Op::Call(callee) => {
-            let callee = shader.functions.get(callee.0 as usize).ok_or("the function does not exist")?;
+            let callee =
+                shader.functions.get(callee.0 as usize).ok_or("the function does not exist")?;
             let fits = |(param, arg): (&Param, &Src)| match param {
                 Param::Value(shape) => func.shape(*arg) == *shape && !is_deref(func, *arg),
                 Param::Pointer(ty) => pointee(*arg).is_some_and(|given| same_structure(&given, ty)),
             };
             ensure(instr.srcs.len() == callee.params.len(), "the number of arguments is wrong")?;
-            ensure(callee.params.iter().zip(&instr.srcs).all(fits), "an argument does not fit its parameter")
+            ensure(
+                callee.params.iter().zip(&instr.srcs).all(fits),
+                "an argument does not fit its parameter",
+            )
         }
     }
 }
@@ -77,14 +91,23 @@ fn check_alu(func: &Function, instr: &Instr, op: AluOp) -> Check {
     };
     let size = |declared: u8| if declared == 0 { bits } else { declared };
     for (src, input) in instr.srcs.iter().zip(info.inputs) {
-        ensure(func.shape(*src) == Shape::new(src_components, size(input.bits)), "a source has the wrong size")?;
-        ensure(input.base != BaseType::Float || matches!(func.bits(*src), 16 | 32), "floats have 16 or 32 bits")?;
+        ensure(
+            func.shape(*src) == Shape::new(src_components, size(input.bits)),
+            "a source has the wrong size",
+        )?;
+        ensure(
+            input.base != BaseType::Float || matches!(func.bits(*src), 16 | 32),
+            "floats have 16 or 32 bits",
+        )?;
         ensure(!is_deref(func, *src), "a source is a pointer")?;
     }
-    let takes_booleans =
-        op.is_vec() || matches!(op, Mov | Bcsel | Inot | Iand | Ior | Ixor | Ieq | Ine | B2f16 | B2f32 | B2i32);
+    let takes_booleans = op.is_vec()
+        || matches!(op, Mov | Bcsel | Inot | Iand | Ior | Ixor | Ieq | Ine | B2f16 | B2f32 | B2i32);
     ensure(bits != 1 || takes_booleans, "it does not take booleans")?;
-    ensure(instr.shape == Shape::new(components, size(info.output.bits)), "the result has the wrong size")
+    ensure(
+        instr.shape == Shape::new(components, size(info.output.bits)),
+        "the result has the wrong size",
+    )
 }
 
 fn check_intrinsic(
@@ -105,7 +128,9 @@ fn check_intrinsic(
         require(sizes::source_fits(intrinsic, name, func.shape(*src), instr.shape), || {
             format!("its {name} has the wrong size")
         })?;
-        require((name == "deref") == pointee(*src).is_some(), || format!("its {name} is or is not a pointer wrongly"))?;
+        require((name == "deref") == pointee(*src).is_some(), || {
+            format!("its {name} is or is not a pointer wrongly")
+        })?;
     }
     if info.indices.contains(&IndexKind::Align) {
         ensure(
@@ -113,14 +138,21 @@ fn check_intrinsic(
             "its alignment is wrong",
         )?;
     }
-    if let (true, Some(position)) = (info.indices.contains(&IndexKind::WriteMask), intrinsic.src_position("value")) {
-        let fits = indices.write_mask != 0 && indices.write_mask >> instr.srcs[position].components == 0;
+    if let (true, Some(position)) =
+        (info.indices.contains(&IndexKind::WriteMask), intrinsic.src_position("value"))
+    {
+        let fits =
+            indices.write_mask != 0 && indices.write_mask >> instr.srcs[position].components == 0;
         ensure(fits, "its write mask does not fit the value")?;
     }
     ensure(sizes::result_fits(intrinsic, instr.shape), "the result has the wrong size")?;
     if intrinsic.io_mode().is_some() {
-        let shape = if instr.shape == Shape::NONE { func.shape(instr.srcs[0]) } else { instr.shape };
-        ensure(shape == Shape::WORD && indices.component < 4, "it moves one 32-bit component of a slot")?;
+        let shape =
+            if instr.shape == Shape::NONE { func.shape(instr.srcs[0]) } else { instr.shape };
+        ensure(
+            shape == Shape::WORD && indices.component < 4,
+            "it moves one 32-bit component of a slot",
+        )?;
         ensure(indices.range <= crate::limits::IO_SLOTS, "it covers too many slots")?;
     }
     let pointee_shape = || pointee(instr.srcs[0]).and_then(|ty| ty.shape());
@@ -130,10 +162,14 @@ fn check_intrinsic(
         | DerefAtomicSwap
         | InterpDerefAtCentroid
         | InterpDerefAtSample
-        | InterpDerefAtOffset => {
-            ensure(pointee_shape() == Some(instr.shape), "the result does not fit the variable's type")
-        }
-        StoreDeref => ensure(pointee_shape() == Some(func.shape(instr.srcs[1])), "the value does not fit the variable"),
+        | InterpDerefAtOffset => ensure(
+            pointee_shape() == Some(instr.shape),
+            "the result does not fit the variable's type",
+        ),
+        StoreDeref => ensure(
+            pointee_shape() == Some(func.shape(instr.srcs[1])),
+            "the value does not fit the variable",
+        ),
         LoadParam => {
             let shape = func.params.get(indices.base as usize).map(|param| match param {
                 Param::Value(shape) => *shape,
@@ -142,7 +178,8 @@ fn check_intrinsic(
             ensure(shape == Some(instr.shape), "there is no such parameter")
         }
         Reduce | InclusiveScan | ExclusiveScan => {
-            let combines = indices.reduction.is_some_and(|op| sizes::can_combine(op, instr.shape.bits));
+            let combines =
+                indices.reduction.is_some_and(|op| sizes::can_combine(op, instr.shape.bits));
             ensure(combines, "it needs an operation that combines values of its size")
         }
         _ if info.indices.contains(&IndexKind::Image) && info.srcs[0] == "deref" => {
@@ -152,7 +189,12 @@ fn check_intrinsic(
     }
 }
 
-fn check_tex(func: &Function, instr: &Instr, tex: &Tex, pointee: impl Fn(Src) -> Option<Type>) -> Check {
+fn check_tex(
+    func: &Function,
+    instr: &Instr,
+    tex: &Tex,
+    pointee: impl Fn(Src) -> Option<Type>,
+) -> Check {
     ensure(tex.roles().count() == instr.srcs.len(), "the number of sources is wrong")?;
     ensure(sizes::is_texel(instr.shape, tex.sparse), "the result has the wrong size")?;
     for (role, src) in tex.roles().zip(&instr.srcs) {
@@ -160,7 +202,10 @@ fn check_tex(func: &Function, instr: &Instr, tex: &Tex, pointee: impl Fn(Src) ->
             TexSrc::TextureDeref => matches!(pointee(*src), Some(Type::Image(_))),
             TexSrc::SamplerDeref => matches!(pointee(*src), Some(Type::Image(_) | Type::Sampler)),
             _ if pointee(*src).is_some() || !matches!(func.bits(*src), 16 | 32) => false,
-            TexSrc::Coord => src.components == tex.dim.coordinates() + u8::from(tex.arrayed) || tex.op == TexOp::Lod,
+            TexSrc::Coord => {
+                src.components == tex.dim.coordinates() + u8::from(tex.arrayed)
+                    || tex.op == TexOp::Lod
+            }
             TexSrc::Offset | TexSrc::Ddx | TexSrc::Ddy => src.components == tex.dim.coordinates(),
             _ => src.components == 1,
         };

@@ -6,8 +6,12 @@ use crate::{AluOp, IndexKind, Intrinsic, IntrinsicFlags, Shape};
 /// `name` is what the table of intrinsics calls the source.
 pub fn source_fits(intrinsic: Intrinsic, name: &str, source: Shape, result: Shape) -> bool {
     match name {
-        "offset" if matches!(intrinsic, InterpDerefAtOffset | LoadBarycentricAtOffset) => source == Shape::new(2, 32),
-        "element" | "offset" | "vertex" | "sample" | "lane" | "mask" | "delta" | "code" => source == Shape::WORD,
+        "offset" if matches!(intrinsic, InterpDerefAtOffset | LoadBarycentricAtOffset) => {
+            source == Shape::new(2, 32)
+        }
+        "element" | "offset" | "vertex" | "sample" | "lane" | "mask" | "delta" | "code" => {
+            source == Shape::WORD
+        }
         "condition" => source == Shape::BOOL,
         "address" => source == Shape::new(1, 64),
         "barycentrics" => source == Shape::new(2, 32),
@@ -26,27 +30,40 @@ pub fn source_fits(intrinsic: Intrinsic, name: &str, source: Shape, result: Shap
 
 pub fn result_fits(intrinsic: Intrinsic, result: Shape) -> bool {
     match intrinsic {
-        LoadFrontFace | LoadHelperInvocation | IsHelperInvocation | IsSparseTexelsResident => result == Shape::BOOL,
-        Elect | VoteAny | VoteAll | VoteIeq | VoteFeq | InverseBallot | BallotBitfieldExtract => result == Shape::BOOL,
-        LoadTessCoordXy | LoadPointCoord | LoadSamplePos => result == Shape::new(2, 32),
-        LoadBarycentricPixel | LoadBarycentricCentroid | LoadBarycentricSample => result == Shape::new(2, 32),
-        LoadBarycentricAtSample | LoadBarycentricAtOffset => result == Shape::new(2, 32),
-        LoadTessCoord | LoadBarycentricCoord | LoadBarycentricCoordCentroid | LoadBarycentricCoordSample => {
-            result == Shape::new(3, 32)
+        LoadFrontFace | LoadHelperInvocation | IsHelperInvocation | IsSparseTexelsResident => {
+            result == Shape::BOOL
         }
+        Elect | VoteAny | VoteAll | VoteIeq | VoteFeq | InverseBallot | BallotBitfieldExtract => {
+            result == Shape::BOOL
+        }
+        LoadTessCoordXy | LoadPointCoord | LoadSamplePos => result == Shape::new(2, 32),
+        LoadBarycentricPixel | LoadBarycentricCentroid | LoadBarycentricSample => {
+            result == Shape::new(2, 32)
+        }
+        LoadBarycentricAtSample | LoadBarycentricAtOffset => result == Shape::new(2, 32),
+        LoadTessCoord
+        | LoadBarycentricCoord
+        | LoadBarycentricCoordCentroid
+        | LoadBarycentricCoordSample => result == Shape::new(3, 32),
         LoadLocalInvocationId | LoadGlobalInvocationId => result == Shape::new(3, 32),
         LoadWorkgroupId | LoadNumWorkgroups | LoadWorkgroupSize => result == Shape::new(3, 32),
         LoadFragCoord => result == Shape::new(4, 32),
         Ballot | LoadSubgroupEqMask | LoadSubgroupGeMask | LoadSubgroupGtMask => is_ballot(result),
         LoadSubgroupLeMask | LoadSubgroupLtMask => is_ballot(result),
-        BallotBitCountReduce | BallotBitCountInclusive | BallotBitCountExclusive => result == Shape::WORD,
+        BallotBitCountReduce | BallotBitCountInclusive | BallotBitCountExclusive => {
+            result == Shape::WORD
+        }
         BallotFindLsb | BallotFindMsb | FirstInvocation => result == Shape::WORD,
-        GetSsboSize | DerefBufferArrayLength | ImageSamples | ImageDerefSamples => result == Shape::WORD,
+        GetSsboSize | DerefBufferArrayLength | ImageSamples | ImageDerefSamples => {
+            result == Shape::WORD
+        }
         ImageSize | ImageDerefSize => result.bits == 32 && result.components <= 4,
         ImageLoad | ImageDerefLoad => is_texel(result, false),
         ImageSparseLoad | ImageDerefSparseLoad => is_texel(result, true),
         Ddx | Ddy | DdxFine | DdyFine | DdxCoarse | DdyCoarse => matches!(result.bits, 16 | 32),
-        LoadUbo | LoadPushConstant | LoadConstant | LoadSsbo | LoadGlobal => is_memory_piece(result, 16),
+        LoadUbo | LoadPushConstant | LoadConstant | LoadSsbo | LoadGlobal => {
+            is_memory_piece(result, 16)
+        }
         LoadShared | LoadScratch => is_memory_piece(result, 4),
         _ if intrinsic.has(IntrinsicFlags::SYSTEM_VALUE) => result == Shape::WORD,
         _ => true,

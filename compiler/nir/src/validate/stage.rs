@@ -1,7 +1,7 @@
 //! Checks that built-ins and execution modes fit the shader's stage.
 
-use base::Stage::{Compute, Fragment, Geometry, TessControl, TessEval, Vertex};
-use base::{Slot, Stage};
+use core_pipeline::Stage::{Compute, Fragment, Geometry, TessControl, TessEval, Vertex};
+use core_pipeline::{Slot, Stage};
 
 use super::{Check, require};
 use crate::{Instr, Intrinsic, Mode, Shader};
@@ -18,9 +18,15 @@ pub fn check_interface(shader: &Shader) -> Check {
         ("a fragment mode", info.fragment != Default::default(), &[Fragment]),
     ];
     for (what, declared, stages) in modes {
-        require(!declared || stages.contains(&stage), || format!("a {} shader cannot have {what}", stage.long_name()))?;
+        require(!declared || stages.contains(&stage), || {
+            format!("a {} shader cannot have {what}", stage.long_name())
+        })?;
     }
-    for (_, var) in shader.variables.iter().filter(|(_, var)| matches!(var.mode, Mode::ShaderIn | Mode::ShaderOut)) {
+    for (_, var) in shader
+        .variables
+        .iter()
+        .filter(|(_, var)| matches!(var.mode, Mode::ShaderIn | Mode::ShaderOut))
+    {
         let slot = var.location.ok_or_else(|| format!("`{}` has no location", var.name))?;
         check_slot(stage, slot, var.mode)?;
         for (what, index) in [("component", var.component), ("stream", var.stream)] {
@@ -46,15 +52,20 @@ fn check_slot(stage: Stage, slot: Slot, mode: Mode) -> Check {
     let (writers, readers): (&[Stage], &[Stage]) = match slot {
         Attribute(_) => (&[], &[Vertex]),
         Position | PointSize | BackColor(_) | ClipVertex => (BEFORE_RASTER, AFTER_VERTEX),
-        Color(_) | Fog | TexCoord(_) | ClipDistance(_) | CullDistance(_) | Var(_) => (BEFORE_RASTER, AFTER_VERTEX),
+        Color(_) | Fog | TexCoord(_) | ClipDistance(_) | CullDistance(_) | Var(_) => {
+            (BEFORE_RASTER, AFTER_VERTEX)
+        }
         Layer | Viewport | ShadingRate => (&[Vertex, TessEval, Geometry], &[Fragment]),
         PrimitiveId => (&[Vertex, TessEval, Geometry], &[Fragment]),
         PointCoord => (&[], &[Fragment]),
         TessLevelOuter | TessLevelInner | Patch(_) => (&[TessControl], &[TessEval]),
         FragDepth | FragStencil | SampleMask | FragColor | FragData(_) => (&[Fragment], &[]),
     };
-    let (stages, direction) = if mode == Mode::ShaderOut { (writers, "output") } else { (readers, "input") };
-    require(stages.contains(&stage), || format!("a {} shader cannot have the {direction} {slot}", stage.long_name()))
+    let (stages, direction) =
+        if mode == Mode::ShaderOut { (writers, "output") } else { (readers, "input") };
+    require(stages.contains(&stage), || {
+        format!("a {} shader cannot have the {direction} {slot}", stage.long_name())
+    })
 }
 
 fn stages_with(intrinsic: Intrinsic) -> &'static [Stage] {
@@ -68,14 +79,23 @@ fn stages_with(intrinsic: Intrinsic) -> &'static [Stage] {
         LoadOutput | LoadPerVertexOutput | StorePerVertexOutput => &[TessControl],
         LoadTessCoord | LoadTessCoordXy => &[TessEval],
         EmitVertex | EndPrimitive => &[Geometry],
-        LoadFragCoord | LoadFrontFace | LoadPointCoord | LoadSampleId | LoadSamplePos | LoadSampleMaskIn => &[Fragment],
-        LoadBarycentricCoord | LoadBarycentricCoordCentroid | LoadBarycentricCoordSample => &[Fragment],
+        LoadFragCoord | LoadFrontFace | LoadPointCoord | LoadSampleId | LoadSamplePos
+        | LoadSampleMaskIn => &[Fragment],
+        LoadBarycentricCoord | LoadBarycentricCoordCentroid | LoadBarycentricCoordSample => {
+            &[Fragment]
+        }
         LoadFragShadingRate | LoadHelperInvocation | IsHelperInvocation => &[Fragment],
-        InterpDerefAtCentroid | InterpDerefAtSample | InterpDerefAtOffset | LoadInterpolatedInput => &[Fragment],
+        InterpDerefAtCentroid
+        | InterpDerefAtSample
+        | InterpDerefAtOffset
+        | LoadInterpolatedInput => &[Fragment],
         LoadBarycentricPixel | LoadBarycentricCentroid | LoadBarycentricSample => &[Fragment],
         LoadBarycentricAtSample | LoadBarycentricAtOffset => &[Fragment],
         Demote | DemoteIf | Terminate | TerminateIf => &[Fragment],
-        LoadLocalInvocationId | LoadLocalInvocationIndex | LoadGlobalInvocationId | LoadWorkgroupId => &[Compute],
+        LoadLocalInvocationId
+        | LoadLocalInvocationIndex
+        | LoadGlobalInvocationId
+        | LoadWorkgroupId => &[Compute],
         LoadNumWorkgroups | LoadWorkgroupSize | LoadSubgroupId | LoadNumSubgroups => &[Compute],
         LoadShared | StoreShared | SharedAtomic | SharedAtomicSwap => &[Compute],
         _ => &Stage::ALL,

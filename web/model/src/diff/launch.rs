@@ -4,9 +4,9 @@
 
 use std::collections::BTreeMap;
 
-use base::Hardware;
-use base::executable::gcn::{self, RegisterFile};
-use base::executable::r600;
+use core_pipeline::Hardware;
+use core_pipeline::executable::gcn::{self, RegisterFile};
+use core_pipeline::executable::r600;
 
 use super::reading::Cell;
 
@@ -24,7 +24,8 @@ impl Launch {
                 for argument in &config.args {
                     let file = if argument.file == RegisterFile::Scalar { 's' } else { 'v' };
                     for dword in 0..u32::from(argument.dwords) {
-                        let part = if argument.dwords > 1 { format!("[{dword}]") } else { String::new() };
+                        let part =
+                            if argument.dwords > 1 { format!("[{dword}]") } else { String::new() };
                         let cell = (file, u32::from(argument.register) + dword, ' ');
                         meanings.insert(cell, format!("{:?}{part}", argument.arg));
                     }
@@ -61,7 +62,11 @@ pub fn differences(old: &Hardware, new: &Hardware) -> Vec<String> {
 /// All but the registers, which the figures and the launch values cover.
 fn interface(hardware: &Hardware) -> Hardware {
     match hardware.clone() {
-        Hardware::Gcn(config) => Hardware::Gcn(gcn::Config { vgprs: 0, sgprs: 0, args: Vec::new(), ..config }),
-        Hardware::R600(config) => Hardware::R600(r600::Config { gprs: 0, preloads: Vec::new(), ..config }),
+        Hardware::Gcn(config) => {
+            Hardware::Gcn(gcn::Config { vgprs: 0, sgprs: 0, args: Vec::new(), ..config })
+        }
+        Hardware::R600(config) => {
+            Hardware::R600(r600::Config { gprs: 0, preloads: Vec::new(), ..config })
+        }
     }
 }

@@ -8,7 +8,7 @@ mod reading;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use base::{Line, Listing, TokenKind};
+use core_listing::{Line, Listing, TokenKind};
 use serde::{Deserialize, Serialize};
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
@@ -59,7 +59,9 @@ pub fn compare(old: Program, new: Program, kinship: Kinship) -> (Listing, Vec<Ch
     let mut pairs = pair_lines(&old_side, &new_side);
     let both = |&(from, to): &(usize, usize)| (&old_side.readings[from], &new_side.readings[to]);
     let (mut renamed, mut survivors) = (BTreeMap::new(), BTreeSet::new());
-    for (was, is) in pairs.iter().map(both).flat_map(|(was, is)| was.defined.iter().zip(&is.defined)) {
+    for (was, is) in
+        pairs.iter().map(both).flat_map(|(was, is)| was.defined.iter().zip(&is.defined))
+    {
         renamed.insert(was, is);
         survivors.insert(is);
     }
@@ -100,19 +102,29 @@ impl Side {
         }
         let identity = |(line, Reading { shape, used, .. }): (&Line, &Reading)| match kinship {
             Kinship::OneCompilation => hash((shape, line.id)),
-            Kinship::Unrelated => hash((shape, used.iter().map(|name| shapes_by_name.get(name)).collect::<Vec<_>>())),
+            Kinship::Unrelated => {
+                hash((shape, used.iter().map(|name| shapes_by_name.get(name)).collect::<Vec<_>>()))
+            }
         };
         let identities = listing.lines.iter().zip(&readings).map(identity).collect();
-        Self { identities, shapes: readings.iter().map(|reading| reading.shape).collect(), readings }
+        Self {
+            identities,
+            shapes: readings.iter().map(|reading| reading.shape).collect(),
+            readings,
+        }
     }
 }
 
 pub fn definitions(line: &Line) -> impl Iterator<Item = u32> {
-    line.tokens.iter().filter_map(|token| if let TokenKind::Def(value) = token.kind { Some(value) } else { None })
+    line.tokens
+        .iter()
+        .filter_map(|token| if let TokenKind::Def(value) = token.kind { Some(value) } else { None })
 }
 
 pub fn uses(line: &Line) -> impl Iterator<Item = u32> {
-    line.tokens.iter().filter_map(|token| if let TokenKind::Use(value) = token.kind { Some(value) } else { None })
+    line.tokens
+        .iter()
+        .filter_map(|token| if let TokenKind::Use(value) = token.kind { Some(value) } else { None })
 }
 
 /// Pairs lines by identity, and what is left between those pairs by shape.
@@ -122,10 +134,17 @@ fn pair_lines(old: &Side, new: &Side) -> Vec<(usize, usize)> {
         match operation.as_tag_tuple() {
             (DiffTag::Equal, from, to) => pairs.extend(from.zip(to)),
             (DiffTag::Replace, from, to) => {
-                let inner = capture_diff_slices(Algorithm::Myers, &old.shapes[from.clone()], &new.shapes[to.clone()]);
+                let inner = capture_diff_slices(
+                    Algorithm::Myers,
+                    &old.shapes[from.clone()],
+                    &new.shapes[to.clone()],
+                );
                 let equal = inner.iter().filter(|operation| operation.tag() == DiffTag::Equal);
-                let rows = equal.flat_map(|operation| operation.old_range().zip(operation.new_range()));
-                pairs.extend(rows.map(|(old_row, new_row)| (from.start + old_row, to.start + new_row)));
+                let rows =
+                    equal.flat_map(|operation| operation.old_range().zip(operation.new_range()));
+                pairs.extend(
+                    rows.map(|(old_row, new_row)| (from.start + old_row, to.start + new_row)),
+                );
             }
             _ => {}
         }
@@ -140,10 +159,13 @@ fn interleave(
     kinship: Kinship,
     change_of_pair: &dyn Fn(usize, usize) -> Change,
 ) -> (Listing, Vec<Change>) {
-    let mut both = Listing { origins: [&new.origins[..], &old.origins].concat(), ..Listing::default() };
+    let mut both =
+        Listing { origins: [&new.origins[..], &old.origins].concat(), ..Listing::default() };
     both.glossary = old.glossary.clone().into_iter().chain(new.glossary.clone()).collect();
     let removed = |line: &Line| match kinship {
-        Kinship::OneCompilation => Line { origin: line.origin.map(|at| at + new.origins.len() as u32), ..line.clone() },
+        Kinship::OneCompilation => {
+            Line { origin: line.origin.map(|at| at + new.origins.len() as u32), ..line.clone() }
+        }
         // Its spans lie in another text.
         Kinship::Unrelated => Line { origin: None, id: None, ..line.clone() },
     };
@@ -191,7 +213,9 @@ mod tests {
     /// Each side with the meanings of `v0`, `v1` and so on.
     fn launched_signs(old: (&str, &[&str]), new: (&str, &[&str])) -> String {
         let sides = [old, new].map(|(text, meanings)| {
-            let cells = (0..).zip(meanings).map(|(number, meaning)| (('v', number, ' '), meaning.to_string()));
+            let cells = (0..)
+                .zip(meanings)
+                .map(|(number, meaning)| (('v', number, ' '), meaning.to_string()));
             (listing(text), Launch(cells.collect()))
         });
         let [old, new] = sides.each_ref().map(|(listing, launch)| Program { listing, launch });
@@ -207,7 +231,10 @@ mod tests {
 
     #[test]
     fn renumbering_is_no_change() {
-        assert_eq!(signs("%1 = a; %2 = b; %3 = add %1 %2", "%7 = new; %8 = a; %9 = b; %10 = add %8 %9"), "+   ");
+        assert_eq!(
+            signs("%1 = a; %2 = b; %3 = add %1 %2", "%7 = new; %8 = a; %9 = b; %10 = add %8 %9"),
+            "+   "
+        );
     }
 
     #[test]
@@ -216,13 +243,22 @@ mod tests {
         assert_eq!(signs(old, "v[4:5] = load; v2 = sub v4 v5; out v2"), "~~ ");
         assert_eq!(signs(old, "v[4:5] = load; v2 = sub v5 v4; out v2"), "~-+ ");
         assert_eq!(signs(old, "v[0:2] = load; v2 = sub v0 v1; out v2"), "-+  ");
-        assert_eq!(signs("R0.xy__ = load; R1.x = neg R0.y", "R2.xy__ = load; R1.z = neg R2.y"), "~~");
-        assert_eq!(signs("R0.xy__ = load; R1.x = neg R0.y", "R2.xy__ = load; R1.z = neg R2.x"), "~-+");
+        assert_eq!(
+            signs("R0.xy__ = load; R1.x = neg R0.y", "R2.xy__ = load; R1.z = neg R2.y"),
+            "~~"
+        );
+        assert_eq!(
+            signs("R0.xy__ = load; R1.x = neg R0.y", "R2.xy__ = load; R1.z = neg R2.x"),
+            "~-+"
+        );
     }
 
     #[test]
     fn another_operand_is_a_change() {
-        assert_eq!(signs("%1 = a; %2 = b; %3 = sub %1 %2", "%1 = a; %2 = b; %3 = sub %2 %1"), "  -+");
+        assert_eq!(
+            signs("%1 = a; %2 = b; %3 = sub %1 %2", "%1 = a; %2 = b; %3 = sub %2 %1"),
+            "  -+"
+        );
         assert_eq!(signs("%1 = a; %2 = mov %1; out %2", "%1 = a; out %1"), " --+");
     }
 

@@ -5,8 +5,7 @@
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use base::listing::Token;
-use base::{Line, Listing, TokenKind};
+use core_listing::{Line, Listing, Token, TokenKind};
 
 use super::Launch;
 
@@ -51,23 +50,38 @@ fn forwarded(slot: char) -> Cell {
 fn cells(text: &str, is_written: bool) -> Option<(Vec<Cell>, String)> {
     let (register, swizzle) = text.split_once('.').unwrap_or((text, " "));
     if let "PV" | "PS" = register {
-        return Some((vec![forwarded(if register == "PS" { 't' } else { swizzle.chars().next()? })], "R".into()));
+        return Some((
+            vec![forwarded(if register == "PS" { 't' } else { swizzle.chars().next()? })],
+            "R".into(),
+        ));
     }
     let file = register.chars().next().filter(|&file| "vsRTS".contains(file))?;
     let mut ends = register[1..].trim_matches(['[', ']']).split([':', '-']).map(str::parse::<u32>);
     let first = ends.next()?.ok()?;
-    let last = ends.next().unwrap_or(Ok(first)).ok().filter(|last| last.wrapping_sub(first) < WIDEST)?;
+    let last =
+        ends.next().unwrap_or(Ok(first)).ok().filter(|last| last.wrapping_sub(first) < WIDEST)?;
     let (channels, kept): (Vec<char>, &str) = match swizzle.len() {
         1 => (swizzle.chars().collect(), ""),
-        _ if is_written => {
-            (SLOTS.into_iter().zip(swizzle.chars()).filter(|pair| pair.1 != '_').map(|pair| pair.0).collect(), swizzle)
-        }
+        _ if is_written => (
+            SLOTS
+                .into_iter()
+                .zip(swizzle.chars())
+                .filter(|pair| pair.1 != '_')
+                .map(|pair| pair.0)
+                .collect(),
+            swizzle,
+        ),
         _ => (swizzle.chars().filter(|letter| SLOTS.contains(letter)).collect(), swizzle),
     };
-    let cells = (first..=last).flat_map(|number| channels.iter().map(move |&channel| (file, number, channel)));
+    let cells = (first..=last)
+        .flat_map(|number| channels.iter().map(move |&channel| (file, number, channel)));
     Some((
         cells.collect(),
-        format!("{}{}{kept}", file.to_string().replace('T', "R"), "+".repeat((last - first) as usize)),
+        format!(
+            "{}{}{kept}",
+            file.to_string().replace('T', "R"),
+            "+".repeat((last - first) as usize)
+        ),
     ))
 }
 
@@ -81,7 +95,8 @@ struct Reader {
 }
 
 pub fn read(listing: &Listing, launch: &Launch) -> Vec<Reading> {
-    let held = launch.0.iter().map(|(&cell, meaning)| (cell, Name::Preloaded(hash(meaning)))).collect();
+    let held =
+        launch.0.iter().map(|(&cell, meaning)| (cell, Name::Preloaded(hash(meaning)))).collect();
     let mut reader = Reader { held, ..Reader::default() };
     listing.lines.iter().map(|line| reader.line(line)).collect()
 }
@@ -92,7 +107,8 @@ impl Reader {
         if std::mem::replace(&mut self.group, group) != group || group.is_none() {
             self.held.extend(self.pending.drain(..));
         }
-        let (mut reading, mut shape) = (Reading::default(), String::from(if group.is_some() { "|" } else { "" }));
+        let (mut reading, mut shape) =
+            (Reading::default(), String::from(if group.is_some() { "|" } else { "" }));
         // A group's number and an instruction's slot come before the first colon.
         let mut done = group.and_then(|_| line.text.find(':')).unwrap_or(0);
         let mut register_count = 0;
@@ -117,7 +133,8 @@ impl Reader {
         }
         shape += &plain(line, &line.text[done..]);
         if let Some(place) = line.vliw {
-            let result = reading.defined.last().copied().unwrap_or_else(|| self.write(&mut reading));
+            let result =
+                reading.defined.last().copied().unwrap_or_else(|| self.write(&mut reading));
             self.pending.push((forwarded(SLOTS[usize::from(place.slot).min(4)]), result));
         }
         // Columns move when numbers gain a digit.
@@ -146,7 +163,9 @@ impl Reader {
                 let name = self.write(reading);
                 self.pending.push((cell, name));
             } else if !is_annotation {
-                reading.used.push(self.held.get(&cell).copied().unwrap_or(Name::Preloaded(hash(cell))));
+                reading
+                    .used
+                    .push(self.held.get(&cell).copied().unwrap_or(Name::Preloaded(hash(cell))));
             }
         }
         Some(erased)
@@ -168,18 +187,26 @@ fn value(line: &Line, token: Token, reading: &mut Reading) -> Option<String> {
     let (names, number) = match token.kind {
         TokenKind::Def(number) => (&mut reading.defined, number),
         TokenKind::Use(number) => (&mut reading.used, number),
-        TokenKind::Block(_) | TokenKind::Comment => return Some(without_digits(line.text_of(token))),
+        TokenKind::Block(_) | TokenKind::Comment => {
+            return Some(without_digits(line.text_of(token)));
+        }
         _ => return None,
     };
     names.push(Name::Value(number));
-    Some(if line.vliw.is_some() { "%".to_owned() } else { line.text_of(token).replacen(&number.to_string(), "", 1) })
+    Some(if line.vliw.is_some() {
+        "%".to_owned()
+    } else {
+        line.text_of(token).replacen(&number.to_string(), "", 1)
+    })
 }
 
 /// The length of the `:v[3]` or `@R1.x` after a value. The shape keeps only that there is one.
 fn annotation(line: &Line, token: Token, shape: &mut String) -> usize {
     let rest = &line.text[token.end as usize..];
     let is_value = matches!(token.kind, TokenKind::Def(_) | TokenKind::Use(_));
-    if !is_value || !(rest.starts_with([':', '@']) || (line.vliw.is_some() && rest.starts_with('.'))) {
+    if !is_value
+        || !(rest.starts_with([':', '@']) || (line.vliw.is_some() && rest.starts_with('.')))
+    {
         return 0;
     }
     shape.push_str(&rest[..1]);

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use base::Source;
-use base::request::Content;
+use core_source::{Content, Source};
 
 fn texts(sources: &mut [Source]) -> impl Iterator<Item = &mut String> {
     sources.iter_mut().filter_map(|source| match &mut source.content {
@@ -13,14 +12,20 @@ fn texts(sources: &mut [Source]) -> impl Iterator<Item = &mut String> {
 }
 
 /// `edit=OLD into NEW`. `done` is the lesson's record of its edits. `None` if the sources have neither text.
-pub fn replace(command: &str, sources: &mut [Source], done: &mut BTreeMap<String, i32>) -> Option<()> {
-    let (old, new) = command.split_once(" into ").or(command.strip_suffix(" into").map(|old| (old, "")))?;
+pub fn replace(
+    command: &str,
+    sources: &mut [Source],
+    done: &mut BTreeMap<String, i32>,
+) -> Option<()> {
+    let (old, new) =
+        command.split_once(" into ").or(command.strip_suffix(" into").map(|old| (old, "")))?;
     // The `;` that ends a statement at the end of the command was taken for the end of the command.
     let lacks_semicolon = old.ends_with(';') && !new.is_empty() && !new.ends_with([';', '}']);
     let new = if lacks_semicolon { format!("{new};") } else { new.to_owned() };
 
     let count = |sources: &[Source], part: &str| -> i32 {
-        let found: usize = sources.iter().map(|source| source.content.text().matches(part).count()).sum();
+        let found: usize =
+            sources.iter().map(|source| source.content.text().matches(part).count()).sum();
         if part.is_empty() { 0 } else { found as i32 }
     };
     let progress = |sources: &[Source]| count(sources, &new) - count(sources, old);
@@ -28,7 +33,9 @@ pub fn replace(command: &str, sources: &mut [Source], done: &mut BTreeMap<String
     if has_new && done.get(command).is_some_and(|&reached| progress(sources) >= reached) {
         return Some(());
     }
-    let Some(text) = texts(sources).find(|text| text.contains(old)) else { return has_new.then_some(()) };
+    let Some(text) = texts(sources).find(|text| text.contains(old)) else {
+        return has_new.then_some(());
+    };
     let start = text.find(old)?;
     let is_made = new
         .find(old)

@@ -6,15 +6,16 @@ mod edit;
 
 use std::str::FromStr;
 
-use base::{Options, Part};
+use core_pipeline::{Options, Part};
 use link::{Column, MAX_PANES, Pane, PaneKind, View, Workspace};
 
 use crate::gallery;
 
 /// The first words of the commands.
 const COMMANDS: [&str; 23] = [
-    "example", "edit", "define", "layout", "chip", "stage", "program", "wave", "ngg", "epilogs", "fault", "skip",
-    "pane", "pass", "for", "show", "against", "width", "timeline", "conceal", "reveal", "find", "absent",
+    "example", "edit", "define", "layout", "chip", "stage", "program", "wave", "ngg", "epilogs",
+    "fault", "skip", "pane", "pass", "for", "show", "against", "width", "timeline", "conceal",
+    "reveal", "find", "absent",
 ];
 
 /// Text that a script promises is, or is not, in a pane once the compiler has answered.
@@ -37,7 +38,9 @@ pub fn run(script: &str, workspace: &mut Workspace) -> Result<Outcome, String> {
     let mut interpreter = Interpreter { workspace, outcome: Outcome::default() };
     for command in commands(script) {
         let (name, value) = command.split_once('=').unwrap_or((&command, ""));
-        interpreter.run(name, value).ok_or_else(|| format!("`{command}` cannot be carried out here"))?;
+        interpreter
+            .run(name, value)
+            .ok_or_else(|| format!("`{command}` cannot be carried out here"))?;
     }
     Ok(interpreter.outcome)
 }
@@ -48,11 +51,17 @@ fn commands(script: &str) -> Vec<String> {
     for piece in script.trim_end().strip_suffix(';').unwrap_or(script).split(';') {
         let name = piece.trim().split('=').next().unwrap_or_default();
         match commands.last_mut() {
-            Some(open) if open.starts_with("edit=") && !COMMANDS.contains(&name) => *open += &format!(";{piece}"),
+            Some(open) if open.starts_with("edit=") && !COMMANDS.contains(&name) => {
+                *open += &format!(";{piece}")
+            }
             _ => commands.push(piece.trim_start().to_owned()),
         }
     }
-    commands.iter().map(|command| command.trim_end().to_owned()).filter(|command| !command.is_empty()).collect()
+    commands
+        .iter()
+        .map(|command| command.trim_end().to_owned())
+        .filter(|command| !command.is_empty())
+        .collect()
 }
 
 /// Opens a pane of this kind unless there is one, uncovers it if another is maximised, and returns it.
@@ -78,9 +87,14 @@ pub fn add_pane(view: &mut View, kind: PaneKind) {
     }
     let may_grow = view.columns.len() < MOST_COLUMNS;
     let needs_height = matches!(kind, PaneKind::Log | PaneKind::Debugger);
-    let holds_lesson = |column: &&mut Column| column.panes.iter().any(|pane| pane.kind == PaneKind::Lesson);
-    let emptiest =
-        view.columns.iter_mut().filter(|column| !holds_lesson(column)).rev().min_by_key(|column| column.panes.len());
+    let holds_lesson =
+        |column: &&mut Column| column.panes.iter().any(|pane| pane.kind == PaneKind::Lesson);
+    let emptiest = view
+        .columns
+        .iter_mut()
+        .filter(|column| !holds_lesson(column))
+        .rev()
+        .min_by_key(|column| column.panes.len());
     match emptiest {
         _ if kind == PaneKind::Lesson => view.columns.insert(0, Column::of(vec![Pane::of(kind)])),
         Some(column) if !may_grow || (column.panes.len() < FULL_COLUMN && !needs_height) => {
@@ -130,8 +144,11 @@ impl Interpreter<'_> {
             "skip" => options.skip = parse_list(value)?,
             "pane" => self.choose_pane(parse(value)?),
             "find" | "absent" => {
-                self.outcome.pointer =
-                    Some(Pointer { pane: self.pane(), text: value.to_owned(), present: name == "find" });
+                self.outcome.pointer = Some(Pointer {
+                    pane: self.pane(),
+                    text: value.to_owned(),
+                    present: name == "find",
+                });
             }
             _ => self.set_up_pane(name, value)?,
         }
@@ -143,7 +160,8 @@ impl Interpreter<'_> {
     fn choose_pane(&mut self, kind: PaneKind) {
         self.outcome.pane = Some(kind);
         let pane = ensure_pane(&mut self.workspace.view, kind);
-        *pane = Pane { key: pane.key, share: pane.share, concealed: pane.concealed, ..Pane::of(kind) };
+        *pane =
+            Pane { key: pane.key, share: pane.share, concealed: pane.concealed, ..Pane::of(kind) };
     }
 
     fn set_up_pane(&mut self, name: &str, value: &str) -> Option<()> {
@@ -151,13 +169,14 @@ impl Interpreter<'_> {
         let pane = ensure_pane(&mut self.workspace.view, kind);
         match name {
             "pass" => pane.pass = Some(parse(value)?),
-            "for" => pane.family = parse::<base::Target>(value)?.family(),
+            "for" => pane.family = parse::<core_pipeline::Target>(value)?.family(),
             "show" => pane.presentation = parse(value)?,
             "against" => pane.baseline = parse(value)?,
             "timeline" => pane.timeline = true,
             "width" => {
                 let share = parse(value)?;
-                let holds_pane = |column: &&mut Column| column.panes.iter().any(|pane| pane.kind == kind);
+                let holds_pane =
+                    |column: &&mut Column| column.panes.iter().any(|pane| pane.kind == kind);
                 self.workspace.view.columns.iter_mut().find(holds_pane)?.share = share;
             }
             "conceal" => pane.concealed = true,
@@ -170,7 +189,11 @@ impl Interpreter<'_> {
     fn open_example(&mut self, name: &str) -> Option<()> {
         let example = gallery::EXAMPLES.iter().find(|example| example.name() == name)?;
         let view = &mut self.workspace.view;
-        *view = View { columns: std::mem::take(&mut view.columns), embed: view.embed, ..View::default() };
+        *view = View {
+            columns: std::mem::take(&mut view.columns),
+            embed: view.embed,
+            ..View::default()
+        };
         self.workspace.sources = example.sources();
         self.workspace.options = Options::default();
         if let Some(lesson) = &mut self.workspace.lesson {
@@ -180,8 +203,10 @@ impl Interpreter<'_> {
     }
 
     fn arrange(&mut self, value: &str) -> Option<()> {
-        let columns: Vec<Vec<PaneKind>> = value.split('|').map(parse_list).collect::<Option<_>>()?;
-        let columns: Vec<&[PaneKind]> = columns.iter().map(Vec::as_slice).filter(|kinds| !kinds.is_empty()).collect();
+        let columns: Vec<Vec<PaneKind>> =
+            value.split('|').map(parse_list).collect::<Option<_>>()?;
+        let columns: Vec<&[PaneKind]> =
+            columns.iter().map(Vec::as_slice).filter(|kinds| !kinds.is_empty()).collect();
         let view = &mut self.workspace.view;
         let mut arranged = View::of(&columns);
         if arranged.panes().count() > MAX_PANES {
@@ -202,17 +227,23 @@ mod tests {
     #[test]
     fn a_script_sets_up_the_workspace_and_points_at_text() {
         let mut workspace = Workspace::default();
-        let pointer = run("layout=source|isa; chip=cayman; pane=nir; pass=opt_dce:2; find=a = b", &mut workspace);
+        let pointer = run(
+            "layout=source|isa; chip=cayman; pane=nir; pass=opt_dce:2; find=a = b",
+            &mut workspace,
+        );
         assert_eq!(
             pointer.unwrap().pointer,
             Some(Pointer { pane: PaneKind::Nir, text: "a = b".into(), present: true })
         );
-        assert_eq!(workspace.chips.r600, base::Target::Cayman);
+        assert_eq!(workspace.chips.r600, core_pipeline::Target::Cayman);
         assert_eq!(workspace.view.columns[1].panes[1].pass, "opt_dce:2".parse().ok());
     }
 
     fn after(text: &str, scripts: &[&str]) -> String {
-        let mut workspace = Workspace { sources: vec![base::Source::text("a", text)], ..Workspace::default() };
+        let mut workspace = Workspace {
+            sources: vec![core_source::Source::text("a", text)],
+            ..Workspace::default()
+        };
         for script in scripts {
             run(script, &mut workspace).unwrap();
         }
@@ -237,7 +268,10 @@ mod tests {
 
     #[test]
     fn a_macro_is_set_whatever_its_value() {
-        assert_eq!(after("#define NN 1\n#define N 24\n", &["define=N 4"]), "#define NN 1\n#define N 4\n");
+        assert_eq!(
+            after("#define NN 1\n#define N 24\n", &["define=N 4"]),
+            "#define NN 1\n#define N 4\n"
+        );
     }
 
     #[test]
@@ -247,12 +281,15 @@ mod tests {
             run(script, &mut workspace).unwrap();
             workspace.view.panes().any(|pane| pane.concealed)
         };
-        let scripts = ["pane=isa; conceal", "pane=isa; find=exp", "layout=source|isa", "pane=isa; reveal"];
+        let scripts =
+            ["pane=isa; conceal", "pane=isa; find=exp", "layout=source|isa", "pane=isa; reveal"];
         assert_eq!(scripts.map(&mut is_concealed_after), [true, true, true, false]);
     }
 
     #[test]
     fn a_bad_command_is_named() {
-        assert!(run("chip=gfx9000", &mut Workspace::default()).unwrap_err().contains("chip=gfx9000"));
+        assert!(
+            run("chip=gfx9000", &mut Workspace::default()).unwrap_err().contains("chip=gfx9000")
+        );
     }
 }

@@ -19,8 +19,9 @@ pub fn banners(app: App) -> AnyView {
 }
 
 fn faults(app: App) -> Vec<AnyView> {
-    let banner = |&fault: &base::Fault| {
-        let switch_off = move || app.options.edit(|options| options.faults.retain(|&other| other != fault));
+    let banner = |&fault: &core_pipeline::Fault| {
+        let switch_off =
+            move || app.options.edit(|options| options.faults.retain(|&other| other != fault));
         view! {
             <div class="banner fault">
                 <p><b>"Deliberate fault: "<code>{fault.to_string()}</code></b>" "{fault.about()}</p>
@@ -50,16 +51,24 @@ fn note(app: App) -> Option<AnyView> {
         app.offer_undo("The note was removed.".to_owned(), move || app.note.set(removed.clone()));
     };
     let remove = careful(icon_button(Icon::Close, "Remove the note", remove));
-    Some(view! { <div class="banner note"><p tabindex="0"><b>"Note "</b>{text}</p>{remove}</div> }.into_any())
+    Some(
+        view! { <div class="banner note"><p tabindex="0"><b>"Note "</b>{text}</p>{remove}</div> }
+            .into_any(),
+    )
 }
 
 fn unsaved(app: App, failure: Failure) -> AnyView {
     let why = match failure {
-        Failure::Full => "The browser's storage is full. Deleting and erasing workspaces under Open makes room.",
-        Failure::Blocked => "The browser's storage is blocked, so your work lasts only as long as this tab.",
+        Failure::Full => {
+            "The browser's storage is full. Deleting and erasing workspaces under Open makes room."
+        }
+        Failure::Blocked => {
+            "The browser's storage is blocked, so your work lasts only as long as this tab."
+        }
     };
     let save = button("Save as a file", move || export::save_link(&export::url(&app.workspace())));
-    view! { <div class="banner notice unsaved"><p><b>"Not saved. "</b>{why}</p>{save}</div> }.into_any()
+    view! { <div class="banner notice unsaved"><p><b>"Not saved. "</b>{why}</p>{save}</div> }
+        .into_any()
 }
 
 fn notices(app: App) -> Vec<AnyView> {

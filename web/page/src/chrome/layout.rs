@@ -12,7 +12,9 @@ const KEY_STEP: f64 = 0.04;
 
 /// Columns and panes are known by their keys, so each keeps its state while others come and go.
 pub fn layout(app: App, pane: fn(App, u32, PaneKind) -> AnyView) -> AnyView {
-    let columns = Memo::new(move |_| app.view.read().columns.iter().map(|column| column.key.0).collect::<Vec<_>>());
+    let columns = Memo::new(move |_| {
+        app.view.read().columns.iter().map(|column| column.key.0).collect::<Vec<_>>()
+    });
     view! {
         <main class:focused=move || app.view.read().panes().any(|pane| pane.maximised)>
             <For each=move || columns.get() key=|&key| key children=move |key| column(app, key, columns, pane) />
@@ -22,7 +24,12 @@ pub fn layout(app: App, pane: fn(App, u32, PaneKind) -> AnyView) -> AnyView {
     .into_any()
 }
 
-fn column(app: App, key: u32, columns: Memo<Vec<u32>>, pane: fn(App, u32, PaneKind) -> AnyView) -> AnyView {
+fn column(
+    app: App,
+    key: u32,
+    columns: Memo<Vec<u32>>,
+    pane: fn(App, u32, PaneKind) -> AnyView,
+) -> AnyView {
     let is_this = move |column: &&Column| column.key.0 == key;
     let panes = Memo::new(move |_| {
         let view = app.view.read();
@@ -34,8 +41,15 @@ fn column(app: App, key: u32, columns: Memo<Vec<u32>>, pane: fn(App, u32, PaneKi
         (move || (!is_first.get()).then(|| splitter(app, Border::Above(key))), pane(app, key, kind))
     };
     let is_first = Memo::new(move |_| columns.read().first() == Some(&key));
-    let share =
-        move || app.view.read().columns.iter().find(is_this).map_or(1, |column| column.share.max(1)).to_string();
+    let share = move || {
+        app.view
+            .read()
+            .columns
+            .iter()
+            .find(is_this)
+            .map_or(1, |column| column.share.max(1))
+            .to_string()
+    };
     view! {
         {move || (!is_first.get()).then(|| splitter(app, Border::LeftOf(key)))}
         <div class="column" style=("--share", share)><For each=move || panes.get() key=|&cell| cell children=cell /></div>
@@ -57,20 +71,30 @@ impl Border {
             Self::LeftOf(key) => {
                 let after = view.columns.iter().position(|column| column.key.0 == key)?;
                 Some(
-                    view.columns.get_disjoint_mut([after.checked_sub(1)?, after]).ok()?.map(|column| &mut column.share),
+                    view.columns
+                        .get_disjoint_mut([after.checked_sub(1)?, after])
+                        .ok()?
+                        .map(|column| &mut column.share),
                 )
             }
             Self::Above(key) => view.columns.iter_mut().find_map(|column| {
                 let after = column.panes.iter().position(|pane| pane.key.0 == key)?;
-                Some(column.panes.get_disjoint_mut([after.checked_sub(1)?, after]).ok()?.map(|pane| &mut pane.share))
+                Some(
+                    column
+                        .panes
+                        .get_disjoint_mut([after.checked_sub(1)?, after])
+                        .ok()?
+                        .map(|pane| &mut pane.share),
+                )
             }),
         }
     }
 
     /// How much of the two neighbours' room the first has.
     fn fraction(self, app: App) -> f64 {
-        let fraction =
-            |[before, after]: [&mut u16; 2]| f64::from(*before) / (f64::from(*before) + f64::from(*after)).max(1.0);
+        let fraction = |[before, after]: [&mut u16; 2]| {
+            f64::from(*before) / (f64::from(*before) + f64::from(*after)).max(1.0)
+        };
         self.shares(&mut app.view.get()).map_or(0.5, fraction)
     }
 
@@ -78,7 +102,9 @@ impl Border {
         app.view.edit(|view| {
             let Some([before, after]) = self.shares(view) else { return };
             let total = before.saturating_add(*after);
-            *before = (f64::from(total) * fraction.clamp(SMALLEST_FRACTION, 1.0 - SMALLEST_FRACTION)).round() as u16;
+            *before = (f64::from(total)
+                * fraction.clamp(SMALLEST_FRACTION, 1.0 - SMALLEST_FRACTION))
+            .round() as u16;
             *after = total - *before;
         });
     }
@@ -88,8 +114,12 @@ impl Border {
         let before = splitter.previous_element_sibling()?.get_bounding_client_rect();
         let after = splitter.next_element_sibling()?.get_bounding_client_rect();
         Some(match self {
-            Self::LeftOf(_) => (f64::from(event.client_x()) - before.left()) / (after.right() - before.left()),
-            Self::Above(_) => (f64::from(event.client_y()) - before.top()) / (after.bottom() - before.top()),
+            Self::LeftOf(_) => {
+                (f64::from(event.client_x()) - before.left()) / (after.right() - before.left())
+            }
+            Self::Above(_) => {
+                (f64::from(event.client_y()) - before.top()) / (after.bottom() - before.top())
+            }
         })
     }
 }

@@ -27,7 +27,8 @@ pub fn panel(app: App) -> AnyView {
     let kept = move || {
         let rows = this.library.get().workspaces.into_iter().filter(|kept| !kept.is_deleted);
         let rows: Vec<_> = rows.map(|kept| this.row(kept)).collect();
-        let hint = rows.is_empty().then(|| view! { <small>"Whatever you change is kept here."</small> });
+        let hint =
+            rows.is_empty().then(|| view! { <small>"Whatever you change is kept here."</small> });
         (rows, hint)
     };
     view! {
@@ -66,7 +67,9 @@ impl Menu {
             self.refresh_after(async {});
         };
         let press = move |event: KeyboardEvent| {
-            if event.key() == "Enter" && event_target::<web_sys::Element>(&event).tag_name() == "INPUT" {
+            if event.key() == "Enter"
+                && event_target::<web_sys::Element>(&event).tag_name() == "INPUT"
+            {
                 save();
             }
         };
@@ -88,7 +91,9 @@ impl Menu {
             if self.renaming.get() == Some(id.get_value()) {
                 self.name_field(id.get_value(), kept.name.clone())
             } else {
-                menu_item(kept.name.clone(), move || spawn_local(persistence::open_kept(app, id.get_value())))
+                menu_item(kept.name.clone(), move || {
+                    spawn_local(persistence::open_kept(app, id.get_value()))
+                })
             }
         };
         view! {
@@ -129,10 +134,18 @@ impl Menu {
 
     fn deleted(self) -> Option<AnyView> {
         let row = |Kept { id, name, .. }| {
-            let undo = button("Undo", move || self.refresh_after(storage::set_deleted(id.clone(), false)));
+            let undo =
+                button("Undo", move || self.refresh_after(storage::set_deleted(id.clone(), false)));
             view! { <div class="line deleted"><s>{name}</s>{careful(undo)}</div> }
         };
-        let rows: Vec<_> = self.library.get().workspaces.into_iter().filter(|kept| kept.is_deleted).map(row).collect();
+        let rows: Vec<_> = self
+            .library
+            .get()
+            .workspaces
+            .into_iter()
+            .filter(|kept| kept.is_deleted)
+            .map(row)
+            .collect();
         let erase = move || {
             if window().confirm_with_message("Erase the deleted workspaces for good?") == Ok(true) {
                 self.refresh_after(storage::prune(true));
@@ -146,11 +159,13 @@ impl Menu {
 
     fn history(self) -> Option<AnyView> {
         let row = |Version { number, summary, when }| {
-            let restore =
-                menu_item(format!("Restore {when}"), move || spawn_local(persistence::restore(self.app, number)));
+            let restore = menu_item(format!("Restore {when}"), move || {
+                spawn_local(persistence::restore(self.app, number))
+            });
             view! { <div class="kept version">{restore}<small>{summary}</small></div> }
         };
         let rows: Vec<_> = self.library.get().history.into_iter().map(row).collect();
-        (!rows.is_empty()).then(|| view! { <h2>"History of the open workspace"</h2>{rows} }.into_any())
+        (!rows.is_empty())
+            .then(|| view! { <h2>"History of the open workspace"</h2>{rows} }.into_any())
     }
 }

@@ -1,6 +1,6 @@
 //! The compiler's switches: the common ones in the bar, the rest in a menu.
 
-use base::{Fault, Options};
+use core_pipeline::{Fault, Options};
 use leptos::prelude::*;
 use link::{Baseline, PaneKind, Presentation};
 
@@ -23,8 +23,12 @@ fn switch(
 
 pub fn switches(app: App) -> AnyView {
     let chip = move || app.chips.get().gcn;
-    let ngg =
-        switch(app, "NGG", move |options| options.uses_ngg(chip()), |options, on| options.ngg = (!on).then_some(false));
+    let ngg = switch(
+        app,
+        "NGG",
+        move |options| options.uses_ngg(chip()),
+        |options, on| options.ngg = (!on).then_some(false),
+    );
     let wave32 = switch(
         app,
         "Wave32",
@@ -65,9 +69,11 @@ fn more(app: App) -> AnyView {
 
 fn macros(app: App) -> AnyView {
     let defines = app.options.get().defines;
-    let typed = defines.iter().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join(" ");
+    let typed =
+        defines.iter().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join(" ");
     let parse = |word: &str| {
-        word.split_once('=').map_or((word.into(), "1".into()), |(name, value)| (name.into(), value.into()))
+        word.split_once('=')
+            .map_or((word.into(), "1".into()), |(name, value)| (name.into(), value.into()))
     };
     text_field("NAME=value OTHER", Signal::stored(typed), move |text| {
         app.options.edit(|options| options.defines = text.split_whitespace().map(parse).collect());
@@ -87,7 +93,7 @@ fn specialisation_constants(app: App) -> Option<AnyView> {
     let mut constants = listed.into_iter().find(|constants| !constants.is_empty())?;
     constants.sort_by_key(|constant| constant.id);
     constants.dedup_by_key(|constant| constant.id);
-    let field = |base::report::SpecConstant { id, name, default, .. }| {
+    let field = |request::SpecConstant { id, name, default, .. }| {
         let typed = app.options.get().spec_constants.get(&id).cloned().unwrap_or_default();
         let set = move |text: String| {
             app.options.edit(|options| match text.trim() {

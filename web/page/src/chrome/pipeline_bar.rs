@@ -1,6 +1,6 @@
 //! The second bar: a tab for each stage, and for each chip a diagram of which hardware stage runs what.
 
-use base::{Executable, Family, Part, Stage, Target};
+use core_pipeline::{Executable, Family, Part, Stage, Target};
 use leptos::prelude::*;
 use model::sheet::name_parts;
 
@@ -28,9 +28,16 @@ pub fn pipeline_bar(app: App) -> AnyView {
 
 fn show(app: App, stage: Stage, extra: Option<Part>) {
     let answer = app.good.get();
-    let file = answer.report.inputs.iter().find(|input| input.stages.contains(&stage)).map(|input| input.file.0);
+    let file = answer
+        .report
+        .inputs
+        .iter()
+        .find(|input| input.stages.contains(&stage))
+        .map(|input| input.file.0);
     app.clear_selection();
-    app.view.edit(|view| (view.stage, view.extra, view.file) = (Some(stage), extra, file.unwrap_or(view.file)));
+    app.view.edit(|view| {
+        (view.stage, view.extra, view.file) = (Some(stage), extra, file.unwrap_or(view.file))
+    });
 }
 
 /// One executable in the diagram.
@@ -71,15 +78,18 @@ fn chip(app: App, family: Family, label: &'static str) -> AnyView {
     let chips = move || {
         let of_family = Target::ALL.into_iter().filter(|chip| chip.family() == family);
         of_family
-            .map(|chip| (chip, format!("{chip} · {}", chip.about().split(',').next().unwrap_or_default())))
+            .map(|chip| {
+                (chip, format!("{chip} · {}", chip.about().split(',').next().unwrap_or_default()))
+            })
             .collect()
     };
     let choose = move |chip| {
         app.clear_selection();
         app.chips.edit(|chips| chips.choose(chip));
     };
-    let diagram =
-        Memo::new(move |_| app.good.get().chip(family).map_or_else(Vec::new, |chip| units(&chip.executables)));
+    let diagram = Memo::new(move |_| {
+        app.good.get().chip(family).map_or_else(Vec::new, |chip| units(&chip.executables))
+    });
     let draw = move |unit: Unit| {
         let (name, extra, stage) = (name_parts(&unit.parts), unit.extra(), unit.stage);
         let title = format!("{name} runs on the hardware stage {}", unit.hardware_stage);
@@ -87,8 +97,9 @@ fn chip(app: App, family: Family, label: &'static str) -> AnyView {
         let is_shown = move || {
             let Some(shown) = app.good.get().stage else { return false.to_string() };
             let wanted = app.view.read().extra;
-            let wanted =
-                wanted.filter(|_| diagram.read().iter().any(|unit| unit.extra() == wanted && unit.stage == shown));
+            let wanted = wanted.filter(|_| {
+                diagram.read().iter().any(|unit| unit.extra() == wanted && unit.stage == shown)
+            });
             (wanted == extra && (shown == stage || parts.contains(&shown.into()))).to_string()
         };
         view! {

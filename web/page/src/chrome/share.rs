@@ -48,8 +48,9 @@ impl Share {
     fn write_note(self, note: String) {
         self.app.note.set(note);
         // Where the clipboard is refused, each try would take the cursor out of the note.
-        let is_quick =
-            self.address.read().len() <= QUICK_LINK_CHARS && !self.is_refused.get() && window().is_secure_context();
+        let is_quick = self.address.read().len() <= QUICK_LINK_CHARS
+            && !self.is_refused.get()
+            && window().is_secure_context();
         if is_quick { self.copy() } else { self.is_behind.set(true) }
     }
 
@@ -61,8 +62,11 @@ impl Share {
             "The link is copied again, with the note, when you leave this field.".to_owned()
         } else if length > link::MAX_PASTEABLE_CHARS {
             let has_log = self.app.view.read().has(link::PaneKind::Log);
-            let or_part = if has_log { ", or copy a link to a part of the log from its pane" } else { "" };
-            format!("At {length} characters this link is too long for most chat programs. Send it as a file{or_part}.")
+            let or_part =
+                if has_log { ", or copy a link to a part of the log from its pane" } else { "" };
+            format!(
+                "At {length} characters this link is too long for most chat programs. Send it as a file{or_part}."
+            )
         } else {
             format!("{length} characters")
         }
@@ -92,8 +96,11 @@ fn panel(app: App) -> AnyView {
             this.copy();
         }
     };
-    let select_all = |event: web_sys::FocusEvent| event_target::<web_sys::HtmlInputElement>(&event).select();
-    let contents = move || this.contents.get().into_iter().map(|part| view! { <li>{part}</li> }).collect_view();
+    let select_all =
+        |event: web_sys::FocusEvent| event_target::<web_sys::HtmlInputElement>(&event).select();
+    let contents = move || {
+        this.contents.get().into_iter().map(|part| view! { <li>{part}</li> }).collect_view()
+    };
     view! {
         <div class="share">
             <div class="line">

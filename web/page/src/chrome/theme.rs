@@ -21,9 +21,13 @@ pub fn restore() {
 
 pub fn switch() {
     let chosen = document().document_element().and_then(|root| root.get_attribute("data-theme"));
-    let system_is_dark =
-        window().match_media("(prefers-color-scheme: dark)").ok().flatten().is_some_and(|query| query.matches());
-    let theme = if chosen.map_or(system_is_dark, |theme| theme == "dark") { "light" } else { "dark" };
+    let system_is_dark = window()
+        .match_media("(prefers-color-scheme: dark)")
+        .ok()
+        .flatten()
+        .is_some_and(|query| query.matches());
+    let theme =
+        if chosen.map_or(system_is_dark, |theme| theme == "dark") { "light" } else { "dark" };
     set(theme);
     // A choice that cannot be stored just lasts for this visit.
     let _ = storage().map(|storage| storage.set_item(KEY, theme));

@@ -1,6 +1,6 @@
 //! The first bar: examples, lessons, files, panes, the theme and sharing.
 
-use base::Family;
+use core_pipeline::Family;
 use leptos::prelude::*;
 use link::{PaneKind, View};
 use model::gallery::{self, EXAMPLES, LESSONS};
@@ -81,7 +81,9 @@ fn examples(app: App) -> AnyView {
 
 fn lessons(app: App) -> AnyView {
     let item = |(index, &markdown): (usize, &&'static str)| {
-        menu_item(format!("{}. {}", index + 1, gallery::title_of(markdown)), move || panes::start_lesson(app, markdown))
+        menu_item(format!("{}. {}", index + 1, gallery::title_of(markdown)), move || {
+            panes::start_lesson(app, markdown)
+        })
     };
     let write = menu_item("Write a lesson of your own…", move || panes::write_lesson(app));
     view! { {LESSONS.iter().enumerate().map(item).collect_view()} <hr /> {write} }.into_any()
@@ -89,7 +91,9 @@ fn lessons(app: App) -> AnyView {
 
 fn exports(app: App) -> AnyView {
     let assembly = [Family::Gcn, Family::R600].map(|family| {
-        menu_item(format!("Assembly for {}", app.chips.get().of(family)), move || export::assembly(app, family))
+        menu_item(format!("Assembly for {}", app.chips.get().of(family)), move || {
+            export::assembly(app, family)
+        })
     });
     view! {
         {menu_item("Bug report (Markdown)", move || export::bug_report(app))}
@@ -116,8 +120,11 @@ fn pane_menu(app: App) -> AnyView {
         view! { <div class="line explained">{menu_item(title, add)}<small>{about}</small></div> }
     };
     let reset = move || app.view.edit(|view| view.columns = View::default().columns);
-    let kinds = PaneKind::VARIANTS.iter().filter(|&&kind| kind != PaneKind::Lesson || app.lesson.read().is_some());
-    view! { {kinds.map(item).collect_view()} <hr /> {menu_item("Reset the layout", reset)} }.into_any()
+    let kinds = PaneKind::VARIANTS
+        .iter()
+        .filter(|&&kind| kind != PaneKind::Lesson || app.lesson.read().is_some());
+    view! { {kinds.map(item).collect_view()} <hr /> {menu_item("Reset the layout", reset)} }
+        .into_any()
 }
 
 fn about() -> AnyView {

@@ -38,7 +38,8 @@ pub fn view(pane: Handle, shader: u32, result: &LintResult) -> AnyView {
     };
     let items = result.findings.iter().take(MOST_LISTED).map(item).collect_view();
     let unlisted = result.findings.len().saturating_sub(MOST_LISTED);
-    let rest = (unlisted > 0).then(|| view! { <li>{format!("{unlisted} more are marked in the listing.")}</li> });
+    let rest = (unlisted > 0)
+        .then(|| view! { <li>{format!("{unlisted} more are marked in the listing.")}</li> });
     let class = format!("findings {}", class_of(result.verdict));
     view! {
         <div class=class tabindex="0" role="group" aria-label="Hazards and waits">

@@ -80,15 +80,21 @@ pub(super) fn content(pane: Handle) -> Content {
 }
 
 fn editor(app: App, text: Memo<String>) -> AnyView {
-    let kinds = Memo::new(move |_| app.view.read().panes().map(|pane| pane.kind).collect::<Vec<_>>());
+    let kinds =
+        Memo::new(move |_| app.view.read().panes().map(|pane| pane.kind).collect::<Vec<_>>());
     let concealer = move |(index, kind): (usize, PaneKind)| {
-        let is_concealed =
-            Signal::derive(move || app.view.read().panes().nth(index).is_some_and(|pane| pane.concealed));
-        let set = move |is_on| app.view.edit(|view| _ = view.panes_mut().nth(index).map(|pane| pane.concealed = is_on));
+        let is_concealed = Signal::derive(move || {
+            app.view.read().panes().nth(index).is_some_and(|pane| pane.concealed)
+        });
+        let set = move |is_on| {
+            app.view.edit(|view| _ = view.panes_mut().nth(index).map(|pane| pane.concealed = is_on))
+        };
         (kind != PaneKind::Lesson).then(|| checkbox(describe(kind).0, is_concealed, set))
     };
-    let write =
-        move |event| app.lesson.edit(|lesson| lesson.get_or_insert_default().markdown = event_target_value(&event));
+    let write = move |event| {
+        app.lesson
+            .edit(|lesson| lesson.get_or_insert_default().markdown = event_target_value(&event))
+    };
     view! {
         <textarea class="markdown" aria-label="The lesson's Markdown" prop:value=text on:input=write />
         <div class="foot"><small>"Hide until revealed:"</small>{move || kinds.get().into_iter().enumerate().map(concealer).collect_view()}</div>

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use base::{Source, SourceFile};
+use core_source::{Source, SourceFile};
 use leptos::prelude::*;
 use link::{Pane, PaneKind, Presentation};
 use model::Shared;
@@ -48,7 +48,11 @@ pub(super) fn content(pane: Handle) -> Content {
     });
     Effect::new(move || {
         if let Some(log) = log.get() {
-            lane.run(RunJob::ReadLog(LogQuestion { text: log.text.clone(), step: step.get(), diff: diff.get() }));
+            lane.run(RunJob::ReadLog(LogQuestion {
+                text: log.text.clone(),
+                step: step.get(),
+                diff: diff.get(),
+            }));
         }
     });
 
@@ -102,12 +106,20 @@ fn navigation(pane: Handle, answer: RwSignal<Shared<LogAnswer>>) -> AnyView {
             .zip(&answer.shaders)
             .filter(|(index, found)| !found.internal || shows_internal.get() || *index == shader());
         let warning = |shader: &LogShader| if shader.breaks_rules { " (lint fails)" } else { "" };
-        listed.map(|(index, shader)| (index, format!("{}. {}{}", index + 1, shader.title, warning(shader)))).collect()
+        listed
+            .map(|(index, shader)| {
+                (index, format!("{}. {}{}", index + 1, shader.title, warning(shader)))
+            })
+            .collect()
     };
     let steps = move || {
         let answer = answer.get();
-        let steps = answer.shaders.get(shader() as usize).into_iter().flat_map(|shader| &shader.steps);
-        (0..).zip(steps).map(|(index, (title, _))| (index, format!("{}. {title}", index + 1))).collect()
+        let steps =
+            answer.shaders.get(shader() as usize).into_iter().flat_map(|shader| &shader.steps);
+        (0..)
+            .zip(steps)
+            .map(|(index, (title, _))| (index, format!("{}. {title}", index + 1)))
+            .collect()
     };
     let views = move || {
         let rows = [
@@ -116,7 +128,8 @@ fn navigation(pane: Handle, answer: RwSignal<Shared<LogAnswer>>) -> AnyView {
             (Presentation::Grid, "Slots"),
             (Presentation::Diff, "Diff: step"),
         ];
-        let offered = rows.into_iter().filter(|(view, _)| answer.get().presentations.contains(view));
+        let offered =
+            rows.into_iter().filter(|(view, _)| answer.get().presentations.contains(view));
         offered.map(|(view, label)| (view, label.to_owned())).collect()
     };
     let internal = move || {
@@ -145,7 +158,8 @@ fn navigation(pane: Handle, answer: RwSignal<Shared<LogAnswer>>) -> AnyView {
 fn share(app: App, text: String, pane: Pane) {
     let log = app.log.read().as_ref().map(|log| SourceFile::new(log.name.clone(), text));
     let view = link::View { columns: vec![link::Column::of(vec![pane])], ..link::View::default() };
-    let workspace = link::Workspace { log, view, note: app.note.get(), ..link::Workspace::default() };
+    let workspace =
+        link::Workspace { log, view, note: app.note.get(), ..link::Workspace::default() };
     export::copy_link(app, &workspace);
 }
 
@@ -153,24 +167,34 @@ fn actions(viewer: Viewer, answer: RwSignal<Shared<LogAnswer>>) -> AnyView {
     let (pane, app) = (viewer.pane, viewer.pane.app);
     let steps = move || {
         let answer = answer.get();
-        let steps = answer.shaders.get(answer.step.0 as usize).into_iter().flat_map(|shader| &shader.steps);
+        let steps =
+            answer.shaders.get(answer.step.0 as usize).into_iter().flat_map(|shader| &shader.steps);
         steps.map(|(_, bytes)| bytes.clone()).collect::<Vec<_>>()
     };
-    let text_of =
-        move |bytes: Range<usize>| app.log.read().as_ref().and_then(|log| log.text.get(bytes).map(str::to_owned));
-    let this_step = move || steps().get(answer.get().step.1 as usize).cloned().and_then(text_of).unwrap_or_default();
+    let text_of = move |bytes: Range<usize>| {
+        app.log.read().as_ref().and_then(|log| log.text.get(bytes).map(str::to_owned))
+    };
+    let this_step = move || {
+        steps().get(answer.get().step.1 as usize).cloned().and_then(text_of).unwrap_or_default()
+    };
     // Drivers interleave their shaders, so a shader is not one stretch of the log.
     let of_shader = move || {
         let shown = Pane { log_step: Some((0, answer.get().step.1)), ..pane.config.get() };
         share(app, steps().into_iter().filter_map(text_of).collect(), shown);
     };
     let of_step = move || {
-        let shown = Some(pane.config.get()).filter(|shown| shown.presentation != Presentation::Diff);
-        share(app, this_step(), Pane { log_step: None, ..shown.unwrap_or(Pane::of(PaneKind::Log)) });
+        let shown =
+            Some(pane.config.get()).filter(|shown| shown.presentation != Presentation::Diff);
+        share(
+            app,
+            this_step(),
+            Pane { log_step: None, ..shown.unwrap_or(Pane::of(PaneKind::Log)) },
+        );
     };
     let of_lines = move || {
         let rows = viewer.selection.get().filter(|_| viewer.sheet.get().comparison.is_none())?;
-        let lines = move || this_step().split_inclusive('\n').skip(rows.start).take(rows.len()).collect();
+        let lines =
+            move || this_step().split_inclusive('\n').skip(rows.start).take(rows.len()).collect();
         Some(button("these lines", move || share(app, lines(), Pane::of(PaneKind::Log))))
     };
     let add_our_panes = move || {
@@ -185,7 +209,11 @@ fn actions(viewer: Viewer, answer: RwSignal<Shared<LogAnswer>>) -> AnyView {
         let text = answer.get().shaders.get(answer.get().step.0 as usize)?.spirv.clone()?;
         Some(button("Open its SPIR-V as source", move || {
             add_our_panes();
-            files::show_sources(app, vec![Source::text("from-log.spvasm", text.clone())], Arrival::Replace)
+            files::show_sources(
+                app,
+                vec![Source::text("from-log.spvasm", text.clone())],
+                Arrival::Replace,
+            )
         }))
     };
     let beside = move || {

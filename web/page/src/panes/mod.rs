@@ -14,7 +14,7 @@ mod timeline;
 mod triage;
 mod viewer;
 
-use base::Family;
+use core_pipeline::Family;
 use leptos::prelude::*;
 use link::{Pane, PaneKind};
 
@@ -61,7 +61,13 @@ impl Handle {
     fn new(app: App, key: u32, kind: PaneKind) -> Self {
         // A pane that was just closed keeps its last settings until it is dropped.
         let config = Memo::new(move |last: Option<&Pane>| {
-            app.view.read().panes().find(|pane| pane.key.0 == key).or(last).cloned().unwrap_or(Pane::of(kind))
+            app.view
+                .read()
+                .panes()
+                .find(|pane| pane.key.0 == key)
+                .or(last)
+                .cloned()
+                .unwrap_or(Pane::of(kind))
         });
         Self { app, key, config }
     }
@@ -72,7 +78,9 @@ impl Handle {
     }
 
     fn change(self, change: impl FnOnce(&mut Pane)) {
-        self.app.view.edit(|view| _ = view.panes_mut().find(|pane| pane.key.0 == self.key).map(change));
+        self.app
+            .view
+            .edit(|view| _ = view.panes_mut().find(|pane| pane.key.0 == self.key).map(change));
     }
 
     /// For a change that puts other lines into the pane.
@@ -84,7 +92,12 @@ impl Handle {
     }
 
     /// A tick box for one of the pane's settings.
-    fn checkbox(self, label: impl Into<String>, get: fn(&Pane) -> bool, set: fn(&mut Pane, bool)) -> AnyView {
+    fn checkbox(
+        self,
+        label: impl Into<String>,
+        get: fn(&Pane) -> bool,
+        set: fn(&mut Pane, bool),
+    ) -> AnyView {
         checkbox(label, self.watch(get).into(), move |is_on| self.change(|pane| set(pane, is_on)))
     }
 
@@ -92,7 +105,9 @@ impl Handle {
         let keys: Vec<u32> = self.app.view.read().panes().map(|pane| pane.key.0).collect();
         let next = keys.iter().skip_while(|&&key| key != self.key).nth(1);
         let neighbour = next.or(keys.iter().rfind(|&&key| key != self.key));
-        host::focus_later(&neighbour.map_or("[data-menu=Panes] > summary".to_owned(), |&key| selector(key)));
+        host::focus_later(
+            &neighbour.map_or("[data-menu=Panes] > summary".to_owned(), |&key| selector(key)),
+        );
         self.app.view.edit(|view| {
             for column in &mut view.columns {
                 column.panes.retain(|pane| pane.key.0 != self.key);
@@ -107,7 +122,9 @@ impl Handle {
     }
 
     fn family_picker(self) -> AnyView {
-        let chips = move || self.app.chips.get().both().map(|chip| (chip.family(), chip.to_string())).into();
+        let chips = move || {
+            self.app.chips.get().both().map(|chip| (chip.family(), chip.to_string())).into()
+        };
         let choose = move |family: Family| self.change_content(|pane| pane.family = family);
         picker("Chip", chips, move || self.config.read().family, choose)
     }
@@ -126,7 +143,9 @@ pub fn pane(app: App, key: u32, kind: PaneKind) -> AnyView {
     let pane = Handle::new(app, key, kind);
     let Content { controls, tools, body } = match kind {
         PaneKind::Source => source::content(pane),
-        PaneKind::Spirv | PaneKind::Nir | PaneKind::Aco | PaneKind::Clauses | PaneKind::Isa => output::content(pane),
+        PaneKind::Spirv | PaneKind::Nir | PaneKind::Aco | PaneKind::Clauses | PaneKind::Isa => {
+            output::content(pane)
+        }
         PaneKind::Registers => registers::content(pane),
         PaneKind::Preview => preview::content(pane),
         PaneKind::Debugger => debugger::content(pane),
@@ -135,7 +154,8 @@ pub fn pane(app: App, key: u32, kind: PaneKind) -> AnyView {
         PaneKind::Lesson => lesson::content(pane),
     };
     let (title, about) = describe(kind);
-    let (is_maximised, is_concealed) = (pane.watch(|pane| pane.maximised), pane.watch(|pane| pane.concealed));
+    let (is_maximised, is_concealed) =
+        (pane.watch(|pane| pane.maximised), pane.watch(|pane| pane.concealed));
     let cover = move || {
         let reveal = move || pane.change(|pane| pane.concealed = false);
         is_concealed.get().then(

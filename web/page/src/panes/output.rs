@@ -1,7 +1,8 @@
 //! The panes that list one form of the shader: SPIR-V, NIR, ACO, clauses and ISA.
 
-use base::executable::{Stat, Stats};
-use base::{IrKind, Language, Source};
+use core_pipeline::executable::{Stat, Stats};
+use core_session::IrKind;
+use core_source::{Language, Source};
 use leptos::prelude::*;
 use link::{Baseline, Presentation};
 use model::Shared;
@@ -41,14 +42,20 @@ pub(super) fn content(pane: Handle) -> Content {
     );
     let first_tool = match kind {
         IrKind::Spirv => None,
-        IrKind::Isa => {
-            Some(icon_toggle(Icon::Words, "Machine words", pane.watch(|pane| pane.words).into(), move |is_on| {
+        IrKind::Isa => Some(icon_toggle(
+            Icon::Words,
+            "Machine words",
+            pane.watch(|pane| pane.words).into(),
+            move |is_on| {
                 pane.change(|pane| pane.words = is_on);
-            }))
-        }
-        _ => Some(icon_toggle(Icon::Timeline, "Pass timeline", shows_timeline.into(), move |is_on| {
-            pane.change(|pane| pane.timeline = is_on)
-        })),
+            },
+        )),
+        _ => Some(icon_toggle(
+            Icon::Timeline,
+            "Pass timeline",
+            shows_timeline.into(),
+            move |is_on| pane.change(|pane| pane.timeline = is_on),
+        )),
     };
     let diagnostics = Memo::new(move |_| {
         let answer = app.good.get();
@@ -58,7 +65,9 @@ pub(super) fn content(pane: Handle) -> Content {
             .map(|chip| chip.diagnostics.clone())
             .unwrap_or_default()
     });
-    let stats = Memo::new(move |_| sheet.get().stats.clone().filter(|_| matches!(kind, IrKind::Isa | IrKind::Clauses)));
+    let stats = Memo::new(move |_| {
+        sheet.get().stats.clone().filter(|_| matches!(kind, IrKind::Isa | IrKind::Clauses))
+    });
     let shows_all = pane.watch(|pane| pane.all_figures);
     let body = view! {
         <div class="split" class:stale=move || app.is_stale() on:keydown=move |event| timeline.step_on_key(&event)>
@@ -71,7 +80,11 @@ pub(super) fn content(pane: Handle) -> Content {
             </div>
         </div>
     };
-    Content { controls: controls.into_any(), tools: (first_tool, viewer.tools()).into_any(), body: body.into_any() }
+    Content {
+        controls: controls.into_any(),
+        tools: (first_tool, viewer.tools()).into_any(),
+        body: body.into_any(),
+    }
 }
 
 fn presentation_picker(pane: Handle, kind: IrKind) -> AnyView {
@@ -79,7 +92,12 @@ fn presentation_picker(pane: Handle, kind: IrKind) -> AnyView {
         let has_passes = !matches!(kind, IrKind::Spirv | IrKind::Isa);
         let rows = [
             (true, Presentation::Text, Baseline::default(), "Text"),
-            (matches!(kind, IrKind::Nir | IrKind::Aco), Presentation::Graph, Baseline::default(), "Graph"),
+            (
+                matches!(kind, IrKind::Nir | IrKind::Aco),
+                Presentation::Graph,
+                Baseline::default(),
+                "Graph",
+            ),
             (kind == IrKind::Clauses, Presentation::Grid, Baseline::default(), "Slots"),
             (has_passes, Presentation::Diff, Baseline::PreviousPass, "Diff: pass"),
             (true, Presentation::Diff, Baseline::PreviousEdit, "Diff: edit"),
@@ -97,7 +115,12 @@ fn presentation_picker(pane: Handle, kind: IrKind) -> AnyView {
         }
         pane.change_content(|pane| (pane.presentation, pane.baseline) = (presentation, baseline));
     };
-    picker("View", choices, move || (pane.config.read().presentation, pane.config.read().baseline), choose)
+    picker(
+        "View",
+        choices,
+        move || (pane.config.read().presentation, pane.config.read().baseline),
+        choose,
+    )
 }
 
 fn edit_button(viewer: Viewer) -> Option<AnyView> {

@@ -1,8 +1,8 @@
 //! The register pane: demand around the scheduler, the allocation, occupancy, and what is live where.
 
-use base::executable::Stat;
-use base::listing::{LiveRange, Pressure};
-use base::{Family, Line, TokenKind};
+use core_listing::{Line, LiveRange, Pressure, TokenKind};
+use core_pipeline::Family;
+use core_pipeline::executable::Stat;
 use leptos::html::Div;
 use leptos::prelude::*;
 use link::PaneKind;
@@ -36,8 +36,12 @@ pub(super) fn content(pane: Handle) -> Content {
     let (frame, list) = (NodeRef::<Div>::new(), NodeRef::<Div>::new());
     let go_to_peak = move || {
         request_animation_frame(move || {
-            let Some((frame, list)) = frame.try_get().flatten().zip(list.try_get().flatten()) else { return };
-            let below = list.get_bounding_client_rect().top() - frame.get_bounding_client_rect().top();
+            let Some((frame, list)) = frame.try_get().flatten().zip(list.try_get().flatten())
+            else {
+                return;
+            };
+            let below =
+                list.get_bounding_client_rect().top() - frame.get_bounding_client_rect().top();
             if below > f64::from(frame.client_height()) / 2.0 {
                 frame.set_scroll_top(frame.scroll_top() + below as i32);
             }
@@ -70,10 +74,13 @@ fn summary(family: Family, isa: &Sheet, before: &Sheet, after: &Sheet) -> AnyVie
         return view! { <p class="empty">"This chip has no code for the shader."</p> }.into_any();
     };
     let demand = |when: &'static str, sheet: &Sheet| {
-        (sheet.peak != Pressure::default()).then(|| view! { <dt>{when}</dt><dd>{describe(sheet.peak, family)}</dd> })
+        (sheet.peak != Pressure::default())
+            .then(|| view! { <dt>{when}</dt><dd>{describe(sheet.peak, family)}</dd> })
     };
     let occupancy = match stats.get("waves") {
-        Some(waves) if stats.notes.is_empty() => format!("{waves} waves fit, the most that the chip runs."),
+        Some(waves) if stats.notes.is_empty() => {
+            format!("{waves} waves fit, the most that the chip runs.")
+        }
         _ => stats.notes.join(" "),
     };
     let used = stats.figures.iter().filter(|stat| FIGURES.contains(&&*stat.name)).cloned();
@@ -95,11 +102,15 @@ fn summary(family: Family, isa: &Sheet, before: &Sheet, after: &Sheet) -> AnyVie
 
 fn plot(isa: &Sheet) -> AnyView {
     let most = isa.peak.vector.max(1);
-    let levels: Vec<u32> = isa.outlines.iter().filter_map(|line| line.pressure).map(|live| live.vector).collect();
+    let levels: Vec<u32> =
+        isa.outlines.iter().filter_map(|line| line.pressure).map(|live| live.vector).collect();
     let columns = levels.chunks(levels.len().div_ceil(PLOT_COLUMNS).max(1));
     let levels: Vec<u32> = columns.filter_map(|column| column.iter().copied().max()).collect();
-    let steps: String =
-        levels.iter().enumerate().map(|(index, level)| format!("V{}H{}", most - level, index + 1)).collect();
+    let steps: String = levels
+        .iter()
+        .enumerate()
+        .map(|(index, level)| format!("V{}H{}", most - level, index + 1))
+        .collect();
     view! {
         <small>{format!("Live vector registers along the machine code, up to {}", isa.peak.vector)}</small>
         <svg class="plot" role="img" aria-label="Register pressure" viewBox=format!("0 0 {} {most}", levels.len().max(1)) preserveAspectRatio="none">
@@ -117,8 +128,10 @@ fn ranges(app: App, family: Family, sheet: &Sheet, only_at_peak: bool) -> AnyVie
         (range.size.vector == 0, range.lines.first().map(|lines| lines.start), range.value)
     });
     let heading = if only_at_peak {
-        let (vector, scalar) =
-            (ranges.iter().map(|range| range.size.vector).sum(), ranges.iter().map(|range| range.size.scalar).sum());
+        let (vector, scalar) = (
+            ranges.iter().map(|range| range.size.vector).sum(),
+            ranges.iter().map(|range| range.size.scalar).sum(),
+        );
         format!(
             "{} values live at the peak after scheduling: {}",
             ranges.len(),
@@ -129,7 +142,9 @@ fn ranges(app: App, family: Family, sheet: &Sheet, only_at_peak: bool) -> AnyVie
     };
     let answer = app.good.get_untracked();
     let names = Names::new(sheet, answer.texts());
-    let row = |range: &&LiveRange| range_row(app, sheet, &names, range, *definitions.get(&range.value)?, peak);
+    let row = |range: &&LiveRange| {
+        range_row(app, sheet, &names, range, *definitions.get(&range.value)?, peak)
+    };
     view! {
         <table>
             <caption>{heading}{(ranges.len() > MOST_RANGES).then(|| format!("; the first {MOST_RANGES} are listed"))}</caption>
@@ -153,7 +168,8 @@ fn range_row(
     let span = sheet.spans(defining_row).first().copied();
     let reason = || sheet.origin(defining_row)?.reason.as_ref().map(ToString::to_string);
     let purpose = names.of_value(range.value).or_else(reason);
-    let percent = |rows: u32| format!("{:.2}%", f64::from(rows) * 100.0 / sheet.len().max(1) as f64);
+    let percent =
+        |rows: u32| format!("{:.2}%", f64::from(rows) * 100.0 / sheet.len().max(1) as f64);
     let bars = range
         .lines
         .iter()
@@ -174,5 +190,8 @@ fn range_row(
 fn class_and_name(line: &Line, value: u32) -> Option<(Option<String>, String)> {
     let at = line.tokens.iter().position(|token| token.kind == TokenKind::Def(value))?;
     let class = line.tokens[..at].iter().rfind(|token| token.kind == TokenKind::Type);
-    Some((class.map(|&class| line.text_of(class).to_owned()), line.text_of(line.tokens[at]).to_owned()))
+    Some((
+        class.map(|&class| line.text_of(class).to_owned()),
+        line.text_of(line.tokens[at]).to_owned(),
+    ))
 }

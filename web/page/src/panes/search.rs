@@ -20,13 +20,19 @@ pub(super) fn bar(pane: Handle, count: Signal<usize>, go: Callback<bool>) -> Any
     let bar = move || {
         let input = NodeRef::<Input>::new();
         // A search that came with a link must not take the keyboard.
-        Effect::new(move || drop(input.get().filter(|_| needle.read().is_empty()).map(|input| input.focus())));
-        let type_in = move |event| pane.change(|pane| pane.search = Some(event_target_value(&event)));
+        Effect::new(move || {
+            drop(input.get().filter(|_| needle.read().is_empty()).map(|input| input.focus()))
+        });
+        let type_in =
+            move |event| pane.change(|pane| pane.search = Some(event_target_value(&event)));
         let press = move |event: KeyboardEvent| match event.key().as_str() {
             "Enter" => go.run(!event.shift_key()),
             "Escape" => {
                 pane.change(|pane| pane.search = None);
-                host::focus_later(&format!("{} :is(.scroller, .graph, .sheet)", super::selector(pane.key)));
+                host::focus_later(&format!(
+                    "{} :is(.scroller, .graph, .sheet)",
+                    super::selector(pane.key)
+                ));
             }
             _ => {}
         };
@@ -49,7 +55,8 @@ pub(super) fn needle(pane: Handle) -> Memo<String> {
 
 /// Gives a pane tools that work on whatever its body shows.
 pub(super) fn with_tools(pane: Handle, controls: AnyView, body: AnyView) -> Content {
-    let (root, needle, count, current) = (NodeRef::<Div>::new(), needle(pane), RwSignal::new(0), RwSignal::new(0));
+    let (root, needle, count, current) =
+        (NodeRef::<Div>::new(), needle(pane), RwSignal::new(0), RwSignal::new(0));
     Effect::new(move || {
         let (needle, current) = (needle.get(), current.get());
         if !needle.is_empty() {
@@ -61,13 +68,25 @@ pub(super) fn with_tools(pane: Handle, controls: AnyView, body: AnyView) -> Cont
             root.inspect(|root| count.set(host::mark_matches(root, &needle, current)));
         });
     });
-    let go = Callback::new(move |is_forward| current.edit(|current| *current += if is_forward { 1 } else { -1 }));
+    let go = Callback::new(move |is_forward| {
+        current.edit(|current| *current += if is_forward { 1 } else { -1 })
+    });
     let name = move || pane.config.read().kind.to_string();
-    let copy =
-        move || export::copy(pane.app, name() + ".txt", root.get().map(|root| root.inner_text()).unwrap_or_default());
-    let download = move || root.get().into_iter().for_each(|root| host::download_view(&name(), &root));
-    let tools =
-        (toggle(pane), icon_button(Icon::Copy, "Copy", copy), icon_button(Icon::Download, "Download", download));
-    let body = view! { {bar(pane, count.into(), go)} <div class="stack" node_ref=root>{body}</div> };
+    let copy = move || {
+        export::copy(
+            pane.app,
+            name() + ".txt",
+            root.get().map(|root| root.inner_text()).unwrap_or_default(),
+        )
+    };
+    let download =
+        move || root.get().into_iter().for_each(|root| host::download_view(&name(), &root));
+    let tools = (
+        toggle(pane),
+        icon_button(Icon::Copy, "Copy", copy),
+        icon_button(Icon::Download, "Download", download),
+    );
+    let body =
+        view! { {bar(pane, count.into(), go)} <div class="stack" node_ref=root>{body}</div> };
     Content { controls, tools: tools.into_any(), body: body.into_any() }
 }

@@ -1,7 +1,8 @@
 //! The source pane: the editor, tied to the workspace, the diagnostics and the highlighting.
 
-use base::request::Content as Stored;
-use base::{Family, FileId, Language, Source, Span};
+use core_pipeline::Family;
+use core_source::Content as Stored;
+use core_source::{FileId, Language, Source, Span};
 use leptos::html::Div;
 use leptos::prelude::*;
 use link::PaneKind;
@@ -51,11 +52,15 @@ pub(super) fn content(pane: Handle) -> Content {
         pane.scroll_into_view();
     }
 
-    let name_and_text =
-        move || app.with_file(file.get(), |name, text| (name.to_owned(), text.to_owned())).unwrap_or_default();
+    let name_and_text = move || {
+        app.with_file(file.get(), |name, text| (name.to_owned(), text.to_owned()))
+            .unwrap_or_default()
+    };
     let tools = (
         icon_button(Icon::Find, "Find", move || this.with_editor(|editor, _| editor.find())),
-        icon_button(Icon::Copy, "Copy", move || export::copy(app, name_and_text().0, name_and_text().1)),
+        icon_button(Icon::Copy, "Copy", move || {
+            export::copy(app, name_and_text().0, name_and_text().1)
+        }),
         icon_button(Icon::Download, "Download", move || {
             host::download(&name_and_text().0, name_and_text().1.as_bytes())
         }),
@@ -66,14 +71,19 @@ pub(super) fn content(pane: Handle) -> Content {
         {move || diagnostic_list(app, app.latest, diagnostics.get())}
         {source_files::footer(app, file)}
     };
-    Content { controls: source_files::tabs(app, file), tools: tools.into_any(), body: body.into_any() }
+    Content {
+        controls: source_files::tabs(app, file),
+        tools: tools.into_any(),
+        body: body.into_any(),
+    }
 }
 
 impl SourcePane {
     /// Acts on the editor and its text. Tracks which file is open, but not its text.
     fn with_editor(self, act: impl FnOnce(&Editor, &str)) {
         let file = self.file.get();
-        let text = untrack(|| self.app.with_file(file, |_, text| text.to_owned())).unwrap_or_default();
+        let text =
+            untrack(|| self.app.with_file(file, |_, text| text.to_owned())).unwrap_or_default();
         if let Some(editor) = &*self.editor.read() {
             act(editor, &text);
         }
@@ -82,13 +92,19 @@ impl SourcePane {
     fn span(self, from: u32, to: u32) -> Option<Span> {
         let file = self.file.get_untracked();
         untrack(|| {
-            self.app.with_file(file, |_, text| Span { file, start: from_utf16(text, from), end: from_utf16(text, to) })
+            self.app.with_file(file, |_, text| Span {
+                file,
+                start: from_utf16(text, from),
+                end: from_utf16(text, to),
+            })
         })
     }
 
     fn create_editor(self, parent: &web_sys::Element) -> Editor {
         let app = self.app;
-        let on_edit = move |text: String, kind: String| self.take_edit(text, kind.parse().unwrap_or(EditKind::Other));
+        let on_edit = move |text: String, kind: String| {
+            self.take_edit(text, kind.parse().unwrap_or(EditKind::Other))
+        };
         let on_select = move |from, to| app.select_source(self.span(from, to));
         let on_hover = move |from: Option<u32>, to: Option<u32>| {
             let focus = from.zip(to).and_then(|(from, to)| self.span(from, to)).map(Focus::Source);
@@ -121,7 +137,9 @@ impl SourcePane {
         // A whole new text need not have the old one's entry point, language or stage.
         if kind == EditKind::Replacement {
             storage::checkpoint();
-            app.options.edit(|options| _ = options.entry.take_if(|entry| !declares_entry_point(&text, entry)));
+            app.options.edit(|options| {
+                _ = options.entry.take_if(|entry| !declares_entry_point(&text, entry))
+            });
         }
         app.sources.edit(|sources| {
             if sources.is_empty() {
@@ -158,7 +176,14 @@ impl SourcePane {
     /// The editor's name for the open file.
     fn file_key(self) -> String {
         let app = self.app;
-        let embedded = app.latest.get().report.embedded_files.iter().map(|file| file.name.clone()).collect::<Vec<_>>();
+        let embedded = app
+            .latest
+            .get()
+            .report
+            .embedded_files
+            .iter()
+            .map(|file| file.name.clone())
+            .collect::<Vec<_>>();
         let mut names: Vec<String> =
             app.sources.read().iter().map(|source| source.name.clone()).chain(embedded).collect();
         // The first keystroke in a workspace without files makes this one.
@@ -174,7 +199,12 @@ impl SourcePane {
         Effect::new(move || {
             app.sources.track();
             let (file, answer) = (self.file.get(), app.latest.get());
-            let language = answer.report.inputs.iter().find(|input| input.file == file).map(|input| input.language);
+            let language = answer
+                .report
+                .inputs
+                .iter()
+                .find(|input| input.file == file)
+                .map(|input| input.language);
             let key = self.file_key();
             let is_assembly = matches!(language, Some(Language::SpirvAssembly | Language::Nir));
             self.with_editor(|editor, text| editor.show(&key, text, is_assembly));
@@ -185,7 +215,11 @@ impl SourcePane {
         Effect::new(move || self.show_related());
         // The gutter appears with the register pane, and is for that pane's chip.
         let family = Memo::new(move |_| {
-            app.view.read().panes().find(|pane| pane.kind == PaneKind::Registers).map(|pane| pane.family)
+            app.view
+                .read()
+                .panes()
+                .find(|pane| pane.kind == PaneKind::Registers)
+                .map(|pane| pane.family)
         });
         Effect::new(move || self.show_pressure(family.get()));
 
@@ -194,10 +228,13 @@ impl SourcePane {
             shown_key.track();
             let span = selection.get().filter(|span| span.file == self.file.get());
             let ends = span.iter().flat_map(|span| [span.start, span.end]);
-            self.with_editor(|editor, text| editor.show_selection(ends.map(|at| to_utf16(text, at)).collect()));
+            self.with_editor(|editor, text| {
+                editor.show_selection(ends.map(|at| to_utf16(text, at)).collect())
+            });
         });
         Effect::new(move || {
-            let first = app.selected.read().as_ref().and_then(|focus| focus.spans().first().copied());
+            let first =
+                app.selected.read().as_ref().and_then(|focus| focus.spans().first().copied());
             untrack(|| first.filter(|_| !app.is_stale()).inspect(|&span| self.reveal(span, false)));
         });
         Effect::new(move || {
@@ -221,8 +258,11 @@ impl SourcePane {
 
     fn show_diagnostics(self) {
         let (answer, file) = (self.app.latest.get(), self.file.get());
-        let all =
-            answer.report.diagnostics.iter().chain(answer.report.targets.iter().flat_map(|chip| &chip.diagnostics));
+        let all = answer
+            .report
+            .diagnostics
+            .iter()
+            .chain(answer.report.targets.iter().flat_map(|chip| &chip.diagnostics));
         self.with_editor(|editor, text| {
             let marks = all.filter_map(|diagnostic| {
                 let span = diagnostic.span.filter(|span| span.file == file)?;
@@ -239,10 +279,18 @@ impl SourcePane {
         let foci = [app.hovered.get(), app.selected.get()];
         // While the text has an error, the listings' spans are those of an older text.
         let is_current = app.status.get_untracked() != Status::Error;
-        let spans =
-            foci.iter().flatten().flat_map(Focus::spans).filter(|span| is_current && span.file == self.file.get());
+        let spans = foci
+            .iter()
+            .flatten()
+            .flat_map(Focus::spans)
+            .filter(|span| is_current && span.file == self.file.get());
         self.with_editor(|editor, text| {
-            editor.show_related(spans.flat_map(|span| [span.start, span.end]).map(|at| to_utf16(text, at)).collect())
+            editor.show_related(
+                spans
+                    .flat_map(|span| [span.start, span.end])
+                    .map(|at| to_utf16(text, at))
+                    .collect(),
+            )
         });
     }
 
@@ -252,9 +300,12 @@ impl SourcePane {
         self.with_editor(|editor, text| {
             // The counts are by the lines of the text that compiled.
             let sheet = sheet.filter(|_| {
-                answer.file(file).is_some_and(|(_, compiled)| compiled.lines().count() == text.lines().count())
+                answer
+                    .file(file)
+                    .is_some_and(|(_, compiled)| compiled.lines().count() == text.lines().count())
             });
-            let peaks = sheet.map(|sheet| pressure_by_source_line(&sheet, file, text)).unwrap_or_default();
+            let peaks =
+                sheet.map(|sheet| pressure_by_source_line(&sheet, file, text)).unwrap_or_default();
             editor.show_pressure(peaks.into_iter().flat_map(<[u32; 2]>::from).collect());
         });
     }

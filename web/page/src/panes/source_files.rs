@@ -1,6 +1,7 @@
 //! Around the editor: a tab for each file, and what the open file is taken for.
 
-use base::{Api, FileId, Language, Source, Stage};
+use core_pipeline::{Api, Stage};
+use core_source::{FileId, Language, Source};
 use leptos::html::Div;
 use leptos::prelude::*;
 use web_sys::{Element, WheelEvent};
@@ -22,8 +23,20 @@ const LANGUAGES: [(Language, &str); 7] = [
 
 pub fn tabs(app: App, open: Memo<FileId>) -> AnyView {
     let names = Memo::new(move |_| {
-        let embedded = app.latest.get().report.embedded_files.iter().map(|file| file.name.clone()).collect::<Vec<_>>();
-        app.sources.read().iter().map(|source| source.name.clone()).chain(embedded).collect::<Vec<_>>()
+        let embedded = app
+            .latest
+            .get()
+            .report
+            .embedded_files
+            .iter()
+            .map(|file| file.name.clone())
+            .collect::<Vec<_>>();
+        app.sources
+            .read()
+            .iter()
+            .map(|source| source.name.clone())
+            .chain(embedded)
+            .collect::<Vec<_>>()
     });
     let tab = move |(index, name): (u32, String)| {
         let is_open = move || (open.get().0 == index).to_string();
@@ -32,7 +45,8 @@ pub fn tabs(app: App, open: Memo<FileId>) -> AnyView {
     let add = move || {
         let index = app.sources.read().len();
         if files::has_room(app, index + 1) {
-            app.sources.edit(|sources| sources.push(Source::text(format!("file{}", index + 1), "")));
+            app.sources
+                .edit(|sources| sources.push(Source::text(format!("file{}", index + 1), "")));
             show(app, index as u32);
         }
     };
@@ -84,7 +98,8 @@ fn entry_points(app: App) -> Vec<(String, Stage)> {
 }
 
 fn has_choice_of_entry(app: App) -> bool {
-    let has_several = app.latest.get().report.inputs.iter().any(|input| input.entry_points.len() > 1);
+    let has_several =
+        app.latest.get().report.inputs.iter().any(|input| input.entry_points.len() > 1);
     has_several || app.options.read().entry.is_some()
 }
 
@@ -100,13 +115,17 @@ pub fn entry_point_picker(app: App, label: &'static str) -> Option<AnyView> {
             .into_iter()
             .map(|(name, stage)| (Some(name.clone()), format!("{name} ({stage})")))
             .collect();
-        let missing =
-            app.options.get().entry.filter(|entry| named.iter().all(|(name, _)| name.as_ref() != Some(entry)));
+        let missing = app
+            .options
+            .get()
+            .entry
+            .filter(|entry| named.iter().all(|(name, _)| name.as_ref() != Some(entry)));
         named.extend(missing.map(|entry| (Some(entry.clone()), format!("{entry} (not found)"))));
         [(None, "all entry points".to_owned())].into_iter().chain(named).collect()
     };
     let chosen = move || app.options.get().entry;
-    has_choice_of_entry(app).then(|| picker(label, choices, chosen, move |entry| choose_entry(app, entry)))
+    has_choice_of_entry(app)
+        .then(|| picker(label, choices, chosen, move |entry| choose_entry(app, entry)))
 }
 
 /// Asks for an entry point, while the text fails and none that it has is chosen.
@@ -115,12 +134,15 @@ fn entry_point_question(app: App) -> Option<AnyView> {
     let entries = entry_points(app);
     let chosen = app.options.get().entry;
     let is_chosen = entries.iter().any(|(name, _)| Some(name) == chosen.as_ref());
-    let is_in_doubt =
-        app.latest.get().report.is_refused() && has_choice_of_entry(app) && !entries.is_empty() && !is_chosen;
+    let is_in_doubt = app.latest.get().report.is_refused()
+        && has_choice_of_entry(app)
+        && !entries.is_empty()
+        && !is_chosen;
     let choice = |(name, stage): (String, Stage)| {
         button(format!("{name} ({stage})"), move || choose_entry(app, Some(name.clone())))
     };
-    let choices = is_in_doubt.then(|| entries.into_iter().take(MOST_BUTTONS).map(choice).collect_view())?;
+    let choices =
+        is_in_doubt.then(|| entries.into_iter().take(MOST_BUTTONS).map(choice).collect_view())?;
     Some(view! { <div class="question"><b>"Which entry point?"</b>{choices}</div> }.into_any())
 }
 
@@ -130,13 +152,19 @@ fn show(app: App, file: u32) {
 }
 
 pub fn footer(app: App, file: Memo<FileId>) -> AnyView {
-    let input =
-        Memo::new(move |_| app.latest.get().report.inputs.iter().find(|input| input.file == file.get()).cloned());
+    let input = Memo::new(move |_| {
+        app.latest.get().report.inputs.iter().find(|input| input.file == file.get()).cloned()
+    });
     let language = move || input.get().map(|input| input.language);
-    let source = move |look: fn(&Source) -> Source| app.sources.read().get(file.get().index()).map(look);
+    let source =
+        move |look: fn(&Source) -> Source| app.sources.read().get(file.get().index()).map(look);
     // Everything but the text, which is not worth copying.
     let settings = Memo::new(move |_| {
-        source(|source| Source { language: source.language, stage: source.stage, ..Source::text(&source.name, "") })
+        source(|source| Source {
+            language: source.language,
+            stage: source.stage,
+            ..Source::text(&source.name, "")
+        })
     });
     let change = move |change: &dyn Fn(&mut Source)| {
         app.sources.edit(|sources| _ = sources.get_mut(file.get().index()).map(change));
@@ -152,12 +180,15 @@ pub fn footer(app: App, file: Memo<FileId>) -> AnyView {
     let languages = move || {
         let named = LANGUAGES.map(|(language, name)| (language, name.to_owned()));
         with_automatic(
-            language().and_then(|found| named.iter().find(|row| row.0 == found)).map(|row| row.1.clone()),
+            language()
+                .and_then(|found| named.iter().find(|row| row.0 == found))
+                .map(|row| row.1.clone()),
             named,
         )
     };
     let stages = move || {
-        let found = input.get().filter(|input| input.stages.len() == 1).map(|input| input.stages[0]);
+        let found =
+            input.get().filter(|input| input.stages.len() == 1).map(|input| input.stages[0]);
         with_automatic(
             found.map(|stage| stage.long_name().to_owned()),
             Stage::ALL.map(|stage| (stage, stage.long_name().to_owned())),
@@ -165,13 +196,23 @@ pub fn footer(app: App, file: Memo<FileId>) -> AnyView {
     };
     let dialects = move || {
         let name = |api| if api == Api::Vulkan { "Vulkan" } else { "OpenGL" }.to_owned();
-        with_automatic(Some(name(app.latest.get().report.api)), [Api::Vulkan, Api::OpenGl].map(|api| (api, name(api))))
+        with_automatic(
+            Some(name(app.latest.get().report.api)),
+            [Api::Vulkan, Api::OpenGl].map(|api| (api, name(api))),
+        )
     };
     let set_stage = move |stage| change(&|source| source.stage = stage);
     let is_glsl = Memo::new(move |_| language() == Some(Language::Glsl));
-    let takes_stage = Memo::new(move |_| matches!(language(), Some(Language::Glsl | Language::Wgsl)));
-    let stage_picker =
-        move || picker("Stage of this file", stages, move || settings.get().and_then(|source| source.stage), set_stage);
+    let takes_stage =
+        Memo::new(move |_| matches!(language(), Some(Language::Glsl | Language::Wgsl)));
+    let stage_picker = move || {
+        picker(
+            "Stage of this file",
+            stages,
+            move || settings.get().and_then(|source| source.stage),
+            set_stage,
+        )
+    };
     let dialect_picker = move || {
         picker(
             "Dialect",
@@ -180,9 +221,12 @@ pub fn footer(app: App, file: Memo<FileId>) -> AnyView {
             move |api| app.options.edit(|options| options.api = api),
         )
     };
-    let is_ambiguous = Memo::new(move |_| is_glsl.get() && input.get().is_some_and(|input| input.stages.is_empty()));
+    let is_ambiguous = Memo::new(move |_| {
+        is_glsl.get() && input.get().is_some_and(|input| input.stages.is_empty())
+    });
     let ask = move || {
-        let choices = Stage::ALL.map(|stage| button(stage.long_name(), move || set_stage(Some(stage))));
+        let choices =
+            Stage::ALL.map(|stage| button(stage.long_name(), move || set_stage(Some(stage))));
         view! { <div class="question"><b>"Which stage is this shader?"</b>{Vec::from(choices)}</div> }
     };
     let remove = move || remove_file(app, file.get().index());
@@ -210,5 +254,8 @@ fn with_automatic<T>(
     choices: impl IntoIterator<Item = (T, String)>,
 ) -> Vec<(Option<T>, String)> {
     let automatic = found.map_or("automatic".to_owned(), |found| format!("{found} (auto)"));
-    [(None, automatic)].into_iter().chain(choices.into_iter().map(|(value, label)| (Some(value), label))).collect()
+    [(None, automatic)]
+        .into_iter()
+        .chain(choices.into_iter().map(|(value, label)| (Some(value), label)))
+        .collect()
 }

@@ -1,8 +1,9 @@
 //! The passes that made a listing: a picker in the header, and a panel that tells what each one did.
 
-use base::report::Step;
-use base::{IrKind, PassRef, Remark};
+use core_listing::Remark;
+use core_session::{IrKind, PassRef};
 use leptos::prelude::*;
+use request::Step;
 use web_sys::{Element, KeyboardEvent};
 
 use super::viewer::Viewer;
@@ -31,11 +32,17 @@ impl Timeline {
                 .chip(pane.config.read_untracked().effective_family())
                 .into_iter()
                 .flat_map(|chip| &chip.timeline);
-            timeline.filter(|step| step.kind == kind && step.parts == sheet.parts).cloned().collect()
+            timeline
+                .filter(|step| step.kind == kind && step.parts == sheet.parts)
+                .cloned()
+                .collect()
         });
         let current = Memo::new(move |_| {
             let (steps, wanted) = (steps.read(), pane.config.read().pass.clone());
-            steps.iter().position(|step| Some(&step.pass) == wanted.as_ref()).unwrap_or(steps.len().saturating_sub(1))
+            steps
+                .iter()
+                .position(|step| Some(&step.pass) == wanted.as_ref())
+                .unwrap_or(steps.len().saturating_sub(1))
         });
         let (search, lists_unchanged) =
             (pane.watch(|pane| pane.pass_search.clone()), pane.watch(|pane| pane.unchanged_passes));
@@ -48,11 +55,15 @@ impl Timeline {
 
     /// The indices of the steps that the filters let through. The current one always passes.
     fn listed(self) -> Vec<usize> {
-        let (search, lists_unchanged) = (self.search.get().to_ascii_lowercase(), self.lists_unchanged.get());
-        let passes =
-            |step: &Step| step.pass.name.contains(&search) && (step.changed || step.skipped || lists_unchanged);
+        let (search, lists_unchanged) =
+            (self.search.get().to_ascii_lowercase(), self.lists_unchanged.get());
+        let passes = |step: &Step| {
+            step.pass.name.contains(&search) && (step.changed || step.skipped || lists_unchanged)
+        };
         let steps = self.steps.read();
-        (0..steps.len()).filter(|&index| index == self.current.get() || passes(&steps[index])).collect()
+        (0..steps.len())
+            .filter(|&index| index == self.current.get() || passes(&steps[index]))
+            .collect()
     }
 
     pub fn picker(self) -> AnyView {
@@ -66,7 +77,8 @@ impl Timeline {
             };
             let missing = chosen().filter(|pass| steps.iter().all(|step| step.pass != *pass));
             let rows = steps.iter().map(|step| (Some(step.pass.clone()), label(step)));
-            let missing = missing.map(|pass| (Some(pass.clone()), format!("last ({pass} did not run)")));
+            let missing =
+                missing.map(|pass| (Some(pass.clone()), format!("last ({pass} did not run)")));
             [(None, "last pass".to_owned())].into_iter().chain(missing).chain(rows).collect()
         };
         picker("Pass", choices, chosen, move |pass| self.choose(pass))
@@ -77,14 +89,22 @@ impl Timeline {
         let target = event_target::<Element>(event);
         let is_within = |selector| target.closest(selector).is_ok_and(|found| found.is_some());
         let is_forward = match event.key().as_str() {
-            _ if is_within("input[type=text], select, .graph") || event.alt_key() || event.shift_key() => return,
+            _ if is_within("input[type=text], select, .graph")
+                || event.alt_key()
+                || event.shift_key() =>
+            {
+                return;
+            }
             key @ ("ArrowLeft" | "ArrowRight") => key == "ArrowRight",
             key @ ("ArrowUp" | "ArrowDown") if is_within(".timeline") => key == "ArrowDown",
             _ => return,
         };
         let (mut listed, current) = (self.listed().into_iter(), self.current.get());
-        let next =
-            if is_forward { listed.find(|&index| index > current) } else { listed.rfind(|&index| index < current) };
+        let next = if is_forward {
+            listed.find(|&index| index > current)
+        } else {
+            listed.rfind(|&index| index < current)
+        };
         if let Some(index) = next {
             event.prevent_default();
             let pass = self.steps.read()[index].pass.clone();
@@ -114,8 +134,10 @@ impl Timeline {
     fn plot(self) -> AnyView {
         let steps = self.steps.read();
         let most = steps.iter().map(|step| step.instructions).max().unwrap_or(0).max(1);
-        let corner = |(index, step): (usize, &Step)| format!("V{}H{}", most - step.instructions, index + 1);
-        let outline = format!("M0 {most}{}V{most}", steps.iter().enumerate().map(corner).collect::<String>());
+        let corner =
+            |(index, step): (usize, &Step)| format!("V{}H{}", most - step.instructions, index + 1);
+        let outline =
+            format!("M0 {most}{}V{most}", steps.iter().enumerate().map(corner).collect::<String>());
         view! {
             <small>{format!("Instructions, up to {most}")}</small>
             <svg class="plot" role="img" aria-label="Instructions after each pass" viewBox=format!("0 0 {} {most}", steps.len().max(1)) preserveAspectRatio="none">
@@ -129,9 +151,10 @@ impl Timeline {
     fn row(self, index: usize) -> AnyView {
         let (app, steps) = (self.viewer.pane.app, self.steps.read());
         let Step { pass, changed, skipped, instructions, .. } = &steps[index];
-        let growth =
-            i64::from(*instructions) - index.checked_sub(1).map_or(0, |before| i64::from(steps[before].instructions));
-        let is_optional = app.good.get().pass(self.kind, &pass.name).is_some_and(|pass| pass.optional);
+        let growth = i64::from(*instructions)
+            - index.checked_sub(1).map_or(0, |before| i64::from(steps[before].instructions));
+        let is_optional =
+            app.good.get().pass(self.kind, &pass.name).is_some_and(|pass| pass.optional);
         let (name, chosen) = (pass.name.clone(), pass.clone());
         let switch = move |event| {
             app.options.edit(|options| {
@@ -181,6 +204,8 @@ fn keep_current_in_view(list: &Element) {
     let Ok(Some(row)) = list.query_selector("[aria-current]") else { return };
     let (frame, row) = (list.get_bounding_client_rect(), row.get_bounding_client_rect());
     if row.top() < frame.top() || row.bottom() > frame.bottom() {
-        list.set_scroll_top(list.scroll_top() + (row.top() - frame.top() - frame.height() / 2.0) as i32);
+        list.set_scroll_top(
+            list.scroll_top() + (row.top() - frame.top() - frame.height() / 2.0) as i32,
+        );
     }
 }

@@ -1,11 +1,14 @@
 //! The triage pane: finds the first pass that goes wrong, and shrinks the source while it still does.
 
-use base::run::{Bisection, Difference, Finding, Inputs, Picture, Predicate, Reduction, RunRequest, Verdict};
-use base::{Diagnostic, IrKind};
+use core_session::IrKind;
+use core_source::Diagnostic;
 use leptos::prelude::*;
 use link::{Baseline, PaneKind, Presentation};
 use model::Shared;
 use model::protocol::{Reply, RunJob};
+use run_data::{
+    Bisection, Difference, Finding, Inputs, Picture, Predicate, Reduction, RunRequest, Verdict,
+};
 use strum::VariantArray;
 
 use super::preview::{canvas, table};
@@ -18,7 +21,8 @@ use crate::{export, persistence};
 
 pub(super) fn content(pane: Handle) -> Content {
     let subject = Memo::new(move |_| request(pane));
-    let ((verify_controls, verdict), (reduce_controls, reduction)) = (verify(pane, subject), reduce(pane, subject));
+    let ((verify_controls, verdict), (reduce_controls, reduction)) =
+        (verify(pane, subject), reduce(pane, subject));
     let body = view! { <div class="sheet triage" tabindex="0" role="group" aria-label="Triage">{verify_controls}{reduce_controls}{reduction}{verdict}</div> };
     search::with_tools(pane, pane.family_picker(), body.into_any())
 }
@@ -28,7 +32,12 @@ pub(super) fn content(pane: Handle) -> Content {
 /// It has no inputs. A job takes those as it starts, so that playing the preview does not disturb it.
 fn request(pane: Handle) -> RunRequest {
     let link::Variant { sources, chips, options } = pane.app.variant.get();
-    RunRequest { sources, options, target: chips.of(pane.config.read().family), ..RunRequest::default() }
+    RunRequest {
+        sources,
+        options,
+        target: chips.of(pane.config.read().family),
+        ..RunRequest::default()
+    }
 }
 
 /// Starts a job, or stops it while it runs.
@@ -86,7 +95,8 @@ fn verify(pane: Handle, subject: Memo<RunRequest>) -> (AnyView, AnyView) {
             <small>{move || format!("Compares the results of every pass, and of {}.", subject.read().target)}</small>
         </div>
     };
-    let has_other_inputs = Memo::new(move |_| outcome.read().is_some() && inputs.get() != app.inputs.get());
+    let has_other_inputs =
+        Memo::new(move |_| outcome.read().is_some() && inputs.get() != app.inputs.get());
     let caveat = move || {
         let text = format!(
             "This was on the preview's inputs as they were at {} s. They have changed since.",
@@ -102,13 +112,19 @@ fn verify(pane: Handle, subject: Memo<RunRequest>) -> (AnyView, AnyView) {
 fn mask(expected: &Picture, found: &Picture) -> Picture {
     let pixels = expected.rgba.chunks(4).zip(found.rgba.chunks(4));
     let shade = |(expected, found): (&[u8], &[u8])| {
-        if expected.iter().zip(found).any(|(a, b)| a.abs_diff(*b) > 1) { [255; 4] } else { [0, 0, 0, 255] }
+        if expected.iter().zip(found).any(|(a, b)| a.abs_diff(*b) > 1) {
+            [255; 4]
+        } else {
+            [0, 0, 0, 255]
+        }
     };
     Picture { rgba: pixels.flat_map(shade).collect(), ..*expected }
 }
 
 fn show_pass(pane: Handle, finding: &Finding) {
-    let Some(&kind) = PaneKind::VARIANTS.iter().find(|kind| kind.ir() == Some(finding.kind)) else { return };
+    let Some(&kind) = PaneKind::VARIANTS.iter().find(|kind| kind.ir() == Some(finding.kind)) else {
+        return;
+    };
     let family = pane.config.read_untracked().family;
     pane.app.clear_selection();
     // The command line compiles a link for its main chip, and a bug report names that one.
@@ -130,7 +146,8 @@ fn show_pass(pane: Handle, finding: &Finding) {
 }
 
 fn verdict(pane: Handle, bisection: &Bisection) -> AnyView {
-    let notes = bisection.notes.iter().map(|note| view! { <small>{note.clone()}</small> }).collect_view();
+    let notes =
+        bisection.notes.iter().map(|note| view! { <small>{note.clone()}</small> }).collect_view();
     let target = untrack(|| request(pane)).target;
     let finding = match bisection.verdict.clone() {
         Verdict::NoFault => {
@@ -138,7 +155,8 @@ fn verdict(pane: Handle, bisection: &Bisection) -> AnyView {
             return view! { <p class="added">{text}</p>{notes} }.into_any();
         }
         Verdict::CannotTell(reason) => {
-            return view! { <p>{format!("Cannot tell on {target}: {reason}.")}</p>{notes} }.into_any();
+            return view! { <p>{format!("Cannot tell on {target}: {reason}.")}</p>{notes} }
+                .into_any();
         }
         Verdict::Fault(finding) => *finding,
     };
@@ -180,13 +198,18 @@ fn reduce(pane: Handle, subject: Memo<RunRequest>) -> (AnyView, AnyView) {
     on_change(app, subject, lane, move || outcome.set(None));
     let (kept, text) = (RwSignal::new(Predicate::Mismatch), RwSignal::new(String::new()));
     let choices = || {
-        let patterns = [IrKind::Nir, IrKind::Aco, IrKind::Clauses, IrKind::Isa]
-            .map(|kind| (Predicate::Pattern(kind, String::new()), format!("keep text in the {kind} output")));
+        let patterns = [IrKind::Nir, IrKind::Aco, IrKind::Clauses, IrKind::Isa].map(|kind| {
+            (Predicate::Pattern(kind, String::new()), format!("keep text in the {kind} output"))
+        });
         let plain = [
             (Predicate::Mismatch, "keep the first bad pass"),
             (Predicate::Error(String::new()), "keep a compiler error"),
         ];
-        plain.into_iter().map(|(predicate, label)| (predicate, label.to_owned())).chain(patterns).collect()
+        plain
+            .into_iter()
+            .map(|(predicate, label)| (predicate, label.to_owned()))
+            .chain(patterns)
+            .collect()
     };
     let start = move || {
         let predicate = match kept.get() {
@@ -195,7 +218,10 @@ fn reduce(pane: Handle, subject: Memo<RunRequest>) -> (AnyView, AnyView) {
             other => other,
         };
         outcome.set(None);
-        lane.run(RunJob::Reduce(RunRequest { inputs: app.inputs.get(), ..subject.get() }, predicate));
+        lane.run(RunJob::Reduce(
+            RunRequest { inputs: app.inputs.get(), ..subject.get() },
+            predicate,
+        ));
     };
     let needs_text = Memo::new(move |_| kept.get() != Predicate::Mismatch);
     let progress = move || match outcome.get()? {
@@ -214,12 +240,16 @@ fn reduce(pane: Handle, subject: Memo<RunRequest>) -> (AnyView, AnyView) {
 
 fn reduced(pane: Handle, reduction: Shared<Reduction>) -> AnyView {
     let Reduction { original_lines, lines, attempts, done, .. } = *reduction;
-    let text: Vec<_> =
-        reduction.sources.iter().map(|source| view! { <pre>{source.content.text().to_owned()}</pre> }).collect();
+    let text: Vec<_> = reduction
+        .sources
+        .iter()
+        .map(|source| view! { <pre>{source.content.text().to_owned()}</pre> })
+        .collect();
     let open = move || {
         let name = format!("{}, reduced", pane.app.standing.get().name);
         pane.app.clear_selection();
-        let workspace = link::Workspace { sources: reduction.sources.clone(), ..pane.app.workspace() };
+        let workspace =
+            link::Workspace { sources: reduction.sources.clone(), ..pane.app.workspace() };
         persistence::visit(pane.app, &name, persistence::Origin::Own, workspace);
     };
     view! {

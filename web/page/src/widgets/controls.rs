@@ -21,11 +21,21 @@ pub fn icon_button(glyph: Icon, label: &'static str, press: impl Fn() + 'static)
     build_icon_button(glyph, label, None, Box::new(press))
 }
 
-pub fn icon_toggle(glyph: Icon, label: &'static str, is_on: Signal<bool>, set: impl Fn(bool) + 'static) -> AnyView {
+pub fn icon_toggle(
+    glyph: Icon,
+    label: &'static str,
+    is_on: Signal<bool>,
+    set: impl Fn(bool) + 'static,
+) -> AnyView {
     build_icon_button(glyph, label, Some(is_on), Box::new(move || set(!is_on.get_untracked())))
 }
 
-fn build_icon_button(glyph: Icon, label: &'static str, is_on: Option<Signal<bool>>, press: Box<dyn Fn()>) -> AnyView {
+fn build_icon_button(
+    glyph: Icon,
+    label: &'static str,
+    is_on: Option<Signal<bool>>,
+    press: Box<dyn Fn()>,
+) -> AnyView {
     let pressed = move || is_on.map(|is_on| is_on.get().to_string());
     view! {
         <button type="button" class="tool" title=label aria-label=label aria-pressed=pressed on:click=move |_| press()>
@@ -47,7 +57,8 @@ pub fn careful(button: AnyView) -> AnyView {
         let now = event.time_stamp();
         let place = [event.client_x(), event.client_y()];
         let last = LAST_CLICK.replace(Some((now, place)));
-        let is_repeat = last.is_some_and(|(time, last_place)| now - time < DOUBLE_CLICK_MS && last_place == place);
+        let is_repeat = last
+            .is_some_and(|(time, last_place)| now - time < DOUBLE_CLICK_MS && last_place == place);
         if event.detail() > 1 || (is_repeat && !is_by_key) {
             event.stop_propagation();
         }
@@ -55,7 +66,11 @@ pub fn careful(button: AnyView) -> AnyView {
     view! { <span class="careful" on:click:capture=drop_repeat>{button}</span> }.into_any()
 }
 
-pub fn checkbox(label: impl Into<String>, is_on: Signal<bool>, set: impl Fn(bool) + 'static) -> AnyView {
+pub fn checkbox(
+    label: impl Into<String>,
+    is_on: Signal<bool>,
+    set: impl Fn(bool) + 'static,
+) -> AnyView {
     fn build(label: String, is_on: Signal<bool>, set: Handler<bool>) -> AnyView {
         view! {
             <label class="tick">
@@ -69,7 +84,11 @@ pub fn checkbox(label: impl Into<String>, is_on: Signal<bool>, set: impl Fn(bool
 }
 
 /// Reports the text on every keystroke.
-pub fn text_field(label: impl Into<String>, text: Signal<String>, set: impl Fn(String) + 'static) -> AnyView {
+pub fn text_field(
+    label: impl Into<String>,
+    text: Signal<String>,
+    set: impl Fn(String) + 'static,
+) -> AnyView {
     fn build(label: String, text: Signal<String>, set: Handler<String>) -> AnyView {
         view! {
             <input
@@ -123,13 +142,21 @@ pub fn picker<T: PartialEq + 'static>(
     build_picker(
         label,
         rows,
-        Box::new(move |index| choices().into_iter().nth(index).into_iter().for_each(|(value, _)| choose(value))),
+        Box::new(move |index| {
+            choices().into_iter().nth(index).into_iter().for_each(|(value, _)| choose(value))
+        }),
     )
 }
 
-fn build_picker(label: &'static str, rows: Memo<Vec<(String, bool)>>, choose: Handler<usize>) -> AnyView {
+fn build_picker(
+    label: &'static str,
+    rows: Memo<Vec<(String, bool)>>,
+    choose: Handler<usize>,
+) -> AnyView {
     let option = |(label, is_chosen): (String, bool)| view! { <option prop:selected=is_chosen>{label}</option> };
-    let change = move |event| choose(event_target::<web_sys::HtmlSelectElement>(&event).selected_index() as usize);
+    let change = move |event| {
+        choose(event_target::<web_sys::HtmlSelectElement>(&event).selected_index() as usize)
+    };
     let node = NodeRef::<leptos::html::Select>::new();
     // Adding an option makes the browser choose afresh, so the choice is set once all of them are there.
     Effect::new(move || {

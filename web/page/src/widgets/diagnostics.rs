@@ -1,6 +1,6 @@
 //! Errors and warnings as a list, each leading to its place in the source.
 
-use base::{Diagnostic, Severity, Span};
+use core_source::{Diagnostic, Severity, Span};
 use leptos::prelude::*;
 use link::PaneKind;
 use model::Shared;
@@ -11,14 +11,18 @@ use crate::state::App;
 
 /// The message and its help in one text.
 pub fn describe(diagnostic: &Diagnostic) -> String {
-    diagnostic.help.as_ref().map_or(diagnostic.message.clone(), |help| format!("{} ({help})", diagnostic.message))
+    diagnostic
+        .help
+        .as_ref()
+        .map_or(diagnostic.message.clone(), |help| format!("{} ({help})", diagnostic.message))
 }
 
 /// `span` is in the text that `answer` was for.
 pub fn source_link(app: App, answer: RwSignal<Shared<Answer>>, span: Span) -> AnyView {
     let answer = answer.get_untracked();
-    let place =
-        answer.file(span.file).map(|(name, text)| format!("{name}:{}", LineIndex::new(text).line_of(span.start)));
+    let place = answer
+        .file(span.file)
+        .map(|(name, text)| format!("{name}:{}", LineIndex::new(text).line_of(span.start)));
     let go = move |_| {
         let Some((_, earlier)) = answer.file(span.file) else { return };
         let start = app.with_file(span.file, |_, now| follow_offset(span.start, earlier, now));
@@ -28,7 +32,11 @@ pub fn source_link(app: App, answer: RwSignal<Shared<Answer>>, span: Span) -> An
     view! { <button type="button" class="link" on:click=go>{place}</button> }.into_any()
 }
 
-pub fn diagnostic_list(app: App, answer: RwSignal<Shared<Answer>>, diagnostics: Vec<Diagnostic>) -> Option<AnyView> {
+pub fn diagnostic_list(
+    app: App,
+    answer: RwSignal<Shared<Answer>>,
+    diagnostics: Vec<Diagnostic>,
+) -> Option<AnyView> {
     let item = |Diagnostic { severity, message, span, help, related }| {
         let (class, label) = match severity {
             Severity::Warning => ("warning", "warning"),
@@ -48,6 +56,7 @@ pub fn diagnostic_list(app: App, answer: RwSignal<Shared<Answer>>, diagnostics: 
     };
     (!diagnostics.is_empty()).then(|| {
         let items = diagnostics.into_iter().map(item).collect_view();
-        view! { <ul class="diagnostics" tabindex="0" aria-label="Diagnostics">{items}</ul> }.into_any()
+        view! { <ul class="diagnostics" tabindex="0" aria-label="Diagnostics">{items}</ul> }
+            .into_any()
     })
 }

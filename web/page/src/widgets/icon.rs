@@ -40,11 +40,14 @@ impl Icon {
             Self::Rewind => "M11 3.5v9L4 8z",
             Self::Theme => "M13.5 8a5.5 5.5 0 1 1-11 0 5.5 5.5 0 0 1 11 0M8 2.5v11M10 4v8M12 6v4",
             Self::Words => "M6.5 3l-1 10M10.5 3l-1 10M3.5 6H13M3 10h9.5",
-            Self::Logo => "M12.5 7a5.5 5.5 0 1 1-11 0 5.5 5.5 0 0 1 11 0M11 11l4 4M7 4l2.7 4.7H4.3z",
+            Self::Logo => {
+                "M12.5 7a5.5 5.5 0 1 1-11 0 5.5 5.5 0 0 1 11 0M11 11l4 4M7 4l2.7 4.7H4.3z"
+            }
         }
     }
 }
 
 pub fn icon(icon: Icon) -> AnyView {
-    view! { <svg class="icon" viewBox="0 0 16 16" aria-hidden="true"><path d=icon.path() /></svg> }.into_any()
+    view! { <svg class="icon" viewBox="0 0 16 16" aria-hidden="true"><path d=icon.path() /></svg> }
+        .into_any()
 }

@@ -12,7 +12,8 @@ use crate::state::App;
 pub fn menu(label: &'static str, content: impl Fn() -> AnyView + Send + Sync + 'static) -> AnyView {
     fn build(label: &'static str, content: Box<dyn Fn() -> AnyView + Send + Sync>) -> AnyView {
         let is_open = RwSignal::new(false);
-        let toggle = move |event| is_open.set(event_target::<Element>(&event).has_attribute("open"));
+        let toggle =
+            move |event| is_open.set(event_target::<Element>(&event).has_attribute("open"));
         view! {
             <details class="menu" data-menu=label on:toggle=toggle>
                 <summary>{label}</summary>
@@ -35,7 +36,9 @@ pub fn menu_item(label: impl Into<String>, choose: impl Fn() + 'static) -> AnyVi
 
 pub fn file_item(app: App, label: &'static str, arrival: Arrival) -> AnyView {
     let change = move |event| {
-        event_target::<HtmlInputElement>(&event).files().inspect(|picked| files::open(app, picked, arrival));
+        event_target::<HtmlInputElement>(&event)
+            .files()
+            .inspect(|picked| files::open(app, picked, arrival));
         close_menus(|_| true, true);
     };
     view! { <label class="item file">{label} <input type="file" multiple on:change=change /></label> }.into_any()

@@ -8,7 +8,9 @@ mod size;
 mod tooltip;
 mod virtual_list;
 
-pub use controls::{button, careful, checkbox, icon_button, icon_toggle, number_field, picker, text_field};
+pub use controls::{
+    button, careful, checkbox, icon_button, icon_toggle, number_field, picker, text_field,
+};
 pub use diagnostics::{describe, diagnostic_list, source_link};
 pub use icon::{Icon, icon};
 pub use menu::{dismiss_menus, file_item, menu, menu_item};

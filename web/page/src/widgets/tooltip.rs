@@ -1,6 +1,6 @@
 //! The one floating tooltip, which explains an opcode or takes a machine word apart.
 
-use base::listing::BitField;
+use core_listing::BitField;
 use leptos::prelude::*;
 
 use crate::state::App;
@@ -42,7 +42,8 @@ fn field(BitField { name, first_bit, bits, value }: BitField) -> AnyView {
 pub fn tooltip(app: App) -> AnyView {
     let draw = |Tooltip { tip, anchor: (left, top, bottom) }| {
         let page = document().document_element();
-        let (width, height) = page.map_or((0, 0), |page| (page.client_width(), page.client_height()));
+        let (width, height) =
+            page.map_or((0, 0), |page| (page.client_width(), page.client_height()));
         let is_above = bottom > f64::from(height) * 0.7;
         let left = format!("{}px", left.min(f64::from(width) - WIDTH - 8.0).max(4.0));
         let top = format!("{}px", if is_above { top - 4.0 } else { bottom + 4.0 });

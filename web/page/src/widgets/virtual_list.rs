@@ -58,8 +58,13 @@ impl VirtualList {
     /// Scrolls a row to the top, unless the list has been scrolled already.
     pub fn start_at(self, row: usize) {
         request_animation_frame(move || {
-            let scroller = self.scroller.try_get_untracked().flatten().filter(|scroller| scroller.scroll_top() == 0);
-            scroller.inspect(|scroller| scroller.set_scroll_top((row as f64 * self.row_height) as i32));
+            let scroller = self
+                .scroller
+                .try_get_untracked()
+                .flatten()
+                .filter(|scroller| scroller.scroll_top() == 0);
+            scroller
+                .inspect(|scroller| scroller.set_scroll_top((row as f64 * self.row_height) as i32));
         });
     }
 
@@ -72,7 +77,9 @@ impl VirtualList {
     ) -> AnyView {
         let Self { scroller, row_height, len, scrolled, window, .. } = self;
         let pixels = move |rows: usize| format!("{}px", rows as f64 * row_height);
-        let scroll = move |event| scrolled.set(f64::from(event_target::<web_sys::Element>(&event).scroll_top()));
+        let scroll = move |event| {
+            scrolled.set(f64::from(event_target::<web_sys::Element>(&event).scroll_top()))
+        };
         view! {
             <div class="scroller" node_ref=scroller tabindex="0" role="group" aria-label=label on:scroll=scroll>
                 <div class="rows">

@@ -5,7 +5,9 @@ use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]
 pub fn serve(job: &[u8], reply: &js_sys::Function) {
-    worker::serve(job, reply, |_, _| Err(base::Diagnostic::error("this worker only compiles")));
+    worker::serve(job, reply, |_, _| {
+        Err(core_source::Diagnostic::error("this worker only compiles"))
+    });
 }
 
 fn main() {

@@ -52,15 +52,25 @@ pub fn excess(text: &str) -> Option<(String, Range<usize>)> {
             }
             "," | ";" => group.end_item(),
             "." if next.starts_with(|first: char| first.is_ascii_digit()) => {}
-            "." | "+" | "-" | "*" | "/" | "%" | "&" | "|" | "^" | "!" | "~" | "<" | ">" => group.own += 1,
+            "." | "+" | "-" | "*" | "/" | "%" | "&" | "|" | "^" | "!" | "~" | "<" | ">" => {
+                group.own += 1
+            }
             "else" => group.own += LEVELS_OF_ELSE,
-            "fn" | "struct" | "alias" | "const" | "override" | "var" if outer.is_empty() => declarations += 1,
+            "fn" | "struct" | "alias" | "const" | "override" | "var" if outer.is_empty() => {
+                declarations += 1
+            }
             _ => {}
         }
         if outer.len() + group.height() > MAX_DEPTH {
-            return Some((format!("this nests or chains deeper than the limit of {MAX_DEPTH} levels"), range));
+            return Some((
+                format!("this nests or chains deeper than the limit of {MAX_DEPTH} levels"),
+                range,
+            ));
         } else if declarations > MAX_DECLARATIONS {
-            return Some((format!("there are more than the limit of {MAX_DECLARATIONS} global declarations"), range));
+            return Some((
+                format!("there are more than the limit of {MAX_DECLARATIONS} global declarations"),
+                range,
+            ));
         } else if index == MAX_TOKENS {
             return Some((format!("there are more than the limit of {MAX_TOKENS} tokens"), range));
         }

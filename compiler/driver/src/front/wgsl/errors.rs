@@ -3,11 +3,13 @@
 use std::error::Error;
 use std::ops::Range;
 
-use base::{Diagnostic, FileId, Span};
+use core_source::{Diagnostic, FileId, Span};
 use naga::common::wgsl::TypeContext;
 use naga::front::wgsl::ParseError;
 use naga::proc::TypeResolution;
-use naga::valid::{EntryPointError, ExpressionError, FunctionError, GlobalVariableError, ValidationError};
+use naga::valid::{
+    EntryPointError, ExpressionError, FunctionError, GlobalVariableError, ValidationError,
+};
 use naga::{Module, TypeInner, WithSpan};
 
 use super::depth;
@@ -43,8 +45,9 @@ fn causes<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a (dyn
 
 /// An error and its causes, without those that only say which item is invalid.
 pub fn describe(error: &(dyn Error + 'static)) -> String {
-    let says_why =
-        |cause: &&(dyn Error + 'static)| cause.source().is_none() || !cause.to_string().ends_with(" invalid");
+    let says_why = |cause: &&(dyn Error + 'static)| {
+        cause.source().is_none() || !cause.to_string().ends_with(" invalid")
+    };
     let parts: Vec<String> = causes(error).filter(says_why).map(ToString::to_string).collect();
     without_dumps(&parts.join(": "))
 }
@@ -55,7 +58,8 @@ fn without_dumps(message: &str) -> String {
     let mut depth = 0;
     for character in message.replace("Some(", "(").chars() {
         let word = plain.trim_end().rsplit(' ').next().unwrap_or_default();
-        let follows_name = word.starts_with(char::is_uppercase) && (character == '{' || !plain.ends_with(' '));
+        let follows_name =
+            word.starts_with(char::is_uppercase) && (character == '{' || !plain.ends_with(' '));
         match character {
             '(' | '{' if depth > 0 || follows_name => depth += 1,
             ')' | '}' if depth > 0 => depth -= 1,
@@ -72,7 +76,9 @@ fn without_dumps(message: &str) -> String {
 
 /// Our own words for the common errors whose point is in the types that they print.
 fn reworded(cause: &(dyn Error + 'static), module: &Module) -> Option<String> {
-    let name = |ty: &TypeInner| module.to_ctx().type_resolution_to_string(&TypeResolution::Value(ty.clone()));
+    let name = |ty: &TypeInner| {
+        module.to_ctx().type_resolution_to_string(&TypeResolution::Value(ty.clone()))
+    };
     // naga names a structure only by its handle.
     let name = |ty: &TypeInner| match ty {
         TypeInner::Struct { .. } => "a structure".to_owned(),
@@ -80,10 +86,18 @@ fn reworded(cause: &(dyn Error + 'static), module: &Module) -> Option<String> {
     };
     match cause.downcast_ref() {
         Some(ExpressionError::InvalidBinaryOperandTypes { lhs_type, rhs_type, .. }) => {
-            return Some(format!("this operator does not take {} and {}", name(lhs_type), name(rhs_type)));
+            return Some(format!(
+                "this operator does not take {} and {}",
+                name(lhs_type),
+                name(rhs_type)
+            ));
         }
         Some(ExpressionError::SelectValuesTypeMismatch { accept, reject }) => {
-            return Some(format!("`select` needs two values of one type, not {} and {}", name(reject), name(accept)));
+            return Some(format!(
+                "`select` needs two values of one type, not {} and {}",
+                name(reject),
+                name(accept)
+            ));
         }
         _ => {}
     }
@@ -103,17 +117,27 @@ fn reworded(cause: &(dyn Error + 'static), module: &Module) -> Option<String> {
              `unrestricted_pointer_parameters` is not supported, so pass an index or a value"
         ),
         FunctionError::InvalidReturnType { expected_ty: Some(ty), .. } => {
-            format!("the function must return `{}` on every path", module.to_ctx().type_to_string(*ty))
+            format!(
+                "the function must return `{}` on every path",
+                module.to_ctx().type_to_string(*ty)
+            )
         }
-        FunctionError::InvalidReturnType { .. } => "the function has no return type, but returns a value".to_owned(),
+        FunctionError::InvalidReturnType { .. } => {
+            "the function has no return type, but returns a value".to_owned()
+        }
         _ => return None,
     })
 }
 
 impl Reporter<'_> {
-    pub fn labelled<'a>(&self, message: String, labels: impl Iterator<Item = (naga::Span, &'a str)>) -> Diagnostic {
-        let mut labels =
-            labels.filter_map(|(span, label)| Some((Span::new(self.file, self.source.place(span)?), label)));
+    pub fn labelled<'a>(
+        &self,
+        message: String,
+        labels: impl Iterator<Item = (naga::Span, &'a str)>,
+    ) -> Diagnostic {
+        let mut labels = labels.filter_map(|(span, label)| {
+            Some((Span::new(self.file, self.source.place(span)?), label))
+        });
         let Some((span, label)) = labels.next() else { return Diagnostic::error(message) };
         let help = (!label.is_empty() && !message.contains(label)).then(|| label.into());
         let error = Diagnostic { help, ..Diagnostic::error(message) };
@@ -122,17 +146,25 @@ impl Reporter<'_> {
 
     pub fn unparsed(&self, error: &ParseError) -> Diagnostic {
         if error.notes().any(|note| note.contains("recursion limit")) {
-            let excess = format!("statements and expressions nest deeper than the limit of {MAX_NESTING} levels");
+            let excess = format!(
+                "statements and expressions nest deeper than the limit of {MAX_NESTING} levels"
+            );
             let deepest = self.source.place(depth::deepest_bracket(&self.source.text).into());
             return Diagnostic::error(excess).at(deepest.map(|range| Span::new(self.file, range)));
         }
         let first = error.labels().next().map(|(span, _)| span);
         let named = first.and_then(|span| self.source.text.get(span.to_range()?));
-        match named.filter(|name| MISSING_BUILT_INS.contains(name) && error.message().contains("no definition")) {
-            Some(name) => self.labelled(format!("`{name}` is not supported"), first.into_iter().map(|span| (span, ""))),
-            None if error.message().contains("brace nesting") => {
-                self.labelled(format!("braces nest deeper than the limit of {MAX_BRACES}"), error.labels())
-            }
+        match named.filter(|name| {
+            MISSING_BUILT_INS.contains(name) && error.message().contains("no definition")
+        }) {
+            Some(name) => self.labelled(
+                format!("`{name}` is not supported"),
+                first.into_iter().map(|span| (span, "")),
+            ),
+            None if error.message().contains("brace nesting") => self.labelled(
+                format!("braces nest deeper than the limit of {MAX_BRACES}"),
+                error.labels(),
+            ),
             // Those that come from its type checker have no place, and quote nothing of the user's.
             None if first.is_none() => Diagnostic::error(without_dumps(error.message())),
             None => self.labelled(error.message().into(), error.labels()),
@@ -140,28 +172,41 @@ impl Reporter<'_> {
     }
 
     /// `module` is the one that was validated, if that is at hand.
-    pub fn invalid(&self, error: &WithSpan<ValidationError>, module: Option<&Module>) -> Diagnostic {
+    pub fn invalid(
+        &self,
+        error: &WithSpan<ValidationError>,
+        module: Option<&Module>,
+    ) -> Diagnostic {
         let message = causes(error.as_inner()).find_map(|cause| reworded(cause, module?));
-        let message = message.unwrap_or_else(|| self.with_handles_quoted(&describe(error.as_inner()), error));
+        let message =
+            message.unwrap_or_else(|| self.with_handles_quoted(&describe(error.as_inner()), error));
         let is_internal = |label: &str| label.starts_with("naga::");
-        let labels: Vec<_> =
-            error.spans().map(|(span, label)| (*span, if is_internal(label) { "" } else { label })).collect();
+        let labels: Vec<_> = error
+            .spans()
+            .map(|(span, label)| (*span, if is_internal(label) { "" } else { label }))
+            .collect();
         // The innermost comes last. One that has no label and only encloses it would add nothing.
         let innermost = labels.last().copied();
         let others = labels.into_iter().rev().skip(1).filter(|(_, label)| !label.is_empty());
         let function = self.function_name(error.as_inner()).filter(|_| innermost.is_none());
-        self.labelled(message, innermost.or(function.map(|span| (span, ""))).into_iter().chain(others))
+        self.labelled(
+            message,
+            innermost.or(function.map(|span| (span, ""))).into_iter().chain(others),
+        )
     }
 
     /// Where the function that an error is about is declared.
     fn function_name(&self, error: &ValidationError) -> Option<naga::Span> {
-        let (ValidationError::EntryPoint { name, .. } | ValidationError::Function { name, .. }) = error else {
+        let (ValidationError::EntryPoint { name, .. } | ValidationError::Function { name, .. }) =
+            error
+        else {
             return None;
         };
         let text = &self.source.text;
         let mut pairs = tokens(text).zip(tokens(text).skip(1));
-        let (_, found) =
-            pairs.find(|(first, second)| &text[first.clone()] == "fn" && text[second.clone()] == **name)?;
+        let (_, found) = pairs.find(|(first, second)| {
+            &text[first.clone()] == "fn" && text[second.clone()] == **name
+        })?;
         Some(found.into())
     }
 

@@ -4,9 +4,11 @@
 
 use std::ops::Range;
 
-use base::{Diagnostic, FileId, Span};
+use core_source::{Diagnostic, FileId, Span};
 use naga::valid::ModuleInfo;
-use naga::{Expression, GatherMode, ImageClass, Literal, Module, ScalarKind, Statement, Type, TypeInner};
+use naga::{
+    Expression, GatherMode, ImageClass, Literal, Module, ScalarKind, Statement, Type, TypeInner,
+};
 
 use super::tokens::tokens;
 use super::walk::{each_block, each_statement, functions};
@@ -14,7 +16,8 @@ use super::walk::{each_block, each_statement, functions};
 /// naga has the functions of these extensions without being asked, and refuses the names.
 const IMPLIED_EXTENSIONS: [&str; 2] = ["subgroups", "subgroup_id"];
 const ELECT: &str = "subgroupElect";
-const ELECT_DEFINITION: &str = "\nfn subgroupElect() -> bool { return subgroupExclusiveAdd(1u) == 0u; }";
+const ELECT_DEFINITION: &str =
+    "\nfn subgroupElect() -> bool { return subgroupExclusiveAdd(1u) == 0u; }";
 
 /// The text that naga gets.
 pub struct Completed {
@@ -39,9 +42,12 @@ impl Completed {
             }
         }
         let mentions = || tokens.windows(2).filter(|pair| &own[pair[1].clone()] == ELECT);
-        let is_declared = mentions().any(|pair| matches!(&own[pair[0].clone()], "fn" | "const" | "struct" | "alias"));
-        let is_call = |pair: &&[Range<usize>]| &own[pair[0].clone()] == ELECT && &own[pair[1].clone()] == "(";
-        let added_for = tokens.windows(2).find(is_call).filter(|_| !is_declared).map(|pair| pair[0].clone());
+        let is_declared = mentions()
+            .any(|pair| matches!(&own[pair[0].clone()], "fn" | "const" | "struct" | "alias"));
+        let is_call =
+            |pair: &&[Range<usize>]| &own[pair[0].clone()] == ELECT && &own[pair[1].clone()] == "(";
+        let added_for =
+            tokens.windows(2).find(is_call).filter(|_| !is_declared).map(|pair| pair[0].clone());
         if added_for.is_some() {
             text += ELECT_DEFINITION;
         }
@@ -70,7 +76,8 @@ fn implied_part(text: &str, directive: &[Range<usize>]) -> Vec<Range<usize>> {
     let [_keyword, list @ .., end] = directive else { return Vec::new() };
     let items: Vec<_> = list.split_inclusive(|token| word(token) == ",").collect();
     let is_implied = |item: &&[Range<usize>]| {
-        IMPLIED_EXTENSIONS.contains(&word(&item[0])) && item[1..].iter().all(|token| word(token) == ",")
+        IMPLIED_EXTENSIONS.contains(&word(&item[0]))
+            && item[1..].iter().all(|token| word(token) == ",")
     };
     if word(end) == ";" && !items.is_empty() && items.iter().all(is_implied) {
         return directive.to_vec();
@@ -103,19 +110,35 @@ pub fn unsign_lane_numbers(module: &mut Module) {
 }
 
 /// An external texture becomes a 2D texture, which is what a video frame with one plane of RGBA is.
-pub fn lower_external_textures(module: &mut Module, info: &ModuleInfo, file: FileId) -> Result<(), Diagnostic> {
-    let is_external = |ty: &TypeInner| matches!(ty, TypeInner::Image { class: ImageClass::External, .. });
+pub fn lower_external_textures(
+    module: &mut Module,
+    info: &ModuleInfo,
+    file: FileId,
+) -> Result<(), Diagnostic> {
+    let is_external =
+        |ty: &TypeInner| matches!(ty, TypeInner::Image { class: ImageClass::External, .. });
     let helpers = module.functions.iter().map(|(handle, function)| (function, &info[handle]));
-    let points = module.entry_points.iter().enumerate().map(|(at, it)| (&it.function, info.get_entry_point(at)));
+    let points = module
+        .entry_points
+        .iter()
+        .enumerate()
+        .map(|(at, it)| (&it.function, info.get_entry_point(at)));
     for (function, types) in helpers.chain(points) {
         for (handle, expression) in function.expressions.iter() {
             // A load from a 2D texture needs a level, and an expression can't be put in before it.
             if let Expression::ImageLoad { image, .. } = *expression
                 && is_external(types[image].ty.inner_with(&module.types))
             {
-                let place = function.expressions.get_span(handle).to_range().map(|range| Span::new(file, range));
-                let error = Diagnostic::error("`textureLoad` from a `texture_external` is not supported");
-                return Err(error.with_help("declare a `texture_2d<f32>` instead, and load from level 0").at(place));
+                let place = function
+                    .expressions
+                    .get_span(handle)
+                    .to_range()
+                    .map(|range| Span::new(file, range));
+                let error =
+                    Diagnostic::error("`textureLoad` from a `texture_external` is not supported");
+                return Err(error
+                    .with_help("declare a `texture_2d<f32>` instead, and load from level 0")
+                    .at(place));
             }
         }
     }
@@ -125,7 +148,10 @@ pub fn lower_external_textures(module: &mut Module, info: &ModuleInfo, file: Fil
         let class = ImageClass::Sampled { kind: ScalarKind::Float, multi: false };
         let inner = TypeInner::Image { dim: naga::ImageDimension::D2, arrayed: false, class };
         // The arena holds each type once, and the module may have a 2D texture already.
-        module.types.replace(handle, Type { name: Some(format!("texture_external {}", handle.index())), inner });
+        module.types.replace(
+            handle,
+            Type { name: Some(format!("texture_external {}", handle.index())), inner },
+        );
     }
     Ok(())
 }

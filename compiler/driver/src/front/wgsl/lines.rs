@@ -22,7 +22,9 @@ pub struct BlankLine<'a> {
 impl<'a> BlankLine<'a> {
     /// Moves the module's statements onto the blank line.
     pub fn new(module: &mut Module, text: &'a str) -> Self {
-        let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at as u32 + 1)).collect();
+        let line_starts = std::iter::once(0)
+            .chain(text.match_indices('\n').map(|(at, _)| at as u32 + 1))
+            .collect();
         let mut this = Self { text, line_starts, places: Vec::new() };
         each_statement(module, &mut |_, span| {
             if let Some(span) = span {
@@ -52,9 +54,8 @@ impl<'a> BlankLine<'a> {
         let mut restored = words[..HEADER_WORDS].to_vec();
         for (opcode, instruction) in instructions(words) {
             match (opcode, instruction) {
-                (OP_LINE, &[first, file, _, column]) => {
-                    restored.extend([[first, file], self.places[column as usize - 1]].as_flattened())
-                }
+                (OP_LINE, &[first, file, _, column]) => restored
+                    .extend([[first, file], self.places[column as usize - 1]].as_flattened()),
                 (OP_SOURCE, &[_, language, version, file, ..]) => {
                     embed(self.text, &[language, version, file], &mut restored)
                 }

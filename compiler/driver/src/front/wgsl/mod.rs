@@ -10,7 +10,8 @@ mod pointers;
 mod tokens;
 mod walk;
 
-use base::{Diagnostic, FileId, Options, Span, SpirvModule, Stage};
+use core_pipeline::{Options, Stage};
+use core_source::{Diagnostic, FileId, Span, SpirvModule};
 use naga::back::pipeline_constants::{PipelineConstantError, process_overrides};
 use naga::back::spv;
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
@@ -30,7 +31,8 @@ const MAX_NAMED_POINTS: usize = 8;
 const PICK_ONE: &str = "pick one, on the command line with --entry";
 
 fn parse(reporter: &Reporter) -> Result<(naga::Module, ModuleInfo), Diagnostic> {
-    let mut module = naga::front::wgsl::parse_str(&reporter.source.text).map_err(|error| reporter.unparsed(&error))?;
+    let mut module = naga::front::wgsl::parse_str(&reporter.source.text)
+        .map_err(|error| reporter.unparsed(&error))?;
     let validate = |module: &naga::Module| {
         let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(module);
         info.map_err(|error| reporter.invalid(&error, Some(module)))
@@ -58,7 +60,8 @@ fn bad_override(
         PipelineConstantError::NegativeWorkgroupSize => overridden_sizes(module, point),
         _ => suspects(module, point),
     };
-    let message = format!("the overrides have values that `{}` cannot take: {}", point.name, describe(error));
+    let message =
+        format!("the overrides have values that `{}` cannot take: {}", point.name, describe(error));
     reporter.labelled(message, places.into_iter().map(|span| (span, "it may be this one")))
 }
 
@@ -75,10 +78,18 @@ fn stage_of(point: &naga::EntryPoint) -> Option<Stage> {
 fn bounds_checks(module: &naga::Module) -> BoundsCheckPolicies {
     use BoundsCheckPolicy::*;
     // An array of bindings, which is wgpu's own, need not have a length to check against.
-    let lacks_length = |ty: &naga::Type| matches!(ty.inner, TypeInner::BindingArray { size: ArraySize::Dynamic, .. });
-    let binding_array = if module.types.iter().any(|(_, ty)| lacks_length(ty)) { Unchecked } else { Restrict };
+    let lacks_length = |ty: &naga::Type| {
+        matches!(ty.inner, TypeInner::BindingArray { size: ArraySize::Dynamic, .. })
+    };
+    let binding_array =
+        if module.types.iter().any(|(_, ty)| lacks_length(ty)) { Unchecked } else { Restrict };
     // For clamped coordinates that are unsigned, naga writes invalid SPIR-V.
-    BoundsCheckPolicies { index: Restrict, buffer: Restrict, image_load: ReadZeroSkipWrite, binding_array }
+    BoundsCheckPolicies {
+        index: Restrict,
+        buffer: Restrict,
+        image_load: ReadZeroSkipWrite,
+        binding_array,
+    }
 }
 
 /// All but the one for packed dot products, which `spirv_to_nir` lacks. naga then spells those out.
@@ -99,14 +110,21 @@ fn translate(
     let source_code = &blank.source();
     let options = spv::Options {
         lang_version: (1, 3),
-        flags: spv::WriterFlags::DEBUG | spv::WriterFlags::LABEL_VARYINGS | spv::WriterFlags::CLAMP_FRAG_DEPTH,
+        flags: spv::WriterFlags::DEBUG
+            | spv::WriterFlags::LABEL_VARYINGS
+            | spv::WriterFlags::CLAMP_FRAG_DEPTH,
         bounds_check_policies: bounds_checks(&module),
         capabilities: Some(capabilities().collect()),
         force_loop_bounding: false,
-        debug_info: Some(spv::DebugInfo { source_code, file_name: "wgsl", language: spv::SourceLanguage::WGSL }),
+        debug_info: Some(spv::DebugInfo {
+            source_code,
+            file_name: "wgsl",
+            language: spv::SourceLanguage::WGSL,
+        }),
         ..spv::Options::default()
     };
-    let pipeline = spv::PipelineOptions { shader_stage: point.stage, entry_point: point.name.clone() };
+    let pipeline =
+        spv::PipelineOptions { shader_stage: point.stage, entry_point: point.name.clone() };
     let words = spv::write_vec(&module, info, &options, Some(&pipeline));
     let words = words.map_err(|error| Diagnostic::error(describe(&error)))?;
     Ok(discard::demote_at_marks(blank.restore(&words)))
@@ -133,14 +151,22 @@ fn clash(points: &[&naga::EntryPoint]) -> Option<Diagnostic> {
             || points.len() > 1 && stage_of(point) == Some(Stage::Compute)
     };
     points.iter().enumerate().any(clashes).then(|| {
-        let names: Vec<_> = points.iter().take(MAX_NAMED_POINTS).map(|point| format!("`{}`", point.name)).collect();
-        let (names, rest) = (names.join(", "), if points.len() > names.len() { " and more" } else { "" });
-        Diagnostic::error(format!("the entry points {names}{rest} do not make one pipeline")).with_help(PICK_ONE)
+        let names: Vec<_> =
+            points.iter().take(MAX_NAMED_POINTS).map(|point| format!("`{}`", point.name)).collect();
+        let (names, rest) =
+            (names.join(", "), if points.len() > names.len() { " and more" } else { "" });
+        Diagnostic::error(format!("the entry points {names}{rest} do not make one pipeline"))
+            .with_help(PICK_ONE)
     })
 }
 
 impl Front {
-    pub(super) fn add_wgsl(&mut self, file: FileId, only: Option<Stage>, options: &Options) -> Result<(), Diagnostic> {
+    pub(super) fn add_wgsl(
+        &mut self,
+        file: FileId,
+        only: Option<Stage>,
+        options: &Options,
+    ) -> Result<(), Diagnostic> {
         let text = &self.files[file.index()].text;
         let info = &mut self.inputs[file.index()];
         if let Some((message, range)) = depth::excess(text) {
@@ -148,7 +174,8 @@ impl Front {
         }
         let reporter = Reporter { source: &Completed::new(text), file };
         let (parsed, analysis) = parse(&reporter)?;
-        let describe_point = |point: &naga::EntryPoint| Some((point.name.clone(), stage_of(point)?));
+        let describe_point =
+            |point: &naga::EntryPoint| Some((point.name.clone(), stage_of(point)?));
         info.entry_points = parsed.entry_points.iter().filter_map(describe_point).collect();
         info.spec_constants = spec_constants(&parsed).collect();
         let values = override_values(&info.spec_constants, options)?;
@@ -161,12 +188,18 @@ impl Front {
             return Ok(());
         }
         if points.len() > MAX_POINTS_WITH_OVERRIDES {
-            let excess =
-                format!("overrides are checked for a limit of {MAX_POINTS_WITH_OVERRIDES} entry points at once");
+            let excess = format!(
+                "overrides are checked for a limit of {MAX_POINTS_WITH_OVERRIDES} entry points at once"
+            );
             return Err(Diagnostic::error(excess).with_help(PICK_ONE));
         }
         for point in points {
-            let words = match process_overrides(&parsed, &analysis, Some((point.stage, &point.name)), &values) {
+            let words = match process_overrides(
+                &parsed,
+                &analysis,
+                Some((point.stage, &point.name)),
+                &values,
+            ) {
                 Ok((module, analysis)) => translate(text, module.into_owned(), &analysis, point)?,
                 Err(PipelineConstantError::MissingValue(key)) => {
                     open_choice.get_or_insert_with(|| missing_value(&parsed, &key, file));

@@ -1,11 +1,11 @@
 //! WGSL's `override`s, as specialisation constants.
 
-use base::pipeline::ScalarKind;
-use base::report::SpecConstant;
-use base::{Diagnostic, FileId, Options, Span};
+use core_pipeline::{Options, ScalarKind};
+use core_source::{Diagnostic, FileId, Span};
 use naga::back::PipelineConstants;
 use naga::compact::{KeepUnused, compact};
 use naga::{Expression, Literal};
+use request::SpecConstant;
 
 const MAX_SUSPECTS: usize = 8;
 
@@ -25,7 +25,12 @@ pub fn spec_constants(module: &naga::Module) -> impl Iterator<Item = SpecConstan
             Some(Expression::Literal(Literal::F32(value))) => value.to_string(),
             _ => String::new(),
         };
-        Some(SpecConstant { id: constant.id?.into(), name: constant.name.clone().unwrap_or_default(), kind, default })
+        Some(SpecConstant {
+            id: constant.id?.into(),
+            name: constant.name.clone().unwrap_or_default(),
+            kind,
+            default,
+        })
     })
 }
 
@@ -41,11 +46,18 @@ fn parse_value(text: &str, kind: ScalarKind) -> Option<f64> {
     }
 }
 
-pub fn override_values(constants: &[SpecConstant], options: &Options) -> Result<PipelineConstants, Diagnostic> {
-    let given = constants.iter().filter_map(|constant| Some((constant, options.spec_constants.get(&constant.id)?)));
+pub fn override_values(
+    constants: &[SpecConstant],
+    options: &Options,
+) -> Result<PipelineConstants, Diagnostic> {
+    let given = constants
+        .iter()
+        .filter_map(|constant| Some((constant, options.spec_constants.get(&constant.id)?)));
     given
         .map(|(SpecConstant { id, kind, .. }, text)| {
-            let wrong = || Diagnostic::error(format!("`{text}` is no value for specialisation constant {id}"));
+            let wrong = || {
+                Diagnostic::error(format!("`{text}` is no value for specialisation constant {id}"))
+            };
             Ok((id.to_string(), parse_value(text.trim(), *kind).ok_or_else(wrong)?))
         })
         .collect()
@@ -54,12 +66,18 @@ pub fn override_values(constants: &[SpecConstant], options: &Options) -> Result<
 /// naga's `key` is the override's id, or its name if it has none.
 pub fn missing_value(module: &naga::Module, key: &str, file: FileId) -> Diagnostic {
     let has_key = |constant: &naga::Override| {
-        constant.id.map(|id| id.to_string()).or_else(|| constant.name.clone()).is_some_and(|own| own == key)
+        constant
+            .id
+            .map(|id| id.to_string())
+            .or_else(|| constant.name.clone())
+            .is_some_and(|own| own == key)
     };
     let found = module.overrides.iter().find(|(_, constant)| has_key(constant));
     let name = found.and_then(|(_, constant)| constant.name.as_deref()).unwrap_or(key);
     let help = match found.and_then(|(_, constant)| constant.id) {
-        Some(id) => format!("give it a default, or set it; on the command line, with --spec {id}=VALUE"),
+        Some(id) => {
+            format!("give it a default, or set it; on the command line, with --spec {id}=VALUE")
+        }
         None => "give it a default, or an `@id` by which to set it".to_owned(),
     };
     let place = found.and_then(|(handle, _)| module.overrides.get_span(handle).to_range());
@@ -78,7 +96,13 @@ pub fn suspects(module: &naga::Module, point: &naga::EntryPoint) -> Vec<naga::Sp
     used.entry_points.retain(|other| other.name == point.name);
     compact(&mut used, KeepUnused::No);
     let is_literal = |init| matches!(used.global_expressions[init], Expression::Literal(_));
-    let mut named: Vec<_> = used.overrides.iter().filter(|(_, constant)| constant.name.is_some()).collect();
-    named.sort_by_key(|(_, constant)| (constant.init.is_none_or(is_literal), constant.id.is_none()));
-    named.into_iter().take(MAX_SUSPECTS).map(|(handle, _)| used.overrides.get_span(handle)).collect()
+    let mut named: Vec<_> =
+        used.overrides.iter().filter(|(_, constant)| constant.name.is_some()).collect();
+    named
+        .sort_by_key(|(_, constant)| (constant.init.is_none_or(is_literal), constant.id.is_none()));
+    named
+        .into_iter()
+        .take(MAX_SUSPECTS)
+        .map(|(handle, _)| used.overrides.get_span(handle))
+        .collect()
 }

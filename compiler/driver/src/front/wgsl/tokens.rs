@@ -20,7 +20,8 @@ pub fn tokens(text: &str) -> impl Iterator<Item = Range<usize>> {
             } else if rest.starts_with("//") {
                 at += rest.find(LINE_BREAKS).unwrap_or(rest.len());
             } else {
-                at += (rest.len() - rest.trim_start_matches(is_in_word).len()).max(first.len_utf8());
+                at +=
+                    (rest.len() - rest.trim_start_matches(is_in_word).len()).max(first.len_utf8());
                 return Some(start..at);
             }
         }

@@ -10,7 +10,10 @@ pub fn functions(module: &mut Module) -> impl Iterator<Item = &mut Function> {
 }
 
 /// In all functions and entry points.
-pub fn each_statement(module: &mut Module, visit: &mut dyn FnMut(&mut Statement, Option<&mut Span>)) {
+pub fn each_statement(
+    module: &mut Module,
+    visit: &mut dyn FnMut(&mut Statement, Option<&mut Span>),
+) {
     for function in functions(module) {
         each_block(&mut function.body, &mut |block| {
             for (statement, span) in block.span_iter_mut() {
@@ -28,7 +31,9 @@ pub fn each_block(block: &mut Block, visit: &mut dyn FnMut(&mut Block)) {
             Statement::Block(body) => vec![body],
             Statement::If { accept, reject, .. } => vec![accept, reject],
             Statement::Loop { body, continuing, .. } => vec![body, continuing],
-            Statement::Switch { cases, .. } => cases.iter_mut().map(|case| &mut case.body).collect(),
+            Statement::Switch { cases, .. } => {
+                cases.iter_mut().map(|case| &mut case.body).collect()
+            }
             _ => continue,
         };
         for inner in inner_blocks {
@@ -50,7 +55,8 @@ pub fn instructions(words: &[u32]) -> impl Iterator<Item = (u32, &[u32])> {
 pub fn with_string(opcode: u32, operands: &[u32], string: &str) -> Vec<u32> {
     let terminated = [string.as_bytes(), &[0; 4]].concat();
     let string = terminated.as_chunks().0.iter().copied().map(u32::from_le_bytes);
-    let mut words: Vec<u32> = [opcode].into_iter().chain(operands.iter().copied()).chain(string).collect();
+    let mut words: Vec<u32> =
+        [opcode].into_iter().chain(operands.iter().copied()).chain(string).collect();
     words[0] |= (words.len() as u32) << 16;
     words
 }

@@ -1,6 +1,6 @@
 //! Keeps account of what was not compared, and gives the verdict where no fault was found.
 
-use base::run::Verdict;
+use run_data::Verdict;
 
 /// With less of the results compared than this, "no fault found" would claim too much.
 const ENOUGH: f32 = 0.5;
@@ -15,7 +15,10 @@ impl Gap {
     /// `cause` is a plural, such as "undefined values".
     fn new(share: f32, cause: &str, detail: &str) -> Self {
         let percent = (100.0 * share).ceil();
-        Self { share, reason: format!("{cause} keep {percent}% of the results from being compared: {detail}") }
+        Self {
+            share,
+            reason: format!("{cause} keep {percent}% of the results from being compared: {detail}"),
+        }
     }
 }
 
@@ -53,12 +56,15 @@ impl Coverage {
     pub fn conclude(self) -> (Verdict, Vec<String>) {
         let Self { mut gaps, most_excused } = self;
         // Results that changed are mostly the undefined ones, which have their note already.
-        gaps.extend(most_excused.filter(|excused| gaps.iter().all(|gap| gap.share < excused.share)));
+        gaps.extend(
+            most_excused.filter(|excused| gaps.iter().all(|gap| gap.share < excused.share)),
+        );
         gaps.sort_by(|first, second| second.share.total_cmp(&first.share));
         let is_enough = gaps.first().is_none_or(|gap| 1.0 - gap.share >= ENOUGH);
         let mut notes: Vec<String> = gaps.into_iter().map(|gap| gap.reason).collect();
         notes.dedup();
-        let verdict = if is_enough { Verdict::NoFault } else { Verdict::CannotTell(notes.remove(0)) };
+        let verdict =
+            if is_enough { Verdict::NoFault } else { Verdict::CannotTell(notes.remove(0)) };
         (verdict, notes)
     }
 }

@@ -5,7 +5,9 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use base::{Diagnostic, Event, Executable, IrKind, Options, Part, PassRef, Pipeline, PipelineState, Session, Stage};
+use core_pipeline::{Executable, Options, Part, Pipeline, PipelineState, Stage};
+use core_session::{Event, IrKind, PassRef, Session};
+use core_source::Diagnostic;
 use nir::{Mode, Shader};
 use sim::{Program, Result};
 use sim_nir::Manner;
@@ -63,7 +65,10 @@ struct Recorder {
 impl Recorder {
     fn record(&mut self, event: &Event) {
         let (kind, parts, name) = (event.ir.kind(), event.ir.parts(), event.pass.name);
-        let stage = parts.iter().rev().find_map(|part| if let Part::Stage(stage) = part { Some(*stage) } else { None });
+        let stage = parts
+            .iter()
+            .rev()
+            .find_map(|part| if let Part::Stage(stage) = part { Some(*stage) } else { None });
         let run = self.runs.entry((kind, parts, name)).or_default();
         *run += 1;
         let blame = Blame { kind, pass: PassRef { name: name.to_owned(), run: *run }, stage };
@@ -72,8 +77,14 @@ impl Recorder {
         }
         match (event.ir as &dyn Any).downcast_ref::<Shader>() {
             Some(shader) if event.changed && self.objection.is_none() => {
-                let starts_afresh = nir::pipeline::STATE_PASSES.iter().any(|pass| pass.name == name);
-                self.changes.push(Change { blame, shader: Rc::new(shader.clone()), is_partial: true, starts_afresh });
+                let starts_afresh =
+                    nir::pipeline::STATE_PASSES.iter().any(|pass| pass.name == name);
+                self.changes.push(Change {
+                    blame,
+                    shader: Rc::new(shader.clone()),
+                    is_partial: true,
+                    starts_afresh,
+                });
             }
             None if event.pass.optional
                 && self.optional_back_end_passes.iter().all(|known| known.pass.name != name) =>
@@ -82,7 +93,9 @@ impl Recorder {
             }
             _ => {}
         }
-        if let Some(last) = self.changes.last_mut().filter(|_| !event.partial && self.objection.is_none()) {
+        if let Some(last) =
+            self.changes.last_mut().filter(|_| !event.partial && self.objection.is_none())
+        {
             last.is_partial = false;
         }
     }
@@ -90,9 +103,12 @@ impl Recorder {
     /// Makes what came before linking fit to run, with the places that linking has given its variables.
     fn place_earlier(&mut self, linked: &[Shader]) {
         for shader in linked {
-            let own = self.changes.iter_mut().filter(|change| change.shader.stage() == shader.stage());
+            let own =
+                self.changes.iter_mut().filter(|change| change.shader.stage() == shader.stage());
             let mut own: Vec<_> = own.collect();
-            let are_placed = own.iter_mut().all(|change| place_variables(Rc::make_mut(&mut change.shader), shader));
+            let are_placed = own
+                .iter_mut()
+                .all(|change| place_variables(Rc::make_mut(&mut change.shader), shader));
             if let Some(last) = own.pop().filter(|_| !are_placed) {
                 (last.shader, last.starts_afresh) = (Rc::new(shader.clone()), true);
             }
@@ -109,12 +125,20 @@ impl Recorder {
         }
         let mut current: BTreeMap<_, _> =
             starts.iter().map(|(&stage, &at)| (stage, &self.changes[at].shader)).collect();
-        let listed = |current: &BTreeMap<Stage, &Rc<Shader>>| current.values().copied().cloned().collect::<Vec<_>>();
+        let listed = |current: &BTreeMap<Stage, &Rc<Shader>>| {
+            current.values().copied().cloned().collect::<Vec<_>>()
+        };
         let (first, mut snapshots) = (listed(&current), Vec::new());
-        for (_, change) in self.changes.iter().enumerate().filter(|(at, change)| *at > starts[&change.shader.stage()]) {
+        for (_, change) in self
+            .changes
+            .iter()
+            .enumerate()
+            .filter(|(at, change)| *at > starts[&change.shader.stage()])
+        {
             current.insert(change.shader.stage(), &change.shader);
             snapshots.extend(
-                (!change.is_partial).then(|| Snapshot { blame: change.blame.clone(), shaders: listed(&current) }),
+                (!change.is_partial)
+                    .then(|| Snapshot { blame: change.blame.clone(), shaders: listed(&current) }),
             );
         }
         (first, snapshots)
@@ -123,12 +147,18 @@ impl Recorder {
 
 /// Tells whether every resource has a place. Samplers inside structures have none, since linking takes them out.
 fn place_variables(early: &mut Shader, linked: &Shader) -> bool {
-    let has_more = linked.variables.with_mode(Mode::Uniform).any(|(id, _)| early.variables.get(id).is_none());
+    let has_more =
+        linked.variables.with_mode(Mode::Uniform).any(|(id, _)| early.variables.get(id).is_none());
     for (id, var) in early.variables.iter_mut() {
         match var.mode {
             Mode::ShaderIn | Mode::ShaderOut => {
-                let mut namesakes = linked.variables.with_mode(var.mode).filter(|(_, placed)| placed.name == var.name);
-                let placed = namesakes.next().filter(|_| var.name.contains("gl_") && namesakes.next().is_none());
+                let mut namesakes = linked
+                    .variables
+                    .with_mode(var.mode)
+                    .filter(|(_, placed)| placed.name == var.name);
+                let placed = namesakes
+                    .next()
+                    .filter(|_| var.name.contains("gl_") && namesakes.next().is_none());
                 var.location = placed.map_or(var.location, |(_, placed)| placed.location);
             }
             Mode::Uniform | Mode::Ubo | Mode::Ssbo | Mode::PushConst => {
@@ -149,20 +179,37 @@ impl History {
         let (mut last, mut result) = match build::link(&subject.front, &mut session) {
             Ok(linked) => (linked, Ok(Vec::new())),
             Err(error) if recorder.borrow().objection.is_none() => return Err(error),
-            Err(error) => (Lowered { shaders: Vec::new(), pipeline: Pipeline::default() }, Err(error)),
+            Err(error) => {
+                (Lowered { shaders: Vec::new(), pipeline: Pipeline::default() }, Err(error))
+            }
         };
         recorder.borrow_mut().place_earlier(&last.shaders);
         let stand_in = subject.stand_in(&last.shaders)?;
         if result.is_ok() {
-            result = build::optimise(&mut last, &mut session)
-                .and_then(|()| if subject.interpret { Ok(Vec::new()) } else { build::generate(&last, &mut session) });
+            result = build::optimise(&mut last, &mut session).and_then(|()| {
+                if subject.interpret {
+                    Ok(Vec::new())
+                } else {
+                    build::generate(&last, &mut session)
+                }
+            });
         }
         let (first, snapshots) = recorder.borrow().snapshots();
         let Recorder { optional_back_end_passes, objection, .. } = recorder.take();
-        let (executables, refusal) =
-            result.map_or_else(|error| (Vec::new(), Some(error)), |executables| (executables, None));
+        let (executables, refusal) = result
+            .map_or_else(|error| (Vec::new(), Some(error)), |executables| (executables, None));
         let state = state.clone();
-        Ok(Self { state, first, snapshots, last, executables, stand_in, optional_back_end_passes, objection, refusal })
+        Ok(Self {
+            state,
+            first,
+            snapshots,
+            last,
+            executables,
+            stand_in,
+            optional_back_end_passes,
+            objection,
+            refusal,
+        })
     }
 
     /// The stages after so many snapshots.
@@ -170,7 +217,17 @@ impl History {
         count.checked_sub(1).map_or(&self.first, |last| &self.snapshots[last].shaders)
     }
 
-    pub fn interpreted(&self, subject: &Subject, snapshots: usize, manner: Manner) -> Result<Program> {
-        subject.interpreted(self.shaders_after(snapshots), &self.last.pipeline, self.stand_in.as_ref(), manner)
+    pub fn interpreted(
+        &self,
+        subject: &Subject,
+        snapshots: usize,
+        manner: Manner,
+    ) -> Result<Program> {
+        subject.interpreted(
+            self.shaders_after(snapshots),
+            &self.last.pipeline,
+            self.stand_in.as_ref(),
+            manner,
+        )
     }
 }

@@ -7,7 +7,7 @@ mod coverage;
 mod history;
 mod verifier;
 
-use base::run::{Bisection, RunRequest, Symptom};
+use run_data::{Bisection, RunRequest, Symptom};
 use sim::{Result, Selection};
 
 pub(super) use verifier::{Effort, Scope, Verifier};
@@ -26,7 +26,10 @@ pub fn bisect(request: &RunRequest) -> Result<Bisection> {
         bisection = look_closer(&mut verifier, bisection, every(dense))?;
     }
     if dense > 1 {
-        bisection.notes.push(format!("the picture is so costly that only one quad in {} was shaded", dense * dense));
+        bisection.notes.push(format!(
+            "the picture is so costly that only one quad in {} was shaded",
+            dense * dense
+        ));
     }
     Ok(Bisection { runs: verifier.runs(), ..bisection })
 }
@@ -77,7 +80,11 @@ fn look_closer(verifier: &mut Verifier, sampled: Bisection, dense: Selection) ->
 
 /// The same finding with more of the picture, if that bears it out.
 fn with_whole_pictures(verifier: &Verifier, sampled: Bisection) -> Bisection {
-    let Some(finding) = sampled.verdict.finding().filter(|it| it.symptom == Symptom::Mismatch) else { return sampled };
-    let is_borne_out = |again: &Bisection| again.verdict.finding().is_some_and(|again| again.pass == finding.pass);
+    let Some(finding) = sampled.verdict.finding().filter(|it| it.symptom == Symptom::Mismatch)
+    else {
+        return sampled;
+    };
+    let is_borne_out =
+        |again: &Bisection| again.verdict.finding().is_some_and(|again| again.pass == finding.pass);
     verifier.verify(Scope::Suspect(finding)).ok().filter(is_borne_out).unwrap_or(sampled)
 }

@@ -8,9 +8,10 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
-use base::run::{Bisection, Finding, Inputs, RunRequest, Symptom, Verdict};
-use base::{Family, IrKind, PassRef, PipelineState, Session, Stage};
+use core_pipeline::{Family, PipelineState, Stage};
+use core_session::{IrKind, PassRef, Session};
 use nir::Shader;
+use run_data::{Bisection, Finding, Inputs, RunRequest, Symptom, Verdict};
 use sim::{Budget, Program, Result, Selection};
 use sim_nir::{Liberties, Manner};
 
@@ -27,7 +28,8 @@ const ALWAYS_FOLLOWED_STATES: usize = 4;
 /// A chip may round a rare operand its own way. So where it changes less than this share of the results, it is blamed
 /// only if no rounding at all could have done that.
 const FEW: f32 = 0.01;
-const NO_RESULTS: &str = "the shaders wrote no pixel, image or buffer, so there was nothing to compare";
+const NO_RESULTS: &str =
+    "the shaders wrote no pixel, image or buffer, so there was nothing to compare";
 
 /// What is run.
 #[derive(Clone, Copy)]
@@ -91,14 +93,31 @@ pub struct Verifier {
 
 fn finding(blame: &Blame, symptom: Symptom, message: String) -> Box<Finding> {
     let Blame { kind, pass, stage } = blame.clone();
-    Box::new(Finding { kind, pass, stage, symptom, message, differences: Vec::new(), expected: None, found: None })
+    Box::new(Finding {
+        kind,
+        pass,
+        stage,
+        symptom,
+        message,
+        differences: Vec::new(),
+        expected: None,
+        found: None,
+    })
 }
 
 fn mismatch_finding(blame: &Blame, mismatch: Mismatch) -> Box<Finding> {
     let Mismatch { count, differences, expected, found, .. } = mismatch;
     let first = &differences[0];
-    let message = format!("{count} values changed: {} is {}, not {}", first.place, first.found, first.expected);
-    Box::new(Finding { differences, expected, found, ..*finding(blame, Symptom::Mismatch, message) })
+    let message = format!(
+        "{count} values changed: {} is {}, not {}",
+        first.place, first.found, first.expected
+    );
+    Box::new(Finding {
+        differences,
+        expected,
+        found,
+        ..*finding(blame, Symptom::Mismatch, message)
+    })
 }
 
 /// How many results differ, with nothing allowed for.
@@ -172,7 +191,8 @@ impl Verifier {
         let first = self.first_run();
         let histories = self.histories.borrow().clone();
         let objection = histories.iter().find_map(|history| history.objection.as_ref());
-        let objection = objection.map(|(blame, message)| finding(blame, Symptom::Invalid, message.clone()));
+        let objection =
+            objection.map(|(blame, message)| finding(blame, Symptom::Invalid, message.clone()));
         let refusal = histories.iter().find_map(|history| history.refusal.clone());
         if let Some(error) = &first.error {
             // A shader that is too costly to run is not at fault, but one that can't be compiled or set up is.
@@ -182,9 +202,13 @@ impl Verifier {
         if suspect.is_some_and(|suspect| suspect.symptom == Symptom::Invalid) {
             return Ok(objection);
         }
-        for (index, history) in histories.iter().enumerate().filter(|_| !matches!(scope, Scope::Chip)) {
+        for (index, history) in
+            histories.iter().enumerate().filter(|_| !matches!(scope, Scope::Chip))
+        {
             let last = Form::Within(history, history.snapshots.len());
-            if index >= ALWAYS_FOLLOWED_STATES && distance(first, &self.interpret(last, Manner::default())) == 0 {
+            if index >= ALWAYS_FOLLOWED_STATES
+                && distance(first, &self.interpret(last, Manner::default())) == 0
+            {
                 continue;
             }
             if let Some(finding) = self.check_passes(history, suspect) {
@@ -194,7 +218,8 @@ impl Verifier {
         if let Some(refusal) = refusal {
             return objection.map(Some).ok_or(refusal);
         }
-        let runs_chip = !self.subject.interpret && suspect.is_none_or(|suspect| suspect.kind != IrKind::Nir);
+        let runs_chip =
+            !self.subject.interpret && suspect.is_none_or(|suspect| suspect.kind != IrKind::Nir);
         let on_chip = if runs_chip { self.check_chip(&histories[0]) } else { None };
         Ok(match (objection, on_chip) {
             (Some(objection), Some(effect)) => {
@@ -210,19 +235,23 @@ impl Verifier {
     fn survey_first_run(&self) {
         let first = self.first_run();
         if let Some(error) = &first.error {
-            let reason = format!("the shaders are too costly to run: {}", self.subject.describe(error));
+            let reason =
+                format!("the shaders are too costly to run: {}", self.subject.describe(error));
             return self.coverage.borrow_mut().block(reason);
         }
         if !first.has_results() {
             return self.coverage.borrow_mut().block(NO_RESULTS.to_owned());
         }
         let undefined = self.undefined();
-        let cause = undefined.warning().map(|warning| self.subject.describe(warning)).unwrap_or_default();
+        let cause =
+            undefined.warning().map(|warning| self.subject.describe(warning)).unwrap_or_default();
         let dropped = first.dropped as f32 / (first.dropped + first.observations.len()) as f32;
         let mut coverage = self.coverage.borrow_mut();
         coverage.leave_out(undefined.undefined_share(), "undefined values", &cause);
         if self.subject.lacks_fragment_shader() {
-            coverage.remark("with no fragment shader, positions are compared and other outputs are not");
+            coverage.remark(
+                "with no fragment shader, positions are compared and other outputs are not",
+            );
         }
         coverage.leave_out(dropped, "limits on memory", "the test's later pictures were not kept");
     }
@@ -247,52 +276,82 @@ impl Verifier {
     }
 
     /// Judges the pass that made the history's snapshot `at`.
-    fn judge_pass(&self, history: &History, at: usize, before: &Baseline, after: &Run) -> Judgement {
+    fn judge_pass(
+        &self,
+        history: &History,
+        at: usize,
+        before: &Baseline,
+        after: &Run,
+    ) -> Judgement {
         if distance(&before.run, after) == 0 {
             return Judgement::Agrees;
         }
         let blame = &history.snapshots[at].blame;
         let pairs = history.shaders_after(at).iter().zip(history.shaders_after(at + 1));
-        let changed: Vec<_> = pairs.filter(|(earlier, later)| !Rc::ptr_eq(earlier, later)).collect();
+        let changed: Vec<_> =
+            pairs.filter(|(earlier, later)| !Rc::ptr_eq(earlier, later)).collect();
         let follows: Vec<&Shader> = changed.iter().map(|(earlier, _)| &***earlier).collect();
-        let following =
-            self.interpret(Form::Within(history, at + 1), Manner { follows: &follows, ..Manner::default() });
+        let following = self.interpret(
+            Form::Within(history, at + 1),
+            Manner { follows: &follows, ..Manner::default() },
+        );
         match (&after.error, &following.error) {
             (None, None) if distance(&before.run, &following) == 0 => Judgement::Agrees,
             (None, None) => {
-                let is_followed = changed.iter().all(|(earlier, later)| sim_nir::can_follow(earlier, later));
-                let liberties = if is_followed { Liberties::Undefined } else { Liberties::Hardware };
+                let is_followed =
+                    changed.iter().all(|(earlier, later)| sim_nir::can_follow(earlier, later));
+                let liberties =
+                    if is_followed { Liberties::Undefined } else { Liberties::Hardware };
                 self.judge_results(blame, before, liberties, &[&following, after])
             }
             (Some(_), Some(_)) => self.judge_failure(blame, before, after),
             (Some(error), None) | (None, Some(error)) => {
                 let error = self.subject.describe(error);
-                self.coverage.borrow_mut().block(format!("rounding decides how {} runs: {error}", blame.pass));
+                self.coverage
+                    .borrow_mut()
+                    .block(format!("rounding decides how {} runs: {error}", blame.pass));
                 Judgement::Unknown
             }
         }
     }
 
     /// The `runs` are of one form, which is right if any of them is.
-    fn judge_results(&self, blame: &Blame, before: &Baseline, liberties: Liberties, runs: &[&Run]) -> Judgement {
+    fn judge_results(
+        &self,
+        blame: &Blame,
+        before: &Baseline,
+        liberties: Liberties,
+        runs: &[&Run],
+    ) -> Judgement {
         let allowance = self.allowance(before, liberties);
         let allowances = [self.undefined(), &allowance];
         let mut first_mismatch = None;
         for run in runs {
             let comparison = compare(&before.run, run, &allowances);
             let Some(mismatch) = comparison.mismatch else {
-                let cause = if liberties == Liberties::Undefined { "undefined values" } else { "unstable values" };
-                self.coverage.borrow_mut().excuse(comparison.excused, cause, &format!("they change at {}", blame.pass));
+                let cause = if liberties == Liberties::Undefined {
+                    "undefined values"
+                } else {
+                    "unstable values"
+                };
+                self.coverage.borrow_mut().excuse(
+                    comparison.excused,
+                    cause,
+                    &format!("they change at {}", blame.pass),
+                );
                 return Judgement::Agrees;
             };
             first_mismatch.get_or_insert(mismatch);
         }
-        first_mismatch.map_or(Judgement::Agrees, |mismatch| Judgement::Wrong(mismatch_finding(blame, mismatch)))
+        first_mismatch.map_or(Judgement::Agrees, |mismatch| {
+            Judgement::Wrong(mismatch_finding(blame, mismatch))
+        })
     }
 
     fn judge_failure(&self, blame: &Blame, before: &Baseline, run: &Run) -> Judgement {
         let first = self.first_run();
-        let message = run.error.as_ref().map(|error| self.subject.describe(error)).unwrap_or_default();
+        let message =
+            run.error.as_ref().map(|error| self.subject.describe(error)).unwrap_or_default();
         let excuse = if run.budget.is_out_of_memory() || before.run.error.is_some() {
             "it could not be run".to_owned()
         } else if run.budget.may_be_too_tight_for(&first.budget) {
@@ -311,14 +370,21 @@ impl Verifier {
 
     /// The back ends' own IRs can't be run, so a pass of theirs is blamed if all is well without it.
     fn check_chip(&self, history: &History) -> Option<Box<Finding>> {
-        let last = Blame { kind: IrKind::Isa, pass: PassRef { name: "assemble".to_owned(), run: 1 }, stage: None };
-        let run = self.run(&|it| self.subject.emulated(&it.last, &it.executables, it.stand_in.as_ref()));
+        let last = Blame {
+            kind: IrKind::Isa,
+            pass: PassRef { name: "assemble".to_owned(), run: 1 },
+            stage: None,
+        };
+        let run =
+            self.run(&|it| self.subject.emulated(&it.last, &it.executables, it.stand_in.as_ref()));
         let nir = self.rounded_like(&run);
         let judge = |blame: &Blame, run: &Run| match &run.error {
             Some(_) => self.judge_failure(blame, &nir, run),
             None if distance(&nir.run, run) == 0 => Judgement::Agrees,
             None => match self.judge_results(blame, &nir, Liberties::Hardware, &[run]) {
-                Judgement::Wrong(_) if compare(&nir.run, run, &[]).mismatch.is_some_and(|it| it.share < FEW) => {
+                Judgement::Wrong(_)
+                    if compare(&nir.run, run, &[]).mismatch.is_some_and(|it| it.share < FEW) =>
+                {
                     self.judge_results(blame, &nir, Liberties::Rounding, &[run])
                 }
                 judgement => judgement,
@@ -329,7 +395,12 @@ impl Verifier {
             let run = self.run(&|history| self.without(history, &blame.pass.name));
             matches!(judge(blame, &run), Judgement::Agrees)
         };
-        let cure = history.optional_back_end_passes.iter().rev().filter(|_| history.objection.is_none()).find(is_cure);
+        let cure = history
+            .optional_back_end_passes
+            .iter()
+            .rev()
+            .filter(|_| history.objection.is_none())
+            .find(is_cure);
         Some(match cure.cloned() {
             Some(Blame { kind, pass, .. }) => Box::new(Finding { kind, pass, ..*found }),
             None => found,
@@ -338,7 +409,10 @@ impl Verifier {
 
     /// The last NIR with `ffma` fused or not, whichever comes nearer to the chip: both are right.
     fn rounded_like(&self, chip: &Run) -> Baseline<'static> {
-        let manner = Manner { fuses_interpolation: self.subject.target.family() == Family::Gcn, ..Manner::default() };
+        let manner = Manner {
+            fuses_interpolation: self.subject.target.family() == Family::Gcn,
+            ..Manner::default()
+        };
         let fused = self.baseline(Form::Last, manner);
         if chip.error.is_some() || distance(&fused.run, chip) == 0 {
             return fused;
@@ -352,7 +426,11 @@ impl Verifier {
         options.skip.push(pass.to_owned());
         let mut session = Session::new(self.subject.target, &options);
         let lowered = build::lower(&self.subject.front, &mut session)?;
-        self.subject.emulated(&lowered, &build::generate(&lowered, &mut session)?, history.stand_in.as_ref())
+        self.subject.emulated(
+            &lowered,
+            &build::generate(&lowered, &mut session)?,
+            history.stand_in.as_ref(),
+        )
     }
 
     fn first_run(&self) -> &Rc<Run> {
@@ -360,7 +438,8 @@ impl Verifier {
     }
 
     fn undefined(&self) -> &Allowance {
-        let measure = || self.allowance(&self.baseline(Form::First, Manner::default()), Liberties::Undefined);
+        let measure =
+            || self.allowance(&self.baseline(Form::First, Manner::default()), Liberties::Undefined);
         self.undefined.get_or_init(measure)
     }
 
@@ -373,7 +452,8 @@ impl Verifier {
     }
 
     fn allowance(&self, baseline: &Baseline, liberties: Liberties) -> Allowance {
-        let doubting = |doubt| self.interpret(baseline.form, Manner { doubt: Some(doubt), ..baseline.manner });
+        let doubting =
+            |doubt| self.interpret(baseline.form, Manner { doubt: Some(doubt), ..baseline.manner });
         Allowance::measure(Rc::clone(&baseline.run), liberties, doubting)
     }
 
@@ -382,7 +462,9 @@ impl Verifier {
             Form::Within(chosen, count) if chosen.state == history.state => {
                 history.interpreted(&self.subject, count, manner)
             }
-            Form::First | Form::Within(..) => history.interpreted(&self.subject, 0, Manner { follows: &[], ..manner }),
+            Form::First | Form::Within(..) => {
+                history.interpreted(&self.subject, 0, Manner { follows: &[], ..manner })
+            }
             Form::Last => history.interpreted(&self.subject, history.snapshots.len(), manner),
         })
     }
@@ -390,7 +472,11 @@ impl Verifier {
     /// `pick` gives the engine for one state's history.
     fn run(&self, pick: &dyn Fn(&History) -> Result<Program>) -> Run {
         self.runs.update(|runs| runs + 1);
-        let mut workload = Workload::new(&self.subject, &self.inputs, Box::new(|state| pick(&*self.history(state)?)));
+        let mut workload = Workload::new(
+            &self.subject,
+            &self.inputs,
+            Box::new(|state| pick(&*self.history(state)?)),
+        );
         // A toy draws to the screen. Any other shader may have a float target or a depth buffer.
         if let Ok(Workload::Scene(scene)) = &mut workload
             && !self.subject.is_toy()
@@ -399,11 +485,14 @@ impl Verifier {
         }
         let first = self.first_run.get().filter(|_| self.effort.has_headroom);
         let budget = first.map_or(self.effort.budget, |first| first.budget.with_headroom());
-        workload.map_or_else(Run::failed, |workload| Run::observe(workload, self.effort.selection.clone(), budget))
+        workload.map_or_else(Run::failed, |workload| {
+            Run::observe(workload, self.effort.selection.clone(), budget)
+        })
     }
 
     fn history(&self, state: &PipelineState) -> Result<Rc<History>> {
-        if let Some(known) = self.histories.borrow().iter().find(|history| history.state == *state) {
+        if let Some(known) = self.histories.borrow().iter().find(|history| history.state == *state)
+        {
             return Ok(Rc::clone(known));
         }
         let history = Rc::new(History::record(&self.subject, state)?);

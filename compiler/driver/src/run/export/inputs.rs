@@ -1,9 +1,9 @@
 //! The commands that give a test its uniforms, textures and buffers.
 
-use base::Session;
-use base::pipeline::{Binding, BufferRole, DescriptorKind, ImageDim, ImageType, ScalarKind};
-use base::run::Uniform;
+use core_pipeline::{Binding, BufferRole, DescriptorKind, ImageDim, ImageType, ScalarKind};
+use core_session::Session;
 use nir::{Intrinsic, Mode, Op, Shader};
+use run_data::Uniform;
 use sim::Result;
 
 use crate::build::{self, Lowered};
@@ -46,7 +46,8 @@ impl Reads {
             let member = binding.buffer.members.iter().filter(|member| member.offset <= start);
             member.max_by_key(|member| member.offset).is_some_and(|member| {
                 let element = (start - member.offset).checked_div(member.array_stride).unwrap_or(0);
-                let is_in_array = name.strip_prefix(&member.name).is_some_and(|index| index.starts_with('['));
+                let is_in_array =
+                    name.strip_prefix(&member.name).is_some_and(|index| index.starts_with('['));
                 name == sim::element_name(member, element) || (is_indexed && is_in_array)
             })
         })
@@ -54,12 +55,18 @@ impl Reads {
 }
 
 pub fn resources(subject: &Subject, lowered: &Lowered, uniforms: &[Uniform]) -> Result<String> {
-    let declared = build::link(&subject.front, &mut Session::new(subject.target, &subject.options))?.shaders;
+    let declared =
+        build::link(&subject.front, &mut Session::new(subject.target, &subject.options))?.shaders;
     let (reads, mut lines, mut units) = (Reads::of(&lowered.shaders), Vec::new(), 0..);
     for binding in &lowered.pipeline.layout.bindings {
         if binding.kind == DescriptorKind::UniformBuffer {
-            let name_of = |uniform: &Uniform| piglit_name(binding, &uniform.name, &declared, &reads);
-            lines.extend(uniforms.iter().filter_map(|uniform| Some(set_uniform(&name_of(uniform)?, uniform))));
+            let name_of =
+                |uniform: &Uniform| piglit_name(binding, &uniform.name, &declared, &reads);
+            lines.extend(
+                uniforms
+                    .iter()
+                    .filter_map(|uniform| Some(set_uniform(&name_of(uniform)?, uniform))),
+            );
         }
         for element in &binding.elements {
             let (name, point) = (&element.name, element.gl_binding);
@@ -67,12 +74,17 @@ pub fn resources(subject: &Subject, lowered: &Lowered, uniforms: &[Uniform]) -> 
                 _ if binding.role == BufferRole::AtomicCounters => {
                     lines.push(format!("atomic counter buffer {point} {}", STORAGE_BYTES / 4))
                 }
-                (DescriptorKind::StorageBuffer, _) => lines.push(format!("ssbo {point} {STORAGE_BYTES}")),
+                (DescriptorKind::StorageBuffer, _) => {
+                    lines.push(format!("ssbo {point} {STORAGE_BYTES}"))
+                }
                 (kind, Some((pattern, size))) if reads.textures.contains(&binding.binding) => {
                     let unit = units.next().unwrap_or_default();
-                    lines.push(format!("texture {pattern} {unit} {size}\nuniform int {name} {unit}"));
+                    lines.push(format!(
+                        "texture {pattern} {unit} {size}\nuniform int {name} {unit}"
+                    ));
                     lines.extend(
-                        (kind == DescriptorKind::StorageImage).then(|| format!("image texture {unit} GL_RGBA8")),
+                        (kind == DescriptorKind::StorageImage)
+                            .then(|| format!("image texture {unit} GL_RGBA8")),
                     );
                 }
                 _ => {}
@@ -95,13 +107,20 @@ fn texture(image: ImageType) -> Option<(&'static str, &'static str)> {
 }
 
 /// What OpenGL calls one of the preview's uniforms, if that is in this binding and can be set.
-fn piglit_name(binding: &Binding, name: &str, declared: &[Shader], reads: &Reads) -> Option<String> {
+fn piglit_name(
+    binding: &Binding,
+    name: &str,
+    declared: &[Shader],
+    reads: &Reads,
+) -> Option<String> {
     if binding.role != BufferRole::Block {
-        return (!name.starts_with("gl_") && reads.has_uniform(binding, name)).then(|| name.to_owned());
+        return (!name.starts_with("gl_") && reads.has_uniform(binding, name))
+            .then(|| name.to_owned());
     }
     let member = name.strip_prefix(&binding.name)?.strip_prefix('.')?;
     let mut blocks = declared.iter().flat_map(|shader| shader.variables.with_mode(Mode::Ubo));
-    let has_instance_name = blocks.any(|(_, var)| var.binding == Some(binding.binding) && !var.name.is_empty());
+    let has_instance_name =
+        blocks.any(|(_, var)| var.binding == Some(binding.binding) && !var.name.is_empty());
     let is_read = reads.uniforms.iter().any(|read| read.0 == binding.binding);
     is_read.then(|| if has_instance_name { name } else { member }.to_owned())
 }
@@ -121,7 +140,9 @@ pub fn type_name(kind: ScalarKind, columns: u8, rows: u8) -> String {
 }
 
 fn set_uniform(name: &str, Uniform { kind, columns, rows, values, .. }: &Uniform) -> String {
-    let number = |&value: &f64| if *kind == ScalarKind::Float { (value as f32).to_string() } else { value.to_string() };
+    let number = |&value: &f64| {
+        if *kind == ScalarKind::Float { (value as f32).to_string() } else { value.to_string() }
+    };
     let values: Vec<_> = values.iter().map(number).collect();
     format!("uniform {} {name} {}", type_name(*kind, *columns, *rows), values.join(" "))
 }

@@ -8,9 +8,9 @@ mod probes;
 mod shaders;
 mod vertices;
 
-use base::request::Content;
-use base::run::{Inputs, RunRequest, Uniform};
-use base::{Diagnostic, Language, Options, PipelineState, Source, Stage};
+use core_pipeline::{Options, PipelineState, Stage};
+use core_source::{Content, Diagnostic, Language, Source};
+use run_data::{Inputs, RunRequest, Uniform};
 use sim::Result;
 use sim::scene::Scene;
 
@@ -27,7 +27,11 @@ pub fn export_shader_test(request: &RunRequest) -> Result<String> {
         // The front end's copy may have gained a fixed-function stage.
         return Ok(written.clone());
     }
-    if front.inputs.iter().any(|input| !matches!(input.language, Language::Glsl | Language::GlslHeader)) {
+    if front
+        .inputs
+        .iter()
+        .any(|input| !matches!(input.language, Language::Glsl | Language::GlslHeader))
+    {
         let error = Diagnostic::error("only GLSL can be exported as a .shader_test");
         return Err(error.with_help("share a link or the SPIR-V instead"));
     }
@@ -41,10 +45,12 @@ pub fn export_shader_test(request: &RunRequest) -> Result<String> {
         [x, y, z] if is_compute => (String::new(), format!("compute {x} {y} {z}")),
         _ => vertices::draw(&lowered),
     };
-    let uniforms: Vec<_> = scene.uniforms().iter().map(|uniform| as_edited(uniform, &request.inputs)).collect();
+    let uniforms: Vec<_> =
+        scene.uniforms().iter().map(|uniform| as_edited(uniform, &request.inputs)).collect();
     let resources = inputs::resources(&subject, &lowered, &uniforms)?;
     let text = format!("{sections}{vertex_data}[test]\n{resources}{action}\n");
-    let probes = probes::probes(&reopen(&text)?, &lowered.pipeline, request.inputs.size, is_compute)?;
+    let probes =
+        probes::probes(&reopen(&text)?, &lowered.pipeline, request.inputs.size, is_compute)?;
     Ok(text + &probes)
 }
 
@@ -56,7 +62,11 @@ fn as_edited(uniform: &Uniform, inputs: &Inputs) -> Uniform {
         let unsuffixed = block.rsplit_once('_').map_or(block, |(name, _)| name);
         let names = [uniform.name.clone(), format!("{unsuffixed}.{member}"), member.to_owned()];
         let edited = names.iter().find_map(|name| inputs.uniforms.get(name));
-        uniform.values.iter_mut().zip(edited.into_iter().flatten()).for_each(|(value, new)| *value = *new);
+        uniform
+            .values
+            .iter_mut()
+            .zip(edited.into_iter().flatten())
+            .for_each(|(value, new)| *value = *new);
     }
     uniform
 }
@@ -64,9 +74,14 @@ fn as_edited(uniform: &Uniform, inputs: &Inputs) -> Uniform {
 fn reopen(text: &str) -> Result<Subject> {
     let sources = vec![Source::text("exported.shader_test", text)];
     // Merged loads would hide which uniforms are read.
-    let options = Options { skip: vec!["opt_load_store_vectorize".to_owned()], ..Options::default() };
-    Subject::new(&RunRequest { sources, options, interpret: true, ..RunRequest::default() }).map_err(|error| {
-        let error = Diagnostic::error(format!("piglit runs OpenGL, which refuses this shader: {}", error.message));
-        error.with_help("share a link or the SPIR-V instead")
-    })
+    let options =
+        Options { skip: vec!["opt_load_store_vectorize".to_owned()], ..Options::default() };
+    Subject::new(&RunRequest { sources, options, interpret: true, ..RunRequest::default() })
+        .map_err(|error| {
+            let error = Diagnostic::error(format!(
+                "piglit runs OpenGL, which refuses this shader: {}",
+                error.message
+            ));
+            error.with_help("share a link or the SPIR-V instead")
+        })
 }

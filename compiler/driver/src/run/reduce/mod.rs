@@ -7,9 +7,10 @@ mod declarations;
 mod edits;
 mod outline;
 
-use base::request::{Content, DumpRequest};
-use base::run::{Finding, Predicate, Reduction, RunRequest, Symptom, Verdict};
-use base::{Diagnostic, IrKind, Report, Request, Source};
+use core_session::IrKind;
+use core_source::{Content, Diagnostic, Source};
+use request::{DumpRequest, Report, Request};
+use run_data::{Finding, Predicate, Reduction, RunRequest, Symptom, Verdict};
 use sim::{Budget, Result, Selection};
 
 use super::bisect::{Effort, Scope, Verifier};
@@ -33,7 +34,9 @@ pub struct Reducer {
 }
 
 fn count_lines(sources: &[Source]) -> u32 {
-    let lines = |source: &Source| if let Content::Text(text) = &source.content { text.lines().count() } else { 0 };
+    let lines = |source: &Source| {
+        if let Content::Text(text) = &source.content { text.lines().count() } else { 0 }
+    };
     sources.iter().map(lines).sum::<usize>() as u32
 }
 
@@ -52,10 +55,13 @@ impl Reducer {
     /// With a check of the caller's own, such as an outside command.
     pub fn with_check(sources: Vec<Source>, mut check: Check) -> Result<Self> {
         if sources.iter().all(|source| matches!(source.content, Content::Binary(_))) {
-            return Err(Diagnostic::error("only text can be reduced").with_help("open the SPIR-V as assembly"));
+            return Err(Diagnostic::error("only text can be reduced")
+                .with_help("open the SPIR-V as assembly"));
         }
         if !check(&sources) {
-            return Err(Diagnostic::error("there is nothing to reduce: the predicate does not hold for this input"));
+            return Err(Diagnostic::error(
+                "there is nothing to reduce: the predicate does not hold for this input",
+            ));
         }
         let lines = count_lines(&sources);
         let state = Reduction { sources, original_lines: lines, lines, attempts: 0, done: false };
@@ -115,7 +121,8 @@ fn with_sources(request: &RunRequest, sources: &[Source]) -> RunRequest {
 fn same_finding(request: RunRequest) -> Result<Check> {
     for stride in STRIDES {
         let selection = Selection { stride, ..Selection::ALL };
-        let verifier = Verifier::new(&request, Effort { selection: selection.clone(), ..Effort::default() })?;
+        let verifier =
+            Verifier::new(&request, Effort { selection: selection.clone(), ..Effort::default() })?;
         let Verdict::Fault(first) = verifier.verify(Scope::Everything)?.verdict else { continue };
         // Many edits make a loop endless; those should fail fast. A chip may take many more steps than the interpreter.
         let limit = 64 * verifier.steps() + 100_000;
@@ -123,7 +130,9 @@ fn same_finding(request: RunRequest) -> Result<Check> {
         return Ok(Box::new(move |sources| {
             let verified = Verifier::new(&with_sources(&request, sources), effort.clone())
                 .and_then(|again| again.verify(Scope::Suspect(&first)));
-            verified.is_ok_and(|bisection| bisection.verdict.finding().is_some_and(|found| is_same(&first, found)))
+            verified.is_ok_and(|bisection| {
+                bisection.verdict.finding().is_some_and(|found| is_same(&first, found))
+            })
         }));
     }
     Err(Diagnostic::error("there is nothing to reduce: verifying finds no fault"))
@@ -131,30 +140,46 @@ fn same_finding(request: RunRequest) -> Result<Check> {
 
 /// An objection of the emulator must keep its wording; register numbers and offsets may change.
 fn is_same(first: &Finding, found: &Finding) -> bool {
-    let words = |message: &str| message.split(';').next().map(|part| part.replace(|c: char| !c.is_alphabetic(), ""));
+    let words = |message: &str| {
+        message.split(';').next().map(|part| part.replace(|c: char| !c.is_alphabetic(), ""))
+    };
     (&first.pass.name, first.symptom) == (&found.pass.name, found.symptom)
         && (first.symptom != Symptom::Trapped || words(&first.message) == words(&found.message))
 }
 
 fn explore(request: &RunRequest, sources: &[Source], dumps: Vec<DumpRequest>) -> Report {
     let (sources, options) = (sources.to_vec(), request.options.clone());
-    crate::explore(&Request { sources, targets: vec![request.target], options, dumps, ..Request::default() })
+    crate::explore(&Request {
+        sources,
+        targets: vec![request.target],
+        options,
+        dumps,
+        ..Request::default()
+    })
 }
 
 fn errors(report: Report) -> impl Iterator<Item = String> {
     let of_targets = report.targets.into_iter().flat_map(|target| target.diagnostics);
-    report.diagnostics.into_iter().chain(of_targets).filter(Diagnostic::is_error).map(|error| error.message)
+    report
+        .diagnostics
+        .into_iter()
+        .chain(of_targets)
+        .filter(Diagnostic::is_error)
+        .map(|error| error.message)
 }
 
 /// No error may come before the one that is kept, or the result would be some unrelated mistake.
 fn same_error(request: RunRequest, text: String) -> Result<Check> {
     let all: Vec<_> = errors(explore(&request, &request.sources, Vec::new())).collect();
     let place = all.iter().position(|message| message.contains(&text));
-    let place = place.ok_or_else(|| Diagnostic::error("there is nothing to reduce: compiling gives no such error"))?;
+    let place = place.ok_or_else(|| {
+        Diagnostic::error("there is nothing to reduce: compiling gives no such error")
+    })?;
     let text = if text.is_empty() { all[0].clone() } else { text };
     Ok(Box::new(move |sources| {
         let found: Vec<_> = errors(explore(&request, sources, Vec::new())).collect();
-        found.len() <= all.len() && found.iter().take(place + 1).any(|message| message.contains(&text))
+        found.len() <= all.len()
+            && found.iter().take(place + 1).any(|message| message.contains(&text))
     }))
 }
 

@@ -35,8 +35,13 @@ fn token_length(rest: &str, first: char) -> usize {
 impl<'a> Outline<'a> {
     /// Of the part `range` of `text`.
     pub fn new(text: &'a str, range: Range<usize>) -> Self {
-        let mut outline =
-            Self { text, tokens: Vec::new(), comments: Vec::new(), partners: Vec::new(), blocks: Vec::new() };
+        let mut outline = Self {
+            text,
+            tokens: Vec::new(),
+            comments: Vec::new(),
+            partners: Vec::new(),
+            blocks: Vec::new(),
+        };
         let (mut at, mut open) = (range.start, Vec::new());
         while let Some(first) = text[at..range.end].chars().next() {
             let bytes = at..at + token_length(&text[at..range.end], first);
@@ -49,7 +54,9 @@ impl<'a> Outline<'a> {
                 outline.partners.push(index);
                 match first {
                     '(' | '[' | '{' => open.push(index),
-                    ')' | ']' | '}' => open.pop().into_iter().for_each(|opening| outline.partners[opening] = index),
+                    ')' | ']' | '}' => {
+                        open.pop().into_iter().for_each(|opening| outline.partners[opening] = index)
+                    }
                     _ => {}
                 }
             }
@@ -77,8 +84,10 @@ impl<'a> Outline<'a> {
 
     /// The tokens of a range that are inside none of its brackets; a pair of brackets gives its opening one.
     pub fn outermost(&self, tokens: Tokens) -> impl Iterator<Item = usize> {
-        std::iter::successors(Some(tokens.start), |&at| self.partners.get(at).map(|partner| partner + 1))
-            .take_while(move |&at| at < tokens.end)
+        std::iter::successors(Some(tokens.start), |&at| {
+            self.partners.get(at).map(|partner| partner + 1)
+        })
+        .take_while(move |&at| at < tokens.end)
     }
 
     /// What the commas separate in the brackets that open at `open`.
@@ -86,7 +95,11 @@ impl<'a> Outline<'a> {
         let close = self.partners[open];
         let commas = self.outermost(open + 1..close).filter(|&at| self.token(at) == ",");
         let stops: Vec<_> = std::iter::once(open).chain(commas).chain([close]).collect();
-        stops.windows(2).map(|pair| pair[0] + 1..pair[1]).filter(|argument| !argument.is_empty()).collect()
+        stops
+            .windows(2)
+            .map(|pair| pair[0] + 1..pair[1])
+            .filter(|argument| !argument.is_empty())
+            .collect()
     }
 
     fn split(&mut self, tokens: Tokens, depth: usize) {
@@ -98,7 +111,11 @@ impl<'a> Outline<'a> {
             }
             let is_last = match self.token(at) {
                 // A structure or block may have a name after it, and a `do` has its `while`.
-                "{" => self.token(end) != ";" && self.token(start) != "do" && !self.names_block(start, at),
+                "{" => {
+                    self.token(end) != ";"
+                        && self.token(start) != "do"
+                        && !self.names_block(start, at)
+                }
                 ":" => matches!(self.token(start), "case" | "default"),
                 token => token == ";" || token.starts_with('#'),
             };
@@ -111,7 +128,8 @@ impl<'a> Outline<'a> {
     }
 
     fn names_block(&self, start: usize, brace: usize) -> bool {
-        (start..brace).any(|at| matches!(self.token(at), "uniform" | "buffer" | "struct" | "in" | "out"))
+        (start..brace)
+            .any(|at| matches!(self.token(at), "uniform" | "buffer" | "struct" | "in" | "out"))
             && self.token(brace - 1) != ")"
             && self.is_name(self.partners[brace] + 1)
             && matches!(self.token(self.partners[brace] + 2), ";" | "[")

@@ -7,15 +7,22 @@
 mod scratch;
 mod survey;
 
-use base::{Diagnostic, pass};
+use core_session::pass;
+use core_source::Diagnostic;
 
 use self::survey::{Access, Survey};
 use crate::edit::{Remap, edit_main};
 use crate::pass::{Context, Outcome, Pass};
-use crate::{Builder, If, Intrinsic, Jump, Loop, Node, Op, Region, Shader, Shape, Src, Value, Variables, limits};
+use crate::{
+    Builder, If, Intrinsic, Jump, Loop, Node, Op, Region, Shader, Shape, Src, Value, Variables,
+    limits,
+};
 
 pub static PASS: Pass = Pass {
-    info: pass!("lower_vars_to_ssa", "Replaces the loads and stores of local variables by SSA values and phis."),
+    info: pass!(
+        "lower_vars_to_ssa",
+        "Replaces the loads and stores of local variables by SSA values and phis."
+    ),
     run,
 };
 
@@ -99,9 +106,14 @@ impl Walk<'_> {
 
     /// Undoes the stores since `mark`, and gives the last value of each cell that they stored, sorted by cell.
     fn undo(&mut self, mark: usize) -> Vec<(u32, Option<Src>)> {
-        let mut stored: Vec<_> =
-            self.overwritten[mark..].iter().map(|(cell, _)| (*cell, self.current[*cell as usize])).collect();
-        self.overwritten.drain(mark..).rev().for_each(|(cell, old)| self.current[cell as usize] = old);
+        let mut stored: Vec<_> = self.overwritten[mark..]
+            .iter()
+            .map(|(cell, _)| (*cell, self.current[*cell as usize]))
+            .collect();
+        self.overwritten
+            .drain(mark..)
+            .rev()
+            .for_each(|(cell, old)| self.current[cell as usize] = old);
         stored.sort_unstable_by_key(|(cell, _)| *cell);
         stored.dedup_by_key(|(cell, _)| *cell);
         stored
@@ -109,12 +121,17 @@ impl Walk<'_> {
 
     /// Whether anything reads what the construct from `start` to `end` leaves in a cell.
     fn is_read_after(&self, cell: u32, start: u32, end: u32) -> bool {
-        self.survey.is_needed(cell, start, self.loops.first().map_or(end + 1, |outermost| outermost.start))
+        self.survey.is_needed(
+            cell,
+            start,
+            self.loops.first().map_or(end + 1, |outermost| outermost.start),
+        )
     }
 
     /// `next` are the cells whose values the region hands on if it falls through.
     fn region(&mut self, b: &mut Builder, region: &mut Region, next: &[u32]) {
-        let (old, mut args) = (std::mem::take(&mut region.nodes), std::mem::take(&mut region.exit.args));
+        let (old, mut args) =
+            (std::mem::take(&mut region.nodes), std::mem::take(&mut region.exit.args));
         let jump = region.exit.jump;
         b.append(region, |b| {
             old.into_iter().for_each(|node| self.node(b, node));
@@ -133,8 +150,10 @@ impl Walk<'_> {
     fn count_phi_sources(&mut self, b: &Builder, count: usize) {
         self.phi_sources += count;
         if self.phi_sources > limits::PHI_SOURCES && self.refusal.is_none() {
-            let message = format!("branches hand on more than the limit of {} values", limits::PHI_SOURCES);
-            let help = "each way out of a loop or an `if` hands on every variable that is changed there";
+            let message =
+                format!("branches hand on more than the limit of {} values", limits::PHI_SOURCES);
+            let help =
+                "each way out of a loop or an `if` hands on every variable that is changed there";
             self.refusal = Some(b.trace.error(b.origin(), message).with_help(help));
         }
     }
@@ -154,12 +173,17 @@ impl Walk<'_> {
     fn replace_access(&mut self, b: &mut Builder, value: Value) -> bool {
         self.remap.apply_all(&mut b.func[value].srcs);
         let (instr, access) = (&b.func[value], self.survey.accesses[value.index()]);
-        let is_promoted = |first: u32| !self.survey.indirect[self.survey.cells[first as usize].var.0 as usize];
-        if matches!(access, Access::Other) || matches!(access, Access::Cells(first) if !is_promoted(first)) {
+        let is_promoted =
+            |first: u32| !self.survey.indirect[self.survey.cells[first as usize].var.0 as usize];
+        if matches!(access, Access::Other)
+            || matches!(access, Access::Cells(first) if !is_promoted(first))
+        {
             return false;
         }
         if let Op::Intrinsic(Intrinsic::StoreDeref, indices) = instr.op {
-            let written = (0..).zip(instr.srcs[1].scalars()).filter(|(bit, _)| indices.write_mask >> bit & 1 != 0);
+            let written = (0..)
+                .zip(instr.srcs[1].scalars())
+                .filter(|(bit, _)| indices.write_mask >> bit & 1 != 0);
             b.set_origin(instr.id);
             if let Access::Cells(first) = access {
                 for (component, scalar) in written {
@@ -171,9 +195,9 @@ impl Walk<'_> {
         let (shape, id) = (instr.shape, instr.id);
         b.set_origin(id);
         let loaded = match access {
-            Access::Cells(first) => {
-                b.vec_from(shape.components, |b, component| self.load(b, first + u32::from(component)))
-            }
+            Access::Cells(first) => b.vec_from(shape.components, |b, component| {
+                self.load(b, first + u32::from(component))
+            }),
             Access::Constant(var, offset) => {
                 let scalars = self.variables[var].initializer.as_deref().unwrap_or_default();
                 b.constant(&scalars[offset as usize..][..usize::from(shape.components)], shape.bits)
@@ -198,9 +222,14 @@ impl Walk<'_> {
         cells.dedup();
         cells.retain(|cell| self.is_read_after(*cell, start, self.position));
         b.set_origin(branch.id);
-        for (side, stored) in branch.sides_mut().into_iter().zip(&stored).filter(|(side, _)| side.falls_through()) {
+        for (side, stored) in
+            branch.sides_mut().into_iter().zip(&stored).filter(|(side, _)| side.falls_through())
+        {
             for &cell in &cells {
-                let own = stored.binary_search_by_key(&cell, |(cell, _)| *cell).ok().and_then(|entry| stored[entry].1);
+                let own = stored
+                    .binary_search_by_key(&cell, |(cell, _)| *cell)
+                    .ok()
+                    .and_then(|entry| stored[entry].1);
                 let arg = own.unwrap_or_else(|| b.append(side, |b| self.get(b, cell)));
                 side.exit.args.push(arg);
             }
@@ -215,10 +244,12 @@ impl Walk<'_> {
         let end = self.survey.loop_ends[self.loops_seen];
         self.loops_seen += 1;
         let stored = self.survey.cells_stored_between(start, end);
-        let mut header: Vec<u32> = stored.filter(|cell| self.survey.is_needed(*cell, start, start)).collect();
+        let mut header: Vec<u32> =
+            stored.filter(|cell| self.survey.is_needed(*cell, start, start)).collect();
         header.sort_unstable();
         header.dedup();
-        let exit: Vec<u32> = header.iter().copied().filter(|cell| self.is_read_after(*cell, start, end)).collect();
+        let exit: Vec<u32> =
+            header.iter().copied().filter(|cell| self.is_read_after(*cell, start, end)).collect();
 
         b.set_origin(repeat.id);
         repeat.initial.extend(header.iter().map(|cell| self.get(b, *cell)));

@@ -39,7 +39,8 @@ pub fn place_costly_cells(survey: &mut Survey, shader: &mut Shader) {
         cell.scratch_offset = Some(base);
         shader.info.scratch_size = base + bytes(cell.bits);
         let var = &shader.variables[cell.var];
-        let remark = || format!("`{}` passes so many branches that it stays in scratch memory", var.name);
+        let remark =
+            || format!("`{}` passes so many branches that it stays in scratch memory", var.name);
         shader.trace.remark(var.id.unwrap_or_default(), remark);
     }
 }
@@ -50,7 +51,8 @@ fn phi_sources(survey: &Survey) -> Vec<usize> {
     let mut last_counted_in = vec![None; survey.cells.len()];
     for construct in &survey.constructs {
         for cell in survey.cells_stored_between(construct.start, construct.end) {
-            let is_new = last_counted_in[cell as usize].replace(construct.start) != Some(construct.start);
+            let is_new =
+                last_counted_in[cell as usize].replace(construct.start) != Some(construct.start);
             if is_new && survey.is_needed(cell, construct.start, construct.start) {
                 sources[cell as usize] += construct.edges;
             }
@@ -66,7 +68,13 @@ fn bytes(bits: u8) -> u32 {
 
 /// All the scalars count as one array, which ends at `end`, so that a back end can pack them into rows.
 fn indices(offset: u32, end: u32) -> Indices {
-    Indices { base: offset, range: end - offset, align_mul: 16, align_offset: offset % 16, ..Indices::default() }
+    Indices {
+        base: offset,
+        range: end - offset,
+        align_mul: 16,
+        align_offset: offset % 16,
+        ..Indices::default()
+    }
 }
 
 pub fn load(b: &mut Builder, offset: u32, end: u32, bits: u8) -> Src {

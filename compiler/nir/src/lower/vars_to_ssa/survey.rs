@@ -63,7 +63,11 @@ pub struct Survey {
 impl Survey {
     pub fn of(shader: &Shader) -> Survey {
         let (func, indirect) = (shader.main(), vec![false; shader.variables.id_bound()]);
-        let mut survey = Survey { accesses: vec![Access::Other; func.instrs.len()], indirect, ..Survey::default() };
+        let mut survey = Survey {
+            accesses: vec![Access::Other; func.instrs.len()],
+            indirect,
+            ..Survey::default()
+        };
         survey.region(shader, func, &func.body);
         survey
     }
@@ -72,7 +76,8 @@ impl Survey {
     pub fn is_needed(&self, cell: u32, start: u32, from: u32) -> bool {
         let cell = &self.cells[cell as usize];
         // Typical of a variable declared inside the construct: every read follows a store in the same region.
-        let stays_in_region = cell.first_stored_in.is_some_and(|region| cell.last_access <= self.region_ends[region]);
+        let stays_in_region =
+            cell.first_stored_in.is_some_and(|region| cell.last_access <= self.region_ends[region]);
         !self.indirect[cell.var.0 as usize]
             && cell.scratch_offset.is_none()
             && cell.last_access >= from
@@ -119,7 +124,9 @@ impl Survey {
         let instr = &func[value];
         let (shape, write_mask) = match instr.op {
             Op::Intrinsic(Intrinsic::LoadDeref, _) => (instr.shape, None),
-            Op::Intrinsic(Intrinsic::StoreDeref, indices) => (func.shape(instr.srcs[1]), Some(indices.write_mask)),
+            Op::Intrinsic(Intrinsic::StoreDeref, indices) => {
+                (func.shape(instr.srcs[1]), Some(indices.write_mask))
+            }
             _ => return,
         };
         let Some(path) = Path::accessed_by(func, value) else { return };
@@ -134,7 +141,9 @@ impl Survey {
         self.accesses[value.index()] = match path.scalar_offset(func, &var.ty) {
             None => Access::OutOfRange,
             Some(offset) if var.initializer.is_some() => Access::Constant(path.var, offset),
-            Some(offset) => Access::Cells(self.touch_cells(path.var, offset, shape, write_mask, region)),
+            Some(offset) => {
+                Access::Cells(self.touch_cells(path.var, offset, shape, write_mask, region))
+            }
         };
     }
 
@@ -159,10 +168,13 @@ impl Survey {
             };
             self.cells.resize_with(self.cells.len() + usize::from(shape.components), untouched);
         }
-        for component in (0..u32::from(shape.components)).filter(|bit| write_mask.unwrap_or(0xf) >> bit & 1 != 0) {
+        for component in
+            (0..u32::from(shape.components)).filter(|bit| write_mask.unwrap_or(0xf) >> bit & 1 != 0)
+        {
             let cell = &mut self.cells[(first + component) as usize];
             if cell.first_access == 0 {
-                (cell.first_access, cell.first_stored_in) = (self.position, write_mask.map(|_| region));
+                (cell.first_access, cell.first_stored_in) =
+                    (self.position, write_mask.map(|_| region));
             }
             cell.last_access = self.position;
             cell.accesses += 1;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use base::Slot;
+use core_pipeline::Slot;
 
 use crate::{Function, Interpolation, Intrinsic, Mode, Op, Shader, Value};
 
@@ -38,7 +38,8 @@ pub fn between(producer: &Shader, consumer: &Shader) -> Interface {
 
 fn collect(interface: &mut Interface, func: &Function, mode: Mode) {
     func.for_each_instr(|value, instr| {
-        let Some((intrinsic, indices)) = instr.intrinsic().filter(|(intrinsic, _)| intrinsic.io_mode() == Some(mode))
+        let Some((intrinsic, indices)) =
+            instr.intrinsic().filter(|(intrinsic, _)| intrinsic.io_mode() == Some(mode))
         else {
             return;
         };
@@ -53,7 +54,9 @@ fn collect(interface: &mut Interface, func: &Function, mode: Mode) {
         };
         let kind = Kind { is_per_patch: first.is_per_patch(), load: intrinsic, barycentrics };
         let slots = (0..indices.range.max(1)).map(|slots| first.offset(slots));
-        for component in slots.flat_map(|slot| (0..width).map(move |position| (slot, indices.component + position))) {
+        for component in slots
+            .flat_map(|slot| (0..width).map(move |position| (slot, indices.component + position)))
+        {
             let varying = interface.entry(component).or_default();
             varying.is_pinned |= indices.range > 1 || width > 1 || indices.stream != 0;
             match mode {
@@ -69,13 +72,12 @@ fn collect(interface: &mut Interface, func: &Function, mode: Mode) {
 }
 
 /// Whether only the next shader looks at the slot, and no fixed-function hardware.
-pub fn is_plain(slot: Slot, consumer: base::Stage) -> bool {
+pub fn is_plain(slot: Slot, consumer: core_pipeline::Stage) -> bool {
     use Slot::*;
     match slot {
         Var(_) | Patch(_) | TexCoord(_) | Fog | Color(_) | BackColor(_) => true,
-        Position | PointSize | ClipVertex | ClipDistance(_) | CullDistance(_) | Layer | Viewport => {
-            consumer != base::Stage::Fragment
-        }
+        Position | PointSize | ClipVertex | ClipDistance(_) | CullDistance(_) | Layer
+        | Viewport => consumer != core_pipeline::Stage::Fragment,
         _ => false,
     }
 }

@@ -70,7 +70,8 @@ impl Grouper {
     /// Closes the groups that the access conflicts with, and gives the one that it belongs to.
     fn writable_group(&mut self, address: &Address) -> Option<usize> {
         let is_store = address.stored.is_some();
-        let is_own = |first: &Address| first.stem == address.stem && first.stored.is_some() == is_store;
+        let is_own =
+            |first: &Address| first.stem == address.stem && first.stored.is_some() == is_store;
         self.writable.retain(|group| {
             let first = &self.groups[*group][0].1;
             let may_overlap = first.stem == address.stem || first.stem.may_overlap(&address.stem);

@@ -7,7 +7,7 @@ mod groups;
 
 use std::collections::BTreeMap;
 
-use base::pass;
+use core_session::pass;
 
 use self::groups::Group;
 use crate::analysis::address::{Address, Space};
@@ -39,11 +39,15 @@ struct Plan {
 
 fn run(shader: &mut Shader, context: &Context) -> Outcome {
     let groups = groups::find(shader.main());
-    if groups.iter().any(|group| group[0].1.stem.space == Space::ReadOnly && is_dynamic(&group[0].1)) {
+    if groups
+        .iter()
+        .any(|group| group[0].1.stem.space == Space::ReadOnly && is_dynamic(&group[0].1))
+    {
         divergence::analyze(shader.main_mut());
     }
     let read = shader.main().components_read();
-    let mut plans: Vec<Plan> = groups.into_iter().filter_map(|group| plan(shader, context, &read, group)).collect();
+    let mut plans: Vec<Plan> =
+        groups.into_iter().filter_map(|group| plan(shader, context, &read, group)).collect();
     if plans.is_empty() {
         return Ok(false);
     }
@@ -56,13 +60,16 @@ fn run(shader: &mut Shader, context: &Context) -> Outcome {
     }
     rewrite(shader, |b, _, value| match places[value.index()] {
         None => Change::Keep,
-        Some((number, position)) if b.func[value].shape == Shape::NONE => plans[number].store(b, position),
+        Some((number, position)) if b.func[value].shape == Shape::NONE => {
+            plans[number].store(b, position)
+        }
         Some((number, position)) => plans[number].load(b, position, read[value.index()]),
     })
 }
 
 fn is_dynamic(address: &Address) -> bool {
-    address.stem.root.is_some() || matches!(address.stem.selector, Some(crate::analysis::address::Operand::Value(_)))
+    address.stem.root.is_some()
+        || matches!(address.stem.selector, Some(crate::analysis::address::Operand::Value(_)))
 }
 
 /// `None` if the group is as good as it gets.
@@ -76,7 +83,11 @@ fn plan(shader: &Shader, context: &Context, read: &[u16], members: Group) -> Opt
     for (value, address) in &members {
         let mask = if address.stored.is_some() { u16::MAX } else { read[value.index()] };
         needed.extend(
-            address.dword_offsets().enumerate().filter(|(bit, _)| mask >> bit & 1 != 0).map(|(_, offset)| offset),
+            address
+                .dword_offsets()
+                .enumerate()
+                .filter(|(bit, _)| mask >> bit & 1 != 0)
+                .map(|(_, offset)| offset),
         );
     }
     needed.sort_unstable();
@@ -85,7 +96,8 @@ fn plan(shader: &Shader, context: &Context, read: &[u16], members: Group) -> Opt
     let pieces = cover(&needed, first, is_uniform, context);
 
     let lowest = members.iter().map(|(_, address)| address.addend).min()?;
-    let cannot_wrap = |root| lowest >= 0 && range::upper_bound(func, shader.info.workgroup_size, root) < 1 << 31;
+    let cannot_wrap =
+        |root| lowest >= 0 && range::upper_bound(func, shader.info.workgroup_size, root) < 1 << 31;
     let is_address = first.stem.load == Intrinsic::LoadGlobal && lowest >= 0;
     let addend = if is_address || first.stem.root.is_none_or(cannot_wrap) { 0 } else { lowest };
     let is_unchanged = |(piece, (_, old)): (&Piece, &(Value, Address))| {
@@ -93,7 +105,10 @@ fn plan(shader: &Shader, context: &Context, read: &[u16], members: Group) -> Opt
     };
     let is_same = pieces.len() == members.len() && pieces.iter().zip(&members).all(is_unchanged);
     let is_splittable = members.iter().all(|(_, address)| address.dwords <= 4);
-    let reach = members.iter().map(|(_, address)| address.indices.base.saturating_add(address.indices.range)).max()?;
+    let reach = members
+        .iter()
+        .map(|(_, address)| address.indices.base.saturating_add(address.indices.range))
+        .max()?;
     (!is_same && is_splittable).then_some(Plan { members, pieces, addend, reach })
 }
 
@@ -103,14 +118,22 @@ fn cover(mut needed: &[i64], first: &Address, is_uniform: bool, context: &Contex
     let longest = if is_scalar { context.options.max_uniform_load } else { 4 };
     let mut pieces = Vec::new();
     while let Some(&start) = needed.first() {
-        let within = |dwords: u8| needed.partition_point(|offset| *offset < start + 4 * i64::from(dwords));
+        let within =
+            |dwords: u8| needed.partition_point(|offset| *offset < start + 4 * i64::from(dwords));
         let span = |dwords: u8| ((needed[within(dwords) - 1] - start) / 4 + 1) as u8;
         let pays = |dwords: &u8| match *dwords {
-            _ if *dwords > longest || !may_cover(first, start, *dwords, span(*dwords) == *dwords, context) => false,
+            _ if *dwords > longest
+                || !may_cover(first, start, *dwords, span(*dwords) == *dwords, context) =>
+            {
+                false
+            }
             8 | 16 => span(*dwords) > dwords / 2 && within(*dwords) >= usize::from(dwords * 3 / 8),
             // A hole costs a register, which only matters for those that are per lane.
             _ if is_scalar => span(*dwords) == *dwords,
-            _ => within(*dwords) + usize::from(first.stored.is_none()) >= (*dwords).into() && span(*dwords) == *dwords,
+            _ => {
+                within(*dwords) + usize::from(first.stored.is_none()) >= (*dwords).into()
+                    && span(*dwords) == *dwords
+            }
         };
         let dwords = [16, 8, 4, 3, 2].into_iter().find(pays).unwrap_or(1);
         pieces.push(Piece { start, dwords, loaded: None });
@@ -120,21 +143,24 @@ fn cover(mut needed: &[i64], first: &Address, is_uniform: bool, context: &Contex
 }
 
 fn may_cover(first: &Address, start: i64, dwords: u8, is_full: bool, context: &Context) -> bool {
-    let (bytes, Indices { align_mul, desc_set, binding, .. }) = (4 * u32::from(dwords), first.indices);
+    let (bytes, Indices { align_mul, desc_set, binding, .. }) =
+        (4 * u32::from(dwords), first.indices);
     let layout = &context.pipeline.layout;
     let size = match first.stem.load {
         Intrinsic::LoadUbo => layout.binding(desc_set, binding).map(|binding| binding.buffer.size),
         Intrinsic::LoadPushConstant => Some(layout.push_constants.size),
         _ => None,
     };
-    let in_vec4 =
-        (i64::from(first.indices.align_offset) + start - first.start).rem_euclid(align_mul.clamp(1, 16).into()) as u32;
-    let may_cross = !(context.options.ubo_vec4 && size.is_some()) || in_vec4 + bytes <= align_mul.min(16);
+    let in_vec4 = (i64::from(first.indices.align_offset) + start - first.start)
+        .rem_euclid(align_mul.clamp(1, 16).into()) as u32;
+    let may_cross =
+        !(context.options.ubo_vec4 && size.is_some()) || in_vec4 + bytes <= align_mul.min(16);
     // Only long pieces reach past the last dword that is needed, and only within a buffer whose size is known.
     may_cross
         && (dwords <= 4
             || is_full
-            || size.is_some_and(|size| start + i64::from(bytes) <= 16 * i64::from(size.div_ceil(16))))
+            || size
+                .is_some_and(|size| start + i64::from(bytes) <= 16 * i64::from(size.div_ceil(16))))
 }
 
 impl Plan {
@@ -142,7 +168,8 @@ impl Plan {
     fn operands(&self, b: &mut Builder, position: usize, piece: &Piece) -> (Srcs, Indices) {
         let (value, model) = &self.members[position];
         let covered = |(_, address): &&(Value, Address)| {
-            address.start < piece.start + 4 * i64::from(piece.dwords) && address.start >= piece.start
+            address.start < piece.start + 4 * i64::from(piece.dwords)
+                && address.start >= piece.start
         };
         let nearby = self.members[position.saturating_sub(16)..].iter().take(32);
         let parents: Vec<InstrId> = std::iter::once(*value)
@@ -184,36 +211,52 @@ impl Plan {
     fn load(&mut self, b: &mut Builder, position: usize, read: u16) -> Change {
         let (value, address) = self.members[position];
         let mut scalars = [None; 4];
-        for (component, offset) in address.dword_offsets().enumerate().filter(|(bit, _)| read >> bit & 1 != 0) {
+        for (component, offset) in
+            address.dword_offsets().enumerate().filter(|(bit, _)| read >> bit & 1 != 0)
+        {
             let number = self.pieces.partition_point(|piece| piece.start <= offset) - 1;
             let loaded = self.pieces[number].loaded.unwrap_or_else(|| {
                 let (srcs, indices) = self.operands(b, position, &self.pieces[number]);
-                b.intrinsic(address.stem.load, &srcs, indices, Shape::new(self.pieces[number].dwords, 32)).value
+                b.intrinsic(
+                    address.stem.load,
+                    &srcs,
+                    indices,
+                    Shape::new(self.pieces[number].dwords, 32),
+                )
+                .value
             });
             self.pieces[number].loaded = Some(loaded);
-            scalars[component] = Some(Src::component_of(loaded, ((offset - self.pieces[number].start) / 4) as u8));
+            scalars[component] =
+                Some(Src::component_of(loaded, ((offset - self.pieces[number].start) / 4) as u8));
         }
         let Some(any) = scalars.iter().flatten().next() else { return Change::Remove };
         b.set_origin(b.func[value].id);
-        Change::Replace(b.vec(&scalars.map(|scalar| scalar.unwrap_or(*any))[..usize::from(address.dwords)]))
+        Change::Replace(
+            b.vec(&scalars.map(|scalar| scalar.unwrap_or(*any))[..usize::from(address.dwords)]),
+        )
     }
 
     /// The last member stores for all.
     fn store(&self, b: &mut Builder, position: usize) -> Change {
-        let (true, Op::Intrinsic(store, _)) = (position + 1 == self.members.len(), b.func[self.members[position].0].op)
+        let (true, Op::Intrinsic(store, _)) =
+            (position + 1 == self.members.len(), b.func[self.members[position].0].op)
         else {
             return Change::Remove;
         };
-        let stored =
-            |(value, address): &(Value, Address)| address.dword_offsets().zip(b.func[*value].srcs[0].scalars());
-        let latest: BTreeMap<i64, Src> =
-            self.members.iter().flat_map(stored).fold(BTreeMap::new(), |mut latest, (offset, scalar)| {
+        let stored = |(value, address): &(Value, Address)| {
+            address.dword_offsets().zip(b.func[*value].srcs[0].scalars())
+        };
+        let latest: BTreeMap<i64, Src> = self.members.iter().flat_map(stored).fold(
+            BTreeMap::new(),
+            |mut latest, (offset, scalar)| {
                 latest.insert(offset, scalar);
                 latest
-            });
+            },
+        );
         for piece in &self.pieces {
-            let data = b
-                .vec_from(piece.dwords, |b, component| b.func.chase(latest[&(piece.start + 4 * i64::from(component))]));
+            let data = b.vec_from(piece.dwords, |b, component| {
+                b.func.chase(latest[&(piece.start + 4 * i64::from(component))])
+            });
             let (mut srcs, indices) = self.operands(b, position, piece);
             srcs[0] = data;
             b.intrinsic(store, &srcs, indices, Shape::NONE);

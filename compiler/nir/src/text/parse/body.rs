@@ -6,7 +6,10 @@ use super::Lines;
 use super::cursor::{Cursor, Parsed};
 use super::declarations::Declarations;
 use super::instr::{self, InstrParser, Values};
-use crate::{Function, Hint, If, Instr, Jump, Loop, Mode, Node, Op, Region, Shader, Shape, Src, Value, limits};
+use crate::{
+    Function, Hint, If, Instr, Jump, Loop, Mode, Node, Op, Region, Shader, Shape, Src, Value,
+    limits,
+};
 
 pub struct BodyParser<'p, 'a> {
     lines: &'p mut Lines<'a>,
@@ -38,7 +41,9 @@ pub fn parse<'a>(
 impl<'a> BodyParser<'_, 'a> {
     fn scan(&mut self, visit: fn(&mut Self, Cursor<'a>) -> Parsed<()>) -> Parsed<()> {
         let start = self.lines.position;
-        while let Some(line) = self.lines.next_line().filter(|line| !line.is_at("impl ") && !line.is_at("shader:")) {
+        while let Some(line) =
+            self.lines.next_line().filter(|line| !line.is_at("impl ") && !line.is_at("shader:"))
+        {
             visit(self, line)?;
         }
         self.lines.position = start;
@@ -59,7 +64,9 @@ impl<'a> BodyParser<'_, 'a> {
     fn declare_value(&mut self, mut line: Cursor<'a>) -> Parsed<()> {
         let Some((number, shape)) = instr::definition(&mut line)? else { return Ok(()) };
         let value = self.new_value(shape);
-        self.values.insert(number, (value, shape)).map_or(Ok(()), |_| Err(format!("%{number} is defined twice")))
+        self.values
+            .insert(number, (value, shape))
+            .map_or(Ok(()), |_| Err(format!("%{number} is defined twice")))
     }
 
     fn note_phi(&mut self, mut line: Cursor<'a>) -> Parsed<()> {
@@ -80,7 +87,10 @@ impl<'a> BodyParser<'_, 'a> {
     /// Stops before the line with the region's `}`. Phis at its start go to `header`.
     fn region(&mut self, header: &mut Vec<Value>, depth: usize) -> Parsed<Region> {
         if depth > limits::NESTING {
-            return Err(format!("control flow is nested deeper than the limit of {}", limits::NESTING));
+            return Err(format!(
+                "control flow is nested deeper than the limit of {}",
+                limits::NESTING
+            ));
         }
         let mut region = Region::default();
         loop {
@@ -95,9 +105,12 @@ impl<'a> BodyParser<'_, 'a> {
             match (keyword, definition) {
                 ("block", None) => self.block = (line.name(), line.name()).1,
                 _ if !region.falls_through() => return Err("nothing can follow a jump".to_owned()),
-                ("phi", Some((number, _))) => phi_list(&mut region, header)?.push(self.values[&number].0),
+                ("phi", Some((number, _))) => {
+                    phi_list(&mut region, header)?.push(self.values[&number].0)
+                }
                 ("break" | "continue" | "return", None) => {
-                    (region.exit.jump, region.exit.id) = (line.value::<Jump>("a jump")?, Some(self.lines.id()));
+                    (region.exit.jump, region.exit.id) =
+                        (line.value::<Jump>("a jump")?, Some(self.lines.id()));
                 }
                 ("decl_var", None) => self.local(line)?,
                 ("if", None) => region.nodes.push(Node::If(self.branch(line, depth)?)),
@@ -110,12 +123,16 @@ impl<'a> BodyParser<'_, 'a> {
     fn local(&mut self, mut line: Cursor<'a>) -> Parsed<()> {
         line.name();
         let var = self.declarations.variable(&mut line, self.shader, self.lines.id())?;
-        self.func.locals.extend((self.shader.variables[var].mode == Mode::FunctionTemp).then_some(var));
+        self.func
+            .locals
+            .extend((self.shader.variables[var].mode == Mode::FunctionTemp).then_some(var));
         line.end()
     }
 
     fn instr(&mut self, mut line: Cursor<'a>, definition: Option<(u32, Shape)>) -> Parsed<Value> {
-        let value = definition.map(|(number, _)| self.values[&number].0).unwrap_or_else(|| self.new_value(Shape::NONE));
+        let value = definition
+            .map(|(number, _)| self.values[&number].0)
+            .unwrap_or_else(|| self.new_value(Shape::NONE));
         let mut parser = InstrParser {
             cursor: &mut line,
             values: &self.values,
@@ -130,25 +147,42 @@ impl<'a> BodyParser<'_, 'a> {
 
     fn branch(&mut self, mut line: Cursor<'a>, depth: usize) -> Parsed<Box<If>> {
         line.name();
-        let (condition, hint, id) = (instr::src(&mut line, &self.values)?, hint(&mut line)?, self.lines.id());
+        let (condition, hint, id) =
+            (instr::src(&mut line, &self.values)?, hint(&mut line)?, self.lines.id());
         let mut misplaced = Vec::new();
-        let (then, mut closing) = (self.region(&mut misplaced, depth + 1)?, self.lines.next_in("an if")?);
+        let (then, mut closing) =
+            (self.region(&mut misplaced, depth + 1)?, self.lines.next_in("an if")?);
         let mut otherwise = Region::default();
         if closing.eat("}") && closing.eat_name("else") {
             otherwise = self.region(&mut misplaced, depth + 1)?;
             self.lines.next_in("an if")?;
         }
-        let branch = If { condition, then, otherwise, phis: Vec::new(), hint, id, divergent: false };
-        if misplaced.is_empty() { Ok(Box::new(branch)) } else { Err("a side of this if starts with a phi".to_owned()) }
+        let branch =
+            If { condition, then, otherwise, phis: Vec::new(), hint, id, divergent: false };
+        if misplaced.is_empty() {
+            Ok(Box::new(branch))
+        } else {
+            Err("a side of this if starts with a phi".to_owned())
+        }
     }
 
     fn repeat(&mut self, mut line: Cursor<'a>, depth: usize) -> Parsed<Box<Loop>> {
         line.name();
-        let (hint, id, initial, mut header_phis) = (hint(&mut line)?, self.lines.id(), self.leave_block(), Vec::new());
+        let (hint, id, initial, mut header_phis) =
+            (hint(&mut line)?, self.lines.id(), self.leave_block(), Vec::new());
         let body = self.region(&mut header_phis, depth + 1)?;
         self.lines.next_in("a loop")?;
         let (exit_phis, divergent_break, divergent_continue) = Default::default();
-        let mut repeat = Loop { header_phis, initial, body, exit_phis, hint, id, divergent_break, divergent_continue };
+        let mut repeat = Loop {
+            header_phis,
+            initial,
+            body,
+            exit_phis,
+            hint,
+            id,
+            divergent_break,
+            divergent_continue,
+        };
         repeat.drop_final_continue();
         Ok(Box::new(repeat))
     }

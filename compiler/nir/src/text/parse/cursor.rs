@@ -54,11 +54,17 @@ impl<'a> Cursor<'a> {
     /// A number, or the name of an enum's variant.
     pub fn value<T: std::str::FromStr>(&mut self, what: &str) -> Parsed<T> {
         let before = *self;
-        self.take_while(|c| c.is_ascii_alphanumeric() || c == '_').parse().or_else(|_| before.expected(what))
+        self.take_while(|c| c.is_ascii_alphanumeric() || c == '_')
+            .parse()
+            .or_else(|_| before.expected(what))
     }
 
     /// Items between commas, up to and including `close`; an empty `close` stands for wherever the commas end.
-    pub fn list<T>(&mut self, close: &str, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+    pub fn list<T>(
+        &mut self,
+        close: &str,
+        mut item: impl FnMut(&mut Self) -> Parsed<T>,
+    ) -> Parsed<Vec<T>> {
         let mut items = Vec::new();
         let is_empty = if close.is_empty() { self.end().is_ok() } else { self.is_at(close) };
         while !is_empty && (items.is_empty() || self.eat(",")) {
@@ -73,7 +79,12 @@ impl<'a> Cursor<'a> {
             self.list(")", |cursor| {
                 let key = cursor.name();
                 cursor.expect("=")?;
-                set_field(known.iter().copied(), owner, key, cursor.take_while(|c| c != ',' && c != ')'))
+                set_field(
+                    known.iter().copied(),
+                    owner,
+                    key,
+                    cursor.take_while(|c| c != ',' && c != ')'),
+                )
             })?;
         }
         Ok(())
@@ -82,11 +93,18 @@ impl<'a> Cursor<'a> {
     /// The bits of a constant. Anything after an `=` only explains them.
     pub fn constant(&mut self, bits: u8) -> Parsed<u64> {
         let before = *self;
-        let text = self.take_while(|c| !matches!(c, ',' | ')' | '}')).split('=').next().unwrap_or_default().trim();
+        let text = self
+            .take_while(|c| !matches!(c, ',' | ')' | '}'))
+            .split('=')
+            .next()
+            .unwrap_or_default()
+            .trim();
         let value = match (text, text.strip_prefix("0x")) {
             ("true" | "false", _) => Some(u64::from(text == "true")),
             (_, Some(digits)) => u64::from_str_radix(digits, 16).ok(),
-            _ if text.contains('.') => text.parse().ok().map(|float| crate::eval::from_float(float, bits)),
+            _ if text.contains('.') => {
+                text.parse().ok().map(|float| crate::eval::from_float(float, bits))
+            }
             _ => text.parse::<i64>().ok().map(|integer| integer as u64 & crate::eval::mask(bits)),
         };
         value.map_or_else(|| before.expected("a constant"), Ok)
@@ -99,6 +117,9 @@ pub fn set_field<'f, T: 'f>(
     key: &str,
     text: &str,
 ) -> Parsed<()> {
-    let field = known.into_iter().find(|field| field.key == key).ok_or_else(|| format!("there is no `{key}` here"))?;
+    let field = known
+        .into_iter()
+        .find(|field| field.key == key)
+        .ok_or_else(|| format!("there is no `{key}` here"))?;
     (field.read)(owner, text.trim()).ok_or_else(|| format!("`{key}` cannot be `{}`", text.trim()))
 }

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use super::super::{fields, names};
 use super::cursor::{Cursor, Parsed};
 use crate::{
-    BaseType, Dim, Field, Function, FunctionId, ImageType, ImageUse, InstrId, MatrixLayout, Param, ScalarType, Shader,
-    Shape, Type, VarId, Variable,
+    BaseType, Dim, Field, Function, FunctionId, ImageType, ImageUse, InstrId, MatrixLayout, Param,
+    ScalarType, Shader, Shape, Type, VarId, Variable,
 };
 
 /// Types are walked recursively, and a struct once for each use.
@@ -20,8 +20,11 @@ const MAX_TYPE_SCALARS: u64 = 1 << 27;
 static SIMPLE_TYPES: LazyLock<FxHashMap<String, Type>> = LazyLock::new(|| {
     use BaseType::*;
     let mut types = vec![Type::Sampler, Type::AtomicUint];
-    let sizes = [(Bool, &[1][..]), (Float, &[16, 32]), (Int, &[8, 16, 32, 64]), (Uint, &[8, 16, 32, 64])];
-    for scalar in sizes.into_iter().flat_map(|(base, sizes)| sizes.iter().map(move |bits| ScalarType::new(base, *bits)))
+    let sizes =
+        [(Bool, &[1][..]), (Float, &[16, 32]), (Int, &[8, 16, 32, 64]), (Uint, &[8, 16, 32, 64])];
+    for scalar in sizes
+        .into_iter()
+        .flat_map(|(base, sizes)| sizes.iter().map(move |bits| ScalarType::new(base, *bits)))
     {
         types.extend((1..=4).map(|components| Type::Vector(scalar, components)));
         types.extend((0..9).map(|size| Type::Matrix {
@@ -31,11 +34,29 @@ static SIMPLE_TYPES: LazyLock<FxHashMap<String, Type>> = LazyLock::new(|| {
             layout: None,
         }));
     }
-    let dims = [Dim::D1, Dim::D2, Dim::D3, Dim::Cube, Dim::Rect, Dim::Buffer, Dim::Ms, Dim::Subpass, Dim::SubpassMs];
+    let dims = [
+        Dim::D1,
+        Dim::D2,
+        Dim::D3,
+        Dim::Cube,
+        Dim::Rect,
+        Dim::Buffer,
+        Dim::Ms,
+        Dim::Subpass,
+        Dim::SubpassMs,
+    ];
     for usage in [ImageUse::Combined, ImageUse::Sampled, ImageUse::Storage] {
-        for (dim, texel) in dims.into_iter().flat_map(|dim| [Float, Int, Uint].map(|texel| (dim, texel))) {
+        for (dim, texel) in
+            dims.into_iter().flat_map(|dim| [Float, Int, Uint].map(|texel| (dim, texel)))
+        {
             types.extend((0..4).map(|flags| {
-                Type::Image(ImageType { usage, dim, arrayed: flags & 1 != 0, shadow: flags & 2 != 0, texel })
+                Type::Image(ImageType {
+                    usage,
+                    dim,
+                    arrayed: flags & 1 != 0,
+                    shadow: flags & 2 != 0,
+                    texel,
+                })
             }));
         }
     }
@@ -82,7 +103,8 @@ impl<'a> Declarations<'a> {
         let mut measured = match cursor.name() {
             "struct" => look_up(&self.structs, cursor.name())?,
             name => {
-                let ty = SIMPLE_TYPES.get(name).ok_or_else(|| format!("`{name}` is no type"))?.clone();
+                let ty =
+                    SIMPLE_TYPES.get(name).ok_or_else(|| format!("`{name}` is no type"))?.clone();
                 let scalars = match ty {
                     Type::Vector(_, components) => components,
                     Type::Matrix { columns, rows, .. } => columns * rows,
@@ -94,17 +116,27 @@ impl<'a> Declarations<'a> {
         if let Type::Matrix { layout, .. } = &mut measured.ty
             && cursor.eat(":")
         {
-            *layout = Some(MatrixLayout { stride: cursor.value("a stride")?, row_major: cursor.eat(":row_major") });
+            *layout = Some(MatrixLayout {
+                stride: cursor.value("a stride")?,
+                row_major: cursor.eat(":row_major"),
+            });
         }
         let mut levels = Vec::new();
         while cursor.eat("[") {
-            let length = if cursor.is_at(":") || cursor.is_at("]") { 0 } else { cursor.value("a length")? };
+            let length = if cursor.is_at(":") || cursor.is_at("]") {
+                0
+            } else {
+                cursor.value("a length")?
+            };
             measured.scalars = measured.scalars.saturating_mul(u64::from(u32::max(length, 1)));
             levels.push((length, cursor.eat(":").then(|| cursor.value("a stride")).transpose()?));
             cursor.expect("]")?;
         }
         measured.depth += levels.len();
-        if measured.depth > MAX_TYPE_DEPTH || measured.size > MAX_TYPE_SIZE || measured.scalars > MAX_TYPE_SCALARS {
+        if measured.depth > MAX_TYPE_DEPTH
+            || measured.size > MAX_TYPE_SIZE
+            || measured.scalars > MAX_TYPE_SCALARS
+        {
             return Err(format!(
                 "a type is over the limit of {MAX_TYPE_DEPTH} levels, {MAX_TYPE_SIZE} members or {MAX_TYPE_SCALARS} numbers"
             ));
@@ -117,7 +149,8 @@ impl<'a> Declarations<'a> {
     }
 
     pub fn structure(&mut self, cursor: &mut Cursor<'a>) -> Parsed<()> {
-        let (name, mut fields, mut size, mut depth, mut scalars) = (cursor.name(), Vec::new(), 1, 1, 0);
+        let (name, mut fields, mut size, mut depth, mut scalars) =
+            (cursor.name(), Vec::new(), 1, 1, 0);
         cursor.expect("{")?;
         while !cursor.eat("}") {
             let (field, name) = (self.measured_type(cursor)?, cursor.name().to_owned());
@@ -130,12 +163,21 @@ impl<'a> Declarations<'a> {
             });
             cursor.expect(";")?;
         }
-        self.structs.insert(name, Measured { ty: Type::structure(source_name(name), fields), size, depth, scalars });
+        self.structs.insert(
+            name,
+            Measured { ty: Type::structure(source_name(name), fields), size, depth, scalars },
+        );
         Ok(())
     }
 
-    pub fn variable(&mut self, cursor: &mut Cursor<'a>, shader: &mut Shader, id: InstrId) -> Parsed<VarId> {
-        let (mode, ty, name) = (cursor.value("a mode such as `ubo`")?, self.measured_type(cursor)?.ty, cursor.name());
+    pub fn variable(
+        &mut self,
+        cursor: &mut Cursor<'a>,
+        shader: &mut Shader,
+        id: InstrId,
+    ) -> Parsed<VarId> {
+        let (mode, ty, name) =
+            (cursor.value("a mode such as `ubo`")?, self.measured_type(cursor)?.ty, cursor.name());
         let mut var = Variable { id: Some(id), ..Variable::new(source_name(name), mode, ty) };
         cursor.fields(&fields::VARIABLE.iter().collect::<Vec<_>>(), &mut var)?;
         if cursor.eat("=") {
@@ -144,7 +186,9 @@ impl<'a> Declarations<'a> {
             var.initializer = Some(cursor.list("}", |cursor| cursor.constant(bits))?);
         }
         let var = shader.variables.add(var);
-        self.variables.insert(name, var).map_or(Ok(var), |_| Err(format!("`{name}` is declared twice")))
+        self.variables
+            .insert(name, var)
+            .map_or(Ok(var), |_| Err(format!("`{name}` is declared twice")))
     }
 
     pub fn function(&mut self, cursor: &mut Cursor<'a>, shader: &mut Shader) -> Parsed<()> {
@@ -152,14 +196,16 @@ impl<'a> Declarations<'a> {
         cursor.expect("(")?;
         let params = cursor.list(")", |cursor| match shape(cursor) {
             Some(shape) => Ok(Param::Value(shape)),
-            None => {
-                self.measured_type(cursor).and_then(|pointee| cursor.expect("*").map(|()| Param::Pointer(pointee.ty)))
-            }
+            None => self
+                .measured_type(cursor)
+                .and_then(|pointee| cursor.expect("*").map(|()| Param::Pointer(pointee.ty))),
         })?;
         let function = shader.add_function(Function::new(source_name(name), params));
         if cursor.eat("(entrypoint)") {
             shader.entry = function;
         }
-        self.functions.insert(name, function).map_or(Ok(()), |_| Err(format!("`{name}` is declared twice")))
+        self.functions
+            .insert(name, function)
+            .map_or(Ok(()), |_| Err(format!("`{name}` is declared twice")))
     }
 }

@@ -5,7 +5,9 @@ use rustc_hash::FxHashMap;
 use super::super::{fields, names};
 use super::cursor::{Cursor, Parsed};
 use super::declarations::{Declarations, look_up, shape};
-use crate::{AluOp, BaseType, Deref, Dim, Indices, Intrinsic, Op, Shape, Src, Tex, TexOp, TexSrc, Value};
+use crate::{
+    AluOp, BaseType, Deref, Dim, Indices, Intrinsic, Op, Shape, Src, Tex, TexOp, TexSrc, Value,
+};
 
 /// The values of a function, by their numbers in the text.
 pub type Values = FxHashMap<u32, (Value, Shape)>;
@@ -29,13 +31,23 @@ pub fn src(cursor: &mut Cursor, values: &Values) -> Parsed<Src> {
     let &(value, shape) = values.get(&number).ok_or_else(|| format!("%{number} is not defined"))?;
     let mut src = Src::new(value, shape.components);
     if cursor.eat(".") {
-        let (letters, known) =
-            (cursor.take_while(|c| c.is_ascii_alphabetic()), names::channel_letters(shape.components));
-        let channel =
-            |letter| known.find(letter).map(|channel| channel as u8).filter(|channel| *channel < shape.components);
+        let (letters, known) = (
+            cursor.take_while(|c| c.is_ascii_alphabetic()),
+            names::channel_letters(shape.components),
+        );
+        let channel = |letter| {
+            known
+                .find(letter)
+                .map(|channel| channel as u8)
+                .filter(|channel| *channel < shape.components)
+        };
+        let channels = letters
+            .chars()
+            .map(channel)
+            .collect::<Option<Vec<u8>>>()
+            .filter(|all| (1..=4).contains(&all.len()));
         let channels =
-            letters.chars().map(channel).collect::<Option<Vec<u8>>>().filter(|all| (1..=4).contains(&all.len()));
-        let channels = channels.ok_or_else(|| format!("%{number} has no components `{letters}`"))?;
+            channels.ok_or_else(|| format!("%{number} has no components `{letters}`"))?;
         src = Src {
             value,
             swizzle: std::array::from_fn(|index| channels.get(index).copied().unwrap_or(0)),
@@ -44,7 +56,8 @@ pub fn src(cursor: &mut Cursor, values: &Values) -> Parsed<Src> {
     }
     // A constant's value follows its name, for the reader only.
     let mut ahead = *cursor;
-    let starts = ["0", "1", "2", "3", "4", "5", "6", "7", "8", "9", "-", "true", "false", "inf", "NaN"];
+    let starts =
+        ["0", "1", "2", "3", "4", "5", "6", "7", "8", "9", "-", "true", "false", "inf", "NaN"];
     if ahead.eat("(") && starts.iter().any(|start| ahead.is_at(start)) {
         ahead.take_while(|c| c != ')');
         ahead.expect(")")?;
@@ -88,15 +101,23 @@ impl InstrParser<'_, '_> {
             "undefined" => Op::Undef,
             "deref_var" => Op::Deref(Deref::Var(self.variable()?)),
             "deref_cast" => (Op::Deref(Deref::Cast(self.variable()?)), self.src("at", "")?).0,
-            "deref_array" => {
-                self.src("&(*", ")").and_then(|()| self.src("[", "]")).map(|()| Op::Deref(Deref::Array))?
-            }
+            "deref_array" => self
+                .src("&(*", ")")
+                .and_then(|()| self.src("[", "]"))
+                .map(|()| Op::Deref(Deref::Array))?,
             "deref_struct" => {
                 self.src("&", "->")?;
-                let field = self.cursor.name().rsplit('#').next().and_then(|number| number.parse().ok());
+                let field =
+                    self.cursor.name().rsplit('#').next().and_then(|number| number.parse().ok());
                 Op::Deref(Deref::Struct(field.ok_or("a field's name ends in `#` and its number")?))
             }
-            "call" => (Op::Call(look_up(&self.declarations.functions, self.cursor.name())?), self.src_list("")?).0,
+            "call" => {
+                (
+                    Op::Call(look_up(&self.declarations.functions, self.cursor.name())?),
+                    self.src_list("")?,
+                )
+                    .0
+            }
             name => match (AluOp::from_name(name), name.parse()) {
                 (Some(op), _) => {
                     self.exact = self.cursor.eat("!");
@@ -112,19 +133,25 @@ impl InstrParser<'_, '_> {
         self.cursor.expect("(")?;
         let values = self.cursor.list(")", |cursor| cursor.constant(shape.bits.max(1)))?;
         if values.len() != usize::from(shape.components) {
-            return Err(format!("there are {} values for {} components", values.len(), shape.components));
+            return Err(format!(
+                "there are {} values for {} components",
+                values.len(),
+                shape.components
+            ));
         }
         Ok(Op::Const(std::array::from_fn(|index| values.get(index).copied().unwrap_or(0))))
     }
 
     fn intrinsic(&mut self) -> Parsed<Op> {
         let name = self.cursor.name();
-        let intrinsic = Intrinsic::from_name(name).ok_or_else(|| format!("there is no intrinsic `@{name}`"))?;
+        let intrinsic =
+            Intrinsic::from_name(name).ok_or_else(|| format!("there is no intrinsic `@{name}`"))?;
         if !intrinsic.info().srcs.is_empty() {
             self.cursor.expect("(")?;
             self.src_list(")")?;
         }
-        let known: Vec<_> = intrinsic.info().indices.iter().flat_map(|kind| fields::of_index(*kind)).collect();
+        let known: Vec<_> =
+            intrinsic.info().indices.iter().flat_map(|kind| fields::of_index(*kind)).collect();
         let mut indices = Indices::default();
         self.cursor.fields(&known, &mut indices).map(|()| Op::Intrinsic(intrinsic, indices))
     }

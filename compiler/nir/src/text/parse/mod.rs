@@ -5,7 +5,10 @@ mod cursor;
 mod declarations;
 mod instr;
 
-use base::{Diagnostic, FileId, InstrId, Ir, PassInfo, Span, Stage, Trace, pass};
+use core_listing::{InstrId, Trace};
+use core_pipeline::Stage;
+use core_session::{Ir, PassInfo, pass};
+use core_source::{Diagnostic, FileId, Span};
 use rustc_hash::FxHashSet;
 
 use self::cursor::{Cursor, Parsed, set_field};
@@ -21,11 +24,12 @@ pub fn parse(text: &str, file: FileId, trace: &Trace) -> Result<Vec<Shader>, Dia
     let (mut lines, mut shaders) = (Lines { text, file, trace, lines, position: 0 }, Vec::new());
     while shaders.is_empty() || lines.position < lines.lines.len() {
         let first = lines.position;
-        let shader = shader(&mut lines)
-            .map_err(|problem| Diagnostic::error(problem).at(lines.span(lines.position.saturating_sub(1))))?;
-        shader
-            .validate()
-            .map_err(|problem| Diagnostic::error(format!("this NIR is not valid: {problem}")).at(lines.span(first)))?;
+        let shader = shader(&mut lines).map_err(|problem| {
+            Diagnostic::error(problem).at(lines.span(lines.position.saturating_sub(1)))
+        })?;
+        shader.validate().map_err(|problem| {
+            Diagnostic::error(format!("this NIR is not valid: {problem}")).at(lines.span(first))
+        })?;
         shaders.push(shader);
     }
     Ok(shaders)
@@ -70,7 +74,8 @@ fn shader(lines: &mut Lines) -> Parsed<Shader> {
     let mut line = lines.next_in("a shader")?;
     line.expect("shader:")?;
     let stage = names::STAGES.iter().position(|name| line.eat_name(name));
-    let stage = Stage::ALL[stage.map_or_else(|| line.expected("a stage such as MESA_SHADER_VERTEX"), Ok)?];
+    let stage = Stage::ALL
+        [stage.map_or_else(|| line.expected("a stage such as MESA_SHADER_VERTEX"), Ok)?];
     let (mut shader, mut declarations, mut defined) =
         (Shader::new(stage, lines.trace.clone()), Declarations::default(), FxHashSet::default());
     while lines.lines.get(lines.position).is_some_and(|line| !line.starts_with("shader:")) {
@@ -79,9 +84,9 @@ fn shader(lines: &mut Lines) -> Parsed<Shader> {
             "decl_struct" => declarations.structure(&mut line)?,
             "decl_var" => _ = declarations.variable(&mut line, &mut shader, lines.id())?,
             "decl_function" => declarations.function(&mut line, &mut shader)?,
-            "constant_data" => {
-                shader.constant_data.extend(bytes(line.name()).ok_or("constant data is pairs of hexadecimal digits")?)
-            }
+            "constant_data" => shader
+                .constant_data
+                .extend(bytes(line.name()).ok_or("constant data is pairs of hexadecimal digits")?),
             "impl" => {
                 let id = look_up(&declarations.functions, line.name())?;
                 line.expect("{")?;
@@ -89,12 +94,13 @@ fn shader(lines: &mut Lines) -> Parsed<Shader> {
                     return Err("this function has a body already".to_owned());
                 }
                 let func = std::mem::take(&mut shader.functions[id.0 as usize]);
-                shader.functions[id.0 as usize] = body::parse(lines, &mut declarations, &mut shader, func)?;
+                shader.functions[id.0 as usize] =
+                    body::parse(lines, &mut declarations, &mut shader, func)?;
             }
             "name" => shader.info.name = line.expect(":").map(|()| line.name().to_owned())?,
-            key => line
-                .expect(":")
-                .and_then(|()| set_field(fields::INFO, &mut shader.info, key, line.take_while(|_| true)))?,
+            key => line.expect(":").and_then(|()| {
+                set_field(fields::INFO, &mut shader.info, key, line.take_while(|_| true))
+            })?,
         }
         line.end()?;
     }
@@ -108,5 +114,8 @@ fn shader(lines: &mut Lines) -> Parsed<Shader> {
 }
 
 fn bytes(digits: &str) -> Option<Vec<u8>> {
-    (0..digits.len()).step_by(2).map(|start| u8::from_str_radix(digits.get(start..start + 2)?, 16).ok()).collect()
+    (0..digits.len())
+        .step_by(2)
+        .map(|start| u8::from_str_radix(digits.get(start..start + 2)?, 16).ok())
+        .collect()
 }

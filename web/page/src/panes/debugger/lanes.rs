@@ -1,8 +1,8 @@
 //! The state of the wave's lanes: the exec mask and the registers.
 
-use base::run::Write as RegisterWrite;
 use leptos::prelude::*;
 use model::figures::register_value;
+use run_data::Write as RegisterWrite;
 
 use super::Debugger;
 use crate::widgets::{button, number_field};
@@ -13,12 +13,19 @@ const MASKS: [&str; 2] = ["exec", "vcc"];
 impl Debugger {
     fn lane(self) -> usize {
         let chosen = self.state.read().lane;
-        self.with_trace(|trace| chosen.filter(|&lane| lane < trace.wave_size).unwrap_or(trace.lane)).unwrap_or(0).into()
+        self.with_trace(|trace| chosen.filter(|&lane| lane < trace.wave_size).unwrap_or(trace.lane))
+            .unwrap_or(0)
+            .into()
     }
 
     pub fn exec_mask(self) -> Option<AnyView> {
-        let (exec, lanes) = (self.with_step(|step| step.exec)?, self.with_trace(|trace| usize::from(trace.wave_size))?);
-        let choose = move |lane: usize| self.pane.change(|pane| pane.debugging.lane = Some(lane.min(lanes - 1) as u8));
+        let (exec, lanes) = (
+            self.with_step(|step| step.exec)?,
+            self.with_trace(|trace| usize::from(trace.wave_size))?,
+        );
+        let choose = move |lane: usize| {
+            self.pane.change(|pane| pane.debugging.lane = Some(lane.min(lanes - 1) as u8))
+        };
         let cell = |lane: usize| {
             view! { <i class:on={exec >> lane & 1 == 1} class:chosen={lane == self.lane()} title=format!("Lane {lane}") on:click=move |_| choose(lane) /> }
         };

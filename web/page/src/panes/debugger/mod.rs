@@ -3,8 +3,8 @@
 mod lanes;
 mod watch;
 
-use base::run::{Debugged, Step, Watch, WaveTrace};
-use base::{Part, Source};
+use core_pipeline::Part;
+use core_source::Source;
 use leptos::prelude::*;
 use link::Debugging;
 use model::Shared;
@@ -12,6 +12,7 @@ use model::breakpoints::{self, Code};
 use model::protocol::{Reply, RunJob};
 use model::sheet::Sheet;
 use model::text::LineIndex;
+use run_data::{Debugged, Step, Watch, WaveTrace};
 use web_sys::KeyboardEvent;
 
 use super::viewer::{Margin, Viewer};
@@ -59,12 +60,21 @@ pub(super) fn content(pane: Handle) -> Content {
 
     let sheet = Memo::new(move |_| {
         let part = this.with_step(|step| step.part);
-        this.listed.read().sheets.iter().find(|sheet| sheet.parts.first() == part.as_ref()).cloned().unwrap_or_default()
+        this.listed
+            .read()
+            .sheets
+            .iter()
+            .find(|sheet| sheet.parts.first() == part.as_ref())
+            .cloned()
+            .unwrap_or_default()
     });
     let viewer = Viewer::new(pane, sheet);
     let margin = this.margin(viewer);
     let press = move |event: KeyboardEvent| match event.key().as_str() {
-        _ if matches!(&*event_target::<web_sys::Element>(&event).tag_name(), "INPUT" | "SELECT") => {}
+        _ if matches!(
+            &*event_target::<web_sys::Element>(&event).tag_name(),
+            "INPUT" | "SELECT"
+        ) => {}
         "ArrowRight" => this.step(1),
         "ArrowLeft" => this.step(-1),
         "b" => viewer.selection.get().into_iter().for_each(|rows| margin.toggle.run(rows.start)),
@@ -98,7 +108,9 @@ impl Debugger {
                 }
                 self.record.set(record);
             }
-            Reply::Refused(why) => self.record.set(Shared::new(Debugged { error: Some(why), ..Debugged::default() })),
+            Reply::Refused(why) => {
+                self.record.set(Shared::new(Debugged { error: Some(why), ..Debugged::default() }))
+            }
             _ => {}
         }
     }
@@ -149,8 +161,9 @@ impl Debugger {
     fn run(self, is_forward: bool) {
         let (position, breakpoints) = (self.position(), self.state.get().breakpoints);
         let stop = self.with_trace(|trace| {
-            let mut stops = (0..trace.steps.len())
-                .filter(|&at| breakpoints.contains(&(trace.steps[at].part, trace.steps[at].offset)));
+            let mut stops = (0..trace.steps.len()).filter(|&at| {
+                breakpoints.contains(&(trace.steps[at].part, trace.steps[at].offset))
+            });
             if is_forward {
                 stops.find(|&at| at > position).unwrap_or(trace.steps.len())
             } else {
@@ -187,10 +200,17 @@ impl Debugger {
                 .lines()
                 .find(|line| group.is_some() && line.vliw.map(|place| place.group) == group)
                 .or(sheet.line(row));
-            let Some(place) = sheet.parts.first().copied().zip(first.and_then(|line| line.address)) else { return };
+            let Some(place) = sheet.parts.first().copied().zip(first.and_then(|line| line.address))
+            else {
+                return;
+            };
             self.pane.change(|pane| {
                 let all = &mut pane.debugging.breakpoints;
-                if all.contains(&place) { all.retain(|&other| other != place) } else { all.push(place) }
+                if all.contains(&place) {
+                    all.retain(|&other| other != place)
+                } else {
+                    all.push(place)
+                }
             });
         });
         Margin { current, breakpoints, toggle }
@@ -220,8 +240,10 @@ impl Debugger {
             return origin.reason.as_ref().map(|reason| reason.to_string().into_any());
         };
         let app = self.pane.app;
-        let quote = |(_, text): (&str, &str)| LineIndex::new(text).line_at(span.start).trim().to_owned();
-        let text = app.good.get_untracked().report.file(&self.listed.read().sources, span.file).map(quote);
+        let quote =
+            |(_, text): (&str, &str)| LineIndex::new(text).line_at(span.start).trim().to_owned();
+        let text =
+            app.good.get_untracked().report.file(&self.listed.read().sources, span.file).map(quote);
         Some(view! { {source_link(app, app.good, span)}<code>{text}</code> }.into_any())
     }
 }

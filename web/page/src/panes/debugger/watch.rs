@@ -1,8 +1,8 @@
 //! Which pixel or invocation the debugger follows.
 
-use base::Stage;
-use base::run::Watch;
+use core_pipeline::Stage;
 use leptos::prelude::*;
+use run_data::Watch;
 
 use crate::edit::Edit;
 use crate::panes::Handle;
@@ -15,7 +15,8 @@ pub fn chosen(app: App) -> Watch {
     let stages = answer.stages();
     // A pixel of a compute shader's image stands for the invocation that writes it, until that has been found.
     let is_possible = |watch: &Watch| {
-        stages.contains(&stage_of(*watch)) || matches!(watch, Watch::Pixel(_)) && stages == [Stage::Compute]
+        stages.contains(&stage_of(*watch))
+            || matches!(watch, Watch::Pixel(_)) && stages == [Stage::Compute]
     };
     let chosen = app.view.read().watch.filter(is_possible);
     chosen.unwrap_or_else(|| first_of(app, answer.stage.unwrap_or(Stage::Fragment)))
@@ -49,8 +50,13 @@ pub fn fields(pane: Handle, watch: Memo<Watch>) -> AnyView {
     let app = pane.app;
     let stage = Memo::new(move |_| stage_of(watch.get()));
     let stages = move || {
-        let label =
-            |stage: Stage| if stage == Stage::Fragment { "Pixel".to_owned() } else { format!("{stage} invocation") };
+        let label = |stage: Stage| {
+            if stage == Stage::Fragment {
+                "Pixel".to_owned()
+            } else {
+                format!("{stage} invocation")
+            }
+        };
         let mut stages = app.good.get().stages();
         if !stages.contains(&stage.get()) {
             stages.push(stage.get());
@@ -62,17 +68,34 @@ pub fn fields(pane: Handle, watch: Memo<Watch>) -> AnyView {
         pane.change(|pane| (pane.debugging.steps, pane.debugging.lane) = (0, None));
     };
     let field = move |axis: usize| {
-        let value = Signal::derive(move || coordinates(&mut watch.get()).get(axis).map_or(0.0, |&value| value.into()));
+        let value = Signal::derive(move || {
+            coordinates(&mut watch.get()).get(axis).map_or(0.0, |&value| value.into())
+        });
         number_field(["x", "y", "z"][axis].to_owned(), value, move |value| {
             let mut changed = watch.get();
-            coordinates(&mut changed).get_mut(axis).into_iter().for_each(|coordinate| *coordinate = value as u32);
+            coordinates(&mut changed)
+                .get_mut(axis)
+                .into_iter()
+                .for_each(|coordinate| *coordinate = value as u32);
             follow(changed);
         })
     };
-    let fields = move || (0..coordinates(&mut untrack(|| first_of(app, stage.get()))).len()).map(field).collect_view();
-    (picker("Invocation", stages, move || stage.get(), move |stage| follow(first_of(app, stage))), move || {
-        stage.track();
-        fields()
-    })
+    let fields = move || {
+        (0..coordinates(&mut untrack(|| first_of(app, stage.get()))).len())
+            .map(field)
+            .collect_view()
+    };
+    (
+        picker(
+            "Invocation",
+            stages,
+            move || stage.get(),
+            move |stage| follow(first_of(app, stage)),
+        ),
+        move || {
+            stage.track();
+            fields()
+        },
+    )
         .into_any()
 }

@@ -1,9 +1,9 @@
 //! The fields for what a run is given: the time, uniforms and the number of workgroups.
 
-use base::pipeline::ScalarKind;
-use base::run::{Preview, Uniform};
+use core_pipeline::ScalarKind;
 use leptos::prelude::*;
 use model::Shared;
+use run_data::{Preview, Uniform};
 
 use crate::edit::Edit;
 use crate::state::App;
@@ -42,14 +42,19 @@ pub fn set_time(app: App, preview: &Preview, seconds: f64) {
 
 pub fn time_field(app: App, preview: RwSignal<Shared<Preview>>) -> AnyView {
     let shown = Signal::derive(move || tidy(app.inputs.read().time));
-    number_field("Time in seconds".into(), shown, move |seconds| set_time(app, &preview.get(), seconds))
+    number_field("Time in seconds".into(), shown, move |seconds| {
+        set_time(app, &preview.get(), seconds)
+    })
 }
 
 pub fn uniforms(app: App, preview: RwSignal<Shared<Preview>>) -> AnyView {
     let shows_all = RwSignal::new(false);
     // Without their values, so that a new picture does not take the field that is being typed in.
     let shapes = Memo::new(move |_| {
-        let shape = |uniform: &Uniform| Uniform { values: vec![0.0; uniform.values.len()], ..uniform.clone() };
+        let shape = |uniform: &Uniform| Uniform {
+            values: vec![0.0; uniform.values.len()],
+            ..uniform.clone()
+        };
         preview.get().uniforms.iter().map(shape).collect::<Vec<_>>()
     });
     let unlisted = Memo::new(move |_| preview.get().unlisted_uniforms);
@@ -60,8 +65,11 @@ pub fn uniforms(app: App, preview: RwSignal<Shared<Preview>>) -> AnyView {
             shown.retain(|uniform| uniform.element < FIRST_ELEMENTS);
             shown.truncate(FIRST_UNIFORMS);
         }
-        let more = (shown.len() < count)
-            .then(|| button(format!("Show {} more uniforms", count - shown.len()), move || shows_all.set(true)));
+        let more = (shown.len() < count).then(|| {
+            button(format!("Show {} more uniforms", count - shown.len()), move || {
+                shows_all.set(true)
+            })
+        });
         let rest = Some(unlisted.get()).filter(|&count| count > 0);
         let rest = rest.map(
             |count| view! { <small>{format!("{count} further uniforms have generated values, and no field.")}</small> },
@@ -78,9 +86,20 @@ fn uniform(app: App, preview: RwSignal<Shared<Preview>>, shape: Uniform) -> AnyV
     let values = Memo::new(move |_| {
         let shape = shape.read_value();
         let inputs = app.inputs.read();
-        let typed = inputs.uniforms.get(&shape.name).filter(|values| values.len() == count).cloned();
+        let typed =
+            inputs.uniforms.get(&shape.name).filter(|values| values.len() == count).cloned();
         let time = shape.is_clock.then(|| vec![inputs.time.into(); count]);
-        let used = || Some(preview.get().uniforms.iter().find(|uniform| uniform.name == shape.name)?.values.clone());
+        let used = || {
+            Some(
+                preview
+                    .get()
+                    .uniforms
+                    .iter()
+                    .find(|uniform| uniform.name == shape.name)?
+                    .values
+                    .clone(),
+            )
+        };
         let values = typed.or(time).or_else(used).unwrap_or_else(|| vec![0.0; count]);
         values.into_iter().map(|value| fitted(value, &shape)).collect::<Vec<_>>()
     });

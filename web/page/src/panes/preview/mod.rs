@@ -3,13 +3,13 @@
 mod inputs;
 mod tables;
 
-use base::Stage;
-use base::run::{Picture, Preview, Watch};
+use core_pipeline::Stage;
 use leptos::html::Canvas;
 use leptos::prelude::*;
 use link::PaneKind;
 use model::Shared;
 use model::protocol::{Reply, RunJob};
+use run_data::{Picture, Preview, Watch};
 use web_sys::MouseEvent;
 
 pub(super) use tables::table;
@@ -33,7 +33,9 @@ pub(super) fn content(pane: Handle) -> Content {
     let lane = Lane::runner(app, move |reply| {
         let next = match reply {
             Reply::Previewed(next) => next,
-            Reply::Refused(why) => Shared::new(Preview { progress: 1.0, diagnostics: vec![why], ..Preview::default() }),
+            Reply::Refused(why) => {
+                Shared::new(Preview { progress: 1.0, diagnostics: vec![why], ..Preview::default() })
+            }
             _ => return,
         };
         // Without a clock there is no button to stop it with.
@@ -61,10 +63,13 @@ pub(super) fn content(pane: Handle) -> Content {
         }
     };
     let uses_time = Memo::new(move |_| preview.get().uses_time());
-    let time = move || (icon_toggle(Icon::Play, "Play", is_playing.into(), play), inputs::time_field(app, preview));
+    let time = move || {
+        (icon_toggle(Icon::Play, "Play", is_playing.into(), play), inputs::time_field(app, preview))
+    };
     let most_rows = RwSignal::new(tables::FIRST_ROWS);
-    let is_dispatch =
-        Memo::new(move |_| app.good.get().stages() == [Stage::Compute] && preview.get().probes.is_empty());
+    let is_dispatch = Memo::new(move |_| {
+        app.good.get().stages() == [Stage::Compute] && preview.get().probes.is_empty()
+    });
     let body = view! {
         <progress aria-label="Progress" value=move || preview.get().progress data-done=move || !lane.busy.get() />
         {move || diagnostic_list(app, app.good, preview.get().diagnostics.clone())}
@@ -103,9 +108,9 @@ pub(super) fn canvas(
     Effect::new(move || {
         let picture = picture.get();
         is_empty.set(picture.is_none());
-        node.get()
-            .zip(picture)
-            .inspect(|(canvas, picture)| host::paint(canvas, picture.width, picture.height, &picture.rgba));
+        node.get().zip(picture).inspect(|(canvas, picture)| {
+            host::paint(canvas, picture.width, picture.height, &picture.rgba)
+        });
     });
     let click = move |event: MouseEvent| {
         let Some(canvas) = node.get() else { return };

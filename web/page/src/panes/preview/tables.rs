@@ -1,7 +1,7 @@
 //! What a run leaves besides its picture: probe results and storage buffers.
 
-use base::run::{BufferRow, BufferTable, ProbeResult};
 use leptos::prelude::*;
+use run_data::{BufferRow, BufferTable, ProbeResult};
 
 use crate::edit::Edit;
 use crate::widgets::button;
@@ -44,8 +44,8 @@ fn buffer(buffer: &BufferTable, most_rows: RwSignal<usize>) -> AnyView {
         caption += &format!(", the first {shown} of {} rows", buffer.row_count);
     }
     let rows = buffer.rows[..shown].iter().map(row).collect_view().into_any();
-    let more =
-        (shown < buffer.rows.len()).then(|| button("Show more rows", move || most_rows.edit(|rows| *rows *= GROWTH)));
+    let more = (shown < buffer.rows.len())
+        .then(|| button("Show more rows", move || most_rows.edit(|rows| *rows *= GROWTH)));
     (table(caption, &["Member", "Before", "After"], rows), more).into_any()
 }
 

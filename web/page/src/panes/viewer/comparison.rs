@@ -17,7 +17,8 @@ pub fn bar(viewer: Viewer) -> Option<AnyView> {
         return Some(view! { <div class="strip comparison"><div>{text}</div></div> }.into_any());
     }
     let count = |wanted| changes.iter().filter(|&&change| change == wanted).count();
-    let starts_hunk = |&row: &usize| changes[row].counts() && (row == 0 || !changes[row - 1].counts());
+    let starts_hunk =
+        |&row: &usize| changes[row].counts() && (row == 0 || !changes[row - 1].counts());
     let hunks: Vec<usize> = (0..changes.len()).filter(starts_hunk).collect();
     let summary = match (count(Change::Removed), count(Change::Added)) {
         (0, 0) if comparison.remarks.is_empty() => "No change".to_owned(),
@@ -29,7 +30,8 @@ pub fn bar(viewer: Viewer) -> Option<AnyView> {
     });
     let figure = |(name, old, new): &(String, u32, u32)| view! { <span class="figure">{name.replace('_', " ")}" "<b>{format!("{old} → {new}")}</b></span> };
     let remarks = Some(comparison.remarks.join("; ")).filter(|text| !text.is_empty());
-    let remarks = remarks.map(|text| view! { <span class="remark" title=text.clone()>{text.clone()}</span> });
+    let remarks =
+        remarks.map(|text| view! { <span class="remark" title=text.clone()>{text.clone()}</span> });
     let step = |glyph, label, is_forward, hunks: Vec<usize>| {
         icon_button(glyph, label, move || viewer.go_to_next(&hunks, is_forward))
     };

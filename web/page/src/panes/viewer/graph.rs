@@ -1,7 +1,6 @@
 //! A sheet as its control-flow graph, which the pointer and the keyboard pan and zoom.
 
-use base::listing::Block;
-use base::{Line, TokenKind};
+use core_listing::{Block, Line, TokenKind};
 use leptos::html::Div;
 use leptos::prelude::*;
 use model::graph::{Edge, EdgeKind, Graph, NODE_WIDTH, Node, lay_out};
@@ -24,8 +23,10 @@ pub fn shown_rows(sheet: &Sheet, block: usize) -> (Vec<usize>, usize) {
         // The edges already say what NIR's closing braces do.
         (has_opcode || line.id.is_some()) && !line.text.trim_start().starts_with('}')
     };
-    let mut rows: Vec<usize> =
-        sheet.rows_of_block(block).filter(|&row| sheet.line(row).is_some_and(is_instruction)).collect();
+    let mut rows: Vec<usize> = sheet
+        .rows_of_block(block)
+        .filter(|&row| sheet.line(row).is_some_and(is_instruction))
+        .collect();
     let hidden = if rows.len() > LINES_SHOWN + 1 { rows.split_off(LINES_SHOWN).len() } else { 0 };
     (rows, hidden)
 }
@@ -45,7 +46,11 @@ pub fn graph(viewer: Viewer) -> AnyView {
     let frame = NodeRef::<Div>::new();
     let viewport = Viewport::new(viewer, graph, frame);
     // What was wanted before the graph was drawn must not move a camera that came with a link.
-    Effect::watch(move || viewer.wanted.get(), move |row, _, _| row.and_then(|row| viewport.reveal(row)), false);
+    Effect::watch(
+        move || viewer.wanted.get(),
+        move |row, _, _| row.and_then(|row| viewport.reveal(row)),
+        false,
+    );
 
     let drag = move |event: PointerEvent| {
         if event.buttons() == 1 {
@@ -57,7 +62,10 @@ pub fn graph(viewer: Viewer) -> AnyView {
         match frame.get().map(|frame| frame.get_bounding_client_rect()) {
             Some(bounds) if event.ctrl_key() || event.meta_key() => {
                 let x = f64::from(event.client_x()) - bounds.left() - bounds.width() / 2.0;
-                viewport.zoom_about((-event.delta_y() / 300.0).exp(), (x, f64::from(event.client_y()) - bounds.top()));
+                viewport.zoom_about(
+                    (-event.delta_y() / 300.0).exp(),
+                    (x, f64::from(event.client_y()) - bounds.top()),
+                );
             }
             _ => viewport.pan(-event.delta_x(), -event.delta_y()),
         }
@@ -83,7 +91,8 @@ pub fn graph(viewer: Viewer) -> AnyView {
 
 fn legend(sheet: &Sheet, graph: &Graph) -> AnyView {
     let keys = if sheet.blocks.len() > MOST_BLOCKS {
-        format!("A graph is drawn for up to {MOST_BLOCKS} blocks; this has {}.", sheet.blocks.len()).into_any()
+        format!("A graph is drawn for up to {MOST_BLOCKS} blocks; this has {}.", sheet.blocks.len())
+            .into_any()
     } else if graph.edges.iter().any(|edge| edge.kind != EdgeKind::Both) {
         view! { <i class="logical" />"logical (lane)"<i class="linear" />"linear (wave)"<i />"both" }.into_any()
     } else {
@@ -118,7 +127,9 @@ fn edge(edge: &Edge) -> AnyView {
 fn node(viewer: Viewer, sheet: &Sheet, index: usize, block: &Block, at: Node) -> AnyView {
     let (rows, hidden) = shown_rows(sheet, index);
     let instruction = |&row: &usize| {
-        let html = sheet.line(row).map(|line| line::html(line, line.text.len() - line.text.trim_start().len()));
+        let html = sheet
+            .line(row)
+            .map(|line| line::html(line, line.text.len() - line.text.trim_start().len()));
         view! {
             <div class=move || viewer.emphasis().class_of(row..row + 1) inner_html=html.unwrap_or_default()
                 on:mouseover=move |event| viewer.point_at(row, &event) on:click=move |_| viewer.select(row..row + 1) />

@@ -1,6 +1,7 @@
 //! R600 clauses as the hardware sees them: one row for each ALU group, one column for each slot.
 
-use base::{Line, Target, TokenKind};
+use core_listing::{Line, TokenKind};
+use core_pipeline::Target;
 use leptos::prelude::*;
 use link::PaneKind;
 use model::sheet::Sheet;
@@ -41,11 +42,14 @@ fn arrange(sheet: &Sheet) -> Vec<GridRow> {
             group = None;
         }
         let Some(place) = line.vliw else {
-            let is_instruction = line.id.is_some() || line.tokens.iter().any(|token| token.kind == TokenKind::Opcode);
+            let is_instruction = line.id.is_some()
+                || line.tokens.iter().any(|token| token.kind == TokenKind::Opcode);
             rows.extend(is_instruction.then_some(GridRow::Other(row)));
             continue;
         };
-        if group.replace(place.group) != Some(place.group) || !matches!(rows.last(), Some(GridRow::Group(_))) {
+        if group.replace(place.group) != Some(place.group)
+            || !matches!(rows.last(), Some(GridRow::Group(_)))
+        {
             rows.push(GridRow::Group([None; 5]));
         }
         if let Some(GridRow::Group(slots)) = rows.last_mut() {
@@ -59,22 +63,23 @@ pub fn grid(viewer: Viewer) -> AnyView {
     let rows = Memo::new(move |_| arrange(&viewer.sheet.get()));
     // Cayman has no t slot. A log is not of the chip that the page has chosen.
     let is_ours = viewer.pane.config.read_untracked().kind != PaneKind::Log;
-    let slot_count =
-        Memo::new(move |_| if is_ours && viewer.pane.app.chips.get().r600 == Target::Cayman { 4 } else { 5 });
+    let slot_count = Memo::new(move |_| {
+        if is_ours && viewer.pane.app.chips.get().r600 == Target::Cayman { 4 } else { 5 }
+    });
     let press = move |event: KeyboardEvent| match event.key().as_str() {
         key @ ("ArrowUp" | "ArrowDown") => {
             event.prevent_default();
-            let instructions: Vec<usize> = rows.read().iter().flat_map(GridRow::instructions).collect();
+            let instructions: Vec<usize> =
+                rows.read().iter().flat_map(GridRow::instructions).collect();
             viewer.go_to_next(&instructions, key == "ArrowDown");
         }
         _ => viewer.press(&event),
     };
     let list = VirtualList::new(ROW_HEIGHT, Signal::derive(move || rows.read().len()));
     Effect::new(move || {
-        let wanted = viewer
-            .wanted
-            .get()
-            .and_then(|wanted| rows.read_untracked().iter().position(|row| row.instructions().contains(&wanted)));
+        let wanted = viewer.wanted.get().and_then(|wanted| {
+            rows.read_untracked().iter().position(|row| row.instructions().contains(&wanted))
+        });
         wanted.inspect(|&index| list.reveal(index));
     });
     let draw = move |index: usize| {
@@ -82,9 +87,11 @@ pub fn grid(viewer: Viewer) -> AnyView {
             let sheet = viewer.sheet.get();
             rows.read().get(index).map(|row| match *row {
                 GridRow::Clause(block) => clause(&sheet, block),
-                GridRow::Group(slots) => {
-                    slots[..slot_count.get()].iter().map(|&row| cell(viewer, &sheet, row)).collect_view().into_any()
-                }
+                GridRow::Group(slots) => slots[..slot_count.get()]
+                    .iter()
+                    .map(|&row| cell(viewer, &sheet, row))
+                    .collect_view()
+                    .into_any(),
                 GridRow::Other(row) => cell(viewer, &sheet, Some(row)),
             })
         };
@@ -109,7 +116,8 @@ fn clause(sheet: &Sheet, index: usize) -> AnyView {
         tokens.map(|&token| line.text_of(token).to_owned()).collect()
     };
     // Only our own blocks have a header line, whose constants are the kcache lines that the clause locks.
-    let kcache = block.old_id.and(sheet.line(block.first_line as usize)).map(constants).unwrap_or_default();
+    let kcache =
+        block.old_id.and(sheet.line(block.first_line as usize)).map(constants).unwrap_or_default();
     view! {
         <div class="clause">
             <b>{format!("Block {}", block.id)}</b>
@@ -126,7 +134,10 @@ fn cell(viewer: Viewer, sheet: &Sheet, row: Option<usize>) -> AnyView {
         return view! { <div class="cell vacant" /> }.into_any();
     };
     let opcode = |line: &Line| {
-        line.tokens.iter().find(|token| token.kind == TokenKind::Opcode).map_or(0, |token| token.start as usize)
+        line.tokens
+            .iter()
+            .find(|token| token.kind == TokenKind::Opcode)
+            .map_or(0, |token| token.start as usize)
     };
     let is_local = line.tokens.last().is_some_and(|&token| line.text_of(token) == "{local}");
     let local = if is_local { "local" } else { "" };

@@ -1,7 +1,6 @@
 //! One line's tokens as coloured text, and the tooltips on them.
 
-use base::listing::Block;
-use base::{Line, TokenKind};
+use core_listing::{Block, Line, TokenKind};
 use leptos::prelude::*;
 use model::sheet::Sheet;
 use web_sys::{Element, MouseEvent};
@@ -45,7 +44,11 @@ pub fn pieces(line: &Line, marked: Option<u32>) -> String {
     // A log may hold the character that parts the pieces.
     let text = line.text.replace('\0', " ");
     for token in &line.tokens {
-        let class = if marked.is_some() && value_of(token.kind) == marked { "t-marked" } else { class_of(token.kind) };
+        let class = if marked.is_some() && value_of(token.kind) == marked {
+            "t-marked"
+        } else {
+            class_of(token.kind)
+        };
         let [before, own] = [done..token.start, token.start..token.end]
             .map(|bytes| text.get(bytes.start as usize..bytes.end as usize).unwrap_or_default());
         joined.extend([before, "\0", class, "\0", own, "\0"]);
@@ -57,7 +60,9 @@ pub fn pieces(line: &Line, marked: Option<u32>) -> String {
 /// The line's text from byte `start` on, as HTML.
 pub fn html(line: &Line, start: usize) -> String {
     let (mut html, mut done) = (String::new(), start);
-    for (index, &token) in line.tokens.iter().enumerate().filter(|(_, token)| token.start as usize >= start) {
+    for (index, &token) in
+        line.tokens.iter().enumerate().filter(|(_, token)| token.start as usize >= start)
+    {
         push_escaped(&mut html, line.text.get(done..token.start as usize).unwrap_or_default());
         html += &format!(r#"<span class="{}" data-token="{index}">"#, class_of(token.kind));
         push_escaped(&mut html, line.text_of(token));
@@ -83,8 +88,9 @@ impl Viewer {
         let sheet = self.sheet.get_untracked();
         let Some(line) = sheet.line(row) else { return };
         let target = event_target::<Element>(event);
-        let token =
-            target.get_attribute("data-token").and_then(|index| line.tokens.get(index.parse::<usize>().ok()?).copied());
+        let token = target
+            .get_attribute("data-token")
+            .and_then(|index| line.tokens.get(index.parse::<usize>().ok()?).copied());
         let value = token.and_then(|token| value_of(token.kind));
         if self.value.get_untracked() != value {
             self.value.set(value);
@@ -92,15 +98,13 @@ impl Viewer {
         let term = token.and_then(|token| sheet.glossary.get_key_value(line.text_of(token)));
         let tip = match term {
             Some((name, about)) => Some(Tip::Term { name: name.clone(), about: about.to_string() }),
-            None => {
-                (target.class_name() == "words" && !line.fields.is_empty()).then(|| Tip::Fields(line.fields.clone()))
-            }
+            None => (target.class_name() == "words" && !line.fields.is_empty())
+                .then(|| Tip::Fields(line.fields.clone())),
         };
         let bounds = target.get_bounding_client_rect();
-        self.pane
-            .app
-            .tooltip
-            .set(tip.map(|tip| Tooltip { tip, anchor: (bounds.left(), bounds.top(), bounds.bottom()) }));
+        self.pane.app.tooltip.set(
+            tip.map(|tip| Tooltip { tip, anchor: (bounds.left(), bounds.top(), bounds.bottom()) }),
+        );
     }
 
     pub(super) fn point_away(self) {

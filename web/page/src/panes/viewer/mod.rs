@@ -41,12 +41,21 @@ pub(super) struct Viewer {
 impl Viewer {
     pub fn new(pane: Handle, sheet: Memo<Shared<Sheet>>) -> Self {
         let selection = pane.watch(|pane| {
-            pane.lines.map(|(from, to)| from.min(to) as usize..(from.max(to) as usize).saturating_add(1))
+            pane.lines
+                .map(|(from, to)| from.min(to) as usize..(from.max(to) as usize).saturating_add(1))
         });
         let needle = search::needle(pane);
-        let matches =
-            Memo::new(move |_| if needle.read().is_empty() { Vec::new() } else { sheet.get().find(&needle.read()) });
-        let this = Self { pane, sheet, selection, wanted: RwSignal::default(), value: RwSignal::default(), matches };
+        let matches = Memo::new(move |_| {
+            if needle.read().is_empty() { Vec::new() } else { sheet.get().find(&needle.read()) }
+        });
+        let this = Self {
+            pane,
+            sheet,
+            selection,
+            wanted: RwSignal::default(),
+            value: RwSignal::default(),
+            matches,
+        };
         Effect::new(move || {
             if !needle.get().is_empty() {
                 this.wanted.set(matches.read_untracked().first().copied());
@@ -62,7 +71,9 @@ impl Viewer {
         if let Some(rows) = self.selection.get() {
             let sheet = self.sheet.get();
             self.pane.scroll_into_view();
-            self.wanted.set(self.pane.config.read_untracked().lines.map(|(_, moving_end)| moving_end as usize));
+            self.wanted.set(
+                self.pane.config.read_untracked().lines.map(|(_, moving_end)| moving_end as usize),
+            );
             let focus = Some(Focus::of_rows(&sheet, rows));
             if *self.pane.app.selected.read_untracked() != focus {
                 self.pane.app.selected.set(focus);
@@ -81,8 +92,9 @@ impl Viewer {
         }
         let rows = 0..sheet.len();
         let focus = untrack(|| app.in_listings(app.selected));
-        let lit: Vec<usize> =
-            focus.map_or_else(Vec::new, |focus| rows.clone().filter(|&row| focus.lights(&sheet, row)).collect());
+        let lit: Vec<usize> = focus.map_or_else(Vec::new, |focus| {
+            rows.clone().filter(|&row| focus.lights(&sheet, row)).collect()
+        });
         let is_new_diff = sheet.comparison.is_some() && !has_selection;
         let first_change = || rows.clone().find(|&row| sheet.change(row).counts());
         if let Some(row) = densest(&lit).or_else(|| is_new_diff.then(first_change)?) {
@@ -93,7 +105,10 @@ impl Viewer {
     /// Selects the line that a lesson points at, once the answer to its set-up is in.
     fn follow_pointer(self) {
         let app = self.pane.app;
-        let Some(pointer) = app.pointer.get().filter(|pointer| pointer.pane == self.pane.config.read_untracked().kind)
+        let Some(pointer) = app
+            .pointer
+            .get()
+            .filter(|pointer| pointer.pane == self.pane.config.read_untracked().kind)
         else {
             return;
         };
@@ -127,8 +142,13 @@ impl Viewer {
     }
 
     fn select_or_extend(self, row: usize, extends: bool) {
-        let anchor =
-            self.pane.config.read_untracked().lines.filter(|_| extends).map_or(row, |(anchor, _)| anchor as usize);
+        let anchor = self
+            .pane
+            .config
+            .read_untracked()
+            .lines
+            .filter(|_| extends)
+            .map_or(row, |(anchor, _)| anchor as usize);
         self.set_selection(anchor, row);
     }
 
@@ -140,7 +160,8 @@ impl Viewer {
     }
 
     fn emphasis(self) -> Emphasis {
-        let foci = [self.pane.app.hovered, self.pane.app.selected].map(|focus| self.pane.app.in_listings(focus));
+        let foci = [self.pane.app.hovered, self.pane.app.selected]
+            .map(|focus| self.pane.app.in_listings(focus));
         Emphasis { sheet: self.sheet.get(), selection: self.selection.get(), foci }
     }
 
@@ -158,7 +179,11 @@ impl Viewer {
     pub fn tools(self) -> AnyView {
         let app = self.pane.app;
         let file_name = move || {
-            format!("{}.{}.txt", name_parts(&self.sheet.get().parts).replace(' ', ""), self.pane.config.read().kind)
+            format!(
+                "{}.{}.txt",
+                name_parts(&self.sheet.get().parts).replace(' ', ""),
+                self.pane.config.read().kind
+            )
         };
         let copy = move || {
             let rows = self.selection.get().filter(|rows| rows.len() > 1).unwrap_or(0..usize::MAX);
@@ -216,7 +241,9 @@ struct Emphasis {
 
 impl Emphasis {
     fn class_of(&self, rows: Range<usize>) -> &'static str {
-        let overlaps = |selected: &Range<usize>| rows.contains(&selected.start) || selected.contains(&rows.start);
+        let overlaps = |selected: &Range<usize>| {
+            rows.contains(&selected.start) || selected.contains(&rows.start)
+        };
         let lights = |focus: &Focus| rows.clone().any(|row| focus.lights(&self.sheet, row));
         if self.selection.as_ref().is_some_and(overlaps) {
             "selected"
@@ -231,6 +258,11 @@ impl Emphasis {
 /// The middle of the closest cluster among rising rows. The first row is often just a load that was hoisted far up.
 fn densest(rows: &[usize]) -> Option<usize> {
     const CLUSTER: usize = 8;
-    let cluster = |start: usize| &rows[start..rows.partition_point(|&row| row < rows[start] + CLUSTER)];
-    (0..rows.len()).rev().map(cluster).max_by_key(|cluster| cluster.len()).map(|cluster| cluster[cluster.len() / 2])
+    let cluster =
+        |start: usize| &rows[start..rows.partition_point(|&row| row < rows[start] + CLUSTER)];
+    (0..rows.len())
+        .rev()
+        .map(cluster)
+        .max_by_key(|cluster| cluster.len())
+        .map(|cluster| cluster[cluster.len() / 2])
 }

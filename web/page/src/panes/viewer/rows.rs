@@ -116,7 +116,8 @@ impl Scene<'_> {
         let current = if self.current == Some(row) { "current" } else { "" };
         let flag = sheet.flag(row);
         let verdict = flag.map_or("", |flag| findings::class_of(flag.verdict));
-        let classes = ["row", change, found, current, verdict, self.emphasis.class_of(row..row + 1)];
+        let classes =
+            ["row", change, found, current, verdict, self.emphasis.class_of(row..row + 1)];
         let Some(line) = sheet.line(row) else { return Look { classes, ..Look::default() } };
         let percent = |count: u32| u64::from(count) * 100 / u64::from(sheet.peak.vector.max(1));
         Look {
@@ -131,7 +132,8 @@ impl Scene<'_> {
     }
 
     fn block_kinds(&self, row: usize) -> Option<String> {
-        let at = self.sheet.blocks.binary_search_by_key(&(row as u32), |block| block.first_line).ok()?;
+        let at =
+            self.sheet.blocks.binary_search_by_key(&(row as u32), |block| block.first_line).ok()?;
         Some(self.sheet.blocks[at].kinds.join(" · ")).filter(|kinds| !kinds.is_empty())
     }
 }
@@ -166,7 +168,11 @@ impl Row {
             pressure.style(("--fill", format!("{}%", new.live.map_or(0, |(_, percent)| percent))));
         }
         if new.address != old.address {
-            set_data(&*part(self.address)?, "data-address", new.address.map(|address| format!("{address:04x}")));
+            set_data(
+                &*part(self.address)?,
+                "data-address",
+                new.address.map(|address| format!("{address:04x}")),
+            );
         }
         if new.words != old.words {
             let digits: String = new.words.iter().map(|word| format!("{word:08x} ")).collect();

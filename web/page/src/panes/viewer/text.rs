@@ -33,18 +33,21 @@ pub fn text(viewer: Viewer, margin: Option<Margin>) -> AnyView {
     // NIR opens on its code, since its header alone would fill a small pane.
     let is_empty = Memo::new(move |_| sheet.get().is_empty());
     Effect::new(move || {
-        let is_nir = !is_empty.get() && viewer.pane.config.read_untracked().kind == link::PaneKind::Nir;
+        let is_nir =
+            !is_empty.get() && viewer.pane.config.read_untracked().kind == link::PaneKind::Nir;
         let sheet = sheet.get_untracked();
-        let first_block = sheet
-            .blocks
-            .first()
-            .filter(|_| is_nir && sheet.len() <= SHORT_LISTING && viewer.wanted.get_untracked().is_none());
+        let first_block = sheet.blocks.first().filter(|_| {
+            is_nir && sheet.len() <= SHORT_LISTING && viewer.wanted.get_untracked().is_none()
+        });
         first_block.inspect(|block| list.start_at(block.first_line.saturating_sub(1) as usize));
     });
     let rows = Rows::new(viewer, margin);
     let shows_words = viewer.pane.watch(|pane| pane.words);
     let filler = move |rows: Range<usize>| {
-        Some(sheet.get()).filter(|sheet| sheet.len() <= SHORT_LISTING).map(|sheet| sheet.text(rows)).unwrap_or_default()
+        Some(sheet.get())
+            .filter(|sheet| sheet.len() <= SHORT_LISTING)
+            .map(|sheet| sheet.text(rows))
+            .unwrap_or_default()
     };
     view! {
         <div

@@ -31,12 +31,17 @@ impl Viewport {
 
     /// The camera's x, y and zoom.
     pub fn get(self) -> (f64, f64, f64) {
-        let chosen = self.camera.get().map(|Camera { x, y, zoom }| (x.into(), y.into(), clamp_zoom(zoom.into())));
+        let chosen = self
+            .camera
+            .get()
+            .map(|Camera { x, y, zoom }| (x.into(), y.into(), clamp_zoom(zoom.into())));
         chosen.unwrap_or_else(|| (0.0, 0.0, self.zoom_for_width().max(LEGIBLE_ZOOM)))
     }
 
     fn set(self, x: f64, y: f64, zoom: f64) {
-        self.viewer.pane.change(|pane| pane.camera = Some(Camera { x: x as f32, y: y as f32, zoom: zoom as f32 }));
+        self.viewer.pane.change(|pane| {
+            pane.camera = Some(Camera { x: x as f32, y: y as f32, zoom: zoom as f32 })
+        });
     }
 
     fn zoom_for_width(self) -> f64 {
@@ -86,7 +91,8 @@ impl Viewport {
             "-" => self.zoom(1.0 / ZOOM_STEP),
             key @ ("PageUp" | "PageDown") => {
                 let sheet = self.viewer.sheet.get();
-                let rows: Vec<usize> = (0..sheet.blocks.len()).flat_map(|block| shown_rows(&sheet, block).0).collect();
+                let rows: Vec<usize> =
+                    (0..sheet.blocks.len()).flat_map(|block| shown_rows(&sheet, block).0).collect();
                 self.viewer.go_to_next(&rows, key == "PageDown");
             }
             _ => return self.viewer.press(event),

@@ -1,0 +1,180 @@
+//! Everything that a link holds.
+//!
+//! The JSON of these types is the wire format. Fields may be added, with a default; any other change needs a new
+//! format version, and the frozen links in tests/ fail until it has one.
+
+use std::collections::BTreeMap;
+
+use core_pipeline::{Executable, Family, Options, Target};
+use core_source::{Source, SourceFile};
+use run_data::Inputs;
+use serde::{Deserialize, Serialize};
+
+use crate::{Baseline, PaneKind, View};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Workspace {
+    pub sources: Vec<Source>,
+    pub chips: Chips,
+    pub options: Options,
+    pub view: View,
+    pub inputs: Inputs,
+    /// The sender's words to the reader.
+    pub note: String,
+    pub lesson: Option<Lesson>,
+    pub pinned: Option<Variant>,
+    /// What the sender had before their last edit, if a pane compares with that.
+    pub previous_edit: Option<Variant>,
+    /// A log from real Mesa, or a part of one.
+    pub log: Option<SourceFile>,
+    pub provenance: Option<Provenance>,
+}
+
+impl Workspace {
+    /// The default view of `sources`, with `target` as the chip of its family.
+    pub fn new(sources: Vec<Source>, target: Target, options: Options) -> Self {
+        let mut chips = Chips::default();
+        chips.choose(target);
+        Self { sources, chips, options, ..Self::default() }
+    }
+
+    /// Without what no open pane shows or uses. Closing a pane leaves its content in the workspace, but whoever
+    /// shares the view does not mean to send that.
+    pub fn as_seen(mut self) -> Self {
+        let view = &self.view;
+        self.log.take_if(|_| !view.has(PaneKind::Log));
+        self.lesson.take_if(|_| !view.has(PaneKind::Lesson));
+        self.previous_edit.take_if(|_| !view.compares_with(Baseline::PreviousEdit));
+
+        // A lesson's links may open more panes.
+        let commands = self.lesson.as_ref().map_or("", |lesson| &lesson.markdown);
+        self.pinned.take_if(|_| {
+            !view.compares_with(Baseline::Pinned) && !commands.contains("against=pinned")
+        });
+        let runs = [PaneKind::Preview, PaneKind::Debugger, PaneKind::Triage, PaneKind::Lesson];
+        if !runs.into_iter().any(|kind| view.has(kind)) {
+            self.inputs = Inputs::default();
+        }
+
+        if view.has(PaneKind::Log) && view.panes().all(|pane| pane.kind == PaneKind::Log) {
+            return Self { view: self.view, note: self.note, log: self.log, ..Self::default() };
+        }
+        self
+    }
+}
+
+/// One chip of each family.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Chips {
+    pub gcn: Target,
+    pub r600: Target,
+    /// The family chosen last. The command line compiles a link for its chip.
+    pub main: Family,
+}
+
+impl Default for Chips {
+    fn default() -> Self {
+        Self { gcn: Target::Gfx1030, r600: Target::Cypress, main: Family::Gcn }
+    }
+}
+
+impl Chips {
+    pub fn of(self, family: Family) -> Target {
+        match family {
+            Family::Gcn => self.gcn,
+            Family::R600 => self.r600,
+        }
+    }
+
+    pub fn main_target(self) -> Target {
+        self.of(self.main)
+    }
+
+    pub fn both(self) -> [Target; 2] {
+        [self.gcn, self.r600]
+    }
+
+    pub fn choose(&mut self, target: Target) {
+        self.main = target.family();
+        match self.main {
+            Family::Gcn => self.gcn = target,
+            Family::R600 => self.r600 = target,
+        }
+    }
+}
+
+/// Another source, chip or set of options, kept to compare against.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Variant {
+    pub sources: Vec<Source>,
+    pub chips: Chips,
+    pub options: Options,
+}
+
+impl Variant {
+    /// Such as `lit.frag, gfx900 --wave 32`.
+    pub fn describe(&self, family: Family) -> String {
+        let names: Vec<&str> = self.sources.iter().map(|source| source.name.as_str()).collect();
+        let text = format!(
+            "{}, {} {}",
+            names.join(" "),
+            self.chips.of(family),
+            crate::describe_options(&self.options)
+        );
+        text.trim_end().to_owned()
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Lesson {
+    pub markdown: String,
+    /// The `edit` commands that have been carried out, each with how many more of its new text than of its old one
+    /// the sources then had. While that holds, the edit is not made again.
+    pub edits: BTreeMap<String, i32>,
+}
+
+impl Lesson {
+    pub fn new(markdown: impl Into<String>) -> Self {
+        Self { markdown: markdown.into(), ..Self::default() }
+    }
+}
+
+/// What the sender saw, so that a later release can say when its output differs.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Provenance {
+    pub compiler_version: String,
+    /// A hash of the machine code for each chip that the sender compiled for.
+    pub output_hashes: BTreeMap<Target, u32>,
+}
+
+impl Provenance {
+    /// Records this release's output, given the executables of all chips.
+    pub fn of<'a>(executables: impl IntoIterator<Item = &'a Executable>) -> Self {
+        // FNV-1a: part of the format, so it cannot be left to a hasher that may change.
+        const OFFSET_BASIS: u32 = 0x811c_9dc5;
+        const PRIME: u32 = 0x0100_0193;
+        let mut output_hashes = BTreeMap::new();
+        for executable in executables {
+            let hash = output_hashes.entry(executable.target).or_insert(OFFSET_BASIS);
+            *hash = executable
+                .code
+                .iter()
+                .fold(*hash, |hash, &byte| (hash ^ u32::from(byte)).wrapping_mul(PRIME));
+        }
+        Self { compiler_version: env!("CARGO_PKG_VERSION").to_owned(), output_hashes }
+    }
+
+    /// The chips for which `now` lacks the code that was shared.
+    pub fn changed_chips(&self, now: &Provenance) -> Vec<Target> {
+        let changed = self
+            .output_hashes
+            .iter()
+            .filter(|&(chip, hash)| now.output_hashes.get(chip) != Some(hash));
+        changed.map(|(&chip, _)| chip).collect()
+    }
+}

@@ -1,0 +1,9 @@
+//! What the page and the command line ask of the compiler, and its answer.
+
+mod pass_example;
+mod report;
+mod request;
+
+pub use pass_example::PassExample;
+pub use report::*;
+pub use request::{DumpRequest, Request};

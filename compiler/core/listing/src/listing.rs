@@ -1,0 +1,256 @@
+//! A dump as plain data: lines of typed tokens, with ids, origins and blocks. Panes never parse printed IR.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::fmt::{self, Display};
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::{InstrId, Origin, Text};
+
+/// Room for most lines, so that their buffers are allocated once.
+const USUAL_BYTES: usize = 80;
+const USUAL_TOKENS: usize = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TokenKind {
+    Keyword,
+    Opcode,
+    /// Defines the SSA value with this number.
+    Def(u32),
+    /// Reads the SSA value with this number.
+    Use(u32),
+    Register,
+    /// An R600 value that lives in a clause temporary, or could.
+    ClauseLocal,
+    Constant,
+    Type,
+    /// Names the block with this id.
+    Block(u32),
+    BlockKind,
+    Modifier,
+    Name,
+    Comment,
+}
+
+/// A range of bytes in the line's text. Text outside every token is plain.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Token {
+    pub kind: TokenKind,
+    pub start: u32,
+    pub end: u32,
+}
+
+/// Registers in use at an instruction. R600 counts GPR channels as `vector`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Pressure {
+    pub vector: u32,
+    pub scalar: u32,
+}
+
+/// Where an R600 ALU instruction sits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct VliwSlot {
+    /// Unique within the listing.
+    pub group: u32,
+    /// 0 to 4 for x, y, z, w and t.
+    pub slot: u8,
+}
+
+/// A run of bits in an instruction's words, counted from bit 0 of the first.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BitField {
+    pub name: Cow<'static, str>,
+    pub first_bit: u8,
+    pub bits: u8,
+    pub value: u32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Line {
+    pub text: String,
+    #[doc(hidden)]
+    pub tokens: Vec<Token>,
+    #[doc(hidden)]
+    pub id: Option<InstrId>,
+    /// The id of the block that holds the line.
+    #[doc(hidden)]
+    pub block: Option<u32>,
+    /// The byte offset of `words` in the executable's code.
+    pub address: Option<u32>,
+    /// The machine words of the instruction. They are not part of `text`.
+    pub words: Vec<u32>,
+    #[doc(hidden)]
+    pub fields: Vec<BitField>,
+    /// How many of the line's hardware registers, from the first, it writes. It reads the rest.
+    #[doc(hidden)]
+    pub results: Option<u8>,
+    #[doc(hidden)]
+    pub pressure: Option<Pressure>,
+    #[doc(hidden)]
+    pub vliw: Option<VliwSlot>,
+    /// Whether the value that the line defines differs between lanes, where that is known.
+    #[doc(hidden)]
+    pub divergent: Option<bool>,
+    /// Why it is divergent, why it missed the group before, and the like.
+    #[doc(hidden)]
+    pub note: Option<String>,
+    /// An index into [`Listing::origins`]. [`Trace::annotate`](crate::Trace::annotate) sets it and `made_by`.
+    #[doc(hidden)]
+    pub origin: Option<u32>,
+    #[doc(hidden)]
+    pub made_by: Option<Cow<'static, str>>,
+}
+
+#[doc(hidden)]
+impl Line {
+    pub fn of(id: InstrId) -> Self {
+        Self { id: Some(id), ..Self::default() }
+    }
+
+    pub fn plain(&mut self, text: impl Text) -> &mut Self {
+        text.append_to(self.roomy_text());
+        self
+    }
+
+    pub fn token(&mut self, kind: TokenKind, text: impl Text) -> &mut Self {
+        let start = self.text.len() as u32;
+        self.plain(text).end_token(kind, start)
+    }
+
+    fn roomy_text(&mut self) -> &mut String {
+        if self.text.capacity() == 0 {
+            self.text.reserve(USUAL_BYTES);
+        }
+        &mut self.text
+    }
+
+    fn end_token(&mut self, kind: TokenKind, start: u32) -> &mut Self {
+        if self.tokens.capacity() == 0 {
+            self.tokens.reserve(USUAL_TOKENS);
+        }
+        self.tokens.push(Token { kind, start, end: self.text.len() as u32 });
+        self
+    }
+
+    pub fn pad_to(&mut self, column: usize) -> &mut Self {
+        let missing = column.saturating_sub(self.text.len());
+        self.roomy_text().extend(std::iter::repeat_n(' ', missing));
+        self
+    }
+
+    pub fn text_of(&self, token: Token) -> &str {
+        &self.text[token.start as usize..token.end as usize]
+    }
+}
+
+/// A basic block, or an R600 clause.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Block {
+    pub id: u32,
+    pub label: String,
+    /// The index of its first line.
+    pub first_line: u32,
+    /// ACO's block kinds, or the type of an R600 clause.
+    pub kinds: Vec<Cow<'static, str>>,
+    /// The edges that one invocation follows. NIR has only these.
+    pub logical_preds: Vec<u32>,
+    /// The edges that the whole wave follows.
+    pub linear_preds: Vec<u32>,
+    pub loop_depth: u32,
+    /// The block that the R600 scheduler made this one from.
+    pub old_id: Option<u32>,
+}
+
+/// Where a value holds registers, by the liveness analysis that the allocator uses.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct LiveRange {
+    /// As in [`TokenKind::Def`].
+    pub value: u32,
+    pub size: Pressure,
+    /// The lines after which it is live, in order. There are gaps where a path has no use for it.
+    pub lines: Vec<Range<u32>>,
+}
+
+impl LiveRange {
+    /// Adds lines that start no earlier than those before.
+    pub fn extend(&mut self, lines: Range<u32>) {
+        match self.lines.last_mut() {
+            _ if lines.is_empty() => {}
+            Some(last) if lines.start <= last.end => last.end = last.end.max(lines.end),
+            _ => self.lines.push(lines),
+        }
+    }
+
+    pub fn covers(&self, line: u32) -> bool {
+        self.lines.iter().any(|lines| lines.contains(&line))
+    }
+}
+
+/// Tooltips by the text of the token that they explain.
+pub type Glossary = FxHashMap<String, Cow<'static, str>>;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Listing {
+    pub lines: Vec<Line>,
+    #[doc(hidden)]
+    pub blocks: Vec<Block>,
+    #[doc(hidden)]
+    pub origins: Vec<Origin>,
+    /// Empty unless a back end made the listing, while it still had its values.
+    #[doc(hidden)]
+    pub live_ranges: Vec<LiveRange>,
+    #[doc(hidden)]
+    pub glossary: Glossary,
+}
+
+#[doc(hidden)]
+impl Listing {
+    /// Starts a line and returns it to be filled.
+    pub fn line(&mut self) -> &mut Line {
+        self.push(Line::default())
+    }
+
+    pub fn push(&mut self, line: Line) -> &mut Line {
+        let index = self.lines.len();
+        self.lines.push(line);
+        &mut self.lines[index]
+    }
+
+    /// Gives every token with this text a tooltip.
+    pub fn explain(&mut self, token: &str, about: &'static str) {
+        if !self.glossary.contains_key(token) {
+            self.glossary.insert(token.to_owned(), about.into());
+        }
+    }
+
+    /// Gives every token of these kinds the tooltip that `glossary` has for it.
+    pub fn explain_all(
+        &mut self,
+        kinds: &[TokenKind],
+        glossary: &dyn Fn(&str) -> Option<&'static str>,
+    ) {
+        let mut words = BTreeSet::new();
+        for line in &self.lines {
+            words.extend(
+                line.tokens
+                    .iter()
+                    .filter(|token| kinds.contains(&token.kind))
+                    .map(|&token| line.text_of(token)),
+            );
+        }
+        self.glossary.extend(
+            words.into_iter().filter_map(|word| Some((word.to_owned(), glossary(word)?.into()))),
+        );
+    }
+}
+
+/// The text of the lines alone, without machine words.
+impl Display for Listing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.lines.iter().try_for_each(|line| writeln!(f, "{}", line.text))
+    }
+}

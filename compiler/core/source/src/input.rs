@@ -1,0 +1,74 @@
+//! One input as the user gives it: a name, its content, and what they say that it is.
+
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString};
+
+use core_pipeline::Stage;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Display, EnumString)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+#[non_exhaustive]
+pub enum Language {
+    Glsl,
+    /// GLSL that other files `#include`, and that is no stage itself.
+    GlslHeader,
+    SpirvAssembly,
+    SpirvBinary,
+    Wgsl,
+    Nir,
+    ShaderTest,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Content {
+    Text(String),
+    /// A SPIR-V binary.
+    Binary(Vec<u8>),
+}
+
+/// One input. Its index in the request is its [`FileId`](crate::FileId).
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Source {
+    pub name: String,
+    pub content: Content,
+    /// Inferred from the name and the content when unset.
+    pub language: Option<Language>,
+    /// Inferred from the name and the content when unset.
+    pub stage: Option<Stage>,
+    /// The text was pasted over a file that had this name, so the content says better than the name what it is.
+    #[doc(hidden)]
+    pub pasted: bool,
+}
+
+impl Default for Source {
+    fn default() -> Self {
+        Self {
+            name: String::new(),
+            content: Content::Text(String::new()),
+            language: None,
+            stage: None,
+            pasted: false,
+        }
+    }
+}
+
+impl Content {
+    /// A binary has none.
+    #[doc(hidden)]
+    pub fn text(&self) -> &str {
+        if let Self::Text(text) = self { text } else { "" }
+    }
+}
+
+impl Source {
+    pub fn text(name: impl Into<String>, text: impl Into<String>) -> Self {
+        Self { name: name.into(), content: Content::Text(text.into()), ..Self::default() }
+    }
+
+    pub fn binary(name: impl Into<String>, bytes: Vec<u8>) -> Self {
+        Self { name: name.into(), content: Content::Binary(bytes), ..Self::default() }
+    }
+}

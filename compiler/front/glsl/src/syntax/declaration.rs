@@ -1,0 +1,255 @@
+//! Parses declarations: qualifiers, types, variables, blocks and functions.
+
+use super::ast::*;
+use super::keywords::{Word, gate_of};
+use super::{Parsed, Parser};
+use crate::extension::Extension::EXT_gpu_shader4;
+use crate::language::with;
+use crate::qualifiers::{Memory, Precision};
+use crate::report::Reported;
+use crate::token::TokenKind;
+use crate::types::Type;
+
+/// The qualifier that this keyword is. `layout` comes with an empty list.
+fn qualifier_kind(word: &str) -> Option<QualifierKind> {
+    match word {
+        "layout" => Some(QualifierKind::Layout(Vec::new())),
+        "invariant" => Some(QualifierKind::Invariant),
+        "precise" => Some(QualifierKind::Precise),
+        "nonuniformEXT" => Some(QualifierKind::NonUniform),
+        _ => (word.parse().ok().map(QualifierKind::Storage))
+            .or_else(|| word.parse().ok().map(QualifierKind::Interpolation))
+            .or_else(|| word.parse().ok().map(QualifierKind::Auxiliary))
+            .or_else(|| word.parse().ok().map(QualifierKind::Precision))
+            .or_else(|| Memory::from_keyword(word).map(QualifierKind::Memory)),
+    }
+}
+
+impl Parser<'_> {
+    pub(super) fn starts_declaration(&self) -> bool {
+        match self.word(0) {
+            Some(Word::Keyword) => match self.symbol() {
+                "nonuniformEXT" => !self.peek(1).is("("),
+                "unsigned" => !self.peek(self.skip_brackets(2)).is("("),
+                word => matches!(word, "struct" | "precision") || qualifier_kind(word).is_some(),
+            },
+            Some(Word::Type(_)) => !self.peek(self.skip_brackets(1)).is("("),
+            Some(Word::Identifier) => self.peek(self.skip_brackets(1)).kind == TokenKind::Word,
+            _ => false,
+        }
+    }
+
+    pub(super) fn declaration(&mut self, is_global: bool) -> Parsed<Declaration> {
+        if self.eat("precision") {
+            return self.default_precision();
+        }
+        if is_global && self.peek(0).is("[") {
+            let leading = self.attributes()?;
+            let Declaration::Function(mut function) =
+                self.nested(|parser| parser.declaration(true))?
+            else {
+                return self.fail(leading[0].span, "here only a function can have attributes");
+            };
+            function.attributes.extend(leading);
+            return Ok(Declaration::Function(function));
+        }
+        let qualifiers = self.qualifiers()?;
+        if !qualifiers.is_empty() {
+            if self.eat(";") {
+                return Ok(Declaration::Qualifiers(qualifiers, Vec::new()));
+            }
+            if self.is_identifier(0) && matches!(&*self.peek(1).text, "," | ";") {
+                return Ok(Declaration::Qualifiers(qualifiers, self.list(";", Self::identifier)?));
+            }
+            if self.is_identifier(0) && self.peek(1).is("{") {
+                return self.block(qualifiers);
+            }
+        }
+        let ty = self.type_specifier()?;
+        if self.is_identifier(0) && self.peek(1).is("(") {
+            return self.function(qualifiers, ty, is_global);
+        }
+        Ok(Declaration::Variables(self.variables(qualifiers, ty)?))
+    }
+
+    fn default_precision(&mut self) -> Parsed<Declaration> {
+        let Ok(precision) = self.symbol().parse::<Precision>() else {
+            return self.unexpected("`lowp`, `mediump` or `highp`");
+        };
+        self.advance();
+        let ty = self.type_specifier()?;
+        self.expect_semicolon()?;
+        Ok(Declaration::Precision(precision, ty))
+    }
+
+    fn qualifiers(&mut self) -> Parsed<Vec<Qualifier>> {
+        let mut qualifiers = Vec::new();
+        while let Some(mut kind) = qualifier_kind(self.symbol()) {
+            let word = self.take_name();
+            // In `GL_EXT_gpu_shader4`, `varying out` is one qualifier.
+            if &*word.text == "varying"
+                && self.language.has(with(&[EXT_gpu_shader4]))
+                && self.eat("out")
+            {
+                kind = QualifierKind::Storage(StorageWord::VaryingOut);
+            }
+            if let QualifierKind::Layout(items) = &mut kind {
+                self.expect("(")?;
+                *items = self.list(")", Self::layout_item)?;
+            }
+            qualifiers.push(Qualifier { kind, word });
+        }
+        Ok(qualifiers)
+    }
+
+    fn layout_item(&mut self) -> Parsed<(Name, Option<Expr>)> {
+        if self.peek(0).kind != TokenKind::Word {
+            return self.unexpected("the name of a layout qualifier");
+        }
+        let name = self.take_name();
+        Ok((name, if self.eat("=") { Some(self.conditional()?) } else { None }))
+    }
+
+    pub(super) fn type_specifier(&mut self) -> Parsed<TypeSpecifier> {
+        let start = self.peek(0).span;
+        let name = match self.word(0).cloned() {
+            Some(Word::Type(ty)) => {
+                self.advance();
+                TypeName::Builtin(ty)
+            }
+            Some(Word::Identifier) => TypeName::Named(self.type_name()?),
+            _ if self.eat("unsigned") => {
+                if !self.peek(0).is("int") {
+                    return self.unexpected("`int`");
+                }
+                self.advance();
+                TypeName::Builtin(Type::UINT)
+            }
+            _ if self.eat("struct") => {
+                let name = if self.peek(0).is("{") { None } else { Some(self.identifier()?) };
+                TypeName::Struct(name, self.nested(Self::members)?)
+            }
+            _ => return self.unexpected("a type"),
+        };
+        Ok(TypeSpecifier { name, dimensions: self.dimensions()?, span: self.span_since(start) })
+    }
+
+    /// A structure's name, unless it is plainly a qualifier that this version lacks.
+    fn type_name(&mut self) -> Parsed<Name> {
+        let name = self.take_name();
+        if &*name.text == "precision" && self.word(0).is_some() {
+            let message = format!("{} has no `precision`", self.language.version);
+            self.report.error_with_help(
+                name.span,
+                message,
+                "for a WebGL shader, make the first line `#version 100`",
+            );
+            return Err(Reported);
+        }
+        let is_misplaced = match self.word(0) {
+            Some(Word::Keyword | Word::Type(_)) => true,
+            Some(_) => self.peek(1).is("{"),
+            None => &*name.text == "layout" && self.peek(0).is("(") && self.depth == 0,
+        };
+        match is_misplaced.then(|| gate_of(&name.text)).flatten() {
+            Some(gate) => {
+                self.fail(name.span, format!("`{}` {}", name.text, self.language.explain(gate)))
+            }
+            None => Ok(name),
+        }
+    }
+
+    fn dimensions(&mut self) -> Parsed<Vec<Dimension>> {
+        let mut dimensions = Vec::new();
+        while self.eat("[") {
+            let start = self.previous_span();
+            let size =
+                if self.peek(0).is("]") { None } else { Some(self.nested(Self::conditional)?) };
+            self.expect("]")?;
+            dimensions.push(Dimension { size, span: self.span_since(start) });
+        }
+        Ok(dimensions)
+    }
+
+    fn declarator(&mut self) -> Parsed<Declarator> {
+        Ok(Declarator {
+            name: self.identifier()?,
+            dimensions: self.dimensions()?,
+            initializer: None,
+        })
+    }
+
+    fn variables(&mut self, qualifiers: Vec<Qualifier>, ty: TypeSpecifier) -> Parsed<Variables> {
+        let mut declarators = Vec::new();
+        let forgot_semicolon = matches!(ty.name, TypeName::Struct(..))
+            && self.peek(0).starts_line
+            && !self.is_identifier(0);
+        let mut more = !self.peek(0).is(";") && !forgot_semicolon;
+        while more {
+            let declarator = self.declarator()?;
+            let initializer = if self.eat("=") { Some(self.initializer()?) } else { None };
+            declarators.push(Declarator { initializer, ..declarator });
+            more = self.eat(",");
+        }
+        self.expect_semicolon()?;
+        Ok(Variables { qualifiers, ty, declarators })
+    }
+
+    fn members(&mut self) -> Parsed<Vec<Variables>> {
+        self.expect("{")?;
+        let mut members = Vec::new();
+        while members.is_empty() || !self.eat("}") {
+            let (qualifiers, ty) = (self.qualifiers()?, self.type_specifier()?);
+            members.push(self.variables(qualifiers, ty)?);
+        }
+        Ok(members)
+    }
+
+    fn block(&mut self, qualifiers: Vec<Qualifier>) -> Parsed<Declaration> {
+        let (name, members) = (self.take_name(), self.members()?);
+        let instance = if self.is_identifier(0) { Some(self.declarator()?) } else { None };
+        self.expect_semicolon()?;
+        Ok(Declaration::Block(Block { qualifiers, name, members, instance }))
+    }
+
+    pub(super) fn parameter(&mut self) -> Parsed<Variables> {
+        let (qualifiers, ty) = (self.qualifiers()?, self.type_specifier()?);
+        let declarators =
+            if self.word(0).is_some() { vec![self.declarator()?] } else { Vec::new() };
+        Ok(Variables { qualifiers, ty, declarators })
+    }
+
+    fn function(
+        &mut self,
+        qualifiers: Vec<Qualifier>,
+        result: TypeSpecifier,
+        is_global: bool,
+    ) -> Parsed<Declaration> {
+        let name = self.take_name();
+        self.advance();
+        if self.peek(0).is("void") && self.peek(1).is(")") {
+            self.advance();
+        }
+        let parameters = if self.eat(")") { Vec::new() } else { self.list(")", Self::parameter)? };
+        let attributes = if self.peek(0).is("[") { self.attributes()? } else { Vec::new() };
+        let body = if !self.peek(0).is("{") {
+            self.expect_semicolon()?;
+            None
+        } else if is_global {
+            Some(self.braced_statements()?)
+        } else {
+            return self.fail(
+                name.span,
+                "a function cannot be defined inside another; is a `}` missing before it?",
+            );
+        };
+        Ok(Declaration::Function(Function {
+            qualifiers,
+            result,
+            name,
+            parameters,
+            attributes,
+            body,
+        }))
+    }
+}

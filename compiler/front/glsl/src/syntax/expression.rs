@@ -1,0 +1,229 @@
+//! Parses expressions.
+
+use super::ast::{BinaryOp, Expr, ExprKind, TypeName, TypeSpecifier, UnaryOp};
+use super::keywords::Word;
+use super::literal::parse_number;
+use super::{Parsed, Parser};
+use crate::language::V120;
+use crate::scalar::Scalar;
+use crate::token::TokenKind;
+
+impl Parser<'_> {
+    fn finish(&self, start: core_source::Span, kind: ExprKind) -> Expr {
+        Expr { kind, span: self.span_since(start) }
+    }
+
+    pub(super) fn expression(&mut self) -> Parsed<Expr> {
+        let first = self.assignment()?;
+        if !self.peek(0).is(",") {
+            return Ok(first);
+        }
+        let start = first.span;
+        let mut items = vec![first];
+        while self.eat(",") {
+            items.push(self.assignment()?);
+        }
+        Ok(self.finish(start, ExprKind::Sequence(items)))
+    }
+
+    pub(super) fn initializer(&mut self) -> Parsed<Expr> {
+        let start = self.peek(0).span;
+        if !self.eat("{") {
+            return self.assignment();
+        }
+        let items = if self.eat("}") {
+            Vec::new()
+        } else {
+            self.nested(|parser| parser.list("}", Self::initializer))?
+        };
+        Ok(self.finish(start, ExprKind::List(items)))
+    }
+
+    pub(super) fn assignment(&mut self) -> Parsed<Expr> {
+        let target = self.conditional()?;
+        self.assignment_to(target)
+    }
+
+    /// `target` itself unless an assignment operator follows.
+    fn assignment_to(&mut self, target: Expr) -> Parsed<Expr> {
+        let op = match self.symbol().strip_suffix('=') {
+            Some("") => None,
+            Some(op) => BinaryOp::parse(op).map(|(op, _)| op),
+            None => return Ok(target),
+        };
+        self.advance();
+        let value = self.nested(Self::assignment)?;
+        Ok(self.finish(target.span, ExprKind::Assign(Box::new(target), op, Box::new(value))))
+    }
+
+    pub(super) fn conditional(&mut self) -> Parsed<Expr> {
+        let first = self.binary(0)?;
+        if self.peek(0).is("?") { self.ladder(first) } else { Ok(first) }
+    }
+
+    fn ladder(&mut self, mut operand: Expr) -> Parsed<Expr> {
+        let (start, mut arms) = (operand.span, Vec::new());
+        while self.eat("?") {
+            arms.push((operand, self.nested(Self::expression)?));
+            self.expect(":")?;
+            operand = self.nested(|parser| parser.binary(0))?;
+        }
+        let last = self.assignment_to(operand)?;
+        Ok(self.finish(start, ExprKind::Conditional(arms, Box::new(last))))
+    }
+
+    fn binary(&mut self, min_precedence: u8) -> Parsed<Expr> {
+        let first = self.unary()?;
+        let mut rest = Vec::new();
+        while let Some((op, precedence)) =
+            BinaryOp::parse(self.symbol()).filter(|&(_, it)| it >= min_precedence)
+        {
+            self.advance();
+            rest.push((op, self.nested(|parser| parser.binary(precedence + 1))?));
+        }
+        Ok(if rest.is_empty() {
+            first
+        } else {
+            self.finish(first.span, ExprKind::Chain(Box::new(first), rest))
+        })
+    }
+
+    fn unary(&mut self) -> Parsed<Expr> {
+        let make: fn(Box<Expr>) -> ExprKind = match self.symbol() {
+            "+" => |operand| ExprKind::Unary(UnaryOp::Plus, operand),
+            "-" => |operand| ExprKind::Unary(UnaryOp::Negate, operand),
+            "!" => |operand| ExprKind::Unary(UnaryOp::Not, operand),
+            "~" => |operand| ExprKind::Unary(UnaryOp::BitNot, operand),
+            "++" => |target| ExprKind::Step { target, op: BinaryOp::Add, postfix: false },
+            "--" => |target| ExprKind::Step { target, op: BinaryOp::Sub, postfix: false },
+            _ => return self.postfix(),
+        };
+        let start = self.advance().span;
+        let operand = self.nested(Self::unary)?;
+        Ok(self.finish(start, make(Box::new(operand))))
+    }
+
+    fn postfix(&mut self) -> Parsed<Expr> {
+        let outer = std::mem::replace(&mut self.deepest, self.depth);
+        let mut expr = self.primary()?;
+        while matches!(self.symbol(), "[" | "." | "++" | "--") {
+            self.reach(self.deepest + 1)?;
+            expr = self.nested(|parser| parser.suffix(Box::new(expr)))?;
+        }
+        self.deepest = self.deepest.max(outer);
+        Ok(expr)
+    }
+
+    fn suffix(&mut self, base: Box<Expr>) -> Parsed<Expr> {
+        let start = base.span;
+        let kind = match &*self.advance().text {
+            "[" => {
+                let index = self.expression()?;
+                self.expect("]")?;
+                ExprKind::Index(base, Box::new(index))
+            }
+            "." => {
+                let name = self.identifier()?;
+                if self.peek(0).is("(") {
+                    ExprKind::Method(base, name, self.arguments()?)
+                } else {
+                    ExprKind::Field(base, name)
+                }
+            }
+            step => ExprKind::Step {
+                target: base,
+                op: if step == "++" { BinaryOp::Add } else { BinaryOp::Sub },
+                postfix: true,
+            },
+        };
+        Ok(self.finish(start, kind))
+    }
+
+    fn primary(&mut self) -> Parsed<Expr> {
+        let start = self.peek(0).span;
+        let kind = if self.eat("(") {
+            let inner = self.nested(Self::expression)?;
+            self.expect(")")?;
+            inner.kind
+        } else if self.starts_call() {
+            self.call()?
+        } else {
+            self.atom()?
+        };
+        Ok(self.finish(start, kind))
+    }
+
+    fn starts_call(&self) -> bool {
+        matches!(self.word(0), Some(Word::Type(_)))
+            || matches!(self.symbol(), "nonuniformEXT" | "unsigned")
+            || (self.is_identifier(0) && self.peek(self.skip_brackets(1)).is("("))
+    }
+
+    fn call(&mut self) -> Parsed<ExprKind> {
+        let callee = if self.symbol() == "nonuniformEXT" {
+            let name = self.take_name();
+            TypeSpecifier { span: name.span, name: TypeName::Named(name), dimensions: Vec::new() }
+        } else {
+            self.type_specifier()?
+        };
+        Ok(ExprKind::Call(Box::new(callee), self.arguments()?))
+    }
+
+    fn atom(&mut self) -> Parsed<ExprKind> {
+        let token = self.peek(0);
+        let kind = match token.kind {
+            TokenKind::Number => match parse_number(&token.text, &self.language) {
+                Ok((scalar, bits)) => {
+                    if scalar == Scalar::Float
+                        && token.text.ends_with(['f', 'F'])
+                        && !self.language.has(V120)
+                    {
+                        self.report.warning(
+                            token.span,
+                            format!("the suffix `f` {}", self.language.explain(V120)),
+                        );
+                    }
+                    ExprKind::Literal(scalar, bits)
+                }
+                Err(message) => return self.fail(token.span, message),
+            },
+            TokenKind::String => ExprKind::String,
+            _ if token.is("true") || token.is("false") => {
+                ExprKind::Literal(Scalar::Bool, token.is("true").into())
+            }
+            _ if self.is_identifier(0) => return Ok(ExprKind::Name(self.take_name())),
+            _ => return self.unexpected("an expression"),
+        };
+        self.advance();
+        Ok(kind)
+    }
+
+    fn arguments(&mut self) -> Parsed<Vec<Expr>> {
+        self.expect("(")?;
+        if self.peek(0).is("void") && self.peek(1).is(")") {
+            self.advance();
+        }
+        if self.eat(")") {
+            Ok(Vec::new())
+        } else {
+            self.nested(|parser| parser.list(")", Self::assignment))
+        }
+    }
+
+    /// How far ahead the first token is that follows any `[...]` groups at `ahead`.
+    pub(super) fn skip_brackets(&self, mut ahead: usize) -> usize {
+        let mut open = 0usize;
+        loop {
+            let token = self.peek(ahead);
+            match &*token.text {
+                "[" if open <= crate::limits::MAX_NESTING => open += 1,
+                "]" if open > 0 => open -= 1,
+                text if open == 0 || text == "[" || text == ";" || token.kind == TokenKind::End => {
+                    return ahead;
+                }
+                _ => {}
+            }
+            ahead += 1;
+        }
+    }
+}

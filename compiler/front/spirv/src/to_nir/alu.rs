@@ -1,0 +1,249 @@
+//! Arithmetic, comparisons, conversions and derivatives.
+
+use std::rc::Rc;
+
+use nir::{AluOp, BaseType, Intrinsic, ScalarType, Shape, Src};
+use rspirv::spirv::{Decoration, FPRoundingMode, Op};
+use smallvec::SmallVec;
+
+use super::Translator;
+use super::value::Val;
+use crate::Result;
+use crate::module::{Id, Inst};
+
+/// An instruction that is one NIR opcode, perhaps with its sources swapped or its result inverted.
+pub struct Simple {
+    pub op: AluOp,
+    pub swapped: bool,
+    pub inverted: bool,
+}
+
+pub fn simple_op(op: Op) -> Option<Simple> {
+    use AluOp::*;
+    let row = |op, swapped, inverted| Some(Simple { op, swapped, inverted });
+    let op = match op {
+        Op::UGreaterThan => return row(Ult, true, false),
+        Op::SGreaterThan => return row(Ilt, true, false),
+        Op::ULessThanEqual => return row(Uge, true, false),
+        Op::SLessThanEqual => return row(Ige, true, false),
+        Op::FOrdGreaterThan => return row(Flt, true, false),
+        Op::FOrdLessThanEqual => return row(Fge, true, false),
+        Op::FUnordLessThan => return row(Fge, false, true),
+        Op::FUnordGreaterThanEqual => return row(Flt, false, true),
+        Op::FUnordGreaterThan => return row(Fge, true, true),
+        Op::FUnordLessThanEqual => return row(Flt, true, true),
+        Op::ULessThan => Ult,
+        Op::SLessThan => Ilt,
+        Op::UGreaterThanEqual => Uge,
+        Op::SGreaterThanEqual => Ige,
+        Op::IEqual | Op::LogicalEqual => Ieq,
+        Op::INotEqual | Op::LogicalNotEqual => Ine,
+        Op::FOrdLessThan => Flt,
+        Op::FOrdGreaterThanEqual => Fge,
+        Op::FOrdEqual => Feq,
+        Op::FUnordNotEqual => Fneu,
+        Op::FNegate => Fneg,
+        Op::FAdd => Fadd,
+        Op::FSub => Fsub,
+        Op::FMul | Op::VectorTimesScalar => Fmul,
+        Op::FDiv => Fdiv,
+        Op::FMod => Fmod,
+        Op::FRem => Frem,
+        Op::QuantizeToF16 => Fquantize2f16,
+        Op::SNegate => Ineg,
+        Op::IAdd => Iadd,
+        Op::ISub => Isub,
+        Op::IMul => Imul,
+        Op::UDiv => Udiv,
+        Op::SDiv => Idiv,
+        Op::UMod => Umod,
+        Op::SRem => Irem,
+        Op::SMod => Imod,
+        Op::Not | Op::LogicalNot => Inot,
+        Op::BitwiseAnd | Op::LogicalAnd => Iand,
+        Op::BitwiseOr | Op::LogicalOr => Ior,
+        Op::BitwiseXor => Ixor,
+        Op::ShiftLeftLogical => Ishl,
+        Op::ShiftRightLogical => Ushr,
+        Op::ShiftRightArithmetic => Ishr,
+        Op::BitFieldInsert => BitfieldInsert,
+        Op::BitFieldUExtract => UbitfieldExtract,
+        Op::BitFieldSExtract => IbitfieldExtract,
+        Op::BitReverse => BitfieldReverse,
+        Op::BitCount => BitCount,
+        Op::Select => Bcsel,
+        _ => return None,
+    };
+    row(op, false, false)
+}
+
+/// How a conversion reads its operand and its result.
+fn conversion(op: Op) -> Option<(BaseType, BaseType)> {
+    use BaseType::*;
+    Some(match op {
+        Op::ConvertFToU => (Float, Uint),
+        Op::ConvertFToS => (Float, Int),
+        Op::ConvertSToF => (Int, Float),
+        Op::ConvertUToF => (Uint, Float),
+        Op::FConvert => (Float, Float),
+        Op::SConvert => (Int, Int),
+        Op::UConvert | Op::ConvertPtrToU | Op::ConvertUToPtr => (Uint, Uint),
+        _ => return None,
+    })
+}
+
+fn derivative(op: Op) -> Option<&'static [Intrinsic]> {
+    use Intrinsic::*;
+    Some(match op {
+        Op::DPdx => &[Ddx],
+        Op::DPdy => &[Ddy],
+        Op::DPdxFine => &[DdxFine],
+        Op::DPdyFine => &[DdyFine],
+        Op::DPdxCoarse => &[DdxCoarse],
+        Op::DPdyCoarse => &[DdyCoarse],
+        Op::Fwidth => &[Ddx, Ddy],
+        Op::FwidthFine => &[DdxFine, DdyFine],
+        Op::FwidthCoarse => &[DdxCoarse, DdyCoarse],
+        _ => return None,
+    })
+}
+
+impl Translator<'_, '_> {
+    pub(super) fn alu(&mut self, inst: &Inst) -> Result<Option<Val>> {
+        let result = if let Some(simple) = simple_op(inst.op) {
+            self.simple(inst, inst.args, &simple)?
+        } else if let Some((from, to)) = conversion(inst.op) {
+            self.convert(inst, from, to)?
+        } else if let Some(intrinsics) = derivative(inst.op) {
+            self.differentiate(inst, intrinsics)?
+        } else {
+            return self.expanded(inst);
+        };
+        Ok(Some(Val::Vector(result)))
+    }
+
+    fn convert(&mut self, inst: &Inst, from: BaseType, to: BaseType) -> Result<Src> {
+        let operand = self.vector(inst.arg(0))?;
+        let bits = self.number_bits(inst)?;
+        let mode = self.module.decoration((inst.result, None), Decoration::FPRoundingMode);
+        let is_narrowing = inst.op == Op::FConvert && bits < self.b.bits(operand);
+        match mode.and_then(FPRoundingMode::from_u32) {
+            Some(FPRoundingMode::RTZ) if is_narrowing => {
+                Ok(self.b.alu(AluOp::F2f16Rtz, &[operand]))
+            }
+            Some(mode) if is_narrowing && mode != FPRoundingMode::RTE => Err(inst.error(format!(
+                "the decoration FPRoundingMode {mode:?} is not supported; RTE and RTZ are"
+            ))),
+            _ => Ok(self.b.convert(operand, from, ScalarType::new(to, bits))),
+        }
+    }
+
+    /// The bit size of a result that must not be a boolean.
+    pub(super) fn number_bits(&self, inst: &Inst) -> Result<u8> {
+        Some(self.shape(inst.ty)?.bits)
+            .filter(|&bits| bits > 1)
+            .ok_or_else(|| inst.error("the result must be a number"))
+    }
+
+    pub(super) fn simple(&mut self, inst: &Inst, operands: &[Id], simple: &Simple) -> Result<Src> {
+        let info = simple.op.info();
+        if operands.len() != info.inputs.len() {
+            return Err(inst.error(format!("{} has the wrong number of operands", inst.name())));
+        }
+        let mut srcs = SmallVec::<[Src; 4]>::new();
+        for (&id, input) in operands.iter().zip(info.inputs) {
+            // A shift count or a bit position may have any size in SPIR-V.
+            let src = self.vector(id)?;
+            srcs.push(if input.bits > 1 {
+                self.b.resize(src, input.base, input.bits)
+            } else {
+                src
+            });
+        }
+        if simple.swapped {
+            srcs.reverse();
+        }
+        // What a comparison gives for NaN is specified, with or without `precise`.
+        self.b.exact |= matches!(simple.op, AluOp::Flt | AluOp::Fge | AluOp::Feq | AluOp::Fneu);
+        let result = self.b.alu(simple.op, &srcs);
+        Ok(match info.output.bits {
+            _ if simple.inverted => self.b.inot(result),
+            0 | 1 => result,
+            _ => {
+                let bits = self.number_bits(inst)?;
+                self.b.resize(result, info.output.base, bits)
+            }
+        })
+    }
+
+    fn differentiate(&mut self, inst: &Inst, intrinsics: &[Intrinsic]) -> Result<Src> {
+        let (value, b) = (self.vector(inst.arg(0))?, &mut self.b);
+        let first = b.simple(intrinsics[0], &[value], b.shape(value));
+        let Some(&second) = intrinsics.get(1) else { return Ok(first) };
+        let second = b.simple(second, &[value], b.shape(value));
+        let [first, second] = [first, second].map(|change| b.fabs(change));
+        Ok(b.fadd(first, second))
+    }
+
+    /// The instructions that take several NIR opcodes.
+    fn expanded(&mut self, inst: &Inst) -> Result<Option<Val>> {
+        use AluOp::*;
+        let pair = match inst.op {
+            Op::IAddCarry => [Iadd, UaddCarry],
+            Op::ISubBorrow => [Isub, UsubBorrow],
+            Op::UMulExtended => [Imul, UmulHigh],
+            Op::SMulExtended => [Imul, ImulHigh],
+            _ => return Ok(self.expanded_vector(inst)?.map(Val::Vector)),
+        };
+        let operands: [Src; 2] = self.vectors(inst.args)?;
+        Ok(Some(Val::Composite(Rc::new(
+            pair.map(|op| Val::Vector(self.b.alu(op, &operands))).to_vec(),
+        ))))
+    }
+
+    fn expanded_vector(&mut self, inst: &Inst) -> Result<Option<Src>> {
+        Ok(Some(match inst.op {
+            Op::Dot => {
+                let [x, y] = self.vectors(inst.args)?;
+                self.b.fdot(x, y)
+            }
+            Op::Any | Op::All => {
+                let vector = self.vector(inst.arg(0))?;
+                self.b.reduce(if inst.op == Op::Any { AluOp::Ior } else { AluOp::Iand }, vector)
+            }
+            Op::IsNan | Op::IsInf => {
+                let x = self.vector(inst.arg(0))?;
+                self.b.exact = true;
+                if inst.op == Op::IsNan {
+                    self.b.fneu(x, x)
+                } else {
+                    let size = self.b.fabs(x);
+                    self.b.alu_float(AluOp::Feq, size, f32::INFINITY)
+                }
+            }
+            Op::FOrdNotEqual | Op::FUnordEqual => {
+                let [x, y] = self.vectors(inst.args)?;
+                self.b.exact = true;
+                let (below, above) = (self.b.flt(x, y), self.b.flt(y, x));
+                let differs = self.b.ior(below, above);
+                if inst.op == Op::FOrdNotEqual { differs } else { self.b.inot(differs) }
+            }
+            Op::Bitcast => self.bitcast(inst, inst.arg(0))?,
+            Op::IsHelperInvocationEXT => {
+                self.b.simple(Intrinsic::IsHelperInvocation, &[], Shape::BOOL)
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    fn bitcast(&mut self, inst: &Inst, operand: Id) -> Result<Src> {
+        let (value, shape) = (self.vector(operand)?, self.shape(inst.ty)?);
+        if shape.bits == 1
+            || self.b.bits(value) == 1
+            || self.b.shape(value).bytes() != shape.bytes()
+        {
+            return Err(inst.error("OpBitcast needs numbers of the same total size"));
+        }
+        Ok(self.b.bitcast(value, shape.bits))
+    }
+}

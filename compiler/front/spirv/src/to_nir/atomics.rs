@@ -1,0 +1,185 @@
+//! Atomic operations and barriers.
+
+use core_pipeline::Stage;
+use nir::{Access, AtomicOp, Indices, Intrinsic, MemoryModes, Scope, Semantics, Shape, Src};
+use rspirv::spirv::{MemorySemantics, Op, StorageClass};
+
+use super::Translator;
+use super::annotations::{self, MEMORY_SEMANTICS};
+use super::value::Val;
+use crate::Result;
+use crate::module::{Id, Inst};
+
+const BUFFERS: MemoryModes = MemoryModes::SSBO.union(MemoryModes::GLOBAL);
+
+const ORDERS: [(MemorySemantics, Semantics); 6] = [
+    (MemorySemantics::ACQUIRE, Semantics::ACQUIRE),
+    (MemorySemantics::RELEASE, Semantics::RELEASE),
+    (MemorySemantics::ACQUIRE_RELEASE, Semantics::ACQUIRE_RELEASE),
+    (MemorySemantics::SEQUENTIALLY_CONSISTENT, Semantics::ACQUIRE_RELEASE),
+    (MemorySemantics::MAKE_AVAILABLE, Semantics::MAKE_AVAILABLE),
+    (MemorySemantics::MAKE_VISIBLE, Semantics::MAKE_VISIBLE),
+];
+
+const MEMORY: [(MemorySemantics, MemoryModes); 5] = [
+    (MemorySemantics::UNIFORM_MEMORY, BUFFERS),
+    (MemorySemantics::ATOMIC_COUNTER_MEMORY, MemoryModes::SSBO),
+    (MemorySemantics::WORKGROUP_MEMORY, MemoryModes::SHARED),
+    (MemorySemantics::IMAGE_MEMORY, MemoryModes::IMAGE),
+    (MemorySemantics::OUTPUT_MEMORY, MemoryModes::SHADER_OUT),
+];
+
+fn atomic_op(op: Op) -> Option<AtomicOp> {
+    Some(match op {
+        Op::AtomicLoad
+        | Op::AtomicIAdd
+        | Op::AtomicISub
+        | Op::AtomicIIncrement
+        | Op::AtomicIDecrement => AtomicOp::Iadd,
+        Op::AtomicStore | Op::AtomicExchange => AtomicOp::Xchg,
+        Op::AtomicCompareExchange | Op::AtomicCompareExchangeWeak => AtomicOp::Cmpxchg,
+        Op::AtomicSMin => AtomicOp::Imin,
+        Op::AtomicUMin => AtomicOp::Umin,
+        Op::AtomicSMax => AtomicOp::Imax,
+        Op::AtomicUMax => AtomicOp::Umax,
+        Op::AtomicAnd => AtomicOp::Iand,
+        Op::AtomicOr => AtomicOp::Ior,
+        Op::AtomicXor => AtomicOp::Ixor,
+        Op::AtomicFAddEXT => AtomicOp::Fadd,
+        Op::AtomicFMinEXT => AtomicOp::Fmin,
+        Op::AtomicFMaxEXT => AtomicOp::Fmax,
+        _ => return None,
+    })
+}
+
+impl Translator<'_, '_> {
+    pub(super) fn atomic(&mut self, inst: &Inst) -> Result<Option<Val>> {
+        let Some(op) = atomic_op(inst.op) else { return Ok(None) };
+        // The operation also orders the kind of memory that it works on.
+        let ordering = self.ordering(inst, 1, self.memory_of(inst.arg(0))?)?;
+        self.fence(ordering, Semantics::RELEASE | Semantics::MAKE_AVAILABLE);
+        let data = self.atomic_data(inst)?;
+        let old = self.update(inst, op, &data)?;
+        self.fence(ordering, Semantics::ACQUIRE | Semantics::MAKE_VISIBLE);
+        Ok(Some(Val::Vector(old)))
+    }
+
+    /// An exchange whose result goes unused, which unlike a plain store also works on a texel.
+    pub(super) fn atomic_store(&mut self, inst: &Inst) -> Result<()> {
+        self.atomic(inst).map(drop)
+    }
+
+    fn atomic_data(&mut self, inst: &Inst) -> Result<Vec<Src>> {
+        let step = match inst.op {
+            Op::AtomicLoad => 0,
+            Op::AtomicIIncrement => 1,
+            Op::AtomicIDecrement => -1,
+            Op::AtomicCompareExchange | Op::AtomicCompareExchangeWeak => {
+                return Ok(vec![self.vector(inst.arg(5))?, self.vector(inst.arg(4))?]);
+            }
+            _ => {
+                let value = self.vector(inst.arg(3))?;
+                return Ok(vec![if inst.op == Op::AtomicISub {
+                    self.b.ineg(value)
+                } else {
+                    value
+                }]);
+            }
+        };
+        let bits = self.number_bits(inst)?;
+        Ok(vec![self.b.int(step, bits)])
+    }
+
+    fn update(&mut self, inst: &Inst, atomic_op: AtomicOp, data: &[Src]) -> Result<Src> {
+        let (target, shape) = (self.module.definition(inst.arg(0))?, self.b.shape(data[0]));
+        let (intrinsics, mut srcs, mut indices) = if target.op == Op::ImageTexelPointer {
+            let sample = self.word(target.arg(2))?;
+            let texel = self.texel(target.arg(0), target.arg(1), Some(sample))?;
+            (
+                [Intrinsic::ImageDerefAtomic, Intrinsic::ImageDerefAtomicSwap],
+                texel.srcs,
+                texel.indices,
+            )
+        } else {
+            let pointer = self.pointer(inst.arg(0))?;
+            let deref = self.deref(&pointer)?;
+            if inst.op == Op::AtomicLoad {
+                return Ok(self.b.load_deref(
+                    deref,
+                    shape,
+                    pointer.access | Access::COHERENT | Access::VOLATILE,
+                ));
+            }
+            let indices = Indices { access: pointer.access, ..Indices::default() };
+            ([Intrinsic::DerefAtomic, Intrinsic::DerefAtomicSwap], vec![deref], indices)
+        };
+        indices.access |= self.uniformity(target.result);
+        srcs.extend(data);
+        Ok(self.b.intrinsic(
+            intrinsics[data.len() - 1],
+            &srcs,
+            Indices { atomic_op, ..indices },
+            shape,
+        ))
+    }
+
+    pub(super) fn scope_of(&self, id: Id) -> Result<Scope> {
+        annotations::scope(self.integer(id)?)
+    }
+
+    /// The memory that an atomic operation's pointer is in.
+    fn memory_of(&self, pointer: Id) -> Result<MemoryModes> {
+        let pointer_type = self.module.definition(self.module.definition(pointer)?.ty)?;
+        Ok(match StorageClass::from_u32(pointer_type.arg(0)) {
+            Some(StorageClass::Workgroup) => MemoryModes::SHARED,
+            Some(StorageClass::Image) => MemoryModes::IMAGE,
+            _ => BUFFERS,
+        })
+    }
+
+    /// The memory half of a barrier; the default where it orders nothing. `first` is the operand that has its scope,
+    /// and the next has its semantics. `implied` is the memory that it orders whatever those say.
+    fn ordering(&self, inst: &Inst, first: usize, implied: MemoryModes) -> Result<Indices> {
+        let memory_scope = self.scope_of(inst.arg(first))?;
+        let given = MEMORY_SEMANTICS.read(inst, self.integer(inst.arg(first + 1))?)?;
+        let named: MemoryModes =
+            MEMORY.iter().filter(|row| given.contains(row.0)).map(|row| row.1).collect();
+        let semantics: Semantics =
+            ORDERS.iter().filter(|row| given.contains(row.0)).map(|row| row.1).collect();
+        let modes = named | implied;
+        if modes.is_empty() || semantics.is_empty() {
+            return Ok(Indices::default());
+        }
+        Ok(Indices { memory_scope, semantics, modes, ..Indices::default() })
+    }
+
+    fn fence(&mut self, ordering: Indices, half: Semantics) {
+        if ordering.semantics.intersects(half) {
+            let indices = Indices { semantics: ordering.semantics & half, ..ordering };
+            self.b.intrinsic(Intrinsic::Barrier, &[], indices, Shape::NONE);
+        }
+    }
+
+    pub(super) fn barrier_instruction(&mut self, inst: &Inst) -> Result<()> {
+        if inst.op == Op::MemoryBarrier {
+            let ordering = self.ordering(inst, 0, MemoryModes::empty())?;
+            self.fence(ordering, Semantics::all());
+            return Ok(());
+        }
+        let mut indices = self.ordering(inst, 1, MemoryModes::empty())?;
+        indices.execution_scope = self.scope_of(inst.arg(0))?;
+        // In these stages a barrier also orders the memory that the invocations share, whatever it says.
+        let implied = match self.shader.stage() {
+            Stage::TessControl => MemoryModes::SHADER_OUT,
+            Stage::Compute if indices.execution_scope >= Scope::Workgroup => MemoryModes::SHARED,
+            _ => MemoryModes::empty(),
+        };
+        if !implied.is_empty() {
+            indices.modes |= implied;
+            indices.semantics |= Semantics::ACQUIRE_RELEASE;
+            indices.memory_scope = indices.memory_scope.max(Scope::Workgroup);
+        }
+        self.b.intrinsic(Intrinsic::Barrier, &[], indices, Shape::NONE);
+        Ok(())
+    }
+}

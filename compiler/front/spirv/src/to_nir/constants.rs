@@ -1,0 +1,184 @@
+//! Constants and specialisation constants, which become instructions only where a function uses them.
+
+use std::rc::Rc;
+
+use core_source::Diagnostic;
+use nir::{BaseType, ScalarType, Type};
+use rspirv::spirv::{Decoration, Op};
+
+use super::Translator;
+use super::alu::simple_op;
+use super::types::child_of;
+use super::value::Val;
+use crate::Result;
+use crate::module::{Id, Inst, grammar_of};
+
+#[derive(Clone)]
+pub struct Constant {
+    pub ty: Type,
+    /// The bits of every scalar, in declaration order.
+    pub scalars: Rc<[u64]>,
+}
+
+impl Translator<'_, '_> {
+    pub(super) fn declare_constant(&mut self, inst: &Inst) -> Result<()> {
+        let ty = self.value_type(inst.ty)?;
+        let mut scalars = match inst.op {
+            Op::ConstantTrue | Op::SpecConstantTrue => vec![1],
+            Op::ConstantFalse | Op::SpecConstantFalse => vec![0],
+            Op::Constant | Op::SpecConstant => {
+                vec![u64::from(inst.arg(0)) | u64::from(inst.arg(1)) << 32]
+            }
+            Op::ConstantNull | Op::Undef => vec![0; ty.scalar_count() as usize],
+            Op::ConstantComposite | Op::SpecConstantComposite => {
+                self.concatenate(inst.args, ty.scalar_count())?
+            }
+            Op::SpecConstantOp => self.evaluate(inst, &ty)?,
+            _ => return Err(inst.error(format!("{} is not supported", inst.name()))),
+        };
+        if let Type::Vector(scalar, _) = ty {
+            let spec_id = self.module.decoration((inst.result, None), Decoration::SpecId);
+            if let Some((id, text)) =
+                spec_id.and_then(|id| self.options.spec_constants.get_key_value(&id))
+            {
+                let wrong =
+                    || inst.error(format!("`{text}` is no value for specialisation constant {id}"));
+                scalars = vec![parse_scalar(text.trim(), scalar).ok_or_else(wrong)?];
+            }
+            scalars.iter_mut().for_each(|bits| *bits &= u64::MAX >> (64 - scalar.bits));
+        }
+        if scalars.len() != ty.scalar_count() as usize {
+            return Err(inst.error("a constant does not fit its type"));
+        }
+        self.count_copied(scalars.len())?;
+        self.constants.insert(inst.result, Constant { ty, scalars: scalars.into() });
+        Ok(())
+    }
+
+    pub(super) fn constant(&self, id: Id) -> Result<&Constant> {
+        self.constants
+            .get(&id)
+            .ok_or_else(|| Diagnostic::error(format!("%{id} must be a constant")))
+    }
+
+    pub(super) fn integer(&self, id: Id) -> Result<u32> {
+        let bits = self.constant(id)?.scalars.first().copied().unwrap_or(0);
+        Ok(u32::try_from(bits).unwrap_or(u32::MAX))
+    }
+
+    /// Stops once there are more than `expected`.
+    fn concatenate(&self, ids: &[Id], expected: u32) -> Result<Vec<u64>> {
+        let mut scalars = Vec::new();
+        for &id in ids {
+            if scalars.len() <= expected as usize {
+                scalars.extend_from_slice(&self.constant(id)?.scalars);
+            }
+        }
+        Ok(scalars)
+    }
+
+    fn evaluate(&self, inst: &Inst, ty: &Type) -> Result<Vec<u64>> {
+        let grammar = grammar_of(inst.arg(0))
+            .ok_or_else(|| inst.error("OpSpecConstantOp has an unknown opcode"))?;
+        let operation = Inst { op: grammar.opcode, grammar, args: inst.args_from(1), ..*inst };
+        let first = self.constant(operation.arg(0))?;
+        match operation.op {
+            Op::CompositeExtract => {
+                Ok(first.scalars[locate(&first.ty, operation.args_from(1))?].to_vec())
+            }
+            Op::CompositeInsert => {
+                let whole = self.constant(operation.arg(1))?;
+                let mut scalars = whole.scalars.to_vec();
+                scalars.splice(
+                    locate(&whole.ty, operation.args_from(2))?,
+                    first.scalars.iter().copied(),
+                );
+                Ok(scalars)
+            }
+            Op::VectorShuffle => {
+                let both = self.concatenate(&[operation.arg(0), operation.arg(1)], 8)?;
+                Ok(operation
+                    .args_from(2)
+                    .iter()
+                    .map(|&index| both.get(index as usize).copied().unwrap_or(0))
+                    .collect())
+            }
+            Op::UConvert => Ok(first.scalars.to_vec()),
+            Op::SConvert => {
+                let unused = 64 - first.ty.shape().map_or(64, |shape| shape.bits);
+                Ok(first
+                    .scalars
+                    .iter()
+                    .map(|&bits| ((bits << unused) as i64 >> unused) as u64)
+                    .collect())
+            }
+            _ => self.evaluate_alu(&operation, ty.length()),
+        }
+    }
+
+    fn evaluate_alu(&self, operation: &Inst, components: u32) -> Result<Vec<u64>> {
+        let unsupported = || {
+            operation.error(format!("{} in OpSpecConstantOp is not supported", operation.name()))
+        };
+        let simple = simple_op(operation.op).ok_or_else(unsupported)?;
+        let mut operands =
+            operation.args.iter().map(|&id| self.constant(id)).collect::<Result<Vec<_>>>()?;
+        if simple.swapped {
+            operands.reverse();
+        }
+        let sizing = operands.get(simple.op.sizing_input()).and_then(|operand| operand.ty.shape());
+        let bits = sizing.ok_or_else(unsupported)?.bits;
+        let component = |index: usize| {
+            let scalar = |operand: &&Constant| {
+                operand.scalars.get(index).or(operand.scalars.first()).copied()
+            };
+            let sources = std::array::from_fn(|position| {
+                operands.get(position).and_then(scalar).unwrap_or(0)
+            });
+            nir::eval::alu(simple.op, bits, sources) ^ u64::from(simple.inverted)
+        };
+        Ok((0..components.min(4) as usize).map(component).collect())
+    }
+
+    /// Emits the instructions for a constant.
+    pub(super) fn materialize(&mut self, ty: &Type, scalars: &mut &[u64]) -> Result<Val> {
+        match *ty {
+            Type::Vector(scalar, components) => {
+                let bits = scalars.split_off(..usize::from(components)).unwrap_or(&[0]);
+                Ok(Val::Vector(self.b.constant(bits, scalar.bits)))
+            }
+            _ => Val::composite(ty, |_, child| self.materialize(child, scalars)),
+        }
+    }
+}
+
+/// The scalars that a path of indices selects.
+fn locate(ty: &Type, path: &[u32]) -> Result<std::ops::Range<usize>> {
+    let (mut ty, mut start) = (ty.clone(), 0);
+    for &index in path {
+        if index >= ty.length() {
+            return Err(Diagnostic::error(format!("index {index} is out of range")));
+        }
+        start += ty.child_offset(index, Type::scalar_count);
+        ty = child_of(&ty, index)?;
+    }
+    Ok(start as usize..(start + ty.scalar_count()) as usize)
+}
+
+fn parse_scalar(text: &str, ty: ScalarType) -> Option<u64> {
+    match (ty.base, ty.bits) {
+        (BaseType::Bool, _) => ["false", "true", "0", "1"]
+            .iter()
+            .position(|&word| word == text)
+            .map(|at| at as u64 % 2),
+        (BaseType::Float, 16) => Some(half::f16::from_f32(text.parse().ok()?).to_bits().into()),
+        (BaseType::Float, _) => Some(text.parse::<f32>().ok()?.to_bits().into()),
+        (base, bits) => {
+            let lowest = if base == BaseType::Int { -(1i128 << (bits - 1)) } else { 0 };
+            text.parse::<i128>()
+                .ok()
+                .filter(|value| (lowest..lowest + (1 << bits)).contains(value))
+                .map(|v| v as u64)
+        }
+    }
+}

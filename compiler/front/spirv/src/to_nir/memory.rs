@@ -1,0 +1,314 @@
+//! Pointers, loads and stores. NIR loads only scalars and vectors, so anything larger is taken apart.
+
+use std::rc::Rc;
+
+use core_pipeline::Stage;
+use core_source::Diagnostic;
+use nir::{Access, BaseType, Indices, Intrinsic, Mode, Sampling, Shape, Src, Type, Variable};
+use rspirv::spirv::{BuiltIn, Capability, Decoration, MemoryAccess, Op};
+
+use super::Translator;
+use super::annotations::MEMORY_OPERANDS;
+use super::built_ins::load_system_value;
+use super::types::child_of;
+use super::value::{Index, Pointer, Root, Storage, Val};
+use crate::Result;
+use crate::module::{Id, Inst};
+
+/// A pointer, followed as far as the current point of the program.
+#[derive(Clone)]
+enum Place {
+    Deref(Src),
+    /// Inside a split variable, with the array indices that its members have yet to take.
+    Split(Rc<[Storage]>, Vec<Src>),
+    /// A system value or a part of one.
+    Value(Src),
+}
+
+impl Translator<'_, '_> {
+    pub(super) fn pointer(&mut self, id: Id) -> Result<Pointer> {
+        match self.value(id)? {
+            Val::Pointer(pointer) => Ok(pointer),
+            Val::Vector(_) => {
+                let described_by = self.describe_pointee(self.module.definition(id)?.ty)?;
+                Ok(Pointer::to(
+                    Root::Address(id, described_by),
+                    self.shader.variables[described_by].access,
+                ))
+            }
+            _ => Err(Diagnostic::error(format!("%{id} must be a pointer"))),
+        }
+    }
+
+    fn describe_pointee(&mut self, pointer_type: Id) -> Result<nir::VarId> {
+        if let Some(&var) = self.pointees.get(&pointer_type) {
+            return Ok(var);
+        }
+        let pointee = self.pointee(pointer_type)?;
+        let variable =
+            Variable::new(self.module.name((pointee, None)), Mode::Global, self.ty(pointee)?);
+        let var =
+            self.shader.variables.add(Variable { access: self.block_access(pointee)?, ..variable });
+        self.pointees.insert(pointer_type, var);
+        Ok(var)
+    }
+
+    fn enter(&mut self, storage: &Storage, indices: Vec<Src>, access: Access) -> Result<Place> {
+        // Any mention of a per-sample input turns sample shading on, so this cannot wait for `gather_info`.
+        let is_per_sample = match storage {
+            Storage::Variable(var) => self.shader.variables[*var].sampling == Sampling::Sample,
+            Storage::SystemValue(value) => value.is_per_sample(),
+            Storage::Split(..) => false,
+        };
+        self.shader.info.uses_sample_shading |=
+            is_per_sample && self.shader.stage() == Stage::Fragment;
+        Ok(match storage {
+            Storage::Variable(var) => {
+                let root = self.b.deref_var(*var);
+                Place::Deref(
+                    indices
+                        .into_iter()
+                        .fold(root, |parent, index| self.b.deref_array(parent, index)),
+                )
+            }
+            Storage::Split(_, members) => Place::Split(members.clone(), indices),
+            Storage::SystemValue(value) => {
+                // Shaders that demote often leave out the `Volatile` that they need, so Mesa supplies it too.
+                let may_be_demoted = value.built_in == BuiltIn::HelperInvocation
+                    && self.has_capability(Capability::DemoteToHelperInvocation);
+                let is_volatile = access.contains(Access::VOLATILE) || may_be_demoted;
+                Place::Value(load_system_value(&mut self.b, value, is_volatile)?)
+            }
+        })
+    }
+
+    fn descend(&mut self, place: Place, ty: &Type, index: Index) -> Result<(Place, Type)> {
+        self.check_size()?;
+        if let Type::Struct(_) = ty {
+            let Index::Constant(field) = index else {
+                return Err(Diagnostic::error("a struct's index must be constant"));
+            };
+            let child_type = child_of(ty, field)?;
+            return match place {
+                Place::Deref(parent) => {
+                    Ok((Place::Deref(self.b.deref_struct(parent, field)), child_type))
+                }
+                Place::Split(members, indices) => Ok((
+                    self.enter(&members[field as usize], indices, Access::empty())?,
+                    child_type,
+                )),
+                Place::Value(_) => Err(Diagnostic::error("a built-in has the wrong type")),
+            };
+        }
+        let index = match index {
+            Index::Constant(index) => self.b.uint(index),
+            Index::Value(id) => {
+                let index = self.vector(id)?;
+                self.b.resize(index, BaseType::Int, 32)
+            }
+        };
+        let child = match place {
+            Place::Deref(parent) => Place::Deref(self.b.deref_array(parent, index)),
+            Place::Split(members, indices) => {
+                Place::Split(members, [indices, vec![index]].concat())
+            }
+            Place::Value(value) => Place::Value(self.pick_component(value, index)),
+        };
+        Ok((child, child_of(ty, 0)?))
+    }
+
+    fn follow(&mut self, pointer: &Pointer) -> Result<(Place, Type)> {
+        let mut current = match &pointer.root {
+            Root::Storage(storage) => {
+                let ty = match storage {
+                    Storage::Variable(var) => &self.shader.variables[*var].ty,
+                    Storage::SystemValue(value) => &value.ty,
+                    Storage::Split(ty, _) => ty,
+                }
+                .clone();
+                (self.enter(storage, Vec::new(), pointer.access)?, ty)
+            }
+            Root::Param(index, ty) => (Place::Deref(self.b.load_param(*index)), ty.clone()),
+            Root::Address(id, var) => {
+                let address = self.vector(*id)?;
+                (
+                    Place::Deref(self.b.deref_cast(address, *var)),
+                    self.shader.variables[*var].ty.clone(),
+                )
+            }
+        };
+        for &index in &pointer.path {
+            current = self.descend(current.0, &current.1, index)?;
+        }
+        Ok(current)
+    }
+
+    pub(super) fn typed_deref(&mut self, pointer: &Pointer) -> Result<(Src, Type)> {
+        match self.follow(pointer)? {
+            (Place::Deref(deref), ty) => Ok((deref, ty)),
+            _ => Err(Diagnostic::error(
+                "a built-in or a whole interface block cannot be used as a pointer here",
+            )),
+        }
+    }
+
+    pub(super) fn deref(&mut self, pointer: &Pointer) -> Result<Src> {
+        Ok(self.typed_deref(pointer)?.0)
+    }
+
+    pub(super) fn load(&mut self, pointer: &Pointer) -> Result<Val> {
+        let (place, ty) = self.follow(pointer)?;
+        self.load_from(place, &ty, pointer)
+    }
+
+    fn load_from(&mut self, place: Place, ty: &Type, pointer: &Pointer) -> Result<Val> {
+        match (&place, ty.shape()) {
+            _ if matches!(ty, Type::Image(_) | Type::Sampler) => Ok(Val::Pointer(pointer.clone())),
+            (Place::Deref(deref), Some(shape)) => {
+                Ok(Val::Vector(self.b.load_deref(*deref, shape, pointer.access)))
+            }
+            (Place::Value(value), Some(_)) => Ok(Val::Vector(*value)),
+            _ => Val::composite(ty, |index, _| {
+                let (child, child_type) =
+                    self.descend(place.clone(), ty, Index::Constant(index))?;
+                self.load_from(child, &child_type, &pointer.child(index))
+            }),
+        }
+    }
+
+    pub(super) fn store(&mut self, pointer: &Pointer, value: &Val) -> Result<()> {
+        let (place, ty) = self.follow(pointer)?;
+        self.store_to(place, &ty, value, pointer.access)
+    }
+
+    fn store_to(&mut self, place: Place, ty: &Type, value: &Val, access: Access) -> Result<()> {
+        match (&place, value) {
+            (Place::Deref(deref), Val::Vector(value)) => self.b.store_deref(*deref, *value, access),
+            (_, Val::Composite(children)) => {
+                for (child, index) in children.iter().zip(0..) {
+                    let (place, child_type) =
+                        self.descend(place.clone(), ty, Index::Constant(index))?;
+                    self.store_to(place, &child_type, child, access)?;
+                }
+            }
+            (_, Val::Vector(_)) => {
+                return Err(Diagnostic::error("a system value cannot be written"));
+            }
+            _ => {
+                return Err(Diagnostic::error(
+                    "storing an image, a sampler or a pointer is not supported",
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes a mask of memory operands, and the words that go with it, from the start of `words`.
+    fn memory_operands(&self, inst: &Inst, words: &mut &[u32]) -> Result<Access> {
+        let Some(&mask) = words.split_off_first() else { return Ok(Access::empty()) };
+        let mask = MEMORY_OPERANDS.read(inst, mask)?;
+        let mut access = Access::empty();
+        access.set(Access::VOLATILE, mask.contains(MemoryAccess::VOLATILE));
+        if mask.contains(MemoryAccess::ALIGNED) {
+            words.split_off_first();
+        }
+        for flag in [MemoryAccess::MAKE_POINTER_AVAILABLE, MemoryAccess::MAKE_POINTER_VISIBLE] {
+            if mask.contains(flag) {
+                // A coherent access reaches the whole device, which serves any scope.
+                self.scope_of(words.split_off_first().copied().unwrap_or(0))?;
+                access |= Access::COHERENT;
+            }
+        }
+        Ok(access)
+    }
+
+    /// The pointer operand of a load or store, with what its memory operands and the members that it covers add.
+    fn accessed(&mut self, id: Id, operands: Access) -> Result<Pointer> {
+        let mut pointer = self.pointer(id)?;
+        let pointee = self.pointee(self.module.definition(id)?.ty)?;
+        pointer.access |= operands | self.member_demands(pointee)?;
+        Ok(pointer)
+    }
+
+    pub(super) fn load_instruction(&mut self, inst: &Inst) -> Result<Val> {
+        let operands = self.memory_operands(inst, &mut inst.args_from(1))?;
+        let pointer = self.accessed(inst.arg(0), operands)?;
+        self.checked_load(inst.arg(0), pointer)
+    }
+
+    fn checked_load(&mut self, id: Id, pointer: Pointer) -> Result<Val> {
+        match self.value_type(self.pointee(self.module.definition(id)?.ty)?)? {
+            Type::Image(_) | Type::Sampler => Ok(Val::Pointer(pointer)),
+            _ => self.load(&pointer),
+        }
+    }
+
+    /// `OpStore` and `OpCopyMemory`.
+    pub(super) fn store_instruction(&mut self, inst: &Inst) -> Result<()> {
+        let mut words = inst.args_from(2);
+        let of_target = self.memory_operands(inst, &mut words)?;
+        let value = if inst.op == Op::Store {
+            self.data(inst.arg(1))?
+        } else {
+            // A second mask is the source's; without one, the first serves both.
+            let of_source =
+                if words.is_empty() { of_target } else { self.memory_operands(inst, &mut words)? };
+            let source = self.accessed(inst.arg(1), of_source)?;
+            self.checked_load(inst.arg(1), source)?
+        };
+        let pointer = self.accessed(inst.arg(0), of_target)?;
+        self.store(&pointer, &value)
+    }
+
+    fn extend(&self, mut pointer: Pointer, base: Id, indices: &[Id]) -> Result<Pointer> {
+        let mut ty = self.module.definition(self.pointee(self.module.definition(base)?.ty)?)?;
+        for &id in indices {
+            let constant =
+                self.constants.contains_key(&id).then(|| self.integer(id)).transpose()?;
+            pointer.path.push(constant.map_or(Index::Value(id), Index::Constant));
+            pointer.access |= self.uniformity(id);
+            let member = constant.filter(|_| ty.op == Op::TypeStruct);
+            if member.is_some() {
+                pointer.access |= self.access((ty.result, member));
+            }
+            if matches!(ty.op, Op::TypeStruct | Op::TypeArray | Op::TypeRuntimeArray) {
+                ty = self.module.definition(ty.arg(member.unwrap_or(0) as usize))?;
+            }
+        }
+        Ok(pointer)
+    }
+
+    pub(super) fn access_chain(&mut self, inst: &Inst) -> Result<Val> {
+        let base = self.pointer(inst.arg(0))?;
+        self.extend(base, inst.arg(0), inst.args_from(1)).map(Val::Pointer)
+    }
+
+    /// `OpPtrAccessChain`, which first steps a buffer address by whole elements.
+    pub(super) fn address_chain(&mut self, inst: &Inst) -> Result<Val> {
+        let pointer_type = self.module.definition(inst.arg(0))?.ty;
+        self.ty(pointer_type)?;
+        let stride = self.module.decoration((pointer_type, None), Decoration::ArrayStride);
+        let stride = stride.ok_or_else(|| {
+            inst.error("OpPtrAccessChain needs a pointer type with an ArrayStride")
+        })?;
+        let [base, element] = self.vectors(inst.args)?;
+        let element = self.b.resize(element, BaseType::Int, 64);
+        let offset = self.b.alu_imm(nir::AluOp::Imul, element, stride.into());
+        let (address, var) = (self.b.iadd(base, offset), self.describe_pointee(pointer_type)?);
+        let mut current =
+            (Place::Deref(self.b.deref_cast(address, var)), self.shader.variables[var].ty.clone());
+        let start = Pointer::to(Root::Address(inst.arg(0), var), Access::empty());
+        for index in self.extend(start, inst.arg(0), inst.args_from(2))?.path {
+            current = self.descend(current.0, &current.1, index)?;
+        }
+        let Place::Deref(deref) = current.0 else { unreachable!("a deref's children are derefs") };
+        Ok(Val::Vector(self.b.simple(Intrinsic::DerefAddress, &[deref], Shape::new(1, 64))))
+    }
+
+    pub(super) fn array_length(&mut self, inst: &Inst) -> Result<Src> {
+        let array = self.pointer(inst.arg(0))?.child(inst.arg(1));
+        let (deref, indices) =
+            (self.deref(&array)?, Indices { access: array.access, ..Indices::default() });
+        Ok(self.b.intrinsic(Intrinsic::DerefBufferArrayLength, &[deref], indices, Shape::WORD))
+    }
+}

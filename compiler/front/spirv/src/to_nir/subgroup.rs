@@ -1,0 +1,103 @@
+//! Operations across the lanes of a wave.
+
+use nir::{AluOp, BaseType, Indices, Intrinsic, Scope};
+use rspirv::spirv::{GroupOperation, Op};
+
+use super::Translator;
+use super::value::Val;
+use crate::Result;
+use crate::module::Inst;
+
+fn direct(op: Op) -> Option<Intrinsic> {
+    use Intrinsic::*;
+    Some(match op {
+        Op::GroupNonUniformElect => Elect,
+        Op::GroupNonUniformAll | Op::SubgroupAllKHR => VoteAll,
+        Op::GroupNonUniformAny | Op::SubgroupAnyKHR => VoteAny,
+        Op::GroupNonUniformAllEqual | Op::SubgroupAllEqualKHR => VoteIeq,
+        Op::GroupNonUniformBroadcast | Op::SubgroupReadInvocationKHR => ReadInvocation,
+        Op::GroupNonUniformBroadcastFirst | Op::SubgroupFirstInvocationKHR => ReadFirstInvocation,
+        Op::GroupNonUniformBallot | Op::SubgroupBallotKHR => Ballot,
+        Op::GroupNonUniformInverseBallot => InverseBallot,
+        Op::GroupNonUniformBallotBitExtract => BallotBitfieldExtract,
+        Op::GroupNonUniformBallotFindLSB => BallotFindLsb,
+        Op::GroupNonUniformBallotFindMSB => BallotFindMsb,
+        Op::GroupNonUniformShuffle => Shuffle,
+        Op::GroupNonUniformShuffleXor => ShuffleXor,
+        Op::GroupNonUniformShuffleUp => ShuffleUp,
+        Op::GroupNonUniformShuffleDown => ShuffleDown,
+        Op::GroupNonUniformQuadBroadcast => QuadBroadcast,
+        _ => return None,
+    })
+}
+
+fn reduction(op: Op) -> Option<AluOp> {
+    use AluOp::*;
+    Some(match op {
+        Op::GroupNonUniformIAdd => Iadd,
+        Op::GroupNonUniformFAdd => Fadd,
+        Op::GroupNonUniformIMul => Imul,
+        Op::GroupNonUniformFMul => Fmul,
+        Op::GroupNonUniformSMin => Imin,
+        Op::GroupNonUniformUMin => Umin,
+        Op::GroupNonUniformFMin => Fmin,
+        Op::GroupNonUniformSMax => Imax,
+        Op::GroupNonUniformUMax => Umax,
+        Op::GroupNonUniformFMax => Fmax,
+        Op::GroupNonUniformBitwiseAnd | Op::GroupNonUniformLogicalAnd => Iand,
+        Op::GroupNonUniformBitwiseOr | Op::GroupNonUniformLogicalOr => Ior,
+        Op::GroupNonUniformBitwiseXor | Op::GroupNonUniformLogicalXor => Ixor,
+        _ => return None,
+    })
+}
+
+/// Picks from the intrinsics for a reduction, an inclusive scan and an exclusive one.
+fn by_operation(inst: &Inst, [whole, inclusive, exclusive]: [Intrinsic; 3]) -> Result<Intrinsic> {
+    match GroupOperation::from_u32(inst.arg(1)) {
+        Some(GroupOperation::Reduce | GroupOperation::ClusteredReduce) => Ok(whole),
+        Some(GroupOperation::InclusiveScan) => Ok(inclusive),
+        Some(GroupOperation::ExclusiveScan) => Ok(exclusive),
+        _ => Err(inst.error(format!("this group operation of {} is not supported", inst.name()))),
+    }
+}
+
+impl Translator<'_, '_> {
+    pub(super) fn subgroup(&mut self, inst: &Inst) -> Result<Option<Val>> {
+        use Intrinsic::*;
+        // The older instructions have no scope operand.
+        let has_scope = inst.grammar.opname.starts_with("Group");
+        let mut indices = Indices { reduction: reduction(inst.op), ..Indices::default() };
+        let (mut intrinsic, operands) = if let Some(intrinsic) = direct(inst.op) {
+            (intrinsic, inst.args_from(has_scope.into()))
+        } else if indices.reduction.is_some() {
+            let cluster_size = inst.args.get(3).map_or(Ok(0), |&id| self.integer(id))?;
+            indices.cluster_size = if cluster_size < 64 { cluster_size as u8 } else { 0 };
+            (by_operation(inst, [Reduce, InclusiveScan, ExclusiveScan])?, &inst.args[2..3])
+        } else if inst.op == Op::GroupNonUniformBallotBitCount {
+            let counts = [BallotBitCountReduce, BallotBitCountInclusive, BallotBitCountExclusive];
+            (by_operation(inst, counts)?, inst.args_from(2))
+        } else if inst.op == Op::GroupNonUniformQuadSwap {
+            let swaps = [QuadSwapHorizontal, QuadSwapVertical, QuadSwapDiagonal];
+            (swaps[self.integer(inst.arg(2))?.min(2) as usize], &inst.args[1..2])
+        } else {
+            return Ok(None);
+        };
+        let scope = if has_scope { self.scope_of(inst.arg(0))? } else { Scope::Subgroup };
+        if scope != Scope::Subgroup {
+            return Err(
+                inst.error(format!("the scope {scope:?} is not supported on {}", inst.name()))
+            );
+        }
+        let mut srcs = Vec::new();
+        for &id in operands {
+            srcs.push(if srcs.is_empty() { self.vector(id)? } else { self.word(id)? });
+        }
+        if intrinsic == VoteIeq
+            && self.vector_type(self.module.definition(operands[0])?.ty)?.0.base == BaseType::Float
+        {
+            intrinsic = VoteFeq;
+        }
+        let shape = self.shape(inst.ty)?;
+        Ok(Some(Val::Vector(self.b.intrinsic(intrinsic, &srcs, indices, shape))))
+    }
+}

@@ -1,0 +1,217 @@
+//! SPIR-V's types as NIR's.
+
+use core_source::Diagnostic;
+use nir::{
+    Access, BaseType, Dim, Field, ImageType, ImageUse, MatrixLayout, ScalarType, Shape, Type,
+};
+use rspirv::spirv::{self, Decoration, Op, StorageClass};
+
+use super::Translator;
+use crate::Result;
+use crate::module::{Id, Inst};
+
+const MAX_DEPTH: u32 = 64;
+/// Walking a type visits each nested member once, whatever the lengths of its arrays.
+const MAX_MEMBERS: u32 = 1 << 16;
+/// The most scalars that one load, store or constant may have.
+pub const MAX_VALUE_SCALARS: u32 = 1 << 18;
+/// The most scalars in any type, which keeps byte offsets within 32 bits.
+const MAX_SCALARS: u32 = 1 << 27;
+
+/// The flags that forbid something. The others are promises, which it is safe to forget.
+pub const DEMANDS: Access = Access::COHERENT.union(Access::VOLATILE).union(Access::ALIASED);
+
+pub const ADDRESS: ScalarType = ScalarType::new(BaseType::Uint, 64);
+
+#[derive(Clone)]
+pub struct Declared {
+    ty: Type,
+    depth: u32,
+    members: u32,
+    scalars: u32,
+    /// What any member, however deep, demands of an access that covers it.
+    member_demands: Access,
+}
+
+impl Translator<'_, '_> {
+    pub(super) fn declare_type(&mut self, inst: &Inst) -> Result<()> {
+        let id = if inst.op == Op::TypeForwardPointer { inst.arg(0) } else { inst.result };
+        let Some(ty) = self.convert_type(inst)? else { return Ok(()) };
+        let children = match inst.op {
+            Op::TypeStruct => inst.args,
+            Op::TypeArray | Op::TypeRuntimeArray => &inst.args[..1],
+            _ => &[],
+        };
+        let (mut depth, mut members, mut scalars) =
+            (1, 1u32, if children.is_empty() { ty.scalar_count().max(1) } else { 0 });
+        let mut member_demands = Access::empty();
+        for (child, index) in children.iter().zip(0..) {
+            let child = self.declared(*child)?;
+            member_demands |= child.member_demands | self.access((id, Some(index))) & DEMANDS;
+            (depth, members) = (depth.max(child.depth + 1), members.saturating_add(child.members));
+            scalars = scalars.saturating_add(child.scalars);
+        }
+        if let Type::Array(array) = &ty {
+            scalars = scalars.saturating_mul(array.length.max(1));
+        }
+        if depth > MAX_DEPTH || members > MAX_MEMBERS || scalars > MAX_SCALARS {
+            return Err(inst.error(format!(
+                "a type is over the limit of {MAX_DEPTH} levels, {MAX_MEMBERS} members or {MAX_SCALARS} numbers"
+            )));
+        }
+        self.types.insert(id, Declared { ty, depth, members, scalars, member_demands });
+        Ok(())
+    }
+
+    fn empty_array(&self, length: Id) -> Result<Diagnostic> {
+        let name = self.module.name((length, None));
+        let cause = if name.is_empty() { String::new() } else { format!(", as `{name}` is 0") };
+        Ok(self.module.definition(length)?.error(format!("an array has no elements{cause}")))
+    }
+
+    /// `None` for types that no value has.
+    fn convert_type(&self, inst: &Inst) -> Result<Option<Type>> {
+        let scalar = |base, sizes: &[u32]| match inst.arg(0) {
+            bits if sizes.contains(&bits) => Ok(Type::scalar(ScalarType::new(base, bits as u8))),
+            bits => Err(inst.error(format!("{} of {bits} bits is not supported", inst.name()))),
+        };
+        let count = || match inst.arg(1) {
+            count @ 2..=4 => Ok(count as u8),
+            count => Err(inst.error(format!("{} of size {count} is not supported", inst.name()))),
+        };
+        let stride = self.module.decoration((inst.result, None), Decoration::ArrayStride);
+        let is_address = |class| class == StorageClass::PhysicalStorageBuffer as u32;
+        Ok(Some(match inst.op {
+            Op::TypeVoid | Op::TypeFunction => return Ok(None),
+            Op::TypePointer if is_address(inst.arg(0)) => Type::scalar(ADDRESS),
+            Op::TypeForwardPointer if is_address(inst.arg(1)) => Type::scalar(ADDRESS),
+            Op::TypePointer | Op::TypeForwardPointer => return Ok(None),
+            Op::TypeBool => Type::scalar(ScalarType::BOOL),
+            Op::TypeInt => scalar(
+                if inst.arg(1) == 0 { BaseType::Uint } else { BaseType::Int },
+                &[8, 16, 32, 64],
+            )?,
+            Op::TypeFloat => scalar(BaseType::Float, &[16, 32])?,
+            Op::TypeVector => Type::Vector(self.vector_type(inst.arg(0))?.0, count()?),
+            Op::TypeMatrix => {
+                let (scalar, rows) = self.vector_type(inst.arg(0))?;
+                Type::Matrix { scalar, columns: count()?, rows, layout: None }
+            }
+            Op::TypeArray => match self.integer(inst.arg(1))? {
+                0 => return Err(self.empty_array(inst.arg(1))?),
+                length => Type::array(self.ty(inst.arg(0))?, length, stride),
+            },
+            Op::TypeRuntimeArray => Type::array(self.ty(inst.arg(0))?, 0, stride),
+            Op::TypeStruct => self.struct_type(inst)?,
+            Op::TypeImage => Type::Image(self.image_type(inst)?),
+            Op::TypeSampler => Type::Sampler,
+            Op::TypeSampledImage => match self.ty(inst.arg(0))? {
+                Type::Image(image) => Type::Image(ImageType { usage: ImageUse::Combined, ..image }),
+                _ => return Err(inst.error("OpTypeSampledImage needs an image type")),
+            },
+            _ => return Err(inst.error(format!("{} is not supported", inst.name()))),
+        }))
+    }
+
+    fn struct_type(&self, inst: &Inst) -> Result<Type> {
+        let field = |(&member_type, index)| {
+            let subject = (inst.result, Some(index));
+            let decoration = |decoration| self.module.decoration(subject, decoration);
+            let mut ty = self.ty(member_type)?;
+            if let Some(stride) = decoration(Decoration::MatrixStride) {
+                ty = with_layout(
+                    &ty,
+                    MatrixLayout { stride, row_major: decoration(Decoration::RowMajor).is_some() },
+                );
+            }
+            let name = Some(self.module.name(subject)).filter(|name| !name.is_empty());
+            let name = name.unwrap_or_else(|| format!("field{index}"));
+            Ok(Field { name, ty, offset: decoration(Decoration::Offset) })
+        };
+        let fields = inst.args.iter().zip(0..).map(field).collect::<Result<_>>()?;
+        Ok(Type::structure(self.module.name((inst.result, None)), fields))
+    }
+
+    fn image_type(&self, inst: &Inst) -> Result<ImageType> {
+        let dim = match (spirv::Dim::from_u32(inst.arg(1)), inst.arg(4) != 0) {
+            (Some(spirv::Dim::Dim1D), false) => Dim::D1,
+            (Some(spirv::Dim::Dim2D), false) => Dim::D2,
+            (Some(spirv::Dim::Dim2D), true) => Dim::Ms,
+            (Some(spirv::Dim::Dim3D), false) => Dim::D3,
+            (Some(spirv::Dim::DimCube), false) => Dim::Cube,
+            (Some(spirv::Dim::DimRect), false) => Dim::Rect,
+            (Some(spirv::Dim::DimBuffer), false) => Dim::Buffer,
+            (Some(spirv::Dim::DimSubpassData), false) => Dim::Subpass,
+            (Some(spirv::Dim::DimSubpassData), true) => Dim::SubpassMs,
+            _ => return Err(inst.error("this dimensionality of image is not supported")),
+        };
+        let usage = if inst.arg(5) == 2 { ImageUse::Storage } else { ImageUse::Sampled };
+        let texel = self.vector_type(inst.arg(0))?.0.base;
+        Ok(ImageType { usage, dim, arrayed: inst.arg(3) != 0, shadow: inst.arg(2) == 1, texel })
+    }
+
+    fn declared(&self, id: Id) -> Result<&Declared> {
+        self.types.get(&id).ok_or_else(|| match self.module.definition(id) {
+            Ok(inst) if inst.op == Op::TypePointer => {
+                Diagnostic::error("variable pointers are not supported")
+            }
+            _ => Diagnostic::error(format!("%{id} is not the type of a value")),
+        })
+    }
+
+    pub(super) fn ty(&self, id: Id) -> Result<Type> {
+        Ok(self.declared(id)?.ty.clone())
+    }
+
+    pub(super) fn member_demands(&self, id: Id) -> Result<Access> {
+        Ok(self.declared(id)?.member_demands)
+    }
+
+    /// A type that is small enough to be handled number by number.
+    pub(super) fn value_type(&self, id: Id) -> Result<Type> {
+        let declared = self.declared(id)?;
+        if declared.scalars > MAX_VALUE_SCALARS {
+            return Err(Diagnostic::error(format!(
+                "one value is over the limit of {MAX_VALUE_SCALARS} numbers"
+            )));
+        }
+        Ok(declared.ty.clone())
+    }
+
+    pub(super) fn vector_type(&self, id: Id) -> Result<(ScalarType, u8)> {
+        match self.declared(id)?.ty {
+            Type::Vector(scalar, components) => Ok((scalar, components)),
+            _ => Err(Diagnostic::error(format!("%{id} is not a scalar or vector type"))),
+        }
+    }
+
+    pub(super) fn shape(&self, id: Id) -> Result<Shape> {
+        self.vector_type(id).map(|(scalar, components)| Shape::new(components, scalar.bits))
+    }
+
+    /// The id of the type that a pointer type points at.
+    pub(super) fn pointee(&self, pointer_type: Id) -> Result<Id> {
+        match self.module.definition(pointer_type)? {
+            inst if inst.op == Op::TypePointer => Ok(inst.arg(1)),
+            _ => Err(Diagnostic::error(format!("%{pointer_type} is not a pointer type"))),
+        }
+    }
+}
+
+/// SPIR-V decorates the member that holds a matrix; NIR keeps the layout in the matrix type.
+fn with_layout(ty: &Type, layout: MatrixLayout) -> Type {
+    match *ty {
+        Type::Matrix { scalar, columns, rows, .. } => {
+            Type::Matrix { scalar, columns, rows, layout: Some(layout) }
+        }
+        Type::Array(ref array) => {
+            Type::array(with_layout(&array.element, layout), array.length, array.stride)
+        }
+        _ => ty.clone(),
+    }
+}
+
+pub fn child_of(ty: &Type, index: u32) -> Result<Type> {
+    ty.child(index)
+        .ok_or_else(|| Diagnostic::error(format!("index {index} selects nothing in this type")))
+}

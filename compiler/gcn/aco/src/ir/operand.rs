@@ -1,0 +1,215 @@
+//! What an instruction reads and what it writes.
+
+use std::ops::Range;
+
+use gcn_isa::Reg;
+
+use super::{BlockId, RegClass, Temp};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Value {
+    Temp(Temp),
+    /// Of one dword.
+    Constant(u32),
+    /// Of two dwords, sign-extended.
+    WideConstant(i32),
+    /// Any bits will do. In an optional operand: none is given.
+    Undefined(RegClass),
+    /// Whatever a register holds that the allocator does not manage, such as exec.
+    Register(RegClass),
+    /// The target of a machine branch.
+    Label(BlockId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Operand {
+    pub value: Value,
+    /// Before allocation, the register that the value must be in; after it, the one that it is in.
+    pub reg: Option<Reg>,
+    /// No later instruction reads the temporary. Set by liveness analysis.
+    pub kill: bool,
+}
+
+impl Operand {
+    /// An optional operand that is left out.
+    pub const OFF: Self = Self::undefined(RegClass::V1);
+    pub const ZERO: Self = Self::c32(0);
+
+    const fn of(value: Value) -> Self {
+        Self { value, reg: None, kill: false }
+    }
+
+    /// A constant of up to 32 bits.
+    pub const fn c32(bits: u32) -> Self {
+        Self::of(Value::Constant(bits))
+    }
+
+    pub const fn f32(value: f32) -> Self {
+        Self::c32(value.to_bits())
+    }
+
+    /// A small 64-bit constant. [`Builder::constant64`](crate::Builder::constant64) takes any.
+    pub const fn c64(value: i32) -> Self {
+        Self::of(Value::WideConstant(value))
+    }
+
+    /// A small constant of one or two dwords.
+    pub const fn signed(value: i32, size: usize) -> Self {
+        if size == 2 { Self::c64(value) } else { Self::c32(value as u32) }
+    }
+
+    pub const fn undefined(class: RegClass) -> Self {
+        Self::of(Value::Undefined(class))
+    }
+
+    pub const fn register(reg: Reg, size: usize) -> Self {
+        Self::of(Value::Register(RegClass::new(reg.is_vgpr(), size))).fixed(reg)
+    }
+
+    pub const fn label(block: BlockId) -> Self {
+        Self::of(Value::Label(block))
+    }
+
+    pub const fn fixed(self, reg: Reg) -> Self {
+        Self { reg: Some(reg), ..self }
+    }
+
+    pub fn temp(self) -> Option<Temp> {
+        if let Value::Temp(temp) = self.value { Some(temp) } else { None }
+    }
+
+    /// The bits of a one-dword constant.
+    pub fn constant(self) -> Option<u32> {
+        if let Value::Constant(bits) = self.value { Some(bits) } else { None }
+    }
+
+    /// A constant of either size, sign-extended.
+    pub fn signed_constant(self) -> Option<i32> {
+        match self.value {
+            Value::Constant(bits) => Some(bits as i32),
+            Value::WideConstant(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    pub fn is_constant(self) -> bool {
+        self.signed_constant().is_some()
+    }
+
+    pub fn is_undefined(self) -> bool {
+        matches!(self.value, Value::Undefined(_))
+    }
+
+    /// Whether it names `reg` itself, rather than a value that is there.
+    pub fn is_register(self, reg: Reg) -> bool {
+        matches!(self.value, Value::Register(_)) && self.reg == Some(reg)
+    }
+
+    /// A constant counts as scalar.
+    pub fn class(self) -> RegClass {
+        match self.value {
+            Value::Temp(temp) => temp.class(),
+            Value::Constant(_) | Value::Label(_) => RegClass::S1,
+            Value::WideConstant(_) => RegClass::S2,
+            Value::Undefined(class) | Value::Register(class) => class,
+        }
+    }
+
+    pub fn size(self) -> usize {
+        self.class().size()
+    }
+
+    fn is_in_registers(self) -> bool {
+        matches!(self.value, Value::Temp(_) | Value::Register(_))
+    }
+
+    pub fn is_vgpr(self) -> bool {
+        self.is_in_registers() && self.class().is_vgpr()
+    }
+
+    pub fn is_sgpr(self) -> bool {
+        self.is_in_registers() && !self.class().is_vgpr()
+    }
+
+    /// The numbers of the registers that it reads, once they are known.
+    pub fn range(self) -> Range<usize> {
+        register_range(self.reg, self.size())
+    }
+
+    /// One dword of an operand that is no unallocated temporary.
+    pub fn dword(self, index: usize) -> Self {
+        match (self.value, self.reg) {
+            (_, Some(reg)) => Self::register(Reg(reg.0 + index as u16), 1),
+            (Value::WideConstant(value), _) => {
+                Self::signed(if index == 0 { value } else { value >> 31 }, 1)
+            }
+            (Value::Undefined(class), _) => Self::undefined(class.resized(1)),
+            _ => self,
+        }
+    }
+}
+
+impl From<Temp> for Operand {
+    fn from(temp: Temp) -> Self {
+        Self::of(Value::Temp(temp))
+    }
+}
+
+impl From<u32> for Operand {
+    fn from(bits: u32) -> Self {
+        Self::c32(bits)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Definition {
+    /// Number 0 stands for a plain write to `reg`.
+    temp: Temp,
+    /// Before allocation, the register that the result must go to; after it, the one that it goes to.
+    pub reg: Option<Reg>,
+    /// Nothing reads the result. Set by liveness analysis.
+    pub dead: bool,
+}
+
+impl Definition {
+    pub const fn register(reg: Reg, size: usize) -> Self {
+        Self { temp: Temp::new(0, RegClass::new(reg.is_vgpr(), size)), reg: Some(reg), dead: false }
+    }
+
+    pub const fn fixed(self, reg: Reg) -> Self {
+        Self { reg: Some(reg), ..self }
+    }
+
+    pub fn temp(self) -> Option<Temp> {
+        (self.temp.id() != 0).then_some(self.temp)
+    }
+
+    pub fn class(self) -> RegClass {
+        self.temp.class()
+    }
+
+    pub fn size(self) -> usize {
+        self.temp.size()
+    }
+
+    /// The numbers of the registers that it writes, once they are known.
+    pub fn range(self) -> Range<usize> {
+        register_range(self.reg, self.size())
+    }
+
+    /// An operand that reads the result where it is.
+    pub fn read(self) -> Operand {
+        let value = self.temp().map_or(Value::Register(self.class()), Value::Temp);
+        Operand { value, reg: self.reg, kill: false }
+    }
+}
+
+impl From<Temp> for Definition {
+    fn from(temp: Temp) -> Self {
+        Self { temp, reg: None, dead: false }
+    }
+}
+
+fn register_range(first: Option<Reg>, size: usize) -> Range<usize> {
+    first.map_or(0..0, |Reg(first)| usize::from(first)..usize::from(first) + size)
+}

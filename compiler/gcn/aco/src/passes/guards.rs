@@ -1,0 +1,247 @@
+//! The work of both `insert_waitcnt` and `insert_nops`: makes a program follow a set of rules.
+//!
+//! A [`Tracker`] is carried along the machine's branches until no block's entry state grows any more. Wherever the
+//! next instruction would break a rule, the least remedy goes before it, and the tracker steps over that as well.
+
+use gcn_isa::hazard::{Access, Kind, Remedy, RuleSet};
+use gcn_isa::{Chip, Counter, Fields, Format, Opcode, Reg, WaitCounts};
+
+use super::lower_branches::falls_through;
+use crate::writer::Writer;
+use crate::{
+    Barrier, BlockId, Definition, Instruction, Op, Operand, Program, Pseudo, Scope, Storage,
+};
+
+/// The compiler does not follow lanes: it takes any lane to be active anywhere.
+type Tracker<'r> = gcn_isa::hazard::Tracker<'r, ()>;
+
+/// What one instruction needs.
+struct Guard {
+    index: usize,
+    before: Vec<Instruction>,
+    /// Its fields, some of which can wait.
+    fields: Fields,
+}
+
+/// True if the program needed anything.
+pub fn insert(program: &mut Program, rules: &RuleSet) -> bool {
+    let guards = Search::new(program, rules).run();
+    let mut writer = Writer::new(program);
+    let mut changed = false;
+    for (block, guards) in
+        program.blocks.iter_mut().zip(guards).filter(|(_, guards)| !guards.is_empty())
+    {
+        let mut guards = guards.into_iter().peekable();
+        for (index, mut instr) in writer.start(&mut block.instructions).into_iter().enumerate() {
+            if let Some(guard) = guards.next_if(|guard| guard.index == index) {
+                writer.origin = instr.id;
+                for added in guard.before {
+                    writer.add(added);
+                }
+                instr.fields = guard.fields;
+            }
+            writer.keep(instr);
+        }
+        block.instructions = writer.finish();
+        changed = true;
+    }
+    changed
+}
+
+struct Search<'a> {
+    program: &'a Program,
+    /// For each block, what may be open at its start, and whether that has grown since its last visit.
+    entries: Vec<Option<Tracker<'a>>>,
+    is_stale: Vec<bool>,
+    /// No block before this one is stale.
+    next: usize,
+}
+
+impl<'a> Search<'a> {
+    fn new(program: &'a Program, rules: &'a RuleSet) -> Self {
+        let count = program.blocks.len();
+        let mut search =
+            Search { program, entries: vec![None; count], is_stale: vec![false; count], next: 0 };
+        let start =
+            if program.is_epilog() { Tracker::after_jump(rules) } else { Tracker::new(rules) };
+        search.flow_into(BlockId(0), &start);
+        search
+    }
+
+    fn run(mut self) -> Vec<Vec<Guard>> {
+        let mut guards: Vec<Vec<Guard>> = self.program.blocks.iter().map(|_| Vec::new()).collect();
+        while self.next < guards.len() {
+            let block = self.next;
+            self.next += 1;
+            if std::mem::take(&mut self.is_stale[block]) {
+                guards[block] = self.visit(BlockId::new(block));
+            }
+        }
+        guards
+    }
+
+    fn visit(&mut self, id: BlockId) -> Vec<Guard> {
+        let block = &self.program[id];
+        // Only a loop's blocks are visited again.
+        let entry = &mut self.entries[id.index()];
+        let Some(mut tracker) = (if block.loop_depth == 0 { entry.take() } else { entry.clone() })
+        else {
+            return Vec::new();
+        };
+        let mut guards = Vec::new();
+        for (index, instr) in block.instructions.iter().enumerate() {
+            guards.extend(self.step(&mut tracker, instr, index));
+            // A branch may leave from the middle of a block.
+            if let Some(target) = instr.target() {
+                self.flow_into(target, &tracker);
+            }
+        }
+        if falls_through(block) && id.index() + 1 < self.entries.len() {
+            self.flow_into(BlockId(id.0 + 1), &tracker);
+        }
+        guards
+    }
+
+    fn flow_into(&mut self, block: BlockId, tracker: &Tracker<'a>) {
+        let grew = match &mut self.entries[block.index()] {
+            Some(entry) => entry.join(tracker),
+            empty => empty.replace(tracker.clone()).is_none(),
+        };
+        if grew {
+            self.is_stale[block.index()] = true;
+            self.next = self.next.min(block.index());
+        }
+    }
+
+    fn step(&self, tracker: &mut Tracker, instr: &Instruction, index: usize) -> Option<Guard> {
+        let chip = self.program.chip;
+        let mut needs = Needs::NOTHING;
+        match instr.op {
+            Op::Machine(opcode) => {
+                let access = access(instr, opcode, &instr.fields, chip);
+                for conflict in tracker.conflicts(&access, &()) {
+                    needs.add(conflict.remedy);
+                }
+                // The code at the other end knows nothing of what is open.
+                if access.kind.contains(Kind::JUMP) {
+                    for conflict in tracker.conflicts_of_jump() {
+                        needs.add(conflict.remedy);
+                    }
+                }
+                if needs == Needs::NOTHING {
+                    tracker.step(&access, 0, &());
+                    return None;
+                }
+            }
+            Op::Pseudo(Pseudo::Barrier(barrier)) => {
+                needs.counts = tracker.counts_to_finish(self.awaited_storage(barrier).bits());
+            }
+            Op::Pseudo(_) => return None,
+        }
+        let fields = needs.move_into_fields(instr);
+        let before = needs.instructions(chip);
+        let guarded = before.iter().map(|added| (added, &added.fields)).chain([(instr, &fields)]);
+        for (instr, fields) in guarded {
+            if let Some(opcode) = instr.opcode() {
+                tracker.step(&access(instr, opcode, fields, chip), 0, &());
+            }
+        }
+        Some(Guard { index, before, fields })
+    }
+
+    /// The memory whose accesses must have finished at a barrier. A wave sees its own in order without waiting.
+    fn awaited_storage(&self, barrier: Barrier) -> Storage {
+        let has_several_waves = self.program.workgroup_size > self.program.wave.lanes();
+        match barrier.scope {
+            Scope::Workgroup | Scope::Device if has_several_waves => barrier.storage,
+            // No other workgroup sees LDS.
+            Scope::Device => barrier.storage - Storage::SHARED,
+            _ => Storage::empty(),
+        }
+    }
+}
+
+fn access(instr: &Instruction, opcode: Opcode, fields: &Fields, chip: &Chip) -> Access {
+    let results = instr.definitions.iter().map(|result| result.range());
+    let sources = instr.operands.iter().map(|operand| operand.range());
+    let mut access = Access::new(opcode, fields, results, sources, chip);
+    access.storage = (instr.storage - Storage::SCRATCH - Storage::SPILL).bits();
+    access
+}
+
+/// The remedies of all of an instruction's conflicts, merged.
+#[derive(PartialEq)]
+struct Needs {
+    counts: WaitCounts,
+    wait_states: u8,
+    /// The operand of `s_waitcnt_depctr`.
+    depctr: u16,
+    valu_count: u8,
+    valu: bool,
+    write_vcc: bool,
+}
+
+impl Needs {
+    const NOTHING: Needs = Needs {
+        counts: WaitCounts::NONE,
+        wait_states: 0,
+        depctr: u16::MAX,
+        valu_count: u8::MAX,
+        valu: false,
+        write_vcc: false,
+    };
+
+    fn add(&mut self, remedy: Remedy) {
+        match remedy {
+            Remedy::Count(counter, count) => self.counts.limit(counter, count),
+            Remedy::WaitStates(count) => self.wait_states = self.wait_states.max(count),
+            Remedy::DepCtr(counter) => self.depctr &= counter.drain(),
+            Remedy::ValuCount(count) => self.valu_count = self.valu_count.min(count),
+            Remedy::Valu => self.valu = true,
+            Remedy::WriteVcc => self.write_vcc = true,
+        }
+    }
+
+    /// GFX11's interpolation and parameter loads can wait by themselves.
+    fn move_into_fields(&mut self, instr: &Instruction) -> Fields {
+        let mut fields = instr.fields;
+        match &mut fields {
+            Fields::Valu(valu) if instr.format() == Some(Format::Vinterp) => {
+                valu.wait_exp = valu.wait_exp.min(self.counts.exp);
+                self.counts.exp = WaitCounts::NONE.exp;
+            }
+            Fields::Interp(load) => load.wait_vdst = load.wait_vdst.min(self.valu_count),
+            _ => {}
+        }
+        fields
+    }
+
+    fn instructions(&self, chip: &Chip) -> Vec<Instruction> {
+        let mut instructions = Vec::new();
+        if self.valu {
+            instructions.push(Instruction::new(Opcode::v_nop, &[]));
+        }
+        if self.write_vcc {
+            let copy = Instruction::new(Opcode::s_mov_b64, &[Operand::register(Reg::VCC, 2)]);
+            instructions.push(copy.defining(Definition::register(Reg::VCC, 2)));
+        }
+        if self.depctr != Self::NOTHING.depctr {
+            instructions.push(Instruction::immediate(Opcode::s_waitcnt_depctr, self.depctr));
+        }
+        let stores = self.counts[Counter::Vs];
+        if stores != WaitCounts::NONE.vs {
+            let wait =
+                Instruction::new(Opcode::s_waitcnt_vscnt, &[Operand::register(Reg::NULL, 1)]);
+            instructions.push(wait.with_fields(Fields::Imm(stores.into())));
+        }
+        if self.counts != (WaitCounts { vs: stores, ..WaitCounts::NONE }) {
+            instructions
+                .push(Instruction::immediate(Opcode::s_waitcnt, self.counts.pack(chip.level)));
+        }
+        if self.wait_states > 0 {
+            instructions
+                .push(Instruction::immediate(Opcode::s_nop, u16::from(self.wait_states) - 1));
+        }
+        instructions
+    }
+}

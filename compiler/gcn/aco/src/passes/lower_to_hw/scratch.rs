@@ -1,0 +1,88 @@
+//! Private memory: where a wave finds its own, and how GFX8, which has no scratch instructions, reaches it.
+
+use core_pipeline::executable::gcn::HwStage;
+use gcn_isa::descriptor::{BufferFormat, Number, buffer};
+use gcn_isa::{Buffer, Fields, Flat, Format, GfxLevel, Opcode, Reg};
+
+use super::Lowering;
+use crate::{Instruction, Operand};
+
+/// GFX10 keeps the address in two hardware registers, of which this is the first.
+const FLAT_SCRATCH_HARDWARE_REGISTER: u16 = 20;
+const ALL_32_BITS: u16 = 31 << 11;
+
+impl Lowering {
+    /// The operands are the launch values that hold the base, or the table that does, and this wave's offset.
+    pub(super) fn init_scratch(&mut self, instr: &Instruction, stage: HwStage) {
+        let (mut base, offset, address) =
+            (instr.operands[0], instr.operands[1], instr.definitions[0].read());
+        if stage != HwStage::Compute {
+            self.emit(Opcode::s_load_dwordx2, address, &[base, Operand::OFF]);
+            base = address;
+        }
+        let level = self.chip.level;
+        let mut high = base.dword(1);
+        if level > GfxLevel::Gfx8 {
+            // The upper bits are meant for a buffer descriptor.
+            self.emit(Opcode::s_and_b32, address.dword(1), &[high, 0xffff.into()]);
+            high = address.dword(1);
+        }
+        let sum = match level {
+            GfxLevel::Gfx8 => Operand::register(self.spare.descriptor, 4),
+            GfxLevel::Gfx9 => Operand::register(Reg::FLAT_SCRATCH, 2),
+            _ => address,
+        };
+        self.emit(Opcode::s_add_u32, sum.dword(0), &[base.dword(0), offset]);
+        self.emit(
+            Opcode::s_addc_u32,
+            sum.dword(1),
+            &[high, Operand::ZERO, Operand::register(Reg::SCC, 1)],
+        );
+        if level == GfxLevel::Gfx8 {
+            for (dword, &word) in descriptor_words().iter().enumerate().skip(2) {
+                self.emit(Opcode::s_mov_b32, sum.dword(dword), &[word.into()]);
+            }
+        } else if level.is_rdna() {
+            for half in 0..2 {
+                let register = Fields::Imm(ALL_32_BITS | (FLAT_SCRATCH_HARDWARE_REGISTER + half));
+                self.writer.add(
+                    Instruction::new(Opcode::s_setreg_b32, &[sum.dword(half.into())])
+                        .with_fields(register),
+                );
+            }
+        }
+    }
+
+    pub(super) fn scratch_access(&mut self, mut instr: Instruction) {
+        let action = instr.action();
+        if self.chip.level == GfxLevel::Gfx8 {
+            let same_access = |opcode: &&Opcode| {
+                opcode.info().format == Format::Mubuf
+                    && opcode.info().action == action
+                    && opcode.exists_on(GfxLevel::Gfx8)
+            };
+            instr.op =
+                Opcode::ALL.iter().find(same_access).map_or(instr.op, |&opcode| opcode.into());
+            let flat = if let Fields::Flat(flat) = instr.fields { flat } else { Flat::default() };
+            let offen = !instr.operands[0].is_undefined();
+            instr.fields =
+                Fields::Buffer(Buffer { offset: flat.offset as u16, offen, ..Buffer::default() });
+            instr.operands[1] = Operand::ZERO;
+            instr.operands.insert(0, Operand::register(self.spare.descriptor, 4));
+        }
+        self.writer.keep(instr);
+    }
+}
+
+/// An unbounded buffer that interleaves the dwords of 64 lanes, each lane being its own index.
+fn descriptor_words() -> [u32; 4] {
+    let mut words = [0; 4];
+    let format =
+        BufferFormat { channels: 1, number: Number::Float }.descriptor_code(GfxLevel::Gfx8);
+    buffer::NUM_RECORDS.set(&mut words, u32::MAX);
+    buffer::format(GfxLevel::Gfx8).set(&mut words, format);
+    buffer::ELEMENT_SIZE.set(&mut words, 1);
+    buffer::INDEX_STRIDE.set(&mut words, 3);
+    buffer::ADD_TID.set(&mut words, 1);
+    words
+}

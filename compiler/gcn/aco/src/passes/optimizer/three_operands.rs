@@ -1,0 +1,136 @@
+//! Pairs of operations that the hardware does in one instruction.
+
+use gcn_isa::Opcode::{self, *};
+use gcn_isa::{Flags, Type};
+
+use super::floats::{Term, has_plain_result, has_plain_sources, rebuild};
+use super::{Optimizer, replacing};
+use crate::{Attributes, Instruction, Operand};
+
+/// `outer(inner(a, b), c)` is `fused(a, b, c)`. A vector shift has its count first, so its `a` and `b` are exchanged.
+const FUSIONS: &[(Opcode, Opcode, Opcode)] = &[
+    (v_add_u32, v_add_u32, v_add3_u32),
+    (v_add_u32, s_add_u32, v_add3_u32),
+    (v_add_u32, s_add_i32, v_add3_u32),
+    (v_add_u32, v_lshlrev_b32, v_lshl_add_u32),
+    (v_add_u32, s_lshl_b32, v_lshl_add_u32),
+    (v_add_u32, v_xor_b32, v_xad_u32),
+    (v_add_u32, v_mul_u32_u24, v_mad_u32_u24),
+    (v_add_u32, v_mul_i32_i24, v_mad_i32_i24),
+    (v_add_co_u32, v_mul_u32_u24, v_mad_u32_u24),
+    (v_add_co_u32, v_mul_i32_i24, v_mad_i32_i24),
+    (v_add_u16, v_mul_lo_u16, v_mad_u16),
+    (v_lshlrev_b32, v_add_u32, v_add_lshl_u32),
+    (v_or_b32, v_or_b32, v_or3_b32),
+    (v_or_b32, s_or_b32, v_or3_b32),
+    (v_or_b32, v_and_b32, v_and_or_b32),
+    (v_or_b32, s_and_b32, v_and_or_b32),
+    (v_or_b32, v_lshlrev_b32, v_lshl_or_b32),
+    (v_or_b32, s_lshl_b32, v_lshl_or_b32),
+    (v_xor_b32, v_xor_b32, v_xor3_b32),
+    (v_min_f32, v_min_f32, v_min3_f32),
+    (v_max_f32, v_max_f32, v_max3_f32),
+    (v_min_f16, v_min_f16, v_min3_f16),
+    (v_max_f16, v_max_f16, v_max3_f16),
+    (v_min_i32, v_min_i32, v_min3_i32),
+    (v_max_i32, v_max_i32, v_max3_i32),
+    (v_min_u32, v_min_u32, v_min3_u32),
+    (v_max_u32, v_max_u32, v_max3_u32),
+    (v_max_f32, v_min_f32, v_minmax_f32),
+    (v_min_f32, v_max_f32, v_maxmin_f32),
+    (v_max_i32, v_min_i32, v_minmax_i32),
+    (v_min_i32, v_max_i32, v_maxmin_i32),
+    (v_max_u32, v_min_u32, v_minmax_u32),
+    (v_min_u32, v_max_u32, v_maxmin_u32),
+];
+
+/// A minimum, a maximum and a median of one type.
+const MEDIANS: [(Opcode, Opcode, Opcode); 3] = [
+    (v_min_f32, v_max_f32, v_med3_f32),
+    (v_min_i32, v_max_i32, v_med3_i32),
+    (v_min_u32, v_max_u32, v_med3_u32),
+];
+
+/// `(a << n) + b`, from n = 1.
+const SCALAR_SHIFT_ADDS: [Opcode; 4] =
+    [s_lshl1_add_u32, s_lshl2_add_u32, s_lshl3_add_u32, s_lshl4_add_u32];
+
+/// Each operand of a two-operand instruction that another instruction computes for it alone, with the other operand.
+fn inner_operations<'a>(
+    optimizer: &'a Optimizer,
+    outer: &'a Instruction,
+) -> impl Iterator<Item = (&'a Instruction, Term)> {
+    let is_candidate =
+        outer.operands.len() == 2 && has_plain_sources(outer) && optimizer.has_one_result(outer);
+    let sides = if !is_candidate {
+        0..0
+    } else if outer.has_flag(Flags::COMMUTES) {
+        0..2
+    } else {
+        1..2
+    };
+    sides.filter(|&side| Term::of(outer, side).is_plain()).filter_map(|side| {
+        let inner = optimizer
+            .sole_computation(outer.operands[side])
+            .filter(|inner| has_plain_result(inner))?;
+        Some((inner, Term::of(outer, 1 - side)))
+    })
+}
+
+pub(super) fn fuse(optimizer: &Optimizer, instr: &Instruction) -> Option<Instruction> {
+    let outer =
+        instr.opcode().filter(|opcode| !instr.valu().clamp || opcode.info().srcs[0].is_float())?;
+    let fuse_with = |(inner, other): (&Instruction, Term)| match (outer, inner.opcode()?) {
+        (s_add_u32 | s_add_i32, s_lshl_b32) => {
+            let fused =
+                SCALAR_SHIFT_ADDS.get(inner.operands[1].constant()?.checked_sub(1)? as usize)?;
+            Some(replacing(instr, *fused, &[inner.operands[0], other.operand]))
+        }
+        (v_add_u32 | v_add_co_u32, counting @ (v_bcnt_u32_b32 | v_mbcnt_lo_u32_b32))
+            if inner.operands[1] == Operand::ZERO =>
+        {
+            Some(replacing(instr, counting, &[inner.operands[0], other.operand]))
+        }
+        (v_and_b32, v_not_b32) => {
+            Some(replacing(instr, v_bfi_b32, &[inner.operands[0], Operand::ZERO, other.operand]))
+        }
+        (_, opcode) => {
+            let &(.., fused) = FUSIONS.iter().find(|row| (row.0, row.1) == (outer, opcode))?;
+            let first = usize::from(opcode == v_lshlrev_b32);
+            Some(rebuild(
+                instr,
+                fused,
+                &[Term::of(inner, first), Term::of(inner, 1 - first), other],
+            ))
+        }
+    };
+    inner_operations(optimizer, instr).filter_map(fuse_with).find(|fused| optimizer.is_legal(fused))
+}
+
+/// `min(max(x, low), high)`, or the other way round, with constant bounds in order.
+pub(super) fn clamp_with_median(optimizer: &Optimizer, instr: &Instruction) -> Option<Instruction> {
+    let &(min, max, median) = MEDIANS.iter().find(|row| instr.is(row.0) || instr.is(row.1))?;
+    let ty = median.info().defs[0];
+    let value = |term: Term| {
+        let bits = optimizer.constant(term.operand).filter(|_| term.is_plain())?;
+        Some(match ty {
+            Type::F32 => f64::from(f32::from_bits(bits)),
+            Type::I32 => f64::from(bits as i32),
+            _ => f64::from(bits),
+        })
+    };
+    // The median of a NaN and two bounds is the lower, which only min(max(..)) agrees with.
+    let is_exact = instr.is(min) || !instr.has(Attributes::PRECISE);
+    inner_operations(optimizer, instr)
+        .filter(|(inner, _)| is_exact && inner.is(if instr.is(min) { max } else { min }))
+        .find_map(|(inner, outer_bound)| {
+            let side = (0..2).find(|&side| value(Term::of(inner, side)).is_some())?;
+            let (low, high) = if instr.is(min) {
+                (Term::of(inner, side), outer_bound)
+            } else {
+                (outer_bound, Term::of(inner, side))
+            };
+            (value(low)? <= value(high)?)
+                .then(|| rebuild(instr, median, &[low, high, Term::of(inner, 1 - side)]))
+        })
+}

@@ -1,0 +1,237 @@
+//! Finds registers for one result, moving other values out of the way if it has to.
+
+use std::cmp::Reverse;
+
+use gcn_isa::Reg;
+
+use super::Allocator;
+use super::file::{RegisterFile, span};
+use super::hints::inherited_operand;
+use crate::analysis::occupancy;
+use crate::{Instruction, Operand, RegClass, Temp};
+
+/// How many of the cheapest places are tried before the file grows.
+const EVICTION_ATTEMPTS: usize = 12;
+/// Rather than move more than this many registers, the file grows, if that costs no occupancy.
+const MOVES_WORTH_A_GRANULE: usize = 1;
+
+impl Allocator<'_> {
+    /// None only if the live values and `temp` together exceed the file.
+    pub(super) fn place(&mut self, temp: Temp, instr: Option<&Instruction>) -> Option<()> {
+        loop {
+            if let Some(reg) = self.find_free(temp, instr) {
+                self.define(temp, reg);
+                return Some(());
+            }
+            let granule = occupancy::vgpr_granule(self.program) as i32;
+            let grown = self.limit.vgprs.min(self.file.bound.vgprs + granule);
+            let can_grow = temp.is_vgpr() && grown > self.file.bound.vgprs;
+            let is_growth_free =
+                can_grow && self.waves_with(grown) == self.waves_with(self.file.bound.vgprs);
+            if self.evict_for(temp, if is_growth_free { MOVES_WORTH_A_GRANULE } else { usize::MAX })
+            {
+                return Some(());
+            }
+            if !can_grow {
+                return self.compact_for(temp);
+            }
+            self.file.bound.vgprs = grown;
+        }
+    }
+
+    fn waves_with(&self, vgprs: i32) -> u32 {
+        occupancy::waves(self.program, vgprs as u32 + u32::from(self.program.reserved_vgprs))
+    }
+
+    pub(super) fn place_at(&mut self, temp: Temp, reg: Reg) -> Option<()> {
+        if self.file.owners_in(span(reg, temp.class())).is_empty() {
+            self.define(temp, reg);
+            return Some(());
+        }
+        if !self.try_at(temp, reg) {
+            self.compact(temp.class())?;
+            self.try_at(temp, reg).then_some(())?;
+        }
+        Some(())
+    }
+
+    fn find_free(&mut self, temp: Temp, instr: Option<&Instruction>) -> Option<Reg> {
+        let class = temp.class();
+        let inherited = instr.and_then(inherited_operand).map(|source| self.homes[source.index()]);
+        let vcc = self.hints.likes_vcc(temp).then_some(Reg::VCC);
+        let is_free = |reg: &Reg| self.file.is_free(*reg, class);
+        // A copy of a dying value is free where it is. Anything else should first serve the vector that it joins.
+        let (early, late) = if instr.is_some_and(|instr| instr.opcode().is_none()) {
+            (inherited, None)
+        } else {
+            (None, inherited)
+        };
+        let in_vector = self.hints.vector_of(temp);
+        let planned = in_vector
+            .and_then(|(vector, offset)| Some(Reg(self.hints.wishes(vector).next()?.0 + offset)));
+        if let Some(reg) = early
+            .into_iter()
+            .chain(planned)
+            .chain(self.hints.wishes(temp))
+            .chain(late)
+            .chain(vcc)
+            .find(is_free)
+        {
+            return Some(reg);
+        }
+        let unwanted = |register| !self.hints.is_wanted(register, self.now);
+        if let Some((vector, offset)) = in_vector.filter(|_| planned.is_none()) {
+            let first = self.file.best_fit(vector.class(), unwanted);
+            if let Some(reg) = first.map(|first| Reg(first.0 + offset)).filter(is_free) {
+                return Some(reg);
+            }
+        }
+        self.file.best_fit(class, unwanted).or_else(|| self.file.best_fit(class, |_| true))
+    }
+
+    /// Builds a vector where the most of its parts already are.
+    pub(super) fn place_vector(&mut self, vector: Temp, parts: &[Operand]) -> Option<()> {
+        let mut in_place: Vec<(Reg, usize)> = Vec::new();
+        let mut offset = 0;
+        for part in parts {
+            let home = part.temp().filter(|_| part.kill).map(|temp| self.homes[temp.index()]);
+            if let Some(first) = home.and_then(|home| home.0.checked_sub(offset)).map(Reg) {
+                match in_place.iter_mut().find(|(known, _)| *known == first) {
+                    Some((_, dwords)) => *dwords += part.size(),
+                    None => in_place.push((first, part.size())),
+                }
+            }
+            offset += part.size() as u16;
+        }
+        in_place.retain(|&(first, _)| self.file.admits(first, vector.class()));
+        let saving = |&(first, dwords): &(Reg, usize)| {
+            dwords as isize - self.eviction_cost(first, vector.class()) as isize
+        };
+        match in_place.iter().max_by_key(|candidate| saving(candidate)) {
+            Some(best) if saving(best) > 0 && self.try_at(vector, best.0) => Some(()),
+            _ => self.place(vector, None),
+        }
+    }
+
+    fn eviction_cost(&self, first: Reg, class: RegClass) -> usize {
+        self.file.size_of_owners(span(first, class))
+    }
+
+    fn evict_for(&mut self, temp: Temp, most_moves: usize) -> bool {
+        let class = temp.class();
+        let places = self
+            .file
+            .on_offer(class)
+            .map(|first| Reg(first as u16))
+            .filter(|&reg| self.file.admits(reg, class));
+        let priced = places.map(|reg| (self.eviction_cost(reg, class), reg));
+        let mut places: Vec<(usize, Reg)> =
+            priced.filter(|&(moves, _)| moves <= most_moves).collect();
+        places.sort_unstable();
+        places.into_iter().take(EVICTION_ATTEMPTS).any(|(_, reg)| self.try_at(temp, reg))
+    }
+
+    /// Puts `temp` at `reg` if everything that is there finds another place. Changes nothing otherwise.
+    fn try_at(&mut self, temp: Temp, reg: Reg) -> bool {
+        let evicted = self.file.owners_in(span(reg, temp.class()));
+        if !evicted.is_empty() {
+            let Some(moves) = self.plan_eviction(temp, reg, evicted) else { return false };
+            self.apply(&moves);
+        }
+        self.define(temp, reg);
+        true
+    }
+
+    /// The file must be in order twice: before the instruction, with its dying operands, and after it, with its results.
+    fn plan_eviction(
+        &self,
+        temp: Temp,
+        reg: Reg,
+        mut evicted: Vec<Temp>,
+    ) -> Option<Vec<(Temp, Reg)>> {
+        if evicted.iter().any(|owner| self.step.results.contains(owner)) {
+            return None;
+        }
+        let home = |temp: Temp| self.homes[temp.index()];
+        let mut after = self.file.clone();
+        evicted.iter().for_each(|&owner| after.remove(home(owner), owner));
+        let mut before = after.clone();
+        self.step.results.iter().for_each(|&result| before.remove(home(result), result));
+        self.step.dying.iter().for_each(|&operand| before.fill(home(operand), operand));
+        after.fill(reg, temp);
+        evicted.sort_by_key(|owner| Reverse(owner.size()));
+        let (mut moves, mut displaced) = (Vec::new(), Vec::new());
+        for owner in evicted {
+            let class = owner.class();
+            let free_throughout = after
+                .best_fit(class, |register| before.size_of_owners(register..register + 1) == 0);
+            let place = free_throughout.or_else(|| after.best_fit(class, |_| true))?;
+            for operand in before.owners_in(span(place, class)) {
+                before.remove(home(operand), operand);
+                displaced.push(operand);
+            }
+            before.fill(place, owner);
+            after.fill(place, owner);
+            moves.push((owner, place));
+        }
+        displaced.sort_by_key(|operand| Reverse(operand.size()));
+        for operand in displaced {
+            let place = before.best_fit(operand.class(), |_| true)?;
+            before.fill(place, operand);
+            moves.push((operand, place));
+        }
+        Some(moves)
+    }
+
+    fn apply(&mut self, moves: &[(Temp, Reg)]) {
+        for &(temp, _) in moves {
+            self.vacate(temp);
+            if !self.step.results.contains(&temp)
+                && self.step.moved.iter().all(|&(known, _)| known != temp)
+            {
+                self.step.moved.push((temp, self.homes[temp.index()]));
+            }
+        }
+        for &(temp, reg) in moves {
+            self.homes[temp.index()] = reg;
+            if !self.step.dying.contains(&temp) {
+                self.file.fill(reg, temp);
+            }
+        }
+    }
+
+    fn compact_for(&mut self, temp: Temp) -> Option<()> {
+        self.compact(temp.class())?;
+        let reg = self.file.best_fit(temp.class(), |_| true)?;
+        self.define(temp, reg);
+        Some(())
+    }
+
+    /// The last resort: packs one file from its start, with dying operands and results sharing what comes after.
+    fn compact(&mut self, class: RegClass) -> Option<()> {
+        let offer = self.file.on_offer(class);
+        let (results, lasting): (Vec<Temp>, Vec<Temp>) = self
+            .file
+            .owners_in(offer.clone())
+            .into_iter()
+            .partition(|owner| self.step.results.contains(owner));
+        let in_file = |operand: &Temp| offer.contains(&self.homes[operand.index()].0.into());
+        let dying = self.step.dying.iter().copied().filter(in_file).collect();
+        let (mut packed, mut moves) = (RegisterFile::new(self.file.bound), Vec::new());
+        pack(&mut packed, lasting, &mut moves)?;
+        pack(&mut packed.clone(), dying, &mut moves)?;
+        pack(&mut packed, results, &mut moves)?;
+        self.apply(&moves);
+        Some(())
+    }
+}
+
+fn pack(file: &mut RegisterFile, mut temps: Vec<Temp>, moves: &mut Vec<(Temp, Reg)>) -> Option<()> {
+    temps.sort_by_key(|temp| Reverse(temp.class().alignment()));
+    for temp in temps {
+        let reg = file.best_fit(temp.class(), |_| true)?;
+        file.fill(reg, temp);
+        moves.push((temp, reg));
+    }
+    Some(())
+}

@@ -1,0 +1,87 @@
+//! Lowers the demand for registers to what the chip has, and sets up scratch memory if anything uses it.
+//!
+//! A spilled value is saved once, where it is defined. It is reloaded before its first use in each block, and stays for
+//! the block's later uses unless registers run out again. SGPRs are saved in the lanes of reserved VGPRs, and then
+//! VGPRs in scratch memory.
+
+mod rewrite;
+mod slots;
+mod survey;
+mod victims;
+
+use core_pipeline::executable::gcn::{Arg, HwStage};
+use core_session::{PassInfo, pass};
+use core_source::Diagnostic;
+use gcn_isa::GfxLevel;
+
+use crate::analysis::lifetimes::Lifetimes;
+use crate::analysis::liveness::Liveness;
+use crate::analysis::occupancy;
+use crate::{Instruction, Program, Pseudo, RegClass};
+
+pub const PASS: PassInfo = pass!(
+    "spill",
+    "Where more values are live than there are registers, keeps those that are needed last in VGPR lanes or in memory."
+);
+
+/// Kept free for what alignment wastes, and while spilling for addresses and for values on their way between slots.
+const SGPR_SLACK: i32 = 5;
+const SPILLING_SLACK: i32 = 8;
+/// What one instruction may need, with the slack.
+const MIN_VGPRS: i32 = 24;
+
+/// `live` is the exact liveness where that is affordable. It is left up to date or else empty.
+pub fn run(program: &mut Program, live: &mut Option<Liveness>) -> Result<bool, Diagnostic> {
+    let mut changed = false;
+    for is_vgpr in [false, true] {
+        let limit = occupancy::register_limit(program).in_file(is_vgpr)
+            - if is_vgpr { 0 } else { SGPR_SLACK };
+        let peak = live
+            .as_ref()
+            .map_or_else(|| Lifetimes::new(program).peak(program), |live| live.peak)
+            .in_file(is_vgpr);
+        if peak > limit {
+            let survey = survey::Survey::new(program);
+            let victims =
+                victims::choose(program, live.as_ref(), &survey, is_vgpr, limit - SPILLING_SLACK);
+            rewrite::rewrite(program, &survey, &victims, is_vgpr, peak);
+            check_room_for_vgprs(program)?;
+            *live = live.take().filter(|_| !is_vgpr).map(|_| Liveness::new(program));
+            changed = true;
+        }
+    }
+    if program.config.scratch_bytes > 0 && program.level() < GfxLevel::Gfx11 {
+        init_scratch(program).ok_or_else(|| {
+            Diagnostic::error("scratch memory is needed, but the launch does not provide any")
+        })?;
+        *live = None;
+        changed = true;
+    }
+    Ok(changed)
+}
+
+/// Lane masks have no other home than the lanes of reserved VGPRs.
+fn check_room_for_vgprs(program: &Program) -> Result<(), Diagnostic> {
+    if occupancy::register_limit(program).vgprs >= MIN_VGPRS {
+        return Ok(());
+    }
+    let mut spills = program.instructions().rev().filter(|instr| instr.is(Pseudo::Spill));
+    let message = format!(
+        "the shader has more lane masks and uniform values to spill than {}'s VGPRs hold",
+        program.target
+    );
+    let error = Diagnostic::chip_limit(message)
+        .with_help("each level of divergent control flow keeps a mask, so nest less deeply");
+    Err(error.at(spills.find_map(|spill| program.trace.span(spill.id))))
+}
+
+fn init_scratch(program: &mut Program) -> Option<()> {
+    let base =
+        if program.config.stage == HwStage::Compute { Arg::ScratchBase } else { Arg::RingTable };
+    let operands = [program.argument(base)?.into(), program.argument(Arg::ScratchOffset)?.into()];
+    let init = Instruction::new(Pseudo::InitScratch, &operands)
+        .with_id(program.trace.abi("scratch set-up"));
+    let init = init.defining(program.temps.make(RegClass::S2)).defining(program.temps.scc());
+    program.blocks[0].instructions.insert(1, init);
+    Some(())
+}

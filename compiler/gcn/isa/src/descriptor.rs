@@ -1,0 +1,172 @@
+//! The descriptors through which shaders reach buffers and images, and the formats of buffer elements.
+
+use crate::{Dim, GfxLevel};
+
+/// A field of a descriptor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bits {
+    pub dword: u8,
+    pub first: u8,
+    /// The field may run on into the next dword.
+    pub width: u8,
+}
+
+const fn bits(dword: u8, first: u8, width: u8) -> Bits {
+    Bits { dword, first, width }
+}
+
+impl Bits {
+    pub fn get(self, descriptor: &[u32]) -> u32 {
+        let word = |index: u8| u64::from(descriptor.get(usize::from(index)).copied().unwrap_or(0));
+        ((word(self.dword) | word(self.dword + 1) << 32) >> self.first & ((1 << self.width) - 1))
+            as u32
+    }
+
+    /// Sets bits in a field that is still clear. What does not fit is dropped.
+    pub fn set(self, descriptor: &mut [u32], value: u32) {
+        let placed = (u64::from(value) & ((1 << self.width) - 1)) << self.first;
+        for (word, part) in
+            descriptor[usize::from(self.dword)..].iter_mut().zip([placed, placed >> 32])
+        {
+            *word |= part as u32;
+        }
+    }
+}
+
+/// The four dwords that describe a buffer.
+pub mod buffer {
+    use super::*;
+
+    pub const BASE_LO: Bits = bits(0, 0, 32);
+    pub const BASE_HI: Bits = bits(1, 0, 16);
+    pub const STRIDE: Bits = bits(1, 16, 14);
+    /// Bytes if the stride is 0 and on GFX8; otherwise elements.
+    pub const NUM_RECORDS: Bits = bits(2, 0, 32);
+    /// Three bits for each channel: 0, 1, or 4 to 7 for x to w.
+    pub const DST_SEL: Bits = bits(3, 0, 12);
+    pub const IDENTITY_DST_SEL: u32 = 0xfac;
+    /// GFX8, when swizzled: 2 << this many bytes of one element lie together.
+    pub const ELEMENT_SIZE: Bits = bits(3, 19, 2);
+    /// When swizzled: 8 << this many elements are interleaved.
+    pub const INDEX_STRIDE: Bits = bits(3, 21, 2);
+    /// The lane's number is added to the index.
+    pub const ADD_TID: Bits = bits(3, 23, 1);
+    /// RDNA: 0 checks the index and the offset, 1 the index, 2 only that there are records, 3 the byte offset.
+    pub const OOB_SELECT: Bits = bits(3, 28, 2);
+
+    /// Nonzero interleaves elements. On GFX11, 2 << this many bytes of one lie together.
+    pub fn swizzle(level: GfxLevel) -> Bits {
+        if level >= GfxLevel::Gfx11 { bits(1, 30, 2) } else { bits(1, 31, 1) }
+    }
+
+    /// A [`BufferFormat::descriptor_code`].
+    pub fn format(level: GfxLevel) -> Bits {
+        bits(3, 12, if level >= GfxLevel::Gfx11 { 6 } else { 7 })
+    }
+}
+
+/// The eight dwords that describe an image.
+pub mod image {
+    use super::*;
+
+    /// The address, over 256.
+    pub const BASE: Bits = bits(0, 0, 32);
+    /// Before RDNA, which merges them: the sizes of a texel's channels, and the kind of number that they hold.
+    pub const DATA_FORMAT: Bits = bits(1, 20, 6);
+    pub const NUMBER_FORMAT: Bits = bits(1, 26, 4);
+    /// Data formats.
+    pub const FOUR_BYTES: u32 = 10;
+    pub const FOUR_DWORDS: u32 = 14;
+    /// Number formats whose integers reach the shader as floats of the same value.
+    pub const UNSIGNED_SCALED: u32 = 2;
+    pub const SIGNED_SCALED: u32 = 3;
+    pub const DST_SEL: Bits = bits(3, 0, 12);
+    /// For a multisampled image, the logarithm of its number of samples.
+    pub const LAST_LEVEL: Bits = bits(3, 16, 4);
+    /// See [`type_code`].
+    pub const TYPE: Bits = bits(3, 28, 4);
+    /// The depth less one; from GFX9, also an array's last layer.
+    pub const DEPTH: Bits = bits(4, 0, 13);
+
+    pub fn type_code(dim: Dim) -> u32 {
+        8 + dim as u32
+    }
+
+    /// The width less one.
+    pub fn width(level: GfxLevel) -> Bits {
+        if level.is_rdna() { bits(1, 30, 14) } else { bits(2, 0, 14) }
+    }
+
+    /// The height less one.
+    pub const HEIGHT: Bits = bits(2, 14, 14);
+
+    pub fn last_layer(level: GfxLevel) -> Bits {
+        if level == GfxLevel::Gfx8 { bits(5, 13, 13) } else { DEPTH }
+    }
+}
+
+/// The four dwords that describe a sampler.
+pub mod sampler {
+    use super::*;
+
+    /// Coordinates count texels, rather than running from 0 to 1.
+    pub const UNNORMALIZED: Bits = bits(0, 15, 1);
+}
+
+/// The formats of buffer elements whose channels have 32 bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BufferFormat {
+    /// 1 to 4.
+    pub channels: u8,
+    pub number: Number,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Number {
+    Uint,
+    Sint,
+    Float,
+}
+
+impl BufferFormat {
+    fn all() -> impl Iterator<Item = BufferFormat> {
+        (1..=4).flat_map(|channels| {
+            [Number::Uint, Number::Sint, Number::Float].map(|number| Self { channels, number })
+        })
+    }
+
+    /// Its code in an MTBUF instruction.
+    pub fn code(self, level: GfxLevel) -> u8 {
+        let (size, number) = (usize::from(self.channels - 1), self.number as u8);
+        match level {
+            GfxLevel::Gfx8 | GfxLevel::Gfx9 => {
+                [4, 11, 13, 14][size] | [4, 5, 7][usize::from(number)] << 4
+            }
+            GfxLevel::Gfx10_3 => [20, 62, 72, 75][size] + number,
+            GfxLevel::Gfx11 => [20, 48, 58, 61][size] + number,
+        }
+    }
+
+    /// Its code in a descriptor, where GCN has the two parts the other way round.
+    pub fn descriptor_code(self, level: GfxLevel) -> u32 {
+        let code = u32::from(self.code(level));
+        if level.is_rdna() { code } else { (code & 15) << 3 | code >> 4 }
+    }
+
+    pub fn from_code(code: u8, level: GfxLevel) -> Option<BufferFormat> {
+        Self::all().find(|format| format.code(level) == code)
+    }
+
+    pub fn from_descriptor_code(code: u32, level: GfxLevel) -> Option<BufferFormat> {
+        Self::all().find(|format| format.descriptor_code(level) == code)
+    }
+
+    pub(crate) fn assembly_name(self, level: GfxLevel) -> String {
+        let sizes = vec!["32"; self.channels.into()].join("_");
+        let number = ["UINT", "SINT", "FLOAT"][self.number as usize];
+        match level.is_rdna() {
+            true => format!("BUF_FMT_{sizes}_{number}"),
+            false => format!("BUF_DATA_FORMAT_{sizes},BUF_NUM_FORMAT_{number}"),
+        }
+    }
+}

@@ -1,0 +1,30 @@
+//! What GCN and RDNA chips are: their opcodes, limits, hazards and machine words.
+//!
+//! The back end, the emulator and `lint` share this crate and nothing else.
+
+pub mod chip;
+pub mod descriptor;
+mod disassembly;
+pub mod hazard;
+pub mod immediate;
+pub mod instruction;
+mod legality;
+pub mod opcode;
+pub mod operand;
+mod print;
+mod register_set;
+mod words;
+
+pub use chip::{Chip, Feature, GfxLevel};
+pub use disassembly::{Decoded, Disassembly, disassemble};
+pub use immediate::{Counter, DepCtr, WaitCounts};
+pub use instruction::*;
+pub use legality::check_operands;
+pub use opcode::{
+    Action, AtomicOp, Class, Condition, Data, Encoding, Flags, Format, Narrow, Opcode, OpcodeInfo,
+    Type,
+};
+pub use operand::{Operand, Reg};
+pub use print::print;
+pub use register_set::RegisterSet;
+pub use words::{DecodeError, EncodeError, decode, decode_dual, encode};

@@ -1,0 +1,166 @@
+//! Questions that the opcode table answers.
+
+use super::{Action, Class, Encoding, Flags, Format, Opcode, OpcodeInfo, TABLE, Type};
+use crate::GfxLevel;
+
+impl Opcode {
+    #[inline]
+    pub fn info(self) -> &'static OpcodeInfo {
+        &TABLE[self as usize]
+    }
+
+    /// ACO's name for it.
+    pub fn name(self) -> &'static str {
+        self.info().name
+    }
+
+    /// Finds an opcode by ACO's name or by any generation's mnemonic, with or without a suffix like `_e32`.
+    pub fn from_name(name: &str) -> Option<Opcode> {
+        let suffixes = ["_dpp", "_sdwa", "_e32", "_e64"];
+        let name =
+            suffixes.iter().fold(name, |name, suffix| name.strip_suffix(suffix).unwrap_or(name));
+        let all = || Self::ALL.iter().copied();
+        let spelt_so = |op: &Opcode| op.info().cells.iter().flatten().any(|cell| cell.1 == name);
+        all().find(|op| op.name() == name).or_else(|| all().find(spelt_so))
+    }
+
+    /// Whether its row has any of `flags`.
+    #[inline]
+    pub fn has(self, flags: Flags) -> bool {
+        self.info().flags.intersects(flags)
+    }
+
+    pub fn class(self) -> Class {
+        self.info().class
+    }
+
+    pub fn exists_on(self, level: GfxLevel) -> bool {
+        self.info().cells[level as usize].is_some()
+    }
+
+    pub fn encoding(self, level: GfxLevel) -> Option<Encoding> {
+        let (number, mnemonic) = self.info().cells[level as usize]?;
+        Some(Encoding { format: self.format(level), number, mnemonic })
+    }
+
+    /// Its shortest format on `level`. Some VOP2 opcodes are VOP3 alone on other generations.
+    pub fn format(self, level: GfxLevel) -> Format {
+        let info = self.info();
+        match info.cells[level as usize] {
+            Some((256.., _)) if info.format == Format::Vop2 => Format::Vop3,
+            _ => info.format,
+        }
+    }
+
+    /// Whether it can be written as VOP3, with modifiers and any register anywhere.
+    pub fn has_vop3(self) -> bool {
+        let format = self.info().format;
+        (format.is_short_valu() || format == Format::Vop3)
+            && !self.has(Flags::SHORT_ONLY | Flags::LITERAL_1 | Flags::LITERAL_2)
+    }
+
+    /// Whether its short form can take its first source from another lane.
+    pub fn has_dpp(self, level: GfxLevel) -> bool {
+        let info = self.info();
+        let format = self.format(level);
+        format.is_short_valu()
+            && self.has_vop3()
+            && !info.srcs.is_empty()
+            && info.srcs.iter().chain(info.defs).all(|ty| ty.bits() <= 32)
+            && (format != Format::Vopc || level >= GfxLevel::Gfx11)
+            && self != Opcode::v_fmac_legacy_f32
+    }
+
+    /// Whether it can pick bytes and halves of its operands with SDWA.
+    pub fn has_sdwa(self, level: GfxLevel) -> bool {
+        let info = self.info();
+        level.chip().has_sdwa
+            && self.format(level).is_short_valu()
+            && self.has_vop3()
+            && !info.srcs.is_empty()
+            && info.srcs.iter().chain(info.defs).all(|ty| ty.bits() <= 32)
+            && (level == GfxLevel::Gfx8 || !self.has(Flags::TIED))
+    }
+
+    /// Whether its VOP3 form can pick the high halves of 16-bit operands.
+    pub fn has_opsel(self, level: GfxLevel) -> bool {
+        [
+            (Flags::OPSEL, GfxLevel::Gfx9),
+            (Flags::OPSEL_GFX10, GfxLevel::Gfx10_3),
+            (Flags::OPSEL_GFX11, GfxLevel::Gfx11),
+        ]
+        .iter()
+        .any(|&(flag, since)| self.has(flag) && level >= since)
+    }
+
+    /// Whether assembly can give it an `op_sel`, for that or another purpose.
+    pub(crate) fn takes_opsel_field(self, level: GfxLevel) -> bool {
+        let is_permlane = matches!(self, Opcode::v_permlane16_b32 | Opcode::v_permlanex16_b32);
+        self.info().format == Format::Vop3p || is_permlane || self.has_opsel(level)
+    }
+
+    /// Whether a 16-bit result leaves the other half of its register alone; if not, that half becomes zero.
+    pub fn keeps_other_half(self, level: GfxLevel) -> bool {
+        match level {
+            GfxLevel::Gfx8 => false,
+            GfxLevel::Gfx9 => self
+                .has(Flags::OPSEL | Flags::MIX | Flags::TIED | Flags::LITERAL_1 | Flags::LITERAL_2),
+            GfxLevel::Gfx10_3 | GfxLevel::Gfx11 => true,
+        }
+    }
+
+    /// The opcode that gives the same result with the first two sources exchanged. It may not exist on every chip.
+    pub fn commuted(self) -> Option<Opcode> {
+        match self.info().action {
+            Action::Compare(_) if self.info().format == Format::Sopk => None,
+            Action::Compare(holds) => {
+                let bits = holds as u8;
+                self.sibling_comparison(bits & 0b1010 | (bits & 1) << 2 | (bits >> 2) & 1)
+            }
+            _ if self.has(Flags::COMMUTES) => Some(self),
+            _ => self.info().swaps,
+        }
+    }
+
+    /// The comparison that holds exactly where this one does not, NaNs included.
+    pub fn inverse(self) -> Option<Opcode> {
+        let Action::Compare(holds) = self.info().action else { return None };
+        let outcomes = if self.info().srcs[0].is_float() { 0b1111 } else { 0b111 };
+        self.sibling_comparison(holds as u8 ^ outcomes)
+    }
+
+    /// The `v_cmpx` form of a `v_cmp`.
+    pub fn writing_exec(self) -> Option<Opcode> {
+        // The table lists all of `v_cmp`, then all of `v_cmpx` in the same order.
+        let distance = Opcode::v_cmpx_lt_f32 as usize - Opcode::v_cmp_lt_f32 as usize;
+        (self.info().format == Format::Vopc && !self.has(Flags::WRITES_EXEC))
+            .then(|| Self::ALL[self as usize + distance])
+    }
+
+    /// The comparison of `format` that tests `holds` on operands of type `ty`.
+    pub fn comparison(format: Format, holds: super::Condition, ty: Type) -> Option<Opcode> {
+        let first =
+            if format == Format::Vopc { Opcode::v_cmp_lt_f32 } else { Opcode::s_cmp_lt_i32 };
+        Self::ALL[first as usize..].iter().copied().find(|op| {
+            let info = op.info();
+            info.format == format && info.action == Action::Compare(holds) && info.srcs[0] == ty
+        })
+    }
+
+    /// Comparisons of one type are neighbours in the table, so the search is short.
+    fn sibling_comparison(self, outcomes: u8) -> Option<Opcode> {
+        const REACH: usize = 14;
+        let (own, index) = (self.info(), self as usize);
+        Self::ALL[index - REACH..index + REACH].iter().copied().find(|op| {
+            let info = op.info();
+            matches!(info.action, Action::Compare(holds) if holds as u8 == outcomes)
+                && (info.format, info.srcs, info.flags) == (own.format, own.srcs, own.flags)
+        })
+    }
+}
+
+impl std::fmt::Display for Opcode {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(self.name())
+    }
+}

@@ -1,0 +1,185 @@
+//! Vector ALU and interpolation instructions, with their modifiers.
+
+use core_listing::TokenKind;
+
+use super::Printer;
+use crate::immediate::dpp;
+use crate::{Dpp16, Extension, Flags, Format, Interp, Opcode, Operand, Sdwa, Valu};
+
+impl Printer<'_> {
+    /// Names the form, where the opcode has several.
+    pub(super) fn suffix(&self) -> &'static str {
+        let (opcode, valu) = (self.instruction.opcode, self.instruction.valu());
+        let format = opcode.format(self.level);
+        match valu.extension {
+            Extension::Sdwa(_) => "_sdwa",
+            Extension::None if format == Format::Vintrp => "_e32",
+            Extension::None if !format.is_short_valu() || !opcode.has_vop3() => "",
+            Extension::None if valu.vop3 => "_e64",
+            Extension::None if opcode == Opcode::v_nop => "",
+            Extension::None => "_e32",
+            _ if valu.vop3 || !format.is_short_valu() => "_e64_dpp",
+            _ => "_dpp",
+        }
+    }
+
+    pub(super) fn vector(&mut self) {
+        let (instruction, valu) = (self.instruction, self.instruction.valu());
+        let (opcode, info) = (instruction.opcode, instruction.opcode.info());
+        // A swap names each register once, and a tied source is not written out.
+        let is_swap = matches!(opcode, Opcode::v_swap_b32 | Opcode::v_swap_b16);
+        let defs =
+            info.defs.len() - usize::from(is_swap || instruction.writes_only_exec(self.level));
+        let srcs = info.srcs.len() - usize::from(is_swap || opcode.has(Flags::TIED));
+        for index in 0..defs {
+            self.operand(instruction.def(index));
+            self.half_suffix(instruction.def(index), valu.opsel & 8 != 0);
+        }
+        (0..srcs).for_each(|index| self.modified_source(index, valu));
+        if info.format == Format::Vop3p {
+            self.packed_modifiers(valu, srcs);
+        } else if matches!(opcode, Opcode::v_permlane16_b32 | Opcode::v_permlanex16_b32) {
+            self.bit_list("op_sel", valu.opsel, 2, 0);
+        } else if !self.names_halves() {
+            // The result's bit follows those of the sources.
+            let sources = info.srcs.len();
+            self.bit_list("op_sel", valu.opsel & 7 | (valu.opsel >> 3) << sources, sources + 1, 0);
+        }
+        self.flag(valu.clamp, "clamp");
+        self.flag(valu.omod != 0, ["", "mul:2", "mul:4", "div:2"][usize::from(valu.omod & 3)]);
+        if info.format == Format::Vinterp {
+            self.modifier(format_args!("wait_exp:{}", valu.wait_exp));
+        }
+        match valu.extension {
+            Extension::None => {}
+            Extension::Sdwa(sdwa) => self.sdwa(sdwa, srcs),
+            Extension::Dpp16(dpp) => self.dpp16(dpp),
+            Extension::Dpp8 { lanes, fetch_inactive } => {
+                self.modifier(format_args!("dpp8:[{}]", list(lanes, 3, 8)));
+                self.number("fi", fetch_inactive);
+            }
+        }
+    }
+
+    fn modified_source(&mut self, index: usize, valu: Valu) {
+        let (opcode, source) = (self.instruction.opcode, self.instruction.src(index));
+        let listed_apart = opcode.info().format == Format::Vop3p && !opcode.has(Flags::MIX);
+        let (neg, abs) = (valu.neg >> index & 1 != 0 && !listed_apart, valu.abs >> index & 1 != 0);
+        let sign_extends =
+            matches!(valu.extension, Extension::Sdwa(sdwa) if index < 2 && sdwa.sign_extend[index]);
+        let (before, after) = match (neg, abs) {
+            (true, true) => ("-|", "|"),
+            (false, true) => ("|", "|"),
+            // A minus sign would be read as part of the constant.
+            (true, false) if source.reg().is_none() => ("neg(", ")"),
+            (true, false) => ("-", ""),
+            (false, false) if sign_extends => ("sext(", ")"),
+            (false, false) => ("", ""),
+        };
+        self.next().plain(before);
+        self.value(source, opcode.info().srcs[index]);
+        self.half_suffix(source, valu.opsel >> index & 1 != 0);
+        self.line.plain(after);
+    }
+
+    /// GFX11's short forms have no `op_sel` field, and name a half as part of the operand.
+    fn names_halves(&self) -> bool {
+        let opcode = self.instruction.opcode;
+        opcode.has(Flags::TRUE_16)
+            || opcode.format(self.level).is_short_valu() && !self.instruction.valu().vop3
+    }
+
+    fn half_suffix(&mut self, operand: Operand, is_high: bool) {
+        if operand.is_vgpr()
+            && (is_high || self.instruction.opcode.has(Flags::TRUE_16))
+            && self.names_halves()
+        {
+            self.line.plain(if is_high { ".h" } else { ".l" });
+        }
+    }
+
+    /// A bit for each operand, left out when they are as `default` has them.
+    fn bit_list(&mut self, name: &str, bits: u8, count: usize, default: u8) {
+        if (bits ^ default) & ((1 << count) - 1) != 0 {
+            self.modifier(format_args!("{name}:[{}]", list(bits.into(), 1, count as u32)));
+        }
+    }
+
+    fn packed_modifiers(&mut self, valu: Valu, sources: usize) {
+        let mixed = self.instruction.opcode.has(Flags::MIX);
+        self.bit_list("op_sel", valu.opsel, sources, 0);
+        self.bit_list("op_sel_hi", valu.opsel_hi, sources, if mixed { 0 } else { 7 });
+        if !mixed {
+            self.bit_list("neg_lo", valu.neg, sources, 0);
+            self.bit_list("neg_hi", valu.neg_hi, sources, 0);
+        }
+    }
+
+    fn sdwa(&mut self, sdwa: Sdwa, sources: usize) {
+        const SELECTS: [&str; 7] =
+            ["BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3", "WORD_0", "WORD_1", "DWORD"];
+        if self.instruction.opcode.info().format != Format::Vopc {
+            self.modifier(format_args!("dst_sel:{}", SELECTS[sdwa.dst as usize]));
+            self.modifier(format_args!(
+                "dst_unused:UNUSED_{}",
+                ["PAD", "SEXT", "PRESERVE"][sdwa.dst_unused as usize]
+            ));
+        }
+        for (index, select) in sdwa.src.into_iter().enumerate().take(sources) {
+            self.modifier(format_args!("src{index}_sel:{}", SELECTS[select as usize]));
+        }
+    }
+
+    fn dpp16(&mut self, dpp: Dpp16) {
+        let count = dpp.control & 15;
+        self.modifier(match (dpp.control, dpp.control - count) {
+            (..0x100, _) => format!("quad_perm:[{}]", list(dpp.control.into(), 2, 4)),
+            (_, dpp::ROW_SHL) => format!("row_shl:{count}"),
+            (_, dpp::ROW_SHR) => format!("row_shr:{count}"),
+            (_, dpp::ROW_ROR) => format!("row_ror:{count}"),
+            (_, dpp::ROW_SHARE) => format!("row_share:{count}"),
+            (_, dpp::ROW_XMASK) => format!("row_xmask:{count}"),
+            (dpp::ROW_MIRROR, _) => "row_mirror".to_owned(),
+            (dpp::ROW_HALF_MIRROR, _) => "row_half_mirror".to_owned(),
+            (dpp::WAVE_SHL1, _) => "wave_shl:1".to_owned(),
+            (dpp::WAVE_ROL1, _) => "wave_rol:1".to_owned(),
+            (dpp::WAVE_SHR1, _) => "wave_shr:1".to_owned(),
+            (dpp::WAVE_ROR1, _) => "wave_ror:1".to_owned(),
+            (dpp::ROW_BCAST15, _) => "row_bcast:15".to_owned(),
+            (dpp::ROW_BCAST31, _) => "row_bcast:31".to_owned(),
+            (other, _) => format!("dpp_ctrl:{other:#x}"),
+        });
+        self.modifier(format_args!("row_mask:{:#x}", dpp.row_mask));
+        self.modifier(format_args!("bank_mask:{:#x}", dpp.bank_mask));
+        self.number("bound_ctrl", dpp.bound_ctrl);
+        self.number("fi", dpp.fetch_inactive);
+    }
+
+    pub(super) fn interpolation(&mut self, interp: Interp) {
+        let opcode = self.instruction.opcode;
+        self.operand(self.instruction.def(0));
+        match self.instruction.src(0) {
+            _ if opcode == Opcode::lds_param_load => {}
+            weight @ Operand::Reg(..) if opcode != Opcode::v_interp_mov_f32 => self.operand(weight),
+            _ => {
+                _ = self.next().token(
+                    TokenKind::Name,
+                    ["p10", "p20", "p0"][usize::from(interp.parameter.min(2))],
+                )
+            }
+        }
+        let channel = ['x', 'y', 'z', 'w'][usize::from(interp.channel & 3)];
+        self.next().token(TokenKind::Name, format_args!("attr{}.{channel}", interp.attribute));
+        if opcode == Opcode::lds_param_load {
+            self.modifier(format_args!("wait_vdst:{}", interp.wait_vdst));
+        }
+    }
+}
+
+/// The first `count` fields of `width` bits each, with commas between.
+fn list(bits: u32, width: u32, count: u32) -> String {
+    (0..count)
+        .map(|index| (bits >> (index * width) & ((1 << width) - 1)).to_string())
+        .collect::<Vec<_>>()
+        .join(",")
+}

@@ -1,0 +1,98 @@
+//! Scalar instructions, and the names that assembly has for their 16-bit operands.
+
+use core_listing::TokenKind;
+
+use super::Printer;
+use crate::immediate::message;
+use crate::{Action, Format, GfxLevel, Opcode, Operand, Reg, WaitCounts};
+
+impl Printer<'_> {
+    pub(super) fn scalar(&mut self, target: Option<u32>) {
+        let (instruction, imm) = (self.instruction, self.instruction.imm());
+        let info = instruction.opcode.info();
+        let hex = || format!("{imm:#x}");
+        let text = match instruction.opcode {
+            _ if info.action == Action::Branch => match target {
+                Some(block) => {
+                    self.next().token(TokenKind::Block(block), format_args!("BB{block}"));
+                    return;
+                }
+                None => (imm as i16).to_string(),
+            },
+            Opcode::s_endpgm | Opcode::s_barrier | Opcode::s_code_end if imm == 0 => return,
+            Opcode::s_nop | Opcode::s_setprio | Opcode::s_sleep | Opcode::s_trap => imm.to_string(),
+            Opcode::s_waitcnt => wait_counts(imm, self.level),
+            Opcode::s_sendmsg => message_name(imm, self.level).unwrap_or_else(hex),
+            Opcode::s_delay_alu => delays(imm).unwrap_or_else(hex),
+            Opcode::s_setreg_b32 | Opcode::s_setreg_imm32_b32 => {
+                self.next().token(TokenKind::Constant, hex());
+                return self.plain_operands();
+            }
+            _ if info.format == Format::Sopp => hex(),
+            opcode if info.format == Format::Sopk || opcode == Opcode::s_sendmsg_rtn_b64 => {
+                let register =
+                    if info.defs.is_empty() { instruction.src(0) } else { instruction.def(0) };
+                self.operand(if register == Operand::Off {
+                    Operand::Reg(Reg::NULL, 1)
+                } else {
+                    register
+                });
+                hex()
+            }
+            _ => return self.plain_operands(),
+        };
+        self.next().token(TokenKind::Constant, text);
+    }
+}
+
+fn wait_counts(imm: u16, level: GfxLevel) -> String {
+    let (counts, max) = (WaitCounts::unpack(imm, level), level.chip().max_counts);
+    let all = [
+        ("vmcnt", counts.vm, max.vm),
+        ("expcnt", counts.exp, max.exp),
+        ("lgkmcnt", counts.lgkm, max.lgkm),
+    ];
+    let waits_for_nothing = all.iter().all(|(_, count, max)| count == max);
+    let shown = all.iter().filter(|(_, count, max)| count < max || waits_for_nothing);
+    shown.map(|(name, count, _)| format!("{name}({count})")).collect::<Vec<_>>().join(" ")
+}
+
+fn message_name(imm: u16, level: GfxLevel) -> Option<String> {
+    let (id, operation, stream) = (imm & 15, imm >> 4 & 15, imm >> message::STREAM_SHIFT);
+    let arguments = match imm {
+        message::GS_ALLOC_REQ if level >= GfxLevel::Gfx9 => "MSG_GS_ALLOC_REQ".to_owned(),
+        message::DEALLOC_VGPRS if level >= GfxLevel::Gfx11 => "MSG_DEALLOC_VGPRS".to_owned(),
+        _ if level >= GfxLevel::Gfx11 => return None,
+        message::GS_DONE => "MSG_GS_DONE, GS_OP_NOP".to_owned(),
+        _ if id == message::GS && (1..4).contains(&operation) && stream < 4 => {
+            format!(
+                "MSG_GS, GS_OP_{}, {stream}",
+                ["CUT", "EMIT", "EMIT_CUT"][usize::from(operation - 1)]
+            )
+        }
+        _ => return None,
+    };
+    Some(format!("sendmsg({arguments})"))
+}
+
+fn delays(imm: u16) -> Option<String> {
+    let dependency = |id: u16| match id {
+        1..=4 => Some(format!("VALU_DEP_{id}")),
+        5..=7 => Some(format!("TRANS32_DEP_{}", id - 4)),
+        8 => Some("FMA_ACCUM_CYCLE_1".to_owned()),
+        9..=11 => Some(format!("SALU_CYCLE_{}", id - 8)),
+        _ => None,
+    };
+    let (first, skip, second) = (imm & 15, imm >> 4 & 7, imm >> 7);
+    let mut parts = vec![format!("instid0({})", dependency(first)?)];
+    match skip {
+        0 => {}
+        1 => parts.push("instskip(NEXT)".to_owned()),
+        2..=5 => parts.push(format!("instskip(SKIP_{})", skip - 1)),
+        _ => return None,
+    }
+    if second != 0 {
+        parts.push(format!("instid1({})", dependency(second)?));
+    }
+    Some(parts.join(" | "))
+}

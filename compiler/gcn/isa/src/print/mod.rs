@@ -1,0 +1,165 @@
+//! Assembly in LLVM's syntax, so that `llvm-mc` turns it back into the same words.
+
+mod alu;
+mod immediates;
+mod memory;
+
+use std::fmt::Display;
+
+use core_listing::{Line, Text, TokenKind};
+
+use crate::{Cache, Fields, Flags, GfxLevel, Instruction, Opcode, Operand, Reg, Type};
+
+/// Appends `instruction` to `line`. A branch names the block `target` if there is one, or else gives its distance.
+pub fn print(instruction: &Instruction, level: GfxLevel, target: Option<u32>, line: &mut Line) {
+    let mut printer = Printer { instruction, level, line, operands: 0 };
+    let opcode = instruction.opcode;
+    let mnemonic = opcode.encoding(level).map_or(opcode.name(), |encoding| encoding.mnemonic);
+    let suffix = printer.suffix();
+    printer.line.token(TokenKind::Opcode, (mnemonic, suffix));
+    match instruction.fields {
+        _ if opcode.info().format.is_salu() => printer.scalar(target),
+        _ if opcode.info().format.is_valu() => printer.vector(),
+        Fields::Interp(interp) => printer.interpolation(interp),
+        Fields::Smem(smem) => printer.smem(smem),
+        Fields::Ds(ds) => printer.lds(ds),
+        Fields::Buffer(buffer) => printer.buffer(buffer),
+        Fields::Image(image) => printer.image(image),
+        Fields::Flat(flat) => printer.flat(flat),
+        Fields::Export(export) => printer.export(export),
+        Fields::None | Fields::Imm(_) | Fields::Valu(_) => printer.plain_operands(),
+    }
+}
+
+struct Printer<'a> {
+    instruction: &'a Instruction,
+    level: GfxLevel,
+    line: &'a mut Line,
+    /// How many have been printed.
+    operands: usize,
+}
+
+impl Printer<'_> {
+    /// Starts the next operand.
+    fn next(&mut self) -> &mut Line {
+        self.operands += 1;
+        self.line.plain(if self.operands == 1 { " " } else { ", " })
+    }
+
+    fn operand(&mut self, operand: Operand) {
+        self.next();
+        self.value(operand, Type::B32);
+    }
+
+    fn plain_operands(&mut self) {
+        let (instruction, info) = (self.instruction, self.instruction.opcode.info());
+        for (&operand, &ty) in
+            instruction.defs.iter().zip(info.defs).chain(instruction.srcs.iter().zip(info.srcs))
+        {
+            self.next();
+            self.value(operand, ty);
+        }
+    }
+
+    /// Whether an assembler would shorten this literal to an inline constant.
+    fn would_shrink(&self, literal: Operand, ty: Type) -> bool {
+        let opcode = self.instruction.opcode;
+        let has_choice = !opcode.has(Flags::LITERAL_1 | Flags::LITERAL_2)
+            && opcode != Opcode::s_setreg_imm32_b32;
+        has_choice && literal.value(ty).and_then(|bits| Operand::inline(bits, ty)).is_some()
+    }
+
+    fn value(&mut self, operand: Operand, ty: Type) {
+        const FLOATS: [&str; 9] =
+            ["0.5", "-0.5", "1.0", "-1.0", "2.0", "-2.0", "4.0", "-4.0", "0.15915494"];
+        match operand {
+            Operand::Off => self.line.token(TokenKind::Keyword, "off"),
+            Operand::Reg(reg @ (Reg::FLAT_SCRATCH | Reg::FLAT_SCRATCH_HI), dwords)
+                if !self.level.is_rdna() =>
+            {
+                let half = if dwords == 2 { "" } else { ["_lo", "_hi"][reg.index() & 1] };
+                self.line.token(TokenKind::Register, format_args!("flat_scratch{half}"))
+            }
+            Operand::Reg(..) => self.line.token(TokenKind::Register, Registers(operand)),
+            Operand::Inline(248) if ty.bits() == 64 => {
+                self.line.token(TokenKind::Constant, "0.15915494309189532")
+            }
+            Operand::Inline(code @ 240..=248) => {
+                self.line.token(TokenKind::Constant, FLOATS[usize::from(code - 240)])
+            }
+            Operand::Inline(_) => {
+                self.line.token(TokenKind::Constant, operand.value(Type::I64).unwrap_or(0) as i64)
+            }
+            // An assembler leaves room for an expression that mentions the current address.
+            Operand::Literal(word) if self.would_shrink(operand, ty) => {
+                self.line.token(TokenKind::Constant, format_args!("{word:#x}+(.-.)"))
+            }
+            Operand::Literal(word) => {
+                self.line.token(TokenKind::Constant, format_args!("{word:#x}"))
+            }
+        };
+    }
+
+    fn modifier(&mut self, text: impl Text) {
+        self.line.plain(" ").token(TokenKind::Modifier, text);
+    }
+
+    fn flag(&mut self, set: bool, name: &str) {
+        if set {
+            self.modifier(name);
+        }
+    }
+
+    /// A named number, left out when it is zero.
+    fn number(&mut self, name: &str, value: impl Into<i32>) {
+        let value = value.into();
+        if value != 0 {
+            self.modifier(format_args!("{name}:{value}"));
+        }
+    }
+
+    fn cache(&mut self, cache: Cache) {
+        self.flag(cache.glc, "glc");
+        self.flag(cache.slc, "slc");
+        self.flag(cache.dlc, "dlc");
+    }
+}
+
+struct Registers(Operand);
+
+impl Text for Registers {
+    fn append_to(&self, line: &mut String) {
+        let Operand::Reg(reg, dwords) = self.0 else { return };
+        let name = match (reg, dwords) {
+            (Reg::VCC, 2) => "vcc",
+            (Reg::VCC, _) => "vcc_lo",
+            (Reg::VCC_HI, _) => "vcc_hi",
+            (Reg::EXEC, 2) => "exec",
+            (Reg::EXEC, _) => "exec_lo",
+            (Reg::EXEC_HI, _) => "exec_hi",
+            (Reg::M0, _) => "m0",
+            (Reg::NULL, _) => "null",
+            (Reg::VCCZ, _) => "src_vccz",
+            (Reg::EXECZ, _) => "src_execz",
+            (Reg::SCC, _) => "src_scc",
+            _ => {
+                let (file, first) = (if reg.is_vgpr() { 'v' } else { 's' }, reg.index());
+                return match dwords {
+                    0 | 1 => (file, first).append_to(line),
+                    _ => format_args!("{file}[{first}:{}]", first + usize::from(dwords) - 1)
+                        .append_to(line),
+                };
+            }
+        };
+        name.append_to(line);
+    }
+}
+
+/// Its name in assembly, such as `v3` or `exec_lo`.
+impl Display for Reg {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let mut name = String::new();
+        Registers(Operand::Reg(*self, 1)).append_to(&mut name);
+        f.write_str(&name)
+    }
+}

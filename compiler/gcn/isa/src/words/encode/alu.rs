@@ -1,0 +1,179 @@
+//! The fields of scalar and vector ALU instructions.
+
+use super::*;
+
+impl Writer<'_> {
+    pub(super) fn scalar(&mut self) {
+        let imm: u16 = fields!(self, Imm);
+        self.put(
+            if self.instruction.opcode == Opcode::s_sendmsg_rtn_b64 {
+                Field::Src0
+            } else {
+                Field::Imm
+            },
+            imm,
+        );
+        self.any(Field::Sdst, self.def(0));
+        self.any(Field::Src0, self.src(0));
+        self.any(Field::Src1, self.src(1));
+    }
+
+    pub(super) fn sopk(&mut self) {
+        let imm: u16 = fields!(self, Imm);
+        self.put(Field::Imm, imm);
+        match (self.def(0), self.src(0)) {
+            (Operand::Off, constant) if self.instruction.opcode == Opcode::s_setreg_imm32_b32 => {
+                self.literal = constant.value(crate::Type::B32).map(|value| value as u32);
+            }
+            (Operand::Off, Operand::Off) => self.any(Field::Sdst, Operand::Reg(Reg::NULL, 1)),
+            (Operand::Off, register) | (register, _) => self.any(Field::Sdst, register),
+        }
+    }
+
+    fn vector_result(&mut self) {
+        let info = self.instruction.opcode.info();
+        match info.format == Format::Vopc || info.flags.contains(Flags::SCALAR_RESULT) {
+            true => self.any(Field::Vdst, self.def(0)),
+            false => self.vgpr(Field::Vdst, self.def(0)),
+        }
+    }
+
+    pub(super) fn short_vector(&mut self, format: Format) {
+        let (opcode, valu): (_, Valu) = (self.instruction.opcode, fields!(self, Valu));
+        if format != Format::Vopc {
+            self.vector_result();
+        }
+        for (flag, index) in [(Flags::LITERAL_1, 1), (Flags::LITERAL_2, 2)] {
+            if opcode.has(flag) {
+                let value = self.src(index).value(opcode.info().srcs[index]);
+                self.require(value.is_some(), "an operand must be a constant");
+                let mask = u64::MAX >> (64 - opcode.info().srcs[index].bits());
+                self.literal = value.map(|value| (value & mask) as u32);
+            }
+        }
+        let second = self.src(if opcode.has(Flags::LITERAL_1) { 2 } else { 1 });
+        match valu.extension {
+            _ if format == Format::Vop1 => {}
+            Extension::Sdwa(_) => {
+                let code = self.code_of(second);
+                self.put(Field::Vsrc1, code & 255);
+            }
+            _ => self.vgpr(Field::Vsrc1, second),
+        }
+        self.first_source(valu.extension);
+        for (index, neg, abs) in [(0, Field::Neg0, Field::Abs0), (1, Field::Neg1, Field::Abs1)] {
+            self.put(neg, valu.neg >> index & 1);
+            self.put(abs, valu.abs >> index & 1);
+        }
+        self.require(
+            (valu.neg | valu.abs) >> 2 == 0 && valu.opsel == 0,
+            "its modifiers need the VOP3 form",
+        );
+        self.put(Field::Clamp, valu.clamp);
+        self.put(Field::Omod, valu.omod);
+    }
+
+    /// Writes source 0 or, in its place, the code of an extension word; then begins that word.
+    fn first_source(&mut self, extension: Extension) {
+        let (code, layout) = match extension {
+            Extension::None => return self.any(Field::Src0, self.src(0)),
+            Extension::Dpp16(_) => (SRC_DPP16, &layout::DPP16),
+            Extension::Dpp8 { fetch_inactive: false, .. } => (SRC_DPP8, &layout::DPP8),
+            Extension::Dpp8 { .. } => (SRC_DPP8_FETCH_INACTIVE, &layout::DPP8),
+            Extension::Sdwa(_) if self.layout.format == Some(Format::Vopc) => {
+                (SRC_SDWA, &layout::SDWA_COMPARE)
+            }
+            Extension::Sdwa(_) => (SRC_SDWA, &layout::SDWA),
+        };
+        self.put(Field::Src0, code);
+        self.begin(layout);
+        match extension {
+            Extension::Sdwa(sdwa) => return self.sdwa(sdwa),
+            Extension::Dpp16(dpp) => {
+                self.put(Field::Control, dpp.control);
+                self.put(Field::RowMask, dpp.row_mask);
+                self.put(Field::BankMask, dpp.bank_mask);
+                self.put(Field::BoundCtrl, dpp.bound_ctrl);
+                self.put(Field::FetchInactive, dpp.fetch_inactive);
+            }
+            Extension::Dpp8 { lanes, .. } => self.put(Field::Lanes, lanes),
+            Extension::None => {}
+        }
+        self.vgpr(Field::Src0, self.src(0));
+    }
+
+    fn sdwa(&mut self, sdwa: crate::Sdwa) {
+        let code = self.code_of(self.src(0));
+        self.put(Field::Src0, code & 255);
+        let fields = [
+            (Field::Sel0, Field::Sext0, Field::Scalar0),
+            (Field::Sel1, Field::Sext1, Field::Scalar1),
+        ];
+        for (index, (select, sign_extend, scalar)) in fields.into_iter().enumerate() {
+            if self.src(index) != Operand::Off {
+                self.put(select, sdwa.src[index] as u8);
+                self.put(sign_extend, sdwa.sign_extend[index]);
+                self.put(scalar, !self.src(index).is_vgpr());
+            }
+        }
+        if self.instruction.opcode.info().format != Format::Vopc {
+            self.put(Field::DstSel, sdwa.dst as u8);
+            self.put(Field::DstUnused, sdwa.dst_unused as u8);
+        } else if self.def(0).reg() != Some(Reg::VCC)
+            && !self.instruction.writes_only_exec(self.level)
+        {
+            self.put(Field::HasSdst, true);
+            self.any(Field::Sdst, self.def(0));
+        }
+    }
+
+    pub(super) fn long_vector(&mut self, format: Format) {
+        let (opcode, valu): (_, Valu) = (self.instruction.opcode, fields!(self, Valu));
+        match self.instruction.writes_only_exec(self.level) {
+            true => self.put(Field::Vdst, Reg::EXEC.0),
+            false => self.vector_result(),
+        }
+        self.any(Field::Sdst, self.def(1));
+        self.any(Field::Src1, self.src(1));
+        if !opcode.has(Flags::TIED) {
+            self.any(Field::Src2, self.src(2));
+        }
+        self.put(Field::Neg, valu.neg);
+        self.require(valu.opsel == 0 || opcode.takes_opsel_field(self.level), "it takes no op_sel");
+        self.put(Field::Opsel, valu.opsel);
+        self.put(Field::Clamp, valu.clamp);
+        self.put(Field::Omod, valu.omod);
+        match format {
+            Format::Vop3p => {
+                let has_third = opcode.info().srcs.len() == 3;
+                self.put(Field::OpselHi, valu.opsel_hi & 3);
+                self.put(Field::OpselHi2, valu.opsel_hi & 4 != 0 || !has_third);
+                let (in_field, unusable) = if opcode.has(Flags::MIX) {
+                    (valu.abs, valu.neg_hi)
+                } else {
+                    (valu.neg_hi, valu.abs)
+                };
+                self.put(Field::NegHi, in_field);
+                self.put(Field::Abs, unusable);
+            }
+            Format::Vinterp => {
+                self.put(Field::Wait, valu.wait_exp);
+                self.put(Field::Abs, valu.abs);
+            }
+            _ => self.put(Field::Abs, valu.abs),
+        }
+        self.first_source(valu.extension);
+    }
+
+    pub(super) fn interpolation(&mut self, format: Format) {
+        let interp: crate::Interp = fields!(self, Interp);
+        self.vgpr(Field::Vdst, self.def(0));
+        self.put(Field::Attribute, interp.attribute);
+        self.put(Field::Channel, interp.channel);
+        match self.src(0) {
+            _ if format == Format::Ldsdir => self.put(Field::Wait, interp.wait_vdst),
+            Operand::Off => self.put(Field::Src0, interp.parameter),
+            weight => self.vgpr(Field::Src0, weight),
+        }
+    }
+}

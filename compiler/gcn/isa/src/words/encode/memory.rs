@@ -1,0 +1,170 @@
+//! The fields of loads, stores, image instructions and exports.
+
+use super::*;
+
+impl Writer<'_> {
+    pub(super) fn smem(&mut self) {
+        let smem: crate::Smem = fields!(self, Smem);
+        if self.def(0) == Operand::Off || self.src(0) == Operand::Off {
+            return self.any(Field::Data, self.def(0));
+        }
+        self.any(Field::Data, self.def(0));
+        self.sgprs(Field::Base, self.src(0), 2);
+        self.cache(smem.cache);
+        let offset =
+            smem.offset.wrapping_add(self.src(1).value(crate::Type::B32).unwrap_or(0) as i32);
+        let register = self.src(1).reg().map(|reg| Operand::Reg(reg, 1));
+        let may_be_negative =
+            self.level >= GfxLevel::Gfx9 && self.instruction.opcode.info().srcs[0].bits() == 64;
+        self.require(offset >= 0 || may_be_negative, "the offset is negative");
+        match register {
+            _ if self.level.is_rdna() => {
+                self.any(Field::Soffset, register.unwrap_or(Operand::Reg(Reg::NULL, 1)))
+            }
+            Some(register) if offset == 0 => return self.any(Field::Offset, register),
+            _ => {
+                self.put(Field::HasImm, true);
+                self.put(Field::HasSoffset, register.is_some());
+                self.any(Field::Soffset, register.unwrap_or_default());
+            }
+        }
+        self.put_signed(Field::Offset, offset);
+    }
+
+    pub(super) fn lds(&mut self) {
+        let ds: crate::Ds = fields!(self, Ds);
+        if self.instruction.opcode.has(Flags::PAIR) {
+            self.put(Field::Offset, ds.offset0);
+            self.put(Field::Offset1, ds.offset1);
+        } else {
+            self.require(ds.offset1 == 0, "it has only one offset");
+            self.put(Field::Offset, ds.offset0 & 255);
+            self.put(Field::Offset1, ds.offset0 >> 8);
+        }
+        self.put(Field::Gds, ds.gds);
+        self.vgpr(Field::Vdst, self.def(0));
+        for (index, field) in [Field::Addr, Field::Data, Field::Data1].into_iter().enumerate() {
+            self.vgpr(field, self.src(index));
+        }
+    }
+
+    pub(super) fn buffer(&mut self) {
+        let buffer: crate::Buffer = fields!(self, Buffer);
+        if self.instruction.opcode.info().srcs.is_empty() {
+            return;
+        }
+        let addresses = usize::from(buffer.offen) + usize::from(buffer.idxen);
+        self.require(
+            self.src(1).range().len() == addresses,
+            "its address does not match offen and idxen",
+        );
+        self.sgprs(Field::Resource, self.src(0), 4);
+        self.vgpr(Field::Addr, self.src(1));
+        self.any(
+            Field::Soffset,
+            if self.src(2) == Operand::Off { Operand::ZERO } else { self.src(2) },
+        );
+        self.shared_data(self.src(3));
+        self.put(Field::Offset, buffer.offset);
+        self.put(Field::Offen, buffer.offen);
+        self.put(Field::Idxen, buffer.idxen);
+        self.put(Field::Tfe, buffer.tfe);
+        self.put(Field::DataFormat, buffer.format);
+        self.cache(buffer.cache);
+    }
+
+    pub(super) fn image(&mut self) {
+        let image: crate::Image = fields!(self, Image);
+        self.require(
+            self.instruction.opcode != Opcode::image_bvh64_intersect_ray,
+            "it can only be decoded",
+        );
+        self.sgprs(Field::Resource, self.src(0), 4);
+        self.sgprs(Field::Sampler, self.src(1), 4);
+        self.shared_data(self.src(2));
+        self.put(Field::Dmask, image.dmask);
+        match self.level.is_rdna() {
+            true => self.put(Field::Dim, image.dim as u8),
+            false => self.put(Field::Layered, image.dim.is_layered()),
+        }
+        self.put(Field::Unorm, image.unorm);
+        self.put(Field::Tfe, image.tfe);
+        self.put(Field::Lwe, image.lwe);
+        self.put(Field::A16, image.a16);
+        self.put(Field::D16, image.d16);
+        self.cache(image.cache);
+        self.image_addresses(self.instruction.srcs.get(3..).unwrap_or_default());
+    }
+
+    /// Addresses that are not one range take extra words, a byte each.
+    fn image_addresses(&mut self, addresses: &[Operand]) {
+        self.vgpr(Field::Addr, self.src(3));
+        self.require(
+            addresses.iter().all(|address| address.is_vgpr()),
+            "an address must be a VGPR",
+        );
+        if addresses.is_sorted_by(|first, next| first.range().end == next.range().start) {
+            return;
+        }
+        let mut registers: Vec<usize> =
+            addresses.iter().flat_map(|address| address.range()).collect();
+        let limit = usize::from(self.level.chip().max_image_addresses);
+        if self.level >= GfxLevel::Gfx11
+            && registers.iter().skip(limit - 1).is_sorted_by(|a, b| **a + 1 == **b)
+        {
+            registers.truncate(limit);
+        }
+        self.require(registers.len() <= limit, "it has too many separate addresses");
+        self.put(Field::Nsa, (registers.len() - 1).div_ceil(4) as u32);
+        let word = |four: &[usize]| {
+            four.iter().rev().fold(0, |word, register| word << 8 | *register as u32 & 255)
+        };
+        self.code.extend(registers[1..].chunks(4).map(word));
+    }
+
+    pub(super) fn flat(&mut self, format: Format) {
+        let flat: crate::Flat = fields!(self, Flat);
+        let (vector, scalar) = (self.src(0), self.src(1));
+        self.put(
+            Field::Segment,
+            u8::from(format == Format::Scratch) | u8::from(format == Format::Global) << 1,
+        );
+        self.put_signed(Field::Offset, flat.offset.into());
+        self.cache(flat.cache);
+        self.vgpr(Field::Vdst, self.def(0));
+        self.vgpr(Field::Addr, vector);
+        self.vgpr(Field::Data, self.src(2));
+        if format == Format::Scratch && self.level >= GfxLevel::Gfx11 {
+            self.put(Field::HasAddr, vector != Operand::Off);
+        } else if format == Format::Scratch {
+            self.require(vector == Operand::Off || scalar == Operand::Off, "it has two addresses");
+            self.require(vector != scalar || self.level.is_rdna(), "it has no address");
+        }
+        match self.level {
+            _ if scalar != Operand::Off => self.any(Field::Saddr, scalar),
+            GfxLevel::Gfx8 | GfxLevel::Gfx9 if format == Format::Flat => {}
+            GfxLevel::Gfx8 | GfxLevel::Gfx9 => self.put(Field::Saddr, NO_SCALAR_ADDRESS),
+            GfxLevel::Gfx10_3 if vector == Operand::Off => {
+                self.put(Field::Saddr, NO_SCALAR_ADDRESS)
+            }
+            _ => self.any(Field::Saddr, Operand::Reg(Reg::NULL, 1)),
+        }
+    }
+
+    pub(super) fn export(&mut self) {
+        let export: crate::Export = fields!(self, Export);
+        self.put(Field::Target, export.target);
+        self.put(Field::Enabled, export.enabled);
+        self.put(Field::Compressed, export.compressed);
+        self.put(Field::Done, export.done);
+        self.put(Field::ValidMask, export.valid_mask);
+        for (index, field) in
+            [Field::Src0, Field::Src1, Field::Src2, Field::Src3].into_iter().enumerate()
+        {
+            if export.uses_source(index) {
+                self.require(self.src(index) != Operand::Off, "an enabled channel has no source");
+                self.vgpr(field, self.src(index));
+            }
+        }
+    }
+}

@@ -1,0 +1,416 @@
+//! Every row of the opcode table, in each of its forms, against LLVM's assembler.
+
+use shaderscope_gcn_isa::descriptor::{BufferFormat, Number};
+use shaderscope_gcn_isa::*;
+
+const VCC: Operand = Operand::Reg(Reg::VCC, 2);
+const GLC: Cache = Cache { glc: true, slc: false, dlc: false };
+
+fn registers(types: &[Type], first: u16, make: fn(u16, u8) -> Operand) -> Vec<Operand> {
+    let operand = |(index, &ty): (usize, &Type)| match ty {
+        Type::Mask => VCC,
+        _ => make(first + 4 * index as u16, ty.dwords(64)),
+    };
+    types.iter().enumerate().map(operand).collect()
+}
+
+fn with(instruction: &Instruction, change: impl FnOnce(&mut Instruction)) -> Instruction {
+    let mut changed = instruction.clone();
+    change(&mut changed);
+    changed
+}
+
+fn scalar_forms(opcode: Opcode, level: GfxLevel) -> Vec<Instruction> {
+    let info = opcode.info();
+    let (defs, srcs) =
+        (registers(info.defs, 4, Operand::sgprs), registers(info.srcs, 4, Operand::sgprs));
+    let plain = Instruction::new(opcode, &defs, &srcs, Fields::None);
+    let immediates = match opcode {
+        Opcode::s_endpgm | Opcode::s_barrier | Opcode::s_code_end => vec![0],
+        Opcode::s_waitcnt => {
+            [0, 5, 17, 255].map(|n| WaitCounts { vm: n, exp: n, lgkm: 3, vs: 0 }.pack(level)).into()
+        }
+        Opcode::s_sendmsg => vec![3, 9, 0x122, 0x12],
+        Opcode::s_delay_alu => vec![0, 2, 0x499, 0x4c1, 0x85],
+        Opcode::s_sendmsg_rtn_b64 => vec![131],
+        Opcode::s_setreg_imm32_b32 => {
+            return vec![Instruction::new(
+                opcode,
+                &[],
+                &[Operand::Literal(0x1234)],
+                Fields::Imm(1),
+            )];
+        }
+        _ if info.format == Format::Sopk && info.class == Class::Wait => {
+            return vec![Instruction::new(
+                opcode,
+                &[],
+                &[Operand::Reg(Reg::NULL, 1)],
+                Fields::Imm(2),
+            )];
+        }
+        _ if matches!(info.format, Format::Sopk | Format::Sopp) => vec![1, 0x8003],
+        _ if srcs.is_empty() || info.class == Class::Branch => return vec![plain],
+        _ => {
+            let constants =
+                [Operand::Literal(0x8765_4321), Operand::Inline(193), Operand::Inline(248)];
+            let mut forms: Vec<_> =
+                constants.map(|constant| with(&plain, |it| it.srcs[0] = constant)).into();
+            forms.push(with(&plain, |it| it.srcs[0] = Operand::Reg(Reg::M0, 1)));
+            forms.push(plain);
+            return forms;
+        }
+    };
+    immediates.into_iter().map(|imm| with(&plain, |it| it.fields = Fields::Imm(imm))).collect()
+}
+
+fn vector_modifiers(opcode: Opcode, level: GfxLevel) -> Vec<Valu> {
+    let info = opcode.info();
+    let packed = info.format == Format::Vop3p;
+    let plain = Valu { opsel_hi: if packed { 7 } else { 0 }, ..Valu::default() };
+    let long = Valu { vop3: opcode.format(level).is_short_valu(), ..plain };
+    let signed = u8::from(opcode.has(Flags::NEG_ABS));
+    let mut forms = vec![
+        plain,
+        long,
+        Valu { neg: 1, ..long },
+        Valu { abs: 1, ..long },
+        Valu { clamp: true, ..long },
+    ];
+    forms.extend([Valu { omod: 3, ..long }, Valu { opsel: 1, ..long }]);
+    if opcode.has_opsel(level) {
+        forms.push(Valu { opsel: 8, ..long });
+    }
+    if packed && !opcode.name().contains("dot") {
+        forms.push(Valu { opsel: 2, opsel_hi: 5, neg_hi: signed, ..long });
+    }
+    let dpp = |control| Dpp16 {
+        control,
+        row_mask: 5,
+        bank_mask: 3,
+        bound_ctrl: true,
+        fetch_inactive: level.is_rdna(),
+    };
+    let other_control = if level.is_rdna() { 0x163 } else { 0x142 };
+    for control in [0x1b, 0x112, 0x141, other_control] {
+        forms.push(Valu { abs: signed, extension: Extension::Dpp16(dpp(control)), ..plain });
+    }
+    forms.push(Valu {
+        extension: Extension::Dpp8 { lanes: 0x12_3456, fetch_inactive: true },
+        ..plain
+    });
+    forms.retain(|valu| valu.extension == Extension::None || opcode.has_dpp(level));
+    let (is_vop1, is_compare) = (info.format == Format::Vop1, info.format == Format::Vopc);
+    let sdwa = Sdwa {
+        src: [Select::Byte1, if is_vop1 { Select::Dword } else { Select::Word1 }],
+        sign_extend: [signed == 0 && info.srcs.first().is_some_and(|ty| !ty.is_float()), false],
+        dst: if is_compare || opcode.has(Flags::TIED) { Select::Dword } else { Select::Word1 },
+        dst_unused: if is_compare { Unused::Pad } else { Unused::Preserve },
+    };
+    forms.push(Valu { neg: signed, extension: Extension::Sdwa(sdwa), ..plain });
+    forms
+}
+
+fn vector_forms(opcode: Opcode, level: GfxLevel) -> Vec<Instruction> {
+    let info = opcode.info();
+    let (defs, srcs) =
+        (registers(info.defs, 40, Operand::vgprs), registers(info.srcs, 1, Operand::vgprs));
+    let mut base = Instruction::new(opcode, &defs, &srcs, Fields::None);
+    let scalars: &[usize] = match opcode {
+        Opcode::v_readlane_b32 => &[1],
+        Opcode::v_writelane_b32 => &[0, 1],
+        Opcode::v_permlane16_b32 | Opcode::v_permlanex16_b32 => &[1, 2],
+        _ => &[],
+    };
+    scalars.iter().for_each(|&index| base.srcs[index] = Operand::sgprs(7, 1));
+    match () {
+        () if opcode == Opcode::v_swap_b32 => (base.defs[1], base.srcs[1]) = (srcs[0], defs[0]),
+        () if opcode.has(Flags::TIED) => base.srcs[2] = defs[0],
+        () if opcode.has(Flags::LITERAL_1) => base.srcs[1] = Operand::Literal(0x1234),
+        () if opcode.has(Flags::LITERAL_2) => base.srcs[2] = Operand::Literal(0x1234),
+        () if opcode.has(Flags::SCALAR_RESULT) => base.defs[0] = Operand::sgprs(9, 1),
+        () if base.writes_only_exec(level) => base.defs[0] = Operand::Reg(Reg::EXEC, 2),
+        () => {}
+    }
+    let mut forms = Vec::new();
+    for valu in vector_modifiers(opcode, level) {
+        let form = with(&base, |it| it.fields = Fields::Valu(valu));
+        if let Some(&ty) = info.srcs.first() {
+            let sources =
+                [Operand::sgprs(2, ty.dwords(64)), Operand::Inline(130), Operand::Literal(0x1234)];
+            forms.extend(sources.map(|source| with(&form, |it| it.srcs[0] = source)));
+            forms
+                .extend(ty.is_float().then(|| with(&form, |it| it.srcs[0] = Operand::Inline(245))));
+        }
+        if let Some(index) = form.defs.iter().position(|&def| def == VCC) {
+            forms.push(with(&form, |it| it.defs[index] = Operand::sgprs(10, 2)));
+        }
+        forms.push(form);
+    }
+    forms
+}
+
+fn image_forms(opcode: Opcode, level: GfxLevel) -> Vec<Instruction> {
+    let action = opcode.info().action;
+    let dmask = match action {
+        Action::Atomic(AtomicOp::CompareSwap) => 3,
+        Action::Atomic(_) | Action::Gather => 1,
+        _ => 0b1101,
+    };
+    let samples = matches!(action, Action::Sample | Action::Gather | Action::QueryLod);
+    let mut forms = Vec::new();
+    for (dim, separate) in
+        [(Dim::D1, false), (Dim::D2Array, false), (Dim::D2, true), (Dim::D3, true)]
+    {
+        let tfe = separate && matches!(action, Action::Sample | Action::Load(_));
+        let image = Image { dmask, dim, unorm: !samples, tfe, ..Image::default() };
+        let data = Operand::vgprs(40, image.data_dwords(opcode, level));
+        let stores = matches!(action, Action::Store(_) | Action::Atomic(_));
+        let sampler = if samples { Operand::sgprs(4, 4) } else { Operand::Off };
+        let mut srcs =
+            vec![Operand::sgprs(8, 8), sampler, if stores { data } else { Operand::Off }];
+        let spread =
+            |index: u16| Operand::vgprs(index + if separate { 2 * index.min(4) } else { 0 }, 1);
+        srcs.extend((0..image.address_dwords(opcode).into()).map(spread));
+        forms.push(Instruction::new(
+            opcode,
+            &[data][..usize::from(!stores)],
+            &srcs,
+            Fields::Image(image),
+        ));
+    }
+    forms
+}
+
+fn memory_forms(opcode: Opcode, level: GfxLevel) -> Vec<Instruction> {
+    let info = opcode.info();
+    let (defs, srcs) =
+        (registers(info.defs, 32, Operand::vgprs), registers(info.srcs, 20, Operand::vgprs));
+    let (v, s, off) = (Operand::vgprs, Operand::sgprs, Operand::Off);
+    let form = |addresses: &[Operand], fields| {
+        let srcs: Vec<_> = addresses
+            .iter()
+            .take(srcs.len())
+            .chain(srcs.iter().skip(addresses.len()))
+            .copied()
+            .collect();
+        let mut instruction = Instruction::new(opcode, &defs, &srcs, fields);
+        if let (Format::Mubuf, &[result], &[.., data]) = (info.format, &defs[..], &srcs[..])
+            && srcs.len() == 4
+        {
+            instruction.defs[0] = Operand::Reg(data.reg().unwrap(), result.range().len() as u8);
+        }
+        instruction
+    };
+    let cache = Cache {
+        slc: true,
+        dlc: level.is_rdna() && !matches!(info.action, Action::Atomic(_)),
+        ..GLC
+    };
+    let flat = |offset| {
+        Fields::Flat(Flat { offset: if level == GfxLevel::Gfx8 { 0 } else { offset }, cache })
+    };
+    match info.format {
+        _ if info.format == Format::Mubuf && srcs.is_empty() => {
+            vec![form(&[], Fields::Buffer(Buffer::default()))]
+        }
+        Format::Smem => {
+            let (defs, base) = (registers(info.defs, 32, s), registers(info.srcs, 4, s));
+            let form = |(register, offset)| {
+                let srcs: Vec<_> = base.iter().take(1).flat_map(|&base| [base, register]).collect();
+                let smem =
+                    if srcs.is_empty() { Smem::default() } else { Smem { offset, cache: GLC } };
+                Instruction::new(opcode, &defs, &srcs, Fields::Smem(smem))
+            };
+            [(off, 0), (off, 0x1234), (off, -8), (s(3, 1), 0), (s(3, 1), 16)].map(form).into()
+        }
+        Format::Ds if opcode.has(Flags::PAIR) => {
+            vec![form(&[], Fields::Ds(Ds { offset0: 3, offset1: 200, gds: false }))]
+        }
+        Format::Ds => vec![form(&[], Fields::Ds(Ds { offset0: 0x8123, ..Ds::default() }))],
+        Format::Mubuf | Format::Mtbuf => {
+            let typed = BufferFormat { channels: 3, number: Number::Float }.code(level);
+            let format = if info.format == Format::Mtbuf { typed } else { 0 };
+            let buffer = |offen, idxen| {
+                Fields::Buffer(Buffer { offset: 4095, offen, idxen, cache, tfe: false, format })
+            };
+            let forms = [
+                form(&[s(8, 4), off, s(3, 1)], buffer(false, false)),
+                form(&[s(8, 4), v(1, 1), Operand::ZERO], buffer(false, true)),
+                form(&[s(8, 4), v(1, 2), Operand::Reg(Reg::M0, 1)], buffer(true, true)),
+            ];
+            forms.into()
+        }
+        Format::Flat => vec![form(&[v(1, 2), off], flat(12))],
+        Format::Global => {
+            vec![form(&[v(1, 2), off], flat(-12)), form(&[v(1, 1), s(4, 2)], flat(2047))]
+        }
+        Format::Scratch => [[v(1, 1), off], [off, s(3, 1)], [off, off], [v(1, 1), s(3, 1)]]
+            .map(|it| form(&it, flat(-4)))
+            .into(),
+        Format::Exp => {
+            let export = Export { target: 12, enabled: 0b1101, done: true, ..Export::default() };
+            let packed =
+                Export { target: 0, enabled: 15, compressed: true, valid_mask: true, ..export };
+            vec![
+                form(&[v(1, 1), off], Fields::Export(export)),
+                form(&[v(1, 1), v(2, 1), off, off], Fields::Export(packed)),
+            ]
+        }
+        _ => {
+            let interp = Interp { attribute: 21, channel: 2, ..Interp::default() };
+            vec![form(&[v(1, 1), defs[0]], Fields::Interp(interp))]
+        }
+    }
+}
+
+/// The forms of an opcode that the encoder accepts, with their words.
+fn encodable_forms(opcode: Opcode, level: GfxLevel) -> Vec<(Instruction, Vec<u32>)> {
+    let forms = match opcode.info().format {
+        format if format.is_salu() => scalar_forms(opcode, level),
+        format if format.is_valu() => vector_forms(opcode, level),
+        Format::Mimg => image_forms(opcode, level),
+        _ => memory_forms(opcode, level),
+    };
+    let encoded = |instruction| {
+        let mut words = Vec::new();
+        encode(&instruction, level, &mut words).ok().map(|()| (instruction, words))
+    };
+    let forms: Vec<_> = forms.into_iter().filter_map(encoded).collect();
+    assert!(!forms.is_empty(), "no form of {opcode} encodes on {level:?}");
+    forms
+}
+
+fn is_only_decoded(opcode: Opcode) -> bool {
+    opcode.has(Flags::TRUE_16) || opcode == Opcode::image_bvh64_intersect_ray
+}
+
+fn all_forms(level: GfxLevel) -> impl Iterator<Item = (Instruction, Vec<u32>)> {
+    Opcode::ALL
+        .iter()
+        .filter(move |opcode| opcode.exists_on(level) && !is_only_decoded(**opcode))
+        .flat_map(move |&op| encodable_forms(op, level))
+}
+
+/// What `llvm-mc` prints for `text`, and its errors; `None` if it is not installed.
+fn llvm_mc(text: String, level: GfxLevel) -> Option<(String, String)> {
+    let arguments =
+        ["-triple=amdgcn", "-mattr=+wavefrontsize64", "-show-encoding", "-mcpu", level.chip().name];
+    let output = outside_tool::run("llvm-mc-19", &arguments, text.as_bytes())?;
+    Some((String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap()))
+}
+
+#[test]
+fn llvm_assembles_our_text_to_our_words() {
+    let mut problems = Vec::new();
+    for level in GfxLevel::ALL {
+        let bytes: Vec<Vec<u8>> = all_forms(level)
+            .map(|(_, words)| words.iter().flat_map(|word| word.to_le_bytes()).collect())
+            .collect();
+        let texts: Vec<String> =
+            bytes.iter().map(|bytes| disassemble(bytes, bytes.len(), level, 64).text()).collect();
+        let Some((output, errors)) = llvm_mc(texts.concat(), level) else { return };
+        let mut encodings =
+            output.lines().filter_map(|line| line.split_once("encoding: ")).map(|parts| parts.1);
+        for (index, (text, bytes)) in texts.iter().zip(&bytes).enumerate() {
+            assert!(text.lines().count() == 1 && !text.contains(".long"), "{text}");
+            let ours = format!(
+                "[{}]",
+                bytes.iter().map(|byte| format!("{byte:#04x}")).collect::<Vec<_>>().join(",")
+            );
+            let error = errors
+                .split_once(&format!("<stdin>:{}:", index + 1))
+                .and_then(|parts| parts.1.lines().next());
+            let theirs = error.or_else(|| encodings.next());
+            if theirs != Some(&ours) {
+                problems.push(format!("{level:?} {}: we {ours}, LLVM {theirs:?}", text.trim()));
+            }
+        }
+    }
+    assert!(problems.is_empty(), "{}", problems.join("\n"));
+}
+
+#[test]
+fn decoding_gives_back_what_was_encoded() {
+    for level in GfxLevel::ALL {
+        for (instruction, words) in all_forms(level) {
+            let (decoded, length) = decode(&words, level, 64).unwrap();
+            assert_eq!(length, words.len(), "{instruction:?}");
+            let mut again = Vec::new();
+            encode(&decoded, level, &mut again).unwrap();
+            assert_eq!(again, words, "{instruction:?}");
+            // Image addresses come back as ranges.
+            if instruction.opcode.info().format != Format::Mimg {
+                assert_eq!(decoded, instruction);
+            }
+        }
+    }
+}
+
+#[test]
+fn any_words_disassemble() {
+    let mut state = 0x2545_f491_4f6c_dd1d_u64;
+    let bytes: Vec<u8> = std::iter::repeat_with(|| {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        (state >> 56) as u8
+    })
+    .take(80_000)
+    .collect();
+    for level in GfxLevel::ALL {
+        let listing = disassemble(&bytes, bytes.len(), level, 32).listing(&[]);
+        assert_eq!(
+            listing.lines.iter().map(|line| 4 * line.words.len()).sum::<usize>(),
+            bytes.len()
+        );
+    }
+}
+
+#[test]
+fn comparisons_have_their_relatives() {
+    use Opcode::*;
+    assert_eq!(v_cmp_lt_f32.commuted(), Some(v_cmp_gt_f32));
+    assert_eq!(v_cmp_lt_f32.inverse(), Some(v_cmp_nlt_f32));
+    assert_eq!(v_cmpx_le_u16.inverse(), Some(v_cmpx_gt_u16));
+    assert_eq!(s_cmp_ge_i32.commuted(), Some(s_cmp_le_i32));
+    assert_eq!(Opcode::from_name("v_cmp_ne_u32_e64"), Some(v_cmp_lg_u32));
+    for &opcode in Opcode::ALL {
+        if let Some(twin) = opcode.writing_exec() {
+            assert_eq!(twin.name(), opcode.name().replace("v_cmp", "v_cmpx"));
+        }
+    }
+}
+
+/// Set `RADV_DUMPS` to a folder of `RADV_DEBUG=shaders` logs, with the chip's name first in each file's name.
+#[test]
+#[ignore = "needs logs of real Mesa"]
+fn mesas_words_decode_to_its_mnemonics() {
+    let mut count = 0;
+    for entry in std::fs::read_dir(std::env::var("RADV_DUMPS").unwrap()).unwrap() {
+        let path = entry.unwrap().path();
+        let name = path.file_name().unwrap().to_string_lossy();
+        let level =
+            GfxLevel::ALL.into_iter().find(|level| name.starts_with(level.chip().name)).unwrap();
+        for line in
+            std::fs::read_to_string(&path).unwrap().lines().filter(|line| line.starts_with('\t'))
+        {
+            let Some((text, hex)) = line.rsplit_once(" ; ") else { continue };
+            let words: Vec<u32> =
+                hex.split(' ').map(|word| u32::from_str_radix(word, 16).unwrap()).collect();
+            let (instruction, length) = decode(&words, level, 64).unwrap();
+            assert_eq!(
+                (length, check_operands(&instruction, level)),
+                (words.len(), Ok(())),
+                "{line}"
+            );
+            let mut ours = core_listing::Line::default();
+            print(&instruction, level, None, &mut ours);
+            assert_eq!(
+                ours.text.split_whitespace().next(),
+                text.split_whitespace().next(),
+                "{line}"
+            );
+            count += 1;
+        }
+    }
+    assert!(count > 0);
+}

@@ -1,0 +1,70 @@
+//! What a pixel shader hands to the depth and colour units.
+
+use core_pipeline::executable::gcn::{ColorExport, ColorFormat};
+use core_pipeline::{Pipeline, Slot};
+use core_source::Diagnostic;
+use gcn_isa::GfxLevel;
+use gcn_isa::immediate::export_target::{MRT0, MRTZ, NULL};
+use nir::Shader;
+
+use super::{Outputs, export};
+use crate::emit::{Emitter, UNDEFINED};
+
+const MAX_TARGETS: usize = 8;
+
+pub struct FragmentExports {
+    /// For each target in turn, the slot that fills it and its attachment.
+    colors: Vec<(Slot, u8)>,
+    /// False under the fault `no-export-end`.
+    marks_end: bool,
+}
+
+impl FragmentExports {
+    pub fn new(shader: &Shader, pipeline: &Pipeline, marks_end: bool) -> Result<Self, Diagnostic> {
+        let source = |location| {
+            let slot = [Slot::FragData(location), Slot::FragColor]
+                .into_iter()
+                .find(|slot| shader.info.outputs_written.contains_key(slot));
+            slot.map(|slot| (slot, location))
+        };
+        let colors: Vec<_> =
+            pipeline.color_targets.iter().filter_map(|target| source(target.location)).collect();
+        if colors.len() > MAX_TARGETS {
+            return Err(Diagnostic::chip_limit(format!(
+                "the fragment shader has more than {MAX_TARGETS} colour outputs"
+            )));
+        }
+        Ok(Self { colors, marks_end })
+    }
+
+    pub fn formats(&self) -> Vec<ColorExport> {
+        let format = |&(_, location): &(Slot, u8)| ColorExport {
+            attachment: location.into(),
+            second_source: false,
+            format: ColorFormat::Abgr32,
+        };
+        self.colors.iter().map(format).collect()
+    }
+
+    pub fn create(&self, e: &mut Emitter, outputs: &Outputs) {
+        e.because("fragment export");
+        let [depth, stencil, coverage] =
+            [Slot::FragDepth, Slot::FragStencil, Slot::SampleMask].map(|slot| outputs.get(slot)[0]);
+        let colors =
+            self.colors.iter().zip(MRT0..).map(|(&(slot, _), target)| (target, outputs.get(slot)));
+        let mut exports: Vec<_> =
+            [(MRTZ, [depth, stencil, coverage, UNDEFINED])].into_iter().chain(colors).collect();
+        exports.retain(|(_, channels)| channels.iter().any(|channel| !channel.is_undefined()));
+        // The hardware waits for some export to say which pixels are alive.
+        if exports.is_empty() {
+            exports
+                .push((if e.is_at_least(GfxLevel::Gfx11) { MRT0 } else { NULL }, [UNDEFINED; 4]));
+        }
+        for (target, channels) in exports {
+            e.emit(export(target, channels, false));
+        }
+        if self.marks_end {
+            e.mark_export_end();
+        }
+    }
+}

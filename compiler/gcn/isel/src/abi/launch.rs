@@ -1,0 +1,248 @@
+//! Which register holds what when a wave starts.
+//!
+//! The driver fills the *user* SGPRs with what the shaders turn out to need. The hardware adds *system* SGPRs, after
+//! them or in a merged program before them, and VGPRs in an order that each stage fixes.
+
+use std::collections::BTreeSet;
+
+use aco::{Reg, RegClass};
+use core_pipeline::Stage;
+use core_pipeline::executable::gcn::Arg::{self, *};
+use core_pipeline::executable::gcn::HwStage;
+use gcn_isa::GfxLevel;
+use nir::{Function, Instr, Intrinsic, Op, Shader};
+
+use crate::emit::Emitter;
+
+/// How many dwords of the push constants are inlined when not all of them can be.
+const SOME_PUSH_CONSTANTS: usize = 8;
+
+/// What a program's launch depends on.
+pub struct Launch<'a> {
+    /// In pipeline order; none for the copy shader.
+    pub shaders: &'a [&'a Shader],
+    pub has_epilog: bool,
+    /// The program writes the view's number as its layer.
+    pub exports_view: bool,
+    /// A pixel shader asks the hardware which vertex of each triangle provokes.
+    pub wants_provoking_vertex: bool,
+    /// The VGPRs of a pixel or compute shader, which has only those that it asks for.
+    pub chosen_vgprs: &'a [Arg],
+}
+
+impl<'a> Launch<'a> {
+    pub fn of(shaders: &'a [&'a Shader]) -> Self {
+        Self {
+            shaders,
+            has_epilog: false,
+            exports_view: false,
+            wants_provoking_vertex: false,
+            chosen_vgprs: &[],
+        }
+    }
+
+    /// Declares every argument of the hardware stage that `e` is building.
+    pub fn declare(&self, e: &mut Emitter) {
+        let (stage, level) = (e.config().stage, e.level());
+        let is_merged = level >= GfxLevel::Gfx9
+            && matches!(stage, HwStage::Hull | HwStage::Geometry | HwStage::Ngg);
+        let first = if stage == HwStage::Compute { ScratchBase } else { RingTable };
+        let limit = if level >= GfxLevel::Gfx9 && stage != HwStage::Compute { 32 } else { 16 };
+        let (user, system) =
+            (self.user_sgprs(limit - dwords_of(first)), self.system_sgprs(stage, level));
+        let rest = if is_merged { [system, user] } else { [user, system] };
+        declare_in_order(e, Reg::sgpr, [vec![first], rest.concat()].concat());
+        declare_in_order(e, Reg::vgpr, self.vgprs(stage, level));
+    }
+
+    fn has(&self, stage: Stage) -> bool {
+        self.shaders.iter().any(|shader| shader.stage() == stage)
+    }
+
+    fn reads(&self, system_value: Intrinsic) -> bool {
+        self.shaders.iter().any(|shader| shader.info.reads(system_value))
+    }
+
+    fn user_sgprs(&self, room: usize) -> Vec<Arg> {
+        let fetches = self
+            .shaders
+            .iter()
+            .any(|shader| shader.stage() == Stage::Vertex && !shader.info.inputs_read.is_empty());
+        let wanted = [
+            (NumWorkgroupsAddress, self.reads(Intrinsic::LoadNumWorkgroups)),
+            (VertexBuffers, fetches),
+            (BaseVertex, self.has(Stage::Vertex)),
+            (DrawId, self.reads(Intrinsic::LoadDrawId)),
+            (StartInstance, self.reads(Intrinsic::LoadBaseInstance)),
+            (ViewIndex, self.exports_view || self.reads(Intrinsic::LoadViewIndex)),
+            (EpilogAddress, self.has_epilog),
+        ];
+        let mut args: Vec<Arg> =
+            wanted.into_iter().filter_map(|(arg, wanted)| wanted.then_some(arg)).collect();
+        let left = |args: &[Arg]| room - args.iter().copied().map(dwords_of).sum::<usize>();
+
+        let needs = ResourceNeeds::of(self.shaders);
+        let sets: Option<Vec<Arg>> =
+            needs.sets.iter().map(|&set| Some(DescriptorSet(set.try_into().ok()?))).collect();
+        args.extend(
+            sets.filter(|sets| sets.len() < left(&args)).unwrap_or(vec![DescriptorSetTable]),
+        );
+        let mut inlined = needs.push_dwords.len();
+        if needs.push_pointer || inlined > left(&args) {
+            args.push(PushConstants);
+            inlined = left(&args).min(SOME_PUSH_CONSTANTS);
+        }
+        args.extend(needs.push_dwords.iter().take(inlined).map(|&dword| InlinePushConstant(dword)));
+        args
+    }
+
+    fn system_sgprs(&self, stage: HwStage, level: GfxLevel) -> Vec<Arg> {
+        // GFX11 finds its scratch memory by itself, and has other uses for the register.
+        let scratch_or = |other| if level >= GfxLevel::Gfx11 { other } else { ScratchOffset };
+        let offchip = if self.has(Stage::TessEval) { TessOffchipOffset } else { Unused };
+        let mut args = match (stage, level) {
+            (HwStage::Hull, GfxLevel::Gfx8) => vec![TessOffchipOffset, TessFactorOffset],
+            (HwStage::Geometry, GfxLevel::Gfx8) => vec![GsVsOffset, GsWaveId],
+            (HwStage::Hull, _) => {
+                return vec![
+                    TessOffchipOffset,
+                    MergedWaveInfo,
+                    TessFactorOffset,
+                    scratch_or(HullWaveId),
+                    Unused,
+                    Unused,
+                ];
+            }
+            (HwStage::Geometry, _) => {
+                return vec![GsVsOffset, MergedWaveInfo, offchip, ScratchOffset, Unused, Unused];
+            }
+            (HwStage::Ngg, _) => {
+                return vec![
+                    GsGroupInfo,
+                    MergedWaveInfo,
+                    offchip,
+                    scratch_or(AttributeRingOffset),
+                    Unused,
+                    Unused,
+                ];
+            }
+            (HwStage::Export, _) if offchip != Unused => vec![offchip, Unused, EsGsOffset],
+            (HwStage::Export, _) => vec![EsGsOffset],
+            (HwStage::Vertex, _) if offchip != Unused => vec![Unused, offchip],
+            (HwStage::Pixel, _) if self.wants_provoking_vertex => vec![PrimMask, ProvokingVertex],
+            (HwStage::Pixel, _) => vec![PrimMask],
+            (HwStage::Compute, _) => {
+                let ids =
+                    (0..3).map(WorkgroupId).filter(|_| self.reads(Intrinsic::LoadWorkgroupId));
+                ids.chain(self.reads(Intrinsic::LoadSubgroupId).then_some(WorkgroupInfo)).collect()
+            }
+            _ => Vec::new(),
+        };
+        args.push(scratch_or(Unused));
+        args
+    }
+
+    fn vgprs(&self, stage: HwStage, level: GfxLevel) -> Vec<Arg> {
+        let own = match (stage, level) {
+            (HwStage::Pixel | HwStage::Compute, _) => return self.chosen_vgprs.to_vec(),
+            (HwStage::Vertex, _) if self.shaders.is_empty() => return vec![CopyVertexOffset],
+            (HwStage::Hull, _) => vec![PatchId, HullRelIds],
+            (HwStage::Geometry, GfxLevel::Gfx8) => {
+                let [a, b, c, d, e, f] = std::array::from_fn(|vertex| GsVertexOffset(vertex as u8));
+                vec![a, b, GsPrimitiveId, c, d, e, f, GsInvocationId]
+            }
+            (HwStage::Ngg, _) if !self.has(Stage::Geometry) => {
+                vec![PackedPrimitive, Unused, GsPrimitiveId, Unused, Unused]
+            }
+            (HwStage::Geometry | HwStage::Ngg, _) => {
+                vec![
+                    GsVertexPair(0),
+                    GsVertexPair(1),
+                    GsPrimitiveId,
+                    GsInvocationId,
+                    GsVertexPair(2),
+                ]
+            }
+            _ => Vec::new(),
+        };
+        let before_hull = matches!(stage, HwStage::Local | HwStage::Hull);
+        let primitive_id = if stage == HwStage::Vertex { VertexPrimitiveId } else { Unused };
+        let of_vertices = match level {
+            _ if self.has(Stage::TessEval) => [TessCoord(0), TessCoord(1), TessRelPatchId, PatchId],
+            _ if !self.has(Stage::Vertex) => return own,
+            GfxLevel::Gfx8 | GfxLevel::Gfx9 if before_hull => {
+                [VertexId, LocalVertexIndex, InstanceId, Unused]
+            }
+            GfxLevel::Gfx8 | GfxLevel::Gfx9 => [VertexId, InstanceId, primitive_id, Unused],
+            GfxLevel::Gfx10_3 if before_hull => [VertexId, LocalVertexIndex, Unused, InstanceId],
+            _ => [VertexId, Unused, primitive_id, InstanceId],
+        };
+        [&own[..], &of_vertices].concat()
+    }
+}
+
+fn dwords_of(arg: Arg) -> usize {
+    match arg {
+        RingTable | ScratchBase | NumWorkgroupsAddress | Barycentric(_) => 2,
+
+        _ => 1,
+    }
+}
+
+fn declare_in_order(e: &mut Emitter, register: fn(u16) -> Reg, args: Vec<Arg>) {
+    let mut next = 0;
+    for arg in args {
+        if arg != Unused {
+            e.declare(arg, RegClass::new(register(next).is_vgpr(), dwords_of(arg)), register(next));
+        }
+        next += dwords_of(arg) as u16;
+    }
+}
+
+/// The descriptor sets and push constants that some shaders read.
+#[derive(Default)]
+struct ResourceNeeds {
+    sets: BTreeSet<u32>,
+    push_dwords: BTreeSet<u8>,
+    /// Some push constant cannot be inlined, for instance because its index is computed.
+    push_pointer: bool,
+}
+
+impl ResourceNeeds {
+    fn of(shaders: &[&Shader]) -> Self {
+        let mut needs = Self::default();
+        for function in shaders.iter().map(|shader| shader.main()) {
+            let read = std::cell::LazyCell::new(|| function.components_read());
+            function.for_each_instr(|value, instr| match &instr.op {
+                Op::Tex(tex) => {
+                    needs.sets.insert(tex.texture.desc_set);
+                    needs.sets.extend(tex.op.needs_sampler().then_some(tex.sampler.desc_set));
+                }
+                Op::Intrinsic(Intrinsic::LoadPushConstant, indices) => {
+                    needs.add_push_constants(function, instr, indices.base, read[value.index()]);
+                }
+                Op::Intrinsic(intrinsic, indices)
+                    if intrinsic.info().indices.contains(&nir::IndexKind::Binding) =>
+                {
+                    needs.sets.insert(indices.desc_set);
+                }
+                _ => {}
+            });
+        }
+        needs
+    }
+
+    fn add_push_constants(&mut self, function: &Function, load: &Instr, base: u32, read: u16) {
+        let start =
+            function.constant(load.srcs[0]).map(|offset| base.wrapping_add(offset as u32) / 4);
+        let per_component = u32::from(load.shape.bits).div_ceil(32);
+        for dword in (0..u32::from(load.shape.components) * per_component)
+            .filter(|dword| read >> (dword / per_component) & 1 != 0)
+        {
+            match start.and_then(|start| u8::try_from(start + dword).ok()) {
+                Some(dword) => _ = self.push_dwords.insert(dword),
+                None => self.push_pointer = true,
+            }
+        }
+    }
+}

@@ -1,0 +1,33 @@
+//! The conventions that the compiler shares with the driver and the hardware.
+
+mod fragment_exports;
+mod launch;
+mod patches;
+mod record;
+mod resources;
+mod vertex_exports;
+
+pub use fragment_exports::FragmentExports;
+pub use launch::Launch;
+pub use patches::{PatchLayout, PatchPlan, is_own_input};
+pub use record::{Outputs, Record, SlotSet};
+pub use resources::{
+    ADDRESS_HIGH, DescriptorPart, PUSH_CONSTANT_BYTES, Resources, prepare_set_addresses,
+};
+pub use vertex_exports::{ExportState, VertexExports, export_primitive};
+
+use aco::{Instruction, Opcode, Operand};
+use gcn_isa::{Export, Fields};
+
+/// An export of the channels that are defined.
+fn export(target: u8, channels: [Operand; 4], done: bool) -> Instruction {
+    let enabled =
+        (0..4).map(|channel| u8::from(!channels[channel].is_undefined()) << channel).sum();
+    let operands = channels.map(|value| if value.is_undefined() { Operand::OFF } else { value });
+    Instruction::new(Opcode::exp, &operands).with_fields(Fields::Export(Export {
+        target,
+        enabled,
+        done,
+        ..Export::default()
+    }))
+}

@@ -1,0 +1,77 @@
+//! Where a lane is in its wave and workgroup, and what its neighbours in the quad hold.
+
+use aco::{Attributes, Instruction, Opcode, Operand, RegClass};
+use core_pipeline::executable::gcn::Arg;
+use gcn_isa::immediate::dpp;
+use gcn_isa::{Dpp16, Extension, Fields, Valu};
+
+use super::Emitter;
+
+impl Emitter {
+    /// `base` plus the number of bits of `mask` (one dword for each half of the wave) that are below this lane's.
+    pub fn count_lanes_below(&mut self, mask: &[Operand], base: Operand) -> Operand {
+        let low = self.valu(Opcode::v_mbcnt_lo_u32_b32, &[mask[0], base]);
+        if self.wave_size() == 32 {
+            low
+        } else {
+            self.valu(Opcode::v_mbcnt_hi_u32_b32, &[mask[1], low])
+        }
+    }
+
+    pub fn lane_id(&mut self) -> Operand {
+        self.thread_id(Operand::ZERO)
+    }
+
+    /// This lane's index in a workgroup whose wave number `wave` it is in.
+    pub fn thread_id(&mut self, wave: Operand) -> Operand {
+        let first = self.shl(wave, self.wave_size().ilog2());
+        self.count_lanes_below(&[u32::MAX.into(); 2], first)
+    }
+
+    /// This lane's index in the workgroup of a merged program.
+    pub fn merged_thread_id(&mut self) -> Operand {
+        let wave = self.field(self.arg(Arg::MergedWaveInfo), 24, 4);
+        self.thread_id(wave)
+    }
+
+    /// The mask of the lanes that run the first (0) or second (1) half of a merged program.
+    pub fn merged_lanes(&mut self, half: u32) -> Operand {
+        // A bit-field extract takes its width from bits 16 to 22, and unlike `s_bfm` it can make 64 ones.
+        let field = self.shl(self.arg(Arg::MergedWaveInfo), 16 - 8 * half);
+        let lanes = self.op(Opcode::s_bfe_u64, RegClass::S2, &[Operand::c64(-1), field]);
+        let size = self.lane_mask().size();
+        let mask = self.extract(lanes, 0, size).temp().unwrap_or(lanes);
+        self.note_mask(mask)
+    }
+
+    /// A vector instruction whose first operand comes, for each lane of a quad, from the lane that `lanes` names.
+    pub fn across_quad(
+        &mut self,
+        opcode: Opcode,
+        operands: &[Operand],
+        lanes: [u16; 4],
+        extra: Attributes,
+    ) -> Operand {
+        let (control, fetch_inactive) = (dpp::quad_perm(lanes), self.level().is_rdna());
+        let dpp =
+            Dpp16 { control, row_mask: 0xf, bank_mask: 0xf, bound_ctrl: true, fetch_inactive };
+        let fields = Fields::Valu(Valu { extension: Extension::Dpp16(dpp), ..Valu::default() });
+        let operands: Vec<Operand> =
+            operands.iter().map(|&operand| self.as_vgpr(operand).into()).collect();
+        let instr = Instruction::new(opcode, &operands)
+            .with_fields(fields)
+            .with(Attributes::NEEDS_WQM | extra);
+        self.value(instr, RegClass::V1).into()
+    }
+
+    /// The difference between a value in the lanes `to` and in the lanes `from` of each quad.
+    pub fn quad_difference(
+        &mut self,
+        subtract: Opcode,
+        value: Operand,
+        [from, to]: [[u16; 4]; 2],
+    ) -> Operand {
+        let start = self.across_quad(Opcode::v_mov_b32, &[value], from, Attributes::empty());
+        self.across_quad(subtract, &[value, start], to, Attributes::empty())
+    }
+}

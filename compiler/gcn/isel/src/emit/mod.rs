@@ -1,0 +1,167 @@
+//! A layer over ACO's builder that knows nothing of shaders: arithmetic, booleans and memory accesses that pick the
+//! scalar or the vector unit from where their operands are.
+//!
+//! Every value is an [`Operand`] of one dword, or a boolean. Vectors exist only on their way into or out of memory.
+
+mod arithmetic;
+mod boolean;
+mod lanes;
+mod memory;
+mod opcodes;
+
+use std::ops::{Deref, DerefMut};
+
+use aco::{Builder, Instruction, Opcode, Operand, RegClass, Temp};
+use core_pipeline::executable::gcn::{Arg, Config};
+use gcn_isa::{Chip, Fields, GfxLevel, Valu};
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+pub use memory::{Address, BufferAccess, Size};
+pub use opcodes::{atomic_opcode, memory_opcode};
+
+pub type Dwords = SmallVec<[Operand; 4]>;
+
+pub const UNDEFINED: Operand = Operand::undefined(RegClass::S1);
+
+pub struct Emitter {
+    builder: Builder,
+    arguments: Vec<(Arg, Dwords)>,
+    /// The booleans that have a bit for each lane. In wave32 nothing else tells them from uniform ones.
+    masks: FxHashSet<Temp>,
+    /// Each vector that was taken apart, by its first dword, so that putting it together again costs nothing.
+    vectors: FxHashMap<Operand, (Temp, Dwords)>,
+}
+
+impl Deref for Emitter {
+    type Target = Builder;
+
+    fn deref(&self) -> &Builder {
+        &self.builder
+    }
+}
+
+impl DerefMut for Emitter {
+    fn deref_mut(&mut self) -> &mut Builder {
+        &mut self.builder
+    }
+}
+
+impl Emitter {
+    pub fn new(builder: Builder) -> Self {
+        Self {
+            builder,
+            arguments: Vec::new(),
+            masks: FxHashSet::default(),
+            vectors: FxHashMap::default(),
+        }
+    }
+
+    pub fn into_builder(self) -> Builder {
+        self.builder
+    }
+
+    pub fn chip(&self) -> &'static Chip {
+        self.level().chip()
+    }
+
+    pub fn is_at_least(&self, level: GfxLevel) -> bool {
+        self.level() >= level
+    }
+
+    pub fn wave_size(&self) -> u32 {
+        self.program.wave.lanes()
+    }
+
+    pub fn config(&mut self) -> &mut Config {
+        &mut self.program.config
+    }
+
+    /// The instructions that follow come from no source line, but are there for this reason.
+    pub fn because(&mut self, reason: &'static str) {
+        let origin = self.program.trace.abi(reason);
+        self.set_origin(origin);
+    }
+
+    pub fn declare(&mut self, arg: Arg, class: RegClass, register: aco::Reg) {
+        let temp = self.argument(arg, class, register);
+        let dwords = self.dwords(temp);
+        self.arguments.push((arg, dwords));
+    }
+
+    /// From here on, `value` stands for the launch value.
+    pub fn replace_arg(&mut self, arg: Arg, value: Operand) {
+        self.arguments
+            .iter_mut()
+            .filter(|(declared, _)| *declared == arg)
+            .for_each(|(_, dwords)| dwords[0] = value);
+    }
+
+    /// The dwords of a launch value, if the program takes it.
+    pub fn find_arg(&self, arg: Arg) -> Option<Dwords> {
+        self.arguments
+            .iter()
+            .find(|(declared, _)| *declared == arg)
+            .map(|(_, dwords)| dwords.clone())
+    }
+
+    /// The dwords of a launch value that the stage's layout has declared.
+    pub fn wide_arg(&self, arg: Arg) -> Dwords {
+        self.find_arg(arg).unwrap_or_else(|| unreachable!("the launch layout lacks {arg:?}"))
+    }
+
+    pub fn arg(&self, arg: Arg) -> Operand {
+        self.wide_arg(arg)[0]
+    }
+
+    /// Takes a vector apart. Call it where the vector is made, so that the parts are visible wherever it is.
+    pub fn dwords(&mut self, vector: Temp) -> Dwords {
+        let parts = self.split(vector);
+        if parts.len() > 1 {
+            self.vectors.insert(parts[0], (vector, parts.clone()));
+        }
+        parts
+    }
+
+    /// The dwords side by side, in SGPRs if they are all scalar.
+    pub fn join(&mut self, parts: &[Operand]) -> Operand {
+        match (parts, self.vectors.get(&parts[0])) {
+            ([only], _) => *only,
+            (_, Some((vector, known))) if known[..] == *parts => (*vector).into(),
+            _ => self.create_vector(parts).into(),
+        }
+    }
+
+    pub fn join_in_vgprs(&mut self, parts: &[Operand]) -> Operand {
+        if parts.iter().any(|part| part.is_vgpr()) {
+            self.join(parts)
+        } else {
+            self.create_vector_in(true, parts).into()
+        }
+    }
+
+    pub fn salu(&mut self, opcode: Opcode, operands: &[Operand]) -> Operand {
+        self.op(opcode, RegClass::S1, operands).into()
+    }
+
+    pub fn valu(&mut self, opcode: Opcode, operands: &[Operand]) -> Operand {
+        self.op(opcode, RegClass::V1, operands).into()
+    }
+
+    pub fn valu_with(&mut self, opcode: Opcode, operands: &[Operand], modifiers: Valu) -> Operand {
+        self.op_with(opcode, RegClass::V1, operands, Fields::Valu(modifiers)).into()
+    }
+
+    pub fn send_message(&mut self, message: u16, m0: Operand) {
+        self.emit(Instruction::new(Opcode::s_sendmsg, &[m0]).with_fields(Fields::Imm(message)));
+    }
+}
+
+/// Zero in place of an undefined value, which would otherwise be whatever a register holds.
+pub fn or_zero(value: Operand) -> Operand {
+    if value.is_undefined() { Operand::ZERO } else { value }
+}
+
+pub fn all_scalar(values: &[Operand]) -> bool {
+    !values.iter().any(|value| value.is_vgpr())
+}

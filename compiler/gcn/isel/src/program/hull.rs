@@ -1,0 +1,211 @@
+//! The hull shader, with the vertex shader before it and the epilog after it.
+
+use aco::{Operand, Program, Reg, Storage};
+use core_pipeline::executable::gcn::{Arg, HwStage, Ring, Tessellation};
+use core_pipeline::{Fault, Part, Stage};
+use gcn_isa::{Cache, GfxLevel};
+use nir::{AluOp, Intrinsic, Shader};
+
+use super::epilog::EpilogCall;
+use super::{Plan, begin_half, finish, set_workgroup, store_vertex};
+use crate::abi::{Launch, Outputs, PatchPlan, SlotSet, is_own_input};
+use crate::emit::{Address, BufferAccess, Emitter, Size};
+use crate::select::{Selected, Selector};
+use crate::stage::ControlAbi;
+
+const EPILOG_CALL: EpilogCall = EpilogCall {
+    fixed: &[
+        (Arg::RingTable, Reg::sgpr(0), 2),
+        (Arg::TessFactorOffset, Reg::sgpr(2), 1),
+        (Arg::HullRelIds, Reg::vgpr(0), 1),
+    ],
+    first_vgpr: 1,
+};
+
+/// GFX8: tells the tessellator that a workgroup's factors follow.
+const CONTROL_WORD: u32 = 0x8000_0000;
+
+impl Plan<'_> {
+    pub(super) fn hull_programs(
+        &self,
+        vertex: Option<&Shader>,
+        control: &Shader,
+        patches: &PatchPlan,
+    ) -> Selected<Vec<Program>> {
+        let mut programs = Vec::new();
+        if let Some(vertex) = vertex.filter(|_| !self.merges_stages()) {
+            let mut e = self.start_patch_program(HwStage::Local, Launch::of(&[vertex]), patches)?;
+            self.leave_vertices_in_lds(&mut e, vertex, patches)?;
+            programs.push(finish(e, true));
+        }
+        programs.push(self.hull_program(
+            vertex.filter(|_| self.merges_stages()),
+            control,
+            patches,
+        )?);
+        if self.options.epilogs {
+            let mut e =
+                self.emitter(HwStage::HullEpilog, vec![Part::Epilog, Stage::TessControl.into()]);
+            e.config().tess = Some(patches.config);
+            let levels = EPILOG_CALL.receive(
+                &mut e,
+                (patches.config.outer_factors + patches.config.inner_factors) as usize,
+            );
+            write_factors(&mut e, &patches.config, levels);
+            programs.push(finish(e, true));
+        }
+        Ok(programs)
+    }
+
+    fn start_patch_program(
+        &self,
+        stage: HwStage,
+        launch: Launch,
+        patches: &PatchPlan,
+    ) -> Selected<Emitter> {
+        let (mut e, config) = (self.start(stage, launch), patches.config);
+        e.config().tess = Some(config);
+        set_workgroup(
+            &mut e,
+            config.patches * config.input_vertices.max(config.output_vertices),
+            patches.lds_bytes,
+        )?;
+        Ok(e)
+    }
+
+    fn hull_program(
+        &self,
+        vertex: Option<&Shader>,
+        control: &Shader,
+        patches: &PatchPlan,
+    ) -> Selected<Program> {
+        let (shaders, has_epilog): (Vec<&Shader>, _) =
+            (vertex.into_iter().chain([control]).collect(), self.options.epilogs);
+        let mut e = self.start_patch_program(
+            HwStage::Hull,
+            Launch { has_epilog, ..Launch::of(&shaders) },
+            patches,
+        )?;
+        let own_inputs =
+            vertex.map(|vertex| self.vertex_half(&mut e, vertex, control, patches)).transpose()?;
+
+        let is_merged = self.merges_stages();
+        if is_merged {
+            begin_half(&mut e, 1);
+        }
+        let mut selector = Selector::new(&mut e, control, &self.resources);
+        let mut abi = ControlAbi::new(&mut selector, patches, own_inputs.unwrap_or_default());
+        selector.run(&mut abi)?;
+        let levels = abi.levels(&mut selector);
+
+        if has_epilog && is_merged && self.options.has_fault(Fault::TcsEpilogAfterEndif) {
+            let levels = e.end_if_with(&levels, &[]);
+            EPILOG_CALL.jump(&mut e, &levels);
+            return Ok(finish(e, true));
+        }
+        // The jump takes along whichever lanes are active, so it comes while only the control shader's are.
+        if has_epilog {
+            EPILOG_CALL.jump(&mut e, &levels);
+        } else {
+            write_factors(&mut e, &patches.config, levels);
+        }
+        if is_merged {
+            e.end_if(&[], &[]);
+        }
+        // A merged wave that has no control invocations skips the jump, and must end by itself.
+        Ok(finish(e, !has_epilog || is_merged))
+    }
+
+    /// The first half of the merged program. Returns the outputs that stay in their lanes.
+    fn vertex_half(
+        &self,
+        e: &mut Emitter,
+        vertex: &Shader,
+        control: &Shader,
+        patches: &PatchPlan,
+    ) -> Selected<Outputs> {
+        begin_half(e, 0);
+        if e.chip().shifts_vertex_vgprs
+            && patches.config.input_vertices > patches.config.output_vertices
+        {
+            find_shifted_arguments(e);
+        }
+        let outputs = self.leave_vertices_in_lds(e, vertex, patches)?;
+        let stays = |intrinsic, load: &_| {
+            patches.lanes_match
+                && intrinsic == Intrinsic::LoadPerVertexInput
+                && is_own_input(control.main(), load)
+        };
+        let kept = SlotSet::of(control, stays).record(|_| true);
+        let values = e.end_if_with(&kept.pack(&outputs), &[]);
+        if patches.inputs.vertex.dwords > 0 {
+            e.lds_barrier();
+        }
+        Ok(kept.unpack(&values))
+    }
+
+    fn leave_vertices_in_lds(
+        &self,
+        e: &mut Emitter,
+        vertex: &Shader,
+        patches: &PatchPlan,
+    ) -> Selected<Outputs> {
+        let outputs = self.vertex_outputs(e, vertex)?;
+        e.because("outputs to LDS");
+        let index = if e.is_at_least(GfxLevel::Gfx11) {
+            let wave = e.field(e.arg(Arg::HullWaveId), 0, 3);
+            e.thread_id(wave)
+        } else {
+            e.arg(Arg::LocalVertexIndex)
+        };
+        store_vertex(e, &patches.inputs.vertex, index, &outputs);
+        Ok(outputs)
+    }
+}
+
+/// In a wave without control lanes, the vertex shader's launch values start where the control shader's would.
+fn find_shifted_arguments(e: &mut Emitter) {
+    e.because("Vega moves the vertex VGPRs of a wave without control lanes");
+    let control_lanes = e.and(e.arg(Arg::MergedWaveInfo), 0xff00);
+    let is_shifted = e.alu(AluOp::Ieq, &[control_lanes, Operand::ZERO]);
+    // The instance id goes first, since it is found where the vertex id belongs.
+    let moves = [
+        (Arg::InstanceId, Arg::VertexId),
+        (Arg::LocalVertexIndex, Arg::HullRelIds),
+        (Arg::VertexId, Arg::PatchId),
+    ];
+    for (arg, lower) in moves {
+        let value = e.select(is_shifted, e.arg(lower), e.arg(arg));
+        e.replace_arg(arg, value);
+    }
+}
+
+/// The first invocation of each patch hands its levels to the tessellator.
+fn write_factors(e: &mut Emitter, config: &Tessellation, mut levels: Vec<Operand>) {
+    e.because("tessellation factors");
+    if config.inner_factors == 0 {
+        levels.reverse();
+    }
+    let invocation = ControlAbi::invocation(e);
+    let is_first = e.alu(AluOp::Ieq, &[Operand::ZERO, invocation]);
+    e.when(is_first, |e| {
+        let (patch, plain) = (
+            ControlAbi::patch_index(e),
+            BufferAccess::new(e.ring_descriptor(Ring::TessFactors), Address::fixed(0)),
+        );
+        let (wave_offset, cache) =
+            (e.arg(Arg::TessFactorOffset), Cache { glc: true, ..Cache::default() });
+        let mut ring = BufferAccess { wave_offset, cache, storage: Storage::VMEM_OUTPUT, ..plain };
+        if e.level() == GfxLevel::Gfx8 {
+            let is_first_patch = e.alu(AluOp::Ieq, &[Operand::ZERO, patch]);
+            e.when(is_first_patch, |e| {
+                e.buffer_store(ring, Size::Dwords(1), &[CONTROL_WORD.into()])
+            });
+            ring = ring.plus(4);
+        }
+        ring.address.variable = e.scale_add(patch, 4 * levels.len() as u32, Operand::ZERO);
+        for (part, offset) in levels.chunks(4).zip([0, 16]) {
+            e.buffer_store(ring.plus(offset), Size::Dwords(part.len()), part);
+        }
+    });
+}

@@ -1,0 +1,235 @@
+//! Groups the API stages into hardware stages.
+//!
+//! | Pipeline | GFX8 | GFX9, and GFX10.3 without NGG | NGG |
+//! |---|---|---|---|
+//! | VS | VS | VS | NGG(VS) |
+//! | VS GS | ES, GS, VS(copy) | GS(VS GS), VS(copy) | NGG(VS GS) |
+//! | VS TCS, then TES as a VS above | LS, HS | HS(VS TCS) | HS(VS TCS) |
+//!
+//! Where a stage of a merged program is missing, its half is left out.
+
+mod epilog;
+mod hull;
+mod legacy;
+mod ngg;
+mod ngg_geometry;
+mod pixel;
+
+use aco::{Builder, Operand, Program};
+use core_listing::Trace;
+use core_pipeline::executable::gcn::HwStage;
+use core_pipeline::{Fault, Options, Part, Pipeline, Stage, Target};
+use core_session::Session;
+use core_source::Diagnostic;
+use nir::{Intrinsic, Shader};
+
+use crate::abi::{
+    ADDRESS_HIGH, ExportState, Launch, Outputs, PatchPlan, Record, Resources, SlotSet,
+    VertexExports,
+};
+use crate::emit::{Address, Emitter, Size};
+use crate::select::{Selected, Selector};
+use crate::stage::{ComputeAbi, EvaluationAbi, VertexAbi, VertexOrder, tessellator_mode};
+
+const MAX_WORKGROUP_INVOCATIONS: u64 = 1024;
+
+/// What all the programs of one pipeline share.
+pub struct Plan<'a> {
+    target: Target,
+    options: &'a Options,
+    trace: Trace,
+    shaders: &'a [Shader],
+    resources: Resources<'a>,
+    patches: Option<PatchPlan>,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new<'s: 'a>(
+        shaders: &'a [Shader],
+        pipeline: &'a Pipeline,
+        session: &Session<'s>,
+    ) -> Selected<Self> {
+        let (target, trace) = (session.target, session.trace.clone());
+        let resources = Resources::new(pipeline, target);
+        let mut plan =
+            Self { target, options: session.options, trace, shaders, resources, patches: None };
+        let (control, evaluation) = (plan.shader(Stage::TessControl), plan.shader(Stage::TessEval));
+        if control.or(evaluation).is_some() {
+            let input_vertices = pipeline.state.patch_control_points.unwrap_or(3).into();
+            let merged = plan.merges_stages() && plan.shader(Stage::Vertex).is_some();
+            plan.patches = Some(PatchPlan::new(control, evaluation, input_vertices, merged)?);
+        }
+        Ok(plan)
+    }
+
+    pub fn programs(&self) -> Selected<Vec<Program>> {
+        let mut programs = Vec::new();
+        let [vertex, control, evaluation, geometry, fragment, compute] =
+            Stage::ALL.map(|stage| self.shader(stage));
+        if let (Some(control), Some(patches)) = (control, &self.patches) {
+            programs.extend(self.hull_programs(vertex, control, patches)?);
+        } else if vertex.and(evaluation).is_some() {
+            return Err(Diagnostic::error(
+                "a tessellation evaluation shader needs a control shader after the vertex shader",
+            ));
+        }
+        let source = evaluation.or(vertex.filter(|_| control.is_none()));
+        if let Some(last) = geometry.or(source) {
+            let ngg = self.options.uses_ngg(self.target);
+            let multiview = self.resources.pipeline.state.view_mask.is_some_and(|mask| mask != 0);
+            let state = ExportState {
+                multiview,
+                shares_vertices: ngg,
+                marks_end: self.marks_export_end(),
+                position_as_param: self.vertex_order() == VertexOrder::FromPositions,
+                writes_memory: source
+                    .into_iter()
+                    .chain(geometry)
+                    .any(|shader| shader.info.writes_memory),
+            };
+            let exports = VertexExports::new(last, fragment, state)?;
+            match (geometry, ngg) {
+                (None, true) => programs.push(self.ngg_program(last, &exports)?),
+                (None, false) => programs.push(self.hardware_vertex_program(last, &exports)?),
+                (Some(geometry), true) => {
+                    programs.push(self.ngg_geometry_program(source, geometry, &exports)?)
+                }
+                (Some(geometry), false) => {
+                    programs.extend(self.legacy_geometry_programs(source, geometry, &exports)?)
+                }
+            }
+        }
+        if let Some(fragment) = fragment {
+            programs.extend(self.pixel_programs(fragment)?);
+        }
+        programs.extend(compute.map(|shader| self.compute_program(shader)).transpose()?);
+        Ok(programs)
+    }
+
+    fn shader(&self, stage: Stage) -> Option<&'a Shader> {
+        self.shaders.iter().find(|shader| shader.stage() == stage)
+    }
+
+    fn merges_stages(&self) -> bool {
+        self.target != Target::Gfx803
+    }
+
+    fn marks_export_end(&self) -> bool {
+        !self.options.has_fault(Fault::NoExportEnd)
+    }
+
+    /// An empty program, without even arguments.
+    fn emitter(&self, stage: HwStage, parts: Vec<Part>) -> Emitter {
+        // The legacy geometry hardware knows only waves of 64.
+        let wave_size =
+            if stage == HwStage::Geometry { 64 } else { self.options.wave_size(self.target) };
+        let mut e = Emitter::new(Builder::new(self.target, wave_size, parts, self.trace.clone()));
+        e.config().stage = stage;
+        e.config().address_high = ADDRESS_HIGH[usize::from(self.target != Target::Gfx803)];
+        e
+    }
+
+    /// A program of the shaders in `launch`, with its arguments declared.
+    fn start(&self, stage: HwStage, launch: Launch) -> Emitter {
+        let mut e = self
+            .emitter(stage, launch.shaders.iter().map(|shader| shader.stage().into()).collect());
+        launch.declare(&mut e);
+        e
+    }
+
+    /// Selects a vertex or evaluation shader, which is the same whatever becomes of its outputs.
+    fn vertex_outputs(&self, e: &mut Emitter, shader: &Shader) -> Selected<Outputs> {
+        let mut selector = Selector::new(e, shader, &self.resources);
+        match &self.patches {
+            Some(patches) if shader.stage() == Stage::TessEval => {
+                selector.e.config().tessellator = Some(tessellator_mode(shader));
+                selector.run(&mut EvaluationAbi::new(patches))?;
+            }
+            _ => {
+                let mut abi = VertexAbi::new(selector.e, shader, self.resources.pipeline);
+                selector.run(&mut abi)?;
+            }
+        }
+        Ok(selector.outputs)
+    }
+
+    /// The first half of a merged geometry program, which leaves each thread's vertex at the start of LDS.
+    fn pass_vertices_through_lds(
+        &self,
+        e: &mut Emitter,
+        source: Option<&Shader>,
+        record: &Record,
+    ) -> Selected<()> {
+        let Some(source) = source else { return Ok(()) };
+        begin_half(e, 0);
+        let outputs = self.vertex_outputs(e, source)?;
+        e.because("outputs to LDS");
+        let thread = e.merged_thread_id();
+        store_vertex(e, record, thread, &outputs);
+        e.end_if(&[], &[]);
+        e.lds_barrier();
+        Ok(())
+    }
+
+    fn compute_program(&self, shader: &Shader) -> Selected<Program> {
+        let mut abi = ComputeAbi { size: shader.info.workgroup_size.unwrap_or([1; 3]) };
+        let mut e = self.emitter(HwStage::Compute, vec![Stage::Compute.into()]);
+        let invocations =
+            abi.size.iter().fold(1u64, |product, &extent| product.saturating_mul(extent.into()));
+        if invocations > MAX_WORKGROUP_INVOCATIONS {
+            return Err(Diagnostic::chip_limit(format!(
+                "a workgroup can have at most {MAX_WORKGROUP_INVOCATIONS} invocations"
+            )));
+        }
+        Launch { chosen_vgprs: &abi.vgprs(e.level()), ..Launch::of(&[shader]) }.declare(&mut e);
+        e.config().workgroup_size = abi.size;
+        set_workgroup(&mut e, invocations as u32, shader.info.shared_size)?;
+        Selector::new(&mut e, shader, &self.resources).run(&mut abi)?;
+        Ok(finish(e, true))
+    }
+}
+
+/// Opens the `if` around the first (0) or second (1) half of a merged program.
+fn begin_half(e: &mut Emitter, half: u32) {
+    e.because("merged stage");
+    let lanes = e.merged_lanes(half);
+    e.branch_on(lanes);
+}
+
+fn set_workgroup(e: &mut Emitter, threads: u32, lds_bytes: u32) -> Selected<()> {
+    let chip = e.chip();
+    if lds_bytes > chip.lds_bytes {
+        let message = format!(
+            "a workgroup needs {lds_bytes} bytes of LDS, and {} has {}",
+            chip.name, chip.lds_bytes
+        );
+        return Err(Diagnostic::chip_limit(message));
+    }
+    e.config().lds_bytes = lds_bytes;
+    e.program.workgroup_size = threads;
+    Ok(())
+}
+
+/// Stores vertex number `index` of an array at the start of LDS.
+fn store_vertex(e: &mut Emitter, record: &Record, index: Operand, outputs: &Outputs) {
+    let (start, dwords) =
+        (e.scale_add(index, record.lds_stride(), Operand::ZERO), record.pack(outputs));
+    e.lds_store(Address::new(start, 0), Size::Dwords(dwords.len()), 4, &dwords);
+}
+
+/// What a geometry shader reads of each input vertex, and how many vertices its primitive has.
+fn geometry_inputs(geometry: &Shader) -> (Record, u32) {
+    let record = SlotSet::of(geometry, |intrinsic, _| intrinsic == Intrinsic::LoadPerVertexInput)
+        .record(|_| true);
+    (record, geometry.info.geometry.input.map_or(1, |primitive| primitive.vertices()))
+}
+
+/// The vertices of one point, line or triangle that a geometry shader makes.
+fn output_primitive_vertices(geometry: &Shader) -> u32 {
+    geometry.info.geometry.output.map_or(1, |primitive| primitive.vertices())
+}
+
+fn finish(mut e: Emitter, with_endpgm: bool) -> Program {
+    e.because("end of the program");
+    e.into_builder().finish(with_endpgm)
+}

@@ -1,0 +1,87 @@
+//! NGG without a geometry shader: each thread passes on one primitive as it came, and shades one vertex.
+
+use aco::{Opcode, Operand, Program, RegClass};
+use core_pipeline::Slot;
+use core_pipeline::executable::gcn::{Arg, HwStage, Ngg};
+use gcn_isa::GfxLevel;
+use gcn_isa::immediate::message;
+use nir::Shader;
+
+use super::{Plan, begin_half, finish, set_workgroup};
+use crate::abi::{Launch, Outputs, VertexExports, export_primitive};
+use crate::emit::Emitter;
+use crate::select::Selected;
+
+const GROUP_THREADS: u32 = 128;
+
+impl Plan<'_> {
+    pub(super) fn ngg_program(
+        &self,
+        shader: &Shader,
+        exports: &VertexExports,
+    ) -> Selected<Program> {
+        let mut e = self.start(
+            HwStage::Ngg,
+            Launch { exports_view: exports.view_as_layer, ..Launch::of(&[shader]) },
+        );
+        let (group_vertices, group_primitives) = (GROUP_THREADS, GROUP_THREADS);
+        e.config().ngg = Some(Ngg {
+            group_vertices,
+            group_primitives,
+            threads_per_primitive: 1,
+            invocations: 1,
+            passthrough: true,
+        });
+        set_workgroup(&mut e, GROUP_THREADS, 0)?;
+        if !e.is_at_least(GfxLevel::Gfx11) {
+            request_export_space(&mut e, |e| {
+                (e.field(e.arg(Arg::GsGroupInfo), 12, 9), input_primitives(e))
+            });
+        }
+
+        begin_half(&mut e, 1);
+        let mut of_primitive = Outputs::default();
+        of_primitive.set(Slot::PrimitiveId, 0, e.arg(Arg::GsPrimitiveId));
+        // As for vertices, GFX11 stores the parameters first and earlier chips export them last.
+        let stores_first = e.is_at_least(GfxLevel::Gfx11);
+        if stores_first {
+            exports.create_params(&mut e, &of_primitive, true);
+        }
+        let primitive = e.arg(Arg::PackedPrimitive);
+        export_primitive(&mut e, primitive);
+        if !stores_first {
+            exports.create_params(&mut e, &of_primitive, true);
+        }
+        e.end_if(&[], &[]);
+
+        begin_half(&mut e, 0);
+        let mut outputs = self.vertex_outputs(&mut e, shader)?;
+        if exports.passes_primitive_id() {
+            outputs.set_default(Slot::PrimitiveId, e.arg(Arg::PatchId));
+        }
+        exports.create(&mut e, outputs);
+        e.end_if(&[], &[]);
+        Ok(finish(e, true))
+    }
+}
+
+pub fn input_primitives(e: &mut Emitter) -> Operand {
+    e.field(e.arg(Arg::GsGroupInfo), 22, 9)
+}
+
+/// The group's first wave announces how many vertices and primitives the group will export.
+pub fn request_export_space(
+    e: &mut Emitter,
+    counts: impl FnOnce(&mut Emitter) -> (Operand, Operand),
+) {
+    e.because("NGG allocation");
+    let wave_bits = [e.arg(Arg::MergedWaveInfo), Operand::c32(0xf << 24)];
+    let (_, is_later_wave) = e.op_with_carry(Opcode::s_and_b32, RegClass::S1, &wave_bits);
+    e.branch_on(is_later_wave.into());
+    e.begin_else(&[]);
+    let (vertices, primitives) = counts(e);
+    let placed = e.shl(primitives, 12);
+    let request = e.or(placed, vertices);
+    e.send_message(message::GS_ALLOC_REQ, request);
+    e.end_if(&[], &[]);
+}

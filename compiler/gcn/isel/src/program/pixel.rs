@@ -1,0 +1,107 @@
+//! The pixel shader, and its epilog.
+
+use aco::Program;
+use core_pipeline::executable::gcn::HwStage;
+use core_pipeline::{Part, Stage, Topology};
+use core_source::Diagnostic;
+use gcn_isa::GfxLevel;
+use nir::{Intrinsic, Shader, TessDomain};
+
+use super::epilog::EpilogCall;
+use super::{Plan, finish, output_primitive_vertices};
+use crate::abi::{FragmentExports, Launch, SlotSet};
+use crate::select::{Selected, Selector};
+use crate::stage::{FragmentAbi, VertexOrder};
+
+const MAX_ATTRIBUTES: usize = 32;
+
+const EPILOG_CALL: EpilogCall = EpilogCall { fixed: &[], first_vgpr: 0 };
+
+impl Plan<'_> {
+    /// 1 if the rasteriser gets points, 2 for lines and 3 for triangles.
+    fn rasterised_corners(&self) -> u32 {
+        if let Some(geometry) = self.shader(Stage::Geometry) {
+            return output_primitive_vertices(geometry);
+        }
+        match (
+            self.shader(Stage::TessEval).map(|shader| shader.info.tess),
+            self.resources.pipeline.state.topology,
+        ) {
+            (Some(tess), _) if tess.point_mode => 1,
+            (Some(tess), _) if tess.domain == Some(TessDomain::Isolines) => 2,
+            (None, Some(Topology::Points)) => 1,
+            (None, Some(Topology::Lines | Topology::LinesAdjacency)) => 2,
+            _ => 3,
+        }
+    }
+
+    pub(super) fn vertex_order(&self) -> VertexOrder {
+        match (self.shader(Stage::Fragment), GfxLevel::of(self.target)) {
+            (Some(fragment), Some(level)) => {
+                VertexOrder::of(fragment, self.rasterised_corners(), level.chip())
+            }
+            _ => VertexOrder::Unneeded,
+        }
+    }
+
+    pub(super) fn pixel_programs(&self, shader: &Shader) -> Selected<Vec<Program>> {
+        if shader.info.fragment.color_is_dual_source
+            && GfxLevel::of(self.target) >= Some(GfxLevel::Gfx11)
+        {
+            return Err(dual_source_refusal(shader));
+        }
+        let exports =
+            FragmentExports::new(shader, self.resources.pipeline, self.marks_export_end())?;
+        let order = self.vertex_order();
+        let mut abi = FragmentAbi::new(shader, self.rasterised_corners(), order);
+        let has_epilog = self.options.epilogs;
+        let wants_provoking_vertex = order == VertexOrder::FromSgpr;
+        let mut e = self.start(
+            HwStage::Pixel,
+            Launch {
+                has_epilog,
+                wants_provoking_vertex,
+                chosen_vgprs: &abi.vgprs(),
+                ..Launch::of(&[shader])
+            },
+        );
+        e.config().colors = exports.formats();
+        e.config().per_sample = shader.info.uses_sample_shading;
+        e.config().early_fragment_tests = shader.info.fragment.early_fragment_tests;
+
+        abi.prologue(&mut e, shader);
+        let mut selector = Selector::new(&mut e, shader, &self.resources);
+        selector.run(&mut abi)?;
+        let outputs = selector.outputs;
+        if e.config().ps_inputs.len() > MAX_ATTRIBUTES {
+            return Err(Diagnostic::chip_limit(format!(
+                "the fragment shader reads more than {MAX_ATTRIBUTES} varying slots"
+            )));
+        }
+        if !has_epilog {
+            exports.create(&mut e, &outputs);
+            return Ok(vec![finish(e, true)]);
+        }
+
+        let record = SlotSet::of(shader, |intrinsic, _| intrinsic == Intrinsic::StoreOutput)
+            .record(|_| true);
+        EPILOG_CALL.jump(&mut e, &record.pack(&outputs));
+        let mut epilog =
+            self.emitter(HwStage::PixelEpilog, vec![Part::Epilog, Stage::Fragment.into()]);
+        epilog.config().colors = exports.formats();
+        let received = EPILOG_CALL.receive(&mut epilog, record.dwords as usize);
+        exports.create(&mut epilog, &record.unpack(&received));
+        Ok(vec![finish(e, false), finish(epilog, true)])
+    }
+}
+
+/// Older chips take the second source as the next colour target; RDNA 3 wants both swizzled across lanes.
+fn dual_source_refusal(shader: &Shader) -> Diagnostic {
+    let mut outputs = shader.variables.with_mode(nir::Mode::ShaderOut).map(|(_, var)| var);
+    let second = outputs
+        .find(|var| var.location == Some(core_pipeline::Slot::FragData(1)))
+        .and_then(|var| var.id);
+    shader
+        .trace
+        .error(second.unwrap_or_default(), "dual-source blending is not supported on gfx1100")
+}

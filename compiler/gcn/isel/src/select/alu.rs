@@ -1,0 +1,202 @@
+//! The ALU operations that are no single instruction. Those that are have a row in `emit/opcodes.rs`.
+
+use aco::{Opcode, Operand, RegClass};
+use gcn_isa::Valu;
+use nir::AluOp::{self, *};
+use nir::{Instr, Src};
+
+use super::pointers::Based;
+use super::{Selected, Selector, one};
+use crate::emit::{Dwords, all_scalar};
+
+const HALF_ONE: u32 = 0x3c00;
+const HALF_SIGN: u32 = 0x8000;
+
+impl Selector<'_> {
+    pub(super) fn alu(&mut self, op: AluOp, instr: &Instr) -> Selected {
+        if op == Mov || op.is_vec() {
+            return Ok(instr.srcs.iter().flat_map(|&src| self.raw(src)).collect());
+        }
+        let bits = self.function.bits(instr.srcs[op.sizing_input()]);
+        let result = if bits == 64 || op == Pack64_2x32Split {
+            self.wide_alu(op, instr)
+        } else {
+            let operands: Dwords = instr.srcs.iter().map(|&src| self.get(src)).collect();
+            match bits {
+                1 => self.boolean_alu(op, &operands),
+                32 => self.dword_alu(op, &operands),
+                _ => self.narrow_alu(op, bits.into(), &operands),
+            }
+            .map(one)
+        };
+        result.ok_or_else(|| {
+            self.unsupported(instr.id, &format!("{} on {bits}-bit values", op.name()))
+        })
+    }
+
+    fn boolean_alu(&mut self, op: AluOp, operands: &[Operand]) -> Option<Operand> {
+        let (e, x) = (&mut *self.e, operands[0]);
+        Some(match op {
+            Inot => e.not(x),
+            Iand | Ior | Ixor | Ieq | Ine => e.logic(op, x, operands[1]),
+            Bcsel => e.select_boolean(x, operands[1], operands[2]),
+            B2i32 if !e.is_mask(x) => x,
+            B2i32 => e.select(x, 1.into(), Operand::ZERO),
+            B2f32 => e.select(x, Operand::f32(1.0), Operand::ZERO),
+            B2f16 => e.select(x, HALF_ONE.into(), Operand::ZERO),
+            _ => return None,
+        })
+    }
+
+    fn dword_alu(&mut self, op: AluOp, operands: &[Operand]) -> Option<Operand> {
+        let (e, x) = (&mut *self.e, operands[0]);
+        Some(match op {
+            Bcsel => e.select(x, operands[1], operands[2]),
+            // These three are shaped so that the optimiser can fold them into modifiers.
+            Fneg => e.valu(Opcode::v_mul_f32, &[Operand::f32(-1.0), x]),
+            Fabs => e.valu_with(
+                Opcode::v_mul_f32,
+                &[Operand::f32(1.0), x],
+                Valu { abs: 0b10, ..Valu::default() },
+            ),
+            Fsat => e.valu(Opcode::v_med3_f32, &[Operand::ZERO, Operand::f32(1.0), x]),
+            Ffma => e.multiply_add([x, operands[1], operands[2]]),
+            Fsign => {
+                // Adding zero makes -0 positive; after that a float's bits have its sign as an integer.
+                let precise = std::mem::replace(&mut e.precise, true);
+                let bits = e.valu(Opcode::v_add_f32, &[Operand::ZERO, x]);
+                e.precise = precise;
+                let sign = self.dword_alu(Isign, &[bits])?;
+                self.e.alu(I2f32, &[sign])
+            }
+            Isign if x.is_vgpr() => e.valu(Opcode::v_med3_i32, &[u32::MAX.into(), x, 1.into()]),
+            Isign => {
+                let at_least = e.alu(Imax, &[x, u32::MAX.into()]);
+                e.alu(Imin, &[at_least, 1.into()])
+            }
+            Ineg => e.alu(Isub, &[Operand::ZERO, x]),
+            Iabs if x.is_vgpr() => {
+                let negated = e.alu(Isub, &[Operand::ZERO, x]);
+                e.alu(Imax, &[x, negated])
+            }
+            Iabs => e.salu(Opcode::s_abs_i32, &[x]),
+            F2f16Rtz => e.valu(Opcode::v_cvt_pkrtz_f16_f32, &[x, Operand::ZERO]),
+            PackHalf2x16Split => {
+                let [low, high] = [x, operands[1]].map(|value| e.alu(F2f16, &[value]));
+                e.pack_halves(low, high)
+            }
+            UnpackHalf2x16SplitY => {
+                let high = e.shr(x, 16);
+                e.alu(UnpackHalf2x16SplitX, &[high])
+            }
+            Unpack32_2x16SplitY => e.shr(x, 16),
+            Unpack32_2x16SplitX | U2u8 | I2i8 | U2u16 | I2i16 | U2u32 | I2i32 | F2f32 => x,
+            _ => return e.try_alu(op, operands),
+        })
+    }
+
+    fn narrow_alu(&mut self, op: AluOp, bits: u32, operands: &[Operand]) -> Option<Operand> {
+        let (e, x) = (&mut *self.e, operands[0]);
+        let times_one = [HALF_ONE.into(), x];
+        Some(match op {
+            Bcsel => e.select(x, operands[1], operands[2]),
+            U2u8 | I2i8 | F2f16 => x,
+            U2u16 | I2i16 if bits == 16 => x,
+            U2u16 | U2u32 => e.and(x, (1 << bits) - 1),
+            I2i16 | I2i32 => e.alu(Ibfe, &[x, Operand::ZERO, bits.into()]),
+            F2f32 => e.alu(UnpackHalf2x16SplitX, &[x]),
+            Pack32_2x16Split => e.pack_halves(x, operands[1]),
+            Fneg => e.valu(Opcode::v_mul_f16, &[(HALF_SIGN | HALF_ONE).into(), x]),
+            Fabs => {
+                e.valu_with(Opcode::v_mul_f16, &times_one, Valu { abs: 0b10, ..Valu::default() })
+            }
+            Fsat => {
+                e.valu_with(Opcode::v_mul_f16, &times_one, Valu { clamp: true, ..Valu::default() })
+            }
+            _ => return e.try_half_alu(op, operands),
+        })
+    }
+
+    fn wide_alu(&mut self, op: AluOp, instr: &Instr) -> Option<Dwords> {
+        let operands: Vec<Dwords> = instr.srcs.iter().map(|&src| self.all(src)).collect();
+        let x = &operands[0];
+        Some(match op {
+            Pack64_2x32Split => operands.into_iter().flatten().collect(),
+            Unpack64_2x32SplitX | U2u8 | I2i8 | U2u16 | I2i16 | U2u32 | I2i32 => one(x[0]),
+            Unpack64_2x32SplitY => one(x[1]),
+            Bcsel => (0..2)
+                .map(|half| self.e.select(x[0], operands[1][half], operands[2][half]))
+                .collect(),
+            Iadd => {
+                if let Some(sum) =
+                    (0..2).find_map(|side| self.add_product(instr.srcs[side], &operands[1 - side]))
+                {
+                    return Some(sum);
+                }
+                let sum = self.e.add64(false, x, &operands[1]);
+                if let Some(based) =
+                    Based::of(&sum, x, &operands[1]).or_else(|| Based::of(&sum, &operands[1], x))
+                {
+                    self.based_addresses.insert(sum[0], based);
+                }
+                sum
+            }
+            Imul => {
+                let both_signed = instr.srcs.iter().all(|&src| self.is_sign_extended(src));
+                self.e.multiply64(x, &operands[1], both_signed)
+            }
+            Isub => self.e.add64(true, x, &operands[1]),
+            Ishl => self.wide_shift([Opcode::s_lshl_b64, Opcode::v_lshlrev_b64], x, operands[1][0]),
+            Ishr => self.wide_shift([Opcode::s_ashr_i64, Opcode::v_ashrrev_i64], x, operands[1][0]),
+            Ushr => self.wide_shift([Opcode::s_lshr_b64, Opcode::v_lshrrev_b64], x, operands[1][0]),
+            _ => return None,
+        })
+    }
+
+    /// `base + index * stride` in one instruction, if `product` is that of two `int`s and not scalar.
+    fn add_product(&mut self, product: Src, base: &[Operand]) -> Option<Dwords> {
+        let product = &self.function[self.function.chase(product).value];
+        if product.alu() != Some(Imul)
+            || !product.srcs.iter().all(|&src| self.is_sign_extended(src))
+        {
+            return None;
+        }
+        let factors = [self.get(product.srcs[0]), self.get(product.srcs[1])];
+        (!all_scalar(&factors)).then(|| {
+            let base = self.e.join(base);
+            let sum =
+                self.e.op(Opcode::v_mad_i64_i32, RegClass::V2, &[factors[0], factors[1], base]);
+            self.e.dwords(sum)
+        })
+    }
+
+    /// Whether a 64-bit value's high dword only repeats the sign of its low one, as with an `int` index into a buffer.
+    fn is_sign_extended(&self, src: Src) -> bool {
+        let function = self.function;
+        if let Some(bits) = function.constant(src) {
+            return i32::try_from(bits as i64).is_ok();
+        }
+        let pair = &function[function.chase(src).value];
+        pair.alu() == Some(Pack64_2x32Split) && {
+            let high = &function[function.chase(pair.srcs[1]).value];
+            high.alu() == Some(Ishr)
+                && function.chase(high.srcs[0]) == function.chase(pair.srcs[0])
+                && function.constant(high.srcs[1]) == Some(31)
+        }
+    }
+
+    fn wide_shift(
+        &mut self,
+        [scalar, vector]: [Opcode; 2],
+        halves: &[Operand],
+        count: Operand,
+    ) -> Dwords {
+        let value = self.e.join(halves);
+        let shifted = if all_scalar(&[value, count]) {
+            self.e.op(scalar, RegClass::S2, &[value, count])
+        } else {
+            self.e.op(vector, RegClass::V2, &[count, value])
+        };
+        self.e.dwords(shifted)
+    }
+}

@@ -1,0 +1,128 @@
+//! Sends each intrinsic to the code that selects it, and selects barriers, discards and derivatives.
+
+use aco::{Barrier, Opcode, Operand, Scope, Storage};
+use core_pipeline::executable::gcn::Arg;
+use core_pipeline::{Slot, Stage};
+use gcn_isa::GfxLevel;
+use nir::Intrinsic::*;
+use nir::{Indices, MemoryModes};
+
+use super::{Call, Selected, Selector, StageAbi, one};
+use crate::emit::Dwords;
+
+const STORAGE_OF_MODES: [(MemoryModes, Storage); 5] = [
+    (MemoryModes::SSBO, Storage::BUFFER),
+    (MemoryModes::GLOBAL, Storage::BUFFER),
+    (MemoryModes::IMAGE, Storage::IMAGE),
+    (MemoryModes::SHARED, Storage::SHARED),
+    // The outputs that a control shader reads back are in LDS.
+    (MemoryModes::SHADER_OUT, Storage::SHARED),
+];
+
+impl Selector<'_> {
+    pub(super) fn intrinsic(&mut self, call: Call, abi: &mut dyn StageAbi) -> Selected {
+        let needs_rdna =
+            call.intrinsic == LoadFragShadingRate || call.indices.slot == Some(Slot::ShadingRate);
+        if needs_rdna && !self.e.is_at_least(GfxLevel::Gfx10_3) {
+            return Err(self.chip_lacks(call.instr.id, "variable-rate shading"));
+        }
+        if call.indices.stream != 0 {
+            let what = format!(
+                "output to vertex stream {}, which only transform feedback can use",
+                call.indices.stream
+            );
+            return Err(self.unsupported(call.instr.id, &what));
+        }
+        if let Some(result) = abi.intrinsic(self, call) {
+            return Ok(result);
+        }
+        Ok(match call.intrinsic {
+            LoadUbo | LoadSsbo | StoreSsbo | SsboAtomic | SsboAtomicSwap | GetSsboSize => {
+                self.buffer_access(call)?
+            }
+            LoadPushConstant => self.load_push_constant(call),
+            LoadConstant => self.load_constant(call),
+            LoadShared | StoreShared | SharedAtomic | SharedAtomicSwap => {
+                self.shared_access(call)?
+            }
+            LoadScratch | StoreScratch => self.scratch_access(call),
+            LoadGlobal | StoreGlobal | GlobalAtomic | GlobalAtomicSwap => {
+                self.global_access(call)?
+            }
+            ImageLoad | ImageSparseLoad | ImageStore | ImageAtomic | ImageAtomicSwap
+            | ImageSize | ImageSamples => self.image_access(call)?,
+            StoreOutput if self.depth > 0 && self.shader.stage() != Stage::Geometry => {
+                return Err(
+                    self.unsupported(call.instr.id, "a store_output inside a branch or a loop")
+                );
+            }
+            StoreOutput => {
+                self.outputs.store(call.indices, &self.raw(call.src("value")));
+                Dwords::new()
+            }
+            LoadViewIndex => one(self.e.arg(Arg::ViewIndex)),
+            nir::Intrinsic::Barrier => {
+                abi.end_of_block(self.e);
+                self.barrier(call.indices)
+            }
+            Demote | DemoteIf | Terminate | TerminateIf => self.discard(call),
+            IsHelperInvocation => {
+                let helpers = self.e.is_helper();
+                one(self.e.note_mask(helpers))
+            }
+            Ddx | DdxCoarse => self.derivative(call, [[0; 4], [1; 4]]),
+            Ddy | DdyCoarse => self.derivative(call, [[0; 4], [2; 4]]),
+            DdxFine => self.derivative(call, [[0, 0, 2, 2], [1, 1, 3, 3]]),
+            DdyFine => self.derivative(call, [[0, 1, 0, 1], [2, 3, 2, 3]]),
+            _ => self.subgroup_operation(call).ok_or_else(|| {
+                let what = format!(
+                    "{} in a {} shader",
+                    call.intrinsic.name(),
+                    self.shader.stage().long_name()
+                );
+                self.unsupported(call.instr.id, &what)
+            })?,
+        })
+    }
+
+    fn barrier(&mut self, indices: &Indices) -> Dwords {
+        // The waves of a workgroup that has only one need not wait for each other.
+        let invocations = self.shader.info.workgroup_size.map(|size| size.iter().product::<u32>());
+        let has_other_waves = match self.shader.stage() {
+            Stage::Compute => invocations.is_none_or(|count| count > self.e.wave_size()),
+            stage => stage == Stage::TessControl,
+        };
+        let scope = |scope| match scope {
+            nir::Scope::None | nir::Scope::Invocation => Scope::Invocation,
+            nir::Scope::Workgroup if has_other_waves => Scope::Workgroup,
+            nir::Scope::Subgroup | nir::Scope::Workgroup => Scope::Subgroup,
+            nir::Scope::QueueFamily | nir::Scope::Device => Scope::Device,
+        };
+        let ordered = STORAGE_OF_MODES.iter().filter(|(mode, _)| indices.modes.contains(*mode));
+        let storage = ordered.map(|(_, storage)| *storage).collect();
+        self.e.barrier(Barrier {
+            storage,
+            scope: scope(indices.memory_scope),
+            exec_scope: scope(indices.execution_scope),
+        });
+        Dwords::new()
+    }
+
+    fn discard(&mut self, call: Call) -> Dwords {
+        let condition = call.find("condition").map_or(Operand::c32(1), |src| self.get(src));
+        let mask = self.e.mask_of(condition);
+        if matches!(call.intrinsic, Demote | DemoteIf) {
+            self.e.demote_if(mask);
+        } else {
+            self.e.discard_if(mask);
+        }
+        Dwords::new()
+    }
+
+    fn derivative(&mut self, call: Call, lanes: [[u16; 4]; 2]) -> Dwords {
+        let subtract =
+            if call.instr.shape.bits == 16 { Opcode::v_sub_f16 } else { Opcode::v_sub_f32 };
+        let value = self.get(call.src("value"));
+        one(self.e.quad_difference(subtract, value, lanes))
+    }
+}

@@ -1,0 +1,204 @@
+//! Sampling: builds the address of an image instruction, whose opcode says what that address holds.
+
+use aco::{Attributes, Opcode, Operand, Storage};
+use gcn_isa::{Action, Cache, Flags, Format, GfxLevel, Image, Valu};
+use nir::{AluOp, BaseType, Dim, Instr, Tex, TexOp, TexSrc};
+
+use super::buffers::Policy;
+use super::images::{Channels, View, image_instruction};
+use super::{Selected, Selector, one};
+use crate::abi::DescriptorPart;
+use crate::emit::{Dwords, memory_opcode};
+
+const READ_ONLY: Policy = Policy {
+    cache: Cache { glc: false, slc: false, dlc: false },
+    storage: Storage::empty(),
+    attributes: Attributes::empty(),
+};
+
+impl Selector<'_> {
+    pub(super) fn texture(&mut self, tex: &Tex, instr: &Instr, read: u16) -> Selected {
+        let index = tex.src(instr, TexSrc::TextureIndex).filter(|_| instr.shape.bits == 32);
+        let index = index
+            .ok_or_else(|| self.unsupported(instr.id, "a texture that gives 16-bit values"))?;
+        let view =
+            View { binding: tex.texture, index: Operand::ZERO, dim: tex.dim, arrayed: tex.arrayed };
+        let channels = Channels::new(instr.shape.components, read, tex.sparse);
+        if tex.op.needs_sampler() {
+            return self.sample(tex, instr, view, channels);
+        }
+        let part = |role| tex.src(instr, role).map(|src| self.all(src));
+        let coordinates = part(TexSrc::Coord).unwrap_or_default();
+        let last =
+            part(TexSrc::MsIndex).or(part(TexSrc::Lod)).map_or(Operand::ZERO, |value| value[0]);
+        self.with_uniform([self.element(index, tex.texture_non_uniform)], |this, [index]| {
+            let view = View { index, ..view };
+            match tex.op {
+                TexOp::Txs => this.image_size(view, last, read),
+                TexOp::QueryLevels => Ok(one(this.resource_info(view, Operand::ZERO, 0b1000)?[3])),
+                TexOp::TextureSamples => this.sample_count(view),
+                _ => this.fetch_texel(view, coordinates, last, channels, &READ_ONLY),
+            }
+        })
+    }
+
+    fn sample(&mut self, tex: &Tex, instr: &Instr, view: View, mut channels: Channels) -> Selected {
+        let elements = [
+            (TexSrc::TextureIndex, tex.texture_non_uniform),
+            (TexSrc::SamplerIndex, tex.sampler_non_uniform),
+        ]
+        .map(|(role, non_uniform)| {
+            self.element(tex.src(instr, role).unwrap_or(instr.srcs[0]), non_uniform)
+        });
+        // The address is made outside any waterfall loop, since derivatives read it from lanes that are not being served.
+        let (flags, mut address) = self.sample_address(tex, instr, view);
+        let is_shifted = tex.op == TexOp::Tg4
+            && tex.dest_type != BaseType::Float
+            && self.e.chip().shifts_integer_gathers;
+        if !is_shifted {
+            address = self.address_in_vgprs(address);
+        }
+        let (action, dmask) = match tex.op {
+            TexOp::Tg4 => {
+                channels.mask = 0xf;
+                (Action::Gather, if tex.has(TexSrc::Comparator) { 1 } else { 1 << tex.component })
+            }
+            TexOp::Lod => (Action::QueryLod, channels.mask),
+            _ => (Action::Sample, channels.mask),
+        };
+        let opcode = memory_opcode(Format::Mimg, action, flags).ok_or_else(|| {
+            self.chip_lacks(instr.id, "image instruction for this combination of sampling options")
+        })?;
+        let fields = Image { dmask, dim: self.hardware_dim(view), ..Image::default() };
+        // A sampler that all lanes share need not be loaded again on each turn of the loop.
+        let mut shared_sampler = None;
+        if elements[0].varies && !elements[1].varies {
+            let index = self.e.as_uniform(elements[1].index);
+            shared_sampler = Some(self.descriptor(tex.sampler, index, DescriptorPart::Sampler)?);
+        }
+        self.with_uniform(elements, |this, [index, sampler_index]| {
+            let view = View { index, ..view };
+            let image = this.view_descriptor(view)?;
+            let sampler = match shared_sampler {
+                Some(sampler) => sampler,
+                None => this.descriptor(tex.sampler, sampler_index, DescriptorPart::Sampler)?,
+            };
+            let instruction = |image, address: &[Operand]| {
+                image_instruction(opcode, [image, sampler, Operand::OFF], address, fields)
+            };
+            if !is_shifted {
+                return Ok(this.receive_texel(instruction(image, &address), channels));
+            }
+            let mut address = address.clone();
+            let place = &mut address[usize::from(flags.leading_address_dwords())..][..2];
+            let gather =
+                this.prepare_integer_gather(view, [image, sampler], tex.dest_type, place)?;
+            let address = this.address_in_vgprs(address);
+            let result = this.receive_texel(instruction(gather.image, &address), channels);
+            Ok(this.finish_integer_gather(&gather, result))
+        })
+    }
+
+    fn address_in_vgprs(&mut self, address: Dwords) -> Dwords {
+        if self.e.chip().max_image_addresses == 1 {
+            return one(self.e.join_in_vgprs(&address));
+        }
+        address.into_iter().map(|part| self.e.as_vgpr(part).into()).collect()
+    }
+
+    /// The address's dwords in the hardware's order, and the flags of the opcode that takes them.
+    fn sample_address(&mut self, tex: &Tex, instr: &Instr, view: View) -> (Flags, Dwords) {
+        const ORDER: [(TexSrc, Flags); 8] = [
+            (TexSrc::Offset, Flags::OFFSET),
+            (TexSrc::Bias, Flags::BIAS),
+            (TexSrc::Comparator, Flags::COMPARE),
+            (TexSrc::Ddx, Flags::GRADIENTS),
+            (TexSrc::Ddy, Flags::GRADIENTS),
+            (TexSrc::Coord, Flags::empty()),
+            (TexSrc::Lod, Flags::LOD),
+            (TexSrc::MinLod, Flags::MIN_LOD),
+        ];
+        let (mut flags, mut address) = (Flags::empty(), Dwords::new());
+        for (role, flag) in ORDER {
+            let Some(values) = tex.src(instr, role).map(|src| self.all(src)) else { continue };
+            let is_zero = values.iter().all(|&value| value == Operand::ZERO);
+            if is_zero && matches!(role, TexSrc::Offset | TexSrc::Bias | TexSrc::Lod) {
+                continue;
+            }
+            flags |= flag;
+            address.extend(match role {
+                TexSrc::Offset => one(self.pack_offsets(&values)),
+                TexSrc::Ddx | TexSrc::Ddy => self.add_row(view, values, Operand::ZERO),
+                TexSrc::Coord => {
+                    self.sample_coordinates(view, values, self.has_whole_layer(tex, instr))
+                }
+                _ => values,
+            });
+        }
+        let has_implicit_level = tex.op.has_implicit_derivatives() || tex.has(TexSrc::Bias);
+        if !has_implicit_level && !flags.intersects(Flags::LOD | Flags::GRADIENTS) {
+            flags |= Flags::LOD_ZERO;
+        }
+        (flags, address)
+    }
+
+    /// Six bits of each offset, a byte apart.
+    fn pack_offsets(&mut self, offsets: &[Operand]) -> Operand {
+        offsets.iter().zip([0, 8, 16]).fold(Operand::ZERO, |packed, (&offset, position)| {
+            let bits = self.e.and(offset, 0x3f);
+            let placed = self.e.shl(bits, position);
+            self.e.or(placed, packed)
+        })
+    }
+
+    /// Whether the last coordinate is known to be a whole number, as when it was converted from an integer.
+    fn has_whole_layer(&self, tex: &Tex, instr: &Instr) -> bool {
+        use AluOp::*;
+        let last = tex
+            .src(instr, TexSrc::Coord)
+            .map(|src| self.function.chase(src.channel(src.components - 1)));
+        last.is_some_and(|src| {
+            matches!(self.function[src.value].alu(), Some(I2f32 | U2f32 | Ffloor | FroundEven))
+        })
+    }
+
+    fn sample_coordinates(
+        &mut self,
+        view: View,
+        mut coordinates: Dwords,
+        has_whole_layer: bool,
+    ) -> Dwords {
+        let dimensions = usize::from(view.dim.coordinates());
+        // The hardware would truncate the layer. A query for the level of detail has none.
+        let layer = match coordinates.get(dimensions) {
+            Some(&layer) if has_whole_layer => layer,
+            Some(&layer) => self.e.alu(AluOp::FroundEven, &[layer]),
+            None => Operand::ZERO,
+        };
+        coordinates.truncate(dimensions);
+        if view.dim == Dim::Cube {
+            return self.cube_coordinates(&coordinates, layer);
+        }
+        coordinates.extend(view.arrayed.then_some(layer));
+        self.add_row(view, coordinates, Operand::f32(0.5))
+    }
+
+    /// A direction as the hardware takes it: a place from 1 to 2 on a face, and the face plus eight times the layer.
+    fn cube_coordinates(&mut self, direction: &[Operand], mut layer: Operand) -> Dwords {
+        use Opcode::*;
+        let e = &mut *self.e;
+        let [s, t, major, mut face] = [v_cubesc_f32, v_cubetc_f32, v_cubema_f32, v_cubeid_f32]
+            .map(|opcode| e.valu(opcode, direction));
+        let scale = e.valu_with(v_rcp_f32, &[major], Valu { abs: 1, ..Valu::default() });
+        let [s, t] =
+            [s, t].map(|coordinate| e.multiply_add([coordinate, scale, Operand::f32(1.5)]));
+        if layer != Operand::ZERO {
+            // GFX8 clamps the sum, which for a negative layer would change the face.
+            if e.level() == GfxLevel::Gfx8 {
+                layer = e.alu(AluOp::Fmax, &[Operand::ZERO, layer]);
+            }
+            face = e.multiply_add([layer, Operand::f32(8.0), face]);
+        }
+        Dwords::from_slice(&[s, t, face])
+    }
+}

@@ -1,0 +1,51 @@
+//! The compute shader's place in its workgroup and its dispatch.
+
+use aco::Operand;
+use core_pipeline::executable::gcn::Arg;
+use gcn_isa::GfxLevel;
+use nir::Intrinsic::*;
+
+use crate::emit::{Address, Dwords, Emitter};
+use crate::select::{Call, Selector, StageAbi, one};
+
+pub struct ComputeAbi {
+    pub size: [u32; 3],
+}
+
+impl ComputeAbi {
+    /// The hardware fills the local ids up to the last one that can be other than zero.
+    pub fn vgprs(&self, level: GfxLevel) -> Vec<Arg> {
+        let last = self.size.iter().rposition(|&extent| extent > 1).unwrap_or(0);
+        if level >= GfxLevel::Gfx11 {
+            vec![Arg::PackedLocalIds]
+        } else {
+            (0..=last as u8).map(Arg::LocalId).collect()
+        }
+    }
+
+    fn local_id(&self, e: &mut Emitter, axis: u8) -> Operand {
+        match e.find_arg(Arg::PackedLocalIds) {
+            _ if self.size[usize::from(axis)] == 1 => Operand::ZERO,
+            Some(packed) if self.size[1..] == [1, 1] => packed[0],
+            Some(packed) => e.field(packed[0], 10 * u32::from(axis), 10),
+            None => e.arg(Arg::LocalId(axis)),
+        }
+    }
+}
+
+impl StageAbi for ComputeAbi {
+    fn intrinsic(&mut self, selector: &mut Selector, call: Call) -> Option<Dwords> {
+        let e = &mut *selector.e;
+        Some(match call.intrinsic {
+            LoadLocalInvocationId => (0..3).map(|axis| self.local_id(e, axis)).collect(),
+            LoadWorkgroupId => (0..3).map(|axis| e.arg(Arg::WorkgroupId(axis))).collect(),
+            LoadNumWorkgroups => {
+                let address = e.join(&e.wide_arg(Arg::NumWorkgroupsAddress));
+                e.scalar_load_dwords(address, Address::fixed(0), 3)
+            }
+            LoadSubgroupId if e.level().is_rdna() => one(e.field(e.arg(Arg::WorkgroupInfo), 20, 5)),
+            LoadSubgroupId => one(e.field(e.arg(Arg::WorkgroupInfo), 6, 6)),
+            _ => return None,
+        })
+    }
+}

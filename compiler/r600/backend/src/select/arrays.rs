@@ -1,0 +1,217 @@
+//! Local arrays that are indexed at run time: in GPRs through the address register, or in scratch memory.
+//!
+//! An index can pick a GPR or a vec4 of scratch, but not a channel. So an array is laid out in rows of as many
+//! words as its accesses' alignment allows: four for an array of vec4s, but one for an array of floats.
+
+use std::collections::BTreeMap;
+
+use nir::{Indices, Intrinsic};
+use r600_isa::{AluOp, Chan};
+
+use super::Selector;
+use super::emit::{Selected, Vector, results};
+use crate::ir::{Op, Reg, Src};
+use crate::scratch;
+
+/// The most GPRs that one array may take, and that all may take together.
+const GPRS_PER_ARRAY: u32 = 16;
+const GPRS_IN_ALL: u32 = 40;
+
+#[derive(Clone)]
+struct Array {
+    /// The lowest byte address that an access names.
+    start: u32,
+    /// Words in a row: 1, 2 or 4.
+    width: u32,
+    rows: u32,
+    /// The registers of each word of a row, by row; empty if the array is in scratch memory.
+    columns: Vec<Vec<Reg>>,
+    first_scratch_row: u32,
+}
+
+#[derive(Default)]
+pub struct State {
+    /// By the address at which each ends, which all its accesses agree on.
+    arrays: BTreeMap<u32, Array>,
+}
+
+/// Where the words of one access lie.
+struct Access {
+    end: u32,
+    index: Option<Src>,
+    /// For each word: its row, to which the index is added, and its column.
+    cells: Vec<(u32, usize)>,
+}
+
+impl Selector<'_> {
+    pub(super) fn plan_arrays(&mut self) -> Selected {
+        let mut arrays = BTreeMap::<u32, Array>::new();
+        self.function.for_each_instr(|_, instr| {
+            let Some((Intrinsic::LoadScratch | Intrinsic::StoreScratch, indices)) =
+                instr.intrinsic()
+            else {
+                return;
+            };
+            let new = Array {
+                start: indices.base,
+                width: 4,
+                rows: 0,
+                columns: Vec::new(),
+                first_scratch_row: 0,
+            };
+            let array = arrays.entry(indices.base.wrapping_add(indices.range)).or_insert(new);
+            array.start = array.start.min(indices.base);
+            if instr.srcs.last().is_some_and(|&offset| {
+                self.function.constant(self.function.chase(offset)).is_none()
+            }) {
+                array.width = array.width.min((indices.align_mul / 4).max(1));
+            }
+        });
+        let mut gprs = 0;
+        for (&end, array) in &mut arrays {
+            array.rows = end
+                .div_ceil(4 * array.width)
+                .saturating_sub(array.start / (4 * array.width))
+                .max(1);
+            if array.rows <= GPRS_PER_ARRAY && gprs + array.rows <= GPRS_IN_ALL {
+                gprs += array.rows;
+                array.columns = (0..array.width)
+                    .map(|_| (0..array.rows).map(|_| self.out.reg()).collect())
+                    .collect();
+            } else {
+                array.first_scratch_row = self.out.program.config.scratch_vec4s;
+                self.out.program.config.scratch_vec4s =
+                    array.first_scratch_row.saturating_add(array.rows);
+            }
+        }
+        self.arrays.arrays = arrays;
+        if self.out.program.config.scratch_vec4s > scratch::MAX_ROWS {
+            return self.out.lacks(format_args!(
+                "local arrays of more than {} elements in all",
+                scratch::MAX_ROWS
+            ));
+        }
+        Ok(())
+    }
+
+    /// Fixes the arrays in the GPRs from `first_gpr` up, with narrow ones side by side.
+    pub(super) fn place_arrays(&mut self, first_gpr: u8) {
+        let mut next_free = [first_gpr; 4];
+        for array in self.arrays.arrays.values().filter(|array| !array.columns.is_empty()) {
+            let width = array.columns.len();
+            let start_at = |chan: usize| {
+                next_free[chan..chan + width].iter().copied().max().unwrap_or(first_gpr)
+            };
+            let (start, first_chan) =
+                (0..=4 - width).map(|chan| (start_at(chan), chan)).min().unwrap_or_default();
+            for (column, chan) in array.columns.iter().zip(first_chan..) {
+                for (&reg, gpr) in column.iter().zip(start..) {
+                    let info = &mut self.out.program.regs[reg];
+                    (info.gpr, info.chan, info.indexed) = (Some(gpr), Some(Chan::ALL[chan]), true);
+                }
+                next_free[chan] = start + array.rows as u8;
+            }
+        }
+    }
+
+    fn locate(&mut self, indices: &Indices, offset: nir::Src, words: u8) -> Access {
+        let end = indices.base.wrapping_add(indices.range);
+        let Array { start, width, rows, .. } = self.arrays.arrays[&end];
+        let row_bytes = 4 * width;
+        let (varying, constant) = self.split_offset(offset, indices.base);
+        // What the varying part has beyond whole rows is known from the alignment, and joins the constant part.
+        let remainder = if varying.is_some() {
+            indices.align_offset.wrapping_sub(constant) % row_bytes
+        } else {
+            0
+        };
+        let first_word =
+            constant.wrapping_add(remainder).wrapping_sub(start - start % row_bytes) as i32 >> 2;
+        let (first_row, first_column) = (
+            first_word.div_euclid(width as i32) as u32,
+            first_word.rem_euclid(width as i32) as u32,
+        );
+        // An index out of bounds is undefined, but must not reach other registers.
+        let highest = rows.saturating_sub((first_column + u32::from(words)).div_ceil(width));
+        let index = varying.map(|varying| {
+            let row = self.quotient(varying, row_bytes.ilog2());
+            let row = self.out.add_constant(row, first_row);
+            self.out.alu(AluOp::MinUint, &[row, Src::int(highest)])
+        });
+        let base = if index.is_some() { 0 } else { first_row.min(highest) };
+        let cell = |word: u32| ((base + word / width).min(rows - 1), (word % width) as usize);
+        Access { end, index, cells: (first_column..).take(words.into()).map(cell).collect() }
+    }
+
+    /// The registers that an index picks from, the first of which is the cell's own.
+    fn registers(&self, access: &Access, (row, column): (u32, usize)) -> Option<Vec<Reg>> {
+        self.arrays.arrays[&access.end]
+            .columns
+            .get(column)
+            .map(|column| column[row as usize..].to_vec())
+    }
+
+    /// Where in scratch memory the access finds a cell of this row.
+    fn scratch_row(&mut self, access: &Access, row: u32) -> Src {
+        let first_row = self.arrays.arrays[&access.end].first_scratch_row;
+        self.out.add_constant(access.index.unwrap_or(Src::ZERO), first_row + row)
+    }
+
+    pub(super) fn load_array(&mut self, indices: &Indices, value: nir::Value) -> Vector {
+        let instr = &self.function[value];
+        let access = self.locate(indices, instr.srcs[0], instr.shape.components);
+        let (mut loaded, mut rows) =
+            (Vector::default(), BTreeMap::<u32, Vec<(usize, usize)>>::new());
+        for (word, &cell) in access
+            .cells
+            .iter()
+            .enumerate()
+            .filter(|(word, _)| self.components_read[value.index()] >> word & 1 != 0)
+        {
+            match (self.registers(&access, cell), access.index) {
+                (Some(regs), None) => loaded[word] = self.out.copy(regs[0].into()),
+                (Some(regs), Some(index)) => {
+                    let srcs: Vec<Src> =
+                        [index].into_iter().chain(regs.into_iter().map(Src::from)).collect();
+                    loaded[word] = self.out.compute(Op::ReadArray, &srcs);
+                }
+                (None, _) => rows.entry(cell.0).or_default().push((word, cell.1)),
+            }
+        }
+        for (row, words) in rows {
+            let dsts = self
+                .out
+                .fetch_results(words.iter().fold(0, |mask, &(_, column)| mask | 1 << column));
+            let row = self.scratch_row(&access, row);
+            self.out.push(scratch::read(self.out.new_id(), row, dsts));
+            words.into_iter().for_each(|(word, column)| loaded[word] = results(dsts)[column]);
+        }
+        loaded
+    }
+
+    pub(super) fn store_array(&mut self, indices: &Indices, value: nir::Src, offset: nir::Src) {
+        let access = self.locate(indices, offset, value.components);
+        let mut rows = BTreeMap::<u32, Vector>::new();
+        for (&cell, word) in access.cells.iter().zip(self.vector(value)) {
+            match (self.registers(&access, cell), access.index) {
+                (Some(regs), None) => self.out.assign(regs[0], word),
+                (Some(regs), Some(index)) => {
+                    let srcs: Vec<Src> = [index, word]
+                        .into_iter()
+                        .chain(regs.iter().map(|&reg| reg.into()))
+                        .collect();
+                    self.out.emit(
+                        Op::WriteArray,
+                        &regs.into_iter().map(Some).collect::<Vec<_>>(),
+                        &srcs,
+                    );
+                }
+                (None, _) => rows.entry(cell.0).or_default()[cell.1] = word,
+            }
+        }
+        for (row, data) in rows {
+            let row = self.scratch_row(&access, row);
+            self.out.push(scratch::write(self.out.new_id(), row, data));
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! Reading uniform and storage buffers, through kcache or with fetches; and barriers.
+
+use core_pipeline::Stage;
+use core_pipeline::executable::r600::{Buffer, Resource};
+use nir::{Access, Indices, Intrinsic};
+use r600_isa::{AluOp, CfOp, DataFormat, Fetch, FetchKind, Format, IndexMode, Vtx};
+
+use super::Selector;
+use super::bindings::{Chosen, index_space};
+use super::emit::{Emitter, Selected, Vector, results, vector};
+use crate::ir::{Op, Spaces, Src};
+
+/// A fetch of up to four words from a resource, at a byte offset.
+pub fn word_fetch(resource: u8, offset: u16, words: usize) -> Vtx {
+    let format = Format { data: DataFormat::WORDS[words - 1], number: 1, ..Format::default() };
+    let mega_fetch_count = 4 * words as u8 - 1;
+    Vtx {
+        kind: FetchKind::NoIndexOffset,
+        resource,
+        offset,
+        format,
+        mega_fetch_count,
+        mega_fetch: true,
+        ..Vtx::default()
+    }
+}
+
+impl Emitter {
+    /// Emits a buffer fetch of the components in `mask`.
+    pub fn fetch_buffer(&mut self, vtx: Vtx, index: Src, mask: u8, reads: Spaces) -> Vector {
+        let dsts = self.fetch_results(mask);
+        self.emit(Op::Fetch(Fetch::Vtx(vtx)), &dsts, &[index]).reads =
+            reads | index_space(&[vtx.resource_index]);
+        results(dsts)
+    }
+
+    pub fn buffer_size(&mut self, resource: Resource, chosen: Chosen) -> Selected<Vector> {
+        if !self.chip().info().evergreen {
+            return self.lacks("asking for a storage buffer's length");
+        }
+        let query = Vtx {
+            query_size: true,
+            resource_index: chosen.index,
+            ..word_fetch(self.resource_id(resource, chosen.count)?, 0, 4)
+        };
+        Ok(self.fetch_buffer(query, Src::UNUSED, 1, Spaces::empty()))
+    }
+}
+
+/// Whether a load's memory may be written while the shader runs, by this invocation or by another.
+pub fn may_change(access: Access) -> bool {
+    !access.contains(Access::CAN_REORDER)
+}
+
+impl Selector<'_> {
+    /// A load from a buffer that has no descriptor.
+    pub(super) fn load_unbound(
+        &mut self,
+        buffer: Buffer,
+        indices: &Indices,
+        value: nir::Value,
+    ) -> Selected<Vector> {
+        if buffer == Buffer::ShaderData && self.out.program.config.shader_data.is_empty() {
+            self.out.program.config.shader_data = self.shader.constant_data.clone();
+        }
+        self.load(buffer, (1, IndexMode::None), self.function[value].srcs[0], indices, value)
+    }
+
+    pub(super) fn load_bound(&mut self, indices: &Indices, value: nir::Value) -> Selected<Vector> {
+        let srcs = &self.function[value].srcs;
+        let chosen = self.descriptor_of(indices, srcs[0])?;
+        let is_storage = matches!(self.function[value].intrinsic(), Some((Intrinsic::LoadSsbo, _)));
+        let buffer = if is_storage && may_change(indices.access) {
+            Buffer::Uncached
+        } else {
+            Buffer::Descriptor
+        };
+        self.load(buffer(chosen.first), (chosen.count, chosen.index), srcs[1], indices, value)
+    }
+
+    fn load(
+        &mut self,
+        buffer: Buffer,
+        (count, resource_index): (u32, IndexMode),
+        offset: nir::Src,
+        indices: &Indices,
+        value: nir::Value,
+    ) -> Selected<Vector> {
+        let is_storage = matches!(self.function[value].intrinsic(), Some((Intrinsic::LoadSsbo, _)));
+        let (varying, constant) = self.split_offset(offset, indices.base);
+        let words = self.function[value].shape.components;
+        if varying.is_none() && !is_storage && resource_index == IndexMode::None {
+            let cached = (0..words.into())
+                .map(|word| self.out.uniform(buffer, constant.wrapping_add(4 * word)));
+            if let Some(cached) = cached.collect::<Option<Vec<Src>>>() {
+                return Ok(vector(cached));
+            }
+        }
+        // Storage buffers are indexed by word and the others by vec4, unless that would take a shift.
+        let shift = if is_storage { 2 } else { 4 };
+        let by_element =
+            varying.map_or(Some(Src::ZERO), |varying| self.exact_quotient(varying, shift));
+        let (stride, index, offset) = match (by_element, u16::try_from(constant)) {
+            (Some(index), Ok(offset)) => (1 << shift, index, offset),
+            (_, fits) => {
+                let bytes = varying.map_or(Src::ZERO, |varying| self.src(varying));
+                (
+                    1,
+                    self.out.add_constant(bytes, if fits.is_ok() { 0 } else { constant }),
+                    fits.unwrap_or(0),
+                )
+            }
+        };
+        let resource = self.out.resource_id(Resource::Buffer { buffer, stride }, count)?;
+        let reads =
+            if matches!(buffer, Buffer::Uncached(_)) { Spaces::MEMORY } else { Spaces::empty() };
+        let fetch = Vtx { resource_index, ..word_fetch(resource, offset, words.into()) };
+        let loaded = self.out.fetch_buffer(fetch, index, self.needed(value), reads);
+        // Volatile loads keep their order among themselves, as writes do.
+        if indices.access.contains(Access::VOLATILE)
+            && let Some(fetch) = self.out.current.last_mut()
+        {
+            fetch.writes = Spaces::MEMORY;
+        }
+        Ok(loaded)
+    }
+
+    pub(super) fn storage_size(
+        &mut self,
+        indices: &Indices,
+        element: nir::Src,
+    ) -> Selected<Vector> {
+        let chosen = self.descriptor_of(indices, element)?;
+        self.out.buffer_size(
+            Resource::Buffer { buffer: Buffer::Descriptor(chosen.first), stride: 4 },
+            chosen,
+        )
+    }
+
+    pub(super) fn barrier(&mut self, indices: &Indices) {
+        let memory = nir::MemoryModes::SSBO | nir::MemoryModes::IMAGE | nir::MemoryModes::GLOBAL;
+        // Even with no write to wait for, it keeps the loads on either side in order.
+        if indices.modes.intersects(memory) {
+            self.out.flow(CfOp::WaitAck, 0, Spaces::MEMORY);
+        }
+        if indices.execution_scope < nir::Scope::Workgroup {
+            return;
+        }
+        if self.shader.stage() == Stage::Compute
+            && self.out.program.config.workgroup_size.iter().product::<u32>() > 64
+        {
+            self.out.lone_lds_write = None;
+            self.out.emit(Op::Alu(AluOp::GroupBarrier), &[], &[]).writes =
+                Spaces::LDS | Spaces::LDS_QUEUE | Spaces::MEMORY;
+        } else {
+            self.out.trace.remark(self.out.origin, || {
+                "needs no instruction: all the invocations are in one wave".into()
+            });
+        }
+    }
+}

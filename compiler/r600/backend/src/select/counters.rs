@@ -1,0 +1,142 @@
+//! Atomic counters in the global data share (GDS).
+//!
+//! To NIR a counter is a word of a storage buffer, and fragment and compute shaders treat it so. The stages before
+//! the rasteriser have no RATs to write a buffer with. A buffer of counters that one of them changes is therefore kept
+//! in GDS during the draw, for all the stages.
+
+use core_pipeline::executable::r600::{Counter, Descriptor};
+use core_pipeline::{Binding, BufferRole, Pipeline, Stage};
+use nir::{Indices, Shader};
+use r600_isa::{AluOp, Chip, DsOp, Fetch, Gds, IndexMode};
+
+use super::Selector;
+use super::bindings::index_space;
+use super::emit::{Selected, Vector, results, vector};
+use super::rats::is_atomic;
+use crate::ir::{Op, Spaces, Src};
+
+const COUNTER_BYTES: u32 = 4;
+
+/// The counters that a pipeline keeps in GDS, in the order of their words there.
+pub fn in_gds(shaders: &[Shader], pipeline: &Pipeline) -> Vec<Counter> {
+    let buffers = pipeline
+        .layout
+        .bindings
+        .iter()
+        .filter(|binding| binding.role == BufferRole::AtomicCounters);
+    let without_rats = || {
+        shaders.iter().filter(|shader| !matches!(shader.stage(), Stage::Fragment | Stage::Compute))
+    };
+    buffers
+        .filter(|buffer| without_rats().any(|shader| changes(shader, buffer)))
+        .flat_map(counters_of)
+        .collect()
+}
+
+fn changes(shader: &Shader, buffer: &Binding) -> bool {
+    let mut found = false;
+    shader.main().for_each_instr(|_, instr| {
+        if let Some((intrinsic, indices)) = instr.intrinsic() {
+            found |= is_atomic(intrinsic)
+                && (indices.desc_set, indices.binding) == (buffer.set, buffer.binding);
+        }
+    });
+    found
+}
+
+fn counters_of(binding: &Binding) -> Vec<Counter> {
+    let mut offsets = Vec::new();
+    for member in &binding.buffer.members {
+        // One past the limit is enough to have the shader refused.
+        let elements = (0..member.array_length.unwrap_or(1)).take(Chip::COUNTERS + 1);
+        offsets.extend(elements.map(|element| member.offset + COUNTER_BYTES * element));
+    }
+    offsets.sort_unstable();
+    offsets.dedup();
+    let buffer = Descriptor { set: binding.set, binding: binding.binding, element: 0 };
+    offsets.into_iter().map(|offset| Counter { buffer, offset }).collect()
+}
+
+fn is_in_buffer(counter: &Counter, indices: &Indices) -> bool {
+    (counter.buffer.set, counter.buffer.binding) == (indices.desc_set, indices.binding)
+}
+
+impl Selector<'_> {
+    pub(super) fn is_in_gds(&self, indices: &Indices) -> bool {
+        self.links.counters.iter().any(|counter| is_in_buffer(counter, indices))
+    }
+
+    pub(super) fn load_counters(
+        &mut self,
+        indices: &Indices,
+        value: nir::Value,
+    ) -> Selected<Vector> {
+        let offset = self.function[value].srcs[1];
+        let mut loaded = Vector::default();
+        for (word, channel) in loaded.iter_mut().enumerate() {
+            if self.needed(value) >> word & 1 != 0 {
+                let indices = indices.advanced_by(COUNTER_BYTES * word as u32);
+                *channel = self.access_counter(DsOp::ReadRet, &indices, offset, &[])?;
+            }
+        }
+        Ok(loaded)
+    }
+
+    pub(super) fn counter_atomic(
+        &mut self,
+        indices: &Indices,
+        value: nir::Value,
+    ) -> Selected<Vector> {
+        let srcs = &self.function[value].srcs;
+        let data: Vec<Src> = srcs[2..].iter().map(|&src| self.src(src)).collect();
+        let op = self.data_share_atomic(indices, &data, value)?;
+        Ok(vector([self.access_counter(op, indices, srcs[1], &data)?]))
+    }
+
+    fn access_counter(
+        &mut self,
+        op: DsOp,
+        indices: &Indices,
+        offset: nir::Src,
+        data: &[Src],
+    ) -> Selected<Src> {
+        let counters = &self.links.counters;
+        if counters.len() > Chip::COUNTERS {
+            let limit = Chip::COUNTERS;
+            return self.out.lacks(format_args!(
+                "more than {limit} atomic counters in the stages before the fragment shader"
+            ));
+        }
+        self.out.program.config.counters.clone_from(counters);
+
+        // An array's counters are neighbours in GDS too. An index out of bounds is undefined, but stays among them.
+        let (varying, constant) = self.split_offset(offset, indices.base);
+        let is_reached =
+            |counter: &Counter| is_in_buffer(counter, indices) && counter.offset <= constant;
+        let first = counters.iter().rposition(is_reached).unwrap_or(0) as u32;
+        let index = varying.map_or(Src::ZERO, |varying| {
+            let index = self.quotient(varying, COUNTER_BYTES.ilog2());
+            self.out.alu(AluOp::MinUint, &[index, Src::int(counters.len() as u32 - 1 - first)])
+        });
+
+        let mut gds = Gds { op, ..Gds::default() };
+        let mut operand = [Src::ZERO; 3];
+        operand[1..=data.len()].copy_from_slice(data);
+        if self.out.chip().info().numbered_counters {
+            gds.alloc_consume = true;
+            gds.uav = first as u8;
+            if varying.is_some() {
+                gds.uav_index = IndexMode::Index0;
+                self.out.set_index(gds.uav_index, index);
+            }
+        } else {
+            operand[0] =
+                self.out.multiply_add(index, COUNTER_BYTES, Src::int(COUNTER_BYTES * first));
+        }
+        let dsts = self.out.fetch_results(op.returns().into());
+        let instr = self.out.emit(Op::Fetch(Fetch::Gds(gds)), &dsts, &operand);
+        instr.reads = index_space(&[gds.uav_index]);
+        instr.writes = Spaces::MEMORY;
+        Ok(results(dsts)[0])
+    }
+}

@@ -1,0 +1,221 @@
+//! Geometry shaders, the two rings around them, and the copy shader.
+//!
+//! The stage before writes its outputs to one ring, from which the geometry shader fetches. That writes each
+//! vertex to a second ring, and a small generated vertex shader fetches it from there and exports it.
+
+use std::collections::BTreeMap;
+
+use core_pipeline::executable::r600::{
+    Buffer, DriverValue, Geometry, HardwareStage, Resource, SystemValue,
+};
+use core_pipeline::{Part, Slot, Stage};
+use core_source::Diagnostic;
+use nir::{Intrinsic, Shader};
+use r600_isa::{AluOp, CfOp, Chip, MemoryWrite};
+
+use super::Selector;
+use super::buffers::word_fetch;
+use super::emit::{Emitter, Selected, Vector};
+use super::exports::or_zero;
+use super::links::{Item, Links};
+use crate::ir::{End, Op, Program, Reg, Spaces, Src};
+
+/// `MEM_RING`'s base has 13 bits.
+const MAX_ITEM_WORDS: u32 = 1 << 13;
+const STREAM_SHIFT: u32 = 30;
+
+/// The vec4s that a stream's vertices take so far.
+#[derive(Clone, Copy)]
+enum Position {
+    Known(u32),
+    /// Some vertex is emitted under a condition.
+    Counted(Reg),
+}
+
+#[derive(Default)]
+pub struct State {
+    streams: Vec<(Item, Position)>,
+}
+
+/// For each stream, the components that are stored of each slot.
+fn stream_outputs(shader: &Shader) -> [BTreeMap<Slot, u8>; 4] {
+    let mut streams: [BTreeMap<Slot, u8>; 4] = Default::default();
+    shader.main().for_each_instr(|_, instr| {
+        if let Some((
+            Intrinsic::StoreOutput,
+            &nir::Indices { slot: Some(slot), stream, write_mask, component, .. },
+        )) = instr.intrinsic()
+        {
+            *streams[usize::from(stream % 4)].entry(slot).or_default() |= write_mask << component;
+        }
+    });
+    streams
+}
+
+impl Emitter {
+    fn write_ring(&mut self, op: CfOp, word: u32, index: Option<Src>, data: Vector) {
+        let (array_base, indexed) = (word as u16, index.is_some());
+        let write = MemoryWrite {
+            op,
+            array_base,
+            indexed,
+            element_size: 3,
+            array_size: 0xfff,
+            ..MemoryWrite::default()
+        };
+        let instr = self.emit(Op::Memory(write), &[], &data);
+        instr.srcs.extend(index);
+        instr.writes = Spaces::OUTPUT;
+    }
+
+    fn read_ring(&mut self, item: Src, byte: u32, mask: u8) -> Selected<Vector> {
+        let ring =
+            self.resource_id(Resource::Buffer { buffer: Buffer::InputRing, stride: 4 }, 1)?;
+        Ok(if mask == 0 {
+            Vector::default()
+        } else {
+            self.fetch_buffer(word_fetch(ring, byte as u16, 4), item, mask, Spaces::empty())
+        })
+    }
+}
+
+impl Selector<'_> {
+    /// The end of the stage before the geometry shader.
+    pub(super) fn write_input_ring(&mut self) {
+        self.out.because("outputs go to the geometry shader through a ring");
+        let item = &self.links.geometry_input;
+        self.out.program.config.ring_item_words = item.bytes() / 4;
+        for (&slot, &data) in &self.outputs {
+            item.offset(slot)
+                .into_iter()
+                .for_each(|byte| self.out.write_ring(CfOp::MemRing, byte / 4, None, data));
+        }
+    }
+
+    pub(super) fn begin_geometry(&mut self) -> Selected {
+        self.out.because("the geometry shader's place in its output ring");
+        let info = self.shader.info.geometry;
+        let items = stream_outputs(self.shader).map(|outputs| Item::new(outputs.into_keys()));
+        let vertex_words = items.each_ref().map(|item| item.bytes() / 4);
+        if vertex_words.iter().any(|words| words.saturating_mul(info.vertices_out) > MAX_ITEM_WORDS)
+        {
+            return self.out.lacks(format_args!(
+                "geometry shaders that emit more than {MAX_ITEM_WORDS} words"
+            ));
+        }
+        if !self.out.chip().info().evergreen
+            && (info.invocations > 1 || self.shader.info.active_stream_mask > 1)
+        {
+            return self.out.lacks("geometry shaders with several invocations or streams");
+        }
+        self.out.program.config.geometry = Some(Geometry {
+            invocations: info.invocations.max(1),
+            max_vertices: info.vertices_out,
+            vertex_words,
+            output_primitive_vertices: info.output.map_or(1, nir::Primitive::vertices),
+        });
+        self.geometry.streams = items.into_iter().map(|item| (item, Position::Known(0))).collect();
+        for region in self.function.body.nodes.iter().flat_map(nir::Node::regions) {
+            region.for_each_value(&mut |value| {
+                if let Some((Intrinsic::EmitVertex, indices)) = self.function[value].intrinsic()
+                    && let (_, position @ Position::Known(_)) =
+                        &mut self.geometry.streams[usize::from(indices.stream % 4)]
+                {
+                    let counter = self.out.reg();
+                    self.out.assign(counter, Src::ZERO);
+                    *position = Position::Counted(counter);
+                }
+            });
+        }
+        Ok(())
+    }
+
+    /// Where in the ring one of the input primitive's vertices is.
+    fn input_item(&mut self, vertex: u32) -> Selected<Src> {
+        let given = self.out.system_value(SystemValue::VertexOffset(vertex as u8));
+        if self.shader.info.geometry.input != Some(nir::Primitive::TrianglesAdjacency) {
+            return Ok(given);
+        }
+        // In a strip with adjacency, the hardware starts every other triangle at the wrong corner.
+        let primitive = self.out.system_value(SystemValue::PrimitiveId);
+        let is_strip = self.out.driver_value(DriverValue::IsAdjacencyStrip)?;
+        let is_turned = self.out.alu(AluOp::AndInt, &[primitive, is_strip]);
+        let turned = self.out.system_value(SystemValue::VertexOffset((vertex as u8 + 4) % 6));
+        Ok(self.out.select(is_turned, turned, given))
+    }
+
+    /// The components in `mask` of one slot of an input vertex.
+    pub(super) fn load_geometry_input(
+        &mut self,
+        slot: Slot,
+        vertex: nir::Src,
+        mask: u8,
+    ) -> Selected<Vector> {
+        let vertices = self.shader.info.geometry.input.map_or(1, nir::Primitive::vertices);
+        let vertex = self.src(vertex);
+        let mut item = self.input_item(vertex.constant().unwrap_or(0).min(vertices - 1))?;
+        for candidate in (1..vertices).filter(|_| vertex.constant().is_none()) {
+            let is_it = self.out.alu(AluOp::SeteInt, &[vertex, Src::int(candidate)]);
+            let candidate_item = self.input_item(candidate)?;
+            item = self.out.select(is_it, candidate_item, item);
+        }
+        let byte = self.links.geometry_input.offset(slot).unwrap_or(0);
+        Ok(self
+            .out
+            .read_ring(item, byte, mask & self.links.provided(Stage::Geometry, slot))?
+            .map(or_zero))
+    }
+
+    pub(super) fn emit_vertex(&mut self, stream: u8) {
+        let (item, position) = &mut self.geometry.streams[usize::from(stream % 4)];
+        let (base, index) = match *position {
+            Position::Known(vec4s) => (4 * vec4s, None),
+            Position::Counted(counter) => (0, Some(self.out.copy(counter.into()))),
+        };
+        // Vertices past the declared number are undefined, and are dropped.
+        if 4 * base + item.bytes() <= item.bytes() * self.shader.info.geometry.vertices_out {
+            for (slot, data) in std::mem::take(&mut self.outputs) {
+                let op = CfOp::RINGS[usize::from(stream % 4)];
+                item.offset(slot)
+                    .into_iter()
+                    .for_each(|byte| self.out.write_ring(op, base + byte / 4, index, data));
+            }
+            self.out.flow(CfOp::EmitVertex, stream, Spaces::OUTPUT);
+        }
+        match position {
+            Position::Known(vec4s) => *vec4s += item.bytes() / 16,
+            Position::Counted(counter) => {
+                let next = self.out.add_constant(index.unwrap_or(Src::ZERO), item.bytes() / 16);
+                self.out.assign(*counter, next);
+            }
+        }
+    }
+}
+
+pub fn copy_shader(shader: &Shader, links: &Links, chip: Chip) -> Result<Program, Diagnostic> {
+    let mut out = Emitter::new(
+        chip,
+        HardwareStage::Vs,
+        vec![Part::GsCopy, Stage::Geometry.into()],
+        shader.trace.clone(),
+    );
+    out.because("the copy shader reads the geometry shader's vertices from the ring");
+    let mut item = out.system_value(SystemValue::CopyOffset);
+    let has_other_streams = shader.info.active_stream_mask > 1;
+    if has_other_streams {
+        let stream = out.alu(AluOp::LshrInt, &[item, Src::int(STREAM_SHIFT)]);
+        item = out.alu(AluOp::AndInt, &[item, Src::int((1 << STREAM_SHIFT) - 1)]);
+        out.begin_if(stream, true);
+    }
+    let [written, ..] = stream_outputs(shader);
+    let mut outputs = BTreeMap::new();
+    for ((&slot, &mask), byte) in written.iter().zip((0..).step_by(16)) {
+        outputs.insert(slot, out.read_ring(item, byte, mask)?);
+    }
+    out.export_vertex(&outputs, links)?;
+    if has_other_streams {
+        out.end_block(End::Merge);
+    }
+    out.finish_inputs(false, &[]);
+    Ok(out.program)
+}

@@ -1,0 +1,138 @@
+//! The local data share, which holds compute shaders' shared variables and tessellation's patches.
+
+use nir::{AtomicOp, Indices};
+use r600_isa::{AluOp, Chip, DsOp, Special};
+
+use super::Selector;
+use super::emit::{Emitter, Selected, Vector, vector};
+use crate::ir::{Op, Spaces, Src, Value};
+
+/// Each atomic without and with a result.
+const ATOMICS: &[(AtomicOp, DsOp, DsOp)] = &[
+    (AtomicOp::Iadd, DsOp::Add, DsOp::AddRet),
+    (AtomicOp::Imin, DsOp::MinInt, DsOp::MinIntRet),
+    (AtomicOp::Umin, DsOp::MinUint, DsOp::MinUintRet),
+    (AtomicOp::Imax, DsOp::MaxInt, DsOp::MaxIntRet),
+    (AtomicOp::Umax, DsOp::MaxUint, DsOp::MaxUintRet),
+    (AtomicOp::Iand, DsOp::And, DsOp::AndRet),
+    (AtomicOp::Ior, DsOp::Or, DsOp::OrRet),
+    (AtomicOp::Ixor, DsOp::Xor, DsOp::XorRet),
+    (AtomicOp::Xchg, DsOp::Write, DsOp::XchgRet),
+    (AtomicOp::Cmpxchg, DsOp::CmpStore, DsOp::CmpXchgRet),
+];
+
+/// The furthest, in words, that `LDS_WRITE_REL`'s second word can lie from its first.
+const MAX_OFFSET: u32 = 63;
+const MAX_WORKGROUP_SIZE: u64 = 1024;
+
+/// A byte address, with its constant part kept apart so that each word's address takes one addition.
+#[derive(Clone, Copy)]
+pub struct LdsAddress {
+    pub varying: Src,
+    pub constant: u32,
+}
+
+impl Emitter {
+    fn lds(&mut self, op: DsOp, address: LdsAddress, word: usize, data: &[Src]) -> Src {
+        let address =
+            self.add_constant(address.varying, address.constant.wrapping_add(4 * word as u32));
+        self.lone_lds_write = None;
+        self.emit(Op::Lds(op, 0), &[], &[&[address], data].concat()).writes = Spaces::LDS;
+        if !op.returns() {
+            return Src::UNUSED;
+        }
+        let dst = self.reg();
+        self.emit(Op::Alu(AluOp::Mov), &[Some(dst)], &[Value::Special(Special::LdsPopA).into()])
+            .writes = Spaces::LDS_QUEUE;
+        dst.into()
+    }
+
+    /// Reads the words in `mask`.
+    pub fn read_lds(&mut self, address: LdsAddress, mask: u8) -> Vector {
+        [0, 1, 2, 3].map(|word| {
+            if mask >> word & 1 == 0 {
+                Src::UNUSED
+            } else {
+                self.lds(DsOp::ReadRet, address, word, &[])
+            }
+        })
+    }
+
+    /// Writes the words that `data` has. Each joins the write just before, if that has room and is near enough.
+    pub fn write_lds(&mut self, address: LdsAddress, data: Vector) {
+        for (word, value) in data.into_iter().enumerate().filter(|(_, value)| *value != Src::UNUSED)
+        {
+            let here =
+                LdsAddress { constant: address.constant.wrapping_add(4 * word as u32), ..address };
+            let distance = |earlier: LdsAddress| here.constant.wrapping_sub(earlier.constant) / 4;
+            match self.lone_lds_write.take() {
+                Some((earlier, at))
+                    if earlier.varying == here.varying
+                        && (1..=MAX_OFFSET).contains(&distance(earlier)) =>
+                {
+                    // The pair takes the later place, where both values are known.
+                    let mut write = self.current.remove(at);
+                    write.op = Op::Lds(DsOp::WriteRel, distance(earlier) as u8);
+                    write.srcs.push(value);
+                    self.trace.merge(write.id, self.origin);
+                    self.push(write);
+                }
+                _ => {
+                    self.lds(DsOp::Write, here, 0, &[value]);
+                    self.lone_lds_write = Some((here, self.current.len() - 1));
+                }
+            }
+        }
+    }
+}
+
+impl Selector<'_> {
+    pub(super) fn begin_compute(&mut self) -> Selected {
+        let size = self.shader.info.workgroup_size.unwrap_or([1; 3]);
+        if size.iter().fold(1u64, |product, &side| product.saturating_mul(side.into()))
+            > MAX_WORKGROUP_SIZE
+        {
+            return self
+                .out
+                .lacks(format_args!("work groups of more than {MAX_WORKGROUP_SIZE} invocations"));
+        }
+        if self.shader.info.shared_size > Chip::LDS_BYTES {
+            return self
+                .out
+                .lacks(format_args!("more than {} bytes of shared memory", Chip::LDS_BYTES));
+        }
+        let config = &mut self.out.program.config;
+        (config.workgroup_size, config.lds_bytes) = (size, self.shader.info.shared_size);
+        Ok(())
+    }
+
+    pub(super) fn shared_address(&self, indices: &Indices, offset: nir::Src) -> LdsAddress {
+        let (varying, constant) = self.split_offset(offset, indices.base);
+        LdsAddress { varying: varying.map_or(Src::ZERO, |varying| self.src(varying)), constant }
+    }
+
+    pub(super) fn shared_atomic(
+        &mut self,
+        indices: &Indices,
+        value: nir::Value,
+    ) -> Selected<Vector> {
+        let srcs = &self.function[value].srcs;
+        let data: Vec<Src> = srcs[1..].iter().map(|&src| self.src(src)).collect();
+        let op = self.data_share_atomic(indices, &data, value)?;
+        Ok(vector([self.out.lds(op, self.shared_address(indices, srcs[0]), 0, &data)]))
+    }
+
+    /// The operation on LDS or GDS for an atomic with these operands.
+    pub(super) fn data_share_atomic(
+        &self,
+        indices: &Indices,
+        data: &[Src],
+        value: nir::Value,
+    ) -> Selected<DsOp> {
+        let op = if data.len() == 2 { AtomicOp::Cmpxchg } else { indices.atomic_op };
+        let Some(&(_, silent, returning)) = ATOMICS.iter().find(|row| row.0 == op) else {
+            return self.out.lacks("floating-point atomics");
+        };
+        Ok(if self.needed(value) == 0 { silent } else { returning })
+    }
+}

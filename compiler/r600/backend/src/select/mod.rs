@@ -1,0 +1,186 @@
+//! Instruction selection: NIR to the back end's IR, with the whole hardware ABI.
+//!
+//! Selection is plain on purpose. Modifiers, constant-buffer reads and phis all become `MOV`s, which the
+//! optional passes then fold away. Booleans are 32 bits: all ones or zero.
+
+mod alu;
+mod arrays;
+mod bindings;
+mod buffers;
+mod control;
+mod counters;
+mod emit;
+mod exports;
+mod fragment;
+mod geometry;
+mod halves;
+mod images;
+mod intrinsics;
+mod lds;
+mod links;
+mod offsets;
+mod preloads;
+mod rats;
+mod slots;
+mod tessellation;
+mod texels;
+mod texture;
+mod vertex;
+
+use std::collections::BTreeMap;
+
+use core_pipeline::executable::r600::HardwareStage;
+use core_pipeline::{Pipeline, Slot, Stage};
+use core_session::PassInfo;
+use core_source::Diagnostic;
+pub use emit::Emitter;
+use emit::{Selected, Vector, vector};
+pub use geometry::copy_shader;
+pub use links::Links;
+use nir::{Function, Shader};
+use r600_isa::Chip;
+pub use vertex::fetch_shader;
+#[cfg(test)]
+pub use {emit::results, lds::LdsAddress};
+
+use crate::ir::{Program, Src};
+
+pub static PASS: PassInfo = core_session::pass!(
+    "select_r600",
+    "Turns NIR into R600 instructions, and adds the ABI: vertex fetch, interpolation, LDS, rings and exports."
+);
+
+struct Selector<'a> {
+    out: Emitter,
+    shader: &'a Shader,
+    function: &'a Function,
+    pipeline: &'a Pipeline,
+    links: &'a Links<'a>,
+    /// What stands for each NIR value's components.
+    values: Vec<Vector>,
+    components_read: Vec<u16>,
+    /// The outputs stored so far, which wait for the end of the shader or for `EmitVertex`.
+    outputs: BTreeMap<Slot, Vector>,
+    slot_loads: slots::SlotLoads,
+    control: control::State,
+    arrays: arrays::State,
+    fragment: fragment::State,
+    geometry: geometry::State,
+    attributes: vertex::Attributes,
+    rats: rats::State,
+    levels_in_lds: bool,
+}
+
+pub fn select(
+    shader: &Shader,
+    links: &Links,
+    pipeline: &Pipeline,
+    chip: Chip,
+) -> Result<Program, Diagnostic> {
+    let (function, stage) = (shader.main(), shader.stage());
+    let mut selector = Selector {
+        out: Emitter::new(
+            chip,
+            links.hardware_stage(stage),
+            vec![stage.into()],
+            shader.trace.clone(),
+        ),
+        shader,
+        function,
+        pipeline,
+        links,
+        values: vec![Vector::default(); function.instrs.len()],
+        components_read: function.components_read(),
+        outputs: BTreeMap::new(),
+        slot_loads: Default::default(),
+        control: Default::default(),
+        arrays: Default::default(),
+        fragment: Default::default(),
+        geometry: Default::default(),
+        attributes: Default::default(),
+        rats: Default::default(),
+        levels_in_lds: stage == Stage::TessControl && tessellation::levels_need_lds(shader),
+    };
+    selector.prologue()?;
+    selector.region(&function.body)?;
+    selector.epilogue()?;
+    Ok(selector.out.program)
+}
+
+impl Selector<'_> {
+    fn prologue(&mut self) -> Selected {
+        match self.shader.stage() {
+            Stage::Fragment => self.begin_fragment()?,
+            Stage::Geometry => self.begin_geometry()?,
+            Stage::Compute => self.begin_compute()?,
+            _ => {}
+        }
+        self.plan_arrays()?;
+        self.prepare_rats();
+        Ok(())
+    }
+
+    fn epilogue(&mut self) -> Selected {
+        match self.out.program.config.stage {
+            HardwareStage::Vs => {
+                self.pass_on_primitive_id();
+                self.out.export_vertex(&self.outputs, self.links)?;
+            }
+            HardwareStage::Es => self.write_input_ring(),
+            HardwareStage::Ls => self.write_patch_inputs()?,
+            HardwareStage::Hs => self.write_tess_factors()?,
+            HardwareStage::Ps => self.export_pixel()?,
+            HardwareStage::Gs | HardwareStage::Cs | HardwareStage::Fetch => {}
+        }
+        if let Some(patches) =
+            self.links.patches.as_ref().filter(|_| self.shader.stage() <= Stage::TessEval)
+        {
+            self.out.program.config.lds_bytes = patches.lds_bytes();
+        }
+        let after_attributes = self.call_fetch_shader();
+        let after_inputs = self
+            .out
+            .finish_inputs(self.shader.stage() == Stage::TessEval, &self.fragment.interpolated);
+        self.place_arrays(after_inputs.max(after_attributes));
+        Ok(())
+    }
+
+    /// The first component of a NIR source.
+    fn src(&self, src: nir::Src) -> Src {
+        self.values[src.value.index()][usize::from(src.swizzle[0])]
+    }
+
+    fn vector(&self, src: nir::Src) -> Vector {
+        vector(src.scalars().map(|scalar| self.src(scalar)))
+    }
+
+    /// The components of a value that something reads, as bits.
+    fn needed(&self, value: nir::Value) -> u8 {
+        self.components_read[value.index()] as u8
+    }
+
+    fn instr(&mut self, value: nir::Value) -> Selected {
+        let instr = &self.function[value];
+        self.out.origin = instr.id;
+        if instr.shape.components > 0 && !matches!(instr.shape.bits, 1 | 32) {
+            return self.out.lacks(format_args!("{}-bit values", instr.shape.bits));
+        }
+        self.values[value.index()] = match &instr.op {
+            nir::Op::Const(bits) if instr.shape.bits == 1 => {
+                bits.map(|bit| if bit == 0 { Src::ZERO } else { Src::TRUE })
+            }
+            nir::Op::Const(bits) => bits.map(|bits| Src::int(bits as u32)),
+            nir::Op::Undef => [Src::ZERO; 4],
+            nir::Op::Alu(op) => self.alu(*op, instr)?,
+            nir::Op::Tex(tex) => self.texture(tex, value)?,
+            nir::Op::Intrinsic(intrinsic, indices) => self.intrinsic(*intrinsic, indices, value)?,
+            _ => {
+                return Err(self
+                    .out
+                    .trace
+                    .error(instr.id, "a deref or a call reached the R600 back end"));
+            }
+        };
+        Ok(())
+    }
+}

@@ -1,0 +1,104 @@
+//! Where the hardware puts the values with which a wave starts.
+
+use core_pipeline::executable::r600::{HardwareStage, Preload, SystemValue};
+use r600_isa::Chan;
+
+use super::emit::Emitter;
+use crate::ir::{End, Instr, Op, Reg};
+
+/// The GPR and channel of a value, in the stages other than the pixel shader.
+fn fixed_place(value: SystemValue, stage: HardwareStage, evaluates_patches: bool) -> (u8, u8) {
+    match value {
+        SystemValue::PrimitiveId if evaluates_patches => (0, 3),
+        SystemValue::RelativePatchId if evaluates_patches => (0, 2),
+        SystemValue::PrimitiveId if stage == HardwareStage::Hs => (0, 0),
+        SystemValue::InvocationId if stage == HardwareStage::Gs => (1, 3),
+        SystemValue::RelativeVertexId | SystemValue::RelativePatchId => (0, 1),
+        SystemValue::PrimitiveId | SystemValue::InvocationId => (0, 2),
+        SystemValue::InstanceId | SystemValue::TessFactorBase => (0, 3),
+        SystemValue::TessCoord(axis) | SystemValue::LocalId(axis) => (0, axis),
+        SystemValue::WorkgroupId(axis) => (1, axis),
+        SystemValue::VertexOffset(vertex) => {
+            [(0, 0), (0, 1), (0, 3), (1, 0), (1, 1), (1, 2)][usize::from(vertex)]
+        }
+        _ => (0, 0),
+    }
+}
+
+/// A pixel shader's GPRs are packed: barycentrics two pairs to a GPR, then a GPR each for the position, for the
+/// face with the sample mask, and for the sample id, if they are used. `values` are sorted, which is that order.
+fn pixel_places(values: &[SystemValue], first_gpr: u8) -> Vec<(u8, u8)> {
+    let mut owners = Vec::new();
+    let place = |(index, &value): (usize, &SystemValue)| {
+        let (owner, chan) = match value {
+            SystemValue::Barycentric(..) => (index / 4, index as u8 % 4),
+            SystemValue::FragCoord(component) => (usize::MAX - 2, component),
+            SystemValue::Face => (usize::MAX - 1, 0),
+            SystemValue::SampleMask => (usize::MAX - 1, 2),
+            _ => (usize::MAX, 3),
+        };
+        if owners.last() != Some(&owner) {
+            owners.push(owner);
+        }
+        (first_gpr + owners.len() as u8 - 1, chan)
+    };
+    values.iter().enumerate().map(place).collect()
+}
+
+impl Emitter {
+    /// Fixes registers in one GPR, each in the channel given with it.
+    pub fn pin(&mut self, gpr: u8, members: impl IntoIterator<Item = (Reg, u8)>) {
+        let regs = &mut self.program.regs;
+        let pin = |(reg, chan): (Reg, u8)| {
+            (regs[reg].gpr, regs[reg].chan) = (Some(gpr), Some(Chan::ALL[usize::from(chan)]));
+            reg
+        };
+        let members: Vec<Reg> = members.into_iter().map(pin).collect();
+        regs.tie(&members);
+    }
+
+    /// Ends the last block, and starts the program with its preloads. `interpolated` are RV770's pixel inputs,
+    /// which fill the first GPRs. Gives the first GPR that is left.
+    pub fn finish_inputs(
+        &mut self,
+        evaluates_patches: bool,
+        interpolated: &[[Option<Reg>; 4]],
+    ) -> u8 {
+        self.end_block(End::Next);
+        let (values, regs): (Vec<SystemValue>, Vec<Reg>) = self.preloads.iter().unzip();
+        let places = match self.program.config.stage {
+            HardwareStage::Ps => pixel_places(&values, interpolated.len() as u8),
+            stage => {
+                values.iter().map(|&value| fixed_place(value, stage, evaluates_patches)).collect()
+            }
+        };
+        let gprs =
+            places.iter().map(|place| place.0 + 1).max().unwrap_or(0).max(interpolated.len() as u8);
+        for gpr in 0..gprs {
+            let inputs = interpolated.get(usize::from(gpr)).into_iter().flatten().zip(0..);
+            let preloaded = regs
+                .iter()
+                .zip(&places)
+                .filter(|(_, place)| place.0 == gpr)
+                .map(|(&reg, place)| (reg, place.1));
+            self.pin(gpr, inputs.filter_map(|(&reg, chan)| Some((reg?, chan))).chain(preloaded));
+        }
+        self.program.config.preloads = values
+            .iter()
+            .zip(places)
+            .map(|(&value, (gpr, chan))| Preload { gpr, chan, value })
+            .collect();
+        let dsts: Vec<_> =
+            interpolated.iter().flatten().flatten().chain(&regs).map(|&reg| Some(reg)).collect();
+        if !dsts.is_empty() {
+            let inputs = Instr::new(
+                self.trace.abi("values that the hardware preloads"),
+                Op::Inputs,
+                &dsts,
+                &[],
+            );
+            self.program.blocks[0].instrs.insert(0, inputs);
+        }
+        gprs
+    }
+}

@@ -1,0 +1,214 @@
+//! Tessellation: the three stages pass their data through LDS, as [`Patches`] lays it out, and the control
+//! shader ends by handing the levels to the tessellator.
+
+use core_pipeline::executable::r600::{Domain, Spacing, SystemValue, Tessellation};
+use core_pipeline::{Slot, Stage};
+use nir::{Indices, Intrinsic, TessDomain, TessSpacing};
+use r600_isa::{Fetch, Gds};
+
+use super::Selector;
+use super::emit::{Selected, Vector, vector};
+use super::exports::or_zero;
+use super::lds::LdsAddress;
+use super::links::Patches;
+use crate::ir::{End, Op, Spaces, Src};
+
+const LEVELS: [Slot; 2] = [Slot::TessLevelOuter, Slot::TessLevelInner];
+
+/// An input or output of a tessellation stage.
+#[derive(Clone, Copy)]
+pub struct PatchAccess {
+    /// Of the control shader's input patch, rather than its output patch.
+    pub is_input: bool,
+    /// `None` for a per-patch slot.
+    pub vertex: Option<nir::Src>,
+    pub slot_offset: nir::Src,
+}
+
+/// Whether the levels must be collected in LDS, because some invocation may set them and another not.
+pub fn levels_need_lds(shader: &nir::Shader) -> bool {
+    let (function, mut nested) = (shader.main(), false);
+    for region in function.body.nodes.iter().flat_map(nir::Node::regions) {
+        region.for_each_value(&mut |value| {
+            nested |= matches!(function[value].intrinsic(), Some((Intrinsic::StoreOutput, it)) if it.slot.is_some_and(|slot| LEVELS.contains(&slot)));
+        });
+    }
+    nested || LEVELS.iter().any(|slot| shader.info.outputs_read.contains_key(slot))
+}
+
+impl<'a> Selector<'a> {
+    pub(super) fn patches(&self) -> Selected<&'a Patches> {
+        self.links.patches.as_ref().ok_or_else(|| {
+            self.out.trace.error(self.out.origin, "a patch is used outside tessellation")
+        })
+    }
+
+    /// The end of the vertex shader.
+    pub(super) fn write_patch_inputs(&mut self) -> Selected {
+        self.out.because("outputs go to the tessellation control shader through LDS");
+        let patches = self.patches()?;
+        let vertex = self.out.system_value(SystemValue::RelativeVertexId);
+        for (&slot, &data) in &self.outputs {
+            let Some(offset) = patches.input.offset(slot) else { continue };
+            for (half, words) in (0..).zip(data.chunks(2)) {
+                let start = Src::int(patches.inputs_start() + offset + 8 * half);
+                let varying = self.out.multiply_add(vertex, patches.input.bytes(), start);
+                self.out
+                    .write_lds(LdsAddress { varying, constant: 0 }, vector(words.iter().copied()));
+            }
+        }
+        Ok(())
+    }
+
+    /// Where the lane's patch starts, within the inputs or the outputs.
+    fn patch_start(&mut self, stride: u32) -> Src {
+        let patch = self.out.system_value(SystemValue::RelativePatchId);
+        self.out.multiply_add(patch, stride, Src::ZERO)
+    }
+
+    fn patch_address(&mut self, access: PatchAccess, slot: Slot) -> Selected<LdsAddress> {
+        let patches = self.patches()?;
+        let (item, stride, start) = match access {
+            PatchAccess { is_input: true, .. } => {
+                (&patches.input, patches.input_stride(), patches.inputs_start())
+            }
+            PatchAccess { vertex: Some(_), .. } => (&patches.output, patches.output_stride(), 0),
+            _ => (&patches.per_patch, patches.output_stride(), patches.per_patch_offset()),
+        };
+        let mut address = LdsAddress {
+            varying: self.patch_start(stride),
+            constant: start + item.offset(slot).unwrap_or(0),
+        };
+        for (index, stride) in access
+            .vertex
+            .map(|vertex| (vertex, item.bytes()))
+            .into_iter()
+            .chain([(access.slot_offset, 16)])
+        {
+            match self.src(index).constant() {
+                Some(index) => {
+                    address.constant = address.constant.wrapping_add(index.wrapping_mul(stride))
+                }
+                None => {
+                    address.varying =
+                        self.out.multiply_add(self.src(index), stride, address.varying)
+                }
+            }
+        }
+        Ok(address)
+    }
+
+    /// The components in `mask` of a slot.
+    pub(super) fn load_from_patch(
+        &mut self,
+        access: PatchAccess,
+        indices: &Indices,
+        mut mask: u8,
+        is_own: bool,
+    ) -> Selected<Vector> {
+        let slot = self.slot(indices)?;
+        if !is_own {
+            mask &= (0..indices.range.max(1))
+                .fold(0, |all, at| all | self.links.provided(self.shader.stage(), slot.offset(at)));
+        }
+        let address = self.patch_address(access, slot)?;
+        Ok(self.out.read_lds(address, mask).map(or_zero))
+    }
+
+    pub(super) fn store_to_patch(
+        &mut self,
+        access: PatchAccess,
+        indices: &Indices,
+        value: nir::Src,
+    ) -> Selected {
+        let (slot, data) = (self.slot(indices)?, self.stored(value, indices));
+        if LEVELS.contains(&slot) && !self.levels_in_lds {
+            self.hold_output(slot, data);
+            if self
+                .links
+                .shader(Stage::TessEval)
+                .is_some_and(|next| !next.info.inputs_read.contains_key(&slot))
+            {
+                return Ok(());
+            }
+        }
+        let address = self.patch_address(access, slot)?;
+        self.out.write_lds(address, data);
+        Ok(())
+    }
+
+    fn describe_tessellation(&mut self, patches: &Patches) -> Domain {
+        let info = self.shader.info.tess;
+        let domain = match info.domain {
+            Some(TessDomain::Quads) => Domain::Quads,
+            Some(TessDomain::Isolines) => Domain::Isolines,
+            Some(TessDomain::Triangles) | None => Domain::Triangles,
+        };
+        let spacing = match info.spacing {
+            Some(TessSpacing::FractionalEven) => Spacing::FractionalEven,
+            Some(TessSpacing::FractionalOdd) => Spacing::FractionalOdd,
+            Some(TessSpacing::Equal) | None => Spacing::Equal,
+        };
+        self.out.program.config.tessellation = Some(Tessellation {
+            domain,
+            spacing,
+            counter_clockwise: info.ccw.unwrap_or(true),
+            point_mode: info.point_mode,
+            vertices_out: patches.vertices_out,
+            patches_per_group: patches.per_group,
+        });
+        domain
+    }
+
+    /// The end of the control shader.
+    pub(super) fn write_tess_factors(&mut self) -> Selected {
+        self.out.because("the tessellation levels go to the tessellator");
+        let patches = self.patches()?;
+        // The components of the outer and the inner levels, in the order in which the tessellator takes them.
+        let order: [&[usize]; 2] = match self.describe_tessellation(patches) {
+            Domain::Triangles => [&[0, 1, 2], &[0]],
+            Domain::Quads => [&[0, 1, 2, 3], &[0, 1]],
+            Domain::Isolines => [&[1, 0], &[]],
+        };
+        if self.levels_in_lds {
+            let invocation = self.out.system_value(SystemValue::InvocationId);
+            self.out.begin_if(invocation, true);
+            for (slot, components) in LEVELS.into_iter().zip(order) {
+                let written = self.shader.info.outputs_written.get(&slot).copied().unwrap_or(0);
+                let constant =
+                    patches.per_patch_offset() + patches.per_patch.offset(slot).unwrap_or(0);
+                let address =
+                    LdsAddress { varying: self.patch_start(patches.output_stride()), constant };
+                self.outputs.insert(
+                    slot,
+                    self.out.read_lds(address, written & ((1 << components.len()) - 1)),
+                );
+            }
+        }
+        let level = |slot: Slot, component: usize| {
+            or_zero(self.outputs.get(&slot).copied().unwrap_or_default()[component])
+        };
+        let levels: Vec<Src> = LEVELS
+            .into_iter()
+            .zip(order)
+            .flat_map(|(slot, it)| it.iter().map(move |&at| level(slot, at)))
+            .collect();
+        let [patch, base] = [SystemValue::RelativePatchId, SystemValue::TessFactorBase]
+            .map(|value| self.out.system_value(value));
+        let start = self.out.multiply_add(patch, 4 * levels.len() as u32, base);
+        for (level, offset) in levels.into_iter().zip((0..).step_by(4)) {
+            let operand = [self.out.add_constant(start, offset), level, Src::ZERO];
+            self.out
+                .emit(
+                    Op::Fetch(Fetch::Gds(Gds { tess_factor: true, ..Gds::default() })),
+                    &[],
+                    &operand,
+                )
+                .writes = Spaces::OUTPUT;
+        }
+        if self.levels_in_lds {
+            self.out.end_block(End::Merge);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,321 @@
+//! Control-flow instructions: branches, loops, clauses, exports and memory writes.
+//!
+//! Addresses count 64-bit slots, so a jump's target is an index into [`crate::Program::cf`].
+
+use crate::codec::{Codec, field_enum};
+use crate::{AluClauseOp, CfOp, Chip, Fetch, Group, IndexMode, RatOp, Swizzle};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Cf {
+    pub kind: CfKind,
+    /// Wait for earlier instructions to finish.
+    pub barrier: bool,
+    pub end_of_program: bool,
+    /// Leave out helper lanes and discarded pixels.
+    pub valid_pixel_mode: bool,
+    /// On Evergreen's exports and memory writes this bit is `MARK`, which asks for an acknowledgement.
+    pub whole_quad_mode: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum CfKind {
+    Flow(Flow),
+    /// `ALU_EXT`. The decoder copies its kcache sets into the next instruction's clause, so running it does nothing.
+    AluExtension([Kcache; 4]),
+    Alu(AluClause),
+    Fetch(FetchClause),
+    Export(Export),
+    Memory(MemoryWrite),
+    Rat(Rat),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Flow {
+    pub op: CfOp,
+    pub target: u32,
+    pub pop_count: u8,
+    /// The stream, for `EMIT_VERTEX` and `CUT_VERTEX`.
+    pub count: u8,
+    pub constant: u8,
+    /// 0 tests the active mask; the others are not used by compilers.
+    pub condition: u8,
+}
+
+field_enum! {
+    KcacheMode { Unused = 0, OneLine = 1, TwoLines = 2, LoopIndexed = 3 }
+}
+
+/// A window of one or two lines of 16 vec4s in a constant buffer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Kcache {
+    pub mode: KcacheMode,
+    pub buffer: u8,
+    pub buffer_index: IndexMode,
+    pub line: u8,
+}
+
+impl Kcache {
+    pub const LINE: u32 = 16;
+
+    /// The vec4s of the buffer that the window covers.
+    pub fn range(&self) -> std::ops::Range<u32> {
+        let start = u32::from(self.line) * Self::LINE;
+        start..start + Self::LINE * (self.mode as u32).min(2)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct AluClause {
+    pub op: AluClauseOp,
+    pub address: u32,
+    pub kcache: [Kcache; 4],
+    pub groups: Vec<Group>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct FetchClause {
+    pub op: CfOp,
+    pub address: u32,
+    pub fetches: Vec<Fetch>,
+}
+
+field_enum! {
+    ExportTarget { Pixel = 0, Position = 1, Parameter = 2 }
+}
+
+/// Exports `gpr` to `base`, and `burst` further GPRs to the following targets.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Export {
+    pub done: bool,
+    pub target: ExportTarget,
+    pub base: u16,
+    pub gpr: u8,
+    pub swizzle: Swizzle,
+    pub burst: u8,
+    pub element_size: u8,
+}
+
+impl Export {
+    pub const POSITION: u16 = 60;
+    /// The pixel export with depth in x, the stencil reference in y and the sample mask in z.
+    pub const DEPTH: u16 = 61;
+}
+
+/// Writes the masked channels of `gpr` to scratch, a ring or a stream-out buffer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct MemoryWrite {
+    pub op: CfOp,
+    /// In vec4s for scratch, and in words for rings.
+    pub array_base: u16,
+    /// Add channel x of `index_gpr`, in elements.
+    pub indexed: bool,
+    pub acknowledge: bool,
+    pub gpr: u8,
+    pub index_gpr: u8,
+    /// Words in an element, less one.
+    pub element_size: u8,
+    pub array_size: u16,
+    pub mask: u8,
+    pub burst: u8,
+}
+
+/// Works on the element of a random access target at the coordinates in `write.index_gpr`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Rat {
+    pub op: RatOp,
+    pub id: u8,
+    pub id_index: IndexMode,
+    /// Its `array_base` is not used.
+    pub write: MemoryWrite,
+}
+
+const ALU_OPCODE: (usize, u32, u32) = (1, 29, 26);
+const ALU_EXTENSION: u32 = 12;
+
+fn opcode_bits(chip: Chip) -> (usize, u32, u32) {
+    (1, 29, if chip.info().evergreen { 22 } else { 23 })
+}
+
+impl From<CfKind> for Cf {
+    fn from(kind: CfKind) -> Cf {
+        Cf {
+            kind,
+            barrier: true,
+            end_of_program: false,
+            valid_pixel_mode: false,
+            whole_quad_mode: false,
+        }
+    }
+}
+
+impl Cf {
+    /// An empty instruction of the type that the codec's words hold.
+    pub(crate) fn blank(chip: Chip, codec: &Codec) -> Option<Cf> {
+        let kind = match codec.peek(ALU_OPCODE) {
+            ALU_EXTENSION if chip.info().evergreen => CfKind::AluExtension(Default::default()),
+            8.. => CfKind::Alu(AluClause::default()),
+            _ => match CfOp::decode(chip, codec.peek(opcode_bits(chip)))? {
+                op @ (CfOp::Export | CfOp::ExportDone) => {
+                    CfKind::Export(Export { done: op == CfOp::ExportDone, ..Export::default() })
+                }
+                op @ (CfOp::MemRat | CfOp::MemRatNocache) => CfKind::Rat(Rat {
+                    write: MemoryWrite { op, ..MemoryWrite::default() },
+                    ..Rat::default()
+                }),
+                op if op.writes_memory() => {
+                    CfKind::Memory(MemoryWrite { op, ..MemoryWrite::default() })
+                }
+                op if op.runs_fetches() => {
+                    CfKind::Fetch(FetchClause { op, ..FetchClause::default() })
+                }
+                op => CfKind::Flow(Flow { op, ..Flow::default() }),
+            },
+        };
+        Some(kind.into())
+    }
+
+    /// The opcode, unless this is an ALU clause or its extension.
+    pub fn op(&self) -> Option<CfOp> {
+        match &self.kind {
+            CfKind::AluExtension(_) | CfKind::Alu(_) => None,
+            CfKind::Flow(Flow { op, .. }) | CfKind::Fetch(FetchClause { op, .. }) => Some(*op),
+            CfKind::Export(export) => {
+                Some(if export.done { CfOp::ExportDone } else { CfOp::Export })
+            }
+            CfKind::Memory(write) | CfKind::Rat(Rat { write, .. }) => Some(write.op),
+        }
+    }
+
+    /// `length` is the clause's length less one: in slots for ALU clauses, in instructions for fetches.
+    pub(crate) fn fields(&mut self, chip: Chip, length: &mut u32, codec: &mut Codec) {
+        let evergreen = chip.info().evergreen;
+        let is_write = matches!(self.kind, CfKind::Export(_) | CfKind::Memory(_) | CfKind::Rat(_));
+        let burst_bits = if evergreen { (1, 19, 16) } else { (1, 20, 17) };
+        match &mut self.kind {
+            CfKind::Flow(flow) => flow.fields(chip, codec),
+            CfKind::AluExtension(kcache) => extension_fields(kcache, codec),
+            CfKind::Alu(clause) => clause.fields(length, codec),
+            CfKind::Fetch(clause) => {
+                codec.field("ADDR", (0, 23, 0), &mut clause.address);
+                count_fields(chip, length, codec);
+            }
+            CfKind::Export(export) => export.fields(burst_bits, codec),
+            CfKind::Memory(write) => {
+                codec.field("ARRAY_BASE", (0, 12, 0), &mut write.array_base);
+                write.fields(burst_bits, codec);
+            }
+            CfKind::Rat(rat) => {
+                codec.field("RAT_ID", (0, 3, 0), &mut rat.id);
+                codec.field("RAT_INST", (0, 9, 4), &mut rat.op);
+                codec.field("RAT_INDEX_MODE", (0, 12, 11), &mut rat.id_index);
+                rat.write.fields(burst_bits, codec);
+            }
+        }
+        if let Some(op) = self.op() {
+            codec.fixed("CF_INST", opcode_bits(chip), op.encoding(chip).unwrap_or(u32::MAX));
+            codec.flag(
+                "VALID_PIXEL_MODE",
+                (1, if evergreen { 20 } else { 22 }),
+                &mut self.valid_pixel_mode,
+            );
+            codec.flag("END_OF_PROGRAM", (1, 21), &mut self.end_of_program);
+        }
+        codec.flag(
+            if is_write && evergreen { "MARK" } else { "WHOLE_QUAD_MODE" },
+            (1, 30),
+            &mut self.whole_quad_mode,
+        );
+        codec.flag("BARRIER", (1, 31), &mut self.barrier);
+    }
+}
+
+fn count_fields(chip: Chip, count: &mut u32, codec: &mut Codec) {
+    if chip.info().evergreen {
+        return codec.field("COUNT", (1, 15, 10), count);
+    }
+    let (mut low, mut high) = (*count & 7, *count >> 3);
+    codec.field("COUNT", (1, 12, 10), &mut low);
+    codec.field("COUNT_3", (1, 19, 19), &mut high);
+    *count = high << 3 | low;
+}
+
+impl Flow {
+    fn fields(&mut self, chip: Chip, codec: &mut Codec) {
+        codec.field("ADDR", (0, 23, 0), &mut self.target);
+        codec.field("POP_COUNT", (1, 2, 0), &mut self.pop_count);
+        codec.field("CF_CONST", (1, 7, 3), &mut self.constant);
+        codec.field("COND", (1, 9, 8), &mut self.condition);
+        let mut count = self.count.into();
+        count_fields(chip, &mut count, codec);
+        self.count = count as u8;
+    }
+}
+
+const KCACHE_FIELDS: [[&str; 4]; 4] = [
+    ["KCACHE_BANK0", "KCACHE_MODE0", "KCACHE_ADDR0", "KCACHE_BANK_INDEX_MODE0"],
+    ["KCACHE_BANK1", "KCACHE_MODE1", "KCACHE_ADDR1", "KCACHE_BANK_INDEX_MODE1"],
+    ["KCACHE_BANK2", "KCACHE_MODE2", "KCACHE_ADDR2", "KCACHE_BANK_INDEX_MODE2"],
+    ["KCACHE_BANK3", "KCACHE_MODE3", "KCACHE_ADDR3", "KCACHE_BANK_INDEX_MODE3"],
+];
+
+/// Sets `first` and `first + 1`, which lie in the same bits of a clause and of its extension.
+fn kcache_fields(kcache: &mut [Kcache; 4], first: usize, codec: &mut Codec) {
+    let places = [[(0, 25, 22), (0, 31, 30), (1, 9, 2)], [(0, 29, 26), (1, 1, 0), (1, 17, 10)]];
+    for (set, [buffer, mode, line]) in (first..).zip(places) {
+        codec.field(KCACHE_FIELDS[set][0], buffer, &mut kcache[set].buffer);
+        codec.field(KCACHE_FIELDS[set][1], mode, &mut kcache[set].mode);
+        codec.field(KCACHE_FIELDS[set][2], line, &mut kcache[set].line);
+    }
+}
+
+fn extension_fields(kcache: &mut [Kcache; 4], codec: &mut Codec) {
+    for ((set, names), low) in kcache.iter_mut().zip(KCACHE_FIELDS).zip([4, 6, 8, 10]) {
+        codec.field(names[3], (0, low + 1, low), &mut set.buffer_index);
+    }
+    kcache_fields(kcache, 2, codec);
+    codec.fixed("CF_INST", ALU_OPCODE, ALU_EXTENSION);
+}
+
+impl AluClause {
+    /// The 64-bit slots that the groups take.
+    pub fn size(&self) -> usize {
+        self.groups.iter().map(Group::size).sum()
+    }
+
+    /// Whether an `ALU_EXT` must come first.
+    pub fn needs_extension(&self) -> bool {
+        self.kcache[2..].iter().any(|set| set.mode != KcacheMode::Unused)
+            || self.kcache.iter().any(|set| set.buffer_index != IndexMode::None)
+    }
+
+    fn fields(&mut self, length: &mut u32, codec: &mut Codec) {
+        codec.field("ADDR", (0, 21, 0), &mut self.address);
+        kcache_fields(&mut self.kcache, 0, codec);
+        codec.field("COUNT", (1, 24, 18), length);
+        codec.field("CF_INST", ALU_OPCODE, &mut self.op);
+    }
+}
+
+impl Export {
+    fn fields(&mut self, burst_bits: (usize, u32, u32), codec: &mut Codec) {
+        codec.field("ARRAY_BASE", (0, 12, 0), &mut self.base);
+        codec.field("TYPE", (0, 14, 13), &mut self.target);
+        codec.field("RW_GPR", (0, 21, 15), &mut self.gpr);
+        codec.field("ELEM_SIZE", (0, 31, 30), &mut self.element_size);
+        codec.array(&["SEL_X", "SEL_Y", "SEL_Z", "SEL_W"], (1, 0), 3, &mut self.swizzle);
+        codec.field("BURST_COUNT", burst_bits, &mut self.burst);
+    }
+}
+
+impl MemoryWrite {
+    fn fields(&mut self, burst_bits: (usize, u32, u32), codec: &mut Codec) {
+        codec.flag("TYPE_INDEXED", (0, 13), &mut self.indexed);
+        codec.flag("TYPE_ACK", (0, 14), &mut self.acknowledge);
+        codec.field("RW_GPR", (0, 21, 15), &mut self.gpr);
+        codec.field("INDEX_GPR", (0, 29, 23), &mut self.index_gpr);
+        codec.field("ELEM_SIZE", (0, 31, 30), &mut self.element_size);
+        codec.field("ARRAY_SIZE", (1, 11, 0), &mut self.array_size);
+        codec.field("COMP_MASK", (1, 15, 12), &mut self.mask);
+        codec.field("BURST_COUNT", burst_bits, &mut self.burst);
+    }
+}

@@ -1,0 +1,144 @@
+//! Moves fields between typed instructions and words, in either direction.
+//!
+//! An instruction's `fields` method names each field and its bits once. Run on a reading [`Codec`]
+//! it decodes; on a writing one it encodes, and can also note the fields for a tooltip.
+
+use core_listing::BitField;
+
+/// A type that is stored in a bit field.
+pub(crate) trait Bits: Sized {
+    fn to_bits(&self) -> u32;
+    fn from_bits(bits: u32) -> Option<Self>;
+}
+
+impl Bits for bool {
+    fn to_bits(&self) -> u32 {
+        u32::from(*self)
+    }
+    fn from_bits(bits: u32) -> Option<Self> {
+        Some(bits != 0)
+    }
+}
+
+macro_rules! integer_bits {
+    ($($type:ty),*) => {$(
+        impl Bits for $type {
+            fn to_bits(&self) -> u32 {
+                u32::from(*self)
+            }
+            fn from_bits(bits: u32) -> Option<Self> {
+                bits.try_into().ok()
+            }
+        }
+    )*};
+}
+integer_bits!(u8, u16, u32);
+
+/// Declares an enum whose discriminants are its encoding; the first variant is the default.
+macro_rules! field_enum {
+    ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $bits:literal),* $(,)? }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum $name { $($(#[$variant_doc])* $variant = $bits),* }
+
+        impl Default for $name {
+            fn default() -> Self {
+                [$(Self::$variant),*][0]
+            }
+        }
+
+        impl $crate::codec::Bits for $name {
+            fn to_bits(&self) -> u32 {
+                *self as u32
+            }
+            fn from_bits(bits: u32) -> Option<Self> {
+                match bits {
+                    $($bits => Some(Self::$variant),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+pub(crate) use field_enum;
+
+#[derive(Default)]
+pub(crate) struct Codec {
+    pub words: [u32; 4],
+    reading: bool,
+    /// The first field whose bits meant nothing.
+    pub invalid: Option<&'static str>,
+    pub described: Option<Vec<BitField>>,
+}
+
+impl Codec {
+    pub fn reader(words: &[u32]) -> Codec {
+        let mut codec = Codec { reading: true, ..Codec::default() };
+        codec.words[..words.len()].copy_from_slice(words);
+        codec
+    }
+
+    pub fn writer(describe: bool) -> Codec {
+        Codec { described: describe.then(Vec::new), ..Codec::default() }
+    }
+
+    /// The bits `high..=low` of a word, as the manuals write ranges.
+    pub fn peek(&self, (word, high, low): (usize, u32, u32)) -> u32 {
+        (self.words[word] >> low) & (u32::MAX >> (31 - (high - low)))
+    }
+
+    pub fn field<T: Bits>(&mut self, name: &'static str, at: (usize, u32, u32), value: &mut T) {
+        let bits = value.to_bits();
+        self.mapped(name, at, value, bits, T::from_bits);
+    }
+
+    pub fn flag(&mut self, name: &'static str, (word, bit): (usize, u32), value: &mut bool) {
+        self.field(name, (word, bit, bit), value);
+    }
+
+    /// A field whose value picked the instruction's type, so that reading it again tells nothing.
+    pub fn fixed(&mut self, name: &'static str, at: (usize, u32, u32), mut bits: u32) {
+        self.field(name, at, &mut bits);
+    }
+
+    /// A field with an encoding of its own: `bits` when writing, `parse` when reading.
+    pub fn mapped<T>(
+        &mut self,
+        name: &'static str,
+        at: (usize, u32, u32),
+        value: &mut T,
+        bits: u32,
+        parse: impl FnOnce(u32) -> Option<T>,
+    ) {
+        let (word, high, low) = at;
+        if self.reading {
+            match parse(self.peek(at)) {
+                Some(parsed) => *value = parsed,
+                None => self.invalid = self.invalid.or(Some(name)),
+            }
+            return;
+        }
+        self.words[word] |= (bits & (u32::MAX >> (31 - (high - low)))) << low;
+        if self.peek(at) != bits {
+            self.invalid = self.invalid.or(Some(name));
+        }
+        if let Some(fields) = &mut self.described {
+            let (first_bit, width) = (32 * word as u8 + low as u8, (high - low + 1) as u8);
+            fields.push(BitField { name: name.into(), first_bit, bits: width, value: bits });
+        }
+    }
+
+    /// Neighbouring fields of one width, the first starting at bit `low`.
+    pub fn array<T: Bits>(
+        &mut self,
+        names: &[&'static str],
+        (word, low): (usize, u32),
+        width: u32,
+        values: &mut [T],
+    ) {
+        for ((&name, value), index) in names.iter().zip(values).zip(0..) {
+            let start = low + index * width;
+            self.field(name, (word, start + width - 1, start), value);
+        }
+    }
+}

@@ -1,0 +1,28 @@
+//! The R600 family's instruction set: RV770, Cypress (Evergreen) and Cayman.
+//!
+//! A [`Program`] is a list of control-flow instructions ([`Cf`]), some of which run a clause: either
+//! groups of up to five ALU instructions ([`Group`]) or fetches ([`Fetch`]). Each instruction type
+//! lists its bit fields once, and that list serves the decoder, the encoder and the tooltips.
+
+mod alu;
+mod cf;
+mod chip;
+mod codec;
+mod disassemble;
+mod fetch;
+pub mod legality;
+mod opcodes;
+mod operand;
+mod program;
+
+pub use alu::{Alu, Group, OutputScale, PredicateSelect};
+pub use cf::{
+    AluClause, Cf, CfKind, Export, ExportTarget, FetchClause, Flow, Kcache, KcacheMode,
+    MemoryWrite, Rat,
+};
+pub use chip::{Chip, ChipInfo};
+pub use disassemble::disassemble;
+pub use fetch::{DataFormat, Fetch, FetchKind, Format, Gds, ScratchRead, Tex, Vtx};
+pub use opcodes::{AluClauseOp, AluOp, CfOp, DsOp, Numbers, RatOp, TexOp, Unit, describe};
+pub use operand::{Chan, IndexMode, Select, Slot, Source, Special, Src, Swizzle};
+pub use program::{DecodeError, Program};

@@ -1,0 +1,286 @@
+//! Grows a random program.
+
+use oorandom::Rand32;
+
+use crate::operators::{ADD, AND, ARITHMETIC, COMPARISONS, HASH, LOGIC, Operator};
+use crate::program::{Element, Expr, Function, LoopForm, Place, Program, Shape, Stmt, Variable};
+
+const EDGE_VALUES: [u32; 12] = [0, 1, 2, 3, 8, 31, 64, 65, 255, 0x7fff_ffff, 0x8000_0000, u32::MAX];
+const MAX_DEPTH: u32 = 5;
+
+pub fn grow(seed: u64) -> Program {
+    let is_compute = seed % 4 == 3;
+    let mut grower = Grower {
+        random: Rand32::new(seed),
+        is_compute,
+        variables: Vec::new(),
+        loops: 0,
+        callable: 0,
+        budget: 0,
+    };
+    let helpers = grower.below(3) as usize;
+    let functions = (0..=helpers).map(|index| grower.function(index, index == helpers)).collect();
+    Program {
+        functions,
+        uniforms: [(); 4].map(|()| grower.number()),
+        table: (0..3 + grower.below(20)).map(|_| grower.number()).collect(),
+        workgroup_size: is_compute.then(|| *grower.pick(&[1, 20, 64, 80])),
+    }
+}
+
+struct Grower {
+    random: Rand32,
+    is_compute: bool,
+    /// Those of the current function. Every third is only ever given values that are the same in all lanes.
+    variables: Vec<Variable>,
+    loops: usize,
+    callable: usize,
+    /// Statements that the current function may still get.
+    budget: u32,
+}
+
+/// What surrounds a statement.
+#[derive(Clone, Copy, Default)]
+struct Nesting {
+    depth: u32,
+    loops: u32,
+    can_break: bool,
+}
+
+fn apply(operator: &'static Operator, a: Expr, b: Expr) -> Expr {
+    Expr::Apply(operator, vec![a, b])
+}
+
+fn element_of(variable: usize, index: u32) -> Place {
+    Place::Variable(variable, Box::new(Expr::Constant(index)))
+}
+
+impl Grower {
+    fn below(&mut self, end: u32) -> u32 {
+        self.random.rand_range(0..end)
+    }
+
+    fn one_in(&mut self, odds: u32) -> bool {
+        self.below(odds) == 0
+    }
+
+    fn pick<'a, T>(&mut self, choices: &'a [T]) -> &'a T {
+        &choices[self.below(choices.len() as u32) as usize]
+    }
+
+    fn number(&mut self) -> u32 {
+        match self.below(3) {
+            0 => *self.pick(&EDGE_VALUES),
+            1 => self.below(100),
+            _ => self.random.rand_u32(),
+        }
+    }
+
+    fn function(&mut self, index: usize, is_last: bool) -> Function {
+        // Now and then, more values are live at once than any chip has registers.
+        let count = if is_last && self.one_in(12) {
+            60 + self.below(240)
+        } else {
+            2 + self.below(if is_last { 12 } else { 4 })
+        };
+        (self.loops, self.callable, self.budget) =
+            (0, index, if is_last { 6 + self.below(30) } else { 2 + self.below(8) });
+        let mut body = Vec::new();
+        for index in 0..count as usize {
+            let variable = self.variable(count);
+            for element in 0..variable.length() {
+                let depth = u32::from(element < 4);
+                let value = apply(
+                    &ADD,
+                    self.expression(depth, index.is_multiple_of(3)),
+                    Expr::Constant(self.number()),
+                );
+                body.push(Stmt::Assign(element_of(index, element), value));
+            }
+            self.variables.push(variable);
+        }
+        while self.budget > 0 {
+            body.push(self.statement(Nesting::default()));
+        }
+        let variables = std::mem::take(&mut self.variables);
+        for (index, variable) in variables.iter().enumerate() {
+            let fold = |element| {
+                Stmt::Assign(
+                    Place::State,
+                    apply(&HASH, Expr::Read(Place::State), Expr::Read(element_of(index, element))),
+                )
+            };
+            body.extend((0..variable.length()).map(fold));
+        }
+        body.push(Stmt::Return(
+            (0..self.loops)
+                .map(Expr::Counter)
+                .fold(Expr::Given, |hash, counter| apply(&HASH, hash, counter)),
+        ));
+        Function { variables, loops: self.loops, body }
+    }
+
+    fn variable(&mut self, count: u32) -> Variable {
+        let element = *self.pick(&[
+            Element::Uint,
+            Element::Uint,
+            Element::Uint,
+            Element::Int,
+            Element::Float,
+            Element::Bool,
+        ]);
+        let shape = match self.below(8 + count / 4) {
+            0 => Shape::Vector(2 + self.below(3)),
+            1 if self.one_in(10) => Shape::Array(20 + self.below(120)),
+            1 => Shape::Array(2 + self.below(7)),
+            _ => Shape::Scalar,
+        };
+        Variable { element, shape }
+    }
+
+    /// With `uniform`, it reads nothing that is meant to differ between lanes.
+    fn expression(&mut self, depth: u32, uniform: bool) -> Expr {
+        match self.below(12) {
+            _ if depth == 0 => self.leaf(uniform),
+            0 => Expr::Table(Box::new(self.expression(depth - 1, uniform))),
+            1 => Expr::Choose(Box::new([
+                self.condition(depth - 1, uniform),
+                self.expression(depth - 1, uniform),
+                self.leaf(uniform),
+            ])),
+            2 | 3 => self.leaf(uniform),
+            _ => self.operation(&ARITHMETIC, |grower| grower.expression(depth - 1, uniform)),
+        }
+    }
+
+    fn operation(
+        &mut self,
+        operators: &'static [Operator],
+        mut operand: impl FnMut(&mut Self) -> Expr,
+    ) -> Expr {
+        let operator = self.pick(operators);
+        Expr::Apply(operator, (0..operator.arity()).map(|_| operand(self)).collect())
+    }
+
+    fn leaf(&mut self, uniform: bool) -> Expr {
+        match self.below(12) {
+            0 | 1 => Expr::Constant(self.number()),
+            2 | 3 if !uniform => Expr::Lane,
+            4 if !uniform => Expr::Given,
+            5 if self.loops > 0 => Expr::Counter(self.below(self.loops as u32) as usize),
+            6.. if !self.variables.is_empty() => Expr::Read(self.place(uniform)),
+            _ => Expr::Uniform(self.below(4) as usize),
+        }
+    }
+
+    fn place(&mut self, uniform: bool) -> Place {
+        let variable = self.below(self.variables.len() as u32) as usize;
+        let variable = if uniform { variable - variable % 3 } else { variable };
+        let length = self.variables[variable].length();
+        match self.below(8) {
+            0 if !uniform => Place::State,
+            1..4 if length > 1 => Place::Variable(variable, Box::new(self.leaf(uniform))),
+            _ => element_of(variable, self.below(length)),
+        }
+    }
+
+    fn condition(&mut self, depth: u32, uniform: bool) -> Expr {
+        if depth > 0 && self.one_in(3) {
+            return self.operation(&LOGIC, |grower| grower.condition(depth - 1, uniform));
+        }
+        self.operation(&COMPARISONS, |grower| grower.expression(depth.min(1), uniform))
+    }
+
+    fn block(&mut self, outer: Nesting) -> Vec<Stmt> {
+        let nesting = Nesting { depth: outer.depth + 1, ..outer };
+        (0..self.below(4).max(1)).map(|_| self.statement(nesting)).collect()
+    }
+
+    /// A block that may end in a jump.
+    fn arm(&mut self, nesting: Nesting) -> Vec<Stmt> {
+        let mut body = if self.one_in(5) { Vec::new() } else { self.block(nesting) };
+        match self.below(20) {
+            0..5 if nesting.can_break => body.push(Stmt::Break),
+            5..9 if nesting.loops > 0 => body.push(Stmt::Continue),
+            9 => body.push(Stmt::Return(self.expression(2, false))),
+            // A rare condition, so that most pixels live to show their results.
+            10 if !self.is_compute => {
+                let rare = apply(&LOGIC[0], self.condition(0, false), self.condition(0, false));
+                body.push(Stmt::If(rare, vec![Stmt::Discard], Vec::new()));
+            }
+            _ => {}
+        }
+        body
+    }
+
+    fn statement(&mut self, nesting: Nesting) -> Stmt {
+        self.budget = self.budget.saturating_sub(1);
+        let uniform = self.one_in(3);
+        match self.below(20) {
+            0 => Stmt::Rotate((0..2 + self.below(3)).map(|_| self.place(uniform)).collect()),
+            1 if self.callable > 0 && nesting.loops < 2 => {
+                let callee = self.below(self.callable as u32) as usize;
+                Stmt::Call(element_of(1, 0), callee, self.expression(1, uniform))
+            }
+            _ if self.budget == 0 || nesting.depth >= MAX_DEPTH => self.assignment(),
+            2..8 => {
+                let (condition, then) = (self.condition(2, uniform), self.arm(nesting));
+                Stmt::If(
+                    condition,
+                    then,
+                    if self.one_in(2) { self.arm(nesting) } else { Vec::new() },
+                )
+            }
+            8..11 if nesting.loops < 3 => self.loop_statement(nesting, uniform),
+            11 => self.switch(nesting, uniform),
+            _ => self.assignment(),
+        }
+    }
+
+    fn assignment(&mut self) -> Stmt {
+        let place = self.place(false);
+        let uniform = matches!(place, Place::Variable(variable, _) if variable.is_multiple_of(3));
+        let value = self.expression(2, uniform);
+        Stmt::Assign(
+            place.clone(),
+            if self.one_in(2) { apply(&ADD, Expr::Read(place), value) } else { value },
+        )
+    }
+
+    fn loop_statement(&mut self, nesting: Nesting, uniform: bool) -> Stmt {
+        let form =
+            *self.pick(&[LoopForm::For, LoopForm::For, LoopForm::Endless, LoopForm::DoWhile]);
+        let bound = match self.below(3) {
+            0 => Expr::Constant(self.below(5)),
+            _ => apply(
+                &ADD,
+                apply(&AND, self.expression(1, uniform), Expr::Constant(3)),
+                Expr::Constant(self.below(2)),
+            ),
+        };
+        let counter = self.loops;
+        self.loops += 1;
+        let inner = Nesting { loops: nesting.loops + 1, can_break: true, ..nesting };
+        Stmt::Loop {
+            form,
+            counter,
+            bound,
+            body: if self.one_in(6) { self.arm(inner) } else { self.block(inner) },
+        }
+    }
+
+    fn switch(&mut self, nesting: Nesting, uniform: bool) -> Stmt {
+        let selector = apply(&AND, self.expression(1, uniform), Expr::Constant(7));
+        let mut labels: Vec<Option<u32>> = (0..8).filter(|_| self.one_in(3)).map(Some).collect();
+        if labels.is_empty() || self.one_in(2) {
+            labels.insert(self.below(labels.len() as u32 + 1) as usize, None);
+        }
+        let last = labels[labels.len() - 1];
+        let case = |label| {
+            let mut body = self.arm(Nesting { can_break: true, ..nesting });
+            body.extend((label == last || self.one_in(2)).then_some(Stmt::Break));
+            (label, body)
+        };
+        Stmt::Switch(selector, labels.into_iter().map(case).collect())
+    }
+}

@@ -1,0 +1,286 @@
+//! Turns one line of `[test]` into a [`Command`].
+
+use std::str::FromStr;
+
+use crate::command::*;
+use crate::cursor::{Cursor, Parsed};
+use crate::gl_enums::*;
+use crate::parse_texture;
+
+const MAX_BUFFER_BYTES: u32 = 64 << 20;
+const MAX_VERTICES: u32 = 1 << 20;
+const MAX_INSTANCES: u32 = 1 << 16;
+const MAX_WORKGROUPS: u32 = 1 << 20;
+
+type Arguments = fn(&mut Cursor) -> Parsed<Command>;
+
+/// Each command's opening words and the parser of the rest. The first match wins, so longer phrases come first.
+const COMMANDS: &[(&str, Arguments)] = &[
+    ("uniform", |c| named_value(c).map(|(name, value)| Command::Uniform { name, value })),
+    ("vertex attrib", |c| {
+        named_value(c).map(|(name, value)| Command::VertexAttrib { name, value })
+    }),
+    ("texcoord", |c| {
+        Ok(float_attribute(format!("gl_MultiTexCoord{}", c.unsigned()?), c.floats()?))
+    }),
+    ("color", |c| Ok(float_attribute("gl_Color".to_owned(), c.floats()?))),
+    ("ubo array index", |c| c.unsigned().map(Command::UboArrayIndex)),
+    ("block array index", |c| c.unsigned().map(Command::UboArrayIndex)),
+    ("clear color", |c| c.floats().map(Command::ClearColor)),
+    ("clear depth", |c| c.float().map(Command::ClearDepth)),
+    ("clear", |_| Ok(Command::Clear)),
+    ("ortho", |c| Ok(Command::Ortho(if c.at_end() { None } else { Some(c.floats()?) }))),
+    ("frustum", |c| c.floats().map(Command::Frustum)),
+    ("clip plane", |c| {
+        Ok(Command::ClipPlane { index: c.at_most(7, "the clip plane")?, plane: c.floats()? })
+    }),
+    ("enable", |c| Ok(Command::Enable(capability(c)?, true))),
+    ("disable", |c| Ok(Command::Enable(capability(c)?, false))),
+    ("depthfunc", |c| c.name("a comparison").map(Command::DepthFunc)),
+    ("shade model flat", |_| Ok(Command::FlatShading(true))),
+    ("shade model smooth", |_| Ok(Command::FlatShading(false))),
+    ("provoking vertex first", |_| Ok(Command::ProvokingVertexFirst(true))),
+    ("provoking vertex last", |_| Ok(Command::ProvokingVertexFirst(false))),
+    ("polygon mode", polygon_mode),
+    ("viewport indexed", |c| {
+        Ok(Command::Viewport { index: c.at_most(15, "the viewport")?, rect: c.floats()? })
+    }),
+    ("patch parameter vertices", |c| c.at_most(32, "the patch size").map(Command::PatchVertices)),
+    ("patch parameter default level outer", |c| c.floats().map(Command::DefaultOuterLevels)),
+    ("patch parameter default level inner", |c| c.floats().map(Command::DefaultInnerLevels)),
+    ("draw rect", |c| draw_rect(c, false)),
+    ("draw instanced rect", |c| draw_rect(c, true)),
+    ("draw arrays", draw_arrays),
+    ("compute", compute),
+    ("texture", parse_texture::texture),
+    ("texparameter", parse_texture::parameter),
+    ("image texture", |c| {
+        Ok(Command::ImageTexture { unit: c.unsigned()?, format: gl_name(c, "a format")? })
+    }),
+    ("fb", parse_texture::framebuffer),
+    ("blit", |c| Ok(Command::Blit { depth: c.eat("depth") })),
+    ("atomic counters", |c| counter_buffer(0, c)),
+    ("atomic counter buffer", |c| counter_buffer(c.unsigned()?, c)),
+    ("atomic counter", set_counter),
+    ("ssbo", storage_buffer),
+    ("tolerance", tolerance),
+    ("probe atomic counter buffer", |c| {
+        probe_buffer(BufferName::AtomicCounters(c.unsigned()?), 1, Scalar::Uint, c)
+    }),
+    ("probe atomic counter", |c| probe_buffer(BufferName::AtomicCounters(0), 4, Scalar::Uint, c)),
+    ("probe ssbo", probe_storage),
+    ("probe depth", |c| {
+        Ok(Command::Probe(Probe::Depth {
+            x: c.unsigned()?,
+            y: c.unsigned()?,
+            expected: c.float()?,
+        }))
+    }),
+    ("probe all", |c| probe_color(c, |_| Ok(Area::All))),
+    ("probe warn all", |_| Ok(Command::NoEffect)),
+    ("probe rect", |c| probe_color(c, |c| c.floats().map(Area::Rect))),
+    ("probe", |c| probe_color(c, |c| c.floats().map(Area::Pixel))),
+    ("relative probe rect", |c| probe_color(c, |c| c.floats().map(Area::RelativeRect))),
+    ("relative probe", |c| probe_color(c, |c| c.floats().map(Area::RelativePixel))),
+    ("link success", |_| Ok(Command::LinkSuccess)),
+    ("link error", |_| Ok(Command::LinkError)),
+    ("memory barrier", |_| Ok(Command::NoEffect)),
+    ("hint", |_| Ok(Command::NoEffect)),
+];
+
+pub fn parse(line: &str) -> Parsed<Command> {
+    let mut cursor = Cursor::new(line);
+    let (phrase, arguments) = COMMANDS
+        .iter()
+        .find(|(phrase, _)| cursor.eat(phrase))
+        .ok_or_else(|| format!("unknown command `{line}`"))?;
+    arguments(&mut cursor).map_err(|message| format!("in `{phrase}`: {message}"))
+}
+
+/// A name of the form `GL_NAME`, looked up without its prefix.
+pub fn gl_name<T: FromStr>(cursor: &mut Cursor, what: &str) -> Parsed<T> {
+    let word = cursor.word(what)?;
+    word.trim_start_matches("GL_")
+        .parse()
+        .map_err(|_| format!("`{word}` is not supported as {what}"))
+}
+
+fn capability(cursor: &mut Cursor) -> Parsed<Capability> {
+    let name: String = gl_name(cursor, "a capability")?;
+    let plane = name.strip_prefix("CLIP_PLANE").or(name.strip_prefix("CLIP_DISTANCE"));
+    match plane.and_then(|index| index.parse().ok()) {
+        Some(index @ 0..8) => Ok(Capability::ClipPlane(index)),
+        _ => name.parse().map_err(|_| format!("`GL_{name}` is not supported")),
+    }
+}
+
+/// The scalar type, columns and rows of a GLSL type.
+pub fn shape(name: &str) -> Option<(Scalar, u32, u32)> {
+    const PREFIXES: &[(&str, Scalar)] = &[
+        ("", Scalar::Float),
+        ("i", Scalar::Int),
+        ("u", Scalar::Uint),
+        ("d", Scalar::Double),
+        ("i64", Scalar::Int64),
+        ("u64", Scalar::Uint64),
+    ];
+    let scalar =
+        |prefix: &str| PREFIXES.iter().find(|entry| entry.0 == prefix).map(|entry| entry.1);
+    let size = |digit: &str| digit.parse().ok().filter(|size| (2..=4).contains(size));
+    if let Some((prefix, rows)) = name.split_once("vec") {
+        Some((scalar(prefix)?, 1, size(rows)?))
+    } else if let Some((prefix, sizes)) = name.split_once("mat") {
+        let (columns, rows) = sizes.split_once('x').unwrap_or((sizes, sizes));
+        Some((scalar(prefix)?, size(columns)?, size(rows)?))
+    } else {
+        Some((name.parse().ok()?, 1, 1))
+    }
+}
+
+fn named_value(cursor: &mut Cursor) -> Parsed<(String, Value)> {
+    let type_name = cursor.word("a type")?;
+    let (scalar, columns, rows) =
+        shape(type_name).ok_or_else(|| format!("unknown type `{type_name}`"))?;
+    let name = cursor.word("a name")?.to_owned();
+    // Like piglit, takes a vector with its last components left out.
+    let component = |at| if at > 0 && cursor.at_end() { Ok(0) } else { cursor.bits(scalar) };
+    let bits = (0..columns * rows).map(component).collect::<Parsed<_>>()?;
+    Ok((name, Value { scalar, columns, rows, bits }))
+}
+
+fn float_attribute(name: String, value: [f32; 4]) -> Command {
+    let bits = value.iter().map(|component| component.to_bits().into()).collect();
+    Command::VertexAttrib {
+        name,
+        value: Value { scalar: Scalar::Float, columns: 1, rows: 4, bits },
+    }
+}
+
+fn polygon_mode(cursor: &mut Cursor) -> Parsed<Command> {
+    let faces = cursor.word("a face")?;
+    let mode = gl_name(cursor, "a polygon mode")?;
+    Ok(Command::PolygonMode { front: faces.contains("FRONT"), back: faces.contains("BACK"), mode })
+}
+
+fn instance_count(cursor: &mut Cursor, instanced: bool) -> Parsed<u32> {
+    if instanced { cursor.at_most(MAX_INSTANCES, "the instance count") } else { Ok(1) }
+}
+
+fn compute(cursor: &mut Cursor) -> Parsed<Command> {
+    let workgroups = [cursor.unsigned()?, cursor.unsigned()?, cursor.unsigned()?];
+    if workgroups.into_iter().fold(1, u32::saturating_mul) > MAX_WORKGROUPS {
+        return Err(format!("a dispatch may have at most {MAX_WORKGROUPS} workgroups"));
+    }
+    Ok(Command::Compute(workgroups))
+}
+
+fn draw_rect(cursor: &mut Cursor, instanced: bool) -> Parsed<Command> {
+    let (textured, in_pixels, patch) =
+        (cursor.eat("tex"), cursor.eat("ortho"), cursor.eat("patch"));
+    let instances = instance_count(cursor, instanced)?;
+    let rect = cursor.floats()?;
+    let texcoords = textured.then(|| cursor.floats()).transpose()?;
+    Ok(Command::DrawRect(DrawRect { rect, in_pixels, patch, texcoords, instances }))
+}
+
+fn draw_arrays(cursor: &mut Cursor) -> Parsed<Command> {
+    let instanced = cursor.eat("instanced");
+    let (mode, first) =
+        (gl_name(cursor, "a drawing mode")?, cursor.at_most(i32::MAX as u32, "the first vertex")?);
+    let (count, instances) = (cursor.unsigned()?, instance_count(cursor, instanced)?);
+    if count.saturating_mul(instances.max(1)) > MAX_VERTICES {
+        return Err(format!(
+            "a draw may have at most {MAX_VERTICES} vertices in all its instances"
+        ));
+    }
+    Ok(Command::DrawArrays { mode, first, count, instances })
+}
+
+fn counter_buffer(binding: u32, cursor: &mut Cursor) -> Parsed<Command> {
+    let counters = cursor.at_most(MAX_BUFFER_BYTES / 4, "the number of counters")?;
+    Ok(Command::Buffer { buffer: BufferName::AtomicCounters(binding), bytes: counters * 4 })
+}
+
+fn set_counter(cursor: &mut Cursor) -> Parsed<Command> {
+    Ok(Command::BufferData {
+        buffer: BufferName::AtomicCounters(cursor.unsigned()?),
+        offset: cursor.unsigned()?.saturating_mul(4),
+        scalar: Scalar::Uint,
+        bits: cursor.bits(Scalar::Uint)?,
+    })
+}
+
+fn storage_buffer(cursor: &mut Cursor) -> Parsed<Command> {
+    let buffer = BufferName::Storage(cursor.unsigned()?);
+    if !cursor.eat("subdata") {
+        return Ok(Command::Buffer {
+            buffer,
+            bytes: cursor.at_most(MAX_BUFFER_BYTES, "the buffer's size")?,
+        });
+    }
+    let scalar = cursor.name("a scalar type")?;
+    Ok(Command::BufferData {
+        buffer,
+        offset: cursor.unsigned()?,
+        scalar,
+        bits: cursor.bits(scalar)?,
+    })
+}
+
+/// Channels that the line leaves out get the last value that it gives.
+fn tolerance(cursor: &mut Cursor) -> Parsed<Command> {
+    let mut values = [cursor.float()?; 4];
+    for channel in 1..4 {
+        values[channel] = if cursor.at_end() { values[channel - 1] } else { cursor.float()? };
+    }
+    Ok(Command::Tolerance(values))
+}
+
+fn probe_storage(cursor: &mut Cursor) -> Parsed<Command> {
+    let scalar = cursor.name("a scalar type")?;
+    probe_buffer(BufferName::Storage(cursor.unsigned()?), 1, scalar, cursor)
+}
+
+/// `stride` is the bytes that one step of the line's position stands for.
+fn probe_buffer(
+    buffer: BufferName,
+    stride: u32,
+    scalar: Scalar,
+    cursor: &mut Cursor,
+) -> Parsed<Command> {
+    let offset = cursor.unsigned()?.saturating_mul(stride);
+    let compare = cursor.name("a comparison")?;
+    Ok(Command::Probe(Probe::Buffer {
+        buffer,
+        offset,
+        scalar,
+        compare,
+        bits: cursor.bits(scalar)?,
+    }))
+}
+
+fn probe_color(cursor: &mut Cursor, area: fn(&mut Cursor) -> Parsed<Area>) -> Parsed<Command> {
+    if cursor.eat("rgba int") {
+        let area = area(cursor)?;
+        let mut expected = [0; 4];
+        for channel in &mut expected {
+            *channel = cursor.integer()? as u32;
+        }
+        return Ok(Command::Probe(Probe::Integer { area, expected }));
+    }
+    let channels = match cursor.word("`rgb` or `rgba`")? {
+        "rgb" => 3,
+        "rgba" => 4,
+        other => return Err(format!("`{other}` can't be probed")),
+    };
+    let area = area(cursor)?;
+    let mut expected = [1.0; 4];
+    for channel in &mut expected[..3] {
+        *channel = cursor.float()?;
+    }
+    let channels = if cursor.at_end() { 3 } else { channels };
+    if channels == 4 {
+        expected[3] = cursor.float()?;
+    }
+    Ok(Command::Probe(Probe::Color { area, channels, expected }))
+}

@@ -1,0 +1,78 @@
+//! The `[vertex data]` section: a header of `name/type/count` columns, then one row for each vertex.
+
+use crate::cursor::{Cursor, Parsed};
+use crate::parse_command::shape;
+use crate::sections::Line;
+use crate::{Error, Scalar};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct VertexData {
+    pub columns: Vec<Column>,
+    pub vertex_count: u32,
+}
+
+/// The values of one attribute location.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Column {
+    pub name: String,
+    /// The element, where the attribute is an array.
+    pub element: u32,
+    /// The column, where the attribute is a matrix.
+    pub matrix_column: u32,
+    /// `Float`, `Int` or `Uint`.
+    pub scalar: Scalar,
+    pub components: u32,
+    /// Each vertex's bits, padded with (0, 0, 0, 1).
+    pub values: Vec<[u32; 4]>,
+}
+
+pub(crate) fn parse(lines: &[Line]) -> Result<Option<VertexData>, Error> {
+    let mut lines = lines.iter().filter(|line| !line.code().is_empty());
+    let Some(header) = lines.next() else { return Ok(None) };
+    let columns = header.code().split_whitespace().map(|text| {
+        column(text)
+            .ok_or_else(|| header.error(format!("`{text}` is not a column like `vertex/float/3`")))
+    });
+    let mut data = VertexData { columns: columns.collect::<Result<_, _>>()?, vertex_count: 0 };
+    for line in lines {
+        read_row(&mut data.columns, line.code()).map_err(|message| line.error(message))?;
+        data.vertex_count += 1;
+    }
+    Ok(Some(data))
+}
+
+/// The third field is a component count, or the GLSL type that the values are converted to.
+fn column(text: &str) -> Option<Column> {
+    let mut fields = text.split('/');
+    let (name, stored, declared) = (fields.next()?, fields.next()?, fields.next()?);
+    let (scalar, components) = match declared.parse() {
+        Ok(count @ 1..=4) => (stored.parse().ok()?, count),
+        _ => shape(declared).map(|(scalar, _, rows)| (scalar, rows))?,
+    };
+    let (name, element) = match name.strip_suffix(']').and_then(|name| name.rsplit_once('[')) {
+        Some((name, index)) => (name, index.parse().ok()?),
+        None => (name, 0),
+    };
+    let matrix_column = fields.next().map_or(Ok(0), str::parse).ok()?;
+    let column = Column {
+        name: name.to_owned(),
+        element,
+        matrix_column,
+        scalar,
+        components,
+        values: Vec::new(),
+    };
+    (scalar.bytes() == 4 && !matches!(stored, "half" | "double")).then_some(column)
+}
+
+fn read_row(columns: &mut [Column], row: &str) -> Parsed<()> {
+    let mut cursor = Cursor::new(row);
+    for column in columns {
+        let mut value = [0, 0, 0, if column.scalar == Scalar::Float { 1f32.to_bits() } else { 1 }];
+        for component in &mut value[..column.components as usize] {
+            *component = cursor.bits(column.scalar)? as u32;
+        }
+        column.values.push(value);
+    }
+    Ok(())
+}

@@ -1,0 +1,116 @@
+//! Branches, and what a wave hands to fixed-function hardware: messages and exports.
+
+use gcn_isa::Opcode::*;
+use gcn_isa::immediate::{export_target, message};
+use gcn_isa::{Export, GfxLevel, Operand, Reg};
+
+use super::{Core, Flow, Outcome, not_emulated, poisoned};
+use crate::memory::Region;
+use crate::program::{Op, span};
+use crate::registers::MAX_LANES;
+use crate::wave::{ExportKind, Exported, Message};
+
+impl Core<'_, '_> {
+    pub(super) fn control(&mut self, op: &Op) -> Outcome<Flow> {
+        match op.opcode() {
+            s_branch => return self.branch(op),
+            s_cbranch_scc0 => return self.branch_if(op, Reg::SCC, 0),
+            s_cbranch_scc1 => return self.branch_if(op, Reg::SCC, 1),
+            s_cbranch_vccz => return self.branch_if(op, Reg::VCCZ, 1),
+            s_cbranch_vccnz => return self.branch_if(op, Reg::VCCZ, 0),
+            s_cbranch_execz => return self.branch_if(op, Reg::EXECZ, 1),
+            s_cbranch_execnz => return self.branch_if(op, Reg::EXECZ, 0),
+            s_setpc_b64 | s_swappc_b64 => return self.long_jump(op),
+            s_barrier => return Ok(Flow::Yield),
+            s_endpgm => {
+                self.wave.ended = true;
+                return Ok(Flow::Yield);
+            }
+            s_sendmsg => self.send_message(op.instruction.imm())?,
+            // The clock is the number of steps so far.
+            s_sendmsg_rtn_b64 => self.write_scalar(op.def(0), self.context.budget.spent().into()),
+            s_code_end | s_trap => return Err("the wave traps here".to_owned()),
+            // The tracker of hazards sees to these.
+            s_waitcnt | s_waitcnt_vmcnt | s_waitcnt_expcnt | s_waitcnt_lgkmcnt
+            | s_waitcnt_vscnt => {}
+            s_nop | s_waitcnt_depctr => {}
+            // These change only timing or the float mode.
+            s_delay_alu | s_clause | s_setprio | s_sleep => {}
+            s_inst_prefetch | s_round_mode | s_denorm_mode => {}
+            _ => return Err(not_emulated()),
+        }
+        Ok(Flow::Next)
+    }
+
+    fn branch_if(&mut self, op: &Op, condition: Reg, wanted: u64) -> Outcome<Flow> {
+        let found = self.defined_scalar(Operand::Reg(condition, 1), "its condition")?;
+        if found == wanted { self.branch(op) } else { Ok(Flow::Next) }
+    }
+
+    fn branch(&mut self, op: &Op) -> Outcome<Flow> {
+        self.jump_to(op.end.wrapping_add_signed(4 * i32::from(op.instruction.imm() as i16)))
+    }
+
+    fn jump_to(&mut self, offset: u32) -> Outcome<Flow> {
+        self.wave.next =
+            self.wave.program.op_at(offset).ok_or("no instruction starts where it jumps to")?;
+        Ok(Flow::Jumped)
+    }
+
+    fn long_jump(&mut self, op: &Op) -> Outcome<Flow> {
+        let (region, address) = self.memory.resolve(self.defined_scalar(op.src(0), "its target")?);
+        let way_back =
+            self.memory.address_of(Region::Driver) + u64::from(self.wave.program.address + op.end);
+        self.write_scalar(op.def(0), way_back.into());
+        let program = self.programs.iter().rfind(|program| program.address as usize <= address);
+        self.wave.program =
+            program.filter(|_| region == Region::Driver).ok_or("it jumps outside the code")?;
+        self.jump_to(address as u32 - self.wave.program.address)
+    }
+
+    fn send_message(&mut self, code: u16) -> Outcome {
+        if self.chip.level >= GfxLevel::Gfx11 && code == message::DEALLOC_VGPRS {
+            self.wave.registers.vgprs.iter_mut().for_each(|vgpr| vgpr.poison = u64::MAX);
+            return Ok(());
+        }
+        let m0 = self.defined_scalar(Operand::Reg(Reg::M0, 1), "m0")? as u32;
+        if code & 15 == message::GS && self.wave.registers.mask(Reg::EXEC).poison != 0 {
+            return Err(poisoned("exec"));
+        }
+        self.wave.messages.push(Message { code, m0, lanes: self.exec });
+        Ok(())
+    }
+
+    pub(super) fn export(&mut self, op: &Op, export: Export) -> Outcome {
+        let kind = ExportKind::of(export);
+        let closes =
+            |earlier: &Exported| earlier.export.done && ExportKind::of(earlier.export) == kind;
+        if kind != ExportKind::Param && self.wave.exports.iter().any(closes) {
+            return Err("an export of its kind was already marked `done`".to_owned());
+        }
+        if self.chip.level >= GfxLevel::Gfx11
+            && (kind == ExportKind::Param || export.target == export_target::NULL)
+        {
+            return Err("this chip has no such export target".to_owned());
+        }
+        // A loop around an export must not use up memory before the step budget ends it.
+        if self.wave.exports.len() > 256 {
+            return Err("the wave has exported more than the hardware has room for".to_owned());
+        }
+        let mut exported = Exported { export, lanes: self.exec, sources: [[0; MAX_LANES]; 4] };
+        for (index, values) in exported
+            .sources
+            .iter_mut()
+            .enumerate()
+            .filter(|(index, _)| op.src(*index) != Operand::Off)
+        {
+            let source = &self.wave.registers.vgprs[span(op.src(index)).0];
+            if source.poison & self.exec & !self.wave.helpers != 0 {
+                return Err(poisoned(&format!("its source {index}")));
+            }
+            *values = source.values;
+        }
+        self.wave.exports.push(exported);
+        Ok(())
+    }
+}

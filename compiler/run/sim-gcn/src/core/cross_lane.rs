@@ -1,0 +1,202 @@
+//! Everything that moves values between lanes.
+
+use gcn_isa::Opcode::{self, *};
+use gcn_isa::immediate::dpp;
+use gcn_isa::{Dpp16, Extension, Operand, Type};
+use sim::mask::{first_lanes, lanes};
+
+use super::{Core, Outcome, not_emulated};
+use crate::program::{Op, span};
+use crate::registers::{MAX_LANES, Vector, Word};
+
+/// Whether `opcode` is a vector ALU instruction that [`Core::cross_lane`] runs.
+pub fn runs(opcode: Opcode) -> bool {
+    let moves = [v_readfirstlane_b32, v_readlane_b32, v_writelane_b32, v_swap_b32, v_nop];
+    let shuffles = [
+        v_permlane16_b32,
+        v_permlanex16_b32,
+        v_permlane64_b32,
+        v_mbcnt_lo_u32_b32,
+        v_mbcnt_hi_u32_b32,
+    ];
+    moves.contains(&opcode) || shuffles.contains(&opcode)
+}
+
+/// The lane that `lane` reads under a DPP control; `None` if that is outside its row.
+fn dpp_source(control: u16, lane: usize) -> Option<usize> {
+    let (row, place, count) = (lane & !15, lane & 15, usize::from(control & 15));
+    match (control, control & !15) {
+        (..0x100, _) => Some(lane & !3 | usize::from(control >> (lane % 4 * 2) & 3)),
+        (_, dpp::ROW_SHL) => (place + count < 16).then_some(lane + count),
+        (_, dpp::ROW_SHR) => (place >= count).then(|| lane - count),
+        (_, dpp::ROW_ROR) => Some(row + (place + 16 - count) % 16),
+        (_, dpp::ROW_SHARE) => Some(row + count),
+        (_, dpp::ROW_XMASK) => Some(lane ^ count),
+        (dpp::ROW_MIRROR, _) => Some(lane ^ 15),
+        (dpp::ROW_HALF_MIRROR, _) => Some(lane ^ 7),
+        (dpp::WAVE_SHL1, _) => (lane < 63).then_some(lane + 1),
+        (dpp::WAVE_ROL1, _) => Some((lane + 1) % 64),
+        (dpp::WAVE_SHR1, _) => lane.checked_sub(1),
+        (dpp::WAVE_ROR1, _) => Some((lane + 63) % 64),
+        (dpp::ROW_BCAST15, _) => row.checked_sub(1),
+        (dpp::ROW_BCAST31, _) => (lane >= 32).then_some(31),
+        _ => None,
+    }
+}
+
+/// Fills `moved` from `source`, and gives the lanes that the instruction goes on to write.
+pub fn apply_dpp(extension: Extension, source: &Vector, exec: u64, moved: &mut Vector) -> u64 {
+    let mut written = 0;
+    for lane in lanes(exec) {
+        let (from, fetch_inactive, enabled, zero_if_missing) = match extension {
+            Extension::Dpp16(Dpp16 {
+                control,
+                row_mask,
+                bank_mask,
+                bound_ctrl,
+                fetch_inactive,
+            }) => {
+                let enabled = row_mask >> (lane / 16) & bank_mask >> (lane / 4 % 4) & 1 != 0;
+                (dpp_source(control, lane), fetch_inactive, enabled, bound_ctrl)
+            }
+            Extension::Dpp8 { lanes, fetch_inactive } => (
+                Some(lane & !7 | (lanes >> (lane % 8 * 3) & 7) as usize),
+                fetch_inactive,
+                true,
+                true,
+            ),
+            _ => (Some(lane), false, true, false),
+        };
+        let from = from.filter(|from| fetch_inactive || exec >> from & 1 != 0);
+        moved.set(lane, from.map_or(0.into(), |from| source.get(from)));
+        written |= u64::from(enabled && (from.is_some() || zero_if_missing)) << lane;
+    }
+    written
+}
+
+/// The lane that `lane` reads under a `ds_swizzle_b32` pattern.
+fn swizzle_source(pattern: u16, lane: usize) -> Option<usize> {
+    let field = |first: u16| usize::from(pattern >> first & 31);
+    match pattern >> 12 {
+        ..8 => Some(lane & 32 | (lane & field(0) | field(5)) ^ field(10)),
+        8..12 => dpp_source(pattern & 255, lane),
+        12 | 13 => {
+            let rotated =
+                if pattern >> 10 & 1 == 0 { lane + field(5) } else { lane + 32 - field(5) };
+            Some(lane & (32 | field(0)) | rotated & 31 & !field(0))
+        }
+        _ => None,
+    }
+}
+
+impl Core<'_, '_> {
+    pub(super) fn cross_lane(&mut self, op: &Op) -> Outcome {
+        let (exec, wave_size) = (self.exec, self.wave.registers.wave_size);
+        let (source, result) = (span(op.src(0)).0, span(op.def(0)).0);
+        let chosen_lane =
+            || Ok::<_, String>(self.defined_scalar(op.src(1), "its lane")? as usize % wave_size);
+        match op.opcode() {
+            v_nop => {}
+            v_readfirstlane_b32 | v_readlane_b32 => {
+                let lane = if op.opcode() == v_readlane_b32 {
+                    chosen_lane()?
+                } else {
+                    lanes(exec).next().unwrap_or(0)
+                };
+                self.write_scalar(op.def(0), self.wave.registers.vgprs[source].get(lane).into());
+            }
+            v_writelane_b32 => {
+                let (lane, scalar) = (chosen_lane()?, self.read_scalar(op.src(0), Type::B32));
+                // A spilled lane mask may be only partly defined.
+                let word =
+                    Word { value: scalar.value as u32, poison: scalar.poison as u32 == u32::MAX };
+                self.wave.registers.vgprs[result].set(lane, word);
+            }
+            v_swap_b32 => {
+                let vgprs = &mut self.wave.registers.vgprs;
+                let (first, second) = (vgprs[source], vgprs[result]);
+                vgprs[result].merge(&first.values, first.poison, exec);
+                vgprs[source].merge(&second.values, second.poison, exec);
+            }
+            v_mbcnt_lo_u32_b32 | v_mbcnt_hi_u32_b32 => self.count_lanes_below(op),
+            v_permlane64_b32 if wave_size == 32 => {}
+            v_permlane64_b32 => self.shuffle(op, 0, |lane, from| Some(from.get(lane ^ 32))),
+            _ => self.permute_rows(op)?,
+        }
+        Ok(())
+    }
+
+    fn count_lanes_below(&mut self, op: &Op) {
+        let first_lane = if op.opcode() == v_mbcnt_hi_u32_b32 { 32 } else { 0 };
+        for lane in lanes(self.exec) {
+            let [mask, base] = [0, 1].map(|index| self.read_lane(op.src(index), Type::B32, lane));
+            let below = mask & (first_lanes(lane) >> first_lane & 0xffff_ffff).into();
+            let value = below.value.count_ones().wrapping_add(base.value as u32);
+            let word = Word { value, poison: below.poison | base.poison != 0 };
+            self.wave.registers.vgprs[span(op.def(0)).0].set(lane, word);
+        }
+    }
+
+    /// Sets each active lane of the result to what `pick` takes from source `index`, if it takes anything.
+    fn shuffle(&mut self, op: &Op, index: usize, pick: impl Fn(usize, &Vector) -> Option<Word>) {
+        let vgprs = &mut self.wave.registers.vgprs;
+        let source = vgprs[span(op.src(index)).0];
+        for lane in lanes(self.exec) {
+            if let Some(word) = pick(lane, &source) {
+                vgprs[span(op.def(0)).0].set(lane, word);
+            }
+        }
+    }
+
+    fn permute_rows(&mut self, op: &Op) -> Outcome {
+        let selects = self.defined_scalar(op.src(1), "its pattern")?
+            | self.defined_scalar(op.src(2), "its pattern")? << 32;
+        let (exec, opsel) = (self.exec, op.instruction.valu().opsel);
+        let other_row = if op.opcode() == v_permlanex16_b32 { 16 } else { 0 };
+        self.shuffle(op, 0, |lane, source| {
+            let from = (lane & !15 ^ other_row) + (selects >> (lane % 16 * 4) & 15) as usize;
+            let is_readable = exec >> from & 1 != 0 || opsel & 1 != 0;
+            if is_readable { Some(source.get(from)) } else { (opsel & 2 != 0).then_some(0.into()) }
+        });
+        Ok(())
+    }
+
+    /// The LDS instructions that use its crossbar but no memory. Inactive lanes read as zero.
+    pub(super) fn lds_shuffle(&mut self, op: &Op, offset: u16) -> Outcome {
+        let exec = self.exec;
+        let read = move |source: &Vector, from: usize| {
+            if exec >> from & 1 != 0 { source.get(from) } else { 0.into() }
+        };
+        // On RDNA each half of a wave64 permutes on its own.
+        let reach = if self.chip.level.is_rdna() { 32 } else { MAX_LANES };
+        let addresses = match op.src(0) {
+            Operand::Off => Vector::UNWRITTEN,
+            operand => self.wave.registers.vgprs[span(operand).0],
+        };
+        let named = |lane: usize| {
+            lane / reach * reach
+                + (addresses.values[lane].wrapping_add(offset.into()) / 4) as usize % reach
+        };
+        match op.opcode() {
+            ds_swizzle_b32 => {
+                swizzle_source(offset, 0).ok_or_else(not_emulated)?;
+                self.shuffle(op, 0, |lane, source| {
+                    Some(read(source, swizzle_source(offset, lane)?))
+                });
+            }
+            ds_bpermute_b32 => self.shuffle(op, 1, |lane, source| {
+                let word = read(source, named(lane));
+                Some(Word { poison: word.poison || addresses.get(lane).poison, ..word })
+            }),
+            _ => self.shuffle(op, 1, |lane, source| {
+                Some(
+                    lanes(exec)
+                        .filter(|&from| named(from) == lane)
+                        .last()
+                        .map_or(0.into(), |from| source.get(from)),
+                )
+            }),
+        }
+        Ok(())
+    }
+}

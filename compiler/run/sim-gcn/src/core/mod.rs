@@ -1,0 +1,221 @@
+//! The shader core: runs one wave, an instruction at a time, until it ends or meets a barrier.
+
+mod buffer;
+mod control;
+mod cross_lane;
+mod image;
+mod interpolate;
+mod kernels;
+mod operands;
+mod scalar;
+mod transfer;
+mod vector;
+mod wide;
+
+use core_source::Diagnostic;
+use gcn_isa::hazard::Access;
+use gcn_isa::{
+    Action, Chip, Class, Fields, Flags, Format, GfxLevel, Instruction, Opcode, Operand, Reg, Type,
+};
+use sim::Context;
+use sim::mask::whole_quads;
+
+pub use self::interpolate::{Attributes, PRIM_MASK};
+use crate::memory::Memory;
+use crate::program::{Op, Program};
+use crate::registers::{Scalar, Vector};
+use crate::wave::Wave;
+
+/// The error says what the instruction did wrong.
+type Outcome<T = ()> = Result<T, String>;
+
+/// The part of the core that runs an instruction.
+pub enum Unit {
+    Scalar,
+    Control,
+    Vector(Box<vector::Plan>),
+    Wide,
+    CrossLane,
+    Interpolation,
+    Memory,
+}
+
+impl Unit {
+    pub fn of(instruction: &Instruction, level: GfxLevel) -> Outcome<Unit> {
+        let info = instruction.opcode.info();
+        Ok(match info.format {
+            _ if has_half_data(instruction.opcode) => return Err(not_emulated()),
+            _ if instruction.opcode == Opcode::image_bvh64_intersect_ray => {
+                return Err(not_emulated());
+            }
+            Format::Vintrp | Format::Vinterp | Format::Ldsdir => Unit::Interpolation,
+            _ if info.class == Class::Salu => Unit::Scalar,
+            format if format.is_salu() => Unit::Control,
+            format if !format.is_valu() => Unit::Memory,
+            _ if cross_lane::runs(instruction.opcode) => Unit::CrossLane,
+            _ if info.srcs.iter().chain(info.defs).any(|ty| ty.bits() == 64) => Unit::Wide,
+            _ => Unit::Vector(Box::new(
+                vector::Plan::new(instruction, level).ok_or_else(not_emulated)?,
+            )),
+        })
+    }
+}
+
+/// Samples with 16-bit gradients, and formatted buffer accesses with 16-bit components, which have no action.
+fn has_half_data(opcode: Opcode) -> bool {
+    let info = opcode.info();
+    let is_buffer_access =
+        matches!(info.format, Format::Mubuf | Format::Mtbuf) && !info.srcs.is_empty();
+    opcode.has(Flags::G16) || is_buffer_access && info.action == Action::Other
+}
+
+fn not_emulated() -> String {
+    "the emulator does not implement it".to_owned()
+}
+
+fn poisoned(what: &str) -> String {
+    format!("{what} is poison: it comes from a register that nothing wrote")
+}
+
+/// Where a wave goes after an instruction.
+enum Flow {
+    Next,
+    Jumped,
+    /// It has ended, or waits at a barrier.
+    Yield,
+}
+
+pub struct Core<'a, 'p> {
+    pub wave: &'a mut Wave<'p>,
+    pub programs: &'p [Program],
+    pub memory: &'a mut Memory,
+    pub context: &'a mut Context,
+    pub attributes: &'a Attributes,
+    pub chip: &'static Chip,
+    /// Room for the sources and the result of a vector instruction.
+    pub staging: &'a mut [Vector; 4],
+    /// The active lanes of the current instruction.
+    pub exec: u64,
+}
+
+impl<'p> Core<'_, 'p> {
+    pub fn run(&mut self) -> sim::Result<()> {
+        loop {
+            let program = self.wave.program;
+            let Some(op) = program.ops.get(self.wave.next) else {
+                return Err(sim::objection(format!(
+                    "{} runs past the end of its code",
+                    program.name()
+                )));
+            };
+            self.context.budget.spend(op.work.steps(self.wave.registers.mask(Reg::EXEC).value))?;
+            self.wave.next += 1;
+            let flow = self
+                .step(op)
+                .map_err(|fault| sim::objection(format!("{}: {fault}", program.describe(op))))?;
+            match flow {
+                Flow::Yield => return Ok(()),
+                Flow::Next
+                    if program
+                        .ops
+                        .get(self.wave.next)
+                        .is_some_and(|next| next.offset != op.end) =>
+                {
+                    return Err(sim::objection(format!(
+                        "no instruction follows {}",
+                        program.describe(op)
+                    )));
+                }
+                Flow::Next | Flow::Jumped => {}
+            }
+        }
+    }
+
+    fn step(&mut self, op: &'p Op) -> Outcome<Flow> {
+        let wave = &mut *self.wave;
+        let exec = wave.registers.mask(Reg::EXEC);
+        self.exec = exec.value;
+        if let (Some(trace), Some(&part)) = (&mut wave.trace, wave.program.parts.first()) {
+            trace.step(part, op.offset, exec.ones());
+        }
+        let unit = op.unit.as_ref().map_err(String::clone)?;
+        if op.per_lane && exec.poison != 0 {
+            return Err(poisoned("exec"));
+        }
+        let lanes = match op.info.format {
+            _ if !op.per_lane => u64::MAX,
+            Format::Ldsdir => whole_quads(self.exec),
+            _ => self.exec,
+        };
+        self.check_hazards(&op.access, lanes)?;
+        let mut flow = Flow::Next;
+        match unit {
+            Unit::Scalar => self.scalar(op)?,
+            Unit::Control => flow = self.control(op)?,
+            Unit::Vector(plan) => self.vector(op, plan),
+            Unit::Wide => self.wide(op)?,
+            Unit::CrossLane => self.cross_lane(op)?,
+            Unit::Interpolation => self.interpolate(op)?,
+            Unit::Memory => self.access_memory(op)?,
+        }
+        self.wave.hazards.step(&op.access, op.offset, &lanes);
+        if self.wave.trace.is_some() {
+            self.wave.record(&op.access.writes, op.has(Flags::WRITES_SCC));
+        }
+        Ok(flow)
+    }
+
+    #[inline]
+    fn check_hazards(&self, access: &Access, lanes: u64) -> Outcome {
+        match self.wave.hazards.conflicts(access, &lanes).next() {
+            Some(conflict) => Err(format!("{conflict} [{}]", conflict.rule.name)),
+            None => Ok(()),
+        }
+    }
+
+    fn access_memory(&mut self, op: &Op) -> Outcome {
+        match op.instruction.fields {
+            Fields::Smem(smem) => self.scalar_load(op, smem)?,
+            Fields::Ds(ds) => self.lds(op, ds)?,
+            // A cache control: there are no caches here.
+            Fields::Buffer(_) if op.info.srcs.is_empty() => {}
+            Fields::Buffer(buffer) => self.buffer(op, buffer)?,
+            Fields::Flat(flat) => self.flat(op, flat)?,
+            Fields::Image(image) => self.image(op, image)?,
+            Fields::Export(export) => self.export(op, export)?,
+            _ => return Err(not_emulated()),
+        }
+        Ok(())
+    }
+
+    /// An SGPR operand or a constant; zero for `Off`.
+    #[inline]
+    fn read_scalar(&self, operand: Operand, ty: Type) -> Scalar {
+        match operand {
+            Operand::Reg(reg, dwords) => self.wave.registers.scalar(reg, dwords),
+            Operand::Off => 0.into(),
+            _ => Scalar::from(operand.value(ty).unwrap_or(0)).truncated(if ty.bits() == 64 {
+                64
+            } else {
+                32
+            }),
+        }
+    }
+
+    /// The same for an operand that must not be poison; `what` names it in the error.
+    fn defined_scalar(&self, operand: Operand, what: &str) -> Outcome<u64> {
+        let scalar = self.read_scalar(operand, Type::B32);
+        if scalar.poison == 0 { Ok(scalar.value) } else { Err(poisoned(what)) }
+    }
+
+    fn write_scalar(&mut self, operand: Operand, value: Scalar) {
+        if let Operand::Reg(reg, dwords) = operand {
+            self.wave.registers.set_scalar(reg, dwords, value);
+        }
+    }
+
+    /// Notes something that the source may leave undefined.
+    fn warn(&mut self, message: &str) {
+        self.context.warn(Diagnostic::warning(format!("{}: {message}", self.wave.program.name())));
+    }
+}

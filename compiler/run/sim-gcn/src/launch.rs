@@ -1,0 +1,232 @@
+//! Starts the waves of one workgroup with their arguments, and runs them in turn from barrier to barrier.
+
+use core_pipeline::executable::gcn::{Arg, Argument, HwStage, RegisterFile};
+use gcn_isa::{GfxLevel, Reg, RegisterSet};
+use run_data::WaveTrace;
+use sim::mask::first_lanes;
+use sim::{Context, Result, objection};
+
+use crate::core::{Attributes, Core};
+use crate::memory::{Memory, Private, Region};
+use crate::program::Program;
+use crate::registers::{Scalar, Vector, Word};
+use crate::tables::Tables;
+use crate::wave::Wave;
+
+/// In a merged hull wave, these come before those of the vertex shader.
+const CONTROL_VGPRS: u16 = 2;
+
+/// The dwords of an argument for the thread of the given number; `None` leaves its registers unwritten.
+/// A scalar argument is asked for with the first thread of its wave.
+pub type Arguments<'a> = &'a dyn Fn(Arg, usize) -> Option<[u32; 3]>;
+
+pub fn one(value: impl TryInto<u32>) -> Option<[u32; 3]> {
+    Some([value.try_into().ok()?, 0, 0])
+}
+
+pub struct Launch<'a, 'p> {
+    pub program: &'p Program,
+    pub threads: usize,
+    pub arguments: Arguments<'a>,
+    /// A pixel wave starts with only these lanes active; the others are helpers.
+    pub coverage: Option<u64>,
+    /// The thread whose wave the debugger records.
+    pub watched: Option<usize>,
+}
+
+/// The chip during one call of the engine.
+pub struct Gpu<'a, 'p> {
+    pub programs: &'p [Program],
+    pub tables: &'a Tables,
+    pub memory: &'a mut Memory,
+    pub context: &'a mut Context,
+    pub attributes: Attributes,
+    /// The waves of the last launch, as they ended.
+    pub waves: Vec<Wave<'p>>,
+    staging: [Vector; 4],
+}
+
+impl<'a, 'p> Gpu<'a, 'p> {
+    pub fn new(
+        programs: &'p [Program],
+        tables: &'a Tables,
+        memory: &'a mut Memory,
+        context: &'a mut Context,
+    ) -> Self {
+        let (attributes, staging) = (Attributes::default(), [Vector::UNWRITTEN; 4]);
+        Gpu { programs, tables, memory, context, attributes, waves: Vec::new(), staging }
+    }
+
+    pub fn find(&self, stage: HwStage) -> Option<&'p Program> {
+        self.programs.iter().find(|program| program.config.stage == stage)
+    }
+
+    pub fn require(&self, stage: HwStage) -> Result<&'p Program> {
+        self.find(stage).ok_or_else(|| {
+            objection(format!("the pipeline has no program for the {stage:?} stage"))
+        })
+    }
+
+    pub fn epilog_of(&self, program: &Program) -> Option<&'p Program> {
+        match program.config.stage {
+            HwStage::Hull => self.find(HwStage::HullEpilog),
+            HwStage::Pixel => self.find(HwStage::PixelEpilog),
+            _ => None,
+        }
+    }
+
+    /// Gives the next workgroup fresh LDS.
+    pub fn allocate_lds(&mut self, bytes: u32) -> Result<()> {
+        let chip = self.programs[0].level.chip();
+        if bytes > chip.lds_bytes {
+            return Err(objection(format!(
+                "a workgroup asks for {bytes} bytes of LDS; there are {}",
+                chip.lds_bytes
+            )));
+        }
+        self.memory.private(Private::Lds).reset(bytes.next_multiple_of(chip.lds_granule) as usize);
+        Ok(())
+    }
+
+    pub fn launch(&mut self, launch: Launch<'_, 'p>) -> Result<()> {
+        let program = launch.program;
+        let epilog = self.epilog_of(program).unwrap_or(program);
+        let vgprs = program.config.vgprs.max(epilog.config.vgprs).max(1) as usize;
+        let scratch = program.config.scratch_bytes.max(epilog.config.scratch_bytes) as usize
+            * program.wave_size;
+        let count = launch.threads.div_ceil(program.wave_size);
+        self.memory.private(Private::Scratch).reset(scratch * count);
+        self.waves.resize_with(count, || Wave::new(program));
+        for index in 0..count {
+            self.waves[index].restart(program, vgprs);
+            self.start_wave(&launch, index, (scratch * index) as u32)?;
+        }
+        self.context.budget.start_wave();
+        let outcome = self.run_waves();
+        if let Some(trace) = self.waves.iter_mut().find_map(|wave| wave.trace.take()) {
+            self.context.trace = Some(trace);
+        }
+        outcome
+    }
+
+    fn start_wave(
+        &mut self,
+        launch: &Launch<'_, 'p>,
+        index: usize,
+        scratch_offset: u32,
+    ) -> Result<()> {
+        let program = launch.program;
+        let first = index * program.wave_size;
+        let mut written =
+            RegisterSet::of(Reg::EXEC.0.into()..usize::from(Reg::EXEC.0) + program.wave_size / 32);
+        for argument in &program.config.args {
+            let start = usize::from(argument.register)
+                + if argument.file == RegisterFile::Vector { 256 } else { 0 };
+            match argument.file {
+                RegisterFile::Scalar => self.load_sgprs(launch, argument, index, scratch_offset)?,
+                RegisterFile::Vector
+                    if start - 256 + usize::from(argument.dwords)
+                        > self.waves[index].registers.vgprs.len() =>
+                {
+                    continue;
+                }
+                RegisterFile::Vector => self.load_vgprs(launch, argument, index),
+            }
+            if launch.watched.is_some() {
+                written |= RegisterSet::of(start..start + usize::from(argument.dwords));
+            }
+        }
+        let wave = &mut self.waves[index];
+        if program.config.find(Arg::MergedWaveInfo).is_none() {
+            let lanes = first_lanes((launch.threads - first).min(program.wave_size));
+            wave.registers.set_mask(Reg::EXEC, launch.coverage.unwrap_or(lanes).into());
+        }
+        wave.helpers = launch.coverage.map_or(0, |covered| !covered);
+        if program.level >= GfxLevel::Gfx11 {
+            let scratch = self.memory.address_of(Region::Private(Private::Scratch));
+            wave.scratch_base = Scalar::from(scratch + u64::from(scratch_offset));
+        }
+        if let Some(thread) = launch.watched.filter(|thread| thread / program.wave_size == index) {
+            wave.trace = Some(WaveTrace::new(program.wave_size as u8, (thread - first) as u8));
+            wave.record(&written, false);
+        }
+        Ok(())
+    }
+
+    fn load_sgprs(
+        &mut self,
+        launch: &Launch,
+        argument: &Argument,
+        wave: usize,
+        scratch_offset: u32,
+    ) -> Result<()> {
+        let program = launch.program;
+        if argument.register + u16::from(argument.dwords) > program.level.chip().sgpr_limit {
+            return Err(objection(format!(
+                "{}: {:?} is past the last SGPR",
+                program.name(),
+                argument.arg
+            )));
+        }
+        let address = |[low, high]: [u32; 2]| [low, high, 0];
+        let values = match argument.arg {
+            Arg::ScratchOffset => one(scratch_offset),
+            Arg::EpilogAddress => {
+                self.epilog_of(program).map(|it| address([it.address, self.memory.address_high]))
+            }
+            arg => (self.tables.argument(arg, self.memory, &self.context.resources).map(address))
+                .or_else(|| (launch.arguments)(arg, wave * program.wave_size)),
+        };
+        for (dword, value) in (0..argument.dwords).zip(values.into_iter().flatten()) {
+            let reg = Reg::sgpr(argument.register + u16::from(dword));
+            self.waves[wave].registers.set_scalar(reg, 1, u64::from(value).into());
+        }
+        Ok(())
+    }
+
+    fn load_vgprs(&mut self, launch: &Launch, argument: &Argument, wave: usize) {
+        let first = wave * launch.program.wave_size;
+        let lacks_control_lanes = || {
+            (launch.arguments)(Arg::MergedWaveInfo, first)
+                .is_some_and(|[info, ..]| info & 0xff00 == 0)
+        };
+        let is_shifted = launch.program.level.chip().shifts_vertex_vgprs
+            && launch.program.config.stage == HwStage::Hull
+            && argument.register >= CONTROL_VGPRS
+            && lacks_control_lanes();
+        let register = argument.register - if is_shifted { CONTROL_VGPRS } else { 0 };
+        let vgprs =
+            &mut self.waves[wave].registers.vgprs[register.into()..][..argument.dwords.into()];
+        for lane in 0..(launch.threads - first).min(launch.program.wave_size) {
+            if let Some(values) = (launch.arguments)(argument.arg, first + lane) {
+                vgprs
+                    .iter_mut()
+                    .zip(values)
+                    .for_each(|(vgpr, value)| vgpr.set(lane, Word::from(value)));
+            }
+        }
+    }
+
+    /// A wave that has ended no longer holds up a barrier.
+    fn run_waves(&mut self) -> Result<()> {
+        while self.waves.iter().any(|wave| !wave.ended) {
+            for wave in self.waves.iter_mut().filter(|wave| !wave.ended) {
+                let mut core = Core {
+                    chip: wave.program.level.chip(),
+                    wave,
+                    programs: self.programs,
+                    memory: self.memory,
+                    context: self.context,
+                    attributes: &self.attributes,
+                    staging: &mut self.staging,
+                    exec: 0,
+                };
+                core.run()?;
+                if wave.ended {
+                    self.context.budget.start_stretch();
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,85 @@
+//! A strict emulator of GCN and RDNA chips, which runs the bytes of a compiled pipeline.
+//!
+//! It plays three parts. The driver (`tables`) puts code and descriptors into memory. The fixed-function hardware
+//! (`stages`, `launch`) starts waves with the arguments that each executable asks for, and collects their exports.
+//! The shader core (`core`) runs the waves.
+//!
+//! These are errors, as they would be hangs or wrong pictures on a GPU:
+//!
+//! - touching a register that a load or an export still owns (`waits`);
+//! - an unmet hazard (`hazards`);
+//! - poison in a branch, an address, an export or a store that outlives the shaders (`registers`);
+//! - an illegal operand, or a register that the wave was not given;
+//! - a store by a helper lane;
+//! - a missing `done` export or geometry message, and exports that differ from what was announced.
+
+mod core;
+mod launch;
+mod memory;
+mod program;
+mod registers;
+mod stages;
+mod tables;
+mod wave;
+
+use core_pipeline::{Executable, Pipeline};
+use sim::{Context, Draw, Engine, FragmentBatch, Geometry, QuadOutput, Result};
+
+use crate::launch::Gpu;
+use crate::memory::Memory;
+use crate::program::Program;
+use crate::tables::Tables;
+
+const CODE_ALIGNMENT: u32 = 256;
+
+pub struct Emulator {
+    programs: Vec<Program>,
+    pipeline: Pipeline,
+    memory: Memory,
+    tables: Tables,
+}
+
+impl Emulator {
+    /// `executables` are all the programs of one pipeline, for one chip.
+    pub fn new(executables: &[Executable], pipeline: &Pipeline) -> Result<Emulator> {
+        let mut programs = Vec::new();
+        let mut address = CODE_ALIGNMENT;
+        for executable in executables {
+            programs.push(Program::new(executable, address)?);
+            address += (executable.code.len() as u32 + 1).next_multiple_of(CODE_ALIGNMENT);
+        }
+        let first =
+            programs.first().ok_or_else(|| sim::objection("the pipeline has no program"))?;
+        let memory = Memory::new(first.config.address_high);
+        Ok(Emulator { programs, pipeline: pipeline.clone(), memory, tables: Tables::default() })
+    }
+
+    fn gpu<'a>(&'a mut self, context: &'a mut Context) -> Gpu<'a, 'a> {
+        Gpu::new(&self.programs, &self.tables, &mut self.memory, context)
+    }
+}
+
+impl Engine for Emulator {
+    fn prepare(&mut self, context: &mut Context) -> Result<()> {
+        self.tables =
+            Tables::build(&self.programs, &self.pipeline, &context.resources, &mut self.memory);
+        Ok(())
+    }
+
+    fn run_geometry(&mut self, draw: &Draw, context: &mut Context) -> Result<Geometry> {
+        stages::run_geometry(self.gpu(context), draw)
+    }
+
+    fn run_fragments(
+        &mut self,
+        batch: &FragmentBatch,
+        outputs: &mut [QuadOutput],
+        context: &mut Context,
+    ) -> Result<()> {
+        stages::run_pixels(self.gpu(context), batch, outputs)
+    }
+
+    fn dispatch(&mut self, workgroups: [u32; 3], context: &mut Context) -> Result<()> {
+        stages::run_compute(self.gpu(context), workgroups)
+    }
+}

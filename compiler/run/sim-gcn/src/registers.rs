@@ -1,0 +1,197 @@
+//! A wave's registers, with poison: the mark of a value that nothing has defined.
+//!
+//! Vector registers have a poison bit for each lane. Scalar registers have one for each bit, since lane masks are
+//! merged a few bits at a time into registers that start unwritten.
+
+use std::ops::BitOr;
+
+use gcn_isa::Reg;
+use sim::mask::{first_lanes, lanes};
+
+pub const MAX_LANES: usize = 64;
+
+/// What unwritten registers and memory hold, so that a mistake is seen even where poison is not followed.
+pub const GARBAGE: u32 = 0xcdcd_cdcd;
+
+pub type Lanes = [u32; MAX_LANES];
+
+#[derive(Clone, Copy)]
+pub struct Vector {
+    pub values: Lanes,
+    pub poison: u64,
+}
+
+impl Vector {
+    pub const UNWRITTEN: Vector = Vector { values: [GARBAGE; MAX_LANES], poison: u64::MAX };
+
+    pub fn get(&self, lane: usize) -> Word {
+        Word { value: self.values[lane], poison: self.poison >> lane & 1 != 0 }
+    }
+
+    pub fn set(&mut self, lane: usize, word: Word) {
+        self.values[lane] = word.value;
+        self.poison = self.poison & !(1 << lane) | u64::from(word.poison) << lane;
+    }
+
+    /// Takes the lanes of `mask` from `values`.
+    pub fn merge(&mut self, values: &Lanes, poison: u64, mask: u64) {
+        if mask == u64::MAX {
+            self.values = *values;
+        } else {
+            lanes(mask).for_each(|lane| self.values[lane] = values[lane]);
+        }
+        self.poison = self.poison & !mask | poison & mask;
+    }
+}
+
+/// One lane of a register, or a dword of memory.
+#[derive(Clone, Copy)]
+pub struct Word {
+    pub value: u32,
+    pub poison: bool,
+}
+
+impl From<u32> for Word {
+    fn from(value: u32) -> Self {
+        Word { value, poison: false }
+    }
+}
+
+/// One or two scalar registers.
+#[derive(Clone, Copy)]
+pub struct Scalar {
+    pub value: u64,
+    pub poison: u64,
+}
+
+impl Scalar {
+    pub fn new(value: u64, poisoned: bool) -> Scalar {
+        Scalar { value, poison: if poisoned { u64::MAX } else { 0 } }
+    }
+
+    /// The bits that are certainly set.
+    pub fn ones(self) -> u64 {
+        self.value & !self.poison
+    }
+
+    /// One defined bit is enough to know.
+    pub fn is_nonzero(self) -> Word {
+        Word { value: (self.value != 0).into(), poison: self.ones() == 0 && self.poison != 0 }
+    }
+
+    pub fn truncated(self, bits: usize) -> Scalar {
+        Scalar { value: self.value & first_lanes(bits), poison: self.poison & first_lanes(bits) }
+    }
+}
+
+impl From<u64> for Scalar {
+    fn from(value: u64) -> Self {
+        Scalar { value, poison: 0 }
+    }
+}
+
+impl From<Word> for Scalar {
+    fn from(word: Word) -> Self {
+        Scalar::new(word.value.into(), word.poison)
+    }
+}
+
+impl std::ops::Not for Scalar {
+    type Output = Scalar;
+    fn not(self) -> Scalar {
+        Scalar { value: !self.value, ..self }
+    }
+}
+
+impl BitOr for Scalar {
+    type Output = Scalar;
+    fn bitor(self, other: Scalar) -> Scalar {
+        Scalar {
+            value: self.value | other.value,
+            poison: (self.poison | other.poison) & !(self.ones() | other.ones()),
+        }
+    }
+}
+
+impl std::ops::BitAnd for Scalar {
+    type Output = Scalar;
+    fn bitand(self, other: Scalar) -> Scalar {
+        !(!self | !other)
+    }
+}
+
+impl std::ops::BitXor for Scalar {
+    type Output = Scalar;
+    fn bitxor(self, other: Scalar) -> Scalar {
+        Scalar { value: self.value ^ other.value, poison: self.poison | other.poison }
+    }
+}
+
+pub struct Registers {
+    pub wave_size: usize,
+    sgprs: [u32; 128],
+    sgpr_poison: [u32; 128],
+    pub scc: Word,
+    pub vgprs: Vec<Vector>,
+}
+
+impl Registers {
+    pub fn new() -> Registers {
+        let scc = Word { value: 0, poison: true };
+        Registers {
+            wave_size: MAX_LANES,
+            sgprs: [GARBAGE; 128],
+            sgpr_poison: [u32::MAX; 128],
+            scc,
+            vgprs: Vec::new(),
+        }
+    }
+
+    /// Makes every register unwritten.
+    pub fn reset(&mut self, wave_size: usize, vgprs: usize) {
+        (self.wave_size, self.sgpr_poison, self.scc.poison) = (wave_size, [u32::MAX; 128], true);
+        self.vgprs.resize(vgprs, Vector::UNWRITTEN);
+        self.vgprs.iter_mut().for_each(|vgpr| vgpr.poison = u64::MAX);
+    }
+
+    #[inline]
+    pub fn scalar(&self, reg: Reg, dwords: u8) -> Scalar {
+        let pair = |file: &[u32; 128]| {
+            let high = if dwords > 1 { file[(reg.index() + 1) & 127] } else { 0 };
+            u64::from(file[reg.index() & 127]) | u64::from(high) << 32
+        };
+        match reg {
+            Reg::NULL => 0.into(),
+            Reg(..128) => Scalar { value: pair(&self.sgprs), poison: pair(&self.sgpr_poison) },
+            _ => self.condition(reg),
+        }
+    }
+
+    fn condition(&self, reg: Reg) -> Scalar {
+        let is_zero = |mask| Scalar::from(self.mask(mask).is_nonzero()) ^ 1.into();
+        let bit = match reg {
+            Reg::VCCZ => is_zero(Reg::VCC),
+            Reg::EXECZ => is_zero(Reg::EXEC),
+            _ => self.scc.into(),
+        };
+        bit.truncated(1)
+    }
+
+    #[inline]
+    pub fn set_scalar(&mut self, reg: Reg, dwords: u8, scalar: Scalar) {
+        for half in 0..usize::from(dwords) * usize::from(reg != Reg::NULL) {
+            self.sgprs[reg.index() + half] = (scalar.value >> (32 * half)) as u32;
+            self.sgpr_poison[reg.index() + half] = (scalar.poison >> (32 * half)) as u32;
+        }
+    }
+
+    /// A lane mask, which is one register in wave32.
+    #[inline]
+    pub fn mask(&self, reg: Reg) -> Scalar {
+        self.scalar(reg, (self.wave_size / 32) as u8)
+    }
+
+    pub fn set_mask(&mut self, reg: Reg, mask: Scalar) {
+        self.set_scalar(reg, (self.wave_size / 32) as u8, mask);
+    }
+}

@@ -1,0 +1,165 @@
+//! The vertices and primitives that reach the last vertex stages, from a draw or from the tessellator.
+
+use core_pipeline::Stage;
+use core_pipeline::executable::gcn::Arg;
+use sim::{Draw, Geometry, Shape};
+
+use crate::launch::one;
+
+/// Where every hull workgroup's data starts in the off-chip ring. It is not zero, so that a program must add it.
+pub const OFFCHIP_OFFSET: u32 = 0x400;
+
+/// What the thread of one vertex starts with.
+#[derive(Clone, Copy)]
+pub enum Input {
+    /// Counted from the draw's first vertex.
+    Vertex(u32),
+    Domain {
+        coord: [f32; 2],
+        patch_in_group: u32,
+        patch: u32,
+    },
+}
+
+#[derive(Clone)]
+pub struct Primitive {
+    /// Places in [`Feed::vertices`].
+    pub vertices: Vec<u32>,
+    pub id: u32,
+}
+
+#[derive(Clone, Default)]
+pub struct Feed {
+    pub vertices: Vec<Input>,
+    pub primitives: Vec<Primitive>,
+}
+
+/// The vertices and primitives of one workgroup. A geometry shader has a thread for each invocation of each.
+#[derive(Default)]
+pub struct Group {
+    pub vertices: Vec<Input>,
+    /// With the number of the invocation. Their vertices are places in the group's own list.
+    pub primitives: Vec<(Primitive, u32)>,
+}
+
+impl Input {
+    pub fn argument(self, arg: Arg) -> Option<[u32; 3]> {
+        match (self, arg) {
+            (Input::Vertex(index), Arg::VertexId) => one(index),
+            (Input::Domain { coord, .. }, Arg::TessCoord(axis)) => {
+                one(coord.get(usize::from(axis))?.to_bits())
+            }
+            (Input::Domain { patch_in_group, .. }, Arg::TessRelPatchId) => one(patch_in_group),
+            (Input::Domain { patch, .. }, Arg::PatchId) => one(patch),
+            _ => None,
+        }
+    }
+}
+
+/// The arguments that all the threads of a draw share.
+pub fn draw_argument(draw: &Draw, arg: Arg) -> Option<[u32; 3]> {
+    match arg {
+        Arg::BaseVertex => one(draw.vertex_ids.start),
+        Arg::InstanceId => one(draw.instance),
+        Arg::ViewIndex => one(draw.view_index),
+        Arg::TessOffchipOffset => one(OFFCHIP_OFFSET),
+        _ => None,
+    }
+}
+
+pub fn shape_of(vertices: usize) -> Shape {
+    match vertices {
+        1 => Shape::Points,
+        2 => Shape::Lines,
+        _ => Shape::Triangles,
+    }
+}
+
+impl Feed {
+    pub fn of_draw(draw: &Draw) -> Feed {
+        let primitive = |(vertices, at): (&[u32], u32)| Primitive {
+            vertices: vertices.to_vec(),
+            id: draw.primitive_id(at),
+        };
+        Feed {
+            vertices: (0..draw.vertex_ids.len() as u32).map(Input::Vertex).collect(),
+            primitives: draw.primitives().zip(0..).map(primitive).collect(),
+        }
+    }
+
+    /// The API stage that runs on its vertices.
+    pub fn stage(&self) -> Stage {
+        if let Some(Input::Domain { .. }) = self.vertices.first() {
+            Stage::TessEval
+        } else {
+            Stage::Vertex
+        }
+    }
+
+    /// Keeps the vertices that are drawn, for when no geometry shader looks at their neighbours.
+    pub fn drop_adjacency(&mut self, draw: &Draw) {
+        if self.stage() == Stage::Vertex {
+            let drawn = Geometry::of_draw(draw, Vec::new());
+            for (primitive, corners) in self.primitives.iter_mut().zip(drawn.primitives) {
+                primitive.vertices = corners.vertices[..drawn.shape.vertex_count()].to_vec();
+            }
+        }
+    }
+
+    /// Gives each primitive vertices of its own, so that they can carry its id.
+    pub fn stop_sharing(&mut self) {
+        let shared = std::mem::take(&mut self.vertices);
+        for vertex in self.primitives.iter_mut().flat_map(|primitive| &mut primitive.vertices) {
+            self.vertices.push(shared[*vertex as usize]);
+            *vertex = self.vertices.len() as u32 - 1;
+        }
+    }
+
+    /// Fills workgroups in order. A vertex runs once in each workgroup that needs it.
+    pub fn groups(&self, max_vertices: u32, max_threads: u32, invocations: u32) -> Vec<Group> {
+        let mut groups = Vec::<Group>::new();
+        let mut members = Vec::<u32>::new();
+        for primitive in &self.primitives {
+            for invocation in 0..invocations.max(1) {
+                let new =
+                    primitive.vertices.iter().filter(|vertex| !members.contains(vertex)).count();
+                let has_room = |group: &Group| {
+                    group.primitives.len() < max_threads as usize
+                        && members.len() + new <= max_vertices as usize
+                };
+                if !groups.last().is_some_and(has_room) {
+                    groups.push(Group::default());
+                    members.clear();
+                }
+                let Some(group) = groups.last_mut() else { continue };
+                let mut place = |&vertex: &u32| {
+                    members.iter().position(|&member| member == vertex).unwrap_or_else(|| {
+                        members.push(vertex);
+                        group.vertices.push(self.vertices[vertex as usize]);
+                        members.len() - 1
+                    }) as u32
+                };
+                let vertices = primitive.vertices.iter().map(&mut place).collect();
+                group.primitives.push((Primitive { vertices, id: primitive.id }, invocation));
+            }
+        }
+        groups
+    }
+}
+
+impl Group {
+    /// The VGPRs of `thread` in a merged program: those of its vertex and those of its primitive.
+    pub fn argument(&self, arg: Arg, thread: usize) -> Option<[u32; 3]> {
+        let primitive = self.primitives.get(thread);
+        let vertex = |index: usize| Some(primitive?.0.vertices.get(index).copied().unwrap_or(0));
+        match arg {
+            Arg::GsVertexPair(pair) => {
+                one(vertex(2 * usize::from(pair))? | vertex(2 * usize::from(pair) + 1)? << 16)
+            }
+            Arg::PackedPrimitive => one(vertex(0)? | vertex(1)? << 10 | vertex(2)? << 20),
+            Arg::GsPrimitiveId => one(primitive?.0.id),
+            Arg::GsInvocationId => one(primitive?.1),
+            _ => self.vertices.get(thread)?.argument(arg),
+        }
+    }
+}

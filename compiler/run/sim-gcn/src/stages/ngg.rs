@@ -1,0 +1,234 @@
+//! Primitive shaders: workgroups that export both vertices and the primitives over them.
+
+use std::ops::Range;
+
+use core_pipeline::executable::gcn::{Arg, Ngg};
+use core_pipeline::{Slot, Stage};
+use core_source::Diagnostic;
+use gcn_isa::GfxLevel;
+use gcn_isa::immediate::{export_target, message};
+use sim::{OutputPrimitive, Param, Result, objection};
+
+use super::feed::{Feed, Group, draw_argument, shape_of};
+use super::vertex::exported;
+use super::{Front, merged_wave_info};
+use crate::launch::{Launch, one};
+use crate::memory::Private;
+use crate::program::Program;
+use crate::wave::ExportKind;
+
+const MAX_THREADS: usize = 256;
+const NULL_PRIMITIVE: u32 = 1 << 31;
+const SAMPLED_PLACES: usize = 1 << 20;
+
+/// Where each workgroup's part of the attribute ring starts, in its units of 512 bytes.
+const RING_OFFSET: usize = 3;
+
+impl<'p> Front<'_, 'p> {
+    pub(super) fn run_ngg(
+        &mut self,
+        program: &'p Program,
+        mut feed: Feed,
+        share: Range<f64>,
+    ) -> Result<()> {
+        let config = &program.config;
+        let ngg = config.ngg.ok_or_else(|| objection("an NGG program has no workgroup sizes"))?;
+        let mut corners = config.gs_output_vertices as usize;
+        if !program.has(Stage::Geometry) {
+            feed.drop_adjacency(self.draw);
+            corners = feed.primitives.first().map_or(3, |primitive| primitive.vertices.len());
+            if config
+                .params
+                .iter()
+                .any(|param| param.slot == Slot::PrimitiveId && !param.per_primitive)
+            {
+                feed.stop_sharing();
+            }
+        } else {
+            self.expect_geometry(&feed, ngg.invocations)?;
+        }
+        let groups = feed.groups(ngg.group_vertices, ngg.group_primitives, ngg.invocations);
+        let share_per_group = (share.end - share.start) / groups.len() as f64;
+        for (finished, group) in (1..).zip(groups) {
+            self.output.shape = shape_of(corners);
+            self.launch_group(program, ngg, &group, feed.stage())?;
+            let (first_vertex, first_primitive) =
+                (self.output.vertices.len(), self.output.primitives.len());
+            self.collect_group(program, ngg, &group)?;
+            if program.has(Stage::Geometry) {
+                // A workgroup exports a vertex for each place that `max_vertices` reserves, emitted or not.
+                self.exported_places += self.output.vertices.len() - first_vertex;
+                self.output.drop_unused_vertices(first_vertex, first_primitive);
+                self.draw.check_amplification(self.output.vertices.len())?;
+                self.forecast_vertices(
+                    program,
+                    share.start + share_per_group * f64::from(finished),
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Empty places take time too, so a shader that fills few of them would be slow to reach a limit.
+    fn forecast_vertices(&mut self, program: &Program, share_done: f64) -> Result<()> {
+        if self.exported_places < SAMPLED_PLACES {
+            return Ok(());
+        }
+        let forecast = (self.output.vertices.len() as f64 / share_done) as usize;
+        let verdict = self
+            .draw
+            .check_amplification(forecast)
+            .and_then(|()| self.hold_vertices(program, forecast));
+        verdict.map_err(|error| Diagnostic {
+            message: format!("at this pace {}", error.message),
+            ..error
+        })
+    }
+
+    fn launch_group(
+        &mut self,
+        program: &'p Program,
+        ngg: Ngg,
+        group: &Group,
+        first_stage: Stage,
+    ) -> Result<()> {
+        let counts @ [vertices, primitives] = [group.vertices.len(), group.primitives.len()];
+        let emitted = primitives * ngg.threads_per_primitive.max(1) as usize;
+        let threads = vertices.max(emitted);
+        if threads > MAX_THREADS {
+            return Err(objection(format!(
+                "{}: a workgroup would have {threads} threads",
+                program.name()
+            )));
+        }
+        let draw = self.draw;
+        let vertex_slots = if program.has(Stage::Geometry) { emitted } else { vertices };
+        let arguments = |arg, thread| match arg {
+            Arg::MergedWaveInfo => {
+                one(merged_wave_info(thread, counts, threads, program.wave_size))
+            }
+            Arg::GsGroupInfo => one(vertex_slots << 12 | primitives << 22),
+            Arg::AttributeRingOffset => one(RING_OFFSET),
+            _ => group.argument(arg, thread).or_else(|| draw_argument(draw, arg)),
+        };
+        let watched = self.watch(first_stage, vertices).or(self.watch(Stage::Geometry, primitives));
+        let ring_bytes = 512 * RING_OFFSET + 16 * program.config.params.len() * MAX_THREADS;
+        self.gpu.memory.private(Private::AttributeRing).reset(ring_bytes);
+        self.gpu.allocate_lds(program.config.lds_bytes)?;
+        self.gpu.launch(Launch { program, threads, arguments: &arguments, coverage: None, watched })
+    }
+
+    /// The numbers of vertices and primitives that the workgroup has asked to export.
+    fn announced(&self, program: &Program, ngg: Ngg, group: &Group) -> Result<[usize; 2]> {
+        let messages = self.gpu.waves.iter().flat_map(|wave| &wave.messages);
+        let requests: Vec<u32> =
+            messages.filter(|it| it.code == message::GS_ALLOC_REQ).map(|it| it.m0).collect();
+        let counts = match requests[..] {
+            [] if ngg.passthrough && program.level >= GfxLevel::Gfx11 => {
+                [group.vertices.len(), group.primitives.len()]
+            }
+            [m0] => [m0 as usize & 0x7ff, m0 as usize >> 12 & 0x7ff],
+            _ => {
+                let sent = requests.len();
+                return Err(objection(format!(
+                    "{}: a workgroup sent MSG_GS_ALLOC_REQ {sent} times",
+                    program.name()
+                )));
+            }
+        };
+        let exporting = |kind| {
+            let threads = |(index, wave): (usize, &crate::wave::Wave)| {
+                let lanes = wave.done(kind).map(|done| done.lanes).filter(|&lanes| lanes != 0)?;
+                Some(index * program.wave_size + 64 - lanes.leading_zeros() as usize)
+            };
+            self.gpu.waves.iter().enumerate().filter_map(threads).max().unwrap_or(0)
+        };
+        let threads = self.gpu.waves.len() * program.wave_size;
+        let found = [exporting(ExportKind::Position), exporting(ExportKind::Primitive)];
+        if (0..2).any(|kind| found[kind] > counts[kind] || counts[kind] > threads) {
+            let name = program.name();
+            return Err(objection(format!(
+                "{name}: announced {counts:?} vertices and primitives, but exported {found:?}"
+            )));
+        }
+        Ok(counts)
+    }
+
+    fn collect_group(&mut self, program: &Program, ngg: Ngg, group: &Group) -> Result<()> {
+        let [vertices, primitives] = self.announced(program, ngg, group)?;
+        let (base, params) = (self.output.vertices.len(), &program.config.params);
+        self.collect_vertices(program, vertices)?;
+        for thread in 0..vertices {
+            self.output.vertices[base + thread].params =
+                (0..params.len()).map(|at| self.param(program, at, thread)).collect();
+        }
+        for thread in 0..primitives {
+            let Some(places) = self.read_primitive(program, thread, vertices)? else { continue };
+            let mut corners = places.map(|place| base + place);
+            if params.iter().any(|param| param.per_primitive) {
+                corners = corners.map(|corner| self.copy_for_primitive(program, corner, thread));
+            }
+            let input = (thread / ngg.threads_per_primitive.max(1) as usize)
+                .min(group.primitives.len() - 1);
+            let id = group.primitives[input].0.id;
+            self.output
+                .primitives
+                .push(OutputPrimitive { vertices: corners.map(|corner| corner as u32), id });
+        }
+        Ok(())
+    }
+
+    /// The threads of the vertices of `thread`'s primitive; `None` if it is null.
+    fn read_primitive(
+        &self,
+        program: &Program,
+        thread: usize,
+        vertices: usize,
+    ) -> Result<Option<[usize; 3]>> {
+        let wave = &self.gpu.waves[thread / program.wave_size];
+        let fault =
+            |what: &str| objection(format!("{}: primitive {thread} {what}", program.name()));
+        let packed = wave.done(ExportKind::Primitive).and(exported(
+            wave,
+            export_target::PRIM,
+            thread % program.wave_size,
+        ));
+        let packed = packed.ok_or_else(|| fault("was announced, but has no `done` export"))?[0];
+        let last = self.output.shape.vertex_count() - 1;
+        let places =
+            [0, 1, 2].map(|corner: usize| packed as usize >> (10 * corner.min(last)) & 0x1ff);
+        match packed & NULL_PRIMITIVE {
+            0 if places.iter().any(|&place| place >= vertices) => {
+                Err(fault("names a vertex that was not exported"))
+            }
+            0 => Ok(Some(places)),
+            _ => Ok(None),
+        }
+    }
+
+    /// Parameter `index` of the vertex or primitive of `thread`.
+    fn param(&mut self, program: &Program, index: usize, thread: usize) -> Param {
+        if program.level < GfxLevel::Gfx11 {
+            let (wave, lane) =
+                (&self.gpu.waves[thread / program.wave_size], thread % program.wave_size);
+            return exported(wave, export_target::PARAM0 + index as u8, lane).unwrap_or_default();
+        }
+        // The ring holds one parameter of 32 threads, then their next one.
+        let start = 512 * RING_OFFSET
+            + 16 * ((thread / 32 * program.config.params.len() + index) * 32 + thread % 32);
+        let ring = self.gpu.memory.private(Private::AttributeRing);
+        [0, 4, 8, 12].map(|offset| ring.defined(start + offset).unwrap_or(0))
+    }
+
+    /// The rasteriser has only vertex parameters, so those of a primitive go onto copies of its vertices.
+    fn copy_for_primitive(&mut self, program: &Program, vertex: usize, thread: usize) -> usize {
+        let mut copy = self.output.vertices[vertex].clone();
+        for (index, _) in
+            program.config.params.iter().enumerate().filter(|(_, param)| param.per_primitive)
+        {
+            copy.params[index] = self.param(program, index, thread);
+        }
+        self.output.vertices.push(copy);
+        self.output.vertices.len() - 1
+    }
+}

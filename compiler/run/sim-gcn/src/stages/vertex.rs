@@ -1,0 +1,124 @@
+//! The legacy hardware vertex stage, and the reading of position and parameter exports, which NGG shares.
+
+use core_pipeline::executable::gcn::{Arg, PositionExport};
+use gcn_isa::GfxLevel;
+use gcn_isa::immediate::export_target;
+use sim::{OutputPrimitive, Param, Result, Vertex, objection};
+
+use super::Front;
+use super::feed::{Feed, draw_argument, shape_of};
+use crate::launch::{Launch, one};
+use crate::program::Program;
+use crate::wave::{ExportKind, Wave};
+
+/// The channels that `lane` has exported to `target`; zeros for those not enabled.
+pub fn exported(wave: &Wave, target: u8, lane: usize) -> Option<[u32; 4]> {
+    let found =
+        wave.exports.iter().rfind(|it| it.export.target == target && it.lanes >> lane & 1 != 0)?;
+    Some([0, 1, 2, 3].map(|channel| found.sources[channel][lane]))
+}
+
+fn read_vertex(wave: &Wave, lane: usize) -> Result<Vertex> {
+    let program = wave.program;
+    if wave.done(ExportKind::Position).is_none() {
+        return Err(objection(format!(
+            "{}: a wave with vertices ended without its `done` export",
+            program.name()
+        )));
+    }
+    let param = |index: usize| {
+        exported(wave, export_target::PARAM0 + index as u8, lane).unwrap_or_default()
+    };
+    let mut vertex = Vertex {
+        params: (0..program.config.params.len()).map(param).collect(),
+        ..Vertex::default()
+    };
+    for (index, content) in (0..).zip(&program.config.positions) {
+        let missing = || {
+            objection(format!(
+                "{}: the vertex of lane {lane} has no pos{index} export",
+                program.name()
+            ))
+        };
+        let channels = exported(wave, export_target::POS0 + index, lane).ok_or_else(missing)?;
+        match *content {
+            PositionExport::Position => vertex.position = channels.map(f32::from_bits),
+            PositionExport::Misc { point_size, layer, viewport, .. } => {
+                let [x, _, z, w] = channels;
+                vertex.point_size = point_size.then_some(f32::from_bits(x));
+                vertex.layer = if layer { z & 0xffff } else { 0 };
+                let index = if program.level == GfxLevel::Gfx8 { w } else { z >> 16 & 15 };
+                vertex.viewport = if viewport { index } else { 0 };
+            }
+            PositionExport::Distances { first, .. } => {
+                let distances = vertex.distances.iter_mut().skip(first.into());
+                distances
+                    .zip(channels)
+                    .for_each(|(distance, bits)| *distance = f32::from_bits(bits));
+            }
+        }
+    }
+    Ok(vertex)
+}
+
+impl<'p> Front<'_, 'p> {
+    /// Adds the vertices of the last launch's first `count` threads to the output.
+    pub(super) fn collect_vertices(&mut self, program: &Program, count: usize) -> Result<()> {
+        for content in &program.config.positions {
+            if let PositionExport::Distances { first, clip_mask, cull_mask } = *content {
+                self.output.clip_mask |= clip_mask << first;
+                self.output.cull_mask |= cull_mask << first;
+            }
+        }
+        for thread in 0..count {
+            let wave = &self.gpu.waves[thread / program.wave_size];
+            self.output.vertices.push(read_vertex(wave, thread % program.wave_size)?);
+        }
+        self.hold_vertices(program, self.output.vertices.len())
+    }
+
+    pub(super) fn hold_vertices(&mut self, program: &Program, count: usize) -> Result<()> {
+        self.gpu
+            .context
+            .budget
+            .hold_vertices(count, count * size_of::<Param>() * program.config.params.len())
+    }
+
+    pub(super) fn run_vertices(&mut self, program: &'p Program, mut feed: Feed) -> Result<()> {
+        feed.drop_adjacency(self.draw);
+        let wants_ids = program
+            .config
+            .params
+            .iter()
+            .any(|param| param.slot == core_pipeline::Slot::PrimitiveId);
+        if wants_ids {
+            feed.stop_sharing();
+        }
+        let corners = feed.primitives.first().map_or(3, |primitive| primitive.vertices.len());
+        let (base, draw) = (self.output.vertices.len() as u32, self.draw);
+        for (wave, inputs) in feed.vertices.chunks(program.wave_size).enumerate() {
+            let arguments = |arg, lane: usize| match arg {
+                Arg::VertexPrimitiveId if wants_ids => {
+                    one(feed.primitives[(wave * program.wave_size + lane) / corners].id)
+                }
+                _ => inputs[lane].argument(arg).or_else(|| draw_argument(draw, arg)),
+            };
+            let watched = self.watch(feed.stage(), inputs.len());
+            self.gpu.launch(Launch {
+                program,
+                threads: inputs.len(),
+                arguments: &arguments,
+                coverage: None,
+                watched,
+            })?;
+            self.collect_vertices(program, inputs.len())?;
+        }
+        for primitive in &feed.primitives {
+            self.output.shape = shape_of(corners);
+            let vertices =
+                [0, 1, 2].map(|corner| base + primitive.vertices[corner.min(corners - 1)]);
+            self.output.primitives.push(OutputPrimitive { vertices, id: primitive.id });
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,284 @@
+//! The driver's job: lays out code, descriptor sets, push constants and ring descriptors in memory.
+
+use core_pipeline::executable::gcn::{Arg, BindingPlace, Ring};
+use core_pipeline::{DescriptorKind, ImageDim, ImageType, Pipeline};
+use gcn_isa::descriptor::{Bits, BufferFormat, Number, buffer, image};
+use gcn_isa::{Dim, GfxLevel};
+use sim::{Resources, Texture};
+
+use crate::memory::{Memory, Private, Region, TEXEL_BYTES};
+use crate::program::Program;
+
+/// A sampler's state stays in `sim`, so its descriptor holds only its index and this mark.
+pub const SAMPLER_MARK: u32 = 0x5a3b_1e00;
+
+const MAX_SETS: usize = 32;
+const PUSH_CONSTANT_BYTES: usize = 256;
+
+/// The standard patterns of 1, 2, 4 and 8 samples, in sixteenths of a pixel.
+#[rustfmt::skip]
+const SAMPLE_POSITIONS: [u8; 30] = [
+    8, 8,
+    12, 12, 4, 4,
+    6, 2, 14, 6, 2, 10, 10, 14,
+    9, 5, 7, 11, 13, 9, 5, 3, 3, 13, 1, 7, 11, 15, 15, 1,
+];
+
+/// Where the tables are, as 32-bit addresses.
+#[derive(Default)]
+pub struct Tables {
+    rings: u32,
+    sets: [u32; MAX_SETS],
+    set_table: u32,
+    push_constants: u32,
+    vertex_buffers: u32,
+    pub num_workgroups: u32,
+}
+
+struct Builder<'a> {
+    memory: &'a mut Memory,
+    resources: &'a Resources,
+    pipeline: &'a Pipeline,
+    level: GfxLevel,
+}
+
+impl Tables {
+    pub fn build(
+        programs: &[Program],
+        pipeline: &Pipeline,
+        resources: &Resources,
+        memory: &mut Memory,
+    ) -> Tables {
+        memory.driver.clear();
+        for program in programs {
+            memory.driver.resize(program.address as usize, 0);
+            memory.driver.extend(&program.code);
+        }
+        let mut builder = Builder { memory, resources, pipeline, level: programs[0].level };
+        let mut places: Vec<_> =
+            programs.iter().flat_map(|program| &program.config.bindings).collect();
+        places.sort_by_key(|place| (place.set, place.binding));
+        places.dedup();
+        let sets = std::array::from_fn(|set| {
+            builder.set(places.iter().copied().filter(|it| it.set as usize == set))
+        });
+        let push_constants =
+            builder.reserve(resources.push_constants.len().max(PUSH_CONSTANT_BYTES));
+        builder.memory.driver[push_constants as usize..][..resources.push_constants.len()]
+            .copy_from_slice(&resources.push_constants);
+        Tables {
+            rings: builder.rings(),
+            sets,
+            set_table: builder.table(&sets),
+            push_constants,
+            vertex_buffers: builder.vertex_buffers(programs),
+            num_workgroups: builder.reserve(16),
+        }
+    }
+
+    /// The value of a user SGPR that is the same for every wave of a draw.
+    pub fn argument(&self, arg: Arg, memory: &Memory, resources: &Resources) -> Option<[u32; 2]> {
+        let low = match arg {
+            Arg::RingTable => self.rings,
+            Arg::NumWorkgroupsAddress => self.num_workgroups,
+            Arg::DescriptorSet(set) => *self.sets.get(usize::from(set))?,
+            Arg::DescriptorSetTable => self.set_table,
+            Arg::PushConstants => self.push_constants,
+            Arg::VertexBuffers => self.vertex_buffers,
+            Arg::InlinePushConstant(dword) => {
+                self.read(self.push_constants + 4 * u32::from(dword), memory, resources)?
+            }
+            Arg::ScratchBase => return Some([0, self.read(self.rings + 4, memory, resources)?]),
+            Arg::StartInstance | Arg::DrawId | Arg::DriverState => 0,
+            _ => return None,
+        };
+        Some([low, memory.address_high])
+    }
+
+    fn read(&self, address: u32, memory: &Memory, resources: &Resources) -> Option<u32> {
+        memory
+            .load(resources, memory.address_of(Region::Driver) + u64::from(address), 4)
+            .map(|word| word.value)
+    }
+}
+
+/// Sets `fields` in a new descriptor.
+fn descriptor<const N: usize>(fields: &[(Bits, u32)]) -> [u32; N] {
+    let mut words = [0; N];
+    fields.iter().for_each(|&(field, value)| field.set(&mut words, value));
+    words
+}
+
+impl Builder<'_> {
+    fn reserve(&mut self, bytes: usize) -> u32 {
+        let start = self.memory.driver.len().next_multiple_of(64);
+        self.memory.driver.resize(start + bytes, 0);
+        start as u32
+    }
+
+    fn put(&mut self, address: u32, words: &[u32]) {
+        let (start, driver) = (address as usize, &mut self.memory.driver);
+        driver.resize(driver.len().max(start + 4 * words.len()), 0);
+        for (place, word) in driver[start..].as_chunks_mut().0.iter_mut().zip(words) {
+            *place = word.to_le_bytes();
+        }
+    }
+
+    fn table(&mut self, words: &[u32]) -> u32 {
+        let address = self.reserve(0);
+        self.put(address, words);
+        address
+    }
+
+    fn set<'p>(&mut self, places: impl Iterator<Item = &'p BindingPlace>) -> u32 {
+        let start = self.reserve(0);
+        for place in places {
+            let Some(binding) = self.pipeline.layout.binding(place.set, place.binding) else {
+                continue;
+            };
+            for element in 0..binding.count {
+                let address = start + place.offset + element * place.stride;
+                let bound = self.resources.descriptor(place.set, place.binding, element);
+                let declared = binding.elements.get(element as usize).or(binding.elements.first());
+                let sampler = [0, bound.sampler as u32, SAMPLER_MARK, 0];
+                self.put(address + place.stride.saturating_sub(4), &[0]);
+                match binding.kind {
+                    DescriptorKind::Sampler => self.put(address, &sampler),
+                    DescriptorKind::UniformBuffer | DescriptorKind::StorageBuffer => {
+                        let bytes = self.resources.buffers[bound.buffer].len() as u32;
+                        self.put(address, &self.buffer(Region::Buffer(bound.buffer), 0, bytes));
+                    }
+                    DescriptorKind::UniformTexelBuffer | DescriptorKind::StorageTexelBuffer => {
+                        let bytes = self.resources.textures[bound.texture].size(0)[0] * TEXEL_BYTES;
+                        self.put(
+                            address,
+                            &self.buffer(Region::Texels(bound.texture), TEXEL_BYTES, bytes),
+                        );
+                    }
+                    kind => self.put(
+                        address,
+                        &self.image(bound.texture, declared.and_then(|it| it.image), kind),
+                    ),
+                }
+                if let Some(offset) = place.sampler_offset {
+                    self.put(address + offset, &sampler);
+                }
+            }
+        }
+        start
+    }
+
+    fn buffer(&self, region: Region, stride: u32, bytes: u32) -> [u32; 4] {
+        let counts_bytes = stride == 0 || self.level == GfxLevel::Gfx8;
+        let format =
+            BufferFormat { channels: 4, number: Number::Float }.descriptor_code(self.level);
+        descriptor(&[
+            (buffer::BASE_HI, (self.memory.address_of(region) >> 32) as u32),
+            (buffer::STRIDE, stride),
+            (buffer::NUM_RECORDS, if counts_bytes { bytes } else { bytes.div_ceil(stride) }),
+            (buffer::DST_SEL, buffer::IDENTITY_DST_SEL),
+            (buffer::format(self.level), format),
+            (buffer::OOB_SELECT, u32::from(self.level.is_rdna()) * if stride == 0 { 3 } else { 1 }),
+        ])
+    }
+
+    /// The texels stay in `sim`, so the address is the texture's index, counted from 1 to tell it from null.
+    fn image(&self, index: usize, declared: Option<ImageType>, kind: DescriptorKind) -> [u32; 8] {
+        let texture = &self.resources.textures[index];
+        let dim = self.dim(texture, declared, kind);
+        let [width, height, depth] = texture.size(0).map(|size| size.saturating_sub(1));
+        let has_four_bytes = texture.format.channels == 4 && texture.format.bits == [8; 4];
+        let is_multisampled = matches!(dim, Dim::D2Msaa | Dim::D2MsaaArray);
+        let levels = if is_multisampled {
+            texture.samples.ilog2()
+        } else {
+            texture.visible_levels().len() as u32 - 1
+        };
+        descriptor(&[
+            (image::BASE, index as u32 + 1),
+            // Shaders take a zero here for a null descriptor, and tell only this one format from the others.
+            (
+                image::DATA_FORMAT,
+                if has_four_bytes { image::FOUR_BYTES } else { image::FOUR_DWORDS },
+            ),
+            (image::width(self.level), width),
+            (image::HEIGHT, height),
+            (image::DEPTH, depth),
+            (image::last_layer(self.level), depth),
+            (image::LAST_LEVEL, levels),
+            (image::DST_SEL, buffer::IDENTITY_DST_SEL),
+            (image::TYPE, image::type_code(dim)),
+        ])
+    }
+
+    /// The view that the shader declares, which an unbound texture's own kind need not match.
+    fn dim(&self, texture: &Texture, declared: Option<ImageType>, kind: DescriptorKind) -> Dim {
+        let own = (texture.dim, texture.arrayed, texture.samples > 1);
+        match declared.map_or(own, |it| (it.dim, it.arrayed, it.multisampled)) {
+            (ImageDim::D3, ..) => Dim::D3,
+            (ImageDim::Cube, ..) if kind == DescriptorKind::StorageImage => Dim::D2Array,
+            (ImageDim::Cube, ..) => Dim::Cube,
+            // GFX9 lays 1D images out as 2D ones.
+            (ImageDim::D1, false, _) if self.level != GfxLevel::Gfx9 => Dim::D1,
+            (ImageDim::D1, true, _) if self.level != GfxLevel::Gfx9 => Dim::D1Array,
+            (ImageDim::Subpass, _, true) | (_, true, true) => Dim::D2MsaaArray,
+            (ImageDim::Subpass, ..) | (_, true, false) => Dim::D2Array,
+            (_, false, true) => Dim::D2Msaa,
+            (_, false, false) => Dim::D2,
+        }
+    }
+
+    fn vertex_buffers(&mut self, programs: &[Program]) -> u32 {
+        let start = self.reserve(0);
+        let bytes = self.resources.vertex_buffer.len() as u32;
+        for place in programs.iter().flat_map(|program| &program.config.attributes) {
+            let attribute =
+                self.pipeline.attributes.iter().find(|it| u32::from(it.location) == place.location);
+            let mut words = self.buffer(Region::Vertices, self.pipeline.vertex_stride, bytes);
+            buffer::BASE_LO
+                .set(&mut words, attribute.map_or(0, |it| it.offset.saturating_sub(place.offset)));
+            self.put(start + 16 * place.buffer, &words);
+        }
+        start
+    }
+
+    /// Interleaves `indices` elements of `element_bytes` each.
+    fn swizzled(&self, ring: Private, element_bytes: u32, indices: u32, by_lane: bool) -> [u32; 4] {
+        let size_code = element_bytes.ilog2() - 1;
+        descriptor(&[
+            (buffer::BASE_HI, (self.memory.address_of(Region::Private(ring)) >> 32) as u32),
+            (
+                buffer::swizzle(self.level),
+                if self.level >= GfxLevel::Gfx11 { size_code } else { 1 },
+            ),
+            // The geometry shader fills in its own.
+            (buffer::NUM_RECORDS, if ring == Private::GsVsRing { 0 } else { u32::MAX }),
+            (buffer::DST_SEL, buffer::IDENTITY_DST_SEL),
+            (buffer::ELEMENT_SIZE, if self.level == GfxLevel::Gfx8 { size_code } else { 0 }),
+            (buffer::INDEX_STRIDE, (indices / 8).ilog2()),
+            (buffer::ADD_TID, by_lane.into()),
+            (buffer::OOB_SELECT, if self.level.is_rdna() { 2 } else { 0 }),
+        ])
+    }
+
+    fn rings(&mut self) -> u32 {
+        let start = self.reserve(0);
+        let plain = |ring| self.buffer(Region::Private(ring), 0, u32::MAX);
+        let rings = [
+            (Ring::Scratch, self.swizzled(Private::Scratch, 4, 64, true)),
+            (Ring::EsGsWrite, self.swizzled(Private::EsGsRing, 4, 64, true)),
+            (Ring::EsGsRead, plain(Private::EsGsRing)),
+            (Ring::GsVsRead, plain(Private::GsVsRing)),
+            (Ring::GsVsWrite, self.swizzled(Private::GsVsRing, 4, 16, true)),
+            (Ring::TessFactors, plain(Private::TessFactors)),
+            (Ring::TessOffchip, plain(Private::TessOffchip)),
+            (Ring::Attributes, self.swizzled(Private::AttributeRing, 16, 32, false)),
+        ];
+        rings.iter().for_each(|(ring, words)| self.put(start + ring.offset(), words));
+        self.put(
+            start + Ring::SamplePositions.offset(),
+            &SAMPLE_POSITIONS.map(|at| (f32::from(at) / 16.0).to_bits()),
+        );
+        start
+    }
+}

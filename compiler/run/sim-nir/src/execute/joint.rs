@@ -1,0 +1,153 @@
+//! Runs the steps of a [joint](crate::pairing): bounds the error of each operation, and picks the value that goes on.
+//!
+//! A bound is the operation's own rounding, plus what the errors of its operands can do to it. Expressions between
+//! joints are short, so the worst case stays small.
+
+use std::f32::consts::TAU;
+
+use nir::eval::{self, from_float, to_float};
+use nir::{AluOp, BaseType, ScalarType};
+use sim::mask::lanes;
+
+use super::precision::{error_scale, is_defined, is_ordinary, rounding_error};
+use super::{MAX_LANES, Register, Wave};
+use crate::tape::{Bound, Joint};
+
+/// The value could be anything. This is the only error that an integer or a boolean can have.
+const UNKNOWN: f32 = f32::INFINITY;
+
+/// The least error of a float, for underflow and the sign of zero.
+fn least_error(bits: u8) -> f32 {
+    if bits == 16 { 1e-6 } else { 1e-30 }
+}
+
+impl Wave {
+    pub(super) fn bound(&mut self, step: &Bound) {
+        let mut errors = Register { values: [0; MAX_LANES], poison: 0 };
+        for lane in lanes(self.readable()) {
+            let srcs = step.srcs.map(|src| self.wide(src, lane));
+            let src_errors = step.errors.map(|error| self[error].float(lane));
+            let error = step.error(srcs, src_errors, self.wide(step.result, lane));
+            errors.values[lane] = if error.is_nan() { UNKNOWN } else { error }.to_bits();
+        }
+        self[step.dst] = errors;
+    }
+
+    pub(super) fn join(&mut self, step: &Joint) {
+        let mut values = std::array::from_fn(|lane| self.wide(step.later, lane));
+        for lane in lanes(self.readable()) {
+            let earlier = self.wide(step.earlier, lane);
+            let [earlier_error, later_error] = step.errors.map(|error| self[error].float(lane));
+            let distance = (to_float(earlier, step.bits) - to_float(values[lane], step.bits)).abs();
+            let allowed = earlier_error + later_error;
+            let is_near = allowed > 0.0 && distance <= allowed;
+            // A float that had a bound must not become a NaN. Other types have no errors but none and unknown.
+            let is_free =
+                earlier_error == UNKNOWN || (later_error == UNKNOWN && earlier_error == 0.0);
+            if is_near || is_free {
+                values[lane] = earlier;
+            }
+        }
+        self.set_wide(step.dst, &values, self.wide_poison(step.later));
+    }
+}
+
+impl Bound {
+    fn bits_of(&self, ty: ScalarType) -> u8 {
+        if ty.bits == 0 { self.bits } else { ty.bits }
+    }
+
+    #[inline]
+    fn error(&self, srcs: [u64; 4], errors: [f32; 4], result: u64) -> f32 {
+        use AluOp::*;
+        if self.op == Bcsel {
+            return if errors[0] > 0.0 {
+                UNKNOWN
+            } else {
+                errors[if srcs[0] != 0 { 1 } else { 2 }]
+            };
+        }
+        // NIR itself defines shifts by any count, and its passes count on that.
+        if !matches!(self.op, Ishl | Ishr | Ushr) && !is_defined(self.op, self.bits, srcs) {
+            return UNKNOWN;
+        }
+        if !self.may_round && errors == [0.0; 4] {
+            return 0.0;
+        }
+        let info = self.op.info();
+        let floats = srcs.map(|src| to_float(src, self.bits));
+        for ((input, float), error) in info.inputs.iter().zip(floats).zip(errors) {
+            let is_bounded =
+                if input.base == BaseType::Float { is_ordinary(float) } else { error == 0.0 };
+            if !is_bounded || error == UNKNOWN {
+                return UNKNOWN;
+            }
+        }
+        let inherited = self.inherited(srcs, floats, errors, result);
+        if info.output.base != BaseType::Float {
+            return inherited;
+        }
+        let bits = self.bits_of(info.output);
+        let value = to_float(result, bits);
+        let own = rounding_error(error_scale(self.op, floats, value).unwrap_or(0.0), bits);
+        // An operation that is exact here may not be so on operands that are a little off.
+        let own =
+            if inherited > least_error(bits) { own.max(rounding_error(value, bits)) } else { own };
+        if is_ordinary(value) { (own + inherited).max(least_error(bits)) } else { UNKNOWN }
+    }
+
+    /// How far the operands' errors can move the result.
+    #[inline]
+    fn inherited(
+        &self,
+        srcs: [u64; 4],
+        [a, b, ..]: [f32; 4],
+        errors: [f32; 4],
+        result: u64,
+    ) -> f32 {
+        use AluOp::*;
+        let in_product = || a.abs() * errors[1] + (b.abs() + errors[1]) * errors[0];
+        match self.op {
+            Fneg | Fabs | Fsat | Fsin | Fcos => errors[0],
+            FsinAmd | FcosAmd => TAU * errors[0],
+            Fadd | Fsub => errors[0] + errors[1],
+            Fmin | Fmax => errors[0].max(errors[1]),
+            Fmul | Fmulz => in_product(),
+            Ffma => in_product() + errors[2],
+            // These repeat, so the two ends of a wide range say nothing of its middle.
+            Ffract | Fmod | Frem => errors[0] + self.at_ends(srcs, errors, result),
+            Frcp | Frsq if errors[0] >= a.abs() => UNKNOWN,
+            Fdiv if errors[1] >= b.abs() => UNKNOWN,
+            Flt | Fge | Feq | Fneu
+                if errors != [0.0; 4] && (a - b).abs() <= errors[0] + errors[1] =>
+            {
+                UNKNOWN
+            }
+            _ => self.at_ends(srcs, errors, result),
+        }
+    }
+
+    /// Tries both ends of each operand's range, one operand at a time.
+    fn at_ends(&self, srcs: [u64; 4], errors: [f32; 4], result: u64) -> f32 {
+        let output = self.op.info().output;
+        let change = |moved: u64| match output.base {
+            _ if moved == result => 0.0,
+            BaseType::Float => {
+                let [moved, result] =
+                    [moved, result].map(|bits| to_float(bits, self.bits_of(output)));
+                if moved.is_nan() { UNKNOWN } else { (moved - result).abs() }
+            }
+            _ => UNKNOWN,
+        };
+        let mut total = 0.0;
+        for (operand, error) in errors.into_iter().enumerate().filter(|(_, error)| *error > 0.0) {
+            let [below, above] = [-error, error].map(|offset| {
+                let mut moved = srcs;
+                moved[operand] = from_float(to_float(srcs[operand], self.bits) + offset, self.bits);
+                if moved == srcs { 0.0 } else { change(eval::alu(self.op, self.bits, moved)) }
+            });
+            total += below.max(above);
+        }
+        total
+    }
+}

@@ -1,0 +1,81 @@
+//! What the source languages promise of an ALU operation: where it is defined, and how closely it is rounded.
+
+use nir::eval::{to_float, to_signed};
+use nir::{AluOp, BaseType};
+
+/// The error of a calculation with terms as large as `scale`: a few units in the last place.
+#[inline]
+pub fn rounding_error(scale: f32, bits: u8) -> f32 {
+    scale.abs() * if bits == 16 { 1.0 / 1024.0 } else { 2.0 * f32::EPSILON }
+}
+
+/// The `scale` of an operation that gave `value`; `None` for the operations that never round.
+#[inline]
+pub fn error_scale(op: AluOp, [a, b, c, _]: [f32; 4], value: f32) -> Option<f32> {
+    use AluOp::*;
+    let [x, y, z] = [a, b, c].map(f64::from);
+    let unless_exact = |exact: f64, scale: f32| if exact == f64::from(value) { 0.0 } else { scale };
+    let divides_exactly = b.to_bits() << 9 == 0;
+    Some(match op {
+        Fadd => unless_exact(x + y, value),
+        Fsub => unless_exact(x - y, value),
+        Fmul | Fmulz => unless_exact(x * y, value),
+        // The product may be rounded on its own, even where the whole is exact.
+        Ffma => unless_exact(x * y + z, value.abs()).max(if f64::from(a * b) == x * y {
+            0.0
+        } else {
+            (a * b).abs()
+        }),
+        Flrp if c == 0.0 => 0.0,
+        Flrp => a.abs().max(b.abs()) * c.abs().max(1.0),
+        Fdiv | Fmod | Frem if divides_exactly => 0.0,
+        Fmod | Frem if is_nearly_whole(a / b) => b.abs() / f32::EPSILON,
+        Fmod | Frem => a,
+        Fdiv | Frcp | Frsq | Fsqrt => value,
+        Fexp2 => value * (1.0 + a.abs()),
+        Flog2 => value.abs().max(1.0),
+        Fpow => value * (1.0 + libm::log2f(value.max(f32::MIN_POSITIVE)).abs() + b.abs()),
+        Fsin | Fcos | FsinAmd | FcosAmd => 1.0 + a.abs(),
+        Ldexp => 0.0,
+        _ => return None,
+    })
+}
+
+/// A remainder jumps where the quotient is so near a whole number that rounding decides.
+fn is_nearly_whole(quotient: f32) -> bool {
+    quotient != 0.0
+        && (quotient - libm::roundf(quotient)).abs() <= quotient.abs() * 4.0 * f32::EPSILON
+}
+
+#[inline]
+pub fn is_defined(op: AluOp, bits: u8, [a, b, c, d]: [u64; 4]) -> bool {
+    use AluOp::*;
+    let size = u64::from(bits);
+    let float = |src| to_float(src, bits);
+    let range = || libm::exp2f(op.info().output.bits.into());
+    match op {
+        Fpow => float(a) > 0.0 || (float(a) == 0.0 && float(b) > 0.0),
+        F2i8 | F2i16 | F2i32 | F2i64 => float(a) >= -range() / 2.0 && float(a) < range() / 2.0,
+        F2u8 | F2u16 | F2u32 | F2u64 => float(a) > -1.0 && float(a) < range(),
+        FrexpSig | FrexpExp => float(a) == 0.0 || float(a).is_normal(),
+        Fmin | Fmax => !float(a).is_nan() && !float(b).is_nan(),
+        Fsat | Fsign => !float(a).is_nan(),
+        Udiv | Umod => b != 0,
+        Idiv | Imod | Irem => b != 0 && !(to_signed(b, bits) == -1 && a == 1 << (bits - 1)),
+        Ishl | Ishr | Ushr => b < size,
+        UbitfieldExtract | IbitfieldExtract => b + c <= size,
+        BitfieldInsert => c + d <= size,
+        _ => true,
+    }
+}
+
+/// An optimiser may assume that arithmetic meets no NaN or infinity, and hardware may flush denormals.
+#[inline]
+pub fn is_ordinary(value: f32) -> bool {
+    value == 0.0 || value.is_normal()
+}
+
+#[inline]
+pub fn takes_floats(op: AluOp) -> bool {
+    op.info().inputs[0].base == BaseType::Float
+}

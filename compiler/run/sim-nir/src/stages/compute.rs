@@ -1,0 +1,90 @@
+//! The compute stage: the waves of a workgroup take turns from barrier to barrier.
+
+use core_source::Diagnostic;
+use nir::Intrinsic;
+use sim::{Context, Result};
+
+use super::{Setup, Unit, scalar};
+use crate::execute::{Environment, Wave};
+use crate::tape::Stop;
+
+const MAX_INVOCATIONS: u64 = 2048;
+
+/// The x, y and z of the `index`th cell of a grid.
+fn cell(index: u64, [width, height, _]: [u32; 3]) -> [u32; 3] {
+    let (width, height) = (u64::from(width), u64::from(height));
+    [index % width, index / width % height, index / width / height]
+        .map(|coordinate| coordinate as u32)
+}
+
+fn volume(size: [u32; 3]) -> u64 {
+    size.iter().fold(1, |volume: u64, &extent| volume.saturating_mul(extent.into()))
+}
+
+impl Unit {
+    pub(super) fn run_workgroups(
+        &mut self,
+        setup: &Setup,
+        workgroups: [u32; 3],
+        context: &mut Context,
+    ) -> Result<()> {
+        let size = self.info.workgroup_size.unwrap_or([1; 3]);
+        if volume(size) > MAX_INVOCATIONS {
+            return Err(Diagnostic::error(format!(
+                "a workgroup may have at most {MAX_INVOCATIONS} invocations"
+            )));
+        }
+        let invocations = volume(size) as usize;
+        let wave_count = invocations.div_ceil(setup.wave_size);
+        let global_id = |group: [u32; 3], index: usize| {
+            let local = cell(index as u64, size);
+            [0, 1, 2].map(|axis| group[axis] * size[axis] + local[axis])
+        };
+        let launch = |wave: &mut Wave, group: [u32; 3], number: usize| {
+            let first = number * setup.wave_size;
+            wave.launch(&self.tape, (invocations - first).min(setup.wave_size), |value, lane| {
+                let [x, y, z] = match value.intrinsic {
+                    Intrinsic::LoadLocalInvocationId => cell((first + lane) as u64, size),
+                    Intrinsic::LoadGlobalInvocationId => global_id(group, first + lane),
+                    Intrinsic::LoadWorkgroupId => group,
+                    Intrinsic::LoadNumWorkgroups => workgroups,
+                    Intrinsic::LoadWorkgroupSize => size,
+                    Intrinsic::LoadLocalInvocationIndex => return scalar((first + lane) as u32),
+                    Intrinsic::LoadSubgroupId => return scalar(number as u32),
+                    Intrinsic::LoadNumSubgroups => return scalar(wave_count as u32),
+                    other => return setup.system_value(other, lane),
+                };
+                Some([x, y, z, 0])
+            });
+        };
+        // Without a barrier each wave runs to its end, so one set of registers serves them all.
+        let together = if self.tape.has_barrier { wave_count.max(1) } else { 1 };
+        let mut others: Vec<_> = (1..together).map(|_| Wave::new(&self.tape)).collect();
+        let mut waves: Vec<_> = std::iter::once(&mut self.wave).chain(&mut others).collect();
+        let mut shared = vec![None; self.tape.shared_words as usize];
+        for group in (0..volume(workgroups)).map(|index| cell(index, workgroups)) {
+            shared.fill(None);
+            let mut environment =
+                Environment { shared: &mut shared, ..setup.environment(&self.trace, &[], context) };
+            for first in (0..wave_count).step_by(together) {
+                waves
+                    .iter_mut()
+                    .zip(first..)
+                    .for_each(|(wave, number)| launch(wave, group, number));
+                let mut is_waiting = true;
+                while std::mem::take(&mut is_waiting) {
+                    for (wave, number) in waves.iter_mut().zip(first..) {
+                        is_waiting |= wave.run(&self.tape, &mut environment)? != Stop::Done;
+                        if let Some(search) = &mut environment.context.search
+                            && let Some(lane) = search.lane.take()
+                        {
+                            search.writer = Some(global_id(group, number * setup.wave_size + lane));
+                        }
+                    }
+                }
+                environment.context.budget.start_stretch();
+            }
+        }
+        Ok(())
+    }
+}

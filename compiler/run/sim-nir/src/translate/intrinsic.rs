@@ -1,0 +1,269 @@
+//! Intrinsics that reach memory, inputs and outputs, through derefs or lowered.
+
+use core_pipeline::Stage;
+use nir::{
+    AluOp, BaseType, Indices, Instr, Interpolation, Intrinsic, IntrinsicFlags, Scope, Shape, Src,
+    Type,
+};
+use sim::Result;
+
+use super::Translator;
+use super::pointer::{Pointer, global_place};
+use crate::tape::*;
+
+/// The source that the table of intrinsics calls `name`.
+pub fn named(instr: &Instr, name: &str) -> Option<Src> {
+    instr.srcs.get(instr.intrinsic()?.0.src_position(name)?).copied()
+}
+
+impl Translator<'_> {
+    pub(super) fn intrinsic(
+        &mut self,
+        intrinsic: Intrinsic,
+        indices: &Indices,
+        instr: &Instr,
+    ) -> Result<Vec<Scalar>> {
+        use Intrinsic::*;
+        if let Some(result) = self.cross_lane(intrinsic, indices, instr) {
+            return Ok(result);
+        }
+        let first = instr.srcs.first().copied();
+        let one = |register: Reg| vec![register.into()];
+        Ok(match intrinsic {
+            _ if intrinsic.info().indices.contains(&nir::IndexKind::Image) => {
+                self.image(intrinsic, indices, instr)?
+            }
+            LoadDeref | InterpDerefAtCentroid | InterpDerefAtSample | InterpDerefAtOffset => {
+                self.load_deref(instr)?
+            }
+            StoreDeref => {
+                let places = self.pointer(instr.srcs[0])?.components();
+                self.store_all(places, instr.srcs[1], indices.write_mask)
+            }
+            DerefAtomic | DerefAtomicSwap => {
+                self.memory_atomic(self.pointer(instr.srcs[0])?.place, indices, instr)
+            }
+            DerefBufferArrayLength => one(self.array_length(&self.pointer(instr.srcs[0])?)),
+            DerefAddress => {
+                let place = self.pointer(instr.srcs[0])?.place;
+                vec![Scalar {
+                    low: self.alu_with(AluOp::Iadd, place.offset, place.base),
+                    high: place.element,
+                }]
+            }
+            LoadBarycentricAtOffset => {
+                self.barycentrics(indices.interpolation, first).map(Scalar::from).to_vec()
+            }
+            LoadBarycentricCentroid | LoadBarycentricSample | LoadBarycentricAtSample => {
+                self.barycentrics(indices.interpolation, None).map(Scalar::from).to_vec()
+            }
+            LoadBarycentricCoordCentroid | LoadBarycentricCoordSample => self
+                .system_value(LoadBarycentricCoord, indices.interpolation)
+                .map(Scalar::from)
+                .to_vec(),
+            _ if intrinsic.has(IntrinsicFlags::SYSTEM_VALUE) => {
+                self.system_value(intrinsic, indices.interpolation).map(Scalar::from).to_vec()
+            }
+            GetSsboSize => {
+                let buffer = (indices.binding_ref(), self.word(instr.srcs[0]));
+                one(self.compute(|dst| Step::BufferSize { dst, buffer }))
+            }
+            IsHelperInvocation => one(self.compute(|dst| Step::IsHelper { dst })),
+            IsSparseTexelsResident => one(self.alu(AluOp::Ieq, &[self.word(instr.srcs[0]), ZERO])),
+            Demote | DemoteIf | Terminate | TerminateIf => {
+                let condition = first.map(|src| self.word(src)).unwrap_or_else(|| self.constant(1));
+                let terminate = matches!(intrinsic, Terminate | TerminateIf);
+                self.effect(Step::Control(Control::Discard { condition, terminate }))
+            }
+            Barrier if indices.execution_scope < Scope::Workgroup => Vec::new(),
+            Barrier => {
+                self.tape.has_barrier = true;
+                self.effect(Step::Stop(Stop::Barrier))
+            }
+            EmitVertex => self.effect(Step::Stop(Stop::EmitVertex { stream: indices.stream })),
+            EndPrimitive => self.effect(Step::Stop(Stop::EndPrimitive { stream: indices.stream })),
+            _ => self.access(intrinsic, indices, instr)?,
+        })
+    }
+
+    pub(super) fn effect(&mut self, step: Step) -> Vec<Scalar> {
+        self.emit(step);
+        Vec::new()
+    }
+
+    /// A lowered load, store or atomic.
+    fn access(
+        &mut self,
+        intrinsic: Intrinsic,
+        indices: &Indices,
+        instr: &Instr,
+    ) -> Result<Vec<Scalar>> {
+        let place = self.lowered_place(intrinsic, indices, instr)?;
+        let value = named(instr, "value");
+        let shape = value.map_or(instr.shape, |value| self.function.shape(value));
+        let is_io = intrinsic.io_mode().is_some();
+        let bytes = if shape.bits == 1 || (is_io && shape.bits < 32) {
+            4
+        } else {
+            u32::from(shape.bits) / 8
+        };
+        let places = (0..u32::from(shape.components)).map(|at| (place.advanced(at * bytes), bytes));
+        Ok(if let Some(value) = value {
+            self.store_all(places, value, if is_io { indices.write_mask } else { u8::MAX })
+        } else if named(instr, "data").is_some() {
+            self.memory_atomic(place, indices, instr)
+        } else if let Some(barycentrics) = named(instr, "barycentrics") {
+            let [i, j, ..] = self.words(barycentrics);
+            places.map(|(place, _)| self.interpolate(place, [i, j], shape.bits)).collect()
+        } else {
+            self.load_all(places, shape)
+        })
+    }
+
+    fn lowered_place(
+        &mut self,
+        intrinsic: Intrinsic,
+        indices: &Indices,
+        instr: &Instr,
+    ) -> Result<Place> {
+        use Intrinsic::*;
+        let word = |name| named(instr, name).map(|src| self.word(src));
+        let (element, vertex, offset) =
+            (word("element"), word("vertex"), word("offset").unwrap_or(ZERO));
+        if let Some(mode) = intrinsic.io_mode() {
+            let place = self.io_place(mode, indices.slot, indices.component)?;
+            let offset = self.bounded(offset, indices.range.max(1));
+            let place = self.indexed(place, offset, 16);
+            return Ok(vertex.map_or(place, |vertex| self.of_vertex(place, vertex)));
+        }
+        if let Some(address) = named(instr, "address") {
+            return Ok(global_place(self.scalars(address)[0], indices.base));
+        }
+        let (space, start) = match intrinsic {
+            LoadUbo | LoadSsbo | StoreSsbo | SsboAtomic | SsboAtomicSwap => {
+                (Space::Buffer(indices.binding_ref()), 0)
+            }
+            LoadPushConstant => (Space::PushConstants, 0),
+            LoadConstant => (Space::ConstantData, 0),
+            LoadShared | StoreShared | SharedAtomic | SharedAtomicSwap => (Space::Shared, 0),
+            LoadScratch | StoreScratch => (Space::Private, 4 * self.interface.words() as u32),
+            _ => return Err(self.invalid(&format!("`{}`, which it can't run", intrinsic.name()))),
+        };
+        let offset = if space == Space::Private && indices.range > 0 {
+            self.bounded(offset, indices.range)
+        } else {
+            offset
+        };
+        let place = Place {
+            element: element.unwrap_or(ZERO),
+            ..Place::at(space, start).advanced(indices.base)
+        };
+        Ok(self.indexed(place, offset, 1))
+    }
+
+    fn load_all(
+        &mut self,
+        places: impl Iterator<Item = (Place, u32)>,
+        shape: Shape,
+    ) -> Vec<Scalar> {
+        let load = |(place, bytes): (Place, u32)| {
+            let value = self.load(place, bytes);
+            // A boolean in a buffer may be any number.
+            if shape.bits == 1 && place.space != Space::Private {
+                self.alu(AluOp::Ine, &[value.low]).into()
+            } else {
+                value
+            }
+        };
+        places.map(load).collect()
+    }
+
+    fn store_all(
+        &mut self,
+        places: impl Iterator<Item = (Place, u32)>,
+        value: Src,
+        write_mask: u8,
+    ) -> Vec<Scalar> {
+        for (at, ((place, bytes), scalar)) in places.zip(self.scalars(value)).enumerate() {
+            if write_mask >> at & 1 != 0 {
+                self.store(place, bytes, scalar);
+            }
+        }
+        Vec::new()
+    }
+
+    fn load_deref(&mut self, instr: &Instr) -> Result<Vec<Scalar>> {
+        let pointer = self.pointer(instr.srcs[0])?;
+        let var = &self.shader.variables[pointer.var];
+        let is_interpolated = self.shader.stage() == Stage::Fragment
+            && pointer.place.space == Space::Input
+            && matches!(var.interpolation, Interpolation::Smooth | Interpolation::Noperspective)
+            && matches!(pointer.ty, Type::Vector(scalar, _) if scalar.base == BaseType::Float)
+            && !var.per_vertex;
+        if !is_interpolated {
+            return Ok(self.load_all(pointer.components(), instr.shape));
+        }
+        let barycentrics = self.barycentrics(var.interpolation, named(instr, "offset"));
+        Ok(pointer
+            .components()
+            .map(|(place, _)| self.interpolate(place, barycentrics, instr.shape.bits))
+            .collect())
+    }
+
+    /// With one sample in a pixel, the centroid and the sample are its centre.
+    fn barycentrics(&mut self, interpolation: Interpolation, offset: Option<Src>) -> [Reg; 2] {
+        let Some([x, y, ..]) = offset.map(|offset| self.words(offset)) else {
+            let [i, j, ..] = self.system_value(Intrinsic::LoadBarycentricPixel, interpolation);
+            return [i, j];
+        };
+        let dst = [self.register(), self.register()];
+        self.emit(Step::Barycentrics { dst, offset: [x, y], interpolation });
+        dst
+    }
+
+    fn interpolate(&mut self, place: Place, barycentrics: [Reg; 2], bits: u8) -> Scalar {
+        if bits == 32 {
+            return self.compute(|dst| Step::Interpolate { dst, place, barycentrics }).into();
+        }
+        let [first, second, third] = [0, 1, 2].map(|vertex| {
+            let vertex = self.constant(vertex);
+            let place = self.of_vertex(place, vertex);
+            let value = self.load(place, 4);
+            self.sized_alu(AluOp::F2f32, bits, &[value]).low
+        });
+        let sum =
+            [second, third].into_iter().zip(barycentrics).fold(first, |sum, (value, weight)| {
+                let change = self.alu(AluOp::Fsub, &[value, first]);
+                self.alu(AluOp::Ffma, &[weight, change, sum])
+            });
+        self.alu(AluOp::F2f16, &[sum]).into()
+    }
+
+    pub(super) fn atomic(&mut self, indices: &Indices, instr: &Instr) -> Atomic {
+        let scalar = |name| named(instr, name).map(|src| self.scalars(src)[0]);
+        let (data, compare) = (scalar("data").unwrap_or(ZERO.into()), scalar("compare"));
+        let op = if compare.is_some() { nir::AtomicOp::Cmpxchg } else { indices.atomic_op };
+        let bits = instr.shape.bits;
+        Atomic {
+            op,
+            bits,
+            dst: self.new_scalar(bits),
+            data,
+            compare: compare.unwrap_or(ZERO.into()),
+        }
+    }
+
+    fn memory_atomic(&mut self, place: Place, indices: &Indices, instr: &Instr) -> Vec<Scalar> {
+        let atomic = self.atomic(indices, instr);
+        self.emit(Step::Atomic(place, atomic));
+        vec![atomic.dst]
+    }
+
+    fn array_length(&mut self, array: &Pointer) -> Reg {
+        let stride = if let Type::Array(array) = &array.ty { array.stride } else { None };
+        let size = self.compute(|dst| Step::BufferSize { dst, buffer: array.descriptor() });
+        let end = self.alu_with(AluOp::Umax, size, array.place.base);
+        let bytes = self.alu_with(AluOp::Isub, end, array.place.base);
+        self.alu_with(AluOp::Udiv, bytes, stride.unwrap_or(1))
+    }
+}

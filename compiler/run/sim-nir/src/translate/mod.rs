@@ -1,0 +1,323 @@
+//! Turns a shader into a [`Tape`]: registers, values and ALU instructions here, the rest in the submodules.
+
+mod control;
+mod cross_lane;
+mod intrinsic;
+mod joint;
+mod pointer;
+mod texture;
+
+use std::collections::BTreeMap;
+
+use core_listing::InstrId;
+use core_pipeline::Stage;
+use core_source::Diagnostic;
+use nir::{AluOp, Function, Instr, Interpolation, Intrinsic, Op, Shader, Src, Value, VarId};
+use sim::{Result, objection};
+
+use crate::interface::Interface;
+use crate::manner::Manner;
+use crate::pairing::Pairing;
+use crate::tape::*;
+use joint::Estimates;
+use pointer::Pointer;
+
+pub fn translate(shader: &Shader, interface: &Interface, manner: Manner) -> Result<Tape> {
+    let earlier = manner.follows.iter().find(|earlier| earlier.stage() == shader.stage());
+    let pairing = earlier.map(|earlier| Pairing::new(earlier, shader));
+    let shader = pairing.as_ref().map_or(shader, |pairing| &pairing.shader);
+    let mut translator = Translator::new(shader, interface, manner, pairing.as_ref());
+    translator.initialise_globals()?;
+    translator.call(shader.main(), Vec::new())?;
+    translator.emit(Step::Stop(Stop::Done));
+    Ok(translator.tape)
+}
+
+/// What an SSA value stands for.
+#[derive(Clone, Default)]
+enum Meaning {
+    #[default]
+    Nothing,
+    Scalars(Vec<Scalar>),
+    Pointer(Box<Pointer>),
+}
+
+/// One expansion of a function.
+#[derive(Default)]
+struct Activation {
+    values: Vec<Meaning>,
+    arguments: Vec<Meaning>,
+    /// For each value; empty unless the run takes such liberties.
+    is_left_to_hardware: Vec<bool>,
+    frame: usize,
+}
+
+struct Translator<'a> {
+    shader: &'a Shader,
+    interface: &'a Interface,
+    manner: Manner<'a>,
+    pairing: Option<&'a Pairing<'a>>,
+    estimates: Estimates,
+    function: &'a Function,
+    activation: Activation,
+    tape: Tape,
+    id: InstrId,
+    /// Of the instruction that is being translated.
+    is_left_to_hardware: bool,
+    depth: usize,
+    constants: BTreeMap<u32, Reg>,
+    constant_values: BTreeMap<Reg, u32>,
+    /// The registers of the open regions, which are free again once their region ends.
+    scoped: Vec<Reg>,
+    free: Vec<Reg>,
+    /// The first byte of each variable that has been given private or shared memory.
+    homes: BTreeMap<VarId, u32>,
+}
+
+impl<'a> Translator<'a> {
+    fn new(
+        shader: &'a Shader,
+        interface: &'a Interface,
+        manner: Manner<'a>,
+        pairing: Option<&'a Pairing>,
+    ) -> Self {
+        let record = interface.words() as u32;
+        let is_control = shader.stage() == Stage::TessControl;
+        let tape = Tape {
+            register_count: FIXED_REGISTERS,
+            private_words: record + shader.info.scratch_size.div_ceil(4),
+            shared_words: if is_control {
+                record * (1 + shader.info.tess.vertices_out)
+            } else {
+                shader.info.shared_size.div_ceil(4)
+            },
+            constant_data: shader.constant_data.clone(),
+            fuses_interpolation: manner.fuses_interpolation,
+            ..Tape::default()
+        };
+        Self {
+            shader,
+            interface,
+            manner,
+            pairing,
+            estimates: Estimates::default(),
+            function: shader.main(),
+            activation: Activation::default(),
+            tape,
+            id: InstrId::default(),
+            is_left_to_hardware: false,
+            depth: 0,
+            constants: BTreeMap::from([(0, ZERO)]),
+            constant_values: BTreeMap::from([(ZERO, 0)]),
+            scoped: Vec::new(),
+            free: Vec::new(),
+            homes: BTreeMap::new(),
+        }
+    }
+
+    fn invalid(&self, problem: &str) -> Diagnostic {
+        objection(format!("the interpreter found {problem}")).at(self.shader.trace.span(self.id))
+    }
+
+    fn too_large(&self, what: &str) -> Diagnostic {
+        self.shader.trace.error(self.id, format!("the shader has too {what} for the interpreter"))
+    }
+
+    fn emit(&mut self, step: Step) -> usize {
+        self.tape.writes_memory |= match &step {
+            Step::Store { place, .. } | Step::Atomic(place, _) => {
+                matches!(place.space, Space::Buffer(_) | Space::Global)
+            }
+            Step::Image(image) => {
+                matches!(image.access, ImageAccess::Store(_) | ImageAccess::Atomic(_))
+            }
+            _ => false,
+        };
+        self.tape
+            .is_left_to_hardware
+            .push(self.is_left_to_hardware || matches!(step, Step::Interpolate { .. }));
+        self.tape.steps.push(step);
+        self.tape.ids.push(self.id);
+        self.tape.steps.len() - 1
+    }
+
+    fn lasting_register(&mut self) -> Reg {
+        self.tape.register_count += 1;
+        self.tape.register_count - 1
+    }
+
+    fn register(&mut self) -> Reg {
+        let register = self.free.pop().unwrap_or_else(|| self.lasting_register());
+        self.scoped.push(register);
+        register
+    }
+
+    /// Emits a step that writes one new register.
+    fn compute(&mut self, step: impl FnOnce(Reg) -> Step) -> Reg {
+        let dst = self.register();
+        self.emit(step(dst));
+        dst
+    }
+
+    fn new_scalar(&mut self, bits: u8) -> Scalar {
+        Scalar { low: self.register(), high: if bits == 64 { self.register() } else { ZERO } }
+    }
+
+    fn constant(&mut self, bits: u32) -> Reg {
+        if let Some(&register) = self.constants.get(&bits) {
+            return register;
+        }
+        let register = self.lasting_register();
+        self.constants.insert(bits, register);
+        self.constant_values.insert(register, bits);
+        self.tape.constants.push((register, bits));
+        register
+    }
+
+    fn wide_constant(&mut self, bits: u64) -> Scalar {
+        Scalar { low: self.constant(bits as u32), high: self.constant((bits >> 32) as u32) }
+    }
+
+    fn system_value(&mut self, intrinsic: Intrinsic, interpolation: Interpolation) -> [Reg; 4] {
+        let mut known = self.tape.system_values.iter();
+        if let Some(value) =
+            known.find(|value| (value.intrinsic, value.interpolation) == (intrinsic, interpolation))
+        {
+            return value.registers;
+        }
+        let registers = [(); 4].map(|()| self.lasting_register());
+        self.tape.system_values.push(SystemValue { intrinsic, interpolation, registers });
+        registers
+    }
+
+    /// A 32-bit operation.
+    fn alu(&mut self, op: AluOp, srcs: &[Reg]) -> Reg {
+        let srcs = std::array::from_fn(|at| srcs.get(at).copied().unwrap_or(ZERO));
+        self.compute(|dst| Step::Alu { op, dst, srcs })
+    }
+
+    /// A 32-bit operation whose second source is a constant.
+    fn alu_with(&mut self, op: AluOp, src: Reg, bits: u32) -> Reg {
+        let constant = self.constant(bits);
+        self.alu(op, &[src, constant])
+    }
+
+    fn sized_alu(&mut self, op: AluOp, bits: u8, srcs: &[Scalar]) -> Scalar {
+        let srcs: [Scalar; 4] =
+            std::array::from_fn(|at| srcs.get(at).copied().unwrap_or(ZERO.into()));
+        let result_bits = Some(op.info().output.bits).filter(|&bits| bits != 0).unwrap_or(bits);
+        match (op, bits) {
+            (AluOp::Inot, 1) => self.alu_with(AluOp::Ixor, srcs[0].low, 1).into(),
+            // As an `and`, it is known to be true once one side is, even where the other is undefined.
+            (AluOp::Ior, 1) => {
+                let negated = [srcs[0], srcs[1]].map(|src| self.alu_with(AluOp::Ixor, src.low, 1));
+                let neither = self.alu(AluOp::Iand, &negated);
+                self.alu_with(AluOp::Ixor, neither, 1).into()
+            }
+            (_, 1 | 32) if result_bits < 64 => self.alu(op, &srcs.map(|src| src.low)).into(),
+            _ => {
+                let dst = self.new_scalar(result_bits);
+                self.emit(Step::SizedAlu { op, bits, dst, srcs });
+                dst
+            }
+        }
+    }
+
+    /// A value that is missing, which only invalid NIR has, is undefined.
+    fn scalars(&self, src: Src) -> Vec<Scalar> {
+        let all: &[Scalar] = match self.activation.values.get(src.value.index()) {
+            Some(Meaning::Scalars(all)) => all,
+            _ => &[],
+        };
+        src.channels()
+            .iter()
+            .map(|&at| all.get(usize::from(at)).copied().unwrap_or(UNDEFINED.into()))
+            .collect()
+    }
+
+    /// The components of a source of up to 32 bits, padded with zeros.
+    fn words(&self, src: Src) -> [Reg; 4] {
+        let scalars = self.scalars(src);
+        std::array::from_fn(|at| scalars.get(at).map_or(ZERO, |scalar| scalar.low))
+    }
+
+    fn word(&self, src: Src) -> Reg {
+        self.words(src)[0]
+    }
+
+    fn meaning(&self, src: Src) -> Meaning {
+        match self.activation.values.get(src.value.index()) {
+            Some(pointer @ Meaning::Pointer(_)) => pointer.clone(),
+            _ => Meaning::Scalars(self.scalars(src)),
+        }
+    }
+
+    fn instruction(&mut self, value: Value) -> Result<()> {
+        let instr = &self.function[value];
+        self.id = instr.id;
+        self.is_left_to_hardware =
+            self.activation.is_left_to_hardware.get(value.index()) == Some(&true);
+        let components = usize::from(instr.shape.components);
+        self.activation.values[value.index()] = match instr.op {
+            Op::Const(bits) => Meaning::Scalars(
+                bits.iter().take(components).map(|&bits| self.wide_constant(bits)).collect(),
+            ),
+            Op::Undef | Op::Phi => Meaning::Nothing,
+            Op::Alu(op) => Meaning::Scalars(match self.earlier_operand(value) {
+                Some((pairing, earlier)) => self.joint(pairing, earlier, instr.srcs[0]),
+                None => self.arithmetic(op, instr),
+            }),
+            Op::Deref(deref) => Meaning::Pointer(Box::new(self.deref(deref, instr)?)),
+            Op::Tex(tex) => Meaning::Scalars(self.texture(tex, instr)?),
+            Op::Intrinsic(Intrinsic::LoadParam, indices) => {
+                self.activation.arguments.get(indices.base as usize).cloned().unwrap_or_default()
+            }
+            Op::Intrinsic(intrinsic, indices) => {
+                Meaning::Scalars(self.intrinsic(intrinsic, &indices, instr)?)
+            }
+            Op::Call(callee) => {
+                let arguments = instr.srcs.iter().map(|&src| self.meaning(src)).collect();
+                self.call(&self.shader.functions[callee.0 as usize], arguments)?;
+                Meaning::Nothing
+            }
+        };
+        Ok(())
+    }
+
+    /// If the value is a joint, what its reader used to read.
+    fn earlier_operand(&self, value: Value) -> Option<(&'a Pairing<'a>, Src)> {
+        let pairing = self.pairing.filter(|_| std::ptr::eq(self.function, self.shader.main()))?;
+        Some((pairing, *pairing.joints.get(&value)?))
+    }
+
+    fn arithmetic(&mut self, op: AluOp, instr: &Instr) -> Vec<Scalar> {
+        let srcs: Vec<_> = instr.srcs.iter().map(|&src| self.scalars(src)).collect();
+        if op == AluOp::Mov || op.is_vec() {
+            return srcs.concat();
+        }
+        let bits = self.function.bits(instr.srcs[op.sizing_input()]);
+        let each = if op.dot_length().is_some() { AluOp::Fmul } else { op };
+        let component =
+            |at: usize| srcs.iter().map(|src| src[at.min(src.len() - 1)]).collect::<Vec<_>>();
+        let is_split = op == AluOp::Ffma && bits == 32 && self.manner.splits_ffma && !instr.exact;
+        let mut results = Vec::new();
+        for operands in (0..srcs[0].len()).map(component) {
+            results.push(if is_split {
+                let product = self.sized_alu(AluOp::Fmul, bits, &operands[..2]);
+                self.sized_alu(AluOp::Fadd, bits, &[product, operands[2]])
+            } else {
+                self.sized_alu(each, bits, &operands)
+            });
+        }
+        if each == op {
+            return results;
+        }
+        // From the last product to the first, as lowered code and R600's DOT4 add them.
+        results.reverse();
+        vec![self.fold(AluOp::Fadd, bits, &results)]
+    }
+
+    fn fold(&mut self, op: AluOp, bits: u8, terms: &[Scalar]) -> Scalar {
+        terms[1..].iter().fold(terms[0], |sum, &term| self.sized_alu(op, bits, &[sum, term]))
+    }
+}

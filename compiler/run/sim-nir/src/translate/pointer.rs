@@ -1,0 +1,322 @@
+//! Derefs: gives variables a place in memory, and follows paths into them.
+
+use core_pipeline::{Slot, Stage};
+use nir::{AluOp, BindingRef, Deref, Instr, Mode, ScalarType, Src, Type, VarId};
+use sim::Result;
+
+use super::{Meaning, Translator};
+use crate::tape::*;
+
+/// Of one invocation's variables, or one workgroup's.
+const MAX_WORDS: u32 = 1 << 18;
+const SLOT_BYTES: u32 = 16;
+
+/// How the parts of a type lie in memory.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Packing {
+    /// As the type's strides and offsets say.
+    Explicit,
+    /// One word for each scalar, or two for 64 bits.
+    Words,
+    /// A slot for each vector.
+    Slots,
+}
+
+#[derive(Clone)]
+pub struct Pointer {
+    pub var: VarId,
+    pub ty: Type,
+    pub place: Place,
+    packing: Packing,
+    /// Set where a vector is the column of a row-major matrix.
+    component_stride: Option<u32>,
+    /// The next index picks a vertex.
+    awaits_vertex: bool,
+}
+
+impl Pointer {
+    fn scalar_bytes(&self, scalar: ScalarType) -> u32 {
+        if self.packing == Packing::Explicit { scalar.bytes() } else { scalar.bytes().max(4) }
+    }
+
+    /// Of a type that has no explicit layout.
+    fn size_of(&self, ty: &Type) -> u32 {
+        if self.packing == Packing::Slots {
+            ty.slot_count().saturating_mul(SLOT_BYTES)
+        } else {
+            packed_bytes(ty)
+        }
+    }
+
+    /// The place of each component of the vector that it points at, and the bytes of one.
+    pub fn components(&self) -> impl Iterator<Item = (Place, u32)> + use<> {
+        let (scalar, count) = if let Type::Vector(scalar, count) = self.ty {
+            (scalar, count)
+        } else {
+            (ScalarType::UINT, 1)
+        };
+        let (place, bytes) = (self.place, self.scalar_bytes(scalar));
+        let stride = self.component_stride.unwrap_or(bytes);
+        (0..u32::from(count)).map(move |at| (place.advanced(at * stride), bytes))
+    }
+
+    pub fn descriptor(&self) -> DescriptorRef {
+        (
+            if let Space::Buffer(binding) = self.place.space {
+                binding
+            } else {
+                BindingRef::default()
+            },
+            self.place.element,
+        )
+    }
+}
+
+fn packed_bytes(ty: &Type) -> u32 {
+    match ty {
+        Type::Vector(scalar, _) | Type::Matrix { scalar, .. } => {
+            scalar.bytes().max(4) * ty.scalar_count()
+        }
+        Type::Array(array) => packed_bytes(&array.element).saturating_mul(array.length),
+        Type::Struct(structure) => structure
+            .fields
+            .iter()
+            .fold(0, |sum, field| packed_bytes(&field.ty).saturating_add(sum)),
+        _ => 4,
+    }
+}
+
+/// The size of each scalar, in the order in which initialisers list them.
+fn scalar_sizes(ty: &Type, sizes: &mut Vec<u32>) {
+    match ty {
+        Type::Vector(scalar, count) => sizes.extend((0..*count).map(|_| scalar.bytes().max(4))),
+        _ => (0..ty.length())
+            .filter_map(|at| ty.child(at))
+            .for_each(|child| scalar_sizes(&child, sizes)),
+    }
+}
+
+impl Translator<'_> {
+    pub(super) fn pointer(&self, src: Src) -> Result<Pointer> {
+        match self.meaning(src) {
+            Meaning::Pointer(pointer) => Ok(*pointer),
+            _ => Err(self.invalid("a pointer that is no deref")),
+        }
+    }
+
+    pub(super) fn deref(&mut self, deref: Deref, instr: &Instr) -> Result<Pointer> {
+        match deref {
+            Deref::Var(var) => self.variable(var),
+            Deref::Cast(var) => {
+                let pointer = self.variable(var)?;
+                Ok(Pointer { place: global_place(self.scalars(instr.srcs[0])[0], 0), ..pointer })
+            }
+            Deref::Struct(field) => self.field(self.pointer(instr.srcs[0])?, field),
+            Deref::Array => self.element(self.pointer(instr.srcs[0])?, self.word(instr.srcs[1])),
+        }
+    }
+
+    /// Where a component of a slot is in the first record.
+    pub(super) fn io_place(&self, mode: Mode, slot: Option<Slot>, component: u8) -> Result<Place> {
+        let word = slot
+            .and_then(|slot| self.interface.word(slot))
+            .ok_or_else(|| self.invalid("a varying with no slot"))?;
+        let space = match mode {
+            Mode::ShaderIn => Space::Input,
+            _ if self.shader.stage() == Stage::TessControl => Space::Shared,
+            _ => Space::Private,
+        };
+        Ok(Place::at(space, 4 * (word as u32 + u32::from(component))))
+    }
+
+    pub(super) fn of_vertex(&mut self, place: Place, vertex: Reg) -> Place {
+        let record = 4 * self.interface.words() as u32;
+        self.indexed(place.advanced(record), vertex, record)
+    }
+
+    pub(super) fn indexed(&mut self, place: Place, index: Reg, stride: u32) -> Place {
+        if let Some(index) = self.constant_values.get(&index) {
+            return place.advanced(index.wrapping_mul(stride));
+        }
+        let scaled = if stride == 1 { index } else { self.alu_with(AluOp::Imul, index, stride) };
+        let offset = if place.offset == ZERO {
+            scaled
+        } else {
+            self.alu(AluOp::Iadd, &[place.offset, scaled])
+        };
+        Place { offset, ..place }
+    }
+
+    /// `index`, made undefined where it is not below `length`.
+    pub(super) fn bounded(&mut self, index: Reg, length: u32) -> Reg {
+        let in_range = self.constant_values.get(&index).is_some_and(|&index| index < length);
+        if in_range { index } else { self.compute(|dst| Step::Index { dst, src: index, length }) }
+    }
+
+    fn variable(&mut self, id: VarId) -> Result<Pointer> {
+        let var = &self.shader.variables[id];
+        let (place, packing) = match var.mode {
+            Mode::ShaderIn | Mode::ShaderOut => (
+                self.io_place(var.mode, var.location, var.component)?,
+                if var.compact { Packing::Words } else { Packing::Slots },
+            ),
+            Mode::Uniform | Mode::Ubo | Mode::Ssbo => {
+                let binding =
+                    var.binding.ok_or_else(|| self.invalid("a resource with no binding"))?;
+                (
+                    Place::at(
+                        Space::Buffer(BindingRef { desc_set: var.desc_set, binding }),
+                        var.offset,
+                    ),
+                    Packing::Explicit,
+                )
+            }
+            Mode::PushConst => (Place::at(Space::PushConstants, var.offset), Packing::Explicit),
+            Mode::Global => (Place::at(Space::Global, 0), Packing::Explicit),
+            Mode::Shared => (self.home(id, Space::Shared)?, Packing::Words),
+            Mode::ShaderTemp | Mode::FunctionTemp => {
+                (self.home(id, Space::Private)?, Packing::Words)
+            }
+        };
+        let awaits_vertex = var.per_vertex && matches!(var.mode, Mode::ShaderIn | Mode::ShaderOut);
+        Ok(Pointer {
+            var: id,
+            ty: var.ty.clone(),
+            place,
+            packing,
+            component_stride: None,
+            awaits_vertex,
+        })
+    }
+
+    fn home(&mut self, id: VarId, space: Space) -> Result<Place> {
+        let used = if space == Space::Shared {
+            &mut self.tape.shared_words
+        } else {
+            &mut self.tape.private_words
+        };
+        let base = *self.homes.entry(id).or_insert_with(|| {
+            let words = packed_bytes(&self.shader.variables[id].ty) / 4;
+            std::mem::replace(used, used.saturating_add(words)).wrapping_mul(4)
+        });
+        // Private memory starts with the outputs, which are not among the variables.
+        let outputs = if space == Space::Private { self.interface.words() as u32 } else { 0 };
+        if *used > MAX_WORDS + outputs {
+            let excess = format!(
+                "the variables take more than the interpreter's limit of {} MiB",
+                MAX_WORDS >> 18
+            );
+            return Err(self.shader.trace.error(self.id, excess));
+        }
+        Ok(Place::at(space, base))
+    }
+
+    fn field(&self, parent: Pointer, field: u32) -> Result<Pointer> {
+        let Type::Struct(structure) = &parent.ty else {
+            return Err(self.invalid("a field of something that has none"));
+        };
+        let (before, rest) = structure.fields.split_at(field as usize);
+        let implicit = || {
+            before.iter().fold(0, |sum: u32, field| sum.saturating_add(parent.size_of(&field.ty)))
+        };
+        let offset =
+            rest[0].offset.filter(|_| parent.packing == Packing::Explicit).unwrap_or_else(implicit);
+        Ok(Pointer { ty: rest[0].ty.clone(), place: parent.place.advanced(offset), ..parent })
+    }
+
+    fn element(&mut self, parent: Pointer, index: Reg) -> Result<Pointer> {
+        let ty = parent
+            .ty
+            .child(0)
+            .ok_or_else(|| self.invalid("an element of something that has none"))?;
+        let length = parent.ty.length();
+        let index = if length == 0 { index } else { self.bounded(index, length) };
+        let explicit = parent.packing == Packing::Explicit;
+        let mut child = Pointer { ty, awaits_vertex: false, component_stride: None, ..parent };
+        let stride = match &parent.ty {
+            _ if parent.awaits_vertex => {
+                return Ok(Pointer { place: self.of_vertex(parent.place, index), ..child });
+            }
+            Type::Array(array)
+                if explicit
+                    && array.stride.is_none()
+                    && *array.element.without_arrays() != Type::AtomicUint =>
+            {
+                let outer = parent.place.element;
+                let first =
+                    if outer == ZERO { ZERO } else { self.alu_with(AluOp::Imul, outer, length) };
+                child.place.element =
+                    if first == ZERO { index } else { self.alu(AluOp::Iadd, &[first, index]) };
+                return Ok(child);
+            }
+            Type::Array(array) => array.stride.filter(|_| explicit),
+            Type::Matrix { scalar, layout: Some(layout), .. } if explicit => {
+                child.component_stride = layout.row_major.then_some(layout.stride);
+                Some(if layout.row_major { scalar.bytes() } else { layout.stride })
+            }
+            Type::Vector(scalar, _) => {
+                parent.component_stride.or(Some(parent.scalar_bytes(*scalar)))
+            }
+            _ => None,
+        };
+        child.place =
+            self.indexed(parent.place, index, stride.unwrap_or_else(|| parent.size_of(&child.ty)));
+        Ok(child)
+    }
+
+    pub(super) fn initialise_globals(&mut self) -> Result<()> {
+        let globals = self.shader.variables.iter().filter(|(_, var)| match var.mode {
+            Mode::ShaderTemp | Mode::Shared => true,
+            Mode::ShaderOut => {
+                !var.per_vertex
+                    && var.location.is_some_and(|slot| self.interface.word(slot).is_some())
+            }
+            _ => false,
+        });
+        globals
+            .map(|(id, _)| id)
+            .collect::<Vec<_>>()
+            .into_iter()
+            .try_for_each(|id| self.initialise(id))
+    }
+
+    /// A local variable starts afresh in each call.
+    pub(super) fn begin_local(&mut self, id: VarId) -> Result<()> {
+        let Some(var) = self.shader.variables.get(id) else { return Ok(()) };
+        let first = self.variable(id)?.place.base / 4;
+        if self.depth > 1 {
+            self.emit(Step::Forget(first..first + packed_bytes(&var.ty) / 4));
+        }
+        self.initialise(id)
+    }
+
+    fn initialise(&mut self, id: VarId) -> Result<()> {
+        let var = &self.shader.variables[id];
+        let Some(values) = &var.initializer else { return Ok(()) };
+        let (mut place, mut sizes) = (self.variable(id)?.place, Vec::new());
+        scalar_sizes(&var.ty, &mut sizes);
+        for (&bits, bytes) in values.iter().zip(sizes) {
+            let value = self.wide_constant(bits);
+            self.store(place, bytes, value);
+            place = place.advanced(bytes);
+        }
+        Ok(())
+    }
+
+    pub(super) fn load(&mut self, place: Place, bytes: u32) -> Scalar {
+        let mut half =
+            |place| self.compute(|dst| Step::Load { dst, place, bytes: bytes.min(4) as u8 });
+        Scalar { low: half(place), high: if bytes == 8 { half(place.advanced(4)) } else { ZERO } }
+    }
+
+    pub(super) fn store(&mut self, place: Place, bytes: u32, value: Scalar) {
+        self.emit(Step::Store { src: value.low, place, bytes: bytes.min(4) as u8 });
+        if bytes == 8 {
+            self.emit(Step::Store { src: value.high, place: place.advanced(4), bytes: 4 });
+        }
+    }
+}
+
+pub fn global_place(address: Scalar, base: u32) -> Place {
+    Place { space: Space::Global, element: address.high, offset: address.low, base }
+}

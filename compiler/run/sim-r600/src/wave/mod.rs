@@ -1,0 +1,260 @@
+//! One wave: its registers, and the rules for reading and writing them.
+
+mod alu;
+mod arithmetic;
+mod buffers;
+mod control;
+mod counters;
+mod interpolate;
+mod rats;
+mod stores;
+mod texture;
+
+use core_pipeline::executable::r600::SystemValue;
+use core_source::Diagnostic;
+use r600_isa::{Chan, Chip, Select, Swizzle};
+use run_data::WaveTrace;
+use sim::mask::{self, first_lanes};
+use sim::{Context, Result, Work, objection};
+
+pub use interpolate::{InputSource, Pixels};
+pub use stores::{Emission, Exported};
+
+use crate::lanes::{Doubt, LANES, Lanes};
+use crate::memory::Memory;
+use crate::shader::Shader;
+
+#[derive(Clone, Copy, Default)]
+pub struct DrawValues {
+    pub base_vertex: u32,
+    pub view_index: u32,
+    pub patch_vertices: u32,
+    pub workgroups: [u32; 3],
+    pub is_adjacency_strip: bool,
+}
+
+/// What a wave shares with others.
+pub struct Surroundings<'a> {
+    pub context: &'a mut Context,
+    pub draw: DrawValues,
+    pub fetch_shader: Option<&'a Shader>,
+    pub lds: Memory,
+    pub input_ring: Memory,
+    pub tess_factors: Memory,
+    pub pixels: Option<Pixels<'a>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Status {
+    AtBarrier,
+    Finished,
+}
+
+pub struct Wave<'a> {
+    shader: &'a Shader,
+    /// The shader, or the fetch shader while that runs.
+    running: &'a Shader,
+    pub launched: u64,
+    /// The lanes that are neither helpers nor discarded.
+    pub valid: u64,
+    active: u64,
+    /// The helper lanes that a loop has left out, whose registers therefore lack what it computed.
+    left_out: u64,
+    flow: control::Flow,
+    /// Four channels for each GPR.
+    gprs: Vec<Lanes>,
+    clause: alu::ClauseState,
+    /// The channels that fetches wrote since the last barrier.
+    in_flight: Vec<(u8, Chan)>,
+    index_registers: [Option<u32>; 2],
+    scratch: Memory,
+    /// A later read may not see the last writes to scratch yet.
+    scratch_is_unacknowledged: bool,
+    rats: rats::State,
+    pub exports: Vec<Exported>,
+    /// For each stream, an item for each lane.
+    pub output_rings: [Memory; 4],
+    pub emissions: Vec<Emission>,
+    trace: Option<WaveTrace>,
+}
+
+impl<'a> Wave<'a> {
+    /// A wave of `lanes` lanes, with its registers preloaded from `value`. It records itself if a lane is `watched`.
+    pub fn launch(
+        shader: &'a Shader,
+        lanes: usize,
+        watched: Option<usize>,
+        value: impl Fn(SystemValue, usize) -> Option<u32>,
+    ) -> Result<Self> {
+        let (launched, config) = (first_lanes(lanes), &shader.config);
+        let mut wave = Wave {
+            shader,
+            running: shader,
+            launched,
+            valid: launched,
+            active: launched,
+            left_out: 0,
+            flow: control::Flow::default(),
+            gprs: vec![Lanes::POISON; config.gprs as usize * 4],
+            clause: alu::ClauseState::default(),
+            in_flight: Vec::new(),
+            index_registers: [None; 2],
+            scratch: Memory::new(config.scratch_vec4s as usize * 4 * lanes),
+            scratch_is_unacknowledged: false,
+            rats: rats::State::default(),
+            exports: Vec::new(),
+            output_rings: std::array::from_fn(|stream| {
+                Memory::new(stores::item_words(config, stream) * lanes)
+            }),
+            emissions: Vec::new(),
+            trace: watched.map(|lane| WaveTrace::new(LANES as u8, lane as u8)),
+        };
+        // Whether an array's element is written before it is read is up to the source, even at a constant index.
+        let unset = Lanes { doubt: Doubt { poison: 0, undefined: u64::MAX }, ..Lanes::POISON };
+        let first_array = shader.first_array_gpr.map_or(usize::MAX, |gpr| 4 * usize::from(gpr));
+        wave.gprs.iter_mut().skip(first_array).for_each(|channel| *channel = unset);
+        for preload in &config.preloads {
+            let mut values = Lanes::splat(0);
+            for lane in mask::lanes(launched) {
+                let missing =
+                    || wave.object(format!("this stage is not given {:?}", preload.value));
+                values.bits[lane] = value(preload.value, lane).ok_or_else(missing)?;
+            }
+            wave.write(
+                preload.gpr.into(),
+                Chan::ALL[usize::from(preload.chan & 3)],
+                &values,
+                launched,
+            )?;
+        }
+        Ok(wave)
+    }
+
+    /// Runs until the program ends or waits at a barrier.
+    pub fn resume(&mut self, around: &mut Surroundings<'a>) -> Result<Status> {
+        let status = self.run_control_flow(around);
+        if !matches!(status, Ok(Status::AtBarrier)) && self.trace.is_some() {
+            around.context.trace = self.trace.take();
+        }
+        status
+    }
+
+    /// Runs a wave that has no other to wait for.
+    pub fn run(&mut self, around: &mut Surroundings<'a>) -> Result<()> {
+        around.context.budget.start_wave();
+        while self.resume(around)? == Status::AtBarrier {}
+        Ok(())
+    }
+
+    pub fn object(&self, why: impl std::fmt::Display) -> Diagnostic {
+        objection(format!("{} at CF {}: {why}", self.running.config.stage.name(), self.flow.pc))
+    }
+
+    /// Checks a value that decides something in these lanes.
+    fn require(&self, doubt: Doubt, lanes: u64, what: &str, context: &mut Context) -> Result<()> {
+        let doubt = doubt.within(lanes & self.valid);
+        if let Some(lane) = mask::lanes(doubt.poison).next() {
+            return Err(
+                self.object(format!("{what} depends on a register that lane {lane} never wrote"))
+            );
+        }
+        if doubt.undefined != 0 {
+            context.warn_undefined(Diagnostic::warning(format!(
+                "{what} depends on an undefined value"
+            )));
+        }
+        Ok(())
+    }
+
+    fn read(&self, gpr: usize, chan: Chan) -> Result<&Lanes> {
+        if self.in_flight.contains(&(gpr as u8, chan)) {
+            return Err(self.object(format!(
+                "{} is read before its fetch was waited for",
+                register_name(gpr, chan)
+            )));
+        }
+        match gpr.checked_sub(Chip::FIRST_CLAUSE_TEMP.into()) {
+            Some(temp) => self.clause.temporary(temp, chan).ok_or_else(|| {
+                self.object(format!(
+                    "{} is read in another clause than the one that wrote it",
+                    register_name(gpr, chan)
+                ))
+            }),
+            None => self.gprs.get(gpr * 4 + chan as usize).ok_or_else(|| self.past_last_gpr(gpr)),
+        }
+    }
+
+    fn past_last_gpr(&self, gpr: usize) -> Diagnostic {
+        self.object(format!(
+            "R{gpr} is used, but the program declares {} GPRs",
+            self.shader.config.gprs
+        ))
+    }
+
+    fn write(&mut self, gpr: usize, chan: Chan, values: &Lanes, lanes: u64) -> Result<()> {
+        let register = match gpr.checked_sub(Chip::FIRST_CLAUSE_TEMP.into()) {
+            Some(temp @ 0..4) => self.clause.temporary_mut(temp, chan),
+            _ if gpr * 4 >= self.gprs.len() => return Err(self.past_last_gpr(gpr)),
+            _ => &mut self.gprs[gpr * 4 + chan as usize],
+        };
+        register.blend(values, lanes);
+        if let Some(trace) = &mut self.trace {
+            trace.write(&register_name(gpr, chan), &register.bits, register.doubt.any());
+        }
+        Ok(())
+    }
+
+    /// One component of a fetch's or an export's source. A masked one holds poison.
+    fn select(&self, gpr: u8, select: Select) -> Result<Lanes> {
+        Ok(match (select, select.chan()) {
+            (_, Some(chan)) => *self.read(gpr.into(), chan)?,
+            (Select::Zero, _) => Lanes::splat(0),
+            (Select::One, _) => Lanes::splat(1f32.to_bits()),
+            _ => Lanes::POISON,
+        })
+    }
+
+    /// Writes a fetch's result, which no instruction may read before the next barrier.
+    fn deliver(
+        &mut self,
+        gpr: u8,
+        swizzle: Swizzle,
+        result: &[Lanes; 4],
+        lanes: u64,
+    ) -> Result<()> {
+        if gpr >= Chip::FIRST_CLAUSE_TEMP {
+            return Err(self.object("a fetch writes a clause temporary"));
+        }
+        for (chan, select) in
+            Chan::ALL.into_iter().zip(swizzle).filter(|pair| pair.1 != Select::Masked)
+        {
+            let values = match select.chan() {
+                Some(component) => result[component as usize],
+                None => self.select(gpr, select)?,
+            };
+            self.write(gpr.into(), chan, &values, lanes)?;
+            self.in_flight.push((gpr, chan));
+        }
+        Ok(())
+    }
+
+    /// Counts an instruction or a group, and shows it to the debugger. `slot` is its address in 64-bit slots.
+    fn step(
+        &mut self,
+        slot: u32,
+        work: impl IntoIterator<Item = Work>,
+        context: &mut Context,
+    ) -> Result<()> {
+        if let Some(trace) = &mut self.trace {
+            trace.step(self.running.part, slot * 8, self.active);
+        }
+        context.budget.spend(work.into_iter().map(|work| work.steps(self.active)).sum())
+    }
+}
+
+fn register_name(gpr: usize, chan: Chan) -> String {
+    match gpr.checked_sub(Chip::FIRST_CLAUSE_TEMP.into()) {
+        Some(temp) => format!("T{temp}.{}", chan.letter()),
+        None => format!("R{gpr}.{}", chan.letter()),
+    }
+}

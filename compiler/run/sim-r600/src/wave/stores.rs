@@ -1,0 +1,163 @@
+//! Everything that leaves a wave: exports, and writes to scratch, rings and the tessellator.
+
+use core_pipeline::executable::r600::{Config, HardwareStage};
+use r600_isa::{CfOp, Chan, Export, ExportTarget, Flow, Gds, MemoryWrite, Select};
+use sim::mask;
+use sim::{Context, Result, Texel};
+
+use super::{Surroundings, Wave};
+use crate::lanes::{LANES, Lanes};
+
+pub struct Exported {
+    pub target: ExportTarget,
+    pub base: u16,
+    pub done: bool,
+    pub lanes: u64,
+    /// `None` where masked.
+    pub components: [Option<[u32; LANES]>; 4],
+}
+
+impl Exported {
+    pub fn of_lane(&self, lane: usize) -> Texel {
+        std::array::from_fn(|component| {
+            self.components[component].as_ref().map_or(0, |values| values[lane])
+        })
+    }
+}
+
+/// An `EMIT_VERTEX` or a `CUT_VERTEX`.
+pub struct Emission {
+    pub cut: bool,
+    pub stream: u8,
+    pub lanes: u64,
+}
+
+/// The size of one lane's item in a stream's output ring.
+pub fn item_words(config: &Config, stream: usize) -> usize {
+    match config.geometry {
+        Some(geometry) => (geometry.max_vertices * geometry.vertex_words[stream]) as usize,
+        None if stream == 0 => config.ring_item_words as usize,
+        None => 0,
+    }
+}
+
+pub fn masked(mask: u8) -> impl Iterator<Item = Chan> {
+    Chan::ALL.into_iter().filter(move |&chan| mask >> chan as u8 & 1 != 0)
+}
+
+impl Wave<'_> {
+    pub(super) fn export(&mut self, export: &Export, context: &mut Context) -> Result<()> {
+        if self.exports.iter().any(|earlier| earlier.target == export.target && earlier.done) {
+            return Err(self.object("an export follows the EXPORT_DONE of its kind"));
+        }
+        for step in 0..=export.burst {
+            let mut components = [None; 4];
+            for (component, select) in
+                components.iter_mut().zip(export.swizzle).filter(|pair| pair.1 != Select::Masked)
+            {
+                let values = self.select(export.gpr.saturating_add(step), select)?;
+                self.require(values.doubt, self.active, "an export", context)?;
+                *component = Some(values.bits);
+            }
+            let (target, base, done) = (export.target, export.base + u16::from(step), export.done);
+            self.exports.push(Exported { target, base, done, lanes: self.active, components });
+        }
+        Ok(())
+    }
+
+    pub(super) fn check_exports_done(&self) -> Result<()> {
+        let needed: &[ExportTarget] = match self.shader.config.stage {
+            HardwareStage::Vs => &[ExportTarget::Position, ExportTarget::Parameter],
+            HardwareStage::Ps => &[ExportTarget::Pixel],
+            _ => &[],
+        };
+        match needed.iter().find(|&&target| {
+            !self.exports.iter().any(|export| export.target == target && export.done)
+        }) {
+            Some(target) => Err(self.object(format!(
+                "the wave ends with no {target:?} EXPORT_DONE, so the GPU would hang"
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn emit(&mut self, flow: &Flow) {
+        for (cut, happens) in
+            [(false, flow.op != CfOp::CutVertex), (true, flow.op != CfOp::EmitVertex)]
+        {
+            self.emissions.extend(happens.then_some(Emission {
+                cut,
+                stream: flow.count,
+                lanes: self.active,
+            }));
+        }
+    }
+
+    pub(super) fn acknowledge(&mut self) {
+        self.scratch_is_unacknowledged = false;
+        self.rats.acknowledge();
+    }
+
+    /// Scratch and rings keep poison, since a spill saves a register whether or not every lane has written it.
+    pub(super) fn write_memory(
+        &mut self,
+        write: &MemoryWrite,
+        lanes: u64,
+        context: &mut Context,
+    ) -> Result<()> {
+        let stream = CfOp::RINGS.iter().position(|&ring| ring == write.op);
+        if stream.is_none() && write.op != CfOp::MemScratch {
+            return Err(self.object(format!("{} is not emulated", write.op.name())));
+        }
+        let index = if write.indexed {
+            *self.read(write.index_gpr.into(), Chan::X)?
+        } else {
+            Lanes::splat(0)
+        };
+        self.require(index.doubt, lanes, "a store's address", context)?;
+        self.scratch_is_unacknowledged |= stream.is_none();
+        for (step, chan) in
+            (0..=write.burst).flat_map(|step| masked(write.mask).map(move |chan| (step, chan)))
+        {
+            let values = *self.read(usize::from(write.gpr) + usize::from(step), chan)?;
+            for lane in mask::lanes(lanes) {
+                let (base, index) =
+                    (u32::from(write.array_base), index.bits[lane].saturating_add(step.into()));
+                if let Some(stream) = stream {
+                    let item = item_words(&self.shader.config, stream);
+                    let word = base
+                        .saturating_add(index.saturating_mul(4))
+                        .saturating_add(chan as u32) as usize;
+                    if word < item {
+                        self.output_rings[stream].write(lane * item + word, values.word(lane));
+                    }
+                } else {
+                    let index =
+                        if write.indexed { index.min(write.array_size.into()) } else { index };
+                    self.scratch.write(
+                        self.scratch_word(lane, base + index) + chan as usize,
+                        values.word(lane),
+                    );
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn write_tess_factor(
+        &mut self,
+        gds: &Gds,
+        lanes: u64,
+        around: &mut Surroundings,
+    ) -> Result<()> {
+        let (address, value) = (
+            self.select(gds.src_gpr, gds.src_swizzle[0])?,
+            self.select(gds.src_gpr, gds.src_swizzle[1])?,
+        );
+        self.require(address.doubt | value.doubt, lanes, "a tessellation factor", around.context)?;
+        mask::lanes(lanes).for_each(|lane| {
+            around.tess_factors.write(address.bits[lane] as usize / 4, value.word(lane))
+        });
+        Ok(())
+    }
+}

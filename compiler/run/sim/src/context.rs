@@ -1,0 +1,71 @@
+//! What every call of an engine can reach: resources, the step budget, warnings and the debugger's recording.
+
+use core_source::{Diagnostic, Severity};
+use run_data::WaveTrace;
+
+use crate::{Budget, Resources, Watch};
+
+const MAX_WARNINGS: usize = 16;
+
+/// An error for code that breaks a rule of the hardware or of its IR.
+pub fn objection(message: impl Into<String>) -> Diagnostic {
+    Diagnostic::new(Severity::Invalid, message)
+}
+
+/// How many results the shaders have given: pixels that were shaded and kept, and the interpreter's stores.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tally {
+    pub written: u64,
+    /// The pixels among them that a doubting run of the interpreter finds undefined.
+    pub undefined: u64,
+}
+
+/// Looks for the compute invocation that writes a texel.
+#[derive(Debug)]
+pub struct WriterSearch {
+    pub texture: usize,
+    pub texel: [u32; 2],
+    /// A lane of the running wave has written it. Only whoever launched the wave knows which invocation that is.
+    pub lane: Option<usize>,
+    pub writer: Option<[u32; 3]>,
+}
+
+#[derive(Debug, Default)]
+pub struct Context {
+    pub resources: Resources,
+    pub budget: Budget,
+    pub warnings: Vec<Diagnostic>,
+    /// Set when an undefined value may have spoilt more than its own pixel; whoever compares results may reset it.
+    pub saw_undefined: bool,
+    /// Whoever compares results may reset it.
+    pub tally: Tally,
+    pub watch: Option<Watch>,
+    /// Where an engine leaves the watched wave, also when an error ends it. A later wave replaces it.
+    pub trace: Option<WaveTrace>,
+    pub search: Option<WriterSearch>,
+}
+
+impl Context {
+    /// Notes that a lane stores to an image.
+    pub fn note_store(&mut self, texture: usize, texel: [u32; 2], lane: usize) {
+        self.tally.written += 1;
+        if let Some(search) =
+            self.search.as_mut().filter(|search| search.texture == texture && search.texel == texel)
+        {
+            search.lane = Some(lane);
+        }
+    }
+
+    /// Notes that a result rests on a value which the source leaves undefined.
+    pub fn warn_undefined(&mut self, warning: Diagnostic) {
+        self.saw_undefined = true;
+        self.warn(warning);
+    }
+
+    /// Repeats are dropped.
+    pub fn warn(&mut self, warning: Diagnostic) {
+        if self.warnings.len() < MAX_WARNINGS && !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
+    }
+}

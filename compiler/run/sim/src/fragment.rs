@@ -1,0 +1,136 @@
+//! What the rasteriser hands to the fragment stage, and what it gets back.
+
+use crate::{Param, Shape, Texel};
+
+pub const MAX_COLOR_TARGETS: usize = 8;
+
+/// Two by two pixels. Lane `n` is pixel `(x + (n & 1), y + (n >> 1))`; the lanes outside `coverage` are helpers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Quad {
+    pub x: u32,
+    pub y: u32,
+    pub coverage: u8,
+    /// A place in [`FragmentBatch::primitives`].
+    pub primitive: u32,
+}
+
+impl Quad {
+    #[inline]
+    pub fn pixel(&self, lane: usize) -> [u32; 2] {
+        [self.x + (lane as u32 & 1), self.y + (lane as u32 >> 1)]
+    }
+
+    /// The covered lanes.
+    #[inline]
+    pub fn lanes(&self) -> impl Iterator<Item = usize> + use<> {
+        let coverage = self.coverage;
+        (0..4).filter(move |lane| coverage >> lane & 1 != 0)
+    }
+
+    /// The lane that covers `pixel`, if one does.
+    pub fn lane_of(&self, pixel: [u32; 2]) -> Option<usize> {
+        self.lanes().find(|&lane| self.pixel(lane) == pixel)
+    }
+}
+
+/// Any number of quads, sorted by primitive; the engine splits them into waves.
+#[derive(Clone, Copy, Debug)]
+pub struct FragmentBatch<'a> {
+    pub primitives: &'a [Primitive<'a>],
+    pub quads: &'a [Quad],
+}
+
+/// The weights `(i, j)` of vertices 1 and 2: an input is `p0 + i * (p1 - p0) + j * (p2 - p0)`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Barycentrics {
+    pub perspective: [f32; 2],
+    pub linear: [f32; 2],
+}
+
+/// How `gl_FragCoord` follows from a place in the framebuffer: `(x + offset[0], y * y_scale + offset[1])`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct WindowOrigin {
+    pub offset: [f64; 2],
+    pub y_scale: f64,
+}
+
+/// A function of the place in the framebuffer: `a * x + b * y + c`.
+pub(crate) type Plane = [f64; 3];
+
+#[inline]
+pub(crate) fn evaluate(plane: &Plane, [x, y]: [f64; 2]) -> f64 {
+    plane[0] * x + plane[1] * y + plane[2]
+}
+
+/// A primitive as it was before clipping, which only takes pixels away. There is one sample, at the pixel's centre.
+#[derive(Clone, Debug)]
+pub struct Primitive<'a> {
+    /// The parameters of the three vertices. Flat inputs come from the first. Points and lines repeat vertices.
+    pub params: [&'a [Param]; 3],
+    pub shape: Shape,
+    pub front_facing: bool,
+    /// Of the input primitive; a geometry shader's `gl_PrimitiveID` travels as a parameter.
+    pub id: u32,
+    pub layer: u32,
+    pub viewport: u32,
+    pub view_index: u32,
+    /// Each vertex's weight divided by the point's `w`, which is linear on the screen.
+    pub(crate) weights: [Plane; 3],
+    /// Each vertex's `w`.
+    pub(crate) w: [f64; 3],
+    pub(crate) depth: Plane,
+    pub(crate) origin: WindowOrigin,
+}
+
+impl Primitive<'_> {
+    /// `gl_PointCoord` at the three vertices: on a point it interpolates like any other input.
+    pub const POINT_COORD: [[f32; 2]; 3] = [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]];
+
+    /// At `offset` pixels from the centre of `pixel`.
+    #[inline]
+    pub fn barycentrics(&self, pixel: [u32; 2], offset: [f32; 2]) -> Barycentrics {
+        let [x, y] = centre(pixel);
+        let (linear, over_w) =
+            self.weights_at([x + f64::from(offset[0]), y + f64::from(offset[1])]);
+        let w = 1.0 / (over_w[0] + over_w[1] + over_w[2]);
+        Barycentrics {
+            perspective: [(over_w[1] * w) as f32, (over_w[2] * w) as f32],
+            linear: [linear[1] as f32, linear[2] as f32],
+        }
+    }
+
+    /// `gl_FragCoord`, with the shader's origin and pixel centre applied. Its last component is `1 / w`.
+    #[inline]
+    pub fn frag_coord(&self, pixel: [u32; 2]) -> [f32; 4] {
+        let at = centre(pixel);
+        let inverse_w: f64 = self.weights_at(at).1.iter().sum();
+        let WindowOrigin { offset, y_scale } = self.origin;
+        let (x, y) = (at[0] + offset[0], at[1] * y_scale + offset[1]);
+        [x as f32, y as f32, evaluate(&self.depth, at) as f32, inverse_w as f32]
+    }
+
+    #[inline]
+    fn weights_at(&self, at: [f64; 2]) -> ([f64; 3], [f64; 3]) {
+        let [first, second, third] = &self.weights;
+        let over_w = [evaluate(first, at), evaluate(second, at), evaluate(third, at)];
+        ([over_w[0] * self.w[0], over_w[1] * self.w[1], over_w[2] * self.w[2]], over_w)
+    }
+}
+
+#[inline]
+pub(crate) fn centre(pixel: [u32; 2]) -> [f64; 2] {
+    [f64::from(pixel[0]) + 0.5, f64::from(pixel[1]) + 0.5]
+}
+
+/// What the fragment stage made of one quad.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct QuadOutput {
+    /// The lanes that were not discarded. Those outside the quad's coverage are ignored.
+    pub live: u8,
+    /// For each colour target, the channels that were written, as bits. The others keep their contents.
+    pub written: [u8; MAX_COLOR_TARGETS],
+    /// By target, then lane: 32 bits a channel, of the type that the shader wrote.
+    pub colors: [[Texel; 4]; MAX_COLOR_TARGETS],
+    pub depth: Option<[f32; 4]>,
+    pub sample_mask: Option<[u32; 4]>,
+}

@@ -1,0 +1,46 @@
+//! The software pipeline that runs shaders: everything around the shader cores.
+//!
+//! An [`Engine`] (the NIR interpreter or an emulator) runs the programmable stages. This crate gives it resources,
+//! samplers and a tessellator, and does the rest of a draw.
+
+mod assembly;
+mod budget;
+mod context;
+mod engine;
+mod format;
+mod fragment;
+mod framebuffer;
+mod geometry;
+pub mod gl;
+pub mod mask;
+mod plane;
+mod raster;
+mod reflection;
+mod resources;
+mod sampler;
+pub mod scene;
+mod table;
+mod tessellator;
+mod texture;
+
+pub use budget::{Budget, Work};
+pub use context::{Context, Tally, WriterSearch, objection};
+pub use engine::{Engine, FragmentTraits, Program};
+pub use format::{Format, Numeric, Texel};
+pub use fragment::{
+    Barycentrics, FragmentBatch, MAX_COLOR_TARGETS, Primitive, Quad, QuadOutput, WindowOrigin,
+};
+pub use framebuffer::{Attachment, Framebuffer};
+pub use geometry::{Draw, Geometry, OutputPrimitive, Param, Shape, Vertex};
+pub use plane::{Contrast, Plane};
+pub use raster::Selection;
+pub use reflection::element_name;
+pub use resources::{Descriptor, Resources};
+pub use run_data::Watch;
+pub use sampler::{Lookup, Sampler, cube_face, cube_gradient};
+pub use shader_test::{Channel, Compare, Filter, Wrap};
+pub use tessellator::{Domain, Spacing, Tessellation, Tessellator};
+pub use texture::{Level, Texture};
+
+/// An error stops the run. It is an [`objection`] where the code is at fault and not the shader.
+pub type Result<T> = std::result::Result<T, core_source::Diagnostic>;

@@ -1,0 +1,280 @@
+//! A copy of one target, image or buffer, kept to be compared with that of another run.
+//!
+//! Floats may rightly differ between runs. How far is measured, not guessed: the caller supplies *alternatives*, pairs
+//! of planes that are both right, and a value may stray a few times as far as it does within those pairs.
+
+use std::collections::BTreeSet;
+
+use core_pipeline::{Api, DescriptorKind, Pipeline};
+use run_data::{Difference, Picture};
+
+use crate::{Attachment, Numeric, Resources, Texel};
+
+/// One step of an 8-bit channel, and a little for filtering with other weights.
+const TEXEL_TOLERANCE: f32 = 2.5 / 255.0;
+const MAX_LISTED: usize = 8;
+const ALPHA: usize = 3;
+/// How many times further than any alternative a value may be off.
+const MARGIN: f32 = 8.0;
+/// A channel that moves further than this among the alternatives lies on an edge, and so may its neighbours.
+const EDGE: f32 = 0.05;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Contents {
+    Texels {
+        width: u32,
+        height: u32,
+        is_integer: bool,
+        bottom_up: bool,
+    },
+    /// A buffer, four words to a texel.
+    Words,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Plane {
+    name: String,
+    contents: Contents,
+    /// Each texel with how often it repeats, since most test pictures are a few flat areas.
+    runs: Vec<(Texel, u32)>,
+}
+
+/// How two planes differ, in texels or in a buffer's words.
+#[derive(Default)]
+pub struct Contrast {
+    /// How many differ by more than the alternatives explain.
+    pub wrong: usize,
+    /// The first few of those.
+    pub differences: Vec<Difference>,
+    /// The framebuffer's row that has the most of those.
+    pub worst_row: Option<u32>,
+    /// How many differ clearly, but as much among the alternatives, so that nothing can be said of them.
+    pub excused: usize,
+}
+
+fn runs(texels: &[Texel]) -> Vec<(Texel, u32)> {
+    texels.chunk_by(|first, second| first == second).map(|run| (run[0], run.len() as u32)).collect()
+}
+
+impl Plane {
+    /// The `targets`, then the storage images and storage buffers that are bound.
+    pub(crate) fn all(
+        targets: &[Attachment],
+        pipeline: &Pipeline,
+        resources: &Resources,
+    ) -> Vec<Self> {
+        let image = |name: String, attachment: Attachment| {
+            let level = &resources.textures[attachment.texture].levels[attachment.level];
+            let is_integer =
+                matches!(attachment.format(resources).numeric, Numeric::Uint | Numeric::Sint);
+            let [width, height, _] = level.size;
+            let contents = Contents::Texels {
+                width,
+                height,
+                is_integer,
+                bottom_up: pipeline.api == Api::OpenGl,
+            };
+            Self { name, contents, runs: runs(&level.texels) }
+        };
+        let name = |at: usize| {
+            if at == 0 { "pixel".to_owned() } else { format!("attachment {at}, pixel") }
+        };
+        let mut planes: Vec<_> =
+            targets.iter().enumerate().map(|(at, &target)| image(name(at), target)).collect();
+        for binding in &pipeline.layout.bindings {
+            let descriptors = resources.binding(binding.set, binding.binding).iter();
+            for (buffer, texture) in
+                descriptors.map(|bound| (bound.buffer, bound.texture)).collect::<BTreeSet<_>>()
+            {
+                match binding.kind {
+                    DescriptorKind::StorageBuffer => {
+                        planes.push(Self::of_buffer(&binding.name, &resources.buffers[buffer]))
+                    }
+                    DescriptorKind::StorageImage | DescriptorKind::StorageTexelBuffer => {
+                        planes.push(image(
+                            format!("{}, texel", binding.name),
+                            Attachment::whole(texture),
+                        ));
+                    }
+                    _ => {}
+                }
+            }
+        }
+        planes
+    }
+
+    fn of_buffer(name: &str, bytes: &[u8]) -> Self {
+        let word = |bytes: &[u8], at: usize| {
+            bytes.chunks(4).nth(at).map_or(0, crate::reflection::little_endian) as u32
+        };
+        let texels: Vec<Texel> =
+            bytes.chunks(16).map(|bytes| std::array::from_fn(|at| word(bytes, at))).collect();
+        Self { name: name.to_owned(), contents: Contents::Words, runs: runs(&texels) }
+    }
+
+    pub fn kept_words(&self) -> usize {
+        5 * self.runs.len()
+    }
+
+    fn texels(&self) -> Vec<Texel> {
+        self.runs
+            .iter()
+            .flat_map(|&(texel, count)| std::iter::repeat_n(texel, count as usize))
+            .collect()
+    }
+
+    /// The first layer, if it has texels.
+    pub fn picture(&self) -> Option<Picture> {
+        let Contents::Texels { width, height, is_integer, bottom_up } = self.contents else {
+            return None;
+        };
+        let texels = self.texels();
+        let mut rows: Vec<_> = texels.chunks(width as usize).take(height as usize).collect();
+        if bottom_up {
+            rows.reverse();
+        }
+        let rgba = rows
+            .into_iter()
+            .flatten()
+            .flat_map(|&texel| crate::framebuffer::bytes_of(texel, is_integer))
+            .collect();
+        Some(Picture { width, height, rgba })
+    }
+
+    /// How many texels it has, or words.
+    pub fn size(&self) -> usize {
+        let texels: usize = self.runs.iter().map(|&(_, count)| count as usize).sum();
+        if self.contents == Contents::Words { 4 * texels } else { texels }
+    }
+
+    pub fn contrast(&self, found: &Self, alternatives: &[[&Self; 2]]) -> Contrast {
+        let mut contrast = Contrast::default();
+        if self == found {
+            return contrast;
+        }
+        let expected = self.texels();
+        let found = found.texels();
+        let spreads = spreads(expected.len(), alternatives);
+        let mut wrong_places = Vec::new();
+        for at in (0..expected.len().min(found.len())).filter(|&at| expected[at] != found[at]) {
+            let is_wrong = |&channel: &usize| {
+                self.counts(expected[at][channel], found[at][channel], spreads[at][channel])
+                    && !self.is_near_edge(&spreads, at, channel)
+            };
+            let is_excused = |channel: &usize| {
+                is_far(expected[at][*channel], found[at][*channel], 0.0) && !is_wrong(channel)
+            };
+            if self.contents == Contents::Words {
+                wrong_places.extend((0..4).filter(is_wrong).map(|channel| (at, channel)));
+                contrast.excused += (0..4).filter(is_excused).count();
+            } else if let Some(channel) = (0..4).find(is_wrong) {
+                wrong_places.push((at, channel));
+            } else {
+                // Many shaders never set alpha, and their colours are worth comparing all the same.
+                contrast.excused += usize::from((0..ALPHA).any(|channel| is_excused(&channel)));
+            }
+        }
+        let describe =
+            |&(at, channel): &(usize, usize)| self.describe(at, channel, expected[at], found[at]);
+        contrast.differences = wrong_places.iter().take(MAX_LISTED).map(describe).collect();
+        contrast.wrong = wrong_places.len();
+        if let Contents::Texels { width, height, .. } = self.contents {
+            let row = |&(at, _): &(usize, usize)| at as u32 / width % height;
+            let rows = wrong_places.chunk_by(|first, second| row(first) == row(second));
+            contrast.worst_row =
+                rows.max_by_key(|places| places.len()).map(|places| row(&places[0]));
+        }
+        contrast
+    }
+
+    fn counts(&self, expected: u32, found: u32, spread: f32) -> bool {
+        match self.contents {
+            Contents::Texels { is_integer: true, .. } => spread == 0.0 && expected != found,
+            Contents::Texels { .. } => is_far(expected, found, MARGIN * spread),
+            // The sign of a zero is not kept by inexact rules, and a word's type is not known here.
+            Contents::Words if spread == 0.0 => expected != found && (expected | found) << 1 != 0,
+            Contents::Words => distance(expected, found) > MARGIN * spread,
+        }
+    }
+
+    fn is_near_edge(&self, spreads: &[[f32; 4]], at: usize, channel: usize) -> bool {
+        let Contents::Texels { width, .. } = self.contents else { return false };
+        let rows = [at.wrapping_sub(width as usize), at, at + width as usize].into_iter();
+        let mut around =
+            rows.flat_map(|middle| [middle.wrapping_sub(1), middle, middle.wrapping_add(1)]);
+        around.any(|at| spreads.get(at).is_some_and(|spread| spread[channel] > EDGE))
+    }
+
+    fn describe(&self, at: usize, channel: usize, expected: Texel, found: Texel) -> Difference {
+        let Contents::Texels { width, height, is_integer, bottom_up } = self.contents else {
+            let [expected, found] =
+                [expected, found].map(|texel| format!("{:#010x}", texel[channel]));
+            return Difference {
+                place: format!("{}, byte {}", self.name, 16 * at + 4 * channel),
+                pixel: None,
+                expected,
+                found,
+            };
+        };
+        let number = |bits: u32| {
+            if is_integer { bits.to_string() } else { format!("{:.3}", f32::from_bits(bits)) }
+        };
+        let [expected, found] = [expected, found].map(|texel| texel.map(number).join(" "));
+        let (x, y) = (at as u32 % width, at as u32 / width % height);
+        let pixel = Some([x, if bottom_up { height - 1 - y } else { y }]);
+        Difference { place: format!("{} ({x}, {y})", self.name), pixel, expected, found }
+    }
+}
+
+/// Between two floats, given as bits. Bits that differ are never at distance zero, unless both are a zero.
+fn distance(first: u32, second: u32) -> f32 {
+    let (a, b) = (f32::from_bits(first), f32::from_bits(second));
+    match (a - b).abs() {
+        _ if first == second || (a.is_nan() && b.is_nan()) => 0.0,
+        distance if distance.is_nan() || a.is_subnormal() || b.is_subnormal() => f32::INFINITY,
+        distance => distance,
+    }
+}
+
+/// Whether two floats are more than `allowed` apart, beyond what a picture would hide.
+fn is_far(expected: u32, found: u32, allowed: f32) -> bool {
+    let size = f32::from_bits(expected).abs();
+    let tolerance = TEXEL_TOLERANCE * if size.is_finite() { size.max(1.0) } else { 1.0 };
+    distance(expected, found) > tolerance + allowed
+}
+
+/// How far each channel of `count` texels strays among the alternatives.
+fn spreads(count: usize, alternatives: &[[&Plane; 2]]) -> Vec<[f32; 4]> {
+    let mut spreads = vec![[0.0f32; 4]; count];
+    for [first, second] in alternatives.iter().filter(|[first, second]| first != second) {
+        for ((spread, first), second) in spreads.iter_mut().zip(first.texels()).zip(second.texels())
+        {
+            *spread = std::array::from_fn(|channel| {
+                spread[channel].max(distance(first[channel], second[channel]))
+            });
+        }
+    }
+    spreads
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn buffer(words: [u32; 3]) -> Plane {
+        Plane::of_buffer("B", words.map(u32::to_le_bytes).as_flattened())
+    }
+
+    #[test]
+    fn only_what_other_roundings_move_may_differ() {
+        let third = (1.0f32 / 3.0).to_bits();
+        let (expected, alternative) = (buffer([third, third, 7]), buffer([third + 2, third, 7]));
+        let places = |found| {
+            let differences =
+                expected.contrast(&buffer(found), &[[&expected, &alternative]]).differences;
+            differences.into_iter().map(|difference| difference.place).collect::<Vec<_>>()
+        };
+        assert!(places([third - 5, third, 7]).is_empty());
+        assert_eq!(places([third + 100, third + 1, 8]), ["B, byte 0", "B, byte 4", "B, byte 8"]);
+    }
+}

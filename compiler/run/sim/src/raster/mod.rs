@@ -1,0 +1,145 @@
+//! The rasteriser: from clip-space primitives to shaded pixels.
+//!
+//! Each primitive is culled, given planes to interpolate with (`setup`), clipped (`clip`), turned into a span of
+//! pixels for each row (`coverage`), and shaded in quads (`shade`), whose results go to the framebuffer (`merge`).
+
+mod clip;
+mod coverage;
+mod merge;
+mod setup;
+mod shade;
+
+use std::ops::Range;
+
+use core_pipeline::Api;
+use shader_test::{Compare, PolygonMode};
+
+use crate::{Context, Draw, Framebuffer, Geometry, Program, Result, Watch, objection};
+
+pub(crate) const MAX_VIEWPORTS: usize = 16;
+/// After so many, the rest of a draw's primitives are taken to be like those before.
+const MAX_SURVEYED_ROWS: usize = 1 << 21;
+
+/// The fixed-function state that does not change the shaders' code.
+#[derive(Clone, Debug)]
+pub(crate) struct RasterState {
+    pub api: Api,
+    /// Each has x, y, width and height.
+    pub viewports: [[f32; 4]; MAX_VIEWPORTS],
+    pub clip_enables: u8,
+    pub program_point_size: bool,
+    pub cull_back_faces: bool,
+    pub depth_clamp: bool,
+    pub depth_test: Option<Compare>,
+    /// For back and front faces.
+    pub polygon_modes: [PolygonMode; 2],
+    pub selection: Selection,
+}
+
+impl RasterState {
+    pub fn new(api: Api, [width, height]: [u32; 2]) -> Self {
+        Self {
+            api,
+            viewports: [[0.0, 0.0, width as f32, height as f32]; MAX_VIEWPORTS],
+            clip_enables: u8::MAX,
+            program_point_size: true,
+            cull_back_faces: false,
+            depth_clamp: false,
+            depth_test: None,
+            polygon_modes: [PolygonMode::Fill; 2],
+            selection: Selection::ALL,
+        }
+    }
+}
+
+/// Which quads to shade, so that a picture can be refined step by step or merely sampled.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Selection {
+    /// Takes every `stride`th quad across and down.
+    pub stride: u32,
+    /// Leaves out the quads that twice the stride takes.
+    pub refining: bool,
+    /// In pixels; both ends are even.
+    pub rows: Range<u32>,
+}
+
+impl Selection {
+    pub const ALL: Self = Self { stride: 1, refining: false, rows: 0..u32::MAX - 1 };
+
+    /// The least that holds the watched pixel, if a pixel is watched.
+    pub fn around(watch: Watch) -> Self {
+        let rows =
+            if let Watch::Pixel([_, y]) = watch { y & !1..(y | 1).saturating_add(1) } else { 0..0 };
+        Self { rows, ..Self::ALL }
+    }
+
+    /// The selected parts of a span of row `y`.
+    fn parts(&self, y: u32, span: Range<u32>) -> impl Iterator<Item = Range<u32>> {
+        let length = if self.stride == 1 && !self.refining { span.len() as u32 + 1 } else { 2 };
+        let starts = (span.start & !1..span.end)
+            .step_by(length as usize)
+            .filter(move |&x| self.takes(x, y & !1));
+        starts.map(move |x| x.max(span.start)..(x + length).min(span.end))
+    }
+
+    #[inline]
+    fn takes(&self, x: u32, y: u32) -> bool {
+        let on_grid = |stride: u32| x.is_multiple_of(2 * stride) && y.is_multiple_of(2 * stride);
+        (self.stride == 1 || on_grid(self.stride)) && !(self.refining && on_grid(2 * self.stride))
+    }
+}
+
+/// Rasterises and shades what the earlier stages made of `draw`.
+pub(crate) fn render(
+    (draw, geometry): (&Draw, &Geometry),
+    program: &mut Program,
+    state: &RasterState,
+    framebuffer: &Framebuffer,
+    context: &mut Context,
+) -> Result<()> {
+    let Some(traits) = program.fragment else { return Ok(()) };
+    let setup = setup::Setup { draw, geometry, state, traits, size: framebuffer.size };
+    let merger = merge::Merger {
+        framebuffer,
+        depth_test: state.depth_test,
+        early_tests: traits.early_tests,
+    };
+    let mut shader =
+        shade::QuadShader::new(program.engine.as_mut(), merger, &state.selection, traits.pure);
+    let mut corners =
+        geometry.primitives.iter().flat_map(|it| &it.vertices[..geometry.shape.vertex_count()]);
+    if let Some(corner) = corners.find(|&&corner| corner as usize >= geometry.vertices.len()) {
+        return Err(objection(format!(
+            "a primitive uses vertex {corner}, which was never exported"
+        )));
+    }
+    // Set up twice, since keeping every primitive's spans could take gigabytes.
+    let [covered, shaded] =
+        survey(&setup, &shader, context).map(|pixels| shade::waves_for(pixels, &state.selection));
+    context.budget.expect_steps(covered)?;
+    context.budget.expect_waves(shaded);
+    for (primitive, coverages) in
+        geometry.primitives.iter().filter_map(|assembled| setup.primitive(assembled))
+    {
+        coverages.iter().try_for_each(|coverage| shader.add(&primitive, coverage, context))?;
+    }
+    shader.flush(context)
+}
+
+/// How many pixels the primitives cover, and how many of those need shading.
+fn survey(setup: &setup::Setup, shader: &shade::QuadShader, context: &Context) -> [u64; 2] {
+    let (all, mut pixels, mut rows) = (&setup.geometry.primitives, [0; 2], 0);
+    for (assembled, seen) in all.iter().zip(1..) {
+        let Some((primitive, coverages)) = setup.primitive(assembled) else { continue };
+        for coverage in &coverages {
+            let area = coverage.area() as u64;
+            pixels[0] += area;
+            pixels[1] += if shader.is_flat(&primitive, coverage, context) { 0 } else { area };
+            rows += coverage.rows().count();
+        }
+        if rows > MAX_SURVEYED_ROWS {
+            return pixels.map(|count| count / seen * all.len() as u64);
+        }
+    }
+    pixels
+}

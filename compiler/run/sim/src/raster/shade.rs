@@ -1,0 +1,154 @@
+//! Gathers quads into batches for the engine.
+//!
+//! Most test draws paint a whole window in one colour. Where a pure shader's inputs are the same all over a large
+//! primitive, only a sample of its quads is shaded; if those agree, their result fills the rest.
+
+use super::Selection;
+use super::coverage::Coverage;
+use super::merge::Merger;
+use crate::{
+    Context, Engine, FragmentBatch, MAX_COLOR_TARGETS, Primitive, Quad, QuadOutput, Result,
+};
+
+const BATCH_QUADS: usize = 128;
+/// One full wave of 64 lanes.
+const SAMPLE_QUADS: usize = 16;
+
+/// The fewest waves that shade the selected ones among so many pixels.
+pub fn waves_for(pixels: u64, selection: &Selection) -> u64 {
+    pixels / (4 * SAMPLE_QUADS) as u64 / u64::from(selection.stride).pow(2)
+}
+
+pub struct QuadShader<'a> {
+    engine: &'a mut dyn Engine,
+    merger: Merger<'a>,
+    selection: &'a Selection,
+    pure: bool,
+    primitives: Vec<Primitive<'a>>,
+    quads: Vec<Quad>,
+    outputs: Vec<QuadOutput>,
+}
+
+impl<'a> QuadShader<'a> {
+    pub fn new(
+        engine: &'a mut dyn Engine,
+        merger: Merger<'a>,
+        selection: &'a Selection,
+        pure: bool,
+    ) -> Self {
+        Self {
+            engine,
+            merger,
+            selection,
+            pure,
+            primitives: Vec::new(),
+            quads: Vec::new(),
+            outputs: Vec::new(),
+        }
+    }
+
+    pub fn add(
+        &mut self,
+        primitive: &Primitive<'a>,
+        coverage: &Coverage,
+        context: &mut Context,
+    ) -> Result<()> {
+        // Filling pixels takes time even where no shader runs.
+        context.budget.start_wave();
+        context.budget.spend(1 + waves_for(coverage.area() as u64, self.selection))?;
+        if self.is_flat(primitive, coverage, context) && self.fill(primitive, coverage, context)? {
+            return Ok(());
+        }
+        let mut is_listed = false;
+        for mut quad in coverage.quads().filter(|quad| self.selection.takes(quad.x, quad.y)) {
+            quad.coverage = self.merger.test_early(primitive, &quad, &mut context.resources);
+            if quad.coverage == 0 {
+                continue;
+            }
+            if !std::mem::replace(&mut is_listed, true) {
+                self.primitives.push(primitive.clone());
+            }
+            self.quads.push(Quad { primitive: self.primitives.len() as u32 - 1, ..quad });
+            if self.quads.len() == BATCH_QUADS {
+                self.flush(context)?;
+                is_listed = false;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn flush(&mut self, context: &mut Context) -> Result<()> {
+        self.shade(context)?;
+        for (quad, output) in self.quads.iter().zip(&self.outputs) {
+            self.merger.merge_quad(
+                &self.primitives[quad.primitive as usize],
+                quad,
+                output,
+                &mut context.resources,
+            );
+        }
+        self.quads.clear();
+        self.primitives.clear();
+        Ok(())
+    }
+
+    fn shade(&mut self, context: &mut Context) -> Result<()> {
+        if self.quads.is_empty() {
+            return Ok(());
+        }
+        if self.outputs.len() < self.quads.len() {
+            self.outputs.resize(self.quads.len(), QuadOutput::default());
+        }
+        let outputs = &mut self.outputs[..self.quads.len()];
+        for output in outputs.iter_mut() {
+            (output.live, output.written, output.depth, output.sample_mask) = Default::default();
+        }
+        let batch = FragmentBatch { primitives: &self.primitives, quads: &self.quads };
+        self.engine.run_fragments(&batch, outputs, context)?;
+        for (quad, output) in self.quads.iter().zip(outputs) {
+            let tests_depth = self
+                .merger
+                .depth_test
+                .is_some_and(|compare| compare != shader_test::Compare::Always);
+            if output.written != [0; MAX_COLOR_TARGETS] || output.depth.is_some() || tests_depth {
+                context.tally.written += u64::from((quad.coverage & output.live).count_ones());
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether a sample may fill it.
+    pub fn is_flat(&self, primitive: &Primitive, coverage: &Coverage, context: &Context) -> bool {
+        let [first, second, third] = primitive.params;
+        let may_skip = self.pure && context.watch.is_none() && self.merger.depth_test.is_none();
+        may_skip && first == second && first == third && coverage.area() > 8 * SAMPLE_QUADS
+    }
+
+    /// Tells whether the sample agreed, so that the primitive is done.
+    fn fill(
+        &mut self,
+        primitive: &Primitive<'a>,
+        coverage: &Coverage,
+        context: &mut Context,
+    ) -> Result<bool> {
+        self.flush(context)?;
+        self.primitives.push(primitive.clone());
+        self.quads.extend(coverage.quads().take(SAMPLE_QUADS));
+        self.shade(context)?;
+        let shaded = self.quads.iter().zip(&self.outputs);
+        let mut pixels =
+            shaded.flat_map(|(quad, output)| quad.lanes().map(move |lane| output.pixel(lane)));
+        let first = pixels.next().flatten();
+        let agree = pixels.all(|pixel| pixel == first);
+        if let Some(pixel) = first.filter(|_| agree) {
+            for (y, span) in coverage.rows() {
+                for part in self.selection.parts(y, span) {
+                    self.merger.fill(primitive, y, part, &pixel, &mut context.resources);
+                }
+            }
+        }
+        self.quads.clear();
+        self.primitives.clear();
+        Ok(agree)
+    }
+}

@@ -1,0 +1,151 @@
+//! Makes a scene's vertices: a dome that faces the viewer, or a square where positions are flat.
+//!
+//! The dome lies within both APIs' clip volumes, so it shows when all matrices are the identity.
+
+use core_pipeline::{Attribute, Pipeline, ScalarKind, Topology};
+use shader_test::Mode;
+
+use crate::resources::pack_vertices;
+use crate::{Draw, Resources, Texel};
+
+const RADIUS: f32 = 0.85;
+const DOME_CELLS: u32 = 12;
+const PATCH_CELLS: u32 = 3;
+const CORNERS: [[u32; 2]; 4] = [[0, 0], [1, 0], [1, 1], [0, 1]];
+
+/// The corners of one cell's primitives, counted counter-clockwise from its first.
+fn cell_corners(pipeline: &Pipeline) -> (Mode, Vec<usize>) {
+    match (pipeline.state.topology, pipeline.state.patch_control_points.unwrap_or(3)) {
+        (Some(Topology::Points), _) => (Mode::Points, vec![0]),
+        (Some(Topology::Lines), _) => (Mode::Lines, vec![0, 1, 0, 3]),
+        (Some(Topology::LinesAdjacency), _) => (Mode::LinesAdjacency, vec![3, 0, 1, 2]),
+        (Some(Topology::TrianglesAdjacency), _) => {
+            (Mode::TrianglesAdjacency, vec![0, 3, 1, 3, 2, 3, 0, 1, 2, 1, 3, 1])
+        }
+        (Some(Topology::Patches), 3) => (Mode::Patches, vec![0, 1, 2, 0, 2, 3]),
+        (Some(Topology::Patches), points) => {
+            (Mode::Patches, (0..usize::from(points)).map(|at| at % 4).collect())
+        }
+        _ => (Mode::Triangles, vec![0, 1, 2, 0, 2, 3]),
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Position,
+    Normal,
+    Tangent,
+    TexCoord,
+    Color,
+    Weight,
+    Scale,
+    Zero,
+}
+
+/// The first row with a word that the name contains.
+const ROLES: &[(&[&str], Role)] = &[
+    (&["scale", "size"], Role::Scale),
+    (&["instance", "joint", "index", "offset"], Role::Zero),
+    (&["weight"], Role::Weight),
+    (&["norm"], Role::Normal),
+    (&["tangent"], Role::Tangent),
+    (&["uv", "texcoord", "tex_coord"], Role::TexCoord),
+    (&["col"], Role::Color),
+    (&["pos", "vertex"], Role::Position),
+];
+
+fn role(attribute: &Attribute, is_first: bool) -> Role {
+    let name = attribute.name.to_lowercase();
+    let unnamed = match attribute.components {
+        _ if is_first => Role::Position,
+        2 => Role::TexCoord,
+        _ => Role::Color,
+    };
+    let named = ROLES.iter().find(|(words, _)| words.iter().any(|word| name.contains(word)));
+    if attribute.kind == ScalarKind::Float {
+        named.map_or(unnamed, |row| row.1)
+    } else {
+        Role::Zero
+    }
+}
+
+/// An attribute at `(u, v)` of the unit square.
+fn value(role: Role, [u, v]: [f32; 2], is_dome: bool) -> Texel {
+    let (s, t) = (2.0 * u - 1.0, 2.0 * v - 1.0);
+    let (x, y) = (s * libm::sqrtf(1.0 - t * t / 2.0), t * libm::sqrtf(1.0 - s * s / 2.0));
+    let z = libm::sqrtf((1.0 - x * x - y * y).max(0.01));
+    let value = match role {
+        Role::Position if is_dome => [RADIUS * x, RADIUS * y, RADIUS * z, 1.0],
+        Role::Position => [s, t, 0.0, 1.0],
+        Role::Normal if is_dome => [x, y, z, 0.0],
+        Role::Normal => [0.0, 0.0, 1.0, 0.0],
+        Role::Tangent => [z, 0.0, -x, 1.0],
+        Role::TexCoord => [u, v, 0.0, 1.0],
+        Role::Color => [0.3 + 0.7 * u, 0.3 + 0.7 * v, 1.0 - 0.6 * u, 1.0],
+        Role::Weight => [1.0, 0.0, 0.0, 0.0],
+        Role::Scale => [1.0; 4],
+        Role::Zero => [0.0; 4],
+    };
+    value.map(f32::to_bits)
+}
+
+fn roles(pipeline: &Pipeline) -> Vec<Role> {
+    pipeline
+        .attributes
+        .iter()
+        .enumerate()
+        .map(|(index, attribute)| role(attribute, index == 0))
+        .collect()
+}
+
+/// The attributes of each vertex of one flat cell over the whole picture.
+pub fn square(pipeline: &Pipeline) -> (Mode, Vec<Vec<Texel>>) {
+    let ((mode, mut corners), roles) = (cell_corners(pipeline), roles(pipeline));
+    if roles.is_empty() && mode == Mode::Triangles {
+        corners.truncate(3);
+    }
+    let vertex = |corner: usize| {
+        roles.iter().map(|&role| value(role, CORNERS[corner].map(|at| at as f32), false)).collect()
+    };
+    (mode, corners.into_iter().map(vertex).collect())
+}
+
+/// Fills the vertex buffer. A shader with no attributes makes its own positions, most often of one large triangle.
+pub fn draw(pipeline: &Pipeline, resources: &mut Resources) -> Draw {
+    let (mode, corners) = cell_corners(pipeline);
+    let roles = roles(pipeline);
+    let mut attributes = pipeline.attributes.iter().zip(&roles);
+    let is_solid =
+        attributes.any(|(attribute, role)| *role == Role::Position && attribute.components > 2);
+    let layout = &pipeline.layout;
+    let mut members = layout
+        .bindings
+        .iter()
+        .flat_map(|binding| &binding.buffer.members)
+        .chain(&layout.push_constants.members);
+    let is_dome =
+        is_solid && (roles.contains(&Role::Normal) || members.any(|member| member.columns > 2));
+    let cells = match mode {
+        _ if roles.is_empty() => 1,
+        Mode::Patches => PATCH_CELLS,
+        Mode::Triangles if !is_dome => 1,
+        _ => DOME_CELLS,
+    };
+    let count = if roles.is_empty() && mode == Mode::Triangles {
+        3
+    } else {
+        cells * cells * corners.len() as u32
+    };
+    resources.vertex_buffer = pack_vertices(pipeline, count, |index, vertex| {
+        let (cell, corner) =
+            (vertex / corners.len() as u32, corners[vertex as usize % corners.len()]);
+        let place = [cell % cells + CORNERS[corner][0], cell / cells + CORNERS[corner][1]];
+        value(roles[index], place.map(|at| at as f32 / cells as f32), is_dome)
+    });
+    Draw::new(
+        mode,
+        0..count,
+        pipeline.state.patch_control_points.unwrap_or(3).into(),
+        pipeline.is_last_vertex_provoking(),
+    )
+}
