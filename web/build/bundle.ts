@@ -18,7 +18,8 @@ for (const path of packed.map((name) => join(site, `${name}_bg.wasm`))) {
 }
 
 const options = { bundle: true, minify: true, format: "esm", target: "es2022", outdir: site } as const;
-await build({ ...options, entryPoints: ["glue/main.ts", "glue/host.ts", "glue/worker.ts"], splitting: true, define: { PACKED: JSON.stringify(packed) } });
+const settings = { PACKED: JSON.stringify(packed), RELOADS: JSON.stringify("SHADERSCOPE_RELOADS" in process.env) };
+await build({ ...options, entryPoints: ["glue/main.ts", "glue/host.ts", "glue/worker.ts"], splitting: true, define: settings });
 await build({ ...options, entryPoints: ["../assets/styles/page.css"] });
 
 const files = readdirSync(site, { withFileTypes: true })

@@ -2,9 +2,23 @@
 
 import { loadModule } from "./modules.ts";
 
+/** The build sets this under `cargo xtask serve`. */
+declare const RELOADS: boolean;
+const RELOAD_CHECK_MS = 1000;
+
 interface Bindings {
   default(options: { module_or_path: WebAssembly.Module }): Promise<unknown>;
 }
+
+/** Trunk's own reloading needs an inline script, which the security policy forbids. */
+async function reloadIfRebuilt(): Promise<void> {
+  const release = import.meta.url.split("/").at(-2) ?? "";
+  const response = await fetch("./", { cache: "no-store" });
+  if (response.ok && !(await response.text()).includes(release)) location.reload();
+}
+
+// The server may have been stopped, or be between two builds.
+if (RELOADS) setInterval(() => void reloadIfRebuilt().catch(() => undefined), RELOAD_CHECK_MS);
 
 const page = Promise.all([import(new URL("page.js", import.meta.url).href) as Promise<Bindings>, loadModule("page")]);
 void loadModule("compiler").catch(() => {

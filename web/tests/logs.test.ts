@@ -1,8 +1,8 @@
 // Logs in the form that Mesa writes them.
 
 import assert from "node:assert/strict";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { ROOT, sees } from "./harness.ts";
 import { FAULTY_LOG, LOG, LONGER_LOG, R600_LOG } from "./sample-log.ts";
 import { visit } from "./suite.ts";
@@ -93,28 +93,25 @@ visit("hazards and missing waits are listed, lead to their lines, and are marked
   assert.equal(await marked.count(), 0);
 });
 
-const REAL_LOGS = join(ROOT, "../shared/corpus/mesa-dumps");
+const REAL_LOGS = join(ROOT, "tests/mesa-logs");
 
-if (existsSync(REAL_LOGS)) {
-  visit("every real log opens with all its shaders", async (user) => {
-    const names = readdirSync(REAL_LOGS, { recursive: true, encoding: "utf8" }).filter((name) => /\.(log|txt)$/.test(name));
-    assert.ok(names.length > 0);
-    for (const name of names) {
-      const text = readFileSync(join(REAL_LOGS, name), "utf8");
-      // Each shader ends in one piece of machine code, or in what the log has in its place.
-      const ends = ["\ndisasm:", "\nbytecode ", "*** SHADER STATS", "Shader after scheduling"];
-      const expected = Math.max(...ends.map((end) => text.split(end).length - 1));
-      await user.drop(basename(name), text);
-      const log = user.pane("log");
-      await sees(log.locator(".head"), basename(name));
-      await log.locator(".row").first().waitFor();
-      for (const box of await log.getByLabel("List the driver's own").all()) await box.check();
-      assert.equal(await log.getByLabel("Shader", { exact: true }).locator("option").count(), expected, name);
-      await user.press(log, "Unload");
-    }
-  });
-}
-
+visit("every real log opens with all its shaders", async (user) => {
+  const names = readdirSync(REAL_LOGS).filter((name) => name.endsWith(".log"));
+  assert.ok(names.length > 0);
+  for (const name of names) {
+    const text = readFileSync(join(REAL_LOGS, name), "utf8");
+    // Each shader ends in one piece of machine code, or in what the log has in its place.
+    const ends = ["\ndisasm:", "\nbytecode ", "*** SHADER STATS", "Shader after scheduling"];
+    const expected = Math.max(...ends.map((end) => text.split(end).length - 1));
+    await user.drop(name, text);
+    const log = user.pane("log");
+    await sees(log.locator(".head"), name);
+    await log.locator(".row").first().waitFor();
+    for (const box of await log.getByLabel("List the driver's own").all()) await box.check();
+    assert.equal(await log.getByLabel("Shader", { exact: true }).locator("option").count(), expected, name);
+    await user.press(log, "Unload");
+  }
+});
 visit("a log pasted into the editor opens as a log, and leaves the source alone", async (user) => {
   await user.paste(LOG);
   await sees(user.pane("log"), "fsqrt");

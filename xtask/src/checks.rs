@@ -9,9 +9,6 @@ use crate::tools::{WASM_TARGET, npm, wasm_shell};
 /// The crates that run in a browser. Between them they link every crate under compiler/ but the CLI.
 const WASM_CRATES: [&str; 3] = ["shaderscope-page", "shaderscope-worker", "shaderscope-js"];
 
-/// Kept with other people's shaders, outside the repository.
-const SCORE: &str = "../shared/tools/score";
-
 /// Every native command chooses the same crates, so that they resolve to the same features and are built once.
 fn native_crates() -> Vec<String> {
     ["--workspace".to_owned()]
@@ -67,18 +64,9 @@ pub fn bench(shell: &Shell) -> Result<()> {
     site::dist(shell, Profile::Release)?;
     site::package(shell, Profile::Release)?;
     let outcomes = [
-        against_radv(shell),
         cmd!(shell, "target/release/examples/scaling").run().map_err(Into::into),
         cmd!(shell, "target/release/examples/refusals").run().map_err(Into::into),
         npm(shell, &["run", "--silent", "bench"]),
     ];
     outcomes.into_iter().collect()
-}
-
-fn against_radv(shell: &Shell) -> Result<()> {
-    if !shell.path_exists(SCORE) {
-        println!("The time against RADV's needs the corpus and {SCORE}; see docs/measurements.md");
-        return Ok(());
-    }
-    Ok(cmd!(shell, "{SCORE} speed --bar 0.5").run()?)
 }

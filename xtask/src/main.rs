@@ -3,6 +3,7 @@
 //! Each needs only Rust and Node, and installs what else is missing.
 
 mod checks;
+mod mesa;
 mod site;
 mod tools;
 
@@ -16,12 +17,14 @@ use site::Profile;
 const USAGE: &str = "\
 Usage: cargo xtask COMMAND
 
-  serve [--dev]    build the page and serve it on http://127.0.0.1:8080 (--dev: builds sooner, runs slower)
-  dist [--dev]     write the site to dist/
+  serve            build the page, serve it on http://127.0.0.1:8080, and reload it on a change
+  dist [--dev]     write the optimised site to dist/ (--dev: builds sooner, runs slower)
   package [--dev]  write the npm package to target/package/
   test [SUITE]     run all tests, or one suite: native, wasm or browser
   lint             run rustfmt, clippy (native and wasm32), tsc and eslint
   bench            measure the speed of the compiler and the page, and the page's size
+  measure FOLDER   compare the compiler with Mesa and LLVM on a folder of shaders
+  mesa-logs        have Mesa write the logs in tests/mesa-logs afresh
 ";
 
 fn main() -> Result<()> {
@@ -30,8 +33,7 @@ fn main() -> Result<()> {
 
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        ["serve"] => site::serve(&shell, Profile::Release),
-        ["serve", "--dev"] => site::serve(&shell, Profile::Dev),
+        ["serve"] => site::serve(&shell),
         ["dist"] => site::dist(&shell, Profile::Release),
         ["dist", "--dev"] => site::dist(&shell, Profile::Dev),
         ["package"] => site::package(&shell, Profile::Release),
@@ -44,6 +46,8 @@ fn main() -> Result<()> {
         ["test", "browser"] => checks::browser(&shell),
         ["lint"] => checks::lint(&shell),
         ["bench"] => checks::bench(&shell),
+        ["measure", folder] => mesa::measure(&shell, &std::path::absolute(folder)?),
+        ["mesa-logs"] => mesa::make_logs(&shell),
         [] | ["help" | "--help" | "-h"] => {
             print!("{USAGE}");
             Ok(())

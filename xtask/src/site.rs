@@ -27,10 +27,11 @@ impl Profile {
     }
 }
 
-pub fn serve(shell: &Shell, profile: Profile) -> Result<()> {
-    let flag = profile.trunk_flag();
+pub fn serve(shell: &Shell) -> Result<()> {
     let wasm = wasm_shell(shell)?;
-    Ok(cmd!(wasm, "trunk serve {flag...}").run()?)
+    // web/build/bundle.ts then makes the page watch for a new build.
+    wasm.set_var("SHADERSCOPE_RELOADS", "1");
+    Ok(cmd!(wasm, "trunk serve --cargo-profile web-serve").run()?)
 }
 
 pub fn dist(shell: &Shell, profile: Profile) -> Result<()> {

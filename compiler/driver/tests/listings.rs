@@ -27,8 +27,7 @@ fn listings(source: &Source, target: Target, wanted: &[(IrKind, Option<&str>)]) 
 }
 
 fn files(folder: &str) -> Vec<Source> {
-    let entries =
-        Path::new(env!("CARGO_MANIFEST_DIR")).join(folder).read_dir().into_iter().flatten();
+    let entries = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder).read_dir().unwrap();
     let read = |entry: std::fs::DirEntry| {
         Some(Source::text(entry.file_name().to_str()?, std::fs::read_to_string(entry.path()).ok()?))
     };
@@ -100,14 +99,8 @@ fn every_opcode_and_block_kind_in_a_listing_has_a_tooltip() {
 
 #[test]
 fn every_opcode_and_block_kind_in_the_real_logs_has_a_tooltip() {
-    let folders = ["radv", "unfiltered", "r600", "r600/cypress", "r600/cayman", "r600/rv770"];
-    let logs: Vec<_> = folders
-        .iter()
-        .flat_map(|name| files(&format!("../../../shared/corpus/mesa-dumps/{name}")))
-        .collect();
-    if logs.is_empty() {
-        return eprintln!("skipped: there are no real logs");
-    }
+    let logs = files("../../tests/mesa-logs");
+    assert!(!logs.is_empty());
     let mut missing = BTreeSet::new();
     for log in logs {
         let shaderscope::Content::Text(text) = log.content else { continue };

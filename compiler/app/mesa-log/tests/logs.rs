@@ -141,19 +141,14 @@ fn a_step_or_an_excerpt_reads_alone_and_source_code_does_not() {
 /// Each shader in a real log ends in one piece of machine code, so counting those says how many there must be.
 #[test]
 fn real_logs_give_all_their_shaders() {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../../shared/corpus/mesa-dumps");
-    for folder in ["radv", "unfiltered", "r600", "r600/cypress", "r600/cayman", "r600/rv770"] {
-        let Ok(entries) = root.join(folder).read_dir() else {
-            return eprintln!("skipped: there are no real logs");
-        };
-        for path in entries
-            .map(|entry| entry.unwrap().path())
-            .filter(|path| path.extension().is_some_and(|it| it != "shader_test"))
-        {
-            let text = std::fs::read_to_string(&path).unwrap();
-            let ends = ["\ndisasm:", "\nbytecode ", "*** SHADER STATS", "Shader after scheduling"];
-            let expected = ends.map(|end| text.matches(end).count()).into_iter().max().unwrap();
-            assert_eq!(read(&text).unwrap().shaders.len(), expected, "{path:?}");
-        }
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../tests/mesa-logs");
+    let mut paths: Vec<_> = folder.read_dir().unwrap().map(|it| it.unwrap().path()).collect();
+    paths.retain(|path| path.is_file());
+    assert!(!paths.is_empty());
+    for path in paths {
+        let text = std::fs::read_to_string(&path).unwrap();
+        let ends = ["\ndisasm:", "\nbytecode ", "*** SHADER STATS", "Shader after scheduling"];
+        let expected = ends.map(|end| text.matches(end).count()).into_iter().max().unwrap();
+        assert_eq!(read(&text).unwrap().shaders.len(), expected, "{path:?}");
     }
 }

@@ -1,0 +1,171 @@
+//! The headline figures: Shaderscope beside Mesa and LLVM, on a folder of shaders.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use rayon::prelude::*;
+
+use crate::gallium::{self, Piglit, R600_CHIPS};
+use crate::pipelines::{self, Executable};
+use crate::radv::{self, CHIPS};
+
+const TIMED_CHIP: (&str, &str) = CHIPS[2];
+const TIMED_REPEATS: u32 = 5;
+
+pub fn print(shaderscope: &Path, folder: &Path) -> Result<()> {
+    let files = pipelines::files_in(folder)?;
+    let scratch = tempfile::tempdir()?;
+    let mut pipelines = Vec::new();
+    for (index, sources) in pipelines::find(&files).iter().enumerate() {
+        match pipelines::as_spirv(shaderscope, sources, &scratch.path().join(index.to_string())) {
+            Ok(modules) => pipelines.push(modules),
+            Err(error) => eprintln!("{} is left out: {error}", sources[0].display()),
+        }
+    }
+    let is_test = |file: &PathBuf| file.extension().is_some_and(|it| it == "shader_test");
+    let tests: Vec<PathBuf> = files.into_iter().filter(is_test).collect();
+    ensure!(!pipelines.is_empty() || !tests.is_empty(), "{} has no shaders", folder.display());
+
+    if !pipelines.is_empty() {
+        print_against_radv(shaderscope, &pipelines)?;
+        print_speed(shaderscope, &pipelines);
+    }
+    if !tests.is_empty() {
+        print_tests(shaderscope, &tests)?;
+        print_against_r600(shaderscope, &tests)?;
+    }
+    Ok(())
+}
+
+fn geometric_mean(ratios: impl ExactSizeIterator<Item = f64>) -> f64 {
+    let count = ratios.len() as f64;
+    (ratios.map(f64::ln).sum::<f64>() / count).exp()
+}
+
+/// One pipeline on one chip. The ratios are ours over RADV's.
+struct Comparison {
+    instructions: f64,
+    vgprs: f64,
+    llvm_agrees: bool,
+    lint_passes_radv: bool,
+}
+
+fn print_against_radv(shaderscope: &Path, pipelines: &[Vec<PathBuf>]) -> Result<()> {
+    let llvm_mc = ["llvm-mc-19", "llvm-mc"].into_iter().find_map(|name| which::which(name).ok());
+    let llvm_mc = llvm_mc.context("llvm-mc is not on PATH")?.canonicalize()?;
+    println!(
+        "| Chip | Both compile | `llvm-mc` agrees | `lint` passes RADV | Instructions | VGPRs |"
+    );
+    println!("|---|---|---|---|---|---|");
+    for chip in CHIPS {
+        let compare = |files: &Vec<PathBuf>| {
+            let comparison = compare(shaderscope, &llvm_mc, files, chip);
+            comparison.inspect_err(|error| eprintln!("{}: {error}", files[0].display())).ok()
+        };
+        let all: Vec<Comparison> = pipelines.par_iter().filter_map(compare).collect();
+        ensure!(!all.is_empty(), "nothing could be compared on {}", chip.0);
+        println!(
+            "| {} | {}/{} | {} | {} | {:.2} | {:.2} |",
+            chip.0,
+            all.len(),
+            pipelines.len(),
+            all.iter().filter(|it| it.llvm_agrees).count(),
+            all.iter().filter(|it| it.lint_passes_radv).count(),
+            geometric_mean(all.iter().map(|it| it.instructions)),
+            geometric_mean(all.iter().map(|it| it.vgprs)),
+        );
+    }
+    Ok(())
+}
+
+fn compare(
+    shaderscope: &Path,
+    llvm_mc: &Path,
+    files: &[PathBuf],
+    (chip, family): (&str, &str),
+) -> Result<Comparison> {
+    let ours = pipelines::compile(shaderscope, files, chip, 1)?.executables;
+    let theirs = radv::compile(files, family, "shaders", 0)?;
+    let instructions: u64 = ours.iter().map(|it| it.stats["instructions"]).sum();
+    let vgprs = ours.iter().map(|it| it.stats["vgprs"]).max().unwrap_or(0);
+
+    let scratch = tempfile::tempdir()?;
+    let mut llvm_agrees = true;
+    for executable in &ours {
+        llvm_agrees &= assemble(llvm_mc, executable, chip, scratch.path())? == executable.code;
+    }
+    let log = scratch.path().join("radv.log");
+    fs::write(&log, &theirs.log)?;
+    let lint = Command::new(shaderscope).arg("lint").arg(log).args(["--target", chip]).output()?;
+    Ok(Comparison {
+        instructions: instructions as f64 / theirs.instructions as f64,
+        vgprs: vgprs as f64 / theirs.vgprs as f64,
+        llvm_agrees,
+        lint_passes_radv: lint.status.success(),
+    })
+}
+
+/// What LLVM makes of our assembly, in hexadecimal. Empty if it refuses it.
+fn assemble(llvm_mc: &Path, executable: &Executable, chip: &str, folder: &Path) -> Result<String> {
+    let [text, object, code] = ["code.s", "code.o", "code.bin"].map(|name| folder.join(name));
+    fs::write(&text, &executable.asm)?;
+    let assembled = Command::new(llvm_mc)
+        .args(["-triple=amdgcn--", "-mattr=+wavefrontsize64", "-filetype=obj"])
+        .arg(format!("-mcpu={chip}"))
+        .arg(text)
+        .arg("-o")
+        .arg(&object)
+        .status()?;
+    if !assembled.success() {
+        return Ok(String::new());
+    }
+    let mut objcopy = Command::new(llvm_mc.with_file_name("llvm-objcopy"));
+    objcopy.args(["-O", "binary", "--only-section=.text"]).arg(object).arg(&code).status()?;
+    Ok(hex::encode(fs::read(code)?))
+}
+
+/// One pipeline at a time, and the two compilers in turn, so that both see the same machine.
+fn print_speed(shaderscope: &Path, pipelines: &[Vec<PathBuf>]) {
+    let (chip, family) = TIMED_CHIP;
+    let ratio = |files: &Vec<PathBuf>| {
+        let ours = pipelines::compile(shaderscope, files, chip, TIMED_REPEATS).ok()?;
+        let theirs = radv::compile(files, family, "", TIMED_REPEATS).ok()?;
+        Some(ours.compile_ms / theirs.milliseconds)
+    };
+    let ratios: Vec<f64> = pipelines.iter().filter_map(ratio).collect();
+    println!("\nCompile time over RADV's, on {chip}: {:.2}\n", geometric_mean(ratios.into_iter()));
+}
+
+fn print_tests(shaderscope: &Path, tests: &[PathBuf]) -> Result<()> {
+    println!("| Target | Pass | Fail | Skipped |\n|---|---|---|---|");
+    for target in ["nir"].into_iter().chain(CHIPS.map(|(chip, _)| chip)).chain(R600_CHIPS) {
+        let mut command = Command::new(shaderscope);
+        let output = command.arg("test").args(tests).args(["--target", target]).output()?;
+        let results = String::from_utf8_lossy(&output.stdout);
+        let count = |word: &str| results.lines().filter(|line| line.starts_with(word)).count();
+        println!("| {target} | {} | {} | {} |", count("pass "), count("fail "), count("skip "));
+    }
+    Ok(())
+}
+
+fn print_against_r600(shaderscope: &Path, tests: &[PathBuf]) -> Result<()> {
+    let piglit = Piglit::find().context("the comparison with r600 is left out")?;
+    println!("\n| Chip | Both compile | ALU groups |\n|---|---|---|");
+    for chip in R600_CHIPS {
+        let ratio = |test: &PathBuf| {
+            let ours = pipelines::compile(shaderscope, std::slice::from_ref(test), chip, 1).ok()?;
+            let theirs = gallium::alu_groups(&piglit.r600_log(test, chip, false).ok()?)?;
+            // Mesa's log has no counterpart of the programs that the driver adds.
+            let is_added = |it: &Executable| matches!(&*it.stages[0], "fetch" | "gs_copy");
+            let stages = ours.executables.iter().filter(|it| !is_added(it));
+            let groups: u64 = stages.map(|it| it.stats["alu_groups"]).sum();
+            // One more on each side, since a test may need no group at all.
+            Some((groups + 1) as f64 / (theirs + 1) as f64)
+        };
+        let ratios: Vec<f64> = tests.par_iter().filter_map(ratio).collect();
+        println!("| {chip} | {} | {:.2} |", ratios.len(), geometric_mean(ratios.into_iter()));
+    }
+    Ok(())
+}
