@@ -200,7 +200,7 @@ visit("an instruction names what kept it out of the group before", async (user) 
 visit("the register pane shows demand and occupancy, and what is live at the peak", async (user) => {
   await user.choose("Examples", "Register pressure");
   const registers = user.pane("registers");
-  await sees(registers, /Before scheduling\d+ VGPRs.*After scheduling\d+ VGPRs.*Allocated\d+ vgprs.*Occupancy is \d+ of.*With \d+ fewer VGPRs/s);
+  await sees(registers, /Before scheduling\d+ VGPRs.*After scheduling\d+ VGPRs.*Allocated\d+ vgprs.*WavesOccupancy is \d+ of.*With \d+ fewer VGPRs/s);
   await sees(user.pane("source").locator(".cm-pressure span"), /\d\d/);
   await user.press(registers, "Go to the peak");
   const [, demand] = /After scheduling(\d+ VGPRs)/.exec((await registers.textContent()) ?? "") ?? [];

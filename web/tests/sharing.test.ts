@@ -15,11 +15,14 @@ visitInBoth("what no pane shows stays out of links and bug reports, and Share li
   await user.press(user.pane("log"), "Show beside our output");
   await sees((await user.menu("Share")).locator("ul"), /source of lit\.frag.*whole log private\.log.*pinned variant/s);
   await user.page.keyboard.press("Escape");
+  const report = String(await user.download(() => user.choose("Export", "Bug report")));
+  await user.press(user.pane("source"), "Maximise");
+  const covered = await user.share();
+  await user.press(user.pane("source"), "Maximise");
 
   await user.press(user.pane("log"), "Close the pane");
   await user.pick(user.pane("isa"), "View", "Text");
-  const report = String(await user.download(() => user.choose("Export", "Bug report")));
-  for (const link of [await user.share(), report]) {
+  for (const link of [await user.share(), report, covered]) {
     assert.match(jsonOf(link), /in view/);
     assert.doesNotMatch(jsonOf(link), /secret|private|fsqrt/);
   }
@@ -41,10 +44,10 @@ visitInBoth("the reader sees the selected lines and the note, and the address ba
   const clipboard = () => user.page.evaluate<string>("navigator.clipboard.readText()");
   await until(async () => (await clipboard()).includes("#v1.") && jsonOf(await clipboard()).includes("Late note"));
   const link = await clipboard();
-  assert.equal(await user.page.evaluate("location.href"), link);
+  await until(async () => (await user.page.evaluate("location.href")) === link);
   await user.page.keyboard.press("Escape");
   await user.pick(user.pane("aco"), "View", "Graph");
-  assert.equal(await user.page.evaluate("location.href"), user.home);
+  await until(async () => (await user.page.evaluate("location.href")) === user.home);
 
   const reader = await arrive();
   await reader.go(link);

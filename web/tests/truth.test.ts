@@ -16,6 +16,16 @@ function open(user: Visitor, name: string, text: string, ...panes: (string | obj
 
 const away = { isOnPage: false };
 
+visitInBoth("a diff of lowered code tells the parts of a vector apart", async (user) => {
+  const inputs = "layout(location = 0) in vec2 p; layout(binding = 0) uniform sampler2D image; layout(binding = 1) uniform U { vec4 u, w; };";
+  await open(user, "a.frag", fragment(inputs, "0"), [{ kind: "aco", presentation: "diff", baseline: "previous_edit" }]);
+  for (const [before, after] of [["u - w", "w - u"], ["texture(image, p) * u", "texture(image, p) * u.wzyx"], ["texture(image, p)", "texture(image, p).bgra"]] as const) {
+    await user.write(fragment(inputs, before));
+    await user.write(fragment(inputs, after));
+    assert.doesNotMatch(await user.pane("aco").locator(".comparison").innerText(), /No change/, after);
+  }
+}, away);
+
 visitInBoth("a diff sees operands that swap, and says when it has nothing to compare with", async (user) => {
   const inputs = "layout(location = 0) in vec4 a; layout(push_constant) uniform P { vec2 p; };";
   await open(user, "a.frag", fragment(inputs, "a.x * p.x + p.y"), [{ kind: "isa", presentation: "diff", baseline: "previous_edit" }]);
@@ -59,7 +69,7 @@ visitInBoth("the register pane's figures agree with each other, and its names wi
   assert.equal(number(/(\d+) waves/, figures), waves);
   assert.ok(number(/(\d+) sgprs/, figures) < 100);
   // A SIMD of gfx1030 has 512 VGPRs for each lane of a wave64, and hands them out eight at a time.
-  assert.equal(number(/(\d+) vgprs/, figures) - number(/With (\d+) fewer/, text), Math.floor(512 / (waves + 1) / 8) * 8);
+  assert.equal(number(/After scheduling\s*(\d+) VGPRs/, text) - number(/With (\d+) fewer/, text), Math.floor(512 / (waves + 1) / 8) * 8);
 
   for (let press = 0; press < 2; press++) await user.press(registers, "Go to the peak");
   await isa.locator(".row.selected").waitFor();

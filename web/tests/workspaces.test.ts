@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { ROOT, sees, until, type Visitor } from "./harness.ts";
 import { LOG } from "./sample-log.ts";
 import { visitInBoth } from "./suite.ts";
-import { jsonOf, linkTo, marked, source } from "./wire.ts";
+import { columns, jsonOf, linkTo, marked, source } from "./wire.ts";
 
 async function kept(user: Visitor, count: number): Promise<string[]> {
   const names = (await user.menu("Open")).locator("[data-workspace] .item");
@@ -204,10 +204,13 @@ visitInBoth(
     await user.write(marked(""));
     await sees(user.page.locator(".unsaved"), "storage is blocked");
     await user.page.evaluate("writes.length = 0");
-    await user.page.keyboard.type("typed one key at a time", { delay: 30 });
+    await user.page.keyboard.type("typed one key ".repeat(6) + "at a time", { delay: 30 });
+    await (await user.menu("Share")).getByLabel("Note").pressSequentially("a note ".repeat(6));
+    await user.page.keyboard.press("Escape");
     await until(() => user.page.evaluate("JSON.stringify(history.state).includes('at a time')"));
     const writes = await user.page.evaluate<number[]>("writes");
-    assert.ok(writes.every((time, index) => index === 0 || time - (writes[index - 1] ?? 0) > 300), String(writes));
+    const afterBurst = writes.slice(15);
+    assert.ok(afterBurst.every((time, index) => index === 0 || time - (afterBurst[index - 1] ?? 0) > 300), String(writes));
     await user.reload();
     assert.match(String(await user.download(() => user.press(user.pane("source"), "Copy"))), /at a time/);
     await sees(await user.menu("Share"), "refused the clipboard");
@@ -231,4 +234,51 @@ visitInBoth("a log is stored once, however much is typed beside it, and unloadin
   await user.press(user.pane("log"), "Unload");
   await user.press(user.page.locator(".notice"), "Undo");
   await sees(user.pane("log"), "fsqrt");
+});
+
+visitInBoth("storage that fails for one load is named, and the next load has the work", async (user) => {
+  await user.write(marked("kept"));
+  await kept(user, 1);
+  await user.page.addInitScript(`if (!sessionStorage.hasFailed) IDBFactory.prototype.open = () => { sessionStorage.hasFailed = true; throw new Error("down"); }`);
+  await user.reload();
+  await sees(user.page.locator(".notice"), "did not answer");
+  await sees(user.page.locator(".workspace-name"), "An example");
+  await user.reload();
+  await sees(user.pane("source"), "kept");
+});
+
+visitInBoth("a copy that another tab forced takes its undo history along, and the preview's time is no edit", async (user) => {
+  await user.write(marked("original") + "\nuniform float iTime;\n");
+  await user.choose("Panes", "Preview");
+  await kept(user, 1);
+  const other = await user.openTab();
+  await other.go();
+  await other.write(marked("copy"));
+  await sees(other.page.locator(".workspace-name"), "My draft (2)");
+  await user.page.close();
+  await reopen(other, "My draft");
+  await other.pane("source").locator(".cm-content").press("ControlOrMeta+z");
+  await other.pane("source").locator(".cm-content").press("ControlOrMeta+y");
+  await other.settle();
+  assert.match(await other.copy("source"), /original/);
+
+  await other.choose("Examples", "Ray marcher");
+  await other.enter(other.pane("preview"), "Time in seconds", "2");
+  await other.reload();
+  assert.equal(await other.pane("preview").getByLabel("Time in seconds").inputValue(), "2");
+  await kept(other, 2);
+});
+
+visitInBoth("a lesson's example offers the student's text back, and Escape cancels a rename", async (user) => {
+  await user.go(linkTo(user.home, { sources: [source("a.frag", marked("mine"))], lesson: { markdown: "[Go](#example=flat)" }, view: { columns: columns(["lesson"], ["source"]) } }));
+  await user.pane("lesson").getByText("Go", { exact: true }).click();
+  await user.press(user.page.locator(".notice"), "Undo");
+  await sees(user.pane("source"), "mine");
+
+  const [name] = await kept(user, 1);
+  await (await user.menu("Open")).getByLabel("Rename this workspace").click();
+  await user.page.getByLabel("New name").pressSequentially("oops");
+  await user.page.keyboard.press("Escape");
+  await user.reload();
+  assert.deepEqual(await kept(user, 1), [name]);
 });

@@ -4,6 +4,9 @@
 import type { Draft } from "./database.ts";
 
 /** Safari allows 100 changes of the history in 30 seconds, and other browsers not many more. */
+const WINDOW_MS = 30_000;
+/** So this many are made at once, and further ones with a gap between them. */
+const BURST = 15;
 const LEAST_GAP_MS = 400;
 
 interface State {
@@ -11,8 +14,9 @@ interface State {
   unsaved?: Draft;
 }
 
-let lastWrite = -Infinity;
-let waiting: { state: State; timer: number } | undefined;
+/** When the latest changes were made. */
+let writes: number[] = [];
+let waiting: { state: State; address: string; timer: number } | undefined;
 
 export function state(): State | undefined {
   const found = history.state as State | string | null;
@@ -24,9 +28,18 @@ export function home(): string {
   return location.href.split("#")[0] ?? "";
 }
 
-export function replace(next: State, address = location.href): void {
+/** The address as it is, or as it is about to be. */
+function intended(): string {
+  return waiting && waiting.state.id === state()?.id ? waiting.address : location.href;
+}
+
+export function hasLink(): boolean {
+  return intended().includes("#");
+}
+
+export function replace(next: State, address = intended()): void {
   forgetWaiting();
-  lastWrite = performance.now();
+  writes = [...writes, performance.now()].slice(-BURST);
   try {
     history.replaceState(next, "", address);
   } catch {
@@ -36,19 +49,25 @@ export function replace(next: State, address = location.href): void {
 
 export function push(id: string): void {
   hurry();
-  history.pushState({ id } satisfies State, "", home());
+  try {
+    history.pushState({ id } satisfies State, "", home());
+  } catch {
+    // It is over the browser's limit on rate. Open still lists the workspace, once it has been changed.
+  }
 }
 
 /** Like `replace`, but no more often than browsers allow. */
-export function replaceSoon(next: State): void {
-  const delay = lastWrite + LEAST_GAP_MS - performance.now();
-  if (delay <= 0) return replace(next);
-  waiting = { state: next, timer: waiting?.timer ?? window.setTimeout(hurry, delay) };
+export function replaceSoon(next: State, address = intended()): void {
+  const now = performance.now();
+  const isBusy = writes.filter((time) => now - time < WINDOW_MS).length >= BURST;
+  const delay = isBusy ? (writes.at(-1) ?? 0) + LEAST_GAP_MS - now : 0;
+  if (delay <= 0) return replace(next, address);
+  waiting = { state: next, address, timer: waiting?.timer ?? window.setTimeout(hurry, delay) };
 }
 
 export function hurry(): void {
   // The user may have gone to another entry meanwhile.
-  if (waiting && waiting.state.id === state()?.id) replace(waiting.state);
+  if (waiting && waiting.state.id === state()?.id) replace(waiting.state, waiting.address);
   forgetWaiting();
 }
 

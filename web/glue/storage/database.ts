@@ -155,6 +155,10 @@ export async function readLog(id: string): Promise<string | undefined> {
   return (await connect()).get("logs", id);
 }
 
+export async function hasLog(id: string): Promise<boolean> {
+  return (await (await connect()).getKey("logs", id)) !== undefined;
+}
+
 export async function readVersions(id: string): Promise<Version[]> {
   return (await connect()).getAll("versions", versionsUpTo(id));
 }

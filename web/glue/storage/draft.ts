@@ -18,6 +18,12 @@ export function sourcesOf(work = "{}"): [string, string][] {
   return sources.map(({ name = "", content }) => [name, content?.text ?? ""]);
 }
 
+/** What the user wrote besides the sources. */
+export function wordsOf(work = "{}"): { lesson?: string; note?: string } {
+  const { lesson, note } = JSON.parse(work) as { lesson?: { markdown?: string } | null; note?: string };
+  return { lesson: lesson?.markdown, note };
+}
+
 export function create(known: Partial<Entry> & Pick<Entry, "name" | "summary">, { work, view, log }: Parts): Draft {
   const writer = newId();
   const time = Date.now();

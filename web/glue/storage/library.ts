@@ -26,33 +26,44 @@ function orNothing<Value>(reading: Promise<Value>): Promise<Value | undefined> {
   return reading.catch(() => undefined);
 }
 
+/** The work that the present history entry stands for could not be read. */
+let hasResumeFailed = false;
+
 async function found(draft: Draft, version = draft.present): Promise<Found> {
   const { work, logId } = version;
-  const log = logId === undefined ? undefined : (draft.logs[logId] ?? (await orNothing(database.readLog(logId))));
+  const log = logId === undefined ? undefined : (draft.logs[logId] ?? (await database.readLog(logId)));
   return { id: draft.entry.id, draft, work, view: draft.entry.view, log };
 }
 
-export async function find(id: string): Promise<Found | undefined> {
+/** Gives `null` if storage fails, which is not the same as having nothing. */
+export async function find(id: string): Promise<Found | undefined | null> {
   await outbox.flush();
-  const draft = outbox.unsaved.get(id) ?? (await orNothing(database.read(id)));
-  return draft && found(draft);
+  try {
+    const draft = outbox.unsaved.get(id) ?? (await database.read(id));
+    return draft && (await found(draft));
+  } catch {
+    return null;
+  }
 }
 
 /** The workspace of the present history entry. At the bare address, the one of their own that the user edited last. */
-export async function resume(): Promise<Found | undefined> {
+export async function resume(): Promise<Found | undefined | null> {
   const state = address.state();
   const waiting = state && outbox.unsaved.get(state.id);
   if (state?.unsaved && (waiting?.entry.stamp.count ?? -1) < state.unsaved.entry.stamp.count) outbox.send(state.unsaved);
   const known = state && (await find(state.id));
-  if (known || location.hash) return known;
+  hasResumeFailed = known === null;
+  if (known !== undefined || location.hash) return known;
+
   const own = (await entries()).filter((entry) => entry.edited && !entry.deleted && !entry.isFromLink);
   const last = own.sort((a, b) => (b.edited ?? 0) - (a.edited ?? 0))[0];
-  return last && find(last.id);
+  if (last) return find(last.id);
+  return database.connect().then(() => undefined, () => null);
 }
 
 /** The page gives its own JSON of what it read, so that the next change is told from that. */
-export function enter({ draft }: Found, work: string, view: string, isNewEntry: boolean): void {
-  session.enter({ ...draft, entry: { ...draft.entry, view }, present: { ...draft.present, work } }, isNewEntry);
+export function enter({ draft, log }: Found, work: string, view: string, isNewEntry: boolean): void {
+  session.enter({ ...draft, entry: { ...draft.entry, view }, present: { ...draft.present, work } }, log, isNewEntry ? "new" : "present");
 }
 
 export type Origin = "example" | "link" | "own";
@@ -63,7 +74,8 @@ export function begin(name: string, summary: string, origin: Origin, parts: stri
   const isOwn = origin === "own";
   const known = { name, summary, isListed: isOwn, edited: isOwn ? Date.now() : undefined, isFromLink: origin === "link" };
   const draft = drafts.create(known, { work, view, log });
-  session.enter(draft, isNewEntry);
+  const ownEntry = hasResumeFailed ? "once changed" : "present";
+  session.enter(draft, log, isNewEntry ? "new" : ownEntry);
   return draft.entry.id;
 }
 
@@ -87,6 +99,10 @@ function when(time: number): string {
   return new Date(time).toLocaleString(undefined, isToday ? { timeStyle: "medium" } : { dateStyle: "medium", timeStyle: "short" });
 }
 
+function firstLine(text = ""): string {
+  return text.trim().split("\n", 1)[0]?.slice(0, 100) || "none";
+}
+
 /** What tells a version from the next: its first line that differs, if it has the same files. */
 function hallmark(version: Version, next: Version | undefined): string {
   if (version.logId !== next?.logId) return `${version.summary}, ${version.logId ? "with its log" : "without a log"}`;
@@ -98,6 +114,9 @@ function hallmark(version: Version, next: Version | undefined): string {
     const line = text.slice(0, changedRange(text, laterText).from).split("\n").length;
     return `${name}:${line}  ${text.split("\n", line).at(-1)?.trim().slice(0, 100)}`;
   }
+  const [words, laterWords] = [version, next].map((either) => drafts.wordsOf(either?.work));
+  if (words?.lesson !== laterWords?.lesson) return `Lesson: ${firstLine(words?.lesson)}`;
+  if (words?.note !== laterWords?.note) return `Note: ${firstLine(words?.note)}`;
   return "The same text, with other settings";
 }
 
@@ -113,10 +132,10 @@ export async function list(): Promise<string> {
 }
 
 /** An earlier version of the open workspace. */
-export async function findVersion(number: number): Promise<Found | undefined> {
+export async function findVersion(number: number): Promise<Found | undefined | null> {
   const version = (await versions()).find((version) => version.number === number);
   const open = session.current();
-  return open && version && found(open, version);
+  return open && version && found(open, version).catch(() => null);
 }
 
 export function saveCopy(name: string): void {

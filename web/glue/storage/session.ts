@@ -3,7 +3,7 @@
 
 import { changedRange } from "../text.ts";
 import * as address from "./address.ts";
-import { type Draft, type Entry, type Version } from "./database.ts";
+import { type Draft, type Entry, hasLog, type Version } from "./database.ts";
 import * as drafts from "./draft.ts";
 import * as outbox from "./outbox.ts";
 
@@ -20,9 +20,14 @@ export interface Standing {
   failure?: outbox.Failure;
   /** Another tab has the workspace that this one was copied from just now. */
   hasSplit: boolean;
+  /** It was opened just now, although it is deleted. */
+  wasDeleted: boolean;
 }
 
 let open: Draft | undefined;
+let openLog: string | undefined;
+/** The history entry still names a workspace that could not be read, so that a reload tries that again. */
+let lacksEntry = false;
 /** When the present version was begun, or `undefined` if the next change is to begin another. */
 let versionBegun: number | undefined;
 /** Only one tab at a time writes a workspace. Any other gets a copy as soon as it changes something. */
@@ -37,11 +42,11 @@ export function watch(listener: (json: string) => void): void {
   report = listener;
 }
 
-function announce(hasSplit = false): void {
+function announce({ hasSplit = false, wasDeleted = false } = {}): void {
   if (!open) return;
   const isAtRisk = [...outbox.unsaved.values()].some(outbox.isUsersWork);
   const { id, name } = open.entry;
-  const standing: Standing = { id, name, failure: isAtRisk ? outbox.failure : undefined, hasSplit };
+  const standing: Standing = { id, name, failure: isAtRisk ? outbox.failure : undefined, hasSplit, wasDeleted };
   // Not from within a call that the page made.
   queueMicrotask(() => report(JSON.stringify(standing)));
 }
@@ -59,16 +64,18 @@ function claimFor(id: string, isNew: boolean): void {
   navigator.locks?.request(`shaderscope ${id}`, { signal: giveUp.signal }, hold).catch(() => (own.isGranted = true));
 }
 
-/** Makes a draft the open one. `isNewEntry` adds an entry to the tab's history, so that Back returns to the last. */
-export function enter(draft: Draft, isNewEntry: boolean): void {
+/** Makes a draft the open one, in an entry of the tab's history. From a new entry, Back returns to the last draft. */
+export function enter(draft: Draft, log: string | undefined, entry: "new" | "present" | "once changed"): void {
   const { id } = draft.entry;
   if (id !== open?.entry.id) claimFor(id, draft.base === undefined);
-  if (isNewEntry) address.push(id);
-  else address.replace({ id });
+  if (entry === "new") address.push(id);
+  if (entry === "present") address.replace({ id });
+  lacksEntry = entry === "once changed";
+  openLog = log;
   open = { ...draft, entry: { ...draft.entry, used: Date.now() } };
   versionBegun = undefined;
   save();
-  announce();
+  announce({ wasDeleted: draft.entry.deleted !== undefined });
 }
 
 function save(): void {
@@ -87,12 +94,12 @@ function holdInHistory(): void {
 /** A link in the address bar is no longer true once anything has changed. */
 function dropLink(): void {
   const state = address.state();
-  if (location.hash && state && state.id === open?.entry.id) address.replace(state, address.home());
+  if (address.hasLink() && state && state.id === open?.entry.id) address.replaceSoon(state, address.home());
 }
 
 export function showLink(link: string): void {
   const state = address.state();
-  if (state) address.replace(state, link);
+  if (state) address.replaceSoon(state, link);
 }
 
 function split(draft: Draft): Draft {
@@ -100,12 +107,14 @@ function split(draft: Draft): Draft {
   if (address.state()?.id === draft.entry.id) address.replace({ id: copy.entry.id });
   claimFor(copy.entry.id, true);
   open = copy;
-  announce(true);
+  announce({ hasSplit: true });
   return copy;
 }
 
 function change(changes: Partial<Version>, finish = (draft: Draft) => draft): void {
   if (!open) return;
+  if (lacksEntry) address.push(open.entry.id);
+  lacksEntry = false;
   if (!claim.isGranted) open = split(open);
   if (versionBegun === undefined || Date.now() - versionBegun > VERSION_MS) {
     open = drafts.withNewVersion(open);
@@ -129,6 +138,7 @@ export function keepWork(work: string, summary: string): void {
 }
 
 export function keepLog(log: string | undefined): void {
+  openLog = log;
   checkpoint();
   change({}, (draft) => drafts.withLog(draft, log));
 }
@@ -145,11 +155,19 @@ export function amended({ id, name, isListed }: Entry): void {
   announce();
 }
 
+/** Another tab may have erased the workspace. An edit writes its work again, but not the log that it had stored. */
+async function storeLogIfErased(): Promise<void> {
+  const logId = open?.present.logId;
+  if (logId === undefined || open?.logs[logId] !== undefined || (await hasLog(logId))) return;
+  if (open?.present.logId === logId) change({}, (draft) => drafts.withLog(draft, openLog));
+}
+
 outbox.listen({
   written(draft, entry) {
     if (open?.entry.id !== entry.id || open.writer !== draft.writer) return;
     open = drafts.afterWriting({ ...open, entry: { ...open.entry, name: entry.name } }, draft);
     if (outbox.unsaved.has(entry.id)) outbox.unsaved.set(entry.id, open);
+    if (draft.hasUnsavedWork) storeLogIfErased().catch(() => undefined);
   },
   conflict: (draft) => (open?.entry.id === draft.entry.id ? split(open) : undefined),
   settled() {

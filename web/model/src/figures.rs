@@ -22,7 +22,24 @@ pub fn shown(executable: &Executable) -> Stats {
         *stat = Stat { name: "waves".into(), value: stat.value / counted_as, about: about.into() };
     }
     stats.notes.retain(|note| !note.contains("max_waves"));
+    count_advice_from_the_peak(&mut stats);
     stats
+}
+
+/// The compiler counts the VGPRs that must go from those that it used. But the allocator spreads
+/// over all that cost no wave, so the author has only to lower the number that are live at once.
+fn count_advice_from_the_peak(stats: &mut Stats) -> Option<()> {
+    const ADVICE: &str = "vgprs_to_gain_a_wave";
+    let budget = stats.get("vgprs")? - stats.get(ADVICE)?;
+    let peak = stats.get("post_sched_vgprs")?;
+    let excess = peak.checked_sub(budget).filter(|&excess| excess > 0)?;
+
+    let figure = stats.figures.iter_mut().find(|stat| stat.name == ADVICE)?;
+    figure.value = excess;
+    figure.about = "How many fewer VGPRs must be live at once for one more wave to fit.".into();
+    let note = stats.notes.iter_mut().find(|note| note.contains("fewer VGPRs"))?;
+    *note = format!("With {excess} fewer VGPRs live at the peak, another wave would fit.");
+    Some(())
 }
 
 /// The figure `used_NAME` takes the name and the place of `NAME`, which moves back under another name.

@@ -15,10 +15,18 @@ const LINK_FILE: &str = "workspace.shaderscope";
 
 /// The workspace as a link holds it: what the panes show, with a hash of the output if that is current.
 pub fn shareable(app: App) -> Workspace {
+    whole(app).as_seen()
+}
+
+/// The workspace as a report of a bug holds it.
+pub fn reportable(app: App) -> Workspace {
+    whole(app).as_reported()
+}
+
+fn whole(app: App) -> Workspace {
     let provenance =
         (app.status.get() == Status::Ready).then(|| Provenance::of(app.good.get().executables()));
     Workspace { provenance, previous_edit: app.previous_edit.variant.get(), ..app.workspace() }
-        .as_seen()
 }
 
 pub fn url(workspace: &Workspace) -> String {
@@ -57,7 +65,7 @@ pub fn copy(app: App, file_name: String, text: String) {
 }
 
 pub fn bug_report(app: App) {
-    let mut workspace = shareable(app);
+    let mut workspace = reportable(app);
     let (verdict, inputs) = app.verdict.get().unzip();
     workspace.inputs = inputs.unwrap_or(workspace.inputs);
     let report = link::bug_report(&workspace, &url(&workspace), verdict.as_ref());

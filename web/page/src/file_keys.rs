@@ -16,6 +16,13 @@ impl FileKeys {
         self.open = workspace;
     }
 
+    /// The open workspace has become a copy under another id, and takes its undo histories along.
+    pub fn move_to(&mut self, copy: String) {
+        let files = std::mem::take(self.files());
+        self.open = copy;
+        *self.files() = files;
+    }
+
     fn files(&mut self) -> &mut Vec<(String, u32)> {
         self.known.entry(self.open.clone()).or_default()
     }
@@ -34,7 +41,7 @@ impl FileKeys {
             self.files().push((name, key));
         }
         let key = self.files().get(index).map_or(0, |&(_, key)| key);
-        format!("{} {key}", self.open)
+        key.to_string()
     }
 
     pub fn rename(&mut self, index: usize, name: &str) {

@@ -56,7 +56,7 @@ impl App {
         const OPENING: &str = "The worker stopped and was restarted; your text is kept. This is a bug in Shaderscope:";
         self.notices.edit(|notices| notices.retain(|notice| !notice.text.starts_with(OPENING)));
         let copy_link = Action::new("Copy a link to report", move || {
-            export::copy_link(self, &export::shareable(self))
+            export::copy_link(self, &export::reportable(self))
         });
         let save_report = Action::new("Save a bug report", move || export::bug_report(self));
         self.notify(format!("{OPENING} {failure}"), vec![copy_link, save_report]);

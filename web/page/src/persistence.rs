@@ -8,6 +8,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use link::{Baseline, LinkError, Workspace};
 use model::{Shared, contents, gallery};
+use run_data::Inputs;
 use wasm_bindgen::{JsCast, JsValue};
 
 use crate::host::callback;
@@ -56,7 +57,11 @@ pub fn start(app: App, resumed: JsValue) {
 fn hear(app: App, json: &str) {
     let Ok(standing) = serde_json::from_str::<Standing>(json) else { return };
     if standing.has_split {
+        app.file_keys.write_value().move_to(standing.id.clone());
         app.warn("Another tab has this workspace too, so your changes here go to a copy. Open lists both.");
+    }
+    if standing.was_deleted {
+        app.warn("You deleted this workspace. An edit brings it back, as does Undo under Open.");
     }
     if *app.standing.read_untracked() != standing {
         document().set_title(&format!("{} · Shaderscope", standing.name));
@@ -64,8 +69,15 @@ fn hear(app: App, json: &str) {
     }
 }
 
+/// The preview's time is kept with the view, or playing would fill the history with versions.
+fn stored_work(app: App) -> Workspace {
+    let mut work = app.work();
+    work.inputs.time = Inputs::default().time;
+    work
+}
+
 fn keep_work(app: App) {
-    let work = app.work();
+    let work = stored_work(app);
     storage::keep_work(&link::to_json(&work), &contents::of_sources(&work.sources));
 }
 
@@ -75,7 +87,8 @@ fn view_json(app: App) -> String {
         .compares_with(Baseline::PreviousEdit)
         .then(|| app.previous_edit.variant.get())
         .flatten();
-    link::to_json(&Workspace { view, previous_edit, ..Workspace::default() })
+    let inputs = Inputs { time: app.inputs.read().time, ..Inputs::default() };
+    link::to_json(&Workspace { view, previous_edit, inputs, ..Workspace::default() })
 }
 
 fn log_json(app: App) -> Option<String> {
@@ -108,15 +121,23 @@ pub fn show_link(app: App, address: &str) {
 fn decode(found: &Found) -> serde_json::Result<Workspace> {
     let part = |json: &str| serde_json::from_str::<Workspace>(json);
     // A view that this release cannot read is no reason to withhold the work.
-    let Workspace { view, previous_edit, .. } = part(&found.view()).unwrap_or_default();
+    let Workspace { view, previous_edit, inputs, .. } = part(&found.view()).unwrap_or_default();
     let log = found.log().map(|json| part(&json)).transpose()?.and_then(|part| part.log);
-    Ok(Workspace { view, previous_edit, log, provenance: None, ..part(&found.work())? })
+    let mut work = part(&found.work())?;
+    work.inputs.time = inputs.time;
+    Ok(Workspace { view, previous_edit, log, provenance: None, ..work })
 }
+
+const UNREADABLE: &str =
+    "The browser's storage did not answer, so your kept work can't be shown. A reload tries again.";
 
 /// Reads what storage gave. If that fails, the stored workspace is left as it is.
 fn read(found: JsValue) -> Result<(Found, Workspace), Option<String>> {
     if found.is_undefined() {
         return Err(None);
+    }
+    if found.is_null() {
+        return Err(Some(UNREADABLE.to_owned()));
     }
     let found: Found = found.unchecked_into();
     match decode(&found) {
@@ -131,14 +152,19 @@ fn enter(app: App, found: &Found, workspace: Workspace, entry: Entry) {
     app.open(workspace);
     app.file_keys.write_value().open(found.id());
     untrack(|| {
-        storage::enter(found, &link::to_json(&app.work()), &view_json(app), entry == Entry::New)
+        storage::enter(
+            found,
+            &link::to_json(&stored_work(app)),
+            &view_json(app),
+            entry == Entry::New,
+        )
     });
 }
 
 fn begin(app: App, name: &str, origin: Origin, workspace: Workspace, entry: Entry) {
     app.open(workspace);
     let id = untrack(|| {
-        let work = app.work();
+        let work = stored_work(app);
         let parts =
             [link::to_json(&work), view_json(app)].into_iter().chain(log_json(app)).collect();
         storage::begin(
@@ -173,7 +199,9 @@ fn fill_entry(app: App, resumed: JsValue) {
             Err(error) => trouble = Some(describe(&error)),
         }
     }
-    begin(app, "My draft", Origin::Example, gallery::first_visit(), Entry::Present);
+    // What stands in for something else must not pass for the user's draft.
+    let name = if trouble.is_some() { "An example" } else { "My draft" };
+    begin(app, name, Origin::Example, gallery::first_visit(), Entry::Present);
     if let Some(trouble) = trouble {
         app.warn(trouble);
     }

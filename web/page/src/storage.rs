@@ -23,7 +23,7 @@ extern "C" {
     pub fn home() -> String;
     pub fn watch(report: JsValue);
 
-    // Each of these gives a `Found`, or nothing.
+    // Each of these gives a `Found`, or `undefined` if there is none, or `null` if storage fails.
     pub async fn resume() -> JsValue;
     pub async fn find(id: String) -> JsValue;
     #[wasm_bindgen(js_name = findVersion)]
@@ -75,6 +75,8 @@ pub struct Standing {
     pub failure: Option<Failure>,
     /// It has just become a copy, since another tab has the original.
     pub has_split: bool,
+    /// It has just been opened, by Back, although it is deleted.
+    pub was_deleted: bool,
 }
 
 #[derive(Clone, Default, PartialEq, Deserialize)]

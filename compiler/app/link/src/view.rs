@@ -64,6 +64,22 @@ impl View {
             .any(|pane| pane.presentation == Presentation::Diff && pane.baseline == baseline)
     }
 
+    pub fn retain_panes(&mut self, keep: impl Fn(&Pane) -> bool) {
+        for column in &mut self.columns {
+            column.panes.retain(&keep);
+        }
+        self.columns.retain(|column| !column.panes.is_empty());
+    }
+
+    /// Without the panes that a maximised one covers.
+    pub fn uncovered(&self) -> Self {
+        let mut view = self.clone();
+        if self.panes().any(|pane| pane.maximised) {
+            view.retain_panes(|pane| pane.maximised);
+        }
+        view
+    }
+
     pub fn panes_mut(&mut self) -> impl Iterator<Item = &mut Pane> {
         self.columns.iter_mut().flat_map(|column| &mut column.panes)
     }

@@ -39,28 +39,51 @@ impl Workspace {
         Self { sources, chips, options, ..Self::default() }
     }
 
-    /// Without what no open pane shows or uses. Closing a pane leaves its content in the workspace, but whoever
-    /// shares the view does not mean to send that.
+    /// Without what no visible pane shows or uses. Closing or covering a pane leaves its content in
+    /// the workspace, but whoever shares the view does not mean to send that.
     pub fn as_seen(mut self) -> Self {
-        let view = &self.view;
-        self.log.take_if(|_| !view.has(PaneKind::Log));
-        self.lesson.take_if(|_| !view.has(PaneKind::Lesson));
-        self.previous_edit.take_if(|_| !view.compares_with(Baseline::PreviousEdit));
+        let seen = self.view.uncovered();
+        if !seen.has(PaneKind::Log) {
+            self.leave_out_log();
+        }
+        if !seen.has(PaneKind::Lesson) {
+            self.leave_out_lesson();
+        }
+        if !seen.compares_with(Baseline::PreviousEdit) {
+            self.previous_edit = None;
+        }
 
         // A lesson's links may open more panes.
         let commands = self.lesson.as_ref().map_or("", |lesson| &lesson.markdown);
-        self.pinned.take_if(|_| {
-            !view.compares_with(Baseline::Pinned) && !commands.contains("against=pinned")
-        });
+        if !seen.compares_with(Baseline::Pinned) && !commands.contains("against=pinned") {
+            self.pinned = None;
+        }
         let runs = [PaneKind::Preview, PaneKind::Debugger, PaneKind::Triage, PaneKind::Lesson];
-        if !runs.into_iter().any(|kind| view.has(kind)) {
+        if !runs.into_iter().any(|kind| seen.has(kind)) {
             self.inputs = Inputs::default();
         }
 
-        if view.has(PaneKind::Log) && view.panes().all(|pane| pane.kind == PaneKind::Log) {
-            return Self { view: self.view, note: self.note, log: self.log, ..Self::default() };
+        if seen.has(PaneKind::Log) && seen.panes().all(|pane| pane.kind == PaneKind::Log) {
+            return Self { view: seen, note: self.note, log: self.log, ..Self::default() };
         }
         self
+    }
+
+    /// Only what a bug report spells out, so that its link holds no shader that its text lacks.
+    pub fn as_reported(mut self) -> Self {
+        self.leave_out_log();
+        self.leave_out_lesson();
+        Self { pinned: None, previous_edit: None, ..self }
+    }
+
+    fn leave_out_log(&mut self) {
+        self.log = None;
+        self.view.retain_panes(|pane| pane.kind != PaneKind::Log);
+    }
+
+    fn leave_out_lesson(&mut self) {
+        self.lesson = None;
+        self.view.retain_panes(|pane| pane.kind != PaneKind::Lesson);
     }
 }
 

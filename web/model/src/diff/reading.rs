@@ -2,12 +2,12 @@
 //!
 //! Machine code has no values, so each write of a register counts as one, which lasts until the next write below it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use core_listing::{Line, Listing, Token, TokenKind};
 
-use super::Launch;
+use super::{Launch, definitions};
 
 /// No instruction names more neighbouring registers than this.
 const WIDEST: u32 = 64;
@@ -87,6 +87,8 @@ fn cells(text: &str, is_written: bool) -> Option<(Vec<Cell>, String)> {
 
 #[derive(Default)]
 struct Reader {
+    /// The SSA values that some line defines. After lowering, the parts of a vector are not among them.
+    defined: BTreeSet<u32>,
     held: BTreeMap<Cell, Name>,
     /// Writes that later instructions of the same ALU group do not see.
     pending: Vec<(Cell, Name)>,
@@ -97,7 +99,8 @@ struct Reader {
 pub fn read(listing: &Listing, launch: &Launch) -> Vec<Reading> {
     let held =
         launch.0.iter().map(|(&cell, meaning)| (cell, Name::Preloaded(hash(meaning)))).collect();
-    let mut reader = Reader { held, ..Reader::default() };
+    let defined = listing.lines.iter().flat_map(definitions).collect();
+    let mut reader = Reader { defined, held, ..Reader::default() };
     listing.lines.iter().map(|line| reader.line(line)).collect()
 }
 
@@ -112,12 +115,19 @@ impl Reader {
         // A group's number and an instruction's slot come before the first colon.
         let mut done = group.and_then(|_| line.text.find(':')).unwrap_or(0);
         let mut register_count = 0;
+        let mut follows_undefined_value = false;
         for &token in &line.tokens {
             // An SSA value's register has been passed over with it.
             let is_annotation = (token.start as usize) < done;
             let erased = if let TokenKind::Register | TokenKind::ClauseLocal = token.kind {
                 register_count += 1;
                 let is_written = line.results.map(|results| register_count <= usize::from(results));
+                // Only its register says which value that is.
+                let stands_for_value = is_annotation && follows_undefined_value;
+                if stands_for_value {
+                    reading.used.pop();
+                }
+                let is_annotation = is_annotation && !stands_for_value;
                 if is_written == Some(true) && accumulates(line) {
                     self.register(line.text_of(token), Some(false), is_annotation, &mut reading);
                 }
@@ -125,6 +135,8 @@ impl Reader {
             } else {
                 value(line, token, &mut reading)
             };
+            follows_undefined_value =
+                matches!(token.kind, TokenKind::Use(value) if !self.defined.contains(&value));
             if !is_annotation {
                 shape += &plain(line, &line.text[done..token.start as usize]);
                 shape += erased.as_deref().unwrap_or(line.text_of(token));

@@ -32,6 +32,8 @@ pub struct Outcome {
     /// The pane that its last `pane` command named.
     pub pane: Option<PaneKind>,
     pub pointer: Option<Pointer>,
+    /// An example has taken the place of the sources.
+    pub has_opened_example: bool,
 }
 
 pub fn run(script: &str, workspace: &mut Workspace) -> Result<Outcome, String> {
@@ -130,7 +132,10 @@ impl Interpreter<'_> {
     fn run(&mut self, name: &str, value: &str) -> Option<()> {
         let Workspace { sources, options, view, chips, lesson, .. } = self.workspace;
         match name {
-            "example" => self.open_example(value)?,
+            "example" => {
+                self.open_example(value)?;
+                self.outcome.has_opened_example = true;
+            }
             "edit" => edit::replace(value, sources, &mut lesson.get_or_insert_default().edits)?,
             "define" => edit::define(value, sources)?,
             "layout" => self.arrange(value)?,

@@ -48,7 +48,9 @@ fn note(app: App) -> Option<AnyView> {
         let removed = app.note.get();
         storage::checkpoint();
         app.note.set(String::new());
-        app.offer_undo("The note was removed.".to_owned(), move || app.note.set(removed.clone()));
+        // A note that has been written since then stays, after the old one.
+        let undo = move || app.note.set(format!("{removed}\n{}", app.note.get()).trim().to_owned());
+        app.offer_undo("The note was removed.".to_owned(), undo);
     };
     let remove = careful(icon_button(Icon::Close, "Remove the note", remove));
     Some(

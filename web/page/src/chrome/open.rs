@@ -100,7 +100,7 @@ impl Menu {
             <div class="kept" data-workspace=kept.id aria-current=move || is_open().then_some("true")>
                 {name}
                 {icon_button(Icon::Rename, "Rename this workspace", move || self.renaming.set(Some(id.get_value())))}
-                {careful(icon_button(Icon::Close, "Delete this workspace", delete))}
+                {careful(icon_button(Icon::Bin, "Delete this workspace", delete))}
                 <small>{move || is_open().then_some("Open now · ")}{kept.when}" · "{kept.summary}</small>
             </div>
         }
@@ -122,13 +122,14 @@ impl Menu {
             }
         };
         // Leaving the field is what makes the browser report its change.
-        let press = |event: KeyboardEvent| {
-            if event.key() == "Enter" {
-                crate::host::focus_later("[data-menu=Open] > summary");
-            }
+        let old_name = name.clone();
+        let press = move |event: KeyboardEvent| match event.key().as_str() {
+            "Enter" => crate::host::focus_later("[data-menu=Open] > summary"),
+            "Escape" => event_target::<web_sys::HtmlInputElement>(&event).set_value(&old_name),
+            _ => {}
         };
         let finish = move |_| _ = self.renaming.try_set(None);
-        view! { <input type="text" node_ref=input aria-label="New name" prop:value=name on:change=rename on:keydown=press on:blur=finish /> }
+        view! { <input type="text" node_ref=input aria-label="New name" value=name on:change=rename on:keydown=press on:blur=finish /> }
             .into_any()
     }
 

@@ -45,8 +45,19 @@ fn follow(app: App, commands: &str) {
         if !workspace.view.has(PaneKind::Lesson) {
             script::add_pane(&mut workspace.view, PaneKind::Lesson);
         }
-        if workspace.sources != *app.sources.read() {
+        let old_sources = app.sources.get();
+        if workspace.sources != old_sources {
             storage::checkpoint();
+        }
+        let was_example = gallery::EXAMPLES.iter().any(|example| example.sources() == old_sources);
+        if outcome.has_opened_example && !was_example {
+            let text = "The lesson's example took the place of your text.".to_owned();
+            app.offer_undo(text, move || {
+                storage::checkpoint();
+                app.clear_selection();
+                app.view.edit(|view| view.file = 0);
+                app.sources.set(old_sources.clone());
+            });
         }
         app.load(workspace);
         if let Some(kind) = outcome.pane {

@@ -94,7 +94,7 @@ fn summary(family: Family, isa: &Sheet, before: &Sheet, after: &Sheet) -> AnyVie
             {demand("Before scheduling", before)} {demand("After scheduling", after)}
             <dt>"Used"</dt><dd>{used.map(output::figure).collect_view()}</dd>
             {allocated.map(|figures| view! { <dt>"Allocated"</dt><dd>{figures}</dd> })}
-            <dt>"Occupancy"</dt><dd>{occupancy}</dd>
+            <dt>"Waves"</dt><dd>{occupancy}</dd>
         </dl>
     }
     .into_any()

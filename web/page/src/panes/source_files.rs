@@ -45,8 +45,9 @@ pub fn tabs(app: App, open: Memo<FileId>) -> AnyView {
     let add = move || {
         let index = app.sources.read().len();
         if files::has_room(app, index + 1) {
-            app.sources
-                .edit(|sources| sources.push(Source::text(format!("file{}", index + 1), "")));
+            let is_free = |name: &String| !names.read().contains(name);
+            let name = (index + 1..).map(|number| format!("file{number}")).find(is_free);
+            app.sources.edit(|sources| sources.push(Source::text(name.unwrap_or_default(), "")));
             show(app, index as u32);
         }
     };
@@ -242,7 +243,7 @@ pub fn footer(app: App, file: Memo<FileId>) -> AnyView {
             {move || takes_stage.get().then(stage_picker)}
             {move || is_glsl.get().then(dialect_picker)}
             {move || has_entries.get().then(|| untrack(|| entry_point_picker(app, "Entry point of this file")))}
-            {move || may_remove.get().then(|| careful(icon_button(Icon::Close, "Remove this file", remove)))}
+            {move || may_remove.get().then(|| careful(icon_button(Icon::Bin, "Remove this file", remove)))}
         </div>
     }
     .into_any()

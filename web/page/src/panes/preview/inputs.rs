@@ -24,8 +24,8 @@ fn fitted(number: f64, Uniform { kind, bit_size, .. }: &Uniform) -> f64 {
     match kind {
         ScalarKind::Float if *bit_size == 64 => number,
         ScalarKind::Float => tidy((number as f32).clamp(f32::MIN, f32::MAX)),
-        ScalarKind::Int => number.round().clamp(-half_range, half_range - 1.0),
-        ScalarKind::Uint => number.round().clamp(0.0, 2.0 * half_range - 1.0),
+        ScalarKind::Int => number.trunc().clamp(-half_range, half_range - 1.0),
+        ScalarKind::Uint => number.trunc().clamp(0.0, 2.0 * half_range - 1.0),
         ScalarKind::Bool => f64::from(number != 0.0),
     }
 }
