@@ -1,17 +1,17 @@
 //! The chip, the stages, the options and the state of a pipeline, and the `Executable` that it compiles to.
 
+pub mod chips;
 pub mod executable;
 mod fault;
 mod options;
 mod slot;
 mod stage;
 mod state;
-mod target;
 
+pub use chips::{Family, Target};
 pub use executable::{Executable, Hardware};
 pub use fault::Fault;
 pub use options::{Api, Options};
 pub use slot::Slot;
 pub use stage::{Part, Stage};
 pub use state::*;
-pub use target::{Family, Target};

@@ -54,14 +54,80 @@ impl Stage {
 
     /// The name for messages, as in "a tessellation control shader".
     pub fn long_name(self) -> &'static str {
-        [
-            "vertex",
-            "tessellation control",
-            "tessellation evaluation",
-            "geometry",
-            "fragment",
-            "compute",
-        ][self as usize]
+        match self {
+            Self::Vertex => "vertex",
+            Self::TessControl => "tessellation control",
+            Self::TessEval => "tessellation evaluation",
+            Self::Geometry => "geometry",
+            Self::Fragment => "fragment",
+            Self::Compute => "compute",
+        }
+    }
+
+    /// The name in listings, as in "TCS".
+    pub fn abbreviation(self) -> &'static str {
+        match self {
+            Self::Vertex => "VS",
+            Self::TessControl => "TCS",
+            Self::TessEval => "TES",
+            Self::Geometry => "GS",
+            Self::Fragment => "FS",
+            Self::Compute => "CS",
+        }
+    }
+
+    // These name every stage, so that a new one must answer each question.
+
+    /// Whether it is launched in workgroups of a size that the shader declares.
+    pub fn has_workgroups(self) -> bool {
+        match self {
+            Self::Compute => true,
+            Self::Vertex | Self::TessControl | Self::TessEval | Self::Geometry | Self::Fragment => {
+                false
+            }
+        }
+    }
+
+    /// Whether its invocations can read each other's outputs, and so meet at barriers.
+    pub fn shares_outputs(self) -> bool {
+        match self {
+            Self::TessControl => true,
+            Self::Vertex | Self::TessEval | Self::Geometry | Self::Fragment | Self::Compute => {
+                false
+            }
+        }
+    }
+
+    /// Whether it hands on its outputs one vertex at a time, whenever it chooses.
+    pub fn emits_vertices(self) -> bool {
+        match self {
+            Self::Geometry => true,
+            Self::Vertex | Self::TessControl | Self::TessEval | Self::Fragment | Self::Compute => {
+                false
+            }
+        }
+    }
+
+    /// Whether it runs in a draw, before the rasteriser.
+    pub fn is_before_raster(self) -> bool {
+        match self {
+            Self::Vertex | Self::TessControl | Self::TessEval | Self::Geometry => true,
+            Self::Fragment | Self::Compute => false,
+        }
+    }
+
+    /// Whether it reads or writes patches, in a pipeline that tessellates.
+    pub fn touches_patches(self) -> bool {
+        match self {
+            Self::Vertex | Self::TessControl | Self::TessEval => true,
+            Self::Geometry | Self::Fragment | Self::Compute => false,
+        }
+    }
+
+    /// Whether it feeds the rasteriser, in a pipeline of the stages that are `present`.
+    pub fn is_last_before_raster(self, present: impl IntoIterator<Item = Stage>) -> bool {
+        let mut later = present.into_iter().filter(|&stage| stage > self);
+        self.is_before_raster() && !later.any(Self::is_before_raster)
     }
 }
 

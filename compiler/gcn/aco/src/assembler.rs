@@ -5,7 +5,7 @@ use core_pipeline::executable::gcn::HwStage;
 use core_session::{PassInfo, pass};
 use core_source::Diagnostic;
 use gcn_isa::immediate::export_target;
-use gcn_isa::{Fields, GfxLevel, Opcode, Operand as MachineOperand, Reg};
+use gcn_isa::{Fields, Opcode, Operand as MachineOperand, Reg};
 
 use crate::legality::{encode_constant, source_type};
 use crate::{Attributes, BlockId, BlockKind, Instruction, Operand, Program, Value};
@@ -41,7 +41,7 @@ impl Assembly {
 /// Sets `done` on the last position or pixel export of each `export_end` block. False if there is none.
 pub fn finish_exports(program: &mut Program) -> bool {
     let is_pixel = matches!(program.config.stage, HwStage::Pixel | HwStage::PixelEpilog);
-    let has_valid_mask = is_pixel && program.level() < GfxLevel::Gfx11;
+    let has_valid_mask = is_pixel && program.chip.has_export_valid_mask;
     let mut found = false;
     for block in program.blocks.iter_mut().filter(|block| block.is(BlockKind::EXPORT_END)) {
         let last = block.instructions.iter_mut().rev().find_map(|instr| match &mut instr.fields {
@@ -162,7 +162,7 @@ impl Encoder<'_> {
 
     fn push(&mut self, id: InstrId, instruction: &gcn_isa::Instruction) -> Result<(), Diagnostic> {
         self.output.starts.push((self.output.words.len(), id));
-        gcn_isa::encode(instruction, self.program.level(), &mut self.output.words)
+        gcn_isa::encode(instruction, self.program.chip, &mut self.output.words)
             .map_err(|error| self.error(id, format_args!("an illegal instruction: {error}")))
     }
 

@@ -160,7 +160,7 @@ fn short_form_holds(chip: &Chip, instr: &Instruction, opcode: Opcode, index: usi
         _ if opcode.has(Flags::LITERAL_1 | Flags::LITERAL_2) => true,
         (Opcode::v_mad_f32 | Opcode::v_mad_f16, 2) => is_vgpr(0) || is_vgpr(1),
         (Opcode::v_mad_f32 | Opcode::v_mad_f16, _) => is_vgpr(2),
-        _ if !opcode.format(chip.level).is_short_valu() => false,
+        _ if !opcode.format(chip).is_short_valu() => false,
         (_, 0) => is_vgpr(1),
         (_, 1) => is_vgpr(0) && commuted(chip, opcode).is_some(),
         _ => false,
@@ -174,7 +174,7 @@ pub fn needs_long_form(valu: Valu) -> bool {
 }
 
 pub fn commuted(chip: &Chip, opcode: Opcode) -> Option<Opcode> {
-    opcode.commuted().filter(|other| other.exists_on(chip.level))
+    opcode.commuted().filter(|other| other.exists_on(chip))
 }
 
 /// Whether only a short encoding fits, so that any lane mask that it reads or writes must be vcc.

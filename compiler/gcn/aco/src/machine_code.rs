@@ -3,7 +3,7 @@
 use core_listing::Listing;
 use core_pipeline::{Executable, Part};
 use core_session::{Ir, IrKind};
-use gcn_isa::GfxLevel;
+use gcn_isa::Chip;
 use lint::{Code, Finding, Linkage, Problem};
 
 use crate::analysis::registers;
@@ -12,10 +12,10 @@ use crate::{BlockId, Program};
 
 /// The text that `llvm-mc` turns into exactly the bytes of a GCN or RDNA executable.
 pub fn assembly_text(executable: &Executable) -> String {
-    let level = GfxLevel::of(executable.target).unwrap_or(GfxLevel::Gfx10_3);
+    let chip = Chip::of(executable.target).expect("the executable is for a GCN or RDNA chip");
     let code_bytes =
         executable.stats.get("code_bytes").map_or(executable.code.len(), |bytes| bytes as usize);
-    gcn_isa::disassemble(&executable.code, code_bytes, level, executable.wave_size.into()).text()
+    gcn_isa::disassemble(&executable.code, code_bytes, chip, executable.wave_size.into()).text()
 }
 
 pub struct MachineCode {
@@ -30,7 +30,7 @@ impl MachineCode {
         starts.iter().zip(ends).try_for_each(|(&(start, _), end)| {
             match gcn_isa::decode(
                 &words[start..*code_words],
-                self.program.level(),
+                self.program.chip,
                 self.program.wave.lanes(),
             ) {
                 Ok((_, length)) if start + length == end => Ok(()),
@@ -74,7 +74,7 @@ impl Ir for MachineCode {
         let code = gcn_isa::disassemble(
             &assembly.bytes(),
             4 * assembly.code_words,
-            program.level(),
+            program.chip,
             program.wave.lanes(),
         );
         let mut listing = code.listing(&blocks);

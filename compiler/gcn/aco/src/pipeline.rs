@@ -5,6 +5,7 @@ use core_pipeline::{Executable, Hardware, Part};
 use core_session::{Ir, IrKind, PassInfo, Session};
 use core_source::Diagnostic;
 
+use self::Step::{Driven, Plain};
 use crate::analysis::lifetimes::{self, Lifetimes};
 use crate::analysis::liveness::Liveness;
 use crate::analysis::occupancy;
@@ -12,70 +13,111 @@ use crate::machine_code::MachineCode;
 use crate::passes::*;
 use crate::{Program, assembler, print, statistics, validate};
 
-pub const PASSES: &[&PassInfo] = &[
-    &lower_phis::PASS,
-    &value_numbering::PASS,
-    &optimizer::PROPAGATE,
-    &dead_code::PASS,
-    &optimizer::COMBINE,
-    &insert_exec_mask::PASS,
-    &scheduler::PASS,
-    &lower_special_registers::PASS,
-    &spill::PASS,
-    &register_allocation::PASS,
-    &ssa_elimination::PASS,
-    &lower_to_hw::PASS,
-    &lower_branches::PASS,
-    &jump_threading::PASS,
-    &optimize_post_ra::PASS,
-    &select_encodings::PASS,
-    &schedule_ilp::PASS,
-    &insert_waitcnt::PASS,
-    &insert_nops::PASS,
-    &form_hard_clauses::PASS,
-    &insert_delay_alu::PASS,
-    &assembler::PASS,
+/// The back end, but for the assembler that ends it.
+const STEPS: &[Step] = &[
+    Plain(&lower_phis::PASS, lower_phis::run),
+    Plain(&value_numbering::PASS, value_numbering::run),
+    Plain(&optimizer::PROPAGATE, optimizer::propagate),
+    Plain(&dead_code::PASS, dead_code::run),
+    Driven(&optimizer::COMBINE, combine),
+    Plain(&insert_exec_mask::PASS, insert_exec_mask::run),
+    Driven(&scheduler::PASS, schedule),
+    Plain(&lower_special_registers::PASS, lower_special_registers::run),
+    Driven(&spill::PASS, spill_registers),
+    Driven(&register_allocation::PASS, allocate_registers),
+    Plain(&ssa_elimination::PASS, ssa_elimination::run),
+    Plain(&lower_to_hw::PASS, lower_to_hw::run),
+    Plain(&lower_branches::PASS, lower_branches::run),
+    Plain(&jump_threading::PASS, jump_threading::run),
+    Driven(&optimize_post_ra::PASS, optimize_with_jumps),
+    Plain(&select_encodings::PASS, select_encodings::run),
+    Plain(&schedule_ilp::PASS, schedule_ilp::run),
+    Plain(&insert_waitcnt::PASS, insert_waitcnt::run),
+    Plain(&insert_nops::PASS, insert_nops::run),
+    Plain(&form_hard_clauses::PASS, form_hard_clauses::run),
+    Plain(&insert_delay_alu::PASS, insert_delay_alu::run),
 ];
 
-pub fn compile(mut program: Program, session: &mut Session) -> Result<Executable, Diagnostic> {
-    lower(&mut program, session)?;
-    assemble(program, session)
+/// Every pass, in the order in which they first run.
+pub const PASSES: &[&PassInfo] = &{
+    let mut passes = [&assembler::PASS; STEPS.len() + 1];
+    let mut index = 0;
+    while index < STEPS.len() {
+        let (Plain(pass, _) | Driven(pass, _)) = STEPS[index];
+        passes[index] = pass;
+        index += 1;
+    }
+    passes
+};
+
+type Pass = &'static PassInfo;
+type Outcome = Result<(), Diagnostic>;
+
+enum Step {
+    /// A pass that needs only the program, and says whether it changed it.
+    Plain(Pass, fn(&mut Program) -> bool),
+    /// A pass with a function that runs it, to share an analysis or to repeat an earlier pass.
+    Driven(Pass, fn(Pass, &mut Work, &mut Session) -> Outcome),
 }
 
-fn lower(program: &mut Program, session: &mut Session) -> Result<(), Diagnostic> {
-    run(session, program, &lower_phis::PASS, lower_phis::run)?;
-    run(session, program, &value_numbering::PASS, value_numbering::run)?;
-    run(session, program, &optimizer::PROPAGATE, optimizer::propagate)?;
-    run(session, program, &dead_code::PASS, dead_code::run)?;
-    run(session, program, &optimizer::COMBINE, optimizer::combine)?;
-    run(session, program, &dead_code::PASS, dead_code::run)?;
-    run(session, program, &insert_exec_mask::PASS, insert_exec_mask::run)?;
-    let is_crowded = lifetimes::is_crowded(program);
-    run(session, program, &scheduler::PASS, if is_crowded { keep_order } else { scheduler::run })?;
-    run(session, program, &lower_special_registers::PASS, lower_special_registers::run)?;
-    let mut live = (!is_crowded).then(|| Liveness::new(program));
-    session.run(&spill::PASS, program, |program, _| spill::run(program, &mut live))?;
-    let live = live.unwrap_or_else(|| Liveness::new(program));
-    session.run(&register_allocation::PASS, program, |program, _| {
-        register_allocation::run(program, &live)
-    })?;
-    run(session, program, &ssa_elimination::PASS, ssa_elimination::run)?;
-    run(session, program, &lower_to_hw::PASS, lower_to_hw::run)?;
-    run(session, program, &lower_branches::PASS, lower_branches::run)?;
-    // Each can give the other more to do: a dropped branch leaves exec unread, and a dropped write empties a block.
-    run(session, program, &jump_threading::PASS, jump_threading::run)?;
+/// The program, and what one step leaves for a later one.
+struct Work {
+    program: Program,
+    is_crowded: bool,
+    /// Kept from spilling for the allocator, if it is still true.
+    live: Option<Liveness>,
+}
+
+pub fn compile(program: Program, session: &mut Session) -> Result<Executable, Diagnostic> {
+    let mut work = Work { program, is_crowded: false, live: None };
+    for step in STEPS {
+        match *step {
+            Plain(pass, body) => {
+                run(session, &mut work.program, pass, body)?;
+            }
+            Driven(pass, drive) => drive(pass, &mut work, session)?,
+        }
+    }
+    assemble(work.program, session)
+}
+
+/// Combining leaves behind the instructions that it folded into others.
+fn combine(pass: Pass, work: &mut Work, session: &mut Session) -> Outcome {
+    run(session, &mut work.program, pass, optimizer::combine)?;
+    run(session, &mut work.program, &dead_code::PASS, dead_code::run)?;
+    Ok(())
+}
+
+fn schedule(pass: Pass, work: &mut Work, session: &mut Session) -> Outcome {
+    work.is_crowded = lifetimes::is_crowded(&work.program);
+    let body = if work.is_crowded { keep_order } else { scheduler::run };
+    run(session, &mut work.program, pass, body)?;
+    Ok(())
+}
+
+fn spill_registers(pass: Pass, work: &mut Work, session: &mut Session) -> Outcome {
+    if !work.is_crowded {
+        work.live = Some(Liveness::new(&mut work.program));
+    }
+    session.run(pass, &mut work.program, |program, _| spill::run(program, &mut work.live))?;
+    Ok(())
+}
+
+fn allocate_registers(pass: Pass, work: &mut Work, session: &mut Session) -> Outcome {
+    let live = work.live.take().unwrap_or_else(|| Liveness::new(&mut work.program));
+    session.run(pass, &mut work.program, |program, _| register_allocation::run(program, &live))?;
+    Ok(())
+}
+
+/// Takes turns with jump threading. Each can give the other more to do: a dropped branch leaves
+/// exec unread, and a dropped write empties a block.
+fn optimize_with_jumps(pass: Pass, work: &mut Work, session: &mut Session) -> Outcome {
     for _ in 0..2 {
-        if !run(session, program, &optimize_post_ra::PASS, optimize_post_ra::run)? {
+        if !run(session, &mut work.program, pass, optimize_post_ra::run)? {
             break;
         }
-        run(session, program, &jump_threading::PASS, jump_threading::run)?;
+        run(session, &mut work.program, &jump_threading::PASS, jump_threading::run)?;
     }
-    run(session, program, &select_encodings::PASS, select_encodings::run)?;
-    run(session, program, &schedule_ilp::PASS, schedule_ilp::run)?;
-    run(session, program, &insert_waitcnt::PASS, insert_waitcnt::run)?;
-    run(session, program, &insert_nops::PASS, insert_nops::run)?;
-    run(session, program, &form_hard_clauses::PASS, form_hard_clauses::run)?;
-    run(session, program, &insert_delay_alu::PASS, insert_delay_alu::run)?;
     Ok(())
 }
 

@@ -62,7 +62,7 @@ fn unit(instr: &Instruction) -> Option<Unit> {
 pub fn collect(program: &Program, assembly: &Assembly) -> Stats {
     let (config, known) = (&program.config, program.statistics);
     let (waves, limiter) = occupancy::reported_waves(program);
-    let in_wave32_units = if program.level().is_rdna() { program.wave.lanes() / 32 } else { 1 };
+    let in_wave32_units = if program.chip.has_wave32 { program.wave.lanes() / 32 } else { 1 };
     let (latency, inverse_throughput) = timing::estimate(program);
     let (spilled, before) = (known.spilled, known.demand_before_scheduling);
     let mut stats =

@@ -10,7 +10,7 @@
 
 use core_listing::Line;
 use core_pipeline::executable::gcn::HwStage;
-use gcn_isa::{Flags, Format, GfxLevel, Opcode, Type};
+use gcn_isa::{Flags, Format, Opcode, Type};
 
 use crate::analysis::dominance::Dominance;
 use crate::passes::register_allocation;
@@ -117,7 +117,7 @@ fn check_machine(
 ) -> Result<(), &'static str> {
     let info = opcode.info();
     require(
-        opcode.exists_on(program.level()) || info.format == Format::Scratch,
+        opcode.exists_on(program.chip) || info.format == Format::Scratch,
         "the chip lacks the opcode",
     )?;
     let hidden = usize::from(opcode.has(Flags::READS_SCC | Flags::READS_M0));
@@ -214,7 +214,7 @@ fn check_ending(program: &Program) -> Result<(), &'static str> {
     )?;
     let jump = program.blocks.iter().find(|block| block.instructions.iter().any(is_epilog_jump));
     if let Some(block) =
-        jump.filter(|_| program.config.stage == HwStage::Hull && program.level() >= GfxLevel::Gfx9)
+        jump.filter(|_| program.config.stage == HwStage::Hull && program.chip.merges_stages)
     {
         require(
             !block.is(BlockKind::TOP_LEVEL),

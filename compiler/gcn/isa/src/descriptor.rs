@@ -1,6 +1,6 @@
 //! The descriptors through which shaders reach buffers and images, and the formats of buffer elements.
 
-use crate::{Dim, GfxLevel};
+use crate::{Chip, Dim, Generation};
 
 /// A field of a descriptor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,13 +55,28 @@ pub mod buffer {
     pub const OOB_SELECT: Bits = bits(3, 28, 2);
 
     /// Nonzero interleaves elements. On GFX11, 2 << this many bytes of one lie together.
-    pub fn swizzle(level: GfxLevel) -> Bits {
-        if level >= GfxLevel::Gfx11 { bits(1, 30, 2) } else { bits(1, 31, 1) }
+    pub fn swizzle(chip: &Chip) -> Bits {
+        match chip.generation {
+            Generation::Gfx8 | Generation::Gfx9 | Generation::Gfx10_3 => bits(1, 31, 1),
+            Generation::Gfx11 => bits(1, 30, 2),
+        }
+    }
+
+    /// When swizzled: 2 << this many bytes of one element lie together, or 4 with no such field.
+    pub fn element_size(chip: &Chip) -> Option<Bits> {
+        match chip.generation {
+            Generation::Gfx8 => Some(ELEMENT_SIZE),
+            Generation::Gfx9 | Generation::Gfx10_3 => None,
+            Generation::Gfx11 => Some(swizzle(chip)),
+        }
     }
 
     /// A [`BufferFormat::descriptor_code`].
-    pub fn format(level: GfxLevel) -> Bits {
-        bits(3, 12, if level >= GfxLevel::Gfx11 { 6 } else { 7 })
+    pub fn format(chip: &Chip) -> Bits {
+        match chip.generation {
+            Generation::Gfx8 | Generation::Gfx9 | Generation::Gfx10_3 => bits(3, 12, 7),
+            Generation::Gfx11 => bits(3, 12, 6),
+        }
     }
 }
 
@@ -93,15 +108,21 @@ pub mod image {
     }
 
     /// The width less one.
-    pub fn width(level: GfxLevel) -> Bits {
-        if level.is_rdna() { bits(1, 30, 14) } else { bits(2, 0, 14) }
+    pub fn width(chip: &Chip) -> Bits {
+        match chip.generation {
+            Generation::Gfx8 | Generation::Gfx9 => bits(2, 0, 14),
+            Generation::Gfx10_3 | Generation::Gfx11 => bits(1, 30, 14),
+        }
     }
 
     /// The height less one.
     pub const HEIGHT: Bits = bits(2, 14, 14);
 
-    pub fn last_layer(level: GfxLevel) -> Bits {
-        if level == GfxLevel::Gfx8 { bits(5, 13, 13) } else { DEPTH }
+    pub fn last_layer(chip: &Chip) -> Bits {
+        match chip.generation {
+            Generation::Gfx8 => bits(5, 13, 13),
+            Generation::Gfx9 | Generation::Gfx10_3 | Generation::Gfx11 => DEPTH,
+        }
     }
 }
 
@@ -136,37 +157,42 @@ impl BufferFormat {
     }
 
     /// Its code in an MTBUF instruction.
-    pub fn code(self, level: GfxLevel) -> u8 {
+    pub fn code(self, chip: &Chip) -> u8 {
         let (size, number) = (usize::from(self.channels - 1), self.number as u8);
-        match level {
-            GfxLevel::Gfx8 | GfxLevel::Gfx9 => {
+        match chip.generation {
+            Generation::Gfx8 | Generation::Gfx9 => {
                 [4, 11, 13, 14][size] | [4, 5, 7][usize::from(number)] << 4
             }
-            GfxLevel::Gfx10_3 => [20, 62, 72, 75][size] + number,
-            GfxLevel::Gfx11 => [20, 48, 58, 61][size] + number,
+            Generation::Gfx10_3 => [20, 62, 72, 75][size] + number,
+            Generation::Gfx11 => [20, 48, 58, 61][size] + number,
         }
     }
 
     /// Its code in a descriptor, where GCN has the two parts the other way round.
-    pub fn descriptor_code(self, level: GfxLevel) -> u32 {
-        let code = u32::from(self.code(level));
-        if level.is_rdna() { code } else { (code & 15) << 3 | code >> 4 }
+    pub fn descriptor_code(self, chip: &Chip) -> u32 {
+        let code = u32::from(self.code(chip));
+        match chip.generation {
+            Generation::Gfx8 | Generation::Gfx9 => (code & 15) << 3 | code >> 4,
+            Generation::Gfx10_3 | Generation::Gfx11 => code,
+        }
     }
 
-    pub fn from_code(code: u8, level: GfxLevel) -> Option<BufferFormat> {
-        Self::all().find(|format| format.code(level) == code)
+    pub fn from_code(code: u8, chip: &Chip) -> Option<BufferFormat> {
+        Self::all().find(|format| format.code(chip) == code)
     }
 
-    pub fn from_descriptor_code(code: u32, level: GfxLevel) -> Option<BufferFormat> {
-        Self::all().find(|format| format.descriptor_code(level) == code)
+    pub fn from_descriptor_code(code: u32, chip: &Chip) -> Option<BufferFormat> {
+        Self::all().find(|format| format.descriptor_code(chip) == code)
     }
 
-    pub(crate) fn assembly_name(self, level: GfxLevel) -> String {
+    pub(crate) fn assembly_name(self, chip: &Chip) -> String {
         let sizes = vec!["32"; self.channels.into()].join("_");
         let number = ["UINT", "SINT", "FLOAT"][self.number as usize];
-        match level.is_rdna() {
-            true => format!("BUF_FMT_{sizes}_{number}"),
-            false => format!("BUF_DATA_FORMAT_{sizes},BUF_NUM_FORMAT_{number}"),
+        match chip.generation {
+            Generation::Gfx8 | Generation::Gfx9 => {
+                format!("BUF_DATA_FORMAT_{sizes},BUF_NUM_FORMAT_{number}")
+            }
+            Generation::Gfx10_3 | Generation::Gfx11 => format!("BUF_FMT_{sizes}_{number}"),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use core_listing::{Block, Line, Listing, TokenKind};
 
 use crate::words::bit_fields;
-use crate::{Action, GfxLevel, Instruction, decode, print};
+use crate::{Action, Chip, Instruction, decode, print};
 
 /// An instruction in its place, or one word that is not an instruction.
 #[derive(Clone, Debug)]
@@ -26,18 +26,23 @@ impl Decoded {
 
 #[derive(Clone, Debug)]
 pub struct Disassembly {
-    pub level: GfxLevel,
+    pub chip: &'static Chip,
     pub words: Vec<u32>,
     pub items: Vec<Decoded>,
 }
 
 /// Decodes `bytes`, of which the first `code_len` are instructions and the rest constant data.
-pub fn disassemble(bytes: &[u8], code_len: usize, level: GfxLevel, wave_size: u32) -> Disassembly {
+pub fn disassemble(
+    bytes: &[u8],
+    code_len: usize,
+    chip: &'static Chip,
+    wave_size: u32,
+) -> Disassembly {
     let words: Vec<u32> = bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
     let code = &words[..words.len().min(code_len / 4)];
     let (mut items, mut next) = (Vec::new(), 0);
     while next < words.len() {
-        let decoded = code.get(next..).and_then(|rest| decode(rest, level, wave_size).ok());
+        let decoded = code.get(next..).and_then(|rest| decode(rest, chip, wave_size).ok());
         let length = decoded.as_ref().map_or(1, |(_, length)| *length);
         items.push(Decoded {
             words: next..next + length,
@@ -45,7 +50,7 @@ pub fn disassemble(bytes: &[u8], code_len: usize, level: GfxLevel, wave_size: u3
         });
         next += length;
     }
-    Disassembly { level, words, items }
+    Disassembly { chip, words, items }
 }
 
 impl Disassembly {
@@ -100,14 +105,14 @@ impl Disassembly {
                 Some(instruction) => {
                     print(
                         instruction,
-                        self.level,
+                        self.chip,
                         item.target().and_then(|word| labels.get(&word)).copied(),
                         &mut line,
                     );
                     if detailed {
                         listing
                             .explain(line.text_of(line.tokens[0]), instruction.opcode.info().about);
-                        line.fields = bit_fields(words, self.level);
+                        line.fields = bit_fields(words, self.chip);
                         line.results = Some(
                             instruction
                                 .defs

@@ -1,76 +1,98 @@
 //! What the 16-bit operands of waits and messages mean.
 
-use std::ops::Index;
+use std::ops::{Index, IndexMut};
 
-use crate::{Fields, Format, GfxLevel, Opcode};
+use strum::EnumCount;
 
-/// How many operations of each kind may still be in flight. A count at or above the chip's maximum waits for nothing.
+use crate::{Chip, Counter, Fields, Format, Opcode};
+
+/// For each counter, how many operations may still be in flight. A count at or above the chip's
+/// maximum waits for nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct WaitCounts {
-    /// Vector memory loads, and before GFX10 stores too.
-    pub vm: u8,
-    /// Exports and `lds_param_load`.
-    pub exp: u8,
-    /// LDS, scalar loads and messages.
-    pub lgkm: u8,
-    /// Vector memory stores, which `s_waitcnt_vscnt` waits for; no part of `s_waitcnt`.
-    pub vs: u8,
+pub struct WaitCounts([u8; Counter::COUNT]);
+
+/// The instruction that waits for `counter` alone. Not every chip has it.
+pub fn wait_opcode(counter: Counter) -> Opcode {
+    match counter {
+        Counter::Vm => Opcode::s_waitcnt_vmcnt,
+        Counter::Exp => Opcode::s_waitcnt_expcnt,
+        Counter::Lgkm => Opcode::s_waitcnt_lgkmcnt,
+        Counter::Vs => Opcode::s_waitcnt_vscnt,
+    }
 }
 
 impl WaitCounts {
-    pub const NONE: WaitCounts =
-        WaitCounts { vm: u8::MAX, exp: u8::MAX, lgkm: u8::MAX, vs: u8::MAX };
+    /// The count of a counter that is not waited for.
+    pub const NO_WAIT: u8 = u8::MAX;
+    pub const NONE: WaitCounts = WaitCounts([Self::NO_WAIT; Counter::COUNT]);
 
-    /// What an instruction waits for, if it can wait at all.
-    pub fn of(opcode: Opcode, fields: &Fields, level: GfxLevel) -> Option<WaitCounts> {
-        let count = fields.imm().min(u8::MAX.into()) as u8;
-        Some(match (opcode, fields) {
-            (Opcode::s_waitcnt, _) => Self::unpack(fields.imm(), level),
-            (Opcode::s_waitcnt_vmcnt, _) => WaitCounts { vm: count, ..Self::NONE },
-            (Opcode::s_waitcnt_expcnt, _) => WaitCounts { exp: count, ..Self::NONE },
-            (Opcode::s_waitcnt_lgkmcnt, _) => WaitCounts { lgkm: count, ..Self::NONE },
-            (Opcode::s_waitcnt_vscnt, _) => WaitCounts { vs: count, ..Self::NONE },
-            _ if opcode.info().format != Format::Vinterp => return None,
-            (_, Fields::Valu(valu)) => WaitCounts { exp: valu.wait_exp, ..Self::NONE },
-            _ => WaitCounts { exp: 0, ..Self::NONE },
-        })
+    /// Waits until `counter` is `count` or less, and for nothing else.
+    pub fn only(counter: Counter, count: u8) -> WaitCounts {
+        Self::NONE.and(counter, count)
     }
 
     /// Also waits until `counter` is `count` or less.
-    pub fn limit(&mut self, counter: Counter, count: u8) {
-        let field = match counter {
-            Counter::Vm => &mut self.vm,
-            Counter::Exp => &mut self.exp,
-            Counter::Lgkm => &mut self.lgkm,
-            Counter::Vs => &mut self.vs,
-        };
-        *field = count.min(*field);
+    #[must_use]
+    pub fn and(mut self, counter: Counter, count: u8) -> WaitCounts {
+        self[counter] = self[counter].min(count);
+        self
+    }
+
+    /// The largest count of each counter, and 0 for those that the chip lacks.
+    pub fn largest(chip: &Chip) -> WaitCounts {
+        let mut counts = WaitCounts([0; Counter::COUNT]);
+        for own in chip.wait_counters {
+            counts[own.counter] = own.max;
+        }
+        counts
+    }
+
+    /// What an instruction waits for, if it can wait at all.
+    pub fn of(opcode: Opcode, fields: &Fields, chip: &Chip) -> Option<WaitCounts> {
+        match opcode.info().format {
+            Format::Sopp if opcode == Opcode::s_waitcnt => Some(Self::unpack(fields.imm(), chip)),
+            Format::Sopk => {
+                let mut counters = chip.wait_counters.iter().map(|own| own.counter);
+                let counter = counters.find(|&counter| wait_opcode(counter) == opcode)?;
+                let count = u8::try_from(fields.imm()).unwrap_or(Self::NO_WAIT);
+                Some(Self::only(counter, count))
+            }
+            Format::Vinterp => {
+                let count = if let Fields::Valu(valu) = fields { valu.wait_exp } else { 0 };
+                Some(Self::only(Counter::Exp, count))
+            }
+            _ => None,
+        }
     }
 
     /// The operand of `s_waitcnt`, with its spare bits clear as LLVM has them.
-    pub fn pack(self, level: GfxLevel) -> u16 {
-        let max = level.chip().max_counts;
-        let [vm, exp, lgkm] =
-            [self.vm.min(max.vm), self.exp.min(max.exp), self.lgkm.min(max.lgkm)].map(u16::from);
-        match level {
-            GfxLevel::Gfx11 => vm << 10 | lgkm << 4 | exp,
-            _ => (vm >> 4) << 14 | lgkm << 8 | exp << 4 | vm & 15,
+    pub fn pack(self, chip: &Chip) -> u16 {
+        let mut imm = 0;
+        for own in chip.wait_counters {
+            let mut count = u16::from(self[own.counter].min(own.max));
+            for &(first, width) in own.pieces {
+                imm |= (count & low_bits(width)) << first;
+                count >>= width;
+            }
         }
+        imm
     }
 
-    pub fn unpack(imm: u16, level: GfxLevel) -> WaitCounts {
-        let max = level.chip().max_counts;
-        let (vm, exp, lgkm) = match level {
-            GfxLevel::Gfx11 => (imm >> 10, imm, imm >> 4),
-            _ => ((imm >> 14) << 4 | imm & 15, imm >> 4, imm >> 8),
-        };
-        WaitCounts {
-            vm: vm as u8 & max.vm,
-            exp: exp as u8 & max.exp,
-            lgkm: lgkm as u8 & max.lgkm,
-            vs: u8::MAX,
+    pub fn unpack(imm: u16, chip: &Chip) -> WaitCounts {
+        let mut counts = Self::NONE;
+        for own in chip.wait_counters.iter().filter(|own| own.is_in_waitcnt()) {
+            let mut count = 0;
+            for &(first, width) in own.pieces.iter().rev() {
+                count = (count << width) | ((imm >> first) & low_bits(width));
+            }
+            counts[own.counter] = count as u8;
         }
+        counts
     }
+}
+
+fn low_bits(width: u8) -> u16 {
+    (1 << width) - 1
 }
 
 impl Index<Counter> for WaitCounts {
@@ -78,26 +100,15 @@ impl Index<Counter> for WaitCounts {
 
     #[inline]
     fn index(&self, counter: Counter) -> &u8 {
-        match counter {
-            Counter::Vm => &self.vm,
-            Counter::Exp => &self.exp,
-            Counter::Lgkm => &self.lgkm,
-            Counter::Vs => &self.vs,
-        }
+        &self.0[counter as usize]
     }
 }
 
-/// One field of [`WaitCounts`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
-pub enum Counter {
-    #[strum(to_string = "vmcnt")]
-    Vm,
-    #[strum(to_string = "expcnt")]
-    Exp,
-    #[strum(to_string = "lgkmcnt")]
-    Lgkm,
-    #[strum(to_string = "vscnt")]
-    Vs,
+impl IndexMut<Counter> for WaitCounts {
+    #[inline]
+    fn index_mut(&mut self, counter: Counter) -> &mut u8 {
+        &mut self.0[counter as usize]
+    }
 }
 
 /// The dependency counters that `s_waitcnt_depctr` waits for.

@@ -20,7 +20,7 @@
 
 use smallvec::SmallVec;
 
-use crate::{Action, Flags, Format, GfxLevel, Opcode, Operand};
+use crate::{Action, Chip, Flags, Format, Opcode, Operand};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Instruction {
@@ -51,11 +51,11 @@ impl Instruction {
     }
 
     /// Whether it is a `v_cmpx` that has no result but exec.
-    pub fn writes_only_exec(&self, level: GfxLevel) -> bool {
+    pub fn writes_only_exec(&self, chip: &Chip) -> bool {
         let info = self.opcode.info();
         info.format == Format::Vopc
             && info.flags.contains(Flags::WRITES_EXEC)
-            && level.chip().cmpx_writes_only_exec
+            && chip.cmpx_writes_only_exec
     }
 
     /// The modifiers of a vector ALU instruction.
@@ -253,13 +253,13 @@ pub struct Image {
 
 impl Image {
     /// How many registers the result or the stored data takes.
-    pub fn data_dwords(self, opcode: Opcode, level: GfxLevel) -> u8 {
+    pub fn data_dwords(self, opcode: Opcode, chip: &Chip) -> u8 {
         let channels = if opcode.info().action == Action::Gather {
             4
         } else {
             self.dmask.count_ones().max(1) as u8
         };
-        let packed = self.d16 && level >= GfxLevel::Gfx9;
+        let packed = self.d16 && chip.packs_d16;
         (if packed { channels.div_ceil(2) } else { channels }) + u8::from(self.tfe)
     }
 

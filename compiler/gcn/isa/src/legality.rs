@@ -4,20 +4,18 @@
 
 use smallvec::SmallVec;
 
-use crate::{
-    Class, Extension, Flags, Format, GfxLevel, Instruction, Opcode, Operand, Reg, Type, Valu,
-};
+use crate::{Chip, Class, Extension, Flags, Format, Instruction, Opcode, Operand, Reg, Type, Valu};
 
 fn require(holds: bool, otherwise: &'static str) -> Result<(), &'static str> {
     if holds { Ok(()) } else { Err(otherwise) }
 }
 
 /// Says what is wrong with the operands or modifiers of `instruction`, if anything.
-pub fn check_operands(instruction: &Instruction, level: GfxLevel) -> Result<(), &'static str> {
+pub fn check_operands(instruction: &Instruction, chip: &Chip) -> Result<(), &'static str> {
     let info = instruction.opcode.info();
     let defs = instruction.defs.iter().zip(info.defs);
     for (&operand, &ty) in instruction.srcs.iter().zip(info.srcs).chain(defs) {
-        check_register(operand, level)?;
+        check_register(operand, chip)?;
         let is_alu = info.format.is_valu() || info.format.is_salu();
         let dwords = operand.range().len() as u32;
         let fits = dwords == 0
@@ -36,31 +34,28 @@ pub fn check_operands(instruction: &Instruction, level: GfxLevel) -> Result<(), 
         )?;
     }
     if info.format.is_valu() {
-        check_vector_operands(instruction, level)?;
-        check_modifiers(instruction.opcode, instruction.valu(), level)?;
+        check_vector_operands(instruction, chip)?;
+        check_modifiers(instruction.opcode, instruction.valu(), chip)?;
     }
     Ok(())
 }
 
-fn check_register(operand: Operand, level: GfxLevel) -> Result<(), &'static str> {
+fn check_register(operand: Operand, chip: &Chip) -> Result<(), &'static str> {
     let Operand::Reg(reg, dwords) = operand else { return Ok(()) };
     let end = operand.range().end;
     match reg {
         Reg(256..) => require(end <= 512, "a register is past v255"),
-        Reg::NULL => require(level.is_rdna(), "this chip has no null register"),
+        Reg::NULL => require(chip.has_null_register, "this chip has no null register"),
         Reg::VCC | Reg::EXEC => require(dwords <= 2, "a special register is too wide"),
         Reg::VCC_HI | Reg::EXEC_HI | Reg::M0 => {
             require(dwords == 1, "a special register is too wide")
         }
-        Reg::FLAT_SCRATCH | Reg::FLAT_SCRATCH_HI if !level.is_rdna() => {
+        Reg::FLAT_SCRATCH | Reg::FLAT_SCRATCH_HI if chip.has_flat_scratch_sgprs => {
             require(end <= 104, "a special register is too wide")
         }
         Reg::VCCZ | Reg::EXECZ | Reg::SCC => Ok(()),
         Reg(first) => {
-            require(
-                end <= usize::from(level.chip().sgpr_limit),
-                "a register is past the last SGPR",
-            )?;
+            require(end <= usize::from(chip.sgpr_limit), "a register is past the last SGPR")?;
             require(
                 first.is_multiple_of(u16::from(dwords).next_power_of_two().min(4)),
                 "an SGPR range is not aligned",
@@ -69,10 +64,10 @@ fn check_register(operand: Operand, level: GfxLevel) -> Result<(), &'static str>
     }
 }
 
-fn check_vector_operands(instruction: &Instruction, level: GfxLevel) -> Result<(), &'static str> {
-    let (opcode, valu, chip) = (instruction.opcode, instruction.valu(), level.chip());
+fn check_vector_operands(instruction: &Instruction, chip: &Chip) -> Result<(), &'static str> {
+    let (opcode, valu, chip) = (instruction.opcode, instruction.valu(), chip);
     let info = opcode.info();
-    let short = opcode.format(level).is_short_valu() && !valu.vop3;
+    let short = opcode.format(chip).is_short_valu() && !valu.vop3;
     let mut scalars = SmallVec::<[Operand; 3]>::new();
     for (index, &ty) in info.srcs.iter().enumerate() {
         let source = instruction.src(index);
@@ -114,7 +109,7 @@ fn check_vector_operands(instruction: &Instruction, level: GfxLevel) -> Result<(
     let operands =
         instruction.srcs.iter().zip(info.srcs).chain(instruction.defs.iter().zip(info.defs));
     let mut halves =
-        operands.filter(|(_, ty)| ty.bits() == 16 && short && level >= GfxLevel::Gfx11);
+        operands.filter(|(_, ty)| ty.bits() == 16 && short && chip.short_forms_name_halves);
     require(
         halves.all(|(operand, _)| operand.reg() < Some(Reg::vgpr(128))),
         "16-bit operands past v127 need VOP3",
@@ -128,7 +123,7 @@ fn check_vector_operands(instruction: &Instruction, level: GfxLevel) -> Result<(
     let free_result =
         !short || matches!(valu.extension, Extension::Sdwa(_)) && info.format == Format::Vopc;
     if let Some(index) = info.defs.iter().position(|&ty| ty == Type::Mask)
-        && !instruction.writes_only_exec(level)
+        && !instruction.writes_only_exec(chip)
     {
         let mask = instruction.def(index).reg();
         require(mask.is_some_and(|reg| reg < Reg(128)), "a lane mask must be in SGPRs")?;
@@ -158,15 +153,15 @@ fn check_lane_operands(instruction: &Instruction) -> Result<(), &'static str> {
     )
 }
 
-fn check_modifiers(opcode: Opcode, valu: Valu, level: GfxLevel) -> Result<(), &'static str> {
-    let format = opcode.format(level);
+fn check_modifiers(opcode: Opcode, valu: Valu, chip: &Chip) -> Result<(), &'static str> {
+    let format = opcode.format(chip);
     let short = format.is_short_valu() && !valu.vop3;
     require(short || !format.is_short_valu() || opcode.has_vop3(), "it has no VOP3 form")?;
     let is_sdwa = matches!(valu.extension, Extension::Sdwa(_));
     match valu.extension {
         Extension::None => {}
         Extension::Sdwa(sdwa) => {
-            require(short && opcode.has_sdwa(level), "it has no SDWA form")?;
+            require(short && opcode.has_sdwa(chip), "it has no SDWA form")?;
             let extends = |(ty, extend): (&Type, bool)| {
                 extend && (ty.is_float() || opcode == Opcode::v_cndmask_b32)
             };
@@ -175,8 +170,8 @@ fn check_modifiers(opcode: Opcode, valu: Valu, level: GfxLevel) -> Result<(), &'
                 "it cannot sign-extend that source",
             )?;
         }
-        _ if short => require(opcode.has_dpp(level), "it has no DPP form")?,
-        _ => require(level >= GfxLevel::Gfx11, "this chip has no DPP in two-word instructions")?,
+        _ if short => require(opcode.has_dpp(chip), "it has no DPP form")?,
+        _ => require(chip.has_vop3_dpp, "this chip has no DPP in two-word instructions")?,
     }
     if format == Format::Vinterp {
         return require(valu.opsel == 0, "it takes no op_sel");
@@ -186,8 +181,8 @@ fn check_modifiers(opcode: Opcode, valu: Valu, level: GfxLevel) -> Result<(), &'
     require(opcode.has(Flags::CLAMP) || !valu.clamp || is_sdwa, "it takes no clamp")?;
     require(opcode.has(Flags::OMOD) || valu.omod == 0, "it takes no output modifier")?;
     // RDNA has it on more 16-bit opcodes than LLVM can assemble.
-    let takes_opsel = level >= GfxLevel::Gfx11
-        || level.is_rdna() && format == Format::Vop3
-        || opcode.takes_opsel_field(level);
+    let takes_opsel = chip.short_forms_name_halves
+        || chip.vop3_always_takes_opsel && format == Format::Vop3
+        || opcode.takes_opsel_field(chip);
     require(valu.opsel == 0 || takes_opsel, "it takes no op_sel")
 }

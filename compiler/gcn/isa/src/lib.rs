@@ -2,7 +2,6 @@
 //!
 //! The back end, the emulator and `lint` share this crate and nothing else.
 
-pub mod chip;
 pub mod descriptor;
 mod disassembly;
 pub mod hazard;
@@ -15,9 +14,9 @@ mod print;
 mod register_set;
 mod words;
 
-pub use chip::{Chip, Feature, GfxLevel};
+pub use core_pipeline::chips::gcn::{self as chip, Chip, Counter, Generation};
 pub use disassembly::{Decoded, Disassembly, disassemble};
-pub use immediate::{Counter, DepCtr, WaitCounts};
+pub use immediate::{DepCtr, WaitCounts};
 pub use instruction::*;
 pub use legality::check_operands;
 pub use opcode::{
@@ -28,3 +27,7 @@ pub use operand::{Operand, Reg};
 pub use print::print;
 pub use register_set::RegisterSet;
 pub use words::{DecodeError, EncodeError, decode, decode_dual, encode};
+
+/// The name by which the driver looks a chip up.
+#[doc(hidden)]
+pub type GfxLevel = Chip;

@@ -2,6 +2,7 @@
 
 use shaderscope_gcn_isa::descriptor::{BufferFormat, Number};
 use shaderscope_gcn_isa::*;
+use shaderscope_gcn_isa::{Chip, Counter, Generation, WaitCounts};
 
 const VCC: Operand = Operand::Reg(Reg::VCC, 2);
 const GLC: Cache = Cache { glc: true, slc: false, dlc: false };
@@ -20,7 +21,7 @@ fn with(instruction: &Instruction, change: impl FnOnce(&mut Instruction)) -> Ins
     changed
 }
 
-fn scalar_forms(opcode: Opcode, level: GfxLevel) -> Vec<Instruction> {
+fn scalar_forms(opcode: Opcode, chip: &'static Chip) -> Vec<Instruction> {
     let info = opcode.info();
     let (defs, srcs) =
         (registers(info.defs, 4, Operand::sgprs), registers(info.srcs, 4, Operand::sgprs));
@@ -28,7 +29,10 @@ fn scalar_forms(opcode: Opcode, level: GfxLevel) -> Vec<Instruction> {
     let immediates = match opcode {
         Opcode::s_endpgm | Opcode::s_barrier | Opcode::s_code_end => vec![0],
         Opcode::s_waitcnt => {
-            [0, 5, 17, 255].map(|n| WaitCounts { vm: n, exp: n, lgkm: 3, vs: 0 }.pack(level)).into()
+            let counts = |count| {
+                WaitCounts::only(Counter::Lgkm, 3).and(Counter::Vm, count).and(Counter::Exp, count)
+            };
+            [0, 5, 17, 255].map(|count| counts(count).pack(chip)).into()
         }
         Opcode::s_sendmsg => vec![3, 9, 0x122, 0x12],
         Opcode::s_delay_alu => vec![0, 2, 0x499, 0x4c1, 0x85],
@@ -64,11 +68,11 @@ fn scalar_forms(opcode: Opcode, level: GfxLevel) -> Vec<Instruction> {
     immediates.into_iter().map(|imm| with(&plain, |it| it.fields = Fields::Imm(imm))).collect()
 }
 
-fn vector_modifiers(opcode: Opcode, level: GfxLevel) -> Vec<Valu> {
+fn vector_modifiers(opcode: Opcode, chip: &'static Chip) -> Vec<Valu> {
     let info = opcode.info();
     let packed = info.format == Format::Vop3p;
     let plain = Valu { opsel_hi: if packed { 7 } else { 0 }, ..Valu::default() };
-    let long = Valu { vop3: opcode.format(level).is_short_valu(), ..plain };
+    let long = Valu { vop3: opcode.format(chip).is_short_valu(), ..plain };
     let signed = u8::from(opcode.has(Flags::NEG_ABS));
     let mut forms = vec![
         plain,
@@ -78,7 +82,7 @@ fn vector_modifiers(opcode: Opcode, level: GfxLevel) -> Vec<Valu> {
         Valu { clamp: true, ..long },
     ];
     forms.extend([Valu { omod: 3, ..long }, Valu { opsel: 1, ..long }]);
-    if opcode.has_opsel(level) {
+    if opcode.has_opsel(chip) {
         forms.push(Valu { opsel: 8, ..long });
     }
     if packed && !opcode.name().contains("dot") {
@@ -89,9 +93,9 @@ fn vector_modifiers(opcode: Opcode, level: GfxLevel) -> Vec<Valu> {
         row_mask: 5,
         bank_mask: 3,
         bound_ctrl: true,
-        fetch_inactive: level.is_rdna(),
+        fetch_inactive: chip.dpp_fetches_inactive,
     };
-    let other_control = if level.is_rdna() { 0x163 } else { 0x142 };
+    let other_control = if !chip.dpp_crosses_rows { 0x163 } else { 0x142 };
     for control in [0x1b, 0x112, 0x141, other_control] {
         forms.push(Valu { abs: signed, extension: Extension::Dpp16(dpp(control)), ..plain });
     }
@@ -99,7 +103,7 @@ fn vector_modifiers(opcode: Opcode, level: GfxLevel) -> Vec<Valu> {
         extension: Extension::Dpp8 { lanes: 0x12_3456, fetch_inactive: true },
         ..plain
     });
-    forms.retain(|valu| valu.extension == Extension::None || opcode.has_dpp(level));
+    forms.retain(|valu| valu.extension == Extension::None || opcode.has_dpp(chip));
     let (is_vop1, is_compare) = (info.format == Format::Vop1, info.format == Format::Vopc);
     let sdwa = Sdwa {
         src: [Select::Byte1, if is_vop1 { Select::Dword } else { Select::Word1 }],
@@ -111,7 +115,7 @@ fn vector_modifiers(opcode: Opcode, level: GfxLevel) -> Vec<Valu> {
     forms
 }
 
-fn vector_forms(opcode: Opcode, level: GfxLevel) -> Vec<Instruction> {
+fn vector_forms(opcode: Opcode, chip: &'static Chip) -> Vec<Instruction> {
     let info = opcode.info();
     let (defs, srcs) =
         (registers(info.defs, 40, Operand::vgprs), registers(info.srcs, 1, Operand::vgprs));
@@ -129,11 +133,11 @@ fn vector_forms(opcode: Opcode, level: GfxLevel) -> Vec<Instruction> {
         () if opcode.has(Flags::LITERAL_1) => base.srcs[1] = Operand::Literal(0x1234),
         () if opcode.has(Flags::LITERAL_2) => base.srcs[2] = Operand::Literal(0x1234),
         () if opcode.has(Flags::SCALAR_RESULT) => base.defs[0] = Operand::sgprs(9, 1),
-        () if base.writes_only_exec(level) => base.defs[0] = Operand::Reg(Reg::EXEC, 2),
+        () if base.writes_only_exec(chip) => base.defs[0] = Operand::Reg(Reg::EXEC, 2),
         () => {}
     }
     let mut forms = Vec::new();
-    for valu in vector_modifiers(opcode, level) {
+    for valu in vector_modifiers(opcode, chip) {
         let form = with(&base, |it| it.fields = Fields::Valu(valu));
         if let Some(&ty) = info.srcs.first() {
             let sources =
@@ -150,7 +154,7 @@ fn vector_forms(opcode: Opcode, level: GfxLevel) -> Vec<Instruction> {
     forms
 }
 
-fn image_forms(opcode: Opcode, level: GfxLevel) -> Vec<Instruction> {
+fn image_forms(opcode: Opcode, chip: &'static Chip) -> Vec<Instruction> {
     let action = opcode.info().action;
     let dmask = match action {
         Action::Atomic(AtomicOp::CompareSwap) => 3,
@@ -164,7 +168,7 @@ fn image_forms(opcode: Opcode, level: GfxLevel) -> Vec<Instruction> {
     {
         let tfe = separate && matches!(action, Action::Sample | Action::Load(_));
         let image = Image { dmask, dim, unorm: !samples, tfe, ..Image::default() };
-        let data = Operand::vgprs(40, image.data_dwords(opcode, level));
+        let data = Operand::vgprs(40, image.data_dwords(opcode, chip));
         let stores = matches!(action, Action::Store(_) | Action::Atomic(_));
         let sampler = if samples { Operand::sgprs(4, 4) } else { Operand::Off };
         let mut srcs =
@@ -182,7 +186,7 @@ fn image_forms(opcode: Opcode, level: GfxLevel) -> Vec<Instruction> {
     forms
 }
 
-fn memory_forms(opcode: Opcode, level: GfxLevel) -> Vec<Instruction> {
+fn memory_forms(opcode: Opcode, chip: &'static Chip) -> Vec<Instruction> {
     let info = opcode.info();
     let (defs, srcs) =
         (registers(info.defs, 32, Operand::vgprs), registers(info.srcs, 20, Operand::vgprs));
@@ -204,11 +208,15 @@ fn memory_forms(opcode: Opcode, level: GfxLevel) -> Vec<Instruction> {
     };
     let cache = Cache {
         slc: true,
-        dlc: level.is_rdna() && !matches!(info.action, Action::Atomic(_)),
+        dlc: matches!(chip.generation, Generation::Gfx10_3 | Generation::Gfx11)
+            && !matches!(info.action, Action::Atomic(_)),
         ..GLC
     };
     let flat = |offset| {
-        Fields::Flat(Flat { offset: if level == GfxLevel::Gfx8 { 0 } else { offset }, cache })
+        Fields::Flat(Flat {
+            offset: if chip.global_offset_range == (0, 0) { 0 } else { offset },
+            cache,
+        })
     };
     match info.format {
         _ if info.format == Format::Mubuf && srcs.is_empty() => {
@@ -229,7 +237,7 @@ fn memory_forms(opcode: Opcode, level: GfxLevel) -> Vec<Instruction> {
         }
         Format::Ds => vec![form(&[], Fields::Ds(Ds { offset0: 0x8123, ..Ds::default() }))],
         Format::Mubuf | Format::Mtbuf => {
-            let typed = BufferFormat { channels: 3, number: Number::Float }.code(level);
+            let typed = BufferFormat { channels: 3, number: Number::Float }.code(chip);
             let format = if info.format == Format::Mtbuf { typed } else { 0 };
             let buffer = |offen, idxen| {
                 Fields::Buffer(Buffer { offset: 4095, offen, idxen, cache, tfe: false, format })
@@ -265,19 +273,19 @@ fn memory_forms(opcode: Opcode, level: GfxLevel) -> Vec<Instruction> {
 }
 
 /// The forms of an opcode that the encoder accepts, with their words.
-fn encodable_forms(opcode: Opcode, level: GfxLevel) -> Vec<(Instruction, Vec<u32>)> {
+fn encodable_forms(opcode: Opcode, chip: &'static Chip) -> Vec<(Instruction, Vec<u32>)> {
     let forms = match opcode.info().format {
-        format if format.is_salu() => scalar_forms(opcode, level),
-        format if format.is_valu() => vector_forms(opcode, level),
-        Format::Mimg => image_forms(opcode, level),
-        _ => memory_forms(opcode, level),
+        format if format.is_salu() => scalar_forms(opcode, chip),
+        format if format.is_valu() => vector_forms(opcode, chip),
+        Format::Mimg => image_forms(opcode, chip),
+        _ => memory_forms(opcode, chip),
     };
     let encoded = |instruction| {
         let mut words = Vec::new();
-        encode(&instruction, level, &mut words).ok().map(|()| (instruction, words))
+        encode(&instruction, chip, &mut words).ok().map(|()| (instruction, words))
     };
     let forms: Vec<_> = forms.into_iter().filter_map(encoded).collect();
-    assert!(!forms.is_empty(), "no form of {opcode} encodes on {level:?}");
+    assert!(!forms.is_empty(), "no form of {opcode} encodes on {}", chip.name);
     forms
 }
 
@@ -285,17 +293,17 @@ fn is_only_decoded(opcode: Opcode) -> bool {
     opcode.has(Flags::TRUE_16) || opcode == Opcode::image_bvh64_intersect_ray
 }
 
-fn all_forms(level: GfxLevel) -> impl Iterator<Item = (Instruction, Vec<u32>)> {
+fn all_forms(chip: &'static Chip) -> impl Iterator<Item = (Instruction, Vec<u32>)> {
     Opcode::ALL
         .iter()
-        .filter(move |opcode| opcode.exists_on(level) && !is_only_decoded(**opcode))
-        .flat_map(move |&op| encodable_forms(op, level))
+        .filter(move |opcode| opcode.exists_on(chip) && !is_only_decoded(**opcode))
+        .flat_map(move |&op| encodable_forms(op, chip))
 }
 
 /// What `llvm-mc` prints for `text`, and its errors; `None` if it is not installed.
-fn llvm_mc(text: String, level: GfxLevel) -> Option<(String, String)> {
+fn llvm_mc(text: String, chip: &'static Chip) -> Option<(String, String)> {
     let arguments =
-        ["-triple=amdgcn", "-mattr=+wavefrontsize64", "-show-encoding", "-mcpu", level.chip().name];
+        ["-triple=amdgcn", "-mattr=+wavefrontsize64", "-show-encoding", "-mcpu", chip.name];
     let output = outside_tool::run("llvm-mc-19", &arguments, text.as_bytes())?;
     Some((String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap()))
 }
@@ -303,13 +311,13 @@ fn llvm_mc(text: String, level: GfxLevel) -> Option<(String, String)> {
 #[test]
 fn llvm_assembles_our_text_to_our_words() {
     let mut problems = Vec::new();
-    for level in GfxLevel::ALL {
-        let bytes: Vec<Vec<u8>> = all_forms(level)
+    for chip in Chip::all() {
+        let bytes: Vec<Vec<u8>> = all_forms(chip)
             .map(|(_, words)| words.iter().flat_map(|word| word.to_le_bytes()).collect())
             .collect();
         let texts: Vec<String> =
-            bytes.iter().map(|bytes| disassemble(bytes, bytes.len(), level, 64).text()).collect();
-        let Some((output, errors)) = llvm_mc(texts.concat(), level) else { return };
+            bytes.iter().map(|bytes| disassemble(bytes, bytes.len(), chip, 64).text()).collect();
+        let Some((output, errors)) = llvm_mc(texts.concat(), chip) else { return };
         let mut encodings =
             output.lines().filter_map(|line| line.split_once("encoding: ")).map(|parts| parts.1);
         for (index, (text, bytes)) in texts.iter().zip(&bytes).enumerate() {
@@ -323,7 +331,7 @@ fn llvm_assembles_our_text_to_our_words() {
                 .and_then(|parts| parts.1.lines().next());
             let theirs = error.or_else(|| encodings.next());
             if theirs != Some(&ours) {
-                problems.push(format!("{level:?} {}: we {ours}, LLVM {theirs:?}", text.trim()));
+                problems.push(format!("{} {}: we {ours}, LLVM {theirs:?}", chip.name, text.trim()));
             }
         }
     }
@@ -332,12 +340,12 @@ fn llvm_assembles_our_text_to_our_words() {
 
 #[test]
 fn decoding_gives_back_what_was_encoded() {
-    for level in GfxLevel::ALL {
-        for (instruction, words) in all_forms(level) {
-            let (decoded, length) = decode(&words, level, 64).unwrap();
+    for chip in Chip::all() {
+        for (instruction, words) in all_forms(chip) {
+            let (decoded, length) = decode(&words, chip, 64).unwrap();
             assert_eq!(length, words.len(), "{instruction:?}");
             let mut again = Vec::new();
-            encode(&decoded, level, &mut again).unwrap();
+            encode(&decoded, chip, &mut again).unwrap();
             assert_eq!(again, words, "{instruction:?}");
             // Image addresses come back as ranges.
             if instruction.opcode.info().format != Format::Mimg {
@@ -356,8 +364,8 @@ fn any_words_disassemble() {
     })
     .take(80_000)
     .collect();
-    for level in GfxLevel::ALL {
-        let listing = disassemble(&bytes, bytes.len(), level, 32).listing(&[]);
+    for chip in Chip::all() {
+        let listing = disassemble(&bytes, bytes.len(), chip, 32).listing(&[]);
         assert_eq!(
             listing.lines.iter().map(|line| 4 * line.words.len()).sum::<usize>(),
             bytes.len()
@@ -388,22 +396,21 @@ fn mesas_words_decode_to_its_mnemonics() {
     for entry in std::fs::read_dir(std::env::var("RADV_DUMPS").unwrap()).unwrap() {
         let path = entry.unwrap().path();
         let name = path.file_name().unwrap().to_string_lossy();
-        let level =
-            GfxLevel::ALL.into_iter().find(|level| name.starts_with(level.chip().name)).unwrap();
+        let chip = Chip::all().find(|chip| name.starts_with(chip.name)).unwrap();
         for line in
             std::fs::read_to_string(&path).unwrap().lines().filter(|line| line.starts_with('\t'))
         {
             let Some((text, hex)) = line.rsplit_once(" ; ") else { continue };
             let words: Vec<u32> =
                 hex.split(' ').map(|word| u32::from_str_radix(word, 16).unwrap()).collect();
-            let (instruction, length) = decode(&words, level, 64).unwrap();
+            let (instruction, length) = decode(&words, chip, 64).unwrap();
             assert_eq!(
-                (length, check_operands(&instruction, level)),
+                (length, check_operands(&instruction, chip)),
                 (words.len(), Ok(())),
                 "{line}"
             );
             let mut ours = core_listing::Line::default();
-            print(&instruction, level, None, &mut ours);
+            print(&instruction, chip, None, &mut ours);
             assert_eq!(
                 ours.text.split_whitespace().next(),
                 text.split_whitespace().next(),

@@ -1,6 +1,7 @@
 //! What instruction selection asks of the NIR passes.
 
 use core_pipeline::Target;
+use gcn_isa::Chip;
 use nir::AluOp::{self, *};
 use nir::{Angles, CompilerOptions};
 
@@ -35,19 +36,18 @@ const ALU16: &[AluOp] = &[
 const ALU64: &[AluOp] = &[Iadd, Isub, Imul, Ishl, Ishr, Ushr];
 
 pub fn nir_options(target: Target) -> CompilerOptions {
+    let chip = Chip::of(target).expect("the target is a GCN or RDNA chip");
     CompilerOptions {
         alu: ALU,
         alu16: ALU16,
         alu64: ALU64,
         fuse_ffma: true,
-        // GFX8's sine and cosine give zero beyond 256 turns.
-        angles: if target == Target::Gfx803 { Angles::FractTurns } else { Angles::Turns },
+        angles: if chip.sine_reduces_range { Angles::Turns } else { Angles::FractTurns },
         max_uniform_load: 16,
         indirect_tess_io: true,
         constant_data: true,
         lower_txd_cube: true,
-        // RDNA has the registers to keep many fetches in flight.
-        fetch_unroll_factor: if target >= Target::Gfx1030 { 4 } else { 1 },
+        fetch_unroll_factor: chip.fetch_unroll_factor,
         ..CompilerOptions::MINIMAL
     }
 }

@@ -32,11 +32,10 @@ pub(crate) enum Content {
 impl Content {
     /// What `words` starts with, and how many words that is.
     pub fn decode(words: &[u32], chip: &Chip, wave_size: u32) -> Option<(Content, usize)> {
-        if let Ok((instruction, length)) = gcn_isa::decode(words, chip.level, wave_size) {
+        if let Ok((instruction, length)) = gcn_isa::decode(words, chip, wave_size) {
             return Some((Content::Single(instruction), length));
         }
-        let (halves, length) =
-            gcn_isa::decode_dual(words, chip.level).filter(|_| wave_size == 32)?;
+        let (halves, length) = gcn_isa::decode_dual(words, chip).filter(|_| wave_size == 32)?;
         Some((Content::Dual(Box::new(halves)), length))
     }
 
@@ -57,7 +56,7 @@ impl Content {
     pub fn text(&self, chip: &Chip) -> String {
         let print = |instruction| {
             let mut line = Line::default();
-            gcn_isa::print(instruction, chip.level, None, &mut line);
+            gcn_isa::print(instruction, chip, None, &mut line);
             line.text
         };
         match self {

@@ -6,7 +6,6 @@
 
 use core_listing::Line;
 use gcn_isa::Chip;
-use gcn_isa::chip::CHIPS;
 use mesa_log::{Destination, Log, LogInstruction, LogShader};
 
 use crate::code::{Code, Content, Item};
@@ -64,7 +63,8 @@ pub fn check(log: &Log, text: &str, given: Given) -> Vec<ShaderReport> {
             shaders.iter().map(|(_, shader)| shader.best_fit(chip, None).likeness).sum::<usize>()
         };
         // Of chips that fit equally, one that the log names wins, and then the newest, which has the most rules.
-        CHIPS.iter().max_by_key(|chip| (fit(chip), text.contains(chip.name))).unwrap_or(&CHIPS[0])
+        let best = Chip::all().max_by_key(|chip| (fit(chip), text.contains(chip.name)));
+        best.expect("the table has chips")
     });
     let check = |(index, shader): &(usize, Disassembly)| {
         let own = shader.best_fit(chip, None);

@@ -3,9 +3,10 @@
 use core_pipeline::Target;
 use nir::AluOp::{self, *};
 use nir::{Angles, CompilerOptions};
+use r600_isa::Chip;
 
-const RV770_ALU: &[AluOp] = &[Ffma, Fmulz, Fdot2, Fdot3, Fdot4];
-const EVERGREEN_ALU: &[AluOp] = &[
+const BASIC_ALU: &[AluOp] = &[Ffma, Fmulz, Fdot2, Fdot3, Fdot4];
+const ALU_WITH_BIT_OPERATIONS: &[AluOp] = &[
     Ffma,
     Fmulz,
     Fdot2,
@@ -26,8 +27,9 @@ const EVERGREEN_ALU: &[AluOp] = &[
 ];
 
 pub fn nir_options(target: Target) -> CompilerOptions {
+    let chip = Chip::of(target).expect("the target is an R600 chip");
     CompilerOptions {
-        alu: if target == Target::Rv770 { RV770_ALU } else { EVERGREEN_ALU },
+        alu: if chip.has_bit_operations { ALU_WITH_BIT_OPERATIONS } else { BASIC_ALU },
         sized_types: false,
         fuse_ffma: true,
         angles: Angles::CenteredTurns,

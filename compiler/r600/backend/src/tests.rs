@@ -63,7 +63,7 @@ impl Generator {
                 self.out.emit(Op::Fetch(Fetch::Tex(Tex::default())), &dsts, &srcs[..4]);
                 results(dsts).to_vec()
             }
-            3 if self.out.chip().info().evergreen => self.out.read_lds(address, 0b1111).to_vec(),
+            3 if self.out.chip().has_lds => self.out.read_lds(address, 0b1111).to_vec(),
             4..=6 => vec![self.out.compute(Op::Dot, &srcs[..2 * (kind - 2)])],
             7 | 8 => return self.out.assign(variable, srcs[0]),
             9 | 10 => vec![self.out.copy(variable.into())],
@@ -126,7 +126,7 @@ fn random_programs_pass_every_validator() {
     for_each_chip(|session| {
         for seed in 0..30 {
             let program = random_program(seed, 80, 4 + seed as usize, session);
-            crate::finish(program, session)
+            crate::pipeline::finish(program, session)
                 .unwrap_or_else(|error| panic!("{} seed {seed}: {error}", session.target));
         }
     });
@@ -136,14 +136,16 @@ fn random_programs_pass_every_validator() {
 fn random_programs_that_must_spill_pass_every_validator() {
     let options = Options { validate: true, ..Options::default() };
     let session = &mut Session::new(Target::Cypress, &options);
-    let executable = crate::finish(random_program(1, 1800, 1800, session), session).unwrap();
+    let executable =
+        crate::pipeline::finish(random_program(1, 1800, 1800, session), session).unwrap();
     assert!(executable.stats.get("spills").unwrap() > 0);
 }
 
 #[test]
 fn the_checker_objects_to_spoilt_allocations() {
     for_each_chip(|session| {
-        let allocated = crate::fit_in_gprs(random_program(7, 80, 20, session), session).unwrap();
+        let allocated =
+            crate::pipeline::fit_in_gprs(random_program(7, 80, 20, session), session).unwrap();
         let spoilt = |gpr: u8| {
             let mut program = allocated.clone();
             program

@@ -68,7 +68,7 @@ impl Alu {
             [..if self.is_lds() { self.lds_op.source_count() } else { self.op.source_count() }]
     }
 
-    pub(crate) fn fields(&mut self, chip: Chip, last: &mut bool, codec: &mut Codec) {
+    pub(crate) fn fields(&mut self, chip: &Chip, last: &mut bool, codec: &mut Codec) {
         // The top bits of a two-source opcode are zero, and those of a three-source one never are.
         let three = codec.peek((1, 17, 15)) != 0 || self.op.has_three_sources();
         let code = self.op.encoding(chip).unwrap_or(u32::MAX);
@@ -150,13 +150,11 @@ impl Group {
     }
 
     /// Where the hardware puts `alu` after `earlier`: in its channel's slot, unless that is taken or can't run it.
-    pub fn slot_for(chip: Chip, earlier: &[Alu], alu: &Alu) -> Slot {
+    pub fn slot_for(chip: &Chip, earlier: &[Alu], alu: &Alu) -> Slot {
         let own = Slot::from(alu.dst_chan);
         match alu.op.unit(chip) {
             Unit::Trans => Slot::T,
-            Unit::Any
-                if chip.info().trans_slot && earlier.iter().any(|other| other.slot == own) =>
-            {
+            Unit::Any if chip.trans_slot && earlier.iter().any(|other| other.slot == own) => {
                 Slot::T
             }
             _ => own,

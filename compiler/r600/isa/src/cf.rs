@@ -3,7 +3,7 @@
 //! Addresses count 64-bit slots, so a jump's target is an index into [`crate::Program::cf`].
 
 use crate::codec::{Codec, field_enum};
-use crate::{AluClauseOp, CfOp, Chip, Fetch, Group, IndexMode, RatOp, Swizzle};
+use crate::{AluClauseOp, CfOp, Chip, Fetch, Generation, Group, IndexMode, RatOp, Swizzle};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Cf {
@@ -132,8 +132,33 @@ pub struct Rat {
 const ALU_OPCODE: (usize, u32, u32) = (1, 29, 26);
 const ALU_EXTENSION: u32 = 12;
 
-fn opcode_bits(chip: Chip) -> (usize, u32, u32) {
-    (1, 29, if chip.info().evergreen { 22 } else { 23 })
+/// Where the generations' control-flow words differ. A place is a word, its last bit and its first.
+struct CfLayout {
+    opcode: (usize, u32, u32),
+    burst_count: (usize, u32, u32),
+    valid_pixel_mode: (usize, u32),
+    /// The top bit of a clause's length lies apart from the others.
+    splits_count: bool,
+    has_alu_extension: bool,
+}
+
+fn layout(chip: &Chip) -> CfLayout {
+    match chip.generation {
+        Generation::R700 => CfLayout {
+            opcode: (1, 29, 23),
+            burst_count: (1, 20, 17),
+            valid_pixel_mode: (1, 22),
+            splits_count: true,
+            has_alu_extension: false,
+        },
+        Generation::Evergreen | Generation::Cayman => CfLayout {
+            opcode: (1, 29, 22),
+            burst_count: (1, 19, 16),
+            valid_pixel_mode: (1, 20),
+            splits_count: false,
+            has_alu_extension: true,
+        },
+    }
 }
 
 impl From<CfKind> for Cf {
@@ -150,11 +175,13 @@ impl From<CfKind> for Cf {
 
 impl Cf {
     /// An empty instruction of the type that the codec's words hold.
-    pub(crate) fn blank(chip: Chip, codec: &Codec) -> Option<Cf> {
+    pub(crate) fn blank(chip: &Chip, codec: &Codec) -> Option<Cf> {
         let kind = match codec.peek(ALU_OPCODE) {
-            ALU_EXTENSION if chip.info().evergreen => CfKind::AluExtension(Default::default()),
+            ALU_EXTENSION if layout(chip).has_alu_extension => {
+                CfKind::AluExtension(Default::default())
+            }
             8.. => CfKind::Alu(AluClause::default()),
-            _ => match CfOp::decode(chip, codec.peek(opcode_bits(chip)))? {
+            _ => match CfOp::decode(chip, codec.peek(layout(chip).opcode))? {
                 op @ (CfOp::Export | CfOp::ExportDone) => {
                     CfKind::Export(Export { done: op == CfOp::ExportDone, ..Export::default() })
                 }
@@ -187,10 +214,9 @@ impl Cf {
     }
 
     /// `length` is the clause's length less one: in slots for ALU clauses, in instructions for fetches.
-    pub(crate) fn fields(&mut self, chip: Chip, length: &mut u32, codec: &mut Codec) {
-        let evergreen = chip.info().evergreen;
+    pub(crate) fn fields(&mut self, chip: &Chip, length: &mut u32, codec: &mut Codec) {
         let is_write = matches!(self.kind, CfKind::Export(_) | CfKind::Memory(_) | CfKind::Rat(_));
-        let burst_bits = if evergreen { (1, 19, 16) } else { (1, 20, 17) };
+        let burst_bits = layout(chip).burst_count;
         match &mut self.kind {
             CfKind::Flow(flow) => flow.fields(chip, codec),
             CfKind::AluExtension(kcache) => extension_fields(kcache, codec),
@@ -212,16 +238,16 @@ impl Cf {
             }
         }
         if let Some(op) = self.op() {
-            codec.fixed("CF_INST", opcode_bits(chip), op.encoding(chip).unwrap_or(u32::MAX));
+            codec.fixed("CF_INST", layout(chip).opcode, op.encoding(chip).unwrap_or(u32::MAX));
             codec.flag(
                 "VALID_PIXEL_MODE",
-                (1, if evergreen { 20 } else { 22 }),
+                layout(chip).valid_pixel_mode,
                 &mut self.valid_pixel_mode,
             );
             codec.flag("END_OF_PROGRAM", (1, 21), &mut self.end_of_program);
         }
         codec.flag(
-            if is_write && evergreen { "MARK" } else { "WHOLE_QUAD_MODE" },
+            if is_write && chip.marks_writes { "MARK" } else { "WHOLE_QUAD_MODE" },
             (1, 30),
             &mut self.whole_quad_mode,
         );
@@ -229,8 +255,8 @@ impl Cf {
     }
 }
 
-fn count_fields(chip: Chip, count: &mut u32, codec: &mut Codec) {
-    if chip.info().evergreen {
+fn count_fields(chip: &Chip, count: &mut u32, codec: &mut Codec) {
+    if !layout(chip).splits_count {
         return codec.field("COUNT", (1, 15, 10), count);
     }
     let (mut low, mut high) = (*count & 7, *count >> 3);
@@ -240,7 +266,7 @@ fn count_fields(chip: Chip, count: &mut u32, codec: &mut Codec) {
 }
 
 impl Flow {
-    fn fields(&mut self, chip: Chip, codec: &mut Codec) {
+    fn fields(&mut self, chip: &Chip, codec: &mut Codec) {
         codec.field("ADDR", (0, 23, 0), &mut self.target);
         codec.field("POP_COUNT", (1, 2, 0), &mut self.pop_count);
         codec.field("CF_CONST", (1, 7, 3), &mut self.constant);

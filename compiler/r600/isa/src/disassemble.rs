@@ -44,7 +44,7 @@ fn attach_words(line: &mut Line, Encoded { address, length, codec }: Encoded) {
 }
 
 struct Printer {
-    chip: Chip,
+    chip: &'static Chip,
     listing: Listing,
     groups: u32,
 }
@@ -256,8 +256,8 @@ fn memory_operands(line: &mut Line, write: &MemoryWrite, target: impl FnOnce(&mu
     }
 }
 
-fn alu_operands(chip: Chip, line: &mut Line, alu: &Alu, literals: &[u32]) {
-    if alu.op == AluOp::MovaInt && chip.info().mova_sets_index {
+fn alu_operands(chip: &Chip, line: &mut Line, alu: &Alu, literals: &[u32]) {
+    if alu.op == AluOp::MovaInt && chip.mova_sets_index {
         line.token(
             TokenKind::Register,
             ["AR", "CF_PC", "CF_IDX0", "CF_IDX1"][usize::from(alu.dst_gpr & 3)],
@@ -340,7 +340,7 @@ fn format_operands(line: &mut Line, format: &Format) {
     ));
 }
 
-fn vtx_operands(chip: Chip, line: &mut Line, vtx: &Vtx) {
+fn vtx_operands(chip: &Chip, line: &mut Line, vtx: &Vtx) {
     gpr(line, vtx.dst_gpr, vtx.dst_relative, letters(&vtx.dst_swizzle)).plain(", ");
     gpr(line, vtx.src_gpr, vtx.src_relative, vtx.src_chan.letter());
     modifier(line, vtx.offset != 0, format_args!("+{}b", vtx.offset))
@@ -349,7 +349,7 @@ fn vtx_operands(chip: Chip, line: &mut Line, vtx: &Vtx) {
     modifier(line, vtx.kind == FetchKind::Instance, "INSTANCE");
     modifier(
         line,
-        chip.info().vertex_cache && vtx.mega_fetch_count != 0,
+        chip.vertex_cache && vtx.mega_fetch_count != 0,
         format_args!("MFC:{}", vtx.mega_fetch_count),
     );
     modifier(

@@ -143,10 +143,10 @@ const SRC_SEL: [&str; 4] = ["SRC_SEL_X", "SRC_SEL_Y", "SRC_SEL_Z", "SRC_SEL_W"];
 
 impl Fetch {
     /// An empty instruction of the type that the codec's words hold.
-    pub(crate) fn blank(chip: Chip, codec: &Codec) -> Fetch {
+    pub(crate) fn blank(chip: &Chip, codec: &Codec) -> Fetch {
         match (codec.peek(OPCODE), codec.peek(MEMORY_OPCODE)) {
             (VFETCH, _) => Fetch::Vtx(Vtx::default()),
-            (BUFFER_RESINFO, _) if chip.info().evergreen => {
+            (BUFFER_RESINFO, _) if chip.has_buffer_size_query => {
                 Fetch::Vtx(Vtx { query_size: true, ..Vtx::default() })
             }
             (MEMORY, READ_SCRATCH) => Fetch::Scratch(ScratchRead::default()),
@@ -157,7 +157,7 @@ impl Fetch {
         }
     }
 
-    pub(crate) fn fields(&mut self, chip: Chip, codec: &mut Codec) {
+    pub(crate) fn fields(&mut self, chip: &Chip, codec: &mut Codec) {
         match self {
             Fetch::Tex(tex) => tex.fields(chip, codec),
             Fetch::Vtx(vtx) => vtx.fields(codec),
@@ -174,7 +174,7 @@ fn destination_fields(codec: &mut Codec, gpr: &mut u8, relative: &mut bool, swiz
 }
 
 impl Tex {
-    fn fields(&mut self, chip: Chip, codec: &mut Codec) {
+    fn fields(&mut self, chip: &Chip, codec: &mut Codec) {
         let code = self.op.encoding(chip).unwrap_or(u32::MAX);
         codec.mapped("TEX_INST", OPCODE, &mut self.op, code, |code| TexOp::decode(chip, code));
         codec.field("INST_MOD", (0, 6, 5), &mut self.modifier);

@@ -182,7 +182,7 @@ fn search(readers: &[Reader], ports: Ports, chosen: &mut [u8]) -> bool {
 }
 
 /// Checks a control-flow instruction, with its clause if it has one.
-pub fn check(chip: Chip, cf: &Cf) -> Result<(), Illegal> {
+pub fn check(chip: &Chip, cf: &Cf) -> Result<(), Illegal> {
     match &cf.kind {
         CfKind::Alu(clause) => check_alu_clause(chip, clause),
         CfKind::Fetch(clause) => Ok(check_fetch_clause(chip, clause)?),
@@ -191,18 +191,18 @@ pub fn check(chip: Chip, cf: &Cf) -> Result<(), Illegal> {
         {
             Err(Violation::ScratchBaseWithIndex.into())
         }
-        CfKind::Rat(rat) if rat.op == RatOp::StoreRaw && !chip.info().raw_stores => {
+        CfKind::Rat(rat) if rat.op == RatOp::StoreRaw && !chip.raw_stores => {
             Err(Violation::NoRawStore.into())
         }
         _ => Ok(()),
     }
 }
 
-fn check_fetch_clause(chip: Chip, clause: &FetchClause) -> Result<(), Violation> {
-    if clause.fetches.len() > chip.info().max_fetches_per_clause {
+fn check_fetch_clause(chip: &Chip, clause: &FetchClause) -> Result<(), Violation> {
+    if clause.fetches.len() > chip.max_fetches_per_clause {
         return Err(Violation::TooManyFetches);
     }
-    let takes_buffers = clause.op != CfOp::Tex || chip.info().buffer_fetches_in_texture_clauses;
+    let takes_buffers = clause.op != CfOp::Tex || chip.buffer_fetches_in_texture_clauses;
     for fetch in &clause.fetches {
         match fetch {
             Fetch::Vtx(_) if !takes_buffers => return Err(Violation::BufferFetchInTextureClause),
@@ -215,7 +215,7 @@ fn check_fetch_clause(chip: Chip, clause: &FetchClause) -> Result<(), Violation>
     Ok(())
 }
 
-fn check_alu_clause(chip: Chip, clause: &AluClause) -> Result<(), Illegal> {
+fn check_alu_clause(chip: &Chip, clause: &AluClause) -> Result<(), Illegal> {
     let pops_after = matches!(clause.op, AluClauseOp::AluPopAfter | AluClauseOp::AluPop2After);
     for (index, group) in clause.groups.iter().enumerate() {
         let illegal = |violation| Illegal { group: Some(index), violation };
@@ -228,7 +228,7 @@ fn check_alu_clause(chip: Chip, clause: &AluClause) -> Result<(), Illegal> {
 }
 
 /// Checks a group with the bank swizzles that it has, in a clause that locks `kcache`.
-fn check_group(chip: Chip, group: &Group, kcache: &[Kcache; 4]) -> Result<(), Violation> {
+fn check_group(chip: &Chip, group: &Group, kcache: &[Kcache; 4]) -> Result<(), Violation> {
     for (index, alu) in group.instrs.iter().enumerate() {
         check_slot(chip, &group.instrs, index)?;
         let same = |other: &Alu| {
@@ -292,7 +292,7 @@ fn check_shared_units(instrs: &[Alu]) -> Result<(), Violation> {
     Ok(())
 }
 
-fn check_slot(chip: Chip, instrs: &[Alu], index: usize) -> Result<(), Violation> {
+fn check_slot(chip: &Chip, instrs: &[Alu], index: usize) -> Result<(), Violation> {
     let alu = &instrs[index];
     let unit = alu.op.unit(chip);
     if unit == Unit::Absent || alu.slot != Group::slot_for(chip, &instrs[..index], alu) {
@@ -313,7 +313,7 @@ fn check_slot(chip: Chip, instrs: &[Alu], index: usize) -> Result<(), Violation>
     if partners.iter().all(present) { Ok(()) } else { Err(Violation::Incomplete(alu.op)) }
 }
 
-fn classify(chip: Chip, src: &Src, kcache: &[Kcache; 4]) -> Result<Read, Violation> {
+fn classify(chip: &Chip, src: &Src, kcache: &[Kcache; 4]) -> Result<Read, Violation> {
     Ok(match src.source {
         Source::Gpr(gpr) => Read::Gpr(gpr.into(), src.chan),
         Source::Kcache { set, index } => {
@@ -325,7 +325,7 @@ fn classify(chip: Chip, src: &Src, kcache: &[Kcache; 4]) -> Result<Read, Violati
         }
         Source::Literal => Read::Immediate,
         Source::Special(special) if special.constant().is_some() => Read::Immediate,
-        Source::PreviousScalar if !chip.info().trans_slot => {
+        Source::PreviousScalar if !chip.trans_slot => {
             return Err(Violation::NoPreviousScalar);
         }
         Source::PreviousVector | Source::PreviousScalar => Read::Forwarded,
@@ -379,20 +379,23 @@ mod tests {
             srcs: [Src { source, ..Src::default() }; 3],
             ..alu(AluOp::Mov, Slot::X)
         };
-        assert_eq!(check(Chip::Cypress, &[alu(AluOp::Sin, Slot::T)]), Ok(()));
+        assert_eq!(check(&crate::chip::CYPRESS, &[alu(AluOp::Sin, Slot::T)]), Ok(()));
         assert_eq!(
-            check(Chip::Cypress, &[alu(AluOp::Sin, Slot::X)]),
+            check(&crate::chip::CYPRESS, &[alu(AluOp::Sin, Slot::X)]),
             Err(Violation::WrongSlot(AluOp::Sin, Slot::X))
         );
         assert_eq!(
-            check(Chip::Cayman, &[alu(AluOp::Sin, Slot::X)]),
+            check(&crate::chip::CAYMAN, &[alu(AluOp::Sin, Slot::X)]),
             Err(Violation::Incomplete(AluOp::Sin))
         );
         let both = [alu(AluOp::Mov, Slot::X), alu(AluOp::Mov, Slot::T)];
-        assert_eq!(check(Chip::Rv770, &both), Err(Violation::SameDestination(0, Chan::X)));
-        assert_eq!(check(Chip::Rv770, &[from(Source::Literal)]), Err(Violation::Literals));
+        assert_eq!(check(&crate::chip::RV770, &both), Err(Violation::SameDestination(0, Chan::X)));
+        assert_eq!(check(&crate::chip::RV770, &[from(Source::Literal)]), Err(Violation::Literals));
         let unlocked = from(Source::Kcache { set: 1, index: 0 });
-        assert_eq!(check(Chip::Rv770, &[unlocked]), Err(Violation::Kcache { set: 1, index: 0 }));
+        assert_eq!(
+            check(&crate::chip::RV770, &[unlocked]),
+            Err(Violation::Kcache { set: 1, index: 0 })
+        );
     }
 
     fn clause(groups: &[&[Alu]]) -> Cf {
@@ -404,7 +407,7 @@ mod tests {
     }
 
     fn violation(groups: &[&[Alu]]) -> Option<Violation> {
-        check(Chip::Cypress, &clause(groups)).err().map(|illegal| illegal.violation)
+        check(&crate::chip::CYPRESS, &clause(groups)).err().map(|illegal| illegal.violation)
     }
 
     fn in_slot(op: AluOp, chan: Chan, source: Source) -> Alu {

@@ -6,7 +6,6 @@
 
 mod alu;
 mod cf;
-mod chip;
 mod codec;
 mod disassemble;
 mod fetch;
@@ -20,7 +19,7 @@ pub use cf::{
     AluClause, Cf, CfKind, Export, ExportTarget, FetchClause, Flow, Kcache, KcacheMode,
     MemoryWrite, Rat,
 };
-pub use chip::{Chip, ChipInfo};
+pub use core_pipeline::chips::r600::{self as chip, Chip, Generation};
 pub use disassemble::disassemble;
 pub use fetch::{DataFormat, Fetch, FetchKind, Format, Gds, ScratchRead, Tex, Vtx};
 pub use opcodes::{AluClauseOp, AluOp, CfOp, DsOp, Numbers, RatOp, TexOp, Unit, describe};

@@ -6,7 +6,7 @@ use crate::{Alu, AluClause, Cf, CfKind, CfOp, Chip, Fetch, Group};
 /// Control-flow instructions, each holding its clause. In memory the clauses follow the last of them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Program {
-    pub chip: Chip,
+    pub chip: &'static Chip,
     pub cf: Vec<Cf>,
 }
 
@@ -34,13 +34,13 @@ pub(crate) struct Encoded {
 }
 
 impl Program {
-    pub fn from_bytes(chip: Chip, bytes: &[u8]) -> Result<Program, DecodeError> {
+    pub fn from_bytes(chip: &'static Chip, bytes: &[u8]) -> Result<Program, DecodeError> {
         let words: Vec<u32> =
             bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
         Program::decode(chip, &words)
     }
 
-    pub fn decode(chip: Chip, words: &[u32]) -> Result<Program, DecodeError> {
+    pub fn decode(chip: &'static Chip, words: &[u32]) -> Result<Program, DecodeError> {
         let mut decoder = Decoder { chip, words, first_clause: words.len(), clause_words: 0 };
         let mut program = Program { chip, cf: Vec::new() };
         loop {
@@ -145,7 +145,7 @@ fn check(codec: &Codec, word: usize) -> Result<(), DecodeError> {
 }
 
 struct Decoder<'a> {
-    chip: Chip,
+    chip: &'static Chip,
     words: &'a [u32],
     first_clause: usize,
     /// Counted so that many instructions that run one clause can't make the result huge.

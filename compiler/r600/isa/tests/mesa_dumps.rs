@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use shaderscope_r600_isa::{Chip, Program, disassemble, legality};
 
 struct Dump {
-    chip: Chip,
+    chip: &'static Chip,
     words: Vec<u32>,
     /// The address and text of each line.
     lines: Vec<(usize, String)>,
@@ -18,9 +18,9 @@ fn parse(text: &str) -> Vec<Dump> {
         let mut lines = text.lines();
         let size = lines.next().unwrap().split(' ').next().unwrap().parse().unwrap();
         let chip = match lines.next().unwrap().trim_end().chars().last() {
-            Some('7') => Chip::Rv770,
-            Some('E') => Chip::Cypress,
-            _ => Chip::Cayman,
+            Some('7') => &shaderscope_r600_isa::chip::RV770,
+            Some('E') => &shaderscope_r600_isa::chip::CYPRESS,
+            _ => &shaderscope_r600_isa::chip::CAYMAN,
         };
         let mut dump = Dump { chip, words: vec![0; size], lines: Vec::new() };
         for line in lines.take_while(|line| !line.starts_with("---")) {

@@ -1,7 +1,7 @@
 //! Starts the waves of one workgroup with their arguments, and runs them in turn from barrier to barrier.
 
 use core_pipeline::executable::gcn::{Arg, Argument, HwStage, RegisterFile};
-use gcn_isa::{GfxLevel, Reg, RegisterSet};
+use gcn_isa::{Reg, RegisterSet};
 use run_data::WaveTrace;
 use sim::mask::first_lanes;
 use sim::{Context, Result, objection};
@@ -77,7 +77,7 @@ impl<'a, 'p> Gpu<'a, 'p> {
 
     /// Gives the next workgroup fresh LDS.
     pub fn allocate_lds(&mut self, bytes: u32) -> Result<()> {
-        let chip = self.programs[0].level.chip();
+        let chip = self.programs[0].chip;
         if bytes > chip.lds_bytes {
             return Err(objection(format!(
                 "a workgroup asks for {bytes} bytes of LDS; there are {}",
@@ -142,7 +142,7 @@ impl<'a, 'p> Gpu<'a, 'p> {
             wave.registers.set_mask(Reg::EXEC, launch.coverage.unwrap_or(lanes).into());
         }
         wave.helpers = launch.coverage.map_or(0, |covered| !covered);
-        if program.level >= GfxLevel::Gfx11 {
+        if program.chip.sets_up_scratch {
             let scratch = self.memory.address_of(Region::Private(Private::Scratch));
             wave.scratch_base = Scalar::from(scratch + u64::from(scratch_offset));
         }
@@ -161,7 +161,7 @@ impl<'a, 'p> Gpu<'a, 'p> {
         scratch_offset: u32,
     ) -> Result<()> {
         let program = launch.program;
-        if argument.register + u16::from(argument.dwords) > program.level.chip().sgpr_limit {
+        if argument.register + u16::from(argument.dwords) > program.chip.sgpr_limit {
             return Err(objection(format!(
                 "{}: {:?} is past the last SGPR",
                 program.name(),
@@ -190,7 +190,7 @@ impl<'a, 'p> Gpu<'a, 'p> {
             (launch.arguments)(Arg::MergedWaveInfo, first)
                 .is_some_and(|[info, ..]| info & 0xff00 == 0)
         };
-        let is_shifted = launch.program.level.chip().shifts_vertex_vgprs
+        let is_shifted = launch.program.chip.shifts_vertex_vgprs
             && launch.program.config.stage == HwStage::Hull
             && argument.register >= CONTROL_VGPRS
             && lacks_control_lanes();
@@ -212,7 +212,7 @@ impl<'a, 'p> Gpu<'a, 'p> {
         while self.waves.iter().any(|wave| !wave.ended) {
             for wave in self.waves.iter_mut().filter(|wave| !wave.ended) {
                 let mut core = Core {
-                    chip: wave.program.level.chip(),
+                    chip: wave.program.chip,
                     wave,
                     programs: self.programs,
                     memory: self.memory,

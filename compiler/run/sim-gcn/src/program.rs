@@ -5,8 +5,8 @@ use core_pipeline::executable::gcn::Config;
 use core_pipeline::{Executable, Hardware, Part, Stage};
 use gcn_isa::hazard::{Access, RuleSet};
 use gcn_isa::{
-    Action, Class, Flags, Format, GfxLevel, Instruction, Opcode, OpcodeInfo, Operand, Reg,
-    RegisterSet, Type,
+    Action, Chip, Class, Flags, Format, Instruction, Opcode, OpcodeInfo, Operand, Reg, RegisterSet,
+    Type,
 };
 use sim::Work;
 
@@ -15,7 +15,7 @@ use crate::core::Unit;
 pub struct Program {
     pub config: Config,
     pub parts: Vec<Part>,
-    pub level: GfxLevel,
+    pub chip: &'static Chip,
     pub wave_size: usize,
     pub code: Vec<u8>,
     /// Where its code starts in the driver's memory.
@@ -42,30 +42,30 @@ pub struct Op {
 
 impl Program {
     pub fn new(executable: &Executable, address: u32) -> sim::Result<Program> {
-        let (Hardware::Gcn(config), Some(level)) =
-            (&executable.hardware, GfxLevel::of(executable.target))
+        let (Hardware::Gcn(config), Some(chip)) =
+            (&executable.hardware, Chip::of(executable.target))
         else {
             return Err(sim::objection(format!("{} is no GCN or RDNA chip", executable.target)));
         };
         let wave_size = executable.wave_size;
-        if wave_size != 64 && (wave_size != 32 || !level.chip().has_wave32) {
+        if wave_size != 64 && (wave_size != 32 || !chip.has_wave32) {
             return Err(sim::objection(format!(
                 "{} has no waves of {wave_size} lanes",
                 executable.target
             )));
         }
         let code = executable.code.clone();
-        let decoded = gcn_isa::disassemble(&code, code.len(), level, wave_size.into());
+        let decoded = gcn_isa::disassemble(&code, code.len(), chip, wave_size.into());
         let op =
-            |item: gcn_isa::Decoded| Some(Op::new(item.instruction?, item.words, config, level));
+            |item: gcn_isa::Decoded| Some(Op::new(item.instruction?, item.words, config, chip));
         let ops: Vec<Op> = decoded.items.into_iter().filter_map(op).collect();
         let kinds = ops.iter().map(|op| op.access.kind).collect();
-        let rules = RuleSet::new(level.chip(), wave_size.into(), kinds, |_| true);
+        let rules = RuleSet::new(chip, wave_size.into(), kinds, |_| true);
         let parts = executable.parts.clone();
         Ok(Program {
             config: config.clone(),
             parts,
-            level,
+            chip,
             wave_size: wave_size.into(),
             code,
             address,
@@ -91,7 +91,7 @@ impl Program {
     /// Names an instruction in a message.
     pub fn describe(&self, op: &Op) -> String {
         let mut line = Line::default();
-        gcn_isa::print(&op.instruction, self.level, None, &mut line);
+        gcn_isa::print(&op.instruction, self.chip, None, &mut line);
         format!("`{}` ({}, byte {:#x})", line.text, self.name(), op.offset)
     }
 }
@@ -101,15 +101,15 @@ impl Op {
         instruction: Instruction,
         words: std::ops::Range<usize>,
         config: &Config,
-        level: GfxLevel,
+        chip: &'static Chip,
     ) -> Op {
         let (opcode, info) = (instruction.opcode, instruction.opcode.info());
-        let access = Access::of(&instruction, level.chip());
+        let access = Access::of(&instruction, chip);
         let named = access.reads | access.writes;
-        let unit = gcn_isa::check_operands(&instruction, level)
+        let unit = gcn_isa::check_operands(&instruction, chip)
             .map_err(str::to_owned)
-            .and_then(|()| check_allocation(named, config, level))
-            .and_then(|()| Unit::of(&instruction, level));
+            .and_then(|()| check_allocation(named, config, chip))
+            .and_then(|()| Unit::of(&instruction, chip));
         let ignores_exec =
             matches!(opcode, Opcode::v_readlane_b32 | Opcode::v_writelane_b32 | Opcode::v_nop);
         Op {
@@ -179,11 +179,15 @@ fn work_of(instruction: &Instruction) -> Work {
 }
 
 /// RDNA gives every wave all the SGPRs.
-fn check_allocation(named: RegisterSet, config: &Config, level: GfxLevel) -> Result<(), String> {
-    let sgprs = if level.is_rdna() { u32::MAX } else { config.sgprs };
+fn check_allocation(
+    named: RegisterSet,
+    config: &Config,
+    chip: &'static Chip,
+) -> Result<(), String> {
+    let sgprs = if chip.gives_waves_all_sgprs { u32::MAX } else { config.sgprs };
     let outside = |reg: &Reg| match reg.is_vgpr() {
         true => reg.index() as u32 >= config.vgprs,
-        false => reg.0 < level.chip().sgpr_limit && u32::from(reg.0) >= sgprs,
+        false => reg.0 < chip.sgpr_limit && u32::from(reg.0) >= sgprs,
     };
     named
         .iter()

@@ -3,7 +3,7 @@
 use core_pipeline::executable::gcn::{Arg, BindingPlace, Ring};
 use core_pipeline::{DescriptorKind, ImageDim, ImageType, Pipeline};
 use gcn_isa::descriptor::{Bits, BufferFormat, Number, buffer, image};
-use gcn_isa::{Dim, GfxLevel};
+use gcn_isa::{Chip, Dim};
 use sim::{Resources, Texture};
 
 use crate::memory::{Memory, Private, Region, TEXEL_BYTES};
@@ -39,7 +39,7 @@ struct Builder<'a> {
     memory: &'a mut Memory,
     resources: &'a Resources,
     pipeline: &'a Pipeline,
-    level: GfxLevel,
+    chip: &'static Chip,
 }
 
 impl Tables {
@@ -54,7 +54,7 @@ impl Tables {
             memory.driver.resize(program.address as usize, 0);
             memory.driver.extend(&program.code);
         }
-        let mut builder = Builder { memory, resources, pipeline, level: programs[0].level };
+        let mut builder = Builder { memory, resources, pipeline, chip: programs[0].chip };
         let mut places: Vec<_> =
             programs.iter().flat_map(|program| &program.config.bindings).collect();
         places.sort_by_key(|place| (place.set, place.binding));
@@ -169,16 +169,18 @@ impl Builder<'_> {
     }
 
     fn buffer(&self, region: Region, stride: u32, bytes: u32) -> [u32; 4] {
-        let counts_bytes = stride == 0 || self.level == GfxLevel::Gfx8;
-        let format =
-            BufferFormat { channels: 4, number: Number::Float }.descriptor_code(self.level);
+        let counts_bytes = stride == 0 || self.chip.buffer_records_are_bytes;
+        let format = BufferFormat { channels: 4, number: Number::Float }.descriptor_code(self.chip);
         descriptor(&[
             (buffer::BASE_HI, (self.memory.address_of(region) >> 32) as u32),
             (buffer::STRIDE, stride),
             (buffer::NUM_RECORDS, if counts_bytes { bytes } else { bytes.div_ceil(stride) }),
             (buffer::DST_SEL, buffer::IDENTITY_DST_SEL),
-            (buffer::format(self.level), format),
-            (buffer::OOB_SELECT, u32::from(self.level.is_rdna()) * if stride == 0 { 3 } else { 1 }),
+            (buffer::format(self.chip), format),
+            (
+                buffer::OOB_SELECT,
+                u32::from(self.chip.has_oob_select) * if stride == 0 { 3 } else { 1 },
+            ),
         ])
     }
 
@@ -201,10 +203,10 @@ impl Builder<'_> {
                 image::DATA_FORMAT,
                 if has_four_bytes { image::FOUR_BYTES } else { image::FOUR_DWORDS },
             ),
-            (image::width(self.level), width),
+            (image::width(self.chip), width),
             (image::HEIGHT, height),
             (image::DEPTH, depth),
-            (image::last_layer(self.level), depth),
+            (image::last_layer(self.chip), depth),
             (image::LAST_LEVEL, levels),
             (image::DST_SEL, buffer::IDENTITY_DST_SEL),
             (image::TYPE, image::type_code(dim)),
@@ -219,8 +221,8 @@ impl Builder<'_> {
             (ImageDim::Cube, ..) if kind == DescriptorKind::StorageImage => Dim::D2Array,
             (ImageDim::Cube, ..) => Dim::Cube,
             // GFX9 lays 1D images out as 2D ones.
-            (ImageDim::D1, false, _) if self.level != GfxLevel::Gfx9 => Dim::D1,
-            (ImageDim::D1, true, _) if self.level != GfxLevel::Gfx9 => Dim::D1Array,
+            (ImageDim::D1, false, _) if !self.chip.stores_1d_as_2d => Dim::D1,
+            (ImageDim::D1, true, _) if !self.chip.stores_1d_as_2d => Dim::D1Array,
             (ImageDim::Subpass, _, true) | (_, true, true) => Dim::D2MsaaArray,
             (ImageDim::Subpass, ..) | (_, true, false) => Dim::D2Array,
             (_, false, true) => Dim::D2Msaa,
@@ -244,20 +246,24 @@ impl Builder<'_> {
 
     /// Interleaves `indices` elements of `element_bytes` each.
     fn swizzled(&self, ring: Private, element_bytes: u32, indices: u32, by_lane: bool) -> [u32; 4] {
+        let size_field = buffer::element_size(self.chip);
         let size_code = element_bytes.ilog2() - 1;
         descriptor(&[
             (buffer::BASE_HI, (self.memory.address_of(Region::Private(ring)) >> 32) as u32),
             (
-                buffer::swizzle(self.level),
-                if self.level >= GfxLevel::Gfx11 { size_code } else { 1 },
+                buffer::swizzle(self.chip),
+                if size_field == Some(buffer::swizzle(self.chip)) { size_code } else { 1 },
             ),
             // The geometry shader fills in its own.
             (buffer::NUM_RECORDS, if ring == Private::GsVsRing { 0 } else { u32::MAX }),
             (buffer::DST_SEL, buffer::IDENTITY_DST_SEL),
-            (buffer::ELEMENT_SIZE, if self.level == GfxLevel::Gfx8 { size_code } else { 0 }),
+            (
+                buffer::ELEMENT_SIZE,
+                if size_field == Some(buffer::ELEMENT_SIZE) { size_code } else { 0 },
+            ),
             (buffer::INDEX_STRIDE, (indices / 8).ilog2()),
             (buffer::ADD_TID, by_lane.into()),
-            (buffer::OOB_SELECT, if self.level.is_rdna() { 2 } else { 0 }),
+            (buffer::OOB_SELECT, if self.chip.has_oob_select { 2 } else { 0 }),
         ])
     }
 

@@ -7,7 +7,7 @@ use r600_isa::{AluClause, CfKind, Chip, Program, Source, legality};
 use sim::{Result, objection};
 
 pub struct Shader {
-    pub chip: Chip,
+    pub chip: &'static Chip,
     pub part: Part,
     pub config: Config,
     pub program: Program,
@@ -52,12 +52,12 @@ impl Shader {
     }
 }
 
-fn check_ids(chip: Chip, config: &Config) -> std::result::Result<(), &'static str> {
+fn check_ids(chip: &'static Chip, config: &Config) -> std::result::Result<(), &'static str> {
     if !config.rats.is_empty() && !matches!(config.stage, HardwareStage::Ps | HardwareStage::Cs) {
         return Err("only pixel and compute shaders have RATs");
     }
     if config.stage == HardwareStage::Fetch
-        && config.resources.iter().any(|it| it.id < chip.info().first_vertex_buffer)
+        && config.resources.iter().any(|it| it.id < chip.first_vertex_buffer)
     {
         return Err("a vertex buffer has one of the vertex shader's resource ids");
     }

@@ -1,13 +1,12 @@
 //! How many waves fit on a SIMD at once, and how many registers that leaves each.
 
 use core_pipeline::executable::gcn::HwStage;
-use gcn_isa::GfxLevel;
 
 use crate::{Demand, Program};
 
 /// The SGPRs above the allocated ones that lowering may take: one for swaps, and GFX8's scratch descriptor and offset.
 fn spare_sgprs(program: &Program) -> i32 {
-    if program.level() == GfxLevel::Gfx8 { 6 } else { 2 }
+    if program.chip.has_scratch_instructions { 2 } else { 6 }
 }
 
 /// The most registers that the allocator may hand out, such that a whole workgroup still fits on a compute unit.
@@ -20,7 +19,7 @@ pub fn register_limit(program: &Program) -> Demand {
 
 /// RDNA can spread a workgroup over the two compute units of a workgroup processor.
 fn simds_per_workgroup(program: &Program) -> u32 {
-    u32::from(program.chip.simds_per_cu) * if program.level().is_rdna() { 2 } else { 1 }
+    u32::from(program.chip.simds_per_cu) * if program.chip.has_workgroup_processors { 2 } else { 1 }
 }
 
 pub fn vgpr_granule(program: &Program) -> u32 {
@@ -34,11 +33,9 @@ pub fn allocated_vgprs(program: &Program, used: u32) -> u32 {
 
 /// The SGPRs that a wave gets when it uses `used`. On GCN, vcc and the scratch address come out of the same supply.
 pub fn allocated_sgprs(program: &Program, used: u32) -> u32 {
-    let hidden = match program.level() {
-        GfxLevel::Gfx9 if program.config.scratch_bytes > 0 => 6,
-        GfxLevel::Gfx8 | GfxLevel::Gfx9 => 2,
-        _ => 0,
-    };
+    let chip = program.chip;
+    let has_scratch = program.config.scratch_bytes > 0;
+    let hidden = if has_scratch { chip.hidden_sgprs_with_scratch } else { chip.hidden_sgprs };
     (used + hidden).max(1).next_multiple_of(program.chip.sgpr_granule.into())
 }
 

@@ -1,20 +1,20 @@
 //! A rough model of how long instructions take.
 
-use gcn_isa::{Class, GfxLevel, Opcode};
+use gcn_isa::{Class, Opcode};
 
 use crate::{Instruction, Program};
 
 /// Cycles from issue until the result can be used.
 pub fn latency(program: &Program, instr: &Instruction) -> u32 {
-    instr.class().map_or(0, |class| program.chip.latency(class))
+    instr.class().map_or(0, |class| class.latency(program.chip))
 }
 
 /// Cycles for which the instruction keeps the wave from issuing another.
 pub fn issue_cycles(program: &Program, instr: &Instruction) -> u32 {
     use Opcode::*;
-    let level = program.level();
-    // GCN's SIMDs have 16 lanes and RDNA's 32, but RDNA 3 has a second ALU for the simplest operations.
-    let has_second_alu = level >= GfxLevel::Gfx11
+    let chip = program.chip;
+
+    let uses_second_alu = chip.has_second_alu
         && matches!(
             instr.opcode(),
             Some(
@@ -28,15 +28,16 @@ pub fn issue_cycles(program: &Program, instr: &Instruction) -> u32 {
                     | v_fmamk_f32
             ) | Some(v_min_f32 | v_max_f32 | v_mov_b32 | v_and_b32 | v_add_u32 | v_lshlrev_b32)
         );
-    let passes = match level.is_rdna() {
-        true if has_second_alu || !instr.is_valu() => 1,
-        true => program.wave.lanes() / 32,
-        false => 4,
+    let passes = if !chip.has_simd32 {
+        4
+    } else if uses_second_alu || !instr.is_valu() {
+        1
+    } else {
+        program.wave.lanes() / 32
     };
     passes
         * match instr.class() {
-            // RDNA 3 runs these beside the others.
-            Some(Class::Transcendental) if level >= GfxLevel::Gfx11 => 1,
+            Some(Class::Transcendental) if chip.overlaps_transcendentals => 1,
             Some(Class::Transcendental | Class::QuarterRate) => 4,
             Some(Class::Valu64) => 2,
             Some(Class::Double) => 16,

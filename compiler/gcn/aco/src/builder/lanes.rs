@@ -1,7 +1,7 @@
 //! Operations between the lanes of a wave, and those that need helper lanes or take lanes away.
 
 use gcn_isa::immediate::dpp;
-use gcn_isa::{Dpp16, Extension, Fields, GfxLevel, Interp, Opcode, Reg, Valu};
+use gcn_isa::{Dpp16, Extension, Fields, Interp, Opcode, Reg, Valu};
 
 use super::branches::Escapes;
 use super::{Builder, PhiType};
@@ -55,7 +55,7 @@ impl Builder {
             scalars.into(),
             self.program.temps.scc(),
         ]);
-        if value.size() == 2 || self.level() == GfxLevel::Gfx8 {
+        if value.size() == 2 || !self.chip().has_carryless_add {
             instr.definitions.push(Definition::from(self.temp(self.lane_mask())).fixed(Reg::VCC));
         }
         self.emit(instr);
@@ -65,8 +65,9 @@ impl Builder {
     /// Each lane's copy of one dword of the lane that it names, which must be active.
     pub fn shuffle(&mut self, value: impl Into<Operand>, lane: impl Into<Operand>) -> Temp {
         let (value, lane) = (self.as_vgpr(value), lane.into());
-        let halves_are_apart = self.level().is_rdna() && self.program.wave.lanes() == 64;
-        if halves_are_apart && !Opcode::v_permlane64_b32.exists_on(self.level()) {
+        let halves_are_apart =
+            self.chip().permutes_within_32_lanes && self.program.wave.lanes() == 64;
+        if halves_are_apart && !Opcode::v_permlane64_b32.exists_on(self.chip()) {
             return self.shuffle_in_turns(value, lane);
         }
         let address = self.op(Opcode::v_lshlrev_b32, RegClass::V1, &[2.into(), lane]);

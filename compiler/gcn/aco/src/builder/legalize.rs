@@ -1,6 +1,6 @@
 //! Copies operands that an instruction cannot be encoded with into registers that it can.
 
-use gcn_isa::{Action, Data, Fields, Flags, Flat, Format, GfxLevel, Opcode, Reg, Smem, Type};
+use gcn_isa::{Action, Data, Fields, Flags, Flat, Format, Opcode, Reg, Smem, Type};
 
 use super::Builder;
 use crate::legality::{self, Slot};
@@ -10,7 +10,7 @@ impl Builder {
     pub(super) fn legalize(&mut self, instr: &mut Instruction, opcode: Opcode) {
         let chip = self.program.chip;
         let opcode = match opcode {
-            _ if opcode.exists_on(chip.level) => opcode,
+            _ if opcode.exists_on(chip) => opcode,
             Opcode::v_add_u32 => Opcode::v_add_co_u32,
             Opcode::v_sub_u32 => Opcode::v_sub_co_u32,
             Opcode::v_subrev_u32 => Opcode::v_subrev_co_u32,
@@ -74,7 +74,7 @@ impl Builder {
         let separate = usize::from(self.program.chip.max_image_addresses);
         if instr.operands.len() > FIRST + separate {
             let joined_from =
-                if self.level() >= GfxLevel::Gfx11 { FIRST + separate - 1 } else { FIRST };
+                if self.chip().last_image_address_is_range { FIRST + separate - 1 } else { FIRST };
             let vector = self.create_vector_in(true, &instr.operands[joined_from..]);
             instr.operands.truncate(joined_from);
             instr.operands.push(vector.into());

@@ -9,7 +9,7 @@ mod vectors;
 use core_listing::{InstrId, Trace};
 use core_pipeline::executable::gcn::{Arg, Argument, HwStage, RegisterFile};
 use core_pipeline::{Part, Target};
-use gcn_isa::{Action, Class, Fields, Flags, Format, GfxLevel, Opcode, Reg, Type};
+use gcn_isa::{Action, Chip, Class, Fields, Flags, Format, Opcode, Reg, Type};
 
 pub use branches::PhiType;
 use branches::{Cursor, Frame, Region};
@@ -65,8 +65,8 @@ impl Builder {
         self.origin
     }
 
-    pub fn level(&self) -> GfxLevel {
-        self.program.level()
+    pub fn chip(&self) -> &'static Chip {
+        self.program.chip
     }
 
     pub fn lane_mask(&self) -> RegClass {
@@ -155,7 +155,7 @@ impl Builder {
         if let Some(opcode) = instr.opcode() {
             if opcode.info().format == Format::Scratch {
                 instr.storage = Storage::SCRATCH;
-                if !opcode.exists_on(self.level()) && self.split_scratch_access(&instr) {
+                if !opcode.exists_on(self.chip()) && self.split_scratch_access(&instr) {
                     return;
                 }
             }

@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 use core_listing::Trace;
 use core_pipeline::executable::gcn::{Arg, Config, HwStage};
 use core_pipeline::{Part, Target};
-use gcn_isa::{Chip, GfxLevel, Opcode, Reg};
+use gcn_isa::{Chip, Opcode, Reg};
 
 use super::{Block, BlockId, Cfg, Definition, Demand, Instruction, Operand, RegClass, Temp};
 
@@ -142,10 +142,9 @@ pub struct Program {
 impl Program {
     /// A program with no blocks. `target` must be a GCN or RDNA chip.
     pub fn new(target: Target, wave_size: u8, parts: Vec<Part>, trace: Trace) -> Self {
-        let level = GfxLevel::of(target).unwrap_or(GfxLevel::Gfx10_3);
         Self {
             target,
-            chip: level.chip(),
+            chip: Chip::of(target).expect("the target is a GCN or RDNA chip"),
             wave: Wave(wave_size),
             parts,
             config: Config::default(),
@@ -170,10 +169,6 @@ impl Program {
     /// Whether the wave comes to it by a jump from another program.
     pub fn is_epilog(&self) -> bool {
         matches!(self.config.stage, HwStage::HullEpilog | HwStage::PixelEpilog)
-    }
-
-    pub fn level(&self) -> GfxLevel {
-        self.chip.level
     }
 
     pub fn block_ids(&self) -> impl DoubleEndedIterator<Item = BlockId> + use<> {

@@ -1,7 +1,7 @@
 //! Tells RDNA which runs of memory instructions to issue without switching to another wave.
 
 use core_session::{PassInfo, pass};
-use gcn_isa::{Action, Class, Format, GfxLevel, Opcode, Reg};
+use gcn_isa::{Action, Chip, Class, Format, Opcode, Reg};
 
 use crate::writer::Writer;
 use crate::{Instruction, Program};
@@ -14,12 +14,12 @@ pub const PASS: PassInfo = pass!(
 const MAX_LENGTH: usize = 32;
 
 /// Instructions with equal keys may share a clause.
-fn key(level: GfxLevel, instr: &Instruction) -> Option<(Format, bool, bool, Option<Reg>)> {
+fn key(chip: &Chip, instr: &Instruction) -> Option<(Format, bool, bool, Option<Reg>)> {
     let is_store = instr.writes_memory();
     let may_join = matches!(instr.class()?, Class::Vmem | Class::Smem)
         && !instr.operands.is_empty()
         && !matches!(instr.action(), Action::Atomic(_))
-        && (!is_store || level >= GfxLevel::Gfx11);
+        && (!is_store || chip.clauses_take_stores);
     let descriptor = instr
         .operands
         .first()
@@ -30,18 +30,18 @@ fn key(level: GfxLevel, instr: &Instruction) -> Option<(Format, bool, bool, Opti
 }
 
 pub fn run(program: &mut Program) -> bool {
-    let (level, mut writer, mut changed) = (program.level(), Writer::new(program), false);
-    for block in program.blocks.iter_mut().filter(|_| Opcode::s_clause.exists_on(level)) {
+    let (chip, mut writer, mut changed) = (program.chip, Writer::new(program), false);
+    for block in program.blocks.iter_mut().filter(|_| Opcode::s_clause.exists_on(chip)) {
         let is_pair = |[first, second]: &[Instruction; 2]| {
-            key(level, first).is_some_and(|own| key(level, second) == Some(own))
+            key(chip, first).is_some_and(|own| key(chip, second) == Some(own))
         };
         if !block.instructions.array_windows().any(is_pair) {
             continue;
         }
         let mut rest = writer.start(&mut block.instructions).into_iter();
         while let Some(first) = rest.next() {
-            let own = key(level, &first);
-            let same = |later: &&Instruction| own.is_some() && key(level, later) == own;
+            let own = key(chip, &first);
+            let same = |later: &&Instruction| own.is_some() && key(chip, later) == own;
             let followers = rest.as_slice().iter().take(MAX_LENGTH - 1).take_while(same).count();
             if followers > 0 {
                 writer.origin = first.id;

@@ -4,6 +4,7 @@
 //! next instruction would break a rule, the least remedy goes before it, and the tracker steps over that as well.
 
 use gcn_isa::hazard::{Access, Kind, Remedy, RuleSet};
+use gcn_isa::immediate::wait_opcode;
 use gcn_isa::{Chip, Counter, Fields, Format, Opcode, Reg, WaitCounts};
 
 use super::lower_branches::falls_through;
@@ -193,7 +194,7 @@ impl Needs {
 
     fn add(&mut self, remedy: Remedy) {
         match remedy {
-            Remedy::Count(counter, count) => self.counts.limit(counter, count),
+            Remedy::Count(counter, count) => self.counts = self.counts.and(counter, count),
             Remedy::WaitStates(count) => self.wait_states = self.wait_states.max(count),
             Remedy::DepCtr(counter) => self.depctr &= counter.drain(),
             Remedy::ValuCount(count) => self.valu_count = self.valu_count.min(count),
@@ -207,8 +208,8 @@ impl Needs {
         let mut fields = instr.fields;
         match &mut fields {
             Fields::Valu(valu) if instr.format() == Some(Format::Vinterp) => {
-                valu.wait_exp = valu.wait_exp.min(self.counts.exp);
-                self.counts.exp = WaitCounts::NONE.exp;
+                valu.wait_exp = valu.wait_exp.min(self.counts[Counter::Exp]);
+                self.counts[Counter::Exp] = WaitCounts::NO_WAIT;
             }
             Fields::Interp(load) => load.wait_vdst = load.wait_vdst.min(self.valu_count),
             _ => {}
@@ -228,15 +229,22 @@ impl Needs {
         if self.depctr != Self::NOTHING.depctr {
             instructions.push(Instruction::immediate(Opcode::s_waitcnt_depctr, self.depctr));
         }
-        let stores = self.counts[Counter::Vs];
-        if stores != WaitCounts::NONE.vs {
-            let wait =
-                Instruction::new(Opcode::s_waitcnt_vscnt, &[Operand::register(Reg::NULL, 1)]);
-            instructions.push(wait.with_fields(Fields::Imm(stores.into())));
+        let mut needs_waitcnt = false;
+        for own in chip.wait_counters {
+            let count = self.counts[own.counter];
+            if count == WaitCounts::NO_WAIT {
+                continue;
+            }
+            if own.is_in_waitcnt() {
+                needs_waitcnt = true;
+            } else {
+                let null = Operand::register(Reg::NULL, 1);
+                let wait = Instruction::new(wait_opcode(own.counter), &[null]);
+                instructions.push(wait.with_fields(Fields::Imm(count.into())));
+            }
         }
-        if self.counts != (WaitCounts { vs: stores, ..WaitCounts::NONE }) {
-            instructions
-                .push(Instruction::immediate(Opcode::s_waitcnt, self.counts.pack(chip.level)));
+        if needs_waitcnt {
+            instructions.push(Instruction::immediate(Opcode::s_waitcnt, self.counts.pack(chip)));
         }
         if self.wait_states > 0 {
             instructions

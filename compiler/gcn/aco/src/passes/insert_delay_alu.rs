@@ -30,7 +30,7 @@ struct Producer {
 }
 
 pub fn run(program: &mut Program) -> bool {
-    if !Opcode::s_delay_alu.exists_on(program.level()) {
+    if !Opcode::s_delay_alu.exists_on(program.chip) {
         return false;
     }
     let (mut writer, mut changed) = (Writer::new(program), false);
@@ -69,7 +69,7 @@ pub fn run(program: &mut Program) -> bool {
                 || instr.is(Opcode::s_branch)
             {
                 // These take long enough for earlier results to arrive.
-                clock += program.chip.latency(Class::Transcendental);
+                clock += Class::Transcendental.latency(program.chip);
             }
             writer.keep(instr);
         }

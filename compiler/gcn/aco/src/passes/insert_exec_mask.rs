@@ -6,7 +6,6 @@
 
 use core_pipeline::executable::gcn::HwStage;
 use core_session::{PassInfo, pass};
-use gcn_isa::GfxLevel;
 use gcn_isa::Opcode::{self, s_and_b64, s_and_saveexec_b64, s_andn2_b64, s_wqm_b64};
 
 use crate::writer::Writer;
@@ -236,7 +235,7 @@ impl Inserter<'_> {
     fn launch(&mut self, needs_exact: bool) {
         let (wave, config) = (self.program.wave, &self.program.config);
         let is_merged = matches!(config.stage, HwStage::Hull | HwStage::Geometry)
-            && self.program.level() >= GfxLevel::Gfx9;
+            && self.program.chip.merges_stages;
         if config.stage == HwStage::Ngg {
             // Primitive shaders feed the rasteriser, so they go first.
             self.writer.add(Instruction::immediate(Opcode::s_setprio, 3));

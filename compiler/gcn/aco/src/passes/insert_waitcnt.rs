@@ -12,9 +12,9 @@
 //! ```
 
 use core_session::{PassInfo, pass};
+use gcn_isa::Opcode;
 use gcn_isa::hazard::{Kind, Rule, RuleSet};
 use gcn_isa::immediate::message;
-use gcn_isa::{Feature, Opcode};
 
 use super::guards;
 use crate::{BlockKind, Instruction, Program};
@@ -26,7 +26,7 @@ pub const PASS: PassInfo = pass!(
 
 pub fn run(program: &mut Program) -> bool {
     // The message would free scratch memory too, and waiting for its stores first would gain nothing.
-    if program.chip.has(Feature::DeallocVgprs) && program.config.scratch_bytes == 0 {
+    if program.chip.deallocates_vgprs && program.config.scratch_bytes == 0 {
         release_vgprs(program);
     }
     let rules = RuleSet::new(program.chip, program.wave.lanes(), Kind::all(), Rule::is_wait);

@@ -2,7 +2,7 @@
 
 use core_session::{PassInfo, pass};
 use gcn_isa::immediate::export_target;
-use gcn_isa::{Export, Fields, GfxLevel, Opcode, Reg};
+use gcn_isa::{Export, Fields, Opcode, Reg};
 
 use crate::{Block, BlockId, BlockKind, Cfg, Instruction, Op, Operand, Phase, Program, Pseudo};
 
@@ -54,10 +54,10 @@ fn branch_if_zero(instr: &mut Instruction, target: BlockId) {
 
 /// Even a wave without pixels must tell the hardware that it is done.
 fn add_early_exit(program: &mut Program) {
-    let is_gfx11 = program.level() >= GfxLevel::Gfx11;
-    let target = if is_gfx11 { export_target::MRT0 } else { export_target::NULL };
-    let export =
-        Fields::Export(Export { target, done: true, valid_mask: !is_gfx11, ..Export::default() });
+    let chip = program.chip;
+    let target = if chip.has_null_export { export_target::NULL } else { export_target::MRT0 };
+    let valid_mask = chip.has_export_valid_mask;
+    let export = Fields::Export(Export { target, done: true, valid_mask, ..Export::default() });
     let wave = program.wave;
     let instructions = [
         Instruction::new(wave.op(Opcode::s_mov_b64), &[wave.constant(false)])

@@ -63,7 +63,7 @@ impl Candidate {
 }
 
 pub fn run(program: &mut Program) -> bool {
-    if !Opcode::s_delay_alu.exists_on(program.level()) {
+    if !Opcode::s_delay_alu.exists_on(program.chip) {
         return false;
     }
     let (mut ready, mut clock, mut changed) = ([0_u32; 512], 0, false);

@@ -1,7 +1,7 @@
 //! Picks the shortest encoding that each ALU instruction's registers allow.
 
 use core_session::{PassInfo, pass};
-use gcn_isa::{Action, Chip, Extension, Fields, Flags, Format, GfxLevel, Opcode, Reg, Type, Valu};
+use gcn_isa::{Action, Chip, Extension, Fields, Flags, Format, Opcode, Reg, Type, Valu};
 
 use crate::legality::{self, literal};
 use crate::{Attributes, Instruction, Program};
@@ -27,7 +27,7 @@ pub fn run(program: &mut Program) -> bool {
     let chip = program.chip;
     for instr in program.instructions_mut() {
         let Some(opcode) = instr.opcode() else { continue };
-        match opcode.format(chip.level) {
+        match opcode.format(chip) {
             Format::Vop3 => shorten_multiply_add(chip, instr, opcode),
             format if format.is_short_valu() && opcode.has_vop3() => {
                 let vop3 = !make_short(chip, instr, opcode);
@@ -46,7 +46,7 @@ pub fn run(program: &mut Program) -> bool {
 fn may_be_short(chip: &Chip, instr: &Instruction, opcode: Opcode) -> bool {
     let info = opcode.info();
     let has_halves = || {
-        chip.level >= GfxLevel::Gfx11 && info.srcs.iter().chain(info.defs).any(|ty| ty.bits() == 16)
+        chip.short_forms_name_halves && info.srcs.iter().chain(info.defs).any(|ty| ty.bits() == 16)
     };
     let mut registers = instr
         .operands
@@ -92,7 +92,7 @@ fn shorten_multiply_add(chip: &Chip, instr: &mut Instruction, opcode: Opcode) {
     else {
         return;
     };
-    if !accumulating.exists_on(chip.level) || !may_be_short(chip, instr, opcode) || instr.is_dpp() {
+    if !accumulating.exists_on(chip) || !may_be_short(chip, instr, opcode) || instr.is_dpp() {
         return;
     }
     let is_literal = [0, 1, 2].map(|index| literal(instr, opcode, index).is_some());

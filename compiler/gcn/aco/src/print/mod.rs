@@ -4,8 +4,8 @@ mod fields;
 mod live_ranges;
 
 use core_listing::{Line, Listing, Pressure, Text, TokenKind};
+use core_pipeline::Part;
 use core_pipeline::executable::gcn::HwStage;
-use core_pipeline::{Part, Stage};
 use gcn_isa::Reg;
 
 use crate::analysis::lifetimes::is_crowded;
@@ -35,8 +35,7 @@ pub fn stage_names(stage: HwStage) -> (&'static str, &'static str) {
 
 fn part_name(part: &Part) -> &'static str {
     match part {
-        Part::Stage(stage) => ["VS", "TCS", "TES", "GS", "FS", "CS"]
-            [Stage::ALL.iter().position(|own| own == stage).unwrap_or(0)],
+        Part::Stage(stage) => stage.abbreviation(),
         Part::GsCopy => "GS_COPY",
         Part::Epilog => "EPILOG",
         _ => unreachable!("these chips have no {part} program"),

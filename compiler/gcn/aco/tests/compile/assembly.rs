@@ -1,14 +1,14 @@
 //! Branch distances, constant data and hazards in the final code.
 
 use core_pipeline::Target;
-use gcn_isa::{GfxLevel, Operand as MachineOperand};
+use gcn_isa::Operand as MachineOperand;
 use shaderscope_aco::{Opcode::*, Operand, RegClass};
 
 use crate::Shader;
 
 /// The word that the first `s_getpc_b64` and the addition after it point at.
 fn computed_address(code: &[u8], code_bytes: u32) -> usize {
-    let items = gcn_isa::disassemble(code, code_bytes as usize, GfxLevel::Gfx9, 64).items;
+    let items = gcn_isa::disassemble(code, code_bytes as usize, &gcn_isa::chip::GFX900, 64).items;
     let is_getpc = |item: &gcn_isa::Decoded| {
         item.instruction.as_ref().is_some_and(|it| it.opcode == s_getpc_b64)
     };

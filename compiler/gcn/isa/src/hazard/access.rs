@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::kind::{Kind, hardware_register};
 use crate::{
-    Action, Chip, DepCtr, Fields, Flags, Format, Instruction, Opcode, Reg, RegisterSet, WaitCounts,
+    Action, Chip, Counter, DepCtr, Fields, Flags, Format, Instruction, Opcode, Reg, RegisterSet,
+    WaitCounts,
 };
 
 /// Hardware registers such as MODE get numbers from here on, which no operand register has.
@@ -51,7 +52,7 @@ impl Access {
             storage: 0,
             key_operand: 0..0,
             dpp_source: 0..0,
-            counts: WaitCounts::of(opcode, fields, chip.level).unwrap_or(WaitCounts::NONE),
+            counts: WaitCounts::of(opcode, fields, chip).unwrap_or(WaitCounts::NONE),
             va_vdst: va_vdst(opcode, fields),
             wait_states: if opcode == Opcode::s_nop { (fields.imm() & 15) as u8 + 1 } else { 1 },
         };
@@ -131,7 +132,7 @@ impl Access {
             _ if info.format == Format::Flat => Kind::FLAT,
             Action::Sample | Action::Gather | Action::QueryLod => Kind::VMEM_SAMPLE,
             _ if !self.writes.is_empty() => Kind::VMEM_LOAD,
-            _ if chip.has_store_counter() => Kind::VS_STORE,
+            _ if chip.has_counter(Counter::Vs) => Kind::VS_STORE,
             _ => Kind::VM_STORE,
         };
         if !matches!(info.action, Action::Store(_) | Action::Atomic(_)) {

@@ -2,8 +2,7 @@
 
 use crate::immediate::{export_target, message};
 use crate::{
-    Action, AtomicOp, Chip, Class, Counter, DepCtr, Extension, Feature, Fields, Flags, Format,
-    Opcode,
+    Action, AtomicOp, Chip, Class, Counter, DepCtr, Extension, Fields, Flags, Format, Opcode,
 };
 use crate::{Type, WaitCounts};
 
@@ -126,7 +125,7 @@ impl Kind {
         match opcode {
             s_cbranch_vccz | s_cbranch_vccnz => Kind::BRANCH_ON_VCC | Kind::DRAINS_VA_VCC,
             s_setpc_b64 | s_swappc_b64 => Kind::SALU | Kind::JUMP,
-            s_sendmsg if imm == message::DEALLOC_VGPRS && chip.has(Feature::DeallocVgprs) => {
+            s_sendmsg if imm == message::DEALLOC_VGPRS && chip.deallocates_vgprs => {
                 Kind::DEALLOC_VGPRS
             }
             s_sendmsg => Kind::MESSAGE,
@@ -139,8 +138,9 @@ impl Kind {
             s_waitcnt_depctr => Self::drained_by_depctr(imm),
             _ if opcode.class() == Class::Salu => Kind::SALU,
             _ if opcode.class() == Class::Message => Kind::MESSAGE_WITH_RESULT,
-            _ => WaitCounts::of(opcode, fields, chip.level)
-                .map_or(Kind::empty(), Self::drained_by_waitcnt),
+            _ => {
+                WaitCounts::of(opcode, fields, chip).map_or(Kind::empty(), Self::drained_by_waitcnt)
+            }
         }
     }
 

@@ -1,13 +1,13 @@
 //! The columns of the table of rules.
 
 use super::{Access, Kind, RULES};
-use crate::{Chip, Counter, DepCtr, Feature, RegisterSet};
+use crate::{Chip, Counter, DepCtr, RegisterSet, WaitCounts};
 
 #[derive(Debug)]
 pub struct Rule {
     pub name: &'static str,
-    /// The chips that have this feature follow the rule.
-    pub chips: Feature,
+    /// Whether a chip follows the rule.
+    pub chips: fn(&Chip) -> bool,
     pub source: &'static str,
     /// What a message calls the first instruction.
     pub(super) cause: &'static str,
@@ -71,7 +71,8 @@ pub(super) enum Window {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Ownership {
     ActiveLanes,
-    AllLanesOn(Feature),
+    /// All lanes if the chip has [`Chip::loads_own_all_lanes`], and otherwise the active ones.
+    AsLoads,
 }
 
 impl Registers {
@@ -105,6 +106,8 @@ impl Rule {
 #[derive(Clone, Debug)]
 pub struct RuleSet {
     pub(super) chip: &'static Chip,
+    /// The largest count of each of the chip's counters.
+    pub(super) max_counts: WaitCounts,
     pub(super) rules: Vec<&'static Rule>,
     /// The kinds of instruction that open a window.
     pub(super) openers: Kind,
@@ -123,13 +126,14 @@ impl RuleSet {
         // Anything may follow a jump.
         let present = if present.contains(Kind::JUMP) { Kind::all() } else { present };
         let applies = |rule: &&Rule| {
-            chip.has(rule.chips)
+            (rule.chips)(chip)
                 && (wave_size == 64 || !rule.only_wave64)
                 && present.intersects(rule.second.0)
         };
         let rules: Vec<&Rule> = RULES.iter().filter(applies).filter(|rule| wanted(rule)).collect();
         RuleSet {
             chip,
+            max_counts: WaitCounts::largest(chip),
             openers: rules.iter().map(|rule| rule.first.0).collect(),
             follows_masks: rules
                 .iter()

@@ -8,10 +8,10 @@
 //! loads to LDS, WMMA) and for replays after a page fault (XNACK), which graphics drivers leave off. Those have no row.
 
 use super::Kind;
-use super::rule::Ownership::{ActiveLanes, AllLanesOn};
+use super::rule::Ownership::{ActiveLanes, AsLoads};
 use super::rule::Registers::{self, *};
 use super::rule::{Rule, Window};
-use crate::{Counter, DepCtr, Feature, RegisterSet};
+use crate::{Counter, DepCtr, RegisterSet};
 
 const ALL: &RegisterSet = &RegisterSet::ALL;
 const VGPRS: &RegisterSet = &RegisterSet::VGPRS;
@@ -29,7 +29,7 @@ const SOURCES_ARE_READ: Kind = Kind::VALU.union(Kind::EXPORT).union(Kind::DRAINS
 
 /// From GFX11 on, even the lanes that a load skips must not be used until it is done (ACO's README-ISA).
 const fn load(counter: Counter, queue: Kind) -> Window {
-    Window::Counter { counter, queue, lanes: AllLanesOn(Feature::LoadsOwnAllLanes) }
+    Window::Counter { counter, queue, lanes: AsLoads }
 }
 
 const fn counted(counter: Counter, queue: Kind) -> Window {
@@ -39,7 +39,7 @@ const fn counted(counter: Counter, queue: Kind) -> Window {
 /// What most rows for waits have in common: nothing may use the result.
 const WAIT: Rule = Rule {
     name: "",
-    chips: Feature::WaitCounters,
+    chips: |_| true,
     source: "ACO; LLVM",
     cause: "the load",
     first: (Kind::empty(), Registers::None),
@@ -160,7 +160,7 @@ pub static RULES: &[Rule] = &[
     // The message gives the wave's scratch memory away too.
     Rule {
         name: "scratch-store-then-dealloc",
-        chips: Feature::DeallocVgprs,
+        chips: |chip| chip.deallocates_vgprs,
         cause: "the scratch store",
         first: (Kind::SCRATCH_STORE, Irrelevant),
         second: (Kind::DEALLOC_VGPRS, Irrelevant),
@@ -170,7 +170,7 @@ pub static RULES: &[Rule] = &[
     // GCN's hazards
     Rule {
         name: "valu-sgpr-then-vmem",
-        chips: Feature::WaitStateHazards,
+        chips: |chip| chip.has_wait_state_hazards,
         source: "ACO; LLVM's checkVMEMHazards, which also counts exec and overwritten SGPRs",
         first: (Kind::VALU, Results(SCALARS)),
         second: (Kind::VMEM, Sources(SCALARS)),
@@ -179,7 +179,7 @@ pub static RULES: &[Rule] = &[
     },
     Rule {
         name: "valu-sgpr-then-lane-select",
-        chips: Feature::WaitStateHazards,
+        chips: |chip| chip.has_wait_state_hazards,
         source: "ACO; LLVM's checkRWLaneHazards",
         first: (Kind::VALU, Results(SCALARS)),
         second: (Kind::PICKS_LANE, KeyOperand),
@@ -188,7 +188,7 @@ pub static RULES: &[Rule] = &[
     },
     Rule {
         name: "valu-vgpr-then-dpp",
-        chips: Feature::WaitStateHazards,
+        chips: |chip| chip.has_wait_state_hazards,
         source: "ACO; LLVM's checkDPPHazards, which counts every source",
         first: (Kind::VALU, Results(VGPRS)),
         second: (Kind::DPP, DppSource),
@@ -197,7 +197,7 @@ pub static RULES: &[Rule] = &[
     },
     Rule {
         name: "valu-exec-then-dpp",
-        chips: Feature::WaitStateHazards,
+        chips: |chip| chip.has_wait_state_hazards,
         source: "ACO; LLVM's checkDPPHazards",
         first: (Kind::VALU, Results(EXEC)),
         second: (Kind::DPP, SourcesAndExec),
@@ -206,7 +206,7 @@ pub static RULES: &[Rule] = &[
     },
     Rule {
         name: "salu-m0-then-message",
-        chips: Feature::WaitStateHazards,
+        chips: |chip| chip.has_wait_state_hazards,
         source: "ACO; LLVM's checkReadM0Hazards",
         cause: "the scalar instruction",
         first: (Kind::SALU, Results(M0)),
@@ -216,7 +216,7 @@ pub static RULES: &[Rule] = &[
     },
     Rule {
         name: "salu-m0-then-interp",
-        chips: Feature::M0InterpHazard,
+        chips: |chip| chip.has_m0_interp_hazard,
         source: "ACO; LLVM's checkReadM0Hazards",
         cause: "the scalar instruction",
         first: (Kind::SALU, Results(M0)),
@@ -226,7 +226,7 @@ pub static RULES: &[Rule] = &[
     },
     Rule {
         name: "wide-store-then-overwrite",
-        chips: Feature::WaitStateHazards,
+        chips: |chip| chip.has_wait_state_hazards,
         source: "ACO; LLVM's createsVALUHazard",
         cause: "the store",
         first: (Kind::WIDE_STORE, KeyOperand),
@@ -236,7 +236,7 @@ pub static RULES: &[Rule] = &[
     },
     Rule {
         name: "setreg-then-use",
-        chips: Feature::WaitStateHazards,
+        chips: |chip| chip.has_wait_state_hazards,
         source: "LLVM's checkGetRegHazards and checkSetRegHazards; ACO, which takes all registers for one",
         cause: "the s_setreg",
         first: (Kind::SETREG, KeyOperand),
@@ -246,7 +246,7 @@ pub static RULES: &[Rule] = &[
     },
     Rule {
         name: "vskip-then-vector",
-        chips: Feature::WaitStateHazards,
+        chips: |chip| chip.has_wait_state_hazards,
         source: "ACO",
         cause: "the write of MODE.vskip",
         first: (Kind::SETS_VSKIP, Irrelevant),
@@ -257,7 +257,7 @@ pub static RULES: &[Rule] = &[
     // The branch reads the flag vccz, which only a write of both halves updates.
     Rule {
         name: "half-of-vcc-then-branch",
-        chips: Feature::StaleVccz,
+        chips: |chip| chip.has_stale_vccz,
         source: "LLVM's SIInsertWaitcnts",
         cause: "the write of half of vcc",
         first: (Kind::WRITES_HALF_OF_VCC, Irrelevant),
@@ -269,7 +269,7 @@ pub static RULES: &[Rule] = &[
     // RDNA 2's
     Rule {
         name: "float-atomic-then-denorm-mode",
-        chips: Feature::FloatAtomicDenormHazard,
+        chips: |chip| chip.has_float_atomic_denorm_hazard,
         source: "LLVM's checkFPAtomicToDenormModeHazard",
         cause: "the atomic",
         first: (Kind::FLOAT_ATOMIC, Irrelevant),
@@ -281,7 +281,7 @@ pub static RULES: &[Rule] = &[
     // RDNA 3's
     Rule {
         name: "trans-use",
-        chips: Feature::TransUseHazard,
+        chips: |chip| chip.has_trans_use_hazard,
         source: "ACO's and LLVM's VALUTransUseHazard",
         cause: "the transcendental",
         first: (Kind::TRANSCENDENTAL, Results(VGPRS)),
@@ -292,7 +292,7 @@ pub static RULES: &[Rule] = &[
     },
     Rule {
         name: "partial-forwarding",
-        chips: Feature::PartialForwardingHazard,
+        chips: |chip| chip.has_partial_forwarding_hazard,
         source: "ACO's and LLVM's VALUPartialForwardingHazard",
         cause: "the VALU writes on either side of a write of exec, the later one",
         first: (Kind::VALU, ForwardedPair),
@@ -303,7 +303,7 @@ pub static RULES: &[Rule] = &[
     },
     Rule {
         name: "mask-write-by-salu",
-        chips: Feature::MaskWriteHazard,
+        chips: |chip| chip.has_mask_write_hazard,
         source: "ACO's and LLVM's VALUMaskWriteHazard",
         cause: "the overwriting of a lane mask",
         first: (Kind::SALU, OverwrittenMasks(SCALARS)),
@@ -314,7 +314,7 @@ pub static RULES: &[Rule] = &[
     },
     Rule {
         name: "mask-write-by-valu",
-        chips: Feature::MaskWriteHazard,
+        chips: |chip| chip.has_mask_write_hazard,
         source: "ACO's VALUMaskWriteHazard",
         cause: "the overwriting of a lane mask",
         first: (Kind::VALU, OverwrittenMasks(SGPRS)),
@@ -325,7 +325,7 @@ pub static RULES: &[Rule] = &[
     },
     Rule {
         name: "vcc-write-by-valu",
-        chips: Feature::MaskWriteHazard,
+        chips: |chip| chip.has_mask_write_hazard,
         source: "ACO's VALUMaskWriteHazard",
         cause: "the overwriting of a lane mask",
         first: (Kind::VALU, OverwrittenMasks(VCC)),
@@ -336,7 +336,7 @@ pub static RULES: &[Rule] = &[
     },
     Rule {
         name: "cmpx-then-permlane",
-        chips: Feature::CmpxPermlaneHazard,
+        chips: |chip| chip.has_cmpx_permlane_hazard,
         source: "ACO's VcmpxPermlaneHazard; LLVM's, for which v_nop is not enough",
         cause: "the v_cmpx",
         first: (Kind::CMPX, Irrelevant),
@@ -347,7 +347,7 @@ pub static RULES: &[Rule] = &[
     },
     Rule {
         name: "valu-then-parameter-load",
-        chips: Feature::LdsDirectHazards,
+        chips: |chip| chip.has_lds_direct_hazards,
         source: "ACO's and LLVM's LdsDirectVALUHazard",
         first: (Kind::VALU, SourcesAndResults(VGPRS)),
         second: (Kind::PARAM_LOAD, Results(VGPRS)),
@@ -385,7 +385,7 @@ pub static RULES: &[Rule] = &[
     },
     Rule {
         name: "nop-before-dealloc",
-        chips: Feature::DeallocVgprs,
+        chips: |chip| chip.deallocates_vgprs,
         source: "ACO; LLVM's requiresNopBeforeDeallocVGPRs",
         cause: "the instruction",
         first: (Kind::NOT_NOP, Irrelevant),
@@ -397,7 +397,7 @@ pub static RULES: &[Rule] = &[
 
 /// `lds_param_load` could overtake a memory instruction that uses its destination.
 const MEMORY_THEN_PARAM_LOAD: Rule = Rule {
-    chips: Feature::LdsDirectHazards,
+    chips: |chip| chip.has_lds_direct_hazards,
     source: "ACO's and LLVM's LdsDirectVMEMHazard",
     second: (Kind::PARAM_LOAD, Results(VGPRS)),
     window: Window::DepCtr(DepCtr::VmVsrc),

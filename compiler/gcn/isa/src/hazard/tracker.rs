@@ -121,7 +121,7 @@ impl<'r, L: Lanes> Tracker<'r, L> {
         let mut counts = WaitCounts::NONE;
         for open in self.open.iter().filter(|open| open.storage & storage != 0) {
             if let Remedy::Count(counter, count) = open.remedy() {
-                counts.limit(counter, count);
+                counts = counts.and(counter, count);
             }
         }
         counts
@@ -135,7 +135,7 @@ impl<'r, L: Lanes> Tracker<'r, L> {
     /// Moves past an instruction at `address`.
     #[inline]
     pub fn step(&mut self, access: &Access, address: u32, active: &L) {
-        let max_counts = &self.rules.chip.max_counts;
+        let max_counts = &self.rules.max_counts;
         self.open.retain_mut(|open| open.outlasts(access, max_counts));
         self.lead_up.read_operands(access);
         let rules = self.rules;
@@ -164,7 +164,7 @@ impl<'r, L: Lanes> Tracker<'r, L> {
         match rule.window {
             Window::Counter { lanes, .. } => {
                 let owns_all_lanes =
-                    matches!(lanes, Ownership::AllLanesOn(feature) if self.rules.chip.has(feature));
+                    lanes == Ownership::AsLoads && self.rules.chip.loads_own_all_lanes;
                 let has_lanes =
                     rule.first.1 != Registers::Irrelevant && registers.meets(&RegisterSet::VGPRS);
                 new.lanes = (has_lanes && !owns_all_lanes).then(|| active.clone());

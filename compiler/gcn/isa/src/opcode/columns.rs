@@ -1,6 +1,7 @@
 //! The columns of the opcode table.
 
 use super::Opcode;
+use crate::Generation;
 
 /// One row of the table.
 #[derive(Debug)]
@@ -8,7 +9,7 @@ pub struct OpcodeInfo {
     pub name: &'static str,
     /// The shortest format that any generation has for it; [`Opcode::encoding`] gives one generation's.
     pub format: Format,
-    pub(super) cells: [Option<(u16, &'static str)>; 4],
+    pub(super) cells: [Option<(u16, &'static str)>; Generation::ALL.len()],
     /// The sources, in the order of [`crate::Instruction::srcs`].
     pub srcs: &'static [Type],
     pub defs: &'static [Type],

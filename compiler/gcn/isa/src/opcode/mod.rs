@@ -3,12 +3,14 @@
 //! A row reads:
 //!
 //! ```text
-//! name: Format [gfx8, gfx9, gfx10.3, gfx11] (sources) -> (results) Class {FLAGS} does(Action) swaps(other) "tooltip";
+//! name: Format [Gfx8 Gfx9: 9, Gfx11: 7 "mnemonic"] (sources) -> (results) Class {FLAGS}
+//!     does(Action) swaps(other) "tooltip";
 //! ```
 //!
-//! Names are ACO's. Each generation's cell holds the opcode's number, then LLVM's mnemonic where that differs, or `_`
-//! where the generation lacks it. A VOP2 row whose number is 256 or more has only the VOP3 form on that generation.
-//! Each file of rows hands them on to the next, and the last hands all of them to `define_opcodes`.
+//! Names are ACO's. The brackets give the opcode's number on each generation that has it, then
+//! LLVM's mnemonic where that differs. A VOP2 row whose number is 256 or more has only the VOP3
+//! form on that generation. Each file of rows hands them on to the next, and the last hands all of
+//! them to `define_opcodes`.
 
 #[macro_use]
 mod scalar_alu;
@@ -31,17 +33,9 @@ mod queries;
 
 pub use columns::*;
 
-macro_rules! cell {
-    ($name:ident, _) => {
-        None
-    };
-    ($name:ident, $number:literal) => {
-        Some(($number, stringify!($name)))
-    };
-    ($name:ident, $number:literal $mnemonic:literal) => {
-        Some(($number, $mnemonic))
-    };
-}
+use core_pipeline::on;
+
+use crate::Generation;
 
 macro_rules! first_of {
     ($first:expr $(, $rest:expr)?) => {
@@ -50,7 +44,9 @@ macro_rules! first_of {
 }
 
 macro_rules! define_opcodes {
-    ([] $($name:ident: $format:ident [$($number:tt $($mnemonic:literal)?),*] ($($src:ident)*) -> ($($def:ident)*)
+    ([] $($name:ident: $format:ident
+        [$($($generation:ident)+ : $number:literal $($mnemonic:literal)?),+]
+        ($($src:ident)*) -> ($($def:ident)*)
         $class:ident {$($flag:ident)*} $(does($action:expr))? $(swaps($swapped:ident))? $about:literal;)*) => {
         /// A machine instruction's operation, whatever its number and spelling on each generation.
         #[allow(non_camel_case_types)]
@@ -68,7 +64,9 @@ macro_rules! define_opcodes {
             [$(OpcodeInfo {
                 name: stringify!($name),
                 format: Format::$format,
-                cells: [$(cell!($name, $number $($mnemonic)?)),*],
+                cells: on![$(
+                    $($generation)+ : ($number, first_of!($($mnemonic,)? stringify!($name)))
+                ),+],
                 srcs: &[$(Type::$src),*],
                 defs: &[$(Type::$def),*],
                 class: Class::$class,

@@ -1,7 +1,8 @@
 //! Questions that the opcode table answers.
 
 use super::{Action, Class, Encoding, Flags, Format, Opcode, OpcodeInfo, TABLE, Type};
-use crate::GfxLevel;
+use crate::chip::HalfWrites;
+use crate::{Chip, Generation};
 
 impl Opcode {
     #[inline]
@@ -34,22 +35,25 @@ impl Opcode {
         self.info().class
     }
 
-    pub fn exists_on(self, level: GfxLevel) -> bool {
-        self.info().cells[level as usize].is_some()
+    pub fn exists_on(self, chip: &Chip) -> bool {
+        self.info().cells[chip.generation as usize].is_some()
     }
 
-    pub fn encoding(self, level: GfxLevel) -> Option<Encoding> {
-        let (number, mnemonic) = self.info().cells[level as usize]?;
-        Some(Encoding { format: self.format(level), number, mnemonic })
+    pub fn encoding(self, chip: &Chip) -> Option<Encoding> {
+        self.encoding_in(chip.generation)
     }
 
-    /// Its shortest format on `level`. Some VOP2 opcodes are VOP3 alone on other generations.
-    pub fn format(self, level: GfxLevel) -> Format {
+    pub(crate) fn encoding_in(self, generation: Generation) -> Option<Encoding> {
         let info = self.info();
-        match info.cells[level as usize] {
-            Some((256.., _)) if info.format == Format::Vop2 => Format::Vop3,
-            _ => info.format,
-        }
+        let (number, mnemonic) = info.cells[generation as usize]?;
+        let is_only_vop3 = info.format == Format::Vop2 && number >= 256;
+        let format = if is_only_vop3 { Format::Vop3 } else { info.format };
+        Some(Encoding { format, number, mnemonic })
+    }
+
+    /// Its shortest format on `chip`. Some VOP2 opcodes are VOP3 alone on some generations.
+    pub fn format(self, chip: &Chip) -> Format {
+        self.encoding(chip).map_or(self.info().format, |encoding| encoding.format)
     }
 
     /// Whether it can be written as VOP3, with modifiers and any register anywhere.
@@ -60,52 +64,52 @@ impl Opcode {
     }
 
     /// Whether its short form can take its first source from another lane.
-    pub fn has_dpp(self, level: GfxLevel) -> bool {
+    pub fn has_dpp(self, chip: &Chip) -> bool {
         let info = self.info();
-        let format = self.format(level);
+        let format = self.format(chip);
         format.is_short_valu()
             && self.has_vop3()
             && !info.srcs.is_empty()
             && info.srcs.iter().chain(info.defs).all(|ty| ty.bits() <= 32)
-            && (format != Format::Vopc || level >= GfxLevel::Gfx11)
+            && (format != Format::Vopc || chip.has_dpp_compare)
             && self != Opcode::v_fmac_legacy_f32
     }
 
     /// Whether it can pick bytes and halves of its operands with SDWA.
-    pub fn has_sdwa(self, level: GfxLevel) -> bool {
+    pub fn has_sdwa(self, chip: &Chip) -> bool {
         let info = self.info();
-        level.chip().has_sdwa
-            && self.format(level).is_short_valu()
+        chip.has_sdwa
+            && self.format(chip).is_short_valu()
             && self.has_vop3()
             && !info.srcs.is_empty()
             && info.srcs.iter().chain(info.defs).all(|ty| ty.bits() <= 32)
-            && (level == GfxLevel::Gfx8 || !self.has(Flags::TIED))
+            && (chip.sdwa_accumulates || !self.has(Flags::TIED))
     }
 
     /// Whether its VOP3 form can pick the high halves of 16-bit operands.
-    pub fn has_opsel(self, level: GfxLevel) -> bool {
-        [
-            (Flags::OPSEL, GfxLevel::Gfx9),
-            (Flags::OPSEL_GFX10, GfxLevel::Gfx10_3),
-            (Flags::OPSEL_GFX11, GfxLevel::Gfx11),
-        ]
-        .iter()
-        .any(|&(flag, since)| self.has(flag) && level >= since)
+    pub fn has_opsel(self, chip: &Chip) -> bool {
+        let flags = match chip.generation {
+            Generation::Gfx8 => Flags::empty(),
+            Generation::Gfx9 => Flags::OPSEL,
+            Generation::Gfx10_3 => Flags::OPSEL | Flags::OPSEL_GFX10,
+            Generation::Gfx11 => Flags::OPSEL | Flags::OPSEL_GFX10 | Flags::OPSEL_GFX11,
+        };
+        self.has(flags)
     }
 
     /// Whether assembly can give it an `op_sel`, for that or another purpose.
-    pub(crate) fn takes_opsel_field(self, level: GfxLevel) -> bool {
+    pub(crate) fn takes_opsel_field(self, chip: &Chip) -> bool {
         let is_permlane = matches!(self, Opcode::v_permlane16_b32 | Opcode::v_permlanex16_b32);
-        self.info().format == Format::Vop3p || is_permlane || self.has_opsel(level)
+        self.info().format == Format::Vop3p || is_permlane || self.has_opsel(chip)
     }
 
     /// Whether a 16-bit result leaves the other half of its register alone; if not, that half becomes zero.
-    pub fn keeps_other_half(self, level: GfxLevel) -> bool {
-        match level {
-            GfxLevel::Gfx8 => false,
-            GfxLevel::Gfx9 => self
+    pub fn keeps_other_half(self, chip: &Chip) -> bool {
+        match chip.half_writes {
+            HalfWrites::Clear => false,
+            HalfWrites::DependsOnOpcode => self
                 .has(Flags::OPSEL | Flags::MIX | Flags::TIED | Flags::LITERAL_1 | Flags::LITERAL_2),
-            GfxLevel::Gfx10_3 | GfxLevel::Gfx11 => true,
+            HalfWrites::Keep => true,
         }
     }
 
@@ -156,6 +160,27 @@ impl Opcode {
             matches!(info.action, Action::Compare(holds) if holds as u8 == outcomes)
                 && (info.format, info.srcs, info.flags) == (own.format, own.srcs, own.flags)
         })
+    }
+}
+
+impl Class {
+    /// Rough cycles from issue to result, with nothing else running and warm caches.
+    pub fn latency(self, chip: &Chip) -> u32 {
+        let latencies = &chip.latencies;
+        match self {
+            Class::Salu => latencies.salu,
+            Class::Valu => latencies.valu,
+            Class::Valu64 => latencies.valu64,
+            Class::QuarterRate => latencies.quarter_rate,
+            Class::Transcendental => latencies.transcendental,
+            Class::Double => latencies.double,
+            Class::Smem => latencies.smem,
+            Class::Lds => latencies.lds,
+            Class::Vmem => latencies.vmem,
+            Class::Export => latencies.export,
+            Class::Branch => latencies.branch,
+            Class::Wait | Class::Barrier | Class::Message | Class::Other => latencies.other,
+        }
     }
 }
 

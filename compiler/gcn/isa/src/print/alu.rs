@@ -10,7 +10,7 @@ impl Printer<'_> {
     /// Names the form, where the opcode has several.
     pub(super) fn suffix(&self) -> &'static str {
         let (opcode, valu) = (self.instruction.opcode, self.instruction.valu());
-        let format = opcode.format(self.level);
+        let format = opcode.format(self.chip);
         match valu.extension {
             Extension::Sdwa(_) => "_sdwa",
             Extension::None if format == Format::Vintrp => "_e32",
@@ -29,7 +29,7 @@ impl Printer<'_> {
         // A swap names each register once, and a tied source is not written out.
         let is_swap = matches!(opcode, Opcode::v_swap_b32 | Opcode::v_swap_b16);
         let defs =
-            info.defs.len() - usize::from(is_swap || instruction.writes_only_exec(self.level));
+            info.defs.len() - usize::from(is_swap || instruction.writes_only_exec(self.chip));
         let srcs = info.srcs.len() - usize::from(is_swap || opcode.has(Flags::TIED));
         for index in 0..defs {
             self.operand(instruction.def(index));
@@ -86,7 +86,7 @@ impl Printer<'_> {
     fn names_halves(&self) -> bool {
         let opcode = self.instruction.opcode;
         opcode.has(Flags::TRUE_16)
-            || opcode.format(self.level).is_short_valu() && !self.instruction.valu().vop3
+            || opcode.format(self.chip).is_short_valu() && !self.instruction.valu().vop3
     }
 
     fn half_suffix(&mut self, operand: Operand, is_high: bool) {

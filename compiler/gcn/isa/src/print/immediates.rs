@@ -4,7 +4,7 @@ use core_listing::TokenKind;
 
 use super::Printer;
 use crate::immediate::message;
-use crate::{Action, Format, GfxLevel, Opcode, Operand, Reg, WaitCounts};
+use crate::{Action, Chip, Format, Opcode, Operand, Reg, WaitCounts};
 
 impl Printer<'_> {
     pub(super) fn scalar(&mut self, target: Option<u32>) {
@@ -21,8 +21,8 @@ impl Printer<'_> {
             },
             Opcode::s_endpgm | Opcode::s_barrier | Opcode::s_code_end if imm == 0 => return,
             Opcode::s_nop | Opcode::s_setprio | Opcode::s_sleep | Opcode::s_trap => imm.to_string(),
-            Opcode::s_waitcnt => wait_counts(imm, self.level),
-            Opcode::s_sendmsg => message_name(imm, self.level).unwrap_or_else(hex),
+            Opcode::s_waitcnt => wait_counts(imm, self.chip),
+            Opcode::s_sendmsg => message_name(imm, self.chip).unwrap_or_else(hex),
             Opcode::s_delay_alu => delays(imm).unwrap_or_else(hex),
             Opcode::s_setreg_b32 | Opcode::s_setreg_imm32_b32 => {
                 self.next().token(TokenKind::Constant, hex());
@@ -45,24 +45,22 @@ impl Printer<'_> {
     }
 }
 
-fn wait_counts(imm: u16, level: GfxLevel) -> String {
-    let (counts, max) = (WaitCounts::unpack(imm, level), level.chip().max_counts);
-    let all = [
-        ("vmcnt", counts.vm, max.vm),
-        ("expcnt", counts.exp, max.exp),
-        ("lgkmcnt", counts.lgkm, max.lgkm),
-    ];
-    let waits_for_nothing = all.iter().all(|(_, count, max)| count == max);
-    let shown = all.iter().filter(|(_, count, max)| count < max || waits_for_nothing);
-    shown.map(|(name, count, _)| format!("{name}({count})")).collect::<Vec<_>>().join(" ")
+fn wait_counts(imm: u16, chip: &Chip) -> String {
+    let counts = WaitCounts::unpack(imm, chip);
+    let counters = || chip.wait_counters.iter().filter(|own| own.is_in_waitcnt());
+    let waits_for_nothing = counters().all(|own| counts[own.counter] == own.max);
+    let shown = counters().filter(|own| counts[own.counter] < own.max || waits_for_nothing);
+    let terms: Vec<String> =
+        shown.map(|own| format!("{}({})", own.counter, counts[own.counter])).collect();
+    terms.join(" ")
 }
 
-fn message_name(imm: u16, level: GfxLevel) -> Option<String> {
+fn message_name(imm: u16, chip: &Chip) -> Option<String> {
     let (id, operation, stream) = (imm & 15, imm >> 4 & 15, imm >> message::STREAM_SHIFT);
     let arguments = match imm {
-        message::GS_ALLOC_REQ if level >= GfxLevel::Gfx9 => "MSG_GS_ALLOC_REQ".to_owned(),
-        message::DEALLOC_VGPRS if level >= GfxLevel::Gfx11 => "MSG_DEALLOC_VGPRS".to_owned(),
-        _ if level >= GfxLevel::Gfx11 => return None,
+        message::GS_ALLOC_REQ if chip.has_gs_alloc_message => "MSG_GS_ALLOC_REQ".to_owned(),
+        message::DEALLOC_VGPRS if chip.deallocates_vgprs => "MSG_DEALLOC_VGPRS".to_owned(),
+        _ if !chip.has_legacy_geometry => return None,
         message::GS_DONE => "MSG_GS_DONE, GS_OP_NOP".to_owned(),
         _ if id == message::GS && (1..4).contains(&operation) && stream < 4 => {
             format!(

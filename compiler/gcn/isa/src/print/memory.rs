@@ -50,9 +50,9 @@ impl Printer<'_> {
         self.data_or_result(instruction.src(3));
         [1, 0, 2].into_iter().for_each(|index| self.operand(instruction.src(index)));
         if instruction.opcode.info().format == Format::Mtbuf {
-            match BufferFormat::from_code(buffer.format, self.level) {
+            match BufferFormat::from_code(buffer.format, self.chip) {
                 Some(format) => {
-                    self.modifier(format_args!("format:[{}]", format.assembly_name(self.level)))
+                    self.modifier(format_args!("format:[{}]", format.assembly_name(self.chip)))
                 }
                 None => self.modifier(format_args!("format:{}", buffer.format)),
             }
@@ -67,7 +67,8 @@ impl Printer<'_> {
     pub(super) fn image(&mut self, image: Image) {
         const DIMS: [&str; 8] =
             ["1D", "2D", "3D", "CUBE", "1D_ARRAY", "2D_ARRAY", "2D_MSAA", "2D_MSAA_ARRAY"];
-        let (instruction, rdna) = (self.instruction, self.level.is_rdna());
+        let instruction = self.instruction;
+        let has_dim = self.chip.image_instructions_have_dim;
         self.data_or_result(instruction.src(2));
         match instruction.srcs.get(3..).unwrap_or_default() {
             &[address] => self.operand(address),
@@ -88,7 +89,7 @@ impl Printer<'_> {
             return self.flag(image.a16, "a16");
         }
         self.modifier(format_args!("dmask:{:#x}", image.dmask));
-        if rdna {
+        if has_dim {
             self.modifier(format_args!("dim:SQ_RSRC_IMG_{}", DIMS[image.dim as usize]));
         }
         self.flag(image.unorm, "unorm");
@@ -96,7 +97,7 @@ impl Printer<'_> {
         self.flag(image.a16, "a16");
         self.flag(image.tfe, "tfe");
         self.flag(image.lwe, "lwe");
-        self.flag(!rdna && image.dim.is_layered(), "da");
+        self.flag(!has_dim && image.dim.is_layered(), "da");
         self.flag(image.d16, "d16");
     }
 

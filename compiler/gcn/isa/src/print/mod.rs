@@ -8,13 +8,13 @@ use std::fmt::Display;
 
 use core_listing::{Line, Text, TokenKind};
 
-use crate::{Cache, Fields, Flags, GfxLevel, Instruction, Opcode, Operand, Reg, Type};
+use crate::{Cache, Chip, Fields, Flags, Instruction, Opcode, Operand, Reg, Type};
 
 /// Appends `instruction` to `line`. A branch names the block `target` if there is one, or else gives its distance.
-pub fn print(instruction: &Instruction, level: GfxLevel, target: Option<u32>, line: &mut Line) {
-    let mut printer = Printer { instruction, level, line, operands: 0 };
+pub fn print(instruction: &Instruction, chip: &Chip, target: Option<u32>, line: &mut Line) {
+    let mut printer = Printer { instruction, chip, line, operands: 0 };
     let opcode = instruction.opcode;
-    let mnemonic = opcode.encoding(level).map_or(opcode.name(), |encoding| encoding.mnemonic);
+    let mnemonic = opcode.encoding(chip).map_or(opcode.name(), |encoding| encoding.mnemonic);
     let suffix = printer.suffix();
     printer.line.token(TokenKind::Opcode, (mnemonic, suffix));
     match instruction.fields {
@@ -33,7 +33,7 @@ pub fn print(instruction: &Instruction, level: GfxLevel, target: Option<u32>, li
 
 struct Printer<'a> {
     instruction: &'a Instruction,
-    level: GfxLevel,
+    chip: &'a Chip,
     line: &'a mut Line,
     /// How many have been printed.
     operands: usize,
@@ -75,7 +75,7 @@ impl Printer<'_> {
         match operand {
             Operand::Off => self.line.token(TokenKind::Keyword, "off"),
             Operand::Reg(reg @ (Reg::FLAT_SCRATCH | Reg::FLAT_SCRATCH_HI), dwords)
-                if !self.level.is_rdna() =>
+                if self.chip.has_flat_scratch_sgprs =>
             {
                 let half = if dwords == 2 { "" } else { ["_lo", "_hi"][reg.index() & 1] };
                 self.line.token(TokenKind::Register, format_args!("flat_scratch{half}"))

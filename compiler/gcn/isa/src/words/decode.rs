@@ -18,10 +18,10 @@ pub enum DecodeError {
 /// Decodes the instruction that `words` starts with, and says how many words it has.
 pub fn decode(
     words: &[u32],
-    level: GfxLevel,
+    chip: &Chip,
     wave_size: u32,
 ) -> Result<(Instruction, usize), DecodeError> {
-    let reader = Reader::open(words, level, wave_size)?;
+    let reader = Reader::open(words, chip, wave_size)?;
     let instruction = reader.instruction().ok_or(DecodeError::Unknown(words[0]))?;
     let length = reader.fixed_words() + reader.trailing_words.get();
     if length > words.len() { Err(DecodeError::Truncated) } else { Ok((instruction, length)) }
@@ -30,14 +30,16 @@ pub fn decode(
 type Numbering = Vec<((Format, u16), Opcode)>;
 
 /// For each generation, the opcodes sorted by format and number.
-static BY_NUMBER: LazyLock<[Numbering; 4]> = LazyLock::new(|| {
-    GfxLevel::ALL.map(|level| {
+static BY_NUMBER: LazyLock<[Numbering; Generation::ALL.len()]> = LazyLock::new(|| {
+    Generation::ALL.map(|generation| {
         let mut entries = Vec::new();
         for &opcode in Opcode::ALL {
-            let Some(Encoding { format, number, .. }) = opcode.encoding(level) else { continue };
+            let Some(Encoding { format, number, .. }) = opcode.encoding_in(generation) else {
+                continue;
+            };
             entries.push(((format, number), opcode));
             if format.is_short_valu() && opcode.has_vop3() {
-                entries.push(((Format::Vop3, vop3_base(format, level) + number), opcode));
+                entries.push(((Format::Vop3, vop3_base(format, generation) + number), opcode));
             }
         }
         entries.sort_unstable();
@@ -47,7 +49,7 @@ static BY_NUMBER: LazyLock<[Numbering; 4]> = LazyLock::new(|| {
 
 pub(super) struct Reader<'a> {
     words: &'a [u32],
-    level: GfxLevel,
+    chip: &'a Chip,
     wave_size: u32,
     format: Format,
     opcode: Opcode,
@@ -58,21 +60,21 @@ pub(super) struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn open(words: &'a [u32], level: GfxLevel, wave_size: u32) -> Result<Self, DecodeError> {
+    pub fn open(words: &'a [u32], chip: &'a Chip, wave_size: u32) -> Result<Self, DecodeError> {
         let first = *words.first().ok_or(DecodeError::Truncated)?;
         let unknown = DecodeError::Unknown(first);
-        let mut layout = Layout::recognise(first, level).ok_or(unknown)?;
+        let mut layout = Layout::recognise(first, chip).ok_or(unknown)?;
         let field = |field| {
-            layout.place(field, level).map_or(0, |(at, bits)| layout::extract(words, at, bits))
+            layout.place(field, chip).map_or(0, |(at, bits)| layout::extract(words, at, bits))
         };
         let format = match field(Field::Segment) {
             0 => layout.format.ok_or(unknown)?,
             1 => Format::Scratch,
             _ => Format::Global,
         };
-        let table = &BY_NUMBER[level as usize];
+        let table = &BY_NUMBER[chip.generation as usize];
         // RDNA 2 has more opcodes for memory than its field has room for, and keeps their top bit elsewhere.
-        let low_bits = layout.place(Field::Op, level).map_or(0, |(_, bits)| bits);
+        let low_bits = layout.place(Field::Op, chip).map_or(0, |(_, bits)| bits);
         let number = field(Field::OpHigh) << low_bits | field(Field::Op);
         let row = table
             .binary_search_by_key(&(format, number as u16), |row| row.0)
@@ -91,7 +93,7 @@ impl<'a> Reader<'a> {
         }
         let reader = Reader {
             words,
-            level,
+            chip,
             wave_size,
             format,
             opcode,
@@ -109,7 +111,7 @@ impl<'a> Reader<'a> {
     /// A field's value; 0 if this layout lacks it.
     fn get(&self, field: Field) -> u32 {
         self.layout
-            .place(field, self.level)
+            .place(field, self.chip)
             .map_or(0, |(first, bits)| layout::extract(self.words, first, bits))
     }
 
@@ -118,7 +120,7 @@ impl<'a> Reader<'a> {
     }
 
     fn signed(&self, field: Field) -> i32 {
-        let spare = 32 - self.layout.place(field, self.level).map_or(32, |place| place.1);
+        let spare = 32 - self.layout.place(field, self.chip).map_or(32, |place| place.1);
         (self.get(field) << spare) as i32 >> spare
     }
 
@@ -128,7 +130,7 @@ impl<'a> Reader<'a> {
     }
 
     fn wide_extra(&self, field: Field) -> u32 {
-        let place = self.extension.and_then(|layout| layout.place(field, self.level));
+        let place = self.extension.and_then(|layout| layout.place(field, self.chip));
         place.map_or(0, |(first, bits)| {
             layout::extract(self.words, first + 32 * self.layout.words, bits)
         })
@@ -143,7 +145,7 @@ impl<'a> Reader<'a> {
         match code {
             128..=208 | 240..=248 => Operand::Inline(code as u8),
             SRC_LITERAL => self.literal(),
-            _ => Operand::Reg(Reg(renumber(code, self.level) as u16), ty.dwords(self.wave_size)),
+            _ => Operand::Reg(Reg(renumber(code, self.chip) as u16), ty.dwords(self.wave_size)),
         }
     }
 
@@ -225,7 +227,7 @@ impl<'a> Reader<'a> {
         let vcc = u32::from(Reg::VCC.0);
         let scalar_result = info.format == Format::Vopc || self.opcode.has(Flags::SCALAR_RESULT);
         let result = match self.format {
-            _ if self.opcode.has(Flags::WRITES_EXEC) && self.level.chip().cmpx_writes_only_exec => {
+            _ if self.opcode.has(Flags::WRITES_EXEC) && self.chip.cmpx_writes_only_exec => {
                 Reg::EXEC.0.into()
             }
             Format::Vopc if self.extra(Field::HasSdst) != 0 => self.wide_extra(Field::Sdst),
@@ -254,7 +256,7 @@ impl<'a> Reader<'a> {
             _ => [first, second, if short { vcc } else { self.get(Field::Src2) }],
         };
         let mut valu = self.modifiers()?;
-        if short && self.level >= GfxLevel::Gfx11 {
+        if short && self.chip.short_forms_name_halves {
             // The top bit of a 16-bit operand's VGPR number picks the high half instead.
             let sources = srcs.iter_mut().zip(info.srcs).zip(0..);
             for ((code, ty), bit) in sources.chain(defs.iter_mut().zip(info.defs).zip(3..)) {
@@ -278,7 +280,7 @@ impl<'a> Reader<'a> {
             if self.layout.words == 1 { self.extra(low) | self.extra(high) << 1 } else { 0 }
         };
         Some(Valu {
-            vop3: self.format == Format::Vop3 && self.opcode.format(self.level) != Format::Vop3,
+            vop3: self.format == Format::Vop3 && self.opcode.format(self.chip) != Format::Vop3,
             neg: get(Field::Neg) | pair(Field::Neg0, Field::Neg1),
             abs: get(if mix { Field::NegHi } else { Field::Abs }) | pair(Field::Abs0, Field::Abs1),
             opsel: get(Field::Opsel),
@@ -341,10 +343,10 @@ impl<'a> Reader<'a> {
 
     fn smem(&self) -> Instruction {
         let info = self.opcode.info();
-        let (register, offset) = match self.level.is_rdna() {
-            true => (Some(self.get(Field::Soffset)), self.signed(Field::Offset)),
-            false if !self.flag(Field::HasImm) => (Some(self.get(Field::Offset) & 127), 0),
-            false => (
+        let (register, offset) = match self.chip.smem_flags_its_offsets {
+            false => (Some(self.get(Field::Soffset)), self.signed(Field::Offset)),
+            true if !self.flag(Field::HasImm) => (Some(self.get(Field::Offset) & 127), 0),
+            true => (
                 self.flag(Field::HasSoffset).then(|| self.get(Field::Soffset)),
                 self.signed(Field::Offset),
             ),
@@ -402,7 +404,7 @@ impl<'a> Reader<'a> {
         let gcn_dim = if self.flag(Field::Layered) { Dim::D2Array } else { Dim::D2 };
         let image = Image {
             dmask: self.get(Field::Dmask) as u8,
-            dim: if self.level.is_rdna() {
+            dim: if self.chip.image_instructions_have_dim {
                 Dim::ALL[self.get(Field::Dim) as usize]
             } else {
                 gcn_dim
@@ -417,7 +419,7 @@ impl<'a> Reader<'a> {
         if self.opcode == Opcode::image_bvh64_intersect_ray {
             return self.ray_test(image);
         }
-        let data = self.vgprs(Field::Data, image.data_dwords(self.opcode, self.level));
+        let data = self.vgprs(Field::Data, image.data_dwords(self.opcode, self.chip));
         let action = self.opcode.info().action;
         let (result, stored) = match action {
             Action::Store(_) => (Operand::Off, data),
@@ -450,7 +452,7 @@ impl<'a> Reader<'a> {
         self.trailing_words.set(extra_words);
         let sizes = match extra_words {
             0 => vec![dwords],
-            _ if self.level.chip().max_image_addresses < dwords => parts.to_vec(),
+            _ if self.chip.max_image_addresses < dwords => parts.to_vec(),
             _ => vec![1; dwords.into()],
         };
         let mut sources = vec![
@@ -469,7 +471,7 @@ impl<'a> Reader<'a> {
     fn image_addresses(&self, image: Image) -> Vec<Operand> {
         // GCN's words don't say how many coordinates there are, so take the fewest possible.
         let fewest = if image.dim.is_layered() { Dim::D1Array } else { Dim::D1 };
-        let dim = if self.level.is_rdna() { image.dim } else { fewest };
+        let dim = if self.chip.image_instructions_have_dim { image.dim } else { fewest };
         let dwords = Image { dim, ..image }.address_dwords(self.opcode);
         let extra_words = self.get(Field::Nsa) as u8;
         if extra_words == 0 {
@@ -486,13 +488,17 @@ impl<'a> Reader<'a> {
 
     fn flat(&self) -> Instruction {
         let code = self.get(Field::Saddr);
-        let is_null = self.level.is_rdna() && renumber(code, self.level) == Reg::NULL.0.into();
+        let is_null =
+            self.chip.has_null_register && renumber(code, self.chip) == Reg::NULL.0.into();
         let has_scalar = self.format != Format::Flat && code != NO_SCALAR_ADDRESS && !is_null;
-        let vector_dwords = match (self.format, self.level) {
-            (Format::Scratch, GfxLevel::Gfx11) => self.flag(Field::HasAddr).into(),
-            (Format::Scratch, GfxLevel::Gfx10_3) => is_null.into(),
-            (Format::Scratch, _) => (!has_scalar).into(),
-            _ => 2 - u8::from(has_scalar),
+        let vector_dwords = if self.format == Format::Scratch {
+            match self.chip.generation {
+                Generation::Gfx8 | Generation::Gfx9 => u8::from(!has_scalar),
+                Generation::Gfx10_3 => u8::from(is_null),
+                Generation::Gfx11 => u8::from(self.flag(Field::HasAddr)),
+            }
+        } else {
+            2 - u8::from(has_scalar)
         };
         let scalar_type = if self.format == Format::Scratch { Type::B32 } else { Type::B64 };
         let srcs = [

@@ -4,7 +4,7 @@
 
 use super::layout::extract;
 use super::{SRC_LITERAL, renumber};
-use crate::{Feature, Fields, Flags, GfxLevel, Instruction, Opcode, Operand, Reg};
+use crate::{Chip, Fields, Flags, Instruction, Opcode, Operand, Reg};
 
 const MARK: u32 = 0b11_0010;
 
@@ -30,9 +30,9 @@ fn opcode(number: u32) -> Option<Opcode> {
 }
 
 /// The two halves of the VOPD instruction that `words` starts with, and how many words it has.
-pub fn decode_dual(words: &[u32], level: GfxLevel) -> Option<([Instruction; 2], usize)> {
+pub fn decode_dual(words: &[u32], chip: &Chip) -> Option<([Instruction; 2], usize)> {
     let field = |first, bits| extract(words, first, bits);
-    if !level.chip().has(Feature::Vopd) || field(26, 6) != MARK {
+    if !chip.has_vopd || field(26, 6) != MARK {
         return None;
     }
     let half = |number: u32, result: u32, first_bit: u8| {
@@ -42,7 +42,7 @@ pub fn decode_dual(words: &[u32], level: GfxLevel) -> Option<([Instruction; 2], 
         let first = match field(first_bit, 9) {
             code @ (128..=208 | 240..=248) => Operand::Inline(code as u8),
             SRC_LITERAL => literal,
-            code => Operand::Reg(Reg(renumber(code, level) as u16), 1),
+            code => Operand::Reg(Reg(renumber(code, chip) as u16), 1),
         };
         let second = Operand::vgprs(field(first_bit + 9, 8) as u16, 1);
         let sources = match () {

@@ -11,7 +11,7 @@ pub use decode::{DecodeError, decode};
 pub use dual::decode_dual;
 pub use encode::{EncodeError, encode};
 
-use crate::{Format, GfxLevel, Opcode, Reg};
+use crate::{Chip, Format, Generation, Opcode, Reg};
 
 // Codes of a source field that say that an extra word follows.
 const SRC_DPP8: u32 = 233;
@@ -24,18 +24,23 @@ const SRC_LITERAL: u32 = 255;
 const NO_SCALAR_ADDRESS: u32 = 0x7f;
 
 /// Converts between [`Reg`]'s numbers and the chip's, in either direction.
-fn renumber(code: u32, level: GfxLevel) -> u32 {
-    let exchanged =
-        level >= GfxLevel::Gfx11 && (code == Reg::M0.0.into() || code == Reg::NULL.0.into());
-    code ^ u32::from(exchanged)
+fn renumber(code: u32, chip: &Chip) -> u32 {
+    let is_m0_or_null = code == Reg::M0.0.into() || code == Reg::NULL.0.into();
+    match chip.generation {
+        Generation::Gfx8 | Generation::Gfx9 | Generation::Gfx10_3 => code,
+        // The two numbers differ in their lowest bit, and are exchanged.
+        Generation::Gfx11 => code ^ u32::from(is_m0_or_null),
+    }
 }
 
 /// Where the opcodes of a short vector format start among VOP3's.
-fn vop3_base(format: Format, level: GfxLevel) -> u16 {
+fn vop3_base(format: Format, generation: Generation) -> u16 {
     match format {
         Format::Vop2 => 0x100,
-        Format::Vop1 if level.is_rdna() => 0x180,
-        Format::Vop1 => 0x140,
+        Format::Vop1 => match generation {
+            Generation::Gfx8 | Generation::Gfx9 => 0x140,
+            Generation::Gfx10_3 | Generation::Gfx11 => 0x180,
+        },
         _ => 0,
     }
 }
@@ -46,12 +51,12 @@ fn has_carry_out(opcode: Opcode) -> bool {
 }
 
 /// The named fields of the instruction that `words` are; none if it is not one that we know.
-pub(crate) fn bit_fields(words: &[u32], level: GfxLevel) -> Vec<BitField> {
-    let Ok(reader) = decode::Reader::open(words, level, 64) else { return Vec::new() };
+pub(crate) fn bit_fields(words: &[u32], chip: &Chip) -> Vec<BitField> {
+    let Ok(reader) = decode::Reader::open(words, chip, 64) else { return Vec::new() };
     let (own, extra) = (reader.layout, reader.extension);
     let first_extra_bit = 32 * own.words;
-    let places = own.places(level).map(|(field, first, bits)| (field.into(), first, bits));
-    let extra_places = extra.iter().flat_map(|layout| layout.places(level));
+    let places = own.places(chip).map(|(field, first, bits)| (field.into(), first, bits));
+    let extra_places = extra.iter().flat_map(|layout| layout.places(chip));
     let mut fields: Vec<BitField> = places
         .chain(
             extra_places.map(|(field, first, bits)| (field.into(), first + first_extra_bit, bits)),

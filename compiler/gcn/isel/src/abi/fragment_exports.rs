@@ -3,7 +3,6 @@
 use core_pipeline::executable::gcn::{ColorExport, ColorFormat};
 use core_pipeline::{Pipeline, Slot};
 use core_source::Diagnostic;
-use gcn_isa::GfxLevel;
 use gcn_isa::immediate::export_target::{MRT0, MRTZ, NULL};
 use nir::Shader;
 
@@ -57,8 +56,8 @@ impl FragmentExports {
         exports.retain(|(_, channels)| channels.iter().any(|channel| !channel.is_undefined()));
         // The hardware waits for some export to say which pixels are alive.
         if exports.is_empty() {
-            exports
-                .push((if e.is_at_least(GfxLevel::Gfx11) { MRT0 } else { NULL }, [UNDEFINED; 4]));
+            let target = if e.chip().has_null_export { NULL } else { MRT0 };
+            exports.push((target, [UNDEFINED; 4]));
         }
         for (target, channels) in exports {
             e.emit(export(target, channels, false));

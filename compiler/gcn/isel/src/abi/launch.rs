@@ -9,10 +9,13 @@ use aco::{Reg, RegClass};
 use core_pipeline::Stage;
 use core_pipeline::executable::gcn::Arg::{self, *};
 use core_pipeline::executable::gcn::HwStage;
-use gcn_isa::GfxLevel;
+use gcn_isa::Chip;
 use nir::{Function, Instr, Intrinsic, Op, Shader};
 
 use crate::emit::Emitter;
+
+/// How many SGPRs the driver can fill for a compute shader.
+const COMPUTE_USER_SGPRS: usize = 16;
 
 /// How many dwords of the push constants are inlined when not all of them can be.
 const SOME_PUSH_CONSTANTS: usize = 8;
@@ -43,16 +46,18 @@ impl<'a> Launch<'a> {
 
     /// Declares every argument of the hardware stage that `e` is building.
     pub fn declare(&self, e: &mut Emitter) {
-        let (stage, level) = (e.config().stage, e.level());
-        let is_merged = level >= GfxLevel::Gfx9
-            && matches!(stage, HwStage::Hull | HwStage::Geometry | HwStage::Ngg);
+        let stage = e.config().stage;
+        let chip = e.chip();
+        let is_merged =
+            chip.merges_stages && matches!(stage, HwStage::Hull | HwStage::Geometry | HwStage::Ngg);
         let first = if stage == HwStage::Compute { ScratchBase } else { RingTable };
-        let limit = if level >= GfxLevel::Gfx9 && stage != HwStage::Compute { 32 } else { 16 };
+        let limit =
+            if stage == HwStage::Compute { COMPUTE_USER_SGPRS } else { chip.graphics_user_sgprs };
         let (user, system) =
-            (self.user_sgprs(limit - dwords_of(first)), self.system_sgprs(stage, level));
+            (self.user_sgprs(limit - dwords_of(first)), self.system_sgprs(stage, chip));
         let rest = if is_merged { [system, user] } else { [user, system] };
         declare_in_order(e, Reg::sgpr, [vec![first], rest.concat()].concat());
-        declare_in_order(e, Reg::vgpr, self.vgprs(stage, level));
+        declare_in_order(e, Reg::vgpr, self.vgprs(stage, chip));
     }
 
     fn has(&self, stage: Stage) -> bool {
@@ -96,14 +101,14 @@ impl<'a> Launch<'a> {
         args
     }
 
-    fn system_sgprs(&self, stage: HwStage, level: GfxLevel) -> Vec<Arg> {
-        // GFX11 finds its scratch memory by itself, and has other uses for the register.
-        let scratch_or = |other| if level >= GfxLevel::Gfx11 { other } else { ScratchOffset };
+    fn system_sgprs(&self, stage: HwStage, chip: &Chip) -> Vec<Arg> {
+        // A chip that sets up scratch memory by itself has other uses for the register.
+        let scratch_or = |other| if chip.sets_up_scratch { other } else { ScratchOffset };
         let offchip = if self.has(Stage::TessEval) { TessOffchipOffset } else { Unused };
-        let mut args = match (stage, level) {
-            (HwStage::Hull, GfxLevel::Gfx8) => vec![TessOffchipOffset, TessFactorOffset],
-            (HwStage::Geometry, GfxLevel::Gfx8) => vec![GsVsOffset, GsWaveId],
-            (HwStage::Hull, _) => {
+        let mut args = match stage {
+            HwStage::Hull if !chip.merges_stages => vec![TessOffchipOffset, TessFactorOffset],
+            HwStage::Geometry if !chip.merges_stages => vec![GsVsOffset, GsWaveId],
+            HwStage::Hull => {
                 return vec![
                     TessOffchipOffset,
                     MergedWaveInfo,
@@ -113,10 +118,10 @@ impl<'a> Launch<'a> {
                     Unused,
                 ];
             }
-            (HwStage::Geometry, _) => {
+            HwStage::Geometry => {
                 return vec![GsVsOffset, MergedWaveInfo, offchip, ScratchOffset, Unused, Unused];
             }
-            (HwStage::Ngg, _) => {
+            HwStage::Ngg => {
                 return vec![
                     GsGroupInfo,
                     MergedWaveInfo,
@@ -126,12 +131,12 @@ impl<'a> Launch<'a> {
                     Unused,
                 ];
             }
-            (HwStage::Export, _) if offchip != Unused => vec![offchip, Unused, EsGsOffset],
-            (HwStage::Export, _) => vec![EsGsOffset],
-            (HwStage::Vertex, _) if offchip != Unused => vec![Unused, offchip],
-            (HwStage::Pixel, _) if self.wants_provoking_vertex => vec![PrimMask, ProvokingVertex],
-            (HwStage::Pixel, _) => vec![PrimMask],
-            (HwStage::Compute, _) => {
+            HwStage::Export if offchip != Unused => vec![offchip, Unused, EsGsOffset],
+            HwStage::Export => vec![EsGsOffset],
+            HwStage::Vertex if offchip != Unused => vec![Unused, offchip],
+            HwStage::Pixel if self.wants_provoking_vertex => vec![PrimMask, ProvokingVertex],
+            HwStage::Pixel => vec![PrimMask],
+            HwStage::Compute => {
                 let ids =
                     (0..3).map(WorkgroupId).filter(|_| self.reads(Intrinsic::LoadWorkgroupId));
                 ids.chain(self.reads(Intrinsic::LoadSubgroupId).then_some(WorkgroupInfo)).collect()
@@ -142,19 +147,19 @@ impl<'a> Launch<'a> {
         args
     }
 
-    fn vgprs(&self, stage: HwStage, level: GfxLevel) -> Vec<Arg> {
-        let own = match (stage, level) {
-            (HwStage::Pixel | HwStage::Compute, _) => return self.chosen_vgprs.to_vec(),
-            (HwStage::Vertex, _) if self.shaders.is_empty() => return vec![CopyVertexOffset],
-            (HwStage::Hull, _) => vec![PatchId, HullRelIds],
-            (HwStage::Geometry, GfxLevel::Gfx8) => {
+    fn vgprs(&self, stage: HwStage, chip: &Chip) -> Vec<Arg> {
+        let own = match stage {
+            HwStage::Pixel | HwStage::Compute => return self.chosen_vgprs.to_vec(),
+            HwStage::Vertex if self.shaders.is_empty() => return vec![CopyVertexOffset],
+            HwStage::Hull => vec![PatchId, HullRelIds],
+            HwStage::Geometry if !chip.merges_stages => {
                 let [a, b, c, d, e, f] = std::array::from_fn(|vertex| GsVertexOffset(vertex as u8));
                 vec![a, b, GsPrimitiveId, c, d, e, f, GsInvocationId]
             }
-            (HwStage::Ngg, _) if !self.has(Stage::Geometry) => {
+            HwStage::Ngg if !self.has(Stage::Geometry) => {
                 vec![PackedPrimitive, Unused, GsPrimitiveId, Unused, Unused]
             }
-            (HwStage::Geometry | HwStage::Ngg, _) => {
+            HwStage::Geometry | HwStage::Ngg => {
                 vec![
                     GsVertexPair(0),
                     GsVertexPair(1),
@@ -167,15 +172,20 @@ impl<'a> Launch<'a> {
         };
         let before_hull = matches!(stage, HwStage::Local | HwStage::Hull);
         let primitive_id = if stage == HwStage::Vertex { VertexPrimitiveId } else { Unused };
-        let of_vertices = match level {
-            _ if self.has(Stage::TessEval) => [TessCoord(0), TessCoord(1), TessRelPatchId, PatchId],
-            _ if !self.has(Stage::Vertex) => return own,
-            GfxLevel::Gfx8 | GfxLevel::Gfx9 if before_hull => {
+        let of_vertices = if self.has(Stage::TessEval) {
+            [TessCoord(0), TessCoord(1), TessRelPatchId, PatchId]
+        } else if !self.has(Stage::Vertex) {
+            return own;
+        } else if before_hull && !chip.has_hull_wave_id {
+            if chip.instance_id_comes_last {
+                [VertexId, LocalVertexIndex, Unused, InstanceId]
+            } else {
                 [VertexId, LocalVertexIndex, InstanceId, Unused]
             }
-            GfxLevel::Gfx8 | GfxLevel::Gfx9 => [VertexId, InstanceId, primitive_id, Unused],
-            GfxLevel::Gfx10_3 if before_hull => [VertexId, LocalVertexIndex, Unused, InstanceId],
-            _ => [VertexId, Unused, primitive_id, InstanceId],
+        } else if chip.instance_id_comes_last {
+            [VertexId, Unused, primitive_id, InstanceId]
+        } else {
+            [VertexId, InstanceId, primitive_id, Unused]
         };
         [&own[..], &of_vertices].concat()
     }

@@ -11,9 +11,7 @@ pub use fragment_exports::FragmentExports;
 pub use launch::Launch;
 pub use patches::{PatchLayout, PatchPlan, is_own_input};
 pub use record::{Outputs, Record, SlotSet};
-pub use resources::{
-    ADDRESS_HIGH, DescriptorPart, PUSH_CONSTANT_BYTES, Resources, prepare_set_addresses,
-};
+pub use resources::{DescriptorPart, PUSH_CONSTANT_BYTES, Resources, prepare_set_addresses};
 pub use vertex_exports::{ExportState, VertexExports, export_primitive};
 
 use aco::{Instruction, Opcode, Operand};

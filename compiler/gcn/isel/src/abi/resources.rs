@@ -2,13 +2,11 @@
 
 use aco::Operand;
 use core_pipeline::executable::gcn::{Arg, BindingPlace};
-use core_pipeline::{DescriptorKind, Pipeline, Target};
+use core_pipeline::{DescriptorKind, Pipeline};
+use gcn_isa::Chip;
 use nir::{AluOp, BindingRef};
 
 use crate::emit::{Address, Emitter};
-
-/// The upper half of 32-bit addresses, by whether the chip has the upper half of the address space: GFX8 hasn't.
-pub const ADDRESS_HIGH: [u32; 2] = [0, 0xffff_8000];
 
 /// The push constants that the driver always has room for.
 pub const PUSH_CONSTANT_BYTES: u32 = 256;
@@ -28,7 +26,7 @@ pub struct Resources<'a> {
 }
 
 impl<'a> Resources<'a> {
-    pub fn new(pipeline: &'a Pipeline, target: Target) -> Self {
+    pub fn new(pipeline: &'a Pipeline, chip: &Chip) -> Self {
         let mut places: Vec<BindingPlace> = Vec::with_capacity(pipeline.layout.bindings.len());
         let mut end = 0u32;
         for binding in &pipeline.layout.bindings {
@@ -36,7 +34,7 @@ impl<'a> Resources<'a> {
                 end = 0;
             }
             let (stride, sampler_offset, fmask_offset) =
-                element_layout(binding.kind, target != Target::Gfx1100);
+                element_layout(binding.kind, chip.has_fmask);
             let offset = end.next_multiple_of(stride.min(32));
             end = offset.wrapping_add(stride.wrapping_mul(binding.count)) & i32::MAX as u32;
             places.push(BindingPlace {

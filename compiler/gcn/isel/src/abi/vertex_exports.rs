@@ -5,7 +5,6 @@ use aco::{Barrier, Operand, Scope, Storage};
 use core_pipeline::Slot;
 use core_pipeline::executable::gcn::{Arg, ParamExport, PositionExport, Ring};
 use core_source::Diagnostic;
-use gcn_isa::GfxLevel;
 use gcn_isa::descriptor::buffer;
 use gcn_isa::immediate::export_target::{PARAM0, POS0, PRIM};
 use nir::{AluOp, Shader};
@@ -73,7 +72,7 @@ impl VertexExports {
         if view_as_layer && fragment_reads(Slot::Layer) {
             params.push((ParamExport { slot: Slot::Layer, per_primitive: false }, 1));
         }
-        if fragment_reads(Slot::PrimitiveId) && producer.stage() != core_pipeline::Stage::Geometry {
+        if fragment_reads(Slot::PrimitiveId) && !producer.stage().emits_vertices() {
             let per_primitive =
                 state.shares_vertices && producer.stage() == core_pipeline::Stage::Vertex;
             params.push((ParamExport { slot: Slot::PrimitiveId, per_primitive }, 1));
@@ -118,7 +117,7 @@ impl VertexExports {
             outputs.set_default(Slot::Layer, e.arg(Arg::ViewIndex));
         }
         // The rasteriser may start as soon as it has the positions. Exports keep their order, but stores must be waited for.
-        let has_ring = e.is_at_least(GfxLevel::Gfx11);
+        let has_ring = e.chip().has_attribute_ring;
         if has_ring {
             self.create_params(e, &outputs, false);
         }
@@ -151,7 +150,7 @@ impl VertexExports {
             let channels = std::array::from_fn(|channel| {
                 if mask >> channel & 1 != 0 { or_zero(values[channel]) } else { UNDEFINED }
             });
-            if !e.is_at_least(GfxLevel::Gfx11) {
+            if !e.chip().has_attribute_ring {
                 e.emit(export(PARAM0 + index, channels, false));
                 continue;
             }
@@ -208,7 +207,7 @@ impl VertexExports {
                     UNDEFINED
                 };
                 let (mut z, mut w) = (scalar(Slot::Layer, layer), scalar(Slot::Viewport, viewport));
-                if viewport && e.is_at_least(GfxLevel::Gfx9) {
+                if viewport && e.chip().packs_viewport_with_layer {
                     let placed = e.shl(w, 16);
                     (z, w) = (e.or(placed, or_zero(z)), UNDEFINED);
                 }
@@ -290,7 +289,7 @@ fn plan_positions(
 
 /// SPIR-V has two flags for each direction. The hardware halves the rate or leaves it, and GFX11 swaps the fields.
 fn hardware_shading_rate(e: &mut Emitter, flags: Operand) -> Operand {
-    let (x_bit, y_bit) = if e.is_at_least(GfxLevel::Gfx11) { (4, 2) } else { (2, 4) };
+    let (x_bit, y_bit) = if e.chip().swaps_shading_rate_fields { (4, 2) } else { (2, 4) };
     let [x, y] = [(0b1100, x_bit), (0b0011, y_bit)].map(|(direction, bit): (u32, u32)| {
         let wanted = e.and(flags, direction);
         let coarse = e.alu(AluOp::Umin, &[wanted, 1.into()]);

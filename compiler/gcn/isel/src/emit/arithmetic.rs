@@ -1,7 +1,7 @@
 //! Arithmetic on dwords: on the scalar unit where the operands allow it, and with constants folded.
 
 use aco::{Opcode, Operand, RegClass};
-use gcn_isa::{Format, GfxLevel};
+use gcn_isa::Format;
 use nir::AluOp;
 
 use super::opcodes::row;
@@ -15,7 +15,7 @@ impl Emitter {
             return Some(result);
         }
         if let Some(scalar) =
-            row.scalar.filter(|scalar| all_scalar(operands) && scalar.exists_on(self.level()))
+            row.scalar.filter(|scalar| all_scalar(operands) && scalar.exists_on(self.chip()))
         {
             return Some(self.salu(scalar, operands));
         }
@@ -127,7 +127,7 @@ impl Emitter {
 
     /// `a * b + c` in floats, by whichever instruction the chip has at full rate.
     pub fn multiply_add(&mut self, operands: [Operand; 3]) -> Operand {
-        let unfused = Opcode::v_mad_f32.exists_on(self.level()) && !self.precise;
+        let unfused = Opcode::v_mad_f32.exists_on(self.chip()) && !self.precise;
         self.valu(if unfused { Opcode::v_mad_f32 } else { Opcode::v_fma_f32 }, &operands)
     }
 
@@ -144,7 +144,7 @@ impl Emitter {
 
     /// The low halves of two dwords, side by side.
     pub fn pack_halves(&mut self, low: Operand, high: Operand) -> Operand {
-        if all_scalar(&[low, high]) && self.is_at_least(GfxLevel::Gfx9) {
+        if all_scalar(&[low, high]) && Opcode::s_pack_ll_b32_b16.exists_on(self.chip()) {
             return self.salu(Opcode::s_pack_ll_b32_b16, &[low, high]);
         }
         self.valu(Opcode::v_perm_b32, &[high, low, 0x0504_0100.into()])

@@ -52,7 +52,8 @@ impl Emitter {
         lanes: [u16; 4],
         extra: Attributes,
     ) -> Operand {
-        let (control, fetch_inactive) = (dpp::quad_perm(lanes), self.level().is_rdna());
+        let control = dpp::quad_perm(lanes);
+        let fetch_inactive = self.chip().dpp_fetches_inactive;
         let dpp =
             Dpp16 { control, row_mask: 0xf, bank_mask: 0xf, bound_ctrl: true, fetch_inactive };
         let fields = Fields::Valu(Valu { extension: Extension::Dpp16(dpp), ..Valu::default() });

@@ -3,7 +3,7 @@
 use aco::{Attributes, Barrier, Instruction, Opcode, Operand, RegClass, Scope, Storage};
 use core_pipeline::executable::gcn::{Arg, Ring};
 use gcn_isa::descriptor::Bits;
-use gcn_isa::{Action, Buffer, Cache, Data, Ds, Fields, Flags, Format, GfxLevel, Narrow, Smem};
+use gcn_isa::{Action, Buffer, Cache, Data, Ds, Fields, Flags, Format, Narrow, Smem};
 
 use super::{Dwords, Emitter, memory_opcode};
 
@@ -116,7 +116,7 @@ impl Emitter {
 
     /// The cache policy of a load that must see what other waves have stored.
     pub fn coherent(&self) -> Cache {
-        Cache { glc: true, dlc: self.level() == GfxLevel::Gfx10_3, slc: false }
+        Cache { glc: true, dlc: self.chip().coherent_loads_need_dlc, slc: false }
     }
 
     /// Loads 1, 2, 4, 8 or 16 dwords from a 64-bit address or a buffer descriptor. The offset may not be negative.

@@ -13,7 +13,7 @@ use std::ops::{Deref, DerefMut};
 
 use aco::{Builder, Instruction, Opcode, Operand, RegClass, Temp};
 use core_pipeline::executable::gcn::{Arg, Config};
-use gcn_isa::{Chip, Fields, GfxLevel, Valu};
+use gcn_isa::{Fields, Valu};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -59,14 +59,6 @@ impl Emitter {
 
     pub fn into_builder(self) -> Builder {
         self.builder
-    }
-
-    pub fn chip(&self) -> &'static Chip {
-        self.level().chip()
-    }
-
-    pub fn is_at_least(&self, level: GfxLevel) -> bool {
-        self.level() >= level
     }
 
     pub fn wave_size(&self) -> u32 {

@@ -1,7 +1,7 @@
 //! Which instruction does which of NIR's operations.
 
 use aco::Opcode::{self, *};
-use gcn_isa::{Action, AtomicOp, Flags, Format, GfxLevel};
+use gcn_isa::{Action, AtomicOp, Chip, Flags, Format};
 use nir::AluOp::{self, *};
 
 /// The instructions that do one operation alone.
@@ -110,7 +110,7 @@ pub fn memory_opcode(format: Format, action: Action, flags: Flags) -> Option<Opc
 
 /// The atomic instruction of a format, if the chip has it. Only LDS has separate ones that return nothing.
 pub fn atomic_opcode(
-    level: GfxLevel,
+    chip: &Chip,
     format: Format,
     op: AtomicOp,
     wide: bool,
@@ -122,5 +122,5 @@ pub fn atomic_opcode(
             && (format == Format::Mimg || opcode.has(Flags::WIDE) == wide)
             && (format != Format::Ds || info.defs.is_empty() != returns)
     };
-    Opcode::ALL.iter().copied().filter(matches).find(|opcode| opcode.exists_on(level))
+    Opcode::ALL.iter().copied().filter(matches).find(|opcode| opcode.exists_on(chip))
 }

@@ -3,7 +3,7 @@
 use aco::{Operand, Program, Reg, Storage};
 use core_pipeline::executable::gcn::{Arg, HwStage, Ring, Tessellation};
 use core_pipeline::{Fault, Part, Stage};
-use gcn_isa::{Cache, GfxLevel};
+use gcn_isa::Cache;
 use nir::{AluOp, Intrinsic, Shader};
 
 use super::epilog::EpilogCall;
@@ -33,13 +33,13 @@ impl Plan<'_> {
         patches: &PatchPlan,
     ) -> Selected<Vec<Program>> {
         let mut programs = Vec::new();
-        if let Some(vertex) = vertex.filter(|_| !self.merges_stages()) {
+        if let Some(vertex) = vertex.filter(|_| !self.chip.merges_stages) {
             let mut e = self.start_patch_program(HwStage::Local, Launch::of(&[vertex]), patches)?;
             self.leave_vertices_in_lds(&mut e, vertex, patches)?;
             programs.push(finish(e, true));
         }
         programs.push(self.hull_program(
-            vertex.filter(|_| self.merges_stages()),
+            vertex.filter(|_| self.chip.merges_stages),
             control,
             patches,
         )?);
@@ -89,7 +89,7 @@ impl Plan<'_> {
         let own_inputs =
             vertex.map(|vertex| self.vertex_half(&mut e, vertex, control, patches)).transpose()?;
 
-        let is_merged = self.merges_stages();
+        let is_merged = self.chip.merges_stages;
         if is_merged {
             begin_half(&mut e, 1);
         }
@@ -152,7 +152,7 @@ impl Plan<'_> {
     ) -> Selected<Outputs> {
         let outputs = self.vertex_outputs(e, vertex)?;
         e.because("outputs to LDS");
-        let index = if e.is_at_least(GfxLevel::Gfx11) {
+        let index = if e.chip().has_hull_wave_id {
             let wave = e.field(e.arg(Arg::HullWaveId), 0, 3);
             e.thread_id(wave)
         } else {
@@ -196,7 +196,7 @@ fn write_factors(e: &mut Emitter, config: &Tessellation, mut levels: Vec<Operand
         let (wave_offset, cache) =
             (e.arg(Arg::TessFactorOffset), Cache { glc: true, ..Cache::default() });
         let mut ring = BufferAccess { wave_offset, cache, storage: Storage::VMEM_OUTPUT, ..plain };
-        if e.level() == GfxLevel::Gfx8 {
+        if e.chip().has_tess_control_word {
             let is_first_patch = e.alu(AluOp::Ieq, &[Operand::ZERO, patch]);
             e.when(is_first_patch, |e| {
                 e.buffer_store(ring, Size::Dwords(1), &[CONTROL_WORD.into()])

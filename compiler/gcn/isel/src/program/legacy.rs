@@ -69,11 +69,11 @@ impl Plan<'_> {
             ));
         }
         let mut programs = Vec::new();
-        if let Some(source) = source.filter(|_| !self.merges_stages()) {
+        if let Some(source) = source.filter(|_| !self.chip.merges_stages) {
             programs.push(self.export_program(source, &inputs)?);
         }
         programs.push(self.geometry_program(
-            source.filter(|_| self.merges_stages()),
+            source.filter(|_| self.chip.merges_stages),
             geometry,
             &exports.record,
             &config,
@@ -104,7 +104,7 @@ impl Plan<'_> {
             (source.into_iter().chain([geometry]).collect(), geometry_inputs(geometry));
         let mut e = self.start(HwStage::Geometry, Launch::of(&shaders));
         e.config().gs_output_vertices = output_primitive_vertices(geometry);
-        if self.merges_stages() {
+        if self.chip.merges_stages {
             set_workgroup(
                 &mut e,
                 config.group_vertices.max(WAVE_SIZE),
@@ -120,7 +120,7 @@ impl Plan<'_> {
             &[(buffer::STRIDE, stride), (buffer::NUM_RECORDS, WAVE_SIZE)],
         );
         let wave_id = |e: &mut Emitter| {
-            if self.merges_stages() {
+            if self.chip.merges_stages {
                 e.field(e.arg(Arg::MergedWaveInfo), 16, 8)
             } else {
                 e.arg(Arg::GsWaveId)
@@ -136,7 +136,7 @@ impl Plan<'_> {
 
         e.because("end of the geometry wave");
         e.finish_ring_stores();
-        if self.merges_stages() {
+        if self.chip.merges_stages {
             e.end_if(&[], &[]);
         }
         // After the if, since a wave that has only vertex lanes must say that it is done too.

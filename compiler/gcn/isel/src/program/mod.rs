@@ -21,11 +21,11 @@ use core_pipeline::executable::gcn::HwStage;
 use core_pipeline::{Fault, Options, Part, Pipeline, Stage, Target};
 use core_session::Session;
 use core_source::Diagnostic;
+use gcn_isa::Chip;
 use nir::{Intrinsic, Shader};
 
 use crate::abi::{
-    ADDRESS_HIGH, ExportState, Launch, Outputs, PatchPlan, Record, Resources, SlotSet,
-    VertexExports,
+    ExportState, Launch, Outputs, PatchPlan, Record, Resources, SlotSet, VertexExports,
 };
 use crate::emit::{Address, Emitter, Size};
 use crate::select::{Selected, Selector};
@@ -36,6 +36,7 @@ const MAX_WORKGROUP_INVOCATIONS: u64 = 1024;
 /// What all the programs of one pipeline share.
 pub struct Plan<'a> {
     target: Target,
+    chip: &'static Chip,
     options: &'a Options,
     trace: Trace,
     shaders: &'a [Shader],
@@ -50,13 +51,22 @@ impl<'a> Plan<'a> {
         session: &Session<'s>,
     ) -> Selected<Self> {
         let (target, trace) = (session.target, session.trace.clone());
-        let resources = Resources::new(pipeline, target);
-        let mut plan =
-            Self { target, options: session.options, trace, shaders, resources, patches: None };
+        let chip = Chip::of(target)
+            .ok_or_else(|| Diagnostic::error(format!("{target} is no GCN or RDNA chip")))?;
+        let resources = Resources::new(pipeline, chip);
+        let mut plan = Self {
+            target,
+            chip,
+            options: session.options,
+            trace,
+            shaders,
+            resources,
+            patches: None,
+        };
         let (control, evaluation) = (plan.shader(Stage::TessControl), plan.shader(Stage::TessEval));
         if control.or(evaluation).is_some() {
             let input_vertices = pipeline.state.patch_control_points.unwrap_or(3).into();
-            let merged = plan.merges_stages() && plan.shader(Stage::Vertex).is_some();
+            let merged = plan.chip.merges_stages && plan.shader(Stage::Vertex).is_some();
             plan.patches = Some(PatchPlan::new(control, evaluation, input_vertices, merged)?);
         }
         Ok(plan)
@@ -110,10 +120,6 @@ impl<'a> Plan<'a> {
         self.shaders.iter().find(|shader| shader.stage() == stage)
     }
 
-    fn merges_stages(&self) -> bool {
-        self.target != Target::Gfx803
-    }
-
     fn marks_export_end(&self) -> bool {
         !self.options.has_fault(Fault::NoExportEnd)
     }
@@ -125,7 +131,7 @@ impl<'a> Plan<'a> {
             if stage == HwStage::Geometry { 64 } else { self.options.wave_size(self.target) };
         let mut e = Emitter::new(Builder::new(self.target, wave_size, parts, self.trace.clone()));
         e.config().stage = stage;
-        e.config().address_high = ADDRESS_HIGH[usize::from(self.target != Target::Gfx803)];
+        e.config().address_high = self.chip.address_high;
         e
     }
 
@@ -181,7 +187,7 @@ impl<'a> Plan<'a> {
                 "a workgroup can have at most {MAX_WORKGROUP_INVOCATIONS} invocations"
             )));
         }
-        Launch { chosen_vgprs: &abi.vgprs(e.level()), ..Launch::of(&[shader]) }.declare(&mut e);
+        Launch { chosen_vgprs: &abi.vgprs(e.chip()), ..Launch::of(&[shader]) }.declare(&mut e);
         e.config().workgroup_size = abi.size;
         set_workgroup(&mut e, invocations as u32, shader.info.shared_size)?;
         Selector::new(&mut e, shader, &self.resources).run(&mut abi)?;

@@ -3,7 +3,6 @@
 use aco::{Opcode, Operand, Program, RegClass};
 use core_pipeline::Slot;
 use core_pipeline::executable::gcn::{Arg, HwStage, Ngg};
-use gcn_isa::GfxLevel;
 use gcn_isa::immediate::message;
 use nir::Shader;
 
@@ -33,7 +32,7 @@ impl Plan<'_> {
             passthrough: true,
         });
         set_workgroup(&mut e, GROUP_THREADS, 0)?;
-        if !e.is_at_least(GfxLevel::Gfx11) {
+        if !e.chip().allocates_for_passthrough {
             request_export_space(&mut e, |e| {
                 (e.field(e.arg(Arg::GsGroupInfo), 12, 9), input_primitives(e))
             });
@@ -43,7 +42,7 @@ impl Plan<'_> {
         let mut of_primitive = Outputs::default();
         of_primitive.set(Slot::PrimitiveId, 0, e.arg(Arg::GsPrimitiveId));
         // As for vertices, GFX11 stores the parameters first and earlier chips export them last.
-        let stores_first = e.is_at_least(GfxLevel::Gfx11);
+        let stores_first = e.chip().has_attribute_ring;
         if stores_first {
             exports.create_params(&mut e, &of_primitive, true);
         }

@@ -4,7 +4,6 @@ use aco::Program;
 use core_pipeline::executable::gcn::HwStage;
 use core_pipeline::{Part, Stage, Topology};
 use core_source::Diagnostic;
-use gcn_isa::GfxLevel;
 use nir::{Intrinsic, Shader, TessDomain};
 
 use super::epilog::EpilogCall;
@@ -36,18 +35,14 @@ impl Plan<'_> {
     }
 
     pub(super) fn vertex_order(&self) -> VertexOrder {
-        match (self.shader(Stage::Fragment), GfxLevel::of(self.target)) {
-            (Some(fragment), Some(level)) => {
-                VertexOrder::of(fragment, self.rasterised_corners(), level.chip())
-            }
-            _ => VertexOrder::Unneeded,
+        match self.shader(Stage::Fragment) {
+            Some(fragment) => VertexOrder::of(fragment, self.rasterised_corners(), self.chip),
+            None => VertexOrder::Unneeded,
         }
     }
 
     pub(super) fn pixel_programs(&self, shader: &Shader) -> Selected<Vec<Program>> {
-        if shader.info.fragment.color_is_dual_source
-            && GfxLevel::of(self.target) >= Some(GfxLevel::Gfx11)
-        {
+        if shader.info.fragment.color_is_dual_source && self.chip.swizzles_dual_source {
             return Err(dual_source_refusal(shader));
         }
         let exports =

@@ -55,7 +55,7 @@ impl Selector<'_> {
             hardware_operation(call.indices.atomic_op)
         };
         let returns = call.read != 0 || (format == Format::Ds && op == AtomicOp::Swap);
-        let opcode = atomic_opcode(self.e.level(), format, op, value.len() == 2, returns)
+        let opcode = atomic_opcode(self.e.chip(), format, op, value.len() == 2, returns)
             .ok_or_else(|| {
                 let name: &str = call.indices.atomic_op.into();
                 self.chip_lacks(

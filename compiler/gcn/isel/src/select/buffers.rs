@@ -5,7 +5,7 @@
 use aco::{Attributes, Operand, Storage};
 use core_pipeline::executable::gcn::Arg;
 use gcn_isa::descriptor::{BufferFormat, Number, buffer};
-use gcn_isa::{Cache, Format, GfxLevel};
+use gcn_isa::{Cache, Format};
 use nir::Access;
 use nir::Intrinsic::*;
 
@@ -64,7 +64,7 @@ impl Selector<'_> {
         let cache = match call.intrinsic {
             LoadSsbo | LoadGlobal | ImageLoad | ImageSparseLoad if is_coherent => self.e.coherent(),
             StoreSsbo | StoreGlobal | ImageStore => Cache {
-                glc: is_coherent && !self.e.is_at_least(GfxLevel::Gfx11),
+                glc: is_coherent && self.e.chip().coherent_stores_need_glc,
                 ..Cache::default()
             },
             _ => Cache::default(),
@@ -185,18 +185,19 @@ impl Selector<'_> {
     /// A descriptor for plain memory, which gives an index that is out of range a harmless zero.
     fn describe_buffer(&mut self, pointer: Operand, bytes: u32) -> Operand {
         const CHECK_BYTE_OFFSET: u32 = 3;
-        const GFX10_RESOURCE_LEVEL: u32 = 1 << 24;
-        let (level, mut words) = (self.e.level(), [0; 4]);
+        const RESOURCE_LEVEL: u32 = 1 << 24;
+        let chip = self.e.chip();
+        let mut words = [0; 4];
         buffer::DST_SEL.set(&mut words, buffer::IDENTITY_DST_SEL);
-        buffer::format(level).set(
+        buffer::format(chip).set(
             &mut words,
-            BufferFormat { channels: 1, number: Number::Float }.descriptor_code(level),
+            BufferFormat { channels: 1, number: Number::Float }.descriptor_code(chip),
         );
-        if level.is_rdna() {
+        if chip.has_oob_select {
             buffer::OOB_SELECT.set(&mut words, CHECK_BYTE_OFFSET);
         }
-        if level == GfxLevel::Gfx10_3 {
-            words[3] |= GFX10_RESOURCE_LEVEL;
+        if chip.needs_resource_level {
+            words[3] |= RESOURCE_LEVEL;
         }
         // Above the address's 48 bits lies the stride.
         let halves = self.e.split(pointer);

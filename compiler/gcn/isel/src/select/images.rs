@@ -2,7 +2,7 @@
 
 use aco::{Instruction, Opcode, Operand, Storage};
 use gcn_isa::descriptor::{Bits, buffer, image};
-use gcn_isa::{Dim, Fields, Format, GfxLevel, Image};
+use gcn_isa::{Dim, Fields, Format, Image};
 use nir::Intrinsic::*;
 use nir::{Access, AluOp, BindingRef};
 
@@ -50,7 +50,7 @@ impl Selector<'_> {
     /// How the hardware sees an image. On GFX9 a 1D image is a 2D image of one row.
     pub(super) fn hardware_dim(&self, view: View) -> Dim {
         let (plain, arrayed) = match view.dim {
-            nir::Dim::D1 if self.e.level() != GfxLevel::Gfx9 => (Dim::D1, Dim::D1Array),
+            nir::Dim::D1 if !self.e.chip().stores_1d_as_2d => (Dim::D1, Dim::D1Array),
             nir::Dim::D3 => (Dim::D3, Dim::D3),
             nir::Dim::Cube => (Dim::Cube, Dim::Cube),
             _ if view.is_multisampled() => (Dim::D2Msaa, Dim::D2MsaaArray),
@@ -61,7 +61,7 @@ impl Selector<'_> {
 
     /// Gives coordinates or gradients the `row` that a 1D image needs on GFX9.
     pub(super) fn add_row(&self, view: View, mut coordinates: Dwords, row: Operand) -> Dwords {
-        if view.dim == nir::Dim::D1 && self.e.level() == GfxLevel::Gfx9 {
+        if view.dim == nir::Dim::D1 && self.e.chip().stores_1d_as_2d {
             coordinates.insert(1, row);
         }
         coordinates
@@ -308,7 +308,7 @@ impl Selector<'_> {
         if view.dim == nir::Dim::Buffer {
             return self.texel_buffer_size(view).map(one);
         }
-        let has_row = view.dim == nir::Dim::D1 && self.e.level() == GfxLevel::Gfx9;
+        let has_row = view.dim == nir::Dim::D1 && self.e.chip().stores_1d_as_2d;
         let read = (read as u8).max(1);
         let mut size = self.resource_info(
             view,
@@ -327,7 +327,7 @@ impl Selector<'_> {
     fn texel_buffer_size(&mut self, view: View) -> Selected<Operand> {
         let descriptor = self.view_descriptor(view)?;
         let records = self.descriptor_field(descriptor, buffer::NUM_RECORDS);
-        if self.e.is_at_least(GfxLevel::Gfx9) {
+        if !self.e.chip().buffer_records_are_bytes {
             return Ok(records);
         }
         // GFX8 counts bytes. A texel's size is a power of two, or three times one.

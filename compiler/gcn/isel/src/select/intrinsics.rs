@@ -1,9 +1,8 @@
 //! Sends each intrinsic to the code that selects it, and selects barriers, discards and derivatives.
 
 use aco::{Barrier, Opcode, Operand, Scope, Storage};
+use core_pipeline::Slot;
 use core_pipeline::executable::gcn::Arg;
-use core_pipeline::{Slot, Stage};
-use gcn_isa::GfxLevel;
 use nir::Intrinsic::*;
 use nir::{Indices, MemoryModes};
 
@@ -21,9 +20,9 @@ const STORAGE_OF_MODES: [(MemoryModes, Storage); 5] = [
 
 impl Selector<'_> {
     pub(super) fn intrinsic(&mut self, call: Call, abi: &mut dyn StageAbi) -> Selected {
-        let needs_rdna =
+        let uses_shading_rate =
             call.intrinsic == LoadFragShadingRate || call.indices.slot == Some(Slot::ShadingRate);
-        if needs_rdna && !self.e.is_at_least(GfxLevel::Gfx10_3) {
+        if uses_shading_rate && !self.e.chip().has_variable_rate_shading {
             return Err(self.chip_lacks(call.instr.id, "variable-rate shading"));
         }
         if call.indices.stream != 0 {
@@ -51,7 +50,7 @@ impl Selector<'_> {
             }
             ImageLoad | ImageSparseLoad | ImageStore | ImageAtomic | ImageAtomicSwap
             | ImageSize | ImageSamples => self.image_access(call)?,
-            StoreOutput if self.depth > 0 && self.shader.stage() != Stage::Geometry => {
+            StoreOutput if self.depth > 0 && !self.shader.stage().emits_vertices() => {
                 return Err(
                     self.unsupported(call.instr.id, "a store_output inside a branch or a loop")
                 );
@@ -88,9 +87,11 @@ impl Selector<'_> {
     fn barrier(&mut self, indices: &Indices) -> Dwords {
         // The waves of a workgroup that has only one need not wait for each other.
         let invocations = self.shader.info.workgroup_size.map(|size| size.iter().product::<u32>());
-        let has_other_waves = match self.shader.stage() {
-            Stage::Compute => invocations.is_none_or(|count| count > self.e.wave_size()),
-            stage => stage == Stage::TessControl,
+        let stage = self.shader.stage();
+        let has_other_waves = if stage.has_workgroups() {
+            invocations.is_none_or(|count| count > self.e.wave_size())
+        } else {
+            stage.shares_outputs()
         };
         let scope = |scope| match scope {
             nir::Scope::None | nir::Scope::Invocation => Scope::Invocation,

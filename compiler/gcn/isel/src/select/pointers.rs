@@ -30,7 +30,7 @@ impl Based {
 impl Selector<'_> {
     pub(super) fn global_access(&mut self, call: Call) -> Selected {
         // GFX8 reaches global memory only through flat addresses, which could also mean LDS or scratch.
-        let format = if Opcode::global_load_dword.exists_on(self.e.level()) {
+        let format = if Opcode::global_load_dword.exists_on(self.e.chip()) {
             Format::Global
         } else {
             Format::Flat

@@ -1,7 +1,7 @@
 //! Sampling: builds the address of an image instruction, whose opcode says what that address holds.
 
 use aco::{Attributes, Opcode, Operand, Storage};
-use gcn_isa::{Action, Cache, Flags, Format, GfxLevel, Image, Valu};
+use gcn_isa::{Action, Cache, Flags, Format, Image, Valu};
 use nir::{AluOp, BaseType, Dim, Instr, Tex, TexOp, TexSrc};
 
 use super::buffers::Policy;
@@ -194,7 +194,7 @@ impl Selector<'_> {
             [s, t].map(|coordinate| e.multiply_add([coordinate, scale, Operand::f32(1.5)]));
         if layer != Operand::ZERO {
             // GFX8 clamps the sum, which for a negative layer would change the face.
-            if e.level() == GfxLevel::Gfx8 {
+            if e.chip().clamps_cube_layer_with_face {
                 layer = e.alu(AluOp::Fmax, &[Operand::ZERO, layer]);
             }
             face = e.multiply_add([layer, Operand::f32(8.0), face]);

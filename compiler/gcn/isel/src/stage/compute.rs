@@ -2,7 +2,7 @@
 
 use aco::Operand;
 use core_pipeline::executable::gcn::Arg;
-use gcn_isa::GfxLevel;
+use gcn_isa::Chip;
 use nir::Intrinsic::*;
 
 use crate::emit::{Address, Dwords, Emitter};
@@ -14,9 +14,9 @@ pub struct ComputeAbi {
 
 impl ComputeAbi {
     /// The hardware fills the local ids up to the last one that can be other than zero.
-    pub fn vgprs(&self, level: GfxLevel) -> Vec<Arg> {
+    pub fn vgprs(&self, chip: &Chip) -> Vec<Arg> {
         let last = self.size.iter().rposition(|&extent| extent > 1).unwrap_or(0);
-        if level >= GfxLevel::Gfx11 {
+        if chip.packs_local_ids {
             vec![Arg::PackedLocalIds]
         } else {
             (0..=last as u8).map(Arg::LocalId).collect()
@@ -43,7 +43,9 @@ impl StageAbi for ComputeAbi {
                 let address = e.join(&e.wide_arg(Arg::NumWorkgroupsAddress));
                 e.scalar_load_dwords(address, Address::fixed(0), 3)
             }
-            LoadSubgroupId if e.level().is_rdna() => one(e.field(e.arg(Arg::WorkgroupInfo), 20, 5)),
+            LoadSubgroupId if e.chip().has_wave_id_field => {
+                one(e.field(e.arg(Arg::WorkgroupInfo), 20, 5))
+            }
             LoadSubgroupId => one(e.field(e.arg(Arg::WorkgroupInfo), 6, 6)),
             _ => return None,
         })

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use aco::{Attributes, Opcode, Operand, RegClass};
 use core_pipeline::Slot;
 use core_pipeline::executable::gcn::{Arg, Barycentric, PsInput, PsInputMode, Ring};
-use gcn_isa::{Fields, GfxLevel, Interp};
+use gcn_isa::{Fields, Interp};
 use nir::Intrinsic::{self, *};
 use nir::{AluOp, Interpolation, Shader};
 
@@ -181,7 +181,7 @@ pub(super) fn attribute(e: &mut Emitter, slot: Slot, mode: PsInputMode, channel:
 fn interpolate(e: &mut Emitter, slot: Slot, channel: u8, weights: &[Operand]) -> Operand {
     let (place, mask) =
         (attribute(e, slot, PsInputMode::Interpolated, channel), e.arg(Arg::PrimMask));
-    if e.is_at_least(GfxLevel::Gfx11) {
+    if e.chip().interpolates_in_registers {
         return e.interpolate_from_lds(mask, place, [weights[0], weights[1]]).into();
     }
     let partly = e.op_with(
@@ -202,7 +202,7 @@ fn interpolate(e: &mut Emitter, slot: Slot, channel: u8, weights: &[Operand]) ->
 /// An attribute's value for one vertex, as it is stored.
 pub(super) fn stored_value(e: &mut Emitter, place: Interp, vertex: u8) -> Operand {
     let mask = e.arg(Arg::PrimMask);
-    if e.is_at_least(GfxLevel::Gfx11) {
+    if e.chip().interpolates_in_registers {
         return e.vertex_value_from_lds(mask, place, vertex).into();
     }
     let fields = Fields::Interp(Interp { parameter: (vertex + 2) % 3, ..place });

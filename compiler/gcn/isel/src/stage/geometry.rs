@@ -4,7 +4,6 @@
 
 use aco::Operand;
 use core_pipeline::executable::gcn::{Arg, Ring};
-use gcn_isa::GfxLevel;
 use nir::Intrinsic::*;
 use nir::{AluOp, Instr};
 
@@ -56,9 +55,12 @@ impl<'a> GeometryAbi<'a> {
 
 /// Where the hardware says that one vertex of the primitive is: a ring offset on GFX8, and later a thread.
 fn vertex_place(e: &mut Emitter, vertex: Operand, vertices: u32) -> Operand {
-    let place = |e: &mut Emitter, vertex: u32| match e.level() {
-        GfxLevel::Gfx8 => e.arg(Arg::GsVertexOffset(vertex as u8)),
-        _ => e.field(e.arg(Arg::GsVertexPair(vertex as u8 / 2)), 16 * (vertex % 2), 16),
+    let place = |e: &mut Emitter, vertex: u32| {
+        if e.chip().merges_stages {
+            e.field(e.arg(Arg::GsVertexPair(vertex as u8 / 2)), 16 * (vertex % 2), 16)
+        } else {
+            e.arg(Arg::GsVertexOffset(vertex as u8))
+        }
     };
     if let Some(vertex) = vertex.constant() {
         return place(e, vertex.min(vertices - 1));
@@ -78,7 +80,7 @@ fn load_input(
 ) -> Option<[Operand; 4]> {
     let ((offset, dwords), place) =
         (record.place(input.slot)?, vertex_place(e, input.vertex?, vertices));
-    if e.is_at_least(GfxLevel::Gfx9) {
+    if e.chip().merges_stages {
         let start = e.scale_add(place, record.lds_stride(), Operand::ZERO);
         return Some(record.spread(
             input.slot,

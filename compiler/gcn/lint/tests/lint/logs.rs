@@ -1,15 +1,15 @@
 //! Disassembly as RADV and radeonsi print it.
 
-use gcn_isa::GfxLevel::{self, *};
+use gcn_isa::chip::*;
 use shaderscope_lint::Verdict;
 use shaderscope_lint::log::{Given, ShaderReport};
 
 use crate::{assemble, broken_rules};
 
 /// The instructions of `text` with their words beside them.
-fn with_words(text: &str, level: GfxLevel, wave_size: u32) -> Option<String> {
+fn with_words(text: &str, chip: &'static Chip, wave_size: u32) -> Option<String> {
     let mut log = String::new();
-    for (line, words) in text.lines().zip(assemble(text, level, wave_size)?) {
+    for (line, words) in text.lines().zip(assemble(text, chip, wave_size)?) {
         let words: Vec<String> = words.iter().map(|word| format!("{word:08x}")).collect();
         log += &format!("\t{line} ; {}\n", words.join(" "));
     }
@@ -23,16 +23,16 @@ fn check(text: &str, given: Given) -> ShaderReport {
 
 #[test]
 fn the_words_and_their_text_tell_the_chip_and_the_wave_size() {
-    for level in GfxLevel::ALL {
+    for chip in Chip::all() {
         for (wave_size, mask) in [(64, "vcc"), (32, "vcc_lo")] {
-            if wave_size == 32 && !level.chip().has_wave32 {
+            if wave_size == 32 && !chip.has_wave32 {
                 continue;
             }
             let text =
                 format!("s_waitcnt lgkmcnt(0)\nv_cndmask_b32_e32 v0, v1, v2, {mask}\ns_endpgm");
-            let Some(code) = with_words(&text, level, wave_size) else { return };
+            let Some(code) = with_words(&text, chip, wave_size) else { return };
             let checked = check(&format!("disasm:\n{code}"), Given::default());
-            assert_eq!(checked.chip.level, level);
+            assert_eq!(checked.chip.name, chip.name);
             assert_eq!(checked.wave_size, wave_size);
             assert_eq!(checked.verdict(), Verdict::Clean);
             let other_size = Given { chip: None, wave_size: Some(96 - wave_size) };
@@ -46,8 +46,8 @@ fn the_words_and_their_text_tell_the_chip_and_the_wave_size() {
 
 #[test]
 fn code_of_another_chip_or_without_words_is_not_called_clean() {
-    let Some(code) = with_words("s_waitcnt lgkmcnt(0)\ns_endpgm", Gfx11, 64) else { return };
-    let as_vega = Given { chip: Some(Gfx9.chip()), wave_size: None };
+    let Some(code) = with_words("s_waitcnt lgkmcnt(0)\ns_endpgm", &GFX1100, 64) else { return };
+    let as_vega = Given { chip: Some(&GFX900), wave_size: None };
     assert_eq!(check(&format!("disasm:\n{code}"), as_vega).verdict(), Verdict::Incomplete);
     let cut = format!("disasm:\n\tv_mov_b32_e32 v0, 0\n{code}");
     assert_eq!(check(&cut, Given::default()).verdict(), Verdict::Incomplete);
@@ -55,8 +55,10 @@ fn code_of_another_chip_or_without_words_is_not_called_clean() {
 
 #[test]
 fn repeated_lines_count_and_take_their_addresses() {
-    let Some(before) = with_words("v_readfirstlane_b32 s4, v0\ns_nop 0", Gfx9, 64) else { return };
-    let after = with_words("v_readlane_b32 s5, v0, s4\ns_endpgm", Gfx9, 64).unwrap();
+    let Some(before) = with_words("v_readfirstlane_b32 s4, v0\ns_nop 0", &GFX900, 64) else {
+        return;
+    };
+    let after = with_words("v_readlane_b32 s5, v0, s4\ns_endpgm", &GFX900, 64).unwrap();
     let log = |repeats| format!("disasm:\n{before}\t(then repeated {repeats} times)\n{after}");
     assert_eq!(check(&log(2), Given::default()).report.unwrap().findings[0].address, 16);
     assert_eq!(check(&log(3), Given::default()).verdict(), Verdict::Clean);
@@ -65,8 +67,8 @@ fn repeated_lines_count_and_take_their_addresses() {
 #[test]
 fn llvms_branches_go_to_their_labels_and_parts_run_on() {
     let main = "s_load_dword s2, s[0:1], 0x4\ns_cbranch_scc1 .LBB0_2\ns_waitcnt lgkmcnt(0)";
-    let Some(main) = with_words(main, Gfx10_3, 64) else { return };
-    let epilog = with_words("v_mov_b32_e32 v0, s2\ns_endpgm", Gfx10_3, 64).unwrap();
+    let Some(main) = with_words(main, &GFX1030, 64) else { return };
+    let epilog = with_words("v_mov_b32_e32 v0, s2\ns_endpgm", &GFX1030, 64).unwrap();
     let log = format!(
         "Pixel Shader:\nShader main disassembly:\n{main}BB0_2:\nShader epilog disassembly:\n{epilog}"
     );

@@ -4,11 +4,11 @@ mod logs;
 mod paths;
 mod rules;
 
-use gcn_isa::GfxLevel;
+use gcn_isa::Chip;
 use shaderscope_lint::{Code, Linkage, Problem, Report};
 
 /// The words of each line. A branch may name a label. `None` if `llvm-mc` is not installed.
-fn assemble(text: &str, level: GfxLevel, wave_size: u32) -> Option<Vec<Vec<u32>>> {
+fn assemble(text: &str, chip: &'static Chip, wave_size: u32) -> Option<Vec<Vec<u32>>> {
     let mut labels = Vec::new();
     let mut lines = Vec::new();
     for line in text.lines().map(str::trim).filter(|line| !line.is_empty()) {
@@ -18,7 +18,7 @@ fn assemble(text: &str, level: GfxLevel, wave_size: u32) -> Option<Vec<Vec<u32>>
         }
     }
     let wave = format!("-mattr=+wavefrontsize{wave_size}");
-    let arguments = ["-triple=amdgcn", &wave, "-show-encoding", "-mcpu", level.chip().name];
+    let arguments = ["-triple=amdgcn", &wave, "-show-encoding", "-mcpu", chip.name];
     let output =
         String::from_utf8(outside_tool::output_of("llvm-mc-19", &arguments, text.as_bytes())?)
             .unwrap();
@@ -46,13 +46,13 @@ fn words_of(encoding: &str) -> Vec<u32> {
     bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect()
 }
 
-fn check_with(text: &str, level: GfxLevel, wave_size: u32, linkage: Linkage) -> Option<Report> {
-    let words = assemble(&format!("{text}\ns_endpgm"), level, wave_size)?.concat();
-    Some(Code::from_words(&words, level.chip(), wave_size).check(linkage))
+fn check_with(text: &str, chip: &'static Chip, wave_size: u32, linkage: Linkage) -> Option<Report> {
+    let words = assemble(&format!("{text}\ns_endpgm"), chip, wave_size)?.concat();
+    Some(Code::from_words(&words, chip, wave_size).check(linkage))
 }
 
-fn check(text: &str, level: GfxLevel, wave_size: u32) -> Option<Report> {
-    check_with(text, level, wave_size, Linkage::default())
+fn check(text: &str, chip: &'static Chip, wave_size: u32) -> Option<Report> {
+    check_with(text, chip, wave_size, Linkage::default())
 }
 
 fn broken_rules(report: &Report) -> Vec<&'static str> {
@@ -65,15 +65,15 @@ fn broken_rules(report: &Report) -> Vec<&'static str> {
 
 /// `text` breaks `rule` and no other without its lines that start with `+`, and none with them.
 #[track_caller]
-fn assert_needs(level: GfxLevel, wave_size: u32, rule: &str, text: &str) {
+fn assert_needs(chip: &'static Chip, wave_size: u32, rule: &str, text: &str) {
     let kept: Vec<&str> = text.lines().filter(|line| !line.trim_start().starts_with('+')).collect();
-    let Some(without) = check(&kept.join("\n"), level, wave_size) else { return };
+    let Some(without) = check(&kept.join("\n"), chip, wave_size) else { return };
     assert_eq!(broken_rules(&without), [rule], "{text}");
-    assert_clean(level, wave_size, &text.replace('+', ""));
+    assert_clean(chip, wave_size, &text.replace('+', ""));
 }
 
 #[track_caller]
-fn assert_clean(level: GfxLevel, wave_size: u32, text: &str) {
-    let Some(report) = check(text, level, wave_size) else { return };
+fn assert_clean(chip: &'static Chip, wave_size: u32, text: &str) {
+    let Some(report) = check(text, chip, wave_size) else { return };
     assert!(report.findings.is_empty(), "{text}\n{}", report.findings[0]);
 }

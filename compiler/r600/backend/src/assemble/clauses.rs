@@ -10,7 +10,7 @@ use crate::ir::{Instr, Op, Registers, Src, Value};
 use crate::schedule;
 
 pub struct Encoder<'a> {
-    pub chip: Chip,
+    pub chip: &'static Chip,
     pub regs: &'a Registers,
 }
 
@@ -138,7 +138,7 @@ impl Encoder<'_> {
         match fetch {
             Fetch::Vtx(vtx) => {
                 // Cayman has no vertex cache, and uses these bits for other things.
-                let keep = self.chip.info().vertex_cache;
+                let keep = self.chip.vertex_cache;
                 let (mega_fetch, mega_fetch_count) =
                     (vtx.mega_fetch && keep, vtx.mega_fetch_count * u8::from(keep));
                 smallvec![Fetch::Vtx(r600_isa::Vtx {

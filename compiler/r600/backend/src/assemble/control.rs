@@ -131,7 +131,7 @@ impl Translator<'_> {
             if block.end == End::If { block.end_id } else { self.trace.abi("a clause header") };
         if block.end == End::If
             && self.loops.len() > 1
-            && self.encoder.chip.info().push_before_fails_in_nested_loops
+            && self.encoder.chip.push_before_fails_in_nested_loops
         {
             let push = self.flow(CfOp::Push, 0, id);
             self.aim(push, push + 1, 0);
@@ -194,7 +194,7 @@ impl Translator<'_> {
         }
         // Helper lanes must not write, but they read as the others do.
         let skips_helpers = self.is_pixel_shader && rat_op.is_some_and(|op| op != RatOp::NopRtn);
-        let marks = self.encoder.chip.info().evergreen && !acknowledged_writes(instr).is_empty();
+        let marks = self.encoder.chip.marks_writes && !acknowledged_writes(instr).is_empty();
         let cf = self.push(kind, instr.id, Some(index));
         cf.valid_pixel_mode = skips_helpers;
         cf.whole_quad_mode = marks;
@@ -265,7 +265,7 @@ impl Translator<'_> {
 
     fn end_program(&mut self) {
         let id = self.trace.abi("the end of the program");
-        if !self.encoder.chip.info().end_of_program_bit {
+        if !self.encoder.chip.end_of_program_bit {
             self.flow(CfOp::CfEnd, 0, id);
             return;
         }

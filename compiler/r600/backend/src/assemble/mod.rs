@@ -31,7 +31,7 @@ pub struct Assembly {
 pub fn run(mut source: Program, trace: &Trace) -> Result<Assembly, Diagnostic> {
     let control::Output { mut code, lines, stack_entries } = control::translate(&source, trace);
     if stack_entries > MAX_STACK_ENTRIES {
-        let name = source.chip.info().name;
+        let name = source.chip.name;
         return Err(Diagnostic::chip_limit(format!(
             "branches and loops nest too deeply for {name}'s control-flow stack"
         )));

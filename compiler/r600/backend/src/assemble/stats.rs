@@ -16,7 +16,7 @@ pub fn of(program: &Program, code: &r600_isa::Program, words: usize) -> Stats {
     let config = &program.config;
     let groups = code.alu_groups().count();
     let alu: usize = code.alu_groups().map(|group| group.instrs.len()).sum();
-    let slots = groups * (4 + usize::from(program.chip.info().trans_slot));
+    let slots = groups * (4 + usize::from(program.chip.trans_slot));
     let cf = code.cf.iter().filter(|cf| !matches!(cf.kind, CfKind::AluExtension(_))).count();
     let fetches = code
         .cf

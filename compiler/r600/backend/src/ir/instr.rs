@@ -180,8 +180,8 @@ impl Instr {
     }
 
     /// As [`class`](Self::class), but with the buffer fetches that `chip` does through its texture cache.
-    pub fn class_on(&self, chip: Chip) -> Class {
-        let info = chip.info();
+    pub fn class_on(&self, chip: &'static Chip) -> Class {
+        let info = chip;
         // The vertex cache would keep what the memory held before.
         let reads_changing_memory =
             self.reads.contains(Spaces::MEMORY) && info.buffer_fetches_in_texture_clauses;

@@ -52,7 +52,7 @@ pub enum Phase {
 
 #[derive(Clone, Debug)]
 pub struct Program {
-    pub chip: Chip,
+    pub chip: &'static Chip,
     pub parts: Vec<Part>,
     pub phase: Phase,
     pub blocks: Vec<Block>,

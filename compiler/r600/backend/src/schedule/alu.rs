@@ -168,7 +168,7 @@ impl Scheduler<'_> {
     fn needs_nop(&self, taken: &[usize]) -> Option<&Instr> {
         let relative_write =
             taken.iter().map(|&index| &self.instrs[index]).find(|instr| instr.op == Op::WriteArray);
-        relative_write.filter(|_| self.chip.info().nop_after_relative_write)
+        relative_write.filter(|_| self.chip.nop_after_relative_write)
     }
 
     /// An instruction with many sources may not fit even an empty group. A group of copies then spreads some of

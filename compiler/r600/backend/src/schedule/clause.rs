@@ -26,8 +26,8 @@ impl Clause {
 }
 
 /// Makes some window cover `uniform`, by widening one or locking another. False if none can.
-pub fn lock(kcache: &mut [Kcache; 4], uniform: Uniform, chip: Chip) -> bool {
-    let sets = &mut kcache[..chip.info().kcache_sets];
+pub fn lock(kcache: &mut [Kcache; 4], uniform: Uniform, chip: &'static Chip) -> bool {
+    let sets = &mut kcache[..chip.kcache_sets];
     if sets.iter().any(|set| covers(set, uniform)) {
         return true;
     }

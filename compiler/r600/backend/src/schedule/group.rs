@@ -29,7 +29,7 @@ enum Exclusive {
 }
 
 pub struct Group {
-    chip: Chip,
+    chip: &'static Chip,
     members: SmallVec<[Member; 5]>,
     /// The shape of each member, and the bank swizzle of each of their pieces in turn.
     placed: SmallVec<[Shape; 5]>,
@@ -39,7 +39,7 @@ pub struct Group {
     queued: usize,
 }
 
-fn exclusive(instr: &Instr, chip: Chip) -> Option<Exclusive> {
+fn exclusive(instr: &Instr, chip: &'static Chip) -> Option<Exclusive> {
     let op = shape::opcode(&instr.op, chip);
     match (instr.op, instr.srcs.first().map(|src| src.value)) {
         (Op::Interpolate(_, param), _) | (_, Some(Value::Param(param, _))) => {
@@ -52,7 +52,7 @@ fn exclusive(instr: &Instr, chip: Chip) -> Option<Exclusive> {
 }
 
 impl Group {
-    pub fn new(chip: Chip, clause: &Clause) -> Group {
+    pub fn new(chip: &'static Chip, clause: &Clause) -> Group {
         let (members, placed, literals) = Default::default();
         Group {
             chip,
@@ -66,7 +66,7 @@ impl Group {
     }
 
     /// A group that does nothing, for which `offer` always leaves room.
-    pub fn nop(chip: Chip, id: InstrId, clause: &Clause) -> Group {
+    pub fn nop(chip: &'static Chip, id: InstrId, clause: &Clause) -> Group {
         let mut group = Group::new(chip, clause);
         let instr = Instr::new(id, Op::Alu(AluOp::Nop), &[], &[]);
         group.members.push(Member { instr, missed: None, shapes: SmallVec::new() });
@@ -79,7 +79,7 @@ impl Group {
     }
 
     fn slot_count(&self) -> usize {
-        4 + usize::from(self.chip.info().trans_slot)
+        4 + usize::from(self.chip.trans_slot)
     }
 
     fn slots_used(&self) -> usize {

@@ -38,7 +38,7 @@ const PRESSURE_LIMIT: u32 = 24;
 const SOURCE_WINDOW: usize = 8;
 
 struct Scheduler<'a> {
-    chip: Chip,
+    chip: &'static Chip,
     regs: &'a mut Registers,
     trace: &'a Trace,
     pressure: Pressure,
@@ -148,7 +148,7 @@ impl Scheduler<'_> {
             let instr = &self.instrs[index];
             // Gradients and offsets are set by fetches of their own.
             size += instr.srcs.len().div_ceil(4).max(1);
-            if size > self.chip.info().max_fetches_per_clause
+            if size > self.chip.max_fetches_per_clause
                 || instrs.first().is_some_and(|first| is_loner(first) || is_loner(instr))
             {
                 break;

@@ -37,7 +37,7 @@ pub struct Ready {
 }
 
 impl Ready {
-    pub fn new(instrs: &[Instr], chip: Chip) -> Ready {
+    pub fn new(instrs: &[Instr], chip: &'static Chip) -> Ready {
         let status = |instr: &Instr| Status {
             class: instr.class_on(chip),
             is_pop: instr.pops_lds_result(),

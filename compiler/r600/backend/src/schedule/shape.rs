@@ -34,13 +34,13 @@ pub struct Piece {
 }
 
 /// The hardware opcode of an instruction that takes one slot, or the same in several.
-pub fn opcode(op: &Op, chip: Chip) -> AluOp {
+pub fn opcode(op: &Op, chip: &'static Chip) -> AluOp {
     match *op {
         Op::Alu(op) | Op::Interpolate(op, _) => op,
         Op::Dot => AluOp::Dot4Ieee,
         Op::Cube => AluOp::Cube,
         Op::Lds(..) => AluOp::LdsIdxOp,
-        Op::SetIndex(_) if chip.info().mova_sets_index => AluOp::MovaInt,
+        Op::SetIndex(_) if chip.mova_sets_index => AluOp::MovaInt,
         Op::SetIndex(r600_isa::IndexMode::Index0) => AluOp::SetCfIdx0,
         Op::SetIndex(_) => AluOp::SetCfIdx1,
         _ => AluOp::Mov,
@@ -48,16 +48,16 @@ pub fn opcode(op: &Op, chip: Chip) -> AluOp {
 }
 
 /// The index that the instruction needs in the address register.
-pub fn address(instr: &Instr, chip: Chip) -> Option<Src> {
+pub fn address(instr: &Instr, chip: &'static Chip) -> Option<Src> {
     match instr.op {
         Op::ReadArray | Op::WriteArray => Some(instr.srcs[0]),
-        Op::SetIndex(_) if !chip.info().mova_sets_index => Some(instr.srcs[0]),
+        Op::SetIndex(_) if !chip.mova_sets_index => Some(instr.srcs[0]),
         _ => None,
     }
 }
 
 /// The ways to place `instr` with its result in channel `chan`, the narrowest first.
-pub fn shapes(instr: &Instr, chan: Chan, chip: Chip) -> SmallVec<[Shape; 2]> {
+pub fn shapes(instr: &Instr, chan: Chan, chip: &'static Chip) -> SmallVec<[Shape; 2]> {
     let run = |first: u8, width: u8| Shape { first, width, chan };
     let own = chan as u8;
     let op = opcode(&instr.op, chip);
@@ -67,14 +67,14 @@ pub fn shapes(instr: &Instr, chan: Chan, chip: Chip) -> SmallVec<[Shape; 2]> {
     match (instr.op, op.unit(chip)) {
         _ if only_x && chan != Chan::X => smallvec![],
         _ if only_x => smallvec![run(0, 1)],
-        (Op::Dot, _) if chip.info().evergreen && pairs < 4 && own + pairs <= 4 => {
+        (Op::Dot, _) if AluOp::DotIeee.exists_on(chip) && pairs < 4 && own + pairs <= 4 => {
             smallvec![run(own, pairs)]
         }
         (Op::Interpolate(..), Unit::Vector) | (Op::LaneId, _) => smallvec![run(own, 2)],
         (_, Unit::AllFour) => smallvec![run(0, 4)],
         (_, Unit::Replicated) => smallvec![run(0, 3.max(own + 1))],
         (_, Unit::Trans) => smallvec![run(TRANS, 1)],
-        (Op::Alu(_), Unit::Any) if chip.info().trans_slot && !needs_vector_slot(instr, op) => {
+        (Op::Alu(_), Unit::Any) if chip.trans_slot && !needs_vector_slot(instr, op) => {
             smallvec![run(own, 1), run(TRANS, 1)]
         }
         _ => smallvec![run(own, 1)],
@@ -89,7 +89,7 @@ fn needs_vector_slot(instr: &Instr, op: AluOp) -> bool {
 /// For each of `CUBE`'s slots, the two coordinates that it reads.
 const CUBE_SOURCES: [[usize; 2]; 4] = [[2, 1], [2, 0], [0, 2], [1, 2]];
 
-pub fn pieces(instr: &Instr, shape: Shape, chip: Chip) -> impl Iterator<Item = Piece> {
+pub fn pieces(instr: &Instr, shape: Shape, chip: &'static Chip) -> impl Iterator<Item = Piece> {
     (0..usize::from(shape.width)).map(move |position| {
         let slot = Slot::ALL[usize::from(shape.first) + position];
         let result = instr.dst().filter(|_| shape.width == 1 || slot == shape.chan.into());

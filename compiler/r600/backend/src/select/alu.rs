@@ -146,12 +146,13 @@ impl Selector<'_> {
         let mut float = self.src(src);
         match producer.alu() {
             Some(Nir::Ffloor)
-                if conversion == AluOp::FltToInt && self.out.chip().info().evergreen =>
+                if conversion == AluOp::FltToInt
+                    && AluOp::FltToIntFloor.exists_on(self.out.chip()) =>
             {
                 return self.out.alu(AluOp::FltToIntFloor, &[self.src(producer.srcs[0])]);
             }
             Some(Nir::Ffloor | Nir::Fceil | Nir::Ftrunc | Nir::FroundEven) => {}
-            _ if self.out.chip().info().truncate_before_conversion => {
+            _ if self.out.chip().truncate_before_conversion => {
                 float = self.out.alu(AluOp::Trunc, &[float])
             }
             _ => {}

@@ -52,7 +52,7 @@ impl Emitter {
     }
 
     pub fn resource_id(&mut self, resource: Resource, count: u32) -> Selected<u8> {
-        let info = self.chip().info();
+        let info = self.chip();
         let first = if self.program.config.stage == HardwareStage::Fetch {
             info.first_vertex_buffer
         } else {
@@ -75,12 +75,12 @@ impl Emitter {
 
     /// RATs are part of the hardware that writes colours, which only pixel and compute shaders reach.
     pub fn has_rats(&self) -> bool {
-        self.chip().info().evergreen
+        self.chip().has_rats
             && matches!(self.program.config.stage, HardwareStage::Ps | HardwareStage::Cs)
     }
 
     pub fn rat_id(&mut self, rat: Rat, count: u32) -> Selected<u8> {
-        if !self.chip().info().evergreen {
+        if !self.chip().has_rats {
             return self.lacks("writes to storage buffers and images");
         }
         if !self.has_rats() {
@@ -174,7 +174,7 @@ impl Selector<'_> {
         if non_uniform && self.function[element.value].divergent {
             return self.out.lacks("non-uniform indexing of descriptor arrays");
         }
-        if !self.out.chip().info().evergreen {
+        if !self.out.chip().has_index_registers {
             return self.out.lacks("dynamic indexing of sampler and buffer arrays");
         }
         let index = self.out.alu(AluOp::MinUint, &[varying, Src::int(count - 1)]);

@@ -1,6 +1,5 @@
 //! Reading uniform and storage buffers, through kcache or with fetches; and barriers.
 
-use core_pipeline::Stage;
 use core_pipeline::executable::r600::{Buffer, Resource};
 use nir::{Access, Indices, Intrinsic};
 use r600_isa::{AluOp, CfOp, DataFormat, Fetch, FetchKind, Format, IndexMode, Vtx};
@@ -35,7 +34,7 @@ impl Emitter {
     }
 
     pub fn buffer_size(&mut self, resource: Resource, chosen: Chosen) -> Selected<Vector> {
-        if !self.chip().info().evergreen {
+        if !self.chip().has_buffer_size_query {
             return self.lacks("asking for a storage buffer's length");
         }
         let query = Vtx {
@@ -146,7 +145,7 @@ impl Selector<'_> {
         if indices.execution_scope < nir::Scope::Workgroup {
             return;
         }
-        if self.shader.stage() == Stage::Compute
+        if self.shader.stage().has_workgroups()
             && self.out.program.config.workgroup_size.iter().product::<u32>() > 64
         {
             self.out.lone_lds_write = None;

@@ -5,7 +5,7 @@
 //! in GDS during the draw, for all the stages.
 
 use core_pipeline::executable::r600::{Counter, Descriptor};
-use core_pipeline::{Binding, BufferRole, Pipeline, Stage};
+use core_pipeline::{Binding, BufferRole, Pipeline};
 use nir::{Indices, Shader};
 use r600_isa::{AluOp, Chip, DsOp, Fetch, Gds, IndexMode};
 
@@ -24,9 +24,7 @@ pub fn in_gds(shaders: &[Shader], pipeline: &Pipeline) -> Vec<Counter> {
         .bindings
         .iter()
         .filter(|binding| binding.role == BufferRole::AtomicCounters);
-    let without_rats = || {
-        shaders.iter().filter(|shader| !matches!(shader.stage(), Stage::Fragment | Stage::Compute))
-    };
+    let without_rats = || shaders.iter().filter(|shader| shader.stage().is_before_raster());
     buffers
         .filter(|buffer| without_rats().any(|shader| changes(shader, buffer)))
         .flat_map(counters_of)
@@ -122,7 +120,7 @@ impl Selector<'_> {
         let mut gds = Gds { op, ..Gds::default() };
         let mut operand = [Src::ZERO; 3];
         operand[1..=data.len()].copy_from_slice(data);
-        if self.out.chip().info().numbered_counters {
+        if self.out.chip().numbered_counters {
             gds.alloc_consume = true;
             gds.uav = first as u8;
             if varying.is_some() {

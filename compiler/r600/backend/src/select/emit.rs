@@ -42,7 +42,12 @@ pub struct Emitter {
 
 impl Emitter {
     /// Block 0 stays empty for the inputs, which are known only at the end.
-    pub fn new(chip: Chip, stage: HardwareStage, parts: Vec<Part>, trace: Trace) -> Emitter {
+    pub fn new(
+        chip: &'static Chip,
+        stage: HardwareStage,
+        parts: Vec<Part>,
+        trace: Trace,
+    ) -> Emitter {
         let (config, regs) = (Config { stage, ..Config::default() }, Registers::default());
         let program = Program {
             chip,
@@ -67,7 +72,7 @@ impl Emitter {
         }
     }
 
-    pub fn chip(&self) -> Chip {
+    pub fn chip(&self) -> &'static Chip {
         self.program.chip
     }
 
@@ -82,7 +87,7 @@ impl Emitter {
 
     /// Refuses something that the chip cannot do.
     pub fn lacks<T>(&self, what: impl std::fmt::Display) -> Selected<T> {
-        Err(Diagnostic::chip_limit(format!("{} does not support {what}", self.chip().info().name))
+        Err(Diagnostic::chip_limit(format!("{} does not support {what}", self.chip().name))
             .at(self.trace.span(self.origin)))
     }
 

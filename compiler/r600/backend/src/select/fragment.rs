@@ -73,7 +73,7 @@ impl Selector<'_> {
         }
         let info = &self.shader.info;
         if (info.uses_interp_var_at_offset || info.uses_interp_var_at_sample)
-            && self.out.chip().info().evergreen
+            && self.out.chip().interpolates_in_alu
         {
             linear_kinds.extend(linear_kinds.is_empty().then_some(false));
             linear_kinds.into_iter().for_each(|linear| self.prepare_offset_interpolation(linear));
@@ -126,7 +126,7 @@ impl Selector<'_> {
         srcs: &[nir::Src],
     ) -> Selected<Vector> {
         let interpolator = interpolator_of(intrinsic, indices);
-        if !self.out.chip().info().evergreen {
+        if !self.out.chip().interpolates_in_alu {
             return interpolator.map_or_else(
                 || self.out.lacks("interpolation at an offset or a sample"),
                 |_| Ok(Vector::default()),
@@ -185,7 +185,8 @@ impl Selector<'_> {
             barycentrics.and_then(|src| self.function[self.function.chase(src).value].intrinsic());
         let interpolator =
             source.and_then(|(intrinsic, indices)| interpolator_of(intrinsic, indices));
-        if barycentrics.is_some() && interpolator.is_none() && !self.out.chip().info().evergreen {
+        if barycentrics.is_some() && interpolator.is_none() && !self.out.chip().interpolates_in_alu
+        {
             return self.out.lacks("interpolation with computed barycentrics");
         }
         self.interpolate(slot, interpolator, barycentrics.map(|src| self.vector(src)), mask)
@@ -194,7 +195,7 @@ impl Selector<'_> {
     pub(super) fn point_coord(&mut self) -> Selected<Vector> {
         let interpolator = Interpolator { linear: true, location: SampleLocation::Center };
         let weights =
-            self.out.chip().info().evergreen.then(|| self.preloaded_barycentrics(interpolator));
+            self.out.chip().interpolates_in_alu.then(|| self.preloaded_barycentrics(interpolator));
         self.interpolate(Slot::PointCoord, Some(interpolator), weights, 0b11)
     }
 
@@ -205,7 +206,7 @@ impl Selector<'_> {
         weights: Option<Vector>,
         mask: u8,
     ) -> Selected<Vector> {
-        let in_alu = self.out.chip().info().evergreen;
+        let in_alu = self.out.chip().interpolates_in_alu;
         let inputs = &mut self.out.program.config.pixel.inputs;
         let known = inputs
             .iter()
@@ -368,8 +369,8 @@ impl Selector<'_> {
         for target in 0..self.color_targets() {
             let color = self.outputs.get(&Slot::FragData(target)).or(broadcast);
             // An export that writes no component keeps the hardware from waiting for one.
-            let is_awaited = target + 1 == self.color_targets()
-                || self.out.chip().info().hangs_on_skipped_color_target;
+            let is_awaited =
+                target + 1 == self.color_targets() || self.out.chip().hangs_on_skipped_color_target;
             if color.is_some() || is_awaited {
                 exports.push((target.into(), color.copied().unwrap_or_default()));
             }

@@ -103,7 +103,7 @@ impl Selector<'_> {
                 "geometry shaders that emit more than {MAX_ITEM_WORDS} words"
             ));
         }
-        if !self.out.chip().info().evergreen
+        if !self.out.chip().has_geometry_instances_and_streams
             && (info.invocations > 1 || self.shader.info.active_stream_mask > 1)
         {
             return self.out.lacks("geometry shaders with several invocations or streams");
@@ -192,7 +192,11 @@ impl Selector<'_> {
     }
 }
 
-pub fn copy_shader(shader: &Shader, links: &Links, chip: Chip) -> Result<Program, Diagnostic> {
+pub fn copy_shader(
+    shader: &Shader,
+    links: &Links,
+    chip: &'static Chip,
+) -> Result<Program, Diagnostic> {
     let mut out = Emitter::new(
         chip,
         HardwareStage::Vs,

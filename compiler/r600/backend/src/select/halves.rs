@@ -21,7 +21,7 @@ impl Emitter {
 
     /// Converts the low 16 bits.
     pub fn half_to_float(&mut self, half: Src) -> Src {
-        if self.chip().info().evergreen {
+        if Flt16ToFlt32.exists_on(self.chip()) {
             return self.alu(Flt16ToFlt32, &[half]);
         }
         let magnitude = self.with(AndInt, half, 0x7fff);
@@ -41,7 +41,7 @@ impl Emitter {
 
     /// Rounds to nearest even.
     pub fn float_to_half(&mut self, float: Src) -> Src {
-        if self.chip().info().evergreen {
+        if Flt32ToFlt16.exists_on(self.chip()) {
             return self.alu(Flt32ToFlt16, &[float]);
         }
         let magnitude = self.with(AndInt, float, 0x7fff_ffff);

@@ -66,7 +66,7 @@ impl Selector<'_> {
                 self.out.load_texel(image, self.vector(srcs[1]), sample, self.needed(value))
             }
             _ if image.is_multisampled() => self.out.lacks("writes to multisampled images"),
-            _ if self.out.chip().info().needs_image_bounds_checks => {
+            _ if self.out.chip().needs_image_bounds_checks => {
                 self.access_within_bounds(image, intrinsic, indices, value)
             }
             _ => self.access_through_rat(image, intrinsic, indices, value),

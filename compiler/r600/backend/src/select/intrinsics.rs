@@ -64,7 +64,7 @@ impl Selector<'_> {
             return self.effect(intrinsic, indices, value).map(|()| Vector::default());
         }
         if let Some((op, fine)) = look_up(DERIVATIVES, intrinsic) {
-            if fine && !self.out.chip().info().fine_derivatives {
+            if fine && !self.out.chip().fine_derivatives {
                 return self.out.lacks("fine derivatives");
             }
             return Ok(self.gradient(op, fine, self.vector(srcs[0]), Spaces::empty()));

@@ -74,18 +74,17 @@ impl<'a> Links<'a> {
     pub fn new(
         shaders: &'a [Shader],
         pipeline: &Pipeline,
-        chip: Chip,
+        chip: &'static Chip,
     ) -> Result<Links<'a>, Diagnostic> {
         let counters =
-            if chip.info().evergreen { counters::in_gds(shaders, pipeline) } else { Vec::new() };
+            if chip.has_gds_counters { counters::in_gds(shaders, pipeline) } else { Vec::new() };
         let mut links = Links { shaders, patches: None, geometry_input: Item::default(), counters };
         let refuse = |what: String| {
-            Err(Diagnostic::chip_limit(format!("{} does not support {what}", chip.info().name)))
+            Err(Diagnostic::chip_limit(format!("{} does not support {what}", chip.name)))
         };
-        let needs_evergreen = [Stage::TessControl, Stage::TessEval, Stage::Compute];
-        if let Some(stage) = needs_evergreen
-            .into_iter()
-            .find(|&stage| !chip.info().evergreen && links.shader(stage).is_some())
+        let needs_lds = [Stage::TessControl, Stage::TessEval, Stage::Compute];
+        if let Some(stage) =
+            needs_lds.into_iter().find(|&stage| !chip.has_lds && links.shader(stage).is_some())
         {
             return refuse(format!("{} shaders; Cypress and Cayman do", stage.long_name()));
         }
@@ -127,12 +126,11 @@ impl<'a> Links<'a> {
     }
 
     pub fn hardware_stage(&self, stage: Stage) -> HardwareStage {
+        let is_last = stage.is_last_before_raster(self.shaders.iter().map(Shader::stage));
         match stage {
             Stage::Vertex if self.patches.is_some() => HardwareStage::Ls,
-            Stage::Vertex | Stage::TessEval if self.shader(Stage::Geometry).is_some() => {
-                HardwareStage::Es
-            }
-            Stage::Vertex | Stage::TessEval => HardwareStage::Vs,
+            Stage::Vertex | Stage::TessEval if is_last => HardwareStage::Vs,
+            Stage::Vertex | Stage::TessEval => HardwareStage::Es,
             Stage::TessControl => HardwareStage::Hs,
             Stage::Geometry => HardwareStage::Gs,
             Stage::Fragment => HardwareStage::Ps,

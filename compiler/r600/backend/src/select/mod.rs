@@ -75,7 +75,7 @@ pub fn select(
     shader: &Shader,
     links: &Links,
     pipeline: &Pipeline,
-    chip: Chip,
+    chip: &'static Chip,
 ) -> Result<Program, Diagnostic> {
     let (function, stage) = (shader.main(), shader.stage());
     let mut selector = Selector {
@@ -133,7 +133,7 @@ impl Selector<'_> {
             HardwareStage::Gs | HardwareStage::Cs | HardwareStage::Fetch => {}
         }
         if let Some(patches) =
-            self.links.patches.as_ref().filter(|_| self.shader.stage() <= Stage::TessEval)
+            self.links.patches.as_ref().filter(|_| self.shader.stage().touches_patches())
         {
             self.out.program.config.lds_bytes = patches.lds_bytes();
         }

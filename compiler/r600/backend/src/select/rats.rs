@@ -107,7 +107,7 @@ impl Selector<'_> {
     pub(super) fn store_to_buffer(&mut self, indices: &Indices, srcs: &[nir::Src]) -> Selected {
         let data = self.vector(srcs[0]);
         // `STORE_RAW` goes past the cache in which atomics work, so the two would miss each other's writes.
-        if self.out.chip().info().raw_stores && !self.rats.has_buffer_atomics {
+        if self.out.chip().raw_stores && !self.rats.has_buffer_atomics {
             let target = self.storage_target(indices, srcs[1], srcs[2])?;
             return self.out.write_rat(RatOp::StoreRaw, target, data);
         }
@@ -135,7 +135,7 @@ impl Selector<'_> {
         let op = if is_used { returning } else { silent };
         let mut data = vector([self.src(operands[operands.len() - 1])]);
         if let [compare, _] = operands {
-            data[self.out.chip().info().compare_channel as usize] = self.src(*compare);
+            data[self.out.chip().compare_channel] = self.src(*compare);
         }
         if op.returns() {
             data[1] = self.rats.return_address;

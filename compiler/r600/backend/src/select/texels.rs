@@ -87,7 +87,7 @@ impl Emitter {
         }
         let load = Tex { op: TexOp::Ld, ..self.texture_fetch(image)? };
         let [x, y, z, _] = image.texel_coordinates(coord);
-        if image.is_multisampled() && self.chip().info().fmask {
+        if image.is_multisampled() && self.chip().fmask {
             level = self.fragment_of_sample(load, [x, y, z, level])?;
         }
         self.sample(load, &[[x, y, z, level]], mask, IN_ORDER)
@@ -106,7 +106,7 @@ impl Emitter {
         let format = Format { from_resource: true, ..Format::default() };
         let fetch = Vtx { format, resource_index: chosen.index, ..word_fetch(resource, 0, 4) };
         let mut texel = self.fetch_buffer(fetch, index, mask, Spaces::empty());
-        if self.chip().info().fills_texel_buffer_channels {
+        if self.chip().fills_texel_buffer_channels {
             return Ok(texel);
         }
         // Only the driver knows the format. Every format has red.
@@ -140,7 +140,7 @@ impl Emitter {
     pub fn image_size(&mut self, image: Image, level: Src, mask: u8) -> Selected<Vector> {
         const CUBES: u8 = 0b100;
         match image.dim {
-            Dim::Buffer if self.chip().info().evergreen => {
+            Dim::Buffer if self.chip().has_buffer_size_query => {
                 self.buffer_size(Resource::Image(image.chosen.first), image.chosen)
             }
             Dim::Buffer => {

@@ -205,11 +205,8 @@ impl Selector<'_> {
                 if tex.dest_type != BaseType::Float {
                     self.out.correct_integer_gather(image, &mut operand)?;
                 }
-                (fetch.modifier, order, level) = (
-                    tex.component,
-                    self.out.chip().info().gather_order.map(|chan| chan as usize),
-                    None,
-                );
+                (fetch.modifier, order, level) =
+                    (tex.component, self.out.chip().gather_order, None);
                 if extras.is_empty() {
                     [TexOp::Gather4, TexOp::Gather4C]
                 } else {

@@ -80,7 +80,7 @@ impl Selector<'_> {
 pub fn fetch_shader(
     shader: &Shader,
     pipeline: &Pipeline,
-    chip: Chip,
+    chip: &'static Chip,
 ) -> Result<Option<Program>, Diagnostic> {
     if attribute_gprs(shader).next().is_none() {
         return Ok(None);

@@ -1,44 +1,46 @@
 //! Opcodes of texture fetches, of the local and global data shares, and of RAT writes.
 
-use super::{NONE, present};
-use crate::Chip;
+use core_pipeline::on;
+
+use super::PerGeneration;
+use crate::{Chip, Generation};
 
 opcodes! {
-    /// Column: encoding on RV770 and on Evergreen.
-    TexOp: [u16; 2] {
-    Sample "SAMPLE" [0x10, 0x10], "Samples a texture, with the level of detail from neighbouring pixels.";
-    SampleL "SAMPLE_L" [0x11, 0x11], "Samples at the level of detail in w.";
-    SampleLb "SAMPLE_LB" [0x12, 0x12], "Samples with the bias in w added to the level of detail.";
-    SampleLz "SAMPLE_LZ" [0x13, 0x13], "Samples at level of detail zero.";
-    SampleG "SAMPLE_G" [0x14, 0x14], "Samples with the gradients set before.";
-    SampleC "SAMPLE_C" [0x18, 0x18], "Samples and compares with the reference in w.";
-    SampleCL "SAMPLE_C_L" [0x19, 0x19], "Samples at the level of detail in w and compares with the reference in z.";
-    SampleCLb "SAMPLE_C_LB" [0x1A, 0x1A], "Samples with the bias in w and compares with the reference in z.";
-    SampleCLz "SAMPLE_C_LZ" [0x1B, 0x1B], "Samples at level of detail zero and compares with the reference in w.";
-    SampleCG "SAMPLE_C_G" [0x1C, 0x1C], "Samples with the gradients set before and compares with the reference in w.";
-    Gather4 "GATHER4" [NONE, 0x15], "Gives one component (MOD) of the four texels that bilinear filtering would blend.";
-    Gather4O "GATHER4_O" [NONE, 0x17], "GATHER4 with the offsets set before.";
-    Gather4C "GATHER4_C" [NONE, 0x1D], "Compares four texels with the reference in w.";
-    Gather4CO "GATHER4_C_O" [NONE, 0x1F], "GATHER4_C with the offsets set before.";
-    Ld "LD" [0x03, 0x03], "Reads one texel at integer coordinates; w is the level, or the sample. With MOD 1 it reads a multisampled texel's FMASK.";
-    GetTextureResinfo "GET_TEXTURE_RESINFO" [0x04, 0x04], "Gives a level's width, height and depth or layers, and the number of levels.";
-    GetNumberOfSamples "GET_NUMBER_OF_SAMPLES" [0x05, 0x05], "Gives the number of samples in w.";
-    GetLod "GET_LOD" [0x06, 0x06], "Gives the level of detail that sampling would use: unclamped in x, clamped in y.";
-    GetGradientsH "GET_GRADIENTS_H" [0x07, 0x07], "The change from the left pixel of the quad to the right; per row if MOD is 1.";
-    GetGradientsV "GET_GRADIENTS_V" [0x08, 0x08], "The change from the upper pixel of the quad to the lower; per column if MOD is 1.";
-    SetTextureOffsets "SET_TEXTURE_OFFSETS" [NONE, 0x09], "Sets integer texel offsets for the next gather in the clause.";
-    KeepGradients "KEEP_GRADIENTS" [0x0A, 0x0A], "Keeps the quad's gradients for the next fetch in the clause.";
-    SetGradientsH "SET_GRADIENTS_H" [0x0B, 0x0B], "Sets the horizontal gradients for the next SAMPLE_G in the clause.";
-    SetGradientsV "SET_GRADIENTS_V" [0x0C, 0x0C], "Sets the vertical gradients for the next SAMPLE_G in the clause.";
+    /// Column: encoding on each generation.
+    TexOp: PerGeneration<u32> {
+    Sample "SAMPLE" on![R700 Evergreen Cayman: 0x10], "Samples a texture, with the level of detail from neighbouring pixels.";
+    SampleL "SAMPLE_L" on![R700 Evergreen Cayman: 0x11], "Samples at the level of detail in w.";
+    SampleLb "SAMPLE_LB" on![R700 Evergreen Cayman: 0x12], "Samples with the bias in w added to the level of detail.";
+    SampleLz "SAMPLE_LZ" on![R700 Evergreen Cayman: 0x13], "Samples at level of detail zero.";
+    SampleG "SAMPLE_G" on![R700 Evergreen Cayman: 0x14], "Samples with the gradients set before.";
+    SampleC "SAMPLE_C" on![R700 Evergreen Cayman: 0x18], "Samples and compares with the reference in w.";
+    SampleCL "SAMPLE_C_L" on![R700 Evergreen Cayman: 0x19], "Samples at the level of detail in w and compares with the reference in z.";
+    SampleCLb "SAMPLE_C_LB" on![R700 Evergreen Cayman: 0x1A], "Samples with the bias in w and compares with the reference in z.";
+    SampleCLz "SAMPLE_C_LZ" on![R700 Evergreen Cayman: 0x1B], "Samples at level of detail zero and compares with the reference in w.";
+    SampleCG "SAMPLE_C_G" on![R700 Evergreen Cayman: 0x1C], "Samples with the gradients set before and compares with the reference in w.";
+    Gather4 "GATHER4" on![Evergreen Cayman: 0x15], "Gives one component (MOD) of the four texels that bilinear filtering would blend.";
+    Gather4O "GATHER4_O" on![Evergreen Cayman: 0x17], "GATHER4 with the offsets set before.";
+    Gather4C "GATHER4_C" on![Evergreen Cayman: 0x1D], "Compares four texels with the reference in w.";
+    Gather4CO "GATHER4_C_O" on![Evergreen Cayman: 0x1F], "GATHER4_C with the offsets set before.";
+    Ld "LD" on![R700 Evergreen Cayman: 0x03], "Reads one texel at integer coordinates; w is the level, or the sample. With MOD 1 it reads a multisampled texel's FMASK.";
+    GetTextureResinfo "GET_TEXTURE_RESINFO" on![R700 Evergreen Cayman: 0x04], "Gives a level's width, height and depth or layers, and the number of levels.";
+    GetNumberOfSamples "GET_NUMBER_OF_SAMPLES" on![R700 Evergreen Cayman: 0x05], "Gives the number of samples in w.";
+    GetLod "GET_LOD" on![R700 Evergreen Cayman: 0x06], "Gives the level of detail that sampling would use: unclamped in x, clamped in y.";
+    GetGradientsH "GET_GRADIENTS_H" on![R700 Evergreen Cayman: 0x07], "The change from the left pixel of the quad to the right; per row if MOD is 1.";
+    GetGradientsV "GET_GRADIENTS_V" on![R700 Evergreen Cayman: 0x08], "The change from the upper pixel of the quad to the lower; per column if MOD is 1.";
+    SetTextureOffsets "SET_TEXTURE_OFFSETS" on![Evergreen Cayman: 0x09], "Sets integer texel offsets for the next gather in the clause.";
+    KeepGradients "KEEP_GRADIENTS" on![R700 Evergreen Cayman: 0x0A], "Keeps the quad's gradients for the next fetch in the clause.";
+    SetGradientsH "SET_GRADIENTS_H" on![R700 Evergreen Cayman: 0x0B], "Sets the horizontal gradients for the next SAMPLE_G in the clause.";
+    SetGradientsV "SET_GRADIENTS_V" on![R700 Evergreen Cayman: 0x0C], "Sets the vertical gradients for the next SAMPLE_G in the clause.";
     }
 }
 
 impl TexOp {
-    pub fn encoding(self, chip: Chip) -> Option<u32> {
-        present(self.row()[usize::from(chip.info().evergreen)])
+    pub fn encoding(self, chip: &Chip) -> Option<u32> {
+        self.row()[chip.generation as usize]
     }
 
-    pub(crate) fn decode(chip: Chip, code: u32) -> Option<TexOp> {
+    pub(crate) fn decode(chip: &Chip, code: u32) -> Option<TexOp> {
         Self::ALL.iter().copied().find(|op| op.encoding(chip) == Some(code))
     }
 }

@@ -55,12 +55,8 @@ pub use alu::{AluOp, Numbers, Unit};
 pub use control::{AluClauseOp, CfOp};
 pub use memory::{DsOp, RatOp, TexOp};
 
-/// In an encoding column: the chip has no such instruction.
-const NONE: u16 = u16::MAX;
-
-fn present(code: u16) -> Option<u32> {
-    (code != NONE).then_some(code.into())
-}
+/// A column that [`core_pipeline::on`] fills. A generation that it does not name lacks the opcode.
+type PerGeneration<T> = [Option<T>; crate::Generation::ALL.len()];
 
 /// Instructions that have a type of their own rather than a row in a table.
 const OTHERS: &[(&str, &str)] = &[

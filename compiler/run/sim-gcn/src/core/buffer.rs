@@ -1,7 +1,7 @@
 //! Addresses and range checks of scalar loads, LDS, buffers, pointers and scratch memory.
 
 use gcn_isa::descriptor::{BufferFormat, Number, buffer};
-use gcn_isa::{Action, Buffer, Data, Ds, Flags, Flat, Format, GfxLevel, Operand, Reg, Smem, Type};
+use gcn_isa::{Action, Buffer, Chip, Data, Ds, Flags, Flat, Format, Operand, Reg, Smem, Type};
 use sim::mask::lanes;
 
 use super::{Core, Outcome, not_emulated, poisoned};
@@ -29,20 +29,18 @@ enum RangeCheck {
 }
 
 impl Resource {
-    fn new(words: &[u32], indexed: bool, level: GfxLevel) -> Resource {
+    fn new(words: &[u32], indexed: bool, chip: &Chip) -> Resource {
         let get = |field: gcn_isa::descriptor::Bits| u64::from(field.get(words));
-        let (stride, swizzle) = (get(buffer::STRIDE), get(buffer::swizzle(level)));
-        let element = match level {
-            GfxLevel::Gfx8 => 2 << get(buffer::ELEMENT_SIZE),
-            GfxLevel::Gfx11 => 2 << swizzle,
-            _ => 4,
-        };
-        let check = match (level.is_rdna(), get(buffer::OOB_SELECT)) {
+        let (stride, swizzle) = (get(buffer::STRIDE), get(buffer::swizzle(chip)));
+        let element = buffer::element_size(chip).map_or(4, |field| 2 << get(field));
+        let check = match (chip.has_oob_select, get(buffer::OOB_SELECT)) {
             (true, 0) => RangeCheck::IndexAndOffset,
             (true, 1) => RangeCheck::Index,
             (true, 2) => RangeCheck::NotEmpty,
             _ if swizzle != 0 && stride != 0 => RangeCheck::Index,
-            _ if level == GfxLevel::Gfx9 && indexed && stride != 0 => RangeCheck::Index,
+            _ if chip.bounds_strided_buffers_by_index && indexed && stride != 0 => {
+                RangeCheck::Index
+            }
             _ => RangeCheck::Bytes,
         };
         Resource {
@@ -116,7 +114,7 @@ impl Core<'_, '_> {
         let (base, size) = match op.info.srcs[0] {
             Type::B64 => (self.defined_scalar(op.src(0), "its address")?, u64::MAX),
             _ => {
-                let resource = Resource::new(&self.descriptor(op.src(0))?, false, self.chip.level);
+                let resource = Resource::new(&self.descriptor(op.src(0))?, false, self.chip);
                 (resource.base, resource.records * resource.stride.max(1))
             }
         };
@@ -156,8 +154,7 @@ impl Core<'_, '_> {
                 false => u32::from(ds.offset0) + byte,
             })
         };
-        // Later chips split a wide access that is only dword-aligned.
-        let alignment = if self.chip.level == GfxLevel::Gfx8 {
+        let alignment = if !self.chip.splits_wide_buffer_accesses {
             bytes.next_power_of_two()
         } else {
             bytes.min(4)
@@ -179,19 +176,19 @@ impl Core<'_, '_> {
     }
 
     pub(super) fn buffer(&mut self, op: &Op, fields: Buffer) -> Outcome {
-        let (words, level) = (self.descriptor(op.src(0))?, self.chip.level);
-        let resource = Resource::new(&words, fields.idxen, level);
+        let words = self.descriptor(op.src(0))?;
+        let chip = self.chip;
+        let resource = Resource::new(&words, fields.idxen, chip);
         let scalar_offset = self.defined_scalar(op.src(2), "its offset")?;
         let indices = self.address_lanes(op.src(1), if fields.idxen { 0 } else { 2 })?;
         let offsets = self.address_lanes(op.src(1), fields.idxen.into())?;
         let format = match op.info.action {
-            Action::Load(Data::Formatted(_)) | Action::Store(Data::Formatted(_)) => Some(match op
-                .info
-                .format
-            {
-                Format::Mtbuf => BufferFormat::from_code(fields.format, level),
-                _ => BufferFormat::from_descriptor_code(buffer::format(level).get(&words), level),
-            }),
+            Action::Load(Data::Formatted(_)) | Action::Store(Data::Formatted(_)) => {
+                Some(match op.info.format {
+                    Format::Mtbuf => BufferFormat::from_code(fields.format, chip),
+                    _ => BufferFormat::from_descriptor_code(buffer::format(chip).get(&words), chip),
+                })
+            }
             _ => None,
         };
         let format = format
@@ -234,7 +231,7 @@ impl Core<'_, '_> {
             return self.transfer(op, &data, result, &|lane, byte| Some(linear(lane, byte)));
         }
         let registers = &self.wave.registers;
-        let base = if self.chip.level.is_rdna() {
+        let base = if !self.chip.has_flat_scratch_sgprs {
             self.wave.scratch_base
         } else {
             registers.scalar(Reg::FLAT_SCRATCH, 2)

@@ -2,7 +2,7 @@
 
 use gcn_isa::Opcode::*;
 use gcn_isa::immediate::{export_target, message};
-use gcn_isa::{Export, GfxLevel, Operand, Reg};
+use gcn_isa::{Export, Operand, Reg};
 
 use super::{Core, Flow, Outcome, not_emulated, poisoned};
 use crate::memory::Region;
@@ -69,7 +69,7 @@ impl Core<'_, '_> {
     }
 
     fn send_message(&mut self, code: u16) -> Outcome {
-        if self.chip.level >= GfxLevel::Gfx11 && code == message::DEALLOC_VGPRS {
+        if self.chip.deallocates_vgprs && code == message::DEALLOC_VGPRS {
             self.wave.registers.vgprs.iter_mut().for_each(|vgpr| vgpr.poison = u64::MAX);
             return Ok(());
         }
@@ -88,8 +88,8 @@ impl Core<'_, '_> {
         if kind != ExportKind::Param && self.wave.exports.iter().any(closes) {
             return Err("an export of its kind was already marked `done`".to_owned());
         }
-        if self.chip.level >= GfxLevel::Gfx11
-            && (kind == ExportKind::Param || export.target == export_target::NULL)
+        if (kind == ExportKind::Param && self.chip.has_attribute_ring)
+            || (export.target == export_target::NULL && !self.chip.has_null_export)
         {
             return Err("this chip has no such export target".to_owned());
         }

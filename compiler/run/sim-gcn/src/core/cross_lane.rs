@@ -167,8 +167,7 @@ impl Core<'_, '_> {
         let read = move |source: &Vector, from: usize| {
             if exec >> from & 1 != 0 { source.get(from) } else { 0.into() }
         };
-        // On RDNA each half of a wave64 permutes on its own.
-        let reach = if self.chip.level.is_rdna() { 32 } else { MAX_LANES };
+        let reach = if self.chip.permutes_within_32_lanes { 32 } else { MAX_LANES };
         let addresses = match op.src(0) {
             Operand::Off => Vector::UNWRITTEN,
             operand => self.wave.registers.vgprs[span(operand).0],

@@ -1,7 +1,7 @@
 //! Image instructions: takes their addresses and descriptors apart, and leaves the filtering to `sim`.
 
 use gcn_isa::descriptor::image as field;
-use gcn_isa::{Action, Dim, Flags, GfxLevel, Image, Opcode};
+use gcn_isa::{Action, Dim, Flags, Image, Opcode};
 use half::f16;
 use sim::mask::{lanes, whole_quads};
 use sim::{Lookup, Sampler, Texel, Texture};
@@ -161,7 +161,7 @@ impl Core<'_, '_> {
         let kind = Dim::ALL.get((field::TYPE.get(&words) as usize).wrapping_sub(8));
         let kind = kind.filter(|_| texture < self.context.resources.textures.len());
         let kind = *kind.ok_or("its descriptor is not that of an image")?;
-        if !self.chip.level.is_rdna() {
+        if !self.chip.image_instructions_have_dim {
             image.dim = match kind {
                 Dim::D1Array if !image.dim.is_layered() => Dim::D1,
                 Dim::D2Array if !image.dim.is_layered() => Dim::D2,
@@ -184,7 +184,7 @@ impl Core<'_, '_> {
             .iter()
             .map(|&it| span(it))
             .flat_map(|(first, count)| first..first + count);
-        if self.chip.level.is_rdna() {
+        if self.chip.max_image_addresses > 1 {
             return Ok(listed.collect());
         }
         let first = span(op.src(3)).0;
@@ -296,10 +296,10 @@ impl Core<'_, '_> {
                     f16::from_f32(f32::from_bits(texel[channel])).to_bits().into()
                 }
             };
-            match (image.d16, self.chip.level) {
+            match (image.d16, self.chip.packs_d16) {
                 (false, _) => words[index] = texel[channel],
-                (true, GfxLevel::Gfx8) => words[index] = narrow(),
-                (true, _) => words[index / 2] |= narrow() << (index % 2 * 16),
+                (true, false) => words[index] = narrow(),
+                (true, true) => words[index / 2] |= narrow() << (index % 2 * 16),
             }
         }
         let (first, count) = span(op.def(0));

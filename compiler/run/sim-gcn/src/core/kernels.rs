@@ -298,28 +298,13 @@ fn radians(turns: f32) -> f64 {
 
 /// The face, s, t and the major axis.
 fn cube(x: f32, y: f32, z: f32) -> [f32; 4] {
-    match () {
-        () if z.abs() >= x.abs() && z.abs() >= y.abs() => {
-            if z < 0.0 {
-                [5.0, -x, -y, z]
-            } else {
-                [4.0, x, -y, z]
-            }
-        }
-        () if y.abs() >= x.abs() => {
-            if y < 0.0 {
-                [3.0, x, -z, y]
-            } else {
-                [2.0, x, z, y]
-            }
-        }
-        () => {
-            if x < 0.0 {
-                [1.0, z, -y, x]
-            } else {
-                [0.0, -z, -y, x]
-            }
-        }
+    match sim::cube_face([x, y, z]).0 {
+        0 => [0.0, -z, -y, x],
+        1 => [1.0, z, -y, x],
+        2 => [2.0, x, z, y],
+        3 => [3.0, x, -z, y],
+        4 => [4.0, x, -y, z],
+        _ => [5.0, -x, -y, z],
     }
 }
 

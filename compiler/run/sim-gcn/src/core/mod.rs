@@ -15,7 +15,7 @@ mod wide;
 use core_source::Diagnostic;
 use gcn_isa::hazard::Access;
 use gcn_isa::{
-    Action, Chip, Class, Fields, Flags, Format, GfxLevel, Instruction, Opcode, Operand, Reg, Type,
+    Action, Chip, Class, Fields, Flags, Format, Instruction, Opcode, Operand, Reg, Type,
 };
 use sim::Context;
 use sim::mask::whole_quads;
@@ -41,7 +41,7 @@ pub enum Unit {
 }
 
 impl Unit {
-    pub fn of(instruction: &Instruction, level: GfxLevel) -> Outcome<Unit> {
+    pub fn of(instruction: &Instruction, chip: &Chip) -> Outcome<Unit> {
         let info = instruction.opcode.info();
         Ok(match info.format {
             _ if has_half_data(instruction.opcode) => return Err(not_emulated()),
@@ -55,7 +55,7 @@ impl Unit {
             _ if cross_lane::runs(instruction.opcode) => Unit::CrossLane,
             _ if info.srcs.iter().chain(info.defs).any(|ty| ty.bits() == 64) => Unit::Wide,
             _ => Unit::Vector(Box::new(
-                vector::Plan::new(instruction, level).ok_or_else(not_emulated)?,
+                vector::Plan::new(instruction, chip).ok_or_else(not_emulated)?,
             )),
         })
     }

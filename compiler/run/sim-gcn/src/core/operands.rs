@@ -1,8 +1,6 @@
 //! How a vector instruction's sources are picked, widened and signed, and how its result is put back.
 
-use gcn_isa::{
-    Extension, Flags, GfxLevel, Instruction, Opcode, Operand, Reg, Select, Type, Unused,
-};
+use gcn_isa::{Chip, Extension, Flags, Instruction, Opcode, Operand, Reg, Select, Type, Unused};
 use half::f16;
 use sim::mask::lanes;
 
@@ -166,7 +164,7 @@ pub struct Destination {
 }
 
 impl Destination {
-    pub fn new(instruction: &Instruction, which: Half, level: GfxLevel) -> Destination {
+    pub fn new(instruction: &Instruction, which: Half, chip: &Chip) -> Destination {
         let (opcode, valu) = (instruction.opcode, instruction.valu());
         let ty = element(opcode.info().defs[0], opcode);
         let is_high =
@@ -177,7 +175,7 @@ impl Destination {
             _ if is_high => (Select::Word1, Unused::Preserve),
             _ => (
                 Select::Word0,
-                if opcode.keeps_other_half(level) { Unused::Preserve } else { Unused::Pad },
+                if opcode.keeps_other_half(chip) { Unused::Preserve } else { Unused::Pad },
             ),
         };
         let scale = [None, Some(2.0), Some(4.0), Some(0.5)][usize::from(valu.omod)]

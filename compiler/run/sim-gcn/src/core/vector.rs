@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::num::FpCategory;
 
 use gcn_isa::Opcode::{self, *};
-use gcn_isa::{Action, Extension, Flags, Format, GfxLevel, Instruction, Reg, Type};
+use gcn_isa::{Action, Chip, Extension, Flags, Format, Instruction, Reg, Type};
 use half::f16;
 
 use super::Core;
@@ -25,7 +25,7 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(instruction: &Instruction, level: GfxLevel) -> Option<Plan> {
+    pub fn new(instruction: &Instruction, chip: &Chip) -> Option<Plan> {
         let (opcode, valu, info) =
             (instruction.opcode, instruction.valu(), instruction.opcode.info());
         // These round each half as they like, and take no modifiers here.
@@ -39,7 +39,7 @@ impl Plan {
         let part = |&half| {
             (
                 [0, 1, 2].map(|index| Source::new(instruction, index, half)),
-                Destination::new(instruction, half, level),
+                Destination::new(instruction, half, chip),
             )
         };
         Some(Plan {

@@ -34,7 +34,7 @@ pub fn run_compute(mut gpu: Gpu, workgroups: [u32; 3]) -> Result<()> {
                 let wave = thread / program.wave_size;
                 one(threads.div_ceil(program.wave_size)
                     | wave << 6
-                    | if program.level.is_rdna() { wave << 20 } else { 0 })
+                    | if program.chip.has_wave_id_field { wave << 20 } else { 0 })
             }
             _ => None,
         };

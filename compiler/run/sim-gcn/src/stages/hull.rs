@@ -4,7 +4,6 @@ use core_pipeline::Stage;
 use core_pipeline::executable::gcn::{
     Arg, HwStage, TessDomain, TessSpacing, Tessellation, TessellatorMode,
 };
-use gcn_isa::GfxLevel;
 use sim::{Domain, Result, Spacing, Tessellator, objection};
 
 use super::feed::{Feed, Input, OFFCHIP_OFFSET, Primitive, draw_argument};
@@ -143,7 +142,7 @@ impl<'p> Front<'_, 'p> {
         domain: Domain,
     ) -> Result<([f32; 4], [f32; 2])> {
         let ring = self.gpu.memory.private(Private::TessFactors);
-        let has_control_word = hull.level == GfxLevel::Gfx8;
+        let has_control_word = hull.chip.has_tess_control_word;
         if has_control_word && ring.defined(FACTOR_OFFSET) != Some(CONTROL_WORD) {
             return Err(objection(format!(
                 "{}: the tessellation factors have no control word",

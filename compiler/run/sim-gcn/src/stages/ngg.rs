@@ -5,7 +5,6 @@ use std::ops::Range;
 use core_pipeline::executable::gcn::{Arg, Ngg};
 use core_pipeline::{Slot, Stage};
 use core_source::Diagnostic;
-use gcn_isa::GfxLevel;
 use gcn_isa::immediate::{export_target, message};
 use sim::{OutputPrimitive, Param, Result, objection};
 
@@ -124,7 +123,7 @@ impl<'p> Front<'_, 'p> {
         let requests: Vec<u32> =
             messages.filter(|it| it.code == message::GS_ALLOC_REQ).map(|it| it.m0).collect();
         let counts = match requests[..] {
-            [] if ngg.passthrough && program.level >= GfxLevel::Gfx11 => {
+            [] if ngg.passthrough && program.chip.allocates_for_passthrough => {
                 [group.vertices.len(), group.primitives.len()]
             }
             [m0] => [m0 as usize & 0x7ff, m0 as usize >> 12 & 0x7ff],
@@ -208,7 +207,7 @@ impl<'p> Front<'_, 'p> {
 
     /// Parameter `index` of the vertex or primitive of `thread`.
     fn param(&mut self, program: &Program, index: usize, thread: usize) -> Param {
-        if program.level < GfxLevel::Gfx11 {
+        if !program.chip.has_attribute_ring {
             let (wave, lane) =
                 (&self.gpu.waves[thread / program.wave_size], thread % program.wave_size);
             return exported(wave, export_target::PARAM0 + index as u8, lane).unwrap_or_default();

@@ -4,7 +4,7 @@ use core_pipeline::Slot;
 use core_pipeline::executable::gcn::{
     Arg, Barycentric, ColorExport, ColorFormat, HwStage, PsInput, PsInputMode,
 };
-use gcn_isa::GfxLevel;
+use gcn_isa::Chip;
 use gcn_isa::immediate::export_target;
 use half::f16;
 use sim::{FragmentBatch, Primitive, Quad, QuadOutput, Result, Shape, Watch, objection};
@@ -29,7 +29,7 @@ impl Turning {
         let reads_vertices =
             program.config.ps_inputs.iter().any(|input| input.mode == PsInputMode::PerVertex);
         let is_on = reads_vertices || program.config.find(Arg::ProvokingVertex).is_some();
-        Self { is_on, spares_per_vertex_inputs: program.level.chip().reports_provoking_vertex }
+        Self { is_on, spares_per_vertex_inputs: program.chip.reports_provoking_vertex }
     }
 
     /// Which of the hardware's vertices is the provoking one.
@@ -185,7 +185,7 @@ fn argument(
 }
 
 fn collect(wave: &Wave, colors: &[ColorExport], outputs: &mut [QuadOutput]) -> Result<()> {
-    let (name, level) = (|| wave.program.name(), wave.program.level);
+    let (name, chip) = (|| wave.program.name(), wave.program.chip);
     let Some(done) = wave.done(ExportKind::Pixel) else {
         return Err(objection(format!(
             "{}: a wave with live pixels ended without its `done` export",
@@ -193,7 +193,7 @@ fn collect(wave: &Wave, colors: &[ColorExport], outputs: &mut [QuadOutput]) -> R
         )));
     };
     let last_mask = wave.exports.iter().rfind(|exported| exported.export.valid_mask);
-    let live = if level >= GfxLevel::Gfx11 { Some(done) } else { last_mask };
+    let live = if !chip.has_export_valid_mask { Some(done) } else { last_mask };
     let live = live
         .ok_or_else(|| {
             objection(format!("{}: no export has `vm`, to say which pixels live", name()))
@@ -210,7 +210,7 @@ fn collect(wave: &Wave, colors: &[ColorExport], outputs: &mut [QuadOutput]) -> R
             (export_target::MRTZ, _) => collect_depth(exported, outputs),
             (export_target::NULL, _) => {}
             (..export_target::MRTZ, Some(color)) if !color.second_source => {
-                collect_color(exported, color, level, outputs)
+                collect_color(exported, color, chip, outputs)
             }
             // Nothing here blends.
             (..export_target::MRTZ, Some(_)) | (export_target::DUAL_SRC_BLEND0..=22, _) => {}
@@ -228,13 +228,13 @@ fn collect(wave: &Wave, colors: &[ColorExport], outputs: &mut [QuadOutput]) -> R
 fn collect_color(
     exported: &Exported,
     color: &ColorExport,
-    level: GfxLevel,
+    chip: &Chip,
     outputs: &mut [QuadOutput],
 ) {
     let (target, enabled) = (color.attachment as usize, exported.export.enabled);
     let is_half = color.format == ColorFormat::AbgrFloat16;
     // GFX11 has a bit for each register, and so for two halves.
-    let written = if is_half && level >= GfxLevel::Gfx11 {
+    let written = if is_half && !chip.has_compressed_exports {
         (enabled & 1) * 3 + (enabled & 2) * 6
     } else {
         enabled

@@ -1,7 +1,6 @@
 //! The legacy hardware vertex stage, and the reading of position and parameter exports, which NGG shares.
 
 use core_pipeline::executable::gcn::{Arg, PositionExport};
-use gcn_isa::GfxLevel;
 use gcn_isa::immediate::export_target;
 use sim::{OutputPrimitive, Param, Result, Vertex, objection};
 
@@ -47,7 +46,7 @@ fn read_vertex(wave: &Wave, lane: usize) -> Result<Vertex> {
                 let [x, _, z, w] = channels;
                 vertex.point_size = point_size.then_some(f32::from_bits(x));
                 vertex.layer = if layer { z & 0xffff } else { 0 };
-                let index = if program.level == GfxLevel::Gfx8 { w } else { z >> 16 & 15 };
+                let index = if !program.chip.packs_viewport_with_layer { w } else { z >> 16 & 15 };
                 vertex.viewport = if viewport { index } else { 0 };
             }
             PositionExport::Distances { first, .. } => {

@@ -4,8 +4,8 @@ use core_pipeline::executable::gcn::{
     Arg, Argument, Config, HwStage, PositionExport, RegisterFile,
 };
 use core_pipeline::{Pipeline, Stage, Topology};
-use gcn_isa::GfxLevel::{self, *};
 use gcn_isa::Opcode::{self, *};
+use gcn_isa::chip::*;
 use gcn_isa::immediate::export_target;
 use gcn_isa::{
     DepCtr, Dpp16, Export, Extension, Fields, Instruction, Operand, Reg, Valu, WaitCounts,
@@ -33,8 +33,8 @@ fn imm(opcode: Opcode, imm: u16) -> Instruction {
     Instruction::new(opcode, &[], &[], Fields::Imm(imm))
 }
 
-fn wait(level: GfxLevel, counts: WaitCounts) -> Instruction {
-    imm(s_waitcnt, counts.pack(level))
+fn wait(chip: &'static Chip, counts: WaitCounts) -> Instruction {
+    imm(s_waitcnt, counts.pack(chip))
 }
 
 fn export(source: Operand, done: bool) -> Instruction {
@@ -43,9 +43,9 @@ fn export(source: Operand, done: bool) -> Instruction {
 }
 
 /// Runs `code` as a vertex shader on three vertices, with the ring table in s[0:1] and the vertex id in v0.
-fn run_raw(level: GfxLevel, code: &[Instruction], context: &mut Context) -> Result<(), String> {
+fn run_raw(chip: &'static Chip, code: &[Instruction], context: &mut Context) -> Result<(), String> {
     let mut words = Vec::new();
-    code.iter().for_each(|instruction| gcn_isa::encode(instruction, level, &mut words).unwrap());
+    code.iter().for_each(|instruction| gcn_isa::encode(instruction, chip, &mut words).unwrap());
     let args = vec![
         Argument { arg: Arg::RingTable, file: RegisterFile::Scalar, register: 0, dwords: 2 },
         Argument { arg: Arg::VertexId, file: RegisterFile::Vector, register: 0, dwords: 1 },
@@ -60,7 +60,7 @@ fn run_raw(level: GfxLevel, code: &[Instruction], context: &mut Context) -> Resu
         ..Config::default()
     };
     let executable =
-        crate::executable(level.chip().target, vec![Stage::Vertex.into()], config, &words);
+        crate::executable(chip.name.parse().unwrap(), vec![Stage::Vertex.into()], config, &words);
     let draw = Draw {
         topology: Topology::Triangles,
         vertices_per_primitive: 3,
@@ -79,9 +79,9 @@ fn run_raw(level: GfxLevel, code: &[Instruction], context: &mut Context) -> Resu
 }
 
 /// The same, followed by the export of v0 and the end.
-fn run(level: GfxLevel, code: &[Instruction]) -> Result<(), String> {
+fn run(chip: &'static Chip, code: &[Instruction]) -> Result<(), String> {
     let mut context = Context { budget: Budget::new(1000, 1000), ..Context::default() };
-    run_raw(level, &[code, &[export(v(0), true), imm(s_endpgm, 0)]].concat(), &mut context)
+    run_raw(chip, &[code, &[export(v(0), true), imm(s_endpgm, 0)]].concat(), &mut context)
 }
 
 #[track_caller]
@@ -95,14 +95,14 @@ fn assert_refused(outcome: Result<(), String>, reason: &str) {
 /// `before` then `after` is refused for `reason`, and runs with `remedy` between them.
 #[track_caller]
 fn needs(
-    level: GfxLevel,
+    chip: &'static Chip,
     before: &[Instruction],
     remedy: Instruction,
     after: &[Instruction],
     reason: &str,
 ) {
-    assert_refused(run(level, &[before, after].concat()), reason);
-    assert_eq!(run(level, &[before, &[remedy], after].concat()), Ok(()));
+    assert_refused(run(chip, &[before, after].concat()), reason);
+    assert_eq!(run(chip, &[before, &[remedy], after].concat()), Ok(()));
 }
 
 fn scalar_load(into: u16) -> Instruction {
@@ -111,20 +111,20 @@ fn scalar_load(into: u16) -> Instruction {
 
 #[test]
 fn loads_must_be_waited_for() {
-    for level in GfxLevel::ALL {
-        let lgkm = |lgkm| wait(level, WaitCounts { lgkm, ..WaitCounts::NONE });
+    for chip in Chip::all() {
+        let lgkm = |lgkm| wait(chip, WaitCounts::only(Counter::Lgkm, lgkm));
         let use_of_s4 = [op(v_mov_b32, &[v(0)], &[s(4)])];
         needs(
-            level,
+            chip,
             &[scalar_load(4)],
             lgkm(0),
             &use_of_s4,
             "s4 is read while the load at 0x0 is pending",
         );
         // Scalar loads come back in any order, so a count of one proves nothing.
-        needs(level, &[scalar_load(4), scalar_load(5), lgkm(1)], lgkm(0), &use_of_s4, "lgkmcnt");
+        needs(chip, &[scalar_load(4), scalar_load(5), lgkm(1)], lgkm(0), &use_of_s4, "lgkmcnt");
         needs(
-            level,
+            chip,
             &[scalar_load(4)],
             lgkm(0),
             &[op(s_mov_b32, &[s(4)], &[ZERO])],
@@ -136,16 +136,16 @@ fn loads_must_be_waited_for() {
 #[test]
 fn vector_loads_come_back_in_order() {
     let load = |into| op(global_load_dword, &[v(into)], &[v(1), Operand::sgprs(0, 2)]);
-    let vm = |vm| wait(Gfx9, WaitCounts { vm, ..WaitCounts::NONE });
+    let vm = |vm| wait(&GFX900, WaitCounts::only(Counter::Vm, vm));
     let loads = [op(v_mov_b32, &[v(1)], &[ZERO]), load(2), load(3), vm(1)];
-    assert_eq!(run(Gfx9, &[&loads[..], &[op(v_mov_b32, &[v(0)], &[v(2)])]].concat()), Ok(()));
-    needs(Gfx9, &loads, vm(0), &[op(v_mov_b32, &[v(0)], &[v(3)])], "vmcnt");
+    assert_eq!(run(&GFX900, &[&loads[..], &[op(v_mov_b32, &[v(0)], &[v(2)])]].concat()), Ok(()));
+    needs(&GFX900, &loads, vm(0), &[op(v_mov_b32, &[v(0)], &[v(3)])], "vmcnt");
 }
 
 #[test]
 fn an_export_owns_its_sources() {
-    let remedy = wait(Gfx10_3, WaitCounts { exp: 0, ..WaitCounts::NONE });
-    needs(Gfx10_3, &[export(v(0), false)], remedy, &[op(v_mov_b32, &[v(0)], &[ZERO])], "expcnt");
+    let remedy = wait(&GFX1030, WaitCounts::only(Counter::Exp, 0));
+    needs(&GFX1030, &[export(v(0), false)], remedy, &[op(v_mov_b32, &[v(0)], &[ZERO])], "expcnt");
 }
 
 #[test]
@@ -156,15 +156,21 @@ fn gcn_hazards() {
     let fields = Fields::Valu(Valu { extension: Extension::Dpp16(dpp), ..Valu::default() });
     let shuffle = [Instruction::new(v_mov_b32, &[v(2)], &[v(1)], fields)];
     needs(
-        Gfx8,
+        &GFX803,
         &[&copy[..], &[imm(s_nop, 0)]].concat(),
         imm(s_nop, 0),
         &shuffle,
         "valu-vgpr-then-dpp",
     );
-    assert_eq!(run(Gfx10_3, &[copy, shuffle].concat()), Ok(()));
+    assert_eq!(run(&GFX1030, &[copy, shuffle].concat()), Ok(()));
     let lane = [op(v_readfirstlane_b32, &[s(4)], &[v(0)]), imm(s_nop, 2)];
-    needs(Gfx9, &lane, imm(s_nop, 0), &[op(v_readlane_b32, &[s(5)], &[v(0), s(4)])], "lane-select");
+    needs(
+        &GFX900,
+        &lane,
+        imm(s_nop, 0),
+        &[op(v_readlane_b32, &[s(5)], &[v(0), s(4)])],
+        "lane-select",
+    );
 }
 
 #[test]
@@ -172,7 +178,7 @@ fn rdna3_hazards() {
     let settle = |counter: DepCtr| imm(s_waitcnt_depctr, counter.drain());
     let sum = [op(v_add_f32, &[v(3)], &[v(1), v(2)])];
     needs(
-        Gfx11,
+        &GFX1100,
         &[op(v_sqrt_f32, &[v(1)], &[v(0)])],
         settle(DepCtr::VaVdst),
         &sum,
@@ -183,31 +189,31 @@ fn rdna3_hazards() {
         op(s_mov_b64, &[EXEC], &[EXEC]),
         op(v_mov_b32, &[v(2)], &[ZERO]),
     ];
-    needs(Gfx11, &across_exec, settle(DepCtr::VaVdst), &sum, "partial-forwarding");
+    needs(&GFX1100, &across_exec, settle(DepCtr::VaVdst), &sum, "partial-forwarding");
     let select = [op(v_cndmask_b32, &[v(1)], &[v(0), v(0), VCC]), op(s_mov_b64, &[VCC], &[ZERO])];
-    needs(Gfx11, &select, settle(DepCtr::SaSdst), &select[..1], "lane mask");
+    needs(&GFX1100, &select, settle(DepCtr::SaSdst), &select[..1], "lane mask");
 }
 
 #[test]
 fn poison_is_an_error_only_where_it_matters() {
     let (sum, define) = (op(v_add_f32, &[v(0)], &[v(0), v(5)]), op(v_mov_b32, &[v(5)], &[ZERO]));
-    needs(Gfx10_3, &[], define.clone(), &[sum], "poison");
+    needs(&GFX1030, &[], define.clone(), &[sum], "poison");
     let branch = [op(v_cmp_eq_u32, &[VCC], &[ZERO, v(5)]), imm(s_cbranch_vccz, 0)];
-    needs(Gfx10_3, &[], define.clone(), &branch, "its condition is poison");
-    needs(Gfx10_3, &[], define, &[op(ds_write_b32, &[], &[v(5), v(0)])], "its address is poison");
+    needs(&GFX1030, &[], define.clone(), &branch, "its condition is poison");
+    needs(&GFX1030, &[], define, &[op(ds_write_b32, &[], &[v(5), v(0)])], "its address is poison");
     // Masking an unwritten SGPR defines its bits, and the select then leaves the unwritten VGPR out.
     let select = [op(v_cndmask_b32, &[v(0)], &[v(0), v(5), VCC])];
-    needs(Gfx10_3, &[], op(s_andn2_b64, &[VCC], &[VCC, EXEC]), &select, "poison");
+    needs(&GFX1030, &[], op(s_andn2_b64, &[VCC], &[VCC, EXEC]), &select, "poison");
 }
 
 #[test]
 fn a_wave_must_end_properly() {
-    let end = |code: &[Instruction]| run_raw(Gfx9, code, &mut Context::default());
+    let end = |code: &[Instruction]| run_raw(&GFX900, code, &mut Context::default());
     assert_refused(end(&[export(v(0), false), imm(s_endpgm, 0)]), "without its `done` export");
     assert_refused(end(&[export(v(0), true)]), "past the end");
-    assert_refused(run(Gfx9, &[export(v(0), true)]), "already marked `done`");
-    assert_refused(run(Gfx9, &[imm(s_branch, -1i16 as u16)]), "steps");
-    assert_refused(run(Gfx9, &[op(v_mov_b32, &[v(8)], &[ZERO])]), "v8 is not among");
+    assert_refused(run(&GFX900, &[export(v(0), true)]), "already marked `done`");
+    assert_refused(run(&GFX900, &[imm(s_branch, -1i16 as u16)]), "steps");
+    assert_refused(run(&GFX900, &[op(v_mov_b32, &[v(8)], &[ZERO])]), "v8 is not among");
 }
 
 #[test]
@@ -221,7 +227,7 @@ fn the_watched_wave_is_recorded() {
         export(v(1), true),
         imm(s_endpgm, 0),
     ];
-    run_raw(Gfx10_3, &code, &mut context).unwrap();
+    run_raw(&GFX1030, &code, &mut context).unwrap();
     let trace = context.trace.unwrap();
     let write = &trace.steps[0].writes[0];
     assert_eq!((trace.lane, trace.steps.len(), trace.steps[0].exec), (2, 3, 0b111));

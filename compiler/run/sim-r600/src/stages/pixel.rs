@@ -66,7 +66,7 @@ fn check_color_targets(wave: &Wave, shader: &Shader) -> Result<()> {
     let targets =
         || wave.exports.iter().map(|export| export.base).filter(|&base| base != Export::DEPTH);
     let last = targets().max().ok_or_else(|| wave.object("no colour target gets an export"))?;
-    if shader.chip.info().hangs_on_skipped_color_target
+    if shader.chip.hangs_on_skipped_color_target
         && let Some(skipped) = (0..last).find(|&lower| targets().all(|target| target != lower))
     {
         return Err(

@@ -228,8 +228,7 @@ impl Wave<'_> {
                 result.doubt = Doubt::POISON;
             }
             AluOp::MovaInt
-                if self.shader.chip.info().mova_sets_index
-                    && alu.dst_gpr >= FIRST_INDEX_DESTINATION =>
+                if self.shader.chip.mova_sets_index && alu.dst_gpr >= FIRST_INDEX_DESTINATION =>
             {
                 self.set_index(usize::from(alu.dst_gpr & 1), result, around)?;
             }
@@ -381,7 +380,7 @@ impl Wave<'_> {
                 self.interpolate(alu, &partner(slot | 1, 0)?, &partner(slot & !1, 0)?, around)?
             }
             InterpLoadP0 | InterpLoadP10 | InterpLoadP20 => self.load_parameter(alu, around)?,
-            FltToInt | FltToUint if self.shader.chip.info().truncate_before_conversion => {
+            FltToInt | FltToUint if self.shader.chip.truncate_before_conversion => {
                 let float = own(0)?;
                 let rounded = combine(Rndne, &float, &float);
                 combine(alu.op, &rounded, &rounded)

@@ -190,14 +190,13 @@ pub fn compute(op: AluOp, a: &Lanes, b: &Lanes, c: &Lanes) -> Option<Lanes> {
 pub fn cube([x, y, z]: [&Lanes; 3], slot: usize) -> Lanes {
     uints(x, y, z, |x, y, z| {
         let [x, y, z] = [x, y, z].map(f32::from_bits);
-        let results = if z.abs() >= x.abs() && z.abs() >= y.abs() {
-            if z < 0.0 { [-y, -x, 2.0 * z, 5.0] } else { [-y, x, 2.0 * z, 4.0] }
-        } else if y.abs() >= x.abs() {
-            if y < 0.0 { [-z, x, 2.0 * y, 3.0] } else { [z, x, 2.0 * y, 2.0] }
-        } else if x < 0.0 {
-            [-y, z, 2.0 * x, 1.0]
-        } else {
-            [-y, -z, 2.0 * x, 0.0]
+        let results = match sim::cube_face([x, y, z]).0 {
+            0 => [-y, -z, 2.0 * x, 0.0],
+            1 => [-y, z, 2.0 * x, 1.0],
+            2 => [z, x, 2.0 * y, 2.0],
+            3 => [-z, x, 2.0 * y, 3.0],
+            4 => [-y, x, 2.0 * z, 4.0],
+            _ => [-y, -x, 2.0 * z, 5.0],
         };
         results[slot].to_bits()
     })

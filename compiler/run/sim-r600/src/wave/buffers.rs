@@ -221,7 +221,7 @@ impl Wave<'_> {
         let mut result = gather_lanes(lanes, |lane| {
             texture.fetch([index.bits[lane] as i32, 0, 0], 0).map(Word::Known)
         });
-        if !self.shader.chip.info().fills_texel_buffer_channels {
+        if !self.shader.chip.fills_texel_buffer_channels {
             result[texture.format.channels.into()..].fill(Lanes::splat(JUNK));
         }
         Ok(result)

@@ -63,9 +63,7 @@ impl<'a> Wave<'a> {
             match next {
                 _ if self.flow.resume_at.is_some() => return Ok(Status::AtBarrier),
                 Next::Jump(target) => self.flow.pc = target,
-                Next::Following
-                    if !(cf.end_of_program && running.chip.info().end_of_program_bit) =>
-                {
+                Next::Following if !(cf.end_of_program && running.chip.end_of_program_bit) => {
                     self.flow.pc += 1
                 }
                 _ if !self.flow.stack.is_empty() => {
@@ -92,7 +90,7 @@ impl<'a> Wave<'a> {
 
     fn alu_instruction(&mut self, clause: &AluClause, around: &mut Surroundings) -> Result<()> {
         if clause.op == AluClauseOp::AluPushBefore && self.flow.resume_at.is_none() {
-            if self.shader.chip.info().push_before_fails_in_nested_loops && self.loops() > 1 {
+            if self.shader.chip.push_before_fails_in_nested_loops && self.loops() > 1 {
                 return Err(self.object("on this chip ALU_PUSH_BEFORE fails inside nested loops"));
             }
             self.push(Entry::Push { saved: self.active })?;

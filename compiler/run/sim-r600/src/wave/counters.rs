@@ -18,7 +18,7 @@ impl Wave<'_> {
         lanes: u64,
         context: &mut Context,
     ) -> Result<()> {
-        if gds.alloc_consume != self.shader.chip.info().numbered_counters {
+        if gds.alloc_consume != self.shader.chip.numbered_counters {
             return Err(self.object("a counter is named in the way of another chip"));
         }
         let [address, b, c] =

@@ -150,7 +150,7 @@ impl Wave<'_> {
         }
 
         let is_image = matches!(target, r600::Rat::Image(_));
-        let compare = self.shader.chip.info().compare_channel;
+        let compare = r600_isa::Chan::ALL[self.shader.chip.compare_channel];
         let data_mask = u8::from(rat.op.returns()) << 1
             | match rat.op {
                 RatOp::StoreRaw => rat.write.mask,
@@ -172,7 +172,7 @@ impl Wave<'_> {
             let update = |old| rat_update(rat.op, old, data[0], data[compare as usize]);
             let old = if is_image {
                 let texture = &mut context.resources.textures[bound.texture];
-                if self.shader.chip.info().needs_image_bounds_checks
+                if self.shader.chip.needs_image_bounds_checks
                     && texture.visible_levels()[0].index(at).is_none()
                 {
                     return Err(self.object(

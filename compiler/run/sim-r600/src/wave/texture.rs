@@ -164,7 +164,7 @@ impl Sampling<'_> {
         self.texture.gather(sampler, &lookup, self.tex.modifier.into())
     }
 
-    fn sample(&self, sampler: &Sampler, lane: usize, gather_order: [r600_isa::Chan; 4]) -> Texel {
+    fn sample(&self, sampler: &Sampler, lane: usize, gather_order: [usize; 4]) -> Texel {
         let (level, reference) = operands_of(self.tex.op);
         let lookup = Lookup {
             coord: self.coord(lane),
@@ -181,10 +181,7 @@ impl Sampling<'_> {
             }
             TexOp::Gather4 | TexOp::Gather4O | TexOp::Gather4C | TexOp::Gather4CO => {
                 let (texels, mut placed) = (self.gather(sampler, lookup), [0; 4]);
-                gather_order
-                    .into_iter()
-                    .zip(texels)
-                    .for_each(|(chan, texel)| placed[chan as usize] = texel);
+                gather_order.into_iter().zip(texels).for_each(|(chan, texel)| placed[chan] = texel);
                 placed
             }
             _ => self.texture.sample(sampler, &lookup),
@@ -316,7 +313,7 @@ impl Wave<'_> {
             TexOp::Ld => {
                 self.check_read(nth(image, element), true)?;
                 (
-                    gather_lanes(lanes, |lane| sampling.load(lane, self.shader.chip.info().fmask)),
+                    gather_lanes(lanes, |lane| sampling.load(lane, self.shader.chip.fmask)),
                     sampling.doubt(),
                 )
             }
@@ -325,9 +322,7 @@ impl Wave<'_> {
                     self.bound(&config.samplers, "sampler", tex.sampler, tex.sampler_index)?;
                 let sampler = &resources.samplers[resolve(resources, &sampler, element).sampler];
                 (
-                    read(&|lane| {
-                        sampling.sample(sampler, lane, self.shader.chip.info().gather_order)
-                    }),
+                    read(&|lane| sampling.sample(sampler, lane, self.shader.chip.gather_order)),
                     sampling.doubt(),
                 )
             }

@@ -62,7 +62,7 @@ impl Lowering {
         let Move { to, from } = moves[0];
         let blocked = Operand::register(to, 1);
         let spare = match to.is_vgpr() {
-            true if Opcode::v_swap_b32.exists_on(self.chip.level) => None,
+            true if Opcode::v_swap_b32.exists_on(self.chip) => None,
             true => self.spare.free_vgpr(),
             false => Some(self.spare.sgpr),
         };
@@ -82,7 +82,7 @@ impl Lowering {
     }
 
     fn swap(&mut self, a: Operand, b: Operand) {
-        if Opcode::v_swap_b32.exists_on(self.chip.level) {
+        if Opcode::v_swap_b32.exists_on(self.chip) {
             return self.writer.add(
                 Instruction::new(Opcode::v_swap_b32, &[b, a]).defining(into(a)).defining(into(b)),
             );

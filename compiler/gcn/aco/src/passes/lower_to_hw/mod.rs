@@ -76,8 +76,8 @@ impl Spare {
             }
         }
         let descriptor = Reg(sgprs.next_multiple_of(4));
-        let has_descriptor = program.config.scratch_bytes > 0
-            && !Opcode::scratch_load_dword.exists_on(program.level());
+        let has_descriptor =
+            program.config.scratch_bytes > 0 && !Opcode::scratch_load_dword.exists_on(program.chip);
         let sgpr = Reg(if has_descriptor { descriptor.0 + 4 } else { sgprs });
         Self { descriptor, sgpr, reserved: Reg(vgprs), reserved_count: program.reserved_vgprs }
     }

@@ -107,7 +107,7 @@ impl Steps<'_> {
         operands: &[Operand],
         extension: Extension,
     ) {
-        let lacks_it = opcode == Opcode::v_add_u32 && !opcode.exists_on(self.lowering.chip.level);
+        let lacks_it = opcode == Opcode::v_add_u32 && !opcode.exists_on(self.lowering.chip);
         let opcode = if lacks_it { Opcode::v_add_co_u32 } else { opcode };
         let mut instr = Instruction::new(opcode, operands).defining(into(result));
         instr.set_valu(Valu { extension, ..Valu::default() });
@@ -186,7 +186,7 @@ impl Steps<'_> {
 
     fn dpp_step(&mut self, control: u16, rows: u8) {
         let opcode = opcode(self.reduction);
-        if self.total.size() == 1 && opcode.has_dpp(self.lowering.chip.level) {
+        if self.total.size() == 1 && opcode.has_dpp(self.lowering.chip) {
             return self.valu(opcode, self.total, &[self.total, self.total], dpp16(control, rows));
         }
         self.fetch_with_dpp(control, rows);
@@ -229,7 +229,7 @@ impl Steps<'_> {
             .take(lanes.ilog2() as usize)
             .for_each(|control| self.dpp_step(control, ALL_ROWS));
         if lanes >= 32 {
-            if self.lowering.chip.level.is_rdna() {
+            if !self.lowering.chip.dpp_crosses_rows {
                 self.fetch_from_other_row();
             } else {
                 for dword in self.dwords() {
@@ -253,7 +253,7 @@ impl Steps<'_> {
         [1, 2, 4, 8]
             .into_iter()
             .for_each(|distance| self.dpp_step(dpp::ROW_SHR + distance, ALL_ROWS));
-        if !self.lowering.chip.level.is_rdna() {
+        if self.lowering.chip.dpp_crosses_rows {
             self.dpp_step(dpp::ROW_BCAST15, 0b1010);
             return self.dpp_step(dpp::ROW_BCAST31, 0b1100);
         }
@@ -280,9 +280,12 @@ impl Steps<'_> {
 
     /// Moves every value one lane up, which makes an inclusive scan exclusive. RDNA's DPP stops at each row's end.
     fn shift_up(&mut self) {
-        let is_rdna = self.lowering.chip.level.is_rdna();
-        self.fetch_with_dpp(if is_rdna { dpp::ROW_SHR + 1 } else { dpp::WAVE_SHR1 }, ALL_ROWS);
-        for lane in (16..self.lowering.writer.wave.lanes()).step_by(16).filter(|_| is_rdna) {
+        let stops_at_rows = !self.lowering.chip.dpp_crosses_rows;
+        self.fetch_with_dpp(
+            if stops_at_rows { dpp::ROW_SHR + 1 } else { dpp::WAVE_SHR1 },
+            ALL_ROWS,
+        );
+        for lane in (16..self.lowering.writer.wave.lanes()).step_by(16).filter(|_| stops_at_rows) {
             for dword in self.dwords() {
                 let (scalar, fetched) = (self.scalar.dword(dword), self.fetched.dword(dword));
                 self.plain(

@@ -2,7 +2,7 @@
 
 use core_pipeline::executable::gcn::HwStage;
 use gcn_isa::descriptor::{BufferFormat, Number, buffer};
-use gcn_isa::{Buffer, Fields, Flat, Format, GfxLevel, Opcode, Reg};
+use gcn_isa::{Buffer, Chip, Fields, Flat, Format, Opcode, Reg};
 
 use super::Lowering;
 use crate::{Instruction, Operand};
@@ -20,17 +20,19 @@ impl Lowering {
             self.emit(Opcode::s_load_dwordx2, address, &[base, Operand::OFF]);
             base = address;
         }
-        let level = self.chip.level;
+        let chip = self.chip;
         let mut high = base.dword(1);
-        if level > GfxLevel::Gfx8 {
+        if chip.has_scratch_instructions {
             // The upper bits are meant for a buffer descriptor.
             self.emit(Opcode::s_and_b32, address.dword(1), &[high, 0xffff.into()]);
             high = address.dword(1);
         }
-        let sum = match level {
-            GfxLevel::Gfx8 => Operand::register(self.spare.descriptor, 4),
-            GfxLevel::Gfx9 => Operand::register(Reg::FLAT_SCRATCH, 2),
-            _ => address,
+        let sum = if !chip.has_scratch_instructions {
+            Operand::register(self.spare.descriptor, 4)
+        } else if chip.has_flat_scratch_sgprs {
+            Operand::register(Reg::FLAT_SCRATCH, 2)
+        } else {
+            address
         };
         self.emit(Opcode::s_add_u32, sum.dword(0), &[base.dword(0), offset]);
         self.emit(
@@ -38,11 +40,11 @@ impl Lowering {
             sum.dword(1),
             &[high, Operand::ZERO, Operand::register(Reg::SCC, 1)],
         );
-        if level == GfxLevel::Gfx8 {
-            for (dword, &word) in descriptor_words().iter().enumerate().skip(2) {
+        if !chip.has_scratch_instructions {
+            for (dword, &word) in descriptor_words(chip).iter().enumerate().skip(2) {
                 self.emit(Opcode::s_mov_b32, sum.dword(dword), &[word.into()]);
             }
-        } else if level.is_rdna() {
+        } else if !chip.has_flat_scratch_sgprs {
             for half in 0..2 {
                 let register = Fields::Imm(ALL_32_BITS | (FLAT_SCRATCH_HARDWARE_REGISTER + half));
                 self.writer.add(
@@ -55,11 +57,11 @@ impl Lowering {
 
     pub(super) fn scratch_access(&mut self, mut instr: Instruction) {
         let action = instr.action();
-        if self.chip.level == GfxLevel::Gfx8 {
+        if !self.chip.has_scratch_instructions {
             let same_access = |opcode: &&Opcode| {
                 opcode.info().format == Format::Mubuf
                     && opcode.info().action == action
-                    && opcode.exists_on(GfxLevel::Gfx8)
+                    && opcode.exists_on(self.chip)
             };
             instr.op =
                 Opcode::ALL.iter().find(same_access).map_or(instr.op, |&opcode| opcode.into());
@@ -75,12 +77,11 @@ impl Lowering {
 }
 
 /// An unbounded buffer that interleaves the dwords of 64 lanes, each lane being its own index.
-fn descriptor_words() -> [u32; 4] {
+fn descriptor_words(chip: &Chip) -> [u32; 4] {
     let mut words = [0; 4];
-    let format =
-        BufferFormat { channels: 1, number: Number::Float }.descriptor_code(GfxLevel::Gfx8);
+    let format = BufferFormat { channels: 1, number: Number::Float }.descriptor_code(chip);
     buffer::NUM_RECORDS.set(&mut words, u32::MAX);
-    buffer::format(GfxLevel::Gfx8).set(&mut words, format);
+    buffer::format(chip).set(&mut words, format);
     buffer::ELEMENT_SIZE.set(&mut words, 1);
     buffer::INDEX_STRIDE.set(&mut words, 3);
     buffer::ADD_TID.set(&mut words, 1);

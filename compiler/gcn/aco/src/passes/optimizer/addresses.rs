@@ -1,6 +1,6 @@
 //! Moves the constant part of an address into the offset field of the access.
 
-use gcn_isa::{Buffer, Ds, Fields, Flags, Flat, Format, GfxLevel, Opcode, Smem};
+use gcn_isa::{Buffer, Ds, Fields, Flags, Flat, Format, Opcode, Smem};
 
 use super::Optimizer;
 use crate::{Attributes, Instruction, Operand};
@@ -42,7 +42,7 @@ pub(super) fn fold_offset(optimizer: &Optimizer, instr: &Instruction) -> Option<
             let (base, offset) = base_and_offset(optimizer, instr.operands[0], false)?;
             (0, base, Fields::Ds(lds_offsets(instr, offset)?))
         }
-        (Format::Scratch, Fields::Flat(flat)) if chip.level > GfxLevel::Gfx8 => {
+        (Format::Scratch, Fields::Flat(flat)) if chip.has_scratch_instructions => {
             let index = usize::from(instr.operands[0].is_undefined());
             let (base, offset) = base_and_offset(optimizer, instr.operands[index], true)
                 .filter(|(base, _)| !base.is_undefined())?;
@@ -63,13 +63,13 @@ pub(super) fn use_scalar_address(
 ) -> Option<Instruction> {
     let chip = optimizer.program.chip;
     (instr.format()? == Format::Scratch
-        && chip.level > GfxLevel::Gfx8
+        && chip.has_scratch_instructions
         && instr.operands[1].is_undefined())
     .then_some(())?;
     let (address, mut scalar) = (optimizer.origin(instr.operands[0]), instr.clone());
     scalar.operands[0] = Operand::OFF;
     match (address.constant(), instr.fields) {
-        (Some(bytes), Fields::Flat(flat)) if chip.level.is_rdna() => {
+        (Some(bytes), Fields::Flat(flat)) if chip.has_addressless_scratch => {
             let offset = added(flat.offset, bytes, chip.global_offset_range.1 as u32)? as i16;
             scalar.fields = Fields::Flat(Flat { offset, ..flat });
         }

@@ -157,8 +157,7 @@ pub(super) fn fuse_multiply_add(optimizer: &Optimizer, instr: &Instruction) -> O
             (v_mul_f16, Type::F16) => [v_fma_f16; 2],
             _ => return None,
         };
-        let opcode =
-            forms.into_iter().find(|opcode| opcode.exists_on(optimizer.program.level()))?;
+        let opcode = forms.into_iter().find(|opcode| opcode.exists_on(optimizer.program.chip))?;
         let first = used.around(Term::of(product, 0)).negated_if(signs[side]);
         let second = Term { neg: false, ..used }.around(Term::of(product, 1));
         let (first, second) = match first.neg && second.operand.is_constant() {

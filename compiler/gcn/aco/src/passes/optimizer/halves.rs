@@ -13,7 +13,7 @@ fn as_multiply_add(optimizer: &Optimizer, instr: &Instruction) -> Option<[Term; 
     let term = |index: usize| Term::of(instr, index);
     match (instr.opcode()?, signs_of_sum(instr)) {
         // GFX9's form flushes denormal halves.
-        _ if !optimizer.program.level().is_rdna()
+        _ if !optimizer.program.chip.mix_keeps_denormals
             || instr.valu().omod != 0
             || !has_plain_sources(instr) =>
         {

@@ -211,8 +211,7 @@ impl<'a> Optimizer<'a> {
 
     fn is_legal(&self, instr: &Instruction) -> bool {
         let exists = |opcode: Opcode| {
-            opcode.exists_on(self.program.level())
-                || opcode.info().format == gcn_isa::Format::Scratch
+            opcode.exists_on(self.program.chip) || opcode.info().format == gcn_isa::Format::Scratch
         };
         instr.opcode().is_none_or(exists) && legality::is_legal(self.program.chip, instr)
     }

@@ -12,7 +12,6 @@ mod victims;
 use core_pipeline::executable::gcn::{Arg, HwStage};
 use core_session::{PassInfo, pass};
 use core_source::Diagnostic;
-use gcn_isa::GfxLevel;
 
 use crate::analysis::lifetimes::Lifetimes;
 use crate::analysis::liveness::Liveness;
@@ -50,7 +49,7 @@ pub fn run(program: &mut Program, live: &mut Option<Liveness>) -> Result<bool, D
             changed = true;
         }
     }
-    if program.config.scratch_bytes > 0 && program.level() < GfxLevel::Gfx11 {
+    if program.config.scratch_bytes > 0 && !program.chip.sets_up_scratch {
         init_scratch(program).ok_or_else(|| {
             Diagnostic::error("scratch memory is needed, but the launch does not provide any")
         })?;

@@ -2,7 +2,7 @@
 //!
 //! A phi whose result or operands are not all in registers passes its value through a slot of its own instead.
 
-use gcn_isa::{Fields, Flat, GfxLevel, Opcode};
+use gcn_isa::{Fields, Flat, Opcode};
 
 use super::slots::Slots;
 use super::survey::Survey;
@@ -290,17 +290,18 @@ impl Rewriter<'_> {
     }
 
     fn is_one_access(&self, dwords: usize) -> bool {
-        dwords == 1
-            || LOADS.get(dwords - 1).is_some_and(|load| load.exists_on(self.program.level()))
+        dwords == 1 || LOADS.get(dwords - 1).is_some_and(|load| load.exists_on(self.program.chip))
     }
 
     /// An offset that the instruction cannot hold needs a register, and GFX9 needs one in any case.
     fn access(&mut self, opcode: Opcode, slot: u32) -> Instruction {
         const REACH: u32 = 2048;
-        let (byte, level) = (self.first_byte + 4 * slot, self.program.level());
+        let chip = self.program.chip;
+        let byte = self.first_byte + 4 * slot;
+        let needs_address = chip.has_scratch_instructions && !chip.has_addressless_scratch;
         let mut operands = [Operand::OFF, Operand::undefined(RegClass::S1)];
-        if byte >= REACH || level == GfxLevel::Gfx9 {
-            let base = self.program.temps.make(RegClass::new(level == GfxLevel::Gfx8, 1));
+        if byte >= REACH || needs_address {
+            let base = self.program.temps.make(RegClass::new(!chip.has_scratch_instructions, 1));
             operands[usize::from(!base.is_vgpr())] =
                 self.writer.copy(base, (byte - byte % REACH).into());
         }

@@ -120,7 +120,7 @@ impl Writer<'_> {
             self.put(Field::DstSel, sdwa.dst as u8);
             self.put(Field::DstUnused, sdwa.dst_unused as u8);
         } else if self.def(0).reg() != Some(Reg::VCC)
-            && !self.instruction.writes_only_exec(self.level)
+            && !self.instruction.writes_only_exec(self.chip)
         {
             self.put(Field::HasSdst, true);
             self.any(Field::Sdst, self.def(0));
@@ -129,7 +129,7 @@ impl Writer<'_> {
 
     pub(super) fn long_vector(&mut self, format: Format) {
         let (opcode, valu): (_, Valu) = (self.instruction.opcode, fields!(self, Valu));
-        match self.instruction.writes_only_exec(self.level) {
+        match self.instruction.writes_only_exec(self.chip) {
             true => self.put(Field::Vdst, Reg::EXEC.0),
             false => self.vector_result(),
         }
@@ -139,7 +139,7 @@ impl Writer<'_> {
             self.any(Field::Src2, self.src(2));
         }
         self.put(Field::Neg, valu.neg);
-        self.require(valu.opsel == 0 || opcode.takes_opsel_field(self.level), "it takes no op_sel");
+        self.require(valu.opsel == 0 || opcode.takes_opsel_field(self.chip), "it takes no op_sel");
         self.put(Field::Opsel, valu.opsel);
         self.put(Field::Clamp, valu.clamp);
         self.put(Field::Omod, valu.omod);

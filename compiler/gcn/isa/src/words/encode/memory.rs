@@ -15,10 +15,10 @@ impl Writer<'_> {
             smem.offset.wrapping_add(self.src(1).value(crate::Type::B32).unwrap_or(0) as i32);
         let register = self.src(1).reg().map(|reg| Operand::Reg(reg, 1));
         let may_be_negative =
-            self.level >= GfxLevel::Gfx9 && self.instruction.opcode.info().srcs[0].bits() == 64;
+            self.chip.smem_offset_is_signed && self.instruction.opcode.info().srcs[0].bits() == 64;
         self.require(offset >= 0 || may_be_negative, "the offset is negative");
         match register {
-            _ if self.level.is_rdna() => {
+            _ if !self.chip.smem_flags_its_offsets => {
                 self.any(Field::Soffset, register.unwrap_or(Operand::Reg(Reg::NULL, 1)))
             }
             Some(register) if offset == 0 => return self.any(Field::Offset, register),
@@ -83,9 +83,10 @@ impl Writer<'_> {
         self.sgprs(Field::Sampler, self.src(1), 4);
         self.shared_data(self.src(2));
         self.put(Field::Dmask, image.dmask);
-        match self.level.is_rdna() {
-            true => self.put(Field::Dim, image.dim as u8),
-            false => self.put(Field::Layered, image.dim.is_layered()),
+        if self.chip.image_instructions_have_dim {
+            self.put(Field::Dim, image.dim as u8);
+        } else {
+            self.put(Field::Layered, image.dim.is_layered());
         }
         self.put(Field::Unorm, image.unorm);
         self.put(Field::Tfe, image.tfe);
@@ -108,8 +109,8 @@ impl Writer<'_> {
         }
         let mut registers: Vec<usize> =
             addresses.iter().flat_map(|address| address.range()).collect();
-        let limit = usize::from(self.level.chip().max_image_addresses);
-        if self.level >= GfxLevel::Gfx11
+        let limit = usize::from(self.chip.max_image_addresses);
+        if self.chip.last_image_address_is_range
             && registers.iter().skip(limit - 1).is_sorted_by(|a, b| **a + 1 == **b)
         {
             registers.truncate(limit);
@@ -134,20 +135,25 @@ impl Writer<'_> {
         self.vgpr(Field::Vdst, self.def(0));
         self.vgpr(Field::Addr, vector);
         self.vgpr(Field::Data, self.src(2));
-        if format == Format::Scratch && self.level >= GfxLevel::Gfx11 {
+        if format == Format::Scratch && self.chip.scratch_takes_two_addresses {
             self.put(Field::HasAddr, vector != Operand::Off);
         } else if format == Format::Scratch {
             self.require(vector == Operand::Off || scalar == Operand::Off, "it has two addresses");
-            self.require(vector != scalar || self.level.is_rdna(), "it has no address");
+            self.require(
+                vector != scalar || self.chip.has_addressless_scratch,
+                "it has no address",
+            );
         }
-        match self.level {
+        match self.chip.generation {
             _ if scalar != Operand::Off => self.any(Field::Saddr, scalar),
-            GfxLevel::Gfx8 | GfxLevel::Gfx9 if format == Format::Flat => {}
-            GfxLevel::Gfx8 | GfxLevel::Gfx9 => self.put(Field::Saddr, NO_SCALAR_ADDRESS),
-            GfxLevel::Gfx10_3 if vector == Operand::Off => {
+            Generation::Gfx8 | Generation::Gfx9 if format == Format::Flat => {}
+            Generation::Gfx8 | Generation::Gfx9 => self.put(Field::Saddr, NO_SCALAR_ADDRESS),
+            Generation::Gfx10_3 if vector == Operand::Off => {
                 self.put(Field::Saddr, NO_SCALAR_ADDRESS)
             }
-            _ => self.any(Field::Saddr, Operand::Reg(Reg::NULL, 1)),
+            Generation::Gfx10_3 | Generation::Gfx11 => {
+                self.any(Field::Saddr, Operand::Reg(Reg::NULL, 1))
+            }
         }
     }
 

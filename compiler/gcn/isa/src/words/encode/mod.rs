@@ -14,7 +14,7 @@ pub struct EncodeError {
 /// Appends the words of `instruction` to `code`.
 pub fn encode(
     instruction: &Instruction,
-    level: GfxLevel,
+    chip: &Chip,
     code: &mut Vec<u32>,
 ) -> Result<(), EncodeError> {
     let opcode = instruction.opcode;
@@ -22,9 +22,8 @@ pub fn encode(
     if opcode.has(Flags::TRUE_16) {
         return Err(error("the encoder has no operands that are halves".to_owned()));
     }
-    let encoding =
-        opcode.encoding(level).ok_or_else(|| error(format!("{} lacks it", level.chip().name)))?;
-    check_operands(instruction, level).map_err(|reason| error(reason.to_owned()))?;
+    let encoding = opcode.encoding(chip).ok_or_else(|| error(format!("{} lacks it", chip.name)))?;
+    check_operands(instruction, chip).map_err(|reason| error(reason.to_owned()))?;
     let promoted = encoding.format.is_short_valu() && instruction.valu().vop3;
     let format = if promoted { Format::Vop3 } else { encoding.format };
     let layout = if format == Format::Vop3 && has_carry_out(opcode) {
@@ -34,11 +33,12 @@ pub fn encode(
     };
     let start = code.len();
     let mut writer =
-        Writer { instruction, level, layout, code, start, literal: None, problem: None };
+        Writer { instruction, chip, layout, code, start, literal: None, problem: None };
     writer.begin(layout);
-    writer.put(Field::Encoding, layout.marks[level as usize].unwrap_or(0));
-    let number = encoding.number + if promoted { vop3_base(encoding.format, level) } else { 0 };
-    let low_bits = layout.place(Field::Op, level).map_or(0, |(_, bits)| bits);
+    writer.put(Field::Encoding, layout.marks[chip.generation as usize].unwrap_or(0));
+    let number =
+        encoding.number + if promoted { vop3_base(encoding.format, chip.generation) } else { 0 };
+    let low_bits = layout.place(Field::Op, chip).map_or(0, |(_, bits)| bits);
     writer.put(Field::Op, number & ((1 << low_bits) - 1));
     writer.put(Field::OpHigh, number >> low_bits);
     writer.operands(format);
@@ -52,7 +52,7 @@ pub fn encode(
 
 struct Writer<'a> {
     instruction: &'a Instruction,
-    level: GfxLevel,
+    chip: &'a Chip,
     /// The layout being filled, and the index of its first word in `code`.
     layout: &'static Layout,
     start: usize,
@@ -95,7 +95,7 @@ impl Writer<'_> {
         if value == 0 {
             return;
         }
-        match self.layout.place(field, self.level) {
+        match self.layout.place(field, self.chip) {
             Some((first, bits)) if value >> bits == 0 => {
                 self.code[self.start + usize::from(first / 32)] |= value << (first % 32);
             }
@@ -107,7 +107,7 @@ impl Writer<'_> {
     }
 
     fn put_signed(&mut self, field: Field, value: i32) {
-        let bits = self.layout.place(field, self.level).map_or(1, |place| place.1);
+        let bits = self.layout.place(field, self.chip).map_or(1, |place| place.1);
         self.require(matches!(value >> (bits - 1), 0 | -1), "the offset is out of range");
         self.put(field, value as u32 & ((1 << bits) - 1));
     }
@@ -116,7 +116,7 @@ impl Writer<'_> {
     fn code_of(&mut self, operand: Operand) -> u32 {
         match operand {
             Operand::Off => 0,
-            Operand::Reg(reg, _) => renumber(reg.0.into(), self.level),
+            Operand::Reg(reg, _) => renumber(reg.0.into(), self.chip),
             Operand::Inline(code) => code.into(),
             Operand::Literal(word) => {
                 let first = *self.literal.get_or_insert(word);
