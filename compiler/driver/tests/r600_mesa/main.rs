@@ -146,7 +146,7 @@ fn objection(name: &str, spoil: impl FnOnce(&mut Config, &mut r600_isa::Program)
     else {
         panic!()
     };
-    let mut program = r600_isa::Program::from_bytes(r600_isa::Chip::Cypress, bytes).unwrap();
+    let mut program = r600_isa::Program::from_bytes(&r600_isa::chip::CYPRESS, bytes).unwrap();
     spoil(config, &mut program);
     *bytes = program.encode().unwrap().into_iter().flat_map(u32::to_le_bytes).collect();
     draw(&fixture(&format!("{name}.shader_test")), Some(&code))
