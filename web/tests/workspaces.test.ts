@@ -270,7 +270,7 @@ visitInBoth("a copy that another tab forced takes its undo history along, and th
 });
 
 visitInBoth("a lesson's example offers the student's text back, and Escape cancels a rename", async (user) => {
-  await user.go(linkTo(user.home, { sources: [source("a.frag", marked("mine"))], lesson: { markdown: "[Go](#example=flat)" }, view: { columns: columns(["lesson"], ["source"]) } }));
+  await user.go(linkTo(user.home, { sources: [source("a.frag", marked("mine"))], lesson: { markdown: "[Go](<do: example=flat>)" }, view: { columns: columns(["lesson"], ["source"]) } }));
   await user.pane("lesson").getByText("Go", { exact: true }).click();
   await user.press(user.page.locator(".notice"), "Undo");
   await sees(user.pane("source"), "mine");

@@ -28,9 +28,14 @@ export function home(): string {
   return location.href.split("#")[0] ?? "";
 }
 
+/** The change that waits, unless the user has gone to another entry meanwhile. */
+function due(): typeof waiting {
+  return waiting?.state.id === state()?.id ? waiting : undefined;
+}
+
 /** The address as it is, or as it is about to be. */
 function intended(): string {
-  return waiting && waiting.state.id === state()?.id ? waiting.address : location.href;
+  return due()?.address ?? location.href;
 }
 
 export function hasLink(): boolean {
@@ -65,10 +70,22 @@ export function replaceSoon(next: State, address = intended()): void {
   waiting = { state: next, address, timer: waiting?.timer ?? window.setTimeout(hurry, delay) };
 }
 
-export function hurry(): void {
-  // The user may have gone to another entry meanwhile.
-  if (waiting && waiting.state.id === state()?.id) replace(waiting.state, waiting.address);
+/** Changes the address alone. */
+export function show(address: string): void {
+  const present = due()?.state ?? state();
+  if (present) replaceSoon(present, address);
+}
+
+function hurry(): void {
+  const change = due();
+  if (change) replace(change.state, change.address);
   forgetWaiting();
+}
+
+/** A reload that is under way gets the entry's state only if the address stays as it is. */
+export function beforeLeaving(): void {
+  const change = due();
+  if (change) replace(change.state, location.href);
 }
 
 function forgetWaiting(): void {

@@ -8,8 +8,8 @@ import * as drafts from "./draft.ts";
 import * as outbox from "./outbox.ts";
 import * as session from "./session.ts";
 
-export { home } from "./address.ts";
-export { checkpoint, keepLog, keepView, keepWork, showLink, watch } from "./session.ts";
+export { home, show as showLink } from "./address.ts";
+export { checkpoint, keepLog, keepView, keepWork, watch } from "./session.ts";
 
 /** A workspace that was read, for the page to decode and then `enter`. */
 export interface Found extends drafts.Parts {

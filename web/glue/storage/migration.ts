@@ -12,6 +12,7 @@ const DRAFT = "My draft";
 interface Stored {
   view?: unknown;
   log?: unknown;
+  inputs?: { time?: number };
 }
 
 /** `undefined` for a key that holds no workspace of that release. */
@@ -26,7 +27,9 @@ export function migrate(key: string, json: string): Draft | undefined {
     name === undefined
       ? { id: key, isListed: false, isFromLink: key.includes(":visit:") }
       : { id: `${key} ${checksum(json)}`, edited: name === DRAFT ? Date.now() : undefined };
-  const parts = { work: JSON.stringify(work), view: JSON.stringify({ view }), log: log ? JSON.stringify({ log }) : undefined };
+  // The preview's time is now kept with the view.
+  const inputs = { time: work.inputs?.time };
+  const parts = { work: JSON.stringify(work), view: JSON.stringify({ view, inputs }), log: log ? JSON.stringify({ log }) : undefined };
   const draft = create({ name: name ?? summary, summary, stamp, ...known }, parts);
   return { ...draft, base: stamp };
 }

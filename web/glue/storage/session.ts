@@ -93,13 +93,7 @@ function holdInHistory(): void {
 
 /** A link in the address bar is no longer true once anything has changed. */
 function dropLink(): void {
-  const state = address.state();
-  if (address.hasLink() && state && state.id === open?.entry.id) address.replaceSoon(state, address.home());
-}
-
-export function showLink(link: string): void {
-  const state = address.state();
-  if (state) address.replaceSoon(state, link);
+  if (address.hasLink() && address.state()?.id === open?.entry.id) address.show(address.home());
 }
 
 function split(draft: Draft): Draft {
@@ -178,7 +172,7 @@ outbox.listen({
 
 /** Does what can be done without waiting, and tells whether that keeps all the work. */
 export function secure(): boolean {
-  address.hurry();
+  address.beforeLeaving();
   const isSafe = outbox.leaveBehind();
   void outbox.flush();
   return isSafe;

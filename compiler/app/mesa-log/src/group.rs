@@ -26,10 +26,17 @@ fn follows(section: &Section, earlier: &[Section]) -> bool {
 pub fn by_shader(sections: Vec<Section>) -> Vec<Vec<Section>> {
     let mut shaders: Vec<Vec<Section>> = Vec::new();
     let (mut latest, mut current) = (BTreeMap::<Stage, usize>::new(), None);
+    let mut by_hash: BTreeMap<String, usize> = BTreeMap::new();
     for section in sections {
         let mut homes: Vec<usize> =
             section.stages.iter().filter_map(|stage| latest.get(stage).copied()).collect();
         homes.extend(current.filter(|_| section.stages.is_empty()));
+        // radeonsi prints NIR when it links and code when it draws, with other shaders in between.
+        if let Some(&home) = section.identity.as_ref().and_then(|hash| by_hash.get(hash))
+            && section.dialect == Dialect::Gcn
+        {
+            homes = vec![home];
+        }
         homes.retain(|&home| follows(&section, &shaders[home]));
         homes.sort();
         homes.dedup();
@@ -43,6 +50,9 @@ pub fn by_shader(sections: Vec<Section>) -> Vec<Vec<Section>> {
         }
         latest.extend(section.stages.iter().map(|&stage| (stage, home)));
         current = Some(home);
+        if let (Dialect::Nir, Some(hash)) = (section.dialect, &section.identity) {
+            by_hash.insert(hash.clone(), home);
+        }
         shaders[home].push(section);
     }
     shaders.retain(|steps| !steps.is_empty());

@@ -195,8 +195,13 @@ impl Section {
 /// The sections cover the whole text, unless there are none.
 pub fn split(text: &str) -> Vec<Section> {
     let (mut sections, mut before, mut offset) = (Vec::<Section>::new(), ("", 0), 0);
+    // radeonsi prints the hash of the source in a key, some lines ahead of the disassembly.
+    let mut hash_in_key = None;
     for whole in text.split_inclusive('\n') {
         let line = whole.trim_end().trim_start_matches('\u{feff}');
+        if let Some(hash) = line.strip_prefix("  source_blake3 = ") {
+            hash_in_key = Some(hash.to_owned());
+        }
         if let Some((dialect, title, has_heading)) = start(line, before.0) {
             let start = if has_heading { before.1 } else { offset };
             let start = sections.last_mut().map_or(0, |previous| {
@@ -204,7 +209,8 @@ pub fn split(text: &str) -> Vec<Section> {
                 previous.range.end
             });
             let stages = if has_heading { stages_in_heading(before.0) } else { Vec::new() };
-            sections.push(Section { stages, ..Section::new(dialect, title, start) });
+            let identity = hash_in_key.take();
+            sections.push(Section { stages, identity, ..Section::new(dialect, title, start) });
         } else if sections.is_empty() {
             sections.extend(
                 dialect_of_fragment(line).map(|dialect| Section::new(dialect, "Excerpt".into(), 0)),
