@@ -1,7 +1,12 @@
 //! A SPIR-V binary split into instructions, with look-ups by id.
 //!
-//! rspirv's grammar says what each instruction holds. Its loader is not used: it sorts instructions into sections,
-//! which loses their place in the span table, and it panics on some damaged binaries.
+//! A binary is a header and then instructions. The first word of an instruction has its opcode in
+//! the low half, and its length in words in the high half. Then come the id of its result's type
+//! and the id of its result, if it has them, and then its operands.
+//!
+//! rspirv's grammar says what each instruction holds. Its loader is not used: it sorts instructions
+//! into sections, which loses their place in the span table, and it panics on some damaged
+//! binaries.
 
 use std::sync::LazyLock;
 
@@ -13,15 +18,20 @@ use smallvec::SmallVec;
 
 use crate::Result;
 
+/// The number by which SPIR-V names a type, a value, a block or a function.
 pub type Id = u32;
+/// An opcode's row in the grammar: its name and the kinds of its operands.
 pub type Grammar = &'static grammar::Instruction<'static>;
 
-pub const HEADER_WORDS: usize = 5;
+/// Ids start at 1.
+pub const NO_ID: Id = 0;
 /// The specification's own limit.
-pub const MAX_ID_BOUND: u32 = 0x3f_ffff;
+const MAX_ID_BOUND: u32 = 0x3f_ffff;
 const MAX_INSTRUCTIONS: usize = 1 << 20;
 /// More names, and more decorated things, than most modules have.
 const USUAL_SUBJECTS: usize = 56;
+/// In `Module::definitions`, an id that no instruction defines.
+const UNDEFINED: u32 = u32::MAX;
 
 /// What splitting an instruction needs from its grammar.
 struct Form {
@@ -33,11 +43,15 @@ struct Form {
 
 impl Form {
     fn of(grammar: Grammar) -> Form {
-        let has = |kind| grammar.operands.iter().take(2).any(|operand| operand.kind == kind);
-        let required =
-            grammar.operands.iter().filter(|operand| operand.quantifier == OperandQuantifier::One);
-        let (has_type, has_result) = (has(OperandKind::IdResultType), has(OperandKind::IdResult));
-        Form { grammar, required_operands: required.count(), has_type, has_result }
+        let operands = grammar.operands.iter();
+        let starts_with = |kind| operands.clone().take(2).any(|operand| operand.kind == kind);
+        let required = operands.clone().filter(|it| it.quantifier == OperandQuantifier::One);
+        Form {
+            grammar,
+            required_operands: required.count(),
+            has_type: starts_with(OperandKind::IdResultType),
+            has_result: starts_with(OperandKind::IdResult),
+        }
     }
 }
 
@@ -49,12 +63,14 @@ pub fn grammar_of(opcode: u32) -> Option<Grammar> {
     FORMS.get(&opcode).map(|form| form.grammar)
 }
 
+/// One instruction, which borrows its words from the binary.
 #[derive(Clone, Copy)]
 pub struct Inst<'a> {
     pub op: Op,
     pub grammar: Grammar,
-    /// Zero where there is none, as for `result`.
+    /// The result's type, or [`NO_ID`].
     pub ty: Id,
+    /// [`NO_ID`] if the instruction has no result.
     pub result: Id,
     /// The words after the result.
     pub args: &'a [u32],
@@ -62,18 +78,28 @@ pub struct Inst<'a> {
 }
 
 impl<'a> Inst<'a> {
-    /// Zero, which is no id, past the end.
+    /// Past the end this is [`NO_ID`], so a missing operand is an error where it is looked up.
     pub fn arg(&self, index: usize) -> u32 {
-        self.args.get(index).copied().unwrap_or(0)
+        self.args.get(index).copied().unwrap_or(NO_ID)
+    }
+
+    /// The first `N` arguments, to give them names.
+    pub fn first_args<const N: usize>(&self) -> [u32; N] {
+        std::array::from_fn(|index| self.arg(index))
     }
 
     pub fn args_from(&self, index: usize) -> &'a [u32] {
         self.args.get(index..).unwrap_or(&[])
     }
 
-    /// The string that starts at an argument, and the arguments after it.
-    pub fn string(&self, index: usize) -> (String, &'a [u32]) {
-        split_string(self.args_from(index))
+    /// The bits of a scalar constant.
+    pub fn constant_bits(&self) -> u64 {
+        join_words(self.arg(0), self.arg(1))
+    }
+
+    /// The string that starts at an argument.
+    pub fn string(&self, index: usize) -> String {
+        split_string(self.args_from(index)).0
     }
 
     pub fn name(&self) -> String {
@@ -83,18 +109,25 @@ impl<'a> Inst<'a> {
     pub fn error(&self, message: impl Into<String>) -> Diagnostic {
         Diagnostic::error(message).at(self.span)
     }
+
+    pub fn unsupported(&self) -> Diagnostic {
+        self.error(format!("{} is not supported", self.name()))
+    }
 }
 
+/// A 64-bit literal has its low word first.
+pub fn join_words(low: u32, high: u32) -> u64 {
+    u64::from(low) | u64::from(high) << 32
+}
+
+/// The string that `words` start with, and the words after it. A string has four bytes to a word,
+/// and ends with a zero byte.
 pub fn split_string(words: &[u32]) -> (String, &[u32]) {
-    let count = words
-        .iter()
-        .position(|word| word.to_le_bytes().contains(&0))
-        .map_or(words.len(), |last| last + 1);
-    let mut bytes: Vec<u8> = words[..count].iter().flat_map(|word| word.to_le_bytes()).collect();
-    bytes.truncate(bytes.iter().position(|&byte| byte == 0).unwrap_or(bytes.len()));
-    let text = String::from_utf8(bytes)
-        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
-    (text, &words[count..])
+    let last = words.iter().position(|word| word.to_le_bytes().contains(&0));
+    let (string, rest) = words.split_at(last.map_or(words.len(), |last| last + 1));
+    let bytes = string.iter().flat_map(|word| word.to_le_bytes());
+    let bytes: Vec<u8> = bytes.take_while(|&byte| byte != 0).collect();
+    (String::from_utf8_lossy(&bytes).into_owned(), rest)
 }
 
 /// What a decoration or a name is attached to: an id, or a member of a struct type.
@@ -105,13 +138,14 @@ pub struct Module<'a> {
     pub insts: Vec<Inst<'a>>,
     /// For each id, the index of the instruction that defines it.
     definitions: Vec<u32>,
-    decorations: FxHashMap<Subject, SmallVec<[(u32, u32); 3]>>,
+    /// Each subject's decorations, with the first operand of each.
+    decorations: FxHashMap<Subject, SmallVec<[(Decoration, u32); 3]>>,
     names: FxHashMap<Subject, &'a [u32]>,
 }
 
 impl<'a> Module<'a> {
     pub fn parse(binary: &'a SpirvModule) -> Result<Self> {
-        let Some((&[spirv::MAGIC_NUMBER, version, _, bound, _], mut words)) =
+        let Some((&[spirv::MAGIC_NUMBER, version, _generator, bound, _schema], mut words)) =
             binary.words.split_first_chunk()
         else {
             return Err(Diagnostic::error("this is not a SPIR-V binary: its header is missing"));
@@ -124,7 +158,7 @@ impl<'a> Module<'a> {
         let mut module = Self {
             version,
             insts: Vec::with_capacity(words.len() / 4),
-            definitions: vec![u32::MAX; bound as usize],
+            definitions: vec![UNDEFINED; bound as usize],
             decorations: FxHashMap::with_capacity_and_hasher(USUAL_SUBJECTS, FxBuildHasher),
             names: FxHashMap::with_capacity_and_hasher(USUAL_SUBJECTS, FxBuildHasher),
         };
@@ -134,9 +168,8 @@ impl<'a> Module<'a> {
                     "the SPIR-V is over the limit of {MAX_INSTRUCTIONS} instructions"
                 )));
             }
-            let (offset, span) =
-                (binary.words.len() - words.len(), binary.spans.get(module.insts.len()));
-            let span = span.copied().flatten();
+            let offset = binary.words.len() - words.len();
+            let span = binary.spans.get(module.insts.len()).copied().flatten();
             let damaged = |why| {
                 Diagnostic::error(format!("the SPIR-V is damaged at word {offset}: {why}")).at(span)
             };
@@ -147,78 +180,98 @@ impl<'a> Module<'a> {
     }
 
     fn add(&mut self, inst: Inst<'a>) -> Result<(), String> {
-        if inst.result != 0 {
+        if inst.result != NO_ID {
             match self.definitions.get_mut(inst.result as usize) {
-                Some(entry) if *entry == u32::MAX => *entry = self.insts.len() as u32,
+                Some(entry) if *entry == UNDEFINED => *entry = self.insts.len() as u32,
                 Some(_) => return Err(format!("%{} is defined twice", inst.result)),
                 None => return Err(format!("%{} is past the id bound", inst.result)),
             }
         }
-        let (whole, member) = ((inst.arg(0), None), (inst.arg(0), Some(inst.arg(1))));
-        match inst.op {
-            Op::Name => drop(self.names.insert(whole, inst.args_from(1))),
-            Op::MemberName => drop(self.names.insert(member, inst.args_from(2))),
-            Op::Decorate | Op::DecorateId | Op::DecorateString => {
-                self.decorate(whole, (inst.arg(1), inst.arg(2)))
-            }
-            Op::MemberDecorate => self.decorate(member, (inst.arg(2), inst.arg(3))),
-            Op::GroupDecorate => {
-                inst.args_from(1).iter().for_each(|&id| self.copy_group(whole, (id, None)))
-            }
-            Op::GroupMemberDecorate => {
-                let members = inst.args_from(1).as_chunks().0;
-                members.iter().for_each(|&[id, member]| self.copy_group(whole, (id, Some(member))));
-            }
-            _ => {}
-        }
+        self.note_annotation(&inst);
         self.insts.push(inst);
         Ok(())
     }
 
-    fn decorate(&mut self, subject: Subject, decoration: (u32, u32)) {
+    /// Files a name or a decoration under its subject.
+    fn note_annotation(&mut self, inst: &Inst<'a>) {
+        let whole = (inst.arg(0), None);
+        let member = (inst.arg(0), Some(inst.arg(1)));
+        match inst.op {
+            Op::Name => {
+                self.names.insert(whole, inst.args_from(1));
+            }
+            Op::MemberName => {
+                self.names.insert(member, inst.args_from(2));
+            }
+            Op::Decorate | Op::DecorateId | Op::DecorateString => {
+                self.decorate(whole, inst.arg(1), inst.arg(2))
+            }
+            Op::MemberDecorate => self.decorate(member, inst.arg(2), inst.arg(3)),
+            Op::GroupDecorate => {
+                for &id in inst.args_from(1) {
+                    self.copy_group(whole, (id, None));
+                }
+            }
+            Op::GroupMemberDecorate => {
+                for &[id, member] in inst.args_from(1).as_chunks().0 {
+                    self.copy_group(whole, (id, Some(member)));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Keeps only the first of each known decoration, so that no list can grow without bound.
+    fn decorate(&mut self, subject: Subject, number: u32, operand: u32) {
+        let Some(decoration) = Decoration::from_u32(number) else { return };
         let list = self.decorations.entry(subject).or_default();
-        if Decoration::from_u32(decoration.0).is_some()
-            && list.iter().all(|known| known.0 != decoration.0)
-        {
-            list.push(decoration);
+        if list.iter().all(|&(known, _)| known != decoration) {
+            list.push((decoration, operand));
         }
     }
 
     fn copy_group(&mut self, group: Subject, subject: Subject) {
-        let decorations = self.decorations.get(&group).cloned().unwrap_or_default();
-        decorations.into_iter().for_each(|decoration| self.decorate(subject, decoration));
+        for (decoration, operand) in self.decorations.get(&group).cloned().unwrap_or_default() {
+            self.decorate(subject, decoration as u32, operand);
+        }
     }
 
+    /// Every id is less than this.
     pub fn id_bound(&self) -> usize {
         self.definitions.len()
     }
 
+    /// The position in `insts` of the instruction that defines an id.
     pub fn index_of(&self, id: Id) -> Result<usize> {
-        let index = self.definitions.get(id as usize).filter(|&&index| index != u32::MAX);
-        index
-            .map(|&index| index as usize)
-            .ok_or_else(|| Diagnostic::error(format!("%{id} is used but never defined")))
+        match self.definitions.get(id as usize) {
+            Some(&index) if index != UNDEFINED => Ok(index as usize),
+            _ => Err(Diagnostic::error(format!("%{id} is used but never defined"))),
+        }
     }
 
     pub fn definition(&self, id: Id) -> Result<Inst<'a>> {
         self.index_of(id).map(|index| self.insts[index])
     }
 
-    /// The instructions with this opcode among those before the first function.
+    /// The id of a value's type.
+    pub fn type_of(&self, value: Id) -> Result<Id> {
+        Ok(self.definition(value)?.ty)
+    }
+
+    /// The instructions before the first function.
+    pub fn declarations(&self) -> impl Iterator<Item = &Inst<'a>> {
+        self.insts.iter().take_while(|inst| inst.op != Op::Function)
+    }
+
+    /// The declarations with this opcode.
     pub fn declared(&self, op: Op) -> impl Iterator<Item = &Inst<'a>> {
-        self.insts
-            .iter()
-            .take_while(|inst| inst.op != Op::Function)
-            .filter(move |inst| inst.op == op)
+        self.declarations().filter(move |inst| inst.op == op)
     }
 
     /// The decoration's first operand, or zero if it takes none.
     pub fn decoration(&self, subject: Subject, decoration: Decoration) -> Option<u32> {
-        self.decorations
-            .get(&subject)?
-            .iter()
-            .find(|entry| entry.0 == decoration as u32)
-            .map(|entry| entry.1)
+        let list = self.decorations.get(&subject)?;
+        list.iter().find(|&&(known, _)| known == decoration).map(|&(_, operand)| operand)
     }
 
     pub fn has(&self, id: Id, decoration: Decoration) -> bool {
@@ -232,21 +285,24 @@ impl<'a> Module<'a> {
 
     /// The name of the extended instruction set that an id imports.
     pub fn instruction_set(&self, id: Id) -> Result<String> {
-        Ok(self.definition(id)?.string(0).0)
+        Ok(self.definition(id)?.string(0))
     }
 }
 
+/// Takes one instruction from the start of `words`.
 fn split_instruction<'a>(words: &mut &'a [u32], span: Option<Span>) -> Result<Inst<'a>, String> {
-    let (length, opcode) = (words[0] as usize >> 16, words[0] & 0xffff);
-    let &Form { grammar, required_operands, has_type, has_result } =
-        FORMS.get(&opcode).ok_or_else(|| format!("{opcode} is no opcode"))?;
-    if length <= required_operands || length > words.len() {
+    let length = words[0] as usize >> 16;
+    let opcode = words[0] & 0xffff;
+    let form = FORMS.get(&opcode).ok_or_else(|| format!("{opcode} is no opcode"))?;
+    let grammar = form.grammar;
+    if length <= form.required_operands || length > words.len() {
         return Err(format!("Op{} is cut short", grammar.opname));
     }
     let mut args = &words[1..length];
     *words = &words[length..];
-    let mut take =
-        |is_present| if is_present { args.split_off_first().copied().unwrap_or(0) } else { 0 };
-    let (ty, result) = (take(has_type), take(has_result));
+
+    let mut take_id = || args.split_off_first().copied().unwrap_or(NO_ID);
+    let ty = if form.has_type { take_id() } else { NO_ID };
+    let result = if form.has_result { take_id() } else { NO_ID };
     Ok(Inst { op: grammar.opcode, grammar, ty, result, args, span })
 }

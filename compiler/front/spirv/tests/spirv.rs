@@ -37,8 +37,8 @@ fn refusal(text: &str) -> String {
 /// Checks both styles of `spirv-dis` and our own listing against `spirv-as`.
 fn check_against_tools(binary: &[u8], name: &str) -> Option<()> {
     let words = binary.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
-    let ours =
-        disassemble(&SpirvModule { words, ..Default::default() }).unwrap().to_string().into_bytes();
+    let listing = disassemble(&SpirvModule { words, ..Default::default() }).unwrap();
+    let ours = listing.to_string().into_bytes();
     let mut assembled = Vec::new();
     for text in [tool("spirv-dis", &[], binary)?, tool("spirv-dis", &["--raw-id"], binary)?, ours] {
         assembled.push(bytes(&module(str::from_utf8(&text).unwrap())));
@@ -57,11 +57,10 @@ fn text_assembles_as_with_spirv_as() {
         "%one = ",
         "%nan = OpConstant %float -0x1.8p+128\n%tiny = OpConstant %float 0x1p-140\n%one = ",
     );
-    check_against_tools(&bytes(&module(&text)), "switch.spvasm");
-    assert_eq!(
-        module(&disassemble(&module(&text)).unwrap().to_string()).words,
-        module(&text).words
-    );
+    let original = module(&text);
+    check_against_tools(&bytes(&original), "switch.spvasm");
+    let listing = disassemble(&original).unwrap().to_string();
+    assert_eq!(module(&listing).words, original.words);
 }
 
 #[test]
@@ -73,9 +72,9 @@ fn a_corpus_assembles_as_with_spirv_as() {
     }
     let mut paths = walk(Path::new(&std::env::var("SPIRV_CORPUS").unwrap()));
     paths.retain(|path| path.extension().is_some_and(|suffix| suffix == "spv"));
-    paths.iter().for_each(|path| {
-        check_against_tools(&std::fs::read(path).unwrap(), &path.to_string_lossy()).unwrap()
-    });
+    for path in &paths {
+        check_against_tools(&std::fs::read(path).unwrap(), &path.to_string_lossy()).unwrap();
+    }
     println!("{} binaries", paths.len());
 }
 
@@ -89,10 +88,8 @@ fn an_assembly_error_points_at_its_token() {
 #[test]
 fn the_stage_comes_from_the_entry_point_and_not_from_a_capability() {
     let text = SWITCH.replace("OpCapability Shader", "OpCapability Shader\nOpCapability Geometry");
-    assert_eq!(
-        translate(&module(&text), None, &Options::default()).unwrap().stage(),
-        Stage::Fragment
-    );
+    let shader = translate(&module(&text), None, &Options::default()).unwrap();
+    assert_eq!(shader.stage(), Stage::Fragment);
     let expecting = SpirvModule { stage: Some(Stage::Vertex), ..module(SWITCH) };
     let message = translate(&expecting, None, &Options::default()).unwrap_err();
     assert!(message.contains("vertex") && message.contains("fragment"), "{message}");
@@ -100,25 +97,19 @@ fn the_stage_comes_from_the_entry_point_and_not_from_a_capability() {
 
 #[test]
 fn what_is_lacking_is_named() {
-    assert!(
-        refusal(&SWITCH.replace("EntryPoint Fragment", "EntryPoint MeshEXT")).contains("MeshEXT")
-    );
-    assert!(
-        refusal(&SWITCH.replace("Capability Shader", "Capability Float64")).contains("Float64")
-    );
-    assert!(refusal(&SWITCH.replace("OpFAdd", "OpLessOrGreater")).contains("OpLessOrGreater"));
+    for (old, new, name) in [
+        ("EntryPoint Fragment", "EntryPoint MeshEXT", "MeshEXT"),
+        ("Capability Shader", "Capability Float64", "Float64"),
+        ("OpFAdd", "OpLessOrGreater", "OpLessOrGreater"),
+    ] {
+        assert!(refusal(&SWITCH.replace(old, new)).contains(name));
+    }
 }
 
 #[test]
 fn the_user_picks_among_entry_points() {
-    let two = module(
-        &SWITCH
-            .replace(
-                "OpExecutionMode",
-                "OpEntryPoint Vertex %main \"other\" %selector %colour\nOpExecutionMode",
-            )
-            .replace("OpExecutionMode %main OriginUpperLeft", ""),
-    );
+    let other = "OpEntryPoint Vertex %main \"other\" %selector %colour";
+    let two = module(&SWITCH.replace("OpExecutionMode %main OriginUpperLeft", other));
     let message = translate(&two, None, &Options::default()).unwrap_err();
     assert!(message.contains("`main`") && message.contains("`other`"), "{message}");
     assert_eq!(translate(&two, Some("other"), &Options::default()).unwrap().stage(), Stage::Vertex);
@@ -154,37 +145,41 @@ fn a_specialisation_constant_has_its_default_until_it_is_set() {
 
 #[test]
 fn lines_of_embedded_source_become_spans() {
-    let text = SWITCH.replace(
-        "OpName %main",
-        "%file = OpString \"a.hlsl\"\nOpSource HLSL 600 %file \"first\n  second line\n\"\nOpName %main",
-    );
-    let reflection =
-        reflect(&module(&text.replace("%sum = ", "OpLine %file 2 1\n%sum = ")), FileId(1)).unwrap();
+    let source = "%file = OpString \"a.hlsl\"\nOpSource HLSL 600 %file \"first\n  second line\n\"";
+    let text = SWITCH
+        .replace("OpName %main", &format!("{source}\nOpName %main"))
+        .replace("%sum = ", "OpLine %file 2 1\n%sum = ");
+    let reflection = reflect(&module(&text), FileId(1)).unwrap();
     let span = reflection.spans.iter().flatten().next().unwrap();
     assert_eq!((span.file, &reflection.files[0].text[span.range()]), (FileId(1), "second line"));
 }
 
 #[test]
 fn damage_gives_an_error_and_never_a_panic() {
-    let (whole, mut state, mut refused) = (module(SWITCH), 0x9e37_79b9_u32, 0);
+    const HEADER_WORDS: usize = 5;
+    let whole = module(SWITCH);
+    let id_bound = whole.words[3] as usize;
+    let mut refused = 0;
+    let mut state = 0x9e37_79b9_u32;
     let mut random = |bound: usize| {
         state = state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
         (state >> 8) as usize % bound
     };
     for round in 0..4000 {
         let mut damaged = whole.clone();
-        let at = 5 + random(damaged.words.len() - 5);
+        let at = HEADER_WORDS + random(damaged.words.len() - HEADER_WORDS);
+        // Cut the module short, flip a bit, or put in what could be another id.
         match round % 4 {
             0 => damaged.words.truncate(at),
             1 => damaged.words[at] ^= 1 << random(32),
-            _ => {
-                damaged.words[at] =
-                    damaged.words[at] & 0xffff_0000 | random(whole.words[3] as usize) as u32
-            }
+            _ => damaged.words[at] = damaged.words[at] & 0xffff_0000 | random(id_bound) as u32,
         }
-        drop((disassemble(&damaged), reflect(&damaged, FileId(1))));
+        let _ = disassemble(&damaged);
+        let _ = reflect(&damaged, FileId(1));
         refused += usize::from(translate(&damaged, None, &Options::default()).is_err());
     }
     assert!(refused > 1000);
-    SWITCH.char_indices().for_each(|(end, _)| drop(assemble(&SWITCH[..end], FileId(0))));
+    for (end, _) in SWITCH.char_indices() {
+        let _ = assemble(&SWITCH[..end], FileId(0));
+    }
 }

@@ -1,4 +1,8 @@
-//! Which operands an instruction takes, and what its enumerants are called: rspirv's tables, in the assembly's spelling.
+//! Which operands an instruction takes, and what its enumerants are called: rspirv's tables, in the
+//! assembly's spelling.
+//!
+//! An *enumerant* is a named value, such as `Location` or `Volatile`. Some kinds of operand hold
+//! one, and *masks* hold any number, a bit for each. An enumerant may have operands of its own.
 
 use std::collections::VecDeque;
 
@@ -41,20 +45,18 @@ impl Expected {
 
     /// Expects what an enumerant, or each bit of a mask in turn, brings with it.
     pub fn add_parameters(&mut self, kind: OperandKind, value: u32) {
-        let values: Vec<u32> =
-            if mask_names(kind).is_some() { bits(value).collect() } else { vec![value] };
-        let parameters = values
-            .into_iter()
-            .filter_map(|value| typed(kind, value))
-            .flat_map(|it| it.additional_operands());
-        parameters
-            .collect::<Vec<_>>()
-            .into_iter()
-            .rev()
-            .for_each(|parameter| self.0.push_front(parameter));
+        let is_mask = mask_names(kind).is_some();
+        let enumerants = if is_mask { bits(value).collect() } else { vec![value] };
+        // Each goes to the front, so the last goes first.
+        for enumerant in enumerants.into_iter().rev().filter_map(|value| typed(kind, value)) {
+            for parameter in enumerant.additional_operands().into_iter().rev() {
+                self.0.push_front(parameter);
+            }
+        }
     }
 }
 
+/// Each set bit of a mask as a mask of its own, lowest first.
 fn bits(mask: u32) -> impl Iterator<Item = u32> {
     (0..32).map(|position| 1 << position).filter(move |bit| mask & bit != 0)
 }
@@ -71,26 +73,29 @@ fn typed(kind: OperandKind, value: u32) -> Option<Operand> {
     }
 }
 
+/// rspirv has a Rust type for each kind of operand. This makes look-ups by `OperandKind` of them.
 macro_rules! operand_kinds {
     (values: $($value:ident)*; masks: $($mask:ident)*) => {
         fn value_name(kind: OperandKind, value: u32) -> Option<String> {
             match kind {
-                $(OperandKind::$value => spirv::$value::from_u32(value).map(|known| format!("{known:?}")),)*
+                $(OperandKind::$value => Some(format!("{:?}", spirv::$value::from_u32(value)?)),)*
                 _ => None,
             }
         }
 
         fn value_named(kind: OperandKind, name: &str) -> Option<u32> {
             match kind {
-                $(OperandKind::$value => name.parse::<spirv::$value>().ok().map(|known| known as u32),)*
+                $(OperandKind::$value => Some(name.parse::<spirv::$value>().ok()? as u32),)*
                 _ => None,
             }
         }
 
+        /// The name and the bit of each flag, or `None` if the kind is no mask.
         fn mask_names(kind: OperandKind) -> Option<Vec<(&'static str, u32)>> {
             match kind {
                 $(OperandKind::$mask => {
-                    Some(spirv::$mask::all().iter_names().map(|(name, bit)| (name, bit.bits())).collect())
+                    let flags = spirv::$mask::all().iter_names();
+                    Some(flags.map(|(name, flag)| (name, flag.bits())).collect())
                 })*
                 _ => None,
             }
@@ -99,10 +104,12 @@ macro_rules! operand_kinds {
 }
 
 operand_kinds! {
-    values: SourceLanguage ExecutionModel AddressingModel MemoryModel ExecutionMode StorageClass Dim ImageFormat
-        FPRoundingMode LinkageType AccessQualifier FunctionParameterAttribute Decoration BuiltIn Scope GroupOperation
-        Capability PackedVectorFormat SamplerAddressingMode SamplerFilterMode;
-    masks: ImageOperands FPFastMathMode SelectionControl LoopControl FunctionControl MemorySemantics MemoryAccess
+    values: SourceLanguage ExecutionModel AddressingModel MemoryModel ExecutionMode StorageClass Dim
+        ImageFormat FPRoundingMode LinkageType AccessQualifier FunctionParameterAttribute Decoration
+        BuiltIn Scope GroupOperation Capability PackedVectorFormat SamplerAddressingMode
+        SamplerFilterMode;
+    masks: ImageOperands FPFastMathMode SelectionControl LoopControl FunctionControl MemorySemantics
+        MemoryAccess
 }
 
 /// Rust's names cannot start with a digit, so rspirv puts this before those of image dimensions.
@@ -114,26 +121,32 @@ pub fn enumerant_name(kind: OperandKind, value: u32) -> Option<String> {
     let Some(names) = mask_names(kind) else {
         return value_name(kind, value).map(|name| name[prefix(kind).len()..].to_owned());
     };
-    let name = |bit| names.iter().find(|row| row.1 == bit).map(|row| camel_case(row.0));
     if value == 0 {
-        Some("None".into())
-    } else {
-        Some(bits(value).map(name).collect::<Option<Vec<_>>>()?.join("|"))
+        return Some("None".into());
     }
+    let mut flags = Vec::new();
+    for bit in bits(value) {
+        let (name, _) = names.iter().find(|&&(_, known)| known == bit)?;
+        flags.push(camel_case(name));
+    }
+    Some(flags.join("|"))
 }
 
 pub fn enumerant_value(kind: OperandKind, text: &str) -> Option<u32> {
     let Some(names) = mask_names(kind) else {
         return value_named(kind, &format!("{}{text}", prefix(kind)));
     };
-    let bit = |name: &str| {
-        let is_it =
-            |known: &str| [name, name.trim_end_matches("KHR")].contains(&&*camel_case(known));
-        names.iter().find(|row| is_it(row.0)).map(|row| row.1).or((name == "None").then_some(0))
-    };
-    text.split('|').try_fold(0, |mask, name| Some(mask | bit(name)?))
+    let mut mask = 0;
+    for flag in text.split('|').filter(|&flag| flag != "None") {
+        // A flag that has joined the core may still be written with its suffix.
+        let spellings = [flag, flag.trim_end_matches("KHR")];
+        let (_, bit) = names.iter().find(|(name, _)| spellings.contains(&&*camel_case(name)))?;
+        mask |= bit;
+    }
+    Some(mask)
 }
 
+/// `MAKE_POINTER_VISIBLE` as the assembly spells it: `MakePointerVisible`.
 fn camel_case(name: &str) -> String {
     let word = |word: &str| match word {
         "KHR" | "EXT" | "INTEL" | "NSZ" => word.to_owned(),
@@ -143,6 +156,7 @@ fn camel_case(name: &str) -> String {
     name.split('_').map(word).collect()
 }
 
+/// The extended instruction sets whose instructions we know by name.
 pub fn instruction_set(name: &str) -> Option<&'static InstructionTable<ExtInstOp>> {
     Some(match name {
         "GLSL.std.450" => &grammar::GLSL_STD_450_INSTRUCTION_TABLE,

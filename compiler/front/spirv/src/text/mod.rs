@@ -7,3 +7,4 @@ mod number;
 
 pub use assemble::assemble;
 pub use disassemble::disassemble;
+pub use number::sign_extend;

@@ -1,10 +1,11 @@
 //! Literal numbers, whose spelling depends on their type.
 //!
-//! A float that has no decimal form is written in hexadecimal, where the exponent after the largest means infinity or
-//! NaN. No general float parser reads those.
+//! A float that has no decimal form is written in hexadecimal, where the exponent after the largest
+//! means infinity or NaN. No general float parser reads those.
 
 use rspirv::spirv::Op;
 
+/// The type of a literal.
 #[derive(Clone, Copy)]
 pub enum Number {
     Integer { bits: u32, signed: bool },
@@ -25,16 +26,14 @@ impl Number {
         }
     }
 
-    pub fn words(self) -> usize {
+    pub fn is_two_words(self) -> bool {
         let (Number::Integer { bits, .. } | Number::Float { bits }) = self;
-        bits.div_ceil(32) as usize
+        bits > 32
     }
 
     pub fn format(self, value: u64) -> String {
         match self {
-            Number::Integer { bits, signed: true } => {
-                ((value << (64 - bits)) as i64 >> (64 - bits)).to_string()
-            }
+            Number::Integer { bits, signed: true } => sign_extend(value, bits).to_string(),
             Number::Integer { .. } => value.to_string(),
             Number::Float { bits: 32 } if f32::from_bits(value as u32).is_finite() => {
                 format!("{:?}", f32::from_bits(value as u32))
@@ -46,29 +45,27 @@ impl Number {
         }
     }
 
+    /// The bits of a literal, or `None` if it is no number of this type.
     pub fn parse(self, text: &str) -> Option<u64> {
-        let (is_negative, digits) =
-            text.strip_prefix('-').map_or((false, text), |digits| (true, digits));
+        let is_negative = text.starts_with('-');
+        let digits = text.strip_prefix('-').unwrap_or(text);
         let hexadecimal = digits.strip_prefix("0x").or(digits.strip_prefix("0X"));
         match (self, hexadecimal) {
             (Number::Integer { bits, signed }, _) => {
-                let size = hexadecimal
-                    .map_or_else(|| digits.parse(), |digits| u64::from_str_radix(digits, 16))
-                    .ok()?;
-                let value = if is_negative { -i128::from(size) } else { size.into() };
+                let radix = if hexadecimal.is_some() { 16 } else { 10 };
+                let magnitude = u64::from_str_radix(hexadecimal.unwrap_or(digits), radix).ok()?;
+                let value = if is_negative { -i128::from(magnitude) } else { magnitude.into() };
                 let lowest = if signed { -(1 << (bits - 1)) } else { 0 };
+                // Hexadecimal gives the bits themselves, so it may set the sign bit.
                 let end = if hexadecimal.is_some() { 1 << bits } else { lowest + (1 << bits) };
-                let extend = |value: u64| {
-                    if signed {
-                        ((value << (64 - bits)) as i64 >> (64 - bits)) as u64
-                    } else {
-                        value
-                    }
-                };
-                (lowest..end).contains(&value).then(|| extend(value as u64))
+                if !(lowest..end).contains(&value) {
+                    return None;
+                }
+                Some(if signed { sign_extend(value as u64, bits) as u64 } else { value as u64 })
             }
             (Number::Float { bits }, Some(digits)) => {
-                Some(u64::from(is_negative) << (bits - 1) | Layout::of(bits).parse(digits)?)
+                let sign = u64::from(is_negative) << (bits - 1);
+                Some(sign | Layout::of(bits).parse(digits)?)
             }
             (Number::Float { bits: 16 }, None) => {
                 Some(half::f16::from_f32(text.parse().ok()?).to_bits().into())
@@ -79,35 +76,50 @@ impl Number {
     }
 }
 
+/// The low `bits` bits of `value` as a signed number.
+pub fn sign_extend(value: u64, bits: u32) -> i64 {
+    let unused = 64 - bits;
+    (value << unused) as i64 >> unused
+}
+
+/// The fields of an IEEE 754 float. From the top they are a sign, an exponent and a fraction.
 struct Layout {
     bits: u32,
     fraction_bits: u32,
+    /// The exponent field of 1.0.
     bias: i64,
 }
 
 impl Layout {
     fn of(bits: u32) -> Self {
-        let (fraction_bits, bias) = [(10, 15), (23, 127), (52, 1023)][bits as usize / 32];
-        Self { bits, fraction_bits, bias }
+        match bits {
+            16 => Self { bits, fraction_bits: 10, bias: 15 },
+            32 => Self { bits, fraction_bits: 23, bias: 127 },
+            _ => Self { bits, fraction_bits: 52, bias: 1023 },
+        }
     }
 
+    /// An exponent field of all ones.
+    fn max_exponent(&self) -> i64 {
+        2 * self.bias + 1
+    }
+
+    /// Writes `0x1.8p+3`, always with a 1 before the point unless the value is zero.
     fn format(&self, value: u64) -> String {
         let sign = if value >> (self.bits - 1) & 1 == 1 { "-" } else { "" };
-        let mut exponent = (value >> self.fraction_bits) as i64 & (2 * self.bias + 1);
+        let mut exponent = (value >> self.fraction_bits) as i64 & self.max_exponent();
         let mut fraction = value << (64 - self.fraction_bits);
         if exponent == 0 {
             if fraction == 0 {
                 return format!("{sign}0x0p+0");
             }
+            // A denormal: its first 1 moves out of the fraction, to before the point.
             exponent = -i64::from(fraction.leading_zeros());
             fraction = fraction << fraction.leading_zeros() << 1;
         }
         let digits = format!(".{fraction:016x}");
-        format!(
-            "{sign}0x1{}p{:+}",
-            digits.trim_end_matches('0').trim_end_matches('.'),
-            exponent - self.bias
-        )
+        let digits = digits.trim_end_matches('0').trim_end_matches('.');
+        format!("{sign}0x1{digits}p{:+}", exponent - self.bias)
     }
 
     /// Reads `1.8p+3`. Digits that the type has no room for are dropped.
@@ -115,15 +127,19 @@ impl Layout {
         let (digits, exponent) = text.split_once(['p', 'P'])?;
         let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
         let significand = u128::from_str_radix(&format!("{whole}{fraction}"), 16).ok()?;
-        let Some(top) = significand.checked_ilog2() else { return Some(0) };
-        let biased = i64::from(exponent.parse::<i32>().ok()?) - 4 * fraction.len() as i64
-            + i64::from(top)
-            + self.bias;
-        let normalised = (significand << (127 - top) >> (127 - self.fraction_bits)) as u64;
-        match biased {
-            ..=0 => Some(normalised >> (1 - biased).min(63)),
-            _ if biased > 2 * self.bias + 1 => None,
-            _ => Some((((biased - 1) as u64) << self.fraction_bits) + normalised),
+        let Some(top_bit) = significand.checked_ilog2() else { return Some(0) };
+        let exponent = i64::from(exponent.parse::<i32>().ok()?) - 4 * fraction.len() as i64;
+        let biased = exponent + i64::from(top_bit) + self.bias;
+        // The first 1 goes just above the fraction field.
+        let normalised = (significand << (127 - top_bit) >> (127 - self.fraction_bits)) as u64;
+        if biased > self.max_exponent() {
+            None
+        } else if biased <= 0 {
+            let denormal = normalised >> (1 - biased).min(63);
+            Some(denormal)
+        } else {
+            // That 1 lands in the exponent field, and makes up for the 1 taken off here.
+            Some((((biased - 1) as u64) << self.fraction_bits) + normalised)
         }
     }
 }
@@ -135,7 +151,9 @@ mod tests {
     #[test]
     fn every_half_and_the_odd_floats_survive_text() {
         let half = Number::Float { bits: 16 };
-        (0..=0xffff).for_each(|bits| assert_eq!(half.parse(&half.format(bits)), Some(bits)));
+        for bits in 0..=0xffff {
+            assert_eq!(half.parse(&half.format(bits)), Some(bits));
+        }
         let float = Number::Float { bits: 32 };
         for (text, bits) in [
             ("0x1p+128", 0x7f80_0000),

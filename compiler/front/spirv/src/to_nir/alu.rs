@@ -1,7 +1,5 @@
 //! Arithmetic, comparisons, conversions and derivatives.
 
-use std::rc::Rc;
-
 use nir::{AluOp, BaseType, Intrinsic, ScalarType, Shape, Src};
 use rspirv::spirv::{Decoration, FPRoundingMode, Op};
 use smallvec::SmallVec;
@@ -18,20 +16,43 @@ pub struct Simple {
     pub inverted: bool,
 }
 
+impl Simple {
+    pub fn plain(op: AluOp) -> Self {
+        Self { op, swapped: false, inverted: false }
+    }
+
+    fn swap(self) -> Self {
+        Self { swapped: true, ..self }
+    }
+
+    fn invert(self) -> Self {
+        Self { inverted: true, ..self }
+    }
+}
+
 pub fn simple_op(op: Op) -> Option<Simple> {
     use AluOp::*;
-    let row = |op, swapped, inverted| Some(Simple { op, swapped, inverted });
-    let op = match op {
-        Op::UGreaterThan => return row(Ult, true, false),
-        Op::SGreaterThan => return row(Ilt, true, false),
-        Op::ULessThanEqual => return row(Uge, true, false),
-        Op::SLessThanEqual => return row(Ige, true, false),
-        Op::FOrdGreaterThan => return row(Flt, true, false),
-        Op::FOrdLessThanEqual => return row(Fge, true, false),
-        Op::FUnordLessThan => return row(Fge, false, true),
-        Op::FUnordGreaterThanEqual => return row(Flt, false, true),
-        Op::FUnordGreaterThan => return row(Fge, true, true),
-        Op::FUnordLessThanEqual => return row(Flt, true, true),
+    let plain = Simple::plain;
+    Some(match op {
+        // NIR has only `<` and `>=`: `a > b` is `b < a`.
+        Op::UGreaterThan => plain(Ult).swap(),
+        Op::SGreaterThan => plain(Ilt).swap(),
+        Op::ULessThanEqual => plain(Uge).swap(),
+        Op::SLessThanEqual => plain(Ige).swap(),
+        Op::FOrdGreaterThan => plain(Flt).swap(),
+        Op::FOrdLessThanEqual => plain(Fge).swap(),
+        // An unordered comparison is true for a NaN, so it negates the opposite ordered one.
+        Op::FUnordLessThan => plain(Fge).invert(),
+        Op::FUnordGreaterThanEqual => plain(Flt).invert(),
+        Op::FUnordGreaterThan => plain(Fge).swap().invert(),
+        Op::FUnordLessThanEqual => plain(Flt).swap().invert(),
+        _ => plain(same_in_nir(op)?),
+    })
+}
+
+fn same_in_nir(op: Op) -> Option<AluOp> {
+    use AluOp::*;
+    Some(match op {
         Op::ULessThan => Ult,
         Op::SLessThan => Ilt,
         Op::UGreaterThanEqual => Uge,
@@ -73,8 +94,7 @@ pub fn simple_op(op: Op) -> Option<Simple> {
         Op::BitCount => BitCount,
         Op::Select => Bcsel,
         _ => return None,
-    };
-    row(op, false, false)
+    })
 }
 
 /// How a conversion reads its operand and its result.
@@ -92,6 +112,7 @@ fn conversion(op: Op) -> Option<(BaseType, BaseType)> {
     })
 }
 
+/// The derivative that an instruction takes, or the two whose magnitudes it adds.
 fn derivative(op: Op) -> Option<&'static [Intrinsic]> {
     use Intrinsic::*;
     Some(match op {
@@ -109,6 +130,7 @@ fn derivative(op: Op) -> Option<&'static [Intrinsic]> {
 }
 
 impl Translator<'_, '_> {
+    /// `None` if the instruction is not of this group.
     pub(super) fn alu(&mut self, inst: &Inst) -> Result<Option<Val>> {
         let result = if let Some(simple) = simple_op(inst.op) {
             self.simple(inst, inst.args, &simple)?
@@ -140,9 +162,11 @@ impl Translator<'_, '_> {
 
     /// The bit size of a result that must not be a boolean.
     pub(super) fn number_bits(&self, inst: &Inst) -> Result<u8> {
-        Some(self.shape(inst.ty)?.bits)
-            .filter(|&bits| bits > 1)
-            .ok_or_else(|| inst.error("the result must be a number"))
+        let bits = self.shape(inst.ty)?.bits;
+        if bits == 1 {
+            return Err(inst.error("the result must be a number"));
+        }
+        Ok(bits)
     }
 
     pub(super) fn simple(&mut self, inst: &Inst, operands: &[Id], simple: &Simple) -> Result<Src> {
@@ -152,13 +176,12 @@ impl Translator<'_, '_> {
         }
         let mut srcs = SmallVec::<[Src; 4]>::new();
         for (&id, input) in operands.iter().zip(info.inputs) {
-            // A shift count or a bit position may have any size in SPIR-V.
-            let src = self.vector(id)?;
-            srcs.push(if input.bits > 1 {
-                self.b.resize(src, input.base, input.bits)
-            } else {
-                src
-            });
+            let mut src = self.vector(id)?;
+            // A shift count or a bit position may have any size in SPIR-V, but has one in NIR.
+            if input.bits > 1 {
+                src = self.b.resize(src, input.base, input.bits);
+            }
+            srcs.push(src);
         }
         if simple.swapped {
             srcs.reverse();
@@ -166,18 +189,20 @@ impl Translator<'_, '_> {
         // What a comparison gives for NaN is specified, with or without `precise`.
         self.b.exact |= matches!(simple.op, AluOp::Flt | AluOp::Fge | AluOp::Feq | AluOp::Fneu);
         let result = self.b.alu(simple.op, &srcs);
-        Ok(match info.output.bits {
-            _ if simple.inverted => self.b.inot(result),
-            0 | 1 => result,
-            _ => {
-                let bits = self.number_bits(inst)?;
-                self.b.resize(result, info.output.base, bits)
-            }
-        })
+        if simple.inverted {
+            return Ok(self.b.inot(result));
+        }
+        // A result such as a count of bits has one size in NIR, and any in SPIR-V.
+        if info.output.bits > 1 {
+            let bits = self.number_bits(inst)?;
+            return Ok(self.b.resize(result, info.output.base, bits));
+        }
+        Ok(result)
     }
 
     fn differentiate(&mut self, inst: &Inst, intrinsics: &[Intrinsic]) -> Result<Src> {
-        let (value, b) = (self.vector(inst.arg(0))?, &mut self.b);
+        let value = self.vector(inst.arg(0))?;
+        let b = &mut self.b;
         let first = b.simple(intrinsics[0], &[value], b.shape(value));
         let Some(&second) = intrinsics.get(1) else { return Ok(first) };
         let second = b.simple(second, &[value], b.shape(value));
@@ -188,6 +213,7 @@ impl Translator<'_, '_> {
     /// The instructions that take several NIR opcodes.
     fn expanded(&mut self, inst: &Inst) -> Result<Option<Val>> {
         use AluOp::*;
+        // These give a struct: the low half of the result, and the high half.
         let pair = match inst.op {
             Op::IAddCarry => [Iadd, UaddCarry],
             Op::ISubBorrow => [Isub, UsubBorrow],
@@ -196,9 +222,8 @@ impl Translator<'_, '_> {
             _ => return Ok(self.expanded_vector(inst)?.map(Val::Vector)),
         };
         let operands: [Src; 2] = self.vectors(inst.args)?;
-        Ok(Some(Val::Composite(Rc::new(
-            pair.map(|op| Val::Vector(self.b.alu(op, &operands))).to_vec(),
-        ))))
+        let halves = pair.map(|op| self.b.alu(op, &operands));
+        Ok(Some(Val::of_vectors(halves)))
     }
 
     fn expanded_vector(&mut self, inst: &Inst) -> Result<Option<Src>> {
@@ -224,11 +249,13 @@ impl Translator<'_, '_> {
             Op::FOrdNotEqual | Op::FUnordEqual => {
                 let [x, y] = self.vectors(inst.args)?;
                 self.b.exact = true;
-                let (below, above) = (self.b.flt(x, y), self.b.flt(y, x));
+                // Unlike `fneu`, "less or greater" is false for a NaN.
+                let below = self.b.flt(x, y);
+                let above = self.b.flt(y, x);
                 let differs = self.b.ior(below, above);
                 if inst.op == Op::FOrdNotEqual { differs } else { self.b.inot(differs) }
             }
-            Op::Bitcast => self.bitcast(inst, inst.arg(0))?,
+            Op::Bitcast => self.bitcast(inst)?,
             Op::IsHelperInvocationEXT => {
                 self.b.simple(Intrinsic::IsHelperInvocation, &[], Shape::BOOL)
             }
@@ -236,14 +263,13 @@ impl Translator<'_, '_> {
         }))
     }
 
-    fn bitcast(&mut self, inst: &Inst, operand: Id) -> Result<Src> {
-        let (value, shape) = (self.vector(operand)?, self.shape(inst.ty)?);
-        if shape.bits == 1
-            || self.b.bits(value) == 1
-            || self.b.shape(value).bytes() != shape.bytes()
-        {
+    fn bitcast(&mut self, inst: &Inst) -> Result<Src> {
+        let value = self.vector(inst.arg(0))?;
+        let from = self.b.shape(value);
+        let to = self.shape(inst.ty)?;
+        if from.bits == 1 || to.bits == 1 || from.bytes() != to.bytes() {
             return Err(inst.error("OpBitcast needs numbers of the same total size"));
         }
-        Ok(self.b.bitcast(value, shape.bits))
+        Ok(self.b.bitcast(value, to.bits))
     }
 }

@@ -1,10 +1,12 @@
 //! What becomes of each annotation that SPIR-V can put on a module or an instruction.
 //!
-//! An annotation that is dropped gives wrong code with no sign of it. So each one is *honoured* by some part of the
-//! translation, or listed here with the reason why it has *no effect* on code. Whatever is in neither list is refused
-//! by name, which covers all that future versions of SPIR-V add.
+//! An annotation that is dropped gives wrong code with no sign of it. So each one is *honoured* by
+//! some part of the translation, or listed here with the reason why it has *no effect* on code.
+//! Whatever is in neither list is refused by name, which covers all that future versions of SPIR-V
+//! add.
 //!
-//! Loop, selection and function controls are hints by definition. Those about unrolling and flattening are followed.
+//! Loop, selection and function controls are hints by definition. Those about unrolling and
+//! flattening are followed.
 
 use std::fmt::Debug;
 
@@ -22,9 +24,11 @@ const HONOURED_DECORATIONS: &[Decoration] = {
     use Decoration::*;
     &[
         // Layout.
-        BufferBlock, RowMajor, ColMajor, ArrayStride, MatrixStride, Offset, Binding, DescriptorSet, SpecId,
+        BufferBlock, RowMajor, ColMajor, ArrayStride, MatrixStride, Offset, Binding, DescriptorSet,
+        SpecId,
         // Inputs and outputs.
-        BuiltIn, Location, Component, Index, Flat, NoPerspective, PerVertexKHR, Centroid, Sample, Patch, Stream,
+        BuiltIn, Location, Component, Index, Flat, NoPerspective, PerVertexKHR, Centroid, Sample,
+        Patch, Stream,
         // Memory.
         Restrict, Aliased, Volatile, Coherent, NonWritable, NonReadable, NonUniform,
         // Arithmetic.
@@ -121,7 +125,8 @@ pub const TEXEL_OPERANDS: Mask<ImageOperands> = Mask {
 };
 
 const IMAGE_OPERANDS_WITHOUT_EFFECT: &[ImageOperands] = &[
-    // Vulkan demands that these agree with the image's format, by which the hardware extends a texel.
+    // Vulkan demands that these agree with the image's format, by which the hardware extends a
+    // texel.
     ImageOperands::SIGN_EXTEND,
     ImageOperands::ZERO_EXTEND,
     // As for the memory operands of these names.
@@ -156,21 +161,17 @@ pub const MEMORY_SEMANTICS: Mask<MemorySemantics> = Mask {
 impl<F: Flags<Bits = u32> + Copy + Debug> Mask<F> {
     /// The flags in `word`, or an error that names the first that we do not know.
     pub fn read(&self, inst: &Inst, word: u32) -> Result<F> {
-        let known = self
-            .honoured
-            .iter()
-            .chain(self.without_effect)
-            .fold(0, |known, flag| known | flag.bits());
+        let known_flags = self.honoured.iter().chain(self.without_effect);
+        let known = known_flags.fold(0, |known, flag| known | flag.bits());
         let unknown = word & !known;
         if unknown == 0 {
             return Ok(F::from_bits_retain(word));
         }
         let first = 1 << unknown.trailing_zeros();
-        let name = F::FLAGS
-            .iter()
-            .find(|flag| flag.value().bits() == first)
-            .map(|flag| spelling(flag.name()));
-        let name = name.unwrap_or_else(|| format!("{first:#x}"));
+        let name = match F::FLAGS.iter().find(|flag| flag.value().bits() == first) {
+            Some(flag) => spelling(flag.name()),
+            None => format!("{first:#x}"),
+        };
         Err(inst.error(format!("the {} {name} is not supported on {}", self.noun, inst.name())))
     }
 }
@@ -193,6 +194,7 @@ pub fn scope(number: u32) -> Result<nir::Scope> {
     }
 }
 
+/// Refuses the first decoration that is in neither list.
 pub fn check_decorations(module: &Module) -> Result<()> {
     for inst in &module.insts {
         let number = match inst.op {
@@ -201,18 +203,17 @@ pub fn check_decorations(module: &Module) -> Result<()> {
             _ => continue,
         };
         let target = || module.definition(inst.arg(0));
+        let is_listed = |decoration| {
+            HONOURED_DECORATIONS.contains(&decoration)
+                || DECORATIONS_WITHOUT_EFFECT.contains(&decoration)
+        };
         let what = match Decoration::from_u32(number) {
-            Some(Decoration::FPRoundingMode)
-                if !matches!(target()?.op, Op::FConvert | Op::DecorationGroup) =>
-            {
-                format!("FPRoundingMode on {}", target()?.name())
-            }
-            Some(known)
-                if HONOURED_DECORATIONS.contains(&known)
-                    || DECORATIONS_WITHOUT_EFFECT.contains(&known) =>
-            {
-                continue;
-            }
+            // Only a conversion between floats honours a rounding mode.
+            Some(Decoration::FPRoundingMode) => match target()? {
+                Inst { op: Op::FConvert | Op::DecorationGroup, .. } => continue,
+                other => format!("FPRoundingMode on {}", other.name()),
+            },
+            Some(known) if is_listed(known) => continue,
             Some(other) => format!("{other:?}"),
             None => number.to_string(),
         };

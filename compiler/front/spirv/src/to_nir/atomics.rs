@@ -1,4 +1,7 @@
 //! Atomic operations and barriers.
+//!
+//! In SPIR-V an atomic operation may also order the accesses around it. In NIR only a barrier does,
+//! so such an operation gets a barrier that releases before it, and one that acquires after it.
 
 use core_pipeline::Stage;
 use nir::{Access, AtomicOp, Indices, Intrinsic, MemoryModes, Scope, Semantics, Shape, Src};
@@ -30,6 +33,8 @@ const MEMORY: [(MemorySemantics, MemoryModes); 5] = [
 ];
 
 fn atomic_op(op: Op) -> Option<AtomicOp> {
+    // A load from an image adds zero. A store is an exchange whose result goes unused, which
+    // unlike a plain store also works on a texel.
     Some(match op {
         Op::AtomicLoad
         | Op::AtomicIAdd
@@ -53,6 +58,8 @@ fn atomic_op(op: Op) -> Option<AtomicOp> {
 }
 
 impl Translator<'_, '_> {
+    /// The value that was in memory, or `None` if the instruction is not of this group. The
+    /// operands of all of them start with a pointer, a scope and memory semantics.
     pub(super) fn atomic(&mut self, inst: &Inst) -> Result<Option<Val>> {
         let Some(op) = atomic_op(inst.op) else { return Ok(None) };
         // The operation also orders the kind of memory that it works on.
@@ -64,63 +71,55 @@ impl Translator<'_, '_> {
         Ok(Some(Val::Vector(old)))
     }
 
-    /// An exchange whose result goes unused, which unlike a plain store also works on a texel.
-    pub(super) fn atomic_store(&mut self, inst: &Inst) -> Result<()> {
-        self.atomic(inst).map(drop)
-    }
-
+    /// What is combined with the value in memory.
     fn atomic_data(&mut self, inst: &Inst) -> Result<Vec<Src>> {
-        let step = match inst.op {
-            Op::AtomicLoad => 0,
-            Op::AtomicIIncrement => 1,
-            Op::AtomicIDecrement => -1,
-            Op::AtomicCompareExchange | Op::AtomicCompareExchangeWeak => {
-                return Ok(vec![self.vector(inst.arg(5))?, self.vector(inst.arg(4))?]);
-            }
-            _ => {
-                let value = self.vector(inst.arg(3))?;
-                return Ok(vec![if inst.op == Op::AtomicISub {
-                    self.b.ineg(value)
-                } else {
-                    value
-                }]);
-            }
+        let mut constant = |value| {
+            let bits = self.number_bits(inst)?;
+            Ok(vec![self.b.int(value, bits)])
         };
-        let bits = self.number_bits(inst)?;
-        Ok(vec![self.b.int(step, bits)])
+        match inst.op {
+            Op::AtomicLoad => constant(0),
+            Op::AtomicIIncrement => constant(1),
+            Op::AtomicIDecrement => constant(-1),
+            Op::AtomicCompareExchange | Op::AtomicCompareExchangeWeak => {
+                // NIR takes these two in the other order.
+                let [.., value, comparator] = inst.first_args::<6>();
+                Ok(vec![self.vector(comparator)?, self.vector(value)?])
+            }
+            Op::AtomicISub => {
+                let value = self.vector(inst.arg(3))?;
+                Ok(vec![self.b.ineg(value)])
+            }
+            _ => Ok(vec![self.vector(inst.arg(3))?]),
+        }
     }
 
+    /// Emits the operation itself, on a texel or through a deref.
     fn update(&mut self, inst: &Inst, atomic_op: AtomicOp, data: &[Src]) -> Result<Src> {
-        let (target, shape) = (self.module.definition(inst.arg(0))?, self.b.shape(data[0]));
-        let (intrinsics, mut srcs, mut indices) = if target.op == Op::ImageTexelPointer {
-            let sample = self.word(target.arg(2))?;
-            let texel = self.texel(target.arg(0), target.arg(1), Some(sample))?;
-            (
-                [Intrinsic::ImageDerefAtomic, Intrinsic::ImageDerefAtomicSwap],
-                texel.srcs,
-                texel.indices,
-            )
+        use Intrinsic::*;
+        let target = self.module.definition(inst.arg(0))?;
+        let shape = self.b.shape(data[0]);
+        let compares = atomic_op == AtomicOp::Cmpxchg;
+        let (intrinsic, mut srcs, mut indices) = if target.op == Op::ImageTexelPointer {
+            let [image, coordinates, sample] = target.first_args();
+            let sample = self.word(sample)?;
+            let texel = self.texel(image, coordinates, Some(sample))?;
+            let intrinsic = if compares { ImageDerefAtomicSwap } else { ImageDerefAtomic };
+            (intrinsic, texel.srcs, texel.indices)
         } else {
             let pointer = self.pointer(inst.arg(0))?;
             let deref = self.deref(&pointer)?;
             if inst.op == Op::AtomicLoad {
-                return Ok(self.b.load_deref(
-                    deref,
-                    shape,
-                    pointer.access | Access::COHERENT | Access::VOLATILE,
-                ));
+                let access = pointer.access | Access::COHERENT | Access::VOLATILE;
+                return Ok(self.b.load_deref(deref, shape, access));
             }
-            let indices = Indices { access: pointer.access, ..Indices::default() };
-            ([Intrinsic::DerefAtomic, Intrinsic::DerefAtomicSwap], vec![deref], indices)
+            let intrinsic = if compares { DerefAtomicSwap } else { DerefAtomic };
+            (intrinsic, vec![deref], Indices { access: pointer.access, ..Indices::default() })
         };
+        indices.atomic_op = atomic_op;
         indices.access |= self.uniformity(target.result);
         srcs.extend(data);
-        Ok(self.b.intrinsic(
-            intrinsics[data.len() - 1],
-            &srcs,
-            Indices { atomic_op, ..indices },
-            shape,
-        ))
+        Ok(self.b.intrinsic(intrinsic, &srcs, indices, shape))
     }
 
     pub(super) fn scope_of(&self, id: Id) -> Result<Scope> {
@@ -129,7 +128,7 @@ impl Translator<'_, '_> {
 
     /// The memory that an atomic operation's pointer is in.
     fn memory_of(&self, pointer: Id) -> Result<MemoryModes> {
-        let pointer_type = self.module.definition(self.module.definition(pointer)?.ty)?;
+        let pointer_type = self.module.definition(self.module.type_of(pointer)?)?;
         Ok(match StorageClass::from_u32(pointer_type.arg(0)) {
             Some(StorageClass::Workgroup) => MemoryModes::SHARED,
             Some(StorageClass::Image) => MemoryModes::IMAGE,
@@ -137,15 +136,14 @@ impl Translator<'_, '_> {
         })
     }
 
-    /// The memory half of a barrier; the default where it orders nothing. `first` is the operand that has its scope,
-    /// and the next has its semantics. `implied` is the memory that it orders whatever those say.
+    /// The memory half of a barrier; the default where it orders nothing. `first` is the operand
+    /// that has its scope, and the next has its semantics. `implied` is the memory that it orders
+    /// whatever those say.
     fn ordering(&self, inst: &Inst, first: usize, implied: MemoryModes) -> Result<Indices> {
         let memory_scope = self.scope_of(inst.arg(first))?;
         let given = MEMORY_SEMANTICS.read(inst, self.integer(inst.arg(first + 1))?)?;
-        let named: MemoryModes =
-            MEMORY.iter().filter(|row| given.contains(row.0)).map(|row| row.1).collect();
-        let semantics: Semantics =
-            ORDERS.iter().filter(|row| given.contains(row.0)).map(|row| row.1).collect();
+        let named: MemoryModes = translate_flags(given, &MEMORY).collect();
+        let semantics: Semantics = translate_flags(given, &ORDERS).collect();
         let modes = named | implied;
         if modes.is_empty() || semantics.is_empty() {
             return Ok(Indices::default());
@@ -153,6 +151,7 @@ impl Translator<'_, '_> {
         Ok(Indices { memory_scope, semantics, modes, ..Indices::default() })
     }
 
+    /// Emits a memory barrier for as much of `ordering` as is in `half`, if there is any.
     fn fence(&mut self, ordering: Indices, half: Semantics) {
         if ordering.semantics.intersects(half) {
             let indices = Indices { semantics: ordering.semantics & half, ..ordering };
@@ -160,6 +159,7 @@ impl Translator<'_, '_> {
         }
     }
 
+    /// `OpMemoryBarrier`, and `OpControlBarrier`, which also makes invocations wait for each other.
     pub(super) fn barrier_instruction(&mut self, inst: &Inst) -> Result<()> {
         if inst.op == Op::MemoryBarrier {
             let ordering = self.ordering(inst, 0, MemoryModes::empty())?;
@@ -168,7 +168,8 @@ impl Translator<'_, '_> {
         }
         let mut indices = self.ordering(inst, 1, MemoryModes::empty())?;
         indices.execution_scope = self.scope_of(inst.arg(0))?;
-        // In these stages a barrier also orders the memory that the invocations share, whatever it says.
+        // In these stages a barrier also orders the memory that the invocations share, whatever it
+        // says.
         let implied = match self.shader.stage() {
             Stage::TessControl => MemoryModes::SHADER_OUT,
             Stage::Compute if indices.execution_scope >= Scope::Workgroup => MemoryModes::SHARED,
@@ -182,4 +183,12 @@ impl Translator<'_, '_> {
         self.b.intrinsic(Intrinsic::Barrier, &[], indices, Shape::NONE);
         Ok(())
     }
+}
+
+/// What the flags in `given` stand for, by a table.
+fn translate_flags<T: Copy>(
+    given: MemorySemantics,
+    table: &[(MemorySemantics, T)],
+) -> impl Iterator<Item = T> {
+    table.iter().filter(move |&&(flag, _)| given.contains(flag)).map(|&(_, meaning)| meaning)
 }

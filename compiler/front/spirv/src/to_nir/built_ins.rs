@@ -7,11 +7,7 @@ use rspirv::spirv::BuiltIn;
 
 use crate::Result;
 
-pub enum Home {
-    Slot(Slot),
-    SystemValue,
-}
-
+/// A built-in that no stage writes: an intrinsic asks the hardware for it.
 #[derive(Clone)]
 pub struct SystemValue {
     pub built_in: BuiltIn,
@@ -28,9 +24,10 @@ impl SystemValue {
     }
 }
 
-pub fn home(built_in: BuiltIn, stage: Stage, mode: Mode) -> Home {
+/// The slot of a built-in that passes between stages, or `None` for a system value.
+pub fn slot_of(built_in: BuiltIn, stage: Stage, mode: Mode) -> Option<Slot> {
     let is_output = mode == Mode::ShaderOut;
-    Home::Slot(match built_in {
+    Some(match built_in {
         BuiltIn::Position => Slot::Position,
         BuiltIn::PointSize => Slot::PointSize,
         BuiltIn::ClipDistance => Slot::ClipDistance(0),
@@ -44,16 +41,19 @@ pub fn home(built_in: BuiltIn, stage: Stage, mode: Mode) -> Home {
         BuiltIn::FragDepth => Slot::FragDepth,
         BuiltIn::FragStencilRefEXT => Slot::FragStencil,
         BuiltIn::SampleMask if is_output => Slot::SampleMask,
-        _ => return Home::SystemValue,
+        _ => return None,
     })
 }
 
+/// Puts a built-in's variable in its slot.
 pub fn place(variable: &mut Variable, slot: Slot, stage: Stage) {
     variable.location = Some(slot);
+    // These arrays of floats have four elements to a slot, where other arrays have one.
     variable.compact = matches!(
         slot,
         Slot::ClipDistance(_) | Slot::CullDistance(_) | Slot::TessLevelOuter | Slot::TessLevelInner
     );
+    // Integers cannot be interpolated.
     if stage == Stage::Fragment && matches!(slot, Slot::PrimitiveId | Slot::Layer | Slot::Viewport)
     {
         variable.interpolation = Interpolation::Flat;
@@ -80,6 +80,7 @@ pub fn load_system_value(b: &mut Builder, value: &SystemValue, is_volatile: bool
     let shape = value.ty.without_arrays().shape().unwrap_or(Shape::WORD);
     let (intrinsic, components) = match built_in {
         BuiltIn::DeviceIndex => return Ok(b.uint(0)),
+        // Vulkan's index starts at the draw's first instance, and NIR's id at zero.
         BuiltIn::InstanceIndex => {
             let [id, base] = [LoadInstanceId, LoadBaseInstance]
                 .map(|intrinsic| b.simple(intrinsic, &[], Shape::WORD));
@@ -130,5 +131,6 @@ pub fn load_system_value(b: &mut Builder, value: &SystemValue, is_volatile: bool
         _ => return Err(Diagnostic::error(format!("the built-in {built_in:?} is not supported"))),
     };
     // HLSL may declare fewer components than the value has.
-    Ok(b.simple(intrinsic, &[], Shape::new(components, 32)).first(shape.components.min(components)))
+    let value = b.simple(intrinsic, &[], Shape::new(components, 32));
+    Ok(value.first(shape.components.min(components)))
 }

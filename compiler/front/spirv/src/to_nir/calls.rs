@@ -1,4 +1,7 @@
-//! Parameters, arguments and results. A result comes back through a first pointer parameter.
+//! Parameters, arguments and results.
+//!
+//! A NIR function takes only vectors and derefs, and returns nothing. So a result comes back
+//! through a pointer, which is the first parameter, and a larger argument goes through a variable.
 
 use nir::{Access, FunctionId, Param, Shape, Src, Type};
 use rspirv::spirv::Op;
@@ -21,30 +24,34 @@ enum Passing {
 }
 
 impl Translator<'_, '_> {
-    /// Peels off functions that no remaining one calls; what is left lies on or behind a cycle.
+    /// Sorts the call graph topologically: peels off each function that no remaining one calls.
+    /// What is left lies on a cycle, or is called from one.
     pub(super) fn refuse_recursion(&self) -> Result<()> {
         let mut callers = vec![0; self.calls.len()];
-        self.calls.iter().flatten().for_each(|&callee| callers[callee] += 1);
-        let mut ready: Vec<usize> = (callers[0] == 0).then_some(0).into_iter().collect();
+        for &callee in self.calls.iter().flatten() {
+            callers[callee] += 1;
+        }
+        // Every function but the entry point is here because something calls it.
+        let mut ready = if callers[0] == 0 { vec![0] } else { Vec::new() };
         while let Some(function) = ready.pop() {
             for &callee in &self.calls[function] {
                 callers[callee] -= 1;
-                ready.extend((callers[callee] == 0).then_some(callee));
+                if callers[callee] == 0 {
+                    ready.push(callee);
+                }
             }
         }
         let Some(stuck) = callers.iter().position(|&count| count > 0) else { return Ok(()) };
-        let message = format!(
-            "recursion is not allowed, and `{}` takes part in it",
-            self.shader.functions[stuck].name
-        );
+        let name = &self.shader.functions[stuck].name;
+        let message = format!("recursion is not allowed, and `{name}` takes part in it");
         Err(self.module.definition(self.functions[stuck])?.error(message))
     }
 
     fn passing(&self, type_id: Id) -> Result<Passing> {
-        if self.value_type(type_id).is_err() {
+        // A pointer is no value, unless it is an address in a buffer.
+        let Ok(ty) = self.value_type(type_id) else {
             return Ok(Passing::Reference(self.ty(self.pointee(type_id)?)?));
-        }
-        let ty = self.value_type(type_id)?;
+        };
         Ok(match (&ty, ty.shape()) {
             (_, Some(shape)) => Passing::Vector(shape),
             (Type::Image(image), _) if image.usage == nir::ImageUse::Combined => {
@@ -55,12 +62,15 @@ impl Translator<'_, '_> {
         })
     }
 
+    /// What a function or a call returns, unless that is `void`.
     pub(super) fn result_type(&self, inst: &Inst) -> Result<Option<Type>> {
-        (self.module.definition(inst.ty)?.op != Op::TypeVoid)
-            .then(|| self.value_type(inst.ty))
-            .transpose()
+        if self.module.definition(inst.ty)?.op == Op::TypeVoid {
+            return Ok(None);
+        }
+        Ok(Some(self.value_type(inst.ty)?))
     }
 
+    /// Gives the function being built a pointer parameter.
     pub(super) fn add_reference(&mut self, ty: Type) -> Pointer {
         self.b.func.params.push(Param::Pointer(ty.clone()));
         Pointer::to(Root::Param(self.b.func.params.len() as u32 - 1, ty), Access::empty())
@@ -89,39 +99,64 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn call(&mut self, inst: &Inst) -> Result<()> {
-        let result = self.result_type(inst)?.map(|ty| self.local("return_tmp".into(), ty).1);
-        let mut arguments: Vec<Src> =
-            result.iter().map(|result| self.deref(result)).collect::<Result<_>>()?;
-        for &id in inst.args_from(1) {
-            let references = match self.passing(self.module.definition(id)?.ty)? {
-                Passing::Vector(_) => {
-                    arguments.push(self.vector(id)?);
-                    continue;
-                }
-                Passing::Reference(_) => vec![self.pointer(id)?],
-                Passing::Sampled(_) => self.image_and_sampler(id)?.to_vec(),
-                Passing::Copy(ty) => {
-                    let (copy, value) = (self.local("argument".into(), ty).1, self.data(id)?);
-                    self.store(&copy, &value)?;
-                    vec![copy]
-                }
-            };
-            for pointer in references {
-                // A deref has no flags, so those of the member that it points at go on the whole variable.
-                if let Root::Storage(Storage::Variable(var)) = pointer.root {
-                    self.shader.variables[var].access |= pointer.access & DEMANDS;
-                }
-                arguments.push(self.deref(&pointer)?);
-            }
+        let mut arguments = Vec::new();
+        let mut result = None;
+        if let Some(ty) = self.result_type(inst)? {
+            let variable = Pointer::to_variable(self.local("return_tmp".into(), ty));
+            arguments.push(self.deref(&variable)?);
+            result = Some(variable);
         }
-        let callee = *self.function_numbers.entry(inst.arg(0)).or_insert_with(|| {
-            self.functions.push(inst.arg(0));
-            self.functions.len() - 1
-        });
-        self.calls.last_mut().into_iter().for_each(|calls| calls.push(callee));
-        self.b.call(FunctionId(callee as u32), &arguments);
+        for &id in inst.args_from(1) {
+            self.add_argument(id, &mut arguments)?;
+        }
+
+        let callee = self.note_call(inst.arg(0));
+        self.b.call(callee, &arguments);
         let Some(result) = result else { return Ok(()) };
         let value = self.load(&result)?;
         self.define(inst, value)
+    }
+
+    fn add_argument(&mut self, id: Id, arguments: &mut Vec<Src>) -> Result<()> {
+        match self.passing(self.module.type_of(id)?)? {
+            Passing::Vector(_) => arguments.push(self.vector(id)?),
+            Passing::Reference(_) => {
+                let pointer = self.pointer(id)?;
+                arguments.push(self.reference(&pointer)?);
+            }
+            Passing::Sampled(_) => {
+                for pointer in self.image_and_sampler(id)?.iter() {
+                    arguments.push(self.reference(pointer)?);
+                }
+            }
+            Passing::Copy(ty) => {
+                let copy = Pointer::to_variable(self.local("argument".into(), ty));
+                let value = self.data(id)?;
+                self.store(&copy, &value)?;
+                arguments.push(self.deref(&copy)?);
+            }
+        }
+        Ok(())
+    }
+
+    /// A deref to pass to a function.
+    fn reference(&mut self, pointer: &Pointer) -> Result<Src> {
+        // A deref has no flags, so those of the member that it points at go on the whole variable.
+        if let Root::Storage(Storage::Variable(var)) = pointer.root {
+            self.shader.variables[var].access |= pointer.access & DEMANDS;
+        }
+        self.deref(pointer)
+    }
+
+    /// Adds an edge to the call graph. The first call of a function queues it for translation.
+    fn note_call(&mut self, function: Id) -> FunctionId {
+        let callee = *self.function_numbers.entry(function).or_insert_with(|| {
+            self.functions.push(function);
+            self.functions.len() - 1
+        });
+        if let Some(calls) = self.calls.last_mut() {
+            calls.push(callee);
+        }
+        FunctionId(callee as u32)
     }
 }

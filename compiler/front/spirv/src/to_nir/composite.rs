@@ -1,4 +1,7 @@
 //! Building vectors, matrices, arrays and structs, and taking them apart.
+//!
+//! Only vectors exist in NIR. Anything larger is a tree of [`Val`]s here, and taking it apart or
+//! putting it together emits nothing.
 
 use std::rc::Rc;
 
@@ -8,6 +11,7 @@ use rspirv::spirv::Op;
 use smallvec::SmallVec;
 
 use super::Translator;
+use super::types::{MAX_DEPTH, child_of};
 use super::value::Val;
 use crate::Result;
 use crate::module::Inst;
@@ -16,17 +20,23 @@ use crate::module::Inst;
 const ANY_COMPONENT: u32 = u32::MAX;
 
 impl Translator<'_, '_> {
+    /// `None` if the instruction is not of this group.
     pub(super) fn composite(&mut self, inst: &Inst) -> Result<Option<Val>> {
         Ok(Some(match inst.op {
             Op::CopyObject | Op::CopyLogical | Op::ExpectKHR => self.value(inst.arg(0))?,
-            Op::CompositeExtract => inst
-                .args_from(1)
-                .iter()
-                .try_fold(self.value(inst.arg(0))?, |value, &index| value.child(index))?,
+            Op::CompositeExtract => {
+                let mut value = self.value(inst.arg(0))?;
+                for &index in inst.args_from(1) {
+                    value = value.child(index)?;
+                }
+                value
+            }
             Op::CompositeInsert => {
-                let (part, whole) = (self.data(inst.arg(0))?, self.value(inst.arg(1))?);
+                let part = self.data(inst.arg(0))?;
+                let whole = self.value(inst.arg(1))?;
                 self.insert(whole, inst.args_from(2), part)?
             }
+            // A vector may be made of smaller vectors.
             Op::CompositeConstruct if self.shape(inst.ty).is_ok() => {
                 let mut scalars = SmallVec::<[Src; 4]>::new();
                 for &id in inst.args {
@@ -35,11 +45,11 @@ impl Translator<'_, '_> {
                 self.join(&scalars)?
             }
             Op::CompositeConstruct => {
-                self.count_copied(self.value_type(inst.ty)?.scalar_count() as usize)?;
-                let children =
-                    inst.args.iter().map(|&id| self.data(id)).collect::<Result<Vec<_>>>()?;
+                let ty = self.value_type(inst.ty)?;
+                self.count_copied(ty.scalar_count() as usize)?;
+                let children = inst.args.iter().map(|&id| self.data(id)).collect::<Result<_>>()?;
                 let value = Val::Composite(Rc::new(children));
-                check_fit(&value, &self.value_type(inst.ty)?)?;
+                check_fit(&value, &ty)?;
                 value
             }
             Op::VectorShuffle => self.shuffle(inst)?,
@@ -49,14 +59,16 @@ impl Translator<'_, '_> {
             }
             Op::VectorInsertDynamic => {
                 let [vector, scalar, index] = self.vectors(inst.args)?;
+                // Each component compares its own position with the index.
                 let positions =
                     self.b.constant(&[0, 1, 2, 3][..vector.components.into()], self.b.bits(index));
                 let chosen = self.b.ieq(positions, index);
                 Val::Vector(self.b.bcsel(chosen, scalar, vector))
             }
             Op::Select => {
-                let (condition, a, b) =
-                    (self.vector(inst.arg(0))?, self.data(inst.arg(1))?, self.data(inst.arg(2))?);
+                let condition = self.vector(inst.arg(0))?;
+                let a = self.data(inst.arg(1))?;
+                let b = self.data(inst.arg(2))?;
                 self.select(condition, &a, &b)?
             }
             _ => return Ok(None),
@@ -83,19 +95,17 @@ impl Translator<'_, '_> {
         self.join(&scalars)
     }
 
+    /// A copy of `whole` that has `part` where the indices in `path` lead.
     fn insert(&mut self, whole: Val, path: &[u32], part: Val) -> Result<Val> {
         let Some((&index, rest)) = path.split_first() else {
-            return match (&whole, &part) {
-                (Val::Vector(_), Val::Composite(_)) => {
-                    Err(Diagnostic::error("an inserted value has the wrong type"))
-                }
-                _ => Ok(part),
-            };
+            if let (Val::Vector(_), Val::Composite(_)) = (&whole, &part) {
+                return Err(Diagnostic::error("an inserted value has the wrong type"));
+            }
+            return Ok(part);
         };
-        if path.len() > 64 {
-            return Err(Diagnostic::error(
-                "OpCompositeInsert has more indices than any type has levels",
-            ));
+        if path.len() > MAX_DEPTH as usize {
+            let message = "OpCompositeInsert has more indices than any type has levels";
+            return Err(Diagnostic::error(message));
         }
         let child = self.insert(whole.child(index)?, rest, part)?;
         match whole {
@@ -125,16 +135,19 @@ impl Translator<'_, '_> {
         }
     }
 
+    /// Registers cannot be indexed, so an index that is not constant takes a chain of selects.
     pub(super) fn pick_component(&mut self, vector: Src, index: Src) -> Src {
-        if let Some(known) =
-            self.b.func.constant(index).filter(|&known| known < vector.components.into())
+        if let Some(known) = self.b.func.constant(index)
+            && known < vector.components.into()
         {
             return vector.channel(known as u8);
         }
-        (1..vector.components).fold(vector.channel(0), |picked, position| {
+        let mut picked = vector.channel(0);
+        for position in 1..vector.components {
             let is_here = self.b.alu_imm(AluOp::Ieq, index, position.into());
-            self.b.bcsel(is_here, vector.channel(position), picked)
-        })
+            picked = self.b.bcsel(is_here, vector.channel(position), picked);
+        }
+        picked
     }
 }
 
@@ -146,8 +159,8 @@ fn check_fit(value: &Val, ty: &nir::Type) -> Result<()> {
             "the operands of OpCompositeConstruct do not fit its result type",
         ));
     }
-    children
-        .iter()
-        .zip(0..)
-        .try_for_each(|(child, index)| check_fit(child, &super::types::child_of(ty, index)?))
+    for (child, index) in children.iter().zip(0..) {
+        check_fit(child, &child_of(ty, index)?)?;
+    }
+    Ok(())
 }

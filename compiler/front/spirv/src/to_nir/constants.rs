@@ -1,4 +1,7 @@
-//! Constants and specialisation constants, which become instructions only where a function uses them.
+//! Constants and specialisation constants.
+//!
+//! All are worked out to plain numbers as they are declared, with the user's values in place of
+//! the defaults. They become instructions only where a function uses them.
 
 use std::rc::Rc;
 
@@ -12,6 +15,7 @@ use super::types::child_of;
 use super::value::Val;
 use crate::Result;
 use crate::module::{Id, Inst, grammar_of};
+use crate::text::sign_extend;
 
 #[derive(Clone)]
 pub struct Constant {
@@ -26,26 +30,22 @@ impl Translator<'_, '_> {
         let mut scalars = match inst.op {
             Op::ConstantTrue | Op::SpecConstantTrue => vec![1],
             Op::ConstantFalse | Op::SpecConstantFalse => vec![0],
-            Op::Constant | Op::SpecConstant => {
-                vec![u64::from(inst.arg(0)) | u64::from(inst.arg(1)) << 32]
-            }
+            Op::Constant | Op::SpecConstant => vec![inst.constant_bits()],
             Op::ConstantNull | Op::Undef => vec![0; ty.scalar_count() as usize],
             Op::ConstantComposite | Op::SpecConstantComposite => {
                 self.concatenate(inst.args, ty.scalar_count())?
             }
             Op::SpecConstantOp => self.evaluate(inst, &ty)?,
-            _ => return Err(inst.error(format!("{} is not supported", inst.name()))),
+            _ => return Err(inst.unsupported()),
         };
         if let Type::Vector(scalar, _) = ty {
-            let spec_id = self.module.decoration((inst.result, None), Decoration::SpecId);
-            if let Some((id, text)) =
-                spec_id.and_then(|id| self.options.spec_constants.get_key_value(&id))
-            {
-                let wrong =
-                    || inst.error(format!("`{text}` is no value for specialisation constant {id}"));
-                scalars = vec![parse_scalar(text.trim(), scalar).ok_or_else(wrong)?];
+            if let Some(chosen) = self.chosen_value(inst, scalar)? {
+                scalars = vec![chosen];
             }
-            scalars.iter_mut().for_each(|bits| *bits &= u64::MAX >> (64 - scalar.bits));
+            // A negative literal, or arithmetic, may have set bits above the type's.
+            for bits in &mut scalars {
+                *bits &= u64::MAX >> (64 - scalar.bits);
+            }
         }
         if scalars.len() != ty.scalar_count() as usize {
             return Err(inst.error("a constant does not fit its type"));
@@ -55,18 +55,33 @@ impl Translator<'_, '_> {
         Ok(())
     }
 
+    /// The value that the user gave a specialisation constant.
+    fn chosen_value(&self, inst: &Inst, ty: ScalarType) -> Result<Option<u64>> {
+        let spec_id = self.module.decoration((inst.result, None), Decoration::SpecId);
+        let Some(id) = spec_id else { return Ok(None) };
+        let Some(text) = self.options.spec_constants.get(&id) else { return Ok(None) };
+        match parse_scalar(text.trim(), ty) {
+            Some(bits) => Ok(Some(bits)),
+            None => {
+                Err(inst.error(format!("`{text}` is no value for specialisation constant {id}")))
+            }
+        }
+    }
+
     pub(super) fn constant(&self, id: Id) -> Result<&Constant> {
         self.constants
             .get(&id)
             .ok_or_else(|| Diagnostic::error(format!("%{id} must be a constant")))
     }
 
+    /// The value of a constant that is a length, an index or an enumerant. A huge one saturates.
     pub(super) fn integer(&self, id: Id) -> Result<u32> {
         let bits = self.constant(id)?.scalars.first().copied().unwrap_or(0);
         Ok(u32::try_from(bits).unwrap_or(u32::MAX))
     }
 
-    /// Stops once there are more than `expected`.
+    /// The scalars of some constants. Stops once there are more than `expected`, since a few ids
+    /// could ask for any amount of memory.
     fn concatenate(&self, ids: &[Id], expected: u32) -> Result<Vec<u64>> {
         let mut scalars = Vec::new();
         for &id in ids {
@@ -77,6 +92,7 @@ impl Translator<'_, '_> {
         Ok(scalars)
     }
 
+    /// `OpSpecConstantOp`, whose operands are an opcode and then that opcode's own.
     fn evaluate(&self, inst: &Inst, ty: &Type) -> Result<Vec<u64>> {
         let grammar = grammar_of(inst.arg(0))
             .ok_or_else(|| inst.error("OpSpecConstantOp has an unknown opcode"))?;
@@ -89,28 +105,19 @@ impl Translator<'_, '_> {
             Op::CompositeInsert => {
                 let whole = self.constant(operation.arg(1))?;
                 let mut scalars = whole.scalars.to_vec();
-                scalars.splice(
-                    locate(&whole.ty, operation.args_from(2))?,
-                    first.scalars.iter().copied(),
-                );
+                let replaced = locate(&whole.ty, operation.args_from(2))?;
+                scalars.splice(replaced, first.scalars.iter().copied());
                 Ok(scalars)
             }
             Op::VectorShuffle => {
                 let both = self.concatenate(&[operation.arg(0), operation.arg(1)], 8)?;
-                Ok(operation
-                    .args_from(2)
-                    .iter()
-                    .map(|&index| both.get(index as usize).copied().unwrap_or(0))
-                    .collect())
+                let component = |&index: &u32| both.get(index as usize).copied().unwrap_or(0);
+                Ok(operation.args_from(2).iter().map(component).collect())
             }
             Op::UConvert => Ok(first.scalars.to_vec()),
             Op::SConvert => {
-                let unused = 64 - first.ty.shape().map_or(64, |shape| shape.bits);
-                Ok(first
-                    .scalars
-                    .iter()
-                    .map(|&bits| ((bits << unused) as i64 >> unused) as u64)
-                    .collect())
+                let bits = first.ty.shape().map_or(64, |shape| shape.bits.into());
+                Ok(first.scalars.iter().map(|&value| sign_extend(value, bits) as u64).collect())
             }
             _ => self.evaluate_alu(&operation, ty.length()),
         }
@@ -129,6 +136,7 @@ impl Translator<'_, '_> {
         let sizing = operands.get(simple.op.sizing_input()).and_then(|operand| operand.ty.shape());
         let bits = sizing.ok_or_else(unsupported)?.bits;
         let component = |index: usize| {
+            // An operand that is a scalar serves every component.
             let scalar = |operand: &&Constant| {
                 operand.scalars.get(index).or(operand.scalars.first()).copied()
             };
@@ -140,7 +148,7 @@ impl Translator<'_, '_> {
         Ok((0..components.min(4) as usize).map(component).collect())
     }
 
-    /// Emits the instructions for a constant.
+    /// Emits the instructions for a constant, whose bits it takes from the start of `scalars`.
     pub(super) fn materialize(&mut self, ty: &Type, scalars: &mut &[u64]) -> Result<Val> {
         match *ty {
             Type::Vector(scalar, components) => {
@@ -154,7 +162,8 @@ impl Translator<'_, '_> {
 
 /// The scalars that a path of indices selects.
 fn locate(ty: &Type, path: &[u32]) -> Result<std::ops::Range<usize>> {
-    let (mut ty, mut start) = (ty.clone(), 0);
+    let mut ty = ty.clone();
+    let mut start = 0;
     for &index in path {
         if index >= ty.length() {
             return Err(Diagnostic::error(format!("index {index} is out of range")));
@@ -165,20 +174,20 @@ fn locate(ty: &Type, path: &[u32]) -> Result<std::ops::Range<usize>> {
     Ok(start as usize..(start + ty.scalar_count()) as usize)
 }
 
+/// Reads the text that the user gave for a specialisation constant.
 fn parse_scalar(text: &str, ty: ScalarType) -> Option<u64> {
     match (ty.base, ty.bits) {
-        (BaseType::Bool, _) => ["false", "true", "0", "1"]
-            .iter()
-            .position(|&word| word == text)
-            .map(|at| at as u64 % 2),
+        (BaseType::Bool, _) => match text {
+            "false" | "0" => Some(0),
+            "true" | "1" => Some(1),
+            _ => None,
+        },
         (BaseType::Float, 16) => Some(half::f16::from_f32(text.parse().ok()?).to_bits().into()),
         (BaseType::Float, _) => Some(text.parse::<f32>().ok()?.to_bits().into()),
         (base, bits) => {
             let lowest = if base == BaseType::Int { -(1i128 << (bits - 1)) } else { 0 };
-            text.parse::<i128>()
-                .ok()
-                .filter(|value| (lowest..lowest + (1 << bits)).contains(value))
-                .map(|v| v as u64)
+            let value: i128 = text.parse().ok()?;
+            (lowest..lowest + (1 << bits)).contains(&value).then_some(value as u64)
         }
     }
 }

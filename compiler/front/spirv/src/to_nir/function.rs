@@ -1,31 +1,38 @@
-//! The body of a function: its control flow, and where each instruction is handled.
+//! The body of a function: emits the ifs and loops that `structurize` found, and their blocks.
 //!
-//! A phi is a local variable that its predecessors write.
+//! The blocks of the result are not those of the input, so phis are not carried over. Each becomes
+//! a local variable that its predecessors write, and a later pass makes new phis of those.
 
 use core_source::Diagnostic;
-use nir::{AluOp, Builder, Function, Indices, Intrinsic, Jump, ScalarType, Shape, Src, Type};
+use nir::{AluOp, Builder, Function, Intrinsic, Jump, ScalarType, Shape, Src, Type, VarId};
 use rspirv::spirv::{Decoration, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Translator;
+use super::scope::Local;
 use super::structurize::{Blocks, Condition, Statement, split_blocks, structurize};
-use super::value::{Pointer, Val};
+use super::value::Pointer;
 use crate::Result;
-use crate::module::{Id, Inst};
+use crate::module::{Id, Inst, Module, NO_ID};
 
 /// Room is made at once for what the passes usually turn a function into, but only for so much.
 const NIR_PER_SPIRV: usize = 10;
 const MAX_RESERVED: usize = 2048;
 
+/// For each block, the phis that it gives a value to, with that value.
+type PhiInputs<'a> = FxHashMap<Id, Vec<(Inst<'a>, Id)>>;
+
 struct Body<'a> {
     blocks: Blocks<'a>,
+    /// The labels whose exit flag is read.
     flags: FxHashSet<Id>,
-    /// For each block, the phis that it gives a value to, with that value.
-    phi_inputs: FxHashMap<Id, Vec<(Inst<'a>, Id)>>,
+    phi_inputs: PhiInputs<'a>,
+    /// Where the function's result goes.
     result: Option<Pointer>,
 }
 
 impl Translator<'_, '_> {
+    /// Translates the entry point, and then each function that a translated one calls.
     pub(super) fn translate_functions(&mut self) -> Result<()> {
         while let Some(&id) = self.functions.get(self.calls.len()) {
             self.calls.push(Vec::new());
@@ -37,47 +44,41 @@ impl Translator<'_, '_> {
     }
 
     fn translate_function(&mut self, id: Id) -> Result<Function> {
-        let (module, first) = (self.module, self.module.index_of(id)?);
-        let header = module.insts[first];
+        let module = self.module;
+        let rest = &module.insts[module.index_of(id)?..];
+        let header = rest[0];
         if header.op != Op::Function {
             return Err(Diagnostic::error(format!("%{id} is called but is no function")));
         }
-        let (blocks, entry) = split_blocks(module, first)?;
+        let length = rest.iter().take_while(|inst| inst.op != Op::FunctionEnd).count();
+        let insts = &rest[..length];
+        let (blocks, entry) = split_blocks(insts)?;
         let tree = structurize(module, &blocks, entry)?;
         let mut body =
-            Body { blocks, flags: tree.flags, phi_inputs: FxHashMap::default(), result: None };
-        let insts = || module.insts[first..].iter().take_while(|inst| inst.op != Op::FunctionEnd);
-        for phi in insts().filter(|inst| inst.op == Op::Phi) {
-            for &[value, block] in phi.args.as_chunks().0 {
-                body.phi_inputs.entry(block).or_default().push((*phi, value));
-            }
-        }
-        let name = module.name((id, None));
-        // glslang appends the parameter types to a function's name.
-        let name = name
-            .split('(')
-            .next()
-            .filter(|name| !name.is_empty())
-            .map_or(format!("function{id}"), Into::into);
-        let (mut escaping, length) = (FxHashSet::default(), insts().count());
+            Body { blocks, flags: tree.flags, phi_inputs: phi_inputs(insts), result: None };
+        let name = function_name(module, id);
+
+        // Only translating shows which values escape their region, so it may take another attempt.
+        let mut escaping = FxHashSet::default();
         loop {
             self.b = Builder::new(Function::new(&name, Vec::new()), self.shader.trace.clone());
             self.b.func.instrs.reserve(MAX_RESERVED.min(length * NIR_PER_SPIRV));
             self.scope.restart(escaping, length);
             self.b.at(header.span);
             body.result = self.result_type(&header)?.map(|ty| self.add_reference(ty));
-            for parameter in insts().take_while(|inst| inst.op != Op::Label) {
+            for parameter in insts.iter().take_while(|inst| inst.op != Op::Label) {
                 if parameter.op == Op::FunctionParameter {
                     self.add_parameter(parameter).map_err(|error| error.at(parameter.span))?;
                 }
             }
             self.statements(&tree.body, &body, true)?;
-            if !self.scope.incomplete {
-                let unused = Builder::new(Function::default(), self.shader.trace.clone());
-                return Ok(std::mem::replace(&mut self.b, unused).finish());
+            if !self.scope.must_restart {
+                break;
             }
             escaping = std::mem::take(&mut self.scope.escaping);
         }
+        let placeholder = Builder::new(Function::default(), self.shader.trace.clone());
+        Ok(std::mem::replace(&mut self.b, placeholder).finish())
     }
 
     /// With `ends_function`, a return at the end needs no jump.
@@ -91,14 +92,14 @@ impl Translator<'_, '_> {
             let is_last = ends_function && index + 1 == statements.len();
             match statement {
                 Statement::Block(label) => self.block(*label, body)?,
-                Statement::If { condition, sides, hint, branch } => {
+                Statement::If { condition, sides: [then, otherwise], hint, branch } => {
                     self.b.at(branch.span);
                     let condition =
                         self.condition(condition, body).map_err(|error| error.at(branch.span))?;
                     self.b.push_if(condition, *hint);
-                    self.in_region(|this| this.statements(&sides[0], body, is_last))?;
+                    self.in_region(|this| this.statements(then, body, is_last))?;
                     self.b.push_else();
-                    self.in_region(|this| this.statements(&sides[1], body, is_last))?;
+                    self.in_region(|this| this.statements(otherwise, body, is_last))?;
                     self.b.pop_if();
                 }
                 Statement::Loop { body: statements, hint, merge } => {
@@ -112,11 +113,13 @@ impl Translator<'_, '_> {
                 Statement::Leave(inst) => {
                     self.leave(inst, body, is_last).map_err(|error| error.at(inst.span))?
                 }
-                Statement::SetFlag(label, value) if body.flags.contains(label) => {
-                    let (flag, value) = (self.flag(*label), self.b.boolean(*value));
-                    self.b.store_var(flag, value);
+                Statement::SetFlag(label, value) => {
+                    if body.flags.contains(label) {
+                        let flag = self.flag(*label);
+                        let value = self.b.boolean(*value);
+                        self.b.store_var(flag, value);
+                    }
                 }
-                Statement::SetFlag(..) => {}
             }
         }
         Ok(())
@@ -127,6 +130,7 @@ impl Translator<'_, '_> {
         self.b.jump(jump, &[]);
     }
 
+    /// A terminator that leads to no block.
     fn leave(&mut self, inst: &Inst, body: &Body, is_last: bool) -> Result<()> {
         self.b.at(inst.span);
         match (inst.op, &body.result) {
@@ -147,143 +151,90 @@ impl Translator<'_, '_> {
     }
 
     /// The variable that says that an exit to `label` is under way.
-    fn flag(&mut self, label: Id) -> nir::VarId {
-        self.scope.variables.get(&label).copied().unwrap_or_else(|| {
-            let (var, _) = self.local(format!("exit_to{label}"), Type::scalar(ScalarType::BOOL));
-            self.shader.variables[var].initializer = Some(vec![0]);
-            self.scope.variables.insert(label, var);
-            var
-        })
+    fn flag(&mut self, label: Id) -> VarId {
+        if let Some(&var) = self.scope.locals.get(&Local::ExitFlag(label)) {
+            return var;
+        }
+        let var = self.local(format!("exit_to{label}"), Type::scalar(ScalarType::BOOL));
+        self.shader.variables[var].initializer = Some(vec![0]);
+        self.scope.locals.insert(Local::ExitFlag(label), var);
+        var
+    }
+
+    /// Loads the flags of those labels that have one.
+    fn load_flags(&mut self, labels: &[Id], body: &Body) -> Vec<Src> {
+        let mut values = Vec::new();
+        for &label in labels.iter().filter(|label| body.flags.contains(label)) {
+            let flag = self.flag(label);
+            values.push(self.b.load_var(flag, Shape::BOOL));
+        }
+        values
     }
 
     fn condition(&mut self, condition: &Condition, body: &Body) -> Result<Src> {
-        let (mut terms, negated, flags) = match condition {
-            Condition::Value(id) => return self.vector(*id),
-            Condition::NotExiting(labels) => (Vec::new(), true, &labels[..]),
+        match condition {
+            Condition::Value(id) => self.vector(*id),
+            Condition::NotExiting(labels) => {
+                let flags = self.load_flags(labels, body);
+                let is_exiting = self.any_of(flags);
+                Ok(self.b.inot(is_exiting))
+            }
             Condition::Case { selector, literals, negated, label } => {
                 let selector = self.vector(*selector)?;
-                let tests = literals
-                    .iter()
-                    .map(|&literal| self.b.alu_imm(AluOp::Ieq, selector, literal as i64));
-                let tests: Vec<Src> = tests.collect();
-                (vec![self.any_of(tests, *negated)], false, std::slice::from_ref(label))
+                let test = |&literal: &u64| self.b.alu_imm(AluOp::Ieq, selector, literal as i64);
+                let tests = literals.iter().map(test).collect();
+                let mut is_chosen = self.any_of(tests);
+                if *negated {
+                    is_chosen = self.b.inot(is_chosen);
+                }
+                Ok(match self.load_flags(&[*label], body)[..] {
+                    [falls_through] => self.b.ior(is_chosen, falls_through),
+                    _ => is_chosen,
+                })
             }
-        };
-        for &label in flags.iter().filter(|label| body.flags.contains(label)) {
-            let flag = self.flag(label);
-            terms.push(self.b.load_var(flag, Shape::BOOL));
         }
-        Ok(self.any_of(terms, negated))
     }
 
-    fn any_of(&mut self, terms: Vec<Src>, negated: bool) -> Src {
-        let any = terms
-            .into_iter()
-            .reduce(|a, b| self.b.ior(a, b))
-            .unwrap_or_else(|| self.b.boolean(false));
-        if negated { self.b.inot(any) } else { any }
+    fn any_of(&mut self, terms: Vec<Src>) -> Src {
+        let any = terms.into_iter().reduce(|a, b| self.b.ior(a, b));
+        any.unwrap_or_else(|| self.b.boolean(false))
     }
 
     fn block(&mut self, label: Id, body: &Body) -> Result<()> {
-        let block = &body.blocks[&label];
-        for inst in &self.module.insts[block.body.clone()] {
+        for inst in body.blocks[&label].body {
             self.b.at(inst.span);
             self.b.exact =
-                inst.result != 0 && self.module.has(inst.result, Decoration::NoContraction);
-            self.instruction(inst)
-                .and_then(|()| self.check_size())
-                .map_err(|error| error.at(inst.span))?;
+                inst.result != NO_ID && self.module.has(inst.result, Decoration::NoContraction);
+            self.instruction(inst).map_err(|error| error.at(inst.span))?;
+            self.check_size().map_err(|error| error.at(inst.span))?;
         }
         self.b.exact = false;
-        // Writing the phi of a successor that is not taken does no harm: the edge that does lead there writes it again.
+        // Writing the phi of a successor that is not taken does no harm: the edge that does lead
+        // there writes it again.
         for (phi, input) in body.phi_inputs.get(&label).into_iter().flatten() {
             self.b.at(phi.span);
-            let (variable, value) = (self.variable_for(phi, true)?, self.data(*input)?);
+            let variable = self.phi_variable(phi)?;
+            let value = self.data(*input)?;
             self.store(&variable, &value)?;
         }
         Ok(())
     }
+}
 
-    fn declare_local(&mut self, inst: &Inst) -> Result<Val> {
-        let (_, pointer) =
-            self.local(self.module.name((inst.result, None)), self.ty(self.pointee(inst.ty)?)?);
-        if let Some(&initializer) = inst.args.get(1) {
-            let value = self.data(initializer)?;
-            self.store(&pointer, &value)?;
+fn phi_inputs<'a>(function: &[Inst<'a>]) -> PhiInputs<'a> {
+    let mut inputs = PhiInputs::default();
+    for phi in function.iter().filter(|inst| inst.op == Op::Phi) {
+        for &[value, predecessor] in phi.args.as_chunks().0 {
+            inputs.entry(predecessor).or_default().push((*phi, value));
         }
-        Ok(Val::Pointer(pointer))
     }
+    inputs
+}
 
-    fn instruction(&mut self, inst: &Inst) -> Result<()> {
-        let value = match inst.op {
-            Op::Nop
-            | Op::Line
-            | Op::NoLine
-            | Op::Undef
-            | Op::AssumeTrueKHR
-            | Op::ImageTexelPointer => return Ok(()),
-            Op::FunctionCall => return self.call(inst),
-            Op::Store | Op::CopyMemory => return self.store_instruction(inst),
-            Op::ImageWrite => return self.image_write(inst),
-            Op::AtomicStore => return self.atomic_store(inst),
-            Op::ControlBarrier | Op::MemoryBarrier => return self.barrier_instruction(inst),
-            Op::DemoteToHelperInvocation => return self.effect(Intrinsic::Demote, inst),
-            Op::EmitVertex | Op::EmitStreamVertex => {
-                return self.effect(Intrinsic::EmitVertex, inst);
-            }
-            Op::EndPrimitive | Op::EndStreamPrimitive => {
-                return self.effect(Intrinsic::EndPrimitive, inst);
-            }
-            Op::ExtInst | Op::ExtInstWithForwardRefsKHR => match self
-                .module
-                .instruction_set(inst.arg(0))?
-            {
-                set if set == "GLSL.std.450" => self.glsl_std(inst)?,
-                set if set.starts_with("NonSemantic.") || set.ends_with("DebugInfo.100") => {
-                    return Ok(());
-                }
-                set => {
-                    return Err(inst.error(format!("the instruction set {set} is not supported")));
-                }
-            },
-            Op::Variable => self.declare_local(inst)?,
-            Op::Load => self.load_instruction(inst)?,
-            Op::Phi => {
-                let variable = self.variable_for(inst, true)?;
-                self.load(&variable)?
-            }
-            Op::AccessChain | Op::InBoundsAccessChain => self.access_chain(inst)?,
-            Op::PtrAccessChain => self.address_chain(inst)?,
-            Op::ArrayLength => Val::Vector(self.array_length(inst)?),
-            _ => self.computation(inst)?,
-        };
-        self.define(inst, value)
-    }
-
-    /// Asks each group of instructions in turn.
-    fn computation(&mut self, inst: &Inst) -> Result<Val> {
-        for group in
-            [Self::composite, Self::alu, Self::matrix, Self::image, Self::atomic, Self::subgroup]
-        {
-            if let Some(value) = group(self, inst)? {
-                return Ok(value);
-            }
-        }
-        Err(inst.error(format!("{} is not supported", inst.name())))
-    }
-
-    /// An intrinsic with no operand but perhaps a geometry stream.
-    fn effect(&mut self, intrinsic: Intrinsic, inst: &Inst) -> Result<()> {
-        let stream = inst.args.first().map_or(Ok(0), |&id| self.integer(id))?;
-        if stream > 3 {
-            return Err(inst.error(format!("there is no geometry stream {stream}; the last is 3")));
-        }
-        self.b.intrinsic(
-            intrinsic,
-            &[],
-            Indices { stream: stream as u8, ..Indices::default() },
-            Shape::NONE,
-        );
-        Ok(())
+fn function_name(module: &Module, id: Id) -> String {
+    // glslang appends the parameter types to a function's name, as in `shade(vf3;`.
+    match module.name((id, None)).split('(').next() {
+        Some(name) if !name.is_empty() => name.into(),
+        _ => format!("function{id}"),
     }
 }

@@ -1,7 +1,8 @@
-//! The extended instruction set GLSL.std.450.
+//! The extended instruction set GLSL.std.450, which has most of GLSL's built-in functions.
+//!
+//! Some are one NIR opcode. The rest are written out here, by their definitions.
 
 use std::f32::consts::PI;
-use std::rc::Rc;
 
 use nir::{AluOp, BaseType, Builder, Intrinsic, Src};
 use rspirv::spirv::GlslStd450Op as Std;
@@ -52,85 +53,77 @@ fn single_opcode(op: Std) -> Option<AluOp> {
 
 impl Translator<'_, '_> {
     pub(super) fn glsl_std(&mut self, inst: &Inst) -> Result<Val> {
-        let op = Std::from_u32(inst.arg(1));
-        let op = op.ok_or_else(|| {
-            inst.error(format!("GLSL.std.450 has no instruction {}", inst.arg(1)))
-        })?;
+        let number = inst.arg(1);
+        let Some(op) = Std::from_u32(number) else {
+            return Err(inst.error(format!("GLSL.std.450 has no instruction {number}")));
+        };
         let operands = inst.args_from(2);
         // These promise to ignore a NaN operand.
         self.b.exact |= matches!(op, Std::NMin | Std::NMax | Std::NClamp);
         if let Some(op) = single_opcode(op) {
-            return self
-                .simple(inst, operands, &Simple { op, swapped: false, inverted: false })
-                .map(Val::Vector);
+            return self.simple(inst, operands, &Simple::plain(op)).map(Val::Vector);
         }
-        let result = match op {
-            Std::Determinant | Std::MatrixInverse => {
-                let (columns, b) = (self.value(inst.arg(2))?.columns()?, &mut self.b);
-                return Ok(if op == Std::Determinant {
-                    Val::Vector(determinant(b, &columns))
-                } else {
-                    inverse(b, &columns)
-                });
+        match op {
+            Std::Determinant => {
+                let columns = self.value(inst.arg(2))?.columns()?;
+                Ok(Val::Vector(determinant(&mut self.b, &columns)))
+            }
+            Std::MatrixInverse => {
+                let columns = self.value(inst.arg(2))?.columns()?;
+                Ok(inverse(&mut self.b, &columns))
             }
             Std::Modf | Std::ModfStruct | Std::Frexp | Std::FrexpStruct => {
-                return self.split_float(op, operands);
+                self.split_float(op, operands)
             }
-            Std::InterpolateAtCentroid => {
-                Some(self.interpolate(Intrinsic::InterpDerefAtCentroid, inst)?)
-            }
-            Std::InterpolateAtSample => {
-                Some(self.interpolate(Intrinsic::InterpDerefAtSample, inst)?)
-            }
+            Std::InterpolateAtCentroid => self.interpolate(Intrinsic::InterpDerefAtCentroid, inst),
+            Std::InterpolateAtSample => self.interpolate(Intrinsic::InterpDerefAtSample, inst),
             Std::InterpolateAtOffset => {
                 self.shader.info.uses_interp_var_at_offset = true;
-                Some(self.interpolate(Intrinsic::InterpDerefAtOffset, inst)?)
+                self.interpolate(Intrinsic::InterpDerefAtOffset, inst)
             }
             _ => {
-                match operands.iter().map(|&id| self.vector(id)).collect::<Result<Vec<_>>>()?[..] {
+                let srcs =
+                    operands.iter().map(|&id| self.vector(id)).collect::<Result<Vec<_>>>()?;
+                let result = match srcs[..] {
                     [x] => unary(&mut self.b, op, x),
                     [x, y] => binary(&mut self.b, op, x, y),
                     [x, y, z] => ternary(&mut self.b, op, x, y, z),
                     _ => None,
-                }
+                };
+                let unsupported = || inst.error(format!("GLSL.std.450 {op:?} is not supported"));
+                result.map(Val::Vector).ok_or_else(unsupported)
             }
-        };
-        result
-            .map(Val::Vector)
-            .ok_or_else(|| inst.error(format!("GLSL.std.450 {op:?} is not supported")))
+        }
     }
 
-    fn interpolate(&mut self, intrinsic: Intrinsic, inst: &Inst) -> Result<Src> {
+    fn interpolate(&mut self, intrinsic: Intrinsic, inst: &Inst) -> Result<Val> {
         let input = self.pointer(inst.arg(2))?;
         let mut srcs = vec![self.deref(&input)?];
-        if let Some(&place) = inst.args.get(3) {
-            let base = if intrinsic == Intrinsic::InterpDerefAtOffset {
-                BaseType::Float
-            } else {
-                BaseType::Int
-            };
-            let place = self.vector(place)?;
-            srcs.push(self.b.resize(place, base, 32));
+        if let Some(&offset_or_sample) = inst.args.get(3) {
+            let is_offset = intrinsic == Intrinsic::InterpDerefAtOffset;
+            let base = if is_offset { BaseType::Float } else { BaseType::Int };
+            let value = self.vector(offset_or_sample)?;
+            srcs.push(self.b.resize(value, base, 32));
         }
         let shape = self.shape(inst.ty)?;
-        Ok(self.b.simple(intrinsic, &srcs, shape))
+        Ok(Val::Vector(self.b.simple(intrinsic, &srcs, shape)))
     }
 
     /// `modf` and `frexp`, whose second result goes through a pointer or into a struct.
     fn split_float(&mut self, op: Std, operands: &[Id]) -> Result<Val> {
-        let ([x], b) = (self.vectors(operands)?, &mut self.b);
+        let [x] = self.vectors(operands)?;
+        let b = &mut self.b;
         let [first, second] = if matches!(op, Std::Modf | Std::ModfStruct) {
             [signed_fraction(b, x), b.alu(AluOp::Ftrunc, &[x])]
         } else {
             [b.alu(AluOp::FrexpSig, &[x]), b.alu(AluOp::FrexpExp, &[x])]
-        }
-        .map(Val::Vector);
+        };
         let Some(&pointer) = operands.get(1) else {
-            return Ok(Val::Composite(Rc::new(vec![first, second])));
+            return Ok(Val::of_vectors([first, second]));
         };
         let pointer = self.pointer(pointer)?;
-        self.store(&pointer, &second)?;
-        Ok(first)
+        self.store(&pointer, &Val::Vector(second))?;
+        Ok(Val::Vector(first))
     }
 }
 
@@ -215,6 +208,7 @@ fn binary(b: &mut Builder, op: Std, x: Src, y: Src) -> Option<Src> {
             b.fsub(forward, backward)
         }
         Std::Reflect => {
+            // I - 2 dot(N, I) N, where `x` is the incident vector I and `y` the normal N.
             let along = b.fdot(y, x);
             let along = b.alu_float(AluOp::Fmul, along, -2.0);
             let turn = b.fmul(y, along);
@@ -236,7 +230,8 @@ fn ternary(b: &mut Builder, op: Std, x: Src, y: Src, z: Src) -> Option<Src> {
         Std::SmoothStep => smooth_step(b, x, y, z),
         Std::FaceForward => {
             let facing = b.fdot(z, y);
-            let (faces, flipped) = (b.alu_float(AluOp::Flt, facing, 0.0), b.fneg(x));
+            let faces = b.alu_float(AluOp::Flt, facing, 0.0);
+            let flipped = b.fneg(x);
             b.bcsel(faces, x, flipped)
         }
         Std::Refract => refract(b, x, y, z),
@@ -244,11 +239,14 @@ fn ternary(b: &mut Builder, op: Std, x: Src, y: Src, z: Src) -> Option<Src> {
     })
 }
 
+/// t² (3 - 2t), where t goes from 0 to 1 between the edges.
 fn smooth_step(b: &mut Builder, from: Src, to: Src, x: Src) -> Src {
-    let (progress, width) = (b.fsub(x, from), b.fsub(to, from));
+    let progress = b.fsub(x, from);
+    let width = b.fsub(to, from);
     let t = b.fdiv(progress, width);
     let t = b.fsat(t);
-    let (square, falling) = (b.fmul(t, t), b.alu_float(AluOp::Fmul, t, -2.0));
+    let square = b.fmul(t, t);
+    let falling = b.alu_float(AluOp::Fmul, t, -2.0);
     let factor = b.alu_float(AluOp::Fadd, falling, 3.0);
     b.fmul(square, factor)
 }
@@ -257,15 +255,20 @@ fn smooth_step(b: &mut Builder, from: Src, to: Src, x: Src) -> Src {
 fn refract(b: &mut Builder, incident: Src, normal: Src, eta: Src) -> Src {
     let eta = b.resize(eta, BaseType::Float, b.bits(incident).max(16));
     let cosine = b.fdot(normal, incident);
-    let (cosine_squared, eta_squared) = (b.fmul(cosine, cosine), b.fmul(eta, eta));
+    let cosine_squared = b.fmul(cosine, cosine);
+    let eta_squared = b.fmul(eta, eta);
     let sine_squared = subtract_from(b, 1.0, cosine_squared);
     let new_sine_squared = b.fmul(eta_squared, sine_squared);
     let new_cosine_squared = subtract_from(b, 1.0, new_sine_squared);
-    let (new_cosine, scaled_cosine) = (b.fsqrt(new_cosine_squared), b.fmul(eta, cosine));
+    let new_cosine = b.fsqrt(new_cosine_squared);
+
+    let scaled_cosine = b.fmul(eta, cosine);
     let bend = b.fadd(scaled_cosine, new_cosine);
-    let (straight, bent) = (b.fmul(incident, eta), b.fmul(normal, bend));
+    let straight = b.fmul(incident, eta);
+    let bent = b.fmul(normal, bend);
     let refracted = b.fsub(straight, bent);
-    let (is_reflected, zero) =
-        (b.alu_float(AluOp::Flt, new_cosine_squared, 0.0), b.float(0.0, b.bits(incident)));
+
+    let is_reflected = b.alu_float(AluOp::Flt, new_cosine_squared, 0.0);
+    let zero = b.float(0.0, b.bits(incident));
     b.bcsel(is_reflected, zero, refracted)
 }

@@ -1,11 +1,14 @@
 //! Sampling, fetching, reading, writing and querying images.
+//!
+//! An image is never loaded: it stays the pointer to its variable until an instruction uses it. A
+//! sampled image is used by NIR's `tex` instruction, and a storage image by intrinsics.
 
 use std::rc::Rc;
 
 use core_source::Diagnostic;
 use nir::{
-    Access, BaseType, Dim, ImageType, ImageUse, Indices, Intrinsic, Shape, Src, Tex, TexOp, TexSrc,
-    Type,
+    Access, BaseType, Dim, ImageType, ImageUse, Indices, Intrinsic, ScalarType, Shape, Src, Tex,
+    TexOp, TexSrc, Type,
 };
 use rspirv::spirv::{Decoration, ImageOperands, Op};
 
@@ -15,19 +18,33 @@ use super::value::{Pointer, Val};
 use crate::Result;
 use crate::module::{Id, Inst};
 
-/// The optional operands that are sources of a texture instruction, in the order that SPIR-V lists them.
-const OPERANDS: [(ImageOperands, &[Option<TexSrc>]); 11] = [
-    (ImageOperands::BIAS, &[Some(TexSrc::Bias)]),
-    (ImageOperands::LOD, &[Some(TexSrc::Lod)]),
-    (ImageOperands::GRAD, &[Some(TexSrc::Ddx), Some(TexSrc::Ddy)]),
-    (ImageOperands::CONST_OFFSET, &[Some(TexSrc::Offset)]),
-    (ImageOperands::OFFSET, &[Some(TexSrc::Offset)]),
-    (ImageOperands::CONST_OFFSETS, &[None]),
-    (ImageOperands::SAMPLE, &[Some(TexSrc::MsIndex)]),
-    (ImageOperands::MIN_LOD, &[Some(TexSrc::MinLod)]),
-    (ImageOperands::MAKE_TEXEL_AVAILABLE, &[None]),
-    (ImageOperands::MAKE_TEXEL_VISIBLE, &[None]),
-    (ImageOperands::OFFSETS, &[None]),
+/// SPIR-V has no `shadow2D`, so our GLSL front end gives such a look-up this `UserSemantic`.
+const OLD_STYLE_SHADOW: u32 = u32::from_le_bytes(*b"shad");
+
+/// What the id that follows an image operand's flag stands for.
+#[derive(Clone, Copy)]
+enum Role {
+    Source(TexSrc),
+    /// An offset for each of a gather's four texels.
+    GatherOffsets,
+    /// The scope to which a texel is made available or visible.
+    Scope,
+}
+
+/// The optional operands that have ids, in the order in which those follow the mask.
+const OPERANDS: [(ImageOperands, Role); 12] = [
+    (ImageOperands::BIAS, Role::Source(TexSrc::Bias)),
+    (ImageOperands::LOD, Role::Source(TexSrc::Lod)),
+    (ImageOperands::GRAD, Role::Source(TexSrc::Ddx)),
+    (ImageOperands::GRAD, Role::Source(TexSrc::Ddy)),
+    (ImageOperands::CONST_OFFSET, Role::Source(TexSrc::Offset)),
+    (ImageOperands::OFFSET, Role::Source(TexSrc::Offset)),
+    (ImageOperands::CONST_OFFSETS, Role::GatherOffsets),
+    (ImageOperands::SAMPLE, Role::Source(TexSrc::MsIndex)),
+    (ImageOperands::MIN_LOD, Role::Source(TexSrc::MinLod)),
+    (ImageOperands::MAKE_TEXEL_AVAILABLE, Role::Scope),
+    (ImageOperands::MAKE_TEXEL_VISIBLE, Role::Scope),
+    (ImageOperands::OFFSETS, Role::GatherOffsets),
 ];
 
 #[derive(Default)]
@@ -39,8 +56,16 @@ struct Operands {
 
 impl Operands {
     fn get(&self, role: TexSrc) -> Option<Src> {
-        self.srcs.iter().find(|src| src.0 == role).map(|src| src.1)
+        self.srcs.iter().find(|&&(known, _)| known == role).map(|&(_, src)| src)
     }
+}
+
+/// The result that an instruction declares.
+struct TexelType {
+    scalar: ScalarType,
+    components: u8,
+    /// The result is a struct: a code that says whether the texels were resident, then the texel.
+    sparse: bool,
 }
 
 /// The sources and indices that start every intrinsic on one texel of a storage image.
@@ -50,6 +75,7 @@ pub struct Texel {
 }
 
 impl Translator<'_, '_> {
+    /// `None` if the instruction is not of this group.
     pub(super) fn image(&mut self, inst: &Inst) -> Result<Option<Val>> {
         // The names of the sampling instructions spell out what each takes.
         let name = inst.grammar.opname;
@@ -98,11 +124,12 @@ impl Translator<'_, '_> {
 
     /// An operand as 32 bits.
     pub(super) fn word(&mut self, id: Id) -> Result<Src> {
-        let (value, (scalar, _)) =
-            (self.vector(id)?, self.vector_type(self.module.definition(id)?.ty)?);
+        let value = self.vector(id)?;
+        let scalar = self.scalar_type_of(id)?;
         Ok(self.b.resize(value, scalar.base, 32))
     }
 
+    /// Reads a mask of image operands and the ids that follow it.
     fn optional_operands(
         &mut self,
         inst: &Inst,
@@ -111,17 +138,17 @@ impl Translator<'_, '_> {
     ) -> Result<Operands> {
         let Some((&mask, ids)) = words.split_first() else { return Ok(Operands::default()) };
         let mask = known.read(inst, mask)?;
-        let mut ids = ids.iter();
         let mut operands = Operands::default();
         operands.access.set(Access::VOLATILE, mask.contains(ImageOperands::VOLATILE_TEXEL));
-        for (flag, roles) in OPERANDS.into_iter().filter(|(flag, _)| mask.contains(*flag)) {
-            for (role, &id) in roles.iter().zip(&mut ids) {
-                if let Some(role) = role {
-                    operands.srcs.push((*role, self.word(id)?));
-                } else if flag.intersects(ImageOperands::CONST_OFFSETS | ImageOperands::OFFSETS) {
-                    operands.gather_offsets = Some(self.gather_offsets(inst, id)?);
-                } else {
-                    // The texel is made available or visible. A coherent access does that for any scope.
+        let present = OPERANDS.into_iter().filter(|&(flag, _)| mask.contains(flag));
+        for ((_, role), &id) in present.zip(ids) {
+            match role {
+                Role::Source(source) => operands.srcs.push((source, self.word(id)?)),
+                Role::GatherOffsets => {
+                    operands.gather_offsets = Some(self.gather_offsets(inst, id)?)
+                }
+                Role::Scope => {
+                    // A coherent access serves any scope, so the scope is only checked.
                     self.scope_of(id)?;
                     operands.access |= Access::COHERENT;
                 }
@@ -137,29 +164,40 @@ impl Translator<'_, '_> {
         Ok(std::array::from_fn(|texel| [at(2 * texel), at(2 * texel + 1)]))
     }
 
-    /// The type of the texel that an instruction gives, which a sparse one wraps in a struct after its residency code.
-    fn texel_type(&self, inst: &Inst) -> Result<(nir::ScalarType, u8, bool)> {
+    fn texel_type(&self, inst: &Inst) -> Result<TexelType> {
         let result = self.module.definition(inst.ty)?;
         let sparse = result.op == Op::TypeStruct;
-        let (scalar, components) =
-            self.vector_type(if sparse { result.arg(1) } else { inst.ty })?;
-        Ok((scalar, components, sparse))
+        let texel = if sparse { result.arg(1) } else { inst.ty };
+        let (scalar, components) = self.vector_type(texel)?;
+        Ok(TexelType { scalar, components, sparse })
     }
 
     /// Cuts NIR's result down to what the instruction declares.
     fn fit_result(&mut self, inst: &Inst, result: Src) -> Result<Val> {
-        let (scalar, components, sparse) = self.texel_type(inst)?;
-        let texel = Val::Vector(self.b.resize(result.first(components), scalar.base, scalar.bits));
-        let code = Src::component_of(result.value, self.b.func[result.value].shape.components - 1);
-        Ok(if sparse { Val::Composite(Rc::new(vec![Val::Vector(code), texel])) } else { texel })
+        let TexelType { scalar, components, sparse } = self.texel_type(inst)?;
+        let texel = self.b.resize(result.first(components), scalar.base, scalar.bits);
+        if !sparse {
+            return Ok(Val::Vector(texel));
+        }
+        // NIR has the residency code as one more component.
+        let last = self.b.func[result.value].shape.components - 1;
+        Ok(Val::of_vectors([Src::component_of(result.value, last), texel]))
     }
 
+    /// A sample, a fetch, a gather or a query of the level of detail. Its operands are the image,
+    /// the coordinates, perhaps a depth to compare with or a component to gather, and optional
+    /// ones.
     fn texture(&mut self, inst: &Inst, op: TexOp) -> Result<Val> {
-        let (pair, name) = (self.image_and_sampler(inst.arg(0))?, inst.grammar.opname);
-        let (deref, image) = self.image_deref(&pair[0])?;
-        let compares = name.contains("Dref");
-        let words = inst.args_from(2 + usize::from(compares || op == TexOp::Tg4));
-        let mut operands = self.optional_operands(inst, words, &TEXTURE_OPERANDS)?;
+        let [image_id, _coordinates, depth_or_component] = inst.first_args();
+        let pair = self.image_and_sampler(image_id)?;
+        let [image_pointer, sampler_pointer] = &*pair;
+        let (deref, image) = self.image_deref(image_pointer)?;
+        let compares = inst.grammar.opname.contains("Dref");
+        let gathers = op == TexOp::Tg4;
+        let optional = inst.args_from(if compares || gathers { 3 } else { 2 });
+        let mut operands = self.optional_operands(inst, optional, &TEXTURE_OPERANDS)?;
+
+        // What SPIR-V says with an operand, NIR says with an opcode.
         let op = match op {
             TexOp::Tex if operands.get(TexSrc::Bias).is_some() => TexOp::Txb,
             TexOp::Tex if operands.get(TexSrc::Lod).is_some() => TexOp::Txl,
@@ -167,52 +205,57 @@ impl Translator<'_, '_> {
             TexOp::Txf if image.dim == Dim::Ms => TexOp::TxfMs,
             op => op,
         };
-        let (scalar, _, sparse) = self.texel_type(inst)?;
+        let TexelType { scalar, sparse, .. } = self.texel_type(inst)?;
+        let semantic = self.module.decoration((inst.result, None), Decoration::UserSemantic);
         let mut tex = Tex {
             sparse,
             tg4_offsets: operands.gather_offsets,
+            old_style_shadow: semantic == Some(OLD_STYLE_SHADOW),
+            texture_non_uniform: image_pointer.access.contains(Access::NON_UNIFORM),
             ..Tex::new(op, image.dim, image.arrayed, scalar.base)
         };
-        // SPIR-V has no `shadow2D`, so our GLSL front end gives such a look-up this semantic.
-        let semantic = self.module.decoration((inst.result, None), Decoration::UserSemantic);
-        tex.old_style_shadow = semantic == Some(u32::from_le_bytes(*b"shad"));
-        tex.texture_non_uniform = pair[0].access.contains(Access::NON_UNIFORM);
+
         operands.srcs.push((TexSrc::TextureDeref, deref));
         if op.needs_sampler() {
-            tex.sampler_non_uniform = pair[1].access.contains(Access::NON_UNIFORM);
-            let is_combined = matches!(self.value(inst.arg(0))?, Val::Pointer(_));
-            operands.srcs.push((
-                TexSrc::SamplerDeref,
-                if is_combined { deref } else { self.deref(&pair[1])? },
-            ));
+            tex.sampler_non_uniform = sampler_pointer.access.contains(Access::NON_UNIFORM);
+            let is_combined = matches!(self.value(image_id)?, Val::Pointer(_));
+            let sampler = if is_combined { deref } else { self.deref(sampler_pointer)? };
+            operands.srcs.push((TexSrc::SamplerDeref, sampler));
         }
+        self.add_coordinates(inst, &tex, &mut operands)?;
+        if compares {
+            operands.srcs.push((TexSrc::Comparator, self.word(depth_or_component)?));
+        } else if gathers {
+            tex.component = self.integer(depth_or_component)?.min(3) as u8;
+        }
+        self.settle_level(&tex, &mut operands);
+        self.shader.info.uses_texture_gather |= gathers;
+
+        let components = match op {
+            TexOp::Lod => 2,
+            _ if compares && !gathers => 1,
+            _ => 4,
+        };
+        let result = self.b.tex(tex, &operands.srcs, Shape::new(components + u8::from(sparse), 32));
+        self.fit_result(inst, result)
+    }
+
+    /// SPIR-V has one vector for the position, the layer and the divisor of a projection.
+    fn add_coordinates(&mut self, inst: &Inst, tex: &Tex, operands: &mut Operands) -> Result<()> {
         let coordinates = self.word(inst.arg(1))?;
-        let count = image.dim.coordinates() + u8::from(image.arrayed && op != TexOp::Lod);
-        let projects = name.contains("Proj");
+        // The level of detail does not depend on the layer.
+        let has_layer = tex.arrayed && tex.op != TexOp::Lod;
+        let count = tex.dim.coordinates() + u8::from(has_layer);
+        let projects = inst.grammar.opname.contains("Proj");
         if coordinates.components < count + u8::from(projects) {
-            return Err(
-                inst.error(format!("{} has too few coordinates for its image", inst.name()))
-            );
+            let message = format!("{} has too few coordinates for its image", inst.name());
+            return Err(inst.error(message));
         }
         operands.srcs.push((TexSrc::Coord, coordinates.first(count)));
         if projects {
             operands.srcs.push((TexSrc::Projector, coordinates.channel(count)));
         }
-        if compares {
-            operands.srcs.push((TexSrc::Comparator, self.word(inst.arg(2))?));
-        } else if op == TexOp::Tg4 {
-            tex.component = self.integer(inst.arg(2))?.min(3) as u8;
-        }
-        self.settle_level(&tex, &mut operands);
-        self.shader.info.uses_texture_gather |= op == TexOp::Tg4;
-        let components = match op {
-            TexOp::Lod => 2,
-            TexOp::Tg4 => 4,
-            _ if compares => 1,
-            _ => 4,
-        };
-        let result = self.b.tex(tex, &operands.srcs, Shape::new(components + u8::from(sparse), 32));
-        self.fit_result(inst, result)
+        Ok(())
     }
 
     /// A fetch or a size has a level exactly when its image has mip levels.
@@ -221,33 +264,35 @@ impl Translator<'_, '_> {
             return;
         }
         if matches!(tex.dim, Dim::Rect | Dim::Buffer | Dim::Ms) {
-            operands.srcs.retain(|src| src.0 != TexSrc::Lod);
+            operands.srcs.retain(|&(role, _)| role != TexSrc::Lod);
         } else if operands.get(TexSrc::Lod).is_none() {
             operands.srcs.push((TexSrc::Lod, self.b.uint(0)));
         }
     }
 
+    /// The size of an image (`Txs`), or its number of levels or of samples.
     fn query(&mut self, inst: &Inst, op: TexOp) -> Result<Val> {
         let pair = self.image_and_sampler(inst.arg(0))?;
-        let (deref, image) = self.image_deref(&pair[0])?;
+        let pointer = &pair[0];
+        let (deref, image) = self.image_deref(pointer)?;
+        // A cube has three coordinates, but its size is that of a face.
         let sides = image.dim.coordinates() - u8::from(image.dim == Dim::Cube);
-        let shape =
-            Shape::new(if op == TexOp::Txs { sides + u8::from(image.arrayed) } else { 1 }, 32);
+        let components = if op == TexOp::Txs { sides + u8::from(image.arrayed) } else { 1 };
+        let shape = Shape::new(components, 32);
+        let indices = image_indices(image, pointer);
         let result = match (image.usage, op) {
             (ImageUse::Storage, TexOp::QueryLevels) => self.b.uint(1),
+            (ImageUse::Storage, TexOp::Txs) => {
+                self.b.intrinsic(Intrinsic::ImageDerefSize, &[deref], indices, shape)
+            }
             (ImageUse::Storage, _) => {
-                let intrinsic = if op == TexOp::Txs {
-                    Intrinsic::ImageDerefSize
-                } else {
-                    Intrinsic::ImageDerefSamples
-                };
-                self.b.intrinsic(intrinsic, &[deref], image_indices(image, &pair[0]), shape)
+                self.b.intrinsic(Intrinsic::ImageDerefSamples, &[deref], indices, shape)
             }
             _ => {
                 let mut tex = Tex::new(op, image.dim, image.arrayed, BaseType::Int);
-                tex.texture_non_uniform = pair[0].access.contains(Access::NON_UNIFORM);
-                let mut operands =
-                    Operands { srcs: vec![(TexSrc::TextureDeref, deref)], ..Operands::default() };
+                tex.texture_non_uniform = pointer.access.contains(Access::NON_UNIFORM);
+                let mut operands = Operands::default();
+                operands.srcs.push((TexSrc::TextureDeref, deref));
                 if let Some(&level) = inst.args.get(1) {
                     operands.srcs.push((TexSrc::Lod, self.word(level)?));
                 }
@@ -266,45 +311,42 @@ impl Translator<'_, '_> {
     ) -> Result<Texel> {
         let pointer = self.pointer(image)?;
         let (deref, image) = self.image_deref(&pointer)?;
+        // An array of cubes has its layer and its face in one coordinate, the third.
         let count = image.dim.coordinates() + u8::from(image.arrayed && image.dim != Dim::Cube);
         let coordinates = self.word(coordinates)?;
         let sample = sample.unwrap_or_else(|| self.b.uint(0));
         let coordinates = coordinates.first(count.min(coordinates.components));
-        Ok(Texel {
-            srcs: vec![deref, coordinates, sample],
-            indices: image_indices(image, &pointer),
-        })
+        let srcs = vec![deref, coordinates, sample];
+        Ok(Texel { srcs, indices: image_indices(image, &pointer) })
     }
 
+    /// The texel that a read or a write names, with its optional `operands` applied.
     fn typed_texel(&mut self, inst: &Inst, operands: &[u32], ty: BaseType) -> Result<Texel> {
         let operands = self.optional_operands(inst, operands, &TEXEL_OPERANDS)?;
-        let mut texel = self.texel(inst.arg(0), inst.arg(1), operands.get(TexSrc::MsIndex))?;
+        let [image, coordinates] = inst.first_args();
+        let mut texel = self.texel(image, coordinates, operands.get(TexSrc::MsIndex))?;
         texel.indices.ty = ty;
         texel.indices.access |= operands.access;
         Ok(texel)
     }
 
     fn image_read(&mut self, inst: &Inst) -> Result<Val> {
-        let (scalar, _, sparse) = self.texel_type(inst)?;
+        let TexelType { scalar, sparse, .. } = self.texel_type(inst)?;
         let texel = self.typed_texel(inst, inst.args_from(2), scalar.base)?;
         let intrinsic =
             if sparse { Intrinsic::ImageDerefSparseLoad } else { Intrinsic::ImageDerefLoad };
-        let result = self.b.intrinsic(
-            intrinsic,
-            &texel.srcs,
-            texel.indices,
-            Shape::new(4 + u8::from(sparse), 32),
-        );
+        let shape = Shape::new(4 + u8::from(sparse), 32);
+        let result = self.b.intrinsic(intrinsic, &texel.srcs, texel.indices, shape);
         self.fit_result(inst, result)
     }
 
     pub(super) fn image_write(&mut self, inst: &Inst) -> Result<()> {
-        let (scalar, _) = self.vector_type(self.module.definition(inst.arg(2))?.ty)?;
-        let (mut texel, value) =
-            (self.typed_texel(inst, inst.args_from(3), scalar.base)?, self.word(inst.arg(2))?);
-        texel
-            .srcs
-            .push(self.b.vec_from(4, |_, index| value.channel(index.min(value.components - 1))));
+        let scalar = self.scalar_type_of(inst.arg(2))?;
+        let mut texel = self.typed_texel(inst, inst.args_from(3), scalar.base)?;
+        let value = self.word(inst.arg(2))?;
+        // NIR always stores four components, so a shorter value repeats its last.
+        let padded = self.b.vec_from(4, |_, index| value.channel(index.min(value.components - 1)));
+        texel.srcs.push(padded);
         self.b.intrinsic(Intrinsic::ImageDerefStore, &texel.srcs, texel.indices, Shape::NONE);
         Ok(())
     }

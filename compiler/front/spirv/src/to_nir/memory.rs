@@ -1,4 +1,8 @@
-//! Pointers, loads and stores. NIR loads only scalars and vectors, so anything larger is taken apart.
+//! Pointers, loads and stores.
+//!
+//! An access chain emits nothing: it only makes a [`Pointer`]'s path longer. Each load or store
+//! then follows the path from its root, with a `deref` instruction for each step. NIR loads only
+//! scalars and vectors, so anything larger is taken apart.
 
 use std::rc::Rc;
 
@@ -29,32 +33,33 @@ impl Translator<'_, '_> {
     pub(super) fn pointer(&mut self, id: Id) -> Result<Pointer> {
         match self.value(id)? {
             Val::Pointer(pointer) => Ok(pointer),
+            // An address in a buffer, which is a 64-bit number until it is used.
             Val::Vector(_) => {
-                let described_by = self.describe_pointee(self.module.definition(id)?.ty)?;
-                Ok(Pointer::to(
-                    Root::Address(id, described_by),
-                    self.shader.variables[described_by].access,
-                ))
+                let var = self.describe_pointee(self.module.type_of(id)?)?;
+                Ok(Pointer::to(Root::Address(id, var), self.shader.variables[var].access))
             }
             _ => Err(Diagnostic::error(format!("%{id} must be a pointer"))),
         }
     }
 
+    /// A variable that has no storage, and stands for what is at any address of this type.
     fn describe_pointee(&mut self, pointer_type: Id) -> Result<nir::VarId> {
         if let Some(&var) = self.pointees.get(&pointer_type) {
             return Ok(var);
         }
         let pointee = self.pointee(pointer_type)?;
-        let variable =
-            Variable::new(self.module.name((pointee, None)), Mode::Global, self.ty(pointee)?);
-        let var =
-            self.shader.variables.add(Variable { access: self.block_access(pointee)?, ..variable });
+        let name = self.module.name((pointee, None));
+        let mut variable = Variable::new(name, Mode::Global, self.ty(pointee)?);
+        variable.access = self.block_access(pointee)?;
+        let var = self.shader.variables.add(variable);
         self.pointees.insert(pointer_type, var);
         Ok(var)
     }
 
+    /// The place of a whole variable, or of its element at `indices`.
     fn enter(&mut self, storage: &Storage, indices: Vec<Src>, access: Access) -> Result<Place> {
-        // Any mention of a per-sample input turns sample shading on, so this cannot wait for `gather_info`.
+        // Any mention of a per-sample input turns sample shading on, so this cannot wait for
+        // `gather_info`.
         let is_per_sample = match storage {
             Storage::Variable(var) => self.shader.variables[*var].sampling == Sampling::Sample,
             Storage::SystemValue(value) => value.is_per_sample(),
@@ -64,16 +69,16 @@ impl Translator<'_, '_> {
             is_per_sample && self.shader.stage() == Stage::Fragment;
         Ok(match storage {
             Storage::Variable(var) => {
-                let root = self.b.deref_var(*var);
-                Place::Deref(
-                    indices
-                        .into_iter()
-                        .fold(root, |parent, index| self.b.deref_array(parent, index)),
-                )
+                let mut deref = self.b.deref_var(*var);
+                for index in indices {
+                    deref = self.b.deref_array(deref, index);
+                }
+                Place::Deref(deref)
             }
             Storage::Split(_, members) => Place::Split(members.clone(), indices),
             Storage::SystemValue(value) => {
-                // Shaders that demote often leave out the `Volatile` that they need, so Mesa supplies it too.
+                // Shaders that demote often leave out the `Volatile` that they need, so Mesa
+                // supplies it too.
                 let may_be_demoted = value.built_in == BuiltIn::HelperInvocation
                     && self.has_capability(Capability::DemoteToHelperInvocation);
                 let is_volatile = access.contains(Access::VOLATILE) || may_be_demoted;
@@ -82,6 +87,7 @@ impl Translator<'_, '_> {
         })
     }
 
+    /// Takes one step from a place of type `ty`, to a field, an element or a component.
     fn descend(&mut self, place: Place, ty: &Type, index: Index) -> Result<(Place, Type)> {
         self.check_size()?;
         if let Type::Struct(_) = ty {
@@ -89,16 +95,14 @@ impl Translator<'_, '_> {
                 return Err(Diagnostic::error("a struct's index must be constant"));
             };
             let child_type = child_of(ty, field)?;
-            return match place {
-                Place::Deref(parent) => {
-                    Ok((Place::Deref(self.b.deref_struct(parent, field)), child_type))
+            let child = match place {
+                Place::Deref(parent) => Place::Deref(self.b.deref_struct(parent, field)),
+                Place::Split(members, indices) => {
+                    self.enter(&members[field as usize], indices, Access::empty())?
                 }
-                Place::Split(members, indices) => Ok((
-                    self.enter(&members[field as usize], indices, Access::empty())?,
-                    child_type,
-                )),
-                Place::Value(_) => Err(Diagnostic::error("a built-in has the wrong type")),
+                Place::Value(_) => return Err(Diagnostic::error("a built-in has the wrong type")),
             };
+            return Ok((child, child_type));
         }
         let index = match index {
             Index::Constant(index) => self.b.uint(index),
@@ -109,38 +113,50 @@ impl Translator<'_, '_> {
         };
         let child = match place {
             Place::Deref(parent) => Place::Deref(self.b.deref_array(parent, index)),
-            Place::Split(members, indices) => {
-                Place::Split(members, [indices, vec![index]].concat())
+            Place::Split(members, mut indices) => {
+                indices.push(index);
+                Place::Split(members, indices)
             }
             Place::Value(value) => Place::Value(self.pick_component(value, index)),
         };
         Ok((child, child_of(ty, 0)?))
     }
 
+    /// Emits the derefs for a pointer. Gives the place that it points at, and the type there.
     fn follow(&mut self, pointer: &Pointer) -> Result<(Place, Type)> {
-        let mut current = match &pointer.root {
+        let (root, ty) = match &pointer.root {
             Root::Storage(storage) => {
                 let ty = match storage {
-                    Storage::Variable(var) => &self.shader.variables[*var].ty,
-                    Storage::SystemValue(value) => &value.ty,
-                    Storage::Split(ty, _) => ty,
-                }
-                .clone();
+                    Storage::Variable(var) => self.shader.variables[*var].ty.clone(),
+                    Storage::SystemValue(value) => value.ty.clone(),
+                    Storage::Split(ty, _) => ty.clone(),
+                };
                 (self.enter(storage, Vec::new(), pointer.access)?, ty)
             }
             Root::Param(index, ty) => (Place::Deref(self.b.load_param(*index)), ty.clone()),
             Root::Address(id, var) => {
                 let address = self.vector(*id)?;
-                (
-                    Place::Deref(self.b.deref_cast(address, *var)),
-                    self.shader.variables[*var].ty.clone(),
-                )
+                self.enter_address(address, *var)
             }
         };
-        for &index in &pointer.path {
-            current = self.descend(current.0, &current.1, index)?;
+        self.walk(root, ty, &pointer.path)
+    }
+
+    fn enter_address(&mut self, address: Src, described_by: nir::VarId) -> (Place, Type) {
+        let deref = self.b.deref_cast(address, described_by);
+        (Place::Deref(deref), self.shader.variables[described_by].ty.clone())
+    }
+
+    fn walk(&mut self, mut place: Place, mut ty: Type, path: &[Index]) -> Result<(Place, Type)> {
+        for &index in path {
+            (place, ty) = self.descend(place, &ty, index)?;
         }
-        Ok(current)
+        Ok((place, ty))
+    }
+
+    /// The 64-bit address that a deref into a buffer stands for.
+    pub(super) fn address_of(&mut self, deref: Src) -> Val {
+        Val::Vector(self.b.simple(Intrinsic::DerefAddress, &[deref], Shape::new(1, 64)))
     }
 
     pub(super) fn typed_deref(&mut self, pointer: &Pointer) -> Result<(Src, Type)> {
@@ -195,9 +211,8 @@ impl Translator<'_, '_> {
                 return Err(Diagnostic::error("a system value cannot be written"));
             }
             _ => {
-                return Err(Diagnostic::error(
-                    "storing an image, a sampler or a pointer is not supported",
-                ));
+                let message = "storing an image, a sampler or a pointer is not supported";
+                return Err(Diagnostic::error(message));
             }
         }
         Ok(())
@@ -210,22 +225,23 @@ impl Translator<'_, '_> {
         let mut access = Access::empty();
         access.set(Access::VOLATILE, mask.contains(MemoryAccess::VOLATILE));
         if mask.contains(MemoryAccess::ALIGNED) {
-            words.split_off_first();
+            let _alignment = words.split_off_first();
         }
         for flag in [MemoryAccess::MAKE_POINTER_AVAILABLE, MemoryAccess::MAKE_POINTER_VISIBLE] {
             if mask.contains(flag) {
                 // A coherent access reaches the whole device, which serves any scope.
-                self.scope_of(words.split_off_first().copied().unwrap_or(0))?;
+                self.scope_of(words.split_off_first().copied().unwrap_or(crate::module::NO_ID))?;
                 access |= Access::COHERENT;
             }
         }
         Ok(access)
     }
 
-    /// The pointer operand of a load or store, with what its memory operands and the members that it covers add.
+    /// The pointer operand of a load or store, with what its memory operands and the members that
+    /// it covers add.
     fn accessed(&mut self, id: Id, operands: Access) -> Result<Pointer> {
         let mut pointer = self.pointer(id)?;
-        let pointee = self.pointee(self.module.definition(id)?.ty)?;
+        let pointee = self.pointee_of(id)?;
         pointer.access |= operands | self.member_demands(pointee)?;
         Ok(pointer)
     }
@@ -236,8 +252,9 @@ impl Translator<'_, '_> {
         self.checked_load(inst.arg(0), pointer)
     }
 
+    /// Loads through `pointer`, which is the value of `id`, unless the result would be too large.
     fn checked_load(&mut self, id: Id, pointer: Pointer) -> Result<Val> {
-        match self.value_type(self.pointee(self.module.definition(id)?.ty)?)? {
+        match self.value_type(self.pointee_of(id)?)? {
             Type::Image(_) | Type::Sampler => Ok(Val::Pointer(pointer)),
             _ => self.load(&pointer),
         }
@@ -260,19 +277,24 @@ impl Translator<'_, '_> {
         self.store(&pointer, &value)
     }
 
+    /// Adds `indices` to the path of `pointer`, which is the value of `base`. The SPIR-V type is
+    /// followed along, since a member's decorations are on the struct that has it.
     fn extend(&self, mut pointer: Pointer, base: Id, indices: &[Id]) -> Result<Pointer> {
-        let mut ty = self.module.definition(self.pointee(self.module.definition(base)?.ty)?)?;
+        let mut ty = self.module.definition(self.pointee_of(base)?)?;
         for &id in indices {
             let constant =
                 self.constants.contains_key(&id).then(|| self.integer(id)).transpose()?;
             pointer.path.push(constant.map_or(Index::Value(id), Index::Constant));
             pointer.access |= self.uniformity(id);
-            let member = constant.filter(|_| ty.op == Op::TypeStruct);
-            if member.is_some() {
-                pointer.access |= self.access((ty.result, member));
-            }
-            if matches!(ty.op, Op::TypeStruct | Op::TypeArray | Op::TypeRuntimeArray) {
-                ty = self.module.definition(ty.arg(member.unwrap_or(0) as usize))?;
+            match (ty.op, constant) {
+                (Op::TypeStruct, Some(member)) => {
+                    pointer.access |= self.access((ty.result, Some(member)));
+                    ty = self.module.definition(ty.arg(member as usize))?;
+                }
+                (Op::TypeStruct | Op::TypeArray | Op::TypeRuntimeArray, _) => {
+                    ty = self.module.definition(ty.arg(0))?;
+                }
+                _ => {}
             }
         }
         Ok(pointer)
@@ -285,30 +307,35 @@ impl Translator<'_, '_> {
 
     /// `OpPtrAccessChain`, which first steps a buffer address by whole elements.
     pub(super) fn address_chain(&mut self, inst: &Inst) -> Result<Val> {
-        let pointer_type = self.module.definition(inst.arg(0))?.ty;
+        let base_id = inst.arg(0);
+        let pointer_type = self.module.type_of(base_id)?;
+        // Of all pointer types only an address is the type of a value, so this refuses the rest.
         self.ty(pointer_type)?;
         let stride = self.module.decoration((pointer_type, None), Decoration::ArrayStride);
-        let stride = stride.ok_or_else(|| {
-            inst.error("OpPtrAccessChain needs a pointer type with an ArrayStride")
-        })?;
+        let Some(stride) = stride else {
+            return Err(inst.error("OpPtrAccessChain needs a pointer type with an ArrayStride"));
+        };
         let [base, element] = self.vectors(inst.args)?;
         let element = self.b.resize(element, BaseType::Int, 64);
         let offset = self.b.alu_imm(nir::AluOp::Imul, element, stride.into());
-        let (address, var) = (self.b.iadd(base, offset), self.describe_pointee(pointer_type)?);
-        let mut current =
-            (Place::Deref(self.b.deref_cast(address, var)), self.shader.variables[var].ty.clone());
-        let start = Pointer::to(Root::Address(inst.arg(0), var), Access::empty());
-        for index in self.extend(start, inst.arg(0), inst.args_from(2))?.path {
-            current = self.descend(current.0, &current.1, index)?;
-        }
-        let Place::Deref(deref) = current.0 else { unreachable!("a deref's children are derefs") };
-        Ok(Val::Vector(self.b.simple(Intrinsic::DerefAddress, &[deref], Shape::new(1, 64))))
+        let address = self.b.iadd(base, offset);
+
+        let var = self.describe_pointee(pointer_type)?;
+        let (root, ty) = self.enter_address(address, var);
+        let start = Pointer::to(Root::Address(base_id, var), Access::empty());
+        let path = self.extend(start, base_id, inst.args_from(2))?.path;
+        let (Place::Deref(deref), _) = self.walk(root, ty, &path)? else {
+            unreachable!("a deref's children are derefs")
+        };
+        Ok(self.address_of(deref))
     }
 
+    /// The length of the array without a size that ends a buffer.
     pub(super) fn array_length(&mut self, inst: &Inst) -> Result<Src> {
-        let array = self.pointer(inst.arg(0))?.child(inst.arg(1));
-        let (deref, indices) =
-            (self.deref(&array)?, Indices { access: array.access, ..Indices::default() });
+        let [buffer, member] = inst.first_args();
+        let array = self.pointer(buffer)?.child(member);
+        let deref = self.deref(&array)?;
+        let indices = Indices { access: array.access, ..Indices::default() };
         Ok(self.b.intrinsic(Intrinsic::DerefBufferArrayLength, &[deref], indices, Shape::WORD))
     }
 }

@@ -1,6 +1,35 @@
 //! Translates one entry point of a SPIR-V module to NIR.
 //!
-//! The stage is not an argument: the preamble is read first, and the entry point's execution model decides it.
+//! Both are in SSA form, and most instructions have a counterpart. The work is in the differences:
+//!
+//! - SPIR-V has blocks and branches, and NIR has nested ifs and loops (`structurize`, `function`).
+//! - A SPIR-V value may be a matrix, an array or a struct. A NIR value is at most a vector, so the
+//!   others are taken apart (`value`, `composite`).
+//! - A SPIR-V pointer becomes a chain of `deref` instructions wherever it is used (`memory`).
+//! - Constants are global in SPIR-V, and instructions in NIR (`constants`).
+//!
+//! ```example spirv_to_nir
+//! %11 = OpLoad %float %brightness
+//! %14 = OpFOrdGreaterThan %bool %11 %float_0_5
+//!       OpSelectionMerge %16 None  // the two ways meet again at %16
+//!       OpBranchConditional %14 %15 %16
+//! %15 = OpLabel
+//!       OpStore %colour %float_1
+//!       OpBranch %16
+//! %16 = OpLabel
+//! =>
+//! %0 = deref_var &brightness
+//! %1 = @load_deref (%0)
+//! %2 = load_const (0x3f000000 = 0.500000)
+//! %3 = flt! %2 (0.500000), %1  // NIR has no "greater than"
+//! if %3 {
+//!     %4 = load_const (0x3f800000 = 1.000000)
+//!     %5 = deref_var &colour
+//!     @store_deref (%5, %4 (0x3f800000))
+//! }
+//! ```
+//!
+//! The stage is not an argument: the entry point's execution model decides it.
 
 mod alu;
 mod annotations;
@@ -12,6 +41,8 @@ mod constants;
 mod function;
 mod glsl_std;
 mod image;
+mod instruction;
+mod interface;
 mod matrix;
 mod memory;
 mod packing;
@@ -31,18 +62,20 @@ use nir::{Builder, Function, Shader};
 use rustc_hash::FxHashMap;
 
 use crate::Result;
+use crate::entry_point::{EntryPoint, choose_entry_point};
 use crate::module::{Id, Module};
-pub(crate) use preamble::choose_entry_point;
 
 pub static PASS: PassInfo = core_session::pass!(
     "spirv_to_nir",
-    "Translates SPIR-V to NIR. The stage comes from the entry point; blocks and branches become nested ifs and loops."
+    "Translates SPIR-V to NIR. The stage comes from the entry point; blocks and branches become \
+     nested ifs and loops."
 );
 
+/// The state of one translation. Each file of this folder adds the methods for its topic.
 struct Translator<'m, 'a> {
     module: &'m Module<'a>,
     options: &'m Options,
-    entry_function: Id,
+    entry_point: EntryPoint<'a>,
     shader: Shader,
     types: FxHashMap<Id, types::Declared>,
     constants: FxHashMap<Id, constants::Constant>,
@@ -51,32 +84,38 @@ struct Translator<'m, 'a> {
     pointees: FxHashMap<Id, nir::VarId>,
     /// The functions to translate, in the order of their NIR ids.
     functions: Vec<Id>,
+    /// The position of each function in `functions`.
     function_numbers: FxHashMap<Id, usize>,
     /// For each function, those that it calls.
     calls: Vec<Vec<usize>>,
     /// In the functions before the one that `b` builds.
     finished_instructions: usize,
+    /// Counted against `MAX_COPIED_SCALARS`.
     copied_scalars: usize,
+    /// Builds the function that is being translated.
     b: Builder,
     scope: scope::Scope,
 }
 
-/// The numbers in all constants, initialisers and changed copies of arrays, which take room but no instructions.
+/// The numbers in all constants, initialisers and changed copies of arrays, which take room but no
+/// instructions.
 const MAX_COPIED_SCALARS: usize = 1 << 22;
 
 impl Translator<'_, '_> {
     /// A few words can ask for a copy of a whole array, so the size of the input is no bound.
     fn check_size(&self) -> Result<()> {
-        let is_within =
-            self.finished_instructions + self.b.func.instrs.len() <= nir::limits::INSTRUCTIONS;
-        if is_within { Ok(()) } else { Err(nir::limits::too_many_instructions()) }
+        if self.finished_instructions + self.b.func.instrs.len() > nir::limits::INSTRUCTIONS {
+            return Err(nir::limits::too_many_instructions());
+        }
+        Ok(())
     }
 
     fn count_copied(&mut self, scalars: usize) -> Result<()> {
         self.copied_scalars += scalars;
         if self.copied_scalars > MAX_COPIED_SCALARS {
             let message = format!(
-                "constants and copies of arrays hold more than the limit of {MAX_COPIED_SCALARS} numbers"
+                "constants and copies of arrays hold more than the limit of {MAX_COPIED_SCALARS} \
+                 numbers"
             );
             return Err(Diagnostic::error(message));
         }
@@ -84,12 +123,8 @@ impl Translator<'_, '_> {
     }
 }
 
-/// The stage of the entry point that [`spirv_to_nir`] would translate.
-pub fn entry_stage(binary: &SpirvModule, entry: Option<&str>) -> Result<Stage> {
-    Ok(choose_entry_point(&Module::parse(binary)?, entry, binary.stage)?.1)
-}
-
-/// Translates the entry point that `entry` names, or the only one that fits. The caller reports [`PASS`] as finished.
+/// Translates the entry point that `entry` names, or the only one that fits. The caller reports
+/// [`PASS`] as finished.
 pub fn spirv_to_nir(
     binary: &SpirvModule,
     entry: Option<&str>,
@@ -106,27 +141,28 @@ pub fn spirv_to_nir(
     let mut translator = Translator {
         module: &module,
         options: session.options,
-        entry_function: entry_point.arg(1),
+        entry_point,
         shader: Shader::new(stage, session.trace.clone()),
         types: FxHashMap::default(),
         constants: FxHashMap::default(),
         globals: FxHashMap::default(),
         pointees: FxHashMap::default(),
-        functions: vec![entry_point.arg(1)],
-        function_numbers: FxHashMap::from_iter([(entry_point.arg(1), 0)]),
+        functions: vec![entry_point.function()],
+        function_numbers: FxHashMap::from_iter([(entry_point.function(), 0)]),
         calls: Vec::new(),
         finished_instructions: 0,
         copied_scalars: 0,
         b: Builder::new(Function::default(), session.trace.clone()),
         scope: scope::Scope::new(module.id_bound()),
     };
-    translator.shader.info.name = entry_point.string(2).0;
-    translator.declare_globals(entry_point)?;
-    translator.apply_execution_modes(entry_point)?;
+    translator.shader.info.name = entry_point.name();
+    translator.declare_globals()?;
+    translator.apply_execution_modes()?;
     translator.translate_functions()?;
     translator.remove_foreign_variables();
     let shader = translator.shader;
-    // The input is not trusted, and the passes rely on valid NIR. A fault's breakage is for the session to report.
+    // The input is not trusted, and the passes rely on valid NIR. A fault's breakage is for the
+    // session to report.
     match shader.validate() {
         Err(why) if session.options.faults.is_empty() => {
             Err(Diagnostic::error(format!("the SPIR-V is invalid: {why}")))

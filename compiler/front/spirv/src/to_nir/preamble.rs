@@ -1,43 +1,54 @@
-//! Capabilities, entry points and execution modes.
+//! Capabilities, which say what a module needs, and execution modes, which say how its entry point
+//! is run.
 
 use core_pipeline::Stage;
 use core_source::Diagnostic;
 use nir::{DepthLayout, Primitive, TessDomain, TessSpacing};
-use rspirv::spirv::{BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, Op};
+use rspirv::spirv::{BuiltIn, Capability, Decoration, ExecutionMode, Op};
 
 use super::Translator;
 use super::annotations::MODES_WITHOUT_EFFECT;
 use crate::Result;
 use crate::module::{Inst, Module};
-use crate::reflect::stage_of;
 
 #[rustfmt::skip]
 const SUPPORTED: &[Capability] = {
     use Capability::*;
     &[
-        Matrix, Shader, Geometry, Tessellation, TessellationPointSize, GeometryPointSize, GeometryStreams,
-        ClipDistance, CullDistance, MultiViewport, ShaderLayer, ShaderViewportIndex, ShaderViewportIndexLayerEXT,
-        MultiView, DeviceGroup, DrawParameters, TransformFeedback, SampleRateShading, InterpolationFunction,
-        DerivativeControl, DemoteToHelperInvocation, StencilExportEXT, SampleMaskPostDepthCoverage,
-        FragmentBarycentricKHR, FragmentShadingRateKHR,
-        Float16, Int8, Int16, Int64, Int64Atomics, StorageBuffer16BitAccess, UniformAndStorageBuffer16BitAccess,
-        StoragePushConstant16, StorageInputOutput16, StorageBuffer8BitAccess, UniformAndStorageBuffer8BitAccess,
-        StoragePushConstant8, PhysicalStorageBufferAddresses, VulkanMemoryModel, VulkanMemoryModelDeviceScope,
-        VariablePointers, VariablePointersStorageBuffer, AtomicStorage, AtomicStorageOps, AtomicFloat32AddEXT,
-        AtomicFloat32MinMaxEXT, ExpectAssumeKHR,
-        Sampled1D, Image1D, SampledRect, ImageRect, SampledBuffer, ImageBuffer, SampledCubeArray, ImageCubeArray,
-        ImageMSArray, StorageImageMultisample, InputAttachment, ImageQuery, ImageGatherExtended, MinLod,
-        SparseResidency, StorageImageExtendedFormats, StorageImageReadWithoutFormat, StorageImageWriteWithoutFormat,
-        UniformBufferArrayDynamicIndexing, SampledImageArrayDynamicIndexing, StorageBufferArrayDynamicIndexing,
-        StorageImageArrayDynamicIndexing, InputAttachmentArrayDynamicIndexing, UniformTexelBufferArrayDynamicIndexing,
+        // Stages, and their inputs and outputs.
+        Matrix, Shader, Geometry, Tessellation, TessellationPointSize, GeometryPointSize,
+        GeometryStreams, ClipDistance, CullDistance, MultiViewport, ShaderLayer,
+        ShaderViewportIndex, ShaderViewportIndexLayerEXT, MultiView, DeviceGroup, DrawParameters,
+        TransformFeedback,
+        // Fragment shaders.
+        SampleRateShading, InterpolationFunction, DerivativeControl, DemoteToHelperInvocation,
+        StencilExportEXT, SampleMaskPostDepthCoverage, FragmentBarycentricKHR,
+        FragmentShadingRateKHR,
+        // Numbers and memory.
+        Float16, Int8, Int16, Int64, Int64Atomics, StorageBuffer16BitAccess,
+        UniformAndStorageBuffer16BitAccess, StoragePushConstant16, StorageInputOutput16,
+        StorageBuffer8BitAccess, UniformAndStorageBuffer8BitAccess, StoragePushConstant8,
+        PhysicalStorageBufferAddresses, VulkanMemoryModel, VulkanMemoryModelDeviceScope,
+        VariablePointers, VariablePointersStorageBuffer, AtomicStorage, AtomicStorageOps,
+        AtomicFloat32AddEXT, AtomicFloat32MinMaxEXT, ExpectAssumeKHR,
+        // Images.
+        Sampled1D, Image1D, SampledRect, ImageRect, SampledBuffer, ImageBuffer, SampledCubeArray,
+        ImageCubeArray, ImageMSArray, StorageImageMultisample, InputAttachment, ImageQuery,
+        ImageGatherExtended, MinLod, SparseResidency, StorageImageExtendedFormats,
+        StorageImageReadWithoutFormat, StorageImageWriteWithoutFormat,
+        // Arrays of descriptors.
+        UniformBufferArrayDynamicIndexing, SampledImageArrayDynamicIndexing,
+        StorageBufferArrayDynamicIndexing, StorageImageArrayDynamicIndexing,
+        InputAttachmentArrayDynamicIndexing, UniformTexelBufferArrayDynamicIndexing,
         StorageTexelBufferArrayDynamicIndexing, ShaderNonUniform, RuntimeDescriptorArray,
         UniformBufferArrayNonUniformIndexing, SampledImageArrayNonUniformIndexing,
         StorageBufferArrayNonUniformIndexing, StorageImageArrayNonUniformIndexing,
         InputAttachmentArrayNonUniformIndexing, UniformTexelBufferArrayNonUniformIndexing,
         StorageTexelBufferArrayNonUniformIndexing,
+        // Subgroups.
         GroupNonUniform, GroupNonUniformVote, GroupNonUniformArithmetic, GroupNonUniformBallot,
-        GroupNonUniformShuffle, GroupNonUniformShuffleRelative, GroupNonUniformClustered, GroupNonUniformQuad,
-        SubgroupBallotKHR, SubgroupVoteKHR,
+        GroupNonUniformShuffle, GroupNonUniformShuffleRelative, GroupNonUniformClustered,
+        GroupNonUniformQuad, SubgroupBallotKHR, SubgroupVoteKHR,
     ]
 };
 
@@ -53,83 +64,29 @@ pub fn check_capabilities(module: &Module) -> Result<()> {
     Ok(())
 }
 
-pub fn choose_entry_point<'a>(
-    module: &Module<'a>,
-    name: Option<&str>,
-    expected: Option<Stage>,
-) -> Result<(Inst<'a>, Stage)> {
-    let all: Vec<Inst> = module.declared(Op::EntryPoint).copied().collect();
-    let names =
-        || all.iter().map(|inst| format!("`{}`", inst.string(2).0)).collect::<Vec<_>>().join(", ");
-    let mut fitting: Vec<Inst> = all
-        .iter()
-        .filter(|inst| name.is_none_or(|name| inst.string(2).0 == name))
-        .copied()
-        .collect();
-    if expected.is_some() && fitting.iter().any(|inst| stage_of(inst.arg(0)) == expected) {
-        fitting.retain(|inst| stage_of(inst.arg(0)) == expected);
-    }
-    let entry_point = match (&fitting[..], name) {
-        (&[only], _) => only,
-        ([], Some(name)) => {
-            return Err(Diagnostic::error(format!(
-                "no entry point is `{name}`; there are {}",
-                names()
-            )));
-        }
-        ([], None) => return Err(Diagnostic::error("the module has no entry point")),
-        ([first, ..], _) => {
-            let error = first.error(format!("the module has several entry points: {}", names()));
-            return Err(error.with_help(
-                "pick one; on the command line with --entry, or with --stage if they share a name",
-            ));
-        }
-    };
-    let Some(stage) = stage_of(entry_point.arg(0)) else {
-        let model = ExecutionModel::from_u32(entry_point.arg(0));
-        let model = model.map_or(entry_point.arg(0).to_string(), |model| format!("{model:?}"));
-        return Err(entry_point.error(format!("the execution model {model} is not supported")));
-    };
-    match expected.filter(|&expected| expected != stage) {
-        Some(expected) => Err(entry_point.error(format!(
-            "a {} shader was expected, but the entry point is a {} shader",
-            expected.long_name(),
-            stage.long_name()
-        ))),
-        None => Ok((entry_point, stage)),
-    }
-}
-
 impl Translator<'_, '_> {
-    pub(super) fn apply_execution_modes(&mut self, entry_point: Inst) -> Result<()> {
+    pub(super) fn apply_execution_modes(&mut self) -> Result<()> {
         let module = self.module;
         for inst in module.declared(Op::ExecutionMode).chain(module.declared(Op::ExecutionModeId)) {
-            if inst.arg(0) == entry_point.arg(1) {
+            if inst.arg(0) == self.entry_point.function() {
                 self.apply_execution_mode(inst).map_err(|error| error.at(inst.span))?;
             }
         }
         // A constant decorated as the workgroup size overrides the mode.
-        let is_size = |inst: &&Inst| {
-            module.decoration((inst.result, None), Decoration::BuiltIn)
-                == Some(BuiltIn::WorkgroupSize as u32)
-        };
-        let constants = module
-            .declared(Op::ConstantComposite)
-            .chain(module.declared(Op::SpecConstantComposite));
-        if let Some(size) =
-            constants.filter(is_size).last().filter(|_| self.shader.stage() == Stage::Compute)
+        if self.shader.stage() == Stage::Compute
+            && let Some(size) = workgroup_size_constant(module)
         {
             self.shader.info.workgroup_size = Some(self.three_integers(size.args)?);
         }
         if self.shader.info.workgroup_size.is_some_and(|size| size.contains(&0)) {
-            return Err(entry_point.error("the workgroup size has a side of 0"));
+            return Err(self.entry_point.0.error("the workgroup size has a side of 0"));
         }
         Ok(())
     }
 
     pub(super) fn has_mode(&self, mode: ExecutionMode) -> bool {
-        let mut modes = self.module.declared(Op::ExecutionMode);
-        modes.any(|inst| inst.arg(0) == self.entry_function && inst.arg(1) == mode as u32)
+        let wanted = [self.entry_point.function(), mode as u32];
+        self.module.declared(Op::ExecutionMode).any(|inst| inst.first_args() == wanted)
     }
 
     pub(super) fn has_capability(&self, capability: Capability) -> bool {
@@ -143,16 +100,12 @@ impl Translator<'_, '_> {
         Ok([self.integer(x)?, self.integer(y)?, self.integer(z)?])
     }
 
-    /// Maximal reconvergence keeps a demoted lane running, where we stop it unless a derivative needs it.
+    /// Maximal reconvergence keeps a demoted lane running, where we stop it unless a derivative
+    /// needs it.
     fn subgroup_can_see_demotion(&self) -> bool {
-        let mut insts = self.module.insts.iter();
-        let demotes = insts.any(|inst| inst.op == Op::DemoteToHelperInvocation);
-        demotes
-            && self
-                .module
-                .insts
-                .iter()
-                .any(|inst| inst.grammar.opname.starts_with("GroupNonUniform"))
+        let insts = &self.module.insts;
+        insts.iter().any(|inst| inst.op == Op::DemoteToHelperInvocation)
+            && insts.iter().any(|inst| inst.grammar.opname.starts_with("GroupNonUniform"))
     }
 
     fn apply_execution_mode(&mut self, inst: &Inst) -> Result<()> {
@@ -164,8 +117,8 @@ impl Translator<'_, '_> {
             return Ok(());
         }
         if mode == MaximallyReconvergesKHR && self.subgroup_can_see_demotion() {
-            let message = "the execution mode MaximallyReconvergesKHR is not supported together with both demotion and \
-                subgroup operations";
+            let message = "the execution mode MaximallyReconvergesKHR is not supported together \
+                with both demotion and subgroup operations";
             return Err(inst.error(message));
         }
         let info = &mut self.shader.info;
@@ -203,4 +156,14 @@ impl Translator<'_, '_> {
         }
         Ok(())
     }
+}
+
+fn workgroup_size_constant<'a>(module: &Module<'a>) -> Option<Inst<'a>> {
+    let is_size = |inst: &&Inst| {
+        let built_in = module.decoration((inst.result, None), Decoration::BuiltIn);
+        built_in == Some(BuiltIn::WorkgroupSize as u32)
+    };
+    let constants = module.declared(Op::ConstantComposite);
+    let spec_constants = module.declared(Op::SpecConstantComposite);
+    constants.chain(spec_constants).filter(is_size).last().copied()
 }

@@ -1,17 +1,18 @@
 //! The values of the function being translated, and where each may be used.
 //!
-//! SPIR-V lets an instruction use any value that dominates it; NIR, only those of enclosing regions. A value that is
-//! used further out *escapes*: the function is translated again, with that value passed through a local variable.
+//! A *region* is a side of an `if`, or the body of a loop. SPIR-V lets an instruction use any value
+//! that dominates it; NIR, only those of enclosing regions. A value that is used further out
+//! *escapes*: the function is translated again, with that value passed through a local variable.
 
 use std::rc::Rc;
 
 use core_source::Diagnostic;
-use nir::{Access, Intrinsic, Shape, Src, Type, VarId};
+use nir::{Access, Src, Type, VarId};
 use rspirv::spirv::{Decoration, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Translator;
-use super::value::{Pointer, Root, Storage, Val};
+use super::value::{Pointer, Root, Val};
 use crate::Result;
 use crate::module::{Id, Inst};
 
@@ -22,19 +23,31 @@ struct Known {
     region: u32,
 }
 
+/// What a variable that the translation adds is for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Local {
+    /// Carries an input to this phi.
+    Phi(Id),
+    /// Carries this value out of its region.
+    Escaping(Id),
+    /// Says that an exit to this label is under way.
+    ExitFlag(Id),
+}
+
 #[derive(Default)]
 pub struct Scope {
     values: Vec<Known>,
-    /// For each id, its place in `values`, or a stale one. A hash table would scatter neighbouring ids over the cache.
+    /// For each id, its place in `values`, or a stale one. A hash table would scatter neighbouring
+    /// ids over the cache.
     positions: Vec<u32>,
     /// For every region so far, whether it is still being filled.
     open: Vec<bool>,
+    /// The innermost open region.
     current: usize,
     pub escaping: FxHashSet<Id>,
-    /// Some value escaped that had no variable.
-    pub incomplete: bool,
-    /// The variables of phis, of escaping values and of exit flags.
-    pub variables: FxHashMap<Id, VarId>,
+    /// A value escaped that had no variable, so the code of this attempt is wrong.
+    pub must_restart: bool,
+    pub locals: FxHashMap<Local, VarId>,
 }
 
 impl Scope {
@@ -44,14 +57,20 @@ impl Scope {
 
     /// Forgets all values, in a time that does not grow with the module.
     pub fn restart(&mut self, escaping: FxHashSet<Id>, instructions: usize) {
-        let (values, positions) =
-            (Vec::with_capacity(instructions), std::mem::take(&mut self.positions));
+        let values = Vec::with_capacity(instructions);
+        let positions = std::mem::take(&mut self.positions);
         *self = Self { values, positions, open: vec![true], escaping, ..Self::default() };
     }
 
     fn position(&self, id: Id) -> Option<usize> {
         let position = *self.positions.get(id as usize)? as usize;
         (self.values.get(position)?.id == id).then_some(position)
+    }
+
+    /// Whether the value may be used in the current region. A pointer may be used anywhere, since
+    /// it is no instruction.
+    fn is_visible(&self, known: &Known) -> bool {
+        self.open[known.region as usize] || matches!(known.value, Val::Pointer(_) | Val::Sampled(_))
     }
 
     fn set(&mut self, id: Id, value: Val) {
@@ -67,6 +86,7 @@ impl Scope {
 }
 
 impl Translator<'_, '_> {
+    /// Opens a region inside the current one, for as long as `fill` runs.
     pub(super) fn in_region(&mut self, fill: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         let outer = std::mem::replace(&mut self.scope.current, self.scope.open.len());
         self.scope.open.push(true);
@@ -76,28 +96,34 @@ impl Translator<'_, '_> {
         Ok(())
     }
 
-    pub(super) fn local(&mut self, name: String, ty: Type) -> (VarId, Pointer) {
-        let var = self.b.local(&mut self.shader.variables, name, ty);
-        (var, pointer_to(var))
+    pub(super) fn local(&mut self, name: String, ty: Type) -> VarId {
+        self.b.local(&mut self.shader.variables, name, ty)
     }
 
-    /// The variable that holds a phi's or an escaping value's result. A phi that escapes has one of each.
-    pub(super) fn variable_for(&mut self, inst: &Inst, is_phi: bool) -> Result<Pointer> {
-        let key = if is_phi { !inst.result } else { inst.result };
-        if let Some(&var) = self.scope.variables.get(&key) {
-            return Ok(pointer_to(var));
+    pub(super) fn phi_variable(&mut self, phi: &Inst) -> Result<Pointer> {
+        self.variable_for(Local::Phi(phi.result), "phi", phi)
+    }
+
+    fn escape_variable(&mut self, inst: &Inst) -> Result<Pointer> {
+        self.variable_for(Local::Escaping(inst.result), "value", inst)
+    }
+
+    /// Finds or makes a variable that can hold the result of `inst`.
+    fn variable_for(&mut self, purpose: Local, prefix: &str, inst: &Inst) -> Result<Pointer> {
+        if let Some(&var) = self.scope.locals.get(&purpose) {
+            return Ok(Pointer::to_variable(var));
         }
-        let name = format!("{}{}", if is_phi { "phi" } else { "value" }, inst.result);
-        let (var, pointer) = self.local(name, self.value_type(inst.ty)?);
-        self.scope.variables.insert(key, var);
-        Ok(pointer)
+        let var = self.local(format!("{prefix}{}", inst.result), self.value_type(inst.ty)?);
+        self.scope.locals.insert(purpose, var);
+        Ok(Pointer::to_variable(var))
     }
 
+    /// Makes `value` the result of an instruction.
     pub(super) fn define(&mut self, inst: &Inst, mut value: Val) -> Result<()> {
         match &mut value {
             Val::Vector(src) if self.b.shape(*src) != self.shape(inst.ty)? => {
-                return Err(inst
-                    .error(format!("the operands of {} do not fit its result type", inst.name())));
+                let message = format!("the operands of {} do not fit its result type", inst.name());
+                return Err(inst.error(message));
             }
             Val::Pointer(pointer) => pointer.access |= self.uniformity(inst.result),
             Val::Sampled(pair) if self.module.has(inst.result, Decoration::NonUniform) => {
@@ -108,13 +134,14 @@ impl Translator<'_, '_> {
             _ => {}
         }
         if self.scope.escaping.contains(&inst.result) {
-            let variable = self.variable_for(inst, false)?;
+            let variable = self.escape_variable(inst)?;
             self.store(&variable, &value)?;
         }
         self.scope.set(inst.result, value);
         Ok(())
     }
 
+    /// The flag for an id that is decorated as differing between the invocations of a wave.
     pub(super) fn uniformity(&self, id: Id) -> Access {
         if self.module.has(id, Decoration::NonUniform) {
             Access::NON_UNIFORM
@@ -123,37 +150,45 @@ impl Translator<'_, '_> {
         }
     }
 
+    /// What an id stands for here. This may emit instructions: a constant is made again in each
+    /// region that cannot see an earlier copy.
     pub(super) fn value(&mut self, id: Id) -> Result<Val> {
         let known = self.scope.position(id).map(|position| &self.scope.values[position]);
-        if let Some(Known { value, region, .. }) = known
-            && (self.scope.open[*region as usize]
-                || matches!(value, Val::Pointer(_) | Val::Sampled(_)))
+        if let Some(known) = known
+            && self.scope.is_visible(known)
         {
-            return Ok(value.clone());
+            return Ok(known.value.clone());
         }
         if let Some(pointer) = self.globals.get(&id) {
             return Ok(Val::Pointer(pointer.clone()));
         }
+        let out_of_reach = known.map(|known| known.value.clone());
+
         self.check_size()?;
-        let (inst, known) = (self.module.definition(id)?, known.map(|known| known.value.clone()));
-        let value = match (self.constants.get(&id).cloned(), known) {
-            _ if inst.op == Op::Undef => self.undefined(&self.value_type(inst.ty)?)?,
-            (Some(constant), _) => self.materialize(&constant.ty, &mut &constant.scalars[..])?,
-            (None, Some(_)) if self.scope.variables.contains_key(&id) => {
-                let variable = self.variable_for(&inst, false)?;
-                self.load(&variable)?
-            }
-            (None, Some(stale)) => {
-                self.scope.escaping.insert(id);
-                self.scope.incomplete = true;
-                stale
-            }
-            (None, None) => {
-                return Err(Diagnostic::error(format!("%{id} is used where it has no value")));
-            }
+        let inst = self.module.definition(id)?;
+        let value = if inst.op == Op::Undef {
+            self.undefined(&self.value_type(inst.ty)?)?
+        } else if let Some(constant) = self.constants.get(&id).cloned() {
+            self.materialize(&constant.ty, &mut &constant.scalars[..])?
+        } else if let Some(value) = out_of_reach {
+            self.escaped(&inst, value)?
+        } else {
+            return Err(Diagnostic::error(format!("%{id} is used where it has no value")));
         };
         self.scope.set(id, value.clone());
         Ok(value)
+    }
+
+    /// The result of `inst`, after its region has ended.
+    fn escaped(&mut self, inst: &Inst, out_of_reach: Val) -> Result<Val> {
+        if self.scope.locals.contains_key(&Local::Escaping(inst.result)) {
+            let variable = self.escape_variable(inst)?;
+            return self.load(&variable);
+        }
+        // This attempt goes on with the value that it may not use, to find the other escapes.
+        self.scope.escaping.insert(inst.result);
+        self.scope.must_restart = true;
+        Ok(out_of_reach)
     }
 
     fn undefined(&mut self, ty: &Type) -> Result<Val> {
@@ -168,7 +203,7 @@ impl Translator<'_, '_> {
         match self.value(id)? {
             Val::Pointer(pointer @ Pointer { root: Root::Address(..), .. }) => {
                 let deref = self.deref(&pointer)?;
-                Ok(Val::Vector(self.b.simple(Intrinsic::DerefAddress, &[deref], Shape::new(1, 64))))
+                Ok(self.address_of(deref))
             }
             value => Ok(value),
         }
@@ -180,15 +215,10 @@ impl Translator<'_, '_> {
 
     /// The first `N` of some operands, which are scalars or vectors.
     pub(super) fn vectors<const N: usize>(&mut self, ids: &[Id]) -> Result<[Src; N]> {
-        let vectors = ids
-            .iter()
-            .take(N)
-            .map(|&id| self.vector(id))
-            .collect::<Result<smallvec::SmallVec<[Src; 4]>>>()?;
+        let mut vectors = smallvec::SmallVec::<[Src; 4]>::new();
+        for &id in ids.iter().take(N) {
+            vectors.push(self.vector(id)?);
+        }
         vectors[..].try_into().map_err(|_| Diagnostic::error("an operand is missing"))
     }
-}
-
-fn pointer_to(var: VarId) -> Pointer {
-    Pointer::to(Root::Storage(Storage::Variable(var)), Access::empty())
 }

@@ -8,6 +8,10 @@ use super::value::Val;
 use crate::Result;
 use crate::module::Inst;
 
+/// No wave has more lanes.
+const MAX_WAVE_SIZE: u32 = 64;
+
+/// The instructions that are one intrinsic, with the same operands.
 fn direct(op: Op) -> Option<Intrinsic> {
     use Intrinsic::*;
     Some(match op {
@@ -31,6 +35,7 @@ fn direct(op: Op) -> Option<Intrinsic> {
     })
 }
 
+/// What a reduction or a scan combines the lanes' values with.
 fn reduction(op: Op) -> Option<AluOp> {
     use AluOp::*;
     Some(match op {
@@ -62,6 +67,7 @@ fn by_operation(inst: &Inst, [whole, inclusive, exclusive]: [Intrinsic; 3]) -> R
 }
 
 impl Translator<'_, '_> {
+    /// `None` if the instruction is not of this group.
     pub(super) fn subgroup(&mut self, inst: &Inst) -> Result<Option<Val>> {
         use Intrinsic::*;
         // The older instructions have no scope operand.
@@ -70,31 +76,34 @@ impl Translator<'_, '_> {
         let (mut intrinsic, operands) = if let Some(intrinsic) = direct(inst.op) {
             (intrinsic, inst.args_from(has_scope.into()))
         } else if indices.reduction.is_some() {
+            // The operands are a scope, the kind of scan, the value, and perhaps a cluster's size.
             let cluster_size = inst.args.get(3).map_or(Ok(0), |&id| self.integer(id))?;
-            indices.cluster_size = if cluster_size < 64 { cluster_size as u8 } else { 0 };
+            // In NIR, a size of 0 means the whole wave.
+            indices.cluster_size =
+                if cluster_size < MAX_WAVE_SIZE { cluster_size as u8 } else { 0 };
             (by_operation(inst, [Reduce, InclusiveScan, ExclusiveScan])?, &inst.args[2..3])
         } else if inst.op == Op::GroupNonUniformBallotBitCount {
             let counts = [BallotBitCountReduce, BallotBitCountInclusive, BallotBitCountExclusive];
             (by_operation(inst, counts)?, inst.args_from(2))
         } else if inst.op == Op::GroupNonUniformQuadSwap {
             let swaps = [QuadSwapHorizontal, QuadSwapVertical, QuadSwapDiagonal];
-            (swaps[self.integer(inst.arg(2))?.min(2) as usize], &inst.args[1..2])
+            let direction = self.integer(inst.arg(2))?.min(2);
+            (swaps[direction as usize], &inst.args[1..2])
         } else {
             return Ok(None);
         };
         let scope = if has_scope { self.scope_of(inst.arg(0))? } else { Scope::Subgroup };
         if scope != Scope::Subgroup {
-            return Err(
-                inst.error(format!("the scope {scope:?} is not supported on {}", inst.name()))
-            );
+            let message = format!("the scope {scope:?} is not supported on {}", inst.name());
+            return Err(inst.error(message));
         }
+        // The value keeps its size. What follows it picks a lane, and has 32 bits in NIR.
         let mut srcs = Vec::new();
         for &id in operands {
             srcs.push(if srcs.is_empty() { self.vector(id)? } else { self.word(id)? });
         }
-        if intrinsic == VoteIeq
-            && self.vector_type(self.module.definition(operands[0])?.ty)?.0.base == BaseType::Float
-        {
+        // Floats may be equal with different bits, as 0 and -0 are.
+        if intrinsic == VoteIeq && self.scalar_type_of(operands[0])?.base == BaseType::Float {
             intrinsic = VoteFeq;
         }
         let shape = self.shape(inst.ty)?;

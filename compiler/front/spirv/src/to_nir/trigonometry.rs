@@ -11,15 +11,19 @@ use nir::{Builder, Src};
 const ACOS: [f32; 4] = [FRAC_PI_2, -0.213_301, 0.077_980_48, -0.021_640_95];
 /// asin(x) / x near 0 in powers of x²: the start of its Taylor series.
 const ASIN: [f32; 3] = [1.0, 1.0 / 6.0, 3.0 / 40.0];
-/// atan(x) / x on [0, 1] in powers of x², after Abramowitz and Stegun 4.4.47. The error is about 1e-5.
+/// atan(x) / x on [0, 1] in powers of x², after Abramowitz and Stegun 4.4.47. The error is about
+/// 1e-5.
 const ATAN: [f32; 5] = [0.999_866, -0.330_299_5, 0.180_141, -0.085_133, 0.020_835_1];
 
+/// By Horner's rule. The coefficients have the lowest power first.
 fn polynomial(b: &mut Builder, x: Src, coefficients: &[f32]) -> Src {
-    let highest = b.float(coefficients[coefficients.len() - 1], b.bits(x));
-    coefficients.iter().rev().skip(1).fold(highest, |sum, &coefficient| {
+    let highest = coefficients.len() - 1;
+    let mut sum = b.float(coefficients[highest], b.bits(x));
+    for &coefficient in coefficients[..highest].iter().rev() {
         let scaled = b.fmul(sum, x);
-        b.alu_float(Fadd, scaled, coefficient)
-    })
+        sum = b.alu_float(Fadd, scaled, coefficient);
+    }
+    sum
 }
 
 pub fn subtract_from(b: &mut Builder, constant: f32, x: Src) -> Src {
@@ -45,13 +49,16 @@ pub fn log(b: &mut Builder, x: Src) -> Src {
 }
 
 pub fn tan(b: &mut Builder, x: Src) -> Src {
-    let (sine, cosine) = (b.alu(Fsin, &[x]), b.alu(Fcos, &[x]));
+    let sine = b.alu(Fsin, &[x]);
+    let cosine = b.alu(Fcos, &[x]);
     b.fdiv(sine, cosine)
 }
 
+/// acos(|x|).
 fn acos_of_size(b: &mut Builder, x: Src) -> Src {
     let size = b.fabs(x);
-    let (rest, factor) = (subtract_from(b, 1.0, size), polynomial(b, size, &ACOS));
+    let rest = subtract_from(b, 1.0, size);
+    let factor = polynomial(b, size, &ACOS);
     let root = b.fsqrt(rest);
     b.fmul(root, factor)
 }
@@ -71,11 +78,13 @@ pub fn asin(b: &mut Builder, x: Src) -> Src {
 
 pub fn acos(b: &mut Builder, x: Src) -> Src {
     let angle = acos_of_size(b, x);
-    let (is_negative, mirrored) = (b.alu_float(Flt, x, 0.0), subtract_from(b, PI, angle));
+    let is_negative = b.alu_float(Flt, x, 0.0);
+    let mirrored = subtract_from(b, PI, angle);
     b.bcsel(is_negative, mirrored, angle)
 }
 
-/// The angle of a line in the first quadrant. `ratio` is its slope, or if it `is_steep` the reciprocal: at most 1.
+/// The angle of a line in the first quadrant. `ratio` is its slope, or if it `is_steep` the
+/// reciprocal: at most 1.
 fn first_quadrant_angle(b: &mut Builder, ratio: Src, is_steep: Src) -> Src {
     let square = b.fmul(ratio, ratio);
     let factor = polynomial(b, square, &ATAN);
@@ -108,7 +117,8 @@ pub fn atan2(b: &mut Builder, y: Src, x: Src) -> Src {
     with_sign_of(b, size, y)
 }
 
-/// `smaller / larger`, also where that is infinity over infinity or zero over zero: those give 1 and 0.
+/// `smaller / larger`, also where that is infinity over infinity or zero over zero: those give 1
+/// and 0.
 fn proper_fraction(b: &mut Builder, smaller: Src, larger: Src) -> Src {
     // The reciprocal of the largest floats is a denormal, which the chips flush to zero.
     let is_huge = b.alu_float(Fge, larger, 16384.0);
@@ -131,6 +141,7 @@ pub fn hyperbolic(b: &mut Builder, x: Src, combine: nir::AluOp) -> Src {
     b.alu_float(Fmul, sum, 0.5)
 }
 
+/// (e²ˣ - 1) / (e²ˣ + 1).
 pub fn tanh(b: &mut Builder, x: Src) -> Src {
     // Past this the result is ±1 in any float, and the power would overflow a 16-bit one.
     let limit = if b.bits(x) == 16 { 4.5 } else { 10.0 };
@@ -141,7 +152,8 @@ pub fn tanh(b: &mut Builder, x: Src) -> Src {
     let above = b.alu_float(Fadd, power, -1.0);
     let below = b.alu_float(Fadd, power, 1.0);
     let quotient = b.fdiv(above, below);
-    // The clamp has dropped a NaN, which fails this test. So do values so small that tanh(x) rounds to x.
+    // The clamp has dropped a NaN, which fails this test. So do values so small that tanh(x) rounds
+    // to x.
     let size = b.fabs(x);
     let is_sizeable = b.alu_float(Fge, size, 1.0 / 4096.0);
     b.bcsel(is_sizeable, quotient, x)
@@ -157,13 +169,17 @@ pub fn area(b: &mut Builder, x: Src, offset: f32) -> Src {
 }
 
 pub fn asinh(b: &mut Builder, x: Src) -> Src {
-    let (size, sign) = (b.fabs(x), b.alu(Fsign, &[x]));
+    // For a negative x the sum in `area` would cancel, so the sign is put back afterwards.
+    let size = b.fabs(x);
+    let sign = b.alu(Fsign, &[x]);
     let size = area(b, size, 1.0);
     b.fmul(size, sign)
 }
 
+/// log((1 + x) / (1 - x)) / 2.
 pub fn atanh(b: &mut Builder, x: Src) -> Src {
-    let (above, below) = (b.alu_float(Fadd, x, 1.0), subtract_from(b, 1.0, x));
+    let above = b.alu_float(Fadd, x, 1.0);
+    let below = subtract_from(b, 1.0, x);
     let ratio = b.fdiv(above, below);
     let twice = log(b, ratio);
     b.alu_float(Fmul, twice, 0.5)

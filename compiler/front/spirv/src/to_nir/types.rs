@@ -1,4 +1,7 @@
 //! SPIR-V's types as NIR's.
+//!
+//! A type names its parts by id, so a few words can declare a huge one. Each is measured as it is
+//! declared, and what passes the limits here is safe to walk recursively.
 
 use core_source::Diagnostic;
 use nir::{
@@ -10,19 +13,21 @@ use super::Translator;
 use crate::Result;
 use crate::module::{Id, Inst};
 
-const MAX_DEPTH: u32 = 64;
+pub const MAX_DEPTH: u32 = 64;
 /// Walking a type visits each nested member once, whatever the lengths of its arrays.
 const MAX_MEMBERS: u32 = 1 << 16;
 /// The most scalars that one load, store or constant may have.
-pub const MAX_VALUE_SCALARS: u32 = 1 << 18;
+const MAX_VALUE_SCALARS: u32 = 1 << 18;
 /// The most scalars in any type, which keeps byte offsets within 32 bits.
 const MAX_SCALARS: u32 = 1 << 27;
 
 /// The flags that forbid something. The others are promises, which it is safe to forget.
 pub const DEMANDS: Access = Access::COHERENT.union(Access::VOLATILE).union(Access::ALIASED);
 
-pub const ADDRESS: ScalarType = ScalarType::new(BaseType::Uint, 64);
+/// The type of a pointer into a buffer.
+const ADDRESS: ScalarType = ScalarType::new(BaseType::Uint, 64);
 
+/// A type with its measurements.
 #[derive(Clone)]
 pub struct Declared {
     ty: Type,
@@ -42,13 +47,15 @@ impl Translator<'_, '_> {
             Op::TypeArray | Op::TypeRuntimeArray => &inst.args[..1],
             _ => &[],
         };
-        let (mut depth, mut members, mut scalars) =
-            (1, 1u32, if children.is_empty() { ty.scalar_count().max(1) } else { 0 });
+        let mut depth = 1;
+        let mut members = 1u32;
+        let mut scalars = if children.is_empty() { ty.scalar_count().max(1) } else { 0 };
         let mut member_demands = Access::empty();
         for (child, index) in children.iter().zip(0..) {
             let child = self.declared(*child)?;
-            member_demands |= child.member_demands | self.access((id, Some(index))) & DEMANDS;
-            (depth, members) = (depth.max(child.depth + 1), members.saturating_add(child.members));
+            member_demands |= child.member_demands | (self.access((id, Some(index))) & DEMANDS);
+            depth = depth.max(child.depth + 1);
+            members = members.saturating_add(child.members);
             scalars = scalars.saturating_add(child.scalars);
         }
         if let Type::Array(array) = &ty {
@@ -56,13 +63,15 @@ impl Translator<'_, '_> {
         }
         if depth > MAX_DEPTH || members > MAX_MEMBERS || scalars > MAX_SCALARS {
             return Err(inst.error(format!(
-                "a type is over the limit of {MAX_DEPTH} levels, {MAX_MEMBERS} members or {MAX_SCALARS} numbers"
+                "a type is over the limit of {MAX_DEPTH} levels, {MAX_MEMBERS} members or \
+                 {MAX_SCALARS} numbers"
             )));
         }
         self.types.insert(id, Declared { ty, depth, members, scalars, member_demands });
         Ok(())
     }
 
+    /// The error for a length of 0. It names the constant, which the user may have specialised.
     fn empty_array(&self, length: Id) -> Result<Diagnostic> {
         let name = self.module.name((length, None));
         let cause = if name.is_empty() { String::new() } else { format!(", as `{name}` is 0") };
@@ -87,10 +96,8 @@ impl Translator<'_, '_> {
             Op::TypeForwardPointer if is_address(inst.arg(1)) => Type::scalar(ADDRESS),
             Op::TypePointer | Op::TypeForwardPointer => return Ok(None),
             Op::TypeBool => Type::scalar(ScalarType::BOOL),
-            Op::TypeInt => scalar(
-                if inst.arg(1) == 0 { BaseType::Uint } else { BaseType::Int },
-                &[8, 16, 32, 64],
-            )?,
+            Op::TypeInt if inst.arg(1) == 0 => scalar(BaseType::Uint, &[8, 16, 32, 64])?,
+            Op::TypeInt => scalar(BaseType::Int, &[8, 16, 32, 64])?,
             Op::TypeFloat => scalar(BaseType::Float, &[16, 32])?,
             Op::TypeVector => Type::Vector(self.vector_type(inst.arg(0))?.0, count()?),
             Op::TypeMatrix => {
@@ -109,31 +116,32 @@ impl Translator<'_, '_> {
                 Type::Image(image) => Type::Image(ImageType { usage: ImageUse::Combined, ..image }),
                 _ => return Err(inst.error("OpTypeSampledImage needs an image type")),
             },
-            _ => return Err(inst.error(format!("{} is not supported", inst.name()))),
+            _ => return Err(inst.unsupported()),
         }))
     }
 
     fn struct_type(&self, inst: &Inst) -> Result<Type> {
-        let field = |(&member_type, index)| {
+        let mut fields = Vec::with_capacity(inst.args.len());
+        for (&member_type, index) in inst.args.iter().zip(0..) {
             let subject = (inst.result, Some(index));
             let decoration = |decoration| self.module.decoration(subject, decoration);
             let mut ty = self.ty(member_type)?;
             if let Some(stride) = decoration(Decoration::MatrixStride) {
-                ty = with_layout(
-                    &ty,
-                    MatrixLayout { stride, row_major: decoration(Decoration::RowMajor).is_some() },
-                );
+                let row_major = decoration(Decoration::RowMajor).is_some();
+                ty = with_layout(&ty, MatrixLayout { stride, row_major });
             }
-            let name = Some(self.module.name(subject)).filter(|name| !name.is_empty());
-            let name = name.unwrap_or_else(|| format!("field{index}"));
-            Ok(Field { name, ty, offset: decoration(Decoration::Offset) })
-        };
-        let fields = inst.args.iter().zip(0..).map(field).collect::<Result<_>>()?;
+            let mut name = self.module.name(subject);
+            if name.is_empty() {
+                name = format!("field{index}");
+            }
+            fields.push(Field { name, ty, offset: decoration(Decoration::Offset) });
+        }
         Ok(Type::structure(self.module.name((inst.result, None)), fields))
     }
 
     fn image_type(&self, inst: &Inst) -> Result<ImageType> {
-        let dim = match (spirv::Dim::from_u32(inst.arg(1)), inst.arg(4) != 0) {
+        let [texel_type, dim, depth, arrayed, multisampled, sampled] = inst.first_args();
+        let dim = match (spirv::Dim::from_u32(dim), multisampled != 0) {
             (Some(spirv::Dim::Dim1D), false) => Dim::D1,
             (Some(spirv::Dim::Dim2D), false) => Dim::D2,
             (Some(spirv::Dim::Dim2D), true) => Dim::Ms,
@@ -145,9 +153,11 @@ impl Translator<'_, '_> {
             (Some(spirv::Dim::DimSubpassData), true) => Dim::SubpassMs,
             _ => return Err(inst.error("this dimensionality of image is not supported")),
         };
-        let usage = if inst.arg(5) == 2 { ImageUse::Storage } else { ImageUse::Sampled };
-        let texel = self.vector_type(inst.arg(0))?.0.base;
-        Ok(ImageType { usage, dim, arrayed: inst.arg(3) != 0, shadow: inst.arg(2) == 1, texel })
+        // `sampled` is 2 for an image that is used without a sampler, and `depth` is 2 for
+        // "unknown".
+        let usage = if sampled == 2 { ImageUse::Storage } else { ImageUse::Sampled };
+        let (texel, _) = self.vector_type(texel_type)?;
+        Ok(ImageType { usage, dim, arrayed: arrayed != 0, shadow: depth == 1, texel: texel.base })
     }
 
     fn declared(&self, id: Id) -> Result<&Declared> {
@@ -185,8 +195,19 @@ impl Translator<'_, '_> {
         }
     }
 
+    /// The type of the components of a value.
+    pub(super) fn scalar_type_of(&self, value: Id) -> Result<ScalarType> {
+        let (scalar, _) = self.vector_type(self.module.type_of(value)?)?;
+        Ok(scalar)
+    }
+
     pub(super) fn shape(&self, id: Id) -> Result<Shape> {
         self.vector_type(id).map(|(scalar, components)| Shape::new(components, scalar.bits))
+    }
+
+    /// The id of the type that a pointer points at.
+    pub(super) fn pointee_of(&self, pointer: Id) -> Result<Id> {
+        self.pointee(self.module.type_of(pointer)?)
     }
 
     /// The id of the type that a pointer type points at.

@@ -32,6 +32,7 @@ pub struct Pointer {
 #[derive(Clone)]
 pub enum Root {
     Storage(Storage),
+    /// A pointer parameter of the function, by its position, and the type that it points at.
     Param(u32, Type),
     /// The id of a 64-bit address, and the variable that describes what is there.
     Address(Id, VarId),
@@ -42,10 +43,12 @@ pub enum Root {
 pub enum Storage {
     Variable(VarId),
     SystemValue(SystemValue),
-    /// An input or output with a struct in its type. Each field is stored apart, inside the struct's own arrays.
+    /// An input or output with a struct in its type. Each field is stored apart, inside the
+    /// struct's own arrays.
     Split(Type, Rc<[Storage]>),
 }
 
+/// One step of a pointer's path.
 #[derive(Clone, Copy)]
 pub enum Index {
     Constant(u32),
@@ -55,6 +58,10 @@ pub enum Index {
 impl Pointer {
     pub fn to(root: Root, access: Access) -> Self {
         Self { root, path: Vec::new(), access }
+    }
+
+    pub fn to_variable(var: VarId) -> Self {
+        Self::to(Root::Storage(Storage::Variable(var)), Access::empty())
     }
 
     pub fn child(&self, index: u32) -> Self {
@@ -71,8 +78,9 @@ impl Val {
         Ok(Val::Composite(Rc::new(children.collect::<Result<_>>()?)))
     }
 
-    pub fn matrix(columns: impl IntoIterator<Item = Src>) -> Val {
-        Val::Composite(Rc::new(columns.into_iter().map(Val::Vector).collect()))
+    /// A matrix with these columns, or a struct with these fields.
+    pub fn of_vectors(children: impl IntoIterator<Item = Src>) -> Val {
+        Val::Composite(Rc::new(children.into_iter().map(Val::Vector).collect()))
     }
 
     pub fn vector(&self) -> Result<Src> {
@@ -83,14 +91,14 @@ impl Val {
     }
 
     pub fn child(&self, index: u32) -> Result<Val> {
-        match self {
+        let child = match self {
             Val::Vector(src) if index < src.components.into() => {
                 Some(Val::Vector(src.channel(index as u8)))
             }
             Val::Composite(children) => children.get(index as usize).cloned(),
             _ => None,
-        }
-        .ok_or_else(|| Diagnostic::error(format!("index {index} is out of range")))
+        };
+        child.ok_or_else(|| Diagnostic::error(format!("index {index} is out of range")))
     }
 
     /// The columns of a matrix.

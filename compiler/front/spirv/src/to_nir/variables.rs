@@ -1,17 +1,15 @@
-//! Global variables. Inputs and outputs are split into one variable for each member of a struct or block.
+//! Global variables: resources, shared and private memory. `interface` has inputs and outputs.
 
-use core_pipeline::{Slot, Stage};
-use nir::{Access, Interpolation, Mode, Sampling, Type, Variable};
-use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode, Op, StorageClass};
+use core_pipeline::Slot;
+use nir::{Access, Mode, Type, Variable};
+use rspirv::spirv::{Decoration, Op, StorageClass};
+use rustc_hash::FxHashSet;
 
 use super::Translator;
-use super::built_ins::{self, Home, SystemValue};
 use super::value::{Pointer, Root, Storage};
 use crate::Result;
+use crate::entry_point::EntryPoint;
 use crate::module::{Id, Inst, Subject};
-
-/// NIR packs varyings later, so they may start out wider than the hardware allows.
-const MAX_LOCATIONS: u32 = 128;
 
 const ACCESS: [(Decoration, Access); 6] = [
     (Decoration::Coherent, Access::COHERENT),
@@ -22,41 +20,38 @@ const ACCESS: [(Decoration, Access); 6] = [
     (Decoration::NonReadable, Access::NON_READABLE),
 ];
 
-/// Where the next member of an input or output goes.
-struct Cursor {
-    location: Option<u32>,
-    /// The lengths of the arrays around the member, outermost first.
-    arrays: Vec<u32>,
-}
-
 impl Translator<'_, '_> {
     /// Reads the types, constants and variables that come before the functions.
-    pub(super) fn declare_globals(&mut self, entry_point: Inst) -> Result<()> {
-        let interface: rustc_hash::FxHashSet<Id> =
-            entry_point.string(2).1.iter().copied().collect();
-        for inst in self.module.insts.iter().take_while(|inst| inst.op != Op::Function) {
-            match inst.op {
-                Op::Variable => self.declare_variable(inst, interface.contains(&inst.result)),
-                Op::Undef if self.value_type(inst.ty).is_err() => Ok(()),
-                op if op.is_constant() || op == Op::Undef => self.declare_constant(inst),
-                op if op.is_type() || op == Op::TypeForwardPointer => self.declare_type(inst),
-                _ => Ok(()),
-            }
-            .map_err(|error| error.at(inst.span))?;
+    pub(super) fn declare_globals(&mut self) -> Result<()> {
+        let interface = self.entry_point.interface().iter().copied().collect();
+        for inst in self.module.declarations() {
+            self.declare_global(inst, &interface).map_err(|error| error.at(inst.span))?;
         }
         Ok(())
     }
 
+    fn declare_global(&mut self, inst: &Inst, interface: &FxHashSet<Id>) -> Result<()> {
+        match inst.op {
+            Op::Variable => self.declare_variable(inst, interface.contains(&inst.result)),
+            // An undefined pointer, say, is an error only if it is used.
+            Op::Undef if self.value_type(inst.ty).is_err() => Ok(()),
+            op if op.is_constant() || op == Op::Undef => self.declare_constant(inst),
+            op if op.is_type() || op == Op::TypeForwardPointer => self.declare_type(inst),
+            _ => Ok(()),
+        }
+    }
+
+    /// The flags that a variable's or a member's decorations give to accesses of it.
     pub(super) fn access(&self, subject: Subject) -> Access {
-        ACCESS
-            .iter()
-            .filter(|(decoration, _)| self.module.decoration(subject, *decoration).is_some())
-            .map(|row| row.1)
-            .collect()
+        let mut access = Access::empty();
+        for (decoration, flag) in ACCESS {
+            access.set(flag, self.module.decoration(subject, decoration).is_some());
+        }
+        access
     }
 
     /// The definition of a type without its outer arrays.
-    fn innermost(&self, type_id: Id) -> Result<Inst<'_>> {
+    pub(super) fn innermost(&self, type_id: Id) -> Result<Inst<'_>> {
         let inst = self.module.definition(type_id)?;
         if matches!(inst.op, Op::TypeArray | Op::TypeRuntimeArray) {
             self.innermost(inst.arg(0))
@@ -74,20 +69,21 @@ impl Translator<'_, '_> {
     }
 
     fn declare_variable(&mut self, inst: &Inst, in_interface: bool) -> Result<()> {
-        let (module, type_id) = (self.module, self.pointee(inst.ty)?);
+        let module = self.module;
+        let type_id = self.pointee(inst.ty)?;
         let mut ty = self.ty(type_id)?;
         let class = StorageClass::from_u32(inst.arg(0))
             .ok_or_else(|| inst.error("unknown storage class"))?;
         let mode = match class {
+            // It belongs to another entry point.
             StorageClass::Input | StorageClass::Output if !in_interface => return Ok(()),
             StorageClass::Input => Mode::ShaderIn,
             StorageClass::Output => Mode::ShaderOut,
-            StorageClass::Uniform
-                if module.has(self.innermost(type_id)?.result, Decoration::BufferBlock) =>
-            {
-                Mode::Ssbo
+            StorageClass::Uniform => {
+                // This is how a storage buffer was declared before it had a class of its own.
+                let block = self.innermost(type_id)?.result;
+                if module.has(block, Decoration::BufferBlock) { Mode::Ssbo } else { Mode::Ubo }
             }
-            StorageClass::Uniform => Mode::Ubo,
             StorageClass::StorageBuffer => Mode::Ssbo,
             StorageClass::PushConstant => Mode::PushConst,
             StorageClass::UniformConstant | StorageClass::AtomicCounter => Mode::Uniform,
@@ -98,246 +94,65 @@ impl Translator<'_, '_> {
         if class == StorageClass::AtomicCounter {
             ty = as_counters(&ty);
         }
+
         let subject = (inst.result, None);
         let decoration = |decoration| module.decoration(subject, decoration);
         let access = self.access(subject) | self.block_access(type_id)?;
-        let initializer = inst.args.get(1).map(|&id| self.constant(id).cloned()).transpose()?;
-        self.count_copied(initializer.as_ref().map_or(0, |constant| constant.scalars.len()))?;
-        let variable = Variable {
+        let initializer = self.initializer(inst)?;
+        let mut variable = Variable {
             id: Some(self.shader.trace.at(inst.span)),
             desc_set: decoration(Decoration::DescriptorSet).unwrap_or(0),
             binding: decoration(Decoration::Binding),
             access,
-            initializer: initializer.map(|constant| constant.scalars.to_vec()),
+            initializer,
             ..Variable::new(module.name(subject), mode, ty)
         };
         let storage = if matches!(mode, Mode::ShaderIn | Mode::ShaderOut) {
             self.declare_interface(variable, subject, type_id)?
         } else {
-            let offset = decoration(Decoration::Offset).unwrap_or(0);
-            let uniform_location = decoration(Decoration::Location);
-            Storage::Variable(self.shader.variables.add(Variable {
-                offset,
-                uniform_location,
-                ..variable
-            }))
+            variable.offset = decoration(Decoration::Offset).unwrap_or(0);
+            variable.uniform_location = decoration(Decoration::Location);
+            Storage::Variable(self.shader.variables.add(variable))
         };
         self.globals.insert(inst.result, Pointer::to(Root::Storage(storage), access));
         Ok(())
     }
 
-    fn declare_interface(
-        &mut self,
-        mut variable: Variable,
-        subject: Subject,
-        type_id: Id,
-    ) -> Result<Storage> {
-        let has = |subject, decoration| self.module.decoration(subject, decoration).is_some();
-        variable.patch = has(subject, Decoration::Patch)
-            || has((self.innermost(type_id)?.result, Some(0)), Decoration::Patch);
-        let built_in =
-            self.module.decoration(subject, Decoration::BuiltIn).and_then(BuiltIn::from_u32);
-        variable.patch |=
-            matches!(built_in, Some(BuiltIn::TessLevelOuter | BuiltIn::TessLevelInner));
-        let has_vertices = match self.shader.stage() {
-            Stage::TessControl => true,
-            Stage::TessEval | Stage::Geometry => variable.mode == Mode::ShaderIn,
-            _ => has(subject, Decoration::PerVertexKHR),
-        };
-        variable.per_vertex =
-            has_vertices && !variable.patch && matches!(variable.ty, Type::Array(_));
-        self.declare_member(
-            variable,
-            subject,
-            type_id,
-            &mut Cursor { location: None, arrays: Vec::new() },
-        )
+    fn initializer(&mut self, variable: &Inst) -> Result<Option<Vec<u64>>> {
+        let Some(&id) = variable.args.get(1) else { return Ok(None) };
+        let scalars = self.constant(id)?.scalars.to_vec();
+        self.count_copied(scalars.len())?;
+        Ok(Some(scalars))
     }
 
-    /// Declares an input or output, or a member of one. `variable` has its type and what it inherits.
-    fn declare_member(
-        &mut self,
-        mut variable: Variable,
-        subject: Subject,
-        type_id: Id,
-        cursor: &mut Cursor,
-    ) -> Result<Storage> {
-        self.qualify(&mut variable, subject);
-        let decoration = |decoration| self.module.decoration(subject, decoration);
-        let copies = cursor
-            .arrays
-            .iter()
-            .skip(variable.per_vertex.into())
-            .fold(1u32, |n, length| n.saturating_mul(*length));
-        // In an array of blocks each member takes the slots of all its copies, so only the first location counts.
-        if copies == 1 || cursor.location.is_none() {
-            cursor.location = decoration(Decoration::Location).or(cursor.location);
-        }
-        let is_captured =
-            variable.mode == Mode::ShaderOut && decoration(Decoration::Offset).is_some();
-        if is_captured && self.has_mode(ExecutionMode::Xfb) {
-            let message = format!(
-                "transform feedback is not supported, and `{}` is captured by it",
-                variable.name
-            );
-            let error = self.shader.trace.error(variable.id.unwrap_or_default(), message);
-            return Err(error.with_help(
-                "without its xfb_offset, or the decoration Offset, the rest will compile",
-            ));
-        }
-        if let Type::Struct(_) = variable.ty.without_arrays() {
-            return self.declare_struct(variable, type_id, cursor);
-        }
-        let own_type = variable.ty.clone();
-        variable.ty = cursor
-            .arrays
-            .iter()
-            .rev()
-            .fold(variable.ty, |ty, &length| Type::array(ty, length, None));
-        let stage = self.shader.stage();
-        let error =
-            |message: String| self.shader.trace.error(variable.id.unwrap_or_default(), message);
-        if let Some(number) = decoration(Decoration::BuiltIn) {
-            let built_in = BuiltIn::from_u32(number)
-                .ok_or_else(|| error(format!("{number} is no built-in")))?;
-            match built_ins::home(built_in, stage, variable.mode) {
-                Home::Slot(slot) => built_ins::place(&mut variable, slot, stage),
-                Home::SystemValue => {
-                    let value = SystemValue { built_in, ty: own_type, sampling: variable.sampling };
-                    return Ok(Storage::SystemValue(value));
-                }
-            }
-        } else {
-            let name = &variable.name;
-            let first = cursor
-                .location
-                .ok_or_else(|| error(format!("the input or output `{name}` has no location")))?;
-            let end = first.saturating_add(variable.slot_count());
-            if end > MAX_LOCATIONS && !name.contains("gl_") {
-                return Err(error(format!(
-                    "`{name}` goes past the last location, {}",
-                    MAX_LOCATIONS - 1
-                )));
-            }
-            cursor.location = Some(end);
-            let source = decoration(Decoration::Index).unwrap_or(0);
-            self.shader.info.fragment.color_is_dual_source |=
-                source != 0 && stage == Stage::Fragment;
-            let index = first.saturating_add(source);
-            variable.location = Some(first_user_slot(&variable, stage).offset(index));
-            variable.component =
-                decoration(Decoration::Component).unwrap_or(0).min(u8::MAX.into()) as u8;
-        }
-        Ok(Storage::Variable(self.shader.variables.add(variable)))
-    }
-
-    fn declare_struct(
-        &mut self,
-        variable: Variable,
-        type_id: Id,
-        cursor: &mut Cursor,
-    ) -> Result<Storage> {
-        let (outer_arrays, mut ty) = (cursor.arrays.len(), &variable.ty);
-        while let Type::Array(array) = ty {
-            cursor.arrays.push(array.length);
-            ty = &array.element;
-        }
-        let (Type::Struct(structure), block) = (ty, self.innermost(type_id)?.result) else {
-            unreachable!()
-        };
-        let member_types = self.module.definition(block)?.args;
-        let copies: Vec<&[u64]> = variable
-            .initializer
-            .iter()
-            .flat_map(|all| all.chunks(ty.scalar_count().max(1) as usize))
-            .collect();
-        let (mut members, mut scalars) = (Vec::new(), 0..0);
-        for ((field, &member_type), index) in structure.fields.iter().zip(member_types).zip(0..) {
-            scalars = scalars.end..scalars.end + field.ty.scalar_count() as usize;
-            let initializer = copies
-                .iter()
-                .filter_map(|copy| copy.get(scalars.clone()))
-                .flatten()
-                .copied()
-                .collect();
-            let is_plain = variable.name.is_empty() || field.name.starts_with("gl_");
-            let member = Variable {
-                name: if is_plain {
-                    field.name.clone()
-                } else {
-                    format!("{}.{}", variable.name, field.name)
-                },
-                ty: field.ty.clone(),
-                initializer: variable.initializer.is_some().then_some(initializer),
-                ..variable.clone()
-            };
-            members.push(self.declare_member(member, (block, Some(index)), member_type, cursor)?);
-        }
-        cursor.arrays.truncate(outer_arrays);
-        Ok(Storage::Split(variable.ty, members.into()))
-    }
-
-    fn qualify(&self, variable: &mut Variable, subject: Subject) {
-        let has = |decoration| self.module.decoration(subject, decoration).is_some();
-        let interpolations = [
-            (Decoration::PerVertexKHR, Interpolation::Explicit),
-            (Decoration::Flat, Interpolation::Flat),
-            (Decoration::NoPerspective, Interpolation::Noperspective),
-        ];
-        let samplings =
-            [(Decoration::Sample, Sampling::Sample), (Decoration::Centroid, Sampling::Centroid)];
-        variable.interpolation = interpolations
-            .iter()
-            .find(|row| has(row.0))
-            .map_or(variable.interpolation, |row| row.1);
-        variable.sampling =
-            samplings.iter().find(|row| has(row.0)).map_or(variable.sampling, |row| row.1);
-        // SPIR-V has no decoration for `smooth`, so our GLSL front end gives such a colour this semantic.
-        let semantic = self.module.decoration(subject, Decoration::UserSemantic);
-        variable.always_smooth |= semantic == Some(u32::from_le_bytes(*b"smoo"));
-        variable.invariant |= has(Decoration::Invariant);
-        variable.stream = self
-            .module
-            .decoration(subject, Decoration::Stream)
-            .map_or(variable.stream, |s| s.min(u8::MAX.into()) as u8);
-    }
-
-    /// Drops the unused members of `gl_PerVertex`, and the resources of the module's other entry points.
+    /// Drops the unused members of `gl_PerVertex`, and the resources of the module's other entry
+    /// points.
     pub(super) fn remove_foreign_variables(&mut self) {
         let mut used = vec![false; self.shader.variables.id_bound()];
-        for instr in self.shader.functions.iter().flat_map(|function| &function.instrs) {
-            if let nir::Op::Deref(nir::Deref::Var(var) | nir::Deref::Cast(var)) = instr.op {
+        for function in &self.shader.functions {
+            for instr in &function.instrs {
+                if let nir::Op::Deref(nir::Deref::Var(var) | nir::Deref::Cast(var)) = instr.op {
+                    used[var.0 as usize] = true;
+                }
+            }
+            for var in &function.locals {
                 used[var.0 as usize] = true;
             }
         }
-        self.shader
-            .functions
-            .iter()
-            .flat_map(|function| &function.locals)
-            .for_each(|var| used[var.0 as usize] = true);
-        let is_alone = self.module.declared(Op::EntryPoint).count() == 1;
-        self.shader.variables.retain(|id, variable| {
-            used[id.0 as usize]
-                || match variable.location {
-                    Some(
-                        Slot::Attribute(_) | Slot::Var(_) | Slot::Patch(_) | Slot::FragData(_),
-                    ) => true,
-                    Some(_) => variable.initializer.is_some(),
-                    None => is_alone && variable.mode != Mode::FunctionTemp,
-                }
-        });
+        let is_only_entry_point = EntryPoint::all(self.module).count() == 1;
+        let stays_unused = |variable: &Variable| match variable.location {
+            // The user's own inputs and outputs are part of the interface, used or not.
+            Some(Slot::Attribute(_) | Slot::Var(_) | Slot::Patch(_) | Slot::FragData(_)) => true,
+            // An initialiser writes a built-in.
+            Some(_) => variable.initializer.is_some(),
+            // A local that no function lists is left from an abandoned attempt at one.
+            None => is_only_entry_point && variable.mode != Mode::FunctionTemp,
+        };
+        self.shader.variables.retain(|id, variable| used[id.0 as usize] || stays_unused(variable));
     }
 }
 
-fn first_user_slot(variable: &Variable, stage: Stage) -> Slot {
-    match (stage, variable.mode) {
-        (Stage::Vertex, Mode::ShaderIn) => Slot::Attribute(0),
-        (Stage::Fragment, Mode::ShaderOut) => Slot::FragData(0),
-        _ if variable.patch => Slot::Patch(0),
-        _ => Slot::Var(0),
-    }
-}
-
+/// SPIR-V gives an atomic counter the type of a plain integer.
 fn as_counters(ty: &Type) -> Type {
     match ty {
         Type::Array(array) => Type::array(as_counters(&array.element), array.length, None),

@@ -1,70 +1,71 @@
 //! `OpSwitch` as a row of ifs, in the order in which its cases fall through.
+//!
+//! The cases exclude one another, so a `break` at the end of one needs no flag. Falling through is
+//! an exit to the next case's label, whose flag that case then tests:
+//!
+//! ```text
+//! case 1: A                    if x == 1 { A; exit_to_2 = true }
+//! case 2: B; break      =>     if x == 2 || exit_to_2 { exit_to_2 = false; B }
+//! default: C                   if !(x == 1 || x == 2) { C }
+//! ```
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Condition, Sequence, Statement, Step, Structurizer, add_exits, branch_hint};
 use crate::Result;
-use crate::module::{Id, Inst};
+use crate::module::{Id, Inst, NO_ID, join_words};
+
+/// A target of a switch, and the values of the selector that lead there.
+struct Case {
+    label: Id,
+    literals: Vec<u64>,
+}
 
 impl<'a> Structurizer<'_, 'a> {
-    /// The cases of a switch exclude one another, so they become ifs in a row and `break` needs no flag.
     pub(super) fn switch(
         &mut self,
         branch: &'a Inst<'a>,
         merge: &'a Inst<'a>,
         out: &mut Vec<Statement<'a>>,
     ) -> Result<Step> {
-        let (selector, default, end) = (branch.arg(0), branch.arg(1), merge.arg(0));
-        let cases = self.case_literals(branch)?;
-        let own: Vec<Id> = cases
-            .iter()
-            .map(|case| case.0)
-            .filter(|&to| to != end && !self.is_target(to))
-            .collect();
-        let is_own: FxHashSet<Id> = own.iter().copied().collect();
+        let end = merge.arg(0);
+        let cases = self.cases(branch)?;
+        // The targets that are blocks of this switch. The others leave it, or an outer construct.
+        let labels = cases.iter().map(|case| case.label);
+        let own: FxHashSet<Id> = labels.filter(|&to| to != end && !self.is_end(to)).collect();
+
+        // A case ends where it reaches another.
+        let ends: Vec<Id> = own.iter().copied().chain([end]).collect();
         let mut bodies = FxHashMap::default();
-        self.with_targets(&[&own[..], &[end]].concat(), |this| {
-            cases.iter().try_for_each(|&(label, _)| {
-                let body =
-                    this.sequence(label, end, (!is_own.contains(&label)).then_some(branch))?;
-                bodies.insert(label, body);
-                Ok(())
-            })
+        self.with_ends(&ends, |this| {
+            for case in &cases {
+                let leaving_by = if own.contains(&case.label) { None } else { Some(branch) };
+                bodies.insert(case.label, (case, this.sequence(case.label, end, leaving_by)?));
+            }
+            Ok(())
         })?;
-        let falls_to =
-            |body: &Sequence| body.exits.iter().copied().find(|label| is_own.contains(label));
-        self.flags.extend(bodies.values().filter_map(falls_to));
-        let literals_of: FxHashMap<Id, &Vec<u64>> =
-            cases.iter().map(|(label, literals)| (*label, literals)).collect();
-        let firsts: Vec<Id> = cases
-            .iter()
-            .map(|case| case.0)
-            .filter(|label| !self.is_fallen_to(*label, &is_own))
-            .collect();
+        let falls_to = |body: &Sequence| body.exits.iter().copied().find(|to| own.contains(to));
+        self.flags.extend(bodies.values().filter_map(|(_, body)| falls_to(body)));
+        let is_fallen_to = |label| own.contains(&label) && self.flags.contains(&label);
+
+        // Each case that nothing falls to is followed by those that it falls to.
         let mut exits = Vec::new();
-        for first in firsts {
-            let mut next = Some(first);
-            while let Some((label, mut body)) = next.and_then(|label| bodies.remove_entry(&label)) {
+        for first in cases.iter().filter(|case| !is_fallen_to(case.label)) {
+            let mut next = Some(first.label);
+            while let Some((case, mut body)) = next.and_then(|label| bodies.remove(&label)) {
                 next = falls_to(&body);
-                body.exits.retain(|label| !is_own.contains(label));
+                body.exits.retain(|label| !own.contains(label));
                 add_exits(&mut exits, &body.exits);
                 if cases.len() == 1 {
+                    // With only a default, there is nothing to test.
                     out.append(&mut body.statements);
                 } else if !body.statements.is_empty() {
-                    let negated = label == default;
-                    let others = || {
-                        cases.iter().filter(|case| case.0 != label).flat_map(|case| case.1.clone())
-                    };
-                    let literals =
-                        if negated { others().collect() } else { literals_of[&label].clone() };
-                    let (label, hint) =
-                        (if is_own.contains(&label) { label } else { 0 }, branch_hint(Some(merge)));
-                    body.statements.insert(0, Statement::SetFlag(label, false));
-                    let condition = Condition::Case { selector, literals, negated, label };
+                    let flag = if own.contains(&case.label) { case.label } else { NO_ID };
+                    body.statements.insert(0, Statement::SetFlag(flag, false));
                     out.push(Statement::If {
-                        condition,
+                        condition: case_condition(branch, case, &cases, flag),
                         sides: [body.statements, Vec::new()],
-                        hint,
+                        hint: branch_hint(Some(merge)),
                         branch,
                     });
                 }
@@ -76,30 +77,39 @@ impl<'a> Structurizer<'_, 'a> {
         Ok(self.close(end, exits, out))
     }
 
-    fn is_fallen_to(&self, label: Id, own_cases: &FxHashSet<Id>) -> bool {
-        own_cases.contains(&label) && self.flags.contains(&label)
-    }
+    /// Each distinct target of a switch, the default last unless it has literals too.
+    fn cases(&self, branch: &'a Inst<'a>) -> Result<Vec<Case>> {
+        let [selector, default] = branch.first_args();
+        let selector_bits = self.module.definition(self.module.type_of(selector)?)?.arg(0);
+        let literal_words = if selector_bits == 64 { 2 } else { 1 };
 
-    /// Each distinct target of a switch with its literals, the default last unless it has literals too.
-    fn case_literals(&self, branch: &'a Inst<'a>) -> Result<Vec<(Id, Vec<u64>)>> {
-        let selector_type = self.module.definition(self.module.definition(branch.arg(0))?.ty)?;
-        let words = if selector_type.arg(0) == 64 { 2 } else { 1 };
-        let (mut cases, mut positions) = (Vec::<(Id, Vec<u64>)>::new(), FxHashMap::default());
-        let listed = branch.args_from(2).chunks_exact(words + 1).map(|case| {
-            (
-                case[words],
-                Some(
-                    case[..words].iter().rev().fold(0, |bits, &word| bits << 32 | u64::from(word)),
-                ),
-            )
-        });
-        for (label, literal) in listed.chain([(branch.arg(1), None)]) {
-            let position = *positions.entry(label).or_insert_with(|| {
-                cases.push((label, Vec::new()));
-                cases.len() - 1
-            });
-            cases[position].1.extend(literal);
+        let mut cases = Vec::new();
+        let mut positions = FxHashMap::default();
+        let mut add = |label: Id, literal: Option<u64>| {
+            let position = *positions.entry(label).or_insert(cases.len());
+            if position == cases.len() {
+                cases.push(Case { label, literals: Vec::new() });
+            }
+            cases[position].literals.extend(literal);
+        };
+        for words in branch.args_from(2).chunks_exact(literal_words + 1) {
+            let high = if literal_words == 2 { words[1] } else { 0 };
+            add(words[literal_words], Some(join_words(words[0], high)));
         }
+        add(default, None);
         Ok(cases)
     }
+}
+
+/// The default is taken when no other case is.
+fn case_condition(branch: &Inst, case: &Case, all: &[Case], flag: Id) -> Condition {
+    let [selector, default] = branch.first_args();
+    let is_default = case.label == default;
+    let literals = if is_default {
+        let others = all.iter().filter(|other| other.label != default);
+        others.flat_map(|other| &other.literals).copied().collect()
+    } else {
+        case.literals.clone()
+    };
+    Condition::Case { selector, literals, negated: is_default, label: flag }
 }
