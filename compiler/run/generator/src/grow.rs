@@ -1,12 +1,23 @@
 //! Grows a random program.
+//!
+//! Each choice is a `match` on a random number, where the width of an arm's range is its weight.
+//! The program for a seed depends on the order in which those numbers are drawn.
 
 use oorandom::Rand32;
 
-use crate::operators::{ADD, AND, ARITHMETIC, COMPARISONS, HASH, LOGIC, Operator};
-use crate::program::{Element, Expr, Function, LoopForm, Place, Program, Shape, Stmt, Variable};
+use crate::operators::{ADD, AND, ARITHMETIC, BOTH, COMPARISONS, HASH, LOGIC, Operator};
+use crate::program::{
+    Case, Element, Expr, Function, LoopForm, Place, Program, Shape, Stmt, Variable,
+};
 
 const EDGE_VALUES: [u32; 12] = [0, 1, 2, 3, 8, 31, 64, 65, 255, 0x7fff_ffff, 0x8000_0000, u32::MAX];
+/// One lane, part of a wave, a whole one, and a wave and a part.
+const WORKGROUP_SIZES: [u32; 4] = [1, 20, 64, 80];
 const MAX_DEPTH: u32 = 5;
+const MAX_NESTED_LOOPS: u32 = 3;
+/// One variable in so many is meant for values that are the same in all lanes, so that the
+/// compiler's scalar paths are tested too.
+const UNIFORM_EVERY: usize = 3;
 
 pub fn grow(seed: u64) -> Program {
     let is_compute = seed % 4 == 3;
@@ -24,16 +35,18 @@ pub fn grow(seed: u64) -> Program {
         functions,
         uniforms: [(); 4].map(|()| grower.number()),
         table: (0..3 + grower.below(20)).map(|_| grower.number()).collect(),
-        workgroup_size: is_compute.then(|| *grower.pick(&[1, 20, 64, 80])),
+        workgroup_size: is_compute.then(|| *grower.pick(&WORKGROUP_SIZES)),
     }
 }
 
 struct Grower {
     random: Rand32,
     is_compute: bool,
-    /// Those of the current function. Every third is only ever given values that are the same in all lanes.
+    /// Those of the current function.
     variables: Vec<Variable>,
+    /// How many loops the current function has so far.
     loops: usize,
+    /// How many functions it may call: those before it.
     callable: usize,
     /// Statements that the current function may still get.
     budget: u32,
@@ -53,6 +66,27 @@ fn apply(operator: &'static Operator, a: Expr, b: Expr) -> Expr {
 
 fn element_of(variable: usize, index: u32) -> Place {
     Place::Variable(variable, Box::new(Expr::Constant(index)))
+}
+
+fn is_uniform(variable: usize) -> bool {
+    variable.is_multiple_of(UNIFORM_EVERY)
+}
+
+/// Folds every variable into `state` and every counter into the result, so that none is dead.
+fn epilogue(variables: &[Variable], loops: usize) -> Vec<Stmt> {
+    let mut body = Vec::new();
+    for (index, variable) in variables.iter().enumerate() {
+        for element in 0..variable.length() {
+            let value = Expr::Read(element_of(index, element));
+            body.push(Stmt::Assign(Place::State, apply(&HASH, Expr::Read(Place::State), value)));
+        }
+    }
+    let mut result = Expr::Given;
+    for counter in 0..loops {
+        result = apply(&HASH, result, Expr::Counter(counter));
+    }
+    body.push(Stmt::Return(result));
+    body
 }
 
 impl Grower {
@@ -83,52 +117,35 @@ impl Grower {
         } else {
             2 + self.below(if is_last { 12 } else { 4 })
         };
-        (self.loops, self.callable, self.budget) =
-            (0, index, if is_last { 6 + self.below(30) } else { 2 + self.below(8) });
+        self.loops = 0;
+        self.callable = index;
+        self.budget = if is_last { 6 + self.below(30) } else { 2 + self.below(8) };
+
         let mut body = Vec::new();
         for index in 0..count as usize {
             let variable = self.variable(count);
             for element in 0..variable.length() {
+                // Only the first few elements of an array are worth an operation.
                 let depth = u32::from(element < 4);
-                let value = apply(
-                    &ADD,
-                    self.expression(depth, index.is_multiple_of(3)),
-                    Expr::Constant(self.number()),
-                );
+                let start = self.expression(depth, is_uniform(index));
+                let value = apply(&ADD, start, Expr::Constant(self.number()));
                 body.push(Stmt::Assign(element_of(index, element), value));
             }
+            // Only now may it be read.
             self.variables.push(variable);
         }
         while self.budget > 0 {
             body.push(self.statement(Nesting::default()));
         }
         let variables = std::mem::take(&mut self.variables);
-        for (index, variable) in variables.iter().enumerate() {
-            let fold = |element| {
-                Stmt::Assign(
-                    Place::State,
-                    apply(&HASH, Expr::Read(Place::State), Expr::Read(element_of(index, element))),
-                )
-            };
-            body.extend((0..variable.length()).map(fold));
-        }
-        body.push(Stmt::Return(
-            (0..self.loops)
-                .map(Expr::Counter)
-                .fold(Expr::Given, |hash, counter| apply(&HASH, hash, counter)),
-        ));
+        body.extend(epilogue(&variables, self.loops));
         Function { variables, loops: self.loops, body }
     }
 
+    /// The more variables a function has (`count`), the fewer of them are vectors or arrays.
     fn variable(&mut self, count: u32) -> Variable {
-        let element = *self.pick(&[
-            Element::Uint,
-            Element::Uint,
-            Element::Uint,
-            Element::Int,
-            Element::Float,
-            Element::Bool,
-        ]);
+        use Element::*;
+        let element = *self.pick(&[Uint, Uint, Uint, Int, Float, Bool]);
         let shape = match self.below(8 + count / 4) {
             0 => Shape::Vector(2 + self.below(3)),
             1 if self.one_in(10) => Shape::Array(20 + self.below(120)),
@@ -143,11 +160,12 @@ impl Grower {
         match self.below(12) {
             _ if depth == 0 => self.leaf(uniform),
             0 => Expr::Table(Box::new(self.expression(depth - 1, uniform))),
-            1 => Expr::Choose(Box::new([
-                self.condition(depth - 1, uniform),
-                self.expression(depth - 1, uniform),
-                self.leaf(uniform),
-            ])),
+            1 => {
+                let condition = self.condition(depth - 1, uniform);
+                let then = self.expression(depth - 1, uniform);
+                let otherwise = self.leaf(uniform);
+                Expr::Choose(Box::new([condition, then, otherwise]))
+            }
             2 | 3 => self.leaf(uniform),
             _ => self.operation(&ARITHMETIC, |grower| grower.expression(depth - 1, uniform)),
         }
@@ -175,7 +193,7 @@ impl Grower {
 
     fn place(&mut self, uniform: bool) -> Place {
         let variable = self.below(self.variables.len() as u32) as usize;
-        let variable = if uniform { variable - variable % 3 } else { variable };
+        let variable = if uniform { variable - variable % UNIFORM_EVERY } else { variable };
         let length = self.variables[variable].length();
         match self.below(8) {
             0 if !uniform => Place::State,
@@ -205,7 +223,7 @@ impl Grower {
             9 => body.push(Stmt::Return(self.expression(2, false))),
             // A rare condition, so that most pixels live to show their results.
             10 if !self.is_compute => {
-                let rare = apply(&LOGIC[0], self.condition(0, false), self.condition(0, false));
+                let rare = apply(&BOTH, self.condition(0, false), self.condition(0, false));
                 body.push(Stmt::If(rare, vec![Stmt::Discard], Vec::new()));
             }
             _ => {}
@@ -218,20 +236,19 @@ impl Grower {
         let uniform = self.one_in(3);
         match self.below(20) {
             0 => Stmt::Rotate((0..2 + self.below(3)).map(|_| self.place(uniform)).collect()),
+            // A call's own loops multiply with those around it.
             1 if self.callable > 0 && nesting.loops < 2 => {
                 let callee = self.below(self.callable as u32) as usize;
                 Stmt::Call(element_of(1, 0), callee, self.expression(1, uniform))
             }
             _ if self.budget == 0 || nesting.depth >= MAX_DEPTH => self.assignment(),
             2..8 => {
-                let (condition, then) = (self.condition(2, uniform), self.arm(nesting));
-                Stmt::If(
-                    condition,
-                    then,
-                    if self.one_in(2) { self.arm(nesting) } else { Vec::new() },
-                )
+                let condition = self.condition(2, uniform);
+                let then = self.arm(nesting);
+                let otherwise = if self.one_in(2) { self.arm(nesting) } else { Vec::new() };
+                Stmt::If(condition, then, otherwise)
             }
-            8..11 if nesting.loops < 3 => self.loop_statement(nesting, uniform),
+            8..11 if nesting.loops < MAX_NESTED_LOOPS => self.loop_statement(nesting, uniform),
             11 => self.switch(nesting, uniform),
             _ => self.assignment(),
         }
@@ -239,48 +256,48 @@ impl Grower {
 
     fn assignment(&mut self) -> Stmt {
         let place = self.place(false);
-        let uniform = matches!(place, Place::Variable(variable, _) if variable.is_multiple_of(3));
-        let value = self.expression(2, uniform);
-        Stmt::Assign(
-            place.clone(),
-            if self.one_in(2) { apply(&ADD, Expr::Read(place), value) } else { value },
-        )
+        let uniform = matches!(place, Place::Variable(variable, _) if is_uniform(variable));
+        let mut value = self.expression(2, uniform);
+        if self.one_in(2) {
+            value = apply(&ADD, Expr::Read(place.clone()), value);
+        }
+        Stmt::Assign(place, value)
     }
 
     fn loop_statement(&mut self, nesting: Nesting, uniform: bool) -> Stmt {
         let form =
             *self.pick(&[LoopForm::For, LoopForm::For, LoopForm::Endless, LoopForm::DoWhile]);
-        let bound = match self.below(3) {
-            0 => Expr::Constant(self.below(5)),
-            _ => apply(
-                &ADD,
-                apply(&AND, self.expression(1, uniform), Expr::Constant(3)),
-                Expr::Constant(self.below(2)),
-            ),
+        // Either way, it is at most 4.
+        let bound = if self.one_in(3) {
+            Expr::Constant(self.below(5))
+        } else {
+            let varying = apply(&AND, self.expression(1, uniform), Expr::Constant(3));
+            apply(&ADD, varying, Expr::Constant(self.below(2)))
         };
         let counter = self.loops;
         self.loops += 1;
         let inner = Nesting { loops: nesting.loops + 1, can_break: true, ..nesting };
-        Stmt::Loop {
-            form,
-            counter,
-            bound,
-            body: if self.one_in(6) { self.arm(inner) } else { self.block(inner) },
-        }
+        let body = if self.one_in(6) { self.arm(inner) } else { self.block(inner) };
+        Stmt::Loop { form, counter, bound, body }
     }
 
     fn switch(&mut self, nesting: Nesting, uniform: bool) -> Stmt {
         let selector = apply(&AND, self.expression(1, uniform), Expr::Constant(7));
         let mut labels: Vec<Option<u32>> = (0..8).filter(|_| self.one_in(3)).map(Some).collect();
+        // `default` may stand anywhere among them.
         if labels.is_empty() || self.one_in(2) {
             labels.insert(self.below(labels.len() as u32 + 1) as usize, None);
         }
         let last = labels[labels.len() - 1];
-        let case = |label| {
+        let mut cases = Vec::new();
+        for label in labels {
             let mut body = self.arm(Nesting { can_break: true, ..nesting });
-            body.extend((label == last || self.one_in(2)).then_some(Stmt::Break));
-            (label, body)
-        };
-        Stmt::Switch(selector, labels.into_iter().map(case).collect())
+            // GLSL wants a statement after the last label.
+            if label == last || self.one_in(2) {
+                body.push(Stmt::Break);
+            }
+            cases.push(Case { label, body });
+        }
+        Stmt::Switch(selector, cases)
     }
 }

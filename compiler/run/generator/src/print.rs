@@ -2,28 +2,28 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use itertools::Itertools;
+
 use crate::operators::OPERANDS;
 use crate::program::{Element, Expr, Function, LoopForm, Place, Program, Shape, Stmt, Variable};
 
 impl Display for Program {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        let table: Vec<String> = self.table.iter().map(|value| format!("{value}u")).collect();
-        writeln!(
-            out,
-            "uniform uint u0, u1, u2, u3;\nconst uint table[] = uint[]({});\nuint lane;",
-            table.join(", ")
-        )?;
+        let table = self.table.iter().map(|value| format!("{value}u")).join(", ");
+        writeln!(out, "uniform uint u0, u1, u2, u3;")?;
+        writeln!(out, "const uint table[] = uint[]({table});")?;
+        writeln!(out, "uint lane;")?;
         for (index, function) in self.functions.iter().enumerate() {
             writeln!(out, "\nuint f{index}(uint given, inout uint state)\n{{")?;
             for (index, variable) in function.variables.iter().enumerate() {
                 writeln!(out, "  {};", declaration(*variable, index))?;
             }
-            (0..function.loops).try_for_each(|index| writeln!(out, "  uint i{index} = 0u;"))?;
-            Printer { program: self, function }
-                .block(&function.body)
-                .iter()
-                .try_for_each(|line| writeln!(out, "{line}"))?;
-            writeln!(out, "}}")?;
+            for counter in 0..function.loops {
+                writeln!(out, "  uint i{counter} = 0u;")?;
+            }
+            let mut printer = Printer { program: self, function, depth: 0, text: String::new() };
+            printer.block(&function.body);
+            writeln!(out, "{}}}", printer.text)?;
         }
         Ok(())
     }
@@ -46,9 +46,13 @@ fn declaration(variable: Variable, index: usize) -> String {
 struct Printer<'a> {
     program: &'a Program,
     function: &'a Function,
+    /// How many blocks are open.
+    depth: usize,
+    text: String,
 }
 
 impl Printer<'_> {
+    /// A subscript that is always in range.
     fn index(&self, index: &Expr, length: u32) -> String {
         match index {
             Expr::Constant(value) => format!("[{}]", value % length),
@@ -97,107 +101,90 @@ impl Printer<'_> {
                 format!("table{}", self.index(index, self.program.table.len() as u32))
             }
             Expr::Choose(parts) => {
-                format!(
-                    "({} ? {} : {})",
-                    self.expr(&parts[0]),
-                    self.expr(&parts[1]),
-                    self.expr(&parts[2])
-                )
+                let [condition, then, otherwise] = parts.each_ref().map(|part| self.expr(part));
+                format!("({condition} ? {then} : {otherwise})")
             }
-            Expr::Apply(operator, operands) => OPERANDS
-                .iter()
-                .zip(operands)
-                .fold(operator.glsl.to_owned(), |text, (hole, operand)| {
-                    text.replace(hole, &self.expr(operand))
-                }),
+            Expr::Apply(operator, operands) => {
+                let mut text = operator.glsl.to_owned();
+                for (hole, operand) in OPERANDS.iter().zip(operands) {
+                    text = text.replace(hole, &self.expr(operand));
+                }
+                text
+            }
         }
     }
 
-    fn block(&self, body: &[Stmt]) -> Vec<String> {
-        body.iter()
-            .flat_map(|statement| self.statement(statement))
-            .map(|line| format!("  {line}"))
-            .collect()
+    fn line(&mut self, line: impl Display) {
+        self.text += &format!("{}{line}\n", "  ".repeat(self.depth));
     }
 
-    fn around(&self, open: String, body: &[Stmt], close: &str) -> Vec<String> {
-        [
-            vec![open],
-            self.block(body),
-            Vec::from_iter((!close.is_empty()).then(|| close.to_owned())),
-        ]
-        .concat()
+    fn block(&mut self, body: &[Stmt]) {
+        self.depth += 1;
+        for statement in body {
+            self.statement(statement);
+        }
+        self.depth -= 1;
     }
 
-    fn statement(&self, statement: &Stmt) -> Vec<String> {
-        let line = match statement {
-            Stmt::Assign(place, value) => self.assign(place, &self.expr(value)),
-            Stmt::Rotate(places) => {
-                let values =
-                    places[1..].iter().map(|place| self.read(place)).chain(["first".to_owned()]);
-                let moves: Vec<String> = places
-                    .iter()
-                    .zip(values)
-                    .map(|(place, value)| self.assign(place, &value))
-                    .collect();
-                format!("{{ uint first = {}; {} }}", self.read(&places[0]), moves.join(" "))
-            }
+    fn statement(&mut self, statement: &Stmt) {
+        match statement {
+            Stmt::Assign(place, value) => self.line(self.assign(place, &self.expr(value))),
+            Stmt::Rotate(places) => self.line(self.rotation(places)),
             Stmt::If(condition, then, otherwise) => {
-                let otherwise = if otherwise.is_empty() {
-                    vec!["}".to_owned()]
-                } else {
-                    self.around("} else {".to_owned(), otherwise, "}")
-                };
-                return [
-                    self.around(format!("if ({}) {{", self.expr(condition)), then, ""),
-                    otherwise,
-                ]
-                .concat();
+                self.line(format!("if ({}) {{", self.expr(condition)));
+                self.block(then);
+                if !otherwise.is_empty() {
+                    self.line("} else {");
+                    self.block(otherwise);
+                }
+                self.line("}");
             }
             Stmt::Loop { form, counter, bound, body } => {
-                return self.repeat(*form, &format!("i{counter}"), &self.expr(bound), body);
+                let (opening, closing) =
+                    loop_lines(*form, &format!("i{counter}"), &self.expr(bound));
+                self.line(opening);
+                self.block(body);
+                self.line(closing);
             }
             Stmt::Switch(selector, cases) => {
-                let label = |value: Option<u32>| {
-                    value.map_or("default:".to_owned(), |value| format!("case {value}u:"))
-                };
-                let cases = cases
-                    .iter()
-                    .flat_map(|(value, body)| self.around(label(*value), body, ""))
-                    .collect();
-                return [
-                    vec![format!("switch ({}) {{", self.expr(selector))],
-                    cases,
-                    vec!["}".to_owned()],
-                ]
-                .concat();
+                self.line(format!("switch ({}) {{", self.expr(selector)));
+                for case in cases {
+                    match case.label {
+                        Some(value) => self.line(format!("case {value}u:")),
+                        None => self.line("default:"),
+                    }
+                    self.block(&case.body);
+                }
+                self.line("}");
             }
             Stmt::Call(place, callee, given) => {
-                self.assign(place, &format!("f{callee}({}, state)", self.expr(given)))
+                let call = format!("f{callee}({}, state)", self.expr(given));
+                self.line(self.assign(place, &call));
             }
-            Stmt::Break => "break;".to_owned(),
-            Stmt::Continue => "continue;".to_owned(),
-            Stmt::Discard => "discard;".to_owned(),
-            Stmt::Return(value) => format!("return {};", self.expr(value)),
-        };
-        vec![line]
+            Stmt::Break => self.line("break;"),
+            Stmt::Continue => self.line("continue;"),
+            Stmt::Discard => self.line("discard;"),
+            Stmt::Return(value) => self.line(format!("return {};", self.expr(value))),
+        }
     }
 
-    fn repeat(&self, form: LoopForm, i: &str, bound: &str, body: &[Stmt]) -> Vec<String> {
-        match form {
-            LoopForm::For => {
-                self.around(format!("for ({i} = 0u; {i} < {bound}; {i}++) {{"), body, "}")
-            }
-            LoopForm::Endless => self.around(
-                format!("{i} = 0u; while (true) {{ if ({i} >= {bound}) break; {i}++;"),
-                body,
-                "}",
-            ),
-            LoopForm::DoWhile => self.around(
-                format!("{i} = 0u; do {{ {i}++;"),
-                body,
-                &format!("}} while ({i} < {bound});"),
-            ),
+    /// `{ uint first = a; a = b; b = first; }`
+    fn rotation(&self, places: &[Place]) -> String {
+        let values = places[1..].iter().map(|place| self.read(place)).chain(["first".to_owned()]);
+        let mut moves = places.iter().zip(values).map(|(place, value)| self.assign(place, &value));
+        format!("{{ uint first = {}; {} }}", self.read(&places[0]), moves.join(" "))
+    }
+}
+
+/// The lines before and after the body of a loop whose counter is `i`.
+fn loop_lines(form: LoopForm, i: &str, bound: &str) -> (String, String) {
+    match form {
+        LoopForm::For => (format!("for ({i} = 0u; {i} < {bound}; {i}++) {{"), "}".to_owned()),
+        LoopForm::Endless => {
+            (format!("{i} = 0u; while (true) {{ if ({i} >= {bound}) break; {i}++;"), "}".to_owned())
+        }
+        LoopForm::DoWhile => {
+            (format!("{i} = 0u; do {{ {i}++;"), format!("}} while ({i} < {bound});"))
         }
     }
 }

@@ -1,11 +1,14 @@
-//! A generated program. Every expression is a `uint`; other types appear inside operators and in variables.
+//! A generated program. Every expression is a `uint`; other types appear inside operators and in
+//! variables.
 
 use crate::operators::Operator;
 
 pub struct Program {
-    /// Each is `uint fN(uint given, inout uint state)` and calls only earlier ones. `main` calls the last.
+    /// Each is `uint fN(uint given, inout uint state)` and calls only earlier ones. `main` calls
+    /// the last.
     pub functions: Vec<Function>,
     pub uniforms: [u32; 4],
+    /// A constant array.
     pub table: Vec<u32>,
     /// `None` for a fragment shader.
     pub workgroup_size: Option<u32>,
@@ -13,6 +16,7 @@ pub struct Program {
 
 pub struct Function {
     pub variables: Vec<Variable>,
+    /// How many loops it has. Each has a counter of its own.
     pub loops: usize,
     /// It starts by giving every variable a value, and ends in a `return`.
     pub body: Vec<Stmt>,
@@ -28,6 +32,7 @@ pub enum Element {
 }
 
 impl Element {
+    /// The bits that a variable of this type keeps.
     pub fn mask(self) -> u32 {
         match self {
             Element::Uint | Element::Int => u32::MAX,
@@ -61,6 +66,7 @@ impl Variable {
 
 #[derive(Clone)]
 pub enum Place {
+    /// The function's `inout` parameter.
     State,
     /// A variable, and an index that is taken modulo its length.
     Variable(usize, Box<Expr>),
@@ -70,7 +76,9 @@ pub enum Place {
 pub enum Expr {
     Constant(u32),
     Uniform(usize),
+    /// The number of the pixel or the invocation.
     Lane,
+    /// The function's first parameter.
     Given,
     /// A loop's counter, which can be read after the loop too.
     Counter(usize),
@@ -89,6 +97,13 @@ pub enum LoopForm {
     DoWhile,
 }
 
+/// It falls through, unless its body jumps.
+pub struct Case {
+    /// `None` for `default`.
+    pub label: Option<u32>,
+    pub body: Vec<Stmt>,
+}
+
 pub enum Stmt {
     Assign(Place, Expr),
     /// Each place takes the value of the next, which makes phis that must be copied in parallel.
@@ -101,8 +116,7 @@ pub enum Stmt {
         bound: Expr,
         body: Vec<Stmt>,
     },
-    /// Each case has its label, `None` for `default`, and falls through unless it jumps.
-    Switch(Expr, Vec<(Option<u32>, Vec<Stmt>)>),
+    Switch(Expr, Vec<Case>),
     /// `place = fN(given, state)`
     Call(Place, usize, Expr),
     Break,

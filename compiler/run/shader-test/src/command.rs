@@ -171,7 +171,8 @@ pub enum Pattern {
     Checkerboard([[f32; 4]; 2]),
     /// Depth that rises from 0 at the left to 1 at the right.
     DepthRamp,
-    /// Each texel's x and y, then these two values. With one channel, its number plus the second value.
+    /// Each texel's x and y, then these two values. With one channel, its number plus the second
+    /// value.
     Coordinates([u32; 2]),
 }
 
@@ -216,7 +217,8 @@ pub enum Probe {
     },
 }
 
-/// Pixels to probe. Rectangles are x, y, width and height; relative ones are fractions of the framebuffer.
+/// Pixels to probe. Rectangles are x, y, width and height; relative ones are fractions of the
+/// framebuffer.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Area {
     All,

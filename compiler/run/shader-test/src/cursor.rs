@@ -11,10 +11,12 @@ pub type Parsed<T> = Result<T, String>;
 /// More than any float needs.
 const MAX_DIGITS: usize = 256;
 
+/// What is left of a line.
 pub struct Cursor<'a> {
     rest: &'a str,
 }
 
+/// Punctuation counts as space, so `(0.5, 1)` and `0.5 1` are the same.
 fn is_separator(c: char) -> bool {
     c.is_whitespace() || matches!(c, '(' | ')' | ',' | ';')
 }
@@ -45,10 +47,12 @@ impl<'a> Cursor<'a> {
         found
     }
 
+    /// The next word. `what` names it in the error, as "a type" does.
     pub fn word(&mut self, what: &str) -> Parsed<&'a str> {
-        Some(self.next_word())
-            .filter(|word| !word.is_empty())
-            .ok_or_else(|| format!("expected {what}"))
+        match self.next_word() {
+            "" => Err(format!("expected {what}")),
+            word => Ok(word),
+        }
     }
 
     /// One of the names of the enum `T`.
@@ -62,9 +66,11 @@ impl<'a> Cursor<'a> {
         let word = self.word("a number")?;
         let value = match word.strip_prefix("0x") {
             Some(digits) => u32::from_str_radix(digits, 16).ok().map(f32::from_bits),
-            None => (1..=word.len().min(MAX_DIGITS))
-                .rev()
-                .find_map(|length| word.get(..length)?.parse().ok()),
+            None => {
+                // The longest start of the word that is a number.
+                let mut lengths = (1..=word.len().min(MAX_DIGITS)).rev();
+                lengths.find_map(|length| word.get(..length)?.parse().ok())
+            }
         };
         value.ok_or_else(|| format!("expected a number, found `{word}`"))
     }
@@ -79,10 +85,12 @@ impl<'a> Cursor<'a> {
             None => (10, unsigned),
         };
         let length = digits.find(|c: char| !c.is_digit(radix)).unwrap_or(digits.len());
-        let magnitude = u64::from_str_radix(&digits[..length], radix)
-            .map_err(|_| format!("expected an integer, found `{word}`"))?
-            as i64;
-        Ok(if word.starts_with('-') { magnitude.wrapping_neg() } else { magnitude })
+        let Ok(magnitude) = u64::from_str_radix(&digits[..length], radix) else {
+            return Err(format!("expected an integer, found `{word}`"));
+        };
+        // The largest unsigned numbers wrap round, which keeps their bits.
+        let value = magnitude as i64;
+        Ok(if word.starts_with('-') { value.wrapping_neg() } else { value })
     }
 
     pub fn unsigned(&mut self) -> Parsed<u32> {
@@ -94,10 +102,9 @@ impl<'a> Cursor<'a> {
     pub fn at_most(&mut self, limit: u32, what: &str) -> Parsed<u32> {
         let value = self.unsigned()?;
         if value > limit {
-            Err(format!("{what} is {value}, and the limit is {limit}"))
-        } else {
-            Ok(value)
+            return Err(format!("{what} is {value}, and the limit is {limit}"));
         }
+        Ok(value)
     }
 
     /// A width, height or depth.

@@ -2,6 +2,7 @@
 
 use strum::EnumString;
 
+/// The type of a number in a command. Its value travels as bits, zero-extended to 64.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
 #[strum(serialize_all = "lowercase")]
 pub enum Scalar {
@@ -66,7 +67,8 @@ pub enum Mode {
     Patches,
 }
 
-/// A test of `left` against `right`, spelt as a probe, a texture parameter or `depthfunc` spells it.
+/// A test of `left` against `right`, spelt as a probe, a texture parameter or `depthfunc` spells
+/// it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
 pub enum Compare {
     #[strum(serialize = "never", serialize = "GL_NEVER")]

@@ -1,7 +1,7 @@
 //! Parses piglit's `.shader_test` files: requirements, shaders, vertex data and test commands.
 //!
-//! Shaders are given as byte ranges of the file, so that diagnostics and spans point into the text that the user
-//! sees. Nothing here runs anything; `sim` does.
+//! Shaders are given as byte ranges of the file, so that diagnostics and spans point into the text
+//! that the user sees. Nothing here runs anything; `sim` does.
 
 mod command;
 mod cursor;
@@ -21,7 +21,7 @@ pub use gl_enums::*;
 pub use require::{Requirements, Version};
 pub use vertex_data::{Column, VertexData};
 
-use sections::{Line, Section, SectionKind};
+use sections::{Section, SectionKind};
 
 /// Why a file was refused.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -47,7 +47,8 @@ pub struct Shader {
     pub stage: Stage,
     /// The section's body in the file; for a passthrough shader, its header line.
     pub range: Range<usize>,
-    /// `[vertex shader passthrough]`: the text is [`Requirements::passthrough_vertex_shader`], not the file's.
+    /// `[vertex shader passthrough]`: the text is [`Requirements::passthrough_vertex_shader`], not
+    /// the file's.
     pub passthrough: bool,
 }
 
@@ -96,11 +97,8 @@ pub fn parse(text: &str) -> Result<ShaderTest, Error> {
                 test.shaders.push(Shader { stage, range: section.body, passthrough: false })
             }
             SectionKind::Passthrough => {
-                test.shaders.push(Shader {
-                    stage: Stage::Vertex,
-                    range: section.header,
-                    passthrough: true,
-                });
+                let range = section.header;
+                test.shaders.push(Shader { stage: Stage::Vertex, range, passthrough: true });
             }
             SectionKind::VertexData => test.vertex_data = vertex_data::parse(&section.lines)?,
             SectionKind::Test => test.commands.extend(statements(&section)?),
@@ -110,9 +108,10 @@ pub fn parse(text: &str) -> Result<ShaderTest, Error> {
 }
 
 fn statements(section: &Section) -> Result<Vec<Statement>, Error> {
-    let statement = |line: &Line| {
+    let mut statements = Vec::new();
+    for line in section.lines.iter().filter(|line| !line.code().is_empty()) {
         let command = parse_command::parse(line.code()).map_err(|message| line.error(message))?;
-        Ok(Statement { line: line.number, range: line.range(), command })
-    };
-    section.lines.iter().filter(|line| !line.code().is_empty()).map(statement).collect()
+        statements.push(Statement { line: line.number, range: line.range(), command });
+    }
+    Ok(statements)
 }

@@ -11,29 +11,31 @@ const MAX_BUFFER_BYTES: u32 = 64 << 20;
 const MAX_VERTICES: u32 = 1 << 20;
 const MAX_INSTANCES: u32 = 1 << 16;
 const MAX_WORKGROUPS: u32 = 1 << 20;
+const MAX_PATCH_VERTICES: u32 = 32;
+const LAST_CLIP_PLANE: u32 = 7;
+const LAST_VIEWPORT: u32 = 15;
+/// Of one atomic counter.
+const COUNTER_BYTES: u32 = 4;
 
 type Arguments = fn(&mut Cursor) -> Parsed<Command>;
 
-/// Each command's opening words and the parser of the rest. The first match wins, so longer phrases come first.
+/// Each command's opening words and the parser of the rest. The first match wins, so longer phrases
+/// come first.
 const COMMANDS: &[(&str, Arguments)] = &[
-    ("uniform", |c| named_value(c).map(|(name, value)| Command::Uniform { name, value })),
-    ("vertex attrib", |c| {
-        named_value(c).map(|(name, value)| Command::VertexAttrib { name, value })
-    }),
-    ("texcoord", |c| {
-        Ok(float_attribute(format!("gl_MultiTexCoord{}", c.unsigned()?), c.floats()?))
-    }),
+    // Values.
+    ("uniform", uniform),
+    ("vertex attrib", vertex_attribute),
+    ("texcoord", texcoord),
     ("color", |c| Ok(float_attribute("gl_Color".to_owned(), c.floats()?))),
     ("ubo array index", |c| c.unsigned().map(Command::UboArrayIndex)),
     ("block array index", |c| c.unsigned().map(Command::UboArrayIndex)),
+    // State.
     ("clear color", |c| c.floats().map(Command::ClearColor)),
     ("clear depth", |c| c.float().map(Command::ClearDepth)),
     ("clear", |_| Ok(Command::Clear)),
     ("ortho", |c| Ok(Command::Ortho(if c.at_end() { None } else { Some(c.floats()?) }))),
     ("frustum", |c| c.floats().map(Command::Frustum)),
-    ("clip plane", |c| {
-        Ok(Command::ClipPlane { index: c.at_most(7, "the clip plane")?, plane: c.floats()? })
-    }),
+    ("clip plane", clip_plane),
     ("enable", |c| Ok(Command::Enable(capability(c)?, true))),
     ("disable", |c| Ok(Command::Enable(capability(c)?, false))),
     ("depthfunc", |c| c.name("a comparison").map(Command::DepthFunc)),
@@ -42,40 +44,32 @@ const COMMANDS: &[(&str, Arguments)] = &[
     ("provoking vertex first", |_| Ok(Command::ProvokingVertexFirst(true))),
     ("provoking vertex last", |_| Ok(Command::ProvokingVertexFirst(false))),
     ("polygon mode", polygon_mode),
-    ("viewport indexed", |c| {
-        Ok(Command::Viewport { index: c.at_most(15, "the viewport")?, rect: c.floats()? })
-    }),
-    ("patch parameter vertices", |c| c.at_most(32, "the patch size").map(Command::PatchVertices)),
+    ("viewport indexed", viewport),
+    ("patch parameter vertices", patch_vertices),
     ("patch parameter default level outer", |c| c.floats().map(Command::DefaultOuterLevels)),
     ("patch parameter default level inner", |c| c.floats().map(Command::DefaultInnerLevels)),
+    // Work.
     ("draw rect", |c| draw_rect(c, false)),
     ("draw instanced rect", |c| draw_rect(c, true)),
     ("draw arrays", draw_arrays),
     ("compute", compute),
+    // Textures and framebuffers.
     ("texture", parse_texture::texture),
     ("texparameter", parse_texture::parameter),
-    ("image texture", |c| {
-        Ok(Command::ImageTexture { unit: c.unsigned()?, format: gl_name(c, "a format")? })
-    }),
+    ("image texture", parse_texture::image),
     ("fb", parse_texture::framebuffer),
     ("blit", |c| Ok(Command::Blit { depth: c.eat("depth") })),
+    // Buffers.
     ("atomic counters", |c| counter_buffer(0, c)),
     ("atomic counter buffer", |c| counter_buffer(c.unsigned()?, c)),
     ("atomic counter", set_counter),
     ("ssbo", storage_buffer),
+    // Checks.
     ("tolerance", tolerance),
-    ("probe atomic counter buffer", |c| {
-        probe_buffer(BufferName::AtomicCounters(c.unsigned()?), 1, Scalar::Uint, c)
-    }),
-    ("probe atomic counter", |c| probe_buffer(BufferName::AtomicCounters(0), 4, Scalar::Uint, c)),
+    ("probe atomic counter buffer", probe_counter_by_offset),
+    ("probe atomic counter", probe_counter_by_index),
     ("probe ssbo", probe_storage),
-    ("probe depth", |c| {
-        Ok(Command::Probe(Probe::Depth {
-            x: c.unsigned()?,
-            y: c.unsigned()?,
-            expected: c.float()?,
-        }))
-    }),
+    ("probe depth", probe_depth),
     ("probe all", |c| probe_color(c, |_| Ok(Area::All))),
     ("probe warn all", |_| Ok(Command::NoEffect)),
     ("probe rect", |c| probe_color(c, |c| c.floats().map(Area::Rect))),
@@ -90,11 +84,12 @@ const COMMANDS: &[(&str, Arguments)] = &[
 
 pub fn parse(line: &str) -> Parsed<Command> {
     let mut cursor = Cursor::new(line);
-    let (phrase, arguments) = COMMANDS
-        .iter()
-        .find(|(phrase, _)| cursor.eat(phrase))
-        .ok_or_else(|| format!("unknown command `{line}`"))?;
-    arguments(&mut cursor).map_err(|message| format!("in `{phrase}`: {message}"))
+    for (phrase, arguments) in COMMANDS {
+        if cursor.eat(phrase) {
+            return arguments(&mut cursor).map_err(|message| format!("in `{phrase}`: {message}"));
+        }
+    }
+    Err(format!("unknown command `{line}`"))
 }
 
 /// A name of the form `GL_NAME`, looked up without its prefix.
@@ -109,23 +104,22 @@ fn capability(cursor: &mut Cursor) -> Parsed<Capability> {
     let name: String = gl_name(cursor, "a capability")?;
     let plane = name.strip_prefix("CLIP_PLANE").or(name.strip_prefix("CLIP_DISTANCE"));
     match plane.and_then(|index| index.parse().ok()) {
-        Some(index @ 0..8) => Ok(Capability::ClipPlane(index)),
+        Some(index @ 0..=LAST_CLIP_PLANE) => Ok(Capability::ClipPlane(index)),
         _ => name.parse().map_err(|_| format!("`GL_{name}` is not supported")),
     }
 }
 
 /// The scalar type, columns and rows of a GLSL type.
 pub fn shape(name: &str) -> Option<(Scalar, u32, u32)> {
-    const PREFIXES: &[(&str, Scalar)] = &[
-        ("", Scalar::Float),
-        ("i", Scalar::Int),
-        ("u", Scalar::Uint),
-        ("d", Scalar::Double),
-        ("i64", Scalar::Int64),
-        ("u64", Scalar::Uint64),
-    ];
-    let scalar =
-        |prefix: &str| PREFIXES.iter().find(|entry| entry.0 == prefix).map(|entry| entry.1);
+    let scalar = |prefix: &str| match prefix {
+        "" => Some(Scalar::Float),
+        "i" => Some(Scalar::Int),
+        "u" => Some(Scalar::Uint),
+        "d" => Some(Scalar::Double),
+        "i64" => Some(Scalar::Int64),
+        "u64" => Some(Scalar::Uint64),
+        _ => None,
+    };
     let size = |digit: &str| digit.parse().ok().filter(|size| (2..=4).contains(size));
     if let Some((prefix, rows)) = name.split_once("vec") {
         Some((scalar(prefix)?, 1, size(rows)?))
@@ -137,6 +131,17 @@ pub fn shape(name: &str) -> Option<(Scalar, u32, u32)> {
     }
 }
 
+fn uniform(cursor: &mut Cursor) -> Parsed<Command> {
+    let (name, value) = named_value(cursor)?;
+    Ok(Command::Uniform { name, value })
+}
+
+fn vertex_attribute(cursor: &mut Cursor) -> Parsed<Command> {
+    let (name, value) = named_value(cursor)?;
+    Ok(Command::VertexAttrib { name, value })
+}
+
+/// Reads `vec2 name 1 2`.
 fn named_value(cursor: &mut Cursor) -> Parsed<(String, Value)> {
     let type_name = cursor.word("a type")?;
     let (scalar, columns, rows) =
@@ -148,12 +153,29 @@ fn named_value(cursor: &mut Cursor) -> Parsed<(String, Value)> {
     Ok((name, Value { scalar, columns, rows, bits }))
 }
 
-fn float_attribute(name: String, value: [f32; 4]) -> Command {
-    let bits = value.iter().map(|component| component.to_bits().into()).collect();
-    Command::VertexAttrib {
-        name,
-        value: Value { scalar: Scalar::Float, columns: 1, rows: 4, bits },
-    }
+fn texcoord(cursor: &mut Cursor) -> Parsed<Command> {
+    let unit = cursor.unsigned()?;
+    Ok(float_attribute(format!("gl_MultiTexCoord{unit}"), cursor.floats()?))
+}
+
+fn float_attribute(name: String, components: [f32; 4]) -> Command {
+    let bits = components.iter().map(|component| component.to_bits().into()).collect();
+    let value = Value { scalar: Scalar::Float, columns: 1, rows: 4, bits };
+    Command::VertexAttrib { name, value }
+}
+
+fn clip_plane(cursor: &mut Cursor) -> Parsed<Command> {
+    let index = cursor.at_most(LAST_CLIP_PLANE, "the clip plane")?;
+    Ok(Command::ClipPlane { index, plane: cursor.floats()? })
+}
+
+fn viewport(cursor: &mut Cursor) -> Parsed<Command> {
+    let index = cursor.at_most(LAST_VIEWPORT, "the viewport")?;
+    Ok(Command::Viewport { index, rect: cursor.floats()? })
+}
+
+fn patch_vertices(cursor: &mut Cursor) -> Parsed<Command> {
+    cursor.at_most(MAX_PATCH_VERTICES, "the patch size").map(Command::PatchVertices)
 }
 
 fn polygon_mode(cursor: &mut Cursor) -> Parsed<Command> {
@@ -175,19 +197,21 @@ fn compute(cursor: &mut Cursor) -> Parsed<Command> {
 }
 
 fn draw_rect(cursor: &mut Cursor, instanced: bool) -> Parsed<Command> {
-    let (textured, in_pixels, patch) =
-        (cursor.eat("tex"), cursor.eat("ortho"), cursor.eat("patch"));
+    let textured = cursor.eat("tex");
+    let in_pixels = cursor.eat("ortho");
+    let patch = cursor.eat("patch");
     let instances = instance_count(cursor, instanced)?;
     let rect = cursor.floats()?;
-    let texcoords = textured.then(|| cursor.floats()).transpose()?;
+    let texcoords = if textured { Some(cursor.floats()?) } else { None };
     Ok(Command::DrawRect(DrawRect { rect, in_pixels, patch, texcoords, instances }))
 }
 
 fn draw_arrays(cursor: &mut Cursor) -> Parsed<Command> {
     let instanced = cursor.eat("instanced");
-    let (mode, first) =
-        (gl_name(cursor, "a drawing mode")?, cursor.at_most(i32::MAX as u32, "the first vertex")?);
-    let (count, instances) = (cursor.unsigned()?, instance_count(cursor, instanced)?);
+    let mode = gl_name(cursor, "a drawing mode")?;
+    let first = cursor.at_most(i32::MAX as u32, "the first vertex")?;
+    let count = cursor.unsigned()?;
+    let instances = instance_count(cursor, instanced)?;
     if count.saturating_mul(instances.max(1)) > MAX_VERTICES {
         return Err(format!(
             "a draw may have at most {MAX_VERTICES} vertices in all its instances"
@@ -197,34 +221,29 @@ fn draw_arrays(cursor: &mut Cursor) -> Parsed<Command> {
 }
 
 fn counter_buffer(binding: u32, cursor: &mut Cursor) -> Parsed<Command> {
-    let counters = cursor.at_most(MAX_BUFFER_BYTES / 4, "the number of counters")?;
-    Ok(Command::Buffer { buffer: BufferName::AtomicCounters(binding), bytes: counters * 4 })
+    let counters = cursor.at_most(MAX_BUFFER_BYTES / COUNTER_BYTES, "the number of counters")?;
+    let buffer = BufferName::AtomicCounters(binding);
+    Ok(Command::Buffer { buffer, bytes: counters * COUNTER_BYTES })
 }
 
 fn set_counter(cursor: &mut Cursor) -> Parsed<Command> {
-    Ok(Command::BufferData {
-        buffer: BufferName::AtomicCounters(cursor.unsigned()?),
-        offset: cursor.unsigned()?.saturating_mul(4),
-        scalar: Scalar::Uint,
-        bits: cursor.bits(Scalar::Uint)?,
-    })
+    let buffer = BufferName::AtomicCounters(cursor.unsigned()?);
+    let offset = cursor.unsigned()?.saturating_mul(COUNTER_BYTES);
+    let bits = cursor.bits(Scalar::Uint)?;
+    Ok(Command::BufferData { buffer, offset, scalar: Scalar::Uint, bits })
 }
 
+/// `ssbo BINDING SIZE` makes a buffer, and `ssbo BINDING subdata TYPE OFFSET VALUE` writes to it.
 fn storage_buffer(cursor: &mut Cursor) -> Parsed<Command> {
     let buffer = BufferName::Storage(cursor.unsigned()?);
     if !cursor.eat("subdata") {
-        return Ok(Command::Buffer {
-            buffer,
-            bytes: cursor.at_most(MAX_BUFFER_BYTES, "the buffer's size")?,
-        });
+        let bytes = cursor.at_most(MAX_BUFFER_BYTES, "the buffer's size")?;
+        return Ok(Command::Buffer { buffer, bytes });
     }
     let scalar = cursor.name("a scalar type")?;
-    Ok(Command::BufferData {
-        buffer,
-        offset: cursor.unsigned()?,
-        scalar,
-        bits: cursor.bits(scalar)?,
-    })
+    let offset = cursor.unsigned()?;
+    let bits = cursor.bits(scalar)?;
+    Ok(Command::BufferData { buffer, offset, scalar, bits })
 }
 
 /// Channels that the line leaves out get the last value that it gives.
@@ -236,29 +255,43 @@ fn tolerance(cursor: &mut Cursor) -> Parsed<Command> {
     Ok(Command::Tolerance(values))
 }
 
-fn probe_storage(cursor: &mut Cursor) -> Parsed<Command> {
-    let scalar = cursor.name("a scalar type")?;
-    probe_buffer(BufferName::Storage(cursor.unsigned()?), 1, scalar, cursor)
+fn probe_counter_by_offset(cursor: &mut Cursor) -> Parsed<Command> {
+    let buffer = BufferName::AtomicCounters(cursor.unsigned()?);
+    let offset = cursor.unsigned()?;
+    probe_buffer(buffer, offset, Scalar::Uint, cursor)
 }
 
-/// `stride` is the bytes that one step of the line's position stands for.
+fn probe_counter_by_index(cursor: &mut Cursor) -> Parsed<Command> {
+    let offset = cursor.unsigned()?.saturating_mul(COUNTER_BYTES);
+    probe_buffer(BufferName::AtomicCounters(0), offset, Scalar::Uint, cursor)
+}
+
+fn probe_storage(cursor: &mut Cursor) -> Parsed<Command> {
+    let scalar = cursor.name("a scalar type")?;
+    let buffer = BufferName::Storage(cursor.unsigned()?);
+    let offset = cursor.unsigned()?;
+    probe_buffer(buffer, offset, scalar, cursor)
+}
+
+/// Reads the end of a probe of a buffer, such as `>= 2`.
 fn probe_buffer(
     buffer: BufferName,
-    stride: u32,
+    offset: u32,
     scalar: Scalar,
     cursor: &mut Cursor,
 ) -> Parsed<Command> {
-    let offset = cursor.unsigned()?.saturating_mul(stride);
     let compare = cursor.name("a comparison")?;
-    Ok(Command::Probe(Probe::Buffer {
-        buffer,
-        offset,
-        scalar,
-        compare,
-        bits: cursor.bits(scalar)?,
-    }))
+    let bits = cursor.bits(scalar)?;
+    Ok(Command::Probe(Probe::Buffer { buffer, offset, scalar, compare, bits }))
 }
 
+fn probe_depth(cursor: &mut Cursor) -> Parsed<Command> {
+    let x = cursor.unsigned()?;
+    let y = cursor.unsigned()?;
+    Ok(Command::Probe(Probe::Depth { x, y, expected: cursor.float()? }))
+}
+
+/// The channels come first on the line, then what `area` reads, then the colour.
 fn probe_color(cursor: &mut Cursor, area: fn(&mut Cursor) -> Parsed<Area>) -> Parsed<Command> {
     if cursor.eat("rgba int") {
         let area = area(cursor)?;
@@ -278,6 +311,7 @@ fn probe_color(cursor: &mut Cursor, area: fn(&mut Cursor) -> Parsed<Area>) -> Pa
     for channel in &mut expected[..3] {
         *channel = cursor.float()?;
     }
+    // A line may say `rgba` and give no alpha.
     let channels = if cursor.at_end() { 3 } else { channels };
     if channels == 4 {
         expected[3] = cursor.float()?;

@@ -7,6 +7,9 @@ use crate::parse_command::gl_name;
 
 const MAX_TEXELS: u64 = 1 << 24;
 const MAX_UNIT: u32 = 191;
+/// From a side of 4096 down to 1.
+const MAX_LEVELS: u32 = 13;
+const MAX_COLOR_ATTACHMENTS: usize = 8;
 
 /// The opening words of a kind of texture, and how many sizes follow the unit.
 const KINDS: &[(&str, TextureTarget, Pattern, usize)] = &[
@@ -31,7 +34,8 @@ pub fn texture(cursor: &mut Cursor) -> Parsed<Command> {
         (unit(cursor)?, integer(cursor)?)
     } else if cursor.eat("storage") {
         (unit(cursor)?, storage(cursor)?)
-    } else if let Some(&(_, target, pattern, sizes)) = KINDS.iter().find(|kind| cursor.eat(kind.0))
+    } else if let Some(&(_, target, pattern, sizes)) =
+        KINDS.iter().find(|(phrase, ..)| cursor.eat(phrase))
     {
         (unit(cursor)?, patterned(cursor, target, pattern, sizes)?)
     } else {
@@ -65,6 +69,7 @@ fn patterned(
     pattern: Pattern,
     sizes: usize,
 ) -> Parsed<NewTexture> {
+    // The kinds that take no size have a fixed one.
     let (size, levels) = match (sizes, target) {
         (0, TextureTarget::D1) => ([4, 1, 1], 1),
         (0, TextureTarget::D3) => ([2, 2, 2], 1),
@@ -83,31 +88,21 @@ fn checkerboard(cursor: &mut Cursor) -> Parsed<NewTexture> {
     cursor.at_most(0, "a checkerboard's level")?;
     let size = size(cursor, TextureTarget::D2, 2)?;
     let pattern = Pattern::Checkerboard([cursor.floats()?, cursor.floats()?]);
-    Ok(NewTexture {
-        target: TextureTarget::D2,
-        size,
-        levels: 1,
-        format: "RGBA8".to_owned(),
-        pattern,
-    })
+    let format = "RGBA8".to_owned();
+    Ok(NewTexture { target: TextureTarget::D2, size, levels: 1, format, pattern })
 }
 
 fn integer(cursor: &mut Cursor) -> Parsed<NewTexture> {
     let size = size(cursor, TextureTarget::D2, 2)?;
     let pattern = Pattern::Coordinates([cursor.integer()? as u32, cursor.integer()? as u32]);
-    Ok(NewTexture {
-        target: TextureTarget::D2,
-        size,
-        levels: 1,
-        format: gl_name(cursor, "a format")?,
-        pattern,
-    })
+    let format = gl_name(cursor, "a format")?;
+    Ok(NewTexture { target: TextureTarget::D2, size, levels: 1, format, pattern })
 }
 
 fn storage(cursor: &mut Cursor) -> Parsed<NewTexture> {
     let target = cursor.name("a texture target")?;
     let format = gl_name(cursor, "a format")?;
-    let levels = cursor.at_most(13, "the number of levels")?.max(1);
+    let levels = cursor.at_most(MAX_LEVELS, "the number of levels")?.max(1);
     let sizes = match target {
         TextureTarget::D1 => 1,
         TextureTarget::D2 | TextureTarget::Rect | TextureTarget::Cube | TextureTarget::D1Array => 2,
@@ -120,47 +115,61 @@ fn storage(cursor: &mut Cursor) -> Parsed<NewTexture> {
     Ok(NewTexture { target, size, levels, format, pattern: Pattern::Zero })
 }
 
+pub fn image(cursor: &mut Cursor) -> Parsed<Command> {
+    let unit = cursor.unsigned()?;
+    Ok(Command::ImageTexture { unit, format: gl_name(cursor, "a format")? })
+}
+
 pub fn parameter(cursor: &mut Cursor) -> Parsed<Command> {
     let target = cursor.name("a texture target")?;
-    let name = cursor.word("a parameter")?;
-    let position =
-        |prefix: &str, letters: &str| letters.chars().position(|c| name == format!("{prefix}{c}"));
-    let parameter = if let Some(axis) = position("wrap_", "str") {
-        TexParameter::Wrap { axis, mode: cursor.name("a wrap mode")? }
-    } else if let Some(channel) = position("swizzle_", "rgba") {
-        TexParameter::Swizzle { channel, from: cursor.name("a channel")? }
-    } else {
-        match name {
-            "compare_func" => TexParameter::Compare(cursor.name("a comparison")?),
-            "depth_mode" => TexParameter::DepthMode(cursor.name("a depth mode")?),
-            "min" => minification(cursor)?,
-            "mag" => TexParameter::Mag(cursor.name("a filter")?),
-            "lod_bias" => TexParameter::LodBias(cursor.float()?),
-            "base_level" => TexParameter::BaseLevel(cursor.unsigned()?),
-            "max_level" => TexParameter::MaxLevel(cursor.unsigned()?),
-            "border_color" => TexParameter::BorderColor(cursor.floats()?),
-            _ => return Err(format!("unknown parameter `{name}`")),
-        }
+    let parameter = match cursor.word("a parameter")? {
+        "wrap_s" => wrap(0, cursor)?,
+        "wrap_t" => wrap(1, cursor)?,
+        "wrap_r" => wrap(2, cursor)?,
+        "swizzle_r" => swizzle(0, cursor)?,
+        "swizzle_g" => swizzle(1, cursor)?,
+        "swizzle_b" => swizzle(2, cursor)?,
+        "swizzle_a" => swizzle(3, cursor)?,
+        "compare_func" => TexParameter::Compare(cursor.name("a comparison")?),
+        "depth_mode" => TexParameter::DepthMode(cursor.name("a depth mode")?),
+        "min" => minification(cursor)?,
+        "mag" => TexParameter::Mag(cursor.name("a filter")?),
+        "lod_bias" => TexParameter::LodBias(cursor.float()?),
+        "base_level" => TexParameter::BaseLevel(cursor.unsigned()?),
+        "max_level" => TexParameter::MaxLevel(cursor.unsigned()?),
+        "border_color" => TexParameter::BorderColor(cursor.floats()?),
+        name => return Err(format!("unknown parameter `{name}`")),
     };
     Ok(Command::TexParameter(target, parameter))
 }
 
+fn wrap(axis: usize, cursor: &mut Cursor) -> Parsed<TexParameter> {
+    Ok(TexParameter::Wrap { axis, mode: cursor.name("a wrap mode")? })
+}
+
+fn swizzle(channel: usize, cursor: &mut Cursor) -> Parsed<TexParameter> {
+    Ok(TexParameter::Swizzle { channel, from: cursor.name("a channel")? })
+}
+
+/// `linear`, or `linear_mipmap_nearest`: the filter within a level, then that between levels.
 fn minification(cursor: &mut Cursor) -> Parsed<TexParameter> {
     let word = cursor.word("a filter")?;
-    let mut filters = word
-        .split("_mipmap_")
-        .map(|part| part.parse().map_err(|_| format!("unknown filter `{word}`")));
-    let texel = filters.next().unwrap_or(Ok(Filter::Nearest))?;
-    Ok(TexParameter::Min { texel, mip: filters.next().transpose()? })
+    let filter = |name: &str| name.parse().map_err(|_| format!("unknown filter `{word}`"));
+    let mut names = word.split("_mipmap_");
+    let texel = filter(names.next().unwrap_or(word))?;
+    let mip = names.next().map(filter).transpose()?;
+    Ok(TexParameter::Min { texel, mip })
 }
 
 pub fn framebuffer(cursor: &mut Cursor) -> Parsed<Command> {
-    let (read, draw) = (!cursor.eat("draw"), !cursor.eat("read"));
+    // With neither word, it is bound for both.
+    let read = !cursor.eat("draw");
+    let draw = !cursor.eat("read");
     let attachments = if cursor.eat("winsys") {
         Attachments::Window
     } else if cursor.eat("tex 2d") {
         let mut units = vec![unit(cursor)?];
-        while !cursor.at_end() && units.len() < 8 {
+        while !cursor.at_end() && units.len() < MAX_COLOR_ATTACHMENTS {
             units.push(unit(cursor)?);
         }
         Attachments::Textures(units)
@@ -174,10 +183,8 @@ pub fn framebuffer(cursor: &mut Cursor) -> Parsed<Command> {
             layer: cursor.unsigned()?,
         }
     } else {
-        return Err(format!(
-            "`{}` framebuffers are not supported",
-            cursor.word("a kind of framebuffer")?
-        ));
+        let kind = cursor.word("a kind of framebuffer")?;
+        return Err(format!("`{kind}` framebuffers are not supported"));
     };
     Ok(Command::Framebuffer { draw, read, attachments })
 }

@@ -16,14 +16,16 @@ pub struct Version {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Requirements {
-    /// The version of shaders without a `#version`. `None` also for the `GLSL >= 0.00` that Mesa's captures have.
+    /// The version of shaders without a `#version`. `None` also for the `GLSL >= 0.00` that Mesa's
+    /// captures have.
     pub glsl: Option<Version>,
     pub gl: Option<Version>,
     /// `GL COMPAT`: compatibility built-ins are available whatever the version.
     pub compatibility: bool,
     /// `SSO ENABLED`: the stages are linked separately, so they match by location.
     pub separate_shaders: bool,
-    /// `SEPARABLE PROGRAM ENABLED`: the stages are linked into one program that is marked separable.
+    /// `SEPARABLE PROGRAM ENABLED`: the stages are linked into one program that is marked
+    /// separable.
     pub separable_program: bool,
     pub extensions: Vec<String>,
     /// The window's width and height.
@@ -55,12 +57,14 @@ impl Requirements {
     }
 
     pub(crate) fn read(&mut self, lines: &[Line]) -> Result<(), Error> {
-        lines
-            .iter()
-            .try_for_each(|line| self.read_line(line.code()).map_err(|message| line.error(message)))
+        for line in lines {
+            self.read_line(line.code()).map_err(|message| line.error(message))?;
+        }
+        Ok(())
     }
 
-    /// Like piglit, passes over what it doesn't know: limits, and prose that ended up in the section.
+    /// Like piglit, passes over what it doesn't know: limits, and prose that ended up in the
+    /// section.
     fn read_line(&mut self, line: &str) -> Result<(), String> {
         let mut cursor = Cursor::new(line);
         if cursor.eat("GLSL") {
@@ -82,6 +86,7 @@ impl Requirements {
     }
 }
 
+/// Reads `>= 1.50` or `ES >= 3.00`. An upper bound says nothing of the version to use.
 fn least_version(cursor: &mut Cursor) -> Option<Version> {
     let mut es = cursor.eat("ES");
     if !(cursor.eat(">=") || cursor.eat("==")) {

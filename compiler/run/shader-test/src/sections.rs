@@ -56,7 +56,8 @@ impl<'a> Line<'a> {
         Error { line: self.number, range: self.range(), message }
     }
 
-    /// Tells a header from GLSL that happens to start with a bracket, such as `[[unroll]]` or `[i] = 0;`.
+    /// Tells a header from GLSL that happens to start with a bracket, such as `[[unroll]]` or `[i]
+    /// = 0;`.
     fn looks_like_header(&self) -> bool {
         let name = self.text.trim_end().strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
         name.is_some_and(|name| {
@@ -88,17 +89,12 @@ pub fn split(text: &str) -> Result<Vec<Section<'_>>, Error> {
     for line in lines(text) {
         let end = line.start + line.text.len();
         if let Some(kind) = SectionKind::of_header(line.text) {
-            sections.push(Section {
-                kind,
-                header: line.range(),
-                body: end..end,
-                lines: Vec::new(),
-            });
+            let header = line.range();
+            sections.push(Section { kind, header, body: end..end, lines: Vec::new() });
         } else if let Some(section) = sections.last_mut() {
             if line.looks_like_header() {
-                return Err(
-                    line.error(format!("the section `{}` is not supported", line.text.trim_end()))
-                );
+                let message = format!("the section `{}` is not supported", line.text.trim_end());
+                return Err(line.error(message));
             }
             section.body.end = end;
             section.lines.push(line);

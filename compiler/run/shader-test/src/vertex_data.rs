@@ -1,4 +1,5 @@
-//! The `[vertex data]` section: a header of `name/type/count` columns, then one row for each vertex.
+//! The `[vertex data]` section: a header of `name/type/count` columns, then one row for each
+//! vertex.
 
 use crate::cursor::{Cursor, Parsed};
 use crate::parse_command::shape;
@@ -29,11 +30,11 @@ pub struct Column {
 pub(crate) fn parse(lines: &[Line]) -> Result<Option<VertexData>, Error> {
     let mut lines = lines.iter().filter(|line| !line.code().is_empty());
     let Some(header) = lines.next() else { return Ok(None) };
-    let columns = header.code().split_whitespace().map(|text| {
-        column(text)
-            .ok_or_else(|| header.error(format!("`{text}` is not a column like `vertex/float/3`")))
-    });
-    let mut data = VertexData { columns: columns.collect::<Result<_, _>>()?, vertex_count: 0 };
+    let mut data = VertexData { columns: Vec::new(), vertex_count: 0 };
+    for text in header.code().split_whitespace() {
+        let refusal = || header.error(format!("`{text}` is not a column like `vertex/float/3`"));
+        data.columns.push(column(text).ok_or_else(refusal)?);
+    }
     for line in lines {
         read_row(&mut data.columns, line.code()).map_err(|message| line.error(message))?;
         data.vertex_count += 1;
@@ -41,10 +42,13 @@ pub(crate) fn parse(lines: &[Line]) -> Result<Option<VertexData>, Error> {
     Ok(Some(data))
 }
 
-/// The third field is a component count, or the GLSL type that the values are converted to.
+/// Reads `name[element]/type/count/column`, where the element and the column are optional. In place
+/// of the count there may be the GLSL type that the values are converted to.
 fn column(text: &str) -> Option<Column> {
     let mut fields = text.split('/');
-    let (name, stored, declared) = (fields.next()?, fields.next()?, fields.next()?);
+    let name = fields.next()?;
+    let stored = fields.next()?;
+    let declared = fields.next()?;
     let (scalar, components) = match declared.parse() {
         Ok(count @ 1..=4) => (stored.parse().ok()?, count),
         _ => shape(declared).map(|(scalar, _, rows)| (scalar, rows))?,
@@ -54,15 +58,11 @@ fn column(text: &str) -> Option<Column> {
         None => (name, 0),
     };
     let matrix_column = fields.next().map_or(Ok(0), str::parse).ok()?;
-    let column = Column {
-        name: name.to_owned(),
-        element,
-        matrix_column,
-        scalar,
-        components,
-        values: Vec::new(),
-    };
-    (scalar.bytes() == 4 && !matches!(stored, "half" | "double")).then_some(column)
+    if scalar.bytes() != 4 || matches!(stored, "half" | "double") {
+        return None;
+    }
+    let name = name.to_owned();
+    Some(Column { name, element, matrix_column, scalar, components, values: Vec::new() })
 }
 
 fn read_row(columns: &mut [Column], row: &str) -> Parsed<()> {

@@ -22,24 +22,18 @@ fn shaders_are_ranges_of_the_file() {
 
 #[test]
 fn a_capture_from_mesa_has_no_version() {
-    assert_eq!(
-        parse("[require]\nGLSL >= 0.00\n\n[vertex shader]\n").unwrap().requirements.glsl,
-        None
-    );
+    let test = parse("[require]\nGLSL >= 0.00\n\n[vertex shader]\n").unwrap();
+    assert_eq!(test.requirements.glsl, None);
 }
 
 #[test]
 fn errors_name_the_line_and_the_words() {
     let error = parse("[test]\nclear\nwobble 3 # why\n").unwrap_err();
     assert_eq!(error.to_string(), "line 3: unknown command `wobble 3`");
-    assert!(parse("[test]\ndraw rect 1 2 x 4").unwrap_err().message.contains("found `x`"));
-    assert!(
-        parse("[require]\n[fragment program]\n")
-            .unwrap_err()
-            .message
-            .contains("[fragment program]")
-    );
-    assert!(parse("[require]\nSIZE 99999 1\n").unwrap_err().message.contains("limit"));
+    let message = |file| parse(file).unwrap_err().message;
+    assert!(message("[test]\ndraw rect 1 2 x 4").contains("found `x`"));
+    assert!(message("[require]\n[fragment program]\n").contains("[fragment program]"));
+    assert!(message("[require]\nSIZE 99999 1\n").contains("limit"));
 }
 
 #[test]
@@ -70,9 +64,14 @@ fn vertex_data_is_padded() {
 
 #[test]
 fn no_prefix_of_a_file_upsets_the_parser() {
-    let file = "# é\n[require]\nGL COMPAT >= 3.2\nSIZE 9 9\n[vertex data]\nm[1]/float/mat2/1\n0x1 -é\n[test]\n\
-                texture storage 1 2DArray GL_R8 (2 4 4 3)\ntexparameter 2D min linear_mipmap_nearest\n\
-                probe ssbo float 1 4 >= 2\ndraw arrays instanced GL_QUADS 0 4 2\nuniform mat2x3 m 1 2 3 4 5 6\n";
+    let file = "# é\n[require]\nGL COMPAT >= 3.2\nSIZE 9 9\n\
+                [vertex data]\nm[1]/float/mat2/1\n0x1 -é\n\
+                [test]\n\
+                texture storage 1 2DArray GL_R8 (2 4 4 3)\n\
+                texparameter 2D min linear_mipmap_nearest\n\
+                probe ssbo float 1 4 >= 2\n\
+                draw arrays instanced GL_QUADS 0 4 2\n\
+                uniform mat2x3 m 1 2 3 4 5 6\n";
     for text in [file.to_owned(), file.replace("-é", "2")] {
         for end in (0..=text.len()).filter(|&end| text.is_char_boundary(end)) {
             assert!(parse(&text[..end]).err().is_none_or(|error| text.get(error.range).is_some()));

@@ -20,7 +20,8 @@ pub(crate) fn topology(mode: Mode) -> Topology {
 }
 
 impl Draw {
-    /// Instance 0 of a draw of consecutive vertices. Vertices that complete no primitive are left out.
+    /// Instance 0 of a draw of consecutive vertices. Vertices that complete no primitive are left
+    /// out.
     pub fn new(
         mode: Mode,
         vertex_ids: Range<u32>,
@@ -57,9 +58,12 @@ impl Draw {
     }
 }
 
-/// Each primitive is turned so that its provoking vertex comes first or last, as `provoking_last` says.
+/// The vertices of each primitive, where one has `size` of the draw's `count`. Each is turned so
+/// that its provoking vertex, which gives it its flat inputs, comes first or last.
 fn indices(mode: Mode, count: u32, size: u32, provoking_last: bool) -> Vec<u32> {
+    // Every `step`th vertex from which there are `span` to take.
     let starts = |span: u32, step: usize| (0..(count + 1).saturating_sub(span)).step_by(step);
+    // Two triangles that both have the quad's provoking vertex.
     let quad = |[a, b, c, d]: [u32; 4]| {
         if provoking_last { [a, b, d, b, c, d] } else { [a, b, c, a, c, d] }
     };
@@ -74,10 +78,10 @@ fn indices(mode: Mode, count: u32, size: u32, provoking_last: bool) -> Vec<u32> 
             starts(3, 1).flat_map(|at| strip_triangle(at, at % 2 == 1, provoking_last)).collect()
         }
         Mode::TriangleFan | Mode::Polygon => {
+            // The hub, vertex 0, is a polygon's provoking vertex and never a fan's.
             let hub_first = provoking_last == (mode == Mode::TriangleFan);
-            starts(3, 1)
-                .flat_map(|at| if hub_first { [0, at + 1, at + 2] } else { [at + 1, at + 2, 0] })
-                .collect()
+            let triangle = |at| if hub_first { [0, at + 1, at + 2] } else { [at + 1, at + 2, 0] };
+            starts(3, 1).flat_map(triangle).collect()
         }
         Mode::Quads => starts(4, 4).flat_map(|at| quad([at, at + 1, at + 2, at + 3])).collect(),
         Mode::QuadStrip if provoking_last => {
@@ -91,8 +95,10 @@ fn indices(mode: Mode, count: u32, size: u32, provoking_last: bool) -> Vec<u32> 
     }
 }
 
-/// The triangle that starts at vertex `at`, with the vertex across each edge between that edge's ends.
+/// The triangle that starts at vertex `at`, with the vertex across each edge between that edge's
+/// ends.
 fn adjacent_strip_triangle(at: u32, count: u32) -> [u32; 6] {
+    // The first and the last triangle have no neighbour there, and take a vertex of their own.
     let behind = if at == 0 { 1 } else { at - 2 };
     let ahead = if at + 8 > count { at + 5 } else { at + 6 };
     if at.is_multiple_of(4) {

@@ -1,9 +1,16 @@
 //! Counts the work that waves do, so that an endless loop or a hopeless draw is a message.
+//!
+//! Work is counted in *steps*, of which one is a plain instruction for a whole wave, so that a run
+//! ends the same way on every machine. There are two limits. That of a wave catches an endless
+//! loop. That of the run catches a draw that is too large, and mostly early: once enough waves have
+//! run, their average gives a forecast for the rest.
 
 use core_source::Diagnostic;
 
 use crate::Result;
 
+const DEFAULT_WAVE_LIMIT: u64 = 1 << 22;
+const DEFAULT_RUN_LIMIT: u64 = 1 << 30;
 /// What starting a wave takes, in the time of steps.
 const LAUNCH_OVERHEAD: u64 = 64;
 /// The most memory for the vertices of one instance, and what a vertex takes besides its outputs.
@@ -11,14 +18,17 @@ const MAX_VERTEX_MEBIBYTES: usize = 192;
 const VERTEX_BYTES: usize = 112;
 /// Lowering a 64-bit division multiplies its steps by hundreds.
 const WORST_GROWTH: u64 = 1024;
-/// In limits. More would take minutes over a loop that really is endless.
+/// How many times a limit may be raised. More would take minutes over a loop that really is
+/// endless.
 const MOST_HEADROOM: u64 = 16;
 
-/// What an instruction does for each lane. Slow work counts for more steps, so that any loop meets its limit about as soon.
+/// What an instruction does for each lane. Slow work counts for more steps, so that any loop meets
+/// its limit about as soon.
 #[derive(Clone, Copy)]
 pub enum Work {
     Plain,
-    /// Arithmetic that the host does lane by lane, such as transcendental functions and 16-bit floats.
+    /// Arithmetic that the host does lane by lane, such as transcendental functions and 16-bit
+    /// floats.
     Slow,
     Memory {
         dwords: u8,
@@ -30,6 +40,7 @@ impl Work {
     /// With these lanes active.
     #[inline]
     pub fn steps(self, lanes: u64) -> u64 {
+        // Of a step, for each lane.
         let sixteenths = match self {
             Self::Plain => return 1,
             Self::Slow => 1,
@@ -47,11 +58,14 @@ pub struct Budget {
     /// The most steps of the whole run.
     run_limit: u64,
     spent: u64,
-    /// The time of fixed-function work, in steps. It counts against no limit, but brings a forecast forward.
+    /// The time of fixed-function work, in steps. It counts against no limit, but brings a forecast
+    /// forward.
     overhead: u64,
-    /// `spent` when the wave's limit began to count, and the most steps that it has counted before.
+    /// `spent` when the current stretch began. A stretch is what the wave's limit applies to.
     stretch_start: u64,
+    /// The most steps of any stretch before it.
     longest_stretch: u64,
+    /// The run stops when `spent` passes this, which stands for whichever limit is nearest.
     stop_at: u64,
     batch: Batch,
     /// Set when the announced waves will not fit.
@@ -62,15 +76,22 @@ pub struct Budget {
 /// Pieces of work that are much alike: the waves of one shader, or the instances of one draw.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Batch {
-    pub spent_before: u64,
-    pub overhead_before: u64,
-    pub done: u64,
-    pub remaining: u64,
+    spent_before: u64,
+    overhead_before: u64,
+    done: u64,
+    remaining: u64,
+}
+
+impl Batch {
+    pub fn advance(&mut self) {
+        self.done += 1;
+        self.remaining = self.remaining.saturating_sub(1);
+    }
 }
 
 impl Default for Budget {
     fn default() -> Self {
-        Self::new(1 << 22, 1 << 30)
+        Self::new(DEFAULT_WAVE_LIMIT, DEFAULT_RUN_LIMIT)
     }
 }
 
@@ -100,7 +121,8 @@ impl Budget {
         }
     }
 
-    /// Announces at least so many waves or workgroups. The run stops early if their pace would take it past its limit.
+    /// Announces at least so many waves or workgroups. The run stops early if their pace would take
+    /// it past its limit.
     pub(crate) fn expect_waves(&mut self, count: u64) {
         self.batch = self.batch(count);
     }
@@ -119,11 +141,11 @@ impl Budget {
     pub fn start_wave(&mut self) {
         self.start_stretch();
         self.add_overhead(LAUNCH_OVERHEAD);
-        self.batch.done += 1;
-        self.batch.remaining = self.batch.remaining.saturating_sub(1);
+        self.batch.advance();
     }
 
-    /// Call when a wave has ended and its workgroup goes on. That is progress, so the others get the wave's limit afresh.
+    /// Call when a wave has ended and its workgroup goes on. That is progress, so the others get
+    /// the wave's limit afresh.
     pub fn start_stretch(&mut self) {
         self.longest_stretch = self.longest_stretch.max(self.spent - self.stretch_start);
         self.stretch_start = self.spent;
@@ -167,7 +189,8 @@ impl Budget {
         self.longest_stretch.max(self.spent - self.stretch_start)
     }
 
-    /// A fresh budget for another form of the code that has just run, which seldom stops any but an endless loop.
+    /// A fresh budget for another form of the code that has just run, which seldom stops any but an
+    /// endless loop.
     pub fn with_headroom(&self) -> Self {
         let widen =
             |used: u64, limit: u64| (WORST_GROWTH * used).clamp(limit, MOST_HEADROOM * limit);
@@ -176,7 +199,8 @@ impl Budget {
 
     /// Whether this run was stopped at a limit that mere lowering of the `first` form could reach.
     pub fn may_be_too_tight_for(&self, first: &Self) -> bool {
-        let is_too_tight = if self.spent > self.run_limit || self.refusing_forecast.is_some() {
+        let met_run_limit = self.spent > self.run_limit || self.refusing_forecast.is_some();
+        let is_too_tight = if met_run_limit {
             WORST_GROWTH * first.spent > self.run_limit
         } else {
             WORST_GROWTH * first.longest_wave() > self.wave_limit
@@ -185,8 +209,11 @@ impl Budget {
     }
 
     /// Refuses the rest of a batch that will not fit.
-    pub(crate) fn check_pace(&mut self, batch: Batch) -> Result<()> {
-        self.excessive_forecast(batch).map_or(Ok(()), |forecast| Err(self.refuse(forecast)))
+    pub(crate) fn check_forecast(&mut self, batch: Batch) -> Result<()> {
+        match self.excessive_forecast(batch) {
+            Some(forecast) => Err(self.refuse(forecast)),
+            None => Ok(()),
+        }
     }
 
     fn refuse(&mut self, forecast: u64) -> Diagnostic {
@@ -195,15 +222,16 @@ impl Budget {
     }
 
     /// What will have been spent when the batch ends, if that is too much.
-    fn excessive_forecast(
-        &self,
-        Batch { spent_before, overhead_before, done, remaining }: Batch,
-    ) -> Option<u64> {
-        // The first waves may be the only heavy ones, so together they get as long as one wave may take.
-        let sample = Some(self.spent - spent_before)
-            .filter(|&steps| steps + self.overhead - overhead_before >= self.wave_limit)?;
-        let forecast =
-            self.spent.saturating_add(sample.checked_div(done)?.saturating_mul(remaining));
+    fn excessive_forecast(&self, batch: Batch) -> Option<u64> {
+        let steps = self.spent - batch.spent_before;
+        let overhead = self.overhead - batch.overhead_before;
+        // The first waves may be the only heavy ones, so together they get as long as one wave may
+        // take.
+        if steps + overhead < self.wave_limit {
+            return None;
+        }
+        let average = steps.checked_div(batch.done)?;
+        let forecast = self.spent.saturating_add(average.saturating_mul(batch.remaining));
         (forecast > self.run_limit).then_some(forecast)
     }
 

@@ -1,4 +1,5 @@
-//! What every call of an engine can reach: resources, the step budget, warnings and the debugger's recording.
+//! What every call of an engine can reach: resources, the step budget, warnings and the debugger's
+//! recording.
 
 use core_source::{Diagnostic, Severity};
 use run_data::WaveTrace;
@@ -12,11 +13,12 @@ pub fn objection(message: impl Into<String>) -> Diagnostic {
     Diagnostic::new(Severity::Invalid, message)
 }
 
-/// How many results the shaders have given: pixels that were shaded and kept, and the interpreter's stores.
+/// How many results the shaders have given: pixels that were shaded and kept, and the interpreter's
+/// stores.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Tally {
     pub written: u64,
-    /// The pixels among them that a doubting run of the interpreter finds undefined.
+    /// The pixels among them that a perturbed run of the interpreter finds undefined.
     pub undefined: u64,
 }
 
@@ -25,7 +27,8 @@ pub struct Tally {
 pub struct WriterSearch {
     pub texture: usize,
     pub texel: [u32; 2],
-    /// A lane of the running wave has written it. Only whoever launched the wave knows which invocation that is.
+    /// A lane of the running wave has written it. Only whoever launched the wave knows which
+    /// invocation that is.
     pub lane: Option<usize>,
     pub writer: Option<[u32; 3]>,
 }
@@ -35,12 +38,14 @@ pub struct Context {
     pub resources: Resources,
     pub budget: Budget,
     pub warnings: Vec<Diagnostic>,
-    /// Set when an undefined value may have spoilt more than its own pixel; whoever compares results may reset it.
+    /// Set when an undefined value may have spoilt more than its own pixel; whoever compares
+    /// results may reset it.
     pub saw_undefined: bool,
     /// Whoever compares results may reset it.
     pub tally: Tally,
     pub watch: Option<Watch>,
-    /// Where an engine leaves the watched wave, also when an error ends it. A later wave replaces it.
+    /// Where an engine leaves the watched wave, also when an error ends it. A later wave replaces
+    /// it.
     pub trace: Option<WaveTrace>,
     pub search: Option<WriterSearch>,
 }
@@ -49,8 +54,9 @@ impl Context {
     /// Notes that a lane stores to an image.
     pub fn note_store(&mut self, texture: usize, texel: [u32; 2], lane: usize) {
         self.tally.written += 1;
-        if let Some(search) =
-            self.search.as_mut().filter(|search| search.texture == texture && search.texel == texel)
+        if let Some(search) = &mut self.search
+            && search.texture == texture
+            && search.texel == texel
         {
             search.lane = Some(lane);
         }

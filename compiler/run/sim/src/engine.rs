@@ -11,10 +11,12 @@ const VERTEX_OVERHEAD: u64 = 8;
 
 /// Runs the programmable stages of one compiled pipeline.
 ///
-/// Chips map the API's stages to their own in different ways, so an engine runs everything before the rasteriser in
-/// one call. An engine that can record a [`run_data::WaveTrace`] does so for the wave that holds [`Context::watch`].
+/// Chips map the API's stages to their own in different ways, so an engine runs everything before
+/// the rasteriser in one call. An engine that can record a [`run_data::WaveTrace`] does so for the
+/// wave that holds [`Context::watch`].
 pub trait Engine {
-    /// Called before each draw and dispatch. Until the next call no descriptor and no buffer's size changes.
+    /// Called before each draw and dispatch. Until the next call no descriptor and no buffer's size
+    /// changes.
     fn prepare(&mut self, _context: &mut Context) -> Result<()> {
         Ok(())
     }
@@ -22,7 +24,8 @@ pub trait Engine {
     /// Runs the vertex, tessellation and geometry stages on one instance of a draw.
     fn run_geometry(&mut self, draw: &Draw, context: &mut Context) -> Result<Geometry>;
 
-    /// Shades quads. `outputs` has one entry for each, which starts with no live lane and nothing written.
+    /// Shades quads. `outputs` has one entry for each, which starts with no live lane and nothing
+    /// written.
     fn run_fragments(
         &mut self,
         batch: &FragmentBatch,
@@ -50,9 +53,8 @@ impl Program {
     }
 
     pub(crate) fn dispatch(&mut self, workgroups: [u32; 3], context: &mut Context) -> Result<()> {
-        context
-            .budget
-            .expect_waves(workgroups.into_iter().map(u64::from).fold(1, u64::saturating_mul));
+        let count = workgroups.into_iter().map(u64::from).fold(1, u64::saturating_mul);
+        context.budget.expect_waves(count);
         self.engine.dispatch(workgroups, context)
     }
 }
@@ -63,7 +65,7 @@ pub struct FragmentTraits {
     pub origin_upper_left: bool,
     pub pixel_center_integer: bool,
     pub early_tests: bool,
-    /// Its results follow from its interpolated inputs alone: it does not ask where it is, look at other lanes
-    /// except through derivatives, or write memory.
+    /// Its results follow from its interpolated inputs alone: it does not ask where it is, look at
+    /// other lanes except through derivatives, or write memory.
     pub pure: bool,
 }

@@ -1,4 +1,5 @@
-//! Texel formats. A texel is kept as a shader sees it, so a format only says how values round when stored.
+//! Texel formats. A texel is kept as a shader sees it, so a format only says how values round when
+//! stored.
 
 use half::f16;
 
@@ -22,8 +23,8 @@ pub struct Format {
     pub numeric: Numeric,
 }
 
-const CHANNEL_NAMES: &[(&str, u8)] =
-    &[("RGBA", 4), ("RGB", 3), ("RG", 2), ("R", 1), ("DEPTH_COMPONENT", 1)];
+/// A name is made of channels, a number of bits and a suffix. A prefix of another comes after it.
+const CHANNEL_NAMES: &[(&str, u8)] = &[("RGBA", 4), ("RGB", 3), ("RG", 2), ("R", 1)];
 const SUFFIXES: &[(&str, Numeric)] = &[
     ("", Numeric::Unorm),
     ("_SNORM", Numeric::Snorm),
@@ -53,27 +54,22 @@ impl Format {
 
     /// From an OpenGL name without its `GL_`, such as `RG16F`.
     pub fn from_gl_name(name: &str) -> Option<Self> {
-        if let Some(&(_, format)) = PACKED.iter().find(|row| row.0 == name) {
+        if let Some(&(_, format)) = PACKED.iter().find(|&&(packed, _)| packed == name) {
             return Some(format);
+        }
+        if name.starts_with("DEPTH_COMPONENT") {
+            return Some(Self::DEPTH);
         }
         let (rest, channels) = CHANNEL_NAMES
             .iter()
             .find_map(|&(prefix, channels)| Some((name.strip_prefix(prefix)?, channels)))?;
-        if name.starts_with("DEPTH") {
-            return Some(Self::DEPTH);
-        }
-        let (digits, suffix) =
-            rest.split_at(rest.find(|c: char| !c.is_ascii_digit()).unwrap_or(rest.len()));
-        let bits = if digits.is_empty() {
-            8
-        } else {
-            digits.parse().ok().filter(|bits| matches!(bits, 8 | 16 | 32))?
+        let suffix = rest.trim_start_matches(|c: char| c.is_ascii_digit());
+        let bits = match rest.strip_suffix(suffix)? {
+            "" => 8,
+            digits => digits.parse().ok().filter(|bits| matches!(bits, 8 | 16 | 32))?,
         };
-        Some(Self {
-            channels,
-            bits: [bits; 4],
-            numeric: SUFFIXES.iter().find(|entry| entry.0 == suffix)?.1,
-        })
+        let &(_, numeric) = SUFFIXES.iter().find(|&&(known, _)| known == suffix)?;
+        Some(Self { channels, bits: [bits; 4], numeric })
     }
 
     pub fn is_integer(self) -> bool {
@@ -88,6 +84,7 @@ impl Format {
     /// What reading `texel` back gives once it has been stored.
     #[inline]
     pub fn round(self, texel: Texel) -> Texel {
+        // Nearly every pixel that is drawn comes this way.
         if self == Self::RGBA8 {
             let round = |channel: usize| round_unorm(texel[channel], 255.0);
             return [round(0), round(1), round(2), round(3)];
@@ -106,8 +103,8 @@ impl Format {
             Numeric::Unorm => round_unorm(bits, unsigned_max as f32),
             Numeric::Snorm => {
                 let steps = signed_max as f32;
-                (libm::roundf(f32::from_bits(bits).clamp(-1.0, 1.0) * steps) as i32 as f32 / steps)
-                    .to_bits()
+                let stored = libm::roundf(f32::from_bits(bits).clamp(-1.0, 1.0) * steps) as i32;
+                (stored as f32 / steps).to_bits()
             }
             Numeric::Float if width < 16 => {
                 round_small_float(f32::from_bits(bits), width).to_bits()
@@ -120,7 +117,8 @@ impl Format {
     }
 }
 
-/// A float of 10 or 11 bits is a half without its sign and its last bits. A finite value stays finite.
+/// A float of 10 or 11 bits is a half without its sign and its last bits. A finite value stays
+/// finite.
 fn round_small_float(value: f32, width: u8) -> f32 {
     if value.is_nan() || value == f32::INFINITY {
         return value;
@@ -132,7 +130,8 @@ fn round_small_float(value: f32, width: u8) -> f32 {
     f16::from_bits(nearest.min(largest) << dropped).to_f32()
 }
 
-/// Adding and taking away 2^23 rounds to the nearest integer without a call, so the four channels vectorise.
+/// Adding and taking away 2^23 rounds to the nearest integer without a call, so the four channels
+/// vectorise.
 #[inline]
 fn round_unorm(bits: u32, steps: f32) -> u32 {
     const NO_FRACTION: f32 = (1 << 23) as f32;

@@ -4,7 +4,9 @@ use crate::{Param, Shape, Texel};
 
 pub const MAX_COLOR_TARGETS: usize = 8;
 
-/// Two by two pixels. Lane `n` is pixel `(x + (n & 1), y + (n >> 1))`; the lanes outside `coverage` are helpers.
+/// Two by two pixels, which are shaded together so that derivatives can be taken. Lane `n` is pixel
+/// `(x + (n & 1), y + (n >> 1))`. The lanes outside `coverage` are helpers: they run the shader for
+/// their neighbours' sake, and write nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Quad {
     pub x: u32,
@@ -47,7 +49,8 @@ pub struct Barycentrics {
     pub linear: [f32; 2],
 }
 
-/// How `gl_FragCoord` follows from a place in the framebuffer: `(x + offset[0], y * y_scale + offset[1])`.
+/// How `gl_FragCoord` follows from a place in the framebuffer: `(x + offset[0], y * y_scale +
+/// offset[1])`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct WindowOrigin {
     pub offset: [f64; 2],
@@ -55,17 +58,19 @@ pub struct WindowOrigin {
 }
 
 /// A function of the place in the framebuffer: `a * x + b * y + c`.
-pub(crate) type Plane = [f64; 3];
+pub(crate) type PlaneEquation = [f64; 3];
 
 #[inline]
-pub(crate) fn evaluate(plane: &Plane, [x, y]: [f64; 2]) -> f64 {
+pub(crate) fn evaluate(plane: &PlaneEquation, [x, y]: [f64; 2]) -> f64 {
     plane[0] * x + plane[1] * y + plane[2]
 }
 
-/// A primitive as it was before clipping, which only takes pixels away. There is one sample, at the pixel's centre.
+/// A primitive as it was before clipping, which only takes pixels away. There is one sample, at the
+/// pixel's centre.
 #[derive(Clone, Debug)]
 pub struct Primitive<'a> {
-    /// The parameters of the three vertices. Flat inputs come from the first. Points and lines repeat vertices.
+    /// The parameters of the three vertices. Flat inputs come from the first. Points and lines
+    /// repeat vertices.
     pub params: [&'a [Param]; 3],
     pub shape: Shape,
     pub front_facing: bool,
@@ -75,10 +80,10 @@ pub struct Primitive<'a> {
     pub viewport: u32,
     pub view_index: u32,
     /// Each vertex's weight divided by the point's `w`, which is linear on the screen.
-    pub(crate) weights: [Plane; 3],
+    pub(crate) weights: [PlaneEquation; 3],
     /// Each vertex's `w`.
     pub(crate) w: [f64; 3],
-    pub(crate) depth: Plane,
+    pub(crate) depth: PlaneEquation,
     pub(crate) origin: WindowOrigin,
 }
 
@@ -90,30 +95,31 @@ impl Primitive<'_> {
     #[inline]
     pub fn barycentrics(&self, pixel: [u32; 2], offset: [f32; 2]) -> Barycentrics {
         let [x, y] = centre(pixel);
-        let (linear, over_w) =
-            self.weights_at([x + f64::from(offset[0]), y + f64::from(offset[1])]);
+        let over_w = self.weights_over_w([x + f64::from(offset[0]), y + f64::from(offset[1])]);
+        // The weights add up to 1, so these add up to 1 / w.
         let w = 1.0 / (over_w[0] + over_w[1] + over_w[2]);
         Barycentrics {
             perspective: [(over_w[1] * w) as f32, (over_w[2] * w) as f32],
-            linear: [linear[1] as f32, linear[2] as f32],
+            linear: [(over_w[1] * self.w[1]) as f32, (over_w[2] * self.w[2]) as f32],
         }
     }
 
-    /// `gl_FragCoord`, with the shader's origin and pixel centre applied. Its last component is `1 / w`.
+    /// `gl_FragCoord`, with the shader's origin and pixel centre applied. Its last component is `1
+    /// / w`.
     #[inline]
     pub fn frag_coord(&self, pixel: [u32; 2]) -> [f32; 4] {
         let at = centre(pixel);
-        let inverse_w: f64 = self.weights_at(at).1.iter().sum();
+        let inverse_w: f64 = self.weights_over_w(at).iter().sum();
         let WindowOrigin { offset, y_scale } = self.origin;
-        let (x, y) = (at[0] + offset[0], at[1] * y_scale + offset[1]);
+        let x = at[0] + offset[0];
+        let y = at[1] * y_scale + offset[1];
         [x as f32, y as f32, evaluate(&self.depth, at) as f32, inverse_w as f32]
     }
 
     #[inline]
-    fn weights_at(&self, at: [f64; 2]) -> ([f64; 3], [f64; 3]) {
+    fn weights_over_w(&self, at: [f64; 2]) -> [f64; 3] {
         let [first, second, third] = &self.weights;
-        let over_w = [evaluate(first, at), evaluate(second, at), evaluate(third, at)];
-        ([over_w[0] * self.w[0], over_w[1] * self.w[1], over_w[2] * self.w[2]], over_w)
+        [evaluate(first, at), evaluate(second, at), evaluate(third, at)]
     }
 }
 
@@ -127,7 +133,8 @@ pub(crate) fn centre(pixel: [u32; 2]) -> [f64; 2] {
 pub struct QuadOutput {
     /// The lanes that were not discarded. Those outside the quad's coverage are ignored.
     pub live: u8,
-    /// For each colour target, the channels that were written, as bits. The others keep their contents.
+    /// For each colour target, the channels that were written, as bits. The others keep their
+    /// contents.
     pub written: [u8; MAX_COLOR_TARGETS],
     /// By target, then lane: 32 bits a channel, of the type that the shader wrote.
     pub colors: [[Texel; 4]; MAX_COLOR_TARGETS],

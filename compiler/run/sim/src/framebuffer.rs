@@ -27,9 +27,11 @@ impl Attachment {
         resources.textures[self.texture].levels[self.level].size
     }
 
+    /// Where a row is among the level's texels. `layer` is the primitive's choice.
     fn row_range(&self, resources: &Resources, y: u32, layer: u32) -> Range<usize> {
         let [width, height, layers] = self.size(resources);
-        let start = ((self.layer.unwrap_or(layer).min(layers - 1) * height + y) * width) as usize;
+        let layer = self.layer.unwrap_or(layer).min(layers - 1);
+        let start = ((layer * height + y) * width) as usize;
         start..start + width as usize
     }
 
@@ -50,9 +52,9 @@ impl Attachment {
     pub fn clear(&self, resources: &mut Resources, value: [f32; 4]) {
         let texel = self.format(resources).round(value.map(f32::to_bits));
         let [_, height, layers] = self.size(resources);
-        let texels = self.row_range(resources, 0, 0).start
-            ..self.row_range(resources, height - 1, layers - 1).end;
-        resources.textures[self.texture].levels[self.level].texels[texels].fill(texel);
+        let start = self.row_range(resources, 0, 0).start;
+        let end = self.row_range(resources, height - 1, layers - 1).end;
+        resources.textures[self.texture].levels[self.level].texels[start..end].fill(texel);
     }
 }
 
@@ -67,25 +69,21 @@ pub struct Framebuffer {
 impl Framebuffer {
     /// Makes a black framebuffer with one colour target for each of `formats`.
     pub fn new(resources: &mut Resources, [width, height]: [u32; 2], formats: &[Format]) -> Self {
-        let mut attach = |format| {
-            Attachment::whole(resources.add_texture(Texture::filled(
-                format,
-                [width, height, 1],
-                [0; 4],
-            )))
-        };
-        Self {
-            size: [width, height],
-            colors: formats.iter().copied().map(&mut attach).collect(),
-            depth: None,
+        let mut colors = Vec::new();
+        for &format in formats {
+            let black = Texture::filled(format, [width, height, 1], [0; 4]);
+            colors.push(Attachment::whole(resources.add_texture(black)));
         }
+        Self { size: [width, height], colors, depth: None }
     }
 
     /// Adds a depth buffer at the far plane, unless there is one.
     pub fn ensure_depth(&mut self, resources: &mut Resources) -> Attachment {
-        let far =
-            || Texture::filled(Format::DEPTH, [self.size[0], self.size[1], 1], [1f32.to_bits(); 4]);
-        *self.depth.get_or_insert_with(|| Attachment::whole(resources.add_texture(far())))
+        let [width, height] = self.size;
+        *self.depth.get_or_insert_with(|| {
+            let far = Texture::filled(Format::DEPTH, [width, height, 1], [1f32.to_bits(); 4]);
+            Attachment::whole(resources.add_texture(far))
+        })
     }
 
     /// The first colour target. `source` gives the pixel to show in each pixel's place.
@@ -109,6 +107,7 @@ impl Framebuffer {
     }
 }
 
+/// A texel as a picture shows it. The casts saturate.
 pub(crate) fn bytes_of(texel: Texel, is_integer: bool) -> [u8; 4] {
     texel.map(|bits| {
         if is_integer { bits.min(255) as u8 } else { (f32::from_bits(bits) * 255.0 + 0.5) as u8 }

@@ -15,13 +15,15 @@ const MAX_ADDED_VERTICES: usize = 1 << 20;
 pub struct Draw {
     pub topology: Topology,
     pub vertices_per_primitive: usize,
-    /// `gl_VertexID` of each vertex to shade, which is also its place in the vertex buffer. They count up by one.
+    /// `gl_VertexID` of each vertex to shade, which is also its place in the vertex buffer. They
+    /// count up by one.
     pub vertex_ids: Range<u32>,
     /// For each primitive, its vertices as places in `vertex_ids`.
     pub indices: Vec<u32>,
     /// How many of those share a primitive id: the triangles of a quad or polygon do.
     pub primitives_per_id: u32,
-    /// `gl_InstanceID`. The base instance and the draw id are always 0, and the base vertex is the first id.
+    /// `gl_InstanceID`. The base instance and the draw id are always 0, and the base vertex is the
+    /// first id.
     pub instance: u32,
     pub view_index: u32,
     /// The tessellation levels of a pipeline with no control shader.
@@ -37,7 +39,8 @@ impl Draw {
         index / self.primitives_per_id
     }
 
-    /// Call as a stage's vertices or invocations grow. Copies that a chip makes for its own ends don't count.
+    /// Call as a stage's vertices or invocations grow. Copies that a chip makes for its own ends
+    /// don't count.
     pub fn check_amplification(&self, count: usize) -> Result<()> {
         if count <= self.indices.len().max(self.vertex_ids.len()) + MAX_ADDED_VERTICES {
             return Ok(());
@@ -60,7 +63,8 @@ pub type Param = [u32; 4];
 pub struct Vertex {
     pub position: [f32; 4],
     pub point_size: Option<f32>,
-    /// Clip and cull distances; [`Geometry::clip_mask`] and [`Geometry::cull_mask`] say which are which.
+    /// Clip and cull distances; [`Geometry::clip_mask`] and [`Geometry::cull_mask`] say which are
+    /// which.
     pub distances: [f32; 8],
     pub layer: u32,
     pub viewport: u32,
@@ -97,13 +101,15 @@ pub struct Geometry {
     pub shape: Shape,
     pub vertices: Vec<Vertex>,
     pub primitives: Vec<OutputPrimitive>,
-    /// The distances that the shader writes as clip distances, from bit 0 up. OpenGL's enables are applied later.
+    /// The distances that the shader writes as clip distances, from bit 0 up. OpenGL's enables are
+    /// applied later.
     pub clip_mask: u8,
     pub cull_mask: u8,
 }
 
 impl Geometry {
-    /// The draw's own primitives over its shaded `vertices`, for a pipeline with no tessellation or geometry stage.
+    /// The draw's own primitives over its shaded `vertices`, for a pipeline with no tessellation or
+    /// geometry stage.
     pub fn of_draw(draw: &Draw, vertices: Vec<Vertex>) -> Self {
         let (shape, corners) = match draw.topology {
             Topology::Points | Topology::Patches => (Shape::Points, [0, 0, 0]),
@@ -112,26 +118,21 @@ impl Geometry {
             Topology::Triangles => (Shape::Triangles, [0, 1, 2]),
             Topology::TrianglesAdjacency => (Shape::Triangles, [0, 2, 4]),
         };
-        let primitive = |(indices, index): (&[u32], u32)| OutputPrimitive {
-            vertices: corners.map(|at| indices[at]),
-            id: draw.primitive_id(index),
-        };
-        Self {
-            shape,
-            vertices,
-            primitives: draw.primitives().zip(0..).map(primitive).collect(),
-            ..Self::default()
+        let mut primitives = Vec::new();
+        for (indices, index) in draw.primitives().zip(0..) {
+            let vertices = corners.map(|at| indices[at]);
+            primitives.push(OutputPrimitive { vertices, id: draw.primitive_id(index) });
         }
+        Self { shape, vertices, primitives, ..Self::default() }
     }
 
-    /// Of the vertices from `first_vertex` on, keeps those of the primitives from `first_primitive` on.
+    /// Of the vertices from `first_vertex` on, keeps those of the primitives from `first_primitive`
+    /// on.
     pub fn drop_unused_vertices(&mut self, first_vertex: usize, first_primitive: usize) {
         let mut candidates = self.vertices.split_off(first_vertex);
         let mut places = vec![None; candidates.len()];
-        for corner in self.primitives[first_primitive..]
-            .iter_mut()
-            .flat_map(|primitive| &mut primitive.vertices)
-        {
+        let primitives = &mut self.primitives[first_primitive..];
+        for corner in primitives.iter_mut().flat_map(|primitive| &mut primitive.vertices) {
             let old = *corner as usize - first_vertex;
             *corner = *places[old].get_or_insert_with(|| {
                 self.vertices.push(std::mem::take(&mut candidates[old]));
@@ -140,7 +141,8 @@ impl Geometry {
         }
     }
 
-    /// Adds the primitives of one strip that a geometry shader emitted, given as a range of `self.vertices`.
+    /// Adds the primitives of one strip that a geometry shader emitted, given as a range of
+    /// `self.vertices`.
     pub fn push_strip(&mut self, strip: Range<u32>, id: u32, provoking_last: bool) {
         let overlap = self.shape.vertex_count() as u32 - 1;
         for first in strip.start..strip.end.saturating_sub(overlap) {
@@ -156,7 +158,8 @@ impl Geometry {
     }
 }
 
-/// Every other triangle of a strip swaps two vertices to keep its winding; the provoking one stays where it is.
+/// Every other triangle of a strip swaps two vertices to keep its winding; the provoking one stays
+/// where it is.
 pub(crate) fn strip_triangle(first: u32, odd: bool, provoking_last: bool) -> [u32; 3] {
     match (odd, provoking_last) {
         (false, _) => [first, first + 1, first + 2],

@@ -1,7 +1,15 @@
 //! The software pipeline that runs shaders: everything around the shader cores.
 //!
-//! An [`Engine`] (the NIR interpreter or an emulator) runs the programmable stages. This crate gives it resources,
-//! samplers and a tessellator, and does the rest of a draw.
+//! An [`Engine`] (the NIR interpreter or an emulator) runs the programmable stages. This crate
+//! gives it resources, samplers and a tessellator, and does the rest of a draw:
+//!
+//! ```text
+//! assembly -> Engine::run_geometry -> raster -> Engine::run_fragments -> framebuffer
+//!      Draw                    Geometry   FragmentBatch           QuadOutput
+//! ```
+//!
+//! There are two ways to drive it. [`gl`] runs the commands of a test, and [`scene`] makes up
+//! inputs for a pipeline that has none.
 
 mod assembly;
 mod budget;

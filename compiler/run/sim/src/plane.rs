@@ -1,14 +1,17 @@
 //! A copy of one target, image or buffer, kept to be compared with that of another run.
 //!
-//! Floats may rightly differ between runs. How far is measured, not guessed: the caller supplies *alternatives*, pairs
-//! of planes that are both right, and a value may stray a few times as far as it does within those pairs.
+//! Floats may rightly differ between runs. How far is measured, not guessed: the caller supplies
+//! *alternatives*, pairs of planes that are both right, and a value may stray a few times as far as
+//! it does within those pairs.
 
 use std::collections::BTreeSet;
 
 use core_pipeline::{Api, DescriptorKind, Pipeline};
 use run_data::{Difference, Picture};
 
-use crate::{Attachment, Numeric, Resources, Texel};
+use crate::framebuffer::bytes_of;
+use crate::reflection::little_endian;
+use crate::{Attachment, Resources, Texel};
 
 /// One step of an 8-bit channel, and a little for filtering with other weights.
 const TEXEL_TOLERANCE: f32 = 2.5 / 255.0;
@@ -16,7 +19,8 @@ const MAX_LISTED: usize = 8;
 const ALPHA: usize = 3;
 /// How many times further than any alternative a value may be off.
 const MARGIN: f32 = 8.0;
-/// A channel that moves further than this among the alternatives lies on an edge, and so may its neighbours.
+/// A channel that moves further than this among the alternatives lies on an edge, and so may its
+/// neighbours.
 const EDGE: f32 = 0.05;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,10 +52,19 @@ pub struct Contrast {
     pub differences: Vec<Difference>,
     /// The framebuffer's row that has the most of those.
     pub worst_row: Option<u32>,
-    /// How many differ clearly, but as much among the alternatives, so that nothing can be said of them.
+    /// How many differ clearly, but as much among the alternatives, so that nothing can be said of
+    /// them.
     pub excused: usize,
 }
 
+/// One channel of one texel.
+#[derive(Clone, Copy)]
+struct Place {
+    texel: usize,
+    channel: usize,
+}
+
+/// Run-length encoding.
 fn runs(texels: &[Texel]) -> Vec<(Texel, u32)> {
     texels.chunk_by(|first, second| first == second).map(|run| (run[0], run.len() as u32)).collect()
 }
@@ -63,38 +76,25 @@ impl Plane {
         pipeline: &Pipeline,
         resources: &Resources,
     ) -> Vec<Self> {
-        let image = |name: String, attachment: Attachment| {
-            let level = &resources.textures[attachment.texture].levels[attachment.level];
-            let is_integer =
-                matches!(attachment.format(resources).numeric, Numeric::Uint | Numeric::Sint);
-            let [width, height, _] = level.size;
-            let contents = Contents::Texels {
-                width,
-                height,
-                is_integer,
-                bottom_up: pipeline.api == Api::OpenGl,
-            };
-            Self { name, contents, runs: runs(&level.texels) }
-        };
-        let name = |at: usize| {
-            if at == 0 { "pixel".to_owned() } else { format!("attachment {at}, pixel") }
-        };
-        let mut planes: Vec<_> =
-            targets.iter().enumerate().map(|(at, &target)| image(name(at), target)).collect();
+        let bottom_up = pipeline.api == Api::OpenGl;
+        let mut planes = Vec::new();
+        for (at, &target) in targets.iter().enumerate() {
+            let name = if at == 0 { "pixel".into() } else { format!("attachment {at}, pixel") };
+            planes.push(Self::of_image(name, target, bottom_up, resources));
+        }
         for binding in &pipeline.layout.bindings {
+            // Several elements of a binding may be the same resource.
             let descriptors = resources.binding(binding.set, binding.binding).iter();
-            for (buffer, texture) in
-                descriptors.map(|bound| (bound.buffer, bound.texture)).collect::<BTreeSet<_>>()
-            {
+            let distinct: BTreeSet<_> = descriptors.map(|it| (it.buffer, it.texture)).collect();
+            for (buffer, texture) in distinct {
                 match binding.kind {
                     DescriptorKind::StorageBuffer => {
                         planes.push(Self::of_buffer(&binding.name, &resources.buffers[buffer]))
                     }
                     DescriptorKind::StorageImage | DescriptorKind::StorageTexelBuffer => {
-                        planes.push(image(
-                            format!("{}, texel", binding.name),
-                            Attachment::whole(texture),
-                        ));
+                        let name = format!("{}, texel", binding.name);
+                        let image = Attachment::whole(texture);
+                        planes.push(Self::of_image(name, image, bottom_up, resources));
                     }
                     _ => {}
                 }
@@ -103,24 +103,30 @@ impl Plane {
         planes
     }
 
+    fn of_image(name: String, image: Attachment, bottom_up: bool, resources: &Resources) -> Self {
+        let level = &resources.textures[image.texture].levels[image.level];
+        let [width, height, _] = level.size;
+        let is_integer = image.format(resources).is_integer();
+        let contents = Contents::Texels { width, height, is_integer, bottom_up };
+        Self { name, contents, runs: runs(&level.texels) }
+    }
+
     fn of_buffer(name: &str, bytes: &[u8]) -> Self {
-        let word = |bytes: &[u8], at: usize| {
-            bytes.chunks(4).nth(at).map_or(0, crate::reflection::little_endian) as u32
-        };
+        let word =
+            |bytes: &[u8], at: usize| bytes.chunks(4).nth(at).map_or(0, little_endian) as u32;
         let texels: Vec<Texel> =
             bytes.chunks(16).map(|bytes| std::array::from_fn(|at| word(bytes, at))).collect();
         Self { name: name.to_owned(), contents: Contents::Words, runs: runs(&texels) }
     }
 
+    /// The memory that it takes: a run is a texel and a count.
     pub fn kept_words(&self) -> usize {
         5 * self.runs.len()
     }
 
     fn texels(&self) -> Vec<Texel> {
-        self.runs
-            .iter()
-            .flat_map(|&(texel, count)| std::iter::repeat_n(texel, count as usize))
-            .collect()
+        let expand = |&(texel, count): &(Texel, u32)| std::iter::repeat_n(texel, count as usize);
+        self.runs.iter().flat_map(expand).collect()
     }
 
     /// The first layer, if it has texels.
@@ -133,11 +139,8 @@ impl Plane {
         if bottom_up {
             rows.reverse();
         }
-        let rgba = rows
-            .into_iter()
-            .flatten()
-            .flat_map(|&texel| crate::framebuffer::bytes_of(texel, is_integer))
-            .collect();
+        let pixels = rows.into_iter().flatten();
+        let rgba = pixels.flat_map(|&texel| bytes_of(texel, is_integer)).collect();
         Some(Picture { width, height, rgba })
     }
 
@@ -147,6 +150,7 @@ impl Plane {
         if self.contents == Contents::Words { 4 * texels } else { texels }
     }
 
+    /// Compares `found` with this plane, which is what was expected.
     pub fn contrast(&self, found: &Self, alternatives: &[[&Self; 2]]) -> Contrast {
         let mut contrast = Contrast::default();
         if self == found {
@@ -158,36 +162,43 @@ impl Plane {
         let mut wrong_places = Vec::new();
         for at in (0..expected.len().min(found.len())).filter(|&at| expected[at] != found[at]) {
             let is_wrong = |&channel: &usize| {
-                self.counts(expected[at][channel], found[at][channel], spreads[at][channel])
+                self.is_beyond(expected[at][channel], found[at][channel], spreads[at][channel])
                     && !self.is_near_edge(&spreads, at, channel)
             };
-            let is_excused = |channel: &usize| {
-                is_far(expected[at][*channel], found[at][*channel], 0.0) && !is_wrong(channel)
+            let is_excused = |&channel: &usize| {
+                is_far(expected[at][channel], found[at][channel], 0.0) && !is_wrong(&channel)
             };
+            let place = |channel| Place { texel: at, channel };
+            // Each word of a buffer counts, but a texel counts only once.
             if self.contents == Contents::Words {
-                wrong_places.extend((0..4).filter(is_wrong).map(|channel| (at, channel)));
+                wrong_places.extend((0..4).filter(is_wrong).map(place));
                 contrast.excused += (0..4).filter(is_excused).count();
             } else if let Some(channel) = (0..4).find(is_wrong) {
-                wrong_places.push((at, channel));
-            } else {
+                wrong_places.push(place(channel));
+            } else if (0..ALPHA).any(|channel| is_excused(&channel)) {
                 // Many shaders never set alpha, and their colours are worth comparing all the same.
-                contrast.excused += usize::from((0..ALPHA).any(|channel| is_excused(&channel)));
+                contrast.excused += 1;
             }
         }
-        let describe =
-            |&(at, channel): &(usize, usize)| self.describe(at, channel, expected[at], found[at]);
-        contrast.differences = wrong_places.iter().take(MAX_LISTED).map(describe).collect();
-        contrast.wrong = wrong_places.len();
-        if let Contents::Texels { width, height, .. } = self.contents {
-            let row = |&(at, _): &(usize, usize)| at as u32 / width % height;
-            let rows = wrong_places.chunk_by(|first, second| row(first) == row(second));
-            contrast.worst_row =
-                rows.max_by_key(|places| places.len()).map(|places| row(&places[0]));
+        for &place in wrong_places.iter().take(MAX_LISTED) {
+            let difference = self.describe(place, expected[place.texel], found[place.texel]);
+            contrast.differences.push(difference);
         }
+        contrast.wrong = wrong_places.len();
+        contrast.worst_row = self.worst_row(&wrong_places);
         contrast
     }
 
-    fn counts(&self, expected: u32, found: u32, spread: f32) -> bool {
+    /// The row that has the most of these places, which are in order.
+    fn worst_row(&self, places: &[Place]) -> Option<u32> {
+        let Contents::Texels { width, height, .. } = self.contents else { return None };
+        let row = |place: &Place| place.texel as u32 / width % height;
+        let rows = places.chunk_by(|first, second| row(first) == row(second));
+        rows.max_by_key(|places| places.len()).map(|places| row(&places[0]))
+    }
+
+    /// Whether two values differ by more than a `spread` among the alternatives explains.
+    fn is_beyond(&self, expected: u32, found: u32, spread: f32) -> bool {
         match self.contents {
             Contents::Texels { is_integer: true, .. } => spread == 0.0 && expected != found,
             Contents::Texels { .. } => is_far(expected, found, MARGIN * spread),
@@ -197,6 +208,7 @@ impl Plane {
         }
     }
 
+    /// Whether any of the three by three texels around `at` lies on an edge.
     fn is_near_edge(&self, spreads: &[[f32; 4]], at: usize, channel: usize) -> bool {
         let Contents::Texels { width, .. } = self.contents else { return false };
         let rows = [at.wrapping_sub(width as usize), at, at + width as usize].into_iter();
@@ -205,35 +217,37 @@ impl Plane {
         around.any(|at| spreads.get(at).is_some_and(|spread| spread[channel] > EDGE))
     }
 
-    fn describe(&self, at: usize, channel: usize, expected: Texel, found: Texel) -> Difference {
+    fn describe(&self, place: Place, expected: Texel, found: Texel) -> Difference {
+        let Place { texel: at, channel } = place;
         let Contents::Texels { width, height, is_integer, bottom_up } = self.contents else {
-            let [expected, found] =
-                [expected, found].map(|texel| format!("{:#010x}", texel[channel]));
             return Difference {
                 place: format!("{}, byte {}", self.name, 16 * at + 4 * channel),
                 pixel: None,
-                expected,
-                found,
+                expected: format!("{:#010x}", expected[channel]),
+                found: format!("{:#010x}", found[channel]),
             };
         };
         let number = |bits: u32| {
             if is_integer { bits.to_string() } else { format!("{:.3}", f32::from_bits(bits)) }
         };
         let [expected, found] = [expected, found].map(|texel| texel.map(number).join(" "));
-        let (x, y) = (at as u32 % width, at as u32 / width % height);
+        let x = at as u32 % width;
+        let y = at as u32 / width % height;
         let pixel = Some([x, if bottom_up { height - 1 - y } else { y }]);
         Difference { place: format!("{} ({x}, {y})", self.name), pixel, expected, found }
     }
 }
 
-/// Between two floats, given as bits. Bits that differ are never at distance zero, unless both are a zero.
+/// Between two floats, given as bits. Bits that differ are never at distance zero, unless both are
+/// a zero.
 fn distance(first: u32, second: u32) -> f32 {
-    let (a, b) = (f32::from_bits(first), f32::from_bits(second));
-    match (a - b).abs() {
-        _ if first == second || (a.is_nan() && b.is_nan()) => 0.0,
-        distance if distance.is_nan() || a.is_subnormal() || b.is_subnormal() => f32::INFINITY,
-        distance => distance,
+    let [a, b] = [first, second].map(f32::from_bits);
+    if first == second || (a.is_nan() && b.is_nan()) {
+        return 0.0;
     }
+    let distance = (a - b).abs();
+    // A small integer in a buffer looks like a denormal, and must not pass for nearly zero.
+    if distance.is_nan() || a.is_subnormal() || b.is_subnormal() { f32::INFINITY } else { distance }
 }
 
 /// Whether two floats are more than `allowed` apart, beyond what a picture would hide.
@@ -247,11 +261,11 @@ fn is_far(expected: u32, found: u32, allowed: f32) -> bool {
 fn spreads(count: usize, alternatives: &[[&Plane; 2]]) -> Vec<[f32; 4]> {
     let mut spreads = vec![[0.0f32; 4]; count];
     for [first, second] in alternatives.iter().filter(|[first, second]| first != second) {
-        for ((spread, first), second) in spreads.iter_mut().zip(first.texels()).zip(second.texels())
-        {
-            *spread = std::array::from_fn(|channel| {
-                spread[channel].max(distance(first[channel], second[channel]))
-            });
+        let pairs = first.texels().into_iter().zip(second.texels());
+        for (spread, (first, second)) in spreads.iter_mut().zip(pairs) {
+            for channel in 0..4 {
+                spread[channel] = spread[channel].max(distance(first[channel], second[channel]));
+            }
         }
     }
     spreads
@@ -268,7 +282,8 @@ mod tests {
     #[test]
     fn only_what_other_roundings_move_may_differ() {
         let third = (1.0f32 / 3.0).to_bits();
-        let (expected, alternative) = (buffer([third, third, 7]), buffer([third + 2, third, 7]));
+        let expected = buffer([third, third, 7]);
+        let alternative = buffer([third + 2, third, 7]);
         let places = |found| {
             let differences =
                 expected.contrast(&buffer(found), &[[&expected, &alternative]]).differences;

@@ -1,27 +1,34 @@
 //! Reads and writes the members of buffers, where the layout's reflection says they are.
 
+use std::ops::Range;
+
 use core_pipeline::{Member, ScalarKind};
 use half::f16;
 
+/// Past the end of any buffer, and still safe to add to where `usize` has 32 bits.
+const MAX_OFFSET: u64 = (u32::MAX >> 1) as u64;
+
 /// The bytes of one component of one array element.
-fn place(member: &Member, element: u32, column: u32, row: u32) -> std::ops::Range<usize> {
-    let size = u64::from(member.bit_size.max(8) / 8);
-    let size = if member.kind == ScalarKind::Bool { 4 } else { size };
+fn place(member: &Member, element: u32, column: u32, row: u32) -> Range<usize> {
+    let size = match member.kind {
+        ScalarKind::Bool => 4,
+        _ => u64::from(member.bit_size.max(8) / 8),
+    };
     let (major, minor) =
         if member.row_major && member.columns > 1 { (row, column) } else { (column, row) };
     let start = u64::from(member.offset)
         + u64::from(element) * u64::from(member.array_stride)
         + u64::from(major) * u64::from(member.matrix_stride)
         + u64::from(minor) * size;
-    let start = start.min(u64::from(u32::MAX >> 1)) as usize;
+    let start = start.min(MAX_OFFSET) as usize;
     start..start + size as usize
 }
 
-/// Column by column.
-fn places(member: &Member, element: u32) -> impl Iterator<Item = std::ops::Range<usize>> {
+/// Those of every component, column by column.
+fn places(member: &Member, element: u32) -> impl Iterator<Item = Range<usize>> {
     let rows = u32::from(member.rows.max(1));
-    (0..u32::from(member.columns.max(1)) * rows)
-        .map(move |at| place(member, element, at / rows, at % rows))
+    let columns = u32::from(member.columns.max(1));
+    (0..columns * rows).map(move |at| place(member, element, at / rows, at % rows))
 }
 
 /// Stores raw components. Those that fall outside the buffer are dropped.
@@ -59,7 +66,8 @@ pub(crate) fn write(
 /// The components that lie inside the buffer.
 pub(crate) fn read(buffer: &[u8], member: &Member, element: u32) -> Vec<f64> {
     let decode = |bytes: &[u8]| {
-        let (bits, spare) = (little_endian(bytes), 64 - 8 * bytes.len());
+        let bits = little_endian(bytes);
+        let spare = 64 - 8 * bytes.len();
         match (member.kind, bytes.len()) {
             (ScalarKind::Float, 2) => f16::from_bits(bits as u16).to_f64(),
             (ScalarKind::Float, 8) => f64::from_bits(bits),

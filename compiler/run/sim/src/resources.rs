@@ -6,7 +6,8 @@ use core_pipeline::Pipeline;
 
 use crate::{Sampler, Texel, Texture};
 
-/// One element of a binding, as indices into the lists of [`Resources`]. Those that its kind lacks are 0.
+/// One element of a binding, as indices into the lists of [`Resources`]. Those that its kind lacks
+/// are 0.
 ///
 /// Texel buffers and input attachments are textures.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -16,7 +17,8 @@ pub struct Descriptor {
     pub sampler: usize,
 }
 
-/// Index 0 of each list is what unbound descriptors get: an empty buffer, a black texture and a plain sampler.
+/// Index 0 of each list is what unbound descriptors get: an empty buffer, a black texture and a
+/// plain sampler.
 #[derive(Clone, Debug)]
 pub struct Resources {
     pub buffers: Vec<Vec<u8>>,
@@ -67,19 +69,22 @@ impl Resources {
         self.binding(set, binding).get(element as usize).copied().unwrap_or_default()
     }
 
-    /// The device address of a buffer's first byte. Each buffer has 4 GiB to itself; address 0 is the empty one's.
+    /// The device address of a buffer's first byte. Each buffer has 4 GiB to itself; address 0 is
+    /// the empty one's.
     pub fn address_of(buffer: usize) -> u64 {
         (buffer as u64) << 32
     }
 
-    /// The buffer and the offset that a device address stands for. The offset may be past the buffer's end.
+    /// The buffer and the offset that a device address stands for. The offset may be past the
+    /// buffer's end.
     pub fn resolve(&self, address: u64) -> Option<(usize, u32)> {
         let buffer = (address >> 32) as usize;
         (1..self.buffers.len()).contains(&buffer).then_some((buffer, address as u32))
     }
 }
 
-/// A vertex buffer of `count` vertices. `value` is given an attribute's place in the pipeline's list, and a vertex.
+/// A vertex buffer of `count` vertices. `value` is given an attribute's place in the pipeline's
+/// list, and a vertex.
 pub(crate) fn pack_vertices(
     pipeline: &Pipeline,
     count: u32,
@@ -89,12 +94,10 @@ pub(crate) fn pack_vertices(
     let mut buffer = vec![0; count as usize * stride];
     for (bytes, vertex) in buffer.chunks_exact_mut(stride.max(1)).zip(0..) {
         for (index, attribute) in pipeline.attributes.iter().enumerate() {
-            let words = bytes[attribute.offset as usize..]
-                .chunks_exact_mut(4)
-                .take(attribute.components.into());
-            words
-                .zip(value(index, vertex))
-                .for_each(|(word, bits)| word.copy_from_slice(&bits.to_le_bytes()));
+            let words = bytes[attribute.offset as usize..].chunks_exact_mut(4);
+            for (word, bits) in words.take(attribute.components.into()).zip(value(index, vertex)) {
+                word.copy_from_slice(&bits.to_le_bytes());
+            }
         }
     }
     buffer

@@ -1,6 +1,12 @@
-//! Filtering: wrap modes, mipmap selection, depth comparison and gathers, as the OpenGL specification defines them.
+//! Filtering: wrap modes, mipmap selection, depth comparison and gathers, as the OpenGL
+//! specification defines them.
 //!
-//! A cube is sampled as a 2D array of its faces, as the hardware does; filtering does not cross a face's edge.
+//! A look-up goes in three steps. The level of detail, the logarithm of how many texels one pixel
+//! spans, picks a mipmap level or two. In each, the coordinates pick the nearest texel, or two
+//! along each axis. Those texels are then mixed by their distances.
+//!
+//! A cube is sampled as a 2D array of its faces, as the hardware does; filtering does not cross a
+//! face's edge.
 
 use core_pipeline::ImageDim;
 
@@ -36,20 +42,22 @@ impl Default for Sampler {
 /// One lane's operands.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Lookup {
-    /// s, t and r; those that the texture lacks are ignored. On a cube, s and t run from 0 to 1 across the face.
+    /// s, t and r; those that the texture lacks are ignored. On a cube, s and t run from 0 to 1
+    /// across the face.
     pub coord: [f32; 3],
     /// The coordinates count texels, as those of a rectangle texture do.
     pub unnormalized: bool,
     /// Clamped to the texture's layers. For a cube it is `6 * cube + face`.
     pub layer: i32,
-    /// An explicit one, or [`Texture::lod`] plus the shader's bias. The sampler's bias is added here.
+    /// An explicit one, or [`Texture::lod`] plus the shader's bias. The sampler's bias is added
+    /// here.
     pub lod: f32,
     pub offset: [i32; 3],
     /// The value to compare depth with. All four channels of the result then hold the outcome.
     pub reference: Option<f32>,
 }
 
-/// For each face, the axis and sign of s, t and the major axis.
+/// For each face (+x, -x, +y, -y, +z, -z), the axis and sign of s, t and the major axis.
 const CUBE_FACES: [[(usize, f32); 3]; 6] = [
     [(2, -1.0), (1, -1.0), (0, 1.0)],
     [(2, 1.0), (1, -1.0), (0, -1.0)],
@@ -63,7 +71,7 @@ fn on_face(face: u32, vector: [f32; 3]) -> [f32; 3] {
     CUBE_FACES[face as usize].map(|(axis, sign)| vector[axis] * sign)
 }
 
-/// The face that a direction points at, and s and t on it.
+/// The face that a direction points at, and s and t on it. In a tie, z wins over y and y over x.
 pub fn cube_face(direction: [f32; 3]) -> (u32, [f32; 3]) {
     let [x, y, z] = direction.map(f32::abs);
     let axis = if z >= x && z >= y { 2 } else { usize::from(y >= x) };
@@ -74,8 +82,10 @@ pub fn cube_face(direction: [f32; 3]) -> (u32, [f32; 3]) {
 
 /// The change in [`cube_face`]'s s and t for a small `change` of direction.
 pub fn cube_gradient(direction: [f32; 3], change: [f32; 3]) -> [f32; 3] {
-    let face = cube_face(direction).0;
-    let ([s, t, major], [ds, dt, dmajor]) = (on_face(face, direction), on_face(face, change));
+    let (face, _) = cube_face(direction);
+    let [s, t, major] = on_face(face, direction);
+    let [ds, dt, dmajor] = on_face(face, change);
+    // The derivative of the quotients in `cube_face`.
     [0.5 * (ds - s * dmajor / major) / major, 0.5 * (dt - t * dmajor / major) / major, 0.0]
 }
 
@@ -117,7 +127,8 @@ fn mix(first: Texel, weight: f32, second: impl FnOnce() -> Texel) -> Texel {
     }
     let mut mixed = second();
     for (mixed, first) in mixed.iter_mut().zip(first) {
-        let (a, b) = (f32::from_bits(first), f32::from_bits(*mixed));
+        let a = f32::from_bits(first);
+        let b = f32::from_bits(*mixed);
         *mixed = (a + (b - a) * weight).to_bits();
     }
     mixed
@@ -133,14 +144,20 @@ impl Texture {
         }
     }
 
-    /// The level of detail for the changes of [`Lookup::coord`] from one pixel to the next in x and in y.
+    /// The level of detail for the changes of [`Lookup::coord`] from one pixel to the next in x and
+    /// in y.
     pub fn lod(&self, ddx: [f32; 3], ddy: [f32; 3], unnormalized: bool) -> f32 {
         let size = if unnormalized { [1; 3] } else { self.size(0) };
-        let (mut across, mut down) = (0.0f32, 0.0f32);
+        // The squares of the two distances, in texels.
+        let mut across = 0.0f32;
+        let mut down = 0.0f32;
         for axis in 0..self.axes() {
-            let (dx, dy) = (ddx[axis] * size[axis] as f32, ddy[axis] * size[axis] as f32);
-            (across, down) = (across + dx * dx, down + dy * dy);
+            let dx = ddx[axis] * size[axis] as f32;
+            let dy = ddy[axis] * size[axis] as f32;
+            across += dx * dx;
+            down += dy * dy;
         }
+        // Halving the logarithm takes the square root.
         0.5 * libm::log2f(across.max(down))
     }
 
@@ -150,10 +167,12 @@ impl Texture {
         [self.level_for(sampler, lod), lod]
     }
 
+    /// The level to read, with a fraction where two are mixed.
     fn level_for(&self, sampler: &Sampler, lod: f32) -> f32 {
         let clamped = lod.max(0.0).min((self.visible_levels().len() - 1) as f32);
         match sampler.mip {
             None => 0.0,
+            // To the nearest, with a half going down.
             Some(Filter::Nearest) => -floor(0.5 - clamped) as f32,
             Some(Filter::Linear) => clamped,
         }
@@ -162,17 +181,18 @@ impl Texture {
     pub fn sample(&self, sampler: &Sampler, lookup: &Lookup) -> Texel {
         let lod = lookup.lod + sampler.lod_bias;
         let filter = if lod > 0.0 { sampler.min } else { sampler.mag };
-        let linear = filter == Filter::Linear && !self.format.is_integer();
+        // Integers are never mixed.
+        let can_mix = !self.format.is_integer();
+        let linear = filter == Filter::Linear && can_mix;
         let (level, fraction) = split(self.level_for(sampler, lod));
+        let weight = if can_mix { fraction } else { 0.0 };
         let filtered = |level: i32| Taps::new(self, level as usize, sampler, lookup).filter(linear);
-        let texel =
-            mix(filtered(level), if self.format.is_integer() { 0.0 } else { fraction }, || {
-                filtered(level + 1)
-            });
+        let texel = mix(filtered(level), weight, || filtered(level + 1));
         if lookup.reference.is_some() { texel } else { self.swizzled(texel) }
     }
 
-    /// One channel of the base level's four texels that linear filtering would use, in `textureGather`'s order.
+    /// One channel of the base level's four texels that linear filtering would use, in
+    /// `textureGather`'s order.
     pub fn gather(&self, sampler: &Sampler, lookup: &Lookup, channel: usize) -> Texel {
         let taps = Taps::new(self, 0, sampler, lookup);
         let [(x, _), (y, _), (z, _)] = [0, 1, 2].map(|axis| taps.neighbours(axis, true));
@@ -201,18 +221,18 @@ impl<'a> Taps<'a> {
     fn neighbours(&self, axis: usize, linear: bool) -> ([i32; 2], f32) {
         let size = self.level.size[axis];
         if axis >= self.axes {
-            return (
-                [if axis == 2 { self.lookup.layer.clamp(0, size as i32 - 1) } else { 0 }; 2],
-                0.0,
-            );
+            let fixed = if axis == 2 { self.lookup.layer.clamp(0, size as i32 - 1) } else { 0 };
+            return ([fixed; 2], 0.0);
         }
         let scale = if self.lookup.unnormalized { 1.0 } else { size as f32 };
         let position = self.lookup.coord[axis] * scale + self.lookup.offset[axis] as f32;
+        // A texel's value belongs to its centre, half a texel in.
         let (first, weight) = if linear { split(position - 0.5) } else { (floor(position), 0.0) };
         let mode = self.sampler.wrap[axis];
         ([wrap(mode, first, size), wrap(mode, first.saturating_add(1), size)], weight)
     }
 
+    /// A texel or the border, or the outcome of comparing with it.
     #[inline(always)]
     fn texel(&self, at: [i32; 3]) -> Texel {
         let texel = match self.level.index(at) {
@@ -227,11 +247,12 @@ impl<'a> Taps<'a> {
     }
 
     fn filter(&self, linear: bool) -> Texel {
-        let (x, y, z) =
-            (self.neighbours(0, linear), self.neighbours(1, linear), self.neighbours(2, linear));
-        let row = |y, z| mix(self.texel([x.0[0], y, z]), x.1, || self.texel([x.0[1], y, z]));
-        let slice = |z| mix(row(y.0[0], z), y.1, || row(y.0[1], z));
-        mix(slice(z.0[0]), z.1, || slice(z.0[1]))
+        let ([x0, x1], x_weight) = self.neighbours(0, linear);
+        let ([y0, y1], y_weight) = self.neighbours(1, linear);
+        let ([z0, z1], z_weight) = self.neighbours(2, linear);
+        let row = |y, z| mix(self.texel([x0, y, z]), x_weight, || self.texel([x1, y, z]));
+        let slice = |z| mix(row(y0, z), y_weight, || row(y1, z));
+        mix(slice(z0), z_weight, || slice(z1))
     }
 }
 

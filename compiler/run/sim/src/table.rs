@@ -1,6 +1,7 @@
 //! Lists the start of each storage buffer, member by member.
 
 use core_pipeline::{Binding, DescriptorKind, Member, Pipeline, ScalarKind};
+use itertools::Itertools;
 use run_data::{BufferRow, BufferTable};
 
 use crate::{Resources, reflection};
@@ -19,35 +20,30 @@ pub(crate) fn of_storage(
     resources: &Resources,
     before: &[Vec<u8>],
 ) -> Vec<BufferTable> {
-    let storage = pipeline
-        .layout
-        .bindings
-        .iter()
-        .filter(|binding| binding.kind == DescriptorKind::StorageBuffer);
-    let table = |binding: &Binding| {
+    let bindings = pipeline.layout.bindings.iter();
+    let mut tables = Vec::new();
+    for binding in bindings.filter(|binding| binding.kind == DescriptorKind::StorageBuffer) {
         let buffer = resources.descriptor(binding.set, binding.binding, 0).buffer;
-        let (before, after) =
-            (before.get(buffer).map_or(&[][..], Vec::as_slice), &resources.buffers[buffer]);
-        let row = |(offset, member, element)| BufferRow {
+        let before = before.get(buffer).map_or(&[][..], Vec::as_slice);
+        tables.push(table(binding, before, &resources.buffers[buffer]));
+    }
+    tables
+}
+
+fn table(binding: &Binding, before: &[u8], after: &[u8]) -> BufferTable {
+    let mut rows = Vec::new();
+    for (offset, member, element) in first_elements(binding, after.len().min(LISTED_BYTES) as u32) {
+        rows.push(BufferRow {
             name: reflection::element_name(member, element),
             offset,
             before: show(before, member, element),
             after: show(after, member, element),
-        };
-        let rows = first_elements(binding, after.len().min(LISTED_BYTES) as u32)
-            .into_iter()
-            .map(row)
-            .collect();
-        let bytes = after.len() as u32;
-        let row_count = binding
-            .buffer
-            .members
-            .iter()
-            .map(|member| elements_before(member, bytes) as usize)
-            .sum();
-        BufferTable { name: binding.name.clone(), bytes, rows, row_count }
-    };
-    storage.map(table).collect()
+        });
+    }
+    let bytes = after.len() as u32;
+    let members = binding.buffer.members.iter();
+    let row_count = members.map(|member| elements_before(member, bytes) as usize).sum();
+    BufferTable { name: binding.name.clone(), bytes, rows, row_count }
 }
 
 /// How many of the member's elements start below the offset `end`.
@@ -67,7 +63,7 @@ fn first_elements(binding: &Binding, end: u32) -> Vec<(u32, &Member, u32)> {
             rows.push((member.offset + element * member.array_stride, member, element));
         }
     }
-    rows.sort_by_key(|row| row.0);
+    rows.sort_by_key(|&(offset, ..)| offset);
     rows.truncate(MAX_ROWS);
     rows
 }
@@ -80,5 +76,5 @@ fn show(buffer: &[u8], member: &Member, element: u32) -> String {
             value.to_string()
         }
     };
-    reflection::read(buffer, member, element).into_iter().map(number).collect::<Vec<_>>().join(", ")
+    reflection::read(buffer, member, element).into_iter().map(number).join(", ")
 }

@@ -1,12 +1,17 @@
-//! The fixed-function tessellator: from a patch's levels to points in its domain and the primitives between them.
+//! The fixed-function tessellator: from a patch's levels to points in its domain and the primitives
+//! between them.
 //!
-//! Triangles and quads are cut into concentric rings, and each side of a ring is stitched to the next ring's.
+//! A level says into how many segments an edge is cut. Triangles and quads are cut into concentric
+//! rings: the outer levels give the outermost, and the inner levels the rest. Each side of a ring
+//! is then stitched to the next ring's with a strip of triangles. A quad has only one such ring,
+//! around a regular grid.
 
 use std::collections::BTreeMap;
 
 use crate::Shape;
 
 const MAX_LEVEL: f32 = 64.0;
+const JUST_ABOVE_ONE: f32 = 1.0 + 1.0 / 4096.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Domain {
@@ -73,7 +78,9 @@ impl Tessellator {
                     (0..result.coords.len() as u32).map(|point| [point; 3]).collect()
             }
             Shape::Triangles if self.clockwise => {
-                result.primitives.iter_mut().for_each(|corners| corners.swap(1, 2))
+                for corners in &mut result.primitives {
+                    corners.swap(1, 2);
+                }
             }
             _ => {}
         }
@@ -82,28 +89,33 @@ impl Tessellator {
 
     /// `None` if nothing at all is subdivided. Otherwise a level of 1 counts as just above 1.
     fn inner_cuts(&self, levels: &[f32], edges: &[Vec<f32>]) -> Option<Vec<Vec<f32>>> {
-        let whole = levels.iter().all(|&level| cuts(self.spacing, level).len() == 2);
-        if whole && edges.iter().all(|edge| edge.len() == 2) {
+        let is_whole = |cuts: &Vec<f32>| cuts.len() == 2;
+        let inside_is_whole = levels.iter().all(|&level| is_whole(&cuts(self.spacing, level)));
+        if inside_is_whole && edges.iter().all(is_whole) {
             return None;
         }
-        Some(levels.iter().map(|level| cuts(self.spacing, level.max(1.0 + 1.0 / 4096.0))).collect())
+        Some(levels.iter().map(|level| cuts(self.spacing, level.max(JUST_ABOVE_ONE))).collect())
     }
 }
 
-/// Sixteen fractional bits, as in the hardware, make `1 - x` exact, so that neighbouring patches meet.
+/// Sixteen fractional bits, as in the hardware, make `1 - x` exact, so that neighbouring patches
+/// meet.
 fn snap(value: f32) -> f32 {
     libm::roundf(value * 65536.0) / 65536.0
 }
 
 /// Where an edge is cut, from 0 to 1 and symmetric about the middle.
 fn cuts(spacing: Spacing, level: f32) -> Vec<f32> {
+    // Unlike `clamp`, this makes a NaN the lowest level.
     let bounded = |low: f32, high: f32| if level > low { level.min(high) } else { low };
     let (level, segments) = match spacing {
         Spacing::Equal => {
-            (libm::ceilf(bounded(1.0, MAX_LEVEL)), libm::ceilf(bounded(1.0, MAX_LEVEL)))
+            let level = libm::ceilf(bounded(1.0, MAX_LEVEL));
+            (level, level)
         }
         Spacing::FractionalEven => {
-            (bounded(2.0, MAX_LEVEL), 2.0 * libm::ceilf(bounded(2.0, MAX_LEVEL) / 2.0))
+            let level = bounded(2.0, MAX_LEVEL);
+            (level, 2.0 * libm::ceilf(level / 2.0))
         }
         Spacing::FractionalOdd => {
             let level = bounded(1.0, MAX_LEVEL - 1.0);
@@ -118,61 +130,75 @@ fn cuts(spacing: Spacing, level: f32) -> Vec<f32> {
         _ if segments.is_multiple_of(2) => 0.5,
         _ => snap(0.5 - 0.5 / level),
     };
-    (0..=segments)
-        .map(|cut| if 2 * cut <= segments { lower(cut) } else { 1.0 - lower(segments - cut) })
-        .collect()
+    let position = |cut| if 2 * cut <= segments { lower(cut) } else { 1.0 - lower(segments - cut) };
+    (0..=segments).map(position).collect()
 }
 
-/// One side of a ring, counter-clockwise: each point with how far along the side it is.
-type Side = Vec<(f32, u32)>;
+/// A point on one side of a ring.
+#[derive(Clone, Copy)]
+struct Point {
+    /// How far along the side it is, counter-clockwise.
+    along: f32,
+    vertex: u32,
+}
 
 #[derive(Default)]
 struct Mesh {
     result: Tessellation,
+    /// The vertex at each place, by the bits of its coordinates.
     known: BTreeMap<[u32; 2], u32>,
 }
 
 impl Mesh {
-    fn point(&mut self, coord: [f32; 2]) -> u32 {
+    fn vertex(&mut self, coord: [f32; 2]) -> u32 {
         *self.known.entry(coord.map(f32::to_bits)).or_insert_with(|| {
             self.result.coords.push(coord);
             self.result.coords.len() as u32 - 1
         })
     }
 
-    fn side(&mut self, cuts: &[f32], place: impl Fn(f32) -> [f32; 2]) -> Side {
-        cuts.iter().map(|&along| (along, self.point(place(along)))).collect()
+    /// A point for each cut. `place` says where in the domain that is.
+    fn side(&mut self, cuts: &[f32], place: impl Fn(f32) -> [f32; 2]) -> Vec<Point> {
+        cuts.iter().map(|&along| Point { along, vertex: self.vertex(place(along)) }).collect()
+    }
+
+    fn add_primitive(&mut self, corners: [Point; 3]) {
+        self.result.primitives.push(corners.map(|corner| corner.vertex));
     }
 
     /// Fills the strip between two sides, always taking the segment whose middle comes first.
-    fn stitch(&mut self, mut outer: &[(f32, u32)], mut inner: &[(f32, u32)]) {
-        let middle =
-            |side: &[(f32, u32)]| side.get(1).map_or(f32::INFINITY, |next| side[0].0 + next.0);
+    fn stitch(&mut self, mut outer: &[Point], mut inner: &[Point]) {
+        let twice_middle = |side: &[Point]| match side {
+            [start, end, ..] => start.along + end.along,
+            _ => f32::INFINITY,
+        };
         while outer.len() > 1 || inner.len() > 1 {
-            if middle(outer) <= middle(inner) {
-                self.result.primitives.push([outer[0].1, outer[1].1, inner[0].1]);
+            if twice_middle(outer) <= twice_middle(inner) {
+                self.add_primitive([outer[0], outer[1], inner[0]]);
                 outer = &outer[1..];
             } else {
-                self.result.primitives.push([outer[0].1, inner[1].1, inner[0].1]);
+                self.add_primitive([outer[0], inner[1], inner[0]]);
                 inner = &inner[1..];
             }
         }
     }
 
+    /// There is no line at v = 1.
     fn isolines(&mut self, lines: Vec<f32>, along: &[f32]) {
         for &v in &lines[..lines.len() - 1] {
-            let line = self.side(along, |u| [u, v]);
-            self.result
-                .primitives
-                .extend(line.windows(2).map(|pair| [pair[0].1, pair[1].1, pair[1].1]));
+            for pair in self.side(along, |u| [u, v]).windows(2) {
+                self.add_primitive([pair[0], pair[1], pair[1]]);
+            }
         }
     }
 
-    /// The side of a ring along the edge where coordinate `edge` is 0; `inset` is the cut that the ring starts from.
-    fn triangle_side(&mut self, edge: usize, cuts: &[f32], inset: f32) -> Side {
+    /// The side of a ring along the edge where coordinate `edge` is 0; `inset` is the cut that the
+    /// ring starts from.
+    fn triangle_side(&mut self, edge: usize, cuts: &[f32], inset: f32) -> Vec<Point> {
         let third = snap(inset / 3.0);
         self.side(cuts, |along| {
-            // Corners and the centre belong to several sides, which must agree on them to the last bit.
+            // Corners and the centre belong to several sides, which must agree on them to the last
+            // bit.
             let rising = match along {
                 _ if inset == 0.5 => return [snap(1.0 / 3.0); 2],
                 _ if along == inset => 2.0 * third,
@@ -188,30 +214,38 @@ impl Mesh {
     fn triangles(&mut self, edges: &[Vec<f32>], inner: Option<Vec<Vec<f32>>>) {
         let mut ring = [0, 1, 2].map(|edge| self.triangle_side(edge, &edges[edge], 0.0));
         if let Some(inner) = inner {
-            let (cuts, segments) = (&inner[0], inner[0].len() - 1);
+            let cuts = &inner[0];
+            let segments = cuts.len() - 1;
+            // Each ring has two segments fewer on a side than the one around it.
             for depth in 1..=segments / 2 {
                 let next = [0, 1, 2].map(|edge| {
                     self.triangle_side(edge, &cuts[depth..=segments - depth], cuts[depth])
                 });
-                ring.iter().zip(&next).for_each(|(outer, inner)| self.stitch(outer, inner));
+                for (outer, inner) in ring.iter().zip(&next) {
+                    self.stitch(outer, inner);
+                }
                 ring = next;
             }
         }
+        // The innermost ring is a point, or else one triangle.
         if ring[0].len() == 2 {
-            self.result.primitives.push([ring[2][0].1, ring[0][0].1, ring[1][0].1]);
+            self.add_primitive([ring[2][0], ring[0][0], ring[1][0]]);
         }
     }
 
     /// The side along edge `edge` (u = 0, v = 0, u = 1, v = 1), at `inset` from it.
-    fn quad_side(&mut self, edge: usize, cuts: &[f32], inset: f32) -> Side {
-        self.side(cuts, |along| {
-            [[inset, 1.0 - along], [along, inset], [1.0 - inset, along], [1.0 - along, 1.0 - inset]]
-                [edge]
+    fn quad_side(&mut self, edge: usize, cuts: &[f32], inset: f32) -> Vec<Point> {
+        self.side(cuts, |along| match edge {
+            0 => [inset, 1.0 - along],
+            1 => [along, inset],
+            2 => [1.0 - inset, along],
+            _ => [1.0 - along, 1.0 - inset],
         })
     }
 
     fn quads(&mut self, edges: &[Vec<f32>; 4], inner: Option<Vec<Vec<f32>>>) {
         let Some(inner) = inner else { return self.grid(&[0.0, 1.0], &[0.0, 1.0]) };
+        // The grid has every cut but those on the outer edges.
         let [us, vs] = [0, 1].map(|axis| &inner[axis][1..inner[axis].len() - 1]);
         for (edge, cuts) in edges.iter().enumerate() {
             let outer = self.quad_side(edge, cuts, 0.0);
@@ -227,7 +261,8 @@ impl Mesh {
 
     fn grid(&mut self, us: &[f32], vs: &[f32]) {
         for pair in vs.windows(2) {
-            let (below, above) = (self.side(us, |u| [u, pair[0]]), self.side(us, |u| [u, pair[1]]));
+            let below = self.side(us, |u| [u, pair[0]]);
+            let above = self.side(us, |u| [u, pair[1]]);
             self.stitch(&below, &above);
         }
     }
@@ -255,14 +290,9 @@ mod tests {
                         let [a, b, c] = corners.map(|corner| mesh.coords[corner as usize]);
                         0.5 * ((b[0] - a[0]) * (c[1] - a[1]) - (c[0] - a[0]) * (b[1] - a[1]))
                     });
-                    assert!(
-                        areas.clone().all(|area| area >= 0.0),
-                        "{domain:?} {spacing:?} {outer:?}"
-                    );
-                    assert!(
-                        (areas.sum::<f32>() - area).abs() < 1e-4,
-                        "{domain:?} {spacing:?} {outer:?}"
-                    );
+                    let case = format!("{domain:?} {spacing:?} {outer:?}");
+                    assert!(areas.clone().all(|area| area >= 0.0), "{case}");
+                    assert!((areas.sum::<f32>() - area).abs() < 1e-4, "{case}");
                 }
             }
         }

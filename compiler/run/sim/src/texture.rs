@@ -7,15 +7,18 @@ use crate::{Channel, Format, Texel};
 /// One mipmap level.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Level {
-    /// Width, height, and depth or layers. Layers always come third, also in 1D; a cube has six for each cube.
+    /// Width, height, and depth or layers. Layers always come third, also in 1D; a cube has six for
+    /// each cube.
     pub size: [u32; 3],
     pub texels: Vec<Texel>,
 }
 
 impl Level {
+    /// The position in `texels` of a place that is inside the level.
     #[inline]
     pub fn index(&self, at: [i32; 3]) -> Option<usize> {
-        let (x, y, z) = (at[0] as u32, at[1] as u32, at[2] as u32);
+        // A negative coordinate becomes a huge one, so one comparison checks both ends.
+        let [x, y, z] = [at[0] as u32, at[1] as u32, at[2] as u32];
         let [width, height, depth] = self.size;
         (x < width && y < height && z < depth).then(|| ((z * height + y) * width + x) as usize)
     }
@@ -51,13 +54,26 @@ impl Texture {
         for level in 0..level_count.max(1) {
             let [width, height, depth] = size;
             let mut texels = Vec::with_capacity((width * height * depth) as usize);
-            for (z, y) in (0..depth).flat_map(|z| (0..height).map(move |y| (z, y))) {
-                texels.extend((0..width).map(|x| format.round(texel(level, size, [x, y, z]))));
+            for z in 0..depth {
+                for y in 0..height {
+                    texels.extend((0..width).map(|x| format.round(texel(level, size, [x, y, z]))));
+                }
             }
             levels.push(Level { size, texels });
-            size = [width / 2, height / 2, if dim == ImageDim::D3 { depth / 2 } else { depth }]
-                .map(|n| n.max(1));
+            // Layers do not get fewer from level to level.
+            let depth = if dim == ImageDim::D3 { depth / 2 } else { depth };
+            size = [width / 2, height / 2, depth].map(|extent| extent.max(1));
         }
+        Self::of_levels(dim, arrayed, format, levels)
+    }
+
+    /// A texture of one level, full of `texel`.
+    pub fn filled(format: Format, size: [u32; 3], texel: Texel) -> Self {
+        let texels = vec![format.round(texel); size.iter().product::<u32>() as usize];
+        Self::of_levels(ImageDim::D2, size[2] > 1, format, vec![Level { size, texels }])
+    }
+
+    fn of_levels(dim: ImageDim, arrayed: bool, format: Format, levels: Vec<Level>) -> Self {
         Self {
             dim,
             arrayed,
@@ -68,15 +84,6 @@ impl Texture {
             max_level: u32::MAX,
             swizzle: Self::IDENTITY,
         }
-    }
-
-    /// A texture of one level, full of `texel`.
-    pub fn filled(format: Format, size: [u32; 3], texel: Texel) -> Self {
-        let mut texture =
-            Self::generate((ImageDim::D2, size[2] > 1), format, [1; 3], 1, |_, _, _| texel);
-        let texels = vec![texture.levels[0].texels[0]; size.iter().product::<u32>() as usize];
-        texture.levels[0] = Level { size, texels };
-        texture
     }
 
     /// What OpenGL samples where no texture is bound.
@@ -96,7 +103,8 @@ impl Texture {
         self.visible_levels().get(level as usize).map_or([0; 3], |level| level.size)
     }
 
-    /// As `textureSize` gives it, with a 1D array's layers second and a cube array's counted in cubes.
+    /// As `textureSize` gives it, with a 1D array's layers second and a cube array's counted in
+    /// cubes.
     pub fn api_size(&self, level: u32) -> [u32; 3] {
         let [width, height, depth] = self.size(level);
         match self.dim {
@@ -108,10 +116,8 @@ impl Texture {
 
     /// The texel at x, y, and z or layer; zeros outside the texture.
     pub fn fetch(&self, at: [i32; 3], level: u32) -> Texel {
-        let level = self.visible_levels().get(level as usize);
-        level
-            .and_then(|level| Some(self.swizzled(level.texels[level.index(at)?])))
-            .unwrap_or_default()
+        let Some(level) = self.visible_levels().get(level as usize) else { return [0; 4] };
+        level.index(at).map_or([0; 4], |index| self.swizzled(level.texels[index]))
     }
 
     /// Writes an image's texel, unless `at` is outside it.

@@ -1,4 +1,5 @@
-//! The values of the compatibility profile's built-in uniforms. The model-view and texture matrices are the identity.
+//! The values of the compatibility profile's built-in uniforms. The model-view and texture matrices
+//! are the identity.
 
 /// Column by column.
 pub(crate) type Matrix = [[f64; 4]; 4];
@@ -43,9 +44,11 @@ const MEMBERS: &[(&str, &str, &[f64])] = &[
 
 const BLACK: &[f64] = &[0.0, 0.0, 0.0, 1.0];
 
+/// The matrix of `glOrtho`, with depths from -1 to 1.
 pub(super) fn ortho(sides: [f32; 4]) -> Matrix {
     let [left, right, bottom, top] = sides.map(f64::from);
-    let (width, height) = (right - left, top - bottom);
+    let width = right - left;
+    let height = top - bottom;
     [
         [2.0 / width, 0.0, 0.0, 0.0],
         [0.0, 2.0 / height, 0.0, 0.0],
@@ -54,9 +57,12 @@ pub(super) fn ortho(sides: [f32; 4]) -> Matrix {
     ]
 }
 
+/// The matrix of `glFrustum`.
 pub(super) fn frustum(sides: [f32; 6]) -> Matrix {
     let [left, right, bottom, top, near, far] = sides.map(f64::from);
-    let (width, height, depth) = (right - left, top - bottom, far - near);
+    let width = right - left;
+    let height = top - bottom;
+    let depth = far - near;
     [
         [2.0 * near / width, 0.0, 0.0, 0.0],
         [0.0, 2.0 * near / height, 0.0, 0.0],
@@ -69,16 +75,19 @@ fn transpose(matrix: Matrix) -> Matrix {
     std::array::from_fn(|column| std::array::from_fn(|row| matrix[row][column]))
 }
 
+/// The transposed matrix of cofactors, over the determinant.
 fn inverse(matrix: Matrix) -> Matrix {
     let cofactor = |column: usize, row: usize| {
+        // The other columns and rows, in a rotated order. Rotating three keeps their determinant.
         let at = |across: usize, down: usize| {
             matrix[(column + 1 + across % 3) % 4][(row + 1 + down) % 4]
         };
         let term = |first| {
-            at(first, 0)
-                * (at(first + 1, 1) * at(first + 2, 2) - at(first + 2, 1) * at(first + 1, 2))
+            let rest = at(first + 1, 1) * at(first + 2, 2) - at(first + 2, 1) * at(first + 1, 2);
+            at(first, 0) * rest
         };
-        (0..3).map(term).sum::<f64>() * if (column + row).is_multiple_of(2) { 1.0 } else { -1.0 }
+        let minor: f64 = (0..3).map(term).sum();
+        if (column + row).is_multiple_of(2) { minor } else { -minor }
     };
     let determinant: f64 = (0..4).map(|row| matrix[0][row] * cofactor(0, row)).sum();
     std::array::from_fn(|column| std::array::from_fn(|row| cofactor(row, column) / determinant))
@@ -91,26 +100,28 @@ pub(crate) fn built_in_value(
     projection: Matrix,
     clip_planes: &[[f32; 4]],
 ) -> Vec<f64> {
-    if let Some((_, values)) = CONSTANTS.iter().find(|constant| constant.0 == name) {
+    if let Some((_, values)) = CONSTANTS.iter().find(|&&(constant, _)| constant == name) {
         return values.to_vec();
     }
-    if let Some((.., values)) =
-        MEMBERS.iter().find(|(owner, member, _)| name.contains(owner) && name.ends_with(member))
-    {
-        return values.to_vec();
+    for (owner, member, values) in MEMBERS {
+        if name.contains(owner) && name.ends_with(member) {
+            return values.to_vec();
+        }
     }
     if name == "gl_ClipPlane" {
-        return clip_planes
-            .get(element as usize)
-            .into_iter()
-            .flatten()
-            .map(|&value| value.into())
-            .collect();
+        let plane = clip_planes.get(element as usize);
+        return plane.map_or(Vec::new(), |plane| plane.map(f64::from).to_vec());
     }
+    // A name such as `gl_ModelViewProjectionMatrixInverseTranspose`.
     let Some((kind, variant)) = name.split_once("Matrix") else { return Vec::new() };
-    let matrix = if kind.ends_with("Projection") { projection } else { IDENTITY };
-    let matrix = if variant.contains("Inverse") { inverse(matrix) } else { matrix };
-    if variant.contains("Transpose") { transpose(matrix) } else { matrix }.as_flattened().to_vec()
+    let mut matrix = if kind.ends_with("Projection") { projection } else { IDENTITY };
+    if variant.contains("Inverse") {
+        matrix = inverse(matrix);
+    }
+    if variant.contains("Transpose") {
+        matrix = transpose(matrix);
+    }
+    matrix.as_flattened().to_vec()
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! Draws and dispatches: picks the program for the current state, binds its resources and runs it.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use core_pipeline::{Binding, BufferRole, DescriptorKind, Pipeline, PipelineState, Topology};
@@ -9,23 +10,20 @@ use shader_test::{BufferName, DrawRect, Mode};
 use super::Runner;
 use super::uniforms::Linked;
 use super::vertices::{self, Arrays};
-use crate::budget::Batch;
 use crate::{Descriptor, Draw, Plane, Result, raster, table};
 
 impl Runner<'_> {
     /// All that the last draw or dispatch may have written.
     pub fn planes(&self) -> Vec<Plane> {
+        let Some(pipeline) = self.last_pipeline() else { return Vec::new() };
         let targets: Vec<_> = self.drawn.colors.iter().copied().chain(self.drawn.depth).collect();
-        self.last_pipeline()
-            .map(|pipeline| Plane::all(&targets, pipeline, &self.context.resources))
-            .unwrap_or_default()
+        Plane::all(&targets, pipeline, &self.context.resources)
     }
 
     /// The storage buffers as they are now, and as they were before the last draw or dispatch.
     pub fn buffer_tables(&self) -> Vec<BufferTable> {
-        let tables =
-            |pipeline| table::of_storage(pipeline, &self.context.resources, &self.earlier_contents);
-        self.last_pipeline().map(tables).unwrap_or_default()
+        let Some(pipeline) = self.last_pipeline() else { return Vec::new() };
+        table::of_storage(pipeline, &self.context.resources, &self.earlier_contents)
     }
 
     /// The state that the last draw or dispatch was compiled for.
@@ -38,20 +36,14 @@ impl Runner<'_> {
     }
 
     pub(super) fn draw_rect(&mut self, rect: &DrawRect) -> Result<()> {
-        let mut position = rect.rect;
-        if rect.in_pixels {
-            let extent = |at: usize| f64::from(self.drawn.size[at % 2]);
-            let scaled = |at: usize| {
-                2.0 * f64::from(rect.rect[at]) / extent(at) - if at < 2 { 1.0 } else { 0.0 }
-            };
-            position = [0, 1, 2, 3].map(|at| scaled(at) as f32);
-        }
+        let position =
+            if rect.in_pixels { to_clip_space(rect.rect, self.drawn.size) } else { rect.rect };
         let mode = if rect.patch { Mode::Patches } else { Mode::TriangleStrip };
         let draw = Draw::new(mode, 0..4, 4, self.state.provoking_last);
         let program = self.program_for_draw(&draw)?;
+        let pipeline = &self.programs[program].program.pipeline;
         let arrays = Arrays::Rect { position, texcoords: rect.texcoords };
-        let vertices =
-            vertices::pack(&self.programs[program].program.pipeline, &arrays, &self.attributes, 4)?;
+        let vertices = vertices::pack(pipeline, &arrays, &self.attributes, 4)?;
         self.draw(program, draw, vertices, rect.instances)
     }
 
@@ -64,13 +56,9 @@ impl Runner<'_> {
         let draw =
             Draw::new(mode, ids.clone(), self.state.patch_vertices, self.state.provoking_last);
         let program = self.program_for_draw(&draw)?;
+        let pipeline = &self.programs[program].program.pipeline;
         let arrays = Arrays::Data(self.test.vertex_data.as_ref());
-        let vertices = vertices::pack(
-            &self.programs[program].program.pipeline,
-            &arrays,
-            &self.attributes,
-            ids.end,
-        )?;
+        let vertices = vertices::pack(pipeline, &arrays, &self.attributes, ids.end)?;
         self.draw(program, draw, vertices, instances)
     }
 
@@ -84,26 +72,22 @@ impl Runner<'_> {
         if draw.indices.is_empty() {
             return Ok(());
         }
-        (draw.default_outer_levels, draw.default_inner_levels) =
-            (self.state.outer_levels, self.state.inner_levels);
+        draw.default_outer_levels = self.state.outer_levels;
+        draw.default_inner_levels = self.state.inner_levels;
         self.context.resources.vertex_buffer = vertices;
         self.bind(program)?;
+
         let program = &mut self.programs[program].program;
-        let all = self.context.budget.batch(instances.into());
+        let context = &mut self.context;
+        let mut batch = context.budget.batch(instances.into());
         for instance in 0..instances {
-            let (done, remaining) = (instance.into(), (instances - instance).into());
-            self.context.budget.check_pace(Batch { done, remaining, ..all })?;
+            context.budget.check_forecast(batch)?;
             draw.instance = instance;
-            let geometry = program.run_geometry(&draw, &mut self.context)?;
+            let geometry = program.run_geometry(&draw, context)?;
             if !self.state.rasterizer_discard {
-                raster::render(
-                    (&draw, &geometry),
-                    program,
-                    &self.raster,
-                    &self.drawn,
-                    &mut self.context,
-                )?;
+                raster::render(&draw, &geometry, program, &self.raster, &self.drawn, context)?;
             }
+            batch.advance();
         }
         Ok(())
     }
@@ -127,49 +111,54 @@ impl Runner<'_> {
         })
     }
 
-    /// Only a linked program knows its samplers, so one that reads depth textures is compiled a second time.
+    /// Only a linked program knows its samplers, so one that reads depth textures is compiled a
+    /// second time.
     pub(super) fn program_for(&mut self, mut state: PipelineState) -> Result<usize> {
         let plain = self.link(&state)?;
         let linked = &self.programs[plain];
         for (binding, units) in linked.program.pipeline.layout.bindings.iter().zip(&linked.slots) {
-            state.depth_texture_modes.extend(binding.elements.iter().zip(units).filter_map(
-                |(element, &unit)| {
-                    Some((
-                        element.name.clone(),
-                        self.units.depth_mode(unit as u32, element.image?)?,
-                    ))
-                },
-            ));
+            for (element, &unit) in binding.elements.iter().zip(units) {
+                if let Some(image) = element.image
+                    && let Some(mode) = self.units.depth_mode(unit as u32, image)
+                {
+                    state.depth_texture_modes.push((element.name.clone(), mode));
+                }
+            }
         }
         self.link(&state)
     }
 
+    /// The place in `programs` of the one for this state, which is compiled if it is new.
     fn link(&mut self, state: &PipelineState) -> Result<usize> {
-        let known = self.programs.iter().position(|linked| linked.state == *state);
-        if known.is_none() {
-            let program = (self.compile)(state)?;
-            self.programs.push(Linked::new(state.clone(), program, &mut self.context.resources)?);
-        }
-        let index = known.unwrap_or(self.programs.len() - 1);
-        self.programs[index].catch_up(&self.assignments, &mut self.context.resources)?;
+        let resources = &mut self.context.resources;
+        let index = match self.programs.iter().position(|linked| linked.state == *state) {
+            Some(known) => known,
+            None => {
+                let program = (self.compile)(state)?;
+                self.programs.push(Linked::new(state.clone(), program, resources)?);
+                self.programs.len() - 1
+            }
+        };
+        self.programs[index].catch_up(&self.assignments, resources)?;
         Ok(index)
     }
 
+    /// Turns what OpenGL has bound to its units and binding points into the program's descriptors.
     fn bind(&mut self, program: usize) -> Result<()> {
         let linked = &self.programs[program];
-        let bindings = linked.program.pipeline.layout.bindings.iter().zip(&linked.slots);
-        let descriptors = bindings.map(|(binding, slots)| {
-            let descriptor = |at| {
-                slots
-                    .get(at)
-                    .map_or_else(Descriptor::default, |&slot| self.descriptor(binding, at, slot))
+        let mut descriptors = BTreeMap::new();
+        for (binding, slots) in linked.program.pipeline.layout.bindings.iter().zip(&linked.slots) {
+            let descriptor = |element| match slots.get(element) {
+                Some(&slot) => self.descriptor(binding, element, slot),
+                None => Descriptor::default(),
             };
-            ((binding.set, binding.binding), (0..binding.count as usize).map(descriptor).collect())
-        });
-        self.context.resources.descriptors = descriptors.collect();
+            let elements = (0..binding.count as usize).map(descriptor).collect();
+            descriptors.insert((binding.set, binding.binding), elements);
+        }
+        self.context.resources.descriptors = descriptors;
         linked.set_built_ins(&self.state, &mut self.context.resources);
-        (self.last_program, self.earlier_contents) =
-            (program, table::starts(&self.context.resources));
+        self.last_program = program;
+        self.earlier_contents = table::starts(&self.context.resources);
         self.programs[program].program.engine.prepare(&mut self.context)
     }
 
@@ -191,4 +180,11 @@ impl Runner<'_> {
             }
         }
     }
+}
+
+/// A rectangle in pixels, as x, y, width and height, in coordinates that run from -1 to 1.
+fn to_clip_space([x, y, width, height]: [f32; 4], [columns, rows]: [u32; 2]) -> [f32; 4] {
+    let scale = |length: f32, pixels: u32| 2.0 * f64::from(length) / f64::from(pixels);
+    [scale(x, columns) - 1.0, scale(y, rows) - 1.0, scale(width, columns), scale(height, rows)]
+        .map(|value| value as f32)
 }

@@ -1,7 +1,8 @@
 //! Runs the commands of a `.shader_test` as piglit's `shader_runner` does on OpenGL.
 //!
-//! Some of OpenGL's state changes the shaders' code, so each draw works out the [`PipelineState`] that it needs and
-//! asks for a program compiled for that. The values of uniforms are never part of it.
+//! Some of OpenGL's state changes the shaders' code, so each draw works out the [`PipelineState`]
+//! that it needs and asks for a program compiled for that. The values of uniforms are never part of
+//! it.
 
 mod built_ins;
 mod draw;
@@ -28,9 +29,8 @@ use uniforms::{Assignment, Linked};
 const MAX_BUFFER_BYTES: u64 = 256 << 20;
 
 fn check_buffer_room(resources: &Resources, bytes: u64) -> Result<()> {
-    if bytes.saturating_add(resources.buffers.iter().map(Vec::len).sum::<usize>() as u64)
-        > MAX_BUFFER_BYTES
-    {
+    let held: usize = resources.buffers.iter().map(Vec::len).sum();
+    if bytes.saturating_add(held as u64) > MAX_BUFFER_BYTES {
         return Err(Diagnostic::error(format!(
             "a test's buffers may hold at most {MAX_BUFFER_BYTES} bytes"
         )));
@@ -46,19 +46,24 @@ pub struct Runner<'a> {
     pub context: Context,
     pub probes: Vec<ProbeResult>,
     test: ShaderTest,
+    /// The position of the next command.
     next: usize,
     compile: Compile<'a>,
+    /// One for each state that has been drawn with.
     programs: Vec<Linked>,
     last_program: usize,
     /// The start of every buffer as it was before the last draw or dispatch.
     earlier_contents: Vec<Vec<u8>>,
     /// Every `uniform` command so far. A program catches up with them before it draws.
     assignments: Vec<Assignment>,
+    /// Which block of an array of uniform blocks the `uniform` commands set.
     ubo_element: u32,
+    /// The value of each attribute that a draw has no array for.
     attributes: BTreeMap<String, Value>,
     buffers: BTreeMap<BufferName, usize>,
     units: TextureUnits,
     window: Framebuffer,
+    /// The framebuffers that draws write and that probes read. Both start as the window.
     drawn: Framebuffer,
     read: Framebuffer,
     state: State,
@@ -104,11 +109,11 @@ impl<'a> Runner<'a> {
         let mut context = Context::default();
         let window =
             Framebuffer::new(&mut context.resources, test.requirements.size, &[Format::RGBA8]);
-        let is_es = [test.requirements.gl, test.requirements.glsl]
-            .iter()
-            .flatten()
-            .any(|version| version.es);
-        let raster = RasterState::new(Api::OpenGl, window.size);
+        let versions = [test.requirements.gl, test.requirements.glsl];
+        let mut raster = RasterState::new(Api::OpenGl, window.size);
+        raster.clip_enables = 0;
+        // OpenGL ES always takes the shader's point size, and OpenGL only when that is enabled.
+        raster.program_point_size = versions.iter().flatten().any(|version| version.es);
         Self {
             context,
             probes: Vec::new(),
@@ -127,7 +132,7 @@ impl<'a> Runner<'a> {
             read: window.clone(),
             window,
             state: INITIAL_STATE,
-            raster: RasterState { clip_enables: 0, program_point_size: is_es, ..raster },
+            raster,
         }
     }
 
@@ -140,9 +145,8 @@ impl<'a> Runner<'a> {
     }
 
     pub fn storage_buffer(&self, binding_point: u32) -> Option<&[u8]> {
-        self.buffers
-            .get(&BufferName::Storage(binding_point))
-            .map(|&buffer| &self.context.resources.buffers[buffer][..])
+        let &buffer = self.buffers.get(&BufferName::Storage(binding_point))?;
+        Some(&self.context.resources.buffers[buffer])
     }
 
     /// The command that [`step`](Self::step) will run, or has just failed on.
@@ -164,7 +168,8 @@ impl<'a> Runner<'a> {
         Ok(())
     }
 
-    /// Runs one command, and tells whether there was one. A test that never draws is compiled at its end.
+    /// Runs one command, and tells whether there was one. A test that never draws is compiled at
+    /// its end.
     pub fn step(&mut self) -> Result<bool> {
         let Some(Statement { line, command, .. }) = self.next_statement().cloned() else {
             if self.programs.is_empty() {
@@ -183,7 +188,9 @@ impl<'a> Runner<'a> {
             Command::Uniform { name, value } => {
                 self.assignments.push(Assignment { name, value, block_element: self.ubo_element });
             }
-            Command::VertexAttrib { name, value } => drop(self.attributes.insert(name, value)),
+            Command::VertexAttrib { name, value } => {
+                self.attributes.insert(name, value);
+            }
             Command::UboArrayIndex(element) => self.ubo_element = element,
             Command::Clear => self.clear(),
             Command::DrawRect(rect) => self.draw_rect(&rect)?,
@@ -204,9 +211,8 @@ impl<'a> Runner<'a> {
             Command::Blit { depth } => self.blit(depth),
             Command::Buffer { buffer, bytes } => self.create_buffer(buffer, bytes as usize)?,
             Command::BufferData { buffer, offset, scalar, bits } => {
-                let size = scalar.bytes();
-                self.buffer_bytes(buffer, offset, size)?
-                    .copy_from_slice(&bits.to_le_bytes()[..size]);
+                let bytes = self.buffer_bytes(buffer, offset, scalar.bytes())?;
+                bytes.copy_from_slice(&bits.to_le_bytes()[..scalar.bytes()]);
             }
             Command::Probe(probe) => {
                 let failure = self.probe(&probe)?;
@@ -218,7 +224,7 @@ impl<'a> Runner<'a> {
     }
 
     fn set_state(&mut self, command: Command) {
-        let (state, raster) = (&mut self.state, &mut self.raster);
+        let Self { state, raster, .. } = self;
         match command {
             Command::ClearColor(color) => state.clear_color = Some(color),
             Command::ClearDepth(depth) => state.clear_depth = Some(depth),
@@ -231,13 +237,18 @@ impl<'a> Runner<'a> {
             Command::Enable(capability, on) => self.enable(capability, on),
             Command::DepthFunc(compare) => {
                 state.depth_func = compare;
-                raster.depth_test = raster.depth_test.and(Some(compare));
+                if let Some(test) = &mut raster.depth_test {
+                    *test = compare;
+                }
             }
             Command::FlatShading(flat) => state.flat_shading = flat,
             Command::ProvokingVertexFirst(first) => state.provoking_last = !first,
             Command::PolygonMode { front, back, mode } => {
-                let faces = raster.polygon_modes.iter_mut().zip([back, front]);
-                faces.filter(|(_, chosen)| *chosen).for_each(|(face, _)| *face = mode);
+                for (face, is_chosen) in raster.polygon_modes.iter_mut().zip([back, front]) {
+                    if is_chosen {
+                        *face = mode;
+                    }
+                }
             }
             Command::Viewport { index, rect } => raster.viewports[index as usize] = rect,
             Command::PatchVertices(count) => state.patch_vertices = count.max(1),
@@ -251,9 +262,8 @@ impl<'a> Runner<'a> {
     fn enable(&mut self, capability: Capability, on: bool) {
         let raster = &mut self.raster;
         match capability {
-            Capability::ClipPlane(plane) => {
-                raster.clip_enables = raster.clip_enables & !(1 << plane) | u8::from(on) << plane;
-            }
+            Capability::ClipPlane(plane) if on => raster.clip_enables |= 1 << plane,
+            Capability::ClipPlane(plane) => raster.clip_enables &= !(1 << plane),
             Capability::ProgramPointSize => raster.program_point_size = on,
             Capability::VertexProgramTwoSide => self.state.two_sided_color = on,
             Capability::DepthTest => {
@@ -270,6 +280,7 @@ impl<'a> Runner<'a> {
     fn create_buffer(&mut self, name: BufferName, bytes: usize) -> Result<()> {
         let resources = &mut self.context.resources;
         let buffer = *self.buffers.entry(name).or_insert_with(|| resources.add_buffer(Vec::new()));
+        // A buffer that is replaced does not count against the limit.
         resources.buffers[buffer] = Vec::new();
         check_buffer_room(resources, bytes as u64)?;
         resources.buffers[buffer] = vec![0; bytes];
@@ -277,11 +288,10 @@ impl<'a> Runner<'a> {
     }
 
     fn buffer_bytes(&mut self, name: BufferName, offset: u32, size: usize) -> Result<&mut [u8]> {
-        let buffer = self
-            .buffers
-            .get(&name)
-            .ok_or_else(|| Diagnostic::error("no command has made that buffer"))?;
-        let bytes = self.context.resources.buffers[*buffer].get_mut(offset as usize..);
+        let Some(&buffer) = self.buffers.get(&name) else {
+            return Err(Diagnostic::error("no command has made that buffer"));
+        };
+        let bytes = self.context.resources.buffers[buffer].get_mut(offset as usize..);
         let outside = || Diagnostic::error(format!("byte {offset} is outside the buffer"));
         bytes.and_then(|bytes| bytes.get_mut(..size)).ok_or_else(outside)
     }

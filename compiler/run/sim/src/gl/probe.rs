@@ -1,14 +1,19 @@
 //! The `probe` commands: each gives `None`, or what was wrong.
 
+use std::fmt::Display;
+
 use core_source::Diagnostic;
+use itertools::Itertools;
 use shader_test::{Area, Compare, Probe, Scalar};
 
 use super::Runner;
 use crate::reflection::little_endian;
 use crate::{Attachment, Format, Result, Texel};
 
-fn list<T: ToString>(values: &[T]) -> String {
-    values.iter().map(T::to_string).collect::<Vec<_>>().join(" ")
+const DEPTH_TOLERANCE: f32 = 0.01;
+
+fn list(values: &[impl Display]) -> String {
+    values.iter().join(" ")
 }
 
 fn mismatch([x, y]: [u32; 2], expected: &str, found: &str) -> String {
@@ -17,7 +22,7 @@ fn mismatch([x, y]: [u32; 2], expected: &str, found: &str) -> String {
 
 /// The number that `bits` stand for, if it fails the comparison with that of `expected`.
 fn compare_bits(scalar: Scalar, compare: Compare, bits: u64, expected: u64) -> Option<String> {
-    fn check<T: PartialOrd + Copy + std::fmt::Display>(
+    fn check<T: PartialOrd + Copy + Display>(
         compare: Compare,
         [found, expected]: [T; 2],
     ) -> Option<String> {
@@ -36,37 +41,41 @@ fn compare_bits(scalar: Scalar, compare: Compare, bits: u64, expected: u64) -> O
 
 impl Runner<'_> {
     pub(super) fn probe(&mut self, probe: &Probe) -> Result<Option<String>> {
-        Ok(match *probe {
+        match *probe {
             Probe::Color { area, channels, expected } => {
-                self.probe_color(area, &expected[..channels])?
+                self.probe_color(area, &expected[..channels])
             }
-            Probe::Integer { area, expected } => self
-                .find_wrong(self.read.colors[0], area, |texel| texel == expected)?
-                .map(|(at, found)| mismatch(at, &list(&expected), &list(&found))),
+            Probe::Integer { area, expected } => {
+                let wrong =
+                    self.find_wrong(self.read.colors[0], area, |texel| texel == expected)?;
+                Ok(wrong.map(|(at, found)| mismatch(at, &list(&expected), &list(&found))))
+            }
             Probe::Depth { x, y, expected } => {
-                self.ensure_depth();
-                let depth = self
-                    .read
-                    .depth
-                    .ok_or_else(|| Diagnostic::error("the framebuffer has no depth"))?;
-                let is_right = |texel: Texel| (f32::from_bits(texel[0]) - expected).abs() < 0.01;
-                self.find_wrong(depth, Area::Pixel([x as f32, y as f32]), is_right)?.map(
-                    |(at, found)| {
-                        mismatch(at, &expected.to_string(), &f32::from_bits(found[0]).to_string())
-                    },
-                )
+                self.probe_depth(Area::Pixel([x as f32, y as f32]), expected)
             }
             Probe::Buffer { buffer, offset, scalar, compare, bits } => {
                 let found = little_endian(self.buffer_bytes(buffer, offset, scalar.bytes())?);
-                compare_bits(scalar, compare, found, bits)
-                    .map(|failure| format!("byte {offset} {failure}"))
+                let failure = compare_bits(scalar, compare, found, bits);
+                Ok(failure.map(|failure| format!("byte {offset} {failure}")))
             }
-        })
+        }
+    }
+
+    fn probe_depth(&mut self, area: Area, expected: f32) -> Result<Option<String>> {
+        self.ensure_depth();
+        let Some(buffer) = self.read.depth else {
+            return Err(Diagnostic::error("the framebuffer has no depth"));
+        };
+        let depth = |texel: Texel| f32::from_bits(texel[0]);
+        let is_right = |texel| (depth(texel) - expected).abs() < DEPTH_TOLERANCE;
+        let wrong = self.find_wrong(buffer, area, is_right)?;
+        Ok(wrong.map(|(at, found)| mismatch(at, &expected.to_string(), &depth(found).to_string())))
     }
 
     fn probe_color(&self, area: Area, expected: &[f32]) -> Result<Option<String>> {
         let target = self.read.colors[0];
-        // piglit reads rectangles of an 8-bit framebuffer as bytes, and rounds the tolerance up to whole steps.
+        // piglit reads rectangles of an 8-bit framebuffer as bytes, and rounds the tolerance up to
+        // whole steps.
         let as_bytes = target.format(&self.context.resources) == Format::RGBA8
             && !matches!(area, Area::Pixel(_) | Area::RelativePixel(_));
         let is_near = |found: f32, expected: f32, tolerance: f32| {
@@ -79,10 +88,9 @@ impl Runner<'_> {
                 is_near(f32::from_bits(texel[at]), expected[at], self.state.tolerance[at])
             })
         };
-        Ok(self.find_wrong(target, area, is_right)?.map(|(at, found)| {
-            let found = found.map(|bits| libm::roundf(f32::from_bits(bits) * 1000.0) / 1000.0);
-            mismatch(at, &list(expected), &list(&found[..expected.len()]))
-        }))
+        let Some((at, found)) = self.find_wrong(target, area, is_right)? else { return Ok(None) };
+        let rounded = found.map(|bits| libm::roundf(f32::from_bits(bits) * 1000.0) / 1000.0);
+        Ok(Some(mismatch(at, &list(expected), &list(&rounded[..expected.len()]))))
     }
 
     /// x, y, width and height.
@@ -100,7 +108,8 @@ impl Runner<'_> {
         rect.map(|value| i64::from(value as i32))
     }
 
-    /// The first pixel that is not right. The part of `area` outside the framebuffer is undefined, and not checked.
+    /// The first pixel that is not right. The part of `area` outside the framebuffer is undefined,
+    /// and not checked.
     fn find_wrong(
         &self,
         target: Attachment,
@@ -111,15 +120,15 @@ impl Runner<'_> {
         let cut = |start: i64, length: i64, size: u32| {
             start.clamp(0, size.into()) as u32..(start + length).clamp(0, size.into()) as u32
         };
-        let (columns, rows) = (cut(x, width, self.read.size[0]), cut(y, height, self.read.size[1]));
+        let columns = cut(x, width, self.read.size[0]);
+        let rows = cut(y, height, self.read.size[1]);
         if columns.is_empty() || rows.is_empty() {
-            let is_outside = width > 0 && height > 0;
-            return if is_outside {
-                Err(Diagnostic::error("the probe is outside the framebuffer"))
-            } else {
-                Ok(None)
-            };
+            if width > 0 && height > 0 {
+                return Err(Diagnostic::error("the probe is outside the framebuffer"));
+            }
+            return Ok(None);
         }
+        // Most areas are of one colour, which is then judged only once.
         let mut last_right = None;
         for y in rows {
             let texels = &target.row(&self.context.resources, y)[columns.start as usize..];

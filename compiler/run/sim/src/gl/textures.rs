@@ -13,11 +13,13 @@ use crate::{Descriptor, Format, Resources, Result, Sampler, Texel, Texture};
 const MAX_TEXELS: usize = 1 << 25;
 
 const RED: [f32; 4] = [1.0, 0.0, 0.0, 1.0];
+/// Red, green, blue and white.
 const COLORS: [[f32; 4]; 4] = [RED, [0.0, 1.0, 0.0, 1.0], [0.0, 0.0, 1.0, 1.0], [1.0; 4]];
 /// The far half of a 3D texture: yellow, magenta, cyan and black.
 const BACK_COLORS: [[f32; 4]; 4] =
     [[1.0, 1.0, 0.0, 1.0], [1.0, 0.0, 1.0, 1.0], [0.0, 1.0, 1.0, 1.0], [0.0, 0.0, 0.0, 1.0]];
 
+/// The dimensions of a target, and whether it is an array.
 fn shape(target: TextureTarget) -> (ImageDim, bool) {
     match target {
         TextureTarget::D1 => (ImageDim::D1, false),
@@ -37,6 +39,7 @@ fn format_named(name: &str) -> Result<Format> {
     })
 }
 
+/// A texture that is bound to a unit, with its sampler.
 struct Bound {
     shape: (ImageDim, bool),
     descriptor: Descriptor,
@@ -50,7 +53,9 @@ struct Bound {
 pub struct TextureUnits {
     /// A unit has one texture of each shape; the newest comes last.
     units: BTreeMap<u32, Vec<Bound>>,
+    /// The texture of each image unit.
     images: BTreeMap<u32, usize>,
+    /// The unit that `texparameter` applies to.
     active: u32,
     /// In the first levels of all the textures that commands have made.
     texels: usize,
@@ -67,19 +72,17 @@ impl TextureUnits {
         }
         let shape = shape(new.target);
         let texel = |level, size, at| texel(new.pattern, format, level, size, at);
-        let texture =
-            resources.add_texture(Texture::generate(shape, format, new.size, new.levels, texel));
-        let descriptor =
-            Descriptor { buffer: 0, texture, sampler: resources.add_sampler(sampler(new.pattern)) };
+        let texture = Texture::generate(shape, format, new.size, new.levels, texel);
+        let descriptor = Descriptor {
+            buffer: 0,
+            texture: resources.add_texture(texture),
+            sampler: resources.add_sampler(sampler(new.pattern)),
+        };
         let depth_mode = new.format.starts_with("DEPTH").then(DepthTextureMode::default);
+        let immutable = new.pattern == Pattern::Zero;
         let bound = self.units.entry(unit).or_default();
         bound.retain(|old| old.shape != shape);
-        bound.push(Bound {
-            shape,
-            descriptor,
-            depth_mode,
-            immutable: new.pattern == Pattern::Zero,
-        });
+        bound.push(Bound { shape, descriptor, depth_mode, immutable });
         self.active = unit;
         Ok(())
     }
@@ -97,9 +100,14 @@ impl TextureUnits {
         match parameter {
             TexParameter::Compare(compare) => sampler.compare = compare,
             TexParameter::DepthMode(mode) => {
-                bound.depth_mode = bound.depth_mode.and(Some(depth_mode(mode)))
+                if let Some(current) = &mut bound.depth_mode {
+                    *current = depth_mode(mode);
+                }
             }
-            TexParameter::Min { texel, mip } => (sampler.min, sampler.mip) = (texel, mip),
+            TexParameter::Min { texel, mip } => {
+                sampler.min = texel;
+                sampler.mip = mip;
+            }
             TexParameter::Mag(filter) => sampler.mag = filter,
             TexParameter::Wrap { axis, mode } => sampler.wrap[axis] = mode,
             TexParameter::Swizzle { channel, from } => texture.swizzle[channel] = from,
@@ -112,17 +120,18 @@ impl TextureUnits {
 
     /// The newest texture of a unit.
     pub fn texture(&self, unit: u32) -> Result<usize> {
-        let newest = self.units.get(&unit).and_then(|bound| bound.last());
-        newest
-            .map(|bound| bound.descriptor.texture)
-            .ok_or_else(|| Diagnostic::error(format!("unit {unit} has no texture")))
+        match self.units.get(&unit).and_then(|bound| bound.last()) {
+            Some(newest) => Ok(newest.descriptor.texture),
+            None => Err(Diagnostic::error(format!("unit {unit} has no texture"))),
+        }
     }
 
     pub fn bind_image(&mut self, unit: u32, format: &str, resources: &Resources) -> Result<()> {
         let texture = self.texture(unit)?;
         let stored = resources.textures[texture].format;
         let viewed = format_named(format)?;
-        // Texels are kept as a shader sees them, which only for whole words is the same in every format.
+        // Texels are kept as a shader sees them, which only for whole words is the same in every
+        // format.
         let are_words =
             viewed.channels == stored.channels && [viewed.bits, stored.bits] == [[32; 4]; 2];
         if viewed != stored && !are_words {
@@ -135,10 +144,8 @@ impl TextureUnits {
     }
 
     pub fn image(&self, unit: u32) -> Descriptor {
-        Descriptor {
-            texture: self.images.get(&unit).copied().unwrap_or(0),
-            ..Descriptor::default()
-        }
+        let texture = self.images.get(&unit).copied().unwrap_or(0);
+        Descriptor { texture, ..Descriptor::default() }
     }
 
     fn bound(&self, unit: u32, image: ImageType) -> Option<&Bound> {
@@ -147,19 +154,13 @@ impl TextureUnits {
 
     /// A texture that lacks levels which its filter needs counts as unbound.
     pub fn sampled(&self, unit: u32, image: ImageType, resources: &Resources) -> Descriptor {
-        let is_complete = |bound: &&Bound| {
-            let texture = &resources.textures[bound.descriptor.texture];
-            let reaches_one_texel =
-                texture.levels.last().is_some_and(|level| level.size[..2] == [1, 1]);
-            let has_all = bound.immutable
-                || reaches_one_texel
-                || (texture.max_level as usize) < texture.levels.len();
-            has_all || resources.samplers[bound.descriptor.sampler].mip.is_none()
-        };
-        self.bound(unit, image)
-            .filter(is_complete)
-            .map(|bound| bound.descriptor)
-            .unwrap_or_default()
+        let Some(bound) = self.bound(unit, image) else { return Descriptor::default() };
+        let texture = &resources.textures[bound.descriptor.texture];
+        let reaches_one_texel = texture.levels.last().is_some_and(|last| last.size[..2] == [1, 1]);
+        let reaches_max_level = (texture.max_level as usize) < texture.levels.len();
+        let has_all = bound.immutable || reaches_one_texel || reaches_max_level;
+        let needs_all = resources.samplers[bound.descriptor.sampler].mip.is_some();
+        if needs_all && !has_all { Descriptor::default() } else { bound.descriptor }
     }
 
     pub fn depth_mode(&self, unit: u32, image: ImageType) -> Option<DepthTextureMode> {
@@ -176,6 +177,7 @@ fn depth_mode(mode: DepthMode) -> DepthTextureMode {
     }
 }
 
+/// The sampler state that the command for each pattern leaves.
 fn sampler(pattern: Pattern) -> Sampler {
     let plain = Sampler::default();
     match pattern {
@@ -209,7 +211,9 @@ fn texel(
         Pattern::Layers => COLORS[z as usize % 4],
         Pattern::Levels => COLORS[level as usize % 4],
         Pattern::Checkerboard(colors) => {
-            colors[((x / (width / 2).max(1)) ^ (y / (height / 2).max(1))) as usize & 1]
+            let column = x / (width / 2).max(1);
+            let row = y / (height / 2).max(1);
+            colors[(column ^ row) as usize & 1]
         }
         Pattern::DepthRamp => [x as f32 / (width - 1).max(1) as f32; 4],
         Pattern::Coordinates([_, alpha]) if format.channels == 1 => {

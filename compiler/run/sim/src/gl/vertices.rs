@@ -29,7 +29,7 @@ fn corners([x, y, width, height]: [f32; 4]) -> Vec<Texel> {
     [[x, y], [x + width, y], [x, y + height], [x + width, y + height]].map(corner).to_vec()
 }
 
-/// The column for the `nth` location of the attribute `name`.
+/// The column for the `nth` location of the attribute `name`. An array or a matrix has several.
 fn column<'a>(data: &'a VertexData, name: &str, nth: u32) -> Option<&'a Column> {
     let mut named = data.columns.iter().filter(|column| column.name == name);
     let width = u64::from(named.clone().map(|column| column.matrix_column).max()?) + 1;
@@ -39,6 +39,7 @@ fn column<'a>(data: &'a VertexData, name: &str, nth: u32) -> Option<&'a Column> 
 }
 
 impl Arrays<'_> {
+    /// The value at each vertex of `attributes[index]`, which is the `nth` location of its name.
     fn values(&self, attributes: &[Attribute], index: usize, nth: u32) -> Option<Vec<Texel>> {
         let name = attributes[index].name.as_str();
         match *self {
@@ -47,32 +48,33 @@ impl Arrays<'_> {
                 texcoords.map(corners)
             }
             Self::Rect { position, .. } => {
-                // Positions go to generic attribute 0, which is whichever comes first if no name claims it.
-                let named = attributes
-                    .iter()
-                    .position(|attribute| POSITION_NAMES.contains(&attribute.name.as_str()));
-                let generic =
-                    attributes.iter().position(|attribute| !attribute.name.starts_with("gl_"));
-                (POSITION_NAMES.contains(&name) || named.or(generic) == Some(index))
-                    .then(|| corners(position))
+                // Positions go to generic attribute 0, which is whichever comes first if no name
+                // claims it.
+                let is_position = |name: &str| POSITION_NAMES.contains(&name);
+                let is_claimed = attributes.iter().any(|it| is_position(&it.name));
+                let first_generic = attributes.iter().position(|it| !it.name.starts_with("gl_"));
+                let gets_positions =
+                    is_position(name) || (!is_claimed && first_generic == Some(index));
+                gets_positions.then(|| corners(position))
             }
         }
     }
 }
 
+/// What a command has set, over OpenGL's initial value.
 fn current_value(attribute: &Attribute, nth: u32, current: &BTreeMap<String, Value>) -> Texel {
     let mut texel = match attribute.name.as_str() {
         "gl_Color" => [1f32.to_bits(); 4],
         "gl_Normal" => [0.0, 0.0, 1.0, 1.0].map(f32::to_bits),
         _ => [0, 0, 0, if attribute.kind == ScalarKind::Float { 1f32.to_bits() } else { 1 }],
     };
-    let column = current
-        .get(&attribute.name)
-        .and_then(|value| value.bits.chunks(value.rows as usize).nth(nth as usize));
-    texel
-        .iter_mut()
-        .zip(column.unwrap_or_default())
-        .for_each(|(component, &bits)| *component = bits as u32);
+    if let Some(value) = current.get(&attribute.name)
+        && let Some(column) = value.bits.chunks(value.rows as usize).nth(nth as usize)
+    {
+        for (component, &bits) in texel.iter_mut().zip(column) {
+            *component = bits as u32;
+        }
+    }
     texel
 }
 
@@ -97,17 +99,13 @@ pub fn pack(
         )));
     }
     let attributes = &pipeline.attributes;
-    let sources: Vec<_> = (0..attributes.len())
-        .map(|index| {
-            let attribute = &attributes[index];
-            let nth =
-                attributes[..index].iter().filter(|earlier| earlier.name == attribute.name).count()
-                    as u32;
-            arrays
-                .values(attributes, index, nth)
-                .unwrap_or_else(|| vec![current_value(attribute, nth, current)])
-        })
-        .collect();
+    let mut sources = Vec::new();
+    for (index, attribute) in attributes.iter().enumerate() {
+        let nth = attributes[..index].iter().filter(|it| it.name == attribute.name).count() as u32;
+        let array = arrays.values(attributes, index, nth);
+        sources.push(array.unwrap_or_else(|| vec![current_value(attribute, nth, current)]));
+    }
+    // A current value is an array of one, which every vertex wraps round to.
     Ok(crate::resources::pack_vertices(pipeline, count, |index, vertex| {
         sources[index][vertex as usize % sources[index].len()]
     }))

@@ -1,4 +1,5 @@
-//! The depth test, and writing shaded pixels to the framebuffer. There is no blending and no stencil.
+//! The depth test, and writing shaded pixels to the framebuffer. There is no blending and no
+//! stencil.
 
 use std::ops::Range;
 
@@ -6,6 +7,8 @@ use shader_test::Compare;
 
 use crate::fragment::{centre, evaluate};
 use crate::{Framebuffer, MAX_COLOR_TARGETS, Primitive, Quad, QuadOutput, Resources, Texel};
+
+const ALL_CHANNELS: u8 = 0xf;
 
 /// The colours of one lane that survived; unwritten channels are zero.
 #[derive(Clone, Copy, PartialEq)]
@@ -15,6 +18,7 @@ pub struct Pixel {
 }
 
 impl QuadOutput {
+    /// It was not discarded, and its one sample is not masked out.
     fn survives(&self, lane: usize) -> bool {
         self.live >> lane & 1 != 0 && self.sample_mask.is_none_or(|masks| masks[lane] & 1 != 0)
     }
@@ -26,16 +30,16 @@ impl QuadOutput {
     }
 }
 
+/// The `written` channels of `new`, and the others of `old`.
 #[inline]
 fn masked(old: Texel, new: Texel, written: u8) -> Texel {
-    if written == 0xf {
+    if written == ALL_CHANNELS {
         return new;
     }
-    std::array::from_fn(
-        |channel| if written >> channel & 1 != 0 { new[channel] } else { old[channel] },
-    )
+    std::array::from_fn(|at| if written >> at & 1 != 0 { new[at] } else { old[at] })
 }
 
+/// What hardware calls the output merger.
 pub struct Merger<'a> {
     pub framebuffer: &'a Framebuffer,
     pub depth_test: Option<Compare>,
@@ -53,7 +57,7 @@ impl Merger<'_> {
         }
     }
 
-    /// The lanes that pass, whose depth is then stored.
+    /// The lanes that pass, whose depth is then stored. `depths` are the shader's, if it wrote any.
     fn test_depth(
         &self,
         primitive: &Primitive,
@@ -67,13 +71,14 @@ impl Merger<'_> {
         let mut passed = 0;
         for lane in quad.lanes() {
             let pixel @ [x, y] = quad.pixel(lane);
-            let depth = depths.map_or_else(
-                || evaluate(&primitive.depth, centre(pixel)) as f32,
-                |depths| depths[lane],
-            );
+            let depth = match depths {
+                Some(depths) => depths[lane],
+                None => evaluate(&primitive.depth, centre(pixel)) as f32,
+            };
+            let depth = depth.clamp(0.0, 1.0);
             let stored = &mut buffer.row_mut(resources, y, primitive.layer)[x as usize][0];
-            if compare.holds(depth.clamp(0.0, 1.0), f32::from_bits(*stored)) {
-                *stored = depth.clamp(0.0, 1.0).to_bits();
+            if compare.holds(depth, f32::from_bits(*stored)) {
+                *stored = depth.to_bits();
                 passed |= 1 << lane;
             }
         }
@@ -87,24 +92,24 @@ impl Merger<'_> {
         output: &QuadOutput,
         resources: &mut Resources,
     ) {
-        let coverage = quad
-            .lanes()
-            .filter(|&lane| output.survives(lane))
-            .fold(0, |mask, lane| mask | 1 << lane);
+        let survivors = quad.lanes().filter(|&lane| output.survives(lane));
+        let coverage = survivors.fold(0, |mask, lane| mask | 1 << lane);
         let mut quad = Quad { coverage, ..*quad };
         if !self.early_tests {
             quad.coverage = self.test_depth(primitive, &quad, output.depth, resources);
         }
-        for ((target, colors), written) in
-            self.framebuffer.colors.iter().zip(&output.colors).zip(output.written)
-        {
+        let results = output.colors.iter().zip(output.written);
+        for (target, (colors, written)) in self.framebuffer.colors.iter().zip(results) {
             let format = target.format(resources);
-            for row in (0..2).filter(|row| written != 0 && quad.coverage >> (2 * row) & 3 != 0) {
-                let texels = &mut target.row_mut(resources, quad.y + row as u32, primitive.layer)
-                    [quad.x as usize..];
-                for column in (0..2).filter(|column| quad.coverage >> (2 * row + column) & 1 != 0) {
-                    texels[column] =
-                        masked(texels[column], format.round(colors[2 * row + column]), written);
+            for row in 0..2 {
+                let covered = quad.coverage >> (2 * row) & 0b11;
+                if written == 0 || covered == 0 {
+                    continue;
+                }
+                let texels = target.row_mut(resources, quad.y + row as u32, primitive.layer);
+                for column in (0..2).filter(|column| covered >> column & 1 != 0) {
+                    let texel = &mut texels[quad.x as usize + column];
+                    *texel = masked(*texel, format.round(colors[2 * row + column]), written);
                 }
             }
         }
@@ -119,15 +124,17 @@ impl Merger<'_> {
         pixel: &Pixel,
         resources: &mut Resources,
     ) {
-        for ((target, color), written) in
-            self.framebuffer.colors.iter().zip(pixel.colors).zip(pixel.written)
-        {
+        let results = pixel.colors.into_iter().zip(pixel.written);
+        for (target, (color, written)) in self.framebuffer.colors.iter().zip(results) {
             let color = target.format(resources).round(color);
-            let texels = &mut target.row_mut(resources, y, primitive.layer)
-                [span.start as usize..span.end as usize];
-            match written {
-                0xf => texels.fill(color),
-                _ => texels.iter_mut().for_each(|texel| *texel = masked(*texel, color, written)),
+            let row = target.row_mut(resources, y, primitive.layer);
+            let texels = &mut row[span.start as usize..span.end as usize];
+            if written == ALL_CHANNELS {
+                texels.fill(color);
+            } else {
+                for texel in texels {
+                    *texel = masked(*texel, color, written);
+                }
             }
         }
     }

@@ -1,7 +1,8 @@
 //! The rasteriser: from clip-space primitives to shaded pixels.
 //!
-//! Each primitive is culled, given planes to interpolate with (`setup`), clipped (`clip`), turned into a span of
-//! pixels for each row (`coverage`), and shaded in quads (`shade`), whose results go to the framebuffer (`merge`).
+//! Each primitive is culled, given planes to interpolate with (`setup`), clipped (`clip`), turned
+//! into a span of pixels for each row (`coverage`), and shaded in quads (`shade`), whose results go
+//! to the framebuffer (`merge`).
 
 mod clip;
 mod coverage;
@@ -68,20 +69,24 @@ impl Selection {
 
     /// The least that holds the watched pixel, if a pixel is watched.
     pub fn around(watch: Watch) -> Self {
-        let rows =
-            if let Watch::Pixel([_, y]) = watch { y & !1..(y | 1).saturating_add(1) } else { 0..0 };
+        let rows = match watch {
+            Watch::Pixel([_, y]) => y & !1..(y | 1).saturating_add(1),
+            _ => 0..0,
+        };
         Self { rows, ..Self::ALL }
     }
 
     /// The selected parts of a span of row `y`.
     fn parts(&self, y: u32, span: Range<u32>) -> impl Iterator<Item = Range<u32>> {
-        let length = if self.stride == 1 && !self.refining { span.len() as u32 + 1 } else { 2 };
-        let starts = (span.start & !1..span.end)
-            .step_by(length as usize)
-            .filter(move |&x| self.takes(x, y & !1));
-        starts.map(move |x| x.max(span.start)..(x + length).min(span.end))
+        // If every quad is taken, one part is long enough for the span, from an even column.
+        let takes_all = self.stride == 1 && !self.refining;
+        let length = if takes_all { span.len() as u32 + 1 } else { 2 };
+        let starts = (span.start & !1..span.end).step_by(length as usize);
+        let taken = starts.filter(move |&x| self.takes(x, y & !1));
+        taken.map(move |x| x.max(span.start)..(x + length).min(span.end))
     }
 
+    /// Whether the quad that starts at this pixel is selected.
     #[inline]
     fn takes(&self, x: u32, y: u32) -> bool {
         let on_grid = |stride: u32| x.is_multiple_of(2 * stride) && y.is_multiple_of(2 * stride);
@@ -91,13 +96,15 @@ impl Selection {
 
 /// Rasterises and shades what the earlier stages made of `draw`.
 pub(crate) fn render(
-    (draw, geometry): (&Draw, &Geometry),
+    draw: &Draw,
+    geometry: &Geometry,
     program: &mut Program,
     state: &RasterState,
     framebuffer: &Framebuffer,
     context: &mut Context,
 ) -> Result<()> {
     let Some(traits) = program.fragment else { return Ok(()) };
+    check_corners(geometry)?;
     let setup = setup::Setup { draw, geometry, state, traits, size: framebuffer.size };
     let merger = merge::Merger {
         framebuffer,
@@ -106,40 +113,59 @@ pub(crate) fn render(
     };
     let mut shader =
         shade::QuadShader::new(program.engine.as_mut(), merger, &state.selection, traits.pure);
-    let mut corners =
-        geometry.primitives.iter().flat_map(|it| &it.vertices[..geometry.shape.vertex_count()]);
-    if let Some(corner) = corners.find(|&&corner| corner as usize >= geometry.vertices.len()) {
-        return Err(objection(format!(
-            "a primitive uses vertex {corner}, which was never exported"
-        )));
-    }
-    // Set up twice, since keeping every primitive's spans could take gigabytes.
-    let [covered, shaded] =
-        survey(&setup, &shader, context).map(|pixels| shade::waves_for(pixels, &state.selection));
-    context.budget.expect_steps(covered)?;
-    context.budget.expect_waves(shaded);
-    for (primitive, coverages) in
-        geometry.primitives.iter().filter_map(|assembled| setup.primitive(assembled))
-    {
-        coverages.iter().try_for_each(|coverage| shader.add(&primitive, coverage, context))?;
+
+    // The budget is told of the work first, so each primitive is set up twice. Keeping every
+    // primitive's spans could take gigabytes.
+    let pixels = survey(&setup, &shader, context);
+    context.budget.expect_steps(shade::waves_for(pixels.covered, &state.selection))?;
+    context.budget.expect_waves(shade::waves_for(pixels.shaded, &state.selection));
+    for assembled in &geometry.primitives {
+        let Some((primitive, coverages)) = setup.primitive(assembled) else { continue };
+        for coverage in &coverages {
+            shader.add(&primitive, coverage, context)?;
+        }
     }
     shader.flush(context)
 }
 
-/// How many pixels the primitives cover, and how many of those need shading.
-fn survey(setup: &setup::Setup, shader: &shade::QuadShader, context: &Context) -> [u64; 2] {
-    let (all, mut pixels, mut rows) = (&setup.geometry.primitives, [0; 2], 0);
+/// On a chip the shader's own code may export the primitives, and a wrong compilation bad ones.
+fn check_corners(geometry: &Geometry) -> Result<()> {
+    for primitive in &geometry.primitives {
+        for &corner in &primitive.vertices[..geometry.shape.vertex_count()] {
+            if corner as usize >= geometry.vertices.len() {
+                let message = format!("a primitive uses vertex {corner}, which was never exported");
+                return Err(objection(message));
+            }
+        }
+    }
+    Ok(())
+}
+
+struct PixelCounts {
+    covered: u64,
+    /// Those that no sample is expected to fill.
+    shaded: u64,
+}
+
+fn survey(setup: &setup::Setup, shader: &shade::QuadShader, context: &Context) -> PixelCounts {
+    let all = &setup.geometry.primitives;
+    let mut covered = 0;
+    let mut shaded = 0;
+    let mut rows = 0;
     for (assembled, seen) in all.iter().zip(1..) {
         let Some((primitive, coverages)) = setup.primitive(assembled) else { continue };
         for coverage in &coverages {
             let area = coverage.area() as u64;
-            pixels[0] += area;
-            pixels[1] += if shader.is_flat(&primitive, coverage, context) { 0 } else { area };
+            covered += area;
+            if !shader.is_flat(&primitive, coverage, context) {
+                shaded += area;
+            }
             rows += coverage.rows().count();
         }
         if rows > MAX_SURVEYED_ROWS {
-            return pixels.map(|count| count / seen * all.len() as u64);
+            let for_all = |count: u64| count / seen * all.len() as u64;
+            return PixelCounts { covered: for_all(covered), shaded: for_all(shaded) };
         }
     }
-    pixels
+    PixelCounts { covered, shaded }
 }

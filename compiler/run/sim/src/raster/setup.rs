@@ -1,4 +1,5 @@
-//! Primitive set-up: culling, the viewport transform, and the planes that inputs are interpolated with.
+//! Primitive set-up: culling, the viewport transform, and the planes that inputs are interpolated
+//! with.
 
 use core_pipeline::Api;
 use shader_test::PolygonMode;
@@ -6,7 +7,7 @@ use shader_test::PolygonMode;
 use super::clip::{ClipVertex, clip};
 use super::coverage::{Bounds, Coverage};
 use super::{MAX_VIEWPORTS, RasterState};
-use crate::fragment::Plane;
+use crate::fragment::PlaneEquation;
 use crate::{
     Draw, FragmentTraits, Geometry, OutputPrimitive, Primitive, Shape, Vertex, WindowOrigin,
 };
@@ -18,6 +19,7 @@ pub struct Setup<'a> {
     pub geometry: &'a Geometry,
     pub state: &'a RasterState,
     pub traits: FragmentTraits,
+    /// Of the framebuffer.
     pub size: [u32; 2],
 }
 
@@ -37,17 +39,23 @@ impl Viewport {
     }
 }
 
-/// The planes that give each corner's weight over w, and the determinant, which is positive if the corners turn from
-/// x towards y. Inverting the matrix of the corners works even where some are behind the eye.
-fn weight_planes(corners: [[f64; 3]; 3]) -> Option<([Plane; 3], f64)> {
+/// The planes that give each corner's weight over w, and the determinant, which is positive if the
+/// corners turn from x towards y. `None` if they lie on a line.
+///
+/// The planes are the inverse of the matrix of the corners, as in Olano and Greer's "Triangle scan
+/// conversion using 2D homogeneous coordinates". That works even where some are behind the eye.
+fn weight_planes(corners: [[f64; 3]; 3]) -> Option<([PlaneEquation; 3], f64)> {
+    // A corner's cofactors are the cross product of the other two.
     let cofactors = [0, 1, 2].map(|corner| {
-        let (a, b) = (corners[(corner + 1) % 3], corners[(corner + 2) % 3]);
+        let a = corners[(corner + 1) % 3];
+        let b = corners[(corner + 2) % 3];
         [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
     });
     let determinant: f64 = (0..3).map(|axis| corners[0][axis] * cofactors[0][axis]).sum();
-    determinant
-        .is_normal()
-        .then(|| (cofactors.map(|plane| plane.map(|value| value / determinant)), determinant))
+    if !determinant.is_normal() {
+        return None;
+    }
+    Some((cofactors.map(|plane| plane.map(|value| value / determinant)), determinant))
 }
 
 impl<'a> Setup<'a> {
@@ -56,27 +64,27 @@ impl<'a> Setup<'a> {
         let count = self.geometry.shape.vertex_count();
         let vertex =
             |corner: usize| &self.geometry.vertices[assembled.vertices[corner % count] as usize];
-        let provoking = if self.draw.provoking_last { count - 1 } else { 0 };
-        let corners = [0, 1, 2].map(|corner| vertex(provoking + corner));
+        // The corners are rotated to have the provoking vertex first, which keeps their winding.
+        let first = if self.draw.provoking_last { count - 1 } else { 0 };
+        let corners = [0, 1, 2].map(|corner| vertex(first + corner));
+        let provoking = corners[0];
         if self.is_culled(&corners) {
             return None;
         }
-        let clipped = clip(
-            (0..count)
-                .map(|at| ClipVertex::new(vertex(at), self.geometry.clip_mask, self.state))
-                .collect(),
-        );
+
+        let clip_vertex = |at| ClipVertex::new(vertex(at), self.geometry.clip_mask, self.state);
+        let clipped = clip((0..count).map(clip_vertex).collect());
         if clipped.len() < count {
             return None;
         }
-        let viewport = Viewport(
-            self.state.viewports[corners[0].viewport as usize % MAX_VIEWPORTS].map(f64::from),
-        );
+        let rect = self.state.viewports[provoking.viewport as usize % MAX_VIEWPORTS];
+        let viewport = Viewport(rect.map(f64::from));
         let outline: Vec<_> =
             clipped.iter().map(|vertex| viewport.project(vertex.position)).collect();
+
         let positions = corners.map(|corner| corner.position.map(f64::from));
-        let (weights, front_facing) =
-            self.weights(positions.map(|at| viewport.homogeneous(at)), &outline, corners[0])?;
+        let on_screen = positions.map(|position| viewport.homogeneous(position));
+        let (weights, front_facing) = self.weights(on_screen, &outline, provoking)?;
         if self.state.cull_back_faces && !front_facing {
             return None;
         }
@@ -85,20 +93,19 @@ impl<'a> Setup<'a> {
             shape: self.geometry.shape,
             front_facing,
             id: assembled.id,
-            layer: corners[0].layer,
-            viewport: corners[0].viewport,
+            layer: provoking.layer,
+            viewport: provoking.viewport,
             view_index: self.draw.view_index,
             weights,
             w: positions.map(|position| position[3]),
             depth: self.depth_plane(&weights, positions.map(|position| position[2])),
             origin: self.origin(),
         };
-        Some((
-            primitive,
-            self.coverage(&outline, corners[0], front_facing, &self.bounds(&viewport)),
-        ))
+        let coverages = self.coverage(&outline, provoking, front_facing, &self.bounds(&viewport));
+        Some((primitive, coverages))
     }
 
+    /// Whether some cull distance is negative at every corner.
     fn is_culled(&self, corners: &[&Vertex; 3]) -> bool {
         let behind = |plane: usize| corners.iter().all(|corner| corner.distances[plane] < 0.0);
         (0..8).any(|plane| self.geometry.cull_mask >> plane & 1 != 0 && behind(plane))
@@ -115,7 +122,7 @@ impl<'a> Setup<'a> {
         mut corners: [[f64; 3]; 3],
         outline: &[[f64; 2]],
         first: &Vertex,
-    ) -> Option<([Plane; 3], bool)> {
+    ) -> Option<([PlaneEquation; 3], bool)> {
         // Vulkan's y points down the picture, and OpenGL's up.
         let down = if self.state.api == Api::OpenGl { -1.0 } else { 1.0 };
         match self.geometry.shape {
@@ -123,27 +130,31 @@ impl<'a> Setup<'a> {
                 weight_planes(corners).map(|(planes, turn)| (planes, turn * down < 0.0))
             }
             Shape::Lines => {
-                // A third corner infinitely far to the side makes the weights constant across the line.
+                // A third corner infinitely far to the side makes the weights constant across the
+                // line.
                 corners[2] = [outline[0][1] - outline[1][1], outline[1][0] - outline[0][0], 0.0];
                 weight_planes(corners).map(|(planes, _)| ([planes[0], planes[1], [0.0; 3]], true))
             }
             Shape::Points => {
-                let ([x, y], w, size) = (outline[0], corners[0][2], self.point_size(first));
+                // The corners of a triangle that spans the point's square, as `POINT_COORD` does.
+                let [x, y] = outline[0];
+                let w = corners[0][2];
+                let size = self.point_size(first);
                 let corner = |[s, t]: [f32; 2]| {
-                    [
-                        (x + (f64::from(s) - 0.5) * size) * w,
-                        (y + (f64::from(t) - 0.5) * size * down) * w,
-                        w,
-                    ]
+                    let dx = (f64::from(s) - 0.5) * size;
+                    let dy = (f64::from(t) - 0.5) * size * down;
+                    [(x + dx) * w, (y + dy) * w, w]
                 };
                 weight_planes(Primitive::POINT_COORD.map(corner)).map(|(planes, _)| (planes, true))
             }
         }
     }
 
-    fn depth_plane(&self, weights: &[Plane; 3], z: [f64; 3]) -> Plane {
-        let [a, b, c] = [0, 1, 2]
-            .map(|term| (0..3).map(|corner| weights[corner][term] * z[corner]).sum::<f64>());
+    /// z / w is the sum of each corner's z times its weight over w.
+    fn depth_plane(&self, weights: &[PlaneEquation; 3], z: [f64; 3]) -> PlaneEquation {
+        let term = |term: usize| (0..3).map(|corner| weights[corner][term] * z[corner]).sum();
+        let [a, b, c]: PlaneEquation = std::array::from_fn(term);
+        // OpenGL's depths run from -1 to 1, and the window's from 0 to 1.
         if self.state.api == Api::OpenGl { [a / 2.0, b / 2.0, (c + 1.0) / 2.0] } else { [a, b, c] }
     }
 
@@ -156,16 +167,19 @@ impl<'a> Setup<'a> {
         }
     }
 
+    /// The pixels that are in the viewport, in the framebuffer and in the selected rows.
     fn bounds(&self, viewport: &Viewport) -> Bounds {
         let [left, bottom, width, height] = viewport.0;
-        let rows = &self.state.selection.rows;
+        let selected = &self.state.selection.rows;
+        let right = ((left + width) as u32).min(self.size[0]);
+        let top = ((bottom + height) as u32).min(self.size[1]);
         Bounds {
-            columns: left as u32..((left + width) as u32).min(self.size[0]),
-            rows: (bottom as u32).max(rows.start)
-                ..((bottom + height) as u32).min(self.size[1]).min(rows.end),
+            columns: left as u32..right,
+            rows: (bottom as u32).max(selected.start)..top.min(selected.end),
         }
     }
 
+    /// One shape, or one for each edge or corner of a polygon that is not filled.
     fn coverage(
         &self,
         outline: &[[f64; 2]],

@@ -1,7 +1,10 @@
 //! Gathers quads into batches for the engine.
 //!
-//! Most test draws paint a whole window in one colour. Where a pure shader's inputs are the same all over a large
-//! primitive, only a sample of its quads is shaded; if those agree, their result fills the rest.
+//! Most test draws paint a whole window in one colour. Where a pure shader's inputs are the same
+//! all over a large primitive, only a sample of its quads is shaded; if those agree, their result
+//! fills the rest.
+
+use shader_test::Compare;
 
 use super::Selection;
 use super::coverage::Coverage;
@@ -13,6 +16,8 @@ use crate::{
 const BATCH_QUADS: usize = 128;
 /// One full wave of 64 lanes.
 const SAMPLE_QUADS: usize = 16;
+/// A primitive of no more pixels than this is not worth a sample.
+const SMALL_AREA: usize = 8 * SAMPLE_QUADS;
 
 /// The fewest waves that shade the selected ones among so many pixels.
 pub fn waves_for(pixels: u64, selection: &Selection) -> u64 {
@@ -24,6 +29,7 @@ pub struct QuadShader<'a> {
     merger: Merger<'a>,
     selection: &'a Selection,
     pure: bool,
+    /// The batch that is being gathered.
     primitives: Vec<Primitive<'a>>,
     quads: Vec<Quad>,
     outputs: Vec<QuadOutput>,
@@ -47,6 +53,7 @@ impl<'a> QuadShader<'a> {
         }
     }
 
+    /// Shades the pixels of a primitive, now or with a later batch.
     pub fn add(
         &mut self,
         primitive: &Primitive<'a>,
@@ -65,8 +72,9 @@ impl<'a> QuadShader<'a> {
             if quad.coverage == 0 {
                 continue;
             }
-            if !std::mem::replace(&mut is_listed, true) {
+            if !is_listed {
                 self.primitives.push(primitive.clone());
+                is_listed = true;
             }
             self.quads.push(Quad { primitive: self.primitives.len() as u32 - 1, ..quad });
             if self.quads.len() == BATCH_QUADS {
@@ -77,15 +85,12 @@ impl<'a> QuadShader<'a> {
         Ok(())
     }
 
+    /// Shades the batch, and writes its pixels.
     pub fn flush(&mut self, context: &mut Context) -> Result<()> {
         self.shade(context)?;
         for (quad, output) in self.quads.iter().zip(&self.outputs) {
-            self.merger.merge_quad(
-                &self.primitives[quad.primitive as usize],
-                quad,
-                output,
-                &mut context.resources,
-            );
+            let primitive = &self.primitives[quad.primitive as usize];
+            self.merger.merge_quad(primitive, quad, output, &mut context.resources);
         }
         self.quads.clear();
         self.primitives.clear();
@@ -100,16 +105,17 @@ impl<'a> QuadShader<'a> {
             self.outputs.resize(self.quads.len(), QuadOutput::default());
         }
         let outputs = &mut self.outputs[..self.quads.len()];
+        // The colours are large, and mean nothing until `written` says so, so they are left.
         for output in outputs.iter_mut() {
-            (output.live, output.written, output.depth, output.sample_mask) = Default::default();
+            output.live = 0;
+            output.written = [0; MAX_COLOR_TARGETS];
+            output.depth = None;
+            output.sample_mask = None;
         }
         let batch = FragmentBatch { primitives: &self.primitives, quads: &self.quads };
         self.engine.run_fragments(&batch, outputs, context)?;
+        let tests_depth = self.merger.depth_test.is_some_and(|compare| compare != Compare::Always);
         for (quad, output) in self.quads.iter().zip(outputs) {
-            let tests_depth = self
-                .merger
-                .depth_test
-                .is_some_and(|compare| compare != shader_test::Compare::Always);
             if output.written != [0; MAX_COLOR_TARGETS] || output.depth.is_some() || tests_depth {
                 context.tally.written += u64::from((quad.coverage & output.live).count_ones());
             }
@@ -121,10 +127,10 @@ impl<'a> QuadShader<'a> {
     pub fn is_flat(&self, primitive: &Primitive, coverage: &Coverage, context: &Context) -> bool {
         let [first, second, third] = primitive.params;
         let may_skip = self.pure && context.watch.is_none() && self.merger.depth_test.is_none();
-        may_skip && first == second && first == third && coverage.area() > 8 * SAMPLE_QUADS
+        may_skip && first == second && first == third && coverage.area() > SMALL_AREA
     }
 
-    /// Tells whether the sample agreed, so that the primitive is done.
+    /// Shades a sample, and tells whether its pixels agreed, so that the primitive is done.
     fn fill(
         &mut self,
         primitive: &Primitive<'a>,
@@ -138,9 +144,10 @@ impl<'a> QuadShader<'a> {
         let shaded = self.quads.iter().zip(&self.outputs);
         let mut pixels =
             shaded.flat_map(|(quad, output)| quad.lanes().map(move |lane| output.pixel(lane)));
+        // `None` for a pixel that was discarded.
         let first = pixels.next().flatten();
         let agree = pixels.all(|pixel| pixel == first);
-        if let Some(pixel) = first.filter(|_| agree) {
+        if agree && let Some(pixel) = first {
             for (y, span) in coverage.rows() {
                 for part in self.selection.parts(y, span) {
                     self.merger.fill(primitive, y, part, &pixel, &mut context.resources);

@@ -6,7 +6,7 @@ use core_pipeline::{
 use core_source::Diagnostic;
 use run_data::{Inputs, Uniform};
 
-use super::{is_buffer, repeated, values};
+use super::{bind_in_turn, is_buffer, values};
 use crate::{Descriptor, Resources, Result, reflection};
 
 const MAX_BYTES: u64 = 64 << 20;
@@ -14,6 +14,7 @@ const MAX_BYTES: u64 = 64 << 20;
 const DISTINCT_BUFFERS: u32 = 4;
 /// Enough for an element for each invocation of a few large workgroups.
 const UNSIZED_LENGTH: u32 = 4096;
+/// The size of the buffer that device addresses point at.
 const POINTEE_WORDS: u32 = 16384;
 const MAX_LISTED_UNIFORMS: usize = 1024;
 /// So that one long array leaves room for the uniforms after it.
@@ -36,10 +37,16 @@ fn is_address(member: &Member) -> bool {
     member.kind == ScalarKind::Uint && member.bit_size == 64
 }
 
+/// How many elements a member gets. An array without a size is declared with a length of 0.
 fn length(member: &Member) -> u32 {
-    member.array_length.map_or(1, |length| if length == 0 { UNSIZED_LENGTH } else { length })
+    match member.array_length {
+        None => 1,
+        Some(0) => UNSIZED_LENGTH,
+        Some(length) => length,
+    }
 }
 
+/// In bytes. An unsized array of structures is several members, of which the first gives the end.
 fn size(layout: &BufferLayout) -> u64 {
     let unsized_members = layout.members.iter().filter(|member| member.array_length == Some(0));
     let end = |member: &Member| {
@@ -59,38 +66,37 @@ pub fn bind(pipeline: &Pipeline, inputs: &Inputs, resources: &mut Resources) -> 
         )));
     }
     // Identity matrices, which make sense as most other things too.
-    let pointee =
-        (0..POINTEE_WORDS).flat_map(|word| f32::from(word % 16 % 5 == 0).to_le_bytes()).collect();
-    let mut buffers = Buffers {
-        uniforms: Uniforms::default(),
-        pointee: Resources::address_of(resources.add_buffer(pointee)),
-    };
+    let is_on_diagonal = |word: u32| (word % 16).is_multiple_of(5);
+    let floats = (0..POINTEE_WORDS).map(|word| f32::from(is_on_diagonal(word)));
+    let pointee = resources.add_buffer(floats.flat_map(f32::to_le_bytes).collect());
+
+    let mut buffers =
+        Buffers { uniforms: Uniforms::default(), pointee: Resources::address_of(pointee) };
     resources.push_constants = buffers.uniform_block(&pipeline.layout.push_constants, "", inputs);
-    bindings().for_each(|binding| buffers.bind(binding, inputs, resources));
+    for binding in bindings() {
+        buffers.bind(binding, inputs, resources);
+    }
     Ok(buffers.uniforms)
 }
 
 impl Buffers {
     fn bind(&mut self, binding: &Binding, inputs: &Inputs, resources: &mut Resources) {
-        let bytes = if binding.kind == DescriptorKind::UniformBuffer {
-            let prefix = if binding.role == BufferRole::Block {
-                format!("{}.", binding.name)
-            } else {
-                String::new()
-            };
-            self.uniform_block(&binding.buffer, &prefix, inputs)
-        } else {
-            self.storage_block(&binding.buffer)
+        let layout = &binding.buffer;
+        let bytes = match (binding.kind, binding.role) {
+            (DescriptorKind::UniformBuffer, BufferRole::Block) => {
+                self.uniform_block(layout, &format!("{}.", binding.name), inputs)
+            }
+            (DescriptorKind::UniformBuffer, _) => self.uniform_block(layout, "", inputs),
+            _ => self.storage_block(layout),
         };
         let copy =
             |_| Descriptor { buffer: resources.add_buffer(bytes.clone()), ..Descriptor::default() };
         let distinct: Vec<_> = (0..binding.count.clamp(1, DISTINCT_BUFFERS)).map(copy).collect();
-        resources
-            .descriptors
-            .insert((binding.set, binding.binding), repeated(&distinct, binding.count));
+        bind_in_turn(binding, &distinct, resources);
     }
 
-    /// The user's value comes first, then the time for a clock, then the shader's initialiser, then a guess.
+    /// The user's value comes first, then the time for a clock, then the shader's initialiser, then
+    /// a guess.
     fn uniform_block(&mut self, layout: &BufferLayout, prefix: &str, inputs: &Inputs) -> Vec<u8> {
         let mut bytes = layout.initial.clone();
         bytes.resize(size(layout) as usize, 0);
@@ -102,15 +108,12 @@ impl Buffers {
                 }
                 let name = format!("{prefix}{}", reflection::element_name(member, element));
                 if !member.has_initializer || values::is_clock(member) {
-                    reflection::write(
-                        &mut bytes,
-                        member,
-                        element,
-                        values::guess(member, element, inputs),
-                    );
+                    let guess = values::guess(member, element, inputs);
+                    reflection::write(&mut bytes, member, element, guess);
                 }
-                let typed = inputs.uniforms.get(&name).into_iter().flatten().copied();
-                reflection::write(&mut bytes, member, element, typed);
+                if let Some(typed) = inputs.uniforms.get(&name) {
+                    reflection::write(&mut bytes, member, element, typed.iter().copied());
+                }
                 self.uniforms.add(name, member, element, &bytes);
             }
         }
@@ -124,12 +127,8 @@ impl Buffers {
                 if is_address(member) {
                     reflection::write_bits(&mut bytes, member, element, [self.pointee; 4]);
                 } else {
-                    reflection::write(
-                        &mut bytes,
-                        member,
-                        element,
-                        values::sample_data(member, element),
-                    );
+                    let data = values::sample_data(member, element);
+                    reflection::write(&mut bytes, member, element, data);
                 }
             }
         }

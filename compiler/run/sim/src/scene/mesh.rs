@@ -9,8 +9,10 @@ use crate::resources::pack_vertices;
 use crate::{Draw, Resources, Texel};
 
 const RADIUS: f32 = 0.85;
+// A mesh is a grid, with so many cells along each side.
 const DOME_CELLS: u32 = 12;
 const PATCH_CELLS: u32 = 3;
+/// Of one cell, counter-clockwise.
 const CORNERS: [[u32; 2]; 4] = [[0, 0], [1, 0], [1, 1], [0, 1]];
 
 /// The corners of one cell's primitives, counted counter-clockwise from its first.
@@ -30,6 +32,7 @@ fn cell_corners(pipeline: &Pipeline) -> (Mode, Vec<usize>) {
     }
 }
 
+/// What an attribute is taken to mean.
 #[derive(Clone, Copy, PartialEq)]
 enum Role {
     Position,
@@ -55,24 +58,25 @@ const ROLES: &[(&[&str], Role)] = &[
 ];
 
 fn role(attribute: &Attribute, is_first: bool) -> Role {
+    if attribute.kind != ScalarKind::Float {
+        return Role::Zero;
+    }
     let name = attribute.name.to_lowercase();
-    let unnamed = match attribute.components {
-        _ if is_first => Role::Position,
-        2 => Role::TexCoord,
-        _ => Role::Color,
-    };
-    let named = ROLES.iter().find(|(words, _)| words.iter().any(|word| name.contains(word)));
-    if attribute.kind == ScalarKind::Float {
-        named.map_or(unnamed, |row| row.1)
-    } else {
-        Role::Zero
+    match ROLES.iter().find(|(words, _)| words.iter().any(|word| name.contains(word))) {
+        Some(&(_, role)) => role,
+        None if is_first => Role::Position,
+        None if attribute.components == 2 => Role::TexCoord,
+        None => Role::Color,
     }
 }
 
 /// An attribute at `(u, v)` of the unit square.
 fn value(role: Role, [u, v]: [f32; 2], is_dome: bool) -> Texel {
-    let (s, t) = (2.0 * u - 1.0, 2.0 * v - 1.0);
-    let (x, y) = (s * libm::sqrtf(1.0 - t * t / 2.0), t * libm::sqrtf(1.0 - s * s / 2.0));
+    let s = 2.0 * u - 1.0;
+    let t = 2.0 * v - 1.0;
+    // Squeezes the square into the unit disc, and lifts that onto the sphere.
+    let x = s * libm::sqrtf(1.0 - t * t / 2.0);
+    let y = t * libm::sqrtf(1.0 - s * s / 2.0);
     let z = libm::sqrtf((1.0 - x * x - y * y).max(0.01));
     let value = match role {
         Role::Position if is_dome => [RADIUS * x, RADIUS * y, RADIUS * z, 1.0],
@@ -90,17 +94,26 @@ fn value(role: Role, [u, v]: [f32; 2], is_dome: bool) -> Texel {
 }
 
 fn roles(pipeline: &Pipeline) -> Vec<Role> {
-    pipeline
-        .attributes
-        .iter()
-        .enumerate()
-        .map(|(index, attribute)| role(attribute, index == 0))
-        .collect()
+    let attributes = pipeline.attributes.iter().enumerate();
+    attributes.map(|(index, attribute)| role(attribute, index == 0)).collect()
+}
+
+/// Whether the shader seems to work in three dimensions: it has such positions, and normals or a
+/// matrix.
+fn wants_dome(pipeline: &Pipeline, roles: &[Role]) -> bool {
+    let mut attributes = pipeline.attributes.iter().zip(roles);
+    let is_solid =
+        attributes.any(|(attribute, role)| *role == Role::Position && attribute.components > 2);
+    let layout = &pipeline.layout;
+    let in_buffers = layout.bindings.iter().flat_map(|binding| &binding.buffer.members);
+    let has_matrix = in_buffers.chain(&layout.push_constants.members).any(|it| it.columns > 2);
+    is_solid && (roles.contains(&Role::Normal) || has_matrix)
 }
 
 /// The attributes of each vertex of one flat cell over the whole picture.
 pub fn square(pipeline: &Pipeline) -> (Mode, Vec<Vec<Texel>>) {
-    let ((mode, mut corners), roles) = (cell_corners(pipeline), roles(pipeline));
+    let (mode, mut corners) = cell_corners(pipeline);
+    let roles = roles(pipeline);
     if roles.is_empty() && mode == Mode::Triangles {
         corners.truncate(3);
     }
@@ -110,21 +123,12 @@ pub fn square(pipeline: &Pipeline) -> (Mode, Vec<Vec<Texel>>) {
     (mode, corners.into_iter().map(vertex).collect())
 }
 
-/// Fills the vertex buffer. A shader with no attributes makes its own positions, most often of one large triangle.
+/// Fills the vertex buffer. A shader with no attributes makes its own positions, most often of one
+/// large triangle.
 pub fn draw(pipeline: &Pipeline, resources: &mut Resources) -> Draw {
     let (mode, corners) = cell_corners(pipeline);
     let roles = roles(pipeline);
-    let mut attributes = pipeline.attributes.iter().zip(&roles);
-    let is_solid =
-        attributes.any(|(attribute, role)| *role == Role::Position && attribute.components > 2);
-    let layout = &pipeline.layout;
-    let mut members = layout
-        .bindings
-        .iter()
-        .flat_map(|binding| &binding.buffer.members)
-        .chain(&layout.push_constants.members);
-    let is_dome =
-        is_solid && (roles.contains(&Role::Normal) || members.any(|member| member.columns > 2));
+    let is_dome = wants_dome(pipeline, &roles);
     let cells = match mode {
         _ if roles.is_empty() => 1,
         Mode::Patches => PATCH_CELLS,
@@ -137,15 +141,11 @@ pub fn draw(pipeline: &Pipeline, resources: &mut Resources) -> Draw {
         cells * cells * corners.len() as u32
     };
     resources.vertex_buffer = pack_vertices(pipeline, count, |index, vertex| {
-        let (cell, corner) =
-            (vertex / corners.len() as u32, corners[vertex as usize % corners.len()]);
-        let place = [cell % cells + CORNERS[corner][0], cell / cells + CORNERS[corner][1]];
+        let cell = vertex / corners.len() as u32;
+        let [right, up] = CORNERS[corners[vertex as usize % corners.len()]];
+        let place = [cell % cells + right, cell / cells + up];
         value(roles[index], place.map(|at| at as f32 / cells as f32), is_dome)
     });
-    Draw::new(
-        mode,
-        0..count,
-        pipeline.state.patch_control_points.unwrap_or(3).into(),
-        pipeline.is_last_vertex_provoking(),
-    )
+    let patch_vertices = pipeline.state.patch_control_points.unwrap_or(3).into();
+    Draw::new(mode, 0..count, patch_vertices, pipeline.is_last_vertex_provoking())
 }

@@ -1,6 +1,8 @@
 //! Runs any pipeline on made-up inputs: a mesh, textures, and values for its uniforms and buffers.
 //!
-//! The picture comes in passes that shade ever more of its quads, each quad once, so a coarse one is ready early.
+//! The picture comes in passes that shade ever more of its quads, each quad once, so a coarse one
+//! is ready early. The first pass takes every eighth quad across and down, in one step. Each later
+//! one halves that stride, and goes through the picture a band of rows at a time.
 
 mod buffers;
 mod images;
@@ -8,15 +10,15 @@ mod mesh;
 mod silhouette;
 mod values;
 
-use core_pipeline::{Api, DescriptorKind, ScalarKind};
+use core_pipeline::{Api, Binding, DescriptorKind, ScalarKind};
 use core_source::Diagnostic;
 use run_data::{BufferTable, Inputs, Picture, Uniform};
 use shader_test::Compare;
 
 use crate::raster::{self, RasterState};
 use crate::{
-    Context, Descriptor, Draw, Format, Framebuffer, Geometry, Numeric, Plane, Program, Result,
-    Selection, Watch, WriterSearch, table,
+    Attachment, Context, Descriptor, Draw, Format, Framebuffer, Geometry, MAX_COLOR_TARGETS,
+    Numeric, Plane, Program, Resources, Result, Selection, Watch, WriterSearch, table,
 };
 
 pub use mesh::square;
@@ -37,6 +39,7 @@ pub struct Scene {
     first_contents: Vec<Vec<u8>>,
     /// For a dispatch it holds the last storage image, or nothing.
     framebuffer: Framebuffer,
+    /// What the stages before the rasteriser made, which every step uses again.
     geometry: Option<(Draw, Geometry)>,
     /// The part of the picture to shade next; `None` once all is done.
     next: Option<Selection>,
@@ -65,7 +68,7 @@ impl Scene {
             Framebuffer::new(&mut context.resources, inputs.size, &target_formats(&program));
         framebuffer.colors[0].clear(&mut context.resources, [0.0, 0.0, 0.0, 1.0]);
         if is_compute {
-            framebuffer.colors = shown_image.map(crate::Attachment::whole).into_iter().collect();
+            framebuffer.colors = Vec::from_iter(shown_image.map(Attachment::whole));
         }
         let first_contents = table::starts(&context.resources);
         let next = Some(Selection {
@@ -92,7 +95,8 @@ impl Scene {
         Self::new(self.program, self.is_compute, inputs)
     }
 
-    /// Keeps what a picture would lose, for comparing results: the depth, and colours outside 0 to 1.
+    /// Keeps what a picture would lose, for comparing results: the depth, and colours outside 0 to
+    /// 1.
     pub fn keep_all_outputs(&mut self) {
         if self.is_compute {
             return;
@@ -108,7 +112,8 @@ impl Scene {
 
     /// Shades just `selection`, in one step.
     pub fn select(&mut self, selection: Selection) {
-        (self.next, self.is_progressive) = (Some(selection), false);
+        self.next = Some(selection);
+        self.is_progressive = false;
     }
 
     /// Runs only what the debugger needs in order to record `watch`.
@@ -117,8 +122,8 @@ impl Scene {
         self.select(Selection::around(watch));
     }
 
-    /// Dispatches, and gives the last invocation to write this texel of the image that is shown. Only the interpreter
-    /// keeps track of that.
+    /// Dispatches, and gives the last invocation to write this texel of the image that is shown.
+    /// Only the interpreter keeps track of that.
     pub fn find_writer(&mut self, texel: [u32; 2]) -> Result<Option<[u32; 3]>> {
         let Some(shown) = self.framebuffer.colors.first() else { return Ok(None) };
         self.context.search =
@@ -133,7 +138,8 @@ impl Scene {
         let context = &mut self.context;
         if self.is_compute {
             self.program.engine.prepare(context)?;
-            return self.program.dispatch(self.inputs.workgroups, context).map(|()| true);
+            self.program.dispatch(self.inputs.workgroups, context)?;
+            return Ok(true);
         }
         let (draw, geometry) = match &mut self.geometry {
             Some(known) => known,
@@ -144,26 +150,37 @@ impl Scene {
                 unknown.insert((draw, geometry))
             }
         };
+        // A test that always passes, only so that depths are written.
         let depth_test = self.framebuffer.depth.map(|_| Compare::Always);
         let state = RasterState {
             selection,
             depth_test,
             ..RasterState::new(self.program.pipeline.api, self.inputs.size)
         };
-        raster::render((draw, geometry), &mut self.program, &state, &self.framebuffer, context)?;
-        let Selection { stride, rows, .. } = state.selection;
-        let (stride, top) =
-            if rows.end < self.inputs.size[1] { (stride, rows.end) } else { (stride / 2, 0) };
-        let goes_on = self.is_progressive && stride > 0;
-        self.next =
-            goes_on.then_some(Selection { stride, refining: true, rows: top..top + BAND_ROWS });
+        raster::render(draw, geometry, &mut self.program, &state, &self.framebuffer, context)?;
+        if self.is_progressive {
+            self.next = self.band_after(&state.selection);
+        }
         Ok(true)
     }
 
+    /// The next band of the same pass, or else the first of the next pass.
+    fn band_after(&self, done: &Selection) -> Option<Selection> {
+        let ends_pass = done.rows.end >= self.inputs.size[1];
+        let stride = if ends_pass { done.stride / 2 } else { done.stride };
+        let start = if ends_pass { 0 } else { done.rows.end };
+        (stride > 0).then_some(Selection { stride, refining: true, rows: start..start + BAND_ROWS })
+    }
+
+    /// The share of the quads that have been shaded.
     pub fn progress(&self) -> f32 {
         let Some(next) = &self.next else { return 1.0 };
+        if !next.refining {
+            return 0.0;
+        }
+        // Of the quads that this stride takes, the earlier passes have shaded a quarter.
         let rows = next.rows.start as f32 / self.inputs.size[1] as f32;
-        if next.refining { (0.25 + 0.75 * rows) / (next.stride * next.stride) as f32 } else { 0.0 }
+        (0.25 + 0.75 * rows) / (next.stride * next.stride) as f32
     }
 
     /// All that the shaders may have written.
@@ -179,16 +196,23 @@ impl Scene {
 
     /// A pixel that has not been shaded yet shows the nearest that has.
     pub fn picture(&self) -> Option<Picture> {
-        let source = |[x, y]: [u32; 2]| match self
-            .next
-            .as_ref()
-            .map(|next| next.stride << u32::from(y >= next.rows.start))
-        {
-            Some(stride @ 2..) => [x, y].map(|at| at & !(2 * stride - 1)),
-            _ => [x, y],
-        };
-        self.framebuffer.colors.first()?;
-        Some(self.framebuffer.picture(&self.context.resources, self.api() == Api::OpenGl, source))
+        if self.framebuffer.colors.is_empty() {
+            return None;
+        }
+        let bottom_up = self.api() == Api::OpenGl;
+        let source = |pixel| self.shaded_pixel_for(pixel);
+        Some(self.framebuffer.picture(&self.context.resources, bottom_up, source))
+    }
+
+    fn shaded_pixel_for(&self, [x, y]: [u32; 2]) -> [u32; 2] {
+        let Some(next) = &self.next else { return [x, y] };
+        // The rows that this pass has yet to reach are as the pass before left them.
+        let stride = if y >= next.rows.start { 2 * next.stride } else { next.stride };
+        if stride < 2 {
+            return [x, y];
+        }
+        // The corner of a block of `stride` quads.
+        [x, y].map(|at| at & !(2 * stride - 1))
     }
 
     pub fn uniforms(&self) -> &[Uniform] {
@@ -204,25 +228,27 @@ impl Scene {
     }
 }
 
+/// One for each location up to the last that the shader writes.
 fn target_formats(program: &Program) -> Vec<Format> {
     let targets = &program.pipeline.color_targets;
-    let format = |location| match targets
-        .iter()
-        .find(|target| target.location == location)
-        .map(|target| target.kind)
-    {
-        Some(ScalarKind::Int) => Format::rgba(32, Numeric::Sint),
-        Some(ScalarKind::Uint) => Format::rgba(32, Numeric::Uint),
-        _ => Format::RGBA8,
+    let format = |location| {
+        let target = targets.iter().find(|target| target.location == location);
+        match target.map(|target| target.kind) {
+            Some(ScalarKind::Int) => Format::rgba(32, Numeric::Sint),
+            Some(ScalarKind::Uint) => Format::rgba(32, Numeric::Uint),
+            _ => Format::RGBA8,
+        }
     };
-    (0..=targets.last().map_or(0, |target| target.location.min(7))).map(format).collect()
+    let last = targets.last().map_or(0, |target| target.location);
+    (0..=last).take(MAX_COLOR_TARGETS).map(format).collect()
 }
 
 fn is_buffer(kind: DescriptorKind) -> bool {
     matches!(kind, DescriptorKind::UniformBuffer | DescriptorKind::StorageBuffer)
 }
 
-/// The descriptors of a binding that go round `distinct` ones.
-fn repeated(distinct: &[Descriptor], count: u32) -> Vec<Descriptor> {
-    distinct.iter().copied().cycle().take(count as usize).collect()
+/// Gives the elements of a binding the `distinct` descriptors, round and round.
+fn bind_in_turn(binding: &Binding, distinct: &[Descriptor], resources: &mut Resources) {
+    let descriptors = distinct.iter().copied().cycle().take(binding.count as usize);
+    resources.descriptors.insert((binding.set, binding.binding), descriptors.collect());
 }

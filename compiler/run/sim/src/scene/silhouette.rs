@@ -31,11 +31,12 @@ impl Engine for Silhouette {
         _: &mut Context,
     ) -> Result<()> {
         for (quad, output) in batch.quads.iter().zip(outputs) {
-            (output.live, output.written[0]) = (0xf, 0xf);
+            // All four lanes, and all four channels.
+            output.live = 0xf;
+            output.written[0] = 0xf;
+            let primitive = &batch.primitives[quad.primitive as usize];
             output.colors[0] = std::array::from_fn(|lane| {
-                let [i, j] = batch.primitives[quad.primitive as usize]
-                    .barycentrics(quad.pixel(lane), [0.0; 2])
-                    .linear;
+                let [i, j] = primitive.barycentrics(quad.pixel(lane), [0.0; 2]).linear;
                 [0.35 + 0.5 * i, 0.45 + 0.4 * j, 0.9, 1.0].map(f32::to_bits)
             });
         }

@@ -23,31 +23,12 @@ const SIZE_WORDS: &[&str] = &["resolution", "screen", "viewport", "window", "ext
 const INDEX_WORDS: &[&str] =
     &["index", "idx", "layer", "offset", "mode", "debug", "target", "type", "frame"];
 /// What may stand beside "time" in a clock's name. A word comes before any that it starts with.
+#[rustfmt::skip]
 const CLOCK_WORDS: &[&str] = &[
-    "animation",
-    "anim",
-    "app",
-    "channel",
-    "current",
-    "cur",
-    "elapsed",
-    "game",
-    "global",
-    "running",
-    "scene",
-    "seconds",
-    "secs",
-    "sec",
-    "shader",
-    "total",
-    "uniform",
-    "in",
-    "f",
-    "g",
-    "i",
-    "m",
-    "r",
-    "u",
+    "animation", "anim", "app", "channel", "current", "cur", "elapsed", "game", "global", "running",
+    "scene", "seconds", "secs", "sec", "shader", "total", "uniform",
+    // Prefixes, as in `iTime` and `u_time`.
+    "in", "f", "g", "i", "m", "r", "u",
 ];
 /// Small enough for a loop bound or an index, and odd, so that divisions round.
 const OTHER_INTEGER: f64 = 3.0;
@@ -57,7 +38,8 @@ fn leaf(name: &str) -> String {
     name.rsplit('.').next().unwrap_or(name).to_lowercase()
 }
 
-/// Whether the uniform is meant to hold the running time: `iTime` and `u_elapsed_time` are, and `lifetime` is not.
+/// Whether the uniform is meant to hold the running time: `iTime` and `u_elapsed_time` are, and
+/// `lifetime` is not.
 pub fn is_clock(member: &Member) -> bool {
     let letters = leaf(&member.name).replace(|character: char| !character.is_alphabetic(), "");
     let Some((before, after)) = letters.split_once("time") else { return false };
@@ -75,16 +57,14 @@ fn is_made_of_clock_words(mut letters: &str) -> bool {
 
 /// The components of one element of a uniform, column by column.
 pub fn guess(member: &Member, element: u32, inputs: &Inputs) -> Vec<f64> {
-    let (rows, columns) = (usize::from(member.rows), usize::from(member.columns));
+    let rows = usize::from(member.rows);
+    let columns = usize::from(member.columns);
     if member.name.starts_with("gl_") {
         return built_in_value(&member.name, element, IDENTITY, &[]);
     }
     if columns > 1 {
-        return IDENTITY
-            .iter()
-            .take(columns)
-            .flat_map(|column| column.iter().copied().take(rows))
-            .collect();
+        let identity = IDENTITY.iter().take(columns);
+        return identity.flat_map(|column| column.iter().copied().take(rows)).collect();
     }
     let leaf = leaf(&member.name);
     // Slang stores a matrix as a structure that holds an array of its rows or columns.
@@ -98,7 +78,8 @@ pub fn guess(member: &Member, element: u32, inputs: &Inputs) -> Vec<f64> {
         _ if is_clock(member) => [inputs.time.into(); 4],
         ScalarKind::Float => {
             let other = if rows > 1 { OTHER_VECTOR } else { [1.0; 4] };
-            FLOAT_GUESSES.iter().find(|(words, _)| has(words)).map_or(other, |guess| guess.1)
+            let guess = FLOAT_GUESSES.iter().find(|(words, _)| has(words));
+            guess.map_or(other, |&(_, value)| value)
         }
         ScalarKind::Bool => [1.0; 4],
         _ => [if has(INDEX_WORDS) { 0.0 } else { OTHER_INTEGER }; 4],
@@ -108,17 +89,18 @@ pub fn guess(member: &Member, element: u32, inputs: &Inputs) -> Vec<f64> {
 
 /// The starting contents of a storage buffer: small numbers that differ from element to element.
 pub fn sample_data(member: &Member, element: u32) -> Vec<f64> {
+    let rows = u32::from(member.rows);
     let component = |at: u32| {
         let scattered = f64::from((element * 7 + at * 5 + member.offset / 4 * 3) % 16);
         match member.kind {
-            _ if member.columns > 1 => {
-                f64::from(at / u32::from(member.rows) == at % u32::from(member.rows))
-            }
+            // The identity matrix.
+            _ if member.columns > 1 => f64::from(at / rows == at % rows),
             ScalarKind::Float => scattered / 8.0 - 0.75,
             ScalarKind::Int => scattered - 6.0,
-            ScalarKind::Uint if member.array_length.is_none() && member.rows == 1 => 0.0,
+            // A lone unsigned integer is likely a counter.
+            ScalarKind::Uint if member.array_length.is_none() && rows == 1 => 0.0,
             _ => scattered,
         }
     };
-    (0..u32::from(member.rows) * u32::from(member.columns)).map(component).collect()
+    (0..rows * u32::from(member.columns)).map(component).collect()
 }
