@@ -1,4 +1,7 @@
-//! How stages hand each other inputs and outputs: in records that have four words for each slot of the pipeline.
+//! How stages hand each other inputs and outputs.
+//!
+//! A *record* holds the values of one vertex: four words for each slot that any stage of the
+//! pipeline uses. All stages lay records out alike, so one's outputs are the next one's inputs.
 
 use std::collections::BTreeSet;
 
@@ -11,20 +14,19 @@ pub type Word = Option<u32>;
 /// More than any array of slots can cover.
 const MAX_RANGE: u32 = 256;
 
-/// The slots that a shader's inputs or outputs cover, whether they are variables or intrinsics by now.
+/// The slots that a shader's inputs or outputs cover, whether they are variables or intrinsics by
+/// now.
 pub fn slots_of(shader: &Shader, mode: Mode) -> BTreeSet<Slot> {
     let mut slots = BTreeSet::new();
     let mut add = |first: Option<Slot>, count: u32| {
-        slots.extend(
-            first
-                .into_iter()
-                .flat_map(|first| (0..count.clamp(1, MAX_RANGE)).map(move |at| first.offset(at))),
-        );
+        let Some(first) = first else { return };
+        slots.extend((0..count.clamp(1, MAX_RANGE)).map(|at| first.offset(at)));
     };
     for function in &shader.functions {
         function.for_each_instr(|_, instr| match instr.op {
             nir::Op::Deref(nir::Deref::Var(var)) if shader.variables[var].mode == mode => {
-                add(shader.variables[var].location, shader.variables[var].slot_count());
+                let variable = &shader.variables[var];
+                add(variable.location, variable.slot_count());
             }
             nir::Op::Intrinsic(intrinsic, indices) if intrinsic.io_mode() == Some(mode) => {
                 add(indices.slot, indices.range);
@@ -35,16 +37,17 @@ pub fn slots_of(shader: &Shader, mode: Mode) -> BTreeSet<Slot> {
     slots
 }
 
-/// Sorted, so that the slots of an array stay together.
+/// The slots of a record. They are sorted, so that those of an array stay together.
 pub struct Interface(Vec<Slot>);
 
 impl Interface {
     pub fn new(shaders: &[&Shader]) -> Self {
-        let used = shaders.iter().flat_map(|shader| {
-            [Mode::ShaderIn, Mode::ShaderOut].map(|mode| slots_of(shader, mode))
-        });
-        let mut slots: BTreeSet<Slot> = used.flatten().collect();
-        slots.insert(Slot::Position);
+        // The rasteriser reads a position, whether or not a shader writes one.
+        let mut slots = BTreeSet::from([Slot::Position]);
+        for shader in shaders {
+            slots.extend(slots_of(shader, Mode::ShaderIn));
+            slots.extend(slots_of(shader, Mode::ShaderOut));
+        }
         Self(slots.into_iter().collect())
     }
 
@@ -63,8 +66,9 @@ impl Interface {
     }
 
     pub fn write(&self, record: &mut [Word], slot: Slot, words: impl IntoIterator<Item = Word>) {
-        if let Some(first) = self.word(slot) {
-            record[first..first + 4].iter_mut().zip(words).for_each(|(word, value)| *word = value);
+        let Some(first) = self.word(slot) else { return };
+        for (word, value) in record[first..first + 4].iter_mut().zip(words) {
+            *word = value;
         }
     }
 }

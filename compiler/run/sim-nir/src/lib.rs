@@ -1,20 +1,27 @@
 //! An interpreter for NIR as it stands after any pass.
 //!
-//! Each shader is first turned into a flat [`tape`] of scalar steps (`translate`), with calls expanded and derefs
-//! worked out, by code that shares nothing with the passes that it is there to check. Whole waves then run the tape
-//! under an exec mask (`execute`), launched by `stages`. Every value knows which of its lanes are undefined, and
-//! one that decides a branch, a store or an output gives a warning.
+//! Each shader is first turned into `bytecode`, a flat list of scalar steps, with calls expanded
+//! and derefs worked out (`translate`). That code shares nothing with the passes that it is there
+//! to check, except for the meaning of ALU opcodes, `nir::eval`. Whole waves then run the bytecode
+//! under an exec mask (`execute`), launched by `stages`.
 //!
-//! A [`Manner`] makes a run take liberties, or follow the rounding of an earlier form of the shader (`pairing`).
+//! Every value knows which of its lanes are undefined. They are its *poison*, which spreads to
+//! whatever is computed from it, and gives a warning when it decides a branch, a store or an
+//! output.
+//!
+//! To judge a pass, two forms of a shader are run and compared, and they may rightly round
+//! differently. A [`Manner`] offers two remedies: to perturb a run, and see which results are
+//! unstable (`execute::perturb`), or to make the later form follow the earlier one's rounding
+//! (`alignment`).
 
+mod alignment;
+mod bytecode;
 mod execute;
 mod interface;
 mod manner;
-mod pairing;
 mod stages;
-mod tape;
 mod translate;
 
+pub use alignment::can_follow;
 pub use manner::{Doubt, Liberties, Manner};
-pub use pairing::can_follow;
 pub use stages::{Interpreter, fragment_inputs, fragment_traits};

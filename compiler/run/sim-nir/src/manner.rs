@@ -1,20 +1,24 @@
-//! The ways in which the interpreter can be asked to depart from a plain run, for comparing two forms of a shader.
+//! The ways in which the interpreter can be asked to depart from a plain run, for comparing two
+//! forms of a shader.
 
 use nir::{AluOp, BaseType, Dim, Function, Instr, Op, Shader, TexOp, TexSrc, Value};
 
-/// How to run. The default is a plain run.
+/// The options of a run. The default is a plain run.
 #[derive(Clone, Copy, Default)]
 pub struct Manner<'a> {
     pub doubt: Option<Doubt>,
-    /// Rounds the product of an `ffma` that is not `precise`, as chips with an unfused multiply-add do.
+    /// Rounds the product of an `ffma` that is not `precise`, as chips with an unfused multiply-add
+    /// do.
     pub splits_ffma: bool,
     /// Interpolates inputs with fused multiply-adds.
     pub fuses_interpolation: bool,
-    /// Stages as they were before the last pass. Where the pass only rounds differently, their values are taken.
+    /// Stages as they were before the last pass. Where the pass only rounds differently, their
+    /// values are taken.
     pub follows: &'a [&'a Shader],
 }
 
-/// A run that takes liberties, to find the results that can't be relied on: those that differ from a plain run's.
+/// Asks for a perturbed run: one that takes liberties, to find the results that can't be relied
+/// on. Those are the ones that differ from a plain run's.
 #[derive(Clone, Copy, Debug)]
 pub struct Doubt {
     pub liberties: Liberties,
@@ -22,19 +26,20 @@ pub struct Doubt {
     pub seed: u32,
 }
 
-/// Each takes those before it too.
+/// What a perturbed run may do differently. Each level includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Liberties {
     /// What the source language leaves open is undefined. Nothing is rounded differently.
     Undefined,
-    /// What a chip works out in its own way is moved a little: interpolation, some lookups, products that may be fused.
-    /// NaNs, infinities and denormals are undefined.
+    /// What a chip works out in its own way is moved a little: interpolation, some lookups,
+    /// products that may be fused. NaNs, infinities and denormals are undefined.
     Hardware,
     /// Every float that is not exact is moved by a few units in the last place.
     Rounding,
 }
 
-/// Whether the instruction is a lookup or a sum over lanes whose lowered form may round differently.
+/// Whether the instruction is a lookup or a sum over lanes whose lowered form may round
+/// differently.
 pub(crate) fn is_approximate(instr: &Instr) -> bool {
     match &instr.op {
         Op::Tex(tex) => {
@@ -51,42 +56,40 @@ pub(crate) fn is_approximate(instr: &Instr) -> bool {
 
 /// For each value, whether [`Liberties::Hardware`] moves it.
 pub(crate) fn left_to_hardware(function: &Function) -> Vec<bool> {
-    let is_unfusable = unfusable_values(function);
-    let is_left = |(instr, is_unfusable): (&Instr, bool)| match instr.alu() {
+    let may_fuse = fusable_values(function);
+    let is_left = |(instr, may_fuse): (&Instr, bool)| match instr.alu() {
         // Chips mix 16 and 32 bits within one instruction.
         Some(_) if instr.shape.bits == 16 => true,
-        Some(AluOp::Fmul | AluOp::Fmulz) => !instr.exact && !is_unfusable,
+        Some(AluOp::Fmul | AluOp::Fmulz) => !instr.exact && may_fuse,
         Some(AluOp::Ffma) => instr.exact,
         _ => is_approximate(instr),
     };
-    function.instrs.iter().zip(is_unfusable).map(is_left).collect()
+    function.instrs.iter().zip(may_fuse).map(is_left).collect()
 }
 
-/// For each value, whether anything but a sum reads it. A back end fuses only the products that nothing else needs.
-fn unfusable_values(function: &Function) -> Vec<bool> {
-    let mut is_unfusable = vec![false; function.instrs.len()];
-    let mut readers: Vec<Value> = Vec::new();
-    function.for_each_instr(|value, _| readers.push(value));
-    for reader in readers.into_iter().rev() {
+/// For each value, whether sums read it and nothing else does. A back end fuses only the products
+/// that nothing else needs.
+fn fusable_values(function: &Function) -> Vec<bool> {
+    let mut is_read = vec![false; function.instrs.len()];
+    let mut is_needed_alone = vec![false; function.instrs.len()];
+    // Backwards, so that a negation's own readers are known by the time it is reached.
+    for reader in values_in_order(function).into_iter().rev() {
         let can_fuse = match function[reader].alu() {
             Some(AluOp::Fadd | AluOp::Fsub) => true,
-            Some(AluOp::Fneg | AluOp::Fabs | AluOp::Mov) => !is_unfusable[reader.index()],
+            Some(AluOp::Fneg | AluOp::Fabs | AluOp::Mov) => !is_needed_alone[reader.index()],
             _ => false,
         };
         for src in &function[reader].srcs {
-            is_unfusable[src.value.index()] |= !can_fuse;
+            is_read[src.value.index()] = true;
+            is_needed_alone[src.value.index()] |= !can_fuse;
         }
     }
-    // A product that only phis read has no sum to go into.
-    let mut is_read = vec![false; function.instrs.len()];
-    function.for_each_instr(|_, instr| {
-        for src in &instr.srcs {
-            is_read[src.value.index()] = true;
-        }
-    });
-    is_unfusable
-        .into_iter()
-        .zip(is_read)
-        .map(|(is_unfusable, is_read)| is_unfusable || !is_read)
-        .collect()
+    // A product that only phis read is not marked as read: it has no sum to go into.
+    is_read.into_iter().zip(is_needed_alone).map(|(read, alone)| read && !alone).collect()
+}
+
+pub(crate) fn values_in_order(function: &Function) -> Vec<Value> {
+    let mut values = Vec::new();
+    function.for_each_instr(|value, _| values.push(value));
+    values
 }

@@ -5,9 +5,10 @@ use nir::{AluOp, Interpolation};
 use sim::mask::lanes;
 
 use super::{MAX_LANES, Machine, Register, Wave};
-use crate::tape::{Place, Reg, Scalar};
+use crate::bytecode::{Place, Reg, Scalar};
 
-/// The lanes of 32-bit sources. Being used only with that size lets the compiler specialise each opcode's loop.
+/// The lanes of 32-bit sources. Being used only with that size lets the compiler specialise each
+/// opcode's loop.
 struct Words<'a> {
     srcs: [&'a [u32; MAX_LANES]; 4],
     results: &'a mut [u32],
@@ -39,25 +40,30 @@ fn may_underflow(op: AluOp) -> bool {
     )
 }
 
+/// A float with an exponent field of zero keeps only its sign.
 #[inline]
 fn flushed(bits: u32) -> u32 {
-    if bits & f32::INFINITY.to_bits() == 0 { bits & 1 << 31 } else { bits }
+    const SIGN: u32 = 0x8000_0000;
+    const EXPONENT: u32 = 0x7f80_0000;
+    if bits & EXPONENT == 0 { bits & SIGN } else { bits }
 }
 
 impl Wave {
-    /// A select ignores the side that it does not take, and so does `and` once the other side decides.
+    /// The lanes in which the result is undefined. A select ignores the side that it does not take,
+    /// and `and` and a product ignore one side where the other is zero.
     fn alu_poison(&self, op: AluOp, srcs: [Reg; 4]) -> u64 {
         let any = self.poison_of(&srcs);
         if any == 0 {
             return 0;
         }
         let [first, second, third, _] = srcs.map(|src| &self[src]);
-        let zero = |register: &Register| !register.truth() & !register.poison;
+        let known_zero = |register: &Register| !register.nonzero() & !register.poison;
         match op {
             AluOp::Bcsel => {
-                first.poison | first.truth() & second.poison | !first.truth() & third.poison
+                let holds = first.nonzero();
+                first.poison | (holds & second.poison) | (!holds & third.poison)
             }
-            AluOp::Iand | AluOp::Imul => any & !zero(first) & !zero(second),
+            AluOp::Iand | AluOp::Imul => any & !known_zero(first) & !known_zero(second),
             _ => any,
         }
     }
@@ -65,22 +71,21 @@ impl Wave {
 
 impl Machine<'_, '_> {
     pub(super) fn alu(&mut self, op: AluOp, dst: Reg, srcs: [Reg; 4]) {
-        let (doubt, wave) = (self.doubt(), &mut *self.wave);
-        let mut result = Register { values: [0; MAX_LANES], poison: wave.alu_poison(op, srcs) };
-        let sources = [
-            &wave[srcs[0]].values,
-            &wave[srcs[1]].values,
-            &wave[srcs[2]].values,
-            &wave[srcs[3]].values,
-        ];
+        let perturbation = self.perturbation();
+        let wave = &mut *self.wave;
+        let mut result = Register::zeros(wave.alu_poison(op, srcs));
+        let [a, b, c, d] = srcs;
+        let sources = [&wave[a].values, &wave[b].values, &wave[c].values, &wave[d].values];
         eval::dispatch(op, 32, Words { srcs: sources, results: &mut result.values[..wave.width] });
         if may_underflow(op) {
-            result.values[..wave.width].iter_mut().for_each(|bits| *bits = flushed(*bits));
+            for bits in &mut result.values[..wave.width] {
+                *bits = flushed(*bits);
+            }
         }
-        if let Some(doubt) = doubt {
+        if let Some(perturbation) = perturbation {
             for lane in lanes(wave.exec) {
                 let srcs = sources.map(|values| values[lane].into());
-                match doubt.result(op, 32, srcs, result.values[lane].into()) {
+                match perturbation.result(op, 32, srcs, result.values[lane].into()) {
                     Some(value) => result.values[lane] = value as u32,
                     None => result.poison |= 1 << lane,
                 }
@@ -89,8 +94,10 @@ impl Machine<'_, '_> {
         wave[dst] = result;
     }
 
+    /// The slow way, lane by lane, for 8, 16 and 64 bits.
     pub(super) fn sized_alu(&mut self, op: AluOp, bits: u8, dst: Scalar, srcs: [Scalar; 4]) {
-        let (doubt, wave) = (self.doubt(), &mut *self.wave);
+        let perturbation = self.perturbation();
+        let wave = &mut *self.wave;
         let mut poison = match op {
             AluOp::Bcsel => wave.alu_poison(op, srcs.map(|src| src.low)),
             _ => srcs.iter().fold(0, |poison, &src| poison | wave.wide_poison(src)),
@@ -98,10 +105,13 @@ impl Machine<'_, '_> {
         let mut results = [0; MAX_LANES];
         for (lane, result) in results[..wave.width].iter_mut().enumerate() {
             let srcs = srcs.map(|src| wave.wide(src, lane));
-            let exact = eval::alu(op, bits, srcs);
-            let doubted = doubt.map_or(Some(exact), |doubt| doubt.result(op, bits, srcs, exact));
-            poison |= u64::from(doubted.is_none()) << lane;
-            *result = doubted.unwrap_or(exact);
+            *result = eval::alu(op, bits, srcs);
+            if let Some(perturbation) = perturbation {
+                match perturbation.result(op, bits, srcs, *result) {
+                    Some(value) => *result = value,
+                    None => poison |= 1 << lane,
+                }
+            }
         }
         wave.set_wide(dst, &results, poison);
     }
@@ -122,59 +132,69 @@ impl Machine<'_, '_> {
         offset: [Reg; 2],
         interpolation: Interpolation,
     ) {
-        let mut results =
-            [Register { values: [0; MAX_LANES], poison: self.wave.poison_of(&offset) }; 2];
+        let mut results = [Register::zeros(self.wave.poison_of(&offset)); 2];
         for lane in 0..4 * self.env.quads.len() {
             let quad = &self.env.quads[lane / 4];
+            let primitive = &self.env.primitives[quad.primitive as usize];
             let offset = offset.map(|axis| self.wave[axis].float(lane));
-            let both = self.env.primitives[quad.primitive as usize]
-                .barycentrics(quad.pixel(lane % 4), offset);
-            let weights = if interpolation == Interpolation::Noperspective {
-                both.linear
-            } else {
-                both.perspective
-            };
-            results
-                .iter_mut()
-                .zip(weights)
-                .for_each(|(result, weight)| result.values[lane] = weight.to_bits());
+            let both = primitive.barycentrics(quad.pixel(lane % 4), offset);
+            let [i, j] = weights_for(interpolation, both);
+            results[0].values[lane] = i.to_bits();
+            results[1].values[lane] = j.to_bits();
         }
-        dst.into_iter().zip(results).for_each(|(dst, result)| self.wave[dst] = result);
+        self.wave[dst[0]] = results[0];
+        self.wave[dst[1]] = results[1];
+    }
+
+    /// An input at the three vertices, if it is defined at all of them. `word` is its place in the
+    /// record for flat inputs, which those of the vertices follow.
+    #[inline]
+    fn input_at_vertices(&self, word: usize) -> Option<[f32; 3]> {
+        let at_record = |record: usize| {
+            let bits = *self.env.inputs.get(word + record * self.env.record_words)?;
+            bits.map(f32::from_bits)
+        };
+        Some([at_record(1)?, at_record(2)?, at_record(3)?])
     }
 
     pub(super) fn interpolate(&mut self, dst: Reg, place: &Place, [i, j]: [Reg; 2]) {
-        let (doubt, wave) = (self.doubt(), &*self.wave);
-        let mut result =
-            Register { values: [0; MAX_LANES], poison: wave.poison_of(&[i, j, place.offset]) };
-        let (mut known_at, mut corners) = (usize::MAX, None);
-        let (offsets, i, j) = (&wave[place.offset].values, &wave[i], &wave[j]);
-        for (lane, offset) in offsets[..wave.width].iter().enumerate() {
-            let at =
-                wave.input_starts[lane] as usize + (offset.wrapping_add(place.base) / 4) as usize;
-            if std::mem::replace(&mut known_at, at) != at {
-                let corner = |vertex: usize| {
-                    Some(f32::from_bits((*self.env.inputs.get(at + vertex * self.env.record)?)?))
-                };
-                corners = (|| Some([corner(1)?, corner(2)?, corner(3)?]))();
+        let perturbation = self.perturbation();
+        let wave = &*self.wave;
+        let mut result = Register::zeros(wave.poison_of(&[i, j, place.offset]));
+        let [i, j] = [&wave[i], &wave[j]];
+        // Neighbouring lanes are mostly of one primitive, so its values are kept.
+        let mut last_word = usize::MAX;
+        let mut vertices = None;
+        for (lane, offset) in wave[place.offset].values[..wave.width].iter().enumerate() {
+            let in_record = offset.wrapping_add(place.base) / 4;
+            let word = wave.input_starts[lane] as usize + in_record as usize;
+            if word != last_word {
+                last_word = word;
+                vertices = self.input_at_vertices(word);
             }
-            result.values[lane] = match corners {
-                Some([a, b, c]) if a == b && a == c => a.to_bits(),
-                Some([a, b, c]) => {
-                    let value = match self.tape.fuses_interpolation {
-                        true => {
-                            libm::fmaf(j.float(lane), c - a, libm::fmaf(i.float(lane), b - a, a))
-                        }
-                        false => a + i.float(lane) * (b - a) + j.float(lane) * (c - a),
-                    };
-                    let scale = || a.abs().max(b.abs()).max(c.abs());
-                    doubt.map_or(value, |doubt| doubt.nudge(value, scale(), 32)).to_bits()
-                }
-                None => {
-                    result.poison |= 1 << lane;
-                    0
-                }
+            let Some([a, b, c]) = vertices else {
+                result.poison |= 1 << lane;
+                continue;
             };
+            if a == b && a == c {
+                result.values[lane] = a.to_bits();
+                continue;
+            }
+            let mut value = if self.code.fuses_interpolation {
+                libm::fmaf(j.float(lane), c - a, libm::fmaf(i.float(lane), b - a, a))
+            } else {
+                a + i.float(lane) * (b - a) + j.float(lane) * (c - a)
+            };
+            if let Some(perturbation) = perturbation {
+                value = perturbation.nudge(value, a.abs().max(b.abs()).max(c.abs()), 32);
+            }
+            result.values[lane] = value.to_bits();
         }
         self.wave[dst] = result;
     }
+}
+
+#[inline]
+pub fn weights_for(interpolation: Interpolation, both: sim::Barycentrics) -> [f32; 2] {
+    if interpolation == Interpolation::Noperspective { both.linear } else { both.perspective }
 }

@@ -1,12 +1,17 @@
-//! Runs a tape on one wave: its registers, its masks and its control flow.
+//! Runs bytecode on one wave: its registers, its masks and its control flow.
+//!
+//! All lanes go through the steps together, as on a GPU. The *exec mask* says which are active. At
+//! an `if`, the lanes that do not take it are set aside in a frame until the `else` or the end, and
+//! the same goes for those that leave a loop or a function early. Steps are skipped only when no
+//! lane is left.
 
 mod arithmetic;
 mod cross_lane;
-mod doubt;
-mod joint;
 mod memory;
+mod perturb;
 mod precision;
 mod register;
+mod sync_point;
 mod texture;
 
 use core_listing::Trace;
@@ -14,13 +19,14 @@ use core_source::Diagnostic;
 use sim::mask::{first_lanes, whole_quads};
 use sim::{Context, Primitive, Quad, Result, Work};
 
+pub use arithmetic::weights_for;
 pub use precision::rounding_error;
 pub use register::{MAX_LANES, Register};
 
 use crate::Doubt;
+use crate::bytecode::*;
 use crate::interface::Word;
-use crate::tape::*;
-use doubt::StepDoubt;
+use perturb::Perturbation;
 
 /// The lanes that an open construct has set aside.
 #[derive(Clone, Copy, Default)]
@@ -38,7 +44,7 @@ pub struct Environment<'a> {
     pub doubt: Option<Doubt>,
     pub inputs: &'a [Word],
     /// The words in one record of `inputs`.
-    pub record: usize,
+    pub record_words: usize,
     pub shared: &'a mut [Word],
     /// In the fragment stage, the wave's quads and the primitives that they refer to.
     pub quads: &'a [Quad],
@@ -53,43 +59,47 @@ pub struct Wave {
     pub written: Vec<bool>,
     /// Where each lane's records start in [`Environment::inputs`].
     pub input_starts: [u32; MAX_LANES],
+    /// The active lanes.
     pub exec: u64,
     /// The lanes that are neither helpers nor discarded.
     pub live: u64,
-    /// The lanes that an undefined value has steered, so that none of their outputs can be relied on.
-    pub astray: u64,
+    /// The lanes that an undefined value has steered, so that none of their outputs can be relied
+    /// on.
+    pub tainted: u64,
     /// The lanes that `terminate` stopped.
     terminated: u64,
-    /// Those of them that still lend their values to derivatives. Hardware mostly does, but no API promises it, so in
-    /// a doubting run none do.
+    /// Those of them that still lend their values to derivatives. Hardware mostly does, but no API
+    /// promises it, so in a perturbed run none do.
     lending: u64,
     /// The lanes in use, rounded up to whole quads.
     width: usize,
+    /// One for each level of nesting.
     frames: Vec<Frame>,
+    /// The position of the next step.
     next: usize,
 }
 
 impl Wave {
-    pub fn new(tape: &Tape) -> Self {
-        let mut registers = vec![Register::UNDEFINED; tape.register_count as usize];
+    pub fn new(code: &Bytecode) -> Self {
+        let mut registers = vec![Register::UNDEFINED; code.register_count as usize];
         registers[ZERO as usize] = Register::splat(Some(0));
         registers[LANE as usize] =
             Register { values: std::array::from_fn(|lane| lane as u32), poison: 0 };
-        for &(register, bits) in &tape.constants {
+        for &(register, bits) in &code.constants {
             registers[register as usize] = Register::splat(Some(bits));
         }
         Self {
             registers,
-            private: vec![Register::UNDEFINED; tape.private_words as usize],
-            written: vec![false; tape.private_words as usize],
+            private: vec![Register::UNDEFINED; code.private_words as usize],
+            written: vec![false; code.private_words as usize],
             input_starts: [0; MAX_LANES],
             exec: 0,
             live: 0,
-            astray: 0,
+            tainted: 0,
             terminated: 0,
             lending: 0,
             width: 0,
-            frames: vec![Frame::default(); tape.frame_count],
+            frames: vec![Frame::default(); code.frame_count],
             next: 0,
         }
     }
@@ -97,53 +107,60 @@ impl Wave {
     /// Starts the first `count` lanes afresh. `value` gives a lane's system values.
     pub fn launch(
         &mut self,
-        tape: &Tape,
+        code: &Bytecode,
         count: usize,
         value: impl Fn(&SystemValue, usize) -> Option<[u32; 4]>,
     ) {
-        (self.exec, self.live) = (first_lanes(count), first_lanes(count));
-        (self.astray, self.terminated, self.lending) = (0, 0, 0);
-        (self.width, self.next) = (count.next_multiple_of(4), 0);
-        for (word, written) in
-            self.private.iter_mut().zip(&mut self.written).filter(|(_, written)| **written)
-        {
-            (*word, *written) = (Register::UNDEFINED, false);
+        self.exec = first_lanes(count);
+        self.live = self.exec;
+        self.tainted = 0;
+        self.terminated = 0;
+        self.lending = 0;
+        self.width = count.next_multiple_of(4);
+        self.next = 0;
+        for (word, written) in self.private.iter_mut().zip(&mut self.written) {
+            if *written {
+                *word = Register::UNDEFINED;
+                *written = false;
+            }
         }
-        for system in &tape.system_values {
-            let mut components = [Register { values: [0; MAX_LANES], poison: 0 }; 4];
+        for system in &code.system_values {
+            let mut components = [Register::zeros(0); 4];
+            let mut undefined = 0;
             for lane in 0..count {
-                match value(system, lane) {
-                    Some(words) => components
-                        .iter_mut()
-                        .zip(words)
-                        .for_each(|(to, word)| to.values[lane] = word),
-                    None => {
-                        components.iter_mut().for_each(|component| component.poison |= 1 << lane)
-                    }
+                let Some(words) = value(system, lane) else {
+                    undefined |= 1 << lane;
+                    continue;
+                };
+                for (component, word) in components.iter_mut().zip(words) {
+                    component.values[lane] = word;
                 }
             }
-            system
-                .registers
-                .into_iter()
-                .zip(components)
-                .for_each(|(register, value)| self[register] = value);
+            for (&register, component) in system.registers.iter().zip(&components) {
+                self[register] = Register { values: component.values, poison: undefined };
+            }
         }
     }
 
     /// Runs until the stage has something to do.
-    pub fn run(&mut self, tape: &Tape, environment: &mut Environment) -> Result<Stop> {
-        let mut machine = Machine { wave: self, tape, env: environment, steps: 0 };
+    pub fn run(&mut self, code: &Bytecode, environment: &mut Environment) -> Result<Stop> {
+        let mut machine = Machine { wave: self, code, env: environment, steps: 0 };
         loop {
             let at = machine.wave.next;
             machine.wave.next += 1;
             machine.steps += 1;
-            match tape.steps[at] {
+            match code.steps[at] {
                 Step::Stop(stop) => {
-                    machine.wave.next -= usize::from(stop == Stop::Done);
-                    return machine.spend(at).map(|()| stop);
+                    // A wave that is done stays so, however often it is run.
+                    if stop == Stop::Done {
+                        machine.wave.next = at;
+                    }
+                    machine.spend(at)?;
+                    return Ok(stop);
                 }
                 Step::Control(control) => {
                     machine.control(control);
+                    // Only a loop can go on for ever, so the budget is asked when one goes round.
                     if machine.wave.next <= at {
                         machine.spend(at)?;
                     }
@@ -154,11 +171,18 @@ impl Wave {
     }
 
     /// Runs a wave that is alone in its workgroup to its end; barriers hold nothing up.
-    pub fn finish(&mut self, tape: &Tape, environment: &mut Environment) -> Result<()> {
-        while self.run(tape, environment)? != Stop::Done {}
+    pub fn finish(&mut self, code: &Bytecode, environment: &mut Environment) -> Result<()> {
+        while self.run(code, environment)? != Stop::Done {}
         Ok(())
     }
 
+    fn skip_if_idle(&mut self, to: usize) {
+        if self.exec == 0 {
+            self.next = to;
+        }
+    }
+
+    /// One lane's value, from both halves.
     #[inline]
     fn wide(&self, scalar: Scalar, lane: usize) -> u64 {
         u64::from(self[scalar.low].values[lane]) | u64::from(self[scalar.high].values[lane]) << 32
@@ -200,25 +224,23 @@ impl std::ops::IndexMut<Reg> for Wave {
 /// A wave while it runs.
 struct Machine<'a, 'e> {
     wave: &'a mut Wave,
-    tape: &'a Tape,
+    code: &'a Bytecode,
     env: &'a mut Environment<'e>,
     /// Not yet taken from the budget. Steps that go lane by lane count for more than one.
     steps: u64,
 }
 
 impl Machine<'_, '_> {
+    /// Takes the steps so far from the budget. If it runs out, the step `at` gets the blame.
     fn spend(&mut self, at: usize) -> Result<()> {
         let steps = std::mem::take(&mut self.steps);
-        self.env
-            .context
-            .budget
-            .spend(steps)
-            .map_err(|error| error.at(self.env.trace.span(self.tape.ids[at])))
+        let spent = self.env.context.budget.spend(steps);
+        spent.map_err(|error| error.at(self.env.trace.span(self.code.ids[at])))
     }
 
     /// At the step being run.
     fn warn(&mut self, message: &str) {
-        let span = self.env.trace.span(self.tape.ids[self.wave.next - 1]);
+        let span = self.env.trace.span(self.code.ids[self.wave.next - 1]);
         self.env.context.warn(Diagnostic::warning(message).at(span));
     }
 
@@ -228,85 +250,86 @@ impl Machine<'_, '_> {
         let lanes = poison & self.wave.exec & self.wave.live;
         if lanes != 0 {
             self.warn(message);
-            self.wave.astray |= lanes;
-            // A pixel that goes astray spoils only itself.
-            self.env.context.saw_undefined |= self.env.quads.is_empty() || self.tape.writes_memory;
+            self.wave.tainted |= lanes;
+            // A tainted pixel spoils only itself, unless the shader writes memory.
+            self.env.context.saw_undefined |= self.env.quads.is_empty() || self.code.writes_memory;
         }
     }
 
-    /// How the step being run is doubted.
-    fn doubt(&self) -> Option<StepDoubt> {
+    /// What is done to the results of the step being run.
+    fn perturbation(&self) -> Option<Perturbation> {
         let position = self.wave.next - 1;
-        self.env.doubt.map(|doubt| doubt.at(position, self.tape.is_left_to_hardware[position]))
+        self.env.doubt.map(|doubt| doubt.at(position, self.code.is_left_to_hardware[position]))
     }
 
     /// The active lanes in which a condition holds.
     fn decide(&mut self, condition: Reg, message: &str) -> u64 {
         self.check_defined(self.wave[condition].poison, message);
-        self.wave[condition].truth() & self.wave.exec
+        self.wave[condition].nonzero() & self.wave.exec
     }
 
     fn control(&mut self, control: Control) {
         let exec = self.wave.exec;
-        let (mask, idle_target) = match control {
+        let wave = &mut *self.wave;
+        match control {
             Control::If { frame, condition, to } => {
                 let taken = self.decide(condition, "an undefined value decides this branch");
                 self.wave.frames[frame] = Frame { pending: exec & !taken, finished: 0 };
-                (taken, Some(to))
+                self.wave.exec = taken;
+                self.wave.skip_if_idle(to);
             }
             Control::Else { frame, to } => {
-                self.wave.frames[frame].finished = exec;
-                (self.wave.frames[frame].pending, Some(to))
+                wave.frames[frame].finished = exec;
+                wave.exec = wave.frames[frame].pending;
+                wave.skip_if_idle(to);
             }
-            Control::Enter { frame } => {
-                self.wave.frames[frame] = Frame::default();
-                (exec, None)
-            }
+            Control::Enter { frame } => wave.frames[frame] = Frame::default(),
             Control::Leave { frame } => {
-                self.wave.frames[frame].finished |= exec;
-                (0, None)
+                wave.frames[frame].finished |= exec;
+                wave.exec = 0;
             }
             Control::Continue { frame } => {
-                self.wave.frames[frame].pending |= exec;
-                (0, None)
+                wave.frames[frame].pending |= exec;
+                wave.exec = 0;
             }
             Control::Repeat { frame, to } => {
-                let again = exec | std::mem::take(&mut self.wave.frames[frame].pending);
-                self.wave.next = if again != 0 { to } else { self.wave.next };
-                (again, None)
+                wave.exec |= std::mem::take(&mut wave.frames[frame].pending);
+                if wave.exec != 0 {
+                    wave.next = to;
+                }
             }
-            Control::Join { frame } => (exec | self.wave.frames[frame].finished, None),
-            Control::SkipIfIdle { to } => (exec, Some(to)),
-            Control::Discard { condition, terminate } => (self.discard(condition, terminate), None),
-        };
-        self.wave.exec = mask;
-        if let (0, Some(to)) = (mask, idle_target) {
-            self.wave.next = to;
+            Control::Join { frame } => wave.exec |= wave.frames[frame].finished,
+            Control::SkipIfIdle { to } => wave.skip_if_idle(to),
+            Control::Discard { condition, terminate } => self.discard(condition, terminate),
         }
     }
 
-    /// Gives the new exec mask. Helpers stop once their quad has no live pixel.
-    fn discard(&mut self, condition: Reg, terminate: bool) -> u64 {
+    /// A demoted lane goes on as a helper, and a terminated one stops. Helpers stop too once their
+    /// quad has no live pixel.
+    fn discard(&mut self, condition: Reg, terminate: bool) {
         let discarded = self.decide(condition, "an undefined value decides this discard");
         let wave = &mut *self.wave;
         wave.live &= !discarded;
-        wave.terminated |= if terminate { discarded } else { 0 };
+        if terminate {
+            wave.terminated |= discarded;
+        }
         wave.lending = if self.env.doubt.is_none() { wave.terminated } else { 0 };
-        wave.exec & whole_quads(wave.live) & !wave.terminated
+        wave.exec &= whole_quads(wave.live) & !wave.terminated;
     }
 
     #[inline]
     fn step(&mut self, step: &Step) {
+        // `run` has counted one.
         self.steps += work_of(step).steps(self.wave.exec) - 1;
         match *step {
             Step::Alu { op, dst, srcs } => self.alu(op, dst, srcs),
             Step::SizedAlu { op, bits, dst, srcs } => self.sized_alu(op, bits, dst, srcs),
-            Step::Bound(ref step) => self.wave.bound(step),
-            Step::Joint(ref step) => self.wave.join(step),
+            Step::ErrorBound(ref step) => self.wave.bound(step),
+            Step::SyncPoint(ref step) => self.wave.synchronise(step),
             Step::Copy { dst, src } => {
-                if let Ok([dst, src]) =
-                    self.wave.registers.get_disjoint_mut([dst as usize, src as usize])
-                {
+                // This fails only for a copy of a register to itself.
+                let both = self.wave.registers.get_disjoint_mut([dst as usize, src as usize]);
+                if let Ok([dst, src]) = both {
                     dst.copy_lanes(src, self.wave.exec);
                 }
             }
@@ -323,11 +346,9 @@ impl Machine<'_, '_> {
                 self.interpolate(dst, place, barycentrics)
             }
             Step::IsHelper { dst } => {
-                let live = self.wave.live;
-                self.wave[dst] = Register {
-                    values: std::array::from_fn(|lane| (!live >> lane & 1) as u32),
-                    poison: 0,
-                };
+                let helpers = !self.wave.live;
+                let values = std::array::from_fn(|lane| (helpers >> lane & 1) as u32);
+                self.wave[dst] = Register { values, poison: 0 };
             }
             Step::Texture(ref step) => self.texture(step),
             Step::Image(ref step) => self.image(step),

@@ -1,4 +1,5 @@
-//! What the source languages promise of an ALU operation: where it is defined, and how closely it is rounded.
+//! What the source languages promise of an ALU operation: where it is defined, and how closely it
+//! is rounded.
 
 use nir::eval::{to_float, to_signed};
 use nir::{AluOp, BaseType};
@@ -13,22 +14,24 @@ pub fn rounding_error(scale: f32, bits: u8) -> f32 {
 #[inline]
 pub fn error_scale(op: AluOp, [a, b, c, _]: [f32; 4], value: f32) -> Option<f32> {
     use AluOp::*;
+    // Doubles have room to show whether the float's result was rounded.
     let [x, y, z] = [a, b, c].map(f64::from);
     let unless_exact = |exact: f64, scale: f32| if exact == f64::from(value) { 0.0 } else { scale };
+    // Without its sign and its exponent, a power of two has no bits.
     let divides_exactly = b.to_bits() << 9 == 0;
     Some(match op {
         Fadd => unless_exact(x + y, value),
         Fsub => unless_exact(x - y, value),
         Fmul | Fmulz => unless_exact(x * y, value),
-        // The product may be rounded on its own, even where the whole is exact.
-        Ffma => unless_exact(x * y + z, value.abs()).max(if f64::from(a * b) == x * y {
-            0.0
-        } else {
-            (a * b).abs()
-        }),
+        Ffma => {
+            // The product may be rounded on its own, even where the whole is exact.
+            let of_product = if f64::from(a * b) == x * y { 0.0 } else { (a * b).abs() };
+            unless_exact(x * y + z, value.abs()).max(of_product)
+        }
         Flrp if c == 0.0 => 0.0,
         Flrp => a.abs().max(b.abs()) * c.abs().max(1.0),
         Fdiv | Fmod | Frem if divides_exactly => 0.0,
+        // The error is then as large as the divisor.
         Fmod | Frem if is_nearly_whole(a / b) => b.abs() / f32::EPSILON,
         Fmod | Frem => a,
         Fdiv | Frcp | Frsq | Fsqrt => value,
@@ -47,6 +50,7 @@ fn is_nearly_whole(quotient: f32) -> bool {
         && (quotient - libm::roundf(quotient)).abs() <= quotient.abs() * 4.0 * f32::EPSILON
 }
 
+/// Whether the source languages say what the operation gives for these operands.
 #[inline]
 pub fn is_defined(op: AluOp, bits: u8, [a, b, c, d]: [u64; 4]) -> bool {
     use AluOp::*;
@@ -69,7 +73,8 @@ pub fn is_defined(op: AluOp, bits: u8, [a, b, c, d]: [u64; 4]) -> bool {
     }
 }
 
-/// An optimiser may assume that arithmetic meets no NaN or infinity, and hardware may flush denormals.
+/// An optimiser may assume that arithmetic meets no NaN or infinity, and hardware may flush
+/// denormals.
 #[inline]
 pub fn is_ordinary(value: f32) -> bool {
     value == 0.0 || value.is_normal()

@@ -14,6 +14,12 @@ pub struct Register {
 impl Register {
     pub const UNDEFINED: Self = Self { values: [0; MAX_LANES], poison: u64::MAX };
 
+    /// Zero in every lane, of which those in `poison` are undefined.
+    #[inline]
+    pub fn zeros(poison: u64) -> Self {
+        Self { values: [0; MAX_LANES], poison }
+    }
+
     pub fn splat(word: Word) -> Self {
         word.map_or(Self::UNDEFINED, |value| Self { values: [value; MAX_LANES], poison: 0 })
     }
@@ -26,7 +32,7 @@ impl Register {
     #[inline]
     pub fn set(&mut self, lane: usize, word: Word) {
         self.values[lane] = word.unwrap_or(0);
-        self.poison = self.poison & !(1 << lane) | u64::from(word.is_none()) << lane;
+        self.poison = (self.poison & !(1 << lane)) | u64::from(word.is_none()) << lane;
     }
 
     #[inline]
@@ -34,15 +40,17 @@ impl Register {
         f32::from_bits(self.values[lane])
     }
 
-    /// The lanes that are not zero.
+    /// The lanes that are not zero. This and `copy_lanes` work on halves of the wave, so that the
+    /// masks in their loops are as wide as the values.
     #[inline]
-    pub fn truth(&self) -> u64 {
+    pub fn nonzero(&self) -> u64 {
         let half = |values: &[u32]| {
             (0..32).fold(0, |mask, lane| mask | u32::from(values[lane] != 0) << lane)
         };
         u64::from(half(&self.values[..32])) | u64::from(half(&self.values[32..])) << 32
     }
 
+    /// Takes the lanes in `mask` from another register.
     #[inline]
     pub fn copy_lanes(&mut self, from: &Self, mask: u64) {
         for half in 0..2 {
@@ -53,6 +61,6 @@ impl Register {
                     if bits & 1 << lane != 0 { from.values[at] } else { self.values[at] };
             }
         }
-        self.poison = self.poison & !mask | from.poison & mask;
+        self.poison = (self.poison & !mask) | (from.poison & mask);
     }
 }

@@ -1,13 +1,14 @@
 //! Texture and image steps: gathers each lane's operands for `sim`'s samplers.
 
-use nir::{Dim, TexOp, TexSrc};
+use nir::{Dim, Tex, TexOp, TexSrc};
 use sim::mask::{lanes, whole_quads};
 use sim::{Lookup, Sampler, Texel, Texture, cube_face, cube_gradient};
 
 use super::{MAX_LANES, Machine, Register, Wave};
-use crate::tape::{ImageAccess, ImageStep, Reg, TextureStep};
+use crate::bytecode::{DescriptorRef, ImageAccess, ImageStep, Reg, TextureStep, ZERO};
 
-/// A coordinate's last place is worth more in a texel, since it is multiplied by the texture's size.
+/// A coordinate's last place is worth more in a texel, since it is multiplied by the texture's
+/// size.
 const LOOKUP_ERROR_SCALE: f32 = 256.0;
 
 /// One lane's view of a texture step's sources.
@@ -56,20 +57,23 @@ impl Operands<'_> {
         }
     }
 
+    /// How the coordinates change from one pixel to the next, across and down.
     fn gradients(&self) -> [[f32; 3]; 2] {
         if self.step.tex.op == TexOp::Txd {
             return [self.vector(TexSrc::Ddx), self.vector(TexSrc::Ddy)];
         }
+        let first_of_quad = self.lane & !3;
         let coord =
-            |corner| Operands { lane: self.lane & !3 | corner, ..*self }.vector(TexSrc::Coord);
+            |corner| Operands { lane: first_of_quad + corner, ..*self }.vector(TexSrc::Coord);
         let origin = coord(0);
         let change =
             |other: [f32; 3]| [other[0] - origin[0], other[1] - origin[1], other[2] - origin[2]];
         [change(coord(1)), change(coord(2))]
     }
 
+    /// The level of detail. Outside the fragment stage there are no quads to take it from.
     fn lod(&self, texture: &Texture, has_quads: bool) -> f32 {
-        let (op, dim) = (self.step.tex.op, self.step.tex.dim);
+        let Tex { op, dim, .. } = self.step.tex;
         let lod = if op == TexOp::Txd || (op != TexOp::Txl && has_quads) {
             let on_face = |change| {
                 if dim == Dim::Cube {
@@ -83,8 +87,9 @@ impl Operands<'_> {
         } else {
             self.float(TexSrc::Lod).unwrap_or(0.0)
         };
-        (lod + self.float(TexSrc::Bias).unwrap_or(0.0))
-            .max(self.float(TexSrc::MinLod).unwrap_or(f32::NEG_INFINITY))
+        let bias = self.float(TexSrc::Bias).unwrap_or(0.0);
+        let least = self.float(TexSrc::MinLod).unwrap_or(f32::NEG_INFINITY);
+        (lod + bias).max(least)
     }
 
     fn lookup(&self, texture: &Texture) -> Lookup {
@@ -96,9 +101,11 @@ impl Operands<'_> {
         };
         let mut coord = self.vector(TexSrc::Coord);
         if dim == Dim::Cube {
+            // A cube is stored as six layers.
             let (face, on_face) = cube_face(coord);
-            (layer, coord) =
-                (6 * layer.min(texture.api_size(0)[2] as i32 - 1).max(0) + face as i32, on_face);
+            let cubes = texture.api_size(0)[2] as i32;
+            layer = 6 * layer.min(cubes - 1).max(0) + face as i32;
+            coord = on_face;
         }
         let reference = self.float(TexSrc::Comparator);
         Lookup {
@@ -112,18 +119,21 @@ impl Operands<'_> {
     }
 
     fn gather(&self, texture: &Texture, sampler: &Sampler) -> Texel {
-        let (lookup, channel) = (self.lookup(texture), usize::from(self.step.tex.component));
+        let lookup = self.lookup(texture);
+        let channel = usize::from(self.step.tex.component);
         let Some(offsets) = self.step.tex.tg4_offsets else {
             return texture.gather(sampler, &lookup, channel);
         };
+        // Each offset gives the texel at the origin of its own footprint, which a gather has last.
         offsets.map(|[x, y]| {
-            texture.gather(sampler, &Lookup { offset: [x.into(), y.into(), 0], ..lookup }, channel)
-                [3]
+            let moved = Lookup { offset: [x.into(), y.into(), 0], ..lookup };
+            texture.gather(sampler, &moved, channel)[3]
         })
     }
 
     fn fetch(&self, texture: &Texture) -> Texel {
-        let (coord, offset) = (self.words(TexSrc::Coord), self.offset());
+        let coord = self.words(TexSrc::Coord);
+        let offset = self.offset();
         let mut at = [0, 0, self.layer() as i32];
         for axis in 0..usize::from(self.step.tex.dim.coordinates()) {
             at[axis] = (coord[axis] as i32).wrapping_add(offset[axis]);
@@ -158,49 +168,51 @@ fn padded([x, y, z]: [u32; 3]) -> Texel {
 impl Machine<'_, '_> {
     /// Writes `texel` of each lane that others may read to `dst`.
     fn write_texels(&mut self, dst: &[Reg], poison: u64, texel: impl Fn(&Self, usize) -> Texel) {
-        let mut channels = [Register { values: [0; MAX_LANES], poison }; 4];
+        let mut channels = [Register::zeros(poison); 4];
         for lane in lanes(self.wave.readable()) {
-            channels
-                .iter_mut()
-                .zip(texel(self, lane))
-                .for_each(|(channel, bits)| channel.values[lane] = bits);
+            for (channel, bits) in channels.iter_mut().zip(texel(self, lane)) {
+                channel.values[lane] = bits;
+            }
         }
-        dst.iter().zip(channels).for_each(|(&dst, channel)| self.wave[dst] = channel);
+        for (&dst, channel) in dst.iter().zip(&channels) {
+            self.wave[dst] = *channel;
+        }
+    }
+
+    #[inline]
+    fn texture_and_sampler(&self, step: &TextureStep, lane: usize) -> (usize, usize) {
+        (self.descriptor(step.texture, lane).texture, self.descriptor(step.sampler, lane).sampler)
     }
 
     pub(super) fn texture(&mut self, step: &TextureStep) {
-        let poison = self.wave.poison_of(step.srcs.as_flattened())
-            | self.wave.poison_of(&[step.texture.1, step.sampler.1]);
-        let resources = &self.env.context.resources;
-        let find = |machine: &Self, lane| {
-            (
-                machine.descriptor(step.texture, lane).texture,
-                machine.descriptor(step.sampler, lane).sampler,
-            )
-        };
-        let fixed = (step.texture.1 == crate::tape::ZERO && step.sampler.1 == step.texture.1)
-            .then(|| find(self, 0));
-        let has_mipmaps =
-            |(texture, _): (usize, usize)| resources.textures[texture].levels.len() > 1;
-        let needs_quad = step.tex.op.has_implicit_derivatives() && fixed.is_none_or(has_mipmaps);
-        let poison =
-            poison | if needs_quad && !self.env.quads.is_empty() { self.broken_quads() } else { 0 };
+        let elements = [step.texture.element, step.sampler.element];
+        let mut poison = self.wave.poison_of(step.srcs.as_flattened());
+        poison |= self.wave.poison_of(&elements);
+        // Mostly nothing is indexed, and one look at the descriptors serves all lanes.
+        let for_all = (elements == [ZERO; 2]).then(|| self.texture_and_sampler(step, 0));
+
+        let textures = &self.env.context.resources.textures;
+        let may_have_mipmaps =
+            for_all.is_none_or(|(texture, _)| textures[texture].levels.len() > 1);
+        let has_quads = !self.env.quads.is_empty();
+        if step.tex.op.has_implicit_derivatives() && may_have_mipmaps && has_quads {
+            poison |= self.broken_quads();
+        }
+
         self.write_texels(&step.dst, poison, |machine, lane| {
-            let (texture, sampler) = fixed.unwrap_or_else(|| find(machine, lane));
+            let (texture, sampler) =
+                for_all.unwrap_or_else(|| machine.texture_and_sampler(step, lane));
             let resources = &machine.env.context.resources;
             let operands = Operands { wave: machine.wave, step, lane };
-            operands.result(
-                &resources.textures[texture],
-                &resources.samplers[sampler],
-                !machine.env.quads.is_empty(),
-            )
+            operands.result(&resources.textures[texture], &resources.samplers[sampler], has_quads)
         });
-        if let Some(doubt) =
-            self.doubt().filter(|_| self.tape.is_left_to_hardware[self.wave.next - 1])
+        if self.code.is_left_to_hardware[self.wave.next - 1]
+            && let Some(perturbation) = self.perturbation()
         {
             for channel in step.dst {
                 for bits in &mut self.wave[channel].values {
-                    *bits = doubt.nudge(f32::from_bits(*bits), LOOKUP_ERROR_SCALE, 32).to_bits();
+                    let value = f32::from_bits(*bits);
+                    *bits = perturbation.nudge(value, LOOKUP_ERROR_SCALE, 32).to_bits();
                 }
             }
         }
@@ -210,54 +222,61 @@ impl Machine<'_, '_> {
     fn broken_quads(&mut self) -> u64 {
         let broken = whole_quads(!self.wave.readable());
         if broken & self.wave.exec & self.wave.live != 0 {
-            self.warn("this lookup has no defined mipmap level where a neighbouring pixel has branched away or been discarded");
+            self.warn(
+                "this lookup has no defined mipmap level where a neighbouring pixel has branched \
+                 away or been discarded",
+            );
         }
         broken
     }
 
+    fn bound_image(&self, image: DescriptorRef, lane: usize) -> &Texture {
+        &self.env.context.resources.textures[self.descriptor(image, lane).texture]
+    }
+
+    fn image_coord(&self, step: &ImageStep, lane: usize) -> [i32; 3] {
+        step.coord.map(|axis| self.wave[axis].values[lane] as i32)
+    }
+
+    /// The texture that a lane is about to write, and where.
+    fn begin_image_store(&mut self, step: &ImageStep, lane: usize) -> (usize, [i32; 3]) {
+        let image = self.descriptor(step.image, lane).texture;
+        let at @ [x, y, _] = self.image_coord(step, lane);
+        self.env.context.note_store(image, [x as u32, y as u32], lane);
+        (image, at)
+    }
+
     pub(super) fn image(&mut self, step: &ImageStep) {
-        let poison = self.wave.poison_of(&step.coord) | self.wave[step.image.1].poison;
-        let at = |wave: &Wave, lane: usize| step.coord.map(|axis| wave[axis].values[lane] as i32);
-        let read = |machine: &Self, lane: usize| {
-            let image = &machine.env.context.resources.textures
-                [machine.descriptor(step.image, lane).texture];
-            match step.access {
-                ImageAccess::Size(_) => padded(image.api_size(0)),
-                ImageAccess::Samples(_) => [image.samples; 4],
-                _ => image.fetch(at(machine.wave, lane), 0),
-            }
-        };
+        let poison = self.wave.poison_of(&step.coord) | self.wave[step.image.element].poison;
         let writers = lanes(self.wave.exec & self.wave.live & !poison);
         match &step.access {
-            ImageAccess::Load(dst) | ImageAccess::Size(dst) => self.write_texels(dst, poison, read),
-            ImageAccess::Samples(dst) => self.write_texels(&[*dst], poison, read),
+            ImageAccess::Load(dst) => self.write_texels(dst, poison, |machine, lane| {
+                machine.bound_image(step.image, lane).fetch(machine.image_coord(step, lane), 0)
+            }),
+            ImageAccess::Size(dst) => self.write_texels(dst, poison, |machine, lane| {
+                padded(machine.bound_image(step.image, lane).api_size(0))
+            }),
+            ImageAccess::Samples(dst) => self.write_texels(&[*dst], poison, |machine, lane| {
+                [machine.bound_image(step.image, lane).samples; 4]
+            }),
             ImageAccess::Store(value) => {
-                self.check_defined(
-                    poison | self.wave.poison_of(value),
-                    "an undefined value decides this image store",
-                );
+                let undefined = poison | self.wave.poison_of(value);
+                self.check_defined(undefined, "an undefined value decides this image store");
                 for lane in writers {
-                    let (image, wave) = (self.descriptor(step.image, lane).texture, &*self.wave);
-                    let [x, y, _] = at(wave, lane);
-                    self.env.context.note_store(image, [x as u32, y as u32], lane);
-                    let texel = value.map(|channel| wave[channel].values[lane]);
-                    self.env.context.resources.textures[image].store(at(wave, lane), texel);
+                    let (image, at) = self.begin_image_store(step, lane);
+                    let texel = value.map(|channel| self.wave[channel].values[lane]);
+                    self.env.context.resources.textures[image].store(at, texel);
                 }
             }
             ImageAccess::Atomic(atomic) => {
-                self.check_defined(
-                    poison | self.wave.wide_poison(atomic.data),
-                    "an undefined value decides this atomic",
-                );
+                let undefined = poison | self.wave.wide_poison(atomic.data);
+                self.check_defined(undefined, "an undefined value decides this atomic");
                 let mut olds = [0; MAX_LANES];
                 for lane in writers {
-                    let (image, wave) = (self.descriptor(step.image, lane).texture, &*self.wave);
-                    let [x, y, _] = at(wave, lane);
-                    self.env.context.note_store(image, [x as u32, y as u32], lane);
-                    let update = |old: u32| atomic.apply(wave, lane, old.into()) as u32;
-                    olds[lane] = self.env.context.resources.textures[image]
-                        .atomic(at(wave, lane), update)
-                        .into();
+                    let (image, at) = self.begin_image_store(step, lane);
+                    let update = |old: u32| atomic.apply(self.wave, lane, old.into()) as u32;
+                    let old = self.env.context.resources.textures[image].atomic(at, update);
+                    olds[lane] = old.into();
                 }
                 self.wave.set_wide(atomic.dst, &olds, poison | self.order_poison());
             }

@@ -4,24 +4,24 @@ use core_source::Diagnostic;
 use nir::Intrinsic;
 use sim::{Context, Result};
 
-use super::{Setup, Unit, scalar};
+use super::{Executor, Setup, scalar};
+use crate::bytecode::Stop;
 use crate::execute::{Environment, Wave};
-use crate::tape::Stop;
 
 const MAX_INVOCATIONS: u64 = 2048;
 
 /// The x, y and z of the `index`th cell of a grid.
 fn cell(index: u64, [width, height, _]: [u32; 3]) -> [u32; 3] {
-    let (width, height) = (u64::from(width), u64::from(height));
-    [index % width, index / width % height, index / width / height]
-        .map(|coordinate| coordinate as u32)
+    let [width, height] = [width, height].map(u64::from);
+    let row = index / width;
+    [(index % width) as u32, (row % height) as u32, (row / height) as u32]
 }
 
 fn volume(size: [u32; 3]) -> u64 {
     size.iter().fold(1, |volume: u64, &extent| volume.saturating_mul(extent.into()))
 }
 
-impl Unit {
+impl Executor {
     pub(super) fn run_workgroups(
         &mut self,
         setup: &Setup,
@@ -42,7 +42,7 @@ impl Unit {
         };
         let launch = |wave: &mut Wave, group: [u32; 3], number: usize| {
             let first = number * setup.wave_size;
-            wave.launch(&self.tape, (invocations - first).min(setup.wave_size), |value, lane| {
+            wave.launch(&self.code, (invocations - first).min(setup.wave_size), |value, lane| {
                 let [x, y, z] = match value.intrinsic {
                     Intrinsic::LoadLocalInvocationId => cell((first + lane) as u64, size),
                     Intrinsic::LoadGlobalInvocationId => global_id(group, first + lane),
@@ -58,23 +58,24 @@ impl Unit {
             });
         };
         // Without a barrier each wave runs to its end, so one set of registers serves them all.
-        let together = if self.tape.has_barrier { wave_count.max(1) } else { 1 };
-        let mut others: Vec<_> = (1..together).map(|_| Wave::new(&self.tape)).collect();
+        let together = if self.code.has_barrier { wave_count.max(1) } else { 1 };
+        let mut others: Vec<_> = (1..together).map(|_| Wave::new(&self.code)).collect();
         let mut waves: Vec<_> = std::iter::once(&mut self.wave).chain(&mut others).collect();
-        let mut shared = vec![None; self.tape.shared_words as usize];
+        let mut shared = vec![None; self.code.shared_words as usize];
         for group in (0..volume(workgroups)).map(|index| cell(index, workgroups)) {
             shared.fill(None);
             let mut environment =
                 Environment { shared: &mut shared, ..setup.environment(&self.trace, &[], context) };
             for first in (0..wave_count).step_by(together) {
-                waves
-                    .iter_mut()
-                    .zip(first..)
-                    .for_each(|(wave, number)| launch(wave, group, number));
+                for (wave, number) in waves.iter_mut().zip(first..) {
+                    launch(wave, group, number);
+                }
+                // Each round takes every wave to its next barrier.
                 let mut is_waiting = true;
-                while std::mem::take(&mut is_waiting) {
+                while is_waiting {
+                    is_waiting = false;
                     for (wave, number) in waves.iter_mut().zip(first..) {
-                        is_waiting |= wave.run(&self.tape, &mut environment)? != Stop::Done;
+                        is_waiting |= wave.run(&self.code, &mut environment)? != Stop::Done;
                         if let Some(search) = &mut environment.context.search
                             && let Some(lane) = search.lane.take()
                         {

@@ -1,4 +1,5 @@
-//! The fragment stage: whole quads, with helper lanes for the pixels that a primitive does not cover.
+//! The fragment stage: whole quads, with helper lanes for the pixels that a primitive does not
+//! cover.
 
 use core_pipeline::{ScalarKind, Slot};
 use core_source::Diagnostic;
@@ -8,39 +9,49 @@ use sim::{
     Context, FragmentBatch, FragmentTraits, MAX_COLOR_TARGETS, Primitive, Quad, QuadOutput, Result,
 };
 
-use super::{Setup, Unit, scalar};
-use crate::execute::{Environment, Register};
+use super::{Executor, Setup, scalar};
+use crate::bytecode::SystemValue;
+use crate::execute::{Environment, Register, weights_for};
 use crate::interface::{Word, slots_of};
-use crate::tape::SystemValue;
+
+/// A primitive's inputs are a record for the flat ones, and then one for each vertex.
+const VERTEX_OF_RECORD: [usize; 4] = [0, 0, 1, 2];
 
 /// What the rasteriser must know about a fragment shader, at any point of its compilation.
 pub fn fragment_traits(shader: &Shader) -> FragmentTraits {
-    let mut pure = !slots_of(shader, Mode::ShaderIn).contains(&Slot::PointCoord);
-    let is_storage = |mode| matches!(mode, Mode::Ssbo | Mode::Global);
-    let has_storage = shader.variables.iter().any(|(_, var)| is_storage(var.mode));
-    for function in &shader.functions {
-        function.for_each_instr(|_, instr| {
-            if let Op::Intrinsic(intrinsic, indices) = instr.op {
-                let root = instr.srcs.first().and_then(|src| function.deref_variable(src.value));
-                let is_own =
-                    root.map_or(!has_storage, |var| !is_storage(shader.variables[var].mode));
-                let reads_attachment = matches!(indices.dim, Dim::Subpass | Dim::SubpassMs);
-                pure &= is_pure(intrinsic)
-                    && !reads_attachment
-                    && (intrinsic != Intrinsic::StoreDeref || is_own);
-            }
-        });
-    }
     let modes = shader.info.fragment;
     FragmentTraits {
         origin_upper_left: modes.origin_upper_left,
         pixel_center_integer: modes.pixel_center_integer,
         early_tests: modes.early_fragment_tests,
-        pure,
+        pure: is_pure_shader(shader),
     }
 }
 
-/// The slots that a fragment shader reads, and whether it reads any part of each without interpolating.
+/// See [`FragmentTraits::pure`].
+fn is_pure_shader(shader: &Shader) -> bool {
+    let is_storage = |mode| matches!(mode, Mode::Ssbo | Mode::Global);
+    let has_storage = shader.variables.iter().any(|(_, var)| is_storage(var.mode));
+    // The point coordinate varies over a primitive whose vertices are all alike.
+    let mut pure = !slots_of(shader, Mode::ShaderIn).contains(&Slot::PointCoord);
+    for function in &shader.functions {
+        function.for_each_instr(|_, instr| {
+            let Op::Intrinsic(intrinsic, indices) = instr.op else { return };
+            let writes_storage = intrinsic == Intrinsic::StoreDeref
+                && match instr.srcs.first().and_then(|src| function.deref_variable(src.value)) {
+                    Some(var) => is_storage(shader.variables[var].mode),
+                    // A parameter may point anywhere.
+                    None => has_storage,
+                };
+            let reads_attachment = matches!(indices.dim, Dim::Subpass | Dim::SubpassMs);
+            pure &= is_pure(intrinsic) && !reads_attachment && !writes_storage;
+        });
+    }
+    pure
+}
+
+/// The slots that a fragment shader reads, and whether it reads any part of each without
+/// interpolating.
 pub fn fragment_inputs(shader: &Shader) -> Vec<(Slot, bool)> {
     let covers = |first: Option<Slot>, count: u32, slot| {
         first.is_some_and(|first| (first..=first.offset(count.max(1) - 1)).contains(&slot))
@@ -74,24 +85,25 @@ fn is_pure(intrinsic: Intrinsic) -> bool {
 }
 
 impl Setup {
-    /// Appends the record that flat inputs come from, then those of the three vertices.
+    /// Appends the records of a primitive's inputs.
     fn unpack(&self, primitive: &Primitive, inputs: &mut Vec<Word>) {
-        for vertex in [0, 0, 1, 2] {
+        for vertex in VERTEX_OF_RECORD {
             let start = inputs.len();
             inputs.resize(start + self.interface.words(), None);
-            for (&slot, [bits, defined]) in
-                self.fragment_inputs.iter().zip(primitive.params[vertex].as_chunks().0)
-            {
+            // Each input has travelled as two parameters: its bits, and which of them are defined.
+            let params = primitive.params[vertex].as_chunks().0;
+            for (&slot, [bits, defined]) in self.fragment_inputs.iter().zip(params) {
                 let mut words: [Word; 4] =
                     std::array::from_fn(|at| (defined[at] != 0).then_some(bits[at]));
                 match slot {
+                    // A geometry shader may have written its own.
                     Slot::PrimitiveId => words[0] = words[0].or(Some(primitive.id)),
                     Slot::Layer => words[0] = Some(primitive.layer),
                     Slot::Viewport => words[0] = Some(primitive.viewport),
                     Slot::PointCoord => {
-                        words[..2].copy_from_slice(
-                            &Primitive::POINT_COORD[vertex].map(|at| Some(at.to_bits())),
-                        );
+                        let [s, t] = Primitive::POINT_COORD[vertex];
+                        words[0] = Some(s.to_bits());
+                        words[1] = Some(t.to_bits());
                     }
                     _ => {}
                 }
@@ -100,6 +112,7 @@ impl Setup {
         }
     }
 
+    /// A system value in one lane. `None` for one that the stage lacks.
     #[inline]
     fn pixel_value(
         &self,
@@ -118,11 +131,7 @@ impl Setup {
             }
             LoadBarycentricPixel | LoadPointCoord | LoadBarycentricCoord => {
                 let both = primitive.barycentrics(pixel, [0.0; 2]);
-                let [i, j] = if value.interpolation == Interpolation::Noperspective {
-                    both.linear
-                } else {
-                    both.perspective
-                };
+                let [i, j] = weights_for(value.interpolation, both);
                 let [x, y, z] = match value.intrinsic {
                     LoadBarycentricCoord if primitive.shape == sim::Shape::Points => {
                         [1.0, 0.0, 0.0]
@@ -144,7 +153,7 @@ impl Setup {
     }
 }
 
-impl Unit {
+impl Executor {
     pub(super) fn run_quads(
         &mut self,
         setup: &Setup,
@@ -153,56 +162,58 @@ impl Unit {
         context: &mut Context,
     ) -> Result<()> {
         let mut inputs = Vec::new();
-        batch.primitives.iter().for_each(|primitive| setup.unpack(primitive, &mut inputs));
-        let (primitives, per_wave) = (batch.primitives, setup.wave_size / 4);
+        let primitives = batch.primitives;
+        for primitive in primitives {
+            setup.unpack(primitive, &mut inputs);
+        }
+        let words_per_primitive = (VERTEX_OF_RECORD.len() * setup.interface.words()) as u32;
+        let per_wave = setup.wave_size / 4;
         for (quads, outputs) in batch.quads.chunks(per_wave).zip(outputs.chunks_mut(per_wave)) {
-            self.wave.launch(&self.tape, 4 * quads.len(), |value, lane| {
+            self.wave.launch(&self.code, 4 * quads.len(), |value, lane| {
                 let quad = &quads[lane / 4];
                 setup.pixel_value(value, &primitives[quad.primitive as usize], quad, lane)
             });
-            self.wave.live =
-                quads.iter().rev().fold(0, |live, quad| live << 4 | u64::from(quad.coverage));
-            for (starts, quad) in self.wave.input_starts.chunks_exact_mut(4).zip(quads) {
-                starts.fill(quad.primitive * 4 * setup.interface.words() as u32);
+            self.wave.live = 0;
+            for (quad, first_lane) in quads.iter().zip((0..).step_by(4)) {
+                self.wave.live |= u64::from(quad.coverage) << first_lane;
+                let starts = &mut self.wave.input_starts[first_lane..first_lane + 4];
+                starts.fill(quad.primitive * words_per_primitive);
             }
             let mut environment = Environment {
                 quads,
                 primitives,
                 ..setup.environment(&self.trace, &inputs, context)
             };
-            self.wave.finish(&self.tape, &mut environment)?;
-            // With all its lanes gone, a wave writes no colour that could show its discards to be in doubt.
-            context.saw_undefined |= self.wave.astray != 0 && self.wave.live == 0;
+            self.wave.finish(&self.code, &mut environment)?;
+            // With all its lanes gone, a wave writes no colour that could show that an undefined
+            // value discarded them.
+            context.saw_undefined |= self.wave.tainted != 0 && self.wave.live == 0;
             if setup.doubt.is_some() {
-                context.tally.undefined +=
-                    u64::from(self.undefined_pixels(setup, context).count_ones());
+                let undefined = self.undefined_pixels(setup, context);
+                context.tally.undefined += u64::from(undefined.count_ones());
             }
             self.export(setup, outputs, context);
         }
         Ok(())
     }
 
-    /// The pixels whose first colour is undefined or a NaN. Alpha is left out, since many shaders never set it.
+    /// The pixels whose first colour is undefined or a NaN. Alpha is left out, since many shaders
+    /// never set it.
     fn undefined_pixels(&self, setup: &Setup, context: &mut Context) -> u64 {
-        let is_float = setup
-            .pipeline
-            .color_targets
-            .first()
-            .is_none_or(|target| target.kind == ScalarKind::Float);
-        let colours = [Slot::FragData(0), Slot::FragColor]
-            .into_iter()
-            .filter_map(|slot| setup.interface.word(slot));
-        let mut undefined = self.wave.astray;
-        for word in colours.flat_map(|red| red..red + 3).filter(|&word| self.wave.written[word]) {
+        let first_target = setup.pipeline.color_targets.first();
+        let is_float = first_target.is_none_or(|target| target.kind == ScalarKind::Float);
+        let slots = [Slot::FragData(0), Slot::FragColor];
+        let reds = slots.into_iter().filter_map(|slot| setup.interface.word(slot));
+        let mut undefined = self.wave.tainted;
+        for word in reds.flat_map(|red| red..red + 3).filter(|&word| self.wave.written[word]) {
             let channel = &self.wave.private[word];
             undefined |= channel.poison;
-            for lane in lanes(self.wave.live & !undefined)
-                .filter(|&lane| is_float && channel.float(lane).is_nan())
-            {
-                context.warn(Diagnostic::warning(
-                    "the fragment shader's colour is a NaN in some pixels",
-                ));
-                undefined |= 1 << lane;
+            for lane in lanes(self.wave.live & !undefined) {
+                if is_float && channel.float(lane).is_nan() {
+                    let message = "the fragment shader's colour is a NaN in some pixels";
+                    context.warn(Diagnostic::warning(message));
+                    undefined |= 1 << lane;
+                }
             }
         }
         undefined & self.wave.live
@@ -216,48 +227,53 @@ impl Unit {
         component: usize,
         context: &mut Context,
     ) -> Option<Register> {
-        // A colour channel that is never written is as undefined as one that is written from nothing.
-        let is_doubted =
-            setup.doubt.is_some() && matches!(slot, Slot::FragData(_) | Slot::FragColor);
-        let word = setup.interface.word(slot).map(|first| first + component);
-        let word = word.filter(|&word| self.wave.written[word] || is_doubted)?;
+        let word = setup.interface.word(slot)? + component;
+        // To a perturbed run, a colour channel that is never written is as undefined as one that is
+        // written from nothing.
+        let is_colour = matches!(slot, Slot::FragData(_) | Slot::FragColor);
+        let is_due = is_colour && setup.doubt.is_some();
+        if !self.wave.written[word] && !is_due {
+            return None;
+        }
         let mut register = self.wave.private[word];
         if register.poison & self.wave.live != 0 {
-            context.warn(Diagnostic::warning(format!(
-                "the fragment shader's {slot} is undefined in some pixels"
-            )));
+            let message = format!("the fragment shader's {slot} is undefined in some pixels");
+            context.warn(Diagnostic::warning(message));
         }
         if let Some(doubt) = setup.doubt {
-            lanes(register.poison | self.wave.astray)
-                .for_each(|lane| register.values[lane] = doubt.garbage());
+            for lane in lanes(register.poison | self.wave.tainted) {
+                register.values[lane] = doubt.garbage();
+            }
         }
         Some(register)
     }
 
+    /// Copies the wave's outputs to those of its quads.
     fn export(&self, setup: &Setup, outputs: &mut [QuadOutput], context: &mut Context) {
         let listed = |target: usize| {
             setup.pipeline.color_targets.iter().any(|color| usize::from(color.location) == target)
         };
         for target in (0..MAX_COLOR_TARGETS).filter(|&target| target == 0 || listed(target)) {
             for channel in 0..4 {
-                let slots = [Slot::FragData(target as u8), Slot::FragColor];
-                let Some(values) =
-                    slots.into_iter().find_map(|slot| self.output(setup, slot, channel, context))
-                else {
-                    continue;
-                };
-                for (output, values) in outputs.iter_mut().zip(values.values.as_chunks::<4>().0) {
+                // `gl_FragColor` goes to every target.
+                let mut slots = [Slot::FragData(target as u8), Slot::FragColor].into_iter();
+                let register = slots.find_map(|slot| self.output(setup, slot, channel, context));
+                let Some(register) = register else { continue };
+                for (output, quad) in outputs.iter_mut().zip(register.values.as_chunks::<4>().0) {
                     output.written[target] |= 1 << channel;
-                    output.colors[target]
-                        .iter_mut()
-                        .zip(values)
-                        .for_each(|(texel, &bits)| texel[channel] = bits);
+                    for (texel, &bits) in output.colors[target].iter_mut().zip(quad) {
+                        texel[channel] = bits;
+                    }
                 }
             }
         }
-        let [depth, sample_mask] =
-            [Slot::FragDepth, Slot::SampleMask].map(|slot| self.output(setup, slot, 0, context));
-        let live = self.wave.live | if setup.doubt.is_some() { self.wave.astray } else { 0 };
+        let depth = self.output(setup, Slot::FragDepth, 0, context);
+        let sample_mask = self.output(setup, Slot::SampleMask, 0, context);
+        let mut live = self.wave.live;
+        // A tainted lane might not have been discarded, so a perturbed run shows its garbage.
+        if setup.doubt.is_some() {
+            live |= self.wave.tainted;
+        }
         for (quad, output) in outputs.iter_mut().enumerate() {
             let of_quad = |register: Register| register.values.as_chunks::<4>().0[quad];
             output.live = (live >> (4 * quad) & 0xf) as u8;

@@ -1,31 +1,33 @@
 //! The vertex and geometry stages, and the hand-over to the rasteriser.
 
-use core_pipeline::Slot;
+use core_pipeline::{ScalarKind, Slot};
 use core_source::Diagnostic;
 use nir::Intrinsic;
 use sim::mask::lanes;
 use sim::{Context, Draw, Geometry, OutputPrimitive, Result, Shape, Vertex};
 
-use super::{Setup, Unit, scalar};
+use super::{Executor, Setup, scalar};
+use crate::bytecode::Stop;
 use crate::interface::Word;
-use crate::tape::Stop;
 
 /// The vertices that one stage gives the next, and the primitives that they form.
 pub struct Stream {
     pub records: Vec<Word>,
     /// The primitives as the rasteriser takes them; it has no vertices yet.
     pub geometry: Geometry,
-    /// The primitives with their adjacent vertices or control points, where they are still the draw's own.
-    pub is_of_draw: bool,
+    /// The primitives are still the draw's own, which has their adjacent vertices or control
+    /// points.
+    is_of_draw: bool,
 }
 
 impl Stream {
     pub fn new(shape: Shape) -> Self {
-        Self {
-            records: Vec::new(),
-            geometry: Geometry { shape, ..Geometry::default() },
-            is_of_draw: false,
-        }
+        let geometry = Geometry { shape, ..Geometry::default() };
+        Self { records: Vec::new(), geometry, is_of_draw: false }
+    }
+
+    pub(super) fn vertex_count(&self, setup: &Setup) -> usize {
+        self.records.len() / setup.interface.words()
     }
 
     pub(super) fn check_size(
@@ -34,7 +36,7 @@ impl Stream {
         draw: &Draw,
         context: &mut Context,
     ) -> Result<()> {
-        let count = self.records.len() / setup.interface.words();
+        let count = self.vertex_count(setup);
         draw.check_amplification(count)?;
         context.budget.hold_vertices(count, size_of_val(&self.records[..]))
     }
@@ -42,9 +44,9 @@ impl Stream {
     /// Appends a record for what is not indexed by vertex, then the records of `vertices`.
     pub fn gather(&self, vertices: &[u32], words: usize, inputs: &mut Vec<Word>) {
         inputs.resize(inputs.len() + words, None);
-        vertices
-            .iter()
-            .for_each(|&vertex| inputs.extend(&self.records[vertex as usize * words..][..words]));
+        for &vertex in vertices {
+            inputs.extend(&self.records[vertex as usize * words..][..words]);
+        }
     }
 
     /// Each primitive's id and vertices.
@@ -59,6 +61,7 @@ impl Stream {
         }
     }
 
+    /// Turns the records into the rasteriser's vertices.
     pub(super) fn into_geometry(self, setup: &Setup, context: &mut Context) -> Geometry {
         let mut geometry = self.geometry;
         for record in self.records.chunks_exact(setup.interface.words()) {
@@ -69,22 +72,21 @@ impl Stream {
             }
             let mut distances = [0.0; 8];
             for at in 0..8 {
-                // Together there are at most eight, so cull distances can fill the array from its end.
-                if let Some(bits) = read(Slot::ClipDistance(at / 4))[usize::from(at % 4)] {
-                    (distances[usize::from(at)], geometry.clip_mask) =
-                        (f32::from_bits(bits), geometry.clip_mask | 1 << at);
+                let distance = |slot| read(slot)[usize::from(at % 4)].map(f32::from_bits);
+                if let Some(clip) = distance(Slot::ClipDistance(at / 4)) {
+                    distances[usize::from(at)] = clip;
+                    geometry.clip_mask |= 1 << at;
                 }
-                if let Some(bits) = read(Slot::CullDistance(at / 4))[usize::from(at % 4)] {
-                    (distances[usize::from(7 - at)], geometry.cull_mask) =
-                        (f32::from_bits(bits), geometry.cull_mask | 128 >> at);
+                // Together there are at most eight, so cull distances fill the array from its end.
+                if let Some(cull) = distance(Slot::CullDistance(at / 4)) {
+                    distances[usize::from(7 - at)] = cull;
+                    geometry.cull_mask |= 1 << (7 - at);
                 }
             }
             // Each input travels as two parameters: its bits, and which of them are defined.
             let params = setup.fragment_inputs.iter().flat_map(|&slot| {
-                [
-                    read(slot).map(|word| word.unwrap_or(0)),
-                    read(slot).map(|word| word.is_some().into()),
-                ]
+                let words = read(slot);
+                [words.map(|word| word.unwrap_or(0)), words.map(|word| word.is_some().into())]
             });
             geometry.vertices.push(Vertex {
                 position: position.map(|word| f32::from_bits(word.unwrap_or(0))),
@@ -99,6 +101,14 @@ impl Stream {
     }
 }
 
+/// One run of the geometry shader.
+struct Invocation<'a> {
+    primitive_id: u32,
+    vertices: &'a [u32],
+    /// `gl_InvocationID`.
+    instance: u32,
+}
+
 /// What one geometry invocation has emitted.
 #[derive(Clone, Default)]
 struct Emitted {
@@ -109,28 +119,35 @@ struct Emitted {
     cuts: Vec<u32>,
 }
 
-impl Setup {
-    fn fetch(&self, vertex: u32, buffer: &[u8], record: &mut [Word]) {
-        for attribute in &self.pipeline.attributes {
-            let start =
-                vertex as usize * self.pipeline.vertex_stride as usize + attribute.offset as usize;
-            let words = buffer
-                .get(start..)
-                .unwrap_or_default()
-                .as_chunks()
-                .0
-                .iter()
-                .take(attribute.components.into());
-            let one =
-                if attribute.kind == core_pipeline::ScalarKind::Float { 1f32.to_bits() } else { 1 };
-            let slot = Slot::Attribute(attribute.location);
-            self.interface.write(record, slot, [0, 0, 0, one].map(Some));
-            self.interface.write(record, slot, words.map(|&bytes| Some(u32::from_le_bytes(bytes))));
+impl Emitted {
+    fn end_strip(&mut self, record_words: usize) {
+        let count = (self.records.len() / record_words) as u32;
+        if self.cuts.last() != Some(&count) {
+            self.cuts.push(count);
         }
     }
 }
 
-impl Unit {
+impl Setup {
+    /// Reads a vertex's attributes into its record.
+    fn fetch(&self, vertex: u32, buffer: &[u8], record: &mut [Word]) {
+        let first_byte = vertex as usize * self.pipeline.vertex_stride as usize;
+        for attribute in &self.pipeline.attributes {
+            let bytes = buffer.get(first_byte + attribute.offset as usize..).unwrap_or_default();
+            // The components that the buffer lacks are those of (0, 0, 0, 1).
+            let one = if attribute.kind == ScalarKind::Float { 1f32.to_bits() } else { 1 };
+            let mut words = [0, 0, 0, one];
+            let stored = bytes.as_chunks().0.iter().take(attribute.components.into());
+            for (word, &bytes) in words.iter_mut().zip(stored) {
+                *word = u32::from_le_bytes(bytes);
+            }
+            self.interface.write(record, Slot::Attribute(attribute.location), words.map(Some));
+        }
+    }
+}
+
+impl Executor {
+    /// The vertex stage.
     pub(super) fn run_vertices(
         &mut self,
         setup: &Setup,
@@ -150,17 +167,18 @@ impl Unit {
             for (record, vertex) in inputs.chunks_exact_mut(words).zip(first..) {
                 setup.fetch(vertex, &context.resources.vertex_buffer, record);
             }
-            self.wave.launch(&self.tape, count, |value, lane| match value.intrinsic {
+            self.wave.launch(&self.code, count, |value, lane| match value.intrinsic {
                 Intrinsic::LoadVertexId => scalar(first + lane as u32),
                 other => setup.draw_value(draw, other, lane),
             });
-            self.wave.finish(&self.tape, &mut setup.environment(&self.trace, &inputs, context))?;
+            self.wave.finish(&self.code, &mut setup.environment(&self.trace, &inputs, context))?;
             stream.records.extend((0..count).flat_map(|lane| self.wave.record(lane, words)));
             stream.check_size(setup, draw, context)?;
         }
         Ok(stream)
     }
 
+    /// The geometry stage: a lane for each instance of each primitive.
     pub(super) fn run_primitives(
         &mut self,
         setup: &Setup,
@@ -175,35 +193,39 @@ impl Unit {
             _ => Shape::Triangles,
         });
         let instances = self.info.geometry.invocations.max(1);
-        let primitives = input.primitives(draw).into_iter();
+        let primitives = input.primitives(draw);
         draw.check_amplification(primitives.len() * instances as usize)?;
-        let invocations: Vec<_> = primitives
-            .flat_map(|primitive| (0..instances).map(move |at| (primitive, at)))
-            .collect();
+        let mut invocations = Vec::new();
+        for (primitive_id, vertices) in primitives {
+            for instance in 0..instances {
+                invocations.push(Invocation { primitive_id, vertices, instance });
+            }
+        }
+
         for batch in invocations.chunks(setup.wave_size) {
             let mut inputs = Vec::new();
-            for (start, &((id, vertices), _)) in self.wave.input_starts.iter_mut().zip(batch) {
-                *start = inputs.len() as u32;
-                input.gather(vertices, words, &mut inputs);
-                setup.interface.write(
-                    &mut inputs[*start as usize..],
-                    Slot::PrimitiveId,
-                    [Some(id)],
-                );
+            for (lane, invocation) in batch.iter().enumerate() {
+                let start = inputs.len();
+                self.wave.input_starts[lane] = start as u32;
+                input.gather(invocation.vertices, words, &mut inputs);
+                let id = [Some(invocation.primitive_id)];
+                setup.interface.write(&mut inputs[start..], Slot::PrimitiveId, id);
             }
-            self.wave.launch(&self.tape, batch.len(), |value, lane| match value.intrinsic {
-                Intrinsic::LoadPrimitiveId => scalar(batch[lane].0.0),
-                Intrinsic::LoadInvocationId => scalar(batch[lane].1),
+            self.wave.launch(&self.code, batch.len(), |value, lane| match value.intrinsic {
+                Intrinsic::LoadPrimitiveId => scalar(batch[lane].primitive_id),
+                Intrinsic::LoadInvocationId => scalar(batch[lane].instance),
                 other => setup.draw_value(draw, other, lane),
             });
-            for (mut emitted, &((id, _), _)) in
-                self.emit(setup, &inputs, batch.len(), context)?.into_iter().zip(batch)
-            {
-                let first = (stream.records.len() / words) as u32;
-                emitted.cuts.push((emitted.records.len() / words) as u32);
-                let starts = std::iter::once(&0).chain(&emitted.cuts);
-                for (start, end) in starts.zip(&emitted.cuts) {
-                    stream.geometry.push_strip(first + start..first + end, id, draw.provoking_last);
+            let outputs = self.emit(setup, &inputs, batch.len(), context)?;
+            for (mut emitted, invocation) in outputs.into_iter().zip(batch) {
+                // The end of the shader ends its last strip.
+                emitted.end_strip(words);
+                let first = stream.vertex_count(setup) as u32;
+                let mut start = first;
+                for end in emitted.cuts.iter().map(|cut| first + cut) {
+                    let id = invocation.primitive_id;
+                    stream.geometry.push_strip(start..end, id, draw.provoking_last);
+                    start = end;
                 }
                 stream.records.append(&mut emitted.records);
             }
@@ -224,25 +246,21 @@ impl Unit {
         let mut environment = setup.environment(&self.trace, inputs, context);
         let mut emitted = vec![Emitted::default(); count];
         loop {
-            let stop = self.wave.run(&self.tape, &mut environment)?;
+            let stop = self.wave.run(&self.code, &mut environment)?;
             if stop == Stop::Done {
                 return Ok(emitted);
             }
             for lane in lanes(self.wave.exec) {
                 let own = &mut emitted[lane];
+                let has_room = own.vertices < self.info.geometry.vertices_out;
                 match stop {
-                    Stop::EmitVertex { stream }
-                        if own.vertices < self.info.geometry.vertices_out =>
-                    {
+                    Stop::EmitVertex { stream } if has_room => {
                         own.vertices += 1;
-                        own.records
-                            .extend(self.wave.record(lane, if stream == 0 { words } else { 0 }));
+                        if stream == 0 {
+                            own.records.extend(self.wave.record(lane, words));
+                        }
                     }
-                    Stop::EndPrimitive { stream: 0 }
-                        if own.cuts.last() != Some(&((own.records.len() / words) as u32)) =>
-                    {
-                        own.cuts.push((own.records.len() / words) as u32);
-                    }
+                    Stop::EndPrimitive { stream: 0 } => own.end_strip(words),
                     _ => {}
                 }
             }

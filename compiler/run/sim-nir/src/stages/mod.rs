@@ -1,4 +1,5 @@
-//! The interpreter as an [`Engine`]: launches the waves of each stage and hands records from one to the next.
+//! The interpreter as an [`Engine`]: launches the waves of each stage and hands records from one to
+//! the next.
 
 mod compute;
 mod fragment;
@@ -16,22 +17,22 @@ use sim::{Context, Draw, Engine, FragmentBatch, Geometry, QuadOutput, Result};
 
 pub use fragment::{fragment_inputs, fragment_traits};
 
-use crate::execute::{Environment, Wave};
+use crate::bytecode::Bytecode;
+use crate::execute::{Environment, MAX_LANES, Wave};
 use crate::interface::{Interface, Word, slots_of};
 use crate::manner::{Doubt, Manner};
-use crate::tape::Tape;
 use crate::translate::translate;
 
 pub struct Interpreter {
-    stages: BTreeMap<Stage, Unit>,
+    stages: BTreeMap<Stage, Executor>,
     setup: Setup,
 }
 
 /// One shader, and the wave that runs it.
-struct Unit {
+struct Executor {
     info: Info,
     trace: Trace,
-    tape: Tape,
+    code: Bytecode,
     wave: Wave,
 }
 
@@ -57,6 +58,7 @@ impl Interpreter {
         Self::in_manner(&shaders, pipeline, wave_size, Manner::default())
     }
 
+    /// As [`new`](Self::new), for a run that is not a plain one.
     pub fn in_manner(
         shaders: &[&Shader],
         pipeline: &Pipeline,
@@ -64,26 +66,21 @@ impl Interpreter {
         manner: Manner,
     ) -> Result<Self> {
         let interface = Interface::new(shaders);
-        let unit = |&shader: &&Shader| {
-            let tape = translate(shader, &interface, manner)?;
-            let unit = Unit {
-                info: shader.info.clone(),
-                trace: shader.trace.clone(),
-                wave: Wave::new(&tape),
-                tape,
-            };
-            Ok((shader.stage(), unit))
-        };
-        let stages = shaders.iter().map(unit).collect::<Result<_>>()?;
+        let mut stages = BTreeMap::new();
+        for shader in shaders {
+            let code = translate(shader, &interface, manner)?;
+            let wave = Wave::new(&code);
+            let executor =
+                Executor { info: shader.info.clone(), trace: shader.trace.clone(), code, wave };
+            stages.insert(shader.stage(), executor);
+        }
         let fragment = shaders.iter().find(|shader| shader.stage() == Stage::Fragment);
+        let fragment_inputs = fragment.map(|shader| slots_of(shader, Mode::ShaderIn));
         let setup = Setup {
             pipeline: pipeline.clone(),
             interface,
-            wave_size: wave_size.clamp(4, 64).into(),
-            fragment_inputs: fragment
-                .into_iter()
-                .flat_map(|shader| slots_of(shader, Mode::ShaderIn))
-                .collect(),
+            wave_size: usize::from(wave_size).clamp(4, MAX_LANES),
+            fragment_inputs: Vec::from_iter(fragment_inputs.unwrap_or_default()),
             has_fragment_stage: fragment.is_some(),
             doubt: manner.doubt,
         };
@@ -96,6 +93,7 @@ fn missing(stage: Stage) -> Diagnostic {
 }
 
 impl Setup {
+    /// For a wave or a workgroup that is about to start, which the budget is told of.
     fn environment<'a>(
         &self,
         trace: &'a Trace,
@@ -103,13 +101,12 @@ impl Setup {
         context: &'a mut Context,
     ) -> Environment<'a> {
         context.budget.start_wave();
-        let (doubt, record) = (self.doubt, self.interface.words());
         Environment {
             context,
             trace,
-            doubt,
+            doubt: self.doubt,
             inputs,
-            record,
+            record_words: self.interface.words(),
             shared: &mut [],
             quads: &[],
             primitives: &[],
@@ -140,12 +137,13 @@ impl Setup {
     }
 }
 
+/// A system value of one component.
 fn scalar(value: u32) -> Option<[u32; 4]> {
     Some([value, 0, 0, 0])
 }
 
 impl Wave {
-    /// One lane's outputs.
+    /// One lane's outputs, with which its private memory starts.
     fn record(&self, lane: usize, words: usize) -> impl Iterator<Item = Word> {
         self.private[..words].iter().map(move |word| word.get(lane))
     }
@@ -153,7 +151,7 @@ impl Wave {
 
 impl Engine for Interpreter {
     fn run_geometry(&mut self, draw: &Draw, context: &mut Context) -> Result<Geometry> {
-        let (stages, setup) = (&mut self.stages, &self.setup);
+        let Self { stages, setup } = self;
         let vertex = stages.get_mut(&Stage::Vertex).ok_or_else(|| missing(Stage::Vertex))?;
         let mut stream = vertex.run_vertices(setup, draw, context)?;
         if stages.contains_key(&Stage::TessEval) {
@@ -171,12 +169,14 @@ impl Engine for Interpreter {
         outputs: &mut [QuadOutput],
         context: &mut Context,
     ) -> Result<()> {
-        let unit = self.stages.get_mut(&Stage::Fragment).ok_or_else(|| missing(Stage::Fragment))?;
-        unit.run_quads(&self.setup, batch, outputs, context)
+        let executor =
+            self.stages.get_mut(&Stage::Fragment).ok_or_else(|| missing(Stage::Fragment))?;
+        executor.run_quads(&self.setup, batch, outputs, context)
     }
 
     fn dispatch(&mut self, workgroups: [u32; 3], context: &mut Context) -> Result<()> {
-        let unit = self.stages.get_mut(&Stage::Compute).ok_or_else(|| missing(Stage::Compute))?;
-        unit.run_workgroups(&self.setup, workgroups, context)
+        let executor =
+            self.stages.get_mut(&Stage::Compute).ok_or_else(|| missing(Stage::Compute))?;
+        executor.run_workgroups(&self.setup, workgroups, context)
     }
 }

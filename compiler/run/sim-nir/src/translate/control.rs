@@ -1,4 +1,6 @@
 //! Calls, branches, loops and their phis.
+//!
+//! A call is expanded in place. A phi is a register that each way to it copies a value into.
 
 use std::collections::BTreeMap;
 
@@ -6,8 +8,8 @@ use nir::{AluOp, Function, If, Jump, Loop, Node, Region, Src, Value};
 use sim::Result;
 
 use super::{Activation, Meaning, Translator};
+use crate::bytecode::*;
 use crate::manner::{Liberties, left_to_hardware};
-use crate::tape::*;
 
 const MAX_STEPS: usize = 2_000_000;
 const MAX_REGISTERS: u32 = 400_000;
@@ -17,18 +19,18 @@ const MAX_NESTING: usize = 1024;
 #[derive(Clone, Copy, Default)]
 struct Targets<'a> {
     fallthrough: &'a [Value],
+    /// The innermost loop, with its frame.
     innermost: Option<(usize, &'a Loop)>,
 }
 
 impl<'a> Translator<'a> {
     fn open_frame(&mut self) -> Result<usize> {
         self.depth += 1;
-        self.tape.frame_count = self.tape.frame_count.max(self.depth);
+        self.code.frame_count = self.code.frame_count.max(self.depth);
         if self.depth > MAX_NESTING {
-            Err(self.too_large("deep a nesting"))
-        } else {
-            Ok(self.depth - 1)
+            return Err(self.too_large("deep a nesting"));
         }
+        Ok(self.depth - 1)
     }
 
     fn close_frame(&mut self) {
@@ -37,11 +39,11 @@ impl<'a> Translator<'a> {
     }
 
     /// Makes the jump at `from` lead to the next step.
-    fn land(&mut self, from: usize) {
-        let here = self.tape.steps.len();
-        if let Step::Control(
-            Control::If { to, .. } | Control::Else { to, .. } | Control::SkipIfIdle { to },
-        ) = &mut self.tape.steps[from]
+    fn patch_jump(&mut self, from: usize) {
+        use Control::{Else, If, SkipIfIdle};
+        let here = self.code.steps.len();
+        if let Step::Control(If { to, .. } | Else { to, .. } | SkipIfIdle { to }) =
+            &mut self.code.steps[from]
         {
             *to = here;
         }
@@ -50,20 +52,23 @@ impl<'a> Translator<'a> {
     pub(super) fn call(&mut self, callee: &'a Function, arguments: Vec<Meaning>) -> Result<()> {
         let frame = self.open_frame()?;
         let values = vec![Meaning::Nothing; callee.instrs.len()];
-        let doubts_hardware =
+        let perturbs_hardware =
             self.manner.doubt.is_some_and(|doubt| doubt.liberties >= Liberties::Hardware);
         let is_left_to_hardware =
-            if doubts_hardware { left_to_hardware(callee) } else { Vec::new() };
+            if perturbs_hardware { left_to_hardware(callee) } else { Vec::new() };
         let activation = Activation { values, arguments, is_left_to_hardware, frame };
-        let caller = (
-            std::mem::replace(&mut self.function, callee),
-            std::mem::replace(&mut self.activation, activation),
-        );
+        let caller = std::mem::replace(&mut self.function, callee);
+        let caller_activation = std::mem::replace(&mut self.activation, activation);
+
         self.emit(Step::Control(Control::Enter { frame }));
-        callee.locals.iter().try_for_each(|&local| self.begin_local(local))?;
+        for &local in &callee.locals {
+            self.begin_local(local)?;
+        }
         self.region(&callee.body, Targets::default())?;
         self.close_frame();
-        (self.function, self.activation) = caller;
+
+        self.function = caller;
+        self.activation = caller_activation;
         Ok(())
     }
 
@@ -77,20 +82,25 @@ impl<'a> Translator<'a> {
                 Node::If(branch) => self.branch(branch, targets)?,
                 Node::Loop(repeat) => self.repeat(repeat)?,
             }
+            // Every lane may have left by a jump inside the construct.
             if !matches!(node, Node::Instr(_)) {
                 skips.push(self.emit(Step::Control(Control::SkipIfIdle { to: 0 })));
             }
-            if self.tape.steps.len() > MAX_STEPS || self.tape.register_count > MAX_REGISTERS {
+            if self.code.steps.len() > MAX_STEPS || self.code.register_count > MAX_REGISTERS {
                 return Err(self.too_large("many instructions"));
             }
         }
         self.exit(region, targets)?;
-        skips.into_iter().for_each(|skip| self.land(skip));
+        for skip in skips {
+            self.patch_jump(skip);
+        }
+        // No value outlives its region, so its registers can be used again.
         self.free.extend(self.scoped.drain(outer_registers..));
         self.estimates.truncate(outer_estimates);
         Ok(())
     }
 
+    /// The end of a region: the copies to the phis at its target, then the jump.
     fn exit(&mut self, region: &Region, targets: Targets<'a>) -> Result<()> {
         let (phis, jump): (&[Value], _) = match (region.exit.jump, targets.innermost) {
             (Jump::Fallthrough, _) => (targets.fallthrough, None),
@@ -118,23 +128,27 @@ impl<'a> Translator<'a> {
         }
     }
 
-    /// All phis change at once, so one that feeds another is saved first.
+    /// All phis change at once (a parallel copy), so one that feeds another is saved first.
     fn pass_to_phis(&mut self, phis: &[Value], args: &[Src]) {
         let mut copies = BTreeMap::new();
         for (&phi, &arg) in phis.iter().zip(args) {
-            for (dst, src) in
-                self.scalars(self.function.src(phi)).into_iter().zip(self.scalars(arg))
-            {
-                let halves = [(dst.low, src.low), (dst.high, src.high)];
-                copies.extend(
-                    halves.into_iter().filter(|&(dst, src)| dst != src && dst >= FIXED_REGISTERS),
-                );
+            let dsts = self.scalars(self.function.src(phi));
+            for (dst, src) in dsts.into_iter().zip(self.scalars(arg)) {
+                for (dst, src) in [(dst.low, src.low), (dst.high, src.high)] {
+                    // The high half of a narrow value is `ZERO`, which must not be written.
+                    if dst != src && dst >= FIXED_REGISTERS {
+                        copies.insert(dst, src);
+                    }
+                }
             }
         }
-        let save = |(&dst, &src)| {
-            (dst, if copies.contains_key(&src) { self.alu(AluOp::Mov, &[src]) } else { src })
-        };
-        for (dst, src) in copies.iter().map(save).collect::<Vec<_>>() {
+        let mut safe_copies = Vec::new();
+        for (&dst, &src) in &copies {
+            let is_overwritten = copies.contains_key(&src);
+            safe_copies
+                .push((dst, if is_overwritten { self.alu(AluOp::Mov, &[src]) } else { src }));
+        }
+        for (dst, src) in safe_copies {
             self.emit(Step::Copy { dst, src });
         }
     }
@@ -142,16 +156,14 @@ impl<'a> Translator<'a> {
     fn branch(&mut self, branch: &'a If, targets: Targets<'a>) -> Result<()> {
         self.id = branch.id;
         self.define_phis(&branch.phis);
-        let (frame, condition) = (self.open_frame()?, self.word(branch.condition));
+        let frame = self.open_frame()?;
+        let condition = self.word(branch.condition);
         let targets = Targets { fallthrough: &branch.phis, ..targets };
-        for (side, step) in branch
-            .sides()
-            .into_iter()
-            .zip([Control::If { frame, condition, to: 0 }, Control::Else { frame, to: 0 }])
-        {
-            let skip = self.emit(Step::Control(step));
+        let starts = [Control::If { frame, condition, to: 0 }, Control::Else { frame, to: 0 }];
+        for (side, start) in branch.sides().into_iter().zip(starts) {
+            let skip = self.emit(Step::Control(start));
             self.region(side, targets)?;
-            self.land(skip);
+            self.patch_jump(skip);
         }
         self.close_frame();
         Ok(())
@@ -164,10 +176,9 @@ impl<'a> Translator<'a> {
         self.pass_to_phis(&repeat.header_phis, &repeat.initial);
         let frame = self.open_frame()?;
         let top = self.emit(Step::Control(Control::Enter { frame })) + 1;
-        self.region(
-            &repeat.body,
-            Targets { fallthrough: &repeat.header_phis, innermost: Some((frame, repeat)) },
-        )?;
+        let targets =
+            Targets { fallthrough: &repeat.header_phis, innermost: Some((frame, repeat)) };
+        self.region(&repeat.body, targets)?;
         self.id = repeat.id;
         self.emit(Step::Control(Control::Repeat { frame, to: top }));
         self.close_frame();

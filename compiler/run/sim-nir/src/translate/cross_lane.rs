@@ -3,15 +3,22 @@
 use nir::{AluOp, Indices, Instr, Intrinsic, Shape, Src};
 
 use super::Translator;
-use crate::tape::*;
+use crate::bytecode::*;
+use crate::execute::MAX_LANES;
 
-/// A derivative is the difference of two lanes: the lane's own number with some bits cleared, and that with a bit set.
+// Within a quad, these bits of a lane's number say where its pixel is.
+const RIGHT: u32 = 1;
+const SECOND_ROW: u32 = 2;
+const WITHIN_QUAD: u32 = RIGHT | SECOND_ROW;
+
+/// A derivative is the difference of two lanes: the lane's own number with some bits cleared, and
+/// that with a bit set. A coarse one is the same for the whole quad.
 fn derivative_lanes(intrinsic: Intrinsic) -> Option<(u32, u32)> {
     match intrinsic {
-        Intrinsic::Ddx | Intrinsic::DdxCoarse => Some((3, 1)),
-        Intrinsic::Ddy | Intrinsic::DdyCoarse => Some((3, 2)),
-        Intrinsic::DdxFine => Some((1, 1)),
-        Intrinsic::DdyFine => Some((2, 2)),
+        Intrinsic::Ddx | Intrinsic::DdxCoarse => Some((WITHIN_QUAD, RIGHT)),
+        Intrinsic::Ddy | Intrinsic::DdyCoarse => Some((WITHIN_QUAD, SECOND_ROW)),
+        Intrinsic::DdxFine => Some((RIGHT, RIGHT)),
+        Intrinsic::DdyFine => Some((SECOND_ROW, SECOND_ROW)),
         _ => None,
     }
 }
@@ -27,13 +34,15 @@ impl Translator<'_> {
         if let Some(mask) = self.lane_mask(intrinsic) {
             return Some(ballot_components(mask, instr.shape));
         }
-        if let Some(result) =
-            self.vote(intrinsic, instr).or_else(|| self.inspect_ballot(intrinsic, instr))
-        {
+        if let Some(result) = self.vote(intrinsic, instr) {
             return Some(vec![result.into()]);
         }
-        let (values, bits) =
-            instr.srcs.first().map(|&src| (self.scalars(src), self.function.bits(src)))?;
+        if let Some(result) = self.inspect_ballot(intrinsic, instr) {
+            return Some(vec![result.into()]);
+        }
+        let first = *instr.srcs.first()?;
+        let values = self.scalars(first);
+        let bits = self.function.bits(first);
         if intrinsic == Intrinsic::Ballot {
             return Some(ballot_components(self.ballot(values[0].low), instr.shape));
         }
@@ -46,17 +55,15 @@ impl Translator<'_> {
             };
             return Some(values.into_iter().map(difference).collect());
         }
-        if let Some(lane) =
-            self.source_lane(intrinsic, instr.srcs.get(1).map_or(ZERO, |&src| self.word(src)))
-        {
+        let operand = instr.srcs.get(1).map_or(ZERO, |&src| self.word(src));
+        if let Some(lane) = self.source_lane(intrinsic, operand) {
             return Some(values.into_iter().map(|value| self.shuffle(value, lane)).collect());
         }
         let reach = match intrinsic {
-            Intrinsic::Reduce => {
-                Reach::Cluster(if indices.cluster_size == 0 { 64 } else { indices.cluster_size })
-            }
-            Intrinsic::InclusiveScan => Reach::Inclusive,
-            Intrinsic::ExclusiveScan => Reach::Exclusive,
+            Intrinsic::Reduce if indices.cluster_size == 0 => ScanRange::Cluster(MAX_LANES as u8),
+            Intrinsic::Reduce => ScanRange::Cluster(indices.cluster_size),
+            Intrinsic::InclusiveScan => ScanRange::Inclusive,
+            Intrinsic::ExclusiveScan => ScanRange::Exclusive,
             _ => return None,
         };
         let op = indices.reduction?;
@@ -81,6 +88,7 @@ impl Translator<'_> {
         Scalar { low: half(value.low), high: half(value.high) }
     }
 
+    /// The number of the lowest active lane.
     fn first_lane(&mut self) -> Reg {
         let always = self.constant(1);
         let active = self.ballot(always);
@@ -96,11 +104,11 @@ impl Translator<'_> {
             ShuffleXor => self.alu(AluOp::Ixor, &[LANE, operand]),
             ShuffleUp => self.alu(AluOp::Isub, &[LANE, operand]),
             ShuffleDown => self.alu(AluOp::Iadd, &[LANE, operand]),
-            QuadSwapHorizontal => self.alu_with(AluOp::Ixor, LANE, 1),
-            QuadSwapVertical => self.alu_with(AluOp::Ixor, LANE, 2),
-            QuadSwapDiagonal => self.alu_with(AluOp::Ixor, LANE, 3),
+            QuadSwapHorizontal => self.alu_with(AluOp::Ixor, LANE, RIGHT),
+            QuadSwapVertical => self.alu_with(AluOp::Ixor, LANE, SECOND_ROW),
+            QuadSwapDiagonal => self.alu_with(AluOp::Ixor, LANE, WITHIN_QUAD),
             QuadBroadcast => {
-                let quad = self.alu_with(AluOp::Iand, LANE, !3);
+                let quad = self.alu_with(AluOp::Iand, LANE, !WITHIN_QUAD);
                 self.alu(AluOp::Ior, &[quad, operand])
             }
             _ => return None,
@@ -110,7 +118,7 @@ impl Translator<'_> {
     fn all(&mut self, condition: Reg) -> Reg {
         let fails = self.alu_with(AluOp::Ixor, condition, 1);
         let failures = self.ballot(fails);
-        self.sized_alu(AluOp::Ieq, 64, &[failures]).low
+        self.sized_alu(AluOp::Ieq, 64, &[failures, ZERO.into()]).low
     }
 
     fn vote(&mut self, intrinsic: Intrinsic, instr: &Instr) -> Option<Reg> {
@@ -123,7 +131,7 @@ impl Translator<'_> {
             Intrinsic::VoteAll => self.all(self.word(instr.srcs[0])),
             Intrinsic::VoteAny => {
                 let votes = self.ballot(self.word(instr.srcs[0]));
-                self.sized_alu(AluOp::Ine, 64, &[votes]).low
+                self.sized_alu(AluOp::Ine, 64, &[votes, ZERO.into()]).low
             }
             Intrinsic::VoteIeq => self.all_equal(AluOp::Ieq, instr.srcs[0]),
             Intrinsic::VoteFeq => self.all_equal(AluOp::Feq, instr.srcs[0]),
@@ -132,7 +140,9 @@ impl Translator<'_> {
     }
 
     fn all_equal(&mut self, equal: AluOp, src: Src) -> Reg {
-        let (first, bits, values) = (self.first_lane(), self.function.bits(src), self.scalars(src));
+        let first = self.first_lane();
+        let bits = self.function.bits(src);
+        let values = self.scalars(src);
         let matches_first = |value| {
             let expected = self.shuffle(value, first);
             self.sized_alu(equal, bits, &[value, expected])
@@ -150,12 +160,14 @@ impl Translator<'_> {
         self.within_wave(mask)
     }
 
+    /// Clears the high half of a ballot, unless the wave has 64 lanes.
     fn within_wave(&mut self, ballot: Scalar) -> Scalar {
         let size = self.system_value(Intrinsic::LoadSubgroupSize, nir::Interpolation::default())[0];
         let is_wide = self.alu_with(AluOp::Ieq, size, 64);
         Scalar { high: self.alu(AluOp::Bcsel, &[is_wide, ballot.high, ZERO]), ..ballot }
     }
 
+    /// The lanes whose number compares in some way with the lane's own.
     fn lane_mask(&mut self, intrinsic: Intrinsic) -> Option<Scalar> {
         let (pattern, inverted) = match intrinsic {
             Intrinsic::LoadSubgroupEqMask => (1, false),
@@ -168,6 +180,7 @@ impl Translator<'_> {
         Some(self.shifted_mask(pattern, inverted))
     }
 
+    /// The intrinsics that take a ballot, which is four dwords or one 64-bit integer.
     fn inspect_ballot(&mut self, intrinsic: Intrinsic, instr: &Instr) -> Option<Reg> {
         use Intrinsic::*;
         let ballot = match self.scalars(instr.srcs[intrinsic.src_position("ballot")?])[..] {
@@ -182,8 +195,8 @@ impl Translator<'_> {
                 return Some(self.alu_with(AluOp::Iand, shifted.low, 1));
             }
             BallotBitCountInclusive | BallotBitCountExclusive => {
-                let below = self
-                    .shifted_mask(if intrinsic == BallotBitCountInclusive { !1 } else { !0 }, true);
+                let pattern = if intrinsic == BallotBitCountInclusive { !1 } else { !0 };
+                let below = self.shifted_mask(pattern, true);
                 (AluOp::BitCount, self.sized_alu(AluOp::Iand, 64, &[ballot, below]))
             }
             BallotFindLsb => (AluOp::FindLsb, ballot),

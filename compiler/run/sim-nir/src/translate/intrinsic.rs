@@ -8,8 +8,13 @@ use nir::{
 use sim::Result;
 
 use super::Translator;
-use super::pointer::{Pointer, global_place};
-use crate::tape::*;
+use super::pointer::{Pointer, SLOT_BYTES, global_place};
+use crate::bytecode::*;
+
+/// Registers of up to 32 bits as the components of a value.
+fn components(registers: &[Reg]) -> Vec<Scalar> {
+    registers.iter().map(|&register| register.into()).collect()
+}
 
 /// The source that the table of intrinsics calls `name`.
 pub fn named(instr: &Instr, name: &str) -> Option<Src> {
@@ -46,38 +51,38 @@ impl Translator<'_> {
             DerefBufferArrayLength => one(self.array_length(&self.pointer(instr.srcs[0])?)),
             DerefAddress => {
                 let place = self.pointer(instr.srcs[0])?.place;
-                vec![Scalar {
-                    low: self.alu_with(AluOp::Iadd, place.offset, place.base),
-                    high: place.element,
-                }]
+                let low = self.alu_with(AluOp::Iadd, place.offset, place.base);
+                vec![Scalar { low, high: place.element }]
             }
-            LoadBarycentricAtOffset => {
-                self.barycentrics(indices.interpolation, first).map(Scalar::from).to_vec()
-            }
+            LoadBarycentricAtOffset => components(&self.barycentrics(indices.interpolation, first)),
             LoadBarycentricCentroid | LoadBarycentricSample | LoadBarycentricAtSample => {
-                self.barycentrics(indices.interpolation, None).map(Scalar::from).to_vec()
+                components(&self.barycentrics(indices.interpolation, None))
             }
-            LoadBarycentricCoordCentroid | LoadBarycentricCoordSample => self
-                .system_value(LoadBarycentricCoord, indices.interpolation)
-                .map(Scalar::from)
-                .to_vec(),
+            LoadBarycentricCoordCentroid | LoadBarycentricCoordSample => {
+                components(&self.system_value(LoadBarycentricCoord, indices.interpolation))
+            }
             _ if intrinsic.has(IntrinsicFlags::SYSTEM_VALUE) => {
-                self.system_value(intrinsic, indices.interpolation).map(Scalar::from).to_vec()
+                components(&self.system_value(intrinsic, indices.interpolation))
             }
             GetSsboSize => {
-                let buffer = (indices.binding_ref(), self.word(instr.srcs[0]));
+                let element = self.word(instr.srcs[0]);
+                let buffer = DescriptorRef { binding: indices.binding_ref(), element };
                 one(self.compute(|dst| Step::BufferSize { dst, buffer }))
             }
             IsHelperInvocation => one(self.compute(|dst| Step::IsHelper { dst })),
             IsSparseTexelsResident => one(self.alu(AluOp::Ieq, &[self.word(instr.srcs[0]), ZERO])),
             Demote | DemoteIf | Terminate | TerminateIf => {
-                let condition = first.map(|src| self.word(src)).unwrap_or_else(|| self.constant(1));
+                let condition = match first {
+                    Some(src) => self.word(src),
+                    None => self.constant(1),
+                };
                 let terminate = matches!(intrinsic, Terminate | TerminateIf);
                 self.effect(Step::Control(Control::Discard { condition, terminate }))
             }
+            // The lanes of a wave are always in step, and every store is seen at once.
             Barrier if indices.execution_scope < Scope::Workgroup => Vec::new(),
             Barrier => {
-                self.tape.has_barrier = true;
+                self.code.has_barrier = true;
                 self.effect(Step::Stop(Stop::Barrier))
             }
             EmitVertex => self.effect(Step::Stop(Stop::EmitVertex { stream: indices.stream })),
@@ -86,7 +91,8 @@ impl Translator<'_> {
         })
     }
 
-    pub(super) fn effect(&mut self, step: Step) -> Vec<Scalar> {
+    /// Emits a step that has no result.
+    fn effect(&mut self, step: Step) -> Vec<Scalar> {
         self.emit(step);
         Vec::new()
     }
@@ -102,11 +108,9 @@ impl Translator<'_> {
         let value = named(instr, "value");
         let shape = value.map_or(instr.shape, |value| self.function.shape(value));
         let is_io = intrinsic.io_mode().is_some();
-        let bytes = if shape.bits == 1 || (is_io && shape.bits < 32) {
-            4
-        } else {
-            u32::from(shape.bits) / 8
-        };
+        // A boolean takes a word, and so does a narrow input or output.
+        let is_padded = shape.bits == 1 || (is_io && shape.bits < 32);
+        let bytes = if is_padded { 4 } else { u32::from(shape.bits) / 8 };
         let places = (0..u32::from(shape.components)).map(|at| (place.advanced(at * bytes), bytes));
         Ok(if let Some(value) = value {
             self.store_all(places, value, if is_io { indices.write_mask } else { u8::MAX })
@@ -128,12 +132,14 @@ impl Translator<'_> {
     ) -> Result<Place> {
         use Intrinsic::*;
         let word = |name| named(instr, name).map(|src| self.word(src));
-        let (element, vertex, offset) =
-            (word("element"), word("vertex"), word("offset").unwrap_or(ZERO));
+        let element = word("element").unwrap_or(ZERO);
+        let vertex = word("vertex");
+        let mut offset = word("offset").unwrap_or(ZERO);
         if let Some(mode) = intrinsic.io_mode() {
             let place = self.io_place(mode, indices.slot, indices.component)?;
+            // Here the offset counts slots.
             let offset = self.bounded(offset, indices.range.max(1));
-            let place = self.indexed(place, offset, 16);
+            let place = self.indexed(place, offset, SLOT_BYTES);
             return Ok(vertex.map_or(place, |vertex| self.of_vertex(place, vertex)));
         }
         if let Some(address) = named(instr, "address") {
@@ -146,18 +152,14 @@ impl Translator<'_> {
             LoadPushConstant => (Space::PushConstants, 0),
             LoadConstant => (Space::ConstantData, 0),
             LoadShared | StoreShared | SharedAtomic | SharedAtomicSwap => (Space::Shared, 0),
+            // Scratch follows the record of outputs.
             LoadScratch | StoreScratch => (Space::Private, 4 * self.interface.words() as u32),
             _ => return Err(self.invalid(&format!("`{}`, which it can't run", intrinsic.name()))),
         };
-        let offset = if space == Space::Private && indices.range > 0 {
-            self.bounded(offset, indices.range)
-        } else {
-            offset
-        };
-        let place = Place {
-            element: element.unwrap_or(ZERO),
-            ..Place::at(space, start).advanced(indices.base)
-        };
+        if space == Space::Private && indices.range > 0 {
+            offset = self.bounded(offset, indices.range);
+        }
+        let place = Place { element, ..Place::at(space, start).advanced(indices.base) };
         Ok(self.indexed(place, offset, 1))
     }
 
@@ -170,7 +172,7 @@ impl Translator<'_> {
             let value = self.load(place, bytes);
             // A boolean in a buffer may be any number.
             if shape.bits == 1 && place.space != Space::Private {
-                self.alu(AluOp::Ine, &[value.low]).into()
+                self.alu(AluOp::Ine, &[value.low, ZERO]).into()
             } else {
                 value
             }
@@ -204,10 +206,8 @@ impl Translator<'_> {
             return Ok(self.load_all(pointer.components(), instr.shape));
         }
         let barycentrics = self.barycentrics(var.interpolation, named(instr, "offset"));
-        Ok(pointer
-            .components()
-            .map(|(place, _)| self.interpolate(place, barycentrics, instr.shape.bits))
-            .collect())
+        let interpolate = |(place, _)| self.interpolate(place, barycentrics, instr.shape.bits);
+        Ok(pointer.components().map(interpolate).collect())
     }
 
     /// With one sample in a pixel, the centroid and the sample are its centre.
@@ -225,23 +225,25 @@ impl Translator<'_> {
         if bits == 32 {
             return self.compute(|dst| Step::Interpolate { dst, place, barycentrics }).into();
         }
+        // The step reads only 32-bit floats, so 16-bit ones are widened and weighted here.
         let [first, second, third] = [0, 1, 2].map(|vertex| {
             let vertex = self.constant(vertex);
             let place = self.of_vertex(place, vertex);
             let value = self.load(place, 4);
             self.sized_alu(AluOp::F2f32, bits, &[value]).low
         });
-        let sum =
-            [second, third].into_iter().zip(barycentrics).fold(first, |sum, (value, weight)| {
-                let change = self.alu(AluOp::Fsub, &[value, first]);
-                self.alu(AluOp::Ffma, &[weight, change, sum])
-            });
+        let mut sum = first;
+        for (value, weight) in [second, third].into_iter().zip(barycentrics) {
+            let change = self.alu(AluOp::Fsub, &[value, first]);
+            sum = self.alu(AluOp::Ffma, &[weight, change, sum]);
+        }
         self.alu(AluOp::F2f16, &[sum]).into()
     }
 
     pub(super) fn atomic(&mut self, indices: &Indices, instr: &Instr) -> Atomic {
         let scalar = |name| named(instr, name).map(|src| self.scalars(src)[0]);
-        let (data, compare) = (scalar("data").unwrap_or(ZERO.into()), scalar("compare"));
+        let data = scalar("data").unwrap_or(ZERO.into());
+        let compare = scalar("compare");
         let op = if compare.is_some() { nir::AtomicOp::Cmpxchg } else { indices.atomic_op };
         let bits = instr.shape.bits;
         Atomic {
@@ -259,6 +261,7 @@ impl Translator<'_> {
         vec![atomic.dst]
     }
 
+    /// How many elements fit between the array's start and its buffer's end.
     fn array_length(&mut self, array: &Pointer) -> Reg {
         let stride = if let Type::Array(array) = &array.ty { array.stride } else { None };
         let size = self.compute(|dst| Step::BufferSize { dst, buffer: array.descriptor() });

@@ -1,10 +1,14 @@
-//! Turns a shader into a [`Tape`]: registers, values and ALU instructions here, the rest in the submodules.
+//! Turns a shader into [`Bytecode`]: registers, values and ALU instructions here, the rest in the
+//! submodules.
+//!
+//! Vectors are taken apart, so that a value is a list of registers. A `mov` or a `vec` only
+//! rearranges such lists, and emits nothing.
 
 mod control;
 mod cross_lane;
 mod intrinsic;
-mod joint;
 mod pointer;
+mod sync_point;
 mod texture;
 
 use std::collections::BTreeMap;
@@ -15,22 +19,22 @@ use core_source::Diagnostic;
 use nir::{AluOp, Function, Instr, Interpolation, Intrinsic, Op, Shader, Src, Value, VarId};
 use sim::{Result, objection};
 
+use crate::alignment::Alignment;
+use crate::bytecode::*;
 use crate::interface::Interface;
 use crate::manner::Manner;
-use crate::pairing::Pairing;
-use crate::tape::*;
-use joint::Estimates;
 use pointer::Pointer;
+use sync_point::Estimates;
 
-pub fn translate(shader: &Shader, interface: &Interface, manner: Manner) -> Result<Tape> {
+pub fn translate(shader: &Shader, interface: &Interface, manner: Manner) -> Result<Bytecode> {
     let earlier = manner.follows.iter().find(|earlier| earlier.stage() == shader.stage());
-    let pairing = earlier.map(|earlier| Pairing::new(earlier, shader));
-    let shader = pairing.as_ref().map_or(shader, |pairing| &pairing.shader);
-    let mut translator = Translator::new(shader, interface, manner, pairing.as_ref());
+    let alignment = earlier.map(|earlier| Alignment::new(earlier, shader));
+    let shader = alignment.as_ref().map_or(shader, |alignment| &alignment.shader);
+    let mut translator = Translator::new(shader, interface, manner, alignment.as_ref());
     translator.initialise_globals()?;
     translator.call(shader.main(), Vec::new())?;
     translator.emit(Step::Stop(Stop::Done));
-    Ok(translator.tape)
+    Ok(translator.code)
 }
 
 /// What an SSA value stands for.
@@ -42,7 +46,7 @@ enum Meaning {
     Pointer(Box<Pointer>),
 }
 
-/// One expansion of a function.
+/// One expansion of a function, which is made anew for each call.
 #[derive(Default)]
 struct Activation {
     values: Vec<Meaning>,
@@ -56,22 +60,25 @@ struct Translator<'a> {
     shader: &'a Shader,
     interface: &'a Interface,
     manner: Manner<'a>,
-    pairing: Option<&'a Pairing<'a>>,
+    alignment: Option<&'a Alignment<'a>>,
     estimates: Estimates,
     function: &'a Function,
     activation: Activation,
-    tape: Tape,
+    code: Bytecode,
+    /// The instruction that is being translated.
     id: InstrId,
-    /// Of the instruction that is being translated.
+    /// Whether [`crate::Liberties::Hardware`] moves its result.
     is_left_to_hardware: bool,
+    /// How many constructs and calls are open.
     depth: usize,
+    /// The register of each constant, and the other way round.
     constants: BTreeMap<u32, Reg>,
     constant_values: BTreeMap<Reg, u32>,
     /// The registers of the open regions, which are free again once their region ends.
     scoped: Vec<Reg>,
     free: Vec<Reg>,
     /// The first byte of each variable that has been given private or shared memory.
-    homes: BTreeMap<VarId, u32>,
+    allocations: BTreeMap<VarId, u32>,
 }
 
 impl<'a> Translator<'a> {
@@ -79,31 +86,32 @@ impl<'a> Translator<'a> {
         shader: &'a Shader,
         interface: &'a Interface,
         manner: Manner<'a>,
-        pairing: Option<&'a Pairing>,
+        alignment: Option<&'a Alignment>,
     ) -> Self {
         let record = interface.words() as u32;
-        let is_control = shader.stage() == Stage::TessControl;
-        let tape = Tape {
+        // A control shader's lanes share their outputs: the patch's record, and one for each
+        // vertex.
+        let shared_words = match shader.stage() {
+            Stage::TessControl => record * (1 + shader.info.tess.vertices_out),
+            _ => shader.info.shared_size.div_ceil(4),
+        };
+        let code = Bytecode {
             register_count: FIXED_REGISTERS,
             private_words: record + shader.info.scratch_size.div_ceil(4),
-            shared_words: if is_control {
-                record * (1 + shader.info.tess.vertices_out)
-            } else {
-                shader.info.shared_size.div_ceil(4)
-            },
+            shared_words,
             constant_data: shader.constant_data.clone(),
             fuses_interpolation: manner.fuses_interpolation,
-            ..Tape::default()
+            ..Bytecode::default()
         };
         Self {
             shader,
             interface,
             manner,
-            pairing,
+            alignment,
             estimates: Estimates::default(),
             function: shader.main(),
             activation: Activation::default(),
-            tape,
+            code,
             id: InstrId::default(),
             is_left_to_hardware: false,
             depth: 0,
@@ -111,10 +119,11 @@ impl<'a> Translator<'a> {
             constant_values: BTreeMap::from([(ZERO, 0)]),
             scoped: Vec::new(),
             free: Vec::new(),
-            homes: BTreeMap::new(),
+            allocations: BTreeMap::new(),
         }
     }
 
+    /// The error for NIR that no correct pass makes.
     fn invalid(&self, problem: &str) -> Diagnostic {
         objection(format!("the interpreter found {problem}")).at(self.shader.trace.span(self.id))
     }
@@ -123,8 +132,9 @@ impl<'a> Translator<'a> {
         self.shader.trace.error(self.id, format!("the shader has too {what} for the interpreter"))
     }
 
+    /// Gives the step's position.
     fn emit(&mut self, step: Step) -> usize {
-        self.tape.writes_memory |= match &step {
+        self.code.writes_memory |= match &step {
             Step::Store { place, .. } | Step::Atomic(place, _) => {
                 matches!(place.space, Space::Buffer(_) | Space::Global)
             }
@@ -133,19 +143,20 @@ impl<'a> Translator<'a> {
             }
             _ => false,
         };
-        self.tape
-            .is_left_to_hardware
-            .push(self.is_left_to_hardware || matches!(step, Step::Interpolate { .. }));
-        self.tape.steps.push(step);
-        self.tape.ids.push(self.id);
-        self.tape.steps.len() - 1
+        let interpolates = matches!(step, Step::Interpolate { .. });
+        self.code.is_left_to_hardware.push(self.is_left_to_hardware || interpolates);
+        self.code.steps.push(step);
+        self.code.ids.push(self.id);
+        self.code.steps.len() - 1
     }
 
+    /// A register that is never given to anything else.
     fn lasting_register(&mut self) -> Reg {
-        self.tape.register_count += 1;
-        self.tape.register_count - 1
+        self.code.register_count += 1;
+        self.code.register_count - 1
     }
 
+    /// A register for as long as the current region lasts.
     fn register(&mut self) -> Reg {
         let register = self.free.pop().unwrap_or_else(|| self.lasting_register());
         self.scoped.push(register);
@@ -170,7 +181,7 @@ impl<'a> Translator<'a> {
         let register = self.lasting_register();
         self.constants.insert(bits, register);
         self.constant_values.insert(register, bits);
-        self.tape.constants.push((register, bits));
+        self.code.constants.push((register, bits));
         register
     }
 
@@ -179,18 +190,17 @@ impl<'a> Translator<'a> {
     }
 
     fn system_value(&mut self, intrinsic: Intrinsic, interpolation: Interpolation) -> [Reg; 4] {
-        let mut known = self.tape.system_values.iter();
-        if let Some(value) =
-            known.find(|value| (value.intrinsic, value.interpolation) == (intrinsic, interpolation))
-        {
+        let is_it =
+            |it: &&SystemValue| it.intrinsic == intrinsic && it.interpolation == interpolation;
+        if let Some(value) = self.code.system_values.iter().find(is_it) {
             return value.registers;
         }
         let registers = [(); 4].map(|()| self.lasting_register());
-        self.tape.system_values.push(SystemValue { intrinsic, interpolation, registers });
+        self.code.system_values.push(SystemValue { intrinsic, interpolation, registers });
         registers
     }
 
-    /// A 32-bit operation.
+    /// A 32-bit operation. The sources that are not given are zero.
     fn alu(&mut self, op: AluOp, srcs: &[Reg]) -> Reg {
         let srcs = std::array::from_fn(|at| srcs.get(at).copied().unwrap_or(ZERO));
         self.compute(|dst| Step::Alu { op, dst, srcs })
@@ -202,13 +212,19 @@ impl<'a> Translator<'a> {
         self.alu(op, &[src, constant])
     }
 
+    /// An operation on sources of `bits`.
     fn sized_alu(&mut self, op: AluOp, bits: u8, srcs: &[Scalar]) -> Scalar {
         let srcs: [Scalar; 4] =
             std::array::from_fn(|at| srcs.get(at).copied().unwrap_or(ZERO.into()));
-        let result_bits = Some(op.info().output.bits).filter(|&bits| bits != 0).unwrap_or(bits);
+        let result_bits = match op.info().output.bits {
+            0 => bits,
+            fixed => fixed,
+        };
         match (op, bits) {
+            // A boolean is 0 or 1 in a 32-bit register.
             (AluOp::Inot, 1) => self.alu_with(AluOp::Ixor, srcs[0].low, 1).into(),
-            // As an `and`, it is known to be true once one side is, even where the other is undefined.
+            // As an `and`, it is known to be true once one side is, even where the other is
+            // undefined.
             (AluOp::Ior, 1) => {
                 let negated = [srcs[0], srcs[1]].map(|src| self.alu_with(AluOp::Ixor, src.low, 1));
                 let neither = self.alu(AluOp::Iand, &negated);
@@ -229,10 +245,8 @@ impl<'a> Translator<'a> {
             Some(Meaning::Scalars(all)) => all,
             _ => &[],
         };
-        src.channels()
-            .iter()
-            .map(|&at| all.get(usize::from(at)).copied().unwrap_or(UNDEFINED.into()))
-            .collect()
+        let scalar = |&at: &u8| all.get(usize::from(at)).copied().unwrap_or(UNDEFINED.into());
+        src.channels().iter().map(scalar).collect()
     }
 
     /// The components of a source of up to 32 bits, padded with zeros.
@@ -259,14 +273,17 @@ impl<'a> Translator<'a> {
             self.activation.is_left_to_hardware.get(value.index()) == Some(&true);
         let components = usize::from(instr.shape.components);
         self.activation.values[value.index()] = match instr.op {
-            Op::Const(bits) => Meaning::Scalars(
-                bits.iter().take(components).map(|&bits| self.wide_constant(bits)).collect(),
-            ),
+            Op::Const(bits) => {
+                let scalars = bits.iter().take(components).map(|&bits| self.wide_constant(bits));
+                Meaning::Scalars(scalars.collect())
+            }
             Op::Undef | Op::Phi => Meaning::Nothing,
-            Op::Alu(op) => Meaning::Scalars(match self.earlier_operand(value) {
-                Some((pairing, earlier)) => self.joint(pairing, earlier, instr.srcs[0]),
-                None => self.arithmetic(op, instr),
-            }),
+            Op::Alu(op) => match self.earlier_operand(value) {
+                Some((alignment, earlier)) => {
+                    Meaning::Scalars(self.sync_point(alignment, earlier, instr.srcs[0]))
+                }
+                None => Meaning::Scalars(self.arithmetic(op, instr)),
+            },
             Op::Deref(deref) => Meaning::Pointer(Box::new(self.deref(deref, instr)?)),
             Op::Tex(tex) => Meaning::Scalars(self.texture(tex, instr)?),
             Op::Intrinsic(Intrinsic::LoadParam, indices) => {
@@ -284,10 +301,11 @@ impl<'a> Translator<'a> {
         Ok(())
     }
 
-    /// If the value is a joint, what its reader used to read.
-    fn earlier_operand(&self, value: Value) -> Option<(&'a Pairing<'a>, Src)> {
-        let pairing = self.pairing.filter(|_| std::ptr::eq(self.function, self.shader.main()))?;
-        Some((pairing, *pairing.joints.get(&value)?))
+    /// If the value is a sync point, what its reader used to read. Only the entry point has any.
+    fn earlier_operand(&self, value: Value) -> Option<(&'a Alignment<'a>, Src)> {
+        let alignment =
+            self.alignment.filter(|_| std::ptr::eq(self.function, self.shader.main()))?;
+        Some((alignment, *alignment.sync_points.get(&value)?))
     }
 
     fn arithmetic(&mut self, op: AluOp, instr: &Instr) -> Vec<Scalar> {
@@ -296,20 +314,23 @@ impl<'a> Translator<'a> {
             return srcs.concat();
         }
         let bits = self.function.bits(instr.srcs[op.sizing_input()]);
-        let each = if op.dot_length().is_some() { AluOp::Fmul } else { op };
-        let component =
-            |at: usize| srcs.iter().map(|src| src[at.min(src.len() - 1)]).collect::<Vec<_>>();
+        let is_dot = op.dot_length().is_some();
         let is_split = op == AluOp::Ffma && bits == 32 && self.manner.splits_ffma && !instr.exact;
         let mut results = Vec::new();
-        for operands in (0..srcs[0].len()).map(component) {
-            results.push(if is_split {
+        for component in 0..srcs[0].len() {
+            let operands: Vec<_> =
+                srcs.iter().map(|src| src[component.min(src.len() - 1)]).collect();
+            let result = if is_split {
                 let product = self.sized_alu(AluOp::Fmul, bits, &operands[..2]);
                 self.sized_alu(AluOp::Fadd, bits, &[product, operands[2]])
+            } else if is_dot {
+                self.sized_alu(AluOp::Fmul, bits, &operands)
             } else {
-                self.sized_alu(each, bits, &operands)
-            });
+                self.sized_alu(op, bits, &operands)
+            };
+            results.push(result);
         }
-        if each == op {
+        if !is_dot {
             return results;
         }
         // From the last product to the first, as lowered code and R600's DOT4 add them.

@@ -1,15 +1,19 @@
 //! Derefs: gives variables a place in memory, and follows paths into them.
+//!
+//! A deref emits only the arithmetic for its indices. What it stands for is a [`Pointer`]: a type,
+//! and a place that is a register plus a constant.
 
 use core_pipeline::{Slot, Stage};
 use nir::{AluOp, BindingRef, Deref, Instr, Mode, ScalarType, Src, Type, VarId};
 use sim::Result;
 
 use super::{Meaning, Translator};
-use crate::tape::*;
+use crate::bytecode::*;
 
-/// Of one invocation's variables, or one workgroup's.
-const MAX_WORDS: u32 = 1 << 18;
-const SLOT_BYTES: u32 = 16;
+/// The most memory for one invocation's variables, or one workgroup's.
+const MAX_MEBIBYTES: u32 = 1;
+const MAX_WORDS: u32 = (MAX_MEBIBYTES << 20) / 4;
+pub const SLOT_BYTES: u32 = 16;
 
 /// How the parts of a type lie in memory.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,38 +54,46 @@ impl Pointer {
 
     /// The place of each component of the vector that it points at, and the bytes of one.
     pub fn components(&self) -> impl Iterator<Item = (Place, u32)> + use<> {
-        let (scalar, count) = if let Type::Vector(scalar, count) = self.ty {
-            (scalar, count)
-        } else {
-            (ScalarType::UINT, 1)
+        let (scalar, count) = match self.ty {
+            Type::Vector(scalar, count) => (scalar, count),
+            // An atomic counter.
+            _ => (ScalarType::UINT, 1),
         };
-        let (place, bytes) = (self.place, self.scalar_bytes(scalar));
+        let place = self.place;
+        let bytes = self.scalar_bytes(scalar);
         let stride = self.component_stride.unwrap_or(bytes);
         (0..u32::from(count)).map(move |at| (place.advanced(at * stride), bytes))
     }
 
+    /// Whether an index picks among the resources of a binding, and not within one of them. Such an
+    /// array has no stride. Nor has one of atomic counters, which lie side by side in one buffer.
+    fn is_descriptor_array(&self) -> bool {
+        let Type::Array(array) = &self.ty else { return false };
+        self.packing == Packing::Explicit
+            && array.stride.is_none()
+            && *array.element.without_arrays() != Type::AtomicUint
+    }
+
     pub fn descriptor(&self) -> DescriptorRef {
-        (
-            if let Space::Buffer(binding) = self.place.space {
-                binding
-            } else {
-                BindingRef::default()
-            },
-            self.place.element,
-        )
+        let binding = match self.place.space {
+            Space::Buffer(binding) => binding,
+            _ => BindingRef::default(),
+        };
+        DescriptorRef { binding, element: self.place.element }
     }
 }
 
+/// The size of a type with [`Packing::Words`].
 fn packed_bytes(ty: &Type) -> u32 {
     match ty {
         Type::Vector(scalar, _) | Type::Matrix { scalar, .. } => {
             scalar.bytes().max(4) * ty.scalar_count()
         }
         Type::Array(array) => packed_bytes(&array.element).saturating_mul(array.length),
-        Type::Struct(structure) => structure
-            .fields
-            .iter()
-            .fold(0, |sum, field| packed_bytes(&field.ty).saturating_add(sum)),
+        Type::Struct(structure) => {
+            let sizes = structure.fields.iter().map(|field| packed_bytes(&field.ty));
+            sizes.fold(0, u32::saturating_add)
+        }
         _ => 4,
     }
 }
@@ -90,9 +102,11 @@ fn packed_bytes(ty: &Type) -> u32 {
 fn scalar_sizes(ty: &Type, sizes: &mut Vec<u32>) {
     match ty {
         Type::Vector(scalar, count) => sizes.extend((0..*count).map(|_| scalar.bytes().max(4))),
-        _ => (0..ty.length())
-            .filter_map(|at| ty.child(at))
-            .for_each(|child| scalar_sizes(&child, sizes)),
+        _ => {
+            for child in (0..ty.length()).filter_map(|at| ty.child(at)) {
+                scalar_sizes(&child, sizes);
+            }
+        }
     }
 }
 
@@ -129,11 +143,13 @@ impl Translator<'_> {
         Ok(Place::at(space, 4 * (word as u32 + u32::from(component))))
     }
 
+    /// From a place in the first record to the same in the record of a vertex.
     pub(super) fn of_vertex(&mut self, place: Place, vertex: Reg) -> Place {
         let record = 4 * self.interface.words() as u32;
         self.indexed(place.advanced(record), vertex, record)
     }
 
+    /// `place + index * stride`, with no step if the index is constant.
     pub(super) fn indexed(&mut self, place: Place, index: Reg, stride: u32) -> Place {
         if let Some(index) = self.constant_values.get(&index) {
             return place.advanced(index.wrapping_mul(stride));
@@ -156,26 +172,21 @@ impl Translator<'_> {
     fn variable(&mut self, id: VarId) -> Result<Pointer> {
         let var = &self.shader.variables[id];
         let (place, packing) = match var.mode {
-            Mode::ShaderIn | Mode::ShaderOut => (
-                self.io_place(var.mode, var.location, var.component)?,
-                if var.compact { Packing::Words } else { Packing::Slots },
-            ),
+            Mode::ShaderIn | Mode::ShaderOut => {
+                let packing = if var.compact { Packing::Words } else { Packing::Slots };
+                (self.io_place(var.mode, var.location, var.component)?, packing)
+            }
             Mode::Uniform | Mode::Ubo | Mode::Ssbo => {
                 let binding =
                     var.binding.ok_or_else(|| self.invalid("a resource with no binding"))?;
-                (
-                    Place::at(
-                        Space::Buffer(BindingRef { desc_set: var.desc_set, binding }),
-                        var.offset,
-                    ),
-                    Packing::Explicit,
-                )
+                let space = Space::Buffer(BindingRef { desc_set: var.desc_set, binding });
+                (Place::at(space, var.offset), Packing::Explicit)
             }
             Mode::PushConst => (Place::at(Space::PushConstants, var.offset), Packing::Explicit),
             Mode::Global => (Place::at(Space::Global, 0), Packing::Explicit),
-            Mode::Shared => (self.home(id, Space::Shared)?, Packing::Words),
+            Mode::Shared => (self.allocate(id, Space::Shared)?, Packing::Words),
             Mode::ShaderTemp | Mode::FunctionTemp => {
-                (self.home(id, Space::Private)?, Packing::Words)
+                (self.allocate(id, Space::Private)?, Packing::Words)
             }
         };
         let awaits_vertex = var.per_vertex && matches!(var.mode, Mode::ShaderIn | Mode::ShaderOut);
@@ -189,22 +200,23 @@ impl Translator<'_> {
         })
     }
 
-    fn home(&mut self, id: VarId, space: Space) -> Result<Place> {
+    /// The place of a variable in private or shared memory, which its first mention gives it.
+    fn allocate(&mut self, id: VarId, space: Space) -> Result<Place> {
         let used = if space == Space::Shared {
-            &mut self.tape.shared_words
+            &mut self.code.shared_words
         } else {
-            &mut self.tape.private_words
+            &mut self.code.private_words
         };
-        let base = *self.homes.entry(id).or_insert_with(|| {
-            let words = packed_bytes(&self.shader.variables[id].ty) / 4;
-            std::mem::replace(used, used.saturating_add(words)).wrapping_mul(4)
+        let base = *self.allocations.entry(id).or_insert_with(|| {
+            let first_word = *used;
+            *used = used.saturating_add(packed_bytes(&self.shader.variables[id].ty) / 4);
+            first_word.wrapping_mul(4)
         });
         // Private memory starts with the outputs, which are not among the variables.
         let outputs = if space == Space::Private { self.interface.words() as u32 } else { 0 };
         if *used > MAX_WORDS + outputs {
             let excess = format!(
-                "the variables take more than the interpreter's limit of {} MiB",
-                MAX_WORDS >> 18
+                "the variables take more than the interpreter's limit of {MAX_MEBIBYTES} MiB"
             );
             return Err(self.shader.trace.error(self.id, excess));
         }
@@ -215,75 +227,81 @@ impl Translator<'_> {
         let Type::Struct(structure) = &parent.ty else {
             return Err(self.invalid("a field of something that has none"));
         };
-        let (before, rest) = structure.fields.split_at(field as usize);
-        let implicit = || {
-            before.iter().fold(0, |sum: u32, field| sum.saturating_add(parent.size_of(&field.ty)))
+        let earlier = &structure.fields[..field as usize];
+        let field = &structure.fields[field as usize];
+        let offset = match field.offset {
+            Some(offset) if parent.packing == Packing::Explicit => offset,
+            _ => earlier.iter().map(|it| parent.size_of(&it.ty)).fold(0, u32::saturating_add),
         };
-        let offset =
-            rest[0].offset.filter(|_| parent.packing == Packing::Explicit).unwrap_or_else(implicit);
-        Ok(Pointer { ty: rest[0].ty.clone(), place: parent.place.advanced(offset), ..parent })
+        Ok(Pointer { ty: field.ty.clone(), place: parent.place.advanced(offset), ..parent })
     }
 
+    /// An element of an array, a column of a matrix or a component of a vector.
     fn element(&mut self, parent: Pointer, index: Reg) -> Result<Pointer> {
-        let ty = parent
-            .ty
-            .child(0)
-            .ok_or_else(|| self.invalid("an element of something that has none"))?;
+        let Some(ty) = parent.ty.child(0) else {
+            return Err(self.invalid("an element of something that has none"));
+        };
+        // An array without a size has a length of 0, and only its buffer's end to stop at.
         let length = parent.ty.length();
         let index = if length == 0 { index } else { self.bounded(index, length) };
-        let explicit = parent.packing == Packing::Explicit;
         let mut child = Pointer { ty, awaits_vertex: false, component_stride: None, ..parent };
+        if parent.awaits_vertex {
+            child.place = self.of_vertex(parent.place, index);
+            return Ok(child);
+        }
+        if parent.is_descriptor_array() {
+            // An array of arrays is one binding, with its elements numbered row by row.
+            let outer = parent.place.element;
+            child.place.element = if outer == ZERO {
+                index
+            } else {
+                let first = self.alu_with(AluOp::Imul, outer, length);
+                self.alu(AluOp::Iadd, &[first, index])
+            };
+            return Ok(child);
+        }
+
+        let explicit = parent.packing == Packing::Explicit;
+        let packed = || parent.size_of(&child.ty);
         let stride = match &parent.ty {
-            _ if parent.awaits_vertex => {
-                return Ok(Pointer { place: self.of_vertex(parent.place, index), ..child });
+            Type::Array(array) if explicit => array.stride.unwrap_or_else(packed),
+            // The columns of a row-major matrix are interleaved.
+            Type::Matrix { scalar, layout: Some(layout), .. } if explicit && layout.row_major => {
+                child.component_stride = Some(layout.stride);
+                scalar.bytes()
             }
-            Type::Array(array)
-                if explicit
-                    && array.stride.is_none()
-                    && *array.element.without_arrays() != Type::AtomicUint =>
-            {
-                let outer = parent.place.element;
-                let first =
-                    if outer == ZERO { ZERO } else { self.alu_with(AluOp::Imul, outer, length) };
-                child.place.element =
-                    if first == ZERO { index } else { self.alu(AluOp::Iadd, &[first, index]) };
-                return Ok(child);
-            }
-            Type::Array(array) => array.stride.filter(|_| explicit),
-            Type::Matrix { scalar, layout: Some(layout), .. } if explicit => {
-                child.component_stride = layout.row_major.then_some(layout.stride);
-                Some(if layout.row_major { scalar.bytes() } else { layout.stride })
-            }
+            Type::Matrix { layout: Some(layout), .. } if explicit => layout.stride,
             Type::Vector(scalar, _) => {
-                parent.component_stride.or(Some(parent.scalar_bytes(*scalar)))
+                parent.component_stride.unwrap_or(parent.scalar_bytes(*scalar))
             }
-            _ => None,
+            _ => packed(),
         };
-        child.place =
-            self.indexed(parent.place, index, stride.unwrap_or_else(|| parent.size_of(&child.ty)));
+        child.place = self.indexed(parent.place, index, stride);
         Ok(child)
     }
 
     pub(super) fn initialise_globals(&mut self) -> Result<()> {
-        let globals = self.shader.variables.iter().filter(|(_, var)| match var.mode {
-            Mode::ShaderTemp | Mode::Shared => true,
-            Mode::ShaderOut => {
-                !var.per_vertex
-                    && var.location.is_some_and(|slot| self.interface.word(slot).is_some())
+        for (id, var) in self.shader.variables.iter() {
+            let has_memory = match var.mode {
+                Mode::ShaderTemp | Mode::Shared => true,
+                // An output that no stage mentions has no place in the records.
+                Mode::ShaderOut if !var.per_vertex => {
+                    var.location.is_some_and(|slot| self.interface.word(slot).is_some())
+                }
+                _ => false,
+            };
+            if has_memory {
+                self.initialise(id)?;
             }
-            _ => false,
-        });
-        globals
-            .map(|(id, _)| id)
-            .collect::<Vec<_>>()
-            .into_iter()
-            .try_for_each(|id| self.initialise(id))
+        }
+        Ok(())
     }
 
     /// A local variable starts afresh in each call.
     pub(super) fn begin_local(&mut self, id: VarId) -> Result<()> {
         let Some(var) = self.shader.variables.get(id) else { return Ok(()) };
         let first = self.variable(id)?.place.base / 4;
+        // The entry point's variables are undefined from the launch.
         if self.depth > 1 {
             self.emit(Step::Forget(first..first + packed_bytes(&var.ty) / 4));
         }
@@ -293,7 +311,8 @@ impl Translator<'_> {
     fn initialise(&mut self, id: VarId) -> Result<()> {
         let var = &self.shader.variables[id];
         let Some(values) = &var.initializer else { return Ok(()) };
-        let (mut place, mut sizes) = (self.variable(id)?.place, Vec::new());
+        let mut place = self.variable(id)?.place;
+        let mut sizes = Vec::new();
         scalar_sizes(&var.ty, &mut sizes);
         for (&bits, bytes) in values.iter().zip(sizes) {
             let value = self.wide_constant(bits);
@@ -317,6 +336,7 @@ impl Translator<'_> {
     }
 }
 
+/// The place `base` bytes after a device address.
 pub fn global_place(address: Scalar, base: u32) -> Place {
     Place { space: Space::Global, element: address.high, offset: address.low, base }
 }

@@ -7,13 +7,16 @@ use sim::Result;
 
 use super::Translator;
 use super::intrinsic::named;
-use crate::tape::*;
+use crate::bytecode::*;
 
 impl Translator<'_> {
     pub(super) fn texture(&mut self, tex: Tex, instr: &Instr) -> Result<Vec<Scalar>> {
         let descriptor = |deref, index, binding| match tex.src(instr, deref) {
             Some(deref) => self.pointer(deref).map(|pointer| pointer.descriptor()),
-            None => Ok((binding, tex.src(instr, index).map_or(ZERO, |src| self.word(src)))),
+            None => {
+                let element = tex.src(instr, index).map_or(ZERO, |src| self.word(src));
+                Ok(DescriptorRef { binding, element })
+            }
         };
         let mut step = TextureStep {
             tex,
@@ -23,20 +26,18 @@ impl Translator<'_> {
             dst: [(); 4].map(|()| self.register()),
         };
         let takes_integers = matches!(tex.op, TexOp::Txf | TexOp::TxfMs | TexOp::Txs);
-        for (role, &src) in tex.roles().zip(&instr.srcs).filter(|(role, _)| *role >= TexSrc::Coord)
-        {
-            let base = if takes_integers || role == TexSrc::Offset {
-                BaseType::Int
-            } else {
-                BaseType::Float
-            };
-            step.srcs[role as usize] = self.widened(src, base);
+        for (role, &src) in tex.roles().zip(&instr.srcs) {
+            // The roles before the coordinates name the texture and the sampler.
+            if role >= TexSrc::Coord {
+                let is_integer = takes_integers || role == TexSrc::Offset;
+                let base = if is_integer { BaseType::Int } else { BaseType::Float };
+                step.srcs[role as usize] = self.widened(src, base);
+            }
         }
         if tex.has(TexSrc::Projector) {
             let divisor = step.srcs[TexSrc::Projector as usize][0];
-            for (role, count) in
-                [(TexSrc::Coord, tex.dim.coordinates().into()), (TexSrc::Comparator, 1)]
-            {
+            let divided = [(TexSrc::Coord, tex.dim.coordinates().into()), (TexSrc::Comparator, 1)];
+            for (role, count) in divided {
                 for register in &mut step.srcs[role as usize][..count] {
                     *register = self.alu(AluOp::Fdiv, &[*register, divisor]);
                 }
@@ -47,6 +48,7 @@ impl Translator<'_> {
         Ok(self.texel_result(dst, tex.dest_type, instr.shape, tex.sparse))
     }
 
+    /// The components of a source of 16 or 32 bits, as 32.
     fn widened(&mut self, src: Src, base: BaseType) -> [Reg; 4] {
         let op = match base {
             BaseType::Float => AluOp::F2f32,
@@ -59,6 +61,7 @@ impl Translator<'_> {
         })
     }
 
+    /// The channels in the instruction's size, then the residency code, where 0 means resident.
     fn texel_result(
         &mut self,
         words: [Reg; 4],
@@ -82,7 +85,9 @@ impl Translator<'_> {
         use Intrinsic::*;
         let image = match named(instr, "deref") {
             Some(deref) => self.pointer(deref)?.descriptor(),
-            None => (indices.binding_ref(), self.word(instr.srcs[0])),
+            None => {
+                DescriptorRef { binding: indices.binding_ref(), element: self.word(instr.srcs[0]) }
+            }
         };
         let coord = self.image_coord(indices, instr);
         let dst = [(); 4].map(|()| self.register());
@@ -90,15 +95,21 @@ impl Translator<'_> {
             ImageSize | ImageDerefSize => ImageAccess::Size(dst),
             ImageSamples | ImageDerefSamples => ImageAccess::Samples(dst[0]),
             _ if named(instr, "data").is_some() => ImageAccess::Atomic(self.atomic(indices, instr)),
-            _ => named(instr, "value").map_or(ImageAccess::Load(dst), |src| {
-                ImageAccess::Store(self.widened(src, indices.ty))
-            }),
+            _ => match named(instr, "value") {
+                Some(value) => ImageAccess::Store(self.widened(value, indices.ty)),
+                None => ImageAccess::Load(dst),
+            },
         };
-        let old =
-            if let ImageAccess::Atomic(atomic) = &access { Some(vec![atomic.dst]) } else { None };
+        let old_value = match &access {
+            ImageAccess::Atomic(atomic) => Some(atomic.dst),
+            _ => None,
+        };
         self.emit(Step::Image(Box::new(ImageStep { image, coord, access })));
+        if let Some(old_value) = old_value {
+            return Ok(vec![old_value]);
+        }
         let sparse = matches!(intrinsic, ImageSparseLoad | ImageDerefSparseLoad);
-        Ok(old.unwrap_or_else(|| self.texel_result(dst, indices.ty, instr.shape, sparse)))
+        Ok(self.texel_result(dst, indices.ty, instr.shape, sparse))
     }
 
     fn image_coord(&mut self, indices: &Indices, instr: &Instr) -> [Reg; 3] {
@@ -108,6 +119,7 @@ impl Translator<'_> {
         match indices.dim {
             Dim::D1 | Dim::Buffer => [x, ZERO, layer(y)],
             Dim::D3 | Dim::Cube => [x, y, z],
+            // Until it is lowered, an input attachment is addressed from the pixel's own place.
             Dim::Subpass | Dim::SubpassMs if named(instr, "deref").is_some() => {
                 let position =
                     self.system_value(Intrinsic::LoadFragCoord, Interpolation::default());

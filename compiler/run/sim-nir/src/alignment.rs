@@ -1,25 +1,28 @@
-//! Lines a shader up with the form that it had before a pass, so that a run can follow the earlier form's rounding.
+//! Lines a shader up with the form that it had before a pass, so that a run can follow the earlier
+//! form's rounding.
 //!
-//! An instruction that is in both forms is a *survivor*. Where a survivor reads something else than it did, the pass
-//! has replaced one expression by another, both made of survivors. Each such operand gets a `mov`, a *joint*, at which
-//! the interpreter works out both expressions and how far rounding could take them apart. If they are no further apart
-//! than that, the earlier value goes on:
+//! An instruction that is in both forms is a *survivor*. Where a survivor reads something other
+//! than it did, the pass has replaced one expression by another, both made of survivors. Each such
+//! operand gets a `mov`, a *sync point*, at which the interpreter works out both expressions and
+//! how far rounding could take them apart. If they are no further apart than that, the earlier
+//! value goes on:
 //!
 //! ```text
 //! %2 = fsin %1                 %5 = fmul %1, 0.159
 //! %3 = fmul %2, 43758.5   =>   %6 = fsin_amd %5
-//!                              %7 = mov %6            // the joint: fsin %1, if that is near enough
+//!                              %7 = mov %6       // the sync point: fsin %1, if near enough
 //!                              %3 = fmul %7, 43758.5
 //! ```
 //!
-//! So rounding ends where it arises, before a hash or a loop can magnify it, and a correct pass gives the same results
-//! bit for bit. A real change is too large for its joint, and goes on to the results.
+//! So rounding ends where it arises, before a hash or a loop can magnify it, and a correct pass
+//! gives the same results bit for bit. A real change is too large for its sync point, and goes on
+//! to the results.
 
 use core_listing::InstrId;
 use nir::{AluOp, Function, Instr, Node, Op, Region, Shader, Src, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::manner::is_approximate;
+use crate::manner::{is_approximate, values_in_order};
 
 /// What reads a list of sources, by a name that it has in both forms.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -31,12 +34,12 @@ enum Reader {
     Exit(InstrId, usize),
 }
 
-pub struct Pairing<'a> {
+pub struct Alignment<'a> {
     pub earlier: &'a Function,
-    /// The later form, with the joints.
+    /// The later form, with the sync points.
     pub shader: Shader,
-    /// What each joint's reader read in the earlier form.
-    pub joints: FxHashMap<Value, Src>,
+    /// What each sync point's reader read in the earlier form.
+    pub sync_points: FxHashMap<Value, Src>,
     /// For each earlier value, the later one if it has survived.
     pub survivors: Vec<Option<Value>>,
     /// For each later value.
@@ -44,7 +47,7 @@ pub struct Pairing<'a> {
     use_counts: Vec<u32>,
 }
 
-impl<'a> Pairing<'a> {
+impl<'a> Alignment<'a> {
     pub fn new(earlier: &'a Shader, later: &Shader) -> Self {
         let earlier = earlier.main();
         let survivors = survivors(earlier, later.main());
@@ -54,8 +57,9 @@ impl<'a> Pairing<'a> {
         }
         let use_counts = live_use_counts(later.main());
         let mut shader = later.clone();
-        let joints = add_joints(earlier, &survivors, &mut shader.functions[later.entry.0 as usize]);
-        Self { earlier, shader, joints, survivors, is_survivor, use_counts }
+        let main = &mut shader.functions[later.entry.0 as usize];
+        let sync_points = add_sync_points(earlier, &survivors, main);
+        Self { earlier, shader, sync_points, survivors, is_survivor, use_counts }
     }
 
     /// Whether the pass made this later value.
@@ -69,35 +73,36 @@ impl<'a> Pairing<'a> {
     }
 }
 
-/// Whether all that the pass can have rounded differently is arithmetic, which is what joints take care of.
-pub fn can_follow(earlier: &Shader, later: &Shader) -> bool {
-    let mut kept = FxHashSet::default();
-    later.main().for_each_instr(|_, instr| _ = kept.insert((instr.id, instr.op)));
-    let mut is_all_kept = true;
-    earlier.main().for_each_instr(|_, instr| {
-        is_all_kept &= !is_approximate(instr) || kept.contains(&(instr.id, instr.op));
-    });
-    is_all_kept
+/// The instructions of a function, in the order in which it has them.
+fn instructions(function: &Function) -> impl Iterator<Item = (Value, &Instr)> {
+    values_in_order(function).into_iter().map(|value| (value, &function[value]))
 }
 
+/// Whether all that the pass can have rounded differently is arithmetic, which is what sync points
+/// take care of.
+pub fn can_follow(earlier: &Shader, later: &Shader) -> bool {
+    let kept: FxHashSet<_> = instructions(later.main()).map(|(_, it)| (it.id, it.op)).collect();
+    instructions(earlier.main())
+        .filter(|(_, instr)| is_approximate(instr))
+        .all(|(_, instr)| kept.contains(&(instr.id, instr.op)))
+}
+
+/// An instruction has survived if its id is still there, with the same opcode and shape.
 fn survivors(earlier: &Function, later: &Function) -> Vec<Option<Value>> {
-    let mut by_id = FxHashMap::default();
-    later.for_each_instr(|value, instr| _ = by_id.insert(instr.id, value));
+    let by_id: FxHashMap<_, _> = instructions(later).map(|(value, it)| (it.id, value)).collect();
     let mut survivors = vec![None; earlier.instrs.len()];
-    earlier.for_each_instr(|value, instr| {
+    for (value, instr) in instructions(earlier) {
         let is_alike =
             |other: &Value| later[*other].op == instr.op && later[*other].shape == instr.shape;
         survivors[value.index()] = by_id.get(&instr.id).copied().filter(is_alike);
-    });
+    }
     survivors
 }
 
 /// Leaves out the uses by arithmetic that is itself unused.
 fn live_use_counts(function: &Function) -> Vec<u32> {
     let mut counts = function.use_counts();
-    let mut values = Vec::new();
-    function.for_each_instr(|value, _| values.push(value));
-    for value in values.into_iter().rev() {
+    for value in values_in_order(function).into_iter().rev() {
         if counts[value.index()] == 0 && function[value].alu().is_some() {
             for src in &function[value].srcs {
                 counts[src.value.index()] -= 1;
@@ -107,24 +112,27 @@ fn live_use_counts(function: &Function) -> Vec<u32> {
     counts
 }
 
-fn add_joints(
+/// Gives each new `mov` with the earlier source that it stands in for.
+fn add_sync_points(
     earlier: &Function,
     survivors: &[Option<Value>],
     later: &mut Function,
 ) -> FxHashMap<Value, Src> {
+    // An edit of a copy that changes nothing, only to list the readers.
     let mut earlier_reads = FxHashMap::default();
     edit_readers(&mut earlier.clone(), &mut |_, reader, srcs| {
         earlier_reads.insert(reader, srcs.to_vec());
         Vec::new()
     });
-    let mut joints = FxHashMap::default();
+
+    let mut sync_points = FxHashMap::default();
     edit_readers(later, &mut |later, reader, srcs| {
-        let mut added = Vec::new();
+        let Some(old_srcs) = earlier_reads.get(&reader) else { return Vec::new() };
         // Where a pass has added or removed phis, positions in the two lists mean different things.
-        let Some(old_srcs) = earlier_reads.get(&reader).filter(|old| old.len() == srcs.len())
-        else {
-            return added;
-        };
+        if old_srcs.len() != srcs.len() {
+            return Vec::new();
+        }
+        let mut added = Vec::new();
         for (src, &old) in srcs.iter_mut().zip(old_srcs) {
             let is_unchanged =
                 survivors[old.value.index()] == Some(src.value) && old.swizzle == src.swizzle;
@@ -132,20 +140,19 @@ fn add_joints(
             if is_unchanged || earlier[old.value].alu().is_none() || earlier.shape(old) != shape {
                 continue;
             }
-            let op = Op::Alu(AluOp::Mov);
-            let joint = later.add(Instr {
-                op,
+            let mov = later.add(Instr {
+                op: Op::Alu(AluOp::Mov),
                 srcs: [*src][..].into(),
                 shape,
                 ..earlier[old.value].clone()
             });
-            joints.insert(joint, old);
-            added.push(joint);
-            *src = later.src(joint);
+            sync_points.insert(mov, old);
+            added.push(mov);
+            *src = later.src(mov);
         }
         added
     });
-    joints
+    sync_points
 }
 
 /// May change a reader's sources, and gives the instructions to put before it.
@@ -164,7 +171,7 @@ fn edit_region(function: &mut Function, region: &mut Region, edit: &mut Edit) {
             Node::If(branch) => branch.id,
             Node::Loop(repeat) => repeat.id,
         };
-        let added = match &mut node {
+        let before_node = match &mut node {
             Node::Instr(value) => {
                 let mut srcs = function[*value].srcs.clone();
                 let added = edit(function, Reader::Instr(id), &mut srcs);
@@ -178,10 +185,10 @@ fn edit_region(function: &mut Function, region: &mut Region, edit: &mut Edit) {
         };
         for (side, inner) in node.regions_mut().enumerate() {
             edit_region(function, inner, edit);
-            let added = edit(function, Reader::Exit(id, side), &mut inner.exit.args);
-            inner.nodes.extend(added.into_iter().map(Node::Instr));
+            let before_exit = edit(function, Reader::Exit(id, side), &mut inner.exit.args);
+            inner.nodes.extend(before_exit.into_iter().map(Node::Instr));
         }
-        region.nodes.extend(added.into_iter().map(Node::Instr));
+        region.nodes.extend(before_node.into_iter().map(Node::Instr));
         region.nodes.push(node);
     }
 }

@@ -1,7 +1,9 @@
-//! The form in which a shader is run: a list of steps on 32-bit registers that have one value for each lane.
+//! The form in which a shader is run: a list of steps on 32-bit registers that have one value for
+//! each lane.
 //!
-//! A step computes all lanes, active or not, unless it has an effect. That is safe because a value leaves its region
-//! only through a phi, and phis are [`Step::Copy`]s, which keep to the active lanes.
+//! A step computes all lanes, active or not, unless it has an effect. That is safe because a value
+//! leaves its region only through a phi, and phis are [`Step::Copy`]s, which keep to the active
+//! lanes.
 
 use std::ops::Range;
 
@@ -16,6 +18,7 @@ pub const ZERO: Reg = 0;
 pub const UNDEFINED: Reg = 1;
 /// Holds each lane's number.
 pub const LANE: Reg = 2;
+/// The number of the first register that has no such meaning.
 pub const FIXED_REGISTERS: u32 = 3;
 
 /// One component, zero-extended to 64 bits.
@@ -74,8 +77,12 @@ pub struct Atomic {
     pub compare: Scalar,
 }
 
-/// A binding and the element of it.
-pub type DescriptorRef = (BindingRef, Reg);
+/// A binding, and the register that says which element of it.
+#[derive(Clone, Copy, Debug)]
+pub struct DescriptorRef {
+    pub binding: BindingRef,
+    pub element: Reg,
+}
 
 #[derive(Debug)]
 pub struct TextureStep {
@@ -106,7 +113,7 @@ pub struct ImageStep {
 
 /// Bounds the error of an ALU operation that has given `result`, from the `errors` of its sources.
 #[derive(Debug)]
-pub struct Bound {
+pub struct ErrorBound {
     pub op: AluOp,
     pub bits: u8,
     /// A compiler need not do the operation as written.
@@ -117,9 +124,10 @@ pub struct Bound {
     pub result: Scalar,
 }
 
-/// Takes the earlier value where the two are within their `errors` of each other, and the later one elsewhere.
+/// Takes the earlier value where the two are within their `errors` of each other, and the later one
+/// elsewhere.
 #[derive(Debug)]
-pub struct Joint {
+pub struct SyncPoint {
     pub bits: u8,
     pub dst: Scalar,
     pub earlier: Scalar,
@@ -129,9 +137,12 @@ pub struct Joint {
 
 /// Which of the active lanes a scan combines for each lane.
 #[derive(Clone, Copy, Debug)]
-pub enum Reach {
+pub enum ScanRange {
+    /// Those of its own group of this many.
     Cluster(u8),
+    /// Those below it, and itself.
     Inclusive,
+    /// Those below it.
     Exclusive,
 }
 
@@ -144,44 +155,28 @@ pub enum Stop {
     Done,
 }
 
-/// `frame` is how deeply the construct is nested, and `to` a place on the tape.
+/// A step that changes the exec mask. `frame` is how deeply the construct is nested, and `to` is
+/// the position of a step.
 #[derive(Clone, Copy, Debug)]
 pub enum Control {
-    If {
-        frame: usize,
-        condition: Reg,
-        to: usize,
-    },
-    Else {
-        frame: usize,
-        to: usize,
-    },
+    /// Keeps the lanes in which the condition holds. If there is none, goes to the `Else`.
+    If { frame: usize, condition: Reg, to: usize },
+    /// Changes to the other lanes. If there is none, goes to the `Join`.
+    Else { frame: usize, to: usize },
     /// Starts a loop or a function.
-    Enter {
-        frame: usize,
-    },
-    /// `break` or `return`.
-    Leave {
-        frame: usize,
-    },
-    Continue {
-        frame: usize,
-    },
-    Repeat {
-        frame: usize,
-        to: usize,
-    },
+    Enter { frame: usize },
+    /// `break` or `return`: the active lanes wait for the construct's `Join`.
+    Leave { frame: usize },
+    /// The active lanes wait for the loop's `Repeat`.
+    Continue { frame: usize },
+    /// Goes back to the top of a loop, if any lane is still in it.
+    Repeat { frame: usize, to: usize },
     /// Ends any construct: the lanes that wait for that go on.
-    Join {
-        frame: usize,
-    },
-    SkipIfIdle {
-        to: usize,
-    },
-    Discard {
-        condition: Reg,
-        terminate: bool,
-    },
+    Join { frame: usize },
+    /// Skips the rest of a region, if every lane has left it.
+    SkipIfIdle { to: usize },
+    /// Takes away the pixels in which the condition holds.
+    Discard { condition: Reg, terminate: bool },
 }
 
 #[derive(Debug)]
@@ -192,14 +187,15 @@ pub enum Step {
         dst: Reg,
         srcs: [Reg; 4],
     },
+    /// On any other size.
     SizedAlu {
         op: AluOp,
         bits: u8,
         dst: Scalar,
         srcs: [Scalar; 4],
     },
-    Bound(Box<Bound>),
-    Joint(Box<Joint>),
+    ErrorBound(Box<ErrorBound>),
+    SyncPoint(Box<SyncPoint>),
     Copy {
         dst: Reg,
         src: Reg,
@@ -227,6 +223,7 @@ pub enum Step {
         dst: Reg,
         buffer: DescriptorRef,
     },
+    /// The weights of the vertices, at an offset from the pixel's centre.
     Barycentrics {
         dst: [Reg; 2],
         offset: [Reg; 2],
@@ -246,15 +243,17 @@ pub enum Step {
         dst: Scalar,
         condition: Reg,
     },
+    /// Each lane gets `src` of the lane that its `lane` names.
     Shuffle {
         dst: Reg,
         src: Reg,
         lane: Reg,
     },
+    /// A reduction or a prefix sum over lanes.
     Scan {
         op: AluOp,
         bits: u8,
-        reach: Reach,
+        reach: ScanRange,
         dst: Scalar,
         src: Scalar,
     },
@@ -271,7 +270,7 @@ pub struct SystemValue {
 }
 
 #[derive(Debug, Default)]
-pub struct Tape {
+pub struct Bytecode {
     pub steps: Vec<Step>,
     /// The instruction that each step came from.
     pub ids: Vec<InstrId>,
@@ -280,6 +279,7 @@ pub struct Tape {
     pub fuses_interpolation: bool,
     pub register_count: u32,
     pub frame_count: usize,
+    /// Registers that are filled once, and never written.
     pub constants: Vec<(Reg, u32)>,
     pub system_values: Vec<SystemValue>,
     pub private_words: u32,

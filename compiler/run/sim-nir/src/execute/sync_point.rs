@@ -1,7 +1,9 @@
-//! Runs the steps of a [joint](crate::pairing): bounds the error of each operation, and picks the value that goes on.
+//! Runs the steps of a [sync point](crate::alignment): bounds the error of each operation, and
+//! picks the value that goes on.
 //!
-//! A bound is the operation's own rounding, plus what the errors of its operands can do to it. Expressions between
-//! joints are short, so the worst case stays small.
+//! This is running error analysis: each value travels with a bound on how far it may be off. A
+//! result's bound is the operation's own rounding, plus what the errors of its operands can do to
+//! it. Expressions between sync points are short, so the worst case stays small.
 
 use std::f32::consts::TAU;
 
@@ -10,8 +12,8 @@ use nir::{AluOp, BaseType, ScalarType};
 use sim::mask::lanes;
 
 use super::precision::{error_scale, is_defined, is_ordinary, rounding_error};
-use super::{MAX_LANES, Register, Wave};
-use crate::tape::{Bound, Joint};
+use super::{Register, Wave};
+use crate::bytecode::{ErrorBound, SyncPoint};
 
 /// The value could be anything. This is the only error that an integer or a boolean can have.
 const UNKNOWN: f32 = f32::INFINITY;
@@ -22,18 +24,19 @@ fn least_error(bits: u8) -> f32 {
 }
 
 impl Wave {
-    pub(super) fn bound(&mut self, step: &Bound) {
-        let mut errors = Register { values: [0; MAX_LANES], poison: 0 };
+    pub(super) fn bound(&mut self, step: &ErrorBound) {
+        let mut errors = Register::zeros(0);
         for lane in lanes(self.readable()) {
             let srcs = step.srcs.map(|src| self.wide(src, lane));
             let src_errors = step.errors.map(|error| self[error].float(lane));
             let error = step.error(srcs, src_errors, self.wide(step.result, lane));
-            errors.values[lane] = if error.is_nan() { UNKNOWN } else { error }.to_bits();
+            let error = if error.is_nan() { UNKNOWN } else { error };
+            errors.values[lane] = error.to_bits();
         }
         self[step.dst] = errors;
     }
 
-    pub(super) fn join(&mut self, step: &Joint) {
+    pub(super) fn synchronise(&mut self, step: &SyncPoint) {
         let mut values = std::array::from_fn(|lane| self.wide(step.later, lane));
         for lane in lanes(self.readable()) {
             let earlier = self.wide(step.earlier, lane);
@@ -41,7 +44,8 @@ impl Wave {
             let distance = (to_float(earlier, step.bits) - to_float(values[lane], step.bits)).abs();
             let allowed = earlier_error + later_error;
             let is_near = allowed > 0.0 && distance <= allowed;
-            // A float that had a bound must not become a NaN. Other types have no errors but none and unknown.
+            // A float that had a bound must not become a NaN. Other types have no errors but none
+            // and unknown.
             let is_free =
                 earlier_error == UNKNOWN || (later_error == UNKNOWN && earlier_error == 0.0);
             if is_near || is_free {
@@ -52,20 +56,19 @@ impl Wave {
     }
 }
 
-impl Bound {
+impl ErrorBound {
+    /// A size of 0 in an opcode's signature stands for that of the operation.
     fn bits_of(&self, ty: ScalarType) -> u8 {
         if ty.bits == 0 { self.bits } else { ty.bits }
     }
 
+    /// How far `result` may be off, if each source may be off by its entry in `errors`.
     #[inline]
     fn error(&self, srcs: [u64; 4], errors: [f32; 4], result: u64) -> f32 {
         use AluOp::*;
         if self.op == Bcsel {
-            return if errors[0] > 0.0 {
-                UNKNOWN
-            } else {
-                errors[if srcs[0] != 0 { 1 } else { 2 }]
-            };
+            let chosen = if srcs[0] != 0 { 1 } else { 2 };
+            return if errors[0] > 0.0 { UNKNOWN } else { errors[chosen] };
         }
         // NIR itself defines shifts by any count, and its passes count on that.
         if !matches!(self.op, Ishl | Ishr | Ushr) && !is_defined(self.op, self.bits, srcs) {
@@ -89,10 +92,11 @@ impl Bound {
         }
         let bits = self.bits_of(info.output);
         let value = to_float(result, bits);
-        let own = rounding_error(error_scale(self.op, floats, value).unwrap_or(0.0), bits);
+        let mut own = rounding_error(error_scale(self.op, floats, value).unwrap_or(0.0), bits);
         // An operation that is exact here may not be so on operands that are a little off.
-        let own =
-            if inherited > least_error(bits) { own.max(rounding_error(value, bits)) } else { own };
+        if inherited > least_error(bits) {
+            own = own.max(rounding_error(value, bits));
+        }
         if is_ordinary(value) { (own + inherited).max(least_error(bits)) } else { UNKNOWN }
     }
 
@@ -106,23 +110,24 @@ impl Bound {
         result: u64,
     ) -> f32 {
         use AluOp::*;
-        let in_product = || a.abs() * errors[1] + (b.abs() + errors[1]) * errors[0];
+        let [a_error, b_error, c_error, _] = errors;
+        let in_product = || a.abs() * b_error + (b.abs() + b_error) * a_error;
+        let ranges_overlap = || errors != [0.0; 4] && (a - b).abs() <= a_error + b_error;
         match self.op {
-            Fneg | Fabs | Fsat | Fsin | Fcos => errors[0],
-            FsinAmd | FcosAmd => TAU * errors[0],
-            Fadd | Fsub => errors[0] + errors[1],
-            Fmin | Fmax => errors[0].max(errors[1]),
+            // None of these has a slope above 1.
+            Fneg | Fabs | Fsat | Fsin | Fcos => a_error,
+            // These take whole turns, not radians.
+            FsinAmd | FcosAmd => TAU * a_error,
+            Fadd | Fsub => a_error + b_error,
+            Fmin | Fmax => a_error.max(b_error),
             Fmul | Fmulz => in_product(),
-            Ffma => in_product() + errors[2],
+            Ffma => in_product() + c_error,
             // These repeat, so the two ends of a wide range say nothing of its middle.
-            Ffract | Fmod | Frem => errors[0] + self.at_ends(srcs, errors, result),
-            Frcp | Frsq if errors[0] >= a.abs() => UNKNOWN,
-            Fdiv if errors[1] >= b.abs() => UNKNOWN,
-            Flt | Fge | Feq | Fneu
-                if errors != [0.0; 4] && (a - b).abs() <= errors[0] + errors[1] =>
-            {
-                UNKNOWN
-            }
+            Ffract | Fmod | Frem => a_error + self.at_ends(srcs, errors, result),
+            // The divisor may be zero.
+            Frcp | Frsq if a_error >= a.abs() => UNKNOWN,
+            Fdiv if b_error >= b.abs() => UNKNOWN,
+            Flt | Fge | Feq | Fneu if ranges_overlap() => UNKNOWN,
             _ => self.at_ends(srcs, errors, result),
         }
     }

@@ -1,14 +1,19 @@
-//! The steps of a [joint](crate::pairing): both forms' expressions, each with a bound on its rounding error.
+//! The steps of a [sync point](crate::alignment): both forms' expressions, each with a bound on its
+//! rounding error.
+//!
+//! An expression is followed back from the sync point, through what the pass removed or added, to
+//! the survivors and constants that it is made of. Each operation on the way is emitted with a
+//! step that bounds its error.
 
 use nir::{AluOp, BaseType, Function, Instr, Op, Src};
 use rustc_hash::FxHashMap;
 
 use super::Translator;
-use crate::pairing::Pairing;
-use crate::tape::*;
+use crate::alignment::Alignment;
+use crate::bytecode::*;
 
-/// A rule may look through sums and products that stay because they have other uses: `(a + b) - a` becomes `b`.
-/// So the rounding of this many levels of those counts too.
+/// A rule may look through sums and products that stay because they have other uses: `(a + b) - a`
+/// becomes `b`. So the rounding of this many levels of those counts too.
 const SURVIVING_LEVELS: u8 = 2;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -26,6 +31,7 @@ struct Term {
     levels: u8,
 }
 
+/// A term that has been worked out.
 #[derive(Clone, Copy)]
 struct Estimate {
     value: Scalar,
@@ -41,7 +47,8 @@ impl Estimate {
     }
 }
 
-/// The terms whose registers are in scope, so that joints share their steps. `None` for one that can't be worked out.
+/// The terms whose registers are in scope, so that sync points share their steps. `None` for one
+/// that can't be worked out.
 #[derive(Default)]
 pub(super) struct Estimates {
     by_term: FxHashMap<Term, Option<Estimate>>,
@@ -60,22 +67,22 @@ impl Estimates {
     }
 }
 
-fn function_of<'a>(pairing: &'a Pairing, form: Form) -> &'a Function {
+fn function_of<'a>(alignment: &'a Alignment, form: Form) -> &'a Function {
     match form {
-        Form::Earlier => pairing.earlier,
-        Form::Later => pairing.shader.main(),
+        Form::Earlier => alignment.earlier,
+        Form::Later => alignment.shader.main(),
     }
 }
 
 /// The terms that `term` is worked out from. There are none where the expression ends.
-fn operands(pairing: &Pairing, term: Term) -> Vec<Term> {
+fn operands(alignment: &Alignment, term: Term) -> Vec<Term> {
     use AluOp::*;
-    let instr = &function_of(pairing, term.form)[term.src.value];
+    let instr = &function_of(alignment, term.form)[term.src.value];
     let Some(op) = instr.alu() else { return Vec::new() };
     let levels = match (term.form, op) {
-        (Form::Later, _) if pairing.is_new(term.src.value) => 0,
+        (Form::Later, _) if alignment.is_new(term.src.value) => 0,
         (Form::Later, _) => return Vec::new(),
-        (Form::Earlier, _) if pairing.is_replaced(term.src.value) => SURVIVING_LEVELS,
+        (Form::Earlier, _) if alignment.is_replaced(term.src.value) => SURVIVING_LEVELS,
         (Form::Earlier, Mov | Vec2 | Vec3 | Vec4 | Fneg | Fabs) => term.levels,
         (Form::Earlier, Fadd | Fsub | Fmul | Ffma) if term.levels > 0 => term.levels - 1,
         (Form::Earlier, _) => return Vec::new(),
@@ -84,89 +91,100 @@ fn operands(pairing: &Pairing, term: Term) -> Vec<Term> {
     let srcs: Vec<Src> = if op.is_vec() {
         vec![instr.srcs[usize::from(component)]]
     } else if op.dot_length().is_some() {
-        instr.srcs[0].scalars().zip(instr.srcs[1].scalars()).flat_map(<[Src; 2]>::from).collect()
+        // The two factors of each product, side by side.
+        let pairs = instr.srcs[0].scalars().zip(instr.srcs[1].scalars());
+        pairs.flat_map(|(a, b)| [a, b]).collect()
     } else {
         instr.srcs.iter().map(|src| src.channel(component.min(src.components - 1))).collect()
     };
     srcs.into_iter().map(|src| Term { form: term.form, src, levels }).collect()
 }
 
-/// `precise` binds a compiler to these, but leaves the precision of division, sine and the like open.
+/// Whether a compiler need not do the operation as written. `precise` binds it to sums, products
+/// and comparisons, but leaves the precision of division, sine and the like open.
 fn may_round(op: AluOp, instr: &Instr) -> bool {
     use AluOp::*;
-    let is_float =
-        op.info().inputs[0].base == BaseType::Float || op.info().output.base == BaseType::Float;
-    is_float
-        && !(instr.exact && matches!(op, Fadd | Fsub | Fmul | Fneg | Fabs | Flt | Fge | Feq | Fneu))
+    let info = op.info();
+    let is_float = info.inputs[0].base == BaseType::Float || info.output.base == BaseType::Float;
+    let can_be_bound = matches!(op, Fadd | Fsub | Fmul | Fneg | Fabs | Flt | Fge | Feq | Fneu);
+    is_float && !(instr.exact && can_be_bound)
 }
 
 impl Translator<'_> {
-    /// The value of a joint that reads `later` where its reader used to read `earlier`.
-    pub(super) fn joint(&mut self, pairing: &Pairing, earlier: Src, later: Src) -> Vec<Scalar> {
+    /// The value of a sync point that reads `later` where its reader used to read `earlier`.
+    pub(super) fn sync_point(
+        &mut self,
+        alignment: &Alignment,
+        earlier: Src,
+        later: Src,
+    ) -> Vec<Scalar> {
         let bits = self.function.bits(later);
         let mut scalars = self.scalars(later);
-        for (scalar, (earlier, later)) in
-            scalars.iter_mut().zip(earlier.scalars().zip(later.scalars()))
-        {
+        let components = earlier.scalars().zip(later.scalars());
+        for (scalar, (earlier, later)) in scalars.iter_mut().zip(components) {
             let earlier = Term { form: Form::Earlier, src: earlier, levels: SURVIVING_LEVELS };
-            let Some(earlier) = self.estimate(pairing, earlier) else { continue };
-            // What was exact must stay so, even if it is now worked out with floats, as integer division is.
+            let Some(earlier) = self.estimate(alignment, earlier) else { continue };
+            // What was exact must stay so, even if it is now worked out with floats, as integer
+            // division is.
             let later = Term { form: Form::Later, src: later, levels: 0 };
-            let later = if earlier.may_round { self.estimate(pairing, later) } else { None };
+            let later = if earlier.may_round { self.estimate(alignment, later) } else { None };
             let errors = [earlier.error, later.map_or(ZERO, |later| later.error)];
             let dst = self.new_scalar(bits);
-            self.emit(Step::Joint(Box::new(Joint {
-                bits,
-                dst,
-                earlier: earlier.value,
-                later: *scalar,
-                errors,
-            })));
+            let step = SyncPoint { bits, dst, earlier: earlier.value, later: *scalar, errors };
+            self.emit(Step::SyncPoint(Box::new(step)));
             *scalar = dst;
         }
         scalars
     }
 
-    /// An expression can be as long as the shader, so this keeps a stack of its own.
-    fn estimate(&mut self, pairing: &Pairing, root: Term) -> Option<Estimate> {
+    /// Emits a term after all that it is made of. An expression can be as long as the shader, so
+    /// this keeps a stack of its own.
+    fn estimate(&mut self, alignment: &Alignment, root: Term) -> Option<Estimate> {
         let mut pending = vec![root];
         while let Some(&term) = pending.last() {
             let known = &self.estimates.by_term;
-            let operands = operands(pairing, term);
             if known.contains_key(&term) {
                 pending.pop();
-            } else if let Some(&missing) =
-                operands.iter().find(|operand| !known.contains_key(operand))
-            {
-                pending.push(missing);
-            } else {
-                let estimate = match operands.is_empty() {
-                    true => self.leaf(pairing, term),
-                    false => self.combine(pairing, term, &operands),
-                };
-                self.estimates.by_term.insert(term, estimate);
-                self.estimates.order.push(term);
+                continue;
             }
+            let operands = operands(alignment, term);
+            if let Some(&missing) = operands.iter().find(|operand| !known.contains_key(operand)) {
+                pending.push(missing);
+                continue;
+            }
+            let estimate = if operands.is_empty() {
+                self.leaf(alignment, term)
+            } else {
+                self.combine(alignment, term, &operands)
+            };
+            self.estimates.by_term.insert(term, estimate);
+            self.estimates.order.push(term);
         }
         self.estimates.by_term[&root]
     }
 
-    /// A survivor has the same value in both forms, since the joints before it have seen to that.
-    fn leaf(&mut self, pairing: &Pairing, term: Term) -> Option<Estimate> {
-        if let Op::Const(components) = function_of(pairing, term.form)[term.src.value].op {
-            return Some(Estimate::exact(
-                self.wide_constant(components[usize::from(term.src.swizzle[0])]),
-            ));
+    /// A constant or a survivor. A survivor has the same value in both forms, since the sync points
+    /// before it have seen to that.
+    fn leaf(&mut self, alignment: &Alignment, term: Term) -> Option<Estimate> {
+        if let Op::Const(components) = function_of(alignment, term.form)[term.src.value].op {
+            let bits = components[usize::from(term.src.swizzle[0])];
+            return Some(Estimate::exact(self.wide_constant(bits)));
         }
         let value = match term.form {
-            Form::Earlier => pairing.survivors[term.src.value.index()]?,
+            Form::Earlier => alignment.survivors[term.src.value.index()]?,
             Form::Later => term.src.value,
         };
         Some(Estimate::exact(self.scalars(Src { value, ..term.src })[0]))
     }
 
-    fn combine(&mut self, pairing: &Pairing, term: Term, operands: &[Term]) -> Option<Estimate> {
-        let function = function_of(pairing, term.form);
+    /// A term whose operands have been worked out.
+    fn combine(
+        &mut self,
+        alignment: &Alignment,
+        term: Term,
+        operands: &[Term],
+    ) -> Option<Estimate> {
+        let function = function_of(alignment, term.form);
         let instr = &function[term.src.value];
         let op = instr.alu()?;
         let known = operands.iter().map(|operand| self.estimates.by_term[operand]);
@@ -178,10 +196,9 @@ impl Translator<'_> {
         if op.dot_length().is_some() {
             let product = |pair| self.estimated(AluOp::Fmul, bits, true, pair);
             let products: Vec<Estimate> = srcs.chunks(2).map(product).collect();
-            return products
-                .into_iter()
-                .rev()
-                .reduce(|sum, next| self.estimated(AluOp::Fadd, bits, true, &[next, sum]));
+            // In the order of `arithmetic`.
+            let add = |sum, next| self.estimated(AluOp::Fadd, bits, true, &[next, sum]);
+            return products.into_iter().rev().reduce(add);
         }
         // The pass may have folded two constants into this one, and rounded in doing so.
         if term.form == Form::Later
@@ -189,8 +206,8 @@ impl Translator<'_> {
         {
             for (estimate, operand) in srcs.iter_mut().zip(operands) {
                 if let Some(constant) = function.constant(operand.src) {
-                    let error =
-                        crate::execute::rounding_error(nir::eval::to_float(constant, bits), bits);
+                    let value = nir::eval::to_float(constant, bits);
+                    let error = crate::execute::rounding_error(value, bits);
                     estimate.error = self.constant(error.to_bits());
                 }
             }
@@ -198,6 +215,7 @@ impl Translator<'_> {
         Some(self.estimated(op, bits, may_round(op, instr), &srcs))
     }
 
+    /// Emits an operation, and the step that bounds its error.
     fn estimated(
         &mut self,
         op: AluOp,
@@ -212,7 +230,15 @@ impl Translator<'_> {
         let errors = padded.map(|operand| operand.error);
         let value = self.sized_alu(op, bits, &srcs);
         let bound = |dst| {
-            Step::Bound(Box::new(Bound { op, bits, may_round, dst, srcs, errors, result: value }))
+            Step::ErrorBound(Box::new(ErrorBound {
+                op,
+                bits,
+                may_round,
+                dst,
+                srcs,
+                errors,
+                result: value,
+            }))
         };
         let error = self.compute(bound);
         Estimate {
