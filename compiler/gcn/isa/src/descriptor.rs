@@ -1,4 +1,8 @@
-//! The descriptors through which shaders reach buffers and images, and the formats of buffer elements.
+//! The descriptors through which shaders reach buffers and images, and the formats of buffer
+//! elements.
+//!
+//! A descriptor is a few dwords that the driver writes to memory and the shader loads into SGPRs.
+//! It says where a resource is, how large it is and how its elements are laid out.
 
 use crate::{Chip, Dim, Generation};
 
@@ -16,18 +20,21 @@ const fn bits(dword: u8, first: u8, width: u8) -> Bits {
 }
 
 impl Bits {
+    fn mask(self) -> u64 {
+        (1 << self.width) - 1
+    }
+
     pub fn get(self, descriptor: &[u32]) -> u32 {
         let word = |index: u8| u64::from(descriptor.get(usize::from(index)).copied().unwrap_or(0));
-        ((word(self.dword) | word(self.dword + 1) << 32) >> self.first & ((1 << self.width) - 1))
-            as u32
+        let two_words = word(self.dword) | word(self.dword + 1) << 32;
+        (two_words >> self.first & self.mask()) as u32
     }
 
     /// Sets bits in a field that is still clear. What does not fit is dropped.
     pub fn set(self, descriptor: &mut [u32], value: u32) {
-        let placed = (u64::from(value) & ((1 << self.width) - 1)) << self.first;
-        for (word, part) in
-            descriptor[usize::from(self.dword)..].iter_mut().zip([placed, placed >> 32])
-        {
+        let placed = (u64::from(value) & self.mask()) << self.first;
+        let words = &mut descriptor[usize::from(self.dword)..];
+        for (word, part) in words.iter_mut().zip([placed, placed >> 32]) {
             *word |= part as u32;
         }
     }
@@ -51,8 +58,14 @@ pub mod buffer {
     pub const INDEX_STRIDE: Bits = bits(3, 21, 2);
     /// The lane's number is added to the index.
     pub const ADD_TID: Bits = bits(3, 23, 1);
-    /// RDNA: 0 checks the index and the offset, 1 the index, 2 only that there are records, 3 the byte offset.
+    /// Some chips want this set.
+    pub const RESOURCE_LEVEL: Bits = bits(3, 24, 1);
+    /// RDNA: which of the following range checks an access must pass.
     pub const OOB_SELECT: Bits = bits(3, 28, 2);
+    pub const CHECK_INDEX_AND_OFFSET: u32 = 0;
+    pub const CHECK_INDEX: u32 = 1;
+    pub const CHECK_NOT_EMPTY: u32 = 2;
+    pub const CHECK_BYTE_OFFSET: u32 = 3;
 
     /// Nonzero interleaves elements. On GFX11, 2 << this many bytes of one lie together.
     pub fn swizzle(chip: &Chip) -> Bits {
@@ -86,7 +99,8 @@ pub mod image {
 
     /// The address, over 256.
     pub const BASE: Bits = bits(0, 0, 32);
-    /// Before RDNA, which merges them: the sizes of a texel's channels, and the kind of number that they hold.
+    /// Before RDNA, which merges them: the sizes of a texel's channels, and the kind of number that
+    /// they hold.
     pub const DATA_FORMAT: Bits = bits(1, 20, 6);
     pub const NUMBER_FORMAT: Bits = bits(1, 26, 4);
     /// Data formats.
@@ -158,11 +172,15 @@ impl BufferFormat {
 
     /// Its code in an MTBUF instruction.
     pub fn code(self, chip: &Chip) -> u8 {
-        let (size, number) = (usize::from(self.channels - 1), self.number as u8);
+        let size = usize::from(self.channels - 1);
+        let number = self.number as u8;
         match chip.generation {
             Generation::Gfx8 | Generation::Gfx9 => {
-                [4, 11, 13, 14][size] | [4, 5, 7][usize::from(number)] << 4
+                let data_format = [4, 11, 13, 14][size];
+                let number_format = [4, 5, 7][usize::from(number)];
+                data_format | number_format << 4
             }
+            // RDNA numbers all formats in one list, where those of a size are neighbours.
             Generation::Gfx10_3 => [20, 62, 72, 75][size] + number,
             Generation::Gfx11 => [20, 48, 58, 61][size] + number,
         }

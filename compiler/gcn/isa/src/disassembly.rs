@@ -1,11 +1,11 @@
 //! Whole programs: machine words to a listing with labels.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use core_listing::{Block, Line, Listing, TokenKind};
 
 use crate::words::bit_fields;
-use crate::{Action, Chip, Instruction, decode, print};
+use crate::{Action, Chip, Instruction, Operand, decode, print};
 
 /// An instruction in its place, or one word that is not an instruction.
 #[derive(Clone, Debug)]
@@ -40,14 +40,15 @@ pub fn disassemble(
 ) -> Disassembly {
     let words: Vec<u32> = bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
     let code = &words[..words.len().min(code_len / 4)];
-    let (mut items, mut next) = (Vec::new(), 0);
+    let mut items = Vec::new();
+    let mut next = 0;
     while next < words.len() {
         let decoded = code.get(next..).and_then(|rest| decode(rest, chip, wave_size).ok());
-        let length = decoded.as_ref().map_or(1, |(_, length)| *length);
-        items.push(Decoded {
-            words: next..next + length,
-            instruction: decoded.map(|(instruction, _)| instruction),
-        });
+        let (instruction, length) = match decoded {
+            Some((instruction, length)) => (Some(instruction), length),
+            None => (None, 1),
+        };
+        items.push(Decoded { words: next..next + length, instruction });
         next += length;
     }
     Disassembly { chip, words, items }
@@ -59,77 +60,72 @@ impl Disassembly {
         self.print(&[], false).to_string()
     }
 
-    /// The same with tokens, words, bit fields and tooltips. Each instruction's line has its byte address.
+    /// The same with tokens, words, bit fields and tooltips. Each instruction's line has its byte
+    /// address.
     ///
-    /// `blocks` gives ids to the blocks that start at those word indices; other branch targets get new ids.
+    /// `blocks` gives ids to the blocks that start at those word indices; other branch targets get
+    /// new ids.
     pub fn listing(&self, blocks: &[(u32, usize)]) -> Listing {
         self.print(blocks, true)
     }
 
     /// The block id of every word that needs a label.
     fn labels(&self, blocks: &[(u32, usize)]) -> BTreeMap<usize, u32> {
-        let mut labels: BTreeMap<usize, u32> =
-            blocks.iter().map(|&(id, word)| (word, id)).collect();
-        let first_free = blocks.iter().map(|block| block.0 + 1).max().unwrap_or(1);
+        // A branch into the middle of an instruction gets no label, and is printed as a distance.
         let starts_item =
             |word: &usize| self.items.binary_search_by_key(word, |item| item.words.start).is_ok();
-        let mut targets: Vec<usize> =
-            self.items.iter().filter_map(Decoded::target).filter(starts_item).collect();
-        targets.retain(|word| !labels.contains_key(word));
-        targets.sort_unstable();
-        targets.dedup();
-        labels.extend(targets.into_iter().zip(first_free..));
-        labels.retain(|word, _| starts_item(word));
+        let mut labels: BTreeMap<usize, u32> = blocks
+            .iter()
+            .map(|&(id, word)| (word, id))
+            .filter(|(word, _)| starts_item(word))
+            .collect();
+
+        let targets = self.items.iter().filter_map(Decoded::target).filter(starts_item);
+        let unnamed: BTreeSet<usize> = targets.filter(|word| !labels.contains_key(word)).collect();
+        let first_free_id = blocks.iter().map(|(id, _)| id + 1).max().unwrap_or(1);
+        labels.extend(unnamed.into_iter().zip(first_free_id..));
         labels
     }
 
     fn print(&self, blocks: &[(u32, usize)], detailed: bool) -> Listing {
         let labels = self.labels(blocks);
-        let (mut listing, mut block) = (Listing::default(), None);
+        let mut listing = Listing::default();
         listing.lines.reserve(self.items.len() + labels.len());
+        let mut block = None;
         for item in &self.items {
             if let Some(&id) = labels.get(&item.words.start) {
-                let (label, first_line) = (format!("BB{id}"), listing.lines.len() as u32);
+                begin_block(&mut listing, id);
                 block = Some(id);
-                listing
-                    .push(Line { block, ..Line::default() })
-                    .token(TokenKind::Block(id), &label)
-                    .plain(":");
-                listing.blocks.push(Block { id, label, first_line, ..Block::default() });
             }
             let words = &self.words[item.words.clone()];
             let address = Some(4 * item.words.start as u32);
             let mut line = Line { block, address, ..Line::default() };
             line.pad_to(4);
-            match &item.instruction {
-                Some(instruction) => {
-                    print(
-                        instruction,
-                        self.chip,
-                        item.target().and_then(|word| labels.get(&word)).copied(),
-                        &mut line,
-                    );
-                    if detailed {
-                        listing
-                            .explain(line.text_of(line.tokens[0]), instruction.opcode.info().about);
-                        line.fields = bit_fields(words, self.chip);
-                        line.results = Some(
-                            instruction
-                                .defs
-                                .iter()
-                                .filter(|def| **def != crate::Operand::Off)
-                                .count() as u8,
-                        );
-                    }
+            if let Some(instruction) = &item.instruction {
+                let target = item.target().and_then(|word| labels.get(&word)).copied();
+                print(instruction, self.chip, target, &mut line);
+                if detailed {
+                    let mnemonic = line.text_of(line.tokens[0]);
+                    listing.explain(mnemonic, instruction.opcode.info().about);
+                    line.fields = bit_fields(words, self.chip);
+                    let results = instruction.defs.iter().filter(|def| **def != Operand::Off);
+                    line.results = Some(results.count() as u8);
                 }
-                None => {
-                    line.token(TokenKind::Keyword, ".long").plain(" ");
-                    line.token(TokenKind::Constant, format_args!("{:#010x}", words[0]));
-                }
+            } else {
+                line.token(TokenKind::Keyword, ".long").plain(" ");
+                line.token(TokenKind::Constant, format_args!("{:#010x}", words[0]));
             }
             line.words = words.to_vec();
             listing.push(line);
         }
         listing
     }
+}
+
+fn begin_block(listing: &mut Listing, id: u32) {
+    let label = format!("BB{id}");
+    let first_line = listing.lines.len() as u32;
+    let line = listing.push(Line { block: Some(id), ..Line::default() });
+    line.token(TokenKind::Block(id), &label).plain(":");
+    listing.blocks.push(Block { id, label, first_line, ..Block::default() });
 }

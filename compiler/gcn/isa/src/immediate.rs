@@ -1,4 +1,5 @@
-//! What the 16-bit operands of waits and messages mean.
+//! What the small constants inside instructions mean: the counts of waits, the numbers of messages,
+//! the targets of exports and the lane patterns of DPP.
 
 use std::ops::{Index, IndexMut};
 
@@ -57,6 +58,7 @@ impl WaitCounts {
                 let count = u8::try_from(fields.imm()).unwrap_or(Self::NO_WAIT);
                 Some(Self::only(counter, count))
             }
+            // These interpolation instructions have a wait for their parameters built in.
             Format::Vinterp => {
                 let count = if let Fields::Valu(valu) = fields { valu.wait_exp } else { 0 };
                 Some(Self::only(Counter::Exp, count))
@@ -70,6 +72,7 @@ impl WaitCounts {
         let mut imm = 0;
         for own in chip.wait_counters {
             let mut count = u16::from(self[own.counter].min(own.max));
+            // Where a counter grew wider, its new upper bits went to another place in the operand.
             for &(first, width) in own.pieces {
                 imm |= (count & low_bits(width)) << first;
                 count >>= width;
@@ -155,27 +158,35 @@ pub mod message {
     pub const GS_DONE: u16 = 3;
     /// From GFX11: the wave needs its VGPRs no more.
     pub const DEALLOC_VGPRS: u16 = 3;
-    /// NGG: reserves room for the vertices (m0 bits 0..11) and primitives (from bit 12) that the group will export.
+    /// NGG: reserves room for the vertices (m0 bits 0..11) and primitives (from bit 12) that the
+    /// group will export.
     pub const GS_ALLOC_REQ: u16 = 9;
     pub const GS_OP_CUT: u16 = 1 << 4;
     pub const GS_OP_EMIT: u16 = 2 << 4;
     pub const STREAM_SHIFT: u16 = 8;
+    /// Where [`GS_ALLOC_REQ`]'s count of primitives begins in m0.
+    pub const ALLOC_PRIMITIVES_SHIFT: u32 = 12;
 }
 
 /// Targets of `exp`.
 pub mod export_target {
+    /// The first of the eight colour targets ("multiple render targets").
     pub const MRT0: u8 = 0;
+    /// Depth, stencil and the sample mask.
     pub const MRTZ: u8 = 8;
     /// Not on GFX11, which exports nothing to MRT0 instead.
     pub const NULL: u8 = 9;
     pub const POS0: u8 = 12;
+    pub const POS4: u8 = 16;
+    /// NGG: a primitive.
     pub const PRIM: u8 = 20;
     pub const DUAL_SRC_BLEND0: u8 = 21;
+    pub const DUAL_SRC_BLEND1: u8 = 22;
     /// Not on GFX11, which has the attribute ring.
     pub const PARAM0: u8 = 32;
 }
 
-/// Values of [`crate::Dpp16::control`].
+/// Values of [`crate::Dpp16::control`]. A *row* is 16 lanes, and a *quad* four.
 pub mod dpp {
     /// Each lane of a quad reads the lane of that quad given for it.
     pub const fn quad_perm(lanes: [u16; 4]) -> u16 {

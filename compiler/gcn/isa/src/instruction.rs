@@ -4,23 +4,27 @@
 //! |---|---|---|---|
 //! | SOP1, SOP2, SOPC | as in the row | as in the row | `None` |
 //! | SOPK, SOPP | as in the row | as in the row | `Imm` |
-//! | VOP1, 2, C, 3, 3P | as in the row, vcc too | as in the row, vcc and tied sources too | `Valu` |
+//! | VOP1, 2, C, 3, 3P | as in the row, vcc too | the same, and tied sources too | `Valu` |
 //! | VINTRP, LDSDIR | result | i or j; for p2 then the result again | `Interp` |
 //! | VINTERP | result | three VGPRs | `Valu` |
-//! | SMEM | result | base, offset register or `Off` | `Smem` |
+//! | SMEM | result | base, offset register? | `Smem` |
 //! | DS | result, if any | address, data, more data | `Ds` |
-//! | MUBUF, MTBUF | result, if any | descriptor, index and/or offset or `Off`, scalar offset, data | `Buffer` |
-//! | MIMG | result, if any | descriptor, sampler or `Off`, data or `Off`, addresses... | `Image` |
-//! | FLAT, GLOBAL, SCRATCH | result, if any | vector address or `Off`, scalar address or `Off`, data | `Flat` |
-//! | EXP | | four VGPRs or `Off` | `Export` |
+//! | MUBUF, MTBUF | result, if any | descriptor, vector address?, scalar offset, data | `Buffer` |
+//! | MIMG | result, if any | descriptor, sampler?, data?, addresses... | `Image` |
+//! | FLAT, GLOBAL, SCRATCH | result, if any | vector address?, scalar address?, data | `Flat` |
+//! | EXP | | four VGPRs? | `Export` |
 //!
-//! SCC, exec and m0 are left out where the words don't name them; the encoder ignores any that follow the listed
-//! operands. Multiply-adds list their sources as in `a * b + c`, so `v_fmamk` has its literal second. On RDNA,
-//! `v_cmpx` has exec as its result. An atomic has a result only with `glc`.
+//! An operand with a `?` is `Off` when it is absent. A buffer's vector address is an index, an
+//! offset or both.
+//!
+//! SCC, exec and m0 are left out where the words don't name them; the encoder ignores any that
+//! follow the listed operands. Multiply-adds list their sources as in `a * b + c`, so `v_fmamk` has
+//! its literal second. On RDNA, `v_cmpx` has exec as its result. An atomic has a result only with
+//! `glc`.
 
 use smallvec::SmallVec;
 
-use crate::{Action, Chip, Flags, Format, Opcode, Operand};
+use crate::{Action, Chip, Flags, Format, Opcode, Operand, Type};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Instruction {
@@ -61,6 +65,21 @@ impl Instruction {
     /// The modifiers of a vector ALU instruction.
     pub fn valu(&self) -> Valu {
         if let Fields::Valu(valu) = self.fields { valu } else { Valu::default() }
+    }
+
+    /// Whether it is a vector ALU instruction in one of the one-word formats.
+    pub(crate) fn is_short_valu(&self, chip: &Chip) -> bool {
+        self.opcode.format(chip).is_short_valu() && !self.valu().vop3
+    }
+
+    /// The results that the opcode's row lists, each with its type.
+    pub(crate) fn typed_defs(&self) -> impl Iterator<Item = (Operand, Type)> {
+        self.defs.iter().copied().zip(self.opcode.info().defs.iter().copied())
+    }
+
+    /// The sources that the opcode's row lists, each with its type.
+    pub(crate) fn typed_srcs(&self) -> impl Iterator<Item = (Operand, Type)> {
+        self.srcs.iter().copied().zip(self.opcode.info().srcs.iter().copied())
     }
 }
 
@@ -126,7 +145,7 @@ pub enum Extension {
     Sdwa(Sdwa),
 }
 
-/// Source 0 comes from another lane.
+/// "Data-parallel primitives": source 0 comes from another lane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Dpp16 {
     /// Which lane: see [`crate::immediate::dpp`].
@@ -141,7 +160,7 @@ pub struct Dpp16 {
     pub fetch_inactive: bool,
 }
 
-/// Operands are bytes or halves of their registers.
+/// "Sub-dword addressing": operands are bytes or halves of their registers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Sdwa {
     pub src: [Select; 2],
@@ -183,13 +202,15 @@ pub enum Unused {
     Preserve,
 }
 
+/// Which value of a pixel shader's inputs an interpolation instruction reads.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Interp {
     pub attribute: u8,
     pub channel: u8,
     /// `v_interp_mov_f32`: 0 is P10, 1 is P20, 2 is P0.
     pub parameter: u8,
-    /// `lds_param_load`: first wait until no more than this many VALU instructions are unfinished; 15 for no wait.
+    /// `lds_param_load`: first wait until no more than this many VALU instructions are unfinished;
+    /// 15 for no wait.
     pub wait_vdst: u8,
 }
 
@@ -198,6 +219,7 @@ pub struct Interp {
 pub struct Cache {
     /// Bypass the nearest cache; on an atomic, return the old value.
     pub glc: bool,
+    /// The data is streamed, and need not stay in the L2 cache.
     pub slc: bool,
     /// RDNA only.
     pub dlc: bool,
@@ -210,12 +232,20 @@ pub struct Smem {
     pub cache: Cache,
 }
 
+impl Smem {
+    /// The whole constant offset of an instruction that has these fields.
+    pub(crate) fn offset_in(self, instruction: &Instruction) -> i32 {
+        self.offset.wrapping_add(instruction.src(1).value(Type::B32).unwrap_or(0) as i32)
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Ds {
     /// In bytes; for a pair, 8 bits that count elements.
     pub offset0: u16,
     /// A pair's second offset.
     pub offset1: u8,
+    /// It goes to the global data share instead of LDS.
     pub gds: bool,
 }
 
@@ -244,6 +274,7 @@ pub struct Image {
     pub cache: Cache,
     /// One more result says whether the texels were resident.
     pub tfe: bool,
+    /// The same result also warns of a level of detail below the descriptor's threshold.
     pub lwe: bool,
     /// Addresses are 16 bits each.
     pub a16: bool,
@@ -259,8 +290,9 @@ impl Image {
         } else {
             self.dmask.count_ones().max(1) as u8
         };
-        let packed = self.d16 && chip.packs_d16;
-        (if packed { channels.div_ceil(2) } else { channels }) + u8::from(self.tfe)
+        let is_packed = self.d16 && chip.packs_d16;
+        let data = if is_packed { channels.div_ceil(2) } else { channels };
+        data + u8::from(self.tfe)
     }
 
     /// How many registers the address takes.
@@ -268,16 +300,15 @@ impl Image {
         if opcode == Opcode::image_get_resinfo {
             return 1;
         }
-        let count = |flags: Flags| (opcode.info().flags & flags).bits().count_ones() as u8;
-        let packed = |values: u8| if self.a16 { values.div_ceil(2) } else { values };
-        let gradient = if opcode.has(Flags::G16) {
-            self.dim.gradients().div_ceil(2)
-        } else {
-            self.dim.gradients()
-        };
-        opcode.info().flags.leading_address_dwords()
-            + count(Flags::GRADIENTS) * 2 * gradient
-            + packed(self.dim.coordinates() + count(Flags::LOD | Flags::MIN_LOD))
+        let flags = opcode.info().flags;
+        let count = |wanted: Flags| (flags & wanted).bits().count_ones() as u8;
+        // Values of 16 bits go two to a register.
+        let registers =
+            |values: u8, are_halves| if are_halves { values.div_ceil(2) } else { values };
+        let gradient = registers(self.dim.gradients(), opcode.has(Flags::G16));
+        let gradients = if opcode.has(Flags::GRADIENTS) { 2 * gradient } else { 0 };
+        let coordinates = self.dim.coordinates() + count(Flags::LOD | Flags::MIN_LOD);
+        flags.leading_address_dwords() + gradients + registers(coordinates, self.a16)
     }
 }
 
@@ -312,12 +343,21 @@ impl Dim {
 
     /// How many coordinates an address has, layer and sample included.
     pub fn coordinates(self) -> u8 {
-        [1, 2, 3, 3, 2, 3, 3, 4][self as usize]
+        match self {
+            Dim::D1 => 1,
+            Dim::D2 | Dim::D1Array => 2,
+            Dim::D3 | Dim::Cube | Dim::D2Array | Dim::D2Msaa => 3,
+            Dim::D2MsaaArray => 4,
+        }
     }
 
     /// How many components each of the two gradients has.
     pub fn gradients(self) -> u8 {
-        [1, 2, 3, 2, 1, 2, 2, 2][self as usize]
+        match self {
+            Dim::D1 | Dim::D1Array => 1,
+            Dim::D3 => 3,
+            _ => 2,
+        }
     }
 }
 
@@ -343,7 +383,7 @@ pub struct Export {
 
 impl Export {
     pub fn uses_source(self, index: usize) -> bool {
-        (if self.compressed { self.enabled >> (2 * index) & 3 } else { self.enabled >> index & 1 })
-            != 0
+        let bits = if self.compressed { 0b11 << (2 * index) } else { 1 << index };
+        u32::from(self.enabled) & bits != 0
     }
 }

@@ -1,6 +1,7 @@
 //! What GCN and RDNA chips are: their opcodes, limits, hazards and machine words.
 //!
-//! The back end, the emulator and `lint` share this crate and nothing else.
+//! The back end, the emulator and `lint` share this crate and the chip table. A good order to read
+//! it in is [`operand`], [`instruction`], [`opcode`], and then `words` or [`hazard`].
 
 pub mod descriptor;
 mod disassembly;

@@ -9,35 +9,45 @@ use crate::Type;
 pub struct Reg(pub u16);
 
 impl Reg {
-    /// GCN: where scratch instructions find the wave's private memory. RDNA has ordinary SGPRs here.
+    /// GCN: where scratch instructions find the wave's private memory. RDNA has ordinary SGPRs
+    /// here.
     pub const FLAT_SCRATCH: Reg = Reg(102);
     pub const FLAT_SCRATCH_HI: Reg = Reg(103);
+    /// "Vector condition code": the lane mask that short comparisons and carries use unasked.
     pub const VCC: Reg = Reg(106);
     pub const VCC_HI: Reg = Reg(107);
+    /// A hidden operand of messages, interpolation and some LDS instructions.
     pub const M0: Reg = Reg(124);
     /// Reads as zero and drops what is written. RDNA only.
     pub const NULL: Reg = Reg(125);
+    /// The mask of the lanes that vector instructions run on.
     pub const EXEC: Reg = Reg(126);
     pub const EXEC_HI: Reg = Reg(127);
+    /// Flags that say that vcc and exec are zero.
     pub const VCCZ: Reg = Reg(251);
     pub const EXECZ: Reg = Reg(252);
+    /// "Scalar condition code": the flag that scalar comparisons and carries set.
     pub const SCC: Reg = Reg(253);
+
+    pub(crate) const FIRST_VGPR: u16 = 256;
+    /// How many numbers there are.
+    pub(crate) const COUNT: usize = 512;
 
     pub const fn sgpr(index: u16) -> Reg {
         Reg(index)
     }
 
     pub const fn vgpr(index: u16) -> Reg {
-        Reg(256 + index)
+        Reg(Self::FIRST_VGPR + index)
     }
 
     pub const fn is_vgpr(self) -> bool {
-        self.0 >= 256
+        self.0 >= Self::FIRST_VGPR
     }
 
     /// Its number within its own file.
     pub const fn index(self) -> usize {
-        (self.0 & 255) as usize
+        (self.0 % Self::FIRST_VGPR) as usize
     }
 }
 
@@ -54,6 +64,16 @@ pub enum Operand {
     Literal(u32),
 }
 
+/// The codes of inline constants. The integers run from 0 up to 64, and then from -1 down to -16.
+pub(crate) mod inline {
+    pub const ZERO: u8 = 128;
+    pub const SIXTY_FOUR: u8 = 192;
+    pub const MINUS_ONE: u8 = 193;
+    pub const MINUS_SIXTEEN: u8 = 208;
+    pub const FIRST_FLOAT: u8 = 240;
+    pub const LAST_FLOAT: u8 = 248;
+}
+
 /// The float constants with codes from 240, as half, float and double: ±0.5, ±1, ±2, ±4 and 1/2π.
 const INLINE_FLOATS: [(u16, u32, u64); 9] = [
     (0x3800, 0x3f00_0000, 0x3fe0 << 48),
@@ -68,8 +88,8 @@ const INLINE_FLOATS: [(u16, u32, u64); 9] = [
 ];
 
 impl Operand {
-    pub const ZERO: Operand = Operand::Inline(128);
-    pub const ALL_ONES: Operand = Operand::Inline(193);
+    pub const ZERO: Operand = Operand::Inline(inline::ZERO);
+    pub const ALL_ONES: Operand = Operand::Inline(inline::MINUS_ONE);
 
     pub const fn sgprs(first: u16, dwords: u8) -> Operand {
         Operand::Reg(Reg::sgpr(first), dwords)
@@ -87,14 +107,17 @@ impl Operand {
             _ => (i64::from(bits as i32), bits & 0xffff_ffff),
         };
         match signed {
-            0..=64 => Some(Operand::Inline(128 + signed as u8)),
-            -16..=-1 => Some(Operand::Inline((192 - signed) as u8)),
-            _ => (240..=248).map(Operand::Inline).find(|code| code.value(ty) == Some(bits)),
+            0..=64 => Some(Operand::Inline(inline::ZERO + signed as u8)),
+            -16..=-1 => Some(Operand::Inline(inline::SIXTY_FOUR + signed.unsigned_abs() as u8)),
+            _ => (inline::FIRST_FLOAT..=inline::LAST_FLOAT)
+                .map(Operand::Inline)
+                .find(|code| code.value(ty) == Some(bits)),
         }
     }
 
     /// The shortest operand that gives `bits`. Not every 64-bit value has one.
     pub fn constant(bits: u64, ty: Type) -> Option<Operand> {
+        // A literal has 32 bits: the upper half of a double, and the lower half of an integer.
         Self::inline(bits, ty).or(match (ty, ty.bits()) {
             (Type::F64, _) => (bits as u32 == 0).then_some(Operand::Literal((bits >> 32) as u32)),
             (Type::I64, _) => (bits < 1 << 31).then_some(Operand::Literal(bits as u32)),
@@ -109,13 +132,18 @@ impl Operand {
         Self::inline(bits.into(), Type::B32).unwrap_or(Operand::Literal(bits))
     }
 
-    /// The bits that a constant gives to an operand of type `ty`; a narrow operand ignores the upper ones.
+    /// The bits that a constant gives to an operand of type `ty`; a narrow operand ignores the
+    /// upper ones.
     pub fn value(self, ty: Type) -> Option<u64> {
         Some(match self {
-            Operand::Inline(code @ 128..=192) => u64::from(code - 128),
-            Operand::Inline(code @ 193..=208) => (192 - i64::from(code)) as u64,
-            Operand::Inline(code @ 240..=248) => {
-                let (half, float, double) = INLINE_FLOATS[usize::from(code - 240)];
+            Operand::Inline(code @ inline::ZERO..=inline::SIXTY_FOUR) => {
+                (code - inline::ZERO).into()
+            }
+            Operand::Inline(code @ inline::MINUS_ONE..=inline::MINUS_SIXTEEN) => {
+                u64::from(code - inline::SIXTY_FOUR).wrapping_neg()
+            }
+            Operand::Inline(code @ inline::FIRST_FLOAT..=inline::LAST_FLOAT) => {
+                let (half, float, double) = INLINE_FLOATS[usize::from(code - inline::FIRST_FLOAT)];
                 match ty {
                     Type::F16 | Type::PkF16 => half.into(),
                     _ if ty.bits() == 64 => double,

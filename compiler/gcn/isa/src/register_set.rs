@@ -4,14 +4,23 @@ use std::ops::{BitAnd, BitOr, BitOrAssign, Range, Sub};
 
 use crate::Reg;
 
+const WORDS: usize = Reg::COUNT / 64;
+
+/// The word and the bit that stand for a register. Numbers past the last, which arbitrary machine
+/// words can name, wrap round.
+#[inline]
+const fn position(register: usize) -> (usize, u64) {
+    (register / 64 % WORDS, 1 << (register % 64))
+}
+
 /// A bit for each number that a [`Reg`] can have.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct RegisterSet([u64; 8]);
+pub struct RegisterSet([u64; WORDS]);
 
 impl RegisterSet {
-    pub const EMPTY: Self = Self([0; 8]);
-    pub const ALL: Self = Self([u64::MAX; 8]);
-    pub const VGPRS: Self = Self([0, 0, 0, 0, u64::MAX, u64::MAX, u64::MAX, u64::MAX]);
+    pub const EMPTY: Self = Self([0; WORDS]);
+    pub const ALL: Self = Self([u64::MAX; WORDS]);
+    pub const VGPRS: Self = Self::span(Reg::FIRST_VGPR, 256);
     /// The numbered SGPRs, without vcc.
     pub const SGPRS: Self = Self::span(0, Reg::VCC.0);
     pub const VCC: Self = Self::span(Reg::VCC.0, 2);
@@ -21,10 +30,11 @@ impl RegisterSet {
     pub const SCALARS: Self = Self::span(0, Reg::M0.0 + 1);
 
     const fn span(first: u16, count: u16) -> Self {
-        let mut words = [0; 8];
+        let mut words = [0; WORDS];
         let mut register = first as usize;
         while register < (first + count) as usize {
-            words[register / 64] |= 1 << (register % 64);
+            let (word, bit) = position(register);
+            words[word] |= bit;
             register += 1;
         }
         Self(words)
@@ -45,21 +55,21 @@ impl RegisterSet {
 
     #[inline]
     pub fn insert(&mut self, registers: Range<usize>) {
-        for register in registers {
-            self.0[register / 64 % 8] |= 1 << (register % 64);
+        for (word, bit) in registers.map(position) {
+            self.0[word] |= bit;
         }
     }
 
     #[inline]
     pub fn remove(&mut self, registers: Range<usize>) {
-        for register in registers {
-            self.0[register / 64 % 8] &= !(1 << (register % 64));
+        for (word, bit) in registers.map(position) {
+            self.0[word] &= !bit;
         }
     }
 
     #[inline]
-    pub fn has_any(&self, mut registers: Range<usize>) -> bool {
-        registers.any(|register| self.0[register / 64 % 8] >> (register % 64) & 1 != 0)
+    pub fn has_any(&self, registers: Range<usize>) -> bool {
+        registers.map(position).any(|(word, bit)| self.0[word] & bit != 0)
     }
 
     #[inline]
@@ -88,6 +98,7 @@ impl RegisterSet {
         std::iter::from_fn(move || {
             let word = rest.iter().position(|&bits| bits != 0)?;
             let bit = rest[word].trailing_zeros() as usize;
+            // Clear that bit, the lowest.
             rest[word] &= rest[word] - 1;
             Some(Reg((64 * word + bit) as u16))
         })

@@ -1,12 +1,14 @@
 //! Every row of the opcode table, in each of its forms, against LLVM's assembler.
 
+use itertools::Itertools;
 use shaderscope_gcn_isa::descriptor::{BufferFormat, Number};
+use shaderscope_gcn_isa::immediate::dpp;
 use shaderscope_gcn_isa::*;
-use shaderscope_gcn_isa::{Chip, Counter, Generation, WaitCounts};
 
 const VCC: Operand = Operand::Reg(Reg::VCC, 2);
 const GLC: Cache = Cache { glc: true, slc: false, dlc: false };
 
+/// An operand for each type, in registers of its own from `first` on.
 fn registers(types: &[Type], first: u16, make: fn(u16, u8) -> Operand) -> Vec<Operand> {
     let operand = |(index, &ty): (usize, &Type)| match ty {
         Type::Mask => VCC,
@@ -23,8 +25,8 @@ fn with(instruction: &Instruction, change: impl FnOnce(&mut Instruction)) -> Ins
 
 fn scalar_forms(opcode: Opcode, chip: &'static Chip) -> Vec<Instruction> {
     let info = opcode.info();
-    let (defs, srcs) =
-        (registers(info.defs, 4, Operand::sgprs), registers(info.srcs, 4, Operand::sgprs));
+    let defs = registers(info.defs, 4, Operand::sgprs);
+    let srcs = registers(info.srcs, 4, Operand::sgprs);
     let plain = Instruction::new(opcode, &defs, &srcs, Fields::None);
     let immediates = match opcode {
         Opcode::s_endpgm | Opcode::s_barrier | Opcode::s_code_end => vec![0],
@@ -38,26 +40,18 @@ fn scalar_forms(opcode: Opcode, chip: &'static Chip) -> Vec<Instruction> {
         Opcode::s_delay_alu => vec![0, 2, 0x499, 0x4c1, 0x85],
         Opcode::s_sendmsg_rtn_b64 => vec![131],
         Opcode::s_setreg_imm32_b32 => {
-            return vec![Instruction::new(
-                opcode,
-                &[],
-                &[Operand::Literal(0x1234)],
-                Fields::Imm(1),
-            )];
+            let literal = Operand::Literal(0x1234);
+            return vec![Instruction::new(opcode, &[], &[literal], Fields::Imm(1))];
         }
         _ if info.format == Format::Sopk && info.class == Class::Wait => {
-            return vec![Instruction::new(
-                opcode,
-                &[],
-                &[Operand::Reg(Reg::NULL, 1)],
-                Fields::Imm(2),
-            )];
+            let null = Operand::Reg(Reg::NULL, 1);
+            return vec![Instruction::new(opcode, &[], &[null], Fields::Imm(2))];
         }
         _ if matches!(info.format, Format::Sopk | Format::Sopp) => vec![1, 0x8003],
         _ if srcs.is_empty() || info.class == Class::Branch => return vec![plain],
         _ => {
             let constants =
-                [Operand::Literal(0x8765_4321), Operand::Inline(193), Operand::Inline(248)];
+                [Operand::Literal(0x8765_4321), Operand::ALL_ONES, Operand::Inline(248)];
             let mut forms: Vec<_> =
                 constants.map(|constant| with(&plain, |it| it.srcs[0] = constant)).into();
             forms.push(with(&plain, |it| it.srcs[0] = Operand::Reg(Reg::M0, 1)));
@@ -80,8 +74,9 @@ fn vector_modifiers(opcode: Opcode, chip: &'static Chip) -> Vec<Valu> {
         Valu { neg: 1, ..long },
         Valu { abs: 1, ..long },
         Valu { clamp: true, ..long },
+        Valu { omod: 3, ..long },
+        Valu { opsel: 1, ..long },
     ];
-    forms.extend([Valu { omod: 3, ..long }, Valu { opsel: 1, ..long }]);
     if opcode.has_opsel(chip) {
         forms.push(Valu { opsel: 8, ..long });
     }
@@ -95,8 +90,9 @@ fn vector_modifiers(opcode: Opcode, chip: &'static Chip) -> Vec<Valu> {
         bound_ctrl: true,
         fetch_inactive: chip.dpp_fetches_inactive,
     };
-    let other_control = if !chip.dpp_crosses_rows { 0x163 } else { 0x142 };
-    for control in [0x1b, 0x112, 0x141, other_control] {
+    let own_control = if chip.dpp_crosses_rows { dpp::ROW_BCAST15 } else { dpp::ROW_XMASK + 3 };
+    let reversed = dpp::quad_perm([3, 2, 1, 0]);
+    for control in [reversed, dpp::ROW_SHR + 2, dpp::ROW_HALF_MIRROR, own_control] {
         forms.push(Valu { abs: signed, extension: Extension::Dpp16(dpp(control)), ..plain });
     }
     forms.push(Valu {
@@ -104,7 +100,8 @@ fn vector_modifiers(opcode: Opcode, chip: &'static Chip) -> Vec<Valu> {
         ..plain
     });
     forms.retain(|valu| valu.extension == Extension::None || opcode.has_dpp(chip));
-    let (is_vop1, is_compare) = (info.format == Format::Vop1, info.format == Format::Vopc);
+    let is_vop1 = info.format == Format::Vop1;
+    let is_compare = info.format == Format::Vopc;
     let sdwa = Sdwa {
         src: [Select::Byte1, if is_vop1 { Select::Dword } else { Select::Word1 }],
         sign_extend: [signed == 0 && info.srcs.first().is_some_and(|ty| !ty.is_float()), false],
@@ -117,8 +114,8 @@ fn vector_modifiers(opcode: Opcode, chip: &'static Chip) -> Vec<Valu> {
 
 fn vector_forms(opcode: Opcode, chip: &'static Chip) -> Vec<Instruction> {
     let info = opcode.info();
-    let (defs, srcs) =
-        (registers(info.defs, 40, Operand::vgprs), registers(info.srcs, 1, Operand::vgprs));
+    let defs = registers(info.defs, 40, Operand::vgprs);
+    let srcs = registers(info.srcs, 1, Operand::vgprs);
     let mut base = Instruction::new(opcode, &defs, &srcs, Fields::None);
     let scalars: &[usize] = match opcode {
         Opcode::v_readlane_b32 => &[1],
@@ -126,15 +123,22 @@ fn vector_forms(opcode: Opcode, chip: &'static Chip) -> Vec<Instruction> {
         Opcode::v_permlane16_b32 | Opcode::v_permlanex16_b32 => &[1, 2],
         _ => &[],
     };
-    scalars.iter().for_each(|&index| base.srcs[index] = Operand::sgprs(7, 1));
-    match () {
-        () if opcode == Opcode::v_swap_b32 => (base.defs[1], base.srcs[1]) = (srcs[0], defs[0]),
-        () if opcode.has(Flags::TIED) => base.srcs[2] = defs[0],
-        () if opcode.has(Flags::LITERAL_1) => base.srcs[1] = Operand::Literal(0x1234),
-        () if opcode.has(Flags::LITERAL_2) => base.srcs[2] = Operand::Literal(0x1234),
-        () if opcode.has(Flags::SCALAR_RESULT) => base.defs[0] = Operand::sgprs(9, 1),
-        () if base.writes_only_exec(chip) => base.defs[0] = Operand::Reg(Reg::EXEC, 2),
-        () => {}
+    for &index in scalars {
+        base.srcs[index] = Operand::sgprs(7, 1);
+    }
+    if opcode == Opcode::v_swap_b32 {
+        base.defs[1] = srcs[0];
+        base.srcs[1] = defs[0];
+    } else if opcode.has(Flags::TIED) {
+        base.srcs[2] = defs[0];
+    } else if opcode.has(Flags::LITERAL_1) {
+        base.srcs[1] = Operand::Literal(0x1234);
+    } else if opcode.has(Flags::LITERAL_2) {
+        base.srcs[2] = Operand::Literal(0x1234);
+    } else if opcode.has(Flags::SCALAR_RESULT) {
+        base.defs[0] = Operand::sgprs(9, 1);
+    } else if base.writes_only_exec(chip) {
+        base.defs[0] = Operand::Reg(Reg::EXEC, 2);
     }
     let mut forms = Vec::new();
     for valu in vector_modifiers(opcode, chip) {
@@ -143,8 +147,9 @@ fn vector_forms(opcode: Opcode, chip: &'static Chip) -> Vec<Instruction> {
             let sources =
                 [Operand::sgprs(2, ty.dwords(64)), Operand::Inline(130), Operand::Literal(0x1234)];
             forms.extend(sources.map(|source| with(&form, |it| it.srcs[0] = source)));
-            forms
-                .extend(ty.is_float().then(|| with(&form, |it| it.srcs[0] = Operand::Inline(245))));
+            if ty.is_float() {
+                forms.push(with(&form, |it| it.srcs[0] = Operand::Inline(245)));
+            }
         }
         if let Some(index) = form.defs.iter().position(|&def| def == VCC) {
             forms.push(with(&form, |it| it.defs[index] = Operand::sgprs(10, 2)));
@@ -176,28 +181,25 @@ fn image_forms(opcode: Opcode, chip: &'static Chip) -> Vec<Instruction> {
         let spread =
             |index: u16| Operand::vgprs(index + if separate { 2 * index.min(4) } else { 0 }, 1);
         srcs.extend((0..image.address_dwords(opcode).into()).map(spread));
-        forms.push(Instruction::new(
-            opcode,
-            &[data][..usize::from(!stores)],
-            &srcs,
-            Fields::Image(image),
-        ));
+        let defs = if stores { vec![] } else { vec![data] };
+        forms.push(Instruction::new(opcode, &defs, &srcs, Fields::Image(image)));
     }
     forms
 }
 
 fn memory_forms(opcode: Opcode, chip: &'static Chip) -> Vec<Instruction> {
     let info = opcode.info();
-    let (defs, srcs) =
-        (registers(info.defs, 32, Operand::vgprs), registers(info.srcs, 20, Operand::vgprs));
-    let (v, s, off) = (Operand::vgprs, Operand::sgprs, Operand::Off);
+    let defs = registers(info.defs, 32, Operand::vgprs);
+    let srcs = registers(info.srcs, 20, Operand::vgprs);
+    let v = Operand::vgprs;
+    let s = Operand::sgprs;
+    let off = Operand::Off;
+    // The instruction with `addresses` in place of its first sources.
     let form = |addresses: &[Operand], fields| {
-        let srcs: Vec<_> = addresses
-            .iter()
-            .take(srcs.len())
-            .chain(srcs.iter().skip(addresses.len()))
-            .copied()
-            .collect();
+        let mut srcs = srcs.clone();
+        for (source, &address) in srcs.iter_mut().zip(addresses) {
+            *source = address;
+        }
         let mut instruction = Instruction::new(opcode, &defs, &srcs, fields);
         if let (Format::Mubuf, &[result], &[.., data]) = (info.format, &defs[..], &srcs[..])
             && srcs.len() == 4
@@ -223,7 +225,8 @@ fn memory_forms(opcode: Opcode, chip: &'static Chip) -> Vec<Instruction> {
             vec![form(&[], Fields::Buffer(Buffer::default()))]
         }
         Format::Smem => {
-            let (defs, base) = (registers(info.defs, 32, s), registers(info.srcs, 4, s));
+            let defs = registers(info.defs, 32, s);
+            let base = registers(info.srcs, 4, s);
             let form = |(register, offset)| {
                 let srcs: Vec<_> = base.iter().take(1).flat_map(|&base| [base, register]).collect();
                 let smem =
@@ -322,10 +325,7 @@ fn llvm_assembles_our_text_to_our_words() {
             output.lines().filter_map(|line| line.split_once("encoding: ")).map(|parts| parts.1);
         for (index, (text, bytes)) in texts.iter().zip(&bytes).enumerate() {
             assert!(text.lines().count() == 1 && !text.contains(".long"), "{text}");
-            let ours = format!(
-                "[{}]",
-                bytes.iter().map(|byte| format!("{byte:#04x}")).collect::<Vec<_>>().join(",")
-            );
+            let ours = format!("[{}]", bytes.iter().map(|byte| format!("{byte:#04x}")).join(","));
             let error = errors
                 .split_once(&format!("<stdin>:{}:", index + 1))
                 .and_then(|parts| parts.1.lines().next());
@@ -358,18 +358,15 @@ fn decoding_gives_back_what_was_encoded() {
 #[test]
 fn any_words_disassemble() {
     let mut state = 0x2545_f491_4f6c_dd1d_u64;
-    let bytes: Vec<u8> = std::iter::repeat_with(|| {
+    let mut bytes = Vec::new();
+    for _ in 0..80_000 {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-        (state >> 56) as u8
-    })
-    .take(80_000)
-    .collect();
+        bytes.push((state >> 56) as u8);
+    }
     for chip in Chip::all() {
         let listing = disassemble(&bytes, bytes.len(), chip, 32).listing(&[]);
-        assert_eq!(
-            listing.lines.iter().map(|line| 4 * line.words.len()).sum::<usize>(),
-            bytes.len()
-        );
+        let words_shown: usize = listing.lines.iter().map(|line| line.words.len()).sum();
+        assert_eq!(4 * words_shown, bytes.len());
     }
 }
 
@@ -388,7 +385,8 @@ fn comparisons_have_their_relatives() {
     }
 }
 
-/// Set `RADV_DUMPS` to a folder of `RADV_DEBUG=shaders` logs, with the chip's name first in each file's name.
+/// Set `RADV_DUMPS` to a folder of `RADV_DEBUG=shaders` logs, with the chip's name first in each
+/// file's name.
 #[test]
 #[ignore = "needs logs of real Mesa"]
 fn mesas_words_decode_to_its_mnemonics() {
@@ -397,18 +395,14 @@ fn mesas_words_decode_to_its_mnemonics() {
         let path = entry.unwrap().path();
         let name = path.file_name().unwrap().to_string_lossy();
         let chip = Chip::all().find(|chip| name.starts_with(chip.name)).unwrap();
-        for line in
-            std::fs::read_to_string(&path).unwrap().lines().filter(|line| line.starts_with('\t'))
-        {
+        let log = std::fs::read_to_string(&path).unwrap();
+        for line in log.lines().filter(|line| line.starts_with('\t')) {
             let Some((text, hex)) = line.rsplit_once(" ; ") else { continue };
             let words: Vec<u32> =
                 hex.split(' ').map(|word| u32::from_str_radix(word, 16).unwrap()).collect();
             let (instruction, length) = decode(&words, chip, 64).unwrap();
-            assert_eq!(
-                (length, check_operands(&instruction, chip)),
-                (words.len(), Ok(())),
-                "{line}"
-            );
+            assert_eq!(length, words.len(), "{line}");
+            assert_eq!(check_operands(&instruction, chip), Ok(()), "{line}");
             let mut ours = core_listing::Line::default();
             print(&instruction, chip, None, &mut ours);
             assert_eq!(

@@ -1,4 +1,5 @@
-//! One instruction as the rules see it: its kinds, the registers that it touches, and what it waits for.
+//! One instruction as the rules see it: its kinds, the registers that it touches, and what it waits
+//! for.
 
 use std::ops::Range;
 
@@ -16,15 +17,17 @@ pub struct Access {
     pub kind: Kind,
     pub reads: RegisterSet,
     pub writes: RegisterSet,
-    /// The kinds of memory that it touches, as bits of the caller's choosing. Only a compiler knows them.
+    /// The kinds of memory that it touches, as bits of the caller's choosing. Only a compiler knows
+    /// them.
     pub storage: u8,
-    /// The operand that its kind makes special: the lane mask, the number of a lane, the data of a wide store, or the
-    /// hardware register.
+    /// The operand that its kind makes special: the lane mask, the number of a lane, the data of a
+    /// wide store, or the hardware register.
     pub(super) key_operand: Range<usize>,
     /// What DPP fetches from other lanes.
     pub(super) dpp_source: Range<usize>,
     /// What it waits for before it issues.
     pub(super) counts: WaitCounts,
+    /// How many VALU instructions it lets be unfinished when it issues.
     pub(super) va_vdst: u8,
     /// How many wait states it puts between its neighbours.
     pub(super) wait_states: u8,
@@ -37,7 +40,8 @@ impl Access {
         Access::new(instruction.opcode, &instruction.fields, results, sources, chip)
     }
 
-    /// The operands are ranges of register numbers, in the order of [`Instruction`], and empty for constants.
+    /// The operands are ranges of register numbers, in the order of [`Instruction`], and empty for
+    /// constants.
     pub fn new(
         opcode: Opcode,
         fields: &Fields,
@@ -54,7 +58,7 @@ impl Access {
             dpp_source: 0..0,
             counts: WaitCounts::of(opcode, fields, chip).unwrap_or(WaitCounts::NONE),
             va_vdst: va_vdst(opcode, fields),
-            wait_states: if opcode == Opcode::s_nop { (fields.imm() & 15) as u8 + 1 } else { 1 },
+            wait_states: wait_states(opcode, fields),
         };
         let is_real = |registers: &Range<usize>| registers.start != usize::from(Reg::NULL.0);
         for result in results.filter(is_real) {
@@ -84,12 +88,13 @@ impl Access {
         self
     }
 
+    /// The registers that an instruction uses without naming them.
     fn add_hidden_operands(&mut self, opcode: Opcode, chip: &Chip) {
         if opcode.has(Flags::WRITES_EXEC) {
             self.writes |= RegisterSet::EXEC;
         }
         if self.kind.contains(Kind::BRANCH_ON_VCC) {
-            self.reads.insert(Reg::VCC.0.into()..Reg::VCC_HI.0.into());
+            self.reads |= RegisterSet::single(Reg::VCC);
         }
         let checks_lds_limit = self.kind.contains(Kind::LDS) && chip.lds_needs_m0;
         if opcode.has(Flags::READS_M0)
@@ -139,6 +144,7 @@ impl Access {
             return;
         }
         self.kind.set(Kind::SCRATCH_STORE, info.format == Format::Scratch);
+        // The data of a store that has no offset in an SGPR.
         let data = match info.format {
             Format::Mubuf | Format::Mtbuf if source(2).is_empty() => source(3),
             format if format.is_flat_like() => source(2),
@@ -153,11 +159,13 @@ impl Access {
     fn classify_scalar_operands(&mut self) {
         let writes_low = self.writes.contains(Reg::VCC);
         let writes_high = self.writes.contains(Reg::VCC_HI);
-        if writes_low || writes_high {
-            self.kind |=
-                if writes_low && writes_high { Kind::WRITES_VCC } else { Kind::WRITES_HALF_OF_VCC };
+        if writes_low && writes_high {
+            self.kind |= Kind::WRITES_VCC;
+        } else if writes_low || writes_high {
+            self.kind |= Kind::WRITES_HALF_OF_VCC;
         }
-        // A scalar instruction waits for the VALU's pending writes to the kind of register that it names.
+        // A scalar instruction waits for the VALU's pending writes to the kind of register that it
+        // names.
         if self.kind.contains(Kind::SALU) {
             let named = self.reads | self.writes;
             self.kind.set(Kind::DRAINS_VA_SDST, named.meets(&RegisterSet::SGPRS));
@@ -167,6 +175,11 @@ impl Access {
             self.kind |= Kind::DRAINS_VA_VDST;
         }
     }
+}
+
+/// Any instruction is one wait state, and `s_nop N` is N + 1.
+fn wait_states(opcode: Opcode, fields: &Fields) -> u8 {
+    if opcode == Opcode::s_nop { (fields.imm() & 15) as u8 + 1 } else { 1 }
 }
 
 /// How many VALU instructions an operand of the instruction lets be unfinished.

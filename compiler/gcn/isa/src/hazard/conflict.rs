@@ -12,6 +12,7 @@ pub struct Conflict {
     pub origin: u32,
     /// A register that both touch, where the rule is about registers.
     pub register: Option<Reg>,
+    /// The second instruction reads that register, rather than overwriting it.
     pub is_read: bool,
     pub remedy: Remedy,
 }
@@ -21,11 +22,15 @@ pub struct Conflict {
 pub enum Remedy {
     /// A wait until the counter is this or less.
     Count(Counter, u8),
+    /// So many instructions of any kind, or an `s_nop` as long.
     WaitStates(u8),
+    /// A wait until the dependency counter is zero.
     DepCtr(DepCtr),
     /// A wait until no more than so many VALU instructions are unfinished.
     ValuCount(u8),
+    /// Any VALU instruction.
     Valu,
+    /// A write of both halves of vcc.
     WriteVcc,
 }
 

@@ -2,9 +2,9 @@
 
 use crate::immediate::{export_target, message};
 use crate::{
-    Action, AtomicOp, Chip, Class, Counter, DepCtr, Extension, Fields, Flags, Format, Opcode,
+    Action, AtomicOp, Chip, Class, Counter, DepCtr, Extension, Fields, Flags, Format, Opcode, Type,
+    WaitCounts,
 };
-use crate::{Type, WaitCounts};
 
 bitflags::bitflags! {
     /// An instruction is usually of several kinds.
@@ -63,7 +63,8 @@ bitflags::bitflags! {
         const JUMP = 1 << 38;
 
         const WAITCNT = 1 << 39;
-        // Before it issues, a counter has reached zero, be that by an operand or by the instruction's nature.
+        // Before it issues, a counter has reached zero, be that by an operand or by the
+        // instruction's nature.
         const DRAINS_VM = 1 << 40;
         const DRAINS_VS = 1 << 41;
         const DRAINS_LGKM = 1 << 42;
@@ -73,7 +74,9 @@ bitflags::bitflags! {
         const DRAINS_SA_SDST = 1 << 46;
         const DRAINS_VM_VSRC = 1 << 47;
 
-        const EXPORT = Self::COLOUR_EXPORT.bits() | Self::POSITION_EXPORT.bits() | Self::PARAM_EXPORT.bits();
+        const EXPORT = Self::COLOUR_EXPORT.bits()
+            | Self::POSITION_EXPORT.bits()
+            | Self::PARAM_EXPORT.bits();
     }
 }
 
@@ -82,7 +85,8 @@ const MODE: u16 = 1;
 const VSKIP_BIT: u16 = 28;
 
 impl Kind {
-    /// The kinds that do not depend on an instruction's operands. Only these make the second half of a rule.
+    /// The kinds that do not depend on an instruction's operands. Only these make the second half
+    /// of a rule.
     pub fn of(opcode: Opcode, fields: &Fields, chip: &Chip) -> Kind {
         let format = opcode.info().format;
         let own = match format {
@@ -110,11 +114,10 @@ impl Kind {
             _ if info.srcs.last() == Some(&Type::Mask) => Kind::READS_LANE_MASK,
             _ => Kind::empty(),
         };
-        if let Fields::Valu(valu) = fields {
-            kind.set(
-                Kind::DPP,
-                matches!(valu.extension, Extension::Dpp16(_) | Extension::Dpp8 { .. }),
-            );
+        if let Fields::Valu(valu) = fields
+            && matches!(valu.extension, Extension::Dpp16(_) | Extension::Dpp8 { .. })
+        {
+            kind |= Kind::DPP;
         }
         kind
     }
@@ -144,6 +147,7 @@ impl Kind {
         }
     }
 
+    /// An export, or an access to LDS or memory.
     fn of_transfer(opcode: Opcode, fields: &Fields) -> Kind {
         match (opcode.info().format, fields) {
             (_, Fields::Export(export)) if export.target >= export_target::PRIM => {
@@ -157,11 +161,9 @@ impl Kind {
             (Format::Ds, _) => Kind::LDS,
             _ => {
                 let mut kind = Kind::VMEM | Kind::DRAINS_VA_SDST | Kind::DRAINS_VA_VCC;
-                let action = opcode.info().action;
-                kind.set(
-                    Kind::FLOAT_ATOMIC,
-                    matches!(action, Action::Atomic(AtomicOp::FMin | AtomicOp::FMax)),
-                );
+                if let Action::Atomic(AtomicOp::FMin | AtomicOp::FMax) = opcode.info().action {
+                    kind |= Kind::FLOAT_ATOMIC;
+                }
                 kind
             }
         }
@@ -175,11 +177,11 @@ impl Kind {
             (DepCtr::SaSdst, Kind::DRAINS_SA_SDST),
             (DepCtr::VmVsrc, Kind::DRAINS_VM_VSRC),
         ];
-        FIELDS
-            .into_iter()
-            .filter(|(counter, _)| counter.count_in(imm) == 0)
-            .map(|(_, kind)| kind)
-            .collect()
+        let mut kind = Kind::empty();
+        for (counter, drains) in FIELDS {
+            kind.set(drains, counter.count_in(imm) == 0);
+        }
+        kind
     }
 
     fn drained_by_waitcnt(counts: WaitCounts) -> Kind {
@@ -191,7 +193,8 @@ impl Kind {
     }
 }
 
-/// The operand of `s_setreg` and `s_getreg` holds a register's id, the first bit of a field, and its width less one.
+/// The operand of `s_setreg` and `s_getreg` holds a register's id, the first bit of a field, and
+/// its width less one.
 pub(super) fn hardware_register(imm: u16) -> u16 {
     imm & 63
 }

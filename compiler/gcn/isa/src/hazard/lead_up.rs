@@ -1,4 +1,5 @@
-//! What must have happened before an instruction for it to open a window, in the two rules that have three parts.
+//! What must have happened before an instruction for it to open a window, in the two rules that
+//! have three parts.
 //!
 //! ```text
 //! v_cndmask_b32 v0, v1, v2, vcc     v_mov_b32 v0, 0
@@ -22,6 +23,7 @@ pub(super) struct LeadUp {
     recent_writes: SmallVec<[Write; 6]>,
 }
 
+/// A VALU instruction's write that may still be on its way to the register file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Write {
     vgpr: Reg,
@@ -35,7 +37,8 @@ impl LeadUp {
         self.recent_writes.iter().filter(|write| write.exec_written_since).map(|write| write.vgpr)
     }
 
-    /// A VALU instruction that reads any SGPR pushes the earlier masks out of the pipeline, before it writes.
+    /// A VALU instruction that reads any SGPR pushes the earlier masks out of the pipeline, before
+    /// it writes.
     #[inline]
     pub fn read_operands(&mut self, access: &Access) {
         if access.kind.contains(Kind::VALU) && access.reads.meets(&RegisterSet::SCALARS) {
@@ -43,6 +46,7 @@ impl LeadUp {
         }
     }
 
+    /// Notes what an instruction leaves behind, once the windows that it opens are open.
     #[inline]
     pub fn finish(&mut self, access: &Access, rules: &RuleSet) {
         if rules.follows_masks && access.kind.contains(Kind::READS_LANE_MASK) {

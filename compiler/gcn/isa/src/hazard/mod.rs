@@ -1,7 +1,7 @@
 //! Hazards and waits: the dependencies that the hardware leaves to the compiler.
 //!
-//! Every one has the same shape. A first instruction opens a *window* on some registers, and a second must not touch
-//! them until the window has closed:
+//! Every one has the same shape. A first instruction opens a *window* on some registers, and a
+//! second must not touch them until the window has closed:
 //!
 //! ```text
 //! buffer_load_dword v2, ...      opens a window on v2
@@ -9,9 +9,9 @@
 //! v_add_f32 v3, v2, v2           would read the old v2 if it were still open
 //! ```
 //!
-//! [`RULES`] has a row for each. An [`Access`] is an instruction as the rules see it, and a [`Tracker`] keeps the open
-//! windows along a path. The passes that insert waits and guards, the emulator and `lint` all ask a tracker, and know
-//! no rule themselves.
+//! [`RULES`] has a row for each. An [`Access`] is an instruction as the rules see it, and a
+//! [`Tracker`] keeps the open windows along a path. The passes that insert waits and guards, the
+//! emulator and `lint` all ask a tracker, and know no rule themselves.
 
 mod access;
 mod conflict;

@@ -11,7 +11,9 @@ pub struct Rule {
     pub source: &'static str,
     /// What a message calls the first instruction.
     pub(super) cause: &'static str,
+    /// The instructions that open a window, and on which of their registers.
     pub(super) first: (Kind, Registers),
+    /// The instructions that must not touch the window with these registers of theirs.
     pub(super) second: (Kind, Registers),
     pub(super) window: Window,
     /// An instruction of these kinds closes the window early, once it has itself been checked.
@@ -29,22 +31,25 @@ pub(super) enum Registers {
     Sources(&'static RegisterSet),
     Results(&'static RegisterSet),
     SourcesAndResults(&'static RegisterSet),
-    /// Sources, and results too unless the instruction is of the first one's kind: then its own arrive later.
+    /// Sources, and results too unless the instruction is of the first one's kind: then its own
+    /// arrive later.
     SourcesAndEarlierResults,
     SourcesAndExec,
     KeyOperand,
     DppSource,
     /// Results that a VALU instruction may still be reading as a lane mask.
     OverwrittenMasks(&'static RegisterSet),
-    /// Its result, paired with one from just before a scalar write of exec. The second must read both.
+    /// Its result, paired with one from just before a scalar write of exec. The second must read
+    /// both.
     ForwardedPair,
 }
 
 /// How long a window stays open, and so what the remedy is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Window {
-    /// Until a wait proves the operation finished. The kinds in `queue` finish in the order of their issue, so a count
-    /// up to the number issued since will do. With an empty queue only zero tells.
+    /// Until a wait proves the operation finished. The kinds in `queue` finish in the order of
+    /// their issue, so a count up to the number issued since will do. With an empty queue only zero
+    /// tells.
     Counter {
         counter: Counter,
         queue: Kind,
@@ -59,7 +64,8 @@ pub(super) enum Window {
         instructions: u8,
         transcendentals: Option<u8>,
     },
-    /// Until so many VALU instructions lie between, or `va_vdst` is waited down to the number that do.
+    /// Until so many VALU instructions lie between, or `va_vdst` is waited down to the number that
+    /// do.
     ValuCount(u8),
     /// Until the dependency counter is zero.
     DepCtr(DepCtr),
@@ -76,7 +82,8 @@ pub(super) enum Ownership {
 }
 
 impl Registers {
-    /// Those that depend on earlier instructions are [`LeadUp`](super::lead_up::LeadUp)'s to narrow down.
+    /// Those that depend on earlier instructions are [`LeadUp`](super::lead_up::LeadUp)'s to narrow
+    /// down.
     #[inline]
     pub(super) fn of(self, access: &Access, first: Kind) -> RegisterSet {
         match self {
@@ -111,12 +118,14 @@ pub struct RuleSet {
     pub(super) rules: Vec<&'static Rule>,
     /// The kinds of instruction that open a window.
     pub(super) openers: Kind,
+    /// Some rule needs this part of a [`LeadUp`](super::lead_up::LeadUp).
     pub(super) follows_masks: bool,
     pub(super) follows_forwarding: bool,
 }
 
 impl RuleSet {
-    /// The chip's rules that are `wanted`, less those whose second instruction is of no kind that is `present`.
+    /// The chip's rules that are `wanted`, less those whose second instruction is of no kind that
+    /// is `present`.
     pub fn new(
         chip: &'static Chip,
         wave_size: u32,
@@ -131,13 +140,12 @@ impl RuleSet {
                 && present.intersects(rule.second.0)
         };
         let rules: Vec<&Rule> = RULES.iter().filter(applies).filter(|rule| wanted(rule)).collect();
+        let opens_on_masks = |rule: &&Rule| matches!(rule.first.1, Registers::OverwrittenMasks(_));
         RuleSet {
             chip,
             max_counts: WaitCounts::largest(chip),
             openers: rules.iter().map(|rule| rule.first.0).collect(),
-            follows_masks: rules
-                .iter()
-                .any(|rule| matches!(rule.first.1, Registers::OverwrittenMasks(_))),
+            follows_masks: rules.iter().any(opens_on_masks),
             follows_forwarding: rules.iter().any(|rule| rule.first.1 == Registers::ForwardedPair),
             rules,
         }

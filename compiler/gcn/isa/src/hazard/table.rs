@@ -1,11 +1,12 @@
 //! Every wait and hazard of every chip.
 //!
-//! "ACO" is Mesa 25.0's `aco_insert_waitcnt.cpp` for waits and `aco_insert_NOPs.cpp` for hazards, and "LLVM" is LLVM
-//! 19's `SIInsertWaitcnts.cpp` and `GCNHazardRecognizer.cpp`. Where they disagree, a row says so and follows ACO, whose
-//! code must pass `lint`.
+//! "ACO" is Mesa 25.0's `aco_insert_waitcnt.cpp` for waits and `aco_insert_NOPs.cpp` for hazards,
+//! and "LLVM" is LLVM 19's `SIInsertWaitcnts.cpp` and `GCNHazardRecognizer.cpp`. Where they
+//! disagree, a row says so and follows ACO, whose code must pass `lint`.
 //!
-//! Both have rules for instructions that the opcode table lacks (`v_div_fmas`, `s_movrel`, `s_rfe`, scalar stores,
-//! loads to LDS, WMMA) and for replays after a page fault (XNACK), which graphics drivers leave off. Those have no row.
+//! Both have rules for instructions that the opcode table lacks (`v_div_fmas`, `s_movrel`, `s_rfe`,
+//! scalar stores, loads to LDS, WMMA) and for replays after a page fault (XNACK), which graphics
+//! drivers leave off. Those have no row.
 
 use super::Kind;
 use super::rule::Ownership::{ActiveLanes, AsLoads};
@@ -27,7 +28,8 @@ const UNORDERED: Kind = Kind::empty();
 /// After these, no earlier memory instruction has a VGPR left to read.
 const SOURCES_ARE_READ: Kind = Kind::VALU.union(Kind::EXPORT).union(Kind::DRAINS_VM_VSRC);
 
-/// From GFX11 on, even the lanes that a load skips must not be used until it is done (ACO's README-ISA).
+/// From GFX11 on, even the lanes that a load skips must not be used until it is done (ACO's
+/// README-ISA).
 const fn load(counter: Counter, queue: Kind) -> Window {
     Window::Counter { counter, queue, lanes: AsLoads }
 }
@@ -63,7 +65,8 @@ pub static RULES: &[Rule] = &[
         window: load(Counter::Vm, VM_QUEUE),
         ..WAIT
     },
-    // Samples leave the counter in order with other loads, but may write their VGPRs out of order with them.
+    // Samples leave the counter in order with other loads, but may write their VGPRs out of order
+    // with them.
     Rule {
         name: "image-sample",
         first: (Kind::VMEM_SAMPLE, Results(ALL)),

@@ -1,7 +1,7 @@
 //! Keeps the windows that are open at one point of a program.
 //!
-//! For each instruction, ask for its [`conflicts`](Tracker::conflicts) and then [`step`](Tracker::step) over it. Where
-//! paths meet, [`join`](Tracker::join) their trackers.
+//! For each instruction, ask for its [`conflicts`](Tracker::conflicts) and then
+//! [`step`](Tracker::step) over it. Where paths meet, [`join`](Tracker::join) their trackers.
 
 use super::lead_up::LeadUp;
 use super::rule::{Ownership, Registers, Window};
@@ -10,11 +10,14 @@ use crate::{DepCtr, RegisterSet, WaitCounts};
 
 /// What is known of the lanes that an instruction runs on.
 ///
-/// The two sides of a divergent branch may use one VGPR for different lanes, and then need not wait for each other.
+/// The two sides of a divergent branch may use one VGPR for different lanes, and then need not wait
+/// for each other.
 pub trait Lanes: Clone {
     /// Whether one of the lanes may be among those that are `active` now.
     fn meets(&self, active: &Self) -> bool;
+    /// Whether it has all the lanes of `other`.
     fn covers(&self, other: &Self) -> bool;
+    /// Adds the lanes of `other`.
     fn join(&mut self, other: &Self);
 }
 
@@ -52,11 +55,13 @@ impl Lanes for u64 {
 /// No rule counts more transcendentals than this, the first instruction included.
 const MAX_TRANSCENDENTALS: u8 = 3;
 
+/// A window that is open.
 #[derive(Clone, Debug)]
 struct Open<L> {
     rule: &'static Rule,
     registers: RegisterSet,
     storage: u8,
+    /// The address of the instruction that opened it.
     origin: u32,
     /// What has passed since, in the unit of the rule's window.
     age: u8,
@@ -79,7 +84,8 @@ impl<'r, L: Lanes> Tracker<'r, L> {
         Tracker { rules, open: Vec::new(), lead_up: LeadUp::default() }
     }
 
-    /// At the start of code that is jumped to. The jump has closed every window, but any SGPR may have been a mask.
+    /// At the start of code that is jumped to. The jump has closed every window, but any SGPR may
+    /// have been a mask.
     pub fn after_jump(rules: &'r RuleSet) -> Self {
         let mut tracker = Self::new(rules);
         tracker.lead_up.lane_masks = RegisterSet::SGPRS | RegisterSet::VCC;
@@ -116,7 +122,8 @@ impl<'r, L: Lanes> Tracker<'r, L> {
         })
     }
 
-    /// The weakest wait after which every access to these kinds of [`storage`](Access::storage) has finished.
+    /// The weakest wait after which every access to these kinds of [`storage`](Access::storage) has
+    /// finished.
     pub fn counts_to_finish(&self, storage: u8) -> WaitCounts {
         let mut counts = WaitCounts::NONE;
         for open in self.open.iter().filter(|open| open.storage & storage != 0) {
@@ -150,8 +157,9 @@ impl<'r, L: Lanes> Tracker<'r, L> {
     }
 
     fn open_window(&mut self, rule: &'static Rule, access: &Access, origin: u32, active: &L) {
-        let mut registers = rule.first.1.of(access, rule.first.0);
-        if let Registers::OverwrittenMasks(_) = rule.first.1 {
+        let (kind, which) = rule.first;
+        let mut registers = which.of(access, kind);
+        if let Registers::OverwrittenMasks(_) = which {
             registers = registers & self.lead_up.lane_masks;
         }
         let storage = if rule.is_wait() { access.storage } else { 0 };
@@ -166,14 +174,16 @@ impl<'r, L: Lanes> Tracker<'r, L> {
                 let owns_all_lanes =
                     lanes == Ownership::AsLoads && self.rules.chip.loads_own_all_lanes;
                 let has_lanes =
-                    rule.first.1 != Registers::Irrelevant && registers.meets(&RegisterSet::VGPRS);
-                new.lanes = (has_lanes && !owns_all_lanes).then(|| active.clone());
+                    which != Registers::Irrelevant && registers.meets(&RegisterSet::VGPRS);
+                if has_lanes && !owns_all_lanes {
+                    new.lanes = Some(active.clone());
+                }
                 self.add(new);
             }
-            _ if rule.first.1 == Registers::ForwardedPair => {
-                for earlier in
-                    self.lead_up.written_before_exec().filter(|&vgpr| !registers.contains(vgpr))
-                {
+            // A window for each pair of an earlier write and one of this instruction's.
+            _ if which == Registers::ForwardedPair => {
+                let before_exec = self.lead_up.written_before_exec();
+                for earlier in before_exec.filter(|&vgpr| !registers.contains(vgpr)) {
                     for later in registers.iter() {
                         let pair = RegisterSet::single(earlier) | RegisterSet::single(later);
                         self.open.push(Open { registers: pair, ..new.clone() });
@@ -200,6 +210,8 @@ impl<'r, L: Lanes> Tracker<'r, L> {
         grew
     }
 
+    /// Adds a window and keeps the list short: it replaces those that it covers, and merges with
+    /// one that differs only in its lanes.
     fn add(&mut self, new: Open<L>) {
         self.open.retain(|old| !new.covers(old));
         let twin = self.open.iter_mut().find(|old| old.age == new.age && old.is_like(&new));
@@ -222,21 +234,27 @@ impl<L: Lanes> Open<L> {
         if !access.kind.intersects(rule.second.0) {
             return None;
         }
-        let mut shared = self.registers & rule.second.1.of(access, rule.first.0);
+        let (first_kind, first_registers) = rule.first;
+        let (_, second_registers) = rule.second;
+        let mut shared = self.registers & second_registers.of(access, first_kind);
         if shared.is_empty() || self.is_awaited_by(access) {
             return None;
         }
+        // Other lanes of the same VGPRs are free to use.
         if self.lanes.as_ref().is_some_and(|lanes| !lanes.meets(active)) {
             shared = shared - RegisterSet::VGPRS;
         }
-        let is_partial = rule.first.1 == Registers::ForwardedPair && shared != self.registers;
-        if shared.is_empty() || is_partial {
+        let is_half_of_pair =
+            first_registers == Registers::ForwardedPair && shared != self.registers;
+        if shared.is_empty() || is_half_of_pair {
             return None;
         }
-        let is_about_writes = matches!(rule.second.1, Registers::Results(_));
+
+        // The message names a register that is read if there is one, and else one that is written.
+        let is_about_writes = matches!(second_registers, Registers::Results(_));
         let read = if is_about_writes { None } else { (shared & access.reads).iter().next() };
         let register = read.or_else(|| (shared & access.writes).iter().next());
-        let register = register.filter(|_| rule.second.1 != Registers::Irrelevant);
+        let register = register.filter(|_| second_registers != Registers::Irrelevant);
         Some(Conflict {
             rule,
             origin: self.origin,
@@ -331,6 +349,7 @@ impl<L: Lanes> Open<L> {
         !self.registers.is_empty()
     }
 
+    /// Whether two windows differ in nothing that matters but their age and their lanes.
     #[inline]
     fn is_like(&self, other: &Self) -> bool {
         std::ptr::eq(self.rule, other.rule)
@@ -342,12 +361,12 @@ impl<L: Lanes> Open<L> {
     /// Whether every conflict with `other` is one with this window too, with no weaker a remedy.
     #[inline]
     fn covers(&self, other: &Self) -> bool {
-        self.age <= other.age
-            && self.is_like(other)
-            && self
-                .lanes
-                .as_ref()
-                .zip(other.lanes.as_ref())
-                .is_none_or(|(own, other)| own.covers(other))
+        if self.age > other.age || !self.is_like(other) {
+            return false;
+        }
+        match (&self.lanes, &other.lanes) {
+            (Some(own), Some(other)) => own.covers(other),
+            _ => true,
+        }
     }
 }

@@ -7,8 +7,10 @@ use crate::Generation;
 #[derive(Debug)]
 pub struct OpcodeInfo {
     pub name: &'static str,
-    /// The shortest format that any generation has for it; [`Opcode::encoding`] gives one generation's.
+    /// The shortest format that any generation has for it; [`Opcode::encoding`] gives one
+    /// generation's.
     pub format: Format,
+    /// Its number and mnemonic on each generation that has it.
     pub(super) cells: [Option<(u16, &'static str)>; Generation::ALL.len()],
     /// The sources, in the order of [`crate::Instruction::srcs`].
     pub srcs: &'static [Type],
@@ -16,7 +18,9 @@ pub struct OpcodeInfo {
     pub class: Class,
     pub flags: Flags,
     pub action: Action,
+    /// The opcode that does the same with the first two sources exchanged.
     pub(super) swaps: Option<Opcode>,
+    /// The tooltip.
     pub about: &'static str,
 }
 
@@ -31,27 +35,49 @@ pub struct Encoding {
 /// A layout of machine words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Format {
+    /// Scalar arithmetic with one source.
     Sop1,
+    /// Scalar arithmetic with two sources.
     Sop2,
+    /// Scalar arithmetic with a 16-bit constant.
     Sopk,
+    /// Scalar comparisons.
     Sopc,
+    /// Program control: branches, waits and messages.
     Sopp,
+    /// Scalar loads.
     Smem,
+    /// Vector arithmetic in one word, with one source.
     Vop1,
+    /// Vector arithmetic in one word, with two sources, of which the second is a VGPR.
     Vop2,
+    /// Vector comparisons in one word.
     Vopc,
+    /// Vector arithmetic in two words, with up to three sources and with modifiers.
     Vop3,
+    /// Vector arithmetic on packed halves.
     Vop3p,
+    /// Interpolation that reads LDS by itself, before GFX11.
     Vintrp,
+    /// GFX11's interpolation, from VGPRs.
     Vinterp,
+    /// GFX11's load of a pixel shader's input from LDS.
     Ldsdir,
+    /// "Data share": LDS and GDS.
     Ds,
+    /// Buffers, with the format of their descriptor if any.
     Mubuf,
+    /// Buffers, with a format in the instruction.
     Mtbuf,
+    /// Images.
     Mimg,
+    /// A 64-bit address in global memory, LDS or scratch.
     Flat,
+    /// A 64-bit address in global memory.
     Global,
+    /// An offset into the lane's private memory.
     Scratch,
+    /// Exports to the fixed-function units.
     Exp,
 }
 
@@ -129,7 +155,8 @@ impl Type {
 
     /// How many registers it takes.
     pub fn dwords(self, wave_size: u32) -> u8 {
-        (if self == Self::Mask { wave_size } else { self.bits() }).div_ceil(32) as u8
+        let bits = if self == Self::Mask { wave_size } else { self.bits() };
+        bits.div_ceil(32) as u8
     }
 
     pub fn is_float(self) -> bool {
@@ -188,11 +215,13 @@ bitflags::bitflags! {
         /// Float sources can be negated and have their sign dropped.
         const NEG_ABS = 1 << 11;
         const CLAMP = 1 << 12;
+        /// The result can be scaled by an output modifier.
         const OMOD = 1 << 13;
         /// 16-bit operands can be high halves, from GFX9 on; ask [`Opcode::has_opsel`].
         const OPSEL = 1 << 14;
         const OPSEL_GFX10 = 1 << 15;
-        /// A VOP3P instruction whose `opsel_hi` marks 16-bit sources and whose `neg_hi` field means `abs`.
+        /// A VOP3P instruction whose `opsel_hi` marks 16-bit sources and whose `neg_hi` field means
+        /// `abs`.
         const MIX = 1 << 16;
         /// Loads into the low half of a register.
         const D16 = 1 << 17;
@@ -200,10 +229,12 @@ bitflags::bitflags! {
         const D16_HI = 1 << 18;
         /// An LDS access with two offsets.
         const PAIR = 1 << 19;
+        /// The offsets of a pair count blocks of 64 elements.
         const STRIDE_64 = 1 << 20;
         /// A 64-bit atomic.
         const WIDE = 1 << 21;
-        // What an image instruction's address holds, in order; the coordinates come after the gradients.
+        // What an image instruction's address holds, in order; the coordinates come after the
+        // gradients.
         const OFFSET = 1 << 22;
         const BIAS = 1 << 23;
         const COMPARE = 1 << 24;
@@ -212,7 +243,8 @@ bitflags::bitflags! {
         const MIN_LOD = 1 << 27;
         const LOD_ZERO = 1 << 28;
         const OPSEL_GFX11 = 1 << 29;
-        /// Assembly names its operands as halves, `v0.l` or `v0.h`. Mesa emits it; we only decode it.
+        /// Assembly names its operands as halves, `v0.l` or `v0.h`. Mesa emits it; we only decode
+        /// it.
         const TRUE_16 = 1 << 30;
         /// The gradients are halves, two to a register.
         const G16 = 1 << 31;

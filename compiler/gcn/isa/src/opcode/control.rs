@@ -2,7 +2,8 @@
 //!
 //! The columns are explained in the parent module.
 
-macro_rules! control_rows { ([$next:ident $($later:ident)*] $($rows:tt)*) => { $next! { [$($later)*] $($rows)*
+macro_rules! control_rows { ([$next:ident $($later:ident)*] $($rows:tt)*) => {
+    $next! { [$($later)*] $($rows)*
     s_branch: Sopp [Gfx8 Gfx9 Gfx10_3: 2, Gfx11: 32] () -> () Branch {} does(Branch) "Jumps.";
     s_cbranch_scc0: Sopp [Gfx8 Gfx9 Gfx10_3: 4, Gfx11: 33] () -> () Branch {READS_SCC} does(Branch) "Jumps if SCC is clear.";
     s_cbranch_scc1: Sopp [Gfx8 Gfx9 Gfx10_3: 5, Gfx11: 34] () -> () Branch {READS_SCC} does(Branch) "Jumps if SCC is set.";

@@ -2,7 +2,8 @@
 //!
 //! The columns are explained in the parent module.
 
-macro_rules! images_rows { ([$next:ident $($later:ident)*] $($rows:tt)*) => { $next! { [$($later)*] $($rows)*
+macro_rules! images_rows { ([$next:ident $($later:ident)*] $($rows:tt)*) => {
+    $next! { [$($later)*] $($rows)*
     image_load: Mimg [Gfx8 Gfx9 Gfx10_3 Gfx11: 0] (B256 B128 Any Any) -> (Any) Vmem {} does(Load(Texel)) "Loads a texel by its integer coordinates.";
     image_load_mip: Mimg [Gfx8 Gfx9 Gfx10_3 Gfx11: 1] (B256 B128 Any Any) -> (Any) Vmem {LOD} does(Load(Texel)) "Loads a texel from a chosen mip level.";
     image_store: Mimg [Gfx8 Gfx9 Gfx10_3: 8, Gfx11: 6] (B256 B128 Any Any) -> () Vmem {} does(Store(Texel)) "Stores a texel.";

@@ -2,7 +2,8 @@
 //!
 //! The columns are explained in the parent module.
 
-macro_rules! memory_rows { ([$next:ident $($later:ident)*] $($rows:tt)*) => { $next! { [$($later)*] $($rows)*
+macro_rules! memory_rows { ([$next:ident $($later:ident)*] $($rows:tt)*) => {
+    $next! { [$($later)*] $($rows)*
     s_load_dword: Smem [Gfx8 Gfx9 Gfx10_3: 0, Gfx11: 0 "s_load_b32"] (B64 U32) -> (B32) Smem {} does(Load(Dwords(1))) "Loads a dword from an address, once for the wave.";
     s_buffer_load_dword: Smem [Gfx8 Gfx9 Gfx10_3: 8, Gfx11: 8 "s_buffer_load_b32"] (B128 U32) -> (B32) Smem {} does(Load(Dwords(1))) "Loads a dword from a buffer, once for the wave.";
     s_load_dwordx2: Smem [Gfx8 Gfx9 Gfx10_3: 1, Gfx11: 1 "s_load_b64"] (B64 U32) -> (B64) Smem {} does(Load(Dwords(2))) "Loads 2 dwords from an address, once for the wave.";

@@ -37,6 +37,7 @@ use core_pipeline::on;
 
 use crate::Generation;
 
+/// An optional column's value, or else the default that follows it.
 macro_rules! first_of {
     ($first:expr $(, $rest:expr)?) => {
         $first
@@ -47,7 +48,8 @@ macro_rules! define_opcodes {
     ([] $($name:ident: $format:ident
         [$($($generation:ident)+ : $number:literal $($mnemonic:literal)?),+]
         ($($src:ident)*) -> ($($def:ident)*)
-        $class:ident {$($flag:ident)*} $(does($action:expr))? $(swaps($swapped:ident))? $about:literal;)*) => {
+        $class:ident {$($flag:ident)*} $(does($action:expr))? $(swaps($swapped:ident))?
+        $about:literal;)*) => {
         /// A machine instruction's operation, whatever its number and spelling on each generation.
         #[allow(non_camel_case_types)]
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -80,6 +82,6 @@ macro_rules! define_opcodes {
 }
 
 scalar_alu_rows!([
-    control_rows vector_float_rows vector_integer_rows vector_compare_rows memory_rows pointers_rows images_rows
-    define_opcodes
+    control_rows vector_float_rows vector_integer_rows vector_compare_rows
+    memory_rows pointers_rows images_rows define_opcodes
 ]);

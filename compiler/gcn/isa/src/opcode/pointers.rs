@@ -2,7 +2,8 @@
 //!
 //! The columns are explained in the parent module.
 
-macro_rules! pointers_rows { ([$next:ident $($later:ident)*] $($rows:tt)*) => { $next! { [$($later)*] $($rows)*
+macro_rules! pointers_rows { ([$next:ident $($later:ident)*] $($rows:tt)*) => {
+    $next! { [$($later)*] $($rows)*
     // Global
     global_load_dword: Global [Gfx9: 20, Gfx10_3: 12, Gfx11: 20 "global_load_b32"] (Any Any) -> (B32) Vmem {} does(Load(Dwords(1))) "Loads a dword from global memory.";
     global_store_dword: Global [Gfx9 Gfx10_3: 28, Gfx11: 26 "global_store_b32"] (Any Any B32) -> () Vmem {} does(Store(Dwords(1))) "Stores a dword to global memory.";

@@ -1,6 +1,6 @@
 //! Questions that the opcode table answers.
 
-use super::{Action, Class, Encoding, Flags, Format, Opcode, OpcodeInfo, TABLE, Type};
+use super::{Action, Class, Condition, Encoding, Flags, Format, Opcode, OpcodeInfo, TABLE, Type};
 use crate::chip::HalfWrites;
 use crate::{Chip, Generation};
 
@@ -15,14 +15,18 @@ impl Opcode {
         self.info().name
     }
 
-    /// Finds an opcode by ACO's name or by any generation's mnemonic, with or without a suffix like `_e32`.
+    /// Finds an opcode by ACO's name or by any generation's mnemonic, with or without a suffix like
+    /// `_e32`.
     pub fn from_name(name: &str) -> Option<Opcode> {
-        let suffixes = ["_dpp", "_sdwa", "_e32", "_e64"];
-        let name =
-            suffixes.iter().fold(name, |name, suffix| name.strip_suffix(suffix).unwrap_or(name));
+        let mut name = name;
+        for suffix in ["_dpp", "_sdwa", "_e32", "_e64"] {
+            name = name.strip_suffix(suffix).unwrap_or(name);
+        }
         let all = || Self::ALL.iter().copied();
-        let spelt_so = |op: &Opcode| op.info().cells.iter().flatten().any(|cell| cell.1 == name);
-        all().find(|op| op.name() == name).or_else(|| all().find(spelt_so))
+        let has_mnemonic = |opcode: &Opcode| {
+            opcode.info().cells.iter().flatten().any(|&(_, mnemonic)| mnemonic == name)
+        };
+        all().find(|opcode| opcode.name() == name).or_else(|| all().find(has_mnemonic))
     }
 
     /// Whether its row has any of `flags`.
@@ -63,26 +67,26 @@ impl Opcode {
             && !self.has(Flags::SHORT_ONLY | Flags::LITERAL_1 | Flags::LITERAL_2)
     }
 
-    /// Whether its short form can take its first source from another lane.
-    pub fn has_dpp(self, chip: &Chip) -> bool {
+    /// What DPP and SDWA both need: a short form with a source, and operands of one register.
+    fn takes_extension(self, chip: &Chip) -> bool {
         let info = self.info();
-        let format = self.format(chip);
-        format.is_short_valu()
+        self.format(chip).is_short_valu()
             && self.has_vop3()
             && !info.srcs.is_empty()
             && info.srcs.iter().chain(info.defs).all(|ty| ty.bits() <= 32)
-            && (format != Format::Vopc || chip.has_dpp_compare)
+    }
+
+    /// Whether its short form can take its first source from another lane.
+    pub fn has_dpp(self, chip: &Chip) -> bool {
+        self.takes_extension(chip)
+            && (self.format(chip) != Format::Vopc || chip.has_dpp_compare)
             && self != Opcode::v_fmac_legacy_f32
     }
 
     /// Whether it can pick bytes and halves of its operands with SDWA.
     pub fn has_sdwa(self, chip: &Chip) -> bool {
-        let info = self.info();
         chip.has_sdwa
-            && self.format(chip).is_short_valu()
-            && self.has_vop3()
-            && !info.srcs.is_empty()
-            && info.srcs.iter().chain(info.defs).all(|ty| ty.bits() <= 32)
+            && self.takes_extension(chip)
             && (chip.sdwa_accumulates || !self.has(Flags::TIED))
     }
 
@@ -103,23 +107,35 @@ impl Opcode {
         self.info().format == Format::Vop3p || is_permlane || self.has_opsel(chip)
     }
 
-    /// Whether a 16-bit result leaves the other half of its register alone; if not, that half becomes zero.
+    /// Whether a 16-bit result leaves the other half of its register alone; if not, that half
+    /// becomes zero.
     pub fn keeps_other_half(self, chip: &Chip) -> bool {
         match chip.half_writes {
             HalfWrites::Clear => false,
-            HalfWrites::DependsOnOpcode => self
-                .has(Flags::OPSEL | Flags::MIX | Flags::TIED | Flags::LITERAL_1 | Flags::LITERAL_2),
+            HalfWrites::DependsOnOpcode => {
+                let keeps =
+                    Flags::OPSEL | Flags::MIX | Flags::TIED | Flags::LITERAL_1 | Flags::LITERAL_2;
+                self.has(keeps)
+            }
             HalfWrites::Keep => true,
         }
     }
 
-    /// The opcode that gives the same result with the first two sources exchanged. It may not exist on every chip.
+    /// The opcode that gives the same result with the first two sources exchanged. It may not exist
+    /// on every chip.
     pub fn commuted(self) -> Option<Opcode> {
         match self.info().action {
             Action::Compare(_) if self.info().format == Format::Sopk => None,
             Action::Compare(holds) => {
-                let bits = holds as u8;
-                self.sibling_comparison(bits & 0b1010 | (bits & 1) << 2 | (bits >> 2) & 1)
+                // "Less" and "greater" change places.
+                let [less, greater] = [Condition::Lt as u8, Condition::Gt as u8];
+                let outcomes = holds as u8;
+                let is_symmetric = (outcomes & less == 0) == (outcomes & greater == 0);
+                self.sibling_comparison(if is_symmetric {
+                    outcomes
+                } else {
+                    outcomes ^ less ^ greater
+                })
             }
             _ if self.has(Flags::COMMUTES) => Some(self),
             _ => self.info().swaps,
@@ -129,6 +145,7 @@ impl Opcode {
     /// The comparison that holds exactly where this one does not, NaNs included.
     pub fn inverse(self) -> Option<Opcode> {
         let Action::Compare(holds) = self.info().action else { return None };
+        // Integers are never unordered.
         let outcomes = if self.info().srcs[0].is_float() { 0b1111 } else { 0b111 };
         self.sibling_comparison(holds as u8 ^ outcomes)
     }
@@ -142,7 +159,7 @@ impl Opcode {
     }
 
     /// The comparison of `format` that tests `holds` on operands of type `ty`.
-    pub fn comparison(format: Format, holds: super::Condition, ty: Type) -> Option<Opcode> {
+    pub fn comparison(format: Format, holds: Condition, ty: Type) -> Option<Opcode> {
         let first =
             if format == Format::Vopc { Opcode::v_cmp_lt_f32 } else { Opcode::s_cmp_lt_i32 };
         Self::ALL[first as usize..].iter().copied().find(|op| {
@@ -151,10 +168,12 @@ impl Opcode {
         })
     }
 
-    /// Comparisons of one type are neighbours in the table, so the search is short.
+    /// The comparison of the same kind that holds for these outcomes, as [`Condition`] has them.
     fn sibling_comparison(self, outcomes: u8) -> Option<Opcode> {
+        // Comparisons of one type are neighbours in the table, and there are 14 conditions.
         const REACH: usize = 14;
-        let (own, index) = (self.info(), self as usize);
+        let own = self.info();
+        let index = self as usize;
         Self::ALL[index - REACH..index + REACH].iter().copied().find(|op| {
             let info = op.info();
             matches!(info.action, Action::Compare(holds) if holds as u8 == outcomes)

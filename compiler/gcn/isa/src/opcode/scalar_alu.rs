@@ -2,7 +2,8 @@
 //!
 //! The columns are explained in the parent module.
 
-macro_rules! scalar_alu_rows { ([$next:ident $($later:ident)*] $($rows:tt)*) => { $next! { [$($later)*] $($rows)*
+macro_rules! scalar_alu_rows { ([$next:ident $($later:ident)*] $($rows:tt)*) => {
+    $next! { [$($later)*] $($rows)*
     s_add_u32: Sop2 [Gfx8 Gfx9 Gfx10_3 Gfx11: 0] (U32 U32) -> (U32) Salu {WRITES_SCC COMMUTES} "Adds; SCC gets the carry.";
     s_sub_u32: Sop2 [Gfx8 Gfx9 Gfx10_3 Gfx11: 1] (U32 U32) -> (U32) Salu {WRITES_SCC} "Subtracts; SCC gets the borrow.";
     s_add_i32: Sop2 [Gfx8 Gfx9 Gfx10_3 Gfx11: 2] (I32 I32) -> (I32) Salu {WRITES_SCC COMMUTES} "Adds; SCC tells of signed overflow.";

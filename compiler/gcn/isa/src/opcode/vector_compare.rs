@@ -2,7 +2,8 @@
 //!
 //! The columns are explained in the parent module.
 
-macro_rules! vector_compare_rows { ([$next:ident $($later:ident)*] $($rows:tt)*) => { $next! { [$($later)*] $($rows)*
+macro_rules! vector_compare_rows { ([$next:ident $($later:ident)*] $($rows:tt)*) => {
+    $next! { [$($later)*] $($rows)*
     v_cmp_lt_f32: Vopc [Gfx8 Gfx9: 65, Gfx10_3: 1, Gfx11: 17] (F32 F32) -> (Mask) Valu {CLAMP NEG_ABS} does(Compare(Lt)) "The lanes where a < b.";
     v_cmp_eq_f32: Vopc [Gfx8 Gfx9: 66, Gfx10_3: 2, Gfx11: 18] (F32 F32) -> (Mask) Valu {CLAMP NEG_ABS} does(Compare(Eq)) "The lanes where a == b.";
     v_cmp_le_f32: Vopc [Gfx8 Gfx9: 67, Gfx10_3: 3, Gfx11: 19] (F32 F32) -> (Mask) Valu {CLAMP NEG_ABS} does(Compare(Le)) "The lanes where a <= b.";

@@ -2,7 +2,8 @@
 //!
 //! The columns are explained in the parent module.
 
-macro_rules! vector_float_rows { ([$next:ident $($later:ident)*] $($rows:tt)*) => { $next! { [$($later)*] $($rows)*
+macro_rules! vector_float_rows { ([$next:ident $($later:ident)*] $($rows:tt)*) => {
+    $next! { [$($later)*] $($rows)*
     // 32-bit floats
     v_add_f32: Vop2 [Gfx8 Gfx9: 1, Gfx10_3 Gfx11: 3] (F32 F32) -> (F32) Valu {COMMUTES CLAMP OMOD NEG_ABS} "a + b.";
     v_sub_f32: Vop2 [Gfx8 Gfx9: 2, Gfx10_3 Gfx11: 4] (F32 F32) -> (F32) Valu {CLAMP OMOD NEG_ABS} swaps(v_subrev_f32) "a - b.";

@@ -2,7 +2,8 @@
 //!
 //! The columns are explained in the parent module.
 
-macro_rules! vector_integer_rows { ([$next:ident $($later:ident)*] $($rows:tt)*) => { $next! { [$($later)*] $($rows)*
+macro_rules! vector_integer_rows { ([$next:ident $($later:ident)*] $($rows:tt)*) => {
+    $next! { [$($later)*] $($rows)*
     v_illegal: Vop2 [Gfx10_3 Gfx11: 0] () -> () Valu {SHORT_ONLY} "Raises an exception, so that a wave which strays into zeroed memory stops.";
     v_nop: Vop1 [Gfx8 Gfx9 Gfx10_3 Gfx11: 0] () -> () Valu {} "Does nothing, on the vector unit.";
     v_mov_b32: Vop1 [Gfx8 Gfx9 Gfx10_3 Gfx11: 1] (B32) -> (B32) Valu {} "Copies a value to each active lane.";

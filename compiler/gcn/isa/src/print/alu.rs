@@ -1,15 +1,20 @@
 //! Vector ALU and interpolation instructions, with their modifiers.
 
 use core_listing::TokenKind;
+use itertools::Itertools;
 
 use super::Printer;
 use crate::immediate::dpp;
 use crate::{Dpp16, Extension, Flags, Format, Interp, Opcode, Operand, Sdwa, Valu};
 
+/// The bit of [`Valu::opsel`] that is for the result.
+const OPSEL_RESULT: u8 = 1 << 3;
+
 impl Printer<'_> {
     /// Names the form, where the opcode has several.
     pub(super) fn suffix(&self) -> &'static str {
-        let (opcode, valu) = (self.instruction.opcode, self.instruction.valu());
+        let opcode = self.instruction.opcode;
+        let valu = self.instruction.valu();
         let format = opcode.format(self.chip);
         match valu.extension {
             Extension::Sdwa(_) => "_sdwa",
@@ -24,8 +29,10 @@ impl Printer<'_> {
     }
 
     pub(super) fn vector(&mut self) {
-        let (instruction, valu) = (self.instruction, self.instruction.valu());
-        let (opcode, info) = (instruction.opcode, instruction.opcode.info());
+        let instruction = self.instruction;
+        let valu = instruction.valu();
+        let opcode = instruction.opcode;
+        let info = opcode.info();
         // A swap names each register once, and a tied source is not written out.
         let is_swap = matches!(opcode, Opcode::v_swap_b32 | Opcode::v_swap_b16);
         let defs =
@@ -33,9 +40,11 @@ impl Printer<'_> {
         let srcs = info.srcs.len() - usize::from(is_swap || opcode.has(Flags::TIED));
         for index in 0..defs {
             self.operand(instruction.def(index));
-            self.half_suffix(instruction.def(index), valu.opsel & 8 != 0);
+            self.half_suffix(instruction.def(index), valu.opsel & OPSEL_RESULT != 0);
         }
-        (0..srcs).for_each(|index| self.modified_source(index, valu));
+        for index in 0..srcs {
+            self.modified_source(index, valu);
+        }
         if info.format == Format::Vop3p {
             self.packed_modifiers(valu, srcs);
         } else if matches!(opcode, Opcode::v_permlane16_b32 | Opcode::v_permlanex16_b32) {
@@ -43,7 +52,8 @@ impl Printer<'_> {
         } else if !self.names_halves() {
             // The result's bit follows those of the sources.
             let sources = info.srcs.len();
-            self.bit_list("op_sel", valu.opsel & 7 | (valu.opsel >> 3) << sources, sources + 1, 0);
+            let of_result = u8::from(valu.opsel & OPSEL_RESULT != 0) << sources;
+            self.bit_list("op_sel", valu.opsel & !OPSEL_RESULT | of_result, sources + 1, 0);
         }
         self.flag(valu.clamp, "clamp");
         self.flag(valu.omod != 0, ["", "mul:2", "mul:4", "div:2"][usize::from(valu.omod & 3)]);
@@ -62,9 +72,12 @@ impl Printer<'_> {
     }
 
     fn modified_source(&mut self, index: usize, valu: Valu) {
-        let (opcode, source) = (self.instruction.opcode, self.instruction.src(index));
+        let opcode = self.instruction.opcode;
+        let source = self.instruction.src(index);
+        // Packed instructions have their negations in lists at the end.
         let listed_apart = opcode.info().format == Format::Vop3p && !opcode.has(Flags::MIX);
-        let (neg, abs) = (valu.neg >> index & 1 != 0 && !listed_apart, valu.abs >> index & 1 != 0);
+        let neg = valu.neg >> index & 1 != 0 && !listed_apart;
+        let abs = valu.abs >> index & 1 != 0;
         let sign_extends =
             matches!(valu.extension, Extension::Sdwa(sdwa) if index < 2 && sdwa.sign_extend[index]);
         let (before, after) = match (neg, abs) {
@@ -84,9 +97,7 @@ impl Printer<'_> {
 
     /// GFX11's short forms have no `op_sel` field, and name a half as part of the operand.
     fn names_halves(&self) -> bool {
-        let opcode = self.instruction.opcode;
-        opcode.has(Flags::TRUE_16)
-            || opcode.format(self.chip).is_short_valu() && !self.instruction.valu().vop3
+        self.instruction.opcode.has(Flags::TRUE_16) || self.instruction.is_short_valu(self.chip)
     }
 
     fn half_suffix(&mut self, operand: Operand, is_high: bool) {
@@ -120,10 +131,8 @@ impl Printer<'_> {
             ["BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3", "WORD_0", "WORD_1", "DWORD"];
         if self.instruction.opcode.info().format != Format::Vopc {
             self.modifier(format_args!("dst_sel:{}", SELECTS[sdwa.dst as usize]));
-            self.modifier(format_args!(
-                "dst_unused:UNUSED_{}",
-                ["PAD", "SEXT", "PRESERVE"][sdwa.dst_unused as usize]
-            ));
+            let unused = ["PAD", "SEXT", "PRESERVE"][sdwa.dst_unused as usize];
+            self.modifier(format_args!("dst_unused:UNUSED_{unused}"));
         }
         for (index, select) in sdwa.src.into_iter().enumerate().take(sources) {
             self.modifier(format_args!("src{index}_sel:{}", SELECTS[select as usize]));
@@ -131,9 +140,10 @@ impl Printer<'_> {
     }
 
     fn dpp16(&mut self, dpp: Dpp16) {
+        // The operations on rows have a count in their last four bits.
         let count = dpp.control & 15;
         self.modifier(match (dpp.control, dpp.control - count) {
-            (..0x100, _) => format!("quad_perm:[{}]", list(dpp.control.into(), 2, 4)),
+            (..dpp::ROW_SHL, _) => format!("quad_perm:[{}]", list(dpp.control.into(), 2, 4)),
             (_, dpp::ROW_SHL) => format!("row_shl:{count}"),
             (_, dpp::ROW_SHR) => format!("row_shr:{count}"),
             (_, dpp::ROW_ROR) => format!("row_ror:{count}"),
@@ -162,10 +172,8 @@ impl Printer<'_> {
             _ if opcode == Opcode::lds_param_load => {}
             weight @ Operand::Reg(..) if opcode != Opcode::v_interp_mov_f32 => self.operand(weight),
             _ => {
-                _ = self.next().token(
-                    TokenKind::Name,
-                    ["p10", "p20", "p0"][usize::from(interp.parameter.min(2))],
-                )
+                let parameter = ["p10", "p20", "p0"][usize::from(interp.parameter.min(2))];
+                self.next().token(TokenKind::Name, parameter);
             }
         }
         let channel = ['x', 'y', 'z', 'w'][usize::from(interp.channel & 3)];
@@ -178,8 +186,6 @@ impl Printer<'_> {
 
 /// The first `count` fields of `width` bits each, with commas between.
 fn list(bits: u32, width: u32, count: u32) -> String {
-    (0..count)
-        .map(|index| (bits >> (index * width) & ((1 << width) - 1)).to_string())
-        .collect::<Vec<_>>()
-        .join(",")
+    let mask = (1 << width) - 1;
+    (0..count).map(|index| bits >> (index * width) & mask).join(",")
 }

@@ -1,6 +1,7 @@
 //! Scalar instructions, and the names that assembly has for their 16-bit operands.
 
 use core_listing::TokenKind;
+use itertools::Itertools;
 
 use super::Printer;
 use crate::immediate::message;
@@ -8,7 +9,8 @@ use crate::{Action, Chip, Format, Opcode, Operand, Reg, WaitCounts};
 
 impl Printer<'_> {
     pub(super) fn scalar(&mut self, target: Option<u32>) {
-        let (instruction, imm) = (self.instruction, self.instruction.imm());
+        let instruction = self.instruction;
+        let imm = instruction.imm();
         let info = instruction.opcode.info();
         let hex = || format!("{imm:#x}");
         let text = match instruction.opcode {
@@ -32,11 +34,8 @@ impl Printer<'_> {
             opcode if info.format == Format::Sopk || opcode == Opcode::s_sendmsg_rtn_b64 => {
                 let register =
                     if info.defs.is_empty() { instruction.src(0) } else { instruction.def(0) };
-                self.operand(if register == Operand::Off {
-                    Operand::Reg(Reg::NULL, 1)
-                } else {
-                    register
-                });
+                let is_missing = register == Operand::Off;
+                self.operand(if is_missing { Operand::Reg(Reg::NULL, 1) } else { register });
                 hex()
             }
             _ => return self.plain_operands(),
@@ -45,34 +44,35 @@ impl Printer<'_> {
     }
 }
 
+/// Such as `vmcnt(0) lgkmcnt(2)`. Counters that are not waited for are left out, unless all are.
 fn wait_counts(imm: u16, chip: &Chip) -> String {
     let counts = WaitCounts::unpack(imm, chip);
     let counters = || chip.wait_counters.iter().filter(|own| own.is_in_waitcnt());
     let waits_for_nothing = counters().all(|own| counts[own.counter] == own.max);
     let shown = counters().filter(|own| counts[own.counter] < own.max || waits_for_nothing);
-    let terms: Vec<String> =
-        shown.map(|own| format!("{}({})", own.counter, counts[own.counter])).collect();
-    terms.join(" ")
+    shown.map(|own| format!("{}({})", own.counter, counts[own.counter])).join(" ")
 }
 
 fn message_name(imm: u16, chip: &Chip) -> Option<String> {
-    let (id, operation, stream) = (imm & 15, imm >> 4 & 15, imm >> message::STREAM_SHIFT);
+    let id = imm & 15;
+    let operation = imm >> 4 & 15;
+    let stream = imm >> message::STREAM_SHIFT;
     let arguments = match imm {
         message::GS_ALLOC_REQ if chip.has_gs_alloc_message => "MSG_GS_ALLOC_REQ".to_owned(),
         message::DEALLOC_VGPRS if chip.deallocates_vgprs => "MSG_DEALLOC_VGPRS".to_owned(),
         _ if !chip.has_legacy_geometry => return None,
         message::GS_DONE => "MSG_GS_DONE, GS_OP_NOP".to_owned(),
         _ if id == message::GS && (1..4).contains(&operation) && stream < 4 => {
-            format!(
-                "MSG_GS, GS_OP_{}, {stream}",
-                ["CUT", "EMIT", "EMIT_CUT"][usize::from(operation - 1)]
-            )
+            let operation = ["CUT", "EMIT", "EMIT_CUT"][usize::from(operation - 1)];
+            format!("MSG_GS, GS_OP_{operation}, {stream}")
         }
         _ => return None,
     };
     Some(format!("sendmsg({arguments})"))
 }
 
+/// The operand of `s_delay_alu`: what the next instruction depends on, how far on a second one is,
+/// and what that depends on.
 fn delays(imm: u16) -> Option<String> {
     let dependency = |id: u16| match id {
         1..=4 => Some(format!("VALU_DEP_{id}")),
@@ -81,7 +81,9 @@ fn delays(imm: u16) -> Option<String> {
         9..=11 => Some(format!("SALU_CYCLE_{}", id - 8)),
         _ => None,
     };
-    let (first, skip, second) = (imm & 15, imm >> 4 & 7, imm >> 7);
+    let first = imm & 15;
+    let skip = imm >> 4 & 7;
+    let second = imm >> 7;
     let mut parts = vec![format!("instid0({})", dependency(first)?)];
     match skip {
         0 => {}

@@ -15,8 +15,7 @@ impl Printer<'_> {
         }
         self.operand(instruction.def(0));
         self.operand(instruction.src(0));
-        let offset =
-            smem.offset.wrapping_add(instruction.src(1).value(Type::B32).unwrap_or(0) as i32);
+        let offset = smem.offset_in(instruction);
         let text = format!("{}{:#x}", if offset < 0 { "-" } else { "" }, offset.unsigned_abs());
         if instruction.src(1).reg().is_none() {
             self.next().token(TokenKind::Constant, text);
@@ -29,10 +28,8 @@ impl Printer<'_> {
 
     pub(super) fn lds(&mut self, ds: Ds) {
         self.plain_operands();
-        self.number(
-            if self.instruction.opcode.has(Flags::PAIR) { "offset0" } else { "offset" },
-            ds.offset0,
-        );
+        let is_pair = self.instruction.opcode.has(Flags::PAIR);
+        self.number(if is_pair { "offset0" } else { "offset" }, ds.offset0);
         self.number("offset1", ds.offset1);
         self.flag(ds.gds, "gds");
     }
@@ -48,7 +45,10 @@ impl Printer<'_> {
             return;
         }
         self.data_or_result(instruction.src(3));
-        [1, 0, 2].into_iter().for_each(|index| self.operand(instruction.src(index)));
+        // Assembly has the vector address before the descriptor.
+        for index in [1, 0, 2] {
+            self.operand(instruction.src(index));
+        }
         if instruction.opcode.info().format == Format::Mtbuf {
             match BufferFormat::from_code(buffer.format, self.chip) {
                 Some(format) => {
@@ -103,7 +103,9 @@ impl Printer<'_> {
 
     pub(super) fn flat(&mut self, flat: Flat) {
         let instruction = self.instruction;
-        instruction.defs.iter().take(1).for_each(|&result| self.operand(result));
+        if let Some(&result) = instruction.defs.first() {
+            self.operand(result);
+        }
         self.operand(instruction.src(0));
         if instruction.opcode.info().srcs.len() == 3 {
             self.operand(instruction.src(2));
@@ -120,9 +122,10 @@ impl Printer<'_> {
             index @ ..target::MRTZ => format!("mrt{index}"),
             target::MRTZ => "mrtz".to_owned(),
             target::NULL => "null".to_owned(),
-            index @ target::POS0..=16 => format!("pos{}", index - target::POS0),
+            index @ target::POS0..=target::POS4 => format!("pos{}", index - target::POS0),
             target::PRIM => "prim".to_owned(),
-            index @ (21 | 22) => format!("dual_src_blend{}", index - target::DUAL_SRC_BLEND0),
+            target::DUAL_SRC_BLEND0 => "dual_src_blend0".to_owned(),
+            target::DUAL_SRC_BLEND1 => "dual_src_blend1".to_owned(),
             index @ target::PARAM0.. => format!("param{}", index - target::PARAM0),
             index => format!("invalid_target_{index}"),
         };

@@ -8,9 +8,11 @@ use std::fmt::Display;
 
 use core_listing::{Line, Text, TokenKind};
 
+use crate::operand::inline;
 use crate::{Cache, Chip, Fields, Flags, Instruction, Opcode, Operand, Reg, Type};
 
-/// Appends `instruction` to `line`. A branch names the block `target` if there is one, or else gives its distance.
+/// Appends `instruction` to `line`. A branch names the block `target` if there is one, or else
+/// gives its distance.
 pub fn print(instruction: &Instruction, chip: &Chip, target: Option<u32>, line: &mut Line) {
     let mut printer = Printer { instruction, chip, line, operands: 0 };
     let opcode = instruction.opcode;
@@ -52,10 +54,7 @@ impl Printer<'_> {
     }
 
     fn plain_operands(&mut self) {
-        let (instruction, info) = (self.instruction, self.instruction.opcode.info());
-        for (&operand, &ty) in
-            instruction.defs.iter().zip(info.defs).chain(instruction.srcs.iter().zip(info.srcs))
-        {
+        for (operand, ty) in self.instruction.typed_defs().chain(self.instruction.typed_srcs()) {
             self.next();
             self.value(operand, ty);
         }
@@ -81,12 +80,12 @@ impl Printer<'_> {
                 self.line.token(TokenKind::Register, format_args!("flat_scratch{half}"))
             }
             Operand::Reg(..) => self.line.token(TokenKind::Register, Registers(operand)),
-            Operand::Inline(248) if ty.bits() == 64 => {
+            Operand::Inline(inline::LAST_FLOAT) if ty.bits() == 64 => {
                 self.line.token(TokenKind::Constant, "0.15915494309189532")
             }
-            Operand::Inline(code @ 240..=248) => {
-                self.line.token(TokenKind::Constant, FLOATS[usize::from(code - 240)])
-            }
+            Operand::Inline(code @ inline::FIRST_FLOAT..=inline::LAST_FLOAT) => self
+                .line
+                .token(TokenKind::Constant, FLOATS[usize::from(code - inline::FIRST_FLOAT)]),
             Operand::Inline(_) => {
                 self.line.token(TokenKind::Constant, operand.value(Type::I64).unwrap_or(0) as i64)
             }
@@ -125,6 +124,7 @@ impl Printer<'_> {
     }
 }
 
+/// The name of a register operand, such as `s[4:7]`.
 struct Registers(Operand);
 
 impl Text for Registers {
@@ -143,12 +143,13 @@ impl Text for Registers {
             (Reg::EXECZ, _) => "src_execz",
             (Reg::SCC, _) => "src_scc",
             _ => {
-                let (file, first) = (if reg.is_vgpr() { 'v' } else { 's' }, reg.index());
-                return match dwords {
-                    0 | 1 => (file, first).append_to(line),
-                    _ => format_args!("{file}[{first}:{}]", first + usize::from(dwords) - 1)
-                        .append_to(line),
-                };
+                let file = if reg.is_vgpr() { 'v' } else { 's' };
+                let first = reg.index();
+                if dwords <= 1 {
+                    return (file, first).append_to(line);
+                }
+                let last = first + usize::from(dwords) - 1;
+                return format_args!("{file}[{first}:{last}]").append_to(line);
             }
         };
         name.append_to(line);

@@ -1,11 +1,13 @@
 //! Decodes VOPD, which packs two simple vector instructions into one in wave32.
 //!
-//! The back end makes none and the emulator runs none, but Mesa's code has them, and `lint` must know what they touch.
+//! The back end makes none and the emulator runs none, but Mesa's code has them, and `lint` must
+//! know what they touch.
 
 use super::layout::extract;
-use super::{SRC_LITERAL, renumber};
+use super::{SRC_LITERAL, operand_of_code};
 use crate::{Chip, Fields, Flags, Instruction, Opcode, Operand, Reg};
 
+/// What the top six bits of the first word hold.
 const MARK: u32 = 0b11_0010;
 
 fn opcode(number: u32) -> Option<Opcode> {
@@ -40,28 +42,29 @@ pub fn decode_dual(words: &[u32], chip: &Chip) -> Option<([Instruction; 2], usiz
         let literal = Operand::Literal(field(64, 32));
         let result = Operand::vgprs(result as u16, 1);
         let first = match field(first_bit, 9) {
-            code @ (128..=208 | 240..=248) => Operand::Inline(code as u8),
             SRC_LITERAL => literal,
-            code => Operand::Reg(Reg(renumber(code, chip) as u16), 1),
+            code => operand_of_code(code, 1, chip),
         };
         let second = Operand::vgprs(field(first_bit + 9, 8) as u16, 1);
-        let sources = match () {
-            () if opcode.has(Flags::LITERAL_1) => [first, literal, second],
-            () if opcode.has(Flags::LITERAL_2) => [first, second, literal],
-            () if opcode.has(Flags::TIED) => [first, second, result],
-            () => [first, second, Operand::Reg(Reg::VCC, 1)],
+        let sources = if opcode.has(Flags::LITERAL_1) {
+            [first, literal, second]
+        } else if opcode.has(Flags::LITERAL_2) {
+            [first, second, literal]
+        } else if opcode.has(Flags::TIED) {
+            [first, second, result]
+        } else {
+            [first, second, Operand::Reg(Reg::VCC, 1)]
         };
-        Some(Instruction::new(
-            opcode,
-            &[result],
-            &sources[..opcode.info().srcs.len()],
-            Fields::None,
-        ))
+        let sources = &sources[..opcode.info().srcs.len()];
+        Some(Instruction::new(opcode, &[result], sources, Fields::None))
     };
+    // The halves are called X and Y. X has its sources in the first word, and Y in the second.
     let x_result = field(56, 8);
     // One result is even and the other odd, so the words leave the last bit of the second out.
     let y_result = field(49, 7) << 1 | !x_result & 1;
-    let halves = [half(field(22, 4), x_result, 0)?, half(field(17, 5), y_result, 32)?];
+    let x = half(field(22, 4), x_result, 0)?;
+    let y = half(field(17, 5), y_result, 32)?;
+    let halves = [x, y];
     let has_literal = halves
         .iter()
         .flat_map(|half| &half.srcs)

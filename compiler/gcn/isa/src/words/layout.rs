@@ -1,4 +1,7 @@
 //! Where each field of each format lies, on each generation.
+//!
+//! Bits are numbered through the whole instruction, so the second word begins at bit 32. The fields
+//! have the names that tooltips show.
 
 use core_pipeline::on;
 use strum::{EnumCount, IntoStaticStr};
@@ -13,12 +16,14 @@ pub enum Field {
     Encoding, Op, OpHigh, Imm, Sdst, Vdst, Src0, Src1, Src2, Src3, Vsrc1,
     Abs, Neg, NegHi, Opsel, OpselHi, OpselHi2, Clamp, Omod,
     Attribute, Channel, Wait,
-    Base, Data, Data1, Addr, Saddr, Resource, Sampler, Offset, Offset1, Soffset, HasImm, HasSoffset, HasAddr,
+    Base, Data, Data1, Addr, Saddr, Resource, Sampler,
+    Offset, Offset1, Soffset, HasImm, HasSoffset, HasAddr,
     Glc, Slc, Dlc, Gds, Offen, Idxen, Tfe, Lwe, DataFormat, Segment,
     Dmask, Unorm, Layered, Dim, Nsa, A16, D16,
     Enabled, Target, Compressed, Done, ValidMask,
     Control, FetchInactive, BoundCtrl, BankMask, RowMask, Lanes,
-    Neg0, Abs0, Neg1, Abs1, Sel0, Sel1, Sext0, Sext1, Scalar0, Scalar1, DstSel, DstUnused, HasSdst,
+    Neg0, Abs0, Neg1, Abs1, Sel0, Sel1, Sext0, Sext1, Scalar0, Scalar1,
+    DstSel, DstUnused, HasSdst,
 }
 
 const GENERATIONS: usize = Generation::ALL.len();
@@ -54,6 +59,7 @@ impl Layout {
         self.places.iter().filter_map(present)
     }
 
+    /// A field's first bit and width, if the chip has it in this layout.
     pub fn place(&self, field: Field, chip: &Chip) -> Option<(u8, u8)> {
         let generation = chip.generation as usize;
         let index = self.indices[generation][field as usize];
@@ -84,6 +90,7 @@ pub fn extract(words: &[u32], first: u8, bits: u8) -> u32 {
     (word >> (first % 32)) & (u32::MAX >> (32 - bits))
 }
 
+/// Makes [`Layout::indices`] at compile time, which spares a search for each field.
 const fn index(places: &[Place]) -> [[u8; Field::COUNT]; GENERATIONS] {
     let mut indices = [[NO; Field::COUNT]; GENERATIONS];
     let mut step = 0;
@@ -115,6 +122,8 @@ const fn extension(places: &'static [Place]) -> Layout {
 const fn always(mark: u16) -> [Option<u16>; GENERATIONS] {
     [Some(mark); GENERATIONS]
 }
+
+const VOP3_MARKS: [Option<u16>; GENERATIONS] = on![Gfx8 Gfx9: 0b11_0100, Gfx10_3 Gfx11: 0b11_0101];
 
 /// Where one mark is a prefix of another, the longer comes first.
 #[rustfmt::skip]
@@ -148,7 +157,7 @@ static FORMATS: [Layout; 20] = [
         at(OpselHi2, 14, 1), at(Clamp, 15, 1), at(Src0, 32, 9), at(Src1, 41, 9), at(Src2, 50, 9),
         at(OpselHi, 59, 2), at(Neg, 61, 3),
     ]),
-    layout(Format::Vop3, 2, on![Gfx8 Gfx9: 0b11_0100, Gfx10_3 Gfx11: 0b11_0101], &[
+    layout(Format::Vop3, 2, VOP3_MARKS, &[
         at(Encoding, 26, 6), at(Op, 16, 10), at(Vdst, 0, 8), at(Abs, 8, 3),
         Place(Opsel, on![Gfx9 Gfx10_3 Gfx11: 11], 4), at(Clamp, 15, 1), at(Src0, 32, 9),
         at(Src1, 41, 9), at(Src2, 50, 9), at(Omod, 59, 2), at(Neg, 61, 3),
@@ -228,7 +237,7 @@ static FORMATS: [Layout; 20] = [
 
 /// VOP3 with a carry out.
 #[rustfmt::skip]
-pub static VOP3B: Layout = layout(Format::Vop3, 2, on![Gfx8 Gfx9: 0b11_0100, Gfx10_3 Gfx11: 0b11_0101], &[
+pub static VOP3B: Layout = layout(Format::Vop3, 2, VOP3_MARKS, &[
     at(Encoding, 26, 6), at(Op, 16, 10), at(Vdst, 0, 8), at(Sdst, 8, 7), at(Clamp, 15, 1),
     at(Src0, 32, 9), at(Src1, 41, 9), at(Src2, 50, 9), at(Omod, 59, 2), at(Neg, 61, 3),
 ]);

@@ -1,4 +1,5 @@
-//! Instructions to machine words and back. Both directions, and the tooltips, read one table of bit layouts.
+//! Instructions to machine words and back. Both directions, and the tooltips, read one table of bit
+//! layouts.
 
 mod decode;
 mod dual;
@@ -11,7 +12,8 @@ pub use decode::{DecodeError, decode};
 pub use dual::decode_dual;
 pub use encode::{EncodeError, encode};
 
-use crate::{Chip, Format, Generation, Opcode, Reg};
+use crate::operand::inline;
+use crate::{Chip, Format, Generation, Opcode, Operand, Reg};
 
 // Codes of a source field that say that an extra word follows.
 const SRC_DPP8: u32 = 233;
@@ -20,8 +22,23 @@ const SRC_SDWA: u32 = 249;
 const SRC_DPP16: u32 = 250;
 const SRC_LITERAL: u32 = 255;
 
-/// The scalar address field of a global or scratch instruction that has none, where there is no null register.
+/// The scalar address field of a global or scratch instruction that has none, where there is no
+/// null register.
 const NO_SCALAR_ADDRESS: u32 = 0x7f;
+
+// Values of the field that tells the three formats with one layout apart.
+const SEGMENT_FLAT: u32 = 0;
+const SEGMENT_SCRATCH: u32 = 1;
+const SEGMENT_GLOBAL: u32 = 2;
+
+/// The inline constant, or the `dwords` registers, that a source field's code names.
+fn operand_of_code(code: u32, dwords: u8, chip: &Chip) -> Operand {
+    match u8::try_from(code) {
+        Ok(code @ inline::ZERO..=inline::MINUS_SIXTEEN) => Operand::Inline(code),
+        Ok(code @ inline::FIRST_FLOAT..=inline::LAST_FLOAT) => Operand::Inline(code),
+        _ => Operand::Reg(Reg(renumber(code, chip) as u16), dwords),
+    }
+}
 
 /// Converts between [`Reg`]'s numbers and the chip's, in either direction.
 fn renumber(code: u32, chip: &Chip) -> u32 {
@@ -53,29 +70,22 @@ fn has_carry_out(opcode: Opcode) -> bool {
 /// The named fields of the instruction that `words` are; none if it is not one that we know.
 pub(crate) fn bit_fields(words: &[u32], chip: &Chip) -> Vec<BitField> {
     let Ok(reader) = decode::Reader::open(words, chip, 64) else { return Vec::new() };
-    let (own, extra) = (reader.layout, reader.extension);
-    let first_extra_bit = 32 * own.words;
-    let places = own.places(chip).map(|(field, first, bits)| (field.into(), first, bits));
-    let extra_places = extra.iter().flat_map(|layout| layout.places(chip));
-    let mut fields: Vec<BitField> = places
-        .chain(
-            extra_places.map(|(field, first, bits)| (field.into(), first + first_extra_bit, bits)),
-        )
-        .map(|(name, first_bit, bits): (&'static str, u8, u8)| BitField {
-            name: name.into(),
-            first_bit,
-            bits,
-            value: layout::extract(words, first_bit, bits),
-        })
-        .collect();
-    let described = usize::from(own.words) + usize::from(extra.is_some());
-    let name = if own.format == Some(Format::Mimg) { "addresses" } else { "literal" };
-    fields.extend((described..words.len()).map(|index| BitField {
-        name: name.into(),
-        first_bit: 32 * index as u8,
-        bits: 32,
-        value: words[index],
-    }));
+    let mut fields = Vec::new();
+    let mut add = |name: &'static str, first_bit, bits| {
+        let value = layout::extract(words, first_bit, bits);
+        fields.push(BitField { name: name.into(), first_bit, bits, value });
+    };
+    let mut word = 0;
+    for layout in [reader.layout].into_iter().chain(reader.extension) {
+        for (field, first, bits) in layout.places(chip) {
+            add(field.into(), 32 * word + first, bits);
+        }
+        word += layout.words;
+    }
+    let rest = if reader.layout.format == Some(Format::Mimg) { "addresses" } else { "literal" };
+    for word in word..words.len() as u8 {
+        add(rest, 32 * word, 32);
+    }
     fields.sort_by_key(|field| field.first_bit);
     fields
 }

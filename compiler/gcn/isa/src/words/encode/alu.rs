@@ -5,19 +5,15 @@ use super::*;
 impl Writer<'_> {
     pub(super) fn scalar(&mut self) {
         let imm: u16 = fields!(self, Imm);
-        self.put(
-            if self.instruction.opcode == Opcode::s_sendmsg_rtn_b64 {
-                Field::Src0
-            } else {
-                Field::Imm
-            },
-            imm,
-        );
+        // This one is a SOP1 instruction, with its message where a source would be.
+        let is_message = self.instruction.opcode == Opcode::s_sendmsg_rtn_b64;
+        self.put(if is_message { Field::Src0 } else { Field::Imm }, imm);
         self.any(Field::Sdst, self.def(0));
         self.any(Field::Src0, self.src(0));
         self.any(Field::Src1, self.src(1));
     }
 
+    /// SOPK has one register field, for its result or else its source.
     pub(super) fn sopk(&mut self) {
         let imm: u16 = fields!(self, Imm);
         self.put(Field::Imm, imm);
@@ -32,14 +28,16 @@ impl Writer<'_> {
 
     fn vector_result(&mut self) {
         let info = self.instruction.opcode.info();
-        match info.format == Format::Vopc || info.flags.contains(Flags::SCALAR_RESULT) {
-            true => self.any(Field::Vdst, self.def(0)),
-            false => self.vgpr(Field::Vdst, self.def(0)),
+        if info.format == Format::Vopc || info.flags.contains(Flags::SCALAR_RESULT) {
+            self.any(Field::Vdst, self.def(0));
+        } else {
+            self.vgpr(Field::Vdst, self.def(0));
         }
     }
 
     pub(super) fn short_vector(&mut self, format: Format) {
-        let (opcode, valu): (_, Valu) = (self.instruction.opcode, fields!(self, Valu));
+        let opcode = self.instruction.opcode;
+        let valu: Valu = fields!(self, Valu);
         if format != Format::Vopc {
             self.vector_result();
         }
@@ -54,6 +52,7 @@ impl Writer<'_> {
         let second = self.src(if opcode.has(Flags::LITERAL_1) { 2 } else { 1 });
         match valu.extension {
             _ if format == Format::Vop1 => {}
+            // SDWA's word has the ninth bit of the code, so this may be a scalar.
             Extension::Sdwa(_) => {
                 let code = self.code_of(second);
                 self.put(Field::Vsrc1, code & 255);
@@ -61,14 +60,13 @@ impl Writer<'_> {
             _ => self.vgpr(Field::Vsrc1, second),
         }
         self.first_source(valu.extension);
+        // The modifiers go into the extension word. Without one there is no room for any.
         for (index, neg, abs) in [(0, Field::Neg0, Field::Abs0), (1, Field::Neg1, Field::Abs1)] {
             self.put(neg, valu.neg >> index & 1);
             self.put(abs, valu.abs >> index & 1);
         }
-        self.require(
-            (valu.neg | valu.abs) >> 2 == 0 && valu.opsel == 0,
-            "its modifiers need the VOP3 form",
-        );
+        let fits = (valu.neg | valu.abs) >> 2 == 0 && valu.opsel == 0;
+        self.require(fits, "its modifiers need the VOP3 form");
         self.put(Field::Clamp, valu.clamp);
         self.put(Field::Omod, valu.omod);
     }
@@ -128,10 +126,12 @@ impl Writer<'_> {
     }
 
     pub(super) fn long_vector(&mut self, format: Format) {
-        let (opcode, valu): (_, Valu) = (self.instruction.opcode, fields!(self, Valu));
-        match self.instruction.writes_only_exec(self.chip) {
-            true => self.put(Field::Vdst, Reg::EXEC.0),
-            false => self.vector_result(),
+        let opcode = self.instruction.opcode;
+        let valu: Valu = fields!(self, Valu);
+        if self.instruction.writes_only_exec(self.chip) {
+            self.put(Field::Vdst, Reg::EXEC.0);
+        } else {
+            self.vector_result();
         }
         self.any(Field::Sdst, self.def(1));
         self.any(Field::Src1, self.src(1));
@@ -147,7 +147,10 @@ impl Writer<'_> {
             Format::Vop3p => {
                 let has_third = opcode.info().srcs.len() == 3;
                 self.put(Field::OpselHi, valu.opsel_hi & 3);
+                // LLVM sets the bit of a third source that is not there.
                 self.put(Field::OpselHi2, valu.opsel_hi & 4 != 0 || !has_third);
+                // One field holds either modifier. Putting the other one is an error unless it is
+                // 0.
                 let (in_field, unusable) = if opcode.has(Flags::MIX) {
                     (valu.abs, valu.neg_hi)
                 } else {

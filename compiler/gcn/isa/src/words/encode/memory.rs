@@ -5,15 +5,15 @@ use super::*;
 impl Writer<'_> {
     pub(super) fn smem(&mut self) {
         let smem: crate::Smem = fields!(self, Smem);
-        if self.def(0) == Operand::Off || self.src(0) == Operand::Off {
-            return self.any(Field::Data, self.def(0));
-        }
         self.any(Field::Data, self.def(0));
+        if self.def(0) == Operand::Off || self.src(0) == Operand::Off {
+            return;
+        }
         self.sgprs(Field::Base, self.src(0), 2);
         self.cache(smem.cache);
-        let offset =
-            smem.offset.wrapping_add(self.src(1).value(crate::Type::B32).unwrap_or(0) as i32);
+        let offset = smem.offset_in(self.instruction);
         let register = self.src(1).reg().map(|reg| Operand::Reg(reg, 1));
+        // Only from an address, and never into a buffer.
         let may_be_negative =
             self.chip.smem_offset_is_signed && self.instruction.opcode.info().srcs[0].bits() == 64;
         self.require(offset >= 0 || may_be_negative, "the offset is negative");
@@ -21,6 +21,7 @@ impl Writer<'_> {
             _ if !self.chip.smem_flags_its_offsets => {
                 self.any(Field::Soffset, register.unwrap_or(Operand::Reg(Reg::NULL, 1)))
             }
+            // Without `HasImm`, the constant's field names an SGPR.
             Some(register) if offset == 0 => return self.any(Field::Offset, register),
             _ => {
                 self.put(Field::HasImm, true);
@@ -54,16 +55,12 @@ impl Writer<'_> {
             return;
         }
         let addresses = usize::from(buffer.offen) + usize::from(buffer.idxen);
-        self.require(
-            self.src(1).range().len() == addresses,
-            "its address does not match offen and idxen",
-        );
+        let address_fits = self.src(1).range().len() == addresses;
+        self.require(address_fits, "its address does not match offen and idxen");
         self.sgprs(Field::Resource, self.src(0), 4);
         self.vgpr(Field::Addr, self.src(1));
-        self.any(
-            Field::Soffset,
-            if self.src(2) == Operand::Off { Operand::ZERO } else { self.src(2) },
-        );
+        let scalar_offset = if self.src(2) == Operand::Off { Operand::ZERO } else { self.src(2) };
+        self.any(Field::Soffset, scalar_offset);
         self.shared_data(self.src(3));
         self.put(Field::Offset, buffer.offset);
         self.put(Field::Offen, buffer.offen);
@@ -75,10 +72,8 @@ impl Writer<'_> {
 
     pub(super) fn image(&mut self) {
         let image: crate::Image = fields!(self, Image);
-        self.require(
-            self.instruction.opcode != Opcode::image_bvh64_intersect_ray,
-            "it can only be decoded",
-        );
+        let is_ray_test = self.instruction.opcode == Opcode::image_bvh64_intersect_ray;
+        self.require(!is_ray_test, "it can only be decoded");
         self.sgprs(Field::Resource, self.src(0), 4);
         self.sgprs(Field::Sampler, self.src(1), 4);
         self.shared_data(self.src(2));
@@ -100,36 +95,38 @@ impl Writer<'_> {
     /// Addresses that are not one range take extra words, a byte each.
     fn image_addresses(&mut self, addresses: &[Operand]) {
         self.vgpr(Field::Addr, self.src(3));
-        self.require(
-            addresses.iter().all(|address| address.is_vgpr()),
-            "an address must be a VGPR",
-        );
-        if addresses.is_sorted_by(|first, next| first.range().end == next.range().start) {
+        let are_vgprs = addresses.iter().all(|address| address.is_vgpr());
+        self.require(are_vgprs, "an address must be a VGPR");
+        if addresses.windows(2).all(|pair| pair[0].range().end == pair[1].range().start) {
             return;
         }
         let mut registers: Vec<usize> =
             addresses.iter().flat_map(|address| address.range()).collect();
         let limit = usize::from(self.chip.max_image_addresses);
-        if self.chip.last_image_address_is_range
-            && registers.iter().skip(limit - 1).is_sorted_by(|a, b| **a + 1 == **b)
-        {
+        // Where the last part may be a range, only its first register is named.
+        let last_part = registers.get(limit - 1..).unwrap_or_default();
+        let is_range = last_part.windows(2).all(|pair| pair[0] + 1 == pair[1]);
+        if self.chip.last_image_address_is_range && is_range {
             registers.truncate(limit);
         }
         self.require(registers.len() <= limit, "it has too many separate addresses");
         self.put(Field::Nsa, (registers.len() - 1).div_ceil(4) as u32);
-        let word = |four: &[usize]| {
-            four.iter().rev().fold(0, |word, register| word << 8 | *register as u32 & 255)
-        };
-        self.code.extend(registers[1..].chunks(4).map(word));
+        for four in registers[1..].chunks(4) {
+            let bytes = std::array::from_fn(|index| four.get(index).map_or(0, |&vgpr| vgpr as u8));
+            self.code.push(u32::from_le_bytes(bytes));
+        }
     }
 
     pub(super) fn flat(&mut self, format: Format) {
         let flat: crate::Flat = fields!(self, Flat);
-        let (vector, scalar) = (self.src(0), self.src(1));
-        self.put(
-            Field::Segment,
-            u8::from(format == Format::Scratch) | u8::from(format == Format::Global) << 1,
-        );
+        let vector = self.src(0);
+        let scalar = self.src(1);
+        let segment = match format {
+            Format::Scratch => SEGMENT_SCRATCH,
+            Format::Global => SEGMENT_GLOBAL,
+            _ => SEGMENT_FLAT,
+        };
+        self.put(Field::Segment, segment);
         self.put_signed(Field::Offset, flat.offset.into());
         self.cache(flat.cache);
         self.vgpr(Field::Vdst, self.def(0));
@@ -139,11 +136,10 @@ impl Writer<'_> {
             self.put(Field::HasAddr, vector != Operand::Off);
         } else if format == Format::Scratch {
             self.require(vector == Operand::Off || scalar == Operand::Off, "it has two addresses");
-            self.require(
-                vector != scalar || self.chip.has_addressless_scratch,
-                "it has no address",
-            );
+            let has_address = vector != scalar;
+            self.require(has_address || self.chip.has_addressless_scratch, "it has no address");
         }
+        // Each generation has its own way to say that there is no scalar address.
         match self.chip.generation {
             _ if scalar != Operand::Off => self.any(Field::Saddr, scalar),
             Generation::Gfx8 | Generation::Gfx9 if format == Format::Flat => {}
@@ -164,9 +160,8 @@ impl Writer<'_> {
         self.put(Field::Compressed, export.compressed);
         self.put(Field::Done, export.done);
         self.put(Field::ValidMask, export.valid_mask);
-        for (index, field) in
-            [Field::Src0, Field::Src1, Field::Src2, Field::Src3].into_iter().enumerate()
-        {
+        let sources = [Field::Src0, Field::Src1, Field::Src2, Field::Src3];
+        for (index, field) in sources.into_iter().enumerate() {
             if export.uses_source(index) {
                 self.require(self.src(index) != Operand::Off, "an enabled channel has no source");
                 self.vgpr(field, self.src(index));

@@ -1,4 +1,5 @@
-//! The encoder. Whatever the words cannot hold is an error, never dropped. Unused bits are as LLVM has them.
+//! The encoder. Whatever the words cannot hold is an error, never dropped. Unused bits are as LLVM
+//! has them.
 
 use super::layout::{self, Field, Layout};
 use super::*;
@@ -24,6 +25,8 @@ pub fn encode(
     }
     let encoding = opcode.encoding(chip).ok_or_else(|| error(format!("{} lacks it", chip.name)))?;
     check_operands(instruction, chip).map_err(|reason| error(reason.to_owned()))?;
+
+    // A short opcode is *promoted* when it is written in the VOP3 form, under another number.
     let promoted = encoding.format.is_short_valu() && instruction.valu().vop3;
     let format = if promoted { Format::Vop3 } else { encoding.format };
     let layout = if format == Format::Vop3 && has_carry_out(opcode) {
@@ -36,20 +39,23 @@ pub fn encode(
         Writer { instruction, chip, layout, code, start, literal: None, problem: None };
     writer.begin(layout);
     writer.put(Field::Encoding, layout.marks[chip.generation as usize].unwrap_or(0));
-    let number =
-        encoding.number + if promoted { vop3_base(encoding.format, chip.generation) } else { 0 };
+    let base = if promoted { vop3_base(encoding.format, chip.generation) } else { 0 };
+    let number = base + encoding.number;
     let low_bits = layout.place(Field::Op, chip).map_or(0, |(_, bits)| bits);
     writer.put(Field::Op, number & ((1 << low_bits) - 1));
     writer.put(Field::OpHigh, number >> low_bits);
     writer.operands(format);
+
     let Writer { literal, problem, .. } = writer;
-    code.extend(literal);
-    problem.map_or(Ok(()), |reason| {
+    if let Some(reason) = problem {
         code.truncate(start);
-        Err(error(reason))
-    })
+        return Err(error(reason));
+    }
+    code.extend(literal);
+    Ok(())
 }
 
+/// Fills in the fields of one instruction.
 struct Writer<'a> {
     instruction: &'a Instruction,
     chip: &'a Chip,
@@ -57,7 +63,10 @@ struct Writer<'a> {
     layout: &'static Layout,
     start: usize,
     code: &'a mut Vec<u32>,
+    /// The word that will follow the instruction.
     literal: Option<u32>,
+    /// The first thing that went wrong. Writing goes on regardless, so no step has a result to
+    /// check.
     problem: Option<String>,
 }
 
@@ -79,8 +88,10 @@ mod alu;
 mod memory;
 
 impl Writer<'_> {
+    /// Appends the zeroed words of a layout, into which fields go from now on.
     fn begin(&mut self, layout: &'static Layout) {
-        (self.layout, self.start) = (layout, self.code.len());
+        self.layout = layout;
+        self.start = self.code.len();
         self.code.resize(self.start + usize::from(layout.words), 0);
     }
 
@@ -90,6 +101,7 @@ impl Writer<'_> {
         }
     }
 
+    /// Sets a field. Zero is no error even in a field that the layout lacks.
     fn put(&mut self, field: Field, value: impl Into<u32>) {
         let value = value.into();
         if value == 0 {
@@ -99,15 +111,15 @@ impl Writer<'_> {
             Some((first, bits)) if value >> bits == 0 => {
                 self.code[self.start + usize::from(first / 32)] |= value << (first % 32);
             }
-            _ => self.require(
-                false,
-                &format!("this form has no room for {} = {value}", <&str>::from(field)),
-            ),
+            _ => {
+                let name: &str = field.into();
+                self.require(false, &format!("this form has no room for {name} = {value}"));
+            }
         }
     }
 
     fn put_signed(&mut self, field: Field, value: i32) {
-        let bits = self.layout.place(field, self.chip).map_or(1, |place| place.1);
+        let bits = self.layout.place(field, self.chip).map_or(1, |(_, bits)| bits);
         self.require(matches!(value >> (bits - 1), 0 | -1), "the offset is out of range");
         self.put(field, value as u32 & ((1 << bits) - 1));
     }
@@ -126,11 +138,13 @@ impl Writer<'_> {
         }
     }
 
+    /// A field that holds an operand's whole code.
     fn any(&mut self, field: Field, operand: Operand) {
         let code = self.code_of(operand);
         self.put(field, code);
     }
 
+    /// A field that holds only the number of a VGPR.
     fn vgpr(&mut self, field: Field, operand: Operand) {
         self.require(operand.is_vgpr() || operand == Operand::Off, "an operand must be a VGPR");
         self.put(field, operand.range().start as u32 & 255);
@@ -147,10 +161,8 @@ impl Writer<'_> {
         self.put(Field::Glc, cache.glc);
         self.put(Field::Slc, cache.slc);
         self.put(Field::Dlc, cache.dlc);
-        self.require(
-            !cache.dlc || !matches!(self.instruction.opcode.info().action, Action::Atomic(_)),
-            "an atomic takes no dlc",
-        );
+        let is_atomic = matches!(self.instruction.opcode.info().action, Action::Atomic(_));
+        self.require(!(cache.dlc && is_atomic), "an atomic takes no dlc");
     }
 
     /// A source that the opcode's row lists, so not SCC or m0 after them.
