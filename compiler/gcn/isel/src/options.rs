@@ -5,6 +5,7 @@ use gcn_isa::Chip;
 use nir::AluOp::{self, *};
 use nir::{Angles, CompilerOptions};
 
+/// The 32-bit operations that NIR would otherwise lower to simpler ones.
 const ALU: &[AluOp] = &[
     Fsign,
     Fsub,
@@ -28,11 +29,13 @@ const ALU: &[AluOp] = &[
     F2f16Rtz,
 ];
 
+/// The operations that are kept at 16 bits.
 const ALU16: &[AluOp] = &[
     Bcsel, Fneg, Fabs, Fsat, Fadd, Fsub, Fmul, Ffma, Fmin, Fmax, Frcp, Frsq, Fsqrt, Fexp2, Flog2,
     FsinAmd, FcosAmd, Ffloor, Fceil, Ftrunc, FroundEven, Ffract, Flt, Fge, Feq, Fneu, B2f16,
 ];
 
+/// The operations that are kept at 64 bits: those that addresses are made with.
 const ALU64: &[AluOp] = &[Iadd, Isub, Imul, Ishl, Ishr, Ushr];
 
 pub fn nir_options(target: Target) -> CompilerOptions {

@@ -20,14 +20,15 @@ pub struct FragmentExports {
 
 impl FragmentExports {
     pub fn new(shader: &Shader, pipeline: &Pipeline, marks_end: bool) -> Result<Self, Diagnostic> {
-        let source = |location| {
-            let slot = [Slot::FragData(location), Slot::FragColor]
-                .into_iter()
-                .find(|slot| shader.info.outputs_written.contains_key(slot));
-            slot.map(|slot| (slot, location))
-        };
-        let colors: Vec<_> =
-            pipeline.color_targets.iter().filter_map(|target| source(target.location)).collect();
+        let mut colors = Vec::new();
+        for target in &pipeline.color_targets {
+            // `gl_FragColor` goes to every attachment.
+            let candidates = [Slot::FragData(target.location), Slot::FragColor];
+            let is_written = |slot: &Slot| shader.info.outputs_written.contains_key(slot);
+            if let Some(slot) = candidates.into_iter().find(is_written) {
+                colors.push((slot, target.location));
+            }
+        }
         if colors.len() > MAX_TARGETS {
             return Err(Diagnostic::chip_limit(format!(
                 "the fragment shader has more than {MAX_TARGETS} colour outputs"
@@ -45,14 +46,15 @@ impl FragmentExports {
         self.colors.iter().map(format).collect()
     }
 
+    /// Exports each active lane's depth and colours.
     pub fn create(&self, e: &mut Emitter, outputs: &Outputs) {
         e.because("fragment export");
         let [depth, stencil, coverage] =
             [Slot::FragDepth, Slot::FragStencil, Slot::SampleMask].map(|slot| outputs.get(slot)[0]);
-        let colors =
-            self.colors.iter().zip(MRT0..).map(|(&(slot, _), target)| (target, outputs.get(slot)));
-        let mut exports: Vec<_> =
-            [(MRTZ, [depth, stencil, coverage, UNDEFINED])].into_iter().chain(colors).collect();
+        let mut exports = vec![(MRTZ, [depth, stencil, coverage, UNDEFINED])];
+        for (&(slot, _), target) in self.colors.iter().zip(MRT0..) {
+            exports.push((target, outputs.get(slot)));
+        }
         exports.retain(|(_, channels)| channels.iter().any(|channel| !channel.is_undefined()));
         // The hardware waits for some export to say which pixels are alive.
         if exports.is_empty() {
@@ -63,6 +65,7 @@ impl FragmentExports {
             e.emit(export(target, channels, false));
         }
         if self.marks_end {
+            // The assembler sets `done` on the last export of a block with this mark.
             e.mark_export_end();
         }
     }

@@ -1,7 +1,8 @@
 //! Which register holds what when a wave starts.
 //!
-//! The driver fills the *user* SGPRs with what the shaders turn out to need. The hardware adds *system* SGPRs, after
-//! them or in a merged program before them, and VGPRs in an order that each stage fixes.
+//! The driver fills the *user* SGPRs with what the shaders turn out to need. The hardware adds
+//! *system* SGPRs, after them or in a merged program before them, and VGPRs in an order that each
+//! stage fixes.
 
 use std::collections::BTreeSet;
 
@@ -50,13 +51,15 @@ impl<'a> Launch<'a> {
         let chip = e.chip();
         let is_merged =
             chip.merges_stages && matches!(stage, HwStage::Hull | HwStage::Geometry | HwStage::Ngg);
-        let first = if stage == HwStage::Compute { ScratchBase } else { RingTable };
-        let limit =
-            if stage == HwStage::Compute { COMPUTE_USER_SGPRS } else { chip.graphics_user_sgprs };
-        let (user, system) =
-            (self.user_sgprs(limit - dwords_of(first)), self.system_sgprs(stage, chip));
-        let rest = if is_merged { [system, user] } else { [user, system] };
-        declare_in_order(e, Reg::sgpr, [vec![first], rest.concat()].concat());
+        let (first, max_user_sgprs) = match stage {
+            HwStage::Compute => (ScratchBase, COMPUTE_USER_SGPRS),
+            _ => (RingTable, chip.graphics_user_sgprs),
+        };
+        let user = self.user_sgprs(max_user_sgprs - dwords_of(first));
+        let system = self.system_sgprs(stage, chip);
+        let sgprs =
+            if is_merged { [vec![first], system, user] } else { [vec![first], user, system] };
+        declare_in_order(e, Reg::sgpr, sgprs.concat());
         declare_in_order(e, Reg::vgpr, self.vgprs(stage, chip));
     }
 
@@ -68,14 +71,15 @@ impl<'a> Launch<'a> {
         self.shaders.iter().any(|shader| shader.info.reads(system_value))
     }
 
+    /// What the driver is to pass in at most `room` SGPRs. What does not fit goes through memory.
     fn user_sgprs(&self, room: usize) -> Vec<Arg> {
-        let fetches = self
+        let fetches_attributes = self
             .shaders
             .iter()
             .any(|shader| shader.stage() == Stage::Vertex && !shader.info.inputs_read.is_empty());
         let wanted = [
             (NumWorkgroupsAddress, self.reads(Intrinsic::LoadNumWorkgroups)),
-            (VertexBuffers, fetches),
+            (VertexBuffers, fetches_attributes),
             (BaseVertex, self.has(Stage::Vertex)),
             (DrawId, self.reads(Intrinsic::LoadDrawId)),
             (StartInstance, self.reads(Intrinsic::LoadBaseInstance)),
@@ -86,12 +90,16 @@ impl<'a> Launch<'a> {
             wanted.into_iter().filter_map(|(arg, wanted)| wanted.then_some(arg)).collect();
         let left = |args: &[Arg]| room - args.iter().copied().map(dwords_of).sum::<usize>();
 
+        // Each set's address gets an SGPR, if that leaves one for the push constants' address.
         let needs = ResourceNeeds::of(self.shaders);
         let sets: Option<Vec<Arg>> =
-            needs.sets.iter().map(|&set| Some(DescriptorSet(set.try_into().ok()?))).collect();
-        args.extend(
-            sets.filter(|sets| sets.len() < left(&args)).unwrap_or(vec![DescriptorSetTable]),
-        );
+            needs.sets.iter().map(|&set| u8::try_from(set).ok().map(DescriptorSet)).collect();
+        match sets {
+            Some(sets) if sets.len() < left(&args) => args.extend(sets),
+            _ => args.push(DescriptorSetTable),
+        }
+
+        // A push constant in an SGPR of its own saves a load.
         let mut inlined = needs.push_dwords.len();
         if needs.push_pointer || inlined > left(&args) {
             args.push(PushConstants);
@@ -101,54 +109,52 @@ impl<'a> Launch<'a> {
         args
     }
 
+    /// The SGPRs that the hardware fills, in its order.
     fn system_sgprs(&self, stage: HwStage, chip: &Chip) -> Vec<Arg> {
         // A chip that sets up scratch memory by itself has other uses for the register.
         let scratch_or = |other| if chip.sets_up_scratch { other } else { ScratchOffset };
-        let offchip = if self.has(Stage::TessEval) { TessOffchipOffset } else { Unused };
+        let evaluates = self.has(Stage::TessEval);
+        let offchip = if evaluates { TessOffchipOffset } else { Unused };
+        // A merged program always has six, so that its user SGPRs begin at s8.
+        let merged =
+            |first, third, fourth| vec![first, MergedWaveInfo, third, fourth, Unused, Unused];
+
         let mut args = match stage {
-            HwStage::Hull if !chip.merges_stages => vec![TessOffchipOffset, TessFactorOffset],
-            HwStage::Geometry if !chip.merges_stages => vec![GsVsOffset, GsWaveId],
-            HwStage::Hull => {
-                return vec![
-                    TessOffchipOffset,
-                    MergedWaveInfo,
-                    TessFactorOffset,
-                    scratch_or(HullWaveId),
-                    Unused,
-                    Unused,
-                ];
+            HwStage::Hull if chip.merges_stages => {
+                return merged(TessOffchipOffset, TessFactorOffset, scratch_or(HullWaveId));
             }
-            HwStage::Geometry => {
-                return vec![GsVsOffset, MergedWaveInfo, offchip, ScratchOffset, Unused, Unused];
+            HwStage::Geometry if chip.merges_stages => {
+                return merged(GsVsOffset, offchip, ScratchOffset);
             }
-            HwStage::Ngg => {
-                return vec![
-                    GsGroupInfo,
-                    MergedWaveInfo,
-                    offchip,
-                    scratch_or(AttributeRingOffset),
-                    Unused,
-                    Unused,
-                ];
-            }
-            HwStage::Export if offchip != Unused => vec![offchip, Unused, EsGsOffset],
+            HwStage::Ngg => return merged(GsGroupInfo, offchip, scratch_or(AttributeRingOffset)),
+            HwStage::Hull => vec![TessOffchipOffset, TessFactorOffset],
+            HwStage::Geometry => vec![GsVsOffset, GsWaveId],
+            HwStage::Export if evaluates => vec![TessOffchipOffset, Unused, EsGsOffset],
             HwStage::Export => vec![EsGsOffset],
-            HwStage::Vertex if offchip != Unused => vec![Unused, offchip],
+            HwStage::Vertex if evaluates => vec![Unused, TessOffchipOffset],
             HwStage::Pixel if self.wants_provoking_vertex => vec![PrimMask, ProvokingVertex],
             HwStage::Pixel => vec![PrimMask],
-            HwStage::Compute => {
-                let ids =
-                    (0..3).map(WorkgroupId).filter(|_| self.reads(Intrinsic::LoadWorkgroupId));
-                ids.chain(self.reads(Intrinsic::LoadSubgroupId).then_some(WorkgroupInfo)).collect()
-            }
+            HwStage::Compute => self.compute_sgprs(),
             _ => Vec::new(),
         };
         args.push(scratch_or(Unused));
         args
     }
 
+    fn compute_sgprs(&self) -> Vec<Arg> {
+        let mut args = Vec::new();
+        if self.reads(Intrinsic::LoadWorkgroupId) {
+            args.extend((0..3).map(WorkgroupId));
+        }
+        if self.reads(Intrinsic::LoadSubgroupId) {
+            args.push(WorkgroupInfo);
+        }
+        args
+    }
+
+    /// Those of the control or geometry shader, and then those of the shader that feeds it.
     fn vgprs(&self, stage: HwStage, chip: &Chip) -> Vec<Arg> {
-        let own = match stage {
+        let mut args = match stage {
             HwStage::Pixel | HwStage::Compute => return self.chosen_vgprs.to_vec(),
             HwStage::Vertex if self.shaders.is_empty() => return vec![CopyVertexOffset],
             HwStage::Hull => vec![PatchId, HullRelIds],
@@ -170,40 +176,41 @@ impl<'a> Launch<'a> {
             }
             _ => Vec::new(),
         };
-        let before_hull = matches!(stage, HwStage::Local | HwStage::Hull);
-        let primitive_id = if stage == HwStage::Vertex { VertexPrimitiveId } else { Unused };
-        let of_vertices = if self.has(Stage::TessEval) {
-            [TessCoord(0), TessCoord(1), TessRelPatchId, PatchId]
-        } else if !self.has(Stage::Vertex) {
-            return own;
-        } else if before_hull && !chip.has_hull_wave_id {
-            if chip.instance_id_comes_last {
-                [VertexId, LocalVertexIndex, Unused, InstanceId]
-            } else {
-                [VertexId, LocalVertexIndex, InstanceId, Unused]
-            }
-        } else if chip.instance_id_comes_last {
-            [VertexId, Unused, primitive_id, InstanceId]
-        } else {
-            [VertexId, InstanceId, primitive_id, Unused]
-        };
-        [&own[..], &of_vertices].concat()
+        if self.has(Stage::TessEval) {
+            args.extend([TessCoord(0), TessCoord(1), TessRelPatchId, PatchId]);
+        } else if self.has(Stage::Vertex) {
+            args.extend(vertex_shader_vgprs(stage, chip));
+        }
+        args
+    }
+}
+
+fn vertex_shader_vgprs(stage: HwStage, chip: &Chip) -> [Arg; 4] {
+    let feeds_hull = matches!(stage, HwStage::Local | HwStage::Hull);
+    let has_local_index = feeds_hull && !chip.has_hull_wave_id;
+    let primitive_id = if stage == HwStage::Vertex { VertexPrimitiveId } else { Unused };
+    match (has_local_index, chip.instance_id_comes_last) {
+        (true, true) => [VertexId, LocalVertexIndex, Unused, InstanceId],
+        (true, false) => [VertexId, LocalVertexIndex, InstanceId, Unused],
+        (false, true) => [VertexId, Unused, primitive_id, InstanceId],
+        (false, false) => [VertexId, InstanceId, primitive_id, Unused],
     }
 }
 
 fn dwords_of(arg: Arg) -> usize {
     match arg {
         RingTable | ScratchBase | NumWorkgroupsAddress | Barycentric(_) => 2,
-
         _ => 1,
     }
 }
 
+/// Gives the arguments consecutive registers, from the first of their file.
 fn declare_in_order(e: &mut Emitter, register: fn(u16) -> Reg, args: Vec<Arg>) {
     let mut next = 0;
     for arg in args {
         if arg != Unused {
-            e.declare(arg, RegClass::new(register(next).is_vgpr(), dwords_of(arg)), register(next));
+            let first = register(next);
+            e.declare(arg, RegClass::new(first.is_vgpr(), dwords_of(arg)), first);
         }
         next += dwords_of(arg) as u16;
     }
@@ -226,7 +233,9 @@ impl ResourceNeeds {
             function.for_each_instr(|value, instr| match &instr.op {
                 Op::Tex(tex) => {
                     needs.sets.insert(tex.texture.desc_set);
-                    needs.sets.extend(tex.op.needs_sampler().then_some(tex.sampler.desc_set));
+                    if tex.op.needs_sampler() {
+                        needs.sets.insert(tex.sampler.desc_set);
+                    }
                 }
                 Op::Intrinsic(Intrinsic::LoadPushConstant, indices) => {
                     needs.add_push_constants(function, instr, indices.base, read[value.index()]);
@@ -242,16 +251,19 @@ impl ResourceNeeds {
         needs
     }
 
+    /// `read` has a bit for each component of the load that something uses.
     fn add_push_constants(&mut self, function: &Function, load: &Instr, base: u32, read: u16) {
-        let start =
+        let first_dword =
             function.constant(load.srcs[0]).map(|offset| base.wrapping_add(offset as u32) / 4);
-        let per_component = u32::from(load.shape.bits).div_ceil(32);
-        for dword in (0..u32::from(load.shape.components) * per_component)
-            .filter(|dword| read >> (dword / per_component) & 1 != 0)
-        {
-            match start.and_then(|start| u8::try_from(start + dword).ok()) {
-                Some(dword) => _ = self.push_dwords.insert(dword),
-                None => self.push_pointer = true,
+        let dwords_per_component = u32::from(load.shape.bits).div_ceil(32);
+        for dword in 0..u32::from(load.shape.components) * dwords_per_component {
+            if read >> (dword / dwords_per_component) & 1 == 0 {
+                continue;
+            }
+            if let Some(dword) = first_dword.and_then(|first| u8::try_from(first + dword).ok()) {
+                self.push_dwords.insert(dword);
+            } else {
+                self.push_pointer = true;
             }
         }
     }

@@ -10,22 +10,18 @@ mod vertex_exports;
 pub use fragment_exports::FragmentExports;
 pub use launch::Launch;
 pub use patches::{PatchLayout, PatchPlan, is_own_input};
-pub use record::{Outputs, Record, SlotSet};
+pub use record::{Outputs, Record, SLOT_BYTES, SlotSet};
 pub use resources::{DescriptorPart, PUSH_CONSTANT_BYTES, Resources, prepare_set_addresses};
 pub use vertex_exports::{ExportState, VertexExports, export_primitive};
 
 use aco::{Instruction, Opcode, Operand};
 use gcn_isa::{Export, Fields};
 
-/// An export of the channels that are defined.
+/// An export of the channels that are defined. `done` tells the hardware that no other follows.
 fn export(target: u8, channels: [Operand; 4], done: bool) -> Instruction {
     let enabled =
         (0..4).map(|channel| u8::from(!channels[channel].is_undefined()) << channel).sum();
     let operands = channels.map(|value| if value.is_undefined() { Operand::OFF } else { value });
-    Instruction::new(Opcode::exp, &operands).with_fields(Fields::Export(Export {
-        target,
-        enabled,
-        done,
-        ..Export::default()
-    }))
+    let fields = Export { target, enabled, done, ..Export::default() };
+    Instruction::new(Opcode::exp, &operands).with_fields(Fields::Export(fields))
 }

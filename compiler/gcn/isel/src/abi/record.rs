@@ -1,4 +1,5 @@
-//! A vertex's values: in registers while its shader runs, and packed in LDS or a ring on the way to the next.
+//! A vertex's values: in registers while its shader runs, and packed in LDS or a ring on the way to
+//! the next.
 
 use std::collections::BTreeMap;
 
@@ -7,6 +8,11 @@ use core_pipeline::Slot;
 use nir::{Indices, Instr, Intrinsic, Shader};
 
 use crate::emit::{Dwords, UNDEFINED, or_zero};
+
+/// The size of a slot that has all four components.
+pub const SLOT_BYTES: u32 = 16;
+
+const ALL_COMPONENTS: u8 = 0xf;
 
 /// The four components of each slot. Those that were never written are undefined.
 #[derive(Clone, Default)]
@@ -24,10 +30,10 @@ impl Outputs {
     /// Does what a store intrinsic with these indices does.
     pub fn store(&mut self, indices: &Indices, values: &[Operand]) {
         let Some(slot) = indices.slot else { return };
-        for (index, &value) in
-            values.iter().enumerate().filter(|(index, _)| indices.write_mask >> index & 1 != 0)
-        {
-            self.set(slot, usize::from(indices.component) + index, value);
+        for (index, &value) in values.iter().enumerate() {
+            if indices.write_mask >> index & 1 != 0 {
+                self.set(slot, usize::from(indices.component) + index, value);
+            }
         }
     }
 
@@ -50,52 +56,67 @@ pub struct SlotSet {
 impl SlotSet {
     /// What the input and output intrinsics that `wanted` picks touch.
     pub fn of(shader: &Shader, wanted: impl Fn(Intrinsic, &Instr) -> bool) -> Self {
-        let (mut set, function) = (Self::default(), shader.main());
+        let function = shader.main();
+        let mut set = Self::default();
         function.for_each_instr(|_, instr| {
-            let Some((intrinsic, indices)) =
-                instr.intrinsic().filter(|(intrinsic, _)| wanted(*intrinsic, instr))
-            else {
+            let Some((intrinsic, indices)) = instr.intrinsic() else { return };
+            let Some(slot) = indices.slot else { return };
+            let Some(offset) = intrinsic.src_position("offset") else { return };
+            if !wanted(intrinsic, instr) {
                 return;
-            };
-            let (Some(slot), Some(offset)) = (indices.slot, intrinsic.src_position("offset"))
-            else {
-                return;
-            };
+            }
             if function.constant(instr.srcs[offset]) == Some(0) {
-                let components = if instr.shape.components == 0 {
-                    indices.write_mask
-                } else {
-                    (1 << instr.shape.components) - 1
-                };
+                let is_store = instr.shape.components == 0;
+                let components =
+                    if is_store { indices.write_mask } else { (1 << instr.shape.components) - 1 };
                 set.add(slot, components << indices.component);
             } else {
+                // An index that is computed at run time may name any slot of its array.
                 let array: Vec<Slot> =
                     (0..indices.range.max(1)).map(|element| slot.offset(element)).collect();
-                array.iter().for_each(|&slot| set.add(slot, 0xf));
+                set.add_array(&array);
                 set.arrays.push(array);
             }
         });
         set
     }
 
+    /// What all instructions of these kinds touch.
+    pub fn touched_by(shader: &Shader, intrinsics: &[Intrinsic]) -> Self {
+        Self::of(shader, |intrinsic, _| intrinsics.contains(&intrinsic))
+    }
+
     pub fn add(&mut self, slot: Slot, mask: u8) {
         *self.masks.entry(slot).or_default() |= mask;
     }
 
+    fn add_array(&mut self, array: &[Slot]) {
+        for &slot in array {
+            self.add(slot, ALL_COMPONENTS);
+        }
+    }
+
     /// Makes room for all of each array that `writer` indexes and that has some slot here.
     pub fn widened_for(mut self, writer: &SlotSet) -> Self {
-        let is_partly_in = |set: &Self, array: &[Slot]| {
-            let masks = || array.iter().map(|slot| set.masks.get(slot));
-            masks().any(|mask| mask.is_some()) && masks().any(|mask| mask != Some(&0xf))
-        };
-        while let Some(array) = writer.arrays.iter().find(|array| is_partly_in(&self, array)) {
-            array.iter().for_each(|&slot| self.add(slot, 0xf));
+        // Arrays may overlap, so completing one can bring in a part of another.
+        while let Some(array) = writer.arrays.iter().find(|array| self.has_only_part_of(array)) {
+            self.add_array(array);
         }
         self
     }
 
+    fn has_only_part_of(&self, array: &[Slot]) -> bool {
+        let has_some = array.iter().any(|slot| self.masks.contains_key(slot));
+        let has_all = array.iter().all(|slot| self.masks.get(slot) == Some(&ALL_COMPONENTS));
+        has_some && !has_all
+    }
+
+    pub fn record(&self) -> Record {
+        self.record_where(|_| true)
+    }
+
     /// The record of the slots that `wanted` picks.
-    pub fn record(&self, wanted: impl Fn(Slot) -> bool) -> Record {
+    pub fn record_where(&self, wanted: impl Fn(Slot) -> bool) -> Record {
         let mut record = Record::default();
         for (&slot, &mask) in self.masks.iter().filter(|(slot, _)| wanted(**slot)) {
             record.slots.insert(slot, (4 * record.dwords, mask));
@@ -105,7 +126,8 @@ impl SlotSet {
     }
 }
 
-/// Components side by side, without gaps. The slots of an indexed array are whole, so 16 bytes apart.
+/// Components side by side, without gaps. The slots of an indexed array are whole, so 16 bytes
+/// apart.
 #[derive(Clone, Default)]
 pub struct Record {
     /// Each slot's byte offset, and the components that it has.
@@ -114,7 +136,8 @@ pub struct Record {
 }
 
 impl Record {
-    /// The bytes from one record in LDS to the next. An odd number of dwords spreads the lanes over all banks.
+    /// The bytes from one record in LDS to the next. An odd number of dwords spreads the lanes over
+    /// all banks.
     pub fn lds_stride(&self) -> u32 {
         if self.dwords == 0 { 0 } else { 4 * (self.dwords | 1) }
     }
@@ -127,18 +150,23 @@ impl Record {
     /// A slot's four components, from the dwords that are stored of it.
     pub fn spread(&self, slot: Slot, stored: &[Operand]) -> [Operand; 4] {
         let mut values = [UNDEFINED; 4];
-        self.components(slot).zip(stored).for_each(|(component, &value)| values[component] = value);
+        for (component, &value) in self.components(slot).zip(stored) {
+            values[component] = value;
+        }
         values
     }
 
-    /// The stores that put the defined ones of a slot's components in place: each an offset and its dwords.
+    /// The stores that put the defined ones of a slot's components in place: each an offset and its
+    /// dwords.
     pub fn runs(&self, slot: Slot, values: [Operand; 4]) -> Vec<(u32, Dwords)> {
         let mut runs: Vec<(u32, Dwords)> = Vec::new();
-        let offsets = (self.place(slot).map_or(0, |(offset, _)| offset)..).step_by(4);
-        for (value, offset) in self.components(slot).map(|component| values[component]).zip(offsets)
-        {
+        let Some((slot_offset, _)) = self.place(slot) else { return runs };
+        for (component, offset) in self.components(slot).zip((slot_offset..).step_by(4)) {
+            let value = values[component];
+            if value.is_undefined() {
+                continue;
+            }
             match runs.last_mut() {
-                _ if value.is_undefined() => {}
                 Some((start, run)) if *start + 4 * run.len() as u32 == offset => run.push(value),
                 _ => runs.push((offset, Dwords::from_slice(&[value]))),
             }
@@ -146,15 +174,16 @@ impl Record {
         runs
     }
 
+    /// The record's dwords, in order.
     pub fn pack(&self, outputs: &Outputs) -> Vec<Operand> {
         self.entries().map(|(slot, component)| or_zero(outputs.get(slot)[component])).collect()
     }
 
     pub fn unpack(&self, dwords: &[Operand]) -> Outputs {
         let mut outputs = Outputs::default();
-        self.entries()
-            .zip(dwords)
-            .for_each(|((slot, component), &value)| outputs.set(slot, component, value));
+        for ((slot, component), &value) in self.entries().zip(dwords) {
+            outputs.set(slot, component, value);
+        }
         outputs
     }
 

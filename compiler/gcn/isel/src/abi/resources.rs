@@ -1,4 +1,5 @@
-//! Descriptor sets as memory: where each binding lies, and the scalar loads that fetch a descriptor.
+//! Descriptor sets as memory: where each binding lies, and the scalar loads that fetch a
+//! descriptor.
 
 use aco::Operand;
 use core_pipeline::executable::gcn::{Arg, BindingPlace};
@@ -11,10 +12,12 @@ use crate::emit::{Address, Emitter};
 /// The push constants that the driver always has room for.
 pub const PUSH_CONSTANT_BYTES: u32 = 256;
 
+/// The descriptors that one element of a binding may consist of.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum DescriptorPart {
     Buffer,
     Image,
+    /// Says which of a multisampled image's samples share their storage.
     Fmask,
     Sampler,
 }
@@ -26,6 +29,7 @@ pub struct Resources<'a> {
 }
 
 impl<'a> Resources<'a> {
+    /// Lays the bindings of each set out one after another.
     pub fn new(pipeline: &'a Pipeline, chip: &Chip) -> Self {
         let mut places: Vec<BindingPlace> = Vec::with_capacity(pipeline.layout.bindings.len());
         let mut end = 0u32;
@@ -35,7 +39,9 @@ impl<'a> Resources<'a> {
             }
             let (stride, sampler_offset, fmask_offset) =
                 element_layout(binding.kind, chip.has_fmask);
+            // A descriptor is aligned to its size, which is at most 32 bytes.
             let offset = end.next_multiple_of(stride.min(32));
+            // However large the arrays, an offset stays positive as a scalar load reads it.
             end = offset.wrapping_add(stride.wrapping_mul(binding.count)) & i32::MAX as u32;
             places.push(BindingPlace {
                 set: binding.set,
@@ -65,15 +71,19 @@ impl<'a> Resources<'a> {
             DescriptorPart::Fmask => (place.fmask_offset?, 8),
             DescriptorPart::Sampler => (place.sampler_offset?, 4),
         };
-        let used = &mut e.config().bindings;
-        if let Err(position) = used
-            .binary_search_by_key(&(place.set, place.binding), |other| (other.set, other.binding))
-        {
-            used.insert(position, place);
-        }
+        note_use(e, place);
         let set = set_address(e, place.set);
         let element = e.alu(AluOp::Imul, &[index, place.stride.into()]);
         Some(e.scalar_load(set, Address::new(element, place.offset + offset), dwords).into())
+    }
+}
+
+/// Adds a binding to the sorted list of those that the driver must fill for this program.
+fn note_use(e: &mut Emitter, place: BindingPlace) {
+    let key = |place: &BindingPlace| (place.set, place.binding);
+    let used = &mut e.config().bindings;
+    if let Err(position) = used.binary_search_by_key(&key(&place), key) {
+        used.insert(position, place);
     }
 }
 
@@ -90,16 +100,14 @@ fn element_layout(kind: DescriptorKind, has_fmask: bool) -> (u32, Option<u32>, O
     }
 }
 
-/// Makes the 64-bit address of each set ahead of any branch, where value numbering lets all later uses share it.
+/// Makes the 64-bit address of each set ahead of any branch, where value numbering lets all later
+/// uses share it.
 pub fn prepare_set_addresses(e: &mut Emitter) {
-    let sets = e
-        .config()
-        .args
-        .iter()
-        .map(|argument| argument.arg)
-        .filter(|arg| matches!(arg, Arg::DescriptorSet(_)));
-    for set in sets.collect::<Vec<_>>() {
-        e.pointer(e.arg(set));
+    let args: Vec<Arg> = e.config().args.iter().map(|argument| argument.arg).collect();
+    for arg in args {
+        if matches!(arg, Arg::DescriptorSet(_)) {
+            e.pointer(e.arg(arg));
+        }
     }
 }
 

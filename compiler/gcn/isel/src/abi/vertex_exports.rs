@@ -1,20 +1,24 @@
-//! What the last stage before the rasteriser hands over: *positions* for the fixed-function units, and *parameters* for
-//! the pixel shader.
+//! What the last stage before the rasteriser hands over: *positions* for the fixed-function units,
+//! and *parameters* for the pixel shader.
 
 use aco::{Barrier, Operand, Scope, Storage};
-use core_pipeline::Slot;
 use core_pipeline::executable::gcn::{Arg, ParamExport, PositionExport, Ring};
+use core_pipeline::{Slot, Stage};
 use core_source::Diagnostic;
 use gcn_isa::descriptor::buffer;
 use gcn_isa::immediate::export_target::{PARAM0, POS0, PRIM};
 use nir::{AluOp, Shader};
 
-use super::{Outputs, Record, SlotSet, export};
-use crate::emit::{Address, BufferAccess, Emitter, Size, UNDEFINED, or_zero};
-use crate::stage::TELLING_COMPONENTS;
+use super::{Outputs, Record, SLOT_BYTES, SlotSet, export};
+use crate::emit::{Address, BufferAccess, Emitter, UNDEFINED, or_zero};
+use crate::stage::IDENTIFYING_COMPONENTS;
 
 const MAX_PARAMS: usize = 32;
 const MAX_DISTANCES: usize = 8;
+
+/// [`Arg::AttributeRingOffset`] counts blocks of 512 bytes, in its low 15 bits.
+const RING_BLOCK_MASK: u32 = 0x7fff;
+const RING_BLOCK_BYTES: u32 = 512;
 
 pub struct VertexExports {
     positions: Vec<PositionExport>,
@@ -55,26 +59,31 @@ impl VertexExports {
         let view_as_layer = state.multiview && !written.contains_key(&Slot::Layer);
         let mut params = Vec::new();
         for (&slot, &mask) in written {
+            // The components that the pixel shader reads. Without one, it may read any varying.
             let read = match fragment {
-                _ if slot == Slot::Position && state.position_as_param => mask & TELLING_COMPONENTS,
+                _ if slot == Slot::Position && state.position_as_param => {
+                    mask & IDENTIFYING_COMPONENTS
+                }
                 Some(fragment) => {
                     fragment.info.inputs_read.get(&slot).map_or(0, |read| read & mask)
                 }
                 None if is_position(slot) || slot == Slot::ClipVertex => 0,
                 None => mask,
             };
-            params
-                .extend((read != 0).then_some((ParamExport { slot, per_primitive: false }, read)));
+            if read != 0 {
+                params.push((ParamExport { slot, per_primitive: false }, read));
+            }
             needed.add(slot, if is_position(slot) { mask } else { read });
         }
+
+        // Two inputs of the pixel shader have a value even though no shader writes them.
         let fragment_reads =
             |slot| fragment.is_some_and(|fragment| fragment.info.inputs_read.contains_key(&slot));
         if view_as_layer && fragment_reads(Slot::Layer) {
             params.push((ParamExport { slot: Slot::Layer, per_primitive: false }, 1));
         }
         if fragment_reads(Slot::PrimitiveId) && !producer.stage().emits_vertices() {
-            let per_primitive =
-                state.shares_vertices && producer.stage() == core_pipeline::Stage::Vertex;
+            let per_primitive = state.shares_vertices && producer.stage() == Stage::Vertex;
             params.push((ParamExport { slot: Slot::PrimitiveId, per_primitive }, 1));
         }
 
@@ -95,7 +104,7 @@ impl VertexExports {
             params,
             distances,
             view_as_layer,
-            record: needed.record(|_| true),
+            record: needed.record(),
             marks_end: state.marks_end,
             writes_memory: state.writes_memory,
         })
@@ -109,6 +118,7 @@ impl VertexExports {
     /// Exports one vertex from each active lane.
     pub fn create(&self, e: &mut Emitter, mut outputs: Outputs) {
         if self.marks_end {
+            // The assembler sets `done` on the last position export of a block with this mark.
             e.mark_export_end();
         }
         e.config().positions = self.positions.clone();
@@ -116,14 +126,16 @@ impl VertexExports {
         if self.view_as_layer {
             outputs.set_default(Slot::Layer, e.arg(Arg::ViewIndex));
         }
-        // The rasteriser may start as soon as it has the positions. Exports keep their order, but stores must be waited for.
+        // The rasteriser may start as soon as it has the positions. Exports keep their order, but
+        // stores must be waited for.
         let has_ring = e.chip().has_attribute_ring;
         if has_ring {
             self.create_params(e, &outputs, false);
         }
         e.because("position export");
         if self.writes_memory && self.params.is_empty() && e.chip().rasterises_early {
-            // The pixel shader may read what this stage has stored, and only a parameter would hold it back.
+            // The pixel shader may read what this stage has stored, and only a parameter would hold
+            // it back.
             let storage = Storage::BUFFER | Storage::IMAGE;
             e.barrier(Barrier { storage, scope: Scope::Device, exec_scope: Scope::Invocation });
         }
@@ -140,12 +152,10 @@ impl VertexExports {
     pub fn create_params(&self, e: &mut Emitter, outputs: &Outputs, per_primitive: bool) {
         e.because("parameter export");
         let mut ring = None;
-        for (&(param, mask), index) in self
-            .params
-            .iter()
-            .zip(0..)
-            .filter(|((param, _), _)| param.per_primitive == per_primitive)
-        {
+        for (&(param, mask), index) in self.params.iter().zip(0..) {
+            if param.per_primitive != per_primitive {
+                continue;
+            }
             let values = outputs.get(param.slot);
             let channels = std::array::from_fn(|channel| {
                 if mask >> channel & 1 != 0 { or_zero(values[channel]) } else { UNDEFINED }
@@ -155,13 +165,11 @@ impl VertexExports {
                 continue;
             }
             let access = *ring.get_or_insert_with(|| self.attribute_ring(e));
-            let (first, last) = (mask.trailing_zeros(), mask.ilog2());
+            // One store covers all from the first component that is read to the last.
+            let first = mask.trailing_zeros();
+            let last = mask.ilog2();
             let stored = &channels.map(or_zero)[first as usize..=last as usize];
-            e.buffer_store(
-                access.plus(16 * u32::from(index) + 4 * first),
-                Size::Dwords(stored.len()),
-                stored,
-            );
+            e.buffer_store_dwords(access.plus(SLOT_BYTES * u32::from(index) + 4 * first), stored);
         }
         if ring.is_some() {
             e.finish_ring_stores();
@@ -170,12 +178,12 @@ impl VertexExports {
 
     /// This thread's record in GFX11's attribute ring.
     fn attribute_ring(&self, e: &mut Emitter) -> BufferAccess {
-        let descriptor =
-            e.ring_with(Ring::Attributes, &[(buffer::STRIDE, 16 * self.params.len() as u32)]);
-        let blocks = e.and(e.arg(Arg::AttributeRingOffset), 0x7fff);
-        let (wave_offset, index) = (e.shl(blocks, 9), Some(e.merged_thread_id()));
+        let stride = SLOT_BYTES * self.params.len() as u32;
+        let descriptor = e.ring_with(Ring::Attributes, &[(buffer::STRIDE, stride)]);
+        let blocks = e.and(e.arg(Arg::AttributeRingOffset), RING_BLOCK_MASK);
+        let wave_offset = e.shl(blocks, RING_BLOCK_BYTES.ilog2());
         BufferAccess {
-            index,
+            index: Some(e.merged_thread_id()),
             wave_offset,
             storage: Storage::VMEM_OUTPUT,
             ..BufferAccess::new(descriptor, Address::fixed(0))
@@ -193,12 +201,8 @@ impl VertexExports {
         match content {
             PositionExport::Position => {
                 let [x, y, z, w] = outputs.get(Slot::Position);
-                [
-                    or_zero(x),
-                    or_zero(y),
-                    or_zero(z),
-                    if w.is_undefined() { Operand::f32(1.0) } else { w },
-                ]
+                let w = if w.is_undefined() { Operand::f32(1.0) } else { w };
+                [or_zero(x), or_zero(y), or_zero(z), w]
             }
             PositionExport::Misc { point_size, shading_rate, layer, viewport } => {
                 let rate = if shading_rate {
@@ -206,28 +210,29 @@ impl VertexExports {
                 } else {
                     UNDEFINED
                 };
-                let (mut z, mut w) = (scalar(Slot::Layer, layer), scalar(Slot::Viewport, viewport));
+                let mut z = scalar(Slot::Layer, layer);
+                let mut w = scalar(Slot::Viewport, viewport);
                 if viewport && e.chip().packs_viewport_with_layer {
-                    let placed = e.shl(w, 16);
-                    (z, w) = (e.or(placed, or_zero(z)), UNDEFINED);
+                    let upper_half = e.shl(w, 16);
+                    z = e.or(upper_half, or_zero(z));
+                    w = UNDEFINED;
                 }
                 [scalar(Slot::PointSize, point_size), rate, z, w]
             }
             PositionExport::Distances { first, clip_mask, cull_mask } => {
                 std::array::from_fn(|channel| {
-                    let distance = self
-                        .distances
-                        .get(usize::from(first) + channel)
-                        .filter(|_| (clip_mask | cull_mask) >> channel & 1 != 0);
-                    distance.map_or(UNDEFINED, |&(slot, component)| {
-                        or_zero(outputs.get(slot)[component])
-                    })
+                    if (clip_mask | cull_mask) >> channel & 1 == 0 {
+                        return UNDEFINED;
+                    }
+                    let (slot, component) = self.distances[usize::from(first) + channel];
+                    or_zero(outputs.get(slot)[component])
                 })
             }
         }
     }
 }
 
+/// Whether the fixed-function units read a slot.
 fn is_position(slot: Slot) -> bool {
     use Slot::*;
     matches!(
@@ -236,7 +241,8 @@ fn is_position(slot: Slot) -> bool {
     )
 }
 
-/// The slot and component of each element of the array that begins at `first`, up to the last that is written.
+/// The slot and component of each element of the array that begins at `first`, up to the last that
+/// is written.
 fn distance_array(producer: &Shader, first: Slot) -> impl Iterator<Item = (Slot, usize)> {
     let element = move |index: usize| (first.offset(index as u32 / 4), index % 4);
     let last = (0..MAX_DISTANCES)
@@ -249,6 +255,7 @@ fn writes(shader: &Shader, slot: Slot, component: usize) -> bool {
     shader.info.outputs_written.get(&slot).is_some_and(|mask| mask >> component & 1 != 0)
 }
 
+/// The position exports, in the hardware's order and without those that would be empty.
 fn plan_positions(
     producer: &Shader,
     distances: &[(Slot, usize)],
@@ -267,27 +274,24 @@ fn plan_positions(
         });
     }
     for (group, first) in distances.chunks(4).zip([0, 4]) {
-        let mask = |clip: bool| -> u8 {
-            let counts = |&(slot, component): &(Slot, usize)| {
-                matches!(slot, Slot::ClipDistance(_)) == clip && writes(producer, slot, component)
-            };
-            group
-                .iter()
-                .enumerate()
-                .map(|(channel, distance)| u8::from(counts(distance)) << channel)
-                .sum()
-        };
-        let (clip_mask, cull_mask) = (mask(true), mask(false));
-        positions.extend((clip_mask | cull_mask != 0).then_some(PositionExport::Distances {
-            first,
-            clip_mask,
-            cull_mask,
-        }));
+        let mut clip_mask = 0;
+        let mut cull_mask = 0;
+        for (channel, &(slot, component)) in group.iter().enumerate() {
+            let bit = u8::from(writes(producer, slot, component)) << channel;
+            match slot {
+                Slot::ClipDistance(_) => clip_mask |= bit,
+                _ => cull_mask |= bit,
+            }
+        }
+        if clip_mask | cull_mask != 0 {
+            positions.push(PositionExport::Distances { first, clip_mask, cull_mask });
+        }
     }
     positions
 }
 
-/// SPIR-V has two flags for each direction. The hardware halves the rate or leaves it, and GFX11 swaps the fields.
+/// SPIR-V has two flags for each direction. The hardware halves the rate or leaves it, and GFX11
+/// swaps the fields.
 fn hardware_shading_rate(e: &mut Emitter, flags: Operand) -> Operand {
     let (x_bit, y_bit) = if e.chip().swaps_shading_rate_fields { (4, 2) } else { (2, 4) };
     let [x, y] = [(0b1100, x_bit), (0b0011, y_bit)].map(|(direction, bit): (u32, u32)| {

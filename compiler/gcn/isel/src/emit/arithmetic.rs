@@ -14,8 +14,9 @@ impl Emitter {
         if let Some(result) = self.simplify(op, operands) {
             return Some(result);
         }
-        if let Some(scalar) =
-            row.scalar.filter(|scalar| all_scalar(operands) && scalar.exists_on(self.chip()))
+        if let Some(scalar) = row.scalar
+            && all_scalar(operands)
+            && scalar.exists_on(self.chip())
         {
             return Some(self.salu(scalar, operands));
         }
@@ -24,6 +25,7 @@ impl Emitter {
             AluOp::Ishl | AluOp::Ishr | AluOp::Ushr => {
                 self.valu(row.vector, &[operands[1], operands[0]])
             }
+            // The vector instruction adds its count to a second operand.
             AluOp::BitCount => self.valu(row.vector, &[operands[0], Operand::ZERO]),
             _ => self.vector_alu(row.vector, operands),
         })
@@ -49,18 +51,21 @@ impl Emitter {
         if opcode.info().format != Format::Vopc {
             return self.valu(opcode, operands);
         }
+        // A comparison gives a bit for each lane.
         let class = self.lane_mask();
         let result = self.op(opcode, class, operands);
         self.note_mask(result)
     }
 
-    /// The ABI's address arithmetic is written for the general case, and most of it falls away here.
+    /// The ABI's address arithmetic is written for the general case, and most of it falls away
+    /// here.
     fn simplify(&mut self, op: AluOp, operands: &[Operand]) -> Option<Operand> {
         use AluOp::*;
         if operands.iter().all(|operand| operand.is_constant()) {
-            let bits = std::array::from_fn(|index| {
-                operands.get(index).and_then(|it| it.constant()).unwrap_or(0).into()
-            });
+            let mut bits = [0; _];
+            for (bits, operand) in bits.iter_mut().zip(operands) {
+                *bits = operand.constant()?.into();
+            }
             return Some(Operand::c32(nir::eval::alu(op, 32, bits) as u32));
         }
         let (value, constant) = match *operands {
@@ -69,6 +74,7 @@ impl Emitter {
             }
             [first, second] => (first, second.constant()?),
             [value, first, width] if matches!(op, Ubfe | Ibfe) && !value.is_vgpr() => {
+                // The scalar instruction takes the width and the position in one operand.
                 let field = (width.constant()? & 31) << 16 | first.constant()? & 31;
                 let opcode = if op == Ubfe { Opcode::s_bfe_u32 } else { Opcode::s_bfe_i32 };
                 return Some(self.salu(opcode, &[value, field.into()]));
@@ -106,13 +112,15 @@ impl Emitter {
     /// `width` bits of a value from bit `first` on.
     pub fn field(&mut self, value: Operand, first: u32, width: u32) -> Operand {
         match first {
+            // A mask up to 63 is an inline constant, and so costs no extra dword.
             0 if width <= 6 => self.and(value, (1 << width) - 1),
             _ if first + width == 32 => self.shr(value, first),
             _ => self.alu(AluOp::Ubfe, &[value, first.into(), width.into()]),
         }
     }
 
-    /// `index * stride + base`, for an index and a stride below 2²⁴, which the vector unit multiplies at full rate.
+    /// `index * stride + base`, for an index and a stride below 2²⁴, which the vector unit
+    /// multiplies at full rate.
     pub fn scale_add(&mut self, index: Operand, stride: u32, base: Operand) -> Operand {
         let product = if index.is_vgpr() && stride > 1 {
             if base != Operand::ZERO {
@@ -136,6 +144,7 @@ impl Emitter {
         if divisor.is_power_of_two() {
             return self.shr(value, divisor.ilog2());
         }
+        // Multiply by the reciprocal in fixed point, rounded up, and drop the fraction.
         let shift = divisor.ilog2();
         let reciprocal = (1u64 << (32 + shift)).div_ceil(divisor.into()) as u32;
         let high = self.alu(AluOp::UmulHigh, &[value, reciprocal.into()]);
@@ -147,10 +156,13 @@ impl Emitter {
         if all_scalar(&[low, high]) && Opcode::s_pack_ll_b32_b16.exists_on(self.chip()) {
             return self.salu(Opcode::s_pack_ll_b32_b16, &[low, high]);
         }
-        self.valu(Opcode::v_perm_b32, &[high, low, 0x0504_0100.into()])
+        // Each byte of the selector picks a byte: 0 to 3 of `low`, 4 to 7 of `high`.
+        const LOW_HALVES: u32 = 0x0504_0100;
+        self.valu(Opcode::v_perm_b32, &[high, low, LOW_HALVES.into()])
     }
 
-    /// The low 64 bits of a product. If both factors are sign-extended dwords, their high halves are not needed.
+    /// The low 64 bits of a product. If both factors are sign-extended dwords, their high halves
+    /// are not needed.
     pub fn multiply64(
         &mut self,
         first: &[Operand],
@@ -160,10 +172,11 @@ impl Emitter {
         let lows = [first[0], second[0]];
         let low = self.alu(AluOp::Imul, &lows);
         let mut high = self.alu(if both_signed { AluOp::ImulHigh } else { AluOp::UmulHigh }, &lows);
-        for cross in [[first[0], second[1]], [first[1], second[0]]].iter().filter(|_| !both_signed)
-        {
-            let term = self.alu(AluOp::Imul, cross);
-            high = self.add(high, term);
+        if !both_signed {
+            for cross in [[first[0], second[1]], [first[1], second[0]]] {
+                let term = self.alu(AluOp::Imul, &cross);
+                high = self.add(high, term);
+            }
         }
         Dwords::from_slice(&[low, high])
     }

@@ -1,7 +1,7 @@
 //! Booleans, and the branches and selects that they steer.
 //!
-//! A boolean is a constant, a *flag* (an SGPR that holds 0 or 1), or a *mask* with a bit for each lane. Comparing
-//! floats always gives a mask, even where all lanes agree.
+//! A boolean is a constant, a *flag* (an SGPR that holds 0 or 1), or a *mask* with a bit for each
+//! lane. Comparing floats always gives a mask, even where all lanes agree.
 
 use aco::{Opcode, Operand, PhiType, RegClass, Temp};
 use nir::AluOp;
@@ -9,6 +9,7 @@ use nir::AluOp;
 use super::{Emitter, all_scalar};
 
 impl Emitter {
+    /// Records that a boolean has a bit for each lane.
     pub fn note_mask(&mut self, mask: Temp) -> Operand {
         self.masks.insert(mask);
         mask.into()
@@ -44,6 +45,7 @@ impl Emitter {
             (true, true) => (None, first),
         };
         let opcode = match (op, flag) {
+            // A flag chooses between whole masks, which saves widening it to one.
             (AluOp::Iand, Some(flag)) => return self.select_boolean(flag, mask, Operand::ZERO),
             (AluOp::Ior, Some(flag)) => return self.select_boolean(flag, 1.into(), mask),
             (AluOp::Iand, _) => Opcode::s_and_b64,
@@ -56,6 +58,7 @@ impl Emitter {
         self.note_mask(result)
     }
 
+    /// `condition ? then : otherwise`, for dwords.
     pub fn select(&mut self, condition: Operand, then: Operand, otherwise: Operand) -> Operand {
         if let Some(constant) = condition.constant() {
             return if constant != 0 { then } else { otherwise };
@@ -70,6 +73,7 @@ impl Emitter {
         self.valu(Opcode::v_cndmask_b32, &[otherwise, then, mask])
     }
 
+    /// `condition ? then : otherwise`, for booleans.
     pub fn select_boolean(
         &mut self,
         condition: Operand,
@@ -112,7 +116,8 @@ impl Emitter {
         }
     }
 
-    /// Closes an `if` that has no else side. The values made in it go on in VGPRs, and other lanes get `otherwise`.
+    /// Closes an `if` that has no else side. The values made in it go on in VGPRs, and other lanes
+    /// get `otherwise`.
     pub fn end_if_with(&mut self, values: &[Operand], otherwise: &[Operand]) -> Vec<Operand> {
         self.begin_else(values);
         let types = vec![PhiType::Value(RegClass::V1); values.len()];

@@ -1,14 +1,26 @@
 //! Where a lane is in its wave and workgroup, and what its neighbours in the quad hold.
 
 use aco::{Attributes, Instruction, Opcode, Operand, RegClass};
-use core_pipeline::executable::gcn::Arg;
 use gcn_isa::immediate::dpp;
 use gcn_isa::{Dpp16, Extension, Fields, Valu};
 
-use super::Emitter;
+use super::{Emitter, arg_field};
+
+/// For each of the four lanes of a quad (2 × 2 pixels, row by row), the lane that it reads.
+pub type QuadLanes = [u16; 4];
+
+/// The two shaders that a merged program runs one after the other, each on its own number of lanes.
+#[derive(Clone, Copy)]
+pub enum Half {
+    /// The vertex or evaluation shader.
+    First,
+    /// The control or geometry shader; with NGG, whatever is done for each primitive.
+    Second,
+}
 
 impl Emitter {
-    /// `base` plus the number of bits of `mask` (one dword for each half of the wave) that are below this lane's.
+    /// `base` plus the number of bits of `mask` (one dword for each half of the wave) that are
+    /// below this lane's.
     pub fn count_lanes_below(&mut self, mask: &[Operand], base: Operand) -> Operand {
         let low = self.valu(Opcode::v_mbcnt_lo_u32_b32, &[mask[0], base]);
         if self.wave_size() == 32 {
@@ -30,26 +42,32 @@ impl Emitter {
 
     /// This lane's index in the workgroup of a merged program.
     pub fn merged_thread_id(&mut self) -> Operand {
-        let wave = self.field(self.arg(Arg::MergedWaveInfo), 24, 4);
+        let wave = self.arg_field(arg_field::MERGED_WAVE_INDEX);
         self.thread_id(wave)
     }
 
-    /// The mask of the lanes that run the first (0) or second (1) half of a merged program.
-    pub fn merged_lanes(&mut self, half: u32) -> Operand {
-        // A bit-field extract takes its width from bits 16 to 22, and unlike `s_bfm` it can make 64 ones.
-        let field = self.shl(self.arg(Arg::MergedWaveInfo), 16 - 8 * half);
+    /// The mask of the lanes that run one half of a merged program.
+    pub fn merged_lanes(&mut self, half: Half) -> Operand {
+        let count = match half {
+            Half::First => arg_field::FIRST_HALF_LANES,
+            Half::Second => arg_field::SECOND_HALF_LANES,
+        };
+        // A bit-field extract takes its width from bits 16 to 22, and unlike `s_bfm` it can make 64
+        // ones.
+        let field = self.shl(self.arg(count.arg), 16 - count.first);
         let lanes = self.op(Opcode::s_bfe_u64, RegClass::S2, &[Operand::c64(-1), field]);
         let size = self.lane_mask().size();
         let mask = self.extract(lanes, 0, size).temp().unwrap_or(lanes);
         self.note_mask(mask)
     }
 
-    /// A vector instruction whose first operand comes, for each lane of a quad, from the lane that `lanes` names.
+    /// A vector instruction whose first operand comes, for each lane of a quad, from the lane that
+    /// `lanes` names.
     pub fn across_quad(
         &mut self,
         opcode: Opcode,
         operands: &[Operand],
-        lanes: [u16; 4],
+        lanes: QuadLanes,
         extra: Attributes,
     ) -> Operand {
         let control = dpp::quad_perm(lanes);
@@ -65,14 +83,19 @@ impl Emitter {
         self.value(instr, RegClass::V1).into()
     }
 
+    /// Each lane's copy of the value in the lane of its quad that `lanes` names.
+    pub fn quad_permute(&mut self, value: Operand, lanes: QuadLanes) -> Operand {
+        self.across_quad(Opcode::v_mov_b32, &[value], lanes, Attributes::empty())
+    }
+
     /// The difference between a value in the lanes `to` and in the lanes `from` of each quad.
     pub fn quad_difference(
         &mut self,
         subtract: Opcode,
         value: Operand,
-        [from, to]: [[u16; 4]; 2],
+        [from, to]: [QuadLanes; 2],
     ) -> Operand {
-        let start = self.across_quad(Opcode::v_mov_b32, &[value], from, Attributes::empty());
+        let start = self.quad_permute(value, from);
         self.across_quad(subtract, &[value, start], to, Attributes::empty())
     }
 }

@@ -1,9 +1,9 @@
-//! Loads and stores through the scalar cache, through buffer descriptors, and in LDS.
+//! Loads and stores through the scalar cache and through buffer descriptors.
 
 use aco::{Attributes, Barrier, Instruction, Opcode, Operand, RegClass, Scope, Storage};
 use core_pipeline::executable::gcn::{Arg, Ring};
 use gcn_isa::descriptor::Bits;
-use gcn_isa::{Action, Buffer, Cache, Data, Ds, Fields, Flags, Format, Narrow, Smem};
+use gcn_isa::{Action, Buffer, Cache, Data, Fields, Flags, Format, Narrow, Smem};
 
 use super::{Dwords, Emitter, memory_opcode};
 
@@ -73,16 +73,21 @@ pub struct BufferAccess {
 impl BufferAccess {
     /// An access to memory that nothing writes.
     pub fn new(descriptor: Operand, address: Address) -> Self {
-        let (cache, storage, attributes) = Default::default();
         Self {
             descriptor,
             index: None,
             address,
             wave_offset: Operand::ZERO,
-            cache,
-            storage,
-            attributes,
+            cache: Cache::default(),
+            storage: Storage::empty(),
+            attributes: Attributes::empty(),
         }
+    }
+
+    /// The same access as a store to a ring, of which this wave's share begins at `wave_offset`.
+    pub fn to_ring(self, wave_offset: Operand) -> Self {
+        let cache = Cache { glc: true, ..Cache::default() };
+        Self { wave_offset, cache, storage: Storage::VMEM_OUTPUT, ..self }
     }
 
     pub fn plus(self, bytes: u32) -> Self {
@@ -91,7 +96,7 @@ impl BufferAccess {
 }
 
 impl Emitter {
-    /// A 32-bit address as a 64-bit one.
+    /// A 32-bit address as a 64-bit one. The driver keeps its tables within one 4 GiB range.
     pub fn pointer(&mut self, low: Operand) -> Operand {
         let high = self.config().address_high;
         self.create_vector(&[low, high.into()]).into()
@@ -102,7 +107,8 @@ impl Emitter {
         self.scalar_load(table, Address::fixed(ring.offset()), 4).into()
     }
 
-    /// A ring's descriptor with some fields filled in: the record count, or ones that the driver leaves clear.
+    /// A ring's descriptor with some fields filled in: the record count, or ones that the driver
+    /// leaves clear.
     pub fn ring_with(&mut self, ring: Ring, fields: &[(Bits, u32)]) -> Operand {
         let descriptor = self.ring_descriptor(ring);
         let mut words = self.split(descriptor);
@@ -119,7 +125,8 @@ impl Emitter {
         Cache { glc: true, dlc: self.chip().coherent_loads_need_dlc, slc: false }
     }
 
-    /// Loads 1, 2, 4, 8 or 16 dwords from a 64-bit address or a buffer descriptor. The offset may not be negative.
+    /// Loads 1, 2, 4, 8 or 16 dwords from a 64-bit address or a buffer descriptor. The offset may
+    /// not be negative.
     pub fn scalar_load(&mut self, base: Operand, offset: Address, dwords: usize) -> aco::Temp {
         use Opcode::*;
         const FROM_ADDRESS: [Opcode; 5] =
@@ -131,19 +138,21 @@ impl Emitter {
             s_buffer_load_dwordx8,
             s_buffer_load_dwordx16,
         ];
-        let opcode =
-            if base.size() == 2 { FROM_ADDRESS } else { FROM_BUFFER }[dwords.ilog2() as usize];
+        let opcodes = if is_descriptor(base) { FROM_BUFFER } else { FROM_ADDRESS };
+        let opcode = opcodes[dwords.ilog2() as usize];
         let fields = Fields::Smem(Smem { offset: offset.constant as i32, ..Smem::default() });
         let variable = self.as_uniform(offset.variable);
         self.op_with(opcode, RegClass::sgprs(dwords), &[base, variable], fields)
     }
 
-    /// Loads any number of dwords. Only a buffer has bounds, so only there may a load read more than is wanted.
+    /// Loads any number of dwords. Only a buffer has bounds, so only there may a load read more
+    /// than is wanted.
     pub fn scalar_load_dwords(&mut self, base: Operand, offset: Address, count: usize) -> Dwords {
         let mut loaded = Dwords::new();
         while loaded.len() < count {
             let left = (count - loaded.len()).min(16);
-            let size = if base.size() == 4 { left.next_power_of_two() } else { 1 << left.ilog2() };
+            let size =
+                if is_descriptor(base) { left.next_power_of_two() } else { 1 << left.ilog2() };
             let vector = self.scalar_load(base, offset.plus(4 * loaded.len() as u32), size);
             loaded.extend(self.dwords(vector));
         }
@@ -151,7 +160,8 @@ impl Emitter {
         loaded
     }
 
-    /// Moves what an instruction's offset field, which holds up to `max`, cannot take into the variable part.
+    /// Moves what an instruction's offset field, which holds up to `max`, cannot take into the
+    /// variable part.
     pub fn fit_address(&mut self, address: Address, max: u32) -> Address {
         let excess = address.constant & !max;
         Address {
@@ -168,12 +178,20 @@ impl Emitter {
         data: Option<Operand>,
     ) -> Instruction {
         let address = self.fit_address(access.address, self.chip().buffer_offset_max);
-        let offset = Some(address.variable).filter(|&offset| offset != Operand::ZERO);
-        let parts: Dwords = access.index.into_iter().chain(offset).collect();
+        // A lane's address is its index, its offset, both or neither.
+        let offen = address.variable != Operand::ZERO;
+        let mut parts: Dwords = access.index.into_iter().collect();
+        if offen {
+            parts.push(address.variable);
+        }
         let lane_address = if parts.is_empty() { Operand::OFF } else { self.join_in_vgprs(&parts) };
-        let (offen, idxen, cache) = (offset.is_some(), access.index.is_some(), access.cache);
-        let fields =
-            Buffer { offset: address.constant as u16, offen, idxen, cache, ..Buffer::default() };
+        let fields = Buffer {
+            offset: address.constant as u16,
+            offen,
+            idxen: access.index.is_some(),
+            cache: access.cache,
+            ..Buffer::default()
+        };
         let mut instr =
             Instruction::new(opcode, &[access.descriptor, lane_address, access.wave_offset]);
         instr.operands.extend(data);
@@ -184,6 +202,7 @@ impl Emitter {
     }
 
     pub fn buffer_load(&mut self, access: BufferAccess, size: Size) -> Dwords {
+        // One instruction loads at most four dwords.
         if let Size::Dwords(count @ 5..) = size {
             let mut loaded = self.buffer_load(access, Size::Dwords(4));
             loaded.extend(self.buffer_load(access.plus(16), Size::Dwords(count - 4)));
@@ -200,96 +219,14 @@ impl Emitter {
         self.emit(instr);
     }
 
+    pub fn buffer_store_dwords(&mut self, access: BufferAccess, values: &[Operand]) {
+        self.buffer_store(access, Size::Dwords(values.len()), values);
+    }
+
     /// Emits an instruction whose result is `count` VGPRs.
     pub fn results_of(&mut self, instr: Instruction, count: usize) -> Dwords {
         let vector = self.value(instr, RegClass::vgprs(count));
         self.dwords(vector)
-    }
-
-    /// An LDS instruction that has one offset, without its result.
-    pub fn lds_instruction(
-        &mut self,
-        opcode: Opcode,
-        address: Address,
-        data: &[Operand],
-    ) -> Instruction {
-        let address = self.fit_address(address, u16::MAX.into());
-        let fields = Ds { offset0: address.constant as u16, ..Ds::default() };
-        lds_access(opcode, address.variable, data, fields)
-    }
-
-    /// The instruction for the next piece of an access that has `size` to go, and the number of its registers.
-    fn lds_piece(
-        &mut self,
-        address: Address,
-        size: Size,
-        alignment: u32,
-        stored: Option<&[Operand]>,
-    ) -> (Instruction, usize) {
-        let action = if stored.is_some() { Action::Store } else { Action::Load };
-        let size = match size {
-            Size::Dwords(count @ 3..) if alignment >= 16 => Size::Dwords(count.min(4)),
-            Size::Dwords(2..) => Size::Dwords(2),
-            _ => size,
-        };
-        if size == Size::Dwords(2) && alignment < 8 {
-            // Two separate dwords, whose offsets have eight bits each.
-            let address =
-                if address.constant < 4 * 255 { address } else { self.fit_address(address, 511) };
-            let first = address.constant / 4;
-            let fields = Ds { offset0: first as u16, offset1: first as u8 + 1, gds: false };
-            let opcode =
-                if stored.is_some() { Opcode::ds_write2_b32 } else { Opcode::ds_read2_b32 };
-            let variable = self.add(address.variable, address.constant % 4);
-            return (
-                lds_access(opcode, variable, stored.map_or(&[], |values| &values[..2]), fields),
-                2,
-            );
-        }
-        let data = stored.map(|values| self.join_in_vgprs(&values[..size.registers()]));
-        (
-            self.lds_instruction(size.opcode(Format::Ds, action), address, data.as_slice()),
-            size.registers(),
-        )
-    }
-
-    pub fn lds_load(&mut self, address: Address, size: Size, alignment: u32) -> Dwords {
-        let mut loaded = Dwords::new();
-        while loaded.len() < size.registers() {
-            let left = if loaded.is_empty() {
-                size
-            } else {
-                Size::Dwords(size.registers() - loaded.len())
-            };
-            let (instr, count) =
-                self.lds_piece(address.plus(4 * loaded.len() as u32), left, alignment, None);
-            loaded.extend(self.results_of(instr, count));
-        }
-        loaded
-    }
-
-    pub fn lds_store(&mut self, address: Address, size: Size, alignment: u32, values: &[Operand]) {
-        let mut done = 0;
-        while done < values.len() {
-            let left = if done == 0 { size } else { Size::Dwords(values.len() - done) };
-            let (instr, count) = self.lds_piece(
-                address.plus(4 * done as u32),
-                left,
-                alignment,
-                Some(&values[done..]),
-            );
-            self.emit(instr);
-            done += count;
-        }
-    }
-
-    /// Waits until every wave of the workgroup has come here and its LDS stores are done.
-    pub fn lds_barrier(&mut self) {
-        self.barrier(Barrier {
-            storage: Storage::SHARED,
-            scope: Scope::Workgroup,
-            exec_scope: Scope::Workgroup,
-        });
     }
 
     /// Waits until this wave's stores to rings can be seen by the stage that reads them.
@@ -302,8 +239,7 @@ impl Emitter {
     }
 }
 
-fn lds_access(opcode: Opcode, address: Operand, data: &[Operand], fields: Ds) -> Instruction {
-    let mut instr = Instruction::new(opcode, &[address]);
-    instr.operands.extend(data.iter().copied());
-    instr.with_fields(Fields::Ds(fields)).with_storage(Storage::SHARED)
+/// Whether the base of a scalar load is a buffer's descriptor, rather than an address.
+fn is_descriptor(base: Operand) -> bool {
+    base.size() == 4
 }

@@ -1,11 +1,14 @@
-//! A layer over ACO's builder that knows nothing of shaders: arithmetic, booleans and memory accesses that pick the
-//! scalar or the vector unit from where their operands are.
+//! A layer over ACO's builder that knows nothing of shaders: arithmetic, booleans and memory
+//! accesses that pick the scalar or the vector unit from where their operands are.
 //!
-//! Every value is an [`Operand`] of one dword, or a boolean. Vectors exist only on their way into or out of memory.
+//! Every value is an [`Operand`] of one dword, or a boolean. Vectors exist only on their way into
+//! or out of memory.
 
+pub mod arg_field;
 mod arithmetic;
 mod boolean;
 mod lanes;
+mod lds;
 mod memory;
 mod opcodes;
 
@@ -17,6 +20,8 @@ use gcn_isa::{Fields, Valu};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use arg_field::ArgField;
+pub use lanes::{Half, QuadLanes};
 pub use memory::{Address, BufferAccess, Size};
 pub use opcodes::{atomic_opcode, memory_opcode};
 
@@ -24,12 +29,15 @@ pub type Dwords = SmallVec<[Operand; 4]>;
 
 pub const UNDEFINED: Operand = Operand::undefined(RegClass::S1);
 
+/// The program that is being built. Throughout the crate it goes by the name `e`.
 pub struct Emitter {
     builder: Builder,
     arguments: Vec<(Arg, Dwords)>,
-    /// The booleans that have a bit for each lane. In wave32 nothing else tells them from uniform ones.
+    /// The booleans that have a bit for each lane. In wave32 nothing else tells them from uniform
+    /// ones.
     masks: FxHashSet<Temp>,
-    /// Each vector that was taken apart, by its first dword, so that putting it together again costs nothing.
+    /// Each vector that was taken apart, by its first dword, so that putting it together again
+    /// costs nothing.
     vectors: FxHashMap<Operand, (Temp, Dwords)>,
 }
 
@@ -83,18 +91,17 @@ impl Emitter {
 
     /// From here on, `value` stands for the launch value.
     pub fn replace_arg(&mut self, arg: Arg, value: Operand) {
-        self.arguments
-            .iter_mut()
-            .filter(|(declared, _)| *declared == arg)
-            .for_each(|(_, dwords)| dwords[0] = value);
+        for (declared, dwords) in &mut self.arguments {
+            if *declared == arg {
+                dwords[0] = value;
+            }
+        }
     }
 
     /// The dwords of a launch value, if the program takes it.
     pub fn find_arg(&self, arg: Arg) -> Option<Dwords> {
-        self.arguments
-            .iter()
-            .find(|(declared, _)| *declared == arg)
-            .map(|(_, dwords)| dwords.clone())
+        let (_, dwords) = self.arguments.iter().find(|(declared, _)| *declared == arg)?;
+        Some(dwords.clone())
     }
 
     /// The dwords of a launch value that the stage's layout has declared.
@@ -106,7 +113,13 @@ impl Emitter {
         self.wide_arg(arg)[0]
     }
 
-    /// Takes a vector apart. Call it where the vector is made, so that the parts are visible wherever it is.
+    /// Extracts one of the numbers that are packed into a launch value.
+    pub fn arg_field(&mut self, field: ArgField) -> Operand {
+        self.field(self.arg(field.arg), field.first, field.width)
+    }
+
+    /// Takes a vector apart. Call it where the vector is made, so that the parts are visible
+    /// wherever it is.
     pub fn dwords(&mut self, vector: Temp) -> Dwords {
         let parts = self.split(vector);
         if parts.len() > 1 {
@@ -132,10 +145,12 @@ impl Emitter {
         }
     }
 
+    /// Emits a scalar instruction whose result is one SGPR.
     pub fn salu(&mut self, opcode: Opcode, operands: &[Operand]) -> Operand {
         self.op(opcode, RegClass::S1, operands).into()
     }
 
+    /// Emits a vector instruction whose result is one VGPR.
     pub fn valu(&mut self, opcode: Opcode, operands: &[Operand]) -> Operand {
         self.op(opcode, RegClass::V1, operands).into()
     }
@@ -144,6 +159,7 @@ impl Emitter {
         self.op_with(opcode, RegClass::V1, operands, Fields::Valu(modifiers)).into()
     }
 
+    /// Signals the fixed-function hardware, which reads the message's argument from `m0`.
     pub fn send_message(&mut self, message: u16, m0: Operand) {
         self.emit(Instruction::new(Opcode::s_sendmsg, &[m0]).with_fields(Fields::Imm(message)));
     }

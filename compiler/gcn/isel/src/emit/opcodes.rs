@@ -100,15 +100,16 @@ pub fn row(op: AluOp) -> Option<Row> {
 
 /// The plain instruction of a memory format that does `action`, with exactly these flags.
 pub fn memory_opcode(format: Format, action: Action, flags: Flags) -> Option<Opcode> {
-    // The memory instructions are the last in the table.
     let matches = |opcode: &Opcode| {
         let info = opcode.info();
         (info.format, info.action, info.flags) == (format, action, flags)
     };
+    // The memory instructions are the last in the table.
     Opcode::ALL[s_load_dword as usize..].iter().copied().find(matches)
 }
 
-/// The atomic instruction of a format, if the chip has it. Only LDS has separate ones that return nothing.
+/// The atomic instruction of a format, if the chip has it. Only LDS has separate ones that return
+/// nothing.
 pub fn atomic_opcode(
     chip: &Chip,
     format: Format,

@@ -1,4 +1,5 @@
-//! The call from a main program to its epilog, which is compiled apart so that a driver can swap it with the state.
+//! The call from a main program to its epilog, which is compiled apart so that a driver can swap it
+//! with the state.
 
 use aco::{Operand, Reg, RegClass};
 use core_pipeline::executable::gcn::Arg;
@@ -28,14 +29,12 @@ impl EpilogCall<'_> {
         for &(arg, reg, dwords) in self.fixed {
             e.declare(arg, RegClass::new(reg.is_vgpr(), dwords), reg);
         }
-        let receive = |index: u8| {
-            e.declare(
-                Arg::EpilogInput(index),
-                RegClass::V1,
-                Reg::vgpr(self.first_vgpr + u16::from(index)),
-            );
-            e.arg(Arg::EpilogInput(index))
-        };
-        (0..count as u8).map(receive).collect()
+        let mut values = Vec::new();
+        for index in 0..count as u8 {
+            let arg = Arg::EpilogInput(index);
+            e.declare(arg, RegClass::V1, Reg::vgpr(self.first_vgpr + u16::from(index)));
+            values.push(e.arg(arg));
+        }
+        values
     }
 }

@@ -1,15 +1,15 @@
-//! The hull shader, with the vertex shader before it and the epilog after it.
+//! The *hull* shader, which is the hardware's stage for the tessellation control shader, with the
+//! vertex shader before it and the epilog after it.
 
-use aco::{Operand, Program, Reg, Storage};
+use aco::{Operand, Program, Reg};
 use core_pipeline::executable::gcn::{Arg, HwStage, Ring, Tessellation};
 use core_pipeline::{Fault, Part, Stage};
-use gcn_isa::Cache;
 use nir::{AluOp, Intrinsic, Shader};
 
 use super::epilog::EpilogCall;
 use super::{Plan, begin_half, finish, set_workgroup, store_vertex};
 use crate::abi::{Launch, Outputs, PatchPlan, SlotSet, is_own_input};
-use crate::emit::{Address, BufferAccess, Emitter, Size};
+use crate::emit::{Address, BufferAccess, Emitter, Half, arg_field};
 use crate::select::{Selected, Selector};
 use crate::stage::ControlAbi;
 
@@ -38,19 +38,14 @@ impl Plan<'_> {
             self.leave_vertices_in_lds(&mut e, vertex, patches)?;
             programs.push(finish(e, true));
         }
-        programs.push(self.hull_program(
-            vertex.filter(|_| self.chip.merges_stages),
-            control,
-            patches,
-        )?);
+        let merged_vertex = vertex.filter(|_| self.chip.merges_stages);
+        programs.push(self.hull_program(merged_vertex, control, patches)?);
         if self.options.epilogs {
             let mut e =
                 self.emitter(HwStage::HullEpilog, vec![Part::Epilog, Stage::TessControl.into()]);
             e.config().tess = Some(patches.config);
-            let levels = EPILOG_CALL.receive(
-                &mut e,
-                (patches.config.outer_factors + patches.config.inner_factors) as usize,
-            );
+            let count = patches.config.outer_factors + patches.config.inner_factors;
+            let levels = EPILOG_CALL.receive(&mut e, count as usize);
             write_factors(&mut e, &patches.config, levels);
             programs.push(finish(e, true));
         }
@@ -63,13 +58,11 @@ impl Plan<'_> {
         launch: Launch,
         patches: &PatchPlan,
     ) -> Selected<Emitter> {
-        let (mut e, config) = (self.start(stage, launch), patches.config);
+        let config = patches.config;
+        let mut e = self.start(stage, launch);
         e.config().tess = Some(config);
-        set_workgroup(
-            &mut e,
-            config.patches * config.input_vertices.max(config.output_vertices),
-            patches.lds_bytes,
-        )?;
+        let threads = config.patches * config.input_vertices.max(config.output_vertices);
+        set_workgroup(&mut e, threads, patches.lds_bytes)?;
         Ok(e)
     }
 
@@ -79,31 +72,32 @@ impl Plan<'_> {
         control: &Shader,
         patches: &PatchPlan,
     ) -> Selected<Program> {
-        let (shaders, has_epilog): (Vec<&Shader>, _) =
-            (vertex.into_iter().chain([control]).collect(), self.options.epilogs);
-        let mut e = self.start_patch_program(
-            HwStage::Hull,
-            Launch { has_epilog, ..Launch::of(&shaders) },
-            patches,
-        )?;
-        let own_inputs =
-            vertex.map(|vertex| self.vertex_half(&mut e, vertex, control, patches)).transpose()?;
+        let shaders: Vec<&Shader> = vertex.into_iter().chain([control]).collect();
+        let has_epilog = self.options.epilogs;
+        let launch = Launch { has_epilog, ..Launch::of(&shaders) };
+        let mut e = self.start_patch_program(HwStage::Hull, launch, patches)?;
+        let own_inputs = match vertex {
+            Some(vertex) => self.vertex_half(&mut e, vertex, control, patches)?,
+            None => Outputs::default(),
+        };
 
         let is_merged = self.chip.merges_stages;
         if is_merged {
-            begin_half(&mut e, 1);
+            begin_half(&mut e, Half::Second);
         }
         let mut selector = Selector::new(&mut e, control, &self.resources);
-        let mut abi = ControlAbi::new(&mut selector, patches, own_inputs.unwrap_or_default());
+        let mut abi = ControlAbi::new(&mut selector, patches, own_inputs);
         selector.run(&mut abi)?;
         let levels = abi.levels(&mut selector);
 
+        // A bug that can be switched on for study: after the `if`, all lanes run the epilog.
         if has_epilog && is_merged && self.options.has_fault(Fault::TcsEpilogAfterEndif) {
             let levels = e.end_if_with(&levels, &[]);
             EPILOG_CALL.jump(&mut e, &levels);
             return Ok(finish(e, true));
         }
-        // The jump takes along whichever lanes are active, so it comes while only the control shader's are.
+        // The jump takes along whichever lanes are active, so it comes while only the control
+        // shader's are.
         if has_epilog {
             EPILOG_CALL.jump(&mut e, &levels);
         } else {
@@ -124,7 +118,7 @@ impl Plan<'_> {
         control: &Shader,
         patches: &PatchPlan,
     ) -> Selected<Outputs> {
-        begin_half(e, 0);
+        begin_half(e, Half::First);
         if e.chip().shifts_vertex_vgprs
             && patches.config.input_vertices > patches.config.output_vertices
         {
@@ -136,7 +130,7 @@ impl Plan<'_> {
                 && intrinsic == Intrinsic::LoadPerVertexInput
                 && is_own_input(control.main(), load)
         };
-        let kept = SlotSet::of(control, stays).record(|_| true);
+        let kept = SlotSet::of(control, stays).record();
         let values = e.end_if_with(&kept.pack(&outputs), &[]);
         if patches.inputs.vertex.dwords > 0 {
             e.lds_barrier();
@@ -153,7 +147,7 @@ impl Plan<'_> {
         let outputs = self.vertex_outputs(e, vertex)?;
         e.because("outputs to LDS");
         let index = if e.chip().has_hull_wave_id {
-            let wave = e.field(e.arg(Arg::HullWaveId), 0, 3);
+            let wave = e.arg_field(arg_field::HULL_WAVE_INDEX);
             e.thread_id(wave)
         } else {
             e.arg(Arg::LocalVertexIndex)
@@ -163,10 +157,11 @@ impl Plan<'_> {
     }
 }
 
-/// In a wave without control lanes, the vertex shader's launch values start where the control shader's would.
+/// In a wave without control lanes, the vertex shader's launch values start where the control
+/// shader's would.
 fn find_shifted_arguments(e: &mut Emitter) {
     e.because("Vega moves the vertex VGPRs of a wave without control lanes");
-    let control_lanes = e.and(e.arg(Arg::MergedWaveInfo), 0xff00);
+    let control_lanes = e.and(e.arg(Arg::MergedWaveInfo), arg_field::SECOND_HALF_LANES.mask());
     let is_shifted = e.alu(AluOp::Ieq, &[control_lanes, Operand::ZERO]);
     // The instance id goes first, since it is found where the vertex id belongs.
     let moves = [
@@ -183,29 +178,26 @@ fn find_shifted_arguments(e: &mut Emitter) {
 /// The first invocation of each patch hands its levels to the tessellator.
 fn write_factors(e: &mut Emitter, config: &Tessellation, mut levels: Vec<Operand>) {
     e.because("tessellation factors");
+    // The tessellator takes the two levels of isolines the other way round.
     if config.inner_factors == 0 {
         levels.reverse();
     }
-    let invocation = ControlAbi::invocation(e);
+    let invocation = e.arg_field(arg_field::HULL_INVOCATION);
     let is_first = e.alu(AluOp::Ieq, &[Operand::ZERO, invocation]);
     e.when(is_first, |e| {
-        let (patch, plain) = (
-            ControlAbi::patch_index(e),
-            BufferAccess::new(e.ring_descriptor(Ring::TessFactors), Address::fixed(0)),
-        );
-        let (wave_offset, cache) =
-            (e.arg(Arg::TessFactorOffset), Cache { glc: true, ..Cache::default() });
-        let mut ring = BufferAccess { wave_offset, cache, storage: Storage::VMEM_OUTPUT, ..plain };
+        let patch = e.arg_field(arg_field::HULL_PATCH);
+        let descriptor = e.ring_descriptor(Ring::TessFactors);
+        let mut ring =
+            BufferAccess::new(descriptor, Address::fixed(0)).to_ring(e.arg(Arg::TessFactorOffset));
         if e.chip().has_tess_control_word {
             let is_first_patch = e.alu(AluOp::Ieq, &[Operand::ZERO, patch]);
-            e.when(is_first_patch, |e| {
-                e.buffer_store(ring, Size::Dwords(1), &[CONTROL_WORD.into()])
-            });
+            e.when(is_first_patch, |e| e.buffer_store_dwords(ring, &[CONTROL_WORD.into()]));
             ring = ring.plus(4);
         }
         ring.address.variable = e.scale_add(patch, 4 * levels.len() as u32, Operand::ZERO);
+        // A quad's six levels take two stores.
         for (part, offset) in levels.chunks(4).zip([0, 16]) {
-            e.buffer_store(ring.plus(offset), Size::Dwords(part.len()), part);
+            e.buffer_store_dwords(ring.plus(offset), part);
         }
     });
 }

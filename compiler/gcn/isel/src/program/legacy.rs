@@ -1,8 +1,9 @@
 //! The geometry pipeline before NGG, in which only a hardware VS can export.
 //!
-//! A geometry shader therefore writes its vertices to a ring, and a *copy shader* reads them back and exports them.
+//! A geometry shader therefore writes its vertices to a ring, and a *copy shader* reads them back
+//! and exports them.
 
-use aco::{Operand, Program, Storage};
+use aco::{Operand, Program};
 use core_pipeline::executable::gcn::{Arg, HwStage, LegacyGeometry, Ring};
 use core_pipeline::{Part, Slot, Stage};
 use core_source::Diagnostic;
@@ -13,7 +14,7 @@ use nir::Shader;
 
 use super::{Plan, begin_half, finish, geometry_inputs, output_primitive_vertices, set_workgroup};
 use crate::abi::{Launch, Outputs, Record, VertexExports};
-use crate::emit::{Address, BufferAccess, Emitter, Size};
+use crate::emit::{Address, BufferAccess, Emitter, Half, Size, arg_field};
 use crate::select::{Selected, Selector};
 use crate::stage::{GeometryAbi, VertexSink};
 
@@ -31,10 +32,9 @@ impl Plan<'_> {
         shader: &Shader,
         exports: &VertexExports,
     ) -> Selected<Program> {
-        let mut e = self.start(
-            HwStage::Vertex,
-            Launch { exports_view: exports.view_as_layer, ..Launch::of(&[shader]) },
-        );
+        let shaders = [shader];
+        let launch = Launch { exports_view: exports.view_as_layer, ..Launch::of(&shaders) };
+        let mut e = self.start(HwStage::Vertex, launch);
         let mut outputs = self.vertex_outputs(&mut e, shader)?;
         if exports.passes_primitive_id() {
             let id =
@@ -51,7 +51,9 @@ impl Plan<'_> {
         geometry: &Shader,
         exports: &VertexExports,
     ) -> Selected<Vec<Program>> {
-        let ((inputs, vertices), info) = (geometry_inputs(geometry), geometry.info.geometry);
+        let info = geometry.info.geometry;
+        let (inputs, vertices) = geometry_inputs(geometry);
+        // As many vertices as fit into LDS, and at least those of one primitive.
         let fitting = (GROUP_LDS_BYTES / inputs.lds_stride().max(1)).max(vertices);
         let config = LegacyGeometry {
             es_vertex_dwords: inputs.lds_stride() / 4,
@@ -61,9 +63,9 @@ impl Plan<'_> {
             max_vertices: info.vertices_out,
             stream_dwords: [exports.record.dwords, 0, 0, 0],
         };
-        if u64::from(info.vertices_out) * u64::from(4 * exports.record.dwords)
-            >= 1 << buffer::STRIDE.width
-        {
+        // All that one invocation emits is one element of the ring, whose descriptor has its size.
+        let ring_stride = u64::from(info.vertices_out) * u64::from(4 * exports.record.dwords);
+        if ring_stride >= 1 << buffer::STRIDE.width {
             return Err(Diagnostic::chip_limit(
                 "the geometry shader's max_vertices vertices take 16 KiB or more",
             ));
@@ -72,14 +74,12 @@ impl Plan<'_> {
         if let Some(source) = source.filter(|_| !self.chip.merges_stages) {
             programs.push(self.export_program(source, &inputs)?);
         }
-        programs.push(self.geometry_program(
-            source.filter(|_| self.chip.merges_stages),
-            geometry,
-            &exports.record,
-            &config,
-        )?);
+        let merged_source = source.filter(|_| self.chip.merges_stages);
+        programs.push(self.geometry_program(merged_source, geometry, &exports.record, &config)?);
         programs.push(self.copy_program(exports, &config));
-        programs.iter_mut().for_each(|program| program.config.legacy_gs = Some(config));
+        for program in &mut programs {
+            program.config.legacy_gs = Some(config);
+        }
         Ok(programs)
     }
 
@@ -88,8 +88,8 @@ impl Plan<'_> {
         let mut e = self.start(HwStage::Export, Launch::of(&[shader]));
         let outputs = self.vertex_outputs(&mut e, shader)?;
         e.because("outputs to the ES-GS ring");
-        let descriptor = e.ring_descriptor(Ring::EsGsWrite);
-        store_to_ring(&mut e, descriptor, Arg::EsGsOffset, Operand::ZERO, 4, record.pack(&outputs));
+        let ring = BufferAccess::new(e.ring_descriptor(Ring::EsGsWrite), Address::fixed(0));
+        store_to_ring(&mut e, ring, Arg::EsGsOffset, 4, record.pack(&outputs));
         Ok(finish(e, true))
     }
 
@@ -100,32 +100,20 @@ impl Plan<'_> {
         outputs: &Record,
         config: &LegacyGeometry,
     ) -> Selected<Program> {
-        let (shaders, (inputs, _)): (Vec<&Shader>, _) =
-            (source.into_iter().chain([geometry]).collect(), geometry_inputs(geometry));
+        let shaders: Vec<&Shader> = source.into_iter().chain([geometry]).collect();
+        let (inputs, _) = geometry_inputs(geometry);
         let mut e = self.start(HwStage::Geometry, Launch::of(&shaders));
         e.config().gs_output_vertices = output_primitive_vertices(geometry);
         if self.chip.merges_stages {
-            set_workgroup(
-                &mut e,
-                config.group_vertices.max(WAVE_SIZE),
-                config.group_vertices * inputs.lds_stride(),
-            )?;
+            let threads = config.group_vertices.max(WAVE_SIZE);
+            set_workgroup(&mut e, threads, config.group_vertices * inputs.lds_stride())?;
             self.pass_vertices_through_lds(&mut e, source, &inputs)?;
-            begin_half(&mut e, 1);
+            begin_half(&mut e, Half::Second);
         }
         e.because("GS-VS ring");
         let stride = 4 * config.max_vertices * outputs.dwords;
-        let descriptor = e.ring_with(
-            Ring::GsVsWrite,
-            &[(buffer::STRIDE, stride), (buffer::NUM_RECORDS, WAVE_SIZE)],
-        );
-        let wave_id = |e: &mut Emitter| {
-            if self.chip.merges_stages {
-                e.field(e.arg(Arg::MergedWaveInfo), 16, 8)
-            } else {
-                e.arg(Arg::GsWaveId)
-            }
-        };
+        let fields = [(buffer::STRIDE, stride), (buffer::NUM_RECORDS, WAVE_SIZE)];
+        let descriptor = e.ring_with(Ring::GsVsWrite, &fields);
         let sink = RingSink {
             record: outputs,
             max_vertices: config.max_vertices,
@@ -150,36 +138,42 @@ impl Plan<'_> {
         let mut e = self.emitter(HwStage::Vertex, vec![Part::GsCopy, Stage::Geometry.into()]);
         Launch { exports_view: exports.view_as_layer, ..Launch::of(&[]) }.declare(&mut e);
         e.because("GS-VS ring");
-        let (descriptor, start) =
-            (e.ring_descriptor(Ring::GsVsRead), e.shl(e.arg(Arg::CopyVertexOffset), 2));
+        let descriptor = e.ring_descriptor(Ring::GsVsRead);
+        let start = e.shl(e.arg(Arg::CopyVertexOffset), 2);
         let cache = Cache { slc: true, ..e.coherent() };
         let ring = BufferAccess { cache, ..BufferAccess::new(descriptor, Address::new(start, 0)) };
-        let load =
-            |dword| e.buffer_load(ring.plus(dword * config.max_vertices * 64), Size::Dwords(1))[0];
-        let dwords: Vec<Operand> = (0..exports.record.dwords).map(load).collect();
+        // The ring interleaves 16 lanes, each with `max_vertices` dwords for one component.
+        let component_stride = 16 * 4 * config.max_vertices;
+        let mut dwords = Vec::new();
+        for component in 0..exports.record.dwords {
+            dwords.extend(e.buffer_load(ring.plus(component * component_stride), Size::Dwords(1)));
+        }
         exports.create(&mut e, exports.record.unpack(&dwords));
         finish(e, true)
     }
 }
 
-/// Stores dwords `step` bytes apart. The ring's descriptor interleaves the lanes, so each takes an instruction.
+/// The number by which a geometry wave signs its messages.
+fn wave_id(e: &mut Emitter) -> Operand {
+    if e.chip().merges_stages {
+        e.arg_field(arg_field::MERGED_GS_WAVE_ID)
+    } else {
+        e.arg(Arg::GsWaveId)
+    }
+}
+
+/// Stores dwords `step` bytes apart. The ring's descriptor interleaves the lanes, so each takes an
+/// instruction.
 fn store_to_ring(
     e: &mut Emitter,
-    descriptor: Operand,
+    start: BufferAccess,
     wave_offset: Arg,
-    start: Operand,
     step: u32,
     dwords: Vec<Operand>,
 ) {
-    let plain = BufferAccess::new(descriptor, Address::new(start, 0));
-    let ring = BufferAccess {
-        wave_offset: e.arg(wave_offset),
-        cache: STREAMING,
-        storage: Storage::VMEM_OUTPUT,
-        ..plain
-    };
+    let ring = BufferAccess { cache: STREAMING, ..start.to_ring(e.arg(wave_offset)) };
     for (value, index) in dwords.into_iter().zip(0..) {
-        e.buffer_store(ring.plus(index * step), Size::Dwords(1), &[value]);
+        e.buffer_store_dwords(ring.plus(index * step), &[value]);
     }
 }
 
@@ -193,15 +187,9 @@ struct RingSink<'a> {
 
 impl VertexSink for RingSink<'_> {
     fn emit(&self, e: &mut Emitter, outputs: &Outputs, index: Operand, _: Operand) {
-        let start = e.shl(index, 2);
-        store_to_ring(
-            e,
-            self.descriptor,
-            Arg::GsVsOffset,
-            start,
-            4 * self.max_vertices,
-            self.record.pack(outputs),
-        );
+        // The ring has one component of all of an invocation's vertices, and then the next.
+        let start = BufferAccess::new(self.descriptor, Address::new(e.shl(index, 2), 0));
+        store_to_ring(e, start, Arg::GsVsOffset, 4 * self.max_vertices, self.record.pack(outputs));
         e.send_message(message::GS | message::GS_OP_EMIT, self.wave_id);
     }
 

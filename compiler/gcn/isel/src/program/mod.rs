@@ -6,6 +6,11 @@
 //! | VS GS | ES, GS, VS(copy) | GS(VS GS), VS(copy) | NGG(VS GS) |
 //! | VS TCS, then TES as a VS above | LS, HS | HS(VS TCS) | HS(VS TCS) |
 //!
+//! The hardware's stages are LS (local) and HS (hull) before the tessellator, ES (export) and GS
+//! (geometry) after it, and VS, the only one of them that feeds the rasteriser. From GFX9 on, LS is
+//! *merged* into HS and ES into GS: one wave runs both shaders, one after the other. *NGG* (next
+//! generation geometry) is a merged stage that feeds the rasteriser by itself.
+//!
 //! Where a stage of a merged program is missing, its half is left out.
 
 mod epilog;
@@ -27,11 +32,13 @@ use nir::{Intrinsic, Shader};
 use crate::abi::{
     ExportState, Launch, Outputs, PatchPlan, Record, Resources, SlotSet, VertexExports,
 };
-use crate::emit::{Address, Emitter, Size};
+use crate::emit::{Address, Emitter, Half};
 use crate::select::{Selected, Selector};
 use crate::stage::{ComputeAbi, EvaluationAbi, VertexAbi, VertexOrder, tessellator_mode};
 
 const MAX_WORKGROUP_INVOCATIONS: u64 = 1024;
+/// The size of a patch where the pipeline's state gives none.
+const DEFAULT_PATCH_VERTICES: u32 = 3;
 
 /// What all the programs of one pipeline share.
 pub struct Plan<'a> {
@@ -50,7 +57,7 @@ impl<'a> Plan<'a> {
         pipeline: &'a Pipeline,
         session: &Session<'s>,
     ) -> Selected<Self> {
-        let (target, trace) = (session.target, session.trace.clone());
+        let target = session.target;
         let chip = Chip::of(target)
             .ok_or_else(|| Diagnostic::error(format!("{target} is no GCN or RDNA chip")))?;
         let resources = Resources::new(pipeline, chip);
@@ -58,14 +65,16 @@ impl<'a> Plan<'a> {
             target,
             chip,
             options: session.options,
-            trace,
+            trace: session.trace.clone(),
             shaders,
             resources,
             patches: None,
         };
-        let (control, evaluation) = (plan.shader(Stage::TessControl), plan.shader(Stage::TessEval));
+        let control = plan.shader(Stage::TessControl);
+        let evaluation = plan.shader(Stage::TessEval);
         if control.or(evaluation).is_some() {
-            let input_vertices = pipeline.state.patch_control_points.unwrap_or(3).into();
+            let input_vertices =
+                pipeline.state.patch_control_points.map_or(DEFAULT_PATCH_VERTICES, u32::from);
             let merged = plan.chip.merges_stages && plan.shader(Stage::Vertex).is_some();
             plan.patches = Some(PatchPlan::new(control, evaluation, input_vertices, merged)?);
         }
@@ -74,8 +83,9 @@ impl<'a> Plan<'a> {
 
     pub fn programs(&self) -> Selected<Vec<Program>> {
         let mut programs = Vec::new();
-        let [vertex, control, evaluation, geometry, fragment, compute] =
-            Stage::ALL.map(|stage| self.shader(stage));
+        let vertex = self.shader(Stage::Vertex);
+        let control = self.shader(Stage::TessControl);
+        let evaluation = self.shader(Stage::TessEval);
         if let (Some(control), Some(patches)) = (control, &self.patches) {
             programs.extend(self.hull_programs(vertex, control, patches)?);
         } else if vertex.and(evaluation).is_some() {
@@ -83,37 +93,38 @@ impl<'a> Plan<'a> {
                 "a tessellation evaluation shader needs a control shader after the vertex shader",
             ));
         }
-        let source = evaluation.or(vertex.filter(|_| control.is_none()));
-        if let Some(last) = geometry.or(source) {
-            let ngg = self.options.uses_ngg(self.target);
-            let multiview = self.resources.pipeline.state.view_mask.is_some_and(|mask| mask != 0);
-            let state = ExportState {
-                multiview,
-                shares_vertices: ngg,
-                marks_end: self.marks_export_end(),
-                position_as_param: self.vertex_order() == VertexOrder::FromPositions,
-                writes_memory: source
-                    .into_iter()
-                    .chain(geometry)
-                    .any(|shader| shader.info.writes_memory),
-            };
-            let exports = VertexExports::new(last, fragment, state)?;
-            match (geometry, ngg) {
-                (None, true) => programs.push(self.ngg_program(last, &exports)?),
-                (None, false) => programs.push(self.hardware_vertex_program(last, &exports)?),
-                (Some(geometry), true) => {
-                    programs.push(self.ngg_geometry_program(source, geometry, &exports)?)
-                }
-                (Some(geometry), false) => {
-                    programs.extend(self.legacy_geometry_programs(source, geometry, &exports)?)
-                }
-            }
-        }
-        if let Some(fragment) = fragment {
+        // The vertex shader of a pipeline with a control shader has been dealt with.
+        let source = if control.is_some() { evaluation } else { evaluation.or(vertex) };
+        programs.extend(self.programs_before_rasteriser(source)?);
+        if let Some(fragment) = self.shader(Stage::Fragment) {
             programs.extend(self.pixel_programs(fragment)?);
         }
-        programs.extend(compute.map(|shader| self.compute_program(shader)).transpose()?);
+        if let Some(compute) = self.shader(Stage::Compute) {
+            programs.push(self.compute_program(compute)?);
+        }
         Ok(programs)
+    }
+
+    /// The programs of the geometry shader and of `source`, the vertex or evaluation shader whose
+    /// vertices go to it or straight to the rasteriser.
+    fn programs_before_rasteriser(&self, source: Option<&Shader>) -> Selected<Vec<Program>> {
+        let geometry = self.shader(Stage::Geometry);
+        let Some(last) = geometry.or(source) else { return Ok(Vec::new()) };
+        let ngg = self.options.uses_ngg(self.target);
+        let state = ExportState {
+            multiview: self.resources.pipeline.state.view_mask.is_some_and(|mask| mask != 0),
+            shares_vertices: ngg,
+            marks_end: self.marks_export_end(),
+            position_as_param: self.vertex_order() == VertexOrder::FromPositions,
+            writes_memory: source.iter().chain(&geometry).any(|shader| shader.info.writes_memory),
+        };
+        let exports = VertexExports::new(last, self.shader(Stage::Fragment), state)?;
+        Ok(match geometry {
+            Some(geometry) if ngg => vec![self.ngg_geometry_program(source, geometry, &exports)?],
+            Some(geometry) => self.legacy_geometry_programs(source, geometry, &exports)?,
+            None if ngg => vec![self.ngg_program(last, &exports)?],
+            None => vec![self.hardware_vertex_program(last, &exports)?],
+        })
     }
 
     fn shader(&self, stage: Stage) -> Option<&'a Shader> {
@@ -137,8 +148,8 @@ impl<'a> Plan<'a> {
 
     /// A program of the shaders in `launch`, with its arguments declared.
     fn start(&self, stage: HwStage, launch: Launch) -> Emitter {
-        let mut e = self
-            .emitter(stage, launch.shaders.iter().map(|shader| shader.stage().into()).collect());
+        let parts = launch.shaders.iter().map(|shader| shader.stage().into()).collect();
+        let mut e = self.emitter(stage, parts);
         launch.declare(&mut e);
         e
     }
@@ -159,7 +170,8 @@ impl<'a> Plan<'a> {
         Ok(selector.outputs)
     }
 
-    /// The first half of a merged geometry program, which leaves each thread's vertex at the start of LDS.
+    /// The first half of a merged geometry program, which leaves each thread's vertex at the start
+    /// of LDS.
     fn pass_vertices_through_lds(
         &self,
         e: &mut Emitter,
@@ -167,7 +179,7 @@ impl<'a> Plan<'a> {
         record: &Record,
     ) -> Selected<()> {
         let Some(source) = source else { return Ok(()) };
-        begin_half(e, 0);
+        begin_half(e, Half::First);
         let outputs = self.vertex_outputs(e, source)?;
         e.because("outputs to LDS");
         let thread = e.merged_thread_id();
@@ -195,8 +207,8 @@ impl<'a> Plan<'a> {
     }
 }
 
-/// Opens the `if` around the first (0) or second (1) half of a merged program.
-fn begin_half(e: &mut Emitter, half: u32) {
+/// Opens the `if` around one half of a merged program.
+fn begin_half(e: &mut Emitter, half: Half) {
     e.because("merged stage");
     let lanes = e.merged_lanes(half);
     e.branch_on(lanes);
@@ -218,15 +230,13 @@ fn set_workgroup(e: &mut Emitter, threads: u32, lds_bytes: u32) -> Selected<()> 
 
 /// Stores vertex number `index` of an array at the start of LDS.
 fn store_vertex(e: &mut Emitter, record: &Record, index: Operand, outputs: &Outputs) {
-    let (start, dwords) =
-        (e.scale_add(index, record.lds_stride(), Operand::ZERO), record.pack(outputs));
-    e.lds_store(Address::new(start, 0), Size::Dwords(dwords.len()), 4, &dwords);
+    let start = e.scale_add(index, record.lds_stride(), Operand::ZERO);
+    e.lds_store_dwords(Address::new(start, 0), &record.pack(outputs));
 }
 
 /// What a geometry shader reads of each input vertex, and how many vertices its primitive has.
 fn geometry_inputs(geometry: &Shader) -> (Record, u32) {
-    let record = SlotSet::of(geometry, |intrinsic, _| intrinsic == Intrinsic::LoadPerVertexInput)
-        .record(|_| true);
+    let record = SlotSet::touched_by(geometry, &[Intrinsic::LoadPerVertexInput]).record();
     (record, geometry.info.geometry.input.map_or(1, |primitive| primitive.vertices()))
 }
 

@@ -1,4 +1,5 @@
-//! NGG without a geometry shader: each thread passes on one primitive as it came, and shades one vertex.
+//! NGG without a geometry shader: each thread passes on one primitive as it came, and shades one
+//! vertex.
 
 use aco::{Opcode, Operand, Program, RegClass};
 use core_pipeline::Slot;
@@ -8,7 +9,7 @@ use nir::Shader;
 
 use super::{Plan, begin_half, finish, set_workgroup};
 use crate::abi::{Launch, Outputs, VertexExports, export_primitive};
-use crate::emit::Emitter;
+use crate::emit::{Emitter, Half, arg_field};
 use crate::select::Selected;
 
 const GROUP_THREADS: u32 = 128;
@@ -19,14 +20,12 @@ impl Plan<'_> {
         shader: &Shader,
         exports: &VertexExports,
     ) -> Selected<Program> {
-        let mut e = self.start(
-            HwStage::Ngg,
-            Launch { exports_view: exports.view_as_layer, ..Launch::of(&[shader]) },
-        );
-        let (group_vertices, group_primitives) = (GROUP_THREADS, GROUP_THREADS);
+        let shaders = [shader];
+        let launch = Launch { exports_view: exports.view_as_layer, ..Launch::of(&shaders) };
+        let mut e = self.start(HwStage::Ngg, launch);
         e.config().ngg = Some(Ngg {
-            group_vertices,
-            group_primitives,
+            group_vertices: GROUP_THREADS,
+            group_primitives: GROUP_THREADS,
             threads_per_primitive: 1,
             invocations: 1,
             passthrough: true,
@@ -34,11 +33,14 @@ impl Plan<'_> {
         set_workgroup(&mut e, GROUP_THREADS, 0)?;
         if !e.chip().allocates_for_passthrough {
             request_export_space(&mut e, |e| {
-                (e.field(e.arg(Arg::GsGroupInfo), 12, 9), input_primitives(e))
+                let vertices = e.arg_field(arg_field::NGG_GROUP_VERTICES);
+                let primitives = e.arg_field(arg_field::NGG_GROUP_PRIMITIVES);
+                (vertices, primitives)
             });
         }
 
-        begin_half(&mut e, 1);
+        // The primitives go first, since they need nothing that the shader computes.
+        begin_half(&mut e, Half::Second);
         let mut of_primitive = Outputs::default();
         of_primitive.set(Slot::PrimitiveId, 0, e.arg(Arg::GsPrimitiveId));
         // As for vertices, GFX11 stores the parameters first and earlier chips export them last.
@@ -53,7 +55,7 @@ impl Plan<'_> {
         }
         e.end_if(&[], &[]);
 
-        begin_half(&mut e, 0);
+        begin_half(&mut e, Half::First);
         let mut outputs = self.vertex_outputs(&mut e, shader)?;
         if exports.passes_primitive_id() {
             outputs.set_default(Slot::PrimitiveId, e.arg(Arg::PatchId));
@@ -64,22 +66,19 @@ impl Plan<'_> {
     }
 }
 
-pub fn input_primitives(e: &mut Emitter) -> Operand {
-    e.field(e.arg(Arg::GsGroupInfo), 22, 9)
-}
-
 /// The group's first wave announces how many vertices and primitives the group will export.
 pub fn request_export_space(
     e: &mut Emitter,
     counts: impl FnOnce(&mut Emitter) -> (Operand, Operand),
 ) {
     e.because("NGG allocation");
-    let wave_bits = [e.arg(Arg::MergedWaveInfo), Operand::c32(0xf << 24)];
+    // The scalar AND also sets a flag if its result is not zero, which saves a comparison.
+    let wave_bits = [e.arg(Arg::MergedWaveInfo), arg_field::MERGED_WAVE_INDEX.mask().into()];
     let (_, is_later_wave) = e.op_with_carry(Opcode::s_and_b32, RegClass::S1, &wave_bits);
     e.branch_on(is_later_wave.into());
     e.begin_else(&[]);
     let (vertices, primitives) = counts(e);
-    let placed = e.shl(primitives, 12);
+    let placed = e.shl(primitives, message::ALLOC_PRIMITIVES_SHIFT);
     let request = e.or(placed, vertices);
     e.send_message(message::GS_ALLOC_REQ, request);
     e.end_if(&[], &[]);

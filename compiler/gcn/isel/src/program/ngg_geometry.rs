@@ -1,7 +1,9 @@
-//! NGG with a geometry shader. The workgroup's threads play three parts in turn, with LDS between them:
+//! NGG with a geometry shader. The workgroup's threads play three parts in turn, with LDS between
+//! them:
 //!
 //! 1. Each shades one input vertex.
-//! 2. Each runs one invocation of the geometry shader, which has `max_vertices` places for what it emits.
+//! 2. Each runs one invocation of the geometry shader, which has `max_vertices` places for what it
+//!    emits.
 //! 3. Each exports the vertex in one of those places, and the primitive that this vertex completes.
 //!
 //! A place that was never filled becomes a null primitive and a vertex that no primitive names.
@@ -11,10 +13,10 @@ use core_pipeline::executable::gcn::{HwStage, Ngg};
 use core_source::Diagnostic;
 use nir::{AluOp, Shader};
 
-use super::ngg::{input_primitives, request_export_space};
+use super::ngg::request_export_space;
 use super::{Plan, begin_half, finish, geometry_inputs, output_primitive_vertices, set_workgroup};
 use crate::abi::{Launch, Outputs, Record, VertexExports, export_primitive};
-use crate::emit::{Address, Emitter, Size};
+use crate::emit::{Address, Emitter, Half, arg_field};
 use crate::select::{Selected, Selector};
 use crate::stage::{GeometryAbi, VertexSink};
 
@@ -22,6 +24,7 @@ const MAX_THREADS: u32 = 256;
 const MAX_GROUP_PRIMITIVES: u32 = 128;
 const GROUP_LDS_BYTES: u32 = 32 * 1024;
 
+/// In a primitive's export: the rasteriser is to skip it.
 const NULL_PRIMITIVE: u32 = 1 << 31;
 
 impl Plan<'_> {
@@ -32,7 +35,8 @@ impl Plan<'_> {
         exports: &VertexExports,
     ) -> Selected<Program> {
         let (inputs, input_vertices) = geometry_inputs(geometry);
-        let places = geometry.info.geometry.vertices_out.max(1);
+        let info = geometry.info.geometry;
+        let places = info.vertices_out.max(1);
         if places > MAX_THREADS {
             return Err(Diagnostic::chip_limit(format!(
                 "an NGG geometry shader can emit at most {MAX_THREADS} vertices"
@@ -47,21 +51,22 @@ impl Plan<'_> {
             start: 0,
             counts: 0,
         };
+
+        // LDS holds the input vertices, then the places, then a dword for each invocation's count.
         let bytes_per_primitive =
             input_vertices * inputs.lds_stride() + places * layout.stride() + 4;
-        let invocations = geometry.info.geometry.invocations.max(1);
+        let invocations = info.invocations.max(1);
         let most = (GROUP_LDS_BYTES / bytes_per_primitive)
             .clamp(1, MAX_GROUP_PRIMITIVES.min(MAX_THREADS / places));
+        // If they fit, all the invocations of one primitive go into the same workgroup.
         let group_primitives = if most < invocations { most } else { most - most % invocations };
         let group_vertices = (group_primitives * input_vertices).min(MAX_THREADS);
         layout.start = group_vertices * inputs.lds_stride();
         layout.counts = layout.start + group_primitives * places * layout.stride();
 
         let shaders: Vec<&Shader> = source.into_iter().chain([geometry]).collect();
-        let mut e = self.start(
-            HwStage::Ngg,
-            Launch { exports_view: exports.view_as_layer, ..Launch::of(&shaders) },
-        );
+        let launch = Launch { exports_view: exports.view_as_layer, ..Launch::of(&shaders) };
+        let mut e = self.start(HwStage::Ngg, launch);
         e.config().ngg = Some(Ngg {
             group_vertices,
             group_primitives,
@@ -70,29 +75,22 @@ impl Plan<'_> {
             passthrough: false,
         });
         e.config().gs_output_vertices = corners;
-        set_workgroup(
-            &mut e,
-            group_vertices.max(group_primitives * places),
-            layout.counts + 4 * group_primitives,
-        )?;
+        let threads = group_vertices.max(group_primitives * places);
+        set_workgroup(&mut e, threads, layout.counts + 4 * group_primitives)?;
         self.pass_vertices_through_lds(&mut e, source, &inputs)?;
 
-        begin_half(&mut e, 1);
-        let emitted = GeometryAbi::run(
-            &mut Selector::new(&mut e, geometry, &self.resources),
-            &inputs,
-            &layout,
-        )?;
+        begin_half(&mut e, Half::Second);
+        let mut selector = Selector::new(&mut e, geometry, &self.resources);
+        let emitted = GeometryAbi::run(&mut selector, &inputs, &layout)?;
         e.because("vertex count to LDS");
-        let fills_all = emitted.constant().is_some_and(|count| count >= places)
-            && geometry.info.geometry.vertices_out > 0;
+        // A shader that is known to fill all its places need not say how many it has filled.
+        let fills_all =
+            info.vertices_out > 0 && emitted.constant().is_some_and(|count| count >= places);
         if !fills_all {
-            let (thread, count) = (
-                e.merged_thread_id(),
-                e.alu(AluOp::Umin, &[emitted, geometry.info.geometry.vertices_out.into()]),
-            );
+            let thread = e.merged_thread_id();
+            let count = e.alu(AluOp::Umin, &[emitted, info.vertices_out.into()]);
             let address = layout.count_address(&mut e, thread);
-            e.lds_store(address, Size::Dwords(1), 4, &[count]);
+            e.lds_store_dwords(address, &[count]);
         }
         e.end_if(&[], &[]);
         e.lds_barrier();
@@ -102,7 +100,8 @@ impl Plan<'_> {
     }
 }
 
-/// The places in LDS for emitted vertices. Each has the vertex, and then the primitive that it completes.
+/// The places in LDS for emitted vertices. Each has the vertex, and then the primitive that it
+/// completes.
 struct OutputPlaces<'a> {
     record: &'a Record,
     /// How many each invocation has.
@@ -110,12 +109,14 @@ struct OutputPlaces<'a> {
     /// The vertices of one output primitive.
     corners: u32,
     provoking_last: bool,
+    /// The byte at which the first place begins.
     start: u32,
     /// Where each invocation says how many of its places it has filled.
     counts: u32,
 }
 
 impl OutputPlaces<'_> {
+    /// An odd number of dwords, as in [`Record::lds_stride`].
     fn stride(&self) -> u32 {
         4 * ((self.record.dwords + 1) | 1)
     }
@@ -124,14 +125,11 @@ impl OutputPlaces<'_> {
         Address::new(e.shl(invocation, 2), self.counts)
     }
 
-    /// A primitive as `exp prim` takes it. It is linear in the vertices, which lets them be relative.
+    /// A primitive as `exp prim` takes it. It is linear in the vertices, which lets them be
+    /// relative.
     fn pack(&self, vertices: [i32; 3]) -> u32 {
-        vertices
-            .iter()
-            .zip([0, 10, 20])
-            .take(self.corners as usize)
-            .map(|(vertex, shift)| vertex << shift)
-            .sum::<i32>() as u32
+        let fields = vertices.iter().zip([0, 10, 20]).take(self.corners as usize);
+        fields.map(|(vertex, shift)| vertex << shift).sum::<i32>() as u32
     }
 
     /// The primitive that a vertex completes, relative to that vertex.
@@ -139,7 +137,8 @@ impl OutputPlaces<'_> {
         let first = 1 - self.corners as i32;
         let mut primitive = Operand::c32(self.pack([first, first + 1, first + 2]));
         if self.corners == 3 {
-            // Every second triangle of a strip is turned over, in the way that keeps the provoking vertex in place.
+            // Every second triangle of a strip is turned over, in the way that keeps the provoking
+            // vertex in place.
             let turned = self.pack(if self.provoking_last { [-1, -2, 0] } else { [-2, 0, -1] });
             let parity = e.and(in_strip, 1);
             let is_odd = e.alu(AluOp::Ine, &[Operand::ZERO, parity]);
@@ -152,9 +151,10 @@ impl OutputPlaces<'_> {
         e.select(is_complete, primitive, NULL_PRIMITIVE.into())
     }
 
+    /// The third part: each thread exports what is in the place of its own number.
     fn export(&self, e: &mut Emitter, exports: &VertexExports, fills_all: bool) {
         e.because("vertices from LDS");
-        let invocations = input_primitives(e);
+        let invocations = e.arg_field(arg_field::NGG_GROUP_PRIMITIVES);
         let total = e.alu(AluOp::Imul, &[invocations, self.places.into()]);
         request_export_space(e, |_| (total, total));
 
@@ -165,6 +165,7 @@ impl OutputPlaces<'_> {
             let mut dwords =
                 if fills_all { self.load(e, thread) } else { self.load_if_filled(e, thread) };
             let relative = dwords.pop().unwrap_or(NULL_PRIMITIVE.into());
+            // Add this thread's number to each of the primitive's vertices at once.
             let primitive = e.scale_add(thread, self.pack([1; 3]), relative);
             export_primitive(e, primitive);
             exports.create(e, self.record.unpack(&dwords));
@@ -173,14 +174,13 @@ impl OutputPlaces<'_> {
 
     fn load(&self, e: &mut Emitter, place: Operand) -> Vec<Operand> {
         let start = e.scale_add(place, self.stride(), self.start.into());
-        e.lds_load(Address::new(start, 0), Size::Dwords(self.record.dwords as usize + 1), 4)
-            .to_vec()
+        e.lds_load_dwords(Address::new(start, 0), self.record.dwords as usize + 1).to_vec()
     }
 
     fn load_if_filled(&self, e: &mut Emitter, place: Operand) -> Vec<Operand> {
         let owner = e.divide(place, self.places);
         let address = self.count_address(e, owner);
-        let count = e.lds_load(address, Size::Dwords(1), 4)[0];
+        let count = e.lds_load_dwords(address, 1)[0];
         let end = e.scale_add(owner, self.places, count);
         let is_filled = e.alu(AluOp::Ult, &[place, end]);
         e.branch_on(is_filled);
@@ -201,6 +201,6 @@ impl VertexSink for OutputPlaces<'_> {
         };
         let mut dwords = self.record.pack(outputs);
         dwords.push(self.completed_primitive(e, in_strip));
-        e.lds_store(address, Size::Dwords(dwords.len()), 4, &dwords);
+        e.lds_store_dwords(address, &dwords);
     }
 }

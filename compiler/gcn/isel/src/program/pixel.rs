@@ -2,7 +2,7 @@
 
 use aco::Program;
 use core_pipeline::executable::gcn::HwStage;
-use core_pipeline::{Part, Stage, Topology};
+use core_pipeline::{Part, Slot, Stage, Topology};
 use core_source::Diagnostic;
 use nir::{Intrinsic, Shader, TessDomain};
 
@@ -22,10 +22,8 @@ impl Plan<'_> {
         if let Some(geometry) = self.shader(Stage::Geometry) {
             return output_primitive_vertices(geometry);
         }
-        match (
-            self.shader(Stage::TessEval).map(|shader| shader.info.tess),
-            self.resources.pipeline.state.topology,
-        ) {
+        let tessellation = self.shader(Stage::TessEval).map(|shader| shader.info.tess);
+        match (tessellation, self.resources.pipeline.state.topology) {
             (Some(tess), _) if tess.point_mode => 1,
             (Some(tess), _) if tess.domain == Some(TessDomain::Isolines) => 2,
             (None, Some(Topology::Points)) => 1,
@@ -50,16 +48,14 @@ impl Plan<'_> {
         let order = self.vertex_order();
         let mut abi = FragmentAbi::new(shader, self.rasterised_corners(), order);
         let has_epilog = self.options.epilogs;
-        let wants_provoking_vertex = order == VertexOrder::FromSgpr;
-        let mut e = self.start(
-            HwStage::Pixel,
-            Launch {
-                has_epilog,
-                wants_provoking_vertex,
-                chosen_vgprs: &abi.vgprs(),
-                ..Launch::of(&[shader])
-            },
-        );
+        let shaders = [shader];
+        let launch = Launch {
+            has_epilog,
+            wants_provoking_vertex: order == VertexOrder::FromSgpr,
+            chosen_vgprs: &abi.vgprs(),
+            ..Launch::of(&shaders)
+        };
+        let mut e = self.start(HwStage::Pixel, launch);
         e.config().colors = exports.formats();
         e.config().per_sample = shader.info.uses_sample_shading;
         e.config().early_fragment_tests = shader.info.fragment.early_fragment_tests;
@@ -78,8 +74,7 @@ impl Plan<'_> {
             return Ok(vec![finish(e, true)]);
         }
 
-        let record = SlotSet::of(shader, |intrinsic, _| intrinsic == Intrinsic::StoreOutput)
-            .record(|_| true);
+        let record = SlotSet::touched_by(shader, &[Intrinsic::StoreOutput]).record();
         EPILOG_CALL.jump(&mut e, &record.pack(&outputs));
         let mut epilog =
             self.emitter(HwStage::PixelEpilog, vec![Part::Epilog, Stage::Fragment.into()]);
@@ -90,13 +85,11 @@ impl Plan<'_> {
     }
 }
 
-/// Older chips take the second source as the next colour target; RDNA 3 wants both swizzled across lanes.
+/// Older chips take the second source as the next colour target; RDNA 3 wants both swizzled across
+/// lanes.
 fn dual_source_refusal(shader: &Shader) -> Diagnostic {
     let mut outputs = shader.variables.with_mode(nir::Mode::ShaderOut).map(|(_, var)| var);
-    let second = outputs
-        .find(|var| var.location == Some(core_pipeline::Slot::FragData(1)))
-        .and_then(|var| var.id);
-    shader
-        .trace
-        .error(second.unwrap_or_default(), "dual-source blending is not supported on gfx1100")
+    let second = outputs.find(|var| var.location == Some(Slot::FragData(1)));
+    let origin = second.and_then(|var| var.id).unwrap_or_default();
+    shader.trace.error(origin, "dual-source blending is not supported on gfx1100")
 }

@@ -1,33 +1,47 @@
-//! The ALU operations that are no single instruction. Those that are have a row in `emit/opcodes.rs`.
+//! The ALU operations that are no single instruction. Those that are have a row in
+//! `emit/opcodes.rs`.
 
 use aco::{Opcode, Operand, RegClass};
 use gcn_isa::Valu;
 use nir::AluOp::{self, *};
 use nir::{Instr, Src};
 
-use super::pointers::Based;
+use super::pointers::BaseAndOffset;
 use super::{Selected, Selector, one};
 use crate::emit::{Dwords, all_scalar};
 
+/// 1.0 and -1.0 as 16-bit floats.
 const HALF_ONE: u32 = 0x3c00;
-const HALF_SIGN: u32 = 0x8000;
+const HALF_MINUS_ONE: u32 = 0xbc00;
+
+const MINUS_ONE: u32 = -1i32 as u32;
+
+/// The modifier that takes the absolute value of an instruction's second operand.
+fn abs_of_second() -> Valu {
+    Valu { abs: 0b10, ..Valu::default() }
+}
 
 impl Selector<'_> {
     pub(super) fn alu(&mut self, op: AluOp, instr: &Instr) -> Selected {
+        // A vector is only a list of operands here, so moving and gathering take no instruction.
         if op == Mov || op.is_vec() {
-            return Ok(instr.srcs.iter().flat_map(|&src| self.raw(src)).collect());
+            return Ok(instr
+                .srcs
+                .iter()
+                .flat_map(|&src| self.operands_or_undefined(src))
+                .collect());
         }
         let bits = self.function.bits(instr.srcs[op.sizing_input()]);
         let result = if bits == 64 || op == Pack64_2x32Split {
             self.wide_alu(op, instr)
         } else {
-            let operands: Dwords = instr.srcs.iter().map(|&src| self.get(src)).collect();
-            match bits {
+            let operands: Dwords = instr.srcs.iter().map(|&src| self.operand(src)).collect();
+            let dword = match bits {
                 1 => self.boolean_alu(op, &operands),
                 32 => self.dword_alu(op, &operands),
                 _ => self.narrow_alu(op, bits.into(), &operands),
-            }
-            .map(one)
+            };
+            dword.map(one)
         };
         result.ok_or_else(|| {
             self.unsupported(instr.id, &format!("{} on {bits}-bit values", op.name()))
@@ -35,11 +49,13 @@ impl Selector<'_> {
     }
 
     fn boolean_alu(&mut self, op: AluOp, operands: &[Operand]) -> Option<Operand> {
-        let (e, x) = (&mut *self.e, operands[0]);
+        let e = &mut *self.e;
+        let x = operands[0];
         Some(match op {
             Inot => e.not(x),
             Iand | Ior | Ixor | Ieq | Ine => e.logic(op, x, operands[1]),
             Bcsel => e.select_boolean(x, operands[1], operands[2]),
+            // A flag is 0 or 1 already.
             B2i32 if !e.is_mask(x) => x,
             B2i32 => e.select(x, 1.into(), Operand::ZERO),
             B2f32 => e.select(x, Operand::f32(1.0), Operand::ZERO),
@@ -49,29 +65,28 @@ impl Selector<'_> {
     }
 
     fn dword_alu(&mut self, op: AluOp, operands: &[Operand]) -> Option<Operand> {
-        let (e, x) = (&mut *self.e, operands[0]);
+        let e = &mut *self.e;
+        let x = operands[0];
         Some(match op {
             Bcsel => e.select(x, operands[1], operands[2]),
             // These three are shaped so that the optimiser can fold them into modifiers.
             Fneg => e.valu(Opcode::v_mul_f32, &[Operand::f32(-1.0), x]),
-            Fabs => e.valu_with(
-                Opcode::v_mul_f32,
-                &[Operand::f32(1.0), x],
-                Valu { abs: 0b10, ..Valu::default() },
-            ),
+            Fabs => e.valu_with(Opcode::v_mul_f32, &[Operand::f32(1.0), x], abs_of_second()),
             Fsat => e.valu(Opcode::v_med3_f32, &[Operand::ZERO, Operand::f32(1.0), x]),
             Ffma => e.multiply_add([x, operands[1], operands[2]]),
             Fsign => {
-                // Adding zero makes -0 positive; after that a float's bits have its sign as an integer.
+                // Adding zero makes -0 positive; after that a float's bits have its sign as an
+                // integer. It is marked as precise, lest the optimiser drop it.
                 let precise = std::mem::replace(&mut e.precise, true);
                 let bits = e.valu(Opcode::v_add_f32, &[Operand::ZERO, x]);
                 e.precise = precise;
                 let sign = self.dword_alu(Isign, &[bits])?;
                 self.e.alu(I2f32, &[sign])
             }
-            Isign if x.is_vgpr() => e.valu(Opcode::v_med3_i32, &[u32::MAX.into(), x, 1.into()]),
+            // The sign is the value clamped to -1 and 1, which is the median of the three.
+            Isign if x.is_vgpr() => e.valu(Opcode::v_med3_i32, &[MINUS_ONE.into(), x, 1.into()]),
             Isign => {
-                let at_least = e.alu(Imax, &[x, u32::MAX.into()]);
+                let at_least = e.alu(Imax, &[x, MINUS_ONE.into()]);
                 e.alu(Imin, &[at_least, 1.into()])
             }
             Ineg => e.alu(Isub, &[Operand::ZERO, x]),
@@ -90,13 +105,16 @@ impl Selector<'_> {
                 e.alu(UnpackHalf2x16SplitX, &[high])
             }
             Unpack32_2x16SplitY => e.shr(x, 16),
+            // The bits above a narrow value mean nothing, so narrowing takes no instruction.
             Unpack32_2x16SplitX | U2u8 | I2i8 | U2u16 | I2i16 | U2u32 | I2i32 | F2f32 => x,
             _ => return e.try_alu(op, operands),
         })
     }
 
+    /// An operation on 8 or 16 bits, which lie at the bottom of a register.
     fn narrow_alu(&mut self, op: AluOp, bits: u32, operands: &[Operand]) -> Option<Operand> {
-        let (e, x) = (&mut *self.e, operands[0]);
+        let e = &mut *self.e;
+        let x = operands[0];
         let times_one = [HALF_ONE.into(), x];
         Some(match op {
             Bcsel => e.select(x, operands[1], operands[2]),
@@ -106,10 +124,8 @@ impl Selector<'_> {
             I2i16 | I2i32 => e.alu(Ibfe, &[x, Operand::ZERO, bits.into()]),
             F2f32 => e.alu(UnpackHalf2x16SplitX, &[x]),
             Pack32_2x16Split => e.pack_halves(x, operands[1]),
-            Fneg => e.valu(Opcode::v_mul_f16, &[(HALF_SIGN | HALF_ONE).into(), x]),
-            Fabs => {
-                e.valu_with(Opcode::v_mul_f16, &times_one, Valu { abs: 0b10, ..Valu::default() })
-            }
+            Fneg => e.valu(Opcode::v_mul_f16, &[HALF_MINUS_ONE.into(), x]),
+            Fabs => e.valu_with(Opcode::v_mul_f16, &times_one, abs_of_second()),
             Fsat => {
                 e.valu_with(Opcode::v_mul_f16, &times_one, Valu { clamp: true, ..Valu::default() })
             }
@@ -117,8 +133,9 @@ impl Selector<'_> {
         })
     }
 
+    /// An operation on 64-bit values, each of which is a low and a high dword.
     fn wide_alu(&mut self, op: AluOp, instr: &Instr) -> Option<Dwords> {
-        let operands: Vec<Dwords> = instr.srcs.iter().map(|&src| self.all(src)).collect();
+        let operands: Vec<Dwords> = instr.srcs.iter().map(|&src| self.operands(src)).collect();
         let x = &operands[0];
         Some(match op {
             Pack64_2x32Split => operands.into_iter().flatten().collect(),
@@ -127,20 +144,7 @@ impl Selector<'_> {
             Bcsel => (0..2)
                 .map(|half| self.e.select(x[0], operands[1][half], operands[2][half]))
                 .collect(),
-            Iadd => {
-                if let Some(sum) =
-                    (0..2).find_map(|side| self.add_product(instr.srcs[side], &operands[1 - side]))
-                {
-                    return Some(sum);
-                }
-                let sum = self.e.add64(false, x, &operands[1]);
-                if let Some(based) =
-                    Based::of(&sum, x, &operands[1]).or_else(|| Based::of(&sum, &operands[1], x))
-                {
-                    self.based_addresses.insert(sum[0], based);
-                }
-                sum
-            }
+            Iadd => self.wide_add(instr, x, &operands[1]),
             Imul => {
                 let both_signed = instr.srcs.iter().all(|&src| self.is_sign_extended(src));
                 self.e.multiply64(x, &operands[1], both_signed)
@@ -153,7 +157,25 @@ impl Selector<'_> {
         })
     }
 
-    /// `base + index * stride` in one instruction, if `product` is that of two `int`s and not scalar.
+    /// A 64-bit sum is most often an address, so two forms of addresses are looked for.
+    fn wide_add(&mut self, instr: &Instr, first: &[Operand], second: &[Operand]) -> Dwords {
+        for (product, base) in [(instr.srcs[0], second), (instr.srcs[1], first)] {
+            if let Some(sum) = self.add_product(product, base) {
+                return sum;
+            }
+        }
+        let sum = self.e.add64(false, first, second);
+        // A global access may do this addition by itself, and leave the one here dead.
+        let parts = BaseAndOffset::of(&sum, first, second)
+            .or_else(|| BaseAndOffset::of(&sum, second, first));
+        if let Some(parts) = parts {
+            self.based_addresses.insert(sum[0], parts);
+        }
+        sum
+    }
+
+    /// `base + index * stride` in one instruction, if `product` is that of two `int`s and not
+    /// scalar.
     fn add_product(&mut self, product: Src, base: &[Operand]) -> Option<Dwords> {
         let product = &self.function[self.function.chase(product).value];
         if product.alu() != Some(Imul)
@@ -161,28 +183,31 @@ impl Selector<'_> {
         {
             return None;
         }
-        let factors = [self.get(product.srcs[0]), self.get(product.srcs[1])];
-        (!all_scalar(&factors)).then(|| {
-            let base = self.e.join(base);
-            let sum =
-                self.e.op(Opcode::v_mad_i64_i32, RegClass::V2, &[factors[0], factors[1], base]);
-            self.e.dwords(sum)
-        })
+        let factors = [self.operand(product.srcs[0]), self.operand(product.srcs[1])];
+        if all_scalar(&factors) {
+            return None;
+        }
+        let base = self.e.join(base);
+        let sum = self.e.op(Opcode::v_mad_i64_i32, RegClass::V2, &[factors[0], factors[1], base]);
+        Some(self.e.dwords(sum))
     }
 
-    /// Whether a 64-bit value's high dword only repeats the sign of its low one, as with an `int` index into a buffer.
+    /// Whether a 64-bit value's high dword only repeats the sign of its low one, as with an `int`
+    /// index into a buffer.
     fn is_sign_extended(&self, src: Src) -> bool {
         let function = self.function;
         if let Some(bits) = function.constant(src) {
             return i32::try_from(bits as i64).is_ok();
         }
+        // NIR widens an `int` to `pack_64_2x32_split(x, x >> 31)`.
         let pair = &function[function.chase(src).value];
-        pair.alu() == Some(Pack64_2x32Split) && {
-            let high = &function[function.chase(pair.srcs[1]).value];
-            high.alu() == Some(Ishr)
-                && function.chase(high.srcs[0]) == function.chase(pair.srcs[0])
-                && function.constant(high.srcs[1]) == Some(31)
+        if pair.alu() != Some(Pack64_2x32Split) {
+            return false;
         }
+        let high = &function[function.chase(pair.srcs[1]).value];
+        high.alu() == Some(Ishr)
+            && function.chase(high.srcs[0]) == function.chase(pair.srcs[0])
+            && function.constant(high.srcs[1]) == Some(31)
     }
 
     fn wide_shift(

@@ -8,8 +8,8 @@ use crate::emit::{Address, BufferAccess, Dwords, atomic_opcode};
 
 pub struct Atomic {
     pub opcode: Opcode,
-    /// The new value, and for a compare-and-swap the one to compare with.
     value: Dwords,
+    /// What a compare-and-swap expects to find.
     compare: Option<Dwords>,
     /// The old value is wanted.
     returns: bool,
@@ -46,27 +46,29 @@ fn hardware_operation(op: nir::AtomicOp) -> AtomicOp {
 }
 
 impl Selector<'_> {
+    /// Finds the instruction of `format` that does an atomic intrinsic.
     pub(super) fn atomic(&self, call: Call, format: Format) -> Selected<Atomic> {
-        let (value, compare) =
-            (self.all(call.src("data")), call.find("compare").map(|src| self.all(src)));
+        let value = self.operands(call.src("data"));
+        let compare = call.find("compare").map(|src| self.operands(src));
         let op = if compare.is_some() {
             AtomicOp::CompareSwap
         } else {
             hardware_operation(call.indices.atomic_op)
         };
+        // LDS has no exchange that returns nothing.
         let returns = call.read != 0 || (format == Format::Ds && op == AtomicOp::Swap);
-        let opcode = atomic_opcode(self.e.chip(), format, op, value.len() == 2, returns)
-            .ok_or_else(|| {
-                let name: &str = call.indices.atomic_op.into();
-                self.chip_lacks(
-                    call.instr.id,
-                    &format!("{}-bit {name} for {}", call.instr.shape.bits, call.intrinsic.name()),
-                )
-            })?;
+        let is_wide = value.len() == 2;
+        let Some(opcode) = atomic_opcode(self.e.chip(), format, op, is_wide, returns) else {
+            let name: &str = call.indices.atomic_op.into();
+            let what =
+                format!("{}-bit {name} for {}", call.instr.shape.bits, call.intrinsic.name());
+            return Err(self.chip_lacks(call.instr.id, &what));
+        };
         Ok(Atomic { opcode, value, compare, returns })
     }
 
-    /// Emits an atomic whose result, if it is wanted, takes `registers` VGPRs and begins with the old value.
+    /// Emits an atomic whose result, if it is wanted, takes `registers` VGPRs and begins with the
+    /// old value.
     pub(super) fn finish_atomic(
         &mut self,
         atomic: &Atomic,
@@ -83,11 +85,8 @@ impl Selector<'_> {
     pub(super) fn buffer_atomic(&mut self, call: Call, access: BufferAccess) -> Selected {
         let atomic = self.atomic(call, Format::Mubuf)?;
         let data = self.e.join_in_vgprs(&atomic.data());
-        let instr = self.e.buffer_instruction(
-            atomic.opcode,
-            BufferAccess { cache: atomic.cache(), ..access },
-            Some(data),
-        );
+        let access = BufferAccess { cache: atomic.cache(), ..access };
+        let instr = self.e.buffer_instruction(atomic.opcode, access, Some(data));
         Ok(self.finish_atomic(&atomic, instr, data.size()))
     }
 

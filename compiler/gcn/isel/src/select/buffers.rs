@@ -1,8 +1,9 @@
 //! Uniform and storage buffers, push constants, constant data and shared memory.
 //!
-//! A load of memory that nothing writes, at an address that all lanes share, goes through the scalar cache.
+//! A load of memory that nothing writes, at an address that all lanes share, goes through the
+//! scalar cache.
 
-use aco::{Attributes, Operand, Storage};
+use aco::{Attributes, Instruction, Operand, Storage};
 use core_pipeline::executable::gcn::Arg;
 use gcn_isa::descriptor::{BufferFormat, Number, buffer};
 use gcn_isa::{Cache, Format};
@@ -15,22 +16,26 @@ use crate::emit::{Address, BufferAccess, Dwords, Size, UNDEFINED};
 
 /// The part of a load that something reads.
 #[derive(Clone, Copy)]
-pub struct Wanted {
+pub struct UsedPart {
     /// Dwords at the start that nothing reads.
     pub skipped: usize,
     pub size: Size,
 }
 
-impl Wanted {
+impl UsedPart {
     pub fn of(call: Call) -> Self {
-        let (read, bits) = (call.read.max(1), call.instr.shape.bits);
-        let (first, end) = (read.trailing_zeros() as usize, read.ilog2() as usize + 1);
+        // From the first component that is read to the last; if none is, the first alone.
+        let read = call.read.max(1);
+        let first = read.trailing_zeros() as usize;
+        let end = read.ilog2() as usize + 1;
+        let bits = call.instr.shape.bits;
         Self {
             skipped: first * dwords_in(bits),
             size: size_of(bits, (end - first) * dwords_in(bits)),
         }
     }
 
+    /// The bytes that are skipped.
     pub fn offset(self) -> u32 {
         4 * self.skipped as u32
     }
@@ -57,6 +62,18 @@ pub struct Policy {
     pub attributes: Attributes,
 }
 
+impl Policy {
+    pub fn buffer_access(&self, descriptor: Operand, address: Address) -> BufferAccess {
+        let Self { cache, storage, attributes } = *self;
+        BufferAccess { cache, storage, attributes, ..BufferAccess::new(descriptor, address) }
+    }
+
+    /// Tells the scheduler what an instruction may be moved past.
+    pub fn order(&self, instr: Instruction) -> Instruction {
+        instr.with_storage(self.storage).with(self.attributes)
+    }
+}
+
 impl Selector<'_> {
     pub(super) fn policy(&self, call: Call, storage: Storage) -> Policy {
         let access = call.indices.access;
@@ -69,6 +86,7 @@ impl Selector<'_> {
             },
             _ => Cache::default(),
         };
+        // An access that names no storage is held back by no barrier.
         let storage = if call.instr.can_reorder() { Storage::empty() } else { storage };
         let attributes = if access.contains(Access::VOLATILE) {
             Attributes::VOLATILE
@@ -79,32 +97,26 @@ impl Selector<'_> {
     }
 
     pub(super) fn address(&self, call: Call) -> Address {
-        Address::new(self.get(call.src("offset")), call.indices.base)
+        Address::new(self.operand(call.src("offset")), call.indices.base)
     }
 
     /// What a store writes.
     pub(super) fn stored(&self, call: Call) -> (Size, Dwords) {
         let src = call.src("value");
-        let values = self.all(src);
+        let values = self.operands(src);
         (size_of(self.function.bits(src), values.len()), values)
     }
 
     pub(super) fn buffer_access(&mut self, call: Call) -> Selected {
-        let element =
-            self.element(call.src("element"), call.indices.access.contains(Access::NON_UNIFORM));
+        let element = self.element_of(call);
         self.with_uniform([element], |this, [index]| {
             let descriptor =
                 this.descriptor(call.indices.binding_ref(), index, DescriptorPart::Buffer)?;
             if call.intrinsic == GetSsboSize {
                 return Ok(one(this.e.extract(descriptor, buffer::NUM_RECORDS.dword.into(), 1)));
             }
-            let Policy { cache, storage, attributes } = this.policy(call, Storage::BUFFER);
-            let access = BufferAccess {
-                cache,
-                storage,
-                attributes,
-                ..BufferAccess::new(descriptor, this.address(call))
-            };
+            let policy = this.policy(call, Storage::BUFFER);
+            let access = policy.buffer_access(descriptor, this.address(call));
             match call.intrinsic {
                 LoadUbo | LoadSsbo => Ok(this.load_from_buffer(call, access)),
                 StoreSsbo => {
@@ -130,13 +142,14 @@ impl Selector<'_> {
     }
 
     fn load_from_buffer(&mut self, call: Call, access: BufferAccess) -> Dwords {
-        let wanted = Wanted::of(call);
-        let access = access.plus(wanted.offset());
+        let used = UsedPart::of(call);
+        let access = access.plus(used.offset());
         let is_uniform = !self.function[call.src("offset").value].divergent
             || !access.address.variable.is_vgpr();
-        wanted.result(match wanted.size {
+        used.result(match used.size {
             Size::Dwords(count) if is_uniform && call.instr.can_reorder() => {
-                // A scalar load's two offsets don't wrap round, and the variable one may be negative.
+                // A scalar load's two offsets don't wrap round, and the variable one may be
+                // negative.
                 let offset = self.e.as_uniform(access.address.variable);
                 let offset = self.e.add(offset, access.address.constant);
                 self.e.scalar_load_dwords(access.descriptor, Address::new(offset, 0), count)
@@ -146,58 +159,63 @@ impl Selector<'_> {
     }
 
     pub(super) fn load_push_constant(&mut self, call: Call) -> Dwords {
-        let (address, wanted) = (self.address(call), Wanted::of(call));
         if call.read == 0 {
             return Dwords::new();
         }
+        let address = self.address(call);
         if address.variable != Operand::ZERO {
+            // A computed offset may be out of range, which only a buffer's descriptor checks.
             let pointer = self.e.pointer(self.e.arg(Arg::PushConstants));
             let size = self.resources.pipeline.layout.push_constants.size.max(PUSH_CONSTANT_BYTES);
             let descriptor = self.describe_buffer(pointer, size);
             return self.load_from_buffer(call, BufferAccess::new(descriptor, address));
         }
-        let (start, count) = (address.constant + wanted.offset(), wanted.size.registers());
-        let inline =
-            |dword: u32| Some(self.e.find_arg(Arg::InlinePushConstant(dword.try_into().ok()?))?[0]);
-        let is_read = |dword: usize| {
-            call.read >> ((wanted.skipped + dword) / dwords_in(call.instr.shape.bits)) & 1 != 0
-        };
-        let from_sgprs = (0..count).map(|dword| {
-            if is_read(dword) { inline(start / 4 + dword as u32) } else { Some(UNDEFINED) }
-        });
-        let mut dwords = from_sgprs.collect::<Option<Dwords>>().unwrap_or_else(|| {
+        let used = UsedPart::of(call);
+        let start = address.constant + used.offset();
+        let mut dwords = self.inline_push_constants(call, used, start / 4).unwrap_or_else(|| {
             let pointer = self.e.pointer(self.e.arg(Arg::PushConstants));
-            self.e.scalar_load_dwords(pointer, Address::fixed(start & !3), count)
+            self.e.scalar_load_dwords(pointer, Address::fixed(start & !3), used.size.registers())
         });
+        // A value of 8 or 16 bits may begin in the middle of a dword.
         dwords[0] = self.e.shr(dwords[0], 8 * (start % 4));
-        wanted.result(dwords)
+        used.result(dwords)
     }
 
+    /// The push constants from dword `first` on, if all that are read came in SGPRs.
+    fn inline_push_constants(&self, call: Call, used: UsedPart, first: u32) -> Option<Dwords> {
+        let mut dwords = Dwords::new();
+        for dword in 0..used.size.registers() {
+            let component = (used.skipped + dword) / dwords_in(call.instr.shape.bits);
+            if call.read >> component & 1 == 0 {
+                dwords.push(UNDEFINED);
+                continue;
+            }
+            let number = u8::try_from(first + dword as u32).ok()?;
+            dwords.push(self.e.find_arg(Arg::InlinePushConstant(number))?[0]);
+        }
+        Some(dwords)
+    }
+
+    /// Reads the shader's constant arrays, which lie after its code.
     pub(super) fn load_constant(&mut self, call: Call) -> Dwords {
         let pointer = self.e.constant_address(self.constant_data_offset);
-        let descriptor = self.describe_buffer(
-            pointer.into(),
-            self.shader.constant_data.len().next_multiple_of(4) as u32,
-        );
+        let bytes = self.shader.constant_data.len().next_multiple_of(4) as u32;
+        let descriptor = self.describe_buffer(pointer.into(), bytes);
         self.load_from_buffer(call, BufferAccess::new(descriptor, self.address(call)))
     }
 
     /// A descriptor for plain memory, which gives an index that is out of range a harmless zero.
     fn describe_buffer(&mut self, pointer: Operand, bytes: u32) -> Operand {
-        const CHECK_BYTE_OFFSET: u32 = 3;
-        const RESOURCE_LEVEL: u32 = 1 << 24;
         let chip = self.e.chip();
         let mut words = [0; 4];
         buffer::DST_SEL.set(&mut words, buffer::IDENTITY_DST_SEL);
-        buffer::format(chip).set(
-            &mut words,
-            BufferFormat { channels: 1, number: Number::Float }.descriptor_code(chip),
-        );
+        let format = BufferFormat { channels: 1, number: Number::Float };
+        buffer::format(chip).set(&mut words, format.descriptor_code(chip));
         if chip.has_oob_select {
-            buffer::OOB_SELECT.set(&mut words, CHECK_BYTE_OFFSET);
+            buffer::OOB_SELECT.set(&mut words, buffer::CHECK_BYTE_OFFSET);
         }
         if chip.needs_resource_level {
-            words[3] |= RESOURCE_LEVEL;
+            buffer::RESOURCE_LEVEL.set(&mut words, 1);
         }
         // Above the address's 48 bits lies the stride.
         let halves = self.e.split(pointer);
@@ -209,13 +227,10 @@ impl Selector<'_> {
         let address = self.address(call);
         match call.intrinsic {
             LoadShared => {
-                let wanted = Wanted::of(call);
-                let alignment = call.indices.advanced_by(wanted.offset()).alignment();
-                Ok(wanted.result(self.e.lds_load(
-                    address.plus(wanted.offset()),
-                    wanted.size,
-                    alignment,
-                )))
+                let used = UsedPart::of(call);
+                let alignment = call.indices.advanced_by(used.offset()).alignment();
+                let loaded = self.e.lds_load(address.plus(used.offset()), used.size, alignment);
+                Ok(used.result(loaded))
             }
             StoreShared => {
                 let (size, values) = self.stored(call);

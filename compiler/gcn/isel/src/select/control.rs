@@ -1,18 +1,23 @@
-//! Branches, loops and their phis. ACO's builder makes the blocks; this decides where each phi lives.
+//! Branches, loops and their phis. ACO's builder makes the blocks; this decides where each phi
+//! lives.
+
+use std::iter::repeat_n;
 
 use aco::{Operand, PhiType, RegClass, Temp};
 use nir::{Hint, If, Jump, Loop, Node, Region, Src, Value};
 
 use super::{Selected, Selector, StageAbi, dwords_in};
+use crate::emit::Dwords;
 
 /// The phis at one place where paths meet.
 #[derive(Clone, Copy)]
 struct Join<'a> {
     phis: &'a [Value],
-    /// The ABI's variables follow NIR's phis.
+    /// Whether [`Selector::carried`] may differ between the paths, and so has phis after NIR's.
     carries: bool,
 }
 
+/// Where `continue` and `break` lead in a loop that is being selected.
 #[derive(Clone, Copy)]
 pub struct OpenLoop<'a> {
     header: Join<'a>,
@@ -25,8 +30,8 @@ impl<'a> Selector<'a> {
         for node in &region.nodes {
             match node {
                 Node::Instr(value) => self.instruction(*value, abi)?,
-                Node::If(branch) => self.branch(branch, self.carries(node, abi), abi)?,
-                Node::Loop(repeat) => self.repeat(repeat, self.carries(node, abi), abi)?,
+                Node::If(branch) => self.select_if(branch, self.carries(node, abi), abi)?,
+                Node::Loop(nir_loop) => self.select_loop(nir_loop, self.carries(node, abi), abi)?,
             }
         }
         abi.end_of_block(self.e);
@@ -48,31 +53,42 @@ impl<'a> Selector<'a> {
         Ok(())
     }
 
+    /// Whether a branch or a loop changes the ABI's variables.
     fn carries(&self, node: &Node, abi: &dyn StageAbi) -> bool {
+        if self.carried.is_empty() {
+            return false;
+        }
         let mut changed = false;
-        for region in node.regions().filter(|_| !self.carried.is_empty()) {
-            region
-                .for_each_value(&mut |value| changed |= abi.changes_carried(&self.function[value]));
+        for region in node.regions() {
+            region.for_each_value(&mut |value| {
+                changed |= abi.changes_carried(&self.function[value]);
+            });
         }
         changed
     }
 
-    fn branch(&mut self, branch: &'a If, carries: bool, abi: &mut dyn StageAbi) -> Selected<()> {
+    fn select_if(&mut self, branch: &'a If, carries: bool, abi: &mut dyn StageAbi) -> Selected<()> {
         abi.end_of_block(self.e);
         self.e.set_origin(branch.id);
-        let condition = self.get(branch.condition);
-        let condition = if branch.divergent { condition } else { self.e.any(condition) };
+        let mut condition = self.operand(branch.condition);
+        if !branch.divergent {
+            // It may be a mask though all lanes agree. As a flag it allows a plain jump.
+            condition = self.e.any(condition);
+        }
         self.e.branch_on(condition);
         if branch.hint == Hint::DontFlatten {
             self.e.keep_branches();
         }
 
-        let (merge, before) = (Join { phis: &branch.phis, carries }, self.carried.clone());
+        let merge = Join { phis: &branch.phis, carries };
+        let carried_before = self.carried.clone();
         let from_then = self.fall_out_of(&branch.then, merge, abi)?;
+
         self.e.set_origin(branch.id);
         self.e.begin_else(&from_then);
-        self.carried = before;
+        self.carried = carried_before;
         let from_else = self.fall_out_of(&branch.otherwise, merge, abi)?;
+
         self.e.set_origin(branch.id);
         let types = self.types(merge);
         let results = self.e.end_if(&from_else, &types);
@@ -80,21 +96,26 @@ impl<'a> Selector<'a> {
         Ok(())
     }
 
-    fn repeat(&mut self, repeat: &'a Loop, carries: bool, abi: &mut dyn StageAbi) -> Selected<()> {
+    fn select_loop(
+        &mut self,
+        nir_loop: &'a Loop,
+        carries: bool,
+        abi: &mut dyn StageAbi,
+    ) -> Selected<()> {
         abi.end_of_block(self.e);
-        self.e.set_origin(repeat.id);
-        let (header, exit) = (
-            Join { phis: &repeat.header_phis, carries },
-            Join { phis: &repeat.exit_phis, carries },
-        );
-        let (initial, types) = (self.incoming(header, &repeat.initial), self.types(header));
+        self.e.set_origin(nir_loop.id);
+        let header = Join { phis: &nir_loop.header_phis, carries };
+        let exit = Join { phis: &nir_loop.exit_phis, carries };
+        let initial = self.incoming(header, &nir_loop.initial);
+        let types = self.types(header);
         let results = self.e.begin_loop(&initial, &types);
         self.define_phis(header, &results);
 
         self.loops.push(OpenLoop { header, exit });
-        let from_body = self.fall_out_of(&repeat.body, header, abi)?;
+        let from_body = self.fall_out_of(&nir_loop.body, header, abi)?;
         self.loops.pop();
-        self.e.set_origin(repeat.id);
+
+        self.e.set_origin(nir_loop.id);
         let types = self.types(exit);
         let results = self.e.end_loop(&from_body, &types);
         self.define_phis(exit, &results);
@@ -123,20 +144,23 @@ impl<'a> Selector<'a> {
         }
     }
 
+    /// The type of each of ACO's phis, which have one dword each.
     fn types(&self, join: Join) -> Vec<PhiType> {
-        let of_phi = |&phi: &Value| {
-            std::iter::repeat_n(self.phi_type(phi), dwords_in(self.function[phi].shape.bits))
-        };
-        let carried =
-            self.carried.iter().filter(|_| join.carries).map(|_| PhiType::Value(RegClass::V1));
-        join.phis.iter().flat_map(of_phi).chain(carried).collect()
+        let mut types = Vec::new();
+        for &phi in join.phis {
+            types.extend(repeat_n(self.phi_type(phi), dwords_in(self.function[phi].shape.bits)));
+        }
+        if join.carries {
+            types.extend(repeat_n(PhiType::Value(RegClass::V1), self.carried.len()));
+        }
+        types
     }
 
     /// The operands that one path brings, each in the form that its phi has.
     fn incoming(&mut self, join: Join, args: &[Src]) -> Vec<Operand> {
         let mut operands = Vec::with_capacity(args.len());
         for (&phi, &arg) in join.phis.iter().zip(args) {
-            for value in self.all(arg) {
+            for value in self.operands(arg) {
                 operands.push(match self.phi_type(phi) {
                     PhiType::LaneMask => self.e.mask_of(value),
                     PhiType::Value(class) if class.is_vgpr() => value,
@@ -145,7 +169,9 @@ impl<'a> Selector<'a> {
                 });
             }
         }
-        operands.extend(self.carried.iter().filter(|_| join.carries));
+        if join.carries {
+            operands.extend(&self.carried);
+        }
         operands
     }
 
@@ -155,7 +181,8 @@ impl<'a> Selector<'a> {
             if self.phi_type(phi) == PhiType::LaneMask {
                 self.e.note_mask(own[0]);
             }
-            self.define(phi, &own.iter().map(|&temp| temp.into()).collect::<crate::emit::Dwords>());
+            let dwords: Dwords = own.iter().map(|&temp| temp.into()).collect();
+            self.define(phi, &dwords);
             results = rest;
         }
         if join.carries {

@@ -1,13 +1,12 @@
-//! Texels by their integer coordinates: storage images, texel fetches and texel buffers; and the queries about them.
+//! Texels by their integer coordinates: storage images, texel fetches and texel buffers.
 
 use aco::{Instruction, Opcode, Operand, Storage};
-use gcn_isa::descriptor::{Bits, buffer, image};
 use gcn_isa::{Dim, Fields, Format, Image};
 use nir::Intrinsic::*;
-use nir::{Access, AluOp, BindingRef};
+use nir::{AluOp, BindingRef};
 
 use super::buffers::Policy;
-use super::{Call, Selected, Selector, one};
+use super::{Call, Selected, Selector};
 use crate::abi::DescriptorPart;
 use crate::emit::{Address, BufferAccess, Dwords, UNDEFINED};
 
@@ -38,7 +37,9 @@ pub struct Channels {
 impl Channels {
     pub fn new(components: u8, read: u16, sparse: bool) -> Self {
         let count = usize::from(components) - usize::from(sparse);
-        Self { mask: ((read & ((1 << count) - 1)) as u8).max(1), count, sparse }
+        let read = read & ((1 << count) - 1);
+        // An image instruction returns at least one channel.
+        Self { mask: (read as u8).max(1), count, sparse }
     }
 
     pub fn only(mask: u8) -> Self {
@@ -83,7 +84,10 @@ impl Selector<'_> {
             // The hardware leaves the registers alone where a texel is not resident.
             let zeros = self.e.create_vector_in(true, &vec![Operand::ZERO; registers]).into();
             match &mut instr.fields {
-                Fields::Image(fields) => (fields.tfe, instr.operands[2]) = (true, zeros),
+                Fields::Image(fields) => {
+                    fields.tfe = true;
+                    instr.operands[2] = zeros;
+                }
                 Fields::Buffer(fields) => {
                     fields.tfe = true;
                     instr.operands.push(zeros);
@@ -91,63 +95,60 @@ impl Selector<'_> {
                 _ => {}
             }
         }
+        // The channels that were asked for come without gaps, and then the residency code.
         let mut loaded = self.e.results_of(instr, registers).into_iter();
-        let is_there = (0..channels.count)
-            .map(|channel| channels.mask >> channel & 1 != 0)
-            .chain(channels.sparse.then_some(true));
-        is_there
-            .map(|there| if there { loaded.next().unwrap_or(UNDEFINED) } else { UNDEFINED })
-            .collect()
+        let mut texel = Dwords::new();
+        for channel in 0..channels.count {
+            let value = if channels.mask >> channel & 1 != 0 { loaded.next() } else { None };
+            texel.push(value.unwrap_or(UNDEFINED));
+        }
+        if channels.sparse {
+            texel.push(loaded.next().unwrap_or(UNDEFINED));
+        }
+        texel
     }
 
+    /// An intrinsic on a storage image.
     pub(super) fn image_access(&mut self, call: Call) -> Selected {
-        let indices = call.indices;
-        let loads = matches!(call.intrinsic, ImageLoad | ImageSparseLoad);
         let result_bits = call.instr.shape.bits;
-        if result_bits == 16
-            || loads && result_bits != 32
-            || call.find("value").is_some_and(|src| self.function.bits(src) != 32)
-        {
-            return Err(self.unsupported(
-                call.instr.id,
-                "an image whose texels are not read or written as 32 bits",
-            ));
+        let reads_other_size = result_bits == 16 || is_load(call) && result_bits != 32;
+        let writes_other_size = call.find("value").is_some_and(|src| self.function.bits(src) != 32);
+        if reads_other_size || writes_other_size {
+            let what = "an image whose texels are not read or written as 32 bits";
+            return Err(self.unsupported(call.instr.id, what));
         }
-        let element =
-            self.element(call.src("element"), indices.access.contains(Access::NON_UNIFORM));
-        self.with_uniform([element], |this, [index]| {
-            let mut view = View {
-                binding: indices.binding_ref(),
-                index,
-                dim: indices.dim,
-                arrayed: indices.arrayed,
-            };
+        let indices = call.indices;
+        self.with_uniform([self.element_of(call)], |this, [index]| {
+            let binding = indices.binding_ref();
+            let view = View { binding, index, dim: indices.dim, arrayed: indices.arrayed };
             match call.intrinsic {
-                ImageSize => return this.image_size(view, Operand::ZERO, call.read),
-                ImageSamples => return this.sample_count(view),
-                // The faces of a storage cube are layers.
-                _ if view.dim == nir::Dim::Cube => (view.dim, view.arrayed) = (nir::Dim::D2, true),
-                _ => {}
+                ImageSize => this.image_size(view, Operand::ZERO, call.read),
+                ImageSamples => this.sample_count(view),
+                _ => this.texel_access(call, view),
             }
-            let mut coordinates = this.all(call.src("coord"));
-            coordinates.resize(
-                usize::from(view.dim.coordinates()) + usize::from(view.arrayed),
-                Operand::ZERO,
-            );
-            let (sample, policy) =
-                (this.get(call.src("sample")), this.policy(call, Storage::IMAGE));
-            if loads {
-                let channels = Channels::new(
-                    call.instr.shape.components,
-                    call.read,
-                    call.intrinsic == ImageSparseLoad,
-                );
-                let last = if view.is_multisampled() { sample } else { Operand::ZERO };
-                return this.fetch_texel(view, coordinates, last, channels, &policy);
-            }
-            coordinates.extend(view.is_multisampled().then_some(sample));
-            this.write_texel(call, view, coordinates, policy)
         })
+    }
+
+    fn texel_access(&mut self, call: Call, mut view: View) -> Selected {
+        // The faces of a storage cube are layers.
+        if view.dim == nir::Dim::Cube {
+            view = View { dim: nir::Dim::D2, arrayed: true, ..view };
+        }
+        let mut coordinates = self.operands(call.src("coord"));
+        let count = usize::from(view.dim.coordinates()) + usize::from(view.arrayed);
+        coordinates.resize(count, Operand::ZERO);
+        let sample = self.operand(call.src("sample"));
+        let policy = self.policy(call, Storage::IMAGE);
+        if is_load(call) {
+            let is_sparse = call.intrinsic == ImageSparseLoad;
+            let channels = Channels::new(call.instr.shape.components, call.read, is_sparse);
+            let last = if view.is_multisampled() { sample } else { Operand::ZERO };
+            return self.fetch_texel(view, coordinates, last, channels, &policy);
+        }
+        if view.is_multisampled() {
+            coordinates.push(sample);
+        }
+        self.write_texel(call, view, coordinates, policy)
     }
 
     /// Reads one texel. `last` is the sample of a multisampled image, and otherwise the mip level.
@@ -161,6 +162,7 @@ impl Selector<'_> {
     ) -> Selected {
         use Opcode::*;
         if view.dim == nir::Dim::Buffer {
+            // A buffer instruction can leave out only the last channels.
             let highest = channels.mask.ilog2();
             channels.mask = (2 << highest) - 1;
             let loads = [
@@ -173,19 +175,21 @@ impl Selector<'_> {
             let instr = self.e.buffer_instruction(loads[highest as usize], access, None);
             return Ok(self.receive_texel(instr, channels));
         }
-        let has_level = !view.is_multisampled() && last != Operand::ZERO;
+        let mut opcode = image_load;
         if view.is_multisampled() {
             let fragment = self.fragment_of_sample(view, &coordinates, last);
             coordinates.push(fragment);
+        } else if last != Operand::ZERO {
+            opcode = image_load_mip;
+            coordinates.push(last);
         }
-        coordinates.extend(has_level.then_some(last));
-        let opcode = if has_level { image_load_mip } else { image_load };
         let instr =
             self.texel_instruction(opcode, view, coordinates, Operand::OFF, channels.mask, policy)?;
         Ok(self.receive_texel(instr, channels))
     }
 
-    /// Before GFX11, samples that are equal may share one *fragment*, and the FMASK image says which.
+    /// Before GFX11, samples that are equal may share one *fragment*, and the FMASK image says
+    /// which.
     fn fragment_of_sample(
         &mut self,
         view: View,
@@ -200,22 +204,19 @@ impl Selector<'_> {
         };
         let dim = if view.arrayed { Dim::D2Array } else { Dim::D2 };
         let fields = Image { dmask: 1, dim, unorm: true, ..Image::default() };
-        let stored = self.e.results_of(
-            image_instruction(
-                Opcode::image_load,
-                [fmask, Operand::OFF, Operand::OFF],
-                coordinates,
-                fields,
-            ),
-            1,
-        );
+        let resources = [fmask, Operand::OFF, Operand::OFF];
+        let load = image_instruction(Opcode::image_load, resources, coordinates, fields);
+        let stored = self.e.results_of(load, 1);
+        // An image without an FMASK has a null descriptor for it.
         let format_word = self.e.extract(fmask, 1, 1);
         let has_fmask = self.e.alu(AluOp::Ine, &[format_word, Operand::ZERO]);
         let table = self.e.select(has_fmask, stored[0], EACH_SAMPLE_ITS_OWN.into());
+        // The table has four bits for each sample, of which three number the fragment.
         let position = self.e.shl(sample, 2);
         self.e.alu(AluOp::Ubfe, &[table, position, 3.into()])
     }
 
+    /// A store or an atomic.
     fn write_texel(
         &mut self,
         call: Call,
@@ -225,7 +226,7 @@ impl Selector<'_> {
     ) -> Selected {
         let is_buffer = view.dim == nir::Dim::Buffer;
         if call.intrinsic == ImageStore {
-            let mut texel = self.all(call.src("value"));
+            let mut texel = self.operands(call.src("value"));
             texel.resize(4, Operand::ZERO);
             let data = self.e.join_in_vgprs(&texel);
             let instr = if is_buffer {
@@ -242,16 +243,11 @@ impl Selector<'_> {
             return self.buffer_atomic(call, access);
         }
         let atomic = self.atomic(call, Format::Mimg)?;
-        let (data, policy) =
-            (self.e.join_in_vgprs(&atomic.data()), Policy { cache: atomic.cache(), ..policy });
-        let instr = self.texel_instruction(
-            atomic.opcode,
-            view,
-            coordinates,
-            data,
-            (1 << data.size()) - 1,
-            &policy,
-        )?;
+        let data = self.e.join_in_vgprs(&atomic.data());
+        let policy = Policy { cache: atomic.cache(), ..policy };
+        let dmask = (1 << data.size()) - 1;
+        let instr =
+            self.texel_instruction(atomic.opcode, view, coordinates, data, dmask, &policy)?;
         Ok(self.finish_atomic(&atomic, instr, data.size()))
     }
 
@@ -261,9 +257,8 @@ impl Selector<'_> {
         index: Operand,
         policy: &Policy,
     ) -> Selected<BufferAccess> {
-        let Policy { cache, storage, attributes } = *policy;
-        let plain = BufferAccess::new(self.view_descriptor(view)?, Address::fixed(0));
-        Ok(BufferAccess { index: Some(index), cache, storage, attributes, ..plain })
+        let access = policy.buffer_access(self.view_descriptor(view)?, Address::fixed(0));
+        Ok(BufferAccess { index: Some(index), ..access })
     }
 
     fn texel_instruction(
@@ -275,8 +270,8 @@ impl Selector<'_> {
         dmask: u8,
         policy: &Policy,
     ) -> Selected<Instruction> {
-        let (descriptor, coordinates) =
-            (self.view_descriptor(view)?, self.add_row(view, coordinates, Operand::ZERO));
+        let descriptor = self.view_descriptor(view)?;
+        let coordinates = self.add_row(view, coordinates, Operand::ZERO);
         let fields = Image {
             dmask,
             dim: self.hardware_dim(view),
@@ -286,65 +281,12 @@ impl Selector<'_> {
         };
         let instr =
             image_instruction(opcode, [descriptor, Operand::OFF, data], &coordinates, fields);
-        Ok(instr.with_storage(policy.storage).with(policy.attributes))
+        Ok(policy.order(instr))
     }
+}
 
-    pub(super) fn descriptor_field(&mut self, descriptor: Operand, bits: Bits) -> Operand {
-        let word = self.e.extract(descriptor, bits.dword.into(), 1);
-        self.e.field(word, bits.first.into(), bits.width.into())
-    }
-
-    /// Some of a level's width, height, depth or layers, and the number of levels.
-    pub(super) fn resource_info(&mut self, view: View, level: Operand, mask: u8) -> Selected {
-        let fields = Image { dmask: mask, dim: self.hardware_dim(view), ..Image::default() };
-        let resources = [self.view_descriptor(view)?, Operand::OFF, Operand::OFF];
-        Ok(self.receive_texel(
-            image_instruction(Opcode::image_get_resinfo, resources, &[level], fields),
-            Channels::only(mask),
-        ))
-    }
-
-    pub(super) fn image_size(&mut self, view: View, level: Operand, read: u16) -> Selected {
-        if view.dim == nir::Dim::Buffer {
-            return self.texel_buffer_size(view).map(one);
-        }
-        let has_row = view.dim == nir::Dim::D1 && self.e.chip().stores_1d_as_2d;
-        let read = (read as u8).max(1);
-        let mut size = self.resource_info(
-            view,
-            level,
-            if has_row { read & 1 | (read & 2) << 1 } else { read },
-        )?;
-        if has_row {
-            size.remove(1);
-        }
-        if view.dim == nir::Dim::Cube && !size[2].is_undefined() {
-            size[2] = self.e.divide(size[2], 6);
-        }
-        Ok(size)
-    }
-
-    fn texel_buffer_size(&mut self, view: View) -> Selected<Operand> {
-        let descriptor = self.view_descriptor(view)?;
-        let records = self.descriptor_field(descriptor, buffer::NUM_RECORDS);
-        if !self.e.chip().buffer_records_are_bytes {
-            return Ok(records);
-        }
-        // GFX8 counts bytes. A texel's size is a power of two, or three times one.
-        let stride = self.descriptor_field(descriptor, buffer::STRIDE);
-        let twos = self.e.alu(AluOp::FindLsb, &[stride]);
-        let [count, odd_factor] =
-            [records, stride].map(|value| self.e.alu(AluOp::Ushr, &[value, twos]));
-        let (third, has_three) =
-            (self.e.divide(count, 3), self.e.alu(AluOp::Ieq, &[odd_factor, 3.into()]));
-        Ok(self.e.select(has_three, third, count))
-    }
-
-    pub(super) fn sample_count(&mut self, view: View) -> Selected {
-        let descriptor = self.view_descriptor(view)?;
-        let logarithm = self.descriptor_field(descriptor, image::LAST_LEVEL);
-        Ok(one(self.e.alu(AluOp::Ishl, &[1.into(), logarithm])))
-    }
+fn is_load(call: Call) -> bool {
+    matches!(call.intrinsic, ImageLoad | ImageSparseLoad)
 }
 
 /// `leading` are the image's descriptor, the sampler's, and the data.

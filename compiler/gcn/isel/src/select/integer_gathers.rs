@@ -1,8 +1,10 @@
-//! Makes up for a fault of GFX8: a gather from an integer texture looks half a texel too far along both axes.
+//! Makes up for a fault of GFX8: a gather from an integer texture looks half a texel too far along
+//! both axes.
 //!
-//! The cure is to step back half a texel first. On a cube that step can leave the face, so there the descriptor is
-//! changed to read the texels as *scaled* floats, which are gathered rightly, and the results are converted back.
-//! Floats hold only small integers exactly, so as in RADV that is done for cubes of four 8-bit channels alone.
+//! The cure is to step back half a texel first. On a cube that step can leave the face, so there
+//! the descriptor is changed to read the texels as *scaled* floats, which are gathered rightly, and
+//! the results are converted back. Floats hold only small integers exactly, so as in RADV that is
+//! done for cubes of four 8-bit channels alone.
 
 use aco::Operand;
 use gcn_isa::descriptor::{image, sampler};
@@ -39,6 +41,7 @@ impl Selector<'_> {
             let flag = self.descriptor_field(sampler, sampler::UNNORMALIZED);
             self.e.alu(AluOp::Ine, &[flag, Operand::ZERO])
         });
+        // A texel measures 1 / size in coordinates that run from 0 to 1.
         let size = self.resource_info(view, Operand::ZERO, 0b11)?;
         for (coordinate, extent) in place.iter_mut().zip(size) {
             let extent = self.e.alu(AluOp::U2f32, &[extent]);
@@ -54,6 +57,7 @@ impl Selector<'_> {
         Ok(gather)
     }
 
+    /// Changes the descriptor's number format to a scaled one, if its texels are four bytes.
     fn read_bytes_as_floats(&mut self, gather: &mut IntegerGather) {
         let data_format = self.descriptor_field(gather.image, image::DATA_FORMAT);
         let has_bytes = self.e.alu(AluOp::Ieq, &[data_format, image::FOUR_BYTES.into()]);

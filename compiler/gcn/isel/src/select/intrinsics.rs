@@ -1,4 +1,5 @@
-//! Sends each intrinsic to the code that selects it, and selects barriers, discards and derivatives.
+//! Sends each intrinsic to the code that selects it, and selects barriers, discards and
+//! derivatives.
 
 use aco::{Barrier, Opcode, Operand, Scope, Storage};
 use core_pipeline::Slot;
@@ -7,7 +8,7 @@ use nir::Intrinsic::*;
 use nir::{Indices, MemoryModes};
 
 use super::{Call, Selected, Selector, StageAbi, one};
-use crate::emit::Dwords;
+use crate::emit::{Dwords, QuadLanes};
 
 const STORAGE_OF_MODES: [(MemoryModes, Storage); 5] = [
     (MemoryModes::SSBO, Storage::BUFFER),
@@ -50,13 +51,13 @@ impl Selector<'_> {
             }
             ImageLoad | ImageSparseLoad | ImageStore | ImageAtomic | ImageAtomicSwap
             | ImageSize | ImageSamples => self.image_access(call)?,
+            // Outputs wait in registers, without phis, for the shader's end or its next vertex.
             StoreOutput if self.depth > 0 && !self.shader.stage().emits_vertices() => {
-                return Err(
-                    self.unsupported(call.instr.id, "a store_output inside a branch or a loop")
-                );
+                let what = "a store_output inside a branch or a loop";
+                return Err(self.unsupported(call.instr.id, what));
             }
             StoreOutput => {
-                self.outputs.store(call.indices, &self.raw(call.src("value")));
+                self.outputs.store(call.indices, &self.operands_or_undefined(call.src("value")));
                 Dwords::new()
             }
             LoadViewIndex => one(self.e.arg(Arg::ViewIndex)),
@@ -69,16 +70,15 @@ impl Selector<'_> {
                 let helpers = self.e.is_helper();
                 one(self.e.note_mask(helpers))
             }
+            // A quad's lanes are 0 and 1 in its upper row, and 2 and 3 below. A coarse derivative
+            // is the same for all four, and a fine one is taken in each lane's own row or column.
             Ddx | DdxCoarse => self.derivative(call, [[0; 4], [1; 4]]),
             Ddy | DdyCoarse => self.derivative(call, [[0; 4], [2; 4]]),
             DdxFine => self.derivative(call, [[0, 0, 2, 2], [1, 1, 3, 3]]),
             DdyFine => self.derivative(call, [[0, 1, 0, 1], [2, 3, 2, 3]]),
             _ => self.subgroup_operation(call).ok_or_else(|| {
-                let what = format!(
-                    "{} in a {} shader",
-                    call.intrinsic.name(),
-                    self.shader.stage().long_name()
-                );
+                let stage = self.shader.stage().long_name();
+                let what = format!("{} in a {stage} shader", call.intrinsic.name());
                 self.unsupported(call.instr.id, &what)
             })?,
         })
@@ -110,7 +110,7 @@ impl Selector<'_> {
     }
 
     fn discard(&mut self, call: Call) -> Dwords {
-        let condition = call.find("condition").map_or(Operand::c32(1), |src| self.get(src));
+        let condition = call.find("condition").map_or(Operand::c32(1), |src| self.operand(src));
         let mask = self.e.mask_of(condition);
         if matches!(call.intrinsic, Demote | DemoteIf) {
             self.e.demote_if(mask);
@@ -120,10 +120,11 @@ impl Selector<'_> {
         Dwords::new()
     }
 
-    fn derivative(&mut self, call: Call, lanes: [[u16; 4]; 2]) -> Dwords {
+    /// The value in the second of `lanes` less that in the first.
+    fn derivative(&mut self, call: Call, lanes: [QuadLanes; 2]) -> Dwords {
         let subtract =
             if call.instr.shape.bits == 16 { Opcode::v_sub_f16 } else { Opcode::v_sub_f32 };
-        let value = self.get(call.src("value"));
+        let value = self.operand(call.src("value"));
         one(self.e.quad_difference(subtract, value, lanes))
     }
 }

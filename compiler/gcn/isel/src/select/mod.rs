@@ -1,11 +1,13 @@
 //! Turns the body of one NIR shader into instructions.
 //!
-//! What is the same in every stage is here. Inputs, outputs and system values go to the stage's [`StageAbi`].
+//! What is the same in every stage is here. Inputs, outputs and system values go to the stage's
+//! [`StageAbi`].
 
 mod alu;
 mod atomics;
 mod buffers;
 mod control;
+mod image_queries;
 mod images;
 mod integer_gathers;
 mod intrinsics;
@@ -24,6 +26,7 @@ use rustc_hash::FxHashMap;
 use crate::abi::{Outputs, Resources, prepare_set_addresses};
 use crate::emit::{Dwords, Emitter, UNDEFINED, or_zero};
 
+/// The dwords that an instruction results in, or why it cannot be compiled.
 pub type Selected<T = Dwords> = Result<T, Diagnostic>;
 
 /// One intrinsic instruction.
@@ -52,7 +55,8 @@ pub trait StageAbi {
     /// Selects an input, an output or a system value; `None` if the stage has no such thing.
     fn intrinsic(&mut self, selector: &mut Selector, call: Call) -> Option<Dwords>;
 
-    /// Straight-line code ends here, or a barrier follows: finish what was put off, and forget what was loaded.
+    /// Straight-line code ends here, or a barrier follows: finish what was put off, and forget what
+    /// was loaded.
     fn end_of_block(&mut self, _: &mut Emitter) {}
 
     /// Whether the instruction changes [`Selector::carried`].
@@ -61,6 +65,7 @@ pub trait StageAbi {
     }
 }
 
+/// The walk over one shader, which knows what each of NIR's values has become.
 pub struct Selector<'a> {
     pub e: &'a mut Emitter,
     pub shader: &'a Shader,
@@ -68,18 +73,22 @@ pub struct Selector<'a> {
     resources: &'a Resources<'a>,
     /// What `store_output` has written so far.
     pub outputs: Outputs,
-    /// Variables of the ABI, such as a geometry shader's vertex count, which get phis as NIR's own values have.
+    /// Variables of the ABI, such as a geometry shader's vertex count, which get phis as NIR's own
+    /// values have.
     pub carried: Vec<Operand>,
-    /// The dwords of all values, and where each value's begin.
+    /// The dwords of all values, one value after another.
     dwords: Vec<Operand>,
+    /// For each value, where its dwords begin.
     starts: Vec<u32>,
+    /// For each value, a bit for each component that something reads.
     read: Vec<u16>,
+    /// For each value, whether it is expected in VGPRs.
     in_vgprs: Vec<bool>,
     /// How many of the shader's own branches and loops are open.
     depth: u32,
     loops: Vec<control::OpenLoop<'a>>,
     /// Addresses, by their low dword, that are a scalar base plus a 32-bit offset.
-    based_addresses: FxHashMap<Operand, pointers::Based>,
+    based_addresses: FxHashMap<Operand, pointers::BaseAndOffset>,
     /// Where this shader's constant data begins in the program's, which may hold two shaders'.
     constant_data_offset: u32,
 }
@@ -91,8 +100,9 @@ impl<'a> Selector<'a> {
         e.program.constant_data.extend(&shader.constant_data);
         let padded = e.program.constant_data.len().next_multiple_of(4);
         e.program.constant_data.resize(padded, 0);
-        e.config().scratch_bytes =
-            e.config().scratch_bytes.max(shader.info.scratch_size.next_multiple_of(4));
+        let config = e.config();
+        config.scratch_bytes =
+            config.scratch_bytes.max(shader.info.scratch_size.next_multiple_of(4));
         Self {
             e,
             shader,
@@ -113,7 +123,7 @@ impl<'a> Selector<'a> {
 
     /// Selects the whole shader.
     pub fn run(&mut self, abi: &mut dyn StageAbi) -> Selected<()> {
-        if self.function.body.nodes.iter().any(|node| !matches!(node, nir::Node::Instr(_))) {
+        if has_control_flow(self.function) {
             self.e.because("descriptor set address");
             prepare_set_addresses(self.e);
         }
@@ -151,26 +161,26 @@ impl<'a> Selector<'a> {
         let start = self.dwords.len();
         self.starts[value.index()] = start as u32;
         self.dwords.extend(dwords);
-        self.dwords
-            .resize(start + usize::from(shape.components) * dwords_in(shape.bits), UNDEFINED);
+        let count = usize::from(shape.components) * dwords_in(shape.bits);
+        self.dwords.resize(start + count, UNDEFINED);
     }
 
     /// The dwords of a source, some of which may be undefined.
-    pub fn raw(&self, src: Src) -> Dwords {
-        let (start, size) =
-            (self.starts[src.value.index()] as usize, dwords_in(self.function.bits(src)));
+    pub fn operands_or_undefined(&self, src: Src) -> Dwords {
+        let start = self.starts[src.value.index()] as usize;
+        let size = dwords_in(self.function.bits(src));
         let of_channel =
             |&channel: &u8| &self.dwords[start + usize::from(channel) * size..][..size];
         src.channels().iter().flat_map(of_channel).copied().collect()
     }
 
-    /// The dwords of a source.
-    pub fn all(&self, src: Src) -> Dwords {
-        self.raw(src).into_iter().map(or_zero).collect()
+    /// The dwords of a source, with zero for those that are undefined.
+    pub fn operands(&self, src: Src) -> Dwords {
+        self.operands_or_undefined(src).into_iter().map(or_zero).collect()
     }
 
     /// The first dword of a source.
-    pub fn get(&self, src: Src) -> Operand {
+    pub fn operand(&self, src: Src) -> Operand {
         let channel = usize::from(src.swizzle[0]) * dwords_in(self.function.bits(src));
         or_zero(self.dwords[self.starts[src.value.index()] as usize + channel])
     }
@@ -185,7 +195,12 @@ impl<'a> Selector<'a> {
     }
 }
 
-/// The registers that one component takes. Narrow ones have a whole register, whose upper bits mean nothing.
+fn has_control_flow(function: &Function) -> bool {
+    function.body.nodes.iter().any(|node| !matches!(node, nir::Node::Instr(_)))
+}
+
+/// The registers that one component takes. Narrow ones have a whole register, whose upper bits mean
+/// nothing.
 fn dwords_in(bits: u8) -> usize {
     if bits == 64 { 2 } else { 1 }
 }
@@ -196,6 +211,7 @@ fn constant(components: &[u64], bits: u8) -> Dwords {
     components.iter().flat_map(dwords).map(Operand::c32).collect()
 }
 
+/// A result of one dword.
 pub fn one(value: impl Into<Operand>) -> Dwords {
     Dwords::from_slice(&[value.into()])
 }

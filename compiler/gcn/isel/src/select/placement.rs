@@ -1,7 +1,9 @@
-//! Predicts which values will be in VGPRs, which a loop's phis must know before its body is selected.
+//! Predicts which values will be in VGPRs, which a loop's phis must know before its body is
+//! selected.
 //!
-//! A divergent value always is. A uniform one is too if only the vector unit can compute it, as with any float, or if it
-//! comes from such a value. A wrong guess about a uniform value costs a copy and nothing more.
+//! A divergent value always is. A uniform one is too if only the vector unit can compute it, as
+//! with any float, or if it comes from such a value. A wrong guess about a uniform value costs a
+//! copy and nothing more.
 
 use nir::{Access, AluOp, Exit, Function, Instr, Intrinsic, Node, Op, Region, Src, Value};
 
@@ -12,8 +14,10 @@ const ROUNDS: usize = 2;
 
 pub fn predict_vgprs(function: &Function) -> Vec<bool> {
     let mut prediction = Prediction { function, in_vgprs: vec![false; function.instrs.len()] };
-    if function.body.nodes.iter().any(|node| !matches!(node, Node::Instr(_))) {
-        (0..ROUNDS).for_each(|_| prediction.region(&function.body));
+    if super::has_control_flow(function) {
+        for _ in 0..ROUNDS {
+            prediction.region(&function.body);
+        }
     }
     prediction.in_vgprs
 }
@@ -38,20 +42,21 @@ impl Prediction<'_> {
                         }
                     }
                 }
-                Node::Loop(repeat) => {
-                    self.join(&repeat.header_phis, &repeat.initial);
-                    self.region(&repeat.body);
-                    repeat.for_each_back_edge(&mut |exit: &Exit| {
-                        self.join(&repeat.header_phis, &exit.args)
+                Node::Loop(nir_loop) => {
+                    self.join(&nir_loop.header_phis, &nir_loop.initial);
+                    self.region(&nir_loop.body);
+                    nir_loop.for_each_back_edge(&mut |exit: &Exit| {
+                        self.join(&nir_loop.header_phis, &exit.args)
                     });
-                    repeat.for_each_break(&mut |exit: &Exit| {
-                        self.join(&repeat.exit_phis, &exit.args)
+                    nir_loop.for_each_break(&mut |exit: &Exit| {
+                        self.join(&nir_loop.exit_phis, &exit.args)
                     });
                 }
             }
         }
     }
 
+    /// A phi is in a VGPR if any path brings it one.
     fn join(&mut self, phis: &[Value], incoming: &[Src]) {
         for (phi, src) in phis.iter().zip(incoming) {
             self.in_vgprs[phi.index()] |=
@@ -61,20 +66,22 @@ impl Prediction<'_> {
 
     fn needs_vgpr(&self, instr: &Instr) -> bool {
         use AluOp::*;
-        instr.divergent
-            || match &instr.op {
-                Op::Alu(Fneg | Fabs | Fsat | Fsign | F2f32) | Op::Tex(_) => true,
-                Op::Alu(op) => {
-                    !Emitter::has_scalar_form(*op)
-                        || instr.srcs.iter().any(|src| self.in_vgprs[src.value.index()])
-                }
-                Op::Intrinsic(Intrinsic::LoadSsbo | Intrinsic::LoadGlobal, indices) => {
-                    !indices.access.contains(Access::CAN_REORDER)
-                }
-                Op::Intrinsic(intrinsic, _) => {
-                    matches!(intrinsic, Intrinsic::LoadShared | Intrinsic::ImageLoad)
-                }
-                _ => false,
+        if instr.divergent {
+            return true;
+        }
+        match &instr.op {
+            Op::Alu(Fneg | Fabs | Fsat | Fsign | F2f32) | Op::Tex(_) => true,
+            Op::Alu(op) => {
+                let has_vector_source =
+                    instr.srcs.iter().any(|src| self.in_vgprs[src.value.index()]);
+                has_vector_source || !Emitter::has_scalar_form(*op)
             }
+            // The scalar cache is used only for memory that nothing writes.
+            Op::Intrinsic(Intrinsic::LoadSsbo | Intrinsic::LoadGlobal, indices) => {
+                !indices.access.contains(Access::CAN_REORDER)
+            }
+            Op::Intrinsic(Intrinsic::LoadShared | Intrinsic::ImageLoad, _) => true,
+            _ => false,
+        }
     }
 }

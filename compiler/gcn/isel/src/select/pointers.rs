@@ -4,23 +4,24 @@ use aco::{Instruction, Opcode, Operand, Storage};
 use gcn_isa::{Action, Fields, Flat, Format};
 use nir::Intrinsic::*;
 
-use super::buffers::{Policy, Wanted};
+use super::buffers::{Policy, UsedPart};
 use super::{Call, Selected, Selector};
 use crate::emit::{Address, Dwords, Size, all_scalar};
 
 /// The constant offset that scratch instructions can take on every chip.
 const SCRATCH_OFFSET_MAX: u32 = 1023;
 
-/// A 64-bit sum that one instruction can take apart: a base in SGPRs, and an unsigned 32-bit offset.
+/// A 64-bit sum that one instruction can take apart: a base in SGPRs, and an unsigned 32-bit
+/// offset.
 #[derive(Clone, Copy)]
-pub struct Based {
+pub struct BaseAndOffset {
     /// The sum's high dword, since another value may share its low one.
     high: Operand,
     base: [Operand; 2],
     offset: Operand,
 }
 
-impl Based {
+impl BaseAndOffset {
     pub fn of(sum: &[Operand], base: &[Operand], offset: &[Operand]) -> Option<Self> {
         let fits = all_scalar(base) && !base[0].is_constant() && offset[1] == Operand::ZERO;
         fits.then(|| Self { high: sum[1], base: [base[0], base[1]], offset: offset[0] })
@@ -29,23 +30,22 @@ impl Based {
 
 impl Selector<'_> {
     pub(super) fn global_access(&mut self, call: Call) -> Selected {
-        // GFX8 reaches global memory only through flat addresses, which could also mean LDS or scratch.
+        // GFX8 reaches global memory only through flat addresses, which could also mean LDS or
+        // scratch.
         let format = if Opcode::global_load_dword.exists_on(self.e.chip()) {
             Format::Global
         } else {
             Format::Flat
         };
-        let (address, policy) = (self.all(call.src("address")), self.policy(call, Storage::BUFFER));
+        let address = self.operands(call.src("address"));
+        let policy = self.policy(call, Storage::BUFFER);
         match call.intrinsic {
             LoadGlobal => Ok(self.load_global(call, format, &address, &policy)),
             StoreGlobal => {
                 let (size, values) = self.stored(call);
-                let mut instr = self.global_instruction(
-                    size.opcode(format, Action::Store),
-                    &address,
-                    call.indices.base,
-                    &policy,
-                );
+                let opcode = size.opcode(format, Action::Store);
+                let mut instr =
+                    self.global_instruction(opcode, &address, call.indices.base, &policy);
                 instr.operands.push(self.e.join_in_vgprs(&values));
                 self.e.emit(instr);
                 Ok(Dwords::new())
@@ -68,20 +68,23 @@ impl Selector<'_> {
         address: &[Operand],
         policy: &Policy,
     ) -> Dwords {
-        let wanted = Wanted::of(call);
-        let constant = call.indices.base.wrapping_add(wanted.offset());
-        let mut loaded = Dwords::new();
-        if let (Size::Dwords(count), true) =
-            (wanted.size, call.instr.can_reorder() && !call.instr.divergent)
+        let used = UsedPart::of(call);
+        let constant = call.indices.base.wrapping_add(used.offset());
+        if let Size::Dwords(count) = used.size
+            && call.instr.can_reorder()
+            && !call.instr.divergent
         {
             let (base, offset) =
                 self.split_address(address).unwrap_or(([address[0], address[1]], Operand::ZERO));
             let base = self.e.join(&base);
             let base = self.e.as_uniform(base);
-            loaded = self.e.scalar_load_dwords(base, Address::new(offset, constant), count);
+            let loaded = self.e.scalar_load_dwords(base, Address::new(offset, constant), count);
+            return used.result(loaded);
         }
-        while loaded.len() < wanted.size.registers() {
-            let size = match wanted.size {
+        // One vector instruction loads at most four dwords.
+        let mut loaded = Dwords::new();
+        while loaded.len() < used.size.registers() {
+            let size = match used.size {
                 Size::Dwords(count) => Size::Dwords((count - loaded.len()).min(4)),
                 narrow => narrow,
             };
@@ -90,13 +93,13 @@ impl Selector<'_> {
                 self.global_instruction(size.opcode(format, Action::Load), address, offset, policy);
             loaded.extend(self.e.results_of(instr, size.registers()));
         }
-        wanted.result(loaded)
+        used.result(loaded)
     }
 
     /// The scalar base and the offset that an address was made of, if it was.
     fn split_address(&self, address: &[Operand]) -> Option<([Operand; 2], Operand)> {
-        let based = self.based_addresses.get(&address[0]).filter(|based| based.high == address[1]);
-        based.map(|based| (based.base, based.offset))
+        let parts = self.based_addresses.get(&address[0])?;
+        (parts.high == address[1]).then_some((parts.base, parts.offset))
     }
 
     /// A global or flat instruction without its data and result.
@@ -107,44 +110,44 @@ impl Selector<'_> {
         constant: u32,
         policy: &Policy,
     ) -> Instruction {
-        let excess = constant & !(self.e.chip().global_offset_range.1 as u32);
+        // What the instruction's offset field cannot hold is added to the address.
+        let (_, max_offset) = self.e.chip().global_offset_range;
+        let excess = constant & !(max_offset as u32);
         let address = if excess == 0 {
             address.into()
         } else {
             self.e.add64(false, address, &[excess.into(), Operand::ZERO])
         };
-        let scalar = all_scalar(&address).then(|| ([address[0], address[1]], Operand::ZERO));
-        let operands = match self
-            .split_address(&address)
-            .or(scalar)
-            .filter(|_| opcode.info().format == Format::Global)
-        {
+        // A global instruction takes a base in SGPRs and an offset in a VGPR, or else the whole
+        // address in VGPRs. A flat one takes only the latter.
+        let base_and_offset = if opcode.info().format != Format::Global {
+            None
+        } else {
+            let whole = ([address[0], address[1]], Operand::ZERO);
+            self.split_address(&address).or(all_scalar(&address).then_some(whole))
+        };
+        let operands = match base_and_offset {
             Some((base, offset)) => [self.e.as_vgpr(offset).into(), self.e.join(&base)],
             None => [self.e.join_in_vgprs(&address), Operand::OFF],
         };
         let fields = Fields::Flat(Flat { offset: (constant - excess) as i16, cache: policy.cache });
-        Instruction::new(opcode, &operands)
-            .with_fields(fields)
-            .with_storage(policy.storage)
-            .with(policy.attributes)
+        policy.order(Instruction::new(opcode, &operands).with_fields(fields))
     }
 
     pub(super) fn scratch_access(&mut self, call: Call) -> Dwords {
         if call.intrinsic == StoreScratch {
             let (size, values) = self.stored(call);
-            let mut instr = self.scratch_instruction(
-                size.opcode(Format::Scratch, Action::Store),
-                self.address(call),
-            );
+            let opcode = size.opcode(Format::Scratch, Action::Store);
+            let mut instr = self.scratch_instruction(opcode, self.address(call));
             instr.operands.push(self.e.join_in_vgprs(&values));
             self.e.emit(instr);
             return Dwords::new();
         }
-        let wanted = Wanted::of(call);
-        let address = self.address(call).plus(wanted.offset());
+        let used = UsedPart::of(call);
+        let address = self.address(call).plus(used.offset());
         let instr =
-            self.scratch_instruction(wanted.size.opcode(Format::Scratch, Action::Load), address);
-        wanted.result(self.e.results_of(instr, wanted.size.registers()))
+            self.scratch_instruction(used.size.opcode(Format::Scratch, Action::Load), address);
+        used.result(self.e.results_of(instr, used.size.registers()))
     }
 
     fn scratch_instruction(&mut self, opcode: Opcode, address: Address) -> Instruction {

@@ -1,6 +1,6 @@
 //! Votes, ballots, shuffles and reductions.
 
-use aco::{Attributes, Combine, Opcode, Operand, Reduction, RegClass, ScanKind};
+use aco::{Combine, Opcode, Operand, Reduction, RegClass, ScanKind};
 use nir::AluOp;
 use nir::Intrinsic::*;
 
@@ -10,7 +10,7 @@ use crate::emit::Dwords;
 impl Selector<'_> {
     /// `None` if the intrinsic is no subgroup operation.
     pub(super) fn subgroup_operation(&mut self, call: Call) -> Option<Dwords> {
-        let operands: Dwords = call.instr.srcs.iter().flat_map(|&src| self.all(src)).collect();
+        let operands: Dwords = call.instr.srcs.iter().flat_map(|&src| self.operands(src)).collect();
         let e = &mut *self.e;
         Some(one(match (call.intrinsic, &operands[..]) {
             (LoadSubgroupInvocation, _) => e.lane_id(),
@@ -21,24 +21,29 @@ impl Selector<'_> {
                 self.e.note_mask(mask)
             }
             (VoteAny, &[condition]) => e.any(condition),
+            // It holds in all lanes if it fails in none.
             (VoteAll, &[condition]) => {
                 let fails = e.not(condition);
                 let fails_anywhere = e.any(fails);
                 e.not(fails_anywhere)
             }
             (Ballot, &[condition]) => {
-                let (mask, exec) = (e.mask_of(condition), e.exec());
+                // A mask's bits for inactive lanes may be anything.
+                let mask = e.mask_of(condition);
+                let exec = e.exec();
                 let ballot = e.mask_op(Opcode::s_and_b64, &[mask, exec]);
                 return Some(e.dwords(ballot));
             }
             (BallotBitCountExclusive, ballot) => e.count_lanes_below(ballot, Operand::ZERO),
             (Reduce | InclusiveScan | ExclusiveScan, _) => return self.reduce(call, &operands),
+            // A scalar value is the same whichever lane it is read from.
             (
                 ReadInvocation | ReadFirstInvocation | Shuffle | QuadBroadcast | QuadSwapHorizontal
                 | QuadSwapVertical | QuadSwapDiagonal,
                 &[value, ..],
             ) if !value.is_vgpr() => value,
             (ReadFirstInvocation, &[value]) => e.as_uniform(value),
+            // `v_readlane` serves when all lanes read the same one.
             (ReadInvocation | Shuffle, &[value, lane])
                 if call.intrinsic == ReadInvocation || !lane.is_vgpr() =>
             {
@@ -47,31 +52,31 @@ impl Selector<'_> {
             }
             (Shuffle, &[value, lane]) => e.shuffle(value, lane).into(),
             (QuadBroadcast, &[value, lane]) => self.quad_broadcast(value, lane),
-            (QuadSwapHorizontal, &[value]) => self.quad_permute(value, [1, 0, 3, 2]),
-            (QuadSwapVertical, &[value]) => self.quad_permute(value, [2, 3, 0, 1]),
-            (QuadSwapDiagonal, &[value]) => self.quad_permute(value, [3, 2, 1, 0]),
+            (QuadSwapHorizontal, &[value]) => e.quad_permute(value, [1, 0, 3, 2]),
+            (QuadSwapVertical, &[value]) => e.quad_permute(value, [2, 3, 0, 1]),
+            (QuadSwapDiagonal, &[value]) => e.quad_permute(value, [3, 2, 1, 0]),
             _ => return None,
         }))
     }
 
     fn first_active_lane(&mut self) -> Operand {
-        let (opcode, exec) = (self.e.program.wave.op(Opcode::s_ff1_i32_b64), self.e.exec());
-        self.e.salu(opcode, &[exec])
-    }
-
-    fn quad_permute(&mut self, value: Operand, lanes: [u16; 4]) -> Operand {
-        self.e.across_quad(Opcode::v_mov_b32, &[value], lanes, Attributes::empty())
+        let find_first_one = self.e.program.wave.op(Opcode::s_ff1_i32_b64);
+        let exec = self.e.exec();
+        self.e.salu(find_first_one, &[exec])
     }
 
     fn quad_broadcast(&mut self, value: Operand, lane: Operand) -> Operand {
         if let Some(lane) = lane.constant() {
-            return self.quad_permute(value, [lane as u16 & 3; 4]);
+            return self.e.quad_permute(value, [lane as u16 & 3; 4]);
         }
-        (1..4).fold(self.quad_permute(value, [0; 4]), |result, candidate| {
-            let theirs = self.quad_permute(value, [candidate; 4]);
-            let wanted = self.e.alu(AluOp::Ieq, &[lane, u32::from(candidate).into()]);
-            self.e.select(wanted, theirs, result)
-        })
+        // The instruction has the lane in its encoding, so all four are read and one is chosen.
+        let mut chosen = self.e.quad_permute(value, [0; 4]);
+        for candidate in 1..4 {
+            let theirs = self.e.quad_permute(value, [candidate; 4]);
+            let is_wanted = self.e.alu(AluOp::Ieq, &[lane, u32::from(candidate).into()]);
+            chosen = self.e.select(is_wanted, theirs, chosen);
+        }
+        chosen
     }
 
     fn reduce(&mut self, call: Call, value: &[Operand]) -> Option<Dwords> {

@@ -19,18 +19,19 @@ const READ_ONLY: Policy = Policy {
 impl Selector<'_> {
     pub(super) fn texture(&mut self, tex: &Tex, instr: &Instr, read: u16) -> Selected {
         let index = tex.src(instr, TexSrc::TextureIndex).filter(|_| instr.shape.bits == 32);
-        let index = index
-            .ok_or_else(|| self.unsupported(instr.id, "a texture that gives 16-bit values"))?;
+        let Some(index) = index else {
+            return Err(self.unsupported(instr.id, "a texture that gives 16-bit values"));
+        };
         let view =
             View { binding: tex.texture, index: Operand::ZERO, dim: tex.dim, arrayed: tex.arrayed };
         let channels = Channels::new(instr.shape.components, read, tex.sparse);
         if tex.op.needs_sampler() {
             return self.sample(tex, instr, view, channels);
         }
-        let part = |role| tex.src(instr, role).map(|src| self.all(src));
+        let part = |role| tex.src(instr, role).map(|src| self.operands(src));
         let coordinates = part(TexSrc::Coord).unwrap_or_default();
-        let last =
-            part(TexSrc::MsIndex).or(part(TexSrc::Lod)).map_or(Operand::ZERO, |value| value[0]);
+        let sample_or_level = part(TexSrc::MsIndex).or(part(TexSrc::Lod));
+        let last = sample_or_level.map_or(Operand::ZERO, |value| value[0]);
         self.with_uniform([self.element(index, tex.texture_non_uniform)], |this, [index]| {
             let view = View { index, ..view };
             match tex.op {
@@ -43,15 +44,15 @@ impl Selector<'_> {
     }
 
     fn sample(&mut self, tex: &Tex, instr: &Instr, view: View, mut channels: Channels) -> Selected {
-        let elements = [
-            (TexSrc::TextureIndex, tex.texture_non_uniform),
-            (TexSrc::SamplerIndex, tex.sampler_non_uniform),
-        ]
-        .map(|(role, non_uniform)| {
+        let element = |role, non_uniform| {
             self.element(tex.src(instr, role).unwrap_or(instr.srcs[0]), non_uniform)
-        });
-        // The address is made outside any waterfall loop, since derivatives read it from lanes that are not being served.
+        };
+        let image_element = element(TexSrc::TextureIndex, tex.texture_non_uniform);
+        let sampler_element = element(TexSrc::SamplerIndex, tex.sampler_non_uniform);
+        // The address is made outside any waterfall loop, since derivatives read it from lanes that
+        // are not being served.
         let (flags, mut address) = self.sample_address(tex, instr, view);
+        // See `integer_gathers.rs`, which still has to change the address of such a gather.
         let is_shifted = tex.op == TexOp::Tg4
             && tex.dest_type != BaseType::Float
             && self.e.chip().shifts_integer_gathers;
@@ -60,6 +61,7 @@ impl Selector<'_> {
         }
         let (action, dmask) = match tex.op {
             TexOp::Tg4 => {
+                // A gather returns four texels, and its mask says which channel of them.
                 channels.mask = 0xf;
                 (Action::Gather, if tex.has(TexSrc::Comparator) { 1 } else { 1 << tex.component })
             }
@@ -72,11 +74,11 @@ impl Selector<'_> {
         let fields = Image { dmask, dim: self.hardware_dim(view), ..Image::default() };
         // A sampler that all lanes share need not be loaded again on each turn of the loop.
         let mut shared_sampler = None;
-        if elements[0].varies && !elements[1].varies {
-            let index = self.e.as_uniform(elements[1].index);
+        if image_element.varies && !sampler_element.varies {
+            let index = self.e.as_uniform(sampler_element.index);
             shared_sampler = Some(self.descriptor(tex.sampler, index, DescriptorPart::Sampler)?);
         }
-        self.with_uniform(elements, |this, [index, sampler_index]| {
+        self.with_uniform([image_element, sampler_element], |this, [index, sampler_index]| {
             let view = View { index, ..view };
             let image = this.view_descriptor(view)?;
             let sampler = match shared_sampler {
@@ -99,6 +101,7 @@ impl Selector<'_> {
         })
     }
 
+    /// Older chips want the address in consecutive VGPRs; newer ones can name each on its own.
     fn address_in_vgprs(&mut self, address: Dwords) -> Dwords {
         if self.e.chip().max_image_addresses == 1 {
             return one(self.e.join_in_vgprs(&address));
@@ -118,9 +121,11 @@ impl Selector<'_> {
             (TexSrc::Lod, Flags::LOD),
             (TexSrc::MinLod, Flags::MIN_LOD),
         ];
-        let (mut flags, mut address) = (Flags::empty(), Dwords::new());
+        let mut flags = Flags::empty();
+        let mut address = Dwords::new();
         for (role, flag) in ORDER {
-            let Some(values) = tex.src(instr, role).map(|src| self.all(src)) else { continue };
+            let Some(values) = tex.src(instr, role).map(|src| self.operands(src)) else { continue };
+            // There are opcodes without these parts, which save a VGPR.
             let is_zero = values.iter().all(|&value| value == Operand::ZERO);
             if is_zero && matches!(role, TexSrc::Offset | TexSrc::Bias | TexSrc::Lod) {
                 continue;
@@ -144,22 +149,22 @@ impl Selector<'_> {
 
     /// Six bits of each offset, a byte apart.
     fn pack_offsets(&mut self, offsets: &[Operand]) -> Operand {
-        offsets.iter().zip([0, 8, 16]).fold(Operand::ZERO, |packed, (&offset, position)| {
+        let mut packed = Operand::ZERO;
+        for (&offset, position) in offsets.iter().zip([0, 8, 16]) {
             let bits = self.e.and(offset, 0x3f);
             let placed = self.e.shl(bits, position);
-            self.e.or(placed, packed)
-        })
+            packed = self.e.or(placed, packed);
+        }
+        packed
     }
 
-    /// Whether the last coordinate is known to be a whole number, as when it was converted from an integer.
+    /// Whether the last coordinate is known to be a whole number, as when it was converted from an
+    /// integer.
     fn has_whole_layer(&self, tex: &Tex, instr: &Instr) -> bool {
         use AluOp::*;
-        let last = tex
-            .src(instr, TexSrc::Coord)
-            .map(|src| self.function.chase(src.channel(src.components - 1)));
-        last.is_some_and(|src| {
-            matches!(self.function[src.value].alu(), Some(I2f32 | U2f32 | Ffloor | FroundEven))
-        })
+        let Some(coordinates) = tex.src(instr, TexSrc::Coord) else { return false };
+        let last = self.function.chase(coordinates.channel(coordinates.components - 1));
+        matches!(self.function[last.value].alu(), Some(I2f32 | U2f32 | Ffloor | FroundEven))
     }
 
     fn sample_coordinates(
@@ -179,16 +184,21 @@ impl Selector<'_> {
         if view.dim == Dim::Cube {
             return self.cube_coordinates(&coordinates, layer);
         }
-        coordinates.extend(view.arrayed.then_some(layer));
-        self.add_row(view, coordinates, Operand::f32(0.5))
+        if view.arrayed {
+            coordinates.push(layer);
+        }
+        let middle_of_row = Operand::f32(0.5);
+        self.add_row(view, coordinates, middle_of_row)
     }
 
-    /// A direction as the hardware takes it: a place from 1 to 2 on a face, and the face plus eight times the layer.
+    /// A direction as the hardware takes it: a place from 1 to 2 on a face, and the face plus eight
+    /// times the layer.
     fn cube_coordinates(&mut self, direction: &[Operand], mut layer: Operand) -> Dwords {
         use Opcode::*;
         let e = &mut *self.e;
         let [s, t, major, mut face] = [v_cubesc_f32, v_cubetc_f32, v_cubema_f32, v_cubeid_f32]
             .map(|opcode| e.valu(opcode, direction));
+        // `major` is twice the longest component, so `s` and `t` over it run from -0.5 to 0.5.
         let scale = e.valu_with(v_rcp_f32, &[major], Valu { abs: 1, ..Valu::default() });
         let [s, t] =
             [s, t].map(|coordinate| e.multiply_add([coordinate, scale, Operand::f32(1.5)]));

@@ -1,12 +1,14 @@
-//! Barycentric coordinates and per-vertex inputs, in the order of the vertices that the API promises.
+//! Barycentric coordinates and per-vertex inputs, in the order of the vertices that the API
+//! promises.
 //!
-//! The rasteriser may turn a triangle, so that the vertex which it calls first is any of the three. Interpolation
-//! does not care, but `gl_BaryCoordEXT` and `pervertexEXT` inputs count from the provoking vertex. So the shader finds
-//! out which of the hardware's vertices that is, and turns them back.
+//! The rasteriser may rotate a triangle, so that the vertex which it calls first is any of the
+//! three. Interpolation does not care, but `gl_BaryCoordEXT` and `pervertexEXT` inputs count from
+//! the provoking vertex. So the shader finds out which of the hardware's vertices that is, and
+//! rotates them back.
 //!
-//! RDNA 2 and later tell it in an SGPR, and turn per-vertex inputs back themselves. On older chips the shader reads the
-//! position twice: as a flat input, which is the provoking vertex's, and for each vertex. No two corners of a triangle
-//! that covers a pixel have the same x, y and w.
+//! RDNA 2 and later tell it in an SGPR, and rotate per-vertex inputs back themselves. On older
+//! chips the shader reads the position twice: as a flat input, which is the provoking vertex's, and
+//! for each vertex. No two corners of a triangle that covers a pixel have the same x, y and w.
 
 use aco::Operand;
 use core_pipeline::Slot;
@@ -18,12 +20,12 @@ use super::fragment::{attribute, stored_value};
 use crate::emit::{Dwords, Emitter};
 
 /// The components of the position that tell a triangle's corners apart: x, y and w.
-pub const TELLING_COMPONENTS: u8 = 0b1011;
+pub const IDENTIFYING_COMPONENTS: u8 = 0b1011;
 
 /// How a fragment shader learns the order of its primitive's vertices.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum VertexOrder {
-    /// It does not ask, or draws points or lines, which are never turned.
+    /// It does not ask, or draws points or lines, which are never rotated.
     #[default]
     Unneeded,
     FromSgpr,
@@ -45,18 +47,23 @@ impl VertexOrder {
             });
             found
         };
-        match chip.reports_provoking_vertex {
-            true if corners == 3 && reads_coordinates => Self::FromSgpr,
-            false if corners == 3 && (reads_coordinates || reads_vertices()) => Self::FromPositions,
-            _ => Self::Unneeded,
+        if corners != 3 {
+            Self::Unneeded
+        } else if chip.reports_provoking_vertex && reads_coordinates {
+            Self::FromSgpr
+        } else if !chip.reports_provoking_vertex && (reads_coordinates || reads_vertices()) {
+            Self::FromPositions
+        } else {
+            Self::Unneeded
         }
     }
 
-    pub fn find_turn(self, e: &mut Emitter) -> Option<Turn> {
+    pub fn find_rotation(self, e: &mut Emitter) -> Option<Rotation> {
         let [by_one, by_two] = match self {
             Self::Unneeded => return None,
             Self::FromSgpr => {
                 e.because("provoking vertex");
+                // The SGPR has two bits for each quad.
                 let lane = e.lane_id();
                 let quad = e.shr(lane, 2);
                 let first_bit = e.shl(quad, 1);
@@ -69,13 +76,13 @@ impl VertexOrder {
                 [1, 2].map(|candidate| has_provoking_position(e, candidate))
             }
         };
-        Some(Turn { by_one, by_two })
+        Some(Rotation { by_one, by_two })
     }
 }
 
 fn has_provoking_position(e: &mut Emitter, vertex: u8) -> Operand {
     let mut all_equal = Operand::c32(1);
-    for channel in (0..4).filter(|channel| TELLING_COMPONENTS >> channel & 1 != 0) {
+    for channel in (0..4).filter(|channel| IDENTIFYING_COMPONENTS >> channel & 1 != 0) {
         let flat = attribute(e, Slot::Position, PsInputMode::Flat, channel);
         let per_vertex = attribute(e, Slot::Position, PsInputMode::PerVertex, channel);
         let provoking = stored_value(e, flat, 0);
@@ -88,12 +95,12 @@ fn has_provoking_position(e: &mut Emitter, vertex: u8) -> Operand {
 
 /// The lanes whose provoking vertex is the hardware's second, and those where it is the third.
 #[derive(Clone, Copy)]
-pub struct Turn {
+pub struct Rotation {
     by_one: Operand,
     by_two: Operand,
 }
 
-impl Turn {
+impl Rotation {
     /// From a value for each of the hardware's vertices to one for each of the API's.
     pub fn undo(self, e: &mut Emitter, values: [Operand; 3]) -> [Operand; 3] {
         [0, 1, 2].map(|vertex| {
@@ -108,7 +115,7 @@ pub fn coordinates(
     e: &mut Emitter,
     weights: &[Operand],
     corners: u32,
-    turn: Option<Turn>,
+    rotation: Option<Rotation>,
 ) -> Dwords {
     let one = Operand::f32(1.0);
     let coordinates = match corners {
@@ -124,5 +131,5 @@ pub fn coordinates(
             [first, weights[0], weights[1]]
         }
     };
-    Dwords::from_slice(&turn.map_or(coordinates, |turn| turn.undo(e, coordinates)))
+    Dwords::from_slice(&rotation.map_or(coordinates, |rotation| rotation.undo(e, coordinates)))
 }

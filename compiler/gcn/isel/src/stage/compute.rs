@@ -5,7 +5,7 @@ use core_pipeline::executable::gcn::Arg;
 use gcn_isa::Chip;
 use nir::Intrinsic::*;
 
-use crate::emit::{Address, Dwords, Emitter};
+use crate::emit::{Address, Dwords, Emitter, arg_field};
 use crate::select::{Call, Selector, StageAbi, one};
 
 pub struct ComputeAbi {
@@ -24,11 +24,15 @@ impl ComputeAbi {
     }
 
     fn local_id(&self, e: &mut Emitter, axis: u8) -> Operand {
-        match e.find_arg(Arg::PackedLocalIds) {
-            _ if self.size[usize::from(axis)] == 1 => Operand::ZERO,
-            Some(packed) if self.size[1..] == [1, 1] => packed[0],
-            Some(packed) => e.field(packed[0], 10 * u32::from(axis), 10),
-            None => e.arg(Arg::LocalId(axis)),
+        if self.size[usize::from(axis)] == 1 {
+            Operand::ZERO
+        } else if !e.chip().packs_local_ids {
+            e.arg(Arg::LocalId(axis))
+        } else if self.size[1..] == [1, 1] {
+            // The other two fields are zero, so nothing needs masking off.
+            e.arg(Arg::PackedLocalIds)
+        } else {
+            e.arg_field(arg_field::local_id(axis))
         }
     }
 }
@@ -44,9 +48,9 @@ impl StageAbi for ComputeAbi {
                 e.scalar_load_dwords(address, Address::fixed(0), 3)
             }
             LoadSubgroupId if e.chip().has_wave_id_field => {
-                one(e.field(e.arg(Arg::WorkgroupInfo), 20, 5))
+                one(e.arg_field(arg_field::COMPUTE_WAVE_ID))
             }
-            LoadSubgroupId => one(e.field(e.arg(Arg::WorkgroupInfo), 6, 6)),
+            LoadSubgroupId => one(e.arg_field(arg_field::COMPUTE_ORDERED_WAVE_ID)),
             _ => return None,
         })
     }

@@ -1,15 +1,14 @@
 //! The tessellation control shader. `abi/patches.rs` says where its inputs and outputs lie.
 
-use aco::{Operand, Storage};
+use aco::Operand;
 use core_pipeline::Slot;
 use core_pipeline::executable::gcn::{Arg, Ring};
-use gcn_isa::Cache;
 use nir::Instr;
 use nir::Intrinsic::*;
 
 use super::{LoadedSlots, SlotRef, components};
 use crate::abi::{Outputs, PatchLayout, PatchPlan, is_own_input};
-use crate::emit::{BufferAccess, Dwords, Emitter, Size, UNDEFINED, or_zero};
+use crate::emit::{BufferAccess, Dwords, Emitter, UNDEFINED, arg_field, or_zero};
 use crate::select::{Call, Selector, StageAbi, one};
 
 /// The slots of the levels. As [`Selector::carried`] variables, they have four components each.
@@ -39,15 +38,8 @@ impl<'a> ControlAbi<'a> {
         }
     }
 
-    pub fn patch_index(e: &mut Emitter) -> Operand {
-        e.field(e.arg(Arg::HullRelIds), 0, 8)
-    }
-
-    pub fn invocation(e: &mut Emitter) -> Operand {
-        e.field(e.arg(Arg::HullRelIds), 8, 5)
-    }
-
-    /// When the shader has ended, the outer and then the inner levels. They are right in invocation 0 at least.
+    /// When the shader has ended, the outer and then the inner levels. They are right in invocation
+    /// 0 at least.
     pub fn levels(&self, selector: &mut Selector) -> Vec<Operand> {
         let e = &mut *selector.e;
         e.because("tessellation factors");
@@ -57,14 +49,11 @@ impl<'a> ControlAbi<'a> {
         let counts = [self.plan.config.outer_factors, self.plan.config.inner_factors];
         let mut levels = Vec::new();
         for (index, (slot, count)) in LEVELS.into_iter().zip(counts).enumerate() {
-            let values = match selector.carried.as_chunks().0.get(index) {
-                Some(carried) => *carried,
-                None => load_slot(
-                    e,
-                    &self.plan.shared,
-                    SlotRef { slot, vertex: None, offset: Operand::ZERO },
-                )
-                .unwrap_or([UNDEFINED; 4]),
+            let values = if self.plan.levels_in_registers {
+                std::array::from_fn(|component| selector.carried[4 * index + component])
+            } else {
+                let place = SlotRef { slot, vertex: None, offset: Operand::ZERO };
+                load_slot(e, &self.plan.shared, place).unwrap_or([UNDEFINED; 4])
             };
             levels.extend(values.into_iter().take(count as usize).map(or_zero));
         }
@@ -72,7 +61,8 @@ impl<'a> ControlAbi<'a> {
     }
 
     fn store(&mut self, selector: &mut Selector, call: Call) -> Option<Dwords> {
-        let (place, values) = (SlotRef::of(selector, call)?, selector.raw(call.src("value")));
+        let place = SlotRef::of(selector, call)?;
+        let values = selector.operands_or_undefined(call.src("value"));
         if self.pending.as_ref().is_some_and(|(pending, _)| *pending != place) {
             self.flush(selector.e);
         }
@@ -81,47 +71,47 @@ impl<'a> ControlAbi<'a> {
         stored.store(call.indices, &values);
         if let Some(index) = LEVELS.iter().position(|&slot| slot == place.slot) {
             let variables = selector.carried.iter_mut().skip(4 * index).zip(stored.get(place.slot));
-            variables
-                .filter(|(_, value)| !value.is_undefined())
-                .for_each(|(variable, value)| *variable = value);
+            for (variable, value) in variables {
+                if !value.is_undefined() {
+                    *variable = value;
+                }
+            }
         }
         Some(Dwords::new())
     }
 
+    /// Writes the pending store to LDS and to the off-chip ring, as far as either has its slot.
     fn flush(&mut self, e: &mut Emitter) {
         let Some((place, stored)) = self.pending.take() else { return };
-        let (values, patch) = (stored.get(place.slot), Self::patch_index(e));
+        let values = stored.get(place.slot);
+        let patch = e.arg_field(arg_field::HULL_PATCH);
         let PatchPlan { shared, offchip, .. } = self.plan;
         for (offset, run) in shared.record(place.slot).runs(place.slot, values) {
             let address = shared.address(e, patch, place.vertex, place.offset).plus(offset);
-            e.lds_store(address, Size::Dwords(run.len()), 4, &run);
+            e.lds_store_dwords(address, &run);
         }
         for (offset, run) in offchip.record(place.slot).runs(place.slot, values) {
             let address = offchip.address(e, patch, place.vertex, place.offset).plus(offset);
             let ring = BufferAccess::new(e.ring_descriptor(Ring::TessOffchip), address);
-            let (wave_offset, cache) =
-                (e.arg(Arg::TessOffchipOffset), Cache { glc: true, ..Cache::default() });
-            e.buffer_store(
-                BufferAccess { wave_offset, cache, storage: Storage::VMEM_OUTPUT, ..ring },
-                Size::Dwords(run.len()),
-                &run,
-            );
+            let ring = ring.to_ring(e.arg(Arg::TessOffchipOffset));
+            e.buffer_store_dwords(ring, &run);
         }
     }
 }
 
 fn load_slot(e: &mut Emitter, layout: &PatchLayout, place: SlotRef) -> Option<[Operand; 4]> {
     let record = layout.record(place.slot);
-    let ((offset, dwords), patch) = (record.place(place.slot)?, ControlAbi::patch_index(e));
+    let (offset, dwords) = record.place(place.slot)?;
+    let patch = e.arg_field(arg_field::HULL_PATCH);
     let address = layout.address(e, patch, place.vertex, place.offset).plus(offset);
-    Some(record.spread(place.slot, &e.lds_load(address, Size::Dwords(dwords), 4)))
+    Some(record.spread(place.slot, &e.lds_load_dwords(address, dwords)))
 }
 
 impl StageAbi for ControlAbi<'_> {
     fn intrinsic(&mut self, selector: &mut Selector, call: Call) -> Option<Dwords> {
         let plan = self.plan;
         match call.intrinsic {
-            LoadInvocationId => Some(one(Self::invocation(selector.e))),
+            LoadInvocationId => Some(one(selector.e.arg_field(arg_field::HULL_INVOCATION))),
             LoadPrimitiveId => Some(one(selector.e.arg(Arg::PatchId))),
             LoadPatchVerticesIn => Some(one(plan.config.input_vertices)),
             LoadPerVertexInput
@@ -148,6 +138,7 @@ impl StageAbi for ControlAbi<'_> {
     }
 
     fn changes_carried(&self, instr: &Instr) -> bool {
-        matches!(instr.intrinsic(), Some((StoreOutput, indices)) if indices.slot.is_some_and(|slot| LEVELS.contains(&slot)))
+        let Some((StoreOutput, indices)) = instr.intrinsic() else { return false };
+        indices.slot.is_some_and(|slot| LEVELS.contains(&slot))
     }
 }

@@ -1,11 +1,12 @@
 //! The tessellation evaluation shader, which reads its patch from the off-chip ring.
 
+use aco::Operand;
 use core_pipeline::executable::gcn::{Arg, Ring, TessDomain, TessSpacing, TessellatorMode};
 use nir::Intrinsic::*;
 use nir::Shader;
 
-use super::LoadedSlots;
-use crate::abi::PatchPlan;
+use super::{LoadedSlots, SlotRef};
+use crate::abi::{PatchLayout, PatchPlan};
 use crate::emit::{BufferAccess, Dwords, Emitter, Size};
 use crate::select::{Call, Selector, StageAbi, one};
 
@@ -20,6 +21,17 @@ impl<'a> EvaluationAbi<'a> {
     }
 }
 
+fn load_slot(e: &mut Emitter, layout: &PatchLayout, place: SlotRef) -> Option<[Operand; 4]> {
+    let record = layout.record(place.slot);
+    let (offset, dwords) = record.place(place.slot)?;
+    let patch = e.arg(Arg::TessRelPatchId);
+    let address = layout.address(e, patch, place.vertex, place.offset).plus(offset);
+    let ring = BufferAccess::new(e.ring_descriptor(Ring::TessOffchip), address);
+    let access =
+        BufferAccess { wave_offset: e.arg(Arg::TessOffchipOffset), cache: e.coherent(), ..ring };
+    Some(record.spread(place.slot, &e.buffer_load(access, Size::Dwords(dwords))))
+}
+
 impl StageAbi for EvaluationAbi<'_> {
     fn intrinsic(&mut self, selector: &mut Selector, call: Call) -> Option<Dwords> {
         let layout = &self.plan.offchip;
@@ -27,20 +39,9 @@ impl StageAbi for EvaluationAbi<'_> {
             LoadTessCoordXy => (0..2).map(|axis| selector.e.arg(Arg::TessCoord(axis))).collect(),
             LoadPrimitiveId => one(selector.e.arg(Arg::PatchId)),
             LoadPatchVerticesIn => one(self.plan.config.output_vertices),
-            LoadInput | LoadPerVertexInput => self.loaded.read(selector, call, |e, place| {
-                let record = layout.record(place.slot);
-                let (offset, dwords) = record.place(place.slot)?;
-                let address = layout
-                    .address(e, e.arg(Arg::TessRelPatchId), place.vertex, place.offset)
-                    .plus(offset);
-                let ring = BufferAccess::new(e.ring_descriptor(Ring::TessOffchip), address);
-                let access = BufferAccess {
-                    wave_offset: e.arg(Arg::TessOffchipOffset),
-                    cache: e.coherent(),
-                    ..ring
-                };
-                Some(record.spread(place.slot, &e.buffer_load(access, Size::Dwords(dwords))))
-            })?,
+            LoadInput | LoadPerVertexInput => {
+                self.loaded.read(selector, call, |e, place| load_slot(e, layout, place))?
+            }
             _ => return None,
         })
     }

@@ -8,7 +8,7 @@ mod fragment;
 mod geometry;
 mod vertex;
 
-pub use barycentrics::{TELLING_COMPONENTS, VertexOrder};
+pub use barycentrics::{IDENTIFYING_COMPONENTS, VertexOrder};
 pub use compute::ComputeAbi;
 pub use control::ControlAbi;
 pub use evaluation::{EvaluationAbi, tessellator_mode};
@@ -35,8 +35,8 @@ struct SlotRef {
 
 impl SlotRef {
     fn of(selector: &Selector, call: Call) -> Option<Self> {
-        let (vertex, offset) =
-            (call.find("vertex").map(|src| selector.get(src)), selector.get(call.find("offset")?));
+        let vertex = call.find("vertex").map(|src| selector.operand(src));
+        let offset = selector.operand(call.find("offset")?);
         Some(Self { slot: call.indices.slot?, vertex, offset })
     }
 }
@@ -46,6 +46,7 @@ impl SlotRef {
 struct LoadedSlots(FxHashMap<SlotRef, [Operand; 4]>);
 
 impl LoadedSlots {
+    /// The result of an input intrinsic. `load` fetches its slot, unless that has been done.
     fn read(
         &mut self,
         selector: &mut Selector,

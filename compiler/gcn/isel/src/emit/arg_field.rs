@@ -1,0 +1,57 @@
+//! The numbers that the hardware packs several to a register when it launches a wave.
+
+use core_pipeline::executable::gcn::Arg::{self, *};
+
+/// `width` bits of a launch value, from bit `first` on.
+#[derive(Clone, Copy)]
+pub struct ArgField {
+    pub arg: Arg,
+    pub first: u32,
+    pub width: u32,
+}
+
+impl ArgField {
+    /// The field's bits, where they are.
+    pub fn mask(self) -> u32 {
+        ((1 << self.width) - 1) << self.first
+    }
+}
+
+const fn field(arg: Arg, first: u32, width: u32) -> ArgField {
+    ArgField { arg, first, width }
+}
+
+/// How many lanes run each half of a merged program.
+pub const FIRST_HALF_LANES: ArgField = field(MergedWaveInfo, 0, 8);
+pub const SECOND_HALF_LANES: ArgField = field(MergedWaveInfo, 8, 8);
+/// The number by which a geometry wave signs its messages.
+pub const MERGED_GS_WAVE_ID: ArgField = field(MergedWaveInfo, 16, 8);
+/// The wave's index in its workgroup.
+pub const MERGED_WAVE_INDEX: ArgField = field(MergedWaveInfo, 24, 4);
+
+pub const NGG_GROUP_VERTICES: ArgField = field(GsGroupInfo, 12, 9);
+pub const NGG_GROUP_PRIMITIVES: ArgField = field(GsGroupInfo, 22, 9);
+pub const GS_INVOCATION: ArgField = field(GsInvocationId, 0, 7);
+
+/// The thread of a merged program that shaded one vertex of this lane's primitive.
+pub fn gs_vertex_thread(vertex: u32) -> ArgField {
+    field(GsVertexPair(vertex as u8 / 2), 16 * (vertex % 2), 16)
+}
+
+pub const HULL_WAVE_INDEX: ArgField = field(HullWaveId, 0, 3);
+/// The patch's index in its workgroup.
+pub const HULL_PATCH: ArgField = field(HullRelIds, 0, 8);
+pub const HULL_INVOCATION: ArgField = field(HullRelIds, 8, 5);
+
+/// The logarithms of a fragment's size in pixels.
+pub const SHADING_RATE_X: ArgField = field(Ancillary, 2, 2);
+pub const SHADING_RATE_Y: ArgField = field(Ancillary, 4, 2);
+pub const SAMPLE_ID: ArgField = field(Ancillary, 8, 4);
+
+/// A compute wave's index in its workgroup, on the chips with a field for it and on the others.
+pub const COMPUTE_WAVE_ID: ArgField = field(WorkgroupInfo, 20, 5);
+pub const COMPUTE_ORDERED_WAVE_ID: ArgField = field(WorkgroupInfo, 6, 6);
+
+pub fn local_id(axis: u8) -> ArgField {
+    field(PackedLocalIds, 10 * u32::from(axis), 10)
+}
