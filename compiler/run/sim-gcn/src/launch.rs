@@ -1,7 +1,8 @@
-//! Starts the waves of one workgroup with their arguments, and runs them in turn from barrier to barrier.
+//! Starts the waves of one workgroup with their arguments, and runs them in turn from barrier to
+//! barrier.
 
 use core_pipeline::executable::gcn::{Arg, Argument, HwStage, RegisterFile};
-use gcn_isa::{Reg, RegisterSet};
+use gcn_isa::{Operand, Reg, RegisterSet};
 use run_data::WaveTrace;
 use sim::mask::first_lanes;
 use sim::{Context, Result, objection};
@@ -16,14 +17,19 @@ use crate::wave::Wave;
 /// In a merged hull wave, these come before those of the vertex shader.
 const CONTROL_VGPRS: u16 = 2;
 
-/// The dwords of an argument for the thread of the given number; `None` leaves its registers unwritten.
-/// A scalar argument is asked for with the first thread of its wave.
+/// The bits of [`Arg::MergedWaveInfo`] that count the lanes of the second shader.
+const SECOND_HALF_LANES: u32 = 0xff00;
+
+/// The dwords of an argument for the thread of the given number; `None` leaves its registers
+/// unwritten. A scalar argument is asked for with the first thread of its wave.
 pub type Arguments<'a> = &'a dyn Fn(Arg, usize) -> Option<[u32; 3]>;
 
+/// An argument of one dword.
 pub fn one(value: impl TryInto<u32>) -> Option<[u32; 3]> {
     Some([value.try_into().ok()?, 0, 0])
 }
 
+/// The threads of one workgroup.
 pub struct Launch<'a, 'p> {
     pub program: &'p Program,
     pub threads: usize,
@@ -32,6 +38,22 @@ pub struct Launch<'a, 'p> {
     pub coverage: Option<u64>,
     /// The thread whose wave the debugger records.
     pub watched: Option<usize>,
+}
+
+impl<'a, 'p> Launch<'a, 'p> {
+    /// Of any stage but the pixel shader.
+    pub fn new(
+        program: &'p Program,
+        threads: usize,
+        arguments: Arguments<'a>,
+        watched: Option<usize>,
+    ) -> Self {
+        Launch { program, threads, arguments, coverage: None, watched }
+    }
+
+    fn threads_in_wave(&self, wave: usize) -> usize {
+        (self.threads - wave * self.program.wave_size).min(self.program.wave_size)
+    }
 }
 
 /// The chip during one call of the engine.
@@ -53,8 +75,15 @@ impl<'a, 'p> Gpu<'a, 'p> {
         memory: &'a mut Memory,
         context: &'a mut Context,
     ) -> Self {
-        let (attributes, staging) = (Attributes::default(), [Vector::UNWRITTEN; 4]);
-        Gpu { programs, tables, memory, context, attributes, waves: Vec::new(), staging }
+        Gpu {
+            programs,
+            tables,
+            memory,
+            context,
+            attributes: Attributes::default(),
+            waves: Vec::new(),
+            staging: [Vector::UNWRITTEN; 4],
+        }
     }
 
     pub fn find(&self, stage: HwStage) -> Option<&'p Program> {
@@ -84,18 +113,25 @@ impl<'a, 'p> Gpu<'a, 'p> {
                 chip.lds_bytes
             )));
         }
-        self.memory.private(Private::Lds).reset(bytes.next_multiple_of(chip.lds_granule) as usize);
+        self.reset_memory(Private::Lds, bytes.next_multiple_of(chip.lds_granule) as usize);
         Ok(())
     }
 
+    /// Gives some private memory a new size, and makes all of it unwritten.
+    pub fn reset_memory(&mut self, which: Private, bytes: usize) {
+        self.memory.private(which).reset(bytes);
+    }
+
+    /// Runs a workgroup to its end.
     pub fn launch(&mut self, launch: Launch<'_, 'p>) -> Result<()> {
         let program = launch.program;
+        // An epilog runs in the same wave, so the wave gets what either needs.
         let epilog = self.epilog_of(program).unwrap_or(program);
         let vgprs = program.config.vgprs.max(epilog.config.vgprs).max(1) as usize;
-        let scratch = program.config.scratch_bytes.max(epilog.config.scratch_bytes) as usize
-            * program.wave_size;
+        let lane_scratch = program.config.scratch_bytes.max(epilog.config.scratch_bytes) as usize;
+        let scratch = lane_scratch * program.wave_size;
         let count = launch.threads.div_ceil(program.wave_size);
-        self.memory.private(Private::Scratch).reset(scratch * count);
+        self.reset_memory(Private::Scratch, scratch * count);
         self.waves.resize_with(count, || Wave::new(program));
         for index in 0..count {
             self.waves[index].restart(program, vgprs);
@@ -103,6 +139,7 @@ impl<'a, 'p> Gpu<'a, 'p> {
         }
         self.context.budget.start_wave();
         let outcome = self.run_waves();
+        // The debugger gets the trace even of a wave that went wrong.
         if let Some(trace) = self.waves.iter_mut().find_map(|wave| wave.trace.take()) {
             self.context.trace = Some(trace);
         }
@@ -117,28 +154,33 @@ impl<'a, 'p> Gpu<'a, 'p> {
     ) -> Result<()> {
         let program = launch.program;
         let first = index * program.wave_size;
-        let mut written =
-            RegisterSet::of(Reg::EXEC.0.into()..usize::from(Reg::EXEC.0) + program.wave_size / 32);
+        // What the debugger shows as the wave's first state.
+        let exec = Operand::Reg(Reg::EXEC, (program.wave_size / 32) as u8);
+        let mut written = RegisterSet::of(exec.range());
         for argument in &program.config.args {
-            let start = usize::from(argument.register)
-                + if argument.file == RegisterFile::Vector { 256 } else { 0 };
-            match argument.file {
-                RegisterFile::Scalar => self.load_sgprs(launch, argument, index, scratch_offset)?,
-                RegisterFile::Vector
-                    if start - 256 + usize::from(argument.dwords)
-                        > self.waves[index].registers.vgprs.len() =>
-                {
-                    continue;
+            let registers = match argument.file {
+                RegisterFile::Scalar => {
+                    self.load_sgprs(launch, argument, index, scratch_offset)?;
+                    Operand::sgprs(argument.register, argument.dwords)
                 }
-                RegisterFile::Vector => self.load_vgprs(launch, argument, index),
-            }
+                RegisterFile::Vector => {
+                    // A program need not be given the registers of arguments that it does not read.
+                    let end = usize::from(argument.register) + usize::from(argument.dwords);
+                    if end > self.waves[index].registers.vgprs.len() {
+                        continue;
+                    }
+                    self.load_vgprs(launch, argument, index);
+                    Operand::vgprs(argument.register, argument.dwords)
+                }
+            };
             if launch.watched.is_some() {
-                written |= RegisterSet::of(start..start + usize::from(argument.dwords));
+                written.insert(registers.range());
             }
         }
         let wave = &mut self.waves[index];
+        // A merged program starts with exec undefined, and must set it for each of its halves.
         if program.config.find(Arg::MergedWaveInfo).is_none() {
-            let lanes = first_lanes((launch.threads - first).min(program.wave_size));
+            let lanes = first_lanes(launch.threads_in_wave(index));
             wave.registers.set_mask(Reg::EXEC, launch.coverage.unwrap_or(lanes).into());
         }
         wave.helpers = launch.coverage.map_or(0, |covered| !covered);
@@ -162,11 +204,7 @@ impl<'a, 'p> Gpu<'a, 'p> {
     ) -> Result<()> {
         let program = launch.program;
         if argument.register + u16::from(argument.dwords) > program.chip.sgpr_limit {
-            return Err(objection(format!(
-                "{}: {:?} is past the last SGPR",
-                program.name(),
-                argument.arg
-            )));
+            return Err(program.error(format_args!("{:?} is past the last SGPR", argument.arg)));
         }
         let address = |[low, high]: [u32; 2]| [low, high, 0];
         let values = match argument.arg {
@@ -174,8 +212,10 @@ impl<'a, 'p> Gpu<'a, 'p> {
             Arg::EpilogAddress => {
                 self.epilog_of(program).map(|it| address([it.address, self.memory.address_high]))
             }
-            arg => (self.tables.argument(arg, self.memory, &self.context.resources).map(address))
-                .or_else(|| (launch.arguments)(arg, wave * program.wave_size)),
+            arg => match self.tables.argument(arg, self.memory, &self.context.resources) {
+                Some(of_driver) => Some(address(of_driver)),
+                None => (launch.arguments)(arg, wave * program.wave_size),
+            },
         };
         for (dword, value) in (0..argument.dwords).zip(values.into_iter().flatten()) {
             let reg = Reg::sgpr(argument.register + u16::from(dword));
@@ -186,9 +226,10 @@ impl<'a, 'p> Gpu<'a, 'p> {
 
     fn load_vgprs(&mut self, launch: &Launch, argument: &Argument, wave: usize) {
         let first = wave * launch.program.wave_size;
+        // Vega's fault: a hull wave without control lanes gets no room for their VGPRs either.
         let lacks_control_lanes = || {
-            (launch.arguments)(Arg::MergedWaveInfo, first)
-                .is_some_and(|[info, ..]| info & 0xff00 == 0)
+            let info = (launch.arguments)(Arg::MergedWaveInfo, first);
+            info.is_some_and(|[info, ..]| info & SECOND_HALF_LANES == 0)
         };
         let is_shifted = launch.program.chip.shifts_vertex_vgprs
             && launch.program.config.stage == HwStage::Hull
@@ -197,17 +238,16 @@ impl<'a, 'p> Gpu<'a, 'p> {
         let register = argument.register - if is_shifted { CONTROL_VGPRS } else { 0 };
         let vgprs =
             &mut self.waves[wave].registers.vgprs[register.into()..][..argument.dwords.into()];
-        for lane in 0..(launch.threads - first).min(launch.program.wave_size) {
-            if let Some(values) = (launch.arguments)(argument.arg, first + lane) {
-                vgprs
-                    .iter_mut()
-                    .zip(values)
-                    .for_each(|(vgpr, value)| vgpr.set(lane, Word::from(value)));
+        for lane in 0..launch.threads_in_wave(wave) {
+            let Some(values) = (launch.arguments)(argument.arg, first + lane) else { continue };
+            for (vgpr, value) in vgprs.iter_mut().zip(values) {
+                vgpr.set(lane, Word::from(value));
             }
         }
     }
 
-    /// A wave that has ended no longer holds up a barrier.
+    /// Each round takes every wave to its next barrier. One that has ended no longer holds the
+    /// others up.
     fn run_waves(&mut self) -> Result<()> {
         while self.waves.iter().any(|wave| !wave.ended) {
             for wave in self.waves.iter_mut().filter(|wave| !wave.ended) {

@@ -1,13 +1,13 @@
 //! A strict emulator of GCN and RDNA chips, which runs the bytes of a compiled pipeline.
 //!
-//! It plays three parts. The driver (`tables`) puts code and descriptors into memory. The fixed-function hardware
-//! (`stages`, `launch`) starts waves with the arguments that each executable asks for, and collects their exports.
-//! The shader core (`core`) runs the waves.
+//! It plays three parts. The driver (`tables`) puts code and descriptors into memory. The
+//! fixed-function hardware (`stages`, `launch`) starts waves with the arguments that each
+//! executable asks for, and collects their exports. The shader core (`core`) runs the waves.
 //!
 //! These are errors, as they would be hangs or wrong pictures on a GPU:
 //!
-//! - touching a register that a load or an export still owns (`waits`);
-//! - an unmet hazard (`hazards`);
+//! - touching a register that a load or an export still owns, or any other hazard
+//!   (`gcn_isa::hazard`);
 //! - poison in a branch, an address, an export or a store that outlives the shaders (`registers`);
 //! - an illegal operand, or a register that the wave was not given;
 //! - a store by a helper lane;
@@ -46,6 +46,8 @@ impl Emulator {
         let mut address = CODE_ALIGNMENT;
         for executable in executables {
             programs.push(Program::new(executable, address)?);
+            // At least a byte lies between two programs, so that the end of one is never the start
+            // of the next.
             address += (executable.code.len() as u32 + 1).next_multiple_of(CODE_ALIGNMENT);
         }
         let first =

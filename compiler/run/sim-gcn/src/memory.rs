@@ -23,15 +23,15 @@ impl Private {
     };
 
     pub fn name(self) -> &'static str {
-        let names = [
-            "LDS",
-            "scratch memory",
-            "the ES-GS ring",
-            "the GS-VS ring",
-            "the factor ring",
-            "the off-chip ring",
-        ];
-        names.get(self as usize).unwrap_or(&"the attribute ring")
+        match self {
+            Self::Lds => "LDS",
+            Self::Scratch => "scratch memory",
+            Self::EsGsRing => "the ES-GS ring",
+            Self::GsVsRing => "the GS-VS ring",
+            Self::TessFactors => "the factor ring",
+            Self::TessOffchip => "the off-chip ring",
+            Self::AttributeRing => "the attribute ring",
+        }
     }
 }
 
@@ -48,17 +48,27 @@ pub enum Region {
 }
 
 pub const TEXEL_BYTES: u32 = 16;
+
+// The numbers of the regions. Those of buffers start at 0.
 const FIRST_TEXELS: usize = 0x4000;
 const VERTICES: usize = 0x7eff;
 const FIRST_PRIVATE: usize = 0x7f00;
+
+/// What is known of a dword of private memory.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Mark {
+    Unwritten,
+    Defined,
+    Poison,
+}
 
 /// Starts empty and grows as it is written, up to its size.
 #[derive(Default)]
 pub struct PrivateMemory {
     size: usize,
     bytes: Vec<u8>,
-    /// For each dword: `None` if it is unwritten, or else whether it is poison.
-    marks: Vec<Option<bool>>,
+    /// One for each dword.
+    marks: Vec<Mark>,
 }
 
 impl PrivateMemory {
@@ -68,26 +78,34 @@ impl PrivateMemory {
         self.marks.clear();
     }
 
+    fn mark(&self, offset: usize) -> Mark {
+        self.marks.get(offset / 4).copied().unwrap_or(Mark::Unwritten)
+    }
+
     /// The dword at `offset`, if something defined has been stored there.
     pub fn defined(&self, offset: usize) -> Option<u32> {
-        (self.marks.get(offset / 4) == Some(&Some(false))).then(|| read(&self.bytes, offset, 4))?
+        read(&self.bytes, offset, 4).filter(|_| self.mark(offset) == Mark::Defined)
     }
 
     /// Unwritten memory is not poison, since the source itself may read what it never wrote.
     fn load(&self, offset: usize, size: usize) -> Option<Word> {
+        if offset.saturating_add(size) > self.size {
+            return None;
+        }
         let value = read(&self.bytes, offset, size).unwrap_or(GARBAGE >> (32 - 8 * size));
-        (offset.saturating_add(size) <= self.size)
-            .then(|| Word { value, poison: self.marks.get(offset / 4) == Some(&Some(true)) })
+        Some(Word { value, poison: self.mark(offset) == Mark::Poison })
     }
 
     fn store(&mut self, offset: usize, size: usize, word: Word) -> Option<()> {
         let end = offset.checked_add(size).filter(|&end| end <= self.size)?;
         if end > self.bytes.len() {
             self.bytes.resize(end.next_multiple_of(1024), GARBAGE as u8);
-            self.marks.resize(self.bytes.len() / 4, None);
+            self.marks.resize(self.bytes.len() / 4, Mark::Unwritten);
         }
-        let mark = &mut self.marks[offset / 4];
-        *mark = Some(word.poison && (size == 4 || *mark != Some(false)));
+        // A dword of which any part is defined counts as defined.
+        let keeps_defined_part = size < 4 && self.mark(offset) == Mark::Defined;
+        let is_poison = word.poison && !keeps_defined_part;
+        self.marks[offset / 4] = if is_poison { Mark::Poison } else { Mark::Defined };
         write(&mut self.bytes, offset, size, word.value)
     }
 }
@@ -134,6 +152,7 @@ impl Memory {
         (number as u64) << 32
     }
 
+    /// The region that an address is in, and the offset there.
     #[inline]
     pub fn resolve(&self, address: u64) -> (Region, usize) {
         let number = (address >> 32) as usize & 0xffff;
@@ -159,9 +178,8 @@ impl Memory {
             Region::Driver => &self.driver,
             Region::Private(which) => return self.private[which as usize].load(offset, size),
             Region::Texels(index) => {
-                let texel = resources.textures.get(index)?.levels[0]
-                    .texels
-                    .get(offset / TEXEL_BYTES as usize)?;
+                let texels = &resources.textures.get(index)?.levels[0].texels;
+                let texel = texels.get(offset / TEXEL_BYTES as usize)?;
                 return Some(texel[offset / 4 % 4].into());
             }
         };

@@ -1,13 +1,17 @@
 //! An executable, decoded once, with what each instruction reads and writes worked out in advance.
 
+use std::fmt::Display;
+use std::ops::Range;
+
 use core_listing::Line;
 use core_pipeline::executable::gcn::Config;
 use core_pipeline::{Executable, Hardware, Part, Stage};
+use core_source::Diagnostic;
 use gcn_isa::hazard::{Access, RuleSet};
 use gcn_isa::{
-    Action, Chip, Class, Flags, Format, Instruction, Opcode, OpcodeInfo, Operand, Reg, RegisterSet,
-    Type,
+    Action, Chip, Class, Flags, Format, Instruction, Opcode, OpcodeInfo, Operand, RegisterSet, Type,
 };
+use itertools::Itertools;
 use sim::Work;
 
 use crate::core::Unit;
@@ -26,6 +30,7 @@ pub struct Program {
     pub rules: RuleSet,
 }
 
+/// One instruction, ready to run.
 pub struct Op {
     pub instruction: Instruction,
     pub info: &'static OpcodeInfo,
@@ -37,34 +42,34 @@ pub struct Op {
     pub access: Access,
     /// It works on the lanes that exec names.
     pub per_lane: bool,
+    /// What it costs of the step budget.
     pub work: Work,
 }
 
 impl Program {
     pub fn new(executable: &Executable, address: u32) -> sim::Result<Program> {
-        let (Hardware::Gcn(config), Some(chip)) =
-            (&executable.hardware, Chip::of(executable.target))
-        else {
-            return Err(sim::objection(format!("{} is no GCN or RDNA chip", executable.target)));
+        let target = executable.target;
+        let (Hardware::Gcn(config), Some(chip)) = (&executable.hardware, Chip::of(target)) else {
+            return Err(sim::objection(format!("{target} is no GCN or RDNA chip")));
         };
         let wave_size = executable.wave_size;
-        if wave_size != 64 && (wave_size != 32 || !chip.has_wave32) {
-            return Err(sim::objection(format!(
-                "{} has no waves of {wave_size} lanes",
-                executable.target
-            )));
+        let has_wave_size = wave_size == 64 || wave_size == 32 && chip.has_wave32;
+        if !has_wave_size {
+            return Err(sim::objection(format!("{target} has no waves of {wave_size} lanes")));
         }
+
         let code = executable.code.clone();
-        let decoded = gcn_isa::disassemble(&code, code.len(), chip, wave_size.into());
-        let op =
-            |item: gcn_isa::Decoded| Some(Op::new(item.instruction?, item.words, config, chip));
-        let ops: Vec<Op> = decoded.items.into_iter().filter_map(op).collect();
+        let mut ops = Vec::new();
+        for item in gcn_isa::disassemble(&code, code.len(), chip, wave_size.into()).items {
+            if let Some(instruction) = item.instruction {
+                ops.push(Op::new(instruction, item.words, config, chip));
+            }
+        }
         let kinds = ops.iter().map(|op| op.access.kind).collect();
         let rules = RuleSet::new(chip, wave_size.into(), kinds, |_| true);
-        let parts = executable.parts.clone();
         Ok(Program {
             config: config.clone(),
-            parts,
+            parts: executable.parts.clone(),
             chip,
             wave_size: wave_size.into(),
             code,
@@ -85,7 +90,12 @@ impl Program {
 
     /// Such as `vert+tesc`.
     pub fn name(&self) -> String {
-        self.parts.iter().map(Part::to_string).collect::<Vec<_>>().join("+")
+        self.parts.iter().join("+")
+    }
+
+    /// An error that says what this program did wrong.
+    pub fn error(&self, what: impl Display) -> Diagnostic {
+        sim::objection(format!("{}: {what}", self.name()))
     }
 
     /// Names an instruction in a message.
@@ -99,13 +109,16 @@ impl Program {
 impl Op {
     fn new(
         instruction: Instruction,
-        words: std::ops::Range<usize>,
+        words: Range<usize>,
         config: &Config,
         chip: &'static Chip,
     ) -> Op {
-        let (opcode, info) = (instruction.opcode, instruction.opcode.info());
+        let opcode = instruction.opcode;
+        let info = opcode.info();
         let access = Access::of(&instruction, chip);
         let named = access.reads | access.writes;
+        // Constant data may decode as anything, so a bad instruction is an error only if it is
+        // reached.
         let unit = gcn_isa::check_operands(&instruction, chip)
             .map_err(str::to_owned)
             .and_then(|()| check_allocation(named, config, chip))
@@ -131,27 +144,33 @@ impl Op {
 
     #[inline]
     pub fn has(&self, flags: Flags) -> bool {
-        self.info.flags.bits() & flags.bits() != 0
+        self.info.flags.intersects(flags)
     }
 
     #[inline]
     pub fn src(&self, index: usize) -> Operand {
-        self.instruction.srcs.get(index).map_or(Operand::Off, |&operand| operand)
+        self.instruction.srcs.get(index).copied().unwrap_or(Operand::Off)
     }
 
     #[inline]
     pub fn def(&self, index: usize) -> Operand {
-        self.instruction.defs.get(index).map_or(Operand::Off, |&operand| operand)
+        self.instruction.defs.get(index).copied().unwrap_or(Operand::Off)
     }
 }
 
-/// The first register of an operand within its file, and how many it has.
+/// The numbers of an operand's registers within their file; none for a constant.
 #[inline]
-pub fn span(operand: Operand) -> (usize, usize) {
+pub fn registers_of(operand: Operand) -> Range<usize> {
     match operand {
-        Operand::Reg(reg, dwords) => (usize::from(reg.0 & 255), dwords.into()),
-        _ => (0, 0),
+        Operand::Reg(reg, dwords) => reg.index()..reg.index() + usize::from(dwords),
+        _ => 0..0,
     }
+}
+
+/// The first of them, or 0.
+#[inline]
+pub fn first_register(operand: Operand) -> usize {
+    registers_of(operand).start
 }
 
 fn work_of(instruction: &Instruction) -> Work {
@@ -161,15 +180,11 @@ fn work_of(instruction: &Instruction) -> Work {
         _ if info.format == Format::Mimg => Work::Texture,
         Class::Vmem | Class::Lds => {
             let vectors =
-                instruction.defs.iter().chain(&instruction.srcs).filter_map(
-                    |operand| match *operand {
-                        Operand::Reg(reg, dwords) if reg.is_vgpr() => Some(dwords),
-                        _ => None,
-                    },
-                );
+                instruction.defs.iter().chain(&instruction.srcs).filter(|it| it.is_vgpr());
+            let widest = vectors.map(|operand| operand.range().len() as u8).max().unwrap_or(1);
             // An atomic both loads and stores.
             let accesses = if matches!(info.action, Action::Atomic(_)) { 2 } else { 1 };
-            Work::Memory { dwords: accesses * vectors.max().unwrap_or(1) }
+            Work::Memory { dwords: accesses * widest }
         }
         _ if info.srcs.iter().chain(info.defs).any(|ty| matches!(ty, Type::F16 | Type::PkF16)) => {
             Work::Slow
@@ -178,19 +193,24 @@ fn work_of(instruction: &Instruction) -> Work {
     }
 }
 
-/// RDNA gives every wave all the SGPRs.
+/// Whether the registers that an instruction names are among those that its wave was given.
 fn check_allocation(
     named: RegisterSet,
     config: &Config,
     chip: &'static Chip,
 ) -> Result<(), String> {
     let sgprs = if chip.gives_waves_all_sgprs { u32::MAX } else { config.sgprs };
-    let outside = |reg: &Reg| match reg.is_vgpr() {
-        true => reg.index() as u32 >= config.vgprs,
-        false => reg.0 < chip.sgpr_limit && u32::from(reg.0) >= sgprs,
-    };
-    named
-        .iter()
-        .find(outside)
-        .map_or(Ok(()), |reg| Err(format!("{reg} is not among the wave's registers")))
+    for reg in named.iter() {
+        let number = reg.index() as u32;
+        // vcc, m0 and exec, which have the numbers after the SGPRs, are always there.
+        let is_given = if reg.is_vgpr() {
+            number < config.vgprs
+        } else {
+            number < sgprs || reg.0 >= chip.sgpr_limit
+        };
+        if !is_given {
+            return Err(format!("{reg} is not among the wave's registers"));
+        }
+    }
+    Ok(())
 }

@@ -1,23 +1,28 @@
 //! A wave's registers, with poison: the mark of a value that nothing has defined.
 //!
-//! Vector registers have a poison bit for each lane. Scalar registers have one for each bit, since lane masks are
-//! merged a few bits at a time into registers that start unwritten.
+//! Vector registers have a poison bit for each lane. Scalar registers have one for each bit, since
+//! lane masks are merged a few bits at a time into registers that start unwritten.
 
-use std::ops::BitOr;
+use std::ops::{BitAnd, BitOr, BitXor, Not};
 
 use gcn_isa::Reg;
 use sim::mask::{first_lanes, lanes};
 
 pub const MAX_LANES: usize = 64;
+/// The SGPRs, and then vcc, m0 and exec.
+const SCALAR_REGISTERS: usize = 128;
 
-/// What unwritten registers and memory hold, so that a mistake is seen even where poison is not followed.
+/// What unwritten registers and memory hold, so that a mistake is seen even where poison is not
+/// followed.
 pub const GARBAGE: u32 = 0xcdcd_cdcd;
 
 pub type Lanes = [u32; MAX_LANES];
 
+/// One vector register.
 #[derive(Clone, Copy)]
 pub struct Vector {
     pub values: Lanes,
+    /// A bit for each lane.
     pub poison: u64,
 }
 
@@ -38,7 +43,9 @@ impl Vector {
         if mask == u64::MAX {
             self.values = *values;
         } else {
-            lanes(mask).for_each(|lane| self.values[lane] = values[lane]);
+            for lane in lanes(mask) {
+                self.values[lane] = values[lane];
+            }
         }
         self.poison = self.poison & !mask | poison & mask;
     }
@@ -79,6 +86,12 @@ impl Scalar {
         Word { value: (self.value != 0).into(), poison: self.ones() == 0 && self.poison != 0 }
     }
 
+    /// Whether its low dword is poison as a value. One that is defined in part is not: it is a lane
+    /// mask on its way to being spilled, or holds a narrow value.
+    pub fn is_poison_dword(self) -> bool {
+        self.poison as u32 == u32::MAX
+    }
+
     pub fn truncated(self, bits: usize) -> Scalar {
         Scalar { value: self.value & first_lanes(bits), poison: self.poison & first_lanes(bits) }
     }
@@ -96,13 +109,14 @@ impl From<Word> for Scalar {
     }
 }
 
-impl std::ops::Not for Scalar {
+impl Not for Scalar {
     type Output = Scalar;
     fn not(self) -> Scalar {
         Scalar { value: !self.value, ..self }
     }
 }
 
+/// A bit that is certainly set on one side hides poison on the other.
 impl BitOr for Scalar {
     type Output = Scalar;
     fn bitor(self, other: Scalar) -> Scalar {
@@ -113,14 +127,14 @@ impl BitOr for Scalar {
     }
 }
 
-impl std::ops::BitAnd for Scalar {
+impl BitAnd for Scalar {
     type Output = Scalar;
     fn bitand(self, other: Scalar) -> Scalar {
         !(!self | !other)
     }
 }
 
-impl std::ops::BitXor for Scalar {
+impl BitXor for Scalar {
     type Output = Scalar;
     fn bitxor(self, other: Scalar) -> Scalar {
         Scalar { value: self.value ^ other.value, poison: self.poison | other.poison }
@@ -129,44 +143,53 @@ impl std::ops::BitXor for Scalar {
 
 pub struct Registers {
     pub wave_size: usize,
-    sgprs: [u32; 128],
-    sgpr_poison: [u32; 128],
+    sgprs: [u32; SCALAR_REGISTERS],
+    sgpr_poison: [u32; SCALAR_REGISTERS],
     pub scc: Word,
     pub vgprs: Vec<Vector>,
 }
 
 impl Registers {
     pub fn new() -> Registers {
-        let scc = Word { value: 0, poison: true };
         Registers {
             wave_size: MAX_LANES,
-            sgprs: [GARBAGE; 128],
-            sgpr_poison: [u32::MAX; 128],
-            scc,
+            sgprs: [GARBAGE; SCALAR_REGISTERS],
+            sgpr_poison: [u32::MAX; SCALAR_REGISTERS],
+            scc: Word { value: 0, poison: true },
             vgprs: Vec::new(),
         }
     }
 
     /// Makes every register unwritten.
     pub fn reset(&mut self, wave_size: usize, vgprs: usize) {
-        (self.wave_size, self.sgpr_poison, self.scc.poison) = (wave_size, [u32::MAX; 128], true);
+        self.wave_size = wave_size;
+        self.sgpr_poison.fill(u32::MAX);
+        self.scc.poison = true;
         self.vgprs.resize(vgprs, Vector::UNWRITTEN);
-        self.vgprs.iter_mut().for_each(|vgpr| vgpr.poison = u64::MAX);
+        self.poison_vgprs();
+    }
+
+    pub fn poison_vgprs(&mut self) {
+        for vgpr in &mut self.vgprs {
+            vgpr.poison = u64::MAX;
+        }
     }
 
     #[inline]
     pub fn scalar(&self, reg: Reg, dwords: u8) -> Scalar {
-        let pair = |file: &[u32; 128]| {
-            let high = if dwords > 1 { file[(reg.index() + 1) & 127] } else { 0 };
-            u64::from(file[reg.index() & 127]) | u64::from(high) << 32
+        let pair = |file: &[u32; SCALAR_REGISTERS]| {
+            let low = file[reg.index() % SCALAR_REGISTERS];
+            let high = if dwords > 1 { file[(reg.index() + 1) % SCALAR_REGISTERS] } else { 0 };
+            u64::from(low) | u64::from(high) << 32
         };
         match reg {
             Reg::NULL => 0.into(),
-            Reg(..128) => Scalar { value: pair(&self.sgprs), poison: pair(&self.sgpr_poison) },
-            _ => self.condition(reg),
+            _ if reg > Reg::EXEC_HI => self.condition(reg),
+            _ => Scalar { value: pair(&self.sgprs), poison: pair(&self.sgpr_poison) },
         }
     }
 
+    /// One of the flags vccz, execz and SCC.
     fn condition(&self, reg: Reg) -> Scalar {
         let is_zero = |mask| Scalar::from(self.mask(mask).is_nonzero()) ^ 1.into();
         let bit = match reg {
@@ -179,7 +202,10 @@ impl Registers {
 
     #[inline]
     pub fn set_scalar(&mut self, reg: Reg, dwords: u8, scalar: Scalar) {
-        for half in 0..usize::from(dwords) * usize::from(reg != Reg::NULL) {
+        if reg == Reg::NULL {
+            return;
+        }
+        for half in 0..usize::from(dwords) {
             self.sgprs[reg.index() + half] = (scalar.value >> (32 * half)) as u32;
             self.sgpr_poison[reg.index() + half] = (scalar.poison >> (32 * half)) as u32;
         }

@@ -35,6 +35,7 @@ pub struct Tables {
     pub num_workgroups: u32,
 }
 
+/// Appends tables to the driver's memory.
 struct Builder<'a> {
     memory: &'a mut Memory,
     resources: &'a Resources,
@@ -62,10 +63,9 @@ impl Tables {
         let sets = std::array::from_fn(|set| {
             builder.set(places.iter().copied().filter(|it| it.set as usize == set))
         });
-        let push_constants =
-            builder.reserve(resources.push_constants.len().max(PUSH_CONSTANT_BYTES));
-        builder.memory.driver[push_constants as usize..][..resources.push_constants.len()]
-            .copy_from_slice(&resources.push_constants);
+        let values = &resources.push_constants;
+        let push_constants = builder.reserve(values.len().max(PUSH_CONSTANT_BYTES));
+        builder.memory.driver[push_constants as usize..][..values.len()].copy_from_slice(values);
         Tables {
             rings: builder.rings(),
             sets,
@@ -88,6 +88,7 @@ impl Tables {
             Arg::InlinePushConstant(dword) => {
                 self.read(self.push_constants + 4 * u32::from(dword), memory, resources)?
             }
+            // The first two words of the scratch ring's descriptor.
             Arg::ScratchBase => return Some([0, self.read(self.rings + 4, memory, resources)?]),
             Arg::StartInstance | Arg::DrawId | Arg::DriverState => 0,
             _ => return None,
@@ -96,20 +97,22 @@ impl Tables {
     }
 
     fn read(&self, address: u32, memory: &Memory, resources: &Resources) -> Option<u32> {
-        memory
-            .load(resources, memory.address_of(Region::Driver) + u64::from(address), 4)
-            .map(|word| word.value)
+        let address = memory.address_of(Region::Driver) + u64::from(address);
+        Some(memory.load(resources, address, 4)?.value)
     }
 }
 
 /// Sets `fields` in a new descriptor.
 fn descriptor<const N: usize>(fields: &[(Bits, u32)]) -> [u32; N] {
     let mut words = [0; N];
-    fields.iter().for_each(|&(field, value)| field.set(&mut words, value));
+    for &(field, value) in fields {
+        field.set(&mut words, value);
+    }
     words
 }
 
 impl Builder<'_> {
+    /// The address of a new table, whose first `bytes` are zero. It grows with what is put there.
     fn reserve(&mut self, bytes: usize) -> u32 {
         let start = self.memory.driver.len().next_multiple_of(64);
         self.memory.driver.resize(start + bytes, 0);
@@ -117,7 +120,8 @@ impl Builder<'_> {
     }
 
     fn put(&mut self, address: u32, words: &[u32]) {
-        let (start, driver) = (address as usize, &mut self.memory.driver);
+        let start = address as usize;
+        let driver = &mut self.memory.driver;
         driver.resize(driver.len().max(start + 4 * words.len()), 0);
         for (place, word) in driver[start..].as_chunks_mut().0.iter_mut().zip(words) {
             *place = word.to_le_bytes();
@@ -130,6 +134,7 @@ impl Builder<'_> {
         address
     }
 
+    /// Makes a descriptor set of the bindings that the programs use.
     fn set<'p>(&mut self, places: impl Iterator<Item = &'p BindingPlace>) -> u32 {
         let start = self.reserve(0);
         for place in places {
@@ -141,6 +146,7 @@ impl Builder<'_> {
                 let bound = self.resources.descriptor(place.set, place.binding, element);
                 let declared = binding.elements.get(element as usize).or(binding.elements.first());
                 let sampler = [0, bound.sampler as u32, SAMPLER_MARK, 0];
+                // The whole element must be there to load, even the parts that stay zero.
                 self.put(address + place.stride.saturating_sub(4), &[0]);
                 match binding.kind {
                     DescriptorKind::Sampler => self.put(address, &sampler),
@@ -150,15 +156,13 @@ impl Builder<'_> {
                     }
                     DescriptorKind::UniformTexelBuffer | DescriptorKind::StorageTexelBuffer => {
                         let bytes = self.resources.textures[bound.texture].size(0)[0] * TEXEL_BYTES;
-                        self.put(
-                            address,
-                            &self.buffer(Region::Texels(bound.texture), TEXEL_BYTES, bytes),
-                        );
+                        let region = Region::Texels(bound.texture);
+                        self.put(address, &self.buffer(region, TEXEL_BYTES, bytes));
                     }
-                    kind => self.put(
-                        address,
-                        &self.image(bound.texture, declared.and_then(|it| it.image), kind),
-                    ),
+                    kind => {
+                        let declared = declared.and_then(|element| element.image);
+                        self.put(address, &self.image(bound.texture, declared, kind));
+                    }
                 }
                 if let Some(offset) = place.sampler_offset {
                     self.put(address + offset, &sampler);
@@ -171,25 +175,27 @@ impl Builder<'_> {
     fn buffer(&self, region: Region, stride: u32, bytes: u32) -> [u32; 4] {
         let counts_bytes = stride == 0 || self.chip.buffer_records_are_bytes;
         let format = BufferFormat { channels: 4, number: Number::Float }.descriptor_code(self.chip);
+        let range_check = if stride == 0 { buffer::CHECK_BYTE_OFFSET } else { buffer::CHECK_INDEX };
         descriptor(&[
             (buffer::BASE_HI, (self.memory.address_of(region) >> 32) as u32),
             (buffer::STRIDE, stride),
             (buffer::NUM_RECORDS, if counts_bytes { bytes } else { bytes.div_ceil(stride) }),
             (buffer::DST_SEL, buffer::IDENTITY_DST_SEL),
             (buffer::format(self.chip), format),
-            (
-                buffer::OOB_SELECT,
-                u32::from(self.chip.has_oob_select) * if stride == 0 { 3 } else { 1 },
-            ),
+            (buffer::OOB_SELECT, if self.chip.has_oob_select { range_check } else { 0 }),
         ])
     }
 
-    /// The texels stay in `sim`, so the address is the texture's index, counted from 1 to tell it from null.
+    /// The texels stay in `sim`, so the address is the texture's index, counted from 1 to tell it
+    /// from null.
     fn image(&self, index: usize, declared: Option<ImageType>, kind: DescriptorKind) -> [u32; 8] {
         let texture = &self.resources.textures[index];
         let dim = self.dim(texture, declared, kind);
         let [width, height, depth] = texture.size(0).map(|size| size.saturating_sub(1));
         let has_four_bytes = texture.format.channels == 4 && texture.format.bits == [8; 4];
+        // Shaders take a zero here for a null descriptor, and tell only this one format from the
+        // others.
+        let data_format = if has_four_bytes { image::FOUR_BYTES } else { image::FOUR_DWORDS };
         let is_multisampled = matches!(dim, Dim::D2Msaa | Dim::D2MsaaArray);
         let levels = if is_multisampled {
             texture.samples.ilog2()
@@ -198,11 +204,7 @@ impl Builder<'_> {
         };
         descriptor(&[
             (image::BASE, index as u32 + 1),
-            // Shaders take a zero here for a null descriptor, and tell only this one format from the others.
-            (
-                image::DATA_FORMAT,
-                if has_four_bytes { image::FOUR_BYTES } else { image::FOUR_DWORDS },
-            ),
+            (image::DATA_FORMAT, data_format),
             (image::width(self.chip), width),
             (image::HEIGHT, height),
             (image::DEPTH, depth),
@@ -237,8 +239,9 @@ impl Builder<'_> {
             let attribute =
                 self.pipeline.attributes.iter().find(|it| u32::from(it.location) == place.location);
             let mut words = self.buffer(Region::Vertices, self.pipeline.vertex_stride, bytes);
-            buffer::BASE_LO
-                .set(&mut words, attribute.map_or(0, |it| it.offset.saturating_sub(place.offset)));
+            // The base makes up for any of the attribute's offset that the code does not add.
+            let base = attribute.map_or(0, |it| it.offset.saturating_sub(place.offset));
+            buffer::BASE_LO.set(&mut words, base);
             self.put(start + 16 * place.buffer, &words);
         }
         start
@@ -246,24 +249,25 @@ impl Builder<'_> {
 
     /// Interleaves `indices` elements of `element_bytes` each.
     fn swizzled(&self, ring: Private, element_bytes: u32, indices: u32, by_lane: bool) -> [u32; 4] {
+        // The element's size has a field of its own, shares the one that turns swizzling on, or is
+        // fixed.
         let size_field = buffer::element_size(self.chip);
         let size_code = element_bytes.ilog2() - 1;
+        let swizzle = if size_field == Some(buffer::swizzle(self.chip)) { size_code } else { 1 };
+        let element_size = if size_field == Some(buffer::ELEMENT_SIZE) { size_code } else { 0 };
         descriptor(&[
             (buffer::BASE_HI, (self.memory.address_of(Region::Private(ring)) >> 32) as u32),
-            (
-                buffer::swizzle(self.chip),
-                if size_field == Some(buffer::swizzle(self.chip)) { size_code } else { 1 },
-            ),
+            (buffer::swizzle(self.chip), swizzle),
             // The geometry shader fills in its own.
             (buffer::NUM_RECORDS, if ring == Private::GsVsRing { 0 } else { u32::MAX }),
             (buffer::DST_SEL, buffer::IDENTITY_DST_SEL),
-            (
-                buffer::ELEMENT_SIZE,
-                if size_field == Some(buffer::ELEMENT_SIZE) { size_code } else { 0 },
-            ),
+            (buffer::ELEMENT_SIZE, element_size),
             (buffer::INDEX_STRIDE, (indices / 8).ilog2()),
             (buffer::ADD_TID, by_lane.into()),
-            (buffer::OOB_SELECT, if self.chip.has_oob_select { 2 } else { 0 }),
+            (
+                buffer::OOB_SELECT,
+                if self.chip.has_oob_select { buffer::CHECK_NOT_EMPTY } else { 0 },
+            ),
         ])
     }
 
@@ -280,11 +284,11 @@ impl Builder<'_> {
             (Ring::TessOffchip, plain(Private::TessOffchip)),
             (Ring::Attributes, self.swizzled(Private::AttributeRing, 16, 32, false)),
         ];
-        rings.iter().for_each(|(ring, words)| self.put(start + ring.offset(), words));
-        self.put(
-            start + Ring::SamplePositions.offset(),
-            &SAMPLE_POSITIONS.map(|at| (f32::from(at) / 16.0).to_bits()),
-        );
+        for (ring, words) in rings {
+            self.put(start + ring.offset(), &words);
+        }
+        let positions = SAMPLE_POSITIONS.map(|sixteenths| (f32::from(sixteenths) / 16.0).to_bits());
+        self.put(start + Ring::SamplePositions.offset(), &positions);
         start
     }
 }

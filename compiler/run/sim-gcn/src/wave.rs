@@ -1,7 +1,7 @@
 //! The state of one wave, and what it has handed to fixed-function hardware.
 
 use gcn_isa::hazard::Tracker;
-use gcn_isa::immediate::export_target;
+use gcn_isa::immediate::{export_target, message};
 use gcn_isa::{Export, Reg, RegisterSet};
 use run_data::WaveTrace;
 
@@ -14,7 +14,8 @@ pub struct Wave<'p> {
     pub next: usize,
     pub ended: bool,
     pub registers: Registers,
-    /// The emulator moves data at once, so a missing wait would do no harm here. Breaking a rule is an error instead.
+    /// The emulator moves data at once, so a missing wait would do no harm here. Breaking a rule is
+    /// an error instead.
     pub hazards: Tracker<'p, u64>,
     /// RDNA: where scratch instructions find the wave's memory.
     pub scratch_base: Scalar,
@@ -22,9 +23,11 @@ pub struct Wave<'p> {
     pub helpers: u64,
     pub exports: Vec<Exported>,
     pub messages: Vec<Message>,
+    /// What the debugger will show, if this is the wave that it watches.
     pub trace: Option<WaveTrace>,
 }
 
+/// One export, with the lanes that were active and the values of its sources.
 pub struct Exported {
     pub export: Export,
     pub lanes: u64,
@@ -51,10 +54,18 @@ impl ExportKind {
     }
 }
 
+/// One `s_sendmsg`, with the lanes that were active.
 pub struct Message {
     pub code: u16,
     pub m0: u32,
     pub lanes: u64,
+}
+impl Message {
+    /// Whether it is a legacy geometry shader's emit or cut, which acts on the active lanes.
+    pub fn is_emit_or_cut(&self) -> bool {
+        // The low four bits name the message, and the rest are its arguments.
+        self.code & 15 == message::GS
+    }
 }
 
 impl<'p> Wave<'p> {
@@ -75,7 +86,10 @@ impl<'p> Wave<'p> {
 
     /// Readies it for a new launch, keeping its allocations.
     pub fn restart(&mut self, program: &'p Program, vgprs: usize) {
-        (self.program, self.next, self.ended, self.helpers) = (program, 0, false, 0);
+        self.program = program;
+        self.next = 0;
+        self.ended = false;
+        self.helpers = 0;
         self.registers.reset(program.wave_size, vgprs);
         self.hazards = Tracker::new(&program.rules);
         self.scratch_base = Scalar::new(0, true);
@@ -92,7 +106,8 @@ impl<'p> Wave<'p> {
 
     /// Copies `written` into the debugger's trace, if this wave has one.
     pub fn record(&mut self, written: &RegisterSet, writes_scc: bool) {
-        let (Some(trace), registers) = (&mut self.trace, &self.registers) else { return };
+        let Some(trace) = &mut self.trace else { return };
+        let registers = &self.registers;
         for reg in written.iter().chain(writes_scc.then_some(Reg::SCC)) {
             if reg.is_vgpr() {
                 let vgpr = &registers.vgprs[reg.index()];
@@ -100,9 +115,8 @@ impl<'p> Wave<'p> {
             } else {
                 let sgpr = registers.scalar(reg, 1);
                 let name = if reg == Reg::SCC { "scc".to_owned() } else { reg.to_string() };
-                let wholly_poison =
-                    sgpr.poison as u32 == u32::MAX || reg == Reg::SCC && sgpr.poison != 0;
-                trace.write(&name, &[sgpr.value as u32], wholly_poison.into());
+                let is_poison = sgpr.is_poison_dword() || reg == Reg::SCC && sgpr.poison != 0;
+                trace.write(&name, &[sgpr.value as u32], is_poison.into());
             }
         }
     }

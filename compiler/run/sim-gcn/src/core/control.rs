@@ -6,9 +6,12 @@ use gcn_isa::{Export, Operand, Reg};
 
 use super::{Core, Flow, Outcome, not_emulated, poisoned};
 use crate::memory::Region;
-use crate::program::{Op, span};
+use crate::program::{Op, first_register};
 use crate::registers::MAX_LANES;
 use crate::wave::{ExportKind, Exported, Message};
+
+/// A loop around an export must not use up memory before the step budget ends it.
+const MAX_EXPORTS: usize = 256;
 
 impl Core<'_, '_> {
     pub(super) fn control(&mut self, op: &Op) -> Outcome<Flow> {
@@ -48,7 +51,8 @@ impl Core<'_, '_> {
     }
 
     fn branch(&mut self, op: &Op) -> Outcome<Flow> {
-        self.jump_to(op.end.wrapping_add_signed(4 * i32::from(op.instruction.imm() as i16)))
+        let words = i32::from(op.instruction.imm() as i16);
+        self.jump_to(op.end.wrapping_add_signed(4 * words))
     }
 
     fn jump_to(&mut self, offset: u32) -> Outcome<Flow> {
@@ -57,11 +61,12 @@ impl Core<'_, '_> {
         Ok(Flow::Jumped)
     }
 
+    /// A jump to an address in registers, which may lie in another program, such as an epilog.
     fn long_jump(&mut self, op: &Op) -> Outcome<Flow> {
-        let (region, address) = self.memory.resolve(self.defined_scalar(op.src(0), "its target")?);
-        let way_back =
-            self.memory.address_of(Region::Driver) + u64::from(self.wave.program.address + op.end);
-        self.write_scalar(op.def(0), way_back.into());
+        let target = self.defined_scalar(op.src(0), "its target")?;
+        let (region, address) = self.memory.resolve(target);
+        // `s_swappc_b64` leaves the way back in its result.
+        self.write_scalar(op.def(0), self.address_after(op).into());
         let program = self.programs.iter().rfind(|program| program.address as usize <= address);
         self.wave.program =
             program.filter(|_| region == Region::Driver).ok_or("it jumps outside the code")?;
@@ -70,22 +75,20 @@ impl Core<'_, '_> {
 
     fn send_message(&mut self, code: u16) -> Outcome {
         if self.chip.deallocates_vgprs && code == message::DEALLOC_VGPRS {
-            self.wave.registers.vgprs.iter_mut().for_each(|vgpr| vgpr.poison = u64::MAX);
+            self.wave.registers.poison_vgprs();
             return Ok(());
         }
-        let m0 = self.defined_scalar(Operand::Reg(Reg::M0, 1), "m0")? as u32;
-        if code & 15 == message::GS && self.wave.registers.mask(Reg::EXEC).poison != 0 {
+        let message = Message { code, m0: self.m0()?, lanes: self.exec };
+        if message.is_emit_or_cut() && self.wave.registers.mask(Reg::EXEC).poison != 0 {
             return Err(poisoned("exec"));
         }
-        self.wave.messages.push(Message { code, m0, lanes: self.exec });
+        self.wave.messages.push(message);
         Ok(())
     }
 
     pub(super) fn export(&mut self, op: &Op, export: Export) -> Outcome {
         let kind = ExportKind::of(export);
-        let closes =
-            |earlier: &Exported| earlier.export.done && ExportKind::of(earlier.export) == kind;
-        if kind != ExportKind::Param && self.wave.exports.iter().any(closes) {
+        if kind != ExportKind::Param && self.wave.done(kind).is_some() {
             return Err("an export of its kind was already marked `done`".to_owned());
         }
         if (kind == ExportKind::Param && self.chip.has_attribute_ring)
@@ -93,18 +96,16 @@ impl Core<'_, '_> {
         {
             return Err("this chip has no such export target".to_owned());
         }
-        // A loop around an export must not use up memory before the step budget ends it.
-        if self.wave.exports.len() > 256 {
+        if self.wave.exports.len() > MAX_EXPORTS {
             return Err("the wave has exported more than the hardware has room for".to_owned());
         }
         let mut exported = Exported { export, lanes: self.exec, sources: [[0; MAX_LANES]; 4] };
-        for (index, values) in exported
-            .sources
-            .iter_mut()
-            .enumerate()
-            .filter(|(index, _)| op.src(*index) != Operand::Off)
-        {
-            let source = &self.wave.registers.vgprs[span(op.src(index)).0];
+        for (index, values) in exported.sources.iter_mut().enumerate() {
+            if op.src(index) == Operand::Off {
+                continue;
+            }
+            let source = &self.wave.registers.vgprs[first_register(op.src(index))];
+            // What a helper lane exports goes nowhere.
             if source.poison & self.exec & !self.wave.helpers != 0 {
                 return Err(poisoned(&format!("its source {index}")));
             }

@@ -1,32 +1,42 @@
 //! Everything that moves values between lanes.
+//!
+//! The patterns speak of *quads* of four lanes and *rows* of 16.
 
 use gcn_isa::Opcode::{self, *};
 use gcn_isa::immediate::dpp;
-use gcn_isa::{Dpp16, Extension, Operand, Type};
+use gcn_isa::{Extension, Operand, Type};
 use sim::mask::{first_lanes, lanes};
 
 use super::{Core, Outcome, not_emulated};
-use crate::program::{Op, span};
+use crate::program::{Op, first_register};
 use crate::registers::{MAX_LANES, Vector, Word};
 
 /// Whether `opcode` is a vector ALU instruction that [`Core::cross_lane`] runs.
 pub fn runs(opcode: Opcode) -> bool {
-    let moves = [v_readfirstlane_b32, v_readlane_b32, v_writelane_b32, v_swap_b32, v_nop];
-    let shuffles = [
-        v_permlane16_b32,
-        v_permlanex16_b32,
-        v_permlane64_b32,
-        v_mbcnt_lo_u32_b32,
-        v_mbcnt_hi_u32_b32,
-    ];
-    moves.contains(&opcode) || shuffles.contains(&opcode)
+    matches!(
+        opcode,
+        v_readfirstlane_b32
+            | v_readlane_b32
+            | v_writelane_b32
+            | v_swap_b32
+            | v_nop
+            | v_permlane16_b32
+            | v_permlanex16_b32
+            | v_permlane64_b32
+            | v_mbcnt_lo_u32_b32
+            | v_mbcnt_hi_u32_b32
+    )
 }
 
 /// The lane that `lane` reads under a DPP control; `None` if that is outside its row.
 fn dpp_source(control: u16, lane: usize) -> Option<usize> {
-    let (row, place, count) = (lane & !15, lane & 15, usize::from(control & 15));
+    // The first lane of its row, and its place in the row.
+    let row = lane & !15;
+    let place = lane & 15;
+    let count = usize::from(control & 15);
     match (control, control & !15) {
-        (..0x100, _) => Some(lane & !3 | usize::from(control >> (lane % 4 * 2) & 3)),
+        // Two bits for each lane of a quad.
+        (..dpp::ROW_SHL, _) => Some(lane & !3 | usize::from(control >> (lane % 4 * 2) & 3)),
         (_, dpp::ROW_SHL) => (place + count < 16).then_some(lane + count),
         (_, dpp::ROW_SHR) => (place >= count).then(|| lane - count),
         (_, dpp::ROW_ROR) => Some(row + (place + 16 - count) % 16),
@@ -48,28 +58,23 @@ fn dpp_source(control: u16, lane: usize) -> Option<usize> {
 pub fn apply_dpp(extension: Extension, source: &Vector, exec: u64, moved: &mut Vector) -> u64 {
     let mut written = 0;
     for lane in lanes(exec) {
-        let (from, fetch_inactive, enabled, zero_if_missing) = match extension {
-            Extension::Dpp16(Dpp16 {
-                control,
-                row_mask,
-                bank_mask,
-                bound_ctrl,
-                fetch_inactive,
-            }) => {
-                let enabled = row_mask >> (lane / 16) & bank_mask >> (lane / 4 % 4) & 1 != 0;
-                (dpp_source(control, lane), fetch_inactive, enabled, bound_ctrl)
+        let readable = |from: usize, fetch_inactive: bool| fetch_inactive || exec >> from & 1 != 0;
+        let (from, is_written) = match extension {
+            Extension::Dpp16(dpp) => {
+                let from = dpp_source(dpp.control, lane)
+                    .filter(|&from| readable(from, dpp.fetch_inactive));
+                let row_is_on = dpp.row_mask >> (lane / 16) & 1 != 0;
+                let bank_is_on = dpp.bank_mask >> (lane / 4 % 4) & 1 != 0;
+                (from, row_is_on && bank_is_on && (from.is_some() || dpp.bound_ctrl))
             }
-            Extension::Dpp8 { lanes, fetch_inactive } => (
-                Some(lane & !7 | (lanes >> (lane % 8 * 3) & 7) as usize),
-                fetch_inactive,
-                true,
-                true,
-            ),
-            _ => (Some(lane), false, true, false),
+            Extension::Dpp8 { lanes, fetch_inactive } => {
+                let from = lane & !7 | (lanes >> (lane % 8 * 3) & 7) as usize;
+                (readable(from, fetch_inactive).then_some(from), true)
+            }
+            _ => (Some(lane), true),
         };
-        let from = from.filter(|from| fetch_inactive || exec >> from & 1 != 0);
         moved.set(lane, from.map_or(0.into(), |from| source.get(from)));
-        written |= u64::from(enabled && (from.is_some() || zero_if_missing)) << lane;
+        written |= u64::from(is_written) << lane;
     }
     written
 }
@@ -78,12 +83,15 @@ pub fn apply_dpp(extension: Extension, source: &Vector, exec: u64, moved: &mut V
 fn swizzle_source(pattern: u16, lane: usize) -> Option<usize> {
     let field = |first: u16| usize::from(pattern >> first & 31);
     match pattern >> 12 {
+        // Within 32 lanes, the lane's number goes through an AND, an OR and an XOR.
         ..8 => Some(lane & 32 | (lane & field(0) | field(5)) ^ field(10)),
+        // A permutation of each quad.
         8..12 => dpp_source(pattern & 255, lane),
+        // A rotation either way, which leaves the bits of a mask as they are.
         12 | 13 => {
-            let rotated =
-                if pattern >> 10 & 1 == 0 { lane + field(5) } else { lane + 32 - field(5) };
-            Some(lane & (32 | field(0)) | rotated & 31 & !field(0))
+            let kept = field(0);
+            let distance = if pattern >> 10 & 1 == 0 { field(5) } else { 32 - field(5) };
+            Some(lane & (32 | kept) | (lane + distance) & 31 & !kept)
         }
         _ => None,
     }
@@ -91,8 +99,10 @@ fn swizzle_source(pattern: u16, lane: usize) -> Option<usize> {
 
 impl Core<'_, '_> {
     pub(super) fn cross_lane(&mut self, op: &Op) -> Outcome {
-        let (exec, wave_size) = (self.exec, self.wave.registers.wave_size);
-        let (source, result) = (span(op.src(0)).0, span(op.def(0)).0);
+        let exec = self.exec;
+        let wave_size = self.wave.registers.wave_size;
+        let source = first_register(op.src(0));
+        let result = first_register(op.def(0));
         let chosen_lane =
             || Ok::<_, String>(self.defined_scalar(op.src(1), "its lane")? as usize % wave_size);
         match op.opcode() {
@@ -106,15 +116,15 @@ impl Core<'_, '_> {
                 self.write_scalar(op.def(0), self.wave.registers.vgprs[source].get(lane).into());
             }
             v_writelane_b32 => {
-                let (lane, scalar) = (chosen_lane()?, self.read_scalar(op.src(0), Type::B32));
-                // A spilled lane mask may be only partly defined.
-                let word =
-                    Word { value: scalar.value as u32, poison: scalar.poison as u32 == u32::MAX };
+                let lane = chosen_lane()?;
+                let scalar = self.read_scalar(op.src(0), Type::B32);
+                let word = Word { value: scalar.value as u32, poison: scalar.is_poison_dword() };
                 self.wave.registers.vgprs[result].set(lane, word);
             }
             v_swap_b32 => {
                 let vgprs = &mut self.wave.registers.vgprs;
-                let (first, second) = (vgprs[source], vgprs[result]);
+                let first = vgprs[source];
+                let second = vgprs[result];
                 vgprs[result].merge(&first.values, first.poison, exec);
                 vgprs[source].merge(&second.values, second.poison, exec);
             }
@@ -133,30 +143,38 @@ impl Core<'_, '_> {
             let below = mask & (first_lanes(lane) >> first_lane & 0xffff_ffff).into();
             let value = below.value.count_ones().wrapping_add(base.value as u32);
             let word = Word { value, poison: below.poison | base.poison != 0 };
-            self.wave.registers.vgprs[span(op.def(0)).0].set(lane, word);
+            self.wave.registers.vgprs[first_register(op.def(0))].set(lane, word);
         }
     }
 
-    /// Sets each active lane of the result to what `pick` takes from source `index`, if it takes anything.
+    /// Sets each active lane of the result to what `pick` takes from source `index`, if it takes
+    /// anything.
     fn shuffle(&mut self, op: &Op, index: usize, pick: impl Fn(usize, &Vector) -> Option<Word>) {
         let vgprs = &mut self.wave.registers.vgprs;
-        let source = vgprs[span(op.src(index)).0];
+        let source = vgprs[first_register(op.src(index))];
         for lane in lanes(self.exec) {
             if let Some(word) = pick(lane, &source) {
-                vgprs[span(op.def(0)).0].set(lane, word);
+                vgprs[first_register(op.def(0))].set(lane, word);
             }
         }
     }
 
+    /// `v_permlane16` and `v_permlanex16`: each lane reads any lane of its own row, or of the row
+    /// beside it.
     fn permute_rows(&mut self, op: &Op) -> Outcome {
-        let selects = self.defined_scalar(op.src(1), "its pattern")?
-            | self.defined_scalar(op.src(2), "its pattern")? << 32;
-        let (exec, opsel) = (self.exec, op.instruction.valu().opsel);
+        // Four bits for each lane of a row.
+        let low = self.defined_scalar(op.src(1), "its pattern")?;
+        let high = self.defined_scalar(op.src(2), "its pattern")?;
+        let selects = low | high << 32;
+        let exec = self.exec;
+        let opsel = op.instruction.valu().opsel;
+        let fetch_inactive = opsel & 1 != 0;
+        let bound_ctrl = opsel & 2 != 0;
         let other_row = if op.opcode() == v_permlanex16_b32 { 16 } else { 0 };
         self.shuffle(op, 0, |lane, source| {
             let from = (lane & !15 ^ other_row) + (selects >> (lane % 16 * 4) & 15) as usize;
-            let is_readable = exec >> from & 1 != 0 || opsel & 1 != 0;
-            if is_readable { Some(source.get(from)) } else { (opsel & 2 != 0).then_some(0.into()) }
+            let is_readable = fetch_inactive || exec >> from & 1 != 0;
+            if is_readable { Some(source.get(from)) } else { bound_ctrl.then_some(0.into()) }
         });
         Ok(())
     }
@@ -170,11 +188,12 @@ impl Core<'_, '_> {
         let reach = if self.chip.permutes_within_32_lanes { 32 } else { MAX_LANES };
         let addresses = match op.src(0) {
             Operand::Off => Vector::UNWRITTEN,
-            operand => self.wave.registers.vgprs[span(operand).0],
+            operand => self.wave.registers.vgprs[first_register(operand)],
         };
+        // A permute's address is four times the number of a lane.
         let named = |lane: usize| {
-            lane / reach * reach
-                + (addresses.values[lane].wrapping_add(offset.into()) / 4) as usize % reach
+            let number = addresses.values[lane].wrapping_add(offset.into()) / 4;
+            lane / reach * reach + number as usize % reach
         };
         match op.opcode() {
             ds_swizzle_b32 => {
@@ -183,17 +202,15 @@ impl Core<'_, '_> {
                     Some(read(source, swizzle_source(offset, lane)?))
                 });
             }
+            // Each lane fetches from the one that it names.
             ds_bpermute_b32 => self.shuffle(op, 1, |lane, source| {
                 let word = read(source, named(lane));
                 Some(Word { poison: word.poison || addresses.get(lane).poison, ..word })
             }),
+            // `ds_permute_b32`: each lane sends to the one that it names, and the last sender wins.
             _ => self.shuffle(op, 1, |lane, source| {
-                Some(
-                    lanes(exec)
-                        .filter(|&from| named(from) == lane)
-                        .last()
-                        .map_or(0.into(), |from| source.get(from)),
-                )
+                let sender = lanes(exec).filter(|&from| named(from) == lane).last();
+                Some(sender.map_or(0.into(), |from| source.get(from)))
             }),
         }
         Ok(())

@@ -1,16 +1,17 @@
-//! Image instructions: takes their addresses and descriptors apart, and leaves the filtering to `sim`.
+//! Image instructions: takes their addresses and descriptors apart, and leaves the filtering to
+//! `sim`.
 
 use gcn_isa::descriptor::image as field;
-use gcn_isa::{Action, Dim, Flags, Image, Opcode};
+use gcn_isa::{Action, AtomicOp, Dim, Flags, Image, Opcode, Reg};
 use half::f16;
 use sim::mask::{lanes, whole_quads};
 use sim::{Lookup, Sampler, Texel, Texture};
 
 use super::kernels::{bit_field, half};
 use super::transfer::atomic;
-use super::{Core, Outcome, poisoned};
-use crate::program::{Op, span};
-use crate::registers::{Vector, Word};
+use super::{Core, Outcome, not_emulated, poisoned};
+use crate::program::{Op, first_register, registers_of};
+use crate::registers::{MAX_LANES, Vector, Word};
 use crate::tables::SAMPLER_MARK;
 
 /// One lane's address.
@@ -39,17 +40,19 @@ impl Address {
         if op.has(Flags::GRADIENTS) {
             let components =
                 address.gradients.iter_mut().flat_map(|it| &mut it[..image.dim.gradients().into()]);
-            components
-                .zip(words.by_ref())
-                .for_each(|(component, word)| *component = f32::from_bits(word));
+            for (component, word) in components.zip(words.by_ref()) {
+                *component = f32::from_bits(word);
+            }
         }
+        // The coordinates and then the level, which with `a16` come two to a register.
+        let widen = |bits: u32| if samples(op) { half(bits).to_bits() } else { bits as i16 as u32 };
         let mut rest = [0; 10];
         for (index, word) in words.enumerate() {
-            let widen =
-                |bits: u32| if samples(op) { half(bits).to_bits() } else { bits as i16 as u32 };
-            match image.a16 {
-                true => (rest[2 * index], rest[2 * index + 1]) = (widen(word), widen(word >> 16)),
-                false => rest[index] = word,
+            if image.a16 {
+                rest[2 * index] = widen(word);
+                rest[2 * index + 1] = widen(word >> 16);
+            } else {
+                rest[index] = word;
             }
         }
         let [x, y, z, ..] = rest;
@@ -66,6 +69,7 @@ impl Address {
         address
     }
 
+    /// The fault that GFX8 has in gathers from integer textures.
     fn advance_half_a_texel(&mut self, size: [u32; 3]) {
         for (bits, extent) in self.coordinates[..2].iter_mut().zip(size) {
             *bits = (f32::from_bits(*bits) + 0.5 / extent as f32).to_bits();
@@ -98,12 +102,8 @@ fn takes_derivatives(op: &Op) -> bool {
 /// What `image_get_resinfo` gives.
 fn dimensions(texture: &Texture, dim: Dim, level: u32) -> Texel {
     let [width, height, depth] = texture.size(level);
-    [
-        width,
-        if dim == Dim::D1Array { depth } else { height },
-        depth,
-        texture.visible_levels().len() as u32,
-    ]
+    let second = if dim == Dim::D1Array { depth } else { height };
+    [width, second, depth, texture.visible_levels().len() as u32]
 }
 
 /// `quad` holds the addresses of the lane's quad, and `place` is its own among them.
@@ -121,21 +121,22 @@ fn sample(
             f32::from_bits(quad[to].coordinates[axis]) - f32::from_bits(quad[0].coordinates[axis])
         })
     };
-    let mut lod = match () {
-        () if op.has(Flags::LOD) => f32::from_bits(address.level),
-        () if op.has(Flags::GRADIENTS) => {
-            texture.lod(address.gradients[0], address.gradients[1], image.unorm)
-        }
-        () if takes_derivatives(op) => {
-            texture.lod(change(1), change(2), image.unorm) + address.bias
-        }
-        () => 0.0,
+    let mut lod = if op.has(Flags::LOD) {
+        f32::from_bits(address.level)
+    } else if op.has(Flags::GRADIENTS) {
+        texture.lod(address.gradients[0], address.gradients[1], image.unorm)
+    } else if takes_derivatives(op) {
+        // Lane 1 is to the right of lane 0, and lane 2 below it.
+        texture.lod(change(1), change(2), image.unorm) + address.bias
+    } else {
+        0.0
     };
     if op.has(Flags::MIN_LOD) {
         lod = lod.max(f32::from_bits(address.level));
     }
     let mut lookup = address.lookup(image, lod);
     let layers = texture.size(0)[2] as i32;
+    // Beyond either end of an array of cubes lies the same face of the nearest cube.
     if image.dim == Dim::Cube && layers >= 6 && !(0..layers).contains(&lookup.layer) {
         lookup.layer = lookup.layer.rem_euclid(6) + if lookup.layer < 0 { 0 } else { layers - 6 };
     }
@@ -154,13 +155,16 @@ impl Core<'_, '_> {
         let words = self.descriptor(op.src(0))?;
         let Some(texture) = (field::BASE.get(&words) as usize).checked_sub(1) else {
             // A null descriptor reads as zeros and ignores stores.
-            lanes(self.exec)
-                .for_each(|lane| self.write_texel(op, image, lane, [0; 4], false, false));
+            for lane in lanes(self.exec) {
+                self.write_texel(op, image, lane, [0; 4], false, false);
+            }
             return Ok(());
         };
-        let kind = Dim::ALL.get((field::TYPE.get(&words) as usize).wrapping_sub(8));
+        let type_code = field::TYPE.get(&words);
+        let kind = Dim::ALL.into_iter().find(|&dim| field::type_code(dim) == type_code);
         let kind = kind.filter(|_| texture < self.context.resources.textures.len());
-        let kind = *kind.ok_or("its descriptor is not that of an image")?;
+        let kind = kind.ok_or("its descriptor is not that of an image")?;
+        // On GCN the instruction says only whether the address has a layer.
         if !self.chip.image_instructions_have_dim {
             image.dim = match kind {
                 Dim::D1Array if !image.dim.is_layered() => Dim::D1,
@@ -180,20 +184,18 @@ impl Core<'_, '_> {
 
     /// The VGPRs of the address. On GCN only the descriptor says how many there are.
     fn address_registers(&self, op: &Op, image: Image) -> Outcome<Vec<usize>> {
-        let listed = op.instruction.srcs[3..]
-            .iter()
-            .map(|&it| span(it))
-            .flat_map(|(first, count)| first..first + count);
         if self.chip.max_image_addresses > 1 {
-            return Ok(listed.collect());
+            return Ok(op.instruction.srcs[3..].iter().copied().flat_map(registers_of).collect());
         }
-        let first = span(op.src(3)).0;
+        let first = first_register(op.src(3));
         let end = first + usize::from(image.address_dwords(op.opcode()));
         if end > self.wave.registers.vgprs.len() {
             return Err("its address runs past the wave's registers".to_owned());
         }
+        // The decoder could only guess at these registers, so their hazards are checked again.
         let mut access = op.access.clone();
-        access.reads.insert(256 + first..256 + end);
+        let vgpr_0 = usize::from(Reg::vgpr(0).0);
+        access.reads.insert(vgpr_0 + first..vgpr_0 + end);
         self.check_hazards(&access, self.exec)?;
         Ok((first..end).collect())
     }
@@ -202,6 +204,7 @@ impl Core<'_, '_> {
         registers.iter().fold(0, |poison, &vgpr| poison | self.wave.registers.vgprs[vgpr].poison)
     }
 
+    /// The index of the instruction's sampler among the context's.
     fn sampler(&self, op: &Op) -> Outcome<usize> {
         if !samples(op) {
             return Ok(0);
@@ -223,16 +226,21 @@ impl Core<'_, '_> {
         texture: usize,
         registers: &[usize],
     ) -> Outcome {
-        let (sampler, poison) = (self.sampler(op)?, self.poison_in(registers));
+        let sampler = self.sampler(op)?;
+        let poison = self.poison_in(registers);
         let coordinates = &registers[op.info.flags.leading_address_dwords().into()..];
         let varying = &coordinates[..coordinates.len().min(image.dim.gradients().into())];
         if takes_derivatives(op) && whole_quads(self.exec) & self.poison_in(varying) != 0 {
-            self.warn("a texture's level of detail depends on a lane that did not compute the coordinates");
+            self.warn(
+                "a texture's level of detail depends on a lane that did not \
+                 compute the coordinates",
+            );
         }
         let number_format = field::NUMBER_FORMAT.get(&self.descriptor(op.src(0))?);
         let is_scaled = matches!(number_format, field::UNSIGNED_SCALED | field::SIGNED_SCALED);
         let is_integer = self.context.resources.textures[texture].format.is_integer() && !is_scaled;
-        for first in (0..64).step_by(4) {
+        // A quad at a time, since a lane's level of detail depends on its neighbours' coordinates.
+        for first in (0..MAX_LANES).step_by(4) {
             let active = self.exec >> first & 15;
             if active == 0 {
                 continue;
@@ -246,11 +254,14 @@ impl Core<'_, '_> {
                 } else {
                     self.context.resources.textures[texture].size(0)
                 };
-                quad.iter_mut().for_each(|address| address.advance_half_a_texel(size));
+                for address in &mut quad {
+                    address.advance_half_a_texel(size);
+                }
             }
             for place in lanes(active) {
                 let resources = &self.context.resources;
-                let (texture, address) = (&resources.textures[texture], &quad[place]);
+                let texture = &resources.textures[texture];
+                let address = &quad[place];
                 let texel = match op.info.action {
                     Action::Load(_) => {
                         texture.fetch(address.coordinates.map(u32::cast_signed), address.level)
@@ -263,14 +274,8 @@ impl Core<'_, '_> {
                 } else {
                     texel
                 };
-                self.write_texel(
-                    op,
-                    image,
-                    first + place,
-                    texel,
-                    is_integer,
-                    poison >> (first + place) & 1 != 0,
-                );
+                let lane = first + place;
+                self.write_texel(op, image, lane, texel, is_integer, poison >> lane & 1 != 0);
             }
         }
         Ok(())
@@ -302,12 +307,14 @@ impl Core<'_, '_> {
                 (true, true) => words[index / 2] |= narrow() << (index % 2 * 16),
             }
         }
-        let (first, count) = span(op.def(0));
-        for (vgpr, value) in self.wave.registers.vgprs[first..first + count].iter_mut().zip(words) {
+        for (vgpr, value) in
+            self.wave.registers.vgprs[registers_of(op.def(0))].iter_mut().zip(words)
+        {
             vgpr.set(lane, Word { value, poison });
         }
     }
 
+    /// A store or an atomic.
     fn change_texels(
         &mut self,
         op: &Op,
@@ -315,10 +322,14 @@ impl Core<'_, '_> {
         texture: usize,
         registers: &[usize],
     ) -> Outcome {
-        let (first, count) = span(op.src(2));
-        let is_wide_atomic = matches!(op.info.action, Action::Atomic(it) if count > 1 + usize::from(it == gcn_isa::AtomicOp::CompareSwap));
+        let data = registers_of(op.src(2));
+        let is_wide_atomic = match op.info.action {
+            Action::Atomic(AtomicOp::CompareSwap) => data.len() > 2,
+            Action::Atomic(_) => data.len() > 1,
+            _ => false,
+        };
         if image.d16 || is_wide_atomic {
-            return Err(super::not_emulated());
+            return Err(not_emulated());
         }
         if self.poison_in(registers) & self.exec != 0 {
             return Err(poisoned("its address"));
@@ -328,7 +339,7 @@ impl Core<'_, '_> {
             let at =
                 Address::read(op, image, vgprs, registers, lane).coordinates.map(u32::cast_signed);
             let mut texel = [0; 4];
-            for (channel, vgpr) in lanes(image.dmask.into()).zip(&vgprs[first..first + count]) {
+            for (channel, vgpr) in lanes(image.dmask.into()).zip(&vgprs[data.clone()]) {
                 self.check_visible_store(lane, vgpr.get(lane).poison)?;
                 texel[channel] = vgpr.values[lane];
             }

@@ -1,13 +1,20 @@
 //! A pixel shader's access to the attributes of its primitives.
+//!
+//! For each channel of an attribute the hardware keeps three numbers: P0, the value at the first
+//! vertex, and P10 and P20, by how much the second and the third vertex differ from it. The value
+//! at a pixel is `P0 + i * P10 + j * P20`, which takes two instructions.
 
 use gcn_isa::Opcode::*;
-use gcn_isa::{Fields, Interp, Operand, Reg};
+use gcn_isa::{Fields, Interp};
 use sim::mask::whole_quads;
 
 use super::kernels::fma;
-use super::{Core, Outcome, not_emulated};
-use crate::program::{Op, span};
-use crate::registers::{GARBAGE, Vector};
+use super::{Core, Outcome, STAGED_RESULT, not_emulated};
+use crate::program::{Op, first_register};
+use crate::registers::{GARBAGE, MAX_LANES, Vector};
+
+/// The mask of the first lane of every quad.
+const FIRST_OF_EACH_QUAD: u64 = 0x1111_1111_1111_1111;
 
 /// What a pixel wave gets as its primitive mask, and must put into m0 to interpolate.
 pub const PRIM_MASK: u32 = 0x2a5a_0000;
@@ -29,12 +36,12 @@ impl Core<'_, '_> {
             return self.interpolate_in_registers(op);
         };
         self.check_attribute(interp)?;
-        let (attributes, vgprs) = (self.attributes, &mut self.wave.registers.vgprs);
-        let (result, mut written) = (&mut self.staging[3], self.exec);
-        let [weight, sum] = [0, 1].map(|index| &vgprs[span(op.src(index)).0]);
-        result.poison = [weight, sum][..op.info.srcs.len()]
-            .iter()
-            .fold(0, |poison, source| poison | source.poison);
+        let attributes = self.attributes;
+        let vgprs = &mut self.wave.registers.vgprs;
+        let result = &mut self.staging[STAGED_RESULT];
+        let [weight, sum] = [0, 1].map(|index| &vgprs[first_register(op.src(index))]);
+        let sources = &[weight, sum][..op.info.srcs.len()];
+        result.poison = sources.iter().fold(0, |poison, source| poison | source.poison);
         for (quad, values) in result.values.as_chunks_mut::<4>().0.iter_mut().enumerate() {
             if self.exec >> (4 * quad) & 15 == 0 {
                 continue;
@@ -43,12 +50,8 @@ impl Core<'_, '_> {
                 attributes.planes[attributes.first_of_quad[quad] + usize::from(interp.attribute)];
             let [p0, p10, p20] = planes[usize::from(interp.channel)];
             let step = |slope, lane, base| {
-                fma(
-                    f32::from_bits(slope),
-                    f32::from_bits(weight.values[4 * quad + lane]),
-                    f32::from_bits(base),
-                )
-                .to_bits()
+                let weight = f32::from_bits(weight.values[4 * quad + lane]);
+                fma(f32::from_bits(slope), weight, f32::from_bits(base)).to_bits()
             };
             *values = match op.opcode() {
                 v_interp_p1_f32 => [0, 1, 2, 3].map(|lane| step(p10, lane, p0)),
@@ -59,16 +62,18 @@ impl Core<'_, '_> {
                 _ => [p0, p10, p20, GARBAGE],
             };
         }
+        let mut written = self.exec;
         if op.opcode() == lds_param_load {
+            // It fills whole quads, but has nothing for their fourth lanes.
             written = whole_quads(written);
-            result.poison = 0x8888_8888_8888_8888;
+            result.poison = FIRST_OF_EACH_QUAD << 3;
         }
-        vgprs[span(op.def(0)).0].merge(&result.values, result.poison, written);
+        vgprs[first_register(op.def(0))].merge(&result.values, result.poison, written);
         Ok(())
     }
 
     fn check_attribute(&self, interp: Interp) -> Outcome {
-        if self.defined_scalar(Operand::Reg(Reg::M0, 1), "m0")? != PRIM_MASK.into() {
+        if self.m0()? != PRIM_MASK {
             return Err("m0 does not hold the wave's primitive mask".to_owned());
         }
         if usize::from(interp.attribute) >= self.attributes.count {
@@ -77,30 +82,34 @@ impl Core<'_, '_> {
         Ok(())
     }
 
-    /// GFX11, where `lds_param_load` has left P0, P10 and P20 in the first three lanes of each quad.
+    /// GFX11, where `lds_param_load` has left P0, P10 and P20 in the first three lanes of each
+    /// quad.
     fn interpolate_in_registers(&mut self, op: &Op) -> Outcome {
         let valu = op.instruction.valu();
         if valu.clamp || !matches!(op.opcode(), v_interp_p10_f32_inreg | v_interp_p2_f32_inreg) {
             return Err(not_emulated());
         }
-        let (vgprs, result) = (&mut self.wave.registers.vgprs, &mut self.staging[3]);
-        let sources: [&Vector; 3] = [0, 1, 2].map(|index| &vgprs[span(op.src(index)).0]);
+        let vgprs = &mut self.wave.registers.vgprs;
+        let result = &mut self.staging[STAGED_RESULT];
+        let sources: [&Vector; 3] = [0, 1, 2].map(|index| &vgprs[first_register(op.src(index))]);
         let is_first_step = op.opcode() == v_interp_p10_f32_inreg;
         let slope_lane = if is_first_step { 1 } else { 2 };
         let read = |index: usize, lane: usize| {
             f32::from_bits(sources[index].values[lane] ^ u32::from(valu.neg >> index & 1) << 31)
         };
-        for lane in 0..64 - self.exec.leading_zeros() as usize {
-            let base = read(2, if is_first_step { lane & !3 } else { lane });
-            result.values[lane] =
-                fma(read(0, lane & !3 | slope_lane), read(1, lane), base).to_bits();
+        for lane in 0..MAX_LANES - self.exec.leading_zeros() as usize {
+            let quad = lane & !3;
+            let slope = read(0, quad + slope_lane);
+            let base = read(2, if is_first_step { quad } else { lane });
+            result.values[lane] = fma(slope, read(1, lane), base).to_bits();
         }
+        // Poison in a lane that the whole quad reads spreads to the whole quad.
         let shared = |index: usize, lane: usize| {
-            whole_quads(sources[index].poison & 0x1111_1111_1111_1111_u64 << lane)
+            whole_quads(sources[index].poison & FIRST_OF_EACH_QUAD << lane)
         };
         let base_poison = if is_first_step { shared(2, 0) } else { sources[2].poison };
         let poison = shared(0, slope_lane) | sources[1].poison | base_poison;
-        vgprs[span(op.def(0)).0].merge(&result.values, poison, self.exec);
+        vgprs[first_register(op.def(0))].merge(&result.values, poison, self.exec);
         Ok(())
     }
 }

@@ -1,4 +1,7 @@
 //! The shader core: runs one wave, an instruction at a time, until it ends or meets a barrier.
+//!
+//! An instruction takes effect at once. There is no pipeline, so code that reads a result too early
+//! would work here; the wave's tracker of hazards refuses it instead.
 
 mod buffer;
 mod control;
@@ -21,13 +24,16 @@ use sim::Context;
 use sim::mask::whole_quads;
 
 pub use self::interpolate::{Attributes, PRIM_MASK};
-use crate::memory::Memory;
+use crate::memory::{Memory, Region};
 use crate::program::{Op, Program};
 use crate::registers::{Scalar, Vector};
 use crate::wave::Wave;
 
 /// The error says what the instruction did wrong.
 type Outcome<T = ()> = Result<T, String>;
+
+/// The index in [`Core::staging`] of the result. The three sources come before it.
+const STAGED_RESULT: usize = 3;
 
 /// The part of the core that runs an instruction.
 pub enum Unit {
@@ -42,26 +48,28 @@ pub enum Unit {
 
 impl Unit {
     pub fn of(instruction: &Instruction, chip: &Chip) -> Outcome<Unit> {
-        let info = instruction.opcode.info();
+        let opcode = instruction.opcode;
+        if has_half_data(opcode) || opcode == Opcode::image_bvh64_intersect_ray {
+            return Err(not_emulated());
+        }
+        let info = opcode.info();
         Ok(match info.format {
-            _ if has_half_data(instruction.opcode) => return Err(not_emulated()),
-            _ if instruction.opcode == Opcode::image_bvh64_intersect_ray => {
-                return Err(not_emulated());
-            }
             Format::Vintrp | Format::Vinterp | Format::Ldsdir => Unit::Interpolation,
             _ if info.class == Class::Salu => Unit::Scalar,
             format if format.is_salu() => Unit::Control,
             format if !format.is_valu() => Unit::Memory,
-            _ if cross_lane::runs(instruction.opcode) => Unit::CrossLane,
+            _ if cross_lane::runs(opcode) => Unit::CrossLane,
             _ if info.srcs.iter().chain(info.defs).any(|ty| ty.bits() == 64) => Unit::Wide,
-            _ => Unit::Vector(Box::new(
-                vector::Plan::new(instruction, chip).ok_or_else(not_emulated)?,
-            )),
+            _ => {
+                let plan = vector::Plan::new(instruction, chip).ok_or_else(not_emulated)?;
+                Unit::Vector(Box::new(plan))
+            }
         })
     }
 }
 
-/// Samples with 16-bit gradients, and formatted buffer accesses with 16-bit components, which have no action.
+/// Samples with 16-bit gradients, and formatted buffer accesses with 16-bit components, which have
+/// no action.
 fn has_half_data(opcode: Opcode) -> bool {
     let info = opcode.info();
     let is_buffer_access =
@@ -85,6 +93,7 @@ enum Flow {
     Yield,
 }
 
+/// One wave, with all that its instructions can reach.
 pub struct Core<'a, 'p> {
     pub wave: &'a mut Wave<'p>,
     pub programs: &'p [Program],
@@ -103,30 +112,27 @@ impl<'p> Core<'_, 'p> {
         loop {
             let program = self.wave.program;
             let Some(op) = program.ops.get(self.wave.next) else {
-                return Err(sim::objection(format!(
-                    "{} runs past the end of its code",
-                    program.name()
-                )));
+                let name = program.name();
+                return Err(sim::objection(format!("{name} runs past the end of its code")));
             };
-            self.context.budget.spend(op.work.steps(self.wave.registers.mask(Reg::EXEC).value))?;
+            let exec = self.wave.registers.mask(Reg::EXEC);
+            self.context.budget.spend(op.work.steps(exec.value))?;
             self.wave.next += 1;
             let flow = self
                 .step(op)
                 .map_err(|fault| sim::objection(format!("{}: {fault}", program.describe(op))))?;
             match flow {
                 Flow::Yield => return Ok(()),
-                Flow::Next
-                    if program
-                        .ops
-                        .get(self.wave.next)
-                        .is_some_and(|next| next.offset != op.end) =>
-                {
-                    return Err(sim::objection(format!(
-                        "no instruction follows {}",
-                        program.describe(op)
-                    )));
+                Flow::Jumped => {}
+                Flow::Next => {
+                    // The list leaves out words that are no instruction, and a wave must not skip
+                    // them.
+                    let next = program.ops.get(self.wave.next);
+                    if next.is_some_and(|next| next.offset != op.end) {
+                        let last = program.describe(op);
+                        return Err(sim::objection(format!("no instruction follows {last}")));
+                    }
                 }
-                Flow::Next | Flow::Jumped => {}
             }
         }
     }
@@ -142,6 +148,7 @@ impl<'p> Core<'_, 'p> {
         if op.per_lane && exec.poison != 0 {
             return Err(poisoned("exec"));
         }
+        // The lanes whose registers it touches.
         let lanes = match op.info.format {
             _ if !op.per_lane => u64::MAX,
             Format::Ldsdir => whole_quads(self.exec),
@@ -194,11 +201,10 @@ impl<'p> Core<'_, 'p> {
         match operand {
             Operand::Reg(reg, dwords) => self.wave.registers.scalar(reg, dwords),
             Operand::Off => 0.into(),
-            _ => Scalar::from(operand.value(ty).unwrap_or(0)).truncated(if ty.bits() == 64 {
-                64
-            } else {
-                32
-            }),
+            _ => {
+                let bits = if ty.bits() == 64 { 64 } else { 32 };
+                Scalar::from(operand.value(ty).unwrap_or(0)).truncated(bits)
+            }
         }
     }
 
@@ -206,6 +212,15 @@ impl<'p> Core<'_, 'p> {
     fn defined_scalar(&self, operand: Operand, what: &str) -> Outcome<u64> {
         let scalar = self.read_scalar(operand, Type::B32);
         if scalar.poison == 0 { Ok(scalar.value) } else { Err(poisoned(what)) }
+    }
+
+    fn m0(&self) -> Outcome<u32> {
+        Ok(self.defined_scalar(Operand::Reg(Reg::M0, 1), "m0")? as u32)
+    }
+
+    /// The program counter while `op` runs: the address of the instruction after it.
+    fn address_after(&self, op: &Op) -> u64 {
+        self.memory.address_of(Region::Driver) + u64::from(self.wave.program.address + op.end)
     }
 
     fn write_scalar(&mut self, operand: Operand, value: Scalar) {

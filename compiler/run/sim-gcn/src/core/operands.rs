@@ -1,4 +1,5 @@
-//! How a vector instruction's sources are picked, widened and signed, and how its result is put back.
+//! How a vector instruction's sources are picked, widened and signed, and how its result is put
+//! back.
 
 use gcn_isa::{Chip, Extension, Flags, Instruction, Opcode, Operand, Reg, Select, Type, Unused};
 use half::f16;
@@ -26,11 +27,14 @@ pub enum Origin {
     Constant(u32),
 }
 
+/// One source of a vector instruction, with its modifiers.
 #[derive(Clone, Copy)]
 pub struct Source {
     pub origin: Origin,
-    /// The first bit and the width of what SDWA or `op_sel` picks, and whether it is sign-extended.
-    field: (u32, u32, bool),
+    /// The first bit and the width of what SDWA or `op_sel` picks.
+    first_bit: u32,
+    width: u32,
+    sign_extends: bool,
     ty: Type,
     /// The sign bit, where `abs` clears it and where `neg` flips it.
     clear: u32,
@@ -43,7 +47,8 @@ pub struct Source {
 fn element(ty: Type, opcode: Opcode) -> Type {
     use Opcode::*;
     match (ty, opcode) {
-        (_, v_dot2_f32_f16 | v_cvt_pkrtz_f16_f32) if ty == Type::PkF16 => Type::B32,
+        // These two take or make both halves at once.
+        (Type::PkF16, v_dot2_f32_f16 | v_cvt_pkrtz_f16_f32) => Type::B32,
         (Type::PkF16, _) => Type::F16,
         (
             Type::PkI16,
@@ -55,17 +60,16 @@ fn element(ty: Type, opcode: Opcode) -> Type {
     }
 }
 
+/// Whether it computes the two halves of its result apart.
 pub fn is_packed(opcode: Opcode) -> bool {
-    opcode
-        .info()
-        .defs
-        .first()
-        .is_some_and(|&ty| element(ty, opcode).bits() == 16 && ty.bits() == 32)
+    let result = opcode.info().defs.first();
+    result.is_some_and(|&ty| ty.bits() == 32 && element(ty, opcode).bits() == 16)
 }
 
 impl Source {
     pub fn new(instruction: &Instruction, index: usize, which: Half) -> Source {
-        let (opcode, valu) = (instruction.opcode, instruction.valu());
+        let opcode = instruction.opcode;
+        let valu = instruction.valu();
         let has = |mask: u8| mask >> index & 1 != 0;
         let declared = match opcode.info().srcs.get(index) {
             _ if opcode.has(Flags::MIX) && has(valu.opsel_hi) => Type::F16,
@@ -88,22 +92,23 @@ impl Source {
             Half::Low => (has(valu.opsel), has(valu.neg)),
             Half::High => (has(valu.opsel_hi) || opcode == Opcode::v_pk_fmac_f16, has(valu.neg_hi)),
         };
-        let (select, extends) = match valu.extension {
+        let (select, sign_extends) = match valu.extension {
             Extension::Sdwa(sdwa) if index < 2 => (sdwa.src[index], sdwa.sign_extend[index]),
             _ if is_high && ty.bits() == 16 => (Select::Word1, false),
             _ => (Select::Dword, false),
         };
+        // A half is widened to a float before its sign is changed, unless it keeps its bits.
         let sign = if keeps_bits { SIGN >> 16 } else { SIGN };
-        let (clear, flip) = (if has(valu.abs) { sign } else { 0 }, if negated { sign } else { 0 });
+        let clear = if has(valu.abs) { sign } else { 0 };
+        let flip = if negated { sign } else { 0 };
         let is_modified = select != Select::Dword || ty.bits() == 16 || clear | flip != 0;
-        let (first, width) = select.bits();
-        Source { origin, field: (first, width, extends), ty, clear, flip, is_modified }
+        let (first_bit, width) = select.bits();
+        Source { origin, first_bit, width, sign_extends, ty, clear, flip, is_modified }
     }
 
     #[inline]
     fn modified(&self, word: u32) -> u32 {
-        let (first, width, extends) = self.field;
-        let field = bit_field(word.into(), first, width, extends) as u32;
+        let field = bit_field(word.into(), self.first_bit, self.width, self.sign_extends) as u32;
         let widened = match self.ty {
             Type::F16 => half(field).to_bits(),
             Type::I16 => field as i16 as u32,
@@ -115,10 +120,15 @@ impl Source {
 
     /// Applies the modifiers to `values`.
     pub fn modify(&self, values: &mut [u32]) {
-        if self.field.1 == 32 && self.ty.bits() == 32 {
-            values.iter_mut().for_each(|value| *value = *value & !self.clear ^ self.flip);
+        // The common case has a loop of its own, which is simple enough to be vectorised.
+        if self.width == 32 && self.ty.bits() == 32 {
+            for value in values {
+                *value = *value & !self.clear ^ self.flip;
+            }
         } else {
-            values.iter_mut().for_each(|value| *value = self.modified(*value));
+            for value in values {
+                *value = self.modified(*value);
+            }
         }
     }
 
@@ -134,15 +144,13 @@ impl Source {
             Origin::Sgpr(reg) => {
                 let scalar = registers.scalar(reg, 1);
                 values.fill(self.modified(scalar.value as u32));
-                // A half-defined SGPR is a lane mask on its way to being spilled, or holds a narrow value.
-                if scalar.poison as u32 == u32::MAX { u64::MAX } else { 0 }
+                if scalar.is_poison_dword() { u64::MAX } else { 0 }
             }
             Origin::Mask(reg) => {
                 let mask = registers.mask(reg);
-                values
-                    .iter_mut()
-                    .enumerate()
-                    .for_each(|(lane, value)| *value = (mask.value >> lane & 1) as u32);
+                for (lane, value) in values.iter_mut().enumerate() {
+                    *value = (mask.value >> lane & 1) as u32;
+                }
                 mask.poison
             }
             Origin::Constant(value) => {
@@ -153,6 +161,7 @@ impl Source {
     }
 }
 
+/// What happens to a vector instruction's result on its way into the register.
 #[derive(Clone, Copy)]
 pub struct Destination {
     ty: Type,
@@ -165,18 +174,17 @@ pub struct Destination {
 
 impl Destination {
     pub fn new(instruction: &Instruction, which: Half, chip: &Chip) -> Destination {
-        let (opcode, valu) = (instruction.opcode, instruction.valu());
+        let opcode = instruction.opcode;
+        let valu = instruction.valu();
         let ty = element(opcode.info().defs[0], opcode);
-        let is_high =
-            which == Half::High || valu.opsel & 8 != 0 || opcode == Opcode::v_fma_mixhi_f16;
+        let opsel_of_result = valu.opsel >> 3 & 1 != 0;
+        let is_high = which == Half::High || opsel_of_result || opcode == Opcode::v_fma_mixhi_f16;
         let (select, unused) = match valu.extension {
             Extension::Sdwa(sdwa) => (sdwa.dst, sdwa.dst_unused),
             _ if ty.bits() != 16 => (Select::Dword, Unused::Pad),
             _ if is_high => (Select::Word1, Unused::Preserve),
-            _ => (
-                Select::Word0,
-                if opcode.keeps_other_half(chip) { Unused::Preserve } else { Unused::Pad },
-            ),
+            _ if opcode.keeps_other_half(chip) => (Select::Word0, Unused::Preserve),
+            _ => (Select::Word0, Unused::Pad),
         };
         let scale = [None, Some(2.0), Some(4.0), Some(0.5)][usize::from(valu.omod)]
             .filter(|_| ty.is_float());
@@ -186,22 +194,25 @@ impl Destination {
     /// Applies the output modifiers, flushes denormals, and narrows 16-bit results.
     pub fn finish(&self, values: &mut [u32]) {
         if self.ty == Type::F32 {
-            values
-                .iter_mut()
-                .for_each(|value| *value &= if *value & EXPONENT == 0 { SIGN } else { u32::MAX });
+            for value in values.iter_mut() {
+                let is_denormal = *value & EXPONENT == 0;
+                *value &= if is_denormal { SIGN } else { u32::MAX };
+            }
         }
-        let mut each = |change: &dyn Fn(f32) -> u32| {
-            values.iter_mut().for_each(|it| *it = change(f32::from_bits(*it)))
-        };
         if let Some(scale) = self.scale {
-            each(&|value| (value * scale).to_bits());
+            change_floats(values, |value| (value * scale).to_bits());
         }
         if self.clamp {
-            each(&|value| if value > 0.0 { value.min(1.0).to_bits() } else { 0 });
+            // A NaN becomes zero.
+            change_floats(values, |value| if value > 0.0 { value.min(1.0).to_bits() } else { 0 });
         }
         match self.ty {
-            Type::F16 => each(&|value| f16::from_f32(value).to_bits().into()),
-            Type::I16 | Type::U16 | Type::B16 => each(&|value| value.to_bits() & 0xffff),
+            Type::F16 => change_floats(values, |value| f16::from_f32(value).to_bits().into()),
+            Type::I16 | Type::U16 | Type::B16 => {
+                for value in values {
+                    *value &= 0xffff;
+                }
+            }
             _ => {}
         }
     }
@@ -215,7 +226,8 @@ impl Destination {
         }
         let field = (u32::MAX >> (32 - width)) << first;
         for lane in lanes(mask) {
-            let (old, new) = (register.values[lane], result.values[lane]);
+            let old = register.values[lane];
+            let new = result.values[lane];
             register.values[lane] = match self.unused {
                 Unused::Pad => new << first & field,
                 Unused::SignExtend => (bit_field(new.into(), 0, width, true) as u32) << first,
@@ -224,5 +236,11 @@ impl Destination {
         }
         let kept = if self.unused == Unused::Preserve { register.poison } else { u64::MAX };
         register.poison = register.poison & !mask | result.poison & kept & mask;
+    }
+}
+
+fn change_floats(values: &mut [u32], change: impl Fn(f32) -> u32) {
+    for value in values {
+        *value = change(f32::from_bits(*value));
     }
 }

@@ -1,39 +1,48 @@
 //! The scalar ALU.
+//!
+//! Logic follows poison bit by bit, since lane masks go through it. Arithmetic makes all of its
+//! result poison if any bit of a source is.
 
 use gcn_isa::Opcode::*;
 use gcn_isa::{Action, Fields, Flags, Operand, Reg, Type};
 use sim::mask::{first_lanes, lanes, whole_quads};
 
 use super::kernels::{bit_field, leading_signs, leading_zeros, lowest_set_bit};
+use super::vector::holds;
 use super::{Core, Outcome, not_emulated};
-use crate::memory::Region;
-use crate::program::{Op, span};
+use crate::program::{Op, registers_of};
 use crate::registers::{Scalar, Word};
 
 /// The hardware registers that hold the address of scratch memory on GFX10.
 const HWREG_FLAT_SCRATCH: [u16; 2] = [20, 21];
 const HWREG_MODE: u16 = 1;
+/// The bits of `s_setreg`'s constant that name the register.
+const HWREG_ID_MASK: u16 = 63;
 
+/// The low `bits` of a value, as a signed number.
 fn signed(value: u64, bits: u32) -> i64 {
     (value << (64 - bits)) as i64 >> (64 - bits)
 }
 
 impl Core<'_, '_> {
     pub(super) fn scalar(&mut self, op: &Op) -> Outcome {
-        let source =
-            |index| self.read_scalar(op.src(index), *op.info.srcs.get(index).unwrap_or(&Type::B32));
-        let (a, mut b) = (source(0), source(1));
-        let imm = if let Fields::Imm(imm) = op.instruction.fields { Some(imm) } else { None };
-        if let Some(imm) = imm {
-            b = u64::from(if op.info.srcs == [Type::U32] { imm.into() } else { imm as i16 as u32 })
-                .into();
-        }
-        let dwords = span(op.def(0)).1;
+        let source = |index| {
+            let ty = op.info.srcs.get(index).copied().unwrap_or(Type::B32);
+            self.read_scalar(op.src(index), ty)
+        };
+        let a = source(0);
+        // A 16-bit constant takes the place of the second source.
+        let b = match op.instruction.fields {
+            Fields::Imm(imm) if op.info.srcs == [Type::U32] => u64::from(imm).into(),
+            Fields::Imm(imm) => u64::from(imm as i16 as u32).into(),
+            _ => source(1),
+        };
+        let dwords = registers_of(op.def(0)).len();
         if op.has(Flags::WRITES_EXEC) {
             return self.update_exec(op, a, dwords as u8);
         }
         if let s_setreg_b32 | s_setreg_imm32_b32 = op.opcode() {
-            return self.set_hardware_register(imm.unwrap_or(0) & 63, a);
+            return self.set_hardware_register(op.instruction.imm() & HWREG_ID_MASK, a);
         }
         let (result, scc) = match self.bitwise(op, a, b) {
             Some(result) => (result, result.truncated(32 * dwords.max(1)).is_nonzero()),
@@ -59,7 +68,10 @@ impl Core<'_, '_> {
             if scc.poison { Scalar::new(0, true) } else { [clear, set][scc.value as usize] }
         };
         let old = || self.read_scalar(op.def(0), Type::B32);
-        let shift = b.value & (32 * span(op.def(0)).1.max(span(op.src(0)).1).max(1) as u64 - 1);
+        // A shift count wraps round at the width of the value.
+        let dwords = registers_of(op.def(0)).len().max(registers_of(op.src(0)).len()).max(1);
+        let shift = b.value & (32 * dwords as u64 - 1);
+        // Poison moves along with its bits, as long as the distance is defined.
         let moved = |by: &dyn Fn(u64) -> u64| {
             (b.poison == 0).then(|| Scalar { value: by(a.value), poison: by(a.poison) })
         };
@@ -104,14 +116,15 @@ impl Core<'_, '_> {
     /// The result, and SCC unless that only tells whether the result is zero.
     fn arithmetic(&self, op: &Op, a: u64, b: u64, carry: u64) -> Outcome<(u64, Option<bool>)> {
         let bits = if op.info.srcs.first().is_some_and(|ty| ty.bits() == 64) { 64 } else { 32 };
-        let (signed_a, signed_b) = (signed(a, bits), signed(b, 32));
+        let signed_a = signed(a, bits);
+        let signed_b = signed(b, 32);
         let carrying = |value: u64| (value, Some(value >> 32 != 0));
         let overflowing = |value: i64| (value as u64, Some(i32::try_from(value).is_err()));
         let choose = |first: bool| (if first { a } else { b }, Some(first));
-        if let Action::Compare(holds) = op.info.action {
+        if let Action::Compare(condition) = op.info.action {
             let order =
                 if op.info.srcs[0] == Type::I32 { signed_a.cmp(&signed_b) } else { a.cmp(&b) };
-            return Ok((0, Some(holds as u8 >> (order as i8 + 1) & 1 != 0)));
+            return Ok((0, Some(holds(condition, Some(order)))));
         }
         Ok(match op.opcode() {
             s_add_u32 => carrying(a + b),
@@ -128,15 +141,12 @@ impl Core<'_, '_> {
             s_max_i32 => choose(signed_a > signed_b),
             s_min_u32 => choose(a < b),
             s_max_u32 => choose(a > b),
-            s_getpc_b64 => (
-                self.memory.address_of(Region::Driver)
-                    + u64::from(self.wave.program.address + op.end),
-                None,
-            ),
+            s_getpc_b64 => (self.address_after(op), None),
             _ => (plain_arithmetic(op, a, b, bits).ok_or_else(not_emulated)?, None),
         })
     }
 
+    /// The instructions that combine a mask with exec, and give exec's old or new value.
     fn update_exec(&mut self, op: &Op, a: Scalar, dwords: u8) -> Outcome {
         let exec = Operand::Reg(Reg::EXEC, dwords);
         let old = self.read_scalar(exec, Type::B64);
@@ -158,9 +168,12 @@ impl Core<'_, '_> {
     }
 
     fn set_hardware_register(&mut self, register: u16, value: Scalar) -> Outcome {
-        let Some(half) = HWREG_FLAT_SCRATCH.iter().position(|&known| known == register) else {
-            return if register == HWREG_MODE { Ok(()) } else { Err(not_emulated()) };
-        };
+        if register == HWREG_MODE {
+            // The float mode is fixed here.
+            return Ok(());
+        }
+        let half = HWREG_FLAT_SCRATCH.iter().position(|&known| known == register);
+        let half = half.ok_or_else(not_emulated)?;
         let replace = |old: u64, new: u64| old & !(0xffff_ffff << (32 * half)) | new << (32 * half);
         let base = &mut self.wave.scratch_base;
         *base = Scalar {
@@ -171,10 +184,14 @@ impl Core<'_, '_> {
     }
 }
 
-/// `bits` is the width of `a`.
+/// The operations whose SCC, if any, only tells whether the result is zero. `bits` is the width of
+/// `a`.
 fn plain_arithmetic(op: &Op, a: u64, b: u64, bits: u32) -> Option<u64> {
-    let (signed_a, signed_b) = (signed(a, bits), signed(b, 32));
+    let signed_a = signed(a, bits);
+    let signed_b = signed(b, 32);
     let shift = b as u32 % bits;
+    // A bit-field extract has the field's position and its width in one source.
+    let field_width = b as u32 >> 16 & 127;
     Some(match op.opcode() {
         s_mul_i32 | s_mulk_i32 => a.wrapping_mul(b),
         s_mul_hi_u32 => (a * b) >> 32,
@@ -190,8 +207,8 @@ fn plain_arithmetic(op: &Op, a: u64, b: u64, bits: u32) -> Option<u64> {
         s_ashr_i32 | s_ashr_i64 => (signed_a >> shift) as u64,
         s_bfm_b32 => first_lanes(a as usize % 32) << (b % 32),
         s_bfm_b64 => first_lanes(a as usize % 64) << (b % 64),
-        s_bfe_u32 | s_bfe_u64 => bit_field(a, shift, b as u32 >> 16 & 127, false),
-        s_bfe_i32 | s_bfe_i64 => bit_field(signed_a as u64, shift, b as u32 >> 16 & 127, true),
+        s_bfe_u32 | s_bfe_u64 => bit_field(a, shift, field_width, false),
+        s_bfe_i32 | s_bfe_i64 => bit_field(signed_a as u64, shift, field_width, true),
         s_brev_b32 | s_brev_b64 => a.reverse_bits() >> (64 - bits),
         s_bcnt1_i32_b32 | s_bcnt1_i32_b64 => a.count_ones().into(),
         s_bcnt0_i32_b32 | s_bcnt0_i32_b64 => (bits - a.count_ones()).into(),

@@ -1,14 +1,17 @@
 //! Loads, stores and atomics of each lane, once its address is known.
 
+use std::ops::Range;
+
 use gcn_isa::{Action, AtomicOp, Data, Flags, Narrow};
 use sim::mask::lanes;
 
 use super::{Core, Outcome, not_emulated, poisoned};
 use crate::memory::{Private, Region};
-use crate::program::{Op, span};
+use crate::program::{Op, registers_of};
 use crate::registers::Word;
 
-/// The address of the given byte of the given lane's data; `None` if a range check drops the access.
+/// The address of the given byte of the given lane's data; `None` if a range check drops the
+/// access.
 pub type Addresses<'a> = &'a dyn Fn(usize, u32) -> Option<u64>;
 
 /// The value that an atomic leaves in memory. `wide` says that the values have 64 bits.
@@ -27,34 +30,21 @@ pub fn atomic(operation: AtomicOp, old: u64, data: u64, expected: u64, wide: boo
         AtomicOp::And => old & data,
         AtomicOp::Or => old | data,
         AtomicOp::Xor => old ^ data,
-        AtomicOp::Inc => {
-            if old >= data {
-                0
-            } else {
-                old + 1
-            }
-        }
-        AtomicOp::Dec => {
-            if old == 0 || old > data {
-                data
-            } else {
-                old - 1
-            }
-        }
+        // These two count round from 0 to `data`.
+        AtomicOp::Inc if old >= data => 0,
+        AtomicOp::Inc => old + 1,
+        AtomicOp::Dec if old == 0 || old > data => data,
+        AtomicOp::Dec => old - 1,
         AtomicOp::Swap => data,
-        AtomicOp::CompareSwap => {
-            if old == expected {
-                data
-            } else {
-                old
-            }
-        }
+        AtomicOp::CompareSwap if old == expected => data,
+        AtomicOp::CompareSwap => old,
         AtomicOp::FMin => float(f32::min),
         AtomicOp::FMax => float(f32::max),
         AtomicOp::FAdd => float(|old, data| old + data),
     }
 }
 
+/// The bytes that go to or from each register.
 fn size_of(data: Data) -> usize {
     match data {
         Data::Small(Narrow::U8 | Narrow::I8) => 1,
@@ -64,27 +54,29 @@ fn size_of(data: Data) -> usize {
 }
 
 impl Core<'_, '_> {
-    /// `data` lists the VGPRs that are stored; for a compare-and-swap, the new value before the expected one.
-    /// `result` is the VGPRs that are loaded.
+    /// `data` lists the VGPRs that are stored; for a compare-and-swap, the new value before the
+    /// expected one. `result` is the VGPRs that are loaded.
     pub(super) fn transfer(
         &mut self,
         op: &Op,
         data: &[usize],
-        result: (usize, usize),
+        result: Range<usize>,
         addresses: Addresses,
     ) -> Outcome {
         for lane in lanes(self.exec) {
             match op.info.action {
                 Action::Load(what) => {
-                    for dword in 0..result.1 {
+                    for (dword, vgpr) in result.clone().enumerate() {
                         let word = self.load(addresses(lane, 4 * dword as u32), size_of(what))?;
-                        self.write_loaded(op, what, result.0 + dword, lane, word);
+                        self.write_loaded(op, what, vgpr, lane, word);
                     }
                 }
                 Action::Store(what) => {
                     for (dword, &vgpr) in data.iter().enumerate() {
                         let mut word = self.wave.registers.vgprs[vgpr].get(lane);
-                        word.value >>= if op.has(Flags::D16_HI) { 16 } else { 0 };
+                        if op.has(Flags::D16_HI) {
+                            word.value >>= 16;
+                        }
                         self.store(addresses(lane, 4 * dword as u32), size_of(what), word, lane)?;
                     }
                 }
@@ -105,7 +97,9 @@ impl Core<'_, '_> {
             _ => word.value,
         };
         if op.has(Flags::MERGES) {
-            let (old, shift) = (register.get(lane), if op.has(Flags::D16_HI) { 16 } else { 0 });
+            // It loads one half, and the other keeps its value.
+            let old = register.get(lane);
+            let shift = if op.has(Flags::D16_HI) { 16 } else { 0 };
             let value = old.value & !(0xffff << shift) | (word.value & 0xffff) << shift;
             word = Word { value, poison: old.poison && word.poison };
         }
@@ -120,28 +114,29 @@ impl Core<'_, '_> {
         lane: usize,
         at: Addresses,
     ) -> Outcome {
-        let dwords = 1 + usize::from(op.has(Flags::WIDE));
-        let (mut values, mut poison) = ([0; 3], false);
+        let is_wide = op.has(Flags::WIDE);
+        let dwords = if is_wide { 2 } else { 1 };
+        // What is in memory, the new value and the expected one, gathered a dword at a time.
+        let mut values = [0; 3];
+        let mut poison = false;
         for dword in 0..dwords {
+            let old = self.load(at(lane, 4 * dword as u32), 4)?;
             let operand = |index: usize| {
                 data.get(index).map_or(0.into(), |&vgpr| self.wave.registers.vgprs[vgpr].get(lane))
             };
-            let (new, expected) = (operand(dword), operand(dwords + dword));
-            for (value, word) in
-                values.iter_mut().zip([self.load(at(lane, 4 * dword as u32), 4)?, new, expected])
-            {
+            let words = [old, operand(dword), operand(dwords + dword)];
+            for (value, word) in values.iter_mut().zip(words) {
                 *value |= u64::from(word.value) << (32 * dword);
                 poison |= word.poison;
             }
         }
         let [old, new, expected] = values;
-        let stored = atomic(operation, old, new, expected, dwords == 2);
-        let (result, returned) = span(op.def(0));
+        let stored = atomic(operation, old, new, expected, is_wide);
         for dword in 0..dwords {
             let half = |value: u64| Word { value: (value >> (32 * dword)) as u32, poison };
             self.store(at(lane, 4 * dword as u32), 4, half(stored), lane)?;
-            if dword < returned {
-                self.wave.registers.vgprs[result + dword].set(lane, half(old));
+            if let Some(vgpr) = registers_of(op.def(0)).nth(dword) {
+                self.wave.registers.vgprs[vgpr].set(lane, half(old));
             }
         }
         Ok(())
@@ -150,16 +145,21 @@ impl Core<'_, '_> {
     #[inline]
     pub(super) fn load(&mut self, address: Option<u64>, size: usize) -> Outcome<Word> {
         let Some(address) = address else { return Ok(0.into()) };
-        match self.memory.load(&self.context.resources, address, size) {
-            Some(word) => Ok(word),
-            None => self.missed(address, false).map(|()| 0.into()),
+        let word = self.memory.load(&self.context.resources, address, size);
+        if word.is_none() {
+            self.missed(address, false)?;
         }
+        Ok(word.unwrap_or(0.into()))
     }
 
     fn store(&mut self, address: Option<u64>, size: usize, word: Word, lane: usize) -> Outcome {
         let Some(address) = address else { return Ok(()) };
-        if !matches!(self.memory.resolve(address).0, Region::Private(which) if which != Private::TessFactors)
-        {
+        // Only shaders read private memory, apart from the factors, which the tessellator does.
+        let is_visible = match self.memory.resolve(address) {
+            (Region::Private(which), _) => which == Private::TessFactors,
+            _ => true,
+        };
+        if is_visible {
             self.check_visible_store(lane, word.poison)?;
         }
         match self.memory.store(&mut self.context.resources, address, size, word) {
@@ -170,16 +170,17 @@ impl Core<'_, '_> {
 
     /// Checks a store whose effect outlives the shaders.
     pub(super) fn check_visible_store(&self, lane: usize, poison: bool) -> Outcome {
-        match () {
-            () if self.wave.helpers >> lane & 1 != 0 => {
-                Err(format!("lane {lane} stores to memory, but is a helper lane"))
-            }
-            () if poison => Err(poisoned(&format!("what lane {lane} stores"))),
-            () => Ok(()),
+        if self.wave.helpers >> lane & 1 != 0 {
+            return Err(format!("lane {lane} stores to memory, but is a helper lane"));
         }
+        if poison {
+            return Err(poisoned(&format!("what lane {lane} stores")));
+        }
+        Ok(())
     }
 
-    /// An index out of range in the source can lead just outside a region, so that is only a warning.
+    /// An index out of range in the source can lead just outside a region, so that is only a
+    /// warning.
     #[cold]
     fn missed(&mut self, address: u64, is_store: bool) -> Outcome {
         let name = match self.memory.resolve(address).0 {

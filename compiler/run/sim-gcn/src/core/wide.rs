@@ -6,34 +6,35 @@ use sim::mask::lanes;
 
 use super::vector::holds;
 use super::{Core, Outcome, not_emulated};
-use crate::program::{Op, span};
+use crate::program::{Op, registers_of};
 use crate::registers::{Scalar, Word};
 
 impl Core<'_, '_> {
     /// One lane of an operand of one or two dwords.
     pub(super) fn read_lane(&self, operand: Operand, ty: Type, lane: usize) -> Scalar {
-        let Operand::Reg(gcn_isa::Reg(256..), _) = operand else {
+        if !operand.is_vgpr() {
             return self.read_scalar(operand, ty);
-        };
-        let (first, dwords) = span(operand);
-        self.wave.registers.vgprs[first..first + dwords].iter().rev().fold(
-            0.into(),
-            |high: Scalar, vgpr| {
-                let low = vgpr.get(lane);
-                Scalar::new(high.value << 32 | u64::from(low.value), low.poison || high.poison != 0)
-            },
-        )
+        }
+        let mut value = 0;
+        let mut poison = false;
+        for vgpr in self.wave.registers.vgprs[registers_of(operand)].iter().rev() {
+            let word = vgpr.get(lane);
+            value = value << 32 | u64::from(word.value);
+            poison |= word.poison;
+        }
+        Scalar::new(value, poison)
     }
 
+    /// These are rare, so they run a lane at a time, in 128 bits that hold any of their values.
     pub(super) fn wide(&mut self, op: &Op) -> Outcome {
-        if op.info.srcs.iter().chain(op.info.defs).any(|&ty| ty == Type::F64)
-            || op.instruction.valu().clamp
-        {
+        let has_double = op.info.srcs.iter().chain(op.info.defs).any(|&ty| ty == Type::F64);
+        if has_double || op.instruction.valu().clamp {
             return Err(not_emulated());
         }
         let mut mask = Scalar::from(0);
         for lane in lanes(self.exec) {
-            let (mut values, mut poison) = ([0; 3], false);
+            let mut values = [0; 3];
+            let mut poison = false;
             for (index, &ty) in op.info.srcs.iter().enumerate() {
                 let source = self.read_lane(op.src(index), ty, lane);
                 poison |= source.poison != 0;
@@ -45,18 +46,20 @@ impl Core<'_, '_> {
             }
             let [a, b, c] = values;
             let (result, bit) = match (op.opcode(), op.info.action) {
-                (_, Action::Compare(condition)) => (0, holds(condition as u8, Some(a.cmp(&b)))),
+                (_, Action::Compare(condition)) => (0, holds(condition, Some(a.cmp(&b)))),
                 (v_lshlrev_b64, _) => (b << (a & 63), false),
                 (v_lshrrev_b64 | v_ashrrev_i64, _) => (b >> (a & 63), false),
-                (v_mad_u64_u32 | v_mad_i64_i32, _) => (a * b + c, (a * b + c) >> 64 & 1 != 0),
+                (v_mad_u64_u32 | v_mad_i64_i32, _) => {
+                    let sum = a * b + c;
+                    (sum, sum >> 64 & 1 != 0)
+                }
                 _ => return Err(not_emulated()),
             };
             mask =
                 mask | Scalar { value: u64::from(bit) << lane, poison: u64::from(poison) << lane };
             if op.info.defs[0] != Type::Mask {
-                for (half, vgpr) in
-                    self.wave.registers.vgprs[span(op.def(0)).0..][..2].iter_mut().enumerate()
-                {
+                let vgprs = &mut self.wave.registers.vgprs[registers_of(op.def(0))];
+                for (half, vgpr) in vgprs.iter_mut().enumerate() {
                     vgpr.set(lane, Word { value: (result >> (32 * half)) as u32, poison });
                 }
             }

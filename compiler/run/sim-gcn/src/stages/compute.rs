@@ -1,55 +1,64 @@
 //! Dispatches compute workgroups.
 
 use core_pipeline::executable::gcn::{Arg, HwStage};
+use itertools::iproduct;
 use sim::{Result, Watch};
 
 use crate::launch::{Gpu, Launch, one};
+use crate::program::Program;
 
 pub fn run_compute(mut gpu: Gpu, workgroups: [u32; 3]) -> Result<()> {
     let program = gpu.require(HwStage::Compute)?;
     let size = program.config.workgroup_size;
     let threads = size.iter().product::<u32>() as usize;
+    // For the programs that load the size of the dispatch from memory.
     let counts = workgroups.map(u32::to_le_bytes);
     gpu.memory.driver[gpu.tables.num_workgroups as usize..][..12]
         .copy_from_slice(counts.as_flattened());
+
     let [columns, rows, layers] = workgroups;
-    for group in
-        (0..layers).flat_map(|z| (0..rows).flat_map(move |y| (0..columns).map(move |x| [x, y, z])))
-    {
-        let local_id = |thread: usize| {
-            [
-                thread as u32 % size[0],
-                thread as u32 / size[0] % size[1],
-                thread as u32 / (size[0] * size[1]),
-            ]
-        };
+    for (z, y, x) in iproduct!(0..layers, 0..rows, 0..columns) {
+        let group = [x, y, z];
         let arguments = |arg, thread: usize| match arg {
-            Arg::LocalId(axis) => one(*local_id(thread).get(usize::from(axis))?),
+            Arg::LocalId(axis) => one(*local_id(thread, size).get(usize::from(axis))?),
             Arg::PackedLocalIds => {
-                one(local_id(thread).iter().rev().fold(0, |packed, id| packed << 10 | id))
+                let [x, y, z] = local_id(thread, size);
+                one(x | y << 10 | z << 20)
             }
             Arg::WorkgroupId(axis) => one(*group.get(usize::from(axis))?),
             Arg::NumWorkgroups => Some(workgroups),
-            Arg::WorkgroupInfo => {
-                let wave = thread / program.wave_size;
-                one(threads.div_ceil(program.wave_size)
-                    | wave << 6
-                    | if program.chip.has_wave_id_field { wave << 20 } else { 0 })
-            }
+            Arg::WorkgroupInfo => one(workgroup_info(program, thread, threads)),
             _ => None,
         };
         let watched = match gpu.context.watch {
-            Some(Watch::Invocation(id))
-                if (0..3).all(|axis| id[axis] / size[axis].max(1) == group[axis]) =>
-            {
-                (0..threads).find(|&thread| {
-                    (0..3).all(|axis| local_id(thread)[axis] == id[axis] % size[axis])
-                })
-            }
+            Some(Watch::Invocation(id)) => thread_of(id, group, size),
             _ => None,
         };
         gpu.allocate_lds(program.config.lds_bytes)?;
-        gpu.launch(Launch { program, threads, arguments: &arguments, coverage: None, watched })?;
+        gpu.launch(Launch::new(program, threads, &arguments, watched))?;
     }
     Ok(())
+}
+
+/// Threads are numbered along x, then y, then z.
+fn local_id(thread: usize, [width, height, _]: [u32; 3]) -> [u32; 3] {
+    let thread = thread as u32;
+    [thread % width, thread / width % height, thread / (width * height)]
+}
+
+/// The thread of `group` that has this global invocation id, if any has.
+fn thread_of(id: [u32; 3], group: [u32; 3], size: [u32; 3]) -> Option<usize> {
+    if (0..3).any(|axis| id[axis].checked_div(size[axis]) != Some(group[axis])) {
+        return None;
+    }
+    let [x, y, z] = [0, 1, 2].map(|axis| id[axis] % size[axis]);
+    Some(((z * size[1] + y) * size[0] + x) as usize)
+}
+
+/// The value of [`Arg::WorkgroupInfo`] for the wave of `thread`.
+fn workgroup_info(program: &Program, thread: usize, threads: usize) -> usize {
+    let waves = threads.div_ceil(program.wave_size);
+    let wave = thread / program.wave_size;
+    let wave_id = if program.chip.has_wave_id_field { wave } else { 0 };
+    waves | wave << 6 | wave_id << 20
 }

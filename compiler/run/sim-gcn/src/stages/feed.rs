@@ -1,4 +1,5 @@
-//! The vertices and primitives that reach the last vertex stages, from a draw or from the tessellator.
+//! The vertices and primitives that reach the last vertex stages, from a draw or from the
+//! tessellator.
 
 use core_pipeline::Stage;
 use core_pipeline::executable::gcn::Arg;
@@ -6,7 +7,8 @@ use sim::{Draw, Geometry, Shape};
 
 use crate::launch::one;
 
-/// Where every hull workgroup's data starts in the off-chip ring. It is not zero, so that a program must add it.
+/// Where every hull workgroup's data starts in the off-chip ring. It is not zero, so that a program
+/// must add it.
 pub const OFFCHIP_OFFSET: u32 = 0x400;
 
 /// What the thread of one vertex starts with.
@@ -14,31 +16,30 @@ pub const OFFCHIP_OFFSET: u32 = 0x400;
 pub enum Input {
     /// Counted from the draw's first vertex.
     Vertex(u32),
-    Domain {
-        coord: [f32; 2],
-        patch_in_group: u32,
-        patch: u32,
-    },
+    /// A point that the tessellator has made.
+    Domain { coord: [f32; 2], patch_in_group: u32, patch: u32 },
 }
 
 #[derive(Clone)]
 pub struct Primitive {
-    /// Places in [`Feed::vertices`].
+    /// Indices into [`Feed::vertices`].
     pub vertices: Vec<u32>,
     pub id: u32,
 }
 
+/// Primitives, and the vertices that they share.
 #[derive(Clone, Default)]
 pub struct Feed {
     pub vertices: Vec<Input>,
     pub primitives: Vec<Primitive>,
 }
 
-/// The vertices and primitives of one workgroup. A geometry shader has a thread for each invocation of each.
+/// The vertices and primitives of one workgroup. A geometry shader has a thread for each invocation
+/// of each.
 #[derive(Default)]
 pub struct Group {
     pub vertices: Vec<Input>,
-    /// With the number of the invocation. Their vertices are places in the group's own list.
+    /// With the number of the invocation. Their vertices are indices into the group's own list.
     pub primitives: Vec<(Primitive, u32)>,
 }
 
@@ -117,31 +118,34 @@ impl Feed {
 
     /// Fills workgroups in order. A vertex runs once in each workgroup that needs it.
     pub fn groups(&self, max_vertices: u32, max_threads: u32, invocations: u32) -> Vec<Group> {
-        let mut groups = Vec::<Group>::new();
+        let mut groups = Vec::new();
+        let mut group = Group::default();
+        // For each of the group's vertices, its index in the feed.
         let mut members = Vec::<u32>::new();
         for primitive in &self.primitives {
             for invocation in 0..invocations.max(1) {
                 let new =
                     primitive.vertices.iter().filter(|vertex| !members.contains(vertex)).count();
-                let has_room = |group: &Group| {
-                    group.primitives.len() < max_threads as usize
-                        && members.len() + new <= max_vertices as usize
-                };
-                if !groups.last().is_some_and(has_room) {
-                    groups.push(Group::default());
+                let has_room = group.primitives.len() < max_threads as usize
+                    && members.len() + new <= max_vertices as usize;
+                if !has_room && !group.primitives.is_empty() {
+                    groups.push(std::mem::take(&mut group));
                     members.clear();
                 }
-                let Some(group) = groups.last_mut() else { continue };
-                let mut place = |&vertex: &u32| {
-                    members.iter().position(|&member| member == vertex).unwrap_or_else(|| {
+                let mut vertices = Vec::with_capacity(primitive.vertices.len());
+                for &vertex in &primitive.vertices {
+                    let known = members.iter().position(|&member| member == vertex);
+                    vertices.push(known.unwrap_or(members.len()) as u32);
+                    if known.is_none() {
                         members.push(vertex);
                         group.vertices.push(self.vertices[vertex as usize]);
-                        members.len() - 1
-                    }) as u32
-                };
-                let vertices = primitive.vertices.iter().map(&mut place).collect();
+                    }
+                }
                 group.primitives.push((Primitive { vertices, id: primitive.id }, invocation));
             }
+        }
+        if !group.primitives.is_empty() {
+            groups.push(group);
         }
         groups
     }
@@ -150,15 +154,18 @@ impl Feed {
 impl Group {
     /// The VGPRs of `thread` in a merged program: those of its vertex and those of its primitive.
     pub fn argument(&self, arg: Arg, thread: usize) -> Option<[u32; 3]> {
-        let primitive = self.primitives.get(thread);
-        let vertex = |index: usize| Some(primitive?.0.vertices.get(index).copied().unwrap_or(0));
+        let primitive = self.primitives.get(thread).map(|(primitive, _)| primitive);
+        let vertex = |index: usize| Some(primitive?.vertices.get(index).copied().unwrap_or(0));
         match arg {
             Arg::GsVertexPair(pair) => {
                 one(vertex(2 * usize::from(pair))? | vertex(2 * usize::from(pair) + 1)? << 16)
             }
             Arg::PackedPrimitive => one(vertex(0)? | vertex(1)? << 10 | vertex(2)? << 20),
-            Arg::GsPrimitiveId => one(primitive?.0.id),
-            Arg::GsInvocationId => one(primitive?.1),
+            Arg::GsPrimitiveId => one(primitive?.id),
+            Arg::GsInvocationId => {
+                let &(_, invocation) = self.primitives.get(thread)?;
+                one(invocation)
+            }
             _ => self.vertices.get(thread)?.argument(arg),
         }
     }

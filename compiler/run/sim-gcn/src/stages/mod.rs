@@ -1,4 +1,5 @@
-//! The fixed-function hardware around each hardware stage: what its waves start with, and what becomes of their output.
+//! The fixed-function hardware around each hardware stage: what its waves start with, and what
+//! becomes of their output.
 
 mod compute;
 mod feed;
@@ -20,7 +21,7 @@ pub use self::pixel::run_pixels;
 use crate::launch::Gpu;
 
 /// One instance of a draw on its way to the rasteriser.
-struct Front<'a, 'p> {
+struct DrawInstance<'a, 'p> {
     gpu: Gpu<'a, 'p>,
     draw: &'a Draw,
     output: Geometry,
@@ -33,18 +34,24 @@ struct Front<'a, 'p> {
 }
 
 pub fn run_geometry<'a>(gpu: Gpu<'a, '_>, draw: &'a Draw) -> Result<Geometry> {
-    let (output, launched) = Default::default();
-    let mut front =
-        Front { gpu, draw, output, launched, geometry_invocations: 0, exported_places: 0 };
-    match front.gpu.find(HwStage::Hull) {
-        Some(hull) => front.tessellate(hull)?,
-        None => front.run_last_stages(Feed::of_draw(draw), 0.0..1.0)?,
+    let mut instance = DrawInstance {
+        gpu,
+        draw,
+        output: Geometry::default(),
+        launched: [0; Stage::ALL.len()],
+        geometry_invocations: 0,
+        exported_places: 0,
+    };
+    match instance.gpu.find(HwStage::Hull) {
+        Some(hull) => instance.tessellate(hull)?,
+        None => instance.run_last_stages(Feed::of_draw(draw), 0.0..1.0)?,
     }
-    Ok(front.output)
+    Ok(instance.output)
 }
 
-impl Front<'_, '_> {
-    /// Runs the stages after tessellation, or all of them if there is none. The feed is this `share` of the draw.
+impl DrawInstance<'_, '_> {
+    /// Runs the stages after tessellation, or all of them if there is none. The feed is this
+    /// `share` of the draw.
     fn run_last_stages(&mut self, feed: Feed, share: Range<f64>) -> Result<()> {
         match (self.gpu.find(HwStage::Ngg), self.gpu.find(HwStage::Geometry)) {
             (Some(ngg), _) => self.run_ngg(ngg, feed, share),
@@ -53,12 +60,14 @@ impl Front<'_, '_> {
         }
     }
 
+    /// Refuses a draw with too many invocations of the geometry shader, before they run.
     fn expect_geometry(&mut self, feed: &Feed, invocations: u32) -> Result<()> {
         self.geometry_invocations += feed.primitives.len() * invocations as usize;
         self.draw.check_amplification(self.geometry_invocations)
     }
 
-    /// Counts the next `count` invocations of `stage`, and says which of them the debugger wants, if any.
+    /// Counts the next `count` invocations of `stage`, and says which of them the debugger wants,
+    /// if any.
     fn watch(&mut self, stage: Stage, count: usize) -> Option<usize> {
         let first = self.launched[stage as usize];
         self.launched[stage as usize] += count;
@@ -69,7 +78,8 @@ impl Front<'_, '_> {
     }
 }
 
-/// The value of `merged_wave_info` for the wave that starts at `thread`, in a workgroup of `threads`.
+/// The value of `merged_wave_info` for the wave that starts at `thread`, in a workgroup of
+/// `threads`.
 fn merged_wave_info(
     thread: usize,
     [first, second]: [usize; 2],
@@ -85,7 +95,8 @@ fn merged_wave_info(
         | threads.div_ceil(wave_size) << 28
 }
 
-/// What a legacy geometry wave must put into m0 for its messages.
+/// What a legacy geometry wave must put into m0 for its messages. It is never zero, so that a
+/// program must fetch it.
 fn gs_wave_id(wave: usize) -> usize {
     0x50 + wave
 }

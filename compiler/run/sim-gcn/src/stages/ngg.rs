@@ -10,20 +10,27 @@ use sim::{OutputPrimitive, Param, Result, objection};
 
 use super::feed::{Feed, Group, draw_argument, shape_of};
 use super::vertex::exported;
-use super::{Front, merged_wave_info};
+use super::{DrawInstance, merged_wave_info};
 use crate::launch::{Launch, one};
 use crate::memory::Private;
 use crate::program::Program;
-use crate::wave::ExportKind;
+use crate::wave::{ExportKind, Wave};
 
 const MAX_THREADS: usize = 256;
+
+/// A primitive's export has this flag, and three fields of ten bits whose low nine number a vertex.
 const NULL_PRIMITIVE: u32 = 1 << 31;
+const VERTEX_MASK: usize = 0x1ff;
+
+/// How many places for vertices must have been exported before the size of the whole draw is
+/// forecast.
 const SAMPLED_PLACES: usize = 1 << 20;
 
-/// Where each workgroup's part of the attribute ring starts, in its units of 512 bytes.
+/// Where each workgroup's part of the attribute ring starts, in the ring's blocks and in bytes.
 const RING_OFFSET: usize = 3;
+const RING_START: usize = 512 * RING_OFFSET;
 
-impl<'p> Front<'_, 'p> {
+impl<'p> DrawInstance<'_, 'p> {
     pub(super) fn run_ngg(
         &mut self,
         program: &'p Program,
@@ -33,42 +40,42 @@ impl<'p> Front<'_, 'p> {
         let config = &program.config;
         let ngg = config.ngg.ok_or_else(|| objection("an NGG program has no workgroup sizes"))?;
         let mut corners = config.gs_output_vertices as usize;
-        if !program.has(Stage::Geometry) {
+        if program.has(Stage::Geometry) {
+            self.expect_geometry(&feed, ngg.invocations)?;
+        } else {
             feed.drop_adjacency(self.draw);
             corners = feed.primitives.first().map_or(3, |primitive| primitive.vertices.len());
-            if config
+            let vertices_carry_ids = config
                 .params
                 .iter()
-                .any(|param| param.slot == Slot::PrimitiveId && !param.per_primitive)
-            {
+                .any(|param| param.slot == Slot::PrimitiveId && !param.per_primitive);
+            if vertices_carry_ids {
                 feed.stop_sharing();
             }
-        } else {
-            self.expect_geometry(&feed, ngg.invocations)?;
         }
         let groups = feed.groups(ngg.group_vertices, ngg.group_primitives, ngg.invocations);
         let share_per_group = (share.end - share.start) / groups.len() as f64;
         for (finished, group) in (1..).zip(groups) {
             self.output.shape = shape_of(corners);
             self.launch_group(program, ngg, &group, feed.stage())?;
-            let (first_vertex, first_primitive) =
-                (self.output.vertices.len(), self.output.primitives.len());
+            let first_vertex = self.output.vertices.len();
+            let first_primitive = self.output.primitives.len();
             self.collect_group(program, ngg, &group)?;
             if program.has(Stage::Geometry) {
-                // A workgroup exports a vertex for each place that `max_vertices` reserves, emitted or not.
+                // A workgroup exports a vertex for each place that `max_vertices` reserves, emitted
+                // or not.
                 self.exported_places += self.output.vertices.len() - first_vertex;
                 self.output.drop_unused_vertices(first_vertex, first_primitive);
                 self.draw.check_amplification(self.output.vertices.len())?;
-                self.forecast_vertices(
-                    program,
-                    share.start + share_per_group * f64::from(finished),
-                )?;
+                let share_done = share.start + share_per_group * f64::from(finished);
+                self.forecast_vertices(program, share_done)?;
             }
         }
         Ok(())
     }
 
-    /// Empty places take time too, so a shader that fills few of them would be slow to reach a limit.
+    /// Refuses a draw that is on course for too many vertices. Empty places take time too, so a
+    /// shader that fills few of them would be slow to reach the limit itself.
     fn forecast_vertices(&mut self, program: &Program, share_done: f64) -> Result<()> {
         if self.exported_places < SAMPLED_PLACES {
             return Ok(());
@@ -91,14 +98,12 @@ impl<'p> Front<'_, 'p> {
         group: &Group,
         first_stage: Stage,
     ) -> Result<()> {
-        let counts @ [vertices, primitives] = [group.vertices.len(), group.primitives.len()];
+        let counts = [group.vertices.len(), group.primitives.len()];
+        let [vertices, primitives] = counts;
         let emitted = primitives * ngg.threads_per_primitive.max(1) as usize;
         let threads = vertices.max(emitted);
         if threads > MAX_THREADS {
-            return Err(objection(format!(
-                "{}: a workgroup would have {threads} threads",
-                program.name()
-            )));
+            return Err(program.error(format_args!("a workgroup would have {threads} threads")));
         }
         let draw = self.draw;
         let vertex_slots = if program.has(Stage::Geometry) { emitted } else { vertices };
@@ -111,10 +116,11 @@ impl<'p> Front<'_, 'p> {
             _ => group.argument(arg, thread).or_else(|| draw_argument(draw, arg)),
         };
         let watched = self.watch(first_stage, vertices).or(self.watch(Stage::Geometry, primitives));
-        let ring_bytes = 512 * RING_OFFSET + 16 * program.config.params.len() * MAX_THREADS;
-        self.gpu.memory.private(Private::AttributeRing).reset(ring_bytes);
+        let ring_bytes =
+            RING_START + size_of::<Param>() * program.config.params.len() * MAX_THREADS;
+        self.gpu.reset_memory(Private::AttributeRing, ring_bytes);
         self.gpu.allocate_lds(program.config.lds_bytes)?;
-        self.gpu.launch(Launch { program, threads, arguments: &arguments, coverage: None, watched })
+        self.gpu.launch(Launch::new(program, threads, &arguments, watched))
     }
 
     /// The numbers of vertices and primitives that the workgroup has asked to export.
@@ -126,17 +132,18 @@ impl<'p> Front<'_, 'p> {
             [] if ngg.passthrough && program.chip.allocates_for_passthrough => {
                 [group.vertices.len(), group.primitives.len()]
             }
-            [m0] => [m0 as usize & 0x7ff, m0 as usize >> 12 & 0x7ff],
+            // Each count has eleven bits.
+            [m0] => [m0, m0 >> message::ALLOC_PRIMITIVES_SHIFT].map(|count| count as usize & 0x7ff),
             _ => {
                 let sent = requests.len();
-                return Err(objection(format!(
-                    "{}: a workgroup sent MSG_GS_ALLOC_REQ {sent} times",
-                    program.name()
-                )));
+                return Err(
+                    program.error(format_args!("a workgroup sent MSG_GS_ALLOC_REQ {sent} times"))
+                );
             }
         };
+        // The number of threads up to the last that has made an export of a kind.
         let exporting = |kind| {
-            let threads = |(index, wave): (usize, &crate::wave::Wave)| {
+            let threads = |(index, wave): (usize, &Wave)| {
                 let lanes = wave.done(kind).map(|done| done.lanes).filter(|&lanes| lanes != 0)?;
                 Some(index * program.wave_size + 64 - lanes.leading_zeros() as usize)
             };
@@ -145,9 +152,8 @@ impl<'p> Front<'_, 'p> {
         let threads = self.gpu.waves.len() * program.wave_size;
         let found = [exporting(ExportKind::Position), exporting(ExportKind::Primitive)];
         if (0..2).any(|kind| found[kind] > counts[kind] || counts[kind] > threads) {
-            let name = program.name();
-            return Err(objection(format!(
-                "{name}: announced {counts:?} vertices and primitives, but exported {found:?}"
+            return Err(program.error(format_args!(
+                "announced {counts:?} vertices and primitives, but exported {found:?}"
             )));
         }
         Ok(counts)
@@ -155,7 +161,8 @@ impl<'p> Front<'_, 'p> {
 
     fn collect_group(&mut self, program: &Program, ngg: Ngg, group: &Group) -> Result<()> {
         let [vertices, primitives] = self.announced(program, ngg, group)?;
-        let (base, params) = (self.output.vertices.len(), &program.config.params);
+        let base = self.output.vertices.len();
+        let params = &program.config.params;
         self.collect_vertices(program, vertices)?;
         for thread in 0..vertices {
             self.output.vertices[base + thread].params =
@@ -167,12 +174,11 @@ impl<'p> Front<'_, 'p> {
             if params.iter().any(|param| param.per_primitive) {
                 corners = corners.map(|corner| self.copy_for_primitive(program, corner, thread));
             }
-            let input = (thread / ngg.threads_per_primitive.max(1) as usize)
-                .min(group.primitives.len() - 1);
-            let id = group.primitives[input].0.id;
-            self.output
-                .primitives
-                .push(OutputPrimitive { vertices: corners.map(|corner| corner as u32), id });
+            // The output primitive gets the id of the input primitive that it was made from.
+            let input = thread / ngg.threads_per_primitive.max(1) as usize;
+            let (input, _) = &group.primitives[input.min(group.primitives.len() - 1)];
+            let vertices = corners.map(|corner| corner as u32);
+            self.output.primitives.push(OutputPrimitive { vertices, id: input.id });
         }
         Ok(())
     }
@@ -185,47 +191,47 @@ impl<'p> Front<'_, 'p> {
         vertices: usize,
     ) -> Result<Option<[usize; 3]>> {
         let wave = &self.gpu.waves[thread / program.wave_size];
-        let fault =
-            |what: &str| objection(format!("{}: primitive {thread} {what}", program.name()));
-        let packed = wave.done(ExportKind::Primitive).and(exported(
-            wave,
-            export_target::PRIM,
-            thread % program.wave_size,
-        ));
-        let packed = packed.ok_or_else(|| fault("was announced, but has no `done` export"))?[0];
-        let last = self.output.shape.vertex_count() - 1;
-        let places =
-            [0, 1, 2].map(|corner: usize| packed as usize >> (10 * corner.min(last)) & 0x1ff);
-        match packed & NULL_PRIMITIVE {
-            0 if places.iter().any(|&place| place >= vertices) => {
-                Err(fault("names a vertex that was not exported"))
-            }
-            0 => Ok(Some(places)),
-            _ => Ok(None),
+        let lane = thread % program.wave_size;
+        let fault = |what: &str| program.error(format_args!("primitive {thread} {what}"));
+        let export =
+            wave.done(ExportKind::Primitive).and(exported(wave, export_target::PRIM, lane));
+        let [packed, ..] =
+            export.ok_or_else(|| fault("was announced, but has no `done` export"))?;
+        if packed & NULL_PRIMITIVE != 0 {
+            return Ok(None);
         }
+        // A point or a line repeats its last vertex.
+        let last = self.output.shape.vertex_count() - 1;
+        let threads =
+            [0, 1, 2].map(|corner: usize| packed as usize >> (10 * corner.min(last)) & VERTEX_MASK);
+        if threads.iter().any(|&thread| thread >= vertices) {
+            return Err(fault("names a vertex that was not exported"));
+        }
+        Ok(Some(threads))
     }
 
     /// Parameter `index` of the vertex or primitive of `thread`.
     fn param(&mut self, program: &Program, index: usize, thread: usize) -> Param {
         if !program.chip.has_attribute_ring {
-            let (wave, lane) =
-                (&self.gpu.waves[thread / program.wave_size], thread % program.wave_size);
+            let wave = &self.gpu.waves[thread / program.wave_size];
+            let lane = thread % program.wave_size;
             return exported(wave, export_target::PARAM0 + index as u8, lane).unwrap_or_default();
         }
         // The ring holds one parameter of 32 threads, then their next one.
-        let start = 512 * RING_OFFSET
-            + 16 * ((thread / 32 * program.config.params.len() + index) * 32 + thread % 32);
+        let row = thread / 32 * program.config.params.len() + index;
+        let start = RING_START + size_of::<Param>() * (32 * row + thread % 32);
         let ring = self.gpu.memory.private(Private::AttributeRing);
         [0, 4, 8, 12].map(|offset| ring.defined(start + offset).unwrap_or(0))
     }
 
-    /// The rasteriser has only vertex parameters, so those of a primitive go onto copies of its vertices.
+    /// The rasteriser has only vertex parameters, so those of a primitive go onto copies of its
+    /// vertices.
     fn copy_for_primitive(&mut self, program: &Program, vertex: usize, thread: usize) -> usize {
         let mut copy = self.output.vertices[vertex].clone();
-        for (index, _) in
-            program.config.params.iter().enumerate().filter(|(_, param)| param.per_primitive)
-        {
-            copy.params[index] = self.param(program, index, thread);
+        for (index, param) in program.config.params.iter().enumerate() {
+            if param.per_primitive {
+                copy.params[index] = self.param(program, index, thread);
+            }
         }
         self.output.vertices.push(copy);
         self.output.vertices.len() - 1

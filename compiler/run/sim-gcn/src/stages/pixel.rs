@@ -1,4 +1,7 @@
 //! Packs quads into pixel waves, and turns their exports into colours and depths.
+//!
+//! A *quad* is 2 × 2 pixels in four neighbouring lanes. Those of its pixels that the primitive does
+//! not cover run too, as *helpers*, so that the others can take derivatives.
 
 use core_pipeline::Slot;
 use core_pipeline::executable::gcn::{
@@ -7,24 +10,29 @@ use core_pipeline::executable::gcn::{
 use gcn_isa::Chip;
 use gcn_isa::immediate::export_target;
 use half::f16;
-use sim::{FragmentBatch, Primitive, Quad, QuadOutput, Result, Shape, Watch, objection};
+use sim::{FragmentBatch, Primitive, Quad, QuadOutput, Result, Shape, Watch};
 
 use crate::core::{Attributes, PRIM_MASK};
 use crate::launch::{Gpu, Launch, one};
 use crate::program::Program;
 use crate::wave::{ExportKind, Exported, Wave};
 
+/// The mask of a quad's four lanes.
+const WHOLE_QUAD: u8 = 0xf;
+
 /// An attribute, and which of the vertices' parameters feeds it.
 type Input = (PsInput, Option<usize>);
 
-/// The rasteriser may call any corner of a triangle its first. Ours does so whenever the program could tell.
+/// The rasteriser may call any corner of a triangle its first. Ours does so whenever the program
+/// could tell.
 #[derive(Clone, Copy)]
-struct Turning {
+struct Rotation {
     is_on: bool,
+    /// The chip puts per-vertex inputs back in the API's order by itself.
     spares_per_vertex_inputs: bool,
 }
 
-impl Turning {
+impl Rotation {
     fn of(program: &Program) -> Self {
         let reads_vertices =
             program.config.ps_inputs.iter().any(|input| input.mode == PsInputMode::PerVertex);
@@ -42,7 +50,7 @@ impl Turning {
     }
 
     /// From a value for each of the API's vertices to one for each of the hardware's.
-    fn turn<T>(self, primitive: &Primitive, mut values: [T; 3]) -> [T; 3] {
+    fn rotate<T>(self, primitive: &Primitive, mut values: [T; 3]) -> [T; 3] {
         values.rotate_right(self.provoking_vertex(primitive) as usize);
         values
     }
@@ -50,35 +58,34 @@ impl Turning {
 
 pub fn run_pixels(mut gpu: Gpu, batch: &FragmentBatch, outputs: &mut [QuadOutput]) -> Result<()> {
     let Some(program) = gpu.find(HwStage::Pixel) else {
-        outputs.iter_mut().for_each(|output| output.live = 15);
+        for output in outputs {
+            output.live = WHOLE_QUAD;
+        }
         return Ok(());
     };
-    let params = gpu
-        .find(HwStage::Ngg)
-        .or(gpu.find(HwStage::Vertex))
-        .map_or(&[][..], |it| &it.config.params);
+    let producer = gpu.find(HwStage::Ngg).or(gpu.find(HwStage::Vertex));
+    let params = producer.map_or(&[][..], |producer| &producer.config.params);
     let link = |input: &PsInput| (*input, params.iter().position(|param| param.slot == input.slot));
     let inputs: Vec<Input> = program.config.ps_inputs.iter().map(link).collect();
     let epilog_colors = gpu.epilog_of(program).map(|epilog| &epilog.config.colors);
     let colors =
         epilog_colors.filter(|colors| !colors.is_empty()).unwrap_or(&program.config.colors);
-    let turning = Turning::of(program);
+    let rotation = Rotation::of(program);
     let quads_per_wave = program.wave_size / 4;
-    for (quads, outputs) in
-        batch.quads.chunks(quads_per_wave).zip(outputs.chunks_mut(quads_per_wave))
-    {
-        load_attributes(&mut gpu.attributes, &inputs, quads, batch.primitives, turning);
+    let waves = batch.quads.chunks(quads_per_wave).zip(outputs.chunks_mut(quads_per_wave));
+    for (quads, outputs) in waves {
+        load_attributes(&mut gpu.attributes, &inputs, quads, batch.primitives, rotation);
         let provoking_vertex =
-            |quad: &Quad| turning.provoking_vertex(&batch.primitives[quad.primitive as usize]);
+            |quad: &Quad| rotation.provoking_vertex(&batch.primitives[quad.primitive as usize]);
         let arguments = |arg, lane: usize| {
             if arg == Arg::ProvokingVertex {
-                return one(quads
-                    .iter()
-                    .rev()
-                    .fold(0, |bits, quad| bits << 2 | provoking_vertex(quad)));
+                // Two bits for each quad.
+                let bits =
+                    quads.iter().rev().fold(0, |bits, quad| bits << 2 | provoking_vertex(quad));
+                return one(bits);
             }
             let quad = &quads[lane / 4];
-            argument(arg, &batch.primitives[quad.primitive as usize], quad, lane % 4, turning)
+            argument(arg, &batch.primitives[quad.primitive as usize], quad, lane % 4, rotation)
         };
         let coverage =
             quads.iter().rev().fold(0, |mask, quad| mask << 4 | u64::from(quad.coverage));
@@ -105,14 +112,15 @@ fn load_attributes(
     inputs: &[Input],
     quads: &[Quad],
     primitives: &[Primitive],
-    turning: Turning,
+    rotation: Rotation,
 ) {
     attributes.count = inputs.len();
     attributes.planes.clear();
     for (index, quad) in quads.iter().enumerate() {
+        // Neighbouring quads of one primitive share its planes.
         if index == 0 || quads[index - 1].primitive != quad.primitive {
             let primitive = &primitives[quad.primitive as usize];
-            attributes.planes.extend(inputs.iter().map(|input| planes(input, primitive, turning)));
+            attributes.planes.extend(inputs.iter().map(|input| planes(input, primitive, rotation)));
         }
         attributes.first_of_quad[index] = attributes.planes.len() - inputs.len();
     }
@@ -120,7 +128,7 @@ fn load_attributes(
 }
 
 /// P0, P10 and P20 of each channel.
-fn planes((input, param): &Input, primitive: &Primitive, turning: Turning) -> [[u32; 3]; 4] {
+fn planes((input, param): &Input, primitive: &Primitive, rotation: Rotation) -> [[u32; 3]; 4] {
     let vertices = match (input.slot, *param) {
         (Slot::PointCoord, _) => {
             Primitive::POINT_COORD.map(|[s, t]| [s, t, 0.0, 1.0].map(f32::to_bits))
@@ -130,8 +138,8 @@ fn planes((input, param): &Input, primitive: &Primitive, turning: Turning) -> [[
     };
     let vertices = match input.mode {
         PsInputMode::Flat => vertices,
-        PsInputMode::PerVertex if turning.spares_per_vertex_inputs => vertices,
-        _ => turning.turn(primitive, vertices),
+        PsInputMode::PerVertex if rotation.spares_per_vertex_inputs => vertices,
+        _ => rotation.rotate(primitive, vertices),
     };
     [0, 1, 2, 3].map(|channel| {
         let [first, second, third] = vertices.map(|vertex| vertex[channel]);
@@ -150,7 +158,7 @@ fn argument(
     primitive: &Primitive,
     quad: &Quad,
     lane: usize,
-    turning: Turning,
+    rotation: Rotation,
 ) -> Option<[u32; 3]> {
     use Barycentric::*;
     let pixel = quad.pixel(lane);
@@ -160,14 +168,12 @@ fn argument(
             let weights = primitive.barycentrics(pixel, [0.0; 2]);
             let is_linear = matches!(kind, LinearSample | LinearCenter | LinearCentroid);
             let [i, j] = if is_linear { weights.linear } else { weights.perspective };
-            let [_, i, j] = turning.turn(primitive, [1.0 - i - j, i, j]);
+            let [_, i, j] = rotation.rotate(primitive, [1.0 - i - j, i, j]);
             floats([i, j, 0.0])
         }
         Arg::PullModel => {
-            let ([i, j], inverse_w) = (
-                primitive.barycentrics(pixel, [0.0; 2]).perspective,
-                primitive.frag_coord(pixel)[3],
-            );
+            let [i, j] = primitive.barycentrics(pixel, [0.0; 2]).perspective;
+            let inverse_w = primitive.frag_coord(pixel)[3];
             floats([i * inverse_w, j * inverse_w, inverse_w])
         }
         Arg::FragPosition(3) => floats([1.0 / primitive.frag_coord(pixel)[3]; 3]),
@@ -184,45 +190,49 @@ fn argument(
     }
 }
 
+/// Hands a finished wave's exports to the outputs of its quads.
 fn collect(wave: &Wave, colors: &[ColorExport], outputs: &mut [QuadOutput]) -> Result<()> {
-    let (name, chip) = (|| wave.program.name(), wave.program.chip);
-    let Some(done) = wave.done(ExportKind::Pixel) else {
-        return Err(objection(format!(
-            "{}: a wave with live pixels ended without its `done` export",
-            name()
-        )));
-    };
-    let last_mask = wave.exports.iter().rfind(|exported| exported.export.valid_mask);
-    let live = if !chip.has_export_valid_mask { Some(done) } else { last_mask };
-    let live = live
-        .ok_or_else(|| {
-            objection(format!("{}: no export has `vm`, to say which pixels live", name()))
-        })?
-        .lanes;
-    outputs
-        .iter_mut()
-        .enumerate()
-        .for_each(|(quad, output)| output.live = (live >> (4 * quad) & 15) as u8);
-    for exported in
-        wave.exports.iter().filter(|exported| exported.export.enabled != 0 && exported.lanes != 0)
-    {
+    let program = wave.program;
+    let live = live_lanes(wave)?;
+    for (quad, output) in outputs.iter_mut().enumerate() {
+        output.live = (live >> (4 * quad)) as u8 & WHOLE_QUAD;
+    }
+    for exported in &wave.exports {
+        if exported.export.enabled == 0 || exported.lanes == 0 {
+            continue;
+        }
         match (exported.export.target, colors.get(usize::from(exported.export.target))) {
             (export_target::MRTZ, _) => collect_depth(exported, outputs),
             (export_target::NULL, _) => {}
             (..export_target::MRTZ, Some(color)) if !color.second_source => {
-                collect_color(exported, color, chip, outputs)
+                collect_color(exported, color, program.chip, outputs)
             }
             // Nothing here blends.
-            (..export_target::MRTZ, Some(_)) | (export_target::DUAL_SRC_BLEND0..=22, _) => {}
+            (..export_target::MRTZ, Some(_)) => {}
+            (export_target::DUAL_SRC_BLEND0 | export_target::DUAL_SRC_BLEND1, _) => {}
             (target, _) => {
-                return Err(objection(format!(
-                    "{}: nothing takes the export to target {target}",
-                    name()
-                )));
+                return Err(
+                    program.error(format_args!("nothing takes the export to target {target}"))
+                );
             }
         }
     }
     Ok(())
+}
+
+/// The pixels that were not discarded: the active lanes of the export that is to tell.
+fn live_lanes(wave: &Wave) -> Result<u64> {
+    let program = wave.program;
+    let Some(done) = wave.done(ExportKind::Pixel) else {
+        return Err(program.error("a wave with live pixels ended without its `done` export"));
+    };
+    if !program.chip.has_export_valid_mask {
+        return Ok(done.lanes);
+    }
+    match wave.exports.iter().rfind(|exported| exported.export.valid_mask) {
+        Some(exported) => Ok(exported.lanes),
+        None => Err(program.error("no export has `vm`, to say which pixels live")),
+    }
 }
 
 fn collect_color(
@@ -231,16 +241,20 @@ fn collect_color(
     chip: &Chip,
     outputs: &mut [QuadOutput],
 ) {
-    let (target, enabled) = (color.attachment as usize, exported.export.enabled);
+    let target = color.attachment as usize;
+    if target >= sim::MAX_COLOR_TARGETS {
+        return;
+    }
+    let enabled = exported.export.enabled;
     let is_half = color.format == ColorFormat::AbgrFloat16;
     // GFX11 has a bit for each register, and so for two halves.
     let written = if is_half && !chip.has_compressed_exports {
-        (enabled & 1) * 3 + (enabled & 2) * 6
+        let pair = |register: u8| if enabled >> register & 1 != 0 { 0b11 } else { 0 };
+        pair(0) | pair(1) << 2
     } else {
         enabled
     };
-    for (quad, output) in outputs.iter_mut().enumerate().filter(|_| target < sim::MAX_COLOR_TARGETS)
-    {
+    for (quad, output) in outputs.iter_mut().enumerate() {
         output.written[target] = written;
         for (lane, texel) in (4 * quad..).zip(&mut output.colors[target]) {
             let half = |channel: usize| {
@@ -257,6 +271,7 @@ fn collect_color(
     }
 }
 
+/// The export has the depth in its first channel, and the sample mask in its third.
 fn collect_depth(exported: &Exported, outputs: &mut [QuadOutput]) {
     let export = exported.export;
     for (quad, output) in outputs.iter_mut().enumerate() {

@@ -1,10 +1,12 @@
-//! The legacy hardware vertex stage, and the reading of position and parameter exports, which NGG shares.
+//! The legacy hardware vertex stage, and the reading of position and parameter exports, which NGG
+//! shares.
 
+use core_pipeline::Slot;
 use core_pipeline::executable::gcn::{Arg, PositionExport};
 use gcn_isa::immediate::export_target;
-use sim::{OutputPrimitive, Param, Result, Vertex, objection};
+use sim::{OutputPrimitive, Param, Result, Vertex};
 
-use super::Front;
+use super::DrawInstance;
 use super::feed::{Feed, draw_argument, shape_of};
 use crate::launch::{Launch, one};
 use crate::program::Program;
@@ -20,10 +22,7 @@ pub fn exported(wave: &Wave, target: u8, lane: usize) -> Option<[u32; 4]> {
 fn read_vertex(wave: &Wave, lane: usize) -> Result<Vertex> {
     let program = wave.program;
     if wave.done(ExportKind::Position).is_none() {
-        return Err(objection(format!(
-            "{}: a wave with vertices ended without its `done` export",
-            program.name()
-        )));
+        return Err(program.error("a wave with vertices ended without its `done` export"));
     }
     let param = |index: usize| {
         exported(wave, export_target::PARAM0 + index as u8, lane).unwrap_or_default()
@@ -33,12 +32,8 @@ fn read_vertex(wave: &Wave, lane: usize) -> Result<Vertex> {
         ..Vertex::default()
     };
     for (index, content) in (0..).zip(&program.config.positions) {
-        let missing = || {
-            objection(format!(
-                "{}: the vertex of lane {lane} has no pos{index} export",
-                program.name()
-            ))
-        };
+        let missing =
+            || program.error(format_args!("the vertex of lane {lane} has no pos{index} export"));
         let channels = exported(wave, export_target::POS0 + index, lane).ok_or_else(missing)?;
         match *content {
             PositionExport::Position => vertex.position = channels.map(f32::from_bits),
@@ -46,21 +41,21 @@ fn read_vertex(wave: &Wave, lane: usize) -> Result<Vertex> {
                 let [x, _, z, w] = channels;
                 vertex.point_size = point_size.then_some(f32::from_bits(x));
                 vertex.layer = if layer { z & 0xffff } else { 0 };
-                let index = if !program.chip.packs_viewport_with_layer { w } else { z >> 16 & 15 };
+                let index = if program.chip.packs_viewport_with_layer { z >> 16 & 15 } else { w };
                 vertex.viewport = if viewport { index } else { 0 };
             }
             PositionExport::Distances { first, .. } => {
                 let distances = vertex.distances.iter_mut().skip(first.into());
-                distances
-                    .zip(channels)
-                    .for_each(|(distance, bits)| *distance = f32::from_bits(bits));
+                for (distance, bits) in distances.zip(channels) {
+                    *distance = f32::from_bits(bits);
+                }
             }
         }
     }
     Ok(vertex)
 }
 
-impl<'p> Front<'_, 'p> {
+impl<'p> DrawInstance<'_, 'p> {
     /// Adds the vertices of the last launch's first `count` threads to the output.
     pub(super) fn collect_vertices(&mut self, program: &Program, count: usize) -> Result<()> {
         for content in &program.config.positions {
@@ -76,25 +71,21 @@ impl<'p> Front<'_, 'p> {
         self.hold_vertices(program, self.output.vertices.len())
     }
 
+    /// Counts the memory of so many vertices against the budget.
     pub(super) fn hold_vertices(&mut self, program: &Program, count: usize) -> Result<()> {
-        self.gpu
-            .context
-            .budget
-            .hold_vertices(count, count * size_of::<Param>() * program.config.params.len())
+        let bytes = count * size_of::<Param>() * program.config.params.len();
+        self.gpu.context.budget.hold_vertices(count, bytes)
     }
 
     pub(super) fn run_vertices(&mut self, program: &'p Program, mut feed: Feed) -> Result<()> {
         feed.drop_adjacency(self.draw);
-        let wants_ids = program
-            .config
-            .params
-            .iter()
-            .any(|param| param.slot == core_pipeline::Slot::PrimitiveId);
+        let wants_ids = program.config.params.iter().any(|param| param.slot == Slot::PrimitiveId);
         if wants_ids {
             feed.stop_sharing();
         }
         let corners = feed.primitives.first().map_or(3, |primitive| primitive.vertices.len());
-        let (base, draw) = (self.output.vertices.len() as u32, self.draw);
+        let base = self.output.vertices.len() as u32;
+        let draw = self.draw;
         for (wave, inputs) in feed.vertices.chunks(program.wave_size).enumerate() {
             let arguments = |arg, lane: usize| match arg {
                 Arg::VertexPrimitiveId if wants_ids => {
@@ -103,13 +94,7 @@ impl<'p> Front<'_, 'p> {
                 _ => inputs[lane].argument(arg).or_else(|| draw_argument(draw, arg)),
             };
             let watched = self.watch(feed.stage(), inputs.len());
-            self.gpu.launch(Launch {
-                program,
-                threads: inputs.len(),
-                arguments: &arguments,
-                coverage: None,
-                watched,
-            })?;
+            self.gpu.launch(Launch::new(program, inputs.len(), &arguments, watched))?;
             self.collect_vertices(program, inputs.len())?;
         }
         for primitive in &feed.primitives {

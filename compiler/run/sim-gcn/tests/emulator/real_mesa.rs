@@ -1,13 +1,14 @@
-//! Machine code from real RADV must give the interpreter's results, so that our compiler and emulator cannot share a
-//! mistake.
+//! Machine code from real RADV must give the interpreter's results, so that our compiler and
+//! emulator cannot share a mistake.
 //!
-//! `radv/` holds shaders of our own, glslang's SPIR-V for them, and for each pipeline a JSON file. That has the words
-//! which Mesa 25.0.7 made of that SPIR-V for each chip, unchanged, with the argument layout read from its dump.
+//! `radv/` holds shaders of our own, glslang's SPIR-V for them, and for each pipeline a JSON file.
+//! That has the words which Mesa 25.0.7 made of that SPIR-V for each chip, unchanged, with the
+//! argument layout read from its dump.
 
 use std::path::PathBuf;
 
 use core_pipeline::executable::gcn::Config;
-use core_pipeline::{Api, Options, Part, Pipeline, Stage, Target};
+use core_pipeline::{Api, Executable, Options, Part, Pipeline, Stage, Target};
 use core_session::Session;
 use core_source::SpirvModule;
 use nir::Shader;
@@ -34,9 +35,21 @@ struct Compiled {
     words: String,
 }
 
+impl Compiled {
+    fn executable(&self) -> Executable {
+        let parse = |word| u32::from_str_radix(word, 16).unwrap();
+        let words: Vec<u32> = self.words.split(' ').map(parse).collect();
+        crate::executable(self.target, self.parts.clone(), self.config.clone(), &words)
+    }
+}
+
 fn read(name: &str) -> Vec<u8> {
     std::fs::read(PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("tests/emulator/radv").join(name))
         .unwrap()
+}
+
+fn to_words(bytes: &[u8]) -> Vec<u32> {
+    bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect()
 }
 
 /// The NIR of the sources, linked but not optimised.
@@ -45,13 +58,7 @@ fn translate(sources: &[String]) -> (Vec<Shader>, Pipeline) {
     let mut session = Session::new(Target::Gfx1030, &options);
     let mut shaders = Vec::new();
     for source in sources {
-        let words = read(&format!("{source}.spv"))
-            .as_chunks()
-            .0
-            .iter()
-            .copied()
-            .map(u32::from_le_bytes)
-            .collect();
+        let words = to_words(&read(&format!("{source}.spv")));
         let mut shader =
             spirv::spirv_to_nir(&SpirvModule { words, ..Default::default() }, None, &mut session)
                 .unwrap();
@@ -62,7 +69,8 @@ fn translate(sources: &[String]) -> (Vec<Shader>, Pipeline) {
     (shaders, pipeline)
 }
 
-/// Gives every texel and every word of a storage buffer a value of its own, and keeps all the bits of what is drawn.
+/// Gives every texel and every word of a storage buffer a value of its own, and keeps all the bits
+/// of what is drawn.
 fn scramble(resources: &mut Resources, is_compute: bool) {
     let mut state = 1u32;
     let mut next = || {
@@ -77,20 +85,19 @@ fn scramble(resources: &mut Resources, is_compute: bool) {
         }
         texture.format = Format::RGBA32F;
         let channels = texture.levels.iter_mut().flat_map(|level| level.texels.as_flattened_mut());
-        channels.for_each(|channel| *channel = ((next() >> 24) as f32 / 256.0).to_bits());
+        for channel in channels {
+            *channel = ((next() >> 24) as f32 / 256.0).to_bits();
+        }
     }
     if is_compute {
-        resources.buffers.iter_mut().flatten().for_each(|byte| *byte = (next() >> 24) as u8);
+        for byte in resources.buffers.iter_mut().flatten() {
+            *byte = (next() >> 24) as u8;
+        }
     }
 }
 
 fn words_of(resources: &Resources) -> Vec<u32> {
-    let buffers = resources
-        .buffers
-        .iter()
-        .flat_map(|bytes| bytes.as_chunks().0)
-        .copied()
-        .map(u32::from_le_bytes);
+    let buffers = resources.buffers.iter().flat_map(|bytes| to_words(bytes));
     let levels = resources.textures.iter().flat_map(|texture| &texture.levels);
     buffers.chain(levels.flat_map(|level| level.texels.as_flattened()).copied()).collect()
 }
@@ -114,57 +121,41 @@ fn run(
     let before = words_of(&scene.context.resources);
     while scene.step().map_err(|error| error.message)? {}
     let after = words_of(&scene.context.resources);
-    assert!(
-        before.iter().zip(&after).filter(|(old, new)| old != new).count() > 40,
-        "the shaders did next to nothing"
-    );
+    let changed = before.iter().zip(&after).filter(|(old, new)| old != new).count();
+    assert!(changed > 40, "the shaders did next to nothing");
     scene.context.warnings.first().map_or(Ok(after), |warning| Err(warning.message.clone()))
 }
 
 fn compare(expected: &[u32], found: &[u32], tolerance: f32) -> Result<(), String> {
     let differs = |&at: &usize| {
-        let (wanted, got) = (f32::from_bits(expected[at]), f32::from_bits(found[at]));
+        let wanted = f32::from_bits(expected[at]);
+        let got = f32::from_bits(found[at]);
         let is_near = (wanted - got).abs() < tolerance * wanted.abs().max(1.0);
         expected[at] != found[at] && !is_near
     };
     let wrong: Vec<usize> = (0..expected.len()).filter(differs).collect();
-    let shown = wrong
-        .iter()
-        .take(6)
-        .map(|&at| format!("word {at} is {:#x}, not {:#x}", found[at], expected[at]));
     if wrong.is_empty() {
-        Ok(())
-    } else {
-        Err(format!("{} differ: {:?}", wrong.len(), shown.collect::<Vec<_>>()))
+        return Ok(());
     }
+    let describe = |&at: &usize| format!("word {at} is {:#x}, not {:#x}", found[at], expected[at]);
+    let shown: Vec<String> = wrong.iter().take(6).map(describe).collect();
+    Err(format!("{} differ: {shown:?}", wrong.len()))
 }
 
 fn check(name: &str) {
     let fixture: Fixture = serde_json::from_slice(&read(&format!("{name}.json"))).unwrap();
     let (shaders, pipeline) = translate(&fixture.sources);
-    let expected =
-        run(&shaders, &pipeline, Box::new(Interpreter::new(&shaders, &pipeline, 64).unwrap()))
-            .unwrap();
+    let interpreter = Interpreter::new(&shaders, &pipeline, 64).unwrap();
+    let expected = run(&shaders, &pipeline, Box::new(interpreter)).unwrap();
     let mut failures = Vec::new();
     for programs in fixture.programs.chunk_by(|first, next| first.target == next.target) {
-        let executable = |compiled: &Compiled| {
-            let words: Vec<_> = compiled
-                .words
-                .split(' ')
-                .map(|word| u32::from_str_radix(word, 16).unwrap())
-                .collect();
-            crate::executable(
-                compiled.target,
-                compiled.parts.clone(),
-                compiled.config.clone(),
-                &words,
-            )
-        };
-        let emulator =
-            Emulator::new(&programs.iter().map(executable).collect::<Vec<_>>(), &pipeline).unwrap();
+        let executables: Vec<Executable> = programs.iter().map(Compiled::executable).collect();
+        let emulator = Emulator::new(&executables, &pipeline).unwrap();
         let found = run(&shaders, &pipeline, Box::new(emulator));
         let outcome = found.and_then(|found| compare(&expected, &found, fixture.tolerance));
-        failures.extend(outcome.err().map(|problem| format!("{}: {problem}", programs[0].target)));
+        if let Err(problem) = outcome {
+            failures.push(format!("{}: {problem}", programs[0].target));
+        }
     }
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
@@ -178,4 +169,7 @@ macro_rules! fixtures {
     )*};
 }
 
-fixtures!(integers floats branches shared subgroups shuffles scratch sizes halves images varyings textures strips triangles quads);
+fixtures! {
+    integers floats branches shared subgroups shuffles scratch sizes halves images
+    varyings textures strips triangles quads
+}

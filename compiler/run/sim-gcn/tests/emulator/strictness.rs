@@ -1,4 +1,5 @@
-//! Each rule that the emulator enforces: code that breaks it is refused, and the same code with the remedy runs.
+//! Each rule that the emulator enforces: code that breaks it is refused, and the same code with the
+//! remedy runs.
 
 use core_pipeline::executable::gcn::{
     Arg, Argument, Config, HwStage, PositionExport, RegisterFile,
@@ -42,10 +43,13 @@ fn export(source: Operand, done: bool) -> Instruction {
     Instruction::new(exp, &[], &[source; 4], Fields::Export(export))
 }
 
-/// Runs `code` as a vertex shader on three vertices, with the ring table in s[0:1] and the vertex id in v0.
+/// Runs `code` as a vertex shader on three vertices, with the ring table in s[0:1] and the vertex
+/// id in v0.
 fn run_raw(chip: &'static Chip, code: &[Instruction], context: &mut Context) -> Result<(), String> {
     let mut words = Vec::new();
-    code.iter().for_each(|instruction| gcn_isa::encode(instruction, chip, &mut words).unwrap());
+    for instruction in code {
+        gcn_isa::encode(instruction, chip, &mut words).unwrap();
+    }
     let args = vec![
         Argument { arg: Arg::RingTable, file: RegisterFile::Scalar, register: 0, dwords: 2 },
         Argument { arg: Arg::VertexId, file: RegisterFile::Vector, register: 0, dwords: 1 },
@@ -196,12 +200,14 @@ fn rdna3_hazards() {
 
 #[test]
 fn poison_is_an_error_only_where_it_matters() {
-    let (sum, define) = (op(v_add_f32, &[v(0)], &[v(0), v(5)]), op(v_mov_b32, &[v(5)], &[ZERO]));
+    let sum = op(v_add_f32, &[v(0)], &[v(0), v(5)]);
+    let define = op(v_mov_b32, &[v(5)], &[ZERO]);
     needs(&GFX1030, &[], define.clone(), &[sum], "poison");
     let branch = [op(v_cmp_eq_u32, &[VCC], &[ZERO, v(5)]), imm(s_cbranch_vccz, 0)];
     needs(&GFX1030, &[], define.clone(), &branch, "its condition is poison");
     needs(&GFX1030, &[], define, &[op(ds_write_b32, &[], &[v(5), v(0)])], "its address is poison");
-    // Masking an unwritten SGPR defines its bits, and the select then leaves the unwritten VGPR out.
+    // Masking an unwritten SGPR defines its bits, and the select then leaves the unwritten VGPR
+    // out.
     let select = [op(v_cndmask_b32, &[v(0)], &[v(0), v(5), VCC])];
     needs(&GFX1030, &[], op(s_andn2_b64, &[VCC], &[VCC, EXEC]), &select, "poison");
 }
@@ -230,9 +236,9 @@ fn the_watched_wave_is_recorded() {
     run_raw(&GFX1030, &code, &mut context).unwrap();
     let trace = context.trace.unwrap();
     let write = &trace.steps[0].writes[0];
-    assert_eq!((trace.lane, trace.steps.len(), trace.steps[0].exec), (2, 3, 0b111));
-    assert_eq!(
-        (trace.registers[write.register as usize].as_str(), &write.values[..3]),
-        ("v1", &[5, 6, 7][..])
-    );
+    assert_eq!(trace.lane, 2);
+    assert_eq!(trace.steps.len(), 3);
+    assert_eq!(trace.steps[0].exec, 0b111);
+    assert_eq!(trace.registers[write.register as usize], "v1");
+    assert_eq!(write.values[..3], [5, 6, 7]);
 }
