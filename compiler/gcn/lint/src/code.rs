@@ -11,6 +11,7 @@ pub struct Code {
     pub(crate) items: Vec<Item>,
 }
 
+/// What stands at one address of the code.
 #[derive(Clone)]
 pub(crate) struct Item {
     pub address: u32,
@@ -22,8 +23,10 @@ pub(crate) struct Item {
 #[derive(Clone)]
 pub(crate) enum Content {
     Single(Instruction),
+    /// VOPD: two instructions that issue as one.
     Dual(Box<[Instruction; 2]>),
-    /// A word that is no instruction. The words after it may be its operands, so they mean nothing either.
+    /// A word that is no instruction. The words after it may be its operands, so they mean nothing
+    /// either.
     UnknownWord(u32),
     /// A line of a log that could not be decoded. The next line is an instruction again.
     UnknownLine(String),
@@ -88,7 +91,8 @@ impl Item {
 }
 
 impl Code {
-    /// The program starts at the first word. Constant data may follow it, since no path leads there.
+    /// The program starts at the first word. Constant data may follow it, since no path leads
+    /// there.
     pub fn from_words(words: &[u32], chip: &'static Chip, wave_size: u32) -> Code {
         let mut items = Vec::new();
         let mut next = 0;
@@ -102,6 +106,7 @@ impl Code {
     }
 
     pub(crate) fn new(mut items: Vec<Item>, chip: &'static Chip, wave_size: u32) -> Code {
+        // A long jump is four instructions, and the last gets the target.
         for last in 3..items.len() {
             if let Some(target) = long_jump_target(&items[last - 3..=last]) {
                 items[last].target = Some(target);
@@ -113,7 +118,7 @@ impl Code {
     /// The index of the item that starts at `address`.
     pub(crate) fn index_at(&self, address: u32) -> Option<usize> {
         let index = self.items.partition_point(|item| item.address < address);
-        self.items.get(index).filter(|item| item.address == address).map(|_| index)
+        (self.items.get(index)?.address == address).then_some(index)
     }
 }
 

@@ -1,7 +1,8 @@
 //! Follows lanes through the exec masks of machine code.
 //!
-//! Mesa lets the two sides of a divergent branch use one VGPR without waiting for each other, since no lane runs both.
-//! It also counts on every lane running one side, though the wave has a path that skips both:
+//! Mesa lets the two sides of a divergent branch use one VGPR without waiting for each other, since
+//! no lane runs both. It also counts on every lane running one side, though the wave has a path
+//! that skips both:
 //!
 //! ```text
 //! s_and_saveexec_b64 s[0:1], vcc
@@ -13,8 +14,9 @@
 //!     v_mov_b32 v0, 0                so this does not touch what the load writes
 //! ```
 //!
-//! So a set of lanes is kept as a few *cases*, each of which says, for one imagined lane, which masks are known to
-//! hold a 1 or a 0 for it. Where that is not known, a lane may be active, so a loss of knowledge hides no fault.
+//! So a set of lanes is kept as a few *cases*, each of which says, for one imagined lane, which
+//! masks are known to hold a 1 or a 0 for it. Where that is not known, a lane may be active, so a
+//! loss of knowledge hides no fault.
 
 use std::ops::{BitAnd, BitOr, Not};
 
@@ -25,7 +27,8 @@ use smallvec::SmallVec;
 /// Code has about one case for each level of nesting. Beyond this many, the most alike are merged.
 const MAX_CASES: usize = 24;
 
-/// The null register holds no mask, so its place stands for SCC: 1 if the latest result is not zero in this lane.
+/// The null register holds no mask, so its place stands for SCC: 1 if the latest result is not zero
+/// in this lane.
 const SCC: Reg = Reg::NULL;
 
 /// One lane's bit of a mask; `None` if it is not known.
@@ -64,19 +67,26 @@ impl BitOr for Bit {
     }
 }
 
+/// What is known of one lane.
 #[derive(Clone, Copy, Debug, Default)]
 struct Case {
     /// The masks with a 1 and with a 0 for the lane, each as the bit of its first SGPR.
     ones: u128,
     zeros: u128,
-    /// The address at which control flow switched the lane off. Lanes that left together come back together.
+    /// The address at which control flow switched the lane off. Lanes that left together come back
+    /// together.
     left_at: Option<u32>,
 }
 
 impl Case {
     fn get(&self, mask: Reg) -> Bit {
-        let has = |set: u128| set >> mask.0 & 1 != 0;
-        Bit((has(self.ones) || has(self.zeros)).then_some(has(self.ones)))
+        if self.ones >> mask.0 & 1 != 0 {
+            ONE
+        } else if self.zeros >> mask.0 & 1 != 0 {
+            ZERO
+        } else {
+            UNKNOWN
+        }
     }
 
     fn set(&mut self, mask: Reg, bit: Bit) {
@@ -104,6 +114,7 @@ impl Case {
         self.ones & !other.ones == 0 && self.zeros & !other.zeros == 0
     }
 
+    /// How much knowledge a merger of the two would lose.
     fn distance(&self, other: &Case) -> u32 {
         (self.ones ^ other.ones).count_ones() + (self.zeros ^ other.zeros).count_ones()
     }
@@ -130,18 +141,16 @@ impl<'a> Effect<'a> {
         let dwords = (wave_size / 32) as u16;
         let mut written = u128::from(instruction.opcode.has(Flags::WRITES_SCC)) << SCC.0;
         for sgpr in (access.writes & (RegisterSet::SCALARS | RegisterSet::EXEC)).iter() {
+            // A write to either half of a pair changes the mask that starts at the even one.
             written |= 1 << (sgpr.0 - sgpr.0 % dwords);
         }
-        let mask = match instruction.def(0) {
-            Operand::Reg(first, size)
-                if u16::from(size) == dwords && first <= Reg::EXEC && first != Reg::NULL =>
-            {
-                Some(first).filter(|first| {
-                    first.0 % dwords == 0 && access.kind.intersects(Kind::SALU | Kind::VALU)
-                })
-            }
-            _ => None,
-        };
+        let result = instruction.def(0);
+        let is_alu = access.kind.intersects(Kind::SALU | Kind::VALU);
+        let has_mask_size = result.range().len() == usize::from(dwords);
+        let mask = result.reg().filter(|&first| {
+            let can_hold_mask = first <= Reg::EXEC && first != Reg::NULL && first.0 % dwords == 0;
+            is_alu && has_mask_size && can_hold_mask
+        });
         (written != 0).then_some(Effect { instruction, address, written, mask })
     }
 
@@ -149,7 +158,8 @@ impl<'a> Effect<'a> {
         self.written >> Reg::EXEC.0 & 1 != 0
     }
 
-    /// The lane's bit of the result, or for a `saveexec` of the new exec. `None` if this is no logic on masks.
+    /// The lane's bit of the result, or for a `saveexec` of the new exec. `None` if this is no
+    /// logic on masks.
     fn result(&self, case: &Case) -> Option<Bit> {
         use Opcode::*;
         let a = case.read(self.instruction.src(0));
@@ -157,6 +167,7 @@ impl<'a> Effect<'a> {
         let exec = case.get(Reg::EXEC);
         let xor = |a: Bit, b: Bit| a & !b | !a & b;
         Some(match self.instruction.opcode {
+            // A comparison gives 0 for an inactive lane.
             opcode if opcode.info().format == Format::Vopc => exec & UNKNOWN,
             s_mov_b32 | s_mov_b64 => a,
             s_not_b32 | s_not_b64 => !a,
@@ -190,7 +201,8 @@ impl<'a> Effect<'a> {
         opcode.has(Flags::WRITES_EXEC) && opcode.info().format.is_salu() && !keeps_new
     }
 
-    /// A reduction sets exec to constants for a while. That is no control flow: each lane then goes back to its place.
+    /// A reduction sets exec to constants for a while. That is no control flow: each lane then goes
+    /// back to its place.
     fn is_control_flow(&self) -> bool {
         let first = self.instruction.src(0);
         self.instruction.opcode.info().format == Format::Vopc
@@ -198,10 +210,16 @@ impl<'a> Effect<'a> {
             || first == Operand::ZERO
     }
 
-    /// Adds what the result tells of the sources: a lane that `s_mov_b64 exec, s[0:1]` switches on has a 1 in s0.
+    /// Adds what the result tells of the sources: a lane that `s_mov_b64 exec, s[0:1]` switches on
+    /// has a 1 in s0.
     fn narrow(&self, mut case: Case, result: Bit) -> Case {
+        if self.mask.is_none() {
+            return case;
+        }
         let sources = self.instruction.srcs.iter().filter_map(|source| source.reg());
-        for source in sources.filter(|&source| self.mask.is_some() && source < Reg::M0) {
+        for source in sources.filter(|&source| source < Reg::M0) {
+            // If one value of the source would give the other result, the source has the other
+            // value.
             for guess in [ONE, ZERO] {
                 let mut guessed = case;
                 guessed.set(source, guess);
@@ -221,6 +239,7 @@ impl<'a> Effect<'a> {
         if let Some(mask) = self.mask {
             after.set(mask, if self.saves_exec() { before.get(Reg::EXEC) } else { result });
         }
+        // Logic sets SCC if its result is not zero, for which this lane's 1 is enough.
         if opcode.has(Flags::WRITES_SCC) && result == ONE && self.result(before).is_some() {
             after.set(SCC, ONE);
         }
@@ -235,7 +254,8 @@ impl<'a> Effect<'a> {
     }
 }
 
-/// Some lanes of the wave. Each fits one of the cases, and each case knows whether its lanes are active.
+/// Some lanes of the wave. Each fits one of the cases, and each case knows whether its lanes are
+/// active.
 #[derive(Clone, Debug, Default)]
 pub struct Cases(SmallVec<[Case; 2]>);
 
@@ -258,6 +278,7 @@ impl Cases {
         Cases(self.0.iter().copied().filter(|case| case.get(Reg::EXEC) != ZERO).collect())
     }
 
+    /// Moves past an instruction that writes masks.
     pub fn step(&mut self, effect: &Effect) {
         let result = |case: &Case| effect.mask.and_then(|_| effect.result(case)).unwrap_or(UNKNOWN);
         if !effect.writes_exec() {
@@ -285,6 +306,8 @@ impl Cases {
         self.0.retain(|case| case.get(empty_mask) != ONE);
     }
 
+    /// Adds a case, or merges it with the nearest one that is as active and left at the same place.
+    /// A merger keeps only what is known of both.
     fn add(&mut self, new: Case) {
         if self.0.iter().any(|old| old.covers(&new)) {
             return;

@@ -1,6 +1,8 @@
-//! Checks GCN and RDNA machine code against [`gcn_isa::hazard::RULES`], along every path, without running it.
+//! Checks GCN and RDNA machine code against [`gcn_isa::hazard::RULES`], along every path, without
+//! running it.
 //!
-//! [`Code`] is the decoded program, from raw words or from [a Mesa log](log). [`Code::check`] gives a [`Report`].
+//! [`Code`] is the decoded program, from raw words or from [a Mesa log](log). [`Code::check`] gives
+//! a [`Report`].
 
 mod code;
 mod lanes;

@@ -1,18 +1,21 @@
 //! Carries a tracker along every path, until nothing new reaches any branch target.
 //!
+//! This is a forward dataflow analysis with a worklist. The state at a branch target is the union
+//! of the windows that are open on the paths into it. It only grows, so the walk comes to an end.
 //! The lowest address goes first, so code without loops is walked once, and a loop a few times.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::mem::discriminant;
 
 use gcn_isa::Opcode;
 use gcn_isa::hazard::{Access, Conflict, Kind, Lanes, RuleSet, Tracker};
 
-use crate::code::{Code, Content, Item};
+use crate::code::{Code, Content};
 use crate::lanes::{Cases, Effect};
 use crate::report::{Finding, Problem, Report};
 
-/// Work is counted in windows and cases that are stepped or compared. Real code takes a small part of this allowance,
-/// which keeps the time linear whatever the input.
+/// Work is counted in windows and cases that are stepped or compared. Real code takes a small part
+/// of this allowance, which keeps the time linear whatever the input.
 const WORK_PER_INSTRUCTION: usize = 4_000;
 const LEAST_WORK: usize = 50_000_000;
 /// The most windows and cases that may wait at branch targets, which bounds memory.
@@ -23,10 +26,12 @@ const MAX_HELD: usize = 1_000_000;
 pub struct Linkage {
     /// Other code jumps to it.
     pub is_jumped_to: bool,
-    /// It must close every window before it jumps to other code. Mesa's vertex prologs don't: they leave loads in flight.
+    /// It must close every window before it jumps to other code. Mesa's vertex prologs don't: they
+    /// leave loads in flight.
     pub settles_before_jumps: bool,
 }
 
+/// What is known at one point of the code.
 #[derive(Clone)]
 struct State<'r> {
     tracker: Tracker<'r, Cases>,
@@ -46,6 +51,7 @@ impl State<'_> {
         }
     }
 
+    /// Adds what is known on another path. True if that is anything new.
     fn join(&mut self, other: &Self) -> bool {
         let has_new_lanes = !self.lanes.covers(&other.lanes);
         self.lanes.join(&other.lanes);
@@ -57,13 +63,16 @@ struct Walk<'a> {
     code: &'a Code,
     rules: &'a RuleSet,
     linkage: Linkage,
-    /// For each item: whether a branch goes to it, whether a loop holds it, and whether it has been checked.
+    /// For each item: whether a branch goes to it, whether a loop holds it, and whether it has been
+    /// checked.
     is_target: Vec<bool>,
     is_in_loop: Vec<bool>,
     is_reached: Vec<bool>,
-    /// What reaches each branch target, and the targets that something new has reached.
+    /// What reaches each branch target.
     entries: BTreeMap<usize, State<'a>>,
-    stale: BTreeSet<usize>,
+    /// The targets that something new has reached since they were last followed.
+    worklist: BTreeSet<usize>,
+    /// See [`WORK_PER_INSTRUCTION`] and [`MAX_HELD`].
     work: usize,
     held: usize,
     /// By item.
@@ -72,12 +81,9 @@ struct Walk<'a> {
 
 impl Code {
     pub fn check(&self, linkage: Linkage) -> Report {
-        let kinds = self
-            .items
-            .iter()
-            .filter_map(|item| item.content.access(self.chip))
-            .map(|access| access.kind);
-        let rules = RuleSet::new(self.chip, self.wave_size, kinds.collect(), |_| true);
+        let accesses = self.items.iter().filter_map(|item| item.content.access(self.chip));
+        let kinds = accesses.map(|access| access.kind).collect();
+        let rules = RuleSet::new(self.chip, self.wave_size, kinds, |_| true);
         let mut walk = Walk::new(self, &rules, linkage);
         walk.run();
         walk.report()
@@ -106,7 +112,7 @@ impl<'a> Walk<'a> {
             is_in_loop,
             is_reached: vec![false; count],
             entries: BTreeMap::new(),
-            stale: BTreeSet::new(),
+            worklist: BTreeSet::new(),
             work: 0,
             held: 0,
             problems: BTreeMap::new(),
@@ -123,16 +129,17 @@ impl<'a> Walk<'a> {
             Tracker::new(self.rules)
         };
         self.flow_into(0, State { tracker, lanes: Cases::any() });
-        while let Some(start) = self.stale.pop_first() {
-            // Outside loops, nothing more can reach this target.
+        while let Some(start) = self.worklist.pop_first() {
             let state = if self.is_in_loop[start] {
-                self.entries.get(&start).cloned()
+                self.entries[&start].clone()
             } else {
-                self.entries.remove(&start).inspect(|state| self.held -= state.size())
+                // Outside loops, nothing more can reach this target, so its entry can go.
+                let state =
+                    self.entries.remove(&start).expect("a target on the worklist has an entry");
+                self.held -= state.size();
+                state
             };
-            if let Some(state) = state {
-                self.follow(start, state);
-            }
+            self.follow(start, state);
         }
     }
 
@@ -144,7 +151,7 @@ impl<'a> Walk<'a> {
                 return self.flow_into(index, state);
             }
             if self.work > allowance || self.held > MAX_HELD {
-                self.stale.clear();
+                self.worklist.clear();
                 return self.note(index, Problem::TooManyPaths);
             }
             if !self.step(index, &mut state) {
@@ -179,6 +186,7 @@ impl<'a> Walk<'a> {
                 self.note(index, Problem::RunsOffTheEnd);
                 false
             }
+            // A jump to an address that is not known. A call comes back, to the next instruction.
             Opcode::s_setpc_b64 | Opcode::s_swappc_b64 if item.target.is_none() => {
                 self.note(index, Problem::Leaves);
                 *state = self.blank_state();
@@ -200,10 +208,8 @@ impl<'a> Walk<'a> {
         let item = &self.code.items[index];
         let active = state.lanes.active();
         let mut conflicts: Vec<Conflict> = state.tracker.conflicts(access, &active).collect();
-        if self.linkage.settles_before_jumps
-            && access.kind.contains(Kind::JUMP)
-            && item.target.is_none()
-        {
+        let leaves = access.kind.contains(Kind::JUMP) && item.target.is_none();
+        if leaves && self.linkage.settles_before_jumps {
             conflicts.extend(state.tracker.conflicts_of_jump());
         }
         self.work += state.size() * (1 + conflicts.len());
@@ -229,50 +235,52 @@ impl<'a> Walk<'a> {
         !matches!(opcode, Opcode::s_branch | Opcode::s_setpc_b64)
     }
 
+    /// Hands a state to a branch target, which must be followed again if that brings it anything
+    /// new.
     fn flow_into(&mut self, target: usize, state: State<'a>) {
         let Some(entry) = self.entries.get_mut(&target) else {
             self.held += state.size();
             self.entries.insert(target, state);
-            self.stale.insert(target);
+            self.worklist.insert(target);
             return;
         };
         self.work += entry.size() * state.size();
         self.held -= entry.size();
         if entry.join(&state) {
-            self.stale.insert(target);
+            self.worklist.insert(target);
         }
         self.held += entry.size();
     }
 
-    /// Keeps one problem of each sort for an item, and of two conflicts with one rule the one that needs more.
+    /// Keeps one problem of each sort for an item, and of two conflicts with one rule the one that
+    /// needs more.
     fn note(&mut self, index: usize, new: Problem) {
         let problems = self.problems.entry(index).or_default();
-        for old in problems.iter_mut() {
-            match (old, &new) {
-                (Problem::Conflict(old), Problem::Conflict(new))
-                    if old.rule.name == new.rule.name =>
-                {
-                    if !old.remedy.is_enough_for(new.remedy) {
-                        *old = *new;
-                    }
-                    return;
-                }
-                (Problem::Conflict(_), _) => {}
-                (old, new) if std::mem::discriminant(old) == std::mem::discriminant(new) => return,
-                _ => {}
+        let is_same_sort = |old: &&mut Problem| match (&**old, &new) {
+            (Problem::Conflict(old), Problem::Conflict(new)) => old.rule.name == new.rule.name,
+            (old, new) => discriminant(old) == discriminant(new),
+        };
+        match (problems.iter_mut().find(is_same_sort), new) {
+            (None, _) => problems.push(new),
+            (Some(Problem::Conflict(old)), Problem::Conflict(new))
+                if !old.remedy.is_enough_for(new.remedy) =>
+            {
+                *old = new;
             }
+            (Some(_), _) => {}
         }
-        problems.push(new);
     }
 
     fn report(self) -> Report {
         let mut report = Report::default();
         for (item, is_reached) in self.code.items.iter().zip(self.is_reached) {
-            if is_instruction(item) && is_reached {
+            if !matches!(item.content, Content::Single(_) | Content::Dual(_)) {
+                continue;
+            }
+            let is_padding = matches!(item.opcode(), Some(Opcode::s_nop | Opcode::s_code_end));
+            if is_reached {
                 report.checked += 1;
-            } else if is_instruction(item)
-                && !matches!(item.opcode(), Some(Opcode::s_nop | Opcode::s_code_end))
-            {
+            } else if !is_padding {
                 report.unreached += 1;
             }
         }
@@ -285,8 +293,4 @@ impl<'a> Walk<'a> {
         }
         report
     }
-}
-
-fn is_instruction(item: &Item) -> bool {
-    matches!(item.content, Content::Single(_) | Content::Dual(_))
 }

@@ -61,11 +61,8 @@ impl Problem {
 
 impl Report {
     pub fn verdict(&self) -> Verdict {
-        self.findings
-            .iter()
-            .map(|finding| finding.problem.verdict())
-            .max()
-            .unwrap_or(Verdict::Clean)
+        let verdicts = self.findings.iter().map(|finding| finding.problem.verdict());
+        verdicts.max().unwrap_or(Verdict::Clean)
     }
 
     /// The verdict in a sentence.
@@ -80,16 +77,11 @@ impl Report {
                 format!("cannot tell: no rule is broken in the {checked} that could be checked")
             }
             Verdict::Broken => {
-                let broken = counted(
-                    count(Verdict::Broken),
-                    "hazard or missing wait",
-                    "hazards or missing waits",
-                );
-                let is_all = count(Verdict::Incomplete) == 0;
-                format!(
-                    "{broken} in {checked}{}",
-                    if is_all { "" } else { ", and not everything could be checked" }
-                )
+                let faults = count(Verdict::Broken);
+                let faults = counted(faults, "hazard or missing wait", "hazards or missing waits");
+                let is_complete = count(Verdict::Incomplete) == 0;
+                let caveat = if is_complete { "" } else { ", and not everything could be checked" };
+                format!("{faults} in {checked}{caveat}")
             }
         };
         if self.unreached > 0 {

@@ -35,11 +35,9 @@ fn the_words_and_their_text_tell_the_chip_and_the_wave_size() {
             assert_eq!(checked.chip.name, chip.name);
             assert_eq!(checked.wave_size, wave_size);
             assert_eq!(checked.verdict(), Verdict::Clean);
-            let other_size = Given { chip: None, wave_size: Some(96 - wave_size) };
-            assert_eq!(
-                check(&format!("disasm:\n{code}"), other_size).verdict(),
-                Verdict::Incomplete
-            );
+            let other_size = if wave_size == 64 { 32 } else { 64 };
+            let given = Given { chip: None, wave_size: Some(other_size) };
+            assert_eq!(check(&format!("disasm:\n{code}"), given).verdict(), Verdict::Incomplete);
         }
     }
 }
@@ -70,7 +68,8 @@ fn llvms_branches_go_to_their_labels_and_parts_run_on() {
     let Some(main) = with_words(main, &GFX1030, 64) else { return };
     let epilog = with_words("v_mov_b32_e32 v0, s2\ns_endpgm", &GFX1030, 64).unwrap();
     let log = format!(
-        "Pixel Shader:\nShader main disassembly:\n{main}BB0_2:\nShader epilog disassembly:\n{epilog}"
+        "Pixel Shader:\nShader main disassembly:\n{main}\
+         BB0_2:\nShader epilog disassembly:\n{epilog}"
     );
     assert_eq!(broken_rules(&check(&log, Given::default()).report.unwrap()), ["scalar-load"]);
 }

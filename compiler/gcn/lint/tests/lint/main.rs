@@ -19,17 +19,15 @@ fn assemble(text: &str, chip: &'static Chip, wave_size: u32) -> Option<Vec<Vec<u
     }
     let wave = format!("-mattr=+wavefrontsize{wave_size}");
     let arguments = ["-triple=amdgcn", &wave, "-show-encoding", "-mcpu", chip.name];
-    let output =
-        String::from_utf8(outside_tool::output_of("llvm-mc-19", &arguments, text.as_bytes())?)
-            .unwrap();
+    let output = outside_tool::output_of("llvm-mc-19", &arguments, text.as_bytes())?;
+    let output = String::from_utf8(output).unwrap();
     let encodings =
         output.lines().filter_map(|line| line.split_once("encoding: [")?.1.strip_suffix(']'));
     let mut code: Vec<Vec<u32>> = encodings.map(words_of).collect();
     // LLVM leaves the distance to a label blank.
     for (index, line) in lines.iter().enumerate() {
-        if let Some(&(_, target)) =
-            labels.iter().find(|(label, _)| line.split(' ').nth(1) == Some(label))
-        {
+        let operand = line.split(' ').nth(1);
+        if let Some(&(_, target)) = labels.iter().find(|&&(label, _)| operand == Some(label)) {
             let start = |line: usize| code[..line].concat().len() as i16;
             let distance = start(target) - start(index + 1);
             code[index][0] |= u32::from(distance as u16);
