@@ -1,7 +1,9 @@
-//! What each ALU opcode computes. Constant folding, the rule tests and the interpreter all use this.
+//! What each ALU opcode computes. Constant folding, the rule tests and the interpreter all use
+//! this.
 //!
-//! Values are zero-extended bit patterns. `bits` is the size of the source that [`AluOp::sizing_input`] names.
-//! Where the result is undefined, as for a division by zero, some value comes out and nothing panics.
+//! Values are zero-extended bit patterns. `bits` is the size of the source that
+//! [`AluOp::sizing_input`] names. Where the result is undefined, as for a division by zero, some
+//! value comes out and nothing panics.
 
 use half::f16;
 
@@ -11,7 +13,8 @@ use crate::AluOp;
 pub trait Lanes {
     type Output;
 
-    /// `operation` maps one lane's sources to its result; it ignores the sources that the opcode lacks.
+    /// `operation` maps one lane's sources to its result; it ignores the sources that the opcode
+    /// lacks.
     fn apply(self, operation: impl Fn([u64; 4]) -> u64) -> Self::Output;
 }
 
@@ -52,29 +55,38 @@ pub fn to_float(value: u64, bits: u8) -> f32 {
     if bits == 16 { f16::from_bits(value as u16).to_f32() } else { f32::from_bits(value as u32) }
 }
 
+const QUIET_NAN: f32 = f32::from_bits(0x7fc0_0000);
+
 /// Every NaN becomes the same one, since processors differ in which they make.
 #[inline]
 pub fn from_float(value: f32, bits: u8) -> u64 {
-    let value = if value.is_nan() { f32::from_bits(0x7fc0_0000) } else { value };
+    let value = if value.is_nan() { QUIET_NAN } else { value };
     if bits == 16 { f16::from_f32(value).to_bits().into() } else { value.to_bits().into() }
 }
 
-/// Hands `lanes` the function of one component. For `vecN` that is a copy and for `fdotN` one product: see [`dot`].
+/// Hands `lanes` the function of one component. For `vecN` that is a copy and for `fdotN` one
+/// product: see [`dot`].
 #[inline]
 pub fn dispatch<L: Lanes>(op: AluOp, bits: u8, lanes: L) -> L::Output {
     use AluOp::*;
-    let (all, sign_bit) = (mask(bits), 1 << (bits - 1));
+    let all = mask(bits);
+    let sign_bit = 1 << (bits - 1);
     let signed = move |value| to_signed(value, bits);
     let float = move |value| to_float(value, bits);
+    // The count of a shift wraps round at the size of the value.
     let count = move |value: u64| value as u32 & (u32::from(bits) - 1);
 
-    // The result as it is, cut to the sources' size, or encoded as a float; the sources as bits or as floats.
+    // Sources and result are bits, taken as they are.
     macro_rules! raw {
         (|$($src:ident),*| $result:expr) => { lanes.apply(move |[$($src,)* ..]| $result as u64) };
     }
+    // The same, but the result is cut to the sources' size.
     macro_rules! int {
-        (|$($src:ident),*| $result:expr) => { lanes.apply(move |[$($src,)* ..]| $result as u64 & all) };
+        (|$($src:ident),*| $result:expr) => {
+            lanes.apply(move |[$($src,)* ..]| $result as u64 & all)
+        };
     }
+    // Sources and result are floats of one size.
     macro_rules! float {
         (|$($src:ident),*| $result:expr) => {
             lanes.apply(move |[$($src,)* ..]| {
@@ -101,16 +113,8 @@ pub fn dispatch<L: Lanes>(op: AluOp, bits: u8, lanes: L) -> L::Output {
         Fmod => float!(|a, b| a - b * libm::floorf(a / b)),
         Frem => float!(|a, b| a - b * libm::truncf(a / b)),
         Flrp => float!(|a, b, t| a * (1.0 - t) + b * t),
-        Fmin => float!(|a, b| if b.is_nan() || a < b || (a == b && a.is_sign_negative()) {
-            a
-        } else {
-            b
-        }),
-        Fmax => float!(|a, b| if b.is_nan() || a > b || (a == b && b.is_sign_negative()) {
-            a
-        } else {
-            b
-        }),
+        Fmin => float!(|a, b| minimum(a, b)),
+        Fmax => float!(|a, b| maximum(a, b)),
         Frcp => float!(|a| 1.0 / a),
         Frsq => float!(|a| 1.0 / libm::sqrtf(a)),
         Fsqrt => float!(|a| libm::sqrtf(a)),
@@ -126,10 +130,7 @@ pub fn dispatch<L: Lanes>(op: AluOp, bits: u8, lanes: L) -> L::Output {
         Ftrunc => float!(|a| libm::truncf(a)),
         FroundEven => float!(|a| libm::rintf(a)),
         Ffract => float!(|a| a - libm::floorf(a)),
-        Ldexp => int!(|a, exponent| from_float(
-            libm::ldexpf(float(a), (exponent as i32).clamp(-512, 512)),
-            bits
-        )),
+        Ldexp => int!(|a, exponent| from_float(scale(float(a), exponent as i32), bits)),
         FrexpSig => float!(|a| libm::frexpf(a).0),
         FrexpExp => raw!(|a| libm::frexpf(float(a)).1 as u32),
         Fquantize2f16 => float!(|a| quantize_to_half(a)),
@@ -195,17 +196,17 @@ pub fn dispatch<L: Lanes>(op: AluOp, bits: u8, lanes: L) -> L::Output {
             raw!(|a| signed(a).max(!signed(a)).checked_ilog2().map_or(u32::MAX, |bit| 31 - bit))
         }
 
-        F2f16 => int_of_float(lanes, bits, |a| from_float(a, 16)),
-        F2f16Rtz => int_of_float(lanes, bits, half_towards_zero),
-        F2f32 => int_of_float(lanes, bits, |a| from_float(a, 32)),
-        F2i8 => int_of_float(lanes, bits, |a| (a as i32 as u8).into()),
-        F2i16 => int_of_float(lanes, bits, |a| (a as i32 as u16).into()),
-        F2i32 => int_of_float(lanes, bits, |a| (a as i32 as u32).into()),
-        F2i64 => int_of_float(lanes, bits, |a| a as i64 as u64),
-        F2u8 => int_of_float(lanes, bits, |a| (a as u32 as u8).into()),
-        F2u16 => int_of_float(lanes, bits, |a| (a as u32 as u16).into()),
-        F2u32 => int_of_float(lanes, bits, |a| (a as u32).into()),
-        F2u64 => int_of_float(lanes, bits, |a| a as u64),
+        F2f16 => convert_float(lanes, bits, |a| from_float(a, 16)),
+        F2f16Rtz => convert_float(lanes, bits, half_towards_zero),
+        F2f32 => convert_float(lanes, bits, |a| from_float(a, 32)),
+        F2i8 => convert_float(lanes, bits, |a| (a as i32 as u8).into()),
+        F2i16 => convert_float(lanes, bits, |a| (a as i32 as u16).into()),
+        F2i32 => convert_float(lanes, bits, |a| (a as i32 as u32).into()),
+        F2i64 => convert_float(lanes, bits, |a| a as i64 as u64),
+        F2u8 => convert_float(lanes, bits, |a| (a as u32 as u8).into()),
+        F2u16 => convert_float(lanes, bits, |a| (a as u32 as u16).into()),
+        F2u32 => convert_float(lanes, bits, |a| (a as u32).into()),
+        F2u64 => convert_float(lanes, bits, |a| a as u64),
         I2f16 => lanes.apply(move |[a, ..]| from_float(signed(a) as f32, 16)),
         I2f32 => raw!(|a| (signed(a) as f32).to_bits()),
         U2f16 => lanes.apply(|[a, ..]| from_float(a as f32, 16)),
@@ -230,14 +231,34 @@ pub fn dispatch<L: Lanes>(op: AluOp, bits: u8, lanes: L) -> L::Output {
     }
 }
 
-/// Whole turns are dropped first, which is exact, and far quicker than `libm` is with a large angle.
-fn radians(turns: f32) -> f64 {
-    f64::from(if turns.abs() < 1.0 { turns } else { turns - libm::rintf(turns) })
-        * std::f64::consts::TAU
+/// A NaN is ignored, and -0 counts as less than 0.
+#[inline]
+fn minimum(a: f32, b: f32) -> f32 {
+    if b.is_nan() || a < b || (a == b && a.is_sign_negative()) { a } else { b }
 }
 
 #[inline]
-fn int_of_float<L: Lanes>(lanes: L, bits: u8, convert: impl Fn(f32) -> u64) -> L::Output {
+fn maximum(a: f32, b: f32) -> f32 {
+    if b.is_nan() || a > b || (a == b && b.is_sign_negative()) { a } else { b }
+}
+
+/// Past this exponent, every float has long since become zero or infinite.
+const MAX_SCALE: i32 = 512;
+
+#[inline]
+fn scale(value: f32, exponent: i32) -> f32 {
+    libm::ldexpf(value, exponent.clamp(-MAX_SCALE, MAX_SCALE))
+}
+
+/// Whole turns are dropped first, which is exact, and far quicker than `libm` is with a large
+/// angle.
+fn radians(turns: f32) -> f64 {
+    let fraction = if turns.abs() < 1.0 { turns } else { turns - libm::rintf(turns) };
+    f64::from(fraction) * std::f64::consts::TAU
+}
+
+#[inline]
+fn convert_float<L: Lanes>(lanes: L, bits: u8, convert: impl Fn(f32) -> u64) -> L::Output {
     lanes.apply(move |[a, ..]| convert(to_float(a, bits)))
 }
 
@@ -251,6 +272,7 @@ fn signed_field(shifted: i64, width: u64) -> i64 {
     if width == 0 { 0 } else { to_signed(shifted as u64, width.min(64) as u8) }
 }
 
+/// The remainder that has the sign of `b`.
 #[inline]
 fn modulo(a: i64, b: i64) -> i64 {
     let remainder = a.checked_rem(b).unwrap_or(0);
@@ -260,6 +282,7 @@ fn modulo(a: i64, b: i64) -> i64 {
 fn half_towards_zero(value: f32) -> u64 {
     let nearest = from_float(value, 16);
     let went_outwards = to_float(nearest, 16).abs() > value.abs();
+    // The next smaller float in size has the next smaller bits.
     nearest - u64::from(went_outwards)
 }
 

@@ -22,24 +22,30 @@ pub enum Angles {
 pub struct CompilerOptions {
     /// The `OPTIONAL` opcodes that the back end takes. The rest are lowered.
     pub alu: &'static [AluOp],
-    /// The opcodes that it takes on 16-bit values, besides moves and conversions. The rest work in 32 bits.
+    /// The opcodes that it takes on 16-bit values, besides moves and conversions. The rest work in
+    /// 32 bits.
     pub alu16: &'static [AluOp],
-    /// The opcodes that it takes on 64-bit values, besides moves, packing and unpacking. The rest are split.
+    /// The opcodes that it takes on 64-bit values, besides moves, packing and unpacking. The rest
+    /// are split.
     pub alu64: &'static [AluOp],
     /// It has values of 8, 16 and 64 bits. If not, a shader that needs one is refused.
     pub sized_types: bool,
     /// A multiplication and an addition should become one `ffma`.
     pub fuse_ffma: bool,
     pub angles: Angles,
-    /// Lanes per wave, and bits per ballot. `pipeline::run` takes it from the session where this is 0.
+    /// Lanes per wave, and bits per ballot. `pipeline::run` takes it from the session where this is
+    /// 0.
     pub subgroup_size: u8,
-    /// The most dwords that one `load_ubo`, `load_push_constant` or uniform `load_ssbo` may give: 4, 8 or 16.
+    /// The most dwords that one `load_ubo`, `load_push_constant` or uniform `load_ssbo` may give:
+    /// 4, 8 or 16.
     pub max_uniform_load: u8,
     /// No `load_ubo` may cross a 16-byte boundary.
     pub ubo_vec4: bool,
-    /// The inputs and outputs between tessellation's stages may have a slot offset that is not constant.
+    /// The inputs and outputs between tessellation's stages may have a slot offset that is not
+    /// constant.
     pub indirect_tess_io: bool,
-    /// A local array that is indexed dynamically becomes selects up to this many scalars, and scratch above.
+    /// A local array that is indexed dynamically becomes selects up to this many scalars, and
+    /// scratch above.
     pub max_select_scalars: u32,
     /// Constant arrays may go to `constant_data`. If not, they are treated like other local arrays.
     pub constant_data: bool,
@@ -94,12 +100,15 @@ impl CompilerOptions {
     pub fn supports(&self, op: AluOp, bits: u8) -> bool {
         use AluOp::*;
         match (op, bits) {
+            // Every back end can move bits about.
             (Mov | Vec2 | Vec3 | Vec4, _) => true,
             (Pack32_2x16Split | Unpack64_2x32SplitX | Unpack64_2x32SplitY, _) => true,
+            // A conversion to the size that the value has already is for lowering to drop.
             (U2u32 | I2i32 | F2f32, 32)
             | (F2f16 | U2u16 | I2i16, 16)
             | (U2u8 | I2i8, 8)
             | (U2u64 | I2i64, 64) => false,
+            // Lowering does small arithmetic in 32 bits, so it needs a way there.
             (U2u32 | I2i32 | F2f32, 8 | 16) => true,
             (_, 8) => false,
             (_, 16) => self.alu16.contains(&op),

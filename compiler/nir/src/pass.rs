@@ -4,14 +4,27 @@ use core_pipeline::{Options, Pipeline, Target};
 use core_session::{PassInfo, Session};
 use core_source::Diagnostic;
 
-use crate::{CompilerOptions, Shader, limits};
+use crate::{CompilerOptions, Shader};
 
 /// Whether the pass changed anything, or why the shader is refused.
 pub type Outcome = Result<bool, Diagnostic>;
 
+/// A pass over one stage.
 pub struct Pass {
     pub info: PassInfo,
     pub run: fn(&mut Shader, &Context) -> Outcome,
+    /// It can remove instructions by the thousand, after which the arena may need compacting.
+    pub leaves_gaps: bool,
+}
+
+impl Pass {
+    pub const fn new(info: PassInfo, run: fn(&mut Shader, &Context) -> Outcome) -> Pass {
+        Pass { info, run, leaves_gaps: false }
+    }
+
+    pub const fn leaving_gaps(self) -> Pass {
+        Pass { leaves_gaps: true, ..self }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -26,33 +39,24 @@ pub struct Context<'a> {
     pub feeds_rasterizer: bool,
 }
 
-impl Pass {
-    pub fn apply(
-        &'static self,
-        shader: &mut Shader,
-        context: &Context,
-        session: &mut Session,
-    ) -> Outcome {
-        session.run(&self.info, shader, |shader, _| {
-            let changed = (self.run)(shader, context)?;
-            limits::check_size(shader)?;
-            Ok(changed)
-        })
-    }
+/// A pass over two neighbouring stages, of which the producer writes what the consumer reads.
+pub struct PairPass {
+    pub info: PassInfo,
+    pub run: fn(producer: &mut Shader, consumer: &mut Shader, &Pipeline) -> PairOutcome,
 }
 
-/// Runs a pass that works on several stages at once; `body` says for each whether it changed.
-pub fn apply_together(
-    info: &'static PassInfo,
-    shaders: &mut [Shader],
-    session: &mut Session,
-    body: impl FnOnce(&mut [Shader]) -> Result<Vec<bool>, Diagnostic>,
-) -> Result<Vec<bool>, Diagnostic> {
-    let changes = if session.begin(info) { body(shaders)? } else { vec![false; shaders.len()] };
-    for (position, (shader, changed)) in shaders.iter().zip(&changes).enumerate() {
-        let finish =
-            if position + 1 < shaders.len() { Session::finish_partly } else { Session::finish };
-        finish(session, info, shader, *changed)?;
-    }
-    Ok(changes)
+/// Which of the two stages a [`PairPass`] changed.
+#[derive(Clone, Copy, Default)]
+pub struct PairChanges {
+    pub producer: bool,
+    pub consumer: bool,
+}
+
+pub type PairOutcome = Result<PairChanges, Diagnostic>;
+
+/// A pass over all the stages, which may add one or fill in the pipeline's description. It tells
+/// the session itself which stages it has worked on.
+pub struct PipelinePass {
+    pub info: PassInfo,
+    pub run: fn(&mut Vec<Shader>, &mut Pipeline, &mut Session) -> Result<(), Diagnostic>,
 }

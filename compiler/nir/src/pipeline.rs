@@ -1,208 +1,195 @@
 //! The order of the passes, from the front end's output to what back ends take.
+//!
+//! A compilation calls the three functions of this file from top to bottom: [`finish_front_end`]
+//! for each stage, then [`assign_layout`] and [`run`] for all the stages together. `runner.rs` says
+//! what each kind of step means.
 
-use core_pipeline::{Pipeline, Stage};
+use std::sync::LazyLock;
+
+use core_pipeline::{Api, Pipeline};
 use core_session::{PassInfo, Session};
 use core_source::Diagnostic;
+use itertools::Itertools;
 
 use crate::analysis::{divergence, gather_info};
 use crate::lower::{self, opengl_state};
-use crate::opt::varyings::{self, LinkPass};
-use crate::pass::{Context, Outcome, Pass, apply_together};
-use crate::runner::Runner;
-use crate::{CompilerOptions, Shader, limits, link, opt};
+use crate::opt::{self, varyings};
+use crate::pass::{Context, PipelinePass};
+use crate::runner::Step::{All, Check, IfChanged, RepeatWhileChanged, Run, UntilStable, When};
+use crate::runner::{self, PairStep, Phase, Runner, Steps};
+use crate::{CompilerOptions, Shader, layout, limits};
 
-/// Rules could undo one another for ever, so the optimisation loop has a limit. Real shaders need a handful.
-const MAX_ROUNDS: usize = 24;
-
-type Passes = &'static [&'static Pass];
-
-static OUTPUTS: Passes =
-    &[&lower::variable_initializers::PASS, &lower::outputs_to_temporaries::PASS];
-
-static TO_SSA: Passes = &[
-    &lower::outputs_to_temporaries::MERGE,
-    &lower::array_deref_of_vec::PASS,
-    &lower::vars_to_ssa::PASS,
-    &lower::dead_variables::PASS,
+static AFTER_FRONT_END: Steps = &[
+    Run(&lower::variable_initializers::PASS),
+    // This copies the outputs out before each `return`, so it comes while those are still there.
+    Run(&lower::outputs_to_temporaries::PASS),
+    Run(&lower::returns::PASS),
 ];
-
-static OPENGL_STATE: Passes = &[
-    &opengl_state::CLIP,
-    &opengl_state::CLAMP_COLOR,
-    &opengl_state::FLAT_SHADE,
-    &opengl_state::TWO_SIDED,
-];
-
-static LOWERING: Passes = &[
-    &lower::invariant::PASS,
-    &lower::system_values::PASS,
-    &lower::descriptors::PASS,
-    &opengl_state::DEPTH_MODE,
-    &lower::tex::PASS,
-    &lower::subgroups::PASS,
-    &lower::io::PASS,
-    &lower::explicit_io::PASS,
-    &lower::memory_model::PASS,
-    &opt::access::PASS,
-    &lower::dead_variables::PASS,
-    &lower::alu_to_scalar::PHIS,
-    &lower::wide_loads::PASS,
-    &lower::alu_to_scalar::PASS,
-    &opt::copy_prop::PASS,
-    &opt::dce::PASS,
-    &lower::index::PASS,
-    &opt::constant_folding::PASS,
-    &lower::alu::FLOAT_OPS,
-];
-
-/// Repeated until none of them finds anything to do.
-static OPTIMIZATION: Passes = &[
-    &opt::copy_prop::PASS,
-    &opt::dce::PASS,
-    &opt::cse::PASS,
-    &opt::copy_prop_memory::PASS,
-    &opt::constant_folding::PASS,
-    &opt::undef::PASS,
-    &opt::algebraic::PASS,
-    &opt::remove_phis::PASS,
-    &opt::dead_cf::PASS,
-    &opt::ifs::PASS,
-    &opt::ifs::DISCARD,
-    &opt::peephole_select::PASS,
-    &lower::vars_to_ssa::PASS,
-];
-
-/// What unrolling has not made constant by now stays dynamic.
-static DYNAMIC_INDEXING: Passes = &[
-    &lower::split_vars::PASS,
-    &opt::large_constants::PASS,
-    &opt::array_copies::PASS,
-    &lower::local_arrays::PASS,
-    &lower::vars_to_ssa::PASS,
-    &lower::dead_variables::PASS,
-];
-
-static LATE: Passes = &[
-    &opt::licm::PASS,
-    &opt::rotate_loops::PASS,
-    &opt::vectorize::PASS,
-    &opt::algebraic::FUSE,
-    &opt::dce::PASS,
-    &opt::algebraic::LATE,
-    &opt::copy_prop::PASS,
-    &opt::cse::PASS,
-    &opt::dce::PASS,
-    &opt::sink::PASS,
-];
-
-static FINISH: Passes =
-    &[&lower::normalize::CONTROL_FLOW, &lower::index::PASS, &gather_info::PASS, &divergence::PASS];
-
-/// Every pass, in the order in which each first runs.
-pub static PASSES: &[&PassInfo] = &[
-    &lower::variable_initializers::PASS.info,
-    &lower::outputs_to_temporaries::PASS.info,
-    &lower::returns::PASS.info,
-    &lower::inline_functions::PASS.info,
-    &link::PASSTHROUGH_TCS,
-    &link::ASSIGN_LAYOUT,
-    &lower::outputs_to_temporaries::MERGE.info,
-    &lower::array_deref_of_vec::PASS.info,
-    &lower::vars_to_ssa::PASS.info,
-    &lower::dead_variables::PASS.info,
-    &opengl_state::CLIP.info,
-    &opengl_state::CLAMP_COLOR.info,
-    &opengl_state::FLAT_SHADE.info,
-    &opengl_state::TWO_SIDED.info,
-    &lower::invariant::PASS.info,
-    &lower::system_values::PASS.info,
-    &lower::descriptors::PASS.info,
-    &opengl_state::DEPTH_MODE.info,
-    &lower::tex::PASS.info,
-    &lower::subgroups::PASS.info,
-    &lower::io::PASS.info,
-    &lower::explicit_io::PASS.info,
-    &lower::memory_model::PASS.info,
-    &opt::access::PASS.info,
-    &lower::alu_to_scalar::PHIS.info,
-    &lower::wide_loads::PASS.info,
-    &lower::alu_to_scalar::PASS.info,
-    &opt::copy_prop::PASS.info,
-    &opt::dce::PASS.info,
-    &lower::index::PASS.info,
-    &opt::constant_folding::PASS.info,
-    &lower::alu::FLOAT_OPS.info,
-    &opt::cse::PASS.info,
-    &opt::copy_prop_memory::PASS.info,
-    &opt::undef::PASS.info,
-    &opt::algebraic::PASS.info,
-    &opt::remove_phis::PASS.info,
-    &opt::dead_cf::PASS.info,
-    &opt::ifs::PASS.info,
-    &opt::ifs::DISCARD.info,
-    &opt::peephole_select::PASS.info,
-    &opt::loop_unroll::PASS.info,
-    &lower::split_vars::PASS.info,
-    &opt::large_constants::PASS.info,
-    &opt::array_copies::PASS.info,
-    &lower::local_arrays::PASS.info,
-    &lower::indirect_io::PASS.info,
-    &varyings::PROPAGATE.info,
-    &varyings::REMOVE_UNUSED.info,
-    &varyings::COMPACT.info,
-    &opt::idiv_const::PASS.info,
-    &lower::alu::PASS.info,
-    &opt::licm::PASS.info,
-    &opt::rotate_loops::PASS.info,
-    &opt::vectorize::PASS.info,
-    &opt::algebraic::FUSE.info,
-    &opt::algebraic::LATE.info,
-    &opt::sink::PASS.info,
-    &lower::normalize::CONTROL_FLOW.info,
-    &gather_info::PASS.info,
-    &divergence::PASS.info,
-];
-
-/// The passes that put pipeline state into the shader, and so are meant to change its results.
-pub static STATE_PASSES: &[&PassInfo] = &[
-    &opengl_state::CLIP.info,
-    &opengl_state::CLAMP_COLOR.info,
-    &opengl_state::FLAT_SHADE.info,
-    &opengl_state::TWO_SIDED.info,
-    &opengl_state::DEPTH_MODE.info,
-];
-
-/// Runs passes that need to know nothing about the pipeline or the chip.
-pub(crate) fn run_unlinked(
-    passes: &[&'static Pass],
-    shader: &mut Shader,
-    session: &mut Session,
-) -> Outcome {
-    let (options, pipeline) = (&CompilerOptions::MINIMAL, &Pipeline::default());
-    let context = Context {
-        options,
-        pipeline,
-        target: session.target,
-        switches: session.options,
-        feeds_rasterizer: false,
-    };
-    Runner::new(shader, context, session).all(passes)
-}
 
 /// What follows `spirv_to_nir` for each stage.
 pub fn finish_front_end(shader: &mut Shader, session: &mut Session) -> Result<(), Diagnostic> {
-    run_unlinked(OUTPUTS, shader, session)?;
-    run_unlinked(&[&lower::returns::PASS], shader, session)?;
-    Ok(())
+    runner::run_unlinked(AFTER_FRONT_END, shader, session)
 }
 
-/// The stage whose outputs the rasteriser gets.
-pub(crate) fn rasterizer_feed(shaders: &[Shader]) -> Option<usize> {
-    let last = shaders.iter().rposition(|shader| shader.stage() < Stage::Fragment)?;
-    (shaders[last].stage() != Stage::TessControl).then_some(last)
+/// Once functions are inlined, every deref leads to a variable rather than to a parameter.
+static BEFORE_LAYOUT: Steps =
+    &[Check(layout::check_interface_sizes), Run(&lower::inline_functions::PASS)];
+
+static LAYOUT: &[&PipelinePass] = &[&layout::passthrough::PASS, &layout::PASS];
+
+/// Sorts the stages, inlines their functions, adds a control shader if one is missing, and
+/// describes the pipeline.
+///
+/// Afterwards every buffer variable has a set, a binding, a byte offset and an explicit layout.
+pub fn assign_layout(
+    shaders: &mut Vec<Shader>,
+    api: Api,
+    session: &mut Session,
+) -> Result<Pipeline, Diagnostic> {
+    shaders.sort_by_key(Shader::stage);
+    for shader in shaders.iter_mut() {
+        runner::run_unlinked(BEFORE_LAYOUT, shader, session)?;
+    }
+    let state = layout::infer_state(shaders, &session.options.state);
+    let mut pipeline = Pipeline { api, state, ..Pipeline::default() };
+    for pass in LAYOUT {
+        (pass.run)(shaders, &mut pipeline, session)?;
+    }
+    Ok(pipeline)
 }
 
-/// Lowers and optimises the stages that [`link::assign_layout`] has made a pipeline of.
+static PHASES: &[Phase] = &[
+    Phase::EachStage(&[All(LOWER), All(OPTIMIZE), All(LOWER_DYNAMIC_INDEXING)]),
+    // Known values flow forwards through the stages, and the lack of readers backwards.
+    Phase::Forwards(&[PairStep { pass: &varyings::PROPAGATE, then: OPTIMIZE }]),
+    Phase::Backwards(&[
+        PairStep { pass: &varyings::REMOVE_UNUSED, then: CLEAN_UP },
+        PairStep { pass: &varyings::COMPACT, then: &[] },
+    ]),
+    Phase::EachStage(FINISH),
+];
+
+static LOWER: Steps = &[
+    // Local variables become SSA values.
+    Run(&lower::outputs_to_temporaries::MERGE),
+    Run(&lower::array_deref_of_vec::PASS),
+    Run(&lower::vars_to_ssa::PASS),
+    Run(&lower::dead_variables::PASS),
+    // These work on variables, so they come before `lower_io`.
+    When(
+        is_opengl,
+        &[
+            Run(&opengl_state::CLIP),
+            Run(&opengl_state::CLAMP_COLOR),
+            Run(&opengl_state::FLAT_SHADE),
+            Run(&opengl_state::TWO_SIDED),
+        ],
+    ),
+    Run(&lower::invariant::PASS),
+    // Built-ins, images, inputs, outputs and buffers become intrinsics that a back end knows.
+    Run(&lower::system_values::PASS),
+    Run(&lower::descriptors::PASS),
+    Run(&opengl_state::DEPTH_MODE),
+    Run(&lower::tex::PASS),
+    Run(&lower::subgroups::PASS),
+    Run(&lower::io::PASS),
+    Run(&lower::explicit_io::PASS),
+    Run(&lower::memory_model::PASS),
+    Run(&opt::access::PASS),
+    Run(&lower::dead_variables::PASS),
+    // Arithmetic becomes scalar, which is the only form that the rules match.
+    Run(&lower::alu_to_scalar::PHIS),
+    Run(&lower::wide_loads::PASS),
+    Run(&lower::alu_to_scalar::PASS),
+    Run(&opt::copy_prop::PASS),
+    Run(&opt::dce::PASS),
+    Run(&lower::index::PASS),
+    // Folding comes first, since `pow` and `mix` have cheaper forms for constants.
+    Run(&opt::constant_folding::PASS),
+    Run(&lower::alu::FLOAT_OPS),
+];
+
+/// Unrolling waits for the rest to settle, so that it sees each loop at its real size.
+static OPTIMIZE: Steps = &[RepeatWhileChanged(SIMPLIFY, &opt::loop_unroll::PASS)];
+
+/// The optimisation loop. Each of these passes can uncover work for the others.
+static SIMPLIFY: Steps = &[UntilStable(&[
+    Run(&opt::copy_prop::PASS),
+    Run(&opt::dce::PASS),
+    Run(&opt::cse::PASS),
+    Run(&opt::copy_prop_memory::PASS),
+    Run(&opt::constant_folding::PASS),
+    Run(&opt::undef::PASS),
+    Run(&opt::algebraic::PASS),
+    Run(&opt::remove_phis::PASS),
+    Run(&opt::dead_cf::PASS),
+    Run(&opt::ifs::PASS),
+    Run(&opt::ifs::DISCARD),
+    Run(&opt::peephole_select::PASS),
+    // An array whose indices have all become constants can now leave memory.
+    Run(&lower::vars_to_ssa::PASS),
+])];
+
+/// An index that unrolling has not made constant by now stays dynamic.
+static LOWER_DYNAMIC_INDEXING: Steps = &[IfChanged(
+    &[
+        When(
+            has_temporaries,
+            &[
+                Run(&lower::split_vars::PASS),
+                Run(&opt::large_constants::PASS),
+                Run(&opt::array_copies::PASS),
+                Run(&lower::local_arrays::PASS),
+                Run(&lower::vars_to_ssa::PASS),
+                Run(&lower::dead_variables::PASS),
+            ],
+        ),
+        Run(&lower::indirect_io::PASS),
+    ],
+    // The new selects may be of vectors.
+    &[Run(&lower::alu_to_scalar::PASS), All(OPTIMIZE)],
+)];
+
+/// After stores have gone, straight-line code has nothing new to offer but what is dead.
+static CLEAN_UP: Steps = &[Run(&opt::dce::PASS), When(has_control_flow, SIMPLIFY)];
+
+static FINISH: Steps = &[
+    // Division is spelt out only now, when every divisor that can become a constant has.
+    IfChanged(
+        &[Run(&opt::idiv_const::PASS), Run(&lower::alu::PASS)],
+        &[All(SIMPLIFY), Run(&lower::alu::PASS)],
+    ),
+    // The forms that suit the hardware. They would hide patterns from the optimisation loop.
+    Run(&opt::licm::PASS),
+    Run(&opt::rotate_loops::PASS),
+    Run(&opt::vectorize::PASS),
+    Run(&opt::algebraic::FUSE),
+    Run(&opt::dce::PASS),
+    Run(&opt::algebraic::LATE),
+    Run(&opt::copy_prop::PASS),
+    Run(&opt::cse::PASS),
+    Run(&opt::dce::PASS),
+    Run(&opt::sink::PASS),
+    // What a back end counts on, whichever optional passes were skipped.
+    Run(&lower::normalize::CONTROL_FLOW),
+    Run(&lower::index::PASS),
+    Run(&gather_info::PASS),
+    Run(&divergence::PASS),
+];
+
+fn is_opengl(_: &Shader, context: &Context) -> bool {
+    context.pipeline.api == Api::OpenGl
+}
+
+fn has_temporaries(shader: &Shader, _: &Context) -> bool {
+    shader.has_temporaries()
+}
+
+fn has_control_flow(shader: &Shader, _: &Context) -> bool {
+    shader.main().body.has_control_flow()
+}
+
+/// Lowers and optimises the stages that [`assign_layout`] has made a pipeline of.
 pub fn run(
     shaders: &mut [Shader],
     pipeline: &Pipeline,
@@ -213,120 +200,33 @@ pub fn run(
     if options.subgroup_size == 0 {
         options.subgroup_size = session.options.wave_size(session.target);
     }
-    let (feed, target, switches) = (rasterizer_feed(shaders), session.target, session.options);
-    let context = |position| Context {
-        options: &options,
-        pipeline,
-        target,
-        switches,
-        feeds_rasterizer: feed == Some(position),
-    };
-    for (position, shader) in shaders.iter_mut().enumerate() {
-        Runner::new(shader, context(position), session).lower()?;
+    for shader in shaders.iter_mut() {
+        shader.info.divergence_analysis_run = false;
     }
-    // Known values flow forwards through the stages, and the lack of readers backwards.
-    let pairs: Vec<usize> = (1..shaders.len())
-        .filter(|second| are_neighbours(&shaders[second - 1], &shaders[*second]))
-        .collect();
-    for &consumer in &pairs {
-        if link_pair(
-            &varyings::PROPAGATE,
-            &mut shaders[consumer - 1..=consumer],
-            pipeline,
-            session,
-        )? {
-            Runner::new(&mut shaders[consumer], context(consumer), session).optimize()?;
-        }
-    }
-    for &consumer in pairs.iter().rev() {
-        if link_pair(
-            &varyings::REMOVE_UNUSED,
-            &mut shaders[consumer - 1..=consumer],
-            pipeline,
-            session,
-        )? {
-            Runner::new(&mut shaders[consumer - 1], context(consumer - 1), session).clean_up()?;
-        }
-        link_pair(&varyings::COMPACT, &mut shaders[consumer - 1..=consumer], pipeline, session)?;
-    }
-    for (position, shader) in shaders.iter_mut().enumerate() {
-        Runner::new(shader, context(position), session).finish()?;
+    let mut runner = Runner { options: &options, pipeline, session };
+    for phase in PHASES {
+        runner.phase(phase, shaders)?;
     }
     limits::check_final_size(shaders)
 }
 
-fn are_neighbours(producer: &Shader, consumer: &Shader) -> bool {
-    consumer.stage() != Stage::Compute
-        && (producer.stage() == Stage::TessControl) == (consumer.stage() == Stage::TessEval)
-}
-
-fn link_pair(
-    pass: &'static LinkPass,
-    pair: &mut [Shader],
-    pipeline: &Pipeline,
-    session: &mut Session,
-) -> Outcome {
-    let changes = apply_together(&pass.info, pair, session, |pair| {
-        let [producer, consumer] = pair else { unreachable!("a pair is two stages") };
-        Ok((pass.run)(producer, consumer, pipeline)?.to_vec())
-    })?;
-    Ok(changes.contains(&true))
-}
-
-/// The phases that one stage goes through.
-impl Runner<'_, '_> {
-    /// Goes round the passes until a whole lap has changed nothing.
-    fn settle(&mut self) -> Result<(), Diagnostic> {
-        let mut idle = 0;
-        for pass in OPTIMIZATION.iter().cycle().take(MAX_ROUNDS * OPTIMIZATION.len()) {
-            idle = if self.one(pass)? { 0 } else { idle + 1 };
-            if idle == OPTIMIZATION.len() {
-                break;
-            }
-        }
-        Ok(())
+/// Every pass above, in the order in which each first runs.
+pub static PASSES: LazyLock<Vec<&'static PassInfo>> = LazyLock::new(|| {
+    let mut passes = Vec::new();
+    runner::list_steps(AFTER_FRONT_END, &mut passes);
+    runner::list_steps(BEFORE_LAYOUT, &mut passes);
+    passes.extend(LAYOUT.iter().map(|pass| &pass.info));
+    for phase in PHASES {
+        runner::list_phase(phase, &mut passes);
     }
+    passes.into_iter().unique_by(|&pass| std::ptr::from_ref(pass)).collect()
+});
 
-    /// After stores have gone, straight-line code has nothing new to offer but what is dead.
-    fn clean_up(&mut self) -> Result<(), Diagnostic> {
-        self.one(&opt::dce::PASS)?;
-        if self.shader.main().body.has_control_flow() { self.settle() } else { Ok(()) }
-    }
-
-    /// Unrolling waits for the rest to settle, so that it sees each loop at its real size.
-    fn optimize(&mut self) -> Result<(), Diagnostic> {
-        for _ in 0..MAX_ROUNDS {
-            self.settle()?;
-            if !self.one(&opt::loop_unroll::PASS)? {
-                break;
-            }
-        }
-        Ok(())
-    }
-
-    fn lower(&mut self) -> Result<(), Diagnostic> {
-        self.shader.info.divergence_analysis_run = false;
-        self.all(TO_SSA)?;
-        if self.context.pipeline.api == core_pipeline::Api::OpenGl {
-            self.all(OPENGL_STATE)?;
-        }
-        self.all(LOWERING)?;
-        self.optimize()?;
-        let has_arrays = self.shader.variables.iter().any(|(_, var)| var.mode.is_temporary());
-        if (has_arrays && self.all(DYNAMIC_INDEXING)?) | self.one(&lower::indirect_io::PASS)? {
-            self.one(&lower::alu_to_scalar::PASS)?;
-            self.optimize()?;
-        }
-        Ok(())
-    }
-
-    fn finish(&mut self) -> Result<(), Diagnostic> {
-        if self.all(&[&opt::idiv_const::PASS, &lower::alu::PASS])? {
-            self.settle()?;
-            self.one(&lower::alu::PASS)?;
-        }
-        self.all(LATE)?;
-        self.all(FINISH)?;
-        Ok(())
-    }
-}
+/// The passes that put pipeline state into the shader, and so are meant to change its results.
+pub static STATE_PASSES: &[&PassInfo] = &[
+    &opengl_state::CLIP.info,
+    &opengl_state::CLAMP_COLOR.info,
+    &opengl_state::FLAT_SHADE.info,
+    &opengl_state::TWO_SIDED.info,
+    &opengl_state::DEPTH_MODE.info,
+];

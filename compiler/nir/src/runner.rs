@@ -1,73 +1,252 @@
-//! Runs passes on one stage, and saves the walk of a pass that is known to have nothing to do.
+//! The steps and phases in which [`crate::pipeline`] is written, and how each of them runs.
+//!
+//! Because the pipeline is data, the list of passes is read off the same text that runs them.
 
-use core_session::Session;
-use core_source::{Diagnostic, Severity};
-use smallvec::SmallVec;
+use core_pipeline::{Pipeline, Stage};
+use core_session::{PassInfo, Session};
+use core_source::Diagnostic;
 
-use crate::Shader;
-use crate::lower::{dead_variables, index};
-use crate::opt::{constant_folding, copy_prop, cse, dce, undef};
-use crate::pass::{Context, Outcome, Pass};
+use crate::lower::index;
+use crate::pass::{Context, Outcome, PairChanges, PairPass, Pass};
+use crate::{CompilerOptions, Shader, layout, limits};
 
-/// Passes, each with those whose changes never give it new work. One that lists itself finishes in a single run.
-static UNAFFECTED: [(&Pass, &[&Pass]); 5] = [
-    (&copy_prop::PASS, &[&copy_prop::PASS, &dce::PASS]),
-    (&dce::PASS, &[&dce::PASS]),
-    (&cse::PASS, &[&cse::PASS, &dce::PASS]),
-    (&constant_folding::PASS, &[&constant_folding::PASS, &copy_prop::PASS, &cse::PASS, &dce::PASS]),
-    (&undef::PASS, &[&copy_prop::PASS, &cse::PASS, &dce::PASS]),
-];
+/// Rules could undo one another for ever, so each repetition has a limit. Real shaders need a
+/// handful of rounds.
+const MAX_ROUNDS: usize = 24;
 
-/// The passes that remove instructions by the thousand.
-static THINNING: [&Pass; 3] = [&dce::PASS, &cse::PASS, &dead_variables::PASS];
+pub type Steps = &'static [Step];
 
-fn is_among(pass: &Pass, passes: &[&Pass]) -> bool {
-    passes.iter().any(|other| std::ptr::eq(pass, *other))
+/// Something that happens to one stage.
+pub enum Step {
+    Run(&'static Pass),
+    /// Refuses the shader, or else does nothing.
+    Check(fn(&Shader) -> Result<(), Diagnostic>),
+    All(Steps),
+    When(fn(&Shader, &Context) -> bool, Steps),
+    /// Runs the first steps, and then the second if the first changed something.
+    IfChanged(Steps, Steps),
+    /// Goes round the steps until a whole lap has changed nothing.
+    UntilStable(Steps),
+    /// Runs the steps and then the pass, for as long as that pass changes something.
+    RepeatWhileChanged(Steps, &'static Pass),
 }
 
-fn is_unaffected(pass: &Pass, by: &Pass) -> bool {
-    UNAFFECTED.iter().any(|(own, harmless)| std::ptr::eq(pass, *own) && is_among(by, harmless))
+/// A pass over two neighbouring stages, and the steps that follow on each stage that it changed.
+pub struct PairStep {
+    pub pass: &'static PairPass,
+    pub then: Steps,
 }
 
-pub(crate) struct Runner<'a, 's> {
-    pub shader: &'a mut Shader,
-    pub context: Context<'a>,
-    session: &'a mut Session<'s>,
-    /// The passes that would leave the shader as it is now.
-    idle: SmallVec<[&'static Pass; 16]>,
+/// Something that happens to all the stages before the next phase begins.
+pub enum Phase {
+    EachStage(Steps),
+    /// For each pair of neighbouring stages, from the first pair to the last.
+    Forwards(&'static [PairStep]),
+    /// The same from the last pair to the first.
+    Backwards(&'static [PairStep]),
 }
 
-impl<'a, 's> Runner<'a, 's> {
-    pub fn new(shader: &'a mut Shader, context: Context<'a>, session: &'a mut Session<'s>) -> Self {
-        Runner { shader, context, session, idle: SmallVec::new() }
+/// Appends each pass that the steps mention, as often as they mention it.
+pub fn list_steps(steps: Steps, passes: &mut Vec<&'static PassInfo>) {
+    for step in steps {
+        match *step {
+            Step::Run(pass) => passes.push(&pass.info),
+            Step::Check(_) => {}
+            Step::All(steps) | Step::When(_, steps) | Step::UntilStable(steps) => {
+                list_steps(steps, passes);
+            }
+            Step::IfChanged(first, second) => {
+                list_steps(first, passes);
+                list_steps(second, passes);
+            }
+            Step::RepeatWhileChanged(steps, pass) => {
+                list_steps(steps, passes);
+                passes.push(&pass.info);
+            }
+        }
+    }
+}
+
+pub fn list_phase(phase: &Phase, passes: &mut Vec<&'static PassInfo>) {
+    match *phase {
+        Phase::EachStage(steps) => list_steps(steps, passes),
+        Phase::Forwards(pair_steps) | Phase::Backwards(pair_steps) => {
+            for step in pair_steps {
+                passes.push(&step.pass.info);
+                list_steps(step.then, passes);
+            }
+        }
+    }
+}
+
+/// Runs steps that need to know nothing about the pipeline or the chip.
+pub fn run_unlinked(
+    steps: Steps,
+    shader: &mut Shader,
+    session: &mut Session,
+) -> Result<(), Diagnostic> {
+    let options = &CompilerOptions::MINIMAL;
+    let mut runner = Runner { options, pipeline: &Pipeline::default(), session };
+    runner.stage(steps, std::slice::from_mut(shader), 0)
+}
+
+/// Runs phases on the stages of one pipeline.
+pub struct Runner<'a, 's> {
+    pub options: &'a CompilerOptions,
+    pub pipeline: &'a Pipeline,
+    pub session: &'a mut Session<'s>,
+}
+
+impl Runner<'_, '_> {
+    pub fn phase(&mut self, phase: &Phase, shaders: &mut [Shader]) -> Result<(), Diagnostic> {
+        match *phase {
+            Phase::EachStage(steps) => {
+                for position in 0..shaders.len() {
+                    self.stage(steps, shaders, position)?;
+                }
+            }
+            Phase::Forwards(steps) => {
+                for consumer in 1..shaders.len() {
+                    self.pair(steps, shaders, consumer)?;
+                }
+            }
+            Phase::Backwards(steps) => {
+                for consumer in (1..shaders.len()).rev() {
+                    self.pair(steps, shaders, consumer)?;
+                }
+            }
+        }
+        Ok(())
     }
 
-    /// The session hears of an idle pass all the same, so that the timeline shows the pipeline as it is written.
-    /// Validation runs it, to check the table.
-    pub fn one(&mut self, pass: &'static Pass) -> Outcome {
-        let is_idle = is_among(pass, &self.idle);
-        if is_idle && !self.session.options.validate {
-            return self.session.run(&pass.info, self.shader, |_, _| Ok(false));
+    /// Runs the steps on the stage at `consumer` and the one before it.
+    fn pair(
+        &mut self,
+        steps: &'static [PairStep],
+        shaders: &mut [Shader],
+        consumer: usize,
+    ) -> Result<(), Diagnostic> {
+        let producer = consumer - 1;
+        if !are_neighbours(shaders[producer].stage(), shaders[consumer].stage()) {
+            return Ok(());
         }
-        let changed = pass.apply(self.shader, &self.context, self.session)?;
-        if !is_idle {
-            self.idle.push(pass);
-        } else if changed {
-            return Err(Diagnostic::new(
-                Severity::Invalid,
-                format!("{} was taken to be idle, but found work", pass.info.name),
-            ));
+        for &PairStep { pass, then } in steps {
+            let mut changed = PairChanges::default();
+            if self.session.begin(&pass.info) {
+                let (earlier, later) = shaders.split_at_mut(consumer);
+                changed = (pass.run)(&mut earlier[producer], &mut later[0], self.pipeline)?;
+            }
+            self.session.finish_partly(&pass.info, &shaders[producer], changed.producer)?;
+            self.session.finish(&pass.info, &shaders[consumer], changed.consumer)?;
+
+            if changed.producer {
+                self.stage(then, shaders, producer)?;
+            }
+            if changed.consumer {
+                self.stage(then, shaders, consumer)?;
+            }
         }
-        if changed {
-            self.idle.retain(|other| is_unaffected(other, pass));
-            if is_among(pass, &THINNING) && index::is_overdue(self.shader.main()) {
-                self.one(&index::PASS)?;
+        Ok(())
+    }
+
+    fn stage(
+        &mut self,
+        steps: Steps,
+        shaders: &mut [Shader],
+        position: usize,
+    ) -> Result<(), Diagnostic> {
+        let context = Context {
+            options: self.options,
+            pipeline: self.pipeline,
+            target: self.session.target,
+            switches: self.session.options,
+            feeds_rasterizer: layout::last_before_raster(shaders) == Some(position),
+        };
+        let shader = &mut shaders[position];
+        StageRunner { shader, context, session: self.session }.steps(steps)?;
+        Ok(())
+    }
+}
+
+/// Whether the second stage reads what the first writes. The two tessellation stages only go
+/// together.
+fn are_neighbours(producer: Stage, consumer: Stage) -> bool {
+    consumer != Stage::Compute && (producer == Stage::TessControl) == (consumer == Stage::TessEval)
+}
+
+/// Runs steps on one stage. Each method says whether anything changed.
+struct StageRunner<'a, 's> {
+    shader: &'a mut Shader,
+    context: Context<'a>,
+    session: &'a mut Session<'s>,
+}
+
+impl StageRunner<'_, '_> {
+    fn steps(&mut self, steps: Steps) -> Outcome {
+        let mut changed = false;
+        for step in steps {
+            changed |= self.step(step)?;
+        }
+        Ok(changed)
+    }
+
+    fn step(&mut self, step: &Step) -> Outcome {
+        match *step {
+            Step::Run(pass) => self.pass(pass),
+            Step::Check(check) => check(self.shader).map(|()| false),
+            Step::All(steps) => self.steps(steps),
+            Step::When(holds, steps) if holds(self.shader, &self.context) => self.steps(steps),
+            Step::When(..) => Ok(false),
+            Step::IfChanged(first, second) => {
+                let changed = self.steps(first)?;
+                if changed {
+                    self.steps(second)?;
+                }
+                Ok(changed)
+            }
+            Step::UntilStable(steps) => self.until_stable(steps),
+            Step::RepeatWhileChanged(steps, pass) => self.repeat_while_changed(steps, pass),
+        }
+    }
+
+    /// The quiet lap may begin at any step, so this stops in the middle of the list.
+    fn until_stable(&mut self, steps: Steps) -> Outcome {
+        let mut changed = false;
+        let mut steps_since_change = 0;
+        for step in steps.iter().cycle().take(MAX_ROUNDS * steps.len()) {
+            steps_since_change += 1;
+            if self.step(step)? {
+                changed = true;
+                steps_since_change = 0;
+            }
+            if steps_since_change == steps.len() {
+                break;
             }
         }
         Ok(changed)
     }
 
-    pub fn all(&mut self, passes: &[&'static Pass]) -> Outcome {
-        passes.iter().try_fold(false, |changed, pass| Ok(self.one(pass)? || changed))
+    fn repeat_while_changed(&mut self, steps: Steps, pass: &'static Pass) -> Outcome {
+        let mut changed = false;
+        for _ in 0..MAX_ROUNDS {
+            changed |= self.steps(steps)?;
+            if !self.pass(pass)? {
+                break;
+            }
+            changed = true;
+        }
+        Ok(changed)
+    }
+
+    fn pass(&mut self, pass: &'static Pass) -> Outcome {
+        let changed = self.session.run(&pass.info, self.shader, |shader, _| {
+            let changed = (pass.run)(shader, &self.context)?;
+            limits::check_size(shader)?;
+            Ok(changed)
+        })?;
+        if changed && pass.leaves_gaps && index::is_overdue(self.shader.main()) {
+            self.pass(&index::PASS)?;
+        }
+        Ok(changed)
     }
 }

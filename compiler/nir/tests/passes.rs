@@ -1,13 +1,15 @@
-//! Runs each file in `tests/passes` through the whole pipeline and checks the last dump against its comments.
+//! Runs each file in `tests/passes` through the whole pipeline and checks the last dump against its
+//! comments.
 //!
-//! `// expect N: text` wants that many lines with the text. `// by: pass` names the optional pass under test: the
-//! expectations must fail without it. After every pass the dump must also read back to the same shader.
+//! `// expect N: text` wants that many lines with the text. `// by: pass` names the optional pass
+//! under test: the expectations must fail without it. After every pass the dump must also read back
+//! to the same shader.
 
 use core_listing::Trace;
 use core_pipeline::{Api, Options, Target};
 use core_session::{Event, Ir, Session};
 use core_source::FileId;
-use shaderscope_nir::{AluOp, CompilerOptions, link, parse, pipeline};
+use shaderscope_nir::{AluOp, CompilerOptions, parse, pipeline};
 
 const OPTIONS: CompilerOptions = CompilerOptions {
     alu: &[AluOp::Ffma, AluOp::Fsub],
@@ -18,13 +20,14 @@ const OPTIONS: CompilerOptions = CompilerOptions {
     ..CompilerOptions::MINIMAL
 };
 
+/// The name and the text of each file.
 fn files() -> Vec<(String, String)> {
-    let entries = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/passes"))
-        .unwrap()
-        .map(|entry| entry.unwrap().path());
-    entries
-        .map(|path| (path.display().to_string(), std::fs::read_to_string(path).unwrap()))
-        .collect()
+    let mut files = Vec::new();
+    for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/passes")).unwrap() {
+        let path = entry.unwrap().path();
+        files.push((path.display().to_string(), std::fs::read_to_string(path).unwrap()));
+    }
+    files
 }
 
 fn reread(text: &str) -> String {
@@ -68,21 +71,25 @@ fn compile_for(
     };
     let mut session = Session::new(Target::Gfx1030, &options).observed_by(observe);
     let mut shaders = parse(text, FileId(0), &session.trace)?;
-    shaders.iter_mut().try_for_each(|shader| pipeline::finish_front_end(shader, &mut session))?;
-    let layout = link::assign_layout(&mut shaders, Api::Vulkan, &mut session)?;
+    for shader in &mut shaders {
+        pipeline::finish_front_end(shader, &mut session)?;
+    }
+    let layout = pipeline::assign_layout(&mut shaders, Api::Vulkan, &mut session)?;
     pipeline::run(&mut shaders, &layout, chip, &mut session)?;
     Ok(shaders.iter().map(|shader| shader.listing().to_string()).collect())
 }
 
+/// The expectations in the comments of `text` that the dump does not meet.
 fn unmet(text: &str, dump: &str) -> Vec<String> {
-    let expectations =
-        text.lines().filter_map(|line| line.strip_prefix("// expect ")?.split_once(": "));
-    let count =
-        |wanted: &str| dump.lines().filter(|line| line.contains(wanted)).count().to_string();
-    expectations
-        .filter(|(times, wanted)| count(wanted) != *times)
-        .map(|(times, wanted)| format!("{times}: {wanted}"))
-        .collect()
+    let mut unmet = Vec::new();
+    for expectation in text.lines().filter_map(|line| line.strip_prefix("// expect ")) {
+        let (times, wanted) = expectation.split_once(": ").unwrap();
+        let count = dump.lines().filter(|line| line.contains(wanted)).count();
+        if count.to_string() != times {
+            unmet.push(expectation.to_owned());
+        }
+    }
+    unmet
 }
 
 #[test]
@@ -141,15 +148,18 @@ fn any_optional_pass_can_be_skipped() {
 
 #[test]
 fn damaged_text_gives_a_result_or_a_diagnostic() {
-    let (mut compiled, mut refused) = (0, 0);
+    let mut compiled = 0;
+    let mut refused = 0;
     for (_, text) in files() {
         let lines: Vec<&str> = text.lines().collect();
+        let cut_short = (0..text.len()).step_by(7).map(|end| text[..end].to_owned());
         let without_line =
             (0..lines.len()).map(|gone| [&lines[..gone], &lines[gone + 1..]].concat().join("\n"));
-        for damaged in
-            (0..text.len()).step_by(7).map(|end| text[..end].to_owned()).chain(without_line)
-        {
-            *compile(&damaged, None, &mut |_| {}).map_or(&mut refused, |_| &mut compiled) += 1;
+        for damaged in cut_short.chain(without_line) {
+            match compile(&damaged, None, &mut |_| {}) {
+                Ok(_) => compiled += 1,
+                Err(_) => refused += 1,
+            }
         }
     }
     assert!(compiled > 0 && refused > 0);
@@ -185,7 +195,7 @@ fn the_validator_names_what_is_wrong() {
         ),
         (
             "COMPUTE",
-            "32 %0 = undefined\n16x2 %1 = undefined\n@store_shared (%1, %0) (base=0, align_mul=4, align_offset=0)",
+            "32 %0 = undefined\n16x2 %1 = undefined\n@store_shared (%1, %0) (align_mul=4)",
             "its value has the wrong size",
         ),
         ("COMPUTE\nworkgroup_size: 64, 0, 1", "", "the workgroup size has a zero"),
@@ -197,9 +207,8 @@ fn the_validator_names_what_is_wrong() {
         ),
     ];
     for (stage, body, problem) in cases {
-        let text = format!(
-            "shader: MESA_SHADER_{stage}\ndecl_function main () (entrypoint)\nimpl main {{\n{body}\n}}"
-        );
+        let start = "decl_function main () (entrypoint)\nimpl main {";
+        let text = format!("shader: MESA_SHADER_{stage}\n{start}\n{body}\n}}");
         let error = parse(&text, FileId(0), &Trace::default()).unwrap_err();
         assert!(error.message.contains(problem), "{error}");
     }

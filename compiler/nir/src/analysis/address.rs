@@ -1,8 +1,15 @@
 //! Describes what a load or store touches, so that accesses can be compared.
+//!
+//! An [`Address`] is a [`Stem`] plus a constant. For `data[i + 1]`, the stem is the buffer and the
+//! offset `4 * i`, and the constant is 4. Accesses with one stem can be told apart exactly. Of two
+//! stems, [`Stem::may_overlap`] can only say whether they may meet.
 
 use core_pipeline::Slot;
 
-use crate::{Access, AluOp, BindingRef, Function, Indices, Instr, Intrinsic, Src};
+use crate::{Access, AluOp, BindingRef, Function, Indices, Instr, Intrinsic, Src, eval};
+
+/// A larger constant stays part of the root, which keeps sums of constants far from wrapping round.
+const MAX_ADDEND: u64 = 1 << 30;
 
 /// Memory that only accesses of the same space can reach.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -47,6 +54,7 @@ pub struct Address {
     /// The first dword's distance from the stem, in bytes.
     pub start: i64,
     pub dwords: u8,
+    /// The value that a store writes; `None` for a load.
     pub stored: Option<Src>,
     pub indices: Indices,
 }
@@ -68,53 +76,57 @@ fn space_of(intrinsic: Intrinsic) -> Option<(Space, Intrinsic)> {
 }
 
 impl Address {
+    /// `None` for any other instruction, and for an access that must stay exactly as it is.
     pub fn of(func: &Function, instr: &Instr) -> Option<Address> {
         let (intrinsic, &indices) = instr.intrinsic()?;
-        let (space, load) = space_of(intrinsic)?;
-        let (stored, srcs) = if intrinsic == load {
-            (None, &instr.srcs[..])
-        } else {
-            (Some(instr.srcs[0]), &instr.srcs[1..])
-        };
-        let shape = stored.map_or(instr.shape, |value| func.shape(value));
-        let is_masked = stored.is_some()
-            && indices.slot.is_some()
-            && u32::from(indices.write_mask) + 1 != 1 << shape.components;
-        if shape.bits != 32
-            || is_masked
-            || indices.access.intersects(Access::VOLATILE | Access::COHERENT)
-        {
+        let (mut space, load) = space_of(intrinsic)?;
+        if indices.access.intersects(Access::VOLATILE | Access::COHERENT) {
             return None;
         }
+        if indices.access.contains(Access::CAN_REORDER) {
+            space = Space::ReadOnly;
+        }
+
+        // A store has its value first, and then the sources that the load has.
+        let mut srcs = &instr.srcs[..];
+        let stored = if intrinsic == load { None } else { srcs.split_off_first().copied() };
+        let shape = stored.map_or(instr.shape, |value| func.shape(value));
+        let is_io = indices.slot.is_some();
+        let is_masked =
+            stored.is_some() && is_io && u32::from(indices.write_mask) + 1 != 1 << shape.components;
+        if shape.bits != 32 || is_masked {
+            return None;
+        }
+
         let (&offset, selector) = srcs.split_last()?;
+        let (root, addend) = if !is_io {
+            split_offset(func, offset)
+        } else if func.constant(offset) == Some(0) {
+            (None, 0)
+        } else {
+            // This offset counts slots, so no part of it can be added to bytes.
+            (Some(offset), 0)
+        };
+        let start = addend + i64::from(indices.base) + 4 * i64::from(indices.component);
+        if start % 4 != 0 {
+            return None;
+        }
         let operand =
             |src: &Src| func.constant(*src).map_or(Operand::Value(*src), Operand::Constant);
-        let (root, addend) = if indices.slot.is_some() {
-            (Some(offset).filter(|src| func.constant(*src) != Some(0)), 0)
-        } else {
-            split(func, offset)
-        };
-        let space =
-            if indices.access.contains(Access::CAN_REORDER) { Space::ReadOnly } else { space };
-        let (binding, slot, access) = (indices.binding_ref(), indices.slot, indices.access);
         let stem = Stem {
             load,
             space,
-            binding,
-            slot,
-            access,
+            binding: indices.binding_ref(),
+            slot: indices.slot,
+            access: indices.access,
             selector: selector.first().map(operand),
             root,
         };
-        let start = addend + i64::from(indices.base) + 4 * i64::from(indices.component);
-        (start % 4 == 0).then_some(Address {
-            stem,
-            addend,
-            start,
-            dwords: shape.components,
-            stored,
-            indices,
-        })
+        Some(Address { stem, addend, start, dwords: shape.components, stored, indices })
+    }
+
+    pub fn is_store(&self) -> bool {
+        self.stored.is_some()
     }
 
     /// Where each dword starts.
@@ -123,24 +135,36 @@ impl Address {
     }
 }
 
-fn split(func: &Function, offset: Src) -> (Option<Src>, i64) {
-    let (instr, signed) = (&func[offset.value], |src: Src| {
-        func.constant(src).map(|value| crate::eval::to_signed(value, func.bits(src)))
-    });
-    let is_small = |addend: &i64| addend.unsigned_abs() < 1 << 30;
-    if let Some(constant) = signed(offset)
-        .filter(|constant| is_small(constant) && *constant >= 0 && instr.shape.bits == 32)
+/// An offset as a root, if it has one, plus a constant.
+fn split_offset(func: &Function, offset: Src) -> (Option<Src>, i64) {
+    let small_constant = |src: Src| {
+        let constant = eval::to_signed(func.constant(src)?, func.bits(src));
+        (constant.unsigned_abs() < MAX_ADDEND).then_some(constant)
+    };
+    let instr = &func[offset.value];
+    if let Some(constant) = small_constant(offset)
+        && constant >= 0
+        && instr.shape.bits == 32
     {
         return (None, constant);
     }
-    let is_sum = instr.alu() == Some(AluOp::Iadd) && instr.shape.components == 1;
-    let term = |position: usize| {
-        Some((Some(instr.srcs[1 - position]), signed(instr.srcs[position]).filter(is_small)?))
-    };
-    (0..2).filter(|_| is_sum).find_map(term).unwrap_or((Some(offset), 0))
+    if instr.alu() == Some(AluOp::Iadd) && instr.shape.components == 1 {
+        if let Some(addend) = small_constant(instr.srcs[0]) {
+            return (Some(instr.srcs[1]), addend);
+        }
+        if let Some(addend) = small_constant(instr.srcs[1]) {
+            return (Some(instr.srcs[0]), addend);
+        }
+    }
+    (Some(offset), 0)
 }
 
 impl Stem {
+    /// Whether the address is known only when the shader runs.
+    pub fn is_dynamic(&self) -> bool {
+        self.root.is_some() || matches!(self.selector, Some(Operand::Value(_)))
+    }
+
     /// Whether two different stems may reach the same bytes.
     pub fn may_overlap(&self, other: &Stem) -> bool {
         let are_apart = match self.space {
@@ -158,11 +182,13 @@ impl Stem {
     }
 }
 
-/// Whether an instruction that has no [`Address`] may touch writable memory, or orders accesses to it.
+/// Whether an instruction that has no [`Address`] may touch writable memory, or orders accesses to
+/// it.
 pub fn is_fence(instr: &Instr) -> bool {
     use Intrinsic::*;
     let Some((intrinsic, _)) = instr.intrinsic() else { return false };
-    !instr.can_eliminate()
-        || (!instr.can_reorder()
-            && (space_of(intrinsic).is_some() || matches!(intrinsic, ImageLoad | ImageSparseLoad)))
+    let has_side_effect = !instr.can_eliminate();
+    let reads_memory =
+        space_of(intrinsic).is_some() || matches!(intrinsic, ImageLoad | ImageSparseLoad);
+    has_side_effect || (reads_memory && !instr.can_reorder())
 }

@@ -1,6 +1,21 @@
-//! Finds the values that may differ between the lanes of a wave. The rest can live in scalar registers.
+//! Finds the values that may differ between the lanes of a wave. The rest can live in scalar
+//! registers.
 //!
-//! Everything starts out uniform. A loop's body is walked again until no header phi changes.
+//! Divergence starts at what each lane has for itself, such as an input, and spreads to whatever
+//! reads a divergent value. It also spreads through control flow: a phi is divergent if lanes may
+//! reach it by different edges. Everything starts out uniform, and a loop's body is walked again
+//! until no header phi changes. See Sampaio, de Souza, Collange and Pereira, "Divergence Analysis",
+//! 2013.
+//!
+//! ```example divergence_analysis
+//! %2 = fmul %1, %1
+//! %5 = fmul %4, %2
+//! =>
+//! con 32 %1 = @load_ubo
+//! con 32 %2 = fmul %1, %1  // once for the whole wave
+//! div 32 %4 = @load_interpolated_input
+//! div 32 %5 = fmul %4, %2
+//! ```
 
 use core_session::pass;
 
@@ -11,13 +26,13 @@ use crate::{
     limits,
 };
 
-pub static PASS: Pass = Pass {
-    info: pass!(
+pub static PASS: Pass = Pass::new(
+    pass!(
         "divergence_analysis",
         "Marks each value and branch as the same in all lanes (con) or not (div)."
     ),
     run,
-};
+);
 
 /// What the walk knows about the innermost loop.
 #[derive(Clone, Copy, Default)]
@@ -37,8 +52,11 @@ fn run(shader: &mut Shader, context: &Context) -> Outcome {
     Ok(true)
 }
 
+/// Sets the `divergent` flags of every instruction, `if` and loop.
 pub fn analyze(func: &mut Function) {
-    func.instrs.iter_mut().for_each(|instr| instr.divergent = false);
+    for instr in &mut func.instrs {
+        instr.divergent = false;
+    }
     let mut body = std::mem::take(&mut func.body);
     walk_region(func, &mut body, &mut LoopState::default());
     func.body = body;
@@ -52,50 +70,64 @@ fn walk_region(func: &mut Function, region: &mut Region, state: &mut LoopState) 
             Node::Loop(repeat) => walk_loop(func, repeat),
         }
     }
+    // A jump is divergent if only some of the loop's lanes get to it.
     state.divergent_break |= state.lanes_are_split && region.exit.jump == Jump::Break;
     state.divergent_continue |= state.lanes_are_split && region.exit.jump == Jump::Continue;
 }
 
-/// Makes the phis divergent whose argument is, or all of them; says whether that is news.
-fn spread(func: &mut Function, phis: &[Value], args: &[Src], all: bool) -> bool {
-    phis.iter().zip(args).fold(false, |changed, (phi, arg)| {
-        let is_news = (all || func[arg.value].divergent) && !func[*phi].divergent;
-        func[*phi].divergent |= is_news;
-        changed || is_news
-    })
+/// Makes the phis divergent whose argument is, or all of them if lanes may come by different edges.
+/// Says whether any was uniform before.
+fn spread(func: &mut Function, phis: &[Value], args: &[Src], edges_differ: bool) -> bool {
+    let mut changed = false;
+    for (&phi, arg) in phis.iter().zip(args) {
+        if !func[phi].divergent && (edges_differ || func[arg.value].divergent) {
+            func[phi].divergent = true;
+            changed = true;
+        }
+    }
+    changed
 }
 
 fn walk_if(func: &mut Function, branch: &mut If, state: &mut LoopState) {
-    branch.divergent = func[branch.condition.value].divergent;
-    let (was_split, divergent) = (state.lanes_are_split, branch.divergent);
+    let divergent = func[branch.condition.value].divergent;
+    branch.divergent = divergent;
+    let was_split = state.lanes_are_split;
     for side in branch.sides_mut() {
         state.lanes_are_split = was_split || divergent;
         walk_region(func, side, state);
     }
+    // The lanes come together again here, but for those that wait at a `continue`.
     state.lanes_are_split = was_split || state.divergent_continue;
-    let paths_meet = divergent && branch.then.falls_through() && branch.otherwise.falls_through();
-    for side in branch.sides().into_iter().filter(|side| side.falls_through()) {
-        spread(func, &branch.phis, &side.exit.args, paths_meet);
+
+    // If one side jumps, all the lanes that get to the phis have come by the other.
+    let edges_differ = divergent && branch.then.falls_through() && branch.otherwise.falls_through();
+    for edge in branch.merge_edges() {
+        spread(func, &branch.phis, &edge.args, edges_differ);
     }
 }
 
 fn walk_loop(func: &mut Function, repeat: &mut Loop) {
     spread(func, &repeat.header_phis, &repeat.initial, false);
     for walks in 1.. {
-        let (mut state, mut changed) = (LoopState::default(), false);
+        let mut state = LoopState::default();
         walk_region(func, &mut repeat.body, &mut state);
-        (repeat.divergent_break, repeat.divergent_continue) =
-            (state.divergent_break, state.divergent_continue);
-        let all = state.divergent_continue || walks > limits::LOOP_WALKS;
-        repeat.for_each_back_edge(&mut |exit| {
-            changed |= spread(func, &repeat.header_phis, &exit.args, all)
+        repeat.divergent_break = state.divergent_break;
+        repeat.divergent_continue = state.divergent_continue;
+
+        // After too many walks, assuming the worst makes the next one the last.
+        let all_diverge = state.divergent_continue || walks > limits::LOOP_WALKS;
+        let mut changed = false;
+        repeat.for_each_back_edge(&mut |edge| {
+            changed |= spread(func, &repeat.header_phis, &edge.args, all_diverge);
         });
         if !changed {
             break;
         }
     }
-    repeat.for_each_break(&mut |exit| {
-        _ = spread(func, &repeat.exit_phis, &exit.args, repeat.divergent_break)
+    // Lanes that leave in different iterations take different values with them, even of something
+    // that is uniform in each iteration.
+    repeat.for_each_break(&mut |edge| {
+        spread(func, &repeat.exit_phis, &edge.args, repeat.divergent_break);
     });
 }
 

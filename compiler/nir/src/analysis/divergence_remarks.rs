@@ -1,17 +1,25 @@
-//! Tells the user where each divergent value and branch has its divergence from, in the source's words.
+//! Tells the user where each divergent value and branch has its divergence from, in the source's
+//! words.
 
 use core_listing::Trace;
 use core_pipeline::Family;
 
-use crate::{Function, Instr, Intrinsic, IntrinsicFlags, Node, Op, Region, Shader, Src};
+use crate::{Function, Instr, Intrinsic, IntrinsicFlags, Node, Op, Region, Shader, Src, ValueMap};
 
 const BRANCH: &str = "a branch that lanes take differently";
+const PREVIOUS_ITERATION: &str = "a value from the loop's previous iteration";
 
-/// What the source calls a value that differs between lanes whatever it reads. `None` for other instructions.
+/// For each divergent value, one of the things that it has its divergence from.
+type Causes = ValueMap<&'static str>;
+
+/// What the source calls a value that differs between lanes whatever it reads. `None` for other
+/// instructions.
 fn source_name(instr: &Instr) -> Option<&'static str> {
     use Intrinsic::*;
-    let (intrinsic, _) =
-        instr.intrinsic().filter(|(intrinsic, _)| intrinsic.has(IntrinsicFlags::DIVERGENT))?;
+    let (intrinsic, _) = instr.intrinsic()?;
+    if !intrinsic.has(IntrinsicFlags::DIVERGENT) {
+        return None;
+    }
     Some(match intrinsic {
         LoadVertexId => "gl_VertexIndex",
         LoadInstanceId => "gl_InstanceIndex",
@@ -40,72 +48,73 @@ fn source_name(instr: &Instr) -> Option<&'static str> {
 }
 
 pub fn explain(shader: &Shader, family: Family) {
-    let (func, trace) = (shader.main(), &shader.trace);
+    let func = shader.main();
     // R600 has no scalar registers.
     let effect = if family == Family::Gcn { "in a VGPR" } else { "differs between lanes" };
-    let mut causes = vec![BRANCH; func.instrs.len()];
+    let mut causes = Causes::with_default(BRANCH);
     note_causes(func, &func.body, &mut causes);
     func.for_each_instr(|value, instr| {
         // A divergent boolean is a mask in SGPRs.
         if instr.divergent && instr.shape.bits > 1 && is_worth_a_remark(func, instr) {
-            trace.remark(instr.id, || {
-                format!("{effect} because it depends on {}", causes[value.index()])
-            });
+            let cause = causes[value];
+            shader.trace.remark(instr.id, || format!("{effect} because it depends on {cause}"));
         }
     });
-    explain_branches(&func.body, &causes, trace);
+    explain_branches(&func.body, &causes, &shader.trace);
 }
 
 /// Loads, and the arithmetic at which divergence starts or reaches a uniform value.
 fn is_worth_a_remark(func: &Function, instr: &Instr) -> bool {
-    let is_news = |src: &Src| {
+    let is_at_boundary = |src: &Src| {
         let read = &func[func.chase(*src).value];
-        source_name(read).is_some()
-            || !(read.divergent || matches!(read.op, Op::Const(_) | Op::Undef))
+        let is_uniform_variable = !read.divergent && !matches!(read.op, Op::Const(_) | Op::Undef);
+        source_name(read).is_some() || is_uniform_variable
     };
     match instr.op {
         Op::Intrinsic(..) => source_name(instr).is_none(),
-        Op::Alu(op) => !op.is_vec() && instr.srcs.iter().any(is_news),
+        Op::Alu(op) => !op.is_vec() && instr.srcs.iter().any(is_at_boundary),
         _ => false,
     }
 }
 
-fn note_causes(func: &Function, region: &Region, causes: &mut [&'static str]) {
-    let first_cause = |srcs: &mut dyn Iterator<Item = &Src>, causes: &[&'static str]| {
-        srcs.filter(|src| func[src.value].divergent).map(|src| causes[src.value.index()]).next()
-    };
+/// The cause of the first of these sources that is divergent.
+fn first_cause(
+    func: &Function,
+    causes: &Causes,
+    srcs: impl IntoIterator<Item = Src>,
+) -> Option<&'static str> {
+    let divergent = srcs.into_iter().find(|src| func[src.value].divergent)?;
+    Some(causes[divergent.value])
+}
+
+fn note_causes(func: &Function, region: &Region, causes: &mut Causes) {
     for node in &region.nodes {
         match node {
             Node::Instr(value) => {
                 let instr = &func[*value];
-                let inherited = || first_cause(&mut instr.srcs.iter(), causes);
-                causes[value.index()] =
-                    source_name(instr).or_else(inherited).unwrap_or(instr.op.name());
+                let inherited = first_cause(func, causes, instr.srcs.iter().copied());
+                causes[*value] = source_name(instr).or(inherited).unwrap_or(instr.op.name());
             }
             Node::If(branch) => {
-                branch.sides().into_iter().for_each(|side| note_causes(func, side, causes));
-                for (position, phi) in branch.phis.iter().enumerate() {
-                    let sides = branch.sides().into_iter().filter(|side| side.falls_through());
-                    let mut srcs =
-                        sides.map(|side| &side.exit.args[position]).chain([&branch.condition]);
-                    causes[phi.index()] = first_cause(&mut srcs, causes).unwrap_or(BRANCH);
+                note_causes(func, &branch.then, causes);
+                note_causes(func, &branch.otherwise, causes);
+                for (position, &phi) in branch.phis.iter().enumerate() {
+                    let args = branch.merge_edges().map(|edge| edge.args[position]);
+                    causes[phi] =
+                        first_cause(func, causes, args.chain([branch.condition])).unwrap_or(BRANCH);
                 }
             }
             Node::Loop(repeat) => {
-                for (phi, initial) in repeat.header_phis.iter().zip(&repeat.initial) {
-                    let inherited = first_cause(&mut [initial].into_iter(), causes);
-                    causes[phi.index()] =
-                        inherited.unwrap_or("a value from the loop's previous iteration");
+                for (&phi, &initial) in repeat.header_phis.iter().zip(&repeat.initial) {
+                    causes[phi] =
+                        first_cause(func, causes, [initial]).unwrap_or(PREVIOUS_ITERATION);
                 }
                 note_causes(func, &repeat.body, causes);
-                repeat.for_each_break(&mut |exit| {
-                    for (phi, arg) in repeat
-                        .exit_phis
-                        .iter()
-                        .zip(&exit.args)
-                        .filter(|(_, arg)| func[arg.value].divergent)
-                    {
-                        causes[phi.index()] = causes[arg.value.index()];
+                repeat.for_each_break(&mut |edge| {
+                    for (&phi, &arg) in repeat.exit_phis.iter().zip(&edge.args) {
+                        if let Some(cause) = first_cause(func, causes, [arg]) {
+                            causes[phi] = cause;
+                        }
                     }
                 });
             }
@@ -113,16 +122,18 @@ fn note_causes(func: &Function, region: &Region, causes: &mut [&'static str]) {
     }
 }
 
-fn explain_branches(region: &Region, causes: &[&str], trace: &Trace) {
+fn explain_branches(region: &Region, causes: &Causes, trace: &Trace) {
     for node in &region.nodes {
         if let Node::If(branch) = node
             && branch.divergent
         {
-            let cause = causes[branch.condition.value.index()];
+            let cause = causes[branch.condition.value];
             trace.remark(branch.id, || {
                 format!("lanes may take different sides: it depends on {cause}")
             });
         }
-        node.regions().for_each(|inner| explain_branches(inner, causes, trace));
+        for inner in node.regions() {
+            explain_branches(inner, causes, trace);
+        }
     }
 }

@@ -1,10 +1,12 @@
 //! Bounds on a float, found by looking a few instructions back.
 //!
-//! The bounds speak only of numbers, so whether the value can be NaN is tracked beside them. `sqrt(a)` is never below
-//! zero, yet `max(sqrt(a), 0)` is not idle: it turns the NaN of a negative `a` into 0.
+//! The bounds speak only of numbers, so whether the value can be NaN is tracked beside them.
+//! `sqrt(a)` is never below zero, yet `max(sqrt(a), 0)` is not idle: it turns the NaN of a negative
+//! `a` into 0.
 
 use crate::{AluOp, Function, Shape, Src, eval};
 
+/// How many instructions back the search goes. Each level can double the work.
 const DEPTH: u32 = 5;
 
 #[derive(Clone, Copy, Debug)]
@@ -63,15 +65,17 @@ impl Range {
         self.low < f32::MIN_POSITIVE && self.high > -f32::MIN_POSITIVE
     }
 
-    /// The range of an operation that is monotonic in each source, and so has its extremes at the corners.
+    /// The range of an operation that is monotonic in each source, and so has its extremes at the
+    /// corners.
     fn combine(self, other: Range, operation: fn(f32, f32) -> f32) -> Range {
         let mut low = f32::INFINITY;
         let mut high = f32::NEG_INFINITY;
         for first in [self.low, self.high] {
             for second in [other.low, other.high] {
-                // Next to zero times infinity lie products of zero, and the other corners give the rest.
-                let corner =
-                    Some(operation(first, second)).filter(|corner| !corner.is_nan()).unwrap_or(0.0);
+                // Next to zero times infinity lie products of zero, and the other corners give the
+                // rest.
+                let corner = operation(first, second);
+                let corner = if corner.is_nan() { 0.0 } else { corner };
                 low = low.min(corner);
                 high = high.max(corner);
             }
@@ -142,7 +146,11 @@ fn range_within(func: &Function, src: Src, depth: u32) -> Range {
     if let Some(bits) = func.constant(src) {
         return Range::of_constant(eval::to_float(bits, instr.shape.bits));
     }
-    match instr.alu().filter(|_| depth > 0 && instr.shape == Shape::WORD) {
+    if depth == 0 || instr.shape != Shape::WORD {
+        return Range::ANY;
+    }
+    match instr.alu() {
+        // Two factors that are the same cannot differ in sign.
         Some(AluOp::Fmul) if instr.srcs[0] == instr.srcs[1] => {
             range_within(func, instr.srcs[0], depth - 1).square()
         }
@@ -234,12 +242,11 @@ mod tests {
         for (position, low) in VALUES.into_iter().enumerate() {
             for high in &VALUES[position..] {
                 let range = Range::of_constant(low).union(Range::of_constant(*high));
-                pairs.extend(
-                    VALUES
-                        .into_iter()
-                        .filter(|value| contains(range, *value))
-                        .map(|value| (range, value)),
-                );
+                for value in VALUES {
+                    if contains(range, value) {
+                        pairs.push((range, value));
+                    }
+                }
             }
         }
         pairs

@@ -1,8 +1,13 @@
 //! Bounds on an integer, found by looking a few instructions back.
 
-use crate::{AluOp, Function, Intrinsic, Op, Src, eval};
+use crate::{AluOp, Function, Intrinsic, Op, Src, eval, limits};
 
+/// How many instructions back the search goes. Each level can double the work.
 const DEPTH: u32 = 5;
+/// The most lanes in a wave, or waves in a workgroup.
+const MAX_LANES_OR_WAVES: u64 = 64;
+/// Samples and views each have a bit in a 32-bit mask.
+const MAX_SAMPLES_OR_VIEWS: u64 = 32;
 
 /// The largest that an integer can be, read as unsigned.
 pub fn upper_bound(func: &Function, workgroup_size: Option<[u32; 3]>, src: Src) -> u64 {
@@ -17,8 +22,8 @@ struct Integers<'a> {
 impl Integers<'_> {
     fn bound(&self, src: Src, depth: u32) -> u64 {
         let src = self.func.chase(src);
-        let (instr, channel) = (&self.func[src.value], usize::from(src.swizzle[0]));
-        let all = eval::mask(instr.shape.bits);
+        let instr = &self.func[src.value];
+        let channel = usize::from(src.swizzle[0]);
         let bound = match instr.op {
             Op::Const(values) => Some(values[channel]),
             Op::Intrinsic(intrinsic, _) => self.of_system_value(intrinsic, channel),
@@ -27,22 +32,23 @@ impl Integers<'_> {
             }
             _ => None,
         };
-        bound.filter(|bound| *bound <= all).unwrap_or(all)
+        // A result that may wrap round can be anything of its size.
+        bound.unwrap_or(u64::MAX).min(eval::mask(instr.shape.bits))
     }
 
     fn of_system_value(&self, intrinsic: Intrinsic, channel: usize) -> Option<u64> {
         use Intrinsic::*;
         let count = match intrinsic {
             LoadLocalInvocationId => (*self.workgroup_size?.get(channel)?).into(),
-            LoadLocalInvocationIndex => self
-                .workgroup_size?
-                .iter()
-                .try_fold(1u64, |product, size| product.checked_mul((*size).into()))?,
-            LoadSubgroupInvocation | FirstInvocation | BallotBitCountExclusive | LoadSubgroupId => {
-                64
+            LoadLocalInvocationIndex => {
+                let [x, y, z] = self.workgroup_size?.map(u64::from);
+                (x * y).checked_mul(z)?
             }
-            LoadInvocationId => 128,
-            LoadSampleId | LoadViewIndex => 32,
+            LoadSubgroupInvocation | FirstInvocation | BallotBitCountExclusive | LoadSubgroupId => {
+                MAX_LANES_OR_WAVES
+            }
+            LoadInvocationId => limits::GEOMETRY_INVOCATIONS.max(limits::PATCH_VERTICES).into(),
+            LoadSampleId | LoadViewIndex => MAX_SAMPLES_OR_VIEWS,
             _ => return None,
         };
         count.checked_sub(1)
@@ -52,10 +58,12 @@ impl Integers<'_> {
     fn of_operation(&self, op: AluOp, srcs: &[Src], depth: u32) -> Option<u64> {
         use AluOp::*;
         let of = |position: usize| self.bound(srcs[position], depth);
-        let (bits, constant) =
-            (self.func.bits(srcs[0]), |position: usize| self.func.constant(srcs[position]));
+        let constant = |position: usize| self.func.constant(srcs[position]);
+        let bits = self.func.bits(srcs[0]);
         let count = || constant(1).map(|count| count % u64::from(bits));
-        let non_negative = |bound: u64| Some(bound).filter(|bound| *bound <= eval::mask(bits) >> 1);
+        // A signed operation acts like the unsigned one while the sign bit is clear.
+        let largest_signed = eval::mask(bits) >> 1;
+        let non_negative = |bound: u64| (bound <= largest_signed).then_some(bound);
         match op {
             B2i32 | UaddCarry | UsubBorrow => Some(1),
             BitCount => Some(bits.into()),
@@ -65,8 +73,10 @@ impl Integers<'_> {
             Imin => Some(non_negative(of(0))?.min(non_negative(of(1))?)),
             Imax => match (non_negative(of(0)), non_negative(of(1))) {
                 (Some(first), Some(second)) => Some(first.max(second)),
-                (first, second) => first.or(second).map(|_| eval::mask(bits) >> 1),
+                (Some(_), None) | (None, Some(_)) => Some(largest_signed),
+                (None, None) => None,
             },
+            // Any bit may be set, up to the highest that either source can have.
             Ior | Ixor => u64::MAX.checked_shr((of(0) | of(1)).leading_zeros()).or(Some(0)),
             Bcsel => Some(of(1).max(of(2))),
             Iadd => of(0).checked_add(of(1)),

@@ -31,10 +31,7 @@ shorthands! {
 impl Builder {
     /// A two-source instruction whose second source is an integer constant.
     pub fn alu_imm(&mut self, op: AluOp, a: Src, constant: i64) -> Src {
-        let bits = match op.info().inputs[1].bits {
-            0 => self.bits(a),
-            bits => bits,
-        };
+        let bits = op.info().inputs[1].bits_or(self.bits(a));
         let constant = self.int(constant, bits);
         self.alu(op, &[a, constant])
     }
@@ -47,34 +44,45 @@ impl Builder {
 
     /// The candidate at a dynamic `index`, or the first if the index is out of range.
     pub fn select(&mut self, index: Src, candidates: &[Src]) -> Src {
-        candidates.iter().enumerate().skip(1).fold(
-            candidates[0],
-            |earlier, (position, candidate)| {
-                let is_this = self.alu_imm(AluOp::Ieq, index, position as i64);
-                self.bcsel(is_this, *candidate, earlier)
-            },
-        )
+        let mut selected = candidates[0];
+        for (position, &candidate) in (1..).zip(&candidates[1..]) {
+            let is_this = self.alu_imm(AluOp::Ieq, index, position);
+            selected = self.bcsel(is_this, candidate, selected);
+        }
+        selected
+    }
+
+    /// Adds a term to a sum that may have none yet.
+    pub(crate) fn add_term(&mut self, sum: Option<Src>, term: Src) -> Src {
+        match sum {
+            Some(sum) => self.iadd(sum, term),
+            None => term,
+        }
     }
 
     pub fn fdot(&mut self, a: Src, b: Src) -> Src {
-        self.alu(
-            [AluOp::Fmul, AluOp::Fdot2, AluOp::Fdot3, AluOp::Fdot4][usize::from(a.components) - 1],
-            &[a, b],
-        )
+        let by_length = [AluOp::Fmul, AluOp::Fdot2, AluOp::Fdot3, AluOp::Fdot4];
+        self.alu(by_length[usize::from(a.components) - 1], &[a, b])
     }
 
     /// Combines the components of a vector with a two-source opcode, as `any` and `all` do.
     pub fn reduce(&mut self, op: AluOp, vector: Src) -> Src {
-        vector.scalars().skip(1).fold(vector.channel(0), |sum, next| self.alu(op, &[sum, next]))
+        let mut result = vector.channel(0);
+        for next in vector.scalars().skip(1) {
+            result = self.alu(op, &[result, next]);
+        }
+        result
     }
 
     /// Converts a value, read as `from`, to another type. Floats have 16 or 32 bits.
     pub fn convert(&mut self, src: Src, from: BaseType, to: ScalarType) -> Src {
         use AluOp::*;
         use BaseType::{Bool, Float, Int, Uint};
+        // Signed and unsigned integers of one size are the same bits.
         if to.bits == self.bits(src) && (from == Float) == (to.base == Float) {
             return src;
         }
+        // The opcodes for a result of 8, 16, 32 and 64 bits.
         let by_size = match (from, to.base) {
             (Float, Bool) => return self.alu_float(Fneu, src, 0.0),
             (_, Bool) => return self.alu_imm(Ine, src, 0),
@@ -91,7 +99,8 @@ impl Builder {
             (Int, _) => [I2i8, I2i16, I2i32, I2i64],
             (Uint, _) => [U2u8, U2u16, U2u32, U2u64],
         };
-        self.alu(by_size[to.bits.trailing_zeros() as usize - 3], &[src])
+        let op = by_size[(to.bits / 8).ilog2() as usize];
+        self.alu(op, &[src])
     }
 
     /// Widens or narrows a value of type `base`.
@@ -99,7 +108,8 @@ impl Builder {
         self.convert(src, base, ScalarType::new(base, bits))
     }
 
-    /// The same bits as components of another size, four at most; the first component is the lowest.
+    /// The same bits as components of another size, four at most; the first component is the
+    /// lowest.
     pub fn bitcast(&mut self, src: Src, bits: u8) -> Src {
         let scalars: SmallVec<[Src; 4]> = src.scalars().collect();
         let scalars = self.regroup(&scalars, bits);
@@ -113,6 +123,7 @@ impl Builder {
             scalars = scalars.iter().flat_map(|scalar| self.halves(*scalar)).collect();
         }
         while self.bits(scalars[0]) < bits {
+            // An odd scalar at the end is joined with itself.
             scalars =
                 scalars.chunks(2).map(|pair| self.join(pair[0], pair[pair.len() - 1])).collect();
         }
@@ -125,7 +136,11 @@ impl Builder {
         match self.bits(src) {
             64 => [Unpack64_2x32SplitX, Unpack64_2x32SplitY].map(|op| self.alu(op, &[src])),
             32 => [Unpack32_2x16SplitX, Unpack32_2x16SplitY].map(|op| self.alu(op, &[src])),
-            _ => [src, self.alu_imm(Ushr, src, 8)].map(|half| self.alu(U2u8, &[half])),
+            // There are no opcodes that pack and unpack bytes.
+            _ => {
+                let shifted = self.alu_imm(Ushr, src, 8);
+                [src, shifted].map(|half| self.alu(U2u8, &[half]))
+            }
         }
     }
 

@@ -1,4 +1,7 @@
 //! Building `if`s, loops and jumps.
+//!
+//! `push_if` and `push_loop` set the current region aside and start one inside the new construct.
+//! The matching `pop` finishes the construct and goes back.
 
 use super::Builder;
 use crate::{AluOp, Exit, Hint, If, Jump, Loop, Node, Op, Region, Shape, Src, Srcs, Value};
@@ -12,21 +15,21 @@ pub(super) struct Open {
 }
 
 impl Builder {
-    /// Whether the current region has ended in a jump. Whatever is added to it after that is dropped.
+    /// Whether the current region has ended in a jump. Whatever is added to it after that is
+    /// dropped.
     pub fn has_jumped(&self) -> bool {
         self.ending.is_some()
     }
 
     /// Ends the current region with a `break`, `continue` or `return`; `args` go to the phis there.
     pub fn jump(&mut self, jump: Jump, args: &[Src]) {
-        if self.ending.is_none() {
-            self.ending = Some((
-                self.nodes.len(),
-                Exit { jump, args: args.to_vec(), id: Some(self.new_id()) },
-            ));
+        if !self.has_jumped() {
+            let id = Some(self.new_id());
+            self.end_with(Exit { jump, args: args.to_vec(), id });
         }
     }
 
+    /// Gives the region that was being filled, without what was added after its jump.
     pub(super) fn take_region(&mut self) -> Region {
         let mut nodes = std::mem::take(&mut self.nodes);
         let (length, exit) = self.ending.take().unwrap_or((nodes.len(), Exit::default()));
@@ -41,12 +44,18 @@ impl Builder {
 
     /// Builds a region apart from the current one.
     pub(crate) fn region(&mut self, capacity: usize, fill: impl FnOnce(&mut Builder)) -> Region {
-        let outer =
-            (std::mem::replace(&mut self.nodes, Vec::with_capacity(capacity)), self.ending.take());
+        let outer_nodes = std::mem::replace(&mut self.nodes, Vec::with_capacity(capacity));
+        let outer_ending = self.ending.take();
         fill(self);
         let region = self.take_region();
-        (self.nodes, self.ending) = outer;
+        self.nodes = outer_nodes;
+        self.ending = outer_ending;
         region
+    }
+
+    /// Moves what has been built so far to the start of a region.
+    pub(crate) fn prepend_to(&mut self, region: &mut Region) {
+        region.nodes.splice(0..0, self.nodes.drain(..));
     }
 
     /// Adds to the end of a region, before its exit.
@@ -70,10 +79,13 @@ impl Builder {
 
     /// Turns phis that have one way in left into copies.
     pub(crate) fn copy_into_phis(&mut self, phis: &[Value], args: &[Src]) {
-        phis.iter().zip(args).for_each(|(phi, arg)| self.redefine(*phi, AluOp::Mov, &[*arg]));
+        for (&phi, &arg) in phis.iter().zip(args) {
+            self.redefine(phi, AluOp::Mov, &[arg]);
+        }
     }
 
-    /// Appends a region that always runs. If it falls through, its arguments become the values of `phis`.
+    /// Appends a region that always runs. If it falls through, its arguments become the values of
+    /// `phis`.
     pub(crate) fn splice(&mut self, mut region: Region, phis: &[Value]) {
         self.nodes.append(&mut region.nodes);
         if region.falls_through() {
@@ -84,7 +96,8 @@ impl Builder {
     }
 
     fn open(&mut self, node: Node) {
-        let (outer_nodes, outer_ending) = (std::mem::take(&mut self.nodes), self.ending.take());
+        let outer_nodes = std::mem::take(&mut self.nodes);
+        let outer_ending = self.ending.take();
         self.open.push(Open { node, in_else: false, outer_nodes, outer_ending });
     }
 
@@ -92,7 +105,8 @@ impl Builder {
     fn close(&mut self) -> (Node, bool, Region) {
         let region = self.take_region();
         let open = self.open.pop().expect("every pop follows a push");
-        (self.nodes, self.ending) = (open.outer_nodes, open.outer_ending);
+        self.nodes = open.outer_nodes;
+        self.ending = open.outer_ending;
         (open.node, open.in_else, region)
     }
 
@@ -110,16 +124,8 @@ impl Builder {
     }
 
     pub fn push_if(&mut self, condition: Src, hint: Hint) {
-        let (then, otherwise, id) = (Region::default(), Region::default(), self.new_id());
-        self.open(Node::If(Box::new(If {
-            condition,
-            then,
-            otherwise,
-            phis: Vec::new(),
-            hint,
-            id,
-            divergent: false,
-        })));
+        let branch = If::new(condition, hint, self.new_id());
+        self.open(Node::If(Box::new(branch)));
     }
 
     pub fn push_else(&mut self) {
@@ -140,7 +146,11 @@ impl Builder {
         let (Node::If(mut branch), in_else, region) = self.close() else {
             unreachable!("pop_if follows push_if")
         };
-        *branch.sides_mut()[usize::from(in_else)] = region;
+        if in_else {
+            branch.otherwise = region;
+        } else {
+            branch.then = region;
+        }
         for (side, values) in branch.sides_mut().into_iter().zip([then_values, else_values]) {
             if side.falls_through() {
                 side.exit.args = values.to_vec();
@@ -158,19 +168,11 @@ impl Builder {
 
     /// Starts a loop and gives a header phi for each initial value.
     pub fn push_loop_with(&mut self, initial: &[Src], hint: Hint) -> Vec<Src> {
-        let id = self.new_id();
-        let header_phis = self.phis_like(initial);
-        let results = self.srcs_of(&header_phis);
-        self.open(Node::Loop(Box::new(Loop {
-            header_phis,
-            initial: initial.to_vec(),
-            body: Region::default(),
-            exit_phis: Vec::new(),
-            hint,
-            id,
-            divergent_break: false,
-            divergent_continue: false,
-        })));
+        let mut repeat = Loop::new(hint, self.new_id());
+        repeat.initial = initial.to_vec();
+        repeat.header_phis = self.phis_like(initial);
+        let results = self.srcs_of(&repeat.header_phis);
+        self.open(Node::Loop(Box::new(repeat)));
         results
     }
 
@@ -178,7 +180,8 @@ impl Builder {
         self.pop_loop_with(&[]);
     }
 
-    /// Ends a loop with the header phis' next values, and gives an exit phi for each argument of its `break`s.
+    /// Ends a loop with the header phis' next values, and gives an exit phi for each argument of
+    /// its `break`s.
     pub fn pop_loop_with(&mut self, next: &[Src]) -> Vec<Src> {
         let (Node::Loop(mut repeat), _, mut body) = self.close() else {
             unreachable!("pop_loop follows push_loop")
@@ -189,6 +192,7 @@ impl Builder {
             Jump::Break | Jump::Return => {}
         }
         repeat.body = body;
+        // All the breaks have arguments of the same shapes, so any one will do.
         let mut leaving: &[Src] = &[];
         repeat.for_each_break(&mut |exit| leaving = &exit.args);
         repeat.exit_phis = self.phis_like(leaving);
@@ -201,6 +205,19 @@ impl Builder {
     pub fn jump_if(&mut self, condition: Src, jump: Jump, args: &[Src]) {
         self.push_if(condition, Hint::None);
         self.jump(jump, args);
+        self.pop_if();
+    }
+
+    /// `if index == position { .. }`.
+    pub(crate) fn if_index_is(
+        &mut self,
+        index: Src,
+        position: u32,
+        then: impl FnOnce(&mut Builder),
+    ) {
+        let is_this = self.alu_imm(AluOp::Ieq, index, position.into());
+        self.push_if(is_this, Hint::None);
+        then(self);
         self.pop_if();
     }
 }

@@ -1,17 +1,18 @@
 //! Appends instructions and control flow to a function.
 //!
-//! Methods take and give [`Src`]s, so a swizzle never needs an instruction. A scalar source of an ALU
-//! instruction is repeated to match the others.
+//! Methods take and give [`Src`]s, so a swizzle never needs an instruction. A scalar source of an
+//! ALU instruction is repeated to match the others.
 
 mod arithmetic;
 mod control;
 
 use core_listing::Trace;
 use core_source::Span;
+use smallvec::SmallVec;
 
 use crate::{
-    Access, AluOp, Deref, Function, FunctionId, Indices, Instr, InstrId, Intrinsic, Mode, Node, Op,
-    Shape, Src, Srcs, Tex, TexSrc, Type, Value, VarId, Variable, Variables,
+    Access, AluOp, Deref, Exit, Function, FunctionId, Indices, Instr, InstrId, Intrinsic, Mode,
+    Node, Op, Shape, Src, Tex, TexSrc, Type, Value, VarId, Variable, Variables, eval,
 };
 
 pub struct Builder {
@@ -23,8 +24,10 @@ pub struct Builder {
     /// The region being filled.
     pub(crate) nodes: Vec<Node>,
     /// The jump that ended that region, and how many nodes came before it.
-    ending: Option<(usize, crate::Exit)>,
+    ending: Option<(usize, Exit)>,
+    /// The `if`s and loops around that region, innermost last.
     open: Vec<control::Open>,
+    /// What new instructions descend from, so that each can be traced back to its source line.
     origin: InstrId,
     /// No instruction has `origin` as its id yet.
     origin_is_unused: bool,
@@ -34,7 +37,7 @@ impl Builder {
     /// Goes on at the end of `func`'s body.
     pub fn new(mut func: Function, trace: Trace) -> Builder {
         let nodes = std::mem::take(&mut func.body.nodes);
-        let origin = InstrId::default();
+
         Builder {
             func,
             trace,
@@ -42,11 +45,12 @@ impl Builder {
             nodes,
             ending: None,
             open: Vec::new(),
-            origin,
+            origin: InstrId::default(),
             origin_is_unused: false,
         }
     }
 
+    /// Gives the function, whose body keeps its old exit unless a jump has ended it.
     pub fn finish(mut self) -> Function {
         let exit = std::mem::take(&mut self.func.body.exit);
         let jumped = self.has_jumped();
@@ -79,6 +83,7 @@ impl Builder {
         self.origin
     }
 
+    /// An id for a new instruction, which descends from the current origin.
     pub fn new_id(&mut self) -> InstrId {
         if std::mem::take(&mut self.origin_is_unused) {
             self.origin
@@ -89,18 +94,13 @@ impl Builder {
 
     /// Makes an instruction without placing it.
     pub(crate) fn create(&mut self, op: Op, srcs: &[Src], shape: Shape) -> Value {
-        let (id, exact) = (self.new_id(), self.exact && matches!(op, Op::Alu(_)));
-        self.func.add(Instr {
-            op,
-            srcs: Srcs::from_slice(srcs),
-            shape,
-            id,
-            exact,
-            divergent: false,
-        })
+        let mut instr = Instr::new(op, srcs, shape, self.new_id());
+        instr.exact = self.exact && matches!(op, Op::Alu(_));
+        self.func.add(instr)
     }
 
-    /// Appends any instruction. Of a result with more than four components the source covers the first four.
+    /// Appends any instruction. Of a result with more than four components the source covers the
+    /// first four.
     pub fn emit(&mut self, op: Op, srcs: &[Src], shape: Shape) -> Src {
         let value = self.create(op, srcs, shape);
         self.nodes.push(Node::Instr(value));
@@ -123,7 +123,7 @@ impl Builder {
     pub fn constant(&mut self, components: &[u64], bits: u8) -> Src {
         let mut values = [0; 4];
         for (value, component) in values.iter_mut().zip(components) {
-            *value = component & (u64::MAX >> (64 - bits));
+            *value = component & eval::mask(bits);
         }
         self.emit(Op::Const(values), &[], Shape::new(components.len() as u8, bits))
     }
@@ -149,21 +149,18 @@ impl Builder {
 
     /// An ALU instruction, whose shape follows from the opcode and the sources.
     pub fn alu(&mut self, op: AluOp, srcs: &[Src]) -> Src {
-        let info = op.info();
-        let bits = if info.output.bits == 0 {
-            self.bits(srcs[op.sizing_input()])
-        } else {
-            info.output.bits
-        };
+        let bits = op.info().output.bits_or(self.func.operation_bits(op, srcs));
         if op.is_vec() {
             return self.emit(Op::Alu(op), srcs, Shape::new(srcs.len() as u8, bits));
         }
         let width = srcs.iter().map(|src| src.components).max().unwrap_or(1);
-        let shape = Shape::new(if op.dot_length().is_some() { 1 } else { width }, bits);
-        let result = self.emit(Op::Alu(op), srcs, shape);
+        let components = if op.dot_length().is_some() { 1 } else { width };
+        let result = self.emit(Op::Alu(op), srcs, Shape::new(components, bits));
         if width > 1 {
-            for src in self.func[result.value].srcs.iter_mut().filter(|src| src.components == 1) {
-                *src = src.splat(width);
+            for src in &mut self.func[result.value].srcs {
+                if src.components == 1 {
+                    *src = src.splat(width);
+                }
             }
         }
         result
@@ -177,7 +174,18 @@ impl Builder {
             });
             return Src { value: scalars[0].value, swizzle, components: scalars.len() as u8 };
         }
-        self.alu([AluOp::Vec2, AluOp::Vec3, AluOp::Vec4][scalars.len() - 2], scalars)
+        self.alu(AluOp::joining(scalars.len()), scalars)
+    }
+
+    /// Joins scalars of which nothing reads the missing ones, so any other can stand in for them.
+    /// `None` if all are missing.
+    pub(crate) fn vec_with_holes(&mut self, scalars: &[Option<Src>]) -> Option<Src> {
+        let any = *scalars.iter().flatten().next()?;
+        Some(
+            self.vec_from(scalars.len() as u8, |_, index| {
+                scalars[usize::from(index)].unwrap_or(any)
+            }),
+        )
     }
 
     /// Builds a vector from what `scalar` gives for each component.
@@ -186,7 +194,7 @@ impl Builder {
         components: u8,
         mut scalar: impl FnMut(&mut Builder, u8) -> Src,
     ) -> Src {
-        let scalars: smallvec::SmallVec<[Src; 4]> =
+        let scalars: SmallVec<[Src; 4]> =
             (0..components).map(|index| scalar(self, index)).collect();
         self.vec(&scalars)
     }
@@ -209,19 +217,15 @@ impl Builder {
 
     /// A texture instruction; the sources may come in any order.
     pub fn tex(&mut self, mut tex: Tex, srcs: &[(TexSrc, Src)], shape: Shape) -> Src {
-        let mut srcs = srcs.to_vec();
-        srcs.sort_by_key(|(role, _)| *role);
-        tex.src_mask = srcs.iter().fold(0, |mask, (role, _)| mask | 1 << *role as u16);
-        let srcs: Srcs = srcs.iter().map(|(_, src)| *src).collect();
+        let srcs = tex.arrange_srcs(srcs);
         self.emit(Op::Tex(tex), &srcs, shape)
     }
 
     /// Declares a local variable of the function being built.
     pub fn local(&mut self, variables: &mut Variables, name: impl Into<String>, ty: Type) -> VarId {
-        let var = variables.add(Variable {
-            id: Some(self.new_id()),
-            ..Variable::new(name, Mode::FunctionTemp, ty)
-        });
+        let mut variable = Variable::new(name, Mode::FunctionTemp, ty);
+        variable.id = Some(self.new_id());
+        let var = variables.add(variable);
         self.func.locals.push(var);
         var
     }
@@ -247,19 +251,16 @@ impl Builder {
         self.deref_array(parent, index)
     }
 
-    /// The memory at a 64-bit address; `pointee` is a variable of mode `Global` that gives its type.
+    /// The memory at a 64-bit address; `pointee` is a variable of mode `Global` that gives its
+    /// type.
     pub fn deref_cast(&mut self, address: Src, pointee: VarId) -> Src {
         self.emit(Op::Deref(Deref::Cast(pointee)), &[address], Shape::POINTER)
     }
 
     /// Booleans are loaded and stored with one bit in every mode; lowering widens them in memory.
     pub fn load_deref(&mut self, deref: Src, shape: Shape, access: Access) -> Src {
-        self.intrinsic(
-            Intrinsic::LoadDeref,
-            &[deref],
-            Indices { access, ..Indices::default() },
-            shape,
-        )
+        let indices = Indices { access, ..Indices::default() };
+        self.intrinsic(Intrinsic::LoadDeref, &[deref], indices, shape)
     }
 
     /// Stores all the components of `value`.
@@ -280,16 +281,9 @@ impl Builder {
     }
 
     pub fn load_param(&mut self, index: u32) -> Src {
-        let shape = match self.func.params[index as usize] {
-            crate::Param::Value(shape) => shape,
-            crate::Param::Pointer(_) => Shape::POINTER,
-        };
-        self.intrinsic(
-            Intrinsic::LoadParam,
-            &[],
-            Indices { base: index, ..Indices::default() },
-            shape,
-        )
+        let shape = self.func.params[index as usize].shape();
+        let indices = Indices { base: index, ..Indices::default() };
+        self.intrinsic(Intrinsic::LoadParam, &[], indices, shape)
     }
 
     pub fn call(&mut self, callee: FunctionId, args: &[Src]) {

@@ -15,6 +15,7 @@ pub struct Cloner<'a> {
     pub source: Option<&'a Function>,
     /// What stands for each `load_param`.
     pub args: &'a [Src],
+    /// The copy of each local variable.
     pub variables: FxHashMap<VarId, VarId>,
     pub values: Remap,
 }
@@ -29,21 +30,23 @@ impl Cloner<'_> {
         srcs.iter().map(|src| self.src(*src)).collect()
     }
 
-    fn original<'b>(&'b self, b: &'b Builder, value: Value) -> &'b Instr {
-        &self.source.unwrap_or(&b.func)[value]
+    fn source<'b>(&'b self, b: &'b Builder) -> &'b Function {
+        self.source.unwrap_or(&b.func)
     }
 
+    /// Copies an instruction without placing it. Later copies will read the new one.
     fn value(&mut self, b: &mut Builder, value: Value) -> Value {
-        let original = self.original(b, value);
+        let original = &self.source(b)[value];
         let mut copy = Instr { srcs: Srcs::from_slice(&original.srcs), ..*original };
         copy.id = b.trace.derive(copy.id);
         self.values.apply_all(&mut copy.srcs);
-        if let Op::Deref(Deref::Var(var)) = &mut copy.op {
-            *var = self.variables.get(var).copied().unwrap_or(*var);
+        if let Op::Deref(Deref::Var(var)) = &mut copy.op
+            && let Some(local) = self.variables.get(var)
+        {
+            *var = *local;
         }
         let copy = b.func.add(copy);
-        self.values.reserve(self.source.unwrap_or(&b.func));
-        self.values.set(value, Src::new(copy, 4));
+        self.values.rename(self.source.unwrap_or(&b.func), value, copy);
         copy
     }
 
@@ -66,16 +69,20 @@ impl Cloner<'_> {
         })
     }
 
+    /// Appends a copy of each node to the builder.
     pub fn nodes(&mut self, b: &mut Builder, nodes: &[Node]) {
         for node in nodes {
+            // Fields are evaluated as written, which is program order: definitions before uses.
             let copy = match node {
-                Node::Instr(value) => match self.original(b, *value).op {
-                    Op::Intrinsic(Intrinsic::LoadParam, indices) => {
-                        self.values.set(*value, self.args[indices.base as usize]);
+                Node::Instr(value) => {
+                    if let Op::Intrinsic(Intrinsic::LoadParam, indices) = self.source(b)[*value].op
+                    {
+                        let arg = self.args[indices.base as usize];
+                        self.values.set(self.source.unwrap_or(&b.func), *value, arg);
                         continue;
                     }
-                    _ => Node::Instr(self.value(b, *value)),
-                },
+                    Node::Instr(self.value(b, *value))
+                }
                 Node::If(branch) => Node::If(Box::new(If {
                     condition: self.src(branch.condition),
                     then: self.region(b, &branch.then),

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::{AluOp, Builder, Deref, Function, Op, Src, Type, Value, VarId, limits};
+use crate::{Access, AluOp, Builder, Deref, Function, Op, Shape, Src, Type, Value, VarId, limits};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Step {
@@ -23,10 +23,13 @@ impl Step {
         if let Step::Index(index) = self { Some(index) } else { None }
     }
 
+    pub fn field(self) -> Option<u32> {
+        if let Step::Field(field) = self { Some(field) } else { None }
+    }
+
     /// The type that this step leads to from `parent`.
     pub fn type_in(self, parent: &Type) -> Type {
-        let field = if let Step::Field(field) = self { field } else { 0 };
-        parent.child(field).expect("derefs follow their variable's type")
+        parent.child(self.field().unwrap_or(0)).expect("derefs follow their variable's type")
     }
 }
 
@@ -62,13 +65,21 @@ impl Path {
         Path::of(func, func[value].srcs.first()?.value)
     }
 
+    /// Whether every index is a constant.
     pub fn is_direct(&self, func: &Function) -> bool {
         self.steps.iter().all(|step| step.constant(func).is_some())
     }
 
-    /// How many scalars of a variable of type `ty` come before a direct path; `None` if it is out of range.
+    /// The array indices among the steps, outermost first.
+    pub fn indices(&self) -> impl Iterator<Item = Src> {
+        self.steps.iter().filter_map(|step| step.index())
+    }
+
+    /// How many scalars of a variable of type `ty` come before a direct path; `None` if it is out
+    /// of range.
     pub fn scalar_offset(&self, func: &Function, ty: &Type) -> Option<u32> {
-        let (mut ty, mut offset) = (ty.clone(), 0u32);
+        let mut ty = ty.clone();
+        let mut offset = 0u32;
         for step in &self.steps {
             let index = step.constant(func).filter(|index| *index < ty.length())?;
             offset = offset.checked_add(ty.child_offset(index, Type::scalar_count))?;
@@ -80,21 +91,25 @@ impl Path {
 
 impl Builder {
     pub(crate) fn deref_path(&mut self, var: VarId, steps: impl IntoIterator<Item = Step>) -> Src {
-        let root = self.deref_var(var);
-        steps.into_iter().fold(root, |parent, step| match step {
-            Step::Field(field) => self.deref_struct(parent, field),
-            Step::Index(index) => self.deref_array(parent, index),
-        })
+        let mut deref = self.deref_var(var);
+        for step in steps {
+            deref = match step {
+                Step::Field(field) => self.deref_struct(deref, field),
+                Step::Index(index) => self.deref_array(deref, index),
+            };
+        }
+        deref
     }
 
     /// Numbers the elements of nested arrays in one sequence, given each level's index and length.
     pub(crate) fn flat_index(&mut self, levels: impl IntoIterator<Item = (Src, u32)>) -> Src {
-        let flat = levels.into_iter().fold(None, |outer, (index, length)| {
-            let Some(outer) = outer else { return Some(index) };
-            let scaled = self.alu_imm(AluOp::Imul, outer, length.into());
-            Some(self.iadd(scaled, index))
-        });
-        flat.unwrap_or_else(|| self.uint(0))
+        let mut levels = levels.into_iter();
+        let Some((mut flat, _)) = levels.next() else { return self.uint(0) };
+        for (index, length) in levels {
+            let scaled = self.alu_imm(AluOp::Imul, flat, length.into());
+            flat = self.iadd(scaled, index);
+        }
+        flat
     }
 }
 
@@ -103,16 +118,26 @@ pub fn for_each_vector<const N: usize>(
     b: &mut Builder,
     ty: &Type,
     derefs: [Src; N],
-    visit: &mut impl FnMut(&mut Builder, [Src; N], crate::Shape),
+    visit: &mut impl FnMut(&mut Builder, [Src; N], Shape),
 ) {
     if let Some(shape) = ty.shape() {
-        return visit(b, derefs, shape);
+        visit(b, derefs, shape);
+        return;
     }
-    for (index, child) in (0..ty.length()).filter_map(|index| Some((index, ty.child(index)?))) {
+    for (index, child) in ty.children() {
+        // An array can be far longer than any shader may be.
         if limits::is_too_large(&b.func) {
             return;
         }
         let children = derefs.map(|deref| b.deref_child(deref, ty, index));
         for_each_vector(b, &child, children, visit);
     }
+}
+
+/// Copies a value of type `ty` from one pointer to another, a vector at a time.
+pub fn copy_vectors(b: &mut Builder, ty: &Type, from: Src, to: Src) {
+    for_each_vector(b, ty, [from, to], &mut |b, [from, to], shape| {
+        let value = b.load_deref(from, shape, Access::empty());
+        b.store_deref(to, value, Access::empty());
+    });
 }

@@ -14,7 +14,8 @@ bitflags! {
     }
 }
 
-/// One row of the table. A type of zero bits is unsized: all such types of an instruction have one size.
+/// One row of the table. A type of zero bits is unsized: all such types of an instruction have one
+/// size.
 #[derive(Debug)]
 pub struct AluInfo {
     pub name: &'static str,
@@ -24,6 +25,7 @@ pub struct AluInfo {
     pub about: &'static str,
 }
 
+// Short names for the table's types and flags. `F`, `I` and `U` are unsized.
 const F: ScalarType = ScalarType::new(BaseType::Float, 0);
 const I: ScalarType = ScalarType::new(BaseType::Int, 0);
 const U: ScalarType = ScalarType::new(BaseType::Uint, 0);
@@ -41,8 +43,12 @@ const U64: ScalarType = ScalarType::new(BaseType::Uint, 64);
 const COMM: u8 = AluFlags::COMMUTATIVE.bits();
 const OPT: u8 = AluFlags::OPTIONAL.bits();
 
+/// Makes both the enum and its table from one list of rows.
 macro_rules! alu_ops {
-    ($($op:ident $name:literal ($($input:ident),*) -> $output:ident [$($flag:ident)*] $about:literal;)*) => {
+    ($(
+        $op:ident $name:literal ($($input:ident),*) -> $output:ident [$($flag:ident)*]
+        $about:literal;
+    )*) => {
         /// An operation that computes a value from its sources alone.
         ///
         /// All work component by component, except `vecN` and `fdotN`.
@@ -79,8 +85,10 @@ alu_ops! {
     Fadd "fadd" (F, F) -> F [COMM] "Adds two floats.";
     Fsub "fsub" (F, F) -> F [OPT] "Subtracts the second float from the first.";
     Fmul "fmul" (F, F) -> F [COMM] "Multiplies two floats.";
-    Fmulz "fmulz" (F32, F32) -> F32 [COMM OPT] "Multiplies two floats; zero times anything, even infinity, is zero.";
-    Ffma "ffma" (F, F, F) -> F [COMM OPT] "Multiplies two floats and adds a third, in one instruction.";
+    Fmulz "fmulz" (F32, F32) -> F32 [COMM OPT]
+        "Multiplies two floats; zero times anything, even infinity, is zero.";
+    Ffma "ffma" (F, F, F) -> F [COMM OPT]
+        "Multiplies two floats and adds a third, in one instruction.";
     Fdiv "fdiv" (F, F) -> F [OPT] "Divides the first float by the second.";
     Fmod "fmod" (F, F) -> F [OPT] "The float remainder that has the divisor's sign.";
     Frem "frem" (F, F) -> F [OPT] "The float remainder that has the dividend's sign.";
@@ -96,11 +104,13 @@ alu_ops! {
     Fsin "fsin" (F) -> F [] "The sine of an angle in radians.";
     Fcos "fcos" (F) -> F [] "The cosine of an angle in radians.";
     FsinAmd "fsin_amd" (F) -> F [] "The sine of an angle in whole turns, as the hardware takes it.";
-    FcosAmd "fcos_amd" (F) -> F [] "The cosine of an angle in whole turns, as the hardware takes it.";
+    FcosAmd "fcos_amd" (F) -> F []
+        "The cosine of an angle in whole turns, as the hardware takes it.";
     Ffloor "ffloor" (F) -> F [] "Rounds a float down to a whole number.";
     Fceil "fceil" (F) -> F [] "Rounds a float up to a whole number.";
     Ftrunc "ftrunc" (F) -> F [] "Rounds a float towards zero.";
-    FroundEven "fround_even" (F) -> F [] "Rounds a float to the nearest whole number, a half to the even one.";
+    FroundEven "fround_even" (F) -> F []
+        "Rounds a float to the nearest whole number, a half to the even one.";
     Ffract "ffract" (F) -> F [] "What a float has above its floor.";
     Fdot2 "fdot2" (F, F) -> F [COMM OPT] "The dot product of two 2-vectors.";
     Fdot3 "fdot3" (F, F) -> F [COMM OPT] "The dot product of two 3-vectors.";
@@ -108,7 +118,8 @@ alu_ops! {
     Ldexp "ldexp" (F, I32) -> F [OPT] "Multiplies a float by two to the power of an integer.";
     FrexpSig "frexp_sig" (F) -> F [OPT] "A float's significand, from a half up to one in size.";
     FrexpExp "frexp_exp" (F) -> I32 [OPT] "The power of two that goes with frexp_sig.";
-    Fquantize2f16 "fquantize2f16" (F32) -> F32 [OPT] "Rounds a float to what a normal 16-bit float can hold.";
+    Fquantize2f16 "fquantize2f16" (F32) -> F32 [OPT]
+        "Rounds a float to what a normal 16-bit float can hold.";
 
     Flt "flt" (F, F) -> B [] "Whether the first float is less; false for NaN.";
     Fge "fge" (F, F) -> B [] "Whether the first float is greater or equal; false for NaN.";
@@ -127,11 +138,15 @@ alu_ops! {
     Iadd "iadd" (I, I) -> I [COMM] "Adds two integers, wrapping round.";
     Isub "isub" (I, I) -> I [] "Subtracts the second integer from the first, wrapping round.";
     Imul "imul" (I, I) -> I [COMM] "The low half of the product of two integers.";
-    Umul24 "umul24" (U32, U32) -> U32 [COMM OPT] "Multiplies the low 24 bits of two integers, which is faster.";
+    Umul24 "umul24" (U32, U32) -> U32 [COMM OPT]
+        "Multiplies the low 24 bits of two integers, which is faster.";
     ImulHigh "imul_high" (I, I) -> I [COMM] "The high half of the product of two signed integers.";
-    UmulHigh "umul_high" (U, U) -> U [COMM] "The high half of the product of two unsigned integers.";
-    UaddCarry "uadd_carry" (U, U) -> U [COMM OPT] "1 if adding two unsigned integers overflows, or else 0.";
-    UsubBorrow "usub_borrow" (U, U) -> U [OPT] "1 if the second unsigned integer is the larger, or else 0.";
+    UmulHigh "umul_high" (U, U) -> U [COMM]
+        "The high half of the product of two unsigned integers.";
+    UaddCarry "uadd_carry" (U, U) -> U [COMM OPT]
+        "1 if adding two unsigned integers overflows, or else 0.";
+    UsubBorrow "usub_borrow" (U, U) -> U [OPT]
+        "1 if the second unsigned integer is the larger, or else 0.";
     Idiv "idiv" (I, I) -> I [OPT] "Divides signed integers, rounding towards zero.";
     Udiv "udiv" (U, U) -> U [OPT] "Divides unsigned integers, rounding down.";
     Imod "imod" (I, I) -> I [OPT] "The signed remainder that has the divisor's sign.";
@@ -147,22 +162,33 @@ alu_ops! {
     Ior "ior" (U, U) -> U [COMM] "The bits that are set in either source; for booleans, or.";
     Ixor "ixor" (U, U) -> U [COMM] "The bits in which the sources differ.";
     Ishl "ishl" (I, U32) -> I [] "Shifts left, by the count modulo the bit size.";
-    Ishr "ishr" (I, U32) -> I [] "Shifts right and copies the sign, by the count modulo the bit size.";
-    Ushr "ushr" (U, U32) -> U [] "Shifts right and fills with zeros, by the count modulo the bit size.";
-    BitfieldInsert "bitfield_insert" (U, U, I32, I32) -> U [OPT] "Replaces a field (base, insert, offset, bits).";
-    UbitfieldExtract "ubitfield_extract" (U, I32, I32) -> U [OPT] "Reads an unsigned field (value, offset, bits).";
-    IbitfieldExtract "ibitfield_extract" (I, I32, I32) -> I [OPT] "Reads a signed field (value, offset, bits).";
-    Ubfe "ubfe" (U32, U32, U32) -> U32 [OPT] "Reads an unsigned field; offset and width count modulo 32.";
-    Ibfe "ibfe" (I32, U32, U32) -> I32 [OPT] "Reads a signed field; offset and width count modulo 32.";
+    Ishr "ishr" (I, U32) -> I []
+        "Shifts right and copies the sign, by the count modulo the bit size.";
+    Ushr "ushr" (U, U32) -> U []
+        "Shifts right and fills with zeros, by the count modulo the bit size.";
+    BitfieldInsert "bitfield_insert" (U, U, I32, I32) -> U [OPT]
+        "Replaces a field (base, insert, offset, bits).";
+    UbitfieldExtract "ubitfield_extract" (U, I32, I32) -> U [OPT]
+        "Reads an unsigned field (value, offset, bits).";
+    IbitfieldExtract "ibitfield_extract" (I, I32, I32) -> I [OPT]
+        "Reads a signed field (value, offset, bits).";
+    Ubfe "ubfe" (U32, U32, U32) -> U32 [OPT]
+        "Reads an unsigned field; offset and width count modulo 32.";
+    Ibfe "ibfe" (I32, U32, U32) -> I32 [OPT]
+        "Reads a signed field; offset and width count modulo 32.";
     Bfm "bfm" (U32, U32) -> U32 [OPT] "A mask of so many bits at an offset, both modulo 32.";
-    BitfieldSelect "bitfield_select" (U, U, U) -> U [OPT] "Bits of the second source where the first has ones, of the third elsewhere.";
+    BitfieldSelect "bitfield_select" (U, U, U) -> U [OPT]
+        "Bits of the second source where the first has ones, of the third elsewhere.";
     BitfieldReverse "bitfield_reverse" (U) -> U [OPT] "Reverses the order of the bits.";
     BitCount "bit_count" (U) -> U32 [OPT] "The number of bits that are set.";
     FindLsb "find_lsb" (U) -> I32 [OPT] "The position of the lowest set bit, or -1.";
     UfindMsb "ufind_msb" (U) -> I32 [OPT] "The position of the highest set bit, or -1.";
-    IfindMsb "ifind_msb" (I) -> I32 [OPT] "The position of the highest bit that differs from the sign, or -1.";
-    UfindMsbRev "ufind_msb_rev" (U32) -> I32 [OPT] "The number of zeros above the highest set bit, or -1.";
-    IfindMsbRev "ifind_msb_rev" (I32) -> I32 [OPT] "The number of bits above the highest that differs from the sign, or -1.";
+    IfindMsb "ifind_msb" (I) -> I32 [OPT]
+        "The position of the highest bit that differs from the sign, or -1.";
+    UfindMsbRev "ufind_msb_rev" (U32) -> I32 [OPT]
+        "The number of zeros above the highest set bit, or -1.";
+    IfindMsbRev "ifind_msb_rev" (I32) -> I32 [OPT]
+        "The number of bits above the highest that differs from the sign, or -1.";
 
     F2f16 "f2f16" (F) -> F16 [] "Converts a float to 16 bits, rounding to nearest.";
     F2f16Rtz "f2f16_rtz" (F32) -> F16 [OPT] "Converts a float to 16 bits, rounding towards zero.";
@@ -191,13 +217,18 @@ alu_ops! {
     B2f32 "b2f32" (B) -> F32 [] "1.0 for true and 0.0 for false.";
     B2i32 "b2i32" (B) -> I32 [] "1 for true and 0 for false.";
 
-    PackHalf2x16Split "pack_half_2x16_split" (F32, F32) -> U32 [] "Packs two floats into a dword as 16-bit floats, the first low.";
-    UnpackHalf2x16SplitX "unpack_half_2x16_split_x" (U32) -> F32 [] "Reads the low half of a dword as a 16-bit float.";
-    UnpackHalf2x16SplitY "unpack_half_2x16_split_y" (U32) -> F32 [] "Reads the high half of a dword as a 16-bit float.";
-    Pack32_2x16Split "pack_32_2x16_split" (U16, U16) -> U32 [] "Joins a low and a high half into a dword.";
+    PackHalf2x16Split "pack_half_2x16_split" (F32, F32) -> U32 []
+        "Packs two floats into a dword as 16-bit floats, the first low.";
+    UnpackHalf2x16SplitX "unpack_half_2x16_split_x" (U32) -> F32 []
+        "Reads the low half of a dword as a 16-bit float.";
+    UnpackHalf2x16SplitY "unpack_half_2x16_split_y" (U32) -> F32 []
+        "Reads the high half of a dword as a 16-bit float.";
+    Pack32_2x16Split "pack_32_2x16_split" (U16, U16) -> U32 []
+        "Joins a low and a high half into a dword.";
     Unpack32_2x16SplitX "unpack_32_2x16_split_x" (U32) -> U16 [] "The low half of a dword.";
     Unpack32_2x16SplitY "unpack_32_2x16_split_y" (U32) -> U16 [] "The high half of a dword.";
-    Pack64_2x32Split "pack_64_2x32_split" (U32, U32) -> U64 [] "Joins a low and a high dword into 64 bits.";
+    Pack64_2x32Split "pack_64_2x32_split" (U32, U32) -> U64 []
+        "Joins a low and a high dword into 64 bits.";
     Unpack64_2x32SplitX "unpack_64_2x32_split_x" (U64) -> U32 [] "The low dword of 64 bits.";
     Unpack64_2x32SplitY "unpack_64_2x32_split_y" (U64) -> U32 [] "The high dword of 64 bits.";
 }
@@ -222,6 +253,32 @@ impl AluOp {
 
     pub fn is_vec(self) -> bool {
         matches!(self, AluOp::Vec2 | AluOp::Vec3 | AluOp::Vec4)
+    }
+
+    /// Whether it computes nothing, and only hands on components of its sources.
+    pub(crate) fn is_copy(self) -> bool {
+        self == AluOp::Mov || self.is_vec()
+    }
+
+    /// The copy that makes one value of so many scalars.
+    pub(crate) fn joining(scalars: usize) -> AluOp {
+        [AluOp::Mov, AluOp::Vec2, AluOp::Vec3, AluOp::Vec4][scalars - 1]
+    }
+
+    pub(crate) fn is_comparison(self) -> bool {
+        self.info().output == ScalarType::BOOL
+    }
+
+    /// Whether its unsized types may be booleans, or its first source is one.
+    pub(crate) fn takes_booleans(self) -> bool {
+        use AluOp::*;
+        let is_logic = matches!(self, Bcsel | Inot | Iand | Ior | Ixor | Ieq | Ine);
+        self.is_copy() || is_logic || matches!(self, B2f16 | B2f32 | B2i32)
+    }
+
+    /// Whether it gives the quotient or the remainder of two integers.
+    pub(crate) fn is_integer_division(self) -> bool {
+        matches!(self, AluOp::Idiv | AluOp::Udiv | AluOp::Imod | AluOp::Irem | AluOp::Umod)
     }
 
     /// The length of a dot product's sources, if this is one.

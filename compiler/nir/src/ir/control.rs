@@ -1,8 +1,8 @@
 //! Structured control flow: a tree of regions.
 //!
-//! A value is visible later in its own region and in the regions nested there. The only way out of a
-//! region is a phi, so the IR is always in loop-closed SSA form, and a walk in program order meets each
-//! definition before its uses.
+//! A value is visible later in its own region and in the regions nested there. The only way out of
+//! a region is a phi, so the IR is always in loop-closed SSA form, and a walk in program order
+//! meets each definition before its uses.
 
 use strum::{EnumString, IntoStaticStr};
 
@@ -26,7 +26,8 @@ pub enum Node {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, IntoStaticStr, EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum Jump {
-    /// To the end of the `If`, back to the top of the `Loop`, or out of the function: whichever owns the region.
+    /// To the end of the `If`, back to the top of the `Loop`, or out of the function: whichever
+    /// owns the region.
     #[default]
     Fallthrough,
     /// Out of the innermost loop.
@@ -73,7 +74,8 @@ pub struct If {
 /// Repeats its body until a `break`.
 #[derive(Clone, Debug)]
 pub struct Loop {
-    /// Visible in the body: first `initial`, then the arguments of each `continue` or of the body's end.
+    /// Visible in the body: first `initial`, then the arguments of each `continue` or of the body's
+    /// end.
     pub header_phis: Vec<Value>,
     pub initial: Vec<Src>,
     pub body: Region,
@@ -88,6 +90,19 @@ pub struct Loop {
 }
 
 impl If {
+    /// An `if` with nothing in it yet.
+    pub(crate) fn new(condition: Src, hint: Hint, id: InstrId) -> If {
+        If {
+            condition,
+            then: Region::default(),
+            otherwise: Region::default(),
+            phis: Vec::new(),
+            hint,
+            id,
+            divergent: false,
+        }
+    }
+
     pub fn sides(&self) -> [&Region; 2] {
         [&self.then, &self.otherwise]
     }
@@ -95,28 +110,35 @@ impl If {
     pub fn sides_mut(&mut self) -> [&mut Region; 2] {
         [&mut self.then, &mut self.otherwise]
     }
+
+    /// The exits that lead to the phis: those of the sides that do not jump.
+    pub(crate) fn merge_edges(&self) -> impl Iterator<Item = &Exit> {
+        self.sides().into_iter().filter(|side| side.falls_through()).map(|side| &side.exit)
+    }
+
+    pub(crate) fn merge_edges_mut(&mut self) -> impl Iterator<Item = &mut Exit> {
+        self.sides_mut().into_iter().filter(|side| side.falls_through()).map(|side| &mut side.exit)
+    }
 }
 
 impl Node {
     /// The regions directly inside this node.
     pub fn regions(&self) -> impl Iterator<Item = &Region> {
-        match self {
-            Node::Instr(_) => [None, None],
-            Node::If(branch) => branch.sides().map(Some),
-            Node::Loop(repeat) => [Some(&repeat.body), None],
-        }
-        .into_iter()
-        .flatten()
+        let (first, second) = match self {
+            Node::Instr(_) => (None, None),
+            Node::If(branch) => (Some(&branch.then), Some(&branch.otherwise)),
+            Node::Loop(repeat) => (Some(&repeat.body), None),
+        };
+        first.into_iter().chain(second)
     }
 
     pub fn regions_mut(&mut self) -> impl Iterator<Item = &mut Region> {
-        match self {
-            Node::Instr(_) => [None, None],
-            Node::If(branch) => branch.sides_mut().map(Some),
-            Node::Loop(repeat) => [Some(&mut repeat.body), None],
-        }
-        .into_iter()
-        .flatten()
+        let (first, second) = match self {
+            Node::Instr(_) => (None, None),
+            Node::If(branch) => (Some(&mut branch.then), Some(&mut branch.otherwise)),
+            Node::Loop(repeat) => (Some(&mut repeat.body), None),
+        };
+        first.into_iter().chain(second)
     }
 }
 
@@ -133,20 +155,33 @@ impl Region {
     /// Visits every instruction, phis included, in program order.
     pub fn for_each_value(&self, visit: &mut impl FnMut(Value)) {
         for node in &self.nodes {
-            let values = match node {
-                Node::Instr(value) => std::slice::from_ref(value),
+            match node {
+                Node::Instr(value) => visit(*value),
                 Node::If(branch) => {
-                    branch.sides().into_iter().for_each(|side| side.for_each_value(visit));
-                    &branch.phis
+                    branch.then.for_each_value(visit);
+                    branch.otherwise.for_each_value(visit);
+                    for &phi in &branch.phis {
+                        visit(phi);
+                    }
                 }
                 Node::Loop(repeat) => {
-                    repeat.header_phis.iter().for_each(|phi| visit(*phi));
+                    for &phi in &repeat.header_phis {
+                        visit(phi);
+                    }
                     repeat.body.for_each_value(visit);
-                    &repeat.exit_phis
+                    for &phi in &repeat.exit_phis {
+                        visit(phi);
+                    }
                 }
-            };
-            values.iter().for_each(|value| visit(*value));
+            }
         }
+    }
+
+    /// Every instruction, phis included, in program order.
+    pub(crate) fn values(&self) -> Vec<Value> {
+        let mut values = Vec::with_capacity(self.nodes.len());
+        self.for_each_value(&mut |value| values.push(value));
+        values
     }
 
     pub fn has_control_flow(&self) -> bool {
@@ -163,29 +198,44 @@ impl Region {
     pub fn for_each_control_src(&self, visit: &mut impl FnMut(Src)) {
         for node in &self.nodes {
             match node {
-                Node::Instr(_) => continue,
-                Node::If(branch) => visit(branch.condition),
-                Node::Loop(repeat) => repeat.initial.iter().for_each(|src| visit(*src)),
+                Node::Instr(_) => {}
+                Node::If(branch) => {
+                    visit(branch.condition);
+                    branch.then.for_each_control_src(visit);
+                    branch.otherwise.for_each_control_src(visit);
+                }
+                Node::Loop(repeat) => {
+                    for &src in &repeat.initial {
+                        visit(src);
+                    }
+                    repeat.body.for_each_control_src(visit);
+                }
             }
-            node.regions().for_each(|region| region.for_each_control_src(visit));
         }
-        self.exit.args.iter().for_each(|src| visit(*src));
+        for &src in &self.exit.args {
+            visit(src);
+        }
     }
 
-    /// Removes the instructions that `keep` rejects, here and in nested regions, and says whether there were any.
+    /// Removes the instructions that `keep` rejects, here and in nested regions, and says whether
+    /// there were any.
     pub fn retain_instrs(&mut self, keep: &mut impl FnMut(Value) -> bool) -> bool {
-        let (before, mut removed) = (self.nodes.len(), false);
-        self.nodes.retain_mut(|node| match node {
-            Node::Instr(value) => keep(*value),
-            construct => {
-                construct.regions_mut().for_each(|inner| removed |= inner.retain_instrs(keep));
-                true
+        let old_length = self.nodes.len();
+        let mut removed_inside = false;
+        self.nodes.retain_mut(|node| {
+            if let Node::Instr(value) = node {
+                return keep(*value);
             }
+            for inner in node.regions_mut() {
+                removed_inside |= inner.retain_instrs(keep);
+            }
+            true
         });
-        removed || self.nodes.len() < before
+        removed_inside || self.nodes.len() < old_length
     }
 
-    /// Visits this region's exit and those of the `if`s in it: all that can belong to the enclosing loop.
+    /// Visits this region's exit and those of the `if`s in it: all that can belong to the enclosing
+    /// loop.
     pub fn for_each_exit<'a>(&'a self, visit: &mut impl FnMut(&'a Exit)) {
         for node in &self.nodes {
             if let Node::If(branch) = node {
@@ -215,6 +265,25 @@ impl Region {
 }
 
 impl Loop {
+    /// A loop with nothing in it yet.
+    pub(crate) fn new(hint: Hint, id: InstrId) -> Loop {
+        Loop {
+            header_phis: Vec::new(),
+            initial: Vec::new(),
+            body: Region::default(),
+            exit_phis: Vec::new(),
+            hint,
+            id,
+            divergent_break: false,
+            divergent_continue: false,
+        }
+    }
+
+    /// Whether the end of the body is the only way back to the top.
+    pub(crate) fn has_single_back_edge(&self) -> bool {
+        self.body.falls_through() && !self.body.has_jump(Jump::Continue)
+    }
+
     /// A `continue` at the end of the body is written as falling through.
     pub fn drop_final_continue(&mut self) {
         if self.body.exit.jump == Jump::Continue {

@@ -2,16 +2,36 @@
 
 use std::ops::{Index, IndexMut};
 
-use crate::{Deref, Instr, Intrinsic, Node, Op, Region, Shape, Src, Type, Value, VarId, Variables};
+use cranelift_entity::{EntityRef, SecondaryMap, entity_impl};
+
+use crate::{
+    AluOp, Deref, Instr, Intrinsic, Node, Op, Region, Shape, Src, Type, Value, VarId, Variables,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FunctionId(pub u32);
+entity_impl!(FunctionId);
+
+/// Something that a pass notes about each value of a function. Values that it has not set have the
+/// default.
+pub(crate) type ValueMap<T> = SecondaryMap<Value, T>;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Param {
     Value(Shape),
-    /// The caller passes a deref of this type, in any mode. Images and samplers are passed like this too.
+    /// The caller passes a deref of this type, in any mode. Images and samplers are passed like
+    /// this too.
     Pointer(Type),
+}
+
+impl Param {
+    /// The shape of the argument.
+    pub(crate) fn shape(&self) -> Shape {
+        match self {
+            Param::Value(shape) => *shape,
+            Param::Pointer(_) => Shape::POINTER,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -19,7 +39,8 @@ pub struct Function {
     pub name: String,
     pub params: Vec<Param>,
     pub locals: Vec<VarId>,
-    /// Indexed by [`Value`]. It also holds removed instructions: only those that `body` lists count.
+    /// Indexed by [`Value`]. It also holds removed instructions: only those that `body` lists
+    /// count.
     pub instrs: Vec<Instr>,
     pub body: Region,
 }
@@ -31,8 +52,16 @@ impl Function {
 
     /// Puts an instruction in the arena, not yet in the body.
     pub fn add(&mut self, instr: Instr) -> Value {
+        let value = Value::new(self.instrs.len());
         self.instrs.push(instr);
-        Value(self.instrs.len() as u32 - 1)
+        value
+    }
+
+    /// A map that has room for all the values so far, so that filling it need not grow it.
+    pub(crate) fn value_map<T: Clone + Default>(&self) -> ValueMap<T> {
+        let mut map = ValueMap::new();
+        map.resize(self.instrs.len());
+        map
     }
 
     /// All of a value, or its first four components, as a source.
@@ -42,6 +71,11 @@ impl Function {
 
     pub fn bits(&self, src: Src) -> u8 {
         self[src.value].shape.bits
+    }
+
+    /// The size of the unsized types in an operation on these sources.
+    pub(crate) fn operation_bits(&self, op: AluOp, srcs: &[Src]) -> u8 {
+        self.bits(srcs[op.sizing_input()])
     }
 
     pub fn shape(&self, src: Src) -> Shape {
@@ -59,21 +93,23 @@ impl Function {
         }
     }
 
-    /// Follows the first component of a source through `mov`s and `vec`s to the instruction that computes it.
+    /// Follows the first component of a source through `mov`s and `vec`s to the instruction that
+    /// computes it.
     #[inline]
     pub fn chase(&self, src: Src) -> Src {
         let mut src = src.channel(0);
         loop {
             let instr = &self[src.value];
             src = match instr.alu() {
-                Some(crate::AluOp::Mov) => instr.srcs[0].channel(src.swizzle[0]),
+                Some(AluOp::Mov) => instr.srcs[0].channel(src.swizzle[0]),
                 Some(op) if op.is_vec() => instr.srcs[usize::from(src.swizzle[0])],
                 _ => return src,
             };
         }
     }
 
-    /// False if the body has no such instruction. Removed ones may count too, which makes it far quicker than a walk.
+    /// False if the body has no such instruction. Removed ones may count too, which makes it far
+    /// quicker than a walk.
     pub fn may_have(&self, test: impl Fn(&Instr) -> bool) -> bool {
         self.instrs.iter().any(test)
     }
@@ -90,20 +126,32 @@ impl Function {
 
     fn for_each_region_src(&self, region: &Region, visit: &mut impl FnMut(Src)) {
         for node in &region.nodes {
-            let srcs = match node {
-                Node::Instr(value) => &self[*value].srcs[..],
-                Node::If(branch) => std::slice::from_ref(&branch.condition),
-                Node::Loop(repeat) => &repeat.initial,
-            };
-            srcs.iter().for_each(|src| visit(*src));
-            if !matches!(node, Node::Instr(_)) {
-                node.regions().for_each(|inner| self.for_each_region_src(inner, visit));
+            match node {
+                Node::Instr(value) => {
+                    for &src in &self[*value].srcs {
+                        visit(src);
+                    }
+                }
+                Node::If(branch) => {
+                    visit(branch.condition);
+                    self.for_each_region_src(&branch.then, visit);
+                    self.for_each_region_src(&branch.otherwise, visit);
+                }
+                Node::Loop(repeat) => {
+                    for &src in &repeat.initial {
+                        visit(src);
+                    }
+                    self.for_each_region_src(&repeat.body, visit);
+                }
             }
         }
-        region.exit.args.iter().for_each(|src| visit(*src));
+        for &src in &region.exit.args {
+            visit(src);
+        }
     }
 
-    /// Lets `change` replace any source in the body, in program order. It sees the arena as edited so far.
+    /// Lets `change` replace any source in the body, in program order. It sees the arena as edited
+    /// so far.
     pub fn update_srcs(&mut self, change: &mut impl FnMut(&Function, Src) -> Option<Src>) {
         let mut body = std::mem::take(&mut self.body);
         self.update_region_srcs(&mut body, change);
@@ -117,16 +165,17 @@ impl Function {
     ) {
         for node in &mut region.nodes {
             match node {
-                Node::Instr(value) => {
-                    self.update_instr_srcs(*value, change);
-                    continue;
-                }
+                Node::Instr(value) => self.update_instr_srcs(*value, change),
                 Node::If(branch) => {
-                    self.update_list(std::slice::from_mut(&mut branch.condition), change)
+                    self.update_list(std::slice::from_mut(&mut branch.condition), change);
+                    self.update_region_srcs(&mut branch.then, change);
+                    self.update_region_srcs(&mut branch.otherwise, change);
                 }
-                Node::Loop(repeat) => self.update_list(&mut repeat.initial, change),
+                Node::Loop(repeat) => {
+                    self.update_list(&mut repeat.initial, change);
+                    self.update_region_srcs(&mut repeat.body, change);
+                }
             }
-            node.regions_mut().for_each(|inner| self.update_region_srcs(inner, change));
         }
         self.update_list(&mut region.exit.args, change);
     }
@@ -137,13 +186,11 @@ impl Function {
         value: Value,
         change: &mut impl FnMut(&Function, Src) -> Option<Src>,
     ) {
-        let mut done = 0;
-        while let Some((position, new)) = (done..)
-            .zip(&self[value].srcs[done..])
-            .find_map(|(position, src)| Some((position, change(self, *src)?)))
-        {
-            self[value].srcs[position] = new;
-            done = position + 1;
+        // `change` reads the arena that holds these sources, so they cannot stay borrowed.
+        for position in 0..self[value].srcs.len() {
+            if let Some(new) = change(self, self[value].srcs[position]) {
+                self[value].srcs[position] = new;
+            }
         }
     }
 
@@ -152,7 +199,11 @@ impl Function {
         srcs: &mut [Src],
         change: &mut impl FnMut(&Function, Src) -> Option<Src>,
     ) {
-        srcs.iter_mut().for_each(|src| *src = change(self, *src).unwrap_or(*src));
+        for src in srcs {
+            if let Some(new) = change(self, *src) {
+                *src = new;
+            }
+        }
     }
 
     /// Whether the source's first component was never given a value.
@@ -171,7 +222,9 @@ impl Function {
     pub fn components_read(&self) -> Vec<u16> {
         let mut masks = vec![0; self.instrs.len()];
         self.for_each_src(|src| {
-            src.channels().iter().for_each(|channel| masks[src.value.index()] |= 1 << channel)
+            for channel in src.channels() {
+                masks[src.value.index()] |= 1 << channel;
+            }
         });
         masks
     }

@@ -73,7 +73,8 @@ bitflags! {
         const ACQUIRE = 1;
         /// Earlier accesses stay before it.
         const RELEASE = 1 << 1;
-        /// Earlier stores are published to other invocations. Gone after `lower_memory_model`, like the next.
+        /// Earlier stores are published to other invocations. Gone after `lower_memory_model`, like
+        /// the next.
         const MAKE_AVAILABLE = 1 << 2;
         /// Later loads see what other invocations have published.
         const MAKE_VISIBLE = 1 << 3;
@@ -102,7 +103,8 @@ pub struct Indices {
     pub range: u32,
     pub desc_set: u32,
     pub binding: u32,
-    /// The whole address, `base` included, is `align_offset` more than a multiple of this power of two.
+    /// The whole address, `base` included, is `align_offset` more than a multiple of this power of
+    /// two.
     pub align_mul: u32,
     pub align_offset: u32,
     pub slot: Option<Slot>,
@@ -126,7 +128,21 @@ pub struct Indices {
     pub cluster_size: u8,
 }
 
+/// The size of a `vec4`. Buffers and arrays in memory start on a multiple of it, and no alignment
+/// beyond it is tracked.
+pub(crate) const VEC4_BYTES: u32 = 16;
+
 impl Indices {
+    /// The `align_mul` of an address that moves in steps of `stride` bytes.
+    pub(crate) fn align_mul_of_stride(stride: u32) -> u32 {
+        1 << (stride | VEC4_BYTES).trailing_zeros()
+    }
+
+    /// Whether an access of so many bytes is known not to cross a 16-byte boundary.
+    pub(crate) fn is_within_vec4(&self, bytes: u32) -> bool {
+        self.align_offset % VEC4_BYTES + bytes <= self.align_mul.min(VEC4_BYTES)
+    }
+
     pub fn binding_ref(&self) -> BindingRef {
         BindingRef { desc_set: self.desc_set, binding: self.binding }
     }

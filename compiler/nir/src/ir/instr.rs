@@ -1,5 +1,6 @@
 //! Instructions, the values that they define and the sources that they read.
 
+use cranelift_entity::entity_impl;
 use smallvec::SmallVec;
 
 use crate::{Access, AluOp, FunctionId, Indices, InstrId, Intrinsic, IntrinsicFlags, Tex, VarId};
@@ -7,8 +8,10 @@ use crate::{Access, AluOp, FunctionId, Indices, InstrId, Intrinsic, IntrinsicFla
 /// An instruction of one function, and with it the SSA value that it defines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Value(pub u32);
+entity_impl!(Value);
 
 impl Value {
+    /// Its position in [`crate::Function::instrs`].
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -36,6 +39,11 @@ impl Shape {
     pub fn bytes(self) -> u32 {
         u32::from(self.components) * u32::from(self.bits) / 8
     }
+
+    /// Whether a value can have this shape.
+    pub(crate) fn is_possible(self) -> bool {
+        (1..=16).contains(&self.components) && matches!(self.bits, 1 | 8 | 16 | 32 | 64)
+    }
 }
 
 /// One to four components of a value, in any order. Unused swizzle entries are zero.
@@ -50,11 +58,14 @@ impl Src {
     /// The first `components` components of `value`, four at most.
     pub fn new(value: Value, components: u8) -> Src {
         let components = components.min(4);
-        Src {
-            value,
-            swizzle: std::array::from_fn(|i| if (i as u8) < components { i as u8 } else { 0 }),
-            components,
-        }
+        let swizzle = [0, 1, 2, 3].map(|channel| if channel < components { channel } else { 0 });
+        Src { value, swizzle, components }
+    }
+
+    /// The components `channels` of `value`, of which there are one to four.
+    pub(crate) fn swizzled(value: Value, channels: &[u8]) -> Src {
+        let swizzle = std::array::from_fn(|index| channels.get(index).copied().unwrap_or(0));
+        Src { value, swizzle, components: channels.len() as u8 }
     }
 
     /// One component of `value`, which may lie beyond the fourth.
@@ -75,6 +86,11 @@ impl Src {
     /// Each component as a source of its own.
     pub fn scalars(self) -> impl Iterator<Item = Src> {
         (0..self.components).map(move |index| self.channel(index))
+    }
+
+    /// The components that a write mask picks, each with its position in this source.
+    pub(crate) fn masked_scalars(self, mask: u8) -> impl Iterator<Item = (u8, Src)> {
+        (0..).zip(self.scalars()).filter(move |(position, _)| mask >> position & 1 != 0)
     }
 
     /// Swizzles this source further.
@@ -155,6 +171,15 @@ pub struct Instr {
 }
 
 impl Instr {
+    pub(crate) fn new(op: Op, srcs: &[Src], shape: Shape, id: InstrId) -> Instr {
+        Instr { op, srcs: Srcs::from_slice(srcs), shape, id, exact: false, divergent: false }
+    }
+
+    /// Whether the instruction is this intrinsic.
+    pub(crate) fn is(&self, intrinsic: Intrinsic) -> bool {
+        matches!(self.op, Op::Intrinsic(own, _) if own == intrinsic)
+    }
+
     pub fn alu(&self) -> Option<AluOp> {
         if let Op::Alu(op) = self.op { Some(op) } else { None }
     }
@@ -179,7 +204,8 @@ impl Instr {
         }
     }
 
-    /// Whether the result depends on the sources alone, so that equal instructions give equal results.
+    /// Whether the result depends on the sources alone, so that equal instructions give equal
+    /// results.
     pub fn can_reorder(&self) -> bool {
         match &self.op {
             Op::Intrinsic(intrinsic, indices) => {

@@ -1,4 +1,8 @@
 //! The data structures of the IR.
+//!
+//! A [`Shader`] has [`Variable`]s and [`Function`]s. A function keeps its [`Instr`]s in an arena,
+//! where a [`Value`] is an index, and puts them in order with a tree of [`Region`]s. An instruction
+//! reads other values through its [`Src`]s.
 
 mod alu;
 mod control;

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use core_listing::{Listing, Trace};
 use core_pipeline::{Part, Slot, Stage};
 use core_session::{Ir, IrKind};
+use cranelift_entity::EntityRef;
 use strum::{EnumString, IntoStaticStr};
 
 use crate::{Function, FunctionId, Intrinsic, Variables};
@@ -21,14 +22,14 @@ pub struct Shader {
 }
 
 impl Shader {
-    /// A shader that has no function yet; the first one added is its entry point unless `entry` is set.
+    /// A shader that has no function yet; the first one added is its entry point unless `entry` is
+    /// set.
     pub fn new(stage: Stage, trace: Trace) -> Shader {
-        let (variables, entry) = (Variables::default(), FunctionId(0));
         Shader {
             info: Info::new(stage),
-            variables,
+            variables: Variables::default(),
             functions: Vec::new(),
-            entry,
+            entry: FunctionId(0),
             constant_data: Vec::new(),
             trace,
         }
@@ -39,17 +40,40 @@ impl Shader {
     }
 
     pub fn add_function(&mut self, function: Function) -> FunctionId {
+        let id = FunctionId::new(self.functions.len());
         self.functions.push(function);
-        FunctionId(self.functions.len() as u32 - 1)
+        id
+    }
+
+    pub fn function_ids(&self) -> impl Iterator<Item = FunctionId> + use<> {
+        (0..self.functions.len()).map(FunctionId::new)
+    }
+
+    pub fn function(&self, id: FunctionId) -> &Function {
+        &self.functions[id.index()]
+    }
+
+    pub fn function_mut(&mut self, id: FunctionId) -> &mut Function {
+        &mut self.functions[id.index()]
     }
 
     /// The entry point, which after inlining is the only function.
     pub fn main(&self) -> &Function {
-        &self.functions[self.entry.0 as usize]
+        self.function(self.entry)
     }
 
     pub fn main_mut(&mut self) -> &mut Function {
-        &mut self.functions[self.entry.0 as usize]
+        self.function_mut(self.entry)
+    }
+
+    /// The entry point and the variables, for a pass that changes one while it looks at the other.
+    pub(crate) fn main_and_variables(&mut self) -> (&mut Function, &mut Variables) {
+        (&mut self.functions[self.entry.index()], &mut self.variables)
+    }
+
+    /// Whether any local or private variable is left.
+    pub(crate) fn has_temporaries(&self) -> bool {
+        self.variables.values().any(|var| var.mode.is_temporary())
     }
 }
 
@@ -171,7 +195,8 @@ pub enum TessSpacing {
     FractionalOdd,
 }
 
-/// Either tessellation stage may declare any of these; `assign_layout` gives both stages all of them.
+/// Either tessellation stage may declare any of these; `assign_layout` gives both stages all of
+/// them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct TessInfo {
     pub domain: Option<TessDomain>,
@@ -233,7 +258,8 @@ pub struct FragmentInfo {
     pub pixel_center_integer: bool,
     pub early_fragment_tests: bool,
     pub post_depth_coverage: bool,
-    /// The second colour output is no target of its own, but the second source for blending the first.
+    /// The second colour output is no target of its own, but the second source for blending the
+    /// first.
     pub color_is_dual_source: bool,
     pub depth_layout: DepthLayout,
 }

@@ -1,8 +1,9 @@
 //! Texture instructions: everything that goes through a sampled image.
 
+use itertools::Itertools;
 use strum::{EnumMessage, EnumString, IntoStaticStr, VariantArray};
 
-use crate::{BaseType, Dim, Instr, Src};
+use crate::{BaseType, Dim, Instr, Src, Srcs};
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr, EnumString, EnumMessage, VariantArray,
@@ -21,7 +22,8 @@ pub enum TexOp {
     Txf,
     /// Fetches one sample of a multisampled texel.
     TxfMs,
-    /// The size of a mip level in texels, then the number of layers (of whole cubes in a cube array).
+    /// The size of a mip level in texels, then the number of layers (of whole cubes in a cube
+    /// array).
     Txs,
     /// The level of detail that sampling would use: clamped in x, unclamped in y.
     Lod,
@@ -65,7 +67,8 @@ pub enum TexSrc {
     SamplerDeref,
     /// After lowering, the element of the image's binding. Always present then.
     TextureIndex,
-    /// After lowering, the element of the sampler's binding. Present if the operation needs a sampler.
+    /// After lowering, the element of the sampler's binding. Present if the operation needs a
+    /// sampler.
     SamplerIndex,
     /// The coordinates, with the array layer last. A float layer is not yet rounded.
     Coord,
@@ -81,6 +84,13 @@ pub enum TexSrc {
     MsIndex,
     Ddx,
     Ddy,
+}
+
+impl TexSrc {
+    /// Its bit in [`Tex::src_mask`].
+    pub(crate) fn bit(self) -> u16 {
+        1 << self as u16
+    }
 }
 
 /// Names a descriptor binding.
@@ -136,12 +146,13 @@ impl Tex {
     }
 
     pub fn has(&self, role: TexSrc) -> bool {
-        self.src_mask & (1 << role as u16) != 0
+        self.src_mask & role.bit() != 0
     }
 
     /// The position among the instruction's sources of the one with this role.
     pub fn position(&self, role: TexSrc) -> Option<usize> {
-        self.has(role).then(|| (self.src_mask & ((1 << role as u16) - 1)).count_ones() as usize)
+        let earlier_roles = self.src_mask & (role.bit() - 1);
+        self.has(role).then(|| earlier_roles.count_ones() as usize)
     }
 
     /// The source of `instr` that has this role.
@@ -152,5 +163,12 @@ impl Tex {
     /// The role of each source, in order.
     pub fn roles(self) -> impl Iterator<Item = TexSrc> {
         TexSrc::VARIANTS.iter().copied().filter(move |role| self.has(*role))
+    }
+
+    /// Notes which roles there are, and gives the sources in the order that an instruction has
+    /// them.
+    pub(crate) fn arrange_srcs(&mut self, srcs: &[(TexSrc, Src)]) -> Srcs {
+        self.src_mask = srcs.iter().fold(0, |mask, (role, _)| mask | role.bit());
+        srcs.iter().sorted_by_key(|(role, _)| *role).map(|(_, src)| *src).collect()
     }
 }

@@ -1,8 +1,9 @@
-//! The types of variables. SSA values have only a [`Shape`]; what their bits mean is up to each instruction.
+//! The types of variables. SSA values have only a [`Shape`]; what their bits mean is up to each
+//! instruction.
 
 use std::sync::Arc;
 
-use strum::{EnumString, IntoStaticStr};
+use strum::{EnumString, IntoStaticStr, VariantArray};
 
 use crate::Shape;
 
@@ -34,6 +35,12 @@ impl ScalarType {
         Self { base, bits }
     }
 
+    /// The size of a type from the table of ALU opcodes, in an instruction whose unsized types have
+    /// `unsized_bits`.
+    pub(crate) fn bits_or(self, unsized_bits: u8) -> u8 {
+        if self.bits == 0 { unsized_bits } else { self.bits }
+    }
+
     /// The size in memory, where a boolean takes a whole dword.
     pub fn bytes(self) -> u32 {
         if self.base == BaseType::Bool { 4 } else { u32::from(self.bits) / 8 }
@@ -41,7 +48,9 @@ impl ScalarType {
 }
 
 /// The dimensionality of an image.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, IntoStaticStr, EnumString)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, IntoStaticStr, EnumString, VariantArray,
+)]
 pub enum Dim {
     #[strum(serialize = "1D")]
     D1,
@@ -184,22 +193,30 @@ impl Type {
         }
     }
 
+    /// Each element, column, component or field, with its index.
+    pub(crate) fn children(&self) -> impl Iterator<Item = (u32, Type)> {
+        (0..self.length()).filter_map(|index| Some((index, self.child(index)?)))
+    }
+
     /// What `measure` gives for all the elements, columns, components or fields before `index`.
     pub fn child_offset(&self, index: u32, measure: fn(&Type) -> u32) -> u32 {
         match self {
-            Type::Struct(s) => s.fields[..index as usize]
-                .iter()
-                .fold(0, |sum, f| sum.saturating_add(measure(&f.ty))),
+            Type::Struct(structure) => {
+                let earlier = &structure.fields[..index as usize];
+                earlier.iter().map(|field| measure(&field.ty)).fold(0, u32::saturating_add)
+            }
             _ => self.child(0).map_or(0, |child| measure(&child).saturating_mul(index)),
         }
     }
 
+    fn as_array(&self) -> Option<&ArrayType> {
+        if let Type::Array(array) = self { Some(array) } else { None }
+    }
+
     /// The lengths of the outer arrays, outermost first.
     pub fn array_lengths(&self) -> impl Iterator<Item = u32> {
-        let levels = std::iter::successors(Some(self), |ty| {
-            if let Type::Array(a) = ty { Some(&a.element) } else { None }
-        });
-        levels.filter(|ty| matches!(ty, Type::Array(_))).map(Type::length)
+        let arrays = std::iter::successors(self.as_array(), |array| array.element.as_array());
+        arrays.map(|array| array.length)
     }
 
     /// The scalar type of a scalar, vector or matrix.
@@ -221,12 +238,15 @@ impl Type {
     pub fn has_unsized_array(&self) -> bool {
         match self {
             Type::Array(array) => array.length == 0 || array.element.has_unsized_array(),
-            Type::Struct(s) => s.fields.iter().any(|field| field.ty.has_unsized_array()),
+            Type::Struct(structure) => {
+                structure.fields.iter().any(|field| field.ty.has_unsized_array())
+            }
             _ => false,
         }
     }
 
-    /// Adds up `measure` over the vectors (a matrix is its columns) and opaque objects in this type.
+    /// Adds up `measure` over the vectors (a matrix is its columns) and opaque objects in this
+    /// type.
     fn sum(&self, measure: fn(ScalarType, u8) -> u32) -> u32 {
         match self {
             Type::Vector(scalar, components) => measure(*scalar, *components),
@@ -234,8 +254,9 @@ impl Type {
                 measure(*scalar, *rows) * u32::from(*columns)
             }
             Type::Array(array) => array.element.sum(measure).saturating_mul(array.length),
-            Type::Struct(s) => {
-                s.fields.iter().fold(0, |sum, field| sum.saturating_add(field.ty.sum(measure)))
+            Type::Struct(structure) => {
+                let fields = structure.fields.iter();
+                fields.map(|field| field.ty.sum(measure)).fold(0, u32::saturating_add)
             }
             _ => measure(ScalarType::UINT, 1),
         }
@@ -251,7 +272,7 @@ impl Type {
         self.sum(|_, _| 1)
     }
 
-    /// The number of 16-byte input or output slots.
+    /// The number of 16-byte input or output slots. Only a long vector of 64-bit numbers needs two.
     pub fn slot_count(&self) -> u32 {
         self.sum(|scalar, components| if scalar.bits == 64 && components > 2 { 2 } else { 1 })
     }

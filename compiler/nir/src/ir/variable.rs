@@ -3,13 +3,17 @@
 use std::ops::{Index, IndexMut};
 
 use bitflags::bitflags;
+use core_listing::Trace;
 use core_pipeline::Slot;
+use core_source::Diagnostic;
+use cranelift_entity::{PrimaryMap, entity_impl};
 use strum::{EnumString, IntoStaticStr};
 
-use crate::{InstrId, Type};
+use crate::{BindingRef, InstrId, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct VarId(pub u32);
+entity_impl!(VarId);
 
 /// Where a variable lives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr, EnumString)]
@@ -23,7 +27,8 @@ pub enum Mode {
     Ssbo,
     PushConst,
     Shared,
-    /// The pointee of a [`crate::Deref::Cast`]: not storage of its own, only a type and access flags.
+    /// The pointee of a [`crate::Deref::Cast`]: not storage of its own, only a type and access
+    /// flags.
     Global,
     /// A global variable private to one invocation.
     ShaderTemp,
@@ -34,6 +39,10 @@ pub enum Mode {
 impl Mode {
     pub fn is_temporary(self) -> bool {
         matches!(self, Mode::ShaderTemp | Mode::FunctionTemp)
+    }
+
+    pub(crate) fn is_io(self) -> bool {
+        matches!(self, Mode::ShaderIn | Mode::ShaderOut)
     }
 }
 
@@ -81,7 +90,8 @@ bitflags! {
 }
 
 impl Access {
-    /// `NON_WRITEABLE` speaks only of one name for the memory, so it is worth nothing if there are others.
+    /// `NON_WRITEABLE` speaks only of one name for the memory, so it is worth nothing if there are
+    /// others.
     pub fn is_never_written(self) -> bool {
         self.contains(Access::NON_WRITEABLE) && !self.contains(Access::ALIASED)
     }
@@ -149,6 +159,20 @@ impl Variable {
         }
     }
 
+    /// Its declaration, or nowhere if the compiler made it.
+    pub(crate) fn origin(&self) -> InstrId {
+        self.id.unwrap_or_default()
+    }
+
+    /// An error that points at its declaration.
+    pub(crate) fn error(&self, trace: &Trace, message: String) -> Diagnostic {
+        trace.error(self.origin(), message)
+    }
+
+    pub(crate) fn binding_ref(&self) -> BindingRef {
+        BindingRef { desc_set: self.desc_set, binding: self.binding.unwrap_or(0) }
+    }
+
     /// The type of an input or output for one vertex.
     pub fn io_type(&self) -> &Type {
         match &self.ty {
@@ -169,16 +193,15 @@ impl Variable {
 
 /// A shader's variables. Ids stay valid when others are removed.
 #[derive(Clone, Debug, Default)]
-pub struct Variables(Vec<Option<Variable>>);
+pub struct Variables(PrimaryMap<VarId, Option<Variable>>);
 
 impl Variables {
     pub fn add(&mut self, variable: Variable) -> VarId {
-        self.0.push(Some(variable));
-        VarId(self.0.len() as u32 - 1)
+        self.0.push(Some(variable))
     }
 
     pub fn get(&self, id: VarId) -> Option<&Variable> {
-        self.0.get(id.0 as usize)?.as_ref()
+        self.0.get(id)?.as_ref()
     }
 
     /// One more than the highest id, for tables indexed by variable.
@@ -187,28 +210,38 @@ impl Variables {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (VarId, &Variable)> {
-        self.0
-            .iter()
-            .enumerate()
-            .filter_map(|(index, var)| Some((VarId(index as u32), var.as_ref()?)))
+        self.0.iter().filter_map(|(id, var)| Some((id, var.as_ref()?)))
     }
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (VarId, &mut Variable)> {
-        self.0
-            .iter_mut()
-            .enumerate()
-            .filter_map(|(index, var)| Some((VarId(index as u32), var.as_mut()?)))
+        self.0.iter_mut().filter_map(|(id, var)| Some((id, var.as_mut()?)))
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = &Variable> {
+        self.0.values().flatten()
+    }
+
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut Variable> {
+        self.0.values_mut().flatten()
     }
 
     pub fn with_mode(&self, mode: Mode) -> impl Iterator<Item = (VarId, &Variable)> {
         self.iter().filter(move |(_, var)| var.mode == mode)
     }
 
+    /// The first variable that passes the test.
+    pub(crate) fn find(&self, test: impl Fn(&Variable) -> bool) -> Option<VarId> {
+        self.iter().find(|(_, var)| test(var)).map(|(id, _)| id)
+    }
+
     /// Removes the variables that `keep` rejects, and says whether there were any.
     pub fn retain(&mut self, mut keep: impl FnMut(VarId, &Variable) -> bool) -> bool {
         let mut removed = false;
-        for (index, entry) in self.0.iter_mut().enumerate() {
-            removed |= entry.take_if(|var| !keep(VarId(index as u32), var)).is_some();
+        for (id, entry) in self.0.iter_mut() {
+            if entry.as_ref().is_some_and(|var| !keep(id, var)) {
+                *entry = None;
+                removed = true;
+            }
         }
         removed
     }
@@ -224,6 +257,6 @@ impl Index<VarId> for Variables {
 
 impl IndexMut<VarId> for Variables {
     fn index_mut(&mut self, id: VarId) -> &mut Variable {
-        self.0[id.0 as usize].as_mut().expect("variables are removed only once nothing uses them")
+        self.0[id].as_mut().expect("variables are removed only once nothing uses them")
     }
 }

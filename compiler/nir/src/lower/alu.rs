@@ -1,4 +1,25 @@
-//! Replaces the arithmetic that the back end lacks: by the rules of [`crate::rules::lowering`], or by working in 32 bits.
+//! Replaces the arithmetic that the back end lacks: by the rules of [`crate::rules::lowering`], or
+//! by working in 32 bits.
+//!
+//! `lower_float_ops` comes before optimisation, so that the parts of an operation can combine with
+//! their neighbours. Two divisions by one number then share a reciprocal:
+//!
+//! ```example lower_float_ops
+//! %6 = fdiv %2, %5
+//! =>
+//! %9 = frcp %5
+//! %10 = fmul %2, %9
+//! ```
+//!
+//! `lower_alu` comes after it, and sees to everything else. The parts of a replacement are lowered
+//! in their turn, until the back end takes them all. R600 has no absolute value of an integer:
+//!
+//! ```example lower_alu cypress
+//! %2 = iabs %1
+//! =>
+//! %5 = ineg %1
+//! %6 = imax %1, %5
+//! ```
 
 use std::sync::LazyLock;
 
@@ -8,54 +29,81 @@ use core_source::Diagnostic;
 use crate::edit::{Change, rewrite};
 use crate::pass::{Context, Outcome, Pass};
 use crate::rules::{Facts, Rewriter, RuleSet, lowering};
-use crate::{AluOp, Angles, BaseType, Builder, CompilerOptions, Hint, Jump, Shader, Src, Srcs};
+use crate::{AluOp, Angles, BaseType, Builder, CompilerOptions, Hint, Jump, Op, Shader, Src, Srcs};
 
-pub static FLOAT_OPS: Pass = Pass {
-    info: pass!(
+pub static FLOAT_OPS: Pass = Pass::new(
+    pass!(
         "lower_float_ops",
-        "Spells out subtraction, division, mix, pow and sine in the hardware's simpler operations."
+        "Spells out subtraction, division, mix, pow and sine in the hardware's simpler \
+         operations."
     ),
-    run: lower_float_ops,
-};
+    lower_float_ops,
+);
 
-pub static PASS: Pass = Pass {
-    info: pass!(
+pub static PASS: Pass = Pass::new(
+    pass!(
         "lower_alu",
-        "Spells out what the hardware lacks, such as integer division and 8- or 64-bit arithmetic."
+        "Spells out what the hardware lacks, such as integer division and 8- or 64-bit \
+         arithmetic."
     ),
-    run,
-};
+    lower_alu,
+);
 
-static FLOAT: LazyLock<RuleSet> = LazyLock::new(|| RuleSet::new(&[lowering::FLOAT]));
-static ALL: LazyLock<RuleSet> =
+static FLOAT_RULES: LazyLock<RuleSet> = LazyLock::new(|| RuleSet::new(&[lowering::FLOAT]));
+static ALL_RULES: LazyLock<RuleSet> =
     LazyLock::new(|| RuleSet::new(&[lowering::INT64, lowering::FLOAT, lowering::OTHER]));
-/// In the order of [`Angles`].
-static ANGLES: LazyLock<[RuleSet; 5]> = LazyLock::new(|| {
-    use lowering::*;
-    [&[], CENTERED_RADIANS, TURNS, FRACT_TURNS, CENTERED_TURNS].map(|table| RuleSet::new(&[table]))
-});
 
 fn angle_rules(angles: Angles) -> &'static RuleSet {
-    &ANGLES[angles as usize]
+    type Lazy = LazyLock<RuleSet>;
+    static NONE: Lazy = Lazy::new(|| RuleSet::new(&[]));
+    static CENTERED_RADIANS: Lazy = Lazy::new(|| RuleSet::new(&[lowering::CENTERED_RADIANS]));
+    static TURNS: Lazy = Lazy::new(|| RuleSet::new(&[lowering::TURNS]));
+    static FRACT_TURNS: Lazy = Lazy::new(|| RuleSet::new(&[lowering::FRACT_TURNS]));
+    static CENTERED_TURNS: Lazy = Lazy::new(|| RuleSet::new(&[lowering::CENTERED_TURNS]));
+    match angles {
+        Angles::Radians => &NONE,
+        Angles::CenteredRadians => &CENTERED_RADIANS,
+        Angles::Turns => &TURNS,
+        Angles::FractTurns => &FRACT_TURNS,
+        Angles::CenteredTurns => &CENTERED_TURNS,
+    }
 }
 
-struct FloatLowering<'a>(&'a CompilerOptions, Facts);
+fn lower_float_ops(shader: &mut Shader, context: &Context) -> Outcome {
+    let mut lowering = FloatLowering { options: context.options, facts: Facts::default() };
+    let angles = angle_rules(context.options.angles);
+    rewrite(shader, |b, _, value| {
+        let Some(op) = b.func[value].alu() else { return Change::Keep };
+        if !FLOAT_RULES.has_rules_for(op) && !angles.has_rules_for(op) {
+            return Change::Keep;
+        }
+        // Patterns do not see through copies, and `copy_prop` may have been skipped.
+        let srcs: Srcs = b.func[value].srcs.iter().map(|src| b.func.chase(*src)).collect();
+        let lowered = lowering.apply(b, angles, op, &srcs).or_else(|| lowering.lower(b, op, &srcs));
+        lowered.map_or(Change::Keep, Change::Replace)
+    })
+}
+
+struct FloatLowering<'a> {
+    options: &'a CompilerOptions,
+    facts: Facts,
+}
 
 impl FloatLowering<'_> {
     fn lower(&mut self, b: &mut Builder, op: AluOp, srcs: &[Src]) -> Option<Src> {
         // The optimiser knows only one way to subtract; the late rules bring `fsub` back.
-        let is_kept = op != AluOp::Fsub && self.0.has(op);
-        if is_kept { None } else { self.apply(b, &FLOAT, op, srcs) }
+        let is_kept = op != AluOp::Fsub && self.options.has(op);
+        if is_kept { None } else { self.apply(b, &FLOAT_RULES, op, srcs) }
     }
 }
 
 impl Rewriter for FloatLowering<'_> {
     fn options(&self) -> &CompilerOptions {
-        self.0
+        self.options
     }
 
     fn facts(&self) -> &Facts {
-        &self.1
+        &self.facts
     }
 
     fn make(&mut self, b: &mut Builder, op: AluOp, srcs: &[Src]) -> Option<Src> {
@@ -63,47 +111,79 @@ impl Rewriter for FloatLowering<'_> {
     }
 }
 
-fn lower_float_ops(shader: &mut Shader, context: &Context) -> Outcome {
-    let (mut lowering, angles) =
-        (FloatLowering(context.options, Facts::default()), angle_rules(context.options.angles));
-    rewrite(shader, |b, _, value| {
-        let Some(op) =
-            b.func[value].alu().filter(|op| FLOAT.has_rules_for(*op) || angles.has_rules_for(*op))
-        else {
+fn lower_alu(shader: &mut Shader, context: &Context) -> Outcome {
+    let mut legalizer = Legalizer { options: context.options, facts: Facts::default() };
+    let changed = rewrite(shader, |b, _, value| {
+        let Some(op) = b.func[value].alu() else { return Change::Keep };
+        let bits = b.func.operation_bits(op, &b.func[value].srcs);
+        if context.options.supports(op, bits) {
             return Change::Keep;
-        };
-        let srcs: Srcs = b.func[value].srcs.iter().map(|src| b.func.chase(*src)).collect();
-        let lowered = lowering.apply(b, angles, op, &srcs).or_else(|| lowering.lower(b, op, &srcs));
-        lowered.map_or(Change::Keep, Change::Replace)
-    })
+        }
+        let srcs = b.func[value].srcs.clone();
+        match legalizer.fold_or_make(b, op, &srcs) {
+            Some(lowered) => Change::Replace(lowered),
+            None => Change::Refuse(format!("{} on {bits} bits is not supported", op.name())),
+        }
+    })?;
+    if !context.options.sized_types {
+        refuse_small_types(shader)?;
+    }
+    Ok(changed)
+}
+
+/// Values of 64 bits may be ballots, or the halves that lowering takes apart and joins, so those
+/// are for the back end to judge.
+fn refuse_small_types(shader: &Shader) -> Result<(), Diagnostic> {
+    let func = shader.main();
+    for value in func.body.values() {
+        let instr = &func[value];
+        let bits = instr.shape.bits;
+        if matches!(bits, 8 | 16) && !matches!(instr.op, Op::Const(_) | Op::Undef) {
+            let refusal = Diagnostic::chip_limit(format!("this chip has no {bits}-bit types"));
+            return Err(refusal.at(shader.trace.span(instr.id)));
+        }
+    }
+    Ok(())
 }
 
 /// Makes only operations that the back end takes.
-struct Legalizer<'a>(&'a CompilerOptions, Facts);
+struct Legalizer<'a> {
+    options: &'a CompilerOptions,
+    facts: Facts,
+}
 
 impl Rewriter for Legalizer<'_> {
     fn options(&self) -> &CompilerOptions {
-        self.0
+        self.options
     }
 
     fn facts(&self) -> &Facts {
-        &self.1
+        &self.facts
     }
 
     fn make(&mut self, b: &mut Builder, op: AluOp, srcs: &[Src]) -> Option<Src> {
-        let (bits, info) = (b.bits(srcs[op.sizing_input()]), op.info());
-        let is_resize =
-            (AluOp::I2i8..=AluOp::U2u64).contains(&op) || matches!(op, AluOp::F2f16 | AluOp::F2f32);
-        match (op, bits) {
-            _ if self.0.supports(op, bits) => Some(b.alu(op, srcs)),
-            _ if is_resize && info.output.bits == bits => Some(srcs[0]),
-            (AluOp::Udiv, 64) => self.long_division(b, srcs[0], srcs[1]),
-            (_, 8 | 16) if info.inputs[0].base != BaseType::Float => self.widen(b, op, srcs, bits),
-            _ => self
-                .apply(b, &ALL, op, srcs)
-                .or_else(|| (bits == 16).then(|| self.widen(b, op, srcs, bits))?),
+        let bits = b.func.operation_bits(op, srcs);
+        if self.options.supports(op, bits) {
+            return Some(b.alu(op, srcs));
+        }
+        if is_resize(op) && op.info().output.bits == bits {
+            return Some(srcs[0]);
+        }
+        let takes_floats = op.info().inputs[0].base == BaseType::Float;
+        match bits {
+            64 if op == AluOp::Udiv => self.long_division(b, srcs[0], srcs[1]),
+            8 | 16 if !takes_floats => self.widen(b, op, srcs, bits),
+            // A rule may spell a half float's operation in others that the chip has at 16 bits.
+            16 => self.apply(b, &ALL_RULES, op, srcs).or_else(|| self.widen(b, op, srcs, bits)),
+            _ => self.apply(b, &ALL_RULES, op, srcs),
         }
     }
+}
+
+/// Whether the opcode changes only the size of a number, and not its type.
+fn is_resize(op: AluOp) -> bool {
+    use AluOp::*;
+    matches!(op, I2i8 | I2i16 | I2i32 | I2i64 | U2u8 | U2u16 | U2u32 | U2u64 | F2f16 | F2f32)
 }
 
 impl Legalizer<'_> {
@@ -115,89 +195,68 @@ impl Legalizer<'_> {
     /// Does an operation on 8 or 16 bits in 32.
     fn widen(&mut self, b: &mut Builder, op: AluOp, srcs: &[Src], bits: u8) -> Option<Src> {
         use AluOp::*;
-        let (info, mut wide) = (op.info(), Srcs::new());
-        for (src, input) in srcs.iter().zip(info.inputs) {
+        let info = op.info();
+        let mut wide = Srcs::new();
+        for (&src, input) in srcs.iter().zip(info.inputs) {
             let extend = match input.base {
                 BaseType::Float => F2f32,
                 BaseType::Int => I2i32,
                 _ => U2u32,
             };
-            wide.push(if input.bits == 0 { self.fold_or_make(b, extend, &[*src])? } else { *src });
+            wide.push(if input.bits == 0 { self.fold_or_make(b, extend, &[src])? } else { src });
         }
+        // The count must still wrap round at the narrow size.
         if matches!(op, Ishl | Ishr | Ushr) {
             wide[1] = self.with_constant(b, Iand, wide[1], bits - 1)?;
         }
+
+        // These find their result further up in the 32 bits.
         let (wide_op, shift) = match op {
             ImulHigh | UmulHigh => (Imul, bits),
             UaddCarry => (Iadd, bits),
             BitfieldReverse => (op, 32 - bits),
             _ => (op, 0),
         };
-        let result = self.fold_or_make(b, wide_op, &wide)?;
-        let result = if shift == 0 { result } else { self.with_constant(b, Ushr, result, shift)? };
-        match (info.output.bits, info.output.base, bits) {
-            (0, BaseType::Float, _) => self.fold_or_make(b, F2f16, &[result]),
-            (0, _, 16) => self.fold_or_make(b, U2u16, &[result]),
-            (0, ..) => self.fold_or_make(b, U2u8, &[result]),
-            _ => Some(result),
+        let mut result = self.fold_or_make(b, wide_op, &wide)?;
+        if shift != 0 {
+            result = self.with_constant(b, Ushr, result, shift)?;
         }
+
+        // A result with a size of its own, such as a comparison's, is right as it is.
+        if info.output.bits != 0 {
+            return Some(result);
+        }
+        let narrow = match (info.output.base, bits) {
+            (BaseType::Float, _) => F2f16,
+            (_, 16) => U2u16,
+            _ => U2u8,
+        };
+        self.fold_or_make(b, narrow, &[result])
     }
 
-    /// One bit of the quotient an iteration. The quotient moves in at the bottom as the dividend moves out at the top.
+    /// Finds one bit of the quotient in each iteration of a loop. In `digits`, the quotient moves
+    /// in at the bottom as the dividend moves out at the top.
     fn long_division(&mut self, b: &mut Builder, dividend: Src, divisor: Src) -> Option<Src> {
         use AluOp::*;
         let initial = [b.uint(0), dividend, b.int(0, 64)];
-        let &[step, digits, remainder] = &b.push_loop_with(&initial, Hint::DontUnroll)[..] else {
-            return None;
-        };
+        let phis = b.push_loop_with(&initial, Hint::DontUnroll);
+        let &[step, digits, remainder] = &phis[..] else { return None };
         let is_done = b.alu_imm(Uge, step, 64);
         b.jump_if(is_done, Jump::Break, &[digits]);
-        let (next_bit, doubled) =
-            (self.with_constant(b, Ushr, digits, 63)?, self.with_constant(b, Ishl, remainder, 1)?);
+
+        // Bring down the dividend's next bit, and subtract the divisor if it fits.
+        let next_bit = self.with_constant(b, Ushr, digits, 63)?;
+        let doubled = self.with_constant(b, Ishl, remainder, 1)?;
         let trial = self.make(b, Ior, &[doubled, next_bit])?;
-        let (fits, reduced) =
-            (self.make(b, Uge, &[trial, divisor])?, self.make(b, Isub, &[trial, divisor])?);
-        let remainder = self.make(b, Bcsel, &[fits, reduced, trial])?;
-        let (digit, shifted) = (b.alu(B2i32, &[fits]), self.with_constant(b, Ishl, digits, 1)?);
+        let fits = self.make(b, Uge, &[trial, divisor])?;
+        let reduced = self.make(b, Isub, &[trial, divisor])?;
+        let next_remainder = self.make(b, Bcsel, &[fits, reduced, trial])?;
+
+        let digit = b.alu(B2i32, &[fits]);
+        let shifted = self.with_constant(b, Ishl, digits, 1)?;
         let digit = self.make(b, U2u64, &[digit])?;
-        let next = [b.alu_imm(Iadd, step, 1), self.make(b, Ior, &[shifted, digit])?, remainder];
-        b.pop_loop_with(&next).pop()
+        let next_step = b.alu_imm(Iadd, step, 1);
+        let next_digits = self.make(b, Ior, &[shifted, digit])?;
+        b.pop_loop_with(&[next_step, next_digits, next_remainder]).pop()
     }
-}
-
-fn run(shader: &mut Shader, context: &Context) -> Outcome {
-    let mut legalizer = Legalizer(context.options, Facts::default());
-    let changed = rewrite(shader, |b, _, value| {
-        let Some(op) = b.func[value].alu() else { return Change::Keep };
-        let bits = b.bits(b.func[value].srcs[op.sizing_input()]);
-        if context.options.supports(op, bits) {
-            return Change::Keep;
-        }
-        let lowered = legalizer.fold_or_make(b, op, &b.func[value].srcs.clone());
-        lowered.map_or_else(
-            || Change::Refuse(format!("{} on {bits} bits is not supported", op.name())),
-            Change::Replace,
-        )
-    })?;
-    if !context.options.sized_types {
-        refuse_sized_types(shader)?;
-    }
-    Ok(changed)
-}
-
-/// Ballots, and the halves that lowering takes apart and joins, are for the back end to judge.
-fn refuse_sized_types(shader: &Shader) -> Result<(), Diagnostic> {
-    let mut first = None;
-    shader.main().for_each_instr(|_, instr| {
-        if matches!(instr.shape.bits, 8 | 16)
-            && !matches!(instr.op, crate::Op::Const(_) | crate::Op::Undef)
-        {
-            first.get_or_insert((instr.id, instr.shape.bits));
-        }
-    });
-    let refusal = |(id, bits)| {
-        Diagnostic::chip_limit(format!("this chip has no {bits}-bit types"))
-            .at(shader.trace.span(id))
-    };
-    first.map(refusal).map_or(Ok(()), Err)
 }

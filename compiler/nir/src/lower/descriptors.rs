@@ -1,28 +1,36 @@
-//! Replaces the derefs of images and samplers by a set, a binding and an array element.
+//! Replaces the derefs of images and samplers by a set, a binding and an array element, from which
+//! a back end finds the descriptor.
+//!
+//! ```example lower_descriptors
+//! %2 = deref_var &image  // layout(set = 1, binding = 2)
+//! %3 = tex %2 (texture_deref), %2 (sampler_deref), %1 (coord) (dim=2D)
+//! =>
+//! %10 (0x0) (texture_index), %11 (0x0) (sampler_index), %1 (coord) (dim=2D, texture=1.2,
+//! ```
 
 use core_session::pass;
 
-use crate::edit::{Change, Path, rewrite_rarely};
+use crate::edit::{Change, Path, rewrite_matching};
 use crate::pass::{Context, Outcome, Pass};
 use crate::{
-    AluOp, BindingRef, Builder, Dim, Function, Indices, Instr, Intrinsic, Op, Shader, Shape, Src,
-    Tex, TexSrc, Value, Variable,
+    AluOp, BindingRef, Builder, Dim, Function, Indices, Instr, Intrinsic, Mode, Op, Shader, Shape,
+    Src, Tex, TexSrc, Value, Variable,
 };
 
-pub static PASS: Pass = Pass {
-    info: pass!(
+pub static PASS: Pass = Pass::new(
+    pass!(
         "lower_descriptors",
         "Names each image and sampler by its set, binding and array element."
     ),
     run,
-};
+);
 
 fn run(shader: &mut Shader, _: &Context) -> Outcome {
     let has_descriptor = |_: &Function, instr: &Instr| {
         matches!(instr.op, Op::Tex(_))
             || instr.intrinsic().is_some_and(|(intrinsic, _)| with_binding(intrinsic).is_some())
     };
-    rewrite_rarely(shader, has_descriptor, |b, shader, value| {
+    rewrite_matching(shader, has_descriptor, |b, shader, value| {
         let lowered = match b.func[value].op {
             Op::Tex(tex) if tex.has(TexSrc::TextureDeref) => lower_tex(b, shader, value, tex),
             Op::Intrinsic(intrinsic, indices) => match with_binding(intrinsic) {
@@ -31,13 +39,16 @@ fn run(shader: &mut Shader, _: &Context) -> Outcome {
             },
             _ => return Change::Keep,
         };
-        let refusal = || {
-            Change::Refuse("an image or sampler must be a uniform, not a local variable".to_owned())
-        };
-        lowered.map_or_else(refusal, Change::Replace)
+        match lowered {
+            Some(lowered) => Change::Replace(lowered),
+            None => Change::Refuse(
+                "an image or sampler must be a uniform, not a local variable".to_owned(),
+            ),
+        }
     })
 }
 
+/// The intrinsic that does the same to an image named by its binding.
 fn with_binding(intrinsic: Intrinsic) -> Option<Intrinsic> {
     use Intrinsic::*;
     Some(match intrinsic {
@@ -52,35 +63,35 @@ fn with_binding(intrinsic: Intrinsic) -> Option<Intrinsic> {
     })
 }
 
-fn resolve<'a>(
-    b: &mut Builder,
-    shader: &'a Shader,
-    deref: Src,
-) -> Option<(&'a Variable, BindingRef, Src)> {
+/// The uniform that a deref leads to, and the element of it. `None` if it is no uniform.
+fn resolve<'a>(b: &mut Builder, shader: &'a Shader, deref: Src) -> Option<(&'a Variable, Src)> {
     let path = Path::of(&b.func, deref.value)?;
-    let var = Some(&shader.variables[path.var]).filter(|var| var.mode == crate::Mode::Uniform)?;
-    let element =
-        b.flat_index(path.steps.iter().filter_map(|step| step.index()).zip(var.ty.array_lengths()));
-    Some((var, BindingRef { desc_set: var.desc_set, binding: var.binding.unwrap_or(0) }, element))
+    let var = &shader.variables[path.var];
+    if var.mode != Mode::Uniform {
+        return None;
+    }
+    let element = b.flat_index(path.indices().zip(var.ty.array_lengths()));
+    Some((var, element))
 }
 
 fn lower_tex(b: &mut Builder, shader: &Shader, value: Value, mut tex: Tex) -> Option<Src> {
-    let (instr, mut srcs) = (b.func[value].clone(), Vec::new());
+    let instr = b.func[value].clone();
+    let mut srcs = Vec::new();
     for (role, src) in tex.roles().zip(instr.srcs) {
-        let (binding, role) = match role {
-            TexSrc::TextureDeref => (&mut tex.texture, TexSrc::TextureIndex),
+        match role {
+            TexSrc::TextureDeref => {
+                let (var, element) = resolve(b, shader, src)?;
+                tex.texture = var.binding_ref();
+                srcs.push((TexSrc::TextureIndex, element));
+            }
             TexSrc::SamplerDeref if tex.op.needs_sampler() => {
-                (&mut tex.sampler, TexSrc::SamplerIndex)
+                let (var, element) = resolve(b, shader, src)?;
+                tex.sampler = var.binding_ref();
+                srcs.push((TexSrc::SamplerIndex, element));
             }
-            TexSrc::SamplerDeref => continue,
-            _ => {
-                srcs.push((role, src));
-                continue;
-            }
-        };
-        let (_, resolved, element) = resolve(b, shader, src)?;
-        *binding = resolved;
-        srcs.push((role, element));
+            TexSrc::SamplerDeref => {}
+            _ => srcs.push((role, src)),
+        }
     }
     Some(b.tex(tex, &srcs, instr.shape))
 }
@@ -93,13 +104,15 @@ fn lower_image(
     indices: Indices,
 ) -> Option<Src> {
     let mut instr = b.func[value].clone();
-    let (var, BindingRef { desc_set, binding }, element) = resolve(b, shader, instr.srcs[0])?;
+    let (var, element) = resolve(b, shader, instr.srcs[0])?;
     instr.srcs[0] = element;
+    // The coordinates of an input attachment are relative to the fragment.
     if lowered == Intrinsic::ImageLoad && matches!(indices.dim, Dim::Subpass | Dim::SubpassMs) {
         let position = b.simple(Intrinsic::LoadFragCoord, &[], Shape::new(4, 32));
         let pixel = b.alu(AluOp::F2i32, &[position.first(2)]);
         instr.srcs[1] = b.iadd(pixel, instr.srcs[1].first(2));
     }
+    let BindingRef { desc_set, binding } = var.binding_ref();
     let indices = Indices { desc_set, binding, access: indices.access | var.access, ..indices };
     Some(b.intrinsic(lowered, &instr.srcs, indices, instr.shape))
 }

@@ -1,27 +1,36 @@
 //! Replaces derefs into buffers, push constants, shared and global memory by byte offsets.
+//!
+//! Each step of a path adds a field's offset, or an index times a stride. What is constant goes
+//! into the intrinsic's `base`, and the rest is computed.
+//!
+//! ```example lower_explicit_io
+//! %3 = deref_struct &%2->weights#1  // at byte 16, with 16 bytes for each element
+//! %4 = deref_array &(*%3)[%13]
+//! %5 = @load_deref (%4)
+//! =>
+//! %18 = imul %13, %17 (0x10)
+//! %19 = @load_ubo (%16 (0x0), %18) (desc_set=0, binding=0, base=16,
+//! ```
 
 use core_session::pass;
 use core_source::Diagnostic;
 
 use super::memory::MemoryAccess;
 use crate::edit::{Change, Path, Step, rewrite};
-use crate::link::Packing;
+use crate::layout::{Packing, descriptor_arrays, size_of, widest_scalar};
 use crate::pass::{Context, Outcome, Pass};
 use crate::{
-    AluOp, BaseType, Builder, Indices, Instr, Intrinsic, Mode, Op, Shader, Shape, Src, Type,
-    Variable, limits,
+    AluOp, BaseType, BindingRef, Builder, Indices, Instr, Intrinsic, Mode, Op, Shader, Shape, Src,
+    Type, VEC4_BYTES, Variable, limits,
 };
 
-pub static PASS: Pass = Pass {
-    info: pass!(
+pub static PASS: Pass = Pass::new(
+    pass!(
         "lower_explicit_io",
         "Replaces derefs into buffers and shared memory by loads and stores at byte offsets."
     ),
     run,
-};
-
-/// Buffers and shared variables are taken to start on a multiple of this.
-const BASE_ALIGNMENT: u32 = 16;
+);
 
 /// Where a path leads.
 struct Place {
@@ -37,148 +46,165 @@ fn run(shader: &mut Shader, context: &Context) -> Outcome {
     place_shared_variables(shader)?;
     rewrite(shader, |b, shader, value| {
         let Some(path) = Path::accessed_by(&b.func, value) else { return Change::Keep };
-        let (var, access) = (&shader.variables[path.var], b.func[value].clone());
-        let (Some(intrinsics), Op::Intrinsic(intrinsic, indices)) =
-            (intrinsics_of(var.mode), access.op)
-        else {
+        let var = &shader.variables[path.var];
+        let access = b.func[value].clone();
+        let Op::Intrinsic(intrinsic, indices) = access.op else { return Change::Keep };
+        if !is_in_memory(var.mode) {
             return Change::Keep;
-        };
+        }
+        let name = &var.name;
         let Some(mut place) = locate(b, var, &path) else {
-            return Change::Refuse(format!(
-                "`{}` lacks the Offset, ArrayStride or MatrixStride of a buffer",
-                var.name
-            ));
+            let reason =
+                format!("`{name}` lacks the Offset, ArrayStride or MatrixStride of a buffer");
+            return Change::Refuse(reason);
         };
         place.indices.access = indices.access | var.access;
-        let within_vec4 =
-            context.options.ubo_vec4 && matches!(var.mode, Mode::Ubo | Mode::PushConst);
-        match (intrinsic, intrinsics) {
-            (Intrinsic::LoadDeref, (load, _)) => {
+
+        match (intrinsic, explicit_form(intrinsic, var.mode)) {
+            (Intrinsic::LoadDeref, Some(load)) => {
+                let within_vec4 =
+                    context.options.ubo_vec4 && matches!(var.mode, Mode::Ubo | Mode::PushConst);
                 Change::Replace(place.load(b, load, access.shape, within_vec4))
             }
-            (Intrinsic::StoreDeref, (_, Some([store, ..]))) => {
-                place.store(b, store, access.srcs[1], indices.write_mask)
+            (Intrinsic::StoreDeref, Some(store)) => {
+                place.store(b, store, access.srcs[1], indices.write_mask);
+                Change::Remove
             }
-            (Intrinsic::DerefAtomic, (_, Some([_, atomic, _]))) => {
-                place.atomic(b, atomic, &access, &indices)
+            (_, Some(atomic)) => {
+                place.indices.atomic_op = indices.atomic_op;
+                Change::Replace(place.atomic(b, atomic, &access))
             }
-            (Intrinsic::DerefAtomicSwap, (_, Some([.., swap]))) => {
-                place.atomic(b, swap, &access, &indices)
+            (Intrinsic::DerefBufferArrayLength, _) if var.mode == Mode::Ssbo => {
+                place.array_length(b)
             }
-            (Intrinsic::DerefBufferArrayLength, (Intrinsic::LoadSsbo, _)) => place.array_length(b),
-            (Intrinsic::DerefAddress, (Intrinsic::LoadGlobal, _)) => {
+            (Intrinsic::DerefAddress, _) if var.mode == Mode::Global => {
                 Change::Replace(b.alu_imm(AluOp::Iadd, place.srcs[0], place.indices.base.into()))
             }
             _ => Change::Refuse(format!(
-                "`{}` is in memory that does not allow {}",
-                var.name,
+                "`{name}` is in memory that does not allow {}",
                 intrinsic.name()
             )),
         }
     })
 }
 
-/// A mode's load and, if it can be written, its store, atomic and compare-and-swap.
-fn intrinsics_of(mode: Mode) -> Option<(Intrinsic, Option<[Intrinsic; 3]>)> {
+fn is_in_memory(mode: Mode) -> bool {
+    explicit_form(Intrinsic::LoadDeref, mode).is_some()
+}
+
+/// What a load, store or atomic becomes in memory of a mode, if that memory allows it.
+fn explicit_form(intrinsic: Intrinsic, mode: Mode) -> Option<Intrinsic> {
     use Intrinsic::*;
-    Some(match mode {
-        Mode::Ubo => (LoadUbo, None),
-        Mode::PushConst => (LoadPushConstant, None),
-        Mode::Ssbo => (LoadSsbo, Some([StoreSsbo, SsboAtomic, SsboAtomicSwap])),
-        Mode::Shared => (LoadShared, Some([StoreShared, SharedAtomic, SharedAtomicSwap])),
-        Mode::Global => (LoadGlobal, Some([StoreGlobal, GlobalAtomic, GlobalAtomicSwap])),
+    Some(match (mode, intrinsic) {
+        (Mode::Ubo, LoadDeref) => LoadUbo,
+        (Mode::PushConst, LoadDeref) => LoadPushConstant,
+        (Mode::Ssbo, LoadDeref) => LoadSsbo,
+        (Mode::Ssbo, StoreDeref) => StoreSsbo,
+        (Mode::Ssbo, DerefAtomic) => SsboAtomic,
+        (Mode::Ssbo, DerefAtomicSwap) => SsboAtomicSwap,
+        (Mode::Shared, LoadDeref) => LoadShared,
+        (Mode::Shared, StoreDeref) => StoreShared,
+        (Mode::Shared, DerefAtomic) => SharedAtomic,
+        (Mode::Shared, DerefAtomicSwap) => SharedAtomicSwap,
+        (Mode::Global, LoadDeref) => LoadGlobal,
+        (Mode::Global, StoreDeref) => StoreGlobal,
+        (Mode::Global, DerefAtomic) => GlobalAtomic,
+        (Mode::Global, DerefAtomicSwap) => GlobalAtomicSwap,
         _ => return None,
     })
 }
 
+/// Shared variables have no layout of their own, so they are packed one after another.
 fn place_shared_variables(shader: &mut Shader) -> Result<(), Diagnostic> {
-    for (_, var) in shader.variables.iter_mut().filter(|(_, var)| var.mode == Mode::Shared) {
+    let limit = limits::SHARED_BYTES;
+    for var in shader.variables.values_mut().filter(|var| var.mode == Mode::Shared) {
         let (ty, size) = Packing::Tight.lay_out(&var.ty);
-        (var.ty, var.offset) = (ty, shader.info.shared_size.next_multiple_of(BASE_ALIGNMENT));
+        var.ty = ty;
+        var.offset = shader.info.shared_size.next_multiple_of(VEC4_BYTES);
         shader.info.shared_size = var.offset.saturating_add(size);
-        if shader.info.shared_size > limits::SHARED_BYTES {
-            let message =
-                format!("with `{}` shared memory exceeds {} bytes", var.name, limits::SHARED_BYTES);
-            return Err(shader.trace.error(var.id.unwrap_or_default(), message));
+        if shader.info.shared_size > limit {
+            let message = format!("with `{}` shared memory exceeds {limit} bytes", var.name);
+            return Err(var.error(&shader.trace, message));
         }
     }
     Ok(())
 }
 
+/// Builds the offset of a path. `None` if a type on the way has no explicit layout.
 fn locate(b: &mut Builder, var: &Variable, path: &Path) -> Option<Place> {
-    let (mut ty, mut steps, mut srcs) = (var.ty.clone(), &path.steps[..], Vec::new());
+    let mut ty = var.ty.clone();
+    let mut steps = &path.steps[..];
+    let mut srcs = Vec::new();
+    // The first steps may pick one of an array of buffers.
     if matches!(var.mode, Mode::Ubo | Mode::Ssbo) {
-        let lengths;
-        (lengths, ty) = crate::link::descriptor_arrays(var);
+        let (lengths, buffer_type) = descriptor_arrays(var);
         let outer = steps.split_off(..lengths.len())?;
         srcs.push(b.flat_index(outer.iter().filter_map(|step| step.index()).zip(lengths)));
+        ty = buffer_type;
     }
-    let (mut base, mut dynamic, mut component_stride) = (var.offset, path.address, None);
-    let mut align_mul = BASE_ALIGNMENT;
-    for step in steps {
-        let distance = match (&ty, step) {
-            (Type::Struct(structure), Step::Field(field)) => {
-                structure.fields[*field as usize].offset?
-            }
-            (Type::Array(array), _) => array.stride?,
-            (Type::Matrix { scalar, layout, .. }, _) => {
-                let layout = (*layout)?;
-                component_stride = layout.row_major.then_some(layout.stride);
-                if layout.row_major { scalar.bytes() } else { layout.stride }
-            }
-            (ty, _) => component_stride.take().unwrap_or(ty.scalar_type()?.bytes()),
-        };
-        // `base` cannot be negative, which a step back from an address would need.
-        match (
-            *step,
-            step.constant(&b.func).filter(|index| path.address.is_none() || *index as i32 >= 0),
-        ) {
-            (Step::Index(index), None) => {
-                let scaled = scale(b, index, distance, path.address.is_some());
-                dynamic = Some(dynamic.map_or(scaled, |sum| b.iadd(sum, scaled)));
-                align_mul = align_mul.min(1 << distance.trailing_zeros().min(31));
-            }
-            (Step::Index(_), Some(index)) => base = base.wrapping_add(index.wrapping_mul(distance)),
-            (Step::Field(_), _) => base = base.wrapping_add(distance),
+
+    let is_address = path.address.is_some();
+    let mut base = var.offset;
+    let mut dynamic = path.address;
+    // A buffer starts on a multiple of 16 bytes, and a pointer on one of the widest scalar that it
+    // points at.
+    let mut align_mul = if is_address { widest_scalar(&var.ty, 4) } else { VEC4_BYTES };
+    let mut component_stride = None;
+    for &step in steps {
+        let distance = step_distance(&ty, step, &mut component_stride)?;
+        match step {
+            Step::Field(_) => base = base.wrapping_add(distance),
+            Step::Index(index) => match step.constant(&b.func) {
+                // `base` cannot be negative, which a step back from an address would need.
+                Some(constant) if !is_address || constant as i32 >= 0 => {
+                    base = base.wrapping_add(constant.wrapping_mul(distance));
+                }
+                _ => {
+                    let index = if is_address { b.resize(index, BaseType::Int, 64) } else { index };
+                    let scaled = b.alu_imm(AluOp::Imul, index, distance.into());
+                    dynamic = Some(b.add_term(dynamic, scaled));
+                    align_mul = align_mul.min(Indices::align_mul_of_stride(distance));
+                }
+            },
         }
         ty = step.type_in(&ty);
     }
-    if path.address.is_some() {
-        align_mul = align_mul.min(widest_scalar(&var.ty));
-    }
-    let mut indices =
-        Indices { base, align_mul, align_offset: base % align_mul, ..Indices::default() };
-    (indices.desc_set, indices.binding) = (var.desc_set, var.binding.unwrap_or(0));
-    if var.mode == Mode::PushConst {
-        indices.range = crate::link::size_of(if dynamic.is_some() { &var.ty } else { &ty });
-        indices.range = indices.range.saturating_sub(if dynamic.is_some() { base } else { 0 });
-    }
+
+    let range = match (var.mode, dynamic) {
+        (Mode::PushConst, None) => size_of(&ty),
+        (Mode::PushConst, Some(_)) => size_of(&var.ty).saturating_sub(base),
+        _ => 0,
+    };
+    let BindingRef { desc_set, binding } = var.binding_ref();
+    let align_offset = base % align_mul;
+    let indices =
+        Indices { desc_set, binding, base, range, align_mul, align_offset, ..Indices::default() };
     srcs.push(dynamic.unwrap_or_else(|| b.uint(0)));
     Some(Place { srcs, indices, ty, component_stride })
 }
 
-/// In bytes. A pointer is aligned to the widest scalar of what it points at.
-fn widest_scalar(ty: &Type) -> u32 {
-    match ty.without_arrays() {
-        Type::Struct(structure) => {
-            structure.fields.iter().map(|field| widest_scalar(&field.ty)).max().unwrap_or(1)
+/// The offset of a field, or the stride of an index. A step into a row-major matrix sets
+/// `component_stride`, and the step into its column uses that up.
+fn step_distance(parent: &Type, step: Step, component_stride: &mut Option<u32>) -> Option<u32> {
+    match parent {
+        Type::Struct(structure) => structure.fields[step.field()? as usize].offset,
+        Type::Array(array) => array.stride,
+        Type::Matrix { scalar, layout, .. } => {
+            let layout = (*layout)?;
+            *component_stride = layout.row_major.then_some(layout.stride);
+            Some(if layout.row_major { scalar.bytes() } else { layout.stride })
         }
-        leaf => leaf.scalar_type().map_or(4, |scalar| scalar.bytes()),
+        vector => Some(component_stride.take().unwrap_or(vector.scalar_type()?.bytes())),
     }
 }
 
-fn scale(b: &mut Builder, index: Src, stride: u32, to_address: bool) -> Src {
-    let index = if to_address { b.resize(index, BaseType::Int, 64) } else { index };
-    b.alu_imm(AluOp::Imul, index, stride.into())
-}
-
 impl Place {
+    /// The memory so many bytes further on.
     fn at(&self, bytes: u32) -> MemoryAccess<'_> {
-        let range = self.indices.range.saturating_sub(bytes).max(self.indices.range.min(4));
-        MemoryAccess {
-            srcs: &self.srcs,
-            indices: Indices { range, ..self.indices.advanced_by(bytes) },
-        }
+        let mut indices = self.indices.advanced_by(bytes);
+        // The rows of a row-major column lie outside the range of its type, yet each is a dword.
+        indices.range = indices.range.max(self.indices.range.min(4));
+        MemoryAccess { srcs: &self.srcs, indices }
     }
 
     fn load(&self, b: &mut Builder, load: Intrinsic, shape: Shape, within_vec4: bool) -> Src {
@@ -191,37 +217,28 @@ impl Place {
         })
     }
 
-    fn store(&self, b: &mut Builder, store: Intrinsic, value: Src, write_mask: u8) -> Change {
-        match self.component_stride {
-            None => self.at(0).store(b, store, value, write_mask),
-            Some(stride) => (0..).zip(value.scalars()).for_each(|(row, scalar): (u32, _)| {
-                self.at(row.wrapping_mul(stride)).store(b, store, scalar, write_mask >> row & 1);
-            }),
+    fn store(&self, b: &mut Builder, store: Intrinsic, value: Src, write_mask: u8) {
+        let Some(stride) = self.component_stride else {
+            self.at(0).store(b, store, value, write_mask);
+            return;
+        };
+        for (row, scalar) in (0u32..).zip(value.scalars()) {
+            self.at(row.wrapping_mul(stride)).store(b, store, scalar, write_mask >> row & 1);
         }
-        Change::Remove
     }
 
-    fn atomic(
-        &self,
-        b: &mut Builder,
-        atomic: Intrinsic,
-        access: &Instr,
-        original: &Indices,
-    ) -> Change {
-        let indices = Indices { atomic_op: original.atomic_op, ..self.indices };
-        Change::Replace(b.intrinsic(
-            atomic,
-            &[&self.srcs[..], &access.srcs[1..]].concat(),
-            indices,
-            access.shape,
-        ))
+    fn atomic(&self, b: &mut Builder, atomic: Intrinsic, access: &Instr) -> Src {
+        let data = &access.srcs[1..];
+        b.intrinsic(atomic, &[&self.srcs[..], data].concat(), self.indices, access.shape)
     }
 
+    /// A run-time array has as many elements as fit between its start and the buffer's end.
     fn array_length(&self, b: &mut Builder) -> Change {
         let Type::Array(array) = &self.ty else {
             return Change::Refuse("only an array has a length".to_owned());
         };
         let size = b.intrinsic(Intrinsic::GetSsboSize, &self.srcs[..1], self.indices, Shape::WORD);
+        // The buffer may end before the array starts.
         let size = b.alu_imm(AluOp::Umax, size, self.indices.base.into());
         let bytes = b.alu_imm(AluOp::Isub, size, self.indices.base.into());
         Change::Replace(b.alu_imm(AluOp::Udiv, bytes, array.stride.unwrap_or(1).into()))

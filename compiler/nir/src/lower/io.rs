@@ -1,22 +1,37 @@
-//! Replaces derefs of inputs and outputs by intrinsics that name a slot, one 32-bit component at a time.
+//! Replaces derefs of inputs and outputs by intrinsics that name a slot, one 32-bit component at a
+//! time.
+//!
+//! A slot holds four components. A fragment shader's input is interpolated between the vertices of
+//! its primitive, with weights that are a value of their own: the barycentrics.
+//!
+//! ```example lower_io
+//! %0 = deref_var &a
+//! %1 = @load_deref (%0)
+//! %5 = deref_var &color
+//! @store_deref (%5, %1)
+//! =>
+//! %9 = @load_barycentric_pixel (interp_mode=smooth)
+//! %10 = @load_interpolated_input (%9, %8 (0x0)) (location=VARYING_SLOT_VAR0, component=0,
+//! @store_output (%10, %11 (0x0)) (location=FRAG_RESULT_DATA0, component=0,
+//! ```
 
 use core_pipeline::{Slot, Stage};
 use core_session::pass;
 
-use crate::edit::{Change, Path, Step, rewrite};
+use crate::edit::{Change, Path, rewrite};
 use crate::pass::{Context, Outcome, Pass};
 use crate::{
     AluOp, BaseType, Builder, Indices, Instr, Interpolation, Intrinsic, Mode, Op, Sampling,
     ScalarType, Shader, Shape, Src, Srcs, Type, Variable,
 };
 
-pub static PASS: Pass = Pass {
-    info: pass!(
+pub static PASS: Pass = Pass::new(
+    pass!(
         "lower_io",
         "Replaces input and output variables by loads and stores of the components of slots."
     ),
     run,
-};
+);
 
 /// Where a path leads.
 struct Place {
@@ -27,65 +42,78 @@ struct Place {
 }
 
 fn run(shader: &mut Shader, _: &Context) -> Outcome {
-    let changed = rewrite(shader, |b, shader, value| {
+    let mut changed = rewrite(shader, |b, shader, value| {
         let Some(path) = Path::accessed_by(&b.func, value) else { return Change::Keep };
-        let (var, access) = (&shader.variables[path.var], b.func[value].clone());
-        if !matches!(var.mode, Mode::ShaderIn | Mode::ShaderOut) {
+        let var = &shader.variables[path.var];
+        if !var.mode.is_io() {
             return Change::Keep;
         }
-        match (access.op, locate(b, var, &path)) {
-            (Op::Intrinsic(Intrinsic::StoreDeref, _), _) if var.mode == Mode::ShaderIn => {
-                Change::Refuse(format!("`{}` is an input, and cannot be written", var.name))
+        let access = b.func[value].clone();
+        let name = &var.name;
+        match access.op {
+            Op::Intrinsic(Intrinsic::StoreDeref, _) if var.mode == Mode::ShaderIn => {
+                Change::Refuse(format!("`{name}` is an input, and cannot be written"))
             }
-            (Op::Intrinsic(Intrinsic::DerefAtomic | Intrinsic::DerefAtomicSwap, _), _) => {
-                Change::Refuse(format!(
-                    "`{}` is an input or output, which atomics cannot use",
-                    var.name
-                ))
+            Op::Intrinsic(Intrinsic::DerefAtomic | Intrinsic::DerefAtomicSwap, _) => {
+                Change::Refuse(format!("`{name}` is an input or output, which atomics cannot use"))
             }
-            (Op::Intrinsic(Intrinsic::StoreDeref, _), None) => Change::Remove,
-            (Op::Intrinsic(Intrinsic::StoreDeref, indices), Some(place)) => {
-                place.store(b, var, access.srcs[1], indices.write_mask)
+            Op::Intrinsic(Intrinsic::StoreDeref, indices) => {
+                if let Some(place) = locate(b, var, &path) {
+                    place.store(b, var, access.srcs[1], indices.write_mask);
+                }
+                Change::Remove
             }
-            (_, None) => Change::Replace(b.undef(access.shape)),
-            (_, Some(place)) => Change::Replace(place.load(b, shader.stage(), var, &access)),
+            _ => Change::Replace(match locate(b, var, &path) {
+                Some(place) => place.load(b, shader.stage(), var, &access),
+                None => b.undef(access.shape),
+            }),
         }
     })?;
-    Ok(!std::mem::replace(&mut shader.info.io_lowered, true) || changed)
+    changed |= !shader.info.io_lowered;
+    shader.info.io_lowered = true;
+    Ok(changed)
 }
 
 /// `None` if a constant index is out of range.
 fn locate(b: &mut Builder, var: &Variable, path: &Path) -> Option<Place> {
-    let (mut ty, mut steps, mut srcs) = (var.io_type().clone(), &path.steps[..], Srcs::new());
+    let mut steps = &path.steps[..];
+    let mut srcs = Srcs::new();
     if var.per_vertex {
-        srcs.push(steps.split_off_first()?.index()?);
+        let vertex = steps.split_off_first()?.index()?;
+        srcs.push(vertex);
     }
-    let (mut slots, mut component, mut dynamic) = (0, u32::from(var.component), None);
+
+    let mut ty = var.io_type().clone();
+    let mut slots = 0;
+    let mut component = u32::from(var.component);
+    let mut dynamic_slots = None;
     for step in steps {
-        match (*step, step.constant(&b.func)) {
-            (_, Some(index)) if index >= ty.length() => return None,
-            (_, Some(index)) if var.compact => component += index,
-            (_, Some(index)) => slots += ty.child_offset(index, Type::slot_count),
-            (Step::Index(index), None) => {
-                let scaled =
-                    b.alu_imm(AluOp::Imul, index, ty.child_offset(1, Type::slot_count).into());
-                dynamic = Some(dynamic.map_or(scaled, |sum| b.iadd(sum, scaled)));
+        match step.constant(&b.func) {
+            Some(index) if index >= ty.length() => return None,
+            Some(index) if var.compact => component += index,
+            Some(index) => slots += ty.child_offset(index, Type::slot_count),
+            None => {
+                let stride = ty.child_offset(1, Type::slot_count);
+                let scaled = b.alu_imm(AluOp::Imul, step.index()?, stride.into());
+                dynamic_slots = Some(b.add_term(dynamic_slots, scaled));
             }
-            (Step::Field(_), None) => {}
         }
         ty = step.type_in(&ty);
     }
+    // A compact array runs on into the next slot.
     slots += component / 4;
-    let (scalar, range) =
-        (ty.scalar_type()?, if dynamic.is_some() { var.slot_count() - slots } else { 1 });
-    let (slot, component) = (Some(var.location?.offset(slots)), component as u8 % 4);
-    srcs.push(dynamic.unwrap_or_else(|| b.uint(0)));
-    let ty = if scalar.base == BaseType::Bool { BaseType::Uint } else { scalar.base };
-    Some(Place {
-        srcs,
-        indices: Indices { slot, component, range, ty, ..Indices::default() },
-        scalar,
-    })
+
+    let scalar = ty.scalar_type()?;
+    let indices = Indices {
+        slot: Some(var.location?.offset(slots)),
+        component: (component % 4) as u8,
+        range: if dynamic_slots.is_some() { var.slot_count() - slots } else { 1 },
+        // A boolean travels as 0 or 1.
+        ty: if scalar.base == BaseType::Bool { BaseType::Uint } else { scalar.base },
+        ..Indices::default()
+    };
+    srcs.push(dynamic_slots.unwrap_or_else(|| b.uint(0)));
+    Some(Place { srcs, indices, scalar })
 }
 
 impl Place {
@@ -96,24 +124,24 @@ impl Place {
         Indices { slot, component: component % 4, ..self.indices }
     }
 
-    fn store(&self, b: &mut Builder, var: &Variable, value: Src, write_mask: u8) -> Change {
+    /// The size of a scalar in its slot, where a small one takes a whole dword.
+    fn wide_bits(&self) -> u8 {
+        self.scalar.bits.max(32)
+    }
+
+    fn store(&self, b: &mut Builder, var: &Variable, value: Src, write_mask: u8) {
         let store =
             if var.per_vertex { Intrinsic::StorePerVertexOutput } else { Intrinsic::StoreOutput };
-        for (position, scalar) in
-            (0..).zip(value.scalars()).filter(|(position, _)| write_mask >> position & 1 != 0)
-        {
-            let wide = b.convert(
-                scalar,
-                self.scalar.base,
-                ScalarType::new(self.indices.ty, self.scalar.bits.max(32)),
-            );
+        let wide_type = ScalarType::new(self.indices.ty, self.wide_bits());
+        for (position, scalar) in value.masked_scalars(write_mask) {
+            let wide = b.convert(scalar, self.scalar.base, wide_type);
             let dwords = b.regroup(&[wide], 32);
-            for (dword, value) in (position * dwords.len() as u8..).zip(dwords) {
+            let first_dword = position * dwords.len() as u8;
+            for (dword, value) in (first_dword..).zip(dwords) {
                 let indices = Indices { write_mask: 1, stream: var.stream, ..self.of_dword(dword) };
                 b.intrinsic(store, &[&[value], &self.srcs[..]].concat(), indices, Shape::NONE);
             }
         }
-        Change::Remove
     }
 
     fn load(mut self, b: &mut Builder, stage: Stage, var: &Variable, access: &Instr) -> Src {
@@ -132,16 +160,17 @@ impl Place {
                 Intrinsic::LoadInterpolatedInput
             }
         };
-        let dwords = access.shape.components * self.scalar.bits.div_ceil(32);
-        let dwords: Vec<Src> = (0..dwords)
+        let dword_count = access.shape.components * (self.wide_bits() / 32);
+        let dwords: Vec<Src> = (0..dword_count)
             .map(|dword| b.intrinsic(load, &self.srcs, self.of_dword(dword), Shape::WORD))
             .collect();
-        let scalars = b.regroup(&dwords, self.scalar.bits.max(32));
+        let scalars = b.regroup(&dwords, self.wide_bits());
         let wide = b.vec(&scalars);
         b.convert(wide, self.indices.ty, self.scalar)
     }
 }
 
+/// The weights for the place in the pixel that the access asks for, or else the variable.
 fn barycentrics(b: &mut Builder, var: &Variable, access: &Instr) -> Src {
     let intrinsic = match (access.intrinsic().map(|(intrinsic, _)| intrinsic), var.sampling) {
         (Some(Intrinsic::InterpDerefAtOffset), _) => Intrinsic::LoadBarycentricAtOffset,

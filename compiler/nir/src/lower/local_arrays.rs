@@ -1,88 +1,100 @@
-//! Finds a home for the temporaries that are still indexed dynamically. `split_vars` has made them arrays of vectors.
+//! Finds a home for the temporaries that are still indexed dynamically. `split_vars` has made them
+//! arrays of vectors.
+//!
+//! A table of constants goes into the shader's constant data, and a large array into scratch
+//! memory. A small one stays in registers: each access goes to every element by a constant index,
+//! and selects pick the one that was meant. `lower_vars_to_ssa` can then take it.
+//!
+//! ```example lower_local_arrays
+//! %16 = deref_array &(*%6)[%14]  // pair[i]
+//! %17 = @load_deref (%16)
+//! =>
+//! %22 = deref_array &(*%20)[%21 (0x0)]
+//! %25 = @load_deref (%22)
+//! %27 = deref_array &(*%20)[%26 (0x1)]
+//! %30 = @load_deref (%27)
+//! %32 = ieq %14, %31 (0x1)
+//! %33 = bcsel %32, %30, %25
+//! ```
+
+use std::collections::BTreeSet;
 
 use core_session::pass;
-use rustc_hash::FxHashMap;
+use cranelift_entity::SecondaryMap;
 
 use super::memory::MemoryAccess;
 use super::variable_initializers::store_initializer;
 use crate::edit::{Change, Path, Step, edit_main, rewrite};
 use crate::pass::{Context, Outcome, Pass};
 use crate::{
-    Access, AluOp, Builder, Indices, Instr, Intrinsic, Op, Shader, Shape, Src, Type, VarId,
-    Variable, limits,
+    Access, AluOp, BaseType, Builder, Indices, Instr, Intrinsic, Op, ScalarType, Shader, Shape,
+    Src, Type, VEC4_BYTES, VarId, Variable, limits,
 };
 
-pub static PASS: Pass = Pass {
-    info: pass!(
+pub static PASS: Pass = Pass::new(
+    pass!(
         "lower_local_arrays",
-        "Turns dynamically indexed local arrays into selects if small, and into constant data or scratch memory if not."
+        "Turns dynamically indexed local arrays into selects if small, and into constant data \
+         or scratch memory if not."
     ),
     run,
-};
+);
 
 /// A table with no more elements than this is cheaper as selects than as a load.
 const SMALL_TABLE: u32 = 4;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 enum Home {
     Selects,
-    ConstantData(u32),
-    Scratch(u32),
+    /// In memory that `load` reads, from byte `base` on.
+    Memory {
+        load: Intrinsic,
+        base: u32,
+    },
 }
 
 fn run(shader: &mut Shader, context: &Context) -> Outcome {
-    if !shader.variables.iter().any(|(_, var)| var.mode.is_temporary()) {
-        return Ok(false);
-    }
-    let mut homes = FxHashMap::default();
+    let mut homes = SecondaryMap::new();
     for id in indirect_variables(shader) {
-        let home = choose_home(shader, id, context);
-        if shader.info.scratch_size > limits::SCRATCH_BYTES {
-            let (var, limit) = (&shader.variables[id], limits::SCRATCH_BYTES);
-            let message = format!(
-                "with `{}` the local arrays take more than the limit of {limit} bytes",
-                var.name
-            );
-            return Err(shader.trace.error(var.id.unwrap_or_default(), message));
+        homes[id] = Some(choose_home(shader, id, context));
+        let limit = limits::SCRATCH_BYTES;
+        if shader.info.scratch_size > limit {
+            let var = &shader.variables[id];
+            let name = &var.name;
+            let message =
+                format!("with `{name}` the local arrays take more than the limit of {limit} bytes");
+            return Err(var.error(&shader.trace, message));
         }
-        homes.insert(id, home);
     }
     rewrite(shader, |b, shader, value| {
-        let path = Path::accessed_by(&b.func, value);
-        let Some((home, path)) = path.and_then(|path| Some((*homes.get(&path.var)?, path))) else {
-            return Change::Keep;
-        };
-        let (access, var) = (b.func[value].clone(), &shader.variables[path.var]);
-        if home == Home::Selects && path.is_direct(&b.func) {
-            return Change::Keep;
-        }
-        let indices: Vec<Src> = path.steps.iter().filter_map(|step| step.index()).collect();
-        let loaded = match home {
-            Home::Selects => {
+        let Some(path) = Path::accessed_by(&b.func, value) else { return Change::Keep };
+        let access = b.func[value].clone();
+        let var = &shader.variables[path.var];
+        let loaded = match homes[path.var] {
+            None => return Change::Keep,
+            Some(Home::Selects) if path.is_direct(&b.func) => return Change::Keep,
+            Some(Home::Selects) => {
                 let root = b.deref_var(path.var);
                 select_elements(b, &access, root, &var.ty, &path.steps, None)
             }
-            Home::ConstantData(base) => {
-                in_memory(b, &access, var, &indices, Intrinsic::LoadConstant, base)
-            }
-            Home::Scratch(base) => {
-                in_memory(b, &access, var, &indices, Intrinsic::LoadScratch, base)
-            }
+            Some(Home::Memory { load, base }) => access_memory(b, &access, var, &path, load, base),
         };
         loaded.map_or(Change::Remove, Change::Replace)
     })
 }
 
-fn indirect_variables(shader: &Shader) -> Vec<VarId> {
-    let (func, mut found) = (shader.main(), Vec::new());
+/// The temporaries that have a dynamic index somewhere.
+fn indirect_variables(shader: &Shader) -> BTreeSet<VarId> {
+    let func = shader.main();
+    let mut found = BTreeSet::new();
     func.for_each_instr(|value, _| {
-        let path = Path::accessed_by(func, value).filter(|path| !path.is_direct(func));
-        found.extend(
-            path.map(|path| path.var).filter(|var| shader.variables[*var].mode.is_temporary()),
-        );
+        if let Some(path) = Path::accessed_by(func, value)
+            && !path.is_direct(func)
+            && shader.variables[path.var].mode.is_temporary()
+        {
+            found.insert(path.var);
+        }
     });
-    found.sort_unstable();
-    found.dedup();
     found
 }
 
@@ -91,102 +103,127 @@ fn scalar_bytes(var: &Variable) -> u32 {
     var.ty.without_arrays().scalar_type().map_or(4, |scalar| scalar.bytes().max(4))
 }
 
+/// Decides where a variable goes, and makes room for it there.
 fn choose_home(shader: &mut Shader, id: VarId, context: &Context) -> Home {
     let var = &shader.variables[id];
-    let (origin, scalars) = (var.id.unwrap_or_default(), var.ty.scalar_count());
     let remark = |place: &str| {
-        shader.trace.remark(origin, || format!("`{}` is indexed dynamically: {place}", var.name))
+        let remark = || format!("`{}` is indexed dynamically: {place}", var.name);
+        shader.trace.remark(var.origin(), remark);
     };
     if let Some(table) = &var.initializer
         && context.options.constant_data
         && var.ty.vector_count() > SMALL_TABLE
     {
         remark("it becomes constant data after the code");
-        let (base, size) =
-            (shader.constant_data.len().next_multiple_of(16), scalar_bytes(var) as usize);
-        shader.constant_data.resize(base, 0);
-        shader
-            .constant_data
-            .extend(table.iter().flat_map(|scalar| scalar.to_le_bytes().into_iter().take(size)));
-        return Home::ConstantData(base as u32);
+        let data = &mut shader.constant_data;
+        let base = (data.len() as u32).next_multiple_of(VEC4_BYTES);
+        data.resize(base as usize, 0);
+        for scalar in table {
+            data.extend(&scalar.to_le_bytes()[..scalar_bytes(var) as usize]);
+        }
+        return Home::Memory { load: Intrinsic::LoadConstant, base };
     }
+
+    let scalars = var.ty.scalar_count();
     if scalars <= context.options.max_select_scalars {
         remark("it stays in registers, and each access selects among all its elements");
         return Home::Selects;
     }
+
     remark("it is too large for selects, and goes to scratch memory");
-    let base = shader.info.scratch_size.next_multiple_of(16);
+    let base = shader.info.scratch_size.next_multiple_of(VEC4_BYTES);
     shader.info.scratch_size = base.saturating_add(scalars.saturating_mul(scalar_bytes(var)));
+    // Scratch memory starts out undefined, so each invocation has to fill a table in.
     edit_main(shader, |b, shader, body| {
         store_initializer(b, id, &mut shader.variables[id]);
-        body.nodes.splice(0..0, b.nodes.drain(..));
+        b.prepend_to(body);
     });
-    Home::Scratch(base)
+    Home::Memory { load: Intrinsic::LoadScratch, base }
 }
 
-/// Does the access on each element that the remaining steps may mean. `chosen` says whether earlier ones meant `deref`.
+/// Does the access on each element that the remaining steps may mean, and gives the value of a
+/// load. `is_meant` says whether the earlier steps meant `deref`; `None` if they are sure to.
 fn select_elements(
     b: &mut Builder,
     access: &Instr,
     deref: Src,
     ty: &Type,
     steps: &[Step],
-    chosen: Option<Src>,
+    is_meant: Option<Src>,
 ) -> Option<Src> {
     let Some((&Step::Index(index), rest)) = steps.split_first() else {
-        let Some(&new) = access.srcs.get(1) else {
-            return Some(b.emit(access.op, &[deref], access.shape));
-        };
-        let old = b.load_deref(deref, b.shape(new), Access::empty());
-        let value = chosen.map_or(new, |chosen| b.bcsel(chosen, new, old));
-        b.emit(access.op, &[deref, value], Shape::NONE);
-        return None;
+        return access_element(b, access, deref, is_meant);
     };
     let element_type = Step::Index(index).type_in(ty);
     if b.func.constant(index).is_some() {
         let element = b.deref_array(deref, index);
-        return select_elements(b, access, element, &element_type, rest, chosen);
+        return select_elements(b, access, element, &element_type, rest, is_meant);
     }
-    let candidates: Vec<Src> = (0..ty.length())
-        .filter_map(|position| {
-            let element = b.deref_child(deref, ty, position);
-            let is_this = b.alu_imm(AluOp::Ieq, index, position.into());
-            let chosen = chosen.map_or(is_this, |chosen| b.iand(chosen, is_this));
-            select_elements(b, access, element, &element_type, rest, Some(chosen))
-        })
-        .collect();
+    let mut candidates = Vec::new();
+    for position in 0..ty.length() {
+        let element = b.deref_child(deref, ty, position);
+        let mut is_this = b.alu_imm(AluOp::Ieq, index, position.into());
+        if let Some(is_meant) = is_meant {
+            is_this = b.iand(is_meant, is_this);
+        }
+        if let Some(loaded) =
+            select_elements(b, access, element, &element_type, rest, Some(is_this))
+        {
+            candidates.push(loaded);
+        }
+    }
     (!candidates.is_empty()).then(|| b.select(index, &candidates))
 }
 
-fn in_memory(
+/// Loads one element, or stores to it. An element that is not meant gets its old value back.
+fn access_element(
+    b: &mut Builder,
+    access: &Instr,
+    element: Src,
+    is_meant: Option<Src>,
+) -> Option<Src> {
+    let Some(&new) = access.srcs.get(1) else {
+        return Some(b.emit(access.op, &[element], access.shape));
+    };
+    let old = b.load_deref(element, b.shape(new), Access::empty());
+    let value = match is_meant {
+        Some(is_meant) => b.bcsel(is_meant, new, old),
+        None => new,
+    };
+    b.emit(access.op, &[element, value], Shape::NONE);
+    None
+}
+
+/// Does the access on an array that starts at `base`, and gives the value of a load.
+fn access_memory(
     b: &mut Builder,
     access: &Instr,
     var: &Variable,
-    indices: &[Src],
+    path: &Path,
     load: Intrinsic,
     base: u32,
 ) -> Option<Src> {
-    let scalar = var.ty.without_arrays().scalar_type()?;
-    let (wide, components) = (scalar_bytes(var) as u8 * 8, var.ty.without_arrays().length());
-    let stride = components * scalar_bytes(var);
-    let element = b.flat_index(indices.iter().copied().zip(var.ty.array_lengths()));
+    let &Type::Vector(scalar, components) = var.ty.without_arrays() else { return None };
+    let stride = u32::from(components) * scalar_bytes(var);
+    let element = b.flat_index(path.indices().zip(var.ty.array_lengths()));
     let offset = b.alu_imm(AluOp::Imul, element, stride.into());
-    let (range, align_mul) =
-        (var.ty.scalar_count() * scalar_bytes(var), 1 << stride.trailing_zeros().min(4));
-    let memory = MemoryAccess {
-        srcs: &[offset],
-        indices: Indices { base, range, align_mul, ..Indices::default() },
+    let indices = Indices {
+        base,
+        range: var.ty.scalar_count() * scalar_bytes(var),
+        align_mul: Indices::align_mul_of_stride(stride),
+        ..Indices::default()
     };
-    let as_stored = if scalar.bits == 1 { scalar.base } else { crate::BaseType::Uint };
+    let memory = MemoryAccess { srcs: &[offset], indices };
+
+    // A small number is widened as plain bits, whatever its type.
+    let own_type =
+        if scalar.bits == 1 { scalar } else { ScalarType::new(BaseType::Uint, scalar.bits) };
+    let stored_type = ScalarType::new(BaseType::Uint, scalar_bytes(var) as u8 * 8);
     if let Op::Intrinsic(Intrinsic::StoreDeref, store) = access.op {
-        let value = b.convert(
-            access.srcs[1],
-            as_stored,
-            crate::ScalarType::new(crate::BaseType::Uint, wide),
-        );
+        let value = b.convert(access.srcs[1], own_type.base, stored_type);
         memory.store(b, Intrinsic::StoreScratch, value, store.write_mask);
         return None;
     }
-    let loaded = memory.load(b, load, Shape::new(components as u8, wide), false);
-    Some(b.convert(loaded, crate::BaseType::Uint, crate::ScalarType::new(as_stored, scalar.bits)))
+    let loaded = memory.load(b, load, Shape::new(components, stored_type.bits), false);
+    Some(b.convert(loaded, stored_type.base, own_type))
 }

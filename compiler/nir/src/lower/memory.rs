@@ -1,25 +1,30 @@
-//! Splits a load or store of any vector into the pieces that back ends take: dwords, or one small scalar.
+//! Splits a load or store of any vector into the pieces that back ends take: dwords, or one small
+//! scalar.
 
-use crate::{AluOp, Builder, Indices, Intrinsic, Shape, Src};
+use crate::{AluOp, Builder, Indices, Intrinsic, Shape, Src, VEC4_BYTES};
 
-/// A place in memory: the sources that address it, in the order that loads have them, and its constants.
+/// A place in memory: the sources that address it, in the order that loads have them, and its
+/// constants.
 pub struct MemoryAccess<'a> {
     pub srcs: &'a [Src],
     pub indices: Indices,
 }
 
 impl MemoryAccess<'_> {
-    /// The shape of the largest piece that can start `done` bytes into an access of `total` bytes.
-    fn piece(&self, done: u32, total: u32, bits: u8, within_vec4: bool) -> Shape {
-        let (indices, left) = (self.indices.advanced_by(done), total - done);
-        if bits < 32 && (indices.alignment() < 4 || left < 4) {
-            return Shape::new(1, bits);
+    /// The shape of the largest piece that can start `done` bytes into an access of shape `whole`.
+    fn piece(&self, done: u32, whole: Shape, within_vec4: bool) -> Shape {
+        let indices = self.indices.advanced_by(done);
+        let left = whole.bytes() - done;
+        // Small scalars go together as dwords only where a whole, aligned dword is left.
+        if whole.bits < 32 && (indices.alignment() < 4 || left < 4) {
+            return Shape::new(1, whole.bits);
         }
-        let room = match within_vec4 {
-            true => indices.align_mul.min(16) - indices.align_offset % 16,
-            false => 16,
-        };
-        Shape::new((left.min(room) / 4).max(1) as u8, 32)
+        let mut room = VEC4_BYTES;
+        if within_vec4 {
+            room = indices.align_mul.min(VEC4_BYTES) - indices.align_offset % VEC4_BYTES;
+        }
+        let dwords = (left.min(room) / 4).max(1);
+        Shape::new(dwords as u8, 32)
     }
 
     /// With `within_vec4`, no piece crosses a 16-byte boundary.
@@ -30,24 +35,27 @@ impl MemoryAccess<'_> {
         shape: Shape,
         within_vec4: bool,
     ) -> Src {
+        // A boolean takes a dword in memory, and anything but zero is true.
         if shape.bits == 1 {
             let words = self.load(b, intrinsic, Shape::new(shape.components, 32), within_vec4);
             return b.alu_imm(AluOp::Ine, words, 0);
         }
-        let (mut scalars, mut done) = (Vec::new(), 0);
+        let mut scalars = Vec::new();
+        let mut done = 0;
         while done < shape.bytes() {
-            let piece = self.piece(done, shape.bytes(), shape.bits, within_vec4);
+            let piece = self.piece(done, shape, within_vec4);
             let loaded = b.intrinsic(intrinsic, self.srcs, self.indices.advanced_by(done), piece);
             if piece == shape {
                 return loaded;
             }
-            scalars.extend(b.regroup(&loaded.scalars().collect::<Vec<_>>(), shape.bits.min(32)));
+            scalars.extend(split_scalars(b, loaded, shape.bits));
             done += piece.bytes();
         }
         let scalars = b.regroup(&scalars, shape.bits);
         b.vec(&scalars)
     }
 
+    /// Each run of neighbouring components in `write_mask` is stored on its own.
     pub fn store(&self, b: &mut Builder, intrinsic: Intrinsic, value: Src, write_mask: u8) {
         let value = if b.bits(value) == 1 { b.alu(AluOp::B2i32, &[value]) } else { value };
         let written: Vec<u8> =
@@ -59,17 +67,25 @@ impl MemoryAccess<'_> {
     }
 
     fn store_all(&self, b: &mut Builder, intrinsic: Intrinsic, value: Src) {
-        let (shape, mut done) = (b.shape(value), 0);
-        let scalars = b.regroup(&value.scalars().collect::<Vec<_>>(), shape.bits.min(32));
+        let shape = b.shape(value);
+        let scalars = split_scalars(b, value, shape.bits);
         let scalar_bytes = usize::from(shape.bits.min(32) / 8);
+        let mut done = 0;
         while done < shape.bytes() {
-            let piece = self.piece(done, shape.bytes(), shape.bits, false);
-            let own =
-                &scalars[done as usize / scalar_bytes..][..piece.bytes() as usize / scalar_bytes];
-            let own = b.regroup(own, piece.bits);
-            let srcs = [&[b.vec(&own)], self.srcs].concat();
+            let piece = self.piece(done, shape, false);
+            let first = done as usize / scalar_bytes;
+            let count = piece.bytes() as usize / scalar_bytes;
+            let components = b.regroup(&scalars[first..first + count], piece.bits);
+            let data = b.vec(&components);
+            let srcs = [&[data], self.srcs].concat();
             b.intrinsic(intrinsic, &srcs, self.indices.advanced_by(done), Shape::NONE);
             done += piece.bytes();
         }
     }
+}
+
+/// A value's bits as scalars of `bits` bits, or as dwords if that is larger than a dword.
+fn split_scalars(b: &mut Builder, value: Src, bits: u8) -> Vec<Src> {
+    let scalars: Vec<Src> = value.scalars().collect();
+    b.regroup(&scalars, bits.min(32))
 }

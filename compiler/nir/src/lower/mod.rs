@@ -1,4 +1,5 @@
-//! Passes that replace something that back ends lack by what they have. None of them can be skipped.
+//! Passes that replace something that back ends lack by what they have. None of them can be
+//! skipped.
 
 pub mod alu;
 pub mod alu_to_scalar;

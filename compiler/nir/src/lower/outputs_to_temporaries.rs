@@ -1,125 +1,166 @@
-//! Gives each output a temporary, which the shader may read and index freely, and copies it out at the end.
+//! Gives each output a temporary, which the shader may read and index freely, and copies it out at
+//! the end.
 //!
-//! A tessellation control shader is left alone: its invocations share their outputs.
+//! The hardware exports each output once, and cannot read it back. A geometry shader copies before
+//! each `EmitVertex`. A tessellation control shader is left alone: its invocations share their
+//! outputs.
+//!
+//! ```example lower_outputs_to_temporaries
+//! %2 = deref_var &color
+//! @store_deref (%2, %1)
+//! =>
+//! %2 = deref_var &color_temp
+//! @store_deref (%2, %1)
+//! %4 = deref_var &color_temp  // the copy at the end
+//! %5 = deref_var &color
+//! %6 = @load_deref (%4)
+//! @store_deref (%5, %6)
+//! ```
+//!
+//! Each early `return` gets a copy too, which `lower_returns` leaves inside an `if`.
+//! `merge_output_stores` does the same once more, so that only one copy reaches the real output:
+//!
+//! ```example merge_output_stores
+//! if %8 {
+//!     %14 = deref_var &color
+//! } else {
+//!     %18 = deref_var &color
+//! }
+//! =>
+//! if %8 {
+//!     %14 = deref_var &color_temp#4
+//! } else {
+//!     %18 = deref_var &color_temp#4
+//! }
+//! %22 = deref_var &color
+//! ```
+
+use std::collections::BTreeMap;
 
 use core_pipeline::Stage;
 use core_session::pass;
+use core_source::Diagnostic;
 
-use crate::edit::{Change, edit_main, for_each_vector, rewrite_function};
+use crate::edit::{Change, copy_vectors, edit_main, rewrite_function};
 use crate::pass::{Context, Outcome, Pass};
 use crate::{
-    Access, Builder, Deref, FunctionId, Intrinsic, Jump, Mode, Node, Op, Region, Shader, VarId,
-    Variable, Variables,
+    Builder, Deref, Intrinsic, Jump, Mode, Node, Op, Region, Shader, VarId, Variable, Variables,
 };
 
-pub static PASS: Pass = Pass {
-    info: pass!(
+pub static PASS: Pass = Pass::new(
+    pass!(
         "lower_outputs_to_temporaries",
-        "Lets the shader work on copies of its outputs, and writes them out before each return or EmitVertex."
+        "Lets the shader work on copies of its outputs, and writes them out before each return \
+         or EmitVertex."
     ),
     run,
-};
+);
 
-pub static MERGE: Pass = Pass {
-    info: pass!(
+pub static MERGE: Pass = Pass::new(
+    pass!(
         "merge_output_stores",
         "Gathers the copies that early returns left in branches into one, at the end."
     ),
-    run: merge,
-};
+    merge,
+);
 
 fn merge(shader: &mut Shader, context: &Context) -> Outcome {
-    let (func, mut is_nested) = (shader.main(), false);
-    for region in
-        func.body.nodes.iter().flat_map(Node::regions).filter(|_| shader.stage() != Stage::Geometry)
-    {
-        region.for_each_value(&mut |value| {
-            is_nested |= matches!(func[value].op, Op::Deref(Deref::Var(var)) if shader.variables[var].mode == Mode::ShaderOut);
-        });
+    if shader.stage() == Stage::Geometry || !has_output_in_construct(shader) {
+        return Ok(false);
     }
-    if is_nested { run(shader, context) } else { Ok(false) }
+    run(shader, context)
 }
 
-struct Output {
-    output: VarId,
-    temporary: VarId,
+fn has_output_in_construct(shader: &Shader) -> bool {
+    let func = shader.main();
+    let mut found = false;
+    for region in func.body.nodes.iter().flat_map(Node::regions) {
+        region.for_each_value(&mut |value| {
+            if let Op::Deref(Deref::Var(var)) = func[value].op {
+                found |= shader.variables[var].mode == Mode::ShaderOut;
+            }
+        });
+    }
+    found
 }
+
+/// The temporary of each output, in the order of the outputs' declarations.
+type Temporaries = BTreeMap<VarId, VarId>;
 
 fn run(shader: &mut Shader, _: &Context) -> Outcome {
     if shader.stage() == Stage::TessControl || shader.info.io_lowered {
         return Ok(false);
     }
-    let mut outputs: Vec<Output> = Vec::new();
-    for function in (0..shader.functions.len() as u32).map(FunctionId) {
+    let mut temporaries = Temporaries::new();
+    for function in shader.function_ids() {
         rewrite_function(shader, function, |b, shader, value| match &mut b.func[value].op {
             Op::Deref(Deref::Var(var)) if shader.variables[*var].mode == Mode::ShaderOut => {
-                *var = temporary_for(*var, &mut outputs, &mut shader.variables);
+                let output = *var;
+                *var = *temporaries
+                    .entry(output)
+                    .or_insert_with(|| add_temporary(&mut shader.variables, output));
                 Change::Edited
             }
             _ => Change::Keep,
         })?;
     }
-    outputs.sort_by_key(|entry| entry.output);
+
     if shader.stage() == Stage::Geometry {
-        copy_before_emits(shader, &outputs)?;
+        copy_before_emits(shader, &temporaries)?;
     } else {
         edit_main(shader, |b, shader, body| {
-            let copy = &|b: &mut Builder| {
-                outputs.iter().for_each(|entry| copy_out(b, &shader.variables, entry))
+            let copy_all = &|b: &mut Builder| {
+                for (&output, &temporary) in &temporaries {
+                    copy_out(b, &shader.variables, temporary, output);
+                }
             };
-            copy_before_returns(b, body, copy);
+            copy_before_returns(b, body, copy_all);
             if body.falls_through() {
-                b.append(body, copy);
+                b.append(body, copy_all);
             }
         });
     }
-    Ok(!outputs.is_empty())
+    Ok(!temporaries.is_empty())
 }
 
-fn temporary_for(output: VarId, outputs: &mut Vec<Output>, variables: &mut Variables) -> VarId {
-    if let Some(known) = outputs.iter().find(|entry| entry.output == output) {
-        return known.temporary;
-    }
-    let var = &variables[output];
-    let temporary = Variable::new(format!("{}_temp", var.name), Mode::ShaderTemp, var.ty.clone());
-    let temporary = variables.add(Variable { id: var.id, ..temporary });
-    outputs.push(Output { output, temporary });
-    temporary
+fn add_temporary(variables: &mut Variables, output: VarId) -> VarId {
+    let output = &variables[output];
+    let name = format!("{}_temp", output.name);
+    let mut temporary = Variable::new(name, Mode::ShaderTemp, output.ty.clone());
+    temporary.id = output.id;
+    variables.add(temporary)
 }
 
-fn copy_out(b: &mut Builder, variables: &Variables, entry: &Output) {
-    let var = &variables[entry.output];
-    b.set_origin(var.id.unwrap_or_default());
-    let roots = [entry.temporary, entry.output].map(|var| b.deref_var(var));
-    for_each_vector(b, &var.ty, roots, &mut |b, [from, to], shape| {
-        let value = b.load_deref(from, shape, Access::empty());
-        b.store_deref(to, value, Access::empty());
-    });
+fn copy_out(b: &mut Builder, variables: &Variables, temporary: VarId, output: VarId) {
+    b.set_origin(variables[output].origin());
+    let from = b.deref_var(temporary);
+    let to = b.deref_var(output);
+    copy_vectors(b, &variables[output].ty, from, to);
 }
 
 fn copy_before_returns(b: &mut Builder, region: &mut Region, copy: &impl Fn(&mut Builder)) {
-    region
-        .nodes
-        .iter_mut()
-        .flat_map(Node::regions_mut)
-        .for_each(|inner| copy_before_returns(b, inner, copy));
+    for inner in region.nodes.iter_mut().flat_map(Node::regions_mut) {
+        copy_before_returns(b, inner, copy);
+    }
     if region.exit.jump == Jump::Return {
         b.append(region, copy);
     }
 }
 
-fn copy_before_emits(shader: &mut Shader, outputs: &[Output]) -> Outcome {
-    for function in (0..shader.functions.len() as u32).map(FunctionId) {
+/// A vertex has only the outputs of the stream that it is emitted to.
+fn copy_before_emits(shader: &mut Shader, temporaries: &Temporaries) -> Result<(), Diagnostic> {
+    for function in shader.function_ids() {
         rewrite_function(shader, function, |b, shader, value| {
             let Op::Intrinsic(Intrinsic::EmitVertex, indices) = b.func[value].op else {
                 return Change::Keep;
             };
-            let of_stream = outputs
-                .iter()
-                .filter(|entry| shader.variables[entry.output].stream == indices.stream);
-            of_stream.for_each(|entry| copy_out(b, &shader.variables, entry));
+            for (&output, &temporary) in temporaries {
+                if shader.variables[output].stream == indices.stream {
+                    copy_out(b, &shader.variables, temporary, output);
+                }
+            }
             Change::Edited
         })?;
     }
-    Ok(true)
+    Ok(())
 }

@@ -1,19 +1,36 @@
 //! Removes `return`, so that every function leaves at its end and can be inlined.
+//!
+//! A `return` in a loop first becomes a `break`, with a new `return` after the loop. Once they are
+//! all outside loops, [`jumps`] moves the code that they skip into the other side of their `if`s.
+//!
+//! ```example lower_returns
+//! if %2 {
+//!     return
+//! } else {
+//! }
+//! @store_deref (%7, %3 (0x1))
+//! =>
+//! if %2 {
+//! } else {
+//!     @store_deref (%7, %3 (0x1))
+//! }
+//! block b3:
+//! ```
 
 use core_session::pass;
 
 use crate::edit::{edit_function, jumps, rewrite_constructs};
 use crate::pass::{Context, Outcome, Pass};
-use crate::{Builder, FunctionId, Hint, Jump, Loop, Node, Region, Shader, Shape};
+use crate::{Builder, Hint, Jump, Loop, Node, Region, Shader, Shape};
 
-pub static PASS: Pass = Pass {
-    info: pass!("lower_returns", "Replaces early returns by ifs around the code that they skip."),
+pub static PASS: Pass = Pass::new(
+    pass!("lower_returns", "Replaces early returns by ifs around the code that they skip."),
     run,
-};
+);
 
 fn run(shader: &mut Shader, _: &Context) -> Outcome {
     let mut changed = false;
-    for function in (0..shader.functions.len() as u32).map(FunctionId) {
+    for function in shader.function_ids() {
         changed |= edit_function(shader, function, |b, _, body| lower(b, body));
     }
     Ok(changed)
@@ -33,14 +50,19 @@ fn lower(b: &mut Builder, body: &mut Region) -> bool {
     returns > 0
 }
 
-/// A return inside a loop becomes a break, and a new exit phi says that the function should return after it.
+/// A return inside a loop becomes a break, and a new exit phi says that the function should return
+/// after it.
 fn break_then_return(b: &mut Builder, mut repeat: Box<Loop>) {
-    let (returning, staying) = (b.boolean(true), b.boolean(false));
+    let returning = b.boolean(true);
+    let staying = b.boolean(false);
+    // After a return, nothing reads the loop's other exit phis.
     let unused: Vec<_> = repeat.exit_phis.iter().map(|phi| b.undef(b.func[*phi].shape)).collect();
     repeat.body.for_each_exit_mut(&mut |exit| match exit.jump {
         Jump::Break => exit.args.push(staying),
         Jump::Return => {
-            (exit.jump, exit.args) = (Jump::Break, [&unused[..], &[returning]].concat())
+            exit.jump = Jump::Break;
+            exit.args = unused.clone();
+            exit.args.push(returning);
         }
         Jump::Continue | Jump::Fallthrough => {}
     });

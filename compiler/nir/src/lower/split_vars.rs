@@ -1,7 +1,20 @@
-//! Splits temporaries that are indexed dynamically, so that as little as possible has to stay an array.
+//! Splits temporaries that are indexed dynamically, so that as little as possible has to stay an
+//! array.
 //!
-//! Each struct field gets its own variable, and so does each element of an array level that only constants index.
-//! What is left are arrays of vectors in which every level is indexed dynamically somewhere.
+//! Each struct field gets its own variable, and so does each element of an array level that only
+//! constants index. What is left are arrays of vectors in which every level is indexed dynamically
+//! somewhere. A piece is named by the indices that lead to it.
+//!
+//! ```example split_vars
+//! decl_var function_temp struct Light light
+//! %7 = deref_struct &%6->weights#1
+//! %24 = deref_array &(*%7)[%21]  // light.weights[i]
+//! =>
+//! decl_var function_temp float[2] light.1
+//! decl_var function_temp float light.0  // no longer part of an array's variable
+//! %37 = deref_var &light.1
+//! %38 = deref_array &(*%37)[%21]
+//! ```
 
 use core_session::pass;
 use rustc_hash::FxHashMap;
@@ -11,125 +24,130 @@ use crate::edit::{Change, Path, Step, rewrite};
 use crate::pass::{Context, Outcome, Pass};
 use crate::{Function, Mode, Shader, Type, VarId, Variable};
 
-pub static PASS: Pass = Pass {
-    info: pass!(
+pub static PASS: Pass = Pass::new(
+    pass!(
         "split_vars",
         "Splits local structs and arrays until only the dynamically indexed parts are arrays."
     ),
     run,
-};
+);
 
-/// A set of paths into a variable: `None` stands for every element.
-type Pattern = (VarId, SmallVec<[Option<u32>; 4]>);
-
-fn fields_of(path: &Path) -> Pattern {
-    (
-        path.var,
-        path.steps
-            .iter()
-            .map(|step| if let Step::Field(field) = step { Some(*field) } else { None })
-            .collect(),
-    )
+/// A set of paths into a variable.
+#[derive(PartialEq, Eq, Hash)]
+struct Pattern {
+    var: VarId,
+    /// The field or element at each level; `None` stands for every element.
+    levels: SmallVec<[Option<u32>; 4]>,
 }
 
-/// For the paths that go through the same fields, which steps have a dynamic index in any of them.
-fn dynamic_steps(shader: &Shader) -> FxHashMap<Pattern, Vec<bool>> {
-    let (func, mut dynamic) = (shader.main(), FxHashMap::<Pattern, Vec<bool>>::default());
+impl Pattern {
+    /// The paths that go through the same fields as this one, whatever their indices.
+    fn through_fields(path: &Path) -> Pattern {
+        Pattern { var: path.var, levels: path.steps.iter().map(|step| step.field()).collect() }
+    }
+
+    /// The paths that end up in the same piece as this one.
+    fn of_piece(func: &Function, path: &Path, dynamic_levels: &DynamicLevels) -> Pattern {
+        let is_dynamic = dynamic_levels.get(&Pattern::through_fields(path));
+        let fixed_index = |(level, step): (usize, &Step)| {
+            if is_dynamic.is_some_and(|levels| levels[level]) { None } else { step.constant(func) }
+        };
+        Pattern { var: path.var, levels: path.steps.iter().enumerate().map(fixed_index).collect() }
+    }
+}
+
+/// For the paths that go through the same fields, which levels have a dynamic index in any of them.
+type DynamicLevels = FxHashMap<Pattern, Vec<bool>>;
+
+fn find_dynamic_levels(shader: &Shader) -> DynamicLevels {
+    let func = shader.main();
+    let mut found = DynamicLevels::default();
     func.for_each_instr(|value, _| {
-        let path = Path::accessed_by(func, value)
-            .filter(|path| shader.variables[path.var].mode.is_temporary());
-        if let Some(path) = path.filter(|path| !path.is_direct(func)) {
-            let steps =
-                dynamic.entry(fields_of(&path)).or_insert_with(|| vec![false; path.steps.len()]);
-            steps
-                .iter_mut()
-                .zip(&path.steps)
-                .for_each(|(dynamic, step)| *dynamic |= step.constant(func).is_none());
+        let Some(path) = Path::accessed_by(func, value) else { return };
+        if !shader.variables[path.var].mode.is_temporary() || path.is_direct(func) {
+            return;
+        }
+        let levels = found
+            .entry(Pattern::through_fields(&path))
+            .or_insert_with(|| vec![false; path.steps.len()]);
+        for (is_dynamic, step) in levels.iter_mut().zip(&path.steps) {
+            *is_dynamic |= step.constant(func).is_none();
         }
     });
-    dynamic
+    found
 }
 
 fn run(shader: &mut Shader, _: &Context) -> Outcome {
-    if !shader.variables.iter().any(|(_, var)| var.mode.is_temporary()) {
-        return Ok(false);
-    }
-    let (dynamic, mut pieces) = (dynamic_steps(shader), FxHashMap::<Pattern, VarId>::default());
+    let dynamic_levels = find_dynamic_levels(shader);
+    let mut pieces = FxHashMap::default();
     rewrite(shader, |b, shader, value| {
-        let path = Path::accessed_by(&b.func, value)
-            .filter(|path| shader.variables[path.var].mode.is_temporary());
-        let Some(path) = path else { return Change::Keep };
-        let pattern = piece_of(&b.func, &path, dynamic.get(&fields_of(&path)));
-        let is_whole = pattern.1.iter().all(Option::is_none);
-        if is_whole && matches!(shader.variables[path.var].ty.without_arrays(), Type::Vector(..)) {
+        let Some(path) = Path::accessed_by(&b.func, value) else { return Change::Keep };
+        let whole = &shader.variables[path.var];
+        if !whole.mode.is_temporary() {
             return Change::Keep;
         }
-        let kept: Vec<Step> = path
-            .steps
-            .iter()
-            .zip(&pattern.1)
-            .filter(|(_, fixed)| fixed.is_none())
-            .map(|(step, _)| *step)
-            .collect();
-        let piece = *pieces.entry(pattern).or_insert_with_key(|(var, steps)| {
-            let piece = shader.variables.add(make_piece(&shader.variables[*var], steps));
-            b.func
-                .locals
-                .extend((shader.variables[piece].mode == Mode::FunctionTemp).then_some(piece));
+        let pattern = Pattern::of_piece(&b.func, &path, &dynamic_levels);
+        let is_whole = pattern.levels.iter().all(Option::is_none);
+        if is_whole && matches!(whole.ty.without_arrays(), Type::Vector(..)) {
+            return Change::Keep;
+        }
+
+        // The fixed levels pick the piece, and the others still index it.
+        let mut remaining_steps = Vec::new();
+        for (&step, fixed) in path.steps.iter().zip(&pattern.levels) {
+            if fixed.is_none() {
+                remaining_steps.push(step);
+            }
+        }
+        let piece = *pieces.entry(pattern).or_insert_with_key(|pattern| {
+            let piece =
+                shader.variables.add(make_piece(&shader.variables[pattern.var], &pattern.levels));
+            if shader.variables[piece].mode == Mode::FunctionTemp {
+                b.func.locals.push(piece);
+            }
             piece
         });
-        b.func[value].srcs[0] = b.deref_path(piece, kept);
+        b.func[value].srcs[0] = b.deref_path(piece, remaining_steps);
         Change::Edited
     })
 }
 
-fn piece_of(func: &Function, path: &Path, dynamic: Option<&Vec<bool>>) -> Pattern {
-    let is_dynamic = |level: usize| dynamic.is_some_and(|steps| steps[level]);
-    (
-        path.var,
-        path.steps
-            .iter()
-            .enumerate()
-            .map(|(level, step)| step.constant(func).filter(|_| !is_dynamic(level)))
-            .collect(),
-    )
-}
-
-fn make_piece(whole: &Variable, steps: &[Option<u32>]) -> Variable {
-    let suffix: String = steps.iter().flatten().map(|index| format!(".{index}")).collect();
-    let initializer = whole.initializer.as_ref().map(|scalars| {
-        let mut own = Vec::new();
-        gather_scalars(&whole.ty, steps, scalars, &mut own);
-        own
-    });
-    Variable {
-        id: whole.id,
-        initializer,
-        ..Variable::new(format!("{}{suffix}", whole.name), whole.mode, piece_type(&whole.ty, steps))
+fn make_piece(whole: &Variable, levels: &[Option<u32>]) -> Variable {
+    let suffix: String = levels.iter().flatten().map(|index| format!(".{index}")).collect();
+    let name = format!("{}{suffix}", whole.name);
+    let mut piece = Variable::new(name, whole.mode, piece_type(&whole.ty, levels));
+    piece.id = whole.id;
+    if let Some(scalars) = &whole.initializer {
+        gather_scalars(&whole.ty, levels, scalars, piece.initializer.insert(Vec::new()));
     }
+    piece
 }
 
-fn piece_type(ty: &Type, steps: &[Option<u32>]) -> Type {
-    let Some((step, rest)) = steps.split_first() else { return ty.clone() };
-    let inner =
-        ty.child(step.unwrap_or(0)).map_or_else(|| ty.clone(), |child| piece_type(&child, rest));
-    if step.is_some() { inner } else { Type::array(inner, ty.length(), None) }
-}
-
-fn gather_scalars(ty: &Type, steps: &[Option<u32>], scalars: &[u64], own: &mut Vec<u64>) {
-    let Some((step, rest)) = steps.split_first() else {
-        return own.extend(&scalars[..ty.scalar_count() as usize]);
+/// What is left of a type: an array for each level that is not fixed.
+fn piece_type(ty: &Type, levels: &[Option<u32>]) -> Type {
+    let Some((fixed, rest)) = levels.split_first() else { return ty.clone() };
+    let inner = match ty.child(fixed.unwrap_or(0)) {
+        Some(child) => piece_type(&child, rest),
+        None => ty.clone(),
     };
-    // Any element will do for an index that is out of range.
-    let indices = step
-        .map(|index| index.min(ty.length() - 1))
-        .map_or(0..ty.length(), |index| index..index + 1);
-    for (index, child) in indices.filter_map(|index| Some((index, ty.child(index)?))) {
-        gather_scalars(
-            &child,
-            rest,
-            &scalars[ty.child_offset(index, Type::scalar_count) as usize..],
-            own,
-        );
+    if fixed.is_some() { inner } else { Type::array(inner, ty.length(), None) }
+}
+
+/// Appends to `own` the part of an initialiser that belongs to a piece.
+fn gather_scalars(ty: &Type, levels: &[Option<u32>], scalars: &[u64], own: &mut Vec<u64>) {
+    let Some((fixed, rest)) = levels.split_first() else {
+        own.extend(&scalars[..ty.scalar_count() as usize]);
+        return;
+    };
+    let mut indices = 0..ty.length();
+    if let Some(index) = *fixed {
+        // Any element will do for an index that is out of range.
+        let index = index.min(ty.length() - 1);
+        indices = index..index + 1;
+    }
+    for index in indices {
+        let Some(child) = ty.child(index) else { continue };
+        let start = ty.child_offset(index, Type::scalar_count) as usize;
+        gather_scalars(&child, rest, &scalars[start..], own);
     }
 }

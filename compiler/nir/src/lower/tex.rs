@@ -1,22 +1,34 @@
 //! Rewrites the texture operations that the hardware lacks in terms of those that it has.
+//!
+//! Projection becomes a division, and an offset or a rectangle texture a change of coordinates.
+//! Where the chip or the stage cannot work out the level of detail, the shader does. A gather with
+//! four offsets becomes four gathers.
+//!
+//! ```example lower_tex
+//! (sampler_index), %1.xy (coord), %1.z (projector)  // textureProj
+//! =>
+//! %13 = frcp %1.z
+//! %14 = fmul %1.xy, %13.xx
+//! (sampler_index), %14 (coord)
+//! ```
 
 use core_pipeline::Stage;
 use core_session::pass;
 
-use crate::edit::{Change, rewrite_rarely};
+use crate::edit::{Change, rewrite_matching};
 use crate::pass::{Context, Outcome, Pass};
 use crate::{
     AluOp, BaseType, Builder, CompilerOptions, Dim, Function, Instr, Op, Shader, Shape, Src, Tex,
     TexOp, TexSrc,
 };
 
-pub static PASS: Pass = Pass {
-    info: pass!(
+pub static PASS: Pass = Pass::new(
+    pass!(
         "lower_tex",
         "Rewrites projection, offsets and other texture features that the hardware lacks."
     ),
     run,
-};
+);
 
 /// A texture instruction taken apart.
 #[derive(Clone, PartialEq)]
@@ -27,12 +39,10 @@ struct Parts {
 
 fn run(shader: &mut Shader, context: &Context) -> Outcome {
     let is_tex = |_: &Function, instr: &Instr| matches!(instr.op, Op::Tex(_));
-    rewrite_rarely(shader, is_tex, |b, shader, value| {
+    rewrite_matching(shader, is_tex, |b, shader, value| {
         let Op::Tex(tex) = b.func[value].op else { return Change::Keep };
-        let (shape, original) = (
-            b.func[value].shape,
-            Parts { tex, srcs: tex.roles().zip(b.func[value].srcs.clone()).collect() },
-        );
+        let shape = b.func[value].shape;
+        let original = Parts { tex, srcs: tex.roles().zip(b.func[value].srcs.clone()).collect() };
         let mut parts = original.clone();
         parts.lower(b, shader.stage(), context.options);
         match parts.tex.tg4_offsets.take() {
@@ -64,18 +74,23 @@ impl Parts {
     ) {
         let Some(old) = self.take(role) else { return };
         let new = change(b, old.first(old.components.min(self.tex.dim.coordinates())));
-        let new = b.vec_from(old.components, |_, index| {
-            if index < new.components { new } else { old }.channel(index)
+        let with_layer = b.vec_from(old.components, |_, index| {
+            if index < new.components { new.channel(index) } else { old.channel(index) }
         });
-        self.srcs.push((role, new));
+        self.srcs.push((role, with_layer));
+    }
+
+    /// Divides those of the sources `roles` that are there.
+    fn divide(&mut self, b: &mut Builder, roles: &[TexSrc], divisor: Src) {
+        let scale = b.frcp(divisor);
+        for &role in roles {
+            self.change(b, role, |b, src| b.fmul(src, scale));
+        }
     }
 
     fn lower(&mut self, b: &mut Builder, stage: Stage, options: &CompilerOptions) {
         if let Some(projector) = self.take(TexSrc::Projector) {
-            let scale = b.frcp(projector);
-            [TexSrc::Coord, TexSrc::Comparator]
-                .into_iter()
-                .for_each(|role| self.change(b, role, |b, src| b.fmul(src, scale)));
+            self.divide(b, &[TexSrc::Coord, TexSrc::Comparator], projector);
         }
         if options.lower_txf_offset
             && matches!(self.tex.op, TexOp::Txf | TexOp::TxfMs)
@@ -84,11 +99,9 @@ impl Parts {
             self.change(b, TexSrc::Coord, |b, coord| b.iadd(coord, offset));
         }
         if options.lower_rect && self.tex.dim == Dim::Rect && self.tex.op.needs_sampler() {
+            // A rectangle's coordinates are in texels, and a 2D texture's run from 0 to 1.
             let size = self.size(b);
-            let scale = b.frcp(size);
-            [TexSrc::Coord, TexSrc::Ddx, TexSrc::Ddy]
-                .into_iter()
-                .for_each(|role| self.change(b, role, |b, src| b.fmul(src, scale)));
+            self.divide(b, &[TexSrc::Coord, TexSrc::Ddx, TexSrc::Ddy], size);
             self.tex.dim = Dim::D2;
         }
         let lacks_txd = (options.lower_txd_cube && self.tex.dim == Dim::Cube)
@@ -99,14 +112,18 @@ impl Parts {
             let lod = self.lod_of_gradients(b, [ddx, ddy]);
             self.sample_at(b, lod);
         }
+        // Other stages have no derivatives, so the level that a bias is added to is 0.
         if stage != Stage::Fragment && matches!(self.tex.op, TexOp::Tex | TexOp::Txb) {
             let lod = self.take(TexSrc::Bias).unwrap_or_else(|| b.float(0.0, 32));
             self.sample_at(b, lod);
         }
     }
 
-    fn sample_at(&mut self, b: &mut Builder, lod: Src) {
-        let lod = self.take(TexSrc::MinLod).map_or(lod, |least| b.fmax(lod, least));
+    /// Makes the instruction sample at an explicit level of detail.
+    fn sample_at(&mut self, b: &mut Builder, mut lod: Src) {
+        if let Some(least) = self.take(TexSrc::MinLod) {
+            lod = b.fmax(lod, least);
+        }
         self.srcs.push((TexSrc::Lod, lod));
         self.tex.op = TexOp::Txl;
     }
@@ -118,10 +135,9 @@ impl Parts {
         if self.tex.dim != Dim::Rect {
             srcs.push((TexSrc::Lod, b.uint(0)));
         }
-        let (texture, texture_non_uniform) = (self.tex.texture, self.tex.texture_non_uniform);
         let query = Tex {
-            texture,
-            texture_non_uniform,
+            texture: self.tex.texture,
+            texture_non_uniform: self.tex.texture_non_uniform,
             ..Tex::new(TexOp::Txs, self.tex.dim, self.tex.arrayed, BaseType::Int)
         };
         let dimensions = if self.tex.dim == Dim::Cube { 2 } else { self.tex.dim.coordinates() };
@@ -139,6 +155,7 @@ impl Parts {
             let texels = if self.tex.dim == Dim::Rect { gradient } else { b.fmul(gradient, size) };
             b.fdot(texels, texels)
         });
+        // Those are the squares of the lengths, so their logarithm is twice too large.
         let longer = b.fmax(x, y);
         let doubled = b.flog2(longer);
         b.alu_float(AluOp::Fmul, doubled, 0.5)
@@ -148,27 +165,35 @@ impl Parts {
     fn gather_each(&self, b: &mut Builder, offsets: [[i8; 2]; 4], shape: Shape) -> Src {
         b.vec_from(4, |b, texel| {
             let offset = b.constant(&offsets[usize::from(texel)].map(|offset| offset as u64), 32);
-            b.tex(self.tex, &[&self.srcs[..], &[(TexSrc::Offset, offset)]].concat(), shape)
-                .channel(3)
+            let mut srcs = self.srcs.clone();
+            srcs.push((TexSrc::Offset, offset));
+            b.tex(self.tex, &srcs, shape).channel(3)
         })
     }
 }
 
-/// The gradient of the coordinates on a cube's face, which run from 0 to 1, by the quotient rule.
+/// The gradient of the coordinates on a cube's face, which run from 0 to 1.
 fn gradient_on_face(b: &mut Builder, direction: Src, gradient: Src) -> Src {
+    // The face lies across the major axis: the one along which the direction is longest.
     let size = b.fabs(direction);
-    let [z_is_major, y_is_major] = [(2, [0, 1]), (1, [0, 2])].map(|(axis, others)| {
-        let others = b.reduce(AluOp::Fmax, size.select(&others));
-        b.fge(size.channel(axis), others)
-    });
-    let [direction, gradient] = [direction, gradient].map(|vector| {
+    let larger_of_xy = b.fmax(size.channel(0), size.channel(1));
+    let z_is_major = b.fge(size.channel(2), larger_of_xy);
+    let larger_of_xz = b.fmax(size.channel(0), size.channel(2));
+    let y_is_major = b.fge(size.channel(1), larger_of_xz);
+    let mut with_major_last = |vector: Src| {
         let otherwise = b.bcsel(y_is_major, vector.select(&[0, 2, 1]), vector.select(&[1, 2, 0]));
         b.bcsel(z_is_major, vector, otherwise)
-    });
+    };
+    let direction = with_major_last(direction);
+    let gradient = with_major_last(gradient);
+
+    // On the face the coordinates are xy / z, whose gradient is (dxy - xy / z * dz) / z by the
+    // quotient rule.
     let inverse = b.frcp(direction.channel(2));
     let on_face = b.fmul(direction.first(2), inverse);
     let drift = b.fmul(on_face, gradient.channel(2));
     let change = b.fsub(gradient.first(2), drift);
+    // They run from -1 to 1, which is twice as far.
     let scale = b.alu_float(AluOp::Fmul, inverse, 0.5);
     b.fmul(change, scale)
 }

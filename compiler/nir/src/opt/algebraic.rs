@@ -1,4 +1,32 @@
-//! Applies the tables of [`crate::rules`].
+//! Rewrites arithmetic by the tables of [`crate::rules`]. Each scalar instruction is matched
+//! against the rules for its opcode, and the first that fits replaces it.
+//!
+//! `opt_algebraic` runs in the optimisation loop, and makes code simpler:
+//!
+//! ```example opt_algebraic
+//! %3 = imul %1, %2 (0x8)
+//! =>
+//! %7 = ishl %1, %6 (0x3)  // imul(a, #b:pow2) => ishl(a, find_lsb(b))
+//! ```
+//!
+//! The other two passes run at the end, since what they make would hide patterns from the first.
+//! `opt_fuse_ffma` joins a multiplication and an addition into one instruction:
+//!
+//! ```example opt_fuse_ffma
+//! %6 = fmul %2, %5
+//! %10 = fadd %6, %9
+//! =>
+//! %13 = ffma %2, %5, %9
+//! ```
+//!
+//! `opt_algebraic_late` brings back the forms that the hardware has but the rules do without:
+//!
+//! ```example opt_algebraic_late
+//! %9 = fneg %5
+//! %10 = fadd %2, %9
+//! =>
+//! %11 = fsub %2, %5
+//! ```
 
 use std::sync::LazyLock;
 
@@ -8,42 +36,73 @@ use core_session::pass;
 use crate::edit::{Change, rewrite};
 use crate::pass::{Context, Outcome, Pass};
 use crate::rules::{Facts, Rewriter, RuleSet, float, integer, late, logic};
-use crate::{AluOp, Builder, CompilerOptions, Shader, Src};
+use crate::{AluOp, Builder, CompilerOptions, Shader, Src, Srcs};
 
-pub static PASS: Pass = Pass {
-    info: pass!(optional "opt_algebraic", "Simplifies arithmetic by a table of rules, such as a * 1 = a."),
-    run,
-};
+pub static PASS: Pass = Pass::new(
+    pass!(
+        optional "opt_algebraic",
+        "Simplifies arithmetic by a table of rules, such as a * 1 = a."
+    ),
+    simplify,
+);
 
-pub static FUSE: Pass = Pass {
-    info: pass!(optional "opt_fuse_ffma", "Fuses a multiplication into the additions that use it."),
-    run: |shader, context| match context.options.fuse_ffma {
-        true => {
-            apply_rules(shader, context, &FUSION, Facts::new(shader).with_fusion(shader.main()))
-        }
-        false => Ok(false),
-    },
-};
+pub static FUSE: Pass = Pass::new(
+    pass!(
+        optional "opt_fuse_ffma",
+        "Fuses a multiplication into the additions that use it."
+    ),
+    fuse,
+);
 
-pub static LATE: Pass = Pass {
-    info: pass!(optional "opt_algebraic_late", "Picks the forms that the hardware prefers, such as subtraction."),
-    run: |shader, context| apply_rules(shader, context, &LATE_RULES, Facts::new(shader)),
-};
+pub static LATE: Pass = Pass::new(
+    pass!(
+        optional "opt_algebraic_late",
+        "Picks the forms that the hardware prefers, such as subtraction."
+    ),
+    pick_late_forms,
+);
 
 static RULES: LazyLock<RuleSet> =
     LazyLock::new(|| RuleSet::new(&[float::RULES, integer::RULES, logic::RULES]));
-static FAULTY: LazyLock<RuleSet> =
+static FAULTY_RULES: LazyLock<RuleSet> =
     LazyLock::new(|| RuleSet::new(&[integer::WRONG, float::RULES, integer::RULES, logic::RULES]));
-static FUSION: LazyLock<RuleSet> = LazyLock::new(|| RuleSet::new(&[late::FUSION]));
+static FUSION_RULES: LazyLock<RuleSet> = LazyLock::new(|| RuleSet::new(&[late::FUSION]));
 static LATE_RULES: LazyLock<RuleSet> = LazyLock::new(|| RuleSet::new(&[late::RULES]));
 
 /// How deep rules are applied to what rules have built; the next round does the rest.
 const MAX_DEPTH: u32 = 4;
 
-fn run(shader: &mut Shader, context: &Context) -> Outcome {
-    let rules =
-        if context.switches.has_fault(Fault::WrongAlgebraicRule) { &FAULTY } else { &RULES };
+fn simplify(shader: &mut Shader, context: &Context) -> Outcome {
+    let is_faulty = context.switches.has_fault(Fault::WrongAlgebraicRule);
+    let rules = if is_faulty { &FAULTY_RULES } else { &RULES };
     apply_rules(shader, context, rules, Facts::new(shader))
+}
+
+fn fuse(shader: &mut Shader, context: &Context) -> Outcome {
+    if !context.options.fuse_ffma {
+        return Ok(false);
+    }
+    let facts = Facts::new(shader).with_fusion(shader.main());
+    apply_rules(shader, context, &FUSION_RULES, facts)
+}
+
+fn pick_late_forms(shader: &mut Shader, context: &Context) -> Outcome {
+    apply_rules(shader, context, &LATE_RULES, Facts::new(shader))
+}
+
+fn apply_rules(shader: &mut Shader, context: &Context, rules: &RuleSet, facts: Facts) -> Outcome {
+    let mut simplifier = Simplifier { rules, options: context.options, facts, depth: 0 };
+    rewrite(shader, |b, _, value| {
+        let instr = &b.func[value];
+        let Some(op) = instr.alu() else { return Change::Keep };
+        if instr.shape.components != 1 || !rules.has_rules_for(op) {
+            return Change::Keep;
+        }
+        let srcs = Srcs::from_slice(&instr.srcs);
+        let Some(simpler) = simplifier.apply(b, rules, op, &srcs) else { return Change::Keep };
+        simplifier.facts.replace(value, simpler.value);
+        Change::Replace(simpler)
+    })
 }
 
 struct Simplifier<'a> {
@@ -62,32 +121,20 @@ impl Rewriter for Simplifier<'_> {
         &self.facts
     }
 
+    /// Simplifies a part of a replacement in its turn, before it is ever built.
     fn make(&mut self, b: &mut Builder, op: AluOp, srcs: &[Src]) -> Option<Src> {
-        self.depth += 1;
-        let simpler =
-            if self.depth < MAX_DEPTH { self.apply(b, self.rules, op, srcs) } else { None };
-        self.depth -= 1;
-        // Whether or not a division stays is settled later; anything else must not make work for lowering.
-        let is_allowed = self.options.supports(op, b.bits(srcs[op.sizing_input()]))
+        if self.depth + 1 < MAX_DEPTH {
+            self.depth += 1;
+            let simpler = self.apply(b, self.rules, op, srcs);
+            self.depth -= 1;
+            if simpler.is_some() {
+                return simpler;
+            }
+        }
+        // Whether or not a division stays is settled later; anything else must not make work for
+        // lowering.
+        let is_allowed = self.options.supports(op, b.func.operation_bits(op, srcs))
             || matches!(op, AluOp::Udiv | AluOp::Umod);
-        simpler.or_else(|| is_allowed.then(|| b.alu(op, srcs)))
+        is_allowed.then(|| b.alu(op, srcs))
     }
-}
-
-fn apply_rules(shader: &mut Shader, context: &Context, rules: &RuleSet, facts: Facts) -> Outcome {
-    let mut simplifier = Simplifier { rules, options: context.options, facts, depth: 0 };
-    rewrite(shader, |b, _, value| {
-        let instr = &b.func[value];
-        let Some(op) =
-            instr.alu().filter(|op| instr.shape.components == 1 && rules.has_rules_for(*op))
-        else {
-            return Change::Keep;
-        };
-        let Some(simpler) = simplifier.apply(b, rules, op, &crate::Srcs::from_slice(&instr.srcs))
-        else {
-            return Change::Keep;
-        };
-        simplifier.facts.replace(value, simpler.value);
-        Change::Replace(simpler)
-    })
 }

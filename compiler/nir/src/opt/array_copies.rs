@@ -1,18 +1,34 @@
-//! Finds local arrays that are only copies of a per-vertex input or of a uniform array, and reads the original instead.
+//! Finds local arrays that are only copies of a per-vertex input or of a uniform array, and reads
+//! the original instead.
 //!
-//! HLSL passes a patch by value, so every control shader from it starts with such a copy.
+//! HLSL passes a patch by value, so every control shader from it starts with such a copy. An array
+//! is a copy if each store puts a loaded value into a constant element, and the places loaded from
+//! are evenly spaced. Once nothing reads the array, `remove_dead_variables` drops the stores.
+//!
+//! ```example opt_find_array_copies
+//! %12 = deref_var &copy  // float copy[4] = weights;
+//! ...
+//! %28 = deref_array &(*%12)[%26]
+//! %29 = @load_deref (%28)
+//! =>
+//! %34 = imul %26, %33 (0x10)  // the elements of `weights` are 16 bytes apart
+//! %35 = @load_ubo (%32 (0x0), %34)
+//! ```
 
 use core_session::pass;
-use rustc_hash::FxHashMap;
+use cranelift_entity::SecondaryMap;
 
 use crate::edit::{Change, Path, Step, rewrite};
 use crate::pass::{Context, Outcome, Pass};
-use crate::{AluOp, Builder, Function, Indices, Intrinsic, Op, Shader, Shape, Src, VarId};
+use crate::{AluOp, Builder, Function, Indices, Instr, Intrinsic, Shader, Shape, Src, VarId};
 
-pub static PASS: Pass = Pass {
-    info: pass!(optional "opt_find_array_copies", "Reads an input or uniform array directly instead of through a local copy."),
+pub static PASS: Pass = Pass::new(
+    pass!(
+        optional "opt_find_array_copies",
+        "Reads an input or uniform array directly instead of through a local copy."
+    ),
     run,
-};
+);
 
 /// One scalar of a load with constant sources.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,102 +40,112 @@ struct Origin {
     position: i64,
 }
 
-/// For each component of a variable, what each store put there and in which element. `None` if one is no copy.
-type Stores = Option<[Vec<(i64, Origin)>; 4]>;
+/// What the stores to one variable have put there.
+#[derive(Clone, Default)]
+struct Stores {
+    /// For each component, the element that each store wrote and where its value came from.
+    components: [Vec<(i64, Origin)>; 4],
+    has_other_stores: bool,
+}
+
+/// Where one component of each element comes from: element `i` is `i * stride` further on than
+/// element 0.
+#[derive(Clone, Copy)]
+struct Progression {
+    first: Origin,
+    stride: i64,
+}
 
 fn run(shader: &mut Shader, _: &Context) -> Outcome {
-    let (func, mut stores) = (shader.main(), FxHashMap::<VarId, Stores>::default());
-    func.for_each_instr(|value, instr| {
-        if let (Op::Intrinsic(Intrinsic::StoreDeref, indices), Some(path)) =
-            (instr.op, Path::accessed_by(func, value))
-        {
-            let known = stores.entry(path.var).or_insert_with(|| Some(Default::default()));
-            *known = known
-                .take()
-                .and_then(|known| add_store(known, func, &path, instr.srcs[1], indices.write_mask));
-        }
-    });
-    let copies: FxHashMap<VarId, _> = stores
-        .into_iter()
-        .filter_map(|(var, stores)| Some((var, stores?.map(|all| as_line(&all)))))
-        .collect();
+    let copies = find_copies(shader.main());
     rewrite(shader, |b, _, value| {
+        let Some(path) = Path::accessed_by(&b.func, value) else { return Change::Keep };
         let shape = b.func[value].shape;
-        let Some(path) = Path::accessed_by(&b.func, value).filter(|_| shape != Shape::NONE) else {
+        let &[Step::Index(index)] = &path.steps[..] else { return Change::Keep };
+        let loaded = &copies[path.var][..shape.components.into()];
+        if shape == Shape::NONE || loaded.iter().any(Option::is_none) {
             return Change::Keep;
-        };
-        let lines = copies.get(&path.var).and_then(|lines| {
-            lines[..shape.components.into()].iter().copied().collect::<Option<Vec<_>>>()
-        });
-        let (Some(lines), &[Step::Index(index)]) = (lines, &path.steps[..]) else {
-            return Change::Keep;
-        };
-        Change::Replace(b.vec_from(shape.components, |b, component| {
-            load_original(b, lines[usize::from(component)], index)
-        }))
+        }
+        let scalars: Vec<Src> =
+            loaded.iter().flatten().map(|original| load_original(b, original, index)).collect();
+        Change::Replace(b.vec(&scalars))
     })
 }
 
-fn add_store(
-    mut known: [Vec<(i64, Origin)>; 4],
-    func: &Function,
-    path: &Path,
-    value: Src,
-    write_mask: u8,
-) -> Stores {
-    let &[step] = &path.steps[..] else { return None };
-    for (component, scalar) in
-        value.scalars().enumerate().filter(|(bit, _)| write_mask >> bit & 1 != 0)
-    {
-        known[component].push((step.constant(func)?.into(), origin(func, func.chase(scalar))?));
+/// For each component of each variable, what it is a copy of.
+fn find_copies(func: &Function) -> SecondaryMap<VarId, [Option<Progression>; 4]> {
+    let mut stores = SecondaryMap::<VarId, Stores>::new();
+    func.for_each_instr(|value, instr| {
+        if instr.is(Intrinsic::StoreDeref)
+            && let Some(path) = Path::accessed_by(func, value)
+            && add_store(&mut stores[path.var], func, instr, &path).is_none()
+        {
+            stores[path.var].has_other_stores = true;
+        }
+    });
+    let mut copies = SecondaryMap::new();
+    for (var, stores) in stores.iter() {
+        if !stores.has_other_stores {
+            copies[var] = stores.components.each_ref().map(|stores| as_progression(stores));
+        }
     }
-    Some(known)
+    copies
+}
+
+/// `None` if the store is not part of a copy.
+fn add_store(stores: &mut Stores, func: &Function, store: &Instr, path: &Path) -> Option<()> {
+    let &[step] = &path.steps[..] else { return None };
+    let element = step.constant(func)?.into();
+    let (_, indices) = store.intrinsic()?;
+    for (component, scalar) in store.srcs[1].masked_scalars(indices.write_mask) {
+        let origin = origin(func, func.chase(scalar))?;
+        stores.components[usize::from(component)].push((element, origin));
+    }
+    Some(())
 }
 
 fn origin(func: &Function, scalar: Src) -> Option<Origin> {
-    let instr = Some(&func[scalar.value]).filter(|instr| instr.shape.bits == 32)?;
+    let instr = &func[scalar.value];
     let (load, indices) = instr.intrinsic()?;
-    let position =
-        match (load, func.constant(*instr.srcs.first()?)?, func.constant(*instr.srcs.get(1)?)?) {
-            (Intrinsic::LoadPerVertexInput, vertex, 0) => vertex,
-            (Intrinsic::LoadUbo, 0, offset) => {
-                offset + u64::from(indices.base) + 4 * u64::from(scalar.swizzle[0])
-            }
-            _ => return None,
-        };
-    Some(Origin {
-        load,
-        indices: Indices { base: 0, align_mul: 0, align_offset: 0, ..*indices },
-        position: position as i64,
-    })
-}
-
-/// The origin of element 0 and the distance between elements, if all the stores agree on them.
-fn as_line(stores: &[(i64, Origin)]) -> Option<(Origin, i64)> {
-    let (first_element, first) = *stores.first()?;
-    let (other_element, other) = *stores.iter().find(|(element, _)| *element != first_element)?;
-    let stride = (other.position - first.position) / (other_element - first_element);
-    let at = |element: i64| Origin {
-        position: first.position.wrapping_add((element - first_element).wrapping_mul(stride)),
-        ..first
-    };
-    let is_line = stride > 0
-        && at(0).position >= 0
-        && stores.iter().all(|(element, origin)| at(*element) == *origin);
-    is_line.then(|| (at(0), stride))
-}
-
-fn load_original(b: &mut Builder, (origin, stride): (Origin, i64), index: Src) -> Src {
-    let (zero, scaled) = (b.uint(0), b.alu_imm(AluOp::Imul, index, stride));
-    if origin.load == Intrinsic::LoadPerVertexInput {
-        let vertex = b.alu_imm(AluOp::Iadd, scaled, origin.position);
-        return b.intrinsic(origin.load, &[vertex, zero], origin.indices, Shape::WORD);
+    let &[first, second] = &instr.srcs[..] else { return None };
+    if instr.shape.bits != 32 {
+        return None;
     }
-    let (base, align_mul) = (origin.position as u32, 1 << stride.trailing_zeros().min(4));
-    b.intrinsic(
-        origin.load,
-        &[zero, scaled],
-        Indices { base, align_mul, align_offset: base % align_mul, ..origin.indices },
-        Shape::WORD,
-    )
+    let position = match (load, func.constant(first)?, func.constant(second)?) {
+        (Intrinsic::LoadPerVertexInput, vertex, 0) => vertex,
+        (Intrinsic::LoadUbo, 0, offset) => {
+            offset + u64::from(indices.base) + 4 * u64::from(scalar.swizzle[0])
+        }
+        _ => return None,
+    };
+    let indices = Indices { base: 0, align_mul: 0, align_offset: 0, ..*indices };
+    Some(Origin { load, indices, position: position as i64 })
+}
+
+/// Takes the stride from the stores to two elements, and checks that all the others agree with it.
+fn as_progression(stores: &[(i64, Origin)]) -> Option<Progression> {
+    let &(element, origin) = stores.first()?;
+    let &(other_element, other) = stores.iter().find(|(other, _)| *other != element)?;
+    let stride = (other.position - origin.position) / (other_element - element);
+    let expected_at = |wanted: i64| {
+        let distance = (wanted - element).wrapping_mul(stride);
+        Origin { position: origin.position.wrapping_add(distance), ..origin }
+    };
+    let first = expected_at(0);
+    let all_agree = stores.iter().all(|&(element, origin)| expected_at(element) == origin);
+    (stride > 0 && first.position >= 0 && all_agree).then_some(Progression { first, stride })
+}
+
+fn load_original(b: &mut Builder, original: &Progression, index: Src) -> Src {
+    let Progression { first, stride } = *original;
+    let zero = b.uint(0);
+    let distance = b.alu_imm(AluOp::Imul, index, stride);
+    if first.load == Intrinsic::LoadPerVertexInput {
+        let vertex = b.alu_imm(AluOp::Iadd, distance, first.position);
+        return b.intrinsic(first.load, &[vertex, zero], first.indices, Shape::WORD);
+    }
+    let base = first.position as u32;
+    let align_mul = Indices::align_mul_of_stride(stride as u32);
+    let indices = Indices { base, align_mul, align_offset: base % align_mul, ..first.indices };
+    b.intrinsic(first.load, &[zero, distance], indices, Shape::WORD)
 }

@@ -1,4 +1,15 @@
-//! Computes at compile time what depends only on constants.
+//! Constant folding: computes at compile time what depends only on constants.
+//!
+//! Arithmetic is evaluated by [`crate::eval`]. Some intrinsics and texture instructions also become
+//! simpler once a source is known.
+//!
+//! ```example opt_constant_folding
+//! %5 = fadd %0 (2.000000), %4 (1.000000)
+//! %6 = fmul %3, %5
+//! =>
+//! %9 = load_const (0x40400000 = 3.000000)
+//! %6 = fmul %3, %9
+//! ```
 
 use core_session::pass;
 
@@ -10,10 +21,13 @@ use crate::{
     Value, eval,
 };
 
-pub static PASS: Pass = Pass {
-    info: pass!(optional "opt_constant_folding", "Replaces operations on constants by their results."),
+pub static PASS: Pass = Pass::new(
+    pass!(
+        optional "opt_constant_folding",
+        "Replaces operations on constants by their results."
+    ),
     run,
-};
+);
 
 fn run(shader: &mut Shader, _: &Context) -> Outcome {
     rewrite(shader, |b, shader, value| match b.func[value].op {
@@ -29,34 +43,33 @@ fn run(shader: &mut Shader, _: &Context) -> Outcome {
     })
 }
 
+/// Each component of the result, if all the sources are constant.
 fn fold_alu(func: &Function, instr: &Instr, op: AluOp) -> Option<[u64; 4]> {
+    // Most instructions fail here, before any list is made.
     func.constant(instr.srcs[0])?;
     func.constant(instr.srcs[instr.srcs.len() - 1])?;
+
     let mut values = [0; 4];
     if op.dot_length().is_some() {
-        let pairs = instr.srcs[0]
-            .scalars()
-            .zip(instr.srcs[1].scalars())
-            .map(|(a, b)| func.constant(a).zip(func.constant(b)));
-        values[0] = eval::dot(instr.shape.bits, pairs.collect::<Option<Vec<_>>>()?);
+        let mut pairs = Vec::new();
+        for (a, b) in instr.srcs[0].scalars().zip(instr.srcs[1].scalars()) {
+            pairs.push((func.constant(a)?, func.constant(b)?));
+        }
+        values[0] = eval::dot(instr.shape.bits, pairs);
         return Some(values);
     }
     for (component, value) in (0..instr.shape.components).zip(&mut values) {
-        *value = match op.is_vec() {
-            true => func.constant(instr.srcs[usize::from(component)])?,
-            false => {
-                fold(
-                    func,
-                    op,
-                    &instr.srcs.iter().map(|src| src.channel(component)).collect::<Srcs>(),
-                )?
-                .0
-            }
+        *value = if op.is_vec() {
+            func.constant(instr.srcs[usize::from(component)])?
+        } else {
+            let scalars: Srcs = instr.srcs.iter().map(|src| src.channel(component)).collect();
+            fold(func, op, &scalars)?
         };
     }
     Some(values)
 }
 
+/// Simplifies an intrinsic whose first source is a constant scalar.
 fn fold_intrinsic(
     b: &mut Builder,
     shader: &Shader,
@@ -65,44 +78,42 @@ fn fold_intrinsic(
     indices: Indices,
 ) -> Option<Change> {
     use Intrinsic::*;
-    let (first, shape) = (*b.func[value].srcs.first()?, b.func[value].shape);
-    let constant = b.func.constant(first).filter(|_| first.components == 1)?;
-    Some(match intrinsic {
-        DemoteIf | TerminateIf if constant == 0 => Change::Remove,
-        DemoteIf | TerminateIf => Change::Replace(b.simple(
-            if intrinsic == DemoteIf { Demote } else { Terminate },
-            &[],
-            Shape::NONE,
-        )),
-        VoteAny | VoteAll | ReadInvocation | ReadFirstInvocation | Shuffle | QuadBroadcast => {
-            Change::Replace(first)
-        }
-        Ddx | Ddy | DdxFine | DdyFine | DdxCoarse | DdyCoarse => {
-            Change::Replace(b.int(0, shape.bits))
-        }
+    let first = *b.func[value].srcs.first()?;
+    if first.components != 1 {
+        return None;
+    }
+    let constant = b.func.constant(first)?;
+    let shape = b.func[value].shape;
+    let replacement = match intrinsic {
+        DemoteIf | TerminateIf if constant == 0 => return Some(Change::Remove),
+        DemoteIf => b.simple(Demote, &[], Shape::NONE),
+        TerminateIf => b.simple(Terminate, &[], Shape::NONE),
+        // Every lane has the same constant, so it does not matter which lane is asked.
+        VoteAny | VoteAll | ReadInvocation | ReadFirstInvocation | Shuffle | QuadBroadcast => first,
+        _ if intrinsic.is_derivative() => b.int(0, shape.bits),
         LoadConstant if shape.bits == 32 && shape.components <= 4 => {
-            let bytes = shader
-                .constant_data
-                .get(indices.base.wrapping_add(constant as u32) as usize..)?
-                .get(..shape.bytes() as usize)?;
+            let start = indices.base.wrapping_add(constant as u32) as usize;
+            let bytes = shader.constant_data.get(start..)?.get(..shape.bytes() as usize)?;
+            let (dwords, _) = bytes.as_chunks();
             let dwords: Vec<u64> =
-                bytes.as_chunks().0.iter().map(|dword| u32::from_le_bytes(*dword).into()).collect();
-            Change::Replace(b.constant(&dwords, 32))
+                dwords.iter().map(|dword| u32::from_le_bytes(*dword).into()).collect();
+            b.constant(&dwords, 32)
         }
         _ => return None,
-    })
+    };
+    Some(Change::Replace(replacement))
 }
 
 /// A bias or an offset of zero changes nothing.
 fn drop_zero_source(b: &mut Builder, value: Value) -> Option<Change> {
     let Op::Tex(mut tex) = b.func[value].op else { return None };
     let is_zero = |role| {
-        tex.src(&b.func[value], role)
-            .is_some_and(|src| src.scalars().all(|c| b.func.constant(c) == Some(0)))
+        let src = tex.src(&b.func[value], role);
+        src.is_some_and(|src| src.scalars().all(|scalar| b.func.constant(scalar) == Some(0)))
     };
     let role = [TexSrc::Bias, TexSrc::Offset].into_iter().find(|role| is_zero(*role))?;
     b.func[value].srcs.remove(tex.position(role)?);
-    tex.src_mask &= !(1 << role as u16);
+    tex.src_mask &= !role.bit();
     if role == TexSrc::Bias {
         tex.op = TexOp::Tex;
     }

@@ -1,93 +1,128 @@
 //! Replaces a load by the value that the invocation last stored there or loaded from there.
+//!
+//! The walk keeps a list of the dwords whose value is known. A store takes off the list whatever it
+//! may overwrite, and a barrier or an atomic empties it. Coherent and volatile accesses have no
+//! [`Address`], so they are never replaced.
+//!
+//! ```example opt_copy_prop_vars
+//! @store_ssbo (%8, %22 (0x0), %22 (0x0)) (desc_set=0, binding=0, base=0,
+//! %14 = @load_ssbo (%22 (0x0), %22 (0x0)) (desc_set=0, binding=0, base=0,
+//! =>
+//! @store_ssbo (%8, %22 (0x0), %22 (0x0)) (desc_set=0, binding=0, base=0,
+//! %14 = mov %8
+//! ```
 
 use core_session::pass;
 
 use crate::analysis::address::{Address, Space, Stem, is_fence};
 use crate::edit::edit_main;
 use crate::pass::{Context, Outcome, Pass};
-use crate::{AluOp, Builder, Function, Node, Region, Shader, Src, Srcs, Value};
+use crate::{AluOp, Function, Instr, Node, Op, Region, Shader, Src, Srcs, Value};
 
-pub static PASS: Pass = Pass {
-    info: pass!(optional "opt_copy_prop_vars", "Reuses what was last stored to or loaded from memory instead of loading it again."),
+pub static PASS: Pass = Pass::new(
+    pass!(
+        optional "opt_copy_prop_vars",
+        "Reuses what was last stored to or loaded from memory instead of loading it again."
+    ),
     run,
-};
+);
 
 /// Remembering only the latest dwords keeps the pass linear, and values from living too long.
 const MAX_KNOWN: usize = 64;
 
-/// The dwords whose value is known, oldest first.
-type Known = Vec<(Stem, i64, Src)>;
-
-fn run(shader: &mut Shader, _: &Context) -> Outcome {
-    let reads_back = |instr: &crate::Instr| {
-        !instr.can_reorder() && instr.intrinsic().is_some() && instr.can_eliminate()
-    };
-    if !shader.main().may_have(reads_back) {
-        return Ok(false);
-    }
-    Ok(edit_main(shader, |b, _, body| walk(b, body, Known::new())))
+#[derive(Clone, Copy)]
+struct KnownDword {
+    stem: Stem,
+    offset: i64,
+    value: Src,
 }
 
-fn walk(b: &mut Builder, region: &mut Region, mut known: Known) -> bool {
+/// The dwords whose value is known, oldest first.
+type Known = Vec<KnownDword>;
+
+fn run(shader: &mut Shader, _: &Context) -> Outcome {
+    // `opt_cse` sees to the loads that can be reordered.
+    let reads_writable_memory = |instr: &Instr| {
+        !instr.can_reorder() && instr.intrinsic().is_some() && instr.can_eliminate()
+    };
+    if !shader.main().may_have(reads_writable_memory) {
+        return Ok(false);
+    }
+    Ok(edit_main(shader, |b, _, body| walk(&mut b.func, body, Known::new())))
+}
+
+fn walk(func: &mut Function, region: &mut Region, mut known: Known) -> bool {
     let mut changed = false;
     for node in &mut region.nodes {
-        if let Node::Instr(value) = node {
-            changed |= visit(&mut b.func, *value, &mut known);
-            continue;
+        match node {
+            Node::Instr(value) => changed |= visit(func, *value, &mut known),
+            Node::If(branch) => {
+                let at_entry = known.clone();
+                // After the `if`, only what neither side overwrites is still known.
+                forget_in_region(func, &branch.then, &mut known);
+                forget_in_region(func, &branch.otherwise, &mut known);
+                changed |= walk(func, &mut branch.then, at_entry.clone());
+                changed |= walk(func, &mut branch.otherwise, at_entry);
+            }
+            Node::Loop(repeat) => {
+                // A loop may be waiting for another invocation to write this memory, which is
+                // always coherent.
+                known.retain(|dword| !matches!(dword.stem.space, Space::Shared | Space::Output));
+                // Its later iterations start with what its body has overwritten.
+                forget_in_region(func, &repeat.body, &mut known);
+                changed |= walk(func, &mut repeat.body, known.clone());
+            }
         }
-        if matches!(node, Node::Loop(_)) {
-            // A loop may be waiting for another invocation to write this memory, which is always coherent.
-            known.retain(|(stem, ..)| !matches!(stem.space, Space::Shared | Space::Output));
-        }
-        let at_entry = known.clone();
-        if !known.is_empty() {
-            node.regions().for_each(|inner| {
-                inner.for_each_value(&mut |value| forget(&b.func, value, &mut known))
-            });
-        }
-        // A loop's later iterations start with what its body has overwritten.
-        let inside = if matches!(node, Node::Loop(_)) { &known } else { &at_entry };
-        node.regions_mut().for_each(|inner| changed |= walk(b, inner, inside.clone()));
     }
     changed
 }
 
+fn forget_in_region(func: &Function, region: &Region, known: &mut Known) {
+    if !known.is_empty() {
+        region.for_each_value(&mut |value| forget(func, value, known));
+    }
+}
+
+/// Drops the dwords that the instruction may change.
 fn forget(func: &Function, value: Value, known: &mut Known) {
     match Address::of(func, &func[value]) {
-        Some(store) if store.stored.is_some() => {
-            known.retain(|(stem, offset, _)| match *stem == store.stem {
-                true => store.dword_offsets().all(|written| written != *offset),
-                false => !stem.may_overlap(&store.stem),
-            })
-        }
+        Some(store) if store.is_store() => known.retain(|dword| {
+            if dword.stem == store.stem {
+                store.dword_offsets().all(|written| written != dword.offset)
+            } else {
+                !dword.stem.may_overlap(&store.stem)
+            }
+        }),
         None if is_fence(&func[value]) => known.clear(),
         _ => {}
     }
 }
 
+/// Replaces a load whose dwords are all known, and says so. Any other access makes its dwords
+/// known.
 fn visit(func: &mut Function, value: Value, known: &mut Known) -> bool {
     forget(func, value, known);
-    let address = Address::of(func, &func[value])
-        .filter(|address| address.stem.space != Space::ReadOnly && address.dwords <= 4);
-    let Some(address) = address else { return false };
-    let find = |offset| {
-        known
-            .iter()
-            .find(|(stem, own, _)| (*stem, *own) == (address.stem, offset))
-            .map(|(_, _, src)| *src)
-    };
-    if let (None, Some(scalars)) =
-        (address.stored, address.dword_offsets().map(find).collect::<Option<Srcs>>())
+    let Some(address) = Address::of(func, &func[value]) else { return false };
+    if address.stem.space == Space::ReadOnly || address.dwords > 4 {
+        return false;
+    }
+    if !address.is_store()
+        && let Some(scalars) = look_up(known, &address)
     {
-        func[value].op =
-            crate::Op::Alu([AluOp::Mov, AluOp::Vec2, AluOp::Vec3, AluOp::Vec4][scalars.len() - 1]);
+        func[value].op = Op::Alu(AluOp::joining(scalars.len()));
         func[value].srcs = scalars;
         return true;
     }
-    let scalars = address.stored.unwrap_or(func.src(value)).scalars();
-    known.extend(
-        address.dword_offsets().zip(scalars).map(|(offset, scalar)| (address.stem, offset, scalar)),
-    );
+    let data = address.stored.unwrap_or(func.src(value));
+    for (offset, value) in address.dword_offsets().zip(data.scalars()) {
+        known.push(KnownDword { stem: address.stem, offset, value });
+    }
     known.drain(..known.len().saturating_sub(MAX_KNOWN));
     false
+}
+
+fn look_up(known: &Known, address: &Address) -> Option<Srcs> {
+    let find =
+        |offset| known.iter().find(|dword| dword.offset == offset && dword.stem == address.stem);
+    address.dword_offsets().map(|offset| Some(find(offset)?.value)).collect()
 }

@@ -1,134 +1,178 @@
-//! Reuses a value instead of computing it again, wherever the first one is in scope.
+//! Common subexpression elimination: reuses a value instead of computing it again.
+//!
+//! The walk keeps a hash table of the values in scope. What a nested region adds is dropped when
+//! the region ends, since it does not dominate the code after it. This is dominator-based value
+//! numbering (Briggs, Cooper and Simpson, "Value Numbering", 1997).
+//!
+//! ```example opt_cse
+//! %6 = fadd %2, %5  // a + b
+//! ...  // %9 and %12 load b and a again
+//! %13 = fadd %9, %12  // b + a
+//! %14 = fmul %6, %13
+//! =>
+//! %6 = fadd %2, %5
+//! %14 = fmul %6, %6
+//! ```
 
 use std::collections::hash_map::Entry;
 use std::hash::{Hash, Hasher};
 
 use core_listing::Trace;
 use core_session::pass;
-use rustc_hash::{FxHashMap, FxHasher};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHasher};
 
-use crate::edit::Remap;
+use crate::edit::{Remap, edit_main};
 use crate::pass::{Context, Outcome, Pass};
-use crate::{Function, Instr, Node, Op, Region, Shader, Src, Value};
+use crate::{AluOp, Function, Instr, Node, Op, Region, Shader, Src, Value};
 
-pub static PASS: Pass = Pass {
-    info: pass!(optional "opt_cse", "Replaces an instruction by an earlier one that computes the same."),
+pub static PASS: Pass = Pass::new(
+    pass!(
+        optional "opt_cse",
+        "Replaces an instruction by an earlier one that computes the same."
+    ),
     run,
-};
+)
+.leaving_gaps();
 
 fn run(shader: &mut Shader, _: &Context) -> Outcome {
-    let (trace, func) = (&shader.trace, &mut shader.functions[shader.entry.0 as usize]);
-    let mut body = std::mem::take(&mut func.body);
-    let available = FxHashMap::with_capacity_and_hasher(body.nodes.len(), Default::default());
-    let mut walk = Walk {
-        func,
-        trace,
-        available,
-        added: Vec::with_capacity(body.nodes.len()),
-        remap: Remap::default(),
-        changed: false,
-    };
-    walk.region(&mut body);
-    walk.func.body = body;
-    Ok(walk.changed)
+    edit_main(shader, |b, _, body| {
+        let mut walk = Walk {
+            func: &mut b.func,
+            trace: &b.trace,
+            in_scope: FxHashMap::with_capacity_and_hasher(body.nodes.len(), FxBuildHasher),
+            added: Vec::with_capacity(body.nodes.len()),
+            remap: Remap::default(),
+            changed: false,
+        };
+        walk.region(body);
+        Ok(walk.changed)
+    })
 }
 
 struct Walk<'a> {
     func: &'a mut Function,
     trace: &'a Trace,
     /// By hash. Two different instructions with one hash only cost a missed chance.
-    available: FxHashMap<u64, Value>,
+    in_scope: FxHashMap<u64, Value>,
+    /// The keys of `in_scope` in the order in which they came, so that a region can take its own
+    /// out again.
     added: Vec<u64>,
     remap: Remap,
     changed: bool,
 }
 
-/// The sources, with commutative ones in a fixed order.
-fn ordered_srcs(instr: &Instr) -> impl Iterator<Item = Src> {
-    let swap = instr.alu().is_some_and(|op| op.is_commutative()) && instr.srcs[0] > instr.srcs[1];
-    (0..instr.srcs.len())
-        .map(move |position| instr.srcs[if swap && position < 2 { 1 - position } else { position }])
-}
-
-fn hash(instr: &Instr) -> u64 {
-    let mut hasher = FxHasher::default();
-    match &instr.op {
-        Op::Intrinsic(intrinsic, indices) => {
-            (
-                intrinsic,
-                indices.base,
-                indices.desc_set,
-                indices.binding,
-                indices.slot,
-                indices.component,
-                indices.interpolation,
-            )
-                .hash(&mut hasher);
-        }
-        op => op.hash(&mut hasher),
-    }
-    instr.shape.hash(&mut hasher);
-    let words =
-        |src: &Src| u64::from(src.value.0) << 32 | u64::from(u32::from_le_bytes(src.swizzle));
-    let mut srcs = &instr.srcs[..];
-    if let [first, second, rest @ ..] = srcs
-        && instr.alu().is_some_and(|op| op.is_commutative())
-    {
-        (words(first).min(words(second)), words(first).max(words(second))).hash(&mut hasher);
-        srcs = rest;
-    }
-    srcs.iter().for_each(|src| hasher.write_u64(words(src)));
-    hasher.finish()
-}
-
 impl Walk<'_> {
     fn region(&mut self, region: &mut Region) {
-        region.nodes.retain_mut(|node| {
-            match node {
-                Node::Instr(value) => return self.is_new(*value),
-                Node::If(branch) => self.remap.apply(&mut branch.condition),
-                Node::Loop(repeat) => self.remap.apply_all(&mut repeat.initial),
-            }
-            node.regions_mut().for_each(|inner| self.nested_region(inner));
-            true
-        });
+        region.nodes.retain_mut(|node| self.node(node));
         self.remap.apply_all(&mut region.exit.args);
     }
 
     fn nested_region(&mut self, region: &mut Region) {
-        let mark = self.added.len();
+        let outer_count = self.added.len();
         self.region(region);
-        self.added.drain(mark..).for_each(|hash| _ = self.available.remove(&hash));
+        for hash in self.added.drain(outer_count..) {
+            self.in_scope.remove(&hash);
+        }
     }
 
-    fn is_new(&mut self, value: Value) -> bool {
-        self.remap.apply_all(&mut self.func[value].srcs);
-        let instr = &self.func[value];
-        if !instr.can_reorder() {
-            return true;
+    /// Says whether the node stays.
+    fn node(&mut self, node: &mut Node) -> bool {
+        match node {
+            Node::Instr(value) => {
+                self.remap.apply_all(&mut self.func[*value].srcs);
+                if let Some(earlier) = self.find_or_insert(*value) {
+                    self.replace(*value, earlier);
+                    return false;
+                }
+            }
+            Node::If(branch) => {
+                self.remap.apply(&mut branch.condition);
+                self.nested_region(&mut branch.then);
+                self.nested_region(&mut branch.otherwise);
+            }
+            Node::Loop(repeat) => {
+                self.remap.apply_all(&mut repeat.initial);
+                self.nested_region(&mut repeat.body);
+            }
         }
-        let earlier = match self.available.entry(hash(instr)) {
-            Entry::Occupied(entry) => *entry.get(),
+        true
+    }
+
+    /// An equal value that is in scope. If there is none, this one is in scope from now on.
+    fn find_or_insert(&mut self, value: Value) -> Option<Value> {
+        let instr = &self.func[value];
+        // A load may see a store between the two, so only pure instructions qualify.
+        if !instr.can_reorder() {
+            return None;
+        }
+        match self.in_scope.entry(hash(instr)) {
+            Entry::Occupied(entry) => {
+                let earlier = *entry.get();
+                are_equal(&self.func[earlier], instr).then_some(earlier)
+            }
             Entry::Vacant(entry) => {
                 self.added.push(*entry.key());
                 entry.insert(value);
-                return true;
+                None
             }
-        };
-        let kept = &self.func[earlier];
-        if kept.op != instr.op
-            || kept.shape != instr.shape
-            || !ordered_srcs(kept).eq(ordered_srcs(instr))
-        {
-            return true;
         }
-        if !matches!(instr.op, Op::Const(_) | Op::Undef) {
-            self.trace.merge(kept.id, instr.id);
-        }
-        self.func[earlier].exact |= instr.exact;
-        self.remap.reserve(self.func);
-        self.remap.set(value, Src::new(earlier, 4));
-        self.changed = true;
-        false
     }
+
+    fn replace(&mut self, value: Value, earlier: Value) {
+        let instr = &self.func[value];
+        // The earlier instruction now does the work of both source lines.
+        if !matches!(instr.op, Op::Const(_) | Op::Undef) {
+            self.trace.merge(self.func[earlier].id, instr.id);
+        }
+        // If either was `precise`, the one that is left must be.
+        self.func[earlier].exact |= instr.exact;
+        self.remap.rename(self.func, value, earlier);
+        self.changed = true;
+    }
+}
+
+fn is_commutative(instr: &Instr) -> bool {
+    instr.alu().is_some_and(AluOp::is_commutative)
+}
+
+fn are_equal(a: &Instr, b: &Instr) -> bool {
+    let are_swapped = || {
+        is_commutative(a)
+            && a.srcs[0] == b.srcs[1]
+            && a.srcs[1] == b.srcs[0]
+            && a.srcs[2..] == b.srcs[2..]
+    };
+    a.op == b.op && a.shape == b.shape && (a.srcs == b.srcs || are_swapped())
+}
+
+/// Instructions that [`are_equal`] have the same hash.
+fn hash(instr: &Instr) -> u64 {
+    let mut hasher = FxHasher::default();
+    match &instr.op {
+        // `Indices` is large, and a few of its fields tell nearly all intrinsics apart.
+        Op::Intrinsic(intrinsic, indices) => {
+            (intrinsic, indices.base, indices.desc_set, indices.binding).hash(&mut hasher);
+            (indices.slot, indices.component, indices.interpolation).hash(&mut hasher);
+        }
+        op => op.hash(&mut hasher),
+    }
+    instr.shape.hash(&mut hasher);
+
+    let mut srcs = &instr.srcs[..];
+    if let [first, second, rest @ ..] = srcs
+        && is_commutative(instr)
+    {
+        // In a fixed order, so that `a + b` and `b + a` meet.
+        let [first, second] = [first, second].map(as_word);
+        (first.min(second), first.max(second)).hash(&mut hasher);
+        srcs = rest;
+    }
+    for src in srcs {
+        hasher.write_u64(as_word(src));
+    }
+    hasher.finish()
+}
+
+fn as_word(src: &Src) -> u64 {
+    u64::from(src.value.0) << 32 | u64::from(u32::from_le_bytes(src.swizzle))
 }

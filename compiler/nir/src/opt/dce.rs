@@ -1,46 +1,66 @@
-//! Removes instructions, phis and whole constructs whose results nothing observes.
+//! Dead-code elimination: removes instructions, phis and `if`s whose results nothing observes.
 //!
-//! Marks from side effects backwards, so a dead cycle of phis goes too.
+//! It marks and then sweeps. Marking goes backwards through the code: an instruction with a side
+//! effect is live, and so is whatever a live one reads. Since nothing is live until it is shown to
+//! be, a cycle of phis that only feed one another goes too.
+//!
+//! ```example opt_dce
+//! %18 = @load_interpolated_input  // only the next line reads it
+//! %2 = fsqrt %18  // nothing reads it
+//! %21 = @load_interpolated_input
+//! =>
+//! %21 = @load_interpolated_input
+//! ```
 
 use core_session::pass;
 
 use crate::pass::{Context, Outcome, Pass};
-use crate::{Exit, Function, If, Jump, Loop, Node, Region, Shader, Src, Value, limits};
+use crate::{Function, If, Jump, Loop, Node, Region, Shader, Src, Value, ValueMap, limits};
 
-pub static PASS: Pass = Pass {
-    info: pass!(optional "opt_dce", "Removes instructions whose results are never used."),
+pub static PASS: Pass = Pass::new(
+    pass!(
+        optional "opt_dce",
+        "Removes instructions whose results are never used."
+    ),
     run,
-};
+)
+.leaving_gaps();
+
+type Liveness = ValueMap<bool>;
 
 fn run(shader: &mut Shader, _: &Context) -> Outcome {
     let func = shader.main_mut();
-    let mut marker = Marker { func, live: vec![false; func.instrs.len()] };
+    let mut marker = Marker { func, is_live: func.value_map() };
     marker.region(&func.body, &[], None);
-    let live = marker.live;
-    Ok(sweep(&mut func.body, &live))
+    let is_live = marker.is_live;
+    Ok(sweep(&mut func.body, &is_live))
 }
 
 struct Marker<'a> {
     func: &'a Function,
-    live: Vec<bool>,
+    is_live: Liveness,
 }
 
 impl Marker<'_> {
     fn mark(&mut self, src: Src) {
-        self.live[src.value.index()] = true;
+        self.is_live[src.value] = true;
     }
 
+    /// What an edge hands to a phi is live only if the phi is.
     fn mark_args(&mut self, phis: &[Value], args: &[Src]) {
-        for (phi, arg) in phis.iter().zip(args) {
-            self.live[arg.value.index()] |= self.live[phi.index()];
+        for (&phi, &arg) in phis.iter().zip(args) {
+            if self.is_live[phi] {
+                self.mark(arg);
+            }
         }
     }
 
     fn count_live(&self, phis: &[Value]) -> usize {
-        phis.iter().filter(|phi| self.live[phi.index()]).count()
+        phis.iter().filter(|&&phi| self.is_live[phi]).count()
     }
 
-    /// Says whether anything in the region must stay. `next` are the phis that it falls through to.
+    /// Says whether anything in the region must stay. `next` are the phis that it falls through to,
+    /// and `innermost` is the loop that its jumps belong to.
     fn region(&mut self, region: &Region, next: &[Value], innermost: Option<&Loop>) -> bool {
         let phis = match (region.exit.jump, innermost) {
             (Jump::Break, Some(repeat)) => &repeat.exit_phis,
@@ -48,107 +68,95 @@ impl Marker<'_> {
             _ => next,
         };
         self.mark_args(phis, &region.exit.args);
-        region.nodes.iter().rev().fold(!region.falls_through(), |is_needed, node| {
-            is_needed
-                | match node {
-                    Node::Instr(value) => self.instr(*value),
-                    Node::If(branch) => self.branch(branch, innermost),
-                    Node::Loop(repeat) => self.repeat(repeat),
+
+        // A jump is a side effect.
+        let mut is_needed = !region.falls_through();
+        for node in region.nodes.iter().rev() {
+            match node {
+                Node::Instr(value) => is_needed |= self.instr(*value),
+                Node::If(branch) => is_needed |= self.branch(branch, innermost),
+                Node::Loop(repeat) => {
+                    self.repeat(repeat);
+                    // Whether a loop is needed at all is for `opt_dead_cf` to say.
+                    is_needed = true;
                 }
-        })
+            }
+        }
+        is_needed
     }
 
     fn instr(&mut self, value: Value) -> bool {
         let instr = &self.func[value];
-        let is_live = self.live[value.index()] || !instr.can_eliminate();
-        if is_live {
-            self.live[value.index()] = true;
-            instr.srcs.iter().for_each(|src| self.mark(*src));
+        if !self.is_live[value] && instr.can_eliminate() {
+            return false;
         }
-        is_live
+        self.is_live[value] = true;
+        for &src in &instr.srcs {
+            self.mark(src);
+        }
+        true
     }
 
     fn branch(&mut self, branch: &If, innermost: Option<&Loop>) -> bool {
-        let sides = branch.sides().map(|side| self.region(side, &branch.phis, innermost));
-        let is_needed = sides.contains(&true) || self.count_live(&branch.phis) > 0;
+        let needs_then = self.region(&branch.then, &branch.phis, innermost);
+        let needs_else = self.region(&branch.otherwise, &branch.phis, innermost);
+        let is_needed = needs_then || needs_else || self.count_live(&branch.phis) > 0;
         if is_needed {
             self.mark(branch.condition);
         }
         is_needed
     }
 
-    /// Whether the loop is needed at all is for `opt_dead_cf` to say.
-    fn repeat(&mut self, repeat: &Loop) -> bool {
+    /// A header phi that turns out to be live makes its value from the previous iteration live,
+    /// which the walk has already passed. So the body is walked until no more phis turn up.
+    fn repeat(&mut self, repeat: &Loop) {
         for walks in 1.. {
             let known = self.count_live(&repeat.header_phis);
             self.region(&repeat.body, &repeat.header_phis, Some(repeat));
             if self.count_live(&repeat.header_phis) == known {
                 break;
-            } else if walks == limits::LOOP_WALKS {
-                repeat.header_phis.iter().for_each(|phi| self.live[phi.index()] = true);
+            }
+            if walks == limits::LOOP_WALKS {
+                // Give up and keep them all, which makes the next walk the last.
+                for &phi in &repeat.header_phis {
+                    self.is_live[phi] = true;
+                }
             }
         }
         self.mark_args(&repeat.header_phis, &repeat.initial);
-        true
     }
 }
 
-/// Removes the dead phis of a list, and gives the function that removes their arguments from an edge.
-fn remove_dead_phis(
-    phis: &mut Vec<Value>,
-    live: &[bool],
-) -> Option<impl Fn(&mut Vec<Src>) + use<>> {
-    let keep: Vec<bool> = phis
-        .iter()
-        .any(|phi| !live[phi.index()])
-        .then(|| phis.iter().map(|phi| live[phi.index()]).collect())?;
-    phis.retain(|phi| live[phi.index()]);
-    Some(move |args: &mut Vec<Src>| {
-        let mut keep = keep.iter();
-        args.retain(|_| keep.next() == Some(&true));
-    })
-}
-
-fn sweep(region: &mut Region, live: &[bool]) -> bool {
-    let (before, mut changed) = (region.nodes.len(), false);
+/// Removes what was not marked, and says whether there was any.
+fn sweep(region: &mut Region, is_live: &Liveness) -> bool {
+    let old_length = region.nodes.len();
+    let mut changed = false;
     region.nodes.retain_mut(|node| match node {
-        Node::Instr(value) => live[value.index()],
+        Node::Instr(value) => is_live[*value],
         Node::If(branch) => {
-            changed |= sweep_if(branch, live);
+            changed |= sweep_if(branch, is_live);
             !(branch.phis.is_empty() && branch.then.is_empty() && branch.otherwise.is_empty())
         }
         Node::Loop(repeat) => {
-            changed |= sweep(&mut repeat.body, live) | sweep_loop_phis(repeat, live);
+            changed |= sweep_loop(repeat, is_live);
             true
         }
     });
-    changed || region.nodes.len() < before
+    changed || region.nodes.len() < old_length
 }
 
 #[inline(never)]
-fn sweep_if(branch: &mut If, live: &[bool]) -> bool {
-    let changed = sweep(&mut branch.then, live) | sweep(&mut branch.otherwise, live);
-    let Some(thin) = remove_dead_phis(&mut branch.phis, live) else { return changed };
-    branch
-        .sides_mut()
-        .into_iter()
-        .filter(|side| side.falls_through())
-        .for_each(|side| thin(&mut side.exit.args));
-    true
+fn sweep_if(branch: &mut If, is_live: &Liveness) -> bool {
+    let mut changed = sweep(&mut branch.then, is_live);
+    changed |= sweep(&mut branch.otherwise, is_live);
+    changed |= !branch.extract_phis(|phi| !is_live[phi]).is_empty();
+    changed
 }
 
 #[inline(never)]
-fn sweep_loop_phis(repeat: &mut Loop, live: &[bool]) -> bool {
-    let (header, exit) = (
-        remove_dead_phis(&mut repeat.header_phis, live),
-        remove_dead_phis(&mut repeat.exit_phis, live),
-    );
-    if let Some(thin) = &header {
-        thin(&mut repeat.initial);
-        repeat.for_each_back_edge_mut(&mut |edge: &mut Exit| thin(&mut edge.args));
-    }
-    if let Some(thin) = &exit {
-        repeat.for_each_break_mut(&mut |edge| thin(&mut edge.args));
-    }
-    header.is_some() || exit.is_some()
+fn sweep_loop(repeat: &mut Loop, is_live: &Liveness) -> bool {
+    let mut changed = sweep(&mut repeat.body, is_live);
+    changed |= !repeat.extract_header_phis(|phi| !is_live[phi]).is_empty();
+    changed |= !repeat.extract_exit_phis(|phi| !is_live[phi]).is_empty();
+    changed
 }

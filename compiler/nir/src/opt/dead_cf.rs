@@ -1,35 +1,46 @@
-//! Removes control flow that decides nothing.
+//! Removes control flow that decides nothing: an `if` whose condition is known, a loop that has no
+//! effect, and a loop that never goes back to its top.
+//!
+//! ```example opt_dead_cf
+//! if %0 (true) {
+//!     %7 = fmul %3, %3
+//! } else {
+//!     %11 = fsqrt %10
+//! }
+//! %12 = phi b1: %7, b2: %11
+//! =>
+//! %7 = fmul %3, %3
+//! %12 = mov %7
+//! ```
 
 use core_session::pass;
 
-use crate::edit::{edit_main, jumps, rewrite_constructs};
+use crate::edit::{jumps, simplify_constructs};
 use crate::pass::{Context, Outcome, Pass};
-use crate::{Builder, Function, Instr, Intrinsic, Jump, Loop, Node, Op, Shader};
+use crate::{Builder, Function, Instr, Intrinsic, Jump, Loop, Node, Shader};
 
-pub static PASS: Pass = Pass {
-    info: pass!(optional "opt_dead_cf", "Removes ifs with a constant condition, and loops that run once or do nothing."),
+pub static PASS: Pass = Pass::new(
+    pass!(
+        optional "opt_dead_cf",
+        "Removes ifs with a constant condition, and loops that run once or do nothing."
+    ),
     run,
-};
+);
 
 fn run(shader: &mut Shader, _: &Context) -> Outcome {
-    let mut changed = false;
-    edit_main(shader, |b, _, body| {
-        rewrite_constructs(b, body, &mut |b, node| changed |= simplify(b, node))
-    });
-    Ok(changed)
+    Ok(simplify_constructs(shader, simplify))
 }
 
 fn simplify(b: &mut Builder, node: Node) -> bool {
     match node {
+        Node::If(branch) if b.func.constant(branch.condition) == Some(1) => {
+            b.splice(branch.then, &branch.phis);
+        }
+        // An undefined condition may be taken as false.
         Node::If(branch)
             if b.func.constant(branch.condition).is_some() || b.func.is_undef(branch.condition) =>
         {
-            let taken = if b.func.constant(branch.condition) == Some(1) {
-                branch.then
-            } else {
-                branch.otherwise
-            };
-            b.splice(taken, &branch.phis);
+            b.splice(branch.otherwise, &branch.phis);
         }
         Node::Loop(repeat) if does_nothing(&b.func, &repeat) => {}
         Node::Loop(repeat) if runs_once(&repeat) => unwrap_loop(b, *repeat),
@@ -41,34 +52,27 @@ fn simplify(b: &mut Builder, node: Node) -> bool {
     true
 }
 
-/// A loop that cannot end is kept, since the code after it must not run.
 fn does_nothing(func: &Function, repeat: &Loop) -> bool {
-    let mut is_idle = repeat.exit_phis.is_empty() && repeat.body.has_jump(Jump::Break);
-    if is_idle {
-        repeat.body.for_each_value(&mut |value| {
-            is_idle &= func[value].can_eliminate() && !may_wait(&func[value])
-        });
+    // A loop that cannot end is kept, since the code after it must not run.
+    if !repeat.exit_phis.is_empty() || !repeat.body.has_jump(Jump::Break) {
+        return false;
     }
-    is_idle
+    let mut has_effect = false;
+    repeat.body.for_each_value(&mut |value| {
+        has_effect |= !func[value].can_eliminate() || may_wait(&func[value]);
+    });
+    !has_effect
 }
 
-/// Whether the instruction reads what another invocation can change, so that a loop round it may be waiting for that.
+/// Whether the instruction reads what another invocation can change, so that a loop round it may be
+/// waiting for that.
 fn may_wait(instr: &Instr) -> bool {
     use Intrinsic::*;
-    let reads_common_memory = matches!(
-        instr.op,
-        Op::Intrinsic(
-            LoadShared
-                | LoadSsbo
-                | LoadGlobal
-                | ImageLoad
-                | ImageSparseLoad
-                | LoadOutput
-                | LoadPerVertexOutput,
-            _
-        )
-    );
-    reads_common_memory && !instr.can_reorder()
+    let Some((load, _)) = instr.intrinsic() else { return false };
+    let reads_memory =
+        matches!(load, LoadShared | LoadSsbo | LoadGlobal | ImageLoad | ImageSparseLoad);
+    let reads_output = matches!(load, LoadOutput | LoadPerVertexOutput);
+    (reads_memory || reads_output) && !instr.can_reorder()
 }
 
 fn runs_once(repeat: &Loop) -> bool {

@@ -1,92 +1,132 @@
 //! Tidies `if`s and the jumps in loops, so that other passes and the back ends meet few forms.
+//!
+//! `opt_if` puts the only work of an `if` on its first side, moves code out of the side opposite a
+//! jump, and replaces each `continue` by an `if` round the rest of the body. The test of a `for`
+//! loop thus becomes `if (done) break`:
+//!
+//! ```example opt_if
+//! if %5 {
+//! } else {
+//!     break
+//! }
+//! =>
+//! %17 = inot %5
+//! if %17 {
+//!     break
+//! } else {
+//! }
+//! ```
+//!
+//! `opt_conditional_discard` saves the branch round a `discard`:
+//!
+//! ```example opt_conditional_discard
+//! if %6 {
+//!     @terminate
+//! }
+//! =>
+//! @terminate_if (%6)
+//! ```
 
+use core_pipeline::Stage;
 use core_session::pass;
 
-use crate::edit::{edit_main, jumps, rewrite_constructs};
+use crate::edit::{jumps, simplify_constructs};
 use crate::lower::normalize::push_with_lone_jump;
 use crate::pass::{Context, Outcome, Pass};
-use crate::{AluOp, Builder, Hint, If, Intrinsic, Jump, Node, Op, Shader, Shape};
+use crate::{AluOp, Builder, Hint, If, Intrinsic, Jump, Loop, Node, Op, Shader, Shape};
 
-pub static PASS: Pass = Pass {
-    info: pass!(optional "opt_if", "Moves code out of the side opposite a break, removes continues, and inverts empty ifs."),
+pub static PASS: Pass = Pass::new(
+    pass!(
+        optional "opt_if",
+        "Moves code out of the side opposite a break, removes continues, and inverts empty ifs."
+    ),
     run,
-};
+);
 
-pub static DISCARD: Pass = Pass {
-    info: pass!(optional "opt_conditional_discard", "Replaces an if that only discards by one conditional instruction."),
-    run: conditional_discard,
-};
+pub static DISCARD: Pass = Pass::new(
+    pass!(
+        optional "opt_conditional_discard",
+        "Replaces an if that only discards by one conditional instruction."
+    ),
+    conditional_discard,
+);
 
 fn run(shader: &mut Shader, _: &Context) -> Outcome {
-    let mut changed = false;
-    edit_main(shader, |b, _, body| {
-        rewrite_constructs(b, body, &mut |b, mut node| {
-            if let Node::If(mut branch) = node {
-                changed |= turn_round(b, &mut branch);
-                changed |= push_with_lone_jump(b, branch);
-                return;
-            }
-            if let Node::Loop(repeat) = &mut node
-                && repeat.body.has_jump(Jump::Continue)
-                && jumps::can_remove(&repeat.body, Jump::Continue)
-            {
-                repeat.body = jumps::remove(b, std::mem::take(&mut repeat.body), Jump::Continue);
-                changed = true;
-            }
-            b.nodes.push(node);
-        });
-    });
-    Ok(changed)
+    Ok(simplify_constructs(shader, |b, mut node| {
+        if let Node::If(mut branch) = node {
+            let inverted = invert(b, &mut branch);
+            let moved = push_with_lone_jump(b, branch);
+            return inverted || moved;
+        }
+        let mut changed = false;
+        if let Node::Loop(repeat) = &mut node {
+            changed = remove_continues(b, repeat);
+        }
+        b.nodes.push(node);
+        changed
+    }))
+}
+
+fn remove_continues(b: &mut Builder, repeat: &mut Loop) -> bool {
+    if !repeat.body.has_jump(Jump::Continue) || !jumps::can_remove(&repeat.body, Jump::Continue) {
+        return false;
+    }
+    repeat.body = jumps::remove(b, std::mem::take(&mut repeat.body), Jump::Continue);
+    true
 }
 
 /// Swaps the sides if that puts the only work first, or else gets rid of a negation.
-fn turn_round(b: &mut Builder, branch: &mut If) -> bool {
+fn invert(b: &mut Builder, branch: &mut If) -> bool {
+    let only_then_works = !branch.then.is_empty() && branch.otherwise.is_empty();
+    let only_else_works = branch.then.is_empty() && !branch.otherwise.is_empty();
+    if only_then_works {
+        return false;
+    }
     let condition = &b.func[branch.condition.value];
-    let negated = (condition.alu() == Some(AluOp::Inot))
-        .then(|| condition.srcs[0].channel(branch.condition.swizzle[0]));
-    branch.condition = match (branch.then.is_empty(), branch.otherwise.is_empty(), negated) {
-        (false, true, _) | (true, true, None) | (false, false, None) => return false,
-        (.., Some(original)) => original,
-        (true, false, None) => b.inot(branch.condition),
-    };
+    if condition.alu() == Some(AluOp::Inot) {
+        branch.condition = condition.srcs[0].channel(branch.condition.swizzle[0]);
+    } else if only_else_works {
+        branch.condition = b.inot(branch.condition);
+    } else {
+        return false;
+    }
     std::mem::swap(&mut branch.then, &mut branch.otherwise);
     true
 }
 
 fn conditional_discard(shader: &mut Shader, _: &Context) -> Outcome {
-    let mut changed = false;
-    if shader.stage() == core_pipeline::Stage::Fragment {
-        edit_main(shader, |b, _, body| {
-            rewrite_constructs(b, body, &mut |b, node| match fold_discard(b, &node) {
-                Some(()) => changed = true,
-                None => b.nodes.push(node),
-            });
-        });
+    if shader.stage() != Stage::Fragment {
+        return Ok(false);
     }
-    Ok(changed)
+    Ok(simplify_constructs(shader, |b, node| {
+        let is_replaced = matches!(&node, Node::If(branch) if replace_by_discard(b, branch));
+        if !is_replaced {
+            b.nodes.push(node);
+        }
+        is_replaced
+    }))
 }
 
-fn fold_discard(b: &mut Builder, node: &Node) -> Option<()> {
+/// If the `if` does nothing but discard, builds the instruction that takes its place.
+fn replace_by_discard(b: &mut Builder, branch: &If) -> bool {
     use Intrinsic::*;
-    let Node::If(branch) = node else { return None };
-    let is_plain =
+    let &[Node::Instr(discard)] = &branch.then.nodes[..] else { return false };
+    let does_nothing_else =
         branch.then.falls_through() && branch.otherwise.is_empty() && branch.phis.is_empty();
-    let (&[Node::Instr(discard)], true) =
-        (&branch.then.nodes[..], is_plain && branch.hint != Hint::DontFlatten)
-    else {
-        return None;
-    };
+    if !does_nothing_else || branch.hint == Hint::DontFlatten {
+        return false;
+    }
     let conditional = match b.func[discard].op {
         Op::Intrinsic(Demote | DemoteIf, _) => DemoteIf,
         Op::Intrinsic(Terminate | TerminateIf, _) => TerminateIf,
-        _ => return None,
+        _ => return false,
     };
     b.set_origins(&[b.func[discard].id, branch.id]);
-    let condition = b.func[discard]
-        .srcs
-        .first()
-        .copied()
-        .map_or(branch.condition, |inner| b.iand(branch.condition, inner));
+    let mut condition = branch.condition;
+    // The discard has a condition already if it came from an inner `if`.
+    if let Some(&inner) = b.func[discard].srcs.first() {
+        condition = b.iand(condition, inner);
+    }
     b.simple(conditional, &[condition], Shape::NONE);
-    Some(())
+    true
 }

@@ -1,67 +1,83 @@
-//! Moves what is the same in every iteration out of a loop.
+//! Loop-invariant code motion: moves what is the same in every iteration out of a loop.
 //!
-//! Each hoisted value holds a register for the whole loop, so only what the hardware keeps in scalar registers moves:
-//! uniforms at fixed addresses, and integer arithmetic on them.
+//! Each hoisted value holds a register for the whole loop, so only what the hardware keeps in
+//! scalar registers moves: uniforms at fixed addresses, and integer arithmetic on them. Nothing
+//! moves out of an `if` in the loop, where it might never have run.
+//!
+//! ```example opt_licm
+//! loop {
+//!     %6 = @load_ubo
+//!     %7 = fmul %3, %6
+//! =>
+//! %6 = @load_ubo
+//! loop {
+//!     %7 = fmul %3, %6
+//! ```
 
 use core_session::pass;
 
-use crate::edit::{edit_main, rewrite_constructs};
+use crate::edit::simplify_constructs;
 use crate::pass::{Context, Outcome, Pass};
-use crate::{AluOp, Function, Instr, Intrinsic, Node, Op, Shader};
+use crate::{AluOp, Builder, Function, Instr, Intrinsic, Loop, Node, Op, Shader, Src, ValueMap};
 
-pub static PASS: Pass = Pass {
-    info: pass!(optional "opt_licm", "Hoists uniform loads and arithmetic that a loop would repeat in every iteration."),
+pub static PASS: Pass = Pass::new(
+    pass!(
+        optional "opt_licm",
+        "Hoists uniform loads and arithmetic that a loop would repeat in every iteration."
+    ),
     run,
-};
+);
 
 /// The dwords that may be hoisted out of one loop.
 const BUDGET: u8 = 16;
 
 fn run(shader: &mut Shader, _: &Context) -> Outcome {
-    if !shader.main().body.has_control_flow() {
-        return Ok(false);
-    }
-    let (mut is_invariant, mut changed) = (vec![false; shader.main().instrs.len()], false);
-    edit_main(shader, |b, _, body| {
-        rewrite_constructs(b, body, &mut |b, mut node| {
-            if let Node::Loop(repeat) = &mut node {
-                let (mut budget, mut hoisted) = (BUDGET, Vec::new());
-                repeat.body.for_each_value(&mut |value| is_invariant[value.index()] = false);
-                repeat.body.nodes.retain(|node| {
-                    let Node::Instr(value) = *node else { return true };
-                    let left = cost(&b.func, &b.func[value], &is_invariant)
-                        .and_then(|cost| budget.checked_sub(cost));
-                    is_invariant[value.index()] = left.is_some();
-                    hoisted.extend(left.map(|_| value));
-                    budget = left.unwrap_or(budget);
-                    left.is_none()
-                });
-                changed |= !hoisted.is_empty();
-                b.nodes.extend(hoisted.into_iter().map(Node::Instr));
-            }
-            b.nodes.push(node);
-        });
+    let mut is_hoisted = ValueMap::new();
+    Ok(simplify_constructs(shader, |b, mut node| {
+        let mut changed = false;
+        if let Node::Loop(repeat) = &mut node {
+            changed = hoist(b, repeat, &mut is_hoisted);
+        }
+        b.nodes.push(node);
+        changed
+    }))
+}
+
+/// Moves instructions from the loop's body into the builder, which has yet to get the loop.
+fn hoist(b: &mut Builder, repeat: &mut Loop, is_hoisted: &mut ValueMap<bool>) -> bool {
+    // What came out of an inner loop is still inside this one.
+    repeat.body.for_each_value(&mut |value| is_hoisted[value] = false);
+    let old_length = repeat.body.nodes.len();
+    let mut budget = BUDGET;
+    repeat.body.nodes.retain(|node| {
+        if let Node::Instr(value) = *node
+            && let Some(cost) = cost(&b.func, &b.func[value], is_hoisted)
+            && cost <= budget
+        {
+            budget -= cost;
+            is_hoisted[value] = true;
+            b.nodes.push(Node::Instr(value));
+            return false;
+        }
+        true
     });
-    Ok(changed)
+    repeat.body.nodes.len() < old_length
 }
 
 /// The registers that hoisting the instruction takes; `None` if it stays.
-fn cost(func: &Function, instr: &Instr, is_invariant: &[bool]) -> Option<u8> {
-    let is_constant = |src: &crate::Src| matches!(func[src.value].op, Op::Const(_));
+fn cost(func: &Function, instr: &Instr, is_hoisted: &ValueMap<bool>) -> Option<u8> {
+    use AluOp::*;
+    use Intrinsic::*;
+    let is_constant = |src: &Src| matches!(func[src.value].op, Op::Const(_));
+    let is_invariant = |src: &Src| is_constant(src) || is_hoisted[src.value];
     match instr.op {
         Op::Const(_) => Some(0),
-        Op::Intrinsic(Intrinsic::LoadUbo | Intrinsic::LoadPushConstant, _)
-            if instr.srcs.iter().all(is_constant) =>
-        {
-            Some(instr.shape.components)
+        Op::Intrinsic(LoadUbo | LoadPushConstant, _) => {
+            instr.srcs.iter().all(is_constant).then_some(instr.shape.components)
         }
-        Op::Alu(
-            AluOp::Iadd | AluOp::Ineg | AluOp::Imul | AluOp::Ishl | AluOp::Ishr | AluOp::Ushr,
-        ) => instr
-            .srcs
-            .iter()
-            .all(|src| is_constant(src) || is_invariant[src.value.index()])
-            .then_some(1),
+        Op::Alu(Iadd | Ineg | Imul | Ishl | Ishr | Ushr) => {
+            instr.srcs.iter().all(is_invariant).then_some(1)
+        }
         _ => None,
     }
 }

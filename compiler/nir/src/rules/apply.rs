@@ -1,80 +1,94 @@
-//! Builds a rule's replacement.
+//! Finds the rule that matches an operation, and builds its replacement.
 
 use smallvec::SmallVec;
 
-use super::outline::Sources;
+use super::matcher::Match;
+use super::prefilter::Sources;
 use super::{Expr, Facts, Parsed, RuleSet, Term};
 use crate::{AluOp, Builder, CompilerOptions, Function, Src, Srcs, eval};
 
-/// The result of a scalar operation whose sources are all constants, and its size.
-pub fn fold(func: &Function, op: AluOp, srcs: &[Src]) -> Option<(u64, u8)> {
+/// The result of a scalar operation, if its sources are all constants.
+pub fn fold(func: &Function, op: AluOp, srcs: &[Src]) -> Option<u64> {
     let mut values = [0; 4];
     for (value, src) in values.iter_mut().zip(srcs) {
         *value = func.constant(*src)?;
     }
-    let (bits, output) = (func.bits(srcs[op.sizing_input()]), op.info().output.bits);
-    Some((eval::alu(op, bits, values), if output == 0 { bits } else { output }))
+    Some(eval::alu(op, func.operation_bits(op, srcs), values))
+}
+
+fn result_bits(func: &Function, op: AluOp, srcs: &[Src]) -> u8 {
+    op.info().output.bits_or(func.operation_bits(op, srcs))
 }
 
 /// A pass that applies rules. It decides what becomes of each operation of a replacement.
-pub trait Rewriter {
+pub trait Rewriter: Sized {
     fn options(&self) -> &CompilerOptions;
     fn facts(&self) -> &Facts;
 
-    /// Gives a value for an operation whose sources are not all constant, or `None` to give the rule up.
+    /// Gives a value for an operation whose sources are not all constant, or `None` to give the
+    /// rule up.
     fn make(&mut self, b: &mut Builder, op: AluOp, srcs: &[Src]) -> Option<Src>;
 
     fn fold_or_make(&mut self, b: &mut Builder, op: AluOp, srcs: &[Src]) -> Option<Src> {
         match fold(&b.func, op, srcs) {
-            Some((value, bits)) => Some(b.constant(&[value], bits)),
+            Some(value) => Some(b.constant(&[value], result_bits(&b.func, op, srcs))),
             None => self.make(b, op, srcs),
         }
     }
 
-    /// Builds the replacement of the first rule that matches the operation.
+    /// Builds the replacement of the first rule that matches the operation and is not given up.
     fn apply(&mut self, b: &mut Builder, rules: &RuleSet, op: AluOp, srcs: &[Src]) -> Option<Src> {
         let mut sources = Sources::new(&b.func, srcs);
-        for parsed in &rules.0[op as usize] {
-            if !sources.may_fit(&b.func, &parsed.outline) {
-                continue;
+        for parsed in rules.rules_for(op) {
+            if sources.may_fit(&b.func, &parsed.outline)
+                && let Some(found) = parsed.matches(&b.func, self.facts(), srcs, b.exact)
+                && parsed.needs.is_none_or(|op| self.options().has(op))
+                && let Some(result) =
+                    replace(self, b, parsed, found, result_bits(&b.func, op, srcs))
+            {
+                return Some(result);
             }
-            let Some(mut found) = parsed.matches(&b.func, self.facts(), srcs, b.exact) else {
-                continue;
-            };
-            if parsed.needs.is_some_and(|op| !self.options().has(op)) {
-                continue;
-            }
-            let (root, exact, mark) = (b.origin(), b.exact, b.nodes.len());
-            if !found.covered.is_empty() {
-                found.covered.insert(0, root);
-                b.set_origins(&found.covered);
-            }
-            b.exact = found.has_exact;
-            let mut variables = Named::new();
-            found.variables.iter().flatten().for_each(|src| variables.push(*src));
-            let result = build(self, b, parsed, variables, result_bits(&b.func, op, srcs));
-            b.exact = exact;
-            b.set_origin(root);
-            if result.is_some() {
-                b.trace.remark(root, || format!("rule {}: {}", parsed.rule.name, parsed.rule.text));
-                return result;
-            }
-            b.nodes.truncate(mark);
         }
         None
     }
 }
 
-fn result_bits(func: &Function, op: AluOp, srcs: &[Src]) -> u8 {
-    Some(op.info().output.bits)
-        .filter(|bits| *bits != 0)
-        .unwrap_or_else(|| func.bits(srcs[op.sizing_input()]))
+/// Builds the replacement for a match. If the rewriter gives it up, none of it is left in the code.
+fn replace(
+    rewriter: &mut impl Rewriter,
+    b: &mut Builder,
+    parsed: &Parsed,
+    mut found: Match,
+    bits: u8,
+) -> Option<Src> {
+    let root = b.origin();
+    let root_is_exact = b.exact;
+    let old_length = b.nodes.len();
+
+    // The new code stands for every instruction of the pattern, and is `precise` if any was.
+    if !found.covered.is_empty() {
+        found.covered.insert(0, root);
+        b.set_origins(&found.covered);
+    }
+    b.exact = found.has_exact;
+    let variables = found.variables.into_iter().flatten().collect();
+    let result = build(rewriter, b, parsed, variables, bits);
+    b.exact = root_is_exact;
+    b.set_origin(root);
+
+    if result.is_some() {
+        b.trace.remark(root, || format!("rule {}: {}", parsed.rule.name, parsed.rule.text));
+    } else {
+        b.nodes.truncate(old_length);
+    }
+    result
 }
 
+/// The value of each name in a rule: the pattern's variables, then the named parts built so far.
 pub(super) type Named = SmallVec<[Src; 8]>;
 
-pub(super) fn build<R: Rewriter + ?Sized>(
-    rewriter: &mut R,
+pub(super) fn build(
+    rewriter: &mut impl Rewriter,
     b: &mut Builder,
     parsed: &Parsed,
     mut named: Named,
@@ -88,26 +102,9 @@ pub(super) fn build<R: Rewriter + ?Sized>(
     named.pop()
 }
 
-/// The size of an expression, if something in it fixes that.
-fn size_of(func: &Function, expr: &Expr, named: &[Src]) -> Option<u8> {
-    match &expr.term {
-        Term::Variable { index, .. } => Some(func.bits(named[*index])),
-        Term::Op(op, _) if op.info().output.bits != 0 => Some(op.info().output.bits),
-        Term::Op(op, args) => size_of_unsized(func, *op, args, named),
-        Term::Integer(_) | Term::Float(_) => expr.bits,
-    }
-}
-
-fn size_of_unsized(func: &Function, op: AluOp, args: &[Expr], named: &[Src]) -> Option<u8> {
-    args.iter()
-        .zip(op.info().inputs)
-        .filter(|(_, input)| input.bits == 0)
-        .find_map(|(arg, _)| size_of(func, arg, named))
-}
-
 /// `bits` is the size that the expression gets if nothing in it says.
-pub(super) fn build_expr<R: Rewriter + ?Sized>(
-    rewriter: &mut R,
+pub(super) fn build_expr(
+    rewriter: &mut impl Rewriter,
     b: &mut Builder,
     expr: &Expr,
     named: &[Src],
@@ -121,15 +118,25 @@ pub(super) fn build_expr<R: Rewriter + ?Sized>(
             let unsized_bits = size_of_unsized(&b.func, *op, args, named).unwrap_or(bits);
             let mut srcs = Srcs::new();
             for (arg, input) in args.iter().zip(op.info().inputs) {
-                srcs.push(build_expr(
-                    rewriter,
-                    b,
-                    arg,
-                    named,
-                    if input.bits == 0 { unsized_bits } else { input.bits },
-                )?);
+                srcs.push(build_expr(rewriter, b, arg, named, input.bits_or(unsized_bits))?);
             }
             rewriter.fold_or_make(b, *op, &srcs)
         }
     }
+}
+
+/// The size of an expression, if something in it fixes that.
+fn size_of(func: &Function, expr: &Expr, named: &[Src]) -> Option<u8> {
+    match &expr.term {
+        Term::Variable { index, .. } => Some(func.bits(named[*index])),
+        Term::Op(op, _) if op.info().output.bits != 0 => Some(op.info().output.bits),
+        Term::Op(op, args) => size_of_unsized(func, *op, args, named),
+        Term::Integer(_) | Term::Float(_) => expr.bits,
+    }
+}
+
+/// The size that an operation's unsized arguments share, if one of them fixes it.
+fn size_of_unsized(func: &Function, op: AluOp, args: &[Expr], named: &[Src]) -> Option<u8> {
+    let mut unsized_args = args.iter().zip(op.info().inputs).filter(|(_, input)| input.bits == 0);
+    unsized_args.find_map(|(arg, _)| size_of(func, arg, named))
 }

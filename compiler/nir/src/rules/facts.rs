@@ -2,44 +2,46 @@
 
 use super::Condition;
 use crate::analysis::{float_range, range};
-use crate::{AluOp, Function, Node, Region, Src, Value, eval};
+use crate::{AluOp, Function, Node, Region, Shader, Src, Value, ValueMap, eval};
 
 /// What conditions need to know about the shader as it was when the pass began.
 #[derive(Default)]
 pub struct Facts {
+    /// How many sources read each value.
     uses: Vec<u32>,
-    unfusable: Vec<bool>,
+    /// Empty unless the pass fuses.
+    unfusable: ValueMap<bool>,
     workgroup_size: Option<[u32; 3]>,
 }
 
 impl Facts {
-    pub fn new(shader: &crate::Shader) -> Facts {
+    pub fn new(shader: &Shader) -> Facts {
         Facts {
             uses: shader.main().use_counts(),
-            unfusable: Vec::new(),
+            unfusable: ValueMap::new(),
             workgroup_size: shader.info.workgroup_size,
         }
     }
 
-    /// Also finds the values that something other than an addition reads, or that a loop reads from outside it.
-    /// Fusing there would keep both factors alive through the loop.
+    /// Also finds the values that something other than an addition reads, or that a loop reads from
+    /// outside it. Fusing there would keep both factors alive through the loop.
     pub fn with_fusion(mut self, func: &Function) -> Facts {
-        let mut readers = Vec::new();
-        func.for_each_instr(|value, _| readers.push(value));
-        let mut loop_depths = vec![0; func.instrs.len()];
+        let mut loop_depths = func.value_map();
         note_loop_depths(&func.body, 0, &mut loop_depths);
-        self.unfusable = vec![false; func.instrs.len()];
-        func.body.for_each_control_src(&mut |src| self.unfusable[src.value.index()] = true);
-        for reader in readers.into_iter().rev() {
+        self.unfusable = func.value_map();
+        func.body.for_each_control_src(&mut |src| self.unfusable[src.value] = true);
+        // Backwards, so that the readers of a negation are known before the product under it.
+        for reader in func.body.values().into_iter().rev() {
             let can_fuse = match func[reader].alu() {
                 Some(AluOp::Fadd) => !func[reader].exact,
-                Some(AluOp::Fneg | AluOp::Fabs) => !self.unfusable[reader.index()],
+                Some(AluOp::Fneg | AluOp::Fabs) => !self.unfusable[reader],
                 _ => false,
             };
-            for src in func[reader].srcs.iter().map(|src| src.value.index()) {
-                let is_repeated = loop_depths[src] < loop_depths[reader.index()];
-                self.unfusable[src] |= !can_fuse || is_repeated;
-                self.uses[src] += u32::from(is_repeated);
+            for src in &func[reader].srcs {
+                let is_repeated = loop_depths[src.value] < loop_depths[reader];
+                self.unfusable[src.value] |= !can_fuse || is_repeated;
+                // A use that a loop repeats is not a sole use.
+                self.uses[src.value.index()] += u32::from(is_repeated);
             }
         }
         self
@@ -56,8 +58,9 @@ impl Facts {
         let is_pow2 = |value: i64| value > 0 && value.count_ones() == 1;
         let bound = || range::upper_bound(func, self.workgroup_size, src);
         match condition {
+            // A value that this pass has just made has no count, and one reader so far.
             Condition::Once => self.uses.get(src.value.index()).is_none_or(|uses| *uses <= 1),
-            Condition::Fusable => self.unfusable.get(src.value.index()) == Some(&false),
+            Condition::Fusable => self.unfusable.get(src.value) == Some(&false),
             Condition::Varying => func.constant(src).is_none(),
             Condition::Pow2 => signed().is_some_and(is_pow2),
             Condition::NegPow2 => signed().and_then(i64::checked_neg).is_some_and(is_pow2),
@@ -74,12 +77,13 @@ impl Facts {
     }
 }
 
-fn note_loop_depths(region: &Region, depth: u32, depths: &mut [u32]) {
+fn note_loop_depths(region: &Region, depth: u32, depths: &mut ValueMap<u32>) {
     for node in &region.nodes {
         match node {
-            Node::Instr(value) => depths[value.index()] = depth,
+            Node::Instr(value) => depths[*value] = depth,
             Node::If(branch) => {
-                branch.sides().into_iter().for_each(|side| note_loop_depths(side, depth, depths))
+                note_loop_depths(&branch.then, depth, depths);
+                note_loop_depths(&branch.otherwise, depth, depths);
             }
             Node::Loop(repeat) => note_loop_depths(&repeat.body, depth + 1, depths),
         }

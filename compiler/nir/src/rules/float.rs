@@ -1,7 +1,9 @@
-//! Rules that simplify floating-point arithmetic. Subtraction and division are lowered before these run.
+//! Rules that simplify floating-point arithmetic. Subtraction and division are lowered before these
+//! run.
 //!
-//! Some tempting rules are missing on purpose. `a / a` is not 1, since `a / a != a / a` is a test for zero that
-//! shaders use; and `max(sqrt(a), 0)` keeps its `max`, which turns the NaN of a negative `a` into 0.
+//! Some tempting rules are missing on purpose. `a / a` is not 1, since `a / a != a / a` is a test
+//! for zero that shaders use; and `max(sqrt(a), 0)` keeps its `max`, which turns the NaN of a
+//! negative `a` into 0.
 
 use super::{Rule, rules};
 
@@ -24,7 +26,8 @@ pub const RULES: &[Rule] = rules! {
     one_minus_bool: "fadd(1.0, fneg(b2f32(a))) => b2f32(inot(a))";
     common_factor: finite "fadd(fmul:once(a, b), fmul:once(a, c)) => fmul(a, fadd(b, c))";
     add_to_own_double: inexact "fadd(fadd(a, a), a) => fmul(a, 3.0)";
-    add_to_own_multiple: inexact "fadd(fmul:once(a, #b:ordinary:non_negative), a) => fmul(a, fadd(b, 1.0))";
+    add_to_own_multiple: inexact
+        "fadd(fmul:once(a, #b:ordinary:non_negative), a) => fmul(a, fadd(b, 1.0))";
     add_to_multiple_twice: finite "fadd(fmul:once(a, #b), fadd(a, a)) => fmul(a, fadd(b, 2.0))";
 
     mul_zero: finite "fmul(a, 0.0) => 0.0";
@@ -35,9 +38,11 @@ pub const RULES: &[Rule] = rules! {
     mul_negation: "fmul(fneg(a), b) => fneg(fmul(a, b))";
     square_of_abs: "fmul(fabs(a), fabs(a)) => fmul(a, a)";
     mul_constants: inexact "fmul(#a, fmul(b, #c)) => fmul(fmul(a, c), b)";
-    mul_constants_deep: inexact "fmul(#a, fmul:once(b:varying, fmul:once(c, #d))) => fmul(fmul(a, d), fmul(b, c))";
+    mul_constants_deep: inexact
+        "fmul(#a, fmul:once(b:varying, fmul:once(c, #d))) => fmul(fmul(a, d), fmul(b, c))";
     scale_scaled_sum: inexact
-        "fmul(#a:ordinary, fadd:once(fmul:once(b, #c), #d)) => fadd(fmul(b, fmul(a, c)), fmul(a, d))";
+        "fmul(#a:ordinary, fadd:once(fmul:once(b, #c), #d)) => \
+        fadd(fmul(b, fmul(a, c)), fmul(a, d))";
     mul_bools: "fmul(b2f32(a), b2f32(b)) => b2f32(iand(a, b))";
     square_of_root: finite "fmul(fsqrt(a), fsqrt(a)) => fabs(a)";
     mul_own_sign: inexact "fmul(fsign(a), a) => fabs(a)";

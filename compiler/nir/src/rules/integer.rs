@@ -1,4 +1,5 @@
-//! Rules that simplify integer arithmetic. Subtraction is written as adding a negation until the late rules.
+//! Rules that simplify integer arithmetic. Subtraction is written as adding a negation until the
+//! late rules.
 
 use super::{Rule, rules};
 
@@ -60,8 +61,12 @@ pub const RULES: &[Rule] = rules! {
     left_count_wraps: "ishl@32(a, iand(b, 31)) => ishl(a, b)";
     signed_count_wraps: "ishr@32(a, iand(b, 31)) => ishr(a, b)";
     right_count_wraps: "ushr@32(a, iand(b, 31)) => ushr(a, b)";
-    two_left_shifts: "ishl@32(ishl(a, #b:below32), #c:below32) => n = iadd(b, c); bcsel(ult(n, 32), ishl(a, n), 0)";
-    two_right_shifts: "ushr@32(ushr(a, #b:below32), #c:below32) => n = iadd(b, c); bcsel(ult(n, 32), ushr(a, n), 0)";
+    two_left_shifts:
+        "ishl@32(ishl(a, #b:below32), #c:below32) => n = iadd(b, c); \
+         bcsel(ult(n, 32), ishl(a, n), 0)";
+    two_right_shifts:
+        "ushr@32(ushr(a, #b:below32), #c:below32) => n = iadd(b, c); \
+         bcsel(ult(n, 32), ushr(a, n), 0)";
     shift_of_product: "ishl(imul(a, #b), #c) => imul(a, ishl(b, c))";
     shift_distributes: "ishl(iadd(a, #b), #c) => iadd(ishl(a, c), ishl(b, c))";
     shift_down_and_up: "ishl(ushr(a, #b), b) => iand(a, ishl(-1, b))";
@@ -84,7 +89,8 @@ pub const RULES: &[Rule] = rules! {
     widen_high_half: "u2u32(unpack_32_2x16_split_y(a)) => ushr(a, 16)";
 };
 
-/// The rule that the `wrong-algebraic-rule` fault adds. A shift rounds down, and a division towards zero.
+/// The rule that the `wrong-algebraic-rule` fault adds. A shift rounds down, and a division towards
+/// zero.
 pub const WRONG: &[Rule] = rules! {
     signed_div_by_pow2: "idiv(a, #b:pow2) => ishr(a, find_lsb(b))";
 };

@@ -1,4 +1,5 @@
-//! Rules that choose the forms that hardware prefers. They would hide patterns from the others, so they run last.
+//! Rules that choose the forms that hardware prefers. They would hide patterns from the others, so
+//! they run last.
 
 use super::{Rule, rules};
 

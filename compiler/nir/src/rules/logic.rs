@@ -1,7 +1,8 @@
 //! Rules that simplify comparisons, selects, and operations on booleans and bits.
 //!
-//! Every comparison of floats comes from SPIR-V marked exact, since its answer for NaN is specified. So only exact
-//! rules can match one, and `a < b ? a : b` stays a select: with a NaN for `b`, a minimum would give `a`.
+//! Every comparison of floats comes from SPIR-V marked exact, since its answer for NaN is
+//! specified. So only exact rules can match one, and `a < b ? a : b` stays a select: with a NaN for
+//! `b`, a minimum would give `a`.
 
 use super::{Rule, rules};
 
@@ -30,8 +31,10 @@ pub const RULES: &[Rule] = rules! {
     and_bool_one: "iand(b2i32(a), 1) => b2i32(a)";
     and_both_zero: "iand(ieq:once(a@32, 0), ieq:once(b@32, 0)) => ieq(ior(a, b), 0)";
     // A NaN fails its comparison, but min and max would drop it.
-    and_two_upper_bounds: "iand(flt:once(a:number, c), flt:once(b:number, c)) => flt(fmax(a, b), c)";
-    and_two_lower_bounds: "iand(flt:once(c, a:number), flt:once(c, b:number)) => flt(c, fmin(a, b))";
+    and_two_upper_bounds:
+        "iand(flt:once(a:number, c), flt:once(b:number, c)) => flt(fmax(a, b), c)";
+    and_two_lower_bounds:
+        "iand(flt:once(c, a:number), flt:once(c, b:number)) => flt(c, fmin(a, b))";
     and_two_at_least: "iand(fge:once(a:number, c), fge:once(b:number, c)) => fge(fmin(a, b), c)";
     and_two_at_most: "iand(fge:once(c, a:number), fge:once(c, b:number)) => fge(c, fmax(a, b))";
     mask_of_top_byte: "iand(ushr@32(a, 24), 0xff) => ushr(a, 24)";
@@ -51,8 +54,10 @@ pub const RULES: &[Rule] = rules! {
     or_two_lower_bounds: "ior(flt:once(c, a), flt:once(c, b)) => flt(c, fmax(a, b))";
     or_two_at_least: "ior(fge:once(a, c), fge:once(b, c)) => fge(fmax(a, b), c)";
     or_two_at_most: "ior(fge:once(c, a), fge:once(c, b)) => fge(c, fmin(a, b))";
-    or_upper_bounds_apart: "ior(ior:once(d, flt:once(a, #c)), flt:once(b, c)) => ior(d, flt(fmin(a, b), c))";
-    or_lower_bounds_apart: "ior(ior:once(d, flt:once(#c, a)), flt:once(c, b)) => ior(d, flt(c, fmax(a, b)))";
+    or_upper_bounds_apart:
+        "ior(ior:once(d, flt:once(a, #c)), flt:once(b, c)) => ior(d, flt(fmin(a, b), c))";
+    or_lower_bounds_apart:
+        "ior(ior:once(d, flt:once(#c, a)), flt:once(c, b)) => ior(d, flt(c, fmax(a, b)))";
     xor_same: "ixor(a, a) => 0";
     xor_zero: "ixor(a, 0) => a";
     xor_ones: "ixor(a, -1) => inot(a)";

@@ -1,4 +1,7 @@
 //! Matches a rule's pattern against an operation.
+//!
+//! The sources of a commutative opcode can match either way round. Each attempt fixes an order for
+//! every such opcode in the pattern, and the attempts count through all the combinations.
 
 use smallvec::SmallVec;
 
@@ -9,13 +12,106 @@ const MAX_VARIABLES: usize = 6;
 
 #[derive(Default)]
 pub struct Match {
+    /// What each variable of the pattern stands for.
     pub variables: [Option<Src>; MAX_VARIABLES],
     /// The instructions below the root that the pattern covers.
     pub covered: SmallVec<[InstrId; 4]>,
+    /// The root or one of those is `precise`.
     pub has_exact: bool,
     /// A bit for each commutative opcode met, which says whether to swap its sources.
     swaps: u32,
     commutative_met: u32,
+}
+
+impl Parsed {
+    /// `srcs` are those of an operation with the pattern's opcode, and `exact` says whether that is
+    /// `precise`.
+    pub(super) fn matches(
+        &self,
+        func: &Function,
+        facts: &Facts,
+        srcs: &[Src],
+        exact: bool,
+    ) -> Option<Match> {
+        if !self.may_match_sources(func, srcs) {
+            return None;
+        }
+        // Only the opcodes that some attempt has got as far as are worth swapping.
+        let mut most_met = 0;
+        let mut swaps = 0;
+        while swaps < 1 << most_met {
+            let mut attempt = Match { swaps, has_exact: exact, ..Match::default() };
+            if attempt.operation(func, facts, &self.pattern, srcs)
+                && (!attempt.has_exact || self.rule.precision.suits_exact_code())
+            {
+                return Some(attempt);
+            }
+            most_met = most_met.max(attempt.commutative_met);
+            swaps += 1;
+        }
+        None
+    }
+
+    /// A quick look at the first level, before any attempt is set up.
+    fn may_match_sources(&self, func: &Function, srcs: &[Src]) -> bool {
+        let Term::Op(op, args) = &self.pattern.term else { return false };
+        let in_order = args.iter().zip(srcs).all(|(arg, src)| may_match(func, arg, *src));
+        in_order
+            || (op.is_commutative()
+                && may_match(func, &args[0], srcs[1])
+                && may_match(func, &args[1], srcs[0]))
+    }
+}
+
+impl Match {
+    /// Matches the arguments of `expr` against the sources of an operation with the same opcode.
+    fn operation(&mut self, func: &Function, facts: &Facts, expr: &Expr, srcs: &[Src]) -> bool {
+        let Term::Op(op, args) = &expr.term else { return false };
+        let mut is_swapped = false;
+        if op.is_commutative() {
+            is_swapped = self.swaps >> self.commutative_met & 1 != 0;
+            self.commutative_met += 1;
+        }
+        if expr.bits.is_some_and(|bits| bits != func.operation_bits(*op, srcs)) {
+            return false;
+        }
+        for (position, arg) in args.iter().enumerate() {
+            let src = if is_swapped && position < 2 { srcs[1 - position] } else { srcs[position] };
+            if !self.value(func, facts, arg, src) {
+                return false;
+            }
+        }
+        true
+    }
+
+    fn value(&mut self, func: &Function, facts: &Facts, expr: &Expr, src: Src) -> bool {
+        if !may_match(func, expr, src) {
+            return false;
+        }
+        let instr = &func[src.value];
+        let fits = match expr.term {
+            Term::Integer(_) | Term::Float(_) => true,
+            Term::Variable { index, .. } => {
+                // The first place where a variable stands binds it, and the others must agree.
+                let bound = *self.variables[index].get_or_insert(src);
+                is_same_value(func, bound, src)
+                    && expr.bits.is_none_or(|bits| bits == instr.shape.bits)
+            }
+            Term::Op(..) => {
+                self.covered.push(instr.id);
+                self.has_exact |= instr.exact;
+                instr.shape.components == 1 && self.operation(func, facts, expr, &instr.srcs)
+            }
+        };
+        // Conditions come last, since some of them run an analysis.
+        fits && expr.conditions.iter().all(|condition| facts.holds(func, *condition, src))
+    }
+}
+
+fn is_same_value(func: &Function, a: Src, b: Src) -> bool {
+    let is_same_constant =
+        |constant| func.constant(a) == Some(constant) && func.bits(a) == func.bits(b);
+    a == b || func.constant(b).is_some_and(is_same_constant)
 }
 
 /// Whether a source could match, going by its opcode, or by its value if the pattern gives one.
@@ -37,75 +133,5 @@ fn is_literal(literal: &Term, value: u64, bits: u8) -> bool {
         Term::Integer(expected) => value == expected as u64 & eval::mask(bits),
         Term::Float(expected) => matches!(bits, 16 | 32) && eval::to_float(value, bits) == expected,
         Term::Variable { .. } | Term::Op(..) => false,
-    }
-}
-
-impl Parsed {
-    pub(super) fn matches(
-        &self,
-        func: &Function,
-        facts: &Facts,
-        srcs: &[Src],
-        exact: bool,
-    ) -> Option<Match> {
-        let Term::Op(op, args) = &self.pattern.term else { return None };
-        let in_order = args.iter().zip(srcs).all(|(arg, src)| may_match(func, arg, *src));
-        let swapped = || {
-            op.is_commutative()
-                && may_match(func, &args[0], srcs[1])
-                && may_match(func, &args[1], srcs[0])
-        };
-        if !in_order && !swapped() {
-            return None;
-        }
-        let (mut swaps, mut most_met) = (0, 0);
-        while swaps < 1 << most_met {
-            let mut attempt = Match { swaps, has_exact: exact, ..Match::default() };
-            let is_allowed =
-                |found: &Match| !found.has_exact || self.rule.precision.suits_exact_code();
-            if attempt.operation(func, facts, &self.pattern, srcs) && is_allowed(&attempt) {
-                return Some(attempt);
-            }
-            (swaps, most_met) = (swaps + 1, most_met.max(attempt.commutative_met));
-        }
-        None
-    }
-}
-
-impl Match {
-    fn operation(&mut self, func: &Function, facts: &Facts, expr: &Expr, srcs: &[Src]) -> bool {
-        let Term::Op(op, args) = &expr.term else { return false };
-        let swap = op.is_commutative() && self.swaps >> self.commutative_met & 1 != 0;
-        self.commutative_met += u32::from(op.is_commutative());
-        let src_for =
-            |position: usize| srcs[if swap && position < 2 { 1 - position } else { position }];
-        expr.bits.is_none_or(|bits| bits == func.bits(srcs[op.sizing_input()]))
-            && args
-                .iter()
-                .enumerate()
-                .all(|(position, arg)| self.value(func, facts, arg, src_for(position)))
-    }
-
-    fn value(&mut self, func: &Function, facts: &Facts, expr: &Expr, src: Src) -> bool {
-        let instr = &func[src.value];
-        let (bits, constant) = (instr.shape.bits, || func.constant(src));
-        let fits = may_match(func, expr, src)
-            && match expr.term {
-                Term::Integer(_) | Term::Float(_) => true,
-                Term::Variable { index, .. } => {
-                    let bound = *self.variables[index].get_or_insert(src);
-                    let is_same = bound == src
-                        || (constant().is_some()
-                            && func.constant(bound) == constant()
-                            && func.bits(bound) == bits);
-                    is_same && expr.bits.is_none_or(|expected| expected == bits)
-                }
-                Term::Op(..) => {
-                    self.covered.push(instr.id);
-                    self.has_exact |= instr.exact;
-                    instr.shape.components == 1 && self.operation(func, facts, expr, &instr.srcs)
-                }
-            };
-        fits && expr.conditions.iter().all(|condition| facts.holds(func, *condition, src))
     }
 }

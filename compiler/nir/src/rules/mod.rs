@@ -14,9 +14,9 @@
 //! | `[ubfe] pattern => ..` | Only where the back end has that opcode |
 //! | `lo(a)`, `hi(a)`, `join(a, b)` | Short for unpacking and packing 64 bits |
 //!
-//! Commutative sources match either way round. A word before the rule gives its [`Precision`]: what it may change,
-//! and so whether it may touch `precise` code. One test runs every rule on zeros, infinities and NaN, and holds it to
-//! that word.
+//! Commutative sources match either way round. A word before the rule gives its [`Precision`]: what
+//! it may change, and so whether it may touch `precise` code. One test runs every rule on zeros,
+//! infinities and NaN, and holds it to that word.
 
 mod apply;
 mod facts;
@@ -26,7 +26,7 @@ pub mod late;
 pub mod logic;
 pub mod lowering;
 mod matcher;
-mod outline;
+mod prefilter;
 mod syntax;
 #[cfg(test)]
 mod tests;
@@ -42,14 +42,17 @@ use crate::AluOp;
 pub enum Precision {
     /// It keeps every bit, but for which NaN a NaN is.
     Exact,
-    /// It may round differently, keep a denormal or change the sign of a zero. Infinities and NaN come out as before.
+    /// It may round differently, keep a denormal or change the sign of a zero. Infinities and NaN
+    /// come out as before.
     Inexact,
-    /// Inexact, but as close as the API asks the operation to be, so it applies to `precise` code too.
+    /// Inexact, but as close as the API asks the operation to be, so it applies to `precise` code
+    /// too.
     Approximate,
     /// Inexact, and only true of finite numbers: `a * 0` is not zero for an infinite `a`.
     ///
-    /// The languages allow any such rule, but shaders guard against NaN in whatever ways work on real drivers. So we
-    /// have only those that Mesa has too, in nir_opt_algebraic.py and nir_lower_flrp.c.
+    /// The languages allow any such rule, but shaders guard against NaN in whatever ways work on
+    /// real drivers. So we have only those that Mesa has too, in nir_opt_algebraic.py and
+    /// nir_lower_flrp.c.
     Finite,
 }
 
@@ -66,13 +69,18 @@ pub struct Rule {
     pub text: &'static str,
 }
 
+/// A table of rules, each written as `name: precision "text";`.
 macro_rules! rules {
     (@precision) => { $crate::rules::Precision::Exact };
     (@precision inexact) => { $crate::rules::Precision::Inexact };
     (@precision finite) => { $crate::rules::Precision::Finite };
     (@precision approximate) => { $crate::rules::Precision::Approximate };
     ($($name:ident: $($precision:ident)? $text:literal;)*) => {
-        &[$($crate::rules::Rule { name: stringify!($name), precision: rules!(@precision $($precision)?), text: $text }),*]
+        &[$($crate::rules::Rule {
+            name: stringify!($name),
+            precision: rules!(@precision $($precision)?),
+            text: $text,
+        }),*]
     };
 }
 use rules;
@@ -113,12 +121,17 @@ pub enum Condition {
 
 #[derive(Debug)]
 enum Term {
-    Variable { index: usize, constant: bool },
+    /// `index` counts the rule's names in the order in which they first appear.
+    Variable {
+        index: usize,
+        constant: bool,
+    },
     Integer(i64),
     Float(f32),
     Op(AluOp, Vec<Expr>),
 }
 
+/// A pattern or a replacement, or a part of one.
 #[derive(Debug)]
 struct Expr {
     term: Term,
@@ -135,10 +148,11 @@ impl Expr {
 /// A rule, parsed.
 struct Parsed {
     rule: &'static Rule,
+    /// The opcode in brackets, which the back end must have.
     needs: Option<AluOp>,
     pattern: Expr,
     /// What the root's sources must include, if the rule is to have a chance.
-    outline: outline::Outline,
+    outline: prefilter::Outline,
     /// The number of variables in the pattern. Named parts follow them.
     variables: usize,
     /// The named parts in order, then the result.
@@ -151,7 +165,8 @@ pub struct RuleSet(Vec<Vec<Parsed>>);
 impl RuleSet {
     pub fn new(tables: &[&'static [Rule]]) -> RuleSet {
         let mut by_root: Vec<Vec<Parsed>> = AluOp::ALL.iter().map(|_| Vec::new()).collect();
-        for parsed in tables.iter().copied().flatten().map(syntax::parse) {
+        for rule in tables.iter().copied().flatten() {
+            let parsed = syntax::parse(rule);
             if let Term::Op(root, _) = parsed.pattern.term {
                 by_root[root as usize].push(parsed);
             }
@@ -159,7 +174,11 @@ impl RuleSet {
         RuleSet(by_root)
     }
 
+    fn rules_for(&self, op: AluOp) -> &[Parsed] {
+        &self.0[op as usize]
+    }
+
     pub fn has_rules_for(&self, op: AluOp) -> bool {
-        !self.0[op as usize].is_empty()
+        !self.rules_for(op).is_empty()
     }
 }

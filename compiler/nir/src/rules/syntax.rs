@@ -1,5 +1,9 @@
-//! Parses the text of a rule. The tables are part of the program, so a mistake in one is a panic that any test meets.
+//! Parses the text of a rule. The tables are part of the program, so a mistake in one is a panic
+//! that any test meets.
 
+use std::str::FromStr;
+
+use super::prefilter::Outline;
 use super::{Expr, Parsed, Rule, Term};
 use crate::AluOp;
 
@@ -12,16 +16,18 @@ const SHORT_NAMES: [(&str, AluOp); 3] = [
 struct Parser {
     rule: &'static Rule,
     rest: &'static str,
+    /// The pattern's variables, and then the named parts of the replacement.
     names: Vec<&'static str>,
 }
 
 pub fn parse(rule: &'static Rule) -> Parsed {
     let mut parser = Parser { rule, rest: rule.text, names: Vec::new() };
-    let needs = parser.eat("[").then(|| {
+    let mut needs = None;
+    if parser.eat("[") {
         let name = parser.word();
+        needs = Some(parser.opcode(name));
         parser.expect("]");
-        parser.opcode(name)
-    });
+    }
     let pattern = parser.expr();
     let variables = parser.names.len();
     parser.expect("=>");
@@ -34,22 +40,18 @@ pub fn parse(rule: &'static Rule) -> Parsed {
         parser.names.push(name);
     }
     replacement.push(parser.expr());
+    // A name that only the replacement has would have been added as a variable.
     let is_complete =
         parser.rest.is_empty() && parser.names.len() == variables + replacement.len() - 1;
     assert!(is_complete, "rule {}: text is left over, or a name is not bound", rule.name);
-    Parsed {
-        rule,
-        needs,
-        outline: super::outline::Outline::of_pattern(&pattern),
-        pattern,
-        variables,
-        replacement,
-    }
+    Parsed { rule, needs, outline: Outline::of_pattern(&pattern), pattern, variables, replacement }
 }
 
 impl Parser {
     fn eat(&mut self, token: &str) -> bool {
-        self.rest.trim_start().strip_prefix(token).map(|rest| self.rest = rest).is_some()
+        let Some(rest) = self.rest.trim_start().strip_prefix(token) else { return false };
+        self.rest = rest;
+        true
     }
 
     fn expect(&mut self, token: &str) {
@@ -64,33 +66,48 @@ impl Parser {
         &start[..start.len() - self.rest.len()]
     }
 
-    fn parsed<T: std::str::FromStr>(&self, word: &str) -> T {
-        word.parse()
-            .unwrap_or_else(|_| panic!("rule {}: `{word}` makes no sense there", self.rule.name))
+    fn parsed<T: FromStr>(&self, word: &str) -> T {
+        let Ok(value) = word.parse() else {
+            panic!("rule {}: `{word}` makes no sense there", self.rule.name)
+        };
+        value
     }
 
-    fn suffix<T: std::str::FromStr>(&mut self, mark: &str) -> Option<T> {
-        let word = self.eat(mark).then(|| self.word())?;
+    /// What follows `mark`, if that comes next.
+    fn suffix<T: FromStr>(&mut self, mark: &str) -> Option<T> {
+        if !self.eat(mark) {
+            return None;
+        }
+        let word = self.word();
         Some(self.parsed(word))
     }
 
     fn opcode(&self, name: &str) -> AluOp {
-        let short = SHORT_NAMES.iter().find(|(short, _)| *short == name).map(|(_, op)| *op);
-        short
-            .or_else(|| AluOp::from_name(name))
+        if let Some(&(_, op)) = SHORT_NAMES.iter().find(|(short, _)| *short == name) {
+            return op;
+        }
+        AluOp::from_name(name)
             .unwrap_or_else(|| panic!("rule {}: no opcode `{name}`", self.rule.name))
     }
 
     fn expr(&mut self) -> Expr {
-        let (constant, word) = (self.eat("#"), self.word());
+        let constant = self.eat("#");
+        let word = self.word();
         let bits = self.suffix("@");
-        let conditions = std::iter::from_fn(|| self.suffix(":")).collect();
+        let mut conditions = Vec::new();
+        while let Some(condition) = self.suffix(":") {
+            conditions.push(condition);
+        }
         if !self.eat("(") {
             return Expr { term: self.leaf(word, constant), bits, conditions };
         }
         let op = self.opcode(word);
-        let ends = (1..=op.info().inputs.len()).rev().map(|left| if left == 1 { ")" } else { "," });
-        let args = ends.map(|end| (self.expr(), self.expect(end)).0).collect();
+        let mut args = vec![self.expr()];
+        while args.len() < op.info().inputs.len() {
+            self.expect(",");
+            args.push(self.expr());
+        }
+        self.expect(")");
         Expr { term: Term::Op(op, args), bits, conditions }
     }
 
@@ -99,10 +116,7 @@ impl Parser {
             "true" => Term::Integer(-1),
             "false" => Term::Integer(0),
             _ if word.starts_with(|c: char| c.is_ascii_alphabetic()) => {
-                let index =
-                    self.names.iter().position(|name| *name == word).unwrap_or(self.names.len());
-                self.names.extend((index == self.names.len()).then_some(word));
-                Term::Variable { index, constant }
+                Term::Variable { index: self.index_of(word), constant }
             }
             _ if word.contains('.') => Term::Float(self.parsed(word)),
             _ => {
@@ -111,5 +125,14 @@ impl Parser {
                 Term::Integer(hexadecimal.unwrap_or_else(|| self.parsed(word)))
             }
         }
+    }
+
+    /// The position of a name, which is added if it is new.
+    fn index_of(&mut self, name: &'static str) -> usize {
+        if let Some(index) = self.names.iter().position(|known| *known == name) {
+            return index;
+        }
+        self.names.push(name);
+        self.names.len() - 1
     }
 }

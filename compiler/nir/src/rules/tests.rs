@@ -10,7 +10,8 @@ const TRIALS: usize = 400;
 /// Each variable takes each of these, in every combination with the others.
 const SPECIAL_FLOATS: [f32; 8] =
     [0.0, -0.0, f32::INFINITY, f32::NEG_INFINITY, f32::NAN, 1.0, -1.0, -0.5];
-/// Values at which a change in the order of operations shows. Only exact rules must get these right.
+/// Values at which a change in the order of operations shows. Only exact rules must get these
+/// right.
 const EXTREME_FLOATS: [f32; 6] = [-1e-30, 1e-30, 65504.0, 3e38, -3e38, 16777216.0];
 
 /// With constants for the variables, folding does all the work.
@@ -30,6 +31,7 @@ impl Rewriter for Folder {
     }
 }
 
+/// A linear congruential generator, so that every run tries the same values.
 struct Random(u64);
 
 impl Random {
@@ -72,7 +74,13 @@ struct Variable {
     conditions: Vec<Condition>,
 }
 
-/// Gives the pattern's variables sizes, with `free` wherever there is a choice. `None` if that does not fit.
+/// A size of zero stands for one that is not known.
+fn known(bits: u8) -> Option<u8> {
+    (bits != 0).then_some(bits)
+}
+
+/// Gives the pattern's variables sizes, with `free` wherever there is a choice. `None` if that does
+/// not fit.
 fn assign_sizes(
     expr: &Expr,
     wanted: Option<u8>,
@@ -82,49 +90,48 @@ fn assign_sizes(
 ) -> Option<u8> {
     let bits = match &expr.term {
         Term::Op(op, args) => {
-            let (info, sized_result) =
-                (op.info(), Some(op.info().output.bits).filter(|bits| *bits != 0));
-            let declared = args.iter().zip(info.inputs).find_map(|(arg, input)| match arg.term {
-                Term::Op(inner, _) if input.bits == 0 => {
-                    Some(inner.info().output.bits).filter(|bits| *bits != 0)
-                }
-                Term::Variable { index, .. } if input.bits == 0 => {
-                    arg.bits.or(Some(variables[index].bits).filter(|bits| *bits != 0))
-                }
-                _ => None,
-            });
-            let own = expr
-                .bits
-                .or(wanted.filter(|_| sized_result.is_none()))
-                .or(declared)
-                .unwrap_or(free);
+            let info = op.info();
+            let of_result = if info.output.bits == 0 { wanted } else { None };
+            let of_args = size_of_unsized_args(*op, args, variables);
+            let unsized_bits = expr.bits.or(of_result).or(of_args).unwrap_or(free);
             for (arg, input) in args.iter().zip(info.inputs) {
-                let bits = if input.bits == 0 { own } else { input.bits };
+                let bits = input.bits_or(unsized_bits);
                 let is_float = input.base == BaseType::Float;
-                let takes_booleans = input.bits == 1
-                    || matches!(
-                        op.name(),
-                        "bcsel" | "inot" | "iand" | "ior" | "ixor" | "ieq" | "ine"
-                    );
-                (if is_float { matches!(bits, 16 | 32) } else { bits != 1 || takes_booleans })
-                    .then_some(())?;
+                let exists = match bits {
+                    1 => input.bits == 1 || op.takes_booleans(),
+                    8 | 64 => !is_float,
+                    _ => true,
+                };
+                if !exists {
+                    return None;
+                }
                 assign_sizes(arg, Some(bits), is_float, free, variables)?;
             }
-            sized_result.unwrap_or(own)
+            info.output.bits_or(unsized_bits)
         }
         Term::Variable { index, .. } => {
             let variable = &mut variables[*index];
-            variable.bits =
-                Some(variable.bits).filter(|bits| *bits != 0).or(expr.bits).or(wanted)?;
+            variable.bits = known(variable.bits).or(expr.bits).or(wanted)?;
             variable.is_float |= is_float;
-            variable.conditions.extend(
-                expr.conditions.iter().filter(|condition| **condition != Condition::Varying),
-            );
+            // The test gives every variable a constant.
+            let conditions = expr.conditions.iter();
+            variable
+                .conditions
+                .extend(conditions.filter(|&&condition| condition != Condition::Varying));
             variable.bits
         }
         Term::Integer(_) | Term::Float(_) => wanted?,
     };
     wanted.is_none_or(|wanted| wanted == bits).then_some(bits)
+}
+
+fn size_of_unsized_args(op: AluOp, args: &[Expr], variables: &[Variable]) -> Option<u8> {
+    let mut unsized_args = args.iter().zip(op.info().inputs).filter(|(_, input)| input.bits == 0);
+    unsized_args.find_map(|(arg, _)| match arg.term {
+        Term::Op(inner, _) => known(inner.info().output.bits),
+        Term::Variable { index, .. } => arg.bits.or(known(variables[index].bits)),
+        _ => None,
+    })
 }
 
 /// Whether the source language leaves the operation undefined for these values of its sources.
@@ -170,16 +177,18 @@ fn cases(variables: &[Variable], precision: Precision, random: &mut Random) -> V
         if precision == Precision::Finite { 0 } else { SPECIAL_FLOATS.len().pow(floats) };
     let mut cases = Vec::new();
     for _ in 0..TRIALS + combinations {
-        cases.push(
-            variables.iter().map(|variable| random.value(variable, precision)).collect::<Vec<_>>(),
-        );
+        let case: Vec<u64> =
+            variables.iter().map(|variable| random.value(variable, precision)).collect();
+        cases.push(case);
     }
+    // The number of a combination has one digit for each float.
     for (mut digits, case) in cases[TRIALS..].iter_mut().enumerate() {
-        for (value, variable) in
-            case.iter_mut().zip(variables).filter(|(_, variable)| variable.is_float)
-        {
-            *value = eval::from_float(SPECIAL_FLOATS[digits % SPECIAL_FLOATS.len()], variable.bits);
-            digits /= SPECIAL_FLOATS.len();
+        for (value, variable) in case.iter_mut().zip(variables) {
+            if variable.is_float {
+                *value =
+                    eval::from_float(SPECIAL_FLOATS[digits % SPECIAL_FLOATS.len()], variable.bits);
+                digits /= SPECIAL_FLOATS.len();
+            }
         }
     }
     cases
@@ -192,7 +201,13 @@ fn negate_zeros(expr: &mut Expr) -> bool {
             *value = -0.0;
             true
         }
-        Term::Op(_, args) => args.iter_mut().map(negate_zeros).filter(|found| *found).count() > 0,
+        Term::Op(_, args) => {
+            let mut found = false;
+            for arg in args {
+                found |= negate_zeros(arg);
+            }
+            found
+        }
         _ => false,
     }
 }
@@ -256,7 +271,8 @@ fn compare_sides(parsed: &Parsed) -> Result<usize, String> {
     Ok(compared)
 }
 
-/// Whether a value that meets the condition can be this constant when the shader runs. A range says nothing of NaN.
+/// Whether a value that meets the condition can be this constant when the shader runs. A range says
+/// nothing of NaN.
 fn may_hold(func: &Function, condition: Condition, src: Src) -> bool {
     use Condition::*;
     let is_range = matches!(condition, NonNegative | AtMostOne | Unit | Whole);

@@ -1,4 +1,5 @@
-//! The basic blocks that a dump shows. The IR has only regions: a block is a run of instructions in one.
+//! The basic blocks that a dump shows. The IR has only regions: a block is a run of instructions in
+//! one.
 
 use crate::{Jump, Node, Region, Src};
 
@@ -10,7 +11,11 @@ pub struct Block<'a> {
 }
 
 /// An edge whose destination has no number yet.
-type Pending<'a> = (Jump, u32, &'a [Src]);
+struct Pending<'a> {
+    jump: Jump,
+    from: u32,
+    args: &'a [Src],
+}
 
 /// The blocks of a function in program order, with an empty end block last.
 pub fn number(body: &Region) -> Vec<Block<'_>> {
@@ -39,8 +44,11 @@ impl<'a> Graph<'a> {
 
     /// Sends to `target` those edges from `first` on whose jump leads there.
     fn resolve(&mut self, first: usize, target: u32, leads_there: impl Fn(Jump) -> bool) {
-        let edges: Vec<_> = self.pending.extract_if(first.., |edge| leads_there(edge.0)).collect();
-        edges.into_iter().for_each(|(_, from, args)| self.link(from, target, args));
+        let edges: Vec<_> =
+            self.pending.extract_if(first.., |edge| leads_there(edge.jump)).collect();
+        for edge in edges {
+            self.link(edge.from, target, edge.args);
+        }
     }
 
     /// Numbers a region's blocks and gives the first.
@@ -48,6 +56,7 @@ impl<'a> Graph<'a> {
         let first = self.start_block();
         let mut current = first;
         for node in &region.nodes {
+            // The edges from here on come from inside this node.
             let mark = self.pending.len();
             match node {
                 Node::Instr(_) => {}
@@ -70,7 +79,11 @@ impl<'a> Graph<'a> {
                 }
             }
         }
-        self.pending.push((region.exit.jump, current, &region.exit.args));
+        self.pending.push(Pending {
+            jump: region.exit.jump,
+            from: current,
+            args: &region.exit.args,
+        });
         first
     }
 }

@@ -1,4 +1,5 @@
-//! NIR as text, in the look of Mesa's dumps. The text holds the whole shader, so it can be read back.
+//! NIR as text, in the look of Mesa's dumps. The text holds the whole shader, so it can be read
+//! back.
 
 mod blocks;
 mod fields;
@@ -6,6 +7,7 @@ mod names;
 mod parse;
 mod print;
 mod print_instr;
+mod values;
 
 pub use parse::{PARSE, parse};
 pub use print::print;

@@ -1,21 +1,28 @@
 //! The names of stages, types, variables and functions in the text.
 
-use std::fmt::Write;
 use std::sync::Arc;
 
+use core_pipeline::Stage;
+use cranelift_entity::{PrimaryMap, SecondaryMap};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{BaseType, Dim, ImageType, ImageUse, ScalarType, Shader, StructType, Type};
+use crate::{
+    BaseType, Dim, FunctionId, ImageType, ImageUse, Param, ScalarType, Shader, StructType, Type,
+    VarId,
+};
 
-/// In the order of `Stage::ALL`.
-pub const STAGES: [&str; 6] = [
-    "MESA_SHADER_VERTEX",
-    "MESA_SHADER_TESS_CTRL",
-    "MESA_SHADER_TESS_EVAL",
-    "MESA_SHADER_GEOMETRY",
-    "MESA_SHADER_FRAGMENT",
-    "MESA_SHADER_COMPUTE",
-];
+pub fn of_stage(stage: Stage) -> &'static str {
+    // In the order of `Stage::ALL`.
+    const NAMES: [&str; Stage::ALL.len()] = [
+        "MESA_SHADER_VERTEX",
+        "MESA_SHADER_TESS_CTRL",
+        "MESA_SHADER_TESS_EVAL",
+        "MESA_SHADER_GEOMETRY",
+        "MESA_SHADER_FRAGMENT",
+        "MESA_SHADER_COMPUTE",
+    ];
+    NAMES[stage as usize]
+}
 
 /// The letters of a swizzle; Mesa goes over to the alphabet for long vectors.
 pub fn channel_letters(components: u8) -> &'static str {
@@ -36,10 +43,11 @@ pub fn identifier(name: &str) -> String {
 /// A distinct name for everything in a shader: where names repeat, `#` and a number follow.
 #[derive(Default)]
 pub struct Names {
-    pub variables: Vec<String>,
-    pub functions: Vec<String>,
+    pub variables: SecondaryMap<VarId, String>,
+    pub functions: PrimaryMap<FunctionId, String>,
     /// Each after the structs that it contains.
     pub structs: Vec<(Arc<StructType>, String)>,
+    /// By address, since comparing or hashing a struct would walk all that is in it.
     struct_positions: FxHashMap<*const StructType, usize>,
 }
 
@@ -50,23 +58,22 @@ fn distinct(taken: &mut FxHashSet<String>, name: &str, number: usize) -> String 
 
 impl Names {
     pub fn new(shader: &Shader) -> Names {
-        let mut names = Names {
-            variables: vec![String::new(); shader.variables.id_bound()],
-            ..Names::default()
-        };
-        let [mut variables, mut functions, mut structs] =
-            std::array::from_fn(|_| FxHashSet::default());
+        let mut names = Names::default();
+        names.variables.resize(shader.variables.id_bound());
+        let mut taken_by_variables = FxHashSet::default();
+        let mut taken_by_functions = FxHashSet::default();
+        let mut taken_by_structs = FxHashSet::default();
         for (position, (id, var)) in shader.variables.iter().enumerate() {
-            names.variables[id.0 as usize] = distinct(&mut variables, &var.name, position);
-            names.add_structs(&var.ty, &mut structs);
+            names.variables[id] = distinct(&mut taken_by_variables, &var.name, position);
+            names.add_structs(&var.ty, &mut taken_by_structs);
         }
         for (position, function) in shader.functions.iter().enumerate() {
             // glslang appends the parameter types in brackets.
             let name = function.name.split('(').next().unwrap_or_default();
-            names.functions.push(distinct(&mut functions, name, position));
+            names.functions.push(distinct(&mut taken_by_functions, name, position));
             for param in &function.params {
-                if let crate::Param::Pointer(ty) = param {
-                    names.add_structs(ty, &mut structs);
+                if let Param::Pointer(ty) = param {
+                    names.add_structs(ty, &mut taken_by_structs);
                 }
             }
         }
@@ -75,12 +82,15 @@ impl Names {
 
     fn add_structs(&mut self, ty: &Type, taken: &mut FxHashSet<String>) {
         let Type::Struct(structure) = ty.without_arrays() else { return };
-        if !self.struct_positions.contains_key(&Arc::as_ptr(structure)) {
-            structure.fields.iter().for_each(|field| self.add_structs(&field.ty, taken));
-            self.struct_positions.insert(Arc::as_ptr(structure), self.structs.len());
-            self.structs
-                .push((structure.clone(), distinct(taken, &structure.name, self.structs.len())));
+        if self.struct_positions.contains_key(&Arc::as_ptr(structure)) {
+            return;
         }
+        for field in &structure.fields {
+            self.add_structs(&field.ty, taken);
+        }
+        let position = self.structs.len();
+        self.struct_positions.insert(Arc::as_ptr(structure), position);
+        self.structs.push((structure.clone(), distinct(taken, &structure.name, position)));
     }
 
     /// As in GLSL, with explicit layout after colons: `mat4:16:row_major[3:64]`.
@@ -88,17 +98,15 @@ impl Names {
         let mut text = match ty.without_arrays() {
             Type::Struct(structure) => {
                 let known = self.struct_positions.get(&Arc::as_ptr(structure));
-                format!(
-                    "struct {}",
-                    known.map_or(&structure.name, |position| &self.structs[*position].1)
-                )
+                let name = known.map_or(&structure.name, |position| &self.structs[*position].1);
+                format!("struct {name}")
             }
             simple => simple_type(simple),
         };
         while let Type::Array(array) = ty {
             let length = if array.length == 0 { String::new() } else { array.length.to_string() };
             let stride = array.stride.map(|stride| format!(":{stride}")).unwrap_or_default();
-            let _ = write!(text, "[{length}{stride}]");
+            text += &format!("[{length}{stride}]");
             ty = &array.element;
         }
         text
@@ -125,6 +133,7 @@ pub fn simple_type(ty: &Type) -> String {
     }
 }
 
+/// What comes before `vec` or `mat`, such as `i` or `f16`.
 fn prefix(scalar: ScalarType) -> String {
     let letter = &<&str>::from(scalar.base)[..1];
     match scalar {
@@ -146,9 +155,7 @@ fn image_type(image: ImageType) -> String {
         Dim::Ms => "2DMS",
         dim => dim.into(),
     };
-    format!(
-        "{texel}{usage}{dim}{}{}",
-        if image.arrayed { "Array" } else { "" },
-        if image.shadow { "Shadow" } else { "" }
-    )
+    let array = if image.arrayed { "Array" } else { "" };
+    let shadow = if image.shadow { "Shadow" } else { "" };
+    format!("{texel}{usage}{dim}{array}{shadow}")
 }

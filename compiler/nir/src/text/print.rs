@@ -1,45 +1,52 @@
 //! Prints a shader's info, declarations and control flow.
 
 use core_listing::{Line, Listing, TokenKind};
+use itertools::Itertools;
 
 use super::blocks::{self, Block};
 use super::fields;
 use super::names::{self, Names};
 use crate::{
-    Function, Hint, Info, InstrId, Jump, Node, Param, Region, Shader, Value, VarId, Variable,
+    Function, FunctionId, Hint, If, Info, InstrId, Jump, Loop, Mode, Node, Param, Region, Shader,
+    StructType, Value, VarId, Variable,
 };
 
 const INDENT: usize = 4;
 const BYTES_PER_LINE: usize = 32;
 
 pub fn print(shader: &Shader) -> Listing {
-    let (mut listing, names) = (Listing::default(), Names::new(shader));
+    let mut listing = Listing::default();
+    let names = Names::new(shader);
     print_info(&mut listing, &shader.info);
     print_declarations(&mut listing, shader, &names);
     if shader.info.divergence_analysis_run {
         listing.explain("div", "Divergent: it may differ between the lanes of a wave.");
         listing.explain("con", "Convergent: it is the same in all the active lanes of a wave.");
     }
-    for (func, name) in shader.functions.iter().zip(&names.functions) {
-        let (blocks, first_block) = (blocks::number(&func.body), listing.blocks.len() as u32);
-        let (listing, names) = (&mut listing, &names);
-        Printer {
-            listing,
+    for id in shader.function_ids() {
+        let func = shader.function(id);
+        let mut printer = Printer {
+            first_block: listing.blocks.len() as u32,
+            listing: &mut listing,
             shader,
             func,
-            names,
-            blocks: &blocks,
-            first_block,
+            names: &names,
+            blocks: &blocks::number(&func.body),
             depth: 0,
             loop_depth: 0,
-        }
-        .function(name);
+        };
+        printer.function(&names.functions[id]);
     }
     listing
 }
 
+/// Starts a line with its keyword and a space.
+fn keyword_line<'a>(listing: &'a mut Listing, keyword: &str) -> &'a mut Line {
+    listing.line().token(TokenKind::Keyword, keyword).plain(" ")
+}
+
 fn print_info(listing: &mut Listing, info: &Info) {
-    let mut entries = vec![("shader", names::STAGES[info.stage as usize].to_owned())];
+    let mut entries = vec![("shader", names::of_stage(info.stage).to_owned())];
     if !info.name.is_empty() {
         entries.push(("name", names::identifier(&info.name)));
     }
@@ -51,79 +58,72 @@ fn print_info(listing: &mut Listing, info: &Info) {
 
 fn print_declarations(listing: &mut Listing, shader: &Shader, names: &Names) {
     for (structure, name) in &names.structs {
-        let line = listing
-            .line()
-            .token(TokenKind::Keyword, "decl_struct")
-            .plain(" ")
-            .token(TokenKind::Type, name);
-        line.plain(" {");
-        for field in &structure.fields {
-            line.plain(" ").token(TokenKind::Type, names.of_type(&field.ty));
-            line.plain(" ").token(TokenKind::Name, names::identifier(&field.name));
-            line.plain(field.offset.map(|offset| format!(" @{offset}")).unwrap_or_default())
-                .plain(";");
-        }
-        line.plain(" }");
+        print_struct(keyword_line(listing, "decl_struct"), structure, name, names);
     }
-    for (id, var) in
-        shader.variables.iter().filter(|(_, var)| var.mode != crate::Mode::FunctionTemp)
-    {
-        print_variable(listing.line(), id, var, names);
+    for (id, var) in shader.variables.iter() {
+        // A local variable is declared in its function.
+        if var.mode != Mode::FunctionTemp {
+            print_variable(listing.line(), id, var, names);
+        }
     }
     for bytes in shader.constant_data.chunks(BYTES_PER_LINE) {
         let hex: String = bytes.iter().map(|byte| format!("{byte:02x}")).collect();
-        listing
-            .line()
-            .token(TokenKind::Keyword, "constant_data")
-            .plain(" ")
-            .token(TokenKind::Constant, hex);
+        keyword_line(listing, "constant_data").token(TokenKind::Constant, hex);
     }
-    for (index, (function, name)) in shader.functions.iter().zip(&names.functions).enumerate() {
-        let line = listing
-            .line()
-            .token(TokenKind::Keyword, "decl_function")
-            .plain(" ")
-            .token(TokenKind::Name, name);
-        line.plain(" (");
-        for (position, param) in function.params.iter().enumerate() {
-            line.plain(if position == 0 { "" } else { ", " });
-            match param {
-                Param::Value(shape) => line.plain(shape),
-                Param::Pointer(ty) => line.plain((names.of_type(ty), " *")),
-            };
+    for id in shader.function_ids() {
+        print_signature(keyword_line(listing, "decl_function"), shader, id, names);
+    }
+}
+
+fn print_struct(line: &mut Line, structure: &StructType, name: &str, names: &Names) {
+    line.token(TokenKind::Type, name).plain(" {");
+    for field in &structure.fields {
+        line.plain(" ").token(TokenKind::Type, names.of_type(&field.ty));
+        line.plain(" ").token(TokenKind::Name, names::identifier(&field.name));
+        if let Some(offset) = field.offset {
+            line.plain((" @", offset));
         }
-        line.plain(if index == shader.entry.0 as usize { ") (entrypoint)" } else { ")" });
+        line.plain(";");
     }
+    line.plain(" }");
+}
+
+fn print_signature(line: &mut Line, shader: &Shader, id: FunctionId, names: &Names) {
+    line.token(TokenKind::Name, &names.functions[id]).plain(" (");
+    for (position, param) in shader.function(id).params.iter().enumerate() {
+        line.plain(if position == 0 { "" } else { ", " });
+        match param {
+            Param::Value(shape) => line.plain(shape),
+            Param::Pointer(ty) => line.plain((names.of_type(ty), " *")),
+        };
+    }
+    line.plain(if id == shader.entry { ") (entrypoint)" } else { ")" });
 }
 
 fn print_variable(line: &mut Line, id: VarId, var: &Variable, names: &Names) {
     line.id = var.id;
-    line.token(TokenKind::Keyword, "decl_var")
-        .plain(" ")
-        .token(TokenKind::Modifier, <&str>::from(var.mode));
+    line.token(TokenKind::Keyword, "decl_var");
+    line.plain(" ").token(TokenKind::Modifier, <&str>::from(var.mode));
     line.plain(" ").token(TokenKind::Type, names.of_type(&var.ty));
-    line.plain(" ").token(TokenKind::Name, &names.variables[id.0 as usize]);
-    print_fields(
-        line,
-        fields::changed(fields::VARIABLE, var, &Variable::new("", var.mode, var.ty.clone())),
-    );
+    line.plain(" ").token(TokenKind::Name, &names.variables[id]);
+    let default = Variable::new("", var.mode, var.ty.clone());
+    print_fields(line, fields::changed(fields::VARIABLE, var, &default));
     if let Some(scalars) = &var.initializer {
-        let scalars: Vec<_> = scalars.iter().map(|bits| format!("{bits:#x}")).collect();
-        line.plain(" = { ").token(TokenKind::Constant, scalars.join(", ")).plain(" }");
+        let scalars = scalars.iter().map(|bits| format!("{bits:#x}")).join(", ");
+        line.plain(" = { ").token(TokenKind::Constant, scalars).plain(" }");
     }
 }
 
 /// ` (key=value, key=value)`, or nothing.
 pub(super) fn print_fields(line: &mut Line, fields: Vec<(&'static str, String)>) {
     for (position, (key, value)) in fields.iter().enumerate() {
-        line.plain(if position == 0 { " (" } else { ", " })
-            .token(TokenKind::Modifier, key)
-            .plain("=")
-            .plain(value);
+        line.plain(if position == 0 { " (" } else { ", " });
+        line.token(TokenKind::Modifier, key).plain("=").plain(value);
     }
     line.plain(if fields.is_empty() { "" } else { ")" });
 }
 
+/// Prints one function. `print_instr.rs` has its methods for instructions.
 pub(super) struct Printer<'a> {
     pub listing: &'a mut Listing,
     pub shader: &'a Shader,
@@ -139,9 +139,8 @@ pub(super) struct Printer<'a> {
 impl<'a> Printer<'a> {
     /// An indented line of the current block, not yet in the listing.
     pub fn start_line(&self, id: Option<InstrId>) -> Line {
-        let block = Some(self.listing.blocks.len() as u32)
-            .filter(|&count| count > self.first_block)
-            .map(|n| n - 1);
+        // The declarations of locals come before the function's first block.
+        let block = (self.first_block..self.listing.blocks.len() as u32).next_back();
         let mut line = Line { id, block, ..Line::default() };
         line.pad_to(self.depth * INDENT);
         line
@@ -154,53 +153,49 @@ impl<'a> Printer<'a> {
 
     fn function(&mut self, name: &str) {
         self.listing.line();
-        self.listing
-            .line()
-            .token(TokenKind::Keyword, "impl")
-            .plain(" ")
-            .token(TokenKind::Name, name)
-            .plain(" {");
+        keyword_line(self.listing, "impl").token(TokenKind::Name, name).plain(" {");
         self.depth = 1;
-        let (shader, names) = (self.shader, self.names);
-        for (id, var) in
-            self.func.locals.iter().filter_map(|id| Some((*id, shader.variables.get(*id)?)))
-        {
-            print_variable(self.line(None), id, var, names);
+        let names = self.names;
+        for &id in &self.func.locals {
+            if let Some(var) = self.shader.variables.get(id) {
+                print_variable(self.line(None), id, var, names);
+            }
         }
         self.region(&self.func.body, &[]);
+        // As in Mesa's dumps, an empty block ends the function.
         self.start_block(&[]);
         self.listing.line().plain("}");
     }
 
+    /// Prints the next block's label and its phis.
     fn start_block(&mut self, phis: &[Value]) -> &'a Block<'a> {
-        let (id, first_line) = (self.listing.blocks.len() as u32, self.listing.lines.len() as u32);
+        let id = self.listing.blocks.len() as u32;
         let block = &self.blocks[(id - self.first_block) as usize];
         let preds: Vec<_> =
             block.preds.iter().map(|(pred, args)| (pred + self.first_block, *args)).collect();
-        let logical_preds: Vec<u32> = preds.iter().map(|(pred, _)| *pred).collect();
-        let (label, loop_depth) = (format!("b{id}"), self.loop_depth);
+        let pred_ids = preds.iter().map(|(pred, _)| *pred);
         self.listing.blocks.push(core_listing::Block {
             id,
-            label,
-            first_line,
-            logical_preds,
-            loop_depth,
+            label: format!("b{id}"),
+            first_line: self.listing.lines.len() as u32,
+            logical_preds: pred_ids.clone().collect(),
+            loop_depth: self.loop_depth,
             ..Default::default()
         });
+
         let line = self.line(None).token(TokenKind::Keyword, "block").plain(" ");
         line.token(TokenKind::Block(id), ('b', id)).plain(":  ");
-        print_blocks(line, "// preds:", preds.iter().map(|(pred, _)| *pred));
-        phis.iter().enumerate().for_each(|(position, phi)| self.phi(*phi, position, &preds));
+        print_blocks(line, "// preds:", pred_ids);
+        for (position, &phi) in phis.iter().enumerate() {
+            self.phi(phi, position, &preds);
+        }
         block
     }
 
     fn end_block(&mut self, block: &Block) {
         let first_block = self.first_block;
-        print_blocks(
-            self.line(None),
-            "// succs:",
-            block.succs.iter().map(|succ| succ + first_block),
-        );
+        let succs = block.succs.iter().map(|succ| succ + first_block);
+        print_blocks(self.line(None), "// succs:", succs);
     }
 
     fn region(&mut self, region: &Region, phis: &[Value]) {
@@ -210,30 +205,12 @@ impl<'a> Printer<'a> {
                 Node::Instr(value) => self.instr(*value),
                 Node::If(branch) => {
                     self.end_block(block);
-                    let mut line = self.construct_line(branch.id, branch.divergent, "if");
-                    self.src(line.plain(" "), branch.condition, None);
-                    self.open_construct(line, branch.hint);
-                    self.nested(&branch.then, &[]);
-                    self.line(Some(branch.id))
-                        .plain("} ")
-                        .token(TokenKind::Keyword, "else")
-                        .plain(" {");
-                    self.nested(&branch.otherwise, &[]);
-                    self.line(Some(branch.id)).plain("}");
+                    self.branch(branch);
                     block = self.start_block(&branch.phis);
                 }
                 Node::Loop(repeat) => {
                     self.end_block(block);
-                    let line = self.construct_line(
-                        repeat.id,
-                        repeat.divergent_break || repeat.divergent_continue,
-                        "loop",
-                    );
-                    self.open_construct(line, repeat.hint);
-                    self.loop_depth += 1;
-                    self.nested(&repeat.body, &repeat.header_phis);
-                    self.loop_depth -= 1;
-                    self.line(Some(repeat.id)).plain("}");
+                    self.repeat(repeat);
                     block = self.start_block(&repeat.exit_phis);
                 }
             }
@@ -242,6 +219,27 @@ impl<'a> Printer<'a> {
             self.line(region.exit.id).token(TokenKind::Keyword, <&str>::from(region.exit.jump));
         }
         self.end_block(block);
+    }
+
+    fn branch(&mut self, branch: &If) {
+        let id = Some(branch.id);
+        let mut line = self.construct_line(branch.id, branch.divergent, "if");
+        self.src(line.plain(" "), branch.condition, None);
+        self.open_construct(line, branch.hint);
+        self.nested(&branch.then, &[]);
+        self.line(id).plain("} ").token(TokenKind::Keyword, "else").plain(" {");
+        self.nested(&branch.otherwise, &[]);
+        self.line(id).plain("}");
+    }
+
+    fn repeat(&mut self, repeat: &Loop) {
+        let divergent = repeat.divergent_break || repeat.divergent_continue;
+        let line = self.construct_line(repeat.id, divergent, "loop");
+        self.open_construct(line, repeat.hint);
+        self.loop_depth += 1;
+        self.nested(&repeat.body, &repeat.header_phis);
+        self.loop_depth -= 1;
+        self.line(Some(repeat.id)).plain("}");
     }
 
     fn nested(&mut self, region: &Region, phis: &[Value]) {

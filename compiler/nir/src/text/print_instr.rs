@@ -1,12 +1,14 @@
-//! Prints instructions.
+//! Prints instructions. A dump is wanted most when the IR is broken, so what cannot be looked up
+//! prints as `?`.
 
 use core_listing::{Line, Text, TokenKind};
+use itertools::Itertools;
 use strum::EnumMessage;
 
 use super::print::{Printer, print_fields};
 use super::{fields, names};
 use crate::{
-    BaseType, Deref, Dim, Indices, Instr, Intrinsic, Op, Shape, Src, Tex, Type, Value, eval,
+    BaseType, Deref, Indices, Instr, Intrinsic, Op, Shape, Src, Tex, Type, Value, VarId, eval,
 };
 
 /// The width of `32x4  %123 = `.
@@ -32,10 +34,12 @@ fn constant_text(value: u64, bits: u8, ty: Option<BaseType>) -> String {
 
 /// The exact bits, then what they most likely mean.
 fn constant_definition(value: u64, bits: u8) -> String {
-    let (float, signed) = (eval::to_float(value, bits), eval::to_signed(value, bits));
+    let float = eval::to_float(value, bits);
+    let signed = eval::to_signed(value, bits);
     let digits = usize::from(bits / 4);
     match bits {
         1 => (value != 0).to_string(),
+        // Read as a float, the bits of a small integer are far outside this range.
         16 | 32 if (1e-6..1e9).contains(&float.abs()) => {
             format!("0x{value:0digits$x} = {float:.6}")
         }
@@ -45,6 +49,8 @@ fn constant_definition(value: u64, bits: u8) -> String {
 }
 
 impl Printer<'_> {
+    /// A value's name, its swizzle unless that is the plain one, and its value if it is a constant.
+    /// `ty` is what the reader takes the bits for.
     pub fn src(&self, line: &mut Line, src: Src, ty: Option<BaseType>) {
         line.token(TokenKind::Use(src.value.0), ('%', src.value.0));
         let Some(instr) = self.func.instrs.get(src.value.index()) else { return };
@@ -57,8 +63,8 @@ impl Printer<'_> {
             let text = |&channel: &u8| {
                 constant_text(values[usize::from(channel % 4)], instr.shape.bits, ty)
             };
-            let texts: Vec<_> = src.channels().iter().map(text).collect();
-            line.plain(" (").token(TokenKind::Constant, texts.join(", ")).plain(")");
+            let texts = src.channels().iter().map(text).join(", ");
+            line.plain(" (").token(TokenKind::Constant, texts).plain(")");
         }
     }
 
@@ -81,9 +87,8 @@ impl Printer<'_> {
         }
         self.divergence(&mut line, instr.divergent);
         let digits = value.0.checked_ilog10().unwrap_or(0) as usize + 1;
-        line.token(TokenKind::Type, instr.shape)
-            .plain(" ")
-            .pad_to(opcode_column - digits - "% = ".len());
+        line.token(TokenKind::Type, instr.shape).plain(" ");
+        line.pad_to(opcode_column - digits - "% = ".len());
         line.token(TokenKind::Def(value.0), ('%', value.0)).plain(" = ");
         line.note = (analysed && instr.divergent).then(|| self.why_divergent(instr));
         line
@@ -111,11 +116,8 @@ impl Printer<'_> {
     /// `preds` has, for each block that leads here, the values for all the phis.
     pub fn phi(&mut self, phi: Value, position: usize, preds: &[(u32, &[Src])]) {
         let mut line = self.definition(phi);
-        self.opcode(
-            &mut line,
-            "phi",
-            "Takes the value that belongs to the block that control came from.",
-        );
+        let about = "Takes the value that belongs to the block that control came from.";
+        self.opcode(&mut line, "phi", about);
         for (index, (pred, args)) in preds.iter().enumerate() {
             line.plain(if index == 0 { " " } else { ", " });
             line.token(TokenKind::Block(*pred), ('b', pred)).plain(": ");
@@ -127,14 +129,15 @@ impl Printer<'_> {
     }
 
     pub fn instr(&mut self, value: Value) {
-        let (mut line, instr) = (self.definition(value), &self.func[value]);
+        let mut line = self.definition(value);
+        let instr = &self.func[value];
         match instr.op {
             Op::Const(values) => {
                 self.opcode(&mut line, "load_const", "A constant.");
                 let values = values.iter().take(instr.shape.components.into());
-                let texts: Vec<_> =
-                    values.map(|value| constant_definition(*value, instr.shape.bits)).collect();
-                line.plain(" (").token(TokenKind::Constant, texts.join(", ")).plain(")");
+                let texts =
+                    values.map(|value| constant_definition(*value, instr.shape.bits)).join(", ");
+                line.plain(" (").token(TokenKind::Constant, texts).plain(")");
             }
             Op::Undef | Op::Phi => {
                 self.opcode(&mut line, "undefined", "A value that was never set: any bits will do.")
@@ -152,12 +155,9 @@ impl Printer<'_> {
             Op::Tex(tex) => self.tex(&mut line, instr, &tex),
             Op::Deref(deref) => self.deref(&mut line, value, deref),
             Op::Call(callee) => {
-                self.opcode(
-                    &mut line,
-                    "call",
-                    "Calls a function. Results come back through pointers.",
-                );
-                let name = self.names.functions.get(callee.0 as usize).map_or("?", String::as_str);
+                let about = "Calls a function. Results come back through pointers.";
+                self.opcode(&mut line, "call", about);
+                let name = self.names.functions.get(callee).map_or("?", String::as_str);
                 line.plain(" ").token(TokenKind::Name, name).plain(" ");
                 self.srcs(&mut line, &instr.srcs, |_| None);
             }
@@ -178,7 +178,7 @@ impl Printer<'_> {
             self.srcs(line.plain(" ("), &instr.srcs, |_| None);
             line.plain(")");
         }
-        let fields = info.indices.iter().flat_map(|kind| fields::of_index(*kind));
+        let fields = fields::of_intrinsic(intrinsic);
         print_fields(line, fields.map(|field| (field.key, (field.show)(indices))).collect());
     }
 
@@ -188,34 +188,24 @@ impl Printer<'_> {
             self.src(line.plain(if position == 0 { " " } else { ", " }), *src, None);
             line.plain(" (").token(TokenKind::Modifier, <&str>::from(role)).plain(")");
         }
-        // No instruction has this dimensionality, so the real one always shows.
-        let default = Tex::new(tex.op, Dim::SubpassMs, false, BaseType::Float);
-        print_fields(line, fields::changed(fields::TEX, tex, &default));
+        print_fields(line, fields::changed(fields::TEX, tex, &fields::default_tex(tex.op)));
     }
 
     fn deref(&mut self, line: &mut Line, value: Value, deref: Deref) {
-        let (names, variables, srcs) = (self.names, &self.shader.variables, &self.func[value].srcs);
-        let name_of =
-            |var: crate::VarId| names.variables.get(var.0 as usize).map_or("?", String::as_str);
+        let srcs = &self.func[value].srcs;
         match deref {
             Deref::Var(var) => {
                 self.opcode(line, "deref_var", "A pointer to a variable.");
-                line.plain(" &").token(TokenKind::Name, name_of(var));
+                self.address_of(line, var);
             }
             Deref::Cast(var) => {
                 self.opcode(line, "deref_cast", "A pointer to the memory at a 64-bit address.");
-                self.src(
-                    line.plain(" &").token(TokenKind::Name, name_of(var)).plain(" at "),
-                    srcs[0],
-                    None,
-                );
+                self.address_of(line, var);
+                self.src(line.plain(" at "), srcs[0], None);
             }
             Deref::Array => {
-                self.opcode(
-                    line,
-                    "deref_array",
-                    "A pointer to an element of an array, matrix or vector.",
-                );
+                let about = "A pointer to an element of an array, matrix or vector.";
+                self.opcode(line, "deref_array", about);
                 self.src(line.plain(" &(*"), srcs[0], None);
                 self.src(line.plain(")["), srcs[1], None);
                 line.plain("]");
@@ -223,26 +213,30 @@ impl Printer<'_> {
             Deref::Struct(index) => {
                 self.opcode(line, "deref_struct", "A pointer to a field of a struct.");
                 self.src(line.plain(" &"), srcs[0], None);
-                let name = match self.func.deref_type(variables, srcs[0].value) {
-                    Some(Type::Struct(parent)) => {
-                        parent.fields.get(index as usize).map(|field| field.name.clone())
-                    }
-                    _ => None,
-                };
-                line.plain("->")
-                    .token(TokenKind::Name, names::identifier(&name.unwrap_or_default()));
-                line.plain(format_args!("#{index}"));
+                let name = self.field_name(srcs[0].value, index).unwrap_or_default();
+                line.plain("->").token(TokenKind::Name, names::identifier(&name));
+                line.plain(('#', index));
             }
         }
+
+        let variables = &self.shader.variables;
         if let Some(ty) = self.func.deref_type(variables, value) {
-            let mode = self
-                .func
-                .deref_variable(value)
-                .and_then(|var| variables.get(var))
-                .map(|var| var.mode);
-            let comment =
-                format!("// {} {}", mode.map_or("param", <&str>::from), names.of_type(&ty));
+            let var = self.func.deref_variable(value).and_then(|var| variables.get(var));
+            let mode = var.map_or("param", |var| var.mode.into());
+            let comment = format!("// {mode} {}", self.names.of_type(&ty));
             line.plain("  ").token(TokenKind::Comment, comment);
         }
+    }
+
+    fn address_of(&self, line: &mut Line, var: VarId) {
+        let name = self.names.variables.get(var).map_or("?", String::as_str);
+        line.plain(" &").token(TokenKind::Name, name);
+    }
+
+    fn field_name(&self, parent: Value, index: u32) -> Option<String> {
+        let Type::Struct(structure) = self.func.deref_type(&self.shader.variables, parent)? else {
+            return None;
+        };
+        Some(structure.fields.get(index as usize)?.name.clone())
     }
 }

@@ -1,14 +1,12 @@
 //! Checks one instruction against the opcode tables. Its sources are already known to be in scope.
 
-use super::{Check, require, sizes};
-use crate::{
-    AluOp, BaseType, Deref, Function, IndexKind, Indices, Instr, Intrinsic, IntrinsicFlags, Op,
-    Param, Shader, Shape, Src, Tex, TexOp, TexSrc, Type, Value,
-};
+use cranelift_entity::EntityRef;
 
-fn ensure(holds: bool, problem: &str) -> Check {
-    require(holds, || problem.to_owned())
-}
+use super::{Check, sizes};
+use crate::{
+    AluOp, BaseType, Deref, Function, FunctionId, IndexKind, Indices, Instr, Intrinsic,
+    IntrinsicFlags, Op, Param, Shader, Shape, Src, Tex, TexOp, TexSrc, Type, Value, eval, limits,
+};
 
 pub fn is_deref(func: &Function, src: Src) -> bool {
     matches!(func[src.value].op, Op::Deref(_))
@@ -16,52 +14,225 @@ pub fn is_deref(func: &Function, src: Src) -> bool {
 
 pub fn check(shader: &Shader, func: &Function, value: Value) -> Check {
     let instr = &func[value];
-    let pointee = |src: Src| func.deref_type(&shader.variables, src.value);
-    match instr.op {
+    let checker = Checker { shader, func, instr };
+    let shape = instr.shape;
+    match &instr.op {
         Op::Const(values) => {
-            ensure(
-                (1..=4).contains(&instr.shape.components) && instr.shape.bits > 0,
-                "it has 1 to 4 components",
-            )?;
-            ensure(
-                values.iter().all(|value| value & !crate::eval::mask(instr.shape.bits) == 0),
-                "a value is too large",
-            )
+            ensure!(
+                (1..=4).contains(&shape.components) && shape.bits > 0,
+                "it has 1 to 4 components"
+            );
+            ensure!(
+                values.iter().all(|&value| value <= eval::mask(shape.bits)),
+                "a value is too large"
+            );
+            Ok(())
         }
         Op::Undef | Op::Phi => {
-            ensure((1..=4).contains(&instr.shape.components), "it has 1 to 4 components")
+            ensure!((1..=4).contains(&shape.components), "it has 1 to 4 components");
+            Ok(())
         }
-        Op::Alu(op) => check_alu(func, instr, op),
-        Op::Intrinsic(intrinsic, indices) => {
-            check_intrinsic(func, instr, intrinsic, &indices, pointee)
-        }
-        Op::Tex(tex) => check_tex(func, instr, &tex, pointee),
-        Op::Deref(deref) => {
-            let fits = match (deref, &instr.srcs[..]) {
-                (Deref::Var(_), []) => true,
-                (Deref::Cast(_), [address]) => func.shape(*address) == Shape::new(1, 64),
-                (Deref::Struct(_), [parent]) => matches!(pointee(*parent), Some(Type::Struct(_))),
-                (Deref::Array, [parent, index]) => {
-                    let is_number = func.shape(*index) == Shape::WORD && pointee(*index).is_none();
-                    is_number && !matches!(pointee(*parent), Some(Type::Struct(_)))
+        Op::Alu(op) => checker.alu(*op),
+        Op::Intrinsic(intrinsic, indices) => checker.intrinsic(*intrinsic, indices),
+        Op::Tex(tex) => checker.tex(tex),
+        Op::Deref(deref) => checker.deref(*deref, value),
+        Op::Call(callee) => checker.call(*callee),
+    }
+}
+
+struct Checker<'a> {
+    shader: &'a Shader,
+    func: &'a Function,
+    instr: &'a Instr,
+}
+
+impl Checker<'_> {
+    /// The type that a source points at; `None` if it is no pointer.
+    fn pointee(&self, src: Src) -> Option<Type> {
+        self.func.deref_type(&self.shader.variables, src.value)
+    }
+
+    fn deref(&self, deref: Deref, value: Value) -> Check {
+        let is_struct = |parent| matches!(self.pointee(parent), Some(Type::Struct(_)));
+        let fits = match (deref, &self.instr.srcs[..]) {
+            (Deref::Var(_), []) => true,
+            (Deref::Cast(_), &[address]) => self.func.shape(address) == Shape::new(1, 64),
+            (Deref::Struct(_), &[parent]) => is_struct(parent),
+            (Deref::Array, &[parent, index]) => {
+                let is_number =
+                    self.func.shape(index) == Shape::WORD && self.pointee(index).is_none();
+                is_number && !is_struct(parent)
+            }
+            _ => false,
+        };
+        ensure!(fits && self.instr.shape == Shape::POINTER, "its sources do not fit it");
+        ensure!(self.pointee(self.func.src(value)).is_some(), "it points at nothing");
+        Ok(())
+    }
+
+    fn call(&self, callee: FunctionId) -> Check {
+        let callee =
+            self.shader.functions.get(callee.index()).ok_or("the function does not exist")?;
+        let args = &self.instr.srcs;
+        ensure!(args.len() == callee.params.len(), "the number of arguments is wrong");
+        for (param, &arg) in callee.params.iter().zip(args) {
+            let fits = match param {
+                Param::Value(shape) => self.func.shape(arg) == *shape && !is_deref(self.func, arg),
+                Param::Pointer(ty) => {
+                    self.pointee(arg).is_some_and(|given| same_structure(&given, ty))
                 }
-                _ => false,
             };
-            ensure(fits && instr.shape == Shape::POINTER, "its sources do not fit it")?;
-            ensure(pointee(func.src(value)).is_some(), "it points at nothing")
+            ensure!(fits, "an argument does not fit its parameter");
         }
-        Op::Call(callee) => {
-            let callee =
-                shader.functions.get(callee.0 as usize).ok_or("the function does not exist")?;
-            let fits = |(param, arg): (&Param, &Src)| match param {
-                Param::Value(shape) => func.shape(*arg) == *shape && !is_deref(func, *arg),
-                Param::Pointer(ty) => pointee(*arg).is_some_and(|given| same_structure(&given, ty)),
-            };
-            ensure(instr.srcs.len() == callee.params.len(), "the number of arguments is wrong")?;
-            ensure(
-                callee.params.iter().zip(&instr.srcs).all(fits),
-                "an argument does not fit its parameter",
-            )
+        Ok(())
+    }
+
+    fn alu(&self, op: AluOp) -> Check {
+        let Checker { func, instr, .. } = *self;
+        let info = op.info();
+        ensure!(instr.srcs.len() == info.inputs.len(), "the number of sources is wrong");
+        let bits = func.operation_bits(op, &instr.srcs);
+        let (src_components, components) = match op.dot_length() {
+            Some(length) => (length, 1),
+            None if op.is_vec() => (1, instr.srcs.len() as u8),
+            None => (instr.srcs[0].components, instr.srcs[0].components),
+        };
+        for (&src, input) in instr.srcs.iter().zip(info.inputs) {
+            let shape = Shape::new(src_components, input.bits_or(bits));
+            ensure!(func.shape(src) == shape, "a source has the wrong size");
+            if input.base == BaseType::Float {
+                ensure!(matches!(shape.bits, 16 | 32), "floats have 16 or 32 bits");
+            }
+            ensure!(!is_deref(func, src), "a source is a pointer");
+        }
+        ensure!(bits != 1 || op.takes_booleans(), "it does not take booleans");
+        let shape = Shape::new(components, info.output.bits_or(bits));
+        ensure!(instr.shape == shape, "the result has the wrong size");
+        Ok(())
+    }
+
+    /// What follows from the intrinsic's row in the table.
+    fn intrinsic(&self, intrinsic: Intrinsic, indices: &Indices) -> Check {
+        let Checker { func, instr, .. } = *self;
+        let info = intrinsic.info();
+        let has_result = instr.shape != Shape::NONE;
+        ensure!(instr.srcs.len() == info.srcs.len(), "the number of sources is wrong");
+        ensure!(
+            has_result == intrinsic.has(IntrinsicFlags::HAS_RESULT),
+            "its result is missing or extra"
+        );
+        for (&src, &name) in instr.srcs.iter().zip(info.srcs) {
+            let fits = sizes::source_fits(intrinsic, name, func.shape(src), instr.shape);
+            ensure!(fits, "its {name} has the wrong size");
+            let is_pointer = self.pointee(src).is_some();
+            ensure!(is_pointer == (name == "deref"), "its {name} is or is not a pointer wrongly");
+        }
+        if intrinsic.has_index(IndexKind::Align) {
+            let Indices { align_mul, align_offset, .. } = *indices;
+            ensure!(
+                align_mul.is_power_of_two() && align_offset < align_mul,
+                "its alignment is wrong"
+            );
+        }
+        if intrinsic.has_index(IndexKind::WriteMask)
+            && let Some(position) = intrinsic.src_position("value")
+        {
+            let mask = indices.write_mask;
+            let fits = mask != 0 && mask >> instr.srcs[position].components == 0;
+            ensure!(fits, "its write mask does not fit the value");
+        }
+        ensure!(sizes::result_fits(intrinsic, instr.shape), "the result has the wrong size");
+        if intrinsic.io_mode().is_some() {
+            let shape = if has_result { instr.shape } else { func.shape(instr.srcs[0]) };
+            ensure!(
+                shape == Shape::WORD && indices.component < 4,
+                "it moves one 32-bit component of a slot"
+            );
+            ensure!(indices.range <= limits::IO_SLOTS, "it covers too many slots");
+        }
+        self.intrinsic_types(intrinsic, indices)
+    }
+
+    /// What depends on the variable, parameter or operation that the intrinsic names.
+    fn intrinsic_types(&self, intrinsic: Intrinsic, indices: &Indices) -> Check {
+        use Intrinsic::*;
+        let Checker { func, instr, .. } = *self;
+        let pointee_shape = || self.pointee(instr.srcs[0])?.shape();
+        match intrinsic {
+            LoadDeref
+            | DerefAtomic
+            | DerefAtomicSwap
+            | InterpDerefAtCentroid
+            | InterpDerefAtSample
+            | InterpDerefAtOffset => {
+                let fits = pointee_shape() == Some(instr.shape);
+                ensure!(fits, "the result does not fit the variable's type");
+            }
+            StoreDeref => {
+                let fits = pointee_shape() == Some(func.shape(instr.srcs[1]));
+                ensure!(fits, "the value does not fit the variable");
+            }
+            LoadParam => {
+                let shape = func.params.get(indices.base as usize).map(Param::shape);
+                ensure!(shape == Some(instr.shape), "there is no such parameter");
+            }
+            Reduce | InclusiveScan | ExclusiveScan => {
+                let combines =
+                    indices.reduction.is_some_and(|op| sizes::can_combine(op, instr.shape.bits));
+                ensure!(combines, "it needs an operation that combines values of its size");
+            }
+            _ if intrinsic.has_index(IndexKind::Image)
+                && intrinsic.src_position("deref").is_some() =>
+            {
+                let is_image = matches!(self.pointee(instr.srcs[0]), Some(Type::Image(_)));
+                ensure!(is_image, "it needs an image");
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn tex(&self, tex: &Tex) -> Check {
+        let instr = self.instr;
+        ensure!(tex.roles().count() == instr.srcs.len(), "the number of sources is wrong");
+        ensure!(sizes::is_texel(instr.shape, tex.sparse), "the result has the wrong size");
+        for (role, &src) in tex.roles().zip(&instr.srcs) {
+            let name: &str = role.into();
+            ensure!(self.tex_src_fits(tex, role, src), "its {name} does not fit the image");
+        }
+        ensure!(tex.component < 4, "it gathers a component past the limit of 3");
+
+        let needed: &[TexSrc] = match tex.op {
+            TexOp::Txb => &[TexSrc::Coord, TexSrc::Bias],
+            TexOp::Txl => &[TexSrc::Coord, TexSrc::Lod],
+            TexOp::Txd => &[TexSrc::Coord, TexSrc::Ddx, TexSrc::Ddy],
+            TexOp::TxfMs => &[TexSrc::Coord, TexSrc::MsIndex],
+            TexOp::Tex | TexOp::Txf | TexOp::Lod | TexOp::Tg4 => &[TexSrc::Coord],
+            TexOp::Txs | TexOp::QueryLevels | TexOp::TextureSamples => &[],
+        };
+        ensure!(needed.iter().all(|role| tex.has(*role)), "a source is missing");
+        ensure!(
+            tex.has(TexSrc::TextureDeref) != tex.has(TexSrc::TextureIndex),
+            "it needs one image"
+        );
+        let has_sampler = tex.has(TexSrc::SamplerDeref) || tex.has(TexSrc::SamplerIndex);
+        ensure!(has_sampler || !tex.op.needs_sampler(), "it needs a sampler");
+        Ok(())
+    }
+
+    fn tex_src_fits(&self, tex: &Tex, role: TexSrc, src: Src) -> bool {
+        let pointee = self.pointee(src);
+        let coordinates = tex.dim.coordinates();
+        match role {
+            TexSrc::TextureDeref => matches!(pointee, Some(Type::Image(_))),
+            TexSrc::SamplerDeref => matches!(pointee, Some(Type::Image(_) | Type::Sampler)),
+            _ if pointee.is_some() || !matches!(self.func.bits(src), 16 | 32) => false,
+            // A query of the level of detail needs no layer.
+            TexSrc::Coord => {
+                tex.op == TexOp::Lod || src.components == coordinates + u8::from(tex.arrayed)
+            }
+            TexSrc::Offset | TexSrc::Ddx | TexSrc::Ddy => src.components == coordinates,
+            _ => src.components == 1,
         }
     }
 }
@@ -77,151 +248,4 @@ fn same_structure(a: &Type, b: &Type) -> bool {
         (Type::Matrix { .. }, Type::Matrix { .. }) => a.child(0) == b.child(0),
         _ => std::mem::discriminant(a) == std::mem::discriminant(b) && a.shape() == b.shape(),
     }
-}
-
-fn check_alu(func: &Function, instr: &Instr, op: AluOp) -> Check {
-    use AluOp::*;
-    let info = op.info();
-    ensure(instr.srcs.len() == info.inputs.len(), "the number of sources is wrong")?;
-    let bits = func.bits(instr.srcs[op.sizing_input()]);
-    let (src_components, components) = match op.dot_length() {
-        Some(length) => (length, 1),
-        None if op.is_vec() => (1, instr.srcs.len() as u8),
-        None => (instr.srcs[0].components, instr.srcs[0].components),
-    };
-    let size = |declared: u8| if declared == 0 { bits } else { declared };
-    for (src, input) in instr.srcs.iter().zip(info.inputs) {
-        ensure(
-            func.shape(*src) == Shape::new(src_components, size(input.bits)),
-            "a source has the wrong size",
-        )?;
-        ensure(
-            input.base != BaseType::Float || matches!(func.bits(*src), 16 | 32),
-            "floats have 16 or 32 bits",
-        )?;
-        ensure(!is_deref(func, *src), "a source is a pointer")?;
-    }
-    let takes_booleans = op.is_vec()
-        || matches!(op, Mov | Bcsel | Inot | Iand | Ior | Ixor | Ieq | Ine | B2f16 | B2f32 | B2i32);
-    ensure(bits != 1 || takes_booleans, "it does not take booleans")?;
-    ensure(
-        instr.shape == Shape::new(components, size(info.output.bits)),
-        "the result has the wrong size",
-    )
-}
-
-fn check_intrinsic(
-    func: &Function,
-    instr: &Instr,
-    intrinsic: Intrinsic,
-    indices: &Indices,
-    pointee: impl Fn(Src) -> Option<Type>,
-) -> Check {
-    use Intrinsic::*;
-    let info = intrinsic.info();
-    ensure(instr.srcs.len() == info.srcs.len(), "the number of sources is wrong")?;
-    ensure(
-        intrinsic.has(IntrinsicFlags::HAS_RESULT) == (instr.shape != Shape::NONE),
-        "its result is missing or extra",
-    )?;
-    for (src, &name) in instr.srcs.iter().zip(info.srcs) {
-        require(sizes::source_fits(intrinsic, name, func.shape(*src), instr.shape), || {
-            format!("its {name} has the wrong size")
-        })?;
-        require((name == "deref") == pointee(*src).is_some(), || {
-            format!("its {name} is or is not a pointer wrongly")
-        })?;
-    }
-    if info.indices.contains(&IndexKind::Align) {
-        ensure(
-            indices.align_mul.is_power_of_two() && indices.align_offset < indices.align_mul,
-            "its alignment is wrong",
-        )?;
-    }
-    if let (true, Some(position)) =
-        (info.indices.contains(&IndexKind::WriteMask), intrinsic.src_position("value"))
-    {
-        let fits =
-            indices.write_mask != 0 && indices.write_mask >> instr.srcs[position].components == 0;
-        ensure(fits, "its write mask does not fit the value")?;
-    }
-    ensure(sizes::result_fits(intrinsic, instr.shape), "the result has the wrong size")?;
-    if intrinsic.io_mode().is_some() {
-        let shape =
-            if instr.shape == Shape::NONE { func.shape(instr.srcs[0]) } else { instr.shape };
-        ensure(
-            shape == Shape::WORD && indices.component < 4,
-            "it moves one 32-bit component of a slot",
-        )?;
-        ensure(indices.range <= crate::limits::IO_SLOTS, "it covers too many slots")?;
-    }
-    let pointee_shape = || pointee(instr.srcs[0]).and_then(|ty| ty.shape());
-    match intrinsic {
-        LoadDeref
-        | DerefAtomic
-        | DerefAtomicSwap
-        | InterpDerefAtCentroid
-        | InterpDerefAtSample
-        | InterpDerefAtOffset => ensure(
-            pointee_shape() == Some(instr.shape),
-            "the result does not fit the variable's type",
-        ),
-        StoreDeref => ensure(
-            pointee_shape() == Some(func.shape(instr.srcs[1])),
-            "the value does not fit the variable",
-        ),
-        LoadParam => {
-            let shape = func.params.get(indices.base as usize).map(|param| match param {
-                Param::Value(shape) => *shape,
-                Param::Pointer(_) => Shape::POINTER,
-            });
-            ensure(shape == Some(instr.shape), "there is no such parameter")
-        }
-        Reduce | InclusiveScan | ExclusiveScan => {
-            let combines =
-                indices.reduction.is_some_and(|op| sizes::can_combine(op, instr.shape.bits));
-            ensure(combines, "it needs an operation that combines values of its size")
-        }
-        _ if info.indices.contains(&IndexKind::Image) && info.srcs[0] == "deref" => {
-            ensure(matches!(pointee(instr.srcs[0]), Some(Type::Image(_))), "it needs an image")
-        }
-        _ => Ok(()),
-    }
-}
-
-fn check_tex(
-    func: &Function,
-    instr: &Instr,
-    tex: &Tex,
-    pointee: impl Fn(Src) -> Option<Type>,
-) -> Check {
-    ensure(tex.roles().count() == instr.srcs.len(), "the number of sources is wrong")?;
-    ensure(sizes::is_texel(instr.shape, tex.sparse), "the result has the wrong size")?;
-    for (role, src) in tex.roles().zip(&instr.srcs) {
-        let fits = match role {
-            TexSrc::TextureDeref => matches!(pointee(*src), Some(Type::Image(_))),
-            TexSrc::SamplerDeref => matches!(pointee(*src), Some(Type::Image(_) | Type::Sampler)),
-            _ if pointee(*src).is_some() || !matches!(func.bits(*src), 16 | 32) => false,
-            TexSrc::Coord => {
-                src.components == tex.dim.coordinates() + u8::from(tex.arrayed)
-                    || tex.op == TexOp::Lod
-            }
-            TexSrc::Offset | TexSrc::Ddx | TexSrc::Ddy => src.components == tex.dim.coordinates(),
-            _ => src.components == 1,
-        };
-        require(fits, || format!("its {} does not fit the image", <&str>::from(role)))?;
-    }
-    ensure(tex.component < 4, "it gathers a component past the limit of 3")?;
-    let needed: &[TexSrc] = match tex.op {
-        TexOp::Txb => &[TexSrc::Coord, TexSrc::Bias],
-        TexOp::Txl => &[TexSrc::Coord, TexSrc::Lod],
-        TexOp::Txd => &[TexSrc::Coord, TexSrc::Ddx, TexSrc::Ddy],
-        TexOp::TxfMs => &[TexSrc::Coord, TexSrc::MsIndex],
-        TexOp::Tex | TexOp::Txf | TexOp::Lod | TexOp::Tg4 => &[TexSrc::Coord],
-        TexOp::Txs | TexOp::QueryLevels | TexOp::TextureSamples => &[],
-    };
-    ensure(needed.iter().all(|role| tex.has(*role)), "a source is missing")?;
-    ensure(tex.has(TexSrc::TextureDeref) != tex.has(TexSrc::TextureIndex), "it needs one image")?;
-    let has_sampler = tex.has(TexSrc::SamplerDeref) || tex.has(TexSrc::SamplerIndex);
-    ensure(has_sampler || !tex.op.needs_sampler(), "it needs a sampler")
 }

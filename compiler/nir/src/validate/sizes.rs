@@ -60,7 +60,7 @@ pub fn result_fits(intrinsic: Intrinsic, result: Shape) -> bool {
         ImageSize | ImageDerefSize => result.bits == 32 && result.components <= 4,
         ImageLoad | ImageDerefLoad => is_texel(result, false),
         ImageSparseLoad | ImageDerefSparseLoad => is_texel(result, true),
-        Ddx | Ddy | DdxFine | DdyFine | DdxCoarse | DdyCoarse => matches!(result.bits, 16 | 32),
+        _ if intrinsic.is_derivative() => matches!(result.bits, 16 | 32),
         LoadUbo | LoadPushConstant | LoadConstant | LoadSsbo | LoadGlobal => {
             is_memory_piece(result, 16)
         }
@@ -91,9 +91,10 @@ fn is_ballot(shape: Shape) -> bool {
 }
 
 fn accesses_memory(intrinsic: Intrinsic) -> bool {
-    intrinsic.info().indices.contains(&IndexKind::Align)
+    intrinsic.has_index(IndexKind::Align)
 }
 
+/// One small scalar, or whole dwords: what `lower/memory.rs` splits an access into.
 fn is_memory_piece(shape: Shape, most_dwords: u8) -> bool {
     match shape.bits {
         8 | 16 => shape.components == 1,

@@ -3,34 +3,30 @@
 use core_pipeline::Stage::{Compute, Fragment, Geometry, TessControl, TessEval, Vertex};
 use core_pipeline::{Slot, Stage};
 
-use super::{Check, require};
+use super::Check;
 use crate::{Instr, Intrinsic, Mode, Shader};
 
 const BEFORE_RASTER: &[Stage] = &[Vertex, TessControl, TessEval, Geometry];
 const AFTER_VERTEX: &[Stage] = &[TessControl, TessEval, Geometry, Fragment];
 
 pub fn check_interface(shader: &Shader) -> Check {
-    let (info, stage) = (&shader.info, shader.stage());
+    let info = &shader.info;
+    let stage = shader.stage();
     let modes: [(&str, bool, &[Stage]); 4] = [
         ("a workgroup size", info.workgroup_size.is_some(), &[Compute]),
         ("a tessellation mode", info.tess != Default::default(), &[TessControl, TessEval]),
         ("a geometry mode", info.geometry != Default::default(), &[Geometry]),
         ("a fragment mode", info.fragment != Default::default(), &[Fragment]),
     ];
-    for (what, declared, stages) in modes {
-        require(!declared || stages.contains(&stage), || {
-            format!("a {} shader cannot have {what}", stage.long_name())
-        })?;
+    for (what, is_declared, stages) in modes {
+        let fits = !is_declared || stages.contains(&stage);
+        ensure!(fits, "a {} shader cannot have {what}", stage.long_name());
     }
-    for (_, var) in shader
-        .variables
-        .iter()
-        .filter(|(_, var)| matches!(var.mode, Mode::ShaderIn | Mode::ShaderOut))
-    {
+    for var in shader.variables.values().filter(|var| var.mode.is_io()) {
         let slot = var.location.ok_or_else(|| format!("`{}` has no location", var.name))?;
         check_slot(stage, slot, var.mode)?;
         for (what, index) in [("component", var.component), ("stream", var.stream)] {
-            require(index < 4, || format!("the {what} of `{}` is past the limit of 3", var.name))?;
+            ensure!(index < 4, "the {what} of `{}` is past the limit of 3", var.name);
         }
     }
     Ok(())
@@ -39,7 +35,7 @@ pub fn check_interface(shader: &Shader) -> Check {
 pub fn check_instr(stage: Stage, instr: &Instr) -> Check {
     let Some((intrinsic, indices)) = instr.intrinsic() else { return Ok(()) };
     let fits = stages_with(intrinsic).contains(&stage);
-    require(fits, || format!("a {} shader cannot use {}", stage.long_name(), intrinsic.name()))?;
+    ensure!(fits, "a {} shader cannot use {}", stage.long_name(), intrinsic.name());
     match (intrinsic.io_mode(), indices.slot) {
         (Some(mode), Some(slot)) => check_slot(stage, slot, mode),
         (Some(_), None) => Err(format!("{} has no location", intrinsic.name())),
@@ -63,11 +59,12 @@ fn check_slot(stage: Stage, slot: Slot, mode: Mode) -> Check {
     };
     let (stages, direction) =
         if mode == Mode::ShaderOut { (writers, "output") } else { (readers, "input") };
-    require(stages.contains(&stage), || {
-        format!("a {} shader cannot have the {direction} {slot}", stage.long_name())
-    })
+    let fits = stages.contains(&stage);
+    ensure!(fits, "a {} shader cannot have the {direction} {slot}", stage.long_name());
+    Ok(())
 }
 
+/// The stages that may use an intrinsic.
 fn stages_with(intrinsic: Intrinsic) -> &'static [Stage] {
     use Intrinsic::*;
     match intrinsic {

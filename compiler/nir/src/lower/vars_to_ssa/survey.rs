@@ -1,11 +1,29 @@
 //! Finds the temporaries that can become values, and how far each of their scalars is alive.
 //!
-//! Nodes are numbered in program order. The walk that builds the phis counts in the same way.
+//! Nodes are numbered in program order, from 1. The walk that builds the phis counts in the same
+//! way.
 
+use cranelift_entity::{EntitySet, PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 
 use crate::edit::Path;
-use crate::{Function, Intrinsic, Node, Op, Region, Shader, Value, VarId};
+use crate::{Intrinsic, Node, Op, Region, Shader, Shape, Value, ValueMap, VarId};
+
+/// The cells of one vector have consecutive ids.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct CellId(u32);
+entity_impl!(CellId);
+
+impl CellId {
+    /// The cell of a component, given that of the vector's first.
+    pub fn plus(self, component: u8) -> CellId {
+        CellId(self.0 + u32::from(component))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct RegionId(u32);
+entity_impl!(RegionId);
 
 /// One scalar of a variable.
 pub struct Cell {
@@ -15,10 +33,11 @@ pub struct Cell {
     pub accesses: usize,
     /// Where it lives if it is not to become a value.
     pub scratch_offset: Option<u32>,
+    /// The numbers of the first and the last node that load or store it.
     first_access: u32,
     last_access: u32,
     /// The region whose store is the cell's first access.
-    first_stored_in: Option<usize>,
+    first_stored_in: Option<RegionId>,
 }
 
 /// An `if` or a loop.
@@ -30,31 +49,32 @@ pub struct Construct {
     pub edges: usize,
 }
 
-/// What a load or a store of a temporary becomes.
+/// What a load or a store of a temporary reaches, if all its indices are constant.
 #[derive(Clone, Copy)]
 pub enum Access {
-    /// It is not direct, or not one of a temporary.
-    Other,
     /// The cells from this one on.
-    Cells(u32),
-    /// A load from a constant variable, at this scalar of its initialiser.
+    Cells(CellId),
+    /// A constant variable, at this scalar of its initialiser.
     Constant(VarId, u32),
     OutOfRange,
 }
 
 #[derive(Default)]
 pub struct Survey {
-    pub cells: Vec<Cell>,
-    pub accesses: Vec<Access>,
-    /// Variables with a dynamic index somewhere, whose cells stay in memory.
-    pub indirect: Vec<bool>,
-    /// The cell of each scalar store, in program order, with its node's number.
-    stores: Vec<(u32, u32)>,
+    pub cells: PrimaryMap<CellId, Cell>,
     pub constructs: Vec<Construct>,
     /// The number of the last node in each loop, in the order in which the loops start.
     pub loop_ends: Vec<u32>,
-    region_ends: Vec<u32>,
-    first_cells: FxHashMap<(VarId, u32), u32>,
+    accesses: ValueMap<Option<Access>>,
+    /// Variables with a dynamic index somewhere, whose cells stay in memory.
+    indirect: EntitySet<VarId>,
+    /// The node's number and the cell of each scalar store, in program order.
+    stores: Vec<(u32, CellId)>,
+    /// The number of the last node in each region.
+    region_ends: PrimaryMap<RegionId, u32>,
+    /// The first cell of each vector, by its variable and its scalar offset there.
+    first_cells: FxHashMap<(VarId, u32), CellId>,
+    /// The number of the node that the survey has reached.
     position: u32,
     /// The `break`s and `continue`s so far of the loop that the survey is inside.
     jumps: usize,
@@ -62,65 +82,69 @@ pub struct Survey {
 
 impl Survey {
     pub fn of(shader: &Shader) -> Survey {
-        let (func, indirect) = (shader.main(), vec![false; shader.variables.id_bound()]);
-        let mut survey = Survey {
-            accesses: vec![Access::Other; func.instrs.len()],
-            indirect,
-            ..Survey::default()
-        };
-        survey.region(shader, func, &func.body);
+        let mut survey = Survey { accesses: shader.main().value_map(), ..Survey::default() };
+        survey.region(shader, &shader.main().body);
         survey
     }
 
-    /// Whether a value stored in the construct that starts at node `start` can be read from node `from` on.
-    pub fn is_needed(&self, cell: u32, start: u32, from: u32) -> bool {
-        let cell = &self.cells[cell as usize];
-        // Typical of a variable declared inside the construct: every read follows a store in the same region.
+    /// What an instruction reaches, if it is a load or a store that is to go.
+    pub fn promoted_access(&self, value: Value) -> Option<Access> {
+        match self.accesses[value] {
+            Some(Access::Cells(first)) if self.indirect.contains(self.cells[first].var) => None,
+            access => access,
+        }
+    }
+
+    /// Whether a value stored in the construct that starts at node `start` can be read from node
+    /// `from` on.
+    pub fn is_needed(&self, cell: CellId, start: u32, from: u32) -> bool {
+        let cell = &self.cells[cell];
+        let is_in_memory = self.indirect.contains(cell.var) || cell.scratch_offset.is_some();
+        // Typical of a variable declared inside the construct: every read follows a store in the
+        // same region.
         let stays_in_region =
             cell.first_stored_in.is_some_and(|region| cell.last_access <= self.region_ends[region]);
-        !self.indirect[cell.var.0 as usize]
-            && cell.scratch_offset.is_none()
-            && cell.last_access >= from
-            && !(stays_in_region && cell.first_access > start)
+        let is_local = stays_in_region && cell.first_access > start;
+        !is_in_memory && !is_local && cell.last_access >= from
     }
 
     /// In program order, and as often as each is stored.
-    pub fn cells_stored_between(&self, start: u32, end: u32) -> impl Iterator<Item = u32> {
+    pub fn cells_stored_between(&self, start: u32, end: u32) -> impl Iterator<Item = CellId> {
         let first = self.stores.partition_point(|(at, _)| *at < start);
         self.stores[first..].iter().take_while(move |(at, _)| *at <= end).map(|(_, cell)| *cell)
     }
 
-    fn region(&mut self, shader: &Shader, func: &Function, region: &Region) {
-        let number = self.region_ends.len();
-        self.region_ends.push(0);
+    fn region(&mut self, shader: &Shader, region: &Region) {
+        let id = self.region_ends.push(0);
         for node in &region.nodes {
             self.position += 1;
             let start = self.position;
             match node {
-                Node::Instr(value) => self.instr(shader, func, *value, number),
+                Node::Instr(value) => self.instr(shader, *value, id),
                 Node::If(branch) => {
-                    for side in branch.sides() {
-                        self.region(shader, func, side);
-                    }
+                    self.region(shader, &branch.then);
+                    self.region(shader, &branch.otherwise);
                     self.constructs.push(Construct { start, end: self.position, edges: 2 });
                 }
                 Node::Loop(repeat) => {
-                    let entry = self.loop_ends.len();
+                    let number = self.loop_ends.len();
                     self.loop_ends.push(0);
                     let outer_jumps = std::mem::take(&mut self.jumps);
-                    self.region(shader, func, &repeat.body);
+                    self.region(shader, &repeat.body);
                     // The way in and the end of the body are edges too.
-                    let edges = std::mem::replace(&mut self.jumps, outer_jumps) + 2;
+                    let edges = self.jumps + 2;
+                    self.jumps = outer_jumps;
                     self.constructs.push(Construct { start, end: self.position, edges });
-                    self.loop_ends[entry] = self.position;
+                    self.loop_ends[number] = self.position;
                 }
             }
         }
-        self.region_ends[number] = self.position;
+        self.region_ends[id] = self.position;
         self.jumps += usize::from(!region.falls_through());
     }
 
-    fn instr(&mut self, shader: &Shader, func: &Function, value: Value, region: usize) {
+    fn instr(&mut self, shader: &Shader, value: Value, region: RegionId) {
+        let func = shader.main();
         let instr = &func[value];
         let (shape, write_mask) = match instr.op {
             Op::Intrinsic(Intrinsic::LoadDeref, _) => (instr.shape, None),
@@ -135,51 +159,64 @@ impl Survey {
             return;
         }
         if !path.is_direct(func) {
-            self.indirect[path.var.0 as usize] = true;
+            self.indirect.insert(path.var);
             return;
         }
-        self.accesses[value.index()] = match path.scalar_offset(func, &var.ty) {
+
+        let access = match path.scalar_offset(func, &var.ty) {
             None => Access::OutOfRange,
             Some(offset) if var.initializer.is_some() => Access::Constant(path.var, offset),
             Some(offset) => {
-                Access::Cells(self.touch_cells(path.var, offset, shape, write_mask, region))
+                let first = self.cells_of(path.var, offset, shape);
+                for component in 0..shape.components {
+                    match write_mask {
+                        None => self.note_access(first.plus(component)),
+                        Some(mask) if mask >> component & 1 != 0 => {
+                            self.note_store(first.plus(component), region);
+                        }
+                        Some(_) => {}
+                    }
+                }
+                Access::Cells(first)
             }
         };
+        self.accesses[value] = Some(access);
     }
 
-    fn touch_cells(
-        &mut self,
-        var: VarId,
-        offset: u32,
-        shape: crate::Shape,
-        write_mask: Option<u8>,
-        region: usize,
-    ) -> u32 {
-        let first = *self.first_cells.entry((var, offset)).or_insert(self.cells.len() as u32);
-        if first as usize == self.cells.len() {
-            let untouched = || Cell {
-                var,
-                bits: shape.bits,
-                accesses: 0,
-                scratch_offset: None,
-                first_access: 0,
-                last_access: 0,
-                first_stored_in: None,
-            };
-            self.cells.resize_with(self.cells.len() + usize::from(shape.components), untouched);
-        }
-        for component in
-            (0..u32::from(shape.components)).filter(|bit| write_mask.unwrap_or(0xf) >> bit & 1 != 0)
-        {
-            let cell = &mut self.cells[(first + component) as usize];
-            if cell.first_access == 0 {
-                (cell.first_access, cell.first_stored_in) =
-                    (self.position, write_mask.map(|_| region));
+    /// The first cell of a vector. Cells are made only when they are met, since an array may be
+    /// huge.
+    fn cells_of(&mut self, var: VarId, offset: u32, shape: Shape) -> CellId {
+        *self.first_cells.entry((var, offset)).or_insert_with(|| {
+            let first = self.cells.next_key();
+            for _ in 0..shape.components {
+                self.cells.push(Cell {
+                    var,
+                    bits: shape.bits,
+                    accesses: 0,
+                    scratch_offset: None,
+                    first_access: 0,
+                    last_access: 0,
+                    first_stored_in: None,
+                });
             }
-            cell.last_access = self.position;
-            cell.accesses += 1;
-            self.stores.extend(write_mask.map(|_| (self.position, first + component)));
+            first
+        })
+    }
+
+    fn note_access(&mut self, cell: CellId) {
+        let cell = &mut self.cells[cell];
+        if cell.accesses == 0 {
+            cell.first_access = self.position;
         }
-        first
+        cell.last_access = self.position;
+        cell.accesses += 1;
+    }
+
+    fn note_store(&mut self, cell: CellId, region: RegionId) {
+        if self.cells[cell].accesses == 0 {
+            self.cells[cell].first_stored_in = Some(region);
+        }
+        self.note_access(cell);
+        self.stores.push((self.position, cell));
     }
 }

@@ -1,109 +1,170 @@
-//! Optimises what passes between two neighbouring stages. Each function says which of the two it changed.
+//! Optimises the varyings: the values that one stage stores as outputs and the next loads as
+//! inputs. Each costs memory traffic, and for a fragment shader interpolation too.
+//!
+//! `opt_varyings` lets the consumer do without an input that is a constant, a uniform or a
+//! duplicate of another. Here the vertex shader always stores 0.5:
+//!
+//! ```example opt_varyings
+//! %5 = @load_interpolated_input (%1, %0 (0x0)) (location=VARYING_SLOT_VAR1,
+//! %6 = fmul %2, %5
+//! =>
+//! %9 = load_const (0x3f000000 = 0.500000)
+//! %6 = fmul %2, %9
+//! ```
+//!
+//! `remove_unused_varyings` then removes the stores that nothing loads:
+//!
+//! ```example remove_unused_varyings
+//! @store_output (%1, %0 (0x0)) (location=VARYING_SLOT_VAR0,
+//! @store_output (%3, %0 (0x0)) (location=VARYING_SLOT_VAR1,  // the fragment shader ignores it
+//! =>
+//! @store_output (%1, %0 (0x0)) (location=VARYING_SLOT_VAR0,
+//! ```
+//!
+//! The hardware passes whole slots of four components, so `compact_varyings` fills the gaps, in
+//! both stages alike:
+//!
+//! ```example compact_varyings
+//! @store_output (%1, %0 (0x0)) (location=VARYING_SLOT_VAR0, component=0,
+//! @store_output (%3, %0 (0x0)) (location=VARYING_SLOT_VAR1, component=0,
+//! =>
+//! @store_output (%1, %0 (0x0)) (location=VARYING_SLOT_VAR0, component=0,
+//! @store_output (%3, %0 (0x0)) (location=VARYING_SLOT_VAR0, component=1,
+//! ```
 
 mod interface;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use core_pipeline::{Api, Pipeline, Slot, Stage, Topology};
-use core_session::{PassInfo, pass};
-use core_source::Diagnostic;
-use rustc_hash::{FxHashMap, FxHashSet};
+use core_session::pass;
+use cranelift_entity::EntitySet;
+use rustc_hash::FxHashMap;
 
-use self::interface::{Component, Varying, is_plain, relocate};
+use self::interface::{Interface, Location, Varying, is_plain, relocate};
 use crate::edit::{Change, rewrite};
-use crate::{Builder, Function, Intrinsic, Mode, Op, Primitive, Shader, Src, Srcs};
+use crate::pass::{PairChanges, PairOutcome, PairPass};
+use crate::{Builder, Function, Intrinsic, Mode, Op, Primitive, Shader, Shape, Src, Srcs};
 
-pub type Changes = Result<[bool; 2], Diagnostic>;
-
-pub struct LinkPass {
-    pub info: PassInfo,
-    pub run: fn(producer: &mut Shader, consumer: &mut Shader, &Pipeline) -> Changes,
-}
-
-pub static PROPAGATE: LinkPass = LinkPass {
-    info: pass!(optional "opt_varyings", "Lets a stage use the constant, uniform or other varying that an input would be a copy of."),
+pub static PROPAGATE: PairPass = PairPass {
+    info: pass!(
+        optional "opt_varyings",
+        "Lets a stage use the constant, uniform or other varying that an input would be a copy \
+         of."
+    ),
     run: propagate,
 };
 
-pub static REMOVE_UNUSED: LinkPass = LinkPass {
-    info: pass!(optional "remove_unused_varyings", "Removes the outputs that the next stage does not read."),
+pub static REMOVE_UNUSED: PairPass = PairPass {
+    info: pass!(
+        optional "remove_unused_varyings",
+        "Removes the outputs that the next stage does not read."
+    ),
     run: remove_unused,
 };
 
-pub static COMPACT: LinkPass = LinkPass {
-    info: pass!(optional "compact_varyings", "Packs the remaining varyings into as few slots as possible."),
+pub static COMPACT: PairPass = PairPass {
+    info: pass!(
+        optional "compact_varyings",
+        "Packs the remaining varyings into as few slots as possible."
+    ),
     run: compact,
 };
 
+fn propagate(producer: &mut Shader, consumer: &mut Shader, _: &Pipeline) -> PairOutcome {
+    let source = producer.main();
+    // Only these store each output once, so that equal values make equal outputs.
+    let stores_once = matches!(producer.stage(), Stage::Vertex | Stage::TessEval);
+    // For a load, the producer's value that takes its place; `None` if nothing is ever stored.
+    let mut replacements = FxHashMap::default();
+    // The first location that holds each value, for each way of reading it.
+    let mut originals = BTreeMap::new();
+    let mut changed = false;
+
+    for (location, varying) in interface::between(producer, consumer) {
+        if !is_plain(location.slot, consumer.stage())
+            || varying.is_pinned
+            || varying.loads.is_empty()
+        {
+            continue;
+        }
+        let value = stored_value(source, &varying);
+        if varying.stores.is_empty()
+            || value.is_some_and(|value| is_known_everywhere(source, value))
+        {
+            replacements.extend(varying.loads.iter().map(|&load| (load, value)));
+        } else if stores_once && let Some(value) = value {
+            let original = *originals.entry((value, varying.kind)).or_insert(location);
+            if original != location {
+                relocate(consumer.main_mut(), &varying.loads, original);
+                changed = true;
+            }
+        }
+    }
+
+    if !replacements.is_empty() {
+        let stage = producer.stage().long_name();
+        changed |= rewrite(consumer, |b, _, load| {
+            let Some(&value) = replacements.get(&load) else { return Change::Keep };
+            let reason =
+                if value.is_some() { "always has the same value" } else { "is never written" };
+            b.trace.remark(b.origin(), || format!("this input {reason} in the {stage} shader"));
+            Change::Replace(match value {
+                Some(value) => recompute(b, source, value),
+                None => b.undef(Shape::WORD),
+            })
+        })?;
+    }
+    Ok(PairChanges { producer: false, consumer: changed })
+}
+
 /// The one value that every store of a varying stores.
 fn stored_value(func: &Function, varying: &Varying) -> Option<Src> {
-    let mut values = varying.stores.iter().map(|store| func.chase(func[*store].srcs[0]));
+    let mut values = varying.stores.iter().map(|&store| func.chase(func[store].srcs[0]));
     let first = values.next()?;
-    values
-        .all(|other| {
-            other == first
-                || (func.constant(first).is_some() && func.constant(other) == func.constant(first))
-        })
-        .then_some(first)
+    let constant = func.constant(first);
+    let is_same =
+        |other| other == first || (constant.is_some() && func.constant(other) == constant);
+    values.all(is_same).then_some(first)
 }
 
 /// Whether any stage can compute the value as cheaply as it can read an input.
 fn is_known_everywhere(func: &Function, src: Src) -> bool {
-    match &func[src.value].op {
+    let instr = &func[src.value];
+    match instr.op {
         Op::Const(_) => true,
         Op::Intrinsic(Intrinsic::LoadUbo | Intrinsic::LoadPushConstant, _) => {
-            func[src.value].srcs.iter().all(|src| func.constant(*src).is_some())
+            instr.srcs.iter().all(|src| func.constant(*src).is_some())
         }
         _ => false,
     }
 }
 
+/// Copies an instruction of another stage, and those that it reads.
 fn recompute(b: &mut Builder, source: &Function, src: Src) -> Src {
     let instr = &source[src.value];
     let srcs: Srcs =
         instr.srcs.iter().map(|src| recompute(b, source, source.chase(*src))).collect();
-    Src { value: b.emit(instr.op, &srcs, instr.shape).value, ..src }
+    let copy = b.emit(instr.op, &srcs, instr.shape);
+    Src { value: copy.value, ..src }
 }
 
-fn propagate(producer: &mut Shader, consumer: &mut Shader, _: &Pipeline) -> Changes {
-    let (interface, source, stage) =
-        (interface::between(producer, consumer), producer.main(), consumer.stage());
-    let (mut replacements, mut originals, mut changed) = (FxHashMap::default(), Vec::new(), false);
-    let candidates = interface.iter().filter(|((slot, _), varying)| {
-        is_plain(*slot, stage) && !varying.is_pinned && !varying.loads.is_empty()
-    });
-    for (&component, varying) in candidates {
-        let value = stored_value(source, varying);
-        if varying.stores.is_empty()
-            || value.is_some_and(|value| is_known_everywhere(source, value))
-        {
-            replacements.extend(varying.loads.iter().map(|load| (*load, value)));
-        } else if let (Some(value), Stage::Vertex | Stage::TessEval) = (value, producer.stage()) {
-            match originals.iter().find(|(own, _)| *own == (value, varying.kind)) {
-                Some((_, original)) => {
-                    relocate(consumer.main_mut(), &varying.loads, *original);
-                    changed = true;
-                }
-                None => originals.push(((value, varying.kind), component)),
-            }
+fn remove_unused(producer: &mut Shader, consumer: &mut Shader, pipeline: &Pipeline) -> PairOutcome {
+    // A store with a dynamic offset belongs to several locations, and stays if any is used.
+    let mut unused = EntitySet::new();
+    let mut used = EntitySet::new();
+    for (Location { slot, .. }, varying) in interface::between(producer, consumer) {
+        let hardware_ignores = is_plain(slot, consumer.stage())
+            || (slot == Slot::PointSize && !may_draw_points(producer, pipeline));
+        if hardware_ignores && varying.loads.is_empty() && varying.read_backs.is_empty() {
+            unused.extend(varying.stores);
+        } else {
+            used.extend(varying.stores);
         }
     }
-    if !replacements.is_empty() {
-        changed |= rewrite(consumer, |b, _, load| {
-            let Some(value) = replacements.get(&load) else { return Change::Keep };
-            let reason =
-                if value.is_some() { "always has the same value" } else { "is never written" };
-            b.trace.remark(b.origin(), || {
-                format!("this input {reason} in the {} shader", producer.stage().long_name())
-            });
-            Change::Replace(
-                value
-                    .map(|value| recompute(b, source, value))
-                    .unwrap_or_else(|| b.undef(crate::Shape::WORD)),
-            )
-        })?;
-    }
-    Ok([false, changed])
+    let is_kept = &mut |store| !unused.contains(store) || used.contains(store);
+    let changed = !unused.is_empty() && producer.main_mut().body.retain_instrs(is_kept);
+    Ok(PairChanges { producer: changed, consumer: false })
 }
 
 /// Vulkan fixes the topology when it makes a pipeline, and OpenGL only when it draws.
@@ -115,67 +176,63 @@ fn may_draw_points(last: &Shader, pipeline: &Pipeline) -> bool {
     }
 }
 
-fn remove_unused(producer: &mut Shader, consumer: &mut Shader, pipeline: &Pipeline) -> Changes {
-    let (mut unused, mut used) = (FxHashSet::default(), FxHashSet::default());
-    for ((slot, _), varying) in interface::between(producer, consumer) {
-        let is_optional = is_plain(slot, consumer.stage())
-            || (slot == Slot::PointSize && !may_draw_points(producer, pipeline));
-        let is_unused = is_optional && varying.loads.is_empty() && varying.read_backs.is_empty();
-        if is_unused { &mut unused } else { &mut used }.extend(varying.stores);
-    }
-    let is_kept = &mut |store| !unused.contains(&store) || used.contains(&store);
-    Ok([!unused.is_empty() && producer.main_mut().body.retain_instrs(is_kept), false])
-}
-
-fn compact(producer: &mut Shader, consumer: &mut Shader, _: &Pipeline) -> Changes {
+fn compact(producer: &mut Shader, consumer: &mut Shader, _: &Pipeline) -> PairOutcome {
     let interface = interface::between(producer, consumer);
-    let pinned: BTreeSet<Slot> = interface
-        .iter()
-        .filter(|(_, varying)| varying.is_pinned)
-        .map(|((slot, _), _)| *slot)
-        .collect();
-    let can_move = |slot: Slot| {
-        matches!(slot, Slot::Var(_) | Slot::Patch(_) | Slot::TexCoord(_) | Slot::Fog)
-            && !pinned.contains(&slot)
-    };
-    let mut movable: Vec<(&Component, &Varying)> =
-        interface.iter().filter(|((slot, _), _)| can_move(*slot)).collect();
-    movable.sort_by_key(|((slot, _), varying)| {
-        (slot.is_per_patch(), varying.kind.is_none(), varying.kind)
-    });
-
-    let [mut vertex_slots, mut patch_slots] = [Slot::Var, Slot::Patch]
-        .map(|slot| (0..=u8::MAX).map(slot).filter(|slot| !pinned.contains(slot)));
-    let mut moves = Vec::new();
-    for run in movable.chunk_by(|(a, first), (b, second)| {
-        first.kind == second.kind && a.0.is_per_patch() == b.0.is_per_patch()
-    }) {
-        for four in run.chunks(4) {
-            let free =
-                if four[0].0.0.is_per_patch() { patch_slots.next() } else { vertex_slots.next() };
-            let Some(slot) = free else { return Ok([false; 2]) };
-            moves.extend(
-                (0..)
-                    .zip(four)
-                    .filter(|(position, (old, _))| **old != (slot, *position))
-                    .map(|(position, (_, varying))| ((slot, position), *varying)),
-            );
-        }
+    let pinned_varyings = interface.iter().filter(|(_, varying)| varying.is_pinned);
+    let pinned: BTreeSet<Slot> = pinned_varyings.map(|(location, _)| location.slot).collect();
+    let moves = plan_moves(&interface, &pinned).unwrap_or_default();
+    if moves.is_empty() {
+        return Ok(PairChanges::default());
     }
-    for (target, varying) in &moves {
-        relocate(
-            producer.main_mut(),
-            &[&varying.stores[..], &varying.read_backs].concat(),
-            *target,
-        );
-        relocate(consumer.main_mut(), &varying.loads, *target);
+    for (varying, target) in moves {
+        relocate(producer.main_mut(), &varying.stores, target);
+        relocate(producer.main_mut(), &varying.read_backs, target);
+        relocate(consumer.main_mut(), &varying.loads, target);
     }
     // The declarations no longer say where things are.
-    for (shader, mode) in [(producer, Mode::ShaderOut), (consumer, Mode::ShaderIn)]
-        .into_iter()
-        .filter(|_| !moves.is_empty())
-    {
-        shader.variables.retain(|_, var| var.mode != mode || !var.location.is_some_and(can_move));
+    for (shader, mode) in [(producer, Mode::ShaderOut), (consumer, Mode::ShaderIn)] {
+        let may_have_moved = |slot| can_move(slot, &pinned);
+        shader
+            .variables
+            .retain(|_, var| var.mode != mode || !var.location.is_some_and(may_have_moved));
     }
-    Ok([!moves.is_empty(); 2])
+    Ok(PairChanges { producer: true, consumer: true })
+}
+
+/// Whether the slot's place means nothing to the hardware, and nothing in it is pinned.
+fn can_move(slot: Slot, pinned: &BTreeSet<Slot>) -> bool {
+    matches!(slot, Slot::Var(_) | Slot::Patch(_) | Slot::TexCoord(_) | Slot::Fog)
+        && !pinned.contains(&slot)
+}
+
+/// The varyings that move, and where to. `None` if the slots run out.
+fn plan_moves<'a>(
+    interface: &'a Interface,
+    pinned: &BTreeSet<Slot>,
+) -> Option<Vec<(&'a Varying, Location)>> {
+    // Only varyings of one class may share a slot. Those that the consumer does not read go last.
+    let class = |&(location, varying): &(&Location, &Varying)| {
+        (location.slot.is_per_patch(), varying.kind.is_none(), varying.kind)
+    };
+    let mut movable: Vec<_> =
+        interface.iter().filter(|(location, _)| can_move(location.slot, pinned)).collect();
+    movable.sort_by_key(class);
+
+    let is_free = |slot: &Slot| !pinned.contains(slot);
+    let mut vertex_slots = (0..=u8::MAX).map(Slot::Var).filter(is_free);
+    let mut patch_slots = (0..=u8::MAX).map(Slot::Patch).filter(is_free);
+    let mut moves = Vec::new();
+    for same_class in movable.chunk_by(|a, b| class(a) == class(b)) {
+        let (is_per_patch, ..) = class(&same_class[0]);
+        for slot_mates in same_class.chunks(4) {
+            let slot = if is_per_patch { patch_slots.next()? } else { vertex_slots.next()? };
+            for (component, &(old, varying)) in (0..).zip(slot_mates) {
+                let new = Location { slot, component };
+                if new != *old {
+                    moves.push((varying, new));
+                }
+            }
+        }
+    }
+    Some(moves)
 }

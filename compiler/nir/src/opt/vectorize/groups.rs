@@ -1,7 +1,7 @@
 //! Sorts the loads and stores of each block into groups that may be merged freely.
 //!
-//! A group's loads can all happen at its first, and its stores at its last, because nothing in between may touch
-//! the same memory.
+//! A group's loads can all happen at its first, and its stores at its last, because nothing in
+//! between may touch the same memory.
 
 use rustc_hash::FxHashMap;
 
@@ -11,12 +11,21 @@ use crate::{Function, Node, Region, Value};
 /// More groups than this in writable memory close the oldest, which keeps the pass linear.
 const MAX_OPEN: usize = 32;
 
+/// A load or a store, and what it touches.
+#[derive(Clone, Copy)]
+pub struct Member {
+    pub value: Value,
+    pub address: Address,
+}
+
 /// Accesses with one stem, all loads or all stores, in program order.
-pub type Group = Vec<(Value, Address)>;
+pub type Group = Vec<Member>;
 
 #[derive(Default)]
 struct Grouper {
     groups: Vec<Group>,
+    /// The groups that later accesses may still join. Nothing but the block's end closes one in
+    /// read-only memory.
     read_only: FxHashMap<Stem, usize>,
     writable: Vec<usize>,
 }
@@ -37,10 +46,13 @@ impl Grouper {
         self.end_block();
         for node in &region.nodes {
             let Node::Instr(value) = node else {
-                node.regions().for_each(|inner| self.region(func, inner));
+                for inner in node.regions() {
+                    self.region(func, inner);
+                }
                 continue;
             };
             let instr = &func[*value];
+            // Inputs and outputs stay scalar.
             if instr.intrinsic().is_none_or(|(intrinsic, _)| intrinsic.io_mode().is_some()) {
                 continue;
             }
@@ -54,29 +66,32 @@ impl Grouper {
     }
 
     fn add(&mut self, value: Value, address: Address) {
-        let fresh = self.groups.len();
-        let group = match address.stem.space {
-            Space::ReadOnly => *self.read_only.entry(address.stem).or_insert(fresh),
-            _ => self.writable_group(&address).unwrap_or_else(|| {
-                self.writable.drain(..self.writable.len().saturating_sub(MAX_OPEN));
-                self.writable.push(fresh);
-                fresh
-            }),
+        let new_group = self.groups.len();
+        let group = if address.stem.space == Space::ReadOnly {
+            *self.read_only.entry(address.stem).or_insert(new_group)
+        } else if let Some(group) = self.writable_group(&address) {
+            group
+        } else {
+            self.writable.drain(..self.writable.len().saturating_sub(MAX_OPEN));
+            self.writable.push(new_group);
+            new_group
         };
-        self.groups.resize_with(self.groups.len().max(group + 1), Group::new);
-        self.groups[group].push((value, address));
+        if group == new_group {
+            self.groups.push(Group::new());
+        }
+        self.groups[group].push(Member { value, address });
     }
 
     /// Closes the groups that the access conflicts with, and gives the one that it belongs to.
     fn writable_group(&mut self, address: &Address) -> Option<usize> {
-        let is_store = address.stored.is_some();
         let is_own =
-            |first: &Address| first.stem == address.stem && first.stored.is_some() == is_store;
-        self.writable.retain(|group| {
-            let first = &self.groups[*group][0].1;
+            |first: &Address| first.stem == address.stem && first.is_store() == address.is_store();
+        self.writable.retain(|&group| {
+            let first = &self.groups[group][0].address;
             let may_overlap = first.stem == address.stem || first.stem.may_overlap(&address.stem);
-            is_own(first) || !may_overlap || (!is_store && first.stored.is_none())
+            let conflicts = may_overlap && (first.is_store() || address.is_store());
+            is_own(first) || !conflicts
         });
-        self.writable.iter().copied().find(|group| is_own(&self.groups[*group][0].1))
+        self.writable.iter().copied().find(|&group| is_own(&self.groups[group][0].address))
     }
 }

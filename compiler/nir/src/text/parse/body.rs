@@ -1,4 +1,8 @@
-//! Reads a function's body. Phis name values and blocks further down, so two scans come before the real walk.
+//! Reads a function's body.
+//!
+//! The text lists a phi's arguments with the phi, and the IR with the exits that lead there. So two
+//! scans come before the real walk: one gives every number its value, and one collects what each
+//! block hands on.
 
 use rustc_hash::FxHashMap;
 
@@ -7,7 +11,7 @@ use super::cursor::{Cursor, Parsed};
 use super::declarations::Declarations;
 use super::instr::{self, InstrParser, Values};
 use crate::{
-    Function, Hint, If, Instr, Jump, Loop, Mode, Node, Op, Region, Shader, Shape, Src, Value,
+    Function, Hint, If, Instr, Jump, Loop, Mode, Node, Op, Region, Shader, Shape, Src, Srcs, Value,
     limits,
 };
 
@@ -19,6 +23,7 @@ pub struct BodyParser<'p, 'a> {
     values: Values,
     /// What each block hands to the phis after it.
     edges: FxHashMap<&'a str, Vec<Src>>,
+    /// The label of the block that the walk is in.
     block: &'a str,
 }
 
@@ -29,8 +34,15 @@ pub fn parse<'a>(
     shader: &mut Shader,
     func: Function,
 ) -> Parsed<Function> {
-    let (values, edges) = Default::default();
-    let mut parser = BodyParser { lines, declarations, shader, func, values, edges, block: "" };
+    let mut parser = BodyParser {
+        lines,
+        declarations,
+        shader,
+        func,
+        values: Values::default(),
+        edges: FxHashMap::default(),
+        block: "",
+    };
     parser.scan(BodyParser::declare_value)?;
     parser.scan(BodyParser::note_phi)?;
     parser.func.body = parser.region(&mut Vec::new(), 0)?;
@@ -39,10 +51,12 @@ pub fn parse<'a>(
 }
 
 impl<'a> BodyParser<'_, 'a> {
+    /// Shows `visit` each line up to the next function or shader, and then goes back.
     fn scan(&mut self, visit: fn(&mut Self, Cursor<'a>) -> Parsed<()>) -> Parsed<()> {
         let start = self.lines.position;
-        while let Some(line) =
-            self.lines.next_line().filter(|line| !line.is_at("impl ") && !line.is_at("shader:"))
+        while let Some(line) = self.lines.next_line()
+            && !line.is_at("impl ")
+            && !line.is_at("shader:")
         {
             visit(self, line)?;
         }
@@ -50,150 +64,136 @@ impl<'a> BodyParser<'_, 'a> {
         Ok(())
     }
 
+    /// A value is a phi until its line says otherwise.
     fn new_value(&mut self, shape: Shape) -> Value {
-        self.func.add(Instr {
-            op: Op::Phi,
-            srcs: Default::default(),
-            shape,
-            id: self.lines.id(),
-            exact: false,
-            divergent: false,
-        })
+        self.func.add(Instr::new(Op::Phi, &[], shape, self.lines.id()))
     }
 
     fn declare_value(&mut self, mut line: Cursor<'a>) -> Parsed<()> {
         let Some((number, shape)) = instr::definition(&mut line)? else { return Ok(()) };
         let value = self.new_value(shape);
-        self.values
-            .insert(number, (value, shape))
-            .map_or(Ok(()), |_| Err(format!("%{number} is defined twice")))
+        if self.values.insert(number, (value, shape)).is_some() {
+            return Err(format!("%{number} is defined twice"));
+        }
+        Ok(())
     }
 
     fn note_phi(&mut self, mut line: Cursor<'a>) -> Parsed<()> {
         if instr::definition(&mut line)?.is_some() && line.eat_name("phi") {
             line.list("", |cursor| {
-                let edge = self.edges.entry(cursor.name()).or_default();
+                let block = cursor.name();
                 cursor.expect(":")?;
-                instr::src(cursor, &self.values).map(|src| edge.push(src))
+                let arg = instr::src(cursor, &self.values)?;
+                self.edges.entry(block).or_default().push(arg);
+                Ok(())
             })?;
         }
         Ok(())
     }
 
+    /// The arguments that the current block hands to the phis after it.
     fn leave_block(&mut self) -> Vec<Src> {
         self.edges.remove(self.block).unwrap_or_default()
     }
 
     /// Stops before the line with the region's `}`. Phis at its start go to `header`.
     fn region(&mut self, header: &mut Vec<Value>, depth: usize) -> Parsed<Region> {
-        if depth > limits::NESTING {
-            return Err(format!(
-                "control flow is nested deeper than the limit of {}",
-                limits::NESTING
-            ));
+        let limit = limits::NESTING;
+        if depth > limit {
+            return Err(format!("control flow is nested deeper than the limit of {limit}"));
         }
         let mut region = Region::default();
-        loop {
+        while !self.lines.peek().is_some_and(|line| line.is_at("}")) {
             let mut line = self.lines.next_in("a function")?;
-            if line.is_at("}") {
-                self.lines.position -= 1;
-                region.exit.args = self.leave_block();
-                return Ok(region);
-            }
             let definition = instr::definition(&mut line)?;
-            let keyword = { line }.name();
-            match (keyword, definition) {
-                ("block", None) => self.block = (line.name(), line.name()).1,
+            let mut after_keyword = line;
+            match (after_keyword.name(), definition) {
+                ("block", None) => self.block = after_keyword.name(),
                 _ if !region.falls_through() => return Err("nothing can follow a jump".to_owned()),
                 ("phi", Some((number, _))) => {
-                    phi_list(&mut region, header)?.push(self.values[&number].0)
+                    let (phi, _) = self.values[&number];
+                    phi_list(&mut region, header)?.push(phi);
                 }
                 ("break" | "continue" | "return", None) => {
-                    (region.exit.jump, region.exit.id) =
-                        (line.value::<Jump>("a jump")?, Some(self.lines.id()));
+                    region.exit.jump = line.value::<Jump>("a jump")?;
+                    region.exit.id = Some(self.lines.id());
                 }
-                ("decl_var", None) => self.local(line)?,
-                ("if", None) => region.nodes.push(Node::If(self.branch(line, depth)?)),
-                ("loop", None) => region.nodes.push(Node::Loop(self.repeat(line, depth)?)),
+                ("decl_var", None) => self.local(after_keyword)?,
+                ("if", None) => region.nodes.push(Node::If(self.branch(after_keyword, depth)?)),
+                ("loop", None) => region.nodes.push(Node::Loop(self.repeat(after_keyword, depth)?)),
                 _ => region.nodes.push(Node::Instr(self.instr(line, definition)?)),
             }
         }
+        region.exit.args = self.leave_block();
+        Ok(region)
     }
 
     fn local(&mut self, mut line: Cursor<'a>) -> Parsed<()> {
-        line.name();
         let var = self.declarations.variable(&mut line, self.shader, self.lines.id())?;
-        self.func
-            .locals
-            .extend((self.shader.variables[var].mode == Mode::FunctionTemp).then_some(var));
+        if self.shader.variables[var].mode == Mode::FunctionTemp {
+            self.func.locals.push(var);
+        }
         line.end()
     }
 
     fn instr(&mut self, mut line: Cursor<'a>, definition: Option<(u32, Shape)>) -> Parsed<Value> {
-        let value = definition
-            .map(|(number, _)| self.values[&number].0)
-            .unwrap_or_else(|| self.new_value(Shape::NONE));
+        let value = match definition {
+            Some((number, _)) => self.values[&number].0,
+            None => self.new_value(Shape::NONE),
+        };
         let mut parser = InstrParser {
             cursor: &mut line,
             values: &self.values,
             declarations: self.declarations,
-            srcs: Vec::new(),
+            srcs: Srcs::new(),
             exact: false,
         };
-        let (op, instr) = (parser.operation(self.func[value].shape)?, &mut self.func[value]);
-        (instr.op, instr.srcs, instr.exact) = (op, parser.srcs.into(), parser.exact);
-        line.end().map(|()| value)
+        let instr = &mut self.func[value];
+        instr.op = parser.operation(instr.shape)?;
+        instr.srcs = parser.srcs;
+        instr.exact = parser.exact;
+        line.end()?;
+        Ok(value)
     }
 
     fn branch(&mut self, mut line: Cursor<'a>, depth: usize) -> Parsed<Box<If>> {
-        line.name();
-        let (condition, hint, id) =
-            (instr::src(&mut line, &self.values)?, hint(&mut line)?, self.lines.id());
-        let mut misplaced = Vec::new();
-        let (then, mut closing) =
-            (self.region(&mut misplaced, depth + 1)?, self.lines.next_in("an if")?);
-        let mut otherwise = Region::default();
+        let condition = instr::src(&mut line, &self.values)?;
+        let hint = hint(&mut line)?;
+        let mut branch = Box::new(If::new(condition, hint, self.lines.id()));
+        let mut misplaced_phis = Vec::new();
+        branch.then = self.region(&mut misplaced_phis, depth + 1)?;
+        let mut closing = self.lines.next_in("an if")?;
         if closing.eat("}") && closing.eat_name("else") {
-            otherwise = self.region(&mut misplaced, depth + 1)?;
+            branch.otherwise = self.region(&mut misplaced_phis, depth + 1)?;
             self.lines.next_in("an if")?;
         }
-        let branch =
-            If { condition, then, otherwise, phis: Vec::new(), hint, id, divergent: false };
-        if misplaced.is_empty() {
-            Ok(Box::new(branch))
-        } else {
-            Err("a side of this if starts with a phi".to_owned())
+        if !misplaced_phis.is_empty() {
+            return Err("a side of this if starts with a phi".to_owned());
         }
+        Ok(branch)
     }
 
     fn repeat(&mut self, mut line: Cursor<'a>, depth: usize) -> Parsed<Box<Loop>> {
-        line.name();
-        let (hint, id, initial, mut header_phis) =
-            (hint(&mut line)?, self.lines.id(), self.leave_block(), Vec::new());
-        let body = self.region(&mut header_phis, depth + 1)?;
+        let hint = hint(&mut line)?;
+        let mut repeat = Box::new(Loop::new(hint, self.lines.id()));
+        repeat.initial = self.leave_block();
+        repeat.body = self.region(&mut repeat.header_phis, depth + 1)?;
         self.lines.next_in("a loop")?;
-        let (exit_phis, divergent_break, divergent_continue) = Default::default();
-        let mut repeat = Loop {
-            header_phis,
-            initial,
-            body,
-            exit_phis,
-            hint,
-            id,
-            divergent_break,
-            divergent_continue,
-        };
         repeat.drop_final_continue();
-        Ok(Box::new(repeat))
+        Ok(repeat)
     }
 }
 
 /// The rest of the line that opens an `if` or a loop.
 fn hint(line: &mut Cursor) -> Parsed<Hint> {
     let hint = if line.is_at("{") { Hint::None } else { line.value("a hint or `{`")? };
-    line.expect("{").and_then(|()| line.end()).map(|()| hint)
+    line.expect("{")?;
+    line.end()?;
+    Ok(hint)
 }
 
+/// The list that a phi belongs to: that of the construct before it, or at a region's start
+/// `header`.
 fn phi_list<'r>(region: &'r mut Region, header: &'r mut Vec<Value>) -> Parsed<&'r mut Vec<Value>> {
     match region.nodes.last_mut() {
         None => Ok(header),

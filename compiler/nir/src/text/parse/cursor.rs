@@ -1,10 +1,17 @@
 //! Reads the tokens of one line.
 
-use super::super::fields::Field;
-use super::super::names::is_name_char;
+use std::str::FromStr;
+
+use crate::eval;
+use crate::text::fields::Field;
+use crate::text::names::is_name_char;
 
 pub type Parsed<T> = Result<T, String>;
 
+/// How much of the line an error quotes.
+const QUOTED_CHARS: usize = 20;
+
+/// What is left of a line. To look ahead, read from a copy.
 #[derive(Clone, Copy)]
 pub struct Cursor<'a> {
     pub rest: &'a str,
@@ -16,14 +23,18 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn eat(&mut self, token: &str) -> bool {
-        self.rest.trim_start().strip_prefix(token).map(|rest| self.rest = rest).is_some()
+        let Some(rest) = self.rest.trim_start().strip_prefix(token) else { return false };
+        self.rest = rest;
+        true
     }
 
+    /// The error for finding something other than `what` here.
     pub fn expected<T>(&self, what: &str) -> Parsed<T> {
-        match self.rest.trim().chars().take(20).collect::<String>() {
-            found if found.is_empty() => Err(format!("expected {what} before the end of the line")),
-            found => Err(format!("expected {what} at `{found}`")),
+        let found: String = self.rest.trim().chars().take(QUOTED_CHARS).collect();
+        if found.is_empty() {
+            return Err(format!("expected {what} before the end of the line"));
         }
+        Err(format!("expected {what} at `{found}`"))
     }
 
     pub fn expect(&mut self, token: &str) -> Parsed<()> {
@@ -47,19 +58,26 @@ impl<'a> Cursor<'a> {
     pub fn eat_name(&mut self, expected: &str) -> bool {
         let mut ahead = *self;
         let found = ahead.name() == expected;
-        *self = if found { ahead } else { *self };
+        if found {
+            *self = ahead;
+        }
         found
     }
 
     /// A number, or the name of an enum's variant.
-    pub fn value<T: std::str::FromStr>(&mut self, what: &str) -> Parsed<T> {
+    pub fn value<T: FromStr>(&mut self, what: &str) -> Parsed<T> {
         let before = *self;
-        self.take_while(|c| c.is_ascii_alphanumeric() || c == '_')
-            .parse()
-            .or_else(|_| before.expected(what))
+        let word = self.take_while(|c| c.is_ascii_alphanumeric() || c == '_');
+        word.parse().or_else(|_| before.expected(what))
     }
 
-    /// Items between commas, up to and including `close`; an empty `close` stands for wherever the commas end.
+    /// The value after `mark`, if that comes next.
+    pub fn value_after<T: FromStr>(&mut self, mark: &str, what: &str) -> Parsed<Option<T>> {
+        if self.eat(mark) { self.value(what).map(Some) } else { Ok(None) }
+    }
+
+    /// Items between commas, up to and including `close`; an empty `close` stands for wherever the
+    /// commas end.
     pub fn list<T>(
         &mut self,
         close: &str,
@@ -67,24 +85,28 @@ impl<'a> Cursor<'a> {
     ) -> Parsed<Vec<T>> {
         let mut items = Vec::new();
         let is_empty = if close.is_empty() { self.end().is_ok() } else { self.is_at(close) };
-        while !is_empty && (items.is_empty() || self.eat(",")) {
+        if !is_empty {
             items.push(item(self)?);
+            while self.eat(",") {
+                items.push(item(self)?);
+            }
         }
-        self.expect(close).map(|()| items)
+        self.expect(close)?;
+        Ok(items)
     }
 
     /// `(key=value, ..)`, if it is there.
-    pub fn fields<T>(&mut self, known: &[&Field<T>], owner: &mut T) -> Parsed<()> {
+    pub fn fields<'f, T: 'f>(
+        &mut self,
+        known: impl Iterator<Item = &'f Field<T>> + Clone,
+        owner: &mut T,
+    ) -> Parsed<()> {
         if self.eat("(") {
             self.list(")", |cursor| {
                 let key = cursor.name();
                 cursor.expect("=")?;
-                set_field(
-                    known.iter().copied(),
-                    owner,
-                    key,
-                    cursor.take_while(|c| c != ',' && c != ')'),
-                )
+                let text = cursor.take_while(|c| c != ',' && c != ')');
+                set_field(known.clone(), owner, key, text)
             })?;
         }
         Ok(())
@@ -93,19 +115,16 @@ impl<'a> Cursor<'a> {
     /// The bits of a constant. Anything after an `=` only explains them.
     pub fn constant(&mut self, bits: u8) -> Parsed<u64> {
         let before = *self;
-        let text = self
-            .take_while(|c| !matches!(c, ',' | ')' | '}'))
-            .split('=')
-            .next()
-            .unwrap_or_default()
-            .trim();
-        let value = match (text, text.strip_prefix("0x")) {
-            ("true" | "false", _) => Some(u64::from(text == "true")),
-            (_, Some(digits)) => u64::from_str_radix(digits, 16).ok(),
-            _ if text.contains('.') => {
-                text.parse().ok().map(|float| crate::eval::from_float(float, bits))
-            }
-            _ => text.parse::<i64>().ok().map(|integer| integer as u64 & crate::eval::mask(bits)),
+        let explained = self.take_while(|c| !matches!(c, ',' | ')' | '}'));
+        let text = explained.split('=').next().unwrap_or_default().trim();
+        let value = if let Ok(boolean) = text.parse::<bool>() {
+            Some(boolean.into())
+        } else if let Some(digits) = text.strip_prefix("0x") {
+            u64::from_str_radix(digits, 16).ok()
+        } else if text.contains('.') {
+            text.parse().ok().map(|float| eval::from_float(float, bits))
+        } else {
+            text.parse::<i64>().ok().map(|integer| integer as u64 & eval::mask(bits))
         };
         value.map_or_else(|| before.expected("a constant"), Ok)
     }
@@ -117,9 +136,9 @@ pub fn set_field<'f, T: 'f>(
     key: &str,
     text: &str,
 ) -> Parsed<()> {
-    let field = known
-        .into_iter()
-        .find(|field| field.key == key)
-        .ok_or_else(|| format!("there is no `{key}` here"))?;
-    (field.read)(owner, text.trim()).ok_or_else(|| format!("`{key}` cannot be `{}`", text.trim()))
+    let Some(field) = known.into_iter().find(|field| field.key == key) else {
+        return Err(format!("there is no `{key}` here"));
+    };
+    let text = text.trim();
+    (field.read)(owner, text).ok_or_else(|| format!("`{key}` cannot be `{text}`"))
 }

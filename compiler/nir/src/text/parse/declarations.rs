@@ -2,10 +2,12 @@
 
 use std::sync::LazyLock;
 
+use itertools::iproduct;
 use rustc_hash::FxHashMap;
+use strum::VariantArray;
 
-use super::super::{fields, names};
 use super::cursor::{Cursor, Parsed};
+use crate::text::{fields, names};
 use crate::{
     BaseType, Dim, Field, Function, FunctionId, ImageType, ImageUse, InstrId, MatrixLayout, Param,
     ScalarType, Shader, Shape, Type, VarId, Variable,
@@ -17,47 +19,24 @@ const MAX_TYPE_DEPTH: usize = 64;
 /// Keeps the size of every type in bytes within 32 bits.
 const MAX_TYPE_SCALARS: u64 = 1 << 27;
 
+/// Every type that is neither an array nor a struct, by the name that the printer gives it.
 static SIMPLE_TYPES: LazyLock<FxHashMap<String, Type>> = LazyLock::new(|| {
     use BaseType::*;
-    let mut types = vec![Type::Sampler, Type::AtomicUint];
-    let sizes =
-        [(Bool, &[1][..]), (Float, &[16, 32]), (Int, &[8, 16, 32, 64]), (Uint, &[8, 16, 32, 64])];
-    for scalar in sizes
-        .into_iter()
-        .flat_map(|(base, sizes)| sizes.iter().map(move |bits| ScalarType::new(base, *bits)))
-    {
-        types.extend((1..=4).map(|components| Type::Vector(scalar, components)));
-        types.extend((0..9).map(|size| Type::Matrix {
-            scalar,
-            columns: 2 + size / 3,
-            rows: 2 + size % 3,
-            layout: None,
-        }));
+    let mut scalars = vec![ScalarType::BOOL, ScalarType::new(Float, 16), ScalarType::FLOAT];
+    for (base, bits) in iproduct!([Int, Uint], [8, 16, 32, 64]) {
+        scalars.push(ScalarType::new(base, bits));
     }
-    let dims = [
-        Dim::D1,
-        Dim::D2,
-        Dim::D3,
-        Dim::Cube,
-        Dim::Rect,
-        Dim::Buffer,
-        Dim::Ms,
-        Dim::Subpass,
-        Dim::SubpassMs,
-    ];
-    for usage in [ImageUse::Combined, ImageUse::Sampled, ImageUse::Storage] {
-        for (dim, texel) in
-            dims.into_iter().flat_map(|dim| [Float, Int, Uint].map(|texel| (dim, texel)))
-        {
-            types.extend((0..4).map(|flags| {
-                Type::Image(ImageType {
-                    usage,
-                    dim,
-                    arrayed: flags & 1 != 0,
-                    shadow: flags & 2 != 0,
-                    texel,
-                })
-            }));
+    let mut types = vec![Type::Sampler, Type::AtomicUint];
+    for scalar in scalars {
+        types.extend((1..=4).map(|components| Type::Vector(scalar, components)));
+        for (columns, rows) in iproduct!(2..=4, 2..=4) {
+            types.push(Type::Matrix { scalar, columns, rows, layout: None });
+        }
+    }
+    let usages = [ImageUse::Combined, ImageUse::Sampled, ImageUse::Storage];
+    for (usage, &dim, texel) in iproduct!(usages, Dim::VARIANTS, [Float, Int, Uint]) {
+        for (arrayed, shadow) in iproduct!([false, true], [false, true]) {
+            types.push(Type::Image(ImageType { usage, dim, arrayed, shadow, texel }));
         }
     }
     types.into_iter().map(|ty| (names::simple_type(&ty), ty)).collect()
@@ -88,124 +67,130 @@ pub fn look_up<T: Clone>(known: &FxHashMap<&str, T>, name: &str) -> Parsed<T> {
     known.get(name).cloned().ok_or_else(|| format!("`{name}` is not declared"))
 }
 
+/// `32` or `32x4`, if that comes next.
 pub fn shape(cursor: &mut Cursor) -> Option<Shape> {
     let mut ahead = *cursor;
     let text = ahead.name();
     let (bits, components) = text.split_once('x').unwrap_or((text, "1"));
     let shape = Shape::new(components.parse().ok()?, bits.parse().ok()?);
-    (matches!(shape.bits, 1 | 8 | 16 | 32 | 64) && (1..=16).contains(&shape.components))
-        .then(|| *cursor = ahead)
-        .map(|()| shape)
+    if !shape.is_possible() {
+        return None;
+    }
+    *cursor = ahead;
+    Some(shape)
+}
+
+/// The rest of a type that begins with `name`, without its arrays.
+fn simple_type(name: &str, cursor: &mut Cursor) -> Parsed<Measured> {
+    let mut ty = SIMPLE_TYPES.get(name).ok_or_else(|| format!("`{name}` is no type"))?.clone();
+    if let Type::Matrix { layout, .. } = &mut ty
+        && let Some(stride) = cursor.value_after(":", "a stride")?
+    {
+        *layout = Some(MatrixLayout { stride, row_major: cursor.eat(":row_major") });
+    }
+    let scalars = ty.scalar_count().into();
+    Ok(Measured { ty, size: 1, depth: 1, scalars })
+}
+
+fn declare<'a, T>(known: &mut FxHashMap<&'a str, T>, name: &'a str, meaning: T) -> Parsed<()> {
+    match known.insert(name, meaning) {
+        None => Ok(()),
+        Some(_) => Err(format!("`{name}` is declared twice")),
+    }
 }
 
 impl<'a> Declarations<'a> {
     fn measured_type(&self, cursor: &mut Cursor) -> Parsed<Measured> {
-        let mut measured = match cursor.name() {
+        let Measured { mut ty, size, mut depth, mut scalars } = match cursor.name() {
             "struct" => look_up(&self.structs, cursor.name())?,
-            name => {
-                let ty =
-                    SIMPLE_TYPES.get(name).ok_or_else(|| format!("`{name}` is no type"))?.clone();
-                let scalars = match ty {
-                    Type::Vector(_, components) => components,
-                    Type::Matrix { columns, rows, .. } => columns * rows,
-                    _ => 1,
-                };
-                Measured { ty, size: 1, depth: 1, scalars: scalars.into() }
-            }
+            name => simple_type(name, cursor)?,
         };
-        if let Type::Matrix { layout, .. } = &mut measured.ty
-            && cursor.eat(":")
-        {
-            *layout = Some(MatrixLayout {
-                stride: cursor.value("a stride")?,
-                row_major: cursor.eat(":row_major"),
-            });
-        }
         let mut levels = Vec::new();
         while cursor.eat("[") {
-            let length = if cursor.is_at(":") || cursor.is_at("]") {
-                0
-            } else {
-                cursor.value("a length")?
-            };
-            measured.scalars = measured.scalars.saturating_mul(u64::from(u32::max(length, 1)));
-            levels.push((length, cursor.eat(":").then(|| cursor.value("a stride")).transpose()?));
+            let is_unsized = cursor.is_at(":") || cursor.is_at("]");
+            let length: u32 = if is_unsized { 0 } else { cursor.value("a length")? };
+            let stride = cursor.value_after(":", "a stride")?;
             cursor.expect("]")?;
+            levels.push((length, stride));
+            scalars = scalars.saturating_mul(length.max(1).into());
+            depth += 1;
         }
-        measured.depth += levels.len();
-        if measured.depth > MAX_TYPE_DEPTH
-            || measured.size > MAX_TYPE_SIZE
-            || measured.scalars > MAX_TYPE_SCALARS
-        {
+        if depth > MAX_TYPE_DEPTH || size > MAX_TYPE_SIZE || scalars > MAX_TYPE_SCALARS {
             return Err(format!(
-                "a type is over the limit of {MAX_TYPE_DEPTH} levels, {MAX_TYPE_SIZE} members or {MAX_TYPE_SCALARS} numbers"
+                "a type is over the limit of {MAX_TYPE_DEPTH} levels, {MAX_TYPE_SIZE} members or \
+                 {MAX_TYPE_SCALARS} numbers"
             ));
         }
-        measured.ty = levels
-            .into_iter()
-            .rev()
-            .fold(measured.ty, |element, (length, stride)| Type::array(element, length, stride));
-        Ok(measured)
+        // The outermost array is written first.
+        for (length, stride) in levels.into_iter().rev() {
+            ty = Type::array(ty, length, stride);
+        }
+        Ok(Measured { ty, size, depth, scalars })
     }
 
+    /// `Name { type field @offset; .. }`
     pub fn structure(&mut self, cursor: &mut Cursor<'a>) -> Parsed<()> {
-        let (name, mut fields, mut size, mut depth, mut scalars) =
-            (cursor.name(), Vec::new(), 1, 1, 0);
+        let name = cursor.name();
+        let mut fields = Vec::new();
+        let mut size = 1;
+        let mut depth = 1;
+        let mut scalars = 0;
         cursor.expect("{")?;
         while !cursor.eat("}") {
-            let (field, name) = (self.measured_type(cursor)?, cursor.name().to_owned());
-            (size, depth) = (size + field.size, depth.max(field.depth + 1));
-            scalars += field.scalars;
-            fields.push(Field {
-                name,
-                ty: field.ty,
-                offset: cursor.eat("@").then(|| cursor.value("an offset")).transpose()?,
-            });
+            let field = self.measured_type(cursor)?;
+            let name = cursor.name().to_owned();
+            let offset = cursor.value_after("@", "an offset")?;
             cursor.expect(";")?;
+            size += field.size;
+            depth = depth.max(field.depth + 1);
+            scalars += field.scalars;
+            fields.push(Field { name, ty: field.ty, offset });
         }
-        self.structs.insert(
-            name,
-            Measured { ty: Type::structure(source_name(name), fields), size, depth, scalars },
-        );
+        let ty = Type::structure(source_name(name), fields);
+        self.structs.insert(name, Measured { ty, size, depth, scalars });
         Ok(())
     }
 
+    /// `mode type name (key=value, ..) = { scalar, .. }`, of which the last two are optional.
     pub fn variable(
         &mut self,
         cursor: &mut Cursor<'a>,
         shader: &mut Shader,
         id: InstrId,
     ) -> Parsed<VarId> {
-        let (mode, ty, name) =
-            (cursor.value("a mode such as `ubo`")?, self.measured_type(cursor)?.ty, cursor.name());
+        let mode = cursor.value("a mode such as `ubo`")?;
+        let ty = self.measured_type(cursor)?.ty;
+        let name = cursor.name();
         let mut var = Variable { id: Some(id), ..Variable::new(source_name(name), mode, ty) };
-        cursor.fields(&fields::VARIABLE.iter().collect::<Vec<_>>(), &mut var)?;
+        cursor.fields(fields::VARIABLE.iter(), &mut var)?;
         if cursor.eat("=") {
             cursor.expect("{")?;
             let bits = var.ty.without_arrays().scalar_type().map_or(32, |scalar| scalar.bits);
             var.initializer = Some(cursor.list("}", |cursor| cursor.constant(bits))?);
         }
         let var = shader.variables.add(var);
-        self.variables
-            .insert(name, var)
-            .map_or(Ok(var), |_| Err(format!("`{name}` is declared twice")))
+        declare(&mut self.variables, name, var)?;
+        Ok(var)
     }
 
+    /// `name (param, ..)`, and perhaps `(entrypoint)`.
     pub fn function(&mut self, cursor: &mut Cursor<'a>, shader: &mut Shader) -> Parsed<()> {
         let name = cursor.name();
         cursor.expect("(")?;
-        let params = cursor.list(")", |cursor| match shape(cursor) {
-            Some(shape) => Ok(Param::Value(shape)),
-            None => self
-                .measured_type(cursor)
-                .and_then(|pointee| cursor.expect("*").map(|()| Param::Pointer(pointee.ty))),
-        })?;
+        let params = cursor.list(")", |cursor| self.param(cursor))?;
         let function = shader.add_function(Function::new(source_name(name), params));
         if cursor.eat("(entrypoint)") {
             shader.entry = function;
         }
-        self.functions
-            .insert(name, function)
-            .map_or(Ok(()), |_| Err(format!("`{name}` is declared twice")))
+        declare(&mut self.functions, name, function)
+    }
+
+    fn param(&self, cursor: &mut Cursor) -> Parsed<Param> {
+        if let Some(shape) = shape(cursor) {
+            return Ok(Param::Value(shape));
+        }
+        let pointee = self.measured_type(cursor)?;
+        cursor.expect("*")?;
+        Ok(Param::Pointer(pointee.ty))
     }
 }

@@ -2,79 +2,76 @@
 
 use rustc_hash::FxHashMap;
 
-use super::super::{fields, names};
 use super::cursor::{Cursor, Parsed};
 use super::declarations::{Declarations, look_up, shape};
-use crate::{
-    AluOp, BaseType, Deref, Dim, Indices, Intrinsic, Op, Shape, Src, Tex, TexOp, TexSrc, Value,
-};
+use crate::text::{fields, names};
+use crate::{AluOp, Deref, Indices, Intrinsic, Op, Shape, Src, Srcs, TexOp, TexSrc, Value, VarId};
 
 /// The values of a function, by their numbers in the text.
 pub type Values = FxHashMap<u32, (Value, Shape)>;
 
-pub fn skip_divergence(cursor: &mut Cursor) {
-    let _ = cursor.eat_name("div") || cursor.eat_name("con");
-}
-
-/// `32x4 %7 =`, if the line starts like that.
+/// `32x4 %7 =`, if the line starts like that. A `div` or `con` at the start is skipped either way.
 pub fn definition(cursor: &mut Cursor) -> Parsed<Option<(u32, Shape)>> {
-    skip_divergence(cursor);
+    if !cursor.eat_name("div") {
+        cursor.eat_name("con");
+    }
     let Some(shape) = shape(cursor) else { return Ok(None) };
     cursor.expect("%")?;
     let number = cursor.value("a value's number")?;
-    cursor.expect("=").map(|()| Some((number, shape)))
+    cursor.expect("=")?;
+    Ok(Some((number, shape)))
 }
 
+/// `%7`, or with a swizzle `%7.zx`.
 pub fn src(cursor: &mut Cursor, values: &Values) -> Parsed<Src> {
     cursor.expect("%")?;
     let number: u32 = cursor.value("a value's number")?;
     let &(value, shape) = values.get(&number).ok_or_else(|| format!("%{number} is not defined"))?;
     let mut src = Src::new(value, shape.components);
     if cursor.eat(".") {
-        let (letters, known) = (
-            cursor.take_while(|c| c.is_ascii_alphabetic()),
-            names::channel_letters(shape.components),
-        );
-        let channel = |letter| {
-            known
-                .find(letter)
-                .map(|channel| channel as u8)
-                .filter(|channel| *channel < shape.components)
-        };
-        let channels = letters
-            .chars()
-            .map(channel)
-            .collect::<Option<Vec<u8>>>()
-            .filter(|all| (1..=4).contains(&all.len()));
-        let channels =
-            channels.ok_or_else(|| format!("%{number} has no components `{letters}`"))?;
-        src = Src {
-            value,
-            swizzle: std::array::from_fn(|index| channels.get(index).copied().unwrap_or(0)),
-            components: channels.len() as u8,
-        };
+        let letters = cursor.take_while(|c| c.is_ascii_alphabetic());
+        let channels = swizzle(letters, shape.components)
+            .ok_or_else(|| format!("%{number} has no components `{letters}`"))?;
+        src = Src::swizzled(value, &channels);
     }
-    // A constant's value follows its name, for the reader only.
-    let mut ahead = *cursor;
+    skip_constant_value(cursor)?;
+    Ok(src)
+}
+
+/// The one to four channels that letters name, in a value of so many components.
+fn swizzle(letters: &str, components: u8) -> Option<Vec<u8>> {
+    if !(1..=4).contains(&letters.len()) {
+        return None;
+    }
+    let known = &names::channel_letters(components)[..components.into()];
+    letters.chars().map(|letter| Some(known.find(letter)? as u8)).collect()
+}
+
+/// A constant's value follows its name in brackets, for the reader only. Other brackets can follow
+/// a source too, but those start with a key or a role.
+fn skip_constant_value(cursor: &mut Cursor) -> Parsed<()> {
     let starts =
         ["0", "1", "2", "3", "4", "5", "6", "7", "8", "9", "-", "true", "false", "inf", "NaN"];
+    let mut ahead = *cursor;
     if ahead.eat("(") && starts.iter().any(|start| ahead.is_at(start)) {
         ahead.take_while(|c| c != ')');
         ahead.expect(")")?;
         *cursor = ahead;
     }
-    Ok(src)
+    Ok(())
 }
 
+/// Reads an operation, and collects its sources and its `!` on the way.
 pub struct InstrParser<'p, 'a> {
     pub cursor: &'p mut Cursor<'a>,
     pub values: &'p Values,
     pub declarations: &'p Declarations<'a>,
-    pub srcs: Vec<Src>,
+    pub srcs: Srcs,
     pub exact: bool,
 }
 
 impl InstrParser<'_, '_> {
+    /// One source, between two tokens.
     fn src(&mut self, before: &str, after: &str) -> Parsed<()> {
         self.cursor.expect(before)?;
         self.srcs.push(src(self.cursor, self.values)?);
@@ -82,11 +79,11 @@ impl InstrParser<'_, '_> {
     }
 
     fn src_list(&mut self, close: &str) -> Parsed<()> {
-        self.srcs = self.cursor.list(close, |cursor| src(cursor, self.values))?;
+        self.srcs = self.cursor.list(close, |cursor| src(cursor, self.values))?.into();
         Ok(())
     }
 
-    fn variable(&mut self) -> Parsed<crate::VarId> {
+    fn variable(&mut self) -> Parsed<VarId> {
         self.cursor.expect("&")?;
         look_up(&self.declarations.variables, self.cursor.name())
     }
@@ -96,37 +93,44 @@ impl InstrParser<'_, '_> {
         if self.cursor.eat("@") {
             return self.intrinsic();
         }
-        Ok(match self.cursor.name() {
-            "load_const" => self.constant(shape)?,
-            "undefined" => Op::Undef,
-            "deref_var" => Op::Deref(Deref::Var(self.variable()?)),
-            "deref_cast" => (Op::Deref(Deref::Cast(self.variable()?)), self.src("at", "")?).0,
-            "deref_array" => self
-                .src("&(*", ")")
-                .and_then(|()| self.src("[", "]"))
-                .map(|()| Op::Deref(Deref::Array))?,
+        let name = self.cursor.name();
+        match name {
+            "load_const" => self.constant(shape),
+            "undefined" => Ok(Op::Undef),
+            "deref_var" => Ok(Op::Deref(Deref::Var(self.variable()?))),
+            "deref_cast" => {
+                let pointee = self.variable()?;
+                self.src("at", "")?;
+                Ok(Op::Deref(Deref::Cast(pointee)))
+            }
+            "deref_array" => {
+                self.src("&(*", ")")?;
+                self.src("[", "]")?;
+                Ok(Op::Deref(Deref::Array))
+            }
             "deref_struct" => {
                 self.src("&", "->")?;
-                let field =
-                    self.cursor.name().rsplit('#').next().and_then(|number| number.parse().ok());
-                Op::Deref(Deref::Struct(field.ok_or("a field's name ends in `#` and its number")?))
+                let number = self.cursor.name().rsplit('#').next().unwrap_or_default();
+                let field = number.parse().or(Err("a field's name ends in `#` and its number"))?;
+                Ok(Op::Deref(Deref::Struct(field)))
             }
             "call" => {
-                (
-                    Op::Call(look_up(&self.declarations.functions, self.cursor.name())?),
-                    self.src_list("")?,
-                )
-                    .0
+                let callee = look_up(&self.declarations.functions, self.cursor.name())?;
+                self.src_list("")?;
+                Ok(Op::Call(callee))
             }
-            name => match (AluOp::from_name(name), name.parse()) {
-                (Some(op), _) => {
-                    self.exact = self.cursor.eat("!");
-                    self.src_list("").map(|()| Op::Alu(op))?
-                }
-                (None, Ok(op)) => self.tex(op)?,
-                (None, Err(_)) => return Err(format!("there is no instruction `{name}`")),
+            _ => match (AluOp::from_name(name), name.parse()) {
+                (Some(op), _) => self.alu(op),
+                (None, Ok(op)) => self.tex(op),
+                (None, Err(_)) => Err(format!("there is no instruction `{name}`")),
             },
-        })
+        }
+    }
+
+    fn alu(&mut self, op: AluOp) -> Parsed<Op> {
+        self.exact = self.cursor.eat("!");
+        self.src_list("")?;
+        Ok(Op::Alu(op))
     }
 
     fn constant(&mut self, shape: Shape) -> Parsed<Op> {
@@ -150,23 +154,22 @@ impl InstrParser<'_, '_> {
             self.cursor.expect("(")?;
             self.src_list(")")?;
         }
-        let known: Vec<_> =
-            intrinsic.info().indices.iter().flat_map(|kind| fields::of_index(*kind)).collect();
         let mut indices = Indices::default();
-        self.cursor.fields(&known, &mut indices).map(|()| Op::Intrinsic(intrinsic, indices))
+        self.cursor.fields(fields::of_intrinsic(intrinsic), &mut indices)?;
+        Ok(Op::Intrinsic(intrinsic, indices))
     }
 
     fn tex(&mut self, op: TexOp) -> Parsed<Op> {
-        let mut srcs = self.cursor.list("", |cursor| {
+        let srcs = self.cursor.list("", |cursor| {
             let src = src(cursor, self.values)?;
             cursor.expect("(")?;
             let role: TexSrc = cursor.value("a source's role, such as `coord`")?;
-            cursor.expect(")").map(|()| (role, src))
+            cursor.expect(")")?;
+            Ok((role, src))
         })?;
-        srcs.sort();
-        let src_mask = srcs.iter().fold(0, |mask, (role, _)| mask | 1 << *role as u16);
-        let mut tex = Tex { src_mask, ..Tex::new(op, Dim::SubpassMs, false, BaseType::Float) };
-        self.srcs = srcs.into_iter().map(|(_, src)| src).collect();
-        self.cursor.fields(&fields::TEX.iter().collect::<Vec<_>>(), &mut tex).map(|()| Op::Tex(tex))
+        let mut tex = fields::default_tex(op);
+        self.srcs = tex.arrange_srcs(&srcs);
+        self.cursor.fields(fields::TEX.iter(), &mut tex)?;
+        Ok(Op::Tex(tex))
     }
 }

@@ -1,4 +1,15 @@
 //! Reads back what the printer wrote, after any pass and perhaps edited.
+//!
+//! The text has one declaration or instruction on each line. The numbers of values are only names,
+//! and a constant may be written in any way.
+//!
+//! ```example parse_nir
+//! 32 %10 = load_const (1.5)
+//! 32 %20 = fmul %10, %10
+//! =>
+//! 32 %0 = load_const (0x3fc00000 = 1.500000)
+//! 32 %1 = fmul %0 (1.500000), %0 (1.500000)
+//! ```
 
 mod body;
 mod cursor;
@@ -9,7 +20,7 @@ use core_listing::{InstrId, Trace};
 use core_pipeline::Stage;
 use core_session::{Ir, PassInfo, pass};
 use core_source::{Diagnostic, FileId, Span};
-use rustc_hash::FxHashSet;
+use cranelift_entity::EntitySet;
 
 use self::cursor::{Cursor, Parsed, set_field};
 use self::declarations::{Declarations, look_up};
@@ -18,18 +29,21 @@ use crate::Shader;
 
 pub static PARSE: PassInfo = pass!("parse_nir", "Reads NIR from the text of a dump.");
 
-/// The valid shaders of a text, which has one after each `shader:` line. Every instruction's origin is its line.
+/// The valid shaders of a text, which has one after each `shader:` line. Every instruction's origin
+/// is its line.
 pub fn parse(text: &str, file: FileId, trace: &Trace) -> Result<Vec<Shader>, Diagnostic> {
     let lines = text.lines().map(without_comment).filter(|line| !line.is_empty()).collect();
-    let (mut lines, mut shaders) = (Lines { text, file, trace, lines, position: 0 }, Vec::new());
-    while shaders.is_empty() || lines.position < lines.lines.len() {
-        let first = lines.position;
-        let shader = shader(&mut lines).map_err(|problem| {
-            Diagnostic::error(problem).at(lines.span(lines.position.saturating_sub(1)))
-        })?;
-        shader.validate().map_err(|problem| {
-            Diagnostic::error(format!("this NIR is not valid: {problem}")).at(lines.span(first))
-        })?;
+    let mut lines = Lines { text, file, trace, lines, position: 0 };
+    let mut shaders = Vec::new();
+    while shaders.is_empty() || lines.peek().is_some() {
+        let first_line = lines.span(lines.position);
+        let shader = shader(&mut lines)
+            .map_err(|problem| Diagnostic::error(problem).at(lines.last_span()))?;
+        if let Err(problem) = shader.validate() {
+            return Err(
+                Diagnostic::error(format!("this NIR is not valid: {problem}")).at(first_line)
+            );
+        }
         shaders.push(shader);
     }
     Ok(shaders)
@@ -49,10 +63,14 @@ struct Lines<'a> {
 }
 
 impl<'a> Lines<'a> {
+    fn peek(&self) -> Option<Cursor<'a>> {
+        self.lines.get(self.position).map(|rest| Cursor { rest })
+    }
+
     fn next_line(&mut self) -> Option<Cursor<'a>> {
-        let rest = self.lines.get(self.position)?;
+        let line = self.peek()?;
         self.position += 1;
-        Some(Cursor { rest })
+        Some(line)
     }
 
     fn next_in(&mut self, what: &str) -> Parsed<Cursor<'a>> {
@@ -61,61 +79,76 @@ impl<'a> Lines<'a> {
 
     fn span(&self, position: usize) -> Option<Span> {
         let line = self.lines.get(position)?;
+        // Each line is a slice of the text.
         let start = line.as_ptr().addr() - self.text.as_ptr().addr();
         Some(Span::new(self.file, start..start + line.len()))
     }
 
+    fn last_span(&self) -> Option<Span> {
+        self.span(self.position.saturating_sub(1))
+    }
+
+    /// A new id, whose origin is the line read last.
     fn id(&self) -> InstrId {
-        self.trace.at(self.span(self.position - 1))
+        self.trace.at(self.last_span())
     }
 }
 
 fn shader(lines: &mut Lines) -> Parsed<Shader> {
     let mut line = lines.next_in("a shader")?;
     line.expect("shader:")?;
-    let stage = names::STAGES.iter().position(|name| line.eat_name(name));
-    let stage = Stage::ALL
-        [stage.map_or_else(|| line.expected("a stage such as MESA_SHADER_VERTEX"), Ok)?];
-    let (mut shader, mut declarations, mut defined) =
-        (Shader::new(stage, lines.trace.clone()), Declarations::default(), FxHashSet::default());
-    while lines.lines.get(lines.position).is_some_and(|line| !line.starts_with("shader:")) {
+    let Some(stage) = Stage::ALL.into_iter().find(|&stage| line.eat_name(names::of_stage(stage)))
+    else {
+        return line.expected("a stage such as MESA_SHADER_VERTEX");
+    };
+    let mut shader = Shader::new(stage, lines.trace.clone());
+    let mut declarations = Declarations::default();
+    let mut defined = EntitySet::new();
+
+    while lines.peek().is_some_and(|line| !line.is_at("shader:")) {
         let mut line = lines.next_in("a shader")?;
         match line.name() {
             "decl_struct" => declarations.structure(&mut line)?,
-            "decl_var" => _ = declarations.variable(&mut line, &mut shader, lines.id())?,
+            "decl_var" => {
+                declarations.variable(&mut line, &mut shader, lines.id())?;
+            }
             "decl_function" => declarations.function(&mut line, &mut shader)?,
-            "constant_data" => shader
-                .constant_data
-                .extend(bytes(line.name()).ok_or("constant data is pairs of hexadecimal digits")?),
+            "constant_data" => {
+                let bytes =
+                    bytes(line.name()).ok_or("constant data is pairs of hexadecimal digits")?;
+                shader.constant_data.extend(bytes);
+            }
             "impl" => {
                 let id = look_up(&declarations.functions, line.name())?;
                 line.expect("{")?;
-                if !defined.insert(id.0) {
+                if !defined.insert(id) {
                     return Err("this function has a body already".to_owned());
                 }
-                let func = std::mem::take(&mut shader.functions[id.0 as usize]);
-                shader.functions[id.0 as usize] =
-                    body::parse(lines, &mut declarations, &mut shader, func)?;
+                let declared = std::mem::take(shader.function_mut(id));
+                *shader.function_mut(id) =
+                    body::parse(lines, &mut declarations, &mut shader, declared)?;
             }
-            "name" => shader.info.name = line.expect(":").map(|()| line.name().to_owned())?,
-            key => line.expect(":").and_then(|()| {
-                set_field(fields::INFO, &mut shader.info, key, line.take_while(|_| true))
-            })?,
+            "name" => {
+                line.expect(":")?;
+                shader.info.name = line.name().to_owned();
+            }
+            key => {
+                line.expect(":")?;
+                set_field(fields::INFO, &mut shader.info, key, line.take_while(|_| true))?;
+            }
         }
         line.end()?;
     }
+
+    if !shader.function_ids().all(|id| defined.contains(id)) {
+        return Err("a function is declared but has no `impl`".to_owned());
+    }
     // The text's `div` and `con` are not trusted: the analysis runs again.
     shader.info.divergence_analysis_run = false;
-    if defined.len() == shader.functions.len() {
-        Ok(shader)
-    } else {
-        Err("a function is declared but has no `impl`".to_owned())
-    }
+    Ok(shader)
 }
 
 fn bytes(digits: &str) -> Option<Vec<u8>> {
-    (0..digits.len())
-        .step_by(2)
-        .map(|start| u8::from_str_radix(digits.get(start..start + 2)?, 16).ok())
-        .collect()
+    let byte_at = |start: usize| u8::from_str_radix(digits.get(start..start + 2)?, 16).ok();
+    (0..digits.len()).step_by(2).map(byte_at).collect()
 }

@@ -1,0 +1,10 @@
+#version 450
+
+layout(location = 0) in float a;
+layout(location = 0) out float color;
+
+void main() {
+    if (gl_FrontFacing)
+        discard;
+    color = a;
+}

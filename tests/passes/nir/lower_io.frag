@@ -1,0 +1,8 @@
+#version 450
+
+layout(location = 0) in float a;
+layout(location = 0) out float color;
+
+void main() {
+    color = a;
+}

@@ -1,0 +1,9 @@
+#version 450
+
+layout(location = 0) in float a;
+layout(location = 0) out float color;
+
+void main() {
+    float two = 2.0;
+    color = a * (two + 1.0);
+}

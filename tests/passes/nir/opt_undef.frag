@@ -1,0 +1,10 @@
+#version 450
+
+layout(location = 0) in float a;
+layout(location = 1) in float b;
+layout(location = 0) out float color;
+
+void main() {
+    float unset;
+    color = a < b ? a : unset;
+}
