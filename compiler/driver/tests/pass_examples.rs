@@ -38,6 +38,12 @@ fn request_for(area: &str, pass: &str, example: &PassExample) -> Request {
             "legacy" => options.ngg = Some(false),
             "epilogs" => options.epilogs = true,
             "two-sided" => options.state.two_sided_color = true,
+            "flat-shading" => options.state.flat_shading = true,
+            "clip-plane" => options.state.clip_planes = 1,
+            "depth-luminance" => {
+                let mode = shaderscope::DepthTextureMode::Luminance;
+                options.state.depth_texture_modes = vec![("depth".to_owned(), mode)];
+            }
             chip => target = chip.parse().unwrap(),
         }
     }
