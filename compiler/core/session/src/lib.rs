@@ -1,7 +1,9 @@
-//! What a pass is, and the `Session` that runs passes.
+//! What a pass is, and the [`Session`] that runs passes.
 
+mod ir;
 mod pass;
 mod session;
 
-pub use pass::{Ir, IrKind, PassInfo, PassRef};
+pub use ir::{DeferredListing, Ir, IrKind};
+pub use pass::{PassInfo, PassRef, PassRole};
 pub use session::{Event, Observer, Session};

@@ -1,41 +1,12 @@
-//! What a pass is called and what it works on.
+//! How a pass describes itself, and how a user names one of its runs.
 
-use std::any::Any;
 use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
-use strum::{Display, EnumString};
 
-use core_listing::Listing;
-use core_pipeline::Part;
-
-/// The forms that a shader takes, in order. Each has a pane on the page.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    Hash,
-    PartialOrd,
-    Ord,
-    Serialize,
-    Deserialize,
-    Display,
-    EnumString,
-)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-pub enum IrKind {
-    Spirv,
-    Nir,
-    Aco,
-    Clauses,
-    Isa,
-}
-
-/// The one description of a pass that the page, the CLI and the docs all show. Make it with [`pass!`](crate::pass).
+/// The one description of a pass that the page, the command line and the docs all show. Make it
+/// with [`pass!`](crate::pass).
 #[derive(Debug)]
 pub struct PassInfo {
     pub name: &'static str,
@@ -44,23 +15,48 @@ pub struct PassInfo {
     pub optional: bool,
     /// The file that holds it.
     pub source: &'static str,
+    pub role: Option<PassRole>,
+}
+
+/// A job that one pass of each back end has, so that a tool can find that pass without its name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum PassRole {
+    /// Orders the instructions before registers are allocated, and so decides how many are needed.
+    Scheduler,
+    /// Leaves the back end's own IR final: only the assembler runs after it.
+    LastBeforeAssembler,
+    /// Turns the back end's own IR into machine code.
+    Assembler,
+}
+
+impl PassInfo {
+    pub const fn with_role(self, role: PassRole) -> Self {
+        Self { role: Some(role), ..self }
+    }
 }
 
 /// `pass!("lower_io", "Turns …")` or `pass!(optional "opt_cse", "Reuses …")`.
 #[macro_export]
 macro_rules! pass {
     (optional $name:literal, $about:literal $(,)?) => {
-        $crate::PassInfo { name: $name, about: $about, optional: true, source: file!() }
+        $crate::PassInfo { name: $name, about: $about, optional: true, source: file!(), role: None }
     };
     ($name:literal, $about:literal $(,)?) => {
-        $crate::PassInfo { name: $name, about: $about, optional: false, source: file!() }
+        $crate::PassInfo {
+            name: $name,
+            about: $about,
+            optional: false,
+            source: file!(),
+            role: None,
+        }
     };
 }
 
-/// One run of a pass: `opt_dce` is its first, `opt_dce:2` its second.
+/// One run of a pass on a program: `opt_dce` is its first, `opt_dce:2` its second.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct PassRef {
     pub name: String,
+    /// Counted from 1.
     #[serde(default = "first_run")]
     pub run: u32,
 }
@@ -73,13 +69,11 @@ impl FromStr for PassRef {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let (name, run) = text.split_once(':').unwrap_or((text, "1"));
-        let run = run
-            .parse()
-            .ok()
-            .filter(|&run| run > 0)
-            .ok_or(format!("`{run}` is not a run number from 1 up"))?;
-        Ok(Self { name: name.to_owned(), run })
+        let (name, number) = text.split_once(':').unwrap_or((text, "1"));
+        match number.parse() {
+            Ok(run @ 1..) => Ok(Self { name: name.to_owned(), run }),
+            _ => Err(format!("`{number}` is not a run number from 1 up")),
+        }
     }
 }
 
@@ -91,15 +85,4 @@ impl fmt::Display for PassRef {
             write!(f, "{}:{}", self.name, self.run)
         }
     }
-}
-
-/// A program in some intermediate form.
-pub trait Ir: Any {
-    fn kind(&self) -> IrKind;
-    /// The stages that it holds. An extra program names itself first, then the stage that it serves.
-    fn parts(&self) -> Vec<Part>;
-    fn listing(&self) -> Listing;
-    /// The first broken invariant, if any.
-    fn validate(&self) -> Result<(), String>;
-    fn instruction_count(&self) -> usize;
 }

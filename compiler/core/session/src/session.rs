@@ -1,24 +1,40 @@
 //! Runs passes: skips them, validates after them, and lets an observer see each result.
+//!
+//! Every pass goes through a [`Session`]. That is how listings, the timeline and bisection work
+//! for all passes without any pass knowing of them.
 
-use crate::{Ir, IrKind, PassInfo};
+use std::collections::BTreeMap;
+
 use core_listing::Trace;
-use core_pipeline::{Fault, Options, Target};
+use core_pipeline::{Fault, Options, Part, Target};
 use core_source::{Diagnostic, Severity};
 
-/// The most that a back end's program may grow to, spills included. Each instruction costs up to 2 kB on its way out.
+use crate::{Ir, IrKind, PassInfo, PassRef};
+
+/// The most that a back end's program may grow to, spills included. Each instruction costs up to
+/// 2 kB on its way out.
 const MAX_BACK_END_INSTRUCTIONS: usize = 450_000;
 
 /// A pass has just finished.
 pub struct Event<'a> {
     pub pass: &'static PassInfo,
+    /// Which run of the pass on this program it was, from 1.
+    pub run: u32,
     pub ir: &'a dyn Ir,
     pub trace: &'a Trace,
     pub changed: bool,
     pub skipped: bool,
-    /// A pass over several stages has yet to report the others, so the stages seen so far may not fit together.
+    /// A pass over several stages has yet to report the others, so the stages seen so far may not
+    /// fit together.
     pub partial: bool,
     /// What the validator found, when it ran.
     pub objection: Option<&'a str>,
+}
+
+impl Event<'_> {
+    pub fn pass_ref(&self) -> PassRef {
+        PassRef { name: self.pass.name.to_owned(), run: self.run }
+    }
 }
 
 pub type Observer<'a> = &'a mut dyn FnMut(&Event);
@@ -31,19 +47,22 @@ pub struct Session<'a> {
     /// Warnings, and objections that did not stop the compilation.
     pub diagnostics: Vec<Diagnostic>,
     observer: Option<Observer<'a>>,
-    objections_seen: Vec<IrKind>,
+    /// How often each pass has run on each program. Only kept for an observer.
+    runs: BTreeMap<(IrKind, Vec<Part>, &'static str), u32>,
+    /// The forms whose validator has objected already.
+    invalid_forms: Vec<IrKind>,
 }
 
 impl<'a> Session<'a> {
     pub fn new(target: Target, options: &'a Options) -> Self {
-        let trace = Trace::default();
         Self {
             target,
             options,
-            trace,
+            trace: Trace::default(),
             diagnostics: Vec::new(),
             observer: None,
-            objections_seen: Vec::new(),
+            runs: BTreeMap::new(),
+            invalid_forms: Vec::new(),
         }
     }
 
@@ -67,17 +86,19 @@ impl<'a> Session<'a> {
         ir: &mut I,
         body: impl FnOnce(&mut I, &mut Self) -> Result<bool, Diagnostic>,
     ) -> Result<bool, Diagnostic> {
-        let changed = self.begin(pass) && body(ir, self)?;
+        let changed = if self.begin(pass) { body(ir, self)? } else { false };
         self.finish(pass, ir, changed)?;
         Ok(changed)
     }
 
-    /// Starts a pass that makes a new IR or works on several. False if the user skips it; finish it all the same.
+    /// Starts a pass that makes a new IR or works on several. False if the user skips it; finish
+    /// it all the same.
     pub fn begin(&mut self, pass: &'static PassInfo) -> bool {
         self.trace.enter_pass(pass.name);
         !self.skips(pass)
     }
 
+    /// Reports what a pass has made of one program.
     pub fn finish(
         &mut self,
         pass: &'static PassInfo,
@@ -87,7 +108,8 @@ impl<'a> Session<'a> {
         self.report(pass, ir, changed, false)
     }
 
-    /// Like [`finish`](Self::finish), for all but the last of the programs that one pass changed together.
+    /// Like [`finish`](Self::finish), for all but the last of the programs that one pass changed
+    /// together.
     pub fn finish_partly(
         &mut self,
         pass: &'static PassInfo,
@@ -104,35 +126,69 @@ impl<'a> Session<'a> {
         changed: bool,
         partial: bool,
     ) -> Result<(), Diagnostic> {
-        let is_back_end = matches!(ir.kind(), IrKind::Aco | IrKind::Clauses);
-        if changed && is_back_end && ir.instruction_count() > MAX_BACK_END_INSTRUCTIONS {
-            let limit = MAX_BACK_END_INSTRUCTIONS;
-            return Err(Diagnostic::error(format!(
-                "{} takes the code past the limit of {limit} instructions",
-                pass.name
-            )));
+        if changed {
+            check_size(pass, ir)?;
         }
-        let faulty = !self.options.faults.is_empty();
-        let objection =
-            if changed && (self.options.validate || faulty) { ir.validate().err() } else { None };
+        let validates = self.options.validate || self.has_any_fault();
+        let objection = if changed && validates { ir.validate().err() } else { None };
+
+        // The observer sees an invalid program too, since that is the one that a user wants to see.
         let skipped = self.skips(pass);
         if let Some(observer) = &mut self.observer {
-            let objection = objection.as_deref();
-            observer(&Event { pass, ir, trace: &self.trace, changed, skipped, partial, objection });
+            let run = self.runs.entry((ir.kind(), ir.parts(), pass.name)).or_default();
+            *run += 1;
+            observer(&Event {
+                pass,
+                run: *run,
+                ir,
+                trace: &self.trace,
+                changed,
+                skipped,
+                partial,
+                objection: objection.as_deref(),
+            });
         }
-        let Some(objection) = objection else { return Ok(()) };
-        let diagnostic = Diagnostic::new(
-            Severity::Invalid,
-            format!("validation failed after {}: {objection}", pass.name),
-        );
-        // Faulty back-end code is there to be seen and run, so compilation goes on.
-        if !faulty || ir.kind() == IrKind::Nir {
+
+        match objection {
+            Some(objection) => self.handle_objection(pass, ir.kind(), &objection),
+            None => Ok(()),
+        }
+    }
+
+    fn has_any_fault(&self) -> bool {
+        !self.options.faults.is_empty()
+    }
+
+    /// An objection ends the compilation, unless a fault switch is on and it is to a back end's
+    /// code: that code is there to be seen and run.
+    fn handle_objection(
+        &mut self,
+        pass: &PassInfo,
+        kind: IrKind,
+        objection: &str,
+    ) -> Result<(), Diagnostic> {
+        let message = format!("validation failed after {}: {objection}", pass.name);
+        let diagnostic = Diagnostic::new(Severity::Invalid, message);
+        if !self.has_any_fault() || kind == IrKind::Nir {
             return Err(diagnostic);
         }
-        if !self.objections_seen.contains(&ir.kind()) {
-            self.objections_seen.push(ir.kind());
+        // Later passes inherit the damage, so only the first objection says who did it.
+        if !self.invalid_forms.contains(&kind) {
+            self.invalid_forms.push(kind);
             self.diagnostics.push(diagnostic);
         }
         Ok(())
     }
+}
+
+/// NIR has limits of its own, which its passes check.
+fn check_size(pass: &PassInfo, ir: &dyn Ir) -> Result<(), Diagnostic> {
+    let is_back_end = matches!(ir.kind(), IrKind::Aco | IrKind::Clauses);
+    if is_back_end && ir.instruction_count() > MAX_BACK_END_INSTRUCTIONS {
+        return Err(Diagnostic::error(format!(
+            "{} takes the code past the limit of {MAX_BACK_END_INSTRUCTIONS} instructions",
+            pass.name
+        )));
+    }
+    Ok(())
 }

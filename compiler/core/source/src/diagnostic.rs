@@ -18,6 +18,7 @@ pub enum Severity {
     Invalid,
 }
 
+/// An error or a warning, with the places that it is about.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Diagnostic {
     pub severity: Severity,

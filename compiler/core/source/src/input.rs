@@ -1,10 +1,10 @@
 //! One input as the user gives it: a name, its content, and what they say that it is.
 
+use core_pipeline::Stage;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
-use core_pipeline::Stage;
-
+/// Which front end reads an input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Display, EnumString)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
@@ -38,7 +38,8 @@ pub struct Source {
     pub language: Option<Language>,
     /// Inferred from the name and the content when unset.
     pub stage: Option<Stage>,
-    /// The text was pasted over a file that had this name, so the content says better than the name what it is.
+    /// The text was pasted over a file that had this name, so the content says better than the name
+    /// what it is.
     #[doc(hidden)]
     pub pasted: bool,
 }
@@ -60,6 +61,14 @@ impl Content {
     #[doc(hidden)]
     pub fn text(&self) -> &str {
         if let Self::Text(text) = self { text } else { "" }
+    }
+
+    #[doc(hidden)]
+    pub fn bytes(&self) -> &[u8] {
+        match self {
+            Self::Text(text) => text.as_bytes(),
+            Self::Binary(bytes) => bytes,
+        }
     }
 }
 

@@ -32,6 +32,17 @@ impl Span {
         Self { file, start: range.start as u32, end: range.end as u32 }
     }
 
+    /// Stands for a file when no place in it is known.
+    #[doc(hidden)]
+    pub fn whole_file(file: FileId) -> Self {
+        Self::new(file, 0..0)
+    }
+
+    #[doc(hidden)]
+    pub fn is_whole_file(self) -> bool {
+        self.end == 0
+    }
+
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
@@ -54,6 +65,8 @@ pub struct Position {
 }
 
 impl Position {
+    /// Scans the text up to the offset, which suits the few places that messages name. An offset
+    /// past the end counts as the end.
     #[doc(hidden)]
     pub fn in_text(text: &str, offset: u32) -> Self {
         let before = &text[..text.floor_char_boundary(offset as usize)];
@@ -65,6 +78,7 @@ impl Position {
     }
 }
 
+/// A text that spans can point into.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct SourceFile {
