@@ -13,7 +13,8 @@ use crate::{Attributes, BlockId, BlockKind, Instruction, Operand, Program, Value
 pub const PASS: PassInfo = pass!(
     "assemble",
     "Encodes each instruction, resolves branches, and sets done on the last export of export_end."
-);
+)
+.with_role(core_session::PassRole::Assembler);
 
 /// Constant data lies at least this many words after the code that finds it. A smaller offset would be an inline
 /// constant in LLVM's eyes, and its assembler would give other bytes.

@@ -176,6 +176,11 @@ impl Ir for Program {
         print::listing(self)
     }
 
+    fn deferred_listing(&self) -> core_session::DeferredListing {
+        let copy = self.clone();
+        std::rc::Rc::new(move || Ir::listing(&copy))
+    }
+
     fn validate(&self) -> Result<(), String> {
         validate::validate(self)
     }

@@ -66,6 +66,11 @@ impl Ir for Shader {
         crate::text::print(self)
     }
 
+    fn deferred_listing(&self) -> core_session::DeferredListing {
+        let copy = self.clone();
+        std::rc::Rc::new(move || Ir::listing(&copy))
+    }
+
     fn validate(&self) -> Result<(), String> {
         crate::validate::validate(self)
     }

@@ -13,7 +13,8 @@ use crate::{Instruction, Program};
 pub const PASS: PassInfo = pass!(
     optional "insert_delay_alu",
     "Adds GFX11's s_delay_alu before ALU instructions whose inputs are not ready, so that the wave yields."
-);
+)
+.with_role(core_session::PassRole::LastBeforeAssembler);
 
 /// For each unit, the code before that of its nearest dependency, and how far back its codes reach.
 const VALU: (u16, u32) = (0, 4);

@@ -13,7 +13,8 @@ use crate::{Attributes, Demand, Instruction, Op, Program, Pseudo, Storage};
 pub const PASS: PassInfo = pass!(
     optional "scheduler",
     "Starts loads earlier to hide their latency and groups them into clauses, without lowering occupancy."
-);
+)
+.with_role(core_session::PassRole::Scheduler);
 
 /// The most instructions that rise with a load.
 const MAX_GROUP: usize = 16;

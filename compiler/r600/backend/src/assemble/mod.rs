@@ -16,7 +16,8 @@ use crate::liveness::Liveness;
 pub static PASS: PassInfo = core_session::pass!(
     "assemble",
     "Makes the control-flow program with its jumps and stack, lays out the clauses after it, and encodes all."
-);
+)
+.with_role(core_session::PassRole::Assembler);
 
 /// The stack size register has eight bits.
 const MAX_STACK_ENTRIES: u32 = 255;

@@ -135,6 +135,11 @@ impl Ir for Program {
         super::print::listing(self)
     }
 
+    fn deferred_listing(&self) -> core_session::DeferredListing {
+        let copy = self.clone();
+        std::rc::Rc::new(move || Ir::listing(&copy))
+    }
+
     fn validate(&self) -> Result<(), String> {
         super::validate::validate(self)
     }

@@ -18,7 +18,8 @@ use crate::liveness::{Liveness, Occupancy};
 pub static PASS: PassInfo = core_session::pass!(
     "allocate_gprs",
     "Gives each value a GPR. A value whose accesses all share one ALU block id takes a clause temporary instead."
-);
+)
+.with_role(core_session::PassRole::LastBeforeAssembler);
 
 /// A value is clause-local if all its accesses share one ALU block id, it is written before it is read, and it
 /// is not indexed. This trusts the scheduler to give each clause an id of its own.

@@ -29,7 +29,8 @@ use crate::ir::{Block, Class, Instr, Op, Phase, Program, Registers};
 pub static PASS: PassInfo = core_session::pass!(
     "schedule_clauses",
     "Forms clauses and packs ALU groups within the slot, read-port, literal and kcache limits; renumbers the blocks."
-);
+)
+.with_role(core_session::PassRole::Scheduler);
 
 /// With more registers live than this, only what is next in the source may add to them.
 const PRESSURE_LIMIT: u32 = 24;
