@@ -1,6 +1,11 @@
-//! Tries many generated programs: `cargo run --release -p shaderscope --example generated -- FIRST COUNT [FOLDER]`.
+//! Tries many generated programs:
 //!
-//! Prints each failure, and saves its `.shader_test` in FOLDER for `shaderscope bisect` and `shaderscope reduce`.
+//! ```sh
+//! cargo run --release -p shaderscope --example generated -- FIRST COUNT [FOLDER]
+//! ```
+//!
+//! Prints each failure, and saves its `.shader_test` in FOLDER for `shaderscope bisect` and
+//! `shaderscope reduce`.
 
 #[path = "../tests/generated/trial.rs"]
 mod trial;
@@ -21,20 +26,23 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     let [first, count, folder @ ..] = &arguments[..] else {
         return Err("give FIRST and COUNT, and perhaps FOLDER".into());
     };
-    let (first, count): (u64, u64) = (first.parse()?, count.parse()?);
+    let first: u64 = first.parse()?;
+    let count: u64 = count.parse()?;
     std::panic::set_hook(Box::new(|panic| eprintln!("seed {}: {panic}", SEED.get())));
     let fails = |&seed: &u64| {
         SEED.set(seed);
         let failures = trial::failures(seed);
-        failures.iter().for_each(|failure| println!("{failure}"));
+        for failure in &failures {
+            println!("{failure}");
+        }
         !failures.is_empty()
     };
     let failed: Vec<u64> = (first..first + count).into_par_iter().filter(fails).collect();
     for folder in folder {
         std::fs::create_dir_all(folder)?;
-        failed.iter().try_for_each(|&seed| {
-            std::fs::write(format!("{folder}/{seed}.shader_test"), generator::generate(seed))
-        })?;
+        for &seed in &failed {
+            std::fs::write(format!("{folder}/{seed}.shader_test"), generator::generate(seed))?;
+        }
     }
     println!("{} of {count} programs failed", failed.len());
     Ok(if failed.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })

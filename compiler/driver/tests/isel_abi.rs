@@ -44,7 +44,7 @@ fn select(
     options: &Options,
 ) -> (Vec<(Vec<Part>, Listing)>, bool) {
     let after = Some("instruction_selection".parse().unwrap());
-    let dumps = vec![DumpRequest { target, kind: IrKind::Aco, stage: None, after }];
+    let dumps = vec![DumpRequest { after, ..DumpRequest::new(target, IrKind::Aco) }];
     let request = Request {
         sources,
         targets: vec![target],

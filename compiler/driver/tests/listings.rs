@@ -9,10 +9,8 @@ use shaderscope::{DumpRequest, Family, IrKind, Options, Request, Source, Target}
 /// `after` names a pass; without one, the last is meant.
 fn listings(source: &Source, target: Target, wanted: &[(IrKind, Option<&str>)]) -> Vec<Listing> {
     let dump = |&(kind, after): &(_, Option<&str>)| DumpRequest {
-        target,
-        kind,
-        stage: None,
         after: after.map(|name| name.parse().unwrap()),
+        ..DumpRequest::new(target, kind)
     };
     let (sources, dumps) = (vec![source.clone()], wanted.iter().map(dump).collect());
     let options = Options { epilogs: target == Target::Gfx900, ..Options::default() };

@@ -111,10 +111,8 @@ fn interpolating(expression: &str, faults: &[Fault]) -> (bool, bool, u32) {
     );
     let target = Target::Gfx1030;
     let dump = |after: Option<&str>| DumpRequest {
-        target,
-        kind: IrKind::Nir,
-        stage: None,
         after: after.map(|it| it.parse().unwrap()),
+        ..DumpRequest::new(target, IrKind::Nir)
     };
     let report = shaderscope::explore(&Request {
         sources: vec![Source::text("a.frag", text)],

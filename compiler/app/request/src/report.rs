@@ -2,13 +2,13 @@
 
 use std::borrow::Cow;
 
-use serde::{Deserialize, Serialize};
-
 use core_listing::{Listing, Record, Remark};
 use core_pipeline::{Api, Executable, Part, ScalarKind, Stage, Target};
-use core_session::{IrKind, PassRef};
+use core_session::{IrKind, PassRef, PassRole};
 use core_source::{Diagnostic, FileId, Language, Position, Source, SourceFile, Span};
+use serde::{Deserialize, Serialize};
 
+/// All that came of one request.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Report {
     /// What each source was taken for.
@@ -21,6 +21,9 @@ pub struct Report {
     pub targets: Vec<TargetReport>,
     /// For each dump request, one dump for each program that it matches.
     pub dumps: Vec<Vec<Dump>>,
+    /// The SPIR-V words of each stage that has any, if they were asked for.
+    #[doc(hidden)]
+    pub spirv: Vec<(Stage, Vec<u32>)>,
 }
 
 impl Report {
@@ -29,28 +32,30 @@ impl Report {
         self.diagnostics.iter().any(Diagnostic::is_error)
     }
 
-    /// The name and text of one of the request's sources, or of an embedded file. A binary has no text.
+    /// The name and text of one of the request's sources, or of an embedded file. A binary has no
+    /// text.
     pub fn file<'a>(&'a self, sources: &'a [Source], file: FileId) -> Option<(&'a str, &'a str)> {
-        match sources.get(file.index()) {
-            Some(source) => Some((&source.name, source.content.text())),
-            None => self
-                .embedded_files
-                .get(file.index() - sources.len())
-                .map(|file| (&file.name[..], &file.text[..])),
+        if let Some(source) = sources.get(file.index()) {
+            return Some((&source.name, source.content.text()));
         }
+        let embedded = self.embedded_files.get(file.index() - sources.len())?;
+        Some((&embedded.name, &embedded.text))
     }
 
-    /// The name of the span's file, and where in it the span starts unless it stands for the whole file.
+    /// The name of the span's file, and where in it the span starts unless it stands for the whole
+    /// file.
     pub fn locate<'a>(
         &'a self,
         sources: &'a [Source],
         span: Span,
     ) -> Option<(&'a str, Option<Position>)> {
         let (name, text) = self.file(sources, span.file)?;
-        Some((name, (span.end > 0).then(|| Position::in_text(text, span.start))))
+        let position = (!span.is_whole_file()).then(|| Position::in_text(text, span.start));
+        Some((name, position))
     }
 }
 
+/// What the front ends found in one source.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct InputInfo {
     pub file: FileId,
@@ -62,6 +67,7 @@ pub struct InputInfo {
     pub spec_constants: Vec<SpecConstant>,
 }
 
+/// A specialisation constant: a value that is fixed when the pipeline is compiled.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SpecConstant {
     pub id: u32,
@@ -70,10 +76,12 @@ pub struct SpecConstant {
     pub default: String,
 }
 
+/// What came of compiling for one chip.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TargetReport {
     pub target: Target,
-    /// Why the chip refused, if `executables` is empty; else warnings and what validators said of a fault.
+    /// Why the chip refused, if `executables` is empty; else warnings and what validators said of a
+    /// fault.
     pub diagnostics: Vec<Diagnostic>,
     pub executables: Vec<Executable>,
     pub timeline: Vec<Step>,
@@ -87,16 +95,20 @@ pub struct Step {
     pub kind: IrKind,
     pub parts: Vec<Part>,
     pub pass: PassRef,
+    #[doc(hidden)]
+    pub role: Option<PassRole>,
     pub changed: bool,
     pub skipped: bool,
     pub instructions: u32,
     pub remarks: Vec<Remark>,
 }
 
+/// The listing of one program at one moment.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Dump {
     pub parts: Vec<Part>,
-    /// Differs from the pass asked for when that one did not run on this program; this is then the last.
+    /// The pass that left the program so. It is the last one, if the pass that was asked for did
+    /// not run on this program.
     pub after: PassRef,
     pub listing: Listing,
     /// For machine code, the index of its executable in the chip's report.
@@ -110,6 +122,8 @@ pub struct PassDescription {
     pub name: Cow<'static, str>,
     pub about: Cow<'static, str>,
     pub optional: bool,
+    #[doc(hidden)]
+    pub role: Option<PassRole>,
     /// The path of its file in the repository.
     pub source: Cow<'static, str>,
 }

@@ -1,7 +1,12 @@
-//! What a refusal costs: `cargo run --release -p shaderscope --features wgsl --example refusals`.
+//! What a refusal costs:
 //!
-//! Gives each input past a limit to every engine that takes it, prints the slowest, and fails if one is too slow, too
-//! large, or not refused for the expected reason. Time is CPU time, and memory is the heap's peak.
+//! ```sh
+//! cargo run --release -p shaderscope --features wgsl --example refusals
+//! ```
+//!
+//! Gives each input past a limit to every engine that takes it, prints the slowest, and fails if
+//! one is too slow, too large, or not refused for the expected reason. Time is CPU time, and memory
+//! is the heap's peak.
 
 mod runs;
 mod sources;
@@ -31,18 +36,21 @@ struct Attempt {
     megabytes: f64,
 }
 
+/// `work` gives the message of its refusal.
 fn attempt(engine: impl ToString, work: impl FnOnce() -> Option<String>) -> Attempt {
     HEAP.reset_peak_memory();
     let start = ThreadTime::now();
     let refusal = work();
-    let (seconds, megabytes) = (start.elapsed().as_secs_f64(), HEAP.get_peak_memory() as f64 / 1e6);
+    let seconds = start.elapsed().as_secs_f64();
+    let megabytes = HEAP.get_peak_memory() as f64 / 1e6;
     Attempt { engine: engine.to_string(), refusal, seconds, megabytes }
 }
 
 fn compile(source: Source) -> Vec<Attempt> {
     let sources = [source];
     let refusal = |target| {
-        Some(shaderscope::compile(&sources, target, &Options::default()).err()?.remove(0).message)
+        let mut errors = shaderscope::compile(&sources, target, &Options::default()).err()?;
+        Some(errors.remove(0).message)
     };
     [Target::Gfx1030, Target::Cypress].map(|target| attempt(target, || refusal(target))).into()
 }
@@ -55,9 +63,12 @@ fn run(test: String) -> Vec<Attempt> {
             Outcome::Fail(why) | Outcome::Skip(why) => Some(why),
             Outcome::Pass => None,
         };
-    let chips = [Target::Gfx900, Target::Gfx1030, Target::Cypress]
-        .map(|chip| attempt(chip, || refusal(chip, false)));
-    chips.into_iter().chain([attempt("nir", || refusal(Target::Gfx1030, true))]).collect()
+    let mut attempts = Vec::new();
+    for chip in [Target::Gfx900, Target::Gfx1030, Target::Cypress] {
+        attempts.push(attempt(chip, || refusal(chip, false)));
+    }
+    attempts.push(attempt("nir", || refusal(Target::Gfx1030, true)));
+    attempts
 }
 
 fn open_link(workspace: link::Workspace) -> Vec<Attempt> {
@@ -67,26 +78,30 @@ fn open_link(workspace: link::Workspace) -> Vec<Attempt> {
 
 /// Prints a row for each case, and counts those that miss.
 fn misses<Input>(cases: Vec<Case<Input>>, give: fn(Input) -> Vec<Attempt>) -> usize {
-    let is_within = |(name, reason, input): Case<Input>| {
-        let attempts = give(input);
-        let slowest = attempts
-            .iter()
-            .max_by(|one, other| one.seconds.total_cmp(&other.seconds))
-            .expect("an engine");
-        let megabytes = attempts.iter().map(|attempt| attempt.megabytes).fold(0.0, f64::max);
-        println!("| {name} | {} | {:.2} | {megabytes:.0} |", slowest.engine, slowest.seconds);
-        let wrong = attempts
-            .iter()
-            .find(|attempt| !attempt.refusal.as_ref().is_some_and(|why| why.contains(reason)));
-        if let Some(Attempt { engine, refusal, .. }) = wrong {
-            println!(
-                "{engine} did not say `{reason}`, but: {}",
-                refusal.as_deref().unwrap_or("nothing")
-            );
+    let mut misses = 0;
+    for (name, reason, input) in cases {
+        if !report(name, reason, &give(input)) {
+            misses += 1;
         }
-        wrong.is_none() && slowest.seconds <= MAX_SECONDS && megabytes <= MAX_MEGABYTES
-    };
-    cases.into_iter().map(is_within).filter(|within| !within).count()
+    }
+    misses
+}
+
+/// Prints one row, and says whether all engines refused for `reason` and within the bounds.
+fn report(name: &str, reason: &str, attempts: &[Attempt]) -> bool {
+    let slowest = attempts.iter().max_by(|one, other| one.seconds.total_cmp(&other.seconds));
+    let Attempt { engine, seconds, .. } = slowest.expect("each case has an engine");
+    let megabytes = attempts.iter().map(|attempt| attempt.megabytes).fold(0.0, f64::max);
+    println!("| {name} | {engine} | {seconds:.2} | {megabytes:.0} |");
+
+    for attempt in attempts {
+        let said = attempt.refusal.as_deref().unwrap_or("nothing");
+        if !said.contains(reason) {
+            println!("{} did not say `{reason}`, but: {said}", attempt.engine);
+            return false;
+        }
+    }
+    *seconds <= MAX_SECONDS && megabytes <= MAX_MEGABYTES
 }
 
 fn main() -> ExitCode {

@@ -21,7 +21,8 @@ fn looping_pixels(size: u32, turns: i32, step: &str) -> String {
 /// The same for every invocation of a dispatch.
 fn looping_invocations(invocations: u32, workgroups: u32, turns: i32, step: &str) -> String {
     let stage = format!(
-        "[compute shader]\nlayout(local_size_x = {invocations}) in; uniform int n; shared uint near[1024];\n\
+        "[compute shader]\nlayout(local_size_x = {invocations}) in; uniform int n; \
+         shared uint near[1024];\n\
          layout(binding = 0) buffer B {{ uint far[]; }};\n\
          void main() {{ uint id = gl_LocalInvocationIndex, x = id; near[id] = 0u;\n\
          for (int i = 0; i != n; i++) {{ {step}; }} far[id] = x; }}"
@@ -31,10 +32,12 @@ fn looping_invocations(invocations: u32, workgroups: u32, turns: i32, step: &str
 
 pub fn all() -> Vec<Case<String>> {
     let overdraw = "[vertex shader]\n\
-        void main() { int at = gl_VertexID % 3; gl_Position = vec4(at == 1 ? 3 : -1, at == 2 ? 3 : -1, 0, 1); }\n\
+        void main() { int at = gl_VertexID % 3; \
+        gl_Position = vec4(at == 1 ? 3 : -1, at == 2 ? 3 : -1, 0, 1); }\n\
         [fragment shader]\nout vec4 colour; void main() { colour = vec4(1); }";
     let geometry = format!(
-        "{ONE_POSITION}\n[geometry shader]\nlayout(points) in; layout(points, max_vertices = 128) out;\n\
+        "{ONE_POSITION}\n[geometry shader]\nlayout(points) in; \
+         layout(points, max_vertices = 128) out;\n\
          void main() {{ for (int i = 0; i < 128; i++) {{ gl_Position = vec4(i); EmitVertex(); }} }}"
     );
     let sparse_geometry = geometry.replace("i < 128", "i < 3");
@@ -44,7 +47,8 @@ pub fn all() -> Vec<Case<String>> {
     );
     let patches = "patch parameter vertices 1\npatch parameter default level outer 64 64 64 64\n\
                    patch parameter default level inner 64 64\ndraw arrays GL_PATCHES 0 10000";
-    let (endless, hopeless) = ("is a loop endless?", "the run would take about");
+    let endless = "is a loop endless?";
+    let hopeless = "the run would take about";
     vec![
         ("endless arithmetic", endless, looping_pixels(8, -1, "v = fract(v * v.yzwx + 0.5)")),
         (

@@ -32,9 +32,11 @@ fn calls(depth: usize, body: &str) -> Source {
 }
 
 fn spirv(id_bound: u32, nops: usize) -> Source {
-    let words = [0x0723_0203, 0x1_0000, 0, id_bound, 0]
-        .into_iter()
-        .chain(std::iter::repeat_n(1 << 16, nops));
+    const MAGIC: u32 = 0x0723_0203;
+    const VERSION_1_0: u32 = 0x1_0000;
+    const OP_NOP: u32 = 1 << 16;
+    let header = [MAGIC, VERSION_1_0, 0, id_bound, 0];
+    let words = header.into_iter().chain(std::iter::repeat_n(OP_NOP, nops));
     Source::binary("a.spv", words.flat_map(u32::to_le_bytes).collect())
 }
 

@@ -1,8 +1,12 @@
-//! How time and memory grow with a shader: `cargo run --release -p shaderscope --example scaling [-- SMALL LARGE ...]`.
+//! How time and memory grow with a shader:
 //!
-//! Compiles each shape from GLSL at two sizes for one chip of each family, and fails if the larger costs too much.
-//! Time is CPU time, and memory is the heap's peak.
-//! Pairs of files, if given, take the place of the shapes.
+//! ```sh
+//! cargo run --release -p shaderscope --example scaling [-- SMALL LARGE ...]
+//! ```
+//!
+//! Compiles each shape from GLSL at two sizes for one chip of each family, and fails if the larger
+//! costs too much. Time is CPU time, and memory is the heap's peak. Pairs of files, if given, take
+//! the place of the shapes.
 
 mod shapes;
 
@@ -39,7 +43,8 @@ fn measure(source: &Source, target: Target, runs: u32) -> Result<Cost, String> {
     Ok(Cost { milliseconds, megabytes: HEAP.get_peak_memory() as f64 / 1e6 })
 }
 
-/// A machine's speed drifts, so each round times both sizes for about as long, one straight after the other.
+/// A machine's speed drifts, so each round times both sizes for about as long, one straight after
+/// the other.
 fn median_round([small, large]: &[Source; 2], target: Target) -> Result<[Cost; 2], String> {
     let round = |_| Ok([measure(small, target, 10)?, measure(large, target, 1)?]);
     let mut rounds = (0..ROUNDS).map(round).collect::<Result<Vec<_>, String>>()?;
@@ -50,9 +55,10 @@ fn median_round([small, large]: &[Source; 2], target: Target) -> Result<[Cost; 2
 
 /// Prints one row, and says whether it is within the bounds.
 fn compare(sources: &[Source; 2], target: Target) -> Result<bool, String> {
-    let (name, [small, large]) = (&sources[0].name, median_round(sources, target)?);
-    let (time, memory) =
-        (large.milliseconds / small.milliseconds, large.megabytes / small.megabytes);
+    let name = &sources[0].name;
+    let [small, large] = median_round(sources, target)?;
+    let time = large.milliseconds / small.milliseconds;
+    let memory = large.megabytes / small.megabytes;
     println!(
         "| {name} | {target} | {:.1} | {:.1} | {time:.1} | {:.1} | {:.1} | {memory:.1} |",
         small.milliseconds, large.milliseconds, small.megabytes, large.megabytes
@@ -79,8 +85,13 @@ fn main() -> std::io::Result<ExitCode> {
     let mut is_within = true;
     for pair in sources.as_chunks().0 {
         for target in [Target::Gfx1030, Target::Cypress] {
-            is_within &=
-                compare(pair, target).inspect_err(|refusal| println!("{refusal}")).unwrap_or(false);
+            match compare(pair, target) {
+                Ok(is_row_within) => is_within &= is_row_within,
+                Err(refusal) => {
+                    println!("{refusal}");
+                    is_within = false;
+                }
+            }
         }
     }
     Ok(if is_within { ExitCode::SUCCESS } else { ExitCode::FAILURE })

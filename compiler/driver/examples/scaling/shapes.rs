@@ -47,8 +47,15 @@ fn branches(statements: usize) -> String {
     shader((0..statements / 4).map(|i| {
         let [a, b, c, d] = running(i);
         let condition = if i % 3 == 0 { format!("n > {i}") } else { format!("{a} > {b}") };
-        let value = if i % 4 == 0 { format!("{c} * {d}") } else { format!("textureLod(image, vec2({c}, {d}), 0.0).x") };
-        format!("if ({condition}) {{ float t{i} = {value}; {a} += t{i}; }} else {{ {b} = {b} * {c} + {i}.5; }}")
+        let value = if i % 4 == 0 {
+            format!("{c} * {d}")
+        } else {
+            format!("textureLod(image, vec2({c}, {d}), 0.0).x")
+        };
+        format!(
+            "if ({condition}) {{ float t{i} = {value}; {a} += t{i}; }} \
+             else {{ {b} = {b} * {c} + {i}.5; }}"
+        )
     }))
 }
 
@@ -57,12 +64,17 @@ fn loops(statements: usize) -> String {
     shader((0..statements / 4).map(|i| {
         let [a, b, c, d] = running(i);
         let count = if i % 3 == 2 { "3" } else { "n" };
-        let last = if i % 3 == 1 { format!("if ({a} > {d}) break;") } else { format!("{c} -= {a};") };
-        format!("for (int i = 0; i < {count}; i++) {{ {a} = {a} * {b} + {i}.5; {b} += u[i & 15].x; {last} }}")
+        let last =
+            if i % 3 == 1 { format!("if ({a} > {d}) break;") } else { format!("{c} -= {a};") };
+        format!(
+            "for (int i = 0; i < {count}; i++) {{ {a} = {a} * {b} + {i}.5; \
+             {b} += u[i & 15].x; {last} }}"
+        )
     }))
 }
 
-/// A chain of values that is then read backwards, so that all of them are live at once whatever the schedule.
+/// A chain of values that is then read backwards, so that all of them are live at once whatever the
+/// schedule.
 fn live_values(statements: usize) -> String {
     let values = statements / 2;
     let first = std::iter::once("float t0 = x0 * x1;".to_owned());

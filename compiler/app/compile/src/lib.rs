@@ -1,0 +1,103 @@
+//! The way from sources to machine code, for one chip.
+//!
+//! [`compile`] is the whole way. The tools that stop part of the way, or look on, take its steps
+//! themselves:
+//!
+//! ```text
+//! sources --Front::new--> SPIR-V --link--> NIR --optimise--> NIR --generate--> machine code
+//! ```
+
+use core_pipeline::{Executable, Family, Options, Part, Pipeline, Target};
+use core_session::{Ir, Session};
+use core_source::{Diagnostic, Source};
+use inputs::Front;
+use nir::Shader;
+
+/// Compiles the stages of one pipeline for one chip.
+///
+/// Warnings come only with a refusal. `explore` always gives them, and `Report::locate` the places
+/// that they name, which may be in source text that a SPIR-V module embeds.
+pub fn compile(
+    sources: &[Source],
+    target: Target,
+    options: &Options,
+) -> Result<Vec<Executable>, Vec<Diagnostic>> {
+    let front = Front::new(sources, options);
+    if front.is_refused() {
+        return Err(front.diagnostics);
+    }
+    let mut session = Session::new(target, options);
+    let lowered = lower(&front, &mut session).map_err(|error| vec![error])?;
+    let code = generate(&lowered, &mut session).map_err(|error| vec![error])?;
+    Ok(code.executables)
+}
+
+/// The stages of a pipeline in NIR, in pipeline order, and the layout and state that they share.
+#[derive(Default)]
+pub struct Linked {
+    pub shaders: Vec<Shader>,
+    pub pipeline: Pipeline,
+}
+
+/// Does all that comes before a back end: [`link`], then [`optimise`].
+pub fn lower(front: &Front, session: &mut Session) -> Result<Linked, Diagnostic> {
+    let mut linked = link(front, session)?;
+    optimise(&mut linked, session)?;
+    Ok(linked)
+}
+
+/// Translates every stage to NIR, and gives their resources and varyings places.
+pub fn link(front: &Front, session: &mut Session) -> Result<Linked, Diagnostic> {
+    let mut shaders = Vec::new();
+    for stage in &front.stages {
+        let mut shader = stage.to_nir(session)?;
+        nir::pipeline::finish_front_end(&mut shader, session)?;
+        shaders.push(shader);
+    }
+    let pipeline = nir::link::assign_layout(&mut shaders, front.api, session)?;
+    Ok(Linked { shaders, pipeline })
+}
+
+/// Runs the NIR passes. The back end says which operations they are to lower for it.
+pub fn optimise(linked: &mut Linked, session: &mut Session) -> Result<(), Diagnostic> {
+    let options = match session.target.family() {
+        Family::Gcn => aco_isel::nir_options(session.target),
+        Family::R600 => r600::nir_options(session.target),
+    };
+    nir::pipeline::run(&mut linked.shaders, &linked.pipeline, &options, session)
+}
+
+/// What a back end makes of a pipeline.
+#[derive(Default)]
+pub struct MachineCode {
+    pub executables: Vec<Executable>,
+    /// For each executable, enough of its program's parts to tell that from the other programs.
+    programs: Vec<Vec<Part>>,
+}
+
+impl MachineCode {
+    /// The index of the executable that was made of the program with these [`Ir::parts`].
+    pub fn executable_of(&self, parts: &[Part]) -> Option<usize> {
+        self.programs.iter().position(|program| parts.starts_with(program))
+    }
+}
+
+/// Runs the chip's back end on optimised NIR.
+pub fn generate(lowered: &Linked, session: &mut Session) -> Result<MachineCode, Diagnostic> {
+    let Linked { shaders, pipeline } = lowered;
+    let mut code = MachineCode::default();
+    match session.target.family() {
+        Family::Gcn => {
+            for program in aco_isel::select(shaders, pipeline, session)? {
+                // Two stages may have epilogs, and only its program says which one each serves.
+                code.programs.push(Ir::parts(&program));
+                code.executables.push(aco::compile(program, session)?);
+            }
+        }
+        Family::R600 => {
+            code.executables = r600::compile(shaders, pipeline, session)?;
+            code.programs = code.executables.iter().map(|it| it.parts.clone()).collect();
+        }
+    }
+    Ok(code)
+}

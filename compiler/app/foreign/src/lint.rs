@@ -1,0 +1,71 @@
+//! Checks GCN and RDNA machine code for hazards and missing waits, along every path.
+
+use core_pipeline::Target;
+use core_session::IrKind;
+use core_source::Diagnostic;
+use gcn_isa::{Chip, GfxLevel};
+use lint::log::Given;
+pub use lint::log::ShaderReport;
+use lint::{Code, Linkage};
+pub use lint::{Report, Verdict};
+use mesa_log::Log;
+
+use crate::check_code_size;
+
+/// Checks a program that starts at the first byte.
+pub fn machine_code(code: &[u8], target: Target, wave_size: u8) -> Result<Report, Diagnostic> {
+    check_code_size(code)?;
+    let chip = chip_of(target, Some(wave_size))?;
+    let words: Vec<u32> = code.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
+    Ok(Code::from_words(&words, chip, wave_size.into()).check(Linkage::default()))
+}
+
+/// Checks each shader of a log that was read from `text`. The log itself tells what the caller
+/// leaves open.
+pub fn log(
+    log: &Log,
+    text: &str,
+    target: Option<Target>,
+    wave: Option<u8>,
+) -> Result<Vec<ShaderReport>, Diagnostic> {
+    let chip = target.map(|target| chip_of(target, wave)).transpose()?;
+    let reports = lint::log::check(log, text, Given { chip, wave_size: wave.map(u32::from) });
+    if reports.is_empty() { Err(explain_lack_of_code(log)) } else { Ok(reports) }
+}
+
+fn chip_of(target: Target, wave_size: Option<u8>) -> Result<&'static Chip, Diagnostic> {
+    let Some(chip) = GfxLevel::of(target).map(GfxLevel::chip) else {
+        return Err(Diagnostic::error(format!(
+            "lint checks GCN and RDNA code, and {target} is an R600 chip"
+        )));
+    };
+    match wave_size {
+        None | Some(64) => Ok(chip),
+        Some(32) if chip.has_wave32 => Ok(chip),
+        Some(lanes) => Err(Diagnostic::error(format!("{target} has no waves of {lanes} lanes"))),
+    }
+}
+
+fn explain_lack_of_code(log: &Log) -> Diagnostic {
+    let mut steps = log.shaders.iter().flat_map(|shader| &shader.steps);
+    let is_r600 = steps.any(|step| {
+        step.kind == IrKind::Clauses || step.listing.lines.iter().any(|line| line.vliw.is_some())
+    });
+    let (message, help) = if is_r600 {
+        (
+            "this is a log of the r600 driver, and lint checks only GCN and RDNA code",
+            "R600 chips have no wait counters: their clauses order the work",
+        )
+    } else if log.shaders.is_empty() {
+        (
+            "this is no log of Mesa's with disassembly",
+            "lint takes such a log, or raw machine code in a file whose name ends in .bin",
+        )
+    } else {
+        (
+            "the log has no disassembly with machine words, so there is nothing to check",
+            "make it with RADV_DEBUG=shaders or AMD_DEBUG=vs,ps,cs,asm",
+        )
+    };
+    Diagnostic::error(message).with_help(help)
+}

@@ -1,0 +1,25 @@
+//! Tells what each input is, and calls its front end.
+//!
+//! Every input but NIR text becomes SPIR-V, one module for each stage. None of this depends on the
+//! chip, so one [`Front`] serves any number of compilations.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `open` | A file's bytes as a source |
+//! | `recognise` | A source's language and stage, from its name and its text |
+//! | `front` | Reads all sources, and checks that they make a pipeline |
+//! | `glsl_units` | GLSL, whose files are compiled together |
+//! | `stage` | One stage's code, and its way into NIR |
+//! | `dialects` | One useful message for a text in a language that we lack |
+
+mod dialects;
+mod front;
+mod glsl_units;
+mod open;
+mod recognise;
+mod stage;
+
+pub use front::{Front, check, to_spirv};
+pub use open::{MAX_SOURCE_BYTES, open_file, to_editable};
+pub use recognise::included_names;
+pub use stage::StageInput;
