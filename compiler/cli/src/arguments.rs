@@ -1,43 +1,13 @@
 //! The options that the commands share.
 
-use std::io::Write;
 use std::path::PathBuf;
-use std::str::FromStr;
 
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use clap::{Args, CommandFactory, ValueEnum};
+use clap::{Args, ValueEnum};
 use link::Workspace;
 use shaderscope::{Api, Diagnostic, Fault, Options, PipelineState, Stage, Target};
 
-use crate::failure::{Failure, Outcome, show};
-use crate::files;
-
-/// A parser that lists its values in `--help` and in completions.
-pub fn one_of<T>(
-    values: impl IntoIterator<Item = (impl ToString, &'static str)>,
-) -> impl TypedValueParser<Value = T>
-where
-    T: FromStr<Err: std::error::Error + Send + Sync + 'static> + Clone + Send + Sync + 'static,
-{
-    let values =
-        values.into_iter().map(|(name, about)| PossibleValue::new(name.to_string()).help(about));
-    PossibleValuesParser::new(values).try_map(|name| name.parse::<T>())
-}
-
-pub fn target_parser() -> impl TypedValueParser<Value = Target> {
-    one_of(Target::ALL.map(|target| (target, target.about())))
-}
-
-pub fn print_completions<Program: CommandFactory>(
-    shell: clap_complete::Shell,
-    out: &mut impl Write,
-) -> Outcome {
-    // The generator panics if it cannot write, so it does not get the real output.
-    let (mut program, mut script) = (Program::command(), Vec::new());
-    let name = program.get_name().to_owned();
-    clap_complete::generate(shell, &mut program, name, &mut script);
-    Ok(out.write_all(&script)?)
-}
+use crate::failure::{Failure, Outcome, show_message};
+use crate::{files, values};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Switch {
@@ -52,7 +22,7 @@ pub struct CompilerFlags {
     #[arg(long, value_name = "PASS")]
     skip: Vec<String>,
     /// Lanes in a wave [default: 64]
-    #[arg(long, value_name = "LANES", value_parser = one_of::<u8>([(32, "gfx1030 and gfx1100 only"), (64, "every chip")]))]
+    #[arg(long, value_name = "LANES", value_parser = values::wave_sizes_with_chips())]
     wave: Option<u8>,
     /// Use the NGG geometry path, on chips that have it [default: on]
     #[arg(long)]
@@ -61,7 +31,7 @@ pub struct CompilerFlags {
     #[arg(long)]
     epilogs: bool,
     /// Break the compiler on purpose
-    #[arg(long, value_name = "NAME", value_parser = one_of::<Fault>(Fault::ALL.map(|fault| (fault, fault.about()))))]
+    #[arg(long, value_name = "NAME", value_parser = values::faults(&Fault::ALL))]
     fault: Vec<Fault>,
     /// The entry point, in a module that has several
     #[arg(long, value_name = "NAME")]
@@ -70,7 +40,7 @@ pub struct CompilerFlags {
     #[arg(long)]
     validate: bool,
     /// The dialect of GLSL [default: inferred]
-    #[arg(long, value_parser = one_of::<Api>([(Api::Vulkan, "as for Vulkan"), (Api::OpenGl, "as for OpenGL and ES")]))]
+    #[arg(long, value_parser = values::apis())]
     api: Option<Api>,
     /// Define a macro
     #[arg(short = 'D', value_name = "NAME[=VALUE]")]
@@ -83,12 +53,15 @@ pub struct CompilerFlags {
     state: Option<StateFields>,
 }
 
+/// Some fields of a [`PipelineState`], in its JSON form.
 type StateFields = serde_json::Map<String, serde_json::Value>;
 
 /// The state with these fields changed, and the rest kept.
 fn overridden(state: &PipelineState, fields: &StateFields) -> serde_json::Result<PipelineState> {
     let mut all = serde_json::json!(state);
-    fields.iter().for_each(|(key, value)| all[key] = value.clone());
+    for (key, value) in fields {
+        all[key] = value.clone();
+    }
     serde_json::from_value(all)
 }
 
@@ -96,18 +69,21 @@ fn overridden(state: &PipelineState, fields: &StateFields) -> serde_json::Result
 fn parse_state(text: &str) -> Result<StateFields, String> {
     let given: StateFields = serde_json::from_str(text).map_err(|error| error.to_string())?;
     let known = serde_json::json!(PipelineState::default());
-    match given.keys().find(|key| known.get(key).is_none()) {
-        Some(key) => Err(format!("there is no state `{key}`; the defaults are {known}")),
-        None => overridden(&PipelineState::default(), &given)
-            .map(|_| given)
-            .map_err(|error| error.to_string()),
+    if let Some(key) = given.keys().find(|key| known.get(key).is_none()) {
+        return Err(format!("there is no state `{key}`; the defaults are {known}"));
     }
+    // Only using the values shows whether they have the right types.
+    overridden(&PipelineState::default(), &given).map_err(|error| error.to_string())?;
+    Ok(given)
 }
 
 fn parse_spec_constant(text: &str) -> Result<(u32, String), &'static str> {
-    let parsed =
-        text.split_once('=').and_then(|(id, value)| Some((id.parse().ok()?, value.to_owned())));
-    parsed.ok_or("write it as ID=VALUE, such as 0=1.5")
+    if let Some((id, value)) = text.split_once('=')
+        && let Ok(id) = id.parse()
+    {
+        return Ok((id, value.to_owned()));
+    }
+    Err("write it as ID=VALUE, such as 0=1.5")
 }
 
 impl CompilerFlags {
@@ -121,9 +97,11 @@ impl CompilerFlags {
         options.entry = self.entry.clone().or(options.entry);
         options.validate |= self.validate;
         options.api = self.api.or(options.api);
-        let defines =
-            self.define.iter().map(|define| define.split_once('=').unwrap_or((define, "1")));
-        options.defines.extend(defines.map(|(name, value)| (name.to_owned(), value.to_owned())));
+        for define in &self.define {
+            // As with a C compiler, a macro without a value is 1.
+            let (name, value) = define.split_once('=').unwrap_or((define, "1"));
+            options.defines.push((name.to_owned(), value.to_owned()));
+        }
         options.spec_constants.extend(self.spec.iter().cloned());
         if let Some(fields) = &self.state {
             options.state =
@@ -136,19 +114,21 @@ impl CompilerFlags {
     pub fn apply(&self, options: Options, target: Target) -> Outcome<Options> {
         self.check(target).map_err(Failure::Usage)?;
         let options = self.add_to(options);
-        let warning = |fault: &Fault| {
-            Diagnostic::warning(format!("deliberate fault {fault} is on: {}", fault.about()))
-        };
-        show(&options.faults.iter().map(warning).collect::<Vec<_>>(), &[]);
+        for fault in &options.faults {
+            let message = format!("deliberate fault {fault} is on: {}", fault.about());
+            show_message(Diagnostic::warning(message));
+        }
         Ok(options)
     }
 
     fn check(&self, target: Target) -> Result<(), String> {
-        self.skip.iter().try_for_each(|name| shaderscope::check_optional(name))?;
-        if let Some(define) =
-            self.define.iter().find(|it| !it.starts_with(|c: char| c.is_alphabetic() || c == '_'))
-        {
-            return Err(format!("-D {define} does not start with a macro's name"));
+        for name in &self.skip {
+            shaderscope::check_optional(name)?;
+        }
+        for define in &self.define {
+            if !define.starts_with(|first: char| first.is_alphabetic() || first == '_') {
+                return Err(format!("-D {define} does not start with a macro's name"));
+            }
         }
         match (self.wave, self.ngg) {
             (Some(32), _) if !target.has_wave32() => Err(format!("{target} has no wave32")),
@@ -164,14 +144,15 @@ impl CompilerFlags {
 /// One pipeline, a chip and the options to compile it with.
 #[derive(Args)]
 pub struct PipelineArguments {
-    /// The stages of one pipeline: GLSL, SPIR-V, .spvasm, .wgsl or .nir files; or one .shader_test or permalink
+    /// The stages of one pipeline: GLSL, SPIR-V, .spvasm, .wgsl or .nir files; or one .shader_test
+    /// or permalink
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// The chip [default: gfx1030, or a link's own]
-    #[arg(long, value_parser = target_parser())]
+    #[arg(long, value_parser = values::targets())]
     target: Option<Target>,
     /// The stage of the first input, whatever its name says; it also picks among entry points
-    #[arg(long, value_parser = one_of::<Stage>(Stage::ALL.map(|stage| (stage, stage.long_name()))))]
+    #[arg(long, value_parser = values::stages())]
     stage: Option<Stage>,
     #[command(flatten)]
     flags: CompilerFlags,
@@ -184,6 +165,7 @@ impl PipelineArguments {
         self.inputs.iter().cloned().chain(sources).collect()
     }
 
+    /// Reads the inputs, and applies the options on top of what a link brings.
     pub fn workspace(&self) -> Outcome<Workspace> {
         let mut workspace = files::open(&self.inputs)?;
         if let Some(target) = self.target {

@@ -1,15 +1,16 @@
-//! `shaderscope bisect`.
+//! `shaderscope bisect`, which names the first pass that goes wrong and shows what it did.
 
-use std::io::Write;
+use std::io::{self, Write};
 
 use clap::Args;
 use link::Workspace;
-use shaderscope::run::{self, Finding, RunRequest, Symptom, Verdict};
-use shaderscope::{DumpRequest, PassRef, Request};
+use shaderscope::run::{self, Difference, Finding, RunRequest, Symptom, Verdict};
+use shaderscope::{DumpRequest, Request};
+use similar::TextDiff;
 
 use crate::arguments::PipelineArguments;
-use crate::compile::request;
 use crate::failure::{Failure, Outcome, show_report};
+use crate::requests::{request, run_request};
 
 #[derive(Args)]
 pub struct Bisect {
@@ -20,77 +21,71 @@ pub struct Bisect {
     pipeline: PipelineArguments,
 }
 
-pub fn run_request(workspace: &Workspace) -> RunRequest {
-    let Request { sources, options, .. } = request(workspace);
-    let (target, inputs) = (workspace.chips.main_target(), workspace.inputs.clone());
-    RunRequest { sources, options, target, inputs, interpret: false }
-}
-
 impl Bisect {
     /// Fails if it finds a fault, so that a script can ask.
     pub fn run(&self, out: &mut impl Write) -> Outcome {
         let workspace = self.pipeline.workspace()?;
-        let result =
-            run::bisect(&RunRequest { interpret: self.nir_only, ..run_request(&workspace) });
-        if result.is_err() {
-            show_report(&shaderscope::explore(&request(&workspace)), &workspace.sources)?;
-        }
-        let bisection = result?;
-        bisection.notes.iter().try_for_each(|note| writeln!(out, "note: {note}"))?;
-        let finding = match bisection.verdict {
-            Verdict::NoFault => {
-                return Ok(writeln!(out, "no fault found in {} runs", bisection.runs)?);
+        let asked = RunRequest { interpret: self.nir_only, ..run_request(&workspace) };
+        let bisection = match run::bisect(&asked) {
+            Ok(bisection) => bisection,
+            Err(error) => {
+                // If the input does not compile, a report has all its errors, with their places.
+                show_report(&shaderscope::explore(&request(&workspace)), &workspace.sources)?;
+                return Err(error.into());
             }
-            Verdict::CannotTell(reason) => return Ok(writeln!(out, "cannot tell: {reason}")?),
-            Verdict::Fault(finding) => finding,
         };
-        print_finding(out, &finding)?;
-        write!(out, "{}", pass_diff(&workspace, &finding).unwrap_or_default())?;
-        Err(Failure::Refused)
+        for note in &bisection.notes {
+            writeln!(out, "note: {note}")?;
+        }
+        match bisection.verdict {
+            Verdict::NoFault => writeln!(out, "no fault found in {} runs", bisection.runs)?,
+            Verdict::CannotTell(reason) => writeln!(out, "cannot tell: {reason}")?,
+            Verdict::Fault(finding) => {
+                print_finding(out, &finding)?;
+                if let Some(diff) = pass_diff(&workspace, &finding) {
+                    write!(out, "\n{diff}")?;
+                }
+                return Err(Failure::Refused);
+            }
+        }
+        Ok(())
     }
 }
 
-fn print_finding(out: &mut impl Write, finding: &Finding) -> std::io::Result<()> {
-    let stage =
-        finding.stage.map(|stage| format!(" ({} shader)", stage.long_name())).unwrap_or_default();
+fn print_finding(out: &mut impl Write, finding: &Finding) -> io::Result<()> {
+    write!(out, "first bad pass: {}", finding.pass)?;
+    if let Some(stage) = finding.stage {
+        write!(out, " ({} shader)", stage.long_name())?;
+    }
     let symptom = match finding.symptom {
         Symptom::Invalid => "a validator objects",
         Symptom::Trapped => "running it fails",
         Symptom::Mismatch => "the result changes",
     };
-    writeln!(out, "first bad pass: {}{stage}\n{symptom}: {}", finding.pass, finding.message)?;
-    let mut differences = finding.differences.iter();
-    differences.try_for_each(|at| {
-        writeln!(out, "  {}: expected {}, found {}", at.place, at.expected, at.found)
-    })
+    writeln!(out, "\n{symptom}: {}", finding.message)?;
+    for Difference { place, expected, found, .. } in &finding.differences {
+        writeln!(out, "  {place}: expected {expected}, found {found}")?;
+    }
+    Ok(())
 }
 
-/// What the blamed pass did, if it changed one form of the shader in place.
+/// What the blamed pass did, if it changed one form of one stage in place.
 fn pass_diff(workspace: &Workspace, finding: &Finding) -> Option<String> {
-    let (target, kind, stage) = (workspace.chips.main_target(), finding.kind, finding.stage?);
-    let report = shaderscope::explore(&Request { timeline: true, ..request(workspace) });
-    let own = report
-        .targets
-        .first()?
-        .timeline
-        .iter()
-        .filter(|step| step.kind == kind && step.parts.contains(&stage.into()));
-    let before = own.take_while(|step| step.pass != finding.pass).last()?.pass.clone();
-    let dump = |after: &PassRef| DumpRequest {
-        target,
-        kind,
-        stage: Some(stage),
-        after: Some(after.clone()),
+    let after = DumpRequest {
+        stage: Some(finding.stage?),
+        after: Some(finding.pass.clone()),
+        ..DumpRequest::new(workspace.chips.main_target(), finding.kind)
     };
-    let report = shaderscope::explore(&Request {
-        dumps: vec![dump(&before), dump(&finding.pass)],
-        ..request(workspace)
-    });
-    let [old, new] = [0, 1].map(|at| Some(report.dumps.get(at)?.first()?.listing.to_string()));
-    let (old, new) = (old?, new?);
-    let names = [before, finding.pass.clone()].map(|pass| format!("after {pass}"));
-    Some(format!(
-        "\n{}",
-        similar::TextDiff::from_lines(&old, &new).unified_diff().header(&names[0], &names[1])
-    ))
+    let before = DumpRequest { before: true, ..after.clone() };
+    let dumps = vec![before, after];
+    let report = shaderscope::explore(&Request { dumps, ..request(workspace) });
+    let [before, after] = &report.dumps[..] else { return None };
+
+    // A stage may have several programs, and the pass need not have run on each.
+    let new = after.iter().find(|dump| dump.after == finding.pass)?;
+    let old = before.iter().find(|dump| dump.parts == new.parts)?;
+    let [old_text, new_text] = [old, new].map(|dump| dump.listing.to_string());
+    let [old_name, new_name] = [old, new].map(|dump| format!("after {}", dump.after));
+    let diff = TextDiff::from_lines(&old_text, &new_text);
+    Some(diff.unified_diff().header(&old_name, &new_name).to_string())
 }

@@ -1,15 +1,14 @@
-//! `shaderscope export`.
+//! `shaderscope export`, which writes a pipeline in a form that others can use.
 
 use std::io::Write;
 
 use clap::{Args, ValueEnum};
-use shaderscope::run;
+use shaderscope::{Front, run};
 
 use crate::arguments::PipelineArguments;
-use crate::bisect::run_request;
-use crate::compile::request;
 use crate::failure::{Outcome, show_report};
 use crate::link::Sharing;
+use crate::requests::{request, run_request};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Form {
@@ -35,8 +34,11 @@ impl Export {
         let workspace = self.pipeline.workspace()?;
         let text = match self.form {
             Form::ShaderTest => {
-                show_report(&shaderscope::explore(&request(&workspace)), &workspace.sources)?;
-                run::export_shader_test(&run_request(&workspace))?
+                // What the chip refuses is not exported.
+                let front = Front::new(&workspace.sources, &workspace.options);
+                let report = shaderscope::explore_front(&front, &request(&workspace));
+                show_report(&report, &workspace.sources)?;
+                run::export_front(&front, &run_request(&workspace))?
             }
             Form::Report => {
                 let (workspace, url) = self.sharing.share(workspace);

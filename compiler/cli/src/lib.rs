@@ -1,22 +1,32 @@
-//! The commands behind the `shaderscope` and `spirv2nir` binaries. This is the only crate of the compiler that does I/O.
+//! The commands behind the `shaderscope` and `spirv2nir` binaries.
+//!
+//! The compiler's other crates do no I/O. Reading files, printing and the exit status are all here.
 
 #![doc(hidden)]
 
-pub mod arguments;
+// One file for each command.
 pub mod bisect;
+pub mod check;
 pub mod compile;
 pub mod disasm;
 pub mod export;
-pub mod failure;
-pub mod files;
-mod json;
 pub mod link;
 pub mod lint;
-pub mod output;
+pub mod log;
 pub mod passes;
 pub mod reduce;
 pub mod report;
 pub mod test;
+
+// What the commands share.
+pub mod arguments;
+pub mod failure;
+pub mod files;
+mod json;
+mod listings;
+pub mod output;
+mod requests;
+pub mod values;
 
 /// The compiler makes many short-lived lists, which the C library's allocator is slow at.
 #[global_allocator]

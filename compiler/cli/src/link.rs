@@ -1,16 +1,16 @@
-//! `shaderscope link`.
+//! `shaderscope link`, which prints a permalink for the page.
 
-use std::collections::HashSet;
 use std::io::Write;
-use std::path::{self, Path, PathBuf};
+use std::path::{self, PathBuf};
 
 use clap::Args;
 use link::{MAX_PASTEABLE_CHARS, Provenance, Workspace};
 use shaderscope::{Diagnostic, Request, Source};
 
 use crate::arguments::PipelineArguments;
-use crate::compile::request;
-use crate::failure::{Outcome, show};
+use crate::failure::{Outcome, show_message};
+use crate::files::{have_distinct_names, without_common_folder};
+use crate::requests::request;
 
 #[derive(Args)]
 pub struct Sharing {
@@ -37,16 +37,14 @@ pub struct Link {
     pipeline: PipelineArguments,
 }
 
-/// The sender's folders are no business of the reader. They stay only as far as two files with one name need them.
+/// The sender's folders are no business of the reader. They stay only as far as two files with one
+/// name need them.
 fn hide_folders(sources: &mut [Source]) {
     let paths: Vec<PathBuf> =
         sources.iter().map(|source| path::absolute(&source.name).unwrap_or_default()).collect();
-    let are_names_enough =
-        paths.iter().map(|path| path.file_name()).collect::<HashSet<_>>().len() == paths.len();
-    let holds_all = |folder: &&Path| paths.iter().all(|path| path.starts_with(folder));
+    let keeps_folders = !have_distinct_names(&paths);
     for (source, path) in sources.iter_mut().zip(&paths) {
-        let folder = path.ancestors().skip(1).find(|folder| are_names_enough || holds_all(folder));
-        if let Some(rest) = folder.and_then(|folder| path.strip_prefix(folder).ok()) {
+        if let Some(rest) = without_common_folder(path, &paths, keeps_folders) {
             source.name = rest.to_string_lossy().into_owned();
         }
     }
@@ -56,13 +54,14 @@ impl Sharing {
     /// The workspace as the reader gets it, and its link.
     pub fn share(&self, mut workspace: Workspace) -> (Workspace, String) {
         hide_folders(&mut workspace.sources);
-        workspace.note = self.note.clone().unwrap_or(workspace.note);
-        let report = shaderscope::explore(&Request {
-            targets: workspace.chips.both().into(),
-            ..request(&workspace)
-        });
-        workspace.provenance =
-            Some(Provenance::of(report.targets.iter().flat_map(|target| &target.executables)));
+        if let Some(note) = &self.note {
+            workspace.note = note.clone();
+        }
+        // The link notes what code the sender got, so that a reader who gets other code is told.
+        let targets = workspace.chips.both().into();
+        let report = shaderscope::explore(&Request { targets, ..request(&workspace) });
+        let executables = report.targets.iter().flat_map(|target| &target.executables);
+        workspace.provenance = Some(Provenance::of(executables));
         let url = link::url(&self.base, &workspace);
         (workspace, url)
     }
@@ -73,11 +72,9 @@ impl Link {
     pub fn run(&self, out: &mut impl Write) -> Outcome {
         let (_, url) = self.sharing.share(self.pipeline.workspace()?);
         if url.len() > MAX_PASTEABLE_CHARS {
-            let warning = Diagnostic::warning(format!(
-                "the link has {} characters, too many for a chat",
-                url.len()
-            ));
-            show(&[warning.with_help("save it as NAME.shaderscope and send that file")], &[]);
+            let message = format!("the link has {} characters, too many for a chat", url.len());
+            let help = "save it as NAME.shaderscope and send that file";
+            show_message(Diagnostic::warning(message).with_help(help));
         }
         Ok(writeln!(out, "{url}")?)
     }

@@ -7,20 +7,20 @@ use clap::Args;
 use shaderscope::lint::{self, Report, Verdict};
 use shaderscope::{Diagnostic, Family, Target};
 
-use crate::arguments::one_of;
-use crate::disasm::read_text;
 use crate::failure::{Failure, Outcome};
-use crate::files::read_bytes;
+use crate::files::{read_bytes, read_text};
+use crate::values::{self, one_of};
 
 #[derive(Args)]
 pub struct Lint {
-    /// Raw machine code if its name ends in .bin, or else a log of RADV or radeonsi with disassembly
+    /// Raw machine code if its name ends in .bin, or else a log of RADV or radeonsi with
+    /// disassembly
     file: PathBuf,
     /// The chip [default: what the log shows, or gfx1030]
     #[arg(long, value_parser = one_of::<Target>(gcn_targets()))]
     target: Option<Target>,
     /// The wave size [default: what the log shows, or 64]
-    #[arg(long, value_name = "LANES", value_parser = one_of::<u8>([(32, ""), (64, "")]))]
+    #[arg(long, value_name = "LANES", value_parser = values::wave_sizes())]
     wave: Option<u8>,
 }
 
@@ -61,17 +61,18 @@ impl Lint {
     fn check_log(&self) -> Result<Vec<Section>, Diagnostic> {
         let text = read_text(&self.file)?;
         let log = shaderscope::read_log(&text)?;
-        let section = |checked: lint::ShaderReport| Section {
-            summary: format!(
-                "{}. {}: {}",
-                checked.shader + 1,
-                log.shaders[checked.shader].title,
-                checked.summary()
-            ),
-            verdict: checked.verdict(),
-            report: checked.report.unwrap_or_default(),
-        };
-        Ok(lint::log(&log, &text, self.target, self.wave)?.into_iter().map(section).collect())
+        let mut sections = Vec::new();
+        for checked in lint::log(&log, &text, self.target, self.wave)? {
+            // The shaders are numbered as `shaderscope log` numbers them.
+            let number = checked.shader + 1;
+            let title = &log.shaders[checked.shader].title;
+            sections.push(Section {
+                summary: format!("{number}. {title}: {}", checked.summary()),
+                verdict: checked.verdict(),
+                report: checked.report.unwrap_or_default(),
+            });
+        }
+        Ok(sections)
     }
 }
 

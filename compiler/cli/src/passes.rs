@@ -19,41 +19,42 @@ impl Passes {
         if self.markdown {
             return Ok(write!(out, "{}", markdown())?);
         }
-        for pass in shaderscope::passes() {
-            let optional = if pass.optional { "optional" } else { "" };
-            writeln!(
-                out,
-                "{:<8}{:<32}{optional:<10}{}",
-                pass.kind.to_string(),
-                pass.name,
-                pass.about
-            )?;
+        for PassDescription { kind, name, about, optional, .. } in shaderscope::passes() {
+            let optional = if optional { "optional" } else { "" };
+            writeln!(out, "{:<8}{name:<32}{optional:<10}{about}", kind.to_string())?;
         }
         Ok(())
     }
 }
 
+const INTRODUCTION: &str = "# The passes\n\n\
+    In the order of their first run. `shaderscope passes --markdown` writes this page from the \
+    compiler's own list.\n\
+    `--after PASS` shows a pass's result, and `--skip PASS` leaves out an optional one.\n";
+
 fn markdown() -> String {
-    let mut page = String::from(
-        "# The passes\n\nIn the order of their first run. `shaderscope passes --markdown` writes this page from the \
-         compiler's own list.\n`--after PASS` shows a pass's result, and `--skip PASS` leaves out an optional one.\n",
-    );
-    let mut section = None;
-    for PassDescription { kind, name, about, optional, source } in shaderscope::passes() {
-        if kind != IrKind::Isa && section.replace(kind) != Some(kind) {
-            let title = match kind {
-                IrKind::Aco => "GCN and RDNA",
-                IrKind::Clauses => "R600",
-                _ => "NIR",
-            };
+    let mut page = INTRODUCTION.to_owned();
+    let mut section = "";
+    for PassDescription { kind, name, about, optional, source, .. } in shaderscope::passes() {
+        let title = match kind {
+            IrKind::Spirv | IrKind::Nir => "NIR",
+            IrKind::Aco => "GCN and RDNA",
+            IrKind::Clauses => "R600",
+            // An assembler is listed with its back end.
+            IrKind::Isa => section,
+        };
+        if title != section {
+            section = title;
             page += &format!("\n## {title}\n\n| Pass | Optional | What it does |\n|---|---|---|\n");
         }
-        let (optional, about) = (if optional { "yes" } else { "" }, about.replace('|', "\\|"));
+        let optional = if optional { "yes" } else { "" };
+        let about = about.replace('|', "\\|");
         page += &format!("| [`{name}`](../{source}) | {optional} | {about} |\n");
     }
     page
 }
 
+/// Each back end has an IR that the other family's chips never use.
 pub fn exists_on(kind: IrKind, target: Target) -> bool {
     !matches!((kind, target.family()), (IrKind::Aco, Family::R600) | (IrKind::Clauses, Family::Gcn))
 }

@@ -1,6 +1,6 @@
-//! `shaderscope test`.
+//! `shaderscope test`, which runs `.shader_test` files on all cores.
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -10,9 +10,10 @@ use rayon::prelude::*;
 use shaderscope::run::{self, RunRequest};
 use shaderscope::{Options, Target};
 
-use crate::arguments::{CompilerFlags, one_of};
+use crate::arguments::CompilerFlags;
 use crate::failure::{Failure, Outcome};
 use crate::files;
+use crate::values::one_of;
 
 /// Results are printed in the order of the arguments, each time that this many are ready.
 const BATCH: usize = 64;
@@ -29,52 +30,56 @@ pub struct Test {
     flags: CompilerFlags,
 }
 
-/// A chip, or the interpreter on the default chip's last NIR.
 #[derive(Clone, Copy)]
-struct Machine(Option<Target>);
+enum Machine {
+    Chip(Target),
+    /// It runs the default chip's last NIR.
+    Interpreter,
+}
 
 fn machine_parser() -> impl TypedValueParser<Value = Machine> {
-    let chips = Target::ALL.map(|target| (target.to_string(), target.about()));
-    one_of::<String>(chips.into_iter().chain([("nir".to_owned(), "the NIR interpreter")]))
-        .map(|name| Machine(name.parse().ok()))
+    let mut names = Target::ALL.map(|target| (target.to_string(), target.about())).to_vec();
+    names.push(("nir".to_owned(), "the NIR interpreter"));
+    one_of::<String>(names).map(|name| name.parse().map_or(Machine::Interpreter, Machine::Chip))
 }
 
 impl Test {
     pub fn run(&self, out: &mut impl Write) -> Outcome {
-        let target = self.target.0.unwrap_or_default();
-        let options = self.flags.apply(Options::default(), target)?;
-        let request = RunRequest {
-            options,
-            target,
-            interpret: self.target.0.is_none(),
-            ..RunRequest::default()
-        };
-        let progress = if self.files.len() > 1 {
-            ProgressBar::new(self.files.len() as u64)
-        } else {
-            ProgressBar::hidden()
-        };
-        progress.set_style(
-            ProgressStyle::with_template("{wide_bar} {pos}/{len} {eta}")
-                .unwrap_or(progress.style()),
-        );
+        let mut request = RunRequest::default();
+        match self.target {
+            Machine::Chip(target) => request.target = target,
+            Machine::Interpreter => request.interpret = true,
+        }
+        request.options = self.flags.apply(Options::default(), request.target)?;
+
+        let progress = progress_bar(self.files.len());
         let mut has_failed = false;
         for paths in self.files.chunks(BATCH) {
-            let test = |path: &PathBuf| test_file(path, &request);
-            let outcomes: Vec<_> =
-                paths.par_iter().map(test).inspect(|_| progress.inc(1)).collect();
+            let test = |path: &PathBuf| {
+                let outcome = test_file(path, &request);
+                progress.inc(1);
+                outcome
+            };
+            let outcomes: Vec<_> = paths.par_iter().map(test).collect();
             has_failed |= outcomes.iter().any(|outcome| matches!(outcome, run::Outcome::Fail(_)));
             progress.suspend(|| {
-                paths
-                    .iter()
-                    .zip(&outcomes)
-                    .try_for_each(|(path, outcome)| print(out, path, outcome))?;
+                for (path, outcome) in paths.iter().zip(&outcomes) {
+                    print(out, path, outcome)?;
+                }
                 out.flush()
             })?;
         }
         progress.finish_and_clear();
         if has_failed { Err(Failure::Refused) } else { Ok(()) }
     }
+}
+
+fn progress_bar(tests: usize) -> ProgressBar {
+    if tests <= 1 {
+        return ProgressBar::hidden();
+    }
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} {eta}");
+    ProgressBar::new(tests as u64).with_style(style.expect("the template is valid"))
 }
 
 fn test_file(path: &Path, request: &RunRequest) -> run::Outcome {
@@ -84,8 +89,9 @@ fn test_file(path: &Path, request: &RunRequest) -> run::Outcome {
     }
 }
 
-fn print(out: &mut impl Write, path: &Path, outcome: &run::Outcome) -> std::io::Result<()> {
+fn print(out: &mut impl Write, path: &Path, outcome: &run::Outcome) -> io::Result<()> {
     let path = path.display();
+    // Scripts count on one line for each test.
     match outcome {
         run::Outcome::Pass => writeln!(out, "pass {path}"),
         run::Outcome::Fail(why) => writeln!(out, "fail {path}: {}", why.replace('\n', " ")),

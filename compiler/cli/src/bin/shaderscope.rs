@@ -3,15 +3,16 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use shaderscope_cli::arguments::print_completions;
 use shaderscope_cli::bisect::Bisect;
-use shaderscope_cli::compile::{Check, Compile};
-use shaderscope_cli::disasm::{Disasm, Log};
+use shaderscope_cli::check::Check;
+use shaderscope_cli::compile::Compile;
+use shaderscope_cli::disasm::Disasm;
 use shaderscope_cli::export::Export;
 use shaderscope_cli::failure::{Outcome, exit_code};
 use shaderscope_cli::link::Link;
 use shaderscope_cli::lint::Lint;
-use shaderscope_cli::output::{Stdout, run_command};
+use shaderscope_cli::log::Log;
+use shaderscope_cli::output::{Stdout, print_completions, run_command};
 use shaderscope_cli::passes::Passes;
 use shaderscope_cli::reduce::Reduce;
 use shaderscope_cli::report::Report;
@@ -31,9 +32,11 @@ Examples:
 Exit status: 0 done, 1 the input was refused or a test failed, 2 wrong usage.";
 
 fn examples(commands: &[&str]) -> String {
-    commands
-        .iter()
-        .fold("Examples:".to_owned(), |text, command| format!("{text}\n  shaderscope {command}"))
+    let mut text = "Examples:".to_owned();
+    for command in commands {
+        text += &format!("\n  shaderscope {command}");
+    }
+    text
 }
 
 /// A shader compiler modelled on Mesa, for AMD's GCN, RDNA and R600 chips.
@@ -41,43 +44,68 @@ fn examples(commands: &[&str]) -> String {
 #[command(name = "shaderscope", version, after_help = EXAMPLES)]
 enum Command {
     /// Compile a pipeline and print any form of it
-    #[command(after_help = examples(&["compile a.vert a.frag --target gfx1100 --wave 32", "compile a.frag --after opt_algebraic:2", "compile a.comp.spv --spec 0=64 --emit json"]))]
+    #[command(after_help = examples(&[
+        "compile a.vert a.frag --target gfx1100 --wave 32",
+        "compile a.frag --after opt_algebraic:2",
+        "compile a.comp.spv --spec 0=64 --emit json",
+    ]))]
     Compile(Compile),
     /// Run the front end alone; GLSL needs no main
     #[command(after_help = examples(&["check lighting.frag -D SHADOWS"]))]
     Check(Check),
     /// Run .shader_test files in an emulator or the NIR interpreter
-    #[command(after_help = examples(&["test tests/*.shader_test --target cypress", "test bug.shader_test --target nir"]))]
+    #[command(after_help = examples(&[
+        "test tests/*.shader_test --target cypress",
+        "test bug.shader_test --target nir",
+    ]))]
     Test(Test),
     /// Run a pipeline after every pass, and name the first that goes wrong
     #[command(after_help = examples(&["bisect bug.shader_test --target gfx900"]))]
     Bisect(Bisect),
     /// Shrink the sources while a fault, an error or a pattern stays
-    #[command(after_help = examples(&["reduce a.frag --pattern v_readfirstlane", "reduce bug.shader_test --output small -- ./still-fails"]))]
+    #[command(after_help = examples(&[
+        "reduce a.frag --pattern v_readfirstlane",
+        "reduce bug.shader_test --output small -- ./still-fails",
+    ]))]
     Reduce(Reduce),
     /// Print a permalink that holds the sources and options
-    #[command(after_help = examples(&["link a.vert a.frag --base https://example.org/shaderscope/"]))]
+    #[command(after_help = examples(&[
+        "link a.vert a.frag --base https://example.org/shaderscope/",
+    ]))]
     Link(Link),
     /// Print a bug report, or a .shader_test for piglit
-    #[command(after_help = examples(&["export a.frag --as shader-test", "export bug.shader_test --as report"]))]
+    #[command(after_help = examples(&[
+        "export a.frag --as shader-test",
+        "export bug.shader_test --as report",
+    ]))]
     Export(Export),
     /// List the statistics of many pipelines, or compare two sets of options on them
-    #[command(after_help = examples(&["report shaders/ --before='--skip opt_algebraic' --after=''"]))]
+    #[command(after_help = examples(&[
+        "report shaders/ --before='--skip opt_algebraic' --after=''",
+    ]))]
     Report(Report),
     /// Disassemble raw machine code
-    #[command(after_help = examples(&["disasm code.bin --target cayman", "disasm words.txt --hex"]))]
+    #[command(after_help = examples(&[
+        "disasm code.bin --target cayman",
+        "disasm words.txt --hex",
+    ]))]
     Disasm(Disasm),
     /// Split a debug log of real Mesa into shaders and steps
     #[command(after_help = examples(&["log radv.log", "log radv.log --shader 2 --step 1"]))]
     Log(Log),
     /// Check machine code, or the disassembly in a Mesa log, for hazards and missing waits
-    #[command(after_help = examples(&["lint code.bin --target gfx1100 --wave 32", "lint radv.log"]))]
+    #[command(after_help = examples(&[
+        "lint code.bin --target gfx1100 --wave 32",
+        "lint radv.log",
+    ]))]
     Lint(Lint),
     /// List the passes
     #[command(after_help = examples(&["passes"]))]
     Passes(Passes),
     /// Print a completion script for a shell
-    #[command(after_help = examples(&["completions bash > ~/.local/share/bash-completion/completions/shaderscope"]))]
+    #[command(after_help = examples(&[
+        "completions bash > ~/.local/share/bash-completion/completions/shaderscope",
+    ]))]
     Completions { shell: clap_complete::Shell },
 }
 

@@ -6,10 +6,10 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use shaderscope::{Fault, Options};
-use shaderscope_cli::arguments::{one_of, print_completions};
 use shaderscope_cli::failure::{Outcome, exit_code, show_report};
 use shaderscope_cli::files::read_source;
-use shaderscope_cli::output::{Stdout, run_command};
+use shaderscope_cli::output::{Stdout, print_completions, run_command};
+use shaderscope_cli::values;
 
 /// Prints the NIR of a SPIR-V module. The stage comes from the module.
 #[derive(Parser)]
@@ -26,7 +26,7 @@ struct Arguments {
     #[arg(long, value_name = "NAME")]
     entry: Option<String>,
     /// Break the compiler on purpose
-    #[arg(long, value_name = "NAME", value_parser = one_of::<Fault>([Fault::AssumeFragmentStage].map(|fault| (fault, fault.about()))))]
+    #[arg(long, value_name = "NAME", value_parser = values::faults(&[Fault::AssumeFragmentStage]))]
     fault: Vec<Fault>,
     /// Print a completion script for a shell
     #[arg(long, value_name = "SHELL", exclusive = true)]
@@ -46,7 +46,10 @@ fn run(arguments: Arguments, out: &mut Stdout) -> Outcome {
     };
     let report = shaderscope::first_nir(&sources, &options);
     show_report(&report, &sources)?;
-    report.dumps.iter().flatten().try_for_each(|dump| Ok(write!(out, "{}", dump.listing)?))
+    for dump in report.dumps.iter().flatten() {
+        write!(out, "{}", dump.listing)?;
+    }
+    Ok(())
 }
 
 fn main() -> ExitCode {

@@ -1,0 +1,112 @@
+//! `shaderscope report`: statistics over many pipelines, or how they change between two sets of
+//! options.
+
+mod figures;
+mod pipelines;
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use clap::{Args, Parser};
+use indicatif::ProgressBar;
+use rayon::prelude::*;
+use shaderscope::{Diagnostic, Options, Target};
+
+use crate::arguments::CompilerFlags;
+use crate::failure::{Failure, Outcome};
+use crate::{files, values};
+use figures::{Change, Figures};
+use pipelines::Pipelines;
+
+#[derive(Args)]
+pub struct Report {
+    /// Folders of shaders, single files, permalinks, or .txt files with a link on each line (after
+    /// a name, if you like). Graphics stages with one name in one folder make a pipeline
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+    /// The options before, as in --before='--skip opt_algebraic'
+    #[arg(long, value_name = "OPTIONS", default_value = "", allow_hyphen_values = true)]
+    before: String,
+    /// The options after. Without them, each pipeline's figures are listed
+    #[arg(long, value_name = "OPTIONS", allow_hyphen_values = true)]
+    after: Option<String>,
+    /// The chip, where the options name none [default: gfx1030, or a link's own]
+    #[arg(long, value_parser = values::targets())]
+    target: Option<Target>,
+}
+
+#[derive(Parser)]
+#[command(name = "--before and --after take", no_binary_name = true)]
+struct OptionSet {
+    #[arg(long, value_parser = values::targets())]
+    target: Option<Target>,
+    #[command(flatten)]
+    flags: CompilerFlags,
+}
+
+/// A pipeline's figures, or why it was not compiled.
+type Measurement = Result<Figures, String>;
+
+impl Report {
+    pub fn run(&self, out: &mut impl Write) -> Outcome {
+        let pipelines = pipelines::gather(&self.inputs)?;
+        let before = self.measure(&pipelines, &self.before)?;
+        let after = match &self.after {
+            Some(options) => Some(self.measure(&pipelines, options)?),
+            None => None,
+        };
+
+        let mut changes = Vec::new();
+        let mut has_failed = false;
+        for (index, pipeline) in pipelines.keys().enumerate() {
+            match (&before[index], after.as_ref().map(|after| &after[index])) {
+                (Err(why), _) | (_, Some(Err(why))) => {
+                    has_failed = true;
+                    writeln!(out, "{pipeline}: not compiled: {why}")?;
+                }
+                (Ok(before), Some(Ok(after))) => changes.push(Change { pipeline, before, after }),
+                (Ok(figures), None) => writeln!(out, "{pipeline}: {}", figures.summary())?,
+            }
+        }
+        if after.is_some() {
+            figures::compare(&changes, out)?;
+        }
+        if has_failed { Err(Failure::Refused) } else { Ok(()) }
+    }
+
+    /// Compiles all pipelines, on all cores. `options` are written as on a command line.
+    fn measure(&self, pipelines: &Pipelines, options: &str) -> Outcome<Vec<Measurement>> {
+        let Some(words) = shlex::split(options) else {
+            return Err(Failure::Usage(format!("a quote in `{options}` is never closed")));
+        };
+        let mut set =
+            OptionSet::try_parse_from(words).map_err(|error| Failure::Usage(error.to_string()))?;
+        set.target = set.target.or(self.target);
+        // Mistakes and warnings are told once here, and not for each pipeline.
+        set.flags.apply(Options::default(), set.target.unwrap_or_default())?;
+
+        let progress = ProgressBar::new(pipelines.len() as u64);
+        let measure = |(_, inputs): (_, &Vec<PathBuf>)| {
+            progress.inc(1);
+            set.measure(inputs)
+        };
+        let measurements = pipelines.par_iter().map(measure).collect();
+        progress.finish_and_clear();
+        Ok(measurements)
+    }
+}
+
+impl OptionSet {
+    fn measure(&self, inputs: &[PathBuf]) -> Measurement {
+        let workspace = files::open(inputs).map_err(|error| error.message)?;
+        let target = self.target.unwrap_or(workspace.chips.main_target());
+        let options = self.flags.add_to(workspace.options);
+        match shaderscope::compile(&workspace.sources, target, &options) {
+            Ok(executables) => Ok(Figures::of(&executables)),
+            Err(diagnostics) => {
+                let first = diagnostics.into_iter().find(Diagnostic::is_error);
+                Err(first.map(|error| error.message).unwrap_or_default())
+            }
+        }
+    }
+}
