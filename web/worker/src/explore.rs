@@ -71,10 +71,9 @@ impl<'a> Compilation<'a> {
             let (after, before) = this.passes_for(query);
             let mut ask = |after| {
                 request.dumps.push(DumpRequest {
-                    target: this.target(query),
-                    kind: query.kind,
                     stage: this.stage(),
                     after,
+                    ..DumpRequest::new(this.target(query), query.kind)
                 });
                 request.dumps.len() - 1
             };
