@@ -3,7 +3,8 @@
 //! Passes change a program in place, so a listing has to be made just as its pass ends. The listing
 //! that a pass *started from* is harder: nobody knows which pass is next until it has run. So while
 //! such a request is open, the program is kept after each change, and only the right copy is
-//! printed.
+//! printed. Its lines get their origins only then, so one that has since been merged with another
+//! has the origins of both.
 
 use std::collections::BTreeMap;
 

@@ -199,7 +199,7 @@ impl Front {
         let info = &mut self.inputs[file.index()];
         let output = wgsl::compile(source, info, options)?;
         for (stage, module) in output.modules {
-            self.add_stage(stage, file, Code::Spirv { module, entry: None });
+            self.stages.push(StageInput { stage, file, code: Code::Spirv { module, entry: None } });
         }
         self.open_choices.extend(output.open_choice);
         Ok(())

@@ -91,7 +91,9 @@ pub fn compile(
                 let mut binary = SpirvModule { words, ..SpirvModule::default() };
                 // The source that naga embeds is this very file.
                 binary.spans = spirv::reflect(&binary, file)?.spans;
-                output.modules.push((spirv::entry_stage(&binary, None)?, binary));
+                let stage = spirv::entry_stage(&binary, None)?;
+                info.stages.push(stage);
+                output.modules.push((stage, binary));
             }
             Err(PipelineConstantError::MissingValue(key)) => {
                 output.open_choice.get_or_insert(overrides::missing_value(&module, &key, file));

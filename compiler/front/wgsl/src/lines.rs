@@ -2,7 +2,7 @@
 //!
 //! For each statement naga counts the line breaks before it, so its time grows with the number of
 //! statements times the length of the file. That more than doubles the time of a whole compilation
-//! at 10,000 lines, and comes to minutes for the largest file that the limits allow.
+//! at 10,000 lines, and comes to a minute or so for the largest file that the limits allow.
 //!
 //! So naga is shown a single blank line instead, in which each real place has a column. The
 //! `OpLine`s that it writes are then put right, and the real text is embedded.
