@@ -61,11 +61,6 @@ mod runner;
 mod text;
 mod validate;
 
-/// The step between the front end and the optimiser, which makes one pipeline of separate stages.
-pub mod link {
-    pub use crate::pipeline::assign_layout;
-}
-
 pub use builder::Builder;
 pub use core_listing::InstrId;
 pub use ir::*;

@@ -54,7 +54,7 @@ pub fn link(front: &Front, session: &mut Session) -> Result<Linked, Diagnostic> 
         nir::pipeline::finish_front_end(&mut shader, session)?;
         shaders.push(shader);
     }
-    let pipeline = nir::link::assign_layout(&mut shaders, front.api, session)?;
+    let pipeline = nir::pipeline::assign_layout(&mut shaders, front.api, session)?;
     Ok(Linked { shaders, pipeline })
 }
 

@@ -22,8 +22,8 @@ pub fn read_log(text: &str) -> Result<Log, Diagnostic> {
 /// Lists machine code. On GCN and RDNA a word that is no instruction is listed as data.
 pub fn disassemble(code: &[u8], target: Target, wave_size: u8) -> Result<Listing, Diagnostic> {
     check_code_size(code)?;
-    if let Some(level) = gcn_isa::GfxLevel::of(target) {
-        return Ok(gcn_isa::disassemble(code, code.len(), level, wave_size.into()).listing(&[]));
+    if let Some(chip) = gcn_isa::Chip::of(target) {
+        return Ok(gcn_isa::disassemble(code, code.len(), chip, wave_size.into()).listing(&[]));
     }
     let Some(chip) = r600_isa::Chip::of(target) else {
         return Err(Diagnostic::error(format!("there is no disassembler for {target}")));

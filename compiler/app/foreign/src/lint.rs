@@ -3,7 +3,7 @@
 use core_pipeline::Target;
 use core_session::IrKind;
 use core_source::Diagnostic;
-use gcn_isa::{Chip, GfxLevel};
+use gcn_isa::Chip;
 use lint::log::Given;
 pub use lint::log::ShaderReport;
 use lint::{Code, Linkage};
@@ -34,7 +34,7 @@ pub fn log(
 }
 
 fn chip_of(target: Target, wave_size: Option<u8>) -> Result<&'static Chip, Diagnostic> {
-    let Some(chip) = GfxLevel::of(target).map(GfxLevel::chip) else {
+    let Some(chip) = Chip::of(target) else {
         return Err(Diagnostic::error(format!(
             "lint checks GCN and RDNA code, and {target} is an R600 chip"
         )));

@@ -73,7 +73,7 @@ fn linked(text: &str) -> (Vec<nir::Shader>, Pipeline) {
         shader
     };
     let mut shaders = output.modules.iter().map(translate).collect();
-    let pipeline = nir::link::assign_layout(&mut shaders, Api::OpenGl, &mut session).unwrap();
+    let pipeline = nir::pipeline::assign_layout(&mut shaders, Api::OpenGl, &mut session).unwrap();
     (shaders, pipeline)
 }
 

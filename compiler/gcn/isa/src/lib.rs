@@ -28,7 +28,3 @@ pub use operand::{Operand, Reg};
 pub use print::print;
 pub use register_set::RegisterSet;
 pub use words::{DecodeError, EncodeError, decode, decode_dual, encode};
-
-/// The name by which the driver looks a chip up.
-#[doc(hidden)]
-pub type GfxLevel = Chip;

@@ -1,6 +1,6 @@
 //! Compares the results of two runs, and allows for what the source language leaves open.
 //!
-//! How much that is, is measured: runs that take [`Liberties`] show how far each result can move in
+//! How much that is, is measured: runs that take [`PerturbLevel`] show how far each result can move in
 //! a correct implementation. A difference within a few times that is no mismatch. Where a result
 //! can move a long way, nothing can be said of it, so such differences are counted apart.
 
@@ -9,14 +9,14 @@ use std::rc::Rc;
 use core_source::Diagnostic;
 use run_data::{Difference, Picture};
 use sim::Plane;
-use sim_nir::{Doubt, Liberties};
+use sim_nir::{Perturb, PerturbLevel};
 
 use crate::results::{Observation, Run};
 
 /// An undefined colour is black in one run and bright in the other.
 const UNDEFINED_RUNS: u32 = 2;
 const ROUNDING_RUNS: u32 = 5;
-/// A mismatch must be this many times as large as any that chance makes among the doubting runs
+/// A mismatch must be this many times as large as any that chance makes among the perturbed runs
 /// themselves.
 const ABOVE_CHANCE: usize = 4;
 
@@ -25,7 +25,7 @@ pub struct Allowance {
     plain: Rc<Run>,
     /// Each takes the liberties in another way.
     doubting: Vec<Run>,
-    liberties: Liberties,
+    level: PerturbLevel,
 }
 
 pub struct Mismatch {
@@ -49,10 +49,10 @@ pub struct Comparison {
 }
 
 impl Allowance {
-    pub fn measure(plain: Rc<Run>, liberties: Liberties, run: impl Fn(Doubt) -> Run) -> Self {
-        let count = if liberties == Liberties::Undefined { UNDEFINED_RUNS } else { ROUNDING_RUNS };
-        let doubting = (0..count).map(|seed| run(Doubt { liberties, seed })).collect();
-        Self { plain, doubting, liberties }
+    pub fn measure(plain: Rc<Run>, level: PerturbLevel, run: impl Fn(Perturb) -> Run) -> Self {
+        let count = if level == PerturbLevel::Undefined { UNDEFINED_RUNS } else { ROUNDING_RUNS };
+        let doubting = (0..count).map(|seed| run(Perturb { level, seed })).collect();
+        Self { plain, doubting, level }
     }
 
     fn runs(&self) -> impl Iterator<Item = &Run> {
@@ -80,17 +80,17 @@ impl Allowance {
         })
     }
 
-    /// One plane of the plain run, paired with the same plane of each doubting run.
+    /// One plane of the plain run, paired with the same plane of each perturbed run.
     fn alternatives(&self, observation: usize, plane: usize) -> Vec<[&Plane; 2]> {
         let Some(plain) = self.plain.plane(observation, plane) else { return Vec::new() };
         let doubting = self.doubting.iter().filter_map(|run| run.plane(observation, plane));
         doubting.map(|doubting| [plain, doubting]).collect()
     }
 
-    /// The largest mismatch that one of the doubting runs has, when the others are its allowance. A
+    /// The largest mismatch that one of the perturbed runs has, when the others are its allowance. A
     /// few runs miss what rounding seldom does, such as lighting a star where a hash passes 0.99.
     fn chance_mismatch(&self, observation: usize, plane: usize) -> usize {
-        if self.liberties == Liberties::Undefined {
+        if self.level == PerturbLevel::Undefined {
             return 0;
         }
         let alternatives = self.alternatives(observation, plane);
@@ -137,7 +137,7 @@ fn compare_observations(
         let alternatives: Vec<_> =
             allowances.iter().flat_map(|allowance| allowance.alternatives(index, plane)).collect();
         let contrast = right.contrast(actual, &alternatives);
-        // This takes a comparison for each doubting run, so it is left until it matters.
+        // This takes a comparison for each perturbed run, so it is left until it matters.
         let by_chance = || -> usize {
             allowances.iter().map(|allowance| allowance.chance_mismatch(index, plane)).sum()
         };

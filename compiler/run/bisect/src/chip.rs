@@ -10,7 +10,7 @@ use core_pipeline::Family;
 use core_session::Session;
 use run_data::Finding;
 use sim::{Program, Result};
-use sim_nir::{Liberties, Manner};
+use sim_nir::{PerturbLevel, RunOptions};
 
 use crate::allowance::{compare, distance};
 use crate::history::{Blame, History};
@@ -52,9 +52,9 @@ impl Verifier {
             return self.judge_failure(blame, nir, run);
         }
         let Some(plain) = compare(&nir.run, run, &[]).mismatch else { return Judgement::Agrees };
-        match self.judge_results(blame, nir, Liberties::Hardware, &[run]) {
+        match self.judge_results(blame, nir, PerturbLevel::Hardware, &[run]) {
             Judgement::Wrong(_) if plain.share < RARE_SHARE => {
-                self.judge_results(blame, nir, Liberties::Rounding, &[run])
+                self.judge_results(blame, nir, PerturbLevel::Rounding, &[run])
             }
             judgement => judgement,
         }
@@ -63,12 +63,12 @@ impl Verifier {
     /// The last NIR with `ffma` fused or not, whichever comes nearer to the chip: both are right.
     fn rounded_like(&self, chip: &Run) -> Baseline<'static> {
         let fuses_interpolation = self.runs.subject.target.family() == Family::Gcn;
-        let manner = Manner { fuses_interpolation, ..Manner::default() };
-        let fused = self.runs.baseline(Form::Last, manner);
+        let run_options = RunOptions { fuses_interpolation, ..RunOptions::default() };
+        let fused = self.runs.baseline(Form::Last, run_options);
         if chip.error.is_some() || distance(&fused.run, chip) == 0 {
             return fused;
         }
-        let split = self.runs.baseline(Form::Last, Manner { splits_ffma: true, ..manner });
+        let split = self.runs.baseline(Form::Last, RunOptions { splits_ffma: true, ..run_options });
         if distance(chip, &split.run) < distance(chip, &fused.run) { split } else { fused }
     }
 

@@ -16,7 +16,7 @@ use nir::{Mode, Shader};
 use run_data::{Finding, Symptom};
 use runner::{Built, Subject};
 use sim::{Program, Result};
-use sim_nir::Manner;
+use sim_nir::RunOptions;
 
 /// One run of a pass on one program.
 #[derive(Clone, Debug)]
@@ -121,10 +121,10 @@ impl History {
         &self,
         subject: &Subject,
         snapshots: usize,
-        manner: Manner,
+        run_options: RunOptions,
     ) -> Result<Program> {
         let shaders = self.shaders_after(snapshots);
-        subject.interpreted(shaders, &self.last.pipeline, self.stand_in.as_deref(), manner)
+        subject.interpreted(shaders, &self.last.pipeline, self.stand_in.as_deref(), run_options)
     }
 
     pub fn emulated(&self, subject: &Subject) -> Result<Program> {

@@ -4,7 +4,7 @@
 //! way. What can't be held against the pass is noted in the coverage instead.
 
 use run_data::{Finding, Symptom};
-use sim_nir::Liberties;
+use sim_nir::PerturbLevel;
 
 use crate::allowance::{Mismatch, compare};
 use crate::history::Blame;
@@ -27,17 +27,17 @@ impl Verifier {
         &self,
         blame: &Blame,
         before: &Baseline,
-        liberties: Liberties,
+        level: PerturbLevel,
         runs: &[&Run],
     ) -> Judgement {
-        let allowance = self.runs.allowance(before, liberties);
+        let allowance = self.runs.allowance(before, level);
         let allowances = [self.runs.undefined(), &allowance];
         let mut first_mismatch = None;
         for run in runs {
             let comparison = compare(&before.run, run, &allowances);
             let Some(mismatch) = comparison.mismatch else {
-                let cause = match liberties {
-                    Liberties::Undefined => "undefined values",
+                let cause = match level {
+                    PerturbLevel::Undefined => "undefined values",
                     _ => "unstable values",
                 };
                 let detail = format!("they change at {}", blame.pass);

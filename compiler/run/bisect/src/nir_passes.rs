@@ -2,13 +2,13 @@
 //!
 //! Most passes change no bit of the results. If one does, its form is run again *following* the one
 //! before, which takes out the rounding that the language allows and nothing else (see `sim_nir`'s
-//! `pairing`). What still differs is a finding, unless it rests on undefined values.
+//! `alignment`). What still differs is a finding, unless it rests on undefined values.
 
 use std::rc::Rc;
 
 use nir::Shader;
 use run_data::Finding;
-use sim_nir::{Liberties, Manner};
+use sim_nir::{PerturbLevel, RunOptions};
 
 use crate::allowance::distance;
 use crate::history::History;
@@ -33,9 +33,9 @@ impl Verifier {
             }
             let before = left_by_previous.take().unwrap_or_else(|| {
                 let form = if index == 0 { Form::First } else { Form::Within(history, index) };
-                self.runs.baseline(form, Manner::default())
+                self.runs.baseline(form, RunOptions::default())
             });
-            let after = self.runs.baseline(Form::Within(history, index + 1), Manner::default());
+            let after = self.runs.baseline(Form::Within(history, index + 1), RunOptions::default());
             match self.judge_pass(history, index, &before, &after.run) {
                 Judgement::Agrees => left_by_previous = Some(after),
                 Judgement::Wrong(finding) => return Some(finding),
@@ -59,8 +59,8 @@ impl Verifier {
         let blame = &history.snapshots[index].blame;
         let changed = changed_stages(history, index);
         let follows: Vec<&Shader> = changed.iter().map(|&(earlier, _)| earlier).collect();
-        let manner = Manner { follows: &follows, ..Manner::default() };
-        let following = self.runs.interpret(Form::Within(history, index + 1), manner);
+        let run_options = RunOptions { follows: &follows, ..RunOptions::default() };
+        let following = self.runs.interpret(Form::Within(history, index + 1), run_options);
 
         match (&after.error, &following.error) {
             (None, None) if distance(&before.run, &following) == 0 => Judgement::Agrees,
@@ -68,9 +68,9 @@ impl Verifier {
                 // Where following was not possible, some rounding is left to allow for.
                 let is_followed =
                     changed.iter().all(|(earlier, later)| sim_nir::can_follow(earlier, later));
-                let liberties =
-                    if is_followed { Liberties::Undefined } else { Liberties::Hardware };
-                self.judge_results(blame, before, liberties, &[&following, after])
+                let level =
+                    if is_followed { PerturbLevel::Undefined } else { PerturbLevel::Hardware };
+                self.judge_results(blame, before, level, &[&following, after])
             }
             (Some(_), Some(_)) => self.judge_failure(blame, before, after),
             (Some(error), None) | (None, Some(error)) => {

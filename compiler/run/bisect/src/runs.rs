@@ -8,7 +8,7 @@ use core_pipeline::PipelineState;
 use run_data::{Inputs, RunRequest};
 use runner::{Subject, Workload};
 use sim::{Budget, Program, Result, Selection};
-use sim_nir::{Liberties, Manner};
+use sim_nir::{PerturbLevel, RunOptions};
 
 use crate::allowance::Allowance;
 use crate::history::History;
@@ -41,7 +41,7 @@ pub enum Form<'a> {
 /// A form with its plain run, which the next form is compared with.
 pub struct Baseline<'a> {
     form: Form<'a>,
-    manner: Manner<'a>,
+    run_options: RunOptions<'a>,
     pub run: Rc<Run>,
 }
 
@@ -89,42 +89,45 @@ impl Runs {
 
     /// The plain run of the first NIR, which stands for what the source means.
     pub fn first(&self) -> &Rc<Run> {
-        self.first.get_or_init(|| Rc::new(self.interpret(Form::First, Manner::default())))
+        self.first.get_or_init(|| Rc::new(self.interpret(Form::First, RunOptions::default())))
     }
 
     /// Which results the source leaves undefined. Later forms no longer show them all.
     pub fn undefined(&self) -> &Allowance {
         self.undefined.get_or_init(|| {
-            let first = self.baseline(Form::First, Manner::default());
-            self.allowance(&first, Liberties::Undefined)
+            let first = self.baseline(Form::First, RunOptions::default());
+            self.allowance(&first, PerturbLevel::Undefined)
         })
     }
 
-    pub fn baseline<'a>(&self, form: Form<'a>, manner: Manner<'a>) -> Baseline<'a> {
+    pub fn baseline<'a>(&self, form: Form<'a>, run_options: RunOptions<'a>) -> Baseline<'a> {
         let run = match form {
             Form::First => Rc::clone(self.first()),
-            _ => Rc::new(self.interpret(form, manner)),
+            _ => Rc::new(self.interpret(form, run_options)),
         };
-        Baseline { form, manner, run }
+        Baseline { form, run_options, run }
     }
 
     /// Measures how far these liberties can move the baseline's results.
-    pub fn allowance(&self, baseline: &Baseline, liberties: Liberties) -> Allowance {
-        Allowance::measure(Rc::clone(&baseline.run), liberties, |doubt| {
-            self.interpret(baseline.form, Manner { doubt: Some(doubt), ..baseline.manner })
+    pub fn allowance(&self, baseline: &Baseline, level: PerturbLevel) -> Allowance {
+        Allowance::measure(Rc::clone(&baseline.run), level, |perturb| {
+            self.interpret(
+                baseline.form,
+                RunOptions { perturb: Some(perturb), ..baseline.run_options },
+            )
         })
     }
 
-    pub fn interpret(&self, form: Form, manner: Manner) -> Run {
+    pub fn interpret(&self, form: Form, run_options: RunOptions) -> Run {
         self.run(&|history| match form {
             Form::Within(chosen, snapshots) if chosen.state == history.state => {
-                history.interpreted(&self.subject, snapshots, manner)
+                history.interpreted(&self.subject, snapshots, run_options)
             }
             // What is to be followed belongs to the chosen state alone.
             Form::First | Form::Within(..) => {
-                history.interpreted(&self.subject, 0, Manner { follows: &[], ..manner })
+                history.interpreted(&self.subject, 0, RunOptions { follows: &[], ..run_options })
             }
-            Form::Last => history.interpreted(&self.subject, history.snapshots.len(), manner),
+            Form::Last => history.interpreted(&self.subject, history.snapshots.len(), run_options),
         })
     }
 

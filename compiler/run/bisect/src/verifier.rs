@@ -9,7 +9,7 @@ use core_pipeline::Stage;
 use core_session::IrKind;
 use run_data::{Bisection, Finding, RunRequest, Symptom, Verdict};
 use sim::Result;
-use sim_nir::{Liberties, Manner};
+use sim_nir::{PerturbLevel, RunOptions};
 
 use crate::allowance::{compare, distance};
 use crate::coverage::Coverage;
@@ -58,11 +58,11 @@ impl Verifier {
     /// The row in which the last NIR differs most from the first, by more than rounding is likely
     /// to explain.
     pub(crate) fn suspect_row(&self) -> Option<u32> {
-        let first = self.runs.baseline(Form::First, Manner::default());
-        let last = self.runs.interpret(Form::Last, Manner::default());
+        let first = self.runs.baseline(Form::First, RunOptions::default());
+        let last = self.runs.interpret(Form::Last, RunOptions::default());
         // Measuring the rounding takes several runs, which equal results don't need.
         compare(&first.run, &last, &[]).mismatch?;
-        let rounding = self.runs.allowance(&first, Liberties::Rounding);
+        let rounding = self.runs.allowance(&first, PerturbLevel::Rounding);
         compare(&first.run, &last, &[&rounding]).mismatch?.row
     }
 
@@ -115,7 +115,7 @@ impl Verifier {
     /// Whether all the NIR passes together change the results of this state.
     fn changes_results(&self, history: &History) -> bool {
         let last = Form::Within(history, history.snapshots.len());
-        distance(self.runs.first(), &self.runs.interpret(last, Manner::default())) > 0
+        distance(self.runs.first(), &self.runs.interpret(last, RunOptions::default())) > 0
     }
 
     /// Notes what the source itself keeps from being compared.

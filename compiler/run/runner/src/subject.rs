@@ -16,7 +16,7 @@ use inputs::Front;
 use nir::Shader;
 use run_data::RunRequest;
 use sim::{Engine, Program, Result};
-use sim_nir::{Interpreter, Manner};
+use sim_nir::{Interpreter, RunOptions};
 
 use crate::{fixed_function, stand_in};
 
@@ -143,7 +143,7 @@ impl Subject {
         let stand_in = self.stand_in(&lowered.shaders)?;
         let stand_in = stand_in.as_deref();
         if self.interpret {
-            self.interpreted(&lowered.shaders, &lowered.pipeline, stand_in, Manner::default())
+            self.interpreted(&lowered.shaders, &lowered.pipeline, stand_in, RunOptions::default())
         } else {
             self.emulated(lowered, executables, stand_in)
         }
@@ -154,7 +154,7 @@ impl Subject {
         shaders: &[impl Borrow<Shader>],
         pipeline: &Pipeline,
         stand_in: Option<&Built>,
-        manner: Manner,
+        run_options: RunOptions,
     ) -> Result<Program> {
         let mut all: Vec<&Shader> = Vec::new();
         if let Some(stand_in) = stand_in {
@@ -162,7 +162,7 @@ impl Subject {
         }
         all.extend(shaders.iter().map(Borrow::borrow));
         let wave_size = self.options.wave_size(self.target);
-        let interpreter = Interpreter::in_manner(&all, pipeline, wave_size, manner)?;
+        let interpreter = Interpreter::with_options(&all, pipeline, wave_size, run_options)?;
         Ok(program(all, pipeline, Box::new(interpreter)))
     }
 

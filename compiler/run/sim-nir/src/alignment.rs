@@ -22,7 +22,7 @@ use core_listing::InstrId;
 use nir::{AluOp, Function, Instr, Node, Op, Region, Shader, Src, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::manner::{is_approximate, values_in_order};
+use crate::options::{is_approximate, values_in_order};
 
 /// What reads a list of sources, by a name that it has in both forms.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

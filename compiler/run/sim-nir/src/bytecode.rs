@@ -274,7 +274,7 @@ pub struct Bytecode {
     pub steps: Vec<Step>,
     /// The instruction that each step came from.
     pub ids: Vec<InstrId>,
-    /// For each step, whether [`crate::Liberties::Hardware`] moves its result.
+    /// For each step, whether [`crate::PerturbLevel::Hardware`] moves its result.
     pub is_left_to_hardware: Vec<bool>,
     pub fuses_interpolation: bool,
     pub register_count: u32,

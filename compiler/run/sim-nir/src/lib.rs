@@ -10,7 +10,7 @@
 //! output.
 //!
 //! To judge a pass, two forms of a shader are run and compared, and they may rightly round
-//! differently. A [`Manner`] offers two remedies: to perturb a run, and see which results are
+//! differently. A [`RunOptions`] offers two remedies: to perturb a run, and see which results are
 //! unstable (`execute::perturb`), or to make the later form follow the earlier one's rounding
 //! (`alignment`).
 
@@ -18,10 +18,10 @@ mod alignment;
 mod bytecode;
 mod execute;
 mod interface;
-mod manner;
+mod options;
 mod stages;
 mod translate;
 
 pub use alignment::can_follow;
-pub use manner::{Doubt, Liberties, Manner};
+pub use options::{Perturb, PerturbLevel, RunOptions};
 pub use stages::{Interpreter, fragment_inputs, fragment_traits};

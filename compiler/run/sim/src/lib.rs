@@ -40,7 +40,7 @@ pub use fragment::{
 };
 pub use framebuffer::{Attachment, Framebuffer};
 pub use geometry::{Draw, Geometry, OutputPrimitive, Param, Shape, Vertex};
-pub use plane::{Contrast, Plane};
+pub use plane::{Comparison, Plane};
 pub use raster::Selection;
 pub use reflection::element_name;
 pub use resources::{Descriptor, Resources};

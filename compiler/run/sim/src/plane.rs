@@ -45,7 +45,7 @@ pub struct Plane {
 
 /// How two planes differ, in texels or in a buffer's words.
 #[derive(Default)]
-pub struct Contrast {
+pub struct Comparison {
     /// How many differ by more than the alternatives explain.
     pub wrong: usize,
     /// The first few of those.
@@ -151,8 +151,8 @@ impl Plane {
     }
 
     /// Compares `found` with this plane, which is what was expected.
-    pub fn contrast(&self, found: &Self, alternatives: &[[&Self; 2]]) -> Contrast {
-        let mut contrast = Contrast::default();
+    pub fn contrast(&self, found: &Self, alternatives: &[[&Self; 2]]) -> Comparison {
+        let mut contrast = Comparison::default();
         if self == found {
             return contrast;
         }

@@ -65,7 +65,7 @@ fn translate(sources: &[String]) -> (Vec<Shader>, Pipeline) {
         nir::pipeline::finish_front_end(&mut shader, &mut session).unwrap();
         shaders.push(shader);
     }
-    let pipeline = nir::link::assign_layout(&mut shaders, Api::Vulkan, &mut session).unwrap();
+    let pipeline = nir::pipeline::assign_layout(&mut shaders, Api::Vulkan, &mut session).unwrap();
     (shaders, pipeline)
 }
 

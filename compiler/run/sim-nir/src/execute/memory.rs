@@ -234,7 +234,7 @@ impl Machine<'_, '_> {
     /// on.
     pub(super) fn order_poison(&self) -> u64 {
         let has_rivals = (self.wave.exec & self.wave.live).count_ones() > 1;
-        if self.env.doubt.is_some() && has_rivals { u64::MAX } else { 0 }
+        if self.env.perturb.is_some() && has_rivals { u64::MAX } else { 0 }
     }
 
     pub(super) fn buffer_size(&mut self, dst: Reg, buffer: DescriptorRef) {

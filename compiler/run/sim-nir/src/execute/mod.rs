@@ -23,7 +23,7 @@ pub use arithmetic::weights_for;
 pub use precision::rounding_error;
 pub use register::{MAX_LANES, Register};
 
-use crate::Doubt;
+use crate::Perturb;
 use crate::bytecode::*;
 use crate::interface::Word;
 use perturb::Perturbation;
@@ -41,7 +41,7 @@ struct Frame {
 pub struct Environment<'a> {
     pub context: &'a mut Context,
     pub trace: &'a Trace,
-    pub doubt: Option<Doubt>,
+    pub perturb: Option<Perturb>,
     pub inputs: &'a [Word],
     /// The words in one record of `inputs`.
     pub record_words: usize,
@@ -259,7 +259,9 @@ impl Machine<'_, '_> {
     /// What is done to the results of the step being run.
     fn perturbation(&self) -> Option<Perturbation> {
         let position = self.wave.next - 1;
-        self.env.doubt.map(|doubt| doubt.at(position, self.code.is_left_to_hardware[position]))
+        self.env
+            .perturb
+            .map(|perturb| perturb.at(position, self.code.is_left_to_hardware[position]))
     }
 
     /// The active lanes in which a condition holds.
@@ -313,7 +315,7 @@ impl Machine<'_, '_> {
         if terminate {
             wave.terminated |= discarded;
         }
-        wave.lending = if self.env.doubt.is_none() { wave.terminated } else { 0 };
+        wave.lending = if self.env.perturb.is_none() { wave.terminated } else { 0 };
         wave.exec &= whole_quads(wave.live) & !wave.terminated;
     }
 

@@ -1,4 +1,4 @@
-//! Perturbs the results of a run that has a [`Doubt`].
+//! Perturbs the results of a run that has a [`Perturb`].
 //!
 //! This is the idea of Monte Carlo arithmetic: move each inexact result by about its rounding
 //! error, and run the shader a few times. An output that then moves far is one that two correct
@@ -8,12 +8,12 @@ use nir::AluOp;
 use nir::eval::{from_float, to_float};
 
 use super::precision::{error_scale, is_defined, is_ordinary, rounding_error, takes_floats};
-use crate::{Doubt, Liberties};
+use crate::{Perturb, PerturbLevel};
 
 const ALWAYS_UP: u32 = 0;
 const ALWAYS_DOWN: u32 = 1;
 
-impl Doubt {
+impl Perturb {
     /// Stands for an undefined colour channel or depth. It is black for some seeds and bright for
     /// others.
     pub(crate) fn garbage(self) -> u32 {
@@ -22,7 +22,8 @@ impl Doubt {
 
     /// For the step at `position` in the bytecode.
     pub(super) fn at(self, position: usize, is_left_to_hardware: bool) -> Perturbation {
-        let moving = if is_left_to_hardware { Liberties::Hardware } else { Liberties::Rounding };
+        let moving =
+            if is_left_to_hardware { PerturbLevel::Hardware } else { PerturbLevel::Rounding };
         let seed = match self.seed {
             ALWAYS_UP | ALWAYS_DOWN => self.seed,
             // Each step gets a seed of its own.
@@ -30,8 +31,8 @@ impl Doubt {
         };
         Perturbation {
             seed,
-            moves: self.liberties >= moving,
-            wants_ordinary: self.liberties >= Liberties::Hardware,
+            moves: self.level >= moving,
+            wants_ordinary: self.level >= PerturbLevel::Hardware,
         }
     }
 }

@@ -188,7 +188,7 @@ impl Executor {
             // With all its lanes gone, a wave writes no colour that could show that an undefined
             // value discarded them.
             context.saw_undefined |= self.wave.tainted != 0 && self.wave.live == 0;
-            if setup.doubt.is_some() {
+            if setup.perturb.is_some() {
                 let undefined = self.undefined_pixels(setup, context);
                 context.tally.undefined += u64::from(undefined.count_ones());
             }
@@ -231,7 +231,7 @@ impl Executor {
         // To a perturbed run, a colour channel that is never written is as undefined as one that is
         // written from nothing.
         let is_colour = matches!(slot, Slot::FragData(_) | Slot::FragColor);
-        let is_due = is_colour && setup.doubt.is_some();
+        let is_due = is_colour && setup.perturb.is_some();
         if !self.wave.written[word] && !is_due {
             return None;
         }
@@ -240,9 +240,9 @@ impl Executor {
             let message = format!("the fragment shader's {slot} is undefined in some pixels");
             context.warn(Diagnostic::warning(message));
         }
-        if let Some(doubt) = setup.doubt {
+        if let Some(perturb) = setup.perturb {
             for lane in lanes(register.poison | self.wave.tainted) {
-                register.values[lane] = doubt.garbage();
+                register.values[lane] = perturb.garbage();
             }
         }
         Some(register)
@@ -271,7 +271,7 @@ impl Executor {
         let sample_mask = self.output(setup, Slot::SampleMask, 0, context);
         let mut live = self.wave.live;
         // A tainted lane might not have been discarded, so a perturbed run shows its garbage.
-        if setup.doubt.is_some() {
+        if setup.perturb.is_some() {
             live |= self.wave.tainted;
         }
         for (quad, output) in outputs.iter_mut().enumerate() {

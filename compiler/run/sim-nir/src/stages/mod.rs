@@ -20,7 +20,7 @@ pub use fragment::{fragment_inputs, fragment_traits};
 use crate::bytecode::Bytecode;
 use crate::execute::{Environment, MAX_LANES, Wave};
 use crate::interface::{Interface, Word, slots_of};
-use crate::manner::{Doubt, Manner};
+use crate::options::{Perturb, RunOptions};
 use crate::translate::translate;
 
 pub struct Interpreter {
@@ -44,7 +44,7 @@ struct Setup {
     /// The slots that travel through the rasteriser.
     fragment_inputs: Vec<Slot>,
     has_fragment_stage: bool,
-    doubt: Option<Doubt>,
+    perturb: Option<Perturb>,
 }
 
 impl Interpreter {
@@ -55,20 +55,20 @@ impl Interpreter {
         wave_size: u8,
     ) -> Result<Self> {
         let shaders: Vec<&Shader> = shaders.iter().map(Borrow::borrow).collect();
-        Self::in_manner(&shaders, pipeline, wave_size, Manner::default())
+        Self::with_options(&shaders, pipeline, wave_size, RunOptions::default())
     }
 
     /// As [`new`](Self::new), for a run that is not a plain one.
-    pub fn in_manner(
+    pub fn with_options(
         shaders: &[&Shader],
         pipeline: &Pipeline,
         wave_size: u8,
-        manner: Manner,
+        run_options: RunOptions,
     ) -> Result<Self> {
         let interface = Interface::new(shaders);
         let mut stages = BTreeMap::new();
         for shader in shaders {
-            let code = translate(shader, &interface, manner)?;
+            let code = translate(shader, &interface, run_options)?;
             let wave = Wave::new(&code);
             let executor =
                 Executor { info: shader.info.clone(), trace: shader.trace.clone(), code, wave };
@@ -82,7 +82,7 @@ impl Interpreter {
             wave_size: usize::from(wave_size).clamp(4, MAX_LANES),
             fragment_inputs: Vec::from_iter(fragment_inputs.unwrap_or_default()),
             has_fragment_stage: fragment.is_some(),
-            doubt: manner.doubt,
+            perturb: run_options.perturb,
         };
         Ok(Self { stages, setup })
     }
@@ -104,7 +104,7 @@ impl Setup {
         Environment {
             context,
             trace,
-            doubt: self.doubt,
+            perturb: self.perturb,
             inputs,
             record_words: self.interface.words(),
             shared: &mut [],

@@ -9,7 +9,7 @@ use sim::Result;
 
 use super::{Activation, Meaning, Translator};
 use crate::bytecode::*;
-use crate::manner::{Liberties, left_to_hardware};
+use crate::options::{PerturbLevel, left_to_hardware};
 
 const MAX_STEPS: usize = 2_000_000;
 const MAX_REGISTERS: u32 = 400_000;
@@ -53,7 +53,7 @@ impl<'a> Translator<'a> {
         let frame = self.open_frame()?;
         let values = vec![Meaning::Nothing; callee.instrs.len()];
         let perturbs_hardware =
-            self.manner.doubt.is_some_and(|doubt| doubt.liberties >= Liberties::Hardware);
+            self.run_options.perturb.is_some_and(|perturb| perturb.level >= PerturbLevel::Hardware);
         let is_left_to_hardware =
             if perturbs_hardware { left_to_hardware(callee) } else { Vec::new() };
         let activation = Activation { values, arguments, is_left_to_hardware, frame };

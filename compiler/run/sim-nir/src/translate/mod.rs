@@ -22,15 +22,19 @@ use sim::{Result, objection};
 use crate::alignment::Alignment;
 use crate::bytecode::*;
 use crate::interface::Interface;
-use crate::manner::Manner;
+use crate::options::RunOptions;
 use pointer::Pointer;
 use sync_point::Estimates;
 
-pub fn translate(shader: &Shader, interface: &Interface, manner: Manner) -> Result<Bytecode> {
-    let earlier = manner.follows.iter().find(|earlier| earlier.stage() == shader.stage());
+pub fn translate(
+    shader: &Shader,
+    interface: &Interface,
+    run_options: RunOptions,
+) -> Result<Bytecode> {
+    let earlier = run_options.follows.iter().find(|earlier| earlier.stage() == shader.stage());
     let alignment = earlier.map(|earlier| Alignment::new(earlier, shader));
     let shader = alignment.as_ref().map_or(shader, |alignment| &alignment.shader);
-    let mut translator = Translator::new(shader, interface, manner, alignment.as_ref());
+    let mut translator = Translator::new(shader, interface, run_options, alignment.as_ref());
     translator.initialise_globals()?;
     translator.call(shader.main(), Vec::new())?;
     translator.emit(Step::Stop(Stop::Done));
@@ -59,7 +63,7 @@ struct Activation {
 struct Translator<'a> {
     shader: &'a Shader,
     interface: &'a Interface,
-    manner: Manner<'a>,
+    run_options: RunOptions<'a>,
     alignment: Option<&'a Alignment<'a>>,
     estimates: Estimates,
     function: &'a Function,
@@ -67,7 +71,7 @@ struct Translator<'a> {
     code: Bytecode,
     /// The instruction that is being translated.
     id: InstrId,
-    /// Whether [`crate::Liberties::Hardware`] moves its result.
+    /// Whether [`crate::PerturbLevel::Hardware`] moves its result.
     is_left_to_hardware: bool,
     /// How many constructs and calls are open.
     depth: usize,
@@ -85,7 +89,7 @@ impl<'a> Translator<'a> {
     fn new(
         shader: &'a Shader,
         interface: &'a Interface,
-        manner: Manner<'a>,
+        run_options: RunOptions<'a>,
         alignment: Option<&'a Alignment>,
     ) -> Self {
         let record = interface.words() as u32;
@@ -100,13 +104,13 @@ impl<'a> Translator<'a> {
             private_words: record + shader.info.scratch_size.div_ceil(4),
             shared_words,
             constant_data: shader.constant_data.clone(),
-            fuses_interpolation: manner.fuses_interpolation,
+            fuses_interpolation: run_options.fuses_interpolation,
             ..Bytecode::default()
         };
         Self {
             shader,
             interface,
-            manner,
+            run_options,
             alignment,
             estimates: Estimates::default(),
             function: shader.main(),
@@ -315,7 +319,8 @@ impl<'a> Translator<'a> {
         }
         let bits = self.function.bits(instr.srcs[op.sizing_input()]);
         let is_dot = op.dot_length().is_some();
-        let is_split = op == AluOp::Ffma && bits == 32 && self.manner.splits_ffma && !instr.exact;
+        let is_split =
+            op == AluOp::Ffma && bits == 32 && self.run_options.splits_ffma && !instr.exact;
         let mut results = Vec::new();
         for component in 0..srcs[0].len() {
             let operands: Vec<_> =

@@ -276,12 +276,6 @@ impl Chip {
     pub fn has_counter(&self, counter: Counter) -> bool {
         self.wait_counters.iter().any(|own| own.counter == counter)
     }
-
-    /// Serves the driver's `GfxLevel::chip`, and goes with that alias.
-    #[doc(hidden)]
-    pub fn chip(&self) -> &Chip {
-        self
-    }
 }
 
 /// What a 16-bit result does to the other half of its register.

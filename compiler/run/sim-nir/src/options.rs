@@ -5,8 +5,8 @@ use nir::{AluOp, BaseType, Dim, Function, Instr, Op, Shader, TexOp, TexSrc, Valu
 
 /// The options of a run. The default is a plain run.
 #[derive(Clone, Copy, Default)]
-pub struct Manner<'a> {
-    pub doubt: Option<Doubt>,
+pub struct RunOptions<'a> {
+    pub perturb: Option<Perturb>,
     /// Rounds the product of an `ffma` that is not `precise`, as chips with an unfused multiply-add
     /// do.
     pub splits_ffma: bool,
@@ -20,15 +20,15 @@ pub struct Manner<'a> {
 /// Asks for a perturbed run: one that takes liberties, to find the results that can't be relied
 /// on. Those are the ones that differ from a plain run's.
 #[derive(Clone, Copy, Debug)]
-pub struct Doubt {
-    pub liberties: Liberties,
+pub struct Perturb {
+    pub level: PerturbLevel,
     /// Seed 0 moves every result up and seed 1 down. The others go either way.
     pub seed: u32,
 }
 
 /// What a perturbed run may do differently. Each level includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Liberties {
+pub enum PerturbLevel {
     /// What the source language leaves open is undefined. Nothing is rounded differently.
     Undefined,
     /// What a chip works out in its own way is moved a little: interpolation, some lookups,
@@ -54,7 +54,7 @@ pub(crate) fn is_approximate(instr: &Instr) -> bool {
     }
 }
 
-/// For each value, whether [`Liberties::Hardware`] moves it.
+/// For each value, whether [`PerturbLevel::Hardware`] moves it.
 pub(crate) fn left_to_hardware(function: &Function) -> Vec<bool> {
     let may_fuse = fusable_values(function);
     let is_left = |(instr, may_fuse): (&Instr, bool)| match instr.alu() {
