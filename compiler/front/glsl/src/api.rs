@@ -5,7 +5,7 @@ use std::ops::Range;
 use core_pipeline::{Api, Stage};
 use core_source::{Diagnostic, FileId, SpirvModule};
 
-use crate::Version;
+use crate::language::Version;
 
 /// One compilation unit: a whole file, or a section of a `.shader_test`.
 #[derive(Clone, Debug)]
@@ -24,7 +24,8 @@ pub struct Options {
     pub default_version: Option<Version>,
     /// Macros, as name and replacement.
     pub defines: Vec<(String, String)>,
-    /// The units come from a `.shader_test`, so they are OpenGL's and their blocks must match by name.
+    /// The units come from a `.shader_test`, so they are OpenGL's and their blocks must match by
+    /// name.
     pub shader_test: bool,
     pub separation: Separation,
 }

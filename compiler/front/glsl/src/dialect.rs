@@ -2,14 +2,15 @@
 
 use core_pipeline::Api;
 use core_source::SourceFile;
+use preprocess::Token;
 
+use crate::api::{Dialect, Options, Unit};
 use crate::extension::VULKAN_ONLY;
-use crate::language::with;
-use crate::preprocess::Preprocessed;
-use crate::syntax::keywords::builtin_type;
-use crate::token::Token;
+use crate::gate::with;
+use crate::language::Version;
+use crate::source::Preprocessed;
+use crate::type_names::builtin_type;
 use crate::units::Units;
-use crate::{Dialect, Options, Unit, Version};
 
 /// The units, and the API that they need, or `None` if they might be for either.
 pub fn preprocess_and_infer<'a>(
@@ -17,7 +18,8 @@ pub fn preprocess_and_infer<'a>(
     units: &'a [Unit],
     options: &'a Options,
 ) -> (Units<'a>, Option<Api>) {
-    let given = options.api.or(options.shader_test.then_some(Api::OpenGl));
+    let implied = if options.shader_test { Some(Api::OpenGl) } else { None };
+    let given = options.api.or(implied);
     let default_version =
         options.default_version.filter(|version| version.exists()).unwrap_or(Version::GLSL_110);
     let dialect = Dialect { api: given.unwrap_or(Api::OpenGl), default_version };
@@ -26,9 +28,9 @@ pub fn preprocess_and_infer<'a>(
     (units, api)
 }
 
-/// The dialects to try, the likelier first. Text with no `#version` is GLSL 1.10 to a desktop driver, and GLSL ES 1.00
-/// to a browser.
-pub fn versions(units: &Units, options: &Options) -> Vec<Dialect> {
+/// The dialects to try, the likelier first. Text with no `#version` is GLSL 1.10 to a desktop
+/// driver, and GLSL ES 1.00 to a browser.
+pub fn versions_to_try(units: &Units, options: &Options) -> Vec<Dialect> {
     let is_open = options.default_version.is_none() && !options.shader_test;
     let webgl = Dialect { default_version: Version::WEBGL_1, ..units.dialect };
     if !is_open || units.sources.iter().all(|source| source.has_version) {
@@ -40,30 +42,36 @@ pub fn versions(units: &Units, options: &Options) -> Vec<Dialect> {
     }
 }
 
+/// One unit that needs Vulkan decides for all. Failing that, so does one that needs OpenGL.
 fn infer(units: &Units) -> Option<Api> {
-    let mut api = None;
-    for source in &units.sources {
-        if source.language.since(140, 310) && needs_vulkan(source) {
-            return Some(Api::Vulkan);
-        } else if !source.language.since(450, 310)
-            || source.language.compatibility
-            || source.toy.is_some()
-        {
-            api = Some(Api::OpenGl);
-        }
+    if units.sources.iter().any(needs_vulkan) {
+        Some(Api::Vulkan)
+    } else if units.sources.iter().any(needs_opengl) {
+        Some(Api::OpenGl)
+    } else {
+        None
     }
-    api
+}
+
+fn needs_opengl(source: &Preprocessed) -> bool {
+    !source.language.since(450, 310) || source.language.compatibility || source.toy.is_some()
 }
 
 fn needs_vulkan(source: &Preprocessed) -> bool {
-    let is_vulkan_word = |[before, word, after]: &[Token; 3]| match &*word.text {
+    // Vulkan takes no version before these.
+    source.language.since(140, 310)
+        && (source.language.has(with(VULKAN_ONLY))
+            || source.tokens.array_windows().any(is_vulkan_word))
+}
+
+fn is_vulkan_word([before, word, after]: &[Token; 3]) -> bool {
+    let could_be_in_layout = || before.is("(") || before.is(",");
+    match &*word.text {
         "gl_VertexIndex" | "gl_InstanceIndex" => true,
-        "set" => matches!(&*before.text, "(" | ",") && after.is("="),
+        "set" => could_be_in_layout() && after.is("="),
         "push_constant" | "constant_id" | "input_attachment_index" | "local_size_x_id" => {
-            matches!(&*before.text, "(" | ",")
+            could_be_in_layout()
         }
-        text if before.is("uniform") => builtin_type(text).is_some_and(|(ty, ..)| ty.is_separate()),
-        _ => false,
-    };
-    source.language.has(with(VULKAN_ONLY)) || source.tokens.array_windows().any(is_vulkan_word)
+        text => before.is("uniform") && builtin_type(text).is_some_and(|it| it.ty.is_separate()),
+    }
 }

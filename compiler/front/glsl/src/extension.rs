@@ -224,12 +224,20 @@ impl Extension {
         format!("GL_{}", <&str>::from(self))
     }
 
+    /// Whether GLSL ES has it, or if `es` is false, desktop GLSL.
     pub fn exists_in(self, es: bool) -> bool {
-        let other_family: &[&str] = if es { &["ARB_", "AMD_"] } else { &["OES_"] };
-        let only_in_other: &[Extension] =
-            if es { &[EXT_gpu_shader4] } else { &[EXT_shadow_samplers] };
-        !other_family.iter().any(|vendor| <&str>::from(self).starts_with(vendor))
-            && !only_in_other.contains(&self)
+        let name: &str = self.into();
+        if es {
+            !name.starts_with("ARB_") && !name.starts_with("AMD_") && self != EXT_gpu_shader4
+        } else {
+            !name.starts_with("OES_") && self != EXT_shadow_samplers
+        }
+    }
+
+    /// Its byte in an [`ExtensionSet`], and its bit in that byte.
+    fn position(self) -> (usize, u8) {
+        let index = self as usize;
+        (index / 8, 1 << (index % 8))
     }
 }
 
@@ -238,12 +246,19 @@ pub struct ExtensionSet([u8; Extension::COUNT.div_ceil(8)]);
 
 impl ExtensionSet {
     pub fn contains(self, extension: Extension) -> bool {
-        self.0[extension as usize / 8] >> (extension as usize % 8) & 1 != 0
+        let (byte, bit) = extension.position();
+        self.0[byte] & bit != 0
     }
 
+    /// Adds the extension, and all that it implies.
     pub fn insert(&mut self, extension: Extension) {
-        self.0[extension as usize / 8] |= 1 << (extension as usize % 8);
-        IMPLIED.iter().filter(|pair| pair.0 == extension).for_each(|pair| self.insert(pair.1));
+        let (byte, bit) = extension.position();
+        self.0[byte] |= bit;
+        for &(cause, implied) in IMPLIED {
+            if cause == extension {
+                self.insert(implied);
+            }
+        }
     }
 
     pub fn union(self, other: ExtensionSet) -> ExtensionSet {
@@ -251,6 +266,7 @@ impl ExtensionSet {
     }
 
     pub fn remove(&mut self, extension: Extension) {
-        self.0[extension as usize / 8] &= !(1 << (extension as usize % 8));
+        let (byte, bit) = extension.position();
+        self.0[byte] &= !bit;
     }
 }

@@ -1,39 +1,44 @@
 //! GLSL to SPIR-V, for Vulkan and for OpenGL.
 //!
-//! Each unit goes through `preprocess`, `syntax` and `check`; then `link` joins units and stages, and `emit` writes one
-//! module for each stage.
+//! | Step | Where | What it gives |
+//! |---|---|---|
+//! | Preprocess each unit | `directives`, on the crate `preprocess` | tokens, and the version |
+//! | Parse it | `syntax` | a syntax tree |
+//! | Check it | `check`, with the tables of `builtin` | the typed tree of the crate `hir` |
+//! | Join units and stages | `link` | an entry point for each stage |
+//! | Lower | the crate `hir` | a SPIR-V module for each stage |
+//!
+//! A text need not say which API or version it is for. Then `dialect` infers them, and where the
+//! text could be either, the steps are simply tried under both sets of rules.
 
 mod api;
 mod builtin;
 mod check;
 mod dialect;
-mod emit;
+mod directives;
 mod extension;
-mod fold;
-mod hir;
+mod gate;
 mod language;
 pub mod limits;
 mod link;
-mod memory_layout;
 mod opengl_text;
-mod preprocess;
-mod qualifiers;
-mod report;
-mod scalar;
+mod shader;
 mod shadertoy;
+mod source;
 mod stage;
 mod syntax;
-mod token;
-mod types;
+mod type_names;
 mod units;
 
-pub use api::{Dialect, Options, Output, Separation, Unit};
 use core_pipeline::Api;
-use core_source::{Diagnostic, SourceFile};
-use hir::{Program, Shader};
+use core_source::{Diagnostic, SourceFile, SpirvModule};
+use hir::Program;
+use preprocess::Report;
+
+pub use api::{Dialect, Options, Output, Separation, Unit};
 pub use language::Version;
 pub use opengl_text::{OpenGlText, opengl_texts};
-use report::Report;
+use shader::Shader;
 pub use shadertoy::is_shadertoy;
 pub use stage::{declared_stage, guess_stage};
 use units::Units;
@@ -43,37 +48,42 @@ pub fn compile(files: &[SourceFile], units: &[Unit], options: &Options) -> Outpu
     let (units, api) = dialect::preprocess_and_infer(files, units, options);
     if let Some(api) = api {
         let units = units.for_api(api);
-        return link_and_emit(
-            check_first_that_fits(&units, dialect::versions(&units, options)),
-            options,
-        );
+        let dialects = dialect::versions_to_try(&units, options);
+        return check_first_that_fits(&units, &dialects).into_output(options);
     }
-    // The text could be either: Vulkan's rules are the stricter, so it is Vulkan's if it meets them.
-    let vulkan = link_and_emit(check_units(units.for_api(Api::Vulkan)), options);
+    // The text could be either. Vulkan's rules are the stricter, so it is Vulkan's if it meets
+    // them.
+    let vulkan = check_units(units.for_api(Api::Vulkan)).into_output(options);
+    if !vulkan.modules.is_empty() {
+        return vulkan;
+    }
+    let opengl = check_units(units).into_output(options);
     // A mistake under both sets of rules says nothing about the dialect.
-    let opengl = vulkan.modules.is_empty().then(|| link_and_emit(check_units(units), options));
-    opengl.filter(|opengl| opengl.diagnostics != vulkan.diagnostics).unwrap_or(vulkan)
+    if opengl.diagnostics == vulkan.diagnostics { vulkan } else { opengl }
 }
 
 /// What is wrong with each unit by itself. None needs a `main`.
 pub fn check(files: &[SourceFile], units: &[Unit], options: &Options) -> Vec<Diagnostic> {
     let (units, api) = dialect::preprocess_and_infer(files, units, options);
     let dialects = match api {
-        // Here text is held to GLSL 1.10 unless something in it says WebGL.
         Some(api) => {
-            let mut versions = dialect::versions(&units.for_api(api), options);
-            versions.truncate(if units.hints_at_es() { 2 } else { 1 });
+            let mut versions = dialect::versions_to_try(&units.for_api(api), options);
+            // Here text is held to GLSL 1.10 unless something in it says WebGL.
+            if !units.hints_at_es() {
+                versions.truncate(1);
+            }
             versions
         }
         None => vec![units.dialect, Dialect { api: Api::Vulkan, ..units.dialect }],
     };
-    let Checked { program, shaders, mut report, .. } = check_first_that_fits(&units, dialects);
+    let Checked { program, shaders, mut report, .. } = check_first_that_fits(&units, &dialects);
     for shader in &shaders {
         link::check_recursion(&program, &shader.functions, &mut report);
     }
     report.finish()
 }
 
+/// The units of a pipeline, each checked by itself.
 struct Checked {
     dialect: Dialect,
     program: Program,
@@ -81,20 +91,30 @@ struct Checked {
     report: Report,
 }
 
-/// Checks the units in each dialect until they have no errors. If none fits, the errors are those of the first.
-fn check_first_that_fits(units: &Units, dialects: Vec<Dialect>) -> Checked {
+/// Checks the units in each dialect until they have no errors. If none fits, the errors are those
+/// of the first.
+fn check_first_that_fits(units: &Units, dialects: &[Dialect]) -> Checked {
     let first = check_units(units.in_dialect(dialects[0]));
     if !first.report.has_errors() {
         return first;
     }
-    let mut others = dialects[1..].iter().map(|&dialect| check_units(units.in_dialect(dialect)));
-    others.find(|checked| !checked.report.has_errors()).unwrap_or(first)
+    for &dialect in &dialects[1..] {
+        let other = check_units(units.in_dialect(dialect));
+        if !other.report.has_errors() {
+            return other;
+        }
+    }
+    first
 }
 
 fn check_units(Units { dialect, sources, mut report, .. }: Units) -> Checked {
     let mut program = Program::default();
     let mut shaders = Vec::new();
-    for mut source in sources.into_iter().filter(|source| source.is_sound) {
+    for mut source in sources {
+        // After an error in the preprocessor, the parser would only report its consequences.
+        if !source.is_sound {
+            continue;
+        }
         shadertoy::add_header(&mut source);
         let tree = syntax::parse(&source, &mut report);
         shaders.push(check::check(&tree, &source, &mut program, &mut report));
@@ -102,24 +122,31 @@ fn check_units(Units { dialect, sources, mut report, .. }: Units) -> Checked {
     Checked { dialect, program, shaders, report }
 }
 
-fn link_and_emit(
-    Checked { dialect, mut program, shaders, mut report }: Checked,
-    options: &Options,
-) -> Output {
-    let stages = if report.has_errors() {
-        Vec::new()
-    } else {
-        link::link(&mut program, shaders, options, &mut report)
-    };
-    let mut modules = Vec::new();
-    for stage in &stages {
-        if !report.has_errors() {
-            modules.push(emit::emit(&program, stage, &mut report));
-        }
+impl Checked {
+    fn into_output(mut self, options: &Options) -> Output {
+        let modules = self.link_and_lower(options).unwrap_or_default();
+        Output { modules, dialect: self.dialect, diagnostics: self.report.finish() }
     }
-    Output {
-        modules: if report.has_errors() { Vec::new() } else { modules },
-        dialect,
-        diagnostics: report.finish(),
+
+    /// `None` if there is an error, whether from this step or an earlier one.
+    fn link_and_lower(&mut self, options: &Options) -> Option<Vec<SpirvModule>> {
+        if self.report.has_errors() {
+            return None;
+        }
+        let shaders = std::mem::take(&mut self.shaders);
+        let entry_points = link::link(&mut self.program, shaders, options, &mut self.report)?;
+        let mut modules = Vec::new();
+        for entry_point in &entry_points {
+            match hir::lower(&self.program, entry_point) {
+                Ok(module) => modules.push(module),
+                Err(errors) => {
+                    for error in errors {
+                        self.report.push(error);
+                    }
+                    return None;
+                }
+            }
+        }
+        Some(modules)
     }
 }

@@ -2,36 +2,39 @@
 
 use core_pipeline::{Api, Stage};
 use core_source::{Diagnostic, FileId, SourceFile};
+use hir::Builtin;
+use preprocess::{Report, Token, TokenKind};
 use rustc_hash::FxHashSet;
 
-use crate::builtin::variables::{Meaning, VARIABLES};
-use crate::builtin::{Stages, functions};
-use crate::limits::Spent;
-use crate::report::Report;
+use crate::api::{Dialect, Options, Unit};
+use crate::builtin::{Stages, functions, variables};
+use crate::language::Version;
 use crate::shadertoy::ENTRY_POINTS;
-use crate::token::{Token, TokenKind, tokenize};
+use crate::source::tokenize_alone;
 use crate::units::Units;
-use crate::{Dialect, Options, Unit, Version};
 
-/// The stage that glslc's `#pragma shader_stage` gives a file. Macros and includes have a say in that.
+/// The stage that glslc's `#pragma shader_stage` gives a file. Macros and includes have a say in
+/// that.
 pub fn declared_stage(
     files: &[SourceFile],
     file: FileId,
     options: &Options,
 ) -> Result<Option<Stage>, Diagnostic> {
-    if !files.iter().any(|file| file.text.contains("shader_stage")) {
+    let names_pragma = |file: &SourceFile| file.text.contains("shader_stage");
+    if !files.iter().any(names_pragma) {
         return Ok(None);
     }
+    let source = &files[file.index()];
     // The preprocessor does the same for every stage, so long as the text is no toy.
-    let unit = [Unit { file, range: 0..files[file.index()].text.len(), stage: Stage::Vertex }];
-    let dialect =
-        Dialect { api: options.api.unwrap_or(Api::Vulkan), default_version: Version::GLSL_110 };
+    let unit = [Unit { file, range: 0..source.text.len(), stage: Stage::Vertex }];
+    let api = options.api.unwrap_or(Api::Vulkan);
+    let dialect = Dialect { api, default_version: Version::GLSL_110 };
     let units = Units::preprocess(files, &unit, options, dialect);
     let stage = units.sources.first().and_then(|source| source.declared_stage);
-    // An error may be the reason that no stage was found, and is then more use than a question about the stage.
-    let has_pragma = files[file.index()].text.contains("shader_stage");
+    // An error may be the reason that no stage was found, and is then more use than a question
+    // about the stage.
     match units.report.finish().into_iter().find(Diagnostic::is_error) {
-        Some(error) if stage.is_none() && has_pragma => Err(error),
+        Some(error) if stage.is_none() && names_pragma(source) => Err(error),
         _ => Ok(stage),
     }
 }
@@ -39,40 +42,48 @@ pub fn declared_stage(
 /// The stage that a text must be for, if its words leave no real doubt.
 pub fn guess_stage(text: &str) -> Option<Stage> {
     let mut report = Report::default();
-    let tokens =
-        tokenize(text, FileId::default(), 0..text.len(), &mut Spent::default(), &mut report);
+    let tokens = tokenize_alone(text, &mut report);
     if report.is_full() {
         // Any stage will do for a text that is past a limit, so that compiling gets to say so.
         return Some(Stage::Fragment);
     }
-    let words: FxHashSet<&str> = tokens
-        .iter()
-        .filter(|token| token.kind == TokenKind::Word)
-        .map(|token| &*token.text)
-        .collect();
-    let mut stages = words.iter().fold(Stages::all(), |stages, word| stages & stages_of_word(word));
-    if tokens
-        .array_windows()
-        .any(|[open, word, equals]| open.is("(") && word.is("vertices") && equals.is("="))
-    {
+    let mut stages = Stages::all();
+    let mut seen = FxHashSet::default();
+    for token in &tokens {
+        if token.kind == TokenKind::Word && seen.insert(&*token.text) {
+            stages &= stages_of_word(&token.text);
+        }
+    }
+    if gives_patch_size(&tokens) {
         stages &= Stages::TESC;
     }
-    // The stages between the vertex and the fragment shader cannot do without a word of their own.
-    let candidates = match stages & (Stages::VERT | Stages::FRAG) {
-        usual if usual.is_empty() => stages,
-        usual if usual.bits().count_ones() == 2 && has_own_output(&tokens) => Stages::FRAG,
-        usual => usual,
-    };
-    Stage::ALL
-        .into_iter()
-        .find(|&stage| candidates.includes(stage) && candidates.bits().count_ones() == 1)
+    // The other stages cannot do without a word of their own, which would have ruled these out.
+    let usual = Stages::VERT | Stages::FRAG;
+    if stages.contains(usual) && has_own_output(&tokens) {
+        stages = Stages::FRAG;
+    } else if stages.intersects(usual) {
+        stages &= usual;
+    }
+    match stages.list()[..] {
+        [only] => Some(only),
+        _ => None,
+    }
 }
 
-/// Whether there is a global `out`. With no `gl_Position` in the text, that makes it a fragment shader.
+/// Whether there is a `layout(vertices = ...)`.
+fn gives_patch_size(tokens: &[Token]) -> bool {
+    tokens
+        .array_windows()
+        .any(|[open, word, equals]| open.is("(") && word.is("vertices") && equals.is("="))
+}
+
+/// Whether there is a global `out`. With no `gl_Position` in the text, that makes it a fragment
+/// shader.
 fn has_own_output(tokens: &[Token]) -> bool {
-    tokens.array_windows().any(|[out, _, _, end]| out.is("out") && end.is(";"))
+    tokens.array_windows().any(|[out, _type, _name, end]| out.is("out") && end.is(";"))
 }
 
+/// The stages in which this word can stand.
 fn stages_of_word(word: &str) -> Stages {
     match word {
         "discard" => Stages::FRAG,
@@ -83,14 +94,19 @@ fn stages_of_word(word: &str) -> Stages {
         "max_vertices" => Stages::GEOM,
         "local_size_x" | "local_size_y" | "local_size_x_id" | "gl_WorkGroupSize" => Stages::COMP,
         "equal_spacing" | "fractional_even_spacing" | "fractional_odd_spacing" => Stages::TESE,
-        _ => {
-            let rows = VARIABLES
-                .iter()
-                .filter(|builtin| builtin.name == word && builtin.meaning != Meaning::Uniform);
-            let stages = rows.map(|it| {
-                it.reads | it.writes | if it.per_vertex { Stages::TESC } else { Stages::empty() }
-            });
-            stages.reduce(|a, b| a | b).unwrap_or_else(|| functions::stages(word))
+        _ => stages_of_variable(word).unwrap_or_else(|| functions::stages(word)),
+    }
+}
+
+/// `None` unless the word names a built-in input or output.
+fn stages_of_variable(word: &str) -> Option<Stages> {
+    let mut stages = Stages::empty();
+    for row in variables::named(word).filter(|row| row.meaning != Builtin::Uniform) {
+        stages |= row.reads | row.writes;
+        if row.per_vertex {
+            // A control shader has it as a member of `gl_in` and `gl_out`.
+            stages |= Stages::TESC;
         }
     }
+    if stages.is_empty() { None } else { Some(stages) }
 }

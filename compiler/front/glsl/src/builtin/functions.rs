@@ -2,20 +2,27 @@
 
 use std::rc::Rc;
 
+use hir::BinaryOp;
+use hir::Intrinsic::{self, *};
+use hir::Scalar::{self, *};
 use rspirv::spirv::{
     GlslStd450Op as Ext, GroupOperation, MemorySemantics as Semantics, Op, Scope as Among,
 };
 
-use super::intrinsic::Intrinsic::{self, *};
-use super::{Overload, Stages, signature};
+use super::overload::{Overload, Stages};
+use super::signature;
 use crate::extension::Extension::*;
-use crate::language::*;
-use crate::scalar::Scalar::{self, *};
-use crate::syntax::ast::BinaryOp;
+use crate::gate::*;
+use crate::language::Language;
+use crate::type_names::scalar_gate;
+
+/// No intrinsic does its work, so the checker turns its call into a product.
+pub const FIXED_TRANSFORM: &str = "ftransform";
 
 /// Names between spaces, the scalars that `T` stands for, patterns between `|`, and meaning.
 type Row = (&'static str, &'static [Scalar], &'static str, Intrinsic);
 
+/// Also for the rows that have no `T`, which are expanded once.
 const FLOAT: &[Scalar] = &[Float];
 const UP_TO_FLOAT: &[Scalar] = &[Half, Float];
 const REALS: &[Scalar] = &[Half, Float, Double];
@@ -23,9 +30,10 @@ const SIGNED: &[Scalar] = &[Int8, Int16, Int, Int64];
 const INT_UINT: &[Scalar] = &[Int, Uint];
 const ANY: &[Scalar] =
     &[Bool, Int8, Uint8, Int16, Uint16, Int, Uint, Int64, Uint64, Half, Float, Double];
-const NUMBERS: &[Scalar] = ANY.split_at(1).1;
-const BITS: &[Scalar] = ANY.split_at(9).0;
-const INTEGERS: &[Scalar] = BITS.split_at(1).1;
+const NUMBERS: &[Scalar] =
+    &[Int8, Uint8, Int16, Uint16, Int, Uint, Int64, Uint64, Half, Float, Double];
+const BITS: &[Scalar] = &[Bool, Int8, Uint8, Int16, Uint16, Int, Uint, Int64, Uint64];
+const INTEGERS: &[Scalar] = &[Int8, Uint8, Int16, Uint16, Int, Uint, Int64, Uint64];
 
 const UNARY: &str = "Tn: Tn";
 const BINARY: &str = "Tn: Tn Tn";
@@ -126,6 +134,7 @@ const SIZED_INTEGER_FUNCTIONS: &[Row] = &[
 ];
 
 const CAST: Intrinsic = Core(Op::Bitcast);
+/// A row is only made where its scalar exists, so here the scalars serve as gates.
 const SIZED_CASTS: &[Row] = &[
     ("doubleBitsToInt64", &[Int64], "ln: dn", CAST),
     ("doubleBitsToUint64", &[Int64], "Ln: dn", CAST),
@@ -158,6 +167,14 @@ const SIZED_CASTS: &[Row] = &[
 
 const ALL_MEMORY: Semantics =
     Semantics::UNIFORM_MEMORY.union(Semantics::WORKGROUP_MEMORY).union(Semantics::IMAGE_MEMORY);
+const ANY_MEMORY_ACCESS: Gate = since(400, 310).or(&[
+    ARB_shader_image_load_store,
+    ARB_compute_shader,
+    ARB_shader_storage_buffer_object,
+]);
+const MEMORY_ATOMICS: Gate =
+    since(430, 310).or(&[ARB_shader_storage_buffer_object, ARB_compute_shader]);
+const BIT_FIELDS: Gate = since(400, 310).or(&[ARB_gpu_shader5, MESA_shader_integer_functions]);
 const ANYWHERE: Stages = Stages::all();
 
 const fn subgroup(
@@ -182,17 +199,26 @@ const fn atomics(integers: &'static [Scalar]) -> [Row; 8] {
     ]
 }
 
+const fn memory_barrier(name: &'static str, scope: Among, memory: Semantics) -> Row {
+    (name, FLOAT, "-:", MemoryBarrier(scope, memory))
+}
+
+const fn counter(names: &'static str, op: Op) -> Row {
+    (names, FLOAT, "u: a u", Atomic(op))
+}
+
 const fn ballot_count(name: &'static str, operation: GroupOperation) -> Row {
     (name, &[Uint], "u: u4", Subgroup(Op::GroupNonUniformBallotBitCount, Some(operation)))
 }
 
+/// Where each group of functions exists.
 #[rustfmt::skip]
 const GROUPS: &[(Gate, Stages, &[Row])] = &[
     (ALWAYS, ANYWHERE, BASIC),
     (ALWAYS, ANYWHERE, SIZED_CASTS),
     (V130, ANYWHERE, SINCE_130),
     (GPU_SHADER4, ANYWHERE, &[("round", REALS, UNARY, Math(Ext::Round))]),
-    (with(&[EXT_gpu_shader4]), ANYWHERE, &[("truncate", FLOAT, UNARY, Math(Ext::Trunc))]),
+    (SHADER4_ONLY, ANYWHERE, &[("truncate", FLOAT, UNARY, Math(Ext::Trunc))]),
     (SIZED_TYPES, ANYWHERE, SIZED_INTEGER_FUNCTIONS),
     // The specification adds these in 1.30, but Mesa has them from 1.10 and shaders rely on that.
     (since(110, 300), ANYWHERE, &[
@@ -202,14 +228,16 @@ const GROUPS: &[(Gate, Stages, &[Row])] = &[
         ("max", INTEGERS, WITH_SCALAR, Math(Ext::FMax)),
         ("clamp", INTEGERS, CLAMP, Math(Ext::FClamp)),
     ]),
-    (since(400, 310).or(&[ARB_gpu_shader5, MESA_shader_integer_functions]), ANYWHERE, INTEGER_FUNCTIONS),
+    (BIT_FIELDS, ANYWHERE, INTEGER_FUNCTIONS),
     (V120, ANYWHERE, &[
         ("outerProduct", REALS, "Tcr: Tr Tc", Core(Op::OuterProduct)),
         ("transpose", REALS, "Trc: Tcr", Core(Op::Transpose)),
     ]),
     (since(140, 300), ANYWHERE, &[("inverse", REALS, "Tcc: Tcc", Math(Ext::MatrixInverse))]),
     (since(150, 300), ANYWHERE, &[("determinant", REALS, "T: Tcc", Math(Ext::Determinant))]),
-    (since(450, 310).or(&[EXT_shader_integer_mix, ARB_ES3_1_compatibility]), ANYWHERE, &[("mix", BITS, "Tn: Tn Tn bn", Select)]),
+    (since(450, 310).or(&[EXT_shader_integer_mix, ARB_ES3_1_compatibility]), ANYWHERE, &[
+        ("mix", BITS, "Tn: Tn Tn bn", Select),
+    ]),
     (GPU_SHADER5, ANYWHERE, &[("fma", REALS, "Tn: Tn Tn Tn", Math(Ext::Fma))]),
     (since(330, 300).or(&[ARB_shader_bit_encoding, ARB_gpu_shader5]), ANYWHERE, &[
         ("floatBitsToInt", FLOAT, "in: fn", CAST),
@@ -234,12 +262,13 @@ const GROUPS: &[(Gate, Stages, &[Row])] = &[
         ("unpackSnorm4x8", FLOAT, "f4: u", Math(Ext::UnpackSnorm4x8)),
     ]),
     (DESKTOP.only(Scope::OpenGl), ANYWHERE, &[
-        ("noise1", FLOAT, "f: fn", Noise),
-        ("noise2", FLOAT, "f2: fn", Noise),
-        ("noise3", FLOAT, "f3: fn", Noise),
-        ("noise4", FLOAT, "f4: fn", Noise),
+        // The specification lets noise be always 0.
+        ("noise1", FLOAT, "f: fn", Zero),
+        ("noise2", FLOAT, "f2: fn", Zero),
+        ("noise3", FLOAT, "f3: fn", Zero),
+        ("noise4", FLOAT, "f4: fn", Zero),
     ]),
-    (COMPATIBILITY, Stages::VERT, &[("ftransform", FLOAT, "f4:", FixedTransform)]),
+    (COMPATIBILITY, Stages::VERT, &[(FIXED_TRANSFORM, FLOAT, "f4:", Zero)]),
     (since(110, 300).or(&[OES_standard_derivatives]), Stages::FRAG, &[
         ("dFdx", UP_TO_FLOAT, UNARY, Core(Op::DPdx)),
         ("dFdy", UP_TO_FLOAT, UNARY, Core(Op::DPdy)),
@@ -258,8 +287,12 @@ const GROUPS: &[(Gate, Stages, &[Row])] = &[
         ("interpolateAtSample", UP_TO_FLOAT, "Tn: &Tn i", Interpolate(Ext::InterpolateAtSample)),
         ("interpolateAtOffset", UP_TO_FLOAT, "Tn: &Tn f2", Interpolate(Ext::InterpolateAtOffset)),
     ]),
-    (DEMOTE, Stages::FRAG, &[("helperInvocationEXT", FLOAT, "b:", Core(Op::IsHelperInvocationEXT))]),
-    (with(&[ARB_sparse_texture2]), ANYWHERE, &[("sparseTexelsResidentARB", FLOAT, "b: i", Core(Op::ImageSparseTexelsResident))]),
+    (DEMOTE, Stages::FRAG, &[
+        ("helperInvocationEXT", FLOAT, "b:", Core(Op::IsHelperInvocationEXT)),
+    ]),
+    (with(&[ARB_sparse_texture2]), ANYWHERE, &[
+        ("sparseTexelsResidentARB", FLOAT, "b: i", Core(Op::ImageSparseTexelsResident)),
+    ]),
     (ALWAYS, Stages::GEOM, &[
         ("EmitVertex", FLOAT, "-:", Core(Op::EmitVertex)),
         ("EndPrimitive", FLOAT, "-:", Core(Op::EndPrimitive)),
@@ -268,19 +301,22 @@ const GROUPS: &[(Gate, Stages, &[Row])] = &[
         ("EmitStreamVertex", FLOAT, "-: !i", Core(Op::EmitStreamVertex)),
         ("EndStreamPrimitive", FLOAT, "-: !i", Core(Op::EndStreamPrimitive)),
     ]),
-    (ALWAYS, Stages::TESC.union(Stages::COMP), &[("barrier", FLOAT, "-:", ControlBarrier(Among::Workgroup))]),
-    (since(400, 310).or(&[ARB_shader_image_load_store, ARB_compute_shader, ARB_shader_storage_buffer_object]), ANYWHERE, &[
-        ("memoryBarrier", FLOAT, "-:", MemoryBarrier(Among::Device, ALL_MEMORY)),
+    (ALWAYS, Stages::TESC.union(Stages::COMP), &[
+        ("barrier", FLOAT, "-:", ControlBarrier(Among::Workgroup)),
+    ]),
+    (ANY_MEMORY_ACCESS, ANYWHERE, &[
+        memory_barrier("memoryBarrier", Among::Device, ALL_MEMORY),
     ]),
     (COMPUTE, ANYWHERE, &[
-        ("memoryBarrierBuffer memoryBarrierAtomicCounter", FLOAT, "-:", MemoryBarrier(Among::Device, Semantics::UNIFORM_MEMORY)),
-        ("memoryBarrierImage", FLOAT, "-:", MemoryBarrier(Among::Device, Semantics::IMAGE_MEMORY)),
+        memory_barrier("memoryBarrierBuffer", Among::Device, Semantics::UNIFORM_MEMORY),
+        memory_barrier("memoryBarrierAtomicCounter", Among::Device, Semantics::UNIFORM_MEMORY),
+        memory_barrier("memoryBarrierImage", Among::Device, Semantics::IMAGE_MEMORY),
     ]),
     (COMPUTE, Stages::COMP, &[
-        ("memoryBarrierShared", FLOAT, "-:", MemoryBarrier(Among::Device, Semantics::WORKGROUP_MEMORY)),
-        ("groupMemoryBarrier", FLOAT, "-:", MemoryBarrier(Among::Workgroup, ALL_MEMORY)),
+        memory_barrier("memoryBarrierShared", Among::Device, Semantics::WORKGROUP_MEMORY),
+        memory_barrier("groupMemoryBarrier", Among::Workgroup, ALL_MEMORY),
     ]),
-    (since(430, 310).or(&[ARB_shader_storage_buffer_object, ARB_compute_shader]), ANYWHERE, &atomics(INT_UINT)),
+    (MEMORY_ATOMICS, ANYWHERE, &atomics(INT_UINT)),
     (with(&[EXT_shader_atomic_int64]), ANYWHERE, &atomics(&[Int64, Uint64])),
     (with(&[EXT_shader_atomic_float]), ANYWHERE, &[
         ("atomicAdd", FLOAT, "T: &T T", Atomic(Op::AtomicIAdd)),
@@ -297,8 +333,14 @@ const GROUPS: &[(Gate, Stages, &[Row])] = &[
     ]),
     (with(&[ARB_shader_ballot]), ANYWHERE, &[
         ("ballotARB", FLOAT, "L: b", Ballot64),
-        subgroup("readInvocationARB", &[Int, Uint, Float], "Tn: Tn u", Op::GroupNonUniformBroadcast),
-        subgroup("readFirstInvocationARB", &[Int, Uint, Float], UNARY, Op::GroupNonUniformBroadcastFirst),
+        subgroup(
+            "readInvocationARB",
+            &[Int, Uint, Float], "Tn: Tn u", Op::GroupNonUniformBroadcast,
+        ),
+        subgroup(
+            "readFirstInvocationARB",
+            &[Int, Uint, Float], UNARY, Op::GroupNonUniformBroadcastFirst,
+        ),
     ]),
     (ATOMIC_COUNTERS, ANYWHERE, &[
         ("atomicCounter", FLOAT, "u: a", Atomic(Op::AtomicLoad)),
@@ -306,27 +348,39 @@ const GROUPS: &[(Gate, Stages, &[Row])] = &[
         ("atomicCounterDecrement", FLOAT, "u: a", Atomic(Op::AtomicIDecrement)),
     ]),
     (since(460, NEVER).or(&[ARB_shader_atomic_counter_ops]), ANYWHERE, &[
-        ("atomicCounterAdd atomicCounterAddARB", FLOAT, "u: a u", Atomic(Op::AtomicIAdd)),
-        ("atomicCounterSubtract atomicCounterSubtractARB", FLOAT, "u: a u", Atomic(Op::AtomicISub)),
-        ("atomicCounterMin atomicCounterMinARB", FLOAT, "u: a u", Atomic(Op::AtomicSMin)),
-        ("atomicCounterMax atomicCounterMaxARB", FLOAT, "u: a u", Atomic(Op::AtomicSMax)),
-        ("atomicCounterAnd atomicCounterAndARB", FLOAT, "u: a u", Atomic(Op::AtomicAnd)),
-        ("atomicCounterOr atomicCounterOrARB", FLOAT, "u: a u", Atomic(Op::AtomicOr)),
-        ("atomicCounterXor atomicCounterXorARB", FLOAT, "u: a u", Atomic(Op::AtomicXor)),
-        ("atomicCounterExchange atomicCounterExchangeARB", FLOAT, "u: a u", Atomic(Op::AtomicExchange)),
-        ("atomicCounterCompSwap atomicCounterCompSwapARB", FLOAT, "u: a u u", Atomic(Op::AtomicCompareExchange)),
+        counter("atomicCounterAdd atomicCounterAddARB", Op::AtomicIAdd),
+        counter("atomicCounterSubtract atomicCounterSubtractARB", Op::AtomicISub),
+        counter("atomicCounterMin atomicCounterMinARB", Op::AtomicSMin),
+        counter("atomicCounterMax atomicCounterMaxARB", Op::AtomicSMax),
+        counter("atomicCounterAnd atomicCounterAndARB", Op::AtomicAnd),
+        counter("atomicCounterOr atomicCounterOrARB", Op::AtomicOr),
+        counter("atomicCounterXor atomicCounterXorARB", Op::AtomicXor),
+        counter("atomicCounterExchange atomicCounterExchangeARB", Op::AtomicExchange),
+        (
+            "atomicCounterCompSwap atomicCounterCompSwapARB",
+            FLOAT, "u: a u u", Atomic(Op::AtomicCompareExchange),
+        ),
     ]),
     (since(460, NEVER).or(&[ARB_shader_group_vote, EXT_shader_group_vote]), ANYWHERE, &[
-        ("anyInvocation anyInvocationARB anyInvocationEXT", FLOAT, "b: b", Core(Op::SubgroupAnyKHR)),
-        ("allInvocations allInvocationsARB allInvocationsEXT", FLOAT, "b: b", Core(Op::SubgroupAllKHR)),
-        ("allInvocationsEqual allInvocationsEqualARB allInvocationsEqualEXT", FLOAT, "b: b", Core(Op::SubgroupAllEqualKHR)),
+        (
+            "anyInvocation anyInvocationARB anyInvocationEXT",
+            FLOAT, "b: b", Core(Op::SubgroupAnyKHR),
+        ),
+        (
+            "allInvocations allInvocationsARB allInvocationsEXT",
+            FLOAT, "b: b", Core(Op::SubgroupAllKHR),
+        ),
+        (
+            "allInvocationsEqual allInvocationsEqualARB allInvocationsEqualEXT",
+            FLOAT, "b: b", Core(Op::SubgroupAllEqualKHR),
+        ),
     ]),
     (SUBGROUPS, ANYWHERE, &[
         ("subgroupBarrier", FLOAT, "-:", ControlBarrier(Among::Subgroup)),
-        ("subgroupMemoryBarrier", FLOAT, "-:", MemoryBarrier(Among::Subgroup, ALL_MEMORY)),
-        ("subgroupMemoryBarrierBuffer", FLOAT, "-:", MemoryBarrier(Among::Subgroup, Semantics::UNIFORM_MEMORY)),
-        ("subgroupMemoryBarrierShared", FLOAT, "-:", MemoryBarrier(Among::Subgroup, Semantics::WORKGROUP_MEMORY)),
-        ("subgroupMemoryBarrierImage", FLOAT, "-:", MemoryBarrier(Among::Subgroup, Semantics::IMAGE_MEMORY)),
+        memory_barrier("subgroupMemoryBarrier", Among::Subgroup, ALL_MEMORY),
+        memory_barrier("subgroupMemoryBarrierBuffer", Among::Subgroup, Semantics::UNIFORM_MEMORY),
+        memory_barrier("subgroupMemoryBarrierShared", Among::Subgroup, Semantics::WORKGROUP_MEMORY),
+        memory_barrier("subgroupMemoryBarrierImage", Among::Subgroup, Semantics::IMAGE_MEMORY),
         subgroup("subgroupElect", FLOAT, "b:", Op::GroupNonUniformElect),
     ]),
     (with(&[KHR_shader_subgroup_vote]), ANYWHERE, &[
@@ -362,21 +416,13 @@ const GROUPS: &[(Gate, Stages, &[Row])] = &[
     ]),
 ];
 
+const ARITHMETIC: Gate = with(&[KHR_shader_subgroup_arithmetic]);
+
 /// `subgroupInclusiveAdd` and its like are one of these followed by one of [`REDUCTIONS`].
 const SCANS: [(&str, GroupOperation, &str, Gate); 4] = [
-    ("subgroup", GroupOperation::Reduce, UNARY, with(&[KHR_shader_subgroup_arithmetic])),
-    (
-        "subgroupInclusive",
-        GroupOperation::InclusiveScan,
-        UNARY,
-        with(&[KHR_shader_subgroup_arithmetic]),
-    ),
-    (
-        "subgroupExclusive",
-        GroupOperation::ExclusiveScan,
-        UNARY,
-        with(&[KHR_shader_subgroup_arithmetic]),
-    ),
+    ("subgroup", GroupOperation::Reduce, UNARY, ARITHMETIC),
+    ("subgroupInclusive", GroupOperation::InclusiveScan, UNARY, ARITHMETIC),
+    ("subgroupExclusive", GroupOperation::ExclusiveScan, UNARY, ARITHMETIC),
     (
         "subgroupClustered",
         GroupOperation::ClusteredReduce,
@@ -395,33 +441,34 @@ const REDUCTIONS: [(&str, &[Scalar], Op); 7] = [
 ];
 
 pub fn names() -> impl Iterator<Item = &'static str> {
-    GROUPS.iter().flat_map(|group| group.2).flat_map(|row| row.0.split(' '))
+    let rows = GROUPS.iter().flat_map(|&(_, _, rows)| rows);
+    rows.flat_map(|(names, ..)| names.split(' '))
 }
 
 pub fn overloads(name: &str, language: &Language) -> Vec<Overload> {
     let mut overloads = Vec::new();
-    let mut add = |gate, stages, (_, scalars, patterns, intrinsic): Row| {
-        for &scalar in scalars.iter().filter(|scalar| language.has(scalar.info().gate)) {
-            let signatures =
-                patterns.split('|').flat_map(|pattern| signature::expand(pattern, scalar));
-            overloads.extend(signatures.map(|it| Overload {
-                signature: Rc::new(it),
-                intrinsic,
-                gate,
-                stages,
-            }));
+    let mut add = |gate, stages, scalars: &[Scalar], patterns: &str, intrinsic| {
+        for &scalar in scalars.iter().filter(|&&scalar| language.has(scalar_gate(scalar))) {
+            for pattern in patterns.split('|') {
+                for signature in signature::expand(pattern, scalar) {
+                    let signature = Rc::new(signature);
+                    overloads.push(Overload { signature, intrinsic, gate, stages });
+                }
+            }
         }
     };
     for &(gate, stages, rows) in GROUPS {
-        let is_named =
-            |row: &&Row| row.0.len() >= name.len() && row.0.split(' ').any(|it| it == name);
-        rows.iter().filter(is_named).for_each(|&row| add(gate, stages, row));
+        for &(names, scalars, patterns, intrinsic) in rows {
+            // The lengths rule out many rows before their names need be split.
+            if names.len() >= name.len() && names.split(' ').any(|known| known == name) {
+                add(gate, stages, scalars, patterns, intrinsic);
+            }
+        }
     }
     for (prefix, operation, pattern, gate) in SCANS {
-        if let Some(&(suffix, scalars, op)) =
-            REDUCTIONS.iter().find(|row| name.strip_prefix(prefix) == Some(row.0))
-        {
-            add(gate, ANYWHERE, (suffix, scalars, pattern, Subgroup(op, Some(operation))));
+        let Some(rest) = name.strip_prefix(prefix) else { continue };
+        if let Some(&(_, scalars, op)) = REDUCTIONS.iter().find(|&&(suffix, ..)| suffix == rest) {
+            add(gate, ANYWHERE, scalars, pattern, Subgroup(op, Some(operation)));
         }
     }
     overloads
@@ -429,6 +476,10 @@ pub fn overloads(name: &str, language: &Language) -> Vec<Overload> {
 
 /// The stages that have a function of this name; all of them if it is not a built-in's.
 pub fn stages(name: &str) -> Stages {
-    let mut special = GROUPS.iter().filter(|group| group.1 != ANYWHERE);
-    special.find(|group| group.2.iter().any(|row| row.0 == name)).map_or(ANYWHERE, |group| group.1)
+    for &(_, stages, rows) in GROUPS {
+        if stages != ANYWHERE && rows.iter().any(|&(known, ..)| known == name) {
+            return stages;
+        }
+    }
+    ANYWHERE
 }

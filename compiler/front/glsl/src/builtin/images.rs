@@ -2,22 +2,20 @@
 
 use std::rc::Rc;
 
+use hir::{Image, ImageKind, Intrinsic, Mode, Scalar, Signature, Type};
 use rspirv::spirv::{Dim, Op};
 
-use super::intrinsic::Intrinsic;
+use super::overload::{Overload, Stages};
 use super::textures::old_shape;
-use super::{Overload, Stages};
 use crate::extension::Extension::*;
-use crate::hir::{Mode, Signature};
-use crate::language::*;
-use crate::scalar::Scalar;
-use crate::types::{Image, ImageKind, Type};
+use crate::gate::*;
 
 const SAMPLES: Gate = since(450, NEVER).or(&[ARB_shader_texture_image_samples]);
 const ATOMICS: Gate = since(420, 320).or(&[ARB_shader_image_load_store, OES_shader_image_atomic]);
 const SAMPLED: &[ImageKind] = &[ImageKind::Combined, ImageKind::Texture];
 const STORAGE: &[ImageKind] = &[ImageKind::Storage];
 
+/// Each name, the kinds of image that it takes, and its instruction.
 const FUNCTIONS: [(&str, &[ImageKind], Op, Gate); 19] = [
     ("textureSize", SAMPLED, Op::ImageQuerySize, V130),
     (
@@ -56,72 +54,89 @@ const FUNCTIONS: [(&str, &[ImageKind], Op, Gate); 19] = [
 ];
 
 pub fn names() -> impl Iterator<Item = &'static str> {
-    FUNCTIONS.iter().map(|row| row.0)
+    FUNCTIONS.iter().map(|&(name, ..)| name)
 }
 
-pub fn overloads(name: &str, image: Image) -> Option<Overload> {
-    // `GL_EXT_gpu_shader4` spells out the sampler's shape, as in `textureSize2D`.
-    let is_old_size = name
-        .strip_prefix("textureSize")
-        .is_some_and(|shape| Some(shape) == old_shape(image).as_deref());
-    let name = if is_old_size { "textureSize" } else { name };
-    let &(_, _, op, mut gate) =
-        FUNCTIONS.iter().find(|row| row.0 == name && row.1.contains(&image.kind))?;
-    if is_old_size {
-        gate = with(&[EXT_gpu_shader4]);
-    }
+/// The function `name` for this type of image, if there is one.
+pub fn overload(name: &str, image: Image) -> Option<Overload> {
+    let (op, mut gate) = find(name, image)?;
     let texel = Type::vector(image.texel, 4);
+    let size = Type::vector(Scalar::Int, image.size_components());
     let mut intrinsic = Intrinsic::Image(op);
-    let (result, arguments) = match op {
+    let mut parameters = vec![(Type::Image(image), Mode::In)];
+    let result = match op {
         Op::ImageQuerySize if image.has_mipmaps() => {
             intrinsic = Intrinsic::Image(Op::ImageQuerySizeLod);
-            (Type::vector(Scalar::Int, image.size_components()), vec![Type::INT])
+            parameters.push((Type::INT, Mode::In));
+            size
         }
-        Op::ImageQuerySize => (Type::vector(Scalar::Int, image.size_components()), vec![]),
+        Op::ImageQuerySize => size,
         Op::ImageQueryLod | Op::ImageQueryLevels if !image.has_mipmaps() => return None,
         Op::ImageQuerySamples if !image.multisampled => return None,
         Op::ImageQueryLod => {
-            (Type::vector(Scalar::Float, 2), vec![Type::vector(Scalar::Float, image.dimensions())])
+            parameters.push((Type::vector(Scalar::Float, image.dimensions()), Mode::In));
+            Type::vector(Scalar::Float, 2)
         }
-        Op::ImageQueryLevels | Op::ImageQuerySamples => (Type::INT, vec![]),
-        Op::ImageRead => (texel, address(image, &[])),
-        Op::ImageSparseRead => (Type::INT, address(image, &[texel])),
-        Op::ImageWrite => (Type::Void, address(image, &[texel])),
-        _ => {
-            gate = match (image.texel, op) {
-                (Scalar::Float, Op::AtomicIAdd) => with(&[EXT_shader_atomic_float]),
-                (Scalar::Float, Op::AtomicSMin | Op::AtomicSMax) => {
-                    with(&[EXT_shader_atomic_float2])
-                }
-                (Scalar::Float, _) if op != Op::AtomicExchange => return None,
-                _ => gate,
-            };
-            intrinsic = Intrinsic::ImageAtomic(op);
-            let values = if op == Op::AtomicCompareExchange { 2 } else { 1 };
-            (image.texel.into(), address(image, &vec![image.texel.into(); values]))
+        Op::ImageQueryLevels | Op::ImageQuerySamples => Type::INT,
+        Op::ImageRead => {
+            add_address(&mut parameters, image);
+            texel
+        }
+        Op::ImageSparseRead => {
+            add_address(&mut parameters, image);
+            parameters.push((texel, Mode::Out));
+            Type::INT
+        }
+        Op::ImageWrite => {
+            add_address(&mut parameters, image);
+            parameters.push((texel, Mode::In));
+            Type::Void
+        }
+        atomic => {
+            if image.texel == Scalar::Float {
+                gate = float_atomic_gate(atomic)?;
+            }
+            intrinsic = Intrinsic::ImageAtomic(atomic);
+            add_address(&mut parameters, image);
+            let values = if atomic == Op::AtomicCompareExchange { 2 } else { 1 };
+            parameters.extend(std::iter::repeat_n((image.texel.into(), Mode::In), values));
+            image.texel.into()
         }
     };
-    let mut parameters: Vec<_> =
-        [Type::Image(image)].into_iter().chain(arguments).map(|ty| (ty, Mode::In)).collect();
-    if let (Op::ImageSparseRead, Some(texel)) = (op, parameters.last_mut()) {
-        texel.1 = Mode::Out;
-    }
-    let stages = if op == Op::ImageQueryLod || image.kind == ImageKind::Subpass {
-        Stages::FRAG
-    } else {
-        Stages::all()
-    };
+    let needs_fragment = op == Op::ImageQueryLod || image.kind == ImageKind::Subpass;
+    let stages = if needs_fragment { Stages::FRAG } else { Stages::all() };
     Some(Overload { signature: Rc::new(Signature { result, parameters }), intrinsic, gate, stages })
 }
 
-/// The arguments that pick a texel, then `rest`. A cube array's layer and face share one coordinate.
-fn address(image: Image, rest: &[Type]) -> Vec<Type> {
-    let components = (image.dimensions() + u8::from(image.arrayed)).min(3);
-    let coordinate =
-        (image.dim != Dim::DimSubpassData).then(|| Type::vector(Scalar::Int, components));
-    coordinate
-        .into_iter()
-        .chain(image.multisampled.then_some(Type::INT))
-        .chain(rest.iter().cloned())
-        .collect()
+fn find(name: &str, image: Image) -> Option<(Op, Gate)> {
+    // `GL_EXT_gpu_shader4` spells out the sampler's shape, as in `textureSize2D`.
+    if let Some(shape) = name.strip_prefix("textureSize")
+        && old_shape(image).is_some_and(|own| own == shape)
+    {
+        return Some((Op::ImageQuerySize, SHADER4_ONLY));
+    }
+    let &(_, kinds, op, gate) = FUNCTIONS.iter().find(|&&(known, ..)| known == name)?;
+    kinds.contains(&image.kind).then_some((op, gate))
+}
+
+/// Where this atomic works on an image of floats, if it does anywhere.
+fn float_atomic_gate(op: Op) -> Option<Gate> {
+    match op {
+        Op::AtomicExchange => Some(ATOMICS),
+        Op::AtomicIAdd => Some(with(&[EXT_shader_atomic_float])),
+        Op::AtomicSMin | Op::AtomicSMax => Some(with(&[EXT_shader_atomic_float2])),
+        _ => None,
+    }
+}
+
+/// Adds the parameters that pick a texel.
+fn add_address(parameters: &mut Vec<(Type, Mode)>, image: Image) {
+    if image.dim != Dim::DimSubpassData {
+        // A cube array's layer and face share one coordinate.
+        let coordinates = image.coordinates().min(3);
+        parameters.push((Type::vector(Scalar::Int, coordinates), Mode::In));
+    }
+    if image.multisampled {
+        parameters.push((Type::INT, Mode::In));
+    }
 }

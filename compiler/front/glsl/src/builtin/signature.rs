@@ -1,30 +1,36 @@
-//! Expands the short notation of the function table into signatures.
+//! Expands the short notation of the function table into signatures. With `float` for `T`,
+//! `Tv: Tv T` stands for `vec2 f(vec2, float)`, `vec3 f(vec3, float)` and `vec4 f(vec4, float)`.
 //!
 //! A pattern is `result: parameter ...`. A type is a scalar letter and a shape.
-//! - Scalars: `b`, `i`, `u`, `f`, `d`, `h` (half), `s` and `S` (16-bit signed and unsigned), `l` and `L` (64-bit), and
-//!   `T`, which stands for each scalar of the row in turn. `I` and `U` are the integers as wide as `T`. `-` is void and
-//!   `a` an atomic counter.
-//! - Shapes: a digit; `n` for 1 to 4; `v` for 2 to 4; `c` and `r`, each 2 to 4; two of those make a matrix.
+//! - Scalars: `b`, `i`, `u`, `f`, `d`, `h` (half), `s` and `S` (16-bit signed and unsigned), `l`
+//!   and `L` (64-bit), and `T`, which stands for each scalar of the row in turn. `I` and `U` are
+//!   the integers as wide as `T`. `-` is void and `a` an atomic counter.
+//! - Shapes: a digit; `n` for 1 to 4; `v` for 2 to 4; `c` and `r`, each 2 to 4. Two of those make a
+//!   matrix, with the columns first.
 //! - Before a parameter: `>` for `out`, `&` for in place, `!` for a constant.
 
-use crate::hir::{Mode, Signature};
-use crate::scalar::{Class, Scalar};
-use crate::types::{Numeric, Type};
+use hir::{Class, Mode, Numeric, Scalar, Signature, Type};
 
-pub fn expand(pattern: &str, scalar: Scalar) -> impl Iterator<Item = Signature> {
-    let sizes = |letter, first| if pattern.contains(letter) { first..=4 } else { 0..=0 };
-    let lengths = if pattern.contains('n') { 1..=4 } else { sizes('v', 2) };
-    let shapes = lengths.flat_map(move |n| {
-        sizes('c', 2).flat_map(move |c| sizes('r', 2).map(move |r| Sizes { n, c, r }))
-    });
-    shapes.map(move |sizes| {
-        let (result, parameters) = pattern.split_once(':').unwrap_or((pattern, ""));
-        let parameters =
-            parameters.split_whitespace().map(|word| parse(word, scalar, sizes)).collect();
-        Signature { result: parse(result, scalar, sizes).0, parameters }
-    })
+pub fn expand(pattern: &str, scalar: Scalar) -> Vec<Signature> {
+    let (result, parameters) = pattern.split_once(':').unwrap_or((pattern, ""));
+    // A letter that the pattern lacks goes round its loop once, with a size that nothing reads.
+    let sizes_of = |letter| if pattern.contains(letter) { 2..=4 } else { 0..=0 };
+    let lengths = if pattern.contains('n') { 1..=4 } else { sizes_of('v') };
+    let mut signatures = Vec::new();
+    for n in lengths {
+        for c in sizes_of('c') {
+            for r in sizes_of('r') {
+                let parse = |word| parse(word, scalar, Sizes { n, c, r });
+                let (result, _) = parse(result);
+                let parameters = parameters.split_whitespace().map(parse).collect();
+                signatures.push(Signature { result, parameters });
+            }
+        }
+    }
+    signatures
 }
 
+/// What the letters of shapes stand for in one signature.
 #[derive(Clone, Copy)]
 struct Sizes {
     n: u8,

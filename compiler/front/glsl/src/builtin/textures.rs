@@ -1,109 +1,132 @@
-//! The texture functions. Their signatures follow from the function's features and the sampler's type.
+//! The texture functions. A name is read as a set of features, as `textureProjLod` is projective
+//! and takes a level. The signatures follow from those and from the sampler's type.
 
 use std::rc::Rc;
 
 use core_pipeline::Stage;
+use hir::{Image, ImageKind, Intrinsic, Length, Mode, Sampling, Scalar, Signature, Type};
 use rspirv::spirv::Dim;
 
-use super::intrinsic::Intrinsic;
-use super::{Overload, Stages};
+use super::overload::{Overload, Stages};
 use crate::extension::Extension::*;
-use crate::hir::{Mode, Signature};
-use crate::language::*;
-use crate::scalar::Scalar;
-use crate::types::{Image, ImageKind, Length, Type};
+use crate::gate::*;
+use crate::language::Language;
+use crate::type_names::spell;
 
-bitflags::bitflags! {
-    /// The features of a texture lookup. Those with an argument are in the order of the arguments.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub struct Sampling: u16 {
-        const PROJECT = 1;
-        const FETCH = 1 << 1;
-        const GATHER = 1 << 2;
-        /// The depth to compare with is an argument of its own, not a part of the coordinate.
-        const REFERENCE = 1 << 3;
-        const LOD = 1 << 4;
-        const SAMPLE = 1 << 5;
-        const GRAD = 1 << 6;
-        const OFFSET = 1 << 7;
-        const OFFSETS = 1 << 8;
-        const CLAMP = 1 << 9;
-        const SPARSE = 1 << 10;
-        const BIAS = 1 << 11;
-        const COMPONENT = 1 << 12;
-    }
-}
-
-use Sampling as S;
-
-/// What may follow `texture`, `sparseTexture` or an old name such as `texture2D`.
-const SUFFIXES: [(&str, Sampling); 7] = [
-    ("Gather", S::GATHER),
-    ("Proj", S::PROJECT),
-    ("Lod", S::LOD),
-    ("Grad", S::GRAD),
-    ("Offsets", S::OFFSETS),
-    ("Offset", S::OFFSET),
-    ("Clamp", S::CLAMP),
-];
-
-const MODERN_NAMES: &str = "texture textureProj textureLod textureOffset textureProjOffset textureLodOffset textureProjLod \
-    textureProjLodOffset textureGrad textureGradOffset textureProjGrad textureProjGradOffset texelFetch texelFetchOffset \
-    textureGather textureGatherOffset textureGatherOffsets textureClampARB textureOffsetClampARB textureGradClampARB \
-    textureGradOffsetClampARB sparseTextureARB sparseTextureLodARB sparseTextureOffsetARB sparseTextureLodOffsetARB \
-    sparseTextureGradARB sparseTextureGradOffsetARB sparseTexelFetchARB sparseTexelFetchOffsetARB sparseTextureGatherARB \
-    sparseTextureGatherOffsetARB sparseTextureGatherOffsetsARB sparseTextureClampARB sparseTextureOffsetClampARB \
-    sparseTextureGradClampARB sparseTextureGradOffsetClampARB";
 const STEMS: [(&str, Sampling); 4] = [
-    ("texture", S::empty()),
-    ("texelFetch", S::FETCH),
-    ("sparseTexture", S::SPARSE),
-    ("sparseTexelFetch", S::SPARSE.union(S::FETCH)),
+    ("texture", Sampling::empty()),
+    ("texelFetch", Sampling::FETCH),
+    ("sparseTexture", Sampling::SPARSE),
+    ("sparseTexelFetch", Sampling::SPARSE.union(Sampling::FETCH)),
 ];
-const SHADER4_ONLY: Gate = with(&[EXT_gpu_shader4]);
+
+/// What may follow a stem or an old name such as `texture2D`, in this order.
+const SUFFIXES: [(&str, Sampling); 7] = [
+    ("Gather", Sampling::GATHER),
+    ("Proj", Sampling::PROJECT),
+    ("Lod", Sampling::LOD),
+    ("Grad", Sampling::GRAD),
+    ("Offsets", Sampling::OFFSETS),
+    ("Offset", Sampling::OFFSET),
+    ("Clamp", Sampling::CLAMP),
+];
+
+/// The names that do not spell out the sampler's type.
+const MODERN_NAMES: &str = "texture textureProj textureLod textureOffset textureProjOffset \
+    textureLodOffset textureProjLod textureProjLodOffset textureGrad textureGradOffset \
+    textureProjGrad textureProjGradOffset texelFetch texelFetchOffset textureGather \
+    textureGatherOffset textureGatherOffsets textureClampARB textureOffsetClampARB \
+    textureGradClampARB textureGradOffsetClampARB sparseTextureARB sparseTextureLodARB \
+    sparseTextureOffsetARB sparseTextureLodOffsetARB sparseTextureGradARB \
+    sparseTextureGradOffsetARB sparseTexelFetchARB sparseTexelFetchOffsetARB \
+    sparseTextureGatherARB sparseTextureGatherOffsetARB sparseTextureGatherOffsetsARB \
+    sparseTextureClampARB sparseTextureOffsetClampARB sparseTextureGradClampARB \
+    sparseTextureGradOffsetClampARB";
+/// The old names that are worth suggesting for a misspelt one.
+const COMMON_OLD_NAMES: &str =
+    "texture1D texture2D texture2DLod texture2DProj texture3D textureCube shadow2D";
+
 const FULL_GATHER: Gate = since(400, 310).or(&[ARB_gpu_shader5]);
+const SHADOW_LOD: Gate = with(&[EXT_texture_shadow_lod]);
 
 pub fn names() -> impl Iterator<Item = &'static str> {
-    let old = [
-        "texture1D",
-        "texture2D",
-        "texture2DLod",
-        "texture2DProj",
-        "texture3D",
-        "textureCube",
-        "shadow2D",
-    ];
-    MODERN_NAMES.split(' ').chain(old)
+    MODERN_NAMES.split(' ').chain(COMMON_OLD_NAMES.split(' '))
+}
+
+pub fn overloads(name: &str, image: Image, language: &Language, stage: Stage) -> Vec<Overload> {
+    let modern = parse_modern(name, image);
+    let Some((mut features, gate)) = modern.or_else(|| parse_legacy(name, image, stage)) else {
+        return Vec::new();
+    };
+    if !exists(features, image) {
+        return Vec::new();
+    }
+    // Some arguments follow from the type, and are not in the name.
+    if features.contains(Sampling::FETCH) {
+        features.set(Sampling::LOD, image.has_mipmaps());
+        features.set(Sampling::SAMPLE, image.multisampled);
+    }
+    let gathers = features.contains(Sampling::GATHER);
+    let fills_vector = image.coordinates() == 4;
+    features.set(Sampling::REFERENCE, image.shadow && (gathers || fills_vector));
+
+    // Desktop GLSL's old `shadow2D` and its like give a whole colour.
+    let gives_scalar = image.shadow && !gathers && (modern.is_some() || language.is_es());
+    let texel = Type::vector(image.texel, if gives_scalar { 1 } else { 4 });
+    let mut overloads = Vec::new();
+    let mut add = |features, gate, stages| {
+        for coordinates in coordinate_counts(features, image) {
+            let signature = Rc::new(signature(features, image, coordinates, &texel, language));
+            let intrinsic = Intrinsic::Sample(features);
+            overloads.push(Overload { signature, intrinsic, gate, stages });
+        }
+    };
+    add(features, gate, Stages::all());
+    // A gather may take a component last, and a lookup that chooses its own level a bias.
+    let has_given_level = features.intersects(Sampling::LOD | Sampling::GRAD | Sampling::FETCH);
+    if gathers {
+        if !image.shadow && language.has(gate) {
+            add(features | Sampling::COMPONENT, FULL_GATHER, Stages::all());
+        }
+    } else if !has_given_level && image.has_mipmaps() {
+        let is_layered_shadow = image.shadow && image.arrayed && image.dim != Dim::Dim1D;
+        let gate = if is_layered_shadow && language.has(gate) { SHADOW_LOD } else { gate };
+        add(features | Sampling::BIAS, gate, Stages::FRAG);
+    }
+    overloads
 }
 
 /// The features that `text` names, and what is left of it.
 fn parse_suffixes(mut text: &str) -> (Sampling, &str) {
-    let mut features = S::empty();
+    let mut features = Sampling::empty();
     for (suffix, feature) in SUFFIXES {
         if let Some(rest) = text.strip_prefix(suffix) {
-            (features, text) = (features | feature, rest);
+            features |= feature;
+            text = rest;
         }
     }
     (features, text)
 }
 
 fn parse_modern(name: &str, image: Image) -> Option<(Sampling, Gate)> {
-    MODERN_NAMES.split(' ').find(|known| *known == name)?;
-    let features = STEMS.iter().find_map(|&(stem, features)| {
-        Some(features | parse_suffixes(name.strip_prefix(stem)?).0)
-    })?;
-    let gate = if features.contains(S::CLAMP) {
+    if !MODERN_NAMES.split(' ').any(|known| known == name) {
+        return None;
+    }
+    let &(stem, of_stem) = STEMS.iter().find(|(stem, _)| name.starts_with(stem))?;
+    let (of_suffixes, _vendor) = parse_suffixes(&name[stem.len()..]);
+    let features = of_stem | of_suffixes;
+    let gate = if features.contains(Sampling::CLAMP) {
         with(&[ARB_sparse_texture_clamp])
-    } else if features.contains(S::SPARSE) {
+    } else if features.contains(Sampling::SPARSE) {
         with(&[ARB_sparse_texture2])
-    } else if features.contains(S::OFFSETS) {
+    } else if features.contains(Sampling::OFFSETS) {
         GPU_SHADER5
-    } else if features.contains(S::GATHER) && (image.shadow || image.dim == Dim::DimRect) {
+    } else if features.contains(Sampling::GATHER) && (image.shadow || image.dim == Dim::DimRect) {
         FULL_GATHER
-    } else if features.contains(S::GATHER) {
+    } else if features.contains(Sampling::GATHER) {
         FULL_GATHER.or(&[ARB_gpu_shader5, ARB_texture_gather])
-    } else if features.contains(S::LOD) && has_many_coordinates(image) {
-        with(&[EXT_texture_shadow_lod])
+    } else if features.contains(Sampling::LOD) && has_many_coordinates(image) {
+        SHADOW_LOD
     } else if image.kind == ImageKind::Texture && image.dim != Dim::DimBuffer {
         with(&[EXT_samplerless_texture_functions])
     } else {
@@ -114,40 +137,46 @@ fn parse_modern(name: &str, image: Image) -> Option<(Sampling, Gate)> {
 
 /// How the old functions spell a sampler's type: `2DArray` for `isampler2DArray`.
 pub fn old_shape(image: Image) -> Option<String> {
-    let name = Type::Image(Image { shadow: false, external: false, texel: Scalar::Float, ..image })
-        .to_string();
-    let has_old_name = !image.multisampled && (image.dim != Dim::DimCube || !image.arrayed);
-    name.strip_prefix("sampler").filter(|_| has_old_name).map(str::to_owned)
+    if image.multisampled || (image.dim == Dim::DimCube && image.arrayed) {
+        return None;
+    }
+    let plain = Image { shadow: false, external: false, texel: Scalar::Float, ..image };
+    spell(&Type::Image(plain)).strip_prefix("sampler").map(str::to_owned)
 }
 
 /// Names such as `shadow2DProjLod` and `texelFetch2D`, which spell out the sampler's type.
 fn parse_legacy(name: &str, image: Image, stage: Stage) -> Option<(Sampling, Gate)> {
     let shape = old_shape(image)?;
+    if let Some(rest) = name.strip_prefix("texelFetch") {
+        return match rest.strip_prefix(&shape)? {
+            "" => Some((Sampling::FETCH, SHADER4_ONLY)),
+            "Offset" => Some((Sampling::FETCH | Sampling::OFFSET, SHADER4_ONLY)),
+            _ => None,
+        };
+    }
     let stem = if image.shadow { "shadow" } else { "texture" };
-    let (features, vendor) = match name.strip_prefix("texelFetch") {
-        Some(rest) => {
-            let (features, vendor) = parse_suffixes(rest.strip_prefix(&shape)?);
-            return (S::OFFSET.contains(features) && vendor.is_empty())
-                .then_some((features | S::FETCH, SHADER4_ONLY));
+    let (features, vendor) = parse_suffixes(name.strip_prefix(stem)?.strip_prefix(&shape)?);
+    let is_too_new = features.intersects(Sampling::GATHER | Sampling::OFFSETS | Sampling::CLAMP)
+        || features.contains(Sampling::LOD | Sampling::GRAD)
+        || (features.contains(Sampling::LOD) && has_many_coordinates(image));
+    if is_too_new {
+        return None;
+    }
+    let is_shader4_type =
+        image.texel != Scalar::Float || (image.dim == Dim::DimCube && image.shadow);
+    let gate = match (features - Sampling::PROJECT, vendor) {
+        (rest, "") if is_shader4_type || rest.intersects(Sampling::GRAD | Sampling::OFFSET) => {
+            SHADER4_ONLY
         }
-        None => parse_suffixes(name.strip_prefix(stem)?.strip_prefix(&shape)?),
-    };
-    let is_cube_shadow = image.dim == Dim::DimCube && image.shadow;
-    let is_new_type = image.texel != Scalar::Float || is_cube_shadow;
-    let gate = match (features - S::PROJECT, vendor) {
-        _ if features.intersects(S::GATHER | S::OFFSETS | S::CLAMP)
-            || features.contains(S::LOD | S::GRAD) =>
-        {
-            return None;
+        _ if is_shader4_type => return None,
+        (Sampling::GRAD, "ARB") if !image.arrayed => with(&[ARB_shader_texture_lod]),
+        (Sampling::GRAD | Sampling::LOD, "EXT") if !image.arrayed => {
+            with(&[EXT_shader_texture_lod])
         }
-        _ if features.contains(S::LOD) && has_many_coordinates(image) => return None,
-        (rest, "") if is_new_type || rest.intersects(S::GRAD | S::OFFSET) => SHADER4_ONLY,
-        _ if is_new_type => return None,
-        (S::GRAD, "ARB") if !image.arrayed => with(&[ARB_shader_texture_lod]),
-        (S::GRAD | S::LOD, "EXT") if !image.arrayed => with(&[EXT_shader_texture_lod]),
         (rest, "EXT") if rest.is_empty() && image.shadow => with(&[EXT_shadow_samplers]),
         (_, "") if image.arrayed => with(&[EXT_texture_array, EXT_gpu_shader4]),
-        (S::LOD, "") if stage != Stage::Vertex => {
+        // At first only a vertex shader could give a level.
+        (Sampling::LOD, "") if stage != Stage::Vertex => {
             V130.or(&[ARB_shader_texture_lod, EXT_gpu_shader4]).only(Scope::Legacy)
         }
         (_, "") if image.dim == Dim::DimRect => DESKTOP.only(Scope::OpenGl),
@@ -158,90 +187,48 @@ fn parse_legacy(name: &str, image: Image, stage: Stage) -> Option<(Sampling, Gat
     Some((features, gate))
 }
 
-/// With the depth to compare, such a lookup has four coordinates or more, and core GLSL gives it no explicit level.
+/// With the depth to compare, such a lookup has four coordinates or more, and core GLSL gives it no
+/// explicit level.
 fn has_many_coordinates(image: Image) -> bool {
-    image.shadow && image.dimensions() + u8::from(image.arrayed) >= 3
+    image.shadow && image.coordinates() >= 3
 }
 
 /// Whether the specification has this lookup for this type.
 fn exists(features: Sampling, image: Image) -> bool {
-    let (has, cube) = (|feature| features.intersects(feature), image.dim == Dim::DimCube);
-    let excluded = [
-        !has(S::FETCH)
-            && (image.kind != ImageKind::Combined
-                || image.multisampled
-                || image.dim == Dim::DimBuffer),
-        has(S::FETCH)
-            && (cube
-                || image.shadow
-                || matches!(image.kind, ImageKind::Storage | ImageKind::Subpass)),
-        has(S::GATHER) && !matches!(image.dim, Dim::Dim2D | Dim::DimRect | Dim::DimCube),
-        has(S::PROJECT) && (cube || image.arrayed),
-        has(S::LOD) && (!image.has_mipmaps() || has(S::SPARSE) && has_many_coordinates(image)),
-        has(S::GRAD) && cube && image.arrayed && image.shadow,
-        has(S::OFFSET | S::OFFSETS) && (cube || image.multisampled || image.dim == Dim::DimBuffer),
-        has(S::SPARSE) && matches!(image.dim, Dim::Dim1D | Dim::DimBuffer),
-        has(S::CLAMP) && !image.has_mipmaps(),
-        image.external && has(!(S::PROJECT | S::FETCH)),
-    ];
-    !excluded.contains(&true)
-}
-
-pub fn overloads(name: &str, image: Image, language: &Language, stage: Stage) -> Vec<Overload> {
-    let modern = parse_modern(name, image);
-    let Some((mut features, gate)) =
-        modern.or_else(|| parse_legacy(name, image, stage)).filter(|it| exists(it.0, image))
-    else {
-        return Vec::new();
-    };
-    let layered = image.dimensions() + u8::from(image.arrayed);
-    if features.contains(S::FETCH) {
-        features.set(S::LOD, image.has_mipmaps());
-        features.set(S::SAMPLE, image.multisampled);
-    }
-    features.set(S::REFERENCE, image.shadow && (features.contains(S::GATHER) || layered == 4));
-
-    let mut forms = vec![(features, gate, Stages::all())];
-    if features.contains(S::GATHER) {
-        forms.extend((!image.shadow && language.has(gate)).then_some((
-            features | S::COMPONENT,
-            FULL_GATHER,
-            Stages::all(),
-        )));
-    } else if !features.intersects(S::LOD | S::GRAD | S::FETCH) && image.has_mipmaps() {
-        let shadow_layers = image.shadow && image.arrayed && image.dim != Dim::Dim1D;
-        let gate = if shadow_layers && language.has(gate) {
-            with(&[EXT_texture_shadow_lod])
-        } else {
-            gate
-        };
-        forms.push((features | S::BIAS, gate, Stages::FRAG));
-    }
-    let gives_scalar =
-        image.shadow && (modern.is_some() || language.is_es()) && !features.contains(S::GATHER);
-    let texel = Type::vector(image.texel, if gives_scalar { 1 } else { 4 });
-    let mut overloads = Vec::new();
-    for (features, gate, stages) in forms {
-        for coordinates in coordinate_counts(features, image) {
-            let signature = Rc::new(signature(features, image, coordinates, &texel, language));
-            overloads.push(Overload {
-                signature,
-                intrinsic: Intrinsic::Sample(features),
-                gate,
-                stages,
-            });
+    let is_cube = image.dim == Dim::DimCube;
+    let can_filter = !image.multisampled && image.dim != Dim::DimBuffer;
+    let allows = |feature| match feature {
+        Sampling::PROJECT => !is_cube && !image.arrayed,
+        Sampling::FETCH => {
+            !is_cube
+                && !image.shadow
+                && matches!(image.kind, ImageKind::Combined | ImageKind::Texture)
         }
-    }
-    overloads
+        _ if image.external => false,
+        Sampling::GATHER => matches!(image.dim, Dim::Dim2D | Dim::DimRect | Dim::DimCube),
+        Sampling::LOD if features.contains(Sampling::SPARSE) && has_many_coordinates(image) => {
+            false
+        }
+        Sampling::LOD | Sampling::CLAMP => image.has_mipmaps(),
+        Sampling::GRAD => !(is_cube && image.arrayed && image.shadow),
+        Sampling::OFFSET | Sampling::OFFSETS => !is_cube && can_filter,
+        Sampling::SPARSE => !matches!(image.dim, Dim::Dim1D | Dim::DimBuffer),
+        _ => true,
+    };
+    let can_sample = image.kind == ImageKind::Combined && can_filter;
+    (can_sample || features.contains(Sampling::FETCH)) && features.iter().all(allows)
 }
 
+/// The sizes that the coordinate argument may have, with the depth and the divisor in it.
 fn coordinate_counts(features: Sampling, image: Image) -> Vec<u8> {
-    let layered = image.dimensions() + u8::from(image.arrayed);
-    match (features.contains(S::PROJECT), image.shadow && !features.contains(S::REFERENCE)) {
-        (true, false) if layered < 3 => vec![layered + 1, 4],
+    let coordinates = image.coordinates();
+    let projects = features.contains(Sampling::PROJECT);
+    let has_depth = image.shadow && !features.contains(Sampling::REFERENCE);
+    match (projects, has_depth) {
+        (true, false) if coordinates < 3 => vec![coordinates + 1, 4],
         (true, _) => vec![4],
-        (false, true) => vec![(layered + 1).max(3)],
-        (false, false) => vec![layered],
+        (false, true) => vec![(coordinates + 1).max(3)],
+        (false, false) => vec![coordinates],
     }
 }
 
@@ -252,34 +239,31 @@ fn signature(
     texel: &Type,
     language: &Language,
 ) -> Signature {
-    let address = if features.contains(S::FETCH) { Scalar::Int } else { Scalar::Float };
+    let address = if features.contains(Sampling::FETCH) { Scalar::Int } else { Scalar::Float };
     let offset = Type::vector(Scalar::Int, image.dimensions());
-    let offset_mode = if features.contains(S::GATHER) && language.has(GPU_SHADER5) {
-        Mode::In
-    } else {
-        Mode::Constant
-    };
+    let may_vary_offset = features.contains(Sampling::GATHER) && language.has(GPU_SHADER5);
+    let offset_mode = if may_vary_offset { Mode::In } else { Mode::Constant };
     let gradient = Type::vector(Scalar::Float, image.dimensions());
     let optional = [
-        (S::REFERENCE, Type::FLOAT, Mode::In),
-        (S::LOD, address.into(), Mode::In),
-        (S::SAMPLE, Type::INT, Mode::In),
-        (S::GRAD, gradient.clone(), Mode::In),
-        (S::GRAD, gradient, Mode::In),
-        (S::OFFSET, offset.clone(), offset_mode),
-        (S::OFFSETS, offset.array(Length::Fixed(4)), Mode::Constant),
-        (S::CLAMP, Type::FLOAT, Mode::In),
-        (S::SPARSE, texel.clone(), Mode::Out),
-        (S::BIAS, Type::FLOAT, Mode::In),
-        (S::COMPONENT, Type::INT, Mode::Constant),
+        (Sampling::REFERENCE, Type::FLOAT, Mode::In),
+        (Sampling::LOD, address.into(), Mode::In),
+        (Sampling::SAMPLE, Type::INT, Mode::In),
+        (Sampling::GRAD, gradient.clone(), Mode::In),
+        (Sampling::GRAD, gradient, Mode::In),
+        (Sampling::OFFSET, offset.clone(), offset_mode),
+        (Sampling::OFFSETS, offset.array(Length::Fixed(4)), Mode::Constant),
+        (Sampling::CLAMP, Type::FLOAT, Mode::In),
+        (Sampling::SPARSE, texel.clone(), Mode::Out),
+        (Sampling::BIAS, Type::FLOAT, Mode::In),
+        (Sampling::COMPONENT, Type::INT, Mode::Constant),
     ];
     let mut parameters =
         vec![(Type::Image(image), Mode::In), (Type::vector(address, coordinates), Mode::In)];
-    parameters.extend(
-        optional.into_iter().filter(|row| features.contains(row.0)).map(|row| (row.1, row.2)),
-    );
-    Signature {
-        result: if features.contains(S::SPARSE) { Type::INT } else { texel.clone() },
-        parameters,
+    for (feature, ty, mode) in optional {
+        if features.contains(feature) {
+            parameters.push((ty, mode));
+        }
     }
+    let result = if features.contains(Sampling::SPARSE) { Type::INT } else { texel.clone() };
+    Signature { result, parameters }
 }

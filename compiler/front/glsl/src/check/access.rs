@@ -1,18 +1,31 @@
-//! Selecting from a value (`[i]`, `.member`, `.xyz`, `.length()`), and what may be written to.
+//! Selecting from a value: `[i]`, `.member`, `.xyz` and `.length()`.
 
 use core_pipeline::Stage;
 use core_source::Span;
-use rspirv::spirv::BuiltIn;
+use hir::{
+    BinaryOp, Dimension, ExprId, ExprKind, ImageKind, Length, Numeric, Scalar, Storage, Struct,
+    Type, VariableId,
+};
+use preprocess::Reported;
 
 use super::{Checked, Checker};
-use crate::hir::{Dimension, Expr, ExprId, ExprKind, Storage, VariableId};
-use crate::language::{GPU_SHADER5, NEVER, PACK_420, STORAGE_BLOCKS, V120, since};
+use crate::builtin::variables::max_length;
+use crate::extension::Extension::ARB_shading_language_420pack;
+use crate::gate::{GPU_SHADER5, Gate, NEVER, PACK_420, STORAGE_BLOCKS, V120, since};
 use crate::limits::MAX_TYPE_SCALARS;
-use crate::qualifiers::Memory;
-use crate::report::Reported;
-use crate::scalar::Scalar;
-use crate::syntax::ast::{self, BinaryOp, Name};
-use crate::types::{Contents, ImageKind, Length, Numeric, Struct, Type};
+use crate::syntax::ast::{self, Name};
+use crate::type_names::spell;
+
+const VECTOR_LENGTH: Gate = since(420, 300).or(&[ARB_shading_language_420pack]);
+
+/// The components that a swizzle's letters name. They must all be from one set.
+fn parse_swizzle(letters: &str) -> Option<Vec<u8>> {
+    if letters.len() > 4 {
+        return None;
+    }
+    let in_set = |set: &str| letters.chars().map(|letter| Some(set.find(letter)? as u8)).collect();
+    ["xyzw", "rgba", "stpq"].into_iter().find_map(in_set)
+}
 
 impl Checker<'_> {
     pub(super) fn index(
@@ -21,42 +34,50 @@ impl Checker<'_> {
         index: &ast::Expr,
         span: Span,
     ) -> Checked<ExprId> {
-        let (base, index) = (self.expression(base), self.expression(index));
-        self.index_checked(base?, index?, span)
+        let base = self.expression(base);
+        let index = self.expression(index);
+        self.element(base?, index?, span)
     }
 
-    fn index_checked(&mut self, base: ExprId, index: ExprId, span: Span) -> Checked<ExprId> {
-        let (ty, at) = (self.program[base].ty.clone(), &self.program[index]);
-        let (index_span, constant) = (at.span, at.folded().and(at.integer()));
-        if !at.ty.as_scalar().is_some_and(Scalar::is_integer) {
-            return self
-                .fail(index_span, format!("an index must be an integer, not a `{}`", at.ty));
+    fn element(&mut self, base: ExprId, index: ExprId, span: Span) -> Checked<ExprId> {
+        let ty = self.type_of(base);
+        let index_span = self.program[index].span;
+        if !self.is_integer(index) {
+            let message =
+                format!("an index must be an integer, not a `{}`", self.spell_type_of(index));
+            return self.fail(index_span, message);
         }
-        match (&ty, constant) {
-            (&Type::Reference(referent, _), _) => {
-                return self.offset_reference(BinaryOp::Add, referent, base, index, span);
-            }
-            _ if !ty.is_array() && ty.numeric().is_none_or(Numeric::is_scalar) => {
-                return self.fail(self.program[base].span, format!("a `{ty}` cannot be indexed"));
-            }
-            (_, Some(..0)) => return self.fail(index_span, "an index cannot be negative"),
-            (Type::Array(_, Length::Unsized), _) => {
-                self.index_unsized(base, constant, index_span)?
-            }
-            (Type::Array(_, Length::Specialised(..)), _) => {}
-            (_, Some(value)) if ty.part_count().is_some_and(|count| value >= count.into()) => {
-                let last = ty.part_count().unwrap_or(1) - 1;
-                return self.fail(
-                    index_span,
-                    format!("the index {value} is out of range: a `{ty}` has indices 0 to {last}"),
-                );
-            }
-            _ => {}
+        if let Type::Reference(referent, _) = ty {
+            return self.offset_reference(BinaryOp::Add, referent, base, index, span);
         }
+        if !ty.is_array() && ty.numeric().is_none_or(Numeric::is_scalar) {
+            let message = format!("a `{}` cannot be indexed", spell(&ty));
+            return self.fail(self.program[base].span, message);
+        }
+        self.check_range(base, self.program[index].folded_integer(), index_span)?;
         if ty.is_array() && self.program[index].constant.is_none() {
             self.check_variable_index(base, index_span);
         }
         Ok(self.node(ExprKind::Index, vec![base, index], ty.part(0), span))
+    }
+
+    /// `index` is `None` if it is not a constant.
+    fn check_range(&mut self, base: ExprId, index: Option<i128>, span: Span) -> Checked<()> {
+        let ty = &self.program[base].ty;
+        match (ty, index, ty.part_count()) {
+            (_, Some(..0), _) => self.fail(span, "an index cannot be negative"),
+            (Type::Array(_, Length::Unsized), ..) => self.index_unsized(base, index, span),
+            // Its length is only a default.
+            (Type::Array(_, Length::Specialised(..)), ..) => Ok(()),
+            (_, Some(index), Some(count)) if index >= count.into() => {
+                let ty = spell(ty);
+                let last = count - 1;
+                let message =
+                    format!("the index {index} is out of range: a `{ty}` has indices 0 to {last}");
+                self.fail(span, message)
+            }
+            _ => Ok(()),
+        }
     }
 
     /// The variable and the dimension of it that the unsized array `expr` is.
@@ -70,88 +91,90 @@ impl Checker<'_> {
         Some((id, dimension))
     }
 
-    /// Whether only the run knows the length of this unsized array.
-    fn is_runtime_array(&self, expr: ExprId) -> bool {
-        self.unsized_dimension(expr).is_none_or(|(id, dimension)| {
-            match (self.program[id].storage, dimension) {
-                (Storage::Buffer, Dimension::Member(_)) => true,
-                (Storage::Buffer | Storage::Uniform, Dimension::Own) => self.language.is_vulkan(),
-                _ => false,
-            }
-        })
+    /// Whether only the run knows the length of this unsized array: it ends a buffer, or is one of
+    /// Vulkan's arrays of descriptors.
+    fn is_runtime_array(&self, id: VariableId, dimension: Dimension) -> bool {
+        let storage = self.program[id].storage;
+        match dimension {
+            Dimension::Member(_) => storage == Storage::Buffer,
+            Dimension::Own => storage.is_resource() && self.language.is_vulkan(),
+            Dimension::Vertices => false,
+        }
     }
 
-    fn index_unsized(&mut self, base: ExprId, constant: Option<i128>, span: Span) -> Checked<()> {
-        let Some((id, dimension)) =
-            self.unsized_dimension(base).filter(|_| !self.is_runtime_array(base))
-        else {
+    /// An array without a size is made as long as its highest constant index needs.
+    fn index_unsized(&mut self, base: ExprId, index: Option<i128>, span: Span) -> Checked<()> {
+        // An array behind a buffer reference is in no variable.
+        let Some((id, dimension)) = self.unsized_dimension(base) else { return Ok(()) };
+        if self.is_runtime_array(id, dimension) {
             return Ok(());
-        };
-        let room = MAX_TYPE_SCALARS / self.program[base].ty.summary().scalars.max(1);
-        let max = self.program[id]
-            .builtin
-            .filter(|_| dimension == Dimension::Own)
-            .map_or(room, |it| it.max_length().into());
-        match constant {
-            Some(value) if value >= max.into() => {
-                return self.fail(span, format!("this array can have at most {max} elements"));
-            }
-            Some(value) => self.program[id].need_length(dimension, value as u32 + 1),
-            None if dimension == Dimension::Vertices && self.stage == Stage::TessControl => {}
-            None => {
-                return self
-                    .fail(span, "an array without a size can only be indexed by constants; declare it with a size");
-            }
         }
+        let Some(index) = index else {
+            // `gl_out[gl_InvocationID]` may come before the size of the patch is given.
+            if dimension == Dimension::Vertices && self.stage == Stage::TessControl {
+                return Ok(());
+            }
+            let message =
+                "an array without a size can only be indexed by constants; declare it with a size";
+            return self.fail(span, message);
+        };
+        let max = match self.program[id].builtin {
+            Some(builtin) if dimension == Dimension::Own => max_length(builtin).into(),
+            _ => MAX_TYPE_SCALARS / self.program[base].ty.summary().scalars.max(1),
+        };
+        if index >= max.into() {
+            return self.fail(span, format!("this array can have at most {max} elements"));
+        }
+        self.program[id].need_length(dimension, index as u32 + 1);
         Ok(())
     }
 
+    /// Older versions let some arrays be indexed by constants only.
     fn check_variable_index(&mut self, array: ExprId, span: Span) {
         let ty = &self.program[array].ty;
-        let variable = self.program.root_variable(array).map(|id| &self.program[id]);
-        let storage = variable.map(|variable| variable.storage);
-        let is_color_array = self.stage == Stage::Fragment
-            && storage == Some(Storage::Output)
-            && self.language.since(NEVER, 300);
-        let is_image =
-            matches!(ty.without_arrays(), Type::Image(image) if image.kind == ImageKind::Storage);
-        if self.language.is_vulkan() || is_image && !self.language.is_es() {
-        } else if matches!(ty.without_arrays(), Type::Image(_)) && self.language.since(130, 300) {
+        let image = match ty.without_arrays() {
+            Type::Image(image) => Some(image.kind),
+            _ => None,
+        };
+        let is_desktop_image = image == Some(ImageKind::Storage) && !self.language.is_es();
+        if self.language.is_vulkan() || is_desktop_image {
+            return;
+        }
+        let storage = self.program.root_variable(array).map(|id| self.program[id].storage);
+        let is_color = self.stage == Stage::Fragment && storage == Some(Storage::Output);
+        if image.is_some() && self.language.since(130, 300) {
             self.require(GPU_SHADER5, span, "indexing samplers by a variable");
-        } else if ty.block().is_some()
-            && matches!(storage, Some(Storage::Uniform | Storage::Buffer))
-        {
+        } else if ty.block().is_some() && storage.is_some_and(Storage::is_resource) {
             self.require(GPU_SHADER5, span, "indexing blocks by a variable");
-        } else if is_color_array {
-            self.report
-                .error(span, "in GLSL ES, fragment outputs can only be indexed by constants");
+        } else if is_color && self.language.since(NEVER, 300) {
+            self.error(span, "in GLSL ES, fragment outputs can only be indexed by constants");
         }
     }
 
     pub(super) fn field(&mut self, base: &ast::Expr, name: &Name, span: Span) -> Checked<ExprId> {
         let base = self.expression(base)?;
-        match self.program[base].ty.clone() {
+        self.select_field(base, name, span)
+    }
+
+    fn select_field(&mut self, base: ExprId, name: &Name, span: Span) -> Checked<ExprId> {
+        match self.type_of(base) {
             Type::Struct(structure) if &*structure.name == "gl_PerVertex" => {
                 self.vertex_field(base, name, span)
             }
             Type::Struct(structure) => self.member(base, &structure, name, span),
-            Type::Reference(index, block) => {
-                let Some(structure) =
-                    self.program.references[index].as_ref().map(|referent| referent.block.clone())
-                else {
-                    return self
-                        .fail(span, format!("`{block}` is declared, but its members are not yet"));
+            Type::Reference(id, block_name) => {
+                let Some(referent) = &self.program[id] else {
+                    let message =
+                        format!("`{block_name}` is declared, but its members are not yet");
+                    return self.fail(span, message);
                 };
-                let block = self.node(
-                    ExprKind::Dereference,
-                    vec![base],
-                    Type::Struct(structure.clone()),
-                    self.program[base].span,
-                );
+                let structure = referent.block.clone();
+                let base_span = self.program[base].span;
+                let block = self.node(ExprKind::Dereference, vec![base], referent.ty(), base_span);
                 self.member(block, &structure, name, span)
             }
             Type::Numeric(vector) if !vector.is_matrix() => self.swizzle(base, vector, name, span),
-            ty => self.fail(name.span, format!("a `{ty}` has no member `{}`", name.text)),
+            ty => self.fail(name.span, format!("a `{}` has no member `{}`", spell(&ty), name.text)),
         }
     }
 
@@ -163,7 +186,7 @@ impl Checker<'_> {
             return self.fail(span, "this is not an element of `gl_in` or `gl_out`");
         };
         let member = self.vertex_member(self.program[array].storage, name)?;
-        let member = self.read_variable(member, span);
+        let member = self.program.add_use(member, span);
         Ok(self.node(ExprKind::Index, vec![member, index], self.program[member].ty.part(0), span))
     }
 
@@ -175,13 +198,9 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<ExprId> {
         let Some(index) = structure.member_named(&name.text) else {
-            let message = format!("`{}` has no member `{}`", self.program[base].ty, name.text);
-            self.report.unknown(
-                name.span,
-                message,
-                &name.text,
-                structure.members.iter().map(|member| &*member.name),
-            );
+            let message = format!("`{}` has no member `{}`", self.spell_type_of(base), name.text);
+            let known = structure.members.iter().map(|member| &*member.name);
+            self.report.unknown(name.span, message, &name.text, known);
             return Err(Reported);
         };
         match structure.members[index].ty.clone() {
@@ -194,33 +213,24 @@ impl Checker<'_> {
         &mut self,
         base: ExprId,
         vector: Numeric,
-        Name { text, span: name_span }: &Name,
+        name: &Name,
         span: Span,
     ) -> Checked<ExprId> {
-        let ty = Type::from(vector);
-        let in_set = |set: &str| {
-            text.chars()
-                .map(|letter| set.find(letter).map(|at| at as u8))
-                .collect::<Option<Vec<u8>>>()
-        };
-        let Some(components) =
-            ["xyzw", "rgba", "stpq"].into_iter().find_map(in_set).filter(|it| it.len() <= 4)
-        else {
+        let Some(components) = parse_swizzle(&name.text) else {
+            let message = format!("a `{}` has no member `{}`", self.spell_type_of(base), name.text);
             let help = "a swizzle is up to four letters, all from one of `xyzw`, `rgba` and `stpq`";
-            self.report.error_with_help(
-                *name_span,
-                format!("a `{ty}` has no member `{text}`"),
-                help,
-            );
+            self.report.error_with_help(name.span, message, help);
             return Err(Reported);
         };
-        if let Some((letter, _)) =
-            text.chars().zip(&components).find(|&(_, &component)| component >= vector.rows)
-        {
-            return self.fail(*name_span, format!("a `{ty}` has no component `{letter}`"));
+        for (letter, &component) in name.text.chars().zip(&components) {
+            if component >= vector.rows {
+                let message =
+                    format!("a `{}` has no component `{letter}`", self.spell_type_of(base));
+                return self.fail(name.span, message);
+            }
         }
         if vector.is_scalar() {
-            self.require(PACK_420, *name_span, "a swizzle on a scalar");
+            self.require(PACK_420, name.span, "a swizzle on a scalar");
         }
         let ty = Type::vector(vector.scalar, components.len() as u8);
         Ok(self.node(ExprKind::Swizzle(components), vec![base], ty, span))
@@ -235,117 +245,48 @@ impl Checker<'_> {
     ) -> Checked<ExprId> {
         let base = self.expression(base)?;
         if &*name.text != "length" || !arguments.is_empty() {
-            return self.fail(
-                name.span,
-                "the only method in GLSL is `length()`, which takes no arguments",
-            );
+            let message = "the only method in GLSL is `length()`, which takes no arguments";
+            return self.fail(name.span, message);
         }
         self.require(V120, name.span, "`length()`");
-        let ty = self.program[base].ty.clone();
-        let length = match &ty {
-            Type::Array(_, Length::Specialised(_, size)) => {
-                return Ok(self.with_scalar(*size, Scalar::Int));
-            }
-            Type::Array(_, Length::Fixed(length)) => *length,
-            Type::Array(..) => return self.late_length(base, span),
-            Type::Numeric(numeric) if !numeric.is_scalar() => {
-                self.require(
-                    since(420, 300)
-                        .or(&[crate::extension::Extension::ARB_shading_language_420pack]),
-                    span,
-                    "`length()` on a vector or a matrix",
-                );
-                ty.part_count().unwrap_or(0)
-            }
-            _ => return self.fail(span, format!("a `{ty}` has no `length()`")),
-        };
-        let length = self.constant(Type::INT, [length.into()].into(), span);
-        let has_effects = self
-            .program
-            .access_path(base)
-            .last()
-            .is_some_and(|root| matches!(root.kind, ExprKind::Call(_) | ExprKind::Assign));
-        Ok(if has_effects {
-            self.node(ExprKind::Sequence, vec![base, length], Type::INT, span)
-        } else {
-            length
-        })
+        self.length(base, span)
     }
 
+    fn length(&mut self, base: ExprId, span: Span) -> Checked<ExprId> {
+        let ty = self.type_of(base);
+        match ty {
+            Type::Array(_, Length::Fixed(_)) => {}
+            Type::Array(_, Length::Specialised(_, size)) => {
+                return Ok(self.with_scalar(size, Scalar::Int));
+            }
+            Type::Array(_, Length::Unsized) => return self.late_length(base, span),
+            Type::Numeric(numeric) if !numeric.is_scalar() => {
+                self.require(VECTOR_LENGTH, span, "`length()` on a vector or a matrix");
+            }
+            _ => return self.fail(span, format!("a `{}` has no `length()`", spell(&ty))),
+        }
+        let length = self.literal(Scalar::Int, ty.part_count().unwrap_or(0).into(), span);
+        // The length of `f().length()` is known, but `f` must still be called.
+        let root = self.program.access_path(base).last();
+        if root.is_some_and(|root| matches!(root.kind, ExprKind::Call(_) | ExprKind::Assign)) {
+            return Ok(self.node(ExprKind::Sequence, vec![base, length], Type::INT, span));
+        }
+        Ok(length)
+    }
+
+    /// The length of an unsized array, which the linker or the run will know.
     fn late_length(&mut self, array: ExprId, span: Span) -> Checked<ExprId> {
-        let dimension = self.unsized_dimension(array).map(|(_, dimension)| dimension);
-        let is_known_later = match self.is_runtime_array(array) {
-            true => matches!(dimension, Some(Dimension::Member(_))),
-            false => self.language.has(STORAGE_BLOCKS) && dimension != Some(Dimension::Vertices),
+        let is_known_later = match self.unsized_dimension(array) {
+            None | Some((_, Dimension::Vertices)) => false,
+            Some((id, dimension)) if self.is_runtime_array(id, dimension) => {
+                matches!(dimension, Dimension::Member(_))
+            }
+            // The version that brought buffers also lets the linker answer.
+            Some(_) => self.language.has(STORAGE_BLOCKS),
         };
         if !is_known_later {
             return self.fail(span, "this array has no size yet, so it has no `length()`");
         }
         Ok(self.node(ExprKind::Length, vec![array], Type::INT, span))
-    }
-
-    /// The memory qualifiers of the variable and of the block member that `expr` lies in.
-    pub(super) fn memory_qualifiers(&self, expr: ExprId) -> Memory {
-        let of_step = |step: &Expr| match step.kind {
-            ExprKind::Variable(id) if !matches!(step.ty.without_arrays(), Type::Reference(..)) => {
-                self.program[id].qualifiers.memory
-            }
-            ExprKind::Member(index) => self.program[step.operands[0]]
-                .ty
-                .as_struct()
-                .map_or(Memory::empty(), |it| it.members[index as usize].qualifiers.memory),
-            _ => Memory::empty(),
-        };
-        self.program.access_path(expr).map(of_step).collect()
-    }
-
-    /// Checks that `target` can be assigned to, and notes that it is.
-    pub(super) fn write_to(&mut self, target: ExprId) -> Checked<()> {
-        let Expr { ty, span, .. } = &self.program[target];
-        let repeats = |step: &Expr| matches!(&step.kind, ExprKind::Swizzle(all) if (1..all.len()).any(|at| all[..at].contains(&all[at])));
-        let id = self.program.root_variable(target);
-        let name = id.map(|id| &self.program[id]).map_or("this".to_owned(), |it| {
-            format!("`{}`", if it.name.is_empty() { it.link_name() } else { &it.name })
-        });
-        let reason = match id.map(|id| &self.program[id]) {
-            None if !self
-                .program
-                .access_path(target)
-                .any(|step| matches!(step.kind, ExprKind::Dereference)) =>
-            {
-                "it is not a variable"
-            }
-            Some(variable) if variable.qualifiers.is_const => "it is `const`",
-            Some(variable) if variable.storage == Storage::Input => "it is an input",
-            Some(variable) if variable.storage == Storage::Uniform => "it is a uniform",
-            Some(variable) if variable.ty.contains(Contents::OPAQUE) => {
-                "it is or contains a sampler, an image or a counter"
-            }
-            Some(variable) if variable.per_vertex && !self.is_own_vertex(target) => {
-                "an invocation may only write element `gl_InvocationID` of it"
-            }
-            _ if self.memory_qualifiers(target).contains(Memory::READONLY) => "it is `readonly`",
-            _ if self.program.access_path(target).any(repeats) => {
-                "the swizzle names a component twice"
-            }
-            _ if ty.block().is_some() || ty.contains(Contents::UNSIZED) => {
-                "it has no size as a whole"
-            }
-            _ => {
-                id.into_iter().for_each(|id| self.program[id].is_written = true);
-                return Ok(());
-            }
-        };
-        self.fail(*span, format!("{name} cannot be changed: {reason}"))
-    }
-
-    fn is_own_vertex(&self, target: ExprId) -> bool {
-        let outermost = self
-            .program
-            .access_path(target)
-            .filter(|step| matches!(step.kind, ExprKind::Index))
-            .last();
-        let index = outermost.map(|step| &self.program[step.operands[1]].kind);
-        matches!(index, Some(&ExprKind::Variable(id)) if self.program[id].builtin.is_some_and(|it| it.is(BuiltIn::InvocationId)))
     }
 }

@@ -1,17 +1,18 @@
 //! The rules of built-in functions that their signatures cannot express.
 
+use std::ops::Range;
+
 use core_pipeline::Stage;
 use core_source::Span;
-use rspirv::spirv::{ImageFormat, Op};
+use hir::{ExprId, ExprKind, Intrinsic, Memory, Sampling, Storage, Type, Variable};
+use rspirv::spirv::{GroupOperation, Op, Scope};
 
+use super::uniform::is_one_word;
 use super::{Checked, Checker};
 use crate::builtin::constants::MAX_VERTEX_STREAMS;
-use crate::builtin::intrinsic::Intrinsic;
-use crate::builtin::textures::Sampling;
-use crate::hir::{ExprId, ExprKind, Storage};
-use crate::language::NEVER;
-use crate::qualifiers::Memory;
-use crate::types::Type;
+use crate::gate::NEVER;
+
+const TEXEL_OFFSETS: Range<i32> = -32..32;
 
 impl Checker<'_> {
     pub(super) fn check_intrinsic(
@@ -20,98 +21,125 @@ impl Checker<'_> {
         arguments: &[ExprId],
         span: Span,
     ) -> Checked<()> {
-        let first = arguments.first().copied();
-        let root =
-            first.and_then(|first| self.program.root_variable(first)).map(|id| &self.program[id]);
-        let (storage, format) = (
-            root.map(|it| it.storage),
-            root.map_or(ImageFormat::Unknown, |it| it.qualifiers.layout.format()),
-        );
-        let memory = first.map_or(Memory::empty(), |first| self.memory_qualifiers(first));
-        let last = arguments.last().and_then(|&last| self.program[last].integer()).unwrap_or(0);
-        if matches!(intrinsic, Intrinsic::Core(Op::EmitStreamVertex | Op::EndStreamPrimitive))
-            && last != 0
-        {
-            self.shader.other_stream = Some(span);
-        }
-        let problem = match intrinsic {
-            Intrinsic::Interpolate(_) if storage != Some(Storage::Input) => {
-                "only an input can be interpolated"
-            }
-            Intrinsic::Interpolate(_)
-                if matches!(self.program[arguments[0]].kind, ExprKind::Swizzle(_))
-                    && !self.language.since(440, NEVER) =>
-            {
-                "before GLSL 4.40, the swizzle must come after the interpolation"
-            }
-            Intrinsic::Atomic(_) if self.program[arguments[0]].ty == Type::AtomicCounter => {
-                return Ok(());
-            }
-            Intrinsic::Atomic(_)
-                if matches!(storage, None | Some(Storage::Buffer | Storage::Shared)) =>
-            {
-                return self.write_to(arguments[0]);
-            }
-            Intrinsic::Atomic(_) => "atomic functions work on `buffer` and `shared` variables only",
-            Intrinsic::Image(Op::ImageRead | Op::ImageSparseRead) | Intrinsic::ImageAtomic(_)
-                if memory.contains(Memory::WRITEONLY) =>
-            {
-                "this image is `writeonly`"
-            }
-            Intrinsic::Image(Op::ImageWrite) | Intrinsic::ImageAtomic(_)
-                if memory.contains(Memory::READONLY) =>
-            {
-                "this image is `readonly`"
-            }
-            Intrinsic::ImageAtomic(_)
-                if storage == Some(Storage::Uniform)
-                    && !matches!(
-                        format,
-                        ImageFormat::R32i | ImageFormat::R32ui | ImageFormat::R32f
-                    ) =>
-            {
-                "atomics need an image whose format is `r32i`, `r32ui` or `r32f`"
+        // Wherever a constant matters below, it is the last argument.
+        let constant = arguments.last().and_then(|&last| self.program[last].integer()).unwrap_or(0);
+        match intrinsic {
+            Intrinsic::Interpolate(_) => self.check_interpolant(arguments[0], span),
+            Intrinsic::Atomic(_) => self.check_atomic(arguments[0], span),
+            Intrinsic::Image(_) | Intrinsic::ImageAtomic(_) => {
+                self.check_image_access(intrinsic, arguments[0], span)
             }
             Intrinsic::Sample(features) if self.has_distant_offset(features, arguments) => {
-                "a texel offset must be from -32 to 31"
+                self.fail(span, "a texel offset must be from -32 to 31")
             }
             Intrinsic::Sample(features)
-                if features.contains(Sampling::COMPONENT) && !(0..4).contains(&last) =>
+                if features.contains(Sampling::COMPONENT) && !(0..4).contains(&constant) =>
             {
-                "the component must be from 0 to 3"
+                self.fail(span, "the component must be from 0 to 3")
             }
-            Intrinsic::Core(Op::EmitStreamVertex | Op::EndStreamPrimitive)
-                if !(0..MAX_VERTEX_STREAMS.into()).contains(&last) =>
+            Intrinsic::Core(Op::EmitStreamVertex | Op::EndStreamPrimitive) => {
+                self.check_stream(constant, span)
+            }
+            Intrinsic::Subgroup(_, Some(GroupOperation::ClusteredReduce))
+                if !u128::try_from(constant).is_ok_and(u128::is_power_of_two) =>
             {
-                "the stream must be from 0 to 3"
+                self.fail(span, "the size of a cluster must be a power of two")
             }
-            Intrinsic::Subgroup(_, Some(rspirv::spirv::GroupOperation::ClusteredReduce))
-                if last < 1 || last.count_ones() != 1 =>
-            {
-                "the size of a cluster must be a power of two"
+            Intrinsic::ControlBarrier(Scope::Workgroup) if self.stage == Stage::TessControl => {
+                self.check_patch_barrier(span)
             }
-            Intrinsic::ControlBarrier(rspirv::spirv::Scope::Workgroup)
-                if self.stage == Stage::TessControl && !self.is_in_straight_main() =>
-            {
-                "in a tessellation control shader, `barrier()` must be in `main`, outside all control flow and before any `return`"
-            }
-            _ => return Ok(()),
-        };
-        self.fail(span, problem)
+            _ => Ok(()),
+        }
+    }
+
+    /// The variable that `expr` is, or is a part of.
+    fn root(&self, expr: ExprId) -> Option<&Variable> {
+        Some(&self.program[self.program.root_variable(expr)?])
+    }
+
+    fn check_interpolant(&mut self, input: ExprId, span: Span) -> Checked<()> {
+        if self.root(input).is_none_or(|variable| variable.storage != Storage::Input) {
+            return self.fail(span, "only an input can be interpolated");
+        }
+        let is_swizzled = matches!(self.program[input].kind, ExprKind::Swizzle(_));
+        if is_swizzled && !self.language.since(440, NEVER) {
+            return self
+                .fail(span, "before GLSL 4.40, the swizzle must come after the interpolation");
+        }
+        Ok(())
+    }
+
+    fn check_atomic(&mut self, target: ExprId, span: Span) -> Checked<()> {
+        if self.program[target].ty == Type::AtomicCounter {
+            return Ok(());
+        }
+        match self.root(target).map(|variable| variable.storage) {
+            // What a buffer reference points to is in no variable.
+            None | Some(Storage::Buffer | Storage::Shared) => self.write_to(target),
+            _ => self.fail(span, "atomic functions work on `buffer` and `shared` variables only"),
+        }
+    }
+
+    fn check_image_access(
+        &mut self,
+        intrinsic: Intrinsic,
+        image: ExprId,
+        span: Span,
+    ) -> Checked<()> {
+        let is_atomic = matches!(intrinsic, Intrinsic::ImageAtomic(_));
+        let reads =
+            is_atomic || matches!(intrinsic, Intrinsic::Image(Op::ImageRead | Op::ImageSparseRead));
+        let writes = is_atomic || intrinsic == Intrinsic::Image(Op::ImageWrite);
+        let memory = self.memory_qualifiers(image);
+        if reads && memory.contains(Memory::WRITEONLY) {
+            return self.fail(span, "this image is `writeonly`");
+        }
+        if writes && memory.contains(Memory::READONLY) {
+            return self.fail(span, "this image is `readonly`");
+        }
+        // A parameter has no format to check.
+        if is_atomic
+            && let Some(variable) = self.root(image)
+            && variable.storage == Storage::Uniform
+            && !is_one_word(variable.qualifiers.layout.format())
+        {
+            return self
+                .fail(span, "atomics need an image whose format is `r32i`, `r32ui` or `r32f`");
+        }
+        Ok(())
     }
 
     fn has_distant_offset(&self, features: Sampling, arguments: &[ExprId]) -> bool {
-        let later = Sampling::CLAMP | Sampling::SPARSE | Sampling::BIAS | Sampling::COMPONENT;
-        let offset = arguments.iter().rev().nth((features & later).iter().count());
-        let values = offset
-            .filter(|_| features.intersects(Sampling::OFFSET | Sampling::OFFSETS))
-            .and_then(|&it| self.program[it].folded());
-        values.is_some_and(|values| values.iter().any(|&bits| !(-32..32).contains(&(bits as i32))))
+        if !features.intersects(Sampling::OFFSET | Sampling::OFFSETS) {
+            return false;
+        }
+        let after_offset =
+            Sampling::CLAMP | Sampling::SPARSE | Sampling::BIAS | Sampling::COMPONENT;
+        let later_arguments = (features & after_offset).iter().count();
+        let offset = arguments[arguments.len() - 1 - later_arguments];
+        let Some(values) = self.program[offset].folded() else { return false };
+        values.iter().any(|&bits| !TEXEL_OFFSETS.contains(&(bits as i32)))
     }
 
-    fn is_in_straight_main(&self) -> bool {
-        self.context.function.is_some_and(|id| &*self.program[id].name == "main")
-            && !self.context.in_control_flow
-            && !self.state.has_returned
+    fn check_stream(&mut self, stream: i128, span: Span) -> Checked<()> {
+        // Only the linker knows the output primitive, which must then be points.
+        if stream != 0 {
+            self.shader.other_stream = Some(span);
+        }
+        if !(0..MAX_VERTEX_STREAMS.into()).contains(&stream) {
+            return self.fail(span, "the stream must be from 0 to 3");
+        }
+        Ok(())
+    }
+
+    /// Every invocation of a patch must be sure to reach the barrier.
+    fn check_patch_barrier(&mut self, span: Span) -> Checked<()> {
+        let is_in_main = self.context.function.is_some_and(|id| &*self.program[id].name == "main");
+        if is_in_main && !self.context.in_control_flow && !self.state.has_returned {
+            return Ok(());
+        }
+        let message = "in a tessellation control shader, `barrier()` must be in `main`, outside \
+                       all control flow and before any `return`";
+        self.fail(span, message)
     }
 }

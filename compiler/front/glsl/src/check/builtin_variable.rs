@@ -1,62 +1,76 @@
-//! Built-in variables: finding them, and `gl_in` and `gl_out`.
+//! Built-in variables and constants. Each is added to the program when the shader first names it.
+//!
+//! `gl_PerVertex` is not kept as a block: each of its members is a variable of its own, and an
+//! array where the stage has `gl_in` or `gl_out`.
 
 use core_pipeline::Stage;
 use core_source::Span;
+use hir::{
+    Auxiliary, Builtin, Dimension, ExprId, ExprKind, Key, Length, Qualifiers, Scalar, Storage,
+    Type, Value, Variable, VariableId,
+};
+use preprocess::Reported;
 use rspirv::spirv::BuiltIn;
 
-use super::scope::Symbol;
 use super::{Checked, Checker};
+use crate::builtin::Stages;
 use crate::builtin::constants::{self, MAX_CLIP_DISTANCES};
-use crate::builtin::variables::{BuiltinVariable, Meaning, VARIABLES};
-use crate::hir::{Dimension, ExprId, ExprKind, Storage, Variable, VariableId};
-use crate::qualifiers::{Auxiliary, Key, Qualifiers, Value};
-use crate::report::Reported;
-use crate::scalar::Scalar;
+use crate::builtin::variables::{self, BuiltinVariable};
 use crate::syntax::ast::Name;
-use crate::types::{Length, Type};
 
-pub const VERTEX_ARRAYS: [(&str, Storage); 2] =
-    [("gl_in", Storage::Input), ("gl_out", Storage::Output)];
+const WORKGROUP_AXES: [&str; 3] =
+    ["gl_WorkGroupSize.x", "gl_WorkGroupSize.y", "gl_WorkGroupSize.z"];
 
 impl Checker<'_> {
-    pub(super) fn storage_of_builtin(&self, builtin: &BuiltinVariable) -> Option<Storage> {
-        match builtin.meaning {
-            Meaning::Uniform => Some(Storage::Uniform),
-            _ if builtin.reads.includes(self.stage) => Some(Storage::Input),
-            _ => builtin.writes.includes(self.stage).then_some(Storage::Output),
+    /// `None` if this stage does not have it.
+    fn storage_of_builtin(&self, builtin: &BuiltinVariable) -> Option<Storage> {
+        if builtin.meaning == Builtin::Uniform {
+            Some(Storage::Uniform)
+        } else if builtin.reads.includes(self.stage) {
+            Some(Storage::Input)
+        } else if builtin.writes.includes(self.stage) {
+            Some(Storage::Output)
+        } else {
+            None
         }
     }
 
     /// Whether a redeclaration of `gl_PerVertex` has left it out.
-    fn is_dropped(&self, builtin: &BuiltinVariable, storage: Storage) -> bool {
-        builtin.per_vertex
-            && self
-                .state
-                .vertex_members
-                .get(&storage)
-                .is_some_and(|kept| !kept.iter().any(|it| &**it == builtin.name))
+    fn is_left_out(&self, builtin: &BuiltinVariable, storage: Storage) -> bool {
+        let Some(kept) = self.state.vertex_members.get(&storage) else { return false };
+        builtin.per_vertex && !kept.iter().any(|name| &**name == builtin.name)
     }
 
-    /// The built-in variable or constant with this name, if this shader has it.
+    /// The name of this stage's array of `gl_PerVertex` inputs or outputs, if it has one.
+    pub(super) fn vertex_array_name(&self, storage: Storage) -> Option<&'static str> {
+        let name = if storage == Storage::Input { "gl_in" } else { "gl_out" };
+        self.has_vertex_arrays(storage).then_some(name)
+    }
+
+    /// The built-in variable with this name, if this shader has it.
     pub(super) fn builtin_variable(&mut self, name: &str, span: Span) -> Option<VariableId> {
-        if let Some(&(name, storage)) =
-            VERTEX_ARRAYS.iter().find(|row| row.0 == name && self.has_vertex_arrays(row.1))
-        {
-            return Some(self.vertex_array(name, storage, span));
+        for storage in [Storage::Input, Storage::Output] {
+            if let Some(array) = self.vertex_array_name(storage)
+                && array == name
+            {
+                return Some(self.vertex_array(array, storage, span));
+            }
         }
-        let usable = |builtin: &'static BuiltinVariable| {
-            let storage = self.storage_of_builtin(builtin)?;
-            (self.language.has(builtin.gate) && !self.is_dropped(builtin, storage))
-                .then_some((builtin, storage))
-        };
-        let (builtin, storage) =
-            VARIABLES.iter().filter(|builtin| builtin.name == name).find_map(usable)?;
-        Some(self.instantiate(builtin, storage, false, span))
+        for builtin in variables::named(name) {
+            if let Some(storage) = self.storage_of_builtin(builtin)
+                && self.language.has(builtin.gate)
+                && !self.is_left_out(builtin, storage)
+            {
+                return Some(self.instantiate(builtin, storage, false, span));
+            }
+        }
+        None
     }
 
-    pub(super) fn instantiate(
+    /// The variable for a row of the table, which is made now if this is its first mention.
+    fn instantiate(
         &mut self,
-        builtin: &'static BuiltinVariable,
+        builtin: &BuiltinVariable,
         storage: Storage,
         per_vertex: bool,
         span: Span,
@@ -65,16 +79,20 @@ impl Checker<'_> {
         if let Some(&id) = self.state.builtins.get(&key) {
             return id;
         }
-        let ty = builtin.make_type(self.program, span);
-        let ty = if per_vertex { ty.array(Length::Unsized) } else { ty };
-        let is_patch = builtin.is(BuiltIn::TessLevelOuter) || builtin.is(BuiltIn::TessLevelInner);
-        let qualifiers =
-            Qualifiers { auxiliary: is_patch.then_some(Auxiliary::Patch), ..Qualifiers::default() };
-        let id = self.add_variable(Variable {
-            builtin: Some(builtin),
-            per_vertex,
-            ..Variable::new(builtin.name.into(), ty, storage, qualifiers, span)
-        });
+        let mut ty = builtin.make_type(self.program, span);
+        if per_vertex {
+            ty = ty.array(Length::Unsized);
+        }
+        let mut variable =
+            Variable::new(builtin.name.into(), ty, storage, Qualifiers::default(), span);
+        variable.builtin = Some(builtin.meaning);
+        variable.per_vertex = per_vertex;
+        if variable.is_builtin(BuiltIn::TessLevelOuter)
+            || variable.is_builtin(BuiltIn::TessLevelInner)
+        {
+            variable.qualifiers.auxiliary = Some(Auxiliary::Patch);
+        }
+        let id = self.add_variable(variable);
         self.state.builtins.insert(key, id);
         id
     }
@@ -89,171 +107,129 @@ impl Checker<'_> {
         if let Some(&id) = self.state.builtins.get(&(name, None)) {
             return id;
         }
-        let ty = Type::Struct(self.program.new_struct("gl_PerVertex".into(), Vec::new(), true))
-            .array(Length::Unsized);
-        let id = self.add_variable(Variable {
-            per_vertex: true,
-            ..Variable::new(name.into(), ty, storage, Qualifiers::default(), span)
-        });
+        let block = self.program.new_struct("gl_PerVertex".into(), Vec::new(), true);
+        let ty = Type::Struct(block).array(Length::Unsized);
+        let mut variable = Variable::new(name.into(), ty, storage, Qualifiers::default(), span);
+        variable.per_vertex = true;
+        let id = self.add_variable(variable);
         self.state.builtins.insert((name, None), id);
         id
     }
 
-    /// The array that stands for this member of `gl_in` or `gl_out`.
+    /// The variable that stands for this member of `gl_PerVertex`.
     pub(super) fn vertex_member(&mut self, storage: Storage, name: &Name) -> Checked<VariableId> {
-        let members = VARIABLES.iter().filter(|builtin| builtin.per_vertex);
-        match members.clone().find(|builtin| builtin.name == &*name.text) {
-            Some(builtin) if self.is_dropped(builtin, storage) => {
-                self.fail(name.span, left_out(&name.text))
-            }
-            Some(builtin) => {
-                self.require(builtin.gate, name.span, &format!("`{}`", name.text));
-                Ok(self.instantiate(builtin, storage, self.has_vertex_arrays(storage), name.span))
-            }
-            None => {
-                let message = format!("`gl_PerVertex` has no member `{}`", name.text);
-                self.report.unknown(
-                    name.span,
-                    message,
-                    &name.text,
-                    members.map(|builtin| builtin.name),
-                );
-                Err(Reported)
-            }
+        let Name { text, span } = name;
+        let Some(builtin) = variables::vertex_members().find(|row| row.name == &**text) else {
+            let message = format!("`gl_PerVertex` has no member `{text}`");
+            let known = variables::vertex_members().map(|row| row.name);
+            self.report.unknown(*span, message, text, known);
+            return Err(Reported);
+        };
+        if self.is_left_out(builtin, storage) {
+            return self.fail(*span, left_out(text));
         }
+        self.require(builtin.gate, *span, &format!("`{text}`"));
+        Ok(self.instantiate(builtin, storage, self.has_vertex_arrays(storage), *span))
     }
 
-    /// `gl_MaxDrawBuffers` and its like, and `gl_WorkGroupSize`.
+    /// `gl_MaxDrawBuffers` and its like, and `gl_WorkGroupSize`. `None` for any other name.
     pub(super) fn builtin_constant(&mut self, name: &Name) -> Option<Checked<ExprId>> {
         if &*name.text == "gl_WorkGroupSize" && self.stage == Stage::Compute {
             return Some(self.workgroup_size(name.span));
         }
         let (values, gate) = constants::find(&name.text)?;
         self.require(gate, name.span, &format!("`{}`", name.text));
-        let bits = values.iter().map(|&value| value.into()).collect();
-        Some(Ok(self.constant(Type::vector(Scalar::Int, values.len() as u8), bits, name.span)))
+        let ty = Type::vector(Scalar::Int, values.len() as u8);
+        let scalars = values.iter().map(|&value| value.into()).collect();
+        Some(Ok(self.program.add_literal(ty, scalars, name.span)))
     }
 
     fn workgroup_size(&mut self, span: Span) -> Checked<ExprId> {
         if self.shader.input_layout.settings.is_empty() && !self.language.is_vulkan() {
-            return self.fail(
-                span,
-                "`gl_WorkGroupSize` can only be used after `layout(local_size_x = ...) in;`",
-            );
+            let message =
+                "`gl_WorkGroupSize` can only be used after `layout(local_size_x = ...) in;`";
+            return self.fail(span, message);
         }
-        let axes =
-            [(0, "gl_WorkGroupSize.x"), (1, "gl_WorkGroupSize.y"), (2, "gl_WorkGroupSize.z")].map(
-                |(axis, name)| {
-                    let size = self.shader.input_layout.number(Key::LocalSize(axis)).unwrap_or(1);
-                    let size = self.constant(Type::UINT, [size.into()].into(), span);
-                    let Some(constant_id) = self.shader.input_layout.number(Key::LocalSizeId(axis))
-                    else {
-                        return size;
-                    };
-                    let mut qualifiers = Qualifiers { is_const: true, ..Qualifiers::default() };
-                    qualifiers.layout.assign(Key::ConstantId, Value::Number(constant_id), span);
-                    let variable = Variable {
-                        initializer: Some(size),
-                        ..Variable::new(name.into(), Type::UINT, Storage::Global, qualifiers, span)
-                    };
-                    let id = *self
-                        .state
-                        .builtins
-                        .entry((name, None))
-                        .or_insert_with(|| self.program.add_variable(variable));
-                    self.read_variable(id, span)
-                },
-            );
-        Ok(self.node(ExprKind::Construct, axes.to_vec(), Type::vector(Scalar::Uint, 3), span))
+        let axes = (0..3).map(|axis| self.workgroup_axis(axis, span)).collect();
+        Ok(self.node(ExprKind::Construct, axes, Type::vector(Scalar::Uint, 3), span))
+    }
+
+    /// A number, or after `local_size_x_id` and its like a specialisation constant.
+    fn workgroup_axis(&mut self, axis: u8, span: Span) -> ExprId {
+        let layout = &self.shader.input_layout;
+        let constant_id = layout.number(Key::LocalSizeId(axis));
+        let size = layout.number(Key::LocalSize(axis)).unwrap_or(1);
+        let size = self.literal(Scalar::Uint, size.into(), span);
+        let Some(constant_id) = constant_id else { return size };
+        let name = WORKGROUP_AXES[usize::from(axis)];
+        let id = *self.state.builtins.entry((name, None)).or_insert_with(|| {
+            let mut qualifiers = Qualifiers { is_const: true, ..Qualifiers::default() };
+            qualifiers.layout.assign(Key::ConstantId, Value::Number(constant_id), span);
+            let mut variable =
+                Variable::new(name.into(), Type::UINT, Storage::Global, qualifiers, span);
+            variable.initializer = Some(size);
+            self.program.variables.push(variable)
+        });
+        self.program.add_use(id, span)
     }
 
     /// Why there is no such built-in here, if there is one elsewhere.
     pub(super) fn explain_missing_builtin(&self, name: &str) -> Option<String> {
-        let rows: Vec<_> = VARIABLES.iter().filter(|builtin| builtin.name == name).collect();
-        Some(match rows.iter().find(|builtin| self.storage_of_builtin(builtin).is_some()) {
-            Some(builtin) if self.language.has(builtin.gate) => left_out(name),
-            Some(builtin) => format!("`{name}` {}", self.language.explain(builtin.gate)),
-            None => {
-                let stages = rows
-                    .iter()
-                    .map(|builtin| builtin.reads | builtin.writes)
-                    .reduce(|a, b| a | b)?;
-                format!(
-                    "`{name}` exists only in {}, and this is a {} shader",
-                    stages.describe(),
-                    self.stage.long_name()
-                )
+        let mut elsewhere = Stages::empty();
+        for builtin in variables::named(name) {
+            if self.storage_of_builtin(builtin).is_none() {
+                elsewhere |= builtin.reads | builtin.writes;
+            } else if self.language.has(builtin.gate) {
+                return Some(left_out(name));
+            } else {
+                return Some(format!("`{name}` {}", self.language.explain(builtin.gate)));
             }
-        })
+        }
+        if elsewhere.is_empty() {
+            return None;
+        }
+        let stages = elsewhere.describe();
+        let stage = self.stage.long_name();
+        Some(format!("`{name}` exists only in {stages}, and this is a {stage} shader"))
     }
 
-    /// Rules about built-ins that hold for the unit as a whole.
-    pub(super) fn check_builtin_use(&mut self) {
-        let outputs = || {
-            self.shader
-                .globals
-                .iter()
-                .map(|&id| &self.program[id])
-                .filter(|it| it.storage == Storage::Output)
-        };
-        let written =
-            |name: &str| outputs().find(|variable| &*variable.name == name && variable.is_written);
-        let own_output = outputs().find(|variable| {
-            variable.builtin.is_none() && variable.is_written && self.stage == Stage::Fragment
-        });
-        let colors: Vec<_> = [written("gl_FragColor"), written("gl_FragData"), own_output]
-            .into_iter()
-            .flatten()
-            .collect();
-        if let [first, second, ..] = colors[..] {
-            self.report.conflict(
-                second.span,
-                format!("a shader cannot write both `{}` and `{}`", first.name, second.name),
-                first.span,
-            );
+    /// A fragment shader writes `gl_FragColor`, `gl_FragData` or its own outputs, and only one
+    /// kind.
+    pub(super) fn check_color_outputs(&mut self) {
+        if self.stage != Stage::Fragment {
+            return;
         }
-        let length = |variable: &Variable| {
-            variable
-                .vertex_type()
-                .part_count()
-                .or(variable.needed_lengths.get(&Dimension::Own).copied())
-        };
-        let distances: Vec<_> = outputs()
-            .filter(|it| matches!(&*it.name, "gl_ClipDistance" | "gl_CullDistance"))
-            .collect();
-        if distances.iter().filter_map(|variable| length(variable)).sum::<u32>()
-            > MAX_CLIP_DISTANCES
-        {
-            self.report.error(
-                distances[0].span,
-                format!(
-                    "there can be at most {MAX_CLIP_DISTANCES} clip and cull distances together"
-                ),
-            );
+        let is_written_output = |it: &&Variable| it.storage == Storage::Output && it.is_written;
+        let written = || self.shader.variables(self.program).filter(is_written_output);
+        let color = written().find(|variable| &*variable.name == "gl_FragColor");
+        let data = written().find(|variable| &*variable.name == "gl_FragData");
+        let own = written().find(|variable| variable.builtin.is_none());
+        let kinds: Vec<&Variable> = [color, data, own].into_iter().flatten().collect();
+        if let [first, second, ..] = kinds[..] {
+            let message =
+                format!("a shader cannot write both `{}` and `{}`", first.name, second.name);
+            self.report.conflict(second.span, message, first.span);
         }
     }
 
-    /// What `name` means here, or an error that says why it means nothing.
-    pub(super) fn lookup(&mut self, name: &Name) -> Checked<Symbol> {
-        let Name { text, span } = name;
-        if let Some(entry) = self.scopes.find(text) {
-            return Ok(entry.symbol.clone());
+    pub(super) fn check_distance_count(&mut self) {
+        let is_distance = |it: &&Variable| {
+            it.storage == Storage::Output
+                && matches!(&*it.name, "gl_ClipDistance" | "gl_CullDistance")
+        };
+        let arrays: Vec<&Variable> =
+            self.shader.variables(self.program).filter(is_distance).collect();
+        let mut count = 0;
+        for array in &arrays {
+            let declared = array.vertex_type().part_count();
+            count += declared.or(array.needed_length(Dimension::Own)).unwrap_or(0);
         }
-        if let Some(id) = self.builtin_variable(text, *span) {
-            return Ok(Symbol::Variable(id));
+        if count > MAX_CLIP_DISTANCES {
+            let message = format!(
+                "there can be at most {MAX_CLIP_DISTANCES} clip and cull distances together"
+            );
+            self.error(arrays[0].span, message);
         }
-        if let Some(message) = self.explain_missing_builtin(text) {
-            self.report.error(*span, message);
-        } else if !self.skipped.contains(text) {
-            let variables = self
-                .scopes
-                .names(|symbol| matches!(symbol, Symbol::Variable(_) | Symbol::Member(..)));
-            let known = variables
-                .chain(VARIABLES.iter().map(|builtin| builtin.name))
-                .chain(["true", "false"]);
-            self.report.unknown(*span, format!("`{text}` is not declared"), text, known);
-        }
-        Err(Reported)
     }
 }
 

@@ -3,20 +3,30 @@
 use std::rc::Rc;
 
 use core_source::Span;
+use hir::{BinaryOp, Contents, ExprId, ExprKind, FunctionId, Intrinsic, Memory, Mode, Type};
+use preprocess::Reported;
+use rspirv::spirv::{GlslStd450Op, Op};
 
 use super::overload::{Callee, Candidate};
 use super::scope::Symbol;
-use super::{Checked, Checker};
-use crate::builtin::intrinsic::Intrinsic;
+use super::{Checked, Checker, check_all};
+use crate::builtin::functions::FIXED_TRANSFORM;
 use crate::builtin::{self, Overload};
 use crate::extension::Extension::EXT_debug_printf;
-use crate::hir::{ExprId, ExprKind, FunctionId, Mode, Signature, describe_call};
-use crate::language::with;
-use crate::qualifiers::Memory;
-use crate::report::Reported;
-use crate::syntax::ast::{self, BinaryOp, Name, TypeName, TypeSpecifier};
-use crate::syntax::keywords::gate_of;
-use crate::types::{Contents, Numeric, Type};
+use crate::gate::{NON_UNIFORM, with};
+use crate::syntax::ast::{self, Name, TypeName, TypeSpecifier};
+use crate::type_names::spell_call;
+
+/// Whether a scalar argument stands for a vector of copies, as in `max(v, 0.0)`. The intrinsic
+/// itself wants operands of one shape.
+fn splats_scalars(intrinsic: Intrinsic) -> bool {
+    use GlslStd450Op::*;
+    matches!(
+        intrinsic,
+        Intrinsic::Math(FMin | FMax | FClamp | FMix | Step | SmoothStep)
+            | Intrinsic::Core(Op::FMod)
+    )
+}
 
 impl Checker<'_> {
     pub(super) fn call(
@@ -25,35 +35,20 @@ impl Checker<'_> {
         arguments: &[ast::Expr],
         span: Span,
     ) -> Checked<ExprId> {
-        let name = match &callee.name {
-            TypeName::Named(name) if callee.dimensions.is_empty() => Some(name),
-            _ => None,
-        };
-        let Some(name) = name.filter(
-            |name| !matches!(self.scopes.find(&name.text), Some(entry) if matches!(entry.symbol, Symbol::Type(_))),
-        ) else {
-            let (ty, arguments) = (self.resolve_type(callee), self.expressions(arguments));
-            return self.construct(ty, arguments?, span);
+        let Some(name) = self.function_name(callee) else {
+            let ty = self.resolve_type(callee);
+            let arguments = self.expressions(arguments)?;
+            return self.construct(ty, arguments, span);
         };
         match (&*name.text, arguments) {
+            // Nothing is printed, but the arguments may have effects.
             ("debugPrintfEXT", [ast::Expr { kind: ast::ExprKind::String, .. }, values @ ..]) => {
                 self.require(with(&[EXT_debug_printf]), name.span, "`debugPrintfEXT`");
                 let values = self.expressions(values)?;
                 Ok(self.node(ExprKind::Sequence, values, Type::Void, span))
             }
-            ("nonuniformEXT", [value])
-                if gate_of(&name.text).is_some_and(|gate| self.language.has(gate)) =>
-            {
-                let value = self.expression(value)?;
-                if !matches!(self.program[value].ty, Type::Image(_) | Type::Sampler) {
-                    self.whole_value(value)?;
-                }
-                Ok(self.node(
-                    ExprKind::NonUniform,
-                    vec![value],
-                    self.program[value].ty.clone(),
-                    span,
-                ))
+            ("nonuniformEXT", [value]) if self.language.has(NON_UNIFORM) => {
+                self.non_uniform(value, span)
             }
             _ => {
                 let arguments = self.expressions(arguments)?;
@@ -62,10 +57,39 @@ impl Checker<'_> {
         }
     }
 
+    /// `None` if the call is a constructor.
+    fn function_name<'n>(&self, callee: &'n TypeSpecifier) -> Option<&'n Name> {
+        let TypeName::Named(name) = &callee.name else { return None };
+        let is_type = matches!(self.scopes.symbol(&name.text), Some(Symbol::Type(_)));
+        if is_type || !callee.dimensions.is_empty() { None } else { Some(name) }
+    }
+
+    fn non_uniform(&mut self, value: &ast::Expr, span: Span) -> Checked<ExprId> {
+        let value = self.expression(value)?;
+        let ty = self.type_of(value);
+        if !matches!(ty, Type::Image(_) | Type::Sampler) {
+            self.whole_value(value)?;
+        }
+        Ok(self.node(ExprKind::NonUniform, vec![value], ty, span))
+    }
+
     fn builtin_overloads(&mut self, name: &Rc<str>, first: Option<&Type>) -> Rc<[Overload]> {
         let image = first.filter(|ty| matches!(ty, Type::Image(_)));
         let make = || builtin::overloads(name, image, &self.language, self.stage).into();
         self.state.overloads.entry((name.clone(), image.cloned())).or_insert_with(make).clone()
+    }
+
+    /// The user's functions of this name. It is an error, but no new one, if any has a wrong type.
+    fn own_candidates(&self, name: &str) -> Checked<Vec<Candidate>> {
+        let mut candidates = Vec::new();
+        for &id in self.state.functions.get(name).into_iter().flatten() {
+            let signature = self.program[id].signature.clone();
+            if signature.result.is_error() || signature.parameter_types().any(Type::is_error) {
+                return Err(Reported);
+            }
+            candidates.push(Candidate { signature, callee: Callee::User(id) });
+        }
+        Ok(candidates)
     }
 
     fn call_function(
@@ -74,103 +98,77 @@ impl Checker<'_> {
         arguments: Vec<ExprId>,
         span: Span,
     ) -> Checked<ExprId> {
-        if self.language.since(120, 100)
-            && self
-                .scopes
-                .find(&name.text)
-                .is_some_and(|entry| !matches!(entry.symbol, Symbol::Function))
-        {
-            return self.fail(
-                name.span,
-                format!(
-                    "`{}` is not a function here: another declaration has that name",
-                    name.text
-                ),
-            );
+        let text = &name.text;
+        // In 1.10 a variable does not hide a function.
+        let is_hidden = !matches!(self.scopes.symbol(text), None | Some(Symbol::Function));
+        if is_hidden && self.language.since(120, 100) {
+            let message =
+                format!("`{text}` is not a function here: another declaration has that name");
+            return self.fail(name.span, message);
         }
-        let types: Vec<Type> =
-            arguments.iter().map(|&argument| self.program[argument].ty.clone()).collect();
-        let own = self.state.functions.get(&name.text).into_iter().flatten();
-        let mut candidates: Vec<Candidate> =
-            own.map(|&id| (self.program[id].signature.clone(), Callee::User(id))).collect();
-        if candidates.iter().any(|(signature, _)| {
-            signature.result.is_error() || signature.parameter_types().any(Type::is_error)
-        }) {
-            return Err(Reported);
-        }
+        let types: Vec<Type> = arguments.iter().map(|&argument| self.type_of(argument)).collect();
+        let mut candidates = self.own_candidates(text)?;
         // Before 1.30, a function of the user's hides all built-ins of its name.
         let hides_builtins = !candidates.is_empty() && !self.language.since(130, 100);
         let builtins = if hides_builtins {
             Rc::default()
         } else {
-            self.builtin_overloads(&name.text, types.first())
+            self.builtin_overloads(text, types.first())
         };
-        let available =
-            builtins.iter().filter(|overload| overload.is_available(&self.language, self.stage));
-        candidates.extend(
-            available
-                .map(|overload| (overload.signature.clone(), Callee::Builtin(overload.intrinsic))),
-        );
-        let viable: Vec<&Candidate> =
-            candidates.iter().filter(|(signature, _)| self.accepts(signature, &types)).collect();
-        match self.best(&viable, &types).cloned() {
-            Some((signature, callee)) => self.finish_call(&signature, callee, arguments, span),
-            None if viable.is_empty() => {
-                Err(self.report_no_match(name, &types, &candidates, &builtins, span))
+        for overload in builtins.iter() {
+            if overload.is_available(&self.language, self.stage) {
+                let callee = Callee::Builtin(overload.intrinsic);
+                candidates.push(Candidate { signature: overload.signature.clone(), callee });
             }
-            None => self.fail(
-                span,
-                format!(
-                    "`{}` fits several overloads equally well",
-                    describe_call(&name.text, types.iter())
-                ),
-            ),
         }
+        let viable: Vec<&Candidate> = candidates
+            .iter()
+            .filter(|candidate| self.accepts(&candidate.signature, &types))
+            .collect();
+        if viable.is_empty() {
+            self.report_no_match(name, &types, &candidates, &builtins, span);
+            return Err(Reported);
+        }
+        let Some(best) = self.best(&viable, &types) else {
+            let call = spell_call(text, &types);
+            return self.fail(span, format!("`{call}` fits several overloads equally well"));
+        };
+        if matches!(best.callee, Callee::Builtin(_)) && &**text == FIXED_TRANSFORM {
+            return self.fixed_transform(span);
+        }
+        self.finish_call(best, arguments, span)
+    }
+
+    /// `ftransform()`
+    fn fixed_transform(&mut self, span: Span) -> Checked<ExprId> {
+        let matrix = self.name(&Name { text: "gl_ModelViewProjectionMatrix".into(), span });
+        let vertex = self.name(&Name { text: "gl_Vertex".into(), span });
+        self.binary(BinaryOp::Mul, matrix?, vertex?, span)
     }
 
     fn finish_call(
         &mut self,
-        signature: &Rc<Signature>,
-        callee: Callee,
+        candidate: &Candidate,
         arguments: Vec<ExprId>,
         span: Span,
     ) -> Checked<ExprId> {
-        let passed: Vec<_> = arguments
-            .into_iter()
-            .zip(&signature.parameters)
-            .map(|(argument, (ty, mode))| self.pass(argument, ty, *mode))
-            .collect();
-        let mut arguments: Vec<ExprId> = passed.into_iter().collect::<Checked<_>>()?;
+        let Candidate { signature, callee } = candidate;
+        let pairs = arguments.into_iter().zip(&signature.parameters);
+        let mut arguments =
+            check_all(pairs.map(|(argument, (ty, mode))| self.pass(argument, ty, *mode)))?;
         let result = signature.result.clone();
-        let kind = match callee {
+        let kind = match *callee {
             Callee::User(id) => {
                 self.check_opaque_arguments(id, &arguments);
-                self.context
-                    .function
-                    .into_iter()
-                    .for_each(|caller| self.program[caller].calls.push((id, span)));
+                if let Some(caller) = self.context.function {
+                    self.program[caller].calls.push((id, span));
+                }
                 ExprKind::Call(id)
-            }
-            Callee::Builtin(Intrinsic::FixedTransform) => {
-                let [matrix, vertex] = ["gl_ModelViewProjectionMatrix", "gl_Vertex"]
-                    .map(|text| self.name(&Name { text: text.into(), span }));
-                return self.binary(BinaryOp::Mul, matrix?, vertex?, span);
             }
             Callee::Builtin(intrinsic) => {
                 self.check_intrinsic(intrinsic, &arguments, span)?;
-                if intrinsic.splats_scalars() {
-                    for argument in &mut arguments {
-                        if self.program[*argument].ty.numeric().is_some_and(Numeric::is_scalar)
-                            && self.program[*argument].ty != result
-                        {
-                            *argument = self.node(
-                                ExprKind::Construct,
-                                vec![*argument],
-                                result.clone(),
-                                span,
-                            );
-                        }
-                    }
+                if splats_scalars(intrinsic) {
+                    self.splat_scalars(&mut arguments, &result, span);
                 }
                 ExprKind::Intrinsic(intrinsic, signature.clone())
             }
@@ -178,18 +176,32 @@ impl Checker<'_> {
         Ok(self.node(kind, arguments, result, span))
     }
 
+    fn splat_scalars(&mut self, arguments: &mut [ExprId], result: &Type, span: Span) {
+        for argument in arguments {
+            let ty = &self.program[*argument].ty;
+            if ty.as_scalar().is_some() && ty != result {
+                *argument = self.node(ExprKind::Construct, vec![*argument], result.clone(), span);
+            }
+        }
+    }
+
+    /// Checks an argument against its parameter's mode, and converts an input to its type.
     fn pass(&mut self, argument: ExprId, ty: &Type, mode: Mode) -> Checked<ExprId> {
+        if ty.contains(Contents::OPAQUE) {
+            return Ok(argument);
+        }
         match mode {
-            _ if ty.contains(Contents::OPAQUE) => {}
             Mode::Constant if !self.is_constant_expression(argument) => {
-                return self.fail(
-                    self.program[argument].span,
-                    "this argument must be a constant expression",
-                );
+                let span = self.program[argument].span;
+                return self.fail(span, "this argument must be a constant expression");
             }
             Mode::In | Mode::Constant => return self.coerce(argument, ty),
             Mode::Out => self.write_to(argument)?,
-            Mode::InOut => self.whole_value(argument).and(self.write_to(argument))?,
+            Mode::InOut => {
+                let read = self.whole_value(argument);
+                self.write_to(argument)?;
+                read?;
+            }
             Mode::InPlace => {}
         }
         Ok(argument)
@@ -197,25 +209,27 @@ impl Checker<'_> {
 
     fn check_opaque_arguments(&mut self, function: FunctionId, arguments: &[ExprId]) {
         for (index, &argument) in arguments.iter().enumerate() {
-            let (span, is_opaque) =
-                (self.program[argument].span, self.program[argument].ty.contains(Contents::OPAQUE));
-            let lost = self.memory_qualifiers(argument)
-                - self.program[function].parameter_qualifiers[index].memory
-                - Memory::RESTRICT;
-            let is_made_here =
-                |expr: ExprId| matches!(self.program[expr].kind, ExprKind::Construct);
-            let is_combined = is_made_here(argument)
-                || matches!(self.program[argument].kind, ExprKind::NonUniform if is_made_here(self.program[argument].operands[0]));
-            self.forbid(
-                span,
-                &[
-                    (is_opaque && !lost.is_empty(), "the parameter lacks a memory qualifier that this image has"),
-                    (
-                        is_opaque && is_combined,
-                        "a sampler made by a constructor can only go straight to a built-in function",
-                    ),
-                ],
-            );
+            if !self.program[argument].ty.contains(Contents::OPAQUE) {
+                continue;
+            }
+            let span = self.program[argument].span;
+            // `restrict` is a promise, which the callee need not rely on. The others are duties.
+            let duties = self.memory_qualifiers(argument) - Memory::RESTRICT;
+            if !self.program[function].parameter_qualifiers[index].memory.contains(duties) {
+                self.error(span, "the parameter lacks a memory qualifier that this image has");
+            } else if self.is_constructed_sampler(argument) {
+                let message =
+                    "a sampler made by a constructor can only go straight to a built-in function";
+                self.error(span, message);
+            }
         }
+    }
+
+    fn is_constructed_sampler(&self, argument: ExprId) -> bool {
+        let mut expr = &self.program[argument];
+        if matches!(expr.kind, ExprKind::NonUniform) {
+            expr = &self.program[expr.operands[0]];
+        }
+        matches!(expr.kind, ExprKind::Construct)
     }
 }

@@ -1,49 +1,53 @@
 //! Implicit conversions, and which of two is the better.
 
 use core_source::Diagnostic;
+use hir::{Class, Contents, Expr, ExprId, ExprKind, Memory, Scalar, Type};
+use preprocess::Reported;
 
 use super::{Checked, Checker};
-use crate::hir::{Expr, ExprId, ExprKind};
-use crate::language::{IMPLICIT_CONVERSIONS, INT_TO_UINT};
+use crate::gate::{IMPLICIT_CONVERSIONS, INT_TO_UINT};
 use crate::limits::MAX_VALUE_SCALARS;
-use crate::qualifiers::Memory;
-use crate::report::Reported;
-use crate::scalar::{Class, Scalar};
-use crate::types::{Contents, Type};
+use crate::type_names::spell;
 
 /// Whether converting `from` to `a` is better than converting it to `b`. Often neither is better.
+///
+/// No conversion is best. Next comes a promotion, which makes a small type an `int` or a `float`.
+/// Otherwise the narrower of two floats wins, or of two integers.
 pub fn is_better(from: &Type, a: &Type, b: &Type) -> bool {
-    let (Some(from), Some(a), Some(b)) = (from.numeric(), a.numeric(), b.numeric()) else {
-        return false;
-    };
-    let (from, a, b) = (from.scalar, a.scalar, b.scalar);
+    if a == from || b == from {
+        return b != from;
+    }
+    let scalars = [from, a, b].map(|ty| ty.numeric().map(|numeric| numeric.scalar));
+    let [Some(from), Some(a), Some(b)] = scalars else { return false };
     let is_promotion =
         |to: Scalar| from.bits() < 32 && to.bits() == 32 && (to == Scalar::Int || from.is_float());
-    match (a == from, b == from) {
-        (_, true) => false,
-        (true, _) => true,
-        _ if is_promotion(a) != is_promotion(b) => is_promotion(a),
-        _ => a.is_float() == b.is_float() && a.bits() < b.bits(),
+    if is_promotion(a) != is_promotion(b) {
+        return is_promotion(a);
     }
+    a.is_float() == b.is_float() && a.bits() < b.bits()
 }
 
 impl Checker<'_> {
+    /// Whether GLSL converts the one to the other unasked.
     pub(super) fn converts_scalar(&self, from: Scalar, to: Scalar) -> bool {
-        let is_wider = to.bits() > from.bits();
-        from == to
-            || self.language.converts(IMPLICIT_CONVERSIONS)
-                && match (from.class(), to.class()) {
-                    (Class::Bool, _) | (_, Class::Bool) => false,
-                    (Class::Float, class) => class == Class::Float && is_wider,
-                    (_, Class::Float) => to.bits() >= from.bits(),
-                    (Class::Signed, Class::Unsigned) => {
-                        is_wider
-                            || (to.bits() == from.bits() && self.language.converts(INT_TO_UINT))
-                    }
-                    _ => is_wider,
-                }
+        if from == to {
+            return true;
+        }
+        if !self.language.converts(IMPLICIT_CONVERSIONS) {
+            return false;
+        }
+        match (from.class(), to.class()) {
+            (Class::Bool, _) | (_, Class::Bool) => false,
+            (Class::Float, Class::Signed | Class::Unsigned) => false,
+            (Class::Signed | Class::Unsigned, Class::Float) => to.bits() >= from.bits(),
+            (Class::Signed, Class::Unsigned) if to.bits() == from.bits() => {
+                self.language.converts(INT_TO_UINT)
+            }
+            _ => to.bits() > from.bits(),
+        }
     }
 
+    /// The same for whole types, of which only the numeric convert, and never in shape.
     pub(super) fn converts(&self, from: &Type, to: &Type) -> bool {
         match (from, to) {
             (Type::Numeric(from), Type::Numeric(to)) => {
@@ -55,13 +59,11 @@ impl Checker<'_> {
 
     /// The numeric `expr` with each component converted to `scalar`.
     pub(super) fn with_scalar(&mut self, expr: ExprId, scalar: Scalar) -> ExprId {
-        match self.program[expr].ty.numeric() {
-            Some(from) if from.scalar != scalar => self.node(
-                ExprKind::Convert,
-                vec![expr],
-                from.with_scalar(scalar).into(),
-                self.program[expr].span,
-            ),
+        let Expr { ty, span, .. } = &self.program[expr];
+        match ty.numeric() {
+            Some(from) if from.scalar != scalar => {
+                self.node(ExprKind::Convert, vec![expr], from.with_scalar(scalar).into(), *span)
+            }
             _ => expr,
         }
     }
@@ -73,36 +75,32 @@ impl Checker<'_> {
         }
         self.whole_value(expr)?;
         let Expr { ty, span, .. } = &self.program[expr];
-        if self.converts(ty, to) {
-            return Ok(to.numeric().map_or(expr, |to| self.with_scalar(expr, to.scalar)));
+        if !self.converts(ty, to) {
+            self.report.push(mismatch(ty, to).at(*span));
+            return Err(Reported);
         }
-        let error = Diagnostic::error(format!("expected a `{to}`, but this is a `{ty}`")).at(*span);
-        self.report.push(match (ty.numeric(), to.numeric()) {
-            (Some(from), Some(wanted)) if from.count() >= wanted.count() || from.is_scalar() => {
-                error.with_help(format!("convert it with `{to}(...)`"))
-            }
-            (Some(_), Some(_)) => {
-                error.with_help(format!("give the missing components, as in `{to}(..., 1.0)`"))
-            }
-            _ => error,
-        });
-        Err(Reported)
+        Ok(match to.numeric() {
+            Some(to) => self.with_scalar(expr, to.scalar),
+            None => expr,
+        })
     }
 
     /// Checks that `expr` can be read, copied or compared as a whole.
     pub(super) fn whole_value(&mut self, expr: ExprId) -> Checked<()> {
         let Expr { ty, span, .. } = &self.program[expr];
+        let summary = ty.summary();
         let problem = if *ty == Type::Void {
             "this is `void`, so it has no value".to_owned()
-        } else if ty.contains(Contents::OPAQUE) {
-            format!("a `{ty}` can only be passed to a function")
+        } else if summary.contents.contains(Contents::OPAQUE) {
+            format!("a `{}` can only be passed to a function", spell(ty))
         } else if ty.block().is_some() {
             "a block cannot be used as a whole; use its members".to_owned()
-        } else if ty.contains(Contents::UNSIZED) {
+        } else if summary.contents.contains(Contents::UNSIZED) {
             "an array without a size cannot be used as a whole".to_owned()
-        } else if ty.summary().scalars > MAX_VALUE_SCALARS {
+        } else if summary.scalars > MAX_VALUE_SCALARS {
             format!(
-                "this holds more than the limit of {MAX_VALUE_SCALARS} scalars for a value that is used as a whole"
+                "this holds more than the limit of {MAX_VALUE_SCALARS} scalars for a value that is \
+                 used as a whole"
             )
         } else if self.memory_qualifiers(expr).contains(Memory::WRITEONLY) {
             "this is `writeonly`, so it cannot be read".to_owned()
@@ -110,5 +108,23 @@ impl Checker<'_> {
             return Ok(());
         };
         self.fail(*span, problem)
+    }
+
+    /// The same for two operands. A mistake in the first does not hide one in the second.
+    pub(super) fn whole_values(&mut self, first: ExprId, second: ExprId) -> Checked<()> {
+        let first = self.whole_value(first);
+        self.whole_value(second)?;
+        first
+    }
+}
+
+fn mismatch(found: &Type, expected: &Type) -> Diagnostic {
+    let name = spell(expected);
+    let error = Diagnostic::error(format!("expected a `{name}`, but this is a `{}`", spell(found)));
+    let Some((found, expected)) = found.numeric().zip(expected.numeric()) else { return error };
+    if found.is_scalar() || found.count() >= expected.count() {
+        error.with_help(format!("convert it with `{name}(...)`"))
+    } else {
+        error.with_help(format!("give the missing components, as in `{name}(..., 1.0)`"))
     }
 }

@@ -1,27 +1,21 @@
-//! Expressions in general: making nodes, folding them, names, and constant expressions.
+//! Expressions in general: making nodes, names, conditions and constant expressions.
 
 use core_source::Span;
+use hir::{Expr, ExprId, ExprKind, Intrinsic, Mode, Scalar, Signature, Traits, Type, VariableId};
+use preprocess::Reported;
 use rspirv::spirv::Op;
 
 use super::scope::Symbol;
-use super::{Checked, Checker};
-use crate::builtin::intrinsic::Intrinsic;
-use crate::fold;
-use crate::hir::{Constant, Expr, ExprId, ExprKind, Mode, Signature, Storage, Traits, VariableId};
-use crate::limits::{MAX_FOLDED_SCALARS, MAX_VALUE_SCALARS};
-use crate::qualifiers::Key;
-use crate::report::Reported;
-use crate::scalar::Scalar;
+use super::{Checked, Checker, check_all};
+use crate::limits::MAX_FOLDED_SCALARS;
 use crate::syntax::ast::{self, ExprKind as Written, Name};
-use crate::types::Type;
+use crate::type_names::spell;
 
 impl Checker<'_> {
     pub(super) fn expression(&mut self, written: &ast::Expr) -> Checked<ExprId> {
         let span = written.span;
         match &written.kind {
-            Written::Literal(scalar, bits) => {
-                Ok(self.constant((*scalar).into(), [*bits].into(), span))
-            }
+            Written::Literal(scalar, bits) => Ok(self.literal(*scalar, *bits, span)),
             Written::String => self.fail(span, "GLSL has no strings"),
             Written::List(_) => self.fail(span, "a list in braces can only initialise a variable"),
             Written::Name(name) => self.name(name),
@@ -38,15 +32,12 @@ impl Checker<'_> {
         }
     }
 
-    /// Checks all of them, so that an error in one does not hide an error in the next.
     pub(super) fn expressions(&mut self, written: &[ast::Expr]) -> Checked<Vec<ExprId>> {
-        let checked: Vec<_> = written.iter().map(|expr| self.expression(expr)).collect();
-        checked.into_iter().collect()
+        check_all(written.iter().map(|expr| self.expression(expr)))
     }
 
-    pub(super) fn constant(&mut self, ty: Type, bits: Constant, span: Span) -> ExprId {
-        let (kind, operands, traits) = (ExprKind::Literal, Vec::new(), Traits::empty());
-        self.program.add_expr(Expr { kind, operands, ty, span, constant: Some(bits), traits })
+    pub(super) fn literal(&mut self, scalar: Scalar, bits: u64, span: Span) -> ExprId {
+        self.program.add_literal(scalar.into(), [bits].into(), span)
     }
 
     /// Adds a node, with its value if its operands have one.
@@ -57,36 +48,13 @@ impl Checker<'_> {
         ty: Type,
         span: Span,
     ) -> ExprId {
-        let parts: Vec<&Expr> = operands.iter().map(|&operand| &self.program[operand]).collect();
-        let own = match &kind {
-            ExprKind::Assign
-            | ExprKind::Update { .. }
-            | ExprKind::Call(_)
-            | ExprKind::Dereference => Traits::GUARDED,
-            ExprKind::Index if parts[1].constant.is_none() => Traits::GUARDED,
-            ExprKind::Intrinsic(intrinsic, _) if !intrinsic.is_pure() => {
-                Traits::GUARDED | Traits::CALLS_BUILTIN
-            }
-            ExprKind::Intrinsic(..) => Traits::CALLS_BUILTIN,
-            ExprKind::Sequence => Traits::HAS_COMMA,
-            _ => Traits::empty(),
-        };
-        let traits = parts.iter().fold(own, |traits, part| traits | part.traits);
-        let is_foldable = !parts.is_empty()
-            && ty.summary().scalars <= MAX_VALUE_SCALARS
-            && !self.report.is_full();
-        let constant = is_foldable.then(|| fold::evaluate(&kind, &parts, &ty)).flatten();
-        if constant.is_some() {
-            let compared =
-                if matches!(kind, ExprKind::Binary(_)) { parts[0].ty.summary().scalars } else { 0 };
-            self.count_folded(ty.summary().scalars + compared, span);
-        }
-        self.program.add_expr(Expr { kind, operands, ty, span, constant, traits })
+        let id = self.program.add_operation(kind, operands, ty, span);
+        self.check_folding_limit(span);
+        id
     }
 
-    pub(super) fn count_folded(&mut self, scalars: u64, span: Span) {
-        self.program.folded_scalars += scalars;
-        if self.program.folded_scalars > MAX_FOLDED_SCALARS {
+    pub(super) fn check_folding_limit(&mut self, span: Span) {
+        if self.program.has_folded_too_much() && !self.report.is_full() {
             let message = format!(
                 "the shader's constants hold more than the limit of {MAX_FOLDED_SCALARS} scalars"
             );
@@ -94,114 +62,77 @@ impl Checker<'_> {
         }
     }
 
-    /// `GL_ARB_shader_ballot` has a `uint64_t` where SPIR-V has a `uvec4` of lanes.
-    pub(super) fn lanes_as_integer(&mut self, lanes: ExprId, span: Span) -> ExprId {
-        let (halves, result) = (Type::vector(Scalar::Uint, 2), Type::from(Scalar::Uint64));
-        let low = self.node(ExprKind::Swizzle(vec![0, 1]), vec![lanes], halves.clone(), span);
-        let signature = Signature { result: result.clone(), parameters: vec![(halves, Mode::In)] };
-        self.node(
-            ExprKind::Intrinsic(Intrinsic::Core(Op::Bitcast), signature.into()),
-            vec![low],
-            result,
-            span,
-        )
-    }
-
     pub(super) fn name(&mut self, name: &Name) -> Checked<ExprId> {
         if let Some(constant) = self.builtin_constant(name) {
             return constant;
         }
+        let Name { text, span } = name;
         let expr = match self.lookup(name)? {
-            Symbol::Variable(id)
-                if self.program[id].builtin.is_some_and(|it| it.name.ends_with("MaskARB")) =>
-            {
-                let lanes = self.read_variable(id, name.span);
-                self.lanes_as_integer(lanes, name.span)
-            }
-            Symbol::Variable(id) => self.read_variable(id, name.span),
+            Symbol::Variable(id) => self.read_variable(id, *span),
             Symbol::Member(id, index) => {
-                let block = self.read_variable(id, name.span);
-                self.node(
-                    ExprKind::Member(index),
-                    vec![block],
-                    self.program[block].ty.part(index),
-                    name.span,
-                )
+                let block = self.program.add_use(id, *span);
+                let ty = self.program[block].ty.part(index);
+                self.node(ExprKind::Member(index), vec![block], ty, *span)
             }
             Symbol::Function => {
-                return self.fail(
-                    name.span,
-                    format!("`{}` is a function; to call it, add `()`", name.text),
-                );
+                return self.fail(*span, format!("`{text}` is a function; to call it, add `()`"));
             }
             Symbol::BlockName => {
-                return self.fail(
-                    name.span,
-                    format!(
-                        "`{}` is a block's type; use its members or its instance name",
-                        name.text
-                    ),
-                );
+                let message =
+                    format!("`{text}` is a block's type; use its members or its instance name");
+                return self.fail(*span, message);
             }
-            _ => return self.fail(name.span, format!("`{}` is a type, not a value", name.text)),
+            _ => return self.fail(*span, format!("`{text}` is a type, not a value")),
         };
         if self.program[expr].ty.is_error() { Err(Reported) } else { Ok(expr) }
     }
 
-    pub(super) fn read_variable(&mut self, id: VariableId, span: Span) -> ExprId {
-        self.program[id].is_used = true;
+    fn read_variable(&mut self, id: VariableId, span: Span) -> ExprId {
+        let value = self.program.add_use(id, span);
         let variable = &self.program[id];
-        let value = variable
-            .initializer
-            .filter(|_| variable.qualifiers.is_const)
-            .map(|value| &self.program[value]);
-        let mut traits = Traits::empty();
-        traits.set(
-            Traits::SPECIALISED,
-            variable.qualifiers.layout.has(Key::ConstantId)
-                || value.is_some_and(|it| it.folded().is_none()),
-        );
-        traits.set(Traits::GUARDED, matches!(variable.storage, Storage::Buffer | Storage::Shared));
-        let (ty, constant) = (variable.ty.clone(), value.and_then(|value| value.constant.clone()));
-        self.program.add_expr(Expr {
-            kind: ExprKind::Variable(id),
-            operands: Vec::new(),
-            ty,
-            span,
-            constant,
-            traits,
-        })
+        if variable.builtin.is_some() && variable.name.ends_with("MaskARB") {
+            return self.lanes_as_integer(value, span);
+        }
+        value
     }
 
-    /// One expression for all mentions of a constant, so that arrays that are sized by one name have one type.
-    pub(super) fn resolve_constant(&mut self, expr: ExprId) -> ExprId {
-        match self.program[expr].kind {
-            ExprKind::Variable(id) => *self.state.first_reads.entry(id).or_insert(expr),
-            _ => expr,
-        }
+    /// `GL_ARB_shader_ballot` has a `uint64_t` where SPIR-V has a `uvec4` of lanes.
+    fn lanes_as_integer(&mut self, lanes: ExprId, span: Span) -> ExprId {
+        let halves = Type::vector(Scalar::Uint, 2);
+        let result = Type::from(Scalar::Uint64);
+        let low = self.node(ExprKind::Swizzle(vec![0, 1]), vec![lanes], halves.clone(), span);
+        let signature = Signature { result: result.clone(), parameters: vec![(halves, Mode::In)] };
+        let cast = ExprKind::Intrinsic(Intrinsic::Core(Op::Bitcast), signature.into());
+        self.node(cast, vec![low], result, span)
+    }
+
+    pub(super) fn is_integer(&self, expr: ExprId) -> bool {
+        self.program[expr].ty.as_scalar().is_some_and(Scalar::is_integer)
     }
 
     /// Whether this version of GLSL counts it as constant. We fold more than that.
     pub(super) fn is_constant_expression(&self, expr: ExprId) -> bool {
         let Expr { constant, traits, .. } = &self.program[expr];
-        constant.is_some()
-            && (!traits.contains(Traits::CALLS_BUILTIN) || self.language.since(120, 100))
-            && (!traits.contains(Traits::HAS_COMMA) || !self.language.since(430, 300))
+        let mut forbidden = Traits::empty();
+        forbidden.set(Traits::CALLS_BUILTIN, !self.language.since(120, 100));
+        forbidden.set(Traits::HAS_COMMA, self.language.since(430, 300));
+        constant.is_some() && !traits.intersects(forbidden)
     }
 
+    /// The value and the node of something that must be a constant integer. `what` names it.
     pub(super) fn constant_integer(
         &mut self,
         written: &ast::Expr,
         what: &str,
     ) -> Checked<(i128, ExprId)> {
         let expr = self.expression(written)?;
-        let ty = &self.program[expr].ty;
+        if !self.is_integer(expr) {
+            let ty = self.spell_type_of(expr);
+            return self.fail(written.span, format!("{what} must be an integer, not a `{ty}`"));
+        }
         match self.program[expr].integer() {
             Some(value) if self.is_constant_expression(expr) => Ok((value, expr)),
-            _ if ty.as_scalar().is_some_and(|it| it.is_integer()) => {
-                self.fail(written.span, format!("{what} must be a constant expression"))
-            }
-            _ => self.fail(written.span, format!("{what} must be an integer, not a `{ty}`")),
+            _ => self.fail(written.span, format!("{what} must be a constant expression")),
         }
     }
 
@@ -212,19 +143,18 @@ impl Checker<'_> {
 
     pub(super) fn expect_bool(&mut self, expr: ExprId) -> Checked<ExprId> {
         let Expr { ty, span, kind, .. } = &self.program[expr];
-        let help = match ty.numeric() {
-            _ if *ty == Type::BOOL => return Ok(expr),
-            _ if matches!(kind, ExprKind::Assign) => "`=` assigns; to compare, use `==`",
-            Some(numeric) if numeric.scalar == Scalar::Bool => "use `any(...)` or `all(...)`",
-            _ => {
-                "GLSL does not take numbers as true or false; compare with something, as in `x != 0`"
-            }
+        if *ty == Type::BOOL {
+            return Ok(expr);
+        }
+        let help = if matches!(kind, ExprKind::Assign) {
+            "`=` assigns; to compare, use `==`"
+        } else if ty.numeric().is_some_and(|vector| vector.scalar == Scalar::Bool) {
+            "use `any(...)` or `all(...)`"
+        } else {
+            "GLSL does not take numbers as true or false; compare with something, as in `x != 0`"
         };
-        self.report.error_with_help(
-            *span,
-            format!("this must be a `bool`, but it is a `{ty}`"),
-            help,
-        );
+        let message = format!("this must be a `bool`, but it is a `{}`", spell(ty));
+        self.report.error_with_help(*span, message, help);
         Err(Reported)
     }
 
@@ -234,6 +164,6 @@ impl Checker<'_> {
         if self.program[last].ty != Type::Void {
             self.whole_value(last)?;
         }
-        Ok(self.node(ExprKind::Sequence, items, self.program[last].ty.clone(), span))
+        Ok(self.node(ExprKind::Sequence, items, self.type_of(last), span))
     }
 }

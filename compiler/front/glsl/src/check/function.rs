@@ -3,99 +3,91 @@
 use std::rc::Rc;
 
 use core_source::Span;
+use hir::{
+    Body, Contents, Function, FunctionId, Mode, Qualifiers, Signature, Storage, Type, Variable,
+    VariableId,
+};
 use rspirv::spirv::ExecutionMode;
 
-use super::qualifier::Kinds;
+use super::qualifier::{Kinds, allowed_kinds, last_storage_word};
 use super::scope::Symbol;
-use super::variable::allowed_kinds;
 use super::{Checker, Context};
 use crate::builtin;
-use crate::hir::{Body, Function, FunctionId, Mode, Signature, Storage, Variable};
-use crate::language::{NEVER, V120};
+use crate::gate::{NEVER, V120, since};
+use crate::limits::{MAX_OVERLOADS, MAX_PARAMETERS};
 use crate::syntax::ast::{self, Name, StorageWord, TypeName};
-use crate::types::{Contents, Type};
+use crate::type_names::{spell, spell_call};
 
 impl Checker<'_> {
     pub(super) fn function(&mut self, written: &ast::Function) {
         let Name { text: name, span } = &written.name;
-        let qualifiers = self.qualifiers(
-            &written.qualifiers,
-            Kinds::PRECISION | Kinds::PRECISE | Kinds::NON_UNIFORM,
-            "a function's result",
-        );
+        let kinds = Kinds::PRECISION | Kinds::PRECISE | Kinds::NON_UNIFORM;
+        let qualifiers = self.qualifiers(&written.qualifiers, kinds, "a function's result");
         self.function_attributes(&written.attributes);
         let result = self.resolve_type(&written.result);
         self.check_precision(&qualifiers, &result, written.result.span);
         if result.is_array() {
             self.require(V120, written.result.span, "returning an array");
         }
-        let (parameters, modes): (Vec<Variable>, Vec<Mode>) =
-            written.parameters.iter().map(|it| self.parameter(it)).unzip();
-        self.forbid(
-            *span,
-            &[
-                (
-                    !self.scopes.is_global() && self.language.since(120, 100),
-                    "a function cannot be declared inside another",
-                ),
-                (result.contains(Contents::UNSIZED), "an array that is returned needs a size"),
-                (
-                    result.contains(Contents::OPAQUE),
-                    "a function cannot return a sampler, an image or a counter",
-                ),
-                (
-                    &**name == "main" && (result != Type::Void || !parameters.is_empty()),
-                    "`main` must be declared as `void main()`",
-                ),
-                (parameters.len() > 255, "this function has more than the limit of 255 parameters"),
-            ],
-        );
-        let signature = Signature {
-            result,
-            parameters: parameters.iter().map(|it| it.ty.clone()).zip(modes).collect(),
-        };
+        let mut signature = Signature { result, parameters: Vec::new() };
+        let mut parameters = Vec::new();
+        for parameter in &written.parameters {
+            let (variable, mode) = self.parameter(parameter);
+            signature.parameters.push((variable.ty.clone(), mode));
+            parameters.push(variable);
+        }
+        self.check_signature(&written.name, &signature);
         self.check_builtin_override(&written.name, &signature);
-        let id = self.declare_function(
-            &written.name,
-            Function {
-                name: name.clone(),
-                signature: Rc::new(signature),
-                span: *span,
-                parameter_qualifiers: parameters
-                    .iter()
-                    .map(|parameter| parameter.qualifiers.clone())
-                    .collect(),
-                is_precise: qualifiers.precise,
-                is_non_uniform: qualifiers.non_uniform,
-                body: None,
-                calls: Vec::new(),
-                defined_by: None,
-            },
-        );
-        if let Some((statements, end)) = &written.body {
-            if self.program[id].body.is_some() {
-                let message =
-                    format!("`{}` is already defined", self.program[id].signature.describe(name));
-                self.report.conflict(*span, message, self.program[id].span);
-            }
-            self.program[id].span = *span;
-            self.define_function(id, parameters, statements, *end);
+        let function = Function {
+            name: name.clone(),
+            signature: Rc::new(signature),
+            span: *span,
+            parameter_qualifiers: parameters.iter().map(|it| it.qualifiers.clone()).collect(),
+            is_precise: qualifiers.precise,
+            is_non_uniform: qualifiers.non_uniform,
+            body: None,
+            calls: Vec::new(),
+            defined_by: None,
+        };
+        let id = self.declare_function(&written.name, function);
+        let Some((statements, end)) = &written.body else { return };
+        let function = &mut self.program[id];
+        if function.body.is_some() {
+            let call = spell_call(name, function.signature.parameter_types());
+            self.report.conflict(*span, format!("`{call}` is already defined"), function.span);
+        }
+        // From now on, messages point to the definition and not to a prototype.
+        function.span = *span;
+        self.define_function(id, parameters, statements, *end);
+    }
+
+    fn check_signature(&mut self, name: &Name, Signature { result, parameters }: &Signature) {
+        let span = name.span;
+        if !self.scopes.is_global() && self.language.since(120, 100) {
+            self.error(span, "a function cannot be declared inside another");
+        } else if result.contains(Contents::UNSIZED) {
+            self.error(span, "an array that is returned needs a size");
+        } else if result.contains(Contents::OPAQUE) {
+            self.error(span, "a function cannot return a sampler, an image or a counter");
+        } else if &*name.text == "main" && (*result != Type::Void || !parameters.is_empty()) {
+            self.error(span, "`main` must be declared as `void main()`");
+        } else if parameters.len() > MAX_PARAMETERS {
+            let message =
+                format!("this function has more than the limit of {MAX_PARAMETERS} parameters");
+            self.error(span, message);
         }
     }
 
     fn function_attributes(&mut self, attributes: &[Name]) {
-        for Name { text, span } in attributes {
-            match &**text {
-                "maximally_reconverges" => {
-                    self.shader.modes.push(ExecutionMode::MaximallyReconvergesKHR)
-                }
-                "subgroup_uniform_control_flow" => {
-                    self.shader.modes.push(ExecutionMode::SubgroupUniformControlFlowKHR)
-                }
-                _ => self.report.warning(
-                    *span,
-                    format!("the attribute `{text}` means nothing here, and is ignored"),
-                ),
+        let mode_of = |text: &str| match text {
+            "maximally_reconverges" => Some(ExecutionMode::MaximallyReconvergesKHR),
+            "subgroup_uniform_control_flow" => Some(ExecutionMode::SubgroupUniformControlFlowKHR),
+            _ => None,
+        };
+        for attribute in attributes {
+            match mode_of(&attribute.text) {
+                Some(mode) => self.shader.modes.push(mode),
+                None => self.ignore_attribute(attribute),
             }
         }
     }
@@ -106,137 +98,101 @@ impl Checker<'_> {
         let mut ty = self.resolve_type(&written.ty);
         let mut name = Name { text: "".into(), span: written.ty.span };
         if let Some(declarator) = written.declarators.first() {
-            (name, ty) =
-                (declarator.name.clone(), self.with_dimensions(ty, &declarator.dimensions));
+            name = declarator.name.clone();
+            ty = self.with_dimensions(ty, &declarator.dimensions);
         }
-        let mode = match qualifiers.storage {
+        let span = name.span;
+        let mode = match last_storage_word(&written.qualifiers) {
             None | Some(StorageWord::In) => Mode::In,
             Some(StorageWord::Out) => Mode::Out,
             Some(StorageWord::InOut) => Mode::InOut,
-            Some(word) => self
-                .fail(name.span, format!("`{word}` cannot be used on a parameter"))
-                .unwrap_or(Mode::In),
+            Some(word) => {
+                self.error(span, format!("`{word}` cannot be used on a parameter"));
+                Mode::In
+            }
         };
         self.check_precision(&qualifiers, &ty, written.ty.span);
-        self.check_memory_qualifiers(&qualifiers, &ty, name.span);
+        self.check_memory_qualifiers(&qualifiers, &ty, span);
         if mode.writes() && ty.is_array() {
-            self.require(
-                crate::language::since(120, 100),
-                name.span,
-                "an array as an `out` parameter",
-            );
+            self.require(since(120, 100), span, "an array as an `out` parameter");
         }
-        let is_invalid = ty == Type::Void || ty.contains(Contents::UNSIZED);
-        self.forbid(
-            name.span,
-            &[
-                (ty == Type::Void, "a parameter cannot be `void`"),
-                (is_invalid, "an array parameter needs a size"),
-                (mode.writes() && qualifiers.is_const, "an `out` parameter cannot be `const`"),
-                (
-                    mode.writes() && ty.contains(Contents::OPAQUE),
-                    "a sampler, image or counter cannot be an `out` parameter",
-                ),
-                (
-                    matches!(written.ty.name, TypeName::Struct(..)) && self.language.is_es(),
-                    "a structure cannot be defined in a parameter",
-                ),
-            ],
-        );
-        (
-            Variable::new(
-                name.text,
-                if is_invalid { Type::Error } else { ty },
-                Storage::Parameter,
-                qualifiers,
-                name.span,
-            ),
-            mode,
-        )
+        if ty == Type::Void {
+            self.error(span, "a parameter cannot be `void`");
+            ty = Type::Error;
+        } else if ty.contains(Contents::UNSIZED) {
+            self.error(span, "an array parameter needs a size");
+            ty = Type::Error;
+        } else if mode.writes() && qualifiers.is_const {
+            self.error(span, "an `out` parameter cannot be `const`");
+        } else if mode.writes() && ty.contains(Contents::OPAQUE) {
+            self.error(span, "a sampler, image or counter cannot be an `out` parameter");
+        } else if matches!(written.ty.name, TypeName::Struct(..)) && self.language.is_es() {
+            self.error(span, "a structure cannot be defined in a parameter");
+        }
+        (Variable::new(name.text, ty, Storage::Parameter, qualifiers, span), mode)
     }
 
-    fn check_builtin_override(&mut self, name: &Name, signature: &Signature) {
+    /// GLSL ES 1.00 lets a built-in be overloaded but not redefined, and later versions neither.
+    fn check_builtin_override(&mut self, Name { text, span }: &Name, signature: &Signature) {
         if !self.language.is_es() {
             return;
         }
-        let builtins = builtin::overloads(
-            &name.text,
-            signature.parameter_types().next(),
-            &self.language,
-            self.stage,
-        );
-        let clashes = builtins
-            .iter()
-            .filter(|overload| overload.is_available(&self.language, self.stage))
-            .any(|overload| {
-                self.language.since(NEVER, 300)
-                    || overload.signature.parameter_types().eq(signature.parameter_types())
-            });
-        self.forbid(
-            name.span,
-            &[(
-                clashes,
-                &format!(
-                    "`{}` is a built-in function, which GLSL ES does not let you redefine",
-                    name.text
-                ),
-            )],
-        );
+        let first = signature.parameter_types().next();
+        let mut builtins = builtin::overloads(text, first, &self.language, self.stage);
+        builtins.retain(|builtin| builtin.is_available(&self.language, self.stage));
+        if !self.language.since(NEVER, 300) {
+            builtins.retain(|builtin| builtin.signature.has_same_parameter_types(signature));
+        }
+        if !builtins.is_empty() {
+            let message =
+                format!("`{text}` is a built-in function, which GLSL ES does not let you redefine");
+            self.error(*span, message);
+        }
     }
 
     /// The earlier declaration with these parameter types, or else a new one.
     fn declare_function(&mut self, name: &Name, new: Function) -> FunctionId {
-        // In 1.10 a function and a variable may share a name.
-        if self.language.since(120, 100)
-            || matches!(self.scopes.find_here(&name.text), Some(entry) if matches!(entry.symbol, Symbol::Type(_)))
-        {
+        // In 1.10 a function may share its name with a variable, though not with a type.
+        let earlier = self.scopes.find_here(&name.text);
+        let names_type = earlier.is_some_and(|entry| matches!(entry.symbol, Symbol::Type(_)));
+        if self.language.since(120, 100) || names_type {
             self.declare(name, Symbol::Function);
         } else {
             self.check_name(name);
         }
         let overloads = self.state.functions.entry(name.text.clone()).or_default();
-        let is_same = |&id: &FunctionId| {
-            self.program[id].signature.parameter_types().eq(new.signature.parameter_types())
-        };
-        let Some(id) = overloads.iter().copied().find(is_same) else {
-            let id = self.program.add_function(new);
-            overloads.push(id);
-            self.shader.functions.push(id);
-            if overloads.len() > crate::limits::MAX_OVERLOADS {
-                self.report.fatal(
-                    name.span,
-                    format!(
-                        "this function has more than the limit of {} overloads",
-                        crate::limits::MAX_OVERLOADS
-                    ),
-                );
-            }
+        let is_same =
+            |&id: &FunctionId| self.program[id].signature.has_same_parameter_types(&new.signature);
+        if let Some(id) = overloads.iter().copied().find(is_same) {
+            self.redeclare_function(id, &new);
             return id;
-        };
+        }
+        let id = self.program.functions.push(new);
+        overloads.push(id);
+        self.shader.functions.push(id);
+        if overloads.len() > MAX_OVERLOADS {
+            let message =
+                format!("this function has more than the limit of {MAX_OVERLOADS} overloads");
+            self.report.fatal(name.span, message);
+        }
+        id
+    }
+
+    fn redeclare_function(&mut self, id: FunctionId, new: &Function) {
         let old = &mut self.program[id];
         old.is_precise |= new.is_precise;
         old.is_non_uniform |= new.is_non_uniform;
-        let constness = |function: &Function| {
-            function
-                .parameter_qualifiers
-                .iter()
-                .map(|it| (it.is_const, it.memory))
-                .collect::<Vec<_>>()
-        };
+        let agree =
+            |(a, b): (&Qualifiers, &Qualifiers)| a.is_const == b.is_const && a.memory == b.memory;
+        let qualifiers_agree =
+            old.parameter_qualifiers.iter().zip(&new.parameter_qualifiers).all(agree);
         if old.signature.result != new.signature.result {
-            self.report.conflict(
-                name.span,
-                "two functions cannot differ in their result alone",
-                old.span,
-            );
-        } else if old.signature != new.signature || constness(old) != constness(&new) {
-            self.report.conflict(
-                name.span,
-                "the parameters' qualifiers differ from those declared before",
-                old.span,
-            );
+            let message = "two functions cannot differ in their result alone";
+            self.report.conflict(new.span, message, old.span);
+        } else if old.signature != new.signature || !qualifiers_agree {
+            let message = "the parameters' qualifiers differ from those declared before";
+            self.report.conflict(new.span, message, old.span);
         }
-        id
     }
 
     fn define_function(
@@ -246,48 +202,53 @@ impl Checker<'_> {
         written: &[ast::Stmt],
         end: Span,
     ) {
+        let signature = self.program[id].signature.clone();
         self.context = Context { function: Some(id), ..Context::default() };
         self.state.has_returned = false;
-        let signature = self.program[id].signature.clone();
-        let body = self.scoped(|checker| {
-            let parameters: Vec<_> =
-                parameters.into_iter().map(|it| checker.declare_parameter(it)).collect();
-            let mut statements = Vec::new();
-            for (&parameter, (_, mode)) in parameters.iter().zip(&signature.parameters) {
-                if *mode == Mode::Out {
-                    statements.extend(checker.zero_variable(parameter));
-                }
-            }
-            // Only GLSL ES 1.00 gives the body a scope apart from the parameters'.
-            statements.extend(match checker.language.since(110, 300) {
-                true => checker.statements(written),
-                false => checker.scoped(|checker| checker.statements(written)),
-            });
-            statements.extend(checker.zero_result(&signature.result, end));
-            Body { parameters, statements, end }
-        });
+        let body = self.scoped(|checker| checker.body(&signature, parameters, written, end));
         self.context = Context::default();
-        let function = &mut self.program[id];
-        function.body = Some(body);
-        if !matches!(function.signature.result, Type::Void | Type::Error)
-            && !self.state.has_returned
-            && self.skipped.is_empty()
-        {
-            let message = format!(
-                "`{}` must return a `{}`, but has no `return`",
-                function.name, function.signature.result
-            );
-            self.report.error(function.span, message);
+        self.program[id].body = Some(body);
+        let needs_return = !matches!(signature.result, Type::Void | Type::Error);
+        // The `return` may have been in text that the parser skipped.
+        if needs_return && !self.state.has_returned && self.skipped.is_empty() {
+            let Function { name, span, .. } = &self.program[id];
+            let result = spell(&signature.result);
+            self.error(*span, format!("`{name}` must return a `{result}`, but has no `return`"));
         }
     }
 
-    fn declare_parameter(&mut self, parameter: Variable) -> crate::hir::VariableId {
-        let name = Name { text: parameter.name.clone(), span: parameter.span };
+    fn body(
+        &mut self,
+        signature: &Signature,
+        parameters: Vec<Variable>,
+        written: &[ast::Stmt],
+        end: Span,
+    ) -> Body {
+        let parameters: Vec<VariableId> =
+            parameters.into_iter().map(|parameter| self.declare_parameter(parameter)).collect();
+        let mut statements = Vec::new();
+        for (&parameter, (_, mode)) in parameters.iter().zip(&signature.parameters) {
+            if *mode == Mode::Out {
+                self.zero_variable(parameter, &mut statements);
+            }
+        }
+        // Only GLSL ES 1.00 gives the body a scope apart from the parameters'.
+        if self.language.since(110, 300) {
+            statements.extend(self.statements(written));
+        } else {
+            statements.extend(self.scoped(|checker| checker.statements(written)));
+        }
+        self.zero_result(&signature.result, end, &mut statements);
+        Body { parameters, statements, end }
+    }
+
+    fn declare_parameter(&mut self, parameter: Variable) -> VariableId {
+        let name = Name::new(&parameter.name, parameter.span);
         let id = self.add_variable(parameter);
         if !name.text.is_empty() {
             self.declare(&name, Symbol::Variable(id));
         } else if !self.language.since(400, 100) && !self.language.is_vulkan() {
-            self.report.error(name.span, "this parameter needs a name");
+            self.error(name.span, "this parameter needs a name");
         }
         id
     }

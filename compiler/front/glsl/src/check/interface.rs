@@ -2,23 +2,23 @@
 
 use core_pipeline::Stage;
 use core_source::Span;
+use hir::Key::{self, *};
+use hir::{
+    Auxiliary, Contents, Interpolation, Qualifiers, Storage, Type, Variable, captured_extent,
+};
 
 use super::Checker;
-use crate::extension::Extension::*;
-use crate::hir::{Storage, Variable};
-use crate::language::*;
-use crate::qualifiers::Key::{self, *};
-use crate::qualifiers::{Auxiliary, Interpolation, Qualifiers};
+use crate::gate::*;
+use crate::language::Version;
 use crate::syntax::ast::StorageWord;
-use crate::types::{Contents, Type};
+use crate::type_names::spell;
 
-pub const ATTRIBUTE_LOCATIONS: Gate =
-    since(330, 300).or(&[ARB_explicit_attrib_location, EXT_separate_shader_objects]);
-pub const VARYING_LOCATIONS: Gate =
-    since(410, 310).or(&[ARB_separate_shader_objects, EXT_separate_shader_objects]);
+/// The 32-bit components of one location.
+const COMPONENTS: u32 = 4;
 
 impl Checker<'_> {
-    /// Whether the values pass between two shaders, rather than from vertex buffers or to the framebuffer.
+    /// Whether the values pass between two shaders, rather than from vertex buffers or to the
+    /// framebuffer.
     pub(super) fn is_varying(&self, storage: Storage) -> bool {
         storage.is_io()
             && !matches!(
@@ -36,6 +36,7 @@ impl Checker<'_> {
         )
     }
 
+    /// The layout qualifiers that an input or output takes.
     pub(super) fn io_keys(&self, storage: Storage) -> &'static [Key] {
         match (self.stage, storage) {
             (Stage::Fragment, Storage::Output) => &[Location, Component, Index],
@@ -47,128 +48,111 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn check_interface_variable(&mut self, variable: &mut Variable) {
-        let (storage, span) = (variable.storage, variable.span);
+    /// `word` is the storage qualifier that it was declared with.
+    pub(super) fn check_interface_variable(
+        &mut self,
+        variable: &mut Variable,
+        word: Option<StorageWord>,
+    ) {
+        let Variable { storage, span, .. } = *variable;
         let place = format!("a {} shader's {}", self.stage.long_name(), storage.noun());
         self.restrict_layout(&mut variable.qualifiers.layout, self.io_keys(storage), &place);
-        if variable.qualifiers.layout.has(Location) {
-            let gate =
-                if self.is_varying(storage) { VARYING_LOCATIONS } else { ATTRIBUTE_LOCATIONS };
-            self.require(
-                if self.language.is_vulkan() { ALWAYS } else { gate },
-                span,
-                &format!("a location on {place}"),
-            );
-        } else if self.language.is_vulkan() {
+        let Qualifiers { layout, auxiliary, .. } = &variable.qualifiers;
+        if self.language.is_vulkan() && !layout.has(Location) {
             let message =
                 format!("in Vulkan, the {} `{}` needs a location", storage.noun(), variable.name);
             self.report.error_with_help(span, message, "add `layout(location = N)`");
+        } else if !self.language.is_vulkan() && layout.has(Location) {
+            let gate =
+                if self.is_varying(storage) { VARYING_LOCATIONS } else { ATTRIBUTE_LOCATIONS };
+            self.require(gate, span, &format!("a location on {place}"));
         }
-        let layout = &variable.qualifiers.layout;
-        let is_old = matches!(
-            variable.qualifiers.storage,
-            Some(StorageWord::Attribute | StorageWord::Varying)
-        );
-        let is_new =
-            !layout.settings.is_empty() || variable.qualifiers.auxiliary == Some(Auxiliary::Sample);
-        self.forbid(
-            span,
-            &[(
-                is_old && is_new,
+        let has_old_word = matches!(word, Some(StorageWord::Attribute | StorageWord::Varying));
+        let has_new_qualifier =
+            !layout.settings.is_empty() || *auxiliary == Some(Auxiliary::Sample);
+        if has_old_word && has_new_qualifier {
+            self.error(
+                span,
                 "this qualifier goes with `in` or `out`, not `attribute` or `varying`",
-            )],
-        );
-        self.forbid(
-            span,
-            &[(
-                (layout.has(Index) || layout.has(Component)) && !layout.has(Location),
-                "this needs a `location` too",
-            )],
-        );
+            );
+        }
+        if (layout.has(Index) || layout.has(Component)) && !layout.has(Location) {
+            self.error(span, "this needs a `location` too");
+        }
         self.make_per_vertex(variable);
-        self.inherit_stream(variable);
-        self.check_io_qualifiers(&variable.qualifiers, storage, span);
+        if let Some(defaults) = self.state.default_layouts.get(&storage) {
+            variable.qualifiers.layout.inherit(defaults, &[Stream, XfbBuffer]);
+        }
+        self.check_io_qualifiers(&variable.qualifiers, word, storage, span);
         self.check_io_type(&variable.vertex_type(), &variable.qualifiers, storage, span);
     }
 
+    /// Takes the variable's outermost array as that of the vertices, if it must have one.
     pub(super) fn make_per_vertex(&mut self, variable: &mut Variable) {
         let is_asked = variable.qualifiers.interpolation == Some(Interpolation::PerVertex);
-        self.forbid(
-            variable.span,
-            &[(
-                is_asked && self.stage != Stage::Fragment,
-                "`pervertexEXT` is for a fragment shader's inputs",
-            )],
-        );
-        if (is_asked || self.has_vertex_arrays(variable.storage))
-            && !variable.qualifiers.is_patch()
-            && !variable.ty.is_error()
-        {
-            variable.per_vertex = variable.ty.is_array();
-            if !variable.per_vertex {
-                let message = format!(
-                    "a {} shader's {}s must be arrays, with an element for each vertex",
-                    self.stage.long_name(),
-                    variable.storage.noun()
-                );
-                self.report.error_with_help(variable.span, message, "add `[]` after the name");
-            }
+        if is_asked && self.stage != Stage::Fragment {
+            self.error(variable.span, "`pervertexEXT` is for a fragment shader's inputs");
         }
-    }
-
-    pub(super) fn inherit_stream(&mut self, variable: &mut Variable) {
-        if let Some(defaults) = self.state.default_layouts.get(&variable.storage) {
-            variable.qualifiers.layout.inherit(defaults, &[Stream, XfbBuffer]);
+        let is_per_vertex = (is_asked || self.has_vertex_arrays(variable.storage))
+            && !variable.qualifiers.is_patch();
+        if !is_per_vertex || variable.ty.is_error() {
+            return;
+        }
+        variable.per_vertex = variable.ty.is_array();
+        if !variable.per_vertex {
+            let stage = self.stage.long_name();
+            let noun = variable.storage.noun();
+            let message = format!(
+                "a {stage} shader's {noun}s must be arrays, with an element for each vertex"
+            );
+            self.report.error_with_help(variable.span, message, "add `[]` after the name");
         }
     }
 
     pub(super) fn check_io_qualifiers(
         &mut self,
         qualifiers: &Qualifiers,
+        word: Option<StorageWord>,
         storage: Storage,
         span: Span,
     ) {
-        let interpolates = qualifiers.interpolation.is_some() || qualifiers.auxiliary.is_some();
+        let has_interpolation = qualifiers.interpolation.is_some();
         let takes_patch = matches!(
             (self.stage, storage),
             (Stage::TessControl, Storage::Output) | (Stage::TessEval, Storage::Input)
         );
-        self.forbid(
-            span,
-            &[
-                (
-                    qualifiers.is_patch() && !takes_patch,
-                    "`patch` is for a tessellation control shader's outputs and an evaluation shader's inputs",
-                ),
-                (
-                    interpolates && !self.is_varying(storage),
-                    "a vertex input or a fragment output is not interpolated, so it takes no such qualifier",
-                ),
-                (
-                    qualifiers.interpolation.is_some()
-                        && qualifiers.storage == Some(StorageWord::Varying)
-                        && !self.language.has(with(&[EXT_gpu_shader4])),
-                    "an interpolation qualifier goes with `in` or `out`, not `varying`",
-                ),
-            ],
-        );
+        if qualifiers.is_patch() && !takes_patch {
+            let message = "`patch` is for a tessellation control shader's outputs and an \
+                           evaluation shader's inputs";
+            self.error(span, message);
+        } else if (has_interpolation || qualifiers.auxiliary.is_some()) && !self.is_varying(storage)
+        {
+            let message = "a vertex input or a fragment output is not interpolated, so it takes no \
+                           such qualifier";
+            self.error(span, message);
+        } else if has_interpolation
+            && word == Some(StorageWord::Varying)
+            && !self.language.has(SHADER4_ONLY)
+        {
+            self.error(span, "an interpolation qualifier goes with `in` or `out`, not `varying`");
+        }
         if qualifiers.invariant {
             self.check_invariant(storage, span);
         }
     }
 
     pub(super) fn check_invariant(&mut self, storage: Storage, span: Span) {
-        let allowed = match storage {
+        let is_allowed = match storage {
             Storage::Input => self.is_varying(storage) && !self.language.since(NEVER, 300),
             Storage::Output => self.is_varying(storage) || self.language.since(130, 100),
             _ => false,
         };
-        self.forbid(
-            span,
-            &[(!allowed, "only what one stage passes to the next can be `invariant`")],
-        );
+        if !is_allowed {
+            self.error(span, "only what one stage passes to the next can be `invariant`");
+        }
     }
 
+    /// `ty` is the type for one vertex.
     pub(super) fn check_io_type(
         &mut self,
         ty: &Type,
@@ -176,95 +160,87 @@ impl Checker<'_> {
         storage: Storage,
         span: Span,
     ) {
-        let has = |contents| ty.contains(contents);
-        let (is_input, is_es) = (storage == Storage::Input, self.language.is_es());
-        let is_nested_array = ty.is_array() && ty.part(0).is_array();
+        if ty.contains(Contents::BOOL) {
+            self.error(span, "an input or output cannot be a `bool`, or contain one");
+        }
+        if ty.contains(Contents::INTEGER) {
+            self.require(GPU_SHADER4, span, "an integer input or output");
+        }
+        self.check_flat(ty, qualifiers, storage, span);
+        let is_es = self.language.is_es();
+        let has_struct = ty.contains(Contents::STRUCT);
+        let nests = ty.summary().depth > 1;
+        if self.is_varying(storage) {
+            if has_struct {
+                self.require(since(150, 300), span, "a structure as an input or output");
+            }
+            if is_es && nests {
+                self.error(
+                    span,
+                    "in GLSL ES, an input or output cannot nest arrays and structures",
+                );
+            }
+        } else if storage == Storage::Input {
+            if has_struct {
+                self.error(span, "a vertex input cannot be a structure");
+            }
+            if ty.is_array() {
+                self.require(since(150, NEVER), span, "an array as a vertex input");
+            }
+        } else if has_struct || ty.contains(Contents::MATRIX | Contents::DOUBLE) || (is_es && nests)
+        {
+            let message = "a fragment output must be a float or integer scalar or vector, or an \
+                           array of them";
+            self.error(span, message);
+        }
+        if let Some(offset) = qualifiers.layout.number(XfbOffset) {
+            self.check_capture(ty, offset, span);
+        }
+        if let Some(component) = qualifiers.layout.number(Component) {
+            self.check_component(ty, component, span);
+        }
+    }
+
+    /// Integers and doubles cannot be interpolated.
+    fn check_flat(&mut self, ty: &Type, qualifiers: &Qualifiers, storage: Storage, span: Span) {
+        let is_interpolated = match (self.stage, storage) {
+            (Stage::Fragment, Storage::Input) => true,
+            // In this version nothing can come between the two stages, so it holds on both sides.
+            (Stage::Vertex, Storage::Output) => self.language.version == Version::WEBGL_2,
+            _ => false,
+        };
         let is_flat = matches!(
             qualifiers.interpolation,
             Some(Interpolation::Flat | Interpolation::PerVertex)
         );
-        let needs_flat = match self.stage {
-            Stage::Fragment => is_input,
-            Stage::Vertex => !is_input && is_es && self.language.version.number == 300,
-            _ => false,
-        };
-        self.forbid(
-            span,
-            &[(has(Contents::BOOL), "an input or output cannot be a `bool`, or contain one")],
-        );
-        if has(Contents::INTEGER) {
-            self.require(GPU_SHADER4, span, "an integer input or output");
+        let needs_flat = ty.contains(Contents::INTEGER | Contents::DOUBLE);
+        if is_interpolated && needs_flat && !is_flat && self.language.has(GPU_SHADER4) {
+            let message = format!("`{}` cannot be interpolated", spell(ty));
+            self.report.error_with_help(span, message, "declare it `flat`");
         }
-        if needs_flat
-            && !is_flat
-            && has(Contents::INTEGER | Contents::DOUBLE)
-            && self.language.has(GPU_SHADER4)
-        {
-            self.report.error_with_help(
-                span,
-                format!("`{ty}` cannot be interpolated"),
-                "declare it `flat`",
-            );
-        }
-        if self.is_varying(storage) {
-            if has(Contents::STRUCT) {
-                self.require(since(150, 300), span, "a structure as an input or output");
-            }
-            let is_nested = is_nested_array || (has(Contents::STRUCT) && ty.summary().depth > 1);
-            self.forbid(
-                span,
-                &[(
-                    is_es && is_nested,
-                    "in GLSL ES, an input or output cannot nest arrays and structures",
-                )],
-            );
-        } else if is_input {
-            self.forbid(span, &[(has(Contents::STRUCT), "a vertex input cannot be a structure")]);
-            if ty.is_array() {
-                self.require(since(150, NEVER), span, "an array as a vertex input");
-            }
-        } else {
-            let is_unfit = has(Contents::STRUCT | Contents::MATRIX | Contents::DOUBLE)
-                || (is_es && is_nested_array);
-            self.forbid(
-                span,
-                &[(is_unfit, "a fragment output must be a float or integer scalar or vector, or an array of them")],
-            );
-        }
-        self.check_placement(ty, qualifiers, span);
     }
 
-    /// `component` and `xfb_offset`.
-    fn check_placement(&mut self, ty: &Type, qualifiers: &Qualifiers, span: Span) {
-        let bytes = if ty.contains(Contents::DOUBLE) { 8 } else { 4 };
-        if let Some(offset) = qualifiers.layout.number(XfbOffset).map(u64::from) {
-            self.forbid(
-                span,
-                &[
-                    (
-                        !offset.is_multiple_of(ty.captured_extent().1),
-                        "`xfb_offset` must be a multiple of the size of a component",
-                    ),
-                    (ty.is_unsized_array(), "an array with an `xfb_offset` needs a size"),
-                ],
-            );
+    fn check_capture(&mut self, ty: &Type, offset: u32, span: Span) {
+        if !u64::from(offset).is_multiple_of(captured_extent(ty).align) {
+            self.error(span, "`xfb_offset` must be a multiple of the size of a component");
+        } else if ty.is_unsized_array() {
+            self.error(span, "an array with an `xfb_offset` needs a size");
         }
-        let Some(first) = qualifiers.layout.number(Component) else { return };
-        match ty.without_arrays().numeric().filter(|numeric| !numeric.is_matrix()) {
-            Some(vector) => self.forbid(
-                span,
-                &[
-                    (
-                        first + u32::from(vector.rows) * bytes / 4 > 4,
-                        "from this component on, the variable does not fit in its location",
-                    ),
-                    (!(first * 4).is_multiple_of(bytes), "a double must start at component 0 or 2"),
-                ],
-            ),
-            None => self.forbid(
-                span,
-                &[(!ty.is_error(), "`component` is for scalars, vectors and arrays of them")],
-            ),
+    }
+
+    /// `layout(component = first)`
+    fn check_component(&mut self, ty: &Type, first: u32, span: Span) {
+        let Some(vector) = ty.without_arrays().as_scalar_or_vector() else {
+            if !ty.is_error() {
+                self.error(span, "`component` is for scalars, vectors and arrays of them");
+            }
+            return;
+        };
+        let width = if ty.contains(Contents::DOUBLE) { 2 } else { 1 };
+        if first + u32::from(vector.rows) * width > COMPONENTS {
+            self.error(span, "from this component on, the variable does not fit in its location");
+        } else if !first.is_multiple_of(width) {
+            self.error(span, "a double must start at component 0 or 2");
         }
     }
 }

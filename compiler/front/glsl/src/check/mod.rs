@@ -1,7 +1,17 @@
-//! Checks one unit's syntax tree against the rules of its GLSL version, and turns it into [`crate::hir`].
+//! Checks one unit's syntax tree against the rules of its GLSL version, and turns it into the typed
+//! tree of [`hir`].
+//!
+//! It is one walk, in the order of the source, since GLSL declares everything before its use. The
+//! modules each add to [`Checker`] the methods for one kind of construct.
+//!
+//! The walk goes on after an error, but does not report its consequences. A wrong expression gives
+//! `Err(Reported)`, and so does every expression around it. A wrong declaration still declares its
+//! name, with the type [`Type::Error`], which no later rule objects to.
 
 mod access;
+mod assignment;
 mod block;
+mod block_member;
 mod builtin_call;
 mod builtin_variable;
 mod call;
@@ -13,8 +23,10 @@ mod interface;
 mod layout;
 mod operator;
 mod overload;
+mod precision;
 mod qualifier;
 mod redeclaration;
+mod reference;
 mod scope;
 mod stage_layout;
 mod statement;
@@ -27,18 +39,19 @@ use std::rc::Rc;
 
 use core_pipeline::Stage;
 use core_source::Span;
+use hir::{ExprId, FunctionId, Layout, Program, Stmt, Storage, Type, VariableId};
+use preprocess::{Report, Reported};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::builtin::Overload;
 use crate::extension::Extension::EXT_shader_non_constant_global_initializers;
-use crate::hir::{ExprId, FunctionId, Program, Shader, Stmt, Storage, VariableId};
-use crate::language::{ALWAYS, COMPUTE, GEOMETRY, Gate, Language, TESSELLATION, with};
-use crate::preprocess::Preprocessed;
-use crate::qualifiers::Layout;
-use crate::report::{Report, Reported};
+use crate::gate::{ALWAYS, COMPUTE, GEOMETRY, Gate, TESSELLATION, with};
+use crate::language::Language;
+use crate::shader::Shader;
+use crate::source::Preprocessed;
 use crate::syntax::SyntaxTree;
-use crate::syntax::ast::Declaration;
-use crate::types::Type;
+use crate::syntax::ast::{Declaration, Name};
+use crate::type_names::spell;
 use scope::Scopes;
 
 type Checked<T> = Result<T, Reported>;
@@ -52,61 +65,51 @@ pub fn check(
     report: &mut Report,
 ) -> Shader {
     let &Preprocessed { language, stage, .. } = source;
-    let span = source.tokens.first().map_or(source.end, |first| first.span);
-    let shader = Shader {
-        stage,
-        language,
-        span,
-        globals: Vec::new(),
-        functions: Vec::new(),
-        initializers: Vec::new(),
-        input_layout: Layout::default(),
-        output_layout: Layout::default(),
-        default_strides: Vec::new(),
-        per_vertex: Vec::new(),
-        other_stream: None,
-        all_invariant: source.all_invariant.is_some(),
-        is_toy: source.toy.is_some(),
-        modes: Vec::new(),
-    };
-    let scopes = Scopes::new(&language, stage);
-    let context = Context::default();
-    let allows_computed_globals = language.webgl && (source.toy.is_some() || !source.has_version)
-        || language.has(with(&[EXT_shader_non_constant_global_initializers]));
-    let state = UnitState { allows_computed_globals, ..UnitState::default() };
+    // Browsers let WebGL 1 start a global from a uniform, and toys from that time still do so.
+    let is_from_browser = language.webgl && (source.toy.is_some() || !source.has_version);
+    let allows_computed_globals =
+        is_from_browser || language.has(with(&[EXT_shader_non_constant_global_initializers]));
     let mut checker = Checker {
         program,
         report,
         language,
         stage,
-        shader,
-        scopes,
-        context,
-        state,
+        shader: Shader::new(source),
+        scopes: Scopes::new(&language, stage),
+        context: Context::default(),
+        state: UnitState::default(),
+        allows_computed_globals,
         skipped: &tree.skipped_names,
     };
-    let gate = match stage {
+    let what = format!("a {} shader", stage.long_name());
+    checker.require(stage_gate(stage), checker.shader.span, &what);
+    let mut initializers = Vec::new();
+    for declaration in &tree.declarations {
+        if checker.report.is_full() {
+            break;
+        }
+        checker.declaration(declaration, &mut initializers);
+    }
+    checker.check_color_outputs();
+    checker.check_distance_count();
+    checker.note_implicit_per_vertex();
+    if let Some(pragma) = source.all_invariant
+        && stage == Stage::Fragment
+        && language.since(120, 300)
+    {
+        checker.error(pragma, "`invariant(all)` cannot be used in a fragment shader");
+    }
+    Shader { initializers, ..checker.shader }
+}
+
+fn stage_gate(stage: Stage) -> Gate {
+    match stage {
         Stage::Vertex | Stage::Fragment => ALWAYS,
         Stage::TessControl | Stage::TessEval => TESSELLATION,
         Stage::Geometry => GEOMETRY,
         Stage::Compute => COMPUTE,
         _ => unreachable!("GLSL has no {stage} stage"),
-    };
-    checker.require(gate, span, &format!("a {} shader", stage.long_name()));
-    let mut initializers = Vec::new();
-    for declaration in &tree.declarations {
-        if !checker.report.is_full() {
-            checker.declaration(declaration, &mut initializers);
-        }
     }
-    checker.check_builtin_use();
-    checker.note_implicit_per_vertex();
-    if let Some(pragma) =
-        source.all_invariant.filter(|_| stage == Stage::Fragment && language.since(120, 300))
-    {
-        checker.report.error(pragma, "`invariant(all)` cannot be used in a fragment shader");
-    }
-    Shader { initializers, ..checker.shader }
 }
 
 struct Checker<'a> {
@@ -114,10 +117,14 @@ struct Checker<'a> {
     report: &'a mut Report,
     language: Language,
     stage: Stage,
+    /// The result so far.
     shader: Shader,
     scopes: Scopes,
     context: Context,
     state: UnitState,
+    /// Whether GLSL ES lets a global variable start with a value that is not constant.
+    allows_computed_globals: bool,
+    /// The names in text that the parser skipped. It is no error if they are unknown.
     skipped: &'a FxHashSet<Rc<str>>,
 }
 
@@ -133,14 +140,18 @@ struct Context {
 /// What the declarations so far have settled for the rest of the unit.
 #[derive(Default)]
 struct UnitState {
+    /// The user's functions, with all overloads of each name.
     functions: FxHashMap<Rc<str>, Vec<FunctionId>>,
+    /// The signatures of the built-in functions that have been called.
     overloads: FxHashMap<OverloadKey, Rc<[Overload]>>,
-    /// Built-in variables, which are made when first named. Members of `gl_in` and `gl_out` have their array's storage.
+    /// Built-in variables, which are made when first named. The key of a member of `gl_in` or
+    /// `gl_out` has that array's storage.
     builtins: FxHashMap<(&'static str, Option<Storage>), VariableId>,
     /// The members that a redeclaration of `gl_PerVertex` kept.
     vertex_members: FxHashMap<Storage, Vec<Rc<str>>>,
     /// The first per-vertex array with a size, for inputs and for outputs.
     sized_vertex_arrays: FxHashMap<Storage, VariableId>,
+    /// Where each block is declared.
     blocks: FxHashMap<(Rc<str>, Storage), Span>,
     /// What `layout(...) uniform;` and its like made the default.
     default_layouts: FxHashMap<Storage, Layout>,
@@ -148,9 +159,8 @@ struct UnitState {
     counter_offsets: FxHashMap<u32, u32>,
     /// The first expression that read each specialisation constant as the size of an array.
     first_reads: FxHashMap<VariableId, ExprId>,
+    /// Whether the current function has had a `return` so far.
     has_returned: bool,
-    /// Browsers let WebGL 1 start a global from a uniform, and toys from that time still do so.
-    allows_computed_globals: bool,
 }
 
 impl Checker<'_> {
@@ -162,28 +172,47 @@ impl Checker<'_> {
             Declaration::Function(function) => self.function(function),
             Declaration::Precision(precision, ty) => self.default_precision(*precision, ty),
             Declaration::Qualifiers(qualifiers, names) if names.is_empty() => {
-                self.default_layout(qualifiers)
+                self.default_layout(qualifiers);
             }
             Declaration::Qualifiers(qualifiers, names) => self.requalify(qualifiers, names),
         }
     }
 
-    fn fail<T>(&mut self, span: Span, message: impl Into<String>) -> Checked<T> {
+    fn error(&mut self, span: Span, message: impl Into<String>) {
         self.report.error(span, message);
+    }
+
+    /// An error after which this construct is given up.
+    fn fail<T>(&mut self, span: Span, message: impl Into<String>) -> Checked<T> {
+        self.error(span, message);
         Err(Reported)
     }
 
     /// Reports `what` unless this version has it. Checking goes on as if it had.
     fn require(&mut self, gate: Gate, span: Span, what: &str) {
         if !self.language.has(gate) {
-            self.report.error(span, format!("{what} {}", self.language.explain(gate)));
+            self.error(span, format!("{what} {}", self.language.explain(gate)));
         }
     }
 
-    /// Reports the first rule that is broken: each is a condition and its message.
-    fn forbid(&mut self, span: Span, rules: &[(bool, &str)]) {
-        if let Some((_, message)) = rules.iter().find(|rule| rule.0) {
-            self.report.error(span, *message);
-        }
+    fn ignore_attribute(&mut self, Name { text, span }: &Name) {
+        let message = format!("the attribute `{text}` means nothing here, and is ignored");
+        self.report.warning(*span, message);
     }
+
+    fn type_of(&self, expr: ExprId) -> Type {
+        self.program[expr].ty.clone()
+    }
+
+    /// An expression's type, for a message.
+    fn spell_type_of(&self, expr: ExprId) -> String {
+        spell(&self.program[expr].ty)
+    }
+}
+
+/// All the values, or an error if any is one. Unlike `collect`, it does not stop at the first
+/// error, so that one mistake does not hide the next.
+fn check_all<T>(results: impl Iterator<Item = Checked<T>>) -> Checked<Vec<T>> {
+    let results: Vec<Checked<T>> = results.collect();
+    results.into_iter().collect()
 }

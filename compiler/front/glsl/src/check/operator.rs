@@ -1,35 +1,40 @@
-//! Unary, binary and conditional operators, and assignment.
+//! Unary, binary and conditional operators.
 
 use core_source::{Diagnostic, Span};
+use hir::BinaryOp::{self, *};
+use hir::{Contents, ExprId, ExprKind, Numeric, Scalar, Type, UnaryOp};
+use preprocess::Reported;
 
 use super::{Checked, Checker};
-use crate::extension::Extension::EXT_buffer_reference2;
-use crate::hir::{ExprId, ExprKind, Traits};
-use crate::language::{GPU_SHADER4, V120, with};
-use crate::memory_layout::Rules;
-use crate::qualifiers::Key;
-use crate::report::Reported;
-use crate::scalar::Scalar;
-use crate::syntax::ast::BinaryOp::{self, *};
-use crate::syntax::ast::{self, UnaryOp};
-use crate::types::{Contents, Numeric, Type};
+use crate::gate::{GPU_SHADER4, IMPLICIT_CONVERSIONS, V120};
+use crate::syntax::ast;
+use crate::type_names::spell;
 
 /// The shape of `a op b`, where both have one scalar type.
 fn result_shape(op: BinaryOp, a: Numeric, b: Numeric) -> Option<Numeric> {
-    let is_bitwise = matches!(op, Rem | BitAnd | BitOr | BitXor);
+    let needs_integers = matches!(op, Rem | BitAnd | BitOr | BitXor);
     match op {
-        _ if a.scalar == Scalar::Bool || (is_bitwise && !a.scalar.is_integer()) => None,
+        _ if a.scalar == Scalar::Bool || (needs_integers && !a.scalar.is_integer()) => None,
         Less | Greater | LessEqual | GreaterEqual => {
             (a.is_scalar() && b.is_scalar()).then_some(a.with_scalar(Scalar::Bool))
         }
         _ if a.is_scalar() => Some(b),
         _ if b.is_scalar() => Some(a),
+        // The products of linear algebra. A vector on the left is a row.
         Mul if a.is_matrix() => {
             (a.columns == b.rows).then_some(Numeric { columns: b.columns, ..a })
         }
         Mul if b.is_matrix() => (a.rows == b.rows).then_some(Numeric::vector(a.scalar, b.columns)),
         _ => (a == b).then_some(a),
     }
+}
+
+/// A shift takes any two integer types, and shifts by one amount or by one for each component.
+fn can_shift(value: &Type, amount: &Type) -> bool {
+    let Some((value, amount)) = value.numeric().zip(amount.numeric()) else { return false };
+    value.scalar.is_integer()
+        && amount.scalar.is_integer()
+        && (amount.is_scalar() || amount.rows == value.rows)
 }
 
 impl Checker<'_> {
@@ -41,7 +46,7 @@ impl Checker<'_> {
     ) -> Checked<ExprId> {
         let operand = self.expression(operand)?;
         self.whole_value(operand)?;
-        let ty = self.program[operand].ty.clone();
+        let ty = self.type_of(operand);
         if op == UnaryOp::BitNot {
             self.require(GPU_SHADER4, span, "the operator `~`");
         }
@@ -51,7 +56,7 @@ impl Checker<'_> {
             UnaryOp::BitNot => numeric.scalar.is_integer(),
         });
         if !fits {
-            return self.fail(span, format!("`{op}` cannot be applied to a `{ty}`"));
+            return self.fail(span, format!("`{op}` cannot be applied to a `{}`", spell(&ty)));
         }
         Ok(self.node(ExprKind::Unary(op), vec![operand], ty, span))
     }
@@ -78,67 +83,71 @@ impl Checker<'_> {
         right: ExprId,
         span: Span,
     ) -> Checked<ExprId> {
-        if let (Add | Sub, &Type::Reference(index, _)) = (op, &self.program[left].ty) {
-            return self.offset_reference(op, index, left, right, span);
+        if let (Add | Sub, &Type::Reference(id, _)) = (op, &self.program[left].ty) {
+            return self.offset_reference(op, id, left, right, span);
         }
         let (left, right, ty) = self.binary_operands(op, left, right, span)?;
         Ok(self.node(ExprKind::Binary(op), vec![left, right], ty, span))
     }
 
     /// The operands after conversion, and the type of the result.
-    fn binary_operands(
+    pub(super) fn binary_operands(
         &mut self,
         op: BinaryOp,
         left: ExprId,
         right: ExprId,
         span: Span,
     ) -> Checked<(ExprId, ExprId, Type)> {
-        self.whole_value(left).and(self.whole_value(right))?;
-        if matches!(op, Rem | BitAnd | BitOr | BitXor | Shl | Shr)
-            && !self.language.has(GPU_SHADER4)
-        {
-            self.require(GPU_SHADER4, span, &format!("the operator `{}`", op.spelling()));
+        self.whole_values(left, right)?;
+        let is_on_bits = matches!(op, Rem | BitAnd | BitOr | BitXor | Shl | Shr);
+        if is_on_bits && !self.language.has(GPU_SHADER4) {
+            self.require(GPU_SHADER4, span, &format!("the operator `{op}`"));
         }
-        let (a, b) = (self.program[left].ty.clone(), self.program[right].ty.clone());
-        let result = match op {
+        match op {
             And | Or | Xor => {
-                return self
-                    .expect_bool(left)
-                    .and(self.expect_bool(right))
-                    .map(|_| (left, right, Type::BOOL));
+                let left = self.expect_bool(left);
+                let right = self.expect_bool(right);
+                return Ok((left?, right?, Type::BOOL));
             }
             Shl | Shr => {
-                let fits = |(a, b): (Numeric, Numeric)| {
-                    a.scalar.is_integer()
-                        && b.scalar.is_integer()
-                        && (b.is_scalar() || a.rows == b.rows)
-                };
-                a.numeric().zip(b.numeric()).is_some_and(fits).then(|| (left, right, a.clone()))
+                if can_shift(&self.program[left].ty, &self.program[right].ty) {
+                    return Ok((left, right, self.type_of(left)));
+                }
             }
             _ => {
                 let (left, right) = self.balance(left, right);
-                self.balanced_result(op, left, right, span).map(|ty| (left, right, ty))
+                if let Some(ty) = self.balanced_result(op, left, right, span) {
+                    return Ok((left, right, ty));
+                }
             }
-        };
-        result.ok_or_else(|| self.report_operands(op, &a, &b, span))
+        }
+        self.report_operands(op, left, right, span);
+        Err(Reported)
     }
 
-    /// Converts one operand to the other's scalar type, where that is allowed.
+    /// Converts the operands to one scalar type, where that is allowed.
     fn balance(&mut self, left: ExprId, right: ExprId) -> (ExprId, ExprId) {
         let Some((a, b)) = self.program[left].ty.numeric().zip(self.program[right].ty.numeric())
         else {
             return (left, right);
         };
-        let takes_both = |to: &Scalar| {
-            self.converts_scalar(a.scalar, *to) && self.converts_scalar(b.scalar, *to)
+        let takes_both =
+            |to| self.converts_scalar(a.scalar, to) && self.converts_scalar(b.scalar, to);
+        let has_half = a.scalar == Scalar::Half || b.scalar == Scalar::Half;
+        let common = if takes_both(a.scalar) {
+            a.scalar
+        } else if takes_both(b.scalar) {
+            b.scalar
+        } else if has_half && takes_both(Scalar::Float) {
+            // Neither of a `float16_t` and an `int` converts to the other.
+            Scalar::Float
+        } else {
+            return (left, right);
         };
-        let mixed = (a.scalar == Scalar::Half || b.scalar == Scalar::Half).then_some(Scalar::Float);
-        match [a.scalar, b.scalar].into_iter().chain(mixed).find(takes_both) {
-            Some(scalar) => (self.with_scalar(left, scalar), self.with_scalar(right, scalar)),
-            None => (left, right),
-        }
+        (self.with_scalar(left, common), self.with_scalar(right, common))
     }
 
+    /// The type of `left op right`, if the operator takes them as they now are.
     fn balanced_result(
         &mut self,
         op: BinaryOp,
@@ -146,92 +155,68 @@ impl Checker<'_> {
         right: ExprId,
         span: Span,
     ) -> Option<Type> {
-        let (a, b) = (self.program[left].ty.clone(), self.program[right].ty.clone());
+        let a = self.type_of(left);
+        let b = self.type_of(right);
         if matches!(op, Equal | NotEqual) {
             if a.contains(Contents::ARRAY) {
                 self.require(V120, span, "comparing arrays");
             }
-            return (a == b && !a.contains(Contents::REFERENCE | Contents::SPECIALISED))
-                .then_some(Type::BOOL);
+            let can_compare = a == b && !a.contains(Contents::REFERENCE | Contents::SPECIALISED);
+            return can_compare.then_some(Type::BOOL);
         }
-        let (a, b) = a.numeric().zip(b.numeric()).filter(|(a, b)| a.scalar == b.scalar)?;
+        let a = a.numeric()?;
+        let b = b.numeric()?;
+        if a.scalar != b.scalar {
+            return None;
+        }
         result_shape(op, a, b).map(Type::from)
     }
 
-    fn report_operands(&mut self, op: BinaryOp, a: &Type, b: &Type, span: Span) -> Reported {
-        let error = Diagnostic::error(format!(
-            "`{}` cannot be applied to a `{a}` and a `{b}`",
-            op.spelling()
-        ))
-        .at(span);
-        self.report.push(match (op, a.numeric().zip(b.numeric())) {
-            (Rem, Some((a, b))) if a.scalar.is_float() || b.scalar.is_float() => {
-                error.with_help("for floats, use `mod(x, y)`")
-            }
-            (BitXor, Some((a, _))) if a.scalar.is_float() => error.with_help("for a power, use `pow(x, y)`"),
-            (Less | Greater | LessEqual | GreaterEqual, Some((a, _))) if !a.is_scalar() => {
-                error.with_help("vectors are compared with `lessThan`, `greaterThan` and their like")
-            }
-            (_, Some((a, b)))
-                if a.scalar.is_float() != b.scalar.is_float()
-                    && !self.language.converts(crate::language::IMPLICIT_CONVERSIONS) =>
-            {
-                error.with_help(format!(
-                    "{} never converts integers to floats; write `1.0` for `1`, or use `float(...)`",
-                    self.language.version
-                ))
-            }
-            _ => error,
-        });
-        Reported
-    }
-
-    /// `reference + n` moves on by `n` whole blocks.
-    pub(super) fn offset_reference(
-        &mut self,
-        op: BinaryOp,
-        index: usize,
-        reference: ExprId,
-        count: ExprId,
-        span: Span,
-    ) -> Checked<ExprId> {
-        self.require(with(&[EXT_buffer_reference2]), span, "arithmetic on a buffer reference");
-        let Some(referent) = self.program.references[index]
-            .as_ref()
-            .filter(|it| !it.block.summary.contents.contains(Contents::UNSIZED))
-        else {
-            return self.fail(span, "arithmetic needs a reference to a block of known size");
-        };
-        let layout = &referent.qualifiers.layout;
-        let size = Rules::of_block(layout).place_members(&referent.block).1.size;
-        let size = size.next_multiple_of(layout.number(Key::ReferenceAlign).unwrap_or(16).into());
-        if !self.program[count].ty.as_scalar().is_some_and(Scalar::is_integer) {
-            return self.fail(span, "only an integer can be added to a buffer reference");
+    fn report_operands(&mut self, op: BinaryOp, left: ExprId, right: ExprId, span: Span) {
+        let a = &self.program[left].ty;
+        let b = &self.program[right].ty;
+        let message = format!("`{op}` cannot be applied to a `{}` and a `{}`", spell(a), spell(b));
+        let mut error = Diagnostic::error(message).at(span);
+        if let Some((a, b)) = a.numeric().zip(b.numeric()) {
+            error.help = self.operator_help(op, a, b);
         }
-        let address_type = Type::from(Scalar::Uint64);
-        let factors = vec![
-            self.with_scalar(count, Scalar::Uint64),
-            self.constant(address_type.clone(), [size].into(), span),
-        ];
-        let bytes = self.node(ExprKind::Binary(Mul), factors, address_type.clone(), span);
-        let address = self.node(ExprKind::Convert, vec![reference], address_type.clone(), span);
-        let moved = self.node(ExprKind::Binary(op), vec![address, bytes], address_type, span);
-        Ok(self.node(ExprKind::Convert, vec![moved], self.program[reference].ty.clone(), span))
+        self.report.push(error);
     }
 
+    /// What was probably meant.
+    fn operator_help(&self, op: BinaryOp, a: Numeric, b: Numeric) -> Option<String> {
+        let mixes_classes = a.scalar.is_float() != b.scalar.is_float();
+        Some(match op {
+            Rem if a.scalar.is_float() || b.scalar.is_float() => {
+                "for floats, use `mod(x, y)`".into()
+            }
+            BitXor if a.scalar.is_float() => "for a power, use `pow(x, y)`".into(),
+            Less | Greater | LessEqual | GreaterEqual if !a.is_scalar() => {
+                "vectors are compared with `lessThan`, `greaterThan` and their like".into()
+            }
+            _ if mixes_classes && !self.language.converts(IMPLICIT_CONVERSIONS) => format!(
+                "{} never converts integers to floats; write `1.0` for `1`, or use `float(...)`",
+                self.language.version
+            ),
+            _ => return None,
+        })
+    }
+
+    /// `a ? b : c ? d : e`. The parts are checked from the left, and the nodes made from the right.
     pub(super) fn ladder(
         &mut self,
         arms: &[(ast::Expr, ast::Expr)],
         last: &ast::Expr,
         span: Span,
     ) -> Checked<ExprId> {
-        let checked: Vec<_> = arms
-            .iter()
-            .map(|(condition, result)| (self.condition(condition), self.expression(result)))
-            .collect();
+        let mut checked = Vec::new();
+        for (condition, result) in arms {
+            // The outermost choice has the whole span, with any brackets around it.
+            let span = if checked.is_empty() { span } else { condition.span.to(last.span) };
+            checked.push((self.condition(condition), self.expression(result), span));
+        }
         let mut rest = self.expression(last)?;
-        for (index, (condition, result)) in checked.into_iter().enumerate().rev() {
-            let span = if index == 0 { span } else { arms[index].0.span.to(last.span) };
+        while let Some((condition, result, span)) = checked.pop() {
             rest = self.conditional(condition?, result?, rest, span)?;
         }
         Ok(rest)
@@ -245,87 +230,21 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<ExprId> {
         let (if_true, if_false) = self.balance(if_true, if_false);
-        let (ty, other) = (self.program[if_true].ty.clone(), &self.program[if_false].ty);
-        if ty != *other {
-            return self.fail(
-                span,
-                format!("the two results of `?:` must have one type, but they are a `{ty}` and a `{other}`"),
+        let ty = self.type_of(if_true);
+        if ty != self.program[if_false].ty {
+            let message = format!(
+                "the two results of `?:` must have one type, but they are a `{}` and a `{}`",
+                spell(&ty),
+                self.spell_type_of(if_false)
             );
+            return self.fail(span, message);
         }
         if ty != Type::Void {
-            self.whole_value(if_true).and(self.whole_value(if_false))?;
+            self.whole_values(if_true, if_false)?;
         }
         if ty.is_array() {
             self.require(V120, span, "choosing between arrays");
         }
         Ok(self.node(ExprKind::Conditional, vec![condition, if_true, if_false], ty, span))
-    }
-
-    pub(super) fn assignment(
-        &mut self,
-        target: &ast::Expr,
-        op: Option<BinaryOp>,
-        value: &ast::Expr,
-        span: Span,
-    ) -> Checked<ExprId> {
-        let (target, value) = (self.expression(target), self.expression(value));
-        let (target, mut value) = (target?, value?);
-        self.write_to(target)?;
-        let ty = self.program[target].ty.clone();
-        match op {
-            Some(op)
-                if matches!(ty, Type::Reference(..))
-                    && !self.program[target].traits.contains(Traits::GUARDED) =>
-            {
-                value = self.binary(op, target, value, span)?;
-            }
-            Some(op) => return self.update(target, op, value, false, span),
-            None if ty.is_array() => self.require(V120, span, "assigning a whole array"),
-            None => {}
-        }
-        let value = self.coerce(value, &ty)?;
-        Ok(self.node(ExprKind::Assign, vec![target, value], ty, span))
-    }
-
-    pub(super) fn step(
-        &mut self,
-        target: &ast::Expr,
-        op: BinaryOp,
-        postfix: bool,
-        span: Span,
-    ) -> Checked<ExprId> {
-        let target = self.expression(target)?;
-        let ty = &self.program[target].ty;
-        let Some(Numeric { scalar, .. }) =
-            ty.numeric().filter(|numeric| numeric.scalar != Scalar::Bool)
-        else {
-            return self
-                .fail(span, format!("`{0}{0}` cannot be applied to a `{ty}`", op.spelling()));
-        };
-        self.write_to(target)?;
-        let one = self.constant(scalar.into(), [scalar.encode_integer(1)].into(), span);
-        self.update(target, op, one, postfix, span)
-    }
-
-    fn update(
-        &mut self,
-        target: ExprId,
-        op: BinaryOp,
-        value: ExprId,
-        yields_previous: bool,
-        span: Span,
-    ) -> Checked<ExprId> {
-        let (_, value, result) = self.binary_operands(op, target, value, span)?;
-        let ty = self.program[target].ty.clone();
-        if result != ty {
-            return self.fail(
-                span,
-                format!(
-                    "`{}=` gives a `{result}` here, which cannot be stored in a `{ty}`",
-                    op.spelling()
-                ),
-            );
-        }
-        Ok(self.node(ExprKind::Update { op, yields_previous }, vec![target, value], ty, span))
     }
 }

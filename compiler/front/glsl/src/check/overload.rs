@@ -3,19 +3,21 @@
 use std::rc::Rc;
 
 use core_source::{Diagnostic, Span};
+use hir::{FunctionId, Intrinsic, Mode, Signature, Type};
 
 use super::Checker;
 use super::conversion::is_better;
 use super::type_specifier::from_hlsl;
-use crate::builtin::intrinsic::Intrinsic;
 use crate::builtin::{self, Overload};
-use crate::hir::{FunctionId, Mode, Signature, describe_call};
-use crate::language::INT_TO_UINT;
-use crate::report::Reported;
+use crate::gate::INT_TO_UINT;
 use crate::syntax::ast::Name;
 use crate::syntax::keywords::gate_of;
-use crate::types::Type;
+use crate::type_names::spell_call;
 
+/// How many signatures an error offers in place of the one that was called.
+const SIGNATURES_OFFERED: usize = 3;
+
+/// HLSL's name, and what to write in GLSL.
 const HLSL_FUNCTIONS: [(&str, &str); 8] = [
     ("lerp", "mix(a, b, t)"),
     ("frac", "fract(x)"),
@@ -33,48 +35,66 @@ pub enum Callee {
     Builtin(Intrinsic),
 }
 
-pub type Candidate = (Rc<Signature>, Callee);
+pub struct Candidate {
+    pub signature: Rc<Signature>,
+    pub callee: Callee,
+}
+
+/// Whether some argument converts better to its parameter in `a` than in `b`.
+fn wins_somewhere(a: &Signature, b: &Signature, types: &[Type]) -> bool {
+    let pairs = a.parameter_types().zip(b.parameter_types());
+    types.iter().zip(pairs).any(|(from, (a, b))| is_better(from, a, b))
+}
+
+/// How far a signature is from the arguments. One too many or too few is worse than a wrong type.
+fn distance(signature: &Signature, types: &[Type]) -> usize {
+    let wrong = signature.parameter_types().zip(types).filter(|(a, b)| a != b).count();
+    wrong + 2 * signature.parameters.len().abs_diff(types.len())
+}
 
 impl Checker<'_> {
+    /// Whether a call with arguments of these types could go to this signature.
     pub(super) fn accepts(&self, signature: &Signature, types: &[Type]) -> bool {
+        let fits = |((parameter, mode), argument): (&(Type, Mode), &Type)| match mode {
+            Mode::In | Mode::Constant => self.converts(argument, parameter),
+            Mode::Out => self.converts(parameter, argument),
+            Mode::InOut | Mode::InPlace => argument == parameter,
+        };
         signature.parameters.len() == types.len()
-            && signature.parameters.iter().zip(types).all(
-                |((parameter, mode), argument)| match mode {
-                    Mode::In | Mode::Constant => self.converts(argument, parameter),
-                    Mode::Out => self.converts(parameter, argument),
-                    Mode::InOut | Mode::InPlace => argument == parameter,
-                },
-            )
+            && signature.parameters.iter().zip(types).all(fits)
     }
 
+    /// The first exact match, or else the candidate that beats every other.
     pub(super) fn best<'c>(
         &self,
         viable: &[&'c Candidate],
         types: &[Type],
     ) -> Option<&'c Candidate> {
-        let exact = viable.iter().find(|(signature, _)| signature.parameter_types().eq(types));
-        if exact.is_some() || viable.len() <= 1 {
-            return exact.or(viable.first()).copied();
-        }
-        let wins_somewhere = |a: &Candidate, b: &Candidate| {
-            types
-                .iter()
-                .zip(a.0.parameter_types().zip(b.0.parameter_types()))
-                .any(|(from, (a, b))| is_better(from, a, b) || (from == a && from != b))
-        };
-        let beats = |a: &Candidate, b: &Candidate| match (a.1, b.1) {
-            _ if std::ptr::eq(a, b) => true,
+        let candidates = || viable.iter().copied();
+        let is_exact = |candidate: &&Candidate| candidate.signature.parameter_types().eq(types);
+        let beats_all =
+            |a: &&Candidate| candidates().all(|b| std::ptr::eq(*a, b) || self.beats(a, b, types));
+        candidates().find(is_exact).or_else(|| candidates().find(beats_all))
+    }
+
+    fn beats(&self, a: &Candidate, b: &Candidate, types: &[Type]) -> bool {
+        match (a.callee, b.callee) {
             (Callee::User(_), Callee::Builtin(_))
-                if a.0.parameter_types().eq(b.0.parameter_types()) =>
+                if a.signature.has_same_parameter_types(&b.signature) =>
             {
                 true
             }
+            // The ranking came with the conversion from `int` to `uint`. Before it, two inexact
+            // matches are ambiguous.
             (Callee::User(_), Callee::User(_)) if !self.language.converts(INT_TO_UINT) => false,
-            _ => wins_somewhere(a, b) && !wins_somewhere(b, a),
-        };
-        viable.iter().copied().find(|a| viable.iter().all(|b| beats(a, b)))
+            _ => {
+                wins_somewhere(&a.signature, &b.signature, types)
+                    && !wins_somewhere(&b.signature, &a.signature, types)
+            }
+        }
     }
 
+    /// `candidates` are what this shader could call, and `builtins` what any shader could.
     pub(super) fn report_no_match(
         &mut self,
         name: &Name,
@@ -82,67 +102,62 @@ impl Checker<'_> {
         candidates: &[Candidate],
         builtins: &[Overload],
         span: Span,
-    ) -> Reported {
+    ) {
         let text = &*name.text;
-        let call = describe_call(text, types.iter());
-        let elsewhere = builtins
-            .iter()
-            .find(|overload| self.accepts(&overload.signature, types))
-            .or(builtins.first().filter(|_| candidates.is_empty()));
         if self.skipped.contains(text) && builtins.is_empty() {
-        } else if let Some(overload) = elsewhere {
-            let reason = match overload.stages.includes(self.stage) {
-                true => self.language.explain(overload.gate),
-                false => format!("exists only in {}", overload.stages.describe()),
-            };
-            let error = Diagnostic::error(format!("`{call}` {reason}")).at(span);
-            let is_old = ["texture1D", "texture2D", "texture3D", "textureCube"].contains(&text)
-                && self.language.since(130, 300);
-            self.report.push(if is_old { error.with_help("use `texture`") } else { error });
+            return;
+        }
+        let call = spell_call(text, types);
+        if let Some(fitting) = builtins.iter().find(|it| self.accepts(&it.signature, types)) {
+            self.report_unavailable(text, &call, fitting, span);
         } else if !candidates.is_empty() {
-            let misses = |signature: &Signature| {
-                signature.parameter_types().zip(types).filter(|(a, b)| a != b).count()
-                    + 2 * signature.parameters.len().abs_diff(types.len())
-            };
-            let mut nearest: Vec<_> = candidates.iter().map(|(signature, _)| signature).collect();
-            nearest.sort_by_key(|signature| misses(signature));
-            let nearest: Vec<_> = nearest
-                .iter()
-                .take(3)
-                .map(|signature| format!("`{}`", signature.describe(text)))
-                .collect();
-            self.report.error_with_help(
-                span,
-                format!("there is no `{call}`"),
-                format!("there is {}", nearest.join(", ")),
-            );
-        } else if let Some(gate) = gate_of(text).filter(|&gate| !self.language.has(gate)) {
+            let mut nearest: Vec<&Signature> = candidates.iter().map(|it| &*it.signature).collect();
+            nearest.sort_by_key(|signature| distance(signature, types));
+            nearest.truncate(SIGNATURES_OFFERED);
+            let quote = |it: &Signature| format!("`{}`", spell_call(text, it.parameter_types()));
+            let offered: Vec<String> = nearest.into_iter().map(quote).collect();
+            let help = format!("there is {}", offered.join(", "));
+            self.report.error_with_help(span, format!("there is no `{call}`"), help);
+        } else if let Some(any) = builtins.first() {
+            self.report_unavailable(text, &call, any, span);
+        } else if let Some(gate) = gate_of(text)
+            && !self.language.has(gate)
+        {
+            // It is taken for the constructor of a type that this version lacks.
             self.require(gate, name.span, &format!("`{text}`"));
         } else if builtin::image_function_names().any(|known| known == text) {
-            self.report.error(span, format!("there is no `{call}`"));
-        } else if let Some(glsl) = HLSL_FUNCTIONS
-            .iter()
-            .find(|row| row.0 == text)
-            .map(|row| row.1.to_owned())
-            .or(from_hlsl(text))
-        {
-            self.report.error_with_help(
-                name.span,
-                format!("`{text}` is HLSL"),
-                format!("in GLSL, write `{glsl}`"),
-            );
+            self.error(span, format!("there is no `{call}`"));
         } else {
-            let builtins = builtin::functions::names()
-                .chain(builtin::image_function_names())
-                .map(|name| -> &str { name });
-            let known = self.state.functions.keys().map(|name| &**name).chain(builtins);
-            self.report.unknown(
-                name.span,
-                format!("no function `{text}` is declared before this call"),
-                text,
-                known,
-            );
+            self.report_unknown_function(name);
         }
-        Reported
+    }
+
+    /// A built-in that another stage or version has.
+    fn report_unavailable(&mut self, name: &str, call: &str, overload: &Overload, span: Span) {
+        let reason = if overload.stages.includes(self.stage) {
+            self.language.explain(overload.gate)
+        } else {
+            format!("exists only in {}", overload.stages.describe())
+        };
+        let mut error = Diagnostic::error(format!("`{call}` {reason}")).at(span);
+        let is_old_lookup = matches!(name, "texture1D" | "texture2D" | "texture3D" | "textureCube");
+        if is_old_lookup && self.language.since(130, 300) {
+            error = error.with_help("use `texture`");
+        }
+        self.report.push(error);
+    }
+
+    fn report_unknown_function(&mut self, Name { text, span }: &Name) {
+        let hlsl_function = HLSL_FUNCTIONS.iter().find(|(hlsl, _)| *hlsl == &**text);
+        let translation = hlsl_function.map(|(_, glsl)| glsl.to_string()).or(from_hlsl(text));
+        if let Some(glsl) = translation {
+            let help = format!("in GLSL, write `{glsl}`");
+            return self.report.error_with_help(*span, format!("`{text}` is HLSL"), help);
+        }
+        let mut known: Vec<&str> =
+            builtin::functions::names().chain(builtin::image_function_names()).collect();
+        known.extend(self.state.functions.keys().map(|name| &**name));
+        let message = format!("no function `{text}` is declared before this call");
+        self.report.unknown(*span, message, text, known);
     }
 }

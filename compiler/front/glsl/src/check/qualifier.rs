@@ -1,9 +1,13 @@
-//! Gathers the qualifiers of a declaration, checking their order and that each is allowed where it stands.
+//! Gathers the qualifiers of a declaration, checking their order and that each is allowed where it
+//! stands.
+
+use core_pipeline::Stage;
+use core_source::Span;
+use hir::{Qualifiers, Storage};
 
 use super::Checker;
-use crate::extension::Extension::{ARB_shading_language_420pack, EXT_gpu_shader4};
-use crate::language::{Gate, since, with};
-use crate::qualifiers::Qualifiers;
+use crate::extension::Extension::*;
+use crate::gate::{Gate, NEVER, SHADER4_ONLY, V130, since};
 use crate::syntax::ast::{Qualifier, QualifierKind as Kind, StorageWord};
 
 bitflags::bitflags! {
@@ -24,6 +28,38 @@ bitflags::bitflags! {
 }
 
 const ANY_ORDER: Gate = since(420, 310).or(&[ARB_shading_language_420pack]);
+const IN_AND_OUT: Gate = V130.or(&[
+    ARB_explicit_attrib_location,
+    ARB_separate_shader_objects,
+    ARB_fragment_coord_conventions,
+    EXT_gpu_shader4,
+]);
+
+/// The qualifiers that go with this storage.
+pub fn allowed_kinds(storage: Storage) -> Kinds {
+    let common = Kinds::PRECISION | Kinds::PRECISE | Kinds::NON_UNIFORM;
+    let own = match storage {
+        Storage::Local => Kinds::CONST | Kinds::MEMORY,
+        Storage::Parameter => Kinds::CONST | Kinds::STORAGE | Kinds::MEMORY,
+        Storage::Global => Kinds::CONST | Kinds::LAYOUT | Kinds::MEMORY,
+        Storage::Input | Storage::Output => {
+            Kinds::STORAGE
+                | Kinds::LAYOUT
+                | Kinds::INVARIANT
+                | Kinds::INTERPOLATION
+                | Kinds::AUXILIARY
+        }
+        Storage::Uniform | Storage::Buffer => Kinds::STORAGE | Kinds::LAYOUT | Kinds::MEMORY,
+        Storage::Shared => Kinds::STORAGE | Kinds::MEMORY,
+    };
+    common | own
+}
+
+/// "a uniform", "an input"
+pub fn a_noun(storage: Storage) -> String {
+    let article = if storage.is_io() { "an" } else { "a" };
+    format!("{article} {}", storage.noun())
+}
 
 fn kind_of(qualifier: &Qualifier) -> Kinds {
     match qualifier.kind {
@@ -42,22 +78,69 @@ fn kind_of(qualifier: &Qualifier) -> Kinds {
 
 /// Whether the old fixed order puts `a` before `b`.
 fn must_precede(a: Kinds, b: Kinds) -> bool {
+    // `const` stands where a storage qualifier does, and before one if there are both.
     let rank = |kind| if kind == Kinds::CONST { Kinds::STORAGE } else { kind };
     match (a, b) {
         (Kinds::CONST, Kinds::STORAGE) => true,
-        (Kinds::LAYOUT, _) => (Kinds::AUXILIARY..=Kinds::CONST).contains(&b),
+        (Kinds::LAYOUT, _) => {
+            matches!(rank(b), Kinds::AUXILIARY | Kinds::STORAGE | Kinds::PRECISION)
+        }
         _ => rank(a) < rank(b) && rank(b) <= Kinds::PRECISION,
     }
 }
 
-pub fn storage_word(written: &[Qualifier]) -> Option<StorageWord> {
-    written.iter().find_map(|qualifier| match qualifier.kind {
+/// The storage qualifiers other than `const`. More than one is an error.
+pub fn storage_words(written: &[Qualifier]) -> impl DoubleEndedIterator<Item = StorageWord> {
+    written.iter().filter_map(|qualifier| match qualifier.kind {
         Kind::Storage(word) if word != StorageWord::Const => Some(word),
         _ => None,
     })
 }
 
+pub fn last_storage_word(written: &[Qualifier]) -> Option<StorageWord> {
+    storage_words(written).next_back()
+}
+
 impl Checker<'_> {
+    /// The storage of a variable or a block with these qualifiers.
+    pub(super) fn storage(&mut self, written: &[Qualifier], span: Span) -> Storage {
+        use StorageWord::*;
+        if !self.scopes.is_global() {
+            return Storage::Local;
+        }
+        let Some(word) = storage_words(written).next() else { return Storage::Global };
+        if matches!(word, In | Out) {
+            self.require(IN_AND_OUT, span, &format!("`{word}` outside a function's parameters"));
+        }
+        let has_old_words = !self.language.since(NEVER, 300) && !self.language.is_vulkan();
+        if matches!(word, Attribute | Varying) && !has_old_words {
+            let message = format!("`{word}` is gone from this version of GLSL");
+            self.report.error_with_help(span, message, "use `in` and `out`");
+        }
+        match (word, self.stage) {
+            (In, stage) if stage != Stage::Compute => Storage::Input,
+            (Out, stage) if stage != Stage::Compute => Storage::Output,
+            (Attribute, Stage::Vertex) | (Varying, Stage::Fragment) => Storage::Input,
+            (Varying, Stage::Vertex) | (VaryingOut, Stage::Fragment) => Storage::Output,
+            (Varying, Stage::Geometry) if self.language.compatibility => Storage::Output,
+            (Uniform, _) => Storage::Uniform,
+            (Buffer, _) => Storage::Buffer,
+            (Shared, Stage::Compute) => Storage::Shared,
+            (InOut, Stage::Fragment) => {
+                let message = "`inout` outputs need `GL_EXT_shader_framebuffer_fetch`, which is \
+                               not supported";
+                self.error(span, message);
+                Storage::Output
+            }
+            _ => {
+                let stage = self.stage.long_name();
+                self.error(span, format!("a {stage} shader cannot have `{word}` variables"));
+                // It has few rules of its own, so few more errors will follow.
+                Storage::Shared
+            }
+        }
+    }
+
     /// `place` names what they qualify, as in "a parameter".
     pub(super) fn qualifiers(
         &mut self,
@@ -65,32 +148,30 @@ impl Checker<'_> {
         allowed: Kinds,
         place: &str,
     ) -> Qualifiers {
+        // Only a parameter may be both `const` and `in`. There `precise` goes anywhere.
+        let is_parameter = allowed.contains(Kinds::CONST | Kinds::STORAGE);
         let mut qualifiers = Qualifiers::default();
         // One of each kind is enough to check the order against.
         let mut earlier = Vec::<&Qualifier>::new();
         for qualifier in written {
-            if !allowed.contains(kind_of(qualifier)) {
-                self.report.error(
-                    qualifier.word.span,
-                    format!("`{}` cannot be used on {place}", qualifier.word.text),
-                );
+            let kind = kind_of(qualifier);
+            if !allowed.contains(kind) {
+                let message = format!("`{}` cannot be used on {place}", qualifier.word.text);
+                self.error(qualifier.word.span, message);
                 continue;
             }
-            // Among a parameter's qualifiers, which alone may be both `const` and `in`, `precise` goes anywhere.
-            let is_free = kind_of(qualifier) == Kinds::PRECISE
-                && allowed.contains(Kinds::CONST | Kinds::STORAGE);
-            earlier
-                .iter()
-                .filter(|_| !is_free)
-                .for_each(|before| self.check_order(before, qualifier));
-            earlier.retain(|before| kind_of(before) != kind_of(qualifier));
+            if !(is_parameter && kind == Kinds::PRECISE) {
+                for before in &earlier {
+                    self.check_order(before, qualifier);
+                }
+            }
+            earlier.retain(|before| kind_of(before) != kind);
             earlier.push(qualifier);
             match &qualifier.kind {
                 Kind::Storage(StorageWord::Const) => qualifiers.is_const = true,
-                Kind::Storage(word) => qualifiers.storage = Some(*word),
-                Kind::Interpolation(interpolation) => {
-                    qualifiers.interpolation = Some(*interpolation)
-                }
+                // The caller has turned it into a storage or a parameter's mode.
+                Kind::Storage(_) => {}
+                Kind::Interpolation(it) => qualifiers.interpolation = Some(*it),
                 Kind::Auxiliary(auxiliary) => qualifiers.auxiliary = Some(*auxiliary),
                 Kind::Precision(precision) => qualifiers.precision = Some(*precision),
                 Kind::Memory(memory) => qualifiers.memory |= *memory,
@@ -104,22 +185,21 @@ impl Checker<'_> {
     }
 
     fn check_order(&mut self, before: &Qualifier, after: &Qualifier) {
-        let (first, second, span) = (&before.word.text, &after.word.text, after.word.span);
+        let first = &before.word.text;
+        let second = &after.word.text;
+        let span = after.word.span;
         match (kind_of(before), kind_of(after)) {
             (Kinds::LAYOUT, Kinds::LAYOUT) => self.require(ANY_ORDER, span, "a second `layout`"),
-            _ if first == second => self.report.error(span, format!("`{second}` is given twice")),
+            _ if first == second => self.error(span, format!("`{second}` is given twice")),
             (Kinds::MEMORY, Kinds::MEMORY) => {}
             (a, b) if a == b => {
-                self.report.error(span, format!("`{first}` and `{second}` cannot be used together"))
+                self.error(span, format!("`{first}` and `{second}` cannot be used together"));
             }
             // `GL_EXT_gpu_shader4` gives these two no order.
-            (Kinds::AUXILIARY, Kinds::INTERPOLATION)
-                if self.language.has(with(&[EXT_gpu_shader4])) => {}
+            (Kinds::AUXILIARY, Kinds::INTERPOLATION) if self.language.has(SHADER4_ONLY) => {}
             (a, b) if must_precede(b, a) && !self.language.has(ANY_ORDER) => {
-                self.report.error(
-                    span,
-                    format!("`{second}` must come before `{first}` in {}", self.language.version),
-                );
+                let version = self.language.version;
+                self.error(span, format!("`{second}` must come before `{first}` in {version}"));
             }
             _ => {}
         }

@@ -1,23 +1,22 @@
-//! Resolves written types: names, structures, array sizes and precision.
+//! Resolves written types: names, structures and array sizes. A wrong one is [`Type::Error`].
 
 use core_source::Span;
+use hir::{Contents, ExprId, ExprKind, Length, Member, Qualifiers, Traits, Type};
 use rustc_hash::FxHashMap;
 
-use super::Checker;
 use super::qualifier::Kinds;
 use super::scope::Symbol;
+use super::{Checked, Checker};
 use crate::builtin::variables::state_struct;
-use crate::hir::Traits;
-use crate::language::{ARRAYS_OF_ARRAYS, BUFFER_REFERENCE, V120};
+use crate::gate::{ARRAYS_OF_ARRAYS, BUFFER_REFERENCE, V120};
 use crate::limits::{MAX_FIELDS, MAX_TYPE_NESTING, MAX_TYPE_SCALARS};
-use crate::qualifiers::{Precision, Qualifiers};
-use crate::scalar::Scalar;
 use crate::syntax::ast::{Dimension, Name, TypeName, TypeSpecifier, Variables};
 use crate::syntax::keywords::gate_of;
-use crate::types::{Contents, Length, Member, Type};
 
-const COMMON_TYPES: &str = "void bool int uint float vec2 vec3 vec4 ivec2 ivec3 ivec4 uvec2 uvec3 uvec4 bvec2 bvec3 bvec4 \
-    mat2 mat3 mat4 sampler2D sampler3D samplerCube sampler2DArray sampler2DShadow image2D";
+/// The built-in types that are suggested for a misspelt one.
+const COMMON_TYPES: &str = "void bool int uint float vec2 vec3 vec4 ivec2 ivec3 ivec4 uvec2 uvec3 \
+    uvec4 bvec2 bvec3 bvec4 mat2 mat3 mat4 sampler2D sampler3D samplerCube sampler2DArray \
+    sampler2DShadow image2D";
 
 /// The GLSL for a type name of HLSL's.
 pub fn from_hlsl(name: &str) -> Option<String> {
@@ -27,18 +26,6 @@ pub fn from_hlsl(name: &str) -> Option<String> {
         size @ ("2x2" | "3x3" | "4x4") => Some(format!("mat{}", &size[..1])),
         _ => None,
     })
-}
-
-/// The name under which `ty` gets its default precision, if it has a precision at all.
-fn precision_name(ty: &Type) -> Option<String> {
-    match ty.without_arrays() {
-        Type::Numeric(numeric) if numeric.scalar == Scalar::Float => Some("float".into()),
-        Type::Numeric(numeric) if matches!(numeric.scalar, Scalar::Int | Scalar::Uint) => {
-            Some("int".into())
-        }
-        opaque @ (Type::Image(_) | Type::Sampler | Type::AtomicCounter) => Some(opaque.to_string()),
-        _ => None,
-    }
 }
 
 impl Checker<'_> {
@@ -56,67 +43,77 @@ impl Checker<'_> {
         self.with_dimensions(base, &specifier.dimensions)
     }
 
-    fn named_type(&mut self, Name { text, span }: &Name) -> Type {
-        match self.scopes.find(text).map(|entry| &entry.symbol) {
+    fn named_type(&mut self, name: &Name) -> Type {
+        let Name { text, span } = name;
+        match self.scopes.symbol(text) {
             Some(Symbol::Type(ty)) => return ty.clone(),
-            Some(_) => self.report.error(*span, format!("`{text}` is not a type")),
+            Some(_) => self.error(*span, format!("`{text}` is not a type")),
             None if self.skipped.contains(text) => {}
-            None => match (state_struct(text, self.program, *span), gate_of(text), from_hlsl(text))
-            {
-                (Some(ty), ..) => return ty,
-                (_, Some(gate), _) => {
-                    self.report.error(*span, format!("`{text}` {}", self.language.explain(gate)))
-                }
-                (.., Some(glsl)) => self.report.error_with_help(
-                    *span,
-                    format!("`{text}` is HLSL"),
-                    format!("GLSL calls it `{glsl}`"),
-                ),
-                _ => {
-                    let known = self
-                        .scopes
-                        .names(|symbol| matches!(symbol, Symbol::Type(_)))
-                        .chain(COMMON_TYPES.split(' '));
-                    self.report.unknown(*span, format!("there is no type `{text}`"), text, known);
-                }
+            None => match state_struct(text, self.program, *span) {
+                Some(ty) => return ty,
+                None => self.report_unknown_type(name),
             },
         }
         Type::Error
     }
 
-    pub(super) fn with_dimensions(&mut self, element: Type, dimensions: &[Dimension]) -> Type {
-        dimensions.iter().rev().fold(element, |element, dimension| {
-            if element.is_array() {
-                self.require(ARRAYS_OF_ARRAYS, dimension.span, "an array of arrays");
-            }
-            self.forbid(
-                dimension.span,
-                &[(element == Type::Void, "there are no arrays of `void`")],
-            );
-            match self.array_length(dimension) {
-                Some(length) => self.within_limits(element.array(length), dimension.span),
-                None => Type::Error,
-            }
-        })
-    }
-
-    fn array_length(&mut self, dimension: &Dimension) -> Option<Length> {
-        let Some(size) = &dimension.size else { return Some(Length::Unsized) };
-        let (value, expr) = self.constant_integer(size, "an array's size").ok()?;
-        let traits = self.program[expr].traits;
-        let has_comma = traits.contains(Traits::HAS_COMMA) && self.language.since(120, 300);
-        self.forbid(size.span, &[(has_comma, "an array's size cannot contain the comma operator")]);
-        match u32::try_from(value).unwrap_or(if value < 0 { 0 } else { u32::MAX }) {
-            0 => self
-                .fail(size.span, format!("an array's size must be at least 1, not {value}"))
-                .ok(),
-            length if traits.contains(Traits::SPECIALISED) => {
-                Some(Length::Specialised(length, self.resolve_constant(expr)))
-            }
-            length => Some(Length::Fixed(length)),
+    fn report_unknown_type(&mut self, Name { text, span }: &Name) {
+        if let Some(gate) = gate_of(text) {
+            self.error(*span, format!("`{text}` {}", self.language.explain(gate)));
+        } else if let Some(glsl) = from_hlsl(text) {
+            let help = format!("GLSL calls it `{glsl}`");
+            self.report.error_with_help(*span, format!("`{text}` is HLSL"), help);
+        } else {
+            let own = self.scopes.names(|symbol| matches!(symbol, Symbol::Type(_)));
+            let known = own.chain(COMMON_TYPES.split(' '));
+            self.report.unknown(*span, format!("there is no type `{text}`"), text, known);
         }
     }
 
+    /// Makes arrays of `ty`. In `float a[2][3]` the last size is that of the innermost.
+    pub(super) fn with_dimensions(&mut self, mut ty: Type, dimensions: &[Dimension]) -> Type {
+        for dimension in dimensions.iter().rev() {
+            if ty.is_array() {
+                self.require(ARRAYS_OF_ARRAYS, dimension.span, "an array of arrays");
+            } else if ty == Type::Void {
+                self.error(dimension.span, "there are no arrays of `void`");
+            }
+            ty = match self.array_length(dimension) {
+                Ok(length) => self.within_limits(ty.array(length), dimension.span),
+                Err(_) => Type::Error,
+            };
+        }
+        ty
+    }
+
+    fn array_length(&mut self, dimension: &Dimension) -> Checked<Length> {
+        let Some(size) = &dimension.size else { return Ok(Length::Unsized) };
+        let (value, expr) = self.constant_integer(size, "an array's size")?;
+        let traits = self.program[expr].traits;
+        if traits.contains(Traits::HAS_COMMA) && self.language.since(120, 300) {
+            self.error(size.span, "an array's size cannot contain the comma operator");
+        }
+        if value < 1 {
+            return self
+                .fail(size.span, format!("an array's size must be at least 1, not {value}"));
+        }
+        // One that is too large is refused with the limits on types.
+        let length = u32::try_from(value).unwrap_or(u32::MAX);
+        if traits.contains(Traits::SPECIALISED) {
+            return Ok(Length::Specialised(length, self.shared_size(expr)));
+        }
+        Ok(Length::Fixed(length))
+    }
+
+    /// One expression for all mentions of a constant, so that arrays sized by it have one type.
+    fn shared_size(&mut self, size: ExprId) -> ExprId {
+        match self.program[size].kind {
+            ExprKind::Variable(id) => *self.state.first_reads.entry(id).or_insert(size),
+            _ => size,
+        }
+    }
+
+    /// The type itself, unless it is too large.
     pub(super) fn within_limits(&mut self, ty: Type, span: Span) -> Type {
         let summary = ty.summary();
         let problem = if summary.scalars > MAX_TYPE_SCALARS {
@@ -133,41 +130,19 @@ impl Checker<'_> {
     }
 
     fn structure(&mut self, name: Option<&Name>, written: &[Variables], span: Span) -> Type {
-        let members = self.members(written, |checker, group| {
-            let is_embedded =
-                matches!(group.ty.name, TypeName::Struct(..)) && checker.language.since(120, 100);
-            checker.forbid(
-                group.ty.span,
-                &[(is_embedded, "a structure cannot be defined inside another; define it first")],
-            );
-            let precise =
-                if checker.language.since(420, 320) { Kinds::PRECISE } else { Kinds::empty() };
-            let memory =
-                if checker.language.has(BUFFER_REFERENCE) { Kinds::MEMORY } else { Kinds::empty() };
-            checker.qualifiers(
-                &group.qualifiers,
-                Kinds::PRECISION | precise | memory,
-                "a member of a structure",
-            )
-        });
+        let members = self.members(written, Self::struct_member_qualifiers);
+        let mut is_sound = true;
         for Member { ty, span, qualifiers, .. } in &members {
             self.check_memory_qualifiers(qualifiers, ty, *span);
-            self.forbid(
-                *span,
-                &[
-                    (ty.contains(Contents::UNSIZED), "an array in a structure needs a size"),
-                    (
-                        *ty.without_arrays() == Type::AtomicCounter,
-                        "a structure cannot contain an atomic counter",
-                    ),
-                ],
-            );
+            if ty.contains(Contents::UNSIZED) {
+                self.error(*span, "an array in a structure needs a size");
+            } else if ty.holds_counters() {
+                self.error(*span, "a structure cannot contain an atomic counter");
+            }
+            is_sound &= !ty.is_error() && !ty.contains(Contents::UNSIZED);
         }
         let text = name.map_or("".into(), |name| name.text.clone());
-        let ty = if members
-            .iter()
-            .any(|member| member.ty.is_error() || member.ty.contains(Contents::UNSIZED))
-        {
+        let ty = if !is_sound {
             Type::Error
         } else if self.scopes.is_global() {
             Type::Struct(self.program.shared_struct(text, members))
@@ -175,8 +150,21 @@ impl Checker<'_> {
             Type::Struct(self.program.new_struct(text, members, false))
         };
         let ty = self.within_limits(ty, span);
-        name.into_iter().for_each(|name| self.declare(name, Symbol::Type(ty.clone())));
+        if let Some(name) = name {
+            self.declare(name, Symbol::Type(ty.clone()));
+        }
         ty
+    }
+
+    fn struct_member_qualifiers(&mut self, group: &Variables) -> Qualifiers {
+        if matches!(group.ty.name, TypeName::Struct(..)) && self.language.since(120, 100) {
+            let message = "a structure cannot be defined inside another; define it first";
+            self.error(group.ty.span, message);
+        }
+        let mut kinds = Kinds::PRECISION;
+        kinds.set(Kinds::PRECISE, self.language.since(420, 320));
+        kinds.set(Kinds::MEMORY, self.language.has(BUFFER_REFERENCE));
+        self.qualifiers(&group.qualifiers, kinds, "a member of a structure")
     }
 
     /// The members of a structure or a block, with the qualifiers that `qualify` gathers.
@@ -185,70 +173,30 @@ impl Checker<'_> {
         written: &[Variables],
         mut qualify: impl FnMut(&mut Self, &Variables) -> Qualifiers,
     ) -> Vec<Member> {
-        let (mut members, mut seen) = (Vec::new(), FxHashMap::default());
+        let mut members = Vec::new();
+        let mut seen = FxHashMap::default();
         for group in written {
-            let (qualifiers, base) = (qualify(self, group), self.resolve_type(&group.ty));
+            let qualifiers = qualify(self, group);
+            let base = self.resolve_type(&group.ty);
             self.check_precision(&qualifiers, &base, group.ty.span);
-            let rules = [
-                (base == Type::Void, "a member cannot be `void`"),
-                (group.declarators.is_empty(), "this member needs a name"),
-            ];
-            self.forbid(group.ty.span, &rules);
+            if base == Type::Void {
+                self.error(group.ty.span, "a member cannot be `void`");
+            } else if group.declarators.is_empty() {
+                self.error(group.ty.span, "this member needs a name");
+            }
             for declarator in &group.declarators {
                 let Name { text, span } = declarator.name.clone();
-                self.forbid(
-                    span,
-                    &[(declarator.initializer.is_some(), "a member cannot have an initialiser")],
-                );
+                if declarator.initializer.is_some() {
+                    self.error(span, "a member cannot have an initialiser");
+                }
                 if let Some(earlier) = seen.insert(text.clone(), span) {
-                    self.report.conflict(
-                        span,
-                        format!("there is already a member called `{text}`"),
-                        earlier,
-                    );
+                    let message = format!("there is already a member called `{text}`");
+                    self.report.conflict(span, message, earlier);
                 }
                 let ty = self.with_dimensions(base.clone(), &declarator.dimensions);
                 members.push(Member { name: text, ty, qualifiers: qualifiers.clone(), span });
             }
         }
         members
-    }
-
-    pub(super) fn default_precision(&mut self, precision: Precision, specifier: &TypeSpecifier) {
-        let ty = self.resolve_type(specifier);
-        match precision_name(&ty).filter(|name| *name == ty.to_string()) {
-            Some(name) => self.scopes.set_precision(&name, precision),
-            None if ty.is_error() => {}
-            None => self.report.error(
-                specifier.span,
-                "only `float`, `int` and opaque types can have a default precision",
-            ),
-        }
-    }
-
-    /// Only GLSL ES gives precisions a meaning.
-    pub(super) fn precision_by_default(&self, ty: &Type) -> Option<Precision> {
-        if self.language.is_es() { self.scopes.precision(&precision_name(ty)?) } else { None }
-    }
-
-    pub(super) fn check_precision(&mut self, qualifiers: &Qualifiers, ty: &Type, span: Span) {
-        if ty.is_error() || (qualifiers.precision.is_none() && !self.language.is_es()) {
-            return;
-        }
-        match (qualifiers.precision, precision_name(ty)) {
-            (Some(_), None) => self.report.error(span, format!("`{ty}` cannot have a precision")),
-            // As in glslang, Vulkan's separate textures and samplers can do without.
-            (None, _) if ty.without_arrays().is_separate() => {}
-            (None, Some(name)) if self.scopes.precision(&name).is_none() => {
-                let help = format!("add `precision highp {name};` near the top");
-                self.report.error_with_help(
-                    span,
-                    format!("in GLSL ES, `{ty}` needs a precision here"),
-                    help,
-                );
-                self.scopes.set_precision(&name, Precision::Highp);
-            }
-            _ => {}
-        }
     }
 }

@@ -1,45 +1,49 @@
 //! Finds each function's definition, and refuses recursion.
 
+use hir::{FunctionId, Program};
+use preprocess::Report;
 use rustc_hash::FxHashMap;
 
 use super::reach::Reach;
-use crate::hir::{FunctionId, Program, Shader};
-use crate::report::Report;
+use crate::shader::Shader;
+use crate::type_names::spell_call;
 
-/// Gives `main`.
+/// The name with the parameters' types, by which units know each other's functions.
+fn link_name(program: &Program, id: FunctionId) -> String {
+    spell_call(&program[id].name, program[id].signature.parameter_types())
+}
+
+/// Sets every function's `defined_by`, and gives `main`.
 pub fn resolve_calls(
     program: &mut Program,
     shader: &Shader,
     report: &mut Report,
 ) -> Option<FunctionId> {
-    let key = |program: &Program, id: FunctionId| program[id].signature.describe(&program[id].name);
     let mut definitions = FxHashMap::default();
     for &id in shader.functions.iter().filter(|&&id| program[id].body.is_some()) {
-        if let Some(other) = definitions.insert(key(program, id), id) {
-            report.conflict(
-                program[id].span,
-                format!("`{}` is defined in two shaders", key(program, id)),
-                program[other].span,
-            );
+        if let Some(other) = definitions.insert(link_name(program, id), id) {
+            let message = format!("`{}` is defined in two shaders", link_name(program, id));
+            report.conflict(program[id].span, message, program[other].span);
         }
     }
     for &id in &shader.functions {
-        program[id].defined_by = definitions
-            .get(&key(program, id))
-            .copied()
-            .filter(|&it| program[it].signature == program[id].signature);
+        // The result and the parameters' modes must match too.
+        if let Some(&definition) = definitions.get(&link_name(program, id))
+            && program[definition].signature == program[id].signature
+        {
+            program[id].defined_by = Some(definition);
+        }
     }
     let Some(&main) = definitions.get("main()") else {
-        report.error(
-            shader.span,
-            format!("this {} shader has no `void main()`", shader.stage.long_name()),
-        );
+        let stage = shader.stage.long_name();
+        report.error(shader.span, format!("this {stage} shader has no `void main()`"));
         return None;
     };
     let lacks_definitions = shader.functions.iter().any(|&id| program[id].defined_by.is_none());
     if lacks_definitions {
         for (callee, call) in Reach::of(program, shader, main).undefined_calls {
-            let message = format!("`{}` is declared, but never defined", key(program, callee));
+            let message =
+                format!("`{}` is declared, but never defined", link_name(program, callee));
             report.conflict(program[call].span, message, program[callee].span);
         }
     }
@@ -47,33 +51,39 @@ pub fn resolve_calls(
     Some(main)
 }
 
+enum Visit {
+    OnStack,
+    Finished,
+}
+
+/// A depth-first search of the call graph: a call of a function that is still on the stack closes
+/// a cycle. The stack is a list, since a chain of calls may be longer than ours could take.
 pub fn check_recursion(program: &Program, functions: &[FunctionId], report: &mut Report) {
-    // A depth-first search with a stack of its own: for each function seen, whether it is still on that stack.
-    let mut is_open = FxHashMap::default();
+    let mut visits = FxHashMap::default();
     for &root in functions {
-        let mut stack = Vec::new();
-        is_open.entry(root).or_insert_with(|| {
-            stack.push((root, program[root].calls.iter()));
-            true
-        });
+        if visits.contains_key(&root) {
+            continue;
+        }
+        visits.insert(root, Visit::OnStack);
+        let mut stack = vec![(root, program[root].calls.iter())];
         while let Some((caller, calls)) = stack.last_mut() {
             let Some(&(callee, span)) = calls.next() else {
-                is_open.insert(*caller, false);
+                visits.insert(*caller, Visit::Finished);
                 stack.pop();
                 continue;
             };
-            let callee = program[callee].defined_by.unwrap_or(callee);
-            match is_open.get(&callee) {
-                Some(true) => report.error(
-                    span,
-                    format!(
-                        "`{}` calls itself through this call, and GLSL has no recursion",
-                        program[callee].name
-                    ),
-                ),
-                Some(false) => {}
+            let callee = program.definition(callee);
+            match visits.get(&callee) {
+                Some(Visit::OnStack) => {
+                    let name = &program[callee].name;
+                    let message = format!(
+                        "`{name}` calls itself through this call, and GLSL has no recursion"
+                    );
+                    report.error(span, message);
+                }
+                Some(Visit::Finished) => {}
                 None => {
-                    is_open.insert(callee, true);
+                    visits.insert(callee, Visit::OnStack);
                     stack.push((callee, program[callee].calls.iter()));
                 }
             }

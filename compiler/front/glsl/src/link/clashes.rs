@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use core_pipeline::Stage;
 use core_source::Span;
+use hir::{Auxiliary, Interpolation, Key, Member, Program, Qualifiers, Storage, Type, Variable};
+use preprocess::Report;
 use rustc_hash::FxHashMap;
 
-use crate::hir::{Program, Shader, Storage, Variable};
 use crate::limits::MAX_LOCATIONS;
-use crate::qualifiers::{Auxiliary, Interpolation, Key, Qualifiers};
-use crate::report::Report;
-use crate::types::Type;
+use crate::shader::Shader;
 
+/// Something that only one declaration can have.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Claim {
     PushConstants,
@@ -49,6 +49,7 @@ struct Kind {
     auxiliary: Option<Auxiliary>,
 }
 
+/// What a variable takes of one location.
 struct Part {
     location: Location,
     components: Range<u32>,
@@ -61,28 +62,22 @@ pub fn check_clashes(program: &Program, shader: &Shader, report: &mut Report) {
     let inputs_may_alias = shader.stage == Stage::Vertex && !is_vulkan && !shader.language.is_es();
     let mut owners = FxHashMap::<Claim, Span>::default();
     let mut kinds = FxHashMap::<Location, (Kind, Span)>::default();
-    for variable in shader.globals.iter().map(|&id| &program[id]) {
+    'variables: for variable in shader.variables(program) {
         let Variable { storage, span, .. } = *variable;
         if storage == Storage::Input && inputs_may_alias {
             continue;
         }
-        let layout = &variable.qualifiers.layout;
-        let mut claims =
-            Vec::from_iter(layout.has(Key::PushConstant).then_some(Claim::PushConstants));
-        claims.extend(layout.number(Key::ConstantId).map(Claim::ConstantId));
         let parts = placed_parts(variable);
-        for part in &parts {
-            claims.extend(
-                part.components.clone().map(|component| Claim::Component(part.location, component)),
-            );
+        for claim in claims(variable, &parts) {
+            if let Some(owner) = owners.insert(claim, span) {
+                report.conflict(span, claim.describe_clash(), owner);
+                continue 'variables;
+            }
         }
-        if let Some((claim, owner)) =
-            claims.into_iter().find_map(|claim| Some((claim, owners.insert(claim, span)?)))
-        {
-            report.conflict(span, claim.describe_clash(), owner);
+        if is_vulkan {
             continue;
         }
-        for part in parts.iter().filter(|_| !is_vulkan) {
+        for part in parts {
             let (kind, owner) = *kinds.entry(part.location).or_insert((part.kind, span));
             if kind != part.kind {
                 let location = part.location.number;
@@ -95,26 +90,43 @@ pub fn check_clashes(program: &Program, shader: &Shader, report: &mut Report) {
     }
 }
 
+fn claims(variable: &Variable, parts: &[Part]) -> Vec<Claim> {
+    let layout = &variable.qualifiers.layout;
+    let mut claims = Vec::new();
+    if layout.has(Key::PushConstant) {
+        claims.push(Claim::PushConstants);
+    }
+    if let Some(id) = layout.number(Key::ConstantId) {
+        claims.push(Claim::ConstantId(id));
+    }
+    for part in parts {
+        for component in part.components.clone() {
+            claims.push(Claim::Component(part.location, component));
+        }
+    }
+    claims
+}
+
 /// What an input or output takes of each location, if the source places it.
 fn placed_parts(variable: &Variable) -> Vec<Part> {
     if !variable.storage.is_io() {
         return Vec::new();
     }
     let ty = variable.vertex_type();
-    match ty
-        .block()
-        .filter(|block| block.members.iter().any(|it| it.qualifiers.layout.has(Key::Location)))
+    let is_placed = |member: &Member| member.qualifiers.layout.has(Key::Location);
+    if let Some(block) = ty.block()
+        && block.members.iter().any(is_placed)
     {
-        Some(block) => {
-            block.members.iter().flat_map(|it| parts_of(variable, &it.ty, &it.qualifiers)).collect()
-        }
-        None => parts_of(variable, &ty, &variable.qualifiers),
+        let of_member = |member: &Member| parts_of(variable, &member.ty, &member.qualifiers);
+        return block.members.iter().flat_map(of_member).collect();
     }
+    parts_of(variable, &ty, &variable.qualifiers)
 }
 
 /// `ty` and `qualifiers` are those of the variable, or of a member of its block.
 fn parts_of(variable: &Variable, ty: &Type, qualifiers: &Qualifiers) -> Vec<Part> {
-    let first = qualifiers.layout.number(Key::Location).unwrap_or(MAX_LOCATIONS);
+    let Some(first) = qualifiers.layout.number(Key::Location) else { return Vec::new() };
+    // What lies past the limit is reported when the locations are assigned.
     let end = first.saturating_add(ty.summary().locations).min(MAX_LOCATIONS);
     let start = qualifiers.layout.number(Key::Component).unwrap_or(0);
     let numeric = ty.without_arrays().numeric();

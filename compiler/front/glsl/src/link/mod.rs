@@ -1,9 +1,17 @@
 //! Joins the units of each stage, then the stages of the pipeline.
+//!
+//! In OpenGL a stage may be made of several units, which share their globals and functions by name.
+//! The stages share their uniforms by name too, and an input finds its output by name or by
+//! location. SPIR-V has none of that, so the linker settles it here: it gives every array a size
+//! and every input, output and loose uniform a location. In Vulkan the source has done so already,
+//! and few of the rules apply.
 
 mod agreement;
 mod calls;
 mod clashes;
+mod entry_point;
 mod feedback;
+mod locations;
 mod matching;
 mod per_vertex;
 mod program;
@@ -13,32 +21,33 @@ mod stage;
 mod uniforms;
 mod varyings;
 
-pub use calls::check_recursion;
 use core_pipeline::Stage;
+use hir::{EntryPoint, Program, Storage};
+use preprocess::Report;
 
-use crate::hir::{FunctionId, Program, Shader, Storage, Variable};
-use crate::report::Report;
-use crate::types::Type;
-use crate::{Options, Separation};
+use crate::api::{Options, Separation};
+use crate::shader::Shader;
+pub use calls::check_recursion;
+use stage::LinkedStage;
 
-pub struct LinkedStage {
-    pub shader: Shader,
-    pub main: FunctionId,
-}
-
+/// An entry point for each stage, in the order of the pipeline, or `None` after an error.
 pub fn link(
     program: &mut Program,
     mut units: Vec<Shader>,
     options: &Options,
     report: &mut Report,
-) -> Vec<LinkedStage> {
-    let are_apart = options.separation == Separation::Stages;
-    // The version whose rules hold between the stages, unless they are linked apart.
-    let version = (!are_apart).then(|| program::check_versions(&units, report));
+) -> Option<Vec<EntryPoint>> {
+    // The version whose rules hold between the stages. There is none if they are linked apart.
+    let version = match options.separation {
+        Separation::Stages => None,
+        _ => Some(program::check_versions(&units, report)),
+    };
     let mut stages = Vec::new();
     for stage in Stage::ALL {
         let units = units.extract_if(.., |unit| unit.stage == stage).collect();
-        stages.extend(stage::link_stage(program, units, report));
+        if let Some(linked) = stage::link_stage(program, units, report) {
+            stages.push(linked);
+        }
     }
     if let [_, .., last] = &stages[..]
         && last.shader.stage == Stage::Compute
@@ -46,56 +55,38 @@ pub fn link(
         report.error(last.shader.span, "a compute shader cannot be linked with other stages");
     }
     if report.has_errors() {
-        return stages;
+        return None;
     }
+
     let shaders: Vec<&Shader> = stages.iter().map(|stage| &stage.shader).collect();
     uniforms::link_uniforms(program, &shaders, options, report);
     varyings::link_varyings(program, &stages, version, report);
-    agreement::check_colors(program, &shaders, report);
-    program::check_stages(&stages, options, report);
-    for [producer, consumer] in shaders.array_windows().filter(|_| !are_apart) {
-        per_vertex::check_stages(producer, consumer, options.separation, report);
-        program::check_invariant_builtins(program, producer, consumer, report);
+    matching::check_colors(program, &shaders, report);
+    program::check_stages(&shaders, options, report);
+    if options.separation != Separation::Stages {
+        for [producer, consumer] in shaders.array_windows() {
+            per_vertex::check_stages(producer, consumer, options.separation, report);
+            program::check_invariant_builtins(program, producer, consumer, report);
+        }
     }
-    let is_whole = options.shader_test || stages.len() > 1;
+    let is_whole_program = options.shader_test || stages.len() > 1;
     for shader in shaders {
-        program::check_written(
-            program,
-            shader,
-            version.unwrap_or(shader.language.version),
-            is_whole,
-            report,
-        );
+        let version = version.unwrap_or(shader.language.version);
+        if is_whole_program {
+            program::check_position(program, shader, version, report);
+        }
+        program::check_exclusive_outputs(program, shader, report);
         feedback::lay_out(program, shader, report);
         // The pragma comes last, since only what is declared `invariant` has to match.
-        for &id in shader.globals.iter().filter(|_| shader.all_invariant) {
-            let variable = &mut program[id];
-            variable.qualifiers.invariant |= variable.storage == Storage::Output;
+        if shader.all_invariant {
+            for id in shader.globals_in(Storage::Output, program) {
+                program[id].qualifiers.invariant = true;
+            }
         }
     }
-    stages
-}
-
-/// Whether two declarations have one type. Blocks, unlike structures, are compared member by member.
-fn is_same_type(a: &Type, b: &Type) -> bool {
-    match (a, b) {
-        (Type::Array(a, a_length), Type::Array(b, b_length)) => {
-            a_length.known().zip(b_length.known()).is_none_or(|(a, b)| a == b) && is_same_type(a, b)
-        }
-        (Type::Struct(a), Type::Struct(b)) if a != b => {
-            let mut pairs = a.members.iter().zip(&b.members);
-            a.members.len() == b.members.len()
-                && pairs.all(|(a, b)| a.name == b.name && is_same_type(&a.ty, &b.ty))
-        }
-        _ => a == b,
+    if report.has_errors() {
+        return None;
     }
-}
-
-fn report_types_differ(a: &Variable, b: &Variable, report: &mut Report) {
-    let (name, a_type, b_type) = (b.link_name(), a.vertex_type(), b.vertex_type());
-    let message = match b.ty.block() {
-        Some(_) => format!("the declarations of the block `{name}` do not match"),
-        None => format!("`{name}` is a `{b_type}` here, but a `{a_type}` in another shader"),
-    };
-    report.conflict(b.span, message, a.span);
+    let describe = |LinkedStage { shader, main }| entry_point::describe(program, shader, main);
+    Some(stages.into_iter().map(describe).collect())
 }

@@ -1,9 +1,12 @@
-//! `gl_PerVertex` is a block, so all units of a stage, and the stages on each side of it, must declare it alike.
+//! `gl_PerVertex` is a block, so in OpenGL all units of a stage, and the stages on each side of it,
+//! must declare it alike.
 
-use crate::Separation;
-use crate::hir::{PerVertex, Shader, Storage};
-use crate::language::NEVER;
-use crate::report::Report;
+use hir::Storage;
+use preprocess::Report;
+
+use crate::api::Separation;
+use crate::gate::NEVER;
+use crate::shader::{PerVertex, Shader};
 
 fn check_alike(first: &PerVertex, second: &PerVertex, report: &mut Report) {
     if (first.is_redeclared || second.is_redeclared) && first.members != second.members {
@@ -13,16 +16,17 @@ fn check_alike(first: &PerVertex, second: &PerVertex, report: &mut Report) {
     }
 }
 
-fn blocks(shader: &Shader, storage: Storage) -> impl Iterator<Item = &PerVertex> {
-    shader
-        .per_vertex
-        .iter()
-        .filter(move |block| block.storage == storage && !shader.language.is_vulkan())
+/// The block of each unit that has one. None counts in Vulkan.
+fn blocks(shader: &Shader, storage: Storage) -> Vec<&PerVertex> {
+    if shader.language.is_vulkan() {
+        return Vec::new();
+    }
+    shader.per_vertex.iter().filter(|block| block.storage == storage).collect()
 }
 
 pub fn check_units(shader: &Shader, report: &mut Report) {
     for storage in [Storage::Input, Storage::Output] {
-        for (first, second) in blocks(shader, storage).zip(blocks(shader, storage).skip(1)) {
+        for [first, second] in blocks(shader, storage).array_windows() {
             check_alike(first, second, report);
         }
     }
@@ -34,18 +38,16 @@ pub fn check_stages(
     separation: Separation,
     report: &mut Report,
 ) {
-    let written = blocks(producer, Storage::Output).next();
-    let read = blocks(consumer, Storage::Input).next();
+    let written = blocks(producer, Storage::Output).first().copied();
+    let read = blocks(consumer, Storage::Input).first().copied();
     if let (Some(written), Some(read)) = (written, read) {
         check_alike(written, read, report);
     }
     let must_redeclare = separation == Separation::Program && producer.language.since(150, NEVER);
-    if let Some(block) =
-        written.into_iter().chain(read).find(|block| must_redeclare && !block.is_redeclared)
-    {
-        report.error(
-            block.span,
-            "a separable program must redeclare `gl_PerVertex` before it uses its members",
-        );
+    let implicit = [written, read].into_iter().flatten().find(|block| !block.is_redeclared);
+    if must_redeclare && let Some(block) = implicit {
+        let message =
+            "a separable program must redeclare `gl_PerVertex` before it uses its members";
+        report.error(block.span, message);
     }
 }

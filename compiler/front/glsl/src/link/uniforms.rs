@@ -1,17 +1,19 @@
-//! OpenGL's uniforms and blocks are shared by name between all stages.
+//! OpenGL's uniforms and blocks are shared by name between all stages. Each stage keeps its own
+//! variable, and the linker makes them alike.
 
-use std::collections::BTreeMap;
+use hir::{Key, Program, Variable, VariableId};
+use preprocess::Report;
+use rustc_hash::FxHashMap;
 
+use super::agreement::reconcile;
+use super::locations::place_uniforms;
 use super::sizes::settle;
-use super::stage::reconcile;
-use crate::hir::{Program, Shader, Storage, Variable, VariableId};
-use crate::language::{NEVER, Version};
-use crate::qualifiers::{Key, Value};
-use crate::report::Report;
-use crate::types::Type;
-use crate::{Options, Separation};
+use crate::api::{Options, Separation};
+use crate::builtin::constants::COUNTER_BYTES;
+use crate::gate::NEVER;
+use crate::language::Version;
+use crate::shader::Shader;
 
-/// Outside a test, blocks that have a binding are left apart, as in Vulkan.
 pub fn link_uniforms(
     program: &mut Program,
     shaders: &[&Shader],
@@ -19,123 +21,86 @@ pub fn link_uniforms(
     report: &mut Report,
 ) {
     let is_vulkan = shaders.iter().any(|shader| shader.language.is_vulkan());
-    let mut groups = BTreeMap::<_, Vec<VariableId>>::new();
-    for &id in shaders.iter().flat_map(|shader| &shader.globals) {
-        let variable = &program[id];
-        let is_block = variable.ty.block().is_some();
-        let is_apart = is_vulkan
-            || (is_block && !options.shader_test && variable.qualifiers.layout.has(Key::Binding));
-        if matches!(variable.storage, Storage::Uniform | Storage::Buffer) {
-            let key = (
-                variable.link_name().clone(),
-                is_block,
-                variable.storage == Storage::Buffer,
-                is_apart.then_some(id),
-            );
-            groups.entry(key).or_default().push(id);
-        }
-    }
-    let mut groups: Vec<_> = groups.into_values().collect();
-    groups.sort();
-    for group in &groups {
+    let groups = group_by_name(program, shaders, is_vulkan, options);
+    // The first of each group gathers what all of them say.
+    let firsts: Vec<VariableId> = groups.iter().map(|group| group[0]).collect();
+    for (&first, group) in firsts.iter().zip(&groups) {
         for &other in &group[1..] {
             if options.separation != Separation::Stages {
-                check_precisions(
-                    &program[group[0]],
-                    &program[other],
-                    shaders[0].language.version,
-                    report,
-                );
+                let version = shaders[0].language.version;
+                check_precisions(&program[first], &program[other], version, report);
             }
-            reconcile(program, group[0], other, report);
+            reconcile(program, first, other, report);
         }
-        settle(program, group[0], is_vulkan, report);
+        settle(program, first, is_vulkan, report);
     }
     if !is_vulkan {
-        assign_locations(program, &groups, report);
-        check_counters(groups.iter().map(|group| &program[group[0]]), report);
+        place_uniforms(program, &firsts, report);
+        check_counters(program, &firsts, report);
     }
-    for group in groups.iter().filter(|_| !report.has_errors()) {
-        let first = program[group[0]].clone();
+    if report.has_errors() {
+        return;
+    }
+    for (&first, group) in firsts.iter().zip(&groups) {
         for &other in &group[1..] {
-            let other = &mut program[other];
-            (other.ty, other.initializer) = (first.ty.clone(), first.initializer);
-            other.qualifiers.layout = first.qualifiers.layout.clone();
+            program[other].ty = program[first].ty.clone();
+            program[other].initializer = program[first].initializer;
+            program[other].qualifiers.layout = program[first].qualifiers.layout.clone();
         }
     }
 }
 
-/// In GLSL ES a uniform has one precision. Like Mesa, this spares ES 1.00's unless both stages use it.
+/// The variables that are one uniform or buffer, in the order of their first declarations.
+fn group_by_name(
+    program: &Program,
+    shaders: &[&Shader],
+    is_vulkan: bool,
+    options: &Options,
+) -> Vec<Vec<VariableId>> {
+    let mut groups = Vec::new();
+    let mut by_name = FxHashMap::<_, Vec<VariableId>>::default();
+    for &id in shaders.iter().flat_map(|shader| &shader.globals) {
+        let variable = &program[id];
+        if !variable.storage.is_resource() {
+            continue;
+        }
+        let is_block = variable.ty.block().is_some();
+        // Outside a test, blocks that have a binding are left apart, as in Vulkan.
+        let is_bound_block = is_block && variable.qualifiers.layout.has(Key::Binding);
+        if is_vulkan || (is_bound_block && !options.shader_test) {
+            groups.push(vec![id]);
+        } else {
+            by_name.entry((variable.link_name(), is_block, variable.storage)).or_default().push(id);
+        }
+    }
+    groups.extend(by_name.into_values());
+    groups.sort();
+    groups
+}
+
+/// In GLSL ES a uniform has one precision. Like Mesa, this spares ES 1.00's unless both stages use
+/// it.
 fn check_precisions(a: &Variable, b: &Variable, version: Version, report: &mut Report) {
-    let matters = version.es && (version.since(NEVER, 300) || a.is_used && b.is_used);
-    if matters
-        && a.qualifiers
-            .precision
-            .zip(b.qualifiers.precision)
-            .is_some_and(|(one, other)| one != other)
-    {
-        report.conflict(
-            b.span,
-            format!("the uniform `{}` has another precision in another shader", b.name),
-            a.span,
-        );
+    let matters = version.es && (version.since(NEVER, 300) || (a.is_used && b.is_used));
+    let precisions = a.qualifiers.precision.zip(b.qualifiers.precision);
+    if matters && precisions.is_some_and(|(one, other)| one != other) {
+        let message = format!("the uniform `{}` has another precision in another shader", b.name);
+        report.conflict(b.span, message, a.span);
     }
 }
 
-fn check_counters<'p>(uniforms: impl Iterator<Item = &'p Variable>, report: &mut Report) {
-    let place = |it: &Variable| {
-        (it.qualifiers.layout.number(Key::Binding), it.qualifiers.layout.number(Key::Offset))
-    };
-    let mut counters: Vec<_> =
-        uniforms.filter(|it| *it.ty.without_arrays() == Type::AtomicCounter).collect();
-    counters.sort_by_key(|counter| place(counter));
+fn check_counters(program: &Program, uniforms: &[VariableId], report: &mut Report) {
+    let number = |counter: &Variable, key| counter.qualifiers.layout.number(key).unwrap_or(0);
+    let mut counters: Vec<&Variable> = uniforms.iter().map(|&id| &program[id]).collect();
+    counters.retain(|uniform| uniform.ty.holds_counters());
+    counters.sort_by_key(|counter| (number(counter, Key::Binding), number(counter, Key::Offset)));
     for [before, after] in counters.array_windows() {
-        let (binding, offset) = place(before);
-        let end =
-            offset.map(|offset| offset.saturating_add(4 * before.ty.summary().scalars as u32));
-        if place(after) < (binding, end) {
-            report.conflict(
-                after.span,
-                format!("the counter `{}` overlaps another", after.name),
-                before.span,
-            );
+        let size = COUNTER_BYTES * before.ty.summary().scalars as u32;
+        let end = number(before, Key::Offset).saturating_add(size);
+        let share_buffer = number(before, Key::Binding) == number(after, Key::Binding);
+        if share_buffer && number(after, Key::Offset) < end {
+            let message = format!("the counter `{}` overlaps another", after.name);
+            report.conflict(after.span, message, before.span);
         }
-    }
-}
-
-/// A uniform takes one location for each element and member, however large.
-fn location_count(ty: &Type) -> u32 {
-    match ty {
-        Type::Array(element, length) => {
-            location_count(element).saturating_mul(length.known().unwrap_or(1))
-        }
-        Type::Struct(structure) => structure
-            .members
-            .iter()
-            .map(|member| location_count(&member.ty))
-            .fold(0, u32::saturating_add),
-        _ => 1,
-    }
-}
-
-fn assign_locations(program: &mut Program, groups: &[Vec<VariableId>], report: &mut Report) {
-    let has_location =
-        |ty: &Type| ty.block().is_none() && *ty.without_arrays() != Type::AtomicCounter;
-    let mut loose: Vec<VariableId> =
-        groups.iter().map(|group| group[0]).filter(|&id| has_location(&program[id].ty)).collect();
-    loose
-        .sort_by_key(|&id| program[id].qualifiers.layout.number(Key::Location).unwrap_or(u32::MAX));
-    let mut next = 0;
-    for id in loose {
-        let variable = &mut program[id];
-        let location = variable.qualifiers.layout.number(Key::Location).unwrap_or(next);
-        if location < next {
-            report.error(
-                variable.span,
-                format!("the location of `{}` is already taken by another uniform", variable.name),
-            );
-        }
-        variable.qualifiers.layout.assign(Key::Location, Value::Number(location), variable.span);
-        next = location.saturating_add(location_count(&variable.ty));
     }
 }

@@ -1,27 +1,25 @@
-//! Finds the types of a toy's channels. On Shadertoy they are settings of the page, and not in the text.
+//! Finds the types of a toy's channels. On Shadertoy they are settings of the page, and not in the
+//! text.
 //!
-//! Each trial checks the toy with one choice of types. An error in a statement that names some channels rules out
-//! every choice that gives those channels the same types, so few trials are needed.
+//! Each trial checks the toy with one choice of types. An error in a statement that names some
+//! channels rules out every choice that gives those channels the same types, so few trials are
+//! needed.
 
 use core_source::Span;
+use hir::Program;
+use preprocess::{Report, Token};
 
-use super::uniforms::Uniforms;
+use super::uniforms::{CHANNELS, ChannelTypes, Uniforms};
 use crate::check::check;
-use crate::hir::Program;
-use crate::preprocess::Preprocessed;
-use crate::report::Report;
+use crate::source::Preprocessed;
 use crate::syntax::parse;
-use crate::token::Token;
-
-pub const CHANNELS: [&str; 4] = ["iChannel0", "iChannel1", "iChannel2", "iChannel3"];
 
 /// The likeliest first. A channel that is only ever looked up by a `vec3` is taken for a cube.
 const TYPES: [&str; 3] = ["sampler2D", "samplerCube", "sampler3D"];
 
-/// The search stops once its trials have read this many tokens, which only a huge toy with a mistake reaches.
+/// The search stops once its trials have read this many tokens, which only a huge toy with a
+/// mistake reaches.
 const MOST_TOKENS_TRIED: usize = 1 << 21;
-
-pub type ChannelTypes = [&'static str; 4];
 
 /// A statement that names channels.
 struct Use<'t> {
@@ -30,10 +28,16 @@ struct Use<'t> {
 }
 
 impl Use<'_> {
-    fn is_blamed_by(&self, error: Span) -> bool {
-        self.tokens
-            .iter()
-            .any(|token| token.span.file == error.file && token.span.start == error.start)
+    fn is_blamed_by(&self, errors: &[Span]) -> bool {
+        let starts_at = |token: &Token, error: &Span| {
+            token.span.file == error.file && token.span.start == error.start
+        };
+        errors.iter().any(|error| self.tokens.iter().any(|token| starts_at(token, error)))
+    }
+
+    /// Whether it makes any difference here which of the two choices is taken.
+    fn tells_apart(&self, one: &ChannelTypes, other: &ChannelTypes) -> bool {
+        self.channels.iter().any(|&channel| one[channel] != other[channel])
     }
 }
 
@@ -41,28 +45,30 @@ impl Use<'_> {
 pub fn infer(source: &Preprocessed, uniforms: &Uniforms) -> ChannelTypes {
     let uses = find_uses(&source.tokens, uniforms);
     let mut choices = all_choices();
-    let mut best = (usize::MAX, choices[0]);
+    let mut best = choices[0];
     if uses.is_empty() {
-        return choices[0];
+        return best;
     }
+    let mut fewest_errors = usize::MAX;
     for _ in 0..MOST_TOKENS_TRIED.div_ceil(source.tokens.len()) {
         let Some(&choice) = choices.first() else { break };
         let errors = errors_with(source, uniforms, choice);
-        for misuse in uses.iter().filter(|it| errors.iter().any(|&error| it.is_blamed_by(error))) {
-            choices.retain(|other| {
-                misuse.channels.iter().any(|&channel| other[channel] != choice[channel])
-            });
+        for misuse in uses.iter().filter(|it| it.is_blamed_by(&errors)) {
+            choices.retain(|other| misuse.tells_apart(other, &choice));
         }
+        // No use ruled it out, so any errors are about something else.
         if choices.first() == Some(&choice) {
             return choice;
         }
-        if errors.len() < best.0 {
-            best = (errors.len(), choice);
+        if errors.len() < fewest_errors {
+            fewest_errors = errors.len();
+            best = choice;
         }
     }
-    best.1
+    best
 }
 
+/// Counts in base 3, with a digit for each channel.
 fn all_choices() -> Vec<ChannelTypes> {
     let digit = |number: usize, place: usize| number / TYPES.len().pow(place as u32) % TYPES.len();
     let count = TYPES.len().pow(CHANNELS.len() as u32);

@@ -1,7 +1,8 @@
 //! The functions that Shadertoy calls, one for each kind of tab, and a `main` that calls them.
 
+use preprocess::{Token, tokenize_synthetic};
+
 use crate::language::Language;
-use crate::token::{Token, tokenize_synthetic};
 
 /// Of several in one text, the first here is the one that runs.
 pub const ENTRY_POINTS: [&str; 4] = ["mainImage", "mainCubemap", "mainSound", "mainVR"];
@@ -22,17 +23,18 @@ pub fn defines_main(tokens: &[Token]) -> bool {
 
 /// An output, and a `main` that calls `entry`. `code` is the preprocessed text before them.
 pub fn footer(entry: &Token, code: &[Token], language: &Language) -> Vec<Token> {
-    let (declaration, output) = match language.since(130, 300) {
-        true if language.is_vulkan() => {
-            ("layout(location = 0) out vec4 shadertoy_color;", "shadertoy_color")
-        }
-        true => ("out vec4 shadertoy_color;", "shadertoy_color"),
-        false => ("", "gl_FragColor"),
+    let (declaration, output) = if !language.since(130, 300) {
+        ("", "gl_FragColor")
+    } else if language.is_vulkan() {
+        ("layout(location = 0) out vec4 shadertoy_color;", "shadertoy_color")
+    } else {
+        ("out vec4 shadertoy_color;", "shadertoy_color")
     };
     // A toy counts rows from the bottom, and Vulkan from the top.
-    let pixel = match language.is_vulkan() {
-        true => "vec2(gl_FragCoord.x, iResolution.y - gl_FragCoord.y)",
-        false => "gl_FragCoord.xy",
+    let pixel = if language.is_vulkan() {
+        "vec2(gl_FragCoord.x, iResolution.y - gl_FragCoord.y)"
+    } else {
+        "gl_FragCoord.xy"
     };
     let call = call(entry, code);
     // The arguments are variables because an entry point that is a macro may write to them.
@@ -55,14 +57,16 @@ fn call(entry: &Token, code: &[Token]) -> String {
         "mainSound" => {
             let index = if takes_only_time(code) { "" } else { "shadertoy_sample," };
             format!(
-                "int shadertoy_sample = int(shadertoy_pixel.y) * {SAMPLES_IN_ROW} + int(shadertoy_pixel.x);
+                "int shadertoy_sample = \
+                    int(shadertoy_pixel.y) * {SAMPLES_IN_ROW} + int(shadertoy_pixel.x);
                 vec2 shadertoy_sound = mainSound({index} float(shadertoy_sample) / iSampleRate);
                 shadertoy_result = vec4(0.5 + 0.5 * shadertoy_sound, 0.0, 1.0)"
             )
         }
         // These take a ray. Ours go through the +Z face of a cube around the origin.
         name => format!(
-            "vec3 shadertoy_ray = normalize(vec3(2.0 * shadertoy_pixel / iResolution.xy - 1.0, 1.0));
+            "vec3 shadertoy_ray = \
+                normalize(vec3(2.0 * shadertoy_pixel / iResolution.xy - 1.0, 1.0));
             {name}(shadertoy_result, shadertoy_pixel, vec3(0.0), shadertoy_ray)"
         ),
     }

@@ -1,10 +1,14 @@
 //! Shadertoy's uniforms: which of them a toy needs, and their declarations.
 
 use core_source::Span;
+use preprocess::{Token, TokenKind, tokenize_synthetic};
 
-use super::channels::{CHANNELS, ChannelTypes};
 use crate::language::Language;
-use crate::token::{Token, TokenKind, tokenize_synthetic};
+
+pub const CHANNELS: [&str; 4] = ["iChannel0", "iChannel1", "iChannel2", "iChannel3"];
+
+/// The name of each channel's sampler type.
+pub type ChannelTypes = [&'static str; 4];
 
 /// Type, name and array size.
 const VALUES: [(&str, &str, &str); 12] = [
@@ -32,7 +36,7 @@ pub struct Uniforms {
 fn is_uniform(token: &Token) -> bool {
     // Every token is asked, and the first letter spares nearly all of them the tables.
     token.text.starts_with('i')
-        && (VALUES.iter().any(|row| token.is(row.1)) || CHANNELS.contains(&&*token.text))
+        && (VALUES.iter().any(|(_, name, _)| token.is(name)) || CHANNELS.contains(&&*token.text))
 }
 
 impl Uniforms {
@@ -40,9 +44,8 @@ impl Uniforms {
         let declared = global_declarations(tokens);
         let mut used = Vec::<Token>::new();
         for token in tokens.iter().filter(|token| is_uniform(token)) {
-            if !declared.contains(&&*token.text)
-                && used.iter().all(|earlier| earlier.text != token.text)
-            {
+            let is_first = used.iter().all(|earlier| earlier.text != token.text);
+            if is_first && !declared.contains(&&*token.text) {
                 used.push(token.clone());
             }
         }
@@ -53,7 +56,8 @@ impl Uniforms {
         self.used.iter().find(|token| token.is(name)).map(|token| token.span)
     }
 
-    /// Vulkan has no loose uniforms, so there the values share a block at binding 0, and the channels follow it.
+    /// Vulkan has no loose uniforms, so there the values share a block at binding 0, and the
+    /// channels follow it.
     pub fn header(&self, language: &Language, channel_types: ChannelTypes) -> Vec<Token> {
         let mut header = Vec::new();
         if language.is_es() {
@@ -88,8 +92,8 @@ impl Uniforms {
     }
 }
 
-/// Those of Shadertoy's names that the text declares at global scope. A parameter, a local variable or a structure's
-/// member of such a name only hides the uniform.
+/// Those of Shadertoy's names that the text declares at global scope. A parameter, a local variable
+/// or a structure's member of such a name only hides the uniform.
 fn global_declarations(tokens: &[Token]) -> Vec<&str> {
     let mut declared = Vec::new();
     // For each open bracket, whether it is the brace of a uniform block, whose members are global.
@@ -99,7 +103,10 @@ fn global_declarations(tokens: &[Token]) -> Vec<&str> {
         match &*token.text {
             "{" => open.push(at >= 2 && tokens[at - 2].is("uniform")),
             "(" | "[" => open.push(false),
-            "}" | ")" | "]" => drop(open.pop()),
+            "}" | ")" | "]" => {
+                open.pop();
+            }
+            // Outside all brackets, or directly in a uniform block.
             name if matches!(open[..], [] | [true]) && is_uniform(token) => {
                 let follows_type = before.kind == TokenKind::Word || before.is("]");
                 if (follows_type || before.is(",")) && !declared.contains(&name) {

@@ -3,11 +3,8 @@
 use std::rc::Rc;
 
 use core_source::Span;
+use hir::{Auxiliary, BinaryOp, Interpolation, Memory, Precision, Scalar, Type, UnaryOp};
 use strum::{Display, EnumString};
-
-use crate::qualifiers::{Auxiliary, Interpolation, Memory, Precision};
-use crate::scalar::Scalar;
-use crate::types::Type;
 
 #[derive(Clone, Debug)]
 pub struct Name {
@@ -15,72 +12,9 @@ pub struct Name {
     pub span: Span,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
-pub enum UnaryOp {
-    #[strum(to_string = "+")]
-    Plus,
-    #[strum(to_string = "-")]
-    Negate,
-    #[strum(to_string = "!")]
-    Not,
-    #[strum(to_string = "~")]
-    BitNot,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum BinaryOp {
-    Or,
-    Xor,
-    And,
-    BitOr,
-    BitXor,
-    BitAnd,
-    Equal,
-    NotEqual,
-    Less,
-    Greater,
-    LessEqual,
-    GreaterEqual,
-    Shl,
-    Shr,
-    Add,
-    Sub,
-    Mul,
-    Div,
-    Rem,
-}
-
-/// Spelling, operator and precedence, in the order of [`BinaryOp`].
-const BINARY_OPS: [(&str, BinaryOp, u8); 19] = [
-    ("||", BinaryOp::Or, 1),
-    ("^^", BinaryOp::Xor, 2),
-    ("&&", BinaryOp::And, 3),
-    ("|", BinaryOp::BitOr, 4),
-    ("^", BinaryOp::BitXor, 5),
-    ("&", BinaryOp::BitAnd, 6),
-    ("==", BinaryOp::Equal, 7),
-    ("!=", BinaryOp::NotEqual, 7),
-    ("<", BinaryOp::Less, 8),
-    (">", BinaryOp::Greater, 8),
-    ("<=", BinaryOp::LessEqual, 8),
-    (">=", BinaryOp::GreaterEqual, 8),
-    ("<<", BinaryOp::Shl, 9),
-    (">>", BinaryOp::Shr, 9),
-    ("+", BinaryOp::Add, 10),
-    ("-", BinaryOp::Sub, 10),
-    ("*", BinaryOp::Mul, 11),
-    ("/", BinaryOp::Div, 11),
-    ("%", BinaryOp::Rem, 11),
-];
-
-impl BinaryOp {
-    /// The operator with this spelling, and its precedence.
-    pub fn parse(text: &str) -> Option<(BinaryOp, u8)> {
-        BINARY_OPS.iter().find(|row| row.0.bytes().eq(text.bytes())).map(|row| (row.1, row.2))
-    }
-
-    pub fn spelling(self) -> &'static str {
-        BINARY_OPS[self as usize].0
+impl Name {
+    pub fn new(text: &Rc<str>, span: Span) -> Name {
+        Name { text: text.clone(), span }
     }
 }
 
@@ -99,6 +33,7 @@ pub enum ExprKind {
     Unary(UnaryOp, Box<Expr>),
     /// `a + b - c`, applied from the left. A flat list, so that a long sum is not a deep tree.
     Chain(Box<Expr>, Vec<(BinaryOp, Expr)>),
+    /// `target = value`, or with an operator `target += value`.
     Assign(Box<Expr>, Option<BinaryOp>, Box<Expr>),
     /// `++` or `--`, with `Add` or `Sub`.
     Step {
@@ -106,10 +41,12 @@ pub enum ExprKind {
         op: BinaryOp,
         postfix: bool,
     },
-    /// `a ? b : c ? d : e`: the conditions with their results, and the last result. Flat, as a chain is.
+    /// `a ? b : c ? d : e`: the conditions with their results, and the last result. Flat, as a
+    /// chain is.
     Conditional(Vec<(Expr, Expr)>, Box<Expr>),
     Sequence(Vec<Expr>),
     Index(Box<Expr>, Box<Expr>),
+    /// A member or a swizzle: only the type tells which.
     Field(Box<Expr>, Name),
     Method(Box<Expr>, Name, Vec<Expr>),
     /// A call or a constructor: only the scope tells a function's name from a structure's.
@@ -171,9 +108,11 @@ pub enum QualifierKind {
 #[derive(Debug)]
 pub struct Qualifier {
     pub kind: QualifierKind,
+    /// Its keyword, as it was written.
     pub word: Name,
 }
 
+/// One name in a declaration, with what follows it.
 #[derive(Debug)]
 pub struct Declarator {
     pub name: Name,
@@ -189,6 +128,7 @@ pub struct Variables {
     pub declarators: Vec<Declarator>,
 }
 
+/// An interface block: `uniform Name { members } instance;`
 #[derive(Debug)]
 pub struct Block {
     pub qualifiers: Vec<Qualifier>,

@@ -1,31 +1,43 @@
 //! Parses declarations: qualifiers, types, variables, blocks and functions.
 
+use hir::{Auxiliary, Interpolation, Memory, Precision, Type};
+use preprocess::{Reported, TokenKind};
+
 use super::ast::*;
 use super::keywords::{Word, gate_of};
 use super::{Parsed, Parser};
-use crate::extension::Extension::EXT_gpu_shader4;
-use crate::language::with;
-use crate::qualifiers::{Memory, Precision};
-use crate::report::Reported;
-use crate::token::TokenKind;
-use crate::types::Type;
+use crate::gate::SHADER4_ONLY;
 
 /// The qualifier that this keyword is. `layout` comes with an empty list.
 fn qualifier_kind(word: &str) -> Option<QualifierKind> {
-    match word {
-        "layout" => Some(QualifierKind::Layout(Vec::new())),
-        "invariant" => Some(QualifierKind::Invariant),
-        "precise" => Some(QualifierKind::Precise),
-        "nonuniformEXT" => Some(QualifierKind::NonUniform),
-        _ => (word.parse().ok().map(QualifierKind::Storage))
-            .or_else(|| word.parse().ok().map(QualifierKind::Interpolation))
-            .or_else(|| word.parse().ok().map(QualifierKind::Auxiliary))
-            .or_else(|| word.parse().ok().map(QualifierKind::Precision))
-            .or_else(|| Memory::from_keyword(word).map(QualifierKind::Memory)),
-    }
+    use QualifierKind as Kind;
+    Some(match word {
+        "layout" => Kind::Layout(Vec::new()),
+        "invariant" => Kind::Invariant,
+        "precise" => Kind::Precise,
+        "nonuniformEXT" => Kind::NonUniform,
+        "smooth" => Kind::Interpolation(Interpolation::Smooth),
+        "flat" => Kind::Interpolation(Interpolation::Flat),
+        "noperspective" => Kind::Interpolation(Interpolation::NoPerspective),
+        "pervertexEXT" | "pervertexNV" => Kind::Interpolation(Interpolation::PerVertex),
+        "centroid" => Kind::Auxiliary(Auxiliary::Centroid),
+        "sample" => Kind::Auxiliary(Auxiliary::Sample),
+        "patch" => Kind::Auxiliary(Auxiliary::Patch),
+        "lowp" => Kind::Precision(Precision::Low),
+        "mediump" => Kind::Precision(Precision::Medium),
+        "highp" => Kind::Precision(Precision::High),
+        "coherent" => Kind::Memory(Memory::COHERENT),
+        "volatile" => Kind::Memory(Memory::VOLATILE),
+        "restrict" => Kind::Memory(Memory::RESTRICT),
+        "readonly" => Kind::Memory(Memory::READONLY),
+        "writeonly" => Kind::Memory(Memory::WRITEONLY),
+        _ => Kind::Storage(word.parse().ok()?),
+    })
 }
 
 impl Parser<'_> {
+    /// Tells a declaration from an expression, by what follows the first word and its array sizes.
+    /// `vec2[3] a` and `Light l` declare; `vec2[3](...)` and `a[3] = b` do not.
     pub(super) fn starts_declaration(&self) -> bool {
         match self.word(0) {
             Some(Word::Keyword) => match self.symbol() {
@@ -44,16 +56,10 @@ impl Parser<'_> {
             return self.default_precision();
         }
         if is_global && self.peek(0).is("[") {
-            let leading = self.attributes()?;
-            let Declaration::Function(mut function) =
-                self.nested(|parser| parser.declaration(true))?
-            else {
-                return self.fail(leading[0].span, "here only a function can have attributes");
-            };
-            function.attributes.extend(leading);
-            return Ok(Declaration::Function(function));
+            return self.attributed_function();
         }
         let qualifiers = self.qualifiers()?;
+        // Qualifiers may be followed by no type: by nothing, by known names, or by a block.
         if !qualifiers.is_empty() {
             if self.eat(";") {
                 return Ok(Declaration::Qualifiers(qualifiers, Vec::new()));
@@ -72,8 +78,19 @@ impl Parser<'_> {
         Ok(Declaration::Variables(self.variables(qualifiers, ty)?))
     }
 
+    /// `[[attributes]] void f() ...`
+    fn attributed_function(&mut self) -> Parsed<Declaration> {
+        let attributes = self.attributes()?;
+        let declaration = self.nested(|parser| parser.declaration(true))?;
+        let Declaration::Function(mut function) = declaration else {
+            return self.fail(attributes[0].span, "here only a function can have attributes");
+        };
+        function.attributes.extend(attributes);
+        Ok(Declaration::Function(function))
+    }
+
     fn default_precision(&mut self) -> Parsed<Declaration> {
-        let Ok(precision) = self.symbol().parse::<Precision>() else {
+        let Some(QualifierKind::Precision(precision)) = qualifier_kind(self.symbol()) else {
             return self.unexpected("`lowp`, `mediump` or `highp`");
         };
         self.advance();
@@ -87,10 +104,7 @@ impl Parser<'_> {
         while let Some(mut kind) = qualifier_kind(self.symbol()) {
             let word = self.take_name();
             // In `GL_EXT_gpu_shader4`, `varying out` is one qualifier.
-            if &*word.text == "varying"
-                && self.language.has(with(&[EXT_gpu_shader4]))
-                && self.eat("out")
-            {
+            if &*word.text == "varying" && self.language.has(SHADER4_ONLY) && self.eat("out") {
                 kind = QualifierKind::Storage(StorageWord::VaryingOut);
             }
             if let QualifierKind::Layout(items) = &mut kind {
@@ -107,7 +121,8 @@ impl Parser<'_> {
             return self.unexpected("the name of a layout qualifier");
         }
         let name = self.take_name();
-        Ok((name, if self.eat("=") { Some(self.conditional()?) } else { None }))
+        let value = if self.eat("=") { Some(self.conditional()?) } else { None };
+        Ok((name, value))
     }
 
     pub(super) fn type_specifier(&mut self) -> Parsed<TypeSpecifier> {
@@ -131,7 +146,8 @@ impl Parser<'_> {
             }
             _ => return self.unexpected("a type"),
         };
-        Ok(TypeSpecifier { name, dimensions: self.dimensions()?, span: self.span_since(start) })
+        let dimensions = self.dimensions()?;
+        Ok(TypeSpecifier { name, dimensions, span: self.span_since(start) })
     }
 
     /// A structure's name, unless it is plainly a qualifier that this version lacks.
@@ -139,24 +155,20 @@ impl Parser<'_> {
         let name = self.take_name();
         if &*name.text == "precision" && self.word(0).is_some() {
             let message = format!("{} has no `precision`", self.language.version);
-            self.report.error_with_help(
-                name.span,
-                message,
-                "for a WebGL shader, make the first line `#version 100`",
-            );
+            let help = "for a WebGL shader, make the first line `#version 100`";
+            self.report.error_with_help(name.span, message, help);
             return Err(Reported);
         }
-        let is_misplaced = match self.word(0) {
+        let stands_as_qualifier = match self.word(0) {
             Some(Word::Keyword | Word::Type(_)) => true,
             Some(_) => self.peek(1).is("{"),
             None => &*name.text == "layout" && self.peek(0).is("(") && self.depth == 0,
         };
-        match is_misplaced.then(|| gate_of(&name.text)).flatten() {
-            Some(gate) => {
-                self.fail(name.span, format!("`{}` {}", name.text, self.language.explain(gate)))
-            }
-            None => Ok(name),
+        if stands_as_qualifier && let Some(gate) = gate_of(&name.text) {
+            let message = format!("`{}` {}", name.text, self.language.explain(gate));
+            return self.fail(name.span, message);
         }
+        Ok(name)
     }
 
     fn dimensions(&mut self) -> Parsed<Vec<Dimension>> {
@@ -172,11 +184,9 @@ impl Parser<'_> {
     }
 
     fn declarator(&mut self) -> Parsed<Declarator> {
-        Ok(Declarator {
-            name: self.identifier()?,
-            dimensions: self.dimensions()?,
-            initializer: None,
-        })
+        let name = self.identifier()?;
+        let dimensions = self.dimensions()?;
+        Ok(Declarator { name, dimensions, initializer: None })
     }
 
     fn variables(&mut self, qualifiers: Vec<Qualifier>, ty: TypeSpecifier) -> Parsed<Variables> {
@@ -186,9 +196,11 @@ impl Parser<'_> {
             && !self.is_identifier(0);
         let mut more = !self.peek(0).is(";") && !forgot_semicolon;
         while more {
-            let declarator = self.declarator()?;
-            let initializer = if self.eat("=") { Some(self.initializer()?) } else { None };
-            declarators.push(Declarator { initializer, ..declarator });
+            let mut declarator = self.declarator()?;
+            if self.eat("=") {
+                declarator.initializer = Some(self.initializer()?);
+            }
+            declarators.push(declarator);
             more = self.eat(",");
         }
         self.expect_semicolon()?;
@@ -198,22 +210,26 @@ impl Parser<'_> {
     fn members(&mut self) -> Parsed<Vec<Variables>> {
         self.expect("{")?;
         let mut members = Vec::new();
+        // There must be at least one.
         while members.is_empty() || !self.eat("}") {
-            let (qualifiers, ty) = (self.qualifiers()?, self.type_specifier()?);
+            let qualifiers = self.qualifiers()?;
+            let ty = self.type_specifier()?;
             members.push(self.variables(qualifiers, ty)?);
         }
         Ok(members)
     }
 
     fn block(&mut self, qualifiers: Vec<Qualifier>) -> Parsed<Declaration> {
-        let (name, members) = (self.take_name(), self.members()?);
+        let name = self.take_name();
+        let members = self.members()?;
         let instance = if self.is_identifier(0) { Some(self.declarator()?) } else { None };
         self.expect_semicolon()?;
         Ok(Declaration::Block(Block { qualifiers, name, members, instance }))
     }
 
     pub(super) fn parameter(&mut self) -> Parsed<Variables> {
-        let (qualifiers, ty) = (self.qualifiers()?, self.type_specifier()?);
+        let qualifiers = self.qualifiers()?;
+        let ty = self.type_specifier()?;
         let declarators =
             if self.word(0).is_some() { vec![self.declarator()?] } else { Vec::new() };
         Ok(Variables { qualifiers, ty, declarators })
@@ -226,11 +242,9 @@ impl Parser<'_> {
         is_global: bool,
     ) -> Parsed<Declaration> {
         let name = self.take_name();
-        self.advance();
-        if self.peek(0).is("void") && self.peek(1).is(")") {
-            self.advance();
-        }
-        let parameters = if self.eat(")") { Vec::new() } else { self.list(")", Self::parameter)? };
+        self.expect("(")?;
+        let parameters =
+            if self.eat_empty_list() { Vec::new() } else { self.list(")", Self::parameter)? };
         let attributes = if self.peek(0).is("[") { self.attributes()? } else { Vec::new() };
         let body = if !self.peek(0).is("{") {
             self.expect_semicolon()?;
@@ -238,10 +252,9 @@ impl Parser<'_> {
         } else if is_global {
             Some(self.braced_statements()?)
         } else {
-            return self.fail(
-                name.span,
-                "a function cannot be defined inside another; is a `}` missing before it?",
-            );
+            let message =
+                "a function cannot be defined inside another; is a `}` missing before it?";
+            return self.fail(name.span, message);
         };
         Ok(Declaration::Function(Function {
             qualifiers,

@@ -1,15 +1,38 @@
-//! Parses expressions.
+//! Parses expressions. Each function reads one level of precedence, from the comma down to the
+//! atoms, except that `binary` reads all the binary operators by precedence climbing.
 
-use super::ast::{BinaryOp, Expr, ExprKind, TypeName, TypeSpecifier, UnaryOp};
+use core_source::Span;
+use hir::{BinaryOp, Scalar, UnaryOp};
+use preprocess::{Token, TokenKind};
+
+use super::ast::{Expr, ExprKind, TypeName, TypeSpecifier};
 use super::keywords::Word;
 use super::literal::parse_number;
 use super::{Parsed, Parser};
-use crate::language::V120;
-use crate::scalar::Scalar;
-use crate::token::TokenKind;
+use crate::gate::V120;
+use crate::limits::MAX_NESTING;
+
+/// The higher it is, the more tightly the operator binds.
+fn precedence(op: BinaryOp) -> u8 {
+    use BinaryOp::*;
+    match op {
+        Or => 1,
+        Xor => 2,
+        And => 3,
+        BitOr => 4,
+        BitXor => 5,
+        BitAnd => 6,
+        Equal | NotEqual => 7,
+        Less | Greater | LessEqual | GreaterEqual => 8,
+        Shl | Shr => 9,
+        Add | Sub => 10,
+        Mul | Div | Rem => 11,
+    }
+}
 
 impl Parser<'_> {
-    fn finish(&self, start: core_source::Span, kind: ExprKind) -> Expr {
+    /// An expression that reaches from `start` to the last token read.
+    fn finish(&self, start: Span, kind: ExprKind) -> Expr {
         Expr { kind, span: self.span_since(start) }
     }
 
@@ -48,7 +71,7 @@ impl Parser<'_> {
     fn assignment_to(&mut self, target: Expr) -> Parsed<Expr> {
         let op = match self.symbol().strip_suffix('=') {
             Some("") => None,
-            Some(op) => BinaryOp::parse(op).map(|(op, _)| op),
+            Some(op) => op.parse().ok(),
             None => return Ok(target),
         };
         self.advance();
@@ -61,8 +84,10 @@ impl Parser<'_> {
         if self.peek(0).is("?") { self.ladder(first) } else { Ok(first) }
     }
 
+    /// `a ? b : c ? d : e`, of which `a` has been read.
     fn ladder(&mut self, mut operand: Expr) -> Parsed<Expr> {
-        let (start, mut arms) = (operand.span, Vec::new());
+        let start = operand.span;
+        let mut arms = Vec::new();
         while self.eat("?") {
             arms.push((operand, self.nested(Self::expression)?));
             self.expect(":")?;
@@ -72,20 +97,21 @@ impl Parser<'_> {
         Ok(self.finish(start, ExprKind::Conditional(arms, Box::new(last))))
     }
 
+    /// Reads operators as long as they bind at least as tightly as `min_precedence`.
     fn binary(&mut self, min_precedence: u8) -> Parsed<Expr> {
         let first = self.unary()?;
         let mut rest = Vec::new();
-        while let Some((op, precedence)) =
-            BinaryOp::parse(self.symbol()).filter(|&(_, it)| it >= min_precedence)
+        while let Ok(op) = self.symbol().parse::<BinaryOp>()
+            && precedence(op) >= min_precedence
         {
             self.advance();
-            rest.push((op, self.nested(|parser| parser.binary(precedence + 1))?));
+            let operand = self.nested(|parser| parser.binary(precedence(op) + 1))?;
+            rest.push((op, operand));
         }
-        Ok(if rest.is_empty() {
-            first
-        } else {
-            self.finish(first.span, ExprKind::Chain(Box::new(first), rest))
-        })
+        if rest.is_empty() {
+            return Ok(first);
+        }
+        Ok(self.finish(first.span, ExprKind::Chain(Box::new(first), rest)))
     }
 
     fn unary(&mut self) -> Parsed<Expr> {
@@ -103,6 +129,8 @@ impl Parser<'_> {
         Ok(self.finish(start, make(Box::new(operand))))
     }
 
+    /// An operand with its suffixes. This is a loop and not recursion, but each suffix still pushes
+    /// all before it one level down in the tree, which counts against the limit.
     fn postfix(&mut self) -> Parsed<Expr> {
         let outer = std::mem::replace(&mut self.deepest, self.depth);
         let mut expr = self.primary()?;
@@ -130,11 +158,8 @@ impl Parser<'_> {
                     ExprKind::Field(base, name)
                 }
             }
-            step => ExprKind::Step {
-                target: base,
-                op: if step == "++" { BinaryOp::Add } else { BinaryOp::Sub },
-                postfix: true,
-            },
+            "++" => ExprKind::Step { target: base, op: BinaryOp::Add, postfix: true },
+            _ => ExprKind::Step { target: base, op: BinaryOp::Sub, postfix: true },
         };
         Ok(self.finish(start, kind))
     }
@@ -160,6 +185,7 @@ impl Parser<'_> {
     }
 
     fn call(&mut self) -> Parsed<ExprKind> {
+        // This keyword is a qualifier, but can also be called like a function.
         let callee = if self.symbol() == "nonuniformEXT" {
             let name = self.take_name();
             TypeSpecifier { span: name.span, name: TypeName::Named(name), dimensions: Vec::new() }
@@ -172,25 +198,10 @@ impl Parser<'_> {
     fn atom(&mut self) -> Parsed<ExprKind> {
         let token = self.peek(0);
         let kind = match token.kind {
-            TokenKind::Number => match parse_number(&token.text, &self.language) {
-                Ok((scalar, bits)) => {
-                    if scalar == Scalar::Float
-                        && token.text.ends_with(['f', 'F'])
-                        && !self.language.has(V120)
-                    {
-                        self.report.warning(
-                            token.span,
-                            format!("the suffix `f` {}", self.language.explain(V120)),
-                        );
-                    }
-                    ExprKind::Literal(scalar, bits)
-                }
-                Err(message) => return self.fail(token.span, message),
-            },
+            TokenKind::Number => self.number(token)?,
             TokenKind::String => ExprKind::String,
-            _ if token.is("true") || token.is("false") => {
-                ExprKind::Literal(Scalar::Bool, token.is("true").into())
-            }
+            _ if token.is("true") => ExprKind::Literal(Scalar::Bool, 1),
+            _ if token.is("false") => ExprKind::Literal(Scalar::Bool, 0),
             _ if self.is_identifier(0) => return Ok(ExprKind::Name(self.take_name())),
             _ => return self.unexpected("an expression"),
         };
@@ -198,16 +209,33 @@ impl Parser<'_> {
         Ok(kind)
     }
 
+    fn number(&mut self, token: &Token) -> Parsed<ExprKind> {
+        let (scalar, bits) = match parse_number(&token.text, &self.language) {
+            Ok(number) => number,
+            Err(message) => return self.fail(token.span, message),
+        };
+        // Drivers take this suffix in versions from before it was specified.
+        if scalar == Scalar::Float && token.text.ends_with(['f', 'F']) && !self.language.has(V120) {
+            let message = format!("the suffix `f` {}", self.language.explain(V120));
+            self.report.warning(token.span, message);
+        }
+        Ok(ExprKind::Literal(scalar, bits))
+    }
+
     fn arguments(&mut self) -> Parsed<Vec<Expr>> {
         self.expect("(")?;
+        if self.eat_empty_list() {
+            return Ok(Vec::new());
+        }
+        self.nested(|parser| parser.list(")", Self::assignment))
+    }
+
+    /// Passes over the rest of `()` or `(void)`, and says whether that came next.
+    pub(super) fn eat_empty_list(&mut self) -> bool {
         if self.peek(0).is("void") && self.peek(1).is(")") {
             self.advance();
         }
-        if self.eat(")") {
-            Ok(Vec::new())
-        } else {
-            self.nested(|parser| parser.list(")", Self::assignment))
-        }
+        self.eat(")")
     }
 
     /// How far ahead the first token is that follows any `[...]` groups at `ahead`.
@@ -216,11 +244,11 @@ impl Parser<'_> {
         loop {
             let token = self.peek(ahead);
             match &*token.text {
-                "[" if open <= crate::limits::MAX_NESTING => open += 1,
+                "[" if open <= MAX_NESTING => open += 1,
                 "]" if open > 0 => open -= 1,
-                text if open == 0 || text == "[" || text == ";" || token.kind == TokenKind::End => {
-                    return ahead;
-                }
+                // Brackets that nest too deeply or are never closed must not cost a long search.
+                "[" | ";" => return ahead,
+                _ if open == 0 || token.kind == TokenKind::End => return ahead,
                 _ => {}
             }
             ahead += 1;

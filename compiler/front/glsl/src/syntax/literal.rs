@@ -1,8 +1,12 @@
 //! Reads numeric literals.
 
-use crate::language::{ALWAYS, Gate, Language};
-use crate::scalar::Scalar;
+use hir::Scalar;
+use preprocess::parse_integer;
 
+use crate::language::Language;
+use crate::type_names::scalar_gate;
+
+/// Where one suffix ends another, the longer is first.
 const INTEGER_SUFFIXES: [(&str, Scalar); 6] = [
     ("ul", Scalar::Uint64),
     ("us", Scalar::Uint16),
@@ -13,16 +17,6 @@ const INTEGER_SUFFIXES: [(&str, Scalar); 6] = [
 ];
 const FLOAT_SUFFIXES: [(&str, Scalar); 4] =
     [("lf", Scalar::Double), ("hf", Scalar::Half), ("f", Scalar::Float), ("", Scalar::Float)];
-
-/// The value of decimal, octal or hexadecimal digits, and their radix.
-pub fn parse_digits(text: &str) -> Option<(u64, u32)> {
-    let (digits, radix) = match text.as_bytes() {
-        [b'0', b'x' | b'X', ..] => (&text[2..], 16),
-        [b'0', _, ..] => (&text[1..], 8),
-        _ => (text, 10),
-    };
-    u64::from_str_radix(digits, radix).ok().map(|value| (value, radix))
-}
 
 /// The literal's type and bits, or what is wrong with it.
 pub fn parse_number(text: &str, language: &Language) -> Result<(Scalar, u64), String> {
@@ -35,30 +29,27 @@ pub fn parse_number(text: &str, language: &Language) -> Result<(Scalar, u64), St
         }
         _ => format!("`{text}` is not a valid number"),
     };
-    let split = |&(suffix, scalar): &(&'static str, Scalar)| {
-        Some((lower.strip_suffix(suffix)?, suffix, scalar))
-    };
-    let (digits, suffix, scalar) = suffixes.iter().find_map(split).ok_or_else(malformed)?;
-    let gate: Gate = match suffix {
-        // Drivers take `f` before it was specified, so the parser only warns of it.
-        "" | "f" => ALWAYS,
-        _ => scalar.info().gate,
-    };
-    let bits = match scalar {
-        Scalar::Float => digits.parse::<f32>().map_err(|_| malformed())?.to_bits().into(),
-        _ if is_float => scalar.encode_real(digits.parse().map_err(|_| malformed())?),
-        _ => {
-            let (value, _) = parse_digits(digits).ok_or_else(malformed)?;
-            // Before 1.30 the width of an integer is left open, so there is no overflow to report.
-            if u128::from(value) >> scalar.bits() != 0 && language.since(130, 300) {
-                return Err(format!("`{text}` does not fit in {} bits", scalar.bits()));
-            }
-            scalar.encode_integer(value.into())
-        }
-    };
-    if language.has(gate) {
-        Ok((scalar, bits))
+    let &(suffix, scalar) =
+        suffixes.iter().find(|(suffix, _)| lower.ends_with(suffix)).ok_or_else(malformed)?;
+    let digits = &lower[..lower.len() - suffix.len()];
+    let bits = if scalar == Scalar::Float {
+        // Going through an `f64` would round twice.
+        let value: f32 = digits.parse().map_err(|_| malformed())?;
+        value.to_bits().into()
+    } else if is_float {
+        scalar.encode_real(digits.parse().map_err(|_| malformed())?)
     } else {
-        Err(format!("the suffix `{suffix}` {}", language.explain(gate)))
+        let value = parse_integer(digits).ok_or_else(malformed)?;
+        let overflows = u128::from(value) >> scalar.bits() != 0;
+        // Before 1.30 the width of an integer is left open, so there is no overflow to report.
+        if overflows && language.since(130, 300) {
+            return Err(format!("`{text}` does not fit in {} bits", scalar.bits()));
+        }
+        scalar.encode_integer(value.into())
+    };
+    let gate = scalar_gate(scalar);
+    if !language.has(gate) {
+        return Err(format!("the suffix `{suffix}` {}", language.explain(gate)));
     }
+    Ok((scalar, bits))
 }

@@ -1,22 +1,22 @@
-//! A recursive-descent parser. It needs no symbol table, and carries on after an error.
+//! A recursive-descent parser. It needs no symbol table, and carries on after an error: it skips to
+//! the end of the statement or declaration, so that one run shows several mistakes.
 
 pub mod ast;
 mod declaration;
 mod expression;
 pub mod keywords;
-pub mod literal;
+mod literal;
 mod statement;
 
 use std::rc::Rc;
 
 use core_source::Span;
+use preprocess::{Report, Reported, Token, TokenKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::language::Language;
 use crate::limits::MAX_NESTING;
-use crate::preprocess::Preprocessed;
-use crate::report::{Report, Reported};
-use crate::token::{Token, TokenKind};
+use crate::source::Preprocessed;
 use ast::{Declaration, Name};
 use keywords::Word;
 
@@ -27,31 +27,17 @@ pub struct SyntaxTree {
 }
 
 pub fn parse(source: &Preprocessed, report: &mut Report) -> SyntaxTree {
-    let text = "the end of the shader".into();
-    let end = Token {
-        kind: TokenKind::End,
-        text,
-        span: source.end,
-        line: 0,
-        starts_line: true,
-        follows_space: true,
-        frozen: false,
-    };
-    let mut meanings = Vec::new();
-    let words = classify_words(source, &mut meanings)
-        .into_iter()
-        .map(|index| Some(&meanings[index?]))
-        .collect();
-    let skipped_names = FxHashSet::default();
+    let mut end = Token::new(TokenKind::End, "the end of the shader", source.end);
+    end.starts_line = true;
     let mut parser = Parser {
         tokens: &source.tokens,
         end: &end,
         at: 0,
         depth: 0,
         deepest: 0,
-        words,
+        words: Words::classify(source),
         language: source.language,
-        skipped_names,
+        skipped_names: FxHashSet::default(),
         report,
     };
     let mut declarations = Vec::new();
@@ -68,40 +54,52 @@ pub fn parse(source: &Preprocessed, report: &mut Report) -> SyntaxTree {
     SyntaxTree { declarations, skipped_names: parser.skipped_names }
 }
 
-/// For each token that is a word, the index of its meaning. A word is a keyword only after the `#extension` that makes
-/// it one.
-fn classify_words(source: &Preprocessed, meanings: &mut Vec<Word>) -> Vec<Option<usize>> {
-    let mut indices = Vec::with_capacity(source.tokens.len());
-    let ends =
-        source.extension_changes.iter().skip(1).map(|change| change.0).chain([source.tokens.len()]);
-    for (&(start, extensions), end) in source.extension_changes.iter().zip(ends) {
-        let language = Language { extensions, ..source.language };
-        let mut known = FxHashMap::default();
-        for token in &source.tokens[start..end] {
-            let classify = || {
-                meanings.push(keywords::classify(&token.text, &language));
-                meanings.len() - 1
-            };
-            indices.push(
-                (token.kind == TokenKind::Word)
-                    .then(|| *known.entry(&*token.text).or_insert_with(classify)),
-            );
+/// What each word of a unit means. Each spelling is looked up only once.
+struct Words {
+    meanings: Vec<Word>,
+    /// For each token that is a word, the index of its meaning.
+    indices: Vec<Option<usize>>,
+}
+
+impl Words {
+    fn classify(source: &Preprocessed) -> Words {
+        let mut meanings = Vec::new();
+        let mut indices = Vec::with_capacity(source.tokens.len());
+        // A word is a keyword only after the `#extension` that makes it one.
+        for (change, &(start, extensions)) in source.extension_changes.iter().enumerate() {
+            let next_change = source.extension_changes.get(change + 1);
+            let end = next_change.map_or(source.tokens.len(), |&(start, _)| start);
+            let language = Language { extensions, ..source.language };
+            let mut known = FxHashMap::default();
+            for token in &source.tokens[start..end] {
+                if token.kind != TokenKind::Word {
+                    indices.push(None);
+                    continue;
+                }
+                let index = *known.entry(&*token.text).or_insert(meanings.len());
+                if index == meanings.len() {
+                    meanings.push(keywords::classify(&token.text, &language));
+                }
+                indices.push(Some(index));
+            }
         }
+        Words { meanings, indices }
     }
-    indices
 }
 
 type Parsed<T> = Result<T, Reported>;
 
 struct Parser<'a> {
     tokens: &'a [Token],
+    /// What is seen past the last token.
     end: &'a Token,
+    /// The index of the next token.
     at: usize,
     depth: usize,
-    /// The greatest depth in the operand being parsed, which each suffix after it pushes one level down.
+    /// The greatest depth in the operand being parsed, which each suffix after it pushes one level
+    /// down.
     deepest: usize,
-    /// What each token means, if it is a word.
-    words: Vec<Option<&'a Word>>,
+    words: Words,
     language: Language,
     skipped_names: FxHashSet<Rc<str>>,
     report: &'a mut Report,
@@ -130,8 +128,10 @@ impl<'a> Parser<'a> {
         start.to(self.previous_span())
     }
 
+    /// What a token means, if it is a word.
     fn word(&self, ahead: usize) -> Option<&Word> {
-        *self.words.get(self.at + ahead)?
+        let index = (*self.words.indices.get(self.at + ahead)?)?;
+        Some(&self.words.meanings[index])
     }
 
     fn is_identifier(&self, ahead: usize) -> bool {
@@ -148,9 +148,12 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// Passes over the next token if it is this keyword or punctuation, and says whether it was.
     fn eat(&mut self, symbol: &str) -> bool {
         let found = self.peek(0).is(symbol) && self.symbol() == symbol;
-        self.at += usize::from(found);
+        if found {
+            self.at += 1;
+        }
         found
     }
 
@@ -158,7 +161,8 @@ impl<'a> Parser<'a> {
         if self.eat(symbol) { Ok(()) } else { self.unexpected(&format!("`{symbol}`")) }
     }
 
-    /// A `;` that is missing at the end of a line is reported where it belongs, and parsing goes on as if it were there.
+    /// A `;` that is missing at the end of a line is reported where it belongs, and parsing goes on
+    /// as if it were there.
     fn expect_semicolon(&mut self) -> Parsed<()> {
         if self.eat(";") {
             return Ok(());
@@ -172,18 +176,16 @@ impl<'a> Parser<'a> {
 
     fn take_name(&mut self) -> Name {
         let token = self.advance();
-        Name { text: token.text.clone(), span: token.span }
+        Name::new(&token.text, token.span)
     }
 
     fn identifier(&mut self) -> Parsed<Name> {
+        let Token { text, span, starts_line, .. } = self.peek(0);
         match self.word(0) {
             Some(Word::Identifier) => Ok(self.take_name()),
-            Some(Word::Keyword | Word::Type(_)) if !self.peek(0).starts_line => {
-                let token = self.peek(0);
-                self.fail(
-                    token.span,
-                    format!("`{}` is a keyword, so it cannot be used as a name", token.text),
-                )
+            // At the start of a line it more likely begins the next declaration.
+            Some(Word::Keyword | Word::Type(_)) if !starts_line => {
+                self.fail(*span, format!("`{text}` is a keyword, so it cannot be used as a name"))
             }
             _ => self.unexpected("a name"),
         }
@@ -218,18 +220,19 @@ impl<'a> Parser<'a> {
         self.fail(*span, message)
     }
 
+    /// Notes that the tree gets this deep, unless that is past the limit.
     fn reach(&mut self, depth: usize) -> Parsed<()> {
         self.deepest = self.deepest.max(depth);
         if depth <= MAX_NESTING {
             return Ok(());
         }
-        self.report.fatal(
-            self.peek(0).span,
-            format!("this nests deeper than the limit of {MAX_NESTING} levels"),
-        );
+        let message = format!("this nests deeper than the limit of {MAX_NESTING} levels");
+        self.report.fatal(self.peek(0).span, message);
         Err(Reported)
     }
 
+    /// Parses something one level down. All recursion goes through here, which bounds the stack of
+    /// the parser and of every later walk of the tree.
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         self.reach(self.depth + 1)?;
         self.depth += 1;
@@ -249,7 +252,9 @@ impl<'a> Parser<'a> {
             if !self.eat(",") {
                 return self.unexpected(&format!("`,` or `{close}`"));
             }
-            if close != "}" || !self.peek(0).is("}") {
+            // Only a list in braces may end with a comma.
+            let is_trailing_comma = close == "}" && self.peek(0).is("}");
+            if !is_trailing_comma {
                 items.push(item(self)?);
             }
         }
@@ -258,10 +263,12 @@ impl<'a> Parser<'a> {
 
     /// Skips the rest of the statement or declaration that began at `start`.
     fn recover(&mut self, start: usize) {
+        // It starts again from the beginning, so as to know which braces are open.
         let failed_at = std::mem::replace(&mut self.at, start);
         let mut braces = 0usize;
         let mut header_semicolons = if self.peek(0).is("for") { 2 } else { 0 };
         while !self.at_end() {
+            // This brace closes what the statement is in.
             if self.peek(0).is("}") && braces == 0 && self.at > start {
                 return;
             }

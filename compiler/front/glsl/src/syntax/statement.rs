@@ -1,13 +1,18 @@
 //! Parses statements.
 
 use core_source::Span;
+use preprocess::{Reported, TokenKind};
 
 use super::ast::{Condition, Expr, Loop, Name, Stmt, StmtKind};
 use super::{Parsed, Parser};
 use crate::extension::Extension::*;
-use crate::language::with;
-use crate::report::Reported;
-use crate::token::TokenKind;
+use crate::gate::{Gate, with};
+
+const ATTRIBUTES: Gate = with(&[
+    EXT_control_flow_attributes,
+    EXT_maximal_reconvergence,
+    EXT_subgroup_uniform_control_flow,
+]);
 
 impl Parser<'_> {
     /// `{ ... }`: the statements, and the closing brace.
@@ -32,10 +37,8 @@ impl Parser<'_> {
     fn statement(&mut self) -> Parsed<Stmt> {
         let start = self.peek(0).span;
         let kind = self.nested(|parser| match parser.symbol() {
-            "{" => Ok(StmtKind::Block(parser.braced_statements()?.0)),
-            "[" if parser.peek(1).is("[") => {
-                Ok(StmtKind::Attributed(parser.attributes()?, Box::new(parser.statement()?)))
-            }
+            "{" => parser.compound(),
+            "[" if parser.peek(1).is("[") => parser.attributed(),
             "if" => parser.if_chain(),
             "switch" => parser.switch(),
             "case" | "default" => parser.label(),
@@ -50,16 +53,25 @@ impl Parser<'_> {
         Ok(Stmt { kind, span: self.span_since(start) })
     }
 
+    fn compound(&mut self) -> Parsed<StmtKind> {
+        let (statements, _) = self.braced_statements()?;
+        Ok(StmtKind::Block(statements))
+    }
+
+    fn attributed(&mut self) -> Parsed<StmtKind> {
+        let attributes = self.attributes()?;
+        let statement = self.statement()?;
+        Ok(StmtKind::Attributed(attributes, Box::new(statement)))
+    }
+
     /// The body of an `if` or a loop. Its braces do not count as one more level of nesting.
     fn body(&mut self) -> Parsed<Stmt> {
         let start = self.peek(0).span;
         if !self.peek(0).is("{") {
             return self.statement();
         }
-        Ok(Stmt {
-            kind: StmtKind::Block(self.braced_statements()?.0),
-            span: self.span_since(start),
-        })
+        let kind = self.compound()?;
+        Ok(Stmt { kind, span: self.span_since(start) })
     }
 
     fn simple_statement(&mut self) -> Parsed<StmtKind> {
@@ -74,30 +86,29 @@ impl Parser<'_> {
         Ok(StmtKind::Expr(expr))
     }
 
+    /// `[[a, b(1)]]`: the names.
     pub(super) fn attributes(&mut self) -> Parsed<Vec<Name>> {
-        let gate = with(&[
-            EXT_control_flow_attributes,
-            EXT_maximal_reconvergence,
-            EXT_subgroup_uniform_control_flow,
-        ]);
-        if !self.language.has(gate) {
-            self.report
-                .error(self.peek(0).span, format!("an attribute {}", self.language.explain(gate)));
+        if !self.language.has(ATTRIBUTES) {
+            let message = format!("an attribute {}", self.language.explain(ATTRIBUTES));
+            self.report.error(self.peek(0).span, message);
         }
         self.expect("[")?;
         self.expect("[")?;
-        let names = self.list("]", |parser| {
-            if parser.peek(0).kind != TokenKind::Word {
-                return parser.unexpected("the name of an attribute");
-            }
-            let name = parser.take_name();
-            if parser.eat("(") {
-                parser.list(")", Self::assignment)?;
-            }
-            Ok(name)
-        })?;
+        let names = self.list("]", Self::attribute)?;
         self.expect("]")?;
         Ok(names)
+    }
+
+    fn attribute(&mut self) -> Parsed<Name> {
+        if self.peek(0).kind != TokenKind::Word {
+            return self.unexpected("the name of an attribute");
+        }
+        let name = self.take_name();
+        // No attribute that we obey takes arguments, so they are read and dropped.
+        if self.eat("(") {
+            self.list(")", Self::assignment)?;
+        }
+        Ok(name)
     }
 
     fn bracketed(&mut self) -> Parsed<Expr> {
@@ -110,7 +121,8 @@ impl Parser<'_> {
     fn if_chain(&mut self) -> Parsed<StmtKind> {
         let mut arms = Vec::new();
         while self.eat("if") {
-            arms.push((self.bracketed()?, self.body()?));
+            let condition = self.bracketed()?;
+            arms.push((condition, self.body()?));
             if !self.eat("else") {
                 return Ok(StmtKind::If(arms, None));
             }
@@ -120,7 +132,9 @@ impl Parser<'_> {
 
     fn switch(&mut self) -> Parsed<StmtKind> {
         self.advance();
-        Ok(StmtKind::Switch(self.bracketed()?, self.braced_statements()?.0))
+        let selector = self.bracketed()?;
+        let (body, _) = self.braced_statements()?;
+        Ok(StmtKind::Switch(selector, body))
     }
 
     fn label(&mut self) -> Parsed<StmtKind> {
@@ -146,18 +160,14 @@ impl Parser<'_> {
         self.advance();
         self.expect("(")?;
         let start = self.peek(0).span;
-        let init = Some(Stmt { kind: self.simple_statement()?, span: self.span_since(start) });
+        let kind = self.simple_statement()?;
+        let init = Some(Stmt { kind, span: self.span_since(start) });
         let condition = if self.peek(0).is(";") { None } else { Some(self.condition()?) };
         self.expect(";")?;
         let step = if self.peek(0).is(")") { None } else { Some(self.expression()?) };
         self.expect(")")?;
-        Ok(StmtKind::Loop(Box::new(Loop {
-            init,
-            condition,
-            step,
-            body: self.body()?,
-            tests_first: true,
-        })))
+        let body = self.body()?;
+        Ok(StmtKind::Loop(Box::new(Loop { init, condition, step, body, tests_first: true })))
     }
 
     fn while_loop(&mut self) -> Parsed<StmtKind> {
@@ -165,11 +175,12 @@ impl Parser<'_> {
         self.expect("(")?;
         let condition = Some(self.condition()?);
         self.expect(")")?;
+        let body = self.body()?;
         Ok(StmtKind::Loop(Box::new(Loop {
             init: None,
             condition,
             step: None,
-            body: self.body()?,
+            body,
             tests_first: true,
         })))
     }

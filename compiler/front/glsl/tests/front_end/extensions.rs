@@ -4,7 +4,8 @@ use core_pipeline::{Api, Stage};
 
 use crate::{compile, messages};
 
-/// The shader's SPIR-V as text, once `spirv-val` has accepted it. `None` where SPIRV-Tools are not installed.
+/// The shader's SPIR-V as text, once `spirv-val` has accepted it. `None` where SPIRV-Tools are not
+/// installed.
 fn assembly(stage: Stage, text: &str) -> Option<String> {
     let output = compile(&[(stage, text)]);
     assert_eq!(messages(&output.diagnostics), "", "{text}");
@@ -14,6 +15,11 @@ fn assembly(stage: Stage, text: &str) -> Option<String> {
     outside_tool::output_of("spirv-val", &["--target-env", environment, "-"], &bytes);
     let text = outside_tool::output_of("spirv-dis", &["-"], &bytes)?;
     Some(String::from_utf8(text).unwrap())
+}
+
+fn word_after<'a>(assembly: &'a str, start: &str) -> &'a str {
+    let (_, rest) = assembly.split_once(start).unwrap();
+    rest.split_whitespace().next().unwrap()
 }
 
 fn assert_has(assembly: &Option<String>, lines: &[&str]) {
@@ -28,7 +34,8 @@ fn transform_feedback_reaches_the_module() {
     let text = "#version 450
         layout(points) in; layout(points, max_vertices = 1) out;
         layout(location = 0, xfb_buffer = 1, xfb_offset = 4) out Block { vec3 a; float b; } block;
-        layout(location = 2, stream = 2, xfb_buffer = 2, xfb_offset = 8, xfb_stride = 64) out vec2 loose;
+        layout(location = 2, stream = 2, xfb_buffer = 2, xfb_offset = 8, xfb_stride = 64)
+            out vec2 loose;
         void main() {}";
     let wanted = [
         "OpCapability TransformFeedback",
@@ -53,7 +60,8 @@ fn memory_qualifiers_follow_references_and_parameters() {
         layout(binding = 0) readonly uniform Cells { Cell first; };
         layout(binding = 1, r32i) uniform iimage2D picture;
         int peek(volatile iimage2D watched) { return 1; }
-        void main() { restrict Cell only = first; volatile Cell live = first; only.value = live.value + peek(picture); }";
+        void main() { restrict Cell only = first; volatile Cell live = first;
+        only.value = live.value + peek(picture); }";
     assert_has(
         &assembly(Stage::Compute, text),
         &["%only RestrictPointer", "Volatile|Aligned", "%watched Volatile"],
@@ -89,13 +97,7 @@ fn an_index_stays_non_uniform_through_arithmetic_and_calls() {
             void main() {{ color = texture(all[{index}], vec2(0)); }}"
         );
         let Some(assembly) = assembly(Stage::Fragment, &text) else { return };
-        let sampler = assembly
-            .split("OpImageSampleImplicitLod %v4float ")
-            .nth(1)
-            .unwrap()
-            .split(' ')
-            .next()
-            .unwrap();
+        let sampler = word_after(&assembly, "OpImageSampleImplicitLod %v4float ");
         assert!(assembly.contains(&format!("OpDecorate {sampler} NonUniform")), "{assembly}");
     }
 }
@@ -118,13 +120,7 @@ fn a_size_may_be_any_integer_expression_of_specialisation_constants() {
             shared float row[{size}]; void main() {{ row[0] = 1.0; }}"
         );
         let Some(assembly) = assembly(Stage::Compute, &text) else { return };
-        let length = assembly
-            .split("OpTypeArray %float ")
-            .nth(1)
-            .unwrap()
-            .split_whitespace()
-            .next()
-            .unwrap();
+        let length = word_after(&assembly, "OpTypeArray %float ");
         assert!(assembly.contains(&format!("{length} = OpSpecConstant")), "{assembly}");
     }
 }
@@ -132,8 +128,18 @@ fn a_size_may_be_any_integer_expression_of_specialisation_constants() {
 #[test]
 fn these_are_valid() {
     let shaders = [
-        (Stage::Compute, "#version 450\nlayout(local_size_x = 2) in; layout(local_size_y = 3) in; void main() {}", "LocalSize 2 3 1"),
-        (Stage::Compute, "#version 450\nlayout(binding = 0) buffer B { int a; }; void main() { a++; }", "LocalSize 1 1 1"),
+        (
+            Stage::Compute,
+            "#version 450\nlayout(local_size_x = 2) in;
+            layout(local_size_y = 3) in; void main() {}",
+            "LocalSize 2 3 1",
+        ),
+        (
+            Stage::Compute,
+            "#version 450\nlayout(binding = 0) buffer B { int a; };
+            void main() { a++; }",
+            "LocalSize 1 1 1",
+        ),
         (
             Stage::Compute,
             "#version 420\n#extension GL_ARB_compute_shader : require\nstruct S { int buffer; };
@@ -143,20 +149,23 @@ fn these_are_valid() {
         ),
         (
             Stage::Compute,
-            "#version 450\n#extension GL_EXT_null_initializer : require\n#extension GL_EXT_maximal_reconvergence : require
+            "#version 450\n#extension GL_EXT_null_initializer : require
+            #extension GL_EXT_maximal_reconvergence : require
             shared int sums[2] = {}; void main() [[maximally_reconverges]] { sums[0]++; }",
             "MaximallyReconvergesKHR",
         ),
         (
             Stage::Fragment,
             "#version 320 es\n#extension GL_EXT_shader_subgroup_extended_types_float16 : require
-            layout(location = 0) out highp float wide; void main() { wide = dFdx(float16_t(gl_FragCoord.x)); }",
+            layout(location = 0) out highp float wide; void main() {
+            wide = dFdx(float16_t(gl_FragCoord.x)); }",
             "OpDPdx %float",
         ),
         (
             Stage::Fragment,
             "#version 300 es\n#extension GL_OES_EGL_image_external_essl3 : require
-            uniform samplerExternalOES camera; out lowp vec4 c; void main() { c = texelFetch(camera, textureSize(camera, 0) / 2, 0); }",
+            uniform samplerExternalOES camera; out lowp vec4 c; void main() {
+            c = texelFetch(camera, textureSize(camera, 0) / 2, 0); }",
             "OpImageFetch",
         ),
     ];

@@ -7,7 +7,8 @@ use crate::{SHADERS, compile, messages};
 
 fn in_main(body: &str) -> String {
     format!(
-        "#version 130\nuniform float u;\nvoid main() {{ float x = u; {body} gl_Position = vec4(x); }}"
+        "#version 130\nuniform float u;\nvoid main() {{ float x = u;
+        {body} gl_Position = vec4(x); }}"
     )
 }
 
@@ -61,7 +62,8 @@ fn explosions_are_refused() {
         ),
         "#include \"0.vert\"".to_owned(),
         "float a[2000000000];".to_owned(),
-        // Each pair of brackets is within the limit, but its suffixes push all inside it further down.
+        // Each pair of brackets is within the limit, but its suffixes push all inside it further
+        // down.
         in_main(&format!(
             "x = {}u{};",
             "(".repeat(100),

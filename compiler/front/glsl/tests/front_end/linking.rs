@@ -26,7 +26,8 @@ fn location(module: &SpirvModule, name: &str) -> u32 {
 
 #[test]
 fn varyings_match_by_name_whatever_their_order() {
-    let vertex = "varying mat3 a; varying float b; void main() { a = mat3(1); b = 1.0; gl_Position = vec4(0); }";
+    let vertex = "varying mat3 a; varying float b; void main() { a = mat3(1); b = 1.0;
+        gl_Position = vec4(0); }";
     let fragment = "varying float b; varying mat3 a; void main() { gl_FragColor = vec4(a[0], b); }";
     let locations: Vec<_> = compile(&[(Vertex, vertex), (Fragment, fragment)])
         .modules
@@ -53,10 +54,8 @@ fn stages_that_disagree_do_not_link() {
         ("varying vec4 w;", "varying vec4 v;", "`v` is not an output of the vertex shader"),
     ];
     for (vertex, fragment, expected) in cases {
-        let (vertex, fragment) = (
-            format!("{vertex} void main() {{}}"),
-            format!("{fragment} void main() {{ gl_FragColor = v; }}"),
-        );
+        let vertex = format!("{vertex} void main() {{}}");
+        let fragment = format!("{fragment} void main() {{ gl_FragColor = v; }}");
         let found = messages(&compile(&[(Vertex, &vertex), (Fragment, &fragment)]).diagnostics);
         assert!(found.contains(expected), "{found}");
     }
@@ -65,8 +64,9 @@ fn stages_that_disagree_do_not_link() {
 #[test]
 fn declarations_whose_meaning_would_differ_do_not_link() {
     let block = |member| format!("layout(std140) uniform B {{ {member} mat2 m; }};");
-    let (offset, row_major, plain) =
-        (block("layout(offset = 16)"), block("layout(row_major)"), block(""));
+    let offset = block("layout(offset = 16)");
+    let row_major = block("layout(row_major)");
+    let plain = block("");
     let cases = [
         (440, (Vertex, &offset[..]), &plain[..], "`m` has another layout"),
         (330, (Vertex, &row_major), &plain, "`m` has another layout"),
@@ -140,7 +140,8 @@ fn two_declarations_cannot_claim_one_place() {
             "3 is already taken",
         ),
         (
-            "layout(push_constant) uniform A { int a; }; layout(push_constant) uniform B { int b; };",
+            "layout(push_constant) uniform A { int a; };
+            layout(push_constant) uniform B { int b; };",
             "only one block",
         ),
     ];
@@ -192,7 +193,8 @@ fn link_test(version: &str, sources: &[(Stage, &str)]) -> String {
 
 #[test]
 fn what_two_stages_must_agree_on_depends_on_the_version() {
-    // The declarations of each stage, a version that refuses them with these words, and one that links them.
+    // The declarations of each stage, a version that refuses them with these words, and one that
+    // links them.
     let cases = [
         ("invariant out float v;", "in float v;", "410", "agree on `invariant`", "420"),
         ("flat out float v;", "in float v;", "430", "agree on the interpolation", "440"),
@@ -264,13 +266,16 @@ fn only_a_call_that_can_run_needs_a_definition() {
 
 #[test]
 fn a_program_must_be_whole_and_consistent() {
-    let geometry = "layout(points) in; layout(line_strip, max_vertices = 1) out; void main() { gl_Position = gl_in[0].gl_Position;";
+    let geometry = "layout(points) in; layout(line_strip, max_vertices = 1) out;
+        void main() { gl_Position = gl_in[0].gl_Position;";
     let passes_on = format!("{geometry} }}");
     let other_stream = format!("{geometry} EmitStreamVertex(1); }}");
     let vertex = "void main() { gl_Position = vec4(0); }";
     let redeclared = format!("out gl_PerVertex {{ vec4 gl_Position; }}; {vertex}");
-    let mixed = "layout(location = 0) out float a; layout(location = 0, component = 1) out int b; void main() {}";
-    let counters = "layout(binding = 0) uniform atomic_uint a[2]; layout(binding = 0, offset = 4) uniform atomic_uint b; void main() {}";
+    let mixed = "layout(location = 0) out float a;
+        layout(location = 0, component = 1) out int b; void main() {}";
+    let counters = "layout(binding = 0) uniform atomic_uint a[2];
+        layout(binding = 0, offset = 4) uniform atomic_uint b; void main() {}";
     type Bodies<'a> = &'a [(Stage, &'a str)];
     let cases: [(&str, Bodies, &str); 8] = [
         ("130", &[(Vertex, "void main() {}")], "must write `gl_Position`"),

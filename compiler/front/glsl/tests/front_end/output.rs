@@ -28,9 +28,8 @@ fn each_instruction_has_the_span_of_its_expression() {
     let module = &compile(&[(Stage::Vertex, text)]).modules[0];
     let parsed = rspirv::dr::load_words(&module.words).unwrap();
     let source_of = |op| {
-        &text[module.spans[parsed.all_inst_iter().position(|it| it.class.opcode == op).unwrap()]
-            .unwrap()
-            .range()]
+        let index = parsed.all_inst_iter().position(|it| it.class.opcode == op).unwrap();
+        &text[module.spans[index].unwrap().range()]
     };
     assert_eq!(
         [Op::FMul, Op::FSub, Op::Store].map(source_of),
@@ -44,7 +43,8 @@ fn hints_and_precise_reach_the_module() {
         void main() {
             float exact = u * u, loose = u * 3.0;
             precise float sum = exact + u;
-            [[unroll]] for (int i = 0; i < 2; i++) [[dont_flatten]] if (u > sum) gl_Position = vec4(loose);
+            [[unroll]] for (int i = 0; i < 2; i++)
+            [[dont_flatten]] if (u > sum) gl_Position = vec4(loose);
         }";
     let module =
         rspirv::dr::load_words(&compile(&[(Stage::Vertex, text)]).modules[0].words).unwrap();

@@ -22,7 +22,8 @@ fn wrapped(toy: &str) -> String {
 
 #[test]
 fn the_common_tab_goes_first_in_either_order() {
-    let common = "#define GAIN 2.0\nstruct Hit { float t; };\nHit trace(vec2 p) { return Hit(p.x * iTime); }";
+    let common = "#define GAIN 2.0\nstruct Hit { float t; };\nHit trace(vec2 p) {
+        return Hit(p.x * iTime); }";
     let pairs = [
         [common, "void mainImage(out vec4 c, vec2 p) { c = vec4(trace(p).t * GAIN); }"],
         [common, "const float LIFT = GAIN;\n#define mainImage(c, p) c += trace(p).t + LIFT"],
@@ -43,7 +44,8 @@ fn two_passes_are_not_one_shader() {
 
 #[test]
 fn a_channel_has_the_type_that_its_uses_need() {
-    let helpers = "vec4 both(float x, samplerCube a, sampler3D b) { return texture(a, vec3(x)) + texture(b, vec3(x)); }
+    let helpers = "vec4 both(float x, samplerCube a, sampler3D b) {
+        return texture(a, vec3(x)) + texture(b, vec3(x)); }
         #define LOOK(channel) texture(channel, p.xyy)\n";
     let cases = [
         ("texture(iChannel0, p) + texture(iChannel1, p.xyy)", ["sampler2D", "samplerCube"]),

@@ -1,0 +1,67 @@
+//! Buffer references, the pointers of `GL_EXT_buffer_reference`: their types and their arithmetic.
+
+use core_source::Span;
+use hir::{BinaryOp, Contents, ExprId, ExprKind, Key, ReferenceId, Scalar, Storage, Type};
+
+use super::qualifier::allowed_kinds;
+use super::scope::Symbol;
+use super::{Checked, Checker};
+use crate::extension::Extension::EXT_buffer_reference2;
+use crate::gate::with;
+use crate::syntax::ast::{Name, Qualifier};
+
+impl Checker<'_> {
+    /// The reference type with this name, which is declared now unless it was declared ahead.
+    pub(super) fn reference_type(&mut self, name: &Name) -> ReferenceId {
+        if let Some(entry) = self.scopes.find_here(&name.text)
+            && let Symbol::Type(Type::Reference(id, _)) = entry.symbol
+        {
+            return id;
+        }
+        let id = self.program.references.push(None);
+        self.declare(name, Symbol::Type(Type::Reference(id, name.text.clone())));
+        id
+    }
+
+    /// `layout(buffer_reference) buffer Node;`
+    pub(super) fn declare_reference_ahead(&mut self, written: &[Qualifier], name: &Name) {
+        let qualifiers =
+            self.qualifiers(written, allowed_kinds(Storage::Buffer), "a buffer reference");
+        if qualifiers.layout.has(Key::BufferReference) {
+            self.reference_type(name);
+        } else {
+            self.error(name.span, "this block needs its members, in `{ }`");
+        }
+    }
+
+    /// `reference + count` moves on by `count` whole blocks. It is done on the address, as a 64-bit
+    /// integer.
+    pub(super) fn offset_reference(
+        &mut self,
+        op: BinaryOp,
+        id: ReferenceId,
+        reference: ExprId,
+        count: ExprId,
+        span: Span,
+    ) -> Checked<ExprId> {
+        self.require(with(&[EXT_buffer_reference2]), span, "arithmetic on a buffer reference");
+        let stride = match &self.program[id] {
+            Some(referent) if !referent.ty().contains(Contents::UNSIZED) => {
+                let size = referent.rules().extent(&referent.ty()).size;
+                size.next_multiple_of(referent.align())
+            }
+            _ => return self.fail(span, "arithmetic needs a reference to a block of known size"),
+        };
+        if !self.is_integer(count) {
+            return self.fail(span, "only an integer can be added to a buffer reference");
+        }
+        let integer = Type::from(Scalar::Uint64);
+        let count = self.with_scalar(count, Scalar::Uint64);
+        let stride = self.literal(Scalar::Uint64, stride, span);
+        let bytes =
+            self.node(ExprKind::Binary(BinaryOp::Mul), vec![count, stride], integer.clone(), span);
+        let address = self.node(ExprKind::Convert, vec![reference], integer.clone(), span);
+        let moved = self.node(ExprKind::Binary(op), vec![address, bytes], integer, span);
+        Ok(self.node(ExprKind::Convert, vec![moved], self.type_of(reference), span))
+    }
+}

@@ -1,0 +1,21 @@
+//! Bounds on a program, so that hostile input costs little time, memory and stack. The lowering
+//! checks the number of instructions; a front end checks the others as it builds the tree.
+
+/// Depth of statements and expressions. Chains such as `a + b + c`, `else if` and
+/// `a ? b : c ? d : e` count once. This many levels fit in a thread's 2 MB of stack, even without
+/// optimisation.
+pub const MAX_NESTING: usize = 192;
+/// Depth of arrays and structures inside each other.
+pub const MAX_TYPE_NESTING: u32 = 32;
+/// Scalars in one type.
+pub const MAX_TYPE_SCALARS: u64 = 1 << 26;
+/// Members of one structure, with those of the structures inside it.
+pub const MAX_FIELDS: u64 = 1 << 14;
+/// Scalars in a value that is folded, compared or copied to or from a buffer as a whole.
+pub const MAX_VALUE_SCALARS: u64 = 65_000;
+/// Scalars in all the constants that one compilation folds.
+pub const MAX_FOLDED_SCALARS: u64 = 1 << 22;
+/// Labels of one `switch`.
+pub const MAX_CASES: usize = 16_000;
+/// Instructions in one SPIR-V module.
+pub const MAX_INSTRUCTIONS: usize = 1 << 20;

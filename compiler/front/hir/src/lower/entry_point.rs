@@ -1,0 +1,80 @@
+//! The instructions that introduce the module: its memory model, entry point and execution modes.
+//! They are written last, when it is known which variables and capabilities the code has used.
+
+use core_pipeline::Stage;
+use rspirv::dr::Operand;
+use rspirv::spirv::{
+    AddressingModel, BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, MemoryModel,
+    Op, Word,
+};
+
+use super::Lowering;
+use super::module::{Section, ids, literal};
+use crate::{Scalar, Type};
+
+impl Lowering<'_> {
+    pub(super) fn entry_point(&mut self, main: Word) {
+        let (model, capability) = match self.entry.stage {
+            Stage::Vertex => (ExecutionModel::Vertex, Capability::Shader),
+            Stage::TessControl => (ExecutionModel::TessellationControl, Capability::Tessellation),
+            Stage::TessEval => (ExecutionModel::TessellationEvaluation, Capability::Tessellation),
+            Stage::Geometry => (ExecutionModel::Geometry, Capability::Geometry),
+            Stage::Fragment => (ExecutionModel::Fragment, Capability::Shader),
+            Stage::Compute => (ExecutionModel::GLCompute, Capability::Shader),
+            stage => unreachable!("no front end has a {stage} stage"),
+        };
+        self.module.require(capability);
+        self.memory_model();
+        let mut operands = vec![model.into(), Operand::IdRef(main), "main".into()];
+        operands.extend(ids(&self.interface));
+        self.module.state(Section::Preamble, Op::EntryPoint, operands);
+        for (mode, values) in &self.entry.modes {
+            self.execution_mode(main, *mode, values);
+        }
+        self.specialise_workgroup_size();
+    }
+
+    fn memory_model(&mut self) {
+        let addressing = if self.module.has(Capability::PhysicalStorageBufferAddresses) {
+            AddressingModel::PhysicalStorageBuffer64
+        } else {
+            AddressingModel::Logical
+        };
+        let operands = vec![addressing.into(), MemoryModel::GLSL450.into()];
+        self.module.state(Section::Preamble, Op::MemoryModel, operands);
+    }
+
+    fn execution_mode(&mut self, main: Word, mode: ExecutionMode, values: &[u32]) {
+        match mode {
+            ExecutionMode::PostDepthCoverage => {
+                self.module.require(Capability::SampleMaskPostDepthCoverage);
+            }
+            ExecutionMode::MaximallyReconvergesKHR => {
+                self.module.extension("SPV_KHR_maximal_reconvergence");
+            }
+            ExecutionMode::SubgroupUniformControlFlowKHR => {
+                self.module.extension("SPV_KHR_subgroup_uniform_control_flow");
+            }
+            _ => {}
+        }
+        let mut operands = vec![Operand::IdRef(main), mode.into()];
+        operands.extend(values.iter().copied().map(literal));
+        self.module.state(Section::Preamble, Op::ExecutionMode, operands);
+    }
+
+    /// A constant that is decorated `WorkgroupSize` overrides the mode `LocalSize`.
+    fn specialise_workgroup_size(&mut self) {
+        let axes = self.entry.workgroup;
+        if axes.iter().all(|axis| axis.constant_id.is_none()) {
+            return;
+        }
+        let sizes = axes.map(|axis| match axis.constant_id {
+            Some(id) => self.specialisation_constant(Scalar::Uint, axis.size.into(), id),
+            None => self.uint(axis.size),
+        });
+        let ty = self.type_id(&Type::vector(Scalar::Uint, 3));
+        let size =
+            self.module.define(Section::Globals, Op::SpecConstantComposite, Some(ty), ids(&sizes));
+        self.module.decorate_with(size, Decoration::BuiltIn, BuiltIn::WorkgroupSize.into());
+    }
+}
