@@ -1,6 +1,6 @@
 //! ALU instructions and the groups in which they are issued.
 
-use crate::codec::{Codec, field_enum};
+use crate::codec::{BitPosition, Codec, NO_ENCODING, field_enum};
 use crate::{AluOp, Chan, Chip, DsOp, Slot, Source, Src, Unit};
 
 field_enum! {
@@ -8,11 +8,24 @@ field_enum! {
     OutputScale { None = 0, Times2 = 1, Times4 = 2, Half = 3 }
 }
 
+impl OutputScale {
+    /// As listings show it; empty for no scale.
+    pub fn text(self) -> &'static str {
+        match self {
+            OutputScale::None => "",
+            OutputScale::Times2 => "*2",
+            OutputScale::Times4 => "*4",
+            OutputScale::Half => "/2",
+        }
+    }
+}
+
 field_enum! {
     /// Runs an instruction only in the lanes whose predicate bit has this value.
     PredicateSelect { Always = 0, IfZero = 2, IfOne = 3 }
 }
 
+/// What one slot does in one group.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Alu {
     pub op: AluOp,
@@ -24,7 +37,8 @@ pub struct Alu {
     pub dst_chan: Chan,
     /// `AR` is added to `dst_gpr`.
     pub dst_relative: bool,
-    /// Whether the GPR is written; `PV` or `PS` always is. True for all three-source opcodes but LDS's.
+    /// Whether the GPR is written; `PV` or `PS` always is. True for all three-source opcodes but
+    /// LDS's.
     pub write: bool,
     pub clamp: bool,
     pub scale: OutputScale,
@@ -41,14 +55,15 @@ pub struct Alu {
     pub lds_offset: u8,
 }
 
-const SRC_FIELDS: [([&str; 4], usize, u32); 3] = [
-    (["SRC0_SEL", "SRC0_REL", "SRC0_CHAN", "SRC0_NEG"], 0, 0),
-    (["SRC1_SEL", "SRC1_REL", "SRC1_CHAN", "SRC1_NEG"], 0, 13),
-    (["SRC2_SEL", "SRC2_REL", "SRC2_CHAN", "SRC2_NEG"], 1, 0),
+/// The names of each source's fields, and where the first of them starts.
+const SRC_FIELDS: [([&str; 4], BitPosition); 3] = [
+    (["SRC0_SEL", "SRC0_REL", "SRC0_CHAN", "SRC0_NEG"], (0, 0)),
+    (["SRC1_SEL", "SRC1_REL", "SRC1_CHAN", "SRC1_NEG"], (0, 13)),
+    (["SRC2_SEL", "SRC2_REL", "SRC2_CHAN", "SRC2_NEG"], (1, 0)),
 ];
 
 /// An LDS instruction's offset is scattered over bits that it has no other use for.
-const LDS_OFFSET_BITS: [(&str, (usize, u32)); 6] = [
+const LDS_OFFSET_BITS: [(&str, BitPosition); 6] = [
     ("IDX_OFFSET_0", (1, 27)),
     ("IDX_OFFSET_1", (1, 12)),
     ("IDX_OFFSET_2", (1, 28)),
@@ -64,27 +79,28 @@ impl Alu {
 
     /// The sources that the opcode reads.
     pub fn sources(&self) -> &[Src] {
-        &self.srcs
-            [..if self.is_lds() { self.lds_op.source_count() } else { self.op.source_count() }]
+        let count = if self.is_lds() { self.lds_op.source_count() } else { self.op.source_count() };
+        &self.srcs[..count]
     }
 
+    /// `last` says that the instruction ends its group.
     pub(crate) fn fields(&mut self, chip: &Chip, last: &mut bool, codec: &mut Codec) {
         // The top bits of a two-source opcode are zero, and those of a three-source one never are.
-        let three = codec.peek((1, 17, 15)) != 0 || self.op.has_three_sources();
-        let code = self.op.encoding(chip).unwrap_or(u32::MAX);
-        let opcode_at = (1, 17, if three { 13 } else { 7 });
-        codec.mapped("ALU_INST", opcode_at, &mut self.op, code, |code| {
-            AluOp::decode(chip, three, code)
-        });
-        let lds = self.is_lds();
-        for (src, &(names, word, low)) in
-            self.srcs.iter_mut().zip(&SRC_FIELDS[..if three { 3 } else { 2 }])
-        {
-            codec.field(names[0], (word, low + 8, low), &mut src.source);
-            codec.flag(names[1], (word, low + 9), &mut src.relative);
-            codec.field(names[2], (word, low + 11, low + 10), &mut src.chan);
-            if !lds {
-                codec.flag(names[3], (word, low + 12), &mut src.neg);
+        // The first test decides when reading, and the second when writing.
+        let has_three_sources = codec.peek((1, 17, 15)) != 0 || self.op.has_three_sources();
+        let opcode_at = if has_three_sources { (1, 17, 13) } else { (1, 17, 7) };
+        let code = self.op.encoding(chip).unwrap_or(NO_ENCODING);
+        let decode = |code| AluOp::decode(chip, has_three_sources, code);
+        codec.mapped("ALU_INST", opcode_at, &mut self.op, code, decode);
+
+        let is_lds = self.is_lds();
+        let sources = &mut self.srcs[..if has_three_sources { 3 } else { 2 }];
+        for (src, ([sel, rel, chan, neg], (word, low))) in sources.iter_mut().zip(SRC_FIELDS) {
+            codec.field(sel, (word, low + 8, low), &mut src.source);
+            codec.flag(rel, (word, low + 9), &mut src.relative);
+            codec.field(chan, (word, low + 11, low + 10), &mut src.chan);
+            if !is_lds {
+                codec.flag(neg, (word, low + 12), &mut src.neg);
             }
         }
         codec.field("INDEX_MODE", (0, 28, 26), &mut self.index_mode);
@@ -92,16 +108,20 @@ impl Alu {
         codec.flag("LAST", (0, 31), last);
         codec.field("BANK_SWIZZLE", (1, 20, 18), &mut self.bank_swizzle);
         codec.field("DST_CHAN", (1, 30, 29), &mut self.dst_chan);
-        if lds {
-            return self.lds_fields(codec);
+        if is_lds {
+            self.lds_fields(codec);
+            return;
         }
+
         codec.field("DST_GPR", (1, 27, 21), &mut self.dst_gpr);
         codec.flag("DST_REL", (1, 28), &mut self.dst_relative);
         codec.flag("CLAMP", (1, 31), &mut self.clamp);
-        if three {
+        if has_three_sources {
+            // The third source lies where the fields below would.
             self.write = true;
             return;
         }
+
         codec.flag("SRC0_ABS", (1, 0), &mut self.srcs[0].abs);
         codec.flag("SRC1_ABS", (1, 1), &mut self.srcs[1].abs);
         codec.flag("UPDATE_EXEC_MASK", (1, 2), &mut self.update_exec_mask);
@@ -124,7 +144,8 @@ impl Alu {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Group {
     pub instrs: Vec<Alu>,
-    /// The words after the instructions, without the padding to an even number; a literal source's channel indexes them.
+    /// The words after the instructions, without the padding to an even number; a literal source's
+    /// channel indexes them.
     pub literals: Vec<u32>,
 }
 
@@ -142,21 +163,18 @@ impl Group {
     /// How many literals the sources refer to.
     pub fn literals_used(&self) -> usize {
         let sources = self.instrs.iter().flat_map(Alu::sources);
-        sources
-            .filter(|src| src.source == Source::Literal)
-            .map(|src| src.chan as usize + 1)
-            .max()
-            .unwrap_or(0)
+        let literals = sources.filter(|src| src.source == Source::Literal);
+        literals.map(|src| src.chan as usize + 1).max().unwrap_or(0)
     }
 
-    /// Where the hardware puts `alu` after `earlier`: in its channel's slot, unless that is taken or can't run it.
+    /// Where the hardware puts `alu` after `earlier`: in its channel's slot, unless that is taken
+    /// or can't run it.
     pub fn slot_for(chip: &Chip, earlier: &[Alu], alu: &Alu) -> Slot {
         let own = Slot::from(alu.dst_chan);
+        let is_taken = earlier.iter().any(|other| other.slot == own);
         match alu.op.unit(chip) {
             Unit::Trans => Slot::T,
-            Unit::Any if chip.trans_slot && earlier.iter().any(|other| other.slot == own) => {
-                Slot::T
-            }
+            Unit::Any if is_taken && chip.trans_slot => Slot::T,
             _ => own,
         }
     }

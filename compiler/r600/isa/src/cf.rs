@@ -2,9 +2,10 @@
 //!
 //! Addresses count 64-bit slots, so a jump's target is an index into [`crate::Program::cf`].
 
-use crate::codec::{Codec, field_enum};
+use crate::codec::{BitPosition, BitRange, Codec, NO_ENCODING, field_enum};
 use crate::{AluClauseOp, CfOp, Chip, Fetch, Generation, Group, IndexMode, RatOp, Swizzle};
 
+/// A control-flow instruction, with the flags that all kinds have.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Cf {
     pub kind: CfKind,
@@ -13,14 +14,16 @@ pub struct Cf {
     pub end_of_program: bool,
     /// Leave out helper lanes and discarded pixels.
     pub valid_pixel_mode: bool,
-    /// On Evergreen's exports and memory writes this bit is `MARK`, which asks for an acknowledgement.
+    /// On Evergreen's exports and memory writes this bit is `MARK`, which asks for an
+    /// acknowledgement.
     pub whole_quad_mode: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum CfKind {
     Flow(Flow),
-    /// `ALU_EXT`. The decoder copies its kcache sets into the next instruction's clause, so running it does nothing.
+    /// `ALU_EXT`. The decoder copies its kcache sets into the next instruction's clause, so running
+    /// it does nothing.
     AluExtension([Kcache; 4]),
     Alu(AluClause),
     Fetch(FetchClause),
@@ -29,6 +32,14 @@ pub enum CfKind {
     Rat(Rat),
 }
 
+impl CfKind {
+    /// Whether it sends a GPR out of the wave: to the next stage, or to memory.
+    pub fn is_write(&self) -> bool {
+        matches!(self, CfKind::Export(_) | CfKind::Memory(_) | CfKind::Rat(_))
+    }
+}
+
+/// A jump, a loop instruction, a stack operation, or another that has no clause and no register.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Flow {
     pub op: CfOp,
@@ -42,10 +53,12 @@ pub struct Flow {
 }
 
 field_enum! {
+    /// How much of a constant buffer a window holds.
     KcacheMode { Unused = 0, OneLine = 1, TwoLines = 2, LoopIndexed = 3 }
 }
 
-/// A window of one or two lines of 16 vec4s in a constant buffer.
+/// A window of the constant cache ("kcache"): one or two lines of 16 vec4s in a constant buffer.
+/// An ALU clause *locks* its windows, and its instructions can read no other constants.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Kcache {
     pub mode: KcacheMode,
@@ -59,8 +72,13 @@ impl Kcache {
 
     /// The vec4s of the buffer that the window covers.
     pub fn range(&self) -> std::ops::Range<u32> {
+        let lines = match self.mode {
+            KcacheMode::Unused => 0,
+            KcacheMode::OneLine => 1,
+            KcacheMode::TwoLines | KcacheMode::LoopIndexed => 2,
+        };
         let start = u32::from(self.line) * Self::LINE;
-        start..start + Self::LINE * (self.mode as u32).min(2)
+        start..start + lines * Self::LINE
     }
 }
 
@@ -83,9 +101,23 @@ field_enum! {
     ExportTarget { Pixel = 0, Position = 1, Parameter = 2 }
 }
 
+impl ExportTarget {
+    pub fn name(self) -> &'static str {
+        match self {
+            ExportTarget::Pixel => "PIXEL",
+            ExportTarget::Position => "POS",
+            ExportTarget::Parameter => "PARAM",
+        }
+    }
+}
+
+/// The `element_size` of an export or a memory access that moves vec4s: four words, less one.
+pub const VEC4_ELEMENT: u8 = 3;
+
 /// Exports `gpr` to `base`, and `burst` further GPRs to the following targets.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Export {
+    /// The last export to this kind of target.
     pub done: bool,
     pub target: ExportTarget,
     pub base: u16,
@@ -96,6 +128,7 @@ pub struct Export {
 }
 
 impl Export {
+    /// The first position export.
     pub const POSITION: u16 = 60;
     /// The pixel export with depth in x, the stencil reference in y and the sample mask in z.
     pub const DEPTH: u16 = 61;
@@ -129,14 +162,16 @@ pub struct Rat {
     pub write: MemoryWrite,
 }
 
-const ALU_OPCODE: (usize, u32, u32) = (1, 29, 26);
+/// An ALU clause's opcode is shorter than the others, and is told from them by its top bit.
+const ALU_OPCODE: BitRange = (1, 29, 26);
+const FIRST_ALU_OPCODE: u32 = 8;
 const ALU_EXTENSION: u32 = 12;
 
-/// Where the generations' control-flow words differ. A place is a word, its last bit and its first.
+/// Where the generations' control-flow words differ.
 struct CfLayout {
-    opcode: (usize, u32, u32),
-    burst_count: (usize, u32, u32),
-    valid_pixel_mode: (usize, u32),
+    opcode: BitRange,
+    burst_count: BitRange,
+    valid_pixel_mode: BitPosition,
     /// The top bit of a clause's length lies apart from the others.
     splits_count: bool,
     has_alu_extension: bool,
@@ -176,27 +211,24 @@ impl From<CfKind> for Cf {
 impl Cf {
     /// An empty instruction of the type that the codec's words hold.
     pub(crate) fn blank(chip: &Chip, codec: &Codec) -> Option<Cf> {
-        let kind = match codec.peek(ALU_OPCODE) {
-            ALU_EXTENSION if layout(chip).has_alu_extension => {
-                CfKind::AluExtension(Default::default())
-            }
-            8.. => CfKind::Alu(AluClause::default()),
-            _ => match CfOp::decode(chip, codec.peek(layout(chip).opcode))? {
-                op @ (CfOp::Export | CfOp::ExportDone) => {
-                    CfKind::Export(Export { done: op == CfOp::ExportDone, ..Export::default() })
-                }
-                op @ (CfOp::MemRat | CfOp::MemRatNocache) => CfKind::Rat(Rat {
-                    write: MemoryWrite { op, ..MemoryWrite::default() },
-                    ..Rat::default()
-                }),
-                op if op.writes_memory() => {
-                    CfKind::Memory(MemoryWrite { op, ..MemoryWrite::default() })
-                }
-                op if op.runs_fetches() => {
-                    CfKind::Fetch(FetchClause { op, ..FetchClause::default() })
-                }
-                op => CfKind::Flow(Flow { op, ..Flow::default() }),
-            },
+        let layout = layout(chip);
+        let alu_opcode = codec.peek(ALU_OPCODE);
+        if alu_opcode == ALU_EXTENSION && layout.has_alu_extension {
+            return Some(CfKind::AluExtension(Default::default()).into());
+        }
+        if alu_opcode >= FIRST_ALU_OPCODE {
+            return Some(CfKind::Alu(AluClause::default()).into());
+        }
+
+        let op = CfOp::decode(chip, codec.peek(layout.opcode))?;
+        let write = MemoryWrite { op, ..MemoryWrite::default() };
+        let kind = match op {
+            CfOp::Export => CfKind::Export(Export::default()),
+            CfOp::ExportDone => CfKind::Export(Export { done: true, ..Export::default() }),
+            CfOp::MemRat | CfOp::MemRatNocache => CfKind::Rat(Rat { write, ..Rat::default() }),
+            _ if op.writes_memory() => CfKind::Memory(write),
+            _ if op.runs_fetches() => CfKind::Fetch(FetchClause { op, ..FetchClause::default() }),
+            _ => CfKind::Flow(Flow { op, ..Flow::default() }),
         };
         Some(kind.into())
     }
@@ -206,17 +238,17 @@ impl Cf {
         match &self.kind {
             CfKind::AluExtension(_) | CfKind::Alu(_) => None,
             CfKind::Flow(Flow { op, .. }) | CfKind::Fetch(FetchClause { op, .. }) => Some(*op),
-            CfKind::Export(export) => {
-                Some(if export.done { CfOp::ExportDone } else { CfOp::Export })
-            }
+            CfKind::Export(Export { done: true, .. }) => Some(CfOp::ExportDone),
+            CfKind::Export(_) => Some(CfOp::Export),
             CfKind::Memory(write) | CfKind::Rat(Rat { write, .. }) => Some(write.op),
         }
     }
 
-    /// `length` is the clause's length less one: in slots for ALU clauses, in instructions for fetches.
+    /// `length` is the clause's length less one: in slots for ALU clauses, in instructions for
+    /// fetches.
     pub(crate) fn fields(&mut self, chip: &Chip, length: &mut u32, codec: &mut Codec) {
-        let is_write = matches!(self.kind, CfKind::Export(_) | CfKind::Memory(_) | CfKind::Rat(_));
-        let burst_bits = layout(chip).burst_count;
+        let layout = layout(chip);
+        let burst_bits = layout.burst_count;
         match &mut self.kind {
             CfKind::Flow(flow) => flow.fields(chip, codec),
             CfKind::AluExtension(kcache) => extension_fields(kcache, codec),
@@ -238,31 +270,27 @@ impl Cf {
             }
         }
         if let Some(op) = self.op() {
-            codec.fixed("CF_INST", layout(chip).opcode, op.encoding(chip).unwrap_or(u32::MAX));
-            codec.flag(
-                "VALID_PIXEL_MODE",
-                layout(chip).valid_pixel_mode,
-                &mut self.valid_pixel_mode,
-            );
+            codec.fixed("CF_INST", layout.opcode, op.encoding(chip).unwrap_or(NO_ENCODING));
+            codec.flag("VALID_PIXEL_MODE", layout.valid_pixel_mode, &mut self.valid_pixel_mode);
             codec.flag("END_OF_PROGRAM", (1, 21), &mut self.end_of_program);
         }
-        codec.flag(
-            if is_write && chip.marks_writes { "MARK" } else { "WHOLE_QUAD_MODE" },
-            (1, 30),
-            &mut self.whole_quad_mode,
-        );
+        let is_mark = self.kind.is_write() && chip.marks_writes;
+        let name = if is_mark { "MARK" } else { "WHOLE_QUAD_MODE" };
+        codec.flag(name, (1, 30), &mut self.whole_quad_mode);
         codec.flag("BARRIER", (1, 31), &mut self.barrier);
     }
 }
 
 fn count_fields(chip: &Chip, count: &mut u32, codec: &mut Codec) {
-    if !layout(chip).splits_count {
-        return codec.field("COUNT", (1, 15, 10), count);
+    if layout(chip).splits_count {
+        let mut low = *count & 0b111;
+        let mut high = *count >> 3;
+        codec.field("COUNT", (1, 12, 10), &mut low);
+        codec.field("COUNT_3", (1, 19, 19), &mut high);
+        *count = high << 3 | low;
+    } else {
+        codec.field("COUNT", (1, 15, 10), count);
     }
-    let (mut low, mut high) = (*count & 7, *count >> 3);
-    codec.field("COUNT", (1, 12, 10), &mut low);
-    codec.field("COUNT_3", (1, 19, 19), &mut high);
-    *count = high << 3 | low;
 }
 
 impl Flow {
@@ -288,15 +316,18 @@ const KCACHE_FIELDS: [[&str; 4]; 4] = [
 fn kcache_fields(kcache: &mut [Kcache; 4], first: usize, codec: &mut Codec) {
     let places = [[(0, 25, 22), (0, 31, 30), (1, 9, 2)], [(0, 29, 26), (1, 1, 0), (1, 17, 10)]];
     for (set, [buffer, mode, line]) in (first..).zip(places) {
-        codec.field(KCACHE_FIELDS[set][0], buffer, &mut kcache[set].buffer);
-        codec.field(KCACHE_FIELDS[set][1], mode, &mut kcache[set].mode);
-        codec.field(KCACHE_FIELDS[set][2], line, &mut kcache[set].line);
+        let [buffer_name, mode_name, line_name, _] = KCACHE_FIELDS[set];
+        codec.field(buffer_name, buffer, &mut kcache[set].buffer);
+        codec.field(mode_name, mode, &mut kcache[set].mode);
+        codec.field(line_name, line, &mut kcache[set].line);
     }
 }
 
+/// `ALU_EXT` holds the index modes of all four sets, and the rest of sets 2 and 3.
 fn extension_fields(kcache: &mut [Kcache; 4], codec: &mut Codec) {
-    for ((set, names), low) in kcache.iter_mut().zip(KCACHE_FIELDS).zip([4, 6, 8, 10]) {
-        codec.field(names[3], (0, low + 1, low), &mut set.buffer_index);
+    for (set, low) in [4, 6, 8, 10].into_iter().enumerate() {
+        let [.., index_mode_name] = KCACHE_FIELDS[set];
+        codec.field(index_mode_name, (0, low + 1, low), &mut kcache[set].buffer_index);
     }
     kcache_fields(kcache, 2, codec);
     codec.fixed("CF_INST", ALU_OPCODE, ALU_EXTENSION);
@@ -323,7 +354,7 @@ impl AluClause {
 }
 
 impl Export {
-    fn fields(&mut self, burst_bits: (usize, u32, u32), codec: &mut Codec) {
+    fn fields(&mut self, burst_bits: BitRange, codec: &mut Codec) {
         codec.field("ARRAY_BASE", (0, 12, 0), &mut self.base);
         codec.field("TYPE", (0, 14, 13), &mut self.target);
         codec.field("RW_GPR", (0, 21, 15), &mut self.gpr);
@@ -334,7 +365,10 @@ impl Export {
 }
 
 impl MemoryWrite {
-    fn fields(&mut self, burst_bits: (usize, u32, u32), codec: &mut Codec) {
+    /// The largest `array_size`, which Mesa leaves unprinted.
+    pub const MAX_ARRAY_SIZE: u16 = 0xfff;
+
+    fn fields(&mut self, burst_bits: BitRange, codec: &mut Codec) {
         codec.flag("TYPE_INDEXED", (0, 13), &mut self.indexed);
         codec.flag("TYPE_ACK", (0, 14), &mut self.acknowledge);
         codec.field("RW_GPR", (0, 21, 15), &mut self.gpr);

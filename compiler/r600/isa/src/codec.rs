@@ -5,6 +5,22 @@
 
 use core_listing::BitField;
 
+use crate::DecodeError;
+
+/// Where a field lies: its word, then its highest and its lowest bit, as the manuals write ranges.
+pub(crate) type BitRange = (usize, u32, u32);
+
+/// Where a flag lies: its word and its bit.
+pub(crate) type BitPosition = (usize, u32);
+
+/// Stands for an opcode that the chip lacks. It fits no opcode field, so encoding fails.
+pub(crate) const NO_ENCODING: u32 = u32::MAX;
+
+/// Ones in as many low bits as the range has.
+fn value_mask((_, high, low): BitRange) -> u32 {
+    u32::MAX >> (31 - (high - low))
+}
+
 /// A type that is stored in a bit field.
 pub(crate) trait Bits: Sized {
     fn to_bits(&self) -> u32;
@@ -36,7 +52,10 @@ integer_bits!(u8, u16, u32);
 
 /// Declares an enum whose discriminants are its encoding; the first variant is the default.
 macro_rules! field_enum {
-    ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $bits:literal),* $(,)? }) => {
+    (
+        $(#[$doc:meta])*
+        $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $bits:literal),* $(,)? }
+    ) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum $name { $($(#[$variant_doc])* $variant = $bits),* }
@@ -62,12 +81,14 @@ macro_rules! field_enum {
 }
 pub(crate) use field_enum;
 
+/// The words of one instruction, which are being either read or written.
 #[derive(Default)]
 pub(crate) struct Codec {
     pub words: [u32; 4],
     reading: bool,
-    /// The first field whose bits meant nothing.
-    pub invalid: Option<&'static str>,
+    /// The first field whose bits meant nothing, or whose value did not fit.
+    invalid: Option<&'static str>,
+    /// The fields written so far, if they are wanted for a tooltip.
     pub described: Option<Vec<BitField>>,
 }
 
@@ -82,22 +103,31 @@ impl Codec {
         Codec { described: describe.then(Vec::new), ..Codec::default() }
     }
 
-    /// The bits `high..=low` of a word, as the manuals write ranges.
-    pub fn peek(&self, (word, high, low): (usize, u32, u32)) -> u32 {
-        (self.words[word] >> low) & (u32::MAX >> (31 - (high - low)))
+    /// Fails if some field was invalid. `word` is the instruction's address.
+    pub fn check(&self, word: usize) -> Result<(), DecodeError> {
+        match self.invalid {
+            Some(field) => Err(DecodeError::Invalid { word, field }),
+            None => Ok(()),
+        }
     }
 
-    pub fn field<T: Bits>(&mut self, name: &'static str, at: (usize, u32, u32), value: &mut T) {
+    /// The bits that the words now have in a range.
+    pub fn peek(&self, at: BitRange) -> u32 {
+        let (word, _, low) = at;
+        (self.words[word] >> low) & value_mask(at)
+    }
+
+    pub fn field<T: Bits>(&mut self, name: &'static str, at: BitRange, value: &mut T) {
         let bits = value.to_bits();
         self.mapped(name, at, value, bits, T::from_bits);
     }
 
-    pub fn flag(&mut self, name: &'static str, (word, bit): (usize, u32), value: &mut bool) {
+    pub fn flag(&mut self, name: &'static str, (word, bit): BitPosition, value: &mut bool) {
         self.field(name, (word, bit, bit), value);
     }
 
     /// A field whose value picked the instruction's type, so that reading it again tells nothing.
-    pub fn fixed(&mut self, name: &'static str, at: (usize, u32, u32), mut bits: u32) {
+    pub fn fixed(&mut self, name: &'static str, at: BitRange, mut bits: u32) {
         self.field(name, at, &mut bits);
     }
 
@@ -105,25 +135,29 @@ impl Codec {
     pub fn mapped<T>(
         &mut self,
         name: &'static str,
-        at: (usize, u32, u32),
+        at: BitRange,
         value: &mut T,
         bits: u32,
         parse: impl FnOnce(u32) -> Option<T>,
     ) {
-        let (word, high, low) = at;
-        if self.reading {
-            match parse(self.peek(at)) {
-                Some(parsed) => *value = parsed,
-                None => self.invalid = self.invalid.or(Some(name)),
-            }
-            return;
+        if !self.reading {
+            self.write(name, at, bits);
+        } else if let Some(parsed) = parse(self.peek(at)) {
+            *value = parsed;
+        } else {
+            self.invalid.get_or_insert(name);
         }
-        self.words[word] |= (bits & (u32::MAX >> (31 - (high - low)))) << low;
+    }
+
+    fn write(&mut self, name: &'static str, at: BitRange, bits: u32) {
+        let (word, high, low) = at;
+        self.words[word] |= (bits & value_mask(at)) << low;
         if self.peek(at) != bits {
-            self.invalid = self.invalid.or(Some(name));
+            self.invalid.get_or_insert(name);
         }
         if let Some(fields) = &mut self.described {
-            let (first_bit, width) = (32 * word as u8 + low as u8, (high - low + 1) as u8);
+            let first_bit = 32 * word as u8 + low as u8;
+            let width = (high - low + 1) as u8;
             fields.push(BitField { name: name.into(), first_bit, bits: width, value: bits });
         }
     }
@@ -132,7 +166,7 @@ impl Codec {
     pub fn array<T: Bits>(
         &mut self,
         names: &[&'static str],
-        (word, low): (usize, u32),
+        (word, low): BitPosition,
         width: u32,
         values: &mut [T],
     ) {

@@ -2,37 +2,66 @@
 
 use core_listing::{Block, Line, Listing, Text, TokenKind, VliwSlot};
 
-use crate::program::Encoded;
+use crate::encode::Encoded;
 use crate::{
-    Alu, AluClause, AluOp, Cf, CfKind, CfOp, Chip, Export, ExportTarget, Fetch, FetchKind, Format,
-    Gds, Group, IndexMode, KcacheMode, MemoryWrite, Program, ScratchRead, Select, Source, Src, Tex,
-    Vtx, describe,
+    Alu, AluClause, AluOp, Cf, CfKind, CfOp, Chan, Chip, Export, Fetch, FetchKind, Flow, Format,
+    Gds, Group, IndexMode, KcacheMode, MemoryWrite, OutputScale, PredicateSelect, Program, Rat,
+    ScratchRead, Select, Source, Src, Tex, Vtx, describe,
 };
 
-/// One line for each instruction and each literal, with each clause after the instruction that runs it.
-/// Lines carry their address, words and bit fields; each control-flow instruction is a block.
+// The columns at which the parts of a line start.
+const SLOT_COLUMN: usize = 5;
+const ALU_OPCODE_COLUMN: usize = 11;
+const ALU_OPERAND_COLUMN: usize = 30;
+const FETCH_OPCODE_COLUMN: usize = 6;
+const FETCH_OPERAND_COLUMN: usize = 22;
+const EXPORT_TARGET_COLUMN: usize = 13;
+const EXPORT_REGISTER_COLUMN: usize = 24;
+
+/// One line for each instruction and each literal, with each clause after the instruction that runs
+/// it. Lines carry their address, words and bit fields; each control-flow instruction is a block.
 pub fn disassemble(program: &Program) -> Listing {
     let mut printer = Printer { chip: program.chip, listing: Listing::default(), groups: 0 };
-    for (index, cf) in (0..).zip(&program.cf) {
+    for (id, cf) in (0..).zip(&program.cf) {
         let first_line = printer.listing.lines.len();
-        let kind = printer.cf(cf);
-        printer.listing.lines[first_line..].iter_mut().for_each(|line| line.block = Some(index));
-        let (label, first_line) = (format!("@{}", 2 * index), first_line as u32);
+        printer.cf(cf);
+        for line in &mut printer.listing.lines[first_line..] {
+            line.block = Some(id);
+        }
         printer.listing.blocks.push(Block {
-            id: index,
-            label,
-            first_line,
-            kinds: vec![kind.into()],
+            id,
+            label: address(id),
+            first_line: first_line as u32,
+            kinds: vec![cf_name(cf).into()],
             ..Block::default()
         });
     }
     let mut listing = printer.listing;
+    for (line, encoded) in listing.lines.iter_mut().zip(program.encoded(true)) {
+        attach_words(line, encoded);
+    }
     listing
-        .lines
-        .iter_mut()
-        .zip(program.encoded(true))
-        .for_each(|(line, encoded)| attach_words(line, encoded));
-    listing
+}
+
+/// Instructions hold addresses in 64-bit slots, but Mesa prints them in words.
+fn address(slot: u32) -> String {
+    format!("@{}", 2 * slot)
+}
+
+fn cf_name(cf: &Cf) -> &'static str {
+    match &cf.kind {
+        CfKind::Alu(clause) => clause.op.name(),
+        _ => cf.op().map_or("ALU_EXT", CfOp::name),
+    }
+}
+
+fn alu_name(alu: &Alu) -> String {
+    let suffix = if alu.clamp { "_sat" } else { "" };
+    if alu.is_lds() {
+        format!("LDS_{}{suffix}", alu.lds_op.name())
+    } else {
+        format!("{}{suffix}", alu.op.name())
+    }
 }
 
 fn attach_words(line: &mut Line, Encoded { address, length, codec }: Encoded) {
@@ -46,6 +75,7 @@ fn attach_words(line: &mut Line, Encoded { address, length, codec }: Encoded) {
 struct Printer {
     chip: &'static Chip,
     listing: Listing,
+    /// How many ALU groups have been printed.
     groups: u32,
 }
 
@@ -59,21 +89,33 @@ fn gpr(
     relative: bool,
     components: impl std::fmt::Display,
 ) -> &mut Line {
-    match number.checked_sub(Chip::FIRST_CLAUSE_TEMP) {
-        _ if relative => {
-            line.token(TokenKind::Register, format_args!("R[{number}+AR].{components}"))
-        }
-        Some(temp) => line.token(TokenKind::ClauseLocal, format_args!("T{temp}.{components}")),
-        None => line.token(TokenKind::Register, format_args!("R{number}.{components}")),
+    if relative {
+        line.token(TokenKind::Register, format_args!("R[{number}+AR].{components}"))
+    } else if let Some(temp) = number.checked_sub(Chip::FIRST_CLAUSE_TEMP) {
+        line.token(TokenKind::ClauseLocal, format_args!("T{temp}.{components}"))
+    } else {
+        line.token(TokenKind::Register, format_args!("R{number}.{components}"))
     }
 }
 
+/// Appends `text` if it is `present`.
 fn modifier(line: &mut Line, present: bool, text: impl Text) -> &mut Line {
     if present { line.plain(" ").token(TokenKind::Modifier, text) } else { line }
 }
 
-fn index_name(mode: IndexMode) -> &'static str {
-    ["", "CF_INDEX_0", "CF_INDEX_1"][mode as usize]
+/// `None` if no index register is used.
+fn index_name(mode: IndexMode) -> Option<&'static str> {
+    match mode {
+        IndexMode::None => None,
+        IndexMode::Index0 => Some("CF_INDEX_0"),
+        IndexMode::Index1 => Some("CF_INDEX_1"),
+    }
+}
+
+fn index_modifier(line: &mut Line, prefix: &str, mode: IndexMode) {
+    if let Some(name) = index_name(mode) {
+        modifier(line, true, format_args!("{prefix}_{name}"));
+    }
 }
 
 /// `first`, or `first-last` for a burst.
@@ -82,65 +124,57 @@ fn burst_range(first: u16, burst: u8) -> String {
 }
 
 impl Printer {
+    /// Adds `line` with its mnemonic, ready for operands from `column` on.
     fn start(&mut self, mut line: Line, mnemonic: &str, column: usize) -> &mut Line {
         if !self.listing.glossary.contains_key(mnemonic)
             && let Some(about) = describe(mnemonic)
         {
             self.listing.explain(mnemonic, about);
         }
-        line.token(TokenKind::Opcode, mnemonic).plain(" ").pad_to(column).results = Some(0);
+        line.token(TokenKind::Opcode, mnemonic).plain(" ").pad_to(column);
+        line.results = Some(0);
         self.listing.push(line)
     }
 
-    fn cf(&mut self, cf: &Cf) -> &'static str {
-        let name = match &cf.kind {
-            CfKind::Alu(clause) => clause.op.name(),
-            _ => cf.op().map_or("ALU_EXT", CfOp::name),
-        };
+    fn cf(&mut self, cf: &Cf) {
         if let CfKind::Rat(rat) = &cf.kind {
             self.listing.explain(rat.op.name(), rat.op.about());
         }
-        let line = self.start(Line::default(), name, 0);
+        let line = self.start(Line::default(), cf_name(cf), 0);
         cf_operands(line, cf);
         line.text.truncate(line.text.trim_end().len());
         match &cf.kind {
-            CfKind::Alu(clause) => clause.groups.iter().for_each(|group| self.group(group)),
-            CfKind::Fetch(clause) => clause.fetches.iter().for_each(|fetch| self.fetch(fetch)),
+            CfKind::Alu(clause) => {
+                for group in &clause.groups {
+                    self.group(group);
+                }
+            }
+            CfKind::Fetch(clause) => {
+                for fetch in &clause.fetches {
+                    self.fetch(fetch);
+                }
+            }
             _ => {}
         }
-        name
     }
 
     fn group(&mut self, group: &Group) {
+        let chip = self.chip;
         self.groups += 1;
         for (index, alu) in group.instrs.iter().enumerate() {
-            let mut line = Line {
-                vliw: Some(VliwSlot { group: self.groups, slot: alu.slot as u8 }),
-                ..Line::default()
-            };
+            let vliw = Some(VliwSlot { group: self.groups, slot: alu.slot as u8 });
+            let mut line = Line { vliw, ..Line::default() };
             if index == 0 {
-                line.plain(format_args!("{:5}", self.groups));
+                line.plain(format_args!("{:SLOT_COLUMN$}", self.groups));
             }
-            line.pad_to(5).plain(format_args!(" {}:", alu.slot.letter()));
-            for (present, letter) in [(alu.update_exec_mask, "M"), (alu.update_predicate, "P")] {
-                if present {
-                    line.token(TokenKind::Modifier, letter);
-                }
-            }
-            line.plain(["", "", " 0", " 1"][alu.predicate as usize]).plain(" ").pad_to(11);
-            let name = if alu.is_lds() {
-                format!("LDS_{}", alu.lds_op.name())
-            } else {
-                alu.op.name().to_owned()
-            };
-            let chip = self.chip;
-            let line = self.start(line, &(name + if alu.clamp { "_sat" } else { "" }), 30);
+            slot_and_predicates(&mut line, alu);
+            let line = self.start(line, &alu_name(alu), ALU_OPERAND_COLUMN);
             line.results = Some(alu.write.into());
             alu_operands(chip, line, alu, &group.literals);
         }
         for &bits in &group.literals {
             let text = format!("{:.6} ({})", f32::from_bits(bits), bits as i32);
-            self.listing.line().pad_to(11).token(TokenKind::Constant, text);
+            self.listing.line().pad_to(ALU_OPCODE_COLUMN).token(TokenKind::Constant, text);
         }
     }
 
@@ -153,10 +187,12 @@ impl Printer {
             Fetch::Gds(gds) if gds.tess_factor => "TF_WRITE",
             Fetch::Gds(gds) => &format!("GDS_{}", gds.op.name()),
         };
-        let (chip, mut indent) = (self.chip, Line::default());
-        indent.pad_to(6);
-        let line = self.start(indent, name, 22);
-        line.results = Some((!matches!(fetch, Fetch::Gds(gds) if gds.tess_factor)).into());
+        let has_result = !matches!(fetch, Fetch::Gds(gds) if gds.tess_factor);
+        let chip = self.chip;
+        let mut line = Line::default();
+        line.pad_to(FETCH_OPCODE_COLUMN);
+        let line = self.start(line, name, FETCH_OPERAND_COLUMN);
+        line.results = Some(has_result.into());
         match fetch {
             Fetch::Tex(tex) => tex_operands(line, tex),
             Fetch::Vtx(vtx) => vtx_operands(chip, line, vtx),
@@ -166,116 +202,118 @@ impl Printer {
     }
 }
 
+fn slot_and_predicates(line: &mut Line, alu: &Alu) {
+    line.pad_to(SLOT_COLUMN).plain(format_args!(" {}:", alu.slot.letter()));
+    if alu.update_exec_mask {
+        line.token(TokenKind::Modifier, "M");
+    }
+    if alu.update_predicate {
+        line.token(TokenKind::Modifier, "P");
+    }
+    let predicate = match alu.predicate {
+        PredicateSelect::Always => "",
+        PredicateSelect::IfZero => " 0",
+        PredicateSelect::IfOne => " 1",
+    };
+    line.plain(predicate).plain(" ").pad_to(ALU_OPCODE_COLUMN);
+}
+
 fn cf_operands(line: &mut Line, cf: &Cf) {
     match &cf.kind {
-        CfKind::Flow(flow) => {
-            let target = format!("@{}", 2 * flow.target);
-            line.token(
-                if flow.target == 0 { TokenKind::Constant } else { TokenKind::Block(flow.target) },
-                target,
-            );
-            modifier(line, flow.condition != 0, format_args!("CND:{}", flow.condition));
-            modifier(line, flow.pop_count != 0, format_args!("POP:{}", flow.pop_count));
-            modifier(line, flow.count != 0, format_args!("STREAM{}", flow.count));
-        }
+        CfKind::Flow(flow) => flow_operands(line, flow),
         CfKind::AluExtension(_) => {}
         CfKind::Alu(clause) => clause_operands(line, clause),
         CfKind::Fetch(clause) => {
-            _ = line.plain(format_args!("{} @{}", clause.fetches.len(), 2 * clause.address))
+            line.plain(format_args!("{} {}", clause.fetches.len(), address(clause.address)));
         }
         CfKind::Export(export) => export_operands(line, export),
-        CfKind::Memory(write) => memory_operands(line, write, |_| {}),
-        CfKind::Rat(rat) => memory_operands(line, &rat.write, |line| {
-            line.plain(format_args!("RAT{}", rat.id));
-            if rat.id_index != IndexMode::None {
-                line.plain(format_args!("[IDX{}]", rat.id_index as u8 - 1));
-            }
-            line.plain(" ").token(TokenKind::Opcode, rat.op.name()).plain(" ");
-        }),
+        CfKind::Memory(write) => memory_operands(line, write, None),
+        CfKind::Rat(rat) => memory_operands(line, &rat.write, Some(rat)),
     }
-    let is_write = matches!(cf.kind, CfKind::Export(_) | CfKind::Memory(_) | CfKind::Rat(_));
-    modifier(line, cf.whole_quad_mode, if is_write { "MARK" } else { "WQM" });
+    modifier(line, cf.whole_quad_mode, if cf.kind.is_write() { "MARK" } else { "WQM" });
     modifier(line, !cf.barrier, "NO_BARRIER");
     modifier(line, cf.valid_pixel_mode, "VPM");
     modifier(line, cf.end_of_program, "EOP");
 }
 
+fn flow_operands(line: &mut Line, flow: &Flow) {
+    // What does not jump has a target of zero, which is not worth a link.
+    let kind = if flow.target == 0 { TokenKind::Constant } else { TokenKind::Block(flow.target) };
+    line.token(kind, address(flow.target));
+    modifier(line, flow.condition != 0, format_args!("CND:{}", flow.condition));
+    modifier(line, flow.pop_count != 0, format_args!("POP:{}", flow.pop_count));
+    modifier(line, flow.count != 0, format_args!("STREAM{}", flow.count));
+}
+
 fn clause_operands(line: &mut Line, clause: &AluClause) {
-    line.plain(format_args!("{} @{}", clause.size(), 2 * clause.address));
-    for (index, set) in
-        clause.kcache.iter().enumerate().filter(|(_, set)| set.mode != KcacheMode::Unused)
-    {
-        let (range, indexed) = (set.range(), format!(" {}", index_name(set.buffer_index)));
-        let text = format!(
-            "KC{index}[CB{}:{}-{}{}]",
-            set.buffer,
-            range.start,
-            range.end,
-            indexed.trim_end()
-        );
+    line.plain(format_args!("{} {}", clause.size(), address(clause.address)));
+    for (index, set) in clause.kcache.iter().enumerate() {
+        if set.mode == KcacheMode::Unused {
+            continue;
+        }
+        let std::ops::Range { start, end } = set.range();
+        let indexed = index_name(set.buffer_index).map_or(String::new(), |name| format!(" {name}"));
+        let text = format!("KC{index}[CB{}:{start}-{end}{indexed}]", set.buffer);
         line.plain(" ").token(TokenKind::Constant, text);
     }
 }
 
 fn export_operands(line: &mut Line, export: &Export) {
-    let target = match export.target {
-        ExportTarget::Pixel => "PIXEL",
-        ExportTarget::Position => "POS",
-        ExportTarget::Parameter => "PARAM",
-    };
-    line.pad_to(13)
-        .token(TokenKind::Keyword, target)
-        .plain(format_args!(" {} ", burst_range(export.base, export.burst)));
-    let register =
-        format!("R{}.{}", burst_range(export.gpr.into(), export.burst), letters(&export.swizzle));
-    line.pad_to(24)
-        .token(TokenKind::Register, register)
-        .plain(format_args!("  ES:{}", export.element_size));
+    line.pad_to(EXPORT_TARGET_COLUMN).token(TokenKind::Keyword, export.target.name());
+    line.plain(format_args!(" {} ", burst_range(export.base, export.burst)));
+    line.pad_to(EXPORT_REGISTER_COLUMN);
+    burst_registers(line, export.gpr, export.burst, &export.swizzle);
+    line.plain(format_args!("  ES:{}", export.element_size));
 }
 
-fn memory_operands(line: &mut Line, write: &MemoryWrite, target: impl FnOnce(&mut Line)) {
-    let kind = format!(
-        "WRITE{}{}",
-        if write.indexed { "_IND" } else { "" },
-        if write.acknowledge { "_ACK" } else { "" }
-    );
-    target(line.token(TokenKind::Keyword, kind).plain(" "));
-    let masked = [0, 1, 2, 3].map(|chan| {
-        if write.mask >> chan & 1 != 0 { Select::IDENTITY[chan] } else { Select::Masked }
-    });
-    let register = format!("R{}.{}", burst_range(write.gpr.into(), write.burst), letters(&masked));
-    line.plain(burst_range(write.array_base, write.burst))
-        .plain(" ")
-        .token(TokenKind::Register, register);
+fn burst_registers(line: &mut Line, first: u8, burst: u8, swizzle: &[Select]) {
+    let numbers = burst_range(first.into(), burst);
+    line.token(TokenKind::Register, format!("R{numbers}.{}", letters(swizzle)));
+}
+
+fn memory_operands(line: &mut Line, write: &MemoryWrite, rat: Option<&Rat>) {
+    let indexed = if write.indexed { "_IND" } else { "" };
+    let acknowledge = if write.acknowledge { "_ACK" } else { "" };
+    line.token(TokenKind::Keyword, format!("WRITE{indexed}{acknowledge}")).plain(" ");
+    if let Some(rat) = rat {
+        line.plain(format_args!("RAT{}", rat.id));
+        if rat.id_index != IndexMode::None {
+            line.plain(format_args!("[IDX{}]", rat.id_index as u8 - 1));
+        }
+        line.plain(" ").token(TokenKind::Opcode, rat.op.name()).plain(" ");
+    }
+
+    let mut written = [Select::Masked; 4];
+    for chan in Chan::in_mask(write.mask) {
+        written[chan as usize] = chan.into();
+    }
+    line.plain(burst_range(write.array_base, write.burst)).plain(" ");
+    burst_registers(line, write.gpr, write.burst, &written);
     if write.indexed {
         gpr(line.plain(" "), write.index_gpr, false, "xyz");
     }
     line.plain(format_args!("  ES:{}", write.element_size));
-    if write.array_size != 0xfff {
+    if write.array_size != MemoryWrite::MAX_ARRAY_SIZE {
         line.plain(format_args!(" AS:{}", write.array_size));
     }
 }
 
 fn alu_operands(chip: &Chip, line: &mut Line, alu: &Alu, literals: &[u32]) {
     if alu.op == AluOp::MovaInt && chip.mova_sets_index {
-        line.token(
-            TokenKind::Register,
-            ["AR", "CF_PC", "CF_IDX0", "CF_IDX1"][usize::from(alu.dst_gpr & 3)],
-        );
+        let destinations = ["AR", "CF_PC", "CF_IDX0", "CF_IDX1"];
+        line.token(TokenKind::Register, destinations[usize::from(alu.dst_gpr) % 4]);
     } else if alu.write {
         gpr(line, alu.dst_gpr, alu.dst_relative, alu.dst_chan.letter());
     } else {
         line.plain(format_args!("__.{}", alu.dst_chan.letter()));
     }
     for src in alu.sources() {
-        line.plain(", ").plain(if src.neg { "-" } else { "" }).plain(if src.abs {
-            "|"
-        } else {
-            ""
-        });
-        source(line, src, literals).plain(if src.abs { "|" } else { "" });
+        let sign = if src.neg { "-" } else { "" };
+        let bar = if src.abs { "|" } else { "" };
+        line.plain(", ").plain(sign).plain(bar);
+        source(line, src, literals).plain(bar);
     }
-    modifier(line, alu.scale as u8 != 0, ["", "*2", "*4", "/2"][alu.scale as usize]);
+    modifier(line, alu.scale != OutputScale::None, alu.scale.text());
     modifier(line, alu.bank_swizzle != 0, format_args!("BS:{}", alu.bank_swizzle));
 }
 
@@ -288,10 +326,8 @@ fn source<'a>(line: &'a mut Line, src: &Src, literals: &[u32]) -> &'a mut Line {
         }
         Source::Literal => {
             let bits = literals.get(src.chan as usize).copied().unwrap_or_default();
-            line.token(
-                TokenKind::Constant,
-                format_args!("[0x{bits:08X} {:.6}]", f32::from_bits(bits)),
-            )
+            let float = f32::from_bits(bits);
+            line.token(TokenKind::Constant, format_args!("[0x{bits:08X} {float:.6}]"))
         }
         Source::PreviousVector => line.token(TokenKind::Register, format_args!("PV.{chan}")),
         Source::PreviousScalar => line.token(TokenKind::Register, "PS"),
@@ -308,23 +344,14 @@ fn source<'a>(line: &'a mut Line, src: &Src, literals: &[u32]) -> &'a mut Line {
 
 fn tex_operands(line: &mut Line, tex: &Tex) {
     gpr(line, tex.dst_gpr, tex.dst_relative, letters(&tex.dst_swizzle)).plain(", ");
-    gpr(line, tex.src_gpr, tex.src_relative, letters(&tex.src_swizzle))
-        .plain(format_args!(", RID:{}", tex.resource));
-    modifier(
-        line,
-        tex.resource_index != IndexMode::None,
-        format_args!("RQ_{}", index_name(tex.resource_index)),
-    );
+    gpr(line, tex.src_gpr, tex.src_relative, letters(&tex.src_swizzle));
+    line.plain(format_args!(", RID:{}", tex.resource));
+    index_modifier(line, "RQ", tex.resource_index);
     line.plain(format_args!(", SID:{}", tex.sampler));
-    modifier(
-        line,
-        tex.sampler_index != IndexMode::None,
-        format_args!("SQ_{}", index_name(tex.sampler_index)),
-    );
+    index_modifier(line, "SQ", tex.sampler_index);
     modifier(line, tex.lod_bias != 0, format_args!("LB:{}", tex.lod_bias));
-    line.plain(" CT:").plain(String::from_iter(
-        tex.normalized.map(|normalized| if normalized { 'N' } else { 'U' }),
-    ));
+    let coordinate_types = tex.normalized.map(|normalized| if normalized { 'N' } else { 'U' });
+    line.plain(" CT:").plain(String::from_iter(coordinate_types));
     for (axis, offset) in ["X", "Y", "Z"].into_iter().zip(tex.offsets) {
         modifier(line, offset != 0, format_args!("O{axis}:{offset}"));
     }
@@ -332,31 +359,25 @@ fn tex_operands(line: &mut Line, tex: &Tex) {
 }
 
 fn format_operands(line: &mut Line, format: &Format) {
-    let [from_resource, signed, no_zero] =
-        [format.from_resource, format.signed, format.no_zero].map(u8::from);
-    let (data, number) = (format.data.0, format.number);
+    line.plain(format_args!(" UCF:{}", u8::from(format.from_resource)));
+    line.plain(format_args!(" FMT(DTA:{} NUM:{}", format.data.0, format.number));
     line.plain(format_args!(
-        " UCF:{from_resource} FMT(DTA:{data} NUM:{number} COMP:{signed} MODE:{no_zero})"
+        " COMP:{} MODE:{})",
+        u8::from(format.signed),
+        u8::from(format.no_zero)
     ));
 }
 
 fn vtx_operands(chip: &Chip, line: &mut Line, vtx: &Vtx) {
     gpr(line, vtx.dst_gpr, vtx.dst_relative, letters(&vtx.dst_swizzle)).plain(", ");
     gpr(line, vtx.src_gpr, vtx.src_relative, vtx.src_chan.letter());
-    modifier(line, vtx.offset != 0, format_args!("+{}b", vtx.offset))
-        .plain(format_args!(", RID:{}", vtx.resource));
+    modifier(line, vtx.offset != 0, format_args!("+{}b", vtx.offset));
+    line.plain(format_args!(", RID:{}", vtx.resource));
     modifier(line, vtx.kind == FetchKind::Vertex, "VERTEX");
     modifier(line, vtx.kind == FetchKind::Instance, "INSTANCE");
-    modifier(
-        line,
-        chip.vertex_cache && vtx.mega_fetch_count != 0,
-        format_args!("MFC:{}", vtx.mega_fetch_count),
-    );
-    modifier(
-        line,
-        vtx.resource_index != IndexMode::None,
-        format_args!("SQ_{}", index_name(vtx.resource_index)),
-    );
+    let has_mega_fetch = chip.vertex_cache && vtx.mega_fetch_count != 0;
+    modifier(line, has_mega_fetch, format_args!("MFC:{}", vtx.mega_fetch_count));
+    index_modifier(line, "SQ", vtx.resource_index);
     format_operands(line, &vtx.format);
 }
 
@@ -365,8 +386,8 @@ fn scratch_operands(line: &mut Line, read: &ScratchRead) {
     gpr(line, read.src_gpr, false, format_args!("{}x", read.src_chan.letter())).plain(", RID:0");
     modifier(line, read.uncached, "UNCACHED");
     modifier(line, read.indexed, "INDEXED:1");
-    let (size, base, length) = (read.element_size, read.array_base, read.array_size);
-    line.plain(format_args!(" ELEM_SIZE:{size} ARRAY_BASE:{base} ARRAY_SIZE:{length}"));
+    line.plain(format_args!(" ELEM_SIZE:{}", read.element_size));
+    line.plain(format_args!(" ARRAY_BASE:{} ARRAY_SIZE:{}", read.array_base, read.array_size));
     format_operands(line, &read.format);
 }
 
@@ -379,9 +400,7 @@ fn gds_operands(line: &mut Line, gds: &Gds) {
         gpr(line.plain(", "), gds.second_src_gpr, false, "");
     }
     modifier(line, gds.alloc_consume, format_args!("UAV: {}", gds.uav));
-    modifier(
-        line,
-        gds.uav_index != IndexMode::None,
-        format_args!("[{}]", index_name(gds.uav_index)),
-    );
+    if let Some(name) = index_name(gds.uav_index) {
+        modifier(line, true, format_args!("[{name}]"));
+    }
 }

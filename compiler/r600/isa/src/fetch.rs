@@ -1,8 +1,9 @@
 //! The 128-bit instructions of texture, vertex and GDS clauses.
 
-use crate::codec::{Codec, field_enum};
+use crate::codec::{BitRange, Codec, NO_ENCODING, field_enum};
 use crate::{Chan, Chip, DsOp, IndexMode, Swizzle, TexOp};
 
+/// In every fetch, `dst_swizzle[c]` says which component of the result goes to channel `c`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fetch {
     Tex(Tex),
@@ -11,7 +12,7 @@ pub enum Fetch {
     Gds(Gds),
 }
 
-/// In every fetch, `dst_swizzle[c]` says which component of the result goes to channel `c`.
+/// Samples a texture, reads one of its texels, asks about it, or takes a derivative.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Tex {
     pub op: TexOp,
@@ -54,12 +55,11 @@ impl DataFormat {
 
     /// The number of components, if they have 32 bits.
     pub fn words(self) -> Option<usize> {
-        (0..4)
-            .find(|&index| self == Self::WORDS[index] || self == Self::FLOATS[index])
-            .map(|index| index + 1)
+        (1..=4).find(|words| self == Self::WORDS[words - 1] || self == Self::FLOATS[words - 1])
     }
 }
 
+/// How a buffer fetch turns bytes into components.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Format {
     /// Take the format from the resource, and ignore the other fields.
@@ -72,6 +72,7 @@ pub struct Format {
     pub endian_swap: u8,
 }
 
+/// A "vertex fetch", which reads from any buffer at index times stride plus offset.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Vtx {
     /// `GET_BUFFER_RESINFO`, which gives the size in x, rather than `VFETCH`.
@@ -90,12 +91,14 @@ pub struct Vtx {
     /// In bytes.
     pub offset: u16,
     pub no_stride: bool,
-    /// A hint to the vertex cache: how many bytes, less one, to load for this and following fetches.
+    /// A hint to the vertex cache: how many bytes, less one, to load for this and following
+    /// fetches.
     pub mega_fetch_count: u8,
     pub mega_fetch: bool,
 }
 
-/// Reads the vec4 at `array_base`, plus the source if `indexed`; the index is clamped to `array_size`.
+/// Reads the vec4 at `array_base`, plus the source if `indexed`; the index is clamped to
+/// `array_size`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ScratchRead {
     pub element_size: u8,
@@ -130,14 +133,20 @@ pub struct Gds {
     pub alloc_consume: bool,
 }
 
-const OPCODE: (usize, u32, u32) = (0, 4, 0);
-const MEMORY_OPCODE: (usize, u32, u32) = (0, 10, 8);
+const OPCODE: BitRange = (0, 4, 0);
+const MEMORY_OPCODE: BitRange = (0, 10, 8);
+
+// Values of `OPCODE`. All others are texture instructions.
 const VFETCH: u32 = 0;
 const MEMORY: u32 = 2;
 const BUFFER_RESINFO: u32 = 14;
+
+// Values of `MEMORY_OPCODE`, where `OPCODE` is `MEMORY`.
 const READ_SCRATCH: u32 = 0;
 const GDS: u32 = 4;
 const TF_WRITE: u32 = 5;
+
+const COORD_TYPE: [&str; 4] = ["COORD_TYPE_X", "COORD_TYPE_Y", "COORD_TYPE_Z", "COORD_TYPE_W"];
 const DST_SEL: [&str; 4] = ["DST_SEL_X", "DST_SEL_Y", "DST_SEL_Z", "DST_SEL_W"];
 const SRC_SEL: [&str; 4] = ["SRC_SEL_X", "SRC_SEL_Y", "SRC_SEL_Z", "SRC_SEL_W"];
 
@@ -175,7 +184,7 @@ fn destination_fields(codec: &mut Codec, gpr: &mut u8, relative: &mut bool, swiz
 
 impl Tex {
     fn fields(&mut self, chip: &Chip, codec: &mut Codec) {
-        let code = self.op.encoding(chip).unwrap_or(u32::MAX);
+        let code = self.op.encoding(chip).unwrap_or(NO_ENCODING);
         codec.mapped("TEX_INST", OPCODE, &mut self.op, code, |code| TexOp::decode(chip, code));
         codec.field("INST_MOD", (0, 6, 5), &mut self.modifier);
         codec.flag("FETCH_WHOLE_QUAD", (0, 7), &mut self.whole_quad);
@@ -186,13 +195,9 @@ impl Tex {
         codec.field("SAMPLER_INDEX_MODE", (0, 28, 27), &mut self.sampler_index);
         destination_fields(codec, &mut self.dst_gpr, &mut self.dst_relative, &mut self.dst_swizzle);
         codec.field("LOD_BIAS", (1, 27, 21), &mut self.lod_bias);
-        codec.array(
-            &["COORD_TYPE_X", "COORD_TYPE_Y", "COORD_TYPE_Z", "COORD_TYPE_W"],
-            (1, 28),
-            1,
-            &mut self.normalized,
-        );
-        let mut offsets = self.offsets.map(|offset| offset as u8 & 31);
+        codec.array(&COORD_TYPE, (1, 28), 1, &mut self.normalized);
+        // An offset has five bits, whose sign the two shifts extend.
+        let mut offsets = self.offsets.map(|offset| offset as u8 & 0b1_1111);
         codec.array(&["OFFSET_X", "OFFSET_Y", "OFFSET_Z"], (2, 0), 5, &mut offsets);
         self.offsets = offsets.map(|bits| (bits << 3) as i8 >> 3);
         codec.field("SAMPLER_ID", (2, 19, 15), &mut self.sampler);
@@ -201,6 +206,21 @@ impl Tex {
 }
 
 impl Format {
+    /// One to four 32-bit words, as they are in memory.
+    pub fn words(count: usize) -> Format {
+        Format { data: DataFormat::WORDS[count - 1], number: 1, ..Format::default() }
+    }
+
+    /// One to four 32-bit floats.
+    pub fn floats(count: usize) -> Format {
+        Format { data: DataFormat::FLOATS[count - 1], number: 2, ..Format::default() }
+    }
+
+    /// Whatever format the resource has.
+    pub fn of_resource() -> Format {
+        Format { from_resource: true, ..Format::default() }
+    }
+
     fn fields(&mut self, codec: &mut Codec) {
         codec.flag("USE_CONST_FIELDS", (1, 21), &mut self.from_resource);
         codec.field("DATA_FORMAT", (1, 27, 22), &mut self.data.0);

@@ -1,12 +1,10 @@
 //! Which ALU groups and clauses the hardware can run.
 //!
-//! A group reads its GPR sources over three cycles, and in each cycle can read one GPR per channel.
-//! An instruction's *bank swizzle* says in which cycle it reads each source. Constants come through
-//! two ports, each of which gives the xy or the zw half of one vec4. The `t` slot takes its
-//! constants in its first cycles, so it reads at most two, and its registers after them.
-//!
-//! The other rules are those that Mesa's r600 driver keeps to; each names the place where it does.
+//! [`Violation`] lists the rules. Those on read ports are explained in [`crate::read_ports`]. Some
+//! others are known only because Mesa's r600 driver keeps to them; each names the place where it
+//! does.
 
+use crate::read_ports::{Read, Reader, find_bank_swizzles};
 use crate::{
     Alu, AluClause, AluClauseOp, AluOp, Cf, CfKind, CfOp, Chan, Chip, Fetch, FetchClause, Group,
     Kcache, RatOp, Slot, Source, Special, Src, Unit,
@@ -51,7 +49,8 @@ pub enum Violation {
     /// From `r600_bytecode_add_vtx_internal`.
     #[error("this chip's texture clauses cannot fetch from buffers")]
     BufferFetchInTextureClause,
-    /// From the assembler's `ScratchIOInstr`, which found that the two are not added as the manual says.
+    /// From the assembler's `ScratchIOInstr`, which found that the two are not added as the manual
+    /// says.
     #[error("a scratch access has both a base and an index")]
     ScratchBaseWithIndex,
     #[error("this chip has no STORE_RAW")]
@@ -80,122 +79,24 @@ impl std::fmt::Display for Illegal {
     }
 }
 
-/// What a source asks of the read ports. Equal numbers mean the same register or constant vector.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Read {
-    #[default]
-    Free,
-    Gpr(u32, Chan),
-    Kcache(u32, Chan),
-    /// A literal or an inline constant.
-    Immediate,
-    /// `PV` or `PS`.
-    Forwarded,
-}
-
-/// One instruction, as the read ports see it.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Reader {
-    pub reads: [Read; 3],
-    pub in_trans_slot: bool,
-    /// The only bank swizzle to consider.
-    pub bank_swizzle: Option<u8>,
-}
-
-/// For each bank swizzle, the cycle in which each source is read.
-const VECTOR_CYCLES: [[usize; 3]; 6] =
-    [[0, 1, 2], [0, 2, 1], [1, 2, 0], [1, 0, 2], [2, 0, 1], [2, 1, 0]];
-const TRANS_CYCLES: [[usize; 3]; 4] = [[2, 1, 0], [1, 2, 2], [2, 1, 2], [2, 2, 1]];
-
-/// The GPR that each channel's port reads in each cycle.
-type Ports = [[Option<u32>; 4]; 3];
-
-impl Reader {
-    fn reserve(&self, bank_swizzle: u8, mut ports: Ports) -> Option<Ports> {
-        let table: &[[usize; 3]] = if self.in_trans_slot { &TRANS_CYCLES } else { &VECTOR_CYCLES };
-        let cycles = table.get(usize::from(bank_swizzle))?;
-        let constants = self
-            .reads
-            .iter()
-            .filter(|read| matches!(read, Read::Kcache(..) | Read::Immediate))
-            .count();
-        let first_cycle = if self.in_trans_slot { constants } else { 0 };
-        for (index, (&read, &cycle)) in self.reads.iter().zip(cycles).enumerate() {
-            match read {
-                Read::Gpr(..) | Read::Forwarded if cycle < first_cycle => return None,
-                // A vector slot reads a second source that repeats the first only once.
-                Read::Gpr(..) if index == 1 && read == self.reads[0] && !self.in_trans_slot => {}
-                Read::Gpr(gpr, chan) if *ports[cycle][chan as usize].get_or_insert(gpr) != gpr => {
-                    return None;
-                }
-                _ => {}
-            }
-        }
-        (first_cycle <= 2).then_some(ports)
-    }
-}
-
-/// Whether the two constant ports can serve these reads.
-pub fn constants_fit(reads: impl IntoIterator<Item = Read>) -> bool {
-    let mut ports = [None; 2];
-    reads.into_iter().all(|read| match read {
-        Read::Kcache(vector, chan) => {
-            let half = (vector, chan as u8 / 2);
-            ports.iter_mut().any(|port| *port.get_or_insert(half) == half)
-        }
-        _ => true,
-    })
-}
-
-/// Bank swizzles with which up to five instructions can read their sources together.
-pub fn find_bank_swizzles(readers: &[Reader]) -> Result<[u8; 5], Violation> {
-    if !constants_fit(readers.iter().flat_map(|reader| reader.reads)) {
-        return Err(Violation::ConstantPorts);
-    }
-    let mut chosen = [0; 5];
-    if search(readers, Ports::default(), &mut chosen) {
-        Ok(chosen)
-    } else {
-        Err(Violation::ReadPorts)
-    }
-}
-
-fn search(readers: &[Reader], ports: Ports, chosen: &mut [u8]) -> bool {
-    let Some((reader, rest)) = readers.split_first() else { return true };
-    let mut failed = None;
-    for swizzle in reader.bank_swizzle.map_or(0..=5, |only| only..=only) {
-        let Some(reserved) =
-            reader.reserve(swizzle, ports).filter(|&reserved| failed != Some(reserved))
-        else {
-            continue;
-        };
-        chosen[0] = swizzle;
-        if search(rest, reserved, &mut chosen[1..]) {
-            return true;
-        }
-        if reserved == ports {
-            break; // It took no port, so no other choice can leave more.
-        }
-        failed = Some(reserved);
-    }
-    false
-}
-
 /// Checks a control-flow instruction, with its clause if it has one.
 pub fn check(chip: &Chip, cf: &Cf) -> Result<(), Illegal> {
     match &cf.kind {
-        CfKind::Alu(clause) => check_alu_clause(chip, clause),
-        CfKind::Fetch(clause) => Ok(check_fetch_clause(chip, clause)?),
-        CfKind::Memory(write)
-            if write.op == CfOp::MemScratch && write.indexed && write.array_base != 0 =>
-        {
-            Err(Violation::ScratchBaseWithIndex.into())
+        CfKind::Alu(clause) => check_alu_clause(chip, clause)?,
+        CfKind::Fetch(clause) => check_fetch_clause(chip, clause)?,
+        CfKind::Memory(write) if write.op == CfOp::MemScratch => {
+            check_scratch_address(write.indexed, write.array_base)?;
         }
         CfKind::Rat(rat) if rat.op == RatOp::StoreRaw && !chip.raw_stores => {
-            Err(Violation::NoRawStore.into())
+            return Err(Violation::NoRawStore.into());
         }
-        _ => Ok(()),
+        _ => {}
     }
+    Ok(())
+}
+
+fn check_scratch_address(indexed: bool, base: u16) -> Result<(), Violation> {
+    if indexed && base != 0 { Err(Violation::ScratchBaseWithIndex) } else { Ok(()) }
 }
 
 fn check_fetch_clause(chip: &Chip, clause: &FetchClause) -> Result<(), Violation> {
@@ -206,9 +107,7 @@ fn check_fetch_clause(chip: &Chip, clause: &FetchClause) -> Result<(), Violation
     for fetch in &clause.fetches {
         match fetch {
             Fetch::Vtx(_) if !takes_buffers => return Err(Violation::BufferFetchInTextureClause),
-            Fetch::Scratch(read) if read.indexed && read.array_base != 0 => {
-                return Err(Violation::ScratchBaseWithIndex);
-            }
+            Fetch::Scratch(read) => check_scratch_address(read.indexed, read.array_base)?,
             _ => {}
         }
     }
@@ -229,64 +128,77 @@ fn check_alu_clause(chip: &Chip, clause: &AluClause) -> Result<(), Illegal> {
 
 /// Checks a group with the bank swizzles that it has, in a clause that locks `kcache`.
 fn check_group(chip: &Chip, group: &Group, kcache: &[Kcache; 4]) -> Result<(), Violation> {
-    for (index, alu) in group.instrs.iter().enumerate() {
-        check_slot(chip, &group.instrs, index)?;
-        let same = |other: &Alu| {
-            other.write && (other.dst_gpr, other.dst_chan) == (alu.dst_gpr, alu.dst_chan)
-        };
-        if alu.write
-            && !alu.dst_relative
-            && group.instrs[..index].iter().any(|other| same(other) && !other.dst_relative)
+    let instrs = &group.instrs;
+    for (index, alu) in instrs.iter().enumerate() {
+        check_slot(chip, instrs, index)?;
+        if let Some((gpr, chan)) = known_destination(alu)
+            && instrs[..index].iter().any(|other| known_destination(other) == Some((gpr, chan)))
         {
-            return Err(Violation::SameDestination(alu.dst_gpr, alu.dst_chan));
+            return Err(Violation::SameDestination(gpr, chan));
         }
     }
-    if group.instrs.iter().filter(|alu| alu.op.is_predicate()).count() > 1 {
+    if instrs.iter().filter(|alu| alu.op.is_predicate()).count() > 1 {
         return Err(Violation::TwoPredicates);
     }
-    check_shared_units(&group.instrs)?;
+    check_reduction(instrs)?;
+    check_interpolation(instrs)?;
+    check_lds_access(instrs)?;
     if group.literals_used() > group.literals.len() || group.literals.len() > Chip::MAX_LITERALS {
         return Err(Violation::Literals);
     }
+    check_read_ports(chip, instrs, kcache)
+}
+
+/// The register that is written, unless there is none or only the address register can tell.
+fn known_destination(alu: &Alu) -> Option<(u8, Chan)> {
+    (alu.write && !alu.dst_relative).then_some((alu.dst_gpr, alu.dst_chan))
+}
+
+fn check_read_ports(chip: &Chip, instrs: &[Alu], kcache: &[Kcache; 4]) -> Result<(), Violation> {
     let mut readers = Vec::new();
-    for alu in &group.instrs {
+    for alu in instrs {
         let mut reads = [Read::Free; 3];
         for (read, src) in reads.iter_mut().zip(alu.sources()) {
             *read = classify(chip, src, kcache)?;
         }
-        readers.push(Reader {
-            reads,
-            in_trans_slot: alu.slot == Slot::T,
-            bank_swizzle: Some(alu.bank_swizzle),
-        });
+        let in_trans_slot = alu.slot == Slot::T;
+        readers.push(Reader { reads, in_trans_slot, bank_swizzle: Some(alu.bank_swizzle) });
     }
-    find_bank_swizzles(&readers).map(|_| ())
+    find_bank_swizzles(&readers)?;
+    Ok(())
 }
 
-/// The rules for what the slots have one of between them: the reduction's output, the interpolator and the LDS port.
-fn check_shared_units(instrs: &[Alu]) -> Result<(), Violation> {
-    for pair in
-        instrs.windows(2).filter(|pair| pair[0].op.is_reduction() && pair[1].op.is_reduction())
-    {
-        if (pair[0].clamp, pair[0].scale) != (pair[1].clamp, pair[1].scale) {
-            return Err(Violation::UnequalModifiers(pair[0].op));
+/// A reduction's four slots have one result between them, so one set of modifiers.
+fn check_reduction(instrs: &[Alu]) -> Result<(), Violation> {
+    for (alu, next) in instrs.iter().zip(instrs.iter().skip(1)) {
+        let differ = alu.clamp != next.clamp || alu.scale != next.scale;
+        if alu.op.is_reduction() && next.op.is_reduction() && differ {
+            return Err(Violation::UnequalModifiers(alu.op));
         }
     }
+    Ok(())
+}
 
+fn check_interpolation(instrs: &[Alu]) -> Result<(), Violation> {
     let mut interpolations = instrs.iter().filter_map(|alu| {
         let parameter = alu.sources().iter().find(|src| matches!(src.source, Source::Param(_)))?;
         Some((alu.op, parameter.source))
     });
-    if interpolations.next().is_some_and(|first| interpolations.any(|other| other != first)) {
+    if let Some(first) = interpolations.next()
+        && interpolations.any(|other| other != first)
+    {
         return Err(Violation::TwoInterpolations);
     }
+    Ok(())
+}
 
+fn check_lds_access(instrs: &[Alu]) -> Result<(), Violation> {
     let pops =
         |src: &Src| matches!(src.source, Source::Special(Special::LdsPopA | Special::LdsPopB));
-    let lds_accesses =
-        instrs.iter().filter(|alu| alu.is_lds() || alu.sources().iter().any(pops)).count();
+    let accesses = instrs.iter().filter(|alu| alu.is_lds() || alu.sources().iter().any(pops));
     let uses_trans_slot = instrs.iter().any(|alu| alu.slot == Slot::T);
-    if lds_accesses > 1 || (lds_accesses == 1 && uses_trans_slot) {
+    let allowed = if uses_trans_slot { 0 } else { 1 };
+    if accesses.count() > allowed {
         return Err(Violation::CrowdedLdsAccess);
     }
     Ok(())
@@ -301,6 +213,7 @@ fn check_slot(chip: &Chip, instrs: &[Alu], index: usize) -> Result<(), Violation
     if instrs[..index].iter().any(|earlier| earlier.slot >= alu.slot) {
         return Err(Violation::SlotOrder(alu.slot));
     }
+    // The slots that must run the same opcode.
     let partners = match (unit, alu.op) {
         (Unit::AllFour, _) => &Slot::ALL[..4],
         (Unit::Replicated, _) => &Slot::ALL[..3],
@@ -313,6 +226,7 @@ fn check_slot(chip: &Chip, instrs: &[Alu], index: usize) -> Result<(), Violation
     if partners.iter().all(present) { Ok(()) } else { Err(Violation::Incomplete(alu.op)) }
 }
 
+/// What a source asks of the read ports, if it may be read at all.
 fn classify(chip: &Chip, src: &Src, kcache: &[Kcache; 4]) -> Result<Read, Violation> {
     Ok(match src.source {
         Source::Gpr(gpr) => Read::Gpr(gpr.into(), src.chan),
@@ -336,34 +250,7 @@ fn classify(chip: &Chip, src: &Src, kcache: &[Kcache; 4]) -> Result<Read, Violat
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    fn reading(reads: [Read; 3], in_trans_slot: bool) -> Reader {
-        Reader { reads, in_trans_slot, bank_swizzle: None }
-    }
-
-    #[test]
-    fn a_channel_gives_three_gprs_to_a_group() {
-        let x = |gpr| Read::Gpr(gpr, Chan::X);
-        let three = reading([x(0), x(1), x(2)], false);
-        assert!(find_bank_swizzles(&[three, reading([x(2), x(0), Read::Free], false)]).is_ok());
-        assert_eq!(
-            find_bank_swizzles(&[three, reading([x(3), Read::Free, Read::Free], false)]),
-            Err(Violation::ReadPorts)
-        );
-    }
-
-    #[test]
-    fn the_trans_slot_reads_at_most_two_constants() {
-        assert!(find_bank_swizzles(&[reading([Read::Immediate; 3], false)]).is_ok());
-        assert!(find_bank_swizzles(&[reading([Read::Immediate; 3], true)]).is_err());
-    }
-
-    #[test]
-    fn a_constant_port_gives_half_a_vector() {
-        let whole = Chan::ALL.map(|chan| Read::Kcache(0, chan));
-        assert!(constants_fit(whole));
-        assert!(!constants_fit(whole.into_iter().chain([Read::Kcache(1, Chan::X)])));
-    }
+    use crate::chip::{CAYMAN, CYPRESS, RV770};
 
     #[test]
     fn groups_that_break_a_rule_are_named() {
@@ -379,23 +266,20 @@ mod tests {
             srcs: [Src { source, ..Src::default() }; 3],
             ..alu(AluOp::Mov, Slot::X)
         };
-        assert_eq!(check(&crate::chip::CYPRESS, &[alu(AluOp::Sin, Slot::T)]), Ok(()));
+        assert_eq!(check(&CYPRESS, &[alu(AluOp::Sin, Slot::T)]), Ok(()));
         assert_eq!(
-            check(&crate::chip::CYPRESS, &[alu(AluOp::Sin, Slot::X)]),
+            check(&CYPRESS, &[alu(AluOp::Sin, Slot::X)]),
             Err(Violation::WrongSlot(AluOp::Sin, Slot::X))
         );
         assert_eq!(
-            check(&crate::chip::CAYMAN, &[alu(AluOp::Sin, Slot::X)]),
+            check(&CAYMAN, &[alu(AluOp::Sin, Slot::X)]),
             Err(Violation::Incomplete(AluOp::Sin))
         );
         let both = [alu(AluOp::Mov, Slot::X), alu(AluOp::Mov, Slot::T)];
-        assert_eq!(check(&crate::chip::RV770, &both), Err(Violation::SameDestination(0, Chan::X)));
-        assert_eq!(check(&crate::chip::RV770, &[from(Source::Literal)]), Err(Violation::Literals));
+        assert_eq!(check(&RV770, &both), Err(Violation::SameDestination(0, Chan::X)));
+        assert_eq!(check(&RV770, &[from(Source::Literal)]), Err(Violation::Literals));
         let unlocked = from(Source::Kcache { set: 1, index: 0 });
-        assert_eq!(
-            check(&crate::chip::RV770, &[unlocked]),
-            Err(Violation::Kcache { set: 1, index: 0 })
-        );
+        assert_eq!(check(&RV770, &[unlocked]), Err(Violation::Kcache { set: 1, index: 0 }));
     }
 
     fn clause(groups: &[&[Alu]]) -> Cf {
@@ -407,7 +291,7 @@ mod tests {
     }
 
     fn violation(groups: &[&[Alu]]) -> Option<Violation> {
-        check(&crate::chip::CYPRESS, &clause(groups)).err().map(|illegal| illegal.violation)
+        check(&CYPRESS, &clause(groups)).err().map(|illegal| illegal.violation)
     }
 
     fn in_slot(op: AluOp, chan: Chan, source: Source) -> Alu {

@@ -1,5 +1,6 @@
 //! Channels, slots, swizzles and the sources of ALU instructions.
 
+use crate::Chip;
 use crate::codec::{Bits, field_enum};
 
 field_enum! {
@@ -13,9 +14,22 @@ impl Chan {
     pub fn letter(self) -> char {
         Slot::from(self).letter()
     }
+
+    /// This channel's bit in a mask of channels.
+    #[inline]
+    pub fn bit(self) -> u8 {
+        1 << self as u8
+    }
+
+    /// The channels that a mask has, from x up.
+    #[inline]
+    pub fn in_mask(mask: u8) -> impl Iterator<Item = Chan> {
+        Chan::ALL.into_iter().filter(move |chan| mask & chan.bit() != 0)
+    }
 }
 
-/// One of the units that run an ALU group. A vector slot writes only its own channel; `T` writes any.
+/// One of the units that run an ALU group. A vector slot writes only its own channel; `T` writes
+/// any.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Slot {
     #[default]
@@ -28,6 +42,11 @@ pub enum Slot {
 
 impl Slot {
     pub const ALL: [Slot; 5] = [Slot::X, Slot::Y, Slot::Z, Slot::W, Slot::T];
+
+    /// How many slots a group has on this chip.
+    pub fn count(chip: &Chip) -> usize {
+        if chip.trans_slot { 5 } else { 4 }
+    }
 
     pub fn letter(self) -> char {
         ['x', 'y', 'z', 'w', 't'][self as usize]
@@ -49,6 +68,7 @@ field_enum! {
     Select { Masked = 7, X = 0, Y = 1, Z = 2, W = 3, Zero = 4, One = 5 }
 }
 
+/// What each of the four components takes.
 pub type Swizzle = [Select; 4];
 
 impl Select {
@@ -100,20 +120,23 @@ field_enum! {
 
 const INLINE_CONSTANTS: [(Special, u32); 5] = [
     (Special::Zero, 0),
-    (Special::One, 0x3f80_0000),
+    (Special::One, 1f32.to_bits()),
     (Special::IntOne, 1),
     (Special::IntMinusOne, u32::MAX),
-    (Special::Half, 0x3f00_0000),
+    (Special::Half, 0.5f32.to_bits()),
 ];
 
 impl Special {
     /// The inline constant with these bits, which saves a literal.
     pub fn inline(bits: u32) -> Option<Special> {
-        INLINE_CONSTANTS.iter().find(|row| row.1 == bits).map(|row| row.0)
+        let &(special, _) = INLINE_CONSTANTS.iter().find(|&&(_, value)| value == bits)?;
+        Some(special)
     }
 
+    /// The bits of an inline constant.
     pub fn constant(self) -> Option<u32> {
-        INLINE_CONSTANTS.iter().find(|row| row.0 == self).map(|row| row.1)
+        let &(_, bits) = INLINE_CONSTANTS.iter().find(|&&(special, _)| special == self)?;
+        Some(bits)
     }
 
     pub fn is_lds_queue(self) -> bool {
@@ -168,32 +191,40 @@ impl Default for Source {
     }
 }
 
+// The values of a source's `SEL` field. The GPRs come first, and [`Special`] has the rest.
+const GPR_END: u32 = Chip::GPR_ADDRESSES as u32;
 const KCACHE_BASES: [u32; 4] = [128, 160, 256, 288];
+const KCACHE_WINDOW: u32 = 32;
+const LITERAL: u32 = 253;
+const PREVIOUS_VECTOR: u32 = 254;
+const PREVIOUS_SCALAR: u32 = 255;
 const PARAM_BASE: u32 = 448;
+const LAST_PARAM: u32 = 480;
 
 impl Bits for Source {
     fn to_bits(&self) -> u32 {
         match *self {
             Source::Gpr(gpr) => gpr.into(),
             Source::Kcache { set, index } => KCACHE_BASES[usize::from(set)] + u32::from(index),
-            Source::Literal => 253,
-            Source::PreviousVector => 254,
-            Source::PreviousScalar => 255,
+            Source::Literal => LITERAL,
+            Source::PreviousVector => PREVIOUS_VECTOR,
+            Source::PreviousScalar => PREVIOUS_SCALAR,
             Source::Param(index) => PARAM_BASE + u32::from(index),
             Source::Special(special) => special.to_bits(),
         }
     }
 
     fn from_bits(bits: u32) -> Option<Self> {
-        if let Some(set) = KCACHE_BASES.iter().position(|&base| base == bits & !31) {
-            return Some(Source::Kcache { set: set as u8, index: (bits & 31) as u8 });
+        let index = bits % KCACHE_WINDOW;
+        if let Some(set) = KCACHE_BASES.iter().position(|&base| base + index == bits) {
+            return Some(Source::Kcache { set: set as u8, index: index as u8 });
         }
         match bits {
-            0..128 => Some(Source::Gpr(bits as u8)),
-            253 => Some(Source::Literal),
-            254 => Some(Source::PreviousVector),
-            255 => Some(Source::PreviousScalar),
-            PARAM_BASE..=480 => Some(Source::Param((bits - PARAM_BASE) as u8)),
+            0..GPR_END => Some(Source::Gpr(bits as u8)),
+            LITERAL => Some(Source::Literal),
+            PREVIOUS_VECTOR => Some(Source::PreviousVector),
+            PREVIOUS_SCALAR => Some(Source::PreviousScalar),
+            PARAM_BASE..=LAST_PARAM => Some(Source::Param((bits - PARAM_BASE) as u8)),
             _ => Special::from_bits(bits).map(Source::Special),
         }
     }

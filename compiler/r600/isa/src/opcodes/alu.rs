@@ -16,11 +16,13 @@ pub enum Unit {
     Trans,
     /// Slots x to w together, all with this opcode.
     AllFour,
-    /// Cayman's stand-in for the `t` slot: x, y and z (and w, to write that channel) with the same sources.
+    /// Cayman's stand-in for the `t` slot: x, y and z (and w, to write that channel) with the same
+    /// sources.
     Replicated,
 }
 
-/// What an opcode takes and gives. Only float sources take `neg` and `abs`, and only float results a clamp.
+/// What an opcode takes and gives. Only float sources take `neg` and `abs`, and only float results
+/// a clamp.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Numbers {
     Float,
@@ -243,6 +245,7 @@ impl AluOp {
         matches!(self.row().3, Float | IntToFloat)
     }
 
+    /// Whether it is a `PRED_SET*`. These are neighbours in the table, and so are the kills.
     pub fn is_predicate(self) -> bool {
         (AluOp::PredSete as u8..=AluOp::PredSetgeUint as u8).contains(&(self as u8))
     }
@@ -251,7 +254,8 @@ impl AluOp {
         (AluOp::Kille as u8..=AluOp::KillgeUint as u8).contains(&(self as u8))
     }
 
-    /// Four slots make one result between them, which the next group finds in `PV.x` whichever slot writes it.
+    /// Four slots make one result between them, which the next group finds in `PV.x` whichever slot
+    /// writes it.
     pub fn is_reduction(self) -> bool {
         matches!(self, AluOp::Dot4 | AluOp::Dot4Ieee | AluOp::Max4)
     }

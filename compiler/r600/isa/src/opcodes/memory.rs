@@ -46,7 +46,8 @@ impl TexOp {
 }
 
 opcodes! {
-    /// An operation on LDS or GDS, printed after `LDS_` or `GDS_`. Columns: encoding, number of sources.
+    /// An operation on LDS or GDS, printed after `LDS_` or `GDS_`. Columns: encoding, number of
+    /// sources.
     DsOp: (u32, usize) {
     Add "ADD" (0x00, 2), "Adds b to the word at byte address a.";
     Sub "SUB" (0x01, 2), "Subtracts b from the word at byte address a.";
@@ -92,6 +93,7 @@ impl DsOp {
         self.row().1
     }
 
+    /// Whether it gives the value that was in memory, as the upper half of the encodings do.
     pub fn returns(self) -> bool {
         self.row().0 >= 0x20
     }
@@ -137,6 +139,7 @@ opcodes! {
 coded_by_row!(RatOp, |row| *row);
 
 impl RatOp {
+    /// Whether it leaves the old value in the return buffer, as the upper half of the encodings do.
     pub fn returns(self) -> bool {
         *self.row() >= 32
     }

@@ -1,8 +1,11 @@
 //! The opcode tables. One row holds an opcode's name, its encodings and what it does.
 
-/// Declares an opcode enum with `ALL`, `name`, `about` and a private `row` of further columns.
+/// Declares an opcode enum with `ALL`, `name`, `about`, and a private `row` of further columns.
 macro_rules! opcodes {
-    ($(#[$doc:meta])* $enum:ident: $row:ty { $($variant:ident $name:literal $columns:expr, $about:literal;)* }) => {
+    (
+        $(#[$doc:meta])*
+        $enum:ident: $row:ty { $($variant:ident $name:literal $columns:expr, $about:literal;)* }
+    ) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum $enum { $(#[doc = $about] $variant),* }
@@ -73,12 +76,18 @@ const OTHERS: &[(&str, &str)] = &[
 /// The tooltip for a mnemonic as the disassembler or Mesa prints it.
 pub fn describe(mnemonic: &str) -> Option<&'static str> {
     let name = mnemonic.strip_suffix("_sat").unwrap_or(mnemonic);
-    let shared = name.strip_prefix("LDS_").or(name.strip_prefix("GDS_"));
-    let rows = (AluOp::ALL.iter().map(|op| (op.name(), op.about())))
-        .chain(CfOp::ALL.iter().map(|op| (op.name(), op.about())))
-        .chain(AluClauseOp::ALL.iter().map(|op| (op.name(), op.about())))
-        .chain(TexOp::ALL.iter().map(|op| (op.name(), op.about())))
-        .chain(RatOp::ALL.iter().map(|op| (op.name(), op.about())));
-    let found = rows.chain(OTHERS.iter().copied()).find(|row| row.0 == name).map(|row| row.1);
-    found.or_else(|| DsOp::ALL.iter().find(|op| Some(op.name()) == shared).map(|op| op.about()))
+    let alu = AluOp::ALL.iter().map(|op| (op.name(), op.about()));
+    let control_flow = CfOp::ALL.iter().map(|op| (op.name(), op.about()));
+    let clauses = AluClauseOp::ALL.iter().map(|op| (op.name(), op.about()));
+    let textures = TexOp::ALL.iter().map(|op| (op.name(), op.about()));
+    let rats = RatOp::ALL.iter().map(|op| (op.name(), op.about()));
+    let others = OTHERS.iter().copied();
+    let mut rows = alu.chain(control_flow).chain(clauses).chain(textures).chain(rats).chain(others);
+    if let Some((_, about)) = rows.find(|&(known, _)| known == name) {
+        return Some(about);
+    }
+
+    // The two data shares have one table between them.
+    let operation = name.strip_prefix("LDS_").or(name.strip_prefix("GDS_"))?;
+    DsOp::ALL.iter().find(|op| op.name() == operation).map(|op| op.about())
 }
