@@ -1,104 +1,140 @@
 //! Where each register holds a value that may still be read.
 //!
-//! Time runs in *steps*: one for each block's start, and one for each instruction or ALU group. Step `s`
-//! reads at point `2s` and writes at point `2s + 1`. Writes reach active lanes only, so liveness follows
-//! the paths of a single lane, and a register that the `else` side needs is free on the `then` side.
-
-use std::collections::BTreeMap;
+//! Time runs in *steps*: one for each block's start, and one for each instruction or ALU group.
+//! Step `s` reads at *point* `2s` and writes at point `2s + 1`, so a result can take the place of a
+//! source that is read for the last time.
+//!
+//! Writes reach active lanes only, so liveness follows the paths of a single lane, and a register
+//! that the `else` side needs is free on the `then` side.
+//!
+//! Registers are taken one at a time, by walking back from each read to the writes that reach it.
 
 use core_listing::Pressure;
+use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
 use crate::ir::{End, Instr, Op, Program, Reg};
 
-/// The points from `.0` up to but not including `.1`.
-pub type Interval = (u32, u32);
+pub type Point = u32;
+
+const POINTS_PER_STEP: Point = 2;
+
+pub fn step_of(point: Point) -> usize {
+    (point / POINTS_PER_STEP) as usize
+}
+
+/// The points from `start` up to but not including `end`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Interval {
+    pub start: Point,
+    pub end: Point,
+}
+
+/// In order and apart. Most registers have just one.
+type Intervals = SmallVec<[Interval; 1]>;
 
 pub struct Liveness {
-    /// For each register, in order and apart.
-    intervals: Vec<SmallVec<[Interval; 1]>>,
-    /// The first step of each block, and then the number of steps.
-    starts: Vec<u32>,
+    intervals: SecondaryMap<Reg, Intervals>,
+    /// The first point of each block, and then the end of the program.
+    block_starts: Vec<Point>,
 }
 
-/// One register's reads and writes, in order: the block and the point of each.
-type Accesses = SmallVec<[(u32, u32); 3]>;
-
-fn is_write(point: u32) -> bool {
-    point % 2 == 1
+/// A read or a write of a register.
+#[derive(Clone, Copy)]
+struct Access {
+    block: u32,
+    point: Point,
 }
 
-/// Whether the GPR is written even if nothing reads it.
+impl Access {
+    fn is_write(self) -> bool {
+        self.point % POINTS_PER_STEP == 1
+    }
+}
+
+/// Whether the GPR is written even if nothing reads it. Only an ALU instruction with up to two
+/// sources has a write mask.
 fn always_writes(instr: &Instr) -> bool {
-    instr.issue.is_none() || !matches!(instr.op, Op::Alu(op) if !op.has_three_sources())
+    let has_write_mask = matches!(instr.op, Op::Alu(op) if !op.has_three_sources());
+    instr.issue.is_none() || !has_write_mask
 }
 
 impl Liveness {
     pub fn of(program: &Program) -> Liveness {
-        let mut accesses = vec![Accesses::new(); program.regs.count()];
-        let mut needs_place = vec![false; program.regs.count()];
-        let (mut starts, mut step) = (Vec::new(), 0);
+        let mut accesses = program.regs.new_map::<SmallVec<[Access; 3]>>();
+        let mut needs_gpr = program.regs.new_map::<bool>();
+        let mut block_starts = Vec::new();
+        let mut point = 0;
         for (index, block) in (0..).zip(&program.blocks) {
-            starts.push(step);
-            for group in block.instrs.chunk_by(|_, next| next.continues_group()) {
-                step += 1;
-                let from_gprs = group
-                    .iter()
-                    .flat_map(|instr| &instr.srcs)
-                    .filter(|src| src.forwarded.is_none());
-                for reg in from_gprs.filter_map(|src| src.reg()) {
-                    accesses[reg.index()].push((index, 2 * step));
-                    needs_place[reg.index()] = true;
+            block_starts.push(point);
+            point += POINTS_PER_STEP;
+            for group in block.groups() {
+                for src in group.iter().flat_map(|instr| &instr.srcs) {
+                    if let Some(reg) = src.reg()
+                        && src.forwarded.is_none()
+                    {
+                        accesses[reg].push(Access { block: index, point });
+                        needs_gpr[reg] = true;
+                    }
                 }
                 for instr in group {
                     for reg in instr.written() {
-                        accesses[reg.index()].push((index, 2 * step + 1));
-                        needs_place[reg.index()] |= always_writes(instr);
+                        accesses[reg].push(Access { block: index, point: point + 1 });
+                        needs_gpr[reg] |= always_writes(instr);
                     }
                 }
+                point += POINTS_PER_STEP;
             }
-            step += 1;
         }
-        starts.push(step);
-        let mut walk = Walk::new(program, &starts);
-        let of_reg = |reg: Reg| {
-            if needs_place[reg.index()] {
-                walk.intervals(reg, &accesses[reg.index()])
-            } else {
-                SmallVec::new()
-            }
-        };
-        Liveness { intervals: program.regs.all().map(of_reg).collect(), starts }
+        block_starts.push(point);
+
+        let mut walk = Walk::new(program, &block_starts);
+        let mut intervals = program.regs.new_map();
+        for reg in program.regs.all().filter(|&reg| needs_gpr[reg]) {
+            intervals[reg] = walk.intervals(reg, &accesses[reg]);
+        }
+        Liveness { intervals, block_starts }
     }
 
-    /// Empty for a register that needs no GPR: one that is only read through `PV` or `PS`, or not at all.
-    pub fn intervals(&self, reg: Reg) -> &[Interval] {
-        &self.intervals[reg.index()]
+    /// Empty for a register that needs no GPR: one that is only read through `PV` or `PS`, or not
+    /// at all.
+    pub fn intervals(&self, reg: Reg) -> impl Iterator<Item = Interval> {
+        self.intervals[reg].iter().copied()
+    }
+
+    pub fn needs_gpr(&self, reg: Reg) -> bool {
+        !self.intervals[reg].is_empty()
     }
 
     /// From the first point at which the register is live to the last.
     pub fn hull(&self, reg: Reg) -> Option<Interval> {
-        let intervals = self.intervals(reg);
-        Some((intervals.first()?.0, intervals.last()?.1))
+        let intervals = &self.intervals[reg];
+        Some(Interval { start: intervals.first()?.start, end: intervals.last()?.end })
     }
 
-    pub fn first_step(&self, block: usize) -> u32 {
-        self.starts[block]
+    pub fn crosses_blocks(&self, interval: Interval) -> bool {
+        let blocks_begun = |point| self.block_starts.partition_point(|&start| start <= point);
+        blocks_begun(interval.start) != blocks_begun(interval.end - 1)
     }
 
     /// How many registers are live after each of the program's instructions.
     pub fn pressure(&self, program: &Program) -> Vec<Pressure> {
-        let mut changes = vec![0; self.starts.last().map_or(0, |&steps| steps as usize + 1)];
-        for &(start, end) in self.intervals.iter().flatten() {
-            changes[start as usize / 2] += 1;
-            changes[end as usize / 2] -= 1;
+        let end = self.block_starts[program.blocks.len()];
+        let mut change_in_step = vec![0i32; step_of(end) + 1];
+        for interval in self.intervals.values().flatten() {
+            change_in_step[step_of(interval.start)] += 1;
+            change_in_step[step_of(interval.end)] -= 1;
         }
-        let (mut pressure, mut live, mut changes) = (Vec::new(), 0i32, changes.into_iter());
-        for block in &program.blocks {
-            live += changes.next().unwrap_or(0);
-            for instr in &block.instrs {
-                live += if instr.continues_group() { 0 } else { changes.next().unwrap_or(0) };
-                pressure.push(Pressure { vector: live as u32, scalar: 0 });
+
+        let mut pressure = Vec::new();
+        let mut live = 0;
+        for (block, &start) in program.blocks.iter().zip(&self.block_starts) {
+            let first_step = step_of(start);
+            live += change_in_step[first_step];
+            for (group, change) in block.groups().zip(&change_in_step[first_step + 1..]) {
+                live += change;
+                let after_group = Pressure { vector: live as u32, scalar: 0 };
+                pressure.extend(std::iter::repeat_n(after_group, group.len()));
             }
         }
         pressure
@@ -108,110 +144,108 @@ impl Liveness {
 /// Walks back from each read of a register to the writes that reach it.
 struct Walk<'a> {
     preds: Vec<SmallVec<[usize; 2]>>,
-    starts: &'a [u32],
-    /// The last register found live at each block's end.
+    block_starts: &'a [Point],
+    /// The last register found live at each block's end, so that no block is visited twice for one.
     live_out: Vec<Option<Reg>>,
     /// The blocks of each side of an `if`, loop body or whole program, without those nested in it.
+    /// What follows a `break` or a `continue` is a region of its own.
     regions: Vec<Vec<usize>>,
     region_of: Vec<usize>,
 }
 
+/// The last of a register's accesses that lies in a block before `block`.
+fn last_access_before(accesses: &[Access], block: usize) -> Option<Access> {
+    let count = accesses.partition_point(|access| (access.block as usize) < block);
+    accesses[..count].last().copied()
+}
+
 impl<'a> Walk<'a> {
-    fn new(program: &Program, starts: &'a [u32]) -> Walk<'a> {
-        let (mut regions, mut region_of, mut open) = (vec![Vec::new()], Vec::new(), vec![0]);
+    fn new(program: &Program, block_starts: &'a [Point]) -> Walk<'a> {
+        let mut regions = vec![Vec::new()];
+        let mut region_of = Vec::new();
+        let mut open = vec![0];
         for (index, block) in program.blocks.iter().enumerate() {
             let region = open.last().copied().unwrap_or(0);
             regions[region].push(index);
             region_of.push(region);
-            if !matches!(block.end, End::Next | End::If | End::Loop) {
+
+            let closes_region = !matches!(block.end, End::Next | End::If | End::Loop);
+            if closes_region {
                 open.pop();
             }
-            if !matches!(block.end, End::Next | End::Merge | End::Repeat) {
+            let opens_region = !matches!(block.end, End::Next | End::Merge | End::Repeat);
+            if opens_region {
                 open.push(regions.len());
                 regions.push(Vec::new());
             }
         }
-        Walk {
-            preds: program.predecessors(),
-            starts,
-            live_out: vec![None; program.blocks.len()],
-            regions,
-            region_of,
-        }
+        let live_out = vec![None; program.blocks.len()];
+        Walk { preds: program.predecessors(), block_starts, live_out, regions, region_of }
     }
 
-    /// The first block of the same region from which no access lies before `block`. A register that is live into
-    /// `block` is live all the way from there, and taking that in one stride keeps the analysis linear.
-    fn stride_back(&self, block: usize, accesses: &Accesses) -> usize {
-        let last_access =
-            accesses[..accesses.partition_point(|access| (access.0 as usize) < block)].last();
+    /// The first block of the same region from which no access lies before `block`. A register that
+    /// is live into `block` is live all the way from there, and taking that in one stride keeps the
+    /// analysis linear.
+    fn stride_back(&self, block: usize, accesses: &[Access]) -> usize {
         let region = &self.regions[self.region_of[block]];
-        region[region
-            .partition_point(|&other| last_access.is_some_and(|access| other <= access.0 as usize))]
+        let Some(last) = last_access_before(accesses, block) else { return region[0] };
+        region[region.partition_point(|&other| other <= last.block as usize)]
     }
 
-    fn intervals(&mut self, reg: Reg, accesses: &Accesses) -> SmallVec<[Interval; 1]> {
+    /// `accesses` are all those of `reg`, in program order.
+    fn intervals(&mut self, reg: Reg, accesses: &[Access]) -> Intervals {
         let mut found = SmallVec::<[Interval; 4]>::new();
+        // The blocks that the register is live into, whose predecessors have yet to be visited.
         let mut live_in = SmallVec::<[usize; 4]>::new();
-        for (index, &(block, point)) in accesses.iter().enumerate() {
-            let earlier = index
-                .checked_sub(1)
-                .map(|index| accesses[index])
-                .filter(|access| access.0 == block);
-            found.push(match earlier {
-                _ if is_write(point) => (point, point + 1),
-                Some((_, earlier)) => (earlier, point + 1),
-                None => {
-                    live_in.push(block as usize);
-                    (2 * self.starts[block as usize], point + 1)
+
+        // Within a block, a read keeps the register live from the access before it.
+        for (index, access) in accesses.iter().enumerate() {
+            let start = match accesses[..index].last() {
+                _ if access.is_write() => access.point,
+                Some(previous) if previous.block == access.block => previous.point,
+                _ => {
+                    live_in.push(access.block as usize);
+                    self.block_starts[access.block as usize]
                 }
-            });
+            };
+            found.push(Interval { start, end: access.point + 1 });
         }
+
+        // What is live into a block is live out of its predecessors.
         while let Some(block) = live_in.pop() {
             let first = self.stride_back(block, accesses);
-            found.extend((first < block).then(|| (2 * self.starts[first], 2 * self.starts[block])));
+            if first < block {
+                let start = self.block_starts[first];
+                found.push(Interval { start, end: self.block_starts[block] });
+            }
             for &pred in &self.preds[first] {
-                if self.live_out[pred].replace(reg) == Some(reg) {
+                if self.live_out[pred] == Some(reg) {
                     continue;
                 }
-                let up_to_end =
-                    &accesses[..accesses.partition_point(|access| access.0 as usize <= pred)];
-                let last = up_to_end.last().filter(|access| access.0 as usize == pred);
-                found.push((
-                    last.map_or(2 * self.starts[pred], |access| access.1),
-                    2 * self.starts[pred + 1],
-                ));
-                live_in.extend(last.is_none().then_some(pred));
+                self.live_out[pred] = Some(reg);
+                let start = match last_access_before(accesses, pred + 1) {
+                    Some(last) if last.block as usize == pred => last.point,
+                    _ => {
+                        live_in.push(pred);
+                        self.block_starts[pred]
+                    }
+                };
+                found.push(Interval { start, end: self.block_starts[pred + 1] });
             }
         }
-        found.sort_unstable();
-        let mut joined = SmallVec::<[Interval; 1]>::new();
-        for (start, end) in found {
-            match joined.last_mut() {
-                Some(last) if start <= last.1 => last.1 = last.1.max(end),
-                _ => joined.push((start, end)),
-            }
-        }
-        joined
+        join(&mut found)
     }
 }
 
-/// Intervals that don't overlap: when a GPR channel, or a set of merged registers, is in use.
-#[derive(Clone, Debug, Default)]
-pub struct Occupancy(BTreeMap<u32, u32>);
-
-impl Occupancy {
-    pub fn is_free(&self, intervals: impl IntoIterator<Item = Interval>) -> bool {
-        intervals.into_iter().all(|(start, end)| {
-            self.0.range(..end).next_back().is_none_or(|(_, &last)| last <= start)
-        })
+/// Sorts intervals, and makes one of those that touch or overlap.
+fn join(intervals: &mut [Interval]) -> Intervals {
+    intervals.sort_unstable();
+    let mut joined = Intervals::new();
+    for &interval in &*intervals {
+        match joined.last_mut() {
+            Some(last) if interval.start <= last.end => last.end = last.end.max(interval.end),
+            _ => joined.push(interval),
+        }
     }
-
-    pub fn take(&mut self, intervals: impl IntoIterator<Item = Interval>) {
-        self.0.extend(intervals);
-    }
-
-    pub fn intervals(&self) -> impl ExactSizeIterator<Item = Interval> {
-        self.0.iter().map(|(&start, &end)| (start, end))
-    }
+    joined
 }

@@ -5,6 +5,9 @@ use nir::AluOp::{self, *};
 use nir::{Angles, CompilerOptions};
 use r600_isa::Chip;
 
+use crate::ir::WAVE_SIZE;
+
+/// The optional operations that the chips have. NIR's passes lower the others.
 const BASIC_ALU: &[AluOp] = &[Ffma, Fmulz, Fdot2, Fdot3, Fdot4];
 const ALU_WITH_BIT_OPERATIONS: &[AluOp] = &[
     Ffma,
@@ -33,7 +36,7 @@ pub fn nir_options(target: Target) -> CompilerOptions {
         sized_types: false,
         fuse_ffma: true,
         angles: Angles::CenteredTurns,
-        subgroup_size: 64,
+        subgroup_size: WAVE_SIZE,
         indirect_tess_io: true,
         max_select_scalars: 16,
         constant_data: true,

@@ -39,6 +39,7 @@ const DCE: Step = Plain(&dce::PASS, |program, _| Ok(dce::run(program)));
 /// Every pass, in the order in which they first run.
 pub const PASSES: &[&PassInfo] = &{
     const STEPS: usize = OPTIMISE.len() + FIT.len();
+    // Selection comes before the steps, and assembly after them. A constant can have no `for`.
     let mut passes = [&select::PASS; STEPS + 2];
     let mut index = 0;
     while index < STEPS {
@@ -72,8 +73,8 @@ struct Work {
     fits: bool,
 }
 
-/// One executable for each stage, with the fetch shader before a vertex shader and the copy shader after a
-/// geometry shader.
+/// One executable for each stage, with the fetch shader before a vertex shader and the copy shader
+/// after a geometry shader.
 pub fn compile(
     shaders: &[Shader],
     pipeline: &Pipeline,
@@ -99,12 +100,14 @@ pub fn compile(
     Ok(executables)
 }
 
+/// Takes a program that has just been selected through all the other passes.
 pub(crate) fn finish(
     mut program: Program,
     session: &mut Session,
 ) -> Result<Executable, Diagnostic> {
     session.finish(&select::PASS, &program, true)?;
-    // The fetch shader's results are read by its caller, so to the optimiser it would all look dead.
+    // The fetch shader's results are read by its caller, so to the optimiser it would all look
+    // dead.
     if program.parts[0] != Part::Fetch {
         program = run_steps(OPTIMISE, program, None, session)?.program;
     }
@@ -120,7 +123,8 @@ pub(crate) fn fit_in_gprs(
     optimised: Program,
     session: &mut Session,
 ) -> Result<Program, Diagnostic> {
-    for budget in [None].into_iter().chain(spill::BUDGETS.map(Some)) {
+    let budgets = std::iter::once(None).chain(spill::BUDGETS.map(Some));
+    for budget in budgets {
         let attempt = run_steps(FIT, optimised.clone(), budget, session)?;
         if attempt.fits {
             return Ok(attempt.program);

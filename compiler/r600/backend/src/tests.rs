@@ -1,4 +1,5 @@
-//! Random programs go through all passes with every validator on, and the checker objects to spoilt allocations.
+//! Random programs go through all passes with every validator on, and the checker objects to spoilt
+//! allocations.
 
 use core_pipeline::{Options, Stage, Target};
 use core_session::{Ir, Session};
@@ -12,6 +13,7 @@ const OPS: [AluOp; 10] = {
     [Add, MulIeee, MuladdIeee, MuladdIeee, Fract, RecipIeee, MulloInt, IntToFlt, SetgtDx10, CndeInt]
 };
 
+/// Makes straight-line code, `if`s and loops from a seed.
 struct Generator {
     out: Emitter,
     seed: u64,
@@ -22,6 +24,7 @@ struct Generator {
 }
 
 impl Generator {
+    /// A random number under `limit`, from a linear congruential generator.
     fn below(&mut self, limit: usize) -> usize {
         self.seed = self
             .seed
@@ -53,8 +56,10 @@ impl Generator {
     }
 
     fn statement(&mut self, depth: u32) {
-        let (kind, variable) = (self.below(24), self.below(self.variables.len()));
-        let (variable, srcs) = (self.variables[variable], self.sources::<8>());
+        let kind = self.below(24);
+        let variable_index = self.below(self.variables.len());
+        let variable = self.variables[variable_index];
+        let srcs = self.sources::<8>();
         let address = LdsAddress { varying: srcs[4], constant: 0 };
         let made = match kind {
             0 | 1 if depth < 3 => return self.construct(kind == 0, depth + 1),
@@ -78,10 +83,13 @@ impl Generator {
 
     fn body(&mut self, depth: u32) {
         let scope = self.values.len();
-        (0..self.below(10)).for_each(|_| self.statement(depth));
+        for _ in 0..self.below(10) {
+            self.statement(depth);
+        }
         self.values.truncate(scope);
     }
 
+    /// An `if` with two sides, or a loop that starts with a conditional `break`.
     fn construct(&mut self, is_loop: bool, depth: u32) {
         if is_loop {
             self.out.end_block(End::Loop);
@@ -89,9 +97,11 @@ impl Generator {
         let condition = self.source();
         self.out.begin_if(condition, false);
         self.body(depth);
-        self.out.end_block(if is_loop { End::Break } else { End::Else });
         if is_loop {
+            self.out.end_block(End::Break);
             self.out.end_block(End::Merge);
+        } else {
+            self.out.end_block(End::Else);
         }
         self.body(depth);
         self.out.end_block(if is_loop { End::Repeat } else { End::Merge });
@@ -104,9 +114,13 @@ fn random_program(seed: u64, statements: usize, reach: usize, session: &Session)
         Emitter::new(chip, Default::default(), vec![Stage::Vertex.into()], session.trace.clone());
     let first = out.system_value(core_pipeline::executable::r600::SystemValue::VertexId);
     let variables: Vec<Reg> = (0..6).map(|_| out.reg()).collect();
-    variables.iter().for_each(|&variable| out.assign(variable, first));
+    for &variable in &variables {
+        out.assign(variable, first);
+    }
     let mut generator = Generator { out, seed, values: vec![first], reach, variables };
-    (0..statements).for_each(|_| generator.statement(0));
+    for _ in 0..statements {
+        generator.statement(0);
+    }
     let exports: Vec<_> =
         (0..8 + reach as u16 / 8).map(|target| (target, generator.sources())).collect();
     generator.out.export_all(ExportTarget::Parameter, &exports);
@@ -116,9 +130,9 @@ fn random_program(seed: u64, statements: usize, reach: usize, session: &Session)
 
 fn for_each_chip(test: impl Fn(&mut Session)) {
     let options = Options { validate: true, ..Options::default() };
-    [Target::Rv770, Target::Cypress, Target::Cayman]
-        .into_iter()
-        .for_each(|target| test(&mut Session::new(target, &options)));
+    for target in [Target::Rv770, Target::Cypress, Target::Cayman] {
+        test(&mut Session::new(target, &options));
+    }
 }
 
 #[test]
@@ -148,10 +162,11 @@ fn the_checker_objects_to_spoilt_allocations() {
             crate::pipeline::fit_in_gprs(random_program(7, 80, 20, session), session).unwrap();
         let spoilt = |gpr: u8| {
             let mut program = allocated.clone();
-            program
-                .regs
-                .all()
-                .for_each(|reg| program.regs[reg].gpr = program.regs[reg].gpr.and(Some(gpr)));
+            for reg in program.regs.all() {
+                if let Some(given) = &mut program.regs[reg].gpr {
+                    *given = gpr;
+                }
+            }
             program.validate().unwrap_err()
         };
         assert!(spoilt(0).contains("its GPR may not hold"));

@@ -1,10 +1,21 @@
 //! Makes each vector operand of a fetch, an export or a memory write fit one GPR.
 //!
-//! The operand's registers are tied into a bundle where they can be. What can't join, because it is a constant
-//! or is already tied to too many others, is copied.
+//! These instructions name one GPR for a whole operand, but so far its components are unrelated
+//! scalars. The pass ties their registers into a *bundle*, which the allocator keeps in one GPR.
+//! What can't join, because it is a constant or is already tied to too many others, is copied.
+//!
+//! ```example form_vectors
+//! MUL_IEEE S1 : S0.x S0.x
+//! EXPORT_DONE : S1 L[0.25] I[0] I[1.0] PIXEL 0
+//! =>
+//! MUL_IEEE S1 : S0.x S0.x
+//! MOV S2 : L[0.25]  // S1 and S2 will share a GPR
+//! EXPORT_DONE : S1 S2 I[0] I[1.0] PIXEL 0  // the swizzle can give 0 and 1.0
+//! ```
 
 use core_listing::Trace;
 use core_session::PassInfo;
+use cranelift_entity::SecondaryMap;
 use r600_isa::Chan;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -16,130 +27,175 @@ pub static PASS: PassInfo = core_session::pass!(
     "Ties the components of each fetch's and export's operand into one GPR, copying those that cannot join."
 );
 
-type Operand = SmallVec<[Src; 4]>;
-
-/// A bundle in the making: its members and the channels that they must have.
-#[derive(Clone, Default)]
-struct Plan {
-    members: SmallVec<[(Reg, Option<Chan>); 8]>,
-    /// The operand's components that need a copy, and its channel.
-    copies: SmallVec<[(Src, Option<Chan>); 4]>,
-}
-
-impl Plan {
-    fn has(&self, src: Src, chan: Option<Chan>) -> bool {
-        self.members.iter().any(|&(reg, has)| src == reg.into() && (chan.is_none() || has == chan))
-    }
-
-    /// Adds the bundle of `reg`, and fixes the channel of `reg` if it is still open.
-    fn join(&mut self, regs: &Registers, reg: Reg, chan: Option<Chan>) {
-        if !self.members.iter().any(|member| member.0 == reg) {
-            self.members
-                .extend(regs.bundle(reg).into_iter().map(|member| (member, regs[member].chan)));
-        }
-        self.members
-            .iter_mut()
-            .filter(|member| member.0 == reg)
-            .for_each(|member| member.1 = member.1.or(chan));
-    }
-
-    /// Works out the copies; false if the whole does not fit a GPR.
-    fn complete(&mut self, regs: &Registers, wanted: &[(Src, Option<Chan>)]) -> bool {
-        self.copies = wanted.iter().copied().filter(|&(src, chan)| !self.has(src, chan)).collect();
-        let chans =
-            self.members.iter().map(|member| member.1).chain(self.copies.iter().map(|copy| copy.1));
-        let mut taken = [false; 4];
-        let mut gprs = self.members.iter().filter_map(|member| regs[member.0].gpr);
-        self.members.len() + self.copies.len() <= 4
-            && chans.flatten().all(|chan| !std::mem::replace(&mut taken[chan as usize], true))
-            && gprs.next().is_none_or(|first| gprs.all(|gpr| gpr == first))
-    }
-
-    /// Joins the wanted registers greedily, starting with number `first`.
-    fn starting_with(first: usize, regs: &Registers, wanted: &[(Src, Option<Chan>)]) -> Plan {
-        let mut plan = Plan::default();
-        plan.complete(regs, wanted);
-        for &(src, chan) in wanted[first..].iter().chain(&wanted[..first]) {
-            let Some(reg) = src.plain_reg().filter(|&reg| !regs[reg].indexed) else { continue };
-            let mut larger = plan.clone();
-            larger.join(regs, reg, chan);
-            // Its bundle may hold other wanted registers, whose channels are then fixed as well.
-            for &(other, chan) in wanted {
-                if let Some(other) = other.plain_reg().filter(|_| larger.has(other, None)) {
-                    larger.join(regs, other, chan);
-                }
-            }
-            if larger.complete(regs, wanted) && larger.copies.len() < plan.copies.len() {
-                plan = larger;
-            }
-        }
-        plan
-    }
-}
-
-struct Former<'a> {
-    regs: &'a mut Registers,
-    trace: &'a Trace,
-    single: Vec<bool>,
-    /// The operands formed in this block, which later instructions can use again.
-    formed: FxHashMap<(Operand, bool, bool), Operand>,
-}
-
-impl Former<'_> {
-    fn form(&mut self, instr: &Instr, operand: &[Src], out: &mut Vec<Instr>) -> Operand {
-        let key = (Operand::from(operand), instr.has_swizzles(), instr.has_constant_swizzles());
-        if let Some(known) = self.formed.get(&key) {
-            return known.clone();
-        }
-        let need = |position: usize| {
-            let src = operand[position];
-            let is_free =
-                src == Src::UNUSED || (instr.has_constant_swizzles() && src.as_select().is_some());
-            (!is_free).then(|| (src, (!instr.has_swizzles()).then(|| Chan::ALL[position])))
-        };
-        let mut wanted = SmallVec::<[_; 4]>::new();
-        for want in (0..operand.len()).filter_map(need) {
-            if !wanted.contains(&want) {
-                wanted.push(want);
-            }
-        }
-        let plans = (0..wanted.len()).map(|first| Plan::starting_with(first, self.regs, &wanted));
-        let mut plan = plans.min_by_key(|plan| plan.copies.len()).unwrap_or_default();
-        let mut result = Operand::from(operand);
-        for &(src, chan) in &plan.copies {
-            let copy = self.regs.add(chan);
-            out.push(Instr::mov(self.trace.derive(instr.id), copy, src));
-            plan.members.push((copy, chan));
-            (0..operand.len())
-                .filter(|&position| need(position) == Some((src, chan)))
-                .for_each(|at| result[at] = copy.into());
-        }
-        plan.members.iter().for_each(|&(member, chan)| self.regs[member].chan = chan);
-        self.regs.tie(&plan.members.iter().map(|member| member.0).collect::<SmallVec<[Reg; 4]>>());
-        if operand.iter().filter_map(|src| src.reg()).all(|reg| self.single[reg.index()]) {
-            self.formed.insert(key, result.clone());
-        }
-        result
-    }
-}
-
 pub fn run(program: &mut Program, trace: &Trace) -> bool {
-    let single = program.single_assignments();
-    let mut former =
-        Former { regs: &mut program.regs, trace, single, formed: FxHashMap::default() };
+    let is_single = program.single_assignments();
     for block in &mut program.blocks {
-        former.formed = FxHashMap::default();
+        let formed = FxHashMap::default();
+        let mut former = Former { regs: &mut program.regs, trace, is_single: &is_single, formed };
         for mut instr in std::mem::take(&mut block.instrs) {
             if instr.class() != Class::Alu {
-                instr.srcs = instr
-                    .srcs
-                    .chunks(4)
-                    .flat_map(|operand| former.form(&instr, operand, &mut block.instrs))
-                    .collect();
+                let mut srcs = SmallVec::new();
+                for operand in instr.srcs.chunks(4) {
+                    srcs.extend(former.form(&instr, operand, &mut block.instrs));
+                }
+                instr.srcs = srcs;
             }
             block.instrs.push(instr);
         }
     }
     program.phase = Phase::VectorsFormed;
     true
+}
+
+type Operand = SmallVec<[Src; 4]>;
+
+/// A value that must be in the operand's GPR.
+#[derive(Clone, Copy, PartialEq)]
+struct Component {
+    src: Src,
+    /// `None` if a swizzle can take it from any channel.
+    chan: Option<Chan>,
+}
+
+/// What one position of an operand needs, unless the swizzle alone can give it.
+fn component_at(instr: &Instr, position: usize, src: Src) -> Option<Component> {
+    if instr.needs_no_register(src) {
+        return None;
+    }
+    let chan = if instr.has_swizzles() { None } else { Some(Chan::ALL[position]) };
+    Some(Component { src, chan })
+}
+
+/// Forms the operands of one block.
+struct Former<'a> {
+    regs: &'a mut Registers,
+    trace: &'a Trace,
+    is_single: &'a SecondaryMap<Reg, bool>,
+    /// The operands formed so far, which later instructions with the same kind of swizzle can use.
+    formed: FxHashMap<(Operand, bool, bool), Operand>,
+}
+
+impl Former<'_> {
+    /// What takes the place of `operand`. Any copies that it needs are appended to `out`.
+    fn form(&mut self, instr: &Instr, operand: &[Src], out: &mut Vec<Instr>) -> Operand {
+        let key = (Operand::from(operand), instr.has_swizzles(), instr.has_constant_swizzles());
+        if let Some(known) = self.formed.get(&key) {
+            return known.clone();
+        }
+
+        let mut wanted = SmallVec::<[Component; 4]>::new();
+        for (position, &src) in operand.iter().enumerate() {
+            if let Some(component) = component_at(instr, position, src)
+                && !wanted.contains(&component)
+            {
+                wanted.push(component);
+            }
+        }
+        // The first register to join brings its bundle, which may shut others out. So try each
+        // first.
+        let plans = (0..wanted.len()).map(|first| Plan::starting_with(first, self.regs, &wanted));
+        let mut plan = plans.min_by_key(|plan| plan.copies.len()).unwrap_or_default();
+
+        let mut result = Operand::from(operand);
+        for &component in &plan.copies {
+            let copy = self.regs.add(component.chan);
+            out.push(Instr::mov(self.trace.derive(instr.id), copy, component.src));
+            plan.members.push(Member { reg: copy, chan: component.chan });
+            for (position, &src) in operand.iter().enumerate() {
+                if component_at(instr, position, src) == Some(component) {
+                    result[position] = copy.into();
+                }
+            }
+        }
+        for member in &plan.members {
+            self.regs[member.reg].chan = member.chan;
+        }
+        self.regs.tie(plan.members.iter().map(|member| member.reg));
+
+        // A copy of a register that is written again would go stale.
+        if operand.iter().filter_map(|src| src.reg()).all(|reg| self.is_single[reg]) {
+            self.formed.insert(key, result.clone());
+        }
+        result
+    }
+}
+
+/// A register of a bundle, and the channel that it must have.
+#[derive(Clone, Copy)]
+struct Member {
+    reg: Reg,
+    chan: Option<Chan>,
+}
+
+/// A bundle in the making.
+#[derive(Clone, Default)]
+struct Plan {
+    members: SmallVec<[Member; 8]>,
+    /// The components that no member gives.
+    copies: SmallVec<[Component; 4]>,
+}
+
+impl Plan {
+    /// Adds the wanted registers greedily, starting with number `first`.
+    fn starting_with(first: usize, regs: &Registers, wanted: &[Component]) -> Plan {
+        let mut plan = Plan { members: SmallVec::new(), copies: wanted.into() };
+        for component in wanted[first..].iter().chain(&wanted[..first]) {
+            let Some(reg) = component.src.plain_reg() else { continue };
+            if regs[reg].indexed {
+                continue;
+            }
+            let mut larger = plan.clone();
+            larger.add_bundle_of(reg, regs);
+            larger.fix_channel(*component);
+            // Its bundle may hold other wanted registers, whose channels are then fixed as well.
+            for &other in wanted {
+                larger.fix_channel(other);
+            }
+            larger.copies = wanted.iter().copied().filter(|&other| !larger.gives(other)).collect();
+            if larger.fits_one_gpr(regs) && larger.copies.len() < plan.copies.len() {
+                plan = larger;
+            }
+        }
+        plan
+    }
+
+    fn add_bundle_of(&mut self, reg: Reg, regs: &Registers) {
+        if self.members.iter().all(|member| member.reg != reg) {
+            let bundle = regs.bundle(reg).into_iter();
+            self.members.extend(bundle.map(|reg| Member { reg, chan: regs[reg].chan }));
+        }
+    }
+
+    /// If the component is a member whose channel is still open, gives it the one that is wanted.
+    fn fix_channel(&mut self, component: Component) {
+        for member in &mut self.members {
+            if component.src == member.reg.into() {
+                member.chan = member.chan.or(component.chan);
+            }
+        }
+    }
+
+    fn gives(&self, Component { src, chan }: Component) -> bool {
+        let is_it =
+            |member: &Member| src == member.reg.into() && (chan.is_none() || chan == member.chan);
+        self.members.iter().any(is_it)
+    }
+
+    fn fits_one_gpr(&self, regs: &Registers) -> bool {
+        if self.members.len() + self.copies.len() > Chan::ALL.len() {
+            return false;
+        }
+        let member_channels = self.members.iter().filter_map(|member| member.chan);
+        let copy_channels = self.copies.iter().filter_map(|copy| copy.chan);
+        let mut taken = 0;
+        for chan in member_channels.chain(copy_channels) {
+            if taken & chan.bit() != 0 {
+                return false;
+            }
+            taken |= chan.bit();
+        }
+        // Those whose GPR the hardware dictates must agree on it.
+        let mut gprs = self.members.iter().filter_map(|member| regs[member.reg].gpr);
+        gprs.next().is_none_or(|first| gprs.all(|gpr| gpr == first))
+    }
 }

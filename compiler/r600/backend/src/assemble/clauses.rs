@@ -1,12 +1,12 @@
 //! Fills in the hardware instructions' register fields, literals and kcache addresses.
 
 use r600_isa::{
-    Alu, AluOp, CfKind, CfOp, Chan, Chip, Fetch, Flow, Group, Kcache, MemoryWrite, RatOp, Select,
-    Slot, Source, Swizzle, Tex, TexOp,
+    Alu, AluOp, CfKind, CfOp, Chan, Chip, Export, Fetch, Flow, Group, Kcache, MemoryWrite, Rat,
+    RatOp, Select, Slot, Source, Swizzle, Tex, TexOp,
 };
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
-use crate::ir::{Instr, Op, Registers, Src, Value};
+use crate::ir::{Instr, Op, Registers, Src, Value, XYZW};
 use crate::schedule;
 
 pub struct Encoder<'a> {
@@ -15,35 +15,38 @@ pub struct Encoder<'a> {
 }
 
 impl Encoder<'_> {
+    /// One group of a clause that locks the windows `kcache`.
     pub fn group(&self, instrs: &[Instr], kcache: &[Kcache; 4]) -> Group {
-        let mut literals = Vec::new();
-        Group {
-            instrs: instrs.iter().map(|instr| self.alu(instr, kcache, &mut literals)).collect(),
-            literals,
+        let mut group = Group::default();
+        for instr in instrs {
+            group.instrs.push(self.alu(instr, kcache, &mut group.literals));
         }
+        group
     }
 
     fn alu(&self, instr: &Instr, kcache: &[Kcache; 4], literals: &mut Vec<u32>) -> Alu {
         let op = schedule::opcode(&instr.op, self.chip);
+        // A result that is read only through `PV` or `PS` has no GPR.
         let gpr = instr.dst().and_then(|dst| self.regs[dst].gpr);
-        let (clamp, scale, update_exec_mask) = (instr.clamp, instr.scale, op.is_predicate());
         let mut alu = Alu {
             op,
             dst_gpr: gpr.unwrap_or(0),
             write: gpr.is_some(),
-            clamp,
-            scale,
-            update_exec_mask,
+            clamp: instr.clamp,
+            scale: instr.scale,
+            update_exec_mask: op.is_predicate(),
             ..Alu::default()
         };
         if let Some(issue) = instr.issue {
-            (alu.slot, alu.dst_chan, alu.bank_swizzle) =
-                (issue.slot, issue.chan, issue.bank_swizzle);
+            alu.slot = issue.slot;
+            alu.dst_chan = issue.chan;
+            alu.bank_swizzle = issue.bank_swizzle;
         }
-        let operands = if matches!(instr.op, Op::ReadArray | Op::WriteArray) {
-            &instr.srcs[1..2]
-        } else {
-            &instr.srcs[..]
+
+        let operands = match instr.op {
+            // A `MOV` of the array's first register, or of the value to write.
+            Op::ReadArray | Op::WriteArray => &instr.srcs[1..2],
+            _ => &instr.srcs[..],
         };
         for (field, &src) in alu.srcs.iter_mut().zip(operands) {
             *field = self.source(src, instr.can_negate_constants(), kcache, literals);
@@ -51,7 +54,11 @@ impl Encoder<'_> {
         match instr.op {
             Op::ReadArray => alu.srcs[0].relative = true,
             Op::WriteArray => alu.dst_relative = true,
-            Op::Lds(op, offset) => (alu.lds_op, alu.lds_offset) = (op, offset),
+            Op::Lds(op, offset) => {
+                alu.lds_op = op;
+                alu.lds_offset = offset;
+            }
+            // Destinations 2 and 3 stand for index registers 0 and 1.
             Op::SetIndex(mode) if op == AluOp::MovaInt => alu.dst_gpr = mode as u8 + 1,
             _ => {}
         }
@@ -84,14 +91,7 @@ impl Encoder<'_> {
                     neg = negated;
                     (Source::Special(special), Chan::X)
                 }
-                None => {
-                    literals.extend((!literals.contains(&bits)).then_some(bits));
-                    (
-                        Source::Literal,
-                        Chan::ALL
-                            [literals.iter().position(|&literal| literal == bits).unwrap_or(0) % 4],
-                    )
-                }
+                None => (Source::Literal, literal_channel(literals, bits)),
             },
         };
         r600_isa::Src { source, chan, relative: false, neg, abs: src.abs }
@@ -106,96 +106,82 @@ impl Encoder<'_> {
         src.reg().and_then(|reg| self.regs[reg].chan).unwrap_or_default()
     }
 
+    /// The GPR and the swizzle of a vector operand.
     fn operand(&self, operand: &[Src]) -> (u8, Swizzle) {
-        let select = |at: usize| {
-            operand
-                .get(at)
-                .map_or(Select::Masked, |&src| src.as_select().unwrap_or(self.chan(src).into()))
-        };
-        (self.gpr(operand), std::array::from_fn(select))
+        let mut swizzle = [Select::Masked; 4];
+        for (select, &src) in swizzle.iter_mut().zip(operand) {
+            *select = src.as_select().unwrap_or(self.chan(src).into());
+        }
+        (self.gpr(operand), swizzle)
     }
 
+    /// The GPR that a fetch writes, and the swizzle that sends each component to its channel.
     fn destination(&self, instr: &Instr) -> (u8, Swizzle) {
-        let (mut gpr, mut swizzle) = (0, [Select::Masked; 4]);
-        for (dst, component) in instr.dsts.iter().zip(Select::IDENTITY) {
-            if let Some((Some(own_gpr), Some(chan))) =
-                dst.map(|dst| (self.regs[dst].gpr, self.regs[dst].chan))
+        let clears = matches!(instr.op, Op::ClearIfValid(_));
+        let mut dst_gpr = 0;
+        let mut swizzle = [Select::Masked; 4];
+        for (&dst, component) in instr.dsts.iter().zip(Select::IDENTITY) {
+            if let Some(dst) = dst
+                && let Some(gpr) = self.regs[dst].gpr
+                && let Some(chan) = self.regs[dst].chan
             {
-                gpr = own_gpr;
-                swizzle[chan as usize] =
-                    if matches!(instr.op, Op::ClearIfValid(_)) { Select::Zero } else { component };
+                dst_gpr = gpr;
+                swizzle[chan as usize] = if clears { Select::Zero } else { component };
             }
         }
-        (gpr, swizzle)
+        (dst_gpr, swizzle)
     }
 
     /// The fetch, after those that set its gradients or offsets.
     pub fn fetches(&self, instr: &Instr) -> SmallVec<[Fetch; 3]> {
+        use r600_isa::{Gds, ScratchRead, Vtx};
+
         let (Op::Fetch(fetch) | Op::ClearIfValid(fetch)) = instr.op else { return SmallVec::new() };
+        let (first_operand, further_operands) = instr.srcs.split_at(instr.srcs.len().min(4));
         let (dst_gpr, dst_swizzle) = self.destination(instr);
-        let (src_gpr, src_swizzle) = self.operand(&instr.srcs[..instr.srcs.len().min(4)]);
+        let (src_gpr, src_swizzle) = self.operand(first_operand);
         let src_chan = src_swizzle[0].chan().unwrap_or_default();
-        match fetch {
-            Fetch::Vtx(vtx) => {
+        let mut fetches = SmallVec::new();
+        let main = match fetch {
+            Fetch::Vtx(mut vtx) => {
                 // Cayman has no vertex cache, and uses these bits for other things.
-                let keep = self.chip.vertex_cache;
-                let (mega_fetch, mega_fetch_count) =
-                    (vtx.mega_fetch && keep, vtx.mega_fetch_count * u8::from(keep));
-                smallvec![Fetch::Vtx(r600_isa::Vtx {
-                    dst_gpr,
-                    dst_swizzle,
-                    src_gpr,
-                    src_chan,
-                    mega_fetch,
-                    mega_fetch_count,
-                    ..vtx
-                })]
+                if !self.chip.vertex_cache {
+                    vtx.mega_fetch = false;
+                    vtx.mega_fetch_count = 0;
+                }
+                Fetch::Vtx(Vtx { dst_gpr, dst_swizzle, src_gpr, src_chan, ..vtx })
             }
             Fetch::Scratch(read) => {
-                smallvec![Fetch::Scratch(r600_isa::ScratchRead {
-                    dst_gpr,
-                    dst_swizzle,
-                    src_gpr,
-                    src_chan,
-                    ..read
-                })]
+                Fetch::Scratch(ScratchRead { dst_gpr, dst_swizzle, src_gpr, src_chan, ..read })
             }
             Fetch::Gds(gds) => {
-                smallvec![Fetch::Gds(r600_isa::Gds {
-                    dst_gpr,
-                    dst_swizzle,
-                    src_gpr,
-                    src_swizzle,
-                    ..gds
-                })]
+                Fetch::Gds(Gds { dst_gpr, dst_swizzle, src_gpr, src_swizzle, ..gds })
             }
             Fetch::Tex(tex) => {
-                let setters: &[TexOp] = if instr.srcs.len() > 8 {
-                    &[TexOp::SetGradientsH, TexOp::SetGradientsV]
-                } else {
-                    &[TexOp::SetTextureOffsets]
-                };
-                let setter = |(operand, &op): (&[Src], &TexOp)| {
-                    let (src_gpr, src_swizzle) = self.operand(operand);
-                    Tex { op, src_gpr, src_swizzle, modifier: 0, offsets: [0; 3], ..tex }
-                };
-                let main = Tex { dst_gpr, dst_swizzle, src_gpr, src_swizzle, ..tex };
-                instr
-                    .srcs
-                    .chunks(4)
-                    .skip(1)
-                    .zip(setters)
-                    .map(setter)
-                    .chain([main])
-                    .map(Fetch::Tex)
-                    .collect()
+                fetches.extend(self.setters(tex, further_operands).map(Fetch::Tex));
+                Fetch::Tex(Tex { dst_gpr, dst_swizzle, src_gpr, src_swizzle, ..tex })
             }
-        }
+        };
+        fetches.push(main);
+        fetches
+    }
+
+    /// The fetches that hand further operands to `tex`: two are gradients, and one is offsets.
+    fn setters(&self, tex: Tex, operands: &[Src]) -> impl Iterator<Item = Tex> {
+        let ops: &[TexOp] = if operands.len() > 4 {
+            &[TexOp::SetGradientsH, TexOp::SetGradientsV]
+        } else {
+            &[TexOp::SetTextureOffsets]
+        };
+        operands.chunks(4).zip(ops).map(move |(operand, &op)| {
+            let (src_gpr, src_swizzle) = self.operand(operand);
+            Tex { op, src_gpr, src_swizzle, modifier: 0, offsets: [0; 3], ..tex }
+        })
     }
 
     fn memory_write(&self, write: MemoryWrite, instr: &Instr) -> MemoryWrite {
         let (data, index) = instr.srcs.split_at(4);
-        let mask = (0..4).filter(|&at| data[at] != Src::UNUSED).fold(0, |mask, at| mask | 1 << at);
+        let mask = Src::used_mask(data);
         MemoryWrite { gpr: self.gpr(data), index_gpr: self.gpr(index), mask, ..write }
     }
 
@@ -204,21 +190,30 @@ impl Encoder<'_> {
         Some(match instr.op {
             Op::Export(export) => {
                 let (gpr, swizzle) = self.operand(&instr.srcs);
-                CfKind::Export(r600_isa::Export { gpr, swizzle, ..export })
+                CfKind::Export(Export { gpr, swizzle, ..export })
             }
             Op::Memory(write) => CfKind::Memory(self.memory_write(write, instr)),
             Op::Rat(rat) => {
-                let write = self.memory_write(rat.write, instr);
-                let mask = if matches!(rat.op, RatOp::StoreRaw | RatOp::StoreTyped) {
-                    write.mask
-                } else {
-                    0b1111
-                };
-                CfKind::Rat(r600_isa::Rat { write: MemoryWrite { mask, ..write }, ..rat })
+                let mut write = self.memory_write(rat.write, instr);
+                // Only a store picks its components by the mask.
+                if !matches!(rat.op, RatOp::StoreRaw | RatOp::StoreTyped) {
+                    write.mask = XYZW;
+                }
+                CfKind::Rat(Rat { write, ..rat })
             }
             Op::Flow(flow) => CfKind::Flow(flow),
             Op::CallFetch => CfKind::Flow(Flow { op: CfOp::CallFs, ..Flow::default() }),
             _ => return None,
         })
     }
+}
+
+/// The channel by which a source names a literal of its group. A new one is added to `literals`.
+fn literal_channel(literals: &mut Vec<u32>, bits: u32) -> Chan {
+    let index = literals.iter().position(|&known| known == bits).unwrap_or(literals.len());
+    if index == literals.len() {
+        literals.push(bits);
+    }
+    // A fifth would be the scheduler's mistake, which is for the validator to report.
+    Chan::ALL[index % Chip::MAX_LITERALS]
 }

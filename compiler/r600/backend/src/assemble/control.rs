@@ -1,10 +1,15 @@
-//! The control-flow program: an instruction for each clause, and the jumps and stack operations between them.
+//! The control-flow program: an instruction for each clause, and the jumps and stack operations
+//! between them.
 //!
 //! ```text
 //! if      ALU_PUSH_BEFORE … PRED_SET     saves the active mask and narrows it
 //!         JUMP @else                     skips the side if no lane takes it
 //! else    ELSE @end POP:1
 //! endif   POP, or ALU_POP_AFTER
+//!
+//! loop    LOOP_START_DX10 @after         skips the loop if no lane enters it
+//!         LOOP_BREAK @end                takes the active lanes out
+//! end     LOOP_END @body                 goes round again while any lane is left
 //! ```
 
 use core_listing::{InstrId, Trace};
@@ -14,11 +19,27 @@ use r600_isa::{AluClause, AluClauseOp, Cf, CfKind, CfOp, Export, FetchClause, Fl
 use super::clauses::Encoder;
 use crate::ir::{Block, Class, End, Instr, Op, Program, Spaces};
 
+/// The most GPRs that one export can send.
+const MAX_BURST: u8 = 16;
+
+/// Where a line of the disassembly comes from.
+#[derive(Clone, Copy, Default)]
+pub struct LineOrigin {
+    pub id: InstrId,
+    /// Its place among the program's instructions, if it is one of them.
+    pub position: Option<usize>,
+}
+
 pub struct Output {
     pub code: r600_isa::Program,
-    /// For each line of the disassembly, its origin and its place among the program's instructions.
-    pub lines: Vec<(InstrId, Option<usize>)>,
+    pub lines: Vec<LineOrigin>,
     pub stack_entries: u32,
+}
+
+/// The addresses of a loop's instructions that need a target once its end is known.
+struct OpenLoop {
+    start: usize,
+    breaks_and_continues: Vec<usize>,
 }
 
 struct Translator<'a> {
@@ -30,15 +51,16 @@ struct Translator<'a> {
     position: usize,
     /// The `JUMP` or `ELSE` of each open `if` that still needs its target.
     ifs: Vec<usize>,
-    /// Each open loop's start, and its breaks and continues.
-    loops: Vec<(usize, Vec<usize>)>,
-    /// Some jump lands after the last instruction, which therefore can't take on a pop, a burst or the end bit.
+    loops: Vec<OpenLoop>,
+    /// Some jump lands after the last instruction, which therefore can't take on a pop, a burst or
+    /// the end bit.
     at_label: bool,
     /// What the program writes anywhere, and what may have been written since the last `WAIT_ACK`.
     written: Spaces,
     unacknowledged: Spaces,
 }
 
+/// The memory that the instruction writes in the background, so that a read must wait for it.
 fn acknowledged_writes(instr: &Instr) -> Spaces {
     if matches!(instr.op, Op::Memory(_) | Op::Rat(_)) {
         instr.writes & (Spaces::MEMORY | Spaces::SCRATCH)
@@ -67,14 +89,15 @@ pub fn translate(program: &Program, trace: &Trace) -> Output {
     for (index, block) in program.blocks.iter().enumerate() {
         translator.clause(block);
         translator.position += block.instrs.len();
-        let next_is_empty_side = program
-            .blocks
-            .get(index + 1)
-            .is_some_and(|next| next.instrs.is_empty() && next.end == End::Merge);
-        if block.end != End::Else || !next_is_empty_side {
+        // Coalescing often leaves an `else` side without its copies, and then it needs no `ELSE`.
+        let is_empty_side = |next: &Block| next.instrs.is_empty() && next.end == End::Merge;
+        let starts_empty_else =
+            block.end == End::Else && program.blocks.get(index + 1).is_some_and(is_empty_side);
+        if !starts_empty_else {
             translator.end(block);
         }
     }
+    // The fetch shader returns to its caller instead.
     if program.config.stage != HardwareStage::Fetch {
         translator.end_program();
     }
@@ -82,30 +105,37 @@ pub fn translate(program: &Program, trace: &Trace) -> Output {
 }
 
 impl Translator<'_> {
-    fn push(&mut self, kind: CfKind, id: InstrId, index: Option<usize>) -> &mut Cf {
+    fn next_address(&self) -> usize {
+        self.out.code.cf.len()
+    }
+
+    fn push(&mut self, kind: CfKind, id: InstrId, position: Option<usize>) -> &mut Cf {
+        let address = self.next_address();
         self.at_label = false;
-        self.out.lines.push((id, index));
-        let at = self.out.code.cf.len();
+        self.out.lines.push(LineOrigin { id, position });
         self.out.code.cf.push(kind.into());
-        &mut self.out.code.cf[at]
+        &mut self.out.code.cf[address]
     }
 
-    /// Gives the new instruction's address.
-    fn flow(&mut self, op: CfOp, pop_count: u8, id: InstrId) -> usize {
-        self.push(CfKind::Flow(Flow { op, pop_count, ..Flow::default() }), id, None);
-        self.out.code.cf.len() - 1
+    /// Adds an instruction that has no target yet, and gives its address.
+    fn flow(&mut self, op: CfOp, id: InstrId) -> usize {
+        let address = self.next_address();
+        self.push(CfKind::Flow(Flow { op, ..Flow::default() }), id, None);
+        address
     }
 
-    fn aim(&mut self, from: usize, target: usize, pop_count: u8) {
-        self.at_label |= target == self.out.code.cf.len();
-        if let CfKind::Flow(flow) = &mut self.out.code.cf[from].kind {
-            (flow.target, flow.pop_count) = (target as u32, pop_count);
+    /// Completes the instruction at `address`, with where it jumps and how many masks it pops then.
+    fn set_target(&mut self, address: usize, target: usize, pop_count: u8) {
+        self.at_label |= target == self.next_address();
+        if let CfKind::Flow(flow) = &mut self.out.code.cf[address].kind {
+            flow.target = target as u32;
+            flow.pop_count = pop_count;
         }
     }
 
     /// The last instruction, if everything that reaches the next one has just run it.
     fn last(&mut self) -> Option<&mut Cf> {
-        self.out.code.cf.last_mut().filter(|_| !self.at_label)
+        if self.at_label { None } else { self.out.code.cf.last_mut() }
     }
 
     fn clause(&mut self, block: &Block) {
@@ -114,49 +144,48 @@ impl Translator<'_> {
             Some(Class::Tex) => self.fetch_clause(CfOp::Tex, block),
             Some(Class::Vtx) => self.fetch_clause(CfOp::Vtx, block),
             Some(Class::Gds) => self.fetch_clause(CfOp::Gds, block),
-            Some(Class::Cf) | None => block
-                .instrs
-                .iter()
-                .zip(self.position..)
-                .for_each(|(instr, index)| self.instruction(instr, index)),
+            Some(Class::Cf) | None => {
+                for (instr, position) in block.instrs.iter().zip(self.position..) {
+                    self.instruction(instr, position);
+                }
+            }
         }
     }
 
     fn alu_clause(&mut self, block: &Block) {
-        let groups = block.instrs.chunk_by(|_, next| next.continues_group());
         let mut clause = AluClause { kcache: block.kcache, ..AluClause::default() };
-        clause.groups =
-            groups.clone().map(|group| self.encoder.group(group, &block.kcache)).collect();
-        let id =
-            if block.end == End::If { block.end_id } else { self.trace.abi("a clause header") };
-        if block.end == End::If
-            && self.loops.len() > 1
-            && self.encoder.chip.push_before_fails_in_nested_loops
-        {
-            let push = self.flow(CfOp::Push, 0, id);
-            self.aim(push, push + 1, 0);
-        } else if block.end == End::If {
-            clause.op = AluClauseOp::AluPushBefore;
+        let mut lines = Vec::new();
+        let mut positions = self.position..;
+        for instrs in block.groups() {
+            let group = self.encoder.group(instrs, &block.kcache);
+            for instr in instrs {
+                lines.push(LineOrigin { id: instr.id, position: positions.next() });
+            }
+            // Each literal has a line too.
+            lines.extend(std::iter::repeat_n(LineOrigin::default(), group.literals.len()));
+            clause.groups.push(group);
+        }
+
+        let opens_if = block.end == End::If;
+        let id = if opens_if { block.end_id } else { self.trace.abi("a clause header") };
+        if opens_if {
+            if self.loops.len() > 1 && self.encoder.chip.push_before_fails_in_nested_loops {
+                let push = self.flow(CfOp::Push, id);
+                self.set_target(push, push + 1, 0);
+            } else {
+                clause.op = AluClauseOp::AluPushBefore;
+            }
         }
         if clause.needs_extension() {
             self.push(CfKind::AluExtension(clause.kcache), id, None);
         }
-        let literal_counts: Vec<usize> =
-            clause.groups.iter().map(|group| group.literals.len()).collect();
         self.push(CfKind::Alu(clause), id, None);
-        let mut indices = self.position..;
-        for (group, literals) in groups.zip(literal_counts) {
-            self.out.lines.extend(group.iter().map(|instr| (instr.id, indices.next())));
-            self.out.lines.extend(std::iter::repeat_n((InstrId::default(), None), literals));
-        }
+        self.out.lines.extend(lines);
     }
 
     fn wait_for_writes(&mut self) {
-        self.flow(
-            CfOp::WaitAck,
-            0,
-            self.trace.abi("earlier writes must reach memory before they are read"),
-        );
+        let id = self.trace.abi("earlier writes must reach memory before they are read");
+        self.flow(CfOp::WaitAck, id);
         self.unacknowledged = Spaces::empty();
     }
 
@@ -164,116 +193,139 @@ impl Translator<'_> {
         if block.instrs.iter().any(|instr| instr.reads.intersects(self.unacknowledged)) {
             self.wait_for_writes();
         }
-        let (mut fetches, mut lines) = (Vec::new(), Vec::new());
-        for (instr, index) in block.instrs.iter().zip(self.position..) {
-            fetches.extend(self.encoder.fetches(instr));
-            lines.resize(fetches.len(), (instr.id, Some(index)));
+        let mut clause = FetchClause { op, ..FetchClause::default() };
+        let mut lines = Vec::new();
+        for (instr, position) in block.instrs.iter().zip(self.position..) {
+            for fetch in self.encoder.fetches(instr) {
+                clause.fetches.push(fetch);
+                lines.push(LineOrigin { id: instr.id, position: Some(position) });
+            }
         }
+
+        // Helper lanes must not change counters, and `ClearIfValid` finds them by leaving them out.
         let changes_counters = op == CfOp::Gds && self.is_pixel_shader;
-        let header = self.push(
-            CfKind::Fetch(FetchClause { op, address: 0, fetches }),
-            self.trace.abi("a clause header"),
-            None,
-        );
-        header.valid_pixel_mode = changes_counters
-            || block.instrs.iter().any(|instr| matches!(instr.op, Op::ClearIfValid(_)));
+        let finds_helpers =
+            block.instrs.iter().any(|instr| matches!(instr.op, Op::ClearIfValid(_)));
+        let header = self.push(CfKind::Fetch(clause), self.trace.abi("a clause header"), None);
+        header.valid_pixel_mode = changes_counters || finds_helpers;
         self.out.lines.extend(lines);
     }
 
-    fn instruction(&mut self, instr: &Instr, index: usize) {
+    /// An instruction that is in no clause.
+    fn instruction(&mut self, instr: &Instr, position: usize) {
         let Some(kind) = self.encoder.control_flow(instr) else { return };
-        if let (CfKind::Export(next), Some(Cf { kind: CfKind::Export(last), .. })) =
-            (&kind, self.last())
+        if let CfKind::Export(next) = &kind
+            && let Some(Cf { kind: CfKind::Export(last), .. }) = self.last()
             && extend_burst(last, next)
         {
             return;
         }
-        let rat_op = if let CfKind::Rat(rat) = &kind { Some(rat.op) } else { None };
-        if rat_op.is_some_and(RatOp::returns) && self.unacknowledged.contains(Spaces::MEMORY) {
-            self.wait_for_writes();
+        let mut skips_helpers = false;
+        if let CfKind::Rat(rat) = &kind {
+            if rat.op.returns() && self.unacknowledged.contains(Spaces::MEMORY) {
+                self.wait_for_writes();
+            }
+            // Helper lanes must not write, but they read as the others do.
+            skips_helpers = self.is_pixel_shader && rat.op != RatOp::NopRtn;
         }
-        // Helper lanes must not write, but they read as the others do.
-        let skips_helpers = self.is_pixel_shader && rat_op.is_some_and(|op| op != RatOp::NopRtn);
-        let marks = self.encoder.chip.marks_writes && !acknowledged_writes(instr).is_empty();
-        let cf = self.push(kind, instr.id, Some(index));
+
+        let is_marked = self.encoder.chip.marks_writes && !acknowledged_writes(instr).is_empty();
+        let cf = self.push(kind, instr.id, Some(position));
         cf.valid_pixel_mode = skips_helpers;
-        cf.whole_quad_mode = marks;
+        // On a write, this bit is `MARK`.
+        cf.whole_quad_mode = is_marked;
         match cf.op() {
             Some(CfOp::WaitAck) => self.unacknowledged = Spaces::empty(),
-            Some(CfOp::CallFs) => self.out.stack_entries = self.out.stack_entries.max(1),
+            Some(CfOp::CallFs) => self.need_stack(1),
             _ => self.unacknowledged |= acknowledged_writes(instr),
         }
     }
 
+    fn need_stack(&mut self, entries: u32) {
+        self.out.stack_entries = self.out.stack_entries.max(entries);
+    }
+
     fn end(&mut self, block: &Block) {
-        let Block { end, end_id: id, .. } = *block;
-        match end {
+        let id = block.end_id;
+        match block.end {
             End::Next => return,
             End::If => {
-                let jump = self.flow(CfOp::Jump, 0, id);
+                let jump = self.flow(CfOp::Jump, id);
                 self.ifs.push(jump);
             }
             End::Else => {
-                let otherwise = self.flow(CfOp::Else, 1, id);
-                self.ifs.pop().into_iter().for_each(|jump| self.aim(jump, otherwise, 0));
+                let otherwise = self.flow(CfOp::Else, id);
+                if let Some(jump) = self.ifs.pop() {
+                    self.set_target(jump, otherwise, 0);
+                }
                 self.ifs.push(otherwise);
             }
             End::Merge => self.end_if(id),
             End::Loop => {
-                let start = self.flow(CfOp::LoopStartDx10, 0, id);
+                let start = self.flow(CfOp::LoopStartDx10, id);
                 self.out.code.cf[start].valid_pixel_mode = block.skips_helpers;
-                self.loops.push((start, Vec::new()));
+                self.loops.push(OpenLoop { start, breaks_and_continues: Vec::new() });
             }
-            End::Break | End::Continue => {
-                let jump = self.flow(
-                    if end == End::Break { CfOp::LoopBreak } else { CfOp::LoopContinue },
-                    0,
-                    id,
-                );
-                self.loops.last_mut().into_iter().for_each(|(_, jumps)| jumps.push(jump));
-            }
+            End::Break => self.leave_iteration(CfOp::LoopBreak, id),
+            End::Continue => self.leave_iteration(CfOp::LoopContinue, id),
             End::Repeat => self.end_loop(id),
         }
+        // Other paths may lead here, with any of the program's writes still under way.
         self.unacknowledged = self.written;
-        let entries =
-            self.encoder.chip.stack_entries(self.loops.len() as u32, self.ifs.len() as u32);
-        self.out.stack_entries = self.out.stack_entries.max(entries);
+        self.need_stack(
+            self.encoder.chip.stack_entries(self.loops.len() as u32, self.ifs.len() as u32),
+        );
+    }
+
+    fn leave_iteration(&mut self, op: CfOp, id: InstrId) {
+        let jump = self.flow(op, id);
+        if let Some(innermost) = self.loops.last_mut() {
+            innermost.breaks_and_continues.push(jump);
+        }
     }
 
     fn end_if(&mut self, id: InstrId) {
-        match self.last() {
-            Some(Cf {
-                kind: CfKind::Alu(clause @ AluClause { op: AluClauseOp::Alu, .. }), ..
-            }) if !clause.groups.last().is_some_and(Group::kills) => {
-                clause.op = AluClauseOp::AluPopAfter
-            }
-            _ => {
-                let pop = self.flow(CfOp::Pop, 1, id);
-                self.aim(pop, pop + 1, 1);
-            }
+        // A plain ALU clause can do the pop, unless it ends in a kill.
+        if let Some(Cf { kind: CfKind::Alu(clause), .. }) = self.last()
+            && clause.op == AluClauseOp::Alu
+            && !clause.groups.last().is_some_and(Group::kills)
+        {
+            clause.op = AluClauseOp::AluPopAfter;
+        } else {
+            let pop = self.flow(CfOp::Pop, id);
+            self.set_target(pop, pop + 1, 1);
         }
-        self.ifs.pop().into_iter().for_each(|jump| self.aim(jump, self.out.code.cf.len(), 1));
+        // The jump over the last side skips that pop, so it pops for itself.
+        if let Some(jump) = self.ifs.pop() {
+            self.set_target(jump, self.next_address(), 1);
+        }
     }
 
     fn end_loop(&mut self, id: InstrId) {
-        let end = self.flow(CfOp::LoopEnd, 0, id);
-        let Some((start, jumps)) = self.loops.pop() else { return };
-        jumps.into_iter().for_each(|jump| self.aim(jump, end, 0));
-        self.aim(end, start + 1, 0);
-        self.aim(start, end + 1, 0);
+        let end = self.flow(CfOp::LoopEnd, id);
+        let Some(OpenLoop { start, breaks_and_continues }) = self.loops.pop() else { return };
+        for jump in breaks_and_continues {
+            self.set_target(jump, end, 0);
+        }
+        self.set_target(end, start + 1, 0);
+        self.set_target(start, end + 1, 0);
     }
 
     fn end_program(&mut self) {
         let id = self.trace.abi("the end of the program");
         if !self.encoder.chip.end_of_program_bit {
-            self.flow(CfOp::CfEnd, 0, id);
+            self.flow(CfOp::CfEnd, id);
             return;
         }
-        // An ALU clause's instruction has no room for the bit.
-        if self.last().is_none_or(|last| last.op().is_none_or(|op| op == CfOp::CallFs)) {
-            self.flow(CfOp::Nop, 0, id);
+        // An ALU clause's instruction has no room for the bit, and a call must have one to return
+        // to.
+        let last_op = self.last().and_then(|last| last.op());
+        if matches!(last_op, None | Some(CfOp::CallFs)) {
+            self.flow(CfOp::Nop, id);
         }
-        self.last().into_iter().for_each(|last| last.end_of_program = true);
+        if let Some(last) = self.last() {
+            last.end_of_program = true;
+        }
     }
 }
 
@@ -287,9 +339,10 @@ fn extend_burst(last: &mut Export, next: &Export) -> bool {
         burst: 0,
         ..*last
     };
-    let extends = follows == *next && length < 16;
+    let extends = follows == *next && length < MAX_BURST;
     if extends {
-        (last.burst, last.done) = (length, next.done);
+        last.burst = length;
+        last.done = next.done;
     }
     extends
 }

@@ -1,16 +1,37 @@
-//! Turns the allocated program into machine code.
+//! Assembly: turns the allocated program into machine code.
+//!
+//! Each clause gets a control-flow instruction that runs it. A wave has one program counter, so an
+//! `if` does not choose a side: it saves the mask of active lanes on a stack and narrows it, and
+//! jumps only if no lane is left. Waits for memory writes are added here too. The clauses are then
+//! laid out after the control flow, and all is encoded.
+//!
+//! ```example assemble
+//!   2 y: PRED_SETGT _ : PV.x I[0]
+//! IF
+//!   SAMPLE_LZ S4@R0.x _ _ _ : S4@R0.x S4@R0.x _ _
+//! ENDIF
+//! EXPORT_DONE : S4@R0.x _ _ _ PIXEL 0
+//! =>
+//! ALU_PUSH_BEFORE 2 @10  // saves the mask, and runs 2 slots from word 10
+//!   2 y:M PRED_SETGT __.y, PV.x, 0  // M: narrows the mask
+//! JUMP @8 POP:1  // to the export, if no lane is active
+//! TEX 1 @16
+//!   SAMPLE_LZ R0.x___, R0.xx__
+//! POP @8 POP:1
+//! EXPORT_DONE PIXEL 0 R0.x___ ES:3 EOP
+//! ```
 
 mod clauses;
 mod control;
 mod stats;
 
-use core_listing::{InstrId, Listing, Trace};
+use core_listing::{Listing, Trace};
 use core_pipeline::{Executable, Hardware, Part, Target};
 use core_session::{Ir, IrKind, PassInfo};
 use core_source::Diagnostic;
 use r600_isa::legality;
 
-use crate::ir::Program;
+use crate::ir::{Program, WAVE_SIZE};
 use crate::liveness::Liveness;
 
 pub static PASS: PassInfo = core_session::pass!(
@@ -21,11 +42,12 @@ pub static PASS: PassInfo = core_session::pass!(
 /// The stack size register has eight bits.
 const MAX_STACK_ENTRIES: u32 = 255;
 
+/// Machine code that is ready to encode, with the program that it was made from.
 pub struct Assembly {
     source: Program,
     code: r600_isa::Program,
-    /// Where each line of the disassembly comes from, and for ALU lines, which instruction of `source` it is.
-    lines: Vec<(InstrId, Option<usize>)>,
+    /// For each line of the disassembly.
+    lines: Vec<control::LineOrigin>,
 }
 
 pub fn run(mut source: Program, trace: &Trace) -> Result<Assembly, Diagnostic> {
@@ -50,7 +72,7 @@ impl Assembly {
         Ok(Executable {
             target,
             parts: self.source.parts[..1].to_vec(),
-            wave_size: 64,
+            wave_size: WAVE_SIZE,
             code: words.iter().flat_map(|word| word.to_le_bytes()).collect(),
             stats: stats::of(&self.source, &self.code, words.len()),
             hardware: Hardware::R600(self.source.config),
@@ -71,16 +93,19 @@ impl Ir for Assembly {
         let mut listing = r600_isa::disassemble(&self.code);
         let instrs: Vec<_> = self.source.instrs().collect();
         let pressure = Liveness::of(&self.source).pressure(&self.source);
-        for (line, &(id, index)) in listing.lines.iter_mut().zip(&self.lines) {
-            line.id = Some(id);
-            line.pressure = index.map(|index| pressure[index]);
-            line.note =
-                index.and_then(|index| instrs[index].issue?.missed).map(|missed| missed.note());
+        for (line, origin) in listing.lines.iter_mut().zip(&self.lines) {
+            line.id = Some(origin.id);
+            if let Some(position) = origin.position {
+                line.pressure = Some(pressure[position]);
+                let missed = instrs[position].issue.and_then(|issue| issue.missed);
+                line.note = missed.map(|missed| missed.note());
+            }
         }
         listing
     }
 
-    /// The words decode to the program that was meant, and the hardware can run each of its clauses.
+    /// The words decode to the program that was meant, and the hardware can run each of its
+    /// clauses.
     fn validate(&self) -> Result<(), String> {
         let words = self.code.encode().map_err(|error| error.to_string())?;
         let decoded =
@@ -98,6 +123,7 @@ impl Ir for Assembly {
     }
 
     fn instruction_count(&self) -> usize {
-        self.lines.len() - self.code.alu_groups().map(|group| group.literals.len()).sum::<usize>()
+        let literals: usize = self.code.alu_groups().map(|group| group.literals.len()).sum();
+        self.lines.len() - literals
     }
 }

@@ -1,21 +1,22 @@
-//! Instructions.
+//! Instructions: what each does, what it reads and writes, and which sources it can encode.
 
 use bitflags::bitflags;
 use core_listing::InstrId;
 use r600_isa::{
     AluOp, Chan, Chip, DsOp, Export, Fetch, Flow, IndexMode, MemoryWrite, OutputScale, Rat, Slot,
-    Special, legality,
+    Special, read_ports,
 };
 use smallvec::SmallVec;
 
 use super::{Reg, Src, Value};
 
-/// Fetches and control-flow instructions hold the hardware instruction, without its registers. Their
-/// sources are *vector operands*: runs of four, each of which must end up in one GPR.
+/// Fetches and control-flow instructions hold the hardware instruction, without its registers.
+/// Their sources are *vector operands*: runs of four, each of which must end up in one GPR.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Op {
     Alu(AluOp),
-    /// A dot product of two to four pairs of sources. This and the next three take several slots.
+    /// A dot product of two to four pairs of sources. This and the next three take several slots,
+    /// and the scheduler turns each into one `Alu` for each slot.
     Dot,
     /// From x, y and z to t, s, twice the major axis and the face.
     Cube,
@@ -25,12 +26,15 @@ pub enum Op {
     LaneId,
     /// An LDS operation and its offset in words. A result waits in a queue, until a `MOV` pops it.
     Lds(DsOp, u8),
+    /// Loads an index register, which later clauses add to the id of a resource.
     SetIndex(IndexMode),
     /// Sources: an index, then the registers that it picks from.
     ReadArray,
-    /// Sources: an index, a value, then the registers that the index picks from, which are also the destinations.
+    /// Sources: an index, a value, then the registers that the index picks from, which are also the
+    /// destinations.
     WriteArray,
-    /// There is a destination for each component. A texture fetch's further operands are its gradients or offsets.
+    /// There is a destination for each component. A texture fetch's further operands are its
+    /// gradients or offsets.
     Fetch(Fetch),
     /// A fetch of zero that skips helper lanes, which keep the source.
     ClearIfValid(Fetch),
@@ -49,23 +53,35 @@ pub enum Op {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Class {
     Alu,
+    /// Fetches through the texture cache.
     Tex,
+    /// Fetches from buffers, through the vertex cache.
     Vtx,
+    /// Accesses to the global data share.
     Gds,
+    /// None: it is an instruction of the control-flow program itself.
     Cf,
 }
 
 impl Class {
     pub fn name(self) -> &'static str {
-        ["ALU", "TEX", "VTX", "GDS", "CF"][self as usize]
+        match self {
+            Class::Alu => "ALU",
+            Class::Tex => "TEX",
+            Class::Vtx => "VTX",
+            Class::Gds => "GDS",
+            Class::Cf => "CF",
+        }
     }
 }
 
 bitflags! {
-    /// State besides registers. Instructions keep their order if one writes what the other reads or writes.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    /// State besides registers. Instructions keep their order if one writes what the other reads or
+    /// writes.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct Spaces: u8 {
         const LDS = 1;
+        /// The queue in which the results of LDS operations wait.
         const LDS_QUEUE = 1 << 1;
         /// Buffers and images, and which pixels may write to them.
         const MEMORY = 1 << 2;
@@ -131,16 +147,21 @@ pub struct Issue {
 
 #[derive(Clone, Debug)]
 pub struct Instr {
+    /// Leads back to the source line.
     pub id: InstrId,
     pub op: Op,
+    /// `None` stands for a component that is not wanted.
     pub dsts: SmallVec<[Option<Reg>; 4]>,
     pub srcs: SmallVec<[Src; 4]>,
+    /// Clamps the result to the range from 0 to 1, after the scale.
     pub clamp: bool,
     pub scale: OutputScale,
-    /// It must stay an instruction of its own, which rounds and keeps the sign of zero as the source says.
+    /// It must stay an instruction of its own, which rounds and keeps the sign of zero as the
+    /// source says.
     pub exact: bool,
     pub reads: Spaces,
     pub writes: Spaces,
+    /// Only scheduled ALU instructions have one.
     pub issue: Option<Issue>,
 }
 
@@ -179,14 +200,14 @@ impl Instr {
         }
     }
 
-    /// As [`class`](Self::class), but with the buffer fetches that `chip` does through its texture cache.
-    pub fn class_on(&self, chip: &'static Chip) -> Class {
-        let info = chip;
+    /// As [`class`](Self::class), but with the buffer fetches that `chip` does through its texture
+    /// cache.
+    pub fn class_on(&self, chip: &Chip) -> Class {
         // The vertex cache would keep what the memory held before.
-        let reads_changing_memory =
-            self.reads.contains(Spaces::MEMORY) && info.buffer_fetches_in_texture_clauses;
+        let avoids_vertex_cache =
+            self.reads.contains(Spaces::MEMORY) && chip.buffer_fetches_in_texture_clauses;
         match self.class() {
-            Class::Vtx if !info.vertex_cache || reads_changing_memory => Class::Tex,
+            Class::Vtx if !chip.vertex_cache || avoids_vertex_cache => Class::Tex,
             class => class,
         }
     }
@@ -212,14 +233,17 @@ impl Instr {
         self.clamp || self.scale != OutputScale::None
     }
 
-    /// The destination and source of a `MOV` that has no effect but its result, and no output modifier.
+    /// The destination and source of a `MOV` that has no effect but its result, and no output
+    /// modifier.
     pub fn as_copy(&self) -> Option<(Reg, Src)> {
-        let is_copy = self.op == Op::Alu(AluOp::Mov)
-            && !self.has_output_modifiers()
-            && self.writes.is_empty();
-        self.dst().filter(|_| is_copy).map(|dst| (dst, self.srcs[0]))
+        if self.op != Op::Alu(AluOp::Mov) || self.has_output_modifiers() || !self.writes.is_empty()
+        {
+            return None;
+        }
+        Some((self.dst()?, self.srcs[0]))
     }
 
+    /// Whether it decides which lanes take the `if` that ends its block.
     pub fn is_branch(&self) -> bool {
         self.alu().is_some_and(AluOp::is_predicate)
     }
@@ -234,8 +258,9 @@ impl Instr {
 
     /// Once scheduled: the part of `PV` or `PS` in which the next group finds the result.
     pub fn forwarding_slot(&self) -> Option<Slot> {
+        let own_slot = self.issue?.slot;
         let is_reduction = self.alu().is_some_and(AluOp::is_reduction);
-        self.issue.map(|issue| if is_reduction { Slot::X } else { issue.slot })
+        Some(if is_reduction { Slot::X } else { own_slot })
     }
 
     pub fn pushes_lds_result(&self) -> bool {
@@ -278,20 +303,27 @@ impl Instr {
     /// Whether the instruction could be encoded with `src` as its source number `position`.
     pub fn accepts(&self, position: usize, src: Src) -> bool {
         let modifiers_fit = match self.op {
-            Op::Alu(op) => {
-                (!src.has_modifiers() || op.takes_floats()) && !(src.abs && op.has_three_sources())
-            }
+            Op::Alu(op) if src.abs => op.takes_floats() && !op.has_three_sources(),
+            Op::Alu(op) => op.takes_floats() || !src.neg,
             Op::Dot | Op::Cube => true,
             Op::Interpolate(..) => src.plain_reg().is_some(),
             _ if self.class() == Class::Alu => !src.has_modifiers(),
             // `form_vectors` will move what is no register into one.
             _ => return true,
         };
-        let sources = self
-            .srcs
-            .iter()
-            .enumerate()
-            .map(|(index, &old)| if index == position { src } else { old });
-        modifiers_fit && legality::constants_fit(sources.map(Src::constant_read))
+        // Even alone in a group, it has only two constant ports.
+        let replace = |(index, &old): (usize, &Src)| if index == position { src } else { old };
+        let sources = self.srcs.iter().enumerate().map(replace);
+        modifiers_fit && read_ports::constants_fit(sources.map(Src::constant_read))
+    }
+
+    /// Whether the instruction can be encoded with the sources that it has.
+    pub fn accepts_its_sources(&self) -> bool {
+        self.srcs.iter().enumerate().all(|(position, &src)| self.accepts(position, src))
+    }
+
+    /// Whether a component of a vector operand can be given by the swizzle alone.
+    pub fn needs_no_register(&self, src: Src) -> bool {
+        !src.is_used() || (self.has_constant_swizzles() && src.as_select().is_some())
     }
 }

@@ -1,111 +1,15 @@
-//! Registers, and the values that instructions read.
+//! The values that instructions read.
 
-use std::ops::{Index, IndexMut};
-
-use r600_isa::legality::Read;
+use r600_isa::read_ports::Read;
 use r600_isa::{Chan, Select, Slot, Special};
-use smallvec::SmallVec;
 
-/// One 32-bit value per lane.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Reg(pub u32);
-
-impl Reg {
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
-}
-
-/// What is known of a register's place. Selection sets only what the hardware dictates.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct RegInfo {
-    pub chan: Option<Chan>,
-    pub gpr: Option<u8>,
-    /// Registers of one bundle lie in different channels of one GPR, as fetches and exports need.
-    bundle: Option<u32>,
-    /// An element of an array that is addressed through `AR`.
-    pub indexed: bool,
-    /// Lives within one ALU clause, so it may take a clause temporary.
-    pub clause_local: bool,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Registers {
-    infos: Vec<RegInfo>,
-    bundles: Vec<SmallVec<[Reg; 4]>>,
-}
-
-impl Registers {
-    pub fn count(&self) -> usize {
-        self.infos.len()
-    }
-
-    pub fn all(&self) -> impl Iterator<Item = Reg> + use<> {
-        (0..self.infos.len() as u32).map(Reg)
-    }
-
-    pub fn add(&mut self, chan: Option<Chan>) -> Reg {
-        self.infos.push(RegInfo { chan, ..RegInfo::default() });
-        Reg(self.infos.len() as u32 - 1)
-    }
-
-    pub fn is_bundled(&self, reg: Reg) -> bool {
-        self[reg].bundle.is_some()
-    }
-
-    /// The registers that share a GPR with this one, itself included.
-    pub fn bundle(&self, reg: Reg) -> SmallVec<[Reg; 4]> {
-        self[reg].bundle.map_or_else(
-            || SmallVec::from_slice(&[reg]),
-            |bundle| self.bundles[bundle as usize].clone(),
-        )
-    }
-
-    /// Makes one bundle of these registers, which must be whole bundles.
-    pub fn tie(&mut self, members: &[Reg]) {
-        if members.len() > 1 {
-            let bundle = Some(self.bundles.len() as u32);
-            members.iter().for_each(|&member| self[member].bundle = bundle);
-            self.bundles.push(members.into());
-        }
-    }
-
-    /// The channels that the register may still take, as bits.
-    pub fn open_channels(&self, reg: Reg) -> u8 {
-        match (self[reg].chan, self[reg].bundle) {
-            (Some(chan), _) => 1 << chan as u8,
-            (None, None) => 0b1111,
-            (None, Some(bundle)) => {
-                let taken =
-                    self.bundles[bundle as usize].iter().filter_map(|&member| self[member].chan);
-                taken.fold(0b1111, |open, chan| open & !(1 << chan as u8))
-            }
-        }
-    }
-
-    pub fn share_bundle(&self, first: Reg, second: Reg) -> bool {
-        self.is_bundled(first) && self[first].bundle == self[second].bundle
-    }
-}
-
-impl Index<Reg> for Registers {
-    type Output = RegInfo;
-
-    fn index(&self, reg: Reg) -> &RegInfo {
-        &self.infos[reg.index()]
-    }
-}
-
-impl IndexMut<Reg> for Registers {
-    fn index_mut(&mut self, reg: Reg) -> &mut RegInfo {
-        &mut self.infos[reg.index()]
-    }
-}
+use super::Reg;
 
 /// A word of a constant buffer, read through the constant cache.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Uniform {
     pub buffer: u8,
+    /// Which vec4 of the buffer.
     pub vector: u16,
     pub chan: Chan,
 }
@@ -118,10 +22,12 @@ pub enum Value {
     Reg(Reg),
     Const(u32),
     Uniform(Uniform),
+    /// A component of a pixel shader's input, for the instructions that interpolate.
     Param(u8, Chan),
     Special(Special),
 }
 
+/// A value with its modifiers, of which `abs` applies first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Src {
     pub value: Value,
@@ -159,6 +65,20 @@ impl Src {
         Src::int(value.to_bits())
     }
 
+    pub fn is_used(self) -> bool {
+        self != Src::UNUSED
+    }
+
+    /// The mask of those components of a vector that are used.
+    pub fn used_mask(components: &[Src]) -> u8 {
+        let used = Chan::ALL.into_iter().zip(components).filter(|(_, src)| src.is_used());
+        used.map(|(chan, _)| chan.bit()).sum()
+    }
+
+    pub fn or_zero(self) -> Src {
+        if self.is_used() { self } else { Src::ZERO }
+    }
+
     pub fn reg(self) -> Option<Reg> {
         if let Value::Reg(reg) = self.value { Some(reg) } else { None }
     }
@@ -173,16 +93,22 @@ impl Src {
 
     /// The register, if it is read as it is.
     pub fn plain_reg(self) -> Option<Reg> {
-        self.reg().filter(|_| !self.has_modifiers())
+        if self.has_modifiers() { None } else { self.reg() }
     }
 
     /// Constants take modifiers into their bits, so they never carry any.
     pub fn negated(self) -> Src {
-        self.constant().map_or(Src { neg: !self.neg, ..self }, |bits| Src::int(bits ^ SIGN))
+        match self.value {
+            Value::Const(bits) => Src::int(bits ^ SIGN),
+            _ => Src { neg: !self.neg, ..self },
+        }
     }
 
     pub fn absolute(self) -> Src {
-        self.constant().map_or(Src { neg: false, abs: true, ..self }, |bits| Src::int(bits & !SIGN))
+        match self.value {
+            Value::Const(bits) => Src::int(bits & !SIGN),
+            _ => Src { neg: false, abs: true, ..self },
+        }
     }
 
     /// This source under the modifiers of `outer`.
@@ -193,18 +119,24 @@ impl Src {
 
     /// The swizzle entry that gives this value without a register.
     pub fn as_select(self) -> Option<Select> {
-        [(Src::UNUSED, Select::Masked), (Src::ZERO, Select::Zero), (Src::ONE, Select::One)]
-            .into_iter()
-            .find_map(|(src, select)| (src == self).then_some(select))
+        match self {
+            Src::UNUSED => Some(Select::Masked),
+            Src::ZERO => Some(Select::Zero),
+            Src::ONE => Some(Select::One),
+            _ => None,
+        }
     }
 
-    /// The inline constant with these bits, and whether it must be negated.
+    /// The inline constant with these bits, and whether it must be negated. Any other constant
+    /// takes one of its group's four literals.
     pub fn inline(bits: u32, can_negate: bool) -> Option<(Special, bool)> {
-        let negated = Special::inline(bits ^ SIGN)
-            .filter(|special| matches!(special, Special::One | Special::Half));
-        Special::inline(bits)
-            .map(|special| (special, false))
-            .or(negated.filter(|_| can_negate).map(|it| (it, true)))
+        if let Some(special) = Special::inline(bits) {
+            return Some((special, false));
+        }
+        match Special::inline(bits ^ SIGN) {
+            Some(special @ (Special::One | Special::Half)) if can_negate => Some((special, true)),
+            _ => None,
+        }
     }
 
     /// What the source asks of the constant ports.

@@ -1,13 +1,18 @@
-//! Prints the IR. `S7.x` is register 7 in channel x, and `@R2` or `@T0` is the GPR that it was given.
+//! Prints the IR. `S7.x` is register 7 in channel x, and `@R2` or `@T0` is the GPR that it was
+//! given.
 
 use std::borrow::Cow;
 
 use core_listing::{Line, Listing, LiveRange, Pressure, TokenKind, VliwSlot};
-use r600_isa::{Chip, ExportTarget, Fetch, KcacheMode, Slot};
+use r600_isa::{Chip, Fetch, KcacheMode, Slot};
 
 use super::{Block, Class, End, Instr, Missed, Op, Program, Reg, Src, Uniform, Value};
-use crate::liveness::Liveness;
+use crate::liveness::{Liveness, step_of};
 
+/// Deeper nesting stops indenting, so that the listing's size stays linear.
+const MAX_INDENT_DEPTH: usize = 24;
+
+/// The tooltips for the words that the hardware's own tables lack.
 const GLOSSARY: &[(&str, &str)] = &[
     (
         "BLOCK",
@@ -41,51 +46,57 @@ const GLOSSARY: &[(&str, &str)] = &[
 pub fn listing(program: &Program) -> Listing {
     let mut printer =
         Printer { program, listing: Listing::default(), groups: 0, depth: 0, loop_depth: 0 };
+    let title = printer.listing.line();
+    title.token(TokenKind::Keyword, "Shader:").plain(" ").plain(program.config.stage.name());
+
     let liveness = Liveness::of(program);
     let mut pressure = liveness.pressure(program).into_iter();
-    // The first line of each of the analysis's steps.
+    // The first line of each step of the liveness analysis.
     let mut step_lines = Vec::new();
-    printer
-        .listing
-        .line()
-        .token(TokenKind::Keyword, "Shader:")
-        .plain(" ")
-        .plain(program.config.stage.name());
     for (block, preds) in program.blocks.iter().zip(program.predecessors()) {
-        let first_line = printer.listing.lines.len();
+        let first_line = printer.next_line();
+        step_lines.push(first_line);
         printer.header(block, preds.iter().map(|&pred| program.blocks[pred].id).collect());
-        step_lines.push(first_line as u32);
-        for instr in &block.instrs {
-            step_lines
-                .extend((!instr.continues_group()).then_some(printer.listing.lines.len() as u32));
-            printer.instr(instr).pressure = pressure.next();
+        for group in block.groups() {
+            step_lines.push(printer.next_line());
+            for instr in group {
+                printer.instr(instr).pressure = pressure.next();
+            }
         }
         printer.end(block);
-        printer.listing.lines[first_line..].iter_mut().for_each(|line| line.block = Some(block.id));
+        for line in &mut printer.listing.lines[first_line as usize..] {
+            line.block = Some(block.id);
+        }
     }
-    GLOSSARY.iter().for_each(|(token, about)| printer.listing.explain(token, about));
-    step_lines.push(printer.listing.lines.len() as u32);
+    step_lines.push(printer.next_line());
+
+    for (token, about) in GLOSSARY {
+        printer.listing.explain(token, about);
+    }
     Listing { live_ranges: live_ranges(program, &liveness, &step_lines), ..printer.listing }
 }
 
 fn live_ranges(program: &Program, liveness: &Liveness, step_lines: &[u32]) -> Vec<LiveRange> {
-    let line_at = |point: u32| step_lines[point as usize / 2];
-    let of_reg = |reg: Reg| {
-        let mut range =
-            LiveRange { value: reg.0, size: Pressure { vector: 1, scalar: 0 }, lines: Vec::new() };
-        liveness
-            .intervals(reg)
-            .iter()
-            .for_each(|&(start, end)| range.extend(line_at(start)..line_at(end)));
-        range
-    };
-    program.regs.all().map(of_reg).filter(|range| !range.lines.is_empty()).collect()
+    let mut ranges = Vec::new();
+    for reg in program.regs.all() {
+        let size = Pressure { vector: 1, scalar: 0 };
+        let mut range = LiveRange { value: reg.as_u32(), size, lines: Vec::new() };
+        for interval in liveness.intervals(reg) {
+            range.extend(step_lines[step_of(interval.start)]..step_lines[step_of(interval.end)]);
+        }
+        if !range.lines.is_empty() {
+            ranges.push(range);
+        }
+    }
+    ranges
 }
 
 struct Printer<'a> {
     program: &'a Program,
     listing: Listing,
+    /// How many ALU groups have been printed.
     groups: u32,
+    /// How many `if`s and loops are open.
     depth: usize,
     loop_depth: u32,
 }
@@ -117,15 +128,8 @@ fn name_and_detail(op: &Op) -> (Cow<'static, str>, String) {
         Op::Fetch(Fetch::Gds(gds)) => (format!("GDS_{}", gds.op.name()).into(), String::new()),
         Op::ClearIfValid(_) => ("VFETCH".into(), "0 VPM".into()),
         Op::Export(export) => {
-            let target = match export.target {
-                ExportTarget::Pixel => "PIXEL",
-                ExportTarget::Position => "POS",
-                ExportTarget::Parameter => "PARAM",
-            };
-            (
-                if export.done { "EXPORT_DONE" } else { "EXPORT" }.into(),
-                format!("{target} {}", export.base),
-            )
+            let name = if export.done { "EXPORT_DONE" } else { "EXPORT" };
+            (name.into(), format!("{} {}", export.target.name(), export.base))
         }
         Op::Memory(write) => (write.op.name().into(), format!("@{}", write.array_base)),
         Op::Rat(rat) => ("MEM_RAT".into(), format!("RAT{} {}", rat.id, rat.op.name())),
@@ -136,9 +140,13 @@ fn name_and_detail(op: &Op) -> (Cow<'static, str>, String) {
 }
 
 impl Printer<'_> {
-    /// Deep nesting stops indenting, so that the listing's size stays linear.
+    /// The number that the next line will have.
+    fn next_line(&self) -> u32 {
+        self.listing.lines.len() as u32
+    }
+
     fn indented(&self, mut line: Line, extra: usize) -> Line {
-        line.pad_to(2 * self.depth.min(24) + extra);
+        line.pad_to(2 * self.depth.min(MAX_INDENT_DEPTH) + extra);
         line
     }
 
@@ -146,7 +154,7 @@ impl Printer<'_> {
         self.listing.blocks.push(core_listing::Block {
             id: block.id,
             label: format!("BLOCK {}", block.id),
-            first_line: self.listing.lines.len() as u32,
+            first_line: self.next_line(),
             kinds: block.class.iter().map(|class| class.name().into()).collect(),
             logical_preds: preds,
             linear_preds: Vec::new(),
@@ -161,43 +169,51 @@ impl Printer<'_> {
             line.plain(" ").token(TokenKind::BlockKind, class.name());
             line.plain(" ").token(TokenKind::Comment, format_args!("(was {old_id})"));
         }
-        for (index, set) in
-            block.kcache.iter().enumerate().filter(|(_, set)| set.mode != KcacheMode::Unused)
-        {
-            let text =
-                format!("KC{index}[CB{}:{}-{}]", set.buffer, set.range().start, set.range().end);
-            line.plain(" ").token(TokenKind::Constant, text);
+        for (index, set) in block.kcache.iter().enumerate() {
+            if set.mode != KcacheMode::Unused {
+                let std::ops::Range { start, end } = set.range();
+                let text = format!("KC{index}[CB{}:{start}-{end}]", set.buffer);
+                line.plain(" ").token(TokenKind::Constant, text);
+            }
         }
     }
 
     fn end(&mut self, block: &Block) {
-        let (name, closes, opens) = match block.end {
+        let name = match block.end {
             End::Next => return,
-            End::If => ("IF", 0, 1),
-            End::Else => ("ELSE", 1, 1),
-            End::Merge => ("ENDIF", 1, 0),
-            End::Loop => ("LOOP_START_DX10", 0, 1),
-            End::Repeat => ("LOOP_END", 1, 0),
-            End::Break => ("LOOP_BREAK", 0, 0),
-            End::Continue => ("LOOP_CONTINUE", 0, 0),
+            End::If => "IF",
+            End::Else => "ELSE",
+            End::Merge => "ENDIF",
+            End::Loop => "LOOP_START_DX10",
+            End::Repeat => "LOOP_END",
+            End::Break => "LOOP_BREAK",
+            End::Continue => "LOOP_CONTINUE",
         };
-        self.depth = self.depth.saturating_sub(closes);
-        let line = self
-            .listing
-            .push(self.indented(Line::of(block.end_id), 0))
-            .token(TokenKind::Keyword, name);
+        // A program that fails validation is printed too, so the brackets may not match.
+        if matches!(block.end, End::Else | End::Merge | End::Repeat) {
+            self.depth = self.depth.saturating_sub(1);
+        }
+        let line = self.listing.push(self.indented(Line::of(block.end_id), 0));
+        line.token(TokenKind::Keyword, name);
         if block.skips_helpers {
             line.plain(" ").token(TokenKind::Modifier, "VPM");
         }
-        self.depth += opens;
-        self.loop_depth += u32::from(block.end == End::Loop);
-        self.loop_depth = self.loop_depth.saturating_sub(u32::from(block.end == End::Repeat));
+        if matches!(block.end, End::If | End::Else | End::Loop) {
+            self.depth += 1;
+        }
+        match block.end {
+            End::Loop => self.loop_depth += 1,
+            End::Repeat => self.loop_depth = self.loop_depth.saturating_sub(1),
+            _ => {}
+        }
         self.explain(name);
     }
 
     fn explain(&mut self, name: &str) {
-        if !self.listing.glossary.contains_key(name)
-            && let Some(about) = r600_isa::describe(name).filter(|_| name != "DOT")
+        // Our `DOT` is a whole dot product, and the hardware's is one slot of one.
+        if name != "DOT"
+            && !self.listing.glossary.contains_key(name)
+            && let Some(about) = r600_isa::describe(name)
         {
             self.listing.explain(name, about);
         }
@@ -206,89 +222,95 @@ impl Printer<'_> {
     fn instr(&mut self, instr: &Instr) -> &mut Line {
         let mut line = self.indented(Line::of(instr.id), 2);
         if let Some(issue) = instr.issue {
-            self.groups += u32::from(issue.starts_group);
-            match issue.starts_group {
-                true => line.plain(format_args!("{:>3} ", self.groups)),
-                false => line.plain("    "),
-            };
+            if issue.starts_group {
+                self.groups += 1;
+                line.plain(format_args!("{:>3} ", self.groups));
+            } else {
+                line.plain("    ");
+            }
             line.plain((issue.slot.letter(), ": "));
             line.vliw = Some(VliwSlot { group: self.groups, slot: issue.slot as u8 });
             line.note = issue.missed.map(Missed::note);
         }
+
         let (name, detail) = name_and_detail(&instr.op);
         self.explain(&name);
         line.token(TokenKind::Opcode, name);
         for &dst in &instr.dsts {
-            match dst {
-                Some(reg) => self.reg(line.plain(" "), reg, TokenKind::Def(reg.0)),
-                None => _ = line.plain(" _"),
+            if let Some(reg) = dst {
+                self.reg(line.plain(" "), reg, TokenKind::Def(reg.as_u32()));
+            } else {
+                line.plain(" _");
             }
         }
         for (position, &src) in instr.srcs.iter().enumerate() {
-            let starts_operand = instr.class() != Class::Alu && position % 4 == 0;
-            self.src(
-                line.plain(if position == 0 {
-                    " : "
-                } else if starts_operand {
-                    " | "
-                } else {
-                    " "
-                }),
-                src,
-            );
+            let starts_vector_operand = instr.class() != Class::Alu && position % 4 == 0;
+            let separator = match position {
+                0 => " : ",
+                _ if starts_vector_operand => " | ",
+                _ => " ",
+            };
+            self.src(line.plain(separator), src);
         }
-        let is_local = instr.written().any(|reg| self.program.regs[reg].clause_local);
-        let scale = ["", "*2", "*4", "/2"][instr.scale as usize];
+
         let clamp = if instr.clamp { "CLAMP" } else { "" };
-        for text in [&detail, scale, clamp].into_iter().filter(|text| !text.is_empty()) {
-            line.plain(" ").token(TokenKind::Modifier, text);
+        for text in [&detail, instr.scale.text(), clamp] {
+            if !text.is_empty() {
+                line.plain(" ").token(TokenKind::Modifier, text);
+            }
         }
-        if is_local {
+        if instr.written().any(|reg| self.program.regs[reg].clause_local) {
             line.plain(" ").token(TokenKind::ClauseLocal, "{local}");
         }
         self.listing.push(line)
     }
 
-    fn reg(&self, line: &mut Line, reg: Reg, kind: TokenKind) {
+    fn reg<'l>(&self, line: &'l mut Line, reg: Reg, kind: TokenKind) -> &'l mut Line {
         let info = self.program.regs[reg];
-        line.token(kind, ('S', reg.0));
-        match info.gpr.map(|gpr| (gpr, gpr.checked_sub(Chip::FIRST_CLAUSE_TEMP))) {
-            Some((_, Some(temp))) => _ = line.plain("@").token(TokenKind::ClauseLocal, ('T', temp)),
-            Some((gpr, None)) => _ = line.plain("@").token(TokenKind::Register, ('R', gpr)),
-            None => {}
+        line.token(kind, ('S', reg.as_u32()));
+        if let Some(gpr) = info.gpr {
+            line.plain("@");
+            match gpr.checked_sub(Chip::FIRST_CLAUSE_TEMP) {
+                Some(temp) => line.token(TokenKind::ClauseLocal, ('T', temp)),
+                None => line.token(TokenKind::Register, ('R', gpr)),
+            };
         }
         if let Some(chan) = info.chan {
             line.plain(".").plain(chan.letter());
         }
+        line
     }
 
     fn src(&self, line: &mut Line, src: Src) {
+        let sign = if src.neg { "-" } else { "" };
         let bar = if src.abs { "|" } else { "" };
-        line.plain(if src.neg { "-" } else { "" }).plain(bar);
-        match (src.value, src.forwarded) {
-            (Value::Reg(reg), Some(Slot::T)) => _ = line.token(TokenKind::Use(reg.0), "PS"),
-            (Value::Reg(reg), Some(slot)) => {
-                _ = line.token(TokenKind::Use(reg.0), ("PV.", slot.letter()))
+        line.plain(sign).plain(bar);
+        match src.value {
+            Value::Reg(reg) => {
+                let kind = TokenKind::Use(reg.as_u32());
+                match src.forwarded {
+                    Some(Slot::T) => line.token(kind, "PS"),
+                    Some(slot) => line.token(kind, ("PV.", slot.letter())),
+                    None => self.reg(line, reg, kind),
+                }
             }
-            (Value::Reg(reg), None) => self.reg(line, reg, TokenKind::Use(reg.0)),
-            (Value::Unused, _) => _ = line.plain("_"),
-            (Value::Const(bits), _) => _ = line.token(TokenKind::Constant, constant(bits)),
-            (Value::Uniform(Uniform { buffer, vector, chan }), _) => {
-                line.token(
-                    TokenKind::Constant,
-                    format_args!("CB{buffer}[{vector}].{}", chan.letter()),
-                );
+            Value::Unused => line.plain("_"),
+            Value::Const(bits) => line.token(TokenKind::Constant, constant(bits)),
+            Value::Uniform(Uniform { buffer, vector, chan }) => {
+                let chan = chan.letter();
+                line.token(TokenKind::Constant, format_args!("CB{buffer}[{vector}].{chan}"))
             }
-            (Value::Param(index, chan), _) => {
-                _ = line.token(TokenKind::Name, format_args!("Param{index}.{}", chan.letter()))
+            Value::Param(index, chan) => {
+                line.token(TokenKind::Name, format_args!("Param{index}.{}", chan.letter()))
             }
-            (Value::Special(special), _) => _ = line.token(TokenKind::Name, special.name()),
-        }
+            Value::Special(special) => line.token(TokenKind::Name, special.name()),
+        };
         line.plain(bar);
     }
 }
 
-/// `I[..]` is an inline constant and `L[..]` a literal; either shows as a float if it looks like one.
+/// `I[..]` is an inline constant and `L[..]` a literal; either shows as a float if it looks like
+/// one.
 fn constant(bits: u32) -> String {
     let kind = if Src::inline(bits, false).is_some() { 'I' } else { 'L' };
     match f32::from_bits(bits) {

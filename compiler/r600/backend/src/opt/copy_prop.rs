@@ -1,6 +1,18 @@
-//! Reads the source of a `MOV` in place of its result.
+//! Copy propagation: reads the source of a `MOV` in place of its result.
 //!
-//! This is how constant-buffer words and the `neg` and `abs` modifiers get into the instructions that use them.
+//! This is how constant-buffer words and the `neg` and `abs` modifiers get into the instructions
+//! that use them. A source stays as it is where the instruction could not encode the new one. The
+//! copies are left for dead code elimination.
+//!
+//! ```example copy_propagation_fwd
+//! MOV S1 : |S0.x|
+//! MOV S2 : CB0[0].x
+//! ADD S3 : S1 S2
+//! =>
+//! MOV S1 : |S0.x|
+//! MOV S2 : CB0[0].x
+//! ADD S3 : |S0.x| CB0[0].x
+//! ```
 
 use core_session::PassInfo;
 
@@ -12,27 +24,25 @@ pub static PASS: PassInfo = core_session::pass!(
 );
 
 pub fn run(program: &mut Program) -> bool {
-    let single = program.single_assignments();
-    let mut copied: Vec<Option<Src>> = vec![None; single.len()];
+    let is_single = program.single_assignments();
+    let mut copy_of = program.regs.new_map::<Option<Src>>();
     let mut changed = false;
     for instr in program.instrs_mut() {
         for position in 0..instr.operand_count() {
             let old = instr.srcs[position];
-            let new = old
-                .reg()
-                .and_then(|reg| copied[reg.index()])
-                .map(|source| source.modified_like(old));
-            if let Some(new) = new.filter(|&new| instr.accepts(position, new)) {
+            let Some(original) = old.reg().and_then(|reg| copy_of[reg]) else { continue };
+            let new = original.modified_like(old);
+            if instr.accepts(position, new) {
                 instr.srcs[position] = new;
                 changed = true;
             }
         }
         // A source that is written again may have changed by the time the copy is read.
         if let Some((dst, src)) = instr.as_copy()
-            && single[dst.index()]
-            && src.reg().is_none_or(|reg| single[reg.index()])
+            && is_single[dst]
+            && src.reg().is_none_or(|reg| is_single[reg])
         {
-            copied[dst.index()] = Some(src);
+            copy_of[dst] = Some(src);
         }
     }
     changed

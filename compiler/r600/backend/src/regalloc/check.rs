@@ -1,12 +1,15 @@
 //! Proves an allocation right without the liveness that it was made from.
 //!
-//! Runs the program symbolically, tracking which register each GPR channel holds on all paths. Every read
-//! must find its own register there, or in `PV` or `PS`. Clause temporaries are wiped when a clause ends.
+//! Runs the program symbolically, tracking which register each GPR channel holds on all paths.
+//! Every read must find its own register there, or in `PV` or `PS`. Clause temporaries are wiped
+//! when a clause ends. The blocks are run over and over until no loop brings anything new.
 
-use r600_isa::Chip;
+use r600_isa::{Chan, Chip};
 
-use crate::ir::{Block, Instr, Program, Reg};
+use super::{PLACES, place};
+use crate::ir::{Block, Instr, Program, Reg, Registers, Src};
 
+/// What one channel of one GPR holds.
 #[derive(Clone, Copy, PartialEq)]
 enum Content {
     /// Nothing has written it. Only an array's elements may be read so.
@@ -16,81 +19,86 @@ enum Content {
     Mixed,
 }
 
+/// The content of each place.
 type State = Vec<Content>;
-
-fn place(program: &Program, reg: Reg) -> Option<usize> {
-    Some(4 * usize::from(program.regs[reg].gpr?) + program.regs[reg].chan? as usize)
-}
-
-fn meet(program: &Program, first: Content, second: Content) -> Content {
-    match (first, second) {
-        _ if first == second => first,
-        (Content::Blank, Content::Holds(reg)) | (Content::Holds(reg), Content::Blank)
-            if program.regs[reg].indexed =>
-        {
-            Content::Holds(reg)
-        }
-        _ => Content::Mixed,
-    }
-}
-
-/// Runs one block on `state`, and gives the first read that fails.
-fn run_block(program: &Program, block: &Block, state: &mut State) -> Option<Reg> {
-    let mut failed = None;
-    let mut previous: &[Instr] = &[];
-    for group in block.instrs.chunk_by(|_, next| next.continues_group()) {
-        for src in group.iter().flat_map(|instr| &instr.srcs) {
-            let Some(reg) = src.reg() else { continue };
-            let found = match (src.forwarded, place(program, reg)) {
-                (Some(slot), _) => previous
-                    .iter()
-                    .any(|instr| instr.dst() == Some(reg) && instr.forwarding_slot() == Some(slot)),
-                (None, Some(place)) => {
-                    state[place] == Content::Holds(reg)
-                        || (state[place] == Content::Blank && program.regs[reg].indexed)
-                }
-                (None, None) => false,
-            };
-            failed = failed.or((!found).then_some(reg));
-        }
-        for reg in group.iter().flat_map(Instr::written) {
-            place(program, reg).into_iter().for_each(|place| state[place] = Content::Holds(reg));
-        }
-        previous = group;
-    }
-    state[4 * usize::from(Chip::FIRST_CLAUSE_TEMP)..].fill(Content::Mixed);
-    failed
-}
 
 pub fn check(program: &Program) -> Result<(), String> {
     let preds = program.predecessors();
+    // The state after each block; `None` until some path has reached it.
     let mut exits: Vec<Option<State>> = vec![None; program.blocks.len()];
-    loop {
-        let (mut changed, mut failure) = (false, None);
+    let mut changed = true;
+    while changed {
+        changed = false;
         for (index, block) in program.blocks.iter().enumerate() {
-            let start =
-                (index == 0).then(|| vec![Content::Blank; 4 * usize::from(Chip::GPR_ADDRESSES)]);
-            let reaching = preds[index].iter().filter_map(|&pred| exits[pred].clone()).chain(start);
-            let merge = |all: State, next: State| {
-                all.into_iter().zip(next).map(|(a, b)| meet(program, a, b)).collect()
-            };
-            let Some(mut state) = reaching.reduce(merge) else { continue };
-            failure = failure.or(run_block(program, block, &mut state).map(|reg| (block.id, reg)));
+            let mut entry = (index == 0).then(|| vec![Content::Blank; PLACES]);
+            for incoming in preds[index].iter().filter_map(|&pred| exits[pred].as_ref()) {
+                let state = entry.get_or_insert_with(|| incoming.clone());
+                for (content, &other) in state.iter_mut().zip(incoming) {
+                    *content = meet(&program.regs, *content, other);
+                }
+            }
+            let Some(mut state) = entry else { continue };
+            run_block(&program.regs, block, &mut state)?;
             changed |= exits[index].as_ref() != Some(&state);
             exits[index] = Some(state);
         }
-        match failure {
-            Some((block, reg)) if program.regs[reg].gpr >= Some(Chip::FIRST_CLAUSE_TEMP) => {
-                return Err(format!(
-                    "block {block} reads S{} from a clause temporary that does not hold it",
-                    reg.0
-                ));
+    }
+    Ok(())
+}
+
+/// What a place holds where two paths join.
+fn meet(regs: &Registers, first: Content, second: Content) -> Content {
+    use Content::{Blank, Holds, Mixed};
+    match (first, second) {
+        _ if first == second => first,
+        (Blank, Holds(reg)) | (Holds(reg), Blank) if regs[reg].indexed => Holds(reg),
+        _ => Mixed,
+    }
+}
+
+fn place_of(regs: &Registers, reg: Reg) -> Option<usize> {
+    Some(place(regs[reg].gpr?, regs[reg].chan?))
+}
+
+fn run_block(regs: &Registers, block: &Block, state: &mut State) -> Result<(), String> {
+    let mut previous_group: &[Instr] = &[];
+    for group in block.groups() {
+        // A group reads all its sources before it writes.
+        for &src in group.iter().flat_map(|instr| &instr.srcs) {
+            if let Some(reg) = src.reg()
+                && !finds_value(regs, reg, src, state, previous_group)
+            {
+                return Err(complaint(regs, block.id, reg));
             }
-            Some((block, reg)) => {
-                return Err(format!("block {block} reads S{}, which its GPR may not hold", reg.0));
-            }
-            None if !changed => return Ok(()),
-            None => {}
         }
+        for reg in group.iter().flat_map(Instr::written) {
+            if let Some(place) = place_of(regs, reg) {
+                state[place] = Content::Holds(reg);
+            }
+        }
+        previous_group = group;
+    }
+    state[place(Chip::FIRST_CLAUSE_TEMP, Chan::X)..].fill(Content::Mixed);
+    Ok(())
+}
+
+fn finds_value(regs: &Registers, reg: Reg, src: Src, state: &State, previous: &[Instr]) -> bool {
+    if src.forwarded.is_some() {
+        let made_it =
+            |instr: &Instr| instr.dst() == Some(reg) && instr.forwarding_slot() == src.forwarded;
+        return previous.iter().any(made_it);
+    }
+    match place_of(regs, reg).map(|place| state[place]) {
+        Some(Content::Holds(held)) => held == reg,
+        Some(Content::Blank) => regs[reg].indexed,
+        Some(Content::Mixed) | None => false,
+    }
+}
+
+fn complaint(regs: &Registers, block: u32, reg: Reg) -> String {
+    if regs[reg].gpr.is_some_and(|gpr| gpr >= Chip::FIRST_CLAUSE_TEMP) {
+        format!("block {block} reads {reg} from a clause temporary that does not hold it")
+    } else {
+        format!("block {block} reads {reg}, which its GPR may not hold")
     }
 }

@@ -1,50 +1,83 @@
-//! Gives every register a GPR; the scheduler has chosen its channel.
+//! Register allocation: gives every register a GPR. The scheduler has chosen its channel.
 //!
-//! Each channel of each GPR keeps a record of when it is in use, and registers take the lowest GPR that is
-//! free for them. Those with the fewest choices go first: fixed ones, bundles, then the rest. A clause-local
-//! register takes a clause temporary while one is free, which costs no GPR at all.
+//! Each channel of each GPR keeps a record of when it is in use, and registers take the lowest GPR
+//! that is free whenever they are live. Those with the fewest choices go first: fixed ones,
+//! bundles, then the rest. Fewer GPRs let more waves run, and two kinds of value cost none. One
+//! that only the next group reads travels through `PV` or `PS`, and one that stays within its
+//! clause takes a *clause temporary*, `T0` to `T3`, while one is free.
+//!
+//! ```example allocate_gprs
+//! 1 x: INTERP_LOAD_P0 S0.x : Param0.x {local}
+//! 2 y: FRACT S1.y : PV.x {local}
+//! 3 z: ADD S2.z : PV.y S0.x
+//! EXPORT_DONE : S2.z _ _ _ PIXEL 0
+//! =>
+//! 1 x: INTERP_LOAD_P0 S0@T0.x : Param0.x {local}  // read again in this clause
+//! 2 y: FRACT S1.y : PV.x {local}  // read only through PV
+//! 3 z: ADD S2@R0.z : PV.y S0@T0.x  // outlives the clause
+//! EXPORT_DONE : S2@R0.z _ _ _ PIXEL 0
+//! ```
 
 mod check;
 pub mod spill;
 
 pub use check::check;
 use core_session::PassInfo;
-use r600_isa::Chip;
+use r600_isa::{Chan, Chip};
 use smallvec::SmallVec;
 
-use crate::ir::{Class, Phase, Program, Reg, Registers};
-use crate::liveness::{Liveness, Occupancy};
+use crate::ir::{Class, Instr, Phase, Program, Reg, Registers};
+use crate::liveness::{Liveness, Point};
+use crate::occupancy::Occupancy;
 
 pub static PASS: PassInfo = core_session::pass!(
     "allocate_gprs",
     "Gives each value a GPR. A value whose accesses all share one ALU block id takes a clause temporary instead."
 );
 
-/// A value is clause-local if all its accesses share one ALU block id, it is written before it is read, and it
-/// is not indexed. This trusts the scheduler to give each clause an id of its own.
-pub fn mark_clause_locals(program: &mut Program) {
-    let mut first_block = vec![None; program.regs.count()];
-    for block in &program.blocks {
-        for group in block.instrs.chunk_by(|_, next| next.continues_group()) {
-            let reads = group.iter().flat_map(|instr| instr.read()).map(|reg| (reg, false));
-            for (reg, is_write) in
-                reads.chain(group.iter().flat_map(|instr| instr.written()).map(|reg| (reg, true)))
-            {
-                let is_tied_down = program.regs.is_bundled(reg) || program.regs[reg].indexed;
-                let info = &mut program.regs[reg];
-                if first_block[reg.index()].is_none() {
-                    info.clause_local = is_write && !is_tied_down && info.gpr.is_none();
-                }
-                info.clause_local &= block.class == Some(Class::Alu)
-                    && *first_block[reg.index()].get_or_insert(block.id) == block.id;
-            }
+/// How many channels there are in all the GPRs and clause temporaries.
+const PLACES: usize = Chan::ALL.len() * Chip::GPR_ADDRESSES as usize;
+
+/// Numbers the channels of all GPRs.
+fn place(gpr: u8, chan: Chan) -> usize {
+    Chan::ALL.len() * usize::from(gpr) + chan as usize
+}
+
+/// False if the GPRs don't suffice.
+pub fn run(program: &mut Program) -> bool {
+    let liveness = Liveness::of(program);
+    let regs = &mut program.regs;
+    let mut requests: Vec<Request> =
+        regs.all().filter_map(|reg| Request::led_by(reg, regs, &liveness)).collect();
+    requests.sort_by_key(|request| (request.priority, request.start));
+
+    let mut in_use = vec![Occupancy::default(); PLACES];
+    // Even an export of constants names a GPR.
+    let mut gpr_count = 1;
+    for request in requests {
+        let Some(gpr) = request.find_gpr(&in_use, regs, &liveness) else { return false };
+        for &reg in &request.members {
+            regs[reg].gpr = Some(gpr);
+            in_use[place(gpr, regs[reg].chan.unwrap_or_default())].occupy(liveness.intervals(reg));
+        }
+        if gpr < Chip::FIRST_CLAUSE_TEMP {
+            gpr_count = gpr_count.max(u32::from(gpr) + 1);
         }
     }
+
+    // What needs no place must not be written either: another register may have been given its
+    // fixed one.
+    for reg in regs.all().filter(|&reg| !liveness.needs_gpr(reg)) {
+        regs[reg].gpr = None;
+    }
+    program.config.gprs = gpr_count;
+    program.phase = Phase::Allocated;
+    true
 }
 
 /// The order in which registers choose.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Turn {
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Priority {
     Fixed,
     Bundle,
     Single,
@@ -52,69 +85,76 @@ enum Turn {
 }
 
 /// Registers that take one GPR together.
-struct Claim {
-    turn: Turn,
-    start: u32,
+struct Request {
+    priority: Priority,
+    /// The first point at which any of them is live.
+    start: Point,
+    /// The GPR that the hardware dictates.
     fixed: Option<u8>,
     members: SmallVec<[Reg; 4]>,
 }
 
-fn claim_led_by(reg: Reg, regs: &Registers, liveness: &Liveness) -> Option<Claim> {
-    let mut members = regs.bundle(reg);
-    if members[0] != reg {
-        return None;
+impl Request {
+    /// `None` if `reg` is not the first of its bundle, or if no member needs a GPR.
+    fn led_by(reg: Reg, regs: &Registers, liveness: &Liveness) -> Option<Request> {
+        let mut members = regs.bundle(reg);
+        if members[0] != reg {
+            return None;
+        }
+        let fixed = members.iter().find_map(|&member| regs[member].gpr);
+        members.retain(|member| liveness.needs_gpr(*member));
+        let start = members.iter().filter_map(|&member| liveness.hull(member)).min()?.start;
+        let priority = match fixed {
+            Some(_) => Priority::Fixed,
+            None if members.len() > 1 => Priority::Bundle,
+            None if regs[reg].clause_local => Priority::ClauseLocal,
+            None => Priority::Single,
+        };
+        Some(Request { priority, start, fixed, members })
     }
-    let fixed = members.iter().find_map(|&member| regs[member].gpr);
-    members.retain(|member| !liveness.intervals(*member).is_empty());
-    let start = members.iter().filter_map(|&member| liveness.hull(member)).min()?.0;
-    let turn = match fixed {
-        Some(_) => Turn::Fixed,
-        None if members.len() > 1 => Turn::Bundle,
-        None if regs[reg].clause_local => Turn::ClauseLocal,
-        None => Turn::Single,
-    };
-    Some(Claim { turn, start, fixed, members })
-}
 
-/// False if the GPRs don't suffice.
-pub fn run(program: &mut Program) -> bool {
-    let liveness = Liveness::of(program);
-    let regs = &mut program.regs;
-    let mut claims: Vec<Claim> =
-        regs.all().filter_map(|reg| claim_led_by(reg, regs, &liveness)).collect();
-    claims.sort_by(|a, b| (&a.turn, a.start).cmp(&(&b.turn, b.start)));
-    let mut in_use = vec![Occupancy::default(); 4 * usize::from(Chip::GPR_ADDRESSES)];
-    // Even an export of constants names a GPR.
-    let mut gprs = 1;
-    for claim in claims {
-        let place =
-            |gpr: u8, reg: Reg| 4 * usize::from(gpr) + regs[reg].chan.unwrap_or_default() as usize;
+    fn find_gpr(&self, in_use: &[Occupancy], regs: &Registers, liveness: &Liveness) -> Option<u8> {
         let is_free = |&gpr: &u8| {
-            claim.members.iter().all(|&reg| {
-                in_use[place(gpr, reg)].is_free(liveness.intervals(reg).iter().copied())
+            self.members.iter().all(|&reg| {
+                let chan = regs[reg].chan.unwrap_or_default();
+                in_use[place(gpr, chan)].is_free(liveness.intervals(reg))
             })
         };
-        let temps = (Chip::FIRST_CLAUSE_TEMP..Chip::GPR_ADDRESSES)
-            .filter(|_| claim.turn == Turn::ClauseLocal);
-        let Some(gpr) =
-            claim.fixed.or_else(|| temps.chain(0..Chip::FIRST_CLAUSE_TEMP).find(is_free))
-        else {
-            return false;
-        };
-        claim
-            .members
-            .iter()
-            .for_each(|&reg| in_use[place(gpr, reg)].take(liveness.intervals(reg).iter().copied()));
-        claim.members.iter().for_each(|&reg| regs[reg].gpr = Some(gpr));
-        if gpr < Chip::FIRST_CLAUSE_TEMP {
-            gprs = gprs.max(u32::from(gpr) + 1);
+        let mut gprs = 0..Chip::FIRST_CLAUSE_TEMP;
+        let temporaries = Chip::FIRST_CLAUSE_TEMP..Chip::GPR_ADDRESSES;
+        match self.priority {
+            Priority::Fixed => self.fixed,
+            Priority::Bundle | Priority::Single => gprs.find(is_free),
+            Priority::ClauseLocal => temporaries.chain(gprs).find(is_free),
         }
     }
-    // What needs no place must not be written either: another register may have been given its fixed one.
-    regs.all()
-        .filter(|&reg| liveness.intervals(reg).is_empty())
-        .for_each(|reg| regs[reg].gpr = None);
-    program.config.gprs = gprs;
-    program.phase = Phase::Allocated;
-    true
+}
+
+/// A value is clause-local if all its accesses share one ALU block id, it is written before it is
+/// read, and it is not indexed. This trusts the scheduler to give each clause an id of its own.
+pub fn mark_clause_locals(program: &mut Program) {
+    let regs = &mut program.regs;
+    let mut first_alu_block = regs.new_map::<Option<u32>>();
+    for block in &program.blocks {
+        let mut visit = |reg: Reg, is_write: bool| {
+            if block.class != Some(Class::Alu) {
+                regs[reg].clause_local = false;
+            } else if let Some(first) = first_alu_block[reg] {
+                regs[reg].clause_local &= first == block.id;
+            } else {
+                first_alu_block[reg] = Some(block.id);
+                let is_constrained =
+                    regs.is_bundled(reg) || regs[reg].indexed || regs[reg].gpr.is_some();
+                regs[reg].clause_local = is_write && !is_constrained;
+            }
+        };
+        for group in block.groups() {
+            for reg in group.iter().flat_map(Instr::read) {
+                visit(reg, false);
+            }
+            for reg in group.iter().flat_map(Instr::written) {
+                visit(reg, true);
+            }
+        }
+    }
 }

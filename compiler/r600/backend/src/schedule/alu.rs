@@ -1,6 +1,10 @@
 //! Makes ALU clauses, one group after another, for as long as ALU instructions are ready.
 //!
-//! A group with a kill is the last of its clause. So a kill waits until no other work is left for the clause.
+//! The ready instructions are offered to a group in order of urgency, and each is taken or refused.
+//! When a group takes nothing, the reasons tell whether copies or a new clause would help.
+//!
+//! A group with a kill is the last of its clause. So a kill waits until no other work is left for
+//! the clause.
 
 use std::cmp::Reverse;
 
@@ -8,72 +12,93 @@ use r600_isa::{AluOp, Chan};
 use smallvec::SmallVec;
 
 use super::clause::Clause;
+use super::graph::NodeId;
 use super::group::Group;
 use super::{Scheduler, shape};
-use crate::ir::{Class, Instr, Missed, Op, Src, Value};
+use crate::ir::{Block, Class, Instr, Missed, Op, Src, Value};
 
 /// One attempt to fill a group.
 struct Attempt {
     group: Group,
-    taken: SmallVec<[usize; 5]>,
+    taken: SmallVec<[NodeId; 5]>,
     /// The candidates that did not fit, and why.
-    refused: SmallVec<[(usize, Missed); 32]>,
+    refused: SmallVec<[(NodeId, Missed); 32]>,
+}
+
+impl Attempt {
+    fn first_refused_for(&self, reasons: &[Missed]) -> Option<NodeId> {
+        let &(node, _) = self.refused.iter().find(|(_, why)| reasons.contains(why))?;
+        Some(node)
+    }
+
+    /// What only waits to be last gets another chance once others have gone.
+    fn has_ruled_out(&self, node: NodeId) -> bool {
+        let is_final = |why: Missed| !matches!(why, Missed::Branch | Missed::Kill);
+        self.refused.iter().any(|&(refused, why)| refused == node && is_final(why))
+    }
 }
 
 impl Scheduler<'_> {
     pub(super) fn alu_clauses(&mut self) {
         let mut clause = Clause::default();
         loop {
-            let Attempt { group, taken, refused } = self.fill_group(&clause);
-            refused.iter().for_each(|&(index, why)| self.ready.refuse(index, self.groups, why));
-            if !group.is_empty() {
-                self.finish_group(group, &taken, &mut clause);
-                if self.kills(&taken) {
-                    return self.push_clause(Class::Alu, clause.instrs, clause.kcache);
+            let attempt = self.fill_group(&clause);
+            for &(node, why) in &attempt.refused {
+                self.ready.refuse(node, self.groups, why);
+            }
+            if !attempt.group.is_empty() {
+                self.finish_group(attempt.group, &attempt.taken, &mut clause);
+                if self.has_kill(&attempt.taken) {
+                    self.end_clause(clause);
+                    return;
                 }
                 continue;
             }
-            let refused_for = |reasons: &[Missed]| {
-                refused.iter().find(|it| reasons.contains(&it.1)).map(|it| it.0)
-            };
-            let unfit = refused_for(&[Missed::ReadPort, Missed::ConstantPort, Missed::Literals]);
-            if unfit.is_some_and(|index| self.copy_sources(index, &mut clause)) {
+
+            // Nothing fitted even an empty group.
+            let with_too_many_sources = attempt.first_refused_for(&[
+                Missed::ReadPort,
+                Missed::ConstantPort,
+                Missed::Literals,
+            ]);
+            if let Some(node) = with_too_many_sources
+                && self.copy_sources(node, &mut clause)
+            {
                 continue;
             }
             if clause.instrs.is_empty() {
                 return;
             }
-            let Clause { instrs, kcache, .. } = std::mem::take(&mut clause);
-            self.push_clause(Class::Alu, instrs, kcache);
-            if unfit.or(refused_for(&[Missed::Kcache, Missed::ClauseFull])).is_none() {
+            self.end_clause(std::mem::take(&mut clause));
+            let new_clause_helps = with_too_many_sources.is_some()
+                || attempt.first_refused_for(&[Missed::Kcache, Missed::ClauseFull]).is_some();
+            if !new_clause_helps {
                 return;
             }
         }
     }
 
+    fn end_clause(&mut self, Clause { instrs, kcache, .. }: Clause) {
+        self.clauses.push(Block { instrs, class: Some(Class::Alu), kcache, ..Block::default() });
+    }
+
     fn fill_group(&mut self, clause: &Clause) -> Attempt {
-        let mut attempt = Attempt {
-            group: Group::new(self.chip, clause),
-            taken: SmallVec::new(),
-            refused: SmallVec::new(),
-        };
-        // Taking an instruction can free others for the same group: those that overwrite what it reads.
+        let group = Group::new(self.chip, clause);
+        let mut attempt = Attempt { group, taken: SmallVec::new(), refused: SmallVec::new() };
+        // Taking an instruction can free others for the same group: those that overwrite what it
+        // reads.
         loop {
             let taken_before = attempt.taken.len();
-            for index in self.ready.candidates(self.is_crowded()) {
-                // What waits to be last gets another chance once others have gone.
-                let is_final = |&(refused, why): &(usize, Missed)| {
-                    refused == index && !matches!(why, Missed::Branch | Missed::Kill)
-                };
-                if attempt.group.is_full() || attempt.refused.iter().any(is_final) {
+            for node in self.ready.candidates(self.pressure_is_high()) {
+                if attempt.group.is_full() || attempt.has_ruled_out(node) {
                     continue;
                 }
-                match self.offer(index, &mut attempt, clause) {
+                match self.offer(node, &mut attempt, clause) {
                     Ok(()) => {
-                        attempt.taken.push(index);
-                        self.ready.take(index, self.groups);
+                        attempt.taken.push(node);
+                        self.ready.take(node, self.groups);
                     }
-                    Err(why) => attempt.refused.push((index, why)),
+                    Err(why) => attempt.refused.push((node, why)),
                 }
             }
             if attempt.taken.len() == taken_before || attempt.group.is_full() {
@@ -84,129 +109,139 @@ impl Scheduler<'_> {
         attempt
     }
 
-    fn offer(&self, index: usize, attempt: &mut Attempt, clause: &Clause) -> Result<(), Missed> {
+    /// Checks what concerns the order of the block, and leaves the group's own limits to the group.
+    fn offer(&self, node: NodeId, attempt: &mut Attempt, clause: &Clause) -> Result<(), Missed> {
         let Attempt { group, taken, .. } = attempt;
-        let instr = &self.instrs[index];
+        let instr = &self.instrs[node];
+        // A branch narrows the active mask, so no group may follow it.
         if instr.is_branch() && (self.ready.remaining() > 1 || self.needs_nop(taken).is_some()) {
             return Err(Missed::Branch);
         }
         if instr.is_kill() && self.has_work_after(taken) {
             return Err(Missed::Kill);
         }
-        if !instr.pops_lds_result() && self.holds_back(index) {
+        // A pop can't wait, since the queue ends with the clause.
+        if !instr.pops_lds_result() && self.holds_back(node) {
             return Err(Missed::Pressure);
         }
-        if shape::address(instr, self.chip).is_some_and(|address| clause.address != Some(address)) {
+        if let Some(address) = shape::address(instr, self.chip)
+            && clause.address != Some(address)
+        {
             return Err(Missed::AddressRegister);
         }
+
         let follows_a_group = !clause.instrs.is_empty()
             || self.clauses.last().is_some_and(|last| last.class == Some(Class::Alu));
-        let missed = follows_a_group.then(|| self.ready.why_missed(index, self.groups));
-        group.offer(
-            instr,
-            &self.pressure.channels_for(instr.dst(), self.regs),
-            missed,
-            clause,
-            self.regs,
-        )
+        let missed = follows_a_group.then(|| self.ready.why_missed(node, self.groups));
+        let channels = self.pressure.channels_for(instr.dst(), self.regs);
+        group.offer(instr, &channels, missed, clause, self.regs)
     }
 
-    fn kills(&self, group: &[usize]) -> bool {
-        group.iter().any(|&index| self.instrs[index].is_kill())
+    fn has_kill(&self, group: &[NodeId]) -> bool {
+        group.iter().any(|&node| self.instrs[node].is_kill())
     }
 
-    /// Whether the clause could go on after a group of these instructions, with more than kills that are ready now.
-    fn has_work_after(&self, group: &[usize]) -> bool {
-        let is_work = |index: usize| {
-            let instr = &self.instrs[index];
-            instr.class() == Class::Alu && !instr.is_branch() && !self.holds_back(index)
+    /// Whether the clause could go on after a group of these instructions, with more than kills
+    /// that are ready now.
+    fn has_work_after(&self, group: &[NodeId]) -> bool {
+        let is_work = |node: NodeId| {
+            let instr = &self.instrs[node];
+            instr.class() == Class::Alu && !instr.is_branch() && !self.holds_back(node)
         };
-        let ready = self.ready.candidates(self.is_crowded());
-        ready.into_iter().any(|index| is_work(index) && !self.instrs[index].is_kill())
+        let ready = self.ready.candidates(self.pressure_is_high());
+        ready.into_iter().any(|node| is_work(node) && !self.instrs[node].is_kill())
             || self.ready.freed_by(group).into_iter().any(is_work)
     }
 
-    /// Adds a `MOVA_INT` for the first instruction that waits for one, unless another still needs the old index.
+    /// Adds a `MOVA_INT` for the first instruction that waits for one, unless another still needs
+    /// the old index.
     fn load_address(&mut self, attempt: &mut Attempt, clause: &Clause) {
-        let address_of = |index: usize| shape::address(&self.instrs[index], self.chip);
-        let wanted = attempt.refused.iter().filter(|refusal| refusal.1 != Missed::Pressure);
-        if wanted
-            .clone()
-            .any(|refusal| clause.address.is_some() && address_of(refusal.0) == clause.address)
-        {
-            return;
+        let mut first_waiting = None;
+        for &(node, why) in &attempt.refused {
+            if why != Missed::Pressure
+                && let Some(address) = shape::address(&self.instrs[node], self.chip)
+            {
+                if clause.address == Some(address) {
+                    return;
+                }
+                first_waiting.get_or_insert((node, address));
+            }
         }
-        let Some((index, address)) =
-            wanted.clone().find_map(|refusal| Some((refusal.0, address_of(refusal.0)?)))
-        else {
-            return;
-        };
-        let load = Instr::new(
-            self.trace.derive(self.instrs[index].id),
-            Op::Alu(AluOp::MovaInt),
-            &[],
-            &[address],
-        );
+        let Some((node, address)) = first_waiting else { return };
+        let id = self.trace.derive(self.instrs[node].id);
+        let load = Instr::new(id, Op::Alu(AluOp::MovaInt), &[], &[address]);
         if let Err(why) = attempt.group.offer(&load, &[Chan::X], None, clause, self.regs) {
-            attempt.refused.push((index, why));
+            attempt.refused.push((node, why));
         }
     }
 
-    fn finish_group(&mut self, group: Group, taken: &[usize], clause: &mut Clause) {
+    fn finish_group(&mut self, group: Group, taken: &[NodeId], clause: &mut Clause) {
         group.finish(clause, self.regs);
         self.groups += 1;
-        for &index in taken {
-            self.pressure.issue(&self.instrs[index], self.regs);
-            self.ready.complete(index, self.groups);
+        for &node in taken {
+            self.pressure.issue(&self.instrs[node], self.regs);
+            self.ready.complete(node, self.groups);
         }
-        if let Some(write) = self.needs_nop(taken).filter(|_| !self.kills(taken)) {
-            Group::nop(self.chip, self.trace.derive(write.id), clause).finish(clause, self.regs);
+        // After a kill the clause ends, so no group can follow.
+        if let Some(write) = self.needs_nop(taken)
+            && !self.has_kill(taken)
+        {
+            let nop = Group::nop(self.chip, self.trace.derive(write.id), clause);
+            nop.finish(clause, self.regs);
         }
     }
 
     /// The instruction of a group, if any, after which this chip needs an empty one.
-    fn needs_nop(&self, taken: &[usize]) -> Option<&Instr> {
-        let relative_write =
-            taken.iter().map(|&index| &self.instrs[index]).find(|instr| instr.op == Op::WriteArray);
-        relative_write.filter(|_| self.chip.nop_after_relative_write)
+    fn needs_nop(&self, group: &[NodeId]) -> Option<&Instr> {
+        if !self.chip.nop_after_relative_write {
+            return None;
+        }
+        group.iter().map(|&node| &self.instrs[node]).find(|instr| instr.op == Op::WriteArray)
     }
 
-    /// An instruction with many sources may not fit even an empty group. A group of copies then spreads some of
-    /// its sources over the channels, and hands them on through `PV`. False if the clause has no room for that.
-    fn copy_sources(&mut self, index: usize, clause: &mut Clause) -> bool {
-        let (mut group, mut copies) = (Group::new(self.chip, clause), Vec::new());
-        let srcs = self.instrs[index].srcs.clone();
-        // Constants count as a channel of their own.
-        let port = |src: Src| {
-            clause.forwarding_slot(src).is_none().then(|| src.reg().map(|reg| self.regs[reg].chan))
-        };
-        let rivals = |src: Src| {
-            srcs.iter().filter(|&&other| port(src).is_some() && port(other) == port(src)).count()
-        };
+    /// An instruction with many sources may not fit even an empty group. A group of copies then
+    /// spreads some of its sources over the channels, and hands them on through `PV`. False if the
+    /// clause has no room for that.
+    fn copy_sources(&mut self, node: NodeId, clause: &mut Clause) -> bool {
+        let srcs = self.instrs[node].srcs.clone();
         let mut positions: Vec<usize> = (0..srcs.len()).collect();
-        positions.sort_by_key(|&position| Reverse(rivals(srcs[position])));
+        positions.sort_by_key(|&position| Reverse(self.port_demand(srcs[position], &srcs, clause)));
+
+        let mut group = Group::new(self.chip, clause);
+        let mut copies = Vec::new();
         for position in positions {
             let src = srcs[position];
-            let is_cheap = src.constant().is_some_and(|bits| Src::inline(bits, true).is_some());
-            if is_cheap {
+            let is_inline = src.constant().is_some_and(|bits| Src::inline(bits, true).is_some());
+            if is_inline {
                 continue;
             }
-            let copy = Instr::mov(
-                self.trace.derive(self.instrs[index].id),
-                self.regs.add(None),
-                src.value.into(),
-            );
-            let fits = group.offer(&copy, &Chan::ALL, None, clause, self.regs).is_ok();
-            self.pressure.add_register(fits.into());
-            if let Some(dst) = copy.dst().filter(|_| fits) {
-                self.instrs[index].srcs[position].value = Value::Reg(dst);
+            // The modifiers stay with the instruction.
+            let dst = self.regs.add(None);
+            let copy = Instr::mov(self.trace.derive(self.instrs[node].id), dst, src.value.into());
+            if group.offer(&copy, &Chan::ALL, None, clause, self.regs).is_ok() {
+                self.pressure.add_read(dst);
+                self.instrs[node].srcs[position].value = Value::Reg(dst);
                 copies.push(copy);
             }
         }
-        if !copies.is_empty() {
-            self.finish_group(group, &[], clause);
-            copies.iter().for_each(|copy| self.pressure.issue(copy, self.regs));
+        if copies.is_empty() {
+            return false;
         }
-        !copies.is_empty()
+        self.finish_group(group, &[], clause);
+        for copy in &copies {
+            self.pressure.issue(copy, self.regs);
+        }
+        true
+    }
+
+    /// How many of `srcs` need the same ports as `src`: those of one channel, or those for
+    /// constants.
+    fn port_demand(&self, src: Src, srcs: &[Src], clause: &Clause) -> usize {
+        let needs_port = |src: Src| clause.forwarding_slot(src).is_none();
+        let channel = |src: Src| src.reg().map(|reg| self.regs[reg].chan);
+        if !needs_port(src) {
+            return 0;
+        }
+        srcs.iter().filter(|&&other| needs_port(other) && channel(other) == channel(src)).count()
     }
 }

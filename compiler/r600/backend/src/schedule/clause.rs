@@ -20,33 +20,34 @@ pub struct Clause {
 }
 
 impl Clause {
+    /// The slot of the last group that computed this source, if any did.
     pub fn forwarding_slot(&self, src: Src) -> Option<Slot> {
-        self.previous.iter().find(|result| Some(result.0) == src.reg()).map(|result| result.1)
+        let wanted = src.reg()?;
+        let &(_, slot) = self.previous.iter().find(|&&(reg, _)| reg == wanted)?;
+        Some(slot)
     }
 }
 
 /// Makes some window cover `uniform`, by widening one or locking another. False if none can.
-pub fn lock(kcache: &mut [Kcache; 4], uniform: Uniform, chip: &'static Chip) -> bool {
+pub fn lock(kcache: &mut [Kcache; 4], uniform: Uniform, chip: &Chip) -> bool {
     let sets = &mut kcache[..chip.kcache_sets];
     if sets.iter().any(|set| covers(set, uniform)) {
         return true;
     }
     let line = (u32::from(uniform.vector) / Kcache::LINE) as u8;
-    let beside = |set: &&mut Kcache| {
-        set.mode == KcacheMode::OneLine
-            && set.buffer == uniform.buffer
-            && set.line.abs_diff(line) == 1
-    };
-    if let Some(set) = sets.iter_mut().find(beside) {
-        (set.mode, set.line) = (KcacheMode::TwoLines, set.line.min(line));
-        return true;
+    for set in sets.iter_mut() {
+        let is_adjacent = set.buffer == uniform.buffer && set.line.abs_diff(line) == 1;
+        if is_adjacent && set.mode == KcacheMode::OneLine {
+            set.mode = KcacheMode::TwoLines;
+            set.line = set.line.min(line);
+            return true;
+        }
     }
-    let unused = sets.iter_mut().find(|set| set.mode == KcacheMode::Unused);
-    unused
-        .map(|set| {
-            *set = Kcache { mode: KcacheMode::OneLine, buffer: uniform.buffer, line, ..*set }
-        })
-        .is_some()
+    let Some(set) = sets.iter_mut().find(|set| set.mode == KcacheMode::Unused) else {
+        return false;
+    };
+    *set = Kcache { mode: KcacheMode::OneLine, buffer: uniform.buffer, line, ..*set };
+    true
 }
 
 pub fn covers(set: &Kcache, uniform: Uniform) -> bool {

@@ -1,15 +1,24 @@
-//! Which instructions of a block must come before which.
+//! The dependency graph of a block: which instructions must come before which.
+//!
+//! A read depends on the last write of the same register or [`Spaces`] flag, and a write depends on
+//! the last write and on the reads since.
 
 use std::collections::VecDeque;
 
+use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::ir::{Class, Instr, Reg};
+use crate::ir::{Class, Instr, Reg, Spaces};
+
+/// An instruction of the block that is being scheduled. They are numbered in source order.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct NodeId(u32);
+entity_impl!(NodeId, "node");
 
 #[derive(Clone, Copy)]
 pub struct Edge {
-    pub to: usize,
+    pub to: NodeId,
     /// The successor needs the result, so it cannot share the ALU group or the fetch clause.
     pub strict: bool,
 }
@@ -23,63 +32,78 @@ pub struct Node {
     pub height: u32,
 }
 
+pub type Graph = PrimaryMap<NodeId, Node>;
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Resource {
     Reg(Reg),
-    Space(u8),
+    /// One flag.
+    Space(Spaces),
 }
 
+fn resources(regs: impl Iterator<Item = Reg>, spaces: Spaces) -> impl Iterator<Item = Resource> {
+    regs.map(Resource::Reg).chain(spaces.iter().map(Resource::Space))
+}
+
+/// The last instruction to write a resource, and those that have read it since.
 #[derive(Default)]
 struct History {
-    writer: Option<usize>,
-    readers: SmallVec<[usize; 4]>,
+    writer: Option<NodeId>,
+    readers: SmallVec<[NodeId; 4]>,
 }
 
-pub fn build(instrs: &[Instr]) -> Vec<Node> {
-    let mut nodes = vec![Node::default(); instrs.len()];
+pub fn build(instrs: &PrimaryMap<NodeId, Instr>) -> Graph {
+    let mut graph: Graph = instrs.keys().map(|_| Node::default()).collect();
     let mut histories = FxHashMap::<Resource, History>::default();
-    let mut lds_results = VecDeque::new();
-    for (to, instr) in instrs.iter().enumerate() {
-        let mut depend = |from: usize, strict: bool| {
-            if from != to {
-                nodes[from].successors.push(Edge { to, strict });
-                nodes[to].waiting += 1;
+    let mut lds_queue = VecDeque::new();
+    for (node, instr) in instrs.iter() {
+        let mut depend_on = |earlier: NodeId, strict: bool| {
+            if earlier != node {
+                graph[earlier].successors.push(Edge { to: node, strict });
+                graph[node].waiting += 1;
             }
         };
-        let is_alu = instr.class() == Class::Alu;
-        for resource in instr
-            .read()
-            .map(Resource::Reg)
-            .chain(instr.reads.iter().map(|it| Resource::Space(it.bits())))
-        {
+        for resource in resources(instr.read(), instr.reads) {
             let history = histories.entry(resource).or_default();
-            history.writer.into_iter().for_each(|writer| depend(writer, true));
-            history.readers.push(to);
+            if let Some(writer) = history.writer {
+                depend_on(writer, true);
+            }
+            history.readers.push(node);
         }
-        for resource in instr
-            .written()
-            .map(Resource::Reg)
-            .chain(instr.writes.iter().map(|it| Resource::Space(it.bits())))
-        {
+        for resource in resources(instr.written(), instr.writes) {
             let history = histories.entry(resource).or_default();
-            // A group reads before it writes, and fetches and exports run in order.
-            history.readers.drain(..).for_each(|reader| depend(reader, false));
-            let strict = matches!(resource, Resource::Reg(_)) || (is_alu && !instr.is_kill());
-            history.writer.replace(to).into_iter().for_each(|writer| depend(writer, strict));
+            // A group reads before it writes, so a write can share the readers' group.
+            for reader in history.readers.drain(..) {
+                depend_on(reader, false);
+            }
+            if let Some(writer) = history.writer.replace(node) {
+                // Fetches and exports run in order, and among kills the order does not matter.
+                let may_share = instr.class() != Class::Alu || instr.is_kill();
+                depend_on(writer, matches!(resource, Resource::Reg(_)) || !may_share);
+            }
         }
+        // A pop takes the oldest result in the queue.
         if instr.pushes_lds_result() {
-            lds_results.push_back(to);
-        } else if instr.pops_lds_result() {
-            lds_results.pop_front().into_iter().for_each(|read| depend(read, true));
+            lds_queue.push_back(node);
+        } else if instr.pops_lds_result()
+            && let Some(pusher) = lds_queue.pop_front()
+        {
+            depend_on(pusher, true);
         }
     }
-    for index in (0..nodes.len()).rev() {
-        let through = |edge: &Edge| {
-            nodes[edge.to].height + if edge.strict { latency(&instrs[index]) } else { 0 }
+    compute_heights(&mut graph, instrs);
+    graph
+}
+
+fn compute_heights(graph: &mut Graph, instrs: &PrimaryMap<NodeId, Instr>) {
+    // Edges lead forwards, so going backwards finds each successor's height known.
+    for (node, instr) in instrs.iter().rev() {
+        let height_through = |edge: &Edge| {
+            let delay = if edge.strict { latency(instr) } else { 0 };
+            graph[edge.to].height + delay
         };
-        nodes[index].height = nodes[index].successors.iter().map(through).max().unwrap_or(0);
+        graph[node].height = graph[node].successors.iter().map(height_through).max().unwrap_or(0);
     }
-    nodes
 }
 
 /// A fetch counts for more, so that what it needs is computed early and it can join other fetches.
@@ -87,6 +111,6 @@ fn latency(instr: &Instr) -> u32 {
     match instr.class() {
         Class::Alu => 1,
         Class::Cf => 0,
-        _ => 4,
+        Class::Tex | Class::Vtx | Class::Gds => 4,
     }
 }

@@ -1,40 +1,48 @@
-//! A running estimate of the live registers, by which the scheduler holds back work and picks channels.
+//! A running estimate of the live registers, by which the scheduler holds back work and picks
+//! channels.
 //!
 //! A register counts from its first write to its last read in program order.
 
+use cranelift_entity::SecondaryMap;
 use r600_isa::Chan;
 use smallvec::SmallVec;
 
-use crate::ir::{Class, Instr, Program, Reg, Registers};
+use crate::ir::{Class, Instr, Program, Reg, Registers, XYZW};
+
+/// In choosing a channel for a value that needs a GPR, each other such value there weighs this many
+/// of those that may do with a clause temporary.
+const LONG_LIVED_WEIGHT: u32 = 4;
 
 pub struct Pressure {
-    reads_left: Vec<u32>,
+    reads_left: SecondaryMap<Reg, u32>,
     /// Whether the register looks as if it will outlive its clause, and so need a real GPR.
-    lasting: Vec<bool>,
-    is_live: Vec<bool>,
+    is_long_lived: SecondaryMap<Reg, bool>,
+    is_live: SecondaryMap<Reg, bool>,
+    /// How many registers are live: in all, and of each kind in each channel.
     live: u32,
-    /// By `lasting`, then by channel.
-    per_channel: [[u32; 4]; 2],
+    long_lived: [u32; 4],
+    short_lived: [u32; 4],
 }
 
 impl Pressure {
     pub fn new(program: &Program) -> Pressure {
-        let count = program.regs.count();
-        let (mut lasting, mut home) = (vec![false; count], vec![None; count]);
+        let mut is_long_lived = program.regs.new_map();
+        let mut first_block = program.regs.new_map::<Option<usize>>();
         for (index, block) in program.blocks.iter().enumerate() {
             for instr in &block.instrs {
                 for reg in instr.read().chain(instr.written()) {
-                    lasting[reg.index()] |= instr.class() != Class::Alu
-                        || *home[reg.index()].get_or_insert(index) != index;
+                    let first = *first_block[reg].get_or_insert(index);
+                    is_long_lived[reg] |= instr.class() != Class::Alu || first != index;
                 }
             }
         }
         Pressure {
             reads_left: program.read_counts(),
-            lasting,
-            is_live: vec![false; count],
+            is_long_lived,
+            is_live: program.regs.new_map(),
             live: 0,
-            per_channel: [[0; 4]; 2],
+            long_lived: [0; 4],
+            short_lived: [0; 4],
         }
     }
 
@@ -44,54 +52,60 @@ impl Pressure {
 
     /// Whether more registers would be live after `instr` than before.
     pub fn grows(&self, instr: &Instr) -> bool {
-        let born = instr.written().filter(|reg| !self.is_live[reg.index()]).count();
+        let born = instr.written().filter(|&reg| !self.is_live[reg]).count();
+        // It may read one register several times.
         let mut read: SmallVec<[Reg; 8]> = instr.read().collect();
         read.sort_unstable();
-        born > read
-            .chunk_by(PartialEq::eq)
-            .filter(|same| self.reads_left[same[0].index()] as usize == same.len())
-            .count()
+        let are_last = |reads: &&[Reg]| self.reads_left[reads[0]] as usize == reads.len();
+        let dying = read.chunk_by(PartialEq::eq).filter(are_last).count();
+        born > dying
     }
 
     /// Accounts for an instruction that has been placed. Its results must have their channels.
     pub fn issue(&mut self, instr: &Instr, regs: &Registers) {
         for reg in instr.read() {
-            self.reads_left[reg.index()] -= 1;
-            if self.reads_left[reg.index()] == 0 {
+            self.reads_left[reg] -= 1;
+            if self.reads_left[reg] == 0 {
                 self.set_live(reg, false, regs);
             }
         }
-        instr.written().for_each(|reg| self.set_live(reg, self.reads_left[reg.index()] > 0, regs));
-    }
-
-    fn set_live(&mut self, reg: Reg, live: bool, regs: &Registers) {
-        if std::mem::replace(&mut self.is_live[reg.index()], live) != live {
-            let chan = regs[reg].chan.unwrap_or_default();
-            for count in [
-                &mut self.live,
-                &mut self.per_channel[usize::from(self.lasting[reg.index()])][chan as usize],
-            ] {
-                *count = if live { *count + 1 } else { *count - 1 };
-            }
+        for reg in instr.written() {
+            self.set_live(reg, self.reads_left[reg] > 0, regs);
         }
     }
 
-    /// Makes known a register that the scheduler adds, to be read this many times.
-    pub fn add_register(&mut self, reads: u32) {
-        self.reads_left.push(reads);
-        self.lasting.push(false);
-        self.is_live.push(false);
+    fn set_live(&mut self, reg: Reg, is_live: bool, regs: &Registers) {
+        if self.is_live[reg] == is_live {
+            return;
+        }
+        self.is_live[reg] = is_live;
+        let counts =
+            if self.is_long_lived[reg] { &mut self.long_lived } else { &mut self.short_lived };
+        let in_channel = &mut counts[regs[reg].chan.unwrap_or_default() as usize];
+        if is_live {
+            self.live += 1;
+            *in_channel += 1;
+        } else {
+            self.live -= 1;
+            *in_channel -= 1;
+        }
     }
 
-    /// The channels that a result may take, the least crowded first: the fullest channel decides the GPR count.
+    /// Makes known a read that the scheduler itself has added.
+    pub fn add_read(&mut self, reg: Reg) {
+        self.reads_left[reg] += 1;
+    }
+
+    /// The channels that a result may take, the least crowded first: the fullest channel decides
+    /// the GPR count.
     pub fn channels_for(&self, dst: Option<Reg>, regs: &Registers) -> SmallVec<[Chan; 4]> {
-        let open = dst.map_or(0b1111, |reg| regs.open_channels(reg));
-        let mut channels: SmallVec<[Chan; 4]> =
-            Chan::ALL.into_iter().filter(|&chan| open >> chan as u8 & 1 != 0).collect();
-        let [brief, lasting] = &self.per_channel;
-        let weight = if dst.is_some_and(|reg| self.lasting[reg.index()]) { 4 } else { 0 };
+        let open = dst.map_or(XYZW, |reg| regs.open_channels(reg));
+        let needs_gpr = dst.is_some_and(|reg| self.is_long_lived[reg]);
+        let weight = if needs_gpr { LONG_LIVED_WEIGHT } else { 0 };
+        let mut channels: SmallVec<[Chan; 4]> = Chan::in_mask(open).collect();
         channels.sort_by_key(|&chan| {
-            (weight * lasting[chan as usize] + brief[chan as usize], lasting[chan as usize])
+            let long_lived = self.long_lived[chan as usize];
+            (weight * long_lived + self.short_lived[chan as usize], long_lived)
         });
         channels
     }

@@ -1,4 +1,7 @@
 //! The slots that an ALU instruction can take, and the one-slot instructions that it becomes there.
+//!
+//! Most instructions take one slot. A dot product, an interpolation, `CUBE`, and on Cayman the
+//! transcendentals take a run of neighbouring slots, each of which does one *piece* of the work.
 
 use r600_isa::{AluOp, Chan, Chip, Slot, Special, Unit};
 use smallvec::{SmallVec, smallvec};
@@ -16,6 +19,7 @@ pub struct Shape {
 const TRANS: u8 = Slot::T as u8;
 
 impl Shape {
+    /// A bit for each slot that it takes.
     pub fn mask(self) -> u8 {
         ((1 << self.width) - 1) << self.first
     }
@@ -34,7 +38,7 @@ pub struct Piece {
 }
 
 /// The hardware opcode of an instruction that takes one slot, or the same in several.
-pub fn opcode(op: &Op, chip: &'static Chip) -> AluOp {
+pub fn opcode(op: &Op, chip: &Chip) -> AluOp {
     match *op {
         Op::Alu(op) | Op::Interpolate(op, _) => op,
         Op::Dot => AluOp::Dot4Ieee,
@@ -48,7 +52,7 @@ pub fn opcode(op: &Op, chip: &'static Chip) -> AluOp {
 }
 
 /// The index that the instruction needs in the address register.
-pub fn address(instr: &Instr, chip: &'static Chip) -> Option<Src> {
+pub fn address(instr: &Instr, chip: &Chip) -> Option<Src> {
     match instr.op {
         Op::ReadArray | Op::WriteArray => Some(instr.srcs[0]),
         Op::SetIndex(_) if !chip.mova_sets_index => Some(instr.srcs[0]),
@@ -57,22 +61,26 @@ pub fn address(instr: &Instr, chip: &'static Chip) -> Option<Src> {
 }
 
 /// The ways to place `instr` with its result in channel `chan`, the narrowest first.
-pub fn shapes(instr: &Instr, chan: Chan, chip: &'static Chip) -> SmallVec<[Shape; 2]> {
+pub fn shapes(instr: &Instr, chan: Chan, chip: &Chip) -> SmallVec<[Shape; 2]> {
     let run = |first: u8, width: u8| Shape { first, width, chan };
     let own = chan as u8;
     let op = opcode(&instr.op, chip);
-    let only_x = matches!(instr.op, Op::Lds(..) | Op::SetIndex(_))
+    let needs_slot_x = matches!(instr.op, Op::Lds(..) | Op::SetIndex(_))
         || matches!(op, AluOp::MovaInt | AluOp::GroupBarrier);
-    let pairs = instr.srcs.len() as u8 / 2;
+    if needs_slot_x {
+        return if chan == Chan::X { smallvec![run(0, 1)] } else { smallvec![] };
+    }
+
+    let products = instr.srcs.len() as u8 / 2;
     match (instr.op, op.unit(chip)) {
-        _ if only_x && chan != Chan::X => smallvec![],
-        _ if only_x => smallvec![run(0, 1)],
-        (Op::Dot, _) if AluOp::DotIeee.exists_on(chip) && pairs < 4 && own + pairs <= 4 => {
-            smallvec![run(own, pairs)]
+        // A chain of `DOT_IEEE` takes a slot for each product, and ends in its first.
+        (Op::Dot, _) if AluOp::DotIeee.exists_on(chip) && products < 4 && own + products <= 4 => {
+            smallvec![run(own, products)]
         }
         (Op::Interpolate(..), Unit::Vector) | (Op::LaneId, _) => smallvec![run(own, 2)],
         (_, Unit::AllFour) => smallvec![run(0, 4)],
-        (_, Unit::Replicated) => smallvec![run(0, 3.max(own + 1))],
+        (_, Unit::Replicated) if chan == Chan::W => smallvec![run(0, 4)],
+        (_, Unit::Replicated) => smallvec![run(0, 3)],
         (_, Unit::Trans) => smallvec![run(TRANS, 1)],
         (Op::Alu(_), Unit::Any) if chip.trans_slot && !needs_vector_slot(instr, op) => {
             smallvec![run(own, 1), run(TRANS, 1)]
@@ -89,39 +97,50 @@ fn needs_vector_slot(instr: &Instr, op: AluOp) -> bool {
 /// For each of `CUBE`'s slots, the two coordinates that it reads.
 const CUBE_SOURCES: [[usize; 2]; 4] = [[2, 1], [2, 0], [0, 2], [1, 2]];
 
-pub fn pieces(instr: &Instr, shape: Shape, chip: &'static Chip) -> impl Iterator<Item = Piece> {
-    (0..usize::from(shape.width)).map(move |position| {
-        let slot = Slot::ALL[usize::from(shape.first) + position];
-        let result = instr.dst().filter(|_| shape.width == 1 || slot == shape.chan.into());
-        let srcs = &instr.srcs;
-        let (op, dst, srcs) = match instr.op {
-            Op::Dot => {
-                let pair = srcs.get(2 * position..2 * position + 2).unwrap_or(&[Src::ZERO; 2]);
-                let op = match usize::from(shape.width) {
-                    4 => AluOp::Dot4Ieee,
-                    width if position + 1 < width => AluOp::DotIeee,
-                    _ => AluOp::MulIeee,
-                };
-                (Op::Alu(op), result, pair.into())
-            }
-            Op::Cube => (
-                Op::Alu(AluOp::Cube),
-                instr.dsts[position],
-                CUBE_SOURCES[position].iter().map(|&at| srcs[at]).collect(),
-            ),
-            Op::Interpolate(op, param) => {
-                let plane = Value::Param(param, Chan::ALL[slot as usize]).into();
-                (Op::Alu(op), instr.dsts[slot as usize], smallvec![srcs[1 - position % 2], plane])
-            }
-            Op::LaneId => {
-                let op = [AluOp::Mbcnt32loAccumPrevInt, AluOp::Mbcnt32hiInt][position];
-                (Op::Alu(op), result, smallvec![Src::TRUE])
-            }
-            Op::ReadArray | Op::WriteArray | Op::SetIndex(_) if address(instr, chip).is_some() => {
-                (instr.op, result, srcs[1..2.min(srcs.len())].into())
-            }
-            op => (op, result, srcs[..].into()),
-        };
-        Piece { slot, op, dst, srcs }
-    })
+/// What each slot of the shape does.
+pub fn pieces(instr: &Instr, shape: Shape, chip: &Chip) -> impl Iterator<Item = Piece> {
+    (0..usize::from(shape.width)).map(move |position| piece(instr, shape, position, chip))
+}
+
+fn piece(instr: &Instr, shape: Shape, position: usize, chip: &Chip) -> Piece {
+    let slot = Slot::ALL[usize::from(shape.first) + position];
+    // Of several slots that make one result, that of the result's channel writes it.
+    let writes_result = shape.width == 1 || slot == shape.chan.into();
+    let dst = if writes_result { instr.dst() } else { None };
+    let srcs = &instr.srcs;
+    match instr.op {
+        Op::Dot => {
+            // `DOT4` adds the products that a shorter vector lacks as 0 times 0.
+            let factors = srcs.get(2 * position..2 * position + 2).unwrap_or(&[Src::ZERO; 2]);
+            // `DOT_IEEE` adds its product to the next slot's result.
+            let op = match usize::from(shape.width) {
+                4 => AluOp::Dot4Ieee,
+                width if position + 1 < width => AluOp::DotIeee,
+                _ => AluOp::MulIeee,
+            };
+            Piece { slot, op: Op::Alu(op), dst, srcs: factors.into() }
+        }
+        Op::Cube => {
+            let [a, b] = CUBE_SOURCES[position];
+            let dst = instr.dsts[position];
+            Piece { slot, op: Op::Alu(AluOp::Cube), dst, srcs: smallvec![srcs[a], srcs[b]] }
+        }
+        Op::Interpolate(op, param) => {
+            // Slots work in pairs, of which the first reads j and the second i.
+            let barycentric = srcs[1 - position % 2];
+            let plane = Value::Param(param, Chan::ALL[slot as usize]).into();
+            let dst = instr.dsts[slot as usize];
+            Piece { slot, op: Op::Alu(op), dst, srcs: smallvec![barycentric, plane] }
+        }
+        Op::LaneId => {
+            // Each counts the lower lanes in one half of the wave.
+            let op = [AluOp::Mbcnt32loAccumPrevInt, AluOp::Mbcnt32hiInt][position];
+            Piece { slot, op: Op::Alu(op), dst, srcs: smallvec![Src::TRUE] }
+        }
+        // The index is in `AR`. What remains is the value to write, or the array's first register.
+        op if address(instr, chip).is_some() => {
+            Piece { slot, op, dst, srcs: srcs.get(1).copied().into_iter().collect() }
+        }
+        op => Piece { slot, op, dst, srcs: srcs[..].into() },
+    }
 }

@@ -82,10 +82,8 @@ impl Selector<'_> {
         }
         let chip = self.out.chip();
         let find = |table: &[(Nir, AluOp)]| {
-            table
-                .iter()
-                .find(|row| row.0 == op && row.1.unit(chip) != Unit::Absent)
-                .map(|row| row.1)
+            let &(_, hardware) = table.iter().find(|&&(known, _)| known == op)?;
+            (hardware.unit(chip) != Unit::Absent).then_some(hardware)
         };
         let result = match (find(DIRECT), find(SWAPPED)) {
             (Some(direct), _) => {
@@ -99,6 +97,7 @@ impl Selector<'_> {
         Ok(vector([result]))
     }
 
+    /// The opcodes that need a modifier, other sources, or several instructions.
     fn composite(&mut self, op: Nir, instr: &nir::Instr, srcs: &[Src]) -> Selected<Src> {
         Ok(match op {
             Nir::Fneg => self.out.copy(srcs[0].negated()),
@@ -136,8 +135,11 @@ impl Selector<'_> {
 
     fn choose(&mut self, condition: nir::Src, if_true: Src, if_false: Src) -> Src {
         let (condition, inverted) = self.condition(condition);
-        let (if_true, if_false) = if inverted { (if_false, if_true) } else { (if_true, if_false) };
-        self.out.select(condition, if_true, if_false)
+        if inverted {
+            self.out.select(condition, if_false, if_true)
+        } else {
+            self.out.select(condition, if_true, if_false)
+        }
     }
 
     /// A conversion that drops the fraction.
@@ -151,6 +153,7 @@ impl Selector<'_> {
             {
                 return self.out.alu(AluOp::FltToIntFloor, &[self.src(producer.srcs[0])]);
             }
+            // A whole number converts alike however the chip rounds.
             Some(Nir::Ffloor | Nir::Fceil | Nir::Ftrunc | Nir::FroundEven) => {}
             _ if self.out.chip().truncate_before_conversion => {
                 float = self.out.alu(AluOp::Trunc, &[float])

@@ -1,7 +1,9 @@
-//! Local arrays that are indexed at run time: in GPRs through the address register, or in scratch memory.
+//! Local arrays that are indexed at run time: in GPRs through the address register, or in scratch
+//! memory.
 //!
-//! An index can pick a GPR or a vec4 of scratch, but not a channel. So an array is laid out in rows of as many
-//! words as its accesses' alignment allows: four for an array of vec4s, but one for an array of floats.
+//! An index can pick a GPR or a vec4 of scratch, but not a channel. So an array is laid out in rows
+//! of as many words as its accesses' alignment allows: four for an array of vec4s, but one for an
+//! array of floats.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +11,7 @@ use nir::{Indices, Intrinsic};
 use r600_isa::{AluOp, Chan};
 
 use super::Selector;
-use super::emit::{Selected, Vector, results};
+use super::emit::{Selected, Vector, has_component, results};
 use crate::ir::{Op, Reg, Src};
 use crate::scratch;
 
@@ -17,7 +19,7 @@ use crate::scratch;
 const GPRS_PER_ARRAY: u32 = 16;
 const GPRS_IN_ALL: u32 = 40;
 
-#[derive(Clone)]
+#[derive(Default)]
 struct Array {
     /// The lowest byte address that an access names.
     start: u32,
@@ -39,8 +41,14 @@ pub struct State {
 struct Access {
     end: u32,
     index: Option<Src>,
-    /// For each word: its row, to which the index is added, and its column.
-    cells: Vec<(u32, usize)>,
+    cells: Vec<Cell>,
+}
+
+/// Where one word lies. The access's index is added to the row.
+#[derive(Clone, Copy)]
+struct Cell {
+    row: u32,
+    column: usize,
 }
 
 impl Selector<'_> {
@@ -52,32 +60,24 @@ impl Selector<'_> {
             else {
                 return;
             };
-            let new = Array {
-                start: indices.base,
-                width: 4,
-                rows: 0,
-                columns: Vec::new(),
-                first_scratch_row: 0,
-            };
+            let new = Array { start: indices.base, width: 4, ..Array::default() };
             let array = arrays.entry(indices.base.wrapping_add(indices.range)).or_insert(new);
             array.start = array.start.min(indices.base);
-            if instr.srcs.last().is_some_and(|&offset| {
-                self.function.constant(self.function.chase(offset)).is_none()
-            }) {
+            if let Some(&offset) = instr.srcs.last()
+                && self.function.constant(self.function.chase(offset)).is_none()
+            {
                 array.width = array.width.min((indices.align_mul / 4).max(1));
             }
         });
         let mut gprs = 0;
         for (&end, array) in &mut arrays {
-            array.rows = end
-                .div_ceil(4 * array.width)
-                .saturating_sub(array.start / (4 * array.width))
-                .max(1);
+            let row_bytes = 4 * array.width;
+            array.rows = end.div_ceil(row_bytes).saturating_sub(array.start / row_bytes).max(1);
             if array.rows <= GPRS_PER_ARRAY && gprs + array.rows <= GPRS_IN_ALL {
                 gprs += array.rows;
-                array.columns = (0..array.width)
-                    .map(|_| (0..array.rows).map(|_| self.out.reg()).collect())
-                    .collect();
+                for _ in 0..array.width {
+                    array.columns.push((0..array.rows).map(|_| self.out.reg()).collect());
+                }
             } else {
                 array.first_scratch_row = self.out.program.config.scratch_vec4s;
                 self.out.program.config.scratch_vec4s =
@@ -107,7 +107,9 @@ impl Selector<'_> {
             for (column, chan) in array.columns.iter().zip(first_chan..) {
                 for (&reg, gpr) in column.iter().zip(start..) {
                     let info = &mut self.out.program.regs[reg];
-                    (info.gpr, info.chan, info.indexed) = (Some(gpr), Some(Chan::ALL[chan]), true);
+                    info.gpr = Some(gpr);
+                    info.chan = Some(Chan::ALL[chan]);
+                    info.indexed = true;
                 }
                 next_free[chan] = start + array.rows as u8;
             }
@@ -119,7 +121,8 @@ impl Selector<'_> {
         let Array { start, width, rows, .. } = self.arrays.arrays[&end];
         let row_bytes = 4 * width;
         let (varying, constant) = self.split_offset(offset, indices.base);
-        // What the varying part has beyond whole rows is known from the alignment, and joins the constant part.
+        // What the varying part has beyond whole rows is known from the alignment, and joins the
+        // constant part.
         let remainder = if varying.is_some() {
             indices.align_offset.wrapping_sub(constant) % row_bytes
         } else {
@@ -127,10 +130,8 @@ impl Selector<'_> {
         };
         let first_word =
             constant.wrapping_add(remainder).wrapping_sub(start - start % row_bytes) as i32 >> 2;
-        let (first_row, first_column) = (
-            first_word.div_euclid(width as i32) as u32,
-            first_word.rem_euclid(width as i32) as u32,
-        );
+        let first_row = first_word.div_euclid(width as i32) as u32;
+        let first_column = first_word.rem_euclid(width as i32) as u32;
         // An index out of bounds is undefined, but must not reach other registers.
         let highest = rows.saturating_sub((first_column + u32::from(words)).div_ceil(width));
         let index = varying.map(|varying| {
@@ -139,16 +140,18 @@ impl Selector<'_> {
             self.out.alu(AluOp::MinUint, &[row, Src::int(highest)])
         });
         let base = if index.is_some() { 0 } else { first_row.min(highest) };
-        let cell = |word: u32| ((base + word / width).min(rows - 1), (word % width) as usize);
+        let cell = |word: u32| Cell {
+            row: (base + word / width).min(rows - 1),
+            column: (word % width) as usize,
+        };
         Access { end, index, cells: (first_column..).take(words.into()).map(cell).collect() }
     }
 
-    /// The registers that an index picks from, the first of which is the cell's own.
-    fn registers(&self, access: &Access, (row, column): (u32, usize)) -> Option<Vec<Reg>> {
-        self.arrays.arrays[&access.end]
-            .columns
-            .get(column)
-            .map(|column| column[row as usize..].to_vec())
+    /// The registers that an index picks from, starting with the cell's own. `None` for an array in
+    /// scratch memory.
+    fn registers(&self, access: &Access, cell: Cell) -> Option<Vec<Reg>> {
+        let column = self.arrays.arrays[&access.end].columns.get(cell.column)?;
+        Some(column[cell.row as usize..].to_vec())
     }
 
     /// Where in scratch memory the access finds a cell of this row.
@@ -160,31 +163,31 @@ impl Selector<'_> {
     pub(super) fn load_array(&mut self, indices: &Indices, value: nir::Value) -> Vector {
         let instr = &self.function[value];
         let access = self.locate(indices, instr.srcs[0], instr.shape.components);
-        let (mut loaded, mut rows) =
-            (Vector::default(), BTreeMap::<u32, Vec<(usize, usize)>>::new());
-        for (word, &cell) in access
-            .cells
-            .iter()
-            .enumerate()
-            .filter(|(word, _)| self.components_read[value.index()] >> word & 1 != 0)
-        {
+        let mut loaded = Vector::default();
+        // From scratch memory, the words of one row are read together.
+        let mut words_by_row = BTreeMap::<u32, Vec<usize>>::new();
+        for (word, &cell) in access.cells.iter().enumerate() {
+            if !has_component(self.needed(value), word) {
+                continue;
+            }
             match (self.registers(&access, cell), access.index) {
                 (Some(regs), None) => loaded[word] = self.out.copy(regs[0].into()),
                 (Some(regs), Some(index)) => {
-                    let srcs: Vec<Src> =
-                        [index].into_iter().chain(regs.into_iter().map(Src::from)).collect();
+                    let mut srcs = vec![index];
+                    srcs.extend(regs.into_iter().map(Src::from));
                     loaded[word] = self.out.compute(Op::ReadArray, &srcs);
                 }
-                (None, _) => rows.entry(cell.0).or_default().push((word, cell.1)),
+                (None, _) => words_by_row.entry(cell.row).or_default().push(word),
             }
         }
-        for (row, words) in rows {
-            let dsts = self
-                .out
-                .fetch_results(words.iter().fold(0, |mask, &(_, column)| mask | 1 << column));
+        for (row, words) in words_by_row {
+            let columns = words.iter().fold(0, |mask, &word| mask | 1 << access.cells[word].column);
+            let dsts = self.out.fetch_results(columns);
             let row = self.scratch_row(&access, row);
             self.out.push(scratch::read(self.out.new_id(), row, dsts));
-            words.into_iter().for_each(|(word, column)| loaded[word] = results(dsts)[column]);
+            for word in words {
+                loaded[word] = results(dsts)[access.cells[word].column];
+            }
         }
         loaded
     }
@@ -196,17 +199,13 @@ impl Selector<'_> {
             match (self.registers(&access, cell), access.index) {
                 (Some(regs), None) => self.out.assign(regs[0], word),
                 (Some(regs), Some(index)) => {
-                    let srcs: Vec<Src> = [index, word]
-                        .into_iter()
-                        .chain(regs.iter().map(|&reg| reg.into()))
-                        .collect();
-                    self.out.emit(
-                        Op::WriteArray,
-                        &regs.into_iter().map(Some).collect::<Vec<_>>(),
-                        &srcs,
-                    );
+                    // Any of the registers may change, and the others keep their values.
+                    let mut srcs = vec![index, word];
+                    srcs.extend(regs.iter().copied().map(Src::from));
+                    let dsts: Vec<_> = regs.into_iter().map(Some).collect();
+                    self.out.emit(Op::WriteArray, &dsts, &srcs);
                 }
-                (None, _) => rows.entry(cell.0).or_default()[cell.1] = word,
+                (None, _) => rows.entry(cell.row).or_default()[cell.column] = word,
             }
         }
         for (row, data) in rows {

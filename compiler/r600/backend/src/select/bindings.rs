@@ -29,10 +29,11 @@ fn bind<T: PartialEq>(table: &mut Vec<Bound<T>>, to: T, count: u32, ids: Range<u
         return Some(known.id as u8);
     }
     let id = table.last().map_or(ids.start, |last| last.id + last.count);
-    (id + count <= ids.end).then(|| {
-        table.push(Bound { id, count, to });
-        id as u8
-    })
+    if id + count > ids.end {
+        return None;
+    }
+    table.push(Bound { id, count, to });
+    Some(id as u8)
 }
 
 /// The spaces that an instruction reads through these index modes.
@@ -52,19 +53,16 @@ impl Emitter {
     }
 
     pub fn resource_id(&mut self, resource: Resource, count: u32) -> Selected<u8> {
-        let info = self.chip();
-        let first = if self.program.config.stage == HardwareStage::Fetch {
-            info.first_vertex_buffer
-        } else {
-            0
-        };
-        let id = bind(
-            &mut self.program.config.resources,
-            resource,
-            count,
-            first..first + info.resources,
-        );
-        self.within_limit(id, info.resources, "textures and buffers")
+        let chip = self.chip();
+        let config = &mut self.program.config;
+        let first = if config.stage == HardwareStage::Fetch { chip.first_vertex_buffer } else { 0 };
+        let id = bind(&mut config.resources, resource, count, first..first + chip.resources);
+        self.within_limit(id, chip.resources, "textures and buffers")
+    }
+
+    /// The resource through which a fetch reads a buffer that is no array of descriptors.
+    pub fn buffer_id(&mut self, buffer: Buffer, stride: u32) -> Selected<u8> {
+        self.resource_id(Resource::Buffer { buffer, stride }, 1)
     }
 
     pub fn sampler_id(&mut self, chosen: Chosen) -> Selected<u8> {
@@ -73,7 +71,8 @@ impl Emitter {
         self.within_limit(id, Chip::SAMPLERS, "samplers")
     }
 
-    /// RATs are part of the hardware that writes colours, which only pixel and compute shaders reach.
+    /// RATs are part of the hardware that writes colours, which only pixel and compute shaders
+    /// reach.
     pub fn has_rats(&self) -> bool {
         self.chip().has_rats
             && matches!(self.program.config.stage, HardwareStage::Ps | HardwareStage::Cs)
@@ -108,11 +107,11 @@ impl Emitter {
     /// The byte address in [`Buffer::Driver`] of these values, one after another.
     pub fn driver_address(&mut self, values: &[DriverValue]) -> u32 {
         let table = &mut self.program.config.driver_constants;
-        let position =
-            table.windows(values.len()).position(|run| run == values).unwrap_or_else(|| {
-                table.extend(values);
-                table.len() - values.len()
-            });
+        let known = table.windows(values.len()).position(|run| run == values);
+        let position = known.unwrap_or(table.len());
+        if known.is_none() {
+            table.extend(values);
+        }
         4 * position as u32
     }
 
@@ -122,7 +121,8 @@ impl Emitter {
             .map_or_else(|| self.lacks("so many uniform buffers in one stage"), Ok)
     }
 
-    /// What the driver knows of the chosen descriptor. For an array, it makes a table with a word for each element.
+    /// What the driver knows of the chosen descriptor. For an array, it makes a table with a word
+    /// for each element.
     pub fn driver_value_of(
         &mut self,
         chosen: Chosen,
@@ -135,19 +135,16 @@ impl Emitter {
             .map(|element| value(Descriptor { element, ..chosen.first }))
             .collect();
         let address = self.driver_address(&table);
-        let resource =
-            self.resource_id(Resource::Buffer { buffer: Buffer::Driver, stride: 4 }, 1)?;
-        Ok(self.fetch_buffer(
-            word_fetch(resource, address as u16, 1),
-            chosen.element,
-            1,
-            Spaces::empty(),
-        )[0])
+        let resource = self.buffer_id(Buffer::Driver, 4)?;
+        let fetch = word_fetch(resource, address as u16, 1);
+        let [word, ..] = self.fetch_buffer(fetch, chosen.element, 0b1, Spaces::empty());
+        Ok(word)
     }
 }
 
 impl Selector<'_> {
-    /// Element `element` of a binding. One that is not constant is loaded into the index register `register`.
+    /// Element `element` of a binding. One that is not constant is loaded into the index register
+    /// `register`.
     pub(super) fn choose_descriptor(
         &mut self,
         binding: BindingRef,
@@ -157,11 +154,8 @@ impl Selector<'_> {
     ) -> Selected<Chosen> {
         let descriptor =
             |element| Descriptor { set: binding.desc_set, binding: binding.binding, element };
-        let count = self
-            .pipeline
-            .layout
-            .binding(binding.desc_set, binding.binding)
-            .map_or(1, |it| it.count.max(1));
+        let declared = self.pipeline.layout.binding(binding.desc_set, binding.binding);
+        let count = declared.map_or(1, |declared| declared.count.max(1));
         let varying = self.src(element);
         if let Some(element) = varying.constant().or((count == 1).then_some(0)) {
             return Ok(Chosen {
@@ -177,6 +171,7 @@ impl Selector<'_> {
         if !self.out.chip().has_index_registers {
             return self.out.lacks("dynamic indexing of sampler and buffer arrays");
         }
+        // An index out of bounds must not reach the ids of other bindings.
         let index = self.out.alu(AluOp::MinUint, &[varying, Src::int(count - 1)]);
         self.out.set_index(register, index);
         Ok(Chosen { first: descriptor(0), count, index: register, element: index })

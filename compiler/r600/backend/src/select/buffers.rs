@@ -2,16 +2,16 @@
 
 use core_pipeline::executable::r600::{Buffer, Resource};
 use nir::{Access, Indices, Intrinsic};
-use r600_isa::{AluOp, CfOp, DataFormat, Fetch, FetchKind, Format, IndexMode, Vtx};
+use r600_isa::{AluOp, CfOp, Fetch, FetchKind, Format, IndexMode, Vtx};
 
 use super::Selector;
 use super::bindings::{Chosen, index_space};
 use super::emit::{Emitter, Selected, Vector, results, vector};
-use crate::ir::{Op, Spaces, Src};
+use crate::ir::{Op, Spaces, Src, WAVE_SIZE};
 
 /// A fetch of up to four words from a resource, at a byte offset.
 pub fn word_fetch(resource: u8, offset: u16, words: usize) -> Vtx {
-    let format = Format { data: DataFormat::WORDS[words - 1], number: 1, ..Format::default() };
+    let format = Format::words(words);
     let mega_fetch_count = 4 * words as u8 - 1;
     Vtx {
         kind: FetchKind::NoIndexOffset,
@@ -95,20 +95,17 @@ impl Selector<'_> {
                 return Ok(vector(cached));
             }
         }
-        // Storage buffers are indexed by word and the others by vec4, unless that would take a shift.
+        // Storage buffers are indexed by word and the others by vec4, unless that would take a
+        // shift.
         let shift = if is_storage { 2 } else { 4 };
         let by_element =
             varying.map_or(Some(Src::ZERO), |varying| self.exact_quotient(varying, shift));
+        let bytes = varying.map_or(Src::ZERO, |varying| self.src(varying));
         let (stride, index, offset) = match (by_element, u16::try_from(constant)) {
             (Some(index), Ok(offset)) => (1 << shift, index, offset),
-            (_, fits) => {
-                let bytes = varying.map_or(Src::ZERO, |varying| self.src(varying));
-                (
-                    1,
-                    self.out.add_constant(bytes, if fits.is_ok() { 0 } else { constant }),
-                    fits.unwrap_or(0),
-                )
-            }
+            (None, Ok(offset)) => (1, bytes, offset),
+            // The constant is too large for the instruction's offset field.
+            (_, Err(_)) => (1, self.out.add_constant(bytes, constant), 0),
         };
         let resource = self.out.resource_id(Resource::Buffer { buffer, stride }, count)?;
         let reads =
@@ -145,9 +142,9 @@ impl Selector<'_> {
         if indices.execution_scope < nir::Scope::Workgroup {
             return;
         }
-        if self.shader.stage().has_workgroups()
-            && self.out.program.config.workgroup_size.iter().product::<u32>() > 64
-        {
+        let invocations: u32 = self.out.program.config.workgroup_size.iter().product();
+        if self.shader.stage().has_workgroups() && invocations > WAVE_SIZE.into() {
+            // No write after the barrier may join one before it.
             self.out.lone_lds_write = None;
             self.out.emit(Op::Alu(AluOp::GroupBarrier), &[], &[]).writes =
                 Spaces::LDS | Spaces::LDS_QUEUE | Spaces::MEMORY;

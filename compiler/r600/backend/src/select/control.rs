@@ -1,7 +1,8 @@
 //! Branches, loops and phis.
 //!
-//! A phi becomes a variable: each edge that leads to it assigns the variable, and the phi's place reads it
-//! into a fresh register. Assignments thus never read a variable, and their order does not matter.
+//! A phi becomes a variable: each edge that leads to it assigns the variable, and the phi's place
+//! reads it into a fresh register. Assignments thus never read a variable, and their order does not
+//! matter.
 
 use nir::{If, Jump, Loop, Node, Region};
 
@@ -9,10 +10,15 @@ use super::Selector;
 use super::emit::Selected;
 use crate::ir::{End, Reg, Src};
 
+/// The variables of a loop's header phis, and of its exit phis.
+struct OpenLoop {
+    header: Vec<Reg>,
+    exit: Vec<Reg>,
+}
+
 #[derive(Default)]
 pub struct State {
-    /// The variables of each open loop's header phis and exit phis.
-    loops: Vec<(Vec<Reg>, Vec<Reg>)>,
+    loops: Vec<OpenLoop>,
     /// How many `if`s and loops are open.
     pub depth: u32,
 }
@@ -21,20 +27,24 @@ impl Selector<'_> {
     pub(super) fn region(&mut self, region: &Region) -> Selected {
         let own_loads = self.gather_slot_loads(region);
         let outer_loads = std::mem::replace(&mut self.slot_loads, own_loads);
-        region.nodes.iter().try_for_each(|node| match node {
-            Node::Instr(value) => self.instr(*value),
-            Node::If(branch) => self.branch(branch),
-            Node::Loop(repeat) => self.repeat(repeat),
-        })?;
+        for node in &region.nodes {
+            match node {
+                Node::Instr(value) => self.instr(*value)?,
+                Node::If(branch) => self.branch(branch)?,
+                Node::Loop(repeat) => self.repeat(repeat)?,
+            }
+        }
         self.slot_loads = outer_loads;
         Ok(())
     }
 
     /// A boolean with its negations taken off, and whether their number was odd.
     pub(super) fn condition(&self, src: nir::Src) -> (Src, bool) {
-        let (mut src, mut inverted) = (self.function.chase(src), false);
+        let mut src = self.function.chase(src);
+        let mut inverted = false;
         while self.function[src.value].alu() == Some(nir::AluOp::Inot) {
-            (src, inverted) = (self.function.chase(self.function[src.value].srcs[0]), !inverted);
+            src = self.function.chase(self.function[src.value].srcs[0]);
+            inverted = !inverted;
         }
         (self.src(src), inverted)
     }
@@ -44,10 +54,9 @@ impl Selector<'_> {
     }
 
     fn assign_all(&mut self, variables: &[Reg], args: &[nir::Src]) {
-        variables
-            .iter()
-            .zip(args)
-            .for_each(|(&variable, &arg)| self.out.assign(variable, self.src(arg)));
+        for (&variable, &arg) in variables.iter().zip(args) {
+            self.out.assign(variable, self.src(arg));
+        }
     }
 
     fn read_phis(&mut self, phis: &[nir::Value], variables: &[Reg]) {
@@ -65,30 +74,37 @@ impl Selector<'_> {
         self.out.origin = region.exit.id.unwrap_or(owner);
         let (variables, end) = match (region.exit.jump, self.control.loops.last()) {
             (Jump::Fallthrough, _) => (next.to_vec(), None),
-            (Jump::Break, Some((_, exit))) => (exit.clone(), Some(End::Break)),
-            (Jump::Continue, Some((header, _))) => (header.clone(), Some(End::Continue)),
+            (Jump::Break, Some(open)) => (open.exit.clone(), Some(End::Break)),
+            (Jump::Continue, Some(open)) => (open.header.clone(), Some(End::Continue)),
             _ => {
-                return Err(self.out.trace.error(
-                    self.out.origin,
-                    "a jump that leads nowhere reached the R600 back end",
-                ));
+                return Err(self
+                    .out
+                    .internal_error("a jump that leads nowhere reached the R600 back end"));
             }
         };
         self.assign_all(&variables, &region.exit.args);
-        end.into_iter().for_each(|end| self.out.end_block(end));
+        if let Some(end) = end {
+            self.out.end_block(end);
+        }
         self.out.origin = owner;
         Ok(())
     }
 
     /// Whether a side does nothing but hand values to phis. Constants take no instruction here.
     fn is_idle(&self, side: &Region) -> bool {
-        let is_constant = |node: &Node| matches!(node, Node::Instr(value) if matches!(self.function[*value].op, nir::Op::Const(_) | nir::Op::Undef));
+        let is_constant = |node: &Node| match *node {
+            Node::Instr(value) => {
+                matches!(self.function[value].op, nir::Op::Const(_) | nir::Op::Undef)
+            }
+            _ => false,
+        };
         side.falls_through() && side.nodes.iter().all(is_constant)
     }
 
     fn branch(&mut self, branch: &If) -> Selected {
         self.out.origin = branch.id;
         let (condition, inverted) = self.condition(branch.condition);
+        // The side that has work goes first, so that an idle one may need no `ELSE`.
         let swapped = self.is_idle(&branch.then) && !self.is_idle(&branch.otherwise);
         let (first, second) = if swapped {
             (&branch.otherwise, &branch.then)
@@ -97,16 +113,20 @@ impl Selector<'_> {
         };
         let variables = self.variables(&branch.phis);
         let is_idle = self.is_idle(second);
+        let mut late = Vec::new();
         if is_idle {
             self.region(second)?;
             self.out.origin = branch.id;
+            // An idle side's constants are assigned before the branch, where they fill free slots.
+            for (&variable, &arg) in variables.iter().zip(&second.exit.args) {
+                let value = self.src(arg);
+                if value.constant().is_some() {
+                    self.out.assign(variable, value);
+                } else {
+                    late.push((variable, value));
+                }
+            }
         }
-        // An idle side's constants are assigned before the branch, where they fill free slots.
-        let edges =
-            variables.iter().zip(&second.exit.args).map(|(&variable, &arg)| (variable, arg));
-        let (early, late): (Vec<_>, Vec<_>) =
-            edges.filter(|_| is_idle).partition(|edge| self.src(edge.1).constant().is_some());
-        early.into_iter().for_each(|(variable, arg)| self.out.assign(variable, self.src(arg)));
         self.out.begin_if(condition, inverted != swapped);
         self.nested(first, &variables, branch.id)?;
         if !is_idle {
@@ -114,7 +134,9 @@ impl Selector<'_> {
             self.nested(second, &variables, branch.id)?;
         } else if !late.is_empty() {
             self.out.end_block(End::Else);
-            late.into_iter().for_each(|(variable, arg)| self.out.assign(variable, self.src(arg)));
+            for (variable, value) in late {
+                self.out.assign(variable, value);
+            }
         }
         self.out.end_block(End::Merge);
         self.read_phis(&branch.phis, &variables);
@@ -123,19 +145,24 @@ impl Selector<'_> {
 
     fn repeat(&mut self, repeat: &Loop) -> Selected {
         self.out.origin = repeat.id;
-        let (header, exit) =
-            (self.variables(&repeat.header_phis), self.variables(&repeat.exit_phis));
+        let header = self.variables(&repeat.header_phis);
+        let exit = self.variables(&repeat.exit_phis);
         self.assign_all(&header, &repeat.initial);
         self.out.begin_loop(self.might_trap_helpers(repeat));
         if let Some(discarded) = self.discarded_before_end_of(repeat) {
-            self.out.because("a discarded pixel's lane runs on, so it must leave loops that might not end for it");
+            self.out.because(
+                "a discarded pixel's lane runs on, so it must leave loops that might not end \
+                 for it",
+            );
             self.out.begin_if(discarded.into(), false);
-            exit.iter().for_each(|&variable| self.out.assign(variable, Src::ZERO));
+            for &variable in &exit {
+                self.out.assign(variable, Src::ZERO);
+            }
             self.out.end_block(End::Break);
             self.out.end_block(End::Merge);
         }
         self.read_phis(&repeat.header_phis, &header);
-        self.control.loops.push((header.clone(), exit.clone()));
+        self.control.loops.push(OpenLoop { header: header.clone(), exit: exit.clone() });
         self.nested(&repeat.body, &header, repeat.id)?;
         self.control.loops.pop();
         self.out.end_block(End::Repeat);

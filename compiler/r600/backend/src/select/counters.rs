@@ -1,8 +1,8 @@
 //! Atomic counters in the global data share (GDS).
 //!
-//! To NIR a counter is a word of a storage buffer, and fragment and compute shaders treat it so. The stages before
-//! the rasteriser have no RATs to write a buffer with. A buffer of counters that one of them changes is therefore kept
-//! in GDS during the draw, for all the stages.
+//! To NIR a counter is a word of a storage buffer, and fragment and compute shaders treat it so.
+//! The stages before the rasteriser have no RATs to write a buffer with. A buffer of counters that
+//! one of them changes is therefore kept in GDS during the draw, for all the stages.
 
 use core_pipeline::executable::r600::{Counter, Descriptor};
 use core_pipeline::{Binding, BufferRole, Pipeline};
@@ -11,7 +11,7 @@ use r600_isa::{AluOp, Chip, DsOp, Fetch, Gds, IndexMode};
 
 use super::Selector;
 use super::bindings::index_space;
-use super::emit::{Selected, Vector, results, vector};
+use super::emit::{Selected, Vector, has_component, results, vector};
 use super::rats::is_atomic;
 use crate::ir::{Op, Spaces, Src};
 
@@ -72,7 +72,7 @@ impl Selector<'_> {
         let offset = self.function[value].srcs[1];
         let mut loaded = Vector::default();
         for (word, channel) in loaded.iter_mut().enumerate() {
-            if self.needed(value) >> word & 1 != 0 {
+            if has_component(self.needed(value), word) {
                 let indices = indices.advanced_by(COUNTER_BYTES * word as u32);
                 *channel = self.access_counter(DsOp::ReadRet, &indices, offset, &[])?;
             }
@@ -107,7 +107,8 @@ impl Selector<'_> {
         }
         self.out.program.config.counters.clone_from(counters);
 
-        // An array's counters are neighbours in GDS too. An index out of bounds is undefined, but stays among them.
+        // An array's counters are neighbours in GDS too. An index out of bounds is undefined, but
+        // stays among them.
         let (varying, constant) = self.split_offset(offset, indices.base);
         let is_reached =
             |counter: &Counter| is_in_buffer(counter, indices) && counter.offset <= constant;
@@ -118,6 +119,7 @@ impl Selector<'_> {
         });
 
         let mut gds = Gds { op, ..Gds::default() };
+        // The address, then the data.
         let mut operand = [Src::ZERO; 3];
         operand[1..=data.len()].copy_from_slice(data);
         if self.out.chip().numbered_counters {

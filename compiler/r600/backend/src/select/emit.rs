@@ -22,6 +22,21 @@ pub fn vector(components: impl IntoIterator<Item = Src>) -> Vector {
     std::array::from_fn(|_| components.next().unwrap_or_default())
 }
 
+/// Whether a mask of components has number `component`.
+pub fn has_component(mask: u8, component: usize) -> bool {
+    mask >> component & 1 != 0
+}
+
+/// What `make` gives for each component in `mask`, from x up.
+pub fn per_component<T>(mask: u8, mut make: impl FnMut(usize) -> T) -> [Option<T>; 4] {
+    std::array::from_fn(|component| has_component(mask, component).then(|| make(component)))
+}
+
+/// A vector that has only the components in `mask`.
+pub fn masked_vector(mask: u8, make: impl FnMut(usize) -> Src) -> Vector {
+    per_component(mask, make).map(Option::unwrap_or_default)
+}
+
 pub struct Emitter {
     pub program: Program,
     pub trace: Trace,
@@ -30,7 +45,8 @@ pub struct Emitter {
     pub preloads: BTreeMap<SystemValue, Reg>,
     /// What each index register was last set to in this block.
     pub indices: [Option<Src>; 2],
-    /// The address of the last LDS operation and its place in `current`, if it writes a single word.
+    /// The address of the last LDS operation and its place in `current`, if it writes a single
+    /// word.
     pub lone_lds_write: Option<(LdsAddress, usize)>,
     /// The RAT ids below this one are the colour targets'.
     pub first_rat: u32,
@@ -48,27 +64,25 @@ impl Emitter {
         parts: Vec<Part>,
         trace: Trace,
     ) -> Emitter {
-        let (config, regs) = (Config { stage, ..Config::default() }, Registers::default());
         let program = Program {
             chip,
             parts,
             phase: Phase::Selected,
             blocks: vec![Block::default()],
-            regs,
-            config,
+            regs: Registers::default(),
+            config: Config { stage, ..Config::default() },
             spills: 0,
         };
-        let (origin, preloads, indices, lone_lds_write, current, computed) = Default::default();
         Emitter {
             program,
             trace,
-            origin,
-            preloads,
-            indices,
-            lone_lds_write,
+            origin: InstrId::default(),
+            preloads: BTreeMap::new(),
+            indices: [None; 2],
+            lone_lds_write: None,
             first_rat: 0,
-            current,
-            computed,
+            current: Vec::new(),
+            computed: FxHashMap::default(),
         }
     }
 
@@ -87,8 +101,13 @@ impl Emitter {
 
     /// Refuses something that the chip cannot do.
     pub fn lacks<T>(&self, what: impl std::fmt::Display) -> Selected<T> {
-        Err(Diagnostic::chip_limit(format!("{} does not support {what}", self.chip().name))
-            .at(self.trace.span(self.origin)))
+        let message = format!("{} does not support {what}", self.chip().name);
+        Err(Diagnostic::chip_limit(message).at(self.trace.span(self.origin)))
+    }
+
+    /// For NIR that the earlier passes should not have let through.
+    pub fn internal_error(&self, message: &str) -> Diagnostic {
+        self.trace.error(self.origin, message)
     }
 
     pub fn reg(&mut self) -> Reg {
@@ -154,20 +173,21 @@ impl Emitter {
 
     /// Registers in one GPR for those of a fetch's components that `mask` has.
     pub fn fetch_results(&mut self, mask: u8) -> [Option<Reg>; 4] {
-        let dsts = [0, 1, 2, 3].map(|component| (mask >> component & 1 != 0).then(|| self.reg()));
-        self.program.regs.tie(&dsts.iter().flatten().copied().collect::<Vec<_>>());
+        let dsts = per_component(mask, |_| self.reg());
+        self.program.regs.tie(dsts.into_iter().flatten());
         dsts
     }
 
-    /// Registers in the channels that `mask` has, for instructions whose slots each give one component.
+    /// Registers in the channels that `mask` has, for instructions whose slots each give one
+    /// component.
     pub fn channel_results(&mut self, mask: u8) -> [Option<Reg>; 4] {
-        Chan::ALL
-            .map(|chan| (mask >> chan as u8 & 1 != 0).then(|| self.program.regs.add(Some(chan))))
+        per_component(mask, |component| self.program.regs.add(Some(Chan::ALL[component])))
     }
 
+    /// A control-flow instruction that keeps its place among the accesses to `orders`.
     pub fn flow(&mut self, op: CfOp, stream: u8, orders: Spaces) {
-        self.emit(Op::Flow(Flow { op, count: stream, ..Flow::default() }), &[], &[]).writes =
-            orders;
+        let flow = Flow { op, count: stream, ..Flow::default() };
+        self.emit(Op::Flow(flow), &[], &[]).writes = orders;
     }
 
     pub fn system_value(&mut self, value: SystemValue) -> Src {
@@ -175,15 +195,14 @@ impl Emitter {
     }
 
     pub fn end_block(&mut self, end: End) {
-        let (id, instrs) = (self.program.blocks.len() as u32, std::mem::take(&mut self.current));
-        self.program.blocks.push(Block {
-            id,
-            instrs,
-            end,
-            end_id: self.new_id(),
-            ..Block::default()
-        });
-        (self.computed, self.indices, self.lone_lds_write) = Default::default();
+        let id = self.program.blocks.len() as u32;
+        let instrs = std::mem::take(&mut self.current);
+        let end_id = self.new_id();
+        self.program.blocks.push(Block { id, instrs, end, end_id, ..Block::default() });
+        // The next block may run in lanes that skipped this one.
+        self.computed = FxHashMap::default();
+        self.indices = [None; 2];
+        self.lone_lds_write = None;
     }
 
     /// Starts a loop, for the lanes that are no helpers or for all.
@@ -195,11 +214,8 @@ impl Emitter {
 
     /// Starts the side of an `if` for the lanes where `value` is zero, or is not.
     pub fn begin_if(&mut self, value: Src, is_zero: bool) {
-        self.emit(
-            Op::Alu(if is_zero { AluOp::PredSeteInt } else { AluOp::PredSetneInt }),
-            &[],
-            &[value, Src::ZERO],
-        );
+        let op = if is_zero { AluOp::PredSeteInt } else { AluOp::PredSetneInt };
+        self.emit(Op::Alu(op), &[], &[value, Src::ZERO]);
         self.end_block(End::If);
     }
 }

@@ -1,27 +1,26 @@
 //! Geometry shaders, the two rings around them, and the copy shader.
 //!
-//! The stage before writes its outputs to one ring, from which the geometry shader fetches. That writes each
-//! vertex to a second ring, and a small generated vertex shader fetches it from there and exports it.
+//! The stage before writes its outputs to one ring, from which the geometry shader fetches. That
+//! writes each vertex to a second ring, and a small generated vertex shader fetches it from there
+//! and exports it.
 
 use std::collections::BTreeMap;
 
-use core_pipeline::executable::r600::{
-    Buffer, DriverValue, Geometry, HardwareStage, Resource, SystemValue,
-};
+use core_pipeline::executable::r600::{Buffer, DriverValue, Geometry, HardwareStage, SystemValue};
 use core_pipeline::{Part, Slot, Stage};
 use core_source::Diagnostic;
 use nir::{Intrinsic, Shader};
-use r600_isa::{AluOp, CfOp, Chip, MemoryWrite};
+use r600_isa::{AluOp, CfOp, Chip, MemoryWrite, VEC4_ELEMENT};
 
 use super::Selector;
 use super::buffers::word_fetch;
 use super::emit::{Emitter, Selected, Vector};
-use super::exports::or_zero;
 use super::links::{Item, Links};
 use crate::ir::{End, Op, Program, Reg, Spaces, Src};
 
 /// `MEM_RING`'s base has 13 bits.
 const MAX_ITEM_WORDS: u32 = 1 << 13;
+/// The copy shader is told its stream in the top bits of its ring offset.
 const STREAM_SHIFT: u32 = 30;
 
 /// The vec4s that a stream's vertices take so far.
@@ -54,13 +53,12 @@ fn stream_outputs(shader: &Shader) -> [BTreeMap<Slot, u8>; 4] {
 
 impl Emitter {
     fn write_ring(&mut self, op: CfOp, word: u32, index: Option<Src>, data: Vector) {
-        let (array_base, indexed) = (word as u16, index.is_some());
         let write = MemoryWrite {
             op,
-            array_base,
-            indexed,
-            element_size: 3,
-            array_size: 0xfff,
+            array_base: word as u16,
+            indexed: index.is_some(),
+            element_size: VEC4_ELEMENT,
+            array_size: MemoryWrite::MAX_ARRAY_SIZE,
             ..MemoryWrite::default()
         };
         let instr = self.emit(Op::Memory(write), &[], &data);
@@ -69,8 +67,7 @@ impl Emitter {
     }
 
     fn read_ring(&mut self, item: Src, byte: u32, mask: u8) -> Selected<Vector> {
-        let ring =
-            self.resource_id(Resource::Buffer { buffer: Buffer::InputRing, stride: 4 }, 1)?;
+        let ring = self.buffer_id(Buffer::InputRing, 4)?;
         Ok(if mask == 0 {
             Vector::default()
         } else {
@@ -86,9 +83,9 @@ impl Selector<'_> {
         let item = &self.links.geometry_input;
         self.out.program.config.ring_item_words = item.bytes() / 4;
         for (&slot, &data) in &self.outputs {
-            item.offset(slot)
-                .into_iter()
-                .for_each(|byte| self.out.write_ring(CfOp::MemRing, byte / 4, None, data));
+            if let Some(byte) = item.offset(slot) {
+                self.out.write_ring(CfOp::MemRing, byte / 4, None, data);
+            }
         }
     }
 
@@ -115,6 +112,7 @@ impl Selector<'_> {
             output_primitive_vertices: info.output.map_or(1, nir::Primitive::vertices),
         });
         self.geometry.streams = items.into_iter().map(|item| (item, Position::Known(0))).collect();
+        // A stream that emits inside an `if` or a loop needs a counter at run time.
         for region in self.function.body.nodes.iter().flat_map(nir::Node::regions) {
             region.for_each_value(&mut |value| {
                 if let Some((Intrinsic::EmitVertex, indices)) = self.function[value].intrinsic()
@@ -154,16 +152,16 @@ impl Selector<'_> {
         let vertices = self.shader.info.geometry.input.map_or(1, nir::Primitive::vertices);
         let vertex = self.src(vertex);
         let mut item = self.input_item(vertex.constant().unwrap_or(0).min(vertices - 1))?;
-        for candidate in (1..vertices).filter(|_| vertex.constant().is_none()) {
+        // Each vertex's place is in a register of its own, so a variable index takes selects.
+        let candidates = if vertex.constant().is_some() { 1 } else { vertices };
+        for candidate in 1..candidates {
             let is_it = self.out.alu(AluOp::SeteInt, &[vertex, Src::int(candidate)]);
             let candidate_item = self.input_item(candidate)?;
             item = self.out.select(is_it, candidate_item, item);
         }
         let byte = self.links.geometry_input.offset(slot).unwrap_or(0);
-        Ok(self
-            .out
-            .read_ring(item, byte, mask & self.links.provided(Stage::Geometry, slot))?
-            .map(or_zero))
+        let provided = self.links.provided(Stage::Geometry, slot);
+        Ok(self.out.read_ring(item, byte, mask & provided)?.map(Src::or_zero))
     }
 
     pub(super) fn emit_vertex(&mut self, stream: u8) {
@@ -176,9 +174,9 @@ impl Selector<'_> {
         if 4 * base + item.bytes() <= item.bytes() * self.shader.info.geometry.vertices_out {
             for (slot, data) in std::mem::take(&mut self.outputs) {
                 let op = CfOp::RINGS[usize::from(stream % 4)];
-                item.offset(slot)
-                    .into_iter()
-                    .for_each(|byte| self.out.write_ring(op, base + byte / 4, index, data));
+                if let Some(byte) = item.offset(slot) {
+                    self.out.write_ring(op, base + byte / 4, index, data);
+                }
             }
             self.out.flow(CfOp::EmitVertex, stream, Spaces::OUTPUT);
         }
@@ -192,6 +190,7 @@ impl Selector<'_> {
     }
 }
 
+/// The vertex shader that exports what a geometry shader wrote to its first stream.
 pub fn copy_shader(
     shader: &Shader,
     links: &Links,

@@ -51,7 +51,8 @@ impl Emitter {
         let rounded = self.alu(AddInt, &[nearly_rounded, is_odd]);
         let normal = self.with(LshrInt, rounded, EXTRA_BITS);
         let normal = self.with(MinUint, normal, HALF_INFINITY);
-        // Beside 0.5, a float's last place is a denormal half's step, so the addition does the rounding.
+        // Beside 0.5, a float's last place is a denormal half's step, so the addition does the
+        // rounding.
         let beside_half = self.alu(Add, &[magnitude, Src::float(0.5)]);
         let denormal = self.with(SubInt, beside_half, 0.5f32.to_bits());
         let is_normal =

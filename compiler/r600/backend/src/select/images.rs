@@ -1,7 +1,7 @@
 //! Storage images and input attachments.
 //!
-//! Writes go through RATs, and do not update the texture cache. So an image is read as a texture only if nothing
-//! can write it while the shader runs; any other is read through its RAT too.
+//! Writes go through RATs, and do not update the texture cache. So an image is read as a texture
+//! only if nothing can write it while the shader runs; any other is read through its RAT too.
 
 use core_pipeline::executable::r600::Rat;
 use nir::{Dim, Indices, Intrinsic};
@@ -9,8 +9,7 @@ use r600_isa::{AluOp, RatOp, TexOp};
 
 use super::Selector;
 use super::buffers::may_change;
-use super::emit::{Emitter, Selected, Vector, vector};
-use super::exports::or_zero;
+use super::emit::{Emitter, Selected, Vector, per_component, vector};
 use super::rats::RatTarget;
 use super::texels::{FROM_W, Image};
 use crate::ir::{End, Src};
@@ -29,7 +28,7 @@ impl Emitter {
         }
         // As unsigned numbers, negative coordinates are too large as well.
         let mut inside = self.alu(AluOp::SetgtUint, &[size[0], coord[0]]);
-        for axis in (1..3).filter(|&axis| size[axis] != Src::UNUSED) {
+        for axis in (1..3).filter(|&axis| size[axis].is_used()) {
             let fits = self.alu(AluOp::SetgtUint, &[size[axis], coord[axis]]);
             inside = self.alu(AluOp::AndInt, &[inside, fits]);
         }
@@ -83,8 +82,7 @@ impl Selector<'_> {
     ) -> Selected<Vector> {
         let inside = self.out.is_inside(image, self.vector(self.function[value].srcs[1]))?;
         let mask = self.needed(value);
-        let variables =
-            [0, 1, 2, 3].map(|component| (mask >> component & 1 != 0).then(|| self.out.reg()));
+        let variables = per_component(mask, |_| self.out.reg());
         for &variable in variables.iter().flatten() {
             self.out.assign(variable, Src::ZERO);
         }
@@ -109,8 +107,9 @@ impl Selector<'_> {
         value: nir::Value,
     ) -> Selected<Vector> {
         let srcs = &self.function[value].srcs;
-        // A RAT takes three coordinates whatever its image's kind, and has no swizzle that could leave one out.
-        let [x, y, z, _] = image.texel_coordinates(self.vector(srcs[1])).map(or_zero);
+        // A RAT takes three coordinates whatever its image's kind, and has no swizzle that could
+        // leave one out.
+        let [x, y, z, _] = image.texel_coordinates(self.vector(srcs[1])).map(Src::or_zero);
         let target = RatTarget {
             rat: Rat::Image(image.chosen.first),
             chosen: image.chosen,
@@ -119,7 +118,11 @@ impl Selector<'_> {
         match intrinsic {
             Intrinsic::ImageLoad => self.read_rat(target, self.needed(value)),
             Intrinsic::ImageStore => {
-                self.out.write_rat(RatOp::StoreTyped, target, self.vector(srcs[3]).map(or_zero))?;
+                self.out.write_rat(
+                    RatOp::StoreTyped,
+                    target,
+                    self.vector(srcs[3]).map(Src::or_zero),
+                )?;
                 Ok(Vector::default())
             }
             _ => self.atomic(target, indices.atomic_op, &srcs[3..], value),

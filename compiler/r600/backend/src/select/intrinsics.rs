@@ -7,7 +7,7 @@ use nir::Intrinsic::{self, *};
 use r600_isa::{AluOp, CfOp, TexOp};
 
 use super::Selector;
-use super::emit::{Selected, Vector, vector};
+use super::emit::{Selected, Vector, masked_vector, vector};
 use crate::ir::{Spaces, Src};
 
 const PRELOADED: &[(Intrinsic, SystemValue)] = &[
@@ -120,7 +120,9 @@ impl Selector<'_> {
                 self.out.write_lds(self.shared_address(indices, srcs[1]), self.vector(srcs[0]))
             }
             StoreScratch => self.store_array(indices, srcs[0], srcs[1]),
-            ImageStore => _ = self.image(intrinsic, indices, value)?,
+            ImageStore => {
+                self.image(intrinsic, indices, value)?;
+            }
             Barrier => self.barrier(indices),
             Demote | DemoteIf => self.discard(srcs.first().copied(), false),
             Terminate | TerminateIf => self.discard(srcs.first().copied(), true),
@@ -131,9 +133,7 @@ impl Selector<'_> {
 
     fn system_value(&mut self, intrinsic: Intrinsic, mask: u8) -> Selected<Vector> {
         let mut axes = |value: fn(u8) -> SystemValue| {
-            Ok([0, 1, 2, 3].map(|axis| {
-                if mask >> axis & 1 != 0 { self.out.system_value(value(axis)) } else { Src::UNUSED }
-            }))
+            Ok(masked_vector(mask, |axis| self.out.system_value(value(axis as u8))))
         };
         let scalar = match intrinsic {
             LoadTessCoordXy => return axes(SystemValue::TessCoord),

@@ -4,7 +4,7 @@ use nir::{AtomicOp, Indices};
 use r600_isa::{AluOp, Chip, DsOp, Special};
 
 use super::Selector;
-use super::emit::{Emitter, Selected, Vector, vector};
+use super::emit::{Emitter, Selected, Vector, masked_vector, vector};
 use crate::ir::{Op, Spaces, Src, Value};
 
 /// Each atomic without and with a result.
@@ -25,7 +25,8 @@ const ATOMICS: &[(AtomicOp, DsOp, DsOp)] = &[
 const MAX_OFFSET: u32 = 63;
 const MAX_WORKGROUP_SIZE: u64 = 1024;
 
-/// A byte address, with its constant part kept apart so that each word's address takes one addition.
+/// A byte address, with its constant part kept apart so that each word's address takes one
+/// addition.
 #[derive(Clone, Copy)]
 pub struct LdsAddress {
     pub varying: Src,
@@ -33,6 +34,7 @@ pub struct LdsAddress {
 }
 
 impl Emitter {
+    /// One operation, `word` words after `address`. Gives its result, if it has one.
     fn lds(&mut self, op: DsOp, address: LdsAddress, word: usize, data: &[Src]) -> Src {
         let address =
             self.add_constant(address.varying, address.constant.wrapping_add(4 * word as u32));
@@ -42,26 +44,20 @@ impl Emitter {
             return Src::UNUSED;
         }
         let dst = self.reg();
-        self.emit(Op::Alu(AluOp::Mov), &[Some(dst)], &[Value::Special(Special::LdsPopA).into()])
-            .writes = Spaces::LDS_QUEUE;
+        let oldest_result = Value::Special(Special::LdsPopA).into();
+        self.emit(Op::Alu(AluOp::Mov), &[Some(dst)], &[oldest_result]).writes = Spaces::LDS_QUEUE;
         dst.into()
     }
 
     /// Reads the words in `mask`.
     pub fn read_lds(&mut self, address: LdsAddress, mask: u8) -> Vector {
-        [0, 1, 2, 3].map(|word| {
-            if mask >> word & 1 == 0 {
-                Src::UNUSED
-            } else {
-                self.lds(DsOp::ReadRet, address, word, &[])
-            }
-        })
+        masked_vector(mask, |word| self.lds(DsOp::ReadRet, address, word, &[]))
     }
 
-    /// Writes the words that `data` has. Each joins the write just before, if that has room and is near enough.
+    /// Writes the words that `data` has. Each joins the write just before, if that has room and is
+    /// near enough.
     pub fn write_lds(&mut self, address: LdsAddress, data: Vector) {
-        for (word, value) in data.into_iter().enumerate().filter(|(_, value)| *value != Src::UNUSED)
-        {
+        for (word, value) in data.into_iter().enumerate().filter(|(_, value)| value.is_used()) {
             let here =
                 LdsAddress { constant: address.constant.wrapping_add(4 * word as u32), ..address };
             let distance = |earlier: LdsAddress| here.constant.wrapping_sub(earlier.constant) / 4;
@@ -89,9 +85,8 @@ impl Emitter {
 impl Selector<'_> {
     pub(super) fn begin_compute(&mut self) -> Selected {
         let size = self.shader.info.workgroup_size.unwrap_or([1; 3]);
-        if size.iter().fold(1u64, |product, &side| product.saturating_mul(side.into()))
-            > MAX_WORKGROUP_SIZE
-        {
+        let invocations = size.into_iter().map(u64::from).fold(1, u64::saturating_mul);
+        if invocations > MAX_WORKGROUP_SIZE {
             return self
                 .out
                 .lacks(format_args!("work groups of more than {MAX_WORKGROUP_SIZE} invocations"));
@@ -102,7 +97,8 @@ impl Selector<'_> {
                 .lacks(format_args!("more than {} bytes of shared memory", Chip::LDS_BYTES));
         }
         let config = &mut self.out.program.config;
-        (config.workgroup_size, config.lds_bytes) = (size, self.shader.info.shared_size);
+        config.workgroup_size = size;
+        config.lds_bytes = self.shader.info.shared_size;
         Ok(())
     }
 

@@ -1,4 +1,5 @@
-//! How the API's stages map onto the hardware's, and where neighbouring stages put the data that they share.
+//! How the API's stages map onto the hardware's, and where neighbouring stages put the data that
+//! they share.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,6 +10,7 @@ use nir::Shader;
 use r600_isa::Chip;
 
 use super::counters;
+use crate::ir::{WAVE_SIZE, XYZW};
 
 /// The slots of one vertex or patch in a ring or in LDS, a vec4 each.
 #[derive(Clone, Default)]
@@ -29,7 +31,8 @@ impl Item {
     }
 }
 
-/// LDS during tessellation: each patch's output vertices and per-patch outputs, then all the input vertices.
+/// LDS during tessellation: each patch's output vertices and per-patch outputs, then all the input
+/// vertices.
 pub struct Patches {
     pub input: Item,
     pub output: Item,
@@ -114,14 +117,18 @@ impl<'a> Links<'a> {
             own.chain(self.inputs(Stage::TessEval)).partition(|slot| slot.is_per_patch());
         let vertices_in = pipeline.state.patch_control_points.map_or(3, u32::from).max(1);
         let vertices_out = if tess.vertices_out == 0 { vertices_in } else { tess.vertices_out };
-        let (input, output, per_patch) =
-            (Item::new(self.inputs(Stage::TessControl)), Item::new(output), Item::new(per_patch));
-        let mut patches =
-            Patches { input, output, per_patch, vertices_in, vertices_out, per_group: 1 };
+        let mut patches = Patches {
+            input: Item::new(self.inputs(Stage::TessControl)),
+            output: Item::new(output),
+            per_patch: Item::new(per_patch),
+            vertices_in,
+            vertices_out,
+            per_group: 1,
+        };
         // A group's lanes fit one wave, so the control shader's invocations run in step.
-        patches.per_group = (64 / vertices_in.max(vertices_out))
-            .min(Chip::LDS_BYTES / patches.lds_bytes().max(1))
-            .max(1);
+        let fit_in_wave = u32::from(WAVE_SIZE) / vertices_in.max(vertices_out);
+        let fit_in_lds = Chip::LDS_BYTES / patches.lds_bytes().max(1);
+        patches.per_group = fit_in_wave.min(fit_in_lds).max(1);
         Some(patches)
     }
 
@@ -139,14 +146,15 @@ impl<'a> Links<'a> {
         }
     }
 
-    /// The components of a slot that the stage before `stage` writes: all, if that stage is not here.
+    /// The components of a slot that the stage before `stage` writes: all, if that stage is not
+    /// here.
     pub fn provided(&self, stage: Stage, slot: Slot) -> u8 {
         let before = self
             .shaders
             .iter()
             .filter(|shader| shader.stage() < stage)
             .max_by_key(|shader| shader.stage());
-        before.map_or(0b1111, |shader| shader.info.outputs_written.get(&slot).copied().unwrap_or(0))
+        before.map_or(XYZW, |shader| shader.info.outputs_written.get(&slot).copied().unwrap_or(0))
     }
 
     pub fn fragment_inputs(&self) -> Option<&'a BTreeMap<Slot, u8>> {

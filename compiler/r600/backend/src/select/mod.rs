@@ -1,7 +1,22 @@
 //! Instruction selection: NIR to the back end's IR, with the whole hardware ABI.
 //!
-//! Selection is plain on purpose. Modifiers, constant-buffer reads and phis all become `MOV`s, which the
+//! It walks the shader once, and notes for each NIR value what stands for its components. Selection
+//! is plain on purpose. Modifiers, constant-buffer reads and phis all become `MOV`s, which the
 //! optional passes then fold away. Booleans are 32 bits: all ones or zero.
+//!
+//! ```example select_r600
+//! %1 = @load_input
+//! %2 = fabs %1
+//! %3 = @load_ubo
+//! %4 = fadd %2, %3
+//! @store_output (%4,
+//! =>
+//! INTERP_LOAD_P0 S0.x : Param0.x  // a flat input is its value at the first vertex
+//! MOV S1 : |S0.x|
+//! MOV S2 : CB0[0].x
+//! ADD S3 : S1 S2
+//! EXPORT_DONE : S3 _ _ _ PIXEL 0
+//! ```
 
 mod alu;
 mod arrays;
@@ -15,6 +30,7 @@ mod fragment;
 mod geometry;
 mod halves;
 mod images;
+mod interpolation;
 mod intrinsics;
 mod lds;
 mod links;
@@ -77,7 +93,8 @@ pub fn select(
     pipeline: &Pipeline,
     chip: &'static Chip,
 ) -> Result<Program, Diagnostic> {
-    let (function, stage) = (shader.main(), shader.stage());
+    let function = shader.main();
+    let stage = shader.stage();
     let mut selector = Selector {
         out: Emitter::new(
             chip,
@@ -132,15 +149,15 @@ impl Selector<'_> {
             HardwareStage::Ps => self.export_pixel()?,
             HardwareStage::Gs | HardwareStage::Cs | HardwareStage::Fetch => {}
         }
-        if let Some(patches) =
-            self.links.patches.as_ref().filter(|_| self.shader.stage().touches_patches())
+        if let Some(patches) = &self.links.patches
+            && self.shader.stage().touches_patches()
         {
             self.out.program.config.lds_bytes = patches.lds_bytes();
         }
+        // Only now is it known which GPRs the inputs fill. The arrays go above them.
         let after_attributes = self.call_fetch_shader();
-        let after_inputs = self
-            .out
-            .finish_inputs(self.shader.stage() == Stage::TessEval, &self.fragment.interpolated);
+        let evaluates_patches = self.shader.stage() == Stage::TessEval;
+        let after_inputs = self.out.finish_inputs(evaluates_patches, &self.fragment.interpolated);
         self.place_arrays(after_inputs.max(after_attributes));
         Ok(())
     }
@@ -175,10 +192,7 @@ impl Selector<'_> {
             nir::Op::Tex(tex) => self.texture(tex, value)?,
             nir::Op::Intrinsic(intrinsic, indices) => self.intrinsic(*intrinsic, indices, value)?,
             _ => {
-                return Err(self
-                    .out
-                    .trace
-                    .error(instr.id, "a deref or a call reached the R600 back end"));
+                return Err(self.out.internal_error("a deref or a call reached the R600 back end"));
             }
         };
         Ok(())

@@ -1,4 +1,5 @@
-//! Takes byte offsets apart, since most of the hardware counts in words or vec4s and adds a constant for free.
+//! Takes byte offsets apart, since most of the hardware counts in words or vec4s and adds a
+//! constant for free.
 
 use nir::AluOp as Nir;
 use r600_isa::AluOp;

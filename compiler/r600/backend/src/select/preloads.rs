@@ -25,40 +25,54 @@ fn fixed_place(value: SystemValue, stage: HardwareStage, evaluates_patches: bool
     }
 }
 
-/// A pixel shader's GPRs are packed: barycentrics two pairs to a GPR, then a GPR each for the position, for the
-/// face with the sample mask, and for the sample id, if they are used. `values` are sorted, which is that order.
+/// A pixel shader's GPRs are packed: barycentrics two pairs to a GPR, then a GPR each for the
+/// position, for the face with the sample mask, and for the sample id, if they are used. `values`
+/// are sorted, which is that order.
 fn pixel_places(values: &[SystemValue], first_gpr: u8) -> Vec<(u8, u8)> {
-    let mut owners = Vec::new();
-    let place = |(index, &value): (usize, &SystemValue)| {
-        let (owner, chan) = match value {
-            SystemValue::Barycentric(..) => (index / 4, index as u8 % 4),
-            SystemValue::FragCoord(component) => (usize::MAX - 2, component),
-            SystemValue::Face => (usize::MAX - 1, 0),
-            SystemValue::SampleMask => (usize::MAX - 1, 2),
-            _ => (usize::MAX, 3),
+    #[derive(PartialEq)]
+    enum Gpr {
+        Barycentrics(usize),
+        Position,
+        FaceAndMask,
+        SampleId,
+    }
+
+    let mut gprs = Vec::new();
+    let mut places = Vec::new();
+    for (index, &value) in values.iter().enumerate() {
+        let (gpr, chan) = match value {
+            SystemValue::Barycentric(..) => (Gpr::Barycentrics(index / 4), index as u8 % 4),
+            SystemValue::FragCoord(component) => (Gpr::Position, component),
+            SystemValue::Face => (Gpr::FaceAndMask, 0),
+            SystemValue::SampleMask => (Gpr::FaceAndMask, 2),
+            _ => (Gpr::SampleId, 3),
         };
-        if owners.last() != Some(&owner) {
-            owners.push(owner);
+        if gprs.last() != Some(&gpr) {
+            gprs.push(gpr);
         }
-        (first_gpr + owners.len() as u8 - 1, chan)
-    };
-    values.iter().enumerate().map(place).collect()
+        places.push((first_gpr + gprs.len() as u8 - 1, chan));
+    }
+    places
+}
+
+/// Pairs each register with the channel of its position.
+pub fn by_channel(regs: [Option<Reg>; 4]) -> Vec<(Reg, Chan)> {
+    regs.into_iter().zip(Chan::ALL).filter_map(|(reg, chan)| Some((reg?, chan))).collect()
 }
 
 impl Emitter {
     /// Fixes registers in one GPR, each in the channel given with it.
-    pub fn pin(&mut self, gpr: u8, members: impl IntoIterator<Item = (Reg, u8)>) {
+    pub fn pin(&mut self, gpr: u8, members: &[(Reg, Chan)]) {
         let regs = &mut self.program.regs;
-        let pin = |(reg, chan): (Reg, u8)| {
-            (regs[reg].gpr, regs[reg].chan) = (Some(gpr), Some(Chan::ALL[usize::from(chan)]));
-            reg
-        };
-        let members: Vec<Reg> = members.into_iter().map(pin).collect();
-        regs.tie(&members);
+        for &(reg, chan) in members {
+            regs[reg].gpr = Some(gpr);
+            regs[reg].chan = Some(chan);
+        }
+        regs.tie(members.iter().map(|&(reg, _)| reg));
     }
 
-    /// Ends the last block, and starts the program with its preloads. `interpolated` are RV770's pixel inputs,
-    /// which fill the first GPRs. Gives the first GPR that is left.
+    /// Ends the last block, and starts the program with its preloads. `interpolated` are RV770's
+    /// pixel inputs, which fill the first GPRs. Gives the first GPR that is left.
     pub fn finish_inputs(
         &mut self,
         evaluates_patches: bool,
@@ -75,13 +89,14 @@ impl Emitter {
         let gprs =
             places.iter().map(|place| place.0 + 1).max().unwrap_or(0).max(interpolated.len() as u8);
         for gpr in 0..gprs {
-            let inputs = interpolated.get(usize::from(gpr)).into_iter().flatten().zip(0..);
-            let preloaded = regs
-                .iter()
-                .zip(&places)
-                .filter(|(_, place)| place.0 == gpr)
-                .map(|(&reg, place)| (reg, place.1));
-            self.pin(gpr, inputs.filter_map(|(&reg, chan)| Some((reg?, chan))).chain(preloaded));
+            let inputs = interpolated.get(usize::from(gpr)).copied().unwrap_or_default();
+            let mut members = by_channel(inputs);
+            for (&reg, &(own_gpr, chan)) in regs.iter().zip(&places) {
+                if own_gpr == gpr {
+                    members.push((reg, Chan::ALL[usize::from(chan)]));
+                }
+            }
+            self.pin(gpr, &members);
         }
         self.program.config.preloads = values
             .iter()

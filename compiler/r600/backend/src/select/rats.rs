@@ -1,10 +1,12 @@
-//! Stores, atomics and coherent image reads, all of which go through a *random access target* (RAT).
+//! Stores, atomics and coherent image reads, all of which go through a *random access target*
+//! (RAT).
 //!
-//! A RAT operation is an export: it sends a GPR of data and a GPR of coordinates, and writes no register. One that
-//! has a result leaves it in the RAT's return buffer, from which a fetch then takes it:
+//! A RAT operation is an export: it sends a GPR of data and a GPR of coordinates, and writes no
+//! register. One that has a result leaves it in the RAT's return buffer, from which a fetch then
+//! takes it:
 //!
 //! ```text
-//! MEM_RAT   RAT0 ADD_RTN R1, R2     R1.x is added at R2.x; R1.y is the lane's place in the return buffer
+//! MEM_RAT   RAT0 ADD_RTN R1, R2     R1.x is added at R2.x; R1.y is the lane's place for the result
 //! WAIT_ACK
 //! VFETCH    R0.x, R1.y
 //! ```
@@ -17,7 +19,7 @@ use super::Selector;
 use super::bindings::{Chosen, index_space};
 use super::buffers::word_fetch;
 use super::emit::{Emitter, Selected, Vector, vector};
-use crate::ir::{Op, Spaces, Src, Value};
+use crate::ir::{Op, Spaces, Src, Value, WAVE_SIZE};
 
 /// Each atomic without and with a result.
 const ATOMICS: &[(AtomicOp, RatOp, RatOp)] = &[
@@ -32,6 +34,9 @@ const ATOMICS: &[(AtomicOp, RatOp, RatOp)] = &[
     (AtomicOp::Xchg, RatOp::XchgRtn, RatOp::XchgRtn),
     (AtomicOp::Cmpxchg, RatOp::CmpxchgInt, RatOp::CmpxchgIntRtn),
 ];
+
+/// How many waves of each shader engine a return buffer has room for.
+const WAVES_PER_ENGINE: u32 = 256;
 
 #[derive(Default)]
 pub struct State {
@@ -68,7 +73,8 @@ impl Emitter {
 }
 
 impl Selector<'_> {
-    /// Looks at what the shader does with RATs. A return buffer has an element for every lane that can be running.
+    /// Looks at what the shader does with RATs. A return buffer has an element for every lane that
+    /// can be running.
     pub(super) fn prepare_rats(&mut self) {
         let mut returns = false;
         self.function.for_each_instr(|value, instr| {
@@ -87,8 +93,8 @@ impl Selector<'_> {
         self.out.emit(Op::LaneId, &[Some(lane)], &[]);
         let [engine, wave] =
             [Special::ShaderEngineId, Special::WaveId].map(|id| Src::from(Value::Special(id)));
-        let wave = self.out.multiply_add(engine, 256, wave);
-        self.rats.return_address = self.out.multiply_add(wave, 64, lane.into());
+        let wave = self.out.multiply_add(engine, WAVES_PER_ENGINE, wave);
+        self.rats.return_address = self.out.multiply_add(wave, WAVE_SIZE.into(), lane.into());
     }
 
     pub(super) fn storage_target(
@@ -106,7 +112,8 @@ impl Selector<'_> {
 
     pub(super) fn store_to_buffer(&mut self, indices: &Indices, srcs: &[nir::Src]) -> Selected {
         let data = self.vector(srcs[0]);
-        // `STORE_RAW` goes past the cache in which atomics work, so the two would miss each other's writes.
+        // `STORE_RAW` goes past the cache in which atomics work, so the two would miss each other's
+        // writes.
         if self.out.chip().raw_stores && !self.rats.has_buffer_atomics {
             let target = self.storage_target(indices, srcs[1], srcs[2])?;
             return self.out.write_rat(RatOp::StoreRaw, target, data);
@@ -144,7 +151,8 @@ impl Selector<'_> {
         if is_used { self.fetch_returned(target, 1) } else { Ok(Vector::default()) }
     }
 
-    /// The components in `mask` of an element, by an operation that changes nothing and returns the old value.
+    /// The components in `mask` of an element, by an operation that changes nothing and returns the
+    /// old value.
     pub(super) fn read_rat(&mut self, target: RatTarget, mask: u8) -> Selected<Vector> {
         self.out.write_rat(
             RatOp::NopRtn,
@@ -156,7 +164,7 @@ impl Selector<'_> {
 
     fn fetch_returned(&mut self, target: RatTarget, mask: u8) -> Selected<Vector> {
         let resource = self.out.resource_id(Resource::Returned(target.rat), target.chosen.count)?;
-        let format = Format { from_resource: true, ..Format::default() };
+        let format = Format::of_resource();
         let fetch =
             Vtx { format, resource_index: target.chosen.index, ..word_fetch(resource, 0, 4) };
         Ok(self.out.fetch_buffer(fetch, self.rats.return_address, mask, Spaces::MEMORY))

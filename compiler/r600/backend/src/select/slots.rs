@@ -1,11 +1,12 @@
-//! Inputs and outputs. NIR has them one component at a time, but the hardware does best with a slot at a time.
+//! Inputs and outputs. NIR has them one component at a time, but the hardware does best with a slot
+//! at a time.
 
 use core_pipeline::{Slot, Stage};
 use nir::{Indices, Intrinsic, Node, Region};
 use rustc_hash::FxHashMap;
 
 use super::Selector;
-use super::emit::{Selected, Vector, vector};
+use super::emit::{Selected, Vector, masked_vector, vector};
 use super::tessellation::PatchAccess;
 use crate::ir::Src;
 
@@ -51,9 +52,11 @@ impl Selector<'_> {
         let key = (indices.slot, self.function[value].srcs.clone());
         let alone = SlotLoad { mask: self.needed(value) << indices.component, loaded: None };
         let load = self.slot_loads.0.get(&key).copied().unwrap_or(alone);
-        let whole = load
-            .loaded
-            .map_or_else(|| self.load_components(intrinsic, indices, &key.1, load.mask), Ok)?;
+        // The first of a slot's loads fetches what all of them need.
+        let whole = match load.loaded {
+            Some(whole) => whole,
+            None => self.load_components(intrinsic, indices, &key.1, load.mask)?,
+        };
         self.slot_loads.0.entry(key).and_modify(|load| load.loaded = Some(whole));
         Ok(vector(whole.into_iter().skip(indices.component.into())))
     }
@@ -65,7 +68,9 @@ impl Selector<'_> {
         srcs: &[nir::Src],
         mask: u8,
     ) -> Selected<Vector> {
-        let (slot, first) = (self.slot(indices)?, (srcs.len() > 1).then(|| srcs[0]));
+        let slot = self.slot(indices)?;
+        // Barycentrics or a vertex's number may come before the offset.
+        let first = (srcs.len() > 1).then(|| srcs[0]);
         match (self.shader.stage(), slot) {
             (Stage::Vertex, Slot::Attribute(location)) => self.load_attribute(location),
             (Stage::Fragment, _) if intrinsic == Intrinsic::LoadPerVertexInput => {
@@ -77,12 +82,9 @@ impl Selector<'_> {
                 let is_own =
                     matches!(intrinsic, Intrinsic::LoadOutput | Intrinsic::LoadPerVertexOutput);
                 let is_input = stage == Stage::TessControl && !is_own;
-                self.load_from_patch(
-                    PatchAccess { is_input, vertex: first, slot_offset: srcs[srcs.len() - 1] },
-                    indices,
-                    mask,
-                    is_own,
-                )
+                let access =
+                    PatchAccess { is_input, vertex: first, slot_offset: srcs[srcs.len() - 1] };
+                self.load_from_patch(access, indices, mask, is_own)
             }
         }
     }
@@ -99,10 +101,9 @@ impl Selector<'_> {
             }
             Stage::Geometry => {}
             _ if self.control.depth > 0 => {
-                return Err(self.out.trace.error(
-                    self.out.origin,
-                    "an output reached the R600 back end inside control flow",
-                ));
+                return Err(self
+                    .out
+                    .internal_error("an output reached the R600 back end inside control flow"));
             }
             _ => {}
         }
@@ -112,27 +113,23 @@ impl Selector<'_> {
 
     /// The slot that an input or output intrinsic names.
     pub(super) fn slot(&self, indices: &Indices) -> Selected<Slot> {
-        indices
-            .slot
-            .ok_or_else(|| self.out.trace.error(self.out.origin, "an input or output has no slot"))
+        indices.slot.ok_or_else(|| self.out.internal_error("an input or output has no slot"))
     }
 
     /// The components that a store writes, each in its place within the slot.
     pub(super) fn stored(&self, value: nir::Src, indices: &Indices) -> Vector {
-        let written = |(src, index): (Src, u8)| {
-            if indices.write_mask >> index & 1 != 0 { src } else { Src::UNUSED }
-        };
-        vector(
-            std::iter::repeat_n(Src::UNUSED, indices.component.into())
-                .chain(self.vector(value).into_iter().zip(0..).map(written)),
-        )
+        let components = self.vector(value);
+        let written = masked_vector(indices.write_mask, |index| components[index]);
+        let skipped = std::iter::repeat_n(Src::UNUSED, indices.component.into());
+        vector(skipped.chain(written))
     }
 
+    /// Keeps what a store writes until the outputs are sent on.
     pub(super) fn hold_output(&mut self, slot: Slot, stored: Vector) {
-        let held = self.outputs.entry(slot).or_default();
-        held.iter_mut()
-            .zip(stored)
-            .filter(|(_, src)| *src != Src::UNUSED)
-            .for_each(|(held, src)| *held = src);
+        for (held, src) in self.outputs.entry(slot).or_default().iter_mut().zip(stored) {
+            if src.is_used() {
+                *held = src;
+            }
+        }
     }
 }

@@ -1,5 +1,5 @@
-//! Tessellation: the three stages pass their data through LDS, as [`Patches`] lays it out, and the control
-//! shader ends by handing the levels to the tessellator.
+//! Tessellation: the three stages pass their data through LDS, as [`Patches`] lays it out, and the
+//! control shader ends by handing the levels to the tessellator.
 
 use core_pipeline::executable::r600::{Domain, Spacing, SystemValue, Tessellation};
 use core_pipeline::{Slot, Stage};
@@ -8,7 +8,6 @@ use r600_isa::{Fetch, Gds};
 
 use super::Selector;
 use super::emit::{Selected, Vector, vector};
-use super::exports::or_zero;
 use super::lds::LdsAddress;
 use super::links::Patches;
 use crate::ir::{End, Op, Spaces, Src};
@@ -25,12 +24,16 @@ pub struct PatchAccess {
     pub slot_offset: nir::Src,
 }
 
-/// Whether the levels must be collected in LDS, because some invocation may set them and another not.
+/// Whether the levels must be collected in LDS, because some invocation may set them and another
+/// not.
 pub fn levels_need_lds(shader: &nir::Shader) -> bool {
-    let (function, mut nested) = (shader.main(), false);
+    let function = shader.main();
+    let mut nested = false;
     for region in function.body.nodes.iter().flat_map(nir::Node::regions) {
         region.for_each_value(&mut |value| {
-            nested |= matches!(function[value].intrinsic(), Some((Intrinsic::StoreOutput, it)) if it.slot.is_some_and(|slot| LEVELS.contains(&slot)));
+            if let Some((Intrinsic::StoreOutput, indices)) = function[value].intrinsic() {
+                nested |= indices.slot.is_some_and(|slot| LEVELS.contains(&slot));
+            }
         });
     }
     nested || LEVELS.iter().any(|slot| shader.info.outputs_read.contains_key(slot))
@@ -38,9 +41,10 @@ pub fn levels_need_lds(shader: &nir::Shader) -> bool {
 
 impl<'a> Selector<'a> {
     pub(super) fn patches(&self) -> Selected<&'a Patches> {
-        self.links.patches.as_ref().ok_or_else(|| {
-            self.out.trace.error(self.out.origin, "a patch is used outside tessellation")
-        })
+        self.links
+            .patches
+            .as_ref()
+            .ok_or_else(|| self.out.internal_error("a patch is used outside tessellation"))
     }
 
     /// The end of the vertex shader.
@@ -79,12 +83,8 @@ impl<'a> Selector<'a> {
             varying: self.patch_start(stride),
             constant: start + item.offset(slot).unwrap_or(0),
         };
-        for (index, stride) in access
-            .vertex
-            .map(|vertex| (vertex, item.bytes()))
-            .into_iter()
-            .chain([(access.slot_offset, 16)])
-        {
+        for (index, stride) in [(access.vertex, item.bytes()), (Some(access.slot_offset), 16)] {
+            let Some(index) = index else { continue };
             match self.src(index).constant() {
                 Some(index) => {
                     address.constant = address.constant.wrapping_add(index.wrapping_mul(stride))
@@ -112,7 +112,7 @@ impl<'a> Selector<'a> {
                 .fold(0, |all, at| all | self.links.provided(self.shader.stage(), slot.offset(at)));
         }
         let address = self.patch_address(access, slot)?;
-        Ok(self.out.read_lds(address, mask).map(or_zero))
+        Ok(self.out.read_lds(address, mask).map(Src::or_zero))
     }
 
     pub(super) fn store_to_patch(
@@ -121,13 +121,13 @@ impl<'a> Selector<'a> {
         indices: &Indices,
         value: nir::Src,
     ) -> Selected {
-        let (slot, data) = (self.slot(indices)?, self.stored(value, indices));
+        let slot = self.slot(indices)?;
+        let data = self.stored(value, indices);
         if LEVELS.contains(&slot) && !self.levels_in_lds {
             self.hold_output(slot, data);
-            if self
-                .links
-                .shader(Stage::TessEval)
-                .is_some_and(|next| !next.info.inputs_read.contains_key(&slot))
+            // They go to LDS as well only if the evaluation shader may read them.
+            if let Some(next) = self.links.shader(Stage::TessEval)
+                && !next.info.inputs_read.contains_key(&slot)
             {
                 return Ok(());
             }
@@ -164,7 +164,8 @@ impl<'a> Selector<'a> {
     pub(super) fn write_tess_factors(&mut self) -> Selected {
         self.out.because("the tessellation levels go to the tessellator");
         let patches = self.patches()?;
-        // The components of the outer and the inner levels, in the order in which the tessellator takes them.
+        // The components of the outer and the inner levels, in the order in which the tessellator
+        // takes them.
         let order: [&[usize]; 2] = match self.describe_tessellation(patches) {
             Domain::Triangles => [&[0, 1, 2], &[0]],
             Domain::Quads => [&[0, 1, 2, 3], &[0, 1]],
@@ -185,26 +186,18 @@ impl<'a> Selector<'a> {
                 );
             }
         }
-        let level = |slot: Slot, component: usize| {
-            or_zero(self.outputs.get(&slot).copied().unwrap_or_default()[component])
-        };
-        let levels: Vec<Src> = LEVELS
-            .into_iter()
-            .zip(order)
-            .flat_map(|(slot, it)| it.iter().map(move |&at| level(slot, at)))
-            .collect();
+        let mut levels = Vec::new();
+        for (slot, components) in LEVELS.into_iter().zip(order) {
+            let written = self.outputs.get(&slot).copied().unwrap_or_default();
+            levels.extend(components.iter().map(|&component| written[component].or_zero()));
+        }
         let [patch, base] = [SystemValue::RelativePatchId, SystemValue::TessFactorBase]
             .map(|value| self.out.system_value(value));
         let start = self.out.multiply_add(patch, 4 * levels.len() as u32, base);
         for (level, offset) in levels.into_iter().zip((0..).step_by(4)) {
             let operand = [self.out.add_constant(start, offset), level, Src::ZERO];
-            self.out
-                .emit(
-                    Op::Fetch(Fetch::Gds(Gds { tess_factor: true, ..Gds::default() })),
-                    &[],
-                    &operand,
-                )
-                .writes = Spaces::OUTPUT;
+            let write = Fetch::Gds(Gds { tess_factor: true, ..Gds::default() });
+            self.out.emit(Op::Fetch(write), &[], &operand).writes = Spaces::OUTPUT;
         }
         if self.levels_in_lds {
             self.out.end_block(End::Merge);

@@ -1,4 +1,5 @@
-//! What textures and images have in common, with no sampler: reading one texel, and asking for sizes.
+//! What textures and images have in common, with no sampler: reading one texel, and asking for
+//! sizes.
 
 use core_pipeline::executable::r600::{DriverValue, Resource};
 use nir::Dim;
@@ -6,7 +7,7 @@ use r600_isa::{AluOp, Fetch, Format, Tex, TexOp, Vtx};
 
 use super::bindings::{Chosen, index_space};
 use super::buffers::word_fetch;
-use super::emit::{Emitter, Selected, Vector, results, vector};
+use super::emit::{Emitter, Selected, Vector, has_component, per_component, results, vector};
 use crate::ir::{Op, Spaces, Src};
 
 pub const IN_ORDER: [usize; 4] = [0, 1, 2, 3];
@@ -46,16 +47,19 @@ impl Emitter {
     /// A fetch from the image, still without its opcode and sampler.
     pub fn texture_fetch(&mut self, image: Image) -> Selected<Tex> {
         let resource = self.resource_id(Resource::Image(image.chosen.first), image.chosen.count)?;
-        let (planar, layered) = (image.dim != Dim::Rect, image.arrayed || image.dim == Dim::Cube);
+        // A rectangle's coordinates count texels, and a layer or a face is counted too.
+        let in_texels = image.dim == Dim::Rect;
+        let layered = image.arrayed || image.dim == Dim::Cube;
         Ok(Tex {
             resource,
             resource_index: image.chosen.index,
-            normalized: [planar, planar, !layered, true],
+            normalized: [!in_texels, !in_texels, !layered, true],
             ..Tex::default()
         })
     }
 
-    /// Emits `tex`. Component `c` of what it gives, if `mask` has it, is the hardware's component `order[c]`.
+    /// Emits `tex`. Component `c` of what it gives, if `mask` has it, is the hardware's component
+    /// `order[c]`.
     pub fn sample(
         &mut self,
         tex: Tex,
@@ -66,9 +70,8 @@ impl Emitter {
         if tex.op.encoding(self.chip()).is_none() {
             return self.lacks("texture gathers");
         }
-        let dsts = self.fetch_results(
-            (0..4).filter(|at| mask >> at & 1 != 0).fold(0, |mask, at| mask | 1 << order[at]),
-        );
+        let hardware_bits = per_component(mask, |component| 1u8 << order[component]);
+        let dsts = self.fetch_results(hardware_bits.into_iter().flatten().sum());
         self.emit(Op::Fetch(Fetch::Tex(tex)), &dsts, operands.as_flattened()).reads =
             index_space(&[tex.resource_index, tex.sampler_index]);
         Ok(order.map(|at| results(dsts)[at]))
@@ -93,7 +96,8 @@ impl Emitter {
         self.sample(load, &[[x, y, z, level]], mask, IN_ORDER)
     }
 
-    /// A compressed texel keeps each distinct colour once. Its FMASK says which of those the sample in w has.
+    /// A compressed texel keeps each distinct colour once. Its FMASK says which of those the sample
+    /// in w has.
     fn fragment_of_sample(&mut self, load: Tex, operand: Vector) -> Selected<Src> {
         let read_fmask = Tex { modifier: READ_FMASK, normalized: [false; 4], ..load };
         let fmask = self.sample(read_fmask, &[operand], 0b1, IN_ORDER)?[0];
@@ -103,20 +107,20 @@ impl Emitter {
 
     fn load_from_texel_buffer(&mut self, chosen: Chosen, index: Src, mask: u8) -> Selected<Vector> {
         let resource = self.resource_id(Resource::Image(chosen.first), chosen.count)?;
-        let format = Format { from_resource: true, ..Format::default() };
+        let format = Format::of_resource();
         let fetch = Vtx { format, resource_index: chosen.index, ..word_fetch(resource, 0, 4) };
         let mut texel = self.fetch_buffer(fetch, index, mask, Spaces::empty());
         if self.chip().fills_texel_buffer_channels {
             return Ok(texel);
         }
         // Only the driver knows the format. Every format has red.
-        for channel in (1..4).filter(|channel| mask >> channel & 1 != 0) {
+        for channel in (1..4).filter(|&channel| has_component(mask, channel)) {
             let present = self.driver_value_of(chosen, |buffer| {
                 DriverValue::ChannelMask(buffer, channel as u8)
             })?;
             texel[channel] = self.alu(AluOp::AndInt, &[texel[channel], present]);
         }
-        if texel[3] != Src::UNUSED {
+        if texel[3].is_used() {
             let opaque = self.driver_value_of(chosen, DriverValue::MissingAlpha)?;
             texel[3] = self.alu(AluOp::OrInt, &[texel[3], opaque]);
         }

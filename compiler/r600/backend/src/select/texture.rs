@@ -1,21 +1,22 @@
 //! Texture instructions, above all those that go through a sampler.
 //!
-//! A fetch takes one vec4: the coordinates, the layer or cube face in z, and the level, bias or depth reference
-//! in w. A reference moves to z when w is taken; when z is taken too, the level is given as gradients instead.
+//! A fetch takes one vec4: the coordinates, the layer or cube face in z, and the level, bias or
+//! depth reference in w. A reference moves to z when w is taken; when z is taken too, the level is
+//! given as gradients instead.
 
 use nir::{BaseType, Dim, TexOp as Nir, TexSrc};
 use r600_isa::{AluOp, IndexMode, Tex, TexOp};
 
 use super::Selector;
 use super::emit::{Emitter, Selected, Vector, results, vector};
-use super::exports::or_zero;
 use super::texels::{FROM_W, IN_ORDER, Image};
-use crate::ir::{Op, Src};
+use crate::ir::{Op, Src, XYZW};
 
 impl Emitter {
-    /// Projects a direction onto its cube face: s and t from 1 to 2, and the face plus 8 times the layer.
+    /// Projects a direction onto its cube face: s and t from 1 to 2, and the face plus 8 times the
+    /// layer.
     fn cube_coordinates(&mut self, direction: Vector, layer: Option<Src>) -> Vector {
-        let dsts = self.channel_results(0b1111);
+        let dsts = self.channel_results(XYZW);
         self.emit(Op::Cube, &dsts, &direction[..3]);
         let [t, s, major, mut face] = results(dsts);
         let scale = self.alu(AluOp::RecipIeee, &[major.absolute()]);
@@ -30,8 +31,9 @@ impl Emitter {
 
     /// Moves s and t back by half a texel.
     ///
-    /// Integers can't be filtered, so the hardware looks them up as for nearest filtering, even in a gather. That
-    /// starts at the texel under the point, where linear filtering starts at the one half a texel before.
+    /// Integers can't be filtered, so the hardware looks them up as for nearest filtering, even in
+    /// a gather. That starts at the texel under the point, where linear filtering starts at the one
+    /// half a texel before.
     fn correct_integer_gather(&mut self, image: Image, operand: &mut Vector) -> Selected {
         let back = Src::float(-0.5);
         if image.dim == Dim::Rect {
@@ -53,8 +55,8 @@ impl Emitter {
     fn gradients_for(&mut self, image: Image, lod: Src) -> Selected<[Vector; 2]> {
         let size = self.query(image, TexOp::GetTextureResinfo, Src::ZERO, 0b1, IN_ORDER)?;
         let width = self.alu(AluOp::IntToFlt, &[size[0]]);
-        let (texel, texels) =
-            (self.alu(AluOp::RecipIeee, &[width]), self.alu(AluOp::ExpIeee, &[lod]));
+        let texel = self.alu(AluOp::RecipIeee, &[width]);
+        let texels = self.alu(AluOp::ExpIeee, &[lod]);
         let step = self.alu(AluOp::MulIeee, &[texels, texel]);
         Ok([[step, Src::ZERO, Src::ZERO, Src::UNUSED]; 2])
     }
@@ -77,8 +79,7 @@ impl Selector<'_> {
         let Some(element) = tex.src(&self.function[value], TexSrc::TextureIndex) else {
             return Err(self
                 .out
-                .trace
-                .error(self.out.origin, "a texture reached the R600 back end without a binding"));
+                .internal_error("a texture reached the R600 back end without a binding"));
         };
         let chosen = self.choose_descriptor(
             tex.texture,
@@ -86,8 +87,8 @@ impl Selector<'_> {
             tex.texture_non_uniform,
             IndexMode::Index0,
         )?;
-        let (image, mask) =
-            (Image { chosen, dim: tex.dim, arrayed: tex.arrayed }, self.needed(value));
+        let image = Image { chosen, dim: tex.dim, arrayed: tex.arrayed };
+        let mask = self.needed(value);
         let level = self
             .tex_src(tex, value, TexSrc::Lod)
             .or(self.tex_src(tex, value, TexSrc::MsIndex))
@@ -135,11 +136,9 @@ impl Selector<'_> {
     }
 
     fn float_coordinates(&mut self, tex: &nir::Tex, value: nir::Value) -> Vector {
-        let (coord, count) = (
-            self.tex_src(tex, value, TexSrc::Coord).unwrap_or_default(),
-            usize::from(tex.dim.coordinates()),
-        );
-        let layer = (tex.arrayed && coord[count] != Src::UNUSED)
+        let coord = self.tex_src(tex, value, TexSrc::Coord).unwrap_or_default();
+        let count = usize::from(tex.dim.coordinates());
+        let layer = (tex.arrayed && coord[count].is_used())
             .then(|| self.out.alu(AluOp::Rndne, &[coord[count]]));
         if tex.dim == Dim::Cube {
             return self.out.cube_coordinates(coord, layer);
@@ -158,11 +157,11 @@ impl Selector<'_> {
     ) -> Selected<Option<Vector>> {
         let Some(offsets) = self.tex_src(tex, value, TexSrc::Offset) else { return Ok(None) };
         let small = |src: Src| {
-            or_zero(src).constant().map(|bits| bits as i32).filter(|it| (-8..8).contains(it))
+            src.or_zero().constant().map(|bits| bits as i32).filter(|it| (-8..8).contains(it))
         };
         match [0, 1, 2].map(|axis| small(offsets[axis])) {
             [Some(x), Some(y), Some(z)] => fetch.offsets = [x, y, z].map(|texels| 2 * texels as i8),
-            _ if tex.op == Nir::Tg4 => return Ok(Some(offsets.map(or_zero))),
+            _ if tex.op == Nir::Tg4 => return Ok(Some(offsets.map(Src::or_zero))),
             _ => return self.out.lacks("texel offsets that are not constants from -8 to 7"),
         }
         Ok(None)
@@ -178,20 +177,24 @@ impl Selector<'_> {
     ) -> Selected<Vector> {
         let mut operand = self.float_coordinates(tex, value);
         let scalar = |role: TexSrc| self.tex_src(tex, value, role).map(|src| src[0]);
-        let (reference, mut level) =
-            (scalar(TexSrc::Comparator), scalar(TexSrc::Lod).or(scalar(TexSrc::Bias)));
+        let reference = scalar(TexSrc::Comparator);
+        let mut level = scalar(TexSrc::Lod).or(scalar(TexSrc::Bias));
+        // The operands after the first: offsets or gradients.
         let mut extras = Vec::from_iter(self.place_offsets(tex, value, &mut fetch)?);
         extras.extend(
             [TexSrc::Ddx, TexSrc::Ddy]
                 .into_iter()
                 .filter_map(|role| self.tex_src(tex, value, role)),
         );
-        let (mut op, mut order) = (tex.op, IN_ORDER);
+        let mut op = tex.op;
+        let mut order = IN_ORDER;
         // The hardware has no clamp, so the shader works out the level itself.
         if let Some(floor) = self.tex_src(tex, value, TexSrc::MinLod) {
             let wanted = self.biased_level(fetch, operand, level)?;
-            (op, level) = (Nir::Txl, Some(self.out.alu(AluOp::MaxDx10, &[wanted, floor[0]])));
+            op = Nir::Txl;
+            level = Some(self.out.alu(AluOp::MaxDx10, &[wanted, floor[0]]));
         }
+        // The opcode without a depth comparison, and with one.
         let mut ops = match op {
             Nir::Lod => return self.level_of_detail(fetch, operand, self.needed(value)),
             Nir::Txl if level == Some(Src::ZERO) => {
@@ -205,8 +208,9 @@ impl Selector<'_> {
                 if tex.dest_type != BaseType::Float {
                     self.out.correct_integer_gather(image, &mut operand)?;
                 }
-                (fetch.modifier, order, level) =
-                    (tex.component, self.out.chip().gather_order, None);
+                fetch.modifier = tex.component;
+                order = self.out.chip().gather_order;
+                level = None;
                 if extras.is_empty() {
                     [TexOp::Gather4, TexOp::Gather4C]
                 } else {
@@ -217,24 +221,23 @@ impl Selector<'_> {
         };
         match (reference, level) {
             (Some(reference), Some(level)) if operand[2] == Src::UNUSED => {
-                (operand[2], operand[3]) = (reference, level)
+                operand[2] = reference;
+                operand[3] = level;
             }
             (Some(reference), Some(mut level)) => {
                 if op == Nir::Txb {
                     level = self.biased_level(fetch, operand, Some(level))?;
                 }
                 extras.extend(self.out.gradients_for(image, level)?);
-                (ops, operand[3]) = ([TexOp::SampleCG; 2], reference);
+                ops = [TexOp::SampleCG; 2];
+                operand[3] = reference;
             }
             _ => operand[3] = reference.or(level).unwrap_or_default(),
         }
         extras.insert(0, operand);
-        self.out.sample(
-            Tex { op: ops[usize::from(reference.is_some())], ..fetch },
-            &extras,
-            self.needed(value),
-            order,
-        )
+        let [plain, comparing] = ops;
+        fetch.op = if reference.is_some() { comparing } else { plain };
+        self.out.sample(fetch, &extras, self.needed(value), order)
     }
 
     /// The level of detail that sampling with this bias would ask for.

@@ -1,19 +1,21 @@
 //! Vertex attributes, and the fetch shader that loads them.
 //!
-//! The fetch shader is a subroutine of its own, so that a driver can change vertex formats without touching
-//! the vertex shader. It finds the vertex id in `R0.x` and leaves the attributes in `R1` and up.
+//! The fetch shader is a subroutine of its own, so that a driver can change vertex formats without
+//! touching the vertex shader. It finds the vertex id in `R0.x` and leaves the attributes in `R1`
+//! and up.
 
 use std::collections::BTreeMap;
 
-use core_pipeline::executable::r600::{Buffer, HardwareStage, Resource, SystemValue};
+use core_pipeline::executable::r600::{Buffer, HardwareStage, SystemValue};
 use core_pipeline::{Part, Pipeline, ScalarKind, Slot, Stage};
 use core_source::Diagnostic;
 use nir::Shader;
-use r600_isa::{CfOp, Chip, DataFormat, Fetch, FetchKind, Format, Vtx};
+use r600_isa::{CfOp, Chip, Fetch, FetchKind, Format, Vtx};
 
 use super::Selector;
 use super::buffers::word_fetch;
 use super::emit::{Emitter, Selected, Vector, results, vector};
+use super::preloads::by_channel;
 use crate::ir::{Instr, Op, Program, Reg, Spaces, Src};
 
 const FIRST_ATTRIBUTE_GPR: u8 = 1;
@@ -43,7 +45,8 @@ impl Selector<'_> {
         ))
     }
 
-    /// A pixel shader is not told its primitive's number. With no geometry shader to write it, this stage does.
+    /// A pixel shader is not told its primitive's number. With no geometry shader to write it, this
+    /// stage does.
     pub(super) fn pass_on_primitive_id(&mut self) {
         if self
             .links
@@ -57,12 +60,12 @@ impl Selector<'_> {
 
     /// Starts the program with `CALL_FS`, if it has attributes. Gives the first GPR after them.
     pub(super) fn call_fetch_shader(&mut self) -> u8 {
-        let (mut dsts, mut next_gpr) = (Vec::new(), 0);
+        let mut dsts = Vec::new();
+        let mut next_gpr = 0;
         for (location, gpr, mask) in attribute_gprs(self.shader) {
             let regs =
                 self.attributes.remove(&location).unwrap_or_else(|| self.out.channel_results(mask));
-            self.out
-                .pin(gpr, regs.into_iter().zip(0..).filter_map(|(reg, chan)| Some((reg?, chan))));
+            self.out.pin(gpr, &by_channel(regs));
             dsts.extend(regs.into_iter().filter(Option::is_some));
             next_gpr = gpr + 1;
         }
@@ -93,10 +96,7 @@ pub fn fetch_shader(
     );
     out.because("vertex fetch");
     let vertex: Src = out.system_value(SystemValue::VertexId);
-    let resource = out.resource_id(
-        Resource::Buffer { buffer: Buffer::Vertices, stride: pipeline.vertex_stride },
-        1,
-    )?;
+    let resource = out.buffer_id(Buffer::Vertices, pipeline.vertex_stride)?;
     for (location, gpr, mask) in attribute_gprs(shader) {
         let Some(attribute) =
             pipeline.attributes.iter().find(|attribute| attribute.location == location)
@@ -109,11 +109,11 @@ pub fn fetch_shader(
         let mut fetch =
             Vtx { kind: FetchKind::Vertex, ..word_fetch(resource, attribute.offset as u16, words) };
         if attribute.kind == ScalarKind::Float {
-            fetch.format =
-                Format { data: DataFormat::FLOATS[words - 1], number: 2, ..Format::default() };
+            fetch.format = Format::floats(words);
         }
         let dsts = out.channel_results(mask);
-        out.pin(gpr, dsts.into_iter().zip(0..).filter_map(|(reg, chan)| Some((reg?, chan))));
+        out.pin(gpr, &by_channel(dsts));
+        // Reading what the return writes keeps every fetch before it.
         out.emit(Op::Fetch(Fetch::Vtx(fetch)), &dsts, &[vertex]).reads = Spaces::OUTPUT;
     }
     out.flow(CfOp::Ret, 0, Spaces::OUTPUT);
