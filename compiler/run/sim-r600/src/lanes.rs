@@ -1,42 +1,51 @@
-//! One 32-bit value for each lane of a wave, with what is doubtful about it.
-
-use sim::mask;
+//! One 32-bit value for each lane of a wave, with its *taint*: the lanes in which it is garbage.
+//!
+//! Taint flows from an instruction's sources to its result, and is reported only once it decides
+//! something. Computing with garbage is harmless as long as the result is thrown away.
 
 use std::ops::{BitOr, BitOrAssign};
+
+use sim::mask;
 
 pub const LANES: usize = 64;
 
 /// Masks of the lanes whose value must not matter.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Doubt {
+pub struct Taint {
     /// From a register that nothing wrote: the compiler's fault.
     pub poison: u64,
-    /// From memory that the shader never wrote, or a neighbour that is not running: the source's fault.
+    /// From memory that the shader never wrote, or a neighbour that is not running: the source's
+    /// fault.
     pub undefined: u64,
 }
 
-impl Doubt {
-    pub const POISON: Doubt = Doubt { poison: u64::MAX, undefined: 0 };
+impl Taint {
+    pub const POISON: Taint = Taint { poison: u64::MAX, undefined: 0 };
 
-    pub fn within(self, mask: u64) -> Doubt {
-        Doubt { poison: self.poison & mask, undefined: self.undefined & mask }
+    pub fn within(self, mask: u64) -> Taint {
+        Taint { poison: self.poison & mask, undefined: self.undefined & mask }
     }
 
+    pub fn poison_only(self) -> Taint {
+        Taint { undefined: 0, ..self }
+    }
+
+    /// The lanes that have either kind.
     pub fn any(self) -> u64 {
         self.poison | self.undefined
     }
 }
 
-impl BitOr for Doubt {
-    type Output = Doubt;
+impl BitOr for Taint {
+    type Output = Taint;
 
-    fn bitor(self, other: Doubt) -> Doubt {
-        Doubt { poison: self.poison | other.poison, undefined: self.undefined | other.undefined }
+    fn bitor(self, other: Taint) -> Taint {
+        Taint { poison: self.poison | other.poison, undefined: self.undefined | other.undefined }
     }
 }
 
-impl BitOrAssign for Doubt {
-    fn bitor_assign(&mut self, other: Doubt) {
+impl BitOrAssign for Taint {
+    fn bitor_assign(&mut self, other: Taint) {
         *self = *self | other;
     }
 }
@@ -52,19 +61,19 @@ pub enum Word {
 #[derive(Clone, Copy)]
 pub struct Lanes {
     pub bits: [u32; LANES],
-    pub doubt: Doubt,
+    pub taint: Taint,
 }
 
 impl Lanes {
-    pub const POISON: Lanes = Lanes { bits: [0; LANES], doubt: Doubt::POISON };
+    pub const POISON: Lanes = Lanes { bits: [0; LANES], taint: Taint::POISON };
 
     pub fn splat(bits: u32) -> Lanes {
-        Lanes { bits: [bits; LANES], doubt: Doubt::default() }
+        Lanes { bits: [bits; LANES], taint: Taint::default() }
     }
 
     #[inline]
     pub fn from_fn(bits: impl FnMut(usize) -> u32) -> Lanes {
-        Lanes { bits: std::array::from_fn(bits), doubt: Doubt::default() }
+        Lanes { bits: std::array::from_fn(bits), taint: Taint::default() }
     }
 
     #[inline]
@@ -73,7 +82,7 @@ impl Lanes {
     }
 
     pub fn word(&self, lane: usize) -> Word {
-        match (self.doubt.poison >> lane & 1, self.doubt.undefined >> lane & 1) {
+        match (self.taint.poison >> lane & 1, self.taint.undefined >> lane & 1) {
             (0, 0) => Word::Known(self.bits[lane]),
             (0, _) => Word::Undefined,
             _ => Word::Poison,
@@ -81,12 +90,12 @@ impl Lanes {
     }
 
     pub fn set(&mut self, lane: usize, word: Word) {
-        self.doubt = self.doubt.within(!(1 << lane));
+        self.taint = self.taint.within(!(1 << lane));
         self.bits[lane] = 0;
         match word {
             Word::Known(bits) => self.bits[lane] = bits,
-            Word::Undefined => self.doubt.undefined |= 1 << lane,
-            Word::Poison => self.doubt.poison |= 1 << lane,
+            Word::Undefined => self.taint.undefined |= 1 << lane,
+            Word::Poison => self.taint.poison |= 1 << lane,
         }
     }
 
@@ -95,9 +104,11 @@ impl Lanes {
         if mask == u64::MAX {
             self.bits = other.bits;
         } else {
-            mask::lanes(mask).for_each(|lane| self.bits[lane] = other.bits[lane]);
+            for lane in mask::lanes(mask) {
+                self.bits[lane] = other.bits[lane];
+            }
         }
-        self.doubt = self.doubt.within(!mask) | other.doubt.within(mask);
+        self.taint = self.taint.within(!mask) | other.taint.within(mask);
     }
 
     /// The lanes whose bits pass a test.

@@ -8,9 +8,11 @@
 //! - a fetch result read before a barrier, or memory read back before `WAIT_ACK`;
 //! - what a RAT wrote, read through a cache that does not see RATs;
 //! - a missing `EXPORT_DONE` or colour export;
-//! - poison, which is what an unwritten register holds, in a branch, an address, a store or an export.
+//! - poison, which is what an unwritten register holds, in a branch, an address, a store or an
+//!   export.
 //!
-//! Memory that the shader never wrote is *undefined* instead, which is the source's fault and only a warning.
+//! Memory that the shader never wrote is *undefined* instead, which is the source's fault and only
+//! a warning.
 
 mod lanes;
 mod memory;

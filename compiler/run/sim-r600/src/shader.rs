@@ -11,7 +11,8 @@ pub struct Shader {
     pub part: Part,
     pub config: Config,
     pub program: Program,
-    /// The lowest GPR that an instruction addresses through `AR`: the source's arrays lie from there up.
+    /// The lowest GPR that an instruction addresses through `AR`: the source's arrays lie from
+    /// there up.
     pub first_array_gpr: Option<u8>,
 }
 
@@ -34,9 +35,8 @@ impl Shader {
         for (index, cf) in program.cf.iter().enumerate() {
             legality::check(chip, cf)
                 .map_err(|illegal| refuse(format!("CF {index}: {illegal}")))?;
-            if let CfKind::Alu(AluClause {
-                op: op @ (AluBreak | AluContinue | AluElseAfter), ..
-            }) = cf.kind
+            if let CfKind::Alu(AluClause { op, .. }) = cf.kind
+                && matches!(op, AluBreak | AluContinue | AluElseAfter)
             {
                 return Err(refuse(format!("CF {index}: {} is not emulated", op.name())));
             }

@@ -77,6 +77,8 @@ impl Selector<'_> {
         self.load(buffer(chosen.first), (chosen.count, chosen.index), srcs[1], indices, value)
     }
 
+    /// Through kcache if the address is constant and the buffer can't change, and with a fetch
+    /// otherwise.
     fn load(
         &mut self,
         buffer: Buffer,

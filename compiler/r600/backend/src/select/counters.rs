@@ -19,16 +19,15 @@ const COUNTER_BYTES: u32 = 4;
 
 /// The counters that a pipeline keeps in GDS, in the order of their words there.
 pub fn in_gds(shaders: &[Shader], pipeline: &Pipeline) -> Vec<Counter> {
-    let buffers = pipeline
-        .layout
-        .bindings
-        .iter()
-        .filter(|binding| binding.role == BufferRole::AtomicCounters);
-    let without_rats = || shaders.iter().filter(|shader| shader.stage().is_before_raster());
-    buffers
-        .filter(|buffer| without_rats().any(|shader| changes(shader, buffer)))
-        .flat_map(counters_of)
-        .collect()
+    let mut counters = Vec::new();
+    for buffer in &pipeline.layout.bindings {
+        let changes_without_rats =
+            |shader: &Shader| shader.stage().is_before_raster() && changes(shader, buffer);
+        if buffer.role == BufferRole::AtomicCounters && shaders.iter().any(changes_without_rats) {
+            counters.extend(counters_of(buffer));
+        }
+    }
+    counters
 }
 
 fn changes(shader: &Shader, buffer: &Binding) -> bool {

@@ -15,6 +15,7 @@ const SMALLEST_NORMAL_HALF: u32 = 0x400;
 const EXTRA_BITS: u32 = 13;
 
 impl Emitter {
+    /// An operation whose second source is a constant.
     fn with(&mut self, op: AluOp, value: Src, constant: u32) -> Src {
         self.alu(op, &[value, Src::int(constant)])
     }
@@ -45,6 +46,8 @@ impl Emitter {
             return self.alu(Flt32ToFlt16, &[float]);
         }
         let magnitude = self.with(AndInt, float, 0x7fff_ffff);
+        // Just under half a step is added, and the last bit that is kept: a tie then rounds up only
+        // from odd.
         let kept = self.with(LshrInt, magnitude, EXTRA_BITS);
         let is_odd = self.with(AndInt, kept, 1);
         let nearly_rounded = self.with(AddInt, magnitude, 0xfff_u32.wrapping_sub(REBIAS));

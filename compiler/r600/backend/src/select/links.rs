@@ -64,6 +64,7 @@ impl Patches {
     }
 }
 
+/// What the stages of one pipeline must agree on.
 pub struct Links<'a> {
     shaders: &'a [Shader],
     pub patches: Option<Patches>,
@@ -149,12 +150,11 @@ impl<'a> Links<'a> {
     /// The components of a slot that the stage before `stage` writes: all, if that stage is not
     /// here.
     pub fn provided(&self, stage: Stage, slot: Slot) -> u8 {
-        let before = self
-            .shaders
-            .iter()
-            .filter(|shader| shader.stage() < stage)
-            .max_by_key(|shader| shader.stage());
-        before.map_or(XYZW, |shader| shader.info.outputs_written.get(&slot).copied().unwrap_or(0))
+        let earlier = self.shaders.iter().filter(|shader| shader.stage() < stage);
+        match earlier.max_by_key(|shader| shader.stage()) {
+            Some(before) => before.info.outputs_written.get(&slot).copied().unwrap_or(0),
+            None => XYZW,
+        }
     }
 
     pub fn fragment_inputs(&self) -> Option<&'a BTreeMap<Slot, u8>> {

@@ -13,9 +13,10 @@ const DEPTH: u32 = 3;
 impl Selector<'_> {
     /// The constant one of a commutative instruction's sources, and the other.
     fn constant_operand(&self, instr: &nir::Instr) -> Option<(u32, nir::Src)> {
-        [(0, 1), (1, 0)]
-            .into_iter()
-            .find_map(|(a, b)| Some((self.src(instr.srcs[a]).constant()?, instr.srcs[b])))
+        match self.src(instr.srcs[0]).constant() {
+            Some(constant) => Some((constant, instr.srcs[1])),
+            None => Some((self.src(instr.srcs[1]).constant()?, instr.srcs[0])),
+        }
     }
 
     /// The part of `offset + base` that varies, if any, and the constant part.
@@ -24,12 +25,14 @@ impl Selector<'_> {
             return (None, constant.wrapping_add(base));
         }
         let instr = &self.function[self.function.chase(offset).value];
-        match instr.alu().filter(|&op| op == Nir::Iadd).and_then(|_| self.constant_operand(instr)) {
-            Some((constant, rest)) if (constant as i32) >= 0 => {
-                (Some(rest), constant.wrapping_add(base))
-            }
-            _ => (Some(offset), base),
+        // The instructions' offset fields have no sign.
+        if instr.alu() == Some(Nir::Iadd)
+            && let Some((constant, rest)) = self.constant_operand(instr)
+            && constant as i32 >= 0
+        {
+            return (Some(rest), constant.wrapping_add(base));
         }
+        (Some(offset), base)
     }
 
     /// `offset >> shift`, if the offset was made by multiplying, so that no shift is needed.

@@ -86,8 +86,8 @@ impl Emitter {
                 values.iter().map(|&value| fixed_place(value, stage, evaluates_patches)).collect()
             }
         };
-        let gprs =
-            places.iter().map(|place| place.0 + 1).max().unwrap_or(0).max(interpolated.len() as u8);
+        let after_preloads = places.iter().map(|&(gpr, _)| gpr + 1).max().unwrap_or(0);
+        let gprs = after_preloads.max(interpolated.len() as u8);
         for gpr in 0..gprs {
             let inputs = interpolated.get(usize::from(gpr)).copied().unwrap_or_default();
             let mut members = by_channel(inputs);
@@ -103,8 +103,11 @@ impl Emitter {
             .zip(places)
             .map(|(&value, (gpr, chan))| Preload { gpr, chan, value })
             .collect();
-        let dsts: Vec<_> =
-            interpolated.iter().flatten().flatten().chain(&regs).map(|&reg| Some(reg)).collect();
+
+        // One instruction stands for the hardware's writes, so that every register has a
+        // definition.
+        let inputs = interpolated.as_flattened().iter().flatten();
+        let dsts: Vec<_> = inputs.chain(&regs).copied().map(Some).collect();
         if !dsts.is_empty() {
             let inputs = Instr::new(
                 self.trace.abi("values that the hardware preloads"),

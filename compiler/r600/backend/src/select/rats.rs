@@ -140,6 +140,8 @@ impl Selector<'_> {
         };
         let is_used = self.needed(value) != 0;
         let op = if is_used { returning } else { silent };
+        // The data goes in x, the place for the result in y, and the value to compare with where
+        // the chip wants it.
         let mut data = vector([self.src(operands[operands.len() - 1])]);
         if let [compare, _] = operands {
             data[self.out.chip().compare_channel] = self.src(*compare);

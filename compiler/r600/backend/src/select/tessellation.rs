@@ -108,8 +108,13 @@ impl<'a> Selector<'a> {
     ) -> Selected<Vector> {
         let slot = self.slot(indices)?;
         if !is_own {
-            mask &= (0..indices.range.max(1))
-                .fold(0, |all, at| all | self.links.provided(self.shader.stage(), slot.offset(at)));
+            // A variable index may pick any slot of the range. What the stage before writes in none
+            // is zero.
+            let mut provided = 0;
+            for offset in 0..indices.range.max(1) {
+                provided |= self.links.provided(self.shader.stage(), slot.offset(offset));
+            }
+            mask &= provided;
         }
         let address = self.patch_address(access, slot)?;
         Ok(self.out.read_lds(address, mask).map(Src::or_zero))
@@ -172,6 +177,7 @@ impl<'a> Selector<'a> {
             Domain::Isolines => [&[1, 0], &[]],
         };
         if self.levels_in_lds {
+            // The first invocation of each patch reads them back for the tessellator.
             let invocation = self.out.system_value(SystemValue::InvocationId);
             self.out.begin_if(invocation, true);
             for (slot, components) in LEVELS.into_iter().zip(order) {
@@ -180,10 +186,9 @@ impl<'a> Selector<'a> {
                     patches.per_patch_offset() + patches.per_patch.offset(slot).unwrap_or(0);
                 let address =
                     LdsAddress { varying: self.patch_start(patches.output_stride()), constant };
-                self.outputs.insert(
-                    slot,
-                    self.out.read_lds(address, written & ((1 << components.len()) - 1)),
-                );
+                let wanted = (1 << components.len()) - 1;
+                let levels = self.out.read_lds(address, written & wanted);
+                self.outputs.insert(slot, levels);
             }
         }
         let mut levels = Vec::new();

@@ -89,10 +89,9 @@ impl Selector<'_> {
         )?;
         let image = Image { chosen, dim: tex.dim, arrayed: tex.arrayed };
         let mask = self.needed(value);
-        let level = self
-            .tex_src(tex, value, TexSrc::Lod)
-            .or(self.tex_src(tex, value, TexSrc::MsIndex))
-            .map_or(Src::ZERO, |it| it[0]);
+        let lod = self.tex_src(tex, value, TexSrc::Lod);
+        let sample = self.tex_src(tex, value, TexSrc::MsIndex);
+        let level = lod.or(sample).map_or(Src::ZERO, |[level, ..]| level);
         match tex.op {
             Nir::Txs => self.out.image_size(image, level, mask),
             Nir::QueryLevels => {
@@ -121,6 +120,7 @@ impl Selector<'_> {
     ) -> Selected<Tex> {
         let element =
             tex.src(&self.function[value], TexSrc::SamplerIndex).unwrap_or(texture_element);
+        // A combined image and sampler needs only one index register.
         let register = if (tex.sampler, element) == (tex.texture, texture_element) {
             IndexMode::Index0
         } else {
@@ -160,6 +160,7 @@ impl Selector<'_> {
             src.or_zero().constant().map(|bits| bits as i32).filter(|it| (-8..8).contains(it))
         };
         match [0, 1, 2].map(|axis| small(offsets[axis])) {
+            // The field counts half texels.
             [Some(x), Some(y), Some(z)] => fetch.offsets = [x, y, z].map(|texels| 2 * texels as i8),
             _ if tex.op == Nir::Tg4 => return Ok(Some(offsets.map(Src::or_zero))),
             _ => return self.out.lacks("texel offsets that are not constants from -8 to 7"),
@@ -224,6 +225,7 @@ impl Selector<'_> {
                 operand[2] = reference;
                 operand[3] = level;
             }
+            // No component is left for the level, so it goes as gradients.
             (Some(reference), Some(mut level)) => {
                 if op == Nir::Txb {
                     level = self.biased_level(fetch, operand, Some(level))?;

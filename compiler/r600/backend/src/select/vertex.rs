@@ -40,18 +40,16 @@ impl Selector<'_> {
         }
         let mask =
             self.shader.info.inputs_read.get(&Slot::Attribute(location)).copied().unwrap_or(0);
-        Ok(results(
-            *self.attributes.entry(location).or_insert_with(|| self.out.channel_results(mask)),
-        ))
+        let regs =
+            self.attributes.entry(location).or_insert_with(|| self.out.channel_results(mask));
+        Ok(results(*regs))
     }
 
     /// A pixel shader is not told its primitive's number. With no geometry shader to write it, this
     /// stage does.
     pub(super) fn pass_on_primitive_id(&mut self) {
-        if self
-            .links
-            .fragment_inputs()
-            .is_some_and(|inputs| inputs.contains_key(&Slot::PrimitiveId))
+        if let Some(inputs) = self.links.fragment_inputs()
+            && inputs.contains_key(&Slot::PrimitiveId)
         {
             let id = self.out.system_value(SystemValue::PrimitiveId);
             self.outputs.insert(Slot::PrimitiveId, vector([id]));

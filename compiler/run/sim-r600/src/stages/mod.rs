@@ -1,4 +1,5 @@
-//! The fixed-function hardware around the waves: it starts them, and carries what they write to the next stage.
+//! The fixed-function hardware around the waves: it starts them, and carries what they write to the
+//! next stage.
 
 mod compute;
 mod geometry;
@@ -16,19 +17,17 @@ use crate::Emulator;
 use crate::lanes::LANES;
 use crate::memory::Memory;
 use crate::shader::Shader;
-use crate::wave::Surroundings;
+use crate::wave::Environment;
 
 impl Emulator {
-    fn surroundings<'a>(&'a self, context: &'a mut Context) -> Surroundings<'a> {
-        let (lds, input_ring, tess_factors) = <(Memory, Memory, Memory)>::default();
-        let fetch_shader = self.find(HardwareStage::Fetch);
-        Surroundings {
+    fn environment<'a>(&'a self, context: &'a mut Context) -> Environment<'a> {
+        Environment {
             context,
             draw: self.draw,
-            fetch_shader,
-            lds,
-            input_ring,
-            tess_factors,
+            fetch_shader: self.find(HardwareStage::Fetch),
+            lds: Memory::default(),
+            input_ring: Memory::default(),
+            tess_factors: Memory::default(),
             pixels: None,
         }
     }

@@ -19,13 +19,15 @@ fn pixel_value(pixels: &Pixels, per_sample: bool, value: SystemValue, lane: usiz
         SystemValue::Barycentric(mode, vertex) => {
             pixels.weights(lane, mode.linear).get(usize::from(vertex))?.to_bits()
         }
+        // The hardware gives w, where the API has its reciprocal.
         SystemValue::FragCoord(3) => primitive.frag_coord(pixels.pixel(lane))[3].recip().to_bits(),
         SystemValue::FragCoord(axis) => {
             primitive.frag_coord(pixels.pixel(lane)).get(usize::from(axis))?.to_bits()
         }
         SystemValue::Face => if primitive.front_facing { 1f32 } else { -1.0 }.to_bits(),
         SystemValue::SampleMask if pixels.quads[lane / 4].coverage >> (lane % 4) & 1 == 0 => 0,
-        // Only sample 0 is drawn. An invocation for it alone is still told of the others, and must mask them out.
+        // Only sample 0 is drawn. An invocation for it alone is still told of the others, and must
+        // mask them out.
         SystemValue::SampleMask if per_sample => ALL_SAMPLES,
         SystemValue::SampleMask => 1,
         SystemValue::SampleId => 0,
@@ -33,11 +35,12 @@ fn pixel_value(pixels: &Pixels, per_sample: bool, value: SystemValue, lane: usiz
     })
 }
 
+/// Copies one quad's part of an export to its output. With `broadcast`, colour 0 goes to all
+/// targets.
 fn receive(export: &Exported, first_lane: usize, broadcast: bool, output: &mut QuadOutput) {
     let quad = |component: usize| {
-        export.components[component]
-            .as_ref()
-            .map(|all| [0, 1, 2, 3].map(|lane| all[first_lane + lane]))
+        let all = export.components[component].as_ref()?;
+        Some([0, 1, 2, 3].map(|lane| all[first_lane + lane]))
     };
     if export.base == Export::DEPTH {
         output.depth = quad(0).map(|bits| bits.map(f32::from_bits));
@@ -45,19 +48,14 @@ fn receive(export: &Exported, first_lane: usize, broadcast: bool, output: &mut Q
         return;
     }
     let base = usize::from(export.base);
-    for target in if broadcast && base == 0 {
-        0..MAX_COLOR_TARGETS
-    } else {
-        base..MAX_COLOR_TARGETS.min(base + 1)
-    } {
-        for (component, values) in
-            (0..4).filter_map(|component| Some((component, quad(component)?)))
-        {
+    let end = if broadcast && base == 0 { MAX_COLOR_TARGETS } else { base + 1 };
+    for target in base..end.min(MAX_COLOR_TARGETS) {
+        for component in 0..4 {
+            let Some(values) = quad(component) else { continue };
             output.written[target] |= 1 << component;
-            output.colors[target]
-                .iter_mut()
-                .zip(values)
-                .for_each(|(texel, value)| texel[component] = value);
+            for (texel, value) in output.colors[target].iter_mut().zip(values) {
+                texel[component] = value;
+            }
         }
     }
 }
@@ -65,16 +63,16 @@ fn receive(export: &Exported, first_lane: usize, broadcast: bool, output: &mut Q
 fn check_color_targets(wave: &Wave, shader: &Shader) -> Result<()> {
     let targets =
         || wave.exports.iter().map(|export| export.base).filter(|&base| base != Export::DEPTH);
-    let last = targets().max().ok_or_else(|| wave.object("no colour target gets an export"))?;
+    let last = targets().max().ok_or_else(|| wave.error("no colour target gets an export"))?;
     if shader.chip.hangs_on_skipped_color_target
         && let Some(skipped) = (0..last).find(|&lower| targets().all(|target| target != lower))
     {
         return Err(
-            wave.object(format!("colour target {skipped} gets no export, so the GPU would hang"))
+            wave.error(format!("colour target {skipped} gets no export, so the GPU would hang"))
         );
     }
     match shader.config.rats.iter().find(|rat| rat.id <= last.into()) {
-        Some(rat) => Err(wave.object(format!("RAT {} has the id of a colour target", rat.id))),
+        Some(rat) => Err(wave.error(format!("RAT {} has the id of a colour target", rat.id))),
         None => Ok(()),
     }
 }
@@ -86,25 +84,21 @@ impl Emulator {
         outputs: &mut [QuadOutput],
         context: &mut Context,
     ) -> Result<()> {
-        let (shader, exporter) = (self.shader(HardwareStage::Ps)?, self.shader(HardwareStage::Vs)?);
-        let source = |slot: Slot| match exporter
-            .config
-            .vertex_outputs
-            .parameters
-            .iter()
-            .position(|&known| known == slot)
-        {
+        let shader = self.shader(HardwareStage::Ps)?;
+        let parameters = &self.shader(HardwareStage::Vs)?.config.vertex_outputs.parameters;
+        let source = |slot: Slot| match parameters.iter().position(|&known| known == slot) {
             Some(index) => InputSource::Parameter(index),
             None if slot == Slot::PointCoord => InputSource::PointCoord,
             None => InputSource::Missing,
         };
         let sources: Vec<_> =
             shader.config.pixel.inputs.iter().map(|input| source(input.slot)).collect();
-        let mut around = self.surroundings(context);
+        let mut env = self.environment(context);
         for (quads, outputs) in batch.quads.chunks(LANES / 4).zip(outputs.chunks_mut(LANES / 4)) {
             let pixels = Pixels { quads, primitives: batch.primitives, sources: &sources };
+            // Each quad with its first lane.
             let numbered = || quads.iter().zip((0..).step_by(4));
-            let watched = match around.context.watch {
+            let watched = match env.context.watch {
                 Some(Watch::Pixel(pixel)) => {
                     numbered().filter_map(|(quad, first)| Some(first + quad.lane_of(pixel)?)).last()
                 }
@@ -113,11 +107,13 @@ impl Emulator {
             let preload =
                 |value, lane| pixel_value(&pixels, shader.config.pixel.per_sample, value, lane);
             let mut wave = Wave::launch(shader, 4 * quads.len(), watched, preload)?;
-            wave.valid = numbered()
-                .fold(0, |valid, (quad, first)| valid | u64::from(quad.coverage) << first);
+            wave.valid = 0;
+            for (quad, first) in numbered() {
+                wave.valid |= u64::from(quad.coverage) << first;
+            }
             wave.preload_inputs(&pixels)?;
-            around.pixels = Some(pixels);
-            wave.run(&mut around)?;
+            env.pixels = Some(pixels);
+            wave.run(&mut env)?;
             check_color_targets(&wave, shader)?;
             for (output, first) in outputs.iter_mut().zip((0..).step_by(4)) {
                 output.live = (wave.valid >> first & 0xf) as u8;

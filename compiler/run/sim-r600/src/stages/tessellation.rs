@@ -1,4 +1,5 @@
-//! Tessellation: groups of patches pass through `Ls`, `Hs`, the tessellator and the evaluation shader, sharing LDS.
+//! Tessellation: groups of patches pass through `Ls`, `Hs`, the tessellator and the evaluation
+//! shader, sharing LDS.
 
 use core_pipeline::executable::r600::{Domain, HardwareStage, Spacing, SystemValue, Tessellation};
 use sim::{Draw, Geometry, OutputPrimitive, Result, Tessellator, objection};
@@ -8,7 +9,10 @@ use crate::Emulator;
 use crate::lanes::{LANES, Word};
 use crate::memory::Memory;
 use crate::shader::Shader;
-use crate::wave::Surroundings;
+use crate::wave::Environment;
+
+/// A quad has the most tessellation factors: four outer and two inner.
+const MAX_FACTORS: usize = 6;
 
 fn tessellator(layout: &Tessellation) -> Tessellator {
     Tessellator {
@@ -29,6 +33,7 @@ fn tessellator(layout: &Tessellation) -> Tessellator {
 
 /// A patch's outer and inner levels, in the API's order.
 fn levels(factors: &Memory, domain: Domain, patch: usize) -> ([f32; 4], [f32; 2]) {
+    // How many factors a patch has, and which of them each level is.
     let (count, outer, inner) = match domain {
         Domain::Isolines => (2, [1, 0, 0, 0], [0, 0]),
         Domain::Triangles => (4, [0, 1, 2, 2], [3, 3]),
@@ -51,9 +56,10 @@ impl Emulator {
         draw: &Draw,
         evaluation: &'a Shader,
         shaded: &mut Shaded,
-        around: &mut Surroundings<'a>,
+        env: &mut Environment<'a>,
     ) -> Result<Geometry> {
-        let (vertex, control) = (self.shader(HardwareStage::Ls)?, self.shader(HardwareStage::Hs)?);
+        let vertex = self.shader(HardwareStage::Ls)?;
+        let control = self.shader(HardwareStage::Hs)?;
         let fits = |layout: &Tessellation| {
             (1..=LANES as u32).contains(&(layout.patches_per_group * layout.vertices_out))
         };
@@ -62,10 +68,12 @@ impl Emulator {
             .tessellation
             .filter(fits)
             .ok_or_else(|| objection("HS: its patches do not fit a wave"))?;
-        let (tessellator, size, outputs) =
-            (tessellator(&layout), draw.vertices_per_primitive, layout.vertices_out as usize);
+        let tessellator = tessellator(&layout);
+        let size = draw.vertices_per_primitive;
+        let outputs = layout.vertices_out as usize;
         let mut geometry = Geometry { shape: tessellator.shape(), ..Geometry::default() };
-        let (mut vertices, mut controls) = (Shaded::default(), Shaded::default());
+        let mut vertices = Shaded::default();
+        let mut controls = Shaded::default();
         let group_size = layout.patches_per_group as usize;
         for (indices, first_patch) in
             draw.indices.chunks(group_size * size).zip((0..).step_by(group_size))
@@ -76,22 +84,22 @@ impl Emulator {
                 SystemValue::RelativePatchId => Some(patch as u32),
                 _ => None,
             };
-            (around.lds, around.tess_factors) =
-                (Memory::new(control.config.lds_bytes as usize / 4), Memory::new(6 * patches));
-            vertices.add(vertex, patches * size, around, |value, index| match value {
+            env.lds = Memory::new(control.config.lds_bytes as usize / 4);
+            env.tess_factors = Memory::new(MAX_FACTORS * patches);
+            vertices.add(vertex, patches * size, env, |value, index| match value {
                 SystemValue::RelativeVertexId => Some(index as u32),
                 _ => vertex_value(draw, value, indices[index]),
             })?;
-            controls.add(control, patches * outputs, around, |value, index| match value {
+            controls.add(control, patches * outputs, env, |value, index| match value {
                 SystemValue::InvocationId => Some((index % outputs) as u32),
                 SystemValue::TessFactorBase => Some(0),
                 _ => patch_value(value, index / outputs),
             })?;
             let mut points = Vec::new();
             for patch in 0..patches {
-                let (outer, inner) = levels(&around.tess_factors, layout.domain, patch);
-                let (mesh, first) =
-                    (tessellator.run(outer, inner), (shaded.count + points.len()) as u32);
+                let (outer, inner) = levels(&env.tess_factors, layout.domain, patch);
+                let mesh = tessellator.run(outer, inner);
+                let first = (shaded.count + points.len()) as u32;
                 let id = (first_patch + patch) as u32;
                 let place = |corners: &[u32; 3]| OutputPrimitive {
                     vertices: corners.map(|corner| first + corner),
@@ -100,13 +108,13 @@ impl Emulator {
                 geometry.primitives.extend(mesh.primitives.iter().map(place));
                 points.extend(mesh.coords.into_iter().map(|coord| (patch, coord)));
             }
-            shaded.add(evaluation, points.len(), around, |value, index| match value {
+            shaded.add(evaluation, points.len(), env, |value, index| match value {
                 SystemValue::TessCoord(axis) => {
                     points[index].1.get(usize::from(axis)).map(|coord| coord.to_bits())
                 }
                 _ => patch_value(value, points[index].0),
             })?;
-            shaded.check_size(draw, around.context)?;
+            shaded.check_size(draw, env.context)?;
         }
         Ok(geometry)
     }

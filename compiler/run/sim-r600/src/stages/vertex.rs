@@ -9,7 +9,7 @@ use crate::Emulator;
 use crate::lanes::{LANES, Word};
 use crate::memory::Memory;
 use crate::shader::Shader;
-use crate::wave::{Surroundings, Wave};
+use crate::wave::{Environment, Wave};
 
 /// What the invocations of one stage have made so far.
 #[derive(Default)]
@@ -27,16 +27,15 @@ impl Shaded {
         &mut self,
         shader: &'a Shader,
         count: usize,
-        around: &mut Surroundings<'a>,
+        env: &mut Environment<'a>,
         value: impl Fn(SystemValue, usize) -> Option<u32>,
     ) -> Result<()> {
         for range in waves(count) {
-            let watched =
-                watched_lane(around.context, shader, self.count..self.count + range.len());
+            let watched = watched_lane(env.context, shader, self.count..self.count + range.len());
             let mut wave = Wave::launch(shader, range.len(), watched, |what, lane| {
                 value(what, range.start + lane)
             })?;
-            wave.run(around)?;
+            wave.run(env)?;
             self.count += range.len();
             if shader.config.stage == HardwareStage::Vs {
                 check_positions(&wave, &shader.config.vertex_outputs)?;
@@ -59,6 +58,7 @@ impl Shaded {
     }
 }
 
+/// Whether the position is followed by an export of the point size, the layer and the viewport.
 fn has_extras(outputs: &VertexOutputs) -> bool {
     outputs.point_size || outputs.layer || outputs.viewport
 }
@@ -70,7 +70,7 @@ fn check_positions(wave: &Wave, outputs: &VertexOutputs) -> Result<()> {
     let is_exported =
         |base| wave.exports.iter().any(|it| (it.target, it.base) == (ExportTarget::Position, base));
     match (Export::POSITION..Export::POSITION + expected).find(|&base| !is_exported(base)) {
-        Some(base) => Err(wave.object(format!("position export {base} is declared but missing"))),
+        Some(base) => Err(wave.error(format!("position export {base} is declared but missing"))),
         None => Ok(()),
     }
 }
@@ -78,7 +78,8 @@ fn check_positions(wave: &Wave, outputs: &VertexOutputs) -> Result<()> {
 fn vertex(wave: &Wave, outputs: &VertexOutputs, lane: usize) -> Vertex {
     let mut vertex = Vertex { params: vec![[0; 4]; outputs.parameters.len()], ..Vertex::default() };
     for export in wave.exports.iter().filter(|export| export.lanes >> lane & 1 != 0) {
-        let (bits, base) = (export.of_lane(lane), usize::from(export.base));
+        let bits = export.of_lane(lane);
+        let base = usize::from(export.base);
         match (export.target, base.wrapping_sub(Export::POSITION.into())) {
             (ExportTarget::Parameter, _) if base < vertex.params.len() => {
                 vertex.params[base] = bits
@@ -91,12 +92,9 @@ fn vertex(wave: &Wave, outputs: &VertexOutputs, lane: usize) -> Vertex {
             }
             (ExportTarget::Position, position @ 1..4) => {
                 let first = 4 * (position - 1 - usize::from(has_extras(outputs)));
-                vertex
-                    .distances
-                    .iter_mut()
-                    .skip(first)
-                    .zip(bits)
-                    .for_each(|(to, bits)| *to = f32::from_bits(bits));
+                for (distance, bits) in vertex.distances.iter_mut().skip(first).zip(bits) {
+                    *distance = f32::from_bits(bits);
+                }
             }
             _ => {}
         }
@@ -106,11 +104,17 @@ fn vertex(wave: &Wave, outputs: &VertexOutputs, lane: usize) -> Vertex {
 
 impl Emulator {
     pub(crate) fn run_vertex_stages(&self, draw: &Draw, context: &mut Context) -> Result<Geometry> {
-        let (mut around, exporter) = (self.surroundings(context), self.shader(HardwareStage::Vs)?);
-        let (shader, mut shaded) =
-            (self.find(HardwareStage::Es).unwrap_or(exporter), Shaded::default());
+        let mut env = self.environment(context);
+        let exporter = self.shader(HardwareStage::Vs)?;
+        // The last program before the geometry shader, or before the rasteriser if there is none.
+        let shader = self.find(HardwareStage::Es).unwrap_or(exporter);
+        let preloads = &shader.config.preloads;
+        let reads_primitive_id =
+            preloads.iter().any(|preload| preload.value == SystemValue::PrimitiveId);
+        let mut shaded = Shaded::default();
+        // `inputs` are the primitives as a geometry shader would get them.
         let (mut geometry, inputs) = if self.find(HardwareStage::Hs).is_some() {
-            let geometry = self.tessellate(draw, shader, &mut shaded, &mut around)?;
+            let geometry = self.tessellate(draw, shader, &mut shaded, &mut env)?;
             let corners = geometry.shape.vertex_count();
             let inputs = geometry
                 .primitives
@@ -118,43 +122,35 @@ impl Emulator {
                 .map(|it| (it.id, it.vertices[..corners].to_vec()))
                 .collect();
             (geometry, inputs)
-        } else if shader
-            .config
-            .preloads
-            .iter()
-            .any(|preload| preload.value == SystemValue::PrimitiveId)
-        {
-            (shade_each_corner(draw, shader, &mut shaded, &mut around)?, Vec::new())
+        } else if reads_primitive_id {
+            (shade_each_corner(draw, shader, &mut shaded, &mut env)?, Vec::new())
         } else {
             for wave in waves(draw.vertex_ids.len()) {
                 let value = |value, lane| vertex_value(draw, value, (wave.start + lane) as u32);
-                shaded.add(shader, wave.len(), &mut around, value)?;
-                shaded.check_size(draw, around.context)?;
+                shaded.add(shader, wave.len(), &mut env, value)?;
+                shaded.check_size(draw, env.context)?;
             }
             let inputs: Vec<_> = (0..).zip(draw.primitives().map(<[u32]>::to_vec)).collect();
             (Geometry::of_draw(draw, Vec::new()), inputs)
         };
         geometry.vertices = shaded.vertices;
         if shader.config.stage == HardwareStage::Es {
-            around.input_ring = shaded.ring;
-            geometry = self.run_geometry_shader(
-                &inputs,
-                shader.config.ring_item_words,
-                draw,
-                &mut around,
-            )?;
+            env.input_ring = shaded.ring;
+            geometry =
+                self.run_geometry_shader(&inputs, shader.config.ring_item_words, draw, &mut env)?;
         }
         let outputs = &exporter.config.vertex_outputs;
         Ok(Geometry { clip_mask: outputs.clip_mask, cull_mask: outputs.cull_mask, ..geometry })
     }
 }
 
-/// A vertex that is told its primitive's number can't be shared, so each primitive gets vertices of its own.
+/// A vertex that is told its primitive's number can't be shared, so each primitive gets vertices of
+/// its own.
 fn shade_each_corner<'a>(
     draw: &Draw,
     shader: &'a Shader,
     shaded: &mut Shaded,
-    around: &mut Surroundings<'a>,
+    env: &mut Environment<'a>,
 ) -> Result<Geometry> {
     let mut geometry = Geometry::of_draw(draw, Vec::new());
     let count = geometry.shape.vertex_count();
@@ -165,7 +161,7 @@ fn shade_each_corner<'a>(
         primitive.vertices = [0, 1, 2].map(|corner| (first + corner.min(count - 1)) as u32);
     }
     for wave in corners.chunks(LANES) {
-        shaded.add(shader, wave.len(), around, |value, lane| {
+        shaded.add(shader, wave.len(), env, |value, lane| {
             let (vertex, id) = wave[lane];
             if value == SystemValue::PrimitiveId {
                 Some(id)
@@ -173,7 +169,7 @@ fn shade_each_corner<'a>(
                 vertex_value(draw, value, vertex)
             }
         })?;
-        shaded.check_size(draw, around.context)?;
+        shaded.check_size(draw, env.context)?;
     }
     Ok(geometry)
 }

@@ -3,17 +3,18 @@
 use std::collections::VecDeque;
 
 use r600_isa::{
-    Alu, AluClause, AluOp, Chan, DsOp, Group, OutputScale, PredicateSelect, Slot, Source, Special,
-    Src,
+    Alu, AluClause, AluOp, Chan, Group, OutputScale, PredicateSelect, Slot, Source, Special, Src,
 };
 use sim::{Result, Work, mask};
 
 use super::arithmetic::{compute, cube, flushed_bits, product};
-use super::{Surroundings, Wave};
-use crate::lanes::{Doubt, LANES, Lanes, Word};
+use super::{Environment, Wave};
+use crate::lanes::{Lanes, Taint, Word};
 
 /// The values that Cayman's `MOVA_INT` takes as its destination to load the index registers.
 const FIRST_INDEX_DESTINATION: u8 = 2;
+
+const SIGN: u32 = 1 << 31;
 
 /// What lives only until the end of an ALU clause.
 #[derive(Default)]
@@ -22,8 +23,10 @@ pub struct ClauseState {
     /// `PV` and `PS`.
     previous: [Option<Lanes>; 5],
     address: Option<Lanes>,
+    /// The lanes whose predicate bit is set.
     predicate: u64,
-    lds_queues: [VecDeque<Lanes>; 2],
+    pub lds_queues: [VecDeque<Lanes>; 2],
+    /// What the index registers will hold from the next clause on.
     new_indices: [Option<u32>; 2],
 }
 
@@ -33,13 +36,11 @@ impl ClauseState {
     }
 
     pub fn temporary_mut(&mut self, index: usize, chan: Chan) -> &mut Lanes {
-        let position =
-            self.temporaries.iter().position(|entry| entry.0 == (index, chan)).unwrap_or_else(
-                || {
-                    self.temporaries.push(((index, chan), Lanes::POISON));
-                    self.temporaries.len() - 1
-                },
-            );
+        let known = self.temporaries.iter().position(|(place, _)| *place == (index, chan));
+        let position = known.unwrap_or(self.temporaries.len());
+        if known.is_none() {
+            self.temporaries.push(((index, chan), Lanes::POISON));
+        }
         &mut self.temporaries[position].1
     }
 }
@@ -51,6 +52,7 @@ pub struct Issue<'g> {
     group: &'g Group,
 }
 
+/// What the instruction costs to emulate, for the budget that stops endless loops.
 fn work_of(alu: &Alu) -> Work {
     match alu.op {
         AluOp::Sin
@@ -68,16 +70,13 @@ fn work_of(alu: &Alu) -> Work {
 }
 
 impl Wave<'_> {
-    pub(super) fn alu_clause(
-        &mut self,
-        clause: &AluClause,
-        around: &mut Surroundings,
-    ) -> Result<()> {
-        let (first, mut slot) = (self.flow.resume_at.take().unwrap_or(0), clause.address);
+    pub(super) fn alu_clause(&mut self, clause: &AluClause, env: &mut Environment) -> Result<()> {
+        let first = self.flow.resume_at.take().unwrap_or(0);
+        let mut slot = clause.address;
         for (index, group) in clause.groups.iter().enumerate() {
             if index >= first {
-                self.step(slot, group.instrs.iter().map(work_of), around.context)?;
-                self.run_group(Issue { clause, group }, around)?;
+                self.step(slot, group.instrs.iter().map(work_of), env.context)?;
+                self.run_group(Issue { clause, group }, env)?;
                 if group.instrs.iter().any(|alu| alu.op == AluOp::GroupBarrier) {
                     self.flow.resume_at = Some(index + 1);
                     return Ok(());
@@ -86,36 +85,36 @@ impl Wave<'_> {
             slot += group.size() as u32;
         }
         if self.clause.lds_queues.iter().any(|queue| !queue.is_empty()) {
-            return Err(self.object("the clause ends with an LDS result still in its queue"));
+            return Err(self.error("the clause ends with an LDS result still in its queue"));
         }
         let state = &mut self.clause;
         state.temporaries.clear();
-        state.previous.iter_mut().chain([&mut state.address]).for_each(|value| *value = None);
+        state.address = None;
+        for result in &mut state.previous {
+            *result = None;
+        }
         for (register, new) in self.index_registers.iter_mut().zip(&mut state.new_indices) {
             *register = new.take().or(*register);
         }
         Ok(())
     }
 
-    fn run_group(&mut self, issue: Issue, around: &mut Surroundings) -> Result<()> {
-        let (instrs, mut results) = (&issue.group.instrs, [None; 5]);
+    fn run_group(&mut self, issue: Issue, env: &mut Environment) -> Result<()> {
+        let instrs = &issue.group.instrs;
+        let mut results = [None; 5];
         // Some instructions add the result of the slot after theirs.
         for alu in instrs.iter().rev().filter(|alu| !alu.is_lds()) {
-            let mut result = self.evaluate(alu, issue, &results, around)?;
+            let mut result = self.evaluate(alu, issue, &results, env)?;
             finish_float(alu, &mut result);
             results[alu.slot as usize] = Some(result);
         }
         for alu in instrs.iter().filter(|alu| alu.is_lds()) {
-            self.access_lds(alu, issue, around)?;
+            self.access_lds(alu, issue, env)?;
         }
-        for (queue, pop) in
-            self.clause.lds_queues.iter_mut().zip([Special::LdsPopA, Special::LdsPopB])
-        {
+        let pops = [Special::LdsPopA, Special::LdsPopB].map(Source::Special);
+        for (queue, pop) in self.clause.lds_queues.iter_mut().zip(pops) {
             if !queue.is_empty()
-                && instrs
-                    .iter()
-                    .flat_map(Alu::sources)
-                    .any(|src| src.source == Source::Special(pop))
+                && instrs.iter().flat_map(Alu::sources).any(|src| src.source == pop)
             {
                 queue.pop_front();
             }
@@ -125,17 +124,18 @@ impl Wave<'_> {
             std::array::from_fn(|index| instrs.get(index).map_or(0, |alu| self.lanes_of(alu)));
         for (alu, &lanes) in instrs.iter().zip(&lanes) {
             if let Some(result) = &mut results[alu.slot as usize] {
-                result.doubt.poison |= !lanes;
+                result.taint.poison |= !lanes;
                 if alu.write && !matches!(alu.op, AluOp::Nop | AluOp::MovaInt | AluOp::MovaFloor) {
-                    self.write_result(alu, result, lanes, around)?;
+                    self.write_result(alu, result, lanes, env)?;
                 }
             }
         }
         for (alu, &lanes) in instrs.iter().zip(&lanes) {
             if let Some(result) = &mut results[alu.slot as usize] {
-                self.apply_effect(alu, result, lanes, around)?;
+                self.apply_effect(alu, result, lanes, env)?;
             }
         }
+        // A reduction's result is forwarded in `PV.x` alone.
         if instrs.iter().any(|alu| alu.op.is_reduction()) {
             results[Slot::Y as usize..=Slot::W as usize].fill(None);
         }
@@ -143,7 +143,8 @@ impl Wave<'_> {
         Ok(())
     }
 
-    fn lanes_of(&self, alu: &Alu) -> u64 {
+    /// The lanes in which the instruction takes effect.
+    pub(super) fn lanes_of(&self, alu: &Alu) -> u64 {
         match alu.predicate {
             PredicateSelect::Always => self.active,
             PredicateSelect::IfOne => self.active & self.clause.predicate,
@@ -154,7 +155,7 @@ impl Wave<'_> {
     fn address_register(&self) -> Result<Lanes> {
         self.clause
             .address
-            .ok_or_else(|| self.object("AR is used, but no earlier group of this clause loaded it"))
+            .ok_or_else(|| self.error("AR is used, but no earlier group of this clause loaded it"))
     }
 
     /// The GPR that a lane's relative address names; `None` outside those that exist.
@@ -163,22 +164,19 @@ impl Wave<'_> {
         (gpr < self.shader.config.gprs as usize).then_some(gpr)
     }
 
-    /// Which elements of an array have been written is up to the source, so the others are undefined, not poison.
+    /// Which elements of an array have been written is up to the source, so the others are
+    /// undefined, not poison.
     fn read_indexed(&self, base: u8, chan: Chan) -> Result<Lanes> {
-        let (address, mut values) = (self.address_register()?, Lanes::POISON);
+        let address = self.address_register()?;
+        let mut values = Lanes::POISON;
         for lane in mask::lanes(self.active) {
-            let word = self
-                .indexed_gpr(base, &address, lane)
-                .map(|gpr| self.read(gpr, chan))
-                .transpose()?;
-            values.set(
-                lane,
-                word.map(|gpr| gpr.word(lane))
-                    .filter(|&word| word != Word::Poison)
-                    .unwrap_or(Word::Undefined),
-            );
+            let word = match self.indexed_gpr(base, &address, lane) {
+                Some(gpr) => self.read(gpr, chan)?.word(lane),
+                None => Word::Undefined,
+            };
+            values.set(lane, if word == Word::Poison { Word::Undefined } else { word });
         }
-        values.doubt |= address.doubt;
+        values.taint |= address.taint;
         Ok(values)
     }
 
@@ -187,13 +185,15 @@ impl Wave<'_> {
         alu: &Alu,
         result: &Lanes,
         lanes: u64,
-        around: &mut Surroundings,
+        env: &mut Environment,
     ) -> Result<()> {
         if !alu.dst_relative {
             return self.write(alu.dst_gpr.into(), alu.dst_chan, result, lanes);
         }
-        let (address, mut remaining) = (self.address_register()?, lanes);
-        self.require(address.doubt, lanes, "an array index", around.context)?;
+        let address = self.address_register()?;
+        self.require(address.taint, lanes, "an array index", env.context)?;
+        // Each round writes all the lanes that have the same index.
+        let mut remaining = lanes;
         while let Some(lane) = mask::lanes(remaining).next() {
             let alike = remaining & address.mask(|bits| bits == address.bits[lane]);
             if let Some(gpr) = self.indexed_gpr(alu.dst_gpr, &address, lane) {
@@ -204,60 +204,50 @@ impl Wave<'_> {
         Ok(())
     }
 
+    /// What an instruction does besides writing a GPR.
     fn apply_effect(
         &mut self,
         alu: &Alu,
         result: &mut Lanes,
         lanes: u64,
-        around: &mut Surroundings,
+        env: &mut Environment,
     ) -> Result<()> {
         match alu.op {
             op if op.is_kill() => {
-                self.require(result.doubt, lanes, "a discard", around.context)?;
+                self.require(result.taint, lanes, "a discard", env.context)?;
                 self.valid &= !(lanes & result.mask(|bits| bits != 0));
             }
             op if op.is_predicate() => {
                 let passed = result.mask(|bits| bits != 0);
-                self.require(result.doubt, lanes, "a branch", around.context)?;
+                self.require(result.taint, lanes, "a branch", env.context)?;
                 if alu.update_predicate {
                     self.clause.predicate = self.clause.predicate & !lanes | passed & lanes;
                 }
                 if alu.update_exec_mask {
                     self.active &= passed | !lanes;
                 }
-                result.doubt = Doubt::POISON;
+                result.taint = Taint::POISON;
             }
             AluOp::MovaInt
                 if self.shader.chip.mova_sets_index && alu.dst_gpr >= FIRST_INDEX_DESTINATION =>
             {
-                self.set_index(usize::from(alu.dst_gpr & 1), result, around)?;
+                self.set_index(usize::from(alu.dst_gpr & 1), result, env)?;
             }
             AluOp::MovaInt | AluOp::MovaFloor => self.clause.address = Some(*result),
             AluOp::SetCfIdx0 | AluOp::SetCfIdx1 => {
-                self.set_index(
-                    usize::from(alu.op == AluOp::SetCfIdx1),
-                    &self.address_register()?,
-                    around,
-                )?;
+                let register = usize::from(alu.op == AluOp::SetCfIdx1);
+                self.set_index(register, &self.address_register()?, env)?;
             }
             _ => {}
         }
         Ok(())
     }
 
-    fn set_index(
-        &mut self,
-        register: usize,
-        values: &Lanes,
-        around: &mut Surroundings,
-    ) -> Result<()> {
+    /// An index register has one value for the whole wave, which is the first active lane's.
+    fn set_index(&mut self, register: usize, values: &Lanes, env: &mut Environment) -> Result<()> {
         let lane = mask::lanes(self.active).next();
-        self.require(
-            values.doubt,
-            lane.map_or(0, |lane| 1 << lane),
-            "a resource index",
-            around.context,
-        )?;
+        let lanes = lane.map_or(0, |lane| 1 << lane);
+        self.require(values.taint, lanes, "a resource index", env.context)?;
         self.clause.new_indices[register] = Some(lane.map_or(0, |lane| values.bits[lane]));
         Ok(())
     }
@@ -266,7 +256,7 @@ impl Wave<'_> {
         let queued = |queue: usize| {
             let oldest = self.clause.lds_queues[queue].front().copied();
             oldest
-                .ok_or_else(|| self.object(format!("{} is read while it is empty", special.name())))
+                .ok_or_else(|| self.error(format!("{} is read while it is empty", special.name())))
         };
         match special {
             Special::LdsQueueA | Special::LdsPopA => queued(0),
@@ -278,10 +268,10 @@ impl Wave<'_> {
         }
     }
 
-    fn source(&self, src: &Src, issue: Issue, around: &Surroundings) -> Result<Lanes> {
+    pub(super) fn source(&self, src: &Src, issue: Issue, env: &Environment) -> Result<Lanes> {
         let previous = |slot: Slot| {
             let missing = || {
-                self.object(format!(
+                self.error(format!(
                     "the result of slot {} in the group before does not exist",
                     slot.letter()
                 ))
@@ -292,25 +282,26 @@ impl Wave<'_> {
             Source::Gpr(gpr) if src.relative => self.read_indexed(gpr, src.chan)?,
             Source::Gpr(gpr) => *self.read(gpr.into(), src.chan)?,
             Source::Kcache { .. } if src.relative => {
-                return Err(self.object("indexed kcache reads are not emulated"));
+                return Err(self.error("indexed kcache reads are not emulated"));
             }
-            Source::Kcache { set, index } => Lanes::splat(self.read_constant(
-                &issue.clause.kcache[usize::from(set)],
-                index,
-                src.chan,
-                around,
-            )?),
+            Source::Kcache { set, index } => {
+                let window = &issue.clause.kcache[usize::from(set)];
+                Lanes::splat(self.read_constant(window, index, src.chan, env)?)
+            }
             Source::Literal => {
                 Lanes::splat(issue.group.literals.get(src.chan as usize).copied().unwrap_or(0))
             }
             Source::PreviousVector => previous(src.chan.into())?,
             Source::PreviousScalar => previous(Slot::T)?,
             Source::Special(special) => self.special(special)?,
-            Source::Param(_) => return Err(self.object("only interpolation can read a parameter")),
+            Source::Param(_) => return Err(self.error("only interpolation can read a parameter")),
         };
         if src.abs || src.neg {
-            let (kept, flipped) = (u32::MAX >> u32::from(src.abs), u32::from(src.neg) << 31);
-            values.bits.iter_mut().for_each(|bits| *bits = *bits & kept ^ flipped);
+            let kept = if src.abs { !SIGN } else { u32::MAX };
+            let flipped = if src.neg { SIGN } else { 0 };
+            for bits in &mut values.bits {
+                *bits = (*bits & kept) ^ flipped;
+            }
         }
         Ok(values)
     }
@@ -322,7 +313,7 @@ impl Wave<'_> {
         slot: usize,
         position: usize,
         issue: Issue,
-        around: &Surroundings,
+        env: &Environment,
     ) -> Result<Lanes> {
         let partner = issue
             .group
@@ -330,56 +321,65 @@ impl Wave<'_> {
             .iter()
             .find(|other| other.slot as usize == slot && other.op == alu.op);
         let partner = partner
-            .ok_or_else(|| self.object(format!("{} lacks one of its slots", alu.op.name())))?;
-        self.source(&partner.srcs[position], issue, around)
+            .ok_or_else(|| self.error(format!("{} lacks one of its slots", alu.op.name())))?;
+        self.source(&partner.srcs[position], issue, env)
     }
 
+    /// One slot's result, before its scale and clamp. `results` has those of the slots after it.
     fn evaluate(
         &self,
         alu: &Alu,
         issue: Issue,
         results: &[Option<Lanes>; 5],
-        around: &Surroundings,
+        env: &Environment,
     ) -> Result<Lanes> {
         use AluOp::*;
         let slot = alu.slot as usize;
-        let own = |position: usize| self.source(&alu.srcs[position], issue, around);
-        let partner = |slot, position| self.partner_source(alu, slot, position, issue, around);
+        let own = |position: usize| self.source(&alu.srcs[position], issue, env);
+        let partner = |slot, position| self.partner_source(alu, slot, position, issue, env);
         let combine = |op, a: &Lanes, b: &Lanes| compute(op, a, b, b).unwrap_or(Lanes::POISON);
         let next = || {
             results
                 .get(slot + 1)
                 .and_then(Option::as_ref)
-                .ok_or_else(|| self.object("the next slot is empty"))
+                .ok_or_else(|| self.error("the next slot is empty"))
         };
         Ok(match alu.op {
             Nop | GroupBarrier | SetCfIdx0 | SetCfIdx1 => Lanes::POISON,
             Mov | MovaInt => own(0)?,
             Dot4 | Dot4Ieee | Max4 | Cube if slot > 3 => {
-                return Err(self.object("a joint operation is in the t slot"));
+                return Err(self.error("a joint operation is in the t slot"));
             }
+            // All four slots give the same, so it is worked out only once.
             Dot4 | Dot4Ieee | Max4 if slot < 3 && results[3].is_some() && is_plain(issue.group) => {
                 next().copied()?
             }
             Dot4 | Dot4Ieee => {
-                let term = |slot| {
-                    Ok(combine(product(alu.op == Dot4Ieee), &partner(slot, 0)?, &partner(slot, 1)?))
-                };
-                (0..3).rev().try_fold(term(3)?, |sum, slot| {
-                    term(slot).map(|term| combine(Add, &term, &sum))
-                })?
+                let multiply = product(alu.op == Dot4Ieee);
+                let mut sum = combine(multiply, &partner(3, 0)?, &partner(3, 1)?);
+                for slot in (0..3).rev() {
+                    let term = combine(multiply, &partner(slot, 0)?, &partner(slot, 1)?);
+                    sum = combine(Add, &term, &sum);
+                }
+                sum
             }
-            Max4 => (0..3).try_fold(partner(3, 0)?, |most, slot| {
-                partner(slot, 0).map(|it| combine(MaxDx10, &most, &it))
-            })?,
+            Max4 => {
+                let mut greatest = partner(3, 0)?;
+                for slot in 0..3 {
+                    greatest = combine(MaxDx10, &greatest, &partner(slot, 0)?);
+                }
+                greatest
+            }
             Dot | DotIeee => {
                 combine(Add, &combine(product(alu.op == DotIeee), &own(0)?, &own(1)?), next()?)
             }
             Cube => cube([&partner(2, 0)?, &partner(3, 0)?, &partner(0, 0)?], slot),
+            // Of each pair of slots, the odd one reads i and the even one j.
             InterpXy | InterpZw | InterpX | InterpZ => {
-                self.interpolate(alu, &partner(slot | 1, 0)?, &partner(slot & !1, 0)?, around)?
+                self.interpolate(alu, &partner(slot | 1, 0)?, &partner(slot & !1, 0)?, env)?
             }
-            InterpLoadP0 | InterpLoadP10 | InterpLoadP20 => self.load_parameter(alu, around)?,
+            InterpLoadP0 | InterpLoadP10 | InterpLoadP20 => self.load_parameter(alu, env)?,
+            // Such a chip rounds, which is why its compiler must truncate first.
             FltToInt | FltToUint if self.shader.chip.truncate_before_conversion => {
                 let float = own(0)?;
                 let rounded = combine(Rndne, &float, &float);
@@ -393,72 +393,14 @@ impl Wave<'_> {
                     2 => own(1).and_then(|b| Ok(compute(op, &own(0)?, &b, &b)))?,
                     _ => compute(op, &own(0)?, &own(1)?, &own(2)?),
                 };
-                result.ok_or_else(|| self.object(format!("{} is not emulated", op.name())))?
+                result.ok_or_else(|| self.error(format!("{} is not emulated", op.name())))?
             }
         })
     }
-
-    fn access_lds(&mut self, alu: &Alu, issue: Issue, around: &mut Surroundings) -> Result<()> {
-        let sources = alu
-            .sources()
-            .iter()
-            .map(|src| self.source(src, issue, around))
-            .collect::<Result<Vec<_>>>()?;
-        let (op, lanes) = (alu.lds_op, self.lanes_of(alu));
-        let addresses = &sources[..if op == DsOp::Read2Ret { 2 } else { 1 }];
-        for (position, source) in sources.iter().enumerate() {
-            let is_address = position < addresses.len();
-            // An undefined value may be stored; it is reported where it is used.
-            let doubt =
-                if is_address { source.doubt } else { Doubt { undefined: 0, ..source.doubt } };
-            self.require(
-                doubt,
-                lanes,
-                if is_address { "an LDS address" } else { "an LDS store" },
-                around.context,
-            )?;
-        }
-        for (queue, address) in addresses.iter().enumerate() {
-            let mut old = Lanes::POISON;
-            for lane in mask::lanes(lanes) {
-                let (index, data) = (address.bits[lane] as usize / 4, |position: usize| {
-                    sources[position].word(lane)
-                });
-                old.set(lane, around.lds.read(index));
-                let new = match op {
-                    DsOp::ReadRet | DsOp::Read2Ret => continue,
-                    DsOp::Write | DsOp::XchgRet => data(1),
-                    DsOp::WriteRel | DsOp::Write2 => {
-                        let stride = if op == DsOp::Write2 { LANES } else { 1 };
-                        around.lds.write(index + stride * usize::from(alu.lds_offset), data(2));
-                        data(1)
-                    }
-                    DsOp::CmpStore | DsOp::CmpXchgRet if old.word(lane) == data(1) => data(2),
-                    DsOp::CmpStore | DsOp::CmpXchgRet => continue,
-                    _ => {
-                        let update = super::rats::data_share_update(op);
-                        let update = update.ok_or_else(|| {
-                            self.object(format!("LDS_{} is not emulated", op.name()))
-                        })?;
-                        let (Word::Known(old), Word::Known(data)) = (old.word(lane), data(1))
-                        else {
-                            around.lds.write(index, Word::Undefined);
-                            continue;
-                        };
-                        Word::Known(update(old, data))
-                    }
-                };
-                around.lds.write(index, new);
-            }
-            if op.returns() {
-                self.clause.lds_queues[queue].push_back(old);
-            }
-        }
-        Ok(())
-    }
 }
 
-/// Whether no slot scales or clamps its result, so that the slots of a joint operation all give the same.
+/// Whether no slot scales or clamps its result, so that the slots of a joint operation all give the
+/// same.
 fn is_plain(group: &Group) -> bool {
     group.instrs.iter().all(|alu| !alu.clamp && alu.scale == OutputScale::None)
 }
@@ -467,12 +409,15 @@ fn is_plain(group: &Group) -> bool {
 fn count_below(mask: &Lanes, first_lane: usize) -> Lanes {
     let count =
         |lane: usize| (u64::from(mask.bits[lane]) << first_lane & ((1 << lane) - 1)).count_ones();
-    Lanes { doubt: mask.doubt, ..Lanes::from_fn(count) }
+    Lanes { taint: mask.taint, ..Lanes::from_fn(count) }
 }
 
+/// Applies the output modifiers. The clamp turns a NaN into zero.
 fn finish_float(alu: &Alu, result: &mut Lanes) {
     let mut apply = |change: fn(f32) -> f32| {
-        result.bits.iter_mut().for_each(|bits| *bits = flushed_bits(change(f32::from_bits(*bits))))
+        for bits in &mut result.bits {
+            *bits = flushed_bits(change(f32::from_bits(*bits)));
+        }
     };
     match alu.scale {
         OutputScale::None => {}

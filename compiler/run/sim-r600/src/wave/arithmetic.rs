@@ -1,4 +1,5 @@
-//! What the ALU instructions that stand alone compute. A predicate or a kill gives all ones where its test holds.
+//! What the ALU instructions that stand alone compute. A predicate or a kill gives all ones where
+//! its test holds.
 
 use std::f64::consts::TAU;
 
@@ -10,14 +11,14 @@ use crate::lanes::Lanes;
 #[inline]
 fn uints(a: &Lanes, b: &Lanes, c: &Lanes, operation: impl Fn(u32, u32, u32) -> u32) -> Lanes {
     let bits = Lanes::from_fn(|lane| operation(a.bits[lane], b.bits[lane], c.bits[lane])).bits;
-    Lanes { bits, doubt: a.doubt | b.doubt | c.doubt }
+    Lanes { bits, taint: a.taint | b.taint | c.taint }
 }
 
-/// Only the side that is chosen passes its doubts on.
+/// Only the side that is chosen passes its taint on.
 fn choose(a: &Lanes, b: &Lanes, c: &Lanes, test: impl Fn(u32) -> bool) -> Lanes {
     let mut result = *c;
     result.blend(b, a.mask(test));
-    result.doubt |= a.doubt;
+    result.taint |= a.taint;
     result
 }
 
@@ -25,6 +26,7 @@ pub fn product(ieee: bool) -> AluOp {
     if ieee { AluOp::MulIeee } else { AluOp::Mul }
 }
 
+/// As in Direct3D 9: zero times anything is zero, even times infinity or a NaN.
 fn legacy_product(a: f32, b: f32) -> f32 {
     if a == 0.0 || b == 0.0 { 0.0 } else { a * b }
 }
@@ -33,6 +35,11 @@ fn legacy_product(a: f32, b: f32) -> f32 {
 #[inline]
 pub fn flushed_bits(value: f32) -> u32 {
     if value.is_subnormal() { 0f32.copysign(value) } else { value }.to_bits()
+}
+
+#[inline]
+fn all_ones_if(holds: bool) -> u32 {
+    u32::from(holds).wrapping_neg()
 }
 
 fn clamped(value: f32) -> f32 {
@@ -44,8 +51,11 @@ fn zero_for_infinity(value: f32) -> f32 {
 }
 
 fn field(value: u32, offset: u32, width: u32, signed: bool) -> u32 {
-    let (offset, width) = (offset & 31, width & 31);
-    let (unused_above, shift) = (32u32.saturating_sub(offset + width), (32 - width).max(offset));
+    let offset = offset % 32;
+    let width = width % 32;
+    // The field moves to the top of the word, so that shifting it down extends its sign.
+    let unused_above = 32u32.saturating_sub(offset + width);
+    let shift = (32 - width).max(offset);
     match (width, signed) {
         (0, _) => 0,
         (_, true) => ((value << unused_above) as i32 >> shift) as u32,
@@ -53,14 +63,17 @@ fn field(value: u32, offset: u32, width: u32, signed: bool) -> u32 {
     }
 }
 
+/// A search for a bit gives all ones if there is none.
 fn position_or_none(count: u32) -> u32 {
     if count == 32 { u32::MAX } else { count }
 }
 
-/// `None` for an opcode that is not emulated. Sources that the opcode lacks must repeat one that it has.
+/// `None` for an opcode that is not emulated. Sources that the opcode lacks must repeat one that it
+/// has.
 pub fn compute(op: AluOp, a: &Lanes, b: &Lanes, c: &Lanes) -> Option<Lanes> {
     use AluOp::*;
-    /// Applies an expression to each lane, with the sources read by `$read`, and makes its value bits with `$write`.
+    /// Applies an expression to each lane, with the sources read by `$read`, and makes its value
+    /// bits with `$write`.
     macro_rules! lanewise {
         ($read:expr, $write:expr, |$($name:ident),*| $body:expr) => {
             uints(a, b, c, |a, b, c| {
@@ -71,8 +84,12 @@ pub fn compute(op: AluOp, a: &Lanes, b: &Lanes, c: &Lanes) -> Option<Lanes> {
     }
     macro_rules! float { ($($rest:tt)*) => { lanewise!(f32::from_bits, flushed_bits, $($rest)*) }; }
     macro_rules! uint { ($($rest:tt)*) => { lanewise!(u32::from, u32::from, $($rest)*) }; }
-    macro_rules! int { ($($rest:tt)*) => { lanewise!(u32::cast_signed, i32::cast_unsigned, $($rest)*) }; }
-    macro_rules! test { ($read:expr, $($rest:tt)*) => { lanewise!($read, |holds| u32::from(holds).wrapping_neg(), $($rest)*) }; }
+    macro_rules! int {
+        ($($rest:tt)*) => { lanewise!(u32::cast_signed, i32::cast_unsigned, $($rest)*) };
+    }
+    macro_rules! test {
+        ($read:expr, $($rest:tt)*) => { lanewise!($read, all_ones_if, $($rest)*) };
+    }
     let low24 = |value: u32| u64::from(value & 0xff_ffff);
     Some(match op {
         Add => float!(|a, b| a + b),

@@ -8,11 +8,12 @@ use sim::mask;
 use sim::{Context, Resources, Result};
 
 use super::rats::nth;
-use super::{Surroundings, Wave};
+use super::{Environment, Wave};
 use crate::lanes::{Lanes, Word};
 use crate::memory::read_word;
 
-/// What a chip that does not fill them in leaves in the channels that a texel buffer's format lacks.
+/// What a chip that does not fill them in leaves in the channels that a texel buffer's format
+/// lacks.
 const JUNK: u32 = 0x5a5a_5a5a;
 
 pub fn resolve(resources: &Resources, descriptor: &Descriptor, element: u32) -> sim::Descriptor {
@@ -23,7 +24,9 @@ pub fn resolve(resources: &Resources, descriptor: &Descriptor, element: u32) -> 
 pub fn gather_lanes(lanes: u64, mut read: impl FnMut(usize) -> [Word; 4]) -> [Lanes; 4] {
     let mut result = [Lanes::POISON; 4];
     for lane in mask::lanes(lanes) {
-        result.iter_mut().zip(read(lane)).for_each(|(component, word)| component.set(lane, word));
+        for (component, word) in result.iter_mut().zip(read(lane)) {
+            component.set(lane, word);
+        }
     }
     result
 }
@@ -34,7 +37,7 @@ impl Wave<'_> {
         match mode {
             IndexMode::None => Ok(0),
             _ => self.index_registers[usize::from(mode == IndexMode::Index1)]
-                .ok_or_else(|| self.object("an index register is used before a clause has set it")),
+                .ok_or_else(|| self.error("an index register is used before a clause has set it")),
         }
     }
 
@@ -48,21 +51,21 @@ impl Wave<'_> {
     ) -> Result<(T, u32)> {
         let added = self.index_register(mode)?;
         let (to, element) = Bound::find(table, id.into())
-            .ok_or_else(|| self.object(format!("{what} {id} is not bound")))?;
+            .ok_or_else(|| self.error(format!("{what} {id} is not bound")))?;
         // An index past the array's end is the shader's doing, and finds an unbound descriptor.
         Ok((*to, element.saturating_add(added).min(u16::MAX.into())))
     }
 
-    fn driver_value(value: DriverValue, around: &Surroundings) -> u32 {
-        let resources = &around.context.resources;
+    fn driver_value(value: DriverValue, env: &Environment) -> u32 {
+        let resources = &env.context.resources;
         let texture = |descriptor| &resources.textures[resolve(resources, &descriptor, 0).texture];
         match value {
             DriverValue::Constant(bits) => bits,
-            DriverValue::BaseVertex => around.draw.base_vertex,
+            DriverValue::BaseVertex => env.draw.base_vertex,
             DriverValue::BaseInstance | DriverValue::DrawId => 0,
-            DriverValue::ViewIndex => around.draw.view_index,
-            DriverValue::NumWorkgroups(axis) => around.draw.workgroups[usize::from(axis.min(2))],
-            DriverValue::PatchVertices => around.draw.patch_vertices,
+            DriverValue::ViewIndex => env.draw.view_index,
+            DriverValue::NumWorkgroups(axis) => env.draw.workgroups[usize::from(axis.min(2))],
+            DriverValue::PatchVertices => env.draw.patch_vertices,
             DriverValue::TexelCount(texels) => texture(texels).size(0)[0],
             DriverValue::ChannelMask(texels, channel)
                 if channel < texture(texels).format.channels =>
@@ -74,7 +77,7 @@ impl Wave<'_> {
             }
             DriverValue::ChannelMask(..) | DriverValue::MissingAlpha(_) => 0,
             DriverValue::CubeCount(cubes) => texture(cubes).api_size(0)[2],
-            DriverValue::IsAdjacencyStrip => around.draw.is_adjacency_strip.into(),
+            DriverValue::IsAdjacencyStrip => env.draw.is_adjacency_strip.into(),
             DriverValue::SamplePosition { .. } => 0.5f32.to_bits(),
         }
     }
@@ -83,9 +86,10 @@ impl Wave<'_> {
         &'b self,
         buffer: Buffer,
         element: u32,
-        around: &'b Surroundings,
+        env: &'b Environment,
     ) -> Result<Cow<'b, [u8]>> {
-        let (resources, config) = (&around.context.resources, &self.running.config);
+        let resources = &env.context.resources;
+        let config = &self.running.config;
         Ok(match buffer {
             Buffer::Descriptor(descriptor) | Buffer::Uncached(descriptor) => {
                 resources.buffers[resolve(resources, &descriptor, element).buffer][..].into()
@@ -96,9 +100,9 @@ impl Wave<'_> {
             Buffer::Driver => config
                 .driver_constants
                 .iter()
-                .flat_map(|&value| Self::driver_value(value, around).to_le_bytes())
+                .flat_map(|&value| Self::driver_value(value, env).to_le_bytes())
                 .collect(),
-            Buffer::InputRing => return Err(self.object(format!("{buffer:?} cannot be read so"))),
+            Buffer::InputRing => return Err(self.error(format!("{buffer:?} cannot be read so"))),
         })
     }
 
@@ -107,30 +111,31 @@ impl Wave<'_> {
         window: &Kcache,
         index: u8,
         chan: Chan,
-        around: &Surroundings,
+        env: &Environment,
     ) -> Result<u32> {
         let buffers = &self.running.config.constant_buffers;
         let (buffer, element) =
             self.bound(buffers, "constant buffer", window.buffer, window.buffer_index)?;
         let word = (window.range().start as usize + usize::from(index)) * 4 + chan as usize;
-        Ok(read_word(&self.bytes(buffer, element, around)?, word * 4))
+        Ok(read_word(&self.bytes(buffer, element, env)?, word * 4))
     }
 
-    /// `clause` is the kind of clause that the fetch is in, which decides the cache that it goes through.
+    /// `clause` is the kind of clause that the fetch is in, which decides the cache that it goes
+    /// through.
     pub(super) fn fetch_buffer(
         &mut self,
         vtx: &Vtx,
         clause: CfOp,
         lanes: u64,
-        around: &mut Surroundings,
+        env: &mut Environment,
     ) -> Result<()> {
         if vtx.src_relative || vtx.dst_relative || vtx.kind == FetchKind::Instance {
-            return Err(self.object("relative and per-instance fetches are not emulated"));
+            return Err(self.error("relative and per-instance fetches are not emulated"));
         }
         // A fetch of constants alone is how a shader finds its helper lanes.
         let reads_memory = vtx.dst_swizzle.iter().any(|select| select.chan().is_some());
         let result = if reads_memory {
-            self.read_resource(vtx, clause, lanes, around)?
+            self.read_resource(vtx, clause, lanes, env)?
         } else {
             [Lanes::POISON; 4]
         };
@@ -142,67 +147,52 @@ impl Wave<'_> {
         vtx: &Vtx,
         clause: CfOp,
         lanes: u64,
-        around: &mut Surroundings,
+        env: &mut Environment,
     ) -> Result<[Lanes; 4]> {
-        let (resource, element) = self.bound(
-            &self.running.config.resources,
-            "resource",
-            vtx.resource,
-            vtx.resource_index,
-        )?;
+        let table = &self.running.config.resources;
+        let (resource, element) =
+            self.bound(table, "resource", vtx.resource, vtx.resource_index)?;
         let index = if vtx.query_size {
             Lanes::splat(0)
         } else {
             *self.read(vtx.src_gpr.into(), vtx.src_chan)?
         };
-        self.require(index.doubt, lanes, "a fetch's address", around.context)?;
+        self.require(index.taint, lanes, "a fetch's address", env.context)?;
         let (buffer, stride) = match resource {
             Resource::Buffer { buffer, stride } => (buffer, if vtx.no_stride { 1 } else { stride }),
             Resource::Image(first) => {
-                return self.read_texel_buffer(
-                    vtx,
-                    nth(first, element),
-                    &index,
-                    lanes,
-                    &around.context.resources,
-                );
+                let resources = &env.context.resources;
+                return self.read_texel_buffer(vtx, nth(first, element), &index, lanes, resources);
             }
             Resource::Returned(rat) => return self.read_returned(rat, element, &index, lanes),
         };
         let offset = |lane: usize| {
             index.bits[lane].wrapping_mul(stride).wrapping_add(vtx.offset.into()) as usize
         };
-        match buffer {
-            Buffer::InputRing => Ok(gather_lanes(lanes, |lane| {
-                std::array::from_fn(|word| around.input_ring.read(offset(lane) / 4 + word))
-            })),
-            _ => {
-                let bytes = self.bytes(buffer, element, around)?;
-                if vtx.query_size {
-                    return Ok([bytes.len() as u32, 0, 0, 0].map(Lanes::splat));
-                }
-                if let Buffer::Descriptor(first) | Buffer::Uncached(first) = buffer {
-                    let is_cached = buffer == Buffer::Descriptor(first)
-                        || !matches!(clause, CfOp::Tex | CfOp::TexAck);
-                    self.check_read(nth(first, element), is_cached)?;
-                }
-                let words =
-                    if vtx.format.from_resource { Some(4) } else { vtx.format.data.words() };
-                let words = words.ok_or_else(|| {
-                    self.object("only buffer formats of 32-bit components are emulated")
-                })?;
-                let read = |lane, word| {
-                    if word < words {
-                        read_word(&bytes, offset(lane).saturating_add(4 * word))
-                    } else {
-                        0
-                    }
-                };
-                Ok(gather_lanes(lanes, |lane| {
-                    std::array::from_fn(|word| Word::Known(read(lane, word)))
-                }))
-            }
+        if buffer == Buffer::InputRing {
+            return Ok(gather_lanes(lanes, |lane| {
+                std::array::from_fn(|word| env.input_ring.read(offset(lane) / 4 + word))
+            }));
         }
+
+        let bytes = self.bytes(buffer, element, env)?;
+        if vtx.query_size {
+            return Ok([bytes.len() as u32, 0, 0, 0].map(Lanes::splat));
+        }
+        if let Buffer::Descriptor(first) | Buffer::Uncached(first) = buffer {
+            // Only an uncached buffer, read in a texture clause, sees what RATs wrote.
+            let is_cached =
+                buffer == Buffer::Descriptor(first) || !matches!(clause, CfOp::Tex | CfOp::TexAck);
+            self.check_read(nth(first, element), is_cached)?;
+        }
+        let words = if vtx.format.from_resource { Some(4) } else { vtx.format.data.words() };
+        let Some(words) = words else {
+            return Err(self.error("only buffer formats of 32-bit components are emulated"));
+        };
+        let read = |lane, word| {
+            if word < words { read_word(&bytes, offset(lane).saturating_add(4 * word)) } else { 0 }
+        };
+        Ok(gather_lanes(lanes, |lane| std::array::from_fn(|word| Word::Known(read(lane, word)))))
     }
 
     fn read_texel_buffer(
@@ -227,7 +217,8 @@ impl Wave<'_> {
         Ok(result)
     }
 
-    /// The place in `scratch` of the first word of one of a lane's vec4s; past the end if it has no such vec4.
+    /// The place in `scratch` of the first word of one of a lane's vec4s; past the end if it has no
+    /// such vec4.
     pub(super) fn scratch_word(&self, lane: usize, vec4: u32) -> usize {
         let size = self.shader.config.scratch_vec4s;
         if vec4 < size { (lane * size as usize + vec4 as usize) * 4 } else { self.scratch.words() }
@@ -240,19 +231,17 @@ impl Wave<'_> {
         context: &mut Context,
     ) -> Result<()> {
         if self.scratch_is_unacknowledged {
-            return Err(self.object("scratch is read before WAIT_ACK has seen its writes through"));
+            return Err(self.error("scratch is read before WAIT_ACK has seen its writes through"));
         }
         let index = if read.indexed {
             *self.read(read.src_gpr.into(), read.src_chan)?
         } else {
             Lanes::splat(0)
         };
-        self.require(index.doubt, lanes, "a scratch address", context)?;
+        self.require(index.taint, lanes, "a scratch address", context)?;
         let result = gather_lanes(lanes, |lane| {
-            let first = self.scratch_word(
-                lane,
-                u32::from(read.array_base) + index.bits[lane].min(read.array_size.into()),
-            );
+            let row = u32::from(read.array_base) + index.bits[lane].min(read.array_size.into());
+            let first = self.scratch_word(lane, row);
             std::array::from_fn(|word| self.scratch.read(first + word))
         });
         self.deliver(read.dst_gpr, read.dst_swizzle, &result, lanes)

@@ -1,10 +1,15 @@
 //! Control-flow instructions and the stack of active masks.
+//!
+//! A wave has one program counter. An `if` pushes the mask of active lanes and narrows it, and a
+//! jump is taken only when no lane is left. A lane that leaves a loop or its iteration is *parked*
+//! in the loop's entry, so that no pop inside the loop wakes it.
 
 use r600_isa::{AluClause, AluClauseOp, Cf, CfKind, CfOp, Fetch, FetchClause};
 use sim::{Result, Work};
 
-use super::{Status, Surroundings, Wave};
+use super::{Environment, Status, Wave};
 
+/// `saved` are the lanes that were active before.
 enum Entry {
     Push { saved: u64 },
     Loop { saved: u64, broken: u64, continued: u64 },
@@ -40,62 +45,61 @@ enum Next {
 }
 
 impl<'a> Wave<'a> {
-    pub(super) fn run_control_flow(&mut self, around: &mut Surroundings<'a>) -> Result<Status> {
+    pub(super) fn run_control_flow(&mut self, env: &mut Environment<'a>) -> Result<Status> {
         loop {
             let running = self.running;
             let cf = running
                 .program
                 .cf
                 .get(self.flow.pc)
-                .ok_or_else(|| self.object("the program runs off its end"))?;
+                .ok_or_else(|| self.error("the program runs off its end"))?;
             if self.flow.resume_at.is_none() {
                 let is_store = matches!(cf.kind, CfKind::Memory(_) | CfKind::Rat(_));
-                self.step(
-                    self.flow.pc as u32,
-                    [if is_store { VECTOR_ACCESS } else { Work::Plain }],
-                    around.context,
-                )?;
+                let work = if is_store { VECTOR_ACCESS } else { Work::Plain };
+                self.step(self.flow.pc as u32, [work], env.context)?;
             }
             if cf.barrier {
                 self.in_flight.clear();
             }
-            let next = self.execute(cf, around)?;
+            let next = self.execute(cf, env)?;
+            if self.flow.resume_at.is_some() {
+                return Ok(Status::AtBarrier);
+            }
+            let ends_program = cf.end_of_program && running.chip.end_of_program_bit;
             match next {
-                _ if self.flow.resume_at.is_some() => return Ok(Status::AtBarrier),
                 Next::Jump(target) => self.flow.pc = target,
-                Next::Following if !(cf.end_of_program && running.chip.end_of_program_bit) => {
-                    self.flow.pc += 1
-                }
+                Next::Following if !ends_program => self.flow.pc += 1,
                 _ if !self.flow.stack.is_empty() => {
-                    return Err(self.object("the program ends inside an if or a loop"));
+                    return Err(self.error("the program ends inside an if or a loop"));
                 }
                 _ => return self.check_exports_done().map(|()| Status::Finished),
             }
         }
     }
 
-    fn execute(&mut self, cf: &Cf, around: &mut Surroundings<'a>) -> Result<Next> {
+    fn execute(&mut self, cf: &Cf, env: &mut Environment<'a>) -> Result<Next> {
         let lanes = if cf.valid_pixel_mode { self.active & self.valid } else { self.active };
         match &cf.kind {
-            CfKind::Flow(flow) => return self.branch(flow, lanes, around),
+            CfKind::Flow(flow) => return self.branch(flow, lanes, env),
             CfKind::AluExtension(_) => {}
-            CfKind::Alu(clause) => self.alu_instruction(clause, around)?,
-            CfKind::Fetch(clause) => self.fetch_clause(clause, lanes, around)?,
-            CfKind::Export(export) => self.export(export, around.context)?,
-            CfKind::Memory(write) => self.write_memory(write, lanes, around.context)?,
-            CfKind::Rat(rat) => self.write_rat(rat, lanes, around.context)?,
+            CfKind::Alu(clause) => self.alu_instruction(clause, env)?,
+            CfKind::Fetch(clause) => self.fetch_clause(clause, lanes, env)?,
+            CfKind::Export(export) => self.export(export, env.context)?,
+            CfKind::Memory(write) => self.write_memory(write, lanes, env.context)?,
+            CfKind::Rat(rat) => self.write_rat(rat, lanes, env.context)?,
         }
         Ok(Next::Following)
     }
 
-    fn alu_instruction(&mut self, clause: &AluClause, around: &mut Surroundings) -> Result<()> {
+    /// A clause that stops at a barrier is entered twice, but pushes and pops only once.
+    fn alu_instruction(&mut self, clause: &AluClause, env: &mut Environment) -> Result<()> {
         if clause.op == AluClauseOp::AluPushBefore && self.flow.resume_at.is_none() {
             if self.shader.chip.push_before_fails_in_nested_loops && self.loops() > 1 {
-                return Err(self.object("on this chip ALU_PUSH_BEFORE fails inside nested loops"));
+                return Err(self.error("on this chip ALU_PUSH_BEFORE fails inside nested loops"));
             }
             self.push(Entry::Push { saved: self.active })?;
         }
-        self.alu_clause(clause, around)?;
+        self.alu_clause(clause, env)?;
         match clause.op {
             AluClauseOp::AluPopAfter if self.flow.resume_at.is_none() => self.pop(1),
             AluClauseOp::AluPop2After if self.flow.resume_at.is_none() => self.pop(2),
@@ -107,7 +111,7 @@ impl<'a> Wave<'a> {
         &mut self,
         clause: &FetchClause,
         lanes: u64,
-        around: &mut Surroundings,
+        env: &mut Environment,
     ) -> Result<()> {
         if matches!(clause.op, CfOp::TexAck | CfOp::VtxAck) {
             self.acknowledge();
@@ -115,13 +119,13 @@ impl<'a> Wave<'a> {
         let mut prepared = super::texture::Prepared::default();
         for (fetch, slot) in clause.fetches.iter().zip((clause.address..).step_by(2)) {
             let work = if matches!(fetch, Fetch::Tex(_)) { Work::Texture } else { VECTOR_ACCESS };
-            self.step(slot, [work], around.context)?;
+            self.step(slot, [work], env.context)?;
             match fetch {
-                Fetch::Tex(tex) => self.texture(tex, lanes, &mut prepared, around.context)?,
-                Fetch::Vtx(vtx) => self.fetch_buffer(vtx, clause.op, lanes, around)?,
-                Fetch::Scratch(read) => self.read_scratch(read, lanes, around.context)?,
-                Fetch::Gds(gds) if gds.tess_factor => self.write_tess_factor(gds, lanes, around)?,
-                Fetch::Gds(gds) => self.access_counter(gds, lanes, around.context)?,
+                Fetch::Tex(tex) => self.texture(tex, lanes, &mut prepared, env.context)?,
+                Fetch::Vtx(vtx) => self.fetch_buffer(vtx, clause.op, lanes, env)?,
+                Fetch::Scratch(read) => self.read_scratch(read, lanes, env.context)?,
+                Fetch::Gds(gds) if gds.tess_factor => self.write_tess_factor(gds, lanes, env)?,
+                Fetch::Gds(gds) => self.access_counter(gds, lanes, env.context)?,
             }
         }
         Ok(())
@@ -138,18 +142,19 @@ impl<'a> Wave<'a> {
     }
 
     fn need_stack(&self, entries: u32) -> Result<()> {
-        match self.shader.config.stack_entries {
-            declared if declared < entries => Err(self.object(format!(
+        let declared = self.shader.config.stack_entries;
+        if declared < entries {
+            return Err(self.error(format!(
                 "the stack needs {entries} entries, but the program declares {declared}"
-            ))),
-            _ => Ok(()),
+            )));
         }
+        Ok(())
     }
 
     fn pop(&mut self, count: u8) -> Result<()> {
         for _ in 0..count {
             let Some(Entry::Push { saved }) = self.flow.stack.pop() else {
-                return Err(self.object("a pop has no push to match"));
+                return Err(self.error("a pop has no push to match"));
             };
             self.active = saved & !self.flow.parked();
         }
@@ -161,11 +166,11 @@ impl<'a> Wave<'a> {
         &mut self,
         flow: &r600_isa::Flow,
         lanes: u64,
-        around: &mut Surroundings<'a>,
+        env: &mut Environment<'a>,
     ) -> Result<Next> {
         let jump = Next::Jump(flow.target as usize);
         if flow.condition != 0 {
-            return Err(self.object("conditions other than the active mask are not emulated"));
+            return Err(self.error("conditions other than the active mask are not emulated"));
         }
         match flow.op {
             CfOp::Nop => {}
@@ -175,7 +180,7 @@ impl<'a> Wave<'a> {
             CfOp::Jump | CfOp::Else => {
                 if flow.op == CfOp::Else {
                     let Some(Entry::Push { saved }) = self.flow.stack.last() else {
-                        return Err(self.object("ELSE has no push to match"));
+                        return Err(self.error("ELSE has no push to match"));
                     };
                     self.active = saved & !self.active & !self.flow.parked();
                 }
@@ -184,6 +189,7 @@ impl<'a> Wave<'a> {
                 }
             }
             CfOp::LoopStartDx10 => {
+                // In valid-pixel mode, helper lanes start as if they had left the loop.
                 let left_out = self.active & !lanes;
                 self.left_out |= left_out;
                 if lanes == 0 {
@@ -198,9 +204,9 @@ impl<'a> Wave<'a> {
             CfOp::LoopEnd => {}
             CfOp::CallFs if self.flow.return_to.is_none() => {
                 self.need_stack(1)?;
-                self.running = around
+                self.running = env
                     .fetch_shader
-                    .ok_or_else(|| self.object("CALL_FS has no fetch shader to call"))?;
+                    .ok_or_else(|| self.error("CALL_FS has no fetch shader to call"))?;
                 self.flow.return_to = Some(self.flow.pc + 1);
                 return Ok(Next::Jump(0));
             }
@@ -209,45 +215,50 @@ impl<'a> Wave<'a> {
                     .flow
                     .return_to
                     .take()
-                    .ok_or_else(|| self.object("RET has no call to match"))?;
+                    .ok_or_else(|| self.error("RET has no call to match"))?;
                 self.running = self.shader;
                 return Ok(Next::Jump(target));
             }
             CfOp::EmitVertex | CfOp::EmitCutVertex | CfOp::CutVertex => self.emit(flow),
             CfOp::Kill => self.valid &= !self.active,
             CfOp::WaitAck => self.acknowledge(),
-            op => return Err(self.object(format!("{} is not emulated", op.name()))),
+            op => return Err(self.error(format!("{} is not emulated", op.name()))),
         }
         Ok(Next::Following)
     }
 
-    /// Takes the active lanes out of the iteration. True if that leaves none, so that the wave skips to the loop's end.
+    /// Takes the active lanes out of the iteration. True if that leaves none, so that the wave
+    /// skips to the loop's end.
     fn park(&mut self, op: CfOp) -> Result<bool> {
         let active = std::mem::take(&mut self.active);
         for (depth, entry) in self.flow.stack.iter_mut().enumerate().rev() {
             let Entry::Loop { saved, broken, continued } = entry else { continue };
-            *(if op == CfOp::LoopBreak { &mut *broken } else { &mut *continued }) |= active;
+            if op == CfOp::LoopBreak {
+                *broken |= active;
+            } else {
+                *continued |= active;
+            }
             let is_over = *saved & !*broken & !*continued == 0;
             if is_over {
                 self.flow.stack.truncate(depth + 1);
             }
             return Ok(is_over);
         }
-        Err(self.object(format!("{} is outside any loop", op.name())))
+        Err(self.error(format!("{} is outside any loop", op.name())))
     }
 
     /// True if some lane goes round again.
     fn end_iteration(&mut self) -> Result<bool> {
         let Some(Entry::Loop { saved, broken, .. }) = self.flow.stack.pop() else {
-            return Err(self.object("LOOP_END has no loop to match"));
+            return Err(self.error("LOOP_END has no loop to match"));
         };
         let remaining = saved & !broken;
-        self.active = if remaining == 0 { saved } else { remaining };
-        self.flow.stack.extend((remaining != 0).then_some(Entry::Loop {
-            saved,
-            broken,
-            continued: 0,
-        }));
-        Ok(remaining != 0)
+        if remaining == 0 {
+            self.active = saved;
+            return Ok(false);
+        }
+        self.active = remaining;
+        self.flow.stack.push(Entry::Loop { saved, broken, continued: 0 });
+        Ok(true)
     }
 }

@@ -1,13 +1,14 @@
 //! Atomic counters in the global data share.
 //!
-//! A driver copies them from their buffers before a draw and back after it. Here they stay in the buffers.
+//! A driver copies them from their buffers before a draw and back after it. Here they stay in the
+//! buffers.
 
 use r600_isa::{DsOp, Gds};
 use sim::{Context, Result, mask};
 
 use super::Wave;
+use super::atomics::data_share_update;
 use super::buffers::resolve;
-use super::rats::data_share_update;
 use crate::lanes::{Lanes, Word};
 use crate::memory::{read_word, write_word};
 
@@ -19,13 +20,13 @@ impl Wave<'_> {
         context: &mut Context,
     ) -> Result<()> {
         if gds.alloc_consume != self.shader.chip.numbered_counters {
-            return Err(self.object("a counter is named in the way of another chip"));
+            return Err(self.error("a counter is named in the way of another chip"));
         }
         let [address, b, c] =
             [0, 1, 2].map(|source| self.select(gds.src_gpr, gds.src_swizzle[source]));
         let [address, b, c] = [address?, b?, c?];
         for source in &[address, b, c][..gds.op.source_count()] {
-            self.require(source.doubt, lanes, "an atomic counter", context)?;
+            self.require(source.taint, lanes, "an atomic counter", context)?;
         }
         let numbered = u32::from(gds.uav).saturating_add(self.index_register(gds.uav_index)?);
 
@@ -34,7 +35,7 @@ impl Wave<'_> {
             let word = if gds.alloc_consume { numbered } else { address.bits[lane] / 4 };
             let counter = self.shader.config.counters.get(word as usize);
             let counter = counter
-                .ok_or_else(|| self.object(format!("word {word} of GDS holds no counter")))?;
+                .ok_or_else(|| self.error(format!("word {word} of GDS holds no counter")))?;
             let buffer = resolve(&context.resources, &counter.buffer, 0).buffer;
             let bytes = &mut context.resources.buffers[buffer];
             let old = read_word(bytes, counter.offset as usize);
@@ -44,14 +45,15 @@ impl Wave<'_> {
                 DsOp::CmpStore | DsOp::CmpXchgRet if old == b.bits[lane] => c.bits[lane],
                 DsOp::CmpStore | DsOp::CmpXchgRet => old,
                 op => {
-                    let unknown = || self.object(format!("GDS_{} is not emulated", op.name()));
+                    let unknown = || self.error(format!("GDS_{} is not emulated", op.name()));
                     data_share_update(op).ok_or_else(unknown)?(old, b.bits[lane])
                 }
             };
             write_word(bytes, counter.offset as usize, new);
             returned.set(lane, Word::Known(old));
         }
-        // The lanes that valid-pixel mode leaves out get what the source language calls an undefined value.
+        // The lanes that valid-pixel mode leaves out get what the source language calls an
+        // undefined value.
         for lane in mask::lanes(self.active & !lanes) {
             returned.set(lane, Word::Undefined);
         }

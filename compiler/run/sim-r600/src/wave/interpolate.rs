@@ -4,7 +4,7 @@ use core_pipeline::executable::r600::PixelInput;
 use r600_isa::{Alu, AluOp, Chan, Source};
 use sim::{Primitive, Quad, Result};
 
-use super::{Surroundings, Wave};
+use super::{Environment, Wave};
 use crate::lanes::Lanes;
 
 #[derive(Clone, Copy)]
@@ -57,7 +57,9 @@ impl Pixels<'_> {
                 }
                 InputSource::Missing => [0; 3],
             };
-            (first..first + 4).for_each(|lane| values.bits[lane] = value(lane, corners));
+            for lane in first..first + 4 {
+                values.bits[lane] = value(lane, corners);
+            }
         }
         values
     }
@@ -69,6 +71,7 @@ fn blend(corners: [u32; 3], [i, j]: [f32; 2]) -> u32 {
 }
 
 impl Wave<'_> {
+    /// For a chip that interpolates before the shader starts.
     pub fn preload_inputs(&mut self, pixels: &Pixels) -> Result<()> {
         for (input, &source) in self.shader.config.pixel.inputs.iter().zip(pixels.sources) {
             let PixelInput { gpr: Some(gpr), interpolator, .. } = *input else { continue };
@@ -95,16 +98,16 @@ impl Wave<'_> {
     fn parameter<'p>(
         &self,
         source: Source,
-        around: &Surroundings<'p>,
+        env: &Environment<'p>,
     ) -> Result<(Pixels<'p>, InputSource)> {
-        let found = match (source, around.pixels) {
+        let found = match (source, env.pixels) {
             (Source::Param(index), Some(pixels)) => {
                 pixels.sources.get(usize::from(index)).map(|&input| (pixels, input))
             }
             _ => None,
         };
         found.ok_or_else(|| {
-            self.object("interpolation names an input that the program does not declare")
+            self.error("interpolation names an input that the program does not declare")
         })
     }
 
@@ -113,10 +116,11 @@ impl Wave<'_> {
         alu: &Alu,
         i: &Lanes,
         j: &Lanes,
-        around: &Surroundings,
+        env: &Environment,
     ) -> Result<Lanes> {
-        let ((pixels, source), slot) =
-            (self.parameter(alu.srcs[1].source, around)?, alu.slot as usize);
+        let (pixels, source) = self.parameter(alu.srcs[1].source, env)?;
+        let slot = alu.slot as usize;
+        // The other slots only help, and have no result.
         if !matches!(
             (alu.op, slot),
             (AluOp::InterpXy, 0 | 1)
@@ -128,11 +132,11 @@ impl Wave<'_> {
         }
         let values = pixels
             .map(source, slot, |lane, corners| blend(corners, [i.float(lane), j.float(lane)]));
-        Ok(Lanes { doubt: i.doubt | j.doubt, ..values })
+        Ok(Lanes { taint: i.taint | j.taint, ..values })
     }
 
-    pub(super) fn load_parameter(&self, alu: &Alu, around: &Surroundings) -> Result<Lanes> {
-        let (pixels, source) = self.parameter(alu.srcs[0].source, around)?;
+    pub(super) fn load_parameter(&self, alu: &Alu, env: &Environment) -> Result<Lanes> {
+        let (pixels, source) = self.parameter(alu.srcs[0].source, env)?;
         let change = |from: u32, to: u32| (f32::from_bits(to) - f32::from_bits(from)).to_bits();
         Ok(pixels.map(source, alu.srcs[0].chan as usize, |_, [p0, p1, p2]| match alu.op {
             AluOp::InterpLoadP10 => change(p0, p1),

@@ -2,10 +2,12 @@
 
 mod alu;
 mod arithmetic;
+mod atomics;
 mod buffers;
 mod control;
 mod counters;
 mod interpolate;
+mod lds;
 mod rats;
 mod stores;
 mod texture;
@@ -20,7 +22,7 @@ use sim::{Context, Result, Work, objection};
 pub use interpolate::{InputSource, Pixels};
 pub use stores::{Emission, Exported};
 
-use crate::lanes::{Doubt, LANES, Lanes};
+use crate::lanes::{LANES, Lanes, Taint};
 use crate::memory::Memory;
 use crate::shader::Shader;
 
@@ -34,7 +36,7 @@ pub struct DrawValues {
 }
 
 /// What a wave shares with others.
-pub struct Surroundings<'a> {
+pub struct Environment<'a> {
     pub context: &'a mut Context,
     pub draw: DrawValues,
     pub fetch_shader: Option<&'a Shader>,
@@ -79,14 +81,16 @@ pub struct Wave<'a> {
 }
 
 impl<'a> Wave<'a> {
-    /// A wave of `lanes` lanes, with its registers preloaded from `value`. It records itself if a lane is `watched`.
+    /// A wave of `lanes` lanes, with its registers preloaded from `value`. It records itself if a
+    /// lane is `watched`.
     pub fn launch(
         shader: &'a Shader,
         lanes: usize,
         watched: Option<usize>,
         value: impl Fn(SystemValue, usize) -> Option<u32>,
     ) -> Result<Self> {
-        let (launched, config) = (first_lanes(lanes), &shader.config);
+        let launched = first_lanes(lanes);
+        let config = &shader.config;
         let mut wave = Wave {
             shader,
             running: shader,
@@ -109,56 +113,56 @@ impl<'a> Wave<'a> {
             emissions: Vec::new(),
             trace: watched.map(|lane| WaveTrace::new(LANES as u8, lane as u8)),
         };
-        // Whether an array's element is written before it is read is up to the source, even at a constant index.
-        let unset = Lanes { doubt: Doubt { poison: 0, undefined: u64::MAX }, ..Lanes::POISON };
+        // Whether an array's element is written before it is read is up to the source, even at a
+        // constant index.
+        let unset = Lanes { taint: Taint { poison: 0, undefined: u64::MAX }, ..Lanes::POISON };
         let first_array = shader.first_array_gpr.map_or(usize::MAX, |gpr| 4 * usize::from(gpr));
-        wave.gprs.iter_mut().skip(first_array).for_each(|channel| *channel = unset);
+        for channel in wave.gprs.iter_mut().skip(first_array) {
+            *channel = unset;
+        }
         for preload in &config.preloads {
             let mut values = Lanes::splat(0);
             for lane in mask::lanes(launched) {
-                let missing =
-                    || wave.object(format!("this stage is not given {:?}", preload.value));
+                let missing = || wave.error(format!("this stage is not given {:?}", preload.value));
                 values.bits[lane] = value(preload.value, lane).ok_or_else(missing)?;
             }
-            wave.write(
-                preload.gpr.into(),
-                Chan::ALL[usize::from(preload.chan & 3)],
-                &values,
-                launched,
-            )?;
+            let chan = Chan::ALL[usize::from(preload.chan) % 4];
+            wave.write(preload.gpr.into(), chan, &values, launched)?;
         }
         Ok(wave)
     }
 
     /// Runs until the program ends or waits at a barrier.
-    pub fn resume(&mut self, around: &mut Surroundings<'a>) -> Result<Status> {
-        let status = self.run_control_flow(around);
+    pub fn resume(&mut self, env: &mut Environment<'a>) -> Result<Status> {
+        let status = self.run_control_flow(env);
         if !matches!(status, Ok(Status::AtBarrier)) && self.trace.is_some() {
-            around.context.trace = self.trace.take();
+            env.context.trace = self.trace.take();
         }
         status
     }
 
     /// Runs a wave that has no other to wait for.
-    pub fn run(&mut self, around: &mut Surroundings<'a>) -> Result<()> {
-        around.context.budget.start_wave();
-        while self.resume(around)? == Status::AtBarrier {}
+    pub fn run(&mut self, env: &mut Environment<'a>) -> Result<()> {
+        env.context.budget.start_wave();
+        while self.resume(env)? == Status::AtBarrier {}
         Ok(())
     }
 
-    pub fn object(&self, why: impl std::fmt::Display) -> Diagnostic {
+    /// An error that names the stage and the place in its program.
+    pub fn error(&self, why: impl std::fmt::Display) -> Diagnostic {
         objection(format!("{} at CF {}: {why}", self.running.config.stage.name(), self.flow.pc))
     }
 
-    /// Checks a value that decides something in these lanes.
-    fn require(&self, doubt: Doubt, lanes: u64, what: &str, context: &mut Context) -> Result<()> {
-        let doubt = doubt.within(lanes & self.valid);
-        if let Some(lane) = mask::lanes(doubt.poison).next() {
+    /// Checks a value that decides something in these lanes. Poison is an error, and undefined a
+    /// warning.
+    fn require(&self, taint: Taint, lanes: u64, what: &str, context: &mut Context) -> Result<()> {
+        let taint = taint.within(lanes & self.valid);
+        if let Some(lane) = mask::lanes(taint.poison).next() {
             return Err(
-                self.object(format!("{what} depends on a register that lane {lane} never wrote"))
+                self.error(format!("{what} depends on a register that lane {lane} never wrote"))
             );
         }
-        if doubt.undefined != 0 {
+        if taint.undefined != 0 {
             context.warn_undefined(Diagnostic::warning(format!(
                 "{what} depends on an undefined value"
             )));
@@ -168,14 +172,14 @@ impl<'a> Wave<'a> {
 
     fn read(&self, gpr: usize, chan: Chan) -> Result<&Lanes> {
         if self.in_flight.contains(&(gpr as u8, chan)) {
-            return Err(self.object(format!(
+            return Err(self.error(format!(
                 "{} is read before its fetch was waited for",
                 register_name(gpr, chan)
             )));
         }
         match gpr.checked_sub(Chip::FIRST_CLAUSE_TEMP.into()) {
             Some(temp) => self.clause.temporary(temp, chan).ok_or_else(|| {
-                self.object(format!(
+                self.error(format!(
                     "{} is read in another clause than the one that wrote it",
                     register_name(gpr, chan)
                 ))
@@ -185,7 +189,7 @@ impl<'a> Wave<'a> {
     }
 
     fn past_last_gpr(&self, gpr: usize) -> Diagnostic {
-        self.object(format!(
+        self.error(format!(
             "R{gpr} is used, but the program declares {} GPRs",
             self.shader.config.gprs
         ))
@@ -199,7 +203,7 @@ impl<'a> Wave<'a> {
         };
         register.blend(values, lanes);
         if let Some(trace) = &mut self.trace {
-            trace.write(&register_name(gpr, chan), &register.bits, register.doubt.any());
+            trace.write(&register_name(gpr, chan), &register.bits, register.taint.any());
         }
         Ok(())
     }
@@ -223,7 +227,7 @@ impl<'a> Wave<'a> {
         lanes: u64,
     ) -> Result<()> {
         if gpr >= Chip::FIRST_CLAUSE_TEMP {
-            return Err(self.object("a fetch writes a clause temporary"));
+            return Err(self.error("a fetch writes a clause temporary"));
         }
         for (chan, select) in
             Chan::ALL.into_iter().zip(swizzle).filter(|pair| pair.1 != Select::Masked)
@@ -238,7 +242,8 @@ impl<'a> Wave<'a> {
         Ok(())
     }
 
-    /// Counts an instruction or a group, and shows it to the debugger. `slot` is its address in 64-bit slots.
+    /// Counts an instruction or a group, and shows it to the debugger. `slot` is its address in
+    /// 64-bit slots.
     fn step(
         &mut self,
         slot: u32,

@@ -1,16 +1,17 @@
 //! Random access targets: stores, atomics and reads of storage buffers and images.
 //!
-//! Here every write reaches memory at once. On the chips it takes time, and passes by the caches that fetches use.
-//! So the wave remembers what it has written, and objects to a read that the hardware might answer with older data.
+//! Here every write reaches memory at once. On the chips it takes time, and passes by the caches
+//! that fetches use. So the wave remembers what it has written, and objects to a read that the
+//! hardware might answer with older data.
 
 use core_pipeline::executable::r600::{self, Descriptor};
-use r600_isa::{CfOp, DsOp, Rat, RatOp};
+use r600_isa::{CfOp, Chan, Rat, RatOp};
 use sim::{Context, Result, Texel, mask};
 
 use super::Wave;
+use super::atomics::rat_update;
 use super::buffers::{gather_lanes, resolve};
-use super::stores::masked;
-use crate::lanes::{Doubt, LANES, Lanes, Word};
+use crate::lanes::{LANES, Lanes, Taint, Word};
 use crate::memory::{read_word, write_word};
 
 #[derive(Default)]
@@ -52,58 +53,16 @@ fn descriptor_of(rat: r600::Rat, element: u32) -> Descriptor {
     nth(first, element)
 }
 
-type Update = fn(u32, u32) -> u32;
-
-/// The atomic operations, by the name that LDS and RATs share. Each gives the new value from the old one and the data.
-const UPDATES: [([DsOp; 2], [RatOp; 2], Update); 12] =
-    {
-        use {DsOp as D, RatOp as R};
-        [
-            ([D::Add, D::AddRet], [R::Add, R::AddRtn], u32::wrapping_add),
-            ([D::Sub, D::SubRet], [R::Sub, R::SubRtn], u32::wrapping_sub),
-            ([D::Rsub, D::RsubRet], [R::Rsub, R::RsubRtn], |old, data| data.wrapping_sub(old)),
-            ([D::Inc, D::IncRet], [R::IncUint, R::IncUintRtn], |old, last| {
-                if old >= last { 0 } else { old + 1 }
-            }),
-            ([D::Dec, D::DecRet], [R::DecUint, R::DecUintRtn], |old, last| {
-                old.wrapping_sub(1).min(last)
-            }),
-            ([D::MinInt, D::MinIntRet], [R::MinInt, R::MinIntRtn], |old, data| {
-                (old as i32).min(data as i32) as u32
-            }),
-            ([D::MaxInt, D::MaxIntRet], [R::MaxInt, R::MaxIntRtn], |old, data| {
-                (old as i32).max(data as i32) as u32
-            }),
-            ([D::MinUint, D::MinUintRet], [R::MinUint, R::MinUintRtn], u32::min),
-            ([D::MaxUint, D::MaxUintRet], [R::MaxUint, R::MaxUintRtn], u32::max),
-            ([D::And, D::AndRet], [R::And, R::AndRtn], |old, data| old & data),
-            ([D::Or, D::OrRet], [R::Or, R::OrRtn], |old, data| old | data),
-            ([D::Xor, D::XorRet], [R::Xor, R::XorRtn], |old, data| old ^ data),
-        ]
-    };
-
-pub fn data_share_update(op: DsOp) -> Option<Update> {
-    UPDATES.iter().find(|row| row.0.contains(&op)).map(|row| row.2)
-}
-
-fn rat_update(op: RatOp, old: u32, data: u32, expected: u32) -> u32 {
-    match (op, UPDATES.iter().find(|row| row.1.contains(&op))) {
-        (_, Some(row)) => row.2(old, data),
-        (RatOp::Nop | RatOp::NopRtn, _) => old,
-        (RatOp::CmpxchgInt | RatOp::CmpxchgIntRtn, _) if old != expected => old,
-        _ => data,
-    }
-}
-
 impl Wave<'_> {
-    /// Checks a read of a descriptor's memory, which `is_cached` if it may be answered by a cache that RATs pass by.
+    /// Checks a read of a descriptor's memory, which `is_cached` if it may be answered by a cache
+    /// that RATs pass by.
     pub(super) fn check_read(&self, descriptor: Descriptor, is_cached: bool) -> Result<()> {
         match self.rats.find(descriptor) {
             Some(_) if is_cached => {
-                Err(self.object("what a RAT wrote is read through a cache that does not see it"))
+                Err(self.error("what a RAT wrote is read through a cache that does not see it"))
             }
             Some(written) if !written.is_acknowledged => {
-                Err(self.object("what a RAT wrote is read before WAIT_ACK"))
+                Err(self.error("what a RAT wrote is read before WAIT_ACK"))
             }
             _ => Ok(()),
         }
@@ -112,7 +71,7 @@ impl Wave<'_> {
     fn note_write(&mut self, descriptor: Descriptor, path: CfOp) -> Result<()> {
         if self.rats.find(descriptor).is_some_and(|earlier| earlier.path != path) {
             return Err(
-                self.object("one buffer is written both through the RAT's cache and past it")
+                self.error("one buffer is written both through the RAT's cache and past it")
             );
         }
         self.rats.written.retain(|earlier| earlier.descriptor != descriptor);
@@ -129,13 +88,14 @@ impl Wave<'_> {
         what: &str,
         context: &mut Context,
     ) -> Result<[[u32; LANES]; 4]> {
-        let (mut values, mut doubt) = ([[0; LANES]; 4], Doubt::default());
-        for chan in masked(mask) {
+        let mut values = [[0; LANES]; 4];
+        let mut taint = Taint::default();
+        for chan in Chan::in_mask(mask) {
             let read = self.read(gpr.into(), chan)?;
             values[chan as usize] = read.bits;
-            doubt |= read.doubt;
+            taint |= read.taint;
         }
-        self.require(doubt, lanes, what, context).map(|()| values)
+        self.require(taint, lanes, what, context).map(|()| values)
     }
 
     pub(super) fn write_rat(&mut self, rat: &Rat, lanes: u64, context: &mut Context) -> Result<()> {
@@ -150,15 +110,18 @@ impl Wave<'_> {
         }
 
         let is_image = matches!(target, r600::Rat::Image(_));
-        let compare = r600_isa::Chan::ALL[self.shader.chip.compare_channel];
-        let data_mask = u8::from(rat.op.returns()) << 1
-            | match rat.op {
-                RatOp::StoreRaw => rat.write.mask,
-                RatOp::StoreTyped if is_image => rat.write.mask,
-                RatOp::Nop | RatOp::NopRtn => 0,
-                RatOp::CmpxchgInt | RatOp::CmpxchgIntRtn => 1 | 1 << compare as u8,
-                _ => 1,
-            };
+        let compare = Chan::ALL[self.shader.chip.compare_channel];
+        let mut data_mask = match rat.op {
+            RatOp::StoreRaw => rat.write.mask,
+            RatOp::StoreTyped if is_image => rat.write.mask,
+            RatOp::Nop | RatOp::NopRtn => 0,
+            RatOp::CmpxchgInt | RatOp::CmpxchgIntRtn => Chan::X.bit() | compare.bit(),
+            _ => Chan::X.bit(),
+        };
+        // Channel y has the lane's place in the return buffer.
+        if rat.op.returns() {
+            data_mask |= Chan::Y.bit();
+        }
         let coordinates = if is_image { 0b111 } else { 0b1 };
         let places =
             self.operands(rat.write.index_gpr, coordinates, lanes, "a store's address", context)?;
@@ -175,7 +138,7 @@ impl Wave<'_> {
                 if self.shader.chip.needs_image_bounds_checks
                     && texture.visible_levels()[0].index(at).is_none()
                 {
-                    return Err(self.object(
+                    return Err(self.error(
                         "a RAT operation is outside its image, which this chip does not check",
                     ));
                 }
@@ -183,7 +146,9 @@ impl Wave<'_> {
                 match rat.op {
                     RatOp::StoreTyped | RatOp::StoreRaw => texture.store(at, data),
                     RatOp::Nop | RatOp::NopRtn => {}
-                    _ => drop(texture.atomic(at, update)),
+                    _ => {
+                        texture.atomic(at, update);
+                    }
                 }
                 old
             } else {
@@ -191,7 +156,7 @@ impl Wave<'_> {
                 let offset = (at[0] as u32 as usize).saturating_mul(4);
                 let old = read_word(bytes, offset);
                 if rat.op == RatOp::StoreRaw {
-                    for chan in masked(data_mask) {
+                    for chan in Chan::in_mask(data_mask) {
                         write_word(
                             bytes,
                             offset.saturating_add(4 * chan as usize),
@@ -205,7 +170,7 @@ impl Wave<'_> {
             };
             if rat.op.returns() {
                 let trespass = || {
-                    self.object(
+                    self.error(
                         "a RAT operation returns into another wave's part of the return buffer",
                     )
                 };
@@ -228,7 +193,7 @@ impl Wave<'_> {
         lanes: u64,
     ) -> Result<[Lanes; 4]> {
         if self.rats.return_is_unacknowledged {
-            return Err(self.object("a RAT operation's result is read before WAIT_ACK"));
+            return Err(self.error("a RAT operation's result is read before WAIT_ACK"));
         }
         let buffer = match &self.rats.returned {
             Some((owner, buffer)) if *owner == descriptor_of(rat, element) => &buffer[..],
@@ -236,7 +201,8 @@ impl Wave<'_> {
         };
         Ok(gather_lanes(lanes, |lane| match buffer.get(index.bits[lane] as usize) {
             Some(Some(texel)) => texel.map(Word::Known),
-            // A helper's atomics are left out, and the source language says that their results are undefined.
+            // A helper's atomics are left out, and the source language says that their results are
+            // undefined.
             _ if self.valid >> lane & 1 == 0 => [Word::Undefined; 4],
             _ => [Word::Poison; 4],
         }))

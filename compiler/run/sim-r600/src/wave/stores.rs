@@ -5,7 +5,7 @@ use r600_isa::{CfOp, Chan, Export, ExportTarget, Flow, Gds, MemoryWrite, Select}
 use sim::mask;
 use sim::{Context, Result, Texel};
 
-use super::{Surroundings, Wave};
+use super::{Environment, Wave};
 use crate::lanes::{LANES, Lanes};
 
 pub struct Exported {
@@ -41,14 +41,10 @@ pub fn item_words(config: &Config, stream: usize) -> usize {
     }
 }
 
-pub fn masked(mask: u8) -> impl Iterator<Item = Chan> {
-    Chan::ALL.into_iter().filter(move |&chan| mask >> chan as u8 & 1 != 0)
-}
-
 impl Wave<'_> {
     pub(super) fn export(&mut self, export: &Export, context: &mut Context) -> Result<()> {
         if self.exports.iter().any(|earlier| earlier.target == export.target && earlier.done) {
-            return Err(self.object("an export follows the EXPORT_DONE of its kind"));
+            return Err(self.error("an export follows the EXPORT_DONE of its kind"));
         }
         for step in 0..=export.burst {
             let mut components = [None; 4];
@@ -56,10 +52,11 @@ impl Wave<'_> {
                 components.iter_mut().zip(export.swizzle).filter(|pair| pair.1 != Select::Masked)
             {
                 let values = self.select(export.gpr.saturating_add(step), select)?;
-                self.require(values.doubt, self.active, "an export", context)?;
+                self.require(values.taint, self.active, "an export", context)?;
                 *component = Some(values.bits);
             }
-            let (target, base, done) = (export.target, export.base + u16::from(step), export.done);
+            let Export { target, done, .. } = *export;
+            let base = export.base + u16::from(step);
             self.exports.push(Exported { target, base, done, lanes: self.active, components });
         }
         Ok(())
@@ -71,25 +68,24 @@ impl Wave<'_> {
             HardwareStage::Ps => &[ExportTarget::Pixel],
             _ => &[],
         };
-        match needed.iter().find(|&&target| {
-            !self.exports.iter().any(|export| export.target == target && export.done)
-        }) {
-            Some(target) => Err(self.object(format!(
+        let is_done =
+            |target| self.exports.iter().any(|export| export.target == target && export.done);
+        match needed.iter().find(|&&target| !is_done(target)) {
+            Some(target) => Err(self.error(format!(
                 "the wave ends with no {target:?} EXPORT_DONE, so the GPU would hang"
             ))),
             None => Ok(()),
         }
     }
 
+    /// `EMIT_CUT_VERTEX` does both.
     pub(super) fn emit(&mut self, flow: &Flow) {
-        for (cut, happens) in
-            [(false, flow.op != CfOp::CutVertex), (true, flow.op != CfOp::EmitVertex)]
-        {
-            self.emissions.extend(happens.then_some(Emission {
-                cut,
-                stream: flow.count,
-                lanes: self.active,
-            }));
+        let stream = flow.count;
+        if flow.op != CfOp::CutVertex {
+            self.emissions.push(Emission { cut: false, stream, lanes: self.active });
+        }
+        if flow.op != CfOp::EmitVertex {
+            self.emissions.push(Emission { cut: true, stream, lanes: self.active });
         }
     }
 
@@ -98,7 +94,8 @@ impl Wave<'_> {
         self.rats.acknowledge();
     }
 
-    /// Scratch and rings keep poison, since a spill saves a register whether or not every lane has written it.
+    /// Scratch and rings keep poison, since a spill saves a register whether or not every lane has
+    /// written it.
     pub(super) fn write_memory(
         &mut self,
         write: &MemoryWrite,
@@ -107,22 +104,22 @@ impl Wave<'_> {
     ) -> Result<()> {
         let stream = CfOp::RINGS.iter().position(|&ring| ring == write.op);
         if stream.is_none() && write.op != CfOp::MemScratch {
-            return Err(self.object(format!("{} is not emulated", write.op.name())));
+            return Err(self.error(format!("{} is not emulated", write.op.name())));
         }
         let index = if write.indexed {
             *self.read(write.index_gpr.into(), Chan::X)?
         } else {
             Lanes::splat(0)
         };
-        self.require(index.doubt, lanes, "a store's address", context)?;
+        self.require(index.taint, lanes, "a store's address", context)?;
         self.scratch_is_unacknowledged |= stream.is_none();
-        for (step, chan) in
-            (0..=write.burst).flat_map(|step| masked(write.mask).map(move |chan| (step, chan)))
+        for (step, chan) in (0..=write.burst)
+            .flat_map(|step| Chan::in_mask(write.mask).map(move |chan| (step, chan)))
         {
             let values = *self.read(usize::from(write.gpr) + usize::from(step), chan)?;
             for lane in mask::lanes(lanes) {
-                let (base, index) =
-                    (u32::from(write.array_base), index.bits[lane].saturating_add(step.into()));
+                let base = u32::from(write.array_base);
+                let index = index.bits[lane].saturating_add(step.into());
                 if let Some(stream) = stream {
                     let item = item_words(&self.shader.config, stream);
                     let word = base
@@ -148,16 +145,14 @@ impl Wave<'_> {
         &mut self,
         gds: &Gds,
         lanes: u64,
-        around: &mut Surroundings,
+        env: &mut Environment,
     ) -> Result<()> {
-        let (address, value) = (
-            self.select(gds.src_gpr, gds.src_swizzle[0])?,
-            self.select(gds.src_gpr, gds.src_swizzle[1])?,
-        );
-        self.require(address.doubt | value.doubt, lanes, "a tessellation factor", around.context)?;
-        mask::lanes(lanes).for_each(|lane| {
-            around.tess_factors.write(address.bits[lane] as usize / 4, value.word(lane))
-        });
+        let address = self.select(gds.src_gpr, gds.src_swizzle[0])?;
+        let value = self.select(gds.src_gpr, gds.src_swizzle[1])?;
+        self.require(address.taint | value.taint, lanes, "a tessellation factor", env.context)?;
+        for lane in mask::lanes(lanes) {
+            env.tess_factors.write(address.bits[lane] as usize / 4, value.word(lane));
+        }
         Ok(())
     }
 }

@@ -9,7 +9,7 @@ use sim::{Context, Lookup, Result, Sampler, Texel, Texture};
 use super::Wave;
 use super::buffers::{gather_lanes, resolve};
 use super::rats::nth;
-use crate::lanes::{Doubt, Lanes, Word};
+use crate::lanes::{Lanes, Taint, Word};
 
 /// What earlier instructions of the clause set for a later one.
 #[derive(Default)]
@@ -46,7 +46,8 @@ fn operands_of(op: TexOp) -> (Level, Option<usize>) {
 
 /// The direction that points at s and t, from 0 to 1, on a face.
 fn cube_direction(face: u32, s: f32, t: f32) -> [f32; 3] {
-    let (s, t) = (2.0 * s - 1.0, 2.0 * t - 1.0);
+    let s = 2.0 * s - 1.0;
+    let t = 2.0 * t - 1.0;
     [[1.0, -t, -s], [-1.0, -t, s], [s, 1.0, t], [s, -1.0, -t], [s, -t, 1.0], [-s, -t, -1.0]]
         [face.min(5) as usize]
 }
@@ -74,12 +75,14 @@ impl Sampling<'_> {
     }
 
     fn coord(&self, lane: usize) -> [f32; 3] {
+        // On a cube's face, the hardware's coordinates run from 1 to 2.
         let origin = if self.is_cube() { 1.0 } else { 0.0 };
         [0, 1, 2].map(|axis| {
             if axis < self.texture.axes() { self.src[axis].float(lane) - origin } else { 0.0 }
         })
     }
 
+    /// On a cube, z holds the face plus 8 times the layer, but a texture keeps 6 faces a layer.
     fn layer(&self, lane: usize) -> i32 {
         match self.src[2].float(lane).round_ties_even() as i32 {
             layer if self.is_cube() => {
@@ -103,7 +106,8 @@ impl Sampling<'_> {
     }
 
     fn lod(&self, lane: usize, level: Level) -> f32 {
-        let (corner, unnormalized) = (lane & !3, !self.tex.normalized[0]);
+        let corner = lane & !3;
+        let unnormalized = !self.tex.normalized[0];
         let from_quad = || {
             self.texture.lod(
                 self.change(corner, corner + 1),
@@ -140,7 +144,8 @@ impl Sampling<'_> {
         }
         let w = self.src[3].bits[lane];
         let is_multisampled = self.texture.samples > 1;
-        // All the samples of a texel have one colour here, so they share one fragment: its place varies by texel.
+        // All the samples of a texel have one colour here, so they share one fragment: its place
+        // varies by texel.
         let fragment = (has_fmask && is_multisampled)
             .then(|| (at[0] ^ at[1]) as u32 % self.texture.samples.min(8));
         if has_fmask && self.tex.modifier == 1 {
@@ -154,7 +159,8 @@ impl Sampling<'_> {
         self.texture.fetch(at, if is_multisampled { 0 } else { w }).map(Word::Known)
     }
 
-    /// The hardware finds integers as for nearest filtering, which puts a gather's four texels half a texel on.
+    /// The hardware finds integers as for nearest filtering, which puts a gather's four texels half
+    /// a texel on.
     fn gather(&self, sampler: &Sampler, mut lookup: Lookup) -> Texel {
         if self.texture.format.is_integer() {
             for (coordinate, size) in lookup.coord[..2].iter_mut().zip(self.texture.size(0)) {
@@ -180,16 +186,19 @@ impl Sampling<'_> {
                 [unclamped.to_bits(), clamped.to_bits(), 0, 0]
             }
             TexOp::Gather4 | TexOp::Gather4O | TexOp::Gather4C | TexOp::Gather4CO => {
-                let (texels, mut placed) = (self.gather(sampler, lookup), [0; 4]);
-                gather_order.into_iter().zip(texels).for_each(|(chan, texel)| placed[chan] = texel);
+                let mut placed = [0; 4];
+                for (chan, texel) in gather_order.into_iter().zip(self.gather(sampler, lookup)) {
+                    placed[chan] = texel;
+                }
                 placed
             }
             _ => self.texture.sample(sampler, &lookup),
         }
     }
 
-    /// What is doubtful about the operands that a lane reads from its own registers; `None` if some were never set.
-    fn doubt(&self) -> Option<Doubt> {
+    /// The taint of the operands that a lane reads from its own registers; `None` if some
+    /// were never set.
+    fn taint(&self) -> Option<Taint> {
         let (level, reference) = operands_of(self.tex.op);
         let in_w = matches!(level, Level::Explicit | Level::Biased).then_some(3);
         let coordinates = self
@@ -206,7 +215,7 @@ impl Sampling<'_> {
         if matches!(self.tex.op, TexOp::Gather4O | TexOp::Gather4CO) {
             read.extend(&self.prepared.offsets.as_ref()?[..2]);
         }
-        Some(read.into_iter().fold(Doubt::default(), |doubt, values| doubt | values.doubt))
+        Some(read.into_iter().fold(Taint::default(), |taint, values| taint | values.taint))
     }
 }
 
@@ -223,7 +232,7 @@ impl Wave<'_> {
             || tex.lod_bias != 0
             || tex.op == TexOp::KeepGradients
         {
-            return Err(self.object(
+            return Err(self.error(
                 "relative texture operands, a constant bias and KEEP_GRADIENTS are not emulated",
             ));
         }
@@ -237,12 +246,11 @@ impl Wave<'_> {
         let src = [x?, y?, z?, w?];
         let result = match tex.op {
             TexOp::SetGradientsH | TexOp::SetGradientsV | TexOp::SetTextureOffsets => {
-                let [horizontal, vertical] = &mut prepared.gradients;
-                *match tex.op {
-                    TexOp::SetGradientsH => horizontal,
-                    TexOp::SetGradientsV => vertical,
-                    _ => &mut prepared.offsets,
-                } = Some(src);
+                match tex.op {
+                    TexOp::SetGradientsH => prepared.gradients[0] = Some(src),
+                    TexOp::SetGradientsV => prepared.gradients[1] = Some(src),
+                    _ => prepared.offsets = Some(src),
+                }
                 return Ok(());
             }
             TexOp::GetGradientsH => src.map(|values| self.gradient(&values, 1, tex.modifier == 1)),
@@ -252,26 +260,28 @@ impl Wave<'_> {
         self.deliver(tex.dst_gpr, tex.dst_swizzle, &result, lanes)
     }
 
-    /// A neighbour that is not running makes a derivative undefined, as the source language says. So does one that
-    /// lacks the value because a loop left it out.
-    fn quad_doubt(&self, doubt: Doubt) -> Doubt {
-        let mut running = doubt.within(self.active);
+    /// A neighbour that is not running makes a derivative undefined, as the source language says.
+    /// So does one that lacks the value because a loop left it out.
+    fn quad_taint(&self, taint: Taint) -> Taint {
+        let mut running = taint.within(self.active);
         running.undefined |= running.poison & self.left_out;
         running.poison &= !self.left_out;
-        Doubt {
+        Taint {
             poison: whole_quads(running.poison),
             undefined: whole_quads(running.undefined | !self.active),
         }
     }
 
+    /// The change to the lane `step` further on in the quad: 1 is the right neighbour, and 2 the
+    /// next row.
     fn gradient(&self, values: &Lanes, step: usize, fine: bool) -> Lanes {
         let change = |lane: usize| {
             let from = if fine { lane & !step } else { lane & !3 };
             (values.float(from + step) - values.float(from)).to_bits()
         };
-        let doubt = self.quad_doubt(values.doubt);
+        let taint = self.quad_taint(values.taint);
         Lanes {
-            doubt: doubt.within(!doubt.undefined) | Doubt { poison: 0, ..doubt },
+            taint: taint.within(!taint.undefined) | Taint { poison: 0, ..taint },
             ..Lanes::from_fn(change)
         }
     }
@@ -284,27 +294,29 @@ impl Wave<'_> {
         prepared: &Prepared,
         context: &mut Context,
     ) -> Result<[Lanes; 4]> {
-        let (config, resources) = (&self.running.config, &context.resources);
+        let config = &self.running.config;
+        let resources = &context.resources;
         let (Resource::Image(image), element) =
             self.bound(&config.resources, "resource", tex.resource, tex.resource_index)?
         else {
-            return Err(
-                self.object(format!("resource {} is a buffer, not a texture", tex.resource))
-            );
+            return Err(self.error(format!("resource {} is a buffer, not a texture", tex.resource)));
         };
         let texture = &resources.textures[resolve(resources, &image, element).texture];
         let sampling = Sampling { tex, texture, src, prepared };
         let read = |texel: &dyn Fn(usize) -> Texel| {
             gather_lanes(lanes, |lane| texel(lane).map(Word::Known))
         };
-        let (mut result, doubt) = match tex.op {
+        let mut result = match tex.op {
             TexOp::GetNumberOfSamples => return Ok([0, 0, 0, texture.samples].map(Lanes::splat)),
             TexOp::GetTextureResinfo => {
                 let mut result = read(&|lane| {
                     let [width, height, depth] = texture.api_size(src[0].bits[lane]);
                     [width, height, depth, texture.visible_levels().len() as u32]
                 });
-                result[..3].iter_mut().for_each(|size| size.doubt |= src[0].doubt);
+                for size in &mut result[..3] {
+                    size.taint |= src[0].taint;
+                }
+                // The hardware's count of cubes is not to be relied on.
                 if sampling.is_cube() {
                     result[2] = Lanes::POISON;
                 }
@@ -312,31 +324,27 @@ impl Wave<'_> {
             }
             TexOp::Ld => {
                 self.check_read(nth(image, element), true)?;
-                (
-                    gather_lanes(lanes, |lane| sampling.load(lane, self.shader.chip.fmask)),
-                    sampling.doubt(),
-                )
+                gather_lanes(lanes, |lane| sampling.load(lane, self.shader.chip.fmask))
             }
             _ => {
                 let (sampler, element) =
                     self.bound(&config.samplers, "sampler", tex.sampler, tex.sampler_index)?;
                 let sampler = &resources.samplers[resolve(resources, &sampler, element).sampler];
-                (
-                    read(&|lane| sampling.sample(sampler, lane, self.shader.chip.gather_order)),
-                    sampling.doubt(),
-                )
+                read(&|lane| sampling.sample(sampler, lane, self.shader.chip.gather_order))
             }
         };
-        let mut doubt = doubt.ok_or_else(|| {
-            self.object(format!("{} lacks what it needs set in its clause", tex.op.name()))
+        let mut taint = sampling.taint().ok_or_else(|| {
+            self.error(format!("{} lacks what it needs set in its clause", tex.op.name()))
         })?;
         if matches!(operands_of(tex.op).0, Level::FromQuad | Level::Biased)
             && texture.visible_levels().len() > 1
         {
-            doubt.undefined |= self.quad_doubt(doubt).any();
+            taint.undefined |= self.quad_taint(taint).any();
         }
-        self.require(Doubt { undefined: 0, ..doubt }, lanes, "a texture's address", context)?;
-        result.iter_mut().for_each(|component| component.doubt |= doubt);
+        self.require(taint.poison_only(), lanes, "a texture's address", context)?;
+        for component in &mut result {
+            component.taint |= taint;
+        }
         Ok(result)
     }
 }
