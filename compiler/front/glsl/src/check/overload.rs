@@ -120,13 +120,13 @@ impl Checker<'_> {
             self.report.error_with_help(span, format!("there is no `{call}`"), help);
         } else if let Some(any) = builtins.first() {
             self.report_unavailable(text, &call, any, span);
+        } else if builtin::image_function_names().any(|known| known == text) {
+            self.error(span, format!("there is no `{call}`"));
         } else if let Some(gate) = gate_of(text)
             && !self.language.has(gate)
         {
             // It is taken for the constructor of a type that this version lacks.
             self.require(gate, name.span, &format!("`{text}`"));
-        } else if builtin::image_function_names().any(|known| known == text) {
-            self.error(span, format!("there is no `{call}`"));
         } else {
             self.report_unknown_function(name);
         }

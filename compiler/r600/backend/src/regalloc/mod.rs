@@ -135,15 +135,17 @@ impl Request {
 /// read, and it is not indexed. This trusts the scheduler to give each clause an id of its own.
 pub fn mark_clause_locals(program: &mut Program) {
     let regs = &mut program.regs;
-    let mut first_alu_block = regs.new_map::<Option<u32>>();
+    let mut first_block = regs.new_map::<Option<u32>>();
     for block in &program.blocks {
         let mut visit = |reg: Reg, is_write: bool| {
             if block.class != Some(Class::Alu) {
+                // Recorded, or a later write in an ALU clause would pass for the first access.
+                first_block[reg] = Some(block.id);
                 regs[reg].clause_local = false;
-            } else if let Some(first) = first_alu_block[reg] {
+            } else if let Some(first) = first_block[reg] {
                 regs[reg].clause_local &= first == block.id;
             } else {
-                first_alu_block[reg] = Some(block.id);
+                first_block[reg] = Some(block.id);
                 let is_constrained =
                     regs.is_bundled(reg) || regs[reg].indexed || regs[reg].gpr.is_some();
                 regs[reg].clause_local = is_write && !is_constrained;
