@@ -17,14 +17,14 @@ const FORMS: [(&str, Target, IrKind); 6] = [
     ("cypress", Target::Cypress, IrKind::Isa),
 ];
 
-/// Files with one stem make one pipeline, and each pipeline may include every header.
+/// Files with one stem make one pipeline, with the headers that they name.
 fn examples() -> BTreeMap<String, Vec<Source>> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../assets/examples");
     let mut paths: Vec<_> = folder.read_dir().unwrap().map(|it| it.unwrap().path()).collect();
     paths.sort();
 
     let mut examples: BTreeMap<String, Vec<Source>> = BTreeMap::new();
-    let mut headers = Vec::new();
+    let mut headers: Vec<Source> = Vec::new();
     for path in paths {
         let name = path.file_name().unwrap().to_str().unwrap();
         let source = Source::text(name, fs::read_to_string(&path).unwrap());
@@ -35,7 +35,11 @@ fn examples() -> BTreeMap<String, Vec<Source>> {
         }
     }
     for sources in examples.values_mut() {
-        sources.extend(headers.clone());
+        for header in &headers {
+            if sources.iter().any(|source| source.content.text().contains(&header.name)) {
+                sources.push(header.clone());
+            }
+        }
     }
     examples
 }
