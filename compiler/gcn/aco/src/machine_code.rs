@@ -4,7 +4,8 @@ use core_listing::Listing;
 use core_pipeline::{Executable, Part};
 use core_session::{Ir, IrKind};
 use gcn_isa::Chip;
-use lint::{Code, Finding, Linkage, Problem};
+use itertools::Itertools;
+use lint::{Code, Linkage, Problem};
 
 use crate::analysis::registers;
 use crate::assembler::Assembly;
@@ -13,49 +14,65 @@ use crate::{BlockId, Program};
 /// The text that `llvm-mc` turns into exactly the bytes of a GCN or RDNA executable.
 pub fn assembly_text(executable: &Executable) -> String {
     let chip = Chip::of(executable.target).expect("the executable is for a GCN or RDNA chip");
-    let code_bytes =
-        executable.stats.get("code_bytes").map_or(executable.code.len(), |bytes| bytes as usize);
+    // Constant data may follow the code.
+    let code_bytes = match executable.stats.get("code_bytes") {
+        Some(bytes) => bytes as usize,
+        None => executable.code.len(),
+    };
     gcn_isa::disassemble(&executable.code, code_bytes, chip, executable.wave_size.into()).text()
 }
 
+/// The result of the pass `assemble`, for the session to list and validate.
 pub struct MachineCode {
     pub program: Program,
     pub assembly: Assembly,
 }
 
 impl MachineCode {
+    /// The decoder must find each instruction to be as long as the encoder made it.
     fn check_decoding(&self) -> Result<(), String> {
-        let Assembly { words, starts, code_words, .. } = &self.assembly;
-        let ends = starts.iter().skip(1).map(|start| start.0).chain([*code_words]);
-        starts.iter().zip(ends).try_for_each(|(&(start, _), end)| {
-            match gcn_isa::decode(
-                &words[start..*code_words],
-                self.program.chip,
-                self.program.wave.lanes(),
-            ) {
-                Ok((_, length)) if start + length == end => Ok(()),
-                _ => Err(format!(
-                    "the words at byte {} do not decode as the instruction that made them",
-                    4 * start
-                )),
+        let Self { program, assembly } = self;
+        let code = assembly.code();
+        let starts = assembly.starts.iter().map(|&(start, _)| start);
+        for (start, end) in starts.chain([code.len()]).tuple_windows() {
+            let decoded = gcn_isa::decode(&code[start..], program.chip, program.wave.lanes());
+            if !decoded.is_ok_and(|(_, length)| start + length == end) {
+                let byte = 4 * start;
+                return Err(format!(
+                    "the words at byte {byte} do not decode as the instruction that made them"
+                ));
             }
-        })
+        }
+        Ok(())
     }
 
     fn check_hazards(&self) -> Result<(), String> {
         let Self { program, assembly } = self;
-        let code = Code::from_words(
-            &assembly.words[..assembly.code_words],
-            program.chip,
-            program.wave.lanes(),
-        );
-        let report =
-            code.check(Linkage { is_jumped_to: program.is_epilog(), settles_before_jumps: true });
-        // That a program is too tangled for lint to finish is no fault of the program's.
-        let is_fault = |finding: &&Finding| {
-            !matches!(finding.problem, Problem::Leaves | Problem::TooManyPaths)
-        };
-        report.findings.iter().find(is_fault).map_or(Ok(()), |finding| Err(finding.to_string()))
+        let code = Code::from_words(assembly.code(), program.chip, program.wave.lanes());
+        let linkage = Linkage { is_jumped_to: program.is_epilog(), settles_before_jumps: true };
+        for finding in &code.check(linkage).findings {
+            // That a program is too tangled for lint to finish is no fault of the program's.
+            if !matches!(finding.problem, Problem::Leaves | Problem::TooManyPaths) {
+                return Err(finding.to_string());
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives each line of machine code the id and the register pressure of its instruction in the
+    /// IR.
+    fn annotate_lines(&self, listing: &mut Listing) {
+        let starts = &self.assembly.starts;
+        let mut pressures = registers::pressure(&self.program).into_iter().peekable();
+        let lines = listing.lines.iter_mut().filter(|line| line.address.is_some());
+        for (index, (line, &(_, id))) in lines.zip(starts).enumerate() {
+            line.id = Some(id);
+            line.pressure = pressures.peek().copied();
+            // A long jump is several machine instructions with one id.
+            if starts.get(index + 1).is_some_and(|&(_, next_id)| next_id != id) {
+                pressures.next();
+            }
+        }
     }
 }
 
@@ -70,28 +87,16 @@ impl Ir for MachineCode {
 
     fn listing(&self) -> Listing {
         let Self { program, assembly } = self;
-        let blocks: Vec<(u32, usize)> = (0..).zip(assembly.block_starts.iter().copied()).collect();
-        let code = gcn_isa::disassemble(
-            &assembly.bytes(),
-            4 * assembly.code_words,
-            program.chip,
-            program.wave.lanes(),
-        );
-        let mut listing = code.listing(&blocks);
-        let (pressure, ids) =
-            (registers::pressure(program), program.instructions().map(|instr| instr.id));
-        let mut sources = ids.zip(pressure).peekable();
-        let lines = listing.lines.iter_mut().filter(|line| line.address.is_some());
-        for (index, (line, &(_, id))) in lines.zip(&assembly.starts).enumerate() {
-            (line.id, line.pressure) = (Some(id), sources.peek().map(|&(_, pressure)| pressure));
-            // A long jump is several machine instructions with one id.
-            if assembly.starts.get(index + 1).is_some_and(|next| next.1 != id) {
-                sources.next();
-            }
-        }
-        for block in &mut listing.blocks {
-            let own = program.blocks.get(BlockId(block.id).index());
-            block.loop_depth = own.map_or(0, |own| own.loop_depth);
+        let code_bytes = 4 * assembly.code_words;
+        let code =
+            gcn_isa::disassemble(&assembly.bytes(), code_bytes, program.chip, program.wave.lanes());
+        let labels: Vec<(u32, usize)> =
+            assembly.block_starts.iter().map(|(block, &start)| (block.as_u32(), start)).collect();
+        let mut listing = code.listing(&labels);
+        self.annotate_lines(&mut listing);
+        for listed in &mut listing.blocks {
+            let block = program.blocks.get(BlockId::from_bits(listed.id));
+            listed.loop_depth = block.map_or(0, |block| block.loop_depth);
         }
         listing
     }

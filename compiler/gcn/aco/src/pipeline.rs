@@ -10,6 +10,7 @@ use crate::analysis::lifetimes::{self, Lifetimes};
 use crate::analysis::liveness::Liveness;
 use crate::analysis::occupancy;
 use crate::machine_code::MachineCode;
+use crate::passes::optimizer::{combine, propagate};
 use crate::passes::*;
 use crate::{Program, assembler, print, statistics, validate};
 
@@ -17,9 +18,9 @@ use crate::{Program, assembler, print, statistics, validate};
 const STEPS: &[Step] = &[
     Plain(&lower_phis::PASS, lower_phis::run),
     Plain(&value_numbering::PASS, value_numbering::run),
-    Plain(&optimizer::PROPAGATE, optimizer::propagate),
+    Plain(&propagate::PASS, propagate::run),
     Plain(&dead_code::PASS, dead_code::run),
-    Driven(&optimizer::COMBINE, combine),
+    Driven(&combine::PASS, combine_instructions),
     Plain(&insert_exec_mask::PASS, insert_exec_mask::run),
     Driven(&scheduler::PASS, schedule),
     Plain(&lower_special_registers::PASS, lower_special_registers::run),
@@ -63,11 +64,13 @@ enum Step {
 /// The program, and what one step leaves for a later one.
 struct Work {
     program: Program,
+    /// Exact liveness is too costly until spilling; see [`lifetimes::is_crowded`].
     is_crowded: bool,
     /// Kept from spilling for the allocator, if it is still true.
     live: Option<Liveness>,
 }
 
+/// Runs every pass on a program that instruction selection has made.
 pub fn compile(program: Program, session: &mut Session) -> Result<Executable, Diagnostic> {
     let mut work = Work { program, is_crowded: false, live: None };
     for step in STEPS {
@@ -82,8 +85,8 @@ pub fn compile(program: Program, session: &mut Session) -> Result<Executable, Di
 }
 
 /// Combining leaves behind the instructions that it folded into others.
-fn combine(pass: Pass, work: &mut Work, session: &mut Session) -> Outcome {
-    run(session, &mut work.program, pass, optimizer::combine)?;
+fn combine_instructions(pass: Pass, work: &mut Work, session: &mut Session) -> Outcome {
+    run(session, &mut work.program, pass, combine::run)?;
     run(session, &mut work.program, &dead_code::PASS, dead_code::run)?;
     Ok(())
 }
@@ -112,7 +115,8 @@ fn allocate_registers(pass: Pass, work: &mut Work, session: &mut Session) -> Out
 /// Takes turns with jump threading. Each can give the other more to do: a dropped branch leaves
 /// exec unread, and a dropped write empties a block.
 fn optimize_with_jumps(pass: Pass, work: &mut Work, session: &mut Session) -> Outcome {
-    for _ in 0..2 {
+    const ROUNDS: usize = 2;
+    for _ in 0..ROUNDS {
         if !run(session, &mut work.program, pass, optimize_post_ra::run)? {
             break;
         }
@@ -127,10 +131,11 @@ fn keep_order(program: &mut Program) -> bool {
     false
 }
 
+/// Runs a pass that cannot fail. True if it changed the program.
 fn run(
     session: &mut Session,
     program: &mut Program,
-    pass: &'static PassInfo,
+    pass: Pass,
     body: impl FnOnce(&mut Program) -> bool,
 ) -> Result<bool, Diagnostic> {
     session.run(pass, program, |program, _| Ok(body(program)))
@@ -138,18 +143,17 @@ fn run(
 
 fn assemble(mut program: Program, session: &mut Session) -> Result<Executable, Diagnostic> {
     session.begin(&assembler::PASS);
+    let has_last_export = assembler::finish_exports(&mut program);
+    let would_hang = !has_last_export && validate::must_export(&program);
     // With a fault switch on, the faulty code is there to be seen and run.
-    if !assembler::finish_exports(&mut program)
-        && validate::must_export(&program)
-        && session.options.faults.is_empty()
-    {
+    if would_hang && session.options.faults.is_empty() {
         return Err(Diagnostic::error(
             "the stage must export, but no export_end block has an export; the GPU would hang",
         ));
     }
     let assembly = assembler::assemble(&program)?;
-    program.config.vgprs =
-        occupancy::allocated_vgprs(&program, assembly.vgprs).min(program.chip.vgpr_limit.into());
+    let vgprs = occupancy::allocated_vgprs(&program, assembly.vgprs);
+    program.config.vgprs = vgprs.min(program.chip.vgpr_limit.into());
     program.config.sgprs = occupancy::allocated_sgprs(&program, assembly.sgprs);
     let executable = Executable {
         target: program.target,
@@ -181,6 +185,6 @@ impl Ir for Program {
     }
 
     fn instruction_count(&self) -> usize {
-        self.blocks.iter().map(|block| block.instructions.len()).sum()
+        Program::instruction_count(self)
     }
 }

@@ -1,12 +1,16 @@
 //! Checks the invariants of the IR:
 //!
-//! - Both graphs list each edge at both ends, and only a loop's header has an edge from a later block.
+//! - Both graphs list each edge at both ends, and only a loop's header has an edge from a later
+//!   block.
 //! - Phis come first, with an operand for each predecessor in their graph.
-//! - Until allocation, each temporary has one definition, which dominates its uses in the graph that it flows along.
-//! - Operands and results have the sizes and register files that their instruction can be encoded with.
+//! - Until allocation, each temporary has one definition, which dominates its uses in the graph
+//!   that it flows along.
+//! - Operands and results have the sizes and register files that their instruction can be encoded
+//!   with.
 //! - After allocation, every operand's registers hold the value that it names.
 //! - A stage that must export has an `export_end` block.
-//! - From GFX9, a hull shader jumps to its epilog inside the merged-wave `if`, and also ends in `s_endpgm`.
+//! - From GFX9, a hull shader jumps to its epilog inside the merged-wave `if`, and also ends in
+//!   `s_endpgm`.
 
 use core_listing::Line;
 use core_pipeline::executable::gcn::HwStage;
@@ -18,14 +22,20 @@ use crate::{
     Block, BlockId, BlockKind, Cfg, Instruction, Op, Phase, Program, Pseudo, legality, print,
 };
 
+/// The error says what is wrong, but not yet where.
+type Verdict = Result<(), &'static str>;
+
 pub fn validate(program: &Program) -> Result<(), String> {
-    for (id, block) in program.block_ids().zip(&program.blocks) {
+    for (id, block) in &program.blocks {
         check_edges(program, id).map_err(|problem| format!("{id} {problem}"))?;
+        let phi_count = block.phi_count();
         for (index, instr) in block.instructions.iter().enumerate() {
-            let in_place = !instr.is_phi() || index == 0 || block.instructions[index - 1].is_phi();
-            let checked = require(in_place, "a phi follows another instruction")
-                .and_then(|()| check_instruction(program, block, instr));
-            checked.map_err(|problem| quote(problem, id, block, instr))?;
+            let verdict = if instr.is_phi() && index >= phi_count {
+                Err("a phi follows another instruction")
+            } else {
+                check_instruction(program, block, instr)
+            };
+            verdict.map_err(|problem| quote(problem, id, block, instr))?;
         }
     }
     match program.phase {
@@ -36,152 +46,139 @@ pub fn validate(program: &Program) -> Result<(), String> {
     check_ending(program).map_err(str::to_owned)
 }
 
-fn require(holds: bool, otherwise: &'static str) -> Result<(), &'static str> {
+fn require(holds: bool, otherwise: &'static str) -> Verdict {
     if holds { Ok(()) } else { Err(otherwise) }
 }
 
+/// The problem, followed by the instruction that has it.
 fn quote(problem: &str, id: BlockId, block: &Block, instr: &Instruction) -> String {
     let mut line = Line::default();
     print::instruction(&mut line, instr, block);
     format!("{problem} in {id}: {}", line.text.trim())
 }
 
-fn check_edges(program: &Program, id: BlockId) -> Result<(), &'static str> {
+fn check_edges(program: &Program, id: BlockId) -> Verdict {
     let block = &program[id];
     for cfg in Cfg::BOTH {
-        require(
-            block.preds(cfg).iter().all(|&pred| program[pred].succs(cfg).contains(&id)),
-            "is no successor of its predecessor",
-        )?;
-        let comes_back = block.preds(cfg).iter().any(|&pred| pred >= id);
-        require(
-            !comes_back || block.is(BlockKind::LOOP_HEADER) || program.phase == Phase::Machine,
-            "has a back edge",
-        )?;
-        let forks = |pred: &BlockId| program[*pred].succs(cfg).len() > 1;
-        let is_critical = block.preds(cfg).len() > 1 && block.preds(cfg).iter().any(forks);
-        require(!is_critical || program.phase == Phase::Machine, "has a critical edge")?;
+        let preds = block.preds(cfg);
+        let is_mutual = preds.iter().all(|&pred| program[pred].succs(cfg).contains(&id));
+        require(is_mutual, "is no successor of its predecessor")?;
+
+        // Jump threading leaves a graph of any shape.
+        if program.phase == Phase::Machine {
+            continue;
+        }
+        let has_back_edge = preds.iter().any(|&pred| pred >= id);
+        require(!has_back_edge || block.is(BlockKind::LOOP_HEADER), "has a back edge")?;
+        // An edge from a fork straight to a join has no place for the copies of a phi.
+        let follows_fork = preds.iter().any(|&pred| program[pred].succs(cfg).len() > 1);
+        require(!follows_fork || preds.len() == 1, "has a critical edge")?;
     }
     Ok(())
 }
 
-fn check_instruction(
-    program: &Program,
-    block: &Block,
-    instr: &Instruction,
-) -> Result<(), &'static str> {
-    let read = || instr.operands.iter().map(|operand| operand.size()).sum::<usize>();
-    let written = || instr.definitions.iter().map(|result| result.size()).sum::<usize>();
+fn check_instruction(program: &Program, block: &Block, instr: &Instruction) -> Verdict {
+    let tests_lane_mask = || instr.operands[0].class() == program.wave.mask();
     match instr.op {
         Op::Machine(opcode) => check_machine(program, instr, opcode),
-        _ if instr.is_phi() => {
-            let result = instr.definitions[0];
-            require(
-                instr.operands.len() == block.preds(Cfg::of_phi(instr)).len(),
-                "a phi does not match its predecessors",
-            )?;
-            require(
-                instr.operands.iter().all(|operand| operand.size() == result.size()),
-                "a phi mixes sizes",
-            )?;
-            let in_own_graph = result.temp().map(Cfg::of) == Some(Cfg::of_phi(instr));
-            require(
-                in_own_graph || program.phase == Phase::Selected,
-                "a phi is in the wrong graph for its class",
-            )
+        _ if instr.is_phi() => check_phi(program, block, instr),
+        Op::Pseudo(Pseudo::Copy | Pseudo::CreateVector | Pseudo::SplitVector) => check_copy(instr),
+        Op::Pseudo(Pseudo::BranchIfZero) if block.is(BlockKind::BRANCH) => {
+            require(tests_lane_mask(), "a divergent condition is no lane mask")
         }
-        Op::Pseudo(Pseudo::Copy | Pseudo::CreateVector | Pseudo::SplitVector) => {
-            require(read() == written(), "a copy changes the size")?;
-            let to_sgprs = instr.definitions.iter().all(|result| !result.class().is_vgpr());
-            require(
-                !to_sgprs || instr.operands.iter().all(|operand| !operand.is_vgpr()),
-                "a VGPR is copied to an SGPR",
-            )
+        Op::Pseudo(Pseudo::Discard | Pseudo::Demote) => {
+            require(tests_lane_mask(), "a discard's condition is no lane mask")
         }
-        Op::Pseudo(Pseudo::BranchIfZero) if block.is(BlockKind::BRANCH) => require(
-            instr.operands[0].class() == program.wave.mask(),
-            "a divergent condition is no lane mask",
-        ),
-        Op::Pseudo(Pseudo::Discard | Pseudo::Demote) => require(
-            instr.operands[0].class() == program.wave.mask(),
-            "a discard's condition is no lane mask",
-        ),
         Op::Pseudo(_) => Ok(()),
     }
 }
 
-fn check_machine(
-    program: &Program,
-    instr: &Instruction,
-    opcode: Opcode,
-) -> Result<(), &'static str> {
+fn check_phi(program: &Program, block: &Block, phi: &Instruction) -> Verdict {
+    let cfg = Cfg::of_phi(phi);
+    let result = phi.definitions[0];
+    require(phi.operands.len() == block.preds(cfg).len(), "a phi does not match its predecessors")?;
+    let has_one_size = phi.operands.iter().all(|operand| operand.size() == result.size());
+    require(has_one_size, "a phi mixes sizes")?;
+    let is_in_own_graph = result.temp().map(Cfg::of) == Some(cfg);
+    let may_be_anywhere = program.phase == Phase::Selected;
+    require(is_in_own_graph || may_be_anywhere, "a phi is in the wrong graph for its class")
+}
+
+fn check_copy(copy: &Instruction) -> Verdict {
+    let read: usize = copy.operands.iter().map(|operand| operand.size()).sum();
+    let written: usize = copy.definitions.iter().map(|result| result.size()).sum();
+    require(read == written, "a copy changes the size")?;
+    let reads_vgprs = copy.operands.iter().any(|operand| operand.is_vgpr());
+    let writes_vgprs = copy.definitions.iter().any(|result| result.class().is_vgpr());
+    require(writes_vgprs || !reads_vgprs, "a VGPR is copied to an SGPR")
+}
+
+fn check_machine(program: &Program, instr: &Instruction, opcode: Opcode) -> Verdict {
     let info = opcode.info();
-    require(
-        opcode.exists_on(program.chip) || info.format == Format::Scratch,
-        "the chip lacks the opcode",
-    )?;
-    let hidden = usize::from(opcode.has(Flags::READS_SCC | Flags::READS_M0));
-    require(instr.operands.len() >= info.srcs.len() + hidden, "an operand is missing")?;
+    require(legality::is_available(program.chip, opcode), "the chip lacks the opcode")?;
+    let hidden_operands = usize::from(opcode.has(Flags::READS_SCC | Flags::READS_M0));
+    require(instr.operands.len() >= info.srcs.len() + hidden_operands, "an operand is missing")?;
     require(legality::is_legal(program.chip, instr), "no encoding has these operands")?;
-    let fits = |size: usize, ty: &Type| {
-        *ty == Type::Any || size == usize::from(ty.dwords(program.wave.lanes()))
-    };
+
     if info.format.is_salu() || info.format.is_valu() {
-        require(
-            instr.operands.iter().zip(info.srcs).all(|(operand, ty)| fits(operand.size(), ty)),
-            "an operand has the wrong size",
-        )?;
+        let fits = |size: usize, ty: Type| {
+            ty == Type::Any || size == usize::from(ty.dwords(program.wave.lanes()))
+        };
+        for (operand, &ty) in instr.operands.iter().zip(info.srcs) {
+            require(fits(operand.size(), ty), "an operand has the wrong size")?;
+        }
         require(instr.definitions.len() >= info.defs.len(), "a result is missing")?;
-        require(
-            instr.definitions.iter().zip(info.defs).all(|(result, ty)| fits(result.size(), ty)),
-            "a result has the wrong size",
-        )?;
+        for (result, &ty) in instr.definitions.iter().zip(info.defs) {
+            require(fits(result.size(), ty), "a result has the wrong size")?;
+        }
     }
+
     let is_scalar =
         info.format.is_salu() || info.format == Format::Smem || opcode.has(Flags::SCALAR_RESULT);
-    let mut results = instr.definitions.iter().zip(info.defs);
-    require(
-        results.all(|(result, &ty)| result.class().is_vgpr() != (is_scalar || ty == Type::Mask)),
-        "a result is in the wrong file",
-    )
+    for (result, &ty) in instr.definitions.iter().zip(info.defs) {
+        let belongs_in_vgprs = !is_scalar && ty != Type::Mask;
+        require(result.class().is_vgpr() == belongs_in_vgprs, "a result is in the wrong file")?;
+    }
+    Ok(())
+}
+
+/// An instruction's place. These are ordered as in the program.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+struct Place {
+    block: BlockId,
+    index: usize,
 }
 
 fn check_ssa(program: &Program) -> Result<(), String> {
-    let mut definitions = vec![None; program.temps.count()];
-    for (id, block) in program.block_ids().zip(&program.blocks) {
+    let mut defined_at = program.temps.map(None);
+    for (id, block) in &program.blocks {
         for (index, instr) in block.instructions.iter().enumerate() {
-            if instr
-                .results()
-                .any(|result| definitions[result.index()].replace((id, index)).is_some())
-            {
-                return Err(quote("a temporary is defined twice", id, block, instr));
+            for result in instr.results() {
+                if defined_at[result.id()].is_some() {
+                    return Err(quote("a temporary is defined twice", id, block, instr));
+                }
+                defined_at[result.id()] = Some(Place { block: id, index });
             }
         }
     }
+
     let trees = Cfg::BOTH.map(|cfg| Dominance::new(program, cfg));
-    for (id, block) in program.block_ids().zip(&program.blocks) {
+    for (id, block) in &program.blocks {
         for (index, instr) in block.instructions.iter().enumerate() {
-            for (edge, temp) in instr
-                .operands
-                .iter()
-                .enumerate()
-                .filter_map(|(edge, operand)| Some((edge, operand.temp()?)))
-            {
-                let place = if instr.is_phi() {
-                    (block.preds(Cfg::of_phi(instr))[edge], usize::MAX)
+            for (edge, operand) in instr.operands.iter().enumerate() {
+                let Some(temp) = operand.temp() else { continue };
+                // A phi reads its operand at the end of the predecessor.
+                let used = if instr.is_phi() {
+                    Place { block: block.preds(Cfg::of_phi(instr))[edge], index: usize::MAX }
                 } else {
-                    (id, index)
+                    Place { block: id, index }
                 };
-                let reaches = |defined: (BlockId, usize)| {
-                    defined < place && trees[Cfg::of(temp) as usize].dominates(defined.0, place.0)
-                };
-                if !definitions[temp.index()].is_some_and(reaches) {
-                    return Err(quote(
-                        &format!("{temp} is not defined on every path to its use"),
-                        id,
-                        block,
-                        instr,
-                    ));
+                let tree = &trees[Cfg::of(temp) as usize];
+                let dominates_use =
+                    |defined: Place| defined < used && tree.dominates(defined.block, used.block);
+                if !defined_at[temp.id()].is_some_and(dominates_use) {
+                    let problem = format!("{temp} is not defined on every path to its use");
+                    return Err(quote(&problem, id, block, instr));
                 }
             }
         }
@@ -189,41 +186,36 @@ fn check_ssa(program: &Program) -> Result<(), String> {
     Ok(())
 }
 
-fn is_epilog_jump(instr: &Instruction) -> bool {
-    instr.is(Pseudo::JumpToEpilog) || instr.is(Opcode::s_setpc_b64)
-}
-
 /// Whether the hardware would wait for ever unless the program's last export has its `done` bit.
 pub fn must_export(program: &Program) -> bool {
-    let exports = matches!(
+    let stage_exports = matches!(
         program.config.stage,
         HwStage::Vertex | HwStage::Ngg | HwStage::Pixel | HwStage::PixelEpilog
     );
-    let ends_itself = |block: &Block| {
-        !block.is(BlockKind::DISCARD_EARLY_EXIT)
-            && block.instructions.last().is_some_and(|last| last.is(Opcode::s_endpgm))
-    };
-    exports && program.blocks.iter().rev().any(ends_itself)
+    // A program that jumps to an epilog leaves the exports to that.
+    let ends_the_wave =
+        |block: &Block| block.ends_in(Opcode::s_endpgm) && !block.is(BlockKind::DISCARD_EARLY_EXIT);
+    stage_exports && program.blocks.values().rev().any(ends_the_wave)
 }
 
-fn check_ending(program: &Program) -> Result<(), &'static str> {
-    let has_export_end = program.blocks.iter().any(|block| block.is(BlockKind::EXPORT_END));
-    require(
-        has_export_end || !must_export(program),
-        "the stage must export, but no block is marked export_end",
-    )?;
-    let jump = program.blocks.iter().find(|block| block.instructions.iter().any(is_epilog_jump));
-    if let Some(block) =
-        jump.filter(|_| program.config.stage == HwStage::Hull && program.chip.merges_stages)
-    {
-        require(
-            !block.is(BlockKind::TOP_LEVEL),
-            "the jump to the TCS epilog is outside the merged-wave if",
-        )?;
-        require(
-            program.instructions().any(|instr| instr.is(Opcode::s_endpgm)),
-            "waves without TCS invocations never end",
-        )?;
+fn jumps_to_epilog(block: &Block) -> bool {
+    let is_jump =
+        |instr: &Instruction| instr.is(Pseudo::JumpToEpilog) || instr.is(Opcode::s_setpc_b64);
+    block.instructions.iter().any(is_jump)
+}
+
+fn check_ending(program: &Program) -> Verdict {
+    let has_export_end = program.blocks.values().any(|block| block.is(BlockKind::EXPORT_END));
+    if must_export(program) {
+        require(has_export_end, "the stage must export, but no block is marked export_end")?;
+    }
+
+    let is_merged_hull = program.config.stage == HwStage::Hull && program.chip.merges_stages;
+    if is_merged_hull && let Some(block) = program.blocks.values().find(|it| jumps_to_epilog(it)) {
+        let is_inside_if = !block.is(BlockKind::TOP_LEVEL);
+        require(is_inside_if, "the jump to the TCS epilog is outside the merged-wave if")?;
+        let has_end = program.instructions().any(|instr| instr.is(Opcode::s_endpgm));
+        require(has_end, "waves without TCS invocations never end")?;
     }
     Ok(())
 }

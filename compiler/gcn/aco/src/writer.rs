@@ -1,9 +1,14 @@
 //! Collects the new instructions of a block while a pass rewrites it.
+//!
+//! A pass calls [`Writer::start`] on a block, hands back each old instruction that it keeps, adds
+//! new ones in between, and ends with [`Writer::finish`].
 
 use core_listing::{InstrId, Trace};
 use gcn_isa::{Flags, Opcode, Reg};
 
-use crate::{Definition, Instruction, Operand, Program, Pseudo, RegClass, Temp, Temps, Wave};
+use crate::{
+    Block, Cfg, Definition, Instruction, Operand, Program, Pseudo, RegClass, Temp, Temps, Wave,
+};
 
 pub struct Writer {
     pub instructions: Vec<Instruction>,
@@ -25,17 +30,22 @@ impl Writer {
 
     /// Takes a block's instructions, to be replaced with those of [`finish`](Self::finish).
     ///
-    /// The block keeps its buffer. New ones for each pass would scatter a large program's blocks over the heap.
-    pub fn start(&mut self, block: &mut Vec<Instruction>) -> Vec<Instruction> {
+    /// The block keeps its buffer. New ones for each pass would scatter a large program's blocks
+    /// over the heap.
+    pub fn start(&mut self, block: &mut Block) -> Vec<Instruction> {
         let mut old = Vec::new();
-        old.append(block);
-        block.append(&mut self.instructions);
-        self.instructions = std::mem::take(block);
+        old.append(&mut block.instructions);
+        self.instructions = std::mem::take(&mut block.instructions);
         old
     }
 
-    pub fn finish(&mut self) -> Vec<Instruction> {
-        std::mem::take(&mut self.instructions)
+    pub fn finish(&mut self, block: &mut Block) {
+        block.instructions = std::mem::take(&mut self.instructions);
+    }
+
+    /// Moves what has been written to the end of a block that is not being rewritten.
+    pub fn flush(&mut self, block: &mut Block, cfg: Cfg) {
+        block.insert_at_end(cfg, self.instructions.drain(..));
     }
 
     /// Adds an instruction that already has an id.
@@ -43,11 +53,13 @@ impl Writer {
         self.instructions.push(instr);
     }
 
+    /// Adds a new instruction, with an id derived from `origin`.
     pub fn add(&mut self, instr: Instruction) {
         self.instructions.push(instr.with_id(self.trace.derive(self.origin)));
     }
 
-    /// Adds a machine instruction on allocated registers, with the definitions of SCC and exec that it implies.
+    /// Adds a machine instruction on allocated registers, with the definitions of SCC and exec that
+    /// it implies.
     pub fn machine(&mut self, opcode: Opcode, result: Definition, operands: &[Operand]) {
         let mut instr = Instruction::new(opcode, operands).defining(result);
         if opcode.has(Flags::WRITES_SCC) {
@@ -81,13 +93,10 @@ impl Writer {
 
     /// The dwords of a vector.
     pub fn split(&mut self, temps: &mut Temps, vector: Operand) -> Vec<Temp> {
-        let parts: Vec<Temp> =
-            (0..vector.size()).map(|_| temps.make(vector.class().resized(1))).collect();
-        self.add(
-            parts.iter().fold(Instruction::new(Pseudo::SplitVector, &[vector]), |split, &part| {
-                split.defining(part)
-            }),
-        );
+        let class = vector.class().resized(1);
+        let parts: Vec<Temp> = (0..vector.size()).map(|_| temps.make(class)).collect();
+        let split = Instruction::new(Pseudo::SplitVector, &[vector]);
+        self.add(split.defining_all(parts.iter().copied()));
         parts
     }
 
@@ -96,14 +105,14 @@ impl Writer {
         let mut vector = Instruction::new(Pseudo::CreateVector, &[]).defining(result);
         for part in self.split(temps, value) {
             let scalar = temps.make(RegClass::S1);
-            self.add(
-                Instruction::new(Opcode::v_readfirstlane_b32, &[part.into()]).defining(scalar),
-            );
+            let read = Instruction::new(Opcode::v_readfirstlane_b32, &[part.into()]);
+            self.add(read.defining(scalar));
             vector.operands.push(scalar.into());
         }
         self.add(vector);
     }
 
+    /// Adds a copy, and returns an operand that reads it.
     pub fn copy(&mut self, result: Temp, value: Operand) -> Operand {
         self.add(Instruction::copy(result, value));
         result.into()

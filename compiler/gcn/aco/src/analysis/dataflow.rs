@@ -1,15 +1,20 @@
 //! The order in which blocks are visited until a backward dataflow problem is solved.
 
+use cranelift_entity::EntitySet;
+
 use crate::{BlockId, Program};
 
-/// Calls `step` on each block from the last to the first, and again on those that it has marked as stale since.
+/// Calls `step` on each block from the last to the first, and again on those that it has added to
+/// the set of stale blocks since.
 ///
-/// Each sweep serves all loops at once, so the number of sweeps follows the depth of loops and not its square.
-pub fn sweep_backwards(program: &Program, mut step: impl FnMut(BlockId, &mut [bool])) {
-    let mut stale = vec![true; program.blocks.len()];
-    while stale.contains(&true) {
+/// Each sweep serves all loops at once, so the number of sweeps follows the depth of loops and not
+/// its square.
+pub fn sweep_backwards(program: &Program, mut step: impl FnMut(BlockId, &mut EntitySet<BlockId>)) {
+    let mut stale = EntitySet::with_capacity(program.blocks.len());
+    stale.extend(program.block_ids());
+    while !stale.is_empty() {
         for block in program.block_ids().rev() {
-            if std::mem::take(&mut stale[block.index()]) {
+            if stale.remove(block) {
                 step(block, &mut stale);
             }
         }

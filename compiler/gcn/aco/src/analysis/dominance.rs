@@ -1,48 +1,73 @@
-//! Which blocks lie on every path to which others.
+//! The dominator tree. A block *dominates* another if it lies on every path to it.
+//!
+//! The method is that of Cooper, Harvey and Kennedy, "A Simple, Fast Dominance Algorithm": a
+//! block's parent is the nearest common ancestor of its predecessors. Our graphs are reducible and
+//! their blocks in order, so one walk over the forward edges is enough.
 
-use crate::{BlockId, Cfg, Program};
+use crate::{BlockId, BlockMap, Cfg, Program};
 
 pub struct Dominance {
-    parent: Vec<BlockId>,
-    /// Each block's number in a preorder walk of the tree, and the size of its subtree.
-    order: Vec<(u32, u32)>,
+    parents: BlockMap<BlockId>,
+    subtrees: BlockMap<Subtree>,
+}
+
+/// The blocks that one block dominates. A preorder walk of the tree numbers them consecutively,
+/// from its own number on.
+#[derive(Clone, Copy)]
+struct Subtree {
+    first: u32,
+    size: u32,
 }
 
 impl Dominance {
-    /// A block outside the graph counts as a child of the first.
+    /// A block outside the graph counts as a child of the entry.
     pub fn new(program: &Program, cfg: Cfg) -> Self {
-        // The graph is reducible and in order, so one walk over the forward edges is enough.
-        let mut parent = vec![BlockId(0); program.blocks.len()];
-        for block in program.block_ids() {
-            let common = |mut a: BlockId, mut b: BlockId| {
-                while a != b {
-                    if a > b { a = parent[a.index()] } else { b = parent[b.index()] }
-                }
-                a
-            };
-            let forward =
-                program[block].preds(cfg).iter().rev().copied().filter(|&pred| pred < block);
-            parent[block.index()] = forward.reduce(common).unwrap_or_default();
+        let mut parents = program.block_map(BlockId::ENTRY);
+        for (id, block) in &program.blocks {
+            let forward_preds = block.preds(cfg).iter().rev().copied().filter(|&pred| pred < id);
+            let parent = forward_preds.reduce(|a, b| common_ancestor(&parents, a, b));
+            parents[id] = parent.unwrap_or(BlockId::ENTRY);
         }
-        let mut order = vec![(0, 1); parent.len()];
-        for block in (1..parent.len()).rev() {
-            order[parent[block].index()].1 += order[block].1;
-        }
-        let mut next_child = vec![1; parent.len()];
-        for block in 1..parent.len() {
-            let number = next_child[parent[block].index()];
-            next_child[parent[block].index()] += order[block].1;
-            (order[block].0, next_child[block]) = (number, number + 1);
-        }
-        Self { parent, order }
+        let subtrees = number_subtrees(program, &parents);
+        Self { parents, subtrees }
     }
 
+    /// The immediate dominator.
     pub fn parent(&self, block: BlockId) -> BlockId {
-        self.parent[block.index()]
+        self.parents[block]
     }
 
+    /// A block dominates itself too.
     pub fn dominates(&self, upper: BlockId, lower: BlockId) -> bool {
-        let (first, size) = self.order[upper.index()];
-        (first..first + size).contains(&self.order[lower.index()].0)
+        let Subtree { first, size } = self.subtrees[upper];
+        (first..first + size).contains(&self.subtrees[lower].first)
     }
+}
+
+fn common_ancestor(parents: &BlockMap<BlockId>, mut a: BlockId, mut b: BlockId) -> BlockId {
+    // A parent comes before its children, so the later of the two cannot be the answer.
+    while a != b {
+        if a > b {
+            a = parents[a];
+        } else {
+            b = parents[b];
+        }
+    }
+    a
+}
+
+fn number_subtrees(program: &Program, parents: &BlockMap<BlockId>) -> BlockMap<Subtree> {
+    let mut subtrees = program.block_map(Subtree { first: 0, size: 1 });
+    for block in program.block_ids().skip(1).rev() {
+        subtrees[parents[block]].size += subtrees[block].size;
+    }
+    // For each block, the number that its next child gets.
+    let mut next_number = program.block_map(1);
+    for block in program.block_ids().skip(1) {
+        let number = next_number[parents[block]];
+        next_number[parents[block]] += subtrees[block].size;
+        subtrees[block].first = number;
+        next_number[block] = number + 1;
+    }
+    subtrees
 }

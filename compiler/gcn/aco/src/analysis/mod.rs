@@ -10,14 +10,13 @@ pub mod per_block;
 pub mod registers;
 pub mod timing;
 
-use crate::Program;
+use crate::{Instruction, Program, TempMap};
 
 /// How many operands read each temporary.
-pub fn count_uses(program: &Program) -> Vec<u32> {
-    let mut uses = vec![0; program.temps.count()];
-    program
-        .instructions()
-        .flat_map(|instr| instr.sources())
-        .for_each(|temp| uses[temp.index()] += 1);
+pub fn count_uses(program: &Program) -> TempMap<u32> {
+    let mut uses = program.temps.map(0);
+    for source in program.instructions().flat_map(Instruction::sources) {
+        uses[source.id()] += 1;
+    }
     uses
 }

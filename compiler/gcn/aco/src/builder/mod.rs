@@ -1,19 +1,26 @@
 //! Builds a program instruction by instruction. The crate's documentation says what it expects.
+//!
+//! Instruction selection says what it wants computed, and the builder sees to the rest: `legalize`
+//! copies operands to where an encoding can read them, and `branches` and `loops` make the blocks
+//! of structured control flow.
 
+mod blocks;
 mod branches;
 mod lanes;
 mod legalize;
 mod loops;
+mod regions;
 mod vectors;
 
 use core_listing::{InstrId, Trace};
 use core_pipeline::executable::gcn::{Arg, Argument, HwStage, RegisterFile};
 use core_pipeline::{Part, Target};
-use gcn_isa::{Action, Chip, Class, Fields, Flags, Format, Opcode, Reg, Type};
+use gcn_isa::{Chip, Fields, Flags, Format, Opcode, Reg, Type};
 
-pub use branches::PhiType;
-use branches::{Cursor, Frame, Region};
-pub(crate) use lanes::quad_broadcast;
+use blocks::Cursor;
+pub use blocks::PhiType;
+pub(crate) use lanes::{NO_EXPORT_WAIT, quad_broadcast};
+use regions::{Frame, Region};
 
 use crate::{
     Attributes, Barrier, Block, BlockId, BlockKind, Definition, Instruction, Operand, Program,
@@ -27,10 +34,12 @@ pub struct Builder {
     pub program: Program,
     /// Marks the instructions that follow as [`Attributes::PRECISE`].
     pub precise: bool,
+    /// What the instructions that follow derive their ids from.
     origin: InstrId,
     cursor: Cursor,
     /// The branches and loops that are open, the innermost last.
     frames: Vec<Frame>,
+    /// The side of an `if` or the body of a loop that is being built.
     region: Region,
 }
 
@@ -44,8 +53,8 @@ impl Builder {
             Instruction::new(Pseudo::Start, &[]).with_id(origin),
             Instruction::new(Pseudo::LogicalStart, &[]),
         ]);
-        program.blocks.push(Block { kind: BlockKind::TOP_LEVEL, instructions, ..Block::default() });
-        let cursor = Cursor::Logical(BlockId(0));
+        let entry = Block { kind: BlockKind::TOP_LEVEL, instructions, ..Block::default() };
+        let cursor = Cursor::Logical(program.blocks.push(entry));
         Self {
             program,
             precise: false,
@@ -81,9 +90,11 @@ impl Builder {
         self.program.temps.make(class)
     }
 
-    /// Declares a launch value, at any time, and lists it in `program.config.args`, which nothing else may change.
+    /// Declares a launch value, at any time, and lists it in `program.config.args`, which nothing
+    /// else may change.
     ///
-    /// Scratch memory needs [`Arg::ScratchOffset`] and either [`Arg::ScratchBase`] or [`Arg::RingTable`] before GFX11.
+    /// Scratch memory needs [`Arg::ScratchOffset`] and either [`Arg::ScratchBase`] or
+    /// [`Arg::RingTable`] before GFX11.
     pub fn argument(&mut self, arg: Arg, class: RegClass, reg: Reg) -> Temp {
         let temp = self.temp(class);
         let file = if reg.is_vgpr() { RegisterFile::Vector } else { RegisterFile::Scalar };
@@ -93,7 +104,8 @@ impl Builder {
             register: reg.index() as u16,
             dwords: class.size() as u8,
         });
-        self.program.blocks[0].instructions[0].definitions.push(Definition::from(temp).fixed(reg));
+        let start = &mut self.program[BlockId::ENTRY].instructions[0];
+        start.definitions.push(Definition::from(temp).fixed(reg));
         temp
     }
 
@@ -121,7 +133,8 @@ impl Builder {
     ) -> (Temp, Temp) {
         let carry_class =
             if opcode.has(Flags::WRITES_SCC) { RegClass::S1 } else { self.lane_mask() };
-        let (result, carry) = (self.temp(class), self.temp(carry_class));
+        let result = self.temp(class);
+        let carry = self.temp(carry_class);
         self.emit(Instruction::new(opcode, operands).defining(result).defining(carry));
         (result, carry)
     }
@@ -140,10 +153,12 @@ impl Builder {
 
     /// Emits an instruction after making it legal. Code that no lane can reach is dropped.
     ///
-    /// - `v_add_u32` and `v_sub_u32` work on GFX8 too, and so do `scratch_load` and `scratch_store`.
+    /// - `v_add_u32` and `v_sub_u32` work on GFX8 too, and so do `scratch_load` and
+    ///   `scratch_store`.
     /// - An image instruction takes its addresses one dword at a time.
     /// - A constant offset operand of a scalar load moves into its fields.
-    /// - In a pixel shader, sampling gets [`Attributes::NEEDS_WQM`] and stores get [`Attributes::DISABLE_WQM`].
+    /// - In a pixel shader, sampling gets [`Attributes::NEEDS_WQM`] and stores get
+    ///   [`Attributes::DISABLE_WQM`].
     /// - A load with `tfe` takes a zeroed vector as its data operand.
     pub fn emit(&mut self, mut instr: Instruction) {
         if !self.is_reachable() {
@@ -155,7 +170,10 @@ impl Builder {
         if let Some(opcode) = instr.opcode() {
             if opcode.info().format == Format::Scratch {
                 instr.storage = Storage::SCRATCH;
-                if !opcode.exists_on(self.chip()) && self.split_scratch_access(&instr) {
+                if !opcode.exists_on(self.chip())
+                    && let Some(dwords) = legalize::vector_size(&instr)
+                {
+                    self.split_scratch_access(&instr, dwords);
                     return;
                 }
             }
@@ -171,6 +189,7 @@ impl Builder {
         self.push(instr);
     }
 
+    /// Appends an instruction as it is, even to a block that no lane passes.
     fn push(&mut self, instr: Instruction) {
         if let Some(block) = self.cursor.block() {
             let id = self.program.trace.derive(self.origin);
@@ -178,9 +197,11 @@ impl Builder {
         }
     }
 
+    /// Adds the carry and the SCC that the opcode writes, even if the caller has no use for them.
     fn add_hidden_definitions(&mut self, instr: &mut Instruction) {
         let Some(info) = instr.opcode().map(Opcode::info) else { return };
-        if info.defs.get(1) == Some(&Type::Mask) && instr.definitions.len() == 1 {
+        let writes_carry = info.defs.get(1) == Some(&Type::Mask);
+        if writes_carry && instr.definitions.len() == 1 {
             instr.definitions.push(self.temp(self.lane_mask()).into());
         }
         if info.flags.contains(Flags::WRITES_SCC) {
@@ -197,12 +218,10 @@ impl Builder {
 
     /// The 64-bit address of byte `offset` of `program.constant_data`.
     pub fn constant_address(&mut self, offset: u32) -> Temp {
-        let (address, scc) = (self.temp(RegClass::S2), self.program.temps.scc());
-        self.emit(
-            Instruction::new(Pseudo::ConstantAddress, &[offset.into()])
-                .defining(address)
-                .defining(scc),
-        );
+        let address = self.temp(RegClass::S2);
+        let scc = self.program.temps.scc();
+        let instr = Instruction::new(Pseudo::ConstantAddress, &[offset.into()]);
+        self.emit(instr.defining(address).defining(scc));
         address
     }
 
@@ -232,7 +251,8 @@ impl Builder {
         self.emit(jump);
     }
 
-    /// The finished program. It ends in `s_endpgm` if `with_endpgm`, and otherwise in the jump to its epilog.
+    /// The finished program. It ends in `s_endpgm` if `with_endpgm`, and otherwise in the jump to
+    /// its epilog.
     pub fn finish(mut self, with_endpgm: bool) -> Program {
         self.end_logical_part();
         self.mark(BlockKind::UNIFORM);
@@ -243,25 +263,16 @@ impl Builder {
     }
 }
 
+/// Whether an instruction of a pixel shader needs the helper lanes, or must do without them.
 fn helper_lane_needs(instr: &Instruction, opcode: Opcode) -> Attributes {
-    let explicit_lod = opcode.has(Flags::LOD | Flags::LOD_ZERO | Flags::GRADIENTS);
-    match opcode.info().action {
-        Action::Sample | Action::Gather | Action::QueryLod if !explicit_lod => {
-            Attributes::NEEDS_WQM
-        }
-        Action::Store(_) | Action::Atomic(_) if instr.storage != Storage::SCRATCH => {
-            Attributes::DISABLE_WQM
-        }
-        _ => Attributes::empty(),
-    }
-}
-
-impl Instruction {
-    /// Whether running it with no lane active could do harm, or give a scalar result that means nothing.
-    pub(crate) fn needs_active_lane(&self) -> bool {
-        matches!(self.class(), Some(Class::Smem | Class::Message | Class::Export | Class::Barrier))
-            || self.has_flag(Flags::SCALAR_RESULT)
-            || matches!(self.op, crate::Op::Pseudo(Pseudo::Reduce(_) | Pseudo::JumpToEpilog))
-            || self.is(Opcode::s_setpc_b64)
+    let has_explicit_lod = opcode.has(Flags::LOD | Flags::LOD_ZERO | Flags::GRADIENTS);
+    if instr.samples() && !has_explicit_lod {
+        // The level of detail comes from the differences between the quad's coordinates.
+        Attributes::NEEDS_WQM
+    } else if instr.writes_memory() && instr.storage != Storage::SCRATCH {
+        // A helper must have no effect that others can see.
+        Attributes::DISABLE_WQM
+    } else {
+        Attributes::empty()
     }
 }

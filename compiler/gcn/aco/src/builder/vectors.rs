@@ -17,24 +17,27 @@ impl Builder {
         self.value(Instruction::new(Pseudo::Copy, &[value]), class)
     }
 
+    /// An operand if the value is a sign-extended dword, and otherwise a pair of SGPRs.
     pub fn constant64(&mut self, bits: u64) -> Operand {
-        match i32::try_from(bits as i64) {
-            Ok(small) => Operand::c64(small),
-            Err(_) => {
-                self.create_vector(&[(bits as u32).into(), ((bits >> 32) as u32).into()]).into()
-            }
+        if let Ok(small) = i32::try_from(bits as i64) {
+            return Operand::c64(small);
+        }
+        let low = Operand::c32(bits as u32);
+        let high = Operand::c32((bits >> 32) as u32);
+        self.create_vector(&[low, high]).into()
+    }
+
+    /// The value in VGPRs, copied there unless it is already.
+    pub fn as_vgpr(&mut self, value: impl Into<Operand>) -> Temp {
+        let value = value.into();
+        match value.temp() {
+            Some(temp) if temp.is_vgpr() => temp,
+            _ => self.copy(RegClass::vgprs(value.size()), value),
         }
     }
 
-    pub fn as_vgpr(&mut self, value: impl Into<Operand>) -> Temp {
-        let value = value.into();
-        value
-            .temp()
-            .filter(|temp| temp.is_vgpr())
-            .unwrap_or_else(|| self.copy(RegClass::vgprs(value.size()), value))
-    }
-
-    /// The value of the first active lane, in SGPRs. Scalars and constants are returned as they are.
+    /// The value of the first active lane, in SGPRs. Scalars and constants are returned as they
+    /// are.
     pub fn as_uniform(&mut self, value: impl Into<Operand>) -> Operand {
         let value = value.into();
         if !value.is_vgpr() {
@@ -72,12 +75,11 @@ impl Builder {
             return SmallVec::from_slice(&[vector]);
         }
         if vector.is_constant() || vector.is_undefined() {
-            return (0..vector.size()).map(|index| vector.dword(index)).collect();
+            return vector.dwords().collect();
         }
-        let mut split = Instruction::new(Pseudo::SplitVector, &[vector]);
-        split
-            .definitions
-            .extend((0..vector.size()).map(|_| self.temp(vector.class().resized(1)).into()));
+        let class = vector.class().resized(1);
+        let parts = (0..vector.size()).map(|_| self.temp(class));
+        let split = Instruction::new(Pseudo::SplitVector, &[vector]).defining_all(parts);
         let parts = split.results().map(Operand::from).collect();
         self.emit(split);
         parts
@@ -99,21 +101,20 @@ impl Builder {
 
     /// A uniform boolean as a lane mask.
     pub fn bool_to_mask(&mut self, condition: impl Into<Operand>) -> Operand {
-        let (wave, condition) = (self.program.wave, condition.into());
-        match condition.constant() {
-            Some(bits) => wave.constant(bits != 0),
-            None => self
-                .mask_op(
-                    Opcode::s_cselect_b64,
-                    &[wave.constant(true), wave.constant(false), condition],
-                )
-                .into(),
+        let wave = self.program.wave;
+        let condition = condition.into();
+        if let Some(bits) = condition.constant() {
+            return wave.constant(bits != 0);
         }
+        let operands = [wave.constant(true), wave.constant(false), condition];
+        self.mask_op(Opcode::s_cselect_b64, &operands).into()
     }
 
     /// The uniform boolean that tells whether a mask has the bit of any active lane.
     pub fn mask_to_bool(&mut self, mask: impl Into<Operand>) -> Temp {
         let and = self.program.wave.op(Opcode::s_and_b64);
-        self.op_with_carry(and, self.lane_mask(), &[mask.into(), self.exec()]).1
+        let (_, is_not_zero) =
+            self.op_with_carry(and, self.lane_mask(), &[mask.into(), self.exec()]);
+        is_not_zero
     }
 }

@@ -1,30 +1,34 @@
 //! Basic blocks, which belong to two control-flow graphs at once.
 //!
-//! The *logical* graph is the source's: the paths that one lane can take. VGPRs flow along it. The *linear* graph is
-//! the wave's, which runs both sides of a divergent branch in turn. SGPRs flow along that. Neither has critical edges
-//! until registers are allocated.
+//! The *logical* graph is the source's: the paths that one lane can take. VGPRs flow along it. The
+//! *linear* graph is the wave's, which runs both sides of a divergent branch in turn. SGPRs flow
+//! along that. Neither has critical edges until registers are allocated.
 
+use cranelift_entity::{SecondaryMap, entity_impl};
+use gcn_isa::Opcode;
 use smallvec::SmallVec;
 
-use super::{Instruction, Op, Pseudo, Temp};
+use super::{Instruction, Operand, Pseudo, Temp};
 
 /// A block's place in the program. Only a loop's back edges lead to an earlier block.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct BlockId(pub u32);
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct BlockId(u32);
+entity_impl!(BlockId, "BB");
+
+/// A table with a row for each block.
+pub type BlockMap<V> = SecondaryMap<BlockId, V>;
 
 impl BlockId {
-    pub const fn new(index: usize) -> Self {
-        Self(index as u32)
+    /// Where the wave starts.
+    pub const ENTRY: Self = Self(0);
+
+    /// The block that is laid out after this one. After the last block, the end of the program.
+    pub const fn next(self) -> Self {
+        Self(self.0 + 1)
     }
 
-    pub const fn index(self) -> usize {
-        self.0 as usize
-    }
-}
-
-impl std::fmt::Display for BlockId {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "BB{}", self.0)
+    pub const fn previous(self) -> Self {
+        Self(self.0 - 1)
     }
 }
 
@@ -127,14 +131,19 @@ impl Cfg {
         if phi.is(Pseudo::LinearPhi) { Self::Linear } else { Self::Logical }
     }
 
+    /// The phi that joins values along this graph.
     pub fn phi(self) -> Pseudo {
-        if self == Self::Linear { Pseudo::LinearPhi } else { Pseudo::Phi }
+        match self {
+            Self::Logical => Pseudo::Phi,
+            Self::Linear => Pseudo::LinearPhi,
+        }
     }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Block {
     pub kind: BlockKind,
+    /// The number of loops around it. A header is inside its loop; a preheader and an exit are not.
     pub loop_depth: u32,
     /// Phis come first, and a branch last.
     pub instructions: Vec<Instruction>,
@@ -146,16 +155,29 @@ pub struct Block {
 }
 
 impl Block {
+    /// Whether it has any of the roles in `kind`.
     pub fn is(&self, kind: BlockKind) -> bool {
         self.kind.intersects(kind)
     }
 
+    /// Whether it ends in a `break` or `continue`, as `jump` asks, that only some of the loop's
+    /// lanes take.
+    pub fn is_divergent(&self, jump: BlockKind) -> bool {
+        self.is(jump) && !self.is(BlockKind::UNIFORM)
+    }
+
     pub fn preds(&self, cfg: Cfg) -> &[BlockId] {
-        if cfg == Cfg::Linear { &self.linear_preds } else { &self.logical_preds }
+        match cfg {
+            Cfg::Logical => &self.logical_preds,
+            Cfg::Linear => &self.linear_preds,
+        }
     }
 
     pub fn succs(&self, cfg: Cfg) -> &[BlockId] {
-        if cfg == Cfg::Linear { &self.linear_succs } else { &self.logical_succs }
+        match cfg {
+            Cfg::Logical => &self.logical_succs,
+            Cfg::Linear => &self.linear_succs,
+        }
     }
 
     pub fn phi_count(&self) -> usize {
@@ -166,17 +188,44 @@ impl Block {
         &self.instructions[..self.phi_count()]
     }
 
-    /// Where code goes that belongs to the block's edges in `cfg`: before `p_logical_end`, or before the branch.
-    pub fn end(&self, cfg: Cfg) -> usize {
-        let ends = |instr: &Instruction| match cfg {
-            Cfg::Logical => instr.is(Pseudo::LogicalEnd),
-            Cfg::Linear => matches!(instr.op, Op::Pseudo(Pseudo::Branch | Pseudo::BranchIfZero)),
-        };
-        self.instructions.iter().rposition(ends).unwrap_or(self.instructions.len())
+    pub fn phis_mut(&mut self) -> &mut [Instruction] {
+        let count = self.phi_count();
+        &mut self.instructions[..count]
     }
 
+    pub fn take_phis(&mut self) -> Vec<Instruction> {
+        let count = self.phi_count();
+        self.instructions.drain(..count).collect()
+    }
+
+    /// Each operand of one of the block's phis, with the predecessor that it comes from.
+    pub fn phi_edges(
+        &self,
+        phi: &Instruction,
+    ) -> impl DoubleEndedIterator<Item = (Operand, BlockId)> {
+        let preds = self.preds(Cfg::of_phi(phi));
+        phi.operands.iter().copied().zip(preds.iter().copied())
+    }
+
+    /// Adds code that belongs to the block's outgoing edges in `cfg`: before `p_logical_end`, or
+    /// before the branch.
     pub fn insert_at_end(&mut self, cfg: Cfg, instructions: impl IntoIterator<Item = Instruction>) {
-        let end = self.end(cfg);
+        let is_end = |instr: &Instruction| match cfg {
+            Cfg::Logical => instr.is(Pseudo::LogicalEnd),
+            Cfg::Linear => instr.is_pseudo_branch(),
+        };
+        let end = self.instructions.iter().rposition(is_end).unwrap_or(self.instructions.len());
         self.instructions.splice(end..end, instructions);
+    }
+
+    /// Whether its last instruction is `opcode`.
+    pub fn ends_in(&self, opcode: Opcode) -> bool {
+        self.instructions.last().is_some_and(|last| last.is(opcode))
+    }
+
+    /// In machine code: whether the wave can run on into the next block.
+    pub fn falls_through(&self) -> bool {
+        let last = self.instructions.last().and_then(Instruction::opcode);
+        !matches!(last, Some(Opcode::s_branch | Opcode::s_endpgm | Opcode::s_setpc_b64))
     }
 }

@@ -1,12 +1,12 @@
-//! Instructions, and the questions that passes ask about them.
+//! Instructions: their parts, and how they are put together. `properties.rs` tells what they do.
 
 use core_listing::InstrId;
-use gcn_isa::immediate::message;
-use gcn_isa::{Action, Class, Extension, Fields, Flags, Format, Opcode, Reg, Valu};
+use gcn_isa::{Action, Class, Fields, Flags, Flat, Format, Opcode, Valu};
 use smallvec::SmallVec;
 
-use super::{Definition, Operand, Pseudo, Temp, Value};
+use super::{BlockId, Definition, Operand, Pseudo, Temp, Value};
 
+/// What an instruction does: an operation of the chip, or one that a later pass replaces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
     Machine(Opcode),
@@ -35,7 +35,8 @@ impl From<Pseudo> for Op {
 }
 
 bitflags::bitflags! {
-    /// Kinds of writable memory. Accesses to different kinds never touch the same bytes, except buffers and images.
+    /// Kinds of writable memory. Accesses to different kinds never touch the same bytes, except
+    /// buffers and images.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct Storage: u8 {
         const BUFFER = 1;
@@ -50,6 +51,7 @@ bitflags::bitflags! {
 }
 
 bitflags::bitflags! {
+    /// What the compiler must know about an instruction, but the machine code does not say.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct Attributes: u8 {
         /// The result must be rounded exactly as written.
@@ -60,23 +62,28 @@ bitflags::bitflags! {
         const NEEDS_WQM = 1 << 2;
         /// Helper lanes must not run it.
         const DISABLE_WQM = 1 << 3;
-        /// An access that is neither dropped nor moved past another, or a branch that stays however little it skips.
+        /// An access that is neither dropped nor moved past another, or a branch that stays however
+        /// little it skips.
         const VOLATILE = 1 << 4;
         /// The last two operands are the exec masks to run it with and to go on with.
         const SWITCHES_EXEC = 1 << 5;
-        /// Its constant is an offset into the constant data, which the assembler makes relative to the code.
+        /// Its constant is an offset into the constant data, which the assembler makes relative to
+        /// the code.
         const RELOCATED = 1 << 6;
     }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Instruction {
+    /// Leads back to the source line and the passes that made it.
     pub id: InstrId,
     pub op: Op,
     pub definitions: SmallVec<[Definition; 2]>,
     /// Room for a fourth would make every instruction too large to move without a call to `memcpy`.
     pub operands: SmallVec<[Operand; 3]>,
+    /// Offsets, modifiers and whatever else the encoding holds.
     pub fields: Fields,
+    /// The writable memory that it accesses.
     pub storage: Storage,
     pub attributes: Attributes,
 }
@@ -109,6 +116,11 @@ impl Instruction {
         self
     }
 
+    pub fn defining_all(mut self, definitions: impl IntoIterator<Item: Into<Definition>>) -> Self {
+        self.definitions.extend(definitions.into_iter().map(Into::into));
+        self
+    }
+
     pub fn with_id(mut self, id: InstrId) -> Self {
         self.id = id;
         self
@@ -129,6 +141,7 @@ impl Instruction {
         self
     }
 
+    /// Whether it has any of `attributes`.
     pub fn has(&self, attributes: Attributes) -> bool {
         self.attributes.intersects(attributes)
     }
@@ -137,6 +150,7 @@ impl Instruction {
         self.op == op.into()
     }
 
+    /// None for a pseudo-instruction.
     pub fn opcode(&self) -> Option<Opcode> {
         if let Op::Machine(opcode) = self.op { Some(opcode) } else { None }
     }
@@ -157,23 +171,6 @@ impl Instruction {
         self.opcode().is_some_and(|opcode| opcode.has(flags))
     }
 
-    /// Runs on the vector ALU; interpolation counts.
-    pub fn is_valu(&self) -> bool {
-        self.format().is_some_and(|format| format.is_valu() || format == Format::Vintrp)
-    }
-
-    pub fn is_salu(&self) -> bool {
-        self.class() == Some(Class::Salu)
-    }
-
-    pub fn is_vmem(&self) -> bool {
-        self.class() == Some(Class::Vmem)
-    }
-
-    pub fn is_phi(&self) -> bool {
-        matches!(self.op, Op::Pseudo(Pseudo::Phi | Pseudo::BooleanPhi | Pseudo::LinearPhi))
-    }
-
     /// The vector ALU modifiers; all are off in any other instruction.
     pub fn valu(&self) -> Valu {
         if let Fields::Valu(valu) = self.fields { valu } else { Valu::default() }
@@ -183,8 +180,9 @@ impl Instruction {
         self.fields = if valu == Valu::default() { Fields::None } else { Fields::Valu(valu) };
     }
 
-    pub fn is_dpp(&self) -> bool {
-        matches!(self.valu().extension, Extension::Dpp16(_) | Extension::Dpp8 { .. })
+    /// The fields of a flat, global or scratch access.
+    pub fn flat(&self) -> Flat {
+        if let Fields::Flat(flat) = self.fields { flat } else { Flat::default() }
     }
 
     /// The first temporary that it defines.
@@ -192,148 +190,29 @@ impl Instruction {
         self.definitions.first()?.temp()
     }
 
+    /// The temporaries that it defines.
     pub fn results(&self) -> impl Iterator<Item = Temp> {
         self.definitions.iter().filter_map(|definition| definition.temp())
     }
 
+    /// The temporaries that it reads, once for each operand.
     pub fn sources(&self) -> impl Iterator<Item = Temp> {
         self.operands.iter().filter_map(|operand| operand.temp())
     }
 
-    /// The operands without the masks of [`Attributes::SWITCHES_EXEC`].
+    /// Those of its sources that nothing reads afterwards, as liveness analysis has marked them.
+    pub fn killed_sources(&self) -> impl Iterator<Item = Temp> {
+        self.operands.iter().filter(|operand| operand.kill).filter_map(|operand| operand.temp())
+    }
+
+    /// The operands without the two masks of [`Attributes::SWITCHES_EXEC`].
     pub fn own_operands(&self) -> &[Operand] {
-        &self.operands[..self.operands.len() - 2 * usize::from(self.has(Attributes::SWITCHES_EXEC))]
-    }
-
-    pub fn writes_memory(&self) -> bool {
-        matches!(self.action(), Action::Store(_) | Action::Atomic(_))
-    }
-
-    pub fn writes(&self, reg: Reg) -> bool {
-        self.definitions.iter().any(|definition| definition.range().contains(&reg.0.into()))
-    }
-
-    pub fn reads(&self, reg: Reg) -> bool {
-        self.operands.iter().any(|operand| operand.range().contains(&reg.0.into()))
-    }
-
-    pub fn writes_exec(&self) -> bool {
-        self.definitions
-            .iter()
-            .any(|definition| matches!(definition.reg, Some(Reg::EXEC | Reg::EXEC_HI)))
-    }
-
-    /// Whether what it does depends on which lanes are active.
-    pub fn depends_on_exec(&self) -> bool {
-        let names_exec = || {
-            self.operands
-                .iter()
-                .any(|operand| matches!(operand.reg, Some(Reg::EXEC | Reg::EXEC_HI)))
-        };
-        match self.op {
-            Op::Machine(Opcode::v_readlane_b32 | Opcode::v_writelane_b32) => names_exec(),
-            // A geometry message counts the active lanes, and the code after a long jump is unknown.
-            Op::Machine(Opcode::s_sendmsg) => {
-                matches!(self.fields, Fields::Imm(imm) if imm & 0xf == message::GS)
-            }
-            Op::Machine(Opcode::s_setpc_b64) => true,
-            Op::Machine(opcode) => {
-                let format = opcode.info().format;
-                !(format.is_salu() || format == Format::Smem)
-                    || opcode.has(Flags::WRITES_EXEC)
-                    || names_exec()
-            }
-            Op::Pseudo(
-                Pseudo::Discard | Pseudo::Demote | Pseudo::IsHelper | Pseudo::JumpToEpilog,
-            ) => true,
-            Op::Pseudo(Pseudo::Reduce(_)) => true,
-            Op::Pseudo(_) => {
-                self.definitions.iter().any(|definition| definition.class().is_vgpr())
-                    || names_exec()
-            }
-        }
-    }
-
-    /// Whether a lane's result depends on other lanes, so that it means something else under another exec mask.
-    pub fn crosses_lanes(&self) -> bool {
-        use Opcode::*;
-        match self.op {
-            Op::Machine(ds_swizzle_b32 | ds_bpermute_b32 | ds_permute_b32 | v_writelane_b32) => {
-                true
-            }
-            Op::Machine(v_permlane16_b32 | v_permlanex16_b32 | v_permlane64_b32) => true,
-            Op::Pseudo(Pseudo::Reduce(_) | Pseudo::Bpermute | Pseudo::IsHelper) => true,
-            _ => {
-                self.has_flag(Flags::SCALAR_RESULT)
-                    || self.is_dpp()
-                    || self.has(Attributes::NEEDS_WQM)
-            }
-        }
-    }
-
-    /// Whether it names a register that holds no temporary, other than by reading exec.
-    pub fn uses_reserved_registers(&self) -> bool {
-        let reserved = |operand: &Operand| {
-            matches!(operand.value, Value::Register(_)) && operand.reg != Some(Reg::EXEC)
-        };
-        self.operands.iter().any(reserved)
-            || self.definitions.iter().any(|definition| definition.temp().is_none())
-    }
-
-    /// Whether it must stay even if nothing reads its results.
-    pub fn has_side_effects(&self) -> bool {
-        self.definitions.is_empty()
-            || self.definitions.iter().any(|definition| definition.temp().is_none())
-            || self.writes_memory()
-            || self.has(Attributes::VOLATILE)
-            || matches!(self.op, Op::Pseudo(Pseudo::Start | Pseudo::InitScratch))
-    }
-
-    /// The operand that must share the first definition's registers, because the encoding names them only once.
-    pub fn tied_operand(&self) -> Option<usize> {
-        let info = self.opcode()?.info();
-        let index = match info.format {
-            _ if self.definitions.is_empty() => return None,
-            _ if info.flags.contains(Flags::TIED) => info.srcs.len() - 1,
-            Format::Mimg => 2,
-            Format::Mubuf | Format::Mtbuf => 3,
-            _ if info.flags.contains(Flags::MERGES) => info.srcs.len(),
-            _ => return None,
-        };
-        self.own_operands().get(index)?.is_vgpr().then_some(index)
-    }
-
-    /// Whether results may be written while operands are still needed, so that they must not share registers.
-    pub fn clobbers_early(&self) -> bool {
-        match self.op {
-            Op::Pseudo(
-                Pseudo::Reduce(_) | Pseudo::Bpermute | Pseudo::Interpolate | Pseudo::InitScratch,
-            ) => true,
-            Op::Machine(opcode) => matches!(opcode, Opcode::v_mad_u64_u32 | Opcode::v_mad_i64_i32),
-            Op::Pseudo(_) => false,
-        }
-    }
-
-    /// Whether it sets SCC to whether its 32-bit result is not zero.
-    pub fn tests_its_result(&self) -> bool {
-        use Opcode::*;
-        matches!(
-            self.opcode(),
-            Some(
-                s_and_b32
-                    | s_or_b32
-                    | s_xor_b32
-                    | s_andn2_b32
-                    | s_not_b32
-                    | s_lshl_b32
-                    | s_lshr_b32
-                    | s_bfe_u32
-            )
-        )
+        let masks = if self.has(Attributes::SWITCHES_EXEC) { 2 } else { 0 };
+        &self.operands[..self.operands.len() - masks]
     }
 
     /// The block that a machine branch goes to.
-    pub fn target(&self) -> Option<super::BlockId> {
+    pub fn target(&self) -> Option<BlockId> {
         if let Value::Label(block) = self.operands.first()?.value { Some(block) } else { None }
     }
 }

@@ -4,8 +4,13 @@ use std::ops::Range;
 
 use gcn_isa::Reg;
 
-use super::{BlockId, RegClass, Temp};
+use super::{BlockId, RegClass, Temp, TempId};
 
+/// All registers share one numbering, that of [`Reg`]: the scalar ones first, then the VGPRs.
+pub(crate) const FIRST_VGPR: usize = Reg::vgpr(0).0 as usize;
+pub(crate) const REGISTER_COUNT: usize = FIRST_VGPR + 256;
+
+/// What an operand stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Value {
     Temp(Temp),
@@ -21,6 +26,7 @@ pub enum Value {
     Label(BlockId),
 }
 
+/// An input of an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Operand {
     pub value: Value,
@@ -62,6 +68,7 @@ impl Operand {
         Self::of(Value::Undefined(class))
     }
 
+    /// Whatever `size` registers from `reg` on hold.
     pub const fn register(reg: Reg, size: usize) -> Self {
         Self::of(Value::Register(RegClass::new(reg.is_vgpr(), size))).fixed(reg)
     }
@@ -70,8 +77,14 @@ impl Operand {
         Self::of(Value::Label(block))
     }
 
+    /// The same value, which must be in `reg`.
     pub const fn fixed(self, reg: Reg) -> Self {
         Self { reg: Some(reg), ..self }
+    }
+
+    /// The same value, in any register.
+    pub const fn unfixed(self) -> Self {
+        Self { reg: None, ..self }
     }
 
     pub fn temp(self) -> Option<Temp> {
@@ -115,6 +128,7 @@ impl Operand {
         }
     }
 
+    /// In dwords.
     pub fn size(self) -> usize {
         self.class().size()
     }
@@ -136,16 +150,22 @@ impl Operand {
         register_range(self.reg, self.size())
     }
 
-    /// One dword of an operand that is no unallocated temporary.
+    /// One dword of an operand. A temporary must already have its registers.
     pub fn dword(self, index: usize) -> Self {
-        match (self.value, self.reg) {
-            (_, Some(reg)) => Self::register(Reg(reg.0 + index as u16), 1),
-            (Value::WideConstant(value), _) => {
-                Self::signed(if index == 0 { value } else { value >> 31 }, 1)
-            }
-            (Value::Undefined(class), _) => Self::undefined(class.resized(1)),
+        if let Some(first) = self.reg {
+            return Self::register(Reg(first.0 + index as u16), 1);
+        }
+        match self.value {
+            Value::WideConstant(value) if index == 0 => Self::signed(value, 1),
+            // The upper dword repeats the sign.
+            Value::WideConstant(value) => Self::signed(value >> 31, 1),
+            Value::Undefined(class) => Self::undefined(class.resized(1)),
             _ => self,
         }
+    }
+
+    pub fn dwords(self) -> impl Iterator<Item = Self> {
+        (0..self.size()).map(move |index| self.dword(index))
     }
 }
 
@@ -161,19 +181,23 @@ impl From<u32> for Operand {
     }
 }
 
+/// An output of an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Definition {
-    /// Number 0 stands for a plain write to `reg`.
+    /// Has the id [`TempId::NONE`] in a plain write to `reg`.
     temp: Temp,
-    /// Before allocation, the register that the result must go to; after it, the one that it goes to.
+    /// Before allocation, the register that the result must go to; after it, the one that it goes
+    /// to.
     pub reg: Option<Reg>,
     /// Nothing reads the result. Set by liveness analysis.
     pub dead: bool,
 }
 
 impl Definition {
+    /// A write to `size` registers from `reg` on, which defines no temporary.
     pub const fn register(reg: Reg, size: usize) -> Self {
-        Self { temp: Temp::new(0, RegClass::new(reg.is_vgpr(), size)), reg: Some(reg), dead: false }
+        let class = RegClass::new(reg.is_vgpr(), size);
+        Self { temp: Temp::new(TempId::NONE, class), reg: Some(reg), dead: false }
     }
 
     pub const fn fixed(self, reg: Reg) -> Self {
@@ -181,7 +205,7 @@ impl Definition {
     }
 
     pub fn temp(self) -> Option<Temp> {
-        (self.temp.id() != 0).then_some(self.temp)
+        (self.temp.id() != TempId::NONE).then_some(self.temp)
     }
 
     pub fn class(self) -> RegClass {
@@ -211,5 +235,7 @@ impl From<Temp> for Definition {
 }
 
 fn register_range(first: Option<Reg>, size: usize) -> Range<usize> {
-    first.map_or(0..0, |Reg(first)| usize::from(first)..usize::from(first) + size)
+    let Some(Reg(first)) = first else { return 0..0 };
+    let first = usize::from(first);
+    first..first + size
 }

@@ -5,9 +5,10 @@ use std::ops::{Index, IndexMut};
 use core_listing::Trace;
 use core_pipeline::executable::gcn::{Arg, Config, HwStage};
 use core_pipeline::{Part, Target};
-use gcn_isa::{Chip, Opcode, Reg};
+use cranelift_entity::{EntityRef, Keys, PrimaryMap};
+use gcn_isa::{Chip, Reg};
 
-use super::{Block, BlockId, Cfg, Definition, Demand, Instruction, Operand, RegClass, Temp};
+use super::{Block, BlockId, BlockMap, Cfg, Demand, Instruction, Temp, Temps, Wave};
 
 /// How far compilation has come, which decides the invariants that hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,95 +25,14 @@ pub enum Phase {
     Machine,
 }
 
-/// The number of lanes in a wave, and so the size of everything that has a bit for each.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Wave(pub u8);
-
-impl Wave {
-    pub fn lanes(self) -> u32 {
-        self.0.into()
-    }
-
-    pub fn mask(self) -> RegClass {
-        RegClass::sgprs(usize::from(self.0) / 32)
-    }
-
-    /// The mask with every bit set, or with none.
-    pub fn constant(self, value: bool) -> Operand {
-        Operand::signed(-i32::from(value), self.mask().size())
-    }
-
-    pub fn exec(self) -> Operand {
-        Operand::register(Reg::EXEC, self.mask().size())
-    }
-
-    pub fn set_exec(self) -> Definition {
-        Definition::register(Reg::EXEC, self.mask().size())
-    }
-
-    /// The form of a scalar `_b64` opcode that works on lane masks.
-    pub fn op(self, wide: Opcode) -> Opcode {
-        use Opcode::*;
-        match wide {
-            _ if self.0 == 64 => wide,
-            s_mov_b64 => s_mov_b32,
-            s_cselect_b64 => s_cselect_b32,
-            s_and_b64 => s_and_b32,
-            s_or_b64 => s_or_b32,
-            s_xor_b64 => s_xor_b32,
-            s_nand_b64 => s_nand_b32,
-            s_nor_b64 => s_nor_b32,
-            s_xnor_b64 => s_xnor_b32,
-            s_andn2_b64 => s_andn2_b32,
-            s_orn2_b64 => s_orn2_b32,
-            s_not_b64 => s_not_b32,
-            s_wqm_b64 => s_wqm_b32,
-            s_lshl_b64 => s_lshl_b32,
-            s_lshr_b64 => s_lshr_b32,
-            s_bfm_b64 => s_bfm_b32,
-            s_bcnt1_i32_b64 => s_bcnt1_i32_b32,
-            s_ff1_i32_b64 => s_ff1_i32_b32,
-            s_flbit_i32_b64 => s_flbit_i32_b32,
-            s_bitcmp0_b64 => s_bitcmp0_b32,
-            s_bitcmp1_b64 => s_bitcmp1_b32,
-            s_cmp_eq_u64 => s_cmp_eq_u32,
-            s_cmp_lg_u64 => s_cmp_lg_u32,
-            s_and_saveexec_b64 => s_and_saveexec_b32,
-            s_or_saveexec_b64 => s_or_saveexec_b32,
-            other => other,
-        }
-    }
-}
-
-/// Hands out temporaries.
-#[derive(Clone, Debug, Default)]
-pub struct Temps {
-    last: u32,
-}
-
-impl Temps {
-    pub fn make(&mut self, class: RegClass) -> Temp {
-        self.last += 1;
-        Temp::new(self.last, class)
-    }
-
-    /// A definition of SCC.
-    pub fn scc(&mut self) -> Definition {
-        Definition::from(self.make(RegClass::S1)).fixed(Reg::SCC)
-    }
-
-    /// The length of a table with a row for each.
-    pub fn count(&self) -> usize {
-        self.last as usize + 1
-    }
-}
-
 /// Figures that only the pass that causes them knows.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Statistics {
     pub demand_before_scheduling: Demand,
+    /// The peak that the allocator was given.
     pub demand: Demand,
     pub spilled: Demand,
+    /// The moves that parallel copies were lowered to.
     pub copies: u32,
 }
 
@@ -121,15 +41,21 @@ pub struct Program {
     pub target: Target,
     pub chip: &'static Chip,
     pub wave: Wave,
+    /// The stages of the pipeline that it runs.
     pub parts: Vec<Part>,
-    /// The launch. Selection sets `scratch_bytes` to what its own arrays need, and spilling adds to it.
+    /// The launch. Selection sets `scratch_bytes` to what its own arrays need, and spilling adds to
+    /// it.
     pub config: Config,
-    /// The most invocations in a workgroup. Waves of a larger one meet at barriers and share a compute unit.
+    /// The most invocations in a workgroup. Waves of a larger one meet at barriers and share a
+    /// compute unit.
     pub workgroup_size: u32,
-    /// Bytes that follow the code; see [`Builder::constant_address`](crate::Builder::constant_address).
+    /// Bytes that follow the code; see
+    /// [`Builder::constant_address`](crate::Builder::constant_address).
     pub constant_data: Vec<u8>,
-    pub blocks: Vec<Block>,
+    /// In the order of the machine code.
+    pub blocks: PrimaryMap<BlockId, Block>,
     pub temps: Temps,
+    /// Hands out instruction ids, and remembers where each comes from.
     pub trace: Trace,
     pub phase: Phase,
     /// VGPRs that are kept from the allocator, because their inactive lanes are written too.
@@ -150,7 +76,7 @@ impl Program {
             config: Config::default(),
             workgroup_size: wave_size.into(),
             constant_data: Vec::new(),
-            blocks: Vec::new(),
+            blocks: PrimaryMap::new(),
             temps: Temps::default(),
             trace,
             phase: Phase::Selected,
@@ -162,8 +88,10 @@ impl Program {
 
     /// An extra program lists the stage that it serves after itself, but that stage is not in it.
     pub fn executable_parts(&self) -> Vec<Part> {
-        let is_extra = !matches!(self.parts.first(), Some(Part::Stage(_)));
-        self.parts.iter().copied().take(if is_extra { 1 } else { usize::MAX }).collect()
+        match self.parts.first() {
+            Some(Part::Stage(_)) | None => self.parts.clone(),
+            Some(&extra) => vec![extra],
+        }
     }
 
     /// Whether the wave comes to it by a jump from another program.
@@ -171,45 +99,107 @@ impl Program {
         matches!(self.config.stage, HwStage::HullEpilog | HwStage::PixelEpilog)
     }
 
-    pub fn block_ids(&self) -> impl DoubleEndedIterator<Item = BlockId> + use<> {
-        (0..self.blocks.len()).map(BlockId::new)
+    /// Whether a workgroup is more than one wave, so that its barriers have someone to wait for.
+    pub fn has_several_waves(&self) -> bool {
+        self.workgroup_size > self.wave.lanes()
+    }
+
+    pub fn block_ids(&self) -> Keys<BlockId> {
+        self.blocks.keys()
+    }
+
+    /// The id after that of the last block.
+    pub fn end(&self) -> BlockId {
+        self.blocks.next_key()
+    }
+
+    /// A table that has `initial` for every block.
+    pub fn block_map<V: Clone>(&self, initial: V) -> BlockMap<V> {
+        let mut map = BlockMap::with_default(initial);
+        map.resize(self.blocks.len());
+        map
     }
 
     pub fn instructions(&self) -> impl DoubleEndedIterator<Item = &Instruction> {
-        self.blocks.iter().flat_map(|block| &block.instructions)
+        self.blocks.values().flat_map(|block| &block.instructions)
     }
 
     pub fn instructions_mut(&mut self) -> impl Iterator<Item = &mut Instruction> {
-        self.blocks.iter_mut().flat_map(|block| &mut block.instructions)
+        self.blocks.values_mut().flat_map(|block| &mut block.instructions)
+    }
+
+    pub fn instruction_count(&self) -> usize {
+        self.blocks.values().map(|block| block.instructions.len()).sum()
     }
 
     pub fn add_edge(&mut self, cfg: Cfg, from: BlockId, to: BlockId) {
-        if cfg == Cfg::Linear {
-            self[from].linear_succs.push(to);
-            self[to].linear_preds.push(from);
-        } else {
-            self[from].logical_succs.push(to);
-            self[to].logical_preds.push(from);
+        match cfg {
+            Cfg::Logical => {
+                self[from].logical_succs.push(to);
+                self[to].logical_preds.push(from);
+            }
+            Cfg::Linear => {
+                self[from].linear_succs.push(to);
+                self[to].linear_preds.push(from);
+            }
         }
+    }
+
+    /// Derives the linear graph from the machine's branches. The logical one stays, for listings to
+    /// show.
+    pub(crate) fn rebuild_linear_cfg(&mut self) {
+        for block in self.blocks.values_mut() {
+            block.linear_preds.clear();
+            block.linear_succs.clear();
+        }
+        let mut succs = Vec::new();
+        for block in self.block_ids() {
+            if self.is_bypassed(block) {
+                continue;
+            }
+            if self[block].falls_through() && block.next() < self.end() {
+                succs.push(block.next());
+            }
+            succs.extend(self[block].instructions.iter().filter_map(Instruction::target));
+            succs.dedup();
+            for succ in succs.drain(..) {
+                self.add_edge(Cfg::Linear, block, succ);
+            }
+        }
+    }
+
+    /// Whether the block is empty and every jump goes past it. Blocks are never deleted, so that
+    /// the others keep their numbers.
+    pub(crate) fn is_bypassed(&self, id: BlockId) -> bool {
+        self.phase == Phase::Machine
+            && id != BlockId::ENTRY
+            && self[id].instructions.is_empty()
+            && self[id].linear_preds.is_empty()
+    }
+
+    /// The blocks of the loop that starts at `header`, which are always consecutive.
+    pub fn loop_blocks(&self, header: BlockId) -> &[Block] {
+        let depth = self[header].loop_depth;
+        let onward = &self.blocks.as_values_slice()[header.index()..];
+        let length = onward.iter().take_while(|block| block.loop_depth >= depth).count();
+        &onward[..length]
     }
 
     /// The block after the last of the loop that starts at `header`.
     pub fn loop_exit(&self, header: BlockId) -> BlockId {
-        let depth = self[header].loop_depth;
-        let length = self.blocks[header.index()..]
-            .iter()
-            .take_while(|block| block.loop_depth >= depth)
-            .count();
-        BlockId::new(header.index() + length)
+        BlockId::new(header.index() + self.loop_blocks(header).len())
     }
 
-    /// The temporary that holds a launch value.
+    /// The temporary that holds a launch value. `p_startpgm` defines them in the order of
+    /// `config.args`.
     pub fn argument(&self, arg: Arg) -> Option<Temp> {
         let index = self.config.args.iter().position(|argument| argument.arg == arg)?;
-        self.blocks.first()?.instructions.first()?.definitions.get(index)?.temp()
+        let start = self.blocks.get(BlockId::ENTRY)?.instructions.first()?;
+        start.definitions.get(index)?.temp()
     }
 
-    /// Reserves a VGPR. They count down from v255 until lowering moves them next to the allocated ones.
+    /// Reserves a VGPR. They count down from v255 until lowering moves them next to the allocated
+    /// ones.
     pub fn reserved_vgpr(&mut self, index: u16) -> Reg {
         self.reserved_vgprs = self.reserved_vgprs.max(index + 1);
         Reg::vgpr(self.chip.vgpr_limit - 1 - index)
@@ -220,12 +210,12 @@ impl Index<BlockId> for Program {
     type Output = Block;
 
     fn index(&self, id: BlockId) -> &Block {
-        &self.blocks[id.index()]
+        &self.blocks[id]
     }
 }
 
 impl IndexMut<BlockId> for Program {
     fn index_mut(&mut self, id: BlockId) -> &mut Block {
-        &mut self.blocks[id.index()]
+        &mut self.blocks[id]
     }
 }

@@ -4,7 +4,8 @@ use strum::{EnumMessage, IntoStaticStr};
 
 use super::Storage;
 
-/// Each variant's comment is also its tooltip.
+/// Each variant's comment is also its tooltip, which must be one line. The long ones are therefore
+/// written as `#[doc]` strings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr, EnumMessage)]
 pub enum Pseudo {
     /// Defines the values that are in registers when the wave starts.
@@ -19,7 +20,8 @@ pub enum Pseudo {
     /// Each lane takes the operand of the logical predecessor that it came from.
     #[strum(serialize = "p_phi")]
     Phi,
-    /// A phi of lane masks: each lane's bit comes from the logical predecessor that the lane came from.
+    #[doc = "A phi of lane masks: each lane's bit comes from the logical predecessor that the \
+             lane came from."]
     #[strum(serialize = "p_boolean_phi")]
     BooleanPhi,
     /// Takes the operand of the linear predecessor that the whole wave came from.
@@ -28,7 +30,8 @@ pub enum Pseudo {
     /// Copies each operand to its definition, all at once.
     #[strum(serialize = "p_parallelcopy")]
     Copy,
-    /// Joins its operands in consecutive registers. Free when the allocator has already put them there.
+    #[doc = "Joins its operands in consecutive registers. Free when the allocator has already put \
+             them there."]
     #[strum(serialize = "p_create_vector")]
     CreateVector,
     /// Gives the parts of a vector names of their own. Usually free.
@@ -58,10 +61,12 @@ pub enum Pseudo {
     /// Combines the values of several lanes: a reduction or a scan.
     #[strum(serialize = "p_reduce")]
     Reduce(Reduction),
-    /// Lets every lane of a wave64 read any other, though ds_bpermute_b32 reaches only within each half.
+    #[doc = "Lets every lane of a wave64 read any other, though ds_bpermute_b32 reaches only \
+             within each half."]
     #[strum(serialize = "p_bpermute_permlane")]
     Bpermute,
-    /// Loads and interpolates an attribute through a reserved VGPR, since the load writes whole quads.
+    #[doc = "Loads and interpolates an attribute through a reserved VGPR, since the load writes \
+             whole quads."]
     #[strum(serialize = "p_interp_gfx11")]
     Interpolate,
     /// The address of constant data that follows the code.
@@ -76,7 +81,8 @@ pub enum Pseudo {
     /// Reads spilled SGPRs back.
     #[strum(serialize = "p_reload")]
     Reload,
-    /// Jumps to a separately compiled epilog, after moving its arguments to the registers named. The jump ignores exec.
+    #[doc = "Jumps to a separately compiled epilog, after moving its arguments to the registers \
+             named. The jump ignores exec."]
     #[strum(serialize = "p_jump_to_epilog")]
     JumpToEpilog,
 }
@@ -139,14 +145,17 @@ pub enum Combine {
 pub enum ScanKind {
     /// Every lane gets the total of its cluster, which has this many lanes.
     Cluster(u8),
+    /// Every lane gets the total of the lanes up to and including itself.
     Inclusive,
+    /// Every lane gets the total of the lanes below it.
     Exclusive,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Reduction {
     pub combine: Combine,
-    /// Floats have 16 or 32 bits. Integers have 8, 16, 32 or 64; narrow ones must come extended to 32.
+    /// Floats have 16 or 32 bits. Integers have 8, 16, 32 or 64; narrow ones must come extended to
+    /// 32.
     pub bits: u8,
     pub kind: ScanKind,
 }

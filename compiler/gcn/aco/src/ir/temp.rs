@@ -3,6 +3,11 @@
 use std::fmt;
 use std::ops::{Add, AddAssign, Sub, SubAssign};
 
+use cranelift_entity::{SecondaryMap, entity_impl};
+use gcn_isa::Reg;
+
+use super::Definition;
+
 /// A register file and a number of consecutive registers in it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct RegClass(u8);
@@ -44,8 +49,10 @@ impl RegClass {
 
     /// What the number of its first register must be a multiple of.
     pub const fn alignment(self) -> usize {
+        if self.is_vgpr() {
+            return 1;
+        }
         match self.size() {
-            _ if self.is_vgpr() => 1,
             size @ 1..=2 => size,
             _ => 4,
         }
@@ -64,22 +71,33 @@ impl fmt::Debug for RegClass {
     }
 }
 
-/// A value with one definition: its number, from 1, and its class. Ordered by number.
+/// The number of a temporary, as in `%7`.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct TempId(u32);
+entity_impl!(TempId, "%");
+
+impl TempId {
+    /// `%0`, which listings show where a register holds no temporary.
+    pub(crate) const NONE: Self = Self(0);
+}
+
+/// A table with a row for each temporary. It grows when one that was made later is entered.
+pub type TempMap<V> = SecondaryMap<TempId, V>;
+
+/// A value with one definition. Its id and its class share a word, so that an operand's size is
+/// known without a look-up. Ordered by id.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Temp(u32);
 
 impl Temp {
-    pub(crate) const fn new(id: u32, class: RegClass) -> Self {
-        Self(id << 8 | class.0 as u32)
+    const CLASS_BITS: u32 = 8;
+
+    pub(crate) const fn new(id: TempId, class: RegClass) -> Self {
+        Self(id.0 << Self::CLASS_BITS | class.0 as u32)
     }
 
-    pub const fn id(self) -> u32 {
-        self.0 >> 8
-    }
-
-    /// Its place in a table with a row for each temporary.
-    pub const fn index(self) -> usize {
-        self.id() as usize
+    pub const fn id(self) -> TempId {
+        TempId(self.0 >> Self::CLASS_BITS)
     }
 
     pub const fn class(self) -> RegClass {
@@ -97,7 +115,7 @@ impl Temp {
 
 impl fmt::Display for Temp {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "%{}", self.id())
+        fmt::Display::fmt(&self.id(), f)
     }
 }
 
@@ -107,7 +125,37 @@ impl fmt::Debug for Temp {
     }
 }
 
-/// A number of registers in each file.
+/// Hands out a program's temporaries.
+#[derive(Clone, Debug, Default)]
+pub struct Temps {
+    last: u32,
+}
+
+impl Temps {
+    pub fn make(&mut self, class: RegClass) -> Temp {
+        self.last += 1;
+        Temp::new(TempId(self.last), class)
+    }
+
+    /// A definition of a new temporary in SCC.
+    pub fn scc(&mut self) -> Definition {
+        Definition::from(self.make(RegClass::S1)).fixed(Reg::SCC)
+    }
+
+    /// How many ids are taken, including `%0`.
+    pub fn count(&self) -> usize {
+        self.last as usize + 1
+    }
+
+    /// A table that has `initial` for every temporary.
+    pub fn map<V: Clone>(&self, initial: V) -> TempMap<V> {
+        let mut map = TempMap::with_default(initial);
+        map.resize(self.count());
+        map
+    }
+}
+
+/// A number of registers in each file: what other compilers call register pressure.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Demand {
     pub vgprs: i32,

@@ -1,47 +1,58 @@
-//! Removes instructions whose results nothing observes.
+//! Dead-code elimination: removes instructions whose results nothing observes.
 //!
-//! Marks from side effects backwards, so a dead cycle of phis goes too.
+//! Instructions with side effects are needed, and so is whatever a needed instruction reads. The
+//! rest goes, even a cycle of phis that only read each other.
+//!
+//! ```example dead_code_elimination
+//! v1: %14 = v_mul_f32 1.0, |%13|  // its only reader now takes the absolute value itself
+//! v1: %15 = v_max_f32 -%10, |%13|
+//! =>
+//! v1: %15 = v_max_f32 -%10, |%13|
+//! ```
 
 use core_session::{PassInfo, pass};
 
-use crate::{Instruction, Program};
+use crate::{Instruction, Program, TempMap};
 
 pub const PASS: PassInfo =
     pass!(optional "dead_code_elimination", "Removes instructions whose results are never used.");
 
 pub fn run(program: &mut Program) -> bool {
-    let used = find_used(program);
-    let mut changed = false;
-    for block in &mut program.blocks {
-        let before = block.instructions.len();
-        block.instructions.retain(|instr| is_needed(instr, &used));
-        changed |= block.instructions.len() < before;
+    let is_used = find_used(program);
+    let count_before = program.instruction_count();
+    for block in program.blocks.values_mut() {
+        block.instructions.retain(|instr| is_needed(instr, &is_used));
     }
-    changed
+    program.instruction_count() < count_before
 }
 
-fn is_needed(instr: &Instruction, used: &[bool]) -> bool {
-    instr.results().any(|result| used[result.index()]) || instr.has_side_effects()
+fn is_needed(instr: &Instruction, is_used: &TempMap<bool>) -> bool {
+    instr.results().any(|result| is_used[result.id()]) || instr.has_side_effects()
 }
 
-fn find_used(program: &Program) -> Vec<bool> {
-    let mut used = vec![false; program.temps.count()];
-    // What seemed dead when the walk passed it, by its results. A loop's phi may still turn out to need it.
-    let mut passed_over: Vec<Option<&Instruction>> = vec![None; program.temps.count()];
-    let mut revived = Vec::new();
+/// Walks backwards, which meets every use before its definition except in the phis of a loop.
+fn find_used(program: &Program) -> TempMap<bool> {
+    let mut is_used = program.temps.map(false);
+    // What seemed dead when the walk passed it, by its results. A loop's phi may still turn out to
+    // need it.
+    let mut passed_over = program.temps.map(None);
+    let mut worklist = Vec::new();
     for instr in program.instructions().rev() {
-        if !is_needed(instr, &used) {
-            instr.results().for_each(|result| passed_over[result.index()] = Some(instr));
+        if !is_needed(instr, &is_used) {
+            for result in instr.results() {
+                passed_over[result.id()] = Some(instr);
+            }
             continue;
         }
-        let mut next = Some(instr);
-        while let Some(needed) = next {
+        worklist.push(instr);
+        while let Some(needed) = worklist.pop() {
             for source in needed.sources() {
-                used[source.index()] = true;
-                revived.extend(passed_over[source.index()].take());
+                is_used[source.id()] = true;
+                if let Some(revived) = passed_over[source.id()].take() {
+                    worklist.push(revived);
+                }
             }
-            next = revived.pop();
         }
     }
-    used
+    is_used
 }

@@ -1,23 +1,26 @@
 //! The work of both `insert_waitcnt` and `insert_nops`: makes a program follow a set of rules.
 //!
-//! A [`Tracker`] is carried along the machine's branches until no block's entry state grows any more. Wherever the
-//! next instruction would break a rule, the least remedy goes before it, and the tracker steps over that as well.
+//! A [`Tracker`] is carried along the machine's branches until no block's entry state grows any
+//! more. Wherever the next instruction would break a rule, the least remedy goes before it, and the
+//! tracker steps over that as well.
 
 use gcn_isa::hazard::{Access, Kind, Remedy, RuleSet};
 use gcn_isa::immediate::wait_opcode;
 use gcn_isa::{Chip, Counter, Fields, Format, Opcode, Reg, WaitCounts};
 
-use super::lower_branches::falls_through;
 use crate::writer::Writer;
 use crate::{
-    Barrier, BlockId, Definition, Instruction, Op, Operand, Program, Pseudo, Scope, Storage,
+    Barrier, BlockId, BlockMap, Definition, Instruction, Op, Operand, Program, Pseudo, Scope,
+    Storage,
 };
 
 /// The compiler does not follow lanes: it takes any lane to be active anywhere.
 type Tracker<'r> = gcn_isa::hazard::Tracker<'r, ()>;
 
 /// What one instruction needs.
+#[derive(Clone)]
 struct Guard {
+    /// Its place in its block.
     index: usize,
     before: Vec<Instruction>,
     /// Its fields, some of which can wait.
@@ -26,14 +29,15 @@ struct Guard {
 
 /// True if the program needed anything.
 pub fn insert(program: &mut Program, rules: &RuleSet) -> bool {
-    let guards = Search::new(program, rules).run();
+    let mut guards = Search::new(program, rules).run();
     let mut writer = Writer::new(program);
     let mut changed = false;
-    for (block, guards) in
-        program.blocks.iter_mut().zip(guards).filter(|(_, guards)| !guards.is_empty())
-    {
-        let mut guards = guards.into_iter().peekable();
-        for (index, mut instr) in writer.start(&mut block.instructions).into_iter().enumerate() {
+    for (id, block) in &mut program.blocks {
+        if guards[id].is_empty() {
+            continue;
+        }
+        let mut guards = guards[id].drain(..).peekable();
+        for (index, mut instr) in writer.start(block).into_iter().enumerate() {
             if let Some(guard) = guards.next_if(|guard| guard.index == index) {
                 writer.origin = instr.id;
                 for added in guard.before {
@@ -43,39 +47,41 @@ pub fn insert(program: &mut Program, rules: &RuleSet) -> bool {
             }
             writer.keep(instr);
         }
-        block.instructions = writer.finish();
+        writer.finish(block);
         changed = true;
     }
     changed
 }
 
+/// A forward dataflow analysis, which always visits the earliest stale block next.
 struct Search<'a> {
     program: &'a Program,
-    /// For each block, what may be open at its start, and whether that has grown since its last visit.
-    entries: Vec<Option<Tracker<'a>>>,
-    is_stale: Vec<bool>,
+    /// For each block, the accesses and hazards that may be pending at its start.
+    entries: BlockMap<Option<Tracker<'a>>>,
+    /// Whether that has grown since the block's last visit.
+    is_stale: BlockMap<bool>,
     /// No block before this one is stale.
-    next: usize,
+    next: BlockId,
 }
 
 impl<'a> Search<'a> {
     fn new(program: &'a Program, rules: &'a RuleSet) -> Self {
-        let count = program.blocks.len();
-        let mut search =
-            Search { program, entries: vec![None; count], is_stale: vec![false; count], next: 0 };
+        let entries = program.block_map(None);
+        let is_stale = program.block_map(false);
+        let mut search = Search { program, entries, is_stale, next: BlockId::ENTRY };
         let start =
             if program.is_epilog() { Tracker::after_jump(rules) } else { Tracker::new(rules) };
-        search.flow_into(BlockId(0), &start);
+        search.flow_into(BlockId::ENTRY, &start);
         search
     }
 
-    fn run(mut self) -> Vec<Vec<Guard>> {
-        let mut guards: Vec<Vec<Guard>> = self.program.blocks.iter().map(|_| Vec::new()).collect();
-        while self.next < guards.len() {
+    fn run(mut self) -> BlockMap<Vec<Guard>> {
+        let mut guards = self.program.block_map(Vec::new());
+        while self.next < self.program.end() {
             let block = self.next;
-            self.next += 1;
+            self.next = block.next();
             if std::mem::take(&mut self.is_stale[block]) {
-                guards[block] = self.visit(BlockId::new(block));
+                guards[block] = self.visit(block);
             }
         }
         guards
@@ -84,36 +90,39 @@ impl<'a> Search<'a> {
     fn visit(&mut self, id: BlockId) -> Vec<Guard> {
         let block = &self.program[id];
         // Only a loop's blocks are visited again.
-        let entry = &mut self.entries[id.index()];
-        let Some(mut tracker) = (if block.loop_depth == 0 { entry.take() } else { entry.clone() })
-        else {
-            return Vec::new();
-        };
+        let entry =
+            if block.loop_depth == 0 { self.entries[id].take() } else { self.entries[id].clone() };
+        let Some(mut tracker) = entry else { return Vec::new() };
         let mut guards = Vec::new();
         for (index, instr) in block.instructions.iter().enumerate() {
-            guards.extend(self.step(&mut tracker, instr, index));
+            if let Some(guard) = self.step(&mut tracker, instr, index) {
+                guards.push(guard);
+            }
             // A branch may leave from the middle of a block.
             if let Some(target) = instr.target() {
                 self.flow_into(target, &tracker);
             }
         }
-        if falls_through(block) && id.index() + 1 < self.entries.len() {
-            self.flow_into(BlockId(id.0 + 1), &tracker);
+        if block.falls_through() && id.next() < self.program.end() {
+            self.flow_into(id.next(), &tracker);
         }
         guards
     }
 
     fn flow_into(&mut self, block: BlockId, tracker: &Tracker<'a>) {
-        let grew = match &mut self.entries[block.index()] {
-            Some(entry) => entry.join(tracker),
-            empty => empty.replace(tracker.clone()).is_none(),
+        let grew = if let Some(entry) = &mut self.entries[block] {
+            entry.join(tracker)
+        } else {
+            self.entries[block] = Some(tracker.clone());
+            true
         };
         if grew {
-            self.is_stale[block.index()] = true;
-            self.next = self.next.min(block.index());
+            self.is_stale[block] = true;
+            self.next = self.next.min(block);
         }
     }
 
+    /// Moves the tracker past an instruction and past the guard that it needs, if any.
     fn step(&self, tracker: &mut Tracker, instr: &Instruction, index: usize) -> Option<Guard> {
         let chip = self.program.chip;
         let mut needs = Needs::NOTHING;
@@ -123,7 +132,7 @@ impl<'a> Search<'a> {
                 for conflict in tracker.conflicts(&access, &()) {
                     needs.add(conflict.remedy);
                 }
-                // The code at the other end knows nothing of what is open.
+                // The code at the other end knows nothing of what is pending.
                 if access.kind.contains(Kind::JUMP) {
                     for conflict in tracker.conflicts_of_jump() {
                         needs.add(conflict.remedy);
@@ -150,11 +159,11 @@ impl<'a> Search<'a> {
         Some(Guard { index, before, fields })
     }
 
-    /// The memory whose accesses must have finished at a barrier. A wave sees its own in order without waiting.
+    /// The memory whose accesses must have finished at a barrier. A wave sees its own in order
+    /// without waiting.
     fn awaited_storage(&self, barrier: Barrier) -> Storage {
-        let has_several_waves = self.program.workgroup_size > self.program.wave.lanes();
         match barrier.scope {
-            Scope::Workgroup | Scope::Device if has_several_waves => barrier.storage,
+            Scope::Workgroup | Scope::Device if self.program.has_several_waves() => barrier.storage,
             // No other workgroup sees LDS.
             Scope::Device => barrier.storage - Storage::SHARED,
             _ => Storage::empty(),
@@ -162,10 +171,12 @@ impl<'a> Search<'a> {
     }
 }
 
+/// The instruction as the rules see it.
 fn access(instr: &Instruction, opcode: Opcode, fields: &Fields, chip: &Chip) -> Access {
     let results = instr.definitions.iter().map(|result| result.range());
     let sources = instr.operands.iter().map(|operand| operand.range());
     let mut access = Access::new(opcode, fields, results, sources, chip);
+    // No barrier waits for memory that is private to a lane.
     access.storage = (instr.storage - Storage::SCRATCH - Storage::SPILL).bits();
     access
 }
@@ -174,11 +185,15 @@ fn access(instr: &Instruction, opcode: Opcode, fields: &Fields, chip: &Chip) -> 
 #[derive(PartialEq)]
 struct Needs {
     counts: WaitCounts,
+    /// How many idle issue slots must come first, as made by `s_nop`.
     wait_states: u8,
     /// The operand of `s_waitcnt_depctr`.
     depctr: u16,
+    /// The most vector instructions that may be unfinished.
     valu_count: u8,
+    /// Some vector instruction must come first.
     valu: bool,
+    /// A scalar write of vcc must come first.
     write_vcc: bool,
 }
 
@@ -247,8 +262,9 @@ impl Needs {
             instructions.push(Instruction::immediate(Opcode::s_waitcnt, self.counts.pack(chip)));
         }
         if self.wait_states > 0 {
-            instructions
-                .push(Instruction::immediate(Opcode::s_nop, u16::from(self.wait_states) - 1));
+            // `s_nop 0` is one wait state.
+            let count = u16::from(self.wait_states) - 1;
+            instructions.push(Instruction::immediate(Opcode::s_nop, count));
         }
         instructions
     }

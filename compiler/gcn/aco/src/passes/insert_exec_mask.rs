@@ -1,55 +1,78 @@
 //! Writes the code that keeps exec equal to the set of lanes that should run.
 //!
-//! Each open divergent construct has a saved mask: the lanes that wake at its end. A lane that jumps is taken out of
-//! the masks of the constructs that it leaves. A pixel shader that needs helper lanes runs in whole-quad mode (WQM)
-//! until the last instruction that does, and keeps the mask of the real pixels, the *exact* mask, for what it stores.
+//! Each open divergent construct has a saved mask: the lanes that wake at its end. A lane that
+//! jumps is taken out of the masks of the constructs that it leaves. A pixel shader that needs
+//! helper lanes runs in whole-quad mode (WQM) until the last instruction that does, and keeps the
+//! mask of the real pixels, the *exact* mask, for what it stores.
+//!
+//! ```example insert_exec_mask
+//! s2: %8 = v_cmp_lt_u32 %6, 4
+//! p_cbranch_z %8 BB2, BB1
+//! ...
+//! p_cbranch_z %0:exec BB5, BB4
+//! =>
+//! s2: %8 = v_cmp_lt_u32 %6, 4
+//! s2: %15,  s1: %16:scc,  s2: %0:exec = s_and_saveexec_b64 %8  // if: save, and narrow
+//! p_cbranch_z %0:exec BB2, BB1
+//! ...
+//! s2: %0:exec,  s1: %17:scc = s_andn2_b64 %15, %0:exec  // else: the other lanes
+//! p_cbranch_z %0:exec BB5, BB4
+//! ...
+//! s2: %0:exec = p_parallelcopy %15  // end of the if: all of them again
+//! ```
 
 use core_pipeline::executable::gcn::HwStage;
 use core_session::{PassInfo, pass};
 use gcn_isa::Opcode::{self, s_and_b64, s_and_saveexec_b64, s_andn2_b64, s_wqm_b64};
 
 use crate::writer::Writer;
-use crate::{Attributes, BlockId, BlockKind, Instruction, Op, Operand, Program, Pseudo};
+use crate::{
+    Attributes, BlockId, BlockKind, BlockMap, Definition, Instruction, Op, Operand, Program, Pseudo,
+};
 
 pub const PASS: PassInfo = pass!(
     "insert_exec_mask",
-    "Saves, narrows and restores the exec mask around divergent control flow, and turns helper lanes on and off."
+    "Saves, narrows and restores the exec mask around divergent control flow, and turns \
+     helper lanes on and off."
 );
 
+/// The highest priority that `s_setprio` can give a wave.
+const TOP_PRIORITY: u16 = 3;
+
 pub fn run(program: &mut Program) -> bool {
-    let exits = vec![Masks::default(); program.blocks.len()];
-    let (writer, wqm_end) = (Writer::new(program), find_wqm_end(program));
     let mut inserter = Inserter {
-        program,
-        writer,
+        writer: Writer::new(program),
         masks: Masks::default(),
-        exits,
+        masks_after: program.block_map(Masks::default()),
         loops: Vec::new(),
-        wqm_end,
+        wqm_end: find_wqm_end(program),
         store_masks: None,
+        program,
     };
-    inserter.program.block_ids().for_each(|block| inserter.rewrite(block));
+    for block in inserter.program.block_ids() {
+        inserter.rewrite(block);
+    }
     true
 }
 
-/// The instruction before which helper lanes can stop, at the top level. None if they are never needed.
+/// The instruction before which helper lanes can stop, at the top level. None if they are never
+/// needed.
 fn find_wqm_end(program: &Program) -> Option<(BlockId, usize)> {
-    let last_in = |block: BlockId| {
-        program[block].instructions.iter().rposition(|instr| instr.has(Attributes::NEEDS_WQM))
-    };
-    let pixel_blocks =
-        program.block_ids().rev().take_while(|_| program.config.stage == HwStage::Pixel);
-    let (block, index) =
-        pixel_blocks.into_iter().find_map(|block| Some((block, last_in(block)?)))?;
-    let top = program
-        .block_ids()
-        .skip(block.index())
-        .find(|&later| program[later].is(BlockKind::TOP_LEVEL));
-    Some(match top {
-        Some(top) if top == block => (block, index + 1),
-        Some(top) => (top, program[top].phi_count()),
-        None => (BlockId(u32::MAX), 0),
-    })
+    if program.config.stage != HwStage::Pixel {
+        return None;
+    }
+    let mut next_top_level = (program.end(), 0);
+    for (id, block) in program.blocks.iter().rev() {
+        let is_top_level = block.is(BlockKind::TOP_LEVEL);
+        let last_need = block.instructions.iter().rposition(|it| it.has(Attributes::NEEDS_WQM));
+        match last_need {
+            Some(index) if is_top_level => return Some((id, index + 1)),
+            Some(_) => return Some(next_top_level),
+            None if is_top_level => next_top_level = (id, block.phi_count()),
+            None => {}
+        }
+    }
+    None
 }
 
 /// The hardware ignores what helper lanes export, so without these they can run to the end.
@@ -58,6 +81,7 @@ fn needs_exact_mask(instr: &Instruction) -> bool {
         || matches!(instr.op, Op::Pseudo(Pseudo::Discard | Pseudo::Demote | Pseudo::IsHelper))
 }
 
+/// What is known about the lanes at one point of the program.
 #[derive(Clone, Default)]
 struct Masks {
     /// The exact mask if `has_exact`, then the saved masks from the outermost on.
@@ -83,7 +107,8 @@ struct Inserter<'a> {
     program: &'a mut Program,
     writer: Writer,
     masks: Masks,
-    exits: Vec<Masks>,
+    masks_after: BlockMap<Masks>,
+    /// The open loops, the innermost last.
     loops: Vec<Loop>,
     wqm_end: Option<(BlockId, usize)>,
     /// The masks for a store in WQM and for what follows it, as long as they are up to date.
@@ -92,16 +117,17 @@ struct Inserter<'a> {
 
 impl Inserter<'_> {
     fn rewrite(&mut self, block: BlockId) {
-        let old = self.writer.start(&mut self.program[block].instructions);
+        let is_entry = block == BlockId::ENTRY;
+        let needs_exact =
+            is_entry && self.wqm_end.is_some() && self.program.instructions().any(needs_exact_mask);
+        let old = self.writer.start(&mut self.program[block]);
         self.writer.origin = old.last().map(|instr| instr.id).unwrap_or_default();
         self.store_masks = None;
         self.join_masks(block);
+
         let body = old.iter().take_while(|instr| instr.is_phi() || instr.is(Pseudo::Start)).count();
-        let needs_exact = block == BlockId(0)
-            && self.wqm_end.is_some()
-            && old.iter().chain(self.program.instructions()).any(needs_exact_mask);
         for (index, instr) in old.into_iter().enumerate() {
-            if index == body && block == BlockId(0) {
+            if index == body && is_entry {
                 self.launch(needs_exact);
             } else if index == body {
                 self.enter(block);
@@ -112,28 +138,26 @@ impl Inserter<'_> {
                 self.set_exec(exact);
             }
             self.writer.origin = instr.id;
-            if instr.opcode().is_some() && !instr.has(Attributes::DISABLE_WQM) {
-                self.writer.keep(instr);
-            } else {
-                self.lower(block, instr);
-            }
+            self.lower(block, instr);
         }
-        self.program[block].instructions = self.writer.finish();
-        self.exits[block.index()] = std::mem::take(&mut self.masks);
+        self.writer.finish(&mut self.program[block]);
+        self.masks_after[block] = std::mem::take(&mut self.masks);
     }
 
+    /// Adds an operation on lane masks, and returns its result.
     fn op(&mut self, wide: Opcode, operands: &[Operand]) -> Operand {
         self.writer.mask_op(&mut self.program.temps, wide, operands)
     }
 
+    /// Adds an operation on lane masks, and returns the SCC that tells whether its result has any
+    /// lane.
+    fn op_into(&mut self, result: Definition, wide: Opcode, operands: &[Operand]) -> Operand {
+        self.writer.mask_op_into(&mut self.program.temps, wide, result, operands)
+    }
+
     fn op_into_exec(&mut self, wide: Opcode, operands: &[Operand]) -> Operand {
         self.masks.all_active = false;
-        self.writer.mask_op_into(
-            &mut self.program.temps,
-            wide,
-            self.program.wave.set_exec(),
-            operands,
-        )
+        self.op_into(self.program.wave.set_exec(), wide, operands)
     }
 
     fn set_exec(&mut self, mask: Operand) {
@@ -141,6 +165,7 @@ impl Inserter<'_> {
         self.writer.add(Instruction::copy(self.program.wave.set_exec(), mask));
     }
 
+    /// A value that keeps what exec is now.
     fn saved_exec(&mut self) -> Operand {
         let wave = self.program.wave;
         if self.masks.all_active {
@@ -154,26 +179,27 @@ impl Inserter<'_> {
     fn remove_from(&mut self, index: usize, lanes: Operand) -> Operand {
         let result = self.program.temps.make(self.program.wave.mask());
         let old = std::mem::replace(&mut self.masks.stack[index], result.into());
-        self.writer.mask_op_into(&mut self.program.temps, s_andn2_b64, result.into(), &[old, lanes])
+        self.op_into(result.into(), s_andn2_b64, &[old, lanes])
     }
 
     /// Works out the masks at the start of a block, with a phi for each that depends on the path.
     fn join_masks(&mut self, block: BlockId) {
         let preds = self.program[block].linear_preds.clone();
         let Some(first) = preds.first() else { return };
-        self.masks = self.exits[first.index()].clone();
+        self.masks = self.masks_after[*first].clone();
         let is_header = self.program[block].is(BlockKind::LOOP_HEADER);
         let changes_in_loop = is_header && self.loops.last().is_some_and(|open| open.has_discard);
         if is_header && !changes_in_loop {
             return;
         }
         self.masks.all_active =
-            !is_header && preds.iter().all(|pred| self.exits[pred.index()].all_active);
+            !is_header && preds.iter().all(|pred| self.masks_after[*pred].all_active);
         self.close_loops_before(block);
         for index in 0..self.masks.stack.len() {
             let own = self.masks.stack[index];
+            // `complete_header_phis` fills in the operands of back edges.
             let incoming = |pred: &BlockId| {
-                if *pred < block { self.exits[pred.index()].stack[index] } else { own }
+                if *pred < block { self.masks_after[*pred].stack[index] } else { own }
             };
             if changes_in_loop || preds.iter().any(|pred| incoming(pred) != own) {
                 let result = self.program.temps.make(self.program.wave.mask());
@@ -196,16 +222,23 @@ impl Inserter<'_> {
 
     /// The code between a block's phis and its logical part.
     fn enter(&mut self, block: BlockId) {
-        let (kind, wave) = (self.program[block].kind, self.program.wave);
+        let kind = self.program[block].kind;
+        let wave = self.program.wave;
+        let finished_loop =
+            if kind.contains(BlockKind::LOOP_EXIT) { self.loops.pop() } else { None };
+        let restores_exec =
+            kind.contains(BlockKind::MERGE) || finished_loop.is_some_and(|it| it.restores_exec);
+
         if kind.contains(BlockKind::LOOP_HEADER)
             && self.loops.last().is_some_and(|open| open.has_continue)
         {
+            // The latch wakes these lanes again, less those that break meanwhile.
             let remaining = self.saved_exec();
             self.masks.stack.push(remaining);
         } else if kind.contains(BlockKind::INVERT) {
             let saved = self.masks.stack[self.masks.stack.len() - 1];
             self.op_into_exec(s_andn2_b64, &[saved, wave.exec()]);
-        } else if self.restores_exec(kind) {
+        } else if restores_exec {
             let saved = self.masks.stack.pop().unwrap_or(wave.exec());
             self.set_exec(saved);
         } else if self.follows_divergent_jump(block) {
@@ -213,18 +246,12 @@ impl Inserter<'_> {
         }
     }
 
-    fn restores_exec(&mut self, kind: BlockKind) -> bool {
-        kind.contains(BlockKind::MERGE)
-            || (kind.contains(BlockKind::LOOP_EXIT)
-                && self.loops.pop().is_some_and(|open| open.restores_exec))
-    }
-
-    /// Whether the lanes that have just jumped are still active here, and nothing is about to switch them off.
+    /// Whether the lanes that have just jumped are still active here, and nothing is about to
+    /// switch them off.
     fn follows_divergent_jump(&self, block: BlockId) -> bool {
         let program = &self.program;
         let jumps = |pred: BlockId| {
-            program[pred].is(BlockKind::BREAK | BlockKind::CONTINUE)
-                && !program[pred].is(BlockKind::UNIFORM)
+            program[pred].is_divergent(BlockKind::BREAK | BlockKind::CONTINUE)
                 && program[pred].linear_succs[0] == block
         };
         let switches = |succ: &BlockId| program[*succ].is(BlockKind::INVERT | BlockKind::MERGE);
@@ -232,19 +259,22 @@ impl Inserter<'_> {
             && !program[block].linear_succs.iter().all(switches)
     }
 
+    /// The code at the start of the program.
     fn launch(&mut self, needs_exact: bool) {
-        let (wave, config) = (self.program.wave, &self.program.config);
+        let wave = self.program.wave;
+        let config = &self.program.config;
         let is_merged = matches!(config.stage, HwStage::Hull | HwStage::Geometry)
             && self.program.chip.merges_stages;
         if config.stage == HwStage::Ngg {
             // Primitive shaders feed the rasteriser, so they go first.
-            self.writer.add(Instruction::immediate(Opcode::s_setprio, 3));
+            self.writer.add(Instruction::immediate(Opcode::s_setprio, TOP_PRIORITY));
         }
         if is_merged || config.stage == HwStage::Ngg {
+            // These waves work out for themselves which lanes have an invocation.
             self.set_exec(wave.constant(true));
         } else if config.stage == HwStage::Compute {
-            self.masks.all_active =
-                config.workgroup_size.iter().product::<u32>().max(1) % wave.lanes() == 0;
+            let invocations = config.workgroup_size.iter().product::<u32>().max(1);
+            self.masks.all_active = invocations.is_multiple_of(wave.lanes());
         } else if self.wqm_end.is_some() {
             if needs_exact {
                 self.masks =
@@ -255,137 +285,151 @@ impl Inserter<'_> {
     }
 
     fn lower(&mut self, block: BlockId, mut instr: Instruction) {
-        let wave = self.program.wave;
-        let exact = self.masks.has_exact.then(|| self.masks.stack[0]);
-        match (instr.op, exact) {
-            (Op::Pseudo(Pseudo::Branch | Pseudo::BranchIfZero), _) => self.leave(block, &mut instr),
-            (Op::Pseudo(how @ (Pseudo::Discard | Pseudo::Demote)), _) => {
-                return self.discard(how, instr.operands[0]);
+        match instr.op {
+            Op::Pseudo(Pseudo::Branch | Pseudo::BranchIfZero) => {
+                self.leave(block, &mut instr);
+                self.writer.keep(instr);
             }
-            (Op::Pseudo(Pseudo::IsHelper), Some(exact)) => {
-                self.writer.mask_op_into(
-                    &mut self.program.temps,
-                    s_andn2_b64,
-                    instr.definitions[0],
-                    &[wave.exec(), exact],
-                );
-                return;
+            Op::Pseudo(how @ (Pseudo::Discard | Pseudo::Demote)) => {
+                self.discard(how, instr.operands[0])
             }
-            (Op::Pseudo(Pseudo::IsHelper), None) => {
-                return self
-                    .writer
-                    .add(Instruction::copy(instr.definitions[0], wave.constant(false)));
+            Op::Pseudo(Pseudo::IsHelper) => self.find_helpers(instr.definitions[0]),
+            _ if self.masks.has_exact && instr.has(Attributes::DISABLE_WQM) => {
+                instr.operands.extend(self.masks_for_store());
+                self.writer.keep(instr.with(Attributes::SWITCHES_EXEC));
             }
-            (_, Some(exact)) if instr.has(Attributes::DISABLE_WQM) => {
-                let masks = self.store_masks.unwrap_or_else(|| {
-                    let real = if self.masks.stack.len() == 1 {
-                        exact
-                    } else {
-                        self.op(s_and_b64, &[exact, wave.exec()])
-                    };
-                    [real, self.saved_exec()]
-                });
-                self.store_masks = Some(masks);
-                instr.operands.extend(masks);
-                instr.attributes |= Attributes::SWITCHES_EXEC;
-            }
-            _ => {}
+            _ => self.writer.keep(instr),
         }
-        self.writer.keep(instr);
     }
 
+    fn find_helpers(&mut self, result: Definition) {
+        let wave = self.program.wave;
+        if self.masks.has_exact {
+            self.op_into(result, s_andn2_b64, &[wave.exec(), self.masks.stack[0]]);
+        } else {
+            self.writer.add(Instruction::copy(result, wave.constant(false)));
+        }
+    }
+
+    /// The active lanes that are real pixels, and all the active lanes.
+    fn masks_for_store(&mut self) -> [Operand; 2] {
+        if let Some(masks) = self.store_masks {
+            return masks;
+        }
+        let mut real = self.masks.stack[0];
+        // Inside a divergent construct, some of the real pixels are asleep.
+        if self.masks.stack.len() > 1 {
+            real = self.op(s_and_b64, &[real, self.program.wave.exec()]);
+        }
+        let masks = [real, self.saved_exec()];
+        self.store_masks = Some(masks);
+        masks
+    }
+
+    /// Takes lanes out of exec and out of every saved mask, so that they never wake again.
     fn discard(&mut self, how: Pseudo, condition: Operand) {
         self.store_masks = None;
         let exec = self.program.wave.exec();
         if self.masks.stack.is_empty() {
             let any_left = self.op_into_exec(s_andn2_b64, &[exec, condition]);
-            return self.writer.add(Instruction::new(Pseudo::ExitEarly, &[any_left]));
+            self.writer.add(Instruction::new(Pseudo::ExitEarly, &[any_left]));
+            return;
         }
+        // The condition's bits for inactive lanes mean nothing, which matters where pixels sleep.
         let lanes = match condition.signed_constant() {
             Some(-1) => exec,
             _ if self.masks.has_exact && self.masks.stack.len() == 1 => condition,
             _ => self.op(s_and_b64, &[condition, exec]),
         };
+        // The outermost mask has every pixel that is alive.
         let any_left = self.remove_from(0, lanes);
         self.writer.add(Instruction::new(Pseudo::ExitEarly, &[any_left]));
-        // A demoted lane goes on for as long as its quad has a real pixel.
-        let (keep, operand) = match how {
-            Pseudo::Demote if self.masks.has_exact => {
-                (s_and_b64, self.op(s_wqm_b64, &[self.masks.stack[0]]))
-            }
-            _ => (s_andn2_b64, lanes),
+
+        let (opcode, operand) = if how == Pseudo::Demote && self.masks.has_exact {
+            // A demoted lane goes on for as long as its quad has a real pixel.
+            let living_quads = self.op(s_wqm_b64, &[self.masks.stack[0]]);
+            (s_and_b64, living_quads)
+        } else {
+            (s_andn2_b64, lanes)
         };
         for index in 1..self.masks.stack.len() {
-            self.masks.stack[index] = self.op(keep, &[self.masks.stack[index], operand]);
+            self.masks.stack[index] = self.op(opcode, &[self.masks.stack[index], operand]);
         }
-        self.op_into_exec(keep, &[exec, operand]);
+        self.op_into_exec(opcode, &[exec, operand]);
     }
 
     /// The code between a block's logical part and its `branch`, whose condition it may replace.
     fn leave(&mut self, block: BlockId, branch: &mut Instruction) {
-        let (kind, exec) = (self.program[block].kind, self.program.wave.exec());
-        let (outer_masks, has_continue) =
-            self.loops.last().map_or((0, false), |open| (open.outer_masks, open.has_continue));
+        let kind = self.program[block].kind;
+        let exec = self.program.wave.exec();
+        let outer_masks = self.loops.last().map_or(0, |open| open.outer_masks);
+        let has_continue = self.loops.last().is_some_and(|open| open.has_continue);
         if kind.contains(BlockKind::BRANCH) {
-            self.narrow_exec(std::mem::replace(&mut branch.operands[0], exec));
+            self.narrow_exec(branch.operands[0]);
+            branch.operands[0] = exec;
         } else if kind.contains(BlockKind::LOOP_PREHEADER) {
-            self.open_loop(BlockId(block.0 + 1));
+            self.open_loop(block.next());
         } else if kind.contains(BlockKind::LOOP_LATCH) && has_continue {
             self.set_exec(self.masks.stack[outer_masks]);
-        } else if kind.intersects(BlockKind::BREAK | BlockKind::CONTINUE)
-            && !kind.contains(BlockKind::UNIFORM)
-        {
+        } else if self.program[block].is_divergent(BlockKind::BREAK | BlockKind::CONTINUE) {
+            // Lanes that continue stay in the loop's own mask, to be woken by the latch.
             let first = outer_masks + usize::from(kind.contains(BlockKind::CONTINUE));
             // The outermost comes last, because its SCC tells whether any lane is left in the loop.
             for index in (first..self.masks.stack.len()).rev() {
                 let any_left = self.remove_from(index, exec);
-                branch.operands.iter_mut().for_each(|condition| *condition = any_left);
+                if let Some(condition) = branch.operands.first_mut() {
+                    *condition = any_left;
+                }
             }
         }
         self.complete_header_phis(block);
     }
 
+    /// Starts a divergent `if`.
     fn narrow_exec(&mut self, condition: Operand) {
         let wave = self.program.wave;
         if self.masks.all_active {
             self.masks.stack.push(wave.constant(true));
-            return self.set_exec(condition);
+            self.set_exec(condition);
+            return;
         }
-        let (saved, scc) = (self.program.temps.make(wave.mask()), self.program.temps.scc());
+        let saved = self.program.temps.make(wave.mask());
+        let scc = self.program.temps.scc();
         let instr = Instruction::new(wave.op(s_and_saveexec_b64), &[condition]);
         self.writer.add(instr.defining(saved).defining(scc).defining(wave.set_exec()));
         self.masks.stack.push(saved.into());
     }
 
     fn open_loop(&mut self, header: BlockId) {
-        let body = &self.program.blocks[header.index()..self.program.loop_exit(header).index()];
-        let own = body.iter().filter(|block| {
-            block.loop_depth == body[0].loop_depth && !block.is(BlockKind::UNIFORM)
-        });
-        let jumps = own.fold(BlockKind::empty(), |kinds, block| kinds | block.kind);
+        let body = self.program.loop_blocks(header);
+        let depth = self.program[header].loop_depth;
+        let has_divergent =
+            |jump| body.iter().any(|block| block.loop_depth == depth && block.is_divergent(jump));
+        let restores_exec = has_divergent(BlockKind::BREAK);
+        let has_continue = has_divergent(BlockKind::CONTINUE);
         let has_discard = body.iter().any(|block| block.is(BlockKind::USES_DISCARD));
-        let restores_exec = jumps.contains(BlockKind::BREAK);
-        self.loops.truncate(body[0].loop_depth as usize - 1);
+        self.loops.truncate(depth as usize - 1);
         if restores_exec {
             let saved = self.saved_exec();
             self.masks.stack.push(saved);
             self.masks.all_active = false;
         }
-        let (outer_masks, has_continue) =
-            (self.masks.stack.len(), jumps.contains(BlockKind::CONTINUE));
+        let outer_masks = self.masks.stack.len();
         self.loops.push(Loop { header, outer_masks, restores_exec, has_continue, has_discard });
     }
 
     /// On a back edge, gives the header's phis the masks as they are now.
     fn complete_header_phis(&mut self, block: BlockId) {
-        let Some(open) = self.loops.last().filter(|open| open.has_discard && open.header < block)
-        else {
-            return;
-        };
+        let Some(open) = self.loops.last() else { return };
         let header = &mut self.program[open.header];
-        if let Some(edge) = header.linear_preds.iter().position(|&pred| pred == block) {
-            let phis = header.instructions.iter_mut().zip(&self.masks.stack[..open.outer_masks]);
-            phis.for_each(|(phi, &mask)| phi.operands[edge] = mask);
+        if open.has_discard
+            && open.header < block
+            && let Some(edge) = header.linear_preds.iter().position(|&pred| pred == block)
+        {
+            let outer_masks = &self.masks.stack[..open.outer_masks];
+            for (phi, &mask) in header.instructions.iter_mut().zip(outer_masks) {
+                phi.operands[edge] = mask;
+            }
         }
     }
 }

@@ -1,9 +1,15 @@
-//! Separates the sequences that the hardware gets wrong. [`gcn_isa::hazard::RULES`] lists them.
+//! Separates the sequences that the hardware gets wrong, which are called hazards.
 //!
-//! ```text
-//! v_sqrt_f32 v1, v0               v_sqrt_f32 v1, v0
-//! v_add_f32 v2, v1, v1     =>     s_waitcnt_depctr 0xfff
-//!                                 v_add_f32 v2, v1, v1
+//! The chip notices most dependencies between instructions and stalls, but not all.
+//! [`gcn_isa::hazard::RULES`] lists the others with their remedies, and `guards.rs` applies them.
+//!
+//! ```example insert_nops gfx1100
+//! v1: %9:v[0] = v_sqrt_f32 %8:v[2]
+//! v1: %10:v[0] = v_fract_f32 %9:v[0]  // might read v0 before the root is there
+//! =>
+//! v1: %9:v[0] = v_sqrt_f32 %8:v[2]
+//! s_waitcnt_depctr imm:0xfff  // until no vector instruction is unfinished
+//! v1: %10:v[0] = v_fract_f32 %9:v[0]
 //! ```
 
 use core_session::{PassInfo, pass};
@@ -18,6 +24,7 @@ pub const PASS: PassInfo = pass!(
 );
 
 pub fn run(program: &mut Program) -> bool {
+    // Only the rules about kinds of instruction that the program has can apply.
     let kinds = program
         .instructions()
         .filter_map(|instr| Some(Kind::of(instr.opcode()?, &instr.fields, program.chip)));

@@ -1,14 +1,22 @@
 //! Waits for memory, as late and as little as possible.
 //!
-//! The hardware only counts the operations in flight. Where they finish in order, an access is done once its counter
-//! is no higher than the number issued after it. Where they don't, as with scalar loads, only zero tells.
-//! [`gcn_isa::hazard::RULES`] says which are which.
+//! The hardware only counts the operations in flight. Where they finish in order, an access is done
+//! once its counter is no higher than the number issued after it. Where they don't, as with scalar
+//! loads, only zero tells. [`gcn_isa::hazard::RULES`] says which are which, and `guards.rs` applies
+//! them.
 //!
-//! ```text
-//! buffer_load_dword v1, ...        buffer_load_dword v1, ...
-//! buffer_load_dword v2, ...   =>   buffer_load_dword v2, ...
-//! v_not_b32 v3, v1                 s_waitcnt vmcnt(1)
-//!                                  v_not_b32 v3, v1
+//! ```example insert_waitcnt
+//! v1: %10:v[1] = buffer_load_dword
+//! v1: %13:v[2] = buffer_load_dword
+//! v1: %14:v[1] = v_sqrt_f32 %10:v[1]
+//! v1: %15:v[1] = v_add_f32 %14:v[1], %13:v[2]
+//! =>
+//! v1: %10:v[1] = buffer_load_dword
+//! v1: %13:v[2] = buffer_load_dword
+//! s_waitcnt imm:0x3f71  // vmcnt(1): the second load may still be in flight
+//! v1: %14:v[1] = v_sqrt_f32 %10:v[1]
+//! s_waitcnt imm:0x3f70  // vmcnt(0)
+//! v1: %15:v[1] = v_add_f32 %14:v[1], %13:v[2]
 //! ```
 
 use core_session::{PassInfo, pass};
@@ -25,14 +33,15 @@ pub const PASS: PassInfo = pass!(
 );
 
 pub fn run(program: &mut Program) -> bool {
-    // The message would free scratch memory too, and waiting for its stores first would gain nothing.
+    // The message would free scratch memory too, and waiting for its stores first would gain
+    // nothing.
     if program.chip.deallocates_vgprs && program.config.scratch_bytes == 0 {
         release_vgprs(program);
     }
     let rules = RuleSet::new(program.chip, program.wave.lanes(), Kind::all(), Rule::is_wait);
     guards::insert(program, &rules);
     // A barrier has now become its waits.
-    for block in &mut program.blocks {
+    for block in program.blocks.values_mut() {
         block.instructions.retain(|instr| instr.opcode().is_some());
     }
     true
@@ -40,16 +49,13 @@ pub fn run(program: &mut Program) -> bool {
 
 /// Hands the wave's VGPRs back before its last stores and exports have finished.
 fn release_vgprs(program: &mut Program) {
-    for block in program.blocks.iter_mut().filter(|block| !block.is(BlockKind::DISCARD_EARLY_EXIT))
-    {
-        let Some(end) = block.instructions.iter().rposition(|instr| instr.is(Opcode::s_endpgm))
-        else {
-            continue;
-        };
-        let id = program.trace.derive(block.instructions[end].id);
-        block.instructions.insert(
-            end,
-            Instruction::immediate(Opcode::s_sendmsg, message::DEALLOC_VGPRS).with_id(id),
-        );
+    for block in program.blocks.values_mut() {
+        if !block.is(BlockKind::DISCARD_EARLY_EXIT)
+            && let Some(end) = block.instructions.iter().rposition(|it| it.is(Opcode::s_endpgm))
+        {
+            let release = Instruction::immediate(Opcode::s_sendmsg, message::DEALLOC_VGPRS);
+            let id = program.trace.derive(block.instructions[end].id);
+            block.instructions.insert(end, release.with_id(id));
+        }
     }
 }

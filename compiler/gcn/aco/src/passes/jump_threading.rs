@@ -1,15 +1,33 @@
-//! Removes the branches that structured control flow leaves behind but the machine does not need.
+//! Jump threading: removes the branches that structured control flow leaves behind but the machine
+//! does not need.
+//!
+//! A branch to a block that is empty, or only jumps on, goes straight to where that leads. A branch
+//! over nothing goes, and so does one that saves a wave with no active lane only a little work.
+//!
+//! ```example jump_threading
+//! s_cbranch_execz BB2, %0:exec
+//! BB1
+//! buffer_store_dword
+//! s_branch BB3  // skips nothing
+//! BB2  // is empty
+//! BB3
+//! =>
+//! s_cbranch_execz BB3, %0:exec
+//! BB1
+//! buffer_store_dword
+//! BB2
+//! BB3
+//! ```
 
 use core_session::{PassInfo, pass};
 use gcn_isa::{Class, Opcode};
 
-use super::lower_branches::{falls_through, find_edges};
-use crate::assembler::opposite_branch;
-use crate::{Attributes, BlockId, BlockKind, Instruction, Operand, Program};
+use crate::{Attributes, Block, BlockId, BlockKind, BlockMap, Instruction, Operand, Program};
 
 pub const PASS: PassInfo = pass!(
     optional "jump_threading",
-    "Sends branches straight to their final target, and drops those that skip nothing or only a few ALU instructions."
+    "Sends branches straight to their final target, and drops those that skip nothing or only a \
+     few ALU instructions."
 );
 
 /// A taken branch costs about as much as running this many instructions with no lane active.
@@ -18,79 +36,83 @@ const MAX_UNSKIPPED: usize = 12;
 pub fn run(program: &mut Program) -> bool {
     let mut changed = drop_late_exits(program);
     // Each round can empty blocks, and so lengthen the threads of the next.
-    while program.blocks.len() > 1
-        && thread_jumps(program) | clear_unreachable(program) | drop_branches(program)
-    {
-        changed = true;
+    let mut may_find_more = program.blocks.len() > 1;
+    while may_find_more {
+        may_find_more = thread_jumps(program);
+        may_find_more |= clear_unreachable(program);
+        may_find_more |= drop_branches(program);
+        changed |= may_find_more;
     }
     if changed {
-        find_edges(program);
+        program.rebuild_linear_cfg();
     }
     changed
 }
 
-/// A wave whose last pixel is discarded just before its exports may as well make them, with no lane active.
+/// A wave whose last pixel is discarded just before its exports may as well make them, with no lane
+/// active.
 fn drop_late_exits(program: &mut Program) -> bool {
-    let [.., last, exit] = &mut program.blocks[..] else { return false };
-    if !exit.is(BlockKind::DISCARD_EARLY_EXIT) || !last.is(BlockKind::EXPORT_END) {
+    let mut from_the_end = program.blocks.values_mut().rev();
+    let Some(exit) = from_the_end.next() else { return false };
+    let Some(last) = from_the_end.next() else { return false };
+    let exports_and_ends = last.is(BlockKind::EXPORT_END) && last.ends_in(Opcode::s_endpgm);
+    if !exit.is(BlockKind::DISCARD_EARLY_EXIT) || !exports_and_ends {
         return false;
     }
     let is_exit = |instr: &Instruction| instr.is(Opcode::s_cbranch_scc0);
     let is_harmless = |instr: &&Instruction| {
-        is_alu(instr) || is_exit(instr) || instr.is(Opcode::exp) || instr.is(Opcode::s_endpgm)
+        is_harmless_alu(instr)
+            || is_exit(instr)
+            || instr.is(Opcode::exp)
+            || instr.is(Opcode::s_endpgm)
     };
-    let ends = last.instructions.last().is_some_and(|end| end.is(Opcode::s_endpgm));
-    let length = last
-        .instructions
-        .iter()
-        .rev()
-        .take(if ends { MAX_UNSKIPPED } else { 0 })
-        .take_while(is_harmless)
-        .count();
-    let tail = last.instructions.split_off(last.instructions.len() - length);
-    let changed = tail.iter().any(is_exit);
-    last.instructions.extend(tail.into_iter().filter(|instr| !is_exit(instr)));
+    let length = last.instructions.iter().rev().take(MAX_UNSKIPPED).take_while(is_harmless).count();
+    let mut tail = last.instructions.split_off(last.instructions.len() - length);
+    tail.retain(|instr| !is_exit(instr));
+    let changed = tail.len() < length;
+    last.instructions.append(&mut tail);
     changed
 }
 
 /// Arithmetic that does no harm with no lane active.
-fn is_alu(instr: &Instruction) -> bool {
-    (instr.is_salu() || instr.is_valu()) && !instr.needs_active_lane()
+fn is_harmless_alu(instr: &Instruction) -> bool {
+    instr.is_alu() && !instr.needs_active_lane()
 }
 
-fn only_jump(instructions: &[Instruction]) -> Option<BlockId> {
-    if let [jump] = instructions {
-        jump.target().filter(|_| jump.is(Opcode::s_branch))
-    } else {
-        None
+/// Where the block jumps, if that is all that it does.
+fn lone_jump(block: &Block) -> Option<BlockId> {
+    match &block.instructions[..] {
+        [jump] if jump.is(Opcode::s_branch) => jump.target(),
+        _ => None,
     }
+}
+
+/// For each block, where a wave that enters it first finds real work.
+fn final_targets(program: &Program) -> BlockMap<BlockId> {
+    let does_work = |block: &Block| !block.instructions.is_empty() && lone_jump(block).is_none();
+    let mut final_target: BlockMap<BlockId> = program.block_ids().map(|id| (id, id)).collect();
+    for (id, block) in program.blocks.iter().rev().skip(1) {
+        final_target[id] = match lone_jump(block) {
+            Some(target) if target > id => final_target[target],
+            // A backward target that only leads on might lead back here.
+            Some(target) if does_work(&program[target]) => target,
+            None if block.instructions.is_empty() => final_target[id.next()],
+            _ => id,
+        };
+    }
+    final_target
 }
 
 fn thread_jumps(program: &mut Program) -> bool {
-    let count = program.blocks.len();
-    let mut landing: Vec<BlockId> = program.block_ids().collect();
-    for index in (0..count - 1).rev() {
-        let instructions = &program.blocks[index].instructions;
-        landing[index] = match only_jump(instructions) {
-            Some(target) if target.index() > index => landing[target.index()],
-            // A backward target is threaded in the next round, unless it is itself such a jump and might be this one.
-            Some(target)
-                if only_jump(&program[target].instructions).is_none()
-                    && !program[target].instructions.is_empty() =>
-            {
-                target
-            }
-            None if instructions.is_empty() => landing[index + 1],
-            _ => landing[index],
-        };
-    }
+    let final_target = final_targets(program);
     let mut changed = false;
-    for block in &mut program.blocks {
+    for block in program.blocks.values_mut() {
+        // A block ends in at most a conditional branch and a jump.
         for branch in block.instructions.iter_mut().rev().take(2) {
-            if let Some(target) =
-                branch.target().filter(|target| landing[target.index()] != *target)
+            if let Some(target) = branch.target()
+                && final_target[target] != target
             {
-                branch.operands[0] = Operand::label(landing[target.index()]);
+                branch.operands[0] = Operand::label(final_target[target]);
                 changed = true;
             }
         }
@@ -98,13 +120,14 @@ fn thread_jumps(program: &mut Program) -> bool {
     changed
 }
 
-/// A block is reached from an earlier one if at all, since loops are entered at the top.
+/// Empties the blocks that nothing jumps to or falls into.
 fn clear_unreachable(program: &mut Program) -> bool {
-    let mut is_target = targets(program);
-    let (mut is_fallen_into, mut changed) = (true, false);
-    for (block, is_target) in program.blocks.iter_mut().zip(&mut is_target) {
-        if is_fallen_into || *is_target {
-            is_fallen_into = falls_through(block);
+    let is_target = branch_targets(program);
+    let mut is_fallen_into = true;
+    let mut changed = false;
+    for (id, block) in &mut program.blocks {
+        if is_fallen_into || is_target[id] {
+            is_fallen_into = block.falls_through();
         } else {
             changed |= !block.instructions.is_empty();
             block.instructions.clear();
@@ -113,91 +136,96 @@ fn clear_unreachable(program: &mut Program) -> bool {
     changed
 }
 
-fn targets(program: &Program) -> Vec<bool> {
-    let mut is_target = vec![false; program.blocks.len()];
-    program
-        .instructions()
-        .filter_map(Instruction::target)
-        .for_each(|target| is_target[target.index()] = true);
+fn branch_targets(program: &Program) -> BlockMap<bool> {
+    let mut is_target = program.block_map(false);
+    for target in program.instructions().filter_map(Instruction::target) {
+        is_target[target] = true;
+    }
     is_target
 }
 
 /// Goes backwards, so that an inner branch has gone before the one around it is judged.
 fn drop_branches(program: &mut Program) -> bool {
-    let (is_target, mut changed) = (targets(program), false);
-    // The next block that has instructions, and whether any branch goes to one of those from here to there.
-    let (mut next, mut is_entered) = (BlockId::new(program.blocks.len()), false);
+    let is_target = branch_targets(program);
+    // The next block that has instructions, and whether a branch goes there or to an empty block on
+    // the way.
+    let mut next = program.end();
+    let mut next_is_target = false;
+    let mut changed = false;
     for block in program.block_ids().rev() {
-        while let Some((branch, target)) =
-            program[block].instructions.last().and_then(|last| Some((last, last.target()?)))
-        {
-            let leads_onward = |target: BlockId| target > block && target <= next;
-            if leads_onward(target) || (may_drop(branch) && is_cheap_to_run(program, block, target))
-            {
-                if !leads_onward(target) {
-                    program.trace.remark(branch.id, || {
-                        "this code is short, so it runs masked without a branch; [[dont_flatten]] keeps it".into()
-                    });
-                }
-                program[block].instructions.pop();
-            } else if is_entered || !branch_around_jump(program, block, next) {
-                break;
-            } else {
-                changed = true;
-                break;
-            }
+        while drop_last_branch(program, block, next) {
             changed = true;
         }
-        if !program[block].instructions.is_empty() {
-            (next, is_entered) = (block, false);
+        if !next_is_target {
+            changed |= invert_branch_over_jump(program, block, next);
         }
-        is_entered |= is_target[block.index()];
+        if !program[block].instructions.is_empty() {
+            next = block;
+            next_is_target = false;
+        }
+        next_is_target |= is_target[block];
     }
     changed
 }
 
-fn may_drop(branch: &Instruction) -> bool {
-    branch.is(Opcode::s_cbranch_execz) && !branch.has(Attributes::VOLATILE)
+fn drop_last_branch(program: &mut Program, block: BlockId, next: BlockId) -> bool {
+    let Some(branch) = program[block].instructions.last() else { return false };
+    let Some(target) = branch.target() else { return false };
+    let skips_nothing = block < target && target <= next;
+    if !skips_nothing {
+        let only_saves_time =
+            branch.is(Opcode::s_cbranch_execz) && !branch.has(Attributes::VOLATILE);
+        if !only_saves_time || !is_cheap_to_run(program, block, target) {
+            return false;
+        }
+        let why = "this code is short, so it runs masked without a branch; \
+                   [[dont_flatten]] keeps it";
+        program.trace.remark(branch.id, || why.into());
+    }
+    program[block].instructions.pop();
+    true
 }
 
 /// Turns a branch over a lone jump into the opposite branch to where that goes.
-fn branch_around_jump(program: &mut Program, block: BlockId, next: BlockId) -> bool {
-    let Some(far) = program.blocks.get(next.index()).and_then(|next| only_jump(&next.instructions))
-    else {
-        return false;
-    };
-    let Some(branch) = program[block].instructions.last() else { return false };
-    let (Some(opposite), Some(near)) = (branch.opcode().and_then(opposite_branch), branch.target())
-    else {
-        return false;
-    };
-    if near <= next
-        || program.blocks[next.index() + 1..near.index()]
-            .iter()
-            .any(|between| !between.instructions.is_empty())
+fn invert_branch_over_jump(program: &mut Program, block: BlockId, next: BlockId) -> bool {
+    if let Some(far) = program.blocks.get(next).and_then(lone_jump)
+        && let Some(branch) = program[block].instructions.last()
+        && let Some(opposite) = branch.opposite_branch()
+        && let Some(near) = branch.target()
+        && let Some(between) = program.blocks.get_range(next.next()..near)
+        && between.iter().all(|block| block.instructions.is_empty())
+        && let Some(branch) = program[block].instructions.last_mut()
     {
-        return false;
+        branch.op = opposite.into();
+        branch.operands[0] = Operand::label(far);
+        program[next].instructions.clear();
+        return true;
     }
-    program[next].instructions.clear();
-    if let Some(branch) = program[block].instructions.last_mut() {
-        (branch.op, branch.operands[0]) = (opposite.into(), Operand::label(far));
+    false
+}
+
+/// Whether the code from after `from` to `target` does nothing with no lane active, and is soon
+/// over.
+fn is_cheap_to_run(program: &Program, from: BlockId, target: BlockId) -> bool {
+    let Some(skipped) = program.blocks.get_range(from.next()..target) else { return false };
+    let mut length = 0;
+    for block in skipped {
+        length += block.instructions.len();
+        if length > MAX_UNSKIPPED
+            || !block.instructions.iter().all(|it| is_harmless(program, block, it))
+        {
+            return false;
+        }
     }
     true
 }
 
-/// Whether the code from after `block` to `target` does nothing with no lane active, and is soon over.
-fn is_cheap_to_run(program: &Program, block: BlockId, target: BlockId) -> bool {
-    let Some(skipped) = program.blocks.get(block.index() + 1..target.index()) else { return false };
-    let mut instructions =
-        skipped.iter().flat_map(|block| block.instructions.iter().map(move |instr| (block, instr)));
-    let is_harmless = |(block, instr): (&crate::Block, &Instruction)| match instr.target() {
-        // These test whether lanes are left elsewhere, which code without active lanes does not change.
-        Some(target) => {
-            let is_break = block.is(BlockKind::BREAK) && !block.is(BlockKind::UNIFORM);
-            instr.is(Opcode::s_cbranch_scc0)
-                && (is_break || program[target].is(BlockKind::DISCARD_EARLY_EXIT))
-        }
-        None => is_alu(instr) || instr.class() == Some(Class::Lds),
+fn is_harmless(program: &Program, block: &Block, instr: &Instruction) -> bool {
+    let Some(target) = instr.target() else {
+        return is_harmless_alu(instr) || instr.class() == Some(Class::Lds);
     };
-    instructions.by_ref().take(MAX_UNSKIPPED).all(is_harmless) && instructions.next().is_none()
+    // These test whether lanes are left elsewhere, which code without active lanes does not change.
+    let is_break = block.is_divergent(BlockKind::BREAK);
+    let is_early_exit = program[target].is(BlockKind::DISCARD_EARLY_EXIT);
+    instr.is(Opcode::s_cbranch_scc0) && (is_break || is_early_exit)
 }

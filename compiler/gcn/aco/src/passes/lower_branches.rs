@@ -1,10 +1,30 @@
-//! Turns the branch pseudo-instructions into jumps to labels. From here on, a block without one falls through.
+//! Turns the branch pseudo-instructions into jumps to labels. From here on, a block without one
+//! falls through.
+//!
+//! The register of the condition picks the opcode. A jump to the very next block is left out.
+//!
+//! ```example lower_branches
+//! p_cbranch_z %0:exec BB2, BB1
+//! BB1
+//! ...
+//! p_branch BB3
+//! BB2
+//! p_branch BB3
+//! BB3
+//! =>
+//! s_cbranch_execz BB2, %0:exec
+//! BB1
+//! ...
+//! s_branch BB3
+//! BB2
+//! BB3
+//! ```
 
 use core_session::{PassInfo, pass};
 use gcn_isa::immediate::export_target;
 use gcn_isa::{Export, Fields, Opcode, Reg};
 
-use crate::{Block, BlockId, BlockKind, Cfg, Instruction, Op, Operand, Phase, Program, Pseudo};
+use crate::{Block, BlockId, BlockKind, Instruction, Op, Operand, Phase, Program, Pseudo};
 
 pub const PASS: PassInfo = pass!(
     "lower_branches",
@@ -12,37 +32,37 @@ pub const PASS: PassInfo = pass!(
 );
 
 pub fn run(program: &mut Program) -> bool {
-    let early_exit = BlockId::new(program.blocks.len());
+    // The id that the block for early exits will get.
+    let early_exit = program.end();
     let mut exits_early = false;
-    for id in program.block_ids() {
-        let block = &mut program[id];
+    for (id, block) in &mut program.blocks {
         for instr in block.instructions.iter_mut().filter(|instr| instr.is(Pseudo::ExitEarly)) {
             branch_if_zero(instr, early_exit);
             exits_early = true;
         }
-        let is_branch = |instr: &mut Instruction| {
-            matches!(instr.op, Op::Pseudo(Pseudo::Branch | Pseudo::BranchIfZero))
+        let Some(mut branch) = block.instructions.pop_if(|last| last.is_pseudo_branch()) else {
+            continue;
         };
-        let Some(mut branch) = block.instructions.pop_if(is_branch) else { continue };
-        let (origin, onward) = (branch.id, block.linear_succs[0]);
+        let origin = branch.id;
         if branch.is(Pseudo::BranchIfZero) {
             branch_if_zero(&mut branch, block.linear_succs[1]);
             block.instructions.push(branch);
         }
-        if onward.0 != id.0 + 1 {
-            let jump = Instruction::new(Opcode::s_branch, &[Operand::label(onward)])
-                .with_id(program.trace.derive(origin));
-            program[id].instructions.push(jump);
+        let onward = block.linear_succs[0];
+        if onward != id.next() {
+            let jump = Instruction::new(Opcode::s_branch, &[Operand::label(onward)]);
+            block.instructions.push(jump.with_id(program.trace.derive(origin)));
         }
     }
     if exits_early {
         add_early_exit(program);
     }
     program.phase = Phase::Machine;
-    find_edges(program);
+    program.rebuild_linear_cfg();
     true
 }
 
+/// The condition stays as an operand, so that liveness sees it.
 fn branch_if_zero(instr: &mut Instruction, target: BlockId) {
     instr.op = Op::Machine(match instr.operands[0].reg {
         Some(Reg::EXEC) => Opcode::s_cbranch_execz,
@@ -73,33 +93,4 @@ fn add_early_exit(program: &mut Program) {
         instructions,
         ..Block::default()
     });
-}
-
-pub fn falls_through(block: &Block) -> bool {
-    let last = block.instructions.last().and_then(Instruction::opcode);
-    !matches!(last, Some(Opcode::s_branch | Opcode::s_endpgm | Opcode::s_setpc_b64))
-}
-
-/// Rebuilds the linear graph from the branches. The logical one stays, for listings to show.
-pub fn find_edges(program: &mut Program) {
-    for block in &mut program.blocks {
-        block.linear_preds.clear();
-        block.linear_succs.clear();
-    }
-    let mut succs = Vec::new();
-    for block in program.block_ids() {
-        if block != BlockId(0)
-            && program[block].linear_preds.is_empty()
-            && program[block].instructions.is_empty()
-        {
-            continue;
-        }
-        let next = BlockId(block.0 + 1);
-        succs.extend(
-            (falls_through(&program[block]) && next.index() < program.blocks.len()).then_some(next),
-        );
-        succs.extend(program[block].instructions.iter().filter_map(Instruction::target));
-        succs.dedup();
-        succs.drain(..).for_each(|succ| program.add_edge(Cfg::Linear, block, succ));
-    }
 }

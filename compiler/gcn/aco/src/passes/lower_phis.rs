@@ -1,37 +1,57 @@
-//! Turns the phis of scalar values, which selection writes on the logical graph, into phis of the linear one.
+//! Turns the phis of scalar values, which selection writes on the logical graph, into phis of the
+//! linear one.
 //!
-//! Each such phi becomes a variable that its logical predecessors assign and that travels with the wave. A lane mask
-//! is assigned only in the active lanes, since the other lanes' bits were set when they passed.
+//! Each such phi becomes a variable that its logical predecessors assign and that travels with the
+//! wave. A lane mask is assigned only in the active lanes, since the other lanes' bits were set
+//! when they passed.
+//!
+//! ```example lower_phis
+//! s2: (precise)%31 = v_cmp_lt_f32 %30, %15  // in the then side
+//! ...
+//! s2: %32 = p_boolean_phi %31, 0  // false in the lanes of the else side
+//! =>
+//! s2: %34 = p_parallelcopy 0  // before the if: false in all lanes
+//! ...
+//! s2: (precise)%31 = v_cmp_lt_f32 %30, %15
+//! s2: %35,  s1: %36:scc = s_and_b64 %31, %0:exec  // assigned in the active lanes
+//! ...
+//! s2: %37 = p_linear_phi %35, %34  // the wave may have skipped the then side
+//! ...
+//! s2: %32 = p_linear_phi %37, %37
+//! ```
 
 use core_session::{PassInfo, pass};
+use cranelift_entity::{EntityRef, iter_entity_range};
 use gcn_isa::Opcode;
 
 use crate::analysis::dominance::Dominance;
 use crate::writer::Writer;
 use crate::{
-    BlockId, BlockKind, Cfg, Instruction, Operand, Phase, Program, Pseudo, RegClass, Temp,
+    BlockId, BlockKind, BlockMap, Cfg, Instruction, Operand, Phase, Program, Pseudo, RegClass, Temp,
 };
 
 pub const PASS: PassInfo = pass!(
     "lower_phis",
-    "Rewrites phis of scalars and lane masks for the path that the whole wave takes, merging masks lane by lane."
+    "Rewrites phis of scalars and lane masks for the path that the whole wave takes, merging \
+     masks lane by lane."
 );
 
 pub fn run(program: &mut Program) -> bool {
     program.phase = Phase::PhisLowered;
-    if program.blocks.iter().all(|block| block.phi_count() == 0) {
+    if program.blocks.values().all(|block| block.phis().is_empty()) {
         return false;
     }
-    let (writer, dominance) = (Writer::new(program), Dominance::new(program, Cfg::Logical));
-    let new_phis = vec![Vec::new(); program.blocks.len()];
+    let writer = Writer::new(program);
+    let dominance = Dominance::new(program, Cfg::Logical);
+    let new_phis = program.block_map(Vec::new());
     let mut lowering = Lowering { program, writer, dominance, new_phis };
     for block in lowering.program.block_ids() {
-        let count = lowering.program[block].phi_count();
-        let phis: Vec<Instruction> = lowering.program[block].instructions.drain(..count).collect();
-        phis.into_iter().for_each(|phi| lowering.lower(block, phi));
+        for phi in lowering.program[block].take_phis() {
+            lowering.lower(block, phi);
+        }
     }
-    for (block, phis) in lowering.program.blocks.iter_mut().zip(lowering.new_phis) {
-        block.instructions.splice(0..0, phis);
+    for (id, block) in &mut lowering.program.blocks {
+        block.instructions.splice(0..0, lowering.new_phis[id].drain(..));
     }
     true
 }
@@ -40,23 +60,32 @@ struct Lowering<'a> {
     program: &'a mut Program,
     writer: Writer,
     dominance: Dominance,
-    new_phis: Vec<Vec<Instruction>>,
+    /// The lowered phis wait here, so that they are not lowered again.
+    new_phis: BlockMap<Vec<Instruction>>,
 }
 
 /// The variable that stands for one phi.
 struct Variable {
     class: RegClass,
-    /// The first block that it is known in, and its value at the end of each block from there.
+    /// The first block that it is known in.
     first: BlockId,
+    /// Its value at the end of each block from there.
     values: Vec<Operand>,
-    /// For a lane mask: the bit that every lane has until it is assigned, and the value that has only such bits.
-    unassigned: Option<(bool, Operand)>,
+    /// Only a lane mask that is put together from several assignments has one.
+    initial: Option<InitialMask>,
+}
+
+#[derive(Clone, Copy)]
+struct InitialMask {
+    /// The bit that every lane has until it is assigned.
+    bit: bool,
+    value: Operand,
 }
 
 impl Variable {
     fn after(&self, block: BlockId) -> Operand {
-        let known =
-            block.index().checked_sub(self.first.index()).and_then(|index| self.values.get(index));
+        let index = block.index().checked_sub(self.first.index());
+        let known = index.and_then(|index| self.values.get(index));
         known.copied().unwrap_or(Operand::undefined(self.class))
     }
 }
@@ -66,79 +95,84 @@ impl Lowering<'_> {
         let Some(result) = phi.result() else { return };
         self.writer.origin = phi.id;
         if !phi.is(Pseudo::LinearPhi) {
-            for (operand, pred) in
-                phi.operands.iter_mut().zip(self.program[block].logical_preds.clone())
-            {
-                self.match_register_file(operand, result.class(), pred);
+            let preds = self.program[block].logical_preds.clone();
+            for (operand, &pred) in phi.operands.iter_mut().zip(&preds) {
+                *operand = self.move_to_file_of(result.class(), *operand, pred);
             }
             if !result.is_vgpr() {
-                if self.program[block].logical_preds != self.program[block].linear_preds {
-                    phi.operands = self.trace_variable(block, &phi, result.class()).into();
+                // After uniform control flow the two graphs agree, and the operands can stay.
+                if preds != self.program[block].linear_preds {
+                    phi.operands = self.follow_variable(block, &phi, result.class()).into();
                 }
                 phi.op = Pseudo::LinearPhi.into();
             }
         }
-        self.new_phis[block.index()].push(phi);
+        self.new_phis[block].push(phi);
     }
 
     fn flush(&mut self, block: BlockId) {
-        self.program[block].insert_at_end(Cfg::Logical, self.writer.finish());
+        self.writer.flush(&mut self.program[block], Cfg::Logical);
     }
 
-    fn match_register_file(&mut self, operand: &mut Operand, class: RegClass, pred: BlockId) {
-        let temps = &mut self.program.temps;
-        if operand.is_sgpr() && class.is_vgpr() {
-            *operand = self.writer.copy(temps.make(class), *operand);
-        } else if operand.is_vgpr() && !class.is_vgpr() {
-            let scalar = temps.make(class);
-            self.writer.read_first_lane(temps, scalar, std::mem::replace(operand, scalar.into()));
+    /// Copies an operand that is in the other register file, at the end of its predecessor.
+    fn move_to_file_of(&mut self, class: RegClass, operand: Operand, pred: BlockId) -> Operand {
+        let is_in_other_file = if class.is_vgpr() { operand.is_sgpr() } else { operand.is_vgpr() };
+        if !is_in_other_file {
+            return operand;
+        }
+        let copy = self.program.temps.make(class);
+        if class.is_vgpr() {
+            self.writer.copy(copy, operand);
         } else {
-            return;
+            self.writer.read_first_lane(&mut self.program.temps, copy, operand);
         }
         self.flush(pred);
+        copy.into()
     }
 
-    /// Follows the phi's variable to the linear predecessors of `block`, and returns its value in each.
-    fn trace_variable(
+    /// Follows the phi's variable to the linear predecessors of `block`, and returns its value in
+    /// each.
+    fn follow_variable(
         &mut self,
         block: BlockId,
         phi: &Instruction,
         class: RegClass,
     ) -> Vec<Operand> {
         let join = &self.program[block];
+        let mut assignments: Vec<(Operand, BlockId)> = join.phi_edges(phi).collect();
+        // A loop's preheader precedes its header in both graphs, so only the back edges assign.
         let is_header = join.is(BlockKind::LOOP_HEADER);
-        let mut edges: Vec<(BlockId, Operand)> =
-            join.logical_preds.iter().copied().zip(phi.operands.clone()).collect();
-        let entering = is_header.then(|| edges.remove(0).1);
-        let is_direct = |(pred, _): &(BlockId, Operand)| join.linear_preds.contains(pred);
-        let lanes_leave_early = join.is(BlockKind::LOOP_EXIT) && !edges.iter().all(is_direct);
-        let is_masked = phi.is(Pseudo::BooleanPhi)
-            && (lanes_leave_early || (edges.len() > 1 && !edges.iter().all(is_direct)));
-        let (first, end) = match edges.first() {
-            _ if is_header => (block, self.program.loop_exit(block)),
-            _ if lanes_leave_early => (self.preheader_before(block), block),
-            Some(&(pred, _)) if !is_masked => (pred, block),
-            _ => (self.dominance.parent(block), block),
+        let from_preheader = if is_header { Some(assignments.remove(0).0) } else { None };
+
+        // Where the wave does not follow an edge with its lanes, those lanes wait for others.
+        let lanes_wait = assignments.iter().any(|(_, pred)| !join.linear_preds.contains(pred));
+        let lanes_leave_early = lanes_wait && join.is(BlockKind::LOOP_EXIT);
+        let has_several_turns = lanes_leave_early || (lanes_wait && assignments.len() > 1);
+        let is_masked = phi.is(Pseudo::BooleanPhi) && has_several_turns;
+
+        let blocks = match assignments.first() {
+            _ if is_header => block..self.program.loop_exit(block),
+            _ if lanes_leave_early => self.preheader_before(block)..block,
+            Some(&(_, pred)) if !is_masked => pred..block,
+            _ => self.dominance.parent(block)..block,
         };
-        let mut variable = Variable { class, first, values: Vec::new(), unassigned: None };
+        let first = blocks.start;
+        let mut variable = Variable { class, first, values: Vec::new(), initial: None };
         if is_masked {
-            let bit = edges.iter().rev().find_map(|(_, value)| value.signed_constant()) == Some(-1);
-            let initial =
-                self.writer.copy(self.program.temps.make(class), self.program.wave.constant(bit));
-            self.flush(first);
-            variable.unassigned = Some((bit, initial));
+            variable.initial = Some(self.start_mask(first, class, &assignments));
         }
         // What the first lanes to leave a loop have assigned must survive its later iterations.
-        let header = BlockId(first.0 + 1);
-        let carried = lanes_leave_early.then(|| self.program.temps.make(class));
-        let mut edges = edges.into_iter().peekable();
-        for current in (first.0..end.0).map(BlockId) {
-            let mut value = match (carried, variable.unassigned) {
+        let header = first.next();
+        let carried = if lanes_leave_early { Some(self.program.temps.make(class)) } else { None };
+
+        let mut assignments = assignments.into_iter().peekable();
+        for current in iter_entity_range(blocks) {
+            let mut value = match (carried, variable.initial) {
                 (Some(carried), _) if current == header => carried.into(),
-                (_, Some((_, initial))) if current == first => initial,
+                (_, Some(initial)) if current == first => initial.value,
                 _ => self.value_on_entry(current, &variable),
             };
-            if let Some((_, assigned)) = edges.next_if(|&(pred, _)| pred == current) {
+            if let Some((assigned, _)) = assignments.next_if(|&(_, pred)| pred == current) {
                 value = self.assign(&variable, value, assigned);
                 self.flush(current);
             }
@@ -147,16 +181,34 @@ impl Lowering<'_> {
         if let Some(carried) = carried {
             self.add_phi(header, carried, &variable);
         }
-        let mut incoming: Vec<Operand> =
-            self.program[block].linear_preds.iter().map(|&pred| variable.after(pred)).collect();
-        incoming[0] = entering.unwrap_or(incoming[0]);
+
+        let preds = &self.program[block].linear_preds;
+        let mut incoming: Vec<Operand> = preds.iter().map(|&pred| variable.after(pred)).collect();
+        if let Some(value) = from_preheader {
+            incoming[0] = value;
+        }
         incoming
+    }
+
+    /// A mask starts as the last constant that is assigned to it, which makes that assignment free.
+    fn start_mask(
+        &mut self,
+        block: BlockId,
+        class: RegClass,
+        assignments: &[(Operand, BlockId)],
+    ) -> InitialMask {
+        let last_constant = assignments.iter().rev().find_map(|(value, _)| value.signed_constant());
+        let bit = last_constant == Some(-1);
+        let mask = self.program.temps.make(class);
+        let value = self.writer.copy(mask, self.program.wave.constant(bit));
+        self.flush(block);
+        InitialMask { bit, value }
     }
 
     fn preheader_before(&self, exit: BlockId) -> BlockId {
         let depth = self.program[exit].loop_depth;
-        let before = &self.program.blocks[..exit.index()];
-        BlockId::new(before.iter().rposition(|block| block.loop_depth == depth).unwrap_or(0))
+        let mut earlier = iter_entity_range(BlockId::ENTRY..exit);
+        earlier.rfind(|&block| self.program[block].loop_depth == depth).unwrap_or(BlockId::ENTRY)
     }
 
     /// Inner loops never assign the variable, so their back edges bring nothing new.
@@ -174,35 +226,39 @@ impl Lowering<'_> {
 
     fn add_phi(&mut self, block: BlockId, result: Temp, variable: &Variable) {
         let mut phi = Instruction::new(Pseudo::LinearPhi, &[]).defining(result);
-        phi.operands
-            .extend(self.program[block].linear_preds.iter().map(|&pred| variable.after(pred)));
-        self.new_phis[block.index()]
-            .push(phi.with_id(self.program.trace.derive(self.writer.origin)));
+        for &pred in &self.program[block].linear_preds {
+            phi.operands.push(variable.after(pred));
+        }
+        phi.id = self.program.trace.derive(self.writer.origin);
+        self.new_phis[block].push(phi);
     }
 
-    /// The variable's value once the active lanes have been given `assigned`. Each lane is assigned once.
+    /// The variable's value once the active lanes have been given `assigned`. Each lane is assigned
+    /// once.
     fn assign(&mut self, variable: &Variable, old: Operand, assigned: Operand) -> Operand {
         use Opcode::{s_and_b64, s_andn2_b64, s_or_b64, s_orn2_b64};
-        let (wave, temps) = (self.program.wave, &mut self.program.temps);
-        match variable.unassigned {
-            _ if assigned.is_undefined() => old,
-            None => assigned,
-            Some((bit, _)) if assigned == wave.constant(bit) => old,
-            Some((bit, _)) if assigned == wave.constant(!bit) => self.writer.mask_op(
-                temps,
-                if bit { s_andn2_b64 } else { s_or_b64 },
-                &[old, wave.exec()],
-            ),
-            Some((bit, initial)) => {
-                let (isolate, merge) =
-                    if bit { (s_orn2_b64, s_and_b64) } else { (s_and_b64, s_or_b64) };
-                let active = self.writer.mask_op(temps, isolate, &[assigned, wave.exec()]);
-                if old == initial {
-                    active
-                } else {
-                    self.writer.mask_op(temps, merge, &[old, active])
-                }
-            }
+        if assigned.is_undefined() {
+            return old;
         }
+        let Some(initial) = variable.initial else { return assigned };
+        let wave = self.program.wave;
+        if assigned == wave.constant(initial.bit) {
+            return old;
+        }
+
+        let temps = &mut self.program.temps;
+        if assigned == wave.constant(!initial.bit) {
+            let flip_active = if initial.bit { s_andn2_b64 } else { s_or_b64 };
+            return self.writer.mask_op(temps, flip_active, &[old, wave.exec()]);
+        }
+        // The inactive lanes of the new value get the initial bit, which the active lanes of the
+        // old value still have. So one more operation merges the two.
+        let reset_inactive = if initial.bit { s_orn2_b64 } else { s_and_b64 };
+        let new = self.writer.mask_op(temps, reset_inactive, &[assigned, wave.exec()]);
+        if old == initial.value {
+            return new;
+        }
+        let merge = if initial.bit { s_and_b64 } else { s_or_b64 };
+        self.writer.mask_op(temps, merge, &[old, new])
     }
 }

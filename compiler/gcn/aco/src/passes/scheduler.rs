@@ -1,18 +1,35 @@
-//! Moves loads up within their block, so that other work hides their latency and neighbours form clauses.
+//! Moves loads up within their block, so that other work hides their latency and neighbours form
+//! clauses.
 //!
-//! A load rises together with the instructions that compute its address. It stops below the previous load of its kind,
-//! at anything that it must not pass, or where its result would need more registers than the occupancy target allows.
+//! A load rises together with the instructions that compute its address. It stops below the
+//! previous load of its kind, at anything that it must not pass, or where its result would need
+//! more registers than the occupancy target allows.
+//!
+//! ```example scheduler
+//! v1: %7 = v_lshlrev_b32 2, %6
+//! s2: %8 = p_create_vector %4, 0xffff8000
+//! s4: %9 = s_load_dwordx4 %8
+//! =>
+//! s2: %8 = p_create_vector %4, 0xffff8000
+//! s4: %9 = s_load_dwordx4 %8
+//! v1: %7 = v_lshlrev_b32 2, %6  // now runs while the load is in flight
+//! ```
 
+use std::ops::Range;
+
+use core_listing::Trace;
 use core_session::{PassInfo, pass};
 use gcn_isa::{Class, Reg};
+use smallvec::SmallVec;
 
 use crate::analysis::liveness::Liveness;
 use crate::analysis::occupancy;
-use crate::{Attributes, Demand, Instruction, Op, Program, Pseudo, Storage};
+use crate::{Attributes, Demand, Instruction, Op, Program, Pseudo, Storage, Temp};
 
 pub const PASS: PassInfo = pass!(
     optional "scheduler",
-    "Starts loads earlier to hide their latency and groups them into clauses, without lowering occupancy."
+    "Starts loads earlier to hide their latency and groups them into clauses, without \
+     lowering occupancy."
 );
 
 /// The most instructions that rise with a load.
@@ -24,9 +41,10 @@ const SGPR_MARGIN: i32 = 12;
 
 /// How many instructions a load may pass. Beyond its latency there is nothing to gain.
 fn window(instr: &Instruction) -> Option<usize> {
-    let is_load =
-        !instr.has_side_effects() && !instr.operands.is_empty() && !instr.uses_reserved_registers();
-    match instr.class().filter(|_| is_load)? {
+    if instr.has_side_effects() || instr.operands.is_empty() || instr.uses_reserved_registers() {
+        return None;
+    }
+    match instr.class()? {
         Class::Vmem => Some(128),
         Class::Smem => Some(96),
         Class::Lds => Some(16),
@@ -37,29 +55,19 @@ fn window(instr: &Instruction) -> Option<usize> {
 pub fn run(program: &mut Program) -> bool {
     let mut live = Liveness::new(program);
     program.statistics.demand_before_scheduling = live.peak;
-    let (limit, trace, mut changed) = (target(program, live.peak), program.trace.clone(), false);
-    for (id, block) in program.block_ids().zip(&mut program.blocks) {
-        if block.instructions.iter().all(|instr| window(instr).is_none()) {
+    let limit = register_budget(program, live.peak);
+    let mut changed = false;
+    for (id, block) in &mut program.blocks {
+        let instructions = &mut block.instructions;
+        if instructions.iter().all(|instr| window(instr).is_none()) {
             continue;
         }
-        let (order, demand) = ((0..block.instructions.len()).collect(), &mut live.demand[id]);
-        let mut schedule = Schedule { instructions: &mut block.instructions, order, demand, limit };
-        let mut moved = false;
-        for index in 0..schedule.order.len() {
-            let passed = window(&schedule.instructions[index])
-                .map_or(0, |window| schedule.hoist(index, window));
-            if passed > 0 {
-                trace.remark(schedule.instructions[index].id, || {
-                    format!("this load starts {passed} instructions earlier")
-                });
-                moved = true;
-            }
-        }
-        if moved {
+        let order = (0..instructions.len()).collect();
+        let mut schedule = Schedule { instructions, order, demand: &mut live.demand[id], limit };
+        if schedule.hoist_loads(&program.trace) {
             let order = schedule.order;
-            let mut old: Vec<Option<Instruction>> =
-                block.instructions.drain(..).map(Some).collect();
-            block.instructions.extend(order.into_iter().filter_map(|index| old[index].take()));
+            let mut old: Vec<Option<Instruction>> = instructions.drain(..).map(Some).collect();
+            instructions.extend(order.into_iter().filter_map(|index| old[index].take()));
             changed = true;
         }
     }
@@ -67,43 +75,53 @@ pub fn run(program: &mut Program) -> bool {
 }
 
 /// A few more registers than the program needs anyway, as far as they cost no waves.
-fn target(program: &Program, peak: Demand) -> Demand {
+fn register_budget(program: &Program, peak: Demand) -> Demand {
     let reserved = u32::from(program.reserved_vgprs);
-    let vgprs = occupancy::allocated_vgprs(program, peak.vgprs as u32 + reserved);
-    let waves = occupancy::waves(program, vgprs).max(1);
-    let vgprs = occupancy::vgprs_for_waves(program, waves)
-        .min(vgprs.max(peak.vgprs as u32 + reserved + EXTRA_VGPRS));
-    let granule = u32::from(program.chip.sgpr_granule);
-    let sgprs = (u32::from(program.chip.physical_sgprs) / waves / granule * granule) as i32;
+    let needed = peak.vgprs as u32 + reserved;
+    let allocated = occupancy::allocated_vgprs(program, needed);
+    let waves = occupancy::waves(program, allocated).max(1);
+    let wanted = allocated.max(needed + EXTRA_VGPRS);
+    let vgprs = wanted.min(occupancy::vgprs_for_waves(program, waves)) - reserved;
+
+    let sgpr_share = u32::from(program.chip.physical_sgprs) / waves;
+    let sgprs = sgpr_share - sgpr_share % u32::from(program.chip.sgpr_granule);
+
     let most = occupancy::register_limit(program);
     Demand {
-        vgprs: ((vgprs - reserved) as i32).min(most.vgprs),
-        sgprs: sgprs.min(most.sgprs) - SGPR_MARGIN,
+        vgprs: most.vgprs.min(vgprs as i32),
+        sgprs: most.sgprs.min(sgprs as i32) - SGPR_MARGIN,
     }
 }
 
+/// One block while it is reordered. An *index* is an instruction's old place, and a *position* its
+/// new one.
 struct Schedule<'a> {
     instructions: &'a mut [Instruction],
-    /// Indices into `instructions`, in their new order.
+    /// The index at each position.
     order: Vec<usize>,
-    /// For each instruction, the registers needed while it runs.
+    /// By index, the registers needed while the instruction runs.
     demand: &'a mut [Demand],
     limit: Demand,
 }
 
+/// The positions of a load, which is the last, and of the instructions that rise with it.
+type Group = Range<usize>;
+
 /// What the instruction adds to the live registers.
 fn growth(instr: &Instruction) -> Demand {
-    let (mut growth, operands) = (Demand::default(), &instr.operands[..]);
-    instr
-        .definitions
-        .iter()
-        .filter(|result| !result.dead)
-        .filter_map(|result| result.temp())
-        .for_each(|temp| growth += temp);
-    for (index, operand) in operands.iter().enumerate().filter(|(_, operand)| operand.kill) {
-        if let Some(temp) = operand
-            .temp()
-            .filter(|&temp| operands[..index].iter().all(|earlier| earlier.temp() != Some(temp)))
+    let mut growth = Demand::default();
+    for definition in &instr.definitions {
+        if !definition.dead
+            && let Some(temp) = definition.temp()
+        {
+            growth += temp;
+        }
+    }
+    for (index, operand) in instr.operands.iter().enumerate() {
+        // A value that is read twice is freed only once.
+        if operand.kill
+            && let Some(temp) = operand.temp()
+            && instr.operands[..index].iter().all(|earlier| earlier.temp() != Some(temp))
         {
             growth -= temp;
         }
@@ -111,6 +129,13 @@ fn growth(instr: &Instruction) -> Demand {
     growth
 }
 
+/// Whether an instruction that computes an address can move with its load.
+fn may_rise(instr: &Instruction) -> bool {
+    let is_cheap = instr.opcode().is_none() || instr.is_alu();
+    is_cheap && !instr.has_side_effects() && !instr.uses_reserved_registers()
+}
+
+/// Whether nothing at all may pass it.
 fn is_fence(instr: &Instruction) -> bool {
     use Pseudo::{Barrier, ExitEarly, LogicalStart, Start};
     instr.writes_exec()
@@ -119,6 +144,7 @@ fn is_fence(instr: &Instruction) -> bool {
 }
 
 fn must_keep_order(earlier: &Instruction, load: &Instruction) -> bool {
+    // A buffer and an image may be the same bytes.
     let memory = Storage::BUFFER | Storage::IMAGE;
     let reached =
         if load.storage.intersects(memory) { load.storage | memory } else { load.storage };
@@ -131,11 +157,29 @@ impl Schedule<'_> {
         &self.instructions[self.order[position]]
     }
 
-    /// Raises the load at `position`, which is still its index, and returns how many instructions it has passed.
-    fn hoist(&mut self, position: usize, window: usize) -> usize {
-        let (mut group, mut passed) = (position..position + 1, 0);
+    /// True if any load has moved.
+    fn hoist_loads(&mut self, trace: &Trace) -> bool {
+        let mut moved = false;
+        for index in 0..self.instructions.len() {
+            let Some(window) = window(&self.instructions[index]) else { continue };
+            let passed = self.hoist(index, window);
+            if passed > 0 {
+                let id = self.instructions[index].id;
+                trace.remark(id, || format!("this load starts {passed} instructions earlier"));
+                moved = true;
+            }
+        }
+        moved
+    }
+
+    /// Raises a load whose position is still its index, and returns how many instructions it has
+    /// passed.
+    fn hoist(&mut self, index: usize, window: usize) -> usize {
+        let mut group = index..index + 1;
+        let mut passed = 0;
         while group.start > 0 && passed < window {
-            let (above, load) = (self.at(group.start - 1), &self.instructions[position]);
+            let load = &self.instructions[index];
+            let above = self.at(group.start - 1);
             if above.class() == load.class() {
                 self.join_clause(group);
                 break;
@@ -143,18 +187,12 @@ impl Schedule<'_> {
             if is_fence(above) || must_keep_order(above, load) {
                 break;
             }
-            if self.feeds(group.start - 1, &group) {
-                let is_cheap = above.opcode().is_none() || above.is_valu() || above.is_salu();
-                if !is_cheap
-                    || above.has_side_effects()
-                    || above.uses_reserved_registers()
-                    || group.len() == MAX_GROUP
-                {
+            if self.feeds(above, &group) {
+                if !may_rise(above) || group.len() == MAX_GROUP {
                     break;
                 }
                 group.start -= 1;
-            } else if self.pass(&group) {
-                group = group.start - 1..group.end - 1;
+            } else if self.move_up(&mut group) {
                 passed += 1;
             } else {
                 break;
@@ -163,66 +201,80 @@ impl Schedule<'_> {
         passed
     }
 
-    /// Lifts the address computation above the loads that the group has caught up with, leaving the load beside them.
-    fn join_clause(&mut self, mut group: std::ops::Range<usize>) {
-        group.end -= 1;
-        let class = self.at(group.end).class();
+    /// Lifts the address computation above the loads that the group has caught up with, leaving the
+    /// load beside them.
+    fn join_clause(&mut self, group: Group) {
+        let load_position = group.end - 1;
+        let class = self.at(load_position).class();
+        let mut address = group.start..load_position;
         for _ in 0..MAX_GROUP {
-            let Some(above) = group.start.checked_sub(1).filter(|_| !group.is_empty()) else {
-                return;
-            };
-            if self.at(above).class() != class || self.feeds(above, &group) || !self.pass(&group) {
+            if address.is_empty() || address.start == 0 {
                 return;
             }
-            group = above..group.end - 1;
+            let above = self.at(address.start - 1);
+            if above.class() != class || self.feeds(above, &address) || !self.move_up(&mut address)
+            {
+                return;
+            }
         }
     }
 
-    fn feeds(&self, position: usize, group: &std::ops::Range<usize>) -> bool {
-        let reads = |result| {
-            group.clone().any(|member| self.at(member).sources().any(|source| source == result))
-        };
-        self.at(position).results().any(reads)
+    fn members(&self, group: &Group) -> impl Iterator<Item = &Instruction> {
+        group.clone().map(|position| self.at(position))
     }
 
-    /// Exchanges the group with the instruction above it, unless that costs too many registers or a saved SCC.
-    fn pass(&mut self, group: &std::ops::Range<usize>) -> bool {
-        let above = self.order[group.start - 1];
-        let members = || group.clone().map(|member| self.at(member));
-        if self.instructions[above].reads(Reg::SCC)
-            && members().any(|member| member.writes(Reg::SCC))
-        {
+    /// Whether the group reads a result of `instr`.
+    fn feeds(&self, instr: &Instruction, group: &Group) -> bool {
+        let is_read =
+            |result| self.members(group).flat_map(Instruction::sources).any(|it| it == result);
+        instr.results().any(is_read)
+    }
+
+    /// Exchanges the group with the instruction above it, unless that costs too many registers or a
+    /// saved SCC.
+    fn move_up(&mut self, group: &mut Group) -> bool {
+        let above_index = self.order[group.start - 1];
+        let above = &self.instructions[above_index];
+        if above.reads(Reg::SCC) && self.members(group).any(|member| member.writes(Reg::SCC)) {
             return false;
         }
+
         // A value that both read, and that died in the group, now dies in the other instruction.
-        let mut shared = smallvec::SmallVec::<[crate::Temp; 4]>::new();
-        for source in self.instructions[above].sources() {
-            let dies = |member: &Instruction| {
-                member.operands.iter().any(|operand| operand.kill && operand.temp() == Some(source))
-            };
-            if !shared.contains(&source) && members().any(dies) {
+        let mut shared = SmallVec::<[Temp; 4]>::new();
+        let mut prolonged = Demand::default();
+        for source in above.sources() {
+            let mut killed = self.members(group).flat_map(Instruction::killed_sources);
+            if !shared.contains(&source) && killed.any(|temp| temp == source) {
                 shared.push(source);
+                prolonged += source;
             }
         }
-        let longer = shared.iter().fold(Demand::default(), |sum, &temp| sum + temp);
-        let for_above = members().fold(longer, |sum, member| sum + growth(member));
-        let for_group = longer - growth(&self.instructions[above]);
+        // What the group defines is now live across the other instruction, whose own results are no
+        // longer live across the group.
+        let added_above = self.members(group).fold(prolonged, |sum, member| sum + growth(member));
+        let added_in_group = prolonged - growth(above);
         let fits = |index: usize, added: Demand| {
-            !(self.demand[index] + added).exceeds(self.limit.max(self.demand[index]))
+            let demand = self.demand[index];
+            !(demand + added).exceeds(self.limit.max(demand))
         };
-        if !fits(above, for_above)
-            || !self.order[group.clone()].iter().all(|&member| fits(member, for_group))
-        {
+        let group_fits =
+            || self.order[group.clone()].iter().all(|&index| fits(index, added_in_group));
+        if !fits(above_index, added_above) || !group_fits() {
             return false;
         }
-        self.order[group.start - 1..group.end].rotate_left(1);
-        for &index in &self.order[group.start - 1..group.end] {
-            self.demand[index] += if index == above { for_above } else { for_group };
-            let operands = self.instructions[index].operands.iter_mut();
-            operands
-                .filter(|operand| operand.temp().is_some_and(|temp| shared.contains(&temp)))
-                .for_each(|operand| operand.kill = index == above);
+
+        let affected = &mut self.order[group.start - 1..group.end];
+        affected.rotate_left(1);
+        for &mut index in affected {
+            let is_now_last = index == above_index;
+            self.demand[index] += if is_now_last { added_above } else { added_in_group };
+            for operand in &mut self.instructions[index].operands {
+                if operand.temp().is_some_and(|temp| shared.contains(&temp)) {
+                    operand.kill = is_now_last;
+                }
+            }
         }
+        *group = group.start - 1..group.end - 1;
         true
     }
 }

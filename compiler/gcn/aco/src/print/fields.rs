@@ -1,151 +1,192 @@
-//! Prints what an instruction holds besides its operands.
+//! Prints what an instruction holds besides its operands, such as `offset:16` or `clamp`.
 
 use core_listing::{Line, Text, TokenKind};
-use gcn_isa::immediate::export_target;
-use gcn_isa::{Cache, Class, Export, Extension, Fields, Format, Opcode, Valu};
+use gcn_isa::immediate::export_target::{MRTZ, NULL, PARAM0, POS0, PRIM};
+use gcn_isa::{
+    Cache, Class, Dpp16, Export, Extension, Fields, Format, Image, Interp, Opcode, Valu,
+};
+use itertools::Itertools;
 
+use crate::builder::NO_EXPORT_WAIT;
 use crate::{Attributes, Instruction, Op, Pseudo, ScanKind, Storage};
+
+/// By the value of `omod`.
+const OUTPUT_SCALES: [&str; 4] = ["", "*2", "*4", "*0.5"];
+/// By the value of an image's `dim`.
+const DIMENSIONS: [&str; 8] =
+    ["1d", "2d", "3d", "cube", "1darray", "2darray", "2dmsaa", "2darraymsaa"];
+/// The DPP controls up to this one are permutations of a quad, with two bits for each lane.
+const LAST_QUAD_PERM: u16 = 0xff;
+/// A mask of four rows, banks or channels that leaves none out.
+const ALL_FOUR: u8 = 0xf;
+
+pub fn modifiers(line: &mut Line, instr: &Instruction) {
+    let mut out = Modifiers(line);
+    out.fields(instr);
+    if let Op::Pseudo(pseudo) = instr.op {
+        out.pseudo(pseudo);
+    }
+    out.flag(instr.has(Attributes::DISABLE_WQM), "disable_wqm");
+    out.storage(instr.storage);
+    if instr.has(Attributes::VOLATILE) {
+        let is_access = matches!(instr.class(), Some(Class::Vmem | Class::Smem | Class::Lds));
+        out.word(if is_access { "semantics:volatile" } else { "dont_flatten" });
+    }
+}
 
 struct Modifiers<'a>(&'a mut Line);
 
 impl Modifiers<'_> {
-    fn word(&mut self, text: impl Text) -> &mut Self {
+    fn word(&mut self, text: impl Text) {
         self.0.plain(" ").token(TokenKind::Modifier, text);
-        self
     }
 
-    fn flag(&mut self, is_set: bool, text: impl Text) -> &mut Self {
-        if is_set { self.word(text) } else { self }
+    fn flag(&mut self, is_set: bool, text: impl Text) {
+        if is_set {
+            self.word(text);
+        }
     }
 
     /// Zero is left out.
-    fn number(&mut self, name: &str, value: impl Into<i32>) -> &mut Self {
+    fn number(&mut self, name: &str, value: impl Into<i32>) {
         let value = value.into();
-        self.flag(value != 0, format_args!("{name}:{value}"))
+        self.flag(value != 0, format_args!("{name}:{value}"));
     }
 
-    fn cache(&mut self, cache: Cache) -> &mut Self {
-        self.flag(cache.glc, "glc").flag(cache.slc, "slc").flag(cache.dlc, "dlc")
-    }
-
-    fn storage(&mut self, storage: Storage) -> &mut Self {
-        let names: Vec<String> =
-            storage.iter_names().map(|(name, _)| name.to_lowercase()).collect();
-        self.flag(!names.is_empty(), format_args!("storage:{}", names.join(",")))
-    }
-
-    fn valu(&mut self, valu: Valu, format: Option<Format>) -> &mut Self {
-        self.flag(valu.omod != 0, ["", "*2", "*4", "*0.5"][usize::from(valu.omod & 3)])
-            .flag(valu.clamp, "clamp");
-        self.number("opsel", valu.opsel)
-            .number("opsel_hi", valu.opsel_hi)
-            .number("neg_hi", valu.neg_hi);
-        self.flag(
-            format == Some(Format::Vinterp) && valu.wait_exp < 7,
-            format_args!("wait_exp:{}", valu.wait_exp),
-        );
-        match valu.extension {
-            Extension::None => self.flag(valu.vop3, "e64"),
-            Extension::Dpp16(dpp) => {
-                let lanes =
-                    [0, 2, 4, 6].map(|shift| (dpp.control >> shift & 3).to_string()).join(",");
-                self.flag(dpp.control < 0x100, format_args!("quad_perm:[{lanes}]"))
-                    .flag(dpp.control >= 0x100, format_args!("dpp_ctrl:{:#x}", dpp.control))
-                    .flag(dpp.row_mask != 0xf, format_args!("row_mask:{:#x}", dpp.row_mask))
-                    .flag(dpp.bank_mask != 0xf, format_args!("bank_mask:{:#x}", dpp.bank_mask))
-                    .flag(dpp.bound_ctrl, "bound_ctrl:1")
-                    .flag(dpp.fetch_inactive, "fi")
+    fn fields(&mut self, instr: &Instruction) {
+        match instr.fields {
+            Fields::None => {}
+            Fields::Imm(digit @ 0..=9) => self.word(format_args!("imm:{digit}")),
+            Fields::Imm(imm) => self.word(format_args!("imm:{imm:#x}")),
+            Fields::Valu(valu) => self.valu(valu, instr),
+            Fields::Interp(interp) => self.interp(interp, instr),
+            Fields::Smem(smem) => {
+                self.number("offset", smem.offset);
+                self.cache(smem.cache);
             }
-            Extension::Dpp8 { lanes, .. } => self.word(format_args!("dpp8:{lanes:#o}")),
-            Extension::Sdwa(sdwa) => self.word(
-                format!(
-                    "dst_sel:{:?} src0_sel:{:?} src1_sel:{:?}",
-                    sdwa.dst, sdwa.src[0], sdwa.src[1]
-                )
-                .to_lowercase(),
-            ),
+            Fields::Ds(ds) => {
+                self.number("offset0", ds.offset0);
+                self.number("offset1", ds.offset1);
+                self.flag(ds.gds, "gds");
+            }
+            Fields::Buffer(buffer) => {
+                self.number("format", buffer.format);
+                self.number("offset", buffer.offset);
+                self.flag(buffer.offen, "offen");
+                self.flag(buffer.idxen, "idxen");
+                self.flag(buffer.tfe, "tfe");
+                self.cache(buffer.cache);
+            }
+            Fields::Image(image) => self.image(image),
+            Fields::Flat(flat) => {
+                self.number("offset", flat.offset);
+                self.cache(flat.cache);
+            }
+            Fields::Export(export) => self.export(export),
         }
     }
 
-    fn export(&mut self, export: Export) -> &mut Self {
-        let channel = |(index, name)| if export.enabled >> index & 1 != 0 { name } else { '*' };
-        let channels: String = "rgba".chars().enumerate().map(channel).collect();
-        self.flag(export.enabled != 0xf, format_args!("en:{channels}"))
-            .flag(export.compressed, "compr");
-        self.flag(export.done, "done").flag(export.valid_mask, "vm");
+    fn pseudo(&mut self, pseudo: Pseudo) {
+        match pseudo {
+            Pseudo::Barrier(barrier) => {
+                self.storage(barrier.storage);
+                self.word(format_args!(
+                    "scope:{} exec_scope:{}",
+                    barrier.scope, barrier.exec_scope
+                ));
+            }
+            Pseudo::Reduce(reduction) => {
+                self.word(format_args!("op:{}{}", reduction.combine, reduction.bits));
+                if let ScanKind::Cluster(lanes) = reduction.kind {
+                    self.number("cluster_size", lanes);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn cache(&mut self, cache: Cache) {
+        self.flag(cache.glc, "glc");
+        self.flag(cache.slc, "slc");
+        self.flag(cache.dlc, "dlc");
+    }
+
+    fn storage(&mut self, storage: Storage) {
+        if !storage.is_empty() {
+            let names = storage.iter_names().map(|(name, _)| name.to_lowercase()).join(",");
+            self.word(format_args!("storage:{names}"));
+        }
+    }
+
+    /// Negations and absolute values are printed with their operands instead.
+    fn valu(&mut self, valu: Valu, instr: &Instruction) {
+        self.flag(valu.omod != 0, OUTPUT_SCALES[usize::from(valu.omod & 3)]);
+        self.flag(valu.clamp, "clamp");
+        self.number("opsel", valu.opsel);
+        self.number("opsel_hi", valu.opsel_hi);
+        self.number("neg_hi", valu.neg_hi);
+        if instr.format() == Some(Format::Vinterp) && valu.wait_exp < NO_EXPORT_WAIT {
+            self.word(format_args!("wait_exp:{}", valu.wait_exp));
+        }
+        match valu.extension {
+            Extension::None => self.flag(valu.vop3, "e64"),
+            Extension::Dpp16(dpp) => self.dpp16(dpp),
+            Extension::Dpp8 { lanes, .. } => self.word(format_args!("dpp8:{lanes:#o}")),
+            Extension::Sdwa(sdwa) => {
+                let [src0, src1] = sdwa.src;
+                let selects = format!("dst_sel:{:?} src0_sel:{src0:?} src1_sel:{src1:?}", sdwa.dst);
+                self.word(selects.to_lowercase());
+            }
+        }
+    }
+
+    fn dpp16(&mut self, dpp: Dpp16) {
+        if dpp.control <= LAST_QUAD_PERM {
+            let lanes = (0..4).map(|lane| dpp.control >> (2 * lane) & 3).join(",");
+            self.word(format_args!("quad_perm:[{lanes}]"));
+        } else {
+            self.word(format_args!("dpp_ctrl:{:#x}", dpp.control));
+        }
+        self.flag(dpp.row_mask != ALL_FOUR, format_args!("row_mask:{:#x}", dpp.row_mask));
+        self.flag(dpp.bank_mask != ALL_FOUR, format_args!("bank_mask:{:#x}", dpp.bank_mask));
+        self.flag(dpp.bound_ctrl, "bound_ctrl:1");
+        self.flag(dpp.fetch_inactive, "fi");
+    }
+
+    fn interp(&mut self, interp: Interp, instr: &Instruction) {
+        if instr.is(Opcode::v_interp_mov_f32) {
+            self.word(["p10", "p20", "p0"][usize::from(interp.parameter) % 3]);
+        }
+        let channel = ['x', 'y', 'z', 'w'][usize::from(interp.channel & 3)];
+        self.word(format_args!("attr{}.{channel}", interp.attribute));
+    }
+
+    fn image(&mut self, image: Image) {
+        self.word(format_args!("dmask:{:#x}", image.dmask));
+        self.word(DIMENSIONS[image.dim as usize]);
+        self.flag(image.unorm, "unrm");
+        self.flag(image.tfe, "tfe");
+        self.flag(image.a16, "a16");
+        self.flag(image.d16, "d16");
+        self.cache(image.cache);
+    }
+
+    fn export(&mut self, export: Export) {
+        if export.enabled != ALL_FOUR {
+            let letter = |(index, name)| if export.enabled >> index & 1 != 0 { name } else { '*' };
+            let channels: String = "rgba".chars().enumerate().map(letter).collect();
+            self.word(format_args!("en:{channels}"));
+        }
+        self.flag(export.compressed, "compr");
+        self.flag(export.done, "done");
+        self.flag(export.valid_mask, "vm");
         match export.target {
-            export_target::MRTZ => self.word("mrtz"),
-            export_target::NULL => self.word("null"),
-            export_target::PRIM => self.word("prim"),
-            target @ export_target::PARAM0.. => {
-                self.word(format_args!("param{}", target - export_target::PARAM0))
-            }
-            target @ export_target::POS0..export_target::PRIM => {
-                self.word(format_args!("pos{}", target - export_target::POS0))
-            }
+            MRTZ => self.word("mrtz"),
+            NULL => self.word("null"),
+            PRIM => self.word("prim"),
+            target @ PARAM0.. => self.word(format_args!("param{}", target - PARAM0)),
+            target @ POS0..PRIM => self.word(format_args!("pos{}", target - POS0)),
             target => self.word(format_args!("mrt{target}")),
         }
     }
-}
-
-pub fn modifiers(line: &mut Line, instr: &Instruction) {
-    let mut out = Modifiers(line);
-    match instr.fields {
-        Fields::None => &mut out,
-        Fields::Imm(imm) => out
-            .flag(imm < 10, format_args!("imm:{imm}"))
-            .flag(imm >= 10, format_args!("imm:{imm:#x}")),
-        Fields::Valu(valu) => out.valu(valu, instr.format()),
-        Fields::Interp(place) => out
-            .flag(
-                instr.is(Opcode::v_interp_mov_f32),
-                ["p10", "p20", "p0"][usize::from(place.parameter) % 3],
-            )
-            .word(format_args!(
-                "attr{}.{}",
-                place.attribute,
-                ['x', 'y', 'z', 'w'][usize::from(place.channel & 3)]
-            )),
-        Fields::Smem(smem) => out.number("offset", smem.offset).cache(smem.cache),
-        Fields::Ds(ds) => {
-            out.number("offset0", ds.offset0).number("offset1", ds.offset1).flag(ds.gds, "gds")
-        }
-        Fields::Buffer(buffer) => {
-            out.number("format", buffer.format).number("offset", buffer.offset);
-            out.flag(buffer.offen, "offen")
-                .flag(buffer.idxen, "idxen")
-                .flag(buffer.tfe, "tfe")
-                .cache(buffer.cache)
-        }
-        Fields::Image(image) => {
-            let dim = ["1d", "2d", "3d", "cube", "1darray", "2darray", "2dmsaa", "2darraymsaa"]
-                [image.dim as usize];
-            out.word(format_args!("dmask:{:#x}", image.dmask))
-                .word(dim)
-                .flag(image.unorm, "unrm")
-                .flag(image.tfe, "tfe");
-            out.flag(image.a16, "a16").flag(image.d16, "d16").cache(image.cache)
-        }
-        Fields::Flat(flat) => out.number("offset", flat.offset).cache(flat.cache),
-        Fields::Export(export) => out.export(export),
-    };
-    match instr.op {
-        Op::Pseudo(Pseudo::Barrier(barrier)) => {
-            out.storage(barrier.storage)
-                .word(format_args!("scope:{} exec_scope:{}", barrier.scope, barrier.exec_scope));
-        }
-        Op::Pseudo(Pseudo::Reduce(reduction)) => {
-            out.word(format_args!("op:{}{}", reduction.combine, reduction.bits));
-            if let ScanKind::Cluster(lanes) = reduction.kind {
-                out.number("cluster_size", lanes);
-            }
-        }
-        _ => {}
-    }
-    out.flag(instr.has(Attributes::DISABLE_WQM), "disable_wqm").storage(instr.storage);
-    let is_access = matches!(instr.class(), Some(Class::Vmem | Class::Smem | Class::Lds));
-    out.flag(
-        instr.has(Attributes::VOLATILE),
-        if is_access { "semantics:volatile" } else { "dont_flatten" },
-    );
 }

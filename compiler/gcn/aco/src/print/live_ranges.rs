@@ -2,74 +2,79 @@
 
 use core_listing::{LiveRange, Pressure};
 
+use super::HEADER_LINES;
 use crate::analysis::liveness::Liveness;
-use crate::{Program, Pseudo, Temp};
+use crate::{Demand, Instruction, Program, Pseudo, Temp, TempMap};
+
+/// `program` has the flags that the analysis set. Its first block is listed from `first_line` on.
+pub fn live_ranges(program: &Program, liveness: &Liveness, first_line: u32) -> Vec<LiveRange> {
+    let mut ranges = Ranges {
+        by_temp: program.temps.map(LiveRange::default()),
+        live_since: program.temps.map(None),
+        opened_in_block: Vec::new(),
+    };
+    let mut line = first_line;
+    for (id, block) in &program.blocks {
+        let block_top = line;
+        for &temp in &liveness.live_in[id] {
+            ranges.open(temp, block_top);
+        }
+        line += HEADER_LINES;
+        for instr in &block.instructions {
+            ranges.step_over(instr, line, block_top);
+            line += 1;
+        }
+        for temp in std::mem::take(&mut ranges.opened_in_block) {
+            ranges.close(temp, line);
+        }
+    }
+    let all = ranges.by_temp.values_mut().map(std::mem::take);
+    all.filter(|range| !range.lines.is_empty()).collect()
+}
+
+pub fn pressure(demand: Demand) -> Pressure {
+    Pressure { vector: demand.vgprs as u32, scalar: demand.sgprs as u32 }
+}
 
 struct Ranges {
-    by_temp: Vec<LiveRange>,
+    by_temp: TempMap<LiveRange>,
     /// For each temporary that is live, the line since which it has been.
-    since: Vec<Option<u32>>,
-    opened: Vec<Temp>,
+    live_since: TempMap<Option<u32>>,
+    opened_in_block: Vec<Temp>,
 }
 
 impl Ranges {
+    fn step_over(&mut self, instr: &Instruction, line: u32, block_top: u32) {
+        // A phi reads at the end of a predecessor.
+        if !instr.is_phi() {
+            let end = if instr.clobbers_early() { line + 1 } else { line };
+            for temp in instr.killed_sources() {
+                self.close(temp, end);
+            }
+        }
+        for definition in &instr.definitions {
+            let Some(temp) = definition.temp() else { continue };
+            // All of a block's phis write at once.
+            self.open(temp, if instr.is_phi() { block_top } else { line });
+            // A result that nothing reads needs registers just while it is written.
+            if definition.dead {
+                let is_written = !instr.is_phi() && !instr.is(Pseudo::SplitVector);
+                self.close(temp, if is_written { line + 1 } else { block_top });
+            }
+        }
+    }
+
     fn open(&mut self, temp: Temp, line: u32) {
-        let size = temp.size() as u32;
-        let range = &mut self.by_temp[temp.index()];
-        range.value = temp.id();
-        range.size = if temp.is_vgpr() {
-            Pressure { vector: size, scalar: 0 }
-        } else {
-            Pressure { vector: 0, scalar: size }
-        };
-        self.since[temp.index()] = Some(line);
-        self.opened.push(temp);
+        let range = &mut self.by_temp[temp.id()];
+        range.value = temp.id().as_u32();
+        range.size = pressure(temp.into());
+        self.live_since[temp.id()] = Some(line);
+        self.opened_in_block.push(temp);
     }
 
     fn close(&mut self, temp: Temp, line: u32) {
-        if let Some(since) = self.since[temp.index()].take() {
-            self.by_temp[temp.index()].extend(since..line);
+        if let Some(since) = self.live_since[temp.id()].take() {
+            self.by_temp[temp.id()].extend(since..line);
         }
     }
-}
-
-/// `program` has the flags that the analysis set. Each of its blocks is listed as `header_lines`, then its instructions.
-pub fn live_ranges(
-    program: &Program,
-    liveness: &Liveness,
-    first_line: u32,
-    header_lines: u32,
-) -> Vec<LiveRange> {
-    let count = program.temps.count();
-    let mut ranges = Ranges {
-        by_temp: vec![LiveRange::default(); count],
-        since: vec![None; count],
-        opened: Vec::new(),
-    };
-    let mut line = first_line;
-    for (block, live_in) in program.blocks.iter().zip(&liveness.live_in) {
-        let top = line;
-        live_in.iter().for_each(|&temp| ranges.open(temp, top));
-        line += header_lines;
-        for instr in &block.instructions {
-            // A phi reads at the end of a predecessor, and all of a block's phis write at once.
-            let killed = instr.operands.iter().filter(|operand| operand.kill && !instr.is_phi());
-            let end = line + u32::from(instr.clobbers_early());
-            killed.filter_map(|operand| operand.temp()).for_each(|temp| ranges.close(temp, end));
-            for (temp, is_dead) in
-                instr.definitions.iter().filter_map(|result| Some((result.temp()?, result.dead)))
-            {
-                ranges.open(temp, if instr.is_phi() { top } else { line });
-                // A result that nothing reads needs registers just while it is written.
-                if is_dead {
-                    let is_written = !instr.is_phi() && !instr.is(Pseudo::SplitVector);
-                    ranges.close(temp, if is_written { line + 1 } else { top });
-                }
-            }
-            line += 1;
-        }
-        std::mem::take(&mut ranges.opened).into_iter().for_each(|temp| ranges.close(temp, line));
-    }
-    ranges.by_temp.retain(|range| !range.lines.is_empty());
-    ranges.by_temp
 }

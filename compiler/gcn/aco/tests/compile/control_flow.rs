@@ -13,10 +13,8 @@ fn short_branch(keep: bool) -> Vec<String> {
         s.b.keep_branches();
     }
     let root = s.valu(v_sqrt_f32, &[s.z]);
-    let merged = {
-        s.b.begin_else(&[root]);
-        s.b.end_if(&[s.z], &[PhiType::Value(RegClass::V1)])[0]
-    };
+    s.b.begin_else(&[root]);
+    let merged = s.b.end_if(&[s.z], &[PhiType::Value(RegClass::V1)])[0];
     s.store(merged.into());
     s.mnemonics()
 }

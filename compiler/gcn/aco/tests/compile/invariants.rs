@@ -24,10 +24,12 @@ fn a_value_cannot_leave_a_branch_without_a_phi() {
 #[test]
 fn the_checker_notices_two_live_values_in_one_register() {
     let mut s = Shader::new(Target::Gfx1030);
-    let (sine, cosine) = (s.valu(v_sin_f32, &[s.y]), s.valu(v_cos_f32, &[s.y]));
+    let sine = s.valu(v_sin_f32, &[s.y]);
+    let cosine = s.valu(v_cos_f32, &[s.y]);
     let sum = s.valu(v_add_f32, &[sine, cosine]);
     s.store(sum);
-    let (options, mut allocated) = (Options::default(), None);
+    let options = Options::default();
+    let mut allocated = None;
     let mut observer = |event: &core_session::Event| {
         if event.pass.name == "register_allocation" {
             allocated = (event.ir as &dyn std::any::Any).downcast_ref::<Program>().cloned();
@@ -64,7 +66,8 @@ fn pixel_shader(marks_export_end: bool) -> Shader {
 #[test]
 fn the_export_end_block_gets_done_and_must_exist() {
     assert!(pixel_shader(true).lines()[0].ends_with("done vm"));
-    let (program, options) = (pixel_shader(false).program(), Options::default());
+    let program = pixel_shader(false).program();
+    let options = Options::default();
     assert!(objection(&program).contains("export_end"));
     let refusal =
         shaderscope_aco::compile(program, &mut Session::new(Target::Gfx900, &options)).unwrap_err();
@@ -74,7 +77,8 @@ fn the_export_end_block_gets_done_and_must_exist() {
 fn merged_hull_shader(jumps_inside: bool) -> Shader {
     let mut s = Shader::new(Target::Gfx900);
     s.b.program.config.stage = HwStage::Hull;
-    let (is_invocation, address) = (s.is_less(s.x, s.uniform), s.b.extract(s.buffer, 0, 2));
+    let is_invocation = s.is_less(s.x, s.uniform);
+    let address = s.b.extract(s.buffer, 0, 2);
     s.b.begin_if(is_invocation, true);
     if !jumps_inside {
         s.b.end_if(&[], &[]);

@@ -74,7 +74,8 @@ impl Shader {
     }
 
     fn compile(self) -> Executable {
-        let (program, options) = (self.program(), Options { validate: true, ..Options::default() });
+        let program = self.program();
+        let options = Options { validate: true, ..Options::default() };
         let mut session = Session::new(program.target, &options);
         shaderscope_aco::compile(program, &mut session).unwrap()
     }

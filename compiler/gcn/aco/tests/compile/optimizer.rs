@@ -64,7 +64,8 @@ fn a_literal_and_an_sgpr_share_the_constant_bus_only_on_rdna() {
 fn repeated_loads_merge_and_their_offset_folds() {
     let mut s = Shader::new(Target::Gfx900);
     let address = s.valu(v_add_u32, &[s.y, 48.into()]);
-    let (first, second) = (s.load(address), s.load(address));
+    let first = s.load(address);
+    let second = s.load(address);
     let sum = s.valu(v_add_f32, &[first, second]);
     s.store(sum);
     let loads: Vec<String> =

@@ -1,32 +1,31 @@
 //! Allocation and spilling. The allocator's checker runs on each of these programs.
 
 use core_pipeline::Target;
+use core_pipeline::executable::Stats;
 use shaderscope_aco::{Opcode::*, Operand, RegClass};
 
 use crate::{Shader, TARGETS};
 
 /// Makes a chain of `count` values and only then uses them, the last first.
-fn many_live(target: Target, count: usize, class: RegClass) -> core_pipeline::executable::Stats {
+fn many_live(target: Target, count: usize, class: RegClass) -> Stats {
     many_live_with_uses(target, count, class, 1)
 }
 
-fn many_live_with_uses(
-    target: Target,
-    count: usize,
-    class: RegClass,
-    uses: usize,
-) -> core_pipeline::executable::Stats {
+fn many_live_with_uses(target: Target, count: usize, class: RegClass, uses: usize) -> Stats {
     let mut s = Shader::new(target);
     let (multiply, seed) =
         if class.is_vgpr() { (v_mul_lo_u32, s.y) } else { (s_mul_i32, s.uniform) };
     let mut values = vec![seed];
-    (1..count)
-        .for_each(|index| values.push(s.b.op(multiply, class, &[values[index - 1], seed]).into()));
-    let total = values
-        .iter()
-        .rev()
-        .flat_map(|value| std::iter::repeat_n(value, uses))
-        .fold(s.z, |total, &value| s.valu(v_mul_hi_u32, &[total, value]));
+    for index in 1..count {
+        let product = s.b.op(multiply, class, &[values[index - 1], seed]);
+        values.push(product.into());
+    }
+    let mut total = s.z;
+    for &value in values.iter().rev() {
+        for _ in 0..uses {
+            total = s.valu(v_mul_hi_u32, &[total, value]);
+        }
+    }
     s.store(total);
     s.compile().stats
 }
@@ -34,10 +33,9 @@ fn many_live_with_uses(
 #[test]
 fn nothing_spills_while_the_values_fit() {
     let stats = many_live(Target::Gfx900, 200, RegClass::V1);
-    assert_eq!(
-        [stats.get("spills"), stats.get("vgprs"), stats.get("max_waves")],
-        [Some(0), Some(204), Some(1)]
-    );
+    assert_eq!(stats.get("spills"), Some(0));
+    assert_eq!(stats.get("vgprs"), Some(204));
+    assert_eq!(stats.get("max_waves"), Some(1));
 }
 
 #[test]
@@ -51,7 +49,8 @@ fn vgprs_spill_to_scratch_beyond_the_reach_of_an_offset() {
 #[test]
 fn sgprs_spill_to_lanes_and_then_on_to_scratch() {
     let few = many_live(Target::Gfx1030, 200, RegClass::S1);
-    assert!(few.get("spilled_sgprs").unwrap() >= 94 && few.get("scratch_bytes") == Some(0));
+    assert!(few.get("spilled_sgprs").unwrap() >= 94);
+    assert_eq!(few.get("scratch_bytes"), Some(0));
     assert!(many_live(Target::Gfx803, 1600, RegClass::S1).get("scratch_bytes").unwrap() > 0);
 }
 

@@ -1,9 +1,13 @@
 //! Orders a parallel copy into moves, so that no register is overwritten before it has been read.
+//!
+//! A move is ready once no other move reads its target. When none is ready, the rest form cycles,
+//! and a swap or a spare register breaks one.
 
 use gcn_isa::{Opcode, Reg, Type};
 use smallvec::SmallVec;
 
 use super::{Lowering, into};
+use crate::legality::encode_constant;
 use crate::{Definition, Instruction, Operand};
 
 /// One dword of the copy.
@@ -16,40 +20,34 @@ struct Move {
 type Moves = SmallVec<[Move; 8]>;
 
 impl Lowering {
-    /// Pairs the dwords of `results` with those of `values` in order, however each side groups them.
+    /// Pairs the dwords of `results` with those of `values` in order, however each side groups
+    /// them.
     pub(super) fn parallel_copy(&mut self, results: &[Definition], values: &[Operand]) {
-        let targets = results
-            .iter()
-            .flat_map(|result| result.range().map(|register| (Reg(register as u16), result.dead)));
-        let sources =
-            values.iter().flat_map(|value| (0..value.size()).map(|dword| value.dword(dword)));
-        let needed = targets
-            .zip(sources)
-            .filter(|&((to, dead), from)| !dead && !from.is_undefined() && from.reg != Some(to));
-        let mut moves: Moves = needed.map(|((to, _), from)| Move { to, from }).collect();
-        let written = self.writer.instructions.len();
+        let mut moves = needed_moves(results, values);
+        let length_before = self.writer.instructions.len();
         while !moves.is_empty() {
-            let is_ready =
-                |candidate: &Move| moves.iter().all(|other| other.from.reg != Some(candidate.to));
-            let Some(index) = moves.iter().position(is_ready) else {
-                self.break_cycle(&mut moves);
-                continue;
-            };
-            let first = moves[index];
-            let pair = moves
-                .iter()
-                .enumerate()
-                .find_map(|(other, &second)| Some((other, as_pair(first, second)?)));
-            match pair.filter(|&(other, _)| is_ready(&moves[other])) {
-                Some((other, (result, value))) => {
-                    self.writer.machine(Opcode::s_mov_b64, result, &[value]);
-                    moves.remove(index.max(other));
-                    moves.remove(index.min(other));
-                }
-                None => self.move_dword(moves.remove(index)),
+            match moves.iter().position(|&candidate| is_ready(candidate, &moves)) {
+                Some(index) => self.do_move(&mut moves, index),
+                None => self.break_cycle(&mut moves),
             }
         }
-        self.copies += (self.writer.instructions.len() - written) as u32;
+        self.copies += (self.writer.instructions.len() - length_before) as u32;
+    }
+
+    /// Does a move that is ready, together with its neighbour if one instruction can do both.
+    fn do_move(&mut self, moves: &mut Moves, index: usize) {
+        let first = moves[index];
+        for (other, &second) in moves.iter().enumerate() {
+            if let Some((result, value)) = as_pair(first, second)
+                && is_ready(second, moves)
+            {
+                self.writer.machine(Opcode::s_mov_b64, result, &[value]);
+                moves.remove(index.max(other));
+                moves.remove(index.min(other));
+                return;
+            }
+        }
+        self.move_dword(moves.remove(index));
     }
 
     fn move_dword(&mut self, Move { to, from }: Move) {
@@ -61,39 +59,62 @@ impl Lowering {
     fn break_cycle(&mut self, moves: &mut Moves) {
         let Move { to, from } = moves[0];
         let blocked = Operand::register(to, 1);
-        let spare = match to.is_vgpr() {
-            true if Opcode::v_swap_b32.exists_on(self.chip) => None,
-            true => self.spare.free_vgpr(),
-            false => Some(self.spare.sgpr),
+        let spare = if !to.is_vgpr() {
+            Some(self.spare.sgpr)
+        } else if Opcode::v_swap_b32.exists_on(self.chip) {
+            None
+        } else {
+            self.spare.free_vgpr()
         };
-        let saved = spare.map_or(from, |spare| Operand::register(spare, 1));
-        match spare {
-            Some(spare) => self.move_dword(Move { to: spare, from: blocked }),
-            None => {
-                self.swap(blocked, from);
-                moves.remove(0);
-            }
+        // Where the old value of the blocked register is afterwards.
+        let saved = if let Some(spare) = spare {
+            self.move_dword(Move { to: spare, from: blocked });
+            Operand::register(spare, 1)
+        } else {
+            self.swap(blocked, from);
+            moves.remove(0);
+            from
+        };
+        for reader in moves.iter_mut().filter(|other| other.from.reg == Some(to)) {
+            reader.from = saved;
         }
-        moves
-            .iter_mut()
-            .filter(|other| other.from.reg == Some(to))
-            .for_each(|other| other.from = saved);
+        // A swap also does the last move of its cycle.
         moves.retain(|other| other.from.reg != Some(other.to));
     }
 
     fn swap(&mut self, a: Operand, b: Operand) {
         if Opcode::v_swap_b32.exists_on(self.chip) {
-            return self.writer.add(
-                Instruction::new(Opcode::v_swap_b32, &[b, a]).defining(into(a)).defining(into(b)),
-            );
-        }
-        for result in [a, b, a] {
-            self.emit(Opcode::v_xor_b32, result, &[a, b]);
+            let swap = Instruction::new(Opcode::v_swap_b32, &[b, a]);
+            self.writer.add(swap.defining(into(a)).defining(into(b)));
+        } else {
+            // Three exclusive ors exchange two values without a third register.
+            for result in [a, b, a] {
+                self.emit(Opcode::v_xor_b32, result, &[a, b]);
+            }
         }
     }
 }
 
-/// The two moves as one of 64 bits, if they fill an aligned pair of SGPRs from another or from an inline constant.
+fn needed_moves(results: &[Definition], values: &[Operand]) -> Moves {
+    let mut sources = values.iter().flat_map(|value| value.dwords());
+    let mut moves = Moves::new();
+    for result in results {
+        for (register, from) in result.range().zip(&mut sources) {
+            let to = Reg(register as u16);
+            if !result.dead && !from.is_undefined() && from.reg != Some(to) {
+                moves.push(Move { to, from });
+            }
+        }
+    }
+    moves
+}
+
+fn is_ready(candidate: Move, moves: &[Move]) -> bool {
+    moves.iter().all(|other| other.from.reg != Some(candidate.to))
+}
+
+/// The two moves as one of 64 bits, if they fill an aligned pair of SGPRs from another or from an
+/// inline constant.
 fn as_pair(a: Move, b: Move) -> Option<(Definition, Operand)> {
     let (low, high) = if a.to < b.to { (a, b) } else { (b, a) };
     let is_pair =
@@ -101,15 +122,11 @@ fn as_pair(a: Move, b: Move) -> Option<(Definition, Operand)> {
     if !is_pair(low.to, high.to) {
         return None;
     }
-    let value =
-        match (low.from.reg.zip(high.from.reg), low.from.constant().zip(high.from.constant())) {
-            (Some((low, high)), _) if is_pair(low, high) => Operand::register(low, 2),
-            (_, Some((low, high))) => {
-                let value = i32::try_from((u64::from(high) << 32 | u64::from(low)) as i64).ok()?;
-                crate::legality::encode_constant(Operand::c64(value), Type::B64)
-                    .map(|_| Operand::c64(value))?
-            }
-            _ => return None,
-        };
-    Some((Definition::register(low.to, 2), value))
+    let result = Definition::register(low.to, 2);
+    if let Some((from_low, from_high)) = low.from.reg.zip(high.from.reg) {
+        return is_pair(from_low, from_high).then_some((result, Operand::register(from_low, 2)));
+    }
+    let bits = u64::from(high.from.constant()?) << 32 | u64::from(low.from.constant()?);
+    let value = Operand::c64(i32::try_from(bits as i64).ok()?);
+    encode_constant(value, Type::B64).is_some().then_some((result, value))
 }

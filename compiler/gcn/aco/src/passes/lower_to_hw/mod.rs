@@ -1,31 +1,48 @@
 //! Replaces pseudo-instructions with machine instructions, now that their registers are known.
 //!
+//! Copies and vectors become moves, except for the dwords that the allocator has already put in
+//! place:
+//!
+//! ```example lower_to_hw_instr
+//! s2: %12:s[2-3] = p_create_vector %4:s[2], 0xffff8000  // half of it is in place
+//! s8: %13:s[4-11] = s_load_dwordx8 %12:s[2-3]
+//! =>
+//! s1: %0:s[3] = s_mov_b32 0xffff8000
+//! s8: %13:s[4-11] = s_load_dwordx8 %12:s[2-3]
+//! ```
+//!
 //! Branches stay for `lower_branches`, and barriers for `insert_waitcnt`.
 
 mod copies;
 mod lanes;
 mod reductions;
 mod scratch;
+mod spare;
 
 use core_session::{PassInfo, pass};
 use gcn_isa::{Chip, Format, Opcode, Reg};
 
+use self::spare::Spare;
 use crate::writer::Writer;
 use crate::{Attributes, Definition, Instruction, Op, Operand, Program, Pseudo, Scope};
 
 pub const PASS: PassInfo = pass!(
     "lower_to_hw_instr",
-    "Turns copies, vectors, reductions and the other pseudo-instructions into machine instructions."
+    "Turns copies, vectors, reductions and the other pseudo-instructions into machine \
+     instructions."
 );
 
 pub fn run(program: &mut Program) -> bool {
     let spare = Spare::above_allocation(program);
-    let (chip, writer) = (program.chip, Writer::new(program));
-    let mut lowering =
-        Lowering { chip, writer, spare, copies: 0, first_spill_vgpr: program.first_spill_vgpr };
-    let has_several_waves = program.workgroup_size > program.wave.lanes();
+    let mut lowering = Lowering {
+        chip: program.chip,
+        writer: Writer::new(program),
+        spare,
+        first_spill_vgpr: program.first_spill_vgpr,
+        copies: 0,
+    };
     for block in program.block_ids() {
-        for mut instr in lowering.writer.start(&mut program[block].instructions) {
+        for mut instr in lowering.writer.start(&mut program[block]) {
             lowering.writer.origin = instr.id;
             if program.reserved_vgprs > 0 {
                 spare.relocate(&mut instr);
@@ -33,7 +50,7 @@ pub fn run(program: &mut Program) -> bool {
             match instr.op {
                 Op::Pseudo(Pseudo::Barrier(barrier)) => {
                     lowering.writer.keep(instr);
-                    if barrier.exec_scope >= Scope::Workgroup && has_several_waves {
+                    if barrier.exec_scope >= Scope::Workgroup && program.has_several_waves() {
                         lowering.writer.add(Instruction::new(Opcode::s_barrier, &[]));
                     }
                 }
@@ -44,62 +61,10 @@ pub fn run(program: &mut Program) -> bool {
                 Op::Machine(_) => lowering.lower_machine(instr),
             }
         }
-        program[block].instructions = lowering.writer.finish();
+        lowering.writer.finish(&mut program[block]);
     }
     program.statistics.copies = lowering.copies;
     true
-}
-
-/// The registers above those that the allocator used.
-#[derive(Clone, Copy)]
-struct Spare {
-    /// Four aligned SGPRs for GFX8's scratch descriptor.
-    descriptor: Reg,
-    sgpr: Reg,
-    /// The reserved VGPRs, then one that is free if the file has room for it.
-    reserved: Reg,
-    reserved_count: u16,
-}
-
-impl Spare {
-    fn above_allocation(program: &Program) -> Self {
-        let (mut sgprs, mut vgprs) = (0, 256);
-        let definitions = program
-            .instructions()
-            .flat_map(|instr| instr.definitions.iter().map(move |result| (instr, result)));
-        for (_, result) in definitions
-            .filter(|(instr, result)| result.temp().is_some() || instr.is(Pseudo::JumpToEpilog))
-        {
-            match result.range().end as u16 {
-                end @ ..=106 => sgprs = sgprs.max(end),
-                end => vgprs = vgprs.max(end),
-            }
-        }
-        let descriptor = Reg(sgprs.next_multiple_of(4));
-        let has_descriptor =
-            program.config.scratch_bytes > 0 && !Opcode::scratch_load_dword.exists_on(program.chip);
-        let sgpr = Reg(if has_descriptor { descriptor.0 + 4 } else { sgprs });
-        Self { descriptor, sgpr, reserved: Reg(vgprs), reserved_count: program.reserved_vgprs }
-    }
-
-    /// Where [`Program::reserved_vgpr`] number `index` has gone.
-    fn reserved_vgpr(self, index: u16) -> Reg {
-        Reg(self.reserved.0 + self.reserved_count - 1 - index)
-    }
-
-    fn free_vgpr(self) -> Option<Reg> {
-        Some(Reg(self.reserved.0 + self.reserved_count)).filter(|reg| reg.0 < 512)
-    }
-
-    fn relocate(self, instr: &mut Instruction) {
-        let reads = instr.operands.iter_mut().map(|operand| &mut operand.reg);
-        for reg in reads.chain(instr.definitions.iter_mut().map(|result| &mut result.reg)).flatten()
-        {
-            if reg.0 + self.reserved_count >= 512 {
-                *reg = self.reserved_vgpr(511 - reg.0);
-            }
-        }
-    }
 }
 
 struct Lowering {
@@ -107,6 +72,7 @@ struct Lowering {
     writer: Writer,
     spare: Spare,
     first_spill_vgpr: u16,
+    /// The moves written so far, for the statistics.
     copies: u32,
 }
 
@@ -128,7 +94,8 @@ impl Lowering {
     fn lower_machine(&mut self, mut instr: Instruction) {
         if instr.has(Attributes::SWITCHES_EXEC) {
             let own = instr.own_operands().len();
-            let (during, after) = (instr.operands[own], instr.operands[own + 1]);
+            let during = instr.operands[own];
+            let after = instr.operands[own + 1];
             instr.operands.truncate(own);
             instr.attributes.remove(Attributes::SWITCHES_EXEC);
             self.set_exec(during);
@@ -151,37 +118,37 @@ impl Lowering {
             Pseudo::Bpermute => self.bpermute(&instr),
             Pseudo::Interpolate => self.interpolate(&instr),
             Pseudo::Spill | Pseudo::Reload => self.move_through_lanes(&instr),
-            Pseudo::ConstantAddress => {
-                let address = instr.definitions[0].read();
-                self.emit(Opcode::s_getpc_b64, address, &[]);
-                self.emit(
-                    Opcode::s_add_u32,
-                    address.dword(0),
-                    &[address.dword(0), instr.operands[0]],
-                );
-                self.writer
-                    .instructions
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|add| add.attributes |= Attributes::RELOCATED);
-            }
+            Pseudo::ConstantAddress => self.constant_address(&instr),
             Pseudo::JumpToEpilog => self.jump_to_epilog(&instr),
             _ => self.writer.keep(instr),
         }
     }
 
-    /// The address moves with the arguments if one of them goes where it is.
+    /// The program counter plus a distance that the assembler completes.
+    fn constant_address(&mut self, instr: &Instruction) {
+        let address = instr.definitions[0].read();
+        let low = address.dword(0);
+        self.emit(Opcode::s_getpc_b64, address, &[]);
+        self.emit(Opcode::s_add_u32, low, &[low, instr.operands[0]]);
+        if let Some(add) = self.writer.instructions.last_mut() {
+            add.attributes |= Attributes::RELOCATED;
+        }
+    }
+
     fn jump_to_epilog(&mut self, instr: &Instruction) {
-        let (mut targets, mut values) = (instr.definitions.to_vec(), instr.operands[1..].to_vec());
+        let mut targets = instr.definitions.to_vec();
+        let mut values = instr.operands[1..].to_vec();
         let mut address = instr.operands[0];
-        if address.is_constant()
-            || address.range().any(|register| instr.writes(Reg(register as u16)))
-        {
-            targets.push(Definition::register(Reg::VCC, 2));
-            values.push(std::mem::replace(&mut address, Operand::register(Reg::VCC, 2)));
+        // The address moves to vcc if it has no register, or if an argument goes where it is.
+        let is_overwritten = address.range().any(|register| instr.writes(Reg(register as u16)));
+        if address.is_constant() || is_overwritten {
+            values.push(address);
+            address = Operand::register(Reg::VCC, 2);
+            targets.push(into(address));
         }
         self.parallel_copy(&targets, &values);
         let mut jump = Instruction::new(Opcode::s_setpc_b64, &[address]);
+        // As operands, the arguments stay live until the jump.
         jump.operands.extend(instr.definitions.iter().map(|argument| argument.read()));
         self.writer.add(jump);
     }

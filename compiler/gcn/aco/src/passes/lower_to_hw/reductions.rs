@@ -1,24 +1,32 @@
 //! Reductions and scans, in log2(lanes) steps.
 //!
-//! All lanes are switched on, and those that were inactive start with the operation's identity. In each step every lane
-//! fetches another's running total, mostly with DPP, and combines it with its own.
+//! All lanes are switched on, and those that were inactive start with the operation's identity. In
+//! each step every lane fetches another's running total, mostly with DPP, and combines it with its
+//! own. DPP works within a *row* of 16 lanes; only GCN has modes that reach across rows.
 
 use gcn_isa::immediate::dpp;
 use gcn_isa::{Dpp16, Ds, Extension, Fields, Opcode, Reg, Type, Valu};
 
 use super::{Lowering, into};
-use crate::{Combine, Definition, Instruction, Operand, Reduction, ScanKind};
+use crate::legality::with_carry_if_needed;
+use crate::{Combine, Instruction, Operand, Reduction, ScanKind};
 
 /// `ds_swizzle_b32` in which each lane reads the one whose number differs in bit 4.
 const SWIZZLE_OTHER_ROW: u16 = 0x1f | 0x10 << 10;
-const ALL_ROWS: u8 = 0xf;
+const ROW_LANES: u32 = 16;
+const ALL_ROWS: u8 = 0b1111;
+const ODD_ROWS: u8 = 0b1010;
+const UPPER_ROWS: u8 = 0b1100;
+/// The reserved VGPR after the two pairs of a 64-bit reduction.
+const PRODUCT_VGPR: u16 = 4;
 
 impl Lowering {
     pub(super) fn reduce(&mut self, reduction: Reduction, instr: &Instruction) {
-        let (value, size) = (instr.operands[0], instr.operands[0].size());
+        let value = instr.operands[0];
+        let size = value.size();
         let [result, saved, scalar] = [0, 1, 2].map(|index| instr.definitions[index].read());
-        let (total, fetched) =
-            (self.reserved(size as u16 - 1, size), self.reserved(2 * size as u16 - 1, size));
+        let total = self.reserved(size as u16 - 1, size);
+        let fetched = self.reserved(2 * size as u16 - 1, size);
         self.activate_all_lanes(saved);
         let mut steps = Steps { lowering: self, reduction, total, fetched, scalar };
         steps.start(value, saved);
@@ -32,21 +40,18 @@ impl Lowering {
         }
         let total = steps.total;
         self.set_exec(saved);
-        for dword in 0..size {
+        let last_lane = Operand::c32(self.writer.wave.lanes() - 1);
+        for (result, total) in result.dwords().zip(total.dwords()) {
             if result.is_vgpr() {
-                self.emit(Opcode::v_mov_b32, result.dword(dword), &[total.dword(dword)]);
+                self.emit(Opcode::v_mov_b32, result, &[total]);
             } else {
-                let last_lane = self.writer.wave.lanes() - 1;
-                self.emit(
-                    Opcode::v_readlane_b32,
-                    result.dword(dword),
-                    &[total.dword(dword), last_lane.into()],
-                );
+                self.emit(Opcode::v_readlane_b32, result, &[total, last_lane]);
             }
         }
     }
 }
 
+/// The bits of the value that changes nothing when it is combined with another.
 fn identity(Reduction { combine, bits, .. }: Reduction) -> u64 {
     let float = |half: u64, single: f32| if bits == 16 { half } else { single.to_bits().into() };
     match combine {
@@ -86,14 +91,18 @@ fn opcode(Reduction { combine, bits, .. }: Reduction) -> Opcode {
 struct Steps<'a> {
     lowering: &'a mut Lowering,
     reduction: Reduction,
+    /// Each lane's running total.
     total: Operand,
+    /// What each lane has fetched from another.
     fetched: Operand,
+    /// SGPRs for a value on its way from one lane to others.
     scalar: Operand,
 }
 
 impl Steps<'_> {
-    fn dwords(&self) -> std::ops::Range<usize> {
-        0..self.total.size()
+    /// Each dword of `total` with the same one of `fetched`.
+    fn dwords(&self) -> impl Iterator<Item = (Operand, Operand)> + use<> {
+        self.total.dwords().zip(self.fetched.dwords())
     }
 
     fn vcc(&self) -> Operand {
@@ -107,13 +116,13 @@ impl Steps<'_> {
         operands: &[Operand],
         extension: Extension,
     ) {
-        let lacks_it = opcode == Opcode::v_add_u32 && !opcode.exists_on(self.lowering.chip);
-        let opcode = if lacks_it { Opcode::v_add_co_u32 } else { opcode };
+        let opcode = with_carry_if_needed(self.lowering.chip, opcode);
         let mut instr = Instruction::new(opcode, operands).defining(into(result));
         instr.set_valu(Valu { extension, ..Valu::default() });
-        instr
-            .definitions
-            .extend((opcode.info().defs.get(1) == Some(&Type::Mask)).then(|| into(self.vcc())));
+        let writes_carry = opcode.info().defs.get(1) == Some(&Type::Mask);
+        if writes_carry {
+            instr.definitions.push(into(self.vcc()));
+        }
         self.lowering.writer.add(instr);
     }
 
@@ -122,124 +131,125 @@ impl Steps<'_> {
     }
 
     fn fill_with_identity(&mut self, target: Operand) {
-        for dword in self.dwords() {
-            let bits = (identity(self.reduction) >> (32 * dword)) as u32;
-            self.plain(Opcode::v_mov_b32, target.dword(dword), &[bits.into()]);
+        for (index, dword) in target.dwords().enumerate() {
+            let bits = (identity(self.reduction) >> (32 * index)) as u32;
+            self.plain(Opcode::v_mov_b32, dword, &[bits.into()]);
         }
     }
 
     fn start(&mut self, value: Operand, active: Operand) {
         self.fill_with_identity(self.total);
-        for dword in self.dwords() {
-            let total = self.total.dword(dword);
-            self.plain(Opcode::v_cndmask_b32, total, &[total, value.dword(dword), active]);
+        for (total, value) in self.total.dwords().zip(value.dwords()) {
+            self.plain(Opcode::v_cndmask_b32, total, &[total, value, active]);
         }
     }
 
     /// Combines `fetched` into the total.
     fn combine(&mut self) {
-        use Opcode::*;
-        let (total, other, vcc) = (self.total, self.fetched, self.vcc());
-        let [low, high, other_low, other_high] =
-            [total.dword(0), total.dword(1), other.dword(0), other.dword(1)];
-        let takes_other = match (total.size(), self.reduction.combine) {
-            (2, Combine::IAdd) => {
-                self.plain(v_add_co_u32, low, &[other_low, low]);
-                return self.plain(v_addc_co_u32, high, &[other_high, high, vcc]);
-            }
-            (2, Combine::IMul) => {
-                let term = self.lowering.reserved(4, 1);
-                self.plain(v_mul_lo_u32, high, &[other_low, high]);
-                for (multiply, factor) in [(v_mul_lo_u32, other_high), (v_mul_hi_u32, other_low)] {
-                    self.plain(multiply, term, &[factor, low]);
-                    self.plain(v_add_u32, high, &[term, high]);
+        match (self.total.size(), self.reduction.combine) {
+            (2, Combine::IAdd) => self.add_64(),
+            (2, Combine::IMul) => self.multiply_64(),
+            (2, Combine::IMin) => self.take_fetched_if(Opcode::v_cmp_lt_i64),
+            (2, Combine::IMax) => self.take_fetched_if(Opcode::v_cmp_gt_i64),
+            (2, Combine::UMin) => self.take_fetched_if(Opcode::v_cmp_lt_u64),
+            (2, Combine::UMax) => self.take_fetched_if(Opcode::v_cmp_gt_u64),
+            _ => {
+                for (total, fetched) in self.dwords() {
+                    self.plain(opcode(self.reduction), total, &[fetched, total]);
                 }
-                return self.plain(v_mul_lo_u32, low, &[other_low, low]);
             }
-            (2, Combine::IMin) => Some(v_cmp_lt_i64),
-            (2, Combine::IMax) => Some(v_cmp_gt_i64),
-            (2, Combine::UMin) => Some(v_cmp_lt_u64),
-            (2, Combine::UMax) => Some(v_cmp_gt_u64),
-            _ => None,
-        };
-        takes_other.into_iter().for_each(|compare| self.plain(compare, vcc, &[other, total]));
-        for (own, other) in self.dwords().map(|dword| (total.dword(dword), other.dword(dword))) {
-            match takes_other {
-                Some(_) => self.plain(v_cndmask_b32, own, &[own, other, vcc]),
-                None => self.plain(opcode(self.reduction), own, &[other, own]),
-            }
+        }
+    }
+
+    fn add_64(&mut self) {
+        let [low, high] = halves(self.total);
+        let [other_low, other_high] = halves(self.fetched);
+        self.plain(Opcode::v_add_co_u32, low, &[other_low, low]);
+        self.plain(Opcode::v_addc_co_u32, high, &[other_high, high, self.vcc()]);
+    }
+
+    /// Long multiplication. The low dword comes last, because the terms of the high one read it.
+    fn multiply_64(&mut self) {
+        use Opcode::{v_add_u32, v_mul_hi_u32, v_mul_lo_u32};
+        let [low, high] = halves(self.total);
+        let [other_low, other_high] = halves(self.fetched);
+        let term = self.lowering.reserved(PRODUCT_VGPR, 1);
+        self.plain(v_mul_lo_u32, high, &[other_low, high]);
+        self.plain(v_mul_lo_u32, term, &[other_high, low]);
+        self.plain(v_add_u32, high, &[term, high]);
+        self.plain(v_mul_hi_u32, term, &[other_low, low]);
+        self.plain(v_add_u32, high, &[term, high]);
+        self.plain(v_mul_lo_u32, low, &[other_low, low]);
+    }
+
+    fn take_fetched_if(&mut self, comparison: Opcode) {
+        self.plain(comparison, self.vcc(), &[self.fetched, self.total]);
+        for (total, fetched) in self.dwords() {
+            self.plain(Opcode::v_cndmask_b32, total, &[total, fetched, self.vcc()]);
         }
     }
 
     /// A lane that has no source, or is not in `rows`, fetches the identity.
     fn fetch_with_dpp(&mut self, control: u16, rows: u8) {
         self.fill_with_identity(self.fetched);
-        for dword in self.dwords() {
-            self.valu(
-                Opcode::v_mov_b32,
-                self.fetched.dword(dword),
-                &[self.total.dword(dword)],
-                dpp16(control, rows),
-            );
+        for (total, fetched) in self.dwords() {
+            self.valu(Opcode::v_mov_b32, fetched, &[total], dpp16(control, rows));
         }
     }
 
+    /// Fetches and combines, in one instruction where the opcode can take DPP.
     fn dpp_step(&mut self, control: u16, rows: u8) {
         let opcode = opcode(self.reduction);
         if self.total.size() == 1 && opcode.has_dpp(self.lowering.chip) {
-            return self.valu(opcode, self.total, &[self.total, self.total], dpp16(control, rows));
+            self.valu(opcode, self.total, &[self.total, self.total], dpp16(control, rows));
+        } else {
+            self.fetch_with_dpp(control, rows);
+            self.combine();
         }
-        self.fetch_with_dpp(control, rows);
-        self.combine();
     }
 
     /// RDNA: every lane fetches the last lane of the other row in its half.
     fn fetch_from_other_row(&mut self) {
-        let last = Operand::c32(u32::MAX);
-        for dword in self.dwords() {
-            self.plain(
-                Opcode::v_permlanex16_b32,
-                self.fetched.dword(dword),
-                &[self.total.dword(dword), last, last],
-            );
+        // Four bits for each lane name its source, and all name lane 15.
+        let selectors = Operand::c32(u32::MAX);
+        for (total, fetched) in self.dwords() {
+            self.plain(Opcode::v_permlanex16_b32, fetched, &[total, selectors, selectors]);
+        }
+    }
+
+    /// GCN: every lane fetches its counterpart in the other row of its half.
+    fn swizzle_rows(&mut self) {
+        let pattern = Fields::Ds(Ds { offset0: SWIZZLE_OTHER_ROW, ..Ds::default() });
+        for (total, fetched) in self.dwords() {
+            let swizzle = Instruction::new(Opcode::ds_swizzle_b32, &[total]).with_fields(pattern);
+            self.lowering.writer.add(swizzle.defining(into(fetched)));
         }
     }
 
     fn fetch_lane(&mut self, lane: u32) {
-        for dword in self.dwords() {
-            self.plain(
-                Opcode::v_readlane_b32,
-                self.scalar.dword(dword),
-                &[self.total.dword(dword), lane.into()],
-            );
-            self.plain(Opcode::v_mov_b32, self.fetched.dword(dword), &[self.scalar.dword(dword)]);
+        for ((total, fetched), scalar) in self.dwords().zip(self.scalar.dwords()) {
+            self.plain(Opcode::v_readlane_b32, scalar, &[total, lane.into()]);
+            self.plain(Opcode::v_mov_b32, fetched, &[scalar]);
         }
     }
 
     /// Leaves each cluster's total in all its lanes, or for 64 lanes in the upper half.
     fn reduce_clusters(&mut self, lanes: u8) {
+        // Each of these doubles the size of the clusters that have their total.
         let within_row = [
             dpp::quad_perm([1, 0, 3, 2]),
             dpp::quad_perm([2, 3, 0, 1]),
             dpp::ROW_HALF_MIRROR,
             dpp::ROW_MIRROR,
         ];
-        within_row
-            .into_iter()
-            .take(lanes.ilog2() as usize)
-            .for_each(|control| self.dpp_step(control, ALL_ROWS));
+        for control in within_row.into_iter().take(lanes.ilog2() as usize) {
+            self.dpp_step(control, ALL_ROWS);
+        }
         if lanes >= 32 {
-            if !self.lowering.chip.dpp_crosses_rows {
-                self.fetch_from_other_row();
+            if self.lowering.chip.dpp_crosses_rows {
+                self.swizzle_rows();
             } else {
-                for dword in self.dwords() {
-                    let swizzle =
-                        Instruction::new(Opcode::ds_swizzle_b32, &[self.total.dword(dword)]);
-                    let pattern = Fields::Ds(Ds { offset0: SWIZZLE_OTHER_ROW, ..Ds::default() });
-                    self.lowering.writer.add(
-                        swizzle.defining(into(self.fetched.dword(dword))).with_fields(pattern),
-                    );
-                }
+                self.fetch_from_other_row();
             }
             self.combine();
         }
@@ -249,13 +259,16 @@ impl Steps<'_> {
         }
     }
 
+    /// An inclusive scan of each row. Then the odd rows take in the total of the row below, and the
+    /// upper half that of the lower.
     fn scan(&mut self) {
-        [1, 2, 4, 8]
-            .into_iter()
-            .for_each(|distance| self.dpp_step(dpp::ROW_SHR + distance, ALL_ROWS));
+        for distance in [1, 2, 4, 8] {
+            self.dpp_step(dpp::ROW_SHR + distance, ALL_ROWS);
+        }
         if self.lowering.chip.dpp_crosses_rows {
-            self.dpp_step(dpp::ROW_BCAST15, 0b1010);
-            return self.dpp_step(dpp::ROW_BCAST31, 0b1100);
+            self.dpp_step(dpp::ROW_BCAST15, ODD_ROWS);
+            self.dpp_step(dpp::ROW_BCAST31, UPPER_ROWS);
+            return;
         }
         self.fetch_from_other_row();
         self.restrict_to([0xffff_0000, 0xffff_0000]);
@@ -267,37 +280,34 @@ impl Steps<'_> {
         }
     }
 
-    fn restrict_to(&mut self, halves: [u32; 2]) {
-        for (reg, bits) in [Reg::EXEC, Reg::EXEC_HI].into_iter().zip(halves).take(self.vcc().size())
-        {
-            self.lowering.writer.machine(
-                Opcode::s_mov_b32,
-                Definition::register(reg, 1),
-                &[bits.into()],
-            );
+    /// Sets exec, from its low dword on.
+    fn restrict_to(&mut self, mask: [u32; 2]) {
+        for (exec, bits) in self.lowering.writer.wave.exec().dwords().zip(mask) {
+            self.lowering.emit(Opcode::s_mov_b32, exec, &[bits.into()]);
         }
     }
 
-    /// Moves every value one lane up, which makes an inclusive scan exclusive. RDNA's DPP stops at each row's end.
+    /// Moves every value one lane up, which makes an inclusive scan exclusive.
     fn shift_up(&mut self) {
-        let stops_at_rows = !self.lowering.chip.dpp_crosses_rows;
-        self.fetch_with_dpp(
-            if stops_at_rows { dpp::ROW_SHR + 1 } else { dpp::WAVE_SHR1 },
-            ALL_ROWS,
-        );
-        for lane in (16..self.lowering.writer.wave.lanes()).step_by(16).filter(|_| stops_at_rows) {
-            for dword in self.dwords() {
-                let (scalar, fetched) = (self.scalar.dword(dword), self.fetched.dword(dword));
-                self.plain(
-                    Opcode::v_readlane_b32,
-                    scalar,
-                    &[self.total.dword(dword), (lane - 1).into()],
-                );
-                self.plain(Opcode::v_writelane_b32, fetched, &[scalar, lane.into(), fetched]);
+        if self.lowering.chip.dpp_crosses_rows {
+            self.fetch_with_dpp(dpp::WAVE_SHR1, ALL_ROWS);
+        } else {
+            // RDNA's DPP stops at each row's end, so those lanes are carried over one by one.
+            self.fetch_with_dpp(dpp::ROW_SHR + 1, ALL_ROWS);
+            for row in 1..self.lowering.writer.wave.lanes() / ROW_LANES {
+                let lane = row * ROW_LANES;
+                for ((total, fetched), scalar) in self.dwords().zip(self.scalar.dwords()) {
+                    self.plain(Opcode::v_readlane_b32, scalar, &[total, (lane - 1).into()]);
+                    self.plain(Opcode::v_writelane_b32, fetched, &[scalar, lane.into(), fetched]);
+                }
             }
         }
         std::mem::swap(&mut self.total, &mut self.fetched);
     }
+}
+
+fn halves(pair: Operand) -> [Operand; 2] {
+    [pair.dword(0), pair.dword(1)]
 }
 
 fn dpp16(control: u16, row_mask: u8) -> Extension {

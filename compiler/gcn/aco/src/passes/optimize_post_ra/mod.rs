@@ -1,4 +1,19 @@
-//! Tidies the scalar code around exec and m0, which only shows its waste once registers and branches are known.
+//! Tidies the scalar code around exec and m0, which only shows its waste once registers and
+//! branches are known.
+//!
+//! `insert_exec_mask` writes the same code for every `if` and `break`. Here, after register
+//! allocation (RA), a liveness analysis of the physical registers finds the parts of it that
+//! nothing needs.
+//!
+//! ```example optimize_post_ra
+//! buffer_store_dword
+//! s2: %0:exec,  s1: %14:scc = s_andn2_b64 %12:s[0-1], %0:exec  // for an empty else side
+//! s2: %0:exec = s_mov_b64 %0:s[0-1]  // for the code after the if, but there is none
+//! s_endpgm
+//! =>
+//! buffer_store_dword
+//! s_endpgm
+//! ```
 
 mod breaks;
 
@@ -6,67 +21,77 @@ use core_session::{PassInfo, pass};
 use gcn_isa::Opcode::*;
 use gcn_isa::{Flags, Reg, RegisterSet};
 
-use super::lower_branches::find_edges;
 use crate::analysis::registers::LiveRegisters;
-use crate::assembler::opposite_branch;
-use crate::{Attributes, Definition, Instruction, Operand, Program, Wave, legality};
+use crate::{Attributes, BlockId, Definition, Instruction, Operand, Program, Wave, legality};
 
 pub const PASS: PassInfo = pass!(
     optional "optimize_post_ra",
-    "Drops writes of exec and of SGPRs that nothing reads, and lets instructions write exec or m0 themselves."
+    "Drops writes of exec and of SGPRs that nothing reads, and lets instructions write exec or \
+     m0 themselves."
 );
 
 /// How far back the instruction that makes a copied value is looked for.
 const REACH: usize = 8;
 
 pub fn run(program: &mut Program) -> bool {
-    let live = LiveRegisters::new(program);
+    let mut live = LiveRegisters::new(program);
     let mut changed = false;
     for block in program.block_ids() {
         changed |= breaks::shorten(program, block, &live).is_some();
         changed |= breaks::shorten_last(program, block, &live).is_some();
         changed |= branch_on_earlier_scc(&mut program[block].instructions, &live).is_some();
     }
-    let live = if changed {
-        find_edges(program);
-        LiveRegisters::new(program)
-    } else {
-        live
-    };
+    if changed {
+        program.rebuild_linear_cfg();
+        live = LiveRegisters::new(program);
+    }
     for block in program.block_ids() {
-        let mut after = live.at_end(program, block);
-        let mut instructions = std::mem::take(&mut program[block].instructions);
-        let mut dropped = Vec::new();
-        for index in (0..instructions.len()).rev() {
-            let Some((instr, earlier)) = instructions[..=index].split_last_mut() else { break };
-            if instr.is_salu() {
-                changed |= drop_unused_save(program.wave, instr, &after);
-                if is_dead(instr, &after)
-                    || fold_into_producer(program, earlier, instr, &after).is_some()
-                {
-                    dropped.push(index);
-                    changed = true;
-                    continue;
-                }
-            }
-            live.step_back(&mut after, instr);
-        }
-        let mut indices = 0..;
-        instructions.retain(|_| {
-            let index = indices.next();
-            dropped.pop_if(|first| Some(*first) == index).is_none()
-        });
-        program[block].instructions = instructions;
+        changed |= drop_needless_writes(program, block, &live);
     }
     changed
 }
 
+/// Goes backwards, so that what fed only a dropped instruction is dropped too.
+fn drop_needless_writes(program: &mut Program, block: BlockId, live: &LiveRegisters) -> bool {
+    let mut after = live.at_end(program, block);
+    let mut instructions = std::mem::take(&mut program[block].instructions);
+    let mut changed = false;
+    // From the last to the first.
+    let mut dropped = Vec::new();
+    for index in (0..instructions.len()).rev() {
+        let (earlier, rest) = instructions.split_at_mut(index);
+        let instr = &mut rest[0];
+        if instr.is_salu() {
+            changed |= drop_unused_save(program.wave, instr, &after);
+            if is_dead(instr, &after)
+                || fold_into_producer(program, earlier, instr, &after).is_some()
+            {
+                dropped.push(index);
+                changed = true;
+                continue;
+            }
+        }
+        live.step_back(&mut after, instr);
+    }
+
+    let mut index = 0;
+    instructions.retain(|_| {
+        let is_dropped = dropped.pop_if(|first| *first == index).is_some();
+        index += 1;
+        !is_dropped
+    });
+    program[block].instructions = instructions;
+    changed
+}
+
 fn is_dead(instr: &Instruction, after: &RegisterSet) -> bool {
-    let is_unread = |result: &Definition| {
-        !after.has_any(result.range())
-            && !matches!(result.reg, Some(Reg::FLAT_SCRATCH | Reg::FLAT_SCRATCH_HI) if result.temp().is_none())
+    let is_read = |result: &Definition| {
+        // Scratch instructions read their base without naming it.
+        let is_scratch_base = result.temp().is_none()
+            && matches!(result.reg, Some(Reg::FLAT_SCRATCH | Reg::FLAT_SCRATCH_HI));
+        is_scratch_base || after.has_any(result.range())
     };
-    !instr.definitions.is_empty() && instr.definitions.iter().all(is_unread)
+    !instr.definitions.is_empty() && !instr.definitions.iter().any(is_read)
 }
 
 /// `s_and_saveexec` whose saved mask is never restored is a plain `s_and`.
@@ -76,54 +101,58 @@ fn drop_unused_save(wave: Wave, instr: &mut Instruction, after: &RegisterSet) ->
     if applies {
         instr.op = wave.op(s_and_b64).into();
         instr.operands.push(wave.exec());
+        // exec, the last result, takes the place of the saved mask.
         instr.definitions.swap_remove(0);
     }
     applies
 }
 
-/// Lets the instruction that makes a value write exec or m0, in place of `copy`, which only moves the value there.
+/// Lets the instruction that makes a value write exec or m0, in place of `copy`, which only moves
+/// the value there.
 fn fold_into_producer(
     program: &Program,
     earlier: &mut [Instruction],
     copy: &Instruction,
     after: &RegisterSet,
 ) -> Option<()> {
-    let (&target, &value) = (copy.definitions.first()?, copy.operands.first()?);
+    let target = *copy.definitions.first()?;
+    let value = *copy.operands.first()?;
+    let sets_exec = target.reg == Some(Reg::EXEC);
+    let is_special = sets_exec || target.reg == Some(Reg::M0);
+    let moves = copy.is(s_mov_b32) || copy.is(s_mov_b64);
     let narrows = copy.is(program.wave.op(s_and_b64))
         && copy.operands[1].is_register(Reg::EXEC)
         && !after.has_any(copy.definitions[1].range());
-    let is_special = matches!(target.reg, Some(Reg::EXEC | Reg::M0));
-    (is_special
-        && (narrows || copy.is(s_mov_b32) || copy.is(s_mov_b64))
-        && !after.has_any(value.range()))
-    .then_some(())?;
-    let touches = |instr: &Instruction, registers: std::ops::Range<usize>| {
-        registers
-            .into_iter()
-            .any(|register| instr.reads(Reg(register as u16)) || instr.writes(Reg(register as u16)))
-    };
+    if !is_special || !(moves || narrows) || !value.is_sgpr() || after.has_any(value.range()) {
+        return None;
+    }
+
+    // The target will change earlier, so nothing in between may notice.
     let is_involved = |instr: &Instruction| {
-        touches(instr, value.range())
-            || touches(instr, target.range())
+        let mut registers = value.range().chain(target.range()).map(|number| Reg(number as u16));
+        registers.any(|reg| instr.reads(reg) || instr.writes(reg))
             || instr.target().is_some()
-            || (target.reg == Some(Reg::EXEC) && instr.depends_on_exec())
+            || (sets_exec && instr.depends_on_exec())
     };
     let producer = earlier.iter_mut().rev().take(REACH).find(|instr| is_involved(instr))?;
-    (producer.definitions.first()?.range() == value.range() && value.is_sgpr()).then_some(())?;
-    match producer
-        .opcode()?
-        .writing_exec()
-        .filter(|_| target.reg == Some(Reg::EXEC) && !producer.is_dpp())
-    {
-        // A comparison's bits for inactive lanes are clear, so narrowing exec and replacing it are the same.
+    if producer.definitions.first()?.range() != value.range() {
+        return None;
+    }
+
+    let cmpx =
+        if sets_exec && !producer.is_dpp() { producer.opcode()?.writing_exec() } else { None };
+    // A comparison's bits for inactive lanes are clear, so narrowing exec and replacing it are the
+    // same.
+    match cmpx {
         Some(cmpx) if program.chip.cmpx_writes_only_exec => {
-            (producer.op, producer.definitions[0]) = (cmpx.into(), target)
+            producer.op = cmpx.into();
+            producer.definitions[0] = target;
         }
         Some(cmpx) if legality::is_legal(program.chip, producer) => {
             producer.op = cmpx.into();
             producer.definitions.push(target);
         }
-        None if !narrows && can_write_anywhere(producer) => producer.definitions[0] = target,
+        None if moves && can_write_anywhere(producer) => producer.definitions[0] = target,
         _ => return None,
     }
     program.trace.merge(producer.id, copy.id);
@@ -136,7 +165,8 @@ fn can_write_anywhere(instr: &Instruction) -> bool {
         && !instr.has(Attributes::RELOCATED)
 }
 
-/// Drops the comparison from `x = ...; s_cmp_eq x, 0; s_cbranch_scc`, where making `x` has already tested it.
+/// Drops the comparison from `x = ...; s_cmp_eq x, 0; s_cbranch_scc`, where making `x` has already
+/// tested it.
 fn branch_on_earlier_scc(instructions: &mut Vec<Instruction>, live: &LiveRegisters) -> Option<()> {
     let end = instructions
         .iter()
@@ -144,12 +174,16 @@ fn branch_on_earlier_scc(instructions: &mut Vec<Instruction>, live: &LiveRegiste
     let [.., producer, compare, branch] = &mut instructions[..=end] else { return None };
     let tests_zero = (compare.is(s_cmp_eq_u32) || compare.is(s_cmp_eq_i32))
         && compare.operands[1] == Operand::ZERO;
-    (tests_zero
-        && producer.tests_its_result()
-        && producer.definitions[0].reg == compare.operands[0].reg)
-        .then_some(())?;
-    (!live.at_start(branch.target()?).has_any(compare.definitions[0].range())).then_some(())?;
-    branch.op = opposite_branch(branch.opcode()?)?.into();
+    if !tests_zero || !producer.tests_its_result() {
+        return None;
+    }
+    let tests_the_result = producer.definitions[0].reg == compare.operands[0].reg;
+    let is_read_later = live.at_start(branch.target()?).has_any(compare.definitions[0].range());
+    if !tests_the_result || is_read_later {
+        return None;
+    }
+    // The producer's SCC says "not zero".
+    branch.op = branch.opposite_branch()?.into();
     instructions.remove(end - 1);
     Some(())
 }

@@ -1,47 +1,31 @@
-//! Lets instructions read the source of a copy, and turns vectors that are only taken apart again into copies.
+//! Lets instructions read the source of a copy, and turns vectors that are only taken apart again
+//! into copies.
 
-use gcn_isa::Opcode;
+use gcn_isa::{Chip, Opcode};
 
 use super::{Optimizer, copy_instead};
 use crate::writer::Writer;
-use crate::{BlockId, Instruction, Op, Operand, Program, Pseudo, legality};
+use crate::{BlockId, Instruction, Op, Operand, Program, Pseudo, Temp, legality};
 
 impl Optimizer<'_> {
     /// Replaces each operand that is a copy with its source, where the instruction can take that.
     pub(super) fn forward_copies(&mut self, block: BlockId, index: usize) -> bool {
-        let (chip, mut changed) = (self.program.chip, false);
+        let chip = self.program.chip;
+        let mut changed = false;
         for position in 0..self.program[block].instructions[index].operands.len() {
             let instr = &mut self.program[block].instructions[index];
             let old = instr.operands[position];
-            let Some((copy, source)) =
-                old.temp().and_then(|temp| Some((temp, self.copy_of[temp.index()]?)))
-            else {
-                continue;
-            };
+            let Some(copy) = old.temp() else { continue };
+            let Some(source) = self.copy_of[copy.id()] else { continue };
+            // Legality depends on all the operands together, so the change is tried and undone.
             instr.operands[position].value = source.value;
-            let is_alike = source.temp().is_some_and(|temp| temp.class() == copy.class());
-            let fits = match instr.op {
-                _ if is_alike => true,
-                Op::Machine(_) => !source.is_undefined() && legality::is_legal(chip, instr),
-                Op::Pseudo(
-                    Pseudo::Copy
-                    | Pseudo::CreateVector
-                    | Pseudo::SplitVector
-                    | Pseudo::JumpToEpilog,
-                ) => true,
-                Op::Pseudo(Pseudo::Phi) => !source.is_sgpr(),
-                Op::Pseudo(Pseudo::Discard | Pseudo::Demote | Pseudo::BranchIfZero) => {
-                    source.is_constant()
-                }
-                Op::Pseudo(_) => false,
-            };
-            let splits_across_files =
-                instr.is(Pseudo::SplitVector) && source.is_sgpr() && !is_alike;
-            if !fits || splits_across_files {
+            if !accepts(chip, instr, copy, source) {
                 instr.operands[position] = old;
                 continue;
             }
-            source.temp().into_iter().for_each(|temp| self.uses[temp.index()] += 1);
+            if let Some(temp) = source.temp() {
+                self.uses[temp.id()] += 1;
+            }
             self.release(copy);
             changed = true;
         }
@@ -49,71 +33,90 @@ impl Optimizer<'_> {
     }
 }
 
+/// Whether `instr` is still legal, now that it reads `source` in place of `copy`.
+fn accepts(chip: &Chip, instr: &Instruction, copy: Temp, source: Operand) -> bool {
+    if source.temp().is_some_and(|temp| temp.class() == copy.class()) {
+        return true;
+    }
+    match instr.op {
+        Op::Machine(_) => !source.is_undefined() && legality::is_legal(chip, instr),
+        Op::Pseudo(Pseudo::Copy | Pseudo::CreateVector | Pseudo::JumpToEpilog) => true,
+        // The registers of their operands must be in the same file as their results.
+        Op::Pseudo(Pseudo::Phi | Pseudo::SplitVector) => !source.is_sgpr(),
+        Op::Pseudo(Pseudo::Discard | Pseudo::Demote | Pseudo::BranchIfZero) => source.is_constant(),
+        Op::Pseudo(_) => false,
+    }
+}
+
 pub(super) fn see_through_vectors(
     optimizer: &Optimizer,
     instr: &Instruction,
 ) -> Option<Instruction> {
-    let first = instr.operands[0];
+    let has_one_part = instr.operands.len() == 1 && instr.definitions.len() == 1;
     match instr.op {
-        Op::Pseudo(Pseudo::CreateVector | Pseudo::SplitVector)
-            if instr.operands.len() == 1 && instr.definitions.len() == 1 =>
-        {
-            copy_instead(instr, first)
+        Op::Pseudo(Pseudo::CreateVector | Pseudo::SplitVector) if has_one_part => {
+            copy_instead(instr, instr.operands[0])
         }
-        Op::Pseudo(Pseudo::CreateVector) => {
-            let split =
-                optimizer.producer(first).filter(|producer| producer.is(Pseudo::SplitVector))?;
-            let is_whole =
-                split.results().map(Some).eq(instr.operands.iter().map(|part| part.temp()));
-            copy_instead(instr, split.operands[0])
-                .filter(|_| is_whole && split.operands[0].temp().is_some())
-        }
-        Op::Pseudo(Pseudo::SplitVector) => {
-            let mut copy = Instruction { op: Pseudo::Copy.into(), ..instr.clone() };
-            copy.operands = match optimizer.producer(first) {
-                Some(vector) if vector.is(Pseudo::CreateVector) => vector.operands.clone(),
-                _ if first.is_constant() || first.is_undefined() => {
-                    (0..first.size()).map(|dword| first.dword(dword)).collect()
-                }
-                _ => return None,
-            };
-            let lines_up = copy
-                .operands
-                .iter()
-                .map(|part| part.size())
-                .eq(copy.definitions.iter().map(|part| part.size()));
-            (lines_up && copy.operands.iter().all(|part| part.reg.is_none())).then_some(copy)
-        }
+        Op::Pseudo(Pseudo::CreateVector) => undo_split(optimizer, instr),
+        Op::Pseudo(Pseudo::SplitVector) => undo_create(optimizer, instr),
         _ => None,
     }
 }
 
+/// A vector of all the parts of another, in order, is a copy of that.
+fn undo_split(optimizer: &Optimizer, create: &Instruction) -> Option<Instruction> {
+    let split = optimizer.producer(create.operands[0])?;
+    let parts = create.operands.iter().map(|part| part.temp());
+    if !split.is(Pseudo::SplitVector) || !parts.eq(split.results().map(Some)) {
+        return None;
+    }
+    let whole = split.operands[0];
+    whole.temp().and_then(|_| copy_instead(create, whole))
+}
+
+/// The parts of a constant, or of a vector that was put together, are copies of what went in.
+fn undo_create(optimizer: &Optimizer, split: &Instruction) -> Option<Instruction> {
+    let whole = split.operands[0];
+    let operands = match optimizer.producer(whole) {
+        Some(create) if create.is(Pseudo::CreateVector) => create.operands.clone(),
+        _ if whole.is_constant() || whole.is_undefined() => whole.dwords().collect(),
+        _ => return None,
+    };
+    let sizes = operands.iter().map(|part| part.size());
+    let lines_up = sizes.eq(split.definitions.iter().map(|part| part.size()));
+    if !lines_up || operands.iter().any(|part| part.reg.is_some()) {
+        return None;
+    }
+    Some(Instruction { op: Pseudo::Copy.into(), operands, ..split.clone() })
+}
+
+/// Every lane of a VGPR that was copied from a scalar holds that scalar.
 pub(super) fn read_uniform_lane(optimizer: &Optimizer, instr: &Instruction) -> Option<Instruction> {
-    matches!(instr.opcode()?, Opcode::v_readfirstlane_b32 | Opcode::v_readlane_b32).then_some(())?;
-    copy_instead(
-        instr,
-        Some(optimizer.origin(instr.operands[0])).filter(|source| !source.is_vgpr())?,
-    )
+    if !matches!(instr.opcode()?, Opcode::v_readfirstlane_b32 | Opcode::v_readlane_b32) {
+        return None;
+    }
+    let source = optimizer.origin(instr.operands[0]);
+    if source.is_vgpr() { None } else { copy_instead(instr, source) }
 }
 
 /// Makes a copy of its own for each part of a vector, so that the unused ones can go.
 pub(super) fn separate(program: &mut Program) {
     let is_multiple = |instr: &Instruction| instr.is(Pseudo::Copy) && instr.definitions.len() > 1;
     let mut writer = Writer::new(program);
-    for block in
-        program.blocks.iter_mut().filter(|block| block.instructions.iter().any(is_multiple))
-    {
-        for instr in writer.start(&mut block.instructions) {
+    for block in program.blocks.values_mut() {
+        if !block.instructions.iter().any(is_multiple) {
+            continue;
+        }
+        for instr in writer.start(block) {
             if is_multiple(&instr) {
                 writer.origin = instr.id;
-                let pairs = instr.definitions.iter().zip(&instr.operands);
-                pairs.for_each(|(&result, &source): (_, &Operand)| {
-                    writer.add(Instruction::copy(result, source))
-                });
+                for (&result, &source) in instr.definitions.iter().zip(&instr.operands) {
+                    writer.add(Instruction::copy(result, source));
+                }
             } else {
                 writer.keep(instr);
             }
         }
-        block.instructions = writer.finish();
+        writer.finish(block);
     }
 }

@@ -1,12 +1,19 @@
 //! Rules for floating-point arithmetic: modifiers and multiply-adds.
+//!
+//! At no cost, a vector instruction can negate each source or take its absolute value, and can
+//! scale its result by 2, 4 or 0.5 (`omod`) and clamp it to [0, 1].
 
 use gcn_isa::Opcode::{self, *};
 use gcn_isa::{Extension, Flags, Format, Type, Valu};
+use smallvec::SmallVec;
 
 use super::{Optimizer, replacing};
 use crate::{Attributes, Instruction, Operand};
 
-/// An operand with its source modifiers.
+const HALF_ONE: u32 = 0x3c00;
+const HALF_MINUS_ONE: u32 = 0xbc00;
+
+/// An operand with its source modifiers. The absolute value is taken first.
 #[derive(Clone, Copy)]
 pub(super) struct Term {
     pub operand: Operand,
@@ -36,20 +43,31 @@ impl Term {
     pub fn around(self, inner: Self) -> Self {
         if self.abs { Self { operand: inner.operand, ..self } } else { inner.negated_if(self.neg) }
     }
+
+    /// A constant with the modifiers applied, unless that would make a literal of an inline one.
+    fn folded_constant(self, ty: Type) -> Option<u32> {
+        let sign_bit = if ty == Type::F16 { 1 << 15 } else { 1 << 31 };
+        let plain = self.operand.constant()?;
+        let mut folded = plain;
+        if self.abs {
+            folded &= !sign_bit;
+        }
+        if self.neg {
+            folded ^= sign_bit;
+        }
+        let is_inline = |bits: u32| gcn_isa::Operand::inline(bits.into(), ty).is_some();
+        (is_inline(folded) || !is_inline(plain)).then_some(folded)
+    }
 }
 
-/// `opcode` of `terms` in place of `old`, whose output modifiers it keeps. Signs go into constants where they can.
+/// `opcode` of `terms` in place of `old`, whose output modifiers it keeps. Signs go into constants
+/// where they can.
 pub(super) fn rebuild(old: &Instruction, opcode: Opcode, terms: &[Term]) -> Instruction {
     let mut new = replacing(old, opcode, &[]);
     let mut valu = Valu { neg: 0, abs: 0, ..old.valu() };
     for (index, (term, ty)) in terms.iter().zip(opcode.info().srcs).enumerate() {
-        let sign = if *ty == Type::F16 { 1 << 15 } else { 1 << 31 };
-        let signed = |bits: u32| {
-            (if term.abs { bits & !sign } else { bits }) ^ if term.neg { sign } else { 0 }
-        };
-        let is_inline = |bits: u32| gcn_isa::Operand::inline(bits.into(), *ty).is_some();
-        match term.operand.constant().filter(|&bits| is_inline(signed(bits)) || !is_inline(bits)) {
-            Some(bits) => new.operands.push(signed(bits).into()),
+        match term.folded_constant(*ty) {
+            Some(bits) => new.operands.push(bits.into()),
             None => {
                 new.operands.push(term.operand);
                 valu.neg |= u8::from(term.neg) << index;
@@ -61,7 +79,7 @@ pub(super) fn rebuild(old: &Instruction, opcode: Opcode, terms: &[Term]) -> Inst
     new
 }
 
-fn terms(instr: &Instruction) -> smallvec::SmallVec<[Term; 3]> {
+fn terms(instr: &Instruction) -> SmallVec<[Term; 3]> {
     (0..instr.operands.len()).map(|index| Term::of(instr, index)).collect()
 }
 
@@ -71,24 +89,38 @@ pub(super) fn has_plain_result(instr: &Instruction) -> bool {
     !valu.clamp && valu.omod == 0 && has_plain_sources(instr)
 }
 
+/// No modifier picks other bits or lanes. Signs are allowed.
 pub(super) fn has_plain_sources(instr: &Instruction) -> bool {
     instr.valu().opsel == 0 && instr.valu().extension == Extension::None
 }
 
-/// A product's constant factor, its other factor and their type.
-fn scaling(optimizer: &Optimizer, product: &Instruction) -> Option<(f32, Term, Type)> {
-    let ty = matches!(product.opcode()?, v_mul_f32 | v_mul_f16)
-        .then(|| product.opcode().map(|opcode| opcode.info().defs[0]))??;
-    (0..2).filter(|_| has_plain_sources(product)).find_map(|side| {
-        let factor = Some(Term::of(product, side)).filter(|factor| factor.is_plain())?;
-        let value = match (ty, optimizer.constant(factor.operand)?) {
-            (Type::F32, bits) => f32::from_bits(bits),
-            (_, 0x3c00) => 1.0,
-            (_, 0xbc00) => -1.0,
-            _ => return None,
+/// A product with a constant.
+struct Scaling {
+    factor: f32,
+    value: Term,
+    ty: Type,
+}
+
+/// Of the factors of half precision, only 1 and -1 are recognised.
+fn scaling(optimizer: &Optimizer, product: &Instruction) -> Option<Scaling> {
+    let ty = match product.opcode()? {
+        v_mul_f32 => Type::F32,
+        v_mul_f16 => Type::F16,
+        _ => return None,
+    };
+    if !has_plain_sources(product) {
+        return None;
+    }
+    for side in (0..2).filter(|&side| Term::of(product, side).is_plain()) {
+        let factor = match optimizer.constant(product.operands[side]) {
+            Some(bits) if ty == Type::F32 => f32::from_bits(bits),
+            Some(HALF_ONE) => 1.0,
+            Some(HALF_MINUS_ONE) => -1.0,
+            _ => continue,
         };
-        Some((value, Term::of(product, 1 - side), ty))
-    })
+        return Some(Scaling { factor, value: Term::of(product, 1 - side), ty });
+    }
+    None
 }
 
 /// For an addition or subtraction, which of its operands it negates.
@@ -103,22 +135,30 @@ pub(super) fn signs_of_sum(instr: &Instruction) -> Option<[bool; 2]> {
 
 /// Selection writes a negation as a product with -1, and an absolute value as one with 1.
 pub(super) fn fold_sign(optimizer: &Optimizer, instr: &Instruction) -> Option<Instruction> {
-    let opcode =
-        instr.opcode().filter(|opcode| opcode.has(Flags::NEG_ABS) && has_plain_sources(instr))?;
-    let is_ordinary = !matches!(opcode.info().format, Format::Vop3p | Format::Vinterp)
-        && !opcode.has(Flags::TIED);
-    opcode.info().srcs.iter().enumerate().filter(|_| is_ordinary).find_map(|(index, &wanted)| {
-        let product = optimizer
-            .computation(instr.operands[index])
-            .filter(|product| has_plain_result(product))?;
-        let (factor, inner, ty) = scaling(optimizer, product)?;
+    let opcode = instr.opcode()?;
+    let takes_signs = opcode.has(Flags::NEG_ABS)
+        && !opcode.has(Flags::TIED)
+        && !matches!(opcode.info().format, Format::Vop3p | Format::Vinterp);
+    if !takes_signs || !has_plain_sources(instr) {
+        return None;
+    }
+    for (index, &source_type) in opcode.info().srcs.iter().enumerate() {
+        let Some(product) = optimizer.computation(instr.operands[index]) else { continue };
+        let Some(Scaling { factor, value, ty }) = scaling(optimizer, product) else { continue };
+        // A selection has no type, but its modifiers work on the sign of a 32-bit float.
         let is_selected = opcode == v_cndmask_b32 && ty == Type::F32 && index < 2;
-        (factor.abs() == 1.0 && (ty == wanted || is_selected)).then_some(())?;
+        let has_right_type = ty == source_type || is_selected;
+        if factor.abs() != 1.0 || !has_right_type || !has_plain_result(product) {
+            continue;
+        }
         let mut terms = terms(instr);
-        terms[index] = terms[index].around(inner.negated_if(factor < 0.0));
-        Some(rebuild_sum(instr, &terms).unwrap_or_else(|| rebuild(instr, opcode, &terms)))
-            .filter(|new| optimizer.is_legal(new))
-    })
+        terms[index] = terms[index].around(value.negated_if(factor < 0.0));
+        let new = rebuild_sum(instr, &terms).unwrap_or_else(|| rebuild(instr, opcode, &terms));
+        if optimizer.is_legal(&new) {
+            return Some(new);
+        }
+    }
+    None
 }
 
 /// A sum with one negated term is a subtraction, which has a short encoding.
@@ -139,62 +179,90 @@ fn rebuild_sum(old: &Instruction, terms: &[Term]) -> Option<Instruction> {
 
 /// A product that only sums use is fused into each of them, and then disappears.
 pub(super) fn fuse_multiply_add(optimizer: &Optimizer, instr: &Instruction) -> Option<Instruction> {
-    let signs = signs_of_sum(instr)
-        .filter(|_| has_plain_sources(instr) && !instr.has(Attributes::PRECISE))?;
-    let fuse = |side: usize| {
-        let (used, addend) =
-            (Term::of(instr, side), Term::of(instr, 1 - side).negated_if(signs[1 - side]));
-        let product = optimizer
-            .computation(used.operand)
-            .filter(|product| has_plain_result(product) && !product.has(Attributes::PRECISE))?;
-        let result = product.result()?.index();
-        let forms = match (product.opcode()?, instr.opcode()?.info().defs[0]) {
-            _ if optimizer.uses[result] > optimizer.sums[result].max(1) => return None,
-            _ if optimizer.is_loop_invariant(used.operand) => return None,
-            (v_mul_f32, Type::F32) => [v_mad_f32, v_fma_f32],
-            (v_mul_legacy_f32, Type::F32) => [v_mad_legacy_f32, v_fma_legacy_f32],
-            // v_mad_f16 would flush the denormals that half precision keeps.
-            (v_mul_f16, Type::F16) => [v_fma_f16; 2],
-            _ => return None,
-        };
-        let opcode = forms.into_iter().find(|opcode| opcode.exists_on(optimizer.program.chip))?;
-        let first = used.around(Term::of(product, 0)).negated_if(signs[side]);
-        let second = Term { neg: false, ..used }.around(Term::of(product, 1));
-        let (first, second) = match first.neg && second.operand.is_constant() {
-            true => (first.negated_if(true), second.negated_if(true)),
-            false => (first, second),
-        };
-        Some((optimizer.uses[result], rebuild(instr, opcode, &[first, second, addend])))
-            .filter(|(_, new)| optimizer.is_legal(new))
-    };
-    (0..2).filter_map(fuse).min_by_key(|(uses, _)| *uses).map(|(_, fused)| fused)
+    let signs = signs_of_sum(instr)?;
+    // A fused multiply-add does not round the product.
+    if !has_plain_sources(instr) || instr.has(Attributes::PRECISE) {
+        return None;
+    }
+    // Of two products, that with fewer uses is the likelier to disappear.
+    let candidates = (0..2).filter_map(|side| fuse_product(optimizer, instr, signs, side));
+    let (_, fused) = candidates.min_by_key(|&(uses, _)| uses)?;
+    Some(fused)
 }
 
-/// Repeats the producer of the value with the modifier, in place of the instruction that only applied it.
+/// How many uses the product on one side of a sum has, and the multiply-add that includes it.
+fn fuse_product(
+    optimizer: &Optimizer,
+    sum: &Instruction,
+    signs: [bool; 2],
+    side: usize,
+) -> Option<(u32, Instruction)> {
+    let term = Term::of(sum, side);
+    let product = optimizer.computation(term.operand)?;
+    if !has_plain_result(product) || product.has(Attributes::PRECISE) {
+        return None;
+    }
+    let id = product.result()?.id();
+    let has_other_readers = optimizer.uses[id] > optimizer.uses_in_sums[id].max(1);
+    if has_other_readers || optimizer.is_loop_invariant(term.operand) {
+        return None;
+    }
+    let forms: &[Opcode] = match (product.opcode()?, sum.opcode()?.info().defs[0]) {
+        (v_mul_f32, Type::F32) => &[v_mad_f32, v_fma_f32],
+        (v_mul_legacy_f32, Type::F32) => &[v_mad_legacy_f32, v_fma_legacy_f32],
+        // v_mad_f16 would flush the denormals that half precision keeps.
+        (v_mul_f16, Type::F16) => &[v_fma_f16],
+        _ => return None,
+    };
+    let opcode = *forms.iter().find(|opcode| opcode.exists_on(optimizer.program.chip))?;
+
+    // The product's absolute value goes to both factors, and its sign to one.
+    let mut first = term.around(Term::of(product, 0)).negated_if(signs[side]);
+    let mut second = Term { neg: false, ..term }.around(Term::of(product, 1));
+    // A constant can take the sign without a modifier.
+    if first.neg && second.operand.is_constant() {
+        first.neg = false;
+        second.neg = !second.neg;
+    }
+    let addend = Term::of(sum, 1 - side).negated_if(signs[1 - side]);
+    let fused = rebuild(sum, opcode, &[first, second, addend]);
+    optimizer.is_legal(&fused).then_some((optimizer.uses[id], fused))
+}
+
+/// What an instruction does to its one variable operand, if it only scales it, and whether it then
+/// clamps it.
+fn as_output_modifier(optimizer: &Optimizer, instr: &Instruction) -> Option<(Scaling, bool)> {
+    let valu = instr.valu();
+    if instr.is(v_med3_f32) && has_plain_result(instr) && (valu.neg | valu.abs) == 0 {
+        let index_of = |bound| instr.operands.iter().position(|&it| it == Operand::f32(bound));
+        let bounds = [index_of(0.0)?, index_of(1.0)?];
+        let value = Term::of(instr, (0..3).find(|index| !bounds.contains(index))?);
+        return Some((Scaling { factor: 1.0, value, ty: Type::F32 }, true));
+    }
+    if valu.omod != 0 {
+        return None;
+    }
+    Some((scaling(optimizer, instr)?, valu.clamp))
+}
+
+/// Repeats the producer of the value with the modifier, in place of the instruction that only
+/// applied it.
 pub(super) fn fold_output_modifier(
     optimizer: &Optimizer,
     instr: &Instruction,
 ) -> Option<Instruction> {
-    let valu = instr.valu();
-    let (factor, value, ty, clamp) =
-        if instr.is(v_med3_f32) && has_plain_result(instr) && valu.neg | valu.abs == 0 {
-            let position = |bound: f32| {
-                instr.operands.iter().position(|&operand| operand == Operand::f32(bound))
-            };
-            (1.0, Term::of(instr, 3 - position(0.0)? - position(1.0)?), Type::F32, true)
-        } else {
-            let (factor, value, ty) = scaling(optimizer, instr).filter(|_| valu.omod == 0)?;
-            (factor, value, ty, valu.clamp)
-        };
-    let producer = optimizer
-        .sole_computation(value.operand)
-        .filter(|producer| producer.is_valu() && !value.abs)?;
-    let (opcode, mut modifiers) = (producer.opcode()?, producer.valu());
+    let (Scaling { factor, value, ty }, clamp) = as_output_modifier(optimizer, instr)?;
+    let producer = optimizer.sole_computation(value.operand)?;
+    let opcode = producer.opcode()?;
+    if value.abs || !producer.is_valu() || opcode.info().defs[0] != ty || !opcode.has(Flags::CLAMP)
+    {
+        return None;
+    }
+    let mut modifiers = producer.valu();
     let factor = if value.neg { -factor } else { factor };
     let may_scale =
         opcode.has(Flags::OMOD) && has_plain_result(producer) && !instr.has(Attributes::PRECISE);
     match factor {
-        _ if opcode.info().defs[0] != ty || !opcode.has(Flags::CLAMP) => return None,
         1.0 if clamp => {}
         -1.0 if matches!(opcode, v_mul_f32 | v_mul_f16) && !modifiers.clamp => modifiers.neg ^= 1,
         2.0 if may_scale => modifiers.omod = 1,
@@ -212,20 +280,18 @@ pub(super) fn select_instead_of_multiply(
     optimizer: &Optimizer,
     instr: &Instruction,
 ) -> Option<Instruction> {
-    (instr.is(v_mul_f32) && instr.valu() == Valu::default() && !instr.has(Attributes::PRECISE))
-        .then_some(())?;
-    (0..2).find_map(|side| {
-        let flag = optimizer
-            .sole_computation(instr.operands[side])
-            .filter(|flag| flag.is(v_cndmask_b32))?;
-        let is_flag = flag.operands[..2] == [Operand::ZERO, Operand::f32(1.0)]
-            && flag.valu() == Valu::default();
-        is_flag.then(|| {
-            replacing(
-                instr,
-                v_cndmask_b32,
-                &[Operand::ZERO, instr.operands[1 - side], flag.operands[2]],
-            )
-        })
-    })
+    if !instr.is(v_mul_f32) || instr.valu() != Valu::default() || instr.has(Attributes::PRECISE) {
+        return None;
+    }
+    for side in 0..2 {
+        if let Some(select) = optimizer.sole_computation(instr.operands[side])
+            && select.is(v_cndmask_b32)
+            && select.operands[..2] == [Operand::ZERO, Operand::f32(1.0)]
+            && select.valu() == Valu::default()
+        {
+            let operands = [Operand::ZERO, instr.operands[1 - side], select.operands[2]];
+            return Some(replacing(instr, v_cndmask_b32, &operands));
+        }
+    }
+    None
 }

@@ -7,7 +7,8 @@ use super::floats::{Term, has_plain_result, has_plain_sources, rebuild};
 use super::{Optimizer, replacing};
 use crate::{Attributes, Instruction, Operand};
 
-/// `outer(inner(a, b), c)` is `fused(a, b, c)`. A vector shift has its count first, so its `a` and `b` are exchanged.
+/// Rows of `(outer, inner, fused)`: `outer(inner(a, b), c)` is `fused(a, b, c)`. A vector shift has
+/// its count first, so its `a` and `b` are exchanged.
 const FUSIONS: &[(Opcode, Opcode, Opcode)] = &[
     (v_add_u32, v_add_u32, v_add3_u32),
     (v_add_u32, s_add_u32, v_add3_u32),
@@ -55,7 +56,8 @@ const MEDIANS: [(Opcode, Opcode, Opcode); 3] = [
 const SCALAR_SHIFT_ADDS: [Opcode; 4] =
     [s_lshl1_add_u32, s_lshl2_add_u32, s_lshl3_add_u32, s_lshl4_add_u32];
 
-/// Each operand of a two-operand instruction that another instruction computes for it alone, with the other operand.
+/// Each operand of a two-operand instruction that another instruction computes for it alone, with
+/// the other operand.
 fn inner_operations<'a>(
     optimizer: &'a Optimizer,
     outer: &'a Instruction,
@@ -67,70 +69,80 @@ fn inner_operations<'a>(
     } else if outer.has_flag(Flags::COMMUTES) {
         0..2
     } else {
+        // The value that a shift shifts.
         1..2
     };
     sides.filter(|&side| Term::of(outer, side).is_plain()).filter_map(|side| {
-        let inner = optimizer
-            .sole_computation(outer.operands[side])
-            .filter(|inner| has_plain_result(inner))?;
-        Some((inner, Term::of(outer, 1 - side)))
+        let inner = optimizer.sole_computation(outer.operands[side])?;
+        has_plain_result(inner).then(|| (inner, Term::of(outer, 1 - side)))
     })
 }
 
 pub(super) fn fuse(optimizer: &Optimizer, instr: &Instruction) -> Option<Instruction> {
-    let outer =
-        instr.opcode().filter(|opcode| !instr.valu().clamp || opcode.info().srcs[0].is_float())?;
-    let fuse_with = |(inner, other): (&Instruction, Term)| match (outer, inner.opcode()?) {
+    // On integers, clamp means saturation, which would then cover the inner operation too.
+    if instr.valu().clamp && !instr.opcode()?.info().srcs[0].is_float() {
+        return None;
+    }
+    inner_operations(optimizer, instr)
+        .filter_map(|(inner, other)| fuse_pair(instr, inner, other))
+        .find(|fused| optimizer.is_legal(fused))
+}
+
+/// One instruction for `outer(inner(..), other)`.
+fn fuse_pair(outer: &Instruction, inner: &Instruction, other: Term) -> Option<Instruction> {
+    match (outer.opcode()?, inner.opcode()?) {
         (s_add_u32 | s_add_i32, s_lshl_b32) => {
-            let fused =
-                SCALAR_SHIFT_ADDS.get(inner.operands[1].constant()?.checked_sub(1)? as usize)?;
-            Some(replacing(instr, *fused, &[inner.operands[0], other.operand]))
+            let count = inner.operands[1].constant()?;
+            let fused = *SCALAR_SHIFT_ADDS.get(count.checked_sub(1)? as usize)?;
+            Some(replacing(outer, fused, &[inner.operands[0], other.operand]))
         }
+        // These add their count of bits to their second operand.
         (v_add_u32 | v_add_co_u32, counting @ (v_bcnt_u32_b32 | v_mbcnt_lo_u32_b32))
             if inner.operands[1] == Operand::ZERO =>
         {
-            Some(replacing(instr, counting, &[inner.operands[0], other.operand]))
+            Some(replacing(outer, counting, &[inner.operands[0], other.operand]))
         }
+        // v_bfi_b32 computes (a & b) | (~a & c).
         (v_and_b32, v_not_b32) => {
-            Some(replacing(instr, v_bfi_b32, &[inner.operands[0], Operand::ZERO, other.operand]))
+            Some(replacing(outer, v_bfi_b32, &[inner.operands[0], Operand::ZERO, other.operand]))
         }
-        (_, opcode) => {
-            let &(.., fused) = FUSIONS.iter().find(|row| (row.0, row.1) == (outer, opcode))?;
-            let first = usize::from(opcode == v_lshlrev_b32);
-            Some(rebuild(
-                instr,
-                fused,
-                &[Term::of(inner, first), Term::of(inner, 1 - first), other],
-            ))
+        pair => {
+            let &(.., fused) = FUSIONS.iter().find(|row| (row.0, row.1) == pair)?;
+            let mut terms = [Term::of(inner, 0), Term::of(inner, 1), other];
+            if inner.is(v_lshlrev_b32) {
+                terms.swap(0, 1);
+            }
+            Some(rebuild(outer, fused, &terms))
         }
-    };
-    inner_operations(optimizer, instr).filter_map(fuse_with).find(|fused| optimizer.is_legal(fused))
+    }
 }
 
 /// `min(max(x, low), high)`, or the other way round, with constant bounds in order.
 pub(super) fn clamp_with_median(optimizer: &Optimizer, instr: &Instruction) -> Option<Instruction> {
     let &(min, max, median) = MEDIANS.iter().find(|row| instr.is(row.0) || instr.is(row.1))?;
     let ty = median.info().defs[0];
-    let value = |term: Term| {
-        let bits = optimizer.constant(term.operand).filter(|_| term.is_plain())?;
-        Some(match ty {
+    let is_min = instr.is(min);
+    // The median of a NaN and two bounds is the lower, which only min(max(..)) agrees with.
+    if !is_min && instr.has(Attributes::PRECISE) {
+        return None;
+    }
+    let constant = |term: Term| {
+        let bits = optimizer.constant(term.operand)?;
+        let value = match ty {
             Type::F32 => f64::from(f32::from_bits(bits)),
             Type::I32 => f64::from(bits as i32),
             _ => f64::from(bits),
-        })
+        };
+        term.is_plain().then_some(value)
     };
-    // The median of a NaN and two bounds is the lower, which only min(max(..)) agrees with.
-    let is_exact = instr.is(min) || !instr.has(Attributes::PRECISE);
-    inner_operations(optimizer, instr)
-        .filter(|(inner, _)| is_exact && inner.is(if instr.is(min) { max } else { min }))
-        .find_map(|(inner, outer_bound)| {
-            let side = (0..2).find(|&side| value(Term::of(inner, side)).is_some())?;
-            let (low, high) = if instr.is(min) {
-                (Term::of(inner, side), outer_bound)
-            } else {
-                (outer_bound, Term::of(inner, side))
-            };
-            (value(low)? <= value(high)?)
-                .then(|| rebuild(instr, median, &[low, high, Term::of(inner, 1 - side)]))
-        })
+    let opposite = if is_min { max } else { min };
+    let mut candidates = inner_operations(optimizer, instr).filter(|(inner, _)| inner.is(opposite));
+    candidates.find_map(|(inner, outer_bound)| {
+        let side = (0..2).find(|&side| constant(Term::of(inner, side)).is_some())?;
+        let inner_bound = Term::of(inner, side);
+        let (low, high) =
+            if is_min { (inner_bound, outer_bound) } else { (outer_bound, inner_bound) };
+        let is_in_order = constant(low)? <= constant(high)?;
+        is_in_order.then(|| rebuild(instr, median, &[low, high, Term::of(inner, 1 - side)]))
+    })
 }

@@ -1,9 +1,25 @@
 //! Gives every temporary its registers.
 //!
-//! In SSA form, walking the blocks in order meets each definition before its uses, and taking any free register there
-//! never needs more than the peak demand. Only vectors, which need consecutive registers, can find the file too
-//! fragmented; then a parallel copy moves other values aside. Where predecessors leave a value in different places, a
-//! phi of that value joins them.
+//! In SSA form, walking the blocks in order meets each definition before its uses, and taking any
+//! free register there never needs more than the peak demand. Only vectors, which need consecutive
+//! registers, can find the file too fragmented; then a parallel copy moves other values aside.
+//! Where predecessors leave a value in different places, a phi of that value joins them. The theory
+//! is in Hack, Grund and Goos, "Register Allocation for Programs in SSA-Form".
+//!
+//! ```example register_allocation
+//! v1: %12 = v_fract_f32 %10
+//! v1: %13 = v_fract_f32 %11
+//! v4: %18 = image_sample_lz
+//! v1: %19,  v1: %20,  v1: %21,  v1: %22 = p_split_vector %18
+//! =>
+//! v1: %12:v[0] = v_fract_f32 %10:v[2]
+//! v1: %13:v[1] = v_fract_f32 %11:v[3]
+//! v4: %18:v[0-3] = image_sample_lz  // its coordinates die here, so v0 and v1 are free again
+//! v1: %19:v[0],  v1: %20:v[1],  v1: %21:v[2],  v1: %22:v[3] = p_split_vector %18:v[0-3]
+//! ```
+//!
+//! A value's *home* is the first register that it is in at the moment. `hints` says which home
+//! would save a copy, `placement` finds one, and `checker` proves the outcome right.
 
 mod checker;
 mod file;
@@ -18,35 +34,29 @@ pub use checker::check;
 use file::RegisterFile;
 use hints::Hints;
 
+use crate::analysis::lifetimes::Position;
 use crate::analysis::liveness::Liveness;
 use crate::analysis::occupancy;
 use crate::analysis::per_block::PerBlock;
 use crate::legality;
 use crate::writer::Writer;
-use crate::{BlockId, Cfg, Definition, Demand, Instruction, Operand, Phase, Program, Pseudo, Temp};
+use crate::{
+    BlockId, Cfg, Definition, Demand, FIRST_VGPR, Instruction, Operand, Phase, Program, Pseudo,
+    Temp, TempMap,
+};
 
 pub const PASS: PassInfo = pass!(
     "register_allocation",
-    "Assigns registers, placing values so that phis, vectors and short encodings need as few copies as possible."
+    "Assigns registers, placing values so that phis, vectors and short encodings need as few \
+     copies as possible."
 );
 
 pub fn run(program: &mut Program, live: &Liveness) -> Result<bool, Diagnostic> {
     let limit = occupancy::register_limit(program);
-    let reserved = u32::from(program.reserved_vgprs);
-    let arguments = program.blocks[0].instructions[0]
-        .definitions
-        .iter()
-        .filter(|argument| argument.class().is_vgpr());
-    let launched = arguments.map(|argument| argument.range().end as i32 - 256).max().unwrap_or(0);
-    let vgprs =
-        occupancy::allocated_vgprs(program, live.peak.vgprs.max(launched) as u32 + reserved)
-            - reserved;
+    let vgprs = initial_vgprs(program, live).min(limit.vgprs);
     let mut allocator = Allocator {
-        file: RegisterFile::new(Demand {
-            vgprs: (vgprs as i32).min(limit.vgprs),
-            sgprs: limit.sgprs,
-        }),
-        homes: vec![Reg(0); program.temps.count()],
+        file: RegisterFile::new(Demand { vgprs, sgprs: limit.sgprs }),
+        homes: program.temps.map(Reg(0)),
         hints: Hints::new(program),
         writer: Writer::new(program),
         step: Step::default(),
@@ -58,23 +68,36 @@ pub fn run(program: &mut Program, live: &Liveness) -> Result<bool, Diagnostic> {
         program,
     };
     for block in allocator.program.block_ids() {
-        allocator.allocate_block(block).ok_or_else(|| {
-            Diagnostic::new(
-                Severity::Invalid,
-                format!("register allocation failed in {block}; --validate may tell why"),
-            )
-        })?;
+        if allocator.allocate_block(block).is_none() {
+            let message = format!("register allocation failed in {block}; --validate may tell why");
+            return Err(Diagnostic::new(Severity::Invalid, message));
+        }
     }
-    allocator.program.block_ids().for_each(|block| allocator.connect(block));
+    // Only now is it known where the back edges leave their values.
+    for block in allocator.program.block_ids() {
+        allocator.connect(block);
+    }
     program.statistics.demand = live.peak;
     program.phase = Phase::Allocated;
     Ok(true)
 }
 
+/// The VGPRs that the wave will get in any case, for the peak demand or for its launch values.
+fn initial_vgprs(program: &Program, live: &Liveness) -> i32 {
+    let mut needed = live.peak.vgprs as u32;
+    let start = &program[BlockId::ENTRY].instructions[0];
+    for argument in start.definitions.iter().filter(|argument| argument.class().is_vgpr()) {
+        needed = needed.max((argument.range().end - FIRST_VGPR) as u32);
+    }
+    let reserved = u32::from(program.reserved_vgprs);
+    (occupancy::allocated_vgprs(program, needed + reserved) - reserved) as i32
+}
+
 /// What is under way for the current instruction.
 #[derive(Clone, Default)]
 struct Step {
-    /// Operands that have left the file, since results may take their place, but that need one until then.
+    /// Operands that have left the file, since results may take their place, but that need one
+    /// until then.
     dying: Vec<Temp>,
     /// Results, which are in the file although they do not exist yet.
     results: Vec<Temp>,
@@ -90,26 +113,27 @@ impl Step {
     }
 }
 
+/// Its methods return `None` if they find no registers, which spilling should have ruled out.
 struct Allocator<'a> {
     program: &'a mut Program,
     live: &'a Liveness,
     limit: Demand,
     file: RegisterFile,
     /// Where each live temporary is.
-    homes: Vec<Reg>,
+    homes: TempMap<Reg>,
     hints: Hints,
     writer: Writer,
     step: Step,
     /// For each block, the registers of its live-in and of its live-out temporaries.
     entries: PerBlock<Reg>,
     exits: PerBlock<Reg>,
-    /// The number of the current instruction within the program.
-    now: u32,
+    /// The current instruction.
+    now: Position,
 }
 
 impl Allocator<'_> {
     fn allocate_block(&mut self, block: BlockId) -> Option<()> {
-        let mut instructions = self.writer.start(&mut self.program[block].instructions);
+        let mut instructions = self.writer.start(&mut self.program[block]);
         let phi_count = instructions.iter().take_while(|instr| instr.is_phi()).count();
         self.enter(block, &mut instructions[..phi_count])?;
         for instr in instructions {
@@ -120,34 +144,38 @@ impl Allocator<'_> {
             }
             self.now += 1;
         }
-        self.program[block].instructions = self.writer.finish();
-        self.exits
-            .push(self.live.live_out[block.index()].iter().map(|temp| self.homes[temp.index()]));
+        self.writer.finish(&mut self.program[block]);
+        self.exits.push(self.live.live_out[block].iter().map(|temp| self.homes[temp.id()]));
         Some(())
     }
 
+    /// None if the block has not been allocated yet, or the value does not leave it.
     fn home_after(&self, block: BlockId, temp: Temp) -> Option<Reg> {
-        let index = self.live.live_out[block.index()].binary_search(&temp).ok()?;
+        let index = self.live.live_out[block].binary_search(&temp).ok()?;
         Some(self.exits.get(block)?[index])
     }
 
-    /// Starts from the last predecessor's layout: that is the empty side of an `if`, which should stay empty.
+    /// Starts from the last predecessor's layout: that is the empty side of an `if`, which should
+    /// stay empty.
     fn enter(&mut self, block: BlockId, phis: &mut [Instruction]) -> Option<()> {
         self.file.clear();
         self.step.clear();
-        let live_in = &self.live.live_in[block.index()];
+        let live_in = &self.live.live_in[block];
         for &temp in live_in {
-            let pred =
-                *self.program[block].preds(Cfg::of(temp)).iter().rfind(|&&pred| pred < block)?;
+            let preds = self.program[block].preds(Cfg::of(temp));
+            let pred = *preds.iter().rfind(|&&pred| pred < block)?;
             self.occupy(temp, self.home_after(pred, temp)?);
         }
+        // A phi saves a copy where one of its operands is. Those that can go there choose first.
         let mut unplaced = Vec::new();
         for phi in phis.iter().filter(|phi| !phi.definitions[0].dead) {
             let result = phi.result()?;
-            let edges = phi.operands.iter().zip(self.program[block].preds(Cfg::of_phi(phi))).rev();
-            let mut homes =
-                edges.filter_map(|(operand, &pred)| self.home_after(pred, operand.temp()?));
-            match homes.find(|&reg| self.file.is_free(reg, result.class())) {
+            let free_home = self.program[block]
+                .phi_edges(phi)
+                .rev()
+                .filter_map(|(operand, pred)| self.home_after(pred, operand.temp()?))
+                .find(|&reg| self.file.is_free(reg, result.class()));
+            match free_home {
                 Some(reg) => self.define(result, reg),
                 None => unplaced.push(result),
             }
@@ -157,8 +185,10 @@ impl Allocator<'_> {
             self.step.clear();
             self.place(result, None)?;
         }
-        phis.iter_mut().for_each(|phi| self.note_homes(phi));
-        self.entries.push(live_in.iter().map(|temp| self.homes[temp.index()]));
+        for phi in phis {
+            self.note_homes(phi);
+        }
+        self.entries.push(live_in.iter().map(|temp| self.homes[temp.id()]));
         Some(())
     }
 
@@ -167,6 +197,7 @@ impl Allocator<'_> {
         self.require_vcc(&mut instr);
         self.copy_pinned_operands(&mut instr)?;
         self.step.clear();
+        // Killed operands leave first, so that the results can take their registers.
         if !instr.clobbers_early() {
             self.release_operands(&instr);
         }
@@ -179,63 +210,66 @@ impl Allocator<'_> {
         if instr.clobbers_early() {
             self.release_operands(&instr);
         }
-        let unused = instr.definitions.iter().filter(|definition| definition.dead);
-        unused.filter_map(|definition| definition.temp()).for_each(|temp| self.vacate(temp));
+        for definition in &instr.definitions {
+            if definition.dead
+                && let Some(unused) = definition.temp()
+            {
+                self.vacate(unused);
+            }
+        }
         self.writer.keep(instr);
         Some(())
     }
 
+    /// Ties the lane masks to vcc, if the instruction has only a short encoding.
     fn require_vcc(&self, instr: &mut Instruction) {
         let Some(info) = instr.opcode().map(|opcode| opcode.info()) else { return };
-        if info.defs.last() == Some(&Type::Mask) || info.srcs.last() == Some(&Type::Mask) {
-            let fixed = legality::needs_vcc(self.program.chip, instr).then_some(Reg::VCC);
-            let reads = instr
-                .operands
-                .iter_mut()
-                .zip(info.srcs)
-                .map(|(operand, ty)| (&mut operand.reg, ty));
-            let writes = instr
-                .definitions
-                .iter_mut()
-                .zip(info.defs)
-                .map(|(result, ty)| (&mut result.reg, ty));
-            reads
-                .chain(writes)
-                .filter(|(_, ty)| **ty == Type::Mask)
-                .for_each(|(reg, _)| *reg = reg.or(fixed));
+        let has_mask =
+            info.defs.last() == Some(&Type::Mask) || info.srcs.last() == Some(&Type::Mask);
+        if !has_mask || !legality::needs_vcc(self.program.chip, instr) {
+            return;
+        }
+        let reads = instr.operands.iter_mut().map(|operand| &mut operand.reg).zip(info.srcs);
+        let writes = instr.definitions.iter_mut().map(|result| &mut result.reg).zip(info.defs);
+        for (reg, &ty) in reads.chain(writes) {
+            if ty == Type::Mask && reg.is_none() {
+                *reg = Some(Reg::VCC);
+            }
         }
     }
 
-    /// Copies an operand that must be in vcc and is not, or that the result would overwrite while it is still needed.
+    /// Copies an operand that must be in vcc and is not, or that the result would overwrite while
+    /// it is still needed.
     fn copy_pinned_operands(&mut self, instr: &mut Instruction) -> Option<()> {
         let tied = instr.tied_operand();
         for index in 0..instr.operands.len() {
             let operand = instr.operands[index];
             let Some(temp) = operand.temp() else { continue };
-            let misplaced = operand.reg == Some(Reg::VCC) && self.homes[temp.index()] != Reg::VCC;
-            if misplaced || (tied == Some(index) && !operand.kill) {
-                let copy = self.program.temps.make(temp.class());
-                self.homes.push(Reg(0));
-                self.hints.add_alias(instr.result().filter(|_| !misplaced));
-                instr.operands[index] = Operand { kill: true, reg: operand.reg, ..copy.into() };
-                let kill = operand.kill && !instr.sources().any(|other| other == temp);
-                let result = Definition::from(copy);
-                let result = if misplaced { result.fixed(Reg::VCC) } else { result };
-                let copy = Instruction::copy(result, Operand { kill, ..temp.into() });
-                self.allocate_instruction(copy.with_id(self.program.trace.derive(instr.id)))?;
+            let misplaced = operand.reg == Some(Reg::VCC) && self.homes[temp.id()] != Reg::VCC;
+            let would_be_lost = tied == Some(index) && !operand.kill;
+            if !misplaced && !would_be_lost {
+                continue;
             }
+            let copied = self.program.temps.make(temp.class());
+            let mut result = Definition::from(copied);
+            if misplaced {
+                result.reg = Some(Reg::VCC);
+                self.hints.add(copied, None);
+            } else {
+                self.hints.add(copied, instr.result());
+            }
+            instr.operands[index] = Operand { kill: true, reg: operand.reg, ..copied.into() };
+            // The original dies in the copy, unless another operand reads it too.
+            let kill = operand.kill && !instr.sources().any(|other| other == temp);
+            let copy = Instruction::copy(result, Operand { kill, ..temp.into() });
+            self.allocate_instruction(copy.with_id(self.program.trace.derive(instr.id)))?;
         }
         Some(())
     }
 
     fn release_operands(&mut self, instr: &Instruction) {
-        for temp in instr
-            .operands
-            .iter()
-            .filter(|operand| operand.kill)
-            .filter_map(|operand| operand.temp())
-        {
-            if self.homes[temp.index()] != Reg::SCC && !self.step.dying.contains(&temp) {
+        for temp in instr.killed_sources() {
+            if self.homes[temp.id()] != Reg::SCC && !self.step.dying.contains(&temp) {
                 self.vacate(temp);
                 self.step.dying.push(temp);
             }
@@ -243,9 +277,10 @@ impl Allocator<'_> {
     }
 
     fn place_results(&mut self, instr: &Instruction) -> Option<()> {
+        // The results that have no choice come first. SCC is no part of the file.
         for definition in &instr.definitions {
             match (definition.temp(), definition.reg) {
-                (Some(temp), Some(Reg::SCC)) => self.homes[temp.index()] = Reg::SCC,
+                (Some(temp), Some(Reg::SCC)) => self.homes[temp.id()] = Reg::SCC,
                 (Some(temp), Some(reg)) => self.place_at(temp, reg)?,
                 _ => {}
             }
@@ -253,21 +288,14 @@ impl Allocator<'_> {
         let mut offset = 0;
         for (index, definition) in instr.definitions.iter().enumerate() {
             let (Some(temp), None) = (definition.temp(), definition.reg) else { continue };
-            let home_of =
-                |operand: usize| Some(self.homes[instr.operands[operand].temp()?.index()]);
-            if let Some(reg) = instr.tied_operand().filter(|_| index == 0).and_then(home_of) {
-                self.define(temp, reg);
+            if index == 0
+                && let Some(tied) = instr.tied_operand()
+                && let Some(source) = instr.operands[tied].temp()
+            {
+                self.define(temp, self.homes[source.id()]);
             } else if instr.is(Pseudo::SplitVector) {
-                let part = home_of(0).or(instr.operands[0].reg).map(|first| Reg(first.0 + offset));
+                self.place_part(temp, definition.dead, instr.operands[0], offset)?;
                 offset += temp.size() as u16;
-                match part {
-                    // Nothing is ever written to an unused part.
-                    Some(reg) if definition.dead => self.homes[temp.index()] = reg,
-                    Some(reg) if instr.operands[0].kill && self.file.is_free(reg, temp.class()) => {
-                        self.define(temp, reg)
-                    }
-                    _ => self.place(temp, None)?,
-                }
             } else if instr.is(Pseudo::CreateVector) {
                 self.place_vector(temp, &instr.operands)?;
             } else {
@@ -277,13 +305,28 @@ impl Allocator<'_> {
         Some(())
     }
 
+    /// A part of a vector that dies can stay where it is.
+    fn place_part(&mut self, part: Temp, is_dead: bool, whole: Operand, offset: u16) -> Option<()> {
+        let Some(first) = self.home_of(whole) else { return self.place(part, None) };
+        let reg = Reg(first.0 + offset);
+        if is_dead {
+            // Nothing is ever written to an unused part.
+            self.homes[part.id()] = reg;
+        } else if whole.kill && self.file.is_free(reg, part.class()) {
+            self.define(part, reg);
+        } else {
+            self.place(part, None)?;
+        }
+        Some(())
+    }
+
+    /// Adds the copy that takes evicted values to their new homes.
     fn write_moves(&mut self) {
         let mut copy = Instruction::new(Pseudo::Copy, &[]);
-        for &(temp, from) in
-            self.step.moved.iter().filter(|(temp, from)| self.homes[temp.index()] != *from)
-        {
+        let has_moved = |(temp, from): &&(Temp, Reg)| self.homes[temp.id()] != *from;
+        for &(temp, from) in self.step.moved.iter().filter(has_moved) {
             copy.operands.push(Operand::from(temp).fixed(from));
-            copy.definitions.push(Definition::from(temp).fixed(self.homes[temp.index()]));
+            copy.definitions.push(Definition::from(temp).fixed(self.homes[temp.id()]));
         }
         if !copy.operands.is_empty() {
             let count = copy.operands.len();
@@ -294,38 +337,45 @@ impl Allocator<'_> {
         }
     }
 
-    /// A part that lives on has been copied out of its vector's way, but the original may be just where it is wanted.
+    /// A part that lives on has been copied out of its vector's way, but the original may be just
+    /// where it is wanted.
     fn leave_parts_in_place(&self, vector: &mut Instruction) {
-        let mut wanted = vector.definitions[0].range().start;
+        let moved = &self.step.moved;
+        let mut next = vector.definitions[0].range().start;
         for part in &mut vector.operands {
-            let moved =
-                self.step.moved.iter().find(|(temp, from)| {
-                    part.temp() == Some(*temp) && usize::from(from.0) == wanted
-                });
-            let registers = wanted..wanted + part.size();
+            let wanted = next..next + part.size();
+            next = wanted.end;
+            let first = Reg(wanted.start as u16);
+            let was_there = part.temp().is_some_and(|temp| moved.contains(&(temp, first)));
             let overwrites = |&(temp, _): &(Temp, Reg)| {
-                file::span(self.homes[temp.index()], temp.class())
-                    .any(|register| registers.contains(&register))
+                let mut new_registers = file::span(self.homes[temp.id()], temp.class());
+                new_registers.any(|register| wanted.contains(&register))
             };
-            if let Some(&(_, from)) = moved.filter(|_| !self.step.moved.iter().any(overwrites)) {
-                part.reg = Some(from);
+            if was_there && !moved.iter().any(overwrites) {
+                part.reg = Some(first);
             }
-            wanted = registers.end;
         }
     }
 
+    fn home_of(&self, operand: Operand) -> Option<Reg> {
+        match operand.temp() {
+            Some(temp) => Some(self.homes[temp.id()]),
+            None => operand.reg,
+        }
+    }
+
+    /// Writes the registers into the instruction.
     fn note_homes(&self, instr: &mut Instruction) {
         for operand in &mut instr.operands {
-            operand.reg = operand.temp().map(|temp| self.homes[temp.index()]).or(operand.reg);
+            operand.reg = self.home_of(*operand);
         }
         for definition in &mut instr.definitions {
-            definition.reg =
-                definition.temp().map(|temp| self.homes[temp.index()]).or(definition.reg);
+            definition.reg = self.home_of(definition.read());
         }
     }
 
     fn occupy(&mut self, temp: Temp, reg: Reg) {
-        self.homes[temp.index()] = reg;
+        self.homes[temp.id()] = reg;
         self.file.fill(reg, temp);
     }
 
@@ -336,10 +386,11 @@ impl Allocator<'_> {
     }
 
     fn vacate(&mut self, temp: Temp) {
-        self.file.remove(self.homes[temp.index()], temp);
+        self.file.remove(self.homes[temp.id()], temp);
     }
 
-    /// Tells the block's phis where their operands are, and adds one for each value that arrives somewhere else.
+    /// Tells the block's phis where their operands are, and adds one for each value that arrives
+    /// somewhere else.
     fn connect(&mut self, block: BlockId) {
         let mut instructions = std::mem::take(&mut self.program[block].instructions);
         for phi in instructions.iter_mut().take_while(|instr| instr.is_phi()) {
@@ -349,16 +400,14 @@ impl Allocator<'_> {
             }
         }
         let mut joins = Vec::new();
-        for (&temp, &home) in self.live.live_in[block.index()].iter().zip(&self.entries[block]) {
+        for (&temp, &home) in self.live.live_in[block].iter().zip(&self.entries[block]) {
             let preds = self.program[block].preds(Cfg::of(temp));
             if preds.iter().any(|&pred| self.home_after(pred, temp) != Some(home)) {
-                let mut phi = Instruction::new(Cfg::of(temp).phi(), &[])
-                    .defining(Definition::from(temp).fixed(home));
-                phi.operands.extend(
-                    preds
-                        .iter()
-                        .map(|&pred| Operand { reg: self.home_after(pred, temp), ..temp.into() }),
-                );
+                let result = Definition::from(temp).fixed(home);
+                let mut phi = Instruction::new(Cfg::of(temp).phi(), &[]).defining(result);
+                for &pred in preds {
+                    phi.operands.push(Operand { reg: self.home_after(pred, temp), ..temp.into() });
+                }
                 joins.push(phi.with_id(self.program.trace.abi("register allocation")));
             }
         }

@@ -1,4 +1,7 @@
 //! Finds registers for one result, moving other values out of the way if it has to.
+//!
+//! In rising order of cost: free registers, evicting other values, another granule of VGPRs, and
+//! packing the whole file.
 
 use std::cmp::Reverse;
 
@@ -28,8 +31,8 @@ impl Allocator<'_> {
             let can_grow = temp.is_vgpr() && grown > self.file.bound.vgprs;
             let is_growth_free =
                 can_grow && self.waves_with(grown) == self.waves_with(self.file.bound.vgprs);
-            if self.evict_for(temp, if is_growth_free { MOVES_WORTH_A_GRANULE } else { usize::MAX })
-            {
+            let most_moves = if is_growth_free { MOVES_WORTH_A_GRANULE } else { usize::MAX };
+            if self.evict_for(temp, most_moves) {
                 return Some(());
             }
             if !can_grow {
@@ -43,44 +46,43 @@ impl Allocator<'_> {
         occupancy::waves(self.program, vgprs as u32 + u32::from(self.program.reserved_vgprs))
     }
 
+    /// For a result that must be in `reg`.
     pub(super) fn place_at(&mut self, temp: Temp, reg: Reg) -> Option<()> {
-        if self.file.owners_in(span(reg, temp.class())).is_empty() {
-            self.define(temp, reg);
+        if self.try_at(temp, reg) {
             return Some(());
         }
-        if !self.try_at(temp, reg) {
-            self.compact(temp.class())?;
-            self.try_at(temp, reg).then_some(())?;
-        }
-        Some(())
+        self.compact(temp.class())?;
+        self.try_at(temp, reg).then_some(())
     }
 
-    fn find_free(&mut self, temp: Temp, instr: Option<&Instruction>) -> Option<Reg> {
+    /// The best registers that nothing has to leave.
+    fn find_free(&self, temp: Temp, instr: Option<&Instruction>) -> Option<Reg> {
         let class = temp.class();
-        let inherited = instr.and_then(inherited_operand).map(|source| self.homes[source.index()]);
-        let vcc = self.hints.likes_vcc(temp).then_some(Reg::VCC);
         let is_free = |reg: &Reg| self.file.is_free(*reg, class);
-        // A copy of a dying value is free where it is. Anything else should first serve the vector that it joins.
-        let (early, late) = if instr.is_some_and(|instr| instr.opcode().is_none()) {
-            (inherited, None)
-        } else {
-            (None, inherited)
-        };
-        let in_vector = self.hints.vector_of(temp);
-        let planned = in_vector
-            .and_then(|(vector, offset)| Some(Reg(self.hints.wishes(vector).next()?.0 + offset)));
-        if let Some(reg) = early
-            .into_iter()
-            .chain(planned)
-            .chain(self.hints.wishes(temp))
-            .chain(late)
-            .chain(vcc)
-            .find(is_free)
-        {
+        let inherited = instr.and_then(inherited_operand).map(|source| self.homes[source.id()]);
+        // A copy of a dying value is free where it is. Anything else should first serve the vector
+        // that it joins.
+        let is_copy = instr.is_some_and(|instr| instr.opcode().is_none());
+        if is_copy && let Some(reg) = inherited.filter(is_free) {
             return Some(reg);
         }
+        let in_vector = self.hints.vector_of(temp);
+        let planned = in_vector.and_then(|(vector, offset)| {
+            let first = self.hints.wishes(vector).next()?;
+            Some(Reg(first.0 + offset))
+        });
+        let vcc = self.hints.likes_vcc(temp).then_some(Reg::VCC);
+        let mut wishes =
+            planned.into_iter().chain(self.hints.wishes(temp)).chain(inherited).chain(vcc);
+        if let Some(reg) = wishes.find(is_free) {
+            return Some(reg);
+        }
+
         let unwanted = |register| !self.hints.is_wanted(register, self.now);
-        if let Some((vector, offset)) = in_vector.filter(|_| planned.is_none()) {
+        // The first part of a vector looks for room for the whole.
+        if planned.is_none()
+            && let Some((vector, offset)) = in_vector
+        {
             let first = self.file.best_fit(vector.class(), unwanted);
             if let Some(reg) = first.map(|first| Reg(first.0 + offset)).filter(is_free) {
                 return Some(reg);
@@ -91,11 +93,14 @@ impl Allocator<'_> {
 
     /// Builds a vector where the most of its parts already are.
     pub(super) fn place_vector(&mut self, vector: Temp, parts: &[Operand]) -> Option<()> {
+        // Each possible start, with the dwords that would need no move.
         let mut in_place: Vec<(Reg, usize)> = Vec::new();
         let mut offset = 0;
         for part in parts {
-            let home = part.temp().filter(|_| part.kill).map(|temp| self.homes[temp.index()]);
-            if let Some(first) = home.and_then(|home| home.0.checked_sub(offset)).map(Reg) {
+            if part.kill
+                && let Some(temp) = part.temp()
+                && let Some(first) = self.homes[temp.id()].0.checked_sub(offset).map(Reg)
+            {
                 match in_place.iter_mut().find(|(known, _)| *known == first) {
                     Some((_, dwords)) => *dwords += part.size(),
                     None => in_place.push((first, part.size())),
@@ -117,21 +122,28 @@ impl Allocator<'_> {
         self.file.size_of_owners(span(first, class))
     }
 
+    /// Tries the places where the fewest dwords would have to move.
     fn evict_for(&mut self, temp: Temp, most_moves: usize) -> bool {
         let class = temp.class();
-        let places = self
-            .file
-            .on_offer(class)
-            .map(|first| Reg(first as u16))
-            .filter(|&reg| self.file.admits(reg, class));
-        let priced = places.map(|reg| (self.eviction_cost(reg, class), reg));
-        let mut places: Vec<(usize, Reg)> =
-            priced.filter(|&(moves, _)| moves <= most_moves).collect();
+        let mut places = Vec::new();
+        for first in self.file.on_offer(class) {
+            let reg = Reg(first as u16);
+            if self.file.admits(reg, class) {
+                places.push((self.eviction_cost(reg, class), reg));
+            }
+        }
+        places.retain(|&(moves, _)| moves <= most_moves);
         places.sort_unstable();
-        places.into_iter().take(EVICTION_ATTEMPTS).any(|(_, reg)| self.try_at(temp, reg))
+        for (_, reg) in places.into_iter().take(EVICTION_ATTEMPTS) {
+            if self.try_at(temp, reg) {
+                return true;
+            }
+        }
+        false
     }
 
-    /// Puts `temp` at `reg` if everything that is there finds another place. Changes nothing otherwise.
+    /// Puts `temp` at `reg` if everything that is there finds another place. Changes nothing
+    /// otherwise.
     fn try_at(&mut self, temp: Temp, reg: Reg) -> bool {
         let evicted = self.file.owners_in(span(reg, temp.class()));
         if !evicted.is_empty() {
@@ -142,7 +154,8 @@ impl Allocator<'_> {
         true
     }
 
-    /// The file must be in order twice: before the instruction, with its dying operands, and after it, with its results.
+    /// The file must be in order twice: before the instruction, with its dying operands, and after
+    /// it, with its results.
     fn plan_eviction(
         &self,
         temp: Temp,
@@ -152,19 +165,28 @@ impl Allocator<'_> {
         if evicted.iter().any(|owner| self.step.results.contains(owner)) {
             return None;
         }
-        let home = |temp: Temp| self.homes[temp.index()];
+        let home = |temp: Temp| self.homes[temp.id()];
         let mut after = self.file.clone();
-        evicted.iter().for_each(|&owner| after.remove(home(owner), owner));
+        for &owner in &evicted {
+            after.remove(home(owner), owner);
+        }
         let mut before = after.clone();
-        self.step.results.iter().for_each(|&result| before.remove(home(result), result));
-        self.step.dying.iter().for_each(|&operand| before.fill(home(operand), operand));
+        for &result in &self.step.results {
+            before.remove(home(result), result);
+        }
+        for &operand in &self.step.dying {
+            before.fill(home(operand), operand);
+        }
         after.fill(reg, temp);
+
+        // The largest go first, while there are still large gaps.
         evicted.sort_by_key(|owner| Reverse(owner.size()));
-        let (mut moves, mut displaced) = (Vec::new(), Vec::new());
+        let mut moves = Vec::new();
+        // An evicted value may take the place of a dying operand, which must then move too.
+        let mut displaced = Vec::new();
         for owner in evicted {
             let class = owner.class();
-            let free_throughout = after
-                .best_fit(class, |register| before.size_of_owners(register..register + 1) == 0);
+            let free_throughout = after.best_fit(class, |register| before.is_empty(register));
             let place = free_throughout.or_else(|| after.best_fit(class, |_| true))?;
             for operand in before.owners_in(span(place, class)) {
                 before.remove(home(operand), operand);
@@ -183,17 +205,18 @@ impl Allocator<'_> {
         Some(moves)
     }
 
+    /// All leave before any arrives, since one may go where another was.
     fn apply(&mut self, moves: &[(Temp, Reg)]) {
         for &(temp, _) in moves {
             self.vacate(temp);
             if !self.step.results.contains(&temp)
                 && self.step.moved.iter().all(|&(known, _)| known != temp)
             {
-                self.step.moved.push((temp, self.homes[temp.index()]));
+                self.step.moved.push((temp, self.homes[temp.id()]));
             }
         }
         for &(temp, reg) in moves {
-            self.homes[temp.index()] = reg;
+            self.homes[temp.id()] = reg;
             if !self.step.dying.contains(&temp) {
                 self.file.fill(reg, temp);
             }
@@ -207,7 +230,8 @@ impl Allocator<'_> {
         Some(())
     }
 
-    /// The last resort: packs one file from its start, with dying operands and results sharing what comes after.
+    /// The last resort: packs one file from its start, with dying operands and results sharing what
+    /// comes after.
     fn compact(&mut self, class: RegClass) -> Option<()> {
         let offer = self.file.on_offer(class);
         let (results, lasting): (Vec<Temp>, Vec<Temp>) = self
@@ -215,9 +239,10 @@ impl Allocator<'_> {
             .owners_in(offer.clone())
             .into_iter()
             .partition(|owner| self.step.results.contains(owner));
-        let in_file = |operand: &Temp| offer.contains(&self.homes[operand.index()].0.into());
+        let in_file = |operand: &Temp| offer.contains(&self.homes[operand.id()].0.into());
         let dying = self.step.dying.iter().copied().filter(in_file).collect();
-        let (mut packed, mut moves) = (RegisterFile::new(self.file.bound), Vec::new());
+        let mut packed = RegisterFile::new(self.file.bound);
+        let mut moves = Vec::new();
         pack(&mut packed, lasting, &mut moves)?;
         pack(&mut packed.clone(), dying, &mut moves)?;
         pack(&mut packed, results, &mut moves)?;
@@ -226,6 +251,7 @@ impl Allocator<'_> {
     }
 }
 
+/// The most strictly aligned go first, so that padding leaves few holes.
 fn pack(file: &mut RegisterFile, mut temps: Vec<Temp>, moves: &mut Vec<(Temp, Reg)>) -> Option<()> {
     temps.sort_by_key(|temp| Reverse(temp.class().alignment()));
     for temp in temps {

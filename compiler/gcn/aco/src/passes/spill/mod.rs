@@ -1,8 +1,25 @@
-//! Lowers the demand for registers to what the chip has, and sets up scratch memory if anything uses it.
+//! Lowers the demand for registers to what the chip has, and sets up scratch memory if anything
+//! uses it.
 //!
-//! A spilled value is saved once, where it is defined. It is reloaded before its first use in each block, and stays for
-//! the block's later uses unless registers run out again. SGPRs are saved in the lanes of reserved VGPRs, and then
-//! VGPRs in scratch memory.
+//! A spilled value is saved once, where it is defined. It is reloaded before its first use in each
+//! block, and stays for the block's later uses unless registers run out again. SGPRs are saved in
+//! the lanes of reserved VGPRs, and then VGPRs in scratch memory.
+//!
+//! ```example spill gfx900
+//! v4: %94 = buffer_load_dwordx4
+//! ...
+//! buffer_store_dwordx4 %9, %7, 0, %94
+//! =>
+//! v4: %94 = buffer_load_dwordx4
+//! scratch_store_dwordx4 v1: undef, %152, %94 storage:spill
+//! ...
+//! v4: %155 = scratch_load_dwordx4 v1: undef, %156 storage:spill
+//! buffer_store_dwordx4 %9, %7, 0, %155
+//! ```
+//!
+//! The value to spill is the one that is needed last. That is Belady's rule for paging; Braun and
+//! Hack apply it to registers in "Register Spilling and Live-Range Splitting for SSA-Form
+//! Programs".
 
 mod rewrite;
 mod slots;
@@ -16,14 +33,16 @@ use core_source::Diagnostic;
 use crate::analysis::lifetimes::Lifetimes;
 use crate::analysis::liveness::Liveness;
 use crate::analysis::occupancy;
-use crate::{Instruction, Program, Pseudo, RegClass};
+use crate::{BlockId, Instruction, Program, Pseudo, RegClass};
 
 pub const PASS: PassInfo = pass!(
     "spill",
-    "Where more values are live than there are registers, keeps those that are needed last in VGPR lanes or in memory."
+    "Where more values are live than there are registers, keeps those that are needed last in \
+     VGPR lanes or in memory."
 );
 
-/// Kept free for what alignment wastes, and while spilling for addresses and for values on their way between slots.
+/// Kept free for what alignment wastes, and while spilling for addresses and for values on their
+/// way between slots.
 const SGPR_SLACK: i32 = 5;
 const SPILLING_SLACK: i32 = 8;
 /// What one instruction may need, with the slack.
@@ -32,20 +51,22 @@ const MIN_VGPRS: i32 = 24;
 /// `live` is the exact liveness where that is affordable. It is left up to date or else empty.
 pub fn run(program: &mut Program, live: &mut Option<Liveness>) -> Result<bool, Diagnostic> {
     let mut changed = false;
+    // SGPRs come first, because spilling them takes VGPRs.
     for is_vgpr in [false, true] {
-        let limit = occupancy::register_limit(program).in_file(is_vgpr)
-            - if is_vgpr { 0 } else { SGPR_SLACK };
-        let peak = live
-            .as_ref()
-            .map_or_else(|| Lifetimes::new(program).peak(program), |live| live.peak)
-            .in_file(is_vgpr);
+        let slack = if is_vgpr { 0 } else { SGPR_SLACK };
+        let limit = occupancy::register_limit(program).in_file(is_vgpr) - slack;
+        let peak = match live {
+            Some(live) => live.peak.in_file(is_vgpr),
+            None => Lifetimes::new(program).peak(program).in_file(is_vgpr),
+        };
         if peak > limit {
             let survey = survey::Survey::new(program);
             let victims =
                 victims::choose(program, live.as_ref(), &survey, is_vgpr, limit - SPILLING_SLACK);
             rewrite::rewrite(program, &survey, &victims, is_vgpr, peak);
             check_room_for_vgprs(program)?;
-            *live = live.take().filter(|_| !is_vgpr).map(|_| Liveness::new(program));
+            let is_needed_again = live.is_some() && !is_vgpr;
+            *live = if is_needed_again { Some(Liveness::new(program)) } else { None };
             changed = true;
         }
     }
@@ -74,6 +95,7 @@ fn check_room_for_vgprs(program: &Program) -> Result<(), Diagnostic> {
     Err(error.at(spills.find_map(|spill| program.trace.span(spill.id))))
 }
 
+/// Adds the set-up right after `p_startpgm`. None if a launch value that it needs is missing.
 fn init_scratch(program: &mut Program) -> Option<()> {
     let base =
         if program.config.stage == HwStage::Compute { Arg::ScratchBase } else { Arg::RingTable };
@@ -81,6 +103,6 @@ fn init_scratch(program: &mut Program) -> Option<()> {
     let init = Instruction::new(Pseudo::InitScratch, &operands)
         .with_id(program.trace.abi("scratch set-up"));
     let init = init.defining(program.temps.make(RegClass::S2)).defining(program.temps.scc());
-    program.blocks[0].instructions.insert(1, init);
+    program[BlockId::ENTRY].instructions.insert(1, init);
     Some(())
 }

@@ -1,18 +1,28 @@
 //! Inserts the saves and reloads of the values that were chosen for spilling.
 //!
-//! A phi whose result or operands are not all in registers passes its value through a slot of its own instead.
+//! A phi whose result or operands are not all in registers passes its value through a slot of its
+//! own instead.
 
+use core_listing::InstrId;
 use gcn_isa::{Fields, Flat, Opcode};
 
 use super::slots::Slots;
 use super::survey::Survey;
 use super::victims::{NEVER, Victims};
+use crate::analysis::lifetimes::Position;
 use crate::writer::Writer;
-use crate::{BlockId, Cfg, Instruction, Operand, Program, Pseudo, RegClass, Storage, Temp, Value};
+use crate::{
+    BlockId, Cfg, Instruction, Operand, Program, Pseudo, RegClass, Storage, Temp, TempMap, Value,
+};
 
-/// Beyond this many VGPRs' worth of lanes, an SGPR is copied to an ordinary VGPR, which can go to memory in turn.
+/// Beyond this many VGPRs' worth of lanes, an SGPR is copied to an ordinary VGPR, which can go to
+/// memory in turn.
 const MAX_LANE_VGPRS: u32 = 16;
 
+/// The offsets below this fit a scratch access on every chip.
+const OFFSET_REACH: u32 = 2048;
+
+/// By the number of dwords, from 1.
 const LOADS: [Opcode; 4] = [
     Opcode::scratch_load_dword,
     Opcode::scratch_load_dwordx2,
@@ -30,10 +40,18 @@ const STORES: [Opcode; 4] = [
 #[derive(Clone, Copy)]
 enum Home {
     Slot(u32),
+    /// It is not saved at all, but made again.
     Constant(Operand),
     Vgpr(Temp),
 }
 
+/// A phi that has been removed. Its predecessors store to the slot, and its block loads from it.
+struct SlotPhi {
+    phi: Instruction,
+    slot: u32,
+}
+
+/// `peak` is the demand before spilling, for the remarks.
 pub fn rewrite(
     program: &mut Program,
     survey: &Survey,
@@ -41,27 +59,30 @@ pub fn rewrite(
     is_vgpr: bool,
     peak: i32,
 ) {
-    let (writer, count) = (Writer::new(program), program.temps.count());
-    let (homes, reloads) = (vec![None; count], vec![None; count]);
     let first_byte = program.config.scratch_bytes.next_multiple_of(4);
-    let cfg = if is_vgpr { Cfg::Logical } else { Cfg::Linear };
     let mut rewriter = Rewriter {
-        program,
         survey,
         victims,
-        writer,
-        homes,
-        reloads,
+        writer: Writer::new(program),
+        homes: program.temps.map(None),
+        reloads: program.temps.map(None),
         slots: Slots::default(),
-        cfg,
+        cfg: if is_vgpr { Cfg::Logical } else { Cfg::Linear },
         first_byte,
         peak,
+        program,
     };
-    let phis: Vec<Vec<(Instruction, u32)>> =
-        rewriter.program.block_ids().map(|block| rewriter.rewrite_block(block)).collect();
-    for (block, phis) in rewriter.program.block_ids().zip(phis) {
-        phis.into_iter().for_each(|(phi, slot)| rewriter.fill_phi_slot(block, &phi, slot));
+    let mut slot_phis = Vec::new();
+    for block in rewriter.program.block_ids() {
+        slot_phis.push((block, rewriter.rewrite_block(block)));
     }
+    // Only now do the values on back edges have their homes.
+    for (block, phis) in slot_phis {
+        for SlotPhi { phi, slot } in phis {
+            rewriter.fill_phi_slot(block, &phi, slot);
+        }
+    }
+
     let slots = rewriter.slots.count;
     if is_vgpr {
         program.config.scratch_bytes = first_byte + 4 * slots;
@@ -77,9 +98,9 @@ struct Rewriter<'a> {
     survey: &'a Survey,
     victims: &'a Victims,
     writer: Writer,
-    homes: Vec<Option<Home>>,
-    /// For each temporary, its latest copy and the place at which that was reloaded.
-    reloads: Vec<Option<(Temp, u32)>>,
+    homes: TempMap<Option<Home>>,
+    /// For each temporary, its latest copy and the position at which that was reloaded.
+    reloads: TempMap<Option<(Temp, Position)>>,
     slots: Slots,
     /// The graph of the file that is being spilled.
     cfg: Cfg,
@@ -89,75 +110,82 @@ struct Rewriter<'a> {
 }
 
 impl Rewriter<'_> {
-    fn is_away(&self, operand: Operand, place: u32) -> bool {
-        operand.temp().is_some_and(|temp| self.victims.spilled_from[temp.index()] <= place)
+    /// Whether the operand must be reloaded to be read at `position`.
+    fn is_away(&self, operand: Operand, position: Position) -> bool {
+        operand.temp().is_some_and(|temp| self.victims.spilled_from[temp.id()] <= position)
     }
 
-    /// Returns the phis that it has removed, each with its slot.
-    fn rewrite_block(&mut self, block: BlockId) -> Vec<(Instruction, u32)> {
-        let start = self.survey.lifetimes.block_starts[block.index()];
-        let (mut through_slots, mut unsaved) = (Vec::new(), Vec::new());
+    /// Returns the phis that it has removed.
+    fn rewrite_block(&mut self, block: BlockId) -> Vec<SlotPhi> {
+        let start = self.survey.lifetimes.block_starts[block];
+        let mut slot_phis = Vec::new();
+        // No code may come between the phis, so their results are saved once the block is open.
+        let mut unsaved = Vec::new();
         let mut is_open = false;
-        for (place, mut instr) in
-            (start..).zip(self.writer.start(&mut self.program[block].instructions))
-        {
+        let instructions = self.writer.start(&mut self.program[block]);
+        for (position, instr) in (start..).zip(instructions) {
             let is_head = instr.is_phi() || instr.is(Pseudo::Start);
-            // VGPRs can be accessed only once exec is that of the block's own lanes.
-            let opens = !is_open
-                && if self.cfg == Cfg::Linear { !is_head } else { instr.is(Pseudo::LogicalStart) };
-            if opens && self.cfg == Cfg::Linear {
-                self.open_block(&through_slots, &unsaved, start);
+            let starts_logical_part = instr.is(Pseudo::LogicalStart);
+            if self.cfg == Cfg::Linear && !is_open && !is_head {
+                self.open_block(&slot_phis, &unsaved, start);
+                is_open = true;
             }
+
             self.writer.origin = instr.id;
-            if instr.is_phi() && self.needs_slot(block, &instr, place) {
+            if instr.is_phi() && self.needs_slot(block, &instr, position) {
                 let slot = self.slots.fresh(instr.definitions[0].size());
-                through_slots.push((instr, slot));
+                slot_phis.push(SlotPhi { phi: instr, slot });
             } else if is_head {
                 unsaved.extend(instr.results().map(|result| (result, instr.id)));
                 self.writer.keep(instr);
             } else {
-                self.reload_operands(&mut instr, start, place);
-                let constant = instr
-                    .operands
-                    .first()
-                    .copied()
-                    .filter(|source| instr.is(Pseudo::Copy) && source.is_constant());
-                let results: Vec<Temp> = instr.results().collect();
-                self.writer.keep(instr);
-                results
-                    .into_iter()
-                    .for_each(|result| self.save_if_spilled(result, constant, place));
+                self.rewrite_instruction(instr, start, position);
             }
-            if opens && self.cfg == Cfg::Logical {
-                self.open_block(&through_slots, &unsaved, start);
+
+            // VGPRs can be accessed only once exec is that of the block's own lanes.
+            if self.cfg == Cfg::Logical && !is_open && starts_logical_part {
+                self.open_block(&slot_phis, &unsaved, start);
+                is_open = true;
             }
-            is_open |= opens;
         }
-        self.program[block].instructions = self.writer.finish();
-        through_slots
+        self.writer.finish(&mut self.program[block]);
+        slot_phis
     }
 
-    fn needs_slot(&self, block: BlockId, phi: &Instruction, place: u32) -> bool {
-        let mut edges = phi.operands.iter().zip(self.program[block].preds(self.cfg));
-        Cfg::of_phi(phi) == self.cfg
-            && (self.is_away(phi.definitions[0].read(), place)
-                || edges.any(|(&operand, &pred)| {
-                    self.is_away(operand, self.survey.lifetimes.end_of(pred))
-                }))
-    }
-
-    /// Saves the spilled results of the block's head, and fetches those of the phis that went through slots.
-    fn open_block(
+    fn rewrite_instruction(
         &mut self,
-        through_slots: &[(Instruction, u32)],
-        unsaved: &[(Temp, core_listing::InstrId)],
-        start: u32,
+        mut instr: Instruction,
+        block_start: Position,
+        position: Position,
     ) {
+        self.reload_operands(&mut instr, block_start, position);
+        let copied = if instr.is(Pseudo::Copy) { instr.operands.first().copied() } else { None };
+        let constant = copied.filter(|source| source.is_constant());
+        let results: Vec<Temp> = instr.results().collect();
+        self.writer.keep(instr);
+        for result in results {
+            self.save_if_spilled(result, constant, position);
+        }
+    }
+
+    fn needs_slot(&self, block: BlockId, phi: &Instruction, position: Position) -> bool {
+        if Cfg::of_phi(phi) != self.cfg {
+            return false;
+        }
+        let arrives_spilled =
+            |(operand, pred)| self.is_away(operand, self.survey.lifetimes.end_of(pred));
+        self.is_away(phi.definitions[0].read(), position)
+            || self.program[block].phi_edges(phi).any(arrives_spilled)
+    }
+
+    /// Saves the spilled results of the block's head, and fetches those of the phis that went
+    /// through slots.
+    fn open_block(&mut self, slot_phis: &[SlotPhi], unsaved: &[(Temp, InstrId)], start: Position) {
         for &(result, id) in unsaved {
             self.writer.origin = id;
             self.save_if_spilled(result, None, start);
         }
-        for (phi, slot) in through_slots {
+        for SlotPhi { phi, slot } in slot_phis {
             let Some(result) = phi.result() else { continue };
             self.writer.origin = phi.id;
             self.load(result, Home::Slot(*slot));
@@ -167,9 +195,8 @@ impl Rewriter<'_> {
 
     fn fill_phi_slot(&mut self, block: BlockId, phi: &Instruction, slot: u32) {
         self.writer.origin = phi.id;
-        for (&operand, pred) in
-            phi.operands.iter().zip(self.program[block].preds(self.cfg).to_vec())
-        {
+        let edges: Vec<(Operand, BlockId)> = self.program[block].phi_edges(phi).collect();
+        for (operand, pred) in edges {
             let value = match operand.temp() {
                 Some(temp) if self.is_away(operand, self.survey.lifetimes.end_of(pred)) => {
                     self.reload(temp).into()
@@ -181,73 +208,78 @@ impl Rewriter<'_> {
                 }
             };
             self.store(value, slot);
-            self.program[pred].insert_at_end(self.cfg, self.writer.finish());
+            self.writer.flush(&mut self.program[pred], self.cfg);
         }
     }
 
-    fn reload_operands(&mut self, instr: &mut Instruction, block_start: u32, place: u32) {
+    fn reload_operands(
+        &mut self,
+        instr: &mut Instruction,
+        block_start: Position,
+        position: Position,
+    ) {
         for index in 0..instr.operands.len() {
             let old = instr.operands[index];
-            if let Some(temp) = old
-                .temp()
-                .filter(|temp| temp.index() < self.homes.len() && self.is_away(old, place))
-            {
-                let is_there = |&(_, since): &(Temp, u32)| {
-                    since >= block_start && self.victims.survives(temp, since, place)
-                };
-                let reload = self.reloads[temp.index()]
-                    .filter(is_there)
-                    .unwrap_or_else(|| (self.reload(temp), place));
-                self.reloads[temp.index()] = Some(reload);
-                let new = Value::Temp(reload.0);
-                instr
-                    .operands
-                    .iter_mut()
-                    .filter(|operand| operand.value == old.value)
-                    .for_each(|operand| operand.value = new);
+            let Some(temp) = old.temp() else { continue };
+            if !self.is_away(old, position) {
+                continue;
+            }
+            let is_still_there =
+                |since| since >= block_start && self.victims.survives(temp, since, position);
+            let copy = match self.reloads[temp.id()] {
+                Some((copy, since)) if is_still_there(since) => copy,
+                _ => {
+                    let copy = self.reload(temp);
+                    self.reloads[temp.id()] = Some((copy, position));
+                    copy
+                }
+            };
+            for operand in instr.operands.iter_mut().filter(|operand| operand.value == old.value) {
+                operand.value = Value::Temp(copy);
             }
         }
     }
 
-    fn save_if_spilled(&mut self, temp: Temp, constant: Option<Operand>, place: u32) {
-        if self.victims.spilled_from[temp.index()] == NEVER {
+    /// Gives a value that has just been defined its home. `constant` is what it is a copy of, if
+    /// anything.
+    fn save_if_spilled(&mut self, temp: Temp, constant: Option<Operand>, position: Position) {
+        if self.victims.spilled_from[temp.id()] == NEVER {
             return;
         }
         let lanes_are_full = self.slots.count >= MAX_LANE_VGPRS * self.program.wave.lanes()
-            && !self.slots.can_reuse(temp.size(), place);
+            && !self.slots.can_reuse(temp.size(), position);
         let home = match constant {
             Some(constant) => Home::Constant(constant),
-            None if !temp.is_vgpr() && lanes_are_full && self.survey.is_logical[temp.index()] => {
+            None if !temp.is_vgpr() && lanes_are_full && self.survey.is_logical[temp.id()] => {
                 let copy = self.program.temps.make(RegClass::vgprs(temp.size()));
                 self.writer.copy(copy, temp.into());
                 Home::Vgpr(copy)
             }
             None => {
-                let slot = self.slots.take(
-                    temp.size(),
-                    place,
-                    self.survey.lifetimes.live_until[temp.index()],
-                );
+                let until = self.survey.lifetimes.live_until[temp.id()];
+                let slot = self.slots.take(temp.size(), position, until);
                 self.store(temp.into(), slot);
                 Home::Slot(slot)
             }
         };
         if constant.is_none() {
             self.program.statistics.spilled += temp;
-            let (peak, file) = (self.peak, if temp.is_vgpr() { "VGPRs" } else { "SGPRs" });
+            let peak = self.peak;
+            let file = if temp.is_vgpr() { "VGPRs" } else { "SGPRs" };
             self.program.trace.remark(self.writer.origin, || {
-                format!("spilled: {peak} {file} are live at the peak, and this value is not needed for a long time")
+                format!(
+                    "spilled: {peak} {file} are live at the peak, and this value is not needed \
+                     for a long time"
+                )
             });
         }
-        self.homes[temp.index()] = Some(home);
+        self.homes[temp.id()] = Some(home);
     }
 
     fn reload(&mut self, temp: Temp) -> Temp {
         let copy = self.program.temps.make(temp.class());
-        self.load(
-            copy,
-            self.homes[temp.index()].unwrap_or(Home::Constant(Operand::undefined(temp.class()))),
-        );
+        let undefined = Home::Constant(Operand::undefined(temp.class()));
+        self.load(copy, self.homes[temp.id()].unwrap_or(undefined));
         copy
     }
 
@@ -285,7 +317,9 @@ impl Rewriter<'_> {
             self.writer.add(store);
         } else {
             let parts = self.writer.split(&mut self.program.temps, value);
-            parts.into_iter().zip(slot..).for_each(|(part, slot)| self.store(part.into(), slot));
+            for (slot, part) in (slot..).zip(parts) {
+                self.store(part.into(), slot);
+            }
         }
     }
 
@@ -295,17 +329,19 @@ impl Rewriter<'_> {
 
     /// An offset that the instruction cannot hold needs a register, and GFX9 needs one in any case.
     fn access(&mut self, opcode: Opcode, slot: u32) -> Instruction {
-        const REACH: u32 = 2048;
         let chip = self.program.chip;
         let byte = self.first_byte + 4 * slot;
         let needs_address = chip.has_scratch_instructions && !chip.has_addressless_scratch;
         let mut operands = [Operand::OFF, Operand::undefined(RegClass::S1)];
-        if byte >= REACH || needs_address {
-            let base = self.program.temps.make(RegClass::new(!chip.has_scratch_instructions, 1));
-            operands[usize::from(!base.is_vgpr())] =
-                self.writer.copy(base, (byte - byte % REACH).into());
+        let offset = byte % OFFSET_REACH;
+        if byte >= OFFSET_REACH || needs_address {
+            // On GFX8 the access becomes one to a buffer, whose address is in a VGPR.
+            let (class, index) =
+                if chip.has_scratch_instructions { (RegClass::S1, 1) } else { (RegClass::V1, 0) };
+            let base = self.program.temps.make(class);
+            operands[index] = self.writer.copy(base, (byte - offset).into());
         }
-        let fields = Fields::Flat(Flat { offset: (byte % REACH) as i16, ..Flat::default() });
+        let fields = Fields::Flat(Flat { offset: offset as i16, ..Flat::default() });
         Instruction::new(opcode, &operands).with_fields(fields).with_storage(Storage::SPILL)
     }
 }

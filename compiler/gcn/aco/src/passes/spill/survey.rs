@@ -1,30 +1,33 @@
 //! Where each temporary is used, which decides what is spilled and where it can go.
 
-use crate::analysis::lifetimes::Lifetimes;
-use crate::{Program, Pseudo, Temp};
+use crate::analysis::lifetimes::{Lifetimes, Position};
+use crate::{Program, Pseudo, Temp, TempMap};
 
 pub struct Survey {
     pub lifetimes: Lifetimes,
     /// Only code that lanes run defines and uses it, so it could live in a VGPR just as well.
-    pub is_logical: Vec<bool>,
-    /// Sorted by temporary, then by place.
-    uses: Vec<(Temp, u32)>,
+    pub is_logical: TempMap<bool>,
+    /// Sorted by temporary, then by position.
+    uses: Vec<(Temp, Position)>,
 }
 
 impl Survey {
     pub fn new(program: &Program) -> Self {
         let lifetimes = Lifetimes::new(program);
-        let uses = program.block_ids().flat_map(|block| lifetimes.uses_in(program, block));
-        let mut uses: Vec<_> = uses.map(|(temp, place, _)| (temp, place)).collect();
+        let mut uses: Vec<_> =
+            lifetimes.uses(program).iter().map(|it| (it.temp, it.position)).collect();
         uses.sort_unstable();
-        let mut is_logical = vec![true; program.temps.count()];
-        for block in &program.blocks {
+        let mut is_logical = program.temps.map(true);
+        for block in program.blocks.values() {
             let mut in_logical_part = false;
             for instr in &block.instructions {
-                in_logical_part = instr.is(Pseudo::LogicalStart)
-                    || (in_logical_part && !instr.is(Pseudo::LogicalEnd));
+                if instr.is(Pseudo::LogicalStart) {
+                    in_logical_part = true;
+                } else if instr.is(Pseudo::LogicalEnd) {
+                    in_logical_part = false;
+                }
                 for temp in instr.results().chain(instr.sources()) {
-                    is_logical[temp.index()] &= in_logical_part && !instr.writes_exec();
+                    is_logical[temp.id()] &= in_logical_part && !instr.writes_exec();
                 }
             }
         }
@@ -32,14 +35,14 @@ impl Survey {
     }
 
     /// A value with no later use is needed again only when its loop repeats.
-    pub fn next_use(&self, temp: Temp, from: u32) -> u32 {
-        first_from(&self.uses, temp, from)
-            .unwrap_or(self.lifetimes.live_until[temp.index()].max(from))
+    pub fn next_use(&self, temp: Temp, from: Position) -> Position {
+        first_from(&self.uses, temp, from).unwrap_or(self.lifetimes.live_until[temp.id()].max(from))
     }
 }
 
-/// The first place of `temp` from `from` on, in a sorted list.
-pub fn first_from(places: &[(Temp, u32)], temp: Temp, from: u32) -> Option<u32> {
-    let next = places.get(places.partition_point(|&known| known < (temp, from)));
-    next.filter(|(known, _)| *known == temp).map(|&(_, place)| place)
+/// The first position of `temp` from `from` on, in a sorted list.
+pub fn first_from(positions: &[(Temp, Position)], temp: Temp, from: Position) -> Option<Position> {
+    let index = positions.partition_point(|&entry| entry < (temp, from));
+    let &(found, position) = positions.get(index)?;
+    (found == temp).then_some(position)
 }

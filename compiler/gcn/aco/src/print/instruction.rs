@@ -1,0 +1,152 @@
+//! Prints one instruction, as in `v1: %7:v[0] = v_add_f32 %3:v[1], -%4:s[2] clamp`.
+//!
+//! Each result has its class before it. The registers follow a temporary once they are known.
+
+use core_listing::{Line, Text, TokenKind};
+use gcn_isa::Reg;
+
+use super::fields;
+use crate::{Attributes, Block, BlockId, Instruction, Operand, RegClass, Temp, Value};
+
+/// The codes of the inline constants that are floats.
+const FIRST_INLINE_FLOAT: u8 = 240;
+const INLINE_INVERSE_TWO_PI: u8 = 248;
+/// Only so many operands can be negated or made absolute.
+const MODIFIABLE_OPERANDS: usize = 3;
+
+pub fn instruction(line: &mut Line, instr: &Instruction, block: &Block) {
+    line.plain("\t");
+    definitions(line, instr);
+    line.token(TokenKind::Opcode, instr.op.name());
+    operands(line, instr);
+    if instr.is_pseudo_branch() {
+        // Where it goes if its operand is zero comes first.
+        for (index, &succ) in block.linear_succs.iter().rev().enumerate() {
+            line.plain(if index == 0 { " " } else { ", " });
+            label(line, succ);
+        }
+    }
+    fields::modifiers(line, instr);
+}
+
+pub fn label(line: &mut Line, block: BlockId) {
+    line.token(TokenKind::Block(block.as_u32()), block);
+}
+
+fn definitions(line: &mut Line, instr: &Instruction) {
+    let in_registers = instr.definitions.iter().filter(|definition| definition.reg.is_some());
+    line.results = Some(in_registers.count() as u8);
+    for (index, definition) in instr.definitions.iter().enumerate() {
+        line.plain(if index == 0 { " " } else { ",  " });
+        line.token(TokenKind::Type, definition.class()).plain(": ");
+        if index == 0 && instr.has(Attributes::PRECISE) {
+            line.token(TokenKind::Modifier, "(precise)");
+        }
+        if index == 0 && instr.has(Attributes::NUW) {
+            line.token(TokenKind::Modifier, "(nuw)");
+        }
+        match definition.temp() {
+            Some(temp) => line.token(TokenKind::Def(temp.id().as_u32()), temp),
+            None => line.plain("%0"),
+        };
+        if let Some(reg) = definition.reg {
+            register(line, reg, definition.size());
+        }
+    }
+    if !instr.definitions.is_empty() {
+        line.plain(" = ");
+    }
+}
+
+fn operands(line: &mut Line, instr: &Instruction) {
+    let valu = instr.valu();
+    for (index, &source) in instr.operands.iter().enumerate() {
+        let is_set = |bits: u8| index < MODIFIABLE_OPERANDS && bits >> index & 1 != 0;
+        let sign = if is_set(valu.neg) { "-" } else { "" };
+        let bar = if is_set(valu.abs) { "|" } else { "" };
+        line.plain(if index == 0 { " " } else { ", " });
+        line.plain(sign).plain(bar);
+        operand(line, source);
+        line.plain(bar);
+    }
+}
+
+fn operand(line: &mut Line, operand: Operand) {
+    match operand.value {
+        Value::Temp(temp) => line.token(TokenKind::Use(temp.id().as_u32()), temp),
+        Value::Register(_) => line.plain("%0"),
+        Value::Undefined(class) => {
+            line.token(TokenKind::Type, class).plain(": ").token(TokenKind::Keyword, "undef")
+        }
+        Value::Label(block) => line.token(TokenKind::Block(block.as_u32()), block),
+        Value::Constant(bits) => line.token(TokenKind::Constant, Constant(bits)),
+        Value::WideConstant(value) => line.token(TokenKind::Constant, Constant(value as u32)),
+    };
+    if let Some(reg) = operand.reg {
+        register(line, reg, operand.size());
+    }
+}
+
+fn register(line: &mut Line, reg: Reg, size: usize) {
+    let file = if reg.is_vgpr() { 'v' } else { 's' };
+    let first = reg.index();
+    line.plain(":");
+    if let Some(name) = special_name(reg) {
+        line.token(TokenKind::Register, name);
+    } else if size == 1 {
+        line.token(TokenKind::Register, ((file, '['), (first, ']')));
+    } else {
+        let last = first + size - 1;
+        line.token(TokenKind::Register, format_args!("{file}[{first}-{last}]"));
+    }
+}
+
+fn special_name(reg: Reg) -> Option<&'static str> {
+    match reg {
+        Reg::VCC => Some("vcc"),
+        Reg::VCC_HI => Some("vcc_hi"),
+        Reg::M0 => Some("m0"),
+        Reg::NULL => Some("null"),
+        Reg::EXEC => Some("exec"),
+        Reg::EXEC_HI => Some("exec_hi"),
+        Reg::SCC => Some("scc"),
+        _ => None,
+    }
+}
+
+impl Text for Temp {
+    fn append_to(&self, line: &mut String) {
+        ('%', self.id().as_u32()).append_to(line);
+    }
+}
+
+impl Text for RegClass {
+    fn append_to(&self, line: &mut String) {
+        let file = if self.is_vgpr() { 'v' } else { 's' };
+        (file, self.size()).append_to(line);
+    }
+}
+
+impl Text for BlockId {
+    fn append_to(&self, line: &mut String) {
+        ("BB", self.as_u32()).append_to(line);
+    }
+}
+
+/// Inline constants print as what they mean, and literals in hexadecimal.
+struct Constant(u32);
+
+impl Text for Constant {
+    fn append_to(&self, line: &mut String) {
+        use gcn_isa::Operand::Inline;
+        let bits = self.0;
+        match gcn_isa::Operand::constant32(bits) {
+            Inline(INLINE_INVERSE_TWO_PI) => "1/(2*PI)".append_to(line),
+            Inline(FIRST_INLINE_FLOAT..) => {
+                format_args!("{:.1}", f32::from_bits(bits)).append_to(line)
+            }
+            Inline(_) => (bits as i32).append_to(line),
+            _ => format_args!("{bits:#x}").append_to(line),
+        }
+    }
+}

@@ -1,0 +1,6 @@
+#version 450
+layout(location = 0) out float color;
+
+void main() {
+    color = fract(sqrt(gl_FragCoord.x));
+}
