@@ -1,15 +1,18 @@
 //! Moves cheap instructions down to just before their first use, which shortens the lives of their
 //! results.
 //!
-//! An instruction goes into the innermost `if` that holds all its uses, but never into a loop,
-//! which would repeat it. A backward walk picks the region for each instruction. A forward walk
-//! then takes the instructions out, and puts each back when something first needs it.
+//! An instruction goes into the innermost side of an `if` that holds all its uses, but never into a
+//! loop, which would repeat it. A backward walk picks the region for each instruction. A forward
+//! walk then takes the instructions out, and puts each back when something first needs it.
+//!
+//! Only arithmetic moves, and loads of what cannot change while the shader runs. A load from a
+//! storage buffer stays, since a store might lie in between.
 //!
 //! ```example opt_sink
 //! %23 = ishl %0.x, %22 (0x1)
 //! %13 = @load_ssbo
 //! if %15 {
-//!     @store_ssbo (%23,
+//!     @store_ssbo (%23,  // the only use of %23
 //! =>
 //! %13 = @load_ssbo
 //! if %15 {
@@ -53,7 +56,8 @@ fn run(shader: &mut Shader, _: &Context) -> Outcome {
     })
 }
 
-/// Moving it must not keep more values alive than it frees.
+/// Moving arithmetic should not keep more values alive than it frees. A comparison moves even so:
+/// beside its use, its result can stay in the chip's condition flag.
 fn is_worth_moving(func: &Function, instr: &Instr) -> bool {
     use Intrinsic::*;
     let is_variable = |src: &&Src| !matches!(func[src.value].op, Op::Const(_));

@@ -1,9 +1,19 @@
 //! Writes the code that keeps exec equal to the set of lanes that should run.
 //!
+//! The lanes of a wave share one program counter, and an instruction takes effect only in those
+//! whose bit is set in exec. So where they disagree at a branch, the wave runs both sides, each with
+//! the other's lanes off. The [crate's header](crate) explains these words.
+//!
 //! Each open divergent construct has a saved mask: the lanes that wake at its end. A lane that
-//! jumps is taken out of the masks of the constructs that it leaves. A pixel shader that needs
-//! helper lanes runs in whole-quad mode (WQM) until the last instruction that does, and keeps the
-//! mask of the real pixels, the *exact* mask, for what it stores.
+//! jumps is taken out of the masks that would wake it too early. The mask that is restored at a
+//! loop's exit counts as outside the loop, so a lane that breaks stays in it.
+//!
+//! Pixels run in quads of 2x2, which helper lanes fill up so that derivatives work. A shader that
+//! needs them runs in whole-quad mode (WQM). If it also stores or discards, it keeps the mask of
+//! the real pixels, the *exact* mask, and goes back to that at the first point outside all control
+//! flow after which no helper is needed.
+//!
+//! In the example, `s2:` is a value's size: two scalar registers, for a bit in each of 64 lanes.
 //!
 //! ```example insert_exec_mask
 //! s2: %8 = v_cmp_lt_u32 %6, 4
@@ -75,7 +85,8 @@ fn find_wqm_end(program: &Program) -> Option<(BlockId, usize)> {
     None
 }
 
-/// The hardware ignores what helper lanes export, so without these they can run to the end.
+/// Whether the instruction must tell real pixels from helpers. The hardware ignores the colours
+/// that helpers export, so in a shader with no such instruction they can run to the end.
 fn needs_exact_mask(instr: &Instruction) -> bool {
     instr.has(Attributes::DISABLE_WQM)
         || matches!(instr.op, Op::Pseudo(Pseudo::Discard | Pseudo::Demote | Pseudo::IsHelper))
@@ -295,6 +306,7 @@ impl Inserter<'_> {
             }
             Op::Pseudo(Pseudo::IsHelper) => self.find_helpers(instr.definitions[0]),
             _ if self.masks.has_exact && instr.has(Attributes::DISABLE_WQM) => {
+                // Lowering switches exec to the exact mask before the store, and back after it.
                 instr.operands.extend(self.masks_for_store());
                 self.writer.keep(instr.with(Attributes::SWITCHES_EXEC));
             }
@@ -326,7 +338,8 @@ impl Inserter<'_> {
         masks
     }
 
-    /// Takes lanes out of exec and out of every saved mask, so that they never wake again.
+    /// Takes lanes out of exec and out of every saved mask, so that they never wake again. Demoted
+    /// lanes leave the exact mask, but go on as helpers.
     fn discard(&mut self, how: Pseudo, condition: Operand) {
         self.store_masks = None;
         let exec = self.program.wave.exec();

@@ -1,9 +1,13 @@
-//! Turns the phis of scalar values, which selection writes on the logical graph, into phis of the
-//! linear one.
+//! Turns the phis of values in scalar registers, which instruction selection writes on the logical
+//! graph, into phis of the linear one.
+//!
+//! The *logical* graph is the control flow of one lane. The *linear* graph is that of the wave,
+//! which runs both sides of a divergent `if`, one after the other. A scalar register belongs to the
+//! whole wave, so its phis must follow the wave.
 //!
 //! Each such phi becomes a variable that its logical predecessors assign and that travels with the
 //! wave. A lane mask is assigned only in the active lanes, since the other lanes' bits were set
-//! when they passed.
+//! when they passed. Besides, any phi's operand that is in the wrong kind of register is copied.
 //!
 //! ```example lower_phis
 //! s2: (precise)%31 = v_cmp_lt_f32 %30, %15  // in the then side
@@ -17,7 +21,7 @@
 //! ...
 //! s2: %37 = p_linear_phi %35, %34  // the wave may have skipped the then side
 //! ...
-//! s2: %32 = p_linear_phi %37, %37
+//! s2: %32 = p_linear_phi %37, %37  // the else side assigns false, which %37 holds already
 //! ```
 
 use core_session::{PassInfo, pass};
@@ -124,6 +128,7 @@ impl Lowering<'_> {
         if class.is_vgpr() {
             self.writer.copy(copy, operand);
         } else {
+            // The phi is uniform, so any active lane has its value.
             self.writer.read_first_lane(&mut self.program.temps, copy, operand);
         }
         self.flush(pred);
@@ -147,9 +152,12 @@ impl Lowering<'_> {
         // Where the wave does not follow an edge with its lanes, those lanes wait for others.
         let lanes_wait = assignments.iter().any(|(_, pred)| !join.linear_preds.contains(pred));
         let lanes_leave_early = lanes_wait && join.is(BlockKind::LOOP_EXIT);
+        // A turn is one group of lanes passing an assignment. A later one must not undo it.
         let has_several_turns = lanes_leave_early || (lanes_wait && assignments.len() > 1);
         let is_masked = phi.is(Pseudo::BooleanPhi) && has_several_turns;
 
+        // The blocks that the variable travels through: the whole loop if it goes round one, and
+        // otherwise those from where it gets its first value up to the join.
         let blocks = match assignments.first() {
             _ if is_header => block..self.program.loop_exit(block),
             _ if lanes_leave_early => self.preheader_before(block)..block,
@@ -234,7 +242,7 @@ impl Lowering<'_> {
     }
 
     /// The variable's value once the active lanes have been given `assigned`. Each lane is assigned
-    /// once.
+    /// once, since it reaches the join by one edge.
     fn assign(&mut self, variable: &Variable, old: Operand, assigned: Operand) -> Operand {
         use Opcode::{s_and_b64, s_andn2_b64, s_or_b64, s_orn2_b64};
         if assigned.is_undefined() {

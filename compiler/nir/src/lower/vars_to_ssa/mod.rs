@@ -1,13 +1,14 @@
-//! Builds SSA form: replaces temporaries that are only indexed by constants with values and phis.
+//! Builds SSA form: replaces local variables that only constants index with values and phis.
 //!
 //! Each scalar of such a variable is a *cell*. The walk keeps the current value of every cell: a
 //! store sets it, and a load reads it. An `if` gets a phi for each cell that a side stored, and a
-//! loop gets a pair for each that its body stores, unless the [`survey`] shows that nothing would
-//! read it. Since control flow is structured, no dominance frontiers are needed (Brandis and
-//! Mössenböck, "Single-Pass Generation of Static Single-Assignment Form for Structured Languages",
-//! 1994).
+//! loop gets one at its header and one at its exit for each that its body stores, unless the
+//! [`survey`] shows that nothing would read it. Since control flow is structured, no dominance
+//! frontiers are needed (Brandis and Mössenböck, "Single-Pass Generation of Static
+//! Single-Assignment Form for Structured Languages", 1994).
 //!
-//! A cell that would need far too many phis goes to [`scratch`] memory instead.
+//! A cell that would need far too many phis goes to [`scratch`] memory instead. A shader that
+//! passes the limit on phis even so is refused.
 //!
 //! ```example lower_vars_to_ssa
 //! @store_deref (%2, %1)  // x = a
@@ -18,7 +19,7 @@
 //! =>
 //! if %8 {
 //! }
-//! %21 = phi b1: %10, b2: %1
+//! %21 = phi b1: %10, b2: %1  // b from the then side, a from the empty else
 //! ```
 
 mod scratch;
@@ -148,7 +149,7 @@ impl Walk<'_> {
         }
     }
 
-    /// Whether anything reads what the construct from `start` to `end` leaves in a cell.
+    /// Whether anything may read what the construct from `start` to `end` leaves in a cell.
     fn is_read_after(&self, cell: CellId, start: u32, end: u32) -> bool {
         // Inside a loop, earlier code runs again afterwards.
         let first_reachable = self.loops.first().map_or(end + 1, |outermost| outermost.start);

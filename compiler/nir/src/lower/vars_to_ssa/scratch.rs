@@ -1,4 +1,5 @@
-//! Keeps a scalar in scratch memory if it would cost far more phis than it has loads and stores.
+//! Keeps a scalar in scratch, an invocation's private memory, if it would cost far more phis than
+//! it has loads and stores.
 //!
 //! Every way out of a loop hands on every variable that the loop changes, and so does each level of
 //! nested `if`s. A loop with 700 variables and 700 `break`s would have half a million phi sources,
@@ -11,9 +12,9 @@ use super::survey::{CellId, Survey};
 use crate::lower::memory::MemoryAccess;
 use crate::{Builder, Indices, Intrinsic, Shader, Shape, Src, VEC4_BYTES, limits};
 
-/// A shader that needs no more phi sources than this keeps all its scalars as values.
+/// While the costly scalars together need no more phi sources than this, they stay values.
 const AFFORDABLE_SOURCES: usize = 50_000;
-/// In a larger one, a scalar may have so many for each time that it is loaded or stored.
+/// A scalar is costly if it needs more than this for each time that it is loaded or stored.
 const SOURCES_PER_ACCESS: usize = 8;
 
 /// Gives the costly cells their places in scratch memory.

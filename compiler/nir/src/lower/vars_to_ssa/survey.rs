@@ -100,8 +100,8 @@ impl Survey {
     pub fn is_needed(&self, cell: CellId, start: u32, from: u32) -> bool {
         let cell = &self.cells[cell];
         let is_in_memory = self.indirect.contains(cell.var) || cell.scratch_offset.is_some();
-        // Typical of a variable declared inside the construct: every read follows a store in the
-        // same region.
+        // Typical of a variable declared inside the construct: the first access is a store, and all
+        // the others follow it in that region or deeper. So no value comes in or goes out.
         let stays_in_region =
             cell.first_stored_in.is_some_and(|region| cell.last_access <= self.region_ends[region]);
         let is_local = stays_in_region && cell.first_access > start;
@@ -165,6 +165,7 @@ impl Survey {
 
         let access = match path.scalar_offset(func, &var.ty) {
             None => Access::OutOfRange,
+            // Only variables that are never written still have their initialisers.
             Some(offset) if var.initializer.is_some() => Access::Constant(path.var, offset),
             Some(offset) => {
                 let first = self.cells_of(path.var, offset, shape);

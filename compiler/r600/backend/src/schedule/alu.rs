@@ -3,8 +3,8 @@
 //! The ready instructions are offered to a group in order of urgency, and each is taken or refused.
 //! When a group takes nothing, the reasons tell whether copies or a new clause would help.
 //!
-//! A group with a kill is the last of its clause. So a kill waits until no other work is left for
-//! the clause.
+//! A *kill* discards pixels, and the chip needs its group to be the last of its clause. So a kill
+//! waits until no other work is left for the clause.
 
 use std::cmp::Reverse;
 

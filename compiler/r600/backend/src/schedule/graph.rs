@@ -19,7 +19,7 @@ entity_impl!(NodeId, "node");
 #[derive(Clone, Copy)]
 pub struct Edge {
     pub to: NodeId,
-    /// The successor needs the result, so it cannot share the ALU group or the fetch clause.
+    /// The successor reads or overwrites the result, so it cannot share the group or fetch clause.
     pub strict: bool,
 }
 

@@ -1,9 +1,14 @@
 //! Scheduling: turns each block into clauses, and ALU clauses into groups.
 //!
+//! An R600 program is a list of *clauses*, each a run of one kind of instruction: arithmetic (ALU),
+//! or *fetches* from textures and buffers. An ALU clause is a list of *groups*, each up to five
+//! instructions that issue together, in the *slots* x, y, z, w and t. A register has four
+//! *channels*, x to w.
+//!
 //! This is a list scheduler. An instruction is *ready* once all that it depends on has been placed.
-//! Fetches go as soon as they are ready, then ALU groups are packed until no ALU instruction is
-//! ready, the longest chain first, and exports and memory writes come last. While many registers
-//! are live, it follows the order of the source instead.
+//! Each round takes the ready fetches. If there are none, ALU groups are packed until no ALU
+//! instruction is ready, the longest chain first. Exports and memory writes come last. While many
+//! registers are live, it follows the order of the source instead.
 //!
 //! Slots x to w each write only their own channel, so packing a group also gives its results their
 //! channels. The next group can read them from `PV`, and the result of slot t from `PS`.
@@ -11,12 +16,12 @@
 //! ```example schedule_clauses
 //! INTERP_LOAD_P0 S0.x : Param0.x
 //! INTERP_LOAD_P0 S1.y : Param0.y
-//! ADD S2 : S0.x S1.y
+//! ADD S2 : S0.x S1.y  // the result, a colon, and the sources
 //! SQRT_IEEE S3 : S0.x
 //! MAX_DX10 S4 : S2 S3
 //! EXPORT_DONE : S4 _ _ _ PIXEL 0
 //! =>
-//! BLOCK 2 ALU (was 1)
+//! BLOCK 2 ALU (was 1)  // block 1 has become two
 //!   1 x: INTERP_LOAD_P0 S0.x : Param0.x
 //!     y: INTERP_LOAD_P0 S1.y : Param0.y
 //!   2 z: ADD S2.z : PV.x PV.y
@@ -116,7 +121,7 @@ impl Scheduler<'_> {
         self.instrs = instrs.into_iter().collect();
         self.ready = Ready::new(&self.instrs, self.chip);
 
-        // Each round makes clauses of the first of these kinds that has anything ready.
+        // Each round makes clauses at the first of three steps that has anything ready.
         while let Some(oldest) = self.ready.oldest() {
             let remaining = self.ready.remaining();
             self.fetch_clause(Class::Vtx);

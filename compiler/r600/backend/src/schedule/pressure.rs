@@ -1,7 +1,7 @@
 //! A running estimate of the live registers, by which the scheduler holds back work and picks
 //! channels.
 //!
-//! A register counts from its first write to its last read in program order.
+//! A register counts from its first write to its last read, in the order that is scheduled.
 
 use cranelift_entity::SecondaryMap;
 use r600_isa::Chan;
@@ -9,8 +9,8 @@ use smallvec::SmallVec;
 
 use crate::ir::{Class, Instr, Program, Reg, Registers, XYZW};
 
-/// In choosing a channel for a value that needs a GPR, each other such value there weighs this many
-/// of those that may do with a clause temporary.
+/// A long-lived value outlasts its clause. When one is given a channel, each long-lived value that
+/// is there already counts this many times.
 const LONG_LIVED_WEIGHT: u32 = 4;
 
 pub struct Pressure {

@@ -73,7 +73,7 @@ pub fn shapes(instr: &Instr, chan: Chan, chip: &Chip) -> SmallVec<[Shape; 2]> {
 
     let products = instr.srcs.len() as u8 / 2;
     match (instr.op, op.unit(chip)) {
-        // A chain of `DOT_IEEE` takes a slot for each product, and ends in its first.
+        // A chain of `DOT_IEEE` takes a slot for each product, and its sum lands in the lowest.
         (Op::Dot, _) if AluOp::DotIeee.exists_on(chip) && products < 4 && own + products <= 4 => {
             smallvec![run(own, products)]
         }
