@@ -32,6 +32,21 @@ export function showMarkdown(root: Element, markdown: string, follow: (commands:
   );
 }
 
+/** Where build/bundle.ts puts the file that has this path in the repository. */
+export function passSourceUrl(path: string): string {
+  return new URL(`${path}.txt`, import.meta.url).href;
+}
+
+/** Gives `undefined` if the server is away, or lacks the file. */
+export async function fetchText(url: string): Promise<string | undefined> {
+  try {
+    const response = await fetch(url);
+    return response.ok ? await response.text() : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 /** Rejects if the browser has no clipboard or refuses it. */
 export function copyText(text: string): Promise<void> {
   return copy(text);

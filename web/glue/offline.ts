@@ -39,7 +39,9 @@ async function dropOtherReleases(): Promise<void> {
 }
 
 async function answer(request: Request): Promise<Response> {
-  if (request.mode !== "navigate") return (await caches.match(request)) ?? fetch(request);
+  // A pass's source opens in a tab too, but it is a file of the release and not the page.
+  const isPage = request.mode === "navigate" && !request.url.startsWith(`${HOME}release-`);
+  if (!isPage) return (await caches.match(request)) ?? fetch(request);
   const kept = await caches.match(HOME, { cacheName: CACHE });
   if (!kept) return fetch(request);
   // The network goes first here, so that a reload picks up a new release.

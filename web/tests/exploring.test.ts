@@ -1,7 +1,9 @@
 // The timeline, diffs, highlighting, the graph, the slot grid, registers and tooltips.
 
 import assert from "node:assert/strict";
-import { sees, until } from "./harness.ts";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { ROOT, sees, until } from "./harness.ts";
 import { visit } from "./suite.ts";
 
 visit("the timeline explains, filters, steps and switches off passes", async (user) => {
@@ -34,6 +36,52 @@ visit("the timeline explains, filters, steps and switches off passes", async (us
   assert.match(await user.copy("nir"), /imul/);
   await user.press(user.page.locator(".banner", { hasText: "opt_algebraic" }), "Switch on");
   assert.match(await user.copy("nir"), /ishl/);
+});
+
+visit("a pass shows the example that opens its file, and links to that file", async (user) => {
+  const fetched: string[] = [];
+  user.page.on("request", (request) => fetched.push(request.url()));
+  const pane = user.pane("nir");
+  await user.pick(pane, "Pass", "opt_cse");
+  await user.press(pane, "Pass timeline");
+
+  const explanation = pane.locator(".explanation");
+  await explanation.locator(".pass-example").waitFor();
+  const link = explanation.getByRole("link");
+  const source = readFileSync(join(ROOT, await link.innerText()), "utf8");
+  const block = /^\/\/! ```example opt_cse\b.*\n([^]*?)\n\/\/! ```$/m.exec(source)?.[1] ?? "";
+  const [before, after] = await Promise.all(
+    [0, 1].map((side) => explanation.locator(".excerpt").nth(side).locator("code").allTextContents()),
+  );
+  assert.equal([before, "=>", after].flat().join("\n"), block.replace(/^\/\/! ?/gm, ""));
+
+  await user.edit("0.1", "0.25");
+  assert.equal(fetched.filter((url) => url.endsWith(".rs.txt")).length, 1);
+
+  const [tab] = await Promise.all([user.page.context().waitForEvent("page"), link.click()]);
+  assert.equal(await tab.locator("pre").textContent(), source);
+  await tab.close();
+
+  await user.pick(pane, "Pass", "opt_dce");
+  await sees(link, "dce.rs");
+  assert.notDeepEqual(await explanation.locator(".excerpt").first().locator("code").allTextContents(), before);
+});
+
+visit("the site has the source of every pass on a timeline", async (user) => {
+  for (const kind of ["nir", "aco", "clauses"]) {
+    const pane = user.pane(kind);
+    await user.press(pane, "Pass timeline");
+    await pane.getByLabel("Hide unchanged").uncheck();
+    await user.settle();
+    const names = await pane.locator(".timeline ol button").allTextContents();
+    // `opt_dce:2` is a later run of `opt_dce`.
+    for (const name of names.filter((name) => !name.includes(":"))) {
+      await pane.getByLabel("Pass", { exact: true }).selectOption({ index: names.indexOf(name) + 1 });
+      await sees(pane.locator(".explanation b"), new RegExp(`^${name}$`));
+      const url = (await pane.locator(".pass-source").getAttribute("href")) ?? "";
+      assert.ok((await (await fetch(url)).text()).includes(`"${name}"`), url);
+    }
+  }
 });
 
 visit("each back end has a timeline, and the arrow keys step through it from the listing", async (user) => {

@@ -101,5 +101,10 @@ test("after one visit the page works offline, and a new release replaces the old
   await user.settle();
   await user.choose("Examples", "WGSL");
   await until(async () => /v_sin_f32/.test(await user.listing("isa")));
+
+  await user.press(user.pane("nir"), "Pass timeline");
+  const link = user.pane("nir").locator(".pass-source");
+  const [tab] = await Promise.all([user.page.context().waitForEvent("page"), link.click()]);
+  await sees(tab.locator("pre"), "pass!");
   await user.page.context().close();
 });

@@ -59,6 +59,11 @@ extern "C" {
     pub fn download(name: &str, bytes: &[u8]);
     #[wasm_bindgen(js_name = copyText, catch)]
     pub async fn copy_text(text: &str) -> Result<(), JsValue>;
+    #[wasm_bindgen(js_name = passSourceUrl)]
+    pub fn pass_source_url(path: &str) -> String;
+    /// Gives a string, or `undefined` if the file could not be fetched.
+    #[wasm_bindgen(js_name = fetchText)]
+    pub async fn fetch_text(url: &str) -> JsValue;
     #[wasm_bindgen(js_name = watchSize)]
     pub fn watch_size(element: &Element, report: JsValue) -> Function;
     #[wasm_bindgen(js_name = markMatches)]

@@ -5,6 +5,7 @@ mod findings;
 mod lesson;
 mod log;
 mod output;
+mod pass_example;
 mod preview;
 mod registers;
 mod search;

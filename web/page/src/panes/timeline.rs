@@ -6,6 +6,7 @@ use leptos::prelude::*;
 use request::Step;
 use web_sys::{Element, KeyboardEvent};
 
+use super::pass_example::pass_example;
 use super::viewer::Viewer;
 use crate::edit::Edit;
 use crate::widgets::{picker, source_link, text_field};
@@ -125,7 +126,7 @@ impl Timeline {
                 {text_field("Search passes", self.search.into(), move |text| self.viewer.pane.change(|pane| pane.pass_search = text))}
                 {self.viewer.pane.checkbox("Hide unchanged", |pane| !pane.unchanged_passes, |pane, is_on| pane.unchanged_passes = !is_on)}
                 <ol node_ref=list tabindex="0" aria-label="Passes">{move || self.listed().into_iter().map(|index| self.row(index)).collect_view()}</ol>
-                {move || self.explanation()}
+                {self.explanation()}
             </div>
         }
         .into_any()
@@ -172,31 +173,58 @@ impl Timeline {
         .into_any()
     }
 
-    fn explanation(self) -> Option<AnyView> {
+    /// What the current pass is for, an example of its work, and what it said of this shader.
+    fn explanation(self) -> AnyView {
         let app = self.viewer.pane.app;
-        let step = self.steps.read().get(self.current.get())?.clone();
-        let pass = app.good.get().pass(self.kind, &step.pass.name).cloned();
-        let outcome = if step.skipped {
-            "Switched off."
-        } else if step.changed {
-            ""
-        } else {
-            "It changed nothing here."
-        };
-        let remark = |Remark { span, message, .. }| view! { <li>{span.map(|span| source_link(app, app.good, span))}" "{message}</li> };
-        let unlisted = step.remarks.len().checked_sub(MOST_REMARKS).filter(|&count| count > 0);
-        let explanation = view! {
-            <div class="explanation" tabindex="0" role="group" aria-label="About this pass">
-                <p>{pass.as_ref().map(|pass| pass.about.to_string())}" "{outcome}</p>
+        let step = Memo::new(move |_| self.steps.read().get(self.current.get()).cloned());
+        // As a memo, it keeps each keystroke from fetching the example again.
+        let pass = Memo::new(move |_| {
+            let name = step.read().as_ref()?.pass.name.clone();
+            app.good.get().pass(self.kind, &name).cloned()
+        });
+        let summary = move || {
+            let step = step.get()?;
+            let about = pass.get().map(|pass| pass.about.into_owned());
+            let outcome = match (step.skipped, step.changed) {
+                (true, _) => "Switched off.",
+                (_, false) => "It changed nothing here.",
+                _ => "",
+            };
+            Some(view! {
+                <p><b><code>{step.pass.name}</code></b>" "{about}" "{outcome}</p>
                 <small>{format!("{} instructions after it.", step.instructions)}</small>
-                <ul class="remarks">
-                    {step.remarks.into_iter().take(MOST_REMARKS).map(remark).collect_view()}
-                    {unlisted.map(|count| view! { <li>{format!("and {count} more")}</li> })}
-                </ul>
-                <small>{pass.map(|pass| pass.source.into_owned())}</small>
-            </div>
+            })
         };
-        Some(explanation.into_any())
+        view! {
+            <div
+                class="explanation"
+                hidden=move || step.read().is_none()
+                tabindex="0"
+                role="group"
+                aria-label="About this pass"
+            >
+                {summary}
+                {pass_example(pass)}
+                {move || step.get().map(|step| self.remarks(step.remarks))}
+            </div>
+        }
+        .into_any()
+    }
+
+    fn remarks(self, remarks: Vec<Remark>) -> AnyView {
+        let app = self.viewer.pane.app;
+        let item = |Remark { span, message, .. }| {
+            let place = span.map(|span| source_link(app, app.good, span));
+            view! { <li>{place}" "{message}</li> }
+        };
+        let unlisted = remarks.len().saturating_sub(MOST_REMARKS);
+        view! {
+            <ul class="remarks">
+                {remarks.into_iter().take(MOST_REMARKS).map(item).collect_view()}
+                {(unlisted > 0).then(|| view! { <li>{format!("and {unlisted} more")}</li> })}
+            </ul>
+        }
+        .into_any()
     }
 }
 
