@@ -11,7 +11,7 @@ import { visit, visitInBoth } from "./suite.ts";
 visit("a worker that dies or hangs is replaced, and the text is kept", async (user) => {
   const replaceWorkersJob = (job: string) => user.page.workers().at(-1)?.evaluate(`void (self.onmessage = () => { ${job} })`);
   await user.warmUp();
-  // The small worker and the two fast ones stay; the one that rehearsed the emulator is on its way out.
+  // The small worker, and a fast one for each chip.
   await until(() => Promise.resolve(user.page.workers().length === 3));
   await replaceWorkersJob(`throw new Error("out of memory")`);
   await user.edit("0.1", "0.625", "error");

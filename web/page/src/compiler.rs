@@ -8,66 +8,61 @@ use core_source::Language;
 use leptos::prelude::*;
 use link::{Baseline, Pane, PaneKind, Presentation, Provenance, Variant};
 use model::Shared;
-use model::protocol::{Answer, Moment, Query, Question, Reply, RunJob};
-use run_data::RunRequest;
+use model::protocol::{Answer, Moment, Query, Question, Reply};
 
-use crate::edit::Edit;
 use crate::lane::{Lane, Module, Patience};
 use crate::state::{App, Status};
 
 /// How long the first output has the network and the processor to itself.
-const WARM_UP_DELAY: Duration = Duration::from_millis(500);
-
-/// The browser optimises only code that has run for a while. Rehearsing so long spares the first keystrokes that wait.
-const REHEARSAL_MILLISECONDS: f64 = 600.0;
-
-/// The same for the emulator, whose first picture then comes a third sooner.
-const EMULATOR_REHEARSAL: Duration = Duration::from_millis(400);
+const RUNNER_LOAD_DELAY: Duration = Duration::from_millis(500);
 
 /// A longer compilation gains little by starting before the editor has drawn, and on two cores it would hold the editor up.
 const QUICK_MILLISECONDS: f64 = 50.0;
 
-/// The small `compiler` module answers first. The fast `runner` takes over once it has loaded, or when WGSL needs it.
+/// The small `compiler` module answers first. The fast `runner` takes over once it has loaded, or
+/// when WGSL needs it.
 pub fn start(app: App) {
-    let variant = app.variant;
-    let question = Memo::new(move |_| question(app, variant.get()));
+    let question = Memo::new(move |_| question(app, app.variant.get()));
     let needs_runner = Memo::new(move |_| has_wgsl(&app.latest.get()));
     let in_use = StoredValue::new(Module::Compiler);
-    // How long the runner has worked, once it has answered at all.
-    let rehearsed = RwSignal::new(None::<f64>);
+    let runner_is_ready = StoredValue::new(false);
 
-    let [compiler, runner] = [Module::Compiler, Module::Runner].map(|module| {
+    let start_worker = |module| {
         let on_reply = move |reply, is_newest| {
             let Reply::Explored(answer) = reply else { return };
-            if module == Module::Runner {
-                rehearsed
-                    .edit(|spent| *spent.get_or_insert_default() += answer.milliseconds.max(1.0));
+            if module == Module::Runner && !runner_is_ready.get_value() {
+                runner_is_ready.set_value(true);
+                mark_body("data-runner", "warm");
             }
             if module == in_use.get_value() {
+                // The small module refuses WGSL, and the runner is then asked in its place.
                 let is_final = is_newest && (module == Module::Runner || !has_wgsl(&answer));
-                receive(app, Shared::new(*answer), is_final.then(|| variant.get_untracked()));
+                receive(app, Shared::new(*answer), is_final.then(|| app.variant.get_untracked()));
             }
         };
         Lane::new(module, Patience::Long, on_reply, move |failure| {
             app.status.set(Status::Error);
             app.report_crash(&failure);
         })
-    });
-    let asked = StoredValue::new(None);
+    };
+    let compiler = start_worker(Module::Compiler);
+    let runner = start_worker(Module::Runner);
+
+    let last_job = StoredValue::new(None);
     let ask = move || {
-        let (wants_runner, question) = (needs_runner.get(), question.get());
-        if (wants_runner || rehearsed.get_untracked().is_some())
-            && in_use.get_value() == Module::Compiler
-        {
+        let wants_runner = needs_runner.get() || runner_is_ready.get_value();
+        if wants_runner && in_use.get_value() == Module::Compiler {
             in_use.set_value(Module::Runner);
             compiler.stop();
         }
-        // Opening a workspace empties the panes, so even the same question must then be asked again.
-        let job = (in_use.get_value(), question, app.openings.get());
-        if asked.read_value().as_ref() != Some(&job) {
-            if job.0 == Module::Runner { runner } else { compiler }.ask(&job.1);
+        let module = in_use.get_value();
+        // Opening a workspace empties the panes, so even the same question must be asked again.
+        let job = (module, question.get(), app.openings.get());
+        if last_job.read_value().as_ref() != Some(&job) {
+            let worker = if module == Module::Runner { runner } else { compiler };
+            worker.ask(&job.1);
             app.status.set(Status::Compiling);
-            asked.set_value(Some(job));
+            last_job.set_value(Some(job));
         }
     };
     Effect::new(ask);
@@ -78,51 +73,23 @@ pub fn start(app: App) {
     };
     app.compile_early.set_value(Some(Callback::new(move |()| untrack(ask_if_quick))));
 
-    let rehearse = move || {
+    // Workers start with their first job, and its reply tells that they have loaded.
+    let load_runner = move || {
         if in_use.get_value() == Module::Compiler {
             runner.ask(&question.read_untracked());
             runner.supersede();
         }
     };
-    // A page may embed many frames, and few of them are ever typed in.
-    let is_enough = move |spent| {
-        spent >= REHEARSAL_MILLISECONDS
-            || in_use.get_value() == Module::Runner
-            || app.view.read_untracked().embed
-    };
-    let is_warm = Memo::new(move |_| rehearsed.get().is_some_and(is_enough));
-    let emulator = Lane::new(Module::Runner, Patience::Short, |_, _| {}, drop);
-    Effect::new(move || {
-        if is_warm.get() {
-            let is_idle =
-                in_use.get_value() == Module::Compiler && !app.view.read_untracked().embed;
-            rehearse_emulator(
-                emulator,
-                untrack(|| app.run_request(Family::Gcn)).filter(|_| is_idle),
-            );
-        } else if rehearsed.get().is_some() {
-            rehearse();
-        }
-    });
     Effect::new(move |had_answer: Option<bool>| {
         let status = app.status.get();
         mark_body("data-state", status.into());
-        if had_answer != Some(true) && status != Status::Compiling {
-            set_timeout(rehearse, WARM_UP_DELAY);
+        let had_answer = had_answer.unwrap_or(false);
+        let has_answer = status != Status::Compiling;
+        if has_answer && !had_answer {
+            set_timeout(load_runner, RUNNER_LOAD_DELAY);
         }
-        had_answer == Some(true) || status != Status::Compiling
+        had_answer || has_answer
     });
-}
-
-/// All workers share the module's optimised code, so this one can go afterwards.
-fn rehearse_emulator(lane: Lane, request: Option<RunRequest>) {
-    let finish = move || {
-        lane.stop();
-        mark_body("data-runner", "warm");
-    };
-    let Some(request) = request else { return finish() };
-    lane.run(RunJob::Preview(request));
-    set_timeout(finish, EMULATOR_REHEARSAL);
 }
 
 fn has_wgsl(answer: &Answer) -> bool {
