@@ -1,4 +1,5 @@
-//! The Markdown bug report. Whatever the user wrote goes inside a code fence, where markup stays text.
+//! The Markdown bug report. Whatever the user wrote goes inside a code fence, where markup stays
+//! text.
 
 use std::borrow::Cow;
 
@@ -8,71 +9,77 @@ use run_data::Verdict;
 use serde_json::json;
 
 use crate::Workspace;
-use crate::fragment::drop_defaults;
+use crate::json::drop_defaults;
 
 pub fn bug_report(workspace: &Workspace, link: &str, verdict: Option<&Verdict>) -> String {
     // The page's own address is the one part of a link that could end it early.
     let link = link.replace('<', "%3C").replace('>', "%3E").replace(['\n', '\r'], "");
-    let mut sections = vec![format!(
-        "# Shader bug report\n\n[Open in Shaderscope](<{link}>)\n\nShaderscope {}\n",
-        env!("CARGO_PKG_VERSION"),
-    )];
-    let mut add =
-        |title: &str, text: &str| sections.push(format!("## {title}\n\n{}", fenced(text)));
-    if !workspace.note.is_empty() {
-        add("Note", &workspace.note);
-    }
-    add(
-        "Options",
-        &format!(
-            "--target {} {}",
-            workspace.chips.main_target(),
-            describe_options(&workspace.options)
-        ),
+    let version = env!("CARGO_PKG_VERSION");
+    let mut report = format!(
+        "# Shader bug report\n\n[Open in Shaderscope](<{link}>)\n\nShaderscope {version}\n"
     );
+    let mut add_section =
+        |title: &str, text: &str| report += &format!("\n## {title}\n\n{}", fenced(text));
+
+    if !workspace.note.is_empty() {
+        add_section("Note", &workspace.note);
+    }
+    let target = workspace.chips.main_target();
+    let options = describe_options(&workspace.options);
+    add_section("Options", &format!("--target {target} {options}"));
     match verdict {
         Some(Verdict::Fault(bad)) => {
-            add("First bad pass", &format!("{} ({}): {}", bad.pass, bad.kind, bad.message))
+            add_section("First bad pass", &format!("{} ({}): {}", bad.pass, bad.kind, bad.message))
         }
-        Some(Verdict::CannotTell(reason)) => add("Verdict", &format!("cannot tell: {reason}")),
-        Some(Verdict::NoFault) => add("Verdict", "no fault found"),
+        Some(Verdict::CannotTell(why)) => add_section("Verdict", &format!("cannot tell: {why}")),
+        Some(Verdict::NoFault) => add_section("Verdict", "no fault found"),
         None => {}
     }
     for source in &workspace.sources {
-        add("File", &source.name);
+        add_section("File", &source.name);
         match &source.content {
-            Content::Text(text) => add("Source", text),
+            Content::Text(text) => add_section("Source", text),
             Content::Binary(bytes) => {
-                add("Source", &format!("{} bytes of SPIR-V, held in the link", bytes.len()))
+                add_section("Source", &format!("{} bytes of SPIR-V, held in the link", bytes.len()))
             }
         }
     }
-    sections.join("\n")
+    report
 }
 
 /// The options that differ from the defaults, in the command line's words. Empty if none does.
 pub fn describe_options(options: &Options) -> String {
     let mut flags = Vec::new();
-    flags.extend(options.wave.map(|wave| format!("--wave {wave}")));
-    flags.extend(options.ngg.map(|on| format!("--ngg {}", if on { "on" } else { "off" })));
-    flags.extend(options.epilogs.then(|| "--epilogs".to_owned()));
-    flags.extend(options.validate.then(|| "--validate".to_owned()));
-    flags.extend(options.api.map(|api| format!("--api {api}")));
-    flags.extend(options.entry.iter().map(|entry| format!("--entry {}", quoted(entry))));
-    flags.extend(options.faults.iter().map(|fault| format!("--fault {fault}")));
-    flags.extend(options.skip.iter().map(|pass| format!("--skip {}", quoted(pass))));
-    flags.extend(
-        options
-            .defines
-            .iter()
-            .map(|(name, value)| format!("-D {}", quoted(&format!("{name}={value}")))),
-    );
-    flags.extend(
-        options
-            .spec_constants
-            .iter()
-            .map(|(id, value)| format!("--spec {}", quoted(&format!("{id}={value}")))),
-    );
+    if let Some(wave) = options.wave {
+        flags.push(format!("--wave {wave}"));
+    }
+    if let Some(is_on) = options.ngg {
+        flags.push(format!("--ngg {}", if is_on { "on" } else { "off" }));
+    }
+    if options.epilogs {
+        flags.push("--epilogs".to_owned());
+    }
+    if options.validate {
+        flags.push("--validate".to_owned());
+    }
+    if let Some(api) = options.api {
+        flags.push(format!("--api {api}"));
+    }
+    if let Some(entry) = &options.entry {
+        flags.push(format!("--entry {}", quoted(entry)));
+    }
+    for fault in &options.faults {
+        flags.push(format!("--fault {fault}"));
+    }
+    for pass in &options.skip {
+        flags.push(format!("--skip {}", quoted(pass)));
+    }
+    for (name, value) in &options.defines {
+        flags.push(format!("-D {}", quoted(&format!("{name}={value}"))));
+    }
+    for (id, value) in &options.spec_constants {
+        flags.push(format!("--spec {}", quoted(&format!("{id}={value}"))));
+    }
     if options.state != PipelineState::default() {
         let mut state = json!(options.state);
         drop_defaults(&mut state, &json!(PipelineState::default()));
@@ -83,14 +90,14 @@ pub fn describe_options(options: &Options) -> String {
 
 /// One word for a POSIX shell, since readers paste the options into one.
 fn quoted(word: &str) -> Cow<'_, str> {
-    if word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_=.-".contains(&byte))
-        && !word.is_empty()
-    {
+    let is_safe = |byte: u8| byte.is_ascii_alphanumeric() || b"_=.-".contains(&byte);
+    if !word.is_empty() && word.bytes().all(is_safe) {
         return word.into();
     }
     format!("'{}'", word.replace('\'', r"'\''")).into()
 }
 
+/// The fence is longer than any run of backticks in the text, which therefore cannot close it.
 fn fenced(text: &str) -> String {
     let longest_run = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest_run.max(2) + 1);

@@ -1,17 +1,20 @@
-//! Permalinks: a whole [`Workspace`] in the fragment of a URL, with no server behind it, and the bug report
-//! that carries one.
+//! Permalinks: a whole [`Workspace`] in the fragment of a URL, with no server behind it, and the
+//! bug report that carries one.
 //!
 //! docs/links.md describes the format.
 
 mod bug_report;
+mod error;
 mod fragment;
+mod json;
 mod view;
 mod workspace;
 
 pub use bug_report::{bug_report, describe_options};
+pub use error::LinkError;
 pub use fragment::{
-    FORMAT_VERSION, LinkError, MAX_DECODED_BYTES, MAX_PANES, MAX_PASTEABLE_CHARS, MAX_SOURCES,
-    decode, encode, from_json, is_link, to_json, url,
+    FORMAT_VERSION, MAX_DECODED_BYTES, MAX_PASTEABLE_CHARS, decode, encode, is_link, url,
 };
+pub use json::{MAX_PANES, MAX_SOURCES, from_json, to_json};
 pub use view::{Baseline, Camera, Column, Debugging, Key, Pane, PaneKind, Presentation, View};
 pub use workspace::{Chips, Lesson, Provenance, Variant, Workspace};

@@ -37,11 +37,10 @@ impl Default for View {
 impl View {
     /// Columns of equal width, each of panes of equal height.
     pub fn of(columns: &[&[PaneKind]]) -> Self {
+        let column =
+            |kinds: &&[PaneKind]| Column::of(kinds.iter().copied().map(Pane::of).collect());
         Self {
-            columns: columns
-                .iter()
-                .map(|kinds| Column::of(kinds.iter().copied().map(Pane::of).collect()))
-                .collect(),
+            columns: columns.iter().map(column).collect(),
             file: 0,
             stage: None,
             extra: None,
@@ -59,11 +58,13 @@ impl View {
         self.panes().any(|pane| pane.kind == kind)
     }
 
+    /// Whether some pane shows a diff against this baseline.
     pub fn compares_with(&self, baseline: Baseline) -> bool {
         self.panes()
             .any(|pane| pane.presentation == Presentation::Diff && pane.baseline == baseline)
     }
 
+    /// Closes the other panes, and any column that is then empty.
     pub fn retain_panes(&mut self, keep: impl Fn(&Pane) -> bool) {
         for column in &mut self.columns {
             column.panes.retain(&keep);
@@ -88,10 +89,11 @@ impl View {
 /// The share of the room that a column or a pane has until it is resized.
 const EVEN_SHARE: u16 = 100;
 
-/// Tells a pane or a column from the others while its neighbours come and go, so that the page need not rebuild it.
+/// Tells a pane or a column from the others while its neighbours come and go, so that the page need
+/// not rebuild it.
 ///
-/// A new one has a number of its own, and a copy keeps it. It is no part of what is shown: it is not stored, and all
-/// keys compare as equal.
+/// A new one has a number of its own, and a copy keeps it. It is no part of what is shown: it is
+/// not stored, and all keys compare as equal.
 #[derive(Clone, Copy, Debug)]
 pub struct Key(pub u32);
 
@@ -220,7 +222,8 @@ pub struct Pane {
     pub words: bool,
     /// The first and the last selected line, from 0.
     pub lines: Option<(u32, u32)>,
-    /// Which shader of a Mesa log is shown, and which of its steps; the first that is not internal when unset.
+    /// Which shader of a Mesa log is shown, and which of its steps; the first that is not internal
+    /// when unset.
     pub log_step: Option<(u32, u32)>,
     pub maximised: bool,
     /// Covered until the reader asks to see it, as the answer to a lesson's question.
@@ -304,6 +307,7 @@ impl Pane {
         }
     }
 
+    /// The family whose chip the pane shows. A back end's own IR has only one.
     pub fn effective_family(&self) -> Family {
         match self.kind {
             PaneKind::Aco => Family::Gcn,

@@ -1,7 +1,7 @@
 //! Everything that a link holds.
 //!
-//! The JSON of these types is the wire format. Fields may be added, with a default; any other change needs a new
-//! format version, and the frozen links in tests/ fail until it has one.
+//! The JSON of these types is the wire format. Fields may be added, with a default; any other
+//! change needs a new format version, and the frozen links in tests/ fail until it has one.
 
 use std::collections::BTreeMap;
 
@@ -63,6 +63,7 @@ impl Workspace {
             self.inputs = Inputs::default();
         }
 
+        // A view of a log alone shows nothing of the user's own shaders.
         if seen.has(PaneKind::Log) && seen.panes().all(|pane| pane.kind == PaneKind::Log) {
             return Self { view: seen, note: self.note, log: self.log, ..Self::default() };
         }
@@ -141,13 +142,9 @@ impl Variant {
     /// Such as `lit.frag, gfx900 --wave 32`.
     pub fn describe(&self, family: Family) -> String {
         let names: Vec<&str> = self.sources.iter().map(|source| source.name.as_str()).collect();
-        let text = format!(
-            "{}, {} {}",
-            names.join(" "),
-            self.chips.of(family),
-            crate::describe_options(&self.options)
-        );
-        text.trim_end().to_owned()
+        let chip = self.chips.of(family);
+        let options = crate::describe_options(&self.options);
+        format!("{}, {chip} {options}", names.join(" ")).trim_end().to_owned()
     }
 }
 
@@ -155,8 +152,8 @@ impl Variant {
 #[serde(default)]
 pub struct Lesson {
     pub markdown: String,
-    /// The `edit` commands that have been carried out, each with how many more of its new text than of its old one
-    /// the sources then had. While that holds, the edit is not made again.
+    /// The `edit` commands that have been carried out, each with how many more of its new text than
+    /// of its old one the sources then had. While that holds, the edit is not made again.
     pub edits: BTreeMap<String, i32>,
 }
 
@@ -184,20 +181,17 @@ impl Provenance {
         let mut output_hashes = BTreeMap::new();
         for executable in executables {
             let hash = output_hashes.entry(executable.target).or_insert(OFFSET_BASIS);
-            *hash = executable
-                .code
-                .iter()
-                .fold(*hash, |hash, &byte| (hash ^ u32::from(byte)).wrapping_mul(PRIME));
+            for &byte in &executable.code {
+                *hash = (*hash ^ u32::from(byte)).wrapping_mul(PRIME);
+            }
         }
         Self { compiler_version: env!("CARGO_PKG_VERSION").to_owned(), output_hashes }
     }
 
     /// The chips for which `now` lacks the code that was shared.
     pub fn changed_chips(&self, now: &Provenance) -> Vec<Target> {
-        let changed = self
-            .output_hashes
-            .iter()
-            .filter(|&(chip, hash)| now.output_hashes.get(chip) != Some(hash));
-        changed.map(|(&chip, _)| chip).collect()
+        let has_changed =
+            |chip: &Target| self.output_hashes.get(chip) != now.output_hashes.get(chip);
+        self.output_hashes.keys().copied().filter(has_changed).collect()
     }
 }

@@ -33,9 +33,11 @@ fn elaborate() -> Workspace {
     options.defines = vec![("N".into(), "4".into())];
     options.spec_constants.insert(3, "1.5".into());
     options.state.patch_control_points = Some(4);
-    (options.state.flat_shading, options.state.two_sided_color, options.state.clip_planes) =
-        (true, true, 5);
-    (options.state.topology, options.state.view_mask) = (Some(Topology::Patches), Some(3));
+    options.state.flat_shading = true;
+    options.state.two_sided_color = true;
+    options.state.clip_planes = 5;
+    options.state.topology = Some(Topology::Patches);
+    options.state.view_mask = Some(3);
     options.state.depth_texture_modes = vec![("shadow".into(), DepthTextureMode::Red)];
 
     let chosen = Source {
@@ -58,14 +60,23 @@ fn elaborate() -> Workspace {
         ..View::of(&[&[PaneKind::Nir], &[PaneKind::Source, PaneKind::Preview]])
     };
     let pane = &mut workspace.view.columns[0].panes[0];
-    (pane.share, pane.family, pane.pass) = (70, Family::R600, "a_pass_that_is_gone:2".parse().ok());
-    (pane.presentation, pane.baseline, pane.lines) =
-        (Presentation::Diff, Baseline::Pinned, Some((3, 9)));
-    (pane.timeline, pane.words, pane.maximised, pane.concealed, pane.log_step) =
-        (true, false, true, true, Some((1, 2)));
-    (pane.search, pane.pass_search) = (Some("fadd".into()), "opt".into());
-    (pane.unchanged_passes, pane.all_figures, pane.at_peak, pane.internal_shaders) =
-        (true, true, true, true);
+    pane.share = 70;
+    pane.family = Family::R600;
+    pane.pass = "a_pass_that_is_gone:2".parse().ok();
+    pane.presentation = Presentation::Diff;
+    pane.baseline = Baseline::Pinned;
+    pane.lines = Some((3, 9));
+    pane.timeline = true;
+    pane.words = false;
+    pane.maximised = true;
+    pane.concealed = true;
+    pane.log_step = Some((1, 2));
+    pane.search = Some("fadd".into());
+    pane.pass_search = "opt".into();
+    pane.unchanged_passes = true;
+    pane.all_figures = true;
+    pane.at_peak = true;
+    pane.internal_shaders = true;
     pane.camera = Some(Camera { x: 1.5, y: -2.0, zoom: 0.5 });
     let breakpoints = vec![(Part::Epilog, 4), (Stage::Fragment.into(), 8)];
     pane.debugging = Debugging { steps: 9, lane: Some(3), breakpoints, hex: true };
@@ -141,8 +152,8 @@ fn every_word_of_format_1_still_reads_and_writes() {
     let in_source = |field: &str| {
         format!(r#"{{"sources":[{{"name":"","content":{{"text":""}},"{field}":"?"}}]}}"#)
     };
-    let faults = "assume-fragment-stage stale-interp-flag no-export-end tcs-epilog-after-endif stale-block-ids \
-                  wrong-algebraic-rule";
+    let faults = "assume-fragment-stage stale-interp-flag no-export-end \
+                  tcs-epilog-after-endif stale-block-ids wrong-algebraic-rule";
     let topologies = "points lines lines_adjacency triangles triangles_adjacency patches";
     let rows = [
         (
@@ -182,7 +193,8 @@ fn every_word_of_format_1_still_reads_and_writes() {
 
 #[test]
 fn an_unknown_word_is_put_down_to_the_release_that_wrote_it() {
-    let json = r#"{"chips":{"gcn":"gfx9999"},"provenance":{"compiler_version":"99.0.0","output_hashes":{}}}"#;
+    let json = r#"{"chips":{"gcn":"gfx9999"},
+        "provenance":{"compiler_version":"99.0.0","output_hashes":{}}}"#;
     let message = from_json(json.as_bytes()).unwrap_err().to_string();
     assert!(message.contains("Shaderscope 99.0.0") && message.contains("gfx9999"), "{message}");
     assert!(matches!(from_json(br#"{"chips":{"gcn":"gfx9999"}}"#), Err(LinkError::Damaged(_))));

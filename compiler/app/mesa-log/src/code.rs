@@ -1,11 +1,13 @@
-//! Picks the instructions out of GCN and RDNA disassembly, gives them addresses, and follows its labels.
+//! Picks the instructions out of GCN and RDNA disassembly, gives them addresses, and follows its
+//! labels.
 
 use std::collections::BTreeMap;
 
 use crate::{Destination, LogInstruction};
 use core_listing::{Line, TokenKind};
 
-/// Gathers a shader's code. radeonsi prints a prolog, a main part and an epilog, which run one after another.
+/// Gathers a shader's code. radeonsi prints a prolog, a main part and an epilog, which run one
+/// after another.
 #[derive(Default)]
 pub struct Code {
     pub instructions: Vec<LogInstruction>,
@@ -28,16 +30,17 @@ impl Code {
                 line.address = Some(address);
                 // A line without its words still needs an address of its own.
                 self.next_address = address.saturating_add(4 * line.words.len().max(1) as u32);
-                let destination = Destination::InWords;
                 self.instructions.push(LogInstruction {
                     step,
                     line: index,
                     address,
                     count: 1,
-                    destination,
+                    destination: Destination::InWords,
                 });
             }
         }
+
+        // A branch may go forwards, so its label is looked up once all are known.
         for instruction in &mut self.instructions[first..] {
             let last_word = lines[instruction.line].text.split_whitespace().next_back();
             if let Some(label) = last_word.and_then(label_name) {
@@ -56,9 +59,11 @@ impl Code {
     }
 }
 
-/// ACO writes `BB3`. LLVM writes `.LBB0_3` in a branch, and radeonsi shortens the label itself to `BB0_3`.
+/// ACO writes `BB3`. LLVM writes `.LBB0_3` in a branch, and radeonsi shortens the label itself to
+/// `BB0_3`.
 fn label_name(word: &str) -> Option<&str> {
-    Some(word.trim_start_matches(['.', 'L'])).filter(|name| name.starts_with("BB"))
+    let name = word.trim_start_matches(['.', 'L']);
+    name.starts_with("BB").then_some(name)
 }
 
 /// ACO prints equal instructions once.
@@ -68,7 +73,6 @@ fn repeats(text: &str) -> Option<u32> {
 
 fn starts_with_opcode(line: &Line) -> bool {
     let indent = line.text.len() - line.text.trim_start().len();
-    line.tokens
-        .first()
-        .is_some_and(|token| token.kind == TokenKind::Opcode && token.start as usize == indent)
+    let first = line.tokens.first();
+    first.is_some_and(|token| token.kind == TokenKind::Opcode && token.start as usize == indent)
 }

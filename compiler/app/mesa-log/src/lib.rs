@@ -1,6 +1,9 @@
-//! Splits the debug logs of real Mesa (`RADV_DEBUG`, `AMD_DEBUG`, `R600_DEBUG`, `R600_NIR_DEBUG`) into shaders and steps.
+//! Splits the debug logs of real Mesa (`RADV_DEBUG`, `AMD_DEBUG`, `R600_DEBUG`, `R600_NIR_DEBUG`)
+//! into shaders and steps.
 //!
-//! Every line of a log lands in some step, and a line that means nothing to us stays plain text there.
+//! `sections` finds where each dump starts, `group` gives the dumps to their shaders, `listing` and
+//! `tokens` make a listing of each, and `code` picks out the machine instructions. Every line of a
+//! log lands in some step, and a line that means nothing to us stays plain text there.
 
 mod code;
 mod group;
@@ -36,45 +39,48 @@ pub fn read(text: &str, glossary: Glossary) -> Option<Log> {
 }
 
 fn shader(text: &str, sections: &[Section], stages: &[Stage], glossary: Glossary) -> LogShader {
-    let step = |section: &Section| LogStep {
-        title: match section.stages[..] {
+    let mut steps = Vec::new();
+    let mut code = Code::default();
+    for (index, section) in sections.iter().enumerate() {
+        let mut listing = listing::list(&text[section.range.clone()], section.dialect, glossary);
+        if section.dialect == Dialect::Gcn {
+            code.add(index, &mut listing.lines);
+        }
+        // A merged shader has a step of the same title for each of its stages.
+        let title = match section.stages[..] {
             [own] if stages.len() > 1 => format!("{} ({own})", section.title),
             _ => section.title.clone(),
-        },
-        stages: section.stages.clone(),
-        kind: section.dialect.kind(),
-        range: section.range.clone(),
-        listing: listing::list(&text[section.range.clone()], section.dialect, glossary),
-    };
-    let spirv =
-        sections.iter().find(|section| section.dialect == Dialect::Spirv).and_then(|section| {
-            let text = &text[section.range.clone()];
-            Some(format!(
-                "{}OpFunctionEnd\n",
-                text.get(text.find("; SPIR-V")?..text.rfind("OpFunctionEnd")?)?
-            ))
+        };
+        steps.push(LogStep {
+            title,
+            stages: section.stages.clone(),
+            kind: section.dialect.kind(),
+            range: section.range.clone(),
+            listing,
         });
-    let mut steps: Vec<LogStep> = sections.iter().map(step).collect();
-    let mut code = Code::default();
-    for (index, _) in
-        sections.iter().enumerate().filter(|(_, section)| section.dialect == Dialect::Gcn)
-    {
-        code.add(index, &mut steps[index].listing.lines);
     }
+
+    let spirv = sections.iter().find(|section| section.dialect == Dialect::Spirv);
     LogShader {
         title: title(sections, stages),
         internal: sections.iter().any(|section| section.internal),
         steps,
-        spirv_text: spirv,
+        spirv_text: spirv.and_then(|section| spirv_module(&text[section.range.clone()])),
         code: code.instructions,
     }
 }
 
+/// The module alone, without what the driver printed around it.
+fn spirv_module(section: &str) -> Option<String> {
+    let start = section.find("; SPIR-V")?;
+    let end = section.rfind("OpFunctionEnd")?;
+    Some(format!("{}OpFunctionEnd\n", section.get(start..end)?))
+}
+
+/// All that the sections name, in pipeline order.
 fn stages(sections: &[Section]) -> Vec<Stage> {
-    Stage::ALL
-        .into_iter()
-        .filter(|stage| sections.iter().any(|section| section.stages.contains(stage)))
-        .collect()
+    let is_named = |stage: &Stage| sections.iter().any(|section| section.stages.contains(stage));
+    Stage::ALL.into_iter().filter(is_named).collect()
 }
 
 fn title(sections: &[Section], stages: &[Stage]) -> String {

@@ -1,10 +1,14 @@
-//! Makes a listing of one dump: its blocks and their edges, machine words, VLIW slots and register demand.
+//! Makes a listing of one dump: its blocks and their edges, machine words, VLIW slots and register
+//! demand.
 
 use core_listing::{Block, Line, Listing, Pressure, Token, TokenKind, VliwSlot};
 
 use crate::Glossary;
 use crate::sections::Dialect;
-use crate::tokens::{block_label, numbered, tokenize, words};
+use crate::tokens::{block_label, machine_word, numbered, offset_in, tokenize, words};
+
+/// Where an R600 ALU instruction's slot starts, which leaves room for a group's number before it.
+const SLOT_COLUMN: usize = 8;
 
 #[derive(Default)]
 struct Lister {
@@ -36,12 +40,17 @@ pub fn list(text: &str, dialect: Dialect, glossary: Glossary) -> Listing {
 
 /// A loop reaches from a block to the last of those after it that jump back to it.
 fn find_loops(blocks: &mut [Block]) {
-    let mut last_ids: Vec<u32> = Vec::new();
+    // The last block of each loop that is open, from the outermost in.
+    let mut loop_ends: Vec<u32> = Vec::new();
     for block in blocks {
-        while last_ids.pop_if(|last| *last < block.id).is_some() {}
+        while loop_ends.last().is_some_and(|&end| end < block.id) {
+            loop_ends.pop();
+        }
         let preds = block.logical_preds.iter().chain(&block.linear_preds);
-        last_ids.extend(preds.filter(|&&pred| pred >= block.id).max());
-        block.loop_depth = last_ids.len() as u32;
+        if let Some(&end) = preds.filter(|&&pred| pred >= block.id).max() {
+            loop_ends.push(end);
+        }
+        block.loop_depth = loop_ends.len() as u32;
     }
 }
 
@@ -50,8 +59,22 @@ fn between<'a>(text: &'a str, from: &str, to: &str) -> &'a str {
     text.split_once(from).map_or("", |(_, rest)| rest.split(to).next().unwrap_or(rest))
 }
 
-fn machine_word(text: &str) -> Option<u32> {
-    u32::from_str_radix(text, 16).ok().filter(|_| text.len() == 8)
+/// Reads `/* logical preds: BB0, / linear preds: BB0, / kind: uniform, export_end, */`.
+fn read_aco_block_comment(line: &mut Line, block: &mut Block) {
+    let preds = |heading| {
+        let list = between(&line.text, heading, "/");
+        words(list).filter_map(|(_, word)| block_label(word)).collect()
+    };
+    block.logical_preds = preds("logical preds:");
+    block.linear_preds = preds("linear preds:");
+
+    let kinds = between(&line.text, "kind:", "*/").split(',').map(str::trim);
+    for kind in kinds.filter(|kind| !kind.is_empty()) {
+        let start = offset_in(&line.text, kind) as u32;
+        let end = start + kind.len() as u32;
+        line.tokens.push(Token { kind: TokenKind::BlockKind, start, end });
+        block.kinds.push(kind.to_owned().into());
+    }
 }
 
 fn slot_of(label: &str) -> Option<u8> {
@@ -60,7 +83,8 @@ fn slot_of(label: &str) -> Option<u8> {
 
 impl Lister {
     fn start_block(&mut self, id: u32, label: String) -> &mut Block {
-        let (first_line, index) = (self.listing.lines.len() as u32, self.listing.blocks.len());
+        let first_line = self.listing.lines.len() as u32;
+        let index = self.listing.blocks.len();
         self.listing.blocks.push(Block { id, label, first_line, ..Block::default() });
         &mut self.listing.blocks[index]
     }
@@ -70,57 +94,38 @@ impl Lister {
         self.start_block(id, format!("block {id}")).kinds.push(kind.to_owned().into());
     }
 
+    /// Reads `div 32 %4 = fadd %2, %3` and `con block b1:  // preds: b0, succs: b2`.
     fn nir(&mut self, line: &mut Line) {
         tokenize(line, Dialect::Nir);
         let text = line.text.trim_start();
-        line.divergent = text
-            .contains(" = ")
-            .then(|| {
-                [("div ", true), ("con ", false)].into_iter().find(|row| text.starts_with(row.0))
-            })
-            .flatten()
-            .map(|row| row.1);
+        if text.contains(" = ") {
+            line.divergent = match text.split_once(' ') {
+                Some(("div", _)) => Some(true),
+                Some(("con", _)) => Some(false),
+                _ => None,
+            };
+        }
         if let Some(id) = numbered(between(text, "block ", ":"), "b") {
-            let preds = words(between(text, "preds:", ","))
-                .filter_map(|(_, word)| numbered(word, "b"))
-                .collect();
+            let list = between(text, "preds:", ",");
+            let preds = words(list).filter_map(|(_, word)| numbered(word, "b")).collect();
             self.start_block(id, format!("b{id}")).logical_preds = preds;
         }
     }
 
+    /// An instruction may start with its register demand, as in `(  3 vgpr,   2 sgpr)`.
     fn aco(&mut self, line: &mut Line) {
         let text = line.text.trim();
         if let Some(id) = block_label(text) {
             self.start_block(id, text.to_owned());
         }
-        if let Some(block) =
-            self.listing.blocks.last_mut().filter(|_| text.starts_with("/* logical preds:"))
+        if text.starts_with("/* logical preds:")
+            && let Some(block) = self.listing.blocks.last_mut()
         {
-            let preds = |graph| {
-                words(between(text, graph, "/")).filter_map(|(_, word)| block_label(word)).collect()
-            };
-            (block.logical_preds, block.linear_preds) =
-                (preds("logical preds:"), preds("linear preds:"));
-            for kind in between(text, "kind:", "*/")
-                .split(',')
-                .map(str::trim)
-                .filter(|kind| !kind.is_empty())
-            {
-                let start = (kind.as_ptr().addr() - line.text.as_ptr().addr()) as u32;
-                line.tokens.push(Token {
-                    kind: TokenKind::BlockKind,
-                    start,
-                    end: start + kind.len() as u32,
-                });
-                block.kinds.push(kind.to_owned().into());
-            }
-            return;
+            return read_aco_block_comment(line, block);
         }
-        let demand = (
-            between(text, "(", "vgpr").trim().parse(),
-            between(text, "vgpr,", "sgpr)").trim().parse(),
-        );
-        if let (Ok(vector), Ok(scalar)) = demand {
+        if let Ok(vector) = between(text, "(", "vgpr").trim().parse()
+            && let Ok(scalar) = between(text, "vgpr,", "sgpr)").trim().parse()
+        {
             line.pressure = Some(Pressure { vector, scalar });
         }
         tokenize(line, Dialect::Aco);
@@ -128,11 +133,8 @@ impl Lister {
 
     /// The words move from the comment to their own column, as in our own listings.
     fn gcn(&mut self, line: &mut Line) {
-        if let Some(id) = line
-            .text
-            .trim()
-            .strip_suffix(':')
-            .and_then(|label| block_label(label.trim_start_matches('.')))
+        if let Some(label) = line.text.trim().strip_suffix(':')
+            && let Some(id) = block_label(label.trim_start_matches('.'))
         {
             self.start_block(id, format!("BB{id}"));
         }
@@ -151,51 +153,52 @@ impl Lister {
             "BLOCK START" => self.start_clause("block"),
             "ALU_GROUP_BEGIN" => self.groups += 1,
             text => {
-                line.vliw = text
-                    .split(' ')
-                    .next()
-                    .and_then(slot_of)
-                    .map(|slot| VliwSlot { group: self.groups, slot })
+                let slot = text.split(' ').next().and_then(slot_of);
+                line.vliw = slot.map(|slot| VliwSlot { group: self.groups, slot });
             }
         }
         tokenize(line, Dialect::Sfn);
+
+        // The destinations come before a colon, and the sources after it.
         let colon = line.text.find(" : ").unwrap_or(0) as u32;
-        let written = line
-            .tokens
-            .iter()
-            .filter(|token| token.kind == TokenKind::Register && token.start < colon);
-        line.results = Some(written.count() as u8);
+        let is_written = |token: &&Token| token.kind == TokenKind::Register && token.start < colon;
+        line.results = Some(line.tokens.iter().filter(is_written).count() as u8);
     }
 
-    /// A line is an address, its words, and for an ALU instruction perhaps a group number and then a slot.
+    /// A line is an address, its words, and for an ALU instruction perhaps a group number and then
+    /// a slot.
     fn bytecode(&mut self, line: &mut Line) {
         let mut fields = line.text.split_whitespace().peekable();
-        let Some(address) = fields.next().and_then(|field| field.parse::<u32>().ok()) else {
-            return;
-        };
-        let words: Vec<u32> =
-            std::iter::from_fn(|| fields.next_if(|field| machine_word(field).is_some()))
-                .filter_map(machine_word)
-                .collect();
+        let Some(Ok(address_in_words)) = fields.next().map(str::parse::<u32>) else { return };
+        let mut words = Vec::new();
+        while let Some(word) = fields.peek().and_then(|field| machine_word(field)) {
+            words.push(word);
+            fields.next();
+        }
         let Some(&first) = fields.peek().filter(|_| !words.is_empty()) else { return };
-        let (start, is_control_flow) =
-            (first.as_ptr().addr() - line.text.as_ptr().addr(), !line.text.starts_with(' '));
+
+        // Only the instructions inside a clause are indented.
+        let is_control_flow = !line.text.starts_with(' ');
         if is_control_flow {
             self.start_clause(first);
         } else if first.parse::<u32>().is_ok() {
             self.groups += 1;
         }
-        line.vliw =
-            fields.take(3).find_map(slot_of).map(|slot| VliwSlot { group: self.groups, slot });
+        let slot = fields.take(3).find_map(slot_of);
+        line.vliw = slot.map(|slot| VliwSlot { group: self.groups, slot });
+
+        // The address and the words move to their own columns, and the slots line up in the rest.
         let indent = if is_control_flow {
             0
         } else if slot_of(first).is_some() {
-            8
+            SLOT_COLUMN
         } else {
-            7usize.saturating_sub(first.len()).max(2)
+            SLOT_COLUMN.saturating_sub(first.len() + 1).max(2)
         };
-        (line.address, line.words) = (Some(address.saturating_mul(4)), words);
-        line.text = format!("{:indent$}{}", "", line.text[start..].trim_end());
+        let instruction = line.text[offset_in(&line.text, first)..].trim_end();
+        line.text = format!("{:indent$}{instruction}", "");
+        line.address = Some(address_in_words.saturating_mul(4));
+        line.words = words;
         tokenize(line, Dialect::Bytecode);
     }
 }

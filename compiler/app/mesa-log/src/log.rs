@@ -37,7 +37,8 @@ pub struct LogInstruction {
     pub destination: Destination,
 }
 
-/// Where the text says that a branch goes. LLVM prints its words before it has filled in the distance.
+/// Where the text says that a branch goes. LLVM prints its words before it has filled in the
+/// distance.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Destination {
     /// It names no label.
@@ -51,7 +52,8 @@ pub enum Destination {
 pub struct LogStep {
     pub title: String,
     pub kind: IrKind,
-    /// Those that the step itself names. A merged shader has steps of each stage, then steps of both.
+    /// Those that the step itself names. A merged shader has steps of each stage, then steps of
+    /// both.
     pub stages: Vec<Stage>,
     /// Its bytes in the log. They read as a log on their own.
     pub range: Range<usize>,

@@ -30,91 +30,88 @@ impl Dialect {
     }
 }
 
+/// One dump, up to the start of the next.
 pub struct Section {
     pub dialect: Dialect,
     pub title: String,
     pub range: Range<usize>,
     pub stages: Vec<Stage>,
-    /// What tells two shaders of one stage apart: NIR's hash of the source, or the R600 back end's number.
+    /// What tells two shaders of one stage apart: NIR's hash of the source, or the R600 back end's
+    /// number.
     pub identity: Option<String>,
     pub name: Option<String>,
     pub internal: bool,
 }
 
-/// Each stage as NIR, SPIR-V, ACO, the R600 back end and the headings of disassembly name it.
-const STAGE_NAMES: [(Stage, [&str; 5]); 6] = [
-    (Stage::Vertex, ["MESA_SHADER_VERTEX", "Vertex", "VS", "VS", "Vertex Shader"]),
-    (
-        Stage::TessControl,
-        [
-            "MESA_SHADER_TESS_CTRL",
-            "TessellationControl",
-            "TCS",
-            "TCS",
-            "Tessellation Control Shader",
-        ],
-    ),
-    (
-        Stage::TessEval,
-        [
-            "MESA_SHADER_TESS_EVAL",
-            "TessellationEvaluation",
-            "TES",
-            "TES",
-            "Tessellation Evaluation Shader",
-        ],
-    ),
-    (Stage::Geometry, ["MESA_SHADER_GEOMETRY", "Geometry", "GS", "GS", "Geometry Shader"]),
-    (Stage::Fragment, ["MESA_SHADER_FRAGMENT", "Fragment", "FS", "FS", "Pixel Shader"]),
-    (Stage::Compute, ["MESA_SHADER_COMPUTE", "GLCompute", "CS", "CS", "Compute Shader"]),
-];
-
+/// The stage as NIR, SPIR-V, the two back ends or a heading names it.
 fn stage_named(name: &str) -> Option<Stage> {
-    STAGE_NAMES.iter().find(|row| row.1.contains(&name)).map(|row| row.0)
+    Some(match name {
+        "MESA_SHADER_VERTEX" | "Vertex" | "VS" => Stage::Vertex,
+        "MESA_SHADER_TESS_CTRL" | "TessellationControl" | "TCS" => Stage::TessControl,
+        "MESA_SHADER_TESS_EVAL" | "TessellationEvaluation" | "TES" => Stage::TessEval,
+        "MESA_SHADER_GEOMETRY" | "Geometry" | "GS" => Stage::Geometry,
+        "MESA_SHADER_FRAGMENT" | "Fragment" | "FS" => Stage::Fragment,
+        "MESA_SHADER_COMPUTE" | "GLCompute" | "CS" => Stage::Compute,
+        _ => return HEADINGS.iter().find(|&&(_, words)| words == name).map(|&(stage, _)| stage),
+    })
 }
+
+/// How the heading of a disassembly names each stage.
+const HEADINGS: [(Stage, &str); 6] = [
+    (Stage::Vertex, "Vertex Shader"),
+    (Stage::TessControl, "Tessellation Control Shader"),
+    (Stage::TessEval, "Tessellation Evaluation Shader"),
+    (Stage::Geometry, "Geometry Shader"),
+    (Stage::Fragment, "Pixel Shader"),
+    (Stage::Compute, "Compute Shader"),
+];
 
 /// The stages in a heading such as `Vertex Shader as ES + Geometry Shader`.
 fn stages_in_heading(line: &str) -> Vec<Stage> {
-    STAGE_NAMES.iter().filter(|row| line.contains(row.1[4])).map(|row| row.0).collect()
+    HEADINGS.iter().filter(|(_, words)| line.contains(words)).map(|&(stage, _)| stage).collect()
 }
 
-/// The dump that starts at `line`, with its title, and whether the line before is its heading.
-fn start(line: &str, before: &str) -> Option<(Dialect, String, bool)> {
-    let heading = |dialect, is_heading: bool, otherwise: &str| {
-        Some((
-            dialect,
-            if is_heading { before.trim_end_matches(':') } else { otherwise }.to_owned(),
-            is_heading,
-        ))
+/// What the first line of a dump tells.
+struct Start<'a> {
+    dialect: Dialect,
+    title: &'a str,
+    /// The line before belongs to the dump too.
+    has_heading: bool,
+}
+
+/// `None` unless a dump starts at `line`.
+fn start<'a>(line: &'a str, before: &'a str) -> Option<Start<'a>> {
+    let titled = |dialect, title, has_heading| Some(Start { dialect, title, has_heading });
+    // An IR's heading names the pass, and so makes a better title than the IR's name.
+    let titled_by_heading = |dialect, otherwise, has_heading: bool| {
+        let title = if has_heading { before.trim_end_matches(':') } else { otherwise };
+        titled(dialect, title, has_heading)
     };
     let names_stages = !stages_in_heading(before).is_empty();
-    match line {
-        "SPIR-V assembly:" => heading(Dialect::Spirv, false, "SPIR-V"),
-        "disasm:" => Some((Dialect::Gcn, "Disassembly".into(), names_stages)),
-        "*** SHADER STATS ***" => Some((Dialect::Statistics, "Statistics".into(), names_stages)),
-        _ if line.starts_with("shader: MESA_SHADER_") && before.starts_with("-- NIR") => {
-            Some((Dialect::Nir, "NIR".into(), true))
-        }
-        _ if line.starts_with("shader: MESA_SHADER_") => {
-            heading(Dialect::Nir, before.starts_with("NIR ") || before.starts_with("nir_"), "NIR")
-        }
-        _ if line.starts_with("ACO shader stage:") => {
-            heading(Dialect::Aco, before.ends_with(':'), "ACO IR")
-        }
-        _ if line.strip_prefix("Shader: ").is_some_and(|number| number.parse::<u32>().is_ok()) => {
-            heading(
-                Dialect::Sfn,
-                before.starts_with("Shader after") || before.ends_with(" shader"),
-                "Shader",
-            )
-        }
-        _ if line.starts_with("bytecode ") && line.contains(" dw -- ") => {
-            heading(Dialect::Bytecode, false, "Bytecode")
-        }
-        _ if line.starts_with("Shader ") && line.ends_with(" disassembly:") => {
-            Some((Dialect::Gcn, line.trim_end_matches(':').into(), names_stages))
-        }
-        _ => None,
+    let is_number = |text: &str| text.parse::<u32>().is_ok();
+
+    if line == "SPIR-V assembly:" {
+        titled(Dialect::Spirv, "SPIR-V", false)
+    } else if line == "disasm:" {
+        titled(Dialect::Gcn, "Disassembly", names_stages)
+    } else if line == "*** SHADER STATS ***" {
+        titled(Dialect::Statistics, "Statistics", names_stages)
+    } else if line.starts_with("shader: MESA_SHADER_") && before.starts_with("-- NIR") {
+        titled(Dialect::Nir, "NIR", true)
+    } else if line.starts_with("shader: MESA_SHADER_") {
+        let has_heading = before.starts_with("NIR ") || before.starts_with("nir_");
+        titled_by_heading(Dialect::Nir, "NIR", has_heading)
+    } else if line.starts_with("ACO shader stage:") {
+        titled_by_heading(Dialect::Aco, "ACO IR", before.ends_with(':'))
+    } else if line.strip_prefix("Shader: ").is_some_and(is_number) {
+        let has_heading = before.starts_with("Shader after") || before.ends_with(" shader");
+        titled_by_heading(Dialect::Sfn, "Shader", has_heading)
+    } else if line.starts_with("bytecode ") && line.contains(" dw -- ") {
+        titled(Dialect::Bytecode, "Bytecode", false)
+    } else if line.starts_with("Shader ") && line.ends_with(" disassembly:") {
+        titled(Dialect::Gcn, line.trim_end_matches(':'), names_stages)
+    } else {
+        None
     }
 }
 
@@ -159,15 +156,14 @@ impl Section {
         }
     }
 
-    fn learn(&mut self, line: &str) {
+    /// Takes from one of the section's lines what it says of the shader.
+    fn read_line(&mut self, line: &str) {
         let (key, value) = line.split_once(": ").unwrap_or((line, ""));
         match (self.dialect, key) {
             (Dialect::Spirv, _) => {
-                self.stages.extend(
-                    line.trim()
-                        .strip_prefix("OpEntryPoint ")
-                        .and_then(|rest| stage_named(rest.split(' ').next()?)),
-                );
+                if let Some(operands) = line.trim().strip_prefix("OpEntryPoint ") {
+                    self.stages.extend(operands.split(' ').next().and_then(stage_named));
+                }
             }
             (Dialect::Nir, "shader") => self.stages.extend(stage_named(value)),
             (Dialect::Nir, "source_blake3") | (Dialect::Sfn, "Shader") => {
@@ -182,9 +178,9 @@ impl Section {
                 self.internal |= value == "true" && self.name.as_deref() != Some("gs_copy")
             }
             (Dialect::Aco, "ACO shader stage") => {
-                self.stages.extend(
-                    value.split(['(', ')']).nth(1).unwrap_or("").split('+').filter_map(stage_named),
-                );
+                // The value is such as `SW (VS+GS), HW (LEGACY_GEOMETRY_SHADER)`.
+                let api_stages = value.split(['(', ')']).nth(1).unwrap_or("");
+                self.stages.extend(api_stages.split('+').filter_map(stage_named));
             }
             (Dialect::Sfn, _) if self.stages.is_empty() => self.stages.extend(stage_named(line)),
             _ => {}
@@ -194,7 +190,10 @@ impl Section {
 
 /// The sections cover the whole text, unless there are none.
 pub fn split(text: &str) -> Vec<Section> {
-    let (mut sections, mut before, mut offset) = (Vec::<Section>::new(), ("", 0), 0);
+    let mut sections: Vec<Section> = Vec::new();
+    let mut offset = 0;
+    let mut line_before = "";
+    let mut offset_before = 0;
     // radeonsi prints the hash of the source in a key, some lines ahead of the disassembly.
     let mut hash_in_key = None;
     for whole in text.split_inclusive('\n') {
@@ -202,24 +201,33 @@ pub fn split(text: &str) -> Vec<Section> {
         if let Some(hash) = line.strip_prefix("  source_blake3 = ") {
             hash_in_key = Some(hash.to_owned());
         }
-        if let Some((dialect, title, has_heading)) = start(line, before.0) {
-            let start = if has_heading { before.1 } else { offset };
-            let start = sections.last_mut().map_or(0, |previous| {
-                previous.range.end = start.max(previous.range.start);
-                previous.range.end
-            });
-            let stages = if has_heading { stages_in_heading(before.0) } else { Vec::new() };
-            let identity = hash_in_key.take();
-            sections.push(Section { stages, identity, ..Section::new(dialect, title, start) });
-        } else if sections.is_empty() {
-            sections.extend(
-                dialect_of_fragment(line).map(|dialect| Section::new(dialect, "Excerpt".into(), 0)),
-            );
+
+        if let Some(Start { dialect, title, has_heading }) = start(line, line_before) {
+            // The first section also takes whatever came before it.
+            let mut boundary = 0;
+            if let Some(previous) = sections.last_mut() {
+                boundary = if has_heading { offset_before } else { offset };
+                boundary = boundary.max(previous.range.start);
+                previous.range.end = boundary;
+            }
+            let mut section = Section::new(dialect, title.to_owned(), boundary);
+            section.identity = hash_in_key.take();
+            if has_heading {
+                section.stages = stages_in_heading(line_before);
+            }
+            sections.push(section);
+        } else if sections.is_empty()
+            && let Some(dialect) = dialect_of_fragment(line)
+        {
+            sections.push(Section::new(dialect, "Excerpt".into(), 0));
         }
-        (before, offset) = ((line, offset), offset + whole.len());
+
+        line_before = line;
+        offset_before = offset;
+        offset += whole.len();
         if let Some(section) = sections.last_mut() {
             section.range.end = offset;
-            section.learn(line);
+            section.read_line(line);
         }
     }
     sections

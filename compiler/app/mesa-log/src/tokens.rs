@@ -42,23 +42,34 @@ pub fn block_label(word: &str) -> Option<u32> {
 /// Runs of the characters that make up names, numbers and values, each with its offset.
 pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let is_separator = |c: char| !(c.is_ascii_alphanumeric() || matches!(c, '_' | '%' | '@'));
-    text.split(is_separator)
-        .filter(|word| !word.is_empty())
-        .map(|word| (word.as_ptr().addr() - text.as_ptr().addr(), word))
+    let words = text.split(is_separator).filter(|word| !word.is_empty());
+    words.map(|word| (offset_in(text, word), word))
 }
 
+/// Where `part`, which must be a slice of `text`, starts in it.
+pub fn offset_in(text: &str, part: &str) -> usize {
+    part.as_ptr().addr() - text.as_ptr().addr()
+}
+
+/// The value of eight hexadecimal digits.
+pub fn machine_word(text: &str) -> Option<u32> {
+    u32::from_str_radix(text, 16).ok().filter(|_| text.len() == 8)
+}
+
+/// Such as `v3`, `s[4:7]` or `exec`. `rest` is the text after the word.
 fn is_register(word: &str, rest: &str, dialect: Dialect) -> bool {
-    let prefixes: &[&str] = if matches!(dialect, Dialect::Sfn | Dialect::Bytecode) {
-        &["R", "S", "KC"]
-    } else {
-        &["v", "s"]
+    const SPECIAL: [&str; 8] = ["vcc", "vcc_lo", "exec", "exec_lo", "scc", "m0", "PV", "PS"];
+    let files: &[&str] = match dialect {
+        Dialect::Sfn | Dialect::Bytecode => &["R", "S", "KC"],
+        _ => &["v", "s"],
     };
-    prefixes.iter().any(|prefix| {
-        (word == *prefix && rest.starts_with('[')) || numbered(word, prefix).is_some()
-    }) || ["vcc", "vcc_lo", "exec", "exec_lo", "scc", "m0", "PV", "PS"].contains(&word)
+    let is_range = files.contains(&word) && rest.starts_with('[');
+    let is_single = files.iter().any(|file| numbered(word, file).is_some());
+    is_range || is_single || SPECIAL.contains(&word)
 }
 
-/// How much of the text after a word still belongs to it: `[4:7]` or `.xy` for a register, `.5` for a number.
+/// How much of the text after a word still belongs to it: `[4:7]` or `.xy` for a register, `.5` for
+/// a number.
 fn tail(kind: TokenKind, rest: &str) -> usize {
     let run = |start: usize, allowed: &str| {
         start + rest[start..].bytes().take_while(|byte| allowed.as_bytes().contains(byte)).count()
@@ -103,15 +114,19 @@ fn is_opcode(word: &str, rest: &str, dialect: Dialect, follows_equals: bool) -> 
 pub fn tokenize(line: &mut Line, dialect: Dialect) {
     let marker = if dialect == Dialect::Nir { "//" } else { ";" };
     let end = line.text.find(marker).unwrap_or(line.text.len());
-    let (code, mut has_opcode, mut defines_value) = (&line.text[..end], false, false);
+    let code = &line.text[..end];
+    // A line has one opcode at most. This is also set for a line that turns out to have none.
+    let mut has_opcode = false;
+    let mut defines_value = false;
     let equals = code.find(" = ");
     for (offset, word) in words(code) {
+        // The last token's tail may have taken this word, as `v[4:7]` takes its numbers.
         if line.tokens.last().is_some_and(|last| offset < last.end as usize) {
             continue;
         }
         let rest = &code[offset + word.len()..];
-        let (is_before, is_after) =
-            equals.map_or((false, false), |equals| (offset < equals, offset > equals));
+        let is_before = equals.is_some_and(|equals| offset < equals);
+        let is_after = equals.is_some_and(|equals| offset > equals);
         let block = if dialect == Dialect::Nir { numbered(word, "b") } else { block_label(word) };
         let kind = match (numbered(word, "%"), block) {
             (Some(value), _) if is_before => TokenKind::Def(value),
@@ -122,6 +137,7 @@ pub fn tokenize(line: &mut Line, dialect: Dialect) {
                 has_opcode = true;
                 TokenKind::Keyword
             }
+            // In bytecode, `ALU` is the opcode of a control-flow instruction.
             _ if KEYWORDS.contains(&word) && (dialect, word) != (Dialect::Bytecode, "ALU") => {
                 TokenKind::Keyword
             }

@@ -1,4 +1,5 @@
-//! Logs are split into the right shaders and steps. The excerpts here are written in Mesa's formats for these tests.
+//! Logs are split into the right shaders and steps. The excerpts here are written in Mesa's formats
+//! for these tests.
 
 use std::path::Path;
 
@@ -106,7 +107,8 @@ fn a_merged_shader_names_the_stage_of_each_step() {
 
 #[test]
 fn an_edge_back_makes_a_loop() {
-    let text = "shader: MESA_SHADER_VERTEX\nblock b0:\nblock b1: // preds: b0 b2\nblock b2: // preds: b1\nblock b3:";
+    let text = "shader: MESA_SHADER_VERTEX\nblock b0:\nblock b1: // preds: b0 b2\n\
+                block b2: // preds: b1\nblock b3:";
     let blocks = read(text).unwrap().shaders.remove(0).steps.remove(0).listing.blocks;
     assert_eq!(blocks.iter().map(|block| block.loop_depth).collect::<Vec<_>>(), [0, 1, 1, 0]);
 }
@@ -135,10 +137,15 @@ fn a_step_or_an_excerpt_reads_alone_and_source_code_does_not() {
     }
     assert_eq!(read("\ts_endpgm   ; bf810000").unwrap().shaders[0].steps[0].kind, IrKind::Isa);
     assert_eq!(read("#version 450\nvoid main() { int a_b = 1; }\n"), None);
-    (0..RADV.len()).for_each(|cut| drop((read(&RADV[..cut]), read(&RADV[cut..]))));
+    // No cut may make it panic.
+    for cut in 0..RADV.len() {
+        read(&RADV[..cut]);
+        read(&RADV[cut..]);
+    }
 }
 
-/// Each shader in a real log ends in one piece of machine code, so counting those says how many there must be.
+/// Each shader in a real log ends in one piece of machine code, so counting those says how many
+/// there must be.
 #[test]
 fn real_logs_give_all_their_shaders() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../tests/mesa-logs");

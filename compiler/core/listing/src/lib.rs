@@ -1,4 +1,8 @@
 //! Where each instruction came from, and the listings that show it.
+//!
+//! Passes record the origins of their instructions in a [`Trace`]. Each IR prints itself as a
+//! [`Listing`], to which the trace adds those origins. That is how a line of machine code leads
+//! back to the source.
 
 mod listing;
 mod remark;

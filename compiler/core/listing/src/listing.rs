@@ -1,4 +1,7 @@
-//! A dump as plain data: lines of typed tokens, with ids, origins and blocks. Panes never parse printed IR.
+//! A dump of an IR as plain data: lines of typed tokens, with their ids, origins and blocks.
+//!
+//! Every IR prints itself in this form. So the page colours, links and draws all of them with the
+//! same code, and need not parse their text.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -14,6 +17,7 @@ use crate::{InstrId, Origin, Text};
 const USUAL_BYTES: usize = 80;
 const USUAL_TOKENS: usize = 8;
 
+/// The role of a piece of a line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum TokenKind {
@@ -69,6 +73,7 @@ pub struct BitField {
     pub value: u32,
 }
 
+/// An instruction, or a line without one, such as a label or a declaration.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Line {
     pub text: String,
@@ -98,7 +103,8 @@ pub struct Line {
     /// Why it is divergent, why it missed the group before, and the like.
     #[doc(hidden)]
     pub note: Option<String>,
-    /// An index into [`Listing::origins`]. [`Trace::annotate`](crate::Trace::annotate) sets it and `made_by`.
+    /// An index into [`Listing::origins`]. [`Trace::annotate`](crate::Trace::annotate) sets it and
+    /// `made_by`.
     #[doc(hidden)]
     pub origin: Option<u32>,
     #[doc(hidden)]
@@ -107,21 +113,24 @@ pub struct Line {
 
 #[doc(hidden)]
 impl Line {
+    /// An empty line for this instruction.
     pub fn of(id: InstrId) -> Self {
         Self { id: Some(id), ..Self::default() }
     }
 
+    /// Appends text that has no role, such as punctuation.
     pub fn plain(&mut self, text: impl Text) -> &mut Self {
-        text.append_to(self.roomy_text());
+        text.append_to(self.reserved_text());
         self
     }
 
+    /// Appends text as a token of this kind.
     pub fn token(&mut self, kind: TokenKind, text: impl Text) -> &mut Self {
         let start = self.text.len() as u32;
         self.plain(text).end_token(kind, start)
     }
 
-    fn roomy_text(&mut self) -> &mut String {
+    fn reserved_text(&mut self) -> &mut String {
         if self.text.capacity() == 0 {
             self.text.reserve(USUAL_BYTES);
         }
@@ -136,14 +145,44 @@ impl Line {
         self
     }
 
+    /// Appends spaces up to this column.
     pub fn pad_to(&mut self, column: usize) -> &mut Self {
         let missing = column.saturating_sub(self.text.len());
-        self.roomy_text().extend(std::iter::repeat_n(' ', missing));
+        self.reserved_text().extend(std::iter::repeat_n(' ', missing));
         self
     }
 
     pub fn text_of(&self, token: Token) -> &str {
         &self.text[token.start as usize..token.end as usize]
+    }
+
+    pub fn first_token(&self, kind: TokenKind) -> Option<Token> {
+        self.tokens.iter().copied().find(|token| token.kind == kind)
+    }
+
+    pub fn opcode(&self) -> Option<&str> {
+        self.first_token(TokenKind::Opcode).map(|token| self.text_of(token))
+    }
+
+    /// The SSA values that the line defines.
+    pub fn definitions(&self) -> impl Iterator<Item = u32> {
+        self.tokens.iter().filter_map(|token| match token.kind {
+            TokenKind::Def(value) => Some(value),
+            _ => None,
+        })
+    }
+
+    /// The SSA values that the line reads.
+    pub fn uses(&self) -> impl Iterator<Item = u32> {
+        self.tokens.iter().filter_map(|token| match token.kind {
+            TokenKind::Use(value) => Some(value),
+            _ => None,
+        })
+    }
+
+    /// The address of the line's machine words. A label may have an address too, but has no words.
+    pub fn address_of_words(&self) -> Option<u32> {
+        self.address.filter(|_| !self.words.is_empty())
     }
 }
 
@@ -193,6 +232,7 @@ impl LiveRange {
 /// Tooltips by the text of the token that they explain.
 pub type Glossary = FxHashMap<String, Cow<'static, str>>;
 
+/// One program in one form, at one moment of its compilation.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Listing {
     pub lines: Vec<Line>,
@@ -235,22 +275,26 @@ impl Listing {
     ) {
         let mut words = BTreeSet::new();
         for line in &self.lines {
-            words.extend(
-                line.tokens
-                    .iter()
-                    .filter(|token| kinds.contains(&token.kind))
-                    .map(|&token| line.text_of(token)),
-            );
+            for &token in &line.tokens {
+                if kinds.contains(&token.kind) {
+                    words.insert(line.text_of(token));
+                }
+            }
         }
-        self.glossary.extend(
-            words.into_iter().filter_map(|word| Some((word.to_owned(), glossary(word)?.into()))),
-        );
+        for word in words {
+            if let Some(about) = glossary(word) {
+                self.glossary.insert(word.to_owned(), about.into());
+            }
+        }
     }
 }
 
 /// The text of the lines alone, without machine words.
 impl Display for Listing {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.lines.iter().try_for_each(|line| writeln!(f, "{}", line.text))
+        for line in &self.lines {
+            writeln!(f, "{}", line.text)?;
+        }
+        Ok(())
     }
 }

@@ -14,7 +14,8 @@ pub struct Remark {
     pub pass: Cow<'static, str>,
     #[doc(hidden)]
     pub instr: InstrId,
-    /// The other instructions from the same place that it is true of, such as a vector's other components.
+    /// The other instructions from the same place that it is true of, such as a vector's other
+    /// components.
     #[doc(hidden)]
     pub also: Vec<InstrId>,
     pub span: Option<Span>,
@@ -35,9 +36,10 @@ enum Place {
     Instruction(InstrId),
 }
 
+/// Collects the remarks of one compilation, without repeats.
 #[derive(Default)]
 pub(crate) struct Remarks {
-    /// The number of each remark so far.
+    /// Numbers all remarks so far, in the order in which they were first made.
     numbers: FxHashMap<(Place, String), usize>,
     /// The latest of them, which have not been taken yet.
     waiting: Vec<Remark>,
@@ -45,16 +47,21 @@ pub(crate) struct Remarks {
 
 impl Remarks {
     pub fn add(&mut self, remark: Remark) {
-        let (count, place) = (
-            self.numbers.len(),
-            remark.span.map_or(Place::Instruction(remark.instr), Place::Source),
-        );
+        let place = remark.span.map_or(Place::Instruction(remark.instr), Place::Source);
+        let count = self.numbers.len();
         let number = *self.numbers.entry((place, remark.message.clone())).or_insert(count);
         if number == count {
             self.waiting.push(remark);
-        } else if let Some(index) = self.waiting.len().checked_sub(count - number) {
-            let earlier = &mut self.waiting[index];
-            earlier.also.extend((earlier.instr != remark.instr).then_some(remark.instr));
+            return;
+        }
+
+        // It is a repeat. Unless the first has been taken, that now covers this instruction too.
+        let taken = count - self.waiting.len();
+        if let Some(index) = number.checked_sub(taken) {
+            let first = &mut self.waiting[index];
+            if first.instr != remark.instr {
+                first.also.push(remark.instr);
+            }
         }
     }
 

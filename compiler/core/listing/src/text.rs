@@ -1,10 +1,12 @@
 //! What a listing's line is put together from.
 //!
-//! A keystroke prints tens of thousands of short pieces, and going through `Display` for each costs twice the time.
+//! A keystroke prints tens of thousands of short pieces. Going through `Display` for each takes
+//! about three times as long, which is under a millisecond more for a shader of 200 lines.
 
 use std::borrow::Cow;
 use std::fmt::{Arguments, Write};
 
+/// A string, a character, an integer, `format_args!`, or a pair of those.
 pub trait Text {
     fn append_to(&self, line: &mut String);
 }

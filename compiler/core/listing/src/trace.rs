@@ -1,7 +1,8 @@
 //! Where every instruction of every IR came from.
 //!
-//! An instruction holds only an [`InstrId`]; the [`Trace`] knows its source spans, its parents and the pass that made it.
-//! Every new instruction writes here and few are ever looked up, so the tables are flat lists that only grow.
+//! An instruction holds only an [`InstrId`]; the [`Trace`] knows its source spans, its parents and
+//! the pass that made it. Every new instruction writes here and few are ever looked up, so the
+//! tables are flat lists that only grow.
 
 use std::borrow::Cow;
 use std::cell::RefCell;
@@ -17,15 +18,21 @@ use core_source::{Diagnostic, Span};
 
 /// A constant shared by a whole shader would otherwise make merging quadratic.
 const MAX_SPANS: usize = 8;
+/// The history lists no more parents of one instruction.
 const MAX_PARENTS: usize = 32;
+/// Room for a small shader, so that its tables are allocated once.
 const USUAL_IDS: usize = 2048;
+/// The index of the origin that has neither spans nor a reason.
+const NO_ORIGIN: u32 = 0;
 
-/// Unique within one compilation, across all IRs. The default id belongs to no instruction and has no origin.
+/// Unique within one compilation, across all IRs. The default id belongs to no instruction and has
+/// no origin.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
 )]
 pub struct InstrId(pub u32);
 
+/// Why an instruction exists. It has several spans once it does the work of several expressions.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Origin {
     pub spans: Vec<Span>,
@@ -49,7 +56,7 @@ struct StoredOrigin {
 
 #[derive(Default)]
 struct Tables {
-    /// For each id, its index in `origins`. The first of those is empty.
+    /// For each id, its index in `origins`. A derived instruction shares its parent's.
     origin_indices: Vec<u32>,
     origins: Vec<StoredOrigin>,
     spans: Vec<Span>,
@@ -57,6 +64,7 @@ struct Tables {
     parents: Vec<(InstrId, InstrId)>,
     /// Each run of a pass, with the first id that it could make.
     passes: Vec<(InstrId, &'static str)>,
+    /// `None` unless remarks are wanted.
     remarks: Option<Remarks>,
 }
 
@@ -79,21 +87,28 @@ impl Tables {
 
     /// Makes an origin of the spans from `first_span` on.
     fn add_origin(&mut self, first_span: usize, reason: Option<&'static str>) -> u32 {
-        self.origins
-            .push(StoredOrigin { spans: first_span as u32..self.spans.len() as u32, reason });
+        let spans = first_span as u32..self.spans.len() as u32;
+        self.origins.push(StoredOrigin { spans, reason });
         self.origins.len() as u32 - 1
     }
 
+    /// An origin with the spans of both. Origins are shared, so neither is changed.
     fn unite(&mut self, first: u32, second: u32) -> u32 {
-        if first == 0 || second == 0 || first == second {
-            return first.max(second);
+        if first == NO_ORIGIN {
+            return second;
         }
-        let (kept, added) =
-            (self.origins[first as usize].clone(), self.origins[second as usize].clone());
+        if second == NO_ORIGIN || second == first {
+            return first;
+        }
+        let kept = self.origins[first as usize].clone();
+        let added = self.origins[second as usize].clone();
+
+        // The union is built at the end of the list, and taken off again if it adds nothing.
         let start = self.spans.len();
         self.spans.extend_from_within(kept.spans.start as usize..kept.spans.end as usize);
         for index in added.spans {
-            let (span, united) = (self.spans[index as usize], &self.spans[start..]);
+            let span = self.spans[index as usize];
+            let united = &self.spans[start..];
             if united.len() < MAX_SPANS && !united.contains(&span) {
                 self.spans.push(span);
             }
@@ -108,13 +123,13 @@ impl Tables {
 
     /// Ids from another trace, as in a hand-built test program, have no origin here.
     fn origin_of(&self, id: InstrId) -> u32 {
-        self.origin_indices.get(id.0 as usize).copied().unwrap_or(0)
+        self.origin_indices.get(id.0 as usize).copied().unwrap_or(NO_ORIGIN)
     }
 
+    /// Ids only grow, so the pass that made one is the last that started at or before it.
     fn pass_of(&self, id: InstrId) -> &'static str {
-        self.passes[..self.passes.partition_point(|(first, _)| *first <= id)]
-            .last()
-            .map_or("", |(_, name)| name)
+        let started = self.passes.partition_point(|(first, _)| *first <= id);
+        self.passes[..started].last().map_or("", |(_, name)| name)
     }
 
     fn push(&mut self, origin: u32) -> InstrId {
@@ -133,7 +148,8 @@ impl Default for Trace {
         let mut tables = Tables { origins: vec![StoredOrigin::default()], ..Tables::default() };
         tables.origin_indices.reserve(USUAL_IDS);
         tables.parents.reserve(USUAL_IDS);
-        tables.push(0);
+        // The default id, which belongs to no instruction.
+        tables.push(NO_ORIGIN);
         Self(Rc::new(RefCell::new(tables)))
     }
 }
@@ -145,9 +161,11 @@ impl std::fmt::Debug for Trace {
 }
 
 impl Trace {
+    /// The ids from now on are made by this pass.
     pub fn enter_pass(&self, name: &'static str) {
         let mut tables = self.0.borrow_mut();
         let first = tables.next_id();
+        // The pass before needs no entry if it made no instruction.
         tables.passes.pop_if(|(earlier, _)| *earlier == first);
         tables.passes.push((first, name));
     }
@@ -155,9 +173,10 @@ impl Trace {
     /// An id for an instruction made straight from the source.
     pub fn at(&self, span: Option<Span>) -> InstrId {
         let mut tables = self.0.borrow_mut();
+        let Some(span) = span else { return tables.push(NO_ORIGIN) };
         let start = tables.spans.len();
-        tables.spans.extend(span);
-        let origin = if span.is_some() { tables.add_origin(start, None) } else { 0 };
+        tables.spans.push(span);
+        let origin = tables.add_origin(start, None);
         tables.push(origin)
     }
 
@@ -180,19 +199,24 @@ impl Trace {
 
     /// An id for an instruction that replaces several.
     pub fn derive_from(&self, parents: &[InstrId]) -> InstrId {
-        let id = self.0.borrow_mut().push(0);
-        parents.iter().for_each(|&parent| self.merge(id, parent));
+        let id = self.at(None);
+        for &parent in parents {
+            self.merge(id, parent);
+        }
         id
     }
 
     /// Records that `kept` now also does the work of `removed`.
     pub fn merge(&self, kept: InstrId, removed: InstrId) {
         let mut tables = self.0.borrow_mut();
-        if kept != removed && kept != InstrId::default() && kept < tables.next_id() {
-            let (first, second) = (tables.origin_of(kept), tables.origin_of(removed));
-            tables.origin_indices[kept.0 as usize] = tables.unite(first, second);
-            tables.parents.push((kept, removed));
+        let is_known = kept != InstrId::default() && kept < tables.next_id();
+        if kept == removed || !is_known {
+            return;
         }
+        let kept_origin = tables.origin_of(kept);
+        let removed_origin = tables.origin_of(removed);
+        tables.origin_indices[kept.0 as usize] = tables.unite(kept_origin, removed_origin);
+        tables.parents.push((kept, removed));
     }
 
     pub fn origin(&self, id: InstrId) -> Origin {
@@ -200,6 +224,7 @@ impl Trace {
         tables.expand(tables.origin_of(id))
     }
 
+    /// The first of the instruction's spans.
     pub fn span(&self, id: InstrId) -> Option<Span> {
         let tables = self.0.borrow();
         tables.spans_of(tables.origin_of(id)).first().copied()
@@ -218,20 +243,19 @@ impl Trace {
         self.0.borrow().remarks.is_some()
     }
 
-    /// Notes something about an instruction. The message is made only if remarks are being collected.
+    /// Notes something about an instruction. The message is made only if remarks are being
+    /// collected.
     pub fn remark(&self, instr: InstrId, message: impl FnOnce() -> String) {
-        if self.wants_remarks() {
-            let (span, message) = (self.span(instr), message());
-            let tables = &mut *self.0.borrow_mut();
-            let pass = tables.pass_of(tables.next_id()).into();
-            tables.remarks.get_or_insert_default().add(Remark {
-                pass,
-                instr,
-                also: Vec::new(),
-                span,
-                message,
-            });
+        if !self.wants_remarks() {
+            return;
         }
+        // The closure may use the trace, so it runs before the tables are borrowed.
+        let message = message();
+        let span = self.span(instr);
+        let mut tables = self.0.borrow_mut();
+        let pass = tables.pass_of(tables.next_id()).into();
+        let remark = Remark { pass, instr, also: Vec::new(), span, message };
+        tables.remarks.get_or_insert_default().add(remark);
     }
 
     /// The remarks made since the last call.
@@ -239,30 +263,36 @@ impl Trace {
         self.0.borrow_mut().remarks.as_mut().map(Remarks::take).unwrap_or_default()
     }
 
+    /// A record for each id, in order.
     pub fn history(&self) -> Vec<Record> {
         let tables = self.0.borrow();
         let record = |id| Record { pass: tables.pass_of(InstrId(id)).into(), parents: Vec::new() };
         let mut records: Vec<Record> = (0..tables.next_id().0).map(record).collect();
         for &(child, parent) in &tables.parents {
             let parents = &mut records[child.0 as usize].parents;
-            parents.extend((parents.len() < MAX_PARENTS).then_some(parent));
+            if parents.len() < MAX_PARENTS {
+                parents.push(parent);
+            }
         }
         records
     }
 
-    /// Gives each line that has an instruction id its origin and its pass, so that the listing stands alone.
+    /// Gives each line that has an instruction id its origin and its pass, so that the listing
+    /// stands alone.
     pub fn annotate(&self, listing: &mut Listing) {
         let tables = self.0.borrow();
-        let mut local = FxHashMap::default();
+        // Lines with equal origins share one entry in the listing.
+        let mut indices = FxHashMap::default();
         for line in &mut listing.lines {
             let Some(id) = line.id.filter(|id| *id < tables.next_id()) else { continue };
             let origin = tables.origin_of(id);
             let contents = (tables.spans_of(origin), tables.origins[origin as usize].reason);
-            line.made_by = Some(tables.pass_of(id).into());
-            line.origin = Some(*local.entry(contents).or_insert_with(|| {
+            let index = indices.entry(contents).or_insert_with(|| {
                 listing.origins.push(tables.expand(origin));
                 listing.origins.len() as u32 - 1
-            }));
+            });
+            line.origin = Some(*index);
+            line.made_by = Some(tables.pass_of(id).into());
         }
     }
 }
@@ -279,7 +309,8 @@ mod tests {
     #[test]
     fn merging_unites_origins_and_deriving_inherits_them() {
         let trace = Trace::default();
-        let (first, second) = (trace.at(Some(span(1))), trace.at(Some(span(5))));
+        let first = trace.at(Some(span(1)));
+        let second = trace.at(Some(span(5)));
         trace.merge(first, second);
         trace.enter_pass("lower");
         let child = trace.derive(first);
@@ -294,10 +325,14 @@ mod tests {
     fn a_remark_is_made_once_for_each_place() {
         let trace = Trace::default();
         trace.collect_remarks();
-        let (first, elsewhere) = (trace.at(Some(span(1))), trace.at(Some(span(5))));
+        let first = trace.at(Some(span(1)));
+        let elsewhere = trace.at(Some(span(5)));
         let copy = trace.derive(first);
-        let remark_on_all =
-            || [first, first, copy, elsewhere].map(|id| trace.remark(id, || "not unrolled".into()));
+        let remark_on_all = || {
+            for id in [first, first, copy, elsewhere] {
+                trace.remark(id, || "not unrolled".into());
+            }
+        };
         remark_on_all();
         let remarks: Vec<_> =
             trace.take_remarks().into_iter().map(|remark| (remark.instr, remark.also)).collect();
@@ -310,7 +345,9 @@ mod tests {
     fn an_origin_stays_small() {
         let trace = Trace::default();
         let kept = trace.at(Some(span(0)));
-        (1..100).for_each(|start| trace.merge(kept, trace.at(Some(span(start)))));
+        for start in 1..100 {
+            trace.merge(kept, trace.at(Some(span(start))));
+        }
         assert_eq!(trace.origin(kept).spans.len(), MAX_SPANS);
     }
 }
