@@ -2,7 +2,15 @@
 // the passes' sources, and moves all but index.html into a folder named after their hash.
 
 import { createHash } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join, resolve, sep } from "node:path";
 import { build } from "esbuild";
 import lzma from "lzma-native";
@@ -15,7 +23,13 @@ const BYTE_ORDER_MARK = "\ufeff";
 const site = process.env.TRUNK_STAGING_DIR ?? "";
 if (!site) throw new Error("Trunk runs this script; use `cargo xtask dist`.");
 
-const options = { bundle: true, minify: true, format: "esm", target: "es2022", outdir: site } as const;
+const options = {
+  bundle: true,
+  minify: true,
+  format: "esm",
+  target: "es2022",
+  outdir: site,
+} as const;
 
 /** The paths of all files below a folder, from that folder, as a URL would spell them. */
 function filesIn(folder: string): string[] {
@@ -26,7 +40,9 @@ function filesIn(folder: string): string[] {
 
 async function packModule(name: string): Promise<void> {
   const path = join(site, `${name}_bg.wasm`);
-  const packed = await new Promise<Buffer>((done) => lzma.compress(readFileSync(path), XZ_PRESET, done));
+  const packed = await new Promise<Buffer>((done) =>
+    lzma.compress(readFileSync(path), XZ_PRESET, done),
+  );
   writeFileSync(`${path}.xz`, packed);
   rmSync(path);
 }
@@ -70,7 +86,10 @@ await build({
   ...options,
   entryPoints: ["glue/main.ts", "glue/host.ts", "glue/worker.ts"],
   splitting: true,
-  define: { PACKED: JSON.stringify(packed), RELOADS: JSON.stringify("SHADERSCOPE_RELOADS" in process.env) },
+  define: {
+    PACKED: JSON.stringify(packed),
+    RELOADS: JSON.stringify("SHADERSCOPE_RELOADS" in process.env),
+  },
 });
 await build({ ...options, entryPoints: ["../assets/styles/page.css"] });
 copyPassSources();

@@ -1,4 +1,5 @@
-// What the user sees if the page's own wasm dies. Nothing in it can be trusted afterwards, so this needs none of it.
+// What the user sees if the page's own wasm dies. Nothing in it can be trusted afterwards, so this
+// needs none of it.
 
 import { EditorView } from "@codemirror/view";
 import { sourcesOf } from "./storage/draft.ts";
@@ -9,7 +10,7 @@ function element(tag: string, textContent: string): HTMLElement {
 }
 
 function reload(): void {
-  session.secure();
+  session.saveNow();
   location.reload();
 }
 
@@ -29,7 +30,7 @@ function texts(): [string, string][] {
 
 export function showCrash(failure: string): void {
   if (document.querySelector(".crash")) return;
-  session.secure();
+  session.saveNow();
   const dialog = Object.assign(document.createElement("dialog"), { className: "crash prose" });
   // Escape would close it.
   dialog.addEventListener("close", () => dialog.showModal());
@@ -39,10 +40,13 @@ export function showCrash(failure: string): void {
     element("p", "Your work is kept, and a reload brings it back. This is a bug in Shaderscope:"),
     element("pre", failure),
     Object.assign(element("button", "Reload"), { className: "primary", onclick: reload }),
-    Object.assign(element("button", "Reload with the default panes"), { onclick: reloadWithDefaultView }),
+    Object.assign(element("button", "Reload with the default panes"), {
+      onclick: reloadWithDefaultView,
+    }),
   );
   for (const [name, text] of texts()) {
-    dialog.append(element("h4", name), Object.assign(element("textarea", text), { readOnly: true, ariaLabel: name }));
+    const field = Object.assign(element("textarea", text), { readOnly: true, ariaLabel: name });
+    dialog.append(element("h4", name), field);
   }
   document.body.append(dialog);
   document.body.dataset.state = "error";
@@ -51,4 +55,6 @@ export function showCrash(failure: string): void {
 }
 
 // Running out of memory or of stack is no panic, and has no hook.
-window.addEventListener("error", ({ error }) => error instanceof WebAssembly.RuntimeError && showCrash(error.message));
+window.addEventListener("error", ({ error }) => {
+  if (error instanceof WebAssembly.RuntimeError) showCrash(error.message);
+});

@@ -1,4 +1,5 @@
-// What the page draws into the editor: the selection, the text related to a listing's line, and register counts.
+// What the page draws into the editor: the selection, the text related to a listing's line, and
+// register counts.
 
 import { RangeSet, StateEffect, StateField } from "@codemirror/state";
 import { Decoration, EditorView, GutterMarker, gutter } from "@codemirror/view";
@@ -8,8 +9,13 @@ function replaceable<Value extends Decoration | GutterMarker>() {
   const replace = StateEffect.define<RangeSet<Value>>();
   const field = StateField.define<RangeSet<Value>>({
     create: () => RangeSet.empty as RangeSet<Value>,
-    update: (ranges, { effects, changes }) =>
-      effects.reduce((kept, effect) => (effect.is(replace) ? effect.value : kept), ranges.map(changes)),
+    update(ranges, { effects, changes }) {
+      let result = ranges.map(changes);
+      for (const effect of effects) {
+        if (effect.is(replace)) result = effect.value;
+      }
+      return result;
+    },
   });
   return { replace, field };
 }

@@ -1,14 +1,40 @@
 // CodeMirror, as the page's source pane needs it. Offsets here count UTF-16 units.
 
 import { closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
-import { defaultKeymap, history, historyKeymap, indentWithTab, isolateHistory } from "@codemirror/commands";
+import {
+  defaultKeymap,
+  history,
+  historyKeymap,
+  indentWithTab,
+  isolateHistory,
+} from "@codemirror/commands";
 import { bracketMatching, indentOnInput, indentUnit } from "@codemirror/language";
 import { type Diagnostic, diagnosticCount, lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { openSearchPanel, search, searchKeymap } from "@codemirror/search";
-import { Annotation, Compartment, EditorState, RangeSet, type Transaction } from "@codemirror/state";
-import { EditorView, type GutterMarker, highlightActiveLine, keymap, lineNumbers } from "@codemirror/view";
+import {
+  Annotation,
+  Compartment,
+  EditorState,
+  RangeSet,
+  type Transaction,
+} from "@codemirror/state";
+import {
+  EditorView,
+  type GutterMarker,
+  highlightActiveLine,
+  keymap,
+  lineNumbers,
+} from "@codemirror/view";
 import { StyleModule } from "style-mod";
-import { marks, pressure, PressureMarker, RELATED, related, selected, SELECTED_LINE } from "./editor-marks.ts";
+import {
+  marks,
+  pressure,
+  PressureMarker,
+  RELATED,
+  related,
+  selected,
+  SELECTED_LINE,
+} from "./editor-marks.ts";
 import { ASSEMBLY, SHADING } from "./languages.ts";
 import { changedRange } from "./text.ts";
 import { directTyping } from "./typing.ts";
@@ -16,13 +42,19 @@ import { directTyping } from "./typing.ts";
 // CodeMirror would add a <style> element, which the content security policy forbids.
 const styles = new CSSStyleSheet();
 document.adoptedStyleSheets.push(styles);
-StyleModule.mount = (_root, modules) => styles.replaceSync([modules].flat().map((module) => module.getRules()).join("\n"));
+StyleModule.mount = (_root, modules) => {
+  const rules = [modules].flat().map((module) => module.getRules());
+  styles.replaceSync(rules.join("\n"));
+};
 
 /** Marks a change that the page made, which it need not be told about. */
 const byPage = Annotation.define<true>();
 const language = new Compartment();
 
-/** By the page's key for a file of a workspace: its cursor and its undo history, which outlive any pane. */
+/**
+ * By the page's key for a file of a workspace: its cursor and its undo history, which outlive any
+ * pane.
+ */
 const states = new Map<string, EditorState>();
 const MOST_STATES = 300;
 
@@ -40,9 +72,27 @@ const handlers = new WeakMap<EditorView, Handlers>();
 
 const extensions = [
   [lineNumbers(), highlightActiveLine(), marks, language.of(SHADING)],
-  [history(), search({ top: true }), bracketMatching(), closeBrackets(), indentOnInput(), indentUnit.of("    "), directTyping],
-  keymap.of([...closeBracketsKeymap, ...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap, indentWithTab]),
-  EditorView.contentAttributes.of({ "aria-label": "Shader source. Escape, then Tab, leaves the editor.", tabindex: "0" }),
+  [
+    history(),
+    search({ top: true }),
+    bracketMatching(),
+    closeBrackets(),
+    indentOnInput(),
+    indentUnit.of("    "),
+    directTyping,
+  ],
+  keymap.of([
+    ...closeBracketsKeymap,
+    ...defaultKeymap,
+    ...historyKeymap,
+    ...searchKeymap,
+    ...lintKeymap,
+    indentWithTab,
+  ]),
+  EditorView.contentAttributes.of({
+    "aria-label": "Shader source. Escape, then Tab, leaves the editor.",
+    tabindex: "0",
+  }),
   EditorView.domEventHandlers({
     mousemove: (event, view) => {
       const line = view.state.doc.lineAt(view.posAtCoords(event, false));
@@ -58,16 +108,23 @@ const extensions = [
 function kindOf(transaction: Transaction): EditKind {
   const { doc, selection } = transaction.startState;
   let inserted = "";
-  transaction.changes.iterChanges((_from, _to, _newFrom, _newTo, text) => (inserted += text.toString()));
+  transaction.changes.iterChanges((_from, _to, _newFrom, _newTo, text) => {
+    inserted += text.toString();
+  });
   const isInput = transaction.isUserEvent("input");
   // One key may give a pair of brackets, or a line break with its indentation.
   const isShort = inserted.trim().length <= 2;
-  if (isInput && !isShort && selection.main.to - selection.main.from === doc.length) return "replacement";
+  const wasAllSelected = selection.main.to - selection.main.from === doc.length;
+  if (isInput && !isShort && wasAllSelected) return "replacement";
   return isShort && (isInput || transaction.isUserEvent("delete")) ? "keystroke" : "other";
 }
 
+/** A flat array is what crosses from wasm most cheaply. */
 function pairs(flat: Uint32Array): [number, number][] {
-  return Array.from({ length: flat.length / 2 }, (_, index) => [flat[2 * index] ?? 0, flat[2 * index + 1] ?? 0]);
+  return Array.from({ length: flat.length / 2 }, (_, index) => [
+    flat[2 * index] ?? 0,
+    flat[2 * index + 1] ?? 0,
+  ]);
 }
 
 export class Editor {
@@ -84,12 +141,14 @@ export class Editor {
     // The page hears first, so that the compiler works while the editor draws.
     const dispatchTransactions = (transactions: readonly Transaction[], view: EditorView) => {
       const { doc, selection } = transactions.at(-1)?.state ?? view.state;
+      // A bare cursor selects its whole line.
       const range = selection.main.empty ? doc.lineAt(selection.main.head) : selection.main;
       const byUser = transactions.filter((transaction) => !transaction.annotation(byPage));
       const edit = byUser.find((transaction) => transaction.docChanged);
       try {
         if (edit) onEdit(doc.toString(), kindOf(edit));
-        else if (byUser.some((transaction) => transaction.selection)) onSelect(range.from, range.to);
+        else if (byUser.some((transaction) => transaction.selection))
+          onSelect(range.from, range.to);
       } finally {
         // Even if the page has just crashed, the text must not lose this change.
         view.update(transactions);
@@ -100,6 +159,7 @@ export class Editor {
     handlers.set(this.view, { hover, paste });
   }
 
+  /** Turns to the file with this key, and brings its text and its colouring up to date. */
   show(file: string, text: string, isAssembly: boolean): void {
     if (file !== this.file) {
       this.file = file;
@@ -117,20 +177,27 @@ export class Editor {
       this.view.dispatch({ changes: { from, to, insert: text.slice(from, end) }, annotations });
     }
     const wanted = isAssembly ? ASSEMBLY : SHADING;
-    if (language.get(state) !== wanted) this.view.dispatch({ effects: language.reconfigure(wanted) });
+    if (language.get(state) !== wanted)
+      this.view.dispatch({ effects: language.reconfigure(wanted) });
   }
 
-  /** Takes the start and the end, or nothing. One that the user did not make here is scrolled into view. */
+  /**
+   * Takes the start and the end, or nothing. One that the user did not make here is scrolled into
+   * view.
+   */
   showSelection(range: Uint32Array): void {
     const { doc, selection } = this.view.state;
     const [from, to] = pairs(range)[0]?.map((offset) => this.clamp(offset)) ?? [];
     if (from === undefined || to === undefined) {
-      if (this.view.state.field(selected.field).size > 0) this.view.dispatch({ effects: selected.replace.of(RangeSet.of([])) });
+      const hasMarks = this.view.state.field(selected.field).size > 0;
+      if (hasMarks) this.view.dispatch({ effects: selected.replace.of(RangeSet.of([])) });
       return;
     }
     const lines = [];
     const last = doc.lineAt(Math.max(from, to - 1)).number;
-    for (let line = doc.lineAt(from).number; line <= last; line++) lines.push(SELECTED_LINE.range(doc.line(line).from));
+    for (let line = doc.lineAt(from).number; line <= last; line++) {
+      lines.push(SELECTED_LINE.range(doc.line(line).from));
+    }
     this.view.dispatch({ effects: selected.replace.of(RangeSet.of(lines)) });
     if (selection.main.head < from || selection.main.head > to) {
       this.view.dispatch({ selection: { anchor: from }, annotations: byPage.of(true) });
@@ -140,7 +207,10 @@ export class Editor {
 
   /** Puts text in place of the selection, as a paste that the page had to look at first. */
   paste(text: string): void {
-    this.view.dispatch(this.view.state.replaceSelection(text), { userEvent: "input.paste", scrollIntoView: true });
+    this.view.dispatch(this.view.state.replaceSelection(text), {
+      userEvent: "input.paste",
+      scrollIntoView: true,
+    });
   }
 
   showDiagnostics(json: string): void {
@@ -150,7 +220,8 @@ export class Editor {
       to: this.clamp(diagnostic.to),
     }));
     // Each dispatch costs a layout, so nothing is replaced by nothing, here or below.
-    if (diagnostics.length + diagnosticCount(this.view.state) > 0) this.view.dispatch(setDiagnostics(this.view.state, diagnostics));
+    if (diagnostics.length + diagnosticCount(this.view.state) === 0) return;
+    this.view.dispatch(setDiagnostics(this.view.state, diagnostics));
   }
 
   /** Takes the start and the end of each range in turn. */
@@ -180,16 +251,22 @@ export class Editor {
     this.view.focus();
   }
 
-  /** Scrolls the editor alone. CodeMirror would also scroll the page, which on a phone takes the user from their pane. */
+  /**
+   * Scrolls the editor alone. CodeMirror would also scroll the page, which on a phone takes the
+   * user from their pane.
+   */
   private scrollTo(offset: number): void {
     this.view.requestMeasure({
       key: this,
       read: (view) => {
         const { top, bottom } = view.lineBlockAt(this.clamp(offset));
         const { scrollTop, clientHeight } = view.scrollDOM;
-        return top < scrollTop || bottom > scrollTop + clientHeight ? top - clientHeight / 3 : undefined;
+        const isInView = top >= scrollTop && bottom <= scrollTop + clientHeight;
+        return isInView ? undefined : top - clientHeight / 3;
       },
-      write: (top, view) => top !== undefined && view.scrollDOM.scrollTo({ top }),
+      write: (top, view) => {
+        if (top !== undefined) view.scrollDOM.scrollTo({ top });
+      },
     });
   }
 

@@ -3,7 +3,8 @@
 const marked = new WeakMap<Element, Range[]>();
 
 function matches(root: Element, needle: string): Range[] {
-  const pattern = new RegExp(needle.replace(/[^\w\s]/g, "\\$&"), "gi");
+  const escaped = needle.replace(/[^\w\s]/g, "\\$&");
+  const pattern = new RegExp(escaped, "gi");
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
   const ranges = [];
   while (walker.nextNode()) {
@@ -22,9 +23,11 @@ export function markMatches(root: Element, needle: string, current: number): num
   const ranges = needle ? matches(root, needle) : [];
   const highlight = CSS.highlights.get("found") ?? new Highlight();
   CSS.highlights.set("found", highlight);
-  marked.get(root)?.forEach((range) => highlight.delete(range));
-  ranges.forEach((range) => highlight.add(range));
+  for (const range of marked.get(root) ?? []) highlight.delete(range);
+  for (const range of ranges) highlight.add(range);
   marked.set(root, ranges);
-  ranges.at(current % ranges.length)?.startContainer.parentElement?.scrollIntoView({ block: "nearest" });
+
+  const shown = ranges.at(current % ranges.length);
+  shown?.startContainer.parentElement?.scrollIntoView({ block: "nearest" });
   return ranges.length;
 }

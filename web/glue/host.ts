@@ -5,7 +5,7 @@ import copy from "clipboard-copy";
 export { showCrash } from "./crash.ts";
 export { Editor } from "./editor.ts";
 export { markMatches } from "./find.ts";
-export { Lane } from "./lane.ts";
+export { WorkerPool } from "./worker-pool.ts";
 export { drawLine } from "./line.ts";
 export * as library from "./storage/library.ts";
 
@@ -20,12 +20,18 @@ export function download(name: string, content: Uint8Array<ArrayBuffer> | Blob |
 /** Saves what an element shows: its picture if it has just one, and else its text. */
 export function downloadView(name: string, root: HTMLElement): void {
   const [picture, ...others] = root.querySelectorAll<HTMLCanvasElement>("canvas:not([hidden])");
-  if (picture && others.length === 0) picture.toBlob((png) => png && download(`${name}.png`, png));
-  else download(`${name}.txt`, root.innerText);
+  if (!picture || others.length > 0) return download(`${name}.txt`, root.innerText);
+  picture.toBlob((png) => {
+    if (png) download(`${name}.png`, png);
+  });
 }
 
 /** The parser is fetched when the first lesson opens. */
-export function showMarkdown(root: Element, markdown: string, follow: (commands: string) => void): void {
+export function showMarkdown(
+  root: Element,
+  markdown: string,
+  follow: (commands: string) => void,
+): void {
   import("./markdown.ts").then(
     ({ render }) => render(root, markdown, follow),
     () => root.replaceChildren(markdown),
@@ -70,15 +76,25 @@ export function revealLater(selector: string): void {
   later(selector, (element) => element.scrollIntoView({ block: "nearest", inline: "nearest" }));
 }
 
-/** Reports the element's size now and whenever it changes, until the returned function is called. */
-export function watchSize(element: Element, report: (width: number, height: number) => void): () => void {
+/**
+ * Reports the element's size now and whenever it changes, until the returned function is called.
+ */
+export function watchSize(
+  element: Element,
+  report: (width: number, height: number) => void,
+): () => void {
   const observer = new ResizeObserver(() => report(element.clientWidth, element.clientHeight));
   observer.observe(element);
   return () => observer.disconnect();
 }
 
 /** A screen ignores the alpha that a shader writes, and so does this. */
-export function paint(canvas: HTMLCanvasElement, width: number, height: number, rgba: Uint8Array): void {
+export function paint(
+  canvas: HTMLCanvasElement,
+  width: number,
+  height: number,
+  rgba: Uint8Array,
+): void {
   canvas.width = width;
   canvas.height = height;
   const opaque = new Uint8ClampedArray(rgba);

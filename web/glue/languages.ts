@@ -10,19 +10,33 @@ function words(list: string): Record<string, boolean> {
   return Object.fromEntries(list.split(/\s+/).map((word) => [word, true]));
 }
 
-const TYPE =
-  /^(void|bool|u?int(\d+_t)?|float(\d+_t)?|double|[iuf]\d\d|([biudf]\d*)?(vec\d|mat\d(x\d)?)[fiuh]?|atomic(_uint)?|array|[iu]?(sampler|image|subpassInput)\w*|[iu]?texture(\dD|Cube|Buffer|_)\w*)$/;
+const TYPE_PATTERNS = [
+  /void|bool|u?int(\d+_t)?|float(\d+_t)?|double|[iuf]\d\d/,
+  /([biudf]\d*)?(vec\d|mat\d(x\d)?)[fiuh]?/,
+  /atomic(_uint)?|array/,
+  /[iu]?(sampler|image|subpassInput)\w*/,
+  /[iu]?texture(\dD|Cube|Buffer|_)\w*/,
+];
+const TYPE = new RegExp(`^(${TYPE_PATTERNS.map((pattern) => pattern.source).join("|")})$`);
+
+const KEYWORDS = `if else for while do switch case default break continue return discard struct
+  const in out inout uniform buffer shared layout attribute varying flat smooth noperspective
+  centroid sample patch precise invariant precision highp mediump lowp readonly writeonly coherent
+  volatile restrict fn let var loop continuing override`;
+
+function directive(stream: { eatWhile(pattern: RegExp): boolean }): string {
+  stream.eatWhile(/\w/);
+  return "meta";
+}
 
 /** GLSL, WGSL and the shaders in a .shader_test. */
 const shading = clike({
   name: "shading",
-  keywords: words(`if else for while do switch case default break continue return discard struct const in out inout
-    uniform buffer shared layout attribute varying flat smooth noperspective centroid sample patch precise invariant
-    precision highp mediump lowp readonly writeonly coherent volatile restrict fn let var loop continuing override`),
+  keywords: words(KEYWORDS),
   atoms: words("true false"),
   types: (word: string) => TYPE.test(word),
   builtin: (word: string) => word.startsWith("gl_"),
-  hooks: { "#": (stream: { eatWhile(pattern: RegExp): boolean }) => (stream.eatWhile(/\w/), "meta") },
+  hooks: { "#": directive },
 });
 
 /** SPIR-V assembly and NIR. */
@@ -48,7 +62,10 @@ const colours = syntaxHighlighting(
   ]),
 );
 
-const define = (parser: StreamParser<unknown>): Extension => [StreamLanguage.define(parser), colours];
+const define = (parser: StreamParser<unknown>): Extension => [
+  StreamLanguage.define(parser),
+  colours,
+];
 
 export const SHADING = define(shading);
 export const ASSEMBLY = define(assembly);

@@ -1,5 +1,5 @@
-// Draws a listing's line. A keystroke redraws every line in view, and changing the nodes that are there costs the
-// browser half of what new ones would.
+// Draws a listing's line. A keystroke redraws every line in view, and changing the nodes that are
+// there costs the browser half of what new ones would.
 
 /** A token and the plain text after it. */
 interface Slot {
@@ -13,6 +13,8 @@ interface Drawn {
   slots: Slot[];
   pieces: string[];
 }
+
+const PIECES_PER_TOKEN = 3;
 
 const drawn = new WeakMap<Element, Drawn>();
 
@@ -31,20 +33,30 @@ function appendSlot(line: Element, index: number): Slot {
   return slot;
 }
 
-/** `joined` has the plain text at the start, then for each token its class, its text and the text after it; NULs part them. */
+/**
+ * `joined` has the plain text at the start, then for each token its class, its text and the text
+ * after it; NULs part them.
+ */
 export function drawLine(line: Element, joined: string): void {
   const state = drawn.get(line) ?? begin(line);
-  const [old, pieces] = [state.pieces, joined.split("\0")];
-  const changed = (at: number) => (pieces[at] === (old[at] ?? "") ? undefined : pieces[at]);
-  const write = (node: Text, text: string | undefined) => text !== undefined && (node.data = text);
-  const count = (pieces.length - 1) / 3;
-  write(state.start, changed(0));
-  for (const { token, after } of state.slots.splice(count)) [token, after].forEach((node) => node.remove());
-  for (let index = 0; index < count; index++) {
-    const [slot, name] = [(state.slots[index] ??= appendSlot(line, index)), changed(3 * index + 1)];
-    if (name !== undefined) slot.token.className = name;
-    write(slot.own, changed(3 * index + 2));
-    write(slot.after, changed(3 * index + 3));
+  const pieces = joined.split("\0");
+  const ifChanged = (index: number, write: (piece: string) => void) => {
+    const piece = pieces[index] ?? "";
+    if (piece !== (state.pieces[index] ?? "")) write(piece);
+  };
+  ifChanged(0, (text) => (state.start.data = text));
+
+  const tokenCount = (pieces.length - 1) / PIECES_PER_TOKEN;
+  for (const spare of state.slots.splice(tokenCount)) {
+    spare.token.remove();
+    spare.after.remove();
+  }
+  for (let index = 0; index < tokenCount; index++) {
+    const slot = (state.slots[index] ??= appendSlot(line, index));
+    const first = 1 + PIECES_PER_TOKEN * index;
+    ifChanged(first, (name) => (slot.token.className = name));
+    ifChanged(first + 1, (text) => (slot.own.data = text));
+    ifChanged(first + 2, (text) => (slot.after.data = text));
   }
   state.pieces = pieces;
 }

@@ -20,7 +20,9 @@ async function reloadIfRebuilt(): Promise<void> {
 // The server may have been stopped, or be between two builds.
 if (RELOADS) setInterval(() => void reloadIfRebuilt().catch(() => undefined), RELOAD_CHECK_MS);
 
-const page = Promise.all([import(new URL("page.js", import.meta.url).href) as Promise<Bindings>, loadModule("page")]);
+// All three downloads start at once.
+const script = import(new URL("page.js", import.meta.url).href) as Promise<Bindings>;
+const page = Promise.all([script, loadModule("page")]);
 void loadModule("compiler").catch(() => {
   // The page reports the failure when it first needs the compiler.
 });
@@ -29,8 +31,10 @@ await page.then(
   (error) => document.body.replaceChildren(`Shaderscope could not be loaded: ${String(error)}`),
 );
 
-// Caching everything for offline use waits until the page has loaded both its workers, which need the network more.
+// Caching everything for offline use waits until the page has loaded both its workers, which need
+// the network more.
 new MutationObserver(() => {
-  // Browsers offer no service worker on plain HTTP or in private windows; the page then needs the network.
+  // Browsers offer no service worker on plain HTTP or in private windows; the page then needs the
+  // network.
   navigator.serviceWorker?.register("offline.js").catch(() => undefined);
 }).observe(document.body, { attributeFilter: ["data-runner"] });

@@ -1,4 +1,5 @@
-// Markdown as elements. A lesson may come from anyone's link, so its HTML stays text and its images are not fetched.
+// Markdown as elements. A lesson may come from anyone's link, so its HTML stays text and its images
+// are not fetched.
 
 import MarkdownIt from "markdown-it";
 
@@ -15,12 +16,22 @@ parser.validateLink = () => true;
 type Token = ReturnType<typeof parser.parse>[number];
 type Follow = (commands: string) => void;
 
+/**
+ * An address without `<` and `>` around it must write a space as `%20`. Unlike
+ * `decodeURIComponent`, this leaves a stray `%` alone, as in `find=%phi`.
+ */
+function percentDecoded(text: string): string {
+  const query = `text=${text.replace(/[&+]/g, encodeURIComponent)}`;
+  return new URLSearchParams(query).get("text") ?? "";
+}
+
 function link(address: string, follow: Follow): HTMLElement | undefined {
   const anchor = document.createElement("a");
-  if (/^https?:\/\//.test(address)) return Object.assign(anchor, { href: address, target: "_blank", rel: "noopener noreferrer" });
+  if (/^https?:\/\//.test(address)) {
+    return Object.assign(anchor, { href: address, target: "_blank", rel: "noopener noreferrer" });
+  }
   if (!address.startsWith(SCRIPT_SCHEME)) return undefined;
-  // An address without `<` and `>` around it must write a space as `%20`.
-  const commands = new URLSearchParams(`do=${address.slice(SCRIPT_SCHEME.length).replace(/[&+]/g, encodeURIComponent)}`).get("do") ?? "";
+  const commands = percentDecoded(address.slice(SCRIPT_SCHEME.length));
   anchor.dataset.script = commands;
   anchor.addEventListener("click", (event) => {
     event.preventDefault();
@@ -30,11 +41,14 @@ function link(address: string, follow: Follow): HTMLElement | undefined {
   return Object.assign(anchor, { href: "./", role: "button", className: "action" });
 }
 
+/** `undefined` for a token that gives only its text. */
 function element(token: Token, follow: Follow): HTMLElement | undefined {
   if (token.type === "link_open") return link(String(token.attrGet("href") ?? ""), follow);
-  if (token.type === "heading_open") return document.createElement(token.tag === "h1" ? "h3" : "h4");
+  if (token.type === "heading_open")
+    return document.createElement(token.tag === "h1" ? "h3" : "h4");
   if (token.block && token.tag === "code") return document.createElement("pre");
-  if (!token.tag || token.hidden || token.type === "image" || token.type === "softbreak") return undefined;
+  if (!token.tag || token.hidden || token.type === "image" || token.type === "softbreak")
+    return undefined;
   const made = document.createElement(token.tag);
   // A table cell's alignment. The security policy allows no style attribute.
   const alignment = /text-align:(\w+)/.exec(String(token.attrGet("style") ?? ""))?.[1];
@@ -45,7 +59,9 @@ function element(token: Token, follow: Follow): HTMLElement | undefined {
 export function render(root: Element, markdown: string, follow: Follow): void {
   root.replaceChildren();
   const parents = [root];
-  const tokens = parser.parse(markdown, {}).flatMap((token) => (token.type === "inline" ? (token.children ?? []) : token));
+  const tokens = parser
+    .parse(markdown, {})
+    .flatMap((token) => (token.type === "inline" ? (token.children ?? []) : token));
   for (const token of tokens) {
     if (token.nesting < 0) {
       parents.pop();

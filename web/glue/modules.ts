@@ -1,8 +1,12 @@
-// Downloads and compiles each wasm module once, so that restarting a worker costs only its instantiation.
+// Downloads and compiles each wasm module once, so that restarting a worker costs only its
+// instantiation.
 
 import { XzReadableStream } from "xz-decompress";
 
-/** The modules that the build packed with xz, which makes a quarter less of them than a server's gzip. */
+/**
+ * The modules that the build packed with xz, which makes a quarter less of them than a server's
+ * gzip.
+ */
 declare const PACKED: string[];
 
 const modules = new Map<string, Promise<WebAssembly.Module>>();
@@ -11,13 +15,15 @@ async function download(name: string): Promise<ArrayBuffer> {
   const isPacked = PACKED.includes(name);
   const response = await fetch(new URL(`${name}_bg.wasm${isPacked ? ".xz" : ""}`, import.meta.url));
   if (!response.ok || !response.body) throw new Error(`the server answered ${response.status}`);
-  return (isPacked ? new Response(new XzReadableStream(response.body)) : response).arrayBuffer();
+  const unpacked = isPacked ? new Response(new XzReadableStream(response.body)) : response;
+  return unpacked.arrayBuffer();
 }
 
 export function loadModule(name: string): Promise<WebAssembly.Module> {
   let module = modules.get(name);
   if (!module) {
     module = download(name).then((bytes) => WebAssembly.compile(bytes));
+    // A download that failed is tried again when it is next needed.
     module.catch(() => modules.delete(name));
     modules.set(name, module);
   }

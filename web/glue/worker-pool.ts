@@ -1,4 +1,5 @@
-// Workers that do one job at a time, and are replaced when one dies or hangs or they are no longer wanted.
+// Workers that do one job at a time between them. They are replaced when one dies or hangs, or when
+// their job is no longer wanted.
 
 import { loadModule } from "./modules.ts";
 import type { FromWorker, ToWorker } from "./worker.ts";
@@ -9,30 +10,32 @@ interface Job {
   parts: Uint8Array[];
 }
 
-export class Lane {
-  private readonly workers: Worker[] = [];
+export class WorkerPool {
+  private workers: Worker[] = [];
   private hasLoaded = false;
   private running?: Job;
   private partsLeft = 0;
-  /** A busy worker hears no messages, so only the newest job waits. */
+  /** A busy worker receives no messages, so only the newest job waits. */
   private waiting?: Job;
-  private overdue = false;
-  private timers: number[] = [];
+  /** The running job is old enough to give way to the next. */
+  private mayPreempt = false;
+  private preemptTimer?: number;
+  private hangTimer?: number;
 
   constructor(
     private readonly module: string,
-    /** A job this old gives way to a newer one. A younger one finishes sooner than a new worker warms up. */
-    private readonly patienceMs: number,
+    /** A job this old gives way to a newer one. A younger one ends before a new worker is up. */
+    private readonly preemptMs: number,
     /** How long a job may stay silent before it counts as hung. */
-    private readonly silenceMs: number,
-    private readonly onReply: (job: number, reply: Uint8Array, cargo: Uint8Array) => void,
+    private readonly timeoutMs: number,
+    private readonly onReply: (job: number, reply: Uint8Array, payload: Uint8Array) => void,
     private readonly onEnd: (job: number, failure: string | undefined) => void,
   ) {}
 
   submit(number: number, parts: Uint8Array[]): void {
     this.waiting = { number, parts };
-    if (this.overdue) this.discardWorkers();
-    this.startWaiting();
+    if (this.mayPreempt) this.discardWorkers();
+    this.startWaitingJob();
   }
 
   stop(): void {
@@ -41,81 +44,96 @@ export class Lane {
   }
 
   private discardWorkers(): void {
-    this.workers.splice(0).forEach((worker) => worker.terminate());
+    for (const worker of this.workers) worker.terminate();
+    this.workers = [];
     this.hasLoaded = false;
     this.forgetJob();
   }
 
   private forgetJob(): void {
     this.running = undefined;
-    this.overdue = false;
-    this.timers.splice(0).forEach(clearTimeout);
+    this.mayPreempt = false;
+    clearTimeout(this.hangTimer);
+    clearTimeout(this.preemptTimer);
+    this.preemptTimer = undefined;
   }
 
-  private startWaiting(): void {
+  private startWaitingJob(): void {
     const job = this.waiting;
     if (this.running || !job) return;
     this.waiting = undefined;
     this.running = job;
     // Workers that are there already get the job at once, before the page's present task ends.
     if (this.workers.length >= job.parts.length) return this.post(job);
+
+    // The job may have been stopped by the time that the module has come.
     loadModule(this.module).then(
       (module) => {
         if (this.running !== job) return;
         while (this.workers.length < job.parts.length) this.workers.push(this.spawn(module));
         this.post(job);
       },
-      (error) => this.running === job && this.finish(`the compiler could not be downloaded: ${String(error)}`),
+      (error) => {
+        if (this.running !== job) return;
+        this.finish(`the compiler could not be downloaded: ${String(error)}`);
+      },
     );
   }
 
   private post({ parts }: Job): void {
     this.partsLeft = parts.length;
-    parts.forEach((job, index) => this.workers[index]?.postMessage({ job } satisfies ToWorker));
-    this.watchForHang();
-    this.losePatienceLater();
+    for (const [index, job] of parts.entries()) {
+      this.workers[index]?.postMessage({ job } satisfies ToWorker);
+    }
+    this.restartHangTimer();
+    this.startPreemptTimer();
   }
 
   private spawn(module: WebAssembly.Module): Worker {
     const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
-    worker.postMessage({ glue: new URL(`${this.module}.js`, import.meta.url).href, module } satisfies ToWorker);
+    const glue = new URL(`${this.module}.js`, import.meta.url).href;
+    worker.postMessage({ glue, module } satisfies ToWorker);
+    // Events of a worker that has been discarded may still arrive.
     worker.onerror = (event) => {
       event.preventDefault();
       if (this.workers.includes(worker)) this.finish(event.message || "the worker could not start");
     };
     worker.onmessage = ({ data }: MessageEvent<FromWorker>) => {
-      if (this.workers.includes(worker)) this.hear(data);
+      if (this.workers.includes(worker)) this.receive(data);
     };
     return worker;
   }
 
-  private hear(message: FromWorker): void {
-    const job = this.running;
+  private receive(message: FromWorker): void {
     if (message.kind === "failed") return this.finish(message.failure);
     if (message.kind === "loaded") {
       this.hasLoaded = true;
-      return this.losePatienceLater();
+      return this.startPreemptTimer();
     }
+    const job = this.running;
     if (!job) return;
-    this.watchForHang();
-    this.onReply(job.number, message.bytes, message.cargo);
-    // Hearing the reply may have stopped the job, or replaced it.
-    if (message.isLast && this.running === job && --this.partsLeft === 0) this.finish(undefined);
+    this.restartHangTimer();
+    this.onReply(job.number, message.bytes, message.payload);
+
+    // The reply's handler may have stopped the job, or replaced it.
+    if (!message.isLast || this.running !== job) return;
+    this.partsLeft--;
+    if (this.partsLeft === 0) this.finish(undefined);
   }
 
   /** The time that a worker takes to load does not count, since a new one would take as long. */
-  private losePatienceLater(): void {
+  private startPreemptTimer(): void {
     if (!this.hasLoaded || !this.running) return;
-    this.timers[1] ??= window.setTimeout(() => {
-      this.overdue = true;
+    this.preemptTimer ??= window.setTimeout(() => {
+      this.mayPreempt = true;
       if (this.waiting) this.submit(this.waiting.number, this.waiting.parts);
-    }, this.patienceMs);
+    }, this.preemptMs);
   }
 
-  private watchForHang(): void {
-    clearTimeout(this.timers[0]);
-    const failure = `it gave no answer in ${this.silenceMs / 1000} seconds`;
-    this.timers[0] = window.setTimeout(() => this.finish(failure), this.silenceMs);
+  private restartHangTimer(): void {
+    clearTimeout(this.hangTimer);
+    const failure = `it gave no answer in ${this.timeoutMs / 1000} seconds`;
+    this.hangTimer = window.setTimeout(() => this.finish(failure), this.timeoutMs);
   }
 
   private finish(failure: string | undefined): void {
@@ -124,6 +142,6 @@ export class Lane {
     if (failure === undefined) this.forgetJob();
     else this.discardWorkers();
     if (job) this.onEnd(job.number, failure);
-    this.startWaiting();
+    this.startWaitingJob();
   }
 }

@@ -1,16 +1,22 @@
-// The worker's end of a lane: hands each job to the Rust module and passes its replies on.
+// What runs inside each worker: hands each job to the Rust module and passes its replies on.
 
-/** The first message brings the module, and the address of wasm-bindgen's script for it. The rest bring jobs. */
+/**
+ * The first message brings the module, and the address of wasm-bindgen's script for it. The rest
+ * bring jobs.
+ */
 export type ToWorker = { glue: string; module: WebAssembly.Module } | { job: Uint8Array };
 
 export type FromWorker =
   | { kind: "loaded" }
-  | { kind: "reply"; bytes: Uint8Array; cargo: Uint8Array; isLast: boolean }
+  | { kind: "reply"; bytes: Uint8Array; payload: Uint8Array; isLast: boolean }
   | { kind: "failed"; failure: string };
 
 interface Bindings {
   default(options: { module_or_path: WebAssembly.Module }): Promise<unknown>;
-  serve(job: Uint8Array, reply: (bytes: Uint8Array, cargo: Uint8Array, isLast: boolean) => void): void;
+  serve(
+    job: Uint8Array,
+    reply: (bytes: Uint8Array, payload: Uint8Array, isLast: boolean) => void,
+  ): void;
 }
 
 function send(message: FromWorker, transfer: Transferable[] = []): void {
@@ -27,9 +33,16 @@ async function load(glue: string, module: WebAssembly.Module): Promise<Bindings>
 let loaded: Promise<Bindings>;
 
 self.onmessage = async ({ data }: MessageEvent<ToWorker>) => {
-  if ("module" in data) return void (loaded = load(data.glue, data.module));
+  if ("module" in data) {
+    loaded = load(data.glue, data.module);
+    return;
+  }
   try {
-    (await loaded).serve(data.job, (bytes, cargo, isLast) => send({ kind: "reply", bytes, cargo, isLast }, [bytes.buffer, cargo.buffer]));
+    const bindings = await loaded;
+    bindings.serve(data.job, (bytes, payload, isLast) => {
+      // Transferring the buffers spares a copy.
+      send({ kind: "reply", bytes, payload, isLast }, [bytes.buffer, payload.buffer]);
+    });
   } catch (error) {
     send({ kind: "failed", failure: error instanceof Error ? error.message : String(error) });
   }

@@ -7,7 +7,14 @@ import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { delimiter, join, resolve } from "node:path";
-import { type Browser, type BrowserContextOptions, chromium, firefox, type Locator, type Page } from "playwright-core";
+import {
+  type Browser,
+  type BrowserContextOptions,
+  chromium,
+  firefox,
+  type Locator,
+  type Page,
+} from "playwright-core";
 import sirv from "sirv";
 
 export const ROOT = resolve(import.meta.dirname, "../..");
@@ -20,12 +27,17 @@ export const example = (name: string) => readFileSync(join(EXAMPLES, name), "utf
 
 export function findProgram(...names: string[]): string | undefined {
   const folders = (process.env.PATH ?? "").split(delimiter);
-  return names.flatMap((name) => folders.map((folder) => join(folder, name))).find((path) => existsSync(path));
+  return names
+    .flatMap((name) => folders.map((folder) => join(folder, name)))
+    .find((path) => existsSync(path));
 }
 
 /** Runs the native command line, which is the reference for the page's bytes. */
 export function shaderscope(...args: string[]): string {
-  return execFileSync(join(ROOT, "target/debug/shaderscope"), args, { encoding: "utf8", maxBuffer: 1 << 26 });
+  return execFileSync(join(ROOT, "target/debug/shaderscope"), args, {
+    encoding: "utf8",
+    maxBuffer: 1 << 26,
+  });
 }
 
 export interface Site {
@@ -42,7 +54,10 @@ export async function serve(folder = () => SITE): Promise<Site> {
     if (failure) return void (failure === "hang" || response.writeHead(failure).end());
     // Somebody's own page, with the HTML that follows the question mark.
     const html = request.url?.split("/course?")[1];
-    if (html) return void response.writeHead(200, { "content-type": "text/html" }).end(`<link rel=icon href="data:,">${decodeURIComponent(html)}`);
+    if (html)
+      return void response
+        .writeHead(200, { "content-type": "text/html" })
+        .end(`<link rel=icon href="data:,">${decodeURIComponent(html)}`);
     if (!request.url?.startsWith(`${SUB_PATH}/`)) return void response.writeHead(404).end();
     request.url = request.url.slice(SUB_PATH.length);
     sirv(folder(), { dev: true })(request, response);
@@ -53,20 +68,31 @@ export async function serve(folder = () => SITE): Promise<Site> {
 }
 
 export function launch(): Promise<Browser> {
-  const executablePath = process.env.CHROMIUM ?? findProgram("chromium", "chromium-browser", "google-chrome");
+  const executablePath =
+    process.env.CHROMIUM ?? findProgram("chromium", "chromium-browser", "google-chrome");
   if (!executablePath && !existsSync(chromium.executablePath())) {
     console.log("Installing Chromium for the browser tests (once)");
-    execFileSync(process.execPath, [join(ROOT, "web/node_modules/playwright-core/cli.js"), "install", "chromium"]);
+    execFileSync(process.execPath, [
+      join(ROOT, "web/node_modules/playwright-core/cli.js"),
+      "install",
+      "chromium",
+    ]);
   }
   return chromium.launch({ executablePath });
 }
 
 export const FIREFOX = process.env.FIREFOX ?? findProgram("firefox-esr", "firefox");
 
-/** The Firefox that is installed, over WebDriver BiDi. Playwright 1.66 sends it a command that version 153 lacks. */
+/**
+ * The Firefox that is installed, over WebDriver BiDi. Playwright 1.66 sends it a command that
+ * version 153 lacks.
+ */
 export function launchFirefox(): Promise<Browser> {
   // The driver's clicks do not reach a frame that has a process of its own.
-  const firefoxUserPrefs = { "dom.events.testing.asyncClipboard": true, "fission.webContentIsolationStrategy": 0 };
+  const firefoxUserPrefs = {
+    "dom.events.testing.asyncClipboard": true,
+    "fission.webContentIsolationStrategy": 0,
+  };
   return firefox.launch({ channel: "moz-firefox", executablePath: FIREFOX, firefoxUserPrefs });
 }
 
@@ -84,16 +110,25 @@ export class Visitor {
     // The page asks before it is left with unsaved work.
     page.on("dialog", (dialog) => void dialog.accept());
     page.on("pageerror", (error) => this.complaints.push(String(error)));
-    page.on("console", (message) => message.type() === "error" && this.complaints.push(message.text()));
+    page.on(
+      "console",
+      (message) => message.type() === "error" && this.complaints.push(message.text()),
+    );
     page.on("request", (request) => {
-      if (new URL(request.url()).origin !== new URL(home).origin) this.complaints.push(`requested ${request.url()}`);
+      if (new URL(request.url()).origin !== new URL(home).origin)
+        this.complaints.push(`requested ${request.url()}`);
     });
   }
 
-  static async arrive(browser: Browser, home: string, options: BrowserContextOptions = {}): Promise<Visitor> {
+  static async arrive(
+    browser: Browser,
+    home: string,
+    options: BrowserContextOptions = {},
+  ): Promise<Visitor> {
     const context = await browser.newContext({
       viewport: { width: 1600, height: 1000 },
-      permissions: browser.browserType() === chromium ? ["clipboard-read", "clipboard-write"] : undefined,
+      permissions:
+        browser.browserType() === chromium ? ["clipboard-read", "clipboard-write"] : undefined,
       serviceWorkers: "block",
       ...options,
     });
@@ -116,18 +151,28 @@ export class Visitor {
 
   /** Another tab of the same profile. */
   async openTab(): Promise<Visitor> {
-    return new Visitor(await this.page.context().newPage(), this.home, this.complaints, this.provoked);
+    return new Visitor(
+      await this.page.context().newPage(),
+      this.home,
+      this.complaints,
+      this.provoked,
+    );
   }
 
   /** Waits until the page has reacted to the last action and the compiler has answered. */
   async settle(state = "ready"): Promise<void> {
-    const frame = () => this.page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))");
+    const frame = () =>
+      this.page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))");
     await frame();
     await this.page.waitForSelector("body:not([data-state=compiling])", { state: "attached" });
     await frame();
     const found = await this.page.getAttribute("body", "data-state");
     if (found === "compiling") return this.settle(state);
-    assert.equal(found, state, (await this.page.locator(".diagnostics, .notice").allInnerTexts()).join("\n"));
+    assert.equal(
+      found,
+      state,
+      (await this.page.locator(".diagnostics, .notice").allInnerTexts()).join("\n"),
+    );
   }
 
   /** Waits until the fast worker is ready to take over from the small one. */
@@ -163,7 +208,8 @@ export class Visitor {
   async write(text: string, state = "ready"): Promise<void> {
     await this.pane("source").locator(".cm-content").focus();
     await this.page.keyboard.press("ControlOrMeta+a");
-    // Firefox's driver inserts text by editing the DOM, which leaves an empty line of a selection behind.
+    // Firefox's driver inserts text by editing the DOM, which leaves an empty line of a selection
+    // behind.
     if (this.isFirefox) await this.page.keyboard.press("Delete");
     await this.page.keyboard.insertText(text);
     await this.settle(state);
@@ -186,7 +232,8 @@ export class Visitor {
     const bytes = JSON.stringify([...Buffer.from(content)]);
     const dataTransfer = await this.page.evaluateHandle(
       `(() => { const transfer = new DataTransfer();
-        transfer.items.add(new File([new Uint8Array(${bytes})], ${JSON.stringify(name)})); return transfer; })()`,
+        transfer.items.add(new File([new Uint8Array(${bytes})], ${JSON.stringify(name)}));
+          return transfer; })()`,
     );
     await this.page.dispatchEvent("main", "drop", { dataTransfer });
   }
@@ -248,19 +295,26 @@ export class Visitor {
     return readFile(await download.path());
   }
 
-  /** Firefox's driver reports no downloads, so this reads the file as the page hands it to the browser. */
+  /**
+   * Firefox's driver reports no downloads, so this reads the file as the page hands it to the
+   * browser.
+   */
   private async offeredFile(action: () => Promise<unknown>): Promise<Buffer> {
     await this.page.evaluate(`void (window.offered = new Promise((resolve) => {
       const create = URL.createObjectURL;
       URL.createObjectURL = (blob) => (resolve(blob), (URL.createObjectURL = create)(blob));
     }))`);
     await action();
-    return Buffer.from(await this.page.evaluate<number[]>("offered.then(async (blob) => [...new Uint8Array(await blob.arrayBuffer())])"));
+    return Buffer.from(
+      await this.page.evaluate<number[]>(
+        "offered.then(async (blob) => [...new Uint8Array(await blob.arrayBuffer())])",
+      ),
+    );
   }
 }
 
 export async function until(isTrue: () => Promise<boolean>): Promise<void> {
-  for (const deadline = Date.now() + PATIENCE_MS; !(await isTrue()); ) {
+  for (const deadline = Date.now() + PATIENCE_MS; !(await isTrue());) {
     assert.ok(Date.now() < deadline, `never came true: ${String(isTrue)}`);
     await new Promise((wake) => setTimeout(wake, 50));
   }

@@ -11,19 +11,32 @@ import { EXAMPLES, launch, ROOT, serve, shaderscope } from "./harness.ts";
 
 interface Package {
   initSync(options: { module: Buffer }): void;
-  compile(inputs: { name: string; content: unknown; stage?: string }[], target: string, options?: object): Output;
+  compile(
+    inputs: { name: string; content: unknown; stage?: string }[],
+    target: string,
+    options?: object,
+  ): Output;
 }
 
 interface Output {
-  executables: { stages: string[]; wave_size: number; asm: string; code: Uint8Array; stats: Record<string, number> }[];
+  executables: {
+    stages: string[];
+    wave_size: number;
+    asm: string;
+    code: Uint8Array;
+    stats: Record<string, number>;
+  }[];
   diagnostics: object[];
 }
 
 const project = mkdtempSync(join(tmpdir(), "shaderscope-"));
 after(() => rmSync(project, { recursive: true }));
-const tarball = readdirSync(join(ROOT, "target/package")).find((name) => name.endsWith(".tgz")) ?? "";
+const tarball =
+  readdirSync(join(ROOT, "target/package")).find((name) => name.endsWith(".tgz")) ?? "";
 writeFileSync(join(project, "package.json"), `{ "type": "module" }`);
-execFileSync("npm", ["install", "--offline", "--no-audit", join(ROOT, "target/package", tarball)], { cwd: project });
+execFileSync("npm", ["install", "--offline", "--no-audit", join(ROOT, "target/package", tarball)], {
+  cwd: project,
+});
 const installed = join(project, "node_modules/shaderscope-js");
 
 const wasm = (await import(pathToFileURL(join(installed, "shaderscope.js")).href)) as Package;
@@ -36,23 +49,50 @@ void main() { y = WAVE(x) * GAIN; }`;
 
 test("it takes every option, and gives code, figures and diagnostics with their places", () => {
   const inputs = [{ name: "a.frag", content: SHADER }];
-  const chosen = { wave: 32, ngg: true, epilogs: true, skip: ["opt_cse"], faults: [], entry: "main", validate: true, api: "vulkan" };
-  const [main, epilog] = wasm.compile(inputs, "gfx1030", { ...chosen, defines: { WAVE: "sin" }, spec_constants: { 3: "4.0" } }).executables;
+  const chosen = {
+    wave: 32,
+    ngg: true,
+    epilogs: true,
+    skip: ["opt_cse"],
+    faults: [],
+    entry: "main",
+    validate: true,
+    api: "vulkan",
+  };
+  const [main, epilog] = wasm.compile(inputs, "gfx1030", {
+    ...chosen,
+    defines: { WAVE: "sin" },
+    spec_constants: { 3: "4.0" },
+  }).executables;
   assert.deepEqual([main?.stages, epilog?.stages, main?.wave_size], [["frag"], ["epilog"], 32]);
   assert.match(main?.asm ?? "", /v_sin_f32.*(4\.0|mul:4)/s);
   assert.equal(main?.stats.code_bytes, main?.code.length);
 
-  const unset = Object.fromEntries([...Object.keys(chosen), "defines", "spec_constants"].map((name) => [name, undefined]));
+  const unset = Object.fromEntries(
+    [...Object.keys(chosen), "defines", "spec_constants"].map((name) => [name, undefined]),
+  );
   const { executables, diagnostics } = wasm.compile(inputs, "cypress", unset);
   assert.deepEqual(executables, []);
-  assert.deepEqual({ ...diagnostics[0], message: "", help: "" }, { severity: "error", message: "", help: "", file: "a.frag", line: 4, column: 19 });
+  assert.deepEqual(
+    { ...diagnostics[0], message: "", help: "" },
+    { severity: "error", message: "", help: "", file: "a.frag", line: 4, column: 19 },
+  );
 });
 
 test("wrong arguments throw", () => {
   assert.throws(() => wasm.compile([], "gfx9000"), /no target `gfx9000`/);
-  assert.throws(() => wasm.compile([{ name: "a.spv", content: 7 }], "gfx900"), /a string or a Uint8Array/);
-  assert.throws(() => wasm.compile([{ name: "a", content: "", stge: "vert" }], "gfx900"), /no field `stge`/);
-  assert.throws(() => wasm.compile([{ name: "a", content: "", stage: "pixel" }], "gfx900"), /^Error: unknown variant/);
+  assert.throws(
+    () => wasm.compile([{ name: "a.spv", content: 7 }], "gfx900"),
+    /a string or a Uint8Array/,
+  );
+  assert.throws(
+    () => wasm.compile([{ name: "a", content: "", stge: "vert" }], "gfx900"),
+    /no field `stge`/,
+  );
+  assert.throws(
+    () => wasm.compile([{ name: "a", content: "", stage: "pixel" }], "gfx900"),
+    /^Error: unknown variant/,
+  );
   for (const [options, why] of [
     [{ wave: 16 }, /32 or 64/],
     [{ skip: ["opt_csee"] }, /no pass `opt_csee`/],
@@ -68,30 +108,51 @@ test("wrong arguments throw", () => {
 test("an input may name its stage", () => {
   const input = { name: "a.glsl", content: "#version 450\nvoid main() {}\n" };
   assert.deepEqual(wasm.compile([input], "gfx900").executables, []);
-  assert.deepEqual(wasm.compile([{ ...input, stage: "frag" }], "gfx900").executables[0]?.stages, ["frag"]);
+  assert.deepEqual(wasm.compile([{ ...input, stage: "frag" }], "gfx900").executables[0]?.stages, [
+    "frag",
+  ]);
 });
 
 test("wasm and native builds give the same bytes on every chip", () => {
-  const names = ["lit.frag", "marcher.frag", "folding.frag", "pressure.frag", "skinning.vert", "rings.wgsl"];
+  const names = [
+    "lit.frag",
+    "marcher.frag",
+    "folding.frag",
+    "pressure.frag",
+    "skinning.vert",
+    "rings.wgsl",
+  ];
   for (const target of ["gfx803", "gfx900", "gfx1030", "gfx1100", "rv770", "cypress", "cayman"]) {
-    for (const name of target === "rv770" ? names : [...names, "reduce.comp", "patch.shader_test"]) {
+    for (const name of target === "rv770"
+      ? names
+      : [...names, "reduce.comp", "patch.shader_test"]) {
       const path = join(EXAMPLES, name);
-      const native = JSON.parse(shaderscope("compile", path, "--target", target, "--emit", "json")) as { executables: { code: string }[] };
+      const native = JSON.parse(
+        shaderscope("compile", path, "--target", target, "--emit", "json"),
+      ) as { executables: { code: string }[] };
       const { executables } = wasm.compile([{ name, content: readFileSync(path) }], target);
       const codes = executables.map(({ code }) => Buffer.from(code).toString("hex"));
-      assert.deepEqual(codes, native.executables.map(({ code }) => code), `${name} on ${target}`);
+      assert.deepEqual(
+        codes,
+        native.executables.map(({ code }) => code),
+        `${name} on ${target}`,
+      );
     }
   }
 });
 
 test("its types accept a right call and reject a wrong one", () => {
   const source = `import { compile } from "shaderscope-js";
-    const asm: string | undefined = compile([{ name: "a.frag", content: "" }], "cayman", { wave: 32 }).executables[0]?.asm;
+    const asm: string | undefined = compile([{ name: "a.frag", content: "" }], "cayman", {
+      wave: 32 }).executables[0]?.asm;
     // @ts-expect-error There is no such chip.
     compile([], "gfx9000");`;
   writeFileSync(join(project, "use.ts"), source);
   const tsc = join(ROOT, "web/node_modules/typescript/bin/tsc");
-  execFileSync(process.execPath, [tsc, "--noEmit", "--strict", "--module", "nodenext", "use.ts"], { cwd: project, stdio: "inherit" });
+  execFileSync(process.execPath, [tsc, "--noEmit", "--strict", "--module", "nodenext", "use.ts"], {
+    cwd: project,
+    stdio: "inherit",
+  });
 });
 
 test("it compiles a shader in a page", async (context) => {
@@ -100,8 +161,12 @@ test("it compiles a shader in a page", async (context) => {
   context.after(() => (site.close(), browser.close()));
   const page = await browser.newPage();
   await page.goto(site.url);
-  const files = JSON.stringify([{ name: "flat.frag", content: readFileSync(join(EXAMPLES, "flat.frag"), "utf8") }]);
-  const asm = await page.evaluate<string>(`import("./node_modules/shaderscope-js/shaderscope.js").then(async (api) => {
+  const files = JSON.stringify([
+    { name: "flat.frag", content: readFileSync(join(EXAMPLES, "flat.frag"), "utf8") },
+  ]);
+  const asm =
+    await page.evaluate<string>(`import("./node_modules/shaderscope-js/shaderscope.js")
+      .then(async (api) => {
     await api.default();
     return api.compile(${files}, "gfx1100").executables[0].asm;
   })`);

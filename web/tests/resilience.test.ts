@@ -1,7 +1,15 @@
 // A dying worker, a failing server, no network, and a new release.
 
 import assert from "node:assert/strict";
-import { cpSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -9,7 +17,8 @@ import { launch, sees, serve, SITE, until, Visitor } from "./harness.ts";
 import { visit, visitInBoth } from "./suite.ts";
 
 visit("a worker that dies or hangs is replaced, and the text is kept", async (user) => {
-  const replaceWorkersJob = (job: string) => user.page.workers().at(-1)?.evaluate(`void (self.onmessage = () => { ${job} })`);
+  const replaceWorkersJob = (job: string) =>
+    user.page.workers().at(-1)?.evaluate(`void (self.onmessage = () => { ${job} })`);
   await user.warmUp();
   // The small worker, and a fast one for each chip.
   await until(() => Promise.resolve(user.page.workers().length === 3));
@@ -38,7 +47,10 @@ visit("the fast worker takes over from the small one, and gives the same output"
 });
 
 visit("the content security policy stops inline scripts", async (user) => {
-  await user.page.evaluate(`document.head.append(Object.assign(document.createElement("script"), { text: "window.ran = true" }))`);
+  await user.page.evaluate(
+    `document.head.append(Object.assign(document.createElement("script"), {
+      text: "window.ran = true" }))`,
+  );
   assert.equal(await user.page.evaluate("window.ran"), undefined);
   assert.match(user.complaints.pop() ?? "", /Content Security Policy/);
 });
@@ -47,7 +59,9 @@ visit("the content security policy stops inline scripts", async (user) => {
 function nextRelease(): string {
   const folder = mkdtempSync(join(tmpdir(), "shaderscope-"));
   cpSync(SITE, folder, { recursive: true });
-  const release = readdirSync(folder).find((name) => name.startsWith("release-")) ?? assert.fail("no release folder");
+  const release =
+    readdirSync(folder).find((name) => name.startsWith("release-")) ??
+    assert.fail("no release folder");
   renameSync(join(folder, release), join(folder, "release-next"));
   for (const file of ["index.html", "offline.js"].map((name) => join(folder, name))) {
     writeFileSync(file, readFileSync(file, "utf8").replaceAll(release, "release-next"));
@@ -93,8 +107,15 @@ test("after one visit the page works offline, and a new release replaces the old
   user.page.on("request", (request) => fetched.push(request.url()));
   await user.page.reload();
   await user.settle();
-  assert.deepEqual(new Set(fetched.flatMap((url) => /release-\w+/.exec(url) ?? [])), new Set(["release-next"]));
-  await until(() => user.page.evaluate("navigator.serviceWorker.getRegistration().then((found) => found.waiting !== null)"));
+  assert.deepEqual(
+    new Set(fetched.flatMap((url) => /release-\w+/.exec(url) ?? [])),
+    new Set(["release-next"]),
+  );
+  await until(() =>
+    user.page.evaluate(
+      "navigator.serviceWorker.getRegistration().then((found) => found.waiting !== null)",
+    ),
+  );
 
   site.close();
   await user.page.reload();

@@ -1,10 +1,13 @@
-// Every pane and view, as reached from a first visit. The screenshots and the accessibility test both go through them.
+// Every pane and view, as reached from a first visit. The screenshots and the accessibility test
+// both go through them.
 
 import { sees, type Visitor } from "./harness.ts";
 import { LOG } from "./sample-log.ts";
 
-export const selectLine = (user: Visitor) => user.pane("source").locator(".cm-line", { hasText: "pow(glint" }).click();
-const rendered = (user: Visitor) => user.pane("preview").locator("progress[data-done]").waitFor({ state: "attached" });
+export const selectLine = (user: Visitor) =>
+  user.pane("source").locator(".cm-line", { hasText: "pow(glint" }).click();
+const rendered = (user: Visitor) =>
+  user.pane("preview").locator("progress[data-done]").waitFor({ state: "attached" });
 
 export const SCENES: Record<string, (user: Visitor) => Promise<unknown>> = {
   first: () => Promise.resolve(),
@@ -41,7 +44,10 @@ export const SCENES: Record<string, (user: Visitor) => Promise<unknown>> = {
   async debugger(user) {
     await user.choose("Examples", "Mandelbrot");
     await rendered(user);
-    await user.pane("preview").locator("canvas").click({ position: { x: 100, y: 60 } });
+    await user
+      .pane("preview")
+      .locator("canvas")
+      .click({ position: { x: 100, y: 60 } });
     await sees(user.pane("debugger").locator(".count"), /\/ [1-9]/);
     await user.pane("debugger").getByLabel("Steps run").fill("40");
   },

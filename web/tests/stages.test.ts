@@ -4,32 +4,36 @@ import assert from "node:assert/strict";
 import { sees, type Visitor } from "./harness.ts";
 import { visit } from "./suite.ts";
 
-const diagram = (user: Visitor) => user.page.locator(".chip").first().locator(".unit span").allTextContents();
+const diagram = (user: Visitor) =>
+  user.page.locator(".chip").first().locator(".unit span").allTextContents();
 
 async function tick(user: Visitor, label: string): Promise<void> {
   await user.page.getByLabel(label, { exact: true }).click();
   await user.settle();
 }
 
-visit("the diagram shows how each chip merges the stages, and selects an executable", async (user) => {
-  await user.choose("Examples", "Separate stages");
-  assert.deepEqual(await diagram(user), ["vert", "tesc", "tese", "frag"]);
-  await user.pick(user.page, "GCN or RDNA chip", "gfx900");
-  assert.deepEqual(await diagram(user), ["vert + tesc", "tese", "frag"]);
+visit(
+  "the diagram shows how each chip merges the stages, and selects an executable",
+  async (user) => {
+    await user.choose("Examples", "Separate stages");
+    assert.deepEqual(await diagram(user), ["vert", "tesc", "tese", "frag"]);
+    await user.pick(user.page, "GCN or RDNA chip", "gfx900");
+    assert.deepEqual(await diagram(user), ["vert + tesc", "tese", "frag"]);
 
-  await user.press(user.page.getByRole("group", { name: "Stage", exact: true }), "tese");
-  assert.match(await user.listing("nir"), /MESA_SHADER_TESS_EVAL/);
+    await user.press(user.page.getByRole("group", { name: "Stage", exact: true }), "tese");
+    assert.match(await user.listing("nir"), /MESA_SHADER_TESS_EVAL/);
 
-  await tick(user, "Epilogs");
-  assert.deepEqual(await diagram(user), ["vert + tesc", "epilog", "tese", "frag", "epilog"]);
-  await user.page.locator(".unit", { hasText: "vert + tesc" }).click();
-  await user.settle();
-  assert.match(await user.copy("isa"), /s_setpc_b64/);
-  await user.page.locator(".unit", { hasText: "epilog" }).first().click();
-  await user.settle();
-  assert.match(await user.copy("isa"), /buffer_store/);
-  assert.doesNotMatch(await user.copy("isa"), /s_setpc_b64/);
-});
+    await tick(user, "Epilogs");
+    assert.deepEqual(await diagram(user), ["vert + tesc", "epilog", "tese", "frag", "epilog"]);
+    await user.page.locator(".unit", { hasText: "vert + tesc" }).click();
+    await user.settle();
+    assert.match(await user.copy("isa"), /s_setpc_b64/);
+    await user.page.locator(".unit", { hasText: "epilog" }).first().click();
+    await user.settle();
+    assert.match(await user.copy("isa"), /buffer_store/);
+    assert.doesNotMatch(await user.copy("isa"), /s_setpc_b64/);
+  },
+);
 
 visit("the NGG and wave-size switches change the code", async (user) => {
   await user.choose("Examples", "Sprites under NGG");
@@ -67,8 +71,13 @@ visit("every example compiles, and the gallery covers all stages", async (user) 
   assert.ok(titles.length >= 20);
   for (const title of titles) {
     await user.choose("Examples", title);
-    assert.notDeepEqual(await diagram(user), [], `${title}: ${(await user.page.locator(".diagnostics").allInnerTexts()).join()}`);
-    for (const stage of await user.page.locator(".pipeline .tabs button").allTextContents()) stages.add(stage);
+    assert.notDeepEqual(
+      await diagram(user),
+      [],
+      `${title}: ${(await user.page.locator(".diagnostics").allInnerTexts()).join()}`,
+    );
+    for (const stage of await user.page.locator(".pipeline .tabs button").allTextContents())
+      stages.add(stage);
   }
   assert.equal(stages.size, 6);
 });

@@ -1,4 +1,5 @@
-// Gives each test a clean profile on the page, and fails it on any console error or request to another origin.
+// Gives each test a clean profile on the page, and fails it on any console error or request to
+// another origin.
 
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
@@ -19,7 +20,11 @@ after(async () => {
 export type Arrive = (options?: BrowserContextOptions) => Promise<Visitor>;
 type Body = (visitor: Visitor, arrive: Arrive) => Promise<void>;
 
-async function run(engine: keyof typeof LAUNCHERS, body: Body, isFirstOnPage: boolean): Promise<void> {
+async function run(
+  engine: keyof typeof LAUNCHERS,
+  body: Body,
+  isFirstOnPage: boolean,
+): Promise<void> {
   const browser = browsers.get(engine) ?? LAUNCHERS[engine]();
   browsers.set(engine, browser);
   const visitors: Visitor[] = [];
@@ -34,7 +39,8 @@ async function run(engine: keyof typeof LAUNCHERS, body: Body, isFirstOnPage: bo
     await body(first, arrive);
   } finally {
     for (const visitor of visitors) await visitor.page.context().close();
-    const unprovoked = ({ complaints, provoked }: Visitor) => complaints.filter((text) => !provoked.some((pattern) => pattern.test(text)));
+    const unprovoked = ({ complaints, provoked }: Visitor) =>
+      complaints.filter((text) => !provoked.some((pattern) => pattern.test(text)));
     assert.deepEqual(visitors.flatMap(unprovoked), []);
   }
 }
@@ -44,8 +50,13 @@ export function visit(name: string, body: Body): void {
   test(name, () => run("Chromium", body, true));
 }
 
-/** The same test in Chromium and in Firefox. With `isOnPage` off, the visitor has yet to go to the page. */
+/**
+ * The same test in Chromium and in Firefox. With `isOnPage` off, the visitor has yet to go to the
+ * page.
+ */
 export function visitInBoth(name: string, body: Body, { isOnPage = true } = {}): void {
   test(`${name} (Chromium)`, () => run("Chromium", body, isOnPage));
-  test(`${name} (Firefox)`, { skip: !FIREFOX && !process.env.CI && "no Firefox on PATH" }, () => run("Firefox", body, isOnPage));
+  test(`${name} (Firefox)`, { skip: !FIREFOX && !process.env.CI && "no Firefox on PATH" }, () =>
+    run("Firefox", body, isOnPage),
+  );
 }

@@ -3,7 +3,9 @@
 import { deflateSync, inflateSync } from "node:zlib";
 
 export function jsonOf(link: string): string {
-  return String(inflateSync(Buffer.from(/(?:^|#)v1\.(.*)\.end/.exec(link)?.[1] ?? "", "base64url")));
+  return String(
+    inflateSync(Buffer.from(/(?:^|#)v1\.(.*)\.end/.exec(link)?.[1] ?? "", "base64url")),
+  );
 }
 
 export function linkTo(home: string, workspace: object): string {
@@ -16,7 +18,9 @@ export function source(name: string, text: string): object {
 
 /** Each column is a list of panes, by kind or in full. */
 export function columns(...all: (string | object)[][]): object[] {
-  return all.map((panes) => ({ panes: panes.map((pane) => (typeof pane === "string" ? { kind: pane } : pane)) }));
+  return all.map((panes) => ({
+    panes: panes.map((pane) => (typeof pane === "string" ? { kind: pane } : pane)),
+  }));
 }
 
 /** A small fragment shader with a word in it to tell it by. */

@@ -1,5 +1,5 @@
-// The tab's history. Each entry names its workspace, so that Back, Forward and a reload return to what was there.
-// While storage fails, the entry also holds the workspace itself.
+// The tab's history. Each entry names its workspace, so that Back, Forward and a reload return to
+// what was there. While storage fails, the entry also holds the workspace itself.
 
 import type { Draft } from "./database.ts";
 
@@ -29,13 +29,13 @@ export function home(): string {
 }
 
 /** The change that waits, unless the user has gone to another entry meanwhile. */
-function due(): typeof waiting {
+function pending(): typeof waiting {
   return waiting?.state.id === state()?.id ? waiting : undefined;
 }
 
 /** The address as it is, or as it is about to be. */
 function intended(): string {
-  return due()?.address ?? location.href;
+  return pending()?.address ?? location.href;
 }
 
 export function hasLink(): boolean {
@@ -48,16 +48,18 @@ export function replace(next: State, address = intended()): void {
   try {
     history.replaceState(next, "", address);
   } catch {
-    // It is over the browser's limit on size or rate. The page says by now that the work is not saved.
+    // It is over the browser's limit on size or rate. The page says by now that the work is not
+    // saved.
   }
 }
 
 export function push(id: string): void {
-  hurry();
+  writeWaiting();
   try {
     history.pushState({ id } satisfies State, "", home());
   } catch {
-    // It is over the browser's limit on rate. Open still lists the workspace, once it has been changed.
+    // It is over the browser's limit on rate. Open still lists the workspace, once it has been
+    // changed.
   }
 }
 
@@ -67,24 +69,25 @@ export function replaceSoon(next: State, address = intended()): void {
   const isBusy = writes.filter((time) => now - time < WINDOW_MS).length >= BURST;
   const delay = isBusy ? (writes.at(-1) ?? 0) + LEAST_GAP_MS - now : 0;
   if (delay <= 0) return replace(next, address);
-  waiting = { state: next, address, timer: waiting?.timer ?? window.setTimeout(hurry, delay) };
+  const timer = waiting?.timer ?? window.setTimeout(writeWaiting, delay);
+  waiting = { state: next, address, timer };
 }
 
 /** Changes the address alone. */
 export function show(address: string): void {
-  const present = due()?.state ?? state();
+  const present = pending()?.state ?? state();
   if (present) replaceSoon(present, address);
 }
 
-function hurry(): void {
-  const change = due();
+function writeWaiting(): void {
+  const change = pending();
   if (change) replace(change.state, change.address);
   forgetWaiting();
 }
 
 /** A reload that is under way gets the entry's state only if the address stays as it is. */
 export function beforeLeaving(): void {
-  const change = due();
+  const change = pending();
   if (change) replace(change.state, location.href);
 }
 

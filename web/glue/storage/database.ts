@@ -1,13 +1,13 @@
-// The kept workspaces, in IndexedDB. Their content is the JSON of links (docs/links.md), in three parts that change at
-// different rates: the view, the work and the log.
+// The kept workspaces, in IndexedDB. Their content is the JSON of links (docs/links.md), in three
+// parts that change at different rates: the view, the work and the log.
 
 import { type DBSchema, type IDBPDatabase, type IDBPTransaction, openDB } from "idb";
 
 const MOST_VERSIONS = 20;
 const MOST_UNLISTED = 100;
-const GRACE_MS = 30 * 24 * 60 * 60 * 1000;
+const RETENTION_MS = 30 * 24 * 60 * 60 * 1000;
 /** A browser whose storage is broken may never answer. */
-const PATIENCE_MS = 4000;
+const TIMEOUT_MS = 4000;
 
 /** Names one state of the work: who changed it last, and how often they had by then. */
 export interface Stamp {
@@ -28,7 +28,9 @@ export interface Entry {
   /** When the user last changed the work, if they ever did. */
   edited?: number;
   deleted?: number;
-  /** An example or a link that was only looked at is kept for Back and for a reload, but not listed. */
+  /**
+   * An example or a link that was only looked at is kept for Back and for a reload, but not listed.
+   */
   isListed: boolean;
   isFromLink: boolean;
 }
@@ -76,7 +78,9 @@ export async function connect(): Promise<IDBPDatabase<Schema>> {
   connection ??= openDB<Schema>("shaderscope", 1, {
     upgrade(database) {
       database.createObjectStore("entries", { keyPath: "id" });
-      database.createObjectStore("versions", { keyPath: ["workspace", "number"] }).createIndex("logId", "logId");
+      database
+        .createObjectStore("versions", { keyPath: ["workspace", "number"] })
+        .createIndex("logId", "logId");
       database.createObjectStore("logs");
     },
     // A later release wants to upgrade it, or the user is clearing the site's data.
@@ -86,7 +90,9 @@ export async function connect(): Promise<IDBPDatabase<Schema>> {
     },
     terminated: () => (connection = undefined),
   });
-  const timeout = new Promise<never>((_, reject) => setTimeout(reject, PATIENCE_MS, new Error("storage gave no answer")));
+  const timeout = new Promise<never>((_, reject) =>
+    setTimeout(reject, TIMEOUT_MS, new Error("storage gave no answer")),
+  );
   return Promise.race([connection, timeout]);
 }
 
@@ -105,9 +111,11 @@ function versionsUpTo(id: string, last = Infinity): IDBKeyRange {
   return IDBKeyRange.bound([id, -Infinity], [id, last]);
 }
 
+/** The entry's name, with a number after it if another listed workspace has that name. */
 async function freeName(transaction: Writing, { id, name }: Entry): Promise<string> {
   const entries = await transaction.objectStore("entries").getAll();
-  const taken = new Set(entries.filter((other) => other.isListed && !other.deleted && other.id !== id).map((other) => other.name));
+  const others = entries.filter((other) => other.isListed && !other.deleted && other.id !== id);
+  const taken = new Set(others.map((other) => other.name));
   const stem = name.replace(/ \(\d+\)$/, "");
   let free = name;
   for (let number = 2; taken.has(free); number++) free = `${stem} (${number})`;
@@ -121,8 +129,11 @@ export function write(draft: Draft): Promise<Entry | "conflict"> {
     const entry = { ...draft.entry };
     if (stored) {
       const isSameWriter = stored.stamp.writer === entry.stamp.writer;
-      const isAsOpened = stored.stamp.writer === draft.base?.writer && stored.stamp.count === draft.base.count;
+      const isAsOpened =
+        stored.stamp.writer === draft.base?.writer && stored.stamp.count === draft.base.count;
+      // This draft is older than what its tab has written since.
       if (isSameWriter && stored.stamp.count > entry.stamp.count) return stored;
+      // Another tab has written since this one opened the workspace.
       if (!isSameWriter && !isAsOpened) return draft.hasUnsavedWork ? "conflict" : stored;
       // Any tab may have renamed or deleted it. New work brings a deleted one back.
       entry.name = stored.name;
@@ -148,7 +159,15 @@ export async function read(id: string): Promise<Draft | undefined> {
   const entry = await transaction.objectStore("entries").get(id);
   const present = entry && (await transaction.objectStore("versions").get([id, entry.version]));
   if (!entry || !present) return undefined;
-  return { entry, writer: newId(), base: entry.stamp, hasUnsavedWork: false, present, earlier: [], logs: {} };
+  return {
+    entry,
+    writer: newId(),
+    base: entry.stamp,
+    hasUnsavedWork: false,
+    present,
+    earlier: [],
+    logs: {},
+  };
 }
 
 export async function readLog(id: string): Promise<string | undefined> {
@@ -168,7 +187,7 @@ export async function readEntries(): Promise<Entry[]> {
 }
 
 /** For what is not the work: the name, and whether it is deleted. */
-export function amend(id: string, changes: Partial<Entry>): Promise<Entry | undefined> {
+export function updateEntry(id: string, changes: Partial<Entry>): Promise<Entry | undefined> {
   return transact(async (transaction) => {
     const stored = await transaction.objectStore("entries").get(id);
     if (!stored) return undefined;
@@ -179,13 +198,20 @@ export function amend(id: string, changes: Partial<Entry>): Promise<Entry | unde
   });
 }
 
-/** Erases what was deleted before this time, old workspaces that were only looked at, and logs that nothing has. */
-export function prune(deletedBefore = Date.now() - GRACE_MS): Promise<void> {
+/**
+ * Erases what was deleted before this time, old workspaces that were only looked at, and logs that
+ * nothing has.
+ */
+export function prune(deletedBefore = Date.now() - RETENTION_MS): Promise<void> {
   return transact(async (transaction) => {
     const entries = await transaction.objectStore("entries").getAll();
     const unlisted = entries.filter((entry) => !entry.isListed).sort((a, b) => b.used - a.used);
-    const stale = unlisted.filter((entry, index) => index >= MOST_UNLISTED || entry.used < Date.now() - GRACE_MS);
-    const deleted = entries.filter((entry) => entry.deleted !== undefined && entry.deleted <= deletedBefore);
+    const stale = unlisted.filter(
+      (entry, index) => index >= MOST_UNLISTED || entry.used < Date.now() - RETENTION_MS,
+    );
+    const deleted = entries.filter(
+      (entry) => entry.deleted !== undefined && entry.deleted <= deletedBefore,
+    );
     for (const { id } of [...stale, ...deleted]) {
       await transaction.objectStore("entries").delete(id);
       await transaction.objectStore("versions").delete(versionsUpTo(id));

@@ -1,9 +1,9 @@
 // What the page asks of storage: web/page/src/storage.rs declares the same functions.
 
-import { changedRange } from "../text.ts";
 import * as address from "./address.ts";
 import * as database from "./database.ts";
 import { type Draft, type Entry, type Version } from "./database.ts";
+import { describeTime, describeVersion } from "./describe.ts";
 import * as drafts from "./draft.ts";
 import * as outbox from "./outbox.ts";
 import * as session from "./session.ts";
@@ -21,9 +21,11 @@ export interface Found extends drafts.Parts {
 outbox.recover();
 database.connect().catch(() => undefined);
 
-/** Storage that fails has nothing to give. What could not be written to it is still in the outbox. */
-function orNothing<Value>(reading: Promise<Value>): Promise<Value | undefined> {
-  return reading.catch(() => undefined);
+/**
+ * Storage that fails has nothing to give. What could not be written to it is still in the outbox.
+ */
+function orNothing<Value>(lookup: Promise<Value>): Promise<Value | undefined> {
+  return lookup.catch(() => undefined);
 }
 
 /** The work that the present history entry stands for could not be read. */
@@ -31,7 +33,8 @@ let hasResumeFailed = false;
 
 async function found(draft: Draft, version = draft.present): Promise<Found> {
   const { work, logId } = version;
-  const log = logId === undefined ? undefined : (draft.logs[logId] ?? (await database.readLog(logId)));
+  const log =
+    logId === undefined ? undefined : (draft.logs[logId] ?? (await database.readLog(logId)));
   return { id: draft.entry.id, draft, work, view: draft.entry.view, log };
 }
 
@@ -46,33 +49,65 @@ export async function find(id: string): Promise<Found | undefined | null> {
   }
 }
 
-/** The workspace of the present history entry. At the bare address, the one of their own that the user edited last. */
+/**
+ * The workspace of the present history entry. At the bare address, the one of their own that the
+ * user edited last.
+ */
 export async function resume(): Promise<Found | undefined | null> {
   const state = address.state();
-  const waiting = state && outbox.unsaved.get(state.id);
-  if (state?.unsaved && (waiting?.entry.stamp.count ?? -1) < state.unsaved.entry.stamp.count) outbox.send(state.unsaved);
+  // While storage fails, the history entry holds the work, and its copy may be the newest.
+  if (state?.unsaved) {
+    const waitingCount = outbox.unsaved.get(state.id)?.entry.stamp.count ?? -1;
+    if (waitingCount < state.unsaved.entry.stamp.count) outbox.send(state.unsaved);
+  }
   const known = state && (await find(state.id));
   hasResumeFailed = known === null;
+  // An address with a fragment is a link, which the page opens itself.
   if (known !== undefined || location.hash) return known;
 
-  const own = (await entries()).filter((entry) => entry.edited && !entry.deleted && !entry.isFromLink);
+  const own = (await entries()).filter(
+    (entry) => entry.edited && !entry.deleted && !entry.isFromLink,
+  );
   const last = own.sort((a, b) => (b.edited ?? 0) - (a.edited ?? 0))[0];
   if (last) return find(last.id);
-  return database.connect().then(() => undefined, () => null);
+  // No entries may mean a first visit, or storage that fails.
+  return database.connect().then(
+    () => undefined,
+    () => null,
+  );
 }
 
 /** The page gives its own JSON of what it read, so that the next change is told from that. */
-export function enter({ draft, log }: Found, work: string, view: string, isNewEntry: boolean): void {
-  session.enter({ ...draft, entry: { ...draft.entry, view }, present: { ...draft.present, work } }, log, isNewEntry ? "new" : "present");
+export function enter(
+  { draft, log }: Found,
+  work: string,
+  view: string,
+  isNewEntry: boolean,
+): void {
+  const entry = { ...draft.entry, view };
+  const present = { ...draft.present, work };
+  session.enter({ ...draft, entry, present }, log, isNewEntry ? "new" : "present");
 }
 
 export type Origin = "example" | "link" | "own";
 
 /** Opens a new workspace, and gives its id. */
-export function begin(name: string, summary: string, origin: Origin, parts: string[], isNewEntry: boolean): string {
+export function begin(
+  name: string,
+  summary: string,
+  origin: Origin,
+  parts: string[],
+  isNewEntry: boolean,
+): string {
   const [work = "", view = "", log] = parts;
   const isOwn = origin === "own";
-  const known = { name, summary, isListed: isOwn, edited: isOwn ? Date.now() : undefined, isFromLink: origin === "link" };
+  const known = {
+    name,
+    summary,
+    isListed: isOwn,
+    edited: isOwn ? Date.now() : undefined,
+    isFromLink: origin === "link",
+  };
   const draft = drafts.create(known, { work, view, log });
   const ownEntry = hasResumeFailed ? "once changed" : "present";
   session.enter(draft, log, isNewEntry ? "new" : ownEntry);
@@ -90,45 +125,26 @@ async function versions(): Promise<Version[]> {
   const open = session.current();
   if (!open) return [];
   const stored = (await orNothing(database.readVersions(open.entry.id))) ?? [];
-  const byNumber = new Map([...stored, ...open.earlier].map((version) => [version.number, version]));
-  return [...byNumber.values()].filter((version) => version.number < open.present.number).sort((a, b) => b.number - a.number);
-}
-
-function when(time: number): string {
-  const isToday = new Date(time).toDateString() === new Date().toDateString();
-  return new Date(time).toLocaleString(undefined, isToday ? { timeStyle: "medium" } : { dateStyle: "medium", timeStyle: "short" });
-}
-
-function firstLine(text = ""): string {
-  return text.trim().split("\n", 1)[0]?.slice(0, 100) || "none";
-}
-
-/** What tells a version from the next: its first line that differs, if it has the same files. */
-function hallmark(version: Version, next: Version | undefined): string {
-  if (version.logId !== next?.logId) return `${version.summary}, ${version.logId ? "with its log" : "without a log"}`;
-  const [own = [], later = []] = [version, next].map((either) => drafts.sourcesOf(either?.work));
-  if (String(own.map(([name]) => name)) !== String(later.map(([name]) => name))) return version.summary;
-  for (const [index, [name, text]] of own.entries()) {
-    const laterText = later[index]?.[1] ?? "";
-    if (text === laterText) continue;
-    const line = text.slice(0, changedRange(text, laterText).from).split("\n").length;
-    return `${name}:${line}  ${text.split("\n", line).at(-1)?.trim().slice(0, 100)}`;
-  }
-  const [words, laterWords] = [version, next].map((either) => drafts.wordsOf(either?.work));
-  if (words?.lesson !== laterWords?.lesson) return `Lesson: ${firstLine(words?.lesson)}`;
-  if (words?.note !== laterWords?.note) return `Note: ${firstLine(words?.note)}`;
-  return "The same text, with other settings";
+  const byNumber = new Map(
+    [...stored, ...open.earlier].map((version) => [version.number, version]),
+  );
+  const earlier = [...byNumber.values()].filter(({ number }) => number < open.present.number);
+  return earlier.sort((a, b) => b.number - a.number);
 }
 
 /** JSON of the listed workspaces and of the open one's history, each with the newest first. */
 export async function list(): Promise<string> {
-  const listed = (await entries()).filter((entry) => entry.isListed).sort((a, b) => (b.deleted ?? b.used) - (a.deleted ?? a.used));
-  const row = ({ id, name, summary, used, deleted }: Entry) => ({ id, name, summary, when: when(used), isDeleted: deleted !== undefined });
-  const history = (await versions()).map((version, index, all) => {
-    const summary = hallmark(version, all[index - 1] ?? session.current()?.present);
-    return { number: version.number, summary, when: when(version.time) };
+  const listed = (await entries()).filter((entry) => entry.isListed);
+  listed.sort((a, b) => (b.deleted ?? b.used) - (a.deleted ?? a.used));
+  const workspaces = listed.map(({ id, name, summary, used, deleted }) => {
+    return { id, name, summary, when: describeTime(used), isDeleted: deleted !== undefined };
   });
-  return JSON.stringify({ workspaces: listed.map(row), history });
+  const history = (await versions()).map((version, index, all) => {
+    const next = all[index - 1] ?? session.current()?.present;
+    const summary = describeVersion(version, next);
+    return { number: version.number, summary, when: describeTime(version.time) };
+  });
+  return JSON.stringify({ workspaces, history });
 }
 
 /** An earlier version of the open workspace. */
@@ -147,27 +163,30 @@ export function saveCopy(name: string): void {
   void navigator.storage?.persist().catch(() => undefined);
 }
 
-async function amend(id: string, changes: Partial<Entry>): Promise<void> {
+async function updateEntry(id: string, changes: Partial<Entry>): Promise<void> {
   await outbox.flush();
-  const stored = await orNothing(database.amend(id, changes));
+  const stored = await orNothing(database.updateEntry(id, changes));
   const waiting = outbox.unsaved.get(id);
   if (waiting) outbox.unsaved.set(id, { ...waiting, entry: { ...waiting.entry, ...changes } });
   const entry = stored ?? outbox.unsaved.get(id)?.entry;
-  if (entry) session.amended(entry);
+  if (entry) session.entryUpdated(entry);
 }
 
 export function rename(id: string, name: string): Promise<void> {
-  return amend(id, { name });
+  return updateEntry(id, { name });
 }
 
 export function setDeleted(id: string, isDeleted: boolean): Promise<void> {
-  return amend(id, { deleted: isDeleted ? Date.now() : undefined });
+  return updateEntry(id, { deleted: isDeleted ? Date.now() : undefined });
 }
 
 /** Erases what has been deleted for long, or with `isAll` whatever is deleted. */
 export async function prune(isAll: boolean): Promise<void> {
-  for (const [id, draft] of outbox.unsaved) if (isAll && draft.entry.deleted) outbox.withdraw(id);
+  for (const [id, draft] of outbox.unsaved) {
+    if (isAll && draft.entry.deleted) outbox.withdraw(id);
+  }
   await outbox.flush();
   await orNothing(database.prune(isAll ? Date.now() : undefined));
+  // What found no room before may fit now.
   await outbox.flush();
 }

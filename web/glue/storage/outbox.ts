@@ -1,6 +1,8 @@
-// Drafts on their way to the database. One stays here until it has arrived, however long storage refuses it.
+// Drafts on their way to the database. One stays here until it has arrived, however long storage
+// refuses it.
 //
-// A closing tab cannot wait for IndexedDB. It leaves its drafts in localStorage, from where the next tab sends them on.
+// A closing tab cannot wait for IndexedDB. It leaves its drafts in localStorage, from where the
+// next tab sends them on.
 
 import { type Draft, type Entry, write } from "./database.ts";
 import { copy } from "./draft.ts";
@@ -8,13 +10,16 @@ import { migrate } from "./migration.ts";
 
 const SAVE_DELAY_MS = 150;
 const RETRY_DELAY_MS = 1000;
-const LEFT_BEHIND = "shaderscope:unsaved:";
+const BACKUP_PREFIX = "shaderscope:unsaved:";
 
 export type Failure = "full" | "blocked";
 
 interface Listener {
   written(draft: Draft, entry: Entry): void;
-  /** Gives the copy to keep instead of a draft that another tab has changed, if the listener has a newer state of it. */
+  /**
+   * Gives the copy to keep instead of a draft that another tab has changed, if the listener has a
+   * newer state of it.
+   */
   conflict(draft: Draft): Draft | undefined;
   /** After each round of writing. */
   settled(): void;
@@ -24,8 +29,8 @@ interface Listener {
 export const unsaved = new Map<string, Draft>();
 export let failure: Failure | undefined;
 
-/** Removes the stand-in that web storage has for a draft. */
-const standIns = new Map<string, () => void>();
+/** Removes the backup that web storage has for a draft. */
+const backups = new Map<string, () => void>();
 let listener: Listener | undefined;
 let timer: number | undefined;
 let lastRound = Promise.resolve();
@@ -41,8 +46,8 @@ export function send(draft: Draft): void {
 
 export function withdraw(id: string): void {
   unsaved.delete(id);
-  standIns.get(id)?.();
-  standIns.delete(id);
+  backups.get(id)?.();
+  backups.delete(id);
 }
 
 /** Resolves once all that was sent has been tried. */
@@ -59,7 +64,8 @@ async function writeAll(): Promise<void> {
     try {
       await writeOne(id);
     } catch (error) {
-      failed = error instanceof DOMException && error.name === "QuotaExceededError" ? "full" : "blocked";
+      const isFull = error instanceof DOMException && error.name === "QuotaExceededError";
+      failed = isFull ? "full" : "blocked";
       // One that is smaller may still fit.
       if (failed === "blocked") break;
     }
@@ -87,14 +93,14 @@ export function isUsersWork(draft: Draft): boolean {
 }
 
 /** Whether all of the user's unsaved work found room in localStorage. */
-export function leaveBehind(): boolean {
+export function backUp(): boolean {
   let isSafe = true;
   for (const [id, draft] of unsaved) {
-    const key = `${LEFT_BEHIND}${id} ${draft.writer}`;
+    const key = `${BACKUP_PREFIX}${id} ${draft.writer}`;
     try {
       localStorage.setItem(key, JSON.stringify(draft));
-      const removeEarlier = standIns.get(id);
-      standIns.set(id, () => {
+      const removeEarlier = backups.get(id);
+      backups.set(id, () => {
         removeEarlier?.();
         localStorage.removeItem(key);
       });
@@ -119,13 +125,17 @@ export function recover(): void {
 function recoverOne(storage: Storage, key: string): void {
   try {
     const json = storage.getItem(key) ?? "";
-    const found = key.startsWith(LEFT_BEHIND) ? (JSON.parse(json) as Draft) : migrate(key, json);
+    const found = key.startsWith(BACKUP_PREFIX) ? (JSON.parse(json) as Draft) : migrate(key, json);
     if (!found) return;
     // Two tabs may each have left a state of one workspace.
-    const draft = unsaved.has(found.entry.id) ? found.hasUnsavedWork && copy(found) : found;
-    if (!draft) return storage.removeItem(key);
+    const isSecond = unsaved.has(found.entry.id);
+    if (isSecond && !found.hasUnsavedWork) return storage.removeItem(key);
+    const draft = isSecond ? copy(found) : found;
     unsaved.set(draft.entry.id, draft);
-    standIns.set(draft.entry.id, () => storage.getItem(key) === json && storage.removeItem(key));
+    backups.set(draft.entry.id, () => {
+      // Its tab may still be open, and have left a newer state since.
+      if (storage.getItem(key) === json) storage.removeItem(key);
+    });
   } catch {
     // What cannot be read stays where it is.
   }

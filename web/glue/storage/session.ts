@@ -1,5 +1,5 @@
-// The workspace that this tab has open. The page hands over each change as it happens, and all that follows is done
-// here, so it goes on even if the page's wasm has died.
+// The workspace that this tab has open. The page hands over each change as it happens, and all that
+// follows is done here, so it goes on even if the page's wasm has died.
 
 import { changedRange } from "../text.ts";
 import * as address from "./address.ts";
@@ -13,7 +13,7 @@ const VERSION_MS = 3 * 60 * 1000;
 const LARGE_REMOVAL = 80;
 
 /** What the page shows about saving. */
-export interface Standing {
+export interface SaveStatus {
   id: string;
   name: string;
   /** Set while some of the user's work is not saved. */
@@ -26,12 +26,17 @@ export interface Standing {
 
 let open: Draft | undefined;
 let openLog: string | undefined;
-/** The history entry still names a workspace that could not be read, so that a reload tries that again. */
+/**
+ * The history entry still names a workspace that could not be read, so that a reload tries that
+ * again.
+ */
 let lacksEntry = false;
 /** When the present version was begun, or `undefined` if the next change is to begin another. */
 let versionBegun: number | undefined;
-/** Only one tab at a time writes a workspace. Any other gets a copy as soon as it changes something. */
-let claim = { isGranted: true, release: () => {} };
+/**
+ * Only one tab at a time writes a workspace. Any other gets a copy as soon as it changes something.
+ */
+let lock = { isGranted: true, release: () => {} };
 let report: (json: string) => void = () => {};
 
 export function current(): Draft | undefined {
@@ -42,32 +47,52 @@ export function watch(listener: (json: string) => void): void {
   report = listener;
 }
 
-function announce({ hasSplit = false, wasDeleted = false } = {}): void {
+function reportStatus({ hasSplit = false, wasDeleted = false } = {}): void {
   if (!open) return;
   const isAtRisk = [...outbox.unsaved.values()].some(outbox.isUsersWork);
   const { id, name } = open.entry;
-  const standing: Standing = { id, name, failure: isAtRisk ? outbox.failure : undefined, hasSplit, wasDeleted };
+  const status: SaveStatus = {
+    id,
+    name,
+    failure: isAtRisk ? outbox.failure : undefined,
+    hasSplit,
+    wasDeleted,
+  };
   // Not from within a call that the page made.
-  queueMicrotask(() => report(JSON.stringify(standing)));
+  queueMicrotask(() => report(JSON.stringify(status)));
 }
 
-function claimFor(id: string, isNew: boolean): void {
-  claim.release();
+function takeLock(id: string, isNew: boolean): void {
+  lock.release();
   const giveUp = new AbortController();
-  // Pages on plain HTTP have no locks. There the stamps alone keep tabs from overwriting each other.
+  // Pages on plain HTTP have no locks. There the stamps alone keep tabs from overwriting each
+  // other.
   const own = { isGranted: isNew || !navigator.locks, release: () => giveUp.abort() };
-  claim = own;
+  lock = own;
   const hold = () => {
     own.isGranted = true;
-    return new Promise((released) => (giveUp.signal.aborted ? released(undefined) : giveUp.signal.addEventListener("abort", released)));
+    // The browser holds the lock for us until this promise settles.
+    return new Promise((released) => {
+      if (giveUp.signal.aborted) released(undefined);
+      else giveUp.signal.addEventListener("abort", released);
+    });
   };
-  navigator.locks?.request(`shaderscope ${id}`, { signal: giveUp.signal }, hold).catch(() => (own.isGranted = true));
+  navigator.locks
+    ?.request(`shaderscope ${id}`, { signal: giveUp.signal }, hold)
+    .catch(() => (own.isGranted = true));
 }
 
-/** Makes a draft the open one, in an entry of the tab's history. From a new entry, Back returns to the last draft. */
-export function enter(draft: Draft, log: string | undefined, entry: "new" | "present" | "once changed"): void {
+/**
+ * Makes a draft the open one, in an entry of the tab's history. From a new entry, Back returns to
+ * the last draft.
+ */
+export function enter(
+  draft: Draft,
+  log: string | undefined,
+  entry: "new" | "present" | "once changed",
+): void {
   const { id } = draft.entry;
-  if (id !== open?.entry.id) claimFor(id, draft.base === undefined);
+  if (id !== open?.entry.id) takeLock(id, draft.base === undefined);
   if (entry === "new") address.push(id);
   if (entry === "present") address.replace({ id });
   lacksEntry = entry === "once changed";
@@ -75,7 +100,7 @@ export function enter(draft: Draft, log: string | undefined, entry: "new" | "pre
   open = { ...draft, entry: { ...draft.entry, used: Date.now() } };
   versionBegun = undefined;
   save();
-  announce({ wasDeleted: draft.entry.deleted !== undefined });
+  reportStatus({ wasDeleted: draft.entry.deleted !== undefined });
 }
 
 function save(): void {
@@ -84,6 +109,7 @@ function save(): void {
   holdInHistory();
 }
 
+/** While storage fails, the tab's history entry holds the work, so that it survives a reload. */
 function holdInHistory(): void {
   const state = address.state();
   if (!open || state?.id !== open.entry.id) return;
@@ -96,20 +122,22 @@ function dropLink(): void {
   if (address.hasLink() && address.state()?.id === open?.entry.id) address.show(address.home());
 }
 
+/** Goes on in a copy, since another tab has the workspace. */
 function split(draft: Draft): Draft {
   const copy = drafts.copy(draft);
   if (address.state()?.id === draft.entry.id) address.replace({ id: copy.entry.id });
-  claimFor(copy.entry.id, true);
+  takeLock(copy.entry.id, true);
   open = copy;
-  announce({ hasSplit: true });
+  reportStatus({ hasSplit: true });
   return copy;
 }
 
+/** Every change of the work comes through here. `finish` may change the draft further. */
 function change(changes: Partial<Version>, finish = (draft: Draft) => draft): void {
   if (!open) return;
   if (lacksEntry) address.push(open.entry.id);
   lacksEntry = false;
-  if (!claim.isGranted) open = split(open);
+  if (!lock.isGranted) open = split(open);
   if (versionBegun === undefined || Date.now() - versionBegun > VERSION_MS) {
     open = drafts.withNewVersion(open);
     versionBegun = Date.now();
@@ -141,15 +169,20 @@ export function keepView(view: string): void {
   if (!open || view === open.entry.view) return;
   open = { ...open, entry: { ...open.entry, view } };
   dropLink();
-  if (claim.isGranted) save();
+  if (lock.isGranted) save();
 }
 
-export function amended({ id, name, isListed }: Entry): void {
-  if (open?.entry.id === id) open = { ...open, entry: { ...open.entry, name, isListed: isListed || open.entry.isListed } };
-  announce();
+export function entryUpdated({ id, name, isListed }: Entry): void {
+  if (open?.entry.id === id) {
+    open = { ...open, entry: { ...open.entry, name, isListed: isListed || open.entry.isListed } };
+  }
+  reportStatus();
 }
 
-/** Another tab may have erased the workspace. An edit writes its work again, but not the log that it had stored. */
+/**
+ * Another tab may have erased the workspace. An edit writes its work again, but not the log that it
+ * had stored.
+ */
 async function storeLogIfErased(): Promise<void> {
   const logId = open?.present.logId;
   if (logId === undefined || open?.logs[logId] !== undefined || (await hasLog(logId))) return;
@@ -166,20 +199,22 @@ outbox.listen({
   conflict: (draft) => (open?.entry.id === draft.entry.id ? split(open) : undefined),
   settled() {
     holdInHistory();
-    announce();
+    reportStatus();
   },
 });
 
 /** Does what can be done without waiting, and tells whether that keeps all the work. */
-export function secure(): boolean {
+export function saveNow(): boolean {
   address.beforeLeaving();
-  const isSafe = outbox.leaveBehind();
+  const isSafe = outbox.backUp();
   void outbox.flush();
   return isSafe;
 }
 
-window.addEventListener("pagehide", secure);
-document.addEventListener("visibilitychange", () => document.hidden && secure());
+window.addEventListener("pagehide", saveNow);
+document.addEventListener("visibilitychange", () => {
+  if (document.hidden) saveNow();
+});
 window.addEventListener("beforeunload", (event) => {
-  if (!secure()) event.preventDefault();
+  if (!saveNow()) event.preventDefault();
 });

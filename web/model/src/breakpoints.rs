@@ -1,62 +1,63 @@
 //! Carries breakpoints over to other machine code, after an edit or a change of chip.
 //!
-//! A breakpoint is an address, which means another instruction once the code changes. So each instruction is known by
-//! its opcode and the text of its source line, and among those alike by its place.
+//! A breakpoint is an address, which means another instruction once the code changes. So each
+//! instruction is known by its opcode and the text of its source line, and among those alike by its
+//! place.
 
-use core_listing::TokenKind;
 use core_source::Source;
 
-use crate::sheet::Sheet;
-use crate::text::LineIndex;
+use crate::lazy_listing::LazyListing;
+use crate::text::line_at;
 
 /// One program's listing, with the sources that it was made from.
 pub struct Code<'a> {
-    pub sheet: &'a Sheet,
+    pub listing: &'a LazyListing,
     pub sources: &'a [Source],
 }
 
 #[derive(PartialEq)]
-struct Landmark<'a> {
+struct InstructionKey<'a> {
     opcode: &'a str,
     source_line: &'a str,
 }
 
 impl Code<'_> {
-    /// Of each instruction, with its address.
-    fn landmarks(&self) -> Vec<(u32, Landmark<'_>)> {
-        let files: Vec<LineIndex> =
-            self.sources.iter().map(|source| LineIndex::new(source.content.text())).collect();
-        let mut landmarks = Vec::new();
-        for (row, line) in self.sheet.lines().enumerate() {
-            let Some(address) = line.address.filter(|_| !line.words.is_empty()) else { continue };
-            let opcode = line.tokens.iter().find(|token| token.kind == TokenKind::Opcode);
-            let span = self.sheet.spans(row).first();
-            let source_line = span
-                .and_then(|span| Some(files.get(span.file.index())?.line_at(span.start).trim()));
-            let opcode = opcode.map_or("", |&token| line.text_of(token));
-            landmarks
-                .push((address, Landmark { opcode, source_line: source_line.unwrap_or_default() }));
+    /// Each instruction's address and key.
+    fn instructions(&self) -> Vec<(u32, InstructionKey<'_>)> {
+        let mut instructions = Vec::new();
+        for (row, line) in self.listing.lines().enumerate() {
+            if let Some(address) = line.address_of_words() {
+                let opcode = line.opcode().unwrap_or_default();
+                let source_line = self.source_line(row).unwrap_or_default();
+                instructions.push((address, InstructionKey { opcode, source_line }));
+            }
         }
-        landmarks
+        instructions
+    }
+
+    fn source_line(&self, row: usize) -> Option<&str> {
+        let span = self.listing.spans(row).first()?;
+        let source = self.sources.get(span.file.index())?;
+        Some(line_at(source.content.text(), span.start).trim())
     }
 }
 
 /// Where the instruction at `address` in the old code is in the new, unless that is in doubt.
 pub fn follow(address: u32, old: &Code, new: &Code) -> Option<u32> {
-    let old_landmarks = old.landmarks();
-    let (_, wanted) = old_landmarks.iter().find(|(at, _)| *at == address)?;
-    let alike = |landmarks: &[(u32, Landmark)]| -> Vec<u32> {
-        landmarks.iter().filter(|(_, landmark)| landmark == wanted).map(|&(at, _)| at).collect()
+    let old_instructions = old.instructions();
+    let (_, wanted) = old_instructions.iter().find(|(at, _)| *at == address)?;
+    let addresses_alike = |instructions: &[(u32, InstructionKey)]| -> Vec<u32> {
+        instructions.iter().filter(|(_, key)| key == wanted).map(|&(at, _)| at).collect()
     };
-    let before = alike(&old_landmarks);
-    let after = alike(&new.landmarks());
+    let before = addresses_alike(&old_instructions);
+    let after = addresses_alike(&new.instructions());
     let place = before.iter().position(|&at| at == address)?;
     (before.len() == after.len()).then(|| after[place])
 }
 
 #[cfg(test)]
 mod tests {
-    use core_listing::Listing;
+    use core_listing::{Listing, TokenKind};
 
     use super::*;
 
@@ -69,9 +70,13 @@ mod tests {
                 line.address = Some(4 * index);
                 line.words = vec![0];
             }
-            Sheet::new(&listing)
+            LazyListing::new(&listing)
         });
-        follow(address, &Code { sheet: &old, sources: &[] }, &Code { sheet: &new, sources: &[] })
+        follow(
+            address,
+            &Code { listing: &old, sources: &[] },
+            &Code { listing: &new, sources: &[] },
+        )
     }
 
     #[test]

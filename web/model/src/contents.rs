@@ -1,14 +1,16 @@
-//! What a workspace holds, in words: for the list of kept workspaces, and for whoever is about to share one.
+//! What a workspace holds, in words: for the list of kept workspaces, and for whoever is about to
+//! share one.
 
 use core_pipeline::Options;
-use link::{Variant, Workspace};
+use link::Workspace;
 use run_data::Inputs;
 
 use crate::gallery::title_of;
 
 const MOST_NAMES: usize = 6;
 
-pub fn counted(count: usize, noun: &str) -> String {
+/// Such as `1 line` and `2 lines`.
+fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
@@ -41,23 +43,32 @@ pub fn of_link(workspace: &Workspace) -> Vec<String> {
         log,
         provenance: _,
     } = workspace;
-    let variant =
-        |what: &str, variant: &Variant| format!("{what}: {}", of_sources(&variant.sources));
     let mut parts = Vec::new();
-    parts.extend((!sources.is_empty()).then(|| format!("The source of {}", of_sources(sources))));
-    parts.extend(log.iter().map(|log| {
-        format!("The whole log {} ({})", log.name, counted(log.text.lines().count(), "line"))
-    }));
-    parts.extend(pinned.iter().map(|pinned| variant("The pinned variant", pinned)));
-    parts.extend(previous_edit.iter().map(|edit| variant("Your previous edit", edit)));
-    parts
-        .extend(lesson.iter().map(|lesson| format!("The lesson “{}”", title_of(&lesson.markdown))));
-    parts.extend(
-        (*options != Options::default())
-            .then(|| format!("The options {}", link::describe_options(options))),
-    );
-    parts.extend((*inputs != Inputs::default()).then(|| "The preview's inputs".to_owned()));
-    parts.extend((!note.is_empty()).then(|| "Your note".to_owned()));
+    if !sources.is_empty() {
+        parts.push(format!("The source of {}", of_sources(sources)));
+    }
+    if let Some(log) = log {
+        let length = counted(log.text.lines().count(), "line");
+        parts.push(format!("The whole log {} ({length})", log.name));
+    }
+    if let Some(pinned) = pinned {
+        parts.push(format!("The pinned variant: {}", of_sources(&pinned.sources)));
+    }
+    if let Some(edit) = previous_edit {
+        parts.push(format!("Your previous edit: {}", of_sources(&edit.sources)));
+    }
+    if let Some(lesson) = lesson {
+        parts.push(format!("The lesson “{}”", title_of(&lesson.markdown)));
+    }
+    if *options != Options::default() {
+        parts.push(format!("The options {}", link::describe_options(options)));
+    }
+    if *inputs != Inputs::default() {
+        parts.push("The preview's inputs".to_owned());
+    }
+    if !note.is_empty() {
+        parts.push("Your note".to_owned());
+    }
     parts.push("The chips, the panes and the selection".to_owned());
     parts
 }

@@ -1,51 +1,66 @@
 //! A program's statistics in the units that a person expects.
 //!
-//! The compiler's own figures mean what Mesa's do: `vgprs` and `sgprs` are allocation sizes, which on RDNA makes every
-//! shader's SGPRs 128, and `max_waves` counts a wave64 as two there. The page shows what the code uses instead.
+//! The compiler's own figures mean what Mesa's do: `vgprs` and `sgprs` are allocation sizes, which
+//! on RDNA makes every shader's SGPRs 128, and `max_waves` counts a wave64 as two there. The page
+//! shows what the code uses instead.
 
+use core_pipeline::Executable;
+use core_pipeline::chips::gcn::Chip;
 use core_pipeline::executable::{Stat, Stats};
-use core_pipeline::{Executable, Family};
+
+const ADVICE: &str = "vgprs_to_gain_a_wave";
 
 pub fn shown(executable: &Executable) -> Stats {
     let mut stats = executable.stats.clone();
-    if executable.target.family() == Family::Gcn {
+    let mut counted_as = 1;
+    if let Some(chip) = Chip::of(executable.target) {
         swap_allocated_for_used(&mut stats, "vgprs", "allocated_vgprs");
         swap_allocated_for_used(&mut stats, "sgprs", "allocated_sgprs");
-    }
-    let is_rdna = executable.target.has_wave32();
-    if is_rdna {
-        stats.figures.retain(|stat| stat.name != "allocated_sgprs");
+        if chip.gives_waves_all_sgprs {
+            stats.figures.retain(|stat| stat.name != "allocated_sgprs");
+        }
+        // Mesa counts in the narrowest waves that the chip runs.
+        let narrowest_wave = if chip.has_wave32 { 32 } else { 64 };
+        counted_as = u32::from(executable.wave_size) / narrowest_wave;
+
+        // The first note tells what limits occupancy. The others speak of Mesa's figures.
+        stats.notes.truncate(1);
+        add_advice(&mut stats);
     }
     if let Some(stat) = stats.figures.iter_mut().find(|stat| stat.name == "max_waves") {
-        let counted_as = if is_rdna { u32::from(executable.wave_size) / 32 } else { 1 };
         let about = "How many waves of this program fit on a SIMD at once.";
         *stat = Stat { name: "waves".into(), value: stat.value / counted_as, about: about.into() };
     }
-    stats.notes.retain(|note| !note.contains("max_waves"));
-    count_advice_from_the_peak(&mut stats);
     stats
 }
 
 /// The compiler counts the VGPRs that must go from those that it used. But the allocator spreads
 /// over all that cost no wave, so the author has only to lower the number that are live at once.
-fn count_advice_from_the_peak(stats: &mut Stats) -> Option<()> {
-    const ADVICE: &str = "vgprs_to_gain_a_wave";
-    let budget = stats.get("vgprs")? - stats.get(ADVICE)?;
-    let peak = stats.get("post_sched_vgprs")?;
-    let excess = peak.checked_sub(budget).filter(|&excess| excess > 0)?;
-
-    let figure = stats.figures.iter_mut().find(|stat| stat.name == ADVICE)?;
-    figure.value = excess;
-    figure.about = "How many fewer VGPRs must be live at once for one more wave to fit.".into();
-    let note = stats.notes.iter_mut().find(|note| note.contains("fewer VGPRs"))?;
-    *note = format!("With {excess} fewer VGPRs live at the peak, another wave would fit.");
-    Some(())
+fn add_advice(stats: &mut Stats) {
+    let excess_at_peak = excess_at_peak(stats);
+    let Some(figure) = stats.figures.iter_mut().find(|stat| stat.name == ADVICE) else { return };
+    let mut which = "VGPRs";
+    if let Some(excess) = excess_at_peak {
+        figure.value = excess;
+        figure.about = "How many fewer VGPRs must be live at once for one more wave to fit.".into();
+        which = "VGPRs live at the peak";
+    }
+    stats.notes.push(format!("With {} fewer {which}, another wave would fit.", figure.value));
 }
 
-/// The figure `used_NAME` takes the name and the place of `NAME`, which moves back under another name.
+/// How many more VGPRs are live at once than one more wave would leave room for, if any are.
+fn excess_at_peak(stats: &Stats) -> Option<u32> {
+    let budget = stats.get("vgprs")? - stats.get(ADVICE)?;
+    let peak = stats.get("post_sched_vgprs")?;
+    (peak > budget).then(|| peak - budget)
+}
+
+/// The figure `used_NAME` takes the name and the place of `NAME`, which moves back under another
+/// name.
 fn swap_allocated_for_used(stats: &mut Stats, name: &'static str, allocated_name: &'static str) {
     let place = |name: &str| stats.figures.iter().position(|stat| stat.name == name);
-    let Some((front, back)) = place(name).zip(place(&format!("used_{name}"))) else { return };
+    let Some(front) = place(name) else { return };
+    let Some(back) = place(&format!("used_{name}")) else { return };
     stats.figures.swap(front, back);
     stats.figures[front].name = name.into();
     stats.figures[back].name = allocated_name.into();
@@ -53,15 +68,20 @@ fn swap_allocated_for_used(stats: &mut Stats, name: &'static str, allocated_name
 
 /// A register's bits as the number that they most likely are.
 pub fn register_value(bits: u32) -> String {
+    /// The bits of the smallest normal float.
     const SMALL_INTEGER: u32 = 1 << 23;
+    const NEGATIVE_QUIET_NAN: u32 = 0xffc0_0000;
     let float = f32::from_bits(bits);
     let integer = bits.cast_signed();
     match float.abs() {
         // As floats these would be denormals and NaNs, which shaders seldom hold.
-        _ if integer.unsigned_abs() < SMALL_INTEGER && bits != 0xffc0_0000 => integer.to_string(),
+        _ if integer.unsigned_abs() < SMALL_INTEGER && bits != NEGATIVE_QUIET_NAN => {
+            integer.to_string()
+        }
         0.0 => "-0.0".to_owned(),
         0.1..1e7 => format!("{float:.4}"),
         _ if float.is_normal() => {
+            // Parsing it again drops the zeros at the end.
             let rounded: f32 = format!("{float:.4e}").parse().unwrap_or(float);
             format!("{rounded:e}")
         }

@@ -4,7 +4,8 @@ use core_source::Source;
 use link::Workspace;
 
 /// What the About menu says of how near the figures come to Mesa's.
-pub const CLOSENESS: &str = "Its instruction and register counts are measured against Mesa 25's; the README gives the figures.";
+pub const CLOSENESS: &str = "Its instruction and register counts are measured against \
+                             Mesa 25's; the README gives the figures.";
 
 pub struct Example {
     pub topic: &'static str,
@@ -33,6 +34,7 @@ impl Example {
     }
 }
 
+/// Each row is a title, the files, and after `=>` a script.
 macro_rules! examples {
     ($($topic:literal { $($title:literal: $($file:literal)+ $(=> $script:expr)?,)+ })+) => {
         &[$($(Example {
@@ -48,8 +50,10 @@ pub const EXAMPLES: &[Example] = examples! {
     "Fragment" {
         "Textured and lit": "lit.frag",
         "A single colour": "flat.frag",
-        "A loop and its phis": "phi.frag" => "layout=source|nir|aco; pane=nir; show=graph; width=150; pane=aco; show=graph",
-        "Divergent branch": "divergence.frag" => "layout=source|aco|isa; pane=aco; show=graph; width=150",
+        "A loop and its phis": "phi.frag"
+            => "layout=source|nir|aco; pane=nir; show=graph; width=150; pane=aco; show=graph",
+        "Divergent branch": "divergence.frag"
+            => "layout=source|aco|isa; pane=aco; show=graph; width=150",
         "Mandelbrot set": "mandelbrot.frag" => "layout=source preview|isa",
         "Ray marcher (Shadertoy)": "marcher.frag" => "layout=source|preview nir|isa clauses",
         "Temple, with soft shadows": "temple.frag" => "layout=source|preview nir|isa clauses",
@@ -70,7 +74,8 @@ pub const EXAMPLES: &[Example] = examples! {
     }
     "Geometry" {
         "Sprites under NGG": "sprites.geom" "sprites.vert" "sprites.frag",
-        "With the copy shader (gfx900)": "sprites.geom" "sprites.vert" "sprites.frag" => "chip=gfx900",
+        "With the copy shader (gfx900)": "sprites.geom" "sprites.vert" "sprites.frag"
+            => "chip=gfx900",
     }
     "Compute" {
         "Scale and add": "saxpy.comp" => "layout=source|preview nir|isa clauses",
@@ -79,7 +84,8 @@ pub const EXAMPLES: &[Example] = examples! {
         "Subgroup prefix sum": "scan.comp" => "wave=32",
     }
     "Optimiser" {
-        "Folding and dead code": "folding.frag" => "layout=source isa|nir; pane=nir; timeline; width=170",
+        "Folding and dead code": "folding.frag"
+            => "layout=source isa|nir; pane=nir; timeline; width=170",
         "Register pressure": "pressure.frag" => "layout=source|registers|isa",
         "Loads and wait counts": "blur.frag",
         "VLIW packing": "packing.frag" => "layout=source|clauses; pane=clauses; show=grid",
@@ -87,16 +93,20 @@ pub const EXAMPLES: &[Example] = examples! {
         "Specialisation constants": "specialised.frag",
     }
     "Other inputs" {
-        "OpenGL 2 and a piglit test": "checker.shader_test" => "layout=source|preview nir|isa clauses",
+        "OpenGL 2 and a piglit test": "checker.shader_test"
+            => "layout=source|preview nir|isa clauses",
         "WGSL": "rings.wgsl",
         "SPIR-V assembly": "invert.spvasm",
         "A header by #include": "tonemap.frag" "colour.glsl",
-        "A miscompile to track down": "stripes.frag" => "layout=source|triage|nir; fault=wrong-algebraic-rule",
+        "A miscompile to track down": "stripes.frag"
+            => "layout=source|triage|nir; fault=wrong-algebraic-rule",
     }
 };
 
 macro_rules! lessons {
-    ($($name:literal)+) => { &[$(include_str!(concat!("../../../assets/lessons/", $name, ".md"))),+] };
+    ($($name:literal)+) => {
+        &[$(include_str!(concat!("../../../assets/lessons/", $name, ".md"))),+]
+    };
 }
 
 /// In reading order.
@@ -112,7 +122,9 @@ pub fn title_of(markdown: &str) -> &str {
 
 /// The commands of a built-in lesson's first link.
 pub fn first_script(markdown: &str) -> Option<&str> {
-    Some(markdown.split_once("(<do:")?.1.split_once(">)")?.0)
+    let (_, rest) = markdown.split_once("(<do:")?;
+    let (script, _) = rest.split_once(">)")?;
+    Some(script)
 }
 
 pub fn first_visit() -> Workspace {

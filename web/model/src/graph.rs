@@ -1,8 +1,9 @@
 //! Lays out a control-flow graph in rows, in program order.
 //!
-//! Control flow is structured, which makes this simple: a loop's blocks fill a band of rows, and its exit comes below
-//! them. An edge to the next row goes straight there; a longer one takes a lane on the right, a back edge one on the
-//! left. Edges bend only between rows, so none crosses a block.
+//! Control flow is structured, which makes this simple: a loop's blocks fill a band of rows, and
+//! its exit comes below them. An edge to the next row goes straight there; a longer one takes a
+//! track on the right, a back edge one on the left. Edges bend only between rows, so none crosses a
+//! block.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +12,11 @@ use core_listing::Block;
 pub const NODE_WIDTH: f64 = 300.0;
 const COLUMN_GAP: f64 = 28.0;
 const ROW_GAP: f64 = 44.0;
-const LANE_GAP: f64 = 12.0;
+const TRACK_GAP: f64 = 12.0;
+/// Between the points at which edges of different kinds meet a block.
+const PORT_GAP: f64 = 24.0;
+/// Between the heights at which they bend.
+const BEND_GAP: f64 = 3.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Node {
@@ -20,6 +25,7 @@ pub struct Node {
     pub height: f64,
 }
 
+/// One invocation follows the logical edges, and the whole wave the linear ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum EdgeKind {
     Both,
@@ -40,12 +46,13 @@ pub struct Graph {
     /// One for each block.
     pub nodes: Vec<Node>,
     pub edges: Vec<Edge>,
-    /// The distance from the centre to the outermost lane or block.
+    /// The distance from the centre to the outermost track or block.
     pub half_width: f64,
     pub height: f64,
 }
 
-type Links = BTreeMap<(usize, usize), EdgeKind>;
+/// By the indices of the predecessor and of the successor.
+type Edges = BTreeMap<(usize, usize), EdgeKind>;
 
 struct Row {
     top: f64,
@@ -53,11 +60,14 @@ struct Row {
     half_width: f64,
 }
 
+/// `height_of` gives the height of the block at an index.
 pub fn lay_out(blocks: &[Block], height_of: impl Fn(usize) -> f64) -> Graph {
-    let links = links(blocks);
-    let ranks = ranks(blocks, &links);
+    let edges = edges(blocks);
+    let ranks = ranks(blocks, &edges);
     let mut members = vec![Vec::new(); ranks.iter().max().map_or(0, |last| last + 1)];
-    ranks.iter().enumerate().for_each(|(index, &rank)| members[rank].push(index));
+    for (index, &rank) in ranks.iter().enumerate() {
+        members[rank].push(index);
+    }
 
     let mut graph = Graph {
         nodes: vec![Node::default(); blocks.len()],
@@ -77,35 +87,39 @@ pub fn lay_out(blocks: &[Block], height_of: impl Fn(usize) -> f64) -> Graph {
         graph.height = bottom + ROW_GAP;
         graph.half_width = graph.half_width.max(half_width);
     }
-    route(&mut graph, &links, &ranks, &rows);
+    route(&mut graph, &edges, &ranks, &rows);
     graph
 }
 
-fn links(blocks: &[Block]) -> Links {
+fn edges(blocks: &[Block]) -> Edges {
     let index_of: BTreeMap<u32, usize> =
         blocks.iter().enumerate().map(|(index, block)| (block.id, index)).collect();
     let has_linear = blocks.iter().any(|block| !block.linear_preds.is_empty());
-    let mut links = Links::new();
+    let mut edges = Edges::new();
     for (to, block) in blocks.iter().enumerate() {
         for id in block.logical_preds.iter().chain(&block.linear_preds) {
-            let kind = match (
-                block.logical_preds.contains(id),
-                block.linear_preds.contains(id) || !has_linear,
-            ) {
+            let Some(&from) = index_of.get(id) else { continue };
+            let is_logical = block.logical_preds.contains(id);
+            // An IR with only one graph has all its edges drawn as both.
+            let is_linear = block.linear_preds.contains(id) || !has_linear;
+            let kind = match (is_logical, is_linear) {
                 (true, true) => EdgeKind::Both,
                 (true, false) => EdgeKind::Logical,
                 (false, _) => EdgeKind::Linear,
             };
-            links.extend(index_of.get(id).map(|&from| ((from, to), kind)));
+            edges.insert((from, to), kind);
         }
     }
-    links
+    edges
 }
 
-fn ranks(blocks: &[Block], links: &Links) -> Vec<usize> {
+/// The row of each block: below all its predecessors, apart from those that jump back to it.
+fn ranks(blocks: &[Block], edges: &Edges) -> Vec<usize> {
     let mut ranks = vec![0; blocks.len()];
-    let (mut lowest, mut band_top) = (0, 0);
+    let mut lowest = 0;
+    let mut band_top = 0;
     for index in 0..blocks.len() {
+        // Entering or leaving a loop starts a new band, below everything so far.
         if index > 0 && blocks[index].loop_depth != blocks[index - 1].loop_depth {
             band_top = lowest + 1;
         }
@@ -113,27 +127,34 @@ fn ranks(blocks: &[Block], links: &Links) -> Vec<usize> {
         let floor = if index > 0 && ranks[index] == 0 { lowest + 1 } else { band_top };
         ranks[index] = ranks[index].max(floor);
         lowest = lowest.max(ranks[index]);
-        for (&(_, to), _) in links.range((index, index + 1)..(index + 1, 0)) {
+
+        let forward_edges = edges.range((index, index + 1)..(index + 1, 0));
+        for (&(_, to), _) in forward_edges {
             ranks[to] = ranks[to].max(ranks[index] + 1);
         }
     }
     ranks
 }
 
-fn route(graph: &mut Graph, links: &Links, ranks: &[usize], rows: &[Row]) {
-    // How far out each row is taken, on the left and on the right. Short edges go first, to get the inner lanes.
-    let mut taken =
-        [0, 1].map(|_| rows.iter().map(|row| row.half_width + LANE_GAP / 2.0).collect::<Vec<_>>());
-    let mut ordered: Vec<_> = links.iter().map(|(&ends, &kind)| (ends, kind)).collect();
+fn route(graph: &mut Graph, edges: &Edges, ranks: &[usize], rows: &[Row]) {
+    // How far out each row is taken, on the left and on the right.
+    let mut taken_left: Vec<f64> =
+        rows.iter().map(|row| row.half_width + TRACK_GAP / 2.0).collect();
+    let mut taken_right = taken_left.clone();
+    // Short edges go first, to get the inner tracks.
+    let mut ordered: Vec<_> = edges.iter().map(|(&ends, &kind)| (ends, kind)).collect();
     ordered.sort_by_key(|&((from, to), _)| ranks[from].abs_diff(ranks[to]));
 
     for ((from, to), kind) in ordered {
-        let (source, target, is_back) = (graph.nodes[from], graph.nodes[to], to <= from);
+        let source = graph.nodes[from];
+        let target = graph.nodes[to];
+        let is_back = to <= from;
         // Each kind has its own port and its own level in the gap, so that two kinds never overlap.
         let shift = if is_back { -2.0 } else { kind as u8 as f64 };
-        let start = (source.left + NODE_WIDTH / 2.0 + shift * 24.0, source.top + source.height);
-        let end = (target.left + NODE_WIDTH / 2.0 + shift * 24.0, target.top);
-        let below = rows[ranks[from]].bottom + ROW_GAP / 4.0 + shift * 3.0;
+        let port = NODE_WIDTH / 2.0 + shift * PORT_GAP;
+        let start = (source.left + port, source.top + source.height);
+        let end = (target.left + port, target.top);
+        let below = rows[ranks[from]].bottom + ROW_GAP / 4.0 + shift * BEND_GAP;
         let above = rows[ranks[to]].top - ROW_GAP / 4.0 - shift;
 
         let points = if !is_back && ranks[to] == ranks[from] + 1 {
@@ -141,13 +162,13 @@ fn route(graph: &mut Graph, links: &Links, ranks: &[usize], rows: &[Row]) {
             let middle = below + ROW_GAP / 4.0;
             vec![start, (start.0, middle), (end.0, middle), end]
         } else {
-            let passed = &mut taken[usize::from(!is_back)]
-                [ranks[from].min(ranks[to])..=ranks[from].max(ranks[to])];
-            let distance = passed.iter().copied().fold(0.0, f64::max) + LANE_GAP;
+            let taken = if is_back { &mut taken_left } else { &mut taken_right };
+            let passed = &mut taken[ranks[from].min(ranks[to])..=ranks[from].max(ranks[to])];
+            let distance = passed.iter().copied().fold(0.0, f64::max) + TRACK_GAP;
             passed.fill(distance);
             graph.half_width = graph.half_width.max(distance);
-            let lane = if is_back { -distance } else { distance };
-            vec![start, (start.0, below), (lane, below), (lane, above), (end.0, above), end]
+            let track = if is_back { -distance } else { distance };
+            vec![start, (start.0, below), (track, below), (track, above), (end.0, above), end]
         };
         graph.edges.push(Edge { kind, is_back, points });
     }
@@ -157,7 +178,8 @@ fn route(graph: &mut Graph, links: &Links, ranks: &[usize], rows: &[Row]) {
 mod tests {
     use super::*;
 
-    /// `loop { if (…) break; else …; }`, whose exit follows the break in the graph but the whole loop on the page.
+    /// `loop { if (…) break; else …; }`, whose exit follows the break in the graph but the whole
+    /// loop on the page.
     fn loop_with_break() -> Graph {
         let shape: [(&[u32], u32); 6] =
             [(&[], 0), (&[0, 4], 1), (&[1], 1), (&[1], 1), (&[3], 1), (&[2], 0)];

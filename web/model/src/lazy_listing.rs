@@ -1,4 +1,5 @@
-//! A listing in the form that a pane scrolls through: only the lines that come into view are ever decoded.
+//! A listing in the form that a pane scrolls through: only the lines that come into view are ever
+//! decoded.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -11,18 +12,20 @@ use core_source::Span;
 use serde::{Deserialize, Serialize};
 
 use crate::Lazy;
-use crate::diff::{Change, definitions};
+use crate::diff::Change;
 
+/// Lines and origins are packed, and decoded, so many at a time.
 const CHUNK: usize = 32;
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct Sheet {
+pub struct LazyListing {
     pub parts: Vec<Part>,
     pub after: Option<PassRef>,
     pub len: usize,
+    /// In chunks. A row is an index among all lines.
     pub lines: Vec<Lazy<Line>>,
     /// One for each line.
-    pub outlines: Lazy<Outline>,
+    pub summaries: Lazy<LineSummary>,
     /// Each value with a row that defines it, in order of rows.
     pub defined: Lazy<(u32, u32)>,
     pub origins: Vec<Origins>,
@@ -57,9 +60,10 @@ pub enum Verdict {
     Broken,
 }
 
-/// The part of a line that is wanted of all lines at once, and is far cheaper to decode than they are.
+/// The part of a line that is wanted of all lines at once, and is far cheaper to decode than they
+/// are.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Outline {
+pub struct LineSummary {
     origin: Option<u32>,
     pub pressure: Option<Pressure>,
 }
@@ -67,7 +71,8 @@ pub struct Outline {
 /// A chunk of origins.
 #[derive(Serialize, Deserialize)]
 pub struct Origins {
-    /// Their spans all start in this range, so that moving the cursor decodes only the chunks near it.
+    /// Their spans all start in this range, so that moving the cursor decodes only the chunks near
+    /// it.
     starts: Range<u32>,
     all: Lazy<Origin>,
 }
@@ -75,14 +80,13 @@ pub struct Origins {
 impl Origins {
     fn new(origins: &[Origin]) -> Self {
         let starts = || origins.iter().flat_map(|origin| &origin.spans).map(|span| span.start);
-        Self {
-            starts: starts().min().unwrap_or(0)..starts().max().map_or(0, |last| last + 1),
-            all: Lazy::new(origins),
-        }
+        let first = starts().min().unwrap_or(0);
+        let end = starts().max().map_or(0, |last| last + 1);
+        Self { starts: first..end, all: Lazy::new(origins) }
     }
 }
 
-/// What makes a sheet a diff. Its lines are then those of both sides.
+/// What makes a listing a diff. Its lines are then those of both sides.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Comparison {
     pub old_label: String,
@@ -95,20 +99,21 @@ pub struct Comparison {
     pub figures: Vec<(String, u32, u32)>,
 }
 
-impl Sheet {
+impl LazyListing {
     pub fn new(listing: &Listing) -> Self {
         let lines = &listing.lines;
         let pressures = || lines.iter().filter_map(|line| line.pressure);
-        let outline = |line: &Line| Outline { origin: line.origin, pressure: line.pressure };
-        let defined = lines
-            .iter()
-            .zip(0..)
-            .flat_map(|(line, row)| definitions(line).map(move |value| (value, row)));
+        let mut summaries = Vec::with_capacity(lines.len());
+        let mut defined = Vec::new();
+        for (row, line) in (0..).zip(lines) {
+            summaries.push(LineSummary { origin: line.origin, pressure: line.pressure });
+            defined.extend(line.definitions().map(|value| (value, row)));
+        }
         Self {
             len: lines.len(),
             lines: lines.chunks(CHUNK).map(Lazy::new).collect(),
-            outlines: Lazy::new(&lines.iter().map(outline).collect::<Vec<_>>()),
-            defined: Lazy::new(&defined.collect::<Vec<_>>()),
+            summaries: Lazy::new(&summaries),
+            defined: Lazy::new(&defined),
             origins: listing.origins.chunks(CHUNK).map(Origins::new).collect(),
             blocks: Lazy::new(&listing.blocks),
             live_ranges: Lazy::new(&listing.live_ranges),
@@ -145,18 +150,17 @@ impl Sheet {
     }
 
     fn place_of_origin(&self, row: usize) -> Option<(&Origins, usize)> {
-        let index = self.outlines.get(row)?.origin? as usize;
+        let index = self.summaries.get(row)?.origin? as usize;
         Some((self.origins.get(index / CHUNK)?, index % CHUNK))
     }
 
     /// Whether one of the row's spans starts in this text.
     pub fn starts_in(&self, row: usize, text: Span) -> bool {
-        let is_near = |(chunk, _): (&Origins, _)| {
-            chunk.starts.start < text.end && text.start < chunk.starts.end
-        };
+        let Some((chunk, _)) = self.place_of_origin(row) else { return false };
+        let is_near = chunk.starts.start < text.end && text.start < chunk.starts.end;
         let is_inside =
             |span: &Span| span.file == text.file && (text.start..text.end).contains(&span.start);
-        self.place_of_origin(row).is_some_and(is_near) && self.spans(row).iter().any(is_inside)
+        is_near && self.spans(row).iter().any(is_inside)
     }
 
     pub fn spans(&self, row: usize) -> &[Span] {
@@ -164,14 +168,13 @@ impl Sheet {
     }
 
     pub fn flag(&self, row: usize) -> Option<&Flag> {
-        self.flags.binary_search_by_key(&row, |flag| flag.row).ok().map(|index| &self.flags[index])
+        let index = self.flags.binary_search_by_key(&row, |flag| flag.row).ok()?;
+        Some(&self.flags[index])
     }
 
     pub fn change(&self, row: usize) -> Change {
-        self.comparison
-            .as_ref()
-            .and_then(|comparison| comparison.changes.get(row).copied())
-            .unwrap_or(Change::Same)
+        let Some(comparison) = &self.comparison else { return Change::Same };
+        comparison.changes.get(row).copied().unwrap_or(Change::Same)
     }
 
     /// The rows of the block at `index` in [`blocks`](Self::blocks).
@@ -190,7 +193,9 @@ impl Sheet {
     /// The row that first defines each value.
     pub fn definitions(&self) -> BTreeMap<u32, usize> {
         let mut rows = BTreeMap::new();
-        self.defined.iter().for_each(|&(value, row)| _ = rows.entry(value).or_insert(row as usize));
+        for &(value, row) in self.defined.iter() {
+            rows.entry(value).or_insert(row as usize);
+        }
         rows
     }
 
@@ -201,14 +206,22 @@ impl Sheet {
         self.lines().enumerate().filter(|(_, line)| holds(line)).map(|(row, _)| row).collect()
     }
 
+    /// The rows as plain text, each after its sign if this is a diff.
     pub fn text(&self, rows: Range<usize>) -> String {
         let mut text = String::new();
-        for (row, line) in rows.map_while(|row| Some((row, self.line(row)?))) {
-            text.extend(self.comparison.as_ref().map(|_| self.change(row).sign()));
+        for row in rows {
+            let Some(line) = self.line(row) else { break };
+            if self.comparison.is_some() {
+                text.push(self.change(row).sign());
+            }
             text += &line.text;
             text.push('\n');
         }
         text
+    }
+
+    pub fn whole_text(&self) -> String {
+        self.text(0..self.len)
     }
 }
 
@@ -224,11 +237,11 @@ pub fn name_parts(parts: &[Part]) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{pack_with_cargo, unpack_with_cargo};
+    use crate::{pack_with_payload, unpack_with_payload};
 
-    fn send(sheet: &Sheet) -> Sheet {
-        let (bytes, cargo) = pack_with_cargo(sheet);
-        unpack_with_cargo(&bytes, cargo)
+    fn send(listing: &LazyListing) -> LazyListing {
+        let (bytes, payload) = pack_with_payload(listing);
+        unpack_with_payload(&bytes, payload)
     }
 
     #[test]
@@ -237,27 +250,28 @@ mod tests {
         for number in 0..3 * CHUNK + 1 {
             listing.line().plain(format_args!("Line {number};"));
         }
-        let sent = Sheet {
+        let sent = LazyListing {
             parts: vec![Part::Epilog, core_pipeline::Stage::Fragment.into()],
-            ..Sheet::new(&listing)
+            ..LazyListing::new(&listing)
         };
-        let sheet = send(&sent);
-        assert_eq!(sheet.parts, sent.parts);
-        assert_eq!(sheet.text(0..usize::MAX), listing.to_string());
-        assert_eq!(sheet.find("line 70;"), [70]);
+        let received = send(&sent);
+        assert_eq!(received.parts, sent.parts);
+        assert_eq!(received.whole_text(), listing.to_string());
+        assert_eq!(received.find("line 70;"), [70]);
     }
 
     #[test]
     fn each_row_is_found_by_the_start_of_its_span() {
-        let (mut listing, rows) = (Listing::default(), 0..2 * CHUNK + 1);
+        let mut listing = Listing::default();
+        let rows = 0..2 * CHUNK + 1;
         let at = |file, row: usize| Span::new(core_source::FileId(file), row..row + 1);
         for row in rows.clone() {
             listing.lines.push(Line { origin: Some(row as u32), ..Line::default() });
             listing.origins.push(Origin { spans: vec![at(0, row)], reason: None });
         }
-        let sheet = send(&Sheet::new(&listing));
+        let listing = send(&LazyListing::new(&listing));
         let found =
-            |text| rows.clone().filter(|&row| sheet.starts_in(row, text)).collect::<Vec<_>>();
+            |text| rows.clone().filter(|&row| listing.starts_in(row, text)).collect::<Vec<_>>();
         for row in rows.clone() {
             assert_eq!((found(at(0, row)), found(at(1, row))), (vec![row], vec![]));
         }

@@ -1,6 +1,7 @@
 //! What the page shows and what it asks of its workers, as plain data and pure functions.
 //!
-//! Nothing here touches the browser or links the compiler, so both sides share it and it is tested natively.
+//! Nothing here touches the browser or links the compiler, so both sides share it and it is tested
+//! natively.
 
 pub mod breakpoints;
 pub mod contents;
@@ -8,16 +9,17 @@ pub mod diff;
 pub mod figures;
 pub mod gallery;
 pub mod graph;
+pub mod layout;
 mod lazy;
+pub mod lazy_listing;
 pub mod liveness;
 pub mod naming;
 pub mod protocol;
 pub mod script;
 mod shared;
-pub mod sheet;
 pub mod text;
 mod wire;
 
-pub use lazy::{Cargo, Lazy, pack_with_cargo, unpack_with_cargo};
+pub use lazy::{Lazy, Payload, pack_with_payload, unpack_with_payload};
 pub use shared::Shared;
 pub use wire::{pack, unpack};

@@ -6,8 +6,9 @@ use core_listing::Pressure;
 use core_pipeline::Family;
 use core_source::FileId;
 
-use crate::sheet::Sheet;
-use crate::text::LineIndex;
+use line_index::{LineIndex, TextSize};
+
+use crate::lazy_listing::LazyListing;
 
 pub fn describe(live: Pressure, family: Family) -> String {
     match family {
@@ -17,22 +18,28 @@ pub fn describe(live: Pressure, family: Family) -> String {
 }
 
 /// The first row at which the most vector registers are live.
-pub fn peak_row(sheet: &Sheet) -> Option<usize> {
-    sheet
-        .outlines
-        .iter()
-        .position(|line| line.pressure.is_some_and(|pressure| pressure.vector == sheet.peak.vector))
+pub fn peak_row(listing: &LazyListing) -> Option<usize> {
+    let is_peak = |pressure: Pressure| pressure.vector == listing.peak.vector;
+    listing.summaries.iter().position(|line| line.pressure.is_some_and(is_peak))
 }
 
 /// For each line of a file, from 1, the most vector registers live in the code made from it.
-pub fn pressure_by_source_line(sheet: &Sheet, file: FileId, text: &str) -> BTreeMap<u32, u32> {
+pub fn pressure_by_source_line(
+    listing: &LazyListing,
+    file: FileId,
+    text: &str,
+) -> BTreeMap<u32, u32> {
     let index = LineIndex::new(text);
     let mut peaks = BTreeMap::new();
-    for (row, line) in sheet.outlines.iter().enumerate() {
-        if let (Some(pressure), Some(span)) =
-            (line.pressure, sheet.spans(row).first().filter(|span| span.file == file))
+    for (row, line) in listing.summaries.iter().enumerate() {
+        if let Some(pressure) = line.pressure
+            && let Some(span) = listing.spans(row).first()
+            && span.file == file
         {
-            let peak = peaks.entry(index.line_of(span.start)).or_default();
+            // The text may have been edited since it was compiled.
+            let offset = text.floor_char_boundary(span.start as usize) as u32;
+            let line_number = index.line_col(TextSize::new(offset)).line + 1;
+            let peak = peaks.entry(line_number).or_default();
             *peak = pressure.vector.max(*peak);
         }
     }

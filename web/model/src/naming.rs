@@ -2,17 +2,17 @@
 
 use std::collections::BTreeMap;
 
+use core_listing::Line;
 use core_source::Span;
 
-use crate::diff::uses;
-use crate::sheet::Sheet;
+use crate::lazy_listing::LazyListing;
 
 /// How many operands deep the name of a merged value is sought.
 const SEARCH_DEPTH: usize = 4;
 const CONTROL_WORDS: [&str; 7] = ["for", "while", "do", "loop", "if", "else", "switch"];
 
 pub struct Names<'a> {
-    sheet: &'a Sheet,
+    listing: &'a LazyListing,
     /// By file.
     texts: Vec<&'a str>,
     /// After phis have become copies, a value may have several.
@@ -20,34 +20,37 @@ pub struct Names<'a> {
 }
 
 impl<'a> Names<'a> {
-    pub fn new(sheet: &'a Sheet, texts: Vec<&'a str>) -> Self {
+    pub fn new(listing: &'a LazyListing, texts: Vec<&'a str>) -> Self {
         let mut defining_rows = BTreeMap::<u32, Vec<usize>>::new();
-        for &(value, row) in sheet.defined.iter() {
+        for &(value, row) in listing.defined.iter() {
             defining_rows.entry(value).or_default().push(row as usize);
         }
-        Self { sheet, texts, defining_rows }
+        Self { listing, texts, defining_rows }
     }
 
     /// The variable that the value is assigned to, or else its expression.
     pub fn of_value(&self, value: u32) -> Option<String> {
         let rows = self.defining_rows.get(&value)?;
         let (text, span) = self.place(*rows.first()?)?;
-        // A phi belongs to its loop or branch as a whole. The values that it merges belong to its variable.
+        // A phi belongs to its loop or branch as a whole. The values that it merges belong to its
+        // variable.
         if let Some(keyword) = control_word(text, span) {
-            return Some(
-                self.merged_variable(rows)
-                    .map_or_else(|| format!("value of the `{keyword}`"), str::to_owned),
-            );
+            return Some(match self.merged_variable(rows) {
+                Some(variable) => variable.to_owned(),
+                None => format!("value of the `{keyword}`"),
+            });
         }
         let expression = || text.get(span.start as usize..span.end as usize)?.lines().next();
         assigned_variable(text, span).or_else(expression).map(str::to_owned)
     }
 
+    /// The row's first span, with the text of its file.
     fn place(&self, row: usize) -> Option<(&'a str, Span)> {
-        let span = *self.sheet.spans(row).first()?;
+        let span = *self.listing.spans(row).first()?;
         Some((self.texts.get(span.file.index())?, span))
     }
 
+    /// Searches the operands of a phi, and theirs if they are phis too, for one that has a name.
     fn merged_variable(&self, merges: &[usize]) -> Option<&'a str> {
         let variable =
             |&row: &usize| self.place(row).and_then(|(text, span)| assigned_variable(text, span));
@@ -60,12 +63,9 @@ impl<'a> Names<'a> {
             let merges = rows.iter().filter(|&&row| {
                 self.place(row).is_none_or(|(text, span)| control_word(text, span).is_some())
             });
-            let operands = merges.filter_map(|&row| self.sheet.line(row)).flat_map(uses);
-            rows = operands
-                .filter_map(|value| self.defining_rows.get(&value))
-                .flatten()
-                .copied()
-                .collect();
+            let operands = merges.filter_map(|&row| self.listing.line(row)).flat_map(Line::uses);
+            let definitions = operands.filter_map(|value| self.defining_rows.get(&value));
+            rows = definitions.flatten().copied().collect();
             rows.sort_unstable();
             rows.dedup();
         }
@@ -77,6 +77,7 @@ fn is_in_word(character: char) -> bool {
     character.is_alphanumeric() || character == '_'
 }
 
+/// The keyword, if the span starts at a loop or a branch.
 fn control_word(text: &str, span: Span) -> Option<&str> {
     let word = text.get(span.start as usize..)?.split(|character| !is_in_word(character)).next()?;
     CONTROL_WORDS.contains(&word).then_some(word)
@@ -86,21 +87,24 @@ fn control_word(text: &str, span: Span) -> Option<&str> {
 fn assigned_variable(text: &str, span: Span) -> Option<&str> {
     let before = text.get(..span.start as usize)?;
     let expression = text.get(span.start as usize..span.end as usize)?;
-    let stepped = ["++", "--"]
-        .iter()
-        .find_map(|step| expression.strip_suffix(step).or(expression.strip_prefix(step)));
-    if stepped.is_some() {
-        return stepped.map(str::trim);
+    for step in ["++", "--"] {
+        if let Some(variable) = expression.strip_suffix(step).or(expression.strip_prefix(step)) {
+            return Some(variable.trim());
+        }
     }
-    if let Some(left) =
-        expression.find('=').and_then(|at| left_side(&expression[..=at], &expression[at + 1..]))
+    if let Some(equals) = expression.find('=')
+        && let Some(left) = left_side(&expression[..=equals], &expression[equals + 1..])
     {
         return target(left);
     }
+
+    // Otherwise the span must be the whole right side, but for a swizzle.
     let is_swizzle = |character: char| character == '.' || character.is_ascii_lowercase();
     let after = text[span.end as usize..].trim_start_matches(is_swizzle).trim_start();
-    let is_whole_value = after.starts_with([';', ',', ')']);
-    left_side(before.trim_end(), expression).filter(|_| is_whole_value).and_then(target)
+    if !after.starts_with([';', ',', ')']) {
+        return None;
+    }
+    target(left_side(before.trim_end(), expression)?)
 }
 
 /// What comes before the operator, if `head` ends in an assignment's and not in a comparison's.
@@ -115,11 +119,12 @@ fn left_side<'a>(head: &'a str, tail: &str) -> Option<&'a str> {
 fn target(left: &str) -> Option<&str> {
     let statement = left.rsplit([';', '{', '}', '\n']).next()?;
     let declared = statement.split(':').next()?.trim_end();
+    // An index may hold anything, so the name is sought from its opening bracket.
     let name_end = declared.find('[').filter(|_| declared.ends_with(']')).unwrap_or(declared.len());
-    let start = declared[..name_end]
-        .trim_end_matches(|character| is_in_word(character) || character == '.')
-        .len();
-    Some(&declared[start..]).filter(|name| !name.is_empty())
+    let is_in_name = |character| is_in_word(character) || character == '.';
+    let before_name = declared[..name_end].trim_end_matches(is_in_name);
+    let name = &declared[before_name.len()..];
+    (!name.is_empty()).then_some(name)
 }
 
 #[cfg(test)]
@@ -164,8 +169,9 @@ mod tests {
                 .token(TokenKind::Use(operand), "%")
                 .origin = Some(origin);
         }
-        let sheet = Sheet::new(&listing);
-        let names = [1, 2, 3].map(|value| Names::new(&sheet, vec![text]).of_value(value).unwrap());
+        let listing = LazyListing::new(&listing);
+        let names =
+            [1, 2, 3].map(|value| Names::new(&listing, vec![text]).of_value(value).unwrap());
         assert_eq!(names, ["sum", "sum", "value of the `for`"]);
     }
 }

@@ -9,9 +9,10 @@ use request::{PassDescription, Report, TargetReport};
 use run_data::{Bisection, Debugged, Predicate, Preview, Reduction, RunRequest, Watch};
 use serde::{Deserialize, Serialize};
 
-use crate::sheet::{Flag, Sheet, Verdict};
+use crate::lazy_listing::{Flag, LazyListing, Verdict};
 use crate::{Lazy, Shared};
 
+/// What the page sends to a worker.
 #[derive(Serialize, Deserialize)]
 pub enum Job {
     Explore(Box<Question>),
@@ -39,7 +40,7 @@ pub enum Reply {
     Explored(Box<Answer>),
     Previewed(Shared<Preview>),
     /// With the ISA of every executable.
-    Debugged(Shared<Debugged>, Vec<Shared<Sheet>>),
+    Debugged(Shared<Debugged>, Vec<Shared<LazyListing>>),
     Verified(Shared<Bisection>),
     Reduced(Shared<Reduction>),
     /// Names and contents.
@@ -50,6 +51,7 @@ pub enum Reply {
     Refused(Diagnostic),
 }
 
+/// All that the open panes need from the compiler.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Question {
     pub variant: Variant,
@@ -67,7 +69,7 @@ pub struct Question {
     pub history: bool,
 }
 
-/// Asks for one sheet.
+/// Asks for one listing.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Query {
     pub kind: IrKind,
@@ -82,6 +84,7 @@ impl Query {
     }
 }
 
+/// The point of the compilation at which a listing is made.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub enum Moment {
     Last,
@@ -90,16 +93,17 @@ pub enum Moment {
     AfterScheduling,
 }
 
+/// What the compiler makes of a [`Question`].
 #[derive(Default, Serialize, Deserialize)]
 pub struct Answer {
     /// Without its dumps and histories, which are below in a cheaper form.
     pub report: Report,
     /// The text that its spans refer to, which the user may have changed since.
     pub sources: Lazy<Source>,
-    /// The stage that the sheets show.
+    /// The stage that the listings show.
     pub stage: Option<Stage>,
-    /// A query has no sheet where the chip refused the shader before that point.
-    pub sheets: Vec<(Query, Option<Shared<Sheet>>)>,
+    /// A query has no listing where the chip refused the shader before that point.
+    pub listings: Vec<(Query, Option<Shared<LazyListing>>)>,
     pub histories: Vec<(Family, Lazy<Record>)>,
     pub passes: Lazy<PassDescription>,
     pub milliseconds: f64,
@@ -112,7 +116,7 @@ impl Answer {
     pub fn joined(mut self, other: Self) -> Self {
         self.report.targets.extend(other.report.targets);
         self.report.targets.sort_by_key(|chip| chip.target.family());
-        self.sheets.extend(other.sheets);
+        self.listings.extend(other.listings);
         self.histories.extend(other.histories);
         Self { milliseconds: self.milliseconds.max(other.milliseconds), is_half: false, ..self }
     }
@@ -132,8 +136,8 @@ impl Answer {
     }
 
     /// `None` if the query was not part of the question.
-    pub fn sheet(&self, query: &Query) -> Option<Option<Shared<Sheet>>> {
-        self.sheets.iter().find(|(asked, _)| asked == query).map(|(_, sheet)| sheet.clone())
+    pub fn listing(&self, query: &Query) -> Option<Option<Shared<LazyListing>>> {
+        self.listings.iter().find(|(asked, _)| asked == query).map(|(_, listing)| listing.clone())
     }
 
     pub fn executables(&self) -> impl Iterator<Item = &Executable> {
@@ -147,6 +151,7 @@ impl Answer {
         Stage::ALL.into_iter().filter(present).collect()
     }
 
+    /// Two IRs may have a pass of one name, so that of this IR is preferred.
     pub fn pass(&self, kind: IrKind, name: &str) -> Option<&PassDescription> {
         let named = || self.passes.iter().filter(move |pass| pass.name == name);
         named().find(|pass| pass.kind == kind).or_else(|| named().next())
@@ -165,13 +170,20 @@ pub struct LogQuestion {
 #[derive(Default, Serialize, Deserialize)]
 pub struct LogAnswer {
     pub shaders: Vec<LogShader>,
-    /// The shader and the step that the sheet shows.
+    /// The shader and the step that the listing shows.
     pub step: (u32, u32),
-    pub sheet: Shared<Sheet>,
+    pub listing: Shared<LazyListing>,
     /// Those that make sense for the step.
     pub presentations: Vec<Presentation>,
     /// Of the shader that is shown, if the log has its GCN or RDNA code.
     pub lint: Option<LintResult>,
+}
+
+impl LogAnswer {
+    /// `None` until the log has been read.
+    pub fn shown_shader(&self) -> Option<&LogShader> {
+        self.shaders.get(self.step.0 as usize)
+    }
 }
 
 #[derive(Serialize, Deserialize)]

@@ -1,4 +1,5 @@
-//! Places in source text. The compiler counts UTF-8 bytes, the editor UTF-16 units, and people lines.
+//! Places in source text. The compiler counts UTF-8 bytes, the editor UTF-16 units, and people
+//! lines.
 
 use core_source::{Content, Source};
 
@@ -9,11 +10,13 @@ pub fn to_utf16(text: &str, bytes: u32) -> u32 {
 
 pub fn from_utf16(text: &str, units: u32) -> u32 {
     let mut seen = 0;
-    let is_past = |character: char| {
+    for (offset, character) in text.char_indices() {
         seen += character.len_utf16() as u32;
-        seen > units
-    };
-    text.find(is_past).unwrap_or(text.len()) as u32
+        if seen > units {
+            return offset as u32;
+        }
+    }
+    text.len() as u32
 }
 
 /// The editor ends every line in `\n`, and offsets must agree with it.
@@ -39,47 +42,26 @@ pub fn may_be_log(text: &str) -> bool {
 /// Whether WGSL has a function of this name, or SPIR-V assembly an entry point.
 pub fn declares_entry_point(text: &str, name: &str) -> bool {
     let declares = |line: &str| {
-        let words: Vec<&str> = line
-            .split(|it: char| !it.is_alphanumeric() && it != '_')
-            .filter(|it| !it.is_empty())
-            .collect();
-        words.windows(2).any(|pair| pair == ["fn", name])
-            || words.first() == Some(&"OpEntryPoint") && words.contains(&name)
+        let is_separator = |character: char| !character.is_alphanumeric() && character != '_';
+        let words: Vec<&str> = line.split(is_separator).filter(|word| !word.is_empty()).collect();
+        let is_function = words.windows(2).any(|pair| pair == ["fn", name]);
+        let is_entry_point = words.first() == Some(&"OpEntryPoint") && words.contains(&name);
+        is_function || is_entry_point
     };
     text.lines().any(declares)
 }
 
-pub struct LineIndex<'a> {
-    text: &'a str,
-    starts: Vec<usize>,
+/// The whole line that holds the offset, without its ending.
+pub fn line_at(text: &str, offset: u32) -> &str {
+    let before = &text[..text.floor_char_boundary(offset as usize)];
+    let start = before.rfind('\n').map_or(0, |newline| newline + 1);
+    text[start..].lines().next().unwrap_or_default()
 }
 
-impl<'a> LineIndex<'a> {
-    pub fn new(text: &'a str) -> Self {
-        Self {
-            text,
-            starts: [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect(),
-        }
-    }
-
-    /// From 1.
-    pub fn line_of(&self, offset: u32) -> u32 {
-        self.starts.partition_point(|&start| start <= offset as usize) as u32
-    }
-
-    /// Of a line counted from 1.
-    pub fn start_of(&self, line: u32) -> u32 {
-        self.starts.get(line.saturating_sub(1) as usize).map_or(self.text.len(), |&start| start)
-            as u32
-    }
-
-    pub fn line_at(&self, offset: u32) -> &'a str {
-        self.text[self.start_of(self.line_of(offset)) as usize..].lines().next().unwrap_or_default()
-    }
-}
-
-/// Where an offset of an earlier text is in a later one. What lies in the part that changed goes to its start.
+/// Where an offset of an earlier text is in a later one. What lies in the part that changed goes to
+/// its start.
 pub fn follow_offset(offset: u32, earlier: &str, later: &str) -> u32 {
+    // The texts have `head` bytes in common at their start, and `tail` at their end.
     let same = |(a, b): &(u8, u8)| a == b;
     let head = earlier.bytes().zip(later.bytes()).take_while(same).count();
     let tail = earlier.bytes().rev().zip(later.bytes().rev()).take_while(same).count();

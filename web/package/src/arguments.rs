@@ -16,7 +16,8 @@ pub struct Input {
     pub unknown: Unknown,
 }
 
-/// `deny_unknown_fields` would see none, since serde-wasm-bindgen looks up only the fields that it is asked for.
+/// `deny_unknown_fields` would see none, since serde-wasm-bindgen looks up only the fields that it
+/// is asked for.
 type Unknown = BTreeMap<String, IgnoredAny>;
 
 #[derive(Deserialize)]
@@ -77,11 +78,16 @@ impl TryFrom<Switches> for Options {
         if let Some(lanes) = wave.filter(|lanes| ![32, 64].contains(lanes)) {
             return Err(format!("a wave has 32 or 64 lanes, not {lanes}"));
         }
-        skip.iter().flatten().try_for_each(|pass| shaderscope::check_optional(pass))?;
-        let numbered = |(id, value): (String, String)| match id.parse() {
-            Ok(id) => Ok((id, value)),
-            Err(_) => Err(format!("`{id}` is not the id of a specialisation constant")),
-        };
+        for pass in skip.iter().flatten() {
+            shaderscope::check_optional(pass)?;
+        }
+        let mut constants_by_id = BTreeMap::new();
+        for (id, value) in spec_constants.unwrap_or_default() {
+            let Ok(number) = id.parse() else {
+                return Err(format!("`{id}` is not the id of a specialisation constant"));
+            };
+            constants_by_id.insert(number, value);
+        }
         Ok(Options {
             wave,
             ngg,
@@ -92,11 +98,7 @@ impl TryFrom<Switches> for Options {
             validate: validate.unwrap_or_default(),
             api,
             defines: defines.into_iter().flatten().collect(),
-            spec_constants: spec_constants
-                .into_iter()
-                .flatten()
-                .map(numbered)
-                .collect::<Result<_, _>>()?,
+            spec_constants: constants_by_id,
             ..Options::default()
         })
     }

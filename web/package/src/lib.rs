@@ -78,26 +78,23 @@ fn compile_inputs(inputs: Vec<Input>, target: Target, options: Options) -> Outpu
     let request = Request { sources, targets: vec![target], options, dumps, ..Request::default() };
     let mut report = shaderscope::explore(&request);
 
+    // There is one chip at most, and a listing for each of its executables.
     let executables = report.targets.first_mut().map(|chip| std::mem::take(&mut chip.executables));
     let listings = report.dumps.iter().flatten().map(|dump| dump.listing.to_string());
-    let diagnostics =
-        report.diagnostics.iter().chain(report.targets.iter().flat_map(|chip| &chip.diagnostics));
-    let placed = |found: &Diagnostic| {
-        message(found, found.span.and_then(|span| report.locate(&request.sources, span)))
-    };
-    Output {
-        executables: executables.into_iter().flatten().zip(listings).map(program).collect(),
-        diagnostics: diagnostics.map(placed).collect(),
+    let executables = executables.into_iter().flatten().zip(listings).map(program).collect();
+
+    let of_chip = report.targets.iter().flat_map(|chip| &chip.diagnostics);
+    let mut diagnostics = Vec::new();
+    for diagnostic in report.diagnostics.iter().chain(of_chip) {
+        let place = diagnostic.span.and_then(|span| report.locate(&request.sources, span));
+        diagnostics.push(message(diagnostic, place));
     }
+    Output { executables, diagnostics }
 }
 
 fn program((executable, asm): (Executable, String)) -> Program {
-    let stats = executable
-        .stats
-        .figures
-        .into_iter()
-        .map(|stat| (stat.name.into_owned(), stat.value))
-        .collect();
+    let figures = executable.stats.figures.into_iter();
+    let stats = figures.map(|stat| (stat.name.into_owned(), stat.value)).collect();
     Program {
         stages: executable.parts,
         wave_size: executable.wave_size,
@@ -109,8 +106,8 @@ fn program((executable, asm): (Executable, String)) -> Program {
 
 fn message(diagnostic: &Diagnostic, place: Option<(&str, Option<Position>)>) -> Message {
     let Diagnostic { severity, message, help, .. } = diagnostic.clone();
-    let (file, position) =
-        (place.map(|(file, _)| file.to_owned()), place.and_then(|(_, position)| position));
+    let file = place.map(|(file, _)| file.to_owned());
+    let position = place.and_then(|(_, position)| position);
     Message {
         severity,
         message,
@@ -129,7 +126,8 @@ mod tests {
 
     fn compile_fragment(body: &str, target: Target) -> Output {
         let text = format!(
-            "#version 450\nlayout(location = 0) in float x; layout(location = 0) out float y;\nvoid main() {{ {body} }}"
+            "#version 450\nlayout(location = 0) in float x; \
+             layout(location = 0) out float y;\nvoid main() {{ {body} }}"
         );
         compile_inputs(
             vec![Input {

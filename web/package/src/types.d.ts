@@ -1,7 +1,10 @@
 export type Target = "gfx803" | "gfx900" | "gfx1030" | "gfx1100" | "rv770" | "cypress" | "cayman";
 export type Stage = "vert" | "tesc" | "tese" | "geom" | "frag" | "comp";
 
-/** One stage, a header, or a whole `.shader_test`. The name tells the language and the stage, as on the command line. */
+/**
+ * One stage, a header, or a whole `.shader_test`. The name tells the language and the stage, as on
+ * the command line.
+ */
 export interface Input {
   name: string;
   content: string | Uint8Array;

@@ -10,13 +10,14 @@ use link::{Baseline, Pane, PaneKind, Presentation, Provenance, Variant};
 use model::Shared;
 use model::protocol::{Answer, Moment, Query, Question, Reply};
 
-use crate::lane::{Lane, Module, Patience};
 use crate::state::{App, Status};
+use crate::worker::{Module, Timeouts, Worker};
 
 /// How long the first output has the network and the processor to itself.
 const RUNNER_LOAD_DELAY: Duration = Duration::from_millis(500);
 
-/// A longer compilation gains little by starting before the editor has drawn, and on two cores it would hold the editor up.
+/// A longer compilation gains little by starting before the editor has drawn, and on two cores it
+/// would hold the editor up.
 const QUICK_MILLISECONDS: f64 = 50.0;
 
 /// The small `compiler` module answers first. The fast `runner` takes over once it has loaded, or
@@ -40,7 +41,7 @@ pub fn start(app: App) {
                 receive(app, Shared::new(*answer), is_final.then(|| app.variant.get_untracked()));
             }
         };
-        Lane::new(module, Patience::Long, on_reply, move |failure| {
+        Worker::new(module, Timeouts::Compile, on_reply, move |failure| {
             app.status.set(Status::Error);
             app.report_crash(&failure);
         })
@@ -97,21 +98,27 @@ fn has_wgsl(answer: &Answer) -> bool {
 }
 
 fn mark_body(attribute: &str, value: &str) {
-    let _ = document().body().map(|body| body.set_attribute(attribute, value));
+    if let Some(body) = document().body() {
+        let _ = body.set_attribute(attribute, value);
+    }
 }
 
-/// The sheet that an output pane shows.
+/// The listing that an output pane shows.
 pub fn query_of(pane: &Pane) -> Option<Query> {
     let moment = pane.pass.clone().map_or(Moment::Last, Moment::After);
     let against = (pane.presentation == Presentation::Diff).then_some(pane.baseline);
     Some(Query { kind: pane.kind.ir()?, family: pane.effective_family(), moment, against })
 }
 
-/// The sheets that the register pane draws from: the machine code, then the back end's IR around its scheduler.
+/// The listings that the register pane draws from: the machine code, then the back end's IR around
+/// its scheduler.
 pub fn register_queries(family: Family) -> [Query; 3] {
     let kind = if family == Family::Gcn { IrKind::Aco } else { IrKind::Clauses };
-    [(IrKind::Isa, Moment::Last), (kind, Moment::BeforeScheduling), (kind, Moment::AfterScheduling)]
-        .map(|(kind, moment)| Query::at(kind, family, moment))
+    [
+        Query::at(IrKind::Isa, family, Moment::Last),
+        Query::at(kind, family, Moment::BeforeScheduling),
+        Query::at(kind, family, Moment::AfterScheduling),
+    ]
 }
 
 fn question(app: App, variant: Variant) -> Question {
@@ -120,9 +127,11 @@ fn question(app: App, variant: Variant) -> Question {
     let view = app.view.read();
     let mut queries = Vec::new();
     for pane in view.panes() {
-        let for_registers =
-            (pane.kind == PaneKind::Registers).then(|| register_queries(pane.family));
-        for query in query_of(pane).into_iter().chain(for_registers.into_iter().flatten()) {
+        let wanted = match pane.kind {
+            PaneKind::Registers => Vec::from(register_queries(pane.family)),
+            _ => Vec::from_iter(query_of(pane)),
+        };
+        for query in wanted {
             if !queries.contains(&query) {
                 queries.push(query);
             }
@@ -133,9 +142,11 @@ fn question(app: App, variant: Variant) -> Question {
     Question {
         variant,
         only: None,
-        previous_edit: compares_with(Baseline::PreviousEdit)
-            .then(|| previous_edit.clone())
-            .flatten(),
+        previous_edit: if compares_with(Baseline::PreviousEdit) {
+            previous_edit.clone()
+        } else {
+            None
+        },
         pinned: app.pinned.get().filter(|_| compares_with(Baseline::Pinned)),
         file: view.file,
         stage: view.stage,
@@ -146,11 +157,12 @@ fn question(app: App, variant: Variant) -> Question {
     }
 }
 
-/// An answer to an older question is still worth showing while the user types. `current` is set for the newest.
+/// An answer to an older question is still worth showing while the user types. `current` is set for
+/// the newest.
 fn receive(app: App, answer: Shared<Answer>, current: Option<Variant>) {
     let is_refused = answer.report.is_refused();
     if !is_refused {
-        app.good.set(answer.clone());
+        app.last_good.set(answer.clone());
     }
     app.latest.set(answer.clone());
     let Some(variant) = current else { return };
@@ -161,13 +173,15 @@ fn receive(app: App, answer: Shared<Answer>, current: Option<Variant>) {
     compare_with_sender(app, &answer);
 }
 
+/// Warns if a link's first answer has other machine code than its sender had.
 fn compare_with_sender(app: App, answer: &Answer) {
     let Some(shared) = app.provenance.write_value().take() else { return };
     let now = Provenance::of(answer.executables());
     let changed: Vec<_> = shared.changed_chips(&now).iter().map(ToString::to_string).collect();
     if !changed.is_empty() {
         app.warn(format!(
-            "The output for {} differs from what was shared. The link was made with Shaderscope {}; this is {}.",
+            "The output for {} differs from what was shared. \
+             The link was made with Shaderscope {}; this is {}.",
             changed.join(" and "),
             shared.compiler_version,
             now.compiler_version

@@ -1,7 +1,7 @@
 //! The one way to change part of a signal's value.
 //!
-//! Leptos's own `write` and `update` lock the signal while the change is worked out, and the page dies if anything
-//! reads it meanwhile. Memos make that easy to miss, so clippy.toml forbids both.
+//! Leptos's own `write` and `update` lock the signal while the change is worked out, and the page
+//! dies if anything reads it meanwhile. Memos make that easy to miss, so clippy.toml forbids both.
 
 use leptos::prelude::*;
 

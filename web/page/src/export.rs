@@ -6,14 +6,15 @@ use leptos::task::spawn_local;
 use link::{Provenance, Workspace};
 use model::protocol::{Reply, RunJob};
 
-use crate::lane::errand;
 use crate::notices::Action;
 use crate::state::{App, Status};
+use crate::worker::run_once;
 use crate::{host, storage};
 
 const LINK_FILE: &str = "workspace.shaderscope";
 
-/// The workspace as a link holds it: what the panes show, with a hash of the output if that is current.
+/// The workspace as a link holds it: what the panes show, with a hash of the output if that is
+/// current.
 pub fn shareable(app: App) -> Workspace {
     whole(app).as_seen()
 }
@@ -24,8 +25,8 @@ pub fn reportable(app: App) -> Workspace {
 }
 
 fn whole(app: App) -> Workspace {
-    let provenance =
-        (app.status.get() == Status::Ready).then(|| Provenance::of(app.good.get().executables()));
+    let provenance = (app.status.get() == Status::Ready)
+        .then(|| Provenance::of(app.last_good.get().executables()));
     Workspace { provenance, previous_edit: app.previous_edit.variant.get(), ..app.workspace() }
 }
 
@@ -54,7 +55,7 @@ pub fn copy_link(app: App, workspace: &Workspace) {
 pub fn copy(app: App, file_name: String, text: String) {
     spawn_local(async move {
         if host::copy_text(&text).await.is_ok() {
-            app.flash("Copied");
+            app.show_toast("Copied");
         } else {
             host::download(&file_name, text.as_bytes());
             app.warn(format!(
@@ -66,6 +67,7 @@ pub fn copy(app: App, file_name: String, text: String) {
 
 pub fn bug_report(app: App) {
     let mut workspace = reportable(app);
+    // A verdict holds for the inputs that it was reached on, which may have changed since.
     let (verdict, inputs) = app.verdict.get().unzip();
     workspace.inputs = inputs.unwrap_or(workspace.inputs);
     let report = link::bug_report(&workspace, &url(&workspace), verdict.as_ref());
@@ -74,17 +76,14 @@ pub fn bug_report(app: App) {
 
 pub fn shader_test(app: App) {
     let link::Variant { sources, chips, options } = app.variant.get();
-    let (target, inputs) = (chips.main_target(), app.inputs.get());
-    save_files(
-        app,
-        RunJob::ExportShaderTest(run_data::RunRequest {
-            sources,
-            options,
-            target,
-            interpret: false,
-            inputs,
-        }),
-    );
+    let request = run_data::RunRequest {
+        sources,
+        options,
+        target: chips.main_target(),
+        interpret: false,
+        inputs: app.inputs.get(),
+    };
+    save_files(app, RunJob::ExportShaderTest(request));
 }
 
 pub fn spirv(app: App) {
@@ -97,8 +96,10 @@ pub fn assembly(app: App, family: Family) {
 
 fn save_files(app: App, job: RunJob) {
     spawn_local(async move {
-        if let Some(Reply::Exported(files)) = errand(app, job).await {
-            files.iter().for_each(|(name, bytes)| host::download(name, bytes));
+        if let Some(Reply::Exported(files)) = run_once(app, job).await {
+            for (name, bytes) in files {
+                host::download(&name, &bytes);
+            }
         }
     });
 }

@@ -1,5 +1,5 @@
-//! Gives each file of each workspace a key that lasts while it is renamed and while other files come and go.
-//! The editor keeps an undo history under each key.
+//! Gives each file of each workspace a key that lasts while it is renamed and while other files
+//! come and go. The editor keeps an undo history under each key.
 
 use std::collections::BTreeMap;
 

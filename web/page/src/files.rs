@@ -11,35 +11,35 @@ use wasm_bindgen_futures::JsFuture;
 use web_sys::{File, FileList};
 
 use crate::edit::Edit;
-use crate::lane::errand;
 use crate::persistence::{Origin, visit, visit_link};
 use crate::state::App;
 use crate::storage;
+use crate::worker::run_once;
 
 const MAX_FILE_BYTES: f64 = link::MAX_DECODED_BYTES as f64;
 
 /// What opened shaders do to the sources that are there.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Arrival {
+pub enum OpenMode {
     Replace,
     Join,
 }
 
 pub fn accept_drops(app: App) {
+    // Without this, the browser allows no drop.
     window_event_listener(ev::dragover, |event| event.prevent_default());
     window_event_listener(ev::drop, move |event| {
-        if let Some(files) = event
-            .data_transfer()
-            .and_then(|transfer| transfer.files())
-            .filter(|files| files.length() > 0)
+        if let Some(transfer) = event.data_transfer()
+            && let Some(files) = transfer.files()
+            && files.length() > 0
         {
             event.prevent_default();
-            open(app, &files, Arrival::Replace);
+            open(app, &files, OpenMode::Replace);
         }
     });
 }
 
-pub fn open(app: App, files: &FileList, arrival: Arrival) {
+pub fn open(app: App, files: &FileList, mode: OpenMode) {
     let files: Vec<File> = (0..files.length()).filter_map(|index| files.get(index)).collect();
     spawn_local(async move {
         let mut sources = Vec::new();
@@ -49,7 +49,7 @@ pub fn open(app: App, files: &FileList, arrival: Arrival) {
             }
         }
         if !sources.is_empty() {
-            show_sources(app, sources, arrival);
+            show_sources(app, sources, mode);
         }
     });
 }
@@ -59,9 +59,10 @@ async fn read(app: App, file: &File) -> Option<Vec<u8>> {
         app.warn(format!("{} is larger than the limit of 16 MiB.", file.name()));
         return None;
     }
-    let buffer = JsFuture::from(file.array_buffer()).await;
-    let buffer =
-        buffer.inspect_err(|_| app.warn(format!("{} could not be read.", file.name()))).ok()?;
+    let Ok(buffer) = JsFuture::from(file.array_buffer()).await else {
+        app.warn(format!("{} could not be read.", file.name()));
+        return None;
+    };
     Some(js_sys::Uint8Array::new(&buffer).to_vec())
 }
 
@@ -70,7 +71,7 @@ async fn open_bytes(app: App, name: String, bytes: Vec<u8>) -> Option<Source> {
     if str::from_utf8(&bytes).is_ok_and(|text| open_link(app, text)) {
         return None;
     }
-    match errand(app, RunJob::Open(name, bytes)).await? {
+    match run_once(app, RunJob::Open(name, bytes)).await? {
         // A link in another encoding shows only now.
         Reply::OpenedSource(source) if !open_link(app, source.content.text()) => {
             return Some(source);
@@ -93,7 +94,7 @@ pub fn open_link(app: App, text: &str) -> bool {
 /// Opens pasted text if it is a Mesa log, and otherwise calls `if_not`.
 pub fn open_pasted_log(app: App, text: String, if_not: impl FnOnce() + 'static) {
     spawn_local(async move {
-        match errand(app, RunJob::Open("pasted".to_owned(), text.into_bytes())).await {
+        match run_once(app, RunJob::Open("pasted".to_owned(), text.into_bytes())).await {
             Some(Reply::OpenedLog(log)) => show_log(app, log),
             _ => if_not(),
         }
@@ -129,10 +130,10 @@ pub fn has_room(app: App, count: usize) -> bool {
     count <= MAX_SOURCES
 }
 
-pub fn show_sources(app: App, sources: Vec<Source>, arrival: Arrival) {
-    untrack(|| match arrival {
-        Arrival::Replace => open_as_workspace(app, sources),
-        Arrival::Join => join(app, sources),
+pub fn show_sources(app: App, sources: Vec<Source>, mode: OpenMode) {
+    untrack(|| match mode {
+        OpenMode::Replace => open_as_workspace(app, sources),
+        OpenMode::Join => join(app, sources),
     });
 }
 
@@ -142,9 +143,7 @@ fn open_as_workspace(app: App, sources: Vec<Source>) {
         return;
     }
     let mut old = app.workspace();
-    for column in &mut old.view.columns {
-        column.panes.retain(|pane| pane.kind != PaneKind::Lesson);
-    }
+    old.view.retain_panes(|pane| pane.kind != PaneKind::Lesson);
     for pane in old.view.panes_mut() {
         pane.lines = None;
         pane.camera = None;
@@ -155,12 +154,8 @@ fn open_as_workspace(app: App, sources: Vec<Source>) {
     let log = log.filter(|_| view.has(PaneKind::Log));
     let view = View { columns: view.columns, embed: view.embed, ..View::default() };
     let name = sources.first().map(|source| source.name.clone()).unwrap_or_default();
-    visit(
-        app,
-        &name,
-        Origin::Own,
-        Workspace { sources, chips, pinned, log, view, ..Workspace::default() },
-    );
+    let workspace = Workspace { sources, chips, pinned, log, view, ..Workspace::default() };
+    visit(app, &name, Origin::Own, workspace);
 }
 
 /// A file takes the place of one with its name.
@@ -182,7 +177,10 @@ fn join(app: App, added: Vec<Source>) {
     storage::checkpoint();
     app.load(workspace);
     app.clear_selection();
-    app.view.edit(|view| (view.stage, view.extra) = (None, None));
+    app.view.edit(|view| {
+        view.stage = None;
+        view.extra = None;
+    });
     if !replaced.is_empty() {
         let names: Vec<&str> = replaced.iter().map(|source| source.name.as_str()).collect();
         let text = format!("The new {} took the place of the old.", names.join(", "));

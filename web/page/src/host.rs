@@ -36,19 +36,19 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn destroy(this: &Editor);
 
-    pub type Lane;
+    pub type WorkerPool;
     #[wasm_bindgen(constructor)]
     pub fn new(
         module: &str,
-        patience_ms: u32,
-        silence_ms: u32,
+        preempt_ms: u32,
+        timeout_ms: u32,
         on_reply: JsValue,
         on_end: JsValue,
-    ) -> Lane;
+    ) -> WorkerPool;
     #[wasm_bindgen(method)]
-    pub fn submit(this: &Lane, number: u32, parts: Vec<Uint8Array>);
+    pub fn submit(this: &WorkerPool, number: u32, parts: Vec<Uint8Array>);
     #[wasm_bindgen(method)]
-    pub fn stop(this: &Lane);
+    pub fn stop(this: &WorkerPool);
 
     #[wasm_bindgen(js_name = showCrash)]
     pub fn show_crash(failure: &str);

@@ -1,6 +1,7 @@
 //! The Shaderscope page. It links only data types; the compiler runs in a worker.
 //!
-//! [`state::App`] holds the workspace as signals, [`compiler`] keeps an answer to it, and the rest draws both.
+//! [`state::App`] holds the workspace as signals, [`compiler`] keeps an answer to it, and the rest
+//! draws both.
 
 mod chrome;
 mod compiler;
@@ -10,7 +11,6 @@ mod file_keys;
 mod files;
 mod focus;
 mod host;
-mod lane;
 mod notices;
 mod panes;
 mod persistence;
@@ -18,6 +18,7 @@ mod previous_edit;
 mod state;
 mod storage;
 mod widgets;
+mod worker;
 
 use leptos::prelude::*;
 

@@ -9,7 +9,8 @@ use crate::edit::Edit;
 use crate::export;
 use crate::state::App;
 
-/// More would crowd out the panes. What an older one offered to undo is still in the workspace's history.
+/// More would crowd out the panes. What an older one offered to undo is still in the workspace's
+/// history.
 const MOST_NOTICES: usize = 4;
 const TOAST_TIME: Duration = Duration::from_secs(2);
 
@@ -53,7 +54,8 @@ impl App {
     }
 
     pub fn report_crash(self, failure: &str) {
-        const OPENING: &str = "The worker stopped and was restarted; your text is kept. This is a bug in Shaderscope:";
+        const OPENING: &str = "The worker stopped and was restarted; your text is kept. \
+                               This is a bug in Shaderscope:";
         self.notices.edit(|notices| notices.retain(|notice| !notice.text.starts_with(OPENING)));
         let copy_link = Action::new("Copy a link to report", move || {
             export::copy_link(self, &export::reportable(self))
@@ -62,11 +64,14 @@ impl App {
         self.notify(format!("{OPENING} {failure}"), vec![copy_link, save_report]);
     }
 
-    pub fn flash(self, text: &'static str) {
+    pub fn show_toast(self, text: &'static str) {
         self.toast.set(Some(text));
-        set_timeout(
-            move || self.toast.edit(|shown| _ = shown.take_if(|shown| *shown == text)),
-            TOAST_TIME,
-        );
+        let hide = move || {
+            // Other news may have taken its place.
+            if self.toast.get_untracked() == Some(text) {
+                self.toast.set(None);
+            }
+        };
+        set_timeout(hide, TOAST_TIME);
     }
 }

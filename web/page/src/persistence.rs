@@ -1,7 +1,8 @@
 //! Opens workspaces, and hands every change of the open one to storage.
 //!
-//! Whatever is opened, be it an example, a link or a file, is a workspace of its own with an entry of its own in the
-//! tab's history. So nothing that is opened overwrites anything, and Back returns to what was there.
+//! Whatever is opened, be it an example, a link or a file, is a workspace of its own with an entry
+//! of its own in the tab's history. So nothing that is opened overwrites anything, and Back returns
+//! to what was there.
 
 use leptos::ev;
 use leptos::prelude::*;
@@ -13,7 +14,7 @@ use wasm_bindgen::{JsCast, JsValue};
 
 use crate::host::callback;
 use crate::state::App;
-use crate::storage::{self, Found, Standing};
+use crate::storage::{self, Found, SaveStatus};
 
 /// Where a new workspace comes from. Only the user's own is listed before it is changed.
 #[derive(Clone, Copy, strum::IntoStaticStr)]
@@ -24,7 +25,8 @@ pub enum Origin {
     Own,
 }
 
-/// Whether opening adds an entry to the tab's history, or fills the one that the browser has gone to.
+/// Whether opening adds an entry to the tab's history, or fills the one that the browser has gone
+/// to.
 #[derive(Clone, Copy, PartialEq)]
 enum Entry {
     New,
@@ -33,20 +35,21 @@ enum Entry {
 
 /// `resumed` is what [`storage::resume`] gave.
 pub fn start(app: App, resumed: JsValue) {
-    storage::watch(callback::<dyn Fn(String)>(move |json: String| hear(app, &json)));
+    storage::watch(callback::<dyn Fn(String)>(move |json: String| show_save_status(app, &json)));
     fill_entry(app, resumed);
     Effect::new(move || keep_work(app));
     Effect::new(move || storage::keep_view(&view_json(app)));
     Effect::new(move || keep_log(app));
 
-    let journeys = StoredValue::new(0);
+    // Back and Forward.
+    let navigations = StoredValue::new(0);
     window_event_listener(ev::popstate, move |_| {
-        *journeys.write_value() += 1;
-        let journey = journeys.get_value();
+        *navigations.write_value() += 1;
+        let navigation = navigations.get_value();
         spawn_local(async move {
             let resumed = storage::resume().await;
             // The user may have gone on while storage was read.
-            if journeys.get_value() == journey {
+            if navigations.get_value() == navigation {
                 fill_entry(app, resumed);
             }
         });
@@ -54,18 +57,21 @@ pub fn start(app: App, resumed: JsValue) {
     spawn_local(storage::prune(false));
 }
 
-fn hear(app: App, json: &str) {
-    let Ok(standing) = serde_json::from_str::<Standing>(json) else { return };
-    if standing.has_split {
-        app.file_keys.write_value().move_to(standing.id.clone());
-        app.warn("Another tab has this workspace too, so your changes here go to a copy. Open lists both.");
+fn show_save_status(app: App, json: &str) {
+    let Ok(save_status) = serde_json::from_str::<SaveStatus>(json) else { return };
+    if save_status.has_split {
+        app.file_keys.write_value().move_to(save_status.id.clone());
+        app.warn(
+            "Another tab has this workspace too, so your changes here go to a copy. \
+             Open lists both.",
+        );
     }
-    if standing.was_deleted {
+    if save_status.was_deleted {
         app.warn("You deleted this workspace. An edit brings it back, as does Undo under Open.");
     }
-    if *app.standing.read_untracked() != standing {
-        document().set_title(&format!("{} · Shaderscope", standing.name));
-        app.standing.set(standing);
+    if *app.save_status.read_untracked() != save_status {
+        document().set_title(&format!("{} · Shaderscope", save_status.name));
+        app.save_status.set(save_status);
     }
 }
 
@@ -83,10 +89,8 @@ fn keep_work(app: App) {
 
 fn view_json(app: App) -> String {
     let view = app.view.get();
-    let previous_edit = view
-        .compares_with(Baseline::PreviousEdit)
-        .then(|| app.previous_edit.variant.get())
-        .flatten();
+    let is_compared = view.compares_with(Baseline::PreviousEdit);
+    let previous_edit = if is_compared { app.previous_edit.variant.get() } else { None };
     let inputs = Inputs { time: app.inputs.read().time, ..Inputs::default() };
     link::to_json(&Workspace { view, previous_edit, inputs, ..Workspace::default() })
 }
@@ -118,6 +122,7 @@ pub fn show_link(app: App, address: &str) {
     storage::show_link(address);
 }
 
+/// Joins the three parts in which a workspace is stored.
 fn decode(found: &Found) -> serde_json::Result<Workspace> {
     let part = |json: &str| serde_json::from_str::<Workspace>(json);
     // A view that this release cannot read is no reason to withhold the work.
@@ -131,7 +136,8 @@ fn decode(found: &Found) -> serde_json::Result<Workspace> {
 const UNREADABLE: &str =
     "The browser's storage did not answer, so your kept work can't be shown. A reload tries again.";
 
-/// Reads what storage gave. If that fails, the stored workspace is left as it is.
+/// Reads what storage gave. The error is `None` if it had nothing, and otherwise what to tell the
+/// user. The stored workspace is then left as it is.
 fn read(found: JsValue) -> Result<(Found, Workspace), Option<String>> {
     if found.is_undefined() {
         return Err(None);
@@ -148,37 +154,31 @@ fn read(found: JsValue) -> Result<(Found, Workspace), Option<String>> {
     }
 }
 
+/// Opens a workspace that storage has.
 fn enter(app: App, found: &Found, workspace: Workspace, entry: Entry) {
     app.open(workspace);
     app.file_keys.write_value().open(found.id());
     untrack(|| {
-        storage::enter(
-            found,
-            &link::to_json(&stored_work(app)),
-            &view_json(app),
-            entry == Entry::New,
-        )
+        let work = link::to_json(&stored_work(app));
+        storage::enter(found, &work, &view_json(app), entry == Entry::New);
     });
 }
 
+/// Opens a workspace that storage has yet to hear of.
 fn begin(app: App, name: &str, origin: Origin, workspace: Workspace, entry: Entry) {
     app.open(workspace);
     let id = untrack(|| {
         let work = stored_work(app);
-        let parts =
-            [link::to_json(&work), view_json(app)].into_iter().chain(log_json(app)).collect();
-        storage::begin(
-            name,
-            &contents::of_sources(&work.sources),
-            origin.into(),
-            parts,
-            entry == Entry::New,
-        )
+        let summary = contents::of_sources(&work.sources);
+        let mut parts = vec![link::to_json(&work), view_json(app)];
+        parts.extend(log_json(app));
+        storage::begin(name, &summary, origin.into(), parts, entry == Entry::New)
     });
     app.file_keys.write_value().open(id);
 }
 
-/// Shows what the present history entry stands for: a kept workspace, a link, or else a first visit.
+/// Shows what the present history entry stands for: a kept workspace, a link, or else a first
+/// visit.
 fn fill_entry(app: App, resumed: JsValue) {
     let mut trouble = match read(resumed) {
         Ok((found, workspace)) => return enter(app, &found, workspace, Entry::Present),
@@ -188,13 +188,8 @@ fn fill_entry(app: App, resumed: JsValue) {
     if !fragment.is_empty() {
         match link::decode(&fragment) {
             Ok(workspace) => {
-                return begin(
-                    app,
-                    &name_of_link(&workspace),
-                    Origin::Link,
-                    workspace,
-                    Entry::Present,
-                );
+                let name = name_of_link(&workspace);
+                return begin(app, &name, Origin::Link, workspace, Entry::Present);
             }
             Err(error) => trouble = Some(describe(&error)),
         }
@@ -208,10 +203,12 @@ fn fill_entry(app: App, resumed: JsValue) {
 }
 
 fn name_of_link(workspace: &Workspace) -> String {
+    const MOST_CHARS: usize = 80;
     let lesson = workspace.lesson.as_ref().map(|lesson| gallery::title_of(&lesson.markdown));
     let log = workspace.log.as_ref().map(|log| log.name.as_str());
     let source = workspace.sources.first().map(|source| source.name.as_str());
-    let name: String = lesson.or(log).or(source).unwrap_or("Nothing").chars().take(80).collect();
+    let name: String =
+        lesson.or(log).or(source).unwrap_or("Nothing").chars().take(MOST_CHARS).collect();
     format!("{name}, from a link")
 }
 
@@ -235,7 +232,7 @@ pub fn visit_link(app: App, link: &str) {
 const GONE: &str = "That is no longer in the browser's storage.";
 
 pub async fn open_kept(app: App, id: String) {
-    if id == app.standing.read_untracked().id {
+    if id == app.save_status.read_untracked().id {
         return;
     }
     match read(storage::find(id).await) {
@@ -260,7 +257,7 @@ pub async fn restore(app: App, version: u32) {
                 app.log.set(log.map(Shared::new));
             }
             app.load(Workspace { view: app.view.get_untracked(), ..workspace });
-            app.flash("Restored");
+            app.show_toast("Restored");
         }
         Err(trouble) => app.warn(trouble.unwrap_or(GONE.to_owned())),
     }

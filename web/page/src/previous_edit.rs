@@ -1,7 +1,7 @@
 //! What "the previous edit" is: the last thing that compiled before the present change began.
 //!
-//! A change of an option is one edit, and so is a paste. Keystrokes make one edit until the user pauses on text that
-//! compiles.
+//! A change of an option is one edit, and so is a paste. Keystrokes make one edit until the user
+//! pauses on text that compiles.
 
 use leptos::prelude::*;
 use link::Variant;
@@ -33,7 +33,8 @@ impl PreviousEdit {
         let opened = Trigger::new();
         let last_keystroke = StoredValue::default();
         let variant = Memo::new(move |last: Option<&Option<Variant>>| {
-            // Only tracking it would leave it stale, and this would run a second time once it is not.
+            // Only tracking it would leave it stale, and this would run a second time once it is
+            // not.
             present.with(|_| ());
             opened.track();
             match std::mem::take(&mut *next.write_value()) {

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use link::{Chips, Lesson, PaneKind, Provenance, Variant, View, Workspace};
 use model::Shared;
 use model::protocol::Answer;
-use model::script::Pointer;
+use model::script::Expectation;
 use model::text::unify_line_ends;
 use run_data::{Inputs, RunRequest, Verdict};
 
@@ -16,7 +16,7 @@ use crate::focus::Focus;
 use crate::host;
 use crate::notices::Notice;
 use crate::previous_edit::PreviousEdit;
-use crate::storage::Standing;
+use crate::storage::SaveStatus;
 
 /// Displays as the body's `data-state`.
 #[derive(Clone, Copy, PartialEq, strum::IntoStaticStr)]
@@ -27,8 +27,10 @@ pub enum Status {
     Error,
 }
 
+/// Handles to all that panes share. A view is redrawn when a signal that it has read changes.
 #[derive(Clone, Copy)]
 pub struct App {
+    // The open workspace
     pub sources: RwSignal<Vec<Source>>,
     pub chips: RwSignal<Chips>,
     pub options: RwSignal<Options>,
@@ -44,31 +46,35 @@ pub struct App {
     /// What the sender of the link saw, until it has been compared with the first answer.
     pub provenance: StoredValue<Option<Provenance>>,
 
+    // Storage
     /// How many workspaces the tab has opened.
     pub openings: RwSignal<u32>,
-    pub standing: RwSignal<Standing>,
+    pub save_status: RwSignal<SaveStatus>,
     /// The log that storage has been given. It is too large to hand over just in case.
     pub kept_log: StoredValue<Option<Shared<SourceFile>>>,
     pub file_keys: StoredValue<FileKeys>,
 
-    /// May send a change to the compiler at once, where an effect would wait until the present event is handled.
+    // The compiler's answers
+    /// May send a change to the compiler at once, where an effect would wait until the present
+    /// event is handled.
     pub compile_early: StoredValue<Option<Callback<()>>>,
     pub status: RwSignal<Status>,
     /// The newest answer, even if it is a refusal.
     pub latest: RwSignal<Shared<Answer>>,
     /// The newest answer that has output.
-    pub good: RwSignal<Shared<Answer>>,
+    pub last_good: RwSignal<Shared<Answer>>,
     /// The newest sources and options that compiled. Runs use them.
     pub compiled: RwSignal<Option<Variant>>,
     /// With the inputs that it was reached on.
     pub verdict: RwSignal<Option<(Verdict, Inputs)>>,
 
+    // What passes between panes, and what the user is told
     pub hovered: RwSignal<Option<Focus>>,
     pub selected: RwSignal<Option<Focus>>,
     /// Asks the editor to put its cursor here.
     pub destination: RwSignal<Option<Span>>,
     /// What a lesson points at, until a pane has looked for it.
-    pub pointer: RwSignal<Option<Pointer>>,
+    pub expectation: RwSignal<Option<Expectation>>,
     pub notices: RwSignal<Vec<Notice>>,
     /// Brief news, such as "Copied".
     pub toast: RwSignal<Option<&'static str>>,
@@ -100,19 +106,19 @@ impl App {
             previous_edit: PreviousEdit::new(variant, compiled),
             provenance: StoredValue::default(),
             openings: RwSignal::default(),
-            standing: RwSignal::default(),
+            save_status: RwSignal::default(),
             kept_log: StoredValue::default(),
             file_keys: StoredValue::default(),
             compile_early: StoredValue::default(),
             status: RwSignal::new(Status::Compiling),
             latest: RwSignal::default(),
-            good: RwSignal::default(),
+            last_good: RwSignal::default(),
             compiled,
             verdict: RwSignal::default(),
             hovered: RwSignal::default(),
             selected: RwSignal::default(),
             destination: RwSignal::default(),
-            pointer: RwSignal::default(),
+            expectation: RwSignal::default(),
             notices: RwSignal::default(),
             toast: RwSignal::default(),
             tooltip: RwSignal::default(),
@@ -168,10 +174,10 @@ impl App {
         self.previous_edit.open(workspace.previous_edit.take());
         self.load(workspace);
         self.latest.set(Shared::default());
-        self.good.set(Shared::default());
+        self.last_good.set(Shared::default());
         self.compiled.set(None);
         self.verdict.set(None);
-        self.pointer.set(None);
+        self.expectation.set(None);
         self.destination.set(None);
         self.tooltip.set(None);
         self.notices.set(Vec::new());
@@ -190,11 +196,18 @@ impl App {
         })
     }
 
-    /// Looks at a file's name and its text as it is now, be it a source or one that SPIR-V embeds. The spans of a
-    /// listing are in the text of its own [`Answer`], which may be older.
+    /// Looks at a file's name and its text as it is now, be it a source or one that SPIR-V embeds.
+    /// The spans of a listing are in the text of its own [`Answer`], which may be older.
     pub fn with_file<T>(self, file: FileId, look: impl FnOnce(&str, &str) -> T) -> Option<T> {
         let answer = self.latest.get();
         answer.report.file(&self.sources.read(), file).map(|(name, text)| look(name, text))
+    }
+
+    /// The names of the sources, and then of the files that SPIR-V embeds.
+    pub fn file_names(self) -> Vec<String> {
+        let answer = self.latest.get();
+        let embedded = answer.report.embedded_files.iter().map(|file| file.name.clone());
+        self.sources.read().iter().map(|source| source.name.clone()).chain(embedded).collect()
     }
 
     /// Whether the panes show an older text than the editor.
@@ -202,7 +215,8 @@ impl App {
         self.status.get() == Status::Error
     }
 
-    /// A focus as it bears on the listings. Places in a text that has an error say nothing about them.
+    /// A focus as it bears on the listings. Places in a text that has an error say nothing about
+    /// them.
     pub fn in_listings(self, focus: RwSignal<Option<Focus>>) -> Option<Focus> {
         focus.get().filter(|focus| matches!(focus, Focus::Code { .. }) || !self.is_stale())
     }
@@ -224,7 +238,7 @@ impl App {
 
     /// Opens a pane of this kind unless there is one, sets it up, and on a phone scrolls to it.
     pub fn show_pane(self, kind: PaneKind, set_up: impl FnOnce(&mut link::Pane)) {
-        self.view.edit(|view| set_up(model::script::ensure_pane(view, kind)));
+        self.view.edit(|view| set_up(model::layout::ensure_pane(view, kind)));
         host::reveal_later(&format!("[data-pane={kind}]"));
     }
 }

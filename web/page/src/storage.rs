@@ -69,7 +69,7 @@ pub enum Failure {
 /// Which workspace is open, and whether it is saved.
 #[derive(Clone, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Standing {
+pub struct SaveStatus {
     pub id: String,
     pub name: String,
     pub failure: Option<Failure>,

@@ -1,4 +1,5 @@
-//! A typed handle on a worker. Only the newest job waits its turn, and the worker ends with the view that made it.
+//! A typed handle on a worker. Only the newest job waits its turn, and the worker ends with the
+//! view that made it.
 
 use std::borrow::Cow;
 use std::cell::Cell;
@@ -8,92 +9,104 @@ use core_pipeline::Family;
 use js_sys::Uint8Array;
 use leptos::prelude::*;
 use model::protocol::{Answer, Job, Question, Reply, RunJob};
-use model::{Cargo, pack, unpack_with_cargo};
+use model::{Payload, pack, unpack_with_payload};
 
 use crate::host::{self, callback};
 use crate::state::App;
 
+/// The two wasm modules of web/worker.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Module {
     Compiler,
     Runner,
 }
 
-/// How long a job may make a newer one wait before its worker is replaced, and stay silent before it counts as hung.
+/// How long a job may make a newer one wait before its worker is replaced, and stay silent before
+/// it counts as hung.
 #[derive(Clone, Copy)]
-pub enum Patience {
+pub enum Timeouts {
     /// For compiling, where an older answer is still worth showing.
-    Long,
+    Compile,
     /// For running, which reports as it goes and whose older results are of no use.
-    Short,
+    Run,
 }
 
 #[derive(Clone, Copy)]
-pub struct Lane {
+pub struct Worker {
     module: Module,
-    worker: StoredValue<host::Lane, LocalStorage>,
+    pool: StoredValue<host::WorkerPool, LocalStorage>,
+    /// The number of the newest job.
     newest: StoredValue<u32>,
     /// Whether the newest job has yet to end.
     pub busy: RwSignal<bool>,
 }
 
-impl Lane {
-    /// `on_reply` is also told whether the reply is to the newest job. `on_crash` hears only of that job.
+impl Worker {
+    /// `on_reply` is also told whether the reply is to the newest job. `on_crash` hears only of
+    /// that job.
     pub fn new(
         module: Module,
-        patience: Patience,
+        timeouts: Timeouts,
         on_reply: impl Fn(Reply, bool) + 'static,
         on_crash: impl Fn(String) + 'static,
     ) -> Self {
-        Self::build(module, patience, Box::new(on_reply), Box::new(on_crash))
+        Self::build(module, timeouts, Box::new(on_reply), Box::new(on_crash))
     }
 
-    /// Without type parameters, so that the module holds one copy of it and of the replies' decoder.
+    /// Without type parameters, so that the module holds one copy of it and of the replies'
+    /// decoder.
     fn build(
         module: Module,
-        patience: Patience,
+        timeouts: Timeouts,
         on_reply: Box<dyn Fn(Reply, bool)>,
         on_crash: Box<dyn Fn(String)>,
     ) -> Self {
-        let (newest, busy) = (StoredValue::new(0), RwSignal::new(false));
+        let newest = StoredValue::new(0);
+        let busy = RwSignal::new(false);
         let is_newest = move |number| newest.try_get_value() == Some(number);
         let halves = Halves::default();
-        let reply =
-            callback::<dyn Fn(u32, Vec<u8>, Uint8Array)>(move |number, bytes: Vec<u8>, cargo| {
-                if let Some(reply) =
-                    halves.complete(number, unpack_with_cargo(&bytes, Transferred(cargo)))
-                {
-                    on_reply(reply, is_newest(number));
-                }
-            });
-        let end =
-            callback::<dyn Fn(u32, Option<String>)>(move |number, failure: Option<String>| {
-                if is_newest(number) {
-                    busy.set(false);
-                    failure.into_iter().for_each(&on_crash);
-                }
-            });
-        let name = if module == Module::Compiler { "compiler" } else { "runner" };
-        let (patience_ms, silence_ms) = match patience {
-            Patience::Long => (400, 30_000),
-            Patience::Short => (100, 120_000),
+        let handle_reply = move |number, bytes: Vec<u8>, payload| {
+            let reply = unpack_with_payload(&bytes, Transferred(payload));
+            if let Some(reply) = halves.complete(number, reply) {
+                on_reply(reply, is_newest(number));
+            }
         };
-        let worker =
-            StoredValue::new_local(host::Lane::new(name, patience_ms, silence_ms, reply, end));
+        let handle_end = move |number, failure: Option<String>| {
+            if is_newest(number) {
+                busy.set(false);
+                if let Some(failure) = failure {
+                    on_crash(failure);
+                }
+            }
+        };
+
+        let name = if module == Module::Compiler { "compiler" } else { "runner" };
+        let (preempt_ms, timeout_ms) = match timeouts {
+            Timeouts::Compile => (400, 30_000),
+            Timeouts::Run => (100, 120_000),
+        };
+        let pool = StoredValue::new_local(host::WorkerPool::new(
+            name,
+            preempt_ms,
+            timeout_ms,
+            callback::<dyn Fn(u32, Vec<u8>, Uint8Array)>(handle_reply),
+            callback::<dyn Fn(u32, Option<String>)>(handle_end),
+        ));
         on_cleanup(move || {
-            worker.try_with_value(host::Lane::stop);
+            pool.try_with_value(host::WorkerPool::stop);
         });
-        Self { module, worker, newest, busy }
+        Self { module, pool, newest, busy }
     }
 
-    /// A lane for runs. It drops replies to jobs that were superseded, and reports a crash as a notice.
+    /// A worker for runs. It drops replies to jobs that were superseded, and reports a crash as a
+    /// notice.
     pub fn runner(app: App, on_reply: impl Fn(Reply) + 'static) -> Self {
         let if_newest = move |reply, is_newest| {
             if is_newest {
                 on_reply(reply);
             }
         };
-        Self::new(Module::Runner, Patience::Short, if_newest, move |failure| {
+        Self::new(Module::Runner, Timeouts::Run, if_newest, move |failure| {
             app.report_crash(&failure)
         })
     }
@@ -103,7 +116,7 @@ impl Lane {
         self.newest.update_value(|number| *number += 1);
         self.busy.set(true);
         let parts = parts.iter().map(|part| pack(part)[..].into()).collect();
-        self.worker.with_value(|worker| worker.submit(self.newest.get_value(), parts));
+        self.pool.with_value(|pool| pool.submit(self.newest.get_value(), parts));
     }
 
     /// The runner has a worker for each chip. There is still one answer.
@@ -120,7 +133,7 @@ impl Lane {
         self.submit(&[Job::Run(Box::new(job))]);
     }
 
-    /// Lets the running job end unheard, which keeps the worker warm.
+    /// Makes the running job an outdated one. Unlike `stop`, this keeps the worker loaded.
     pub fn supersede(self) {
         self.newest.update_value(|number| *number += 1);
         self.busy.set(false);
@@ -128,14 +141,14 @@ impl Lane {
 
     pub fn stop(self) {
         self.supersede();
-        self.worker.with_value(host::Lane::stop);
+        self.pool.with_value(host::WorkerPool::stop);
     }
 }
 
 /// A worker's buffer, which stays outside the page's wasm memory.
 struct Transferred(Uint8Array);
 
-impl Cargo for Transferred {
+impl Payload for Transferred {
     fn read(&self, bytes: Range<usize>) -> Cow<'_, [u8]> {
         self.0.subarray(bytes.start as u32, bytes.end as u32).to_vec().into()
     }
@@ -161,24 +174,24 @@ impl Halves {
     }
 }
 
-/// Runs one job on a worker of its own, and returns its one reply. A refusal or a crash becomes a notice.
-pub async fn errand(app: App, job: RunJob) -> Option<Reply> {
-    let owner = Owner::new();
+/// Runs one job on a worker of its own, and returns its one reply. A refusal or a crash becomes a
+/// notice.
+pub async fn run_once(app: App, job: RunJob) -> Option<Reply> {
     let (sender, receiver) = futures_channel::oneshot::channel();
+    // A reply or a crash ends the job, and whichever comes first takes the sender.
     let sender = std::rc::Rc::new(Cell::new(Some(sender)));
     let finish = move |outcome: Result<Reply, String>| {
-        drop(sender.take().map(|sender| sender.send(outcome)))
+        if let Some(sender) = sender.take() {
+            let _ = sender.send(outcome);
+        }
     };
     let fail = finish.clone();
-    owner.with(|| {
-        Lane::new(
-            Module::Runner,
-            Patience::Short,
-            move |reply, _| finish(Ok(reply)),
-            move |failure| fail(Err(failure)),
-        )
-        .run(job)
-    });
+    let on_reply = move |reply, _| finish(Ok(reply));
+    let on_crash = move |failure| fail(Err(failure));
+
+    // The worker ends when its owner is cleaned up.
+    let owner = Owner::new();
+    owner.with(|| Worker::new(Module::Runner, Timeouts::Run, on_reply, on_crash).run(job));
     let outcome = receiver.await.ok()?;
     owner.cleanup();
     match outcome {

@@ -1,16 +1,19 @@
-//! Answers the page's question: compiles once for each chip, and turns the dumps into sheets and diffs.
+//! Answers the page's question: compiles once for each chip, and turns the dumps into listings and
+//! diffs.
 
-use core_listing::Listing;
 use core_pipeline::{Executable, Family, Part, Stage, Target};
 use core_session::{IrKind, PassRef};
 use link::{Baseline, Variant};
-use model::diff::{self, Kinship, Launch, Program};
+use model::diff::{self, Preloads, Program, Relation};
+use model::lazy_listing::{Comparison, LazyListing};
 use model::protocol::{Answer, Moment, Query, Question};
-use model::sheet::{Comparison, Sheet};
 use model::{Lazy, Shared, figures};
 use request::{Dump, DumpRequest, Report, Request, Step};
 
-/// The passes that `Moment::BeforeScheduling` and `Moment::AfterScheduling` refer to have this in their names.
+use crate::compare::{diff_listing, differing, uncompared};
+
+/// The passes that `Moment::BeforeScheduling` and `Moment::AfterScheduling` refer to have this in
+/// their names.
 const SCHEDULER: &str = "schedul";
 
 /// The answer leaves before the dumps are freed, which takes a while.
@@ -24,6 +27,7 @@ pub fn answer(question: &Question, send: impl FnOnce(Answer)) {
     send(Answer { milliseconds: js_sys::Date::now() - started, ..answer });
 }
 
+/// One variant of the shader, compiled with the dumps that some queries need.
 struct Compilation<'a> {
     question: &'a Question,
     variant: &'a Variant,
@@ -31,8 +35,16 @@ struct Compilation<'a> {
     /// Set for a baseline, which must show the stage that it is compared with, or nothing.
     compared_stage: Option<Stage>,
     report: Report,
-    /// Where each query's dumps are in the report.
-    slots: Vec<(usize, Option<usize>)>,
+    /// One for each query.
+    slots: Vec<Slots>,
+}
+
+/// The indices of a query's dumps in the report.
+#[derive(Clone, Copy)]
+struct Slots {
+    shown: usize,
+    /// The listing that the shown pass started from, if the query compares the two.
+    before: Option<usize>,
 }
 
 impl<'a> Compilation<'a> {
@@ -43,10 +55,13 @@ impl<'a> Compilation<'a> {
         queries: &'a [Query],
         compared_stage: Option<Stage>,
     ) -> Self {
+        let targets = match only {
+            Some(family) => vec![variant.chips.of(family)],
+            None => variant.chips.both().to_vec(),
+        };
         let mut request = Request {
             sources: variant.sources.clone(),
-            targets: only
-                .map_or(variant.chips.both().to_vec(), |family| vec![variant.chips.of(family)]),
+            targets,
             options: variant.options.clone(),
             timeline: true,
             ..Request::default()
@@ -78,8 +93,9 @@ impl<'a> Compilation<'a> {
                 });
                 request.dumps.len() - 1
             };
-            let slots = (ask(after), before.map(|pass| ask(Some(pass))));
-            this.slots.push(slots);
+            let shown = ask(after);
+            let before = before.map(|pass| ask(Some(pass)));
+            this.slots.push(Slots { shown, before });
         }
         this.report = shaderscope::explore(&Request {
             remarks: question.remarks,
@@ -97,14 +113,14 @@ impl<'a> Compilation<'a> {
     fn stage(&self) -> Option<Stage> {
         let inputs = &self.report.inputs;
         let present = || inputs.iter().flat_map(|input| input.stages.iter().copied());
-        let of_open_file = inputs.iter().find(|input| input.file.0 == self.question.file);
-        self.compared_stage
-            .or(self.question.stage.filter(|&chosen| present().any(|stage| stage == chosen)))
-            .or_else(|| of_open_file?.stages.iter().copied().max())
-            .or_else(|| present().max())
+        let chosen = self.question.stage.filter(|&chosen| present().any(|stage| stage == chosen));
+        let open_file = inputs.iter().find(|input| input.file.0 == self.question.file);
+        let of_open_file = open_file.and_then(|input| input.stages.iter().copied().max());
+        self.compared_stage.or(chosen).or(of_open_file).or(present().max())
     }
 
-    /// Picks the program to show among those of a pipeline.
+    /// Picks the program to show among those of a pipeline: the extra one that was asked for, such
+    /// as an epilog, or else the stage's own.
     fn choose<'b, T>(&self, programs: &'b [T], parts_of: impl Fn(&T) -> &[Part]) -> Option<&'b T> {
         let stage = Part::from(self.stage()?);
         let serving = || programs.iter().filter(|program| parts_of(program).contains(&stage));
@@ -151,7 +167,8 @@ impl<'a> Compilation<'a> {
     fn executable(&self, query: &Query, dump: &Dump) -> Option<&Executable> {
         let chip = self.report.targets.iter().find(|chip| chip.target == self.target(query))?;
         let part = dump.parts.first()?;
-        // Executables are in pipeline order, so the last epilog is the fragment shader's and the first the other one.
+        // Executables are in pipeline order, so the last epilog is the fragment shader's and the
+        // first the other one.
         let mut matching =
             chip.executables.iter().filter(|executable| executable.parts.contains(part));
         if dump.parts.contains(&Stage::Fragment.into()) {
@@ -161,12 +178,12 @@ impl<'a> Compilation<'a> {
         }
     }
 
-    fn sheet(&self, query: &Query, (slot, slot_before): (usize, Option<usize>)) -> Option<Sheet> {
-        let dump = self.dump(slot)?;
-        let sheet = match query.against {
-            None => Sheet::new(&dump.listing),
+    fn listing(&self, query: &Query, slots: Slots) -> Option<LazyListing> {
+        let dump = self.dump(slots.shown)?;
+        let listing = match query.against {
+            None => LazyListing::new(&dump.listing),
             Some(Baseline::PreviousPass) => {
-                self.against_pass(query, dump, slot_before.and_then(|slot| self.dump(slot)))
+                self.against_pass(query, dump, slots.before.and_then(|slot| self.dump(slot)))
             }
             Some(Baseline::PreviousEdit) => {
                 self.against_variant(query, dump, "previous", &self.question.previous_edit)
@@ -175,60 +192,63 @@ impl<'a> Compilation<'a> {
                 self.against_variant(query, dump, "pinned", &self.question.pinned)
             }
         };
-        Some(Sheet {
+        Some(LazyListing {
             parts: dump.parts.clone(),
             after: Some(dump.after.clone()),
             stats: self.executable(query, dump).map(figures::shown),
-            ..sheet
+            ..listing
         })
     }
 
-    /// The figures that a diff reports for a dump.
-    fn figures(&self, query: &Query, dump: &Dump, of_executable: bool) -> Vec<(String, u32)> {
-        match self.executable(query, dump).filter(|_| of_executable).map(figures::shown) {
-            Some(stats) => {
-                let whose =
-                    if matches!(query.kind, IrKind::Spirv | IrKind::Nir) { "ISA " } else { "" };
-                stats
-                    .figures
-                    .into_iter()
-                    .map(|stat| (format!("{whose}{}", stat.name), stat.value))
-                    .collect()
-            }
-            None => (self.steps(query).iter().filter(|step| step.pass == dump.after))
-                .map(|step| ("instructions".to_owned(), step.instructions))
-                .collect(),
+    /// The only figure that is known of a program in mid-compilation.
+    fn instruction_count(&self, query: &Query, dump: &Dump) -> Vec<(String, u32)> {
+        let steps = self.steps(query).into_iter().filter(|step| step.pass == dump.after);
+        steps.map(|step| ("instructions".to_owned(), step.instructions)).collect()
+    }
+
+    /// Those of the executable that the dump's program became, if it became one.
+    fn final_figures(&self, query: &Query, dump: &Dump) -> Vec<(String, u32)> {
+        let Some(executable) = self.executable(query, dump) else {
+            return self.instruction_count(query, dump);
+        };
+        let prefix = if matches!(query.kind, IrKind::Spirv | IrKind::Nir) { "ISA " } else { "" };
+        let figures = figures::shown(executable).figures.into_iter();
+        figures.map(|stat| (format!("{prefix}{}", stat.name), stat.value)).collect()
+    }
+
+    fn preloads(&self, query: &Query, dump: &Dump) -> Preloads {
+        match self.executable(query, dump) {
+            Some(executable) => Preloads::of(&executable.hardware),
+            None => Preloads::default(),
         }
     }
 
-    fn launch(&self, query: &Query, dump: &Dump) -> Launch {
-        self.executable(query, dump)
-            .map(|executable| Launch::of(&executable.hardware))
-            .unwrap_or_default()
-    }
-
-    fn against_pass(&self, query: &Query, new: &Dump, old: Option<&Dump>) -> Sheet {
+    fn against_pass(&self, query: &Query, new: &Dump, old: Option<&Dump>) -> LazyListing {
         let Some(old) = old else {
             return uncompared(&new.listing, "this pass makes the first form");
         };
         let comparison = Comparison {
             old_label: format!("after {}", old.after),
             new_label: format!("after {}", new.after),
-            figures: differing(self.figures(query, old, false), self.figures(query, new, false)),
+            figures: differing(
+                self.instruction_count(query, old),
+                self.instruction_count(query, new),
+            ),
             ..Comparison::default()
         };
-        let launch = &self.launch(query, new);
-        let [old, new] = [old, new].map(|dump| Program { listing: &dump.listing, launch });
-        diff_sheet(old, new, Kinship::OneCompilation, comparison)
+        let preloads = &self.preloads(query, new);
+        let [old, new] = [old, new].map(|dump| Program { listing: &dump.listing, preloads });
+        diff_listing(old, new, Relation::SameCompilation, comparison)
     }
 
+    /// Compiles the other variant too, which the user knows by `name`.
     fn against_variant(
         &self,
         query: &Query,
         new: &Dump,
         name: &str,
         variant: &Option<Variant>,
-    ) -> Sheet {
+    ) -> LazyListing {
         let Some(variant) = variant else {
             return uncompared(&new.listing, &format!("there is no {name} version yet"));
         };
@@ -247,65 +267,53 @@ impl<'a> Compilation<'a> {
                 &format!("the {name} version gives no {program} on this chip"),
             );
         };
-        let executables = other.executable(query, old).zip(self.executable(query, new));
-        let remarks =
-            executables.map(|(old, new)| diff::differences_of_launch(&old.hardware, &new.hardware));
+        // Only a back end's forms depend on how the hardware is set up.
+        let mut remarks = Vec::new();
+        if query.kind > IrKind::Nir
+            && let Some(old) = other.executable(query, old)
+            && let Some(new) = self.executable(query, new)
+        {
+            remarks = diff::setup_differences(&old.hardware, &new.hardware);
+        }
         let comparison = Comparison {
             old_label: other.label(name, query),
             new_label: self.label("now", query),
-            figures: differing(other.figures(query, old, true), self.figures(query, new, true)),
-            remarks: remarks.filter(|_| query.kind > IrKind::Nir).unwrap_or_default(),
+            figures: differing(other.final_figures(query, old), self.final_figures(query, new)),
+            remarks,
             ..Comparison::default()
         };
-        let old = Program { listing: &old.listing, launch: &other.launch(query, old) };
-        let new = Program { listing: &new.listing, launch: &self.launch(query, new) };
-        diff_sheet(old, new, Kinship::Unrelated, comparison)
+        let old = Program { listing: &old.listing, preloads: &other.preloads(query, old) };
+        let new = Program { listing: &new.listing, preloads: &self.preloads(query, new) };
+        diff_listing(old, new, Relation::Unrelated, comparison)
     }
 
     fn label(&self, name: &str, query: &Query) -> String {
         format!("{name}: {}", self.variant.describe(query.family))
     }
 
-    /// Leaves only the dumps.
+    /// Leaves only the dumps, which the answer has as listings.
     fn take_answer(&mut self) -> Answer {
-        let sheet = |(query, &slots): (&Query, _)| {
-            (query.clone(), self.sheet(query, slots).map(Shared::new))
-        };
-        let sheets = self.queries.iter().zip(&self.slots).map(sheet).collect();
+        let mut listings = Vec::new();
+        for (query, &slots) in self.queries.iter().zip(&self.slots) {
+            listings.push((query.clone(), self.listing(query, slots).map(Shared::new)));
+        }
         let stage = self.stage();
         let mut report = std::mem::take(&mut self.report);
         self.report.dumps = std::mem::take(&mut report.dumps);
-        let histories = (report.targets.iter_mut())
-            .map(|chip| (chip.target.family(), Lazy::new(&std::mem::take(&mut chip.history))))
-            .collect();
+        let mut histories = Vec::new();
+        for chip in &mut report.targets {
+            let history = std::mem::take(&mut chip.history);
+            histories.push((chip.target.family(), Lazy::new(&history)));
+        }
         Answer {
             report,
             sources: Lazy::new(&self.variant.sources),
             stage,
-            sheets,
+            listings,
             histories,
             passes: Lazy::new(&shaderscope::passes()),
             milliseconds: 0.0,
             is_half: self.question.only.is_some(),
         }
     }
-}
-
-fn differing(old: Vec<(String, u32)>, new: Vec<(String, u32)>) -> Vec<(String, u32, u32)> {
-    let changed = |(name, value): (String, u32)| {
-        let &(_, was) = old.iter().find(|&(old_name, was)| *old_name == name && *was != value)?;
-        Some((name, was, value))
-    };
-    new.into_iter().filter_map(changed).collect()
-}
-
-pub fn diff_sheet(old: Program, new: Program, kinship: Kinship, comparison: Comparison) -> Sheet {
-    let (listing, changes) = diff::compare(old, new, kinship);
-    Sheet { comparison: Some(Comparison { changes, ..comparison }), ..Sheet::new(&listing) }
-}
-
-/// The listing as it is, in a pane that asked for a diff.
-pub fn uncompared(listing: &Listing, why: &str) -> Sheet {
-    let comparison = Comparison { remarks: vec![why.to_owned()], ..Comparison::default() };
-    Sheet { comparison: Some(comparison), ..Sheet::new(listing) }
 }

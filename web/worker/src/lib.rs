@@ -1,8 +1,10 @@
 //! The Rust side of the page's workers.
 //!
-//! There are two modules. `compiler` only compiles, is built for size, and is all that the first output waits for.
-//! `runner` is built for speed and also has the emulators, WGSL and the log reader; it takes over once it has loaded.
+//! There are two modules. `compiler` only compiles, is built for size, and is all that the first
+//! output waits for. `runner` is built for speed and also has the emulators, WGSL and the log
+//! reader; it takes over once it has loaded.
 
+mod compare;
 mod explore;
 mod lint;
 mod log;
@@ -11,7 +13,7 @@ pub mod run;
 use core_source::Diagnostic;
 use js_sys::{Function, Uint8Array};
 use model::protocol::{Job, Reply, RunJob};
-use model::{pack_with_cargo, unpack};
+use model::{pack_with_payload, unpack};
 use wasm_bindgen::JsValue;
 
 /// Compiling is mostly small allocations, which the standard allocator for wasm is slow at.
@@ -26,16 +28,18 @@ pub fn report_panics() {
     std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&panic.to_string())));
 }
 
+/// Does one job, and calls `reply` with each message's bytes, its payload and whether it is the
+/// last. Only `run` refers to the emulators, so a module that passes another does not link them.
 pub fn serve(
     job: &[u8],
     reply: &Function,
     run: impl FnOnce(RunJob, Send) -> Result<Reply, Diagnostic>,
 ) {
     let send = |message: Reply, is_last: bool| {
-        let (bytes, cargo) = pack_with_cargo(&message);
-        let [bytes, cargo] = [bytes, cargo].map(|part| Uint8Array::from(&part[..]));
+        let (bytes, payload) = pack_with_payload(&message);
+        let [bytes, payload] = [bytes, payload].map(|part| Uint8Array::from(&part[..]));
         reply
-            .call3(&JsValue::NULL, &bytes, &cargo, &is_last.into())
+            .call3(&JsValue::NULL, &bytes, &payload, &is_last.into())
             .expect("posting a message does not throw");
     };
     match unpack(job) {
@@ -43,7 +47,8 @@ pub fn serve(
             explore::answer(&question, |answer| send(Reply::Explored(Box::new(answer)), true))
         }
         Job::Run(job) => {
-            send(run(*job, &|progress| send(progress, false)).unwrap_or_else(Reply::Refused), true)
+            let outcome = run(*job, &|progress| send(progress, false));
+            send(outcome.unwrap_or_else(Reply::Refused), true);
         }
     }
 }

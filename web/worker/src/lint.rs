@@ -1,8 +1,8 @@
 //! Turns what `lint` says of a log's shaders into marks for the page.
 
 use mesa_log::LogShader;
+use model::lazy_listing::{Flag, Verdict};
 use model::protocol::{LintFinding, LintResult};
-use model::sheet::{Flag, Verdict};
 use shaderscope::lint::{self, ShaderReport};
 
 fn verdict(verdict: lint::Verdict) -> Verdict {
@@ -13,6 +13,7 @@ fn verdict(verdict: lint::Verdict) -> Verdict {
     }
 }
 
+/// The findings at one address become one, with the worst of their verdicts.
 pub fn result(checked: &ShaderReport, shader: &LogShader) -> LintResult {
     let mut findings: Vec<LintFinding> = Vec::new();
     for finding in checked.report.iter().flat_map(|report| &report.findings) {

@@ -1,4 +1,4 @@
-//! Turns a Mesa log into an outline, and one of its steps into a sheet.
+//! Turns a Mesa log into an outline, and one of its steps into a listing.
 
 use core_pipeline::Options;
 use core_session::IrKind;
@@ -6,21 +6,25 @@ use core_source::{Diagnostic, Source};
 use link::Presentation;
 use mesa_log::{LogShader, LogStep};
 use model::Shared;
-use model::diff::{Kinship, Launch, Program};
+use model::diff::{Preloads, Program, Relation};
+use model::lazy_listing::{Comparison, LazyListing};
 use model::protocol::{self, LogAnswer, LogQuestion, Reply};
-use model::sheet::{Comparison, Sheet};
 use shaderscope::lint::Verdict;
 
-use crate::explore::{diff_sheet, uncompared};
+use crate::compare::{diff_listing, uncompared};
 use crate::lint;
 
-/// Our own NIR and SPIR-V text look like parts of a log, but are better opened as what can be compiled.
+/// Our own NIR and SPIR-V text look like parts of a log, but are better opened as what can be
+/// compiled.
 pub fn is_log(source: &Source) -> Result<bool, Diagnostic> {
-    let has_shaders =
-        shaderscope::read_log(source.content.text()).map(|log| !log.shaders.is_empty());
-    let compiles =
-        || !shaderscope::check(std::slice::from_ref(source), &Options::default()).is_refused();
-    if matches!(has_shaders, Ok(false)) || compiles() { Ok(false) } else { has_shaders }
+    let log = shaderscope::read_log(source.content.text());
+    if log.as_ref().is_ok_and(|log| log.shaders.is_empty()) {
+        return Ok(false);
+    }
+    if !shaderscope::check(std::slice::from_ref(source), &Options::default()).is_refused() {
+        return Ok(false);
+    }
+    log.map(|_| true)
 }
 
 pub fn answer(question: &LogQuestion) -> Result<Reply, Diagnostic> {
@@ -40,46 +44,40 @@ pub fn answer(question: &LogQuestion) -> Result<Reply, Diagnostic> {
     };
     let first_of_interest = shaders.iter().position(|shader| !shader.internal).unwrap_or(0);
     let step = question.step.filter(exists).unwrap_or((first_of_interest as u32, 0));
-    let shader = &shaders[step.0 as usize];
-    let presentations = presentations(&shader.steps[step.1 as usize]);
-    let lint = report_of(step.0 as usize).map(|report| lint::result(report, shader));
-    let mut sheet = sheet(shader, step.1 as usize, question.diff);
-    // A diff has other rows.
+    let (shader_index, step_index) = step;
+    let shader = &shaders[shader_index as usize];
+    let presentations = presentations(&shader.steps[step_index as usize]);
+    let lint = report_of(shader_index as usize).map(|report| lint::result(report, shader));
+
+    let mut listing = listing(shader, step_index as usize, question.diff);
+    // The flags are by row, and a diff has other rows.
     if !question.diff {
         let findings = lint.iter().flat_map(|lint| &lint.findings);
-        sheet.flags = findings
-            .filter(|finding| finding.step == step.1)
-            .map(|finding| finding.flag.clone())
-            .collect();
+        let of_step = findings.filter(|finding| finding.step == step_index);
+        listing.flags = of_step.map(|finding| finding.flag.clone()).collect();
     }
-    let breaks_rules =
-        |shader| report_of(shader).is_some_and(|report| report.verdict() == Verdict::Broken);
-    let shaders = shaders
-        .into_iter()
-        .enumerate()
-        .map(|(index, shader)| outline(shader, breaks_rules(index)))
-        .collect();
-    Ok(Reply::ReadLog(Shared::new(LogAnswer {
-        shaders,
-        step,
-        sheet: Shared::new(sheet),
-        presentations,
-        lint,
-    })))
+
+    let mut outlines = Vec::new();
+    for (index, shader) in shaders.into_iter().enumerate() {
+        let breaks_rules =
+            report_of(index).is_some_and(|report| report.verdict() == Verdict::Broken);
+        outlines.push(outline(shader, breaks_rules));
+    }
+    let listing = Shared::new(listing);
+    let answer = LogAnswer { shaders: outlines, step, listing, presentations, lint };
+    Ok(Reply::ReadLog(Shared::new(answer)))
 }
 
 fn presentations(LogStep { kind, listing, .. }: &LogStep) -> Vec<Presentation> {
-    let has_graph = matches!(kind, IrKind::Nir | IrKind::Aco) && !listing.blocks.is_empty();
-    let has_slots = listing.lines.iter().any(|line| line.vliw.is_some());
-    let rows = [
-        (true, Presentation::Text),
-        (has_graph, Presentation::Graph),
-        (has_slots, Presentation::Grid),
-        (true, Presentation::Diff),
-    ];
-    rows.into_iter()
-        .filter_map(|(is_offered, presentation)| is_offered.then_some(presentation))
-        .collect()
+    let mut presentations = vec![Presentation::Text];
+    if matches!(kind, IrKind::Nir | IrKind::Aco) && !listing.blocks.is_empty() {
+        presentations.push(Presentation::Graph);
+    }
+    if listing.lines.iter().any(|line| line.vliw.is_some()) {
+        presentations.push(Presentation::Grid);
+    }
+    presentations.push(Presentation::Diff);
+    presentations
 }
 
 /// A few shared lines may be too little to recognise, and are still worth showing.
@@ -98,23 +96,22 @@ fn as_plain_text(text: &str) -> LogShader {
     LogShader { title: "Excerpt".to_owned(), steps: vec![step], ..LogShader::default() }
 }
 
-fn sheet(shader: &LogShader, index: usize, diff: bool) -> Sheet {
+fn listing(shader: &LogShader, index: usize, diff: bool) -> LazyListing {
     let new = &shader.steps[index];
     if !diff {
-        return Sheet::new(&new.listing);
+        return LazyListing::new(&new.listing);
     }
-    let old = shader.steps[..index]
-        .iter()
-        .rfind(|step| step.kind == new.kind && step.stages == new.stages);
+    let is_same_form = |step: &&LogStep| step.kind == new.kind && step.stages == new.stages;
+    let old = shader.steps[..index].iter().rfind(is_same_form);
     let Some(old) = old else { return uncompared(&new.listing, "no earlier step has this form") };
     let comparison = Comparison {
         old_label: old.title.clone(),
         new_label: new.title.clone(),
         ..Comparison::default()
     };
-    let launch = &Launch::default();
-    let [old, new] = [old, new].map(|step| Program { listing: &step.listing, launch });
-    diff_sheet(old, new, Kinship::Unrelated, comparison)
+    let preloads = &Preloads::default();
+    let [old, new] = [old, new].map(|step| Program { listing: &step.listing, preloads });
+    diff_listing(old, new, Relation::Unrelated, comparison)
 }
 
 fn outline(

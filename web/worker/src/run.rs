@@ -1,12 +1,13 @@
-//! The jobs that only the `runner` module does: running, triage, opening files, exporting and reading logs.
+//! The jobs that only the `runner` module does: running, triage, opening files, exporting and
+//! reading logs.
 
 use core_pipeline::{Options, Target};
 use core_session::IrKind;
 use core_source::{Diagnostic, Source, SourceFile};
 use link::Variant;
 use model::Shared;
+use model::lazy_listing::{LazyListing, name_parts};
 use model::protocol::{Reply, RunJob};
-use model::sheet::{Sheet, name_parts};
 use request::{DumpRequest, Request};
 use run_data::{Predicate, RunRequest, Watch};
 use shaderscope::run::{Previewer, Reducer, bisect, debug, export_shader_test};
@@ -23,10 +24,10 @@ pub fn run(job: RunJob, send: Send) -> Result<Reply, Diagnostic> {
         RunJob::Debug(request, watch) => record_wave(&request, watch),
         RunJob::Verify(request) => Ok(Reply::Verified(Shared::new(bisect(&request)?))),
         RunJob::Reduce(request, predicate) => reduce(request, predicate, send),
-        RunJob::ExportShaderTest(request) => Ok(Reply::Exported(vec![(
-            "repro.shader_test".to_owned(),
-            export_shader_test(&request)?.into_bytes(),
-        )])),
+        RunJob::ExportShaderTest(request) => {
+            let text = export_shader_test(&request)?;
+            Ok(Reply::Exported(vec![("repro.shader_test".to_owned(), text.into_bytes())]))
+        }
         RunJob::ExportSpirv(variant) => export_spirv(&variant),
         RunJob::ExportAssembly(variant, family) => {
             export_assembly(&variant, variant.chips.of(family))
@@ -36,7 +37,8 @@ pub fn run(job: RunJob, send: Send) -> Result<Reply, Diagnostic> {
     }
 }
 
-/// Calls `advance` until it says that the job is done. The first result is sent at once, later ones now and then.
+/// Calls `advance` until it says that the job is done. The first result is sent at once, later ones
+/// now and then.
 fn in_slices(send: Send, mut advance: impl FnMut() -> (bool, Reply)) -> Reply {
     let mut last_sent = f64::NEG_INFINITY;
     loop {
@@ -92,10 +94,11 @@ fn machine_code(
 
 fn record_wave(request: &RunRequest, watch: Watch) -> Result<Reply, Diagnostic> {
     let dumps = machine_code(&request.sources, &request.options, request.target)?;
-    let sheets = dumps
-        .into_iter()
-        .map(|dump| Shared::new(Sheet { parts: dump.parts, ..Sheet::new(&dump.listing) }));
-    Ok(Reply::Debugged(Shared::new(debug(request, watch)), sheets.collect()))
+    let listing = |dump: Dump| {
+        Shared::new(LazyListing { parts: dump.parts, ..LazyListing::new(&dump.listing) })
+    };
+    let listings = dumps.into_iter().map(listing).collect();
+    Ok(Reply::Debugged(Shared::new(debug(request, watch)), listings))
 }
 
 fn export_assembly(variant: &Variant, target: Target) -> Result<Reply, Diagnostic> {
@@ -119,13 +122,13 @@ fn export_spirv(variant: &Variant) -> Result<Reply, Diagnostic> {
 
 fn open(name: &str, bytes: Vec<u8>) -> Result<Reply, Diagnostic> {
     let source = shaderscope::open_file(name, bytes)?;
-    Ok(match &source.content {
-        Content::Text(text) if log::is_log(&source)? => {
-            Reply::OpenedLog(SourceFile::new(name, text))
-        }
-        _ if name.ends_with(".log") => {
-            return Err(Diagnostic::error(format!("no shader from Mesa was found in {name}")));
-        }
-        _ => Reply::OpenedSource(shaderscope::to_editable(source)),
-    })
+    if let Content::Text(text) = &source.content
+        && log::is_log(&source)?
+    {
+        return Ok(Reply::OpenedLog(SourceFile::new(name, text)));
+    }
+    if name.ends_with(".log") {
+        return Err(Diagnostic::error(format!("no shader from Mesa was found in {name}")));
+    }
+    Ok(Reply::OpenedSource(shaderscope::to_editable(source)))
 }

@@ -1,20 +1,22 @@
 //! Compares two listings so that renumbered values, registers and blocks do not count as changes.
 //!
-//! Lines are first paired with their numbers erased. The pairs say which old value became which new one, and a pair
-//! whose operands disagree with that is a change after all.
+//! Lines are first paired with their numbers erased. The pairs say which old value became which new
+//! one, and a pair whose operands disagree with that is a change after all.
 
-mod launch;
-mod reading;
+mod normalise;
+mod preloads;
+mod printed;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use core_listing::{Line, Listing, TokenKind};
+use core_listing::{Line, Listing};
 use serde::{Deserialize, Serialize};
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-pub use launch::{Launch, differences as differences_of_launch};
-use reading::{Name, Reading, hash};
+use normalise::{NormalisedLine, Value, hash, normalise};
+pub use preloads::{Preloads, setup_differences};
 
+/// What happened to a line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Change {
     Same,
@@ -41,8 +43,8 @@ impl Change {
 
 /// Whether an instruction id means the same on both sides.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Kinship {
-    OneCompilation,
+pub enum Relation {
+    SameCompilation,
     Unrelated,
 }
 
@@ -50,101 +52,74 @@ pub enum Kinship {
 #[derive(Clone, Copy)]
 pub struct Program<'a> {
     pub listing: &'a Listing,
-    pub launch: &'a Launch,
+    pub preloads: &'a Preloads,
+}
+
+/// A line of the old listing, and the line of the new one that it became.
+#[derive(Clone, Copy)]
+struct Pair {
+    old: usize,
+    new: usize,
 }
 
 /// The lines of both sides in one listing, and what happened to each.
-pub fn compare(old: Program, new: Program, kinship: Kinship) -> (Listing, Vec<Change>) {
-    let (old_side, new_side) = (Side::of(old, kinship), Side::of(new, kinship));
-    let mut pairs = pair_lines(&old_side, &new_side);
-    let both = |&(from, to): &(usize, usize)| (&old_side.readings[from], &new_side.readings[to]);
-    let (mut renamed, mut survivors) = (BTreeMap::new(), BTreeSet::new());
-    for (was, is) in
-        pairs.iter().map(both).flat_map(|(was, is)| was.defined.iter().zip(&is.defined))
-    {
-        renamed.insert(was, is);
-        survivors.insert(is);
-    }
-    // Two values whose definitions were both rewritten count as one, or each change would flag its readers too.
-    let is_same_value = |(was, is): (&Name, &Name)| match (was, is) {
-        (Name::Preloaded(_), _) | (_, Name::Preloaded(_)) => was == is,
-        _ => renamed.get(was).map_or(!survivors.contains(is), |&expected| expected == is),
-    };
-    pairs.retain(|pair| {
-        let (was, is) = both(pair);
-        // Which write a register holds is only a guess after a branch, so it never flags a line that reads as before.
-        let is_evidence = |names: &(&Name, &Name)| {
-            matches!(names, (Name::Value(_), _) | (Name::Preloaded(_), Name::Preloaded(_)))
-                || was.registers != is.registers
-        };
-        was.used.iter().zip(&is.used).filter(is_evidence).all(is_same_value)
-    });
-    let change = |from, to| {
-        let (was, is) = both(&(from, to));
-        if was.registers == is.registers { Change::Same } else { Change::Reallocated }
-    };
-    interleave(old.listing, new.listing, &pairs, kinship, &change)
+pub fn compare(old: Program, new: Program, relation: Relation) -> (Listing, Vec<Change>) {
+    let old = Side::of(old, relation);
+    let new = Side::of(new, relation);
+    let mut pairs = pair_lines(&old, &new);
+    let renaming = Renaming::of(&pairs, &old, &new);
+    pairs.retain(|pair| renaming.reads_the_same(&old.lines[pair.old], &new.lines[pair.new]));
+    interleave(&old, &new, &pairs, relation)
 }
 
-struct Side {
-    readings: Vec<Reading>,
+struct Side<'a> {
+    listing: &'a Listing,
+    lines: Vec<NormalisedLine>,
     shapes: Vec<u64>,
     /// Tells lines of one shape apart: the instruction's id, or else the shapes of its operands.
     identities: Vec<u64>,
 }
 
-impl Side {
-    fn of(Program { listing, launch }: Program, kinship: Kinship) -> Self {
-        let readings = reading::read(listing, launch);
-        let mut shapes_by_name = BTreeMap::new();
-        for reading in &readings {
-            shapes_by_name.extend(reading.defined.iter().map(|name| (name, reading.shape)));
+impl<'a> Side<'a> {
+    fn of(Program { listing, preloads }: Program<'a>, relation: Relation) -> Self {
+        let lines = normalise(listing, preloads);
+        let mut shapes_by_value = BTreeMap::new();
+        for line in &lines {
+            for value in &line.defined {
+                shapes_by_value.insert(value, line.shape);
+            }
         }
-        let identity = |(line, Reading { shape, used, .. }): (&Line, &Reading)| match kinship {
-            Kinship::OneCompilation => hash((shape, line.id)),
-            Kinship::Unrelated => {
-                hash((shape, used.iter().map(|name| shapes_by_name.get(name)).collect::<Vec<_>>()))
+        let identity = |(printed, line): (&Line, &NormalisedLine)| match relation {
+            Relation::SameCompilation => hash((line.shape, printed.id)),
+            Relation::Unrelated => {
+                let operands: Vec<_> =
+                    line.used.iter().map(|value| shapes_by_value.get(value)).collect();
+                hash((line.shape, operands))
             }
         };
-        let identities = listing.lines.iter().zip(&readings).map(identity).collect();
-        Self {
-            identities,
-            shapes: readings.iter().map(|reading| reading.shape).collect(),
-            readings,
-        }
+        let identities = listing.lines.iter().zip(&lines).map(identity).collect();
+        let shapes = lines.iter().map(|line| line.shape).collect();
+        Self { listing, lines, shapes, identities }
     }
 }
 
-pub fn definitions(line: &Line) -> impl Iterator<Item = u32> {
-    line.tokens
-        .iter()
-        .filter_map(|token| if let TokenKind::Def(value) = token.kind { Some(value) } else { None })
-}
-
-pub fn uses(line: &Line) -> impl Iterator<Item = u32> {
-    line.tokens
-        .iter()
-        .filter_map(|token| if let TokenKind::Use(value) = token.kind { Some(value) } else { None })
-}
-
 /// Pairs lines by identity, and what is left between those pairs by shape.
-fn pair_lines(old: &Side, new: &Side) -> Vec<(usize, usize)> {
+fn pair_lines(old: &Side, new: &Side) -> Vec<Pair> {
     let mut pairs = Vec::new();
-    for operation in capture_diff_slices(Algorithm::Patience, &old.identities, &new.identities) {
-        match operation.as_tag_tuple() {
-            (DiffTag::Equal, from, to) => pairs.extend(from.zip(to)),
-            (DiffTag::Replace, from, to) => {
-                let inner = capture_diff_slices(
-                    Algorithm::Myers,
-                    &old.shapes[from.clone()],
-                    &new.shapes[to.clone()],
-                );
-                let equal = inner.iter().filter(|operation| operation.tag() == DiffTag::Equal);
-                let rows =
-                    equal.flat_map(|operation| operation.old_range().zip(operation.new_range()));
-                pairs.extend(
-                    rows.map(|(old_row, new_row)| (from.start + old_row, to.start + new_row)),
-                );
+    for stretch in capture_diff_slices(Algorithm::Patience, &old.identities, &new.identities) {
+        match stretch.as_tag_tuple() {
+            (DiffTag::Equal, old_rows, new_rows) => {
+                pairs.extend(old_rows.zip(new_rows).map(|(old, new)| Pair { old, new }));
+            }
+            (DiffTag::Replace, old_rows, new_rows) => {
+                let old_shapes = &old.shapes[old_rows.clone()];
+                let new_shapes = &new.shapes[new_rows.clone()];
+                let inner = capture_diff_slices(Algorithm::Myers, old_shapes, new_shapes);
+                for equal in inner.iter().filter(|stretch| stretch.tag() == DiffTag::Equal) {
+                    for (old, new) in equal.old_range().zip(equal.new_range()) {
+                        pairs.push(Pair { old: old_rows.start + old, new: new_rows.start + new });
+                    }
+                }
             }
             _ => {}
         }
@@ -152,39 +127,99 @@ fn pair_lines(old: &Side, new: &Side) -> Vec<(usize, usize)> {
     pairs
 }
 
+/// Which old value became which new one, going by the paired lines that define them.
+#[derive(Default)]
+struct Renaming {
+    new_of_old: BTreeMap<Value, Value>,
+    /// The new values that some old one became.
+    survivors: BTreeSet<Value>,
+}
+
+impl Renaming {
+    fn of(pairs: &[Pair], old: &Side, new: &Side) -> Self {
+        let mut renaming = Self::default();
+        for pair in pairs {
+            let defined = old.lines[pair.old].defined.iter().zip(&new.lines[pair.new].defined);
+            for (&was, &is) in defined {
+                renaming.new_of_old.insert(was, is);
+                renaming.survivors.insert(is);
+            }
+        }
+        renaming
+    }
+
+    fn is_same_value(&self, was: Value, is: Value) -> bool {
+        if matches!(was, Value::Preloaded(_)) || matches!(is, Value::Preloaded(_)) {
+            return was == is;
+        }
+        match self.new_of_old.get(&was) {
+            Some(&expected) => expected == is,
+            // Two values whose definitions were both rewritten count as one, or each change would
+            // flag its readers too.
+            None => !self.survivors.contains(&is),
+        }
+    }
+
+    fn reads_the_same(&self, old: &NormalisedLine, new: &NormalisedLine) -> bool {
+        old.used.iter().zip(&new.used).all(|(&was, &is)| {
+            // Which write a register holds is only a guess after a branch, so that never flags a
+            // line whose registers are as before.
+            let is_certain = matches!(
+                (was, is),
+                (Value::Ssa(_), _) | (Value::Preloaded(_), Value::Preloaded(_))
+            );
+            let is_excused = !is_certain && old.registers == new.registers;
+            is_excused || self.is_same_value(was, is)
+        })
+    }
+}
+
+/// Before each pair come the old lines that have no partner, and then the new ones.
 fn interleave(
-    old: &Listing,
-    new: &Listing,
-    pairs: &[(usize, usize)],
-    kinship: Kinship,
-    change_of_pair: &dyn Fn(usize, usize) -> Change,
+    old: &Side,
+    new: &Side,
+    pairs: &[Pair],
+    relation: Relation,
 ) -> (Listing, Vec<Change>) {
-    let mut both =
-        Listing { origins: [&new.origins[..], &old.origins].concat(), ..Listing::default() };
-    both.glossary = old.glossary.clone().into_iter().chain(new.glossary.clone()).collect();
-    let removed = |line: &Line| match kinship {
-        Kinship::OneCompilation => {
-            Line { origin: line.origin.map(|at| at + new.origins.len() as u32), ..line.clone() }
+    // The new origins come first, so only the removed lines need other indices.
+    let origins = [&new.listing.origins[..], &old.listing.origins].concat();
+    let first_old_origin = new.listing.origins.len() as u32;
+    let removed = |line: &Line| match relation {
+        Relation::SameCompilation => {
+            Line { origin: line.origin.map(|index| first_old_origin + index), ..line.clone() }
         }
         // Its spans lie in another text.
-        Kinship::Unrelated => Line { origin: None, id: None, ..line.clone() },
+        Relation::Unrelated => Line { origin: None, id: None, ..line.clone() },
     };
 
     let mut rows = Vec::new();
-    let (mut next_old, mut next_new) = (0, 0);
-    for &(from, to) in pairs.iter().chain([&(old.lines.len(), new.lines.len())]) {
-        rows.extend(old.lines[next_old..from].iter().map(|line| (removed(line), Change::Removed)));
-        rows.extend(new.lines[next_new..to].iter().map(|line| (line.clone(), Change::Added)));
-        rows.extend(new.lines.get(to).map(|line| (line.clone(), change_of_pair(from, to))));
-        (next_old, next_new) = (from + 1, to + 1);
+    let mut next = Pair { old: 0, new: 0 };
+    let end = Pair { old: old.lines.len(), new: new.lines.len() };
+    for pair in pairs.iter().chain([&end]) {
+        for line in &old.listing.lines[next.old..pair.old] {
+            rows.push((removed(line), Change::Removed));
+        }
+        for line in &new.listing.lines[next.new..pair.new] {
+            rows.push((line.clone(), Change::Added));
+        }
+        if let Some(line) = new.listing.lines.get(pair.new) {
+            let is_same = old.lines[pair.old].registers == new.lines[pair.new].registers;
+            rows.push((line.clone(), if is_same { Change::Same } else { Change::Reallocated }));
+        }
+        next = Pair { old: pair.old + 1, new: pair.new + 1 };
     }
-    let changes;
-    (both.lines, changes) = rows.into_iter().unzip();
-    (both, changes)
+
+    let (lines, changes) = rows.into_iter().unzip();
+    let mut glossary = old.listing.glossary.clone();
+    glossary.extend(new.listing.glossary.clone());
+    (Listing { lines, origins, glossary, ..Listing::default() }, changes)
 }
 
 #[cfg(test)]
 mod tests {
+    use core_listing::TokenKind;
+
+    use super::printed::{NO_CHANNEL, RegisterWord};
     use super::*;
 
     /// Reads lines such as `%3 = add %1 %2` and `v3 = add v1 v[4:5]`.
@@ -207,26 +242,28 @@ mod tests {
     }
 
     fn signs(old: &str, new: &str) -> String {
-        launched_signs((old, &[]), (new, &[]))
+        preloaded_signs((old, &[]), (new, &[]))
     }
 
     /// Each side with the meanings of `v0`, `v1` and so on.
-    fn launched_signs(old: (&str, &[&str]), new: (&str, &[&str])) -> String {
+    fn preloaded_signs(old: (&str, &[&str]), new: (&str, &[&str])) -> String {
         let sides = [old, new].map(|(text, meanings)| {
-            let cells = (0..)
-                .zip(meanings)
-                .map(|(number, meaning)| (('v', number, ' '), meaning.to_string()));
-            (listing(text), Launch(cells.collect()))
+            let mut preloads = Preloads::default();
+            for (number, meaning) in (0..).zip(meanings) {
+                let word = RegisterWord { file: 'v', number, channel: NO_CHANNEL };
+                preloads.0.insert(word, meaning.to_string());
+            }
+            (listing(text), preloads)
         });
-        let [old, new] = sides.each_ref().map(|(listing, launch)| Program { listing, launch });
-        compare(old, new, Kinship::Unrelated).1.into_iter().map(Change::sign).collect()
+        let [old, new] = sides.each_ref().map(|(listing, preloads)| Program { listing, preloads });
+        compare(old, new, Relation::Unrelated).1.into_iter().map(Change::sign).collect()
     }
 
     #[test]
     fn a_register_that_starts_with_a_value_is_known_by_that_value() {
         assert_eq!(signs("v5 = sub v0 v1", "v5 = sub v1 v0"), "-+");
-        assert_eq!(launched_signs(("v5 = neg v0", &["x"]), ("v5 = neg v0", &["y"])), "-+");
-        assert_eq!(launched_signs(("v5 = neg v0", &["x"]), ("v5 = neg v1", &["y", "x"])), "~");
+        assert_eq!(preloaded_signs(("v5 = neg v0", &["x"]), ("v5 = neg v0", &["y"])), "-+");
+        assert_eq!(preloaded_signs(("v5 = neg v0", &["x"]), ("v5 = neg v1", &["y", "x"])), "~");
     }
 
     #[test]

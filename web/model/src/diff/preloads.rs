@@ -8,15 +8,13 @@ use core_pipeline::Hardware;
 use core_pipeline::executable::gcn::{self, RegisterFile};
 use core_pipeline::executable::r600;
 
-use super::reading::Cell;
-
-const CHANNELS: [char; 4] = ['x', 'y', 'z', 'w'];
+use super::printed::{NO_CHANNEL, RegisterWord, SLOTS};
 
 /// The meaning of each register that starts with a value.
 #[derive(Default)]
-pub struct Launch(pub(super) BTreeMap<Cell, String>);
+pub struct Preloads(pub(super) BTreeMap<RegisterWord, String>);
 
-impl Launch {
+impl Preloads {
     pub fn of(hardware: &Hardware) -> Self {
         let mut meanings = BTreeMap::new();
         match hardware {
@@ -24,17 +22,21 @@ impl Launch {
                 for argument in &config.args {
                     let file = if argument.file == RegisterFile::Scalar { 's' } else { 'v' };
                     for dword in 0..u32::from(argument.dwords) {
-                        let part =
-                            if argument.dwords > 1 { format!("[{dword}]") } else { String::new() };
-                        let cell = (file, u32::from(argument.register) + dword, ' ');
-                        meanings.insert(cell, format!("{:?}{part}", argument.arg));
+                        let mut meaning = format!("{:?}", argument.arg);
+                        if argument.dwords > 1 {
+                            meaning += &format!("[{dword}]");
+                        }
+                        let number = u32::from(argument.register) + dword;
+                        meanings
+                            .insert(RegisterWord { file, number, channel: NO_CHANNEL }, meaning);
                     }
                 }
             }
             Hardware::R600(config) => {
                 for preload in &config.preloads {
-                    let cell = ('R', preload.gpr.into(), CHANNELS[usize::from(preload.chan)]);
-                    meanings.insert(cell, format!("{:?}", preload.value));
+                    let channel = SLOTS[usize::from(preload.chan)];
+                    let word = RegisterWord { file: 'R', number: preload.gpr.into(), channel };
+                    meanings.insert(word, format!("{:?}", preload.value));
                 }
             }
         }
@@ -43,13 +45,13 @@ impl Launch {
 }
 
 /// How the driver sets the two programs up differently, where their listings need not show it.
-pub fn differences(old: &Hardware, new: &Hardware) -> Vec<String> {
-    let before = Launch::of(old).0;
+pub fn setup_differences(old: &Hardware, new: &Hardware) -> Vec<String> {
+    let before = Preloads::of(old).0;
     let mut found = Vec::new();
-    for (cell, meaning) in Launch::of(new).0 {
-        if let Some(was) = before.get(&cell).filter(|&was| *was != meaning) {
-            let (file, number, channel) = cell;
-            let channel = if channel == ' ' { String::new() } else { format!(".{channel}") };
+    for (word, meaning) in Preloads::of(new).0 {
+        if let Some(was) = before.get(&word).filter(|&was| *was != meaning) {
+            let RegisterWord { file, number, channel } = word;
+            let channel = if channel == NO_CHANNEL { String::new() } else { format!(".{channel}") };
             found.push(format!("{file}{number}{channel} starts as {meaning}, not {was}"));
         }
     }
@@ -59,7 +61,7 @@ pub fn differences(old: &Hardware, new: &Hardware) -> Vec<String> {
     found
 }
 
-/// All but the registers, which the figures and the launch values cover.
+/// All but the registers, which the figures and the preloads cover.
 fn interface(hardware: &Hardware) -> Hardware {
     match hardware.clone() {
         Hardware::Gcn(config) => {

@@ -1,4 +1,5 @@
-//! The small language in which lessons and examples set up the page: `pane=nir; pass=opt_dce; find=phi`.
+//! The small language in which lessons and examples set up the page:
+//! `pane=nir; pass=opt_dce; find=phi`.
 //!
 //! docs/lessons.md lists the commands.
 
@@ -10,6 +11,7 @@ use core_pipeline::{Options, Part};
 use link::{Column, MAX_PANES, Pane, PaneKind, View, Workspace};
 
 use crate::gallery;
+use crate::layout::ensure_pane;
 
 /// The first words of the commands.
 const COMMANDS: [&str; 23] = [
@@ -20,7 +22,7 @@ const COMMANDS: [&str; 23] = [
 
 /// Text that a script promises is, or is not, in a pane once the compiler has answered.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Pointer {
+pub struct Expectation {
     pub pane: PaneKind,
     pub text: String,
     pub present: bool,
@@ -31,11 +33,12 @@ pub struct Pointer {
 pub struct Outcome {
     /// The pane that its last `pane` command named.
     pub pane: Option<PaneKind>,
-    pub pointer: Option<Pointer>,
+    pub expectation: Option<Expectation>,
     /// An example has taken the place of the sources.
     pub has_opened_example: bool,
 }
 
+/// Carries out the commands in order. It stops at the first that fails, and names it.
 pub fn run(script: &str, workspace: &mut Workspace) -> Result<Outcome, String> {
     let mut interpreter = Interpreter { workspace, outcome: Outcome::default() };
     for command in commands(script) {
@@ -47,63 +50,21 @@ pub fn run(script: &str, workspace: &mut Workspace) -> Result<Outcome, String> {
     Ok(interpreter.outcome)
 }
 
-/// Splits a script at each `;`. In an `edit`, one that no command follows is part of the shader's text.
+/// Splits a script at each `;`. In an `edit`, one that no command follows is part of the shader's
+/// text.
 fn commands(script: &str) -> Vec<String> {
     let mut commands: Vec<String> = Vec::new();
     for piece in script.trim_end().strip_suffix(';').unwrap_or(script).split(';') {
         let name = piece.trim().split('=').next().unwrap_or_default();
         match commands.last_mut() {
             Some(open) if open.starts_with("edit=") && !COMMANDS.contains(&name) => {
-                *open += &format!(";{piece}")
+                *open += &format!(";{piece}");
             }
             _ => commands.push(piece.trim_start().to_owned()),
         }
     }
-    commands
-        .iter()
-        .map(|command| command.trim_end().to_owned())
-        .filter(|command| !command.is_empty())
-        .collect()
-}
-
-/// Opens a pane of this kind unless there is one, uncovers it if another is maximised, and returns it.
-pub fn ensure_pane(view: &mut View, kind: PaneKind) -> &mut Pane {
-    if !view.has(kind) {
-        add_pane(view, kind);
-    }
-    for other in view.panes_mut().filter(|pane| pane.kind != kind) {
-        other.maximised = false;
-    }
-    view.panes_mut().find(|pane| pane.kind == kind).expect("the pane was just added")
-}
-
-/// Puts the pane where there is most room: into the column with the fewest, or into a new one.
-pub fn add_pane(view: &mut View, kind: PaneKind) {
-    const FULL_COLUMN: usize = 2;
-    const MOST_COLUMNS: usize = 4;
-    view.panes_mut().for_each(|pane| pane.maximised = false);
-    // A link with more would not open, so the last pane makes way.
-    if view.panes().count() >= MAX_PANES {
-        view.columns.last_mut().map(|column| column.panes.pop());
-        view.columns.retain(|column| !column.panes.is_empty());
-    }
-    let may_grow = view.columns.len() < MOST_COLUMNS;
-    let needs_height = matches!(kind, PaneKind::Log | PaneKind::Debugger);
-    let holds_lesson =
-        |column: &&mut Column| column.panes.iter().any(|pane| pane.kind == PaneKind::Lesson);
-    let emptiest = view
-        .columns
-        .iter_mut()
-        .filter(|column| !holds_lesson(column))
-        .rev()
-        .min_by_key(|column| column.panes.len());
-    match emptiest {
-        _ if kind == PaneKind::Lesson => view.columns.insert(0, Column::of(vec![Pane::of(kind)])),
-        Some(column) if !may_grow || (column.panes.len() < FULL_COLUMN && !needs_height) => {
-            column.panes.push(Pane::of(kind));
-        }
-        _ => view.columns.push(Column::of(vec![Pane::of(kind)])),
-    }
+    let trimmed = commands.iter().map(|command| command.trim_end().to_owned());
+    trimmed.filter(|command| !command.is_empty()).collect()
 }
 
 struct Interpreter<'a> {
@@ -120,7 +81,11 @@ fn parse_list<T: FromStr>(value: &str) -> Option<Vec<T>> {
 }
 
 fn parse_switch(value: &str) -> Option<bool> {
-    [("on", true), ("off", false)].into_iter().find(|&(word, _)| word == value).map(|(_, on)| on)
+    match value {
+        "on" => Some(true),
+        "off" => Some(false),
+        _ => None,
+    }
 }
 
 impl Interpreter<'_> {
@@ -129,6 +94,7 @@ impl Interpreter<'_> {
         self.outcome.pane.unwrap_or(PaneKind::Source)
     }
 
+    /// `None` if the command is unknown or cannot be carried out, here and below.
     fn run(&mut self, name: &str, value: &str) -> Option<()> {
         let Workspace { sources, options, view, chips, lesson, .. } = self.workspace;
         match name {
@@ -140,7 +106,10 @@ impl Interpreter<'_> {
             "define" => edit::define(value, sources)?,
             "layout" => self.arrange(value)?,
             "chip" => chips.choose(parse(value)?),
-            "stage" => (view.stage, view.extra) = (Some(parse(value)?), None),
+            "stage" => {
+                view.stage = Some(parse(value)?);
+                view.extra = None;
+            }
             "program" => view.extra = Some(Part::try_from(value.to_owned()).ok()?),
             "wave" => options.wave = Some(parse(value)?),
             "ngg" => options.ngg = Some(parse_switch(value)?),
@@ -149,7 +118,7 @@ impl Interpreter<'_> {
             "skip" => options.skip = parse_list(value)?,
             "pane" => self.choose_pane(parse(value)?),
             "find" | "absent" => {
-                self.outcome.pointer = Some(Pointer {
+                self.outcome.expectation = Some(Expectation {
                     pane: self.pane(),
                     text: value.to_owned(),
                     present: name == "find",
@@ -160,8 +129,9 @@ impl Interpreter<'_> {
         Some(())
     }
 
-    /// Each script describes its pane in full, so that the reader may follow a lesson's links in any order.
-    /// A pane that waits to be revealed goes on waiting, since it holds the answer to a question.
+    /// Each script describes its pane in full, so that the reader may follow a lesson's links in
+    /// any order. A pane that waits to be revealed goes on waiting, since it holds the answer to a
+    /// question.
     fn choose_pane(&mut self, kind: PaneKind) {
         self.outcome.pane = Some(kind);
         let pane = ensure_pane(&mut self.workspace.view, kind);
@@ -207,6 +177,7 @@ impl Interpreter<'_> {
         Some(())
     }
 
+    /// `layout=source|nir aco` has a bar between columns. Concealed panes stay concealed.
     fn arrange(&mut self, value: &str) -> Option<()> {
         let columns: Vec<Vec<PaneKind>> =
             value.split('|').map(parse_list).collect::<Option<_>>()?;
@@ -232,13 +203,13 @@ mod tests {
     #[test]
     fn a_script_sets_up_the_workspace_and_points_at_text() {
         let mut workspace = Workspace::default();
-        let pointer = run(
+        let outcome = run(
             "layout=source|isa; chip=cayman; pane=nir; pass=opt_dce:2; find=a = b",
             &mut workspace,
         );
         assert_eq!(
-            pointer.unwrap().pointer,
-            Some(Pointer { pane: PaneKind::Nir, text: "a = b".into(), present: true })
+            outcome.unwrap().expectation,
+            Some(Expectation { pane: PaneKind::Nir, text: "a = b".into(), present: true })
         );
         assert_eq!(workspace.chips.r600, core_pipeline::Target::Cayman);
         assert_eq!(workspace.view.columns[1].panes[1].pass, "opt_dce:2".parse().ok());

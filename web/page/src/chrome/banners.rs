@@ -7,13 +7,16 @@ use crate::export;
 use crate::notices::{Action, Notice};
 use crate::state::App;
 use crate::storage::{self, Failure};
-use crate::widgets::{Icon, button, careful, icon_button};
+use crate::widgets::{Icon, button, icon_button, single_click};
 
 pub fn banners(app: App) -> AnyView {
-    let failure = Memo::new(move |_| app.standing.read().failure);
+    let failure = Memo::new(move |_| app.save_status.read().failure);
     view! {
         {move || faults(app)} {move || skipped_passes(app)} {move || note(app)}
-        <div role="status">{move || failure.get().map(|failure| unsaved(app, failure))} {move || notices(app)}</div>
+        <div role="status">
+            {move || failure.get().map(|failure| unsaved(app, failure))}
+            {move || notices(app)}
+        </div>
     }
     .into_any()
 }
@@ -24,7 +27,10 @@ fn faults(app: App) -> Vec<AnyView> {
             move || app.options.edit(|options| options.faults.retain(|&other| other != fault));
         view! {
             <div class="banner fault">
-                <p><b>"Deliberate fault: "<code>{fault.to_string()}</code></b>" "{fault.about()}</p>
+                <p>
+                    <b>"Deliberate fault: "<code>{fault.to_string()}</code></b>
+                    " "{fault.about()}
+                </p>
                 {button("Switch off", switch_off)}
             </div>
         }
@@ -34,16 +40,24 @@ fn faults(app: App) -> Vec<AnyView> {
 }
 
 fn skipped_passes(app: App) -> Option<AnyView> {
-    let names = Some(app.options.read().skip.join(", ")).filter(|names| !names.is_empty())?;
-    let restore = button("Switch on", move || app.options.edit(|options| options.skip.clear()));
-    Some(
-        view! { <div class="banner skipped"><p><b>"Passes switched off: "</b><code>{names}</code></p>{restore}</div> }
-            .into_any(),
-    )
+    let names = app.options.read().skip.join(", ");
+    if names.is_empty() {
+        return None;
+    }
+    let banner = view! {
+        <div class="banner skipped">
+            <p><b>"Passes switched off: "</b><code>{names}</code></p>
+            {button("Switch on", move || app.options.edit(|options| options.skip.clear()))}
+        </div>
+    };
+    Some(banner.into_any())
 }
 
 fn note(app: App) -> Option<AnyView> {
-    let text = Some(app.note.get()).filter(|text| !text.is_empty())?;
+    let text = app.note.get();
+    if text.is_empty() {
+        return None;
+    }
     let remove = move || {
         let removed = app.note.get();
         storage::checkpoint();
@@ -52,11 +66,13 @@ fn note(app: App) -> Option<AnyView> {
         let undo = move || app.note.set(format!("{removed}\n{}", app.note.get()).trim().to_owned());
         app.offer_undo("The note was removed.".to_owned(), undo);
     };
-    let remove = careful(icon_button(Icon::Close, "Remove the note", remove));
-    Some(
-        view! { <div class="banner note"><p tabindex="0"><b>"Note "</b>{text}</p>{remove}</div> }
-            .into_any(),
-    )
+    let banner = view! {
+        <div class="banner note">
+            <p tabindex="0"><b>"Note "</b>{text}</p>
+            {single_click(icon_button(Icon::Close, "Remove the note", remove))}
+        </div>
+    };
+    Some(banner.into_any())
 }
 
 fn unsaved(app: App, failure: Failure) -> AnyView {
@@ -79,7 +95,7 @@ fn notices(app: App) -> Vec<AnyView> {
         let dismiss = move || app.notices.edit(|notices| notices.retain(|other| *other != notice));
         let action = |Action { label, run, is_final }| {
             let dismiss = dismiss.clone();
-            careful(button(label, move || {
+            single_click(button(label, move || {
                 if is_final {
                     dismiss();
                 }
@@ -87,7 +103,8 @@ fn notices(app: App) -> Vec<AnyView> {
             }))
         };
         let actions = actions.into_iter().map(action).collect_view();
-        view! { <div class="banner notice"><p>{text}</p>{actions}{careful(icon_button(Icon::Close, "Dismiss", dismiss))}</div> }.into_any()
+        let close = single_click(icon_button(Icon::Close, "Dismiss", dismiss));
+        view! { <div class="banner notice"><p>{text}</p>{actions}{close}</div> }.into_any()
     };
     app.notices.get().into_iter().map(banner).collect()
 }

@@ -6,13 +6,14 @@ mod open;
 mod options;
 mod pipeline_bar;
 mod share;
+mod splitter;
 mod theme;
 mod top_bar;
 
 use leptos::prelude::*;
 
 use crate::state::App;
-use crate::{panes, widgets};
+use crate::widgets;
 
 pub fn page(app: App) -> AnyView {
     widgets::dismiss_menus();
@@ -27,7 +28,7 @@ pub fn page(app: App) -> AnyView {
     };
     view! {
         <header>{bars} {banners::banners(app)}</header>
-        {layout::layout(app, panes::pane)}
+        {layout::layout(app)}
         {widgets::tooltip(app)}
         <div class="toast" role="status">{app.toast}</div>
     }

@@ -1,4 +1,5 @@
-//! The Open menu: new shaders and files, the workspaces that the browser keeps, and the open one's history.
+//! The Open menu: new shaders and files, the workspaces that the browser keeps, and the open one's
+//! history.
 
 use leptos::html::Input;
 use leptos::prelude::*;
@@ -7,11 +8,11 @@ use link::PaneKind;
 use model::gallery;
 use web_sys::KeyboardEvent;
 
-use crate::files::Arrival;
+use crate::files::OpenMode;
 use crate::persistence::{self, Origin};
 use crate::state::App;
 use crate::storage::{self, Kept, Library, Version};
-use crate::widgets::{Icon, button, careful, file_item, icon_button, menu_item, text_field};
+use crate::widgets::{Icon, button, file_item, icon_button, menu_item, single_click, text_field};
 
 #[derive(Clone, Copy)]
 struct Menu {
@@ -31,11 +32,12 @@ pub fn panel(app: App) -> AnyView {
             rows.is_empty().then(|| view! { <small>"Whatever you change is kept here."</small> });
         (rows, hint)
     };
+    let open_log = move || app.show_pane(PaneKind::Log, |pane| pane.maximised = true);
     view! {
         {menu_item("New shader", move || new_shader(app))}
-        {file_item(app, "Open files…", Arrival::Replace)}
-        {file_item(app, "Add files to this pipeline…", Arrival::Join)}
-        {menu_item("Open a log from Mesa…", move || app.show_pane(PaneKind::Log, |pane| pane.maximised = true))}
+        {file_item(app, "Open files…", OpenMode::Replace)}
+        {file_item(app, "Add files to this pipeline…", OpenMode::Join)}
+        {menu_item("Open a log from Mesa…", open_log)}
         <h2>"Save a copy"</h2>
         {this.save_field()}
         <h2>"Kept in this browser"</h2>
@@ -49,6 +51,7 @@ fn new_shader(app: App) {
 }
 
 impl Menu {
+    /// Lists the workspaces afresh, once storage has made a change.
     fn refresh_after(self, change: impl Future<Output = ()> + 'static) {
         spawn_local(async move {
             change.await;
@@ -61,8 +64,10 @@ impl Menu {
     fn save_field(self) -> AnyView {
         let name = RwSignal::new(String::new());
         let save = move || {
-            let typed = Some(name.get().trim().to_owned()).filter(|name| !name.is_empty());
-            storage::save_copy(&typed.unwrap_or_else(|| self.app.standing.get().name));
+            match name.get().trim() {
+                "" => storage::save_copy(&self.app.save_status.get().name),
+                typed => storage::save_copy(typed),
+            }
             name.set(String::new());
             self.refresh_after(async {});
         };
@@ -80,7 +85,7 @@ impl Menu {
     fn row(self, kept: Kept) -> AnyView {
         let app = self.app;
         let id = StoredValue::new(kept.id.clone());
-        let is_open = move || app.standing.read().id == *id.read_value();
+        let is_open = move || app.save_status.read().id == *id.read_value();
         let delete = move || {
             if is_open() {
                 new_shader(app);
@@ -96,12 +101,19 @@ impl Menu {
                 })
             }
         };
+        let rename = move || self.renaming.set(Some(id.get_value()));
         view! {
-            <div class="kept" data-workspace=kept.id aria-current=move || is_open().then_some("true")>
+            <div
+                class="kept"
+                data-workspace=kept.id
+                aria-current=move || is_open().then_some("true")
+            >
                 {name}
-                {icon_button(Icon::Rename, "Rename this workspace", move || self.renaming.set(Some(id.get_value())))}
-                {careful(icon_button(Icon::Bin, "Delete this workspace", delete))}
-                <small>{move || is_open().then_some("Open now · ")}{kept.when}" · "{kept.summary}</small>
+                {icon_button(Icon::Rename, "Rename this workspace", rename)}
+                {single_click(icon_button(Icon::Bin, "Delete this workspace", delete))}
+                <small>
+                    {move || is_open().then_some("Open now · ")}{kept.when}" · "{kept.summary}
+                </small>
             </div>
         }
         .into_any()
@@ -128,33 +140,46 @@ impl Menu {
             "Escape" => event_target::<web_sys::HtmlInputElement>(&event).set_value(&old_name),
             _ => {}
         };
-        let finish = move |_| _ = self.renaming.try_set(None);
-        view! { <input type="text" node_ref=input aria-label="New name" value=name on:change=rename on:keydown=press on:blur=finish /> }
-            .into_any()
+        let finish = move |_| {
+            self.renaming.try_set(None);
+        };
+        view! {
+            <input
+                type="text"
+                node_ref=input
+                aria-label="New name"
+                value=name
+                on:change=rename
+                on:keydown=press
+                on:blur=finish
+            />
+        }
+        .into_any()
     }
 
     fn deleted(self) -> Option<AnyView> {
         let row = |Kept { id, name, .. }| {
             let undo =
                 button("Undo", move || self.refresh_after(storage::set_deleted(id.clone(), false)));
-            view! { <div class="line deleted"><s>{name}</s>{careful(undo)}</div> }
+            view! { <div class="line deleted"><s>{name}</s>{single_click(undo)}</div> }
         };
-        let rows: Vec<_> = self
-            .library
-            .get()
-            .workspaces
-            .into_iter()
-            .filter(|kept| kept.is_deleted)
-            .map(row)
-            .collect();
+        let deleted = self.library.get().workspaces.into_iter().filter(|kept| kept.is_deleted);
+        let rows: Vec<_> = deleted.map(row).collect();
         let erase = move || {
             if window().confirm_with_message("Erase the deleted workspaces for good?") == Ok(true) {
                 self.refresh_after(storage::prune(true));
             }
         };
         (!rows.is_empty()).then(|| {
-            let footer = view! { <div class="line deleted"><small>"Erased after 30 days"</small>{careful(button("Erase now", erase))}</div> };
-            view! { <h2>"Deleted"</h2>{rows}{footer} }.into_any()
+            view! {
+                <h2>"Deleted"</h2>
+                {rows}
+                <div class="line deleted">
+                    <small>"Erased after 30 days"</small>
+                    {single_click(button("Erase now", erase))}
+                </div>
+            }
+            .into_any()
         })
     }
 

@@ -2,13 +2,14 @@
 
 use core_pipeline::{Fault, Options};
 use leptos::prelude::*;
-use link::{Baseline, PaneKind, Presentation};
+use link::{Baseline, PaneKind, Presentation, Variant};
 
 use crate::edit::Edit;
 use crate::state::App;
 use crate::widgets::{checkbox, menu, menu_item, text_field};
 use crate::{panes, storage};
 
+/// A tick box for one of the options.
 fn switch(
     app: App,
     label: &'static str,
@@ -35,13 +36,20 @@ pub fn switches(app: App) -> AnyView {
         move |options| options.wave_size(chip()) == 32,
         |options, on| options.wave = on.then_some(32),
     );
+    let epilogs =
+        switch(app, "Epilogs", |options| options.epilogs, |options, on| options.epilogs = on);
     view! {
         <div class="switches">
-            <fieldset disabled=move || !(chip().has_ngg() && chip().has_legacy_geometry()) title="Next-generation geometry: a choice on gfx1030 only">
+            <fieldset
+                disabled=move || !(chip().has_ngg() && chip().has_legacy_geometry())
+                title="Next-generation geometry: a choice on gfx1030 only"
+            >
                 {ngg}
             </fieldset>
-            <fieldset disabled=move || !chip().has_wave32() title="32 lanes a wave, on RDNA">{wave32}</fieldset>
-            {switch(app, "Epilogs", |options| options.epilogs, |options, on| options.epilogs = on)}
+            <fieldset disabled=move || !chip().has_wave32() title="32 lanes a wave, on RDNA">
+                {wave32}
+            </fieldset>
+            {epilogs}
             {menu("Options", move || more(app))}
             {menu("Compare", move || compare(app))}
         </div>
@@ -53,12 +61,21 @@ fn more(app: App) -> AnyView {
     let fault = |fault: Fault| {
         let set = move |options: &mut Options, is_on: bool| {
             options.faults.retain(|&other| other != fault);
-            options.faults.extend(is_on.then_some(fault));
+            if is_on {
+                options.faults.push(fault);
+            }
         };
-        view! { <div class="fault-switch">{switch(app, fault.into(), move |options| options.has_fault(fault), set)}<small>{fault.about()}</small></div> }
+        let tick_box = switch(app, fault.into(), move |options| options.has_fault(fault), set);
+        view! { <div class="fault-switch">{tick_box}<small>{fault.about()}</small></div> }
     };
+    let validate = switch(
+        app,
+        "Validate after every pass",
+        |options| options.validate,
+        |options, on| options.validate = on,
+    );
     view! {
-        {switch(app, "Validate after every pass", |options| options.validate, |options, on| options.validate = on)}
+        {validate}
         <h2>"Macros"</h2>
         {macros(app)} {entry_point(app)} {specialisation_constants(app)}
         <h2 class="danger">"Deliberate faults: these break the compiler"</h2>
@@ -72,8 +89,8 @@ fn macros(app: App) -> AnyView {
     let typed =
         defines.iter().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join(" ");
     let parse = |word: &str| {
-        word.split_once('=')
-            .map_or((word.into(), "1".into()), |(name, value)| (name.into(), value.into()))
+        let (name, value) = word.split_once('=').unwrap_or((word, "1"));
+        (name.to_owned(), value.to_owned())
     };
     text_field("NAME=value OTHER", Signal::stored(typed), move |text| {
         app.options.edit(|options| options.defines = text.split_whitespace().map(parse).collect());
@@ -86,8 +103,9 @@ fn entry_point(app: App) -> Option<AnyView> {
 }
 
 fn specialisation_constants(app: App) -> Option<AnyView> {
-    // A constant without a default is why the latest text was refused, so the last good one would not list it.
-    let listed = [app.latest.get(), app.good.get()].map(|answer| -> Vec<_> {
+    // A constant without a default is why the latest text was refused, so the last good one would
+    // not list it.
+    let listed = [app.latest.get(), app.last_good.get()].map(|answer| -> Vec<_> {
         answer.report.inputs.iter().flat_map(|input| input.spec_constants.clone()).collect()
     });
     let mut constants = listed.into_iter().find(|constants| !constants.is_empty())?;
@@ -96,15 +114,18 @@ fn specialisation_constants(app: App) -> Option<AnyView> {
     let field = |request::SpecConstant { id, name, default, .. }| {
         let typed = app.options.get().spec_constants.get(&id).cloned().unwrap_or_default();
         let set = move |text: String| {
-            app.options.edit(|options| match text.trim() {
-                "" => _ = options.spec_constants.remove(&id),
-                value => _ = options.spec_constants.insert(id, value.to_owned()),
+            app.options.edit(|options| {
+                match text.trim() {
+                    "" => options.spec_constants.remove(&id),
+                    value => options.spec_constants.insert(id, value.to_owned()),
+                };
             });
         };
         let input = text_field(format!("{name}: {default}"), Signal::stored(typed), set);
         view! { <div class="line"><code>{format!("{id} {name}")}</code>{input}</div> }
     };
-    Some(view! { <h2>"Specialisation constants"</h2>{constants.into_iter().map(field).collect_view()} }.into_any())
+    let fields = constants.into_iter().map(field).collect_view();
+    Some(view! { <h2>"Specialisation constants"</h2>{fields} }.into_any())
 }
 
 fn compare(app: App) -> AnyView {
@@ -120,29 +141,39 @@ fn compare(app: App) -> AnyView {
         app.pinned.set(Some(app.variant.get()));
         show_diff(Baseline::Pinned);
     };
-    let pinned = app.pinned.get().map(|variant| {
-        let summary = variant.describe(variant.chips.main);
-        let swap = move || {
-            storage::checkpoint();
-            app.clear_selection();
-            app.pinned.set(Some(app.variant.get()));
-            app.sources.set(variant.sources.clone());
-            app.chips.set(variant.chips);
-            app.options.set(variant.options.clone());
-        };
-        let unpin = move || {
-            storage::checkpoint();
-            let pinned = app.pinned.get();
-            app.pinned.set(None);
-            app.offer_undo("The pinned variant was dropped.".to_owned(), move || app.pinned.set(pinned.clone()));
-        };
-        view! { <h2>"Pinned"</h2><small>{summary}</small>{menu_item("Swap with the pinned variant", swap)}{menu_item("Unpin", unpin)} }
-    });
     view! {
         {menu_item("Pin this variant", pin)}
-        <small>"Then change the source, the chip or an option, and the ISA pane shows what that did."</small>
+        <small>
+            "Then change the source, the chip or an option, and the ISA pane shows what that did."
+        </small>
         {menu_item("Compare with the previous edit", move || show_diff(Baseline::PreviousEdit))}
-        {pinned}
+        {app.pinned.get().map(|variant| pinned_variant(app, variant))}
+    }
+    .into_any()
+}
+
+fn pinned_variant(app: App, variant: Variant) -> AnyView {
+    let summary = variant.describe(variant.chips.main);
+    let swap = move || {
+        storage::checkpoint();
+        app.clear_selection();
+        app.pinned.set(Some(app.variant.get()));
+        app.sources.set(variant.sources.clone());
+        app.chips.set(variant.chips);
+        app.options.set(variant.options.clone());
+    };
+    let unpin = move || {
+        storage::checkpoint();
+        let pinned = app.pinned.get();
+        app.pinned.set(None);
+        let undo = move || app.pinned.set(pinned.clone());
+        app.offer_undo("The pinned variant was dropped.".to_owned(), undo);
+    };
+    view! {
+        <h2>"Pinned"</h2>
+        <small>{summary}</small>
+        {menu_item("Swap with the pinned variant", swap)}
+        {menu_item("Unpin", unpin)}
     }
     .into_any()
 }

@@ -1,23 +1,31 @@
-//! The second bar: a tab for each stage, and for each chip a diagram of which hardware stage runs what.
+//! The second bar: a tab for each stage, and for each chip a diagram of which hardware stage runs
+//! what.
 
 use core_pipeline::{Executable, Family, Part, Stage, Target};
 use leptos::prelude::*;
-use model::sheet::name_parts;
+use model::lazy_listing::name_parts;
 
 use crate::edit::Edit;
 use crate::state::App;
 use crate::widgets::picker;
 
 pub fn pipeline_bar(app: App) -> AnyView {
-    let stages = Memo::new(move |_| app.good.get().stages());
+    let stages = Memo::new(move |_| app.last_good.get().stages());
     let tab = move |stage: Stage| {
-        let is_shown = move || (app.good.get().stage == Some(stage)).to_string();
+        let is_shown = move || (app.last_good.get().stage == Some(stage)).to_string();
         let title = format!("The {} shader", stage.long_name());
-        view! { <button type="button" title=title aria-pressed=is_shown on:click=move |_| show(app, stage, None)>{stage.to_string()}</button> }
+        let press = move |_| show(app, stage, None);
+        view! {
+            <button type="button" title=title aria-pressed=is_shown on:click=press>
+                {stage.to_string()}
+            </button>
+        }
     };
     view! {
         <div class="bar pipeline">
-            <div class="tabs" role="group" aria-label="Stage">{move || stages.get().into_iter().map(tab).collect_view()}</div>
+            <div class="tabs" role="group" aria-label="Stage">
+                {move || stages.get().into_iter().map(tab).collect_view()}
+            </div>
             {chip(app, Family::Gcn, "GCN or RDNA chip")}
             {chip(app, Family::R600, "R600 chip")}
             {super::options::switches(app)}
@@ -26,17 +34,17 @@ pub fn pipeline_bar(app: App) -> AnyView {
     .into_any()
 }
 
+/// Turns the output panes to a program, and the editor to the file that has its stage.
 fn show(app: App, stage: Stage, extra: Option<Part>) {
-    let answer = app.good.get();
-    let file = answer
-        .report
-        .inputs
-        .iter()
-        .find(|input| input.stages.contains(&stage))
-        .map(|input| input.file.0);
+    let answer = app.last_good.get();
+    let input = answer.report.inputs.iter().find(|input| input.stages.contains(&stage));
     app.clear_selection();
     app.view.edit(|view| {
-        (view.stage, view.extra, view.file) = (Some(stage), extra, file.unwrap_or(view.file))
+        view.stage = Some(stage);
+        view.extra = extra;
+        if let Some(input) = input {
+            view.file = input.file.0;
+        }
     });
 }
 
@@ -50,61 +58,67 @@ struct Unit {
 }
 
 impl Unit {
+    /// What it is, unless it is a stage's own program.
     fn extra(&self) -> Option<Part> {
         self.parts.first().copied().filter(|part| !matches!(part, Part::Stage(_)))
     }
 }
 
 fn units(executables: &[Executable]) -> Vec<Unit> {
-    // An epilog follows the stage that it serves.
-    let mut previous = Stage::Vertex;
-    let unit = |executable: &Executable| {
-        previous = match executable.parts.last() {
-            Some(&Part::Stage(stage)) => stage,
+    let mut units = Vec::new();
+    let mut stage = Stage::Vertex;
+    for executable in executables {
+        stage = match executable.parts.last() {
+            Some(&Part::Stage(own)) => own,
             Some(Part::GsCopy) => Stage::Geometry,
             Some(Part::Fetch) => Stage::Vertex,
-            _ => previous,
+            // An epilog follows the stage that it serves.
+            _ => stage,
         };
-        Unit {
-            parts: executable.parts.clone(),
-            hardware_stage: executable.stats.hardware_stage.to_string(),
-            stage: previous,
-        }
-    };
-    executables.iter().map(unit).collect()
+        let hardware_stage = executable.stats.hardware_stage.to_string();
+        units.push(Unit { parts: executable.parts.clone(), hardware_stage, stage });
+    }
+    units
 }
 
 fn chip(app: App, family: Family, label: &'static str) -> AnyView {
     let chips = move || {
         let of_family = Target::ALL.into_iter().filter(|chip| chip.family() == family);
-        of_family
-            .map(|chip| {
-                (chip, format!("{chip} · {}", chip.about().split(',').next().unwrap_or_default()))
-            })
-            .collect()
+        let labelled = |chip: Target| {
+            let architecture = chip.about().split(',').next().unwrap_or_default();
+            (chip, format!("{chip} · {architecture}"))
+        };
+        of_family.map(labelled).collect()
     };
     let choose = move |chip| {
         app.clear_selection();
         app.chips.edit(|chips| chips.choose(chip));
     };
     let diagram = Memo::new(move |_| {
-        app.good.get().chip(family).map_or_else(Vec::new, |chip| units(&chip.executables))
+        app.last_good.get().chip(family).map_or_else(Vec::new, |chip| units(&chip.executables))
     });
     let draw = move |unit: Unit| {
-        let (name, extra, stage) = (name_parts(&unit.parts), unit.extra(), unit.stage);
-        let title = format!("{name} runs on the hardware stage {}", unit.hardware_stage);
-        let parts = unit.parts;
+        let name = name_parts(&unit.parts);
+        let extra = unit.extra();
+        let Unit { parts, hardware_stage, stage } = unit;
+        let title = format!("{name} runs on the hardware stage {hardware_stage}");
         let is_shown = move || {
-            let Some(shown) = app.good.get().stage else { return false.to_string() };
+            let Some(shown) = app.last_good.get().stage else { return false };
+            // A chip that lacks the extra program shows the stage's own.
             let wanted = app.view.read().extra;
-            let wanted = wanted.filter(|_| {
-                diagram.read().iter().any(|unit| unit.extra() == wanted && unit.stage == shown)
-            });
-            (wanted == extra && (shown == stage || parts.contains(&shown.into()))).to_string()
+            let is_wanted = |unit: &Unit| unit.extra() == wanted && unit.stage == shown;
+            let shown_extra = if diagram.read().iter().any(is_wanted) { wanted } else { None };
+            shown_extra == extra && (shown == stage || parts.contains(&shown.into()))
         };
         view! {
-            <button type="button" class="unit" title=title aria-pressed=is_shown on:click=move |_| show(app, stage, extra)>
-                <span>{name}</span><b>{unit.hardware_stage}</b>
+            <button
+                type="button"
+                class="unit"
+                title=title
+                aria-pressed=move || is_shown().to_string()
+                on:click=move |_| show(app, stage, extra)
+            >
+                <span>{name}</span><b>{hardware_stage}</b>
             </button>
         }
     };

@@ -1,4 +1,5 @@
-//! The Share menu: copies a link as it opens, says what that holds, and offers a note, a frame and a file.
+//! The Share menu: copies a link as it opens, says what that holds, and offers a note, a frame and
+//! a file.
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -40,7 +41,7 @@ impl Share {
             let is_copied = host::copy_text(&address).await.is_ok();
             self.is_refused.try_set(!is_copied);
             if is_copied {
-                self.app.flash("Copied");
+                self.app.show_toast("Copied");
             }
         });
     }
@@ -65,7 +66,8 @@ impl Share {
             let or_part =
                 if has_log { ", or copy a link to a part of the log from its pane" } else { "" };
             format!(
-                "At {length} characters this link is too long for most chat programs. Send it as a file{or_part}."
+                "At {length} characters this link is too long for most chat programs. \
+                 Send it as a file{or_part}."
             )
         } else {
             format!("{length} characters")
@@ -76,9 +78,8 @@ impl Share {
         let mut workspace = export::shareable(self.app);
         workspace.view.embed = true;
         let address = export::url(&workspace).replace('&', "&amp;");
-        format!(
-            r#"<iframe src="{address}" title="Shaderscope" allow="clipboard-write" width="100%" height="520"></iframe>"#
-        )
+        let settings = r#"title="Shaderscope" allow="clipboard-write" width="100%" height="520""#;
+        format!(r#"<iframe src="{address}" {settings}></iframe>"#)
     }
 }
 
@@ -101,10 +102,17 @@ fn panel(app: App) -> AnyView {
     let contents = move || {
         this.contents.get().into_iter().map(|part| view! { <li>{part}</li> }).collect_view()
     };
+    let copy_embed_code = move || export::copy(app, "embed.txt".into(), this.embed_code());
     view! {
         <div class="share">
             <div class="line">
-                <input type="text" readonly aria-label="Link" prop:value=this.address on:focus=select_all />
+                <input
+                    type="text"
+                    readonly
+                    aria-label="Link"
+                    prop:value=this.address
+                    on:focus=select_all
+                />
                 {button("Copy", move || this.copy())}
             </div>
             <small>{move || this.advice()}</small>
@@ -118,7 +126,7 @@ fn panel(app: App) -> AnyView {
             />
             <div class="line">
                 {button("Save as a file", move || export::save_link(&this.address.read()))}
-                {button("Copy embed code", move || export::copy(app, "embed.txt".into(), this.embed_code()))}
+                {button("Copy embed code", copy_embed_code)}
             </div>
         </div>
     }

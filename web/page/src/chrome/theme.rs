@@ -10,7 +10,9 @@ fn storage() -> Option<Storage> {
 }
 
 fn set(theme: &str) {
-    let _ = document().document_element().map(|root| root.set_attribute("data-theme", theme));
+    if let Some(root) = document().document_element() {
+        let _ = root.set_attribute("data-theme", theme);
+    }
 }
 
 pub fn restore() {
@@ -19,16 +21,21 @@ pub fn restore() {
     }
 }
 
+fn is_dark() -> bool {
+    if let Some(root) = document().document_element()
+        && let Some(chosen) = root.get_attribute("data-theme")
+    {
+        return chosen == "dark";
+    }
+    let system = window().match_media("(prefers-color-scheme: dark)");
+    matches!(system, Ok(Some(query)) if query.matches())
+}
+
 pub fn switch() {
-    let chosen = document().document_element().and_then(|root| root.get_attribute("data-theme"));
-    let system_is_dark = window()
-        .match_media("(prefers-color-scheme: dark)")
-        .ok()
-        .flatten()
-        .is_some_and(|query| query.matches());
-    let theme =
-        if chosen.map_or(system_is_dark, |theme| theme == "dark") { "light" } else { "dark" };
+    let theme = if is_dark() { "light" } else { "dark" };
     set(theme);
     // A choice that cannot be stored just lasts for this visit.
-    let _ = storage().map(|storage| storage.set_item(KEY, theme));
+    if let Some(storage) = storage() {
+        let _ = storage.set_item(KEY, theme);
+    }
 }

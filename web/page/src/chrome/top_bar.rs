@@ -4,7 +4,7 @@ use core_pipeline::Family;
 use leptos::prelude::*;
 use link::{PaneKind, View};
 use model::gallery::{self, EXAMPLES, LESSONS};
-use model::script::add_pane;
+use model::layout::add_pane;
 use strum::VariantArray;
 
 use super::{open, theme};
@@ -19,11 +19,16 @@ pub fn top_bar(app: App) -> AnyView {
         <div class="bar top">
             {title()}
             <nav aria-label="Main">
-                {menu("Examples", move || examples(app))} {menu("Lessons", move || lessons(app))}
-                {menu("Open", move || open::panel(app))} {menu("Export", move || exports(app))}
-                {menu("Panes", move || pane_menu(app))} {menu("About", about)}
+                {menu("Examples", move || examples(app))}
+                {menu("Lessons", move || lessons(app))}
+                {menu("Open", move || open::panel(app))}
+                {menu("Export", move || exports(app))}
+                {menu("Panes", move || pane_menu(app))}
+                {menu("About", about)}
             </nav>
-            <span class="workspace-name" title="The open workspace. Open lists them all.">{move || app.standing.get().name}</span>
+            <span class="workspace-name" title="The open workspace. Open lists them all.">
+                {move || app.save_status.get().name}
+            </span>
             {status(app)}
             {icon_button(Icon::Theme, "Switch between light and dark", theme::switch)}
             {super::share::share_menu(app)}
@@ -32,6 +37,7 @@ pub fn top_bar(app: App) -> AnyView {
     .into_any()
 }
 
+/// All that a frame in another page has in place of both bars.
 pub fn embedded_bar(app: App) -> AnyView {
     // Made on demand, since a link costs a compression.
     let address = RwSignal::new(storage::home());
@@ -43,7 +49,13 @@ pub fn embedded_bar(app: App) -> AnyView {
     view! {
         <div class="bar top">
             {title()} {status(app)}
-            <a href=address target="_blank" rel="noopener" on:pointerenter=move |_| refresh() on:focus=move |_| refresh()>
+            <a
+                href=address
+                target="_blank"
+                rel="noopener"
+                on:pointerenter=move |_| refresh()
+                on:focus=move |_| refresh()
+            >
                 "Open in Shaderscope"
             </a>
         </div>
@@ -58,12 +70,16 @@ fn title() -> AnyView {
 fn status(app: App) -> AnyView {
     let text = move || match app.status.get() {
         Status::Error => "Not compiled".to_owned(),
-        _ if app.good.get().report.targets.is_empty() => "Compiling…".to_owned(),
-        _ => format!("{:.0} ms", app.good.get().milliseconds),
+        _ if app.last_good.get().report.targets.is_empty() => "Compiling…".to_owned(),
+        _ => format!("{:.0} ms", app.last_good.get().milliseconds),
     };
     let has_failed = Memo::new(move |_| app.status.get() == Status::Error);
-    view! { <span class="status" class:failed=has_failed title="The time to compile for both chips">{text}</span> }
-        .into_any()
+    view! {
+        <span class="status" class:failed=has_failed title="The time to compile for both chips">
+            {text}
+        </span>
+    }
+    .into_any()
 }
 
 fn examples(app: App) -> AnyView {
@@ -73,10 +89,11 @@ fn examples(app: App) -> AnyView {
                 persistence::visit(app, example.title, Origin::Example, example.workspace())
             })
         };
-        view! { <section><h2>{examples[0].topic}</h2>{examples.iter().map(item).collect_view()}</section> }
+        let items = examples.iter().map(item).collect_view();
+        view! { <section><h2>{examples[0].topic}</h2>{items}</section> }
     };
-    view! { <div class="gallery">{EXAMPLES.chunk_by(|a, b| a.topic == b.topic).map(group).collect_view()}</div> }
-        .into_any()
+    let topics = EXAMPLES.chunk_by(|a, b| a.topic == b.topic);
+    view! { <div class="gallery">{topics.map(group).collect_view()}</div> }.into_any()
 }
 
 fn lessons(app: App) -> AnyView {
@@ -132,15 +149,24 @@ fn about() -> AnyView {
         <div class="prose about">
             <p>
                 <b>"Shaderscope "{env!("CARGO_PKG_VERSION")}</b>
-                " is an independent compiler modelled on Mesa. It has Mesa's passes, names and dumps, but none of its code,"
-                " so its output is not what a driver makes. "{gallery::CLOSENESS}
+                " is an independent compiler modelled on Mesa. It has Mesa's passes, names and"
+                " dumps, but none of its code, so its output is not what a driver makes. "
+                {gallery::CLOSENESS}
             </p>
             <p>"Everything runs in this browser. Nothing that you type is sent anywhere."</p>
             <h2>"Keys"</h2>
             <ul>
-                <li>"In a listing: "<kbd>"↑"</kbd><kbd>"↓"</kbd>" select a line, "<kbd>"Shift"</kbd>" extends, "<kbd>"/"</kbd>" finds."</li>
-                <li><kbd>"←"</kbd><kbd>"→"</kbd>" step through the passes that changed something."</li>
-                <li>"In the editor: "<kbd>"F8"</kbd>" next error; "<kbd>"Esc"</kbd>" then "<kbd>"Tab"</kbd>" leaves it."</li>
+                <li>
+                    "In a listing: "<kbd>"↑"</kbd><kbd>"↓"</kbd>" select a line, "
+                    <kbd>"Shift"</kbd>" extends, "<kbd>"/"</kbd>" finds."
+                </li>
+                <li>
+                    <kbd>"←"</kbd><kbd>"→"</kbd>" step through the passes that changed something."
+                </li>
+                <li>
+                    "In the editor: "<kbd>"F8"</kbd>" next error; "
+                    <kbd>"Esc"</kbd>" then "<kbd>"Tab"</kbd>" leaves it."
+                </li>
             </ul>
         </div>
     }

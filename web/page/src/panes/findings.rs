@@ -1,8 +1,8 @@
 //! What `lint` says of the shader that the log pane shows. Each finding leads to its line.
 
 use leptos::prelude::*;
+use model::lazy_listing::Verdict;
 use model::protocol::{LintFinding, LintResult};
-use model::sheet::Verdict;
 
 use super::Handle;
 
@@ -31,7 +31,9 @@ pub fn view(pane: Handle, shader: u32, result: &LintResult) -> AnyView {
         };
         view! {
             <li>
-                <button type="button" class="link" on:click=go>{format!("{:#x}", finding.address)}</button>
+                <button type="button" class="link" on:click=go>
+                    {format!("{:#x}", finding.address)}
+                </button>
                 <span>{finding.flag.message.clone()}</span>
             </li>
         }

@@ -2,7 +2,8 @@
 
 use leptos::prelude::*;
 use link::{Lesson, PaneKind, Workspace};
-use model::{gallery, script};
+use model::script::{self, Outcome};
+use model::{gallery, layout};
 
 use super::{Content, Handle, describe, search};
 use crate::edit::Edit;
@@ -18,53 +19,64 @@ const TEMPLATE: &str = include_str!("../../../../assets/lessons/template.md");
 pub fn start_lesson(app: App, markdown: &str) {
     let mut workspace = Workspace { lesson: Some(Lesson::new(markdown)), ..gallery::first_visit() };
     let outcome = script::run(gallery::first_script(markdown).unwrap_or_default(), &mut workspace);
-    script::ensure_pane(&mut workspace.view, PaneKind::Lesson);
+    layout::ensure_pane(&mut workspace.view, PaneKind::Lesson);
     visit(app, gallery::title_of(markdown), Origin::Example, workspace);
-    point(app, outcome.map(|outcome| outcome.pointer));
-}
-
-pub fn write_lesson(app: App) {
-    app.lesson.edit(|lesson| _ = lesson.get_or_insert(Lesson::new(TEMPLATE)));
-    app.show_pane(PaneKind::Lesson, |_| ());
-}
-
-fn point(app: App, outcome: Result<Option<script::Pointer>, String>) {
     match outcome {
-        // Effects run first, so that the question for the new view is under way before any pane looks.
-        Ok(pointer) => set_timeout(move || app.pointer.set(pointer), std::time::Duration::ZERO),
-        Err(why) => app.warn(format!("The lesson's command {why}.")),
+        Ok(outcome) => expect(app, outcome),
+        Err(why) => warn_of_command(app, &why),
     }
 }
 
+pub fn write_lesson(app: App) {
+    if app.lesson.read_untracked().is_none() {
+        app.lesson.set(Some(Lesson::new(TEMPLATE)));
+    }
+    app.show_pane(PaneKind::Lesson, |_| ());
+}
+
+/// Has the panes look for the text that a script points at. Effects run before the timer, so the
+/// question for the new view is under way by then.
+fn expect(app: App, outcome: Outcome) {
+    set_timeout(move || app.expectation.set(outcome.expectation), std::time::Duration::ZERO);
+}
+
+fn warn_of_command(app: App, why: &str) {
+    app.warn(format!("The lesson's command {why}."));
+}
+
+/// Carries out a link's commands on a copy of the workspace, so that a bad one changes nothing.
 fn follow(app: App, commands: &str) {
     app.clear_selection();
     app.notices.set(Vec::new());
     let mut workspace = Workspace { view: app.view.get(), ..app.work() };
-    let outcome = script::run(commands, &mut workspace);
-    if let Ok(outcome) = &outcome {
-        if !workspace.view.has(PaneKind::Lesson) {
-            script::add_pane(&mut workspace.view, PaneKind::Lesson);
-        }
-        let old_sources = app.sources.get();
-        if workspace.sources != old_sources {
-            storage::checkpoint();
-        }
-        let was_example = gallery::EXAMPLES.iter().any(|example| example.sources() == old_sources);
-        if outcome.has_opened_example && !was_example {
-            let text = "The lesson's example took the place of your text.".to_owned();
-            app.offer_undo(text, move || {
-                storage::checkpoint();
-                app.clear_selection();
-                app.view.edit(|view| view.file = 0);
-                app.sources.set(old_sources.clone());
-            });
-        }
-        app.load(workspace);
-        if let Some(kind) = outcome.pane {
-            app.show_pane(kind, |_| ());
-        }
+    let outcome = match script::run(commands, &mut workspace) {
+        Ok(outcome) => outcome,
+        Err(why) => return warn_of_command(app, &why),
+    };
+    if !workspace.view.has(PaneKind::Lesson) {
+        layout::add_pane(&mut workspace.view, PaneKind::Lesson);
     }
-    point(app, outcome.map(|outcome| outcome.pointer));
+
+    let old_sources = app.sources.get();
+    if workspace.sources != old_sources {
+        storage::checkpoint();
+    }
+    let was_example = gallery::EXAMPLES.iter().any(|example| example.sources() == old_sources);
+    if outcome.has_opened_example && !was_example {
+        let text = "The lesson's example took the place of your text.".to_owned();
+        app.offer_undo(text, move || {
+            storage::checkpoint();
+            app.clear_selection();
+            app.view.edit(|view| view.file = 0);
+            app.sources.set(old_sources.clone());
+        });
+    }
+
+    app.load(workspace);
+    if let Some(kind) = outcome.pane {
+        app.show_pane(kind, |_| ());
+    }
+    expect(app, outcome);
 }
 
 pub(super) fn content(pane: Handle) -> Content {
@@ -77,12 +89,13 @@ pub(super) fn content(pane: Handle) -> Content {
     };
     let article = NodeRef::<leptos::html::Div>::new();
     Effect::new(move || {
+        let Some(article) = article.get() else { return };
         let follow = callback::<dyn Fn(String)>(move |commands: String| follow(app, &commands));
-        article.get().inspect(|article| host::show_markdown(article, &text.get(), follow));
+        host::show_markdown(&article, &text.get(), follow);
     });
     let body = view! {
         {move || is_editing.get().then(|| editor(app, text))}
-        <div class="sheet prose" tabindex="0" role="group" aria-label="Lesson">
+        <div class="scroll-area prose" tabindex="0" role="group" aria-label="Lesson">
             <div class="article" node_ref=article /> {next}
         </div>
     };
@@ -98,7 +111,11 @@ fn editor(app: App, text: Memo<String>) -> AnyView {
             app.view.read().panes().nth(index).is_some_and(|pane| pane.concealed)
         });
         let set = move |is_on| {
-            app.view.edit(|view| _ = view.panes_mut().nth(index).map(|pane| pane.concealed = is_on))
+            app.view.edit(|view| {
+                if let Some(pane) = view.panes_mut().nth(index) {
+                    pane.concealed = is_on;
+                }
+            })
         };
         (kind != PaneKind::Lesson).then(|| checkbox(describe(kind).0, is_concealed, set))
     };
@@ -107,8 +124,16 @@ fn editor(app: App, text: Memo<String>) -> AnyView {
             .edit(|lesson| lesson.get_or_insert_default().markdown = event_target_value(&event))
     };
     view! {
-        <textarea class="markdown" aria-label="The lesson's Markdown" prop:value=text on:input=write />
-        <div class="foot"><small>"Hide until revealed:"</small>{move || kinds.get().into_iter().enumerate().map(concealer).collect_view()}</div>
+        <textarea
+            class="markdown"
+            aria-label="The lesson's Markdown"
+            prop:value=text
+            on:input=write
+        />
+        <div class="foot">
+            <small>"Hide until revealed:"</small>
+            {move || kinds.get().into_iter().enumerate().map(concealer).collect_view()}
+        </div>
     }
     .into_any()
 }

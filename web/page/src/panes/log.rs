@@ -1,4 +1,5 @@
-//! The pane for a log from real Mesa: split into shaders and steps, and shown as our own listings are.
+//! The pane for a log from real Mesa: split into shaders and steps, and shown as our own listings
+//! are.
 
 use std::ops::Range;
 
@@ -6,16 +7,16 @@ use core_source::{Source, SourceFile};
 use leptos::prelude::*;
 use link::{Pane, PaneKind, Presentation};
 use model::Shared;
-use model::protocol::{LogAnswer, LogQuestion, LogShader, Reply, RunJob};
+use model::protocol::{LogAnswer, LogQuestion, Reply, RunJob};
 
 use super::viewer::Viewer;
 use super::{Content, Handle, findings};
 use crate::edit::Edit;
 use crate::export;
-use crate::files::{self, Arrival};
-use crate::lane::Lane;
+use crate::files::{self, OpenMode};
 use crate::state::App;
 use crate::widgets::{button, file_item, picker};
+use crate::worker::Worker;
 
 /// Each driver, and how to make it write a log.
 const RECIPES: [(&str, &str); 4] = [
@@ -28,7 +29,7 @@ const RECIPES: [(&str, &str); 4] = [
 pub(super) fn content(pane: Handle) -> Content {
     let app = pane.app;
     let answer = RwSignal::new(Shared::<LogAnswer>::default());
-    let lane = Lane::runner(app, move |reply| match reply {
+    let worker = Worker::runner(app, move |reply| match reply {
         Reply::ReadLog(read) => {
             if !read.presentations.contains(&pane.config.read_untracked().presentation) {
                 pane.change(|pane| pane.presentation = Presentation::Text);
@@ -48,7 +49,7 @@ pub(super) fn content(pane: Handle) -> Content {
     });
     Effect::new(move || {
         if let Some(log) = log.get() {
-            lane.run(RunJob::ReadLog(LogQuestion {
+            worker.run(RunJob::ReadLog(LogQuestion {
                 text: log.text.clone(),
                 step: step.get(),
                 diff: diff.get(),
@@ -56,7 +57,7 @@ pub(super) fn content(pane: Handle) -> Content {
         }
     });
 
-    let viewer = Viewer::new(pane, Memo::new(move |_| answer.get().sheet.clone()));
+    let viewer = Viewer::new(pane, Memo::new(move |_| answer.get().listing.clone()));
     let has_log = Memo::new(move |_| log.read().is_some());
     let lint = move || {
         let answer = answer.get();
@@ -70,10 +71,8 @@ pub(super) fn content(pane: Handle) -> Content {
         }
     };
     let controls = move || {
-        app.log
-            .read()
-            .as_ref()
-            .map(|log| view! { <span class="badge">"Mesa's output"</span><small>{log.name.clone()}</small> })
+        let name = app.log.get()?.name.clone();
+        Some(view! { <span class="badge">"Mesa's output"</span><small>{name}</small> })
     };
     Content { controls: controls.into_any(), tools: viewer.tools(), body: body.into_any() }
 }
@@ -87,11 +86,19 @@ fn instructions(pane: Handle) -> AnyView {
         })
     };
     view! {
-        <div class="sheet prose">
-            <p>"Run your program with one of these and "<code>"MESA_SHADER_CACHE_DISABLE=true"</code>", and save its output with "<code>"> mesa.log 2>&1"</code>"."</p>
+        <div class="scroll-area prose">
+            <p>
+                "Run your program with one of these and "
+                <code>"MESA_SHADER_CACHE_DISABLE=true"</code>
+                ", and save its output with "<code>"> mesa.log 2>&1"</code>"."
+            </p>
             <dl>{RECIPES.into_iter().map(recipe).collect_view()}</dl>
-            <textarea aria-label="Paste a log" placeholder="Paste the log here, or drop the file on the page" on:input=paste />
-            {file_item(app, "Open a log file…", Arrival::Replace)}
+            <textarea
+                aria-label="Paste a log"
+                placeholder="Paste the log here, or drop the file on the page"
+                on:input=paste
+            />
+            {file_item(app, "Open a log file…", OpenMode::Replace)}
         </div>
     }
     .into_any()
@@ -101,25 +108,20 @@ fn navigation(pane: Handle, answer: RwSignal<Shared<LogAnswer>>) -> AnyView {
     let shows_internal = pane.watch(|pane| pane.internal_shaders);
     let shader = move || answer.get().step.0;
     let shaders = move || {
-        let answer = answer.get();
-        let listed = (0..)
-            .zip(&answer.shaders)
-            .filter(|(index, found)| !found.internal || shows_internal.get() || *index == shader());
-        let warning = |shader: &LogShader| if shader.breaks_rules { " (lint fails)" } else { "" };
-        listed
-            .map(|(index, shader)| {
-                (index, format!("{}. {}{}", index + 1, shader.title, warning(shader)))
-            })
-            .collect()
+        let mut choices = Vec::new();
+        for (index, found) in (0..).zip(&answer.get().shaders) {
+            if !found.internal || shows_internal.get() || index == shader() {
+                let warning = if found.breaks_rules { " (lint fails)" } else { "" };
+                choices.push((index, format!("{}. {}{warning}", index + 1, found.title)));
+            }
+        }
+        choices
     };
     let steps = move || {
         let answer = answer.get();
-        let steps =
-            answer.shaders.get(shader() as usize).into_iter().flat_map(|shader| &shader.steps);
-        (0..)
-            .zip(steps)
-            .map(|(index, (title, _))| (index, format!("{}. {title}", index + 1)))
-            .collect()
+        let Some(shader) = answer.shown_shader() else { return Vec::new() };
+        let numbered = (0..).zip(&shader.steps);
+        numbered.map(|(index, (title, _))| (index, format!("{}. {title}", index + 1))).collect()
     };
     let views = move || {
         let rows = [
@@ -143,11 +145,12 @@ fn navigation(pane: Handle, answer: RwSignal<Shared<LogAnswer>>) -> AnyView {
         })
     };
     let go = move |step| pane.change_content(|pane| pane.log_step = Some(step));
+    let choose_view = move |view| pane.change_content(|pane| pane.presentation = view);
     view! {
         <div class="strip wrapping">
             {picker("Shader", shaders, shader, move |shader| go((shader, 0)))}
             {picker("Step", steps, move || answer.get().step.1, move |step| go((shader(), step)))}
-            {picker("View", views, move || pane.config.read().presentation, move |view| pane.change_content(|pane| pane.presentation = view))}
+            {picker("View", views, move || pane.config.read().presentation, choose_view)}
             {internal}
         </div>
     }
@@ -164,12 +167,13 @@ fn share(app: App, text: String, pane: Pane) {
 }
 
 fn actions(viewer: Viewer, answer: RwSignal<Shared<LogAnswer>>) -> AnyView {
-    let (pane, app) = (viewer.pane, viewer.pane.app);
-    let steps = move || {
+    let pane = viewer.pane;
+    let app = pane.app;
+    // The bytes of each step of the shader that is shown.
+    let steps = move || -> Vec<Range<usize>> {
         let answer = answer.get();
-        let steps =
-            answer.shaders.get(answer.step.0 as usize).into_iter().flat_map(|shader| &shader.steps);
-        steps.map(|(_, bytes)| bytes.clone()).collect::<Vec<_>>()
+        let steps = answer.shown_shader().into_iter().flat_map(|shader| &shader.steps);
+        steps.map(|(_, bytes)| bytes.clone()).collect()
     };
     let text_of = move |bytes: Range<usize>| {
         app.log.read().as_ref().and_then(|log| log.text.get(bytes).map(str::to_owned))
@@ -183,16 +187,15 @@ fn actions(viewer: Viewer, answer: RwSignal<Shared<LogAnswer>>) -> AnyView {
         share(app, steps().into_iter().filter_map(text_of).collect(), shown);
     };
     let of_step = move || {
-        let shown =
-            Some(pane.config.get()).filter(|shown| shown.presentation != Presentation::Diff);
-        share(
-            app,
-            this_step(),
-            Pane { log_step: None, ..shown.unwrap_or(Pane::of(PaneKind::Log)) },
-        );
+        let mut shown = Pane { log_step: None, ..pane.config.get() };
+        // One step alone has nothing to be compared with.
+        if shown.presentation == Presentation::Diff {
+            shown = Pane::of(PaneKind::Log);
+        }
+        share(app, this_step(), shown);
     };
     let of_lines = move || {
-        let rows = viewer.selection.get().filter(|_| viewer.sheet.get().comparison.is_none())?;
+        let rows = viewer.selection.get().filter(|_| viewer.listing.get().comparison.is_none())?;
         let lines =
             move || this_step().split_inclusive('\n').skip(rows.start).take(rows.len()).collect();
         Some(button("these lines", move || share(app, lines(), Pane::of(PaneKind::Log))))
@@ -206,14 +209,11 @@ fn actions(viewer: Viewer, answer: RwSignal<Shared<LogAnswer>>) -> AnyView {
         });
     };
     let spirv = move || {
-        let text = answer.get().shaders.get(answer.get().step.0 as usize)?.spirv.clone()?;
+        let text = answer.get().shown_shader()?.spirv.clone()?;
         Some(button("Open its SPIR-V as source", move || {
             add_our_panes();
-            files::show_sources(
-                app,
-                vec![Source::text("from-log.spvasm", text.clone())],
-                Arrival::Replace,
-            )
+            let source = Source::text("from-log.spvasm", text.clone());
+            files::show_sources(app, vec![source], OpenMode::Replace)
         }))
     };
     let beside = move || {
@@ -227,7 +227,8 @@ fn actions(viewer: Viewer, answer: RwSignal<Shared<LogAnswer>>) -> AnyView {
     let close = move || files::replace_log(app, None);
     view! {
         <div class="foot">
-            <small>"Copy a link to"</small>{button("this shader", of_shader)}{button("this step", of_step)}{of_lines}
+            <small>"Copy a link to"</small>
+            {button("this shader", of_shader)}{button("this step", of_step)}{of_lines}
             <span class="spacer" />{spirv}{beside}{button("Unload", close)}
         </div>
     }

@@ -11,6 +11,7 @@ mod registers;
 mod search;
 mod source;
 mod source_files;
+mod source_settings;
 mod timeline;
 mod triage;
 mod viewer;
@@ -20,12 +21,12 @@ use leptos::prelude::*;
 use link::{Pane, PaneKind};
 
 pub use lesson::{start_lesson, write_lesson};
-pub use source_files::entry_point_picker;
+pub use source_settings::entry_point_picker;
 
 use crate::edit::Edit;
 use crate::host;
 use crate::state::App;
-use crate::widgets::{Icon, button, careful, checkbox, icon_button, icon_toggle, picker};
+use crate::widgets::{Icon, button, checkbox, icon_button, icon_toggle, picker, single_click};
 
 /// A pane's title, and what it is for.
 pub fn describe(kind: PaneKind) -> (&'static str, &'static str) {
@@ -62,13 +63,9 @@ impl Handle {
     fn new(app: App, key: u32, kind: PaneKind) -> Self {
         // A pane that was just closed keeps its last settings until it is dropped.
         let config = Memo::new(move |last: Option<&Pane>| {
-            app.view
-                .read()
-                .panes()
-                .find(|pane| pane.key.0 == key)
-                .or(last)
-                .cloned()
-                .unwrap_or(Pane::of(kind))
+            let view = app.view.read();
+            let present = view.panes().find(|pane| pane.key.0 == key);
+            present.or(last).cloned().unwrap_or(Pane::of(kind))
         });
         Self { app, key, config }
     }
@@ -79,9 +76,11 @@ impl Handle {
     }
 
     fn change(self, change: impl FnOnce(&mut Pane)) {
-        self.app
-            .view
-            .edit(|view| _ = view.panes_mut().find(|pane| pane.key.0 == self.key).map(change));
+        self.app.view.edit(|view| {
+            if let Some(pane) = view.panes_mut().find(|pane| pane.key.0 == self.key) {
+                change(pane);
+            }
+        });
     }
 
     /// For a change that puts other lines into the pane.
@@ -102,19 +101,15 @@ impl Handle {
         checkbox(label, self.watch(get).into(), move |is_on| self.change(|pane| set(pane, is_on)))
     }
 
+    /// The keyboard's focus goes to a neighbour, or else to the menu that opens panes.
     fn close(self) {
         let keys: Vec<u32> = self.app.view.read().panes().map(|pane| pane.key.0).collect();
         let next = keys.iter().skip_while(|&&key| key != self.key).nth(1);
-        let neighbour = next.or(keys.iter().rfind(|&&key| key != self.key));
-        host::focus_later(
-            &neighbour.map_or("[data-menu=Panes] > summary".to_owned(), |&key| selector(key)),
-        );
-        self.app.view.edit(|view| {
-            for column in &mut view.columns {
-                column.panes.retain(|pane| pane.key.0 != self.key);
-            }
-            view.columns.retain(|column| !column.panes.is_empty());
-        });
+        match next.or(keys.iter().rfind(|&&key| key != self.key)) {
+            Some(&neighbour) => host::focus_later(&selector(neighbour)),
+            None => host::focus_later("[data-menu=Panes] > summary"),
+        }
+        self.app.view.edit(|view| view.retain_panes(|pane| pane.key.0 != self.key));
     }
 
     /// On a phone, where the panes form one long column.
@@ -155,13 +150,16 @@ pub fn pane(app: App, key: u32, kind: PaneKind) -> AnyView {
         PaneKind::Lesson => lesson::content(pane),
     };
     let (title, about) = describe(kind);
-    let (is_maximised, is_concealed) =
-        (pane.watch(|pane| pane.maximised), pane.watch(|pane| pane.concealed));
+    let is_maximised = pane.watch(|pane| pane.maximised);
+    let is_concealed = pane.watch(|pane| pane.concealed);
+    let maximise = move |is_on| pane.change(|pane| pane.maximised = is_on);
     let cover = move || {
-        let reveal = move || pane.change(|pane| pane.concealed = false);
-        is_concealed.get().then(
-            || view! { <div class="cover"><p>"What do you expect to see here?"</p>{button("Reveal", reveal)}</div> },
-        )
+        view! {
+            <div class="cover">
+                <p>"What do you expect to see here?"</p>
+                {button("Reveal", move || pane.change(|pane| pane.concealed = false))}
+            </div>
+        }
     };
     view! {
         <section
@@ -178,11 +176,11 @@ pub fn pane(app: App, key: u32, kind: PaneKind) -> AnyView {
                 <div class="controls">{controls}</div>
                 <div class="tools">
                     {tools}
-                    {icon_toggle(Icon::Maximise, "Maximise", is_maximised.into(), move |is_on| pane.change(|pane| pane.maximised = is_on))}
-                    {careful(icon_button(Icon::Close, "Close the pane", move || pane.close()))}
+                    {icon_toggle(Icon::Maximise, "Maximise", is_maximised.into(), maximise)}
+                    {single_click(icon_button(Icon::Close, "Close the pane", move || pane.close()))}
                 </div>
             </div>
-            {cover}
+            {move || is_concealed.get().then(cover)}
             <div class="body">{body}</div>
         </section>
     }

@@ -6,7 +6,7 @@ use core_source::{Language, Source};
 use leptos::prelude::*;
 use link::{Baseline, Presentation};
 use model::Shared;
-use model::sheet::Sheet;
+use model::lazy_listing::LazyListing;
 
 use super::timeline::Timeline;
 use super::viewer::Viewer;
@@ -24,56 +24,55 @@ pub(super) fn content(pane: Handle) -> Content {
     let app = pane.app;
     let kind = pane.config.read_untracked().kind.ir().unwrap_or(IrKind::Nir);
     let query = pane.watch(query_of);
-    let sheet = Memo::new(move |last: Option<&Shared<Sheet>>| {
-        match query.get().and_then(|query| app.good.get().sheet(&query)) {
+    let listing = Memo::new(move |last: Option<&Shared<LazyListing>>| {
+        match query.get().and_then(|query| app.last_good.get().listing(&query)) {
             Some(answered) => answered.unwrap_or_default(),
             // The question is on its way.
             None => last.cloned().unwrap_or_default(),
         }
     });
-    let viewer = Viewer::new(pane, sheet);
+    let viewer = Viewer::new(pane, listing);
     let timeline = Timeline::new(viewer, kind);
     let shows_timeline = pane.watch(|pane| pane.timeline);
 
     let controls = (
         matches!(kind, IrKind::Nir | IrKind::Isa).then(|| pane.family_picker()),
-        matches!(kind, IrKind::Nir | IrKind::Aco | IrKind::Clauses).then(|| timeline.picker()),
+        has_passes(kind).then(|| timeline.picker()),
         presentation_picker(pane, kind),
     );
     let first_tool = match kind {
         IrKind::Spirv => None,
-        IrKind::Isa => Some(icon_toggle(
-            Icon::Words,
-            "Machine words",
-            pane.watch(|pane| pane.words).into(),
-            move |is_on| {
-                pane.change(|pane| pane.words = is_on);
-            },
-        )),
-        _ => Some(icon_toggle(
-            Icon::Timeline,
-            "Pass timeline",
-            shows_timeline.into(),
-            move |is_on| pane.change(|pane| pane.timeline = is_on),
-        )),
+        IrKind::Isa => {
+            let shows_words = pane.watch(|pane| pane.words);
+            let set = move |is_on| pane.change(|pane| pane.words = is_on);
+            Some(icon_toggle(Icon::Words, "Machine words", shows_words.into(), set))
+        }
+        _ => {
+            let set = move |is_on| pane.change(|pane| pane.timeline = is_on);
+            Some(icon_toggle(Icon::Timeline, "Pass timeline", shows_timeline.into(), set))
+        }
     };
     let diagnostics = Memo::new(move |_| {
-        let answer = app.good.get();
+        let answer = app.last_good.get();
         let chip = answer.chip(pane.config.read().effective_family());
         // SPIR-V and NIR that exist are not at fault.
-        chip.filter(|_| kind > IrKind::Nir || sheet.get().is_empty())
+        chip.filter(|_| kind > IrKind::Nir || listing.get().is_empty())
             .map(|chip| chip.diagnostics.clone())
             .unwrap_or_default()
     });
     let stats = Memo::new(move |_| {
-        sheet.get().stats.clone().filter(|_| matches!(kind, IrKind::Isa | IrKind::Clauses))
+        listing.get().stats.clone().filter(|_| matches!(kind, IrKind::Isa | IrKind::Clauses))
     });
     let shows_all = pane.watch(|pane| pane.all_figures);
     let body = view! {
-        <div class="split" class:stale=move || app.is_stale() on:keydown=move |event| timeline.step_on_key(&event)>
+        <div
+            class="split"
+            class:stale=move || app.is_stale()
+            on:keydown=move |event| timeline.step_on_key(&event)
+        >
             {move || shows_timeline.get().then(|| timeline.panel())}
             <div class="stack">
-                {move || diagnostic_list(app, app.good, diagnostics.get())}
+                {move || diagnostic_list(app, app.last_good, diagnostics.get())}
                 {viewer.view()}
                 {move || (shows_timeline.get() && kind == IrKind::Nir).then(|| edit_button(viewer))}
                 {move || stats.get().map(|stats| statistics(pane, stats, shows_all))}
@@ -87,57 +86,61 @@ pub(super) fn content(pane: Handle) -> Content {
     }
 }
 
+/// SPIR-V and machine code are each made in one step.
+fn has_passes(kind: IrKind) -> bool {
+    matches!(kind, IrKind::Nir | IrKind::Aco | IrKind::Clauses)
+}
+
 fn presentation_picker(pane: Handle, kind: IrKind) -> AnyView {
     let choices = move || {
-        let has_passes = !matches!(kind, IrKind::Spirv | IrKind::Isa);
-        let rows = [
-            (true, Presentation::Text, Baseline::default(), "Text"),
-            (
-                matches!(kind, IrKind::Nir | IrKind::Aco),
-                Presentation::Graph,
-                Baseline::default(),
-                "Graph",
-            ),
-            (kind == IrKind::Clauses, Presentation::Grid, Baseline::default(), "Slots"),
-            (has_passes, Presentation::Diff, Baseline::PreviousPass, "Diff: pass"),
-            (true, Presentation::Diff, Baseline::PreviousEdit, "Diff: edit"),
-            (true, Presentation::Diff, Baseline::Pinned, "Diff: pinned"),
-        ];
-        rows.into_iter()
-            .filter(|row| row.0)
-            .map(|(_, shown, against, label)| ((shown, against), label.to_owned()))
-            .collect()
+        let plain = |shown, label: &str| ((shown, Baseline::default()), label.to_owned());
+        let diff = |against, label: &str| ((Presentation::Diff, against), label.to_owned());
+        let mut choices = vec![plain(Presentation::Text, "Text")];
+        match kind {
+            IrKind::Nir | IrKind::Aco => choices.push(plain(Presentation::Graph, "Graph")),
+            IrKind::Clauses => choices.push(plain(Presentation::Grid, "Slots")),
+            IrKind::Spirv | IrKind::Isa => {}
+        }
+        if has_passes(kind) {
+            choices.push(diff(Baseline::PreviousPass, "Diff: pass"));
+        }
+        choices.push(diff(Baseline::PreviousEdit, "Diff: edit"));
+        choices.push(diff(Baseline::Pinned, "Diff: pinned"));
+        choices
     };
     let choose = move |(presentation, baseline)| {
         if baseline == Baseline::Pinned && pane.app.pinned.read().is_none() {
             pane.app.pinned.set(Some(pane.app.variant.get()));
-            pane.app.flash("Pinned. Now change something");
+            pane.app.show_toast("Pinned. Now change something");
         }
-        pane.change_content(|pane| (pane.presentation, pane.baseline) = (presentation, baseline));
+        pane.change_content(|pane| {
+            pane.presentation = presentation;
+            pane.baseline = baseline;
+        });
     };
-    picker(
-        "View",
-        choices,
-        move || (pane.config.read().presentation, pane.config.read().baseline),
-        choose,
-    )
+    let chosen = move || (pane.config.read().presentation, pane.config.read().baseline);
+    picker("View", choices, chosen, choose)
 }
 
 fn edit_button(viewer: Viewer) -> Option<AnyView> {
     let edit = move || {
         let source = Source {
             language: Some(Language::Nir),
-            ..Source::text("edited.nir", viewer.sheet.get().text(0..usize::MAX))
+            ..Source::text("edited.nir", viewer.listing.get().whole_text())
         };
-        files::show_sources(viewer.pane.app, vec![source], files::Arrival::Replace);
+        files::show_sources(viewer.pane.app, vec![source], files::OpenMode::Replace);
     };
-    let is_plain = viewer.sheet.get().comparison.is_none();
+    let is_plain = viewer.listing.get().comparison.is_none();
     is_plain.then(|| view! { <div class="foot">{button("Edit this NIR", edit)}</div> }.into_any())
 }
 
 pub(super) fn figure(Stat { name, value, about }: Stat) -> AnyView {
-    view! { <span class="figure" title=about.into_owned()><b>{value.to_string()}</b>" "{name.replace('_', " ")}</span> }
-        .into_any()
+    view! {
+        <span class="figure" title=about.into_owned()>
+            <b>{value.to_string()}</b>" "{name.replace('_', " ")}
+        </span>
+    }
+    .into_any()
 }
 
 fn statistics(pane: Handle, Stats { figures, notes, .. }: Stats, shows_all: Memo<bool>) -> AnyView {
@@ -145,13 +148,16 @@ fn statistics(pane: Handle, Stats { figures, notes, .. }: Stats, shows_all: Memo
         let is_rare = RARE_FIGURES.iter().any(|name| stat.name.contains(name));
         shows_all.get() || if is_rare { stat.value > 0 } else { *index < HEADLINE_FIGURES }
     };
+    let shown = figures.into_iter().enumerate().filter(is_shown);
+    let toggle = move |_| pane.change(|pane| pane.all_figures = !pane.all_figures);
+    let note = |note| view! { <p>{note}</p> };
     view! {
         <div class="foot statistics">
-            {figures.into_iter().enumerate().filter(is_shown).map(|(_, stat)| figure(stat)).collect_view()}
-            <button type="button" class="link" on:click=move |_| pane.change(|pane| pane.all_figures ^= true)>
+            {shown.map(|(_, stat)| figure(stat)).collect_view()}
+            <button type="button" class="link" on:click=toggle>
                 {if shows_all.get() { "fewer" } else { "more" }}
             </button>
-            {shows_all.get().then(|| notes.into_iter().map(|note| view! { <p>{note}</p> }).collect_view())}
+            {shows_all.get().then(|| notes.into_iter().map(note).collect_view())}
         </div>
     }
     .into_any()

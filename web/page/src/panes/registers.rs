@@ -1,4 +1,5 @@
-//! The register pane: demand around the scheduler, the allocation, occupancy, and what is live where.
+//! The register pane: demand around the scheduler, the allocation, occupancy, and what is live
+//! where.
 
 use core_listing::{Line, LiveRange, Pressure, TokenKind};
 use core_pipeline::Family;
@@ -7,15 +8,15 @@ use leptos::html::Div;
 use leptos::prelude::*;
 use link::PaneKind;
 use model::Shared;
+use model::lazy_listing::LazyListing;
 use model::liveness::{describe, peak_row};
 use model::naming::Names;
-use model::sheet::Sheet;
 
 use super::{Content, Handle, output, search};
 use crate::compiler::register_queries;
 use crate::focus::Focus;
 use crate::state::App;
-use crate::widgets::{button, source_link};
+use crate::widgets::{button, source_link, step_plot};
 
 /// The statistics that are about registers.
 const FIGURES: [&str; 4] = ["vgprs", "sgprs", "gprs", "spills"];
@@ -27,25 +28,20 @@ pub(super) fn content(pane: Handle) -> Content {
     let app = pane.app;
     let family = pane.watch(|pane| pane.family);
     let [isa, before, after] = [0, 1, 2].map(|index| {
-        Memo::new(move |last: Option<&Shared<Sheet>>| {
-            let answered = app.good.get().sheet(&register_queries(family.get())[index]);
-            answered.map(Option::unwrap_or_default).or(last.cloned()).unwrap_or_default()
+        Memo::new(move |last: Option<&Shared<LazyListing>>| {
+            let answered = app.last_good.get().listing(&register_queries(family.get())[index]);
+            match answered {
+                Some(listing) => listing.unwrap_or_default(),
+                // The question is on its way.
+                None => last.cloned().unwrap_or_default(),
+            }
         })
     });
     let only_at_peak = pane.watch(|pane| pane.at_peak);
-    let (frame, list) = (NodeRef::<Div>::new(), NodeRef::<Div>::new());
+    let frame = NodeRef::<Div>::new();
+    let list = NodeRef::<Div>::new();
     let go_to_peak = move || {
-        request_animation_frame(move || {
-            let Some((frame, list)) = frame.try_get().flatten().zip(list.try_get().flatten())
-            else {
-                return;
-            };
-            let below =
-                list.get_bounding_client_rect().top() - frame.get_bounding_client_rect().top();
-            if below > f64::from(frame.client_height()) / 2.0 {
-                frame.set_scroll_top(frame.scroll_top() + below as i32);
-            }
-        });
+        request_animation_frame(move || scroll_to_list(frame, list));
         pane.change(|pane| pane.at_peak = true);
         let row = peak_row(&isa.get()).map(|row| (row as u32, row as u32));
         app.clear_selection();
@@ -55,13 +51,25 @@ pub(super) fn content(pane: Handle) -> Content {
             listing.lines = row;
         });
     };
+    let peak_filter = pane.checkbox(
+        "Only what is live at the peak",
+        |pane| pane.at_peak,
+        |pane, is_on| pane.at_peak = is_on,
+    );
     let body = view! {
-        <div class="sheet registers" class:stale=move || app.is_stale() node_ref=frame tabindex="0" role="group" aria-label="Registers">
+        <div
+            class="scroll-area registers"
+            class:stale=move || app.is_stale()
+            node_ref=frame
+            tabindex="0"
+            role="group"
+            aria-label="Registers"
+        >
             {move || summary(family.get(), &isa.get(), &before.get(), &after.get())}
             {move || plot(&isa.get())}
             <div class="line" node_ref=list>
                 {button("Go to the peak", go_to_peak)}
-                {pane.checkbox("Only what is live at the peak", |pane| pane.at_peak, |pane, is_on| pane.at_peak = is_on)}
+                {peak_filter}
             </div>
             {move || ranges(app, family.get(), &after.get(), only_at_peak.get())}
         </div>
@@ -69,13 +77,28 @@ pub(super) fn content(pane: Handle) -> Content {
     search::with_tools(pane, pane.family_picker(), body.into_any())
 }
 
-fn summary(family: Family, isa: &Sheet, before: &Sheet, after: &Sheet) -> AnyView {
+/// Brings the live ranges to the top of the pane, unless they start in its upper half.
+fn scroll_to_list(frame: NodeRef<Div>, list: NodeRef<Div>) {
+    let Some(frame) = frame.try_get().flatten() else { return };
+    let Some(list) = list.try_get().flatten() else { return };
+    let below = list.get_bounding_client_rect().top() - frame.get_bounding_client_rect().top();
+    if below > f64::from(frame.client_height()) / 2.0 {
+        frame.set_scroll_top(frame.scroll_top() + below as i32);
+    }
+}
+
+fn summary(
+    family: Family,
+    isa: &LazyListing,
+    before: &LazyListing,
+    after: &LazyListing,
+) -> AnyView {
     let Some(stats) = isa.stats.clone() else {
         return view! { <p class="empty">"This chip has no code for the shader."</p> }.into_any();
     };
-    let demand = |when: &'static str, sheet: &Sheet| {
-        (sheet.peak != Pressure::default())
-            .then(|| view! { <dt>{when}</dt><dd>{describe(sheet.peak, family)}</dd> })
+    let demand = |when: &'static str, listing: &LazyListing| {
+        (listing.peak != Pressure::default())
+            .then(|| view! { <dt>{when}</dt><dd>{describe(listing.peak, family)}</dd> })
     };
     let occupancy = match stats.get("waves") {
         Some(waves) if stats.notes.is_empty() => {
@@ -100,55 +123,50 @@ fn summary(family: Family, isa: &Sheet, before: &Sheet, after: &Sheet) -> AnyVie
     .into_any()
 }
 
-fn plot(isa: &Sheet) -> AnyView {
-    let most = isa.peak.vector.max(1);
+fn plot(isa: &LazyListing) -> AnyView {
     let levels: Vec<u32> =
-        isa.outlines.iter().filter_map(|line| line.pressure).map(|live| live.vector).collect();
+        isa.summaries.iter().filter_map(|line| line.pressure).map(|live| live.vector).collect();
     let columns = levels.chunks(levels.len().div_ceil(PLOT_COLUMNS).max(1));
     let levels: Vec<u32> = columns.filter_map(|column| column.iter().copied().max()).collect();
-    let steps: String = levels
-        .iter()
-        .enumerate()
-        .map(|(index, level)| format!("V{}H{}", most - level, index + 1))
-        .collect();
+    let caption =
+        format!("Live vector registers along the machine code, up to {}", isa.peak.vector);
     view! {
-        <small>{format!("Live vector registers along the machine code, up to {}", isa.peak.vector)}</small>
-        <svg class="plot" role="img" aria-label="Register pressure" viewBox=format!("0 0 {} {most}", levels.len().max(1)) preserveAspectRatio="none">
-            <path class="area" d=format!("M0 {most}{steps}V{most}") />
-        </svg>
+        <small>{caption}</small>
+        {step_plot("Register pressure", &levels, isa.peak.vector.max(1), None)}
     }
     .into_any()
 }
 
-fn ranges(app: App, family: Family, sheet: &Sheet, only_at_peak: bool) -> AnyView {
-    let (peak, definitions) = (peak_row(sheet).unwrap_or(0) as u32, sheet.definitions());
+fn ranges(app: App, family: Family, listing: &LazyListing, only_at_peak: bool) -> AnyView {
+    let peak = peak_row(listing).unwrap_or(0) as u32;
+    let definitions = listing.definitions();
     let mut ranges: Vec<&LiveRange> =
-        sheet.live_ranges.iter().filter(|range| !only_at_peak || range.covers(peak)).collect();
+        listing.live_ranges.iter().filter(|range| !only_at_peak || range.covers(peak)).collect();
+    // Vector values come first, and each kind in the order in which its values become live.
     ranges.sort_unstable_by_key(|range| {
         (range.size.vector == 0, range.lines.first().map(|lines| lines.start), range.value)
     });
     let heading = if only_at_peak {
-        let (vector, scalar) = (
-            ranges.iter().map(|range| range.size.vector).sum(),
-            ranges.iter().map(|range| range.size.scalar).sum(),
-        );
-        format!(
-            "{} values live at the peak after scheduling: {}",
-            ranges.len(),
-            describe(Pressure { vector, scalar }, family)
-        )
+        let vector = ranges.iter().map(|range| range.size.vector).sum();
+        let scalar = ranges.iter().map(|range| range.size.scalar).sum();
+        let total = describe(Pressure { vector, scalar }, family);
+        format!("{} values live at the peak after scheduling: {total}", ranges.len())
     } else {
         format!("{} values, after scheduling", ranges.len())
     };
-    let answer = app.good.get_untracked();
-    let names = Names::new(sheet, answer.texts());
+    let answer = app.last_good.get_untracked();
+    let names = Names::new(listing, answer.texts());
     let row = |range: &&LiveRange| {
-        range_row(app, sheet, &names, range, *definitions.get(&range.value)?, peak)
+        range_row(app, listing, &names, range, *definitions.get(&range.value)?, peak)
     };
+    let is_cut = ranges.len() > MOST_RANGES;
+    let caveat = is_cut.then(|| format!("; the first {MOST_RANGES} are listed"));
     view! {
         <table>
-            <caption>{heading}{(ranges.len() > MOST_RANGES).then(|| format!("; the first {MOST_RANGES} are listed"))}</caption>
-            <thead><tr><th>"Value"</th><th>"For"</th><th>"Line"</th><th>"Live range"</th></tr></thead>
+            <caption>{heading}{caveat}</caption>
+            <thead>
+                <tr><th>"Value"</th><th>"For"</th><th>"Line"</th><th>"Live range"</th></tr>
+            </thead>
             <tbody>{ranges.iter().take(MOST_RANGES).filter_map(row).collect_view()}</tbody>
         </table>
     }
@@ -157,29 +175,35 @@ fn ranges(app: App, family: Family, sheet: &Sheet, only_at_peak: bool) -> AnyVie
 
 fn range_row(
     app: App,
-    sheet: &Sheet,
+    listing: &LazyListing,
     names: &Names,
     range: &LiveRange,
     defining_row: usize,
     peak: u32,
 ) -> Option<AnyView> {
-    let definition = sheet.line(defining_row)?;
+    let definition = listing.line(defining_row)?;
     let (class, name) = class_and_name(definition, range.value)?;
-    let span = sheet.spans(defining_row).first().copied();
-    let reason = || sheet.origin(defining_row)?.reason.as_ref().map(ToString::to_string);
+    let span = listing.spans(defining_row).first().copied();
+    let reason = || listing.origin(defining_row)?.reason.as_ref().map(ToString::to_string);
     let purpose = names.of_value(range.value).or_else(reason);
     let percent =
-        |rows: u32| format!("{:.2}%", f64::from(rows) * 100.0 / sheet.len().max(1) as f64);
-    let bars = range
-        .lines
-        .iter()
-        .map(|lines| view! { <i style:left=percent(lines.start) style:width=percent(lines.end - lines.start) /> });
-    let focus = Focus::of_rows(sheet, defining_row..defining_row + 1);
+        |rows: u32| format!("{:.2}%", f64::from(rows) * 100.0 / listing.len().max(1) as f64);
+    let bars = range.lines.iter().map(|lines| {
+        view! { <i style:left=percent(lines.start) style:width=percent(lines.end - lines.start) /> }
+    });
+    let focus = Focus::of_rows(listing, defining_row..defining_row + 1);
     let row = view! {
-        <tr on:mouseenter=move |_| app.hovered.set(Some(focus.clone())) on:mouseleave=move |_| app.hovered.set(None)>
-            <td><code><span class="t-type">{class}</span>" "<span class="t-value">{name}</span></code></td>
+        <tr
+            on:mouseenter=move |_| app.hovered.set(Some(focus.clone()))
+            on:mouseleave=move |_| app.hovered.set(None)
+        >
+            <td>
+                <code>
+                    <span class="t-type">{class}</span>" "<span class="t-value">{name}</span>
+                </code>
+            </td>
             <td class="purpose" title=purpose.clone()>{purpose.clone()}</td>
-            <td>{span.map(|span| source_link(app, app.good, span))}</td>
+            <td>{span.map(|span| source_link(app, app.last_good, span))}</td>
             <td class="range">{bars.collect_view()}<u style:left=percent(peak) /></td>
         </tr>
     };

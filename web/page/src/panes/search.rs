@@ -16,12 +16,17 @@ pub(super) fn toggle(pane: Handle) -> AnyView {
 
 /// `go` is told whether to go forward.
 pub(super) fn bar(pane: Handle, count: Signal<usize>, go: Callback<bool>) -> AnyView {
-    let (is_open, needle) = (pane.watch(|pane| pane.search.is_some()), needle(pane));
+    let is_open = pane.watch(|pane| pane.search.is_some());
+    let needle = needle(pane);
     let bar = move || {
         let input = NodeRef::<Input>::new();
         // A search that came with a link must not take the keyboard.
         Effect::new(move || {
-            drop(input.get().filter(|_| needle.read().is_empty()).map(|input| input.focus()))
+            if let Some(input) = input.get()
+                && needle.read().is_empty()
+            {
+                let _ = input.focus();
+            }
         });
         let type_in =
             move |event| pane.change(|pane| pane.search = Some(event_target_value(&event)));
@@ -29,16 +34,22 @@ pub(super) fn bar(pane: Handle, count: Signal<usize>, go: Callback<bool>) -> Any
             "Enter" => go.run(!event.shift_key()),
             "Escape" => {
                 pane.change(|pane| pane.search = None);
-                host::focus_later(&format!(
-                    "{} :is(.scroller, .graph, .sheet)",
-                    super::selector(pane.key)
-                ));
+                let own = super::selector(pane.key);
+                host::focus_later(&format!("{own} :is(.scroller, .graph, .scroll-area)"));
             }
             _ => {}
         };
         view! {
             <div class="strip">
-                <input type="text" node_ref=input aria-label="Find in this pane" placeholder="Find" prop:value=needle on:input=type_in on:keydown=press />
+                <input
+                    type="text"
+                    node_ref=input
+                    aria-label="Find in this pane"
+                    placeholder="Find"
+                    prop:value=needle
+                    on:input=type_in
+                    on:keydown=press
+                />
                 <small>{move || format!("{} found", count.get())}</small>
                 {icon_button(Icon::Up, "Previous match", move || go.run(false))}
                 {icon_button(Icon::Down, "Next match", move || go.run(true))}
@@ -55,17 +66,21 @@ pub(super) fn needle(pane: Handle) -> Memo<String> {
 
 /// Gives a pane tools that work on whatever its body shows.
 pub(super) fn with_tools(pane: Handle, controls: AnyView, body: AnyView) -> Content {
-    let (root, needle, count, current) =
-        (NodeRef::<Div>::new(), needle(pane), RwSignal::new(0), RwSignal::new(0));
+    let root = NodeRef::<Div>::new();
+    let needle = needle(pane);
+    let count = RwSignal::new(0);
+    let current = RwSignal::new(0);
     Effect::new(move || {
-        let (needle, current) = (needle.get(), current.get());
+        let needle = needle.get();
+        let current = current.get();
         if !needle.is_empty() {
-            pane.app.good.track();
+            pane.app.last_good.track();
         }
         // By the next frame the body has caught up with the answer.
         request_animation_frame(move || {
-            let root = root.try_get_untracked().flatten();
-            root.inspect(|root| count.set(host::mark_matches(root, &needle, current)));
+            if let Some(root) = root.try_get_untracked().flatten() {
+                count.set(host::mark_matches(&root, &needle, current));
+            }
         });
     });
     let go = Callback::new(move |is_forward| {
@@ -73,14 +88,14 @@ pub(super) fn with_tools(pane: Handle, controls: AnyView, body: AnyView) -> Cont
     });
     let name = move || pane.config.read().kind.to_string();
     let copy = move || {
-        export::copy(
-            pane.app,
-            name() + ".txt",
-            root.get().map(|root| root.inner_text()).unwrap_or_default(),
-        )
+        let text = root.get().map(|root| root.inner_text()).unwrap_or_default();
+        export::copy(pane.app, name() + ".txt", text);
     };
-    let download =
-        move || root.get().into_iter().for_each(|root| host::download_view(&name(), &root));
+    let download = move || {
+        if let Some(root) = root.get() {
+            host::download_view(&name(), &root);
+        }
+    };
     let tools = (
         toggle(pane),
         icon_button(Icon::Copy, "Copy", copy),

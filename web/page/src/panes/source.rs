@@ -10,7 +10,7 @@ use model::liveness::pressure_by_source_line;
 use model::text::{declares_entry_point, from_utf16, to_utf16};
 use serde_json::json;
 
-use super::{Content, Handle, source_files};
+use super::{Content, Handle, source_files, source_settings};
 use crate::compiler::register_queries;
 use crate::edit::Edit;
 use crate::focus::Focus;
@@ -19,6 +19,7 @@ use crate::state::{App, Status};
 use crate::widgets::{Icon, describe, diagnostic_list, icon_button};
 use crate::{export, files, storage};
 
+/// web/glue/editor.ts has the same.
 #[derive(Clone, Copy, PartialEq, strum::EnumString)]
 #[strum(serialize_all = "lowercase")]
 enum EditKind {
@@ -45,7 +46,9 @@ pub(super) fn content(pane: Handle) -> Content {
     let node = NodeRef::<Div>::new();
     Effect::new(move || this.editor.set(node.get().map(|parent| this.create_editor(&parent))));
     on_cleanup(move || {
-        this.editor.try_with_untracked(|editor| editor.iter().for_each(Editor::destroy));
+        if let Some(editor) = this.editor.try_get_untracked().flatten() {
+            editor.destroy();
+        }
     });
     this.keep_editor_in_step();
     if app.view.read_untracked().selection.is_some() {
@@ -59,17 +62,19 @@ pub(super) fn content(pane: Handle) -> Content {
     let tools = (
         icon_button(Icon::Find, "Find", move || this.with_editor(|editor, _| editor.find())),
         icon_button(Icon::Copy, "Copy", move || {
-            export::copy(app, name_and_text().0, name_and_text().1)
+            let (name, text) = name_and_text();
+            export::copy(app, name, text);
         }),
         icon_button(Icon::Download, "Download", move || {
-            host::download(&name_and_text().0, name_and_text().1.as_bytes())
+            let (name, text) = name_and_text();
+            host::download(&name, text.as_bytes());
         }),
     );
     let diagnostics = Memo::new(move |_| app.latest.get().report.diagnostics.clone());
     let body = view! {
         <div class="editor" node_ref=node />
         {move || diagnostic_list(app, app.latest, diagnostics.get())}
-        {source_files::footer(app, file)}
+        {source_settings::footer(app, file)}
     };
     Content {
         controls: source_files::tabs(app, file),
@@ -89,6 +94,7 @@ impl SourcePane {
         }
     }
 
+    /// Takes the editor's offsets, which count UTF-16 units.
     fn span(self, from: u32, to: u32) -> Option<Span> {
         let file = self.file.get_untracked();
         untrack(|| {
@@ -125,7 +131,8 @@ impl SourcePane {
         let count = app.sources.read_untracked().len();
         // Text that SPIR-V embeds is only there to be looked at.
         if index >= count.max(1) {
-            app.flash("Embedded source cannot be edited");
+            app.show_toast("Embedded source cannot be edited");
+            // This puts the old text back into the editor.
             return app.sources.notify();
         }
         app.clear_selection();
@@ -138,7 +145,7 @@ impl SourcePane {
         if kind == EditKind::Replacement {
             storage::checkpoint();
             app.options.edit(|options| {
-                _ = options.entry.take_if(|entry| !declares_entry_point(&text, entry))
+                options.entry.take_if(|entry| !declares_entry_point(&text, entry));
             });
         }
         app.sources.edit(|sources| {
@@ -153,7 +160,9 @@ impl SourcePane {
                 source.pasted = true;
             }
         });
-        app.compile_early.get_value().inspect(|compile| compile.run(()));
+        if let Some(compile) = app.compile_early.get_value() {
+            compile.run(());
+        }
     }
 
     /// Returns false to let the editor paste as usual.
@@ -176,16 +185,7 @@ impl SourcePane {
     /// The editor's name for the open file.
     fn file_key(self) -> String {
         let app = self.app;
-        let embedded = app
-            .latest
-            .get()
-            .report
-            .embedded_files
-            .iter()
-            .map(|file| file.name.clone())
-            .collect::<Vec<_>>();
-        let mut names: Vec<String> =
-            app.sources.read().iter().map(|source| source.name.clone()).chain(embedded).collect();
+        let mut names = app.file_names();
         // The first keystroke in a workspace without files makes this one.
         if names.is_empty() {
             names.push("shader".to_owned());
@@ -198,13 +198,10 @@ impl SourcePane {
         let shown_key = RwSignal::new(String::new());
         Effect::new(move || {
             app.sources.track();
-            let (file, answer) = (self.file.get(), app.latest.get());
-            let language = answer
-                .report
-                .inputs
-                .iter()
-                .find(|input| input.file == file)
-                .map(|input| input.language);
+            let file = self.file.get();
+            let answer = app.latest.get();
+            let input = answer.report.inputs.iter().find(|input| input.file == file);
+            let language = input.map(|input| input.language);
             let key = self.file_key();
             let is_assembly = matches!(language, Some(Language::SpirvAssembly | Language::Nir));
             self.with_editor(|editor, text| editor.show(&key, text, is_assembly));
@@ -215,11 +212,8 @@ impl SourcePane {
         Effect::new(move || self.show_related());
         // The gutter appears with the register pane, and is for that pane's chip.
         let family = Memo::new(move |_| {
-            app.view
-                .read()
-                .panes()
-                .find(|pane| pane.kind == PaneKind::Registers)
-                .map(|pane| pane.family)
+            let view = app.view.read();
+            view.panes().find(|pane| pane.kind == PaneKind::Registers).map(|pane| pane.family)
         });
         Effect::new(move || self.show_pressure(family.get()));
 
@@ -232,22 +226,32 @@ impl SourcePane {
                 editor.show_selection(ends.map(|at| to_utf16(text, at)).collect())
             });
         });
-        Effect::new(move || {
-            let first =
-                app.selected.read().as_ref().and_then(|focus| focus.spans().first().copied());
-            untrack(|| first.filter(|_| !app.is_stale()).inspect(|&span| self.reveal(span, false)));
-        });
-        Effect::new(move || {
-            let Some(span) = app.destination.get() else { return };
-            if span.file != self.file.get() {
-                if app.with_file(span.file, |_, _| ()).is_none() {
-                    return app.destination.set(None);
-                }
-                return app.view.edit(|view| view.file = span.file.0);
+        Effect::new(move || self.reveal_selected_code());
+        Effect::new(move || self.go_to_destination());
+    }
+
+    /// Scrolls to the source of what is selected in a listing.
+    fn reveal_selected_code(self) {
+        let Some(focus) = self.app.selected.get() else { return };
+        untrack(|| {
+            if let Some(&span) = focus.spans().first()
+                && !self.app.is_stale()
+            {
+                self.reveal(span, false);
             }
-            self.reveal(span, true);
-            app.destination.set(None);
         });
+    }
+
+    fn go_to_destination(self) {
+        let app = self.app;
+        let Some(span) = app.destination.get() else { return };
+        let is_open = span.file == self.file.get();
+        if !is_open && app.with_file(span.file, |_, _| ()).is_some() {
+            // This runs again once that file is open.
+            return app.view.edit(|view| view.file = span.file.0);
+        }
+        self.reveal(span, true);
+        app.destination.set(None);
     }
 
     fn reveal(self, span: Span, move_cursor: bool) {
@@ -257,56 +261,63 @@ impl SourcePane {
     }
 
     fn show_diagnostics(self) {
-        let (answer, file) = (self.app.latest.get(), self.file.get());
-        let all = answer
-            .report
-            .diagnostics
-            .iter()
-            .chain(answer.report.targets.iter().flat_map(|chip| &chip.diagnostics));
+        let answer = self.app.latest.get();
+        let report = &answer.report;
+        let file = self.file.get();
+        let of_chips = report.targets.iter().flat_map(|chip| &chip.diagnostics);
         self.with_editor(|editor, text| {
-            let marks = all.filter_map(|diagnostic| {
-                let span = diagnostic.span.filter(|span| span.file == file)?;
-                let severity = if answer.report.is_refused() && diagnostic.is_error() { "error" } else { "warning" };
-                let (from, to) = (to_utf16(text, span.start), to_utf16(text, span.end.max(span.start)));
-                Some(json!({ "from": from, "to": to, "severity": severity, "message": describe(diagnostic) }))
-            });
-            editor.show_diagnostics(&marks.collect::<serde_json::Value>().to_string());
+            let mut marks = Vec::new();
+            for diagnostic in report.diagnostics.iter().chain(of_chips) {
+                let Some(span) = diagnostic.span.filter(|span| span.file == file) else { continue };
+                // What only a chip refuses is no error in the text.
+                let is_error = report.is_refused() && diagnostic.is_error();
+                marks.push(json!({
+                    "from": to_utf16(text, span.start),
+                    "to": to_utf16(text, span.end.max(span.start)),
+                    "severity": if is_error { "error" } else { "warning" },
+                    "message": describe(diagnostic),
+                }));
+            }
+            editor.show_diagnostics(&serde_json::Value::Array(marks).to_string());
         });
     }
 
     fn show_related(self) {
         let app = self.app;
-        let foci = [app.hovered.get(), app.selected.get()];
+        let focuses = [app.hovered.get(), app.selected.get()];
+        let file = self.file.get();
         // While the text has an error, the listings' spans are those of an older text.
         let is_current = app.status.get_untracked() != Status::Error;
-        let spans = foci
-            .iter()
-            .flatten()
-            .flat_map(Focus::spans)
-            .filter(|span| is_current && span.file == self.file.get());
         self.with_editor(|editor, text| {
-            editor.show_related(
-                spans
-                    .flat_map(|span| [span.start, span.end])
-                    .map(|at| to_utf16(text, at))
-                    .collect(),
-            )
+            let mut ends = Vec::new();
+            for span in focuses.iter().flatten().flat_map(Focus::spans) {
+                if is_current && span.file == file {
+                    ends.extend([to_utf16(text, span.start), to_utf16(text, span.end)]);
+                }
+            }
+            editor.show_related(ends);
         });
     }
 
     fn show_pressure(self, family: Option<Family>) {
-        let (answer, file) = (self.app.good.get(), self.file.get());
-        let sheet = family.and_then(|family| answer.sheet(&register_queries(family)[0]).flatten());
+        let answer = self.app.last_good.get();
+        let file = self.file.get();
+        let isa = family.and_then(|family| {
+            let [isa, ..] = register_queries(family);
+            answer.listing(&isa).flatten()
+        });
         self.with_editor(|editor, text| {
+            let mut counts = Vec::new();
             // The counts are by the lines of the text that compiled.
-            let sheet = sheet.filter(|_| {
-                answer
-                    .file(file)
-                    .is_some_and(|(_, compiled)| compiled.lines().count() == text.lines().count())
-            });
-            let peaks =
-                sheet.map(|sheet| pressure_by_source_line(&sheet, file, text)).unwrap_or_default();
-            editor.show_pressure(peaks.into_iter().flat_map(<[u32; 2]>::from).collect());
+            if let Some(isa) = isa
+                && let Some((_, compiled)) = answer.file(file)
+                && compiled.lines().count() == text.lines().count()
+            {
+                for (line, registers) in pressure_by_source_line(&isa, file, text) {
+                    counts.extend([line, registers]);
+                }
+            }
+            editor.show_pressure(counts);
         });
     }
 }

@@ -1,4 +1,5 @@
-//! The passes that made a listing: a picker in the header, and a panel that tells what each one did.
+//! The passes that made a listing: a picker in the header, and a panel that tells what each one
+//! did.
 
 use core_listing::Remark;
 use core_session::{IrKind, PassRef};
@@ -9,7 +10,7 @@ use web_sys::{Element, KeyboardEvent};
 use super::pass_example::pass_example;
 use super::viewer::Viewer;
 use crate::edit::Edit;
-use crate::widgets::{picker, source_link, text_field};
+use crate::widgets::{picker, source_link, step_plot, text_field};
 
 const MOST_REMARKS: usize = 100;
 
@@ -28,25 +29,21 @@ impl Timeline {
     pub fn new(viewer: Viewer, kind: IrKind) -> Self {
         let pane = viewer.pane;
         let steps: Memo<Vec<Step>> = Memo::new(move |_| {
-            let (answer, sheet) = (pane.app.good.get(), viewer.sheet.get());
-            let timeline = answer
-                .chip(pane.config.read_untracked().effective_family())
-                .into_iter()
-                .flat_map(|chip| &chip.timeline);
-            timeline
-                .filter(|step| step.kind == kind && step.parts == sheet.parts)
-                .cloned()
-                .collect()
+            let answer = pane.app.last_good.get();
+            let listing = viewer.listing.get();
+            let family = pane.config.read_untracked().effective_family();
+            let Some(chip) = answer.chip(family) else { return Vec::new() };
+            let is_of_listing = |step: &&Step| step.kind == kind && step.parts == listing.parts;
+            chip.timeline.iter().filter(is_of_listing).cloned().collect()
         });
         let current = Memo::new(move |_| {
-            let (steps, wanted) = (steps.read(), pane.config.read().pass.clone());
-            steps
-                .iter()
-                .position(|step| Some(&step.pass) == wanted.as_ref())
-                .unwrap_or(steps.len().saturating_sub(1))
+            let steps = steps.read();
+            let wanted = pane.config.read().pass.clone();
+            let chosen = steps.iter().position(|step| Some(&step.pass) == wanted.as_ref());
+            chosen.unwrap_or(steps.len().saturating_sub(1))
         });
-        let (search, lists_unchanged) =
-            (pane.watch(|pane| pane.pass_search.clone()), pane.watch(|pane| pane.unchanged_passes));
+        let search = pane.watch(|pane| pane.pass_search.clone());
+        let lists_unchanged = pane.watch(|pane| pane.unchanged_passes);
         Self { viewer, kind, steps, current, search, lists_unchanged }
     }
 
@@ -54,17 +51,16 @@ impl Timeline {
         self.viewer.pane.change_content(|pane| pane.pass = pass);
     }
 
-    /// The indices of the steps that the filters let through. The current one always passes.
+    /// The indices of the steps that the filters let through, and of the current one.
     fn listed(self) -> Vec<usize> {
-        let (search, lists_unchanged) =
-            (self.search.get().to_ascii_lowercase(), self.lists_unchanged.get());
-        let passes = |step: &Step| {
+        let search = self.search.get().to_ascii_lowercase();
+        let lists_unchanged = self.lists_unchanged.get();
+        let is_wanted = |step: &Step| {
             step.pass.name.contains(&search) && (step.changed || step.skipped || lists_unchanged)
         };
         let steps = self.steps.read();
-        (0..steps.len())
-            .filter(|&index| index == self.current.get() || passes(&steps[index]))
-            .collect()
+        let current = self.current.get();
+        (0..steps.len()).filter(|&index| index == current || is_wanted(&steps[index])).collect()
     }
 
     pub fn picker(self) -> AnyView {
@@ -76,31 +72,35 @@ impl Timeline {
                 (_, false) => format!("{} (no change)", step.pass),
                 _ => step.pass.to_string(),
             };
-            let missing = chosen().filter(|pass| steps.iter().all(|step| step.pass != *pass));
-            let rows = steps.iter().map(|step| (Some(step.pass.clone()), label(step)));
-            let missing =
-                missing.map(|pass| (Some(pass.clone()), format!("last ({pass} did not run)")));
-            [(None, "last pass".to_owned())].into_iter().chain(missing).chain(rows).collect()
+            let mut choices = vec![(None, "last pass".to_owned())];
+            // A link, or an earlier text, may name a pass that this program does not get.
+            if let Some(pass) = chosen()
+                && steps.iter().all(|step| step.pass != pass)
+            {
+                choices.push((Some(pass.clone()), format!("last ({pass} did not run)")));
+            }
+            choices.extend(steps.iter().map(|step| (Some(step.pass.clone()), label(step))));
+            choices
         };
         picker("Pass", choices, chosen, move |pass| self.choose(pass))
     }
 
-    /// Left and right step through the passes anywhere in the pane; up and down too, within the panel.
+    /// Left and right step through the passes anywhere in the pane; up and down too, within the
+    /// panel.
     pub fn step_on_key(self, event: &KeyboardEvent) {
         let target = event_target::<Element>(event);
         let is_within = |selector| target.closest(selector).is_ok_and(|found| found.is_some());
+        // Fields and the graph have their own use for the arrows.
+        if is_within("input[type=text], select, .graph") || event.alt_key() || event.shift_key() {
+            return;
+        }
         let is_forward = match event.key().as_str() {
-            _ if is_within("input[type=text], select, .graph")
-                || event.alt_key()
-                || event.shift_key() =>
-            {
-                return;
-            }
             key @ ("ArrowLeft" | "ArrowRight") => key == "ArrowRight",
             key @ ("ArrowUp" | "ArrowDown") if is_within(".timeline") => key == "ArrowDown",
             _ => return,
         };
-        let (mut listed, current) = (self.listed().into_iter(), self.current.get());
+        let mut listed = self.listed().into_iter();
+        let current = self.current.get();
         let next = if is_forward {
             listed.find(|&index| index > current)
         } else {
@@ -120,12 +120,21 @@ impl Timeline {
             let Some(list) = list.get() else { return };
             request_animation_frame(move || keep_current_in_view(&list));
         });
+        let pane = self.viewer.pane;
+        let set_search = move |text| pane.change(|pane| pane.pass_search = text);
+        let filter = pane.checkbox(
+            "Hide unchanged",
+            |pane| !pane.unchanged_passes,
+            |pane, is_on| pane.unchanged_passes = !is_on,
+        );
         view! {
             <div class="timeline">
                 {move || self.plot()}
-                {text_field("Search passes", self.search.into(), move |text| self.viewer.pane.change(|pane| pane.pass_search = text))}
-                {self.viewer.pane.checkbox("Hide unchanged", |pane| !pane.unchanged_passes, |pane, is_on| pane.unchanged_passes = !is_on)}
-                <ol node_ref=list tabindex="0" aria-label="Passes">{move || self.listed().into_iter().map(|index| self.row(index)).collect_view()}</ol>
+                {text_field("Search passes", self.search.into(), set_search)}
+                {filter}
+                <ol node_ref=list tabindex="0" aria-label="Passes">
+                    {move || self.listed().into_iter().map(|index| self.row(index)).collect_view()}
+                </ol>
                 {self.explanation()}
             </div>
         }
@@ -133,40 +142,51 @@ impl Timeline {
     }
 
     fn plot(self) -> AnyView {
-        let steps = self.steps.read();
-        let most = steps.iter().map(|step| step.instructions).max().unwrap_or(0).max(1);
-        let corner =
-            |(index, step): (usize, &Step)| format!("V{}H{}", most - step.instructions, index + 1);
-        let outline =
-            format!("M0 {most}{}V{most}", steps.iter().enumerate().map(corner).collect::<String>());
+        let counts: Vec<u32> = self.steps.read().iter().map(|step| step.instructions).collect();
+        let most = counts.iter().copied().max().unwrap_or(0).max(1);
         view! {
             <small>{format!("Instructions, up to {most}")}</small>
-            <svg class="plot" role="img" aria-label="Instructions after each pass" viewBox=format!("0 0 {} {most}", steps.len().max(1)) preserveAspectRatio="none">
-                <path class="area" d=outline />
-                <path class="cursor" d=format!("M{}.5 0V{most}", self.current.get()) />
-            </svg>
+            {step_plot("Instructions after each pass", &counts, most, Some(self.current.get()))}
         }
         .into_any()
     }
 
     fn row(self, index: usize) -> AnyView {
-        let (app, steps) = (self.viewer.pane.app, self.steps.read());
+        let app = self.viewer.pane.app;
+        let steps = self.steps.read();
         let Step { pass, changed, skipped, instructions, .. } = &steps[index];
-        let growth = i64::from(*instructions)
-            - index.checked_sub(1).map_or(0, |before| i64::from(steps[before].instructions));
+        let before = steps[..index].last().map_or(0, |step| step.instructions);
+        let growth = i64::from(*instructions) - i64::from(before);
         let is_optional =
-            app.good.get().pass(self.kind, &pass.name).is_some_and(|pass| pass.optional);
-        let (name, chosen) = (pass.name.clone(), pass.clone());
+            app.last_good.get().pass(self.kind, &pass.name).is_some_and(|pass| pass.optional);
+
+        let name = pass.name.clone();
         let switch = move |event| {
             app.options.edit(|options| {
                 options.skip.retain(|other| *other != name);
-                options.skip.extend((!event_target_checked(&event)).then(|| name.clone()));
+                if !event_target_checked(&event) {
+                    options.skip.push(name.clone());
+                }
             });
         };
+        let own = pass.clone();
+        let choose = move |_| self.choose(Some(own.clone()));
         view! {
-            <li class:unchanged=!changed class:skipped=*skipped aria-current=(index == self.current.get()).then_some("step")>
-                <input type="checkbox" aria-label=format!("Run {pass}") disabled=!is_optional prop:checked=!skipped on:change=switch />
-                <button type="button" title=pass.to_string() on:click=move |_| self.choose(Some(chosen.clone()))>{pass.to_string()}</button>
+            <li
+                class:unchanged=!changed
+                class:skipped=*skipped
+                aria-current=(index == self.current.get()).then_some("step")
+            >
+                <input
+                    type="checkbox"
+                    aria-label=format!("Run {pass}")
+                    disabled=!is_optional
+                    prop:checked=!skipped
+                    on:change=switch
+                />
+                <button type="button" title=pass.to_string() on:click=choose>
+                    {pass.to_string()}
+                </button>
                 <small>{(growth != 0).then(|| format!("{growth:+}"))}</small>
             </li>
         }
@@ -180,7 +200,7 @@ impl Timeline {
         // As a memo, it keeps each keystroke from fetching the example again.
         let pass = Memo::new(move |_| {
             let name = step.read().as_ref()?.pass.name.clone();
-            app.good.get().pass(self.kind, &name).cloned()
+            app.last_good.get().pass(self.kind, &name).cloned()
         });
         let summary = move || {
             let step = step.get()?;
@@ -214,7 +234,7 @@ impl Timeline {
     fn remarks(self, remarks: Vec<Remark>) -> AnyView {
         let app = self.viewer.pane.app;
         let item = |Remark { span, message, .. }| {
-            let place = span.map(|span| source_link(app, app.good, span));
+            let place = span.map(|span| source_link(app, app.last_good, span));
             view! { <li>{place}" "{message}</li> }
         };
         let unlisted = remarks.len().saturating_sub(MOST_REMARKS);
@@ -230,10 +250,10 @@ impl Timeline {
 
 fn keep_current_in_view(list: &Element) {
     let Ok(Some(row)) = list.query_selector("[aria-current]") else { return };
-    let (frame, row) = (list.get_bounding_client_rect(), row.get_bounding_client_rect());
+    let frame = list.get_bounding_client_rect();
+    let row = row.get_bounding_client_rect();
     if row.top() < frame.top() || row.bottom() > frame.bottom() {
-        list.set_scroll_top(
-            list.scroll_top() + (row.top() - frame.top() - frame.height() / 2.0) as i32,
-        );
+        let below_middle = row.top() - frame.top() - frame.height() / 2.0;
+        list.set_scroll_top(list.scroll_top() + below_middle as i32);
     }
 }

@@ -1,6 +1,7 @@
 //! Buttons, tick boxes, pickers and text fields.
 //!
-//! Each boxes its handler and builds its view in a function without type parameters, which keeps the module small.
+//! Each boxes its handler and builds its view in a function without type parameters, which keeps
+//! the module small.
 
 use std::cell::Cell;
 
@@ -38,16 +39,24 @@ fn build_icon_button(
 ) -> AnyView {
     let pressed = move || is_on.map(|is_on| is_on.get().to_string());
     view! {
-        <button type="button" class="tool" title=label aria-label=label aria-pressed=pressed on:click=move |_| press()>
+        <button
+            type="button"
+            class="tool"
+            title=label
+            aria-label=label
+            aria-pressed=pressed
+            on:click=move |_| press()
+        >
             {icon(glyph)}
         </button>
     }
     .into_any()
 }
 
-/// For a button that takes something away. Its neighbour then moves under the pointer, so the second click of a
-/// double click must do nothing. Not every browser counts that click as the second, since its target is another.
-pub fn careful(button: AnyView) -> AnyView {
+/// For a button that takes something away. Its neighbour then moves under the pointer, so the
+/// second click of a double click must do nothing. Not every browser counts that click as the
+/// second, since its target is another.
+pub fn single_click(button: AnyView) -> AnyView {
     const DOUBLE_CLICK_MS: f64 = 500.0;
     thread_local! {
         static LAST_CLICK: Cell<Option<(f64, [i32; 2])>> = const { Cell::new(None) };
@@ -63,7 +72,7 @@ pub fn careful(button: AnyView) -> AnyView {
             event.stop_propagation();
         }
     };
-    view! { <span class="careful" on:click:capture=drop_repeat>{button}</span> }.into_any()
+    view! { <span class="single-click" on:click:capture=drop_repeat>{button}</span> }.into_any()
 }
 
 pub fn checkbox(
@@ -72,9 +81,10 @@ pub fn checkbox(
     set: impl Fn(bool) + 'static,
 ) -> AnyView {
     fn build(label: String, is_on: Signal<bool>, set: Handler<bool>) -> AnyView {
+        let change = move |event| set(event_target_checked(&event));
         view! {
             <label class="tick">
-                <input type="checkbox" prop:checked=is_on on:change=move |event| set(event_target_checked(&event)) />
+                <input type="checkbox" prop:checked=is_on on:change=change />
                 {label}
             </label>
         }
@@ -124,8 +134,17 @@ fn build_number_field(label: String, value: Signal<f64>, set: Handler<f64>) -> A
         // The number may have been refused, or brought into range.
         field.set_value_as_number(shown.get_untracked());
     };
-    view! { <input type="number" step="any" aria-label=label.clone() title=label prop:value=shown on:change=change /> }
-        .into_any()
+    view! {
+        <input
+            type="number"
+            step="any"
+            aria-label=label.clone()
+            title=label
+            prop:value=shown
+            on:change=change
+        />
+    }
+    .into_any()
 }
 
 /// A drop-down list. `choices` gives each value with its label.
@@ -139,13 +158,12 @@ pub fn picker<T: PartialEq + 'static>(
         let chosen = chosen();
         choices().into_iter().map(|(value, label)| (label, value == chosen)).collect()
     });
-    build_picker(
-        label,
-        rows,
-        Box::new(move |index| {
-            choices().into_iter().nth(index).into_iter().for_each(|(value, _)| choose(value))
-        }),
-    )
+    let choose_at = move |index| {
+        if let Some((value, _)) = choices().into_iter().nth(index) {
+            choose(value);
+        }
+    };
+    build_picker(label, rows, Box::new(choose_at))
 }
 
 fn build_picker(
@@ -153,15 +171,20 @@ fn build_picker(
     rows: Memo<Vec<(String, bool)>>,
     choose: Handler<usize>,
 ) -> AnyView {
-    let option = |(label, is_chosen): (String, bool)| view! { <option prop:selected=is_chosen>{label}</option> };
+    let option = |(label, is_chosen): (String, bool)| {
+        view! { <option prop:selected=is_chosen>{label}</option> }
+    };
     let change = move |event| {
         choose(event_target::<web_sys::HtmlSelectElement>(&event).selected_index() as usize)
     };
     let node = NodeRef::<leptos::html::Select>::new();
-    // Adding an option makes the browser choose afresh, so the choice is set once all of them are there.
+    // Adding an option makes the browser choose afresh, so the choice is set once all of them are
+    // there.
     Effect::new(move || {
         let chosen = rows.read().iter().position(|&(_, is_chosen)| is_chosen).unwrap_or(0);
-        node.get().inspect(|select| select.set_selected_index(chosen as i32));
+        if let Some(select) = node.get() {
+            select.set_selected_index(chosen as i32);
+        }
     });
     view! {
         <select node_ref=node aria-label=label title=label on:change=change>

@@ -1,20 +1,20 @@
 //! Errors and warnings as a list, each leading to its place in the source.
 
-use core_source::{Diagnostic, Severity, Span};
+use core_source::{Diagnostic, Position, Severity, Span};
 use leptos::prelude::*;
 use link::PaneKind;
 use model::Shared;
 use model::protocol::Answer;
-use model::text::{LineIndex, follow_offset};
+use model::text::follow_offset;
 
 use crate::state::App;
 
 /// The message and its help in one text.
 pub fn describe(diagnostic: &Diagnostic) -> String {
-    diagnostic
-        .help
-        .as_ref()
-        .map_or(diagnostic.message.clone(), |help| format!("{} ({help})", diagnostic.message))
+    match &diagnostic.help {
+        Some(help) => format!("{} ({help})", diagnostic.message),
+        None => diagnostic.message.clone(),
+    }
 }
 
 /// `span` is in the text that `answer` was for.
@@ -22,7 +22,7 @@ pub fn source_link(app: App, answer: RwSignal<Shared<Answer>>, span: Span) -> An
     let answer = answer.get_untracked();
     let place = answer
         .file(span.file)
-        .map(|(name, text)| format!("{name}:{}", LineIndex::new(text).line_of(span.start)));
+        .map(|(name, text)| format!("{name}:{}", Position::in_text(text, span.start).line));
     let go = move |_| {
         let Some((_, earlier)) = answer.file(span.file) else { return };
         let start = app.with_file(span.file, |_, now| follow_offset(span.start, earlier, now));
@@ -44,13 +44,14 @@ pub fn diagnostic_list(
             Severity::ChipLimit => ("limit", "not on this chip"),
             Severity::Invalid => ("error", "validator"),
         };
-        let related = related
-            .into_iter()
-            .map(|(span, note)| view! { <div class="help">{source_link(app, answer, span)}" "{note}</div> });
+        let related = related.into_iter().map(|(span, note)| {
+            view! { <div class="help">{source_link(app, answer, span)}" "{note}</div> }
+        });
         view! {
             <li class=class>
                 <b>{label}</b>" "{span.map(|span| source_link(app, answer, span))}" "{message}
-                {help.map(|help| view! { <div class="help">{help}</div> })} {related.collect_view()}
+                {help.map(|help| view! { <div class="help">{help}</div> })}
+                {related.collect_view()}
             </li>
         }
     };

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement, HtmlInputElement};
 
-use crate::files::{self, Arrival};
+use crate::files::{self, OpenMode};
 use crate::state::App;
 
 /// The content is built each time that the menu opens.
@@ -29,41 +29,52 @@ pub fn menu(label: &'static str, content: impl Fn() -> AnyView + Send + Sync + '
 pub fn menu_item(label: impl Into<String>, choose: impl Fn() + 'static) -> AnyView {
     let press = move || {
         choose();
-        close_menus(|_| true, true);
+        close_menu();
     };
     view! { <div class="item">{super::button(label, press)}</div> }.into_any()
 }
 
-pub fn file_item(app: App, label: &'static str, arrival: Arrival) -> AnyView {
+pub fn file_item(app: App, label: &'static str, mode: OpenMode) -> AnyView {
     let change = move |event| {
-        event_target::<HtmlInputElement>(&event)
-            .files()
-            .inspect(|picked| files::open(app, picked, arrival));
-        close_menus(|_| true, true);
+        if let Some(picked) = event_target::<HtmlInputElement>(&event).files() {
+            files::open(app, &picked, mode);
+        }
+        close_menu();
     };
-    view! { <label class="item file">{label} <input type="file" multiple on:change=change /></label> }.into_any()
+    view! {
+        <label class="item file">{label} <input type="file" multiple on:change=change /></label>
+    }
+    .into_any()
 }
 
 /// Makes Escape, and a press anywhere else, close the open menu.
 pub fn dismiss_menus() {
     fn close_unless_inside(event: &web_sys::Event) {
         let target = event.target().and_then(|target| target.dyn_into::<web_sys::Node>().ok());
-        close_menus(|menu| !menu.contains(target.as_ref()), false);
+        if let Some(menu) = open_menu()
+            && !menu.contains(target.as_ref())
+        {
+            let _ = menu.remove_attribute("open");
+        }
     }
     window_event_listener(ev::pointerdown, |event| close_unless_inside(&event));
     window_event_listener(ev::focusin, |event| close_unless_inside(&event));
     window_event_listener(ev::keydown, |event| {
         if event.key() == "Escape" {
-            close_menus(|_| true, true);
+            close_menu();
         }
     });
 }
 
-fn close_menus(should_close: impl Fn(&Element) -> bool, refocus: bool) {
-    let Ok(Some(menu)) = document().query_selector("details.menu[open]") else { return };
-    if should_close(&menu) {
-        let _ = menu.remove_attribute("open");
-        let summary = menu.first_element_child().filter(|_| refocus);
-        let _ = summary.map(|summary| summary.unchecked_into::<HtmlElement>().focus());
+fn open_menu() -> Option<Element> {
+    document().query_selector("details.menu[open]").ok()?
+}
+
+/// The keyboard's focus goes back to the menu's button.
+fn close_menu() {
+    let Some(menu) = open_menu() else { return };
+    let _ = menu.remove_attribute("open");
+    if let Some(summary) = menu.first_element_child() {
+        let _ = summary.unchecked_into::<HtmlElement>().focus();
     }
 }

@@ -10,11 +10,12 @@ pub fn size_of(node: NodeRef<Div>) -> RwSignal<(f64, f64)> {
     let size = RwSignal::new((400.0, 400.0));
     Effect::new(move || {
         let Some(element) = node.get() else { return };
-        let report =
-            callback::<dyn Fn(f64, f64)>(move |width, height| _ = size.try_set((width, height)));
+        let report = callback::<dyn Fn(f64, f64)>(move |width, height| {
+            size.try_set((width, height));
+        });
         let unwatch = StoredValue::new_local(host::watch_size(&element, report));
         on_cleanup(move || {
-            drop(unwatch.try_with_value(|unwatch| unwatch.call0(&wasm_bindgen::JsValue::NULL)))
+            unwatch.try_with_value(|unwatch| unwatch.call0(&wasm_bindgen::JsValue::NULL));
         });
     });
     size

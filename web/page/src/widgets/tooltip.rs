@@ -7,6 +7,10 @@ use crate::state::App;
 
 /// The room that the style sheet gives it.
 const WIDTH: f64 = 380.0;
+/// From what it explains, and from the edge of the page.
+const GAP: f64 = 4.0;
+/// Below this share of the page's height, it goes above what it explains.
+const LOW_ON_PAGE: f64 = 0.7;
 
 #[derive(Clone, PartialEq)]
 pub enum Tip {
@@ -26,7 +30,9 @@ impl Tip {
         match self {
             Tip::Term { name, about } => view! { <p><code>{name}</code>" "{about}</p> }.into_any(),
             Tip::Fields(fields) => {
-                view! { <div class="fields">{fields.into_iter().rev().map(field).collect_view()}</div> }.into_any()
+                // The highest bits are on the left, as a number is written.
+                let fields = fields.into_iter().rev().map(field).collect_view();
+                view! { <div class="fields">{fields}</div> }.into_any()
             }
         }
     }
@@ -35,7 +41,8 @@ impl Tip {
 fn field(BitField { name, first_bit, bits, value }: BitField) -> AnyView {
     let last_bit = u32::from(first_bit) + u32::from(bits.max(1)) - 1;
     let range = if bits > 1 { format!("{last_bit}:{first_bit}") } else { first_bit.to_string() };
-    view! { <span><small>{range}</small><b>{name.into_owned()}</b><code>{format!("{value:#x}")}</code></span> }
+    let value = format!("{value:#x}");
+    view! { <span><small>{range}</small><b>{name.into_owned()}</b><code>{value}</code></span> }
         .into_any()
 }
 
@@ -44,10 +51,20 @@ pub fn tooltip(app: App) -> AnyView {
         let page = document().document_element();
         let (width, height) =
             page.map_or((0, 0), |page| (page.client_width(), page.client_height()));
-        let is_above = bottom > f64::from(height) * 0.7;
-        let left = format!("{}px", left.min(f64::from(width) - WIDTH - 8.0).max(4.0));
-        let top = format!("{}px", if is_above { top - 4.0 } else { bottom + 4.0 });
-        view! { <div class="tooltip" role="tooltip" class:above=is_above style:left=left style:top=top>{tip.view()}</div> }
+        let is_above = bottom > f64::from(height) * LOW_ON_PAGE;
+        let left = left.min(f64::from(width) - WIDTH - 2.0 * GAP).max(GAP);
+        let top = if is_above { top - GAP } else { bottom + GAP };
+        view! {
+            <div
+                class="tooltip"
+                role="tooltip"
+                class:above=is_above
+                style:left=format!("{left}px")
+                style:top=format!("{top}px")
+            >
+                {tip.view()}
+            </div>
+        }
     };
     (move || app.tooltip.get().map(draw)).into_any()
 }

@@ -22,7 +22,8 @@ pub struct VirtualList {
 impl VirtualList {
     /// `row_height` must be what the style sheet gives a row.
     pub fn new(row_height: f64, len: Signal<usize>) -> Self {
-        let (scroller, scrolled) = (NodeRef::<Div>::new(), RwSignal::new(0.0));
+        let scroller = NodeRef::<Div>::new();
+        let scrolled = RwSignal::new(0.0);
         let size = super::size_of(scroller);
         let window = Memo::new(move |_| {
             let (_, height) = size.get();
@@ -37,8 +38,10 @@ impl VirtualList {
     /// The rows that are wholly in view.
     pub fn visible(self) -> Range<usize> {
         let scrolled = self.scrolled.get_untracked();
-        (scrolled / self.row_height).ceil() as usize
-            ..((scrolled + self.size.get_untracked().1) / self.row_height) as usize
+        let (_, height) = self.size.get_untracked();
+        let first = (scrolled / self.row_height).ceil() as usize;
+        let end = ((scrolled + height) / self.row_height) as usize;
+        first..end
     }
 
     /// Scrolls a row into view, unless it is there.
@@ -46,7 +49,8 @@ impl VirtualList {
         // By the next frame the list has its new length, and the pane its new height.
         request_animation_frame(move || {
             let Some(scroller) = self.scroller.try_get_untracked().flatten() else { return };
-            let (top, height) = (row as f64 * self.row_height, f64::from(scroller.client_height()));
+            let top = row as f64 * self.row_height;
+            let height = f64::from(scroller.client_height());
             let scrolled = f64::from(scroller.scroll_top());
             if top < scrolled || top + self.row_height > scrolled + height {
                 scroller.set_scroll_top((top - height / 3.0) as i32);
@@ -58,13 +62,11 @@ impl VirtualList {
     /// Scrolls a row to the top, unless the list has been scrolled already.
     pub fn start_at(self, row: usize) {
         request_animation_frame(move || {
-            let scroller = self
-                .scroller
-                .try_get_untracked()
-                .flatten()
-                .filter(|scroller| scroller.scroll_top() == 0);
-            scroller
-                .inspect(|scroller| scroller.set_scroll_top((row as f64 * self.row_height) as i32));
+            if let Some(scroller) = self.scroller.try_get_untracked().flatten()
+                && scroller.scroll_top() == 0
+            {
+                scroller.set_scroll_top((row as f64 * self.row_height) as i32);
+            }
         });
     }
 
@@ -80,10 +82,20 @@ impl VirtualList {
         let scroll = move |event| {
             scrolled.set(f64::from(event_target::<web_sys::Element>(&event).scroll_top()))
         };
+        // The two `<pre>` take the room of the rows above and below the window.
         view! {
-            <div class="scroller" node_ref=scroller tabindex="0" role="group" aria-label=label on:scroll=scroll>
+            <div
+                class="scroller"
+                node_ref=scroller
+                tabindex="0"
+                role="group"
+                aria-label=label
+                on:scroll=scroll
+            >
                 <div class="rows">
-                    <pre style:height=move || pixels(window.get().start)>{move || filler(0..window.get().start)}</pre>
+                    <pre style:height=move || pixels(window.get().start)>
+                        {move || filler(0..window.get().start)}
+                    </pre>
                     <For each=move || window.get() key=|&index| index children=row />
                     <pre style:height=move || pixels(len.get().saturating_sub(window.get().end))>
                         {move || filler(window.get().end..len.get())}

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use model::figures::register_value;
-use run_data::Write as RegisterWrite;
+use run_data::{WaveTrace, Write as RegisterWrite};
 
 use super::Debugger;
 use crate::widgets::{button, number_field};
@@ -10,58 +10,96 @@ use crate::widgets::{button, number_field};
 /// These hold a bit for each lane, which only hexadecimal shows.
 const MASKS: [&str; 2] = ["exec", "vcc"];
 
+/// The lanes whose pixels make a square, within which derivatives are taken.
+const QUAD: usize = 4;
+
 impl Debugger {
+    /// The lane that the user chose, or else that of the watched invocation.
     fn lane(self) -> usize {
         let chosen = self.state.read().lane;
-        self.with_trace(|trace| chosen.filter(|&lane| lane < trace.wave_size).unwrap_or(trace.lane))
-            .unwrap_or(0)
-            .into()
+        let lane = self.with_trace(|trace| {
+            chosen.filter(|&lane| lane < trace.wave_size).unwrap_or(trace.lane)
+        });
+        lane.unwrap_or(0).into()
     }
 
     pub fn exec_mask(self) -> Option<AnyView> {
-        let (exec, lanes) = (
-            self.with_step(|step| step.exec)?,
-            self.with_trace(|trace| usize::from(trace.wave_size))?,
-        );
+        let exec = self.with_step(|step| step.exec)?;
+        let lanes = self.with_trace(|trace| usize::from(trace.wave_size))?;
+        let chosen = self.lane();
         let choose = move |lane: usize| {
             self.pane.change(|pane| pane.debugging.lane = Some(lane.min(lanes - 1) as u8))
         };
         let cell = |lane: usize| {
-            view! { <i class:on={exec >> lane & 1 == 1} class:chosen={lane == self.lane()} title=format!("Lane {lane}") on:click=move |_| choose(lane) /> }
+            view! {
+                <i
+                    class:on={exec >> lane & 1 == 1}
+                    class:chosen={lane == chosen}
+                    title=format!("Lane {lane}")
+                    on:click=move |_| choose(lane)
+                />
+            }
         };
+        let cells = (0..lanes).map(cell).collect_view();
         let label = format!("{} of {lanes} lanes are active", exec.count_ones());
+        let number = Signal::stored(chosen as f64);
         let mask = view! {
-            <code>"exec"</code><div class="lanes" role="img" aria-label=label>{(0..lanes).map(cell).collect_view()}</div>
-            <small>"lane"</small>{number_field("Lane".into(), Signal::stored(self.lane() as f64), move |lane| choose(lane as usize))}
+            <code>"exec"</code>
+            <div class="lanes" role="img" aria-label=label>{cells}</div>
+            <small>"lane"</small>
+            {number_field("Lane".into(), number, move |lane| choose(lane as usize))}
         };
         Some(mask.into_any())
     }
 
-    pub fn registers(self) -> Option<AnyView> {
-        let (position, lane, as_floats) = (self.position(), self.lane(), !self.state.read().hex);
-        // The chosen lane's quad, since derivatives are taken within it.
-        let quad = lane & !3..(lane & !3) + 4;
-        self.with_trace(|trace| {
-            let just_written = position.checked_sub(1).and_then(|last| trace.steps.get(last)).map_or(&[][..], |step| &step.writes);
-            let mut written: Vec<_> = trace.registers.iter().zip(trace.registers_after(position)).filter_map(|(name, write)| Some((name, write?))).collect();
-            written.sort_by_key(|&(name, write)| (write.values.len() == 1, name.chars().next(), name.len(), name));
-            let row = |(name, write): (&String, &RegisterWrite)| {
-                let lanes = if write.values.len() == 1 { 0..1 } else { quad.clone() };
-                let as_floats = as_floats && !MASKS.iter().any(|mask| name.starts_with(mask));
-                let cell = |at: usize| view! { <td class:chosen={at == lane && write.values.len() > 1}>{format_value(write, at, as_floats)}</td> };
-                let is_new = just_written.iter().any(|other| other.register == write.register);
-                view! { <tr class:added=is_new><th scope="row">{name.clone()}</th>{lanes.map(cell).collect_view()}</tr> }
+    /// A table of every register that has been written so far, in the chosen lane's quad.
+    pub fn registers(self, trace: &WaveTrace) -> AnyView {
+        let position = self.position();
+        let chosen = self.lane();
+        let as_floats = !self.state.read().hex;
+        let first_of_quad = chosen - chosen % QUAD;
+        let quad = first_of_quad..first_of_quad + QUAD;
+        let last_step = position.checked_sub(1).and_then(|last| trace.steps.get(last));
+        let just_written = last_step.map_or(&[][..], |step| &step.writes);
+
+        let all = trace.registers.iter().zip(trace.registers_after(position));
+        let mut written: Vec<_> = all.filter_map(|(name, write)| Some((name, write?))).collect();
+        // Vector registers come first, and by the length of their names `v9` comes before `v10`.
+        written.sort_by_key(|&(name, write)| {
+            (is_scalar(write), name.chars().next(), name.len(), name)
+        });
+
+        let row = |(name, write): (&String, &RegisterWrite)| {
+            let lanes = if is_scalar(write) { 0..1 } else { quad.clone() };
+            let as_float = as_floats && !MASKS.iter().any(|mask| name.starts_with(mask));
+            let cell = |lane: usize| {
+                let is_chosen = lane == chosen && !is_scalar(write);
+                view! { <td class:chosen=is_chosen>{format_value(write, lane, as_float)}</td> }
             };
-            let switch = button(if as_floats { "float" } else { "hex" }, move || self.pane.change(|pane| pane.debugging.hex = as_floats));
+            let is_new = just_written.iter().any(|other| other.register == write.register);
             view! {
-                <table>
-                    <thead><tr><th>{switch}</th>{quad.clone().map(|lane| view! { <th>{format!("lane {lane}")}</th> }).collect_view()}</tr></thead>
-                    <tbody>{written.into_iter().map(row).collect_view()}</tbody>
-                </table>
+                <tr class:added=is_new>
+                    <th scope="row">{name.clone()}</th>
+                    {lanes.map(cell).collect_view()}
+                </tr>
             }
-            .into_any()
-        })
+        };
+        let switch = button(if as_floats { "float" } else { "hex" }, move || {
+            self.pane.change(|pane| pane.debugging.hex = as_floats)
+        });
+        let heading = |lane| view! { <th>{format!("lane {lane}")}</th> };
+        view! {
+            <table>
+                <thead><tr><th>{switch}</th>{quad.clone().map(heading).collect_view()}</tr></thead>
+                <tbody>{written.into_iter().map(row).collect_view()}</tbody>
+            </table>
+        }
+        .into_any()
     }
+}
+
+fn is_scalar(write: &RegisterWrite) -> bool {
+    write.values.len() == 1
 }
 
 fn format_value(write: &RegisterWrite, lane: usize, as_float: bool) -> String {

@@ -11,9 +11,10 @@ use crate::widgets::{number_field, picker};
 
 /// What the user chose, if the pipeline still has that stage; else something of the stage on show.
 pub fn chosen(app: App) -> Watch {
-    let answer = app.good.get();
+    let answer = app.last_good.get();
     let stages = answer.stages();
-    // A pixel of a compute shader's image stands for the invocation that writes it, until that has been found.
+    // A pixel of a compute shader's image stands for the invocation that writes it, until that has
+    // been found.
     let is_possible = |watch: &Watch| {
         stages.contains(&stage_of(*watch))
             || matches!(watch, Watch::Pixel(_)) && stages == [Stage::Compute]
@@ -30,6 +31,7 @@ fn stage_of(watch: Watch) -> Stage {
     }
 }
 
+/// The middle pixel, or the first invocation.
 fn first_of(app: App, stage: Stage) -> Watch {
     match stage {
         Stage::Fragment => Watch::Pixel(app.inputs.read().size.map(|length| length / 2)),
@@ -57,7 +59,7 @@ pub fn fields(pane: Handle, watch: Memo<Watch>) -> AnyView {
                 format!("{stage} invocation")
             }
         };
-        let mut stages = app.good.get().stages();
+        let mut stages = app.last_good.get().stages();
         if !stages.contains(&stage.get()) {
             stages.push(stage.get());
         }
@@ -65,7 +67,10 @@ pub fn fields(pane: Handle, watch: Memo<Watch>) -> AnyView {
     };
     let follow = move |watch| {
         app.view.edit(|view| view.watch = Some(watch));
-        pane.change(|pane| (pane.debugging.steps, pane.debugging.lane) = (0, None));
+        pane.change(|pane| {
+            pane.debugging.steps = 0;
+            pane.debugging.lane = None;
+        });
     };
     let field = move |axis: usize| {
         let value = Signal::derive(move || {
@@ -73,29 +78,18 @@ pub fn fields(pane: Handle, watch: Memo<Watch>) -> AnyView {
         });
         number_field(["x", "y", "z"][axis].to_owned(), value, move |value| {
             let mut changed = watch.get();
-            coordinates(&mut changed)
-                .get_mut(axis)
-                .into_iter()
-                .for_each(|coordinate| *coordinate = value as u32);
+            if let Some(coordinate) = coordinates(&mut changed).get_mut(axis) {
+                *coordinate = value as u32;
+            }
             follow(changed);
         })
     };
+    // Only another stage makes new fields, so typing in one does not take it away.
     let fields = move || {
-        (0..coordinates(&mut untrack(|| first_of(app, stage.get()))).len())
-            .map(field)
-            .collect_view()
+        let stage = stage.get();
+        let mut first = untrack(|| first_of(app, stage));
+        (0..coordinates(&mut first).len()).map(field).collect_view()
     };
-    (
-        picker(
-            "Invocation",
-            stages,
-            move || stage.get(),
-            move |stage| follow(first_of(app, stage)),
-        ),
-        move || {
-            stage.track();
-            fields()
-        },
-    )
-        .into_any()
+    let choose_stage = move |stage| follow(first_of(app, stage));
+    (picker("Invocation", stages, move || stage.get(), choose_stage), fields).into_any()
 }

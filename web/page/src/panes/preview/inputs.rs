@@ -9,7 +9,8 @@ use crate::edit::Edit;
 use crate::state::App;
 use crate::widgets::{button, number_field};
 
-/// Until the user asks for all, so many elements of each array have fields, and so many uniforms in all.
+/// Until the user asks for all, so many elements of each array have fields, and so many uniforms in
+/// all.
 const FIRST_ELEMENTS: u32 = 8;
 const FIRST_UNIFORMS: usize = 128;
 
@@ -70,15 +71,17 @@ pub fn uniforms(app: App, preview: RwSignal<Shared<Preview>>) -> AnyView {
                 shows_all.set(true)
             })
         });
-        let rest = Some(unlisted.get()).filter(|&count| count > 0);
-        let rest = rest.map(
-            |count| view! { <small>{format!("{count} further uniforms have generated values, and no field.")}</small> },
-        );
+        let rest = (unlisted.get() > 0).then(|| {
+            let count = unlisted.get();
+            let text = format!("{count} further uniforms have generated values, and no field.");
+            view! { <small>{text}</small> }
+        });
         (shown.into_iter().map(|shape| uniform(app, preview, shape)).collect_view(), more, rest)
     };
     rows.into_any()
 }
 
+/// A field for each component. It shows what the user typed, or else what the last run used.
 fn uniform(app: App, preview: RwSignal<Shared<Preview>>, shape: Uniform) -> AnyView {
     let name = shape.name.clone();
     let count = shape.values.len();
@@ -90,15 +93,9 @@ fn uniform(app: App, preview: RwSignal<Shared<Preview>>, shape: Uniform) -> AnyV
             inputs.uniforms.get(&shape.name).filter(|values| values.len() == count).cloned();
         let time = shape.is_clock.then(|| vec![inputs.time.into(); count]);
         let used = || {
-            Some(
-                preview
-                    .get()
-                    .uniforms
-                    .iter()
-                    .find(|uniform| uniform.name == shape.name)?
-                    .values
-                    .clone(),
-            )
+            let preview = preview.get();
+            let uniform = preview.uniforms.iter().find(|uniform| uniform.name == shape.name)?;
+            Some(uniform.values.clone())
         };
         let values = typed.or(time).or_else(used).unwrap_or_else(|| vec![0.0; count]);
         values.into_iter().map(|value| fitted(value, &shape)).collect::<Vec<_>>()
@@ -111,13 +108,12 @@ fn uniform(app: App, preview: RwSignal<Shared<Preview>>, shape: Uniform) -> AnyV
             }
             let mut values = values.get();
             values[index] = fitted(number, &shape);
-            app.inputs.edit(|inputs| _ = inputs.uniforms.insert(shape.name, values));
+            app.inputs.edit(|inputs| {
+                inputs.uniforms.insert(shape.name, values);
+            });
         };
-        number_field(
-            format!("{name} {index}"),
-            Signal::derive(move || values.read().get(index).copied().unwrap_or(0.0)),
-            set,
-        )
+        let value = Signal::derive(move || values.read().get(index).copied().unwrap_or(0.0));
+        number_field(format!("{name} {index}"), value, set)
     };
     let fields = (0..count).map(field).collect_view();
     view! { <div class="uniform"><code>{name}</code><div>{fields}</div></div> }.into_any()

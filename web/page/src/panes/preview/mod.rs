@@ -1,4 +1,5 @@
-//! The preview pane: the picture, buffers and probe results that the compiled bytes give in the emulator.
+//! The preview pane: the picture, buffers and probe results that the compiled bytes give in the
+//! emulator.
 
 mod inputs;
 mod tables;
@@ -17,20 +18,22 @@ pub(super) use tables::table;
 use super::{Content, Handle, search};
 use crate::edit::Edit;
 use crate::host;
-use crate::lane::Lane;
 use crate::widgets::{Icon, diagnostic_list, icon_toggle};
+use crate::worker::Worker;
 
 /// Playing moves time on by this much for each picture, however long that took.
 const FRAME_SECONDS: f64 = 0.1;
 
 pub(super) fn content(pane: Handle) -> Content {
     let app = pane.app;
-    let (preview, is_playing) = (RwSignal::new(Shared::<Preview>::default()), RwSignal::new(false));
+    let preview = RwSignal::new(Shared::<Preview>::default());
+    let is_playing = RwSignal::new(false);
+    // A new time starts a run, whose end moves the time on again. That is all that playing is.
     let advance = move || {
         let seconds = f64::from(app.inputs.read_untracked().time) + FRAME_SECONDS;
         inputs::set_time(app, &preview.get_untracked(), (seconds * 100.0).round() / 100.0);
     };
-    let lane = Lane::runner(app, move |reply| {
+    let worker = Worker::runner(app, move |reply| {
         let next = match reply {
             Reply::Previewed(next) => next,
             Reply::Refused(why) => {
@@ -52,7 +55,7 @@ pub(super) fn content(pane: Handle) -> Content {
     let family = pane.watch(|pane| pane.family);
     Effect::new(move || {
         if let Some(request) = app.run_request(family.get()) {
-            lane.run(RunJob::Preview(request));
+            worker.run(RunJob::Preview(request));
         }
     });
 
@@ -68,14 +71,34 @@ pub(super) fn content(pane: Handle) -> Content {
     };
     let most_rows = RwSignal::new(tables::FIRST_ROWS);
     let is_dispatch = Memo::new(move |_| {
-        app.good.get().stages() == [Stage::Compute] && preview.get().probes.is_empty()
+        app.last_good.get().stages() == [Stage::Compute] && preview.get().probes.is_empty()
     });
+    let picture = canvas(
+        Signal::derive(move || preview.get().picture.clone()),
+        "The rendered picture. Click a pixel to debug it.",
+        move |pixel| debug(pane, pixel),
+    );
+    let is_waiting = move || preview.get().progress == 0.0 && preview.get().picture.is_none();
+    let why_waiting = move || match *app.compiled.read() {
+        Some(_) => "Starting the emulator…",
+        None => "Nothing has compiled yet.",
+    };
     let body = view! {
-        <progress aria-label="Progress" value=move || preview.get().progress data-done=move || !lane.busy.get() />
-        {move || diagnostic_list(app, app.good, preview.get().diagnostics.clone())}
-        <div class="sheet preview" class:stale=move || app.is_stale() tabindex="0" role="group" aria-label="Preview">
-            {canvas(Signal::derive(move || preview.get().picture.clone()), "The rendered picture. Click a pixel to debug it.", move |pixel| debug(pane, pixel))}
-            {move || (preview.get().progress == 0.0 && preview.get().picture.is_none()).then(|| view! { <p class="empty">{move || if app.compiled.read().is_some() { "Starting the emulator…" } else { "Nothing has compiled yet." }}</p> })}
+        <progress
+            aria-label="Progress"
+            value=move || preview.get().progress
+            data-done=move || !worker.busy.get()
+        />
+        {move || diagnostic_list(app, app.last_good, preview.get().diagnostics.clone())}
+        <div
+            class="scroll-area preview"
+            class:stale=move || app.is_stale()
+            tabindex="0"
+            role="group"
+            aria-label="Preview"
+        >
+            {picture}
+            {move || is_waiting().then(|| view! { <p class="empty">{why_waiting}</p> })}
             <div class="inputs">
                 {move || is_dispatch.get().then(|| inputs::workgroups(app))}
                 {inputs::uniforms(app, preview)}
@@ -98,6 +121,7 @@ fn debug(pane: Handle, pixel: [u32; 2]) {
     });
 }
 
+/// Shows a picture at any size. `pick` is told which of its pixels was clicked.
 pub(super) fn canvas(
     picture: Signal<Option<Picture>>,
     label: &'static str,
@@ -108,9 +132,9 @@ pub(super) fn canvas(
     Effect::new(move || {
         let picture = picture.get();
         is_empty.set(picture.is_none());
-        node.get().zip(picture).inspect(|(canvas, picture)| {
-            host::paint(canvas, picture.width, picture.height, &picture.rgba)
-        });
+        if let (Some(canvas), Some(picture)) = (node.get(), picture) {
+            host::paint(&canvas, picture.width, picture.height, &picture.rgba);
+        }
     });
     let click = move |event: MouseEvent| {
         let Some(canvas) = node.get() else { return };
@@ -122,5 +146,15 @@ pub(super) fn canvas(
             scale(event.offset_y(), canvas.client_height(), canvas.height()),
         ]);
     };
-    view! { <canvas node_ref=node hidden=is_empty role="img" aria-label=label title=label on:click=click /> }.into_any()
+    view! {
+        <canvas
+            node_ref=node
+            hidden=is_empty
+            role="img"
+            aria-label=label
+            title=label
+            on:click=click
+        />
+    }
+    .into_any()
 }

@@ -14,15 +14,12 @@ pub fn probes(probes: &[ProbeResult]) -> Option<AnyView> {
     let passed = probes.iter().filter(|probe| probe.failure.is_none()).count();
     let row = |probe: &ProbeResult| {
         let class = if probe.failure.is_some() { "removed" } else { "added" };
-        view! { <tr class=class><td>{probe.line}</td><td>{probe.failure.clone().unwrap_or("pass".to_owned())}</td></tr> }
+        let result = probe.failure.clone().unwrap_or("pass".to_owned());
+        view! { <tr class=class><td>{probe.line}</td><td>{result}</td></tr> }
     };
-    (!probes.is_empty()).then(|| {
-        table(
-            format!("{passed} of {} probes pass", probes.len()),
-            &["Line", "Result"],
-            probes.iter().map(row).collect_view().into_any(),
-        )
-    })
+    let caption = format!("{passed} of {} probes pass", probes.len());
+    let rows = probes.iter().map(row).collect_view().into_any();
+    (!probes.is_empty()).then(|| table(caption, &["Line", "Result"], rows))
 }
 
 /// Those that the run changed come first.
@@ -51,6 +48,12 @@ fn buffer(buffer: &BufferTable, most_rows: RwSignal<usize>) -> AnyView {
 
 pub fn table(caption: String, headings: &[&'static str], rows: AnyView) -> AnyView {
     let headings = headings.iter().map(|&heading| view! { <th>{heading}</th> }).collect_view();
-    view! { <table><caption>{caption}</caption><thead><tr>{headings}</tr></thead><tbody>{rows}</tbody></table> }
-        .into_any()
+    view! {
+        <table>
+            <caption>{caption}</caption>
+            <thead><tr>{headings}</tr></thead>
+            <tbody>{rows}</tbody>
+        </table>
+    }
+    .into_any()
 }

@@ -1,4 +1,5 @@
-//! The bar above a diff: both sides' labels, the change in figures, and buttons that go from change to change.
+//! The bar above a diff: both sides' labels, the change in figures, and buttons that go from change
+//! to change.
 
 use leptos::prelude::*;
 use model::diff::Change;
@@ -9,8 +10,8 @@ use crate::widgets::{Icon, icon_button};
 const MOST_FIGURES: usize = 8;
 
 pub fn bar(viewer: Viewer) -> Option<AnyView> {
-    let sheet = viewer.sheet.get();
-    let comparison = sheet.comparison.as_ref()?;
+    let listing = viewer.listing.get();
+    let comparison = listing.comparison.as_ref()?;
     let changes = &comparison.changes;
     if changes.is_empty() {
         let text = format!("Nothing to compare with: {}.", comparison.remarks.join("; "));
@@ -25,13 +26,19 @@ pub fn bar(viewer: Viewer) -> Option<AnyView> {
         (0, 0) => "The same lines, but".to_owned(),
         (removed, added) => format!("−{removed} +{added}"),
     };
-    let reallocated = Some(count(Change::Reallocated)).filter(|&lines| lines > 0).map(|lines| {
-        view! { <span class="figure" title="The same work in other registers. These lines do not count as changes.">{format!("~{lines} in other registers")}</span> }
+    let reallocated = (count(Change::Reallocated) > 0).then(|| {
+        let about = "The same work in other registers. These lines do not count as changes.";
+        let text = format!("~{} in other registers", count(Change::Reallocated));
+        view! { <span class="figure" title=about>{text}</span> }
     });
-    let figure = |(name, old, new): &(String, u32, u32)| view! { <span class="figure">{name.replace('_', " ")}" "<b>{format!("{old} → {new}")}</b></span> };
-    let remarks = Some(comparison.remarks.join("; ")).filter(|text| !text.is_empty());
-    let remarks =
-        remarks.map(|text| view! { <span class="remark" title=text.clone()>{text.clone()}</span> });
+    let figure = |(name, old, new): &(String, u32, u32)| {
+        let values = format!("{old} → {new}");
+        view! { <span class="figure">{name.replace('_', " ")}" "<b>{values}</b></span> }
+    };
+    let remarks = (!comparison.remarks.is_empty()).then(|| {
+        let text = comparison.remarks.join("; ");
+        view! { <span class="remark" title=text.clone()>{text.clone()}</span> }
+    });
     let step = |glyph, label, is_forward, hunks: Vec<usize>| {
         icon_button(glyph, label, move || viewer.go_to_next(&hunks, is_forward))
     };
@@ -40,9 +47,11 @@ pub fn bar(viewer: Viewer) -> Option<AnyView> {
             <div>
                 <span class="removed">"− "{comparison.old_label.clone()}</span>
                 <span class="added">"+ "{comparison.new_label.clone()}</span>
-                <b class="figure">{summary}</b> {remarks} {reallocated} {comparison.figures.iter().take(MOST_FIGURES).map(figure).collect_view()}
+                <b class="figure">{summary}</b> {remarks} {reallocated}
+                {comparison.figures.iter().take(MOST_FIGURES).map(figure).collect_view()}
             </div>
-            {step(Icon::Up, "Previous change", false, hunks.clone())} {step(Icon::Down, "Next change", true, hunks)}
+            {step(Icon::Up, "Previous change", false, hunks.clone())}
+            {step(Icon::Down, "Next change", true, hunks)}
         </div>
     };
     Some(bar.into_any())

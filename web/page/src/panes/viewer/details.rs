@@ -1,168 +1,170 @@
-//! All that is known about the selected instruction: where it came from, its values, its history and its bits.
+//! All that is known about the selected instruction: where it came from, its values, its history
+//! and its bits.
 
-use core_listing::{InstrId, Line, Record, TokenKind};
+use core_listing::{InstrId, Line, Record, Token, TokenKind};
 use leptos::prelude::*;
-use model::diff::{definitions, uses};
+use model::lazy_listing::LazyListing;
 use model::naming::Names;
-use model::sheet::Sheet;
-use model::text::LineIndex;
+use model::text::line_at;
 
 use super::Viewer;
+use super::line::term;
 use crate::state::App;
 use crate::widgets::{Icon, Tip, icon_button, source_link};
 
 const MOST_LINKS: usize = 12;
 
+/// `None` unless just one line is selected, and something is known of it.
 pub fn details(viewer: Viewer) -> Option<AnyView> {
     let app = viewer.pane.app;
-    let (sheet, rows) =
-        (viewer.sheet.get(), viewer.selection.get().filter(|rows| rows.len() == 1)?);
-    let line = sheet.line(rows.start)?;
-    let answer = app.good.get();
-    let family = viewer.pane.config.read_untracked().effective_family();
-    let records = answer
-        .histories
-        .iter()
-        .find(|(of, _)| *of == family)
-        .map_or(&[][..], |(_, records)| records);
-    let lineage = line.id.map(|id| lineage(records, id)).unwrap_or_default();
-    let remarks = (answer
-        .chip(family)
-        .into_iter()
-        .flat_map(|chip| &chip.timeline)
-        .flat_map(|step| &step.remarks))
-    .filter(|remark| lineage.iter().any(|&id| remark.is_about(id)))
-    .take(MOST_LINKS)
-    .map(|remark| format!("{}: {}", remark.pass, remark.message));
-
-    let mut facts: Vec<(&str, AnyView)> = Vec::new();
-    facts.extend(sheet.flag(rows.start).map(|flag| ("Lint", flag.message.clone().into_any())));
-    facts.extend(terms(&sheet, line).map(|tip| ("Means", tip.view())));
-    facts.extend(origin(app, &sheet, rows.start).map(|origin| ("From", origin)));
-    let lanes = line.divergent.map(|is_divergent| {
-        if is_divergent {
-            "Divergent: it may differ between lanes."
-        } else {
-            "Uniform: the same in every lane."
-        }
-    });
-    facts.extend(lanes.map(|text| ("Value", text.into_any())));
-    facts.extend(why(app, &sheet, rows.start).map(|reason| ("Why", reason.into_any())));
-    facts.extend(relatives(viewer, &sheet, line, uses, definitions).map(|links| ("Reads", links)));
-    facts
-        .extend(relatives(viewer, &sheet, line, definitions, uses).map(|links| ("Used by", links)));
-    facts.extend(
-        history(records, &lineage)
-            .or(line.made_by.as_ref().map(|pass| pass.to_string()))
-            .map(|text| ("History", text.into_any())),
-    );
-    facts.extend(remarks.map(|remark| ("Remark", remark.into_any())));
-    facts.extend(
-        line.pressure.map(|live| ("Live", model::liveness::describe(live, family).into_any())),
-    );
-    facts.extend(
-        (!line.fields.is_empty()).then(|| ("Bits", Tip::Fields(line.fields.clone()).view())),
-    );
-
-    (!facts.is_empty()).then(|| {
-        let facts = facts.into_iter().map(|(name, fact)| view! { <dt>{name}</dt><dd>{fact}</dd> }).collect_view();
-        let close = icon_button(Icon::Close, "Clear the selection", move || app.clear_selection());
-        view! { <div class="details"><dl tabindex="0" aria-label="The selected line">{facts}</dl>{close}</div> }
-            .into_any()
-    })
-}
-
-/// The explanations of the line's opcode or block kinds, which also makes tooltips reachable by keyboard.
-fn terms<'a>(sheet: &'a Sheet, line: &'a Line) -> impl Iterator<Item = Tip> + 'a {
-    let main = line
-        .tokens
-        .iter()
-        .filter(|token| matches!(token.kind, TokenKind::Opcode | TokenKind::BlockKind));
-    main.filter_map(|&token| sheet.glossary.get_key_value(line.text_of(token)))
-        .map(|(name, about)| Tip::Term { name: name.clone(), about: about.to_string() })
-}
-
-/// The line's note. Divergence is followed back through the operands to where it begins.
-fn why(app: App, sheet: &Sheet, row: usize) -> Option<String> {
-    let line = sheet.line(row)?;
-    let note = line.note.clone()?;
-    if line.divergent != Some(true) {
-        return Some(note);
+    let listing = viewer.listing.get();
+    let row = viewer.selection.get().filter(|rows| rows.len() == 1)?.start;
+    let facts = facts(viewer, &listing, row, listing.line(row)?);
+    if facts.is_empty() {
+        return None;
     }
-    let rows = sheet.definitions();
-    let cause = |&row: &usize| {
-        let mut operands = uses(sheet.line(row)?).filter_map(|value| rows.get(&value).copied());
-        operands.find(|&from| {
-            from < row && sheet.line(from).is_some_and(|line| line.divergent == Some(true))
-        })
+    let entry = |(name, fact)| view! { <dt>{name}</dt><dd>{fact}</dd> };
+    let details = view! {
+        <div class="details">
+            <dl tabindex="0" aria-label="The selected line">
+                {facts.into_iter().map(entry).collect_view()}
+            </dl>
+            {icon_button(Icon::Close, "Clear the selection", move || app.clear_selection())}
+        </div>
     };
-    let quote = |row: usize| {
-        let value = definitions(sheet.line(row)?).next()?;
-        Some(format!(", for “{}”", Names::new(sheet, app.good.get().texts()).of_value(value)?))
+    Some(details.into_any())
+}
+
+/// Each with its heading.
+fn facts(
+    viewer: Viewer,
+    listing: &LazyListing,
+    row: usize,
+    line: &Line,
+) -> Vec<(&'static str, AnyView)> {
+    let app = viewer.pane.app;
+    let answer = app.last_good.get();
+    let family = viewer.pane.config.read_untracked().effective_family();
+    let history_of_chip = answer.histories.iter().find(|(of, _)| *of == family);
+    let records = history_of_chip.map_or(&[][..], |(_, records)| records);
+    let lineage = line.id.map(|id| lineage(records, id)).unwrap_or_default();
+
+    let mut facts = Vec::new();
+    if let Some(flag) = listing.flag(row) {
+        facts.push(("Lint", flag.message.clone().into_any()));
+    }
+    // These are the tooltips, which the keyboard could not reach otherwise.
+    for &token in &line.tokens {
+        if matches!(token.kind, TokenKind::Opcode | TokenKind::BlockKind)
+            && let Some(tip) = term(listing, line.text_of(token))
+        {
+            facts.push(("Means", tip.view()));
+        }
+    }
+    if let Some(origin) = origin(app, listing, row) {
+        facts.push(("From", origin));
+    }
+    match line.divergent {
+        Some(true) => facts.push(("Value", "Divergent: it may differ between lanes.".into_any())),
+        Some(false) => facts.push(("Value", "Uniform: the same in every lane.".into_any())),
+        None => {}
+    }
+    if let Some(note) = &line.note {
+        let cause = cause_of_divergence(app, listing, row).unwrap_or_default();
+        facts.push(("Why", format!("{note}{cause}").into_any()));
+    }
+    if let Some(links) = relatives(viewer, listing, line, Line::uses, Line::definitions) {
+        facts.push(("Reads", links));
+    }
+    if let Some(links) = relatives(viewer, listing, line, Line::definitions, Line::uses) {
+        facts.push(("Used by", links));
+    }
+    if let Some(passes) = history(records, &lineage).or(line.made_by.clone().map(String::from)) {
+        facts.push(("History", passes.into_any()));
+    }
+
+    // What a pass said of an ancestor holds for this instruction too.
+    let steps = answer.chip(family).map_or(&[][..], |chip| &chip.timeline);
+    let remarks = steps.iter().flat_map(|step| &step.remarks);
+    let own_remarks = remarks.filter(|remark| lineage.iter().any(|&id| remark.is_about(id)));
+    for remark in own_remarks.take(MOST_LINKS) {
+        facts.push(("Remark", format!("{}: {}", remark.pass, remark.message).into_any()));
+    }
+
+    if let Some(live) = line.pressure {
+        facts.push(("Live", model::liveness::describe(live, family).into_any()));
+    }
+    if !line.fields.is_empty() {
+        facts.push(("Bits", Tip::Fields(line.fields.clone()).view()));
+    }
+    facts
+}
+
+/// Follows a divergent value back through its operands, and says where the divergence begins.
+/// `None` if the value is uniform, or the divergence begins with it.
+fn cause_of_divergence(app: App, listing: &LazyListing, row: usize) -> Option<String> {
+    let is_divergent = |row| listing.line(row).is_some_and(|line| line.divergent == Some(true));
+    if !is_divergent(row) {
+        return None;
+    }
+    let defining_rows = listing.definitions();
+    // Only an operand from further up counts, so that a loop's phi cannot lead round in a circle.
+    let divergent_operand = |&row: &usize| {
+        let mut operands = listing.line(row)?.uses().filter_map(|value| defining_rows.get(&value));
+        operands.find(|&&from| from < row && is_divergent(from)).copied()
     };
-    let root = std::iter::successors(cause(&row), cause)
-        .last()
-        .and_then(|row| Some((row, sheet.line(row)?)));
-    Some(
-        match root.and_then(|(row, root)| {
-            Some((label(root) + &quote(row).unwrap_or_default(), root.note.as_ref()?))
-        }) {
-            Some((name, reason)) => format!("{note} It goes back to {name}. {reason}"),
-            None => note,
-        },
-    )
+    let root = std::iter::successors(divergent_operand(&row), divergent_operand).last()?;
+    let root = listing.line(root)?;
+    let reason = root.note.as_ref()?;
+
+    let answer = app.last_good.get();
+    let names = Names::new(listing, answer.texts());
+    let name = root.definitions().next().and_then(|value| names.of_value(value));
+    let purpose = name.map(|name| format!(", for “{name}”")).unwrap_or_default();
+    Some(format!(" It goes back to {}{purpose}. {reason}", label(root)))
 }
 
 /// Such as `%7 fmul`.
 fn label(line: &Line) -> String {
-    let word = |wanted: fn(TokenKind) -> bool| {
-        line.tokens.iter().find(|token| wanted(token.kind)).map(|&token| line.text_of(token))
-    };
-    let operation =
-        word(|kind| kind == TokenKind::Opcode).or_else(|| word(|kind| kind == TokenKind::Keyword));
-    format!(
-        "{} {}",
-        word(|kind| matches!(kind, TokenKind::Def(_))).unwrap_or_default(),
-        operation.unwrap_or_default()
-    )
+    let value = line.tokens.iter().copied().find(|token| matches!(token.kind, TokenKind::Def(_)));
+    let operation = line.first_token(TokenKind::Opcode).or(line.first_token(TokenKind::Keyword));
+    let text = |token: Option<Token>| token.map_or("", |token| line.text_of(token));
+    format!("{} {}", text(value), text(operation))
 }
 
-fn origin(app: App, sheet: &Sheet, row: usize) -> Option<AnyView> {
-    let origin = sheet.origin(row)?;
+fn origin(app: App, listing: &LazyListing, row: usize) -> Option<AnyView> {
+    let origin = listing.origin(row)?;
     let Some(&span) = origin.spans.first() else {
-        return origin
-            .reason
-            .as_ref()
-            .map(|reason| format!("No source line; the hardware needs it: {reason}").into_any());
+        let reason = origin.reason.as_ref()?;
+        return Some(format!("No source line; the hardware needs it: {reason}").into_any());
     };
-    let text = app
-        .good
-        .get()
-        .file(span.file)
-        .map(|(_, text)| LineIndex::new(text).line_at(span.start).trim().to_owned());
-    Some(view! { {source_link(app, app.good, span)}" "<code>{text}</code> }.into_any())
+    let answer = app.last_good.get();
+    let text = answer.file(span.file).map(|(_, text)| line_at(text, span.start).trim().to_owned());
+    Some(view! { {source_link(app, app.last_good, span)}" "<code>{text}</code> }.into_any())
 }
 
 /// Links to the lines that have, on their side, a value that this line has on its own.
 fn relatives<'a, Mine: Iterator<Item = u32>, Theirs: Iterator<Item = u32>>(
     viewer: Viewer,
-    sheet: &'a Sheet,
+    listing: &'a LazyListing,
     line: &'a Line,
     mine: fn(&'a Line) -> Mine,
     theirs: fn(&'a Line) -> Theirs,
 ) -> Option<AnyView> {
     let values: Vec<u32> = mine(line).collect();
-    values.first()?;
-    let mut related = sheet
-        .lines()
-        .enumerate()
-        .filter(|(_, other)| theirs(other).any(|value| values.contains(&value)));
+    // This spares decoding every line.
+    if values.is_empty() {
+        return None;
+    }
+    let is_related = |line| theirs(line).any(|value| values.contains(&value));
+    let mut related = listing.lines().enumerate().filter(|&(_, other)| is_related(other));
     let link = |(row, other): (usize, &Line)| {
-        view! { <button type="button" class="link" on:click=move |_| viewer.select(row..row + 1)>{label(other)}</button> }
+        let select = move |_| viewer.select(row..row + 1);
+        view! { <button type="button" class="link" on:click=select>{label(other)}</button> }
     };
     let links: Vec<_> = related.by_ref().take(MOST_LINKS).map(link).collect();
-    let unlisted =
-        Some(related.count()).filter(|&count| count > 0).map(|count| format!("and {count} more"));
+    let left_over = related.count();
+    let unlisted = (left_over > 0).then(|| format!("and {left_over} more"));
     (!links.is_empty()).then(|| (links, unlisted).into_any())
 }
 
@@ -170,16 +172,13 @@ fn relatives<'a, Mine: Iterator<Item = u32>, Theirs: Iterator<Item = u32>>(
 fn lineage(records: &[Record], id: InstrId) -> Vec<InstrId> {
     // A merge adds later instructions as parents; only older ones are ancestors.
     let parent = |id: &InstrId| {
-        records
-            .get(id.0 as usize)?
-            .parents
-            .iter()
-            .copied()
-            .find(|parent| parent < id && parent.0 > 0)
+        let parents = &records.get(id.0 as usize)?.parents;
+        parents.iter().copied().find(|parent| parent < id && *parent != InstrId::default())
     };
     std::iter::successors(Some(id), parent).collect()
 }
 
+/// The passes that made the lineage, the oldest first.
 fn history(records: &[Record], lineage: &[InstrId]) -> Option<String> {
     let describe = |record: &Record| match record.parents.len() {
         0 | 1 => record.pass.to_string(),

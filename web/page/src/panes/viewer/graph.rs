@@ -1,10 +1,10 @@
-//! A sheet as its control-flow graph, which the pointer and the keyboard pan and zoom.
+//! A listing as its control-flow graph, which the pointer and the keyboard pan and zoom.
 
-use core_listing::{Block, Line, TokenKind};
+use core_listing::{Block, Line};
 use leptos::html::Div;
 use leptos::prelude::*;
 use model::graph::{Edge, EdgeKind, Graph, NODE_WIDTH, Node, lay_out};
-use model::sheet::Sheet;
+use model::lazy_listing::LazyListing;
 use web_sys::{PointerEvent, WheelEvent};
 
 use super::viewport::{Viewport, ZOOM_STEP};
@@ -13,36 +13,43 @@ use crate::widgets::{Icon, button, icon_button};
 
 const MOST_BLOCKS: usize = 400;
 const LINES_SHOWN: usize = 11;
+// A node's size must be known before it is drawn, so these follow the style sheet.
 const LINE_HEIGHT: f64 = 15.0;
+const BADGE_ROW_HEIGHT: f64 = 18.0;
+const NODE_PADDING: f64 = 10.0;
 const KINDS_PER_ROW: usize = 3;
+/// Turning the wheel by so many pixels zooms by a factor of e.
+const WHEEL_PER_ZOOM: f64 = 300.0;
 
 /// The rows that a block's node has room for, and how many more there are.
-pub fn shown_rows(sheet: &Sheet, block: usize) -> (Vec<usize>, usize) {
+pub fn shown_rows(listing: &LazyListing, block: usize) -> (Vec<usize>, usize) {
     let is_instruction = |line: &Line| {
-        let has_opcode = line.tokens.iter().any(|token| token.kind == TokenKind::Opcode);
         // The edges already say what NIR's closing braces do.
-        (has_opcode || line.id.is_some()) && !line.text.trim_start().starts_with('}')
+        line::is_instruction(line) && !line.text.trim_start().starts_with('}')
     };
-    let mut rows: Vec<usize> = sheet
-        .rows_of_block(block)
-        .filter(|&row| sheet.line(row).is_some_and(is_instruction))
-        .collect();
+    let mut rows: Vec<usize> = listing.rows_of_block(block).collect();
+    rows.retain(|&row| listing.line(row).is_some_and(is_instruction));
+    // Saying that there are more takes a line itself.
     let hidden = if rows.len() > LINES_SHOWN + 1 { rows.split_off(LINES_SHOWN).len() } else { 0 };
     (rows, hidden)
 }
 
-fn layout(sheet: &Sheet) -> Graph {
+fn layout(listing: &LazyListing) -> Graph {
     let height = |index: usize| {
-        let (rows, hidden) = shown_rows(sheet, index);
+        let (rows, hidden) = shown_rows(listing, index);
         let lines = rows.len() + hidden.min(1);
-        let badge_rows = sheet.blocks[index].kinds.len().div_ceil(KINDS_PER_ROW).max(1);
-        10.0 + 18.0 * badge_rows as f64 + LINE_HEIGHT * lines as f64
+        let badge_rows = listing.blocks[index].kinds.len().div_ceil(KINDS_PER_ROW).max(1);
+        NODE_PADDING + BADGE_ROW_HEIGHT * badge_rows as f64 + LINE_HEIGHT * lines as f64
     };
-    if sheet.blocks.len() > MOST_BLOCKS { Graph::default() } else { lay_out(&sheet.blocks, height) }
+    if listing.blocks.len() > MOST_BLOCKS {
+        Graph::default()
+    } else {
+        lay_out(&listing.blocks, height)
+    }
 }
 
 pub fn graph(viewer: Viewer) -> AnyView {
-    let graph = Memo::new(move |_| layout(&viewer.sheet.get()));
+    let graph = Memo::new(move |_| layout(&viewer.listing.get()));
     let frame = NodeRef::<Div>::new();
     let viewport = Viewport::new(viewer, graph, frame);
     // What was wanted before the graph was drawn must not move a camera that came with a link.
@@ -62,10 +69,8 @@ pub fn graph(viewer: Viewer) -> AnyView {
         match frame.get().map(|frame| frame.get_bounding_client_rect()) {
             Some(bounds) if event.ctrl_key() || event.meta_key() => {
                 let x = f64::from(event.client_x()) - bounds.left() - bounds.width() / 2.0;
-                viewport.zoom_about(
-                    (-event.delta_y() / 300.0).exp(),
-                    (x, f64::from(event.client_y()) - bounds.top()),
-                );
+                let y = f64::from(event.client_y()) - bounds.top();
+                viewport.zoom_about((-event.delta_y() / WHEEL_PER_ZOOM).exp(), (x, y));
             }
             _ => viewport.pan(-event.delta_x(), -event.delta_y()),
         }
@@ -75,12 +80,23 @@ pub fn graph(viewer: Viewer) -> AnyView {
         format!("translate({x}px, {y}px) scale({zoom})")
     };
     view! {
-        <div class="graph" node_ref=frame tabindex="0" role="group" aria-label="Control-flow graph. Arrows pan; plus and minus zoom; Page Down selects."
-            on:pointermove=drag on:wheel=wheel on:keydown=move |event| viewport.press(&event) on:mouseleave=move |_| viewer.point_away()>
-            <div class="world" style:transform=transform>{move || world(viewer, &graph.read())}</div>
+        <div
+            class="graph"
+            node_ref=frame
+            tabindex="0"
+            role="group"
+            aria-label="Control-flow graph. Arrows pan; plus and minus zoom; Page Down selects."
+            on:pointermove=drag
+            on:wheel=wheel
+            on:keydown=move |event| viewport.press(&event)
+            on:mouseleave=move |_| viewer.point_away()
+        >
+            <div class="world" style:transform=transform>
+                {move || world(viewer, &graph.read())}
+            </div>
         </div>
         <div class="foot legend">
-            {move || legend(&viewer.sheet.get(), &graph.read())}
+            {move || legend(&viewer.listing.get(), &graph.read())}
             {icon_button(Icon::Remove, "Zoom out", move || viewport.zoom(1.0 / ZOOM_STEP))}
             {icon_button(Icon::Add, "Zoom in", move || viewport.zoom(ZOOM_STEP))}
             {button("Fit", move || viewport.fit())}
@@ -89,12 +105,20 @@ pub fn graph(viewer: Viewer) -> AnyView {
     .into_any()
 }
 
-fn legend(sheet: &Sheet, graph: &Graph) -> AnyView {
-    let keys = if sheet.blocks.len() > MOST_BLOCKS {
-        format!("A graph is drawn for up to {MOST_BLOCKS} blocks; this has {}.", sheet.blocks.len())
-            .into_any()
+fn legend(listing: &LazyListing, graph: &Graph) -> AnyView {
+    let keys = if listing.blocks.len() > MOST_BLOCKS {
+        format!(
+            "A graph is drawn for up to {MOST_BLOCKS} blocks; this has {}.",
+            listing.blocks.len()
+        )
+        .into_any()
     } else if graph.edges.iter().any(|edge| edge.kind != EdgeKind::Both) {
-        view! { <i class="logical" />"logical (lane)"<i class="linear" />"linear (wave)"<i />"both" }.into_any()
+        view! {
+            <i class="logical" />"logical (lane)"
+            <i class="linear" />"linear (wave)"
+            <i />"both"
+        }
+        .into_any()
     } else {
         "Drag to pan; Ctrl and the wheel zoom.".into_any()
     };
@@ -102,15 +126,14 @@ fn legend(sheet: &Sheet, graph: &Graph) -> AnyView {
 }
 
 fn world(viewer: Viewer, graph: &Graph) -> AnyView {
-    let sheet = viewer.sheet.get();
-    let nodes = graph
-        .nodes
-        .iter()
-        .zip(sheet.blocks.iter())
-        .enumerate()
-        .map(|(index, (&at, block))| node(viewer, &sheet, index, block, at));
-    view! { <svg aria-hidden="true">{graph.edges.iter().map(edge).collect_view()}</svg> {nodes.collect_view()} }
-        .into_any()
+    let listing = viewer.listing.get();
+    let placed = graph.nodes.iter().zip(listing.blocks.iter()).enumerate();
+    let nodes = placed.map(|(index, (&at, block))| node(viewer, &listing, index, block, at));
+    view! {
+        <svg aria-hidden="true">{graph.edges.iter().map(edge).collect_view()}</svg>
+        {nodes.collect_view()}
+    }
+    .into_any()
 }
 
 fn edge(edge: &Edge) -> AnyView {
@@ -121,29 +144,46 @@ fn edge(edge: &Edge) -> AnyView {
     };
     let path = edge.points.iter().map(|(x, y)| format!("{x} {y}")).collect::<Vec<_>>().join("L");
     let head = edge.points.last().map(|(x, y)| format!("M{x} {y}l-4 -7h8z"));
-    view! { <g class=format!("edge {kind}") class:back=edge.is_back><path d=format!("M{path}") /><path class="arrow" d=head /></g> }.into_any()
+    view! {
+        <g class=format!("edge {kind}") class:back=edge.is_back>
+            <path d=format!("M{path}") />
+            <path class="arrow" d=head />
+        </g>
+    }
+    .into_any()
 }
 
-fn node(viewer: Viewer, sheet: &Sheet, index: usize, block: &Block, at: Node) -> AnyView {
-    let (rows, hidden) = shown_rows(sheet, index);
+fn node(viewer: Viewer, listing: &LazyListing, index: usize, block: &Block, at: Node) -> AnyView {
+    let (rows, hidden) = shown_rows(listing, index);
+    let unindented = |line: &Line| line::html(line, line.text.len() - line.text.trim_start().len());
     let instruction = |&row: &usize| {
-        let html = sheet
-            .line(row)
-            .map(|line| line::html(line, line.text.len() - line.text.trim_start().len()));
         view! {
-            <div class=move || viewer.emphasis().class_of(row..row + 1) inner_html=html.unwrap_or_default()
-                on:mouseover=move |event| viewer.point_at(row, &event) on:click=move |_| viewer.select(row..row + 1) />
+            <div
+                class=move || viewer.emphasis().class_of(row..row + 1)
+                inner_html=listing.line(row).map(unindented).unwrap_or_default()
+                on:mouseover=move |event| viewer.point_at(row, &event)
+                on:click=move |_| viewer.select(row..row + 1)
+            />
         }
     };
-    let all = sheet.rows_of_block(index);
-    let (start, end) = (all.start, all.end);
+    let more = || view! { <div class="t-comment">{format!("… {hidden} more")}</div> };
+    let std::ops::Range { start, end } = listing.rows_of_block(index);
     let pixels = |length: f64| format!("{length}px");
     view! {
-        <div class="node" class:looping={block.loop_depth > 0} class:related=move || !viewer.emphasis().class_of(start..end).is_empty()
-            style:left=pixels(at.left) style:top=pixels(at.top) style:width=pixels(NODE_WIDTH) style:height=pixels(at.height)>
-            <div class="title" on:click=move |_| viewer.select(start..end)><b>{block.label.clone()}</b>{line::badges(sheet, block)}</div>
+        <div
+            class="node"
+            class:looping={block.loop_depth > 0}
+            class:related=move || !viewer.emphasis().class_of(start..end).is_empty()
+            style:left=pixels(at.left)
+            style:top=pixels(at.top)
+            style:width=pixels(NODE_WIDTH)
+            style:height=pixels(at.height)
+        >
+            <div class="title" on:click=move |_| viewer.select(start..end)>
+                <b>{block.label.clone()}</b>{line::badges(listing, block)}
+            </div>
             {rows.iter().map(instruction).collect_view()}
-            {(hidden > 0).then(|| view! { <div class="t-comment">{format!("… {hidden} more")}</div> })}
+            {(hidden > 0).then(more)}
         </div>
     }
     .into_any()

@@ -2,7 +2,7 @@
 
 use core_listing::{Block, Line, TokenKind};
 use leptos::prelude::*;
-use model::sheet::Sheet;
+use model::lazy_listing::LazyListing;
 use web_sys::{Element, MouseEvent};
 
 use super::Viewer;
@@ -28,6 +28,17 @@ fn value_of(kind: TokenKind) -> Option<u32> {
     if let TokenKind::Def(value) | TokenKind::Use(value) = kind { Some(value) } else { None }
 }
 
+/// Our own instructions have ids. Those of a log are known only by their opcodes.
+pub fn is_instruction(line: &Line) -> bool {
+    line.id.is_some() || line.opcode().is_some()
+}
+
+/// What the listing's glossary has to say of a word.
+pub fn term(listing: &LazyListing, word: &str) -> Option<Tip> {
+    let about = listing.glossary.get(word)?;
+    Some(Tip::Term { name: word.to_owned(), about: about.to_string() })
+}
+
 fn push_escaped(html: &mut String, text: &str) {
     for character in text.chars() {
         match character {
@@ -40,7 +51,8 @@ fn push_escaped(html: &mut String, text: &str) {
 
 /// The line as `drawLine` takes it. Tokens of the value `marked` stand out.
 pub fn pieces(line: &Line, marked: Option<u32>) -> String {
-    let (mut joined, mut done) = (String::with_capacity(4 * line.text.len()), 0);
+    let mut joined = String::with_capacity(4 * line.text.len());
+    let mut done = 0;
     // A log may hold the character that parts the pieces.
     let text = line.text.replace('\0', " ");
     for token in &line.tokens {
@@ -49,8 +61,8 @@ pub fn pieces(line: &Line, marked: Option<u32>) -> String {
         } else {
             class_of(token.kind)
         };
-        let [before, own] = [done..token.start, token.start..token.end]
-            .map(|bytes| text.get(bytes.start as usize..bytes.end as usize).unwrap_or_default());
+        let before = text.get(done as usize..token.start as usize).unwrap_or_default();
+        let own = text.get(token.start as usize..token.end as usize).unwrap_or_default();
         joined.extend([before, "\0", class, "\0", own, "\0"]);
         done = token.end;
     }
@@ -59,10 +71,12 @@ pub fn pieces(line: &Line, marked: Option<u32>) -> String {
 
 /// The line's text from byte `start` on, as HTML.
 pub fn html(line: &Line, start: usize) -> String {
-    let (mut html, mut done) = (String::new(), start);
-    for (index, &token) in
-        line.tokens.iter().enumerate().filter(|(_, token)| token.start as usize >= start)
-    {
+    let mut html = String::new();
+    let mut done = start;
+    for (index, &token) in line.tokens.iter().enumerate() {
+        if (token.start as usize) < start {
+            continue;
+        }
         push_escaped(&mut html, line.text.get(done..token.start as usize).unwrap_or_default());
         html += &format!(r#"<span class="{}" data-token="{index}">"#, class_of(token.kind));
         push_escaped(&mut html, line.text_of(token));
@@ -74,19 +88,21 @@ pub fn html(line: &Line, start: usize) -> String {
 }
 
 /// A block's kinds, each with its explanation.
-pub fn badges(sheet: &Sheet, block: &Block) -> AnyView {
+pub fn badges(listing: &LazyListing, block: &Block) -> AnyView {
     let badge = |kind: &str| {
-        view! { <span class="badge" title=sheet.glossary.get(kind).map(ToString::to_string)>{kind.to_owned()}</span> }
+        let about = listing.glossary.get(kind).map(ToString::to_string);
+        view! { <span class="badge" title=about>{kind.to_owned()}</span> }
     };
     block.kinds.iter().map(|kind| badge(kind)).collect_view().into_any()
 }
 
 impl Viewer {
-    /// Follows the pointer within a row: lights its relatives, marks the value under it, and explains the term.
+    /// Follows the pointer within a row: lights its relatives, marks the value under it, and
+    /// explains the term.
     pub(super) fn point_at(self, row: usize, event: &MouseEvent) {
         self.hover(Some(row..row + 1));
-        let sheet = self.sheet.get_untracked();
-        let Some(line) = sheet.line(row) else { return };
+        let listing = self.listing.get_untracked();
+        let Some(line) = listing.line(row) else { return };
         let target = event_target::<Element>(event);
         let token = target
             .get_attribute("data-token")
@@ -95,16 +111,14 @@ impl Viewer {
         if self.value.get_untracked() != value {
             self.value.set(value);
         }
-        let term = token.and_then(|token| sheet.glossary.get_key_value(line.text_of(token)));
-        let tip = match term {
-            Some((name, about)) => Some(Tip::Term { name: name.clone(), about: about.to_string() }),
-            None => (target.class_name() == "words" && !line.fields.is_empty())
-                .then(|| Tip::Fields(line.fields.clone())),
+        let is_on_words = target.class_name() == "words" && !line.fields.is_empty();
+        let tip = match token {
+            Some(token) => term(&listing, line.text_of(token)),
+            None => is_on_words.then(|| Tip::Fields(line.fields.clone())),
         };
         let bounds = target.get_bounding_client_rect();
-        self.pane.app.tooltip.set(
-            tip.map(|tip| Tooltip { tip, anchor: (bounds.left(), bounds.top(), bounds.bottom()) }),
-        );
+        let anchor = (bounds.left(), bounds.top(), bounds.bottom());
+        self.pane.app.tooltip.set(tip.map(|tip| Tooltip { tip, anchor }));
     }
 
     pub(super) fn point_away(self) {

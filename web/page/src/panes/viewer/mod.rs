@@ -1,4 +1,4 @@
-//! Shows a sheet as text, a diff, a graph or a grid of slots, with selection and search.
+//! Shows a listing as text, a diff, a graph or a grid of slots, with selection and search.
 
 mod comparison;
 mod details;
@@ -14,10 +14,11 @@ use std::ops::Range;
 use leptos::prelude::*;
 use link::Presentation;
 use model::Shared;
-use model::sheet::{Sheet, name_parts};
+use model::lazy_listing::{LazyListing, name_parts};
+use model::script::Expectation;
 use web_sys::KeyboardEvent;
 
-pub(super) use text::Margin;
+pub(super) use text::Gutter;
 
 use super::{Handle, search};
 use crate::focus::Focus;
@@ -28,7 +29,7 @@ use crate::{export, host};
 #[derive(Clone, Copy)]
 pub(super) struct Viewer {
     pub pane: Handle,
-    pub sheet: Memo<Shared<Sheet>>,
+    pub listing: Memo<Shared<LazyListing>>,
     pub selection: Memo<Option<Range<usize>>>,
     /// A row to bring into view.
     pub wanted: RwSignal<Option<usize>>,
@@ -39,18 +40,19 @@ pub(super) struct Viewer {
 }
 
 impl Viewer {
-    pub fn new(pane: Handle, sheet: Memo<Shared<Sheet>>) -> Self {
+    pub fn new(pane: Handle, listing: Memo<Shared<LazyListing>>) -> Self {
         let selection = pane.watch(|pane| {
-            pane.lines
-                .map(|(from, to)| from.min(to) as usize..(from.max(to) as usize).saturating_add(1))
+            let (anchor, moving_end) = pane.lines?;
+            let last = anchor.max(moving_end) as usize;
+            Some(anchor.min(moving_end) as usize..last.saturating_add(1))
         });
         let needle = search::needle(pane);
         let matches = Memo::new(move |_| {
-            if needle.read().is_empty() { Vec::new() } else { sheet.get().find(&needle.read()) }
+            if needle.read().is_empty() { Vec::new() } else { listing.get().find(&needle.read()) }
         });
         let this = Self {
             pane,
-            sheet,
+            listing,
             selection,
             wanted: RwSignal::default(),
             value: RwSignal::default(),
@@ -62,70 +64,71 @@ impl Viewer {
             }
         });
         Effect::new(move || this.announce_selection());
-        Effect::new(move || this.find_what_matters());
-        Effect::new(move || this.follow_pointer());
+        Effect::new(move || this.reveal_relevant_row());
+        Effect::new(move || this.check_expectation());
         this
     }
 
+    /// Brings this pane's selection into view, and tells the other panes of it.
     fn announce_selection(self) {
-        if let Some(rows) = self.selection.get() {
-            let sheet = self.sheet.get();
-            self.pane.scroll_into_view();
-            self.wanted.set(
-                self.pane.config.read_untracked().lines.map(|(_, moving_end)| moving_end as usize),
-            );
-            let focus = Some(Focus::of_rows(&sheet, rows));
-            if *self.pane.app.selected.read_untracked() != focus {
-                self.pane.app.selected.set(focus);
-            }
+        let Some(rows) = self.selection.get() else { return };
+        let listing = self.listing.get();
+        self.pane.scroll_into_view();
+        self.wanted.set(self.moving_end());
+        let focus = Some(Focus::of_rows(&listing, rows));
+        if *self.pane.app.selected.read_untracked() != focus {
+            self.pane.app.selected.set(focus);
         }
     }
 
-    /// Brings into view the relatives of what is selected elsewhere, or else a diff's first change. It does so again
-    /// for each new sheet, so that a line can be followed through the passes.
-    fn find_what_matters(self) {
+    /// The end of the selection that the arrow keys move.
+    fn moving_end(self) -> Option<usize> {
+        let (_, row) = self.pane.config.read_untracked().lines?;
+        Some(row as usize)
+    }
+
+    /// Brings into view the relatives of what is selected elsewhere, or else a diff's first change.
+    /// It does so again for each new listing, so that a line can be followed through the passes.
+    fn reveal_relevant_row(self) {
         let app = self.pane.app;
         let has_selection = app.selected.read().is_some();
-        let sheet = self.sheet.get();
+        let listing = self.listing.get();
         if self.selection.read_untracked().is_some() {
             return;
         }
-        let rows = 0..sheet.len();
-        let focus = untrack(|| app.in_listings(app.selected));
-        let lit: Vec<usize> = focus.map_or_else(Vec::new, |focus| {
-            rows.clone().filter(|&row| focus.lights(&sheet, row)).collect()
-        });
-        let is_new_diff = sheet.comparison.is_some() && !has_selection;
-        let first_change = || rows.clone().find(|&row| sheet.change(row).counts());
-        if let Some(row) = densest(&lit).or_else(|| is_new_diff.then(first_change)?) {
-            self.wanted.set(Some(row));
+        let mut rows = 0..listing.len();
+        let wanted = if let Some(focus) = untrack(|| app.in_listings(app.selected)) {
+            let relatives: Vec<usize> =
+                rows.filter(|&row| focus.highlights(&listing, row)).collect();
+            densest(&relatives)
+        } else if listing.comparison.is_some() && !has_selection {
+            rows.find(|&row| listing.change(row).counts())
+        } else {
+            None
+        };
+        if wanted.is_some() {
+            self.wanted.set(wanted);
         }
     }
 
     /// Selects the line that a lesson points at, once the answer to its set-up is in.
-    fn follow_pointer(self) {
+    fn check_expectation(self) {
         let app = self.pane.app;
-        let Some(pointer) = app
-            .pointer
-            .get()
-            .filter(|pointer| pointer.pane == self.pane.config.read_untracked().kind)
-        else {
-            return;
-        };
-        if app.status.get() == Status::Compiling {
+        let Some(Expectation { pane, text, present }) = app.expectation.get() else { return };
+        if pane != self.pane.config.read_untracked().kind || app.status.get() == Status::Compiling {
             return;
         }
-        app.pointer.set(None);
-        let found = self.sheet.get_untracked().find(&pointer.text).first().copied();
+        app.expectation.set(None);
+        let found = self.listing.get_untracked().find(&text).first().copied();
         // Selecting in a pane that is still concealed would light up the answer in the others.
         if let Some(row) = found.filter(|_| !self.pane.config.read_untracked().concealed) {
             self.select(row..row + 1);
         }
-        if found.is_some() != pointer.present {
-            let expectation = if pointer.present { "expects" } else { "does not expect" };
+        if found.is_some() != present {
+            let expects = if present { "expects" } else { "does not expect" };
             app.warn(format!(
-                "The lesson {expectation} “{}” here. If you changed the example, start the lesson again.",
-                pointer.text
+                "The lesson {expects} “{text}” here. \
+                 If you changed the example, start the lesson again."
             ));
         }
     }
@@ -142,27 +145,24 @@ impl Viewer {
     }
 
     fn select_or_extend(self, row: usize, extends: bool) {
-        let anchor = self
-            .pane
-            .config
-            .read_untracked()
-            .lines
-            .filter(|_| extends)
-            .map_or(row, |(anchor, _)| anchor as usize);
+        let anchor = match self.pane.config.read_untracked().lines {
+            Some((anchor, _)) if extends => anchor as usize,
+            _ => row,
+        };
         self.set_selection(anchor, row);
     }
 
     fn hover(self, rows: Option<Range<usize>>) {
-        let focus = rows.map(|rows| Focus::of_rows(&self.sheet.get_untracked(), rows));
+        let focus = rows.map(|rows| Focus::of_rows(&self.listing.get_untracked(), rows));
         if *self.pane.app.hovered.read_untracked() != focus {
             self.pane.app.hovered.set(focus);
         }
     }
 
     fn emphasis(self) -> Emphasis {
-        let foci = [self.pane.app.hovered, self.pane.app.selected]
-            .map(|focus| self.pane.app.in_listings(focus));
-        Emphasis { sheet: self.sheet.get(), selection: self.selection.get(), foci }
+        let app = self.pane.app;
+        let focuses = [app.in_listings(app.hovered), app.in_listings(app.selected)];
+        Emphasis { listing: self.listing.get(), selection: self.selection.get(), focuses }
     }
 
     /// Selects the next or the previous of `rows`, wrapping round.
@@ -173,27 +173,26 @@ impl Viewer {
         } else {
             rows.iter().rfind(|&&row| Some(row) < here).or(rows.last())
         };
-        next.inspect(|&&row| self.select(row..row + 1));
+        if let Some(&row) = next {
+            self.select(row..row + 1);
+        }
     }
 
     pub fn tools(self) -> AnyView {
         let app = self.pane.app;
         let file_name = move || {
-            format!(
-                "{}.{}.txt",
-                name_parts(&self.sheet.get().parts).replace(' ', ""),
-                self.pane.config.read().kind
-            )
+            let program = name_parts(&self.listing.get().parts).replace(' ', "");
+            format!("{program}.{}.txt", self.pane.config.read().kind)
         };
         let copy = move || {
             let rows = self.selection.get().filter(|rows| rows.len() > 1).unwrap_or(0..usize::MAX);
-            export::copy(app, file_name(), self.sheet.get().text(rows));
+            export::copy(app, file_name(), self.listing.get().text(rows));
         };
         (
             search::toggle(self.pane),
             icon_button(Icon::Copy, "Copy", copy),
             icon_button(Icon::Download, "Download", move || {
-                host::download(&file_name(), self.sheet.get().text(0..usize::MAX).as_bytes())
+                host::download(&file_name(), self.listing.get().whole_text().as_bytes())
             }),
         )
             .into_any()
@@ -206,12 +205,18 @@ impl Viewer {
             Presentation::Grid => grid::grid(self),
             Presentation::Text | Presentation::Diff => text::text(self, None),
         };
-        view! { {self.search_bar()} {move || comparison::bar(self)} {main} {move || details::details(self)} }.into_any()
+        view! {
+            {self.search_bar()}
+            {move || comparison::bar(self)}
+            {main}
+            {move || details::details(self)}
+        }
+        .into_any()
     }
 
     /// The text alone, with the debugger's marks beside it.
-    pub fn view_with_margin(self, margin: Margin) -> AnyView {
-        (self.search_bar(), text::text(self, Some(margin))).into_any()
+    pub fn view_with_gutter(self, gutter: Gutter) -> AnyView {
+        (self.search_bar(), text::text(self, Some(gutter))).into_any()
     }
 
     fn search_bar(self) -> AnyView {
@@ -234,9 +239,9 @@ impl Viewer {
 
 /// How rows stand to the selection and the pointer.
 struct Emphasis {
-    sheet: Shared<Sheet>,
+    listing: Shared<LazyListing>,
     selection: Option<Range<usize>>,
-    foci: [Option<Focus>; 2],
+    focuses: [Option<Focus>; 2],
 }
 
 impl Emphasis {
@@ -244,10 +249,11 @@ impl Emphasis {
         let overlaps = |selected: &Range<usize>| {
             rows.contains(&selected.start) || selected.contains(&rows.start)
         };
-        let lights = |focus: &Focus| rows.clone().any(|row| focus.lights(&self.sheet, row));
+        let highlights =
+            |focus: &Focus| rows.clone().any(|row| focus.highlights(&self.listing, row));
         if self.selection.as_ref().is_some_and(overlaps) {
             "selected"
-        } else if self.foci.iter().flatten().any(lights) {
+        } else if self.focuses.iter().flatten().any(highlights) {
             "related"
         } else {
             ""
@@ -255,14 +261,13 @@ impl Emphasis {
     }
 }
 
-/// The middle of the closest cluster among rising rows. The first row is often just a load that was hoisted far up.
+/// The middle of the closest cluster among rising rows. The first row is often just a load that was
+/// hoisted far up.
 fn densest(rows: &[usize]) -> Option<usize> {
     const CLUSTER: usize = 8;
     let cluster =
         |start: usize| &rows[start..rows.partition_point(|&row| row < rows[start] + CLUSTER)];
-    (0..rows.len())
-        .rev()
-        .map(cluster)
-        .max_by_key(|cluster| cluster.len())
-        .map(|cluster| cluster[cluster.len() / 2])
+    // Backwards, since the last of several equals wins.
+    let largest = (0..rows.len()).rev().map(cluster).max_by_key(|cluster| cluster.len())?;
+    Some(largest[largest.len() / 2])
 }

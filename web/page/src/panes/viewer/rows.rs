@@ -1,16 +1,17 @@
-//! The rows in view of a sheet that is shown as text.
+//! The rows in view of a listing that is shown as text.
 //!
-//! A keystroke redraws them all. So they share one effect, which touches only the parts that changed.
+//! A keystroke redraws them all. So they share one effect, which touches only the parts that
+//! changed.
 
 use std::collections::BTreeMap;
 
 use leptos::html::{Div, Span};
 use leptos::prelude::*;
 use model::diff::Change;
-use model::sheet::Sheet;
+use model::lazy_listing::LazyListing;
 use web_sys::{Element, MouseEvent};
 
-use super::{Emphasis, Margin, Viewer, line};
+use super::{Emphasis, Gutter, Viewer, line};
 use crate::host;
 use crate::panes::findings;
 
@@ -19,31 +20,34 @@ const PRESSURE_TITLE: &str = "Live VGPRs; on R600, live channels, of which a GPR
 #[derive(Clone, Copy)]
 pub struct Rows {
     viewer: Viewer,
-    margin: Option<Margin>,
+    gutter: Option<Gutter>,
     in_view: StoredValue<BTreeMap<usize, Row>>,
     added: Trigger,
 }
 
 impl Rows {
-    pub fn new(viewer: Viewer, margin: Option<Margin>) -> Self {
-        let this = Self { viewer, margin, in_view: StoredValue::default(), added: Trigger::new() };
+    pub fn new(viewer: Viewer, gutter: Option<Gutter>) -> Self {
+        let this = Self { viewer, gutter, in_view: StoredValue::default(), added: Trigger::new() };
         Effect::new(move || this.redraw());
         this
     }
 
     pub fn view(self, index: usize) -> AnyView {
-        let Self { viewer, margin, in_view, added } = self;
+        let Self { viewer, gutter, in_view, added } = self;
         let row = Row::default();
         let Row { whole, pressure, address, words, text, .. } = row;
         in_view.write_value().insert(index, row);
         added.notify();
-        on_cleanup(move || drop(in_view.try_update_value(|rows| rows.remove(&index))));
-        let breakpoint = margin.map(|margin| {
+        on_cleanup(move || {
+            in_view.try_update_value(|rows| rows.remove(&index));
+        });
+        let breakpoint = gutter.map(|gutter| {
             let toggle = move |event: MouseEvent| {
                 event.stop_propagation();
-                margin.toggle.run(index);
+                gutter.toggle.run(index);
             };
-            view! { <span class="breakpoint" class:set=move || margin.breakpoints.read().contains(&index) on:click=toggle /> }
+            let is_set = move || gutter.breakpoints.read().contains(&index);
+            view! { <span class="breakpoint" class:set=is_set on:click=toggle /> }
         });
         view! {
             <div
@@ -65,23 +69,23 @@ impl Rows {
     fn redraw(self) {
         self.added.track();
         let viewer = self.viewer;
-        let scene = Scene {
-            sheet: &viewer.sheet.get(),
+        let context = RowContext {
+            listing: &viewer.listing.get(),
             emphasis: viewer.emphasis(),
             matches: &viewer.matches.read(),
-            current: self.margin.and_then(|margin| margin.current.get()),
+            current: self.gutter.and_then(|gutter| gutter.current.get()),
             marked: viewer.value.get(),
             is_aco: viewer.pane.config.read_untracked().kind == link::PaneKind::Aco,
         };
         for (&index, row) in self.in_view.write_value().iter_mut() {
-            row.draw(scene.look(index));
+            row.draw(context.appearance(index));
         }
     }
 }
 
 /// All that decides how the rows look.
-struct Scene<'a> {
-    sheet: &'a Sheet,
+struct RowContext<'a> {
+    listing: &'a LazyListing,
     emphasis: Emphasis,
     matches: &'a [usize],
     current: Option<usize>,
@@ -89,9 +93,10 @@ struct Scene<'a> {
     is_aco: bool,
 }
 
-/// The style sheet draws `kinds`, `finding`, `live` and `address`, so that they are never copied with the text.
+/// The style sheet draws `kinds`, `finding`, `live` and `address`, so that they are never copied
+/// with the text.
 #[derive(Default)]
-struct Look {
+struct Appearance {
     classes: [&'static str; 6],
     /// ACO prints a block's kinds at the end of a long comment, which a narrow pane cuts off.
     kinds: Option<String>,
@@ -103,10 +108,10 @@ struct Look {
     pieces: String,
 }
 
-impl Scene<'_> {
-    fn look(&self, row: usize) -> Look {
-        let sheet = self.sheet;
-        let change = match sheet.change(row) {
+impl RowContext<'_> {
+    fn appearance(&self, row: usize) -> Appearance {
+        let listing = self.listing;
+        let change = match listing.change(row) {
             Change::Same => "",
             Change::Reallocated => "reallocated",
             Change::Removed => "removed",
@@ -114,27 +119,31 @@ impl Scene<'_> {
         };
         let found = if self.matches.binary_search(&row).is_ok() { "found" } else { "" };
         let current = if self.current == Some(row) { "current" } else { "" };
-        let flag = sheet.flag(row);
+        let flag = listing.flag(row);
         let verdict = flag.map_or("", |flag| findings::class_of(flag.verdict));
         let classes =
             ["row", change, found, current, verdict, self.emphasis.class_of(row..row + 1)];
-        let Some(line) = sheet.line(row) else { return Look { classes, ..Look::default() } };
-        let percent = |count: u32| u64::from(count) * 100 / u64::from(sheet.peak.vector.max(1));
-        Look {
+        let Some(line) = listing.line(row) else {
+            return Appearance { classes, ..Appearance::default() };
+        };
+        let percent = |count: u32| u64::from(count) * 100 / u64::from(listing.peak.vector.max(1));
+        Appearance {
             classes,
-            kinds: self.is_aco.then(|| self.block_kinds(row)).flatten(),
+            kinds: if self.is_aco { self.block_kinds(row) } else { None },
             finding: flag.map(|flag| flag.message.clone()),
             live: line.pressure.map(|pressure| (pressure.vector, percent(pressure.vector))),
-            address: line.address.filter(|_| !line.words.is_empty()),
+            address: line.address_of_words(),
             words: line.words.clone(),
             pieces: line::pieces(line, self.marked),
         }
     }
 
+    /// Those of the block that starts at this row.
     fn block_kinds(&self, row: usize) -> Option<String> {
-        let at =
-            self.sheet.blocks.binary_search_by_key(&(row as u32), |block| block.first_line).ok()?;
-        Some(self.sheet.blocks[at].kinds.join(" · ")).filter(|kinds| !kinds.is_empty())
+        let blocks = &self.listing.blocks;
+        let index = blocks.binary_search_by_key(&(row as u32), |block| block.first_line).ok()?;
+        let kinds = &blocks[index].kinds;
+        (!kinds.is_empty()).then(|| kinds.join(" · "))
     }
 }
 
@@ -145,13 +154,14 @@ struct Row {
     address: NodeRef<Span>,
     words: NodeRef<Span>,
     text: NodeRef<Span>,
-    look: Look,
+    appearance: Appearance,
 }
 
 impl Row {
     /// `None` if its elements are not in the document.
-    fn draw(&mut self, new: Look) -> Option<()> {
-        let (old, whole) = (&self.look, || self.whole.try_get_untracked().flatten());
+    fn draw(&mut self, new: Appearance) -> Option<()> {
+        let old = &self.appearance;
+        let whole = || self.whole.try_get_untracked().flatten();
         let part = |span: NodeRef<Span>| span.try_get_untracked().flatten();
         if new.classes != old.classes {
             whole()?.set_class_name(&new.classes.join(" "));
@@ -168,11 +178,8 @@ impl Row {
             pressure.style(("--fill", format!("{}%", new.live.map_or(0, |(_, percent)| percent))));
         }
         if new.address != old.address {
-            set_data(
-                &*part(self.address)?,
-                "data-address",
-                new.address.map(|address| format!("{address:04x}")),
-            );
+            let address = new.address.map(|address| format!("{address:04x}"));
+            set_data(&*part(self.address)?, "data-address", address);
         }
         if new.words != old.words {
             let digits: String = new.words.iter().map(|word| format!("{word:08x} ")).collect();
@@ -181,7 +188,7 @@ impl Row {
         if new.pieces != old.pieces {
             host::draw_line(&*part(self.text)?, &new.pieces);
         }
-        self.look = new;
+        self.appearance = new;
         Some(())
     }
 }

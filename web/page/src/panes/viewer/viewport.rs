@@ -14,6 +14,10 @@ pub const ZOOM_STEP: f64 = 1.25;
 const PAN_STEP: f64 = 60.0;
 /// A graph that is too wide for its pane starts no smaller than this, so that it can be read.
 const LEGIBLE_ZOOM: f64 = 0.6;
+const LEAST_ZOOM: f64 = 0.05;
+const MOST_ZOOM: f64 = 3.0;
+/// The room on each side of a graph that fits its pane.
+const MARGIN: f64 = 12.0;
 
 /// The part of the graph that the pane shows.
 #[derive(Clone, Copy)]
@@ -31,11 +35,10 @@ impl Viewport {
 
     /// The camera's x, y and zoom.
     pub fn get(self) -> (f64, f64, f64) {
-        let chosen = self
-            .camera
-            .get()
-            .map(|Camera { x, y, zoom }| (x.into(), y.into(), clamp_zoom(zoom.into())));
-        chosen.unwrap_or_else(|| (0.0, 0.0, self.zoom_for_width().max(LEGIBLE_ZOOM)))
+        match self.camera.get() {
+            Some(Camera { x, y, zoom }) => (x.into(), y.into(), clamp_zoom(zoom.into())),
+            None => (0.0, 0.0, self.zoom_for_width().max(LEGIBLE_ZOOM)),
+        }
     }
 
     fn set(self, x: f64, y: f64, zoom: f64) {
@@ -45,7 +48,9 @@ impl Viewport {
     }
 
     fn zoom_for_width(self) -> f64 {
-        (self.size.get().0 / (2.0 * self.graph.read().half_width + 24.0)).min(1.0)
+        let (width, _) = self.size.get();
+        let needed = 2.0 * (self.graph.read().half_width + MARGIN);
+        (width / needed).min(1.0)
     }
 
     pub fn fit(self) {
@@ -71,9 +76,12 @@ impl Viewport {
 
     /// Brings the block that holds a row to the middle, unless its top is in view.
     pub fn reveal(self, row: usize) -> Option<()> {
-        let node = *self.graph.read().nodes.get(self.viewer.sheet.get().block_at(row)?)?;
-        let ((x, y, zoom), (width, height)) = (self.get(), self.size.get());
-        let (centre, top) = ((node.left + NODE_WIDTH / 2.0) * zoom, node.top * zoom);
+        let block = self.viewer.listing.get().block_at(row)?;
+        let node = *self.graph.read().nodes.get(block)?;
+        let (x, y, zoom) = self.get();
+        let (width, height) = self.size.get();
+        let centre = (node.left + NODE_WIDTH / 2.0) * zoom;
+        let top = node.top * zoom;
         let is_across = (x + centre).abs() < width / 2.0;
         if !is_across || !(0.0..height * 0.8).contains(&(y + top)) {
             self.set(if is_across { x } else { -centre }, height / 4.0 - top, zoom);
@@ -90,9 +98,10 @@ impl Viewport {
             "+" | "=" => self.zoom(ZOOM_STEP),
             "-" => self.zoom(1.0 / ZOOM_STEP),
             key @ ("PageUp" | "PageDown") => {
-                let sheet = self.viewer.sheet.get();
-                let rows: Vec<usize> =
-                    (0..sheet.blocks.len()).flat_map(|block| shown_rows(&sheet, block).0).collect();
+                let listing = self.viewer.listing.get();
+                let rows: Vec<usize> = (0..listing.blocks.len())
+                    .flat_map(|block| shown_rows(&listing, block).0)
+                    .collect();
                 self.viewer.go_to_next(&rows, key == "PageDown");
             }
             _ => return self.viewer.press(event),
@@ -102,5 +111,5 @@ impl Viewport {
 }
 
 fn clamp_zoom(zoom: f64) -> f64 {
-    zoom.clamp(0.05, 3.0)
+    zoom.clamp(LEAST_ZOOM, MOST_ZOOM)
 }
