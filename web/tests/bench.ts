@@ -44,8 +44,7 @@ async function load(text: string): Promise<void> {
 async function type(keystrokes: number): Promise<number[]> {
   const times = [];
   for (let count = 0; count < keystrokes; count++) {
-    await user.page
-      .evaluate(`void (window.painted = new Promise((resolve) =>
+    await user.page.evaluate(`void (window.painted = new Promise((resolve) =>
       addEventListener("keydown", ({ timeStamp }) => {
       new MutationObserver((_, observer) => {
         if (document.body.dataset.state !== "ready") return;
@@ -211,8 +210,7 @@ async function besideLog(): Promise<void> {
 
 /** The time from the next event of this type until the canvas is first painted. */
 async function untilPicture(event: string, act: () => Promise<void>): Promise<string> {
-  await user.page
-    .evaluate(`void (window.painted = new Promise((resolve) => addEventListener(
+  await user.page.evaluate(`void (window.painted = new Promise((resolve) => addEventListener(
     "${event}", ({ timeStamp }) => {
     new MutationObserver(() => resolve(performance.now() - timeStamp))
       .observe(document.body, { subtree: true, attributeFilter: ["width"] });

@@ -164,8 +164,7 @@ test("it compiles a shader in a page", async (context) => {
   const files = JSON.stringify([
     { name: "flat.frag", content: readFileSync(join(EXAMPLES, "flat.frag"), "utf8") },
   ]);
-  const asm =
-    await page.evaluate<string>(`import("./node_modules/shaderscope-js/shaderscope.js")
+  const asm = await page.evaluate<string>(`import("./node_modules/shaderscope-js/shaderscope.js")
       .then(async (api) => {
     await api.default();
     return api.compile(${files}, "gfx1100").executables[0].asm;

@@ -2,19 +2,15 @@
 //! diffs.
 
 use core_pipeline::{Executable, Family, Part, Stage, Target};
-use core_session::{IrKind, PassRef};
+use core_session::{IrKind, PassRole};
 use link::{Baseline, Variant};
 use model::diff::{self, Preloads, Program, Relation};
 use model::lazy_listing::{Comparison, LazyListing};
 use model::protocol::{Answer, Moment, Query, Question};
 use model::{Lazy, Shared, figures};
-use request::{Dump, DumpRequest, Report, Request, Step};
+use request::{Dump, DumpRequest, Report, Request, Step, TargetReport};
 
 use crate::compare::{diff_listing, differing, uncompared};
-
-/// The passes that `Moment::BeforeScheduling` and `Moment::AfterScheduling` refer to have this in
-/// their names.
-const SCHEDULER: &str = "schedul";
 
 /// The answer leaves before the dumps are freed, which takes a while.
 pub fn answer(question: &Question, send: impl FnOnce(Answer)) {
@@ -25,6 +21,17 @@ pub fn answer(question: &Question, send: impl FnOnce(Answer)) {
         Compilation::of(question, &question.variant, question.only, &queries, None);
     let answer = compilation.take_answer();
     send(Answer { milliseconds: js_sys::Date::now() - started, ..answer });
+}
+
+fn dump_request(query: &Query, target: Target) -> DumpRequest {
+    let last = DumpRequest::new(target, query.kind);
+    let scheduler = Some(PassRole::Scheduler);
+    match &query.moment {
+        Moment::Last => last,
+        Moment::After(pass) => DumpRequest { after: Some(pass.clone()), ..last },
+        Moment::BeforeScheduling => DumpRequest { role: scheduler, before: true, ..last },
+        Moment::AfterScheduling => DumpRequest { role: scheduler, ..last },
+    }
 }
 
 /// One variant of the shader, compiled with the dumps that some queries need.
@@ -59,56 +66,40 @@ impl<'a> Compilation<'a> {
             Some(family) => vec![variant.chips.of(family)],
             None => variant.chips.both().to_vec(),
         };
-        let mut request = Request {
+        // Which stage to show is known only afterwards, so the dumps are of all stages, unless they
+        // are a baseline's.
+        let mut dumps = Vec::new();
+        let mut slots = Vec::new();
+        for query in queries {
+            let target = variant.chips.of(query.family);
+            let dump = DumpRequest { stage: compared_stage, ..dump_request(query, target) };
+            let shown = dumps.len();
+            let before = (query.against == Some(Baseline::PreviousPass)).then_some(shown + 1);
+            dumps.push(dump.clone());
+            if before.is_some() {
+                dumps.push(DumpRequest { before: true, ..dump });
+            }
+            slots.push(Slots { shown, before });
+        }
+
+        let report = shaderscope::explore(&Request {
             sources: variant.sources.clone(),
             targets,
             options: variant.options.clone(),
+            dumps,
             timeline: true,
-            ..Request::default()
-        };
-        let mut this = Self {
-            question,
-            variant,
-            queries,
-            compared_stage,
-            report: Report::default(),
-            slots: Vec::new(),
-        };
-        // Naming a pass by its neighbour takes the timeline, and so a first compilation.
-        let is_relative = |query: &Query| {
-            query.against == Some(Baseline::PreviousPass)
-                || !matches!(query.moment, Moment::Last | Moment::After(_))
-        };
-        if queries.iter().any(is_relative) {
-            this.report = shaderscope::explore(&request);
-        }
-        for query in queries {
-            let (after, before) = this.passes_for(query);
-            let mut ask = |after| {
-                request.dumps.push(DumpRequest {
-                    stage: this.stage(),
-                    after,
-                    ..DumpRequest::new(this.target(query), query.kind)
-                });
-                request.dumps.len() - 1
-            };
-            let shown = ask(after);
-            let before = before.map(|pass| ask(Some(pass)));
-            this.slots.push(Slots { shown, before });
-        }
-        this.report = shaderscope::explore(&Request {
             remarks: question.remarks,
             history: question.history,
-            ..request
+            ..Request::default()
         });
-        this
+        Self { question, variant, queries, compared_stage, report, slots }
     }
 
     fn target(&self, query: &Query) -> Target {
         self.variant.chips.of(query.family)
     }
 
-    /// The stage to show; `None` until a compilation has told which stages there are.
+    /// The stage to show, or `None` if the sources have none.
     fn stage(&self) -> Option<Stage> {
         let inputs = &self.report.inputs;
         let present = || inputs.iter().flat_map(|input| input.stages.iter().copied());
@@ -118,53 +109,22 @@ impl<'a> Compilation<'a> {
         self.compared_stage.or(chosen).or(of_open_file).or(present().max())
     }
 
-    /// Picks the program to show among those of a pipeline: the extra one that was asked for, such
-    /// as an epilog, or else the stage's own.
-    fn choose<'b, T>(&self, programs: &'b [T], parts_of: impl Fn(&T) -> &[Part]) -> Option<&'b T> {
-        let stage = Part::from(self.stage()?);
-        let serving = || programs.iter().filter(|program| parts_of(program).contains(&stage));
-        let extra =
-            serving().find(|program| parts_of(program).first() == self.question.extra.as_ref());
-        extra.or_else(|| {
-            serving().find(|program| matches!(parts_of(program).first(), Some(Part::Stage(_))))
-        })
-    }
-
-    fn steps(&self, query: &Query) -> Vec<&Step> {
-        let chip = self.report.targets.iter().filter(|chip| chip.target == self.target(query));
-        let steps: Vec<&Step> =
-            chip.flat_map(|chip| &chip.timeline).filter(|step| step.kind == query.kind).collect();
-        let parts = self.choose(&steps, |step| &step.parts).map(|step| step.parts.clone());
-        steps.into_iter().filter(|step| Some(&step.parts) == parts.as_ref()).collect()
-    }
-
-    /// The pass to show, and the one before it if the query compares the two.
-    fn passes_for(&self, query: &Query) -> (Option<PassRef>, Option<PassRef>) {
-        let steps = self.steps(query);
-        let scheduler = || steps.iter().position(|step| step.pass.name.contains(SCHEDULER));
-        let pass_at = |index: Option<usize>| Some(steps.get(index?)?.pass.clone());
-        let after = match &query.moment {
-            Moment::Last => None,
-            Moment::After(pass) => Some(pass.clone()),
-            Moment::BeforeScheduling => pass_at(scheduler().map(|index| index.saturating_sub(1))),
-            Moment::AfterScheduling => pass_at(scheduler()),
-        };
-        let shown = steps
-            .iter()
-            .position(|step| Some(&step.pass) == after.as_ref())
-            .unwrap_or(steps.len().saturating_sub(1));
-        (
-            after,
-            pass_at(shown.checked_sub(1)).filter(|_| query.against == Some(Baseline::PreviousPass)),
-        )
-    }
-
+    /// Picks the program to show among a request's dumps: the extra one that was asked for, such as
+    /// an epilog, or else the stage's own.
     fn dump(&self, slot: usize) -> Option<&Dump> {
-        self.choose(self.report.dumps.get(slot)?, |dump| &dump.parts)
+        let dumps = self.report.dumps.get(slot)?;
+        let stage = Part::from(self.stage()?);
+        let serving = || dumps.iter().filter(|dump| dump.parts.contains(&stage));
+        let extra = serving().find(|dump| dump.parts.first() == self.question.extra.as_ref());
+        extra.or_else(|| serving().find(|dump| matches!(dump.parts.first(), Some(Part::Stage(_)))))
+    }
+
+    fn chip(&self, query: &Query) -> Option<&TargetReport> {
+        self.report.targets.iter().find(|chip| chip.target == self.target(query))
     }
 
     fn executable(&self, query: &Query, dump: &Dump) -> Option<&Executable> {
-        let chip = self.report.targets.iter().find(|chip| chip.target == self.target(query))?;
+        let chip = self.chip(query)?;
         let part = dump.parts.first()?;
         // Executables are in pipeline order, so the last epilog is the fragment shader's and the
         // first the other one.
@@ -182,7 +142,12 @@ impl<'a> Compilation<'a> {
         let listing = match query.against {
             None => LazyListing::new(&dump.listing),
             Some(Baseline::PreviousPass) => {
-                self.against_pass(query, dump, slots.before.and_then(|slot| self.dump(slot)))
+                let dumps_before = &self.report.dumps[slots.before?];
+                self.against_pass(
+                    query,
+                    dump,
+                    dumps_before.iter().find(|old| old.parts == dump.parts),
+                )
             }
             Some(Baseline::PreviousEdit) => {
                 self.against_variant(query, dump, "previous", &self.question.previous_edit)
@@ -201,7 +166,10 @@ impl<'a> Compilation<'a> {
 
     /// The only figure that is known of a program in mid-compilation.
     fn instruction_count(&self, query: &Query, dump: &Dump) -> Vec<(String, u32)> {
-        let steps = self.steps(query).into_iter().filter(|step| step.pass == dump.after);
+        let made_dump = |step: &&Step| {
+            step.kind == query.kind && step.parts == dump.parts && step.pass == dump.after
+        };
+        let steps = self.chip(query).into_iter().flat_map(|chip| &chip.timeline).filter(made_dump);
         steps.map(|step| ("instructions".to_owned(), step.instructions)).collect()
     }
 
