@@ -339,7 +339,7 @@ visit(
     await user.pick(registers, "Chip", "cypress");
     await sees(
       registers,
-      /After scheduling(\d+) GPR channels.*Occupancy.*waves.*at the peak after scheduling: \1 GPR/s,
+      /After scheduling(\d+) GPR channels.*Waves.*waves.*at the peak after scheduling: \1 GPR/s,
     );
   },
 );
