@@ -36,19 +36,19 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn destroy(this: &Editor);
 
-    pub type Lane;
+    pub type WorkerPool;
     #[wasm_bindgen(constructor)]
     pub fn new(
         module: &str,
-        patience_ms: u32,
-        silence_ms: u32,
+        preempt_ms: u32,
+        timeout_ms: u32,
         on_reply: JsValue,
         on_end: JsValue,
-    ) -> Lane;
+    ) -> WorkerPool;
     #[wasm_bindgen(method)]
-    pub fn submit(this: &Lane, number: u32, parts: Vec<Uint8Array>);
+    pub fn submit(this: &WorkerPool, number: u32, parts: Vec<Uint8Array>);
     #[wasm_bindgen(method)]
-    pub fn stop(this: &Lane);
+    pub fn stop(this: &WorkerPool);
 
     #[wasm_bindgen(js_name = showCrash)]
     pub fn show_crash(failure: &str);
@@ -59,6 +59,11 @@ extern "C" {
     pub fn download(name: &str, bytes: &[u8]);
     #[wasm_bindgen(js_name = copyText, catch)]
     pub async fn copy_text(text: &str) -> Result<(), JsValue>;
+    #[wasm_bindgen(js_name = passSourceUrl)]
+    pub fn pass_source_url(path: &str) -> String;
+    /// Gives a string, or `undefined` if the file could not be fetched.
+    #[wasm_bindgen(js_name = fetchText)]
+    pub async fn fetch_text(url: &str) -> JsValue;
     #[wasm_bindgen(js_name = watchSize)]
     pub fn watch_size(element: &Element, report: JsValue) -> Function;
     #[wasm_bindgen(js_name = markMatches)]
