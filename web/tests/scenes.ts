@@ -6,7 +6,7 @@ import { LOG } from "./sample-log.ts";
 
 export const selectLine = (user: Visitor) =>
   user.pane("source").locator(".cm-line", { hasText: "pow(glint" }).click();
-const rendered = (user: Visitor) =>
+export const rendered = (user: Visitor) =>
   user.pane("preview").locator("progress[data-done]").waitFor({ state: "attached" });
 
 export const SCENES: Record<string, (user: Visitor) => Promise<unknown>> = {

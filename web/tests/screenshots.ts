@@ -1,9 +1,11 @@
-// Rewrites docs/screenshot.png from dist/. With a folder as its argument, shoots each view, size
+// Rewrites the pictures in docs/ from dist/. With a folder as its argument, shoots each view, size
 // and theme into that instead.
 
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { launch, ROOT, serve, Visitor } from "./harness.ts";
-import { SCENES, selectLine } from "./scenes.ts";
+import { rendered, SCENES, selectLine } from "./scenes.ts";
+import { columns, linkTo, source } from "./wire.ts";
 
 const [folder, only = ""] = process.argv.slice(2);
 const [site, browser] = await Promise.all([serve(), launch()]);
@@ -40,6 +42,19 @@ if (folder) {
   await selectLine(user);
   await user.settle();
   await user.page.screenshot({ path: join(ROOT, "docs/screenshot.png") });
+
+  const ramp = readFileSync(join(ROOT, "docs/tour/ramp.frag"), "utf8");
+  const selected = { kind: "aco", presentation: "graph", after: { name: "instruction_selection" } };
+  const tour = { nir: [["nir"]], aco: [[selected]], isa: [["isa"], ["preview"]] };
+  await user.page.setViewportSize({ width: 1300, height: 700 });
+  for (const [name, panes] of Object.entries(tour)) {
+    const view = { columns: columns(["source"], ...panes) };
+    await user.go(linkTo(user.home, { sources: [source("ramp.frag", ramp)], view }));
+    await user.pane("source").locator(".cm-line", { hasText: "0.25" }).click();
+    if (name === "isa") await rendered(user);
+    await user.settle();
+    await user.page.locator("main").screenshot({ path: join(ROOT, `docs/tour/${name}.png`) });
+  }
 }
 site.close();
 await browser.close();
