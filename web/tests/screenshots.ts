@@ -44,8 +44,8 @@ if (folder) {
   await user.page.screenshot({ path: join(ROOT, "docs/screenshot.png") });
 
   const ramp = readFileSync(join(ROOT, "docs/tour/ramp.frag"), "utf8");
-  const selected = { kind: "aco", presentation: "graph", after: { name: "instruction_selection" } };
-  const tour = { nir: [["nir"]], aco: [[selected]], isa: [["isa"], ["preview"]] };
+  const graph = { kind: "aco", presentation: "graph", pass: { name: "instruction_selection" } };
+  const tour = { nir: [["nir"]], aco: [[graph]], isa: [["isa"], ["preview"]] };
   await user.page.setViewportSize({ width: 1300, height: 700 });
   for (const [name, panes] of Object.entries(tour)) {
     const view = { columns: columns(["source"], ...panes) };
