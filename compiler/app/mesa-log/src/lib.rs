@@ -1,14 +1,16 @@
 //! Splits the debug logs of real Mesa (`RADV_DEBUG`, `AMD_DEBUG`, `R600_DEBUG`, `R600_NIR_DEBUG`)
 //! into shaders and steps.
 //!
-//! `sections` finds where each dump starts, `group` gives the dumps to their shaders, `listing` and
-//! `tokens` make a listing of each, and `code` picks out the machine instructions. Every line of a
-//! log lands in some step, and a line that means nothing to us stays plain text there.
+//! `sections` finds where each dump starts, `group` gives the dumps to their shaders, `listing`,
+//! `tokens` and `operands` make a listing of each, and `code` picks out the machine instructions.
+//! Every line of a log lands in some step, and a line that means nothing to us stays plain text
+//! there.
 
 mod code;
 mod group;
 mod listing;
 mod log;
+mod operands;
 mod sections;
 mod tokens;
 

@@ -4,6 +4,7 @@
 use core_listing::{Block, Line, Listing, Pressure, Token, TokenKind, VliwSlot};
 
 use crate::Glossary;
+use crate::operands::{find_addresses, find_numbering, find_sfn_registers};
 use crate::sections::Dialect;
 use crate::tokens::{block_label, machine_word, numbered, offset_in, tokenize, words};
 
@@ -30,6 +31,7 @@ pub fn list(text: &str, dialect: Dialect, glossary: Glossary) -> Listing {
             Dialect::Spirv => tokenize(&mut line, dialect),
             Dialect::Statistics => {}
         }
+        find_numbering(&mut line);
         line.block = lister.listing.blocks.last().map(|block| block.id);
         lister.listing.push(line);
     }
@@ -158,11 +160,7 @@ impl Lister {
             }
         }
         tokenize(line, Dialect::Sfn);
-
-        // The destinations come before a colon, and the sources after it.
-        let colon = line.text.find(" : ").unwrap_or(0) as u32;
-        let is_written = |token: &&Token| token.kind == TokenKind::Register && token.start < colon;
-        line.results = Some(line.tokens.iter().filter(is_written).count() as u8);
+        find_sfn_registers(line);
     }
 
     /// A line is an address, its words, and for an ALU instruction perhaps a group number and then
@@ -200,5 +198,6 @@ impl Lister {
         line.address = Some(address_in_words.saturating_mul(4));
         line.words = words;
         tokenize(line, Dialect::Bytecode);
+        find_addresses(line);
     }
 }

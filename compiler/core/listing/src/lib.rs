@@ -5,11 +5,13 @@
 //! back to the source.
 
 mod listing;
+mod registers;
 mod remark;
 mod text;
 mod trace;
 
 pub use listing::*;
+pub use registers::{Access, RegisterAccess, RegisterFile, Registers};
 pub use remark::Remark;
 pub use text::Text;
 pub use trace::{InstrId, Origin, Record, Trace};

@@ -11,7 +11,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::{InstrId, Origin, Text};
+use crate::{Access, InstrId, Origin, RegisterAccess, Registers, Text};
 
 /// Room for most lines, so that their buffers are allocated once.
 const USUAL_BYTES: usize = 80;
@@ -90,9 +90,14 @@ pub struct Line {
     pub words: Vec<u32>,
     #[doc(hidden)]
     pub fields: Vec<BitField>,
-    /// How many of the line's hardware registers, from the first, it writes. It reads the rest.
+    /// What the register tokens name, in their order. It is kept apart from them because most
+    /// tokens name no register.
     #[doc(hidden)]
-    pub results: Option<u8>,
+    pub registers: Vec<RegisterAccess>,
+    /// The bytes of `text` that say only where something was put: an address, an ALU instruction's
+    /// group and slot, or the register that a value was given.
+    #[doc(hidden)]
+    pub numbering: Vec<Range<u32>>,
     #[doc(hidden)]
     pub pressure: Option<Pressure>,
     #[doc(hidden)]
@@ -130,6 +135,29 @@ impl Line {
         self.plain(text).end_token(kind, start)
     }
 
+    /// States which registers the last token names.
+    pub fn naming(&mut self, registers: Registers, access: Access) -> &mut Self {
+        if let Some(token) = self.tokens.last() {
+            self.registers.push(RegisterAccess { name: token.start..token.end, registers, access });
+        }
+        self
+    }
+
+    /// Appends text to the last token, which must end the line.
+    pub fn extend_token(&mut self, text: impl Text) -> &mut Self {
+        self.plain(text);
+        if let Some(token) = self.tokens.last_mut() {
+            token.end = self.text.len() as u32;
+        }
+        self
+    }
+
+    /// Marks the text from this byte on as mere numbering.
+    pub fn numbering_from(&mut self, start: usize) -> &mut Self {
+        self.numbering.push(start as u32..self.text.len() as u32);
+        self
+    }
+
     fn reserved_text(&mut self) -> &mut String {
         if self.text.capacity() == 0 {
             self.text.reserve(USUAL_BYTES);
@@ -154,6 +182,14 @@ impl Line {
 
     pub fn text_of(&self, token: Token) -> &str {
         &self.text[token.start as usize..token.end as usize]
+    }
+
+    pub fn registers_of(&self, token: Token) -> Option<&RegisterAccess> {
+        self.registers.iter().find(|access| access.name.start == token.start)
+    }
+
+    pub fn is_numbering(&self, token: Token) -> bool {
+        self.numbering.iter().any(|bytes| bytes.contains(&token.start))
     }
 
     pub fn first_token(&self, kind: TokenKind) -> Option<Token> {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use core_listing::{Block, Line, Listing, TokenKind};
 
 use crate::words::bit_fields;
-use crate::{Action, Chip, Instruction, Operand, decode, print};
+use crate::{Action, Chip, Instruction, decode, print};
 
 /// An instruction in its place, or one word that is not an instruction.
 #[derive(Clone, Debug)]
@@ -108,8 +108,6 @@ impl Disassembly {
                     let mnemonic = line.text_of(line.tokens[0]);
                     listing.explain(mnemonic, instruction.opcode.info().about);
                     line.fields = bit_fields(words, self.chip);
-                    let results = instruction.defs.iter().filter(|def| **def != Operand::Off);
-                    line.results = Some(results.count() as u8);
                 }
             } else {
                 line.token(TokenKind::Keyword, ".long").plain(" ");

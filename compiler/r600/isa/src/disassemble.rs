@@ -1,6 +1,8 @@
 //! Prints a program in the form that Mesa's `R600_DEBUG` uses.
 
-use core_listing::{Block, Line, Listing, Text, TokenKind, VliwSlot};
+use core_listing::{
+    Access, Block, Line, Listing, RegisterFile, Registers, Text, TokenKind, VliwSlot,
+};
 
 use crate::encode::Encoded;
 use crate::{
@@ -83,18 +85,45 @@ fn letters(swizzle: &[Select]) -> String {
     swizzle.iter().map(|select| select.letter()).collect()
 }
 
-fn gpr(
-    line: &mut Line,
+/// A bit for each channel that an operand with this swizzle reads or writes.
+fn channels(swizzle: &[Select], access: Access) -> u8 {
+    let mut mask = 0;
+    for (position, &select) in swizzle.iter().enumerate() {
+        if access == Access::Write && swizzle.len() > 1 {
+            // A fetch's destination says what each channel in turn gets.
+            mask |= u8::from(select != Select::Masked) << position;
+        } else if let Some(chan) = select.chan() {
+            mask |= 1 << chan as u8;
+        }
+    }
+    mask
+}
+
+fn gpr<'a>(
+    line: &'a mut Line,
     number: u8,
     relative: bool,
-    components: impl std::fmt::Display,
-) -> &mut Line {
+    swizzle: &[Select],
+    access: Access,
+) -> &'a mut Line {
+    let suffix = format_args!(".{}", letters(swizzle));
     if relative {
-        line.token(TokenKind::Register, format_args!("R[{number}+AR].{components}"))
-    } else if let Some(temp) = number.checked_sub(Chip::FIRST_CLAUSE_TEMP) {
-        line.token(TokenKind::ClauseLocal, format_args!("T{temp}.{components}"))
+        // Which register this is, is known only when it runs.
+        return line.token(TokenKind::Register, format_args!("R[{number}+AR]{suffix}"));
+    }
+    let (file, first) = if let Some(temp) = number.checked_sub(Chip::FIRST_CLAUSE_TEMP) {
+        line.token(TokenKind::ClauseLocal, format_args!("T{temp}"));
+        (RegisterFile::ClauseTemporary, temp.into())
     } else {
-        line.token(TokenKind::Register, format_args!("R{number}.{components}"))
+        line.token(TokenKind::Register, format_args!("R{number}"));
+        (RegisterFile::Gpr, number.into())
+    };
+    let registers = Registers { file, first, count: 1, channels: Some(channels(swizzle, access)) };
+    if swizzle.len() > 1 {
+        line.naming(registers, access).extend_token(suffix)
+    } else {
+        // A single channel is as much the allocator's choice as the number is.
+        line.extend_token(suffix).naming(registers, access)
     }
 }
 
@@ -132,7 +161,6 @@ impl Printer {
             self.listing.explain(mnemonic, about);
         }
         line.token(TokenKind::Opcode, mnemonic).plain(" ").pad_to(column);
-        line.results = Some(0);
         self.listing.push(line)
     }
 
@@ -169,7 +197,6 @@ impl Printer {
             }
             slot_and_predicates(&mut line, alu);
             let line = self.start(line, &alu_name(alu), ALU_OPERAND_COLUMN);
-            line.results = Some(alu.write.into());
             alu_operands(chip, line, alu, &group.literals);
         }
         for &bits in &group.literals {
@@ -187,12 +214,10 @@ impl Printer {
             Fetch::Gds(gds) if gds.tess_factor => "TF_WRITE",
             Fetch::Gds(gds) => &format!("GDS_{}", gds.op.name()),
         };
-        let has_result = !matches!(fetch, Fetch::Gds(gds) if gds.tess_factor);
         let chip = self.chip;
         let mut line = Line::default();
         line.pad_to(FETCH_OPCODE_COLUMN);
         let line = self.start(line, name, FETCH_OPERAND_COLUMN);
-        line.results = Some(has_result.into());
         match fetch {
             Fetch::Tex(tex) => tex_operands(line, tex),
             Fetch::Vtx(vtx) => vtx_operands(chip, line, vtx),
@@ -203,7 +228,7 @@ impl Printer {
 }
 
 fn slot_and_predicates(line: &mut Line, alu: &Alu) {
-    line.pad_to(SLOT_COLUMN).plain(format_args!(" {}:", alu.slot.letter()));
+    line.pad_to(SLOT_COLUMN).plain(" ").plain(alu.slot.letter()).numbering_from(0).plain(":");
     if alu.update_exec_mask {
         line.token(TokenKind::Modifier, "M");
     }
@@ -223,9 +248,7 @@ fn cf_operands(line: &mut Line, cf: &Cf) {
         CfKind::Flow(flow) => flow_operands(line, flow),
         CfKind::AluExtension(_) => {}
         CfKind::Alu(clause) => clause_operands(line, clause),
-        CfKind::Fetch(clause) => {
-            line.plain(format_args!("{} {}", clause.fetches.len(), address(clause.address)));
-        }
+        CfKind::Fetch(clause) => size_and_address(line, clause.fetches.len(), clause.address),
         CfKind::Export(export) => export_operands(line, export),
         CfKind::Memory(write) => memory_operands(line, write, None),
         CfKind::Rat(rat) => memory_operands(line, &rat.write, Some(rat)),
@@ -245,8 +268,13 @@ fn flow_operands(line: &mut Line, flow: &Flow) {
     modifier(line, flow.count != 0, format_args!("STREAM{}", flow.count));
 }
 
+fn size_and_address(line: &mut Line, size: usize, slot: u32) {
+    let start = line.plain(size).plain(" ").text.len();
+    line.plain(address(slot)).numbering_from(start);
+}
+
 fn clause_operands(line: &mut Line, clause: &AluClause) {
-    line.plain(format_args!("{} {}", clause.size(), address(clause.address)));
+    size_and_address(line, clause.size(), clause.address);
     for (index, set) in clause.kcache.iter().enumerate() {
         if set.mode == KcacheMode::Unused {
             continue;
@@ -268,7 +296,14 @@ fn export_operands(line: &mut Line, export: &Export) {
 
 fn burst_registers(line: &mut Line, first: u8, burst: u8, swizzle: &[Select]) {
     let numbers = burst_range(first.into(), burst);
-    line.token(TokenKind::Register, format!("R{numbers}.{}", letters(swizzle)));
+    let registers = Registers {
+        file: RegisterFile::Gpr,
+        first: first.into(),
+        count: u32::from(burst) + 1,
+        channels: Some(channels(swizzle, Access::Read)),
+    };
+    line.token(TokenKind::Register, format_args!("R{numbers}")).naming(registers, Access::Read);
+    line.extend_token(format_args!(".{}", letters(swizzle)));
 }
 
 fn memory_operands(line: &mut Line, write: &MemoryWrite, rat: Option<&Rat>) {
@@ -290,7 +325,7 @@ fn memory_operands(line: &mut Line, write: &MemoryWrite, rat: Option<&Rat>) {
     line.plain(burst_range(write.array_base, write.burst)).plain(" ");
     burst_registers(line, write.gpr, write.burst, &written);
     if write.indexed {
-        gpr(line.plain(" "), write.index_gpr, false, "xyz");
+        gpr(line.plain(" "), write.index_gpr, false, &Select::IDENTITY[..3], Access::Read);
     }
     line.plain(format_args!("  ES:{}", write.element_size));
     if write.array_size != MemoryWrite::MAX_ARRAY_SIZE {
@@ -303,7 +338,7 @@ fn alu_operands(chip: &Chip, line: &mut Line, alu: &Alu, literals: &[u32]) {
         let destinations = ["AR", "CF_PC", "CF_IDX0", "CF_IDX1"];
         line.token(TokenKind::Register, destinations[usize::from(alu.dst_gpr) % 4]);
     } else if alu.write {
-        gpr(line, alu.dst_gpr, alu.dst_relative, alu.dst_chan.letter());
+        gpr(line, alu.dst_gpr, alu.dst_relative, &[alu.dst_chan.into()], Access::Write);
     } else {
         line.plain(format_args!("__.{}", alu.dst_chan.letter()));
     }
@@ -320,7 +355,7 @@ fn alu_operands(chip: &Chip, line: &mut Line, alu: &Alu, literals: &[u32]) {
 fn source<'a>(line: &'a mut Line, src: &Src, literals: &[u32]) -> &'a mut Line {
     let chan = src.chan.letter();
     match src.source {
-        Source::Gpr(number) => gpr(line, number, src.relative, chan),
+        Source::Gpr(number) => gpr(line, number, src.relative, &[src.chan.into()], Access::Read),
         Source::Kcache { set, index } => {
             line.token(TokenKind::Constant, format_args!("KC{set}[{index}].{chan}"))
         }
@@ -329,8 +364,12 @@ fn source<'a>(line: &'a mut Line, src: &Src, literals: &[u32]) -> &'a mut Line {
             let float = f32::from_bits(bits);
             line.token(TokenKind::Constant, format_args!("[0x{bits:08X} {float:.6}]"))
         }
-        Source::PreviousVector => line.token(TokenKind::Register, format_args!("PV.{chan}")),
-        Source::PreviousScalar => line.token(TokenKind::Register, "PS"),
+        Source::PreviousVector => line
+            .token(TokenKind::Register, format_args!("PV.{chan}"))
+            .naming(Registers::forwarded(src.chan as u8), Access::Read),
+        Source::PreviousScalar => line
+            .token(TokenKind::Register, "PS")
+            .naming(Registers::forwarded(Registers::TRANS_SLOT), Access::Read),
         Source::Param(index) => line.token(TokenKind::Name, format_args!("Param{index}")),
         Source::Special(special) if special.constant().is_some() => {
             line.token(TokenKind::Constant, special.name())
@@ -343,8 +382,8 @@ fn source<'a>(line: &'a mut Line, src: &Src, literals: &[u32]) -> &'a mut Line {
 }
 
 fn tex_operands(line: &mut Line, tex: &Tex) {
-    gpr(line, tex.dst_gpr, tex.dst_relative, letters(&tex.dst_swizzle)).plain(", ");
-    gpr(line, tex.src_gpr, tex.src_relative, letters(&tex.src_swizzle));
+    gpr(line, tex.dst_gpr, tex.dst_relative, &tex.dst_swizzle, Access::Write).plain(", ");
+    gpr(line, tex.src_gpr, tex.src_relative, &tex.src_swizzle, Access::Read);
     line.plain(format_args!(", RID:{}", tex.resource));
     index_modifier(line, "RQ", tex.resource_index);
     line.plain(format_args!(", SID:{}", tex.sampler));
@@ -369,8 +408,8 @@ fn format_operands(line: &mut Line, format: &Format) {
 }
 
 fn vtx_operands(chip: &Chip, line: &mut Line, vtx: &Vtx) {
-    gpr(line, vtx.dst_gpr, vtx.dst_relative, letters(&vtx.dst_swizzle)).plain(", ");
-    gpr(line, vtx.src_gpr, vtx.src_relative, vtx.src_chan.letter());
+    gpr(line, vtx.dst_gpr, vtx.dst_relative, &vtx.dst_swizzle, Access::Write).plain(", ");
+    gpr(line, vtx.src_gpr, vtx.src_relative, &[vtx.src_chan.into()], Access::Read);
     modifier(line, vtx.offset != 0, format_args!("+{}b", vtx.offset));
     line.plain(format_args!(", RID:{}", vtx.resource));
     modifier(line, vtx.kind == FetchKind::Vertex, "VERTEX");
@@ -382,8 +421,9 @@ fn vtx_operands(chip: &Chip, line: &mut Line, vtx: &Vtx) {
 }
 
 fn scratch_operands(line: &mut Line, read: &ScratchRead) {
-    gpr(line, read.dst_gpr, read.dst_relative, letters(&read.dst_swizzle)).plain(", ");
-    gpr(line, read.src_gpr, false, format_args!("{}x", read.src_chan.letter())).plain(", RID:0");
+    gpr(line, read.dst_gpr, read.dst_relative, &read.dst_swizzle, Access::Write).plain(", ");
+    gpr(line, read.src_gpr, false, &[read.src_chan.into(), Select::X], Access::Read)
+        .plain(", RID:0");
     modifier(line, read.uncached, "UNCACHED");
     modifier(line, read.indexed, "INDEXED:1");
     line.plain(format_args!(" ELEM_SIZE:{}", read.element_size));
@@ -393,11 +433,11 @@ fn scratch_operands(line: &mut Line, read: &ScratchRead) {
 
 fn gds_operands(line: &mut Line, gds: &Gds) {
     if !gds.tess_factor {
-        gpr(line, gds.dst_gpr, false, letters(&gds.dst_swizzle)).plain(", ");
+        gpr(line, gds.dst_gpr, false, &gds.dst_swizzle, Access::Write).plain(", ");
     }
-    gpr(line, gds.src_gpr, false, letters(&gds.src_swizzle[..3]));
+    gpr(line, gds.src_gpr, false, &gds.src_swizzle[..3], Access::Read);
     if !gds.tess_factor {
-        gpr(line.plain(", "), gds.second_src_gpr, false, "");
+        gpr(line.plain(", "), gds.second_src_gpr, false, &[], Access::Read);
     }
     modifier(line, gds.alloc_consume, format_args!("UAV: {}", gds.uav));
     if let Some(name) = index_name(gds.uav_index) {

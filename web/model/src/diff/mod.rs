@@ -5,7 +5,7 @@
 
 mod normalise;
 mod preloads;
-mod printed;
+mod word;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -217,22 +217,38 @@ fn interleave(
 
 #[cfg(test)]
 mod tests {
-    use core_listing::TokenKind;
+    use core_listing::{Access, RegisterFile, Registers, TokenKind};
 
-    use super::printed::{NO_CHANNEL, RegisterWord};
+    use super::word::RegisterWord;
     use super::*;
+
+    /// Appends `v3`, `v[4:5]`, `R1.x` or `R0.xy__`.
+    fn register<'a>(line: &'a mut Line, word: &str, access: Access) -> &'a mut Line {
+        let numbers: Vec<u32> = word.chars().filter_map(|digit| digit.to_digit(10)).collect();
+        let first = numbers[0];
+        let count = numbers[numbers.len() - 1] - first + 1;
+        let mut registers = Registers { file: RegisterFile::Vgpr, first, count, channels: None };
+        if let Some((_, swizzle)) = word.split_once('.') {
+            let channels = swizzle.chars().filter_map(|letter| "xyzw".find(letter));
+            registers.file = RegisterFile::Gpr;
+            registers.channels = Some(channels.map(|channel| 1 << channel).sum());
+        }
+        line.token(TokenKind::Register, word).naming(registers, access)
+    }
 
     /// Reads lines such as `%3 = add %1 %2` and `v3 = add v1 v[4:5]`.
     fn listing(text: &str) -> Listing {
         let mut listing = Listing::default();
         for source in text.split(';') {
             let line = listing.line();
-            line.results = Some(source.contains('=').into());
             for (index, word) in source.split_whitespace().enumerate() {
                 match word.strip_prefix('%').map(|number| number.parse().unwrap()) {
                     Some(value) if index == 0 => line.token(TokenKind::Def(value), word),
                     Some(value) => line.token(TokenKind::Use(value), word),
-                    None if word.starts_with(['v', 'R']) => line.token(TokenKind::Register, word),
+                    None if word.starts_with(['v', 'R']) => {
+                        let access = if index == 0 { Access::Write } else { Access::Read };
+                        register(line, word, access)
+                    }
                     None => line.plain(word),
                 }
                 .plain(" ");
@@ -250,7 +266,7 @@ mod tests {
         let sides = [old, new].map(|(text, meanings)| {
             let mut preloads = Preloads::default();
             for (number, meaning) in (0..).zip(meanings) {
-                let word = RegisterWord { file: 'v', number, channel: NO_CHANNEL };
+                let word = RegisterWord { file: RegisterFile::Vgpr, number, channel: None };
                 preloads.0.insert(word, meaning.to_string());
             }
             (listing(text), preloads)

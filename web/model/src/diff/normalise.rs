@@ -7,10 +7,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use core_listing::{Line, Listing, TokenKind};
+use core_listing::{Access, Line, Listing, RegisterAccess, Registers, Token, TokenKind};
 
 use super::Preloads;
-use super::printed::{self, RegisterWord, SLOTS};
+use super::word::{RegisterWord, file_letter};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Value {
@@ -67,49 +67,30 @@ impl Normaliser {
         }
         self.group = group;
 
-        let mut result = NormalisedLine::default();
-        let mut shape = String::from(if group.is_some() { "|" } else { "" });
-        // The text up to here is in `shape`, or has been passed over.
-        let mut done = printed::start_of_instruction(line);
-        let mut register_count = 0;
+        let mut result = NormalisedLine { shape: hash(shape(line)), ..NormalisedLine::default() };
         let mut follows_undefined_value = false;
         for &token in &line.tokens {
-            let text = line.text_of(token);
-            // An SSA value's register has been passed over with it.
-            let is_annotation = (token.start as usize) < done;
-            let mut register_shape = None;
             match token.kind {
                 TokenKind::Def(value) => result.defined.push(Value::Ssa(value)),
                 TokenKind::Use(value) => result.used.push(Value::Ssa(value)),
                 TokenKind::Register | TokenKind::ClauseLocal => {
+                    result.registers = hash((result.registers, line.text_of(token)));
+                    // Such a register only tells where the value before it is kept.
+                    let is_annotation = line.is_numbering(token);
                     // No line defines that value, so only its register says which one it is.
                     let replaces_value = is_annotation && follows_undefined_value;
                     if replaces_value {
                         result.used.pop();
                     }
-                    let is_operand = !is_annotation || replaces_value;
-                    register_shape =
-                        self.register(line, text, register_count, is_operand, &mut result);
-                    register_count += 1;
+                    if let Some(named) = line.registers_of(token) {
+                        self.access(named, !is_annotation || replaces_value, &mut result);
+                    }
                 }
                 _ => {}
             }
             follows_undefined_value =
                 matches!(token.kind, TokenKind::Use(value) if !self.ssa_values.contains(&value));
-
-            if !is_annotation {
-                shape += &printed::plain_shape(line, &line.text[done..token.start as usize]);
-                shape += &register_shape.unwrap_or_else(|| printed::token_shape(line, token));
-                // The shape keeps only that there is an annotation.
-                let annotation = printed::annotation_after(line, token);
-                shape.extend(annotation.chars().take(1));
-                done = token.end as usize + annotation.len();
-            }
         }
-        shape += &printed::plain_shape(line, &line.text[done..]);
-        // Columns move when numbers gain a digit.
-        shape.retain(|character| character != ' ');
-        result.shape = hash(shape);
 
         // The next group can read a slot's result even if no register got it.
         if let Some(place) = line.vliw {
@@ -117,8 +98,9 @@ impl Normaliser {
                 Some(&value) => value,
                 None => self.new_value(&mut result),
             };
-            let slot = SLOTS[usize::from(place.slot).min(SLOTS.len() - 1)];
-            self.pending.push((RegisterWord::forwarded(slot), value));
+            for word in RegisterWord::all_of(Registers::forwarded(place.slot)) {
+                self.pending.push((word, value));
+            }
         }
         result
     }
@@ -130,30 +112,57 @@ impl Normaliser {
         value
     }
 
-    /// Notes what the line does with its register number `index`. Gives the register's shape, if it
-    /// is a general one and the line says which of its registers it writes.
-    fn register(
-        &mut self,
-        line: &Line,
-        text: &str,
-        index: usize,
-        is_operand: bool,
-        result: &mut NormalisedLine,
-    ) -> Option<String> {
-        result.registers = hash((result.registers, text));
-        let is_written = index < usize::from(line.results?);
-        let register = printed::register(text, is_written)?;
-        let is_read = is_operand && (!is_written || printed::reads_its_destination(line));
-        for word in register.words {
-            if is_read {
+    /// Notes the values that the line reads from these registers, and those that it writes there.
+    fn access(&mut self, named: &RegisterAccess, is_operand: bool, result: &mut NormalisedLine) {
+        for word in RegisterWord::all_of(named.registers) {
+            if is_operand && named.access != Access::Write {
                 let held = self.contents.get(&word).copied();
                 result.used.push(held.unwrap_or(Value::Preloaded(hash(word))));
             }
-            if is_written {
+            if named.access != Access::Read {
                 let value = self.new_value(result);
                 self.pending.push((word, value));
             }
         }
-        Some(register.shape)
+    }
+}
+
+/// The line's text without its numbering, and without the numbers of values, blocks and registers.
+fn shape(line: &Line) -> Vec<u8> {
+    let mut text = line.text.clone().into_bytes();
+    for bytes in &line.numbering {
+        text[bytes.start as usize..bytes.end as usize].fill(b' ');
+    }
+
+    let mut shape = Vec::new();
+    if line.vliw.is_some() {
+        shape.push(b'|');
+    }
+    let mut done = 0;
+    for &token in line.tokens.iter().filter(|&&token| !line.is_numbering(token)) {
+        shape.extend(&text[done..token.start as usize]);
+        shape.extend(token_shape(line, token).bytes());
+        done = token.end as usize;
+    }
+    shape.extend(&text[done..]);
+    // Columns move when numbers gain a digit.
+    shape.retain(|&byte| byte != b' ');
+    shape
+}
+
+fn token_shape(line: &Line, token: Token) -> String {
+    if let Some(RegisterAccess { name, registers, .. }) = line.registers_of(token) {
+        let further = "+".repeat(registers.count.saturating_sub(1) as usize);
+        let swizzle = &line.text[name.end as usize..token.end as usize];
+        return format!("{}{further}{swizzle}", file_letter(registers.file));
+    }
+    let text = line.text_of(token);
+    match token.kind {
+        // In an ALU group, a value may go by the slot that forwards it.
+        TokenKind::Def(_) | TokenKind::Use(_) if line.vliw.is_some() => "%".to_owned(),
+        // SPIR-V's values may have names, which count.
+        TokenKind::Def(value) | TokenKind::Use(value) => text.replacen(&value.to_string(), "", 1),
+        TokenKind::Block(_) | TokenKind::Comment => text.replace(|c: char| c.is_ascii_digit(), ""),
+        _ => text.to_owned(),
     }
 }

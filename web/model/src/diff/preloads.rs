@@ -4,11 +4,11 @@
 
 use std::collections::BTreeMap;
 
+use core_listing::RegisterFile;
 use core_pipeline::Hardware;
-use core_pipeline::executable::gcn::{self, RegisterFile};
-use core_pipeline::executable::r600;
+use core_pipeline::executable::{gcn, r600};
 
-use super::printed::{NO_CHANNEL, RegisterWord, SLOTS};
+use super::word::{RegisterWord, SLOTS};
 
 /// The meaning of each register that starts with a value.
 #[derive(Default)]
@@ -20,22 +20,28 @@ impl Preloads {
         match hardware {
             Hardware::Gcn(config) => {
                 for argument in &config.args {
-                    let file = if argument.file == RegisterFile::Scalar { 's' } else { 'v' };
+                    let file = match argument.file {
+                        gcn::RegisterFile::Scalar => RegisterFile::Sgpr,
+                        gcn::RegisterFile::Vector => RegisterFile::Vgpr,
+                    };
                     for dword in 0..u32::from(argument.dwords) {
                         let mut meaning = format!("{:?}", argument.arg);
                         if argument.dwords > 1 {
                             meaning += &format!("[{dword}]");
                         }
                         let number = u32::from(argument.register) + dword;
-                        meanings
-                            .insert(RegisterWord { file, number, channel: NO_CHANNEL }, meaning);
+                        meanings.insert(RegisterWord { file, number, channel: None }, meaning);
                     }
                 }
             }
             Hardware::R600(config) => {
                 for preload in &config.preloads {
-                    let channel = SLOTS[usize::from(preload.chan)];
-                    let word = RegisterWord { file: 'R', number: preload.gpr.into(), channel };
+                    let channel = Some(SLOTS[usize::from(preload.chan)]);
+                    let word = RegisterWord {
+                        file: RegisterFile::Gpr,
+                        number: preload.gpr.into(),
+                        channel,
+                    };
                     meanings.insert(word, format!("{:?}", preload.value));
                 }
             }
@@ -50,9 +56,7 @@ pub fn setup_differences(old: &Hardware, new: &Hardware) -> Vec<String> {
     let mut found = Vec::new();
     for (word, meaning) in Preloads::of(new).0 {
         if let Some(was) = before.get(&word).filter(|&was| *was != meaning) {
-            let RegisterWord { file, number, channel } = word;
-            let channel = if channel == NO_CHANNEL { String::new() } else { format!(".{channel}") };
-            found.push(format!("{file}{number}{channel} starts as {meaning}, not {was}"));
+            found.push(format!("{word} starts as {meaning}, not {was}"));
         }
     }
     if interface(old) != interface(new) {

@@ -2,7 +2,7 @@
 //!
 //! Each result has its class before it. The registers follow a temporary once they are known.
 
-use core_listing::{Line, Text, TokenKind};
+use core_listing::{Access, Line, Registers, Text, TokenKind};
 use gcn_isa::Reg;
 
 use super::fields;
@@ -34,8 +34,6 @@ pub fn label(line: &mut Line, block: BlockId) {
 }
 
 fn definitions(line: &mut Line, instr: &Instruction) {
-    let in_registers = instr.definitions.iter().filter(|definition| definition.reg.is_some());
-    line.results = Some(in_registers.count() as u8);
     for (index, definition) in instr.definitions.iter().enumerate() {
         line.plain(if index == 0 { " " } else { ",  " });
         line.token(TokenKind::Type, definition.class()).plain(": ");
@@ -50,7 +48,7 @@ fn definitions(line: &mut Line, instr: &Instruction) {
             None => line.plain("%0"),
         };
         if let Some(reg) = definition.reg {
-            register(line, reg, definition.size());
+            register(line, reg, definition.size(), Access::Write, definition.temp().is_some());
         }
     }
     if !instr.definitions.is_empty() {
@@ -83,21 +81,28 @@ fn operand(line: &mut Line, operand: Operand) {
         Value::WideConstant(value) => line.token(TokenKind::Constant, Constant(value as u32)),
     };
     if let Some(reg) = operand.reg {
-        register(line, reg, operand.size());
+        let follows_temp = matches!(operand.value, Value::Temp(_));
+        register(line, reg, operand.size(), Access::Read, follows_temp);
     }
 }
 
-fn register(line: &mut Line, reg: Reg, size: usize) {
+fn register(line: &mut Line, reg: Reg, size: usize, access: Access, follows_temp: bool) {
     let file = if reg.is_vgpr() { 'v' } else { 's' };
     let first = reg.index();
-    line.plain(":");
+    let registers = Registers::of_gcn(reg.is_vgpr(), first, size);
+    let start = line.plain(":").text.len();
     if let Some(name) = special_name(reg) {
         line.token(TokenKind::Register, name);
     } else if size == 1 {
-        line.token(TokenKind::Register, ((file, '['), (first, ']')));
+        line.token(TokenKind::Register, format_args!("{file}[{first}]")).naming(registers, access);
     } else {
         let last = first + size - 1;
         line.token(TokenKind::Register, format_args!("{file}[{first}-{last}]"));
+        line.naming(registers, access);
+    }
+    // The temporary says which value is meant, and its register only where that is kept.
+    if follows_temp {
+        line.numbering_from(start);
     }
 }
 

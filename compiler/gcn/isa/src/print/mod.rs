@@ -6,7 +6,7 @@ mod memory;
 
 use std::fmt::Display;
 
-use core_listing::{Line, Text, TokenKind};
+use core_listing::{Access, Line, Registers, Text, TokenKind};
 
 use crate::operand::inline;
 use crate::{Cache, Chip, Fields, Flags, Instruction, Opcode, Operand, Reg, Type};
@@ -14,7 +14,8 @@ use crate::{Cache, Chip, Fields, Flags, Instruction, Opcode, Operand, Reg, Type}
 /// Appends `instruction` to `line`. A branch names the block `target` if there is one, or else
 /// gives its distance.
 pub fn print(instruction: &Instruction, chip: &Chip, target: Option<u32>, line: &mut Line) {
-    let mut printer = Printer { instruction, chip, line, operands: 0 };
+    let results = instruction.defs.iter().filter(|def| **def != Operand::Off).count();
+    let mut printer = Printer { instruction, chip, line, operands: 0, results };
     let opcode = instruction.opcode;
     let mnemonic = opcode.encoding(chip).map_or(opcode.name(), |encoding| encoding.mnemonic);
     let suffix = printer.suffix();
@@ -39,6 +40,8 @@ struct Printer<'a> {
     line: &'a mut Line,
     /// How many have been printed.
     operands: usize,
+    /// How many of the registers still to be printed are results, which come first.
+    results: usize,
 }
 
 impl Printer<'_> {
@@ -73,13 +76,7 @@ impl Printer<'_> {
             ["0.5", "-0.5", "1.0", "-1.0", "2.0", "-2.0", "4.0", "-4.0", "0.15915494"];
         match operand {
             Operand::Off => self.line.token(TokenKind::Keyword, "off"),
-            Operand::Reg(reg @ (Reg::FLAT_SCRATCH | Reg::FLAT_SCRATCH_HI), dwords)
-                if self.chip.has_flat_scratch_sgprs =>
-            {
-                let half = if dwords == 2 { "" } else { ["_lo", "_hi"][reg.index() & 1] };
-                self.line.token(TokenKind::Register, format_args!("flat_scratch{half}"))
-            }
-            Operand::Reg(..) => self.line.token(TokenKind::Register, Registers(operand)),
+            Operand::Reg(reg, dwords) => self.register(reg, dwords),
             Operand::Inline(inline::LAST_FLOAT) if ty.bits() == 64 => {
                 self.line.token(TokenKind::Constant, "0.15915494309189532")
             }
@@ -97,6 +94,35 @@ impl Printer<'_> {
                 self.line.token(TokenKind::Constant, format_args!("{word:#x}"))
             }
         };
+    }
+
+    fn register(&mut self, reg: Reg, dwords: u8) -> &mut Line {
+        let access = match self.results {
+            0 => Access::Read,
+            _ if is_multiply_accumulate(self.instruction.opcode) => Access::ReadWrite,
+            _ => Access::Write,
+        };
+        self.results = self.results.saturating_sub(1);
+
+        if self.chip.has_flat_scratch_sgprs
+            && matches!(reg, Reg::FLAT_SCRATCH | Reg::FLAT_SCRATCH_HI)
+        {
+            let half = if dwords == 2 { "" } else { ["_lo", "_hi"][reg.index() & 1] };
+            return self.line.token(TokenKind::Register, format_args!("flat_scratch{half}"));
+        }
+        if let Some(name) = special_name(reg, dwords) {
+            return self.line.token(TokenKind::Register, name);
+        }
+        let first = reg.index();
+        let count = usize::from(dwords.max(1));
+        if count == 1 {
+            self.line.token(TokenKind::Register, format_args!("{reg}"));
+        } else {
+            let last = first + count - 1;
+            let file = file_letter(reg);
+            self.line.token(TokenKind::Register, format_args!("{file}[{first}:{last}]"));
+        }
+        self.line.naming(Registers::of_gcn(reg.is_vgpr(), first, count), access)
     }
 
     fn modifier(&mut self, text: impl Text) {
@@ -124,43 +150,42 @@ impl Printer<'_> {
     }
 }
 
-/// The name of a register operand, such as `s[4:7]`.
-struct Registers(Operand);
+/// These add to their destination, which the assembly does not name again.
+fn is_multiply_accumulate(opcode: Opcode) -> bool {
+    use Opcode::*;
+    matches!(
+        opcode,
+        v_mac_f32 | v_mac_f16 | v_fmac_f32 | v_fmac_f16 | v_fmac_legacy_f32 | v_pk_fmac_f16
+    )
+}
 
-impl Text for Registers {
-    fn append_to(&self, line: &mut String) {
-        let Operand::Reg(reg, dwords) = self.0 else { return };
-        let name = match (reg, dwords) {
-            (Reg::VCC, 2) => "vcc",
-            (Reg::VCC, _) => "vcc_lo",
-            (Reg::VCC_HI, _) => "vcc_hi",
-            (Reg::EXEC, 2) => "exec",
-            (Reg::EXEC, _) => "exec_lo",
-            (Reg::EXEC_HI, _) => "exec_hi",
-            (Reg::M0, _) => "m0",
-            (Reg::NULL, _) => "null",
-            (Reg::VCCZ, _) => "src_vccz",
-            (Reg::EXECZ, _) => "src_execz",
-            (Reg::SCC, _) => "src_scc",
-            _ => {
-                let file = if reg.is_vgpr() { 'v' } else { 's' };
-                let first = reg.index();
-                if dwords <= 1 {
-                    return (file, first).append_to(line);
-                }
-                let last = first + usize::from(dwords) - 1;
-                return format_args!("{file}[{first}:{last}]").append_to(line);
-            }
-        };
-        name.append_to(line);
-    }
+fn special_name(reg: Reg, dwords: u8) -> Option<&'static str> {
+    Some(match (reg, dwords) {
+        (Reg::VCC, 2) => "vcc",
+        (Reg::VCC, _) => "vcc_lo",
+        (Reg::VCC_HI, _) => "vcc_hi",
+        (Reg::EXEC, 2) => "exec",
+        (Reg::EXEC, _) => "exec_lo",
+        (Reg::EXEC_HI, _) => "exec_hi",
+        (Reg::M0, _) => "m0",
+        (Reg::NULL, _) => "null",
+        (Reg::VCCZ, _) => "src_vccz",
+        (Reg::EXECZ, _) => "src_execz",
+        (Reg::SCC, _) => "src_scc",
+        _ => return None,
+    })
+}
+
+fn file_letter(reg: Reg) -> char {
+    if reg.is_vgpr() { 'v' } else { 's' }
 }
 
 /// Its name in assembly, such as `v3` or `exec_lo`.
 impl Display for Reg {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let mut name = String::new();
-        Registers(Operand::Reg(*self, 1)).append_to(&mut name);
-        f.write_str(&name)
+        match special_name(*self, 1) {
+            Some(name) => f.write_str(name),
+            None => write!(f, "{}{}", file_letter(*self), self.index()),
+        }
     }
 }

@@ -228,7 +228,7 @@ impl Printer<'_> {
             } else {
                 line.plain("    ");
             }
-            line.plain((issue.slot.letter(), ": "));
+            line.plain(issue.slot.letter()).numbering_from(0).plain(": ");
             line.vliw = Some(VliwSlot { group: self.groups, slot: issue.slot as u8 });
             line.note = issue.missed.map(Missed::note);
         }
@@ -268,6 +268,8 @@ impl Printer<'_> {
     fn reg<'l>(&self, line: &'l mut Line, reg: Reg, kind: TokenKind) -> &'l mut Line {
         let info = self.program.regs[reg];
         line.token(kind, ('S', reg.as_u32()));
+        // What tells where the value is kept starts after an `@` or a dot.
+        let place = line.text.len() + 1;
         if let Some(gpr) = info.gpr {
             line.plain("@");
             match gpr.checked_sub(Chip::FIRST_CLAUSE_TEMP) {
@@ -277,6 +279,10 @@ impl Printer<'_> {
         }
         if let Some(chan) = info.chan {
             line.plain(".").plain(chan.letter());
+        }
+        // In an ALU group, the channel is the scheduler's choice.
+        if info.gpr.is_some() || (info.chan.is_some() && line.vliw.is_some()) {
+            line.numbering_from(place);
         }
         line
     }
