@@ -6,7 +6,7 @@
 
 use core_pipeline::Executable;
 use core_pipeline::chips::gcn::Chip;
-use core_pipeline::executable::{Stat, Stats};
+use core_pipeline::executable::{Occupancy, Stat, Stats};
 
 const ADVICE: &str = "vgprs_to_gain_a_wave";
 
@@ -19,12 +19,10 @@ pub fn shown(executable: &Executable) -> Stats {
         if chip.gives_waves_all_sgprs {
             stats.figures.retain(|stat| stat.name != "allocated_sgprs");
         }
-        // Mesa counts in the narrowest waves that the chip runs.
-        let narrowest_wave = if chip.has_wave32 { 32 } else { 64 };
-        counted_as = u32::from(executable.wave_size) / narrowest_wave;
+        counted_as = u32::from(executable.wave_size) / chip.lanes_per_counted_wave;
 
-        // The first note tells what limits occupancy. The others speak of Mesa's figures.
-        stats.notes.truncate(1);
+        // The compiler's notes speak of Mesa's figures, so the page has its own.
+        stats.notes = stats.occupancy.iter().map(Occupancy::to_string).collect();
         add_advice(&mut stats);
     }
     if let Some(stat) = stats.figures.iter_mut().find(|stat| stat.name == "max_waves") {

@@ -3,10 +3,10 @@
 
 use std::collections::BTreeSet;
 
-use core_pipeline::executable::Stats;
+use core_pipeline::executable::{Limiter, Occupancy, Stats};
 use gcn_isa::{Class, Format};
 
-use crate::analysis::occupancy::{self, Limiter};
+use crate::analysis::occupancy;
 use crate::analysis::timing;
 use crate::assembler::Assembly;
 use crate::print::stage_names;
@@ -72,7 +72,7 @@ pub fn collect(program: &Program, assembly: &Assembly) -> Stats {
 
 /// How many waves each of the program's counts as in `max_waves`.
 fn wave_weight(program: &Program) -> u32 {
-    if program.chip.has_wave32 { program.wave.lanes() / 32 } else { 1 }
+    program.wave.lanes() / program.chip.lanes_per_counted_wave
 }
 
 fn add_summary(stats: &mut Stats, program: &Program, assembly: &Assembly) {
@@ -155,8 +155,9 @@ fn add_memory(stats: &mut Stats, program: &Program) {
 
 fn explain_occupancy(stats: &mut Stats, program: &Program, assembly: &Assembly) {
     let (waves, limiter) = occupancy::reported_waves(program);
-    let most = program.chip.max_waves_per_simd;
-    stats.notes.push(format!("Occupancy is {waves} of {most} waves, limited by {limiter}."));
+    let occupancy = Occupancy { waves, most: program.chip.max_waves_per_simd.into(), limiter };
+    stats.occupancy = Some(occupancy);
+    stats.notes.push(occupancy.to_string());
     if limiter == Limiter::Vgprs {
         let excess = assembly.vgprs - occupancy::vgprs_for_waves(program, waves + 1);
         stats.add(

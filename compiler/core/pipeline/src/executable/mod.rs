@@ -4,6 +4,7 @@ pub mod gcn;
 pub mod r600;
 
 use std::borrow::Cow;
+use std::fmt::{self, Display};
 
 use serde::{Deserialize, Serialize};
 
@@ -41,6 +42,39 @@ pub struct Stat {
     pub about: Cow<'static, str>,
 }
 
+/// What keeps more waves from running.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[doc(hidden)]
+pub enum Limiter {
+    #[strum(to_string = "the number of wave slots")]
+    Slots,
+    #[strum(to_string = "VGPRs")]
+    Vgprs,
+    #[strum(to_string = "SGPRs")]
+    Sgprs,
+    #[strum(to_string = "LDS")]
+    Lds,
+}
+
+/// How many of a program's waves fit on a SIMD.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[doc(hidden)]
+pub struct Occupancy {
+    /// Whole waves of the program's own size.
+    pub waves: u32,
+    /// The SIMD's wave slots.
+    pub most: u32,
+    pub limiter: Limiter,
+}
+
+/// A sentence.
+impl Display for Occupancy {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Self { waves, most, limiter } = self;
+        write!(f, "Occupancy is {waves} of {most} waves, limited by {limiter}.")
+    }
+}
+
 /// Figures about the code, the most important first.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Stats {
@@ -49,6 +83,9 @@ pub struct Stats {
     pub figures: Vec<Stat>,
     /// Sentences, such as what limits occupancy.
     pub notes: Vec<String>,
+    /// What one of the notes says in words. Only GCN and RDNA have it.
+    #[doc(hidden)]
+    pub occupancy: Option<Occupancy>,
 }
 
 impl Stats {

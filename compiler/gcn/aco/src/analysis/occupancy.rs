@@ -4,6 +4,7 @@
 //! the more fit. That number is the *occupancy*. While one wave waits for memory the SIMD runs
 //! another, so a high occupancy hides latency.
 
+use core_pipeline::executable::Limiter;
 use core_pipeline::executable::gcn::HwStage;
 
 use crate::{Demand, Program};
@@ -56,19 +57,6 @@ pub fn vgprs_for_waves(program: &Program, waves: u32) -> u32 {
     let share = physical_vgprs(program) / waves;
     let whole_granules = share - share % vgpr_granule(program);
     whole_granules.min(program.chip.vgpr_limit.into())
-}
-
-/// What keeps more waves from running.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
-pub enum Limiter {
-    #[strum(to_string = "the number of wave slots")]
-    Slots,
-    #[strum(to_string = "VGPRs")]
-    Vgprs,
-    #[strum(to_string = "SGPRs")]
-    Sgprs,
-    #[strum(to_string = "LDS")]
-    Lds,
 }
 
 /// Waves on each SIMD for a program that has been given so many VGPRs. Only whole workgroups fit

@@ -30,6 +30,8 @@ pub struct Chip {
 
     // Waves and registers
     pub has_wave32: bool,
+    /// Mesa's `max_waves` counts waves of this many lanes, so a wider one counts as several.
+    pub lanes_per_counted_wave: u32,
     /// SGPRs that a wave can name, not counting vcc.
     pub sgpr_limit: u16,
     pub vgpr_limit: u16,

@@ -9,6 +9,7 @@ pub static GFX803: Chip = Chip {
     generation: Generation::Gfx8,
     // Waves and registers
     has_wave32: false,
+    lanes_per_counted_wave: 64,
     sgpr_limit: 102,
     vgpr_limit: 256,
     physical_sgprs: 800,
@@ -135,6 +136,7 @@ pub static GFX900: Chip = Chip {
     generation: Generation::Gfx9,
     // Waves and registers
     has_wave32: false,
+    lanes_per_counted_wave: 64,
     sgpr_limit: 102,
     vgpr_limit: 256,
     physical_sgprs: 800,
@@ -261,6 +263,7 @@ pub static GFX1030: Chip = Chip {
     generation: Generation::Gfx10_3,
     // Waves and registers
     has_wave32: true,
+    lanes_per_counted_wave: 32,
     sgpr_limit: 106,
     vgpr_limit: 256,
     physical_sgprs: 128 * 16,
@@ -388,6 +391,7 @@ pub static GFX1100: Chip = Chip {
     generation: Generation::Gfx11,
     // Waves and registers
     has_wave32: true,
+    lanes_per_counted_wave: 32,
     sgpr_limit: 106,
     vgpr_limit: 256,
     physical_sgprs: 128 * 16,
