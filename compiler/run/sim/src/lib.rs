@@ -45,7 +45,7 @@ pub use raster::Selection;
 pub use reflection::element_name;
 pub use resources::{Descriptor, Resources};
 pub use run_data::Watch;
-pub use sampler::{Lookup, Sampler, cube_face, cube_gradient};
+pub use sampler::{Lookup, Sampler, cube_axes, cube_face, cube_gradient};
 pub use shader_test::{Channel, Compare, Filter, Wrap};
 pub use tessellator::{Domain, Spacing, Tessellation, Tessellator};
 pub use texture::{Level, Texture};

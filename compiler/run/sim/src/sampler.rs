@@ -71,18 +71,35 @@ fn on_face(face: u32, vector: [f32; 3]) -> [f32; 3] {
     CUBE_FACES[face as usize].map(|(axis, sign)| vector[axis] * sign)
 }
 
-/// The face that a direction points at, and s and t on it. In a tie, z wins over y and y over x.
-pub fn cube_face(direction: [f32; 3]) -> (u32, [f32; 3]) {
+/// In a tie, z wins over y and y over x.
+fn face_of(direction: [f32; 3]) -> u32 {
     let [x, y, z] = direction.map(f32::abs);
     let axis = if z >= x && z >= y { 2 } else { usize::from(y >= x) };
-    let face = 2 * axis as u32 + u32::from(direction[axis] < 0.0);
+    2 * axis as u32 + u32::from(direction[axis] < 0.0)
+}
+
+/// What the hardware's cube instructions work from: the face that a direction points at, and its
+/// s, t and major axis before any division. The major axis keeps its sign.
+pub fn cube_axes(direction: [f32; 3]) -> (u32, [f32; 3]) {
+    let face = face_of(direction);
+    let [s, t, (major_axis, _)] = CUBE_FACES[face as usize];
+    // A negation flips the sign of a NaN, which a product with -1 need not.
+    let signed = |(axis, sign): (usize, f32)| {
+        if sign < 0.0 { -direction[axis] } else { direction[axis] }
+    };
+    (face, [signed(s), signed(t), direction[major_axis]])
+}
+
+/// The face that a direction points at, and s and t on it.
+pub fn cube_face(direction: [f32; 3]) -> (u32, [f32; 3]) {
+    let face = face_of(direction);
     let [s, t, major] = on_face(face, direction);
     (face, [0.5 * s / major + 0.5, 0.5 * t / major + 0.5, 0.0])
 }
 
 /// The change in [`cube_face`]'s s and t for a small `change` of direction.
 pub fn cube_gradient(direction: [f32; 3], change: [f32; 3]) -> [f32; 3] {
-    let (face, _) = cube_face(direction);
+    let face = face_of(direction);
     let [s, t, major] = on_face(face, direction);
     let [ds, dt, dmajor] = on_face(face, change);
     // The derivative of the quotients in `cube_face`.

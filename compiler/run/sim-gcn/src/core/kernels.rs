@@ -305,14 +305,8 @@ fn radians(turns: f32) -> f64 {
 
 /// The face, s, t and the major axis.
 fn cube(x: f32, y: f32, z: f32) -> [f32; 4] {
-    match sim::cube_face([x, y, z]).0 {
-        0 => [0.0, -z, -y, x],
-        1 => [1.0, z, -y, x],
-        2 => [2.0, x, z, y],
-        3 => [3.0, x, -z, y],
-        4 => [4.0, x, -y, z],
-        _ => [5.0, -x, -y, z],
-    }
+    let (face, [s, t, major]) = sim::cube_axes([x, y, z]);
+    [face as f32, s, t, major]
 }
 
 /// The half in the low 16 bits.

@@ -206,15 +206,8 @@ pub fn compute(op: AluOp, a: &Lanes, b: &Lanes, c: &Lanes) -> Option<Lanes> {
 /// One of `CUBE`'s results: t, s, twice the major axis, and the face.
 pub fn cube([x, y, z]: [&Lanes; 3], slot: usize) -> Lanes {
     uints(x, y, z, |x, y, z| {
-        let [x, y, z] = [x, y, z].map(f32::from_bits);
-        let results = match sim::cube_face([x, y, z]).0 {
-            0 => [-y, -z, 2.0 * x, 0.0],
-            1 => [-y, z, 2.0 * x, 1.0],
-            2 => [z, x, 2.0 * y, 2.0],
-            3 => [-z, x, 2.0 * y, 3.0],
-            4 => [-y, x, 2.0 * z, 4.0],
-            _ => [-y, -x, 2.0 * z, 5.0],
-        };
+        let (face, [s, t, major]) = sim::cube_axes([x, y, z].map(f32::from_bits));
+        let results = [t, s, 2.0 * major, face as f32];
         results[slot].to_bits()
     })
 }
