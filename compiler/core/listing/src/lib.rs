@@ -7,11 +7,9 @@
 mod listing;
 mod registers;
 mod remark;
-mod text;
 mod trace;
 
 pub use listing::*;
 pub use registers::{Access, RegisterAccess, RegisterFile, Registers};
 pub use remark::Remark;
-pub use text::Text;
 pub use trace::{InstrId, Origin, Record, Trace};

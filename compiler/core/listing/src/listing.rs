@@ -5,13 +5,13 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
-use std::fmt::{self, Display};
+use std::fmt::{self, Display, Write};
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::{Access, InstrId, Origin, RegisterAccess, Registers, Text};
+use crate::{Access, InstrId, Origin, RegisterAccess, Registers};
 
 /// Room for most lines, so that their buffers are allocated once.
 const USUAL_BYTES: usize = 80;
@@ -124,13 +124,14 @@ impl Line {
     }
 
     /// Appends text that has no role, such as punctuation.
-    pub fn plain(&mut self, text: impl Text) -> &mut Self {
-        text.append_to(self.reserved_text());
+    pub fn plain(&mut self, text: impl Display) -> &mut Self {
+        // Writing to a String cannot fail.
+        let _ = write!(self.reserved_text(), "{text}");
         self
     }
 
     /// Appends text as a token of this kind.
-    pub fn token(&mut self, kind: TokenKind, text: impl Text) -> &mut Self {
+    pub fn token(&mut self, kind: TokenKind, text: impl Display) -> &mut Self {
         let start = self.text.len() as u32;
         self.plain(text).end_token(kind, start)
     }
@@ -144,7 +145,7 @@ impl Line {
     }
 
     /// Appends text to the last token, which must end the line.
-    pub fn extend_token(&mut self, text: impl Text) -> &mut Self {
+    pub fn extend_token(&mut self, text: impl Display) -> &mut Self {
         self.plain(text);
         if let Some(token) = self.tokens.last_mut() {
             token.end = self.text.len() as u32;

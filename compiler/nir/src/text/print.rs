@@ -81,7 +81,7 @@ fn print_struct(line: &mut Line, structure: &StructType, name: &str, names: &Nam
         line.plain(" ").token(TokenKind::Type, names.of_type(&field.ty));
         line.plain(" ").token(TokenKind::Name, names::identifier(&field.name));
         if let Some(offset) = field.offset {
-            line.plain((" @", offset));
+            line.plain(format_args!(" @{offset}"));
         }
         line.plain(";");
     }
@@ -94,7 +94,7 @@ fn print_signature(line: &mut Line, shader: &Shader, id: FunctionId, names: &Nam
         line.plain(if position == 0 { "" } else { ", " });
         match param {
             Param::Value(shape) => line.plain(shape),
-            Param::Pointer(ty) => line.plain((names.of_type(ty), " *")),
+            Param::Pointer(ty) => line.plain(names.of_type(ty)).plain(" *"),
         };
     }
     line.plain(if id == shader.entry { ") (entrypoint)" } else { ")" });
@@ -184,7 +184,7 @@ impl<'a> Printer<'a> {
         });
 
         let line = self.line(None).token(TokenKind::Keyword, "block").plain(" ");
-        line.token(TokenKind::Block(id), ('b', id)).plain(":  ");
+        line.token(TokenKind::Block(id), format_args!("b{id}")).plain(":  ");
         print_blocks(line, "// preds:", pred_ids);
         for (position, &phi) in phis.iter().enumerate() {
             self.phi(phi, position, &preds);
@@ -273,6 +273,6 @@ impl<'a> Printer<'a> {
 fn print_blocks(line: &mut Line, title: &str, blocks: impl Iterator<Item = u32>) {
     line.token(TokenKind::Comment, title);
     for block in blocks {
-        line.plain(" ").token(TokenKind::Block(block), ('b', block));
+        line.plain(" ").token(TokenKind::Block(block), format_args!("b{block}"));
     }
 }

@@ -1,7 +1,9 @@
 //! Prints instructions. A dump is wanted most when the IR is broken, so what cannot be looked up
 //! prints as `?`.
 
-use core_listing::{Line, Text, TokenKind};
+use std::fmt::{self, Display};
+
+use core_listing::{Line, TokenKind};
 use itertools::Itertools;
 use strum::EnumMessage;
 
@@ -14,11 +16,12 @@ use crate::{
 /// The width of `32x4  %123 = `.
 const DEFINITION_WIDTH: usize = 14;
 
-impl Text for Shape {
-    fn append_to(&self, line: &mut String) {
-        self.bits.append_to(line);
-        if self.components != 1 {
-            ('x', self.components).append_to(line);
+/// Such as `32` or `32x4`.
+impl Display for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.components {
+            1 => write!(f, "{}", self.bits),
+            components => write!(f, "{}x{components}", self.bits),
         }
     }
 }
@@ -52,7 +55,7 @@ impl Printer<'_> {
     /// A value's name, its swizzle unless that is the plain one, and its value if it is a constant.
     /// `ty` is what the reader takes the bits for.
     pub fn src(&self, line: &mut Line, src: Src, ty: Option<BaseType>) {
-        line.token(TokenKind::Use(src.value.0), ('%', src.value.0));
+        line.token(TokenKind::Use(src.value.0), format_args!("%{}", src.value.0));
         let Some(instr) = self.func.instrs.get(src.value.index()) else { return };
         if src != Src::new(src.value, instr.shape.components) || instr.shape.components > 4 {
             let letters = names::channel_letters(instr.shape.components);
@@ -89,7 +92,7 @@ impl Printer<'_> {
         let digits = value.0.checked_ilog10().unwrap_or(0) as usize + 1;
         line.token(TokenKind::Type, instr.shape).plain(" ");
         line.pad_to(opcode_column - digits - "% = ".len());
-        line.token(TokenKind::Def(value.0), ('%', value.0)).plain(" = ");
+        line.token(TokenKind::Def(value.0), format_args!("%{}", value.0)).plain(" = ");
         line.note = (analysed && instr.divergent).then(|| self.why_divergent(instr));
         line
     }
@@ -120,7 +123,7 @@ impl Printer<'_> {
         self.opcode(&mut line, "phi", about);
         for (index, (pred, args)) in preds.iter().enumerate() {
             line.plain(if index == 0 { " " } else { ", " });
-            line.token(TokenKind::Block(*pred), ('b', pred)).plain(": ");
+            line.token(TokenKind::Block(*pred), format_args!("b{pred}")).plain(": ");
             if let Some(arg) = args.get(position) {
                 self.src(&mut line, *arg, None);
             }
@@ -215,7 +218,7 @@ impl Printer<'_> {
                 self.src(line.plain(" &"), srcs[0], None);
                 let name = self.field_name(srcs[0].value, index).unwrap_or_default();
                 line.plain("->").token(TokenKind::Name, names::identifier(&name));
-                line.plain(('#', index));
+                line.plain(format_args!("#{index}"));
             }
         }
 

@@ -1,8 +1,8 @@
 //! Prints a program in the form that Mesa's `R600_DEBUG` uses.
 
-use core_listing::{
-    Access, Block, Line, Listing, RegisterFile, Registers, Text, TokenKind, VliwSlot,
-};
+use std::fmt::Display;
+
+use core_listing::{Access, Block, Line, Listing, RegisterFile, Registers, TokenKind, VliwSlot};
 
 use crate::encode::Encoded;
 use crate::{
@@ -128,7 +128,7 @@ fn gpr<'a>(
 }
 
 /// Appends `text` if it is `present`.
-fn modifier(line: &mut Line, present: bool, text: impl Text) -> &mut Line {
+fn modifier(line: &mut Line, present: bool, text: impl Display) -> &mut Line {
     if present { line.plain(" ").token(TokenKind::Modifier, text) } else { line }
 }
 

@@ -1,6 +1,8 @@
 //! Prints what an instruction holds besides its operands, such as `offset:16` or `clamp`.
 
-use core_listing::{Line, Text, TokenKind};
+use std::fmt::Display;
+
+use core_listing::{Line, TokenKind};
 use gcn_isa::immediate::export_target::{MRTZ, NULL, PARAM0, POS0, PRIM};
 use gcn_isa::{
     Cache, Class, Dpp16, Export, Extension, Fields, Format, Image, Interp, Opcode, Valu,
@@ -37,11 +39,11 @@ pub fn modifiers(line: &mut Line, instr: &Instruction) {
 struct Modifiers<'a>(&'a mut Line);
 
 impl Modifiers<'_> {
-    fn word(&mut self, text: impl Text) {
+    fn word(&mut self, text: impl Display) {
         self.0.plain(" ").token(TokenKind::Modifier, text);
     }
 
-    fn flag(&mut self, is_set: bool, text: impl Text) {
+    fn flag(&mut self, is_set: bool, text: impl Display) {
         if is_set {
             self.word(text);
         }

@@ -2,11 +2,13 @@
 //!
 //! Each result has its class before it. The registers follow a temporary once they are known.
 
-use core_listing::{Access, Line, Registers, Text, TokenKind};
+use std::fmt::{self, Display};
+
+use core_listing::{Access, Line, Registers, TokenKind};
 use gcn_isa::Reg;
 
 use super::fields;
-use crate::{Attributes, Block, BlockId, Instruction, Operand, RegClass, Temp, Value};
+use crate::{Attributes, Block, BlockId, Instruction, Operand, Value};
 
 /// The codes of the inline constants that are floats.
 const FIRST_INLINE_FLOAT: u8 = 240;
@@ -119,39 +121,18 @@ fn special_name(reg: Reg) -> Option<&'static str> {
     }
 }
 
-impl Text for Temp {
-    fn append_to(&self, line: &mut String) {
-        ('%', self.id().as_u32()).append_to(line);
-    }
-}
-
-impl Text for RegClass {
-    fn append_to(&self, line: &mut String) {
-        let file = if self.is_vgpr() { 'v' } else { 's' };
-        (file, self.size()).append_to(line);
-    }
-}
-
-impl Text for BlockId {
-    fn append_to(&self, line: &mut String) {
-        ("BB", self.as_u32()).append_to(line);
-    }
-}
-
 /// Inline constants print as what they mean, and literals in hexadecimal.
 struct Constant(u32);
 
-impl Text for Constant {
-    fn append_to(&self, line: &mut String) {
+impl Display for Constant {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         use gcn_isa::Operand::Inline;
         let bits = self.0;
         match gcn_isa::Operand::constant32(bits) {
-            Inline(INLINE_INVERSE_TWO_PI) => "1/(2*PI)".append_to(line),
-            Inline(FIRST_INLINE_FLOAT..) => {
-                format_args!("{:.1}", f32::from_bits(bits)).append_to(line)
-            }
-            Inline(_) => (bits as i32).append_to(line),
-            _ => format_args!("{bits:#x}").append_to(line),
+            Inline(INLINE_INVERSE_TWO_PI) => write!(f, "1/(2*PI)"),
+            Inline(FIRST_INLINE_FLOAT..) => write!(f, "{:.1}", f32::from_bits(bits)),
+            Inline(_) => write!(f, "{}", bits as i32),
+            _ => write!(f, "{bits:#x}"),
         }
     }
 }

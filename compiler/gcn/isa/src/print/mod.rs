@@ -6,7 +6,7 @@ mod memory;
 
 use std::fmt::Display;
 
-use core_listing::{Access, Line, Registers, Text, TokenKind};
+use core_listing::{Access, Line, Registers, TokenKind};
 
 use crate::operand::inline;
 use crate::{Cache, Chip, Fields, Flags, Instruction, Opcode, Operand, Reg, Type};
@@ -19,7 +19,7 @@ pub fn print(instruction: &Instruction, chip: &Chip, target: Option<u32>, line: 
     let opcode = instruction.opcode;
     let mnemonic = opcode.encoding(chip).map_or(opcode.name(), |encoding| encoding.mnemonic);
     let suffix = printer.suffix();
-    printer.line.token(TokenKind::Opcode, (mnemonic, suffix));
+    printer.line.token(TokenKind::Opcode, format_args!("{mnemonic}{suffix}"));
     match instruction.fields {
         _ if opcode.info().format.is_salu() => printer.scalar(target),
         _ if opcode.info().format.is_valu() => printer.vector(),
@@ -116,7 +116,7 @@ impl Printer<'_> {
         let first = reg.index();
         let count = usize::from(dwords.max(1));
         if count == 1 {
-            self.line.token(TokenKind::Register, format_args!("{reg}"));
+            self.line.token(TokenKind::Register, reg);
         } else {
             let last = first + count - 1;
             let file = file_letter(reg);
@@ -125,7 +125,7 @@ impl Printer<'_> {
         self.line.naming(Registers::of_gcn(reg.is_vgpr(), first, count), access)
     }
 
-    fn modifier(&mut self, text: impl Text) {
+    fn modifier(&mut self, text: impl Display) {
         self.line.plain(" ").token(TokenKind::Modifier, text);
     }
 

@@ -267,14 +267,14 @@ impl Printer<'_> {
 
     fn reg<'l>(&self, line: &'l mut Line, reg: Reg, kind: TokenKind) -> &'l mut Line {
         let info = self.program.regs[reg];
-        line.token(kind, ('S', reg.as_u32()));
+        line.token(kind, format_args!("S{}", reg.as_u32()));
         // What tells where the value is kept starts after an `@` or a dot.
         let place = line.text.len() + 1;
         if let Some(gpr) = info.gpr {
             line.plain("@");
             match gpr.checked_sub(Chip::FIRST_CLAUSE_TEMP) {
-                Some(temp) => line.token(TokenKind::ClauseLocal, ('T', temp)),
-                None => line.token(TokenKind::Register, ('R', gpr)),
+                Some(temp) => line.token(TokenKind::ClauseLocal, format_args!("T{temp}")),
+                None => line.token(TokenKind::Register, format_args!("R{gpr}")),
             };
         }
         if let Some(chan) = info.chan {
@@ -296,7 +296,7 @@ impl Printer<'_> {
                 let kind = TokenKind::Use(reg.as_u32());
                 match src.forwarded {
                     Some(Slot::T) => line.token(kind, "PS"),
-                    Some(slot) => line.token(kind, ("PV.", slot.letter())),
+                    Some(slot) => line.token(kind, format_args!("PV.{}", slot.letter())),
                     None => self.reg(line, reg, kind),
                 }
             }
