@@ -2,11 +2,13 @@
 //!
 //! Each result has its class before it. The registers follow a temporary once they are known.
 
-use core_listing::{Line, Text, TokenKind};
+use std::fmt::{self, Display};
+
+use core_listing::{Access, Line, Registers, TokenKind};
 use gcn_isa::Reg;
 
 use super::fields;
-use crate::{Attributes, Block, BlockId, Instruction, Operand, RegClass, Temp, Value};
+use crate::{Attributes, Block, BlockId, Instruction, Operand, Value};
 
 /// The codes of the inline constants that are floats.
 const FIRST_INLINE_FLOAT: u8 = 240;
@@ -34,8 +36,6 @@ pub fn label(line: &mut Line, block: BlockId) {
 }
 
 fn definitions(line: &mut Line, instr: &Instruction) {
-    let in_registers = instr.definitions.iter().filter(|definition| definition.reg.is_some());
-    line.results = Some(in_registers.count() as u8);
     for (index, definition) in instr.definitions.iter().enumerate() {
         line.plain(if index == 0 { " " } else { ",  " });
         line.token(TokenKind::Type, definition.class()).plain(": ");
@@ -50,7 +50,7 @@ fn definitions(line: &mut Line, instr: &Instruction) {
             None => line.plain("%0"),
         };
         if let Some(reg) = definition.reg {
-            register(line, reg, definition.size());
+            register(line, reg, definition.size(), Access::Write, definition.temp().is_some());
         }
     }
     if !instr.definitions.is_empty() {
@@ -83,21 +83,28 @@ fn operand(line: &mut Line, operand: Operand) {
         Value::WideConstant(value) => line.token(TokenKind::Constant, Constant(value as u32)),
     };
     if let Some(reg) = operand.reg {
-        register(line, reg, operand.size());
+        let follows_temp = matches!(operand.value, Value::Temp(_));
+        register(line, reg, operand.size(), Access::Read, follows_temp);
     }
 }
 
-fn register(line: &mut Line, reg: Reg, size: usize) {
+fn register(line: &mut Line, reg: Reg, size: usize, access: Access, follows_temp: bool) {
     let file = if reg.is_vgpr() { 'v' } else { 's' };
     let first = reg.index();
-    line.plain(":");
+    let registers = Registers::of_gcn(reg.is_vgpr(), first, size);
+    let start = line.plain(":").text.len();
     if let Some(name) = special_name(reg) {
         line.token(TokenKind::Register, name);
     } else if size == 1 {
-        line.token(TokenKind::Register, ((file, '['), (first, ']')));
+        line.token(TokenKind::Register, format_args!("{file}[{first}]")).naming(registers, access);
     } else {
         let last = first + size - 1;
         line.token(TokenKind::Register, format_args!("{file}[{first}-{last}]"));
+        line.naming(registers, access);
+    }
+    // The temporary says which value is meant, and its register only where that is kept.
+    if follows_temp {
+        line.numbering_from(start);
     }
 }
 
@@ -114,39 +121,18 @@ fn special_name(reg: Reg) -> Option<&'static str> {
     }
 }
 
-impl Text for Temp {
-    fn append_to(&self, line: &mut String) {
-        ('%', self.id().as_u32()).append_to(line);
-    }
-}
-
-impl Text for RegClass {
-    fn append_to(&self, line: &mut String) {
-        let file = if self.is_vgpr() { 'v' } else { 's' };
-        (file, self.size()).append_to(line);
-    }
-}
-
-impl Text for BlockId {
-    fn append_to(&self, line: &mut String) {
-        ("BB", self.as_u32()).append_to(line);
-    }
-}
-
 /// Inline constants print as what they mean, and literals in hexadecimal.
 struct Constant(u32);
 
-impl Text for Constant {
-    fn append_to(&self, line: &mut String) {
+impl Display for Constant {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         use gcn_isa::Operand::Inline;
         let bits = self.0;
         match gcn_isa::Operand::constant32(bits) {
-            Inline(INLINE_INVERSE_TWO_PI) => "1/(2*PI)".append_to(line),
-            Inline(FIRST_INLINE_FLOAT..) => {
-                format_args!("{:.1}", f32::from_bits(bits)).append_to(line)
-            }
-            Inline(_) => (bits as i32).append_to(line),
-            _ => format_args!("{bits:#x}").append_to(line),
+            Inline(INLINE_INVERSE_TWO_PI) => write!(f, "1/(2*PI)"),
+            Inline(FIRST_INLINE_FLOAT..) => write!(f, "{:.1}", f32::from_bits(bits)),
+            Inline(_) => write!(f, "{}", bits as i32),
+            _ => write!(f, "{bits:#x}"),
         }
     }
 }
