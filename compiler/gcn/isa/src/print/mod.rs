@@ -99,7 +99,8 @@ impl Printer<'_> {
     fn register(&mut self, reg: Reg, dwords: u8) -> &mut Line {
         let access = match self.results {
             0 => Access::Read,
-            _ if is_multiply_accumulate(self.instruction.opcode) => Access::ReadWrite,
+            // Such as `v_mac_f32`, whose assembly does not name its destination again as a source.
+            _ if self.instruction.opcode.has(Flags::TIED) => Access::ReadWrite,
             _ => Access::Write,
         };
         self.results = self.results.saturating_sub(1);
@@ -148,15 +149,6 @@ impl Printer<'_> {
         self.flag(cache.slc, "slc");
         self.flag(cache.dlc, "dlc");
     }
-}
-
-/// These add to their destination, which the assembly does not name again.
-fn is_multiply_accumulate(opcode: Opcode) -> bool {
-    use Opcode::*;
-    matches!(
-        opcode,
-        v_mac_f32 | v_mac_f16 | v_fmac_f32 | v_fmac_f16 | v_fmac_legacy_f32 | v_pk_fmac_f16
-    )
 }
 
 fn special_name(reg: Reg, dwords: u8) -> Option<&'static str> {
