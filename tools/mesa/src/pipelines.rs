@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Output};
 
 use anyhow::{Result, ensure};
 use serde::Deserialize;
@@ -43,7 +43,7 @@ pub fn as_spirv(shaderscope: &Path, files: &[PathBuf], prefix: &Path) -> Result<
     let mut command = Command::new(shaderscope);
     command.arg("compile").args(files).args(["--api", "vulkan", "--save-spirv"]).arg(prefix);
     let output = command.output()?;
-    ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    ensure_success(&output)?;
     let saved = STAGES.map(|stage| prefix.with_extension(format!("{stage}.spv")));
     Ok(saved.into_iter().filter(|file| file.exists()).collect())
 }
@@ -69,7 +69,13 @@ pub fn compile(shaderscope: &Path, files: &[PathBuf], chip: &str, repeats: u32) 
         .args(files)
         .args(["--target", chip, "--emit", "json", "--repeat", &repeats.to_string()])
         .output()?;
+    ensure_success(&output)?;
+    Ok(serde_json::from_slice(&output.stdout)?)
+}
+
+/// The error is the first line of what the program said.
+fn ensure_success(output: &Output) -> Result<()> {
     let errors = String::from_utf8_lossy(&output.stderr);
     ensure!(output.status.success(), "{}", errors.lines().next().unwrap_or_default());
-    Ok(serde_json::from_slice(&output.stdout)?)
+    Ok(())
 }
