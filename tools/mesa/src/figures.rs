@@ -9,9 +9,9 @@ use rayon::prelude::*;
 
 use crate::gallium::{self, Piglit, R600_CHIPS};
 use crate::pipelines::{self, Executable};
-use crate::radv::{self, CHIPS};
+use crate::radv::{self, CHIPS, Chip};
 
-const TIMED_CHIP: (&str, &str) = CHIPS[2];
+const TIMED_CHIP: Chip = radv::GFX1030;
 const TIMED_REPEATS: u32 = 5;
 
 pub fn print(shaderscope: &Path, folder: &Path) -> Result<()> {
@@ -65,10 +65,10 @@ fn print_against_radv(shaderscope: &Path, pipelines: &[Vec<PathBuf>]) -> Result<
             comparison.inspect_err(|error| eprintln!("{}: {error}", files[0].display())).ok()
         };
         let all: Vec<Comparison> = pipelines.par_iter().filter_map(compare).collect();
-        ensure!(!all.is_empty(), "nothing could be compared on {}", chip.0);
+        ensure!(!all.is_empty(), "nothing could be compared on {}", chip.target);
         println!(
             "| {} | {}/{} | {} | {} | {:.2} | {:.2} |",
-            chip.0,
+            chip.target,
             all.len(),
             pipelines.len(),
             all.iter().filter(|it| it.llvm_agrees).count(),
@@ -84,21 +84,23 @@ fn compare(
     shaderscope: &Path,
     llvm_mc: &Path,
     files: &[PathBuf],
-    (chip, family): (&str, &str),
+    chip: Chip,
 ) -> Result<Comparison> {
-    let ours = pipelines::compile(shaderscope, files, chip, 1)?.executables;
-    let theirs = radv::compile(files, family, "shaders", 0)?;
+    let target = chip.target;
+    let ours = pipelines::compile(shaderscope, files, target, 1)?.executables;
+    let theirs = radv::compile(files, chip, "shaders", 0)?;
     let instructions: u64 = ours.iter().map(|it| it.stats["instructions"]).sum();
     let vgprs = ours.iter().map(|it| it.stats["vgprs"]).max().unwrap_or(0);
 
     let scratch = tempfile::tempdir()?;
     let mut llvm_agrees = true;
     for executable in &ours {
-        llvm_agrees &= assemble(llvm_mc, executable, chip, scratch.path())? == executable.code;
+        llvm_agrees &= assemble(llvm_mc, executable, target, scratch.path())? == executable.code;
     }
     let log = scratch.path().join("radv.log");
     fs::write(&log, &theirs.log)?;
-    let lint = Command::new(shaderscope).arg("lint").arg(log).args(["--target", chip]).output()?;
+    let lint =
+        Command::new(shaderscope).arg("lint").arg(log).args(["--target", target]).output()?;
     Ok(Comparison {
         instructions: instructions as f64 / theirs.instructions as f64,
         vgprs: vgprs as f64 / theirs.vgprs as f64,
@@ -128,10 +130,10 @@ fn assemble(llvm_mc: &Path, executable: &Executable, chip: &str, folder: &Path) 
 
 /// One pipeline at a time, and the two compilers in turn, so that both see the same machine.
 fn print_speed(shaderscope: &Path, pipelines: &[Vec<PathBuf>]) {
-    let (chip, family) = TIMED_CHIP;
+    let chip = TIMED_CHIP.target;
     let ratio = |files: &Vec<PathBuf>| {
         let ours = pipelines::compile(shaderscope, files, chip, TIMED_REPEATS).ok()?;
-        let theirs = radv::compile(files, family, "", TIMED_REPEATS).ok()?;
+        let theirs = radv::compile(files, TIMED_CHIP, "", TIMED_REPEATS).ok()?;
         Some(ours.compile_ms / theirs.milliseconds)
     };
     let ratios: Vec<f64> = pipelines.iter().filter_map(ratio).collect();
@@ -140,7 +142,7 @@ fn print_speed(shaderscope: &Path, pipelines: &[Vec<PathBuf>]) {
 
 fn print_tests(shaderscope: &Path, tests: &[PathBuf]) -> Result<()> {
     println!("| Target | Pass | Fail | Skipped |\n|---|---|---|---|");
-    for target in ["nir"].into_iter().chain(CHIPS.map(|(chip, _)| chip)).chain(R600_CHIPS) {
+    for target in ["nir"].into_iter().chain(CHIPS.map(|chip| chip.target)).chain(R600_CHIPS) {
         let mut command = Command::new(shaderscope);
         let output = command.arg("test").args(tests).args(["--target", target]).output()?;
         let results = String::from_utf8_lossy(&output.stdout);

@@ -7,16 +7,16 @@ use anyhow::{Result, ensure};
 
 use crate::gallium::{Piglit, R600_CHIPS};
 use crate::pipelines;
-use crate::radv;
+use crate::radv::{self, Chip, GFX803, GFX900, GFX1030, GFX1100};
 
-/// The log's name, the stem of its shaders, RADV's name for the chip, and `RADV_DEBUG`.
-const RADV_LOGS: [(&str, &str, &str, &str); 6] = [
-    ("radv-gfx803-tessellation", "patch", "polaris10", "shaders"),
-    ("radv-gfx900-geometry", "strip", "vega10", "shaders"),
-    ("radv-gfx1030-spirv", "strip", "navi21", "shaders,spirv"),
-    ("radv-gfx1030-assembly", "patch", "navi21", "ps,asm"),
-    ("radv-gfx1030-statistics", "strip", "navi21", "shaderstats"),
-    ("radv-gfx1100-compute", "sum", "navi31", "shaders,preoptir,liveinfo"),
+/// What the log is of, the stem of its shaders, the chip, and `RADV_DEBUG`.
+const RADV_LOGS: [(&str, &str, Chip, &str); 6] = [
+    ("tessellation", "patch", GFX803, "shaders"),
+    ("geometry", "strip", GFX900, "shaders"),
+    ("spirv", "strip", GFX1030, "shaders,spirv"),
+    ("assembly", "patch", GFX1030, "ps,asm"),
+    ("statistics", "strip", GFX1030, "shaderstats"),
+    ("compute", "sum", GFX1100, "shaders,preoptir,liveinfo"),
 ];
 
 pub fn make(shaderscope: &Path, folder: &Path) -> Result<()> {
@@ -28,11 +28,12 @@ pub fn make(shaderscope: &Path, folder: &Path) -> Result<()> {
 
     let files = pipelines::files_in(&shaders)?;
     let scratch = tempfile::tempdir()?;
-    for (name, stem, family, debug) in RADV_LOGS {
+    for (topic, stem, chip, debug) in RADV_LOGS {
         let mut sources = files.clone();
         sources.retain(|file| file.file_stem().is_some_and(|it| it == stem));
         let modules = pipelines::as_spirv(shaderscope, &sources, &scratch.path().join(stem))?;
-        save(name, &radv::compile(&modules, family, debug, 0)?.log)?;
+        let log = radv::compile(&modules, chip, debug, 0)?.log;
+        save(&format!("radv-{}-{topic}", chip.target), &log)?;
     }
 
     let piglit = Piglit::find()?;

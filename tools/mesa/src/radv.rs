@@ -6,9 +6,18 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
-/// Our name for each chip, and RADV's.
-pub const CHIPS: [(&str, &str); 4] =
-    [("gfx803", "polaris10"), ("gfx900", "vega10"), ("gfx1030", "navi21"), ("gfx1100", "navi31")];
+#[derive(Clone, Copy)]
+pub struct Chip {
+    pub target: &'static str,
+    /// RADV's name for it.
+    family: &'static str,
+}
+
+pub const GFX803: Chip = Chip { target: "gfx803", family: "polaris10" };
+pub const GFX900: Chip = Chip { target: "gfx900", family: "vega10" };
+pub const GFX1030: Chip = Chip { target: "gfx1030", family: "navi21" };
+pub const GFX1100: Chip = Chip { target: "gfx1100", family: "navi31" };
+pub const CHIPS: [Chip; 4] = [GFX803, GFX900, GFX1030, GFX1100];
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Compiled {
@@ -23,11 +32,11 @@ pub struct Compiled {
     pub log: String,
 }
 
-pub fn compile(files: &[PathBuf], family: &str, debug: &str, repeats: u32) -> Result<Compiled> {
+pub fn compile(files: &[PathBuf], chip: Chip, debug: &str, repeats: u32) -> Result<Compiled> {
     let output = Command::new(std::env::current_exe()?)
         .args(["radv", &repeats.to_string()])
         .args(files)
-        .env("RADV_FORCE_FAMILY", family)
+        .env("RADV_FORCE_FAMILY", chip.family)
         // We have no NGG culling, which would make RADV's vertex stages longer.
         .env("RADV_DEBUG", format!("nocache,nonggc,{debug}"))
         .env_remove("RADV_PERFTEST")
