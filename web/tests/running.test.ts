@@ -9,6 +9,15 @@ layout(location = 0) out vec4 colour;
 layout(binding = 0) uniform Paint { float time; float green; };
 void main() { colour = vec4(time, green, gl_FragCoord.x < 128.0 ? 0.0 : 1.0, 1.0); }`;
 
+/** Its picture takes so long that no test sees the end of it. */
+const SLOW_PAINTER = `#version 450
+layout(location = 0) out vec4 colour;
+void main() {
+  float sum = 0.0;
+  for (int i = 0; i < 10000; i++) sum = sqrt(sum + sin(gl_FragCoord.x * float(i)) + 1.0);
+  colour = vec4(sum, 0.0, 1.0, 1.0);
+}`;
+
 function pixel(user: Visitor, x: number): Promise<number[]> {
   return user.page.evaluate(
     `[...document.querySelector("canvas").getContext("2d").getImageData(${x}, 9, 1, 1).data]`,
@@ -34,9 +43,12 @@ visit(
 visit(
   "a slow picture appears coarse first, and typing goes on while it is refined",
   async (user) => {
-    await user.choose("Examples", "Temple");
+    await user.write(SLOW_PAINTER);
+    await user.choose("Panes", "Preview");
     const preview = user.pane("preview");
     await preview.locator("canvas").waitFor();
+    // The last quad has a neighbour's colour long before its own turn comes.
+    await until(async () => (await pixel(user, 255))[2] === 255);
     assert.ok(Number(await preview.locator("progress").getAttribute("value")) < 1);
     await user.write(PAINTER);
     assert.doesNotMatch(await user.copy("isa"), /v_sqrt/);
