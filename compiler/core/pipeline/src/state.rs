@@ -91,7 +91,10 @@ pub enum BufferRole {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Binding {
     pub set: u32,
+    /// Its place in the set, which no other binding has.
     pub binding: u32,
+    /// The number that users know it by. Bindings of different kinds may have the same.
+    pub declared: u32,
     pub kind: DescriptorKind,
     /// The number of descriptors; an unsized array has 1024.
     pub count: u32,
