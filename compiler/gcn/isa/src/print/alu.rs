@@ -38,6 +38,10 @@ impl Printer<'_> {
         let defs =
             info.defs.len() - usize::from(is_swap || instruction.writes_only_exec(self.chip));
         let srcs = info.srcs.len() - usize::from(is_swap || opcode.has(Flags::TIED));
+        self.reads_results |= is_swap;
+        if instruction.writes_only_exec(self.chip) {
+            self.results = 0;
+        }
         for index in 0..defs {
             self.operand(instruction.def(index));
             self.half_suffix(instruction.def(index), valu.opsel & OPSEL_RESULT != 0);

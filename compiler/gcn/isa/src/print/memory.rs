@@ -36,6 +36,7 @@ impl Printer<'_> {
 
     /// The one operand that is both the stored data and the result.
     fn data_or_result(&mut self, data: Operand) {
+        self.reads_results = data != Operand::Off;
         self.operand(if data == Operand::Off { self.instruction.def(0) } else { data });
     }
 

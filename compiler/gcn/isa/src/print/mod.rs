@@ -15,8 +15,10 @@ use crate::{Cache, Chip, Fields, Flags, Instruction, Opcode, Operand, Reg, Type}
 /// gives its distance.
 pub fn print(instruction: &Instruction, chip: &Chip, target: Option<u32>, line: &mut Line) {
     let results = instruction.defs.iter().filter(|def| **def != Operand::Off).count();
-    let mut printer = Printer { instruction, chip, line, operands: 0, results };
     let opcode = instruction.opcode;
+    // Such as `v_mac_f32`, whose assembly does not name its destination again as a source.
+    let reads_results = opcode.has(Flags::TIED);
+    let mut printer = Printer { instruction, chip, line, operands: 0, results, reads_results };
     let mnemonic = opcode.encoding(chip).map_or(opcode.name(), |encoding| encoding.mnemonic);
     let suffix = printer.suffix();
     printer.line.token(TokenKind::Opcode, format_args!("{mnemonic}{suffix}"));
@@ -42,6 +44,8 @@ struct Printer<'a> {
     operands: usize,
     /// How many of the registers still to be printed are results, which come first.
     results: usize,
+    /// The registers that are printed as results are sources too.
+    reads_results: bool,
 }
 
 impl Printer<'_> {
@@ -99,8 +103,7 @@ impl Printer<'_> {
     fn register(&mut self, reg: Reg, dwords: u8) -> &mut Line {
         let access = match self.results {
             0 => Access::Read,
-            // Such as `v_mac_f32`, whose assembly does not name its destination again as a source.
-            _ if self.instruction.opcode.has(Flags::TIED) => Access::ReadWrite,
+            _ if self.reads_results => Access::ReadWrite,
             _ => Access::Write,
         };
         self.results = self.results.saturating_sub(1);
