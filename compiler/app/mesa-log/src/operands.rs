@@ -3,6 +3,8 @@
 
 use core_listing::{Access, Line, RegisterAccess, RegisterFile, Registers, Token, TokenKind};
 
+use crate::tokens::{block_label, numbered, words};
+
 /// No instruction names more neighbouring registers than this.
 const WIDEST_RANGE: u32 = 64;
 const CHANNELS: &str = "xyzw";
@@ -63,8 +65,8 @@ fn channels(swizzle: &str, access: Access) -> Option<u8> {
     Some(mask)
 }
 
-/// Marks an ALU instruction's group and slot, and the register that follows a value, as in
-/// `%7:v[3]`.
+/// Marks an ALU instruction's group and slot, the register that follows a value, as in `%7:v[3]`,
+/// and the blocks and values that a comment names, as in `// preds: b1 b2`.
 pub fn find_numbering(line: &mut Line) {
     if line.vliw.is_some()
         && let Some(colon) = line.text.find(':')
@@ -77,6 +79,16 @@ pub fn find_numbering(line: &mut Line) {
         if is_value && rest.starts_with([':', '@']) {
             let length = rest.find([' ', ',', '|']).unwrap_or(rest.len());
             line.numbering.push(token.end + 1..token.end + length as u32);
+        }
+        if token.kind != TokenKind::Comment {
+            continue;
+        }
+        for (offset, word) in words(&line.text[token.start as usize..token.end as usize]) {
+            if numbered(word, "b").or(numbered(word, "%")).or(block_label(word)).is_some() {
+                // The first letter stays, so that two blocks still differ from one.
+                let start = token.start + offset as u32;
+                line.numbering.push(start + 1..start + word.len() as u32);
+            }
         }
     }
 }

@@ -159,3 +159,11 @@ fn real_logs_give_all_their_shaders() {
         assert_eq!(read(&text).unwrap().shaders.len(), expected, "{path:?}");
     }
 }
+
+#[test]
+fn the_numbers_of_blocks_in_a_comment_are_mere_numbering() {
+    let steps = read(RADV).unwrap().shaders.remove(0).steps;
+    let line = steps[1].listing.lines.iter().find(|line| line.text.contains("succs")).unwrap();
+    let marked = line.numbering.iter().map(|it| &line.text[it.start as usize..it.end as usize]);
+    assert_eq!(marked.collect::<Vec<_>>(), ["0", "2"]);
+}

@@ -236,7 +236,8 @@ mod tests {
         line.token(TokenKind::Register, word).naming(registers, access)
     }
 
-    /// Reads lines such as `%3 = add %1 %2` and `v3 = add v1 v[4:5]`.
+    /// Reads lines such as `%3 = add %1 %2`, `v3 = add v1 v[4:5]` and `jump BB2 //comment`. A
+    /// register after `&` is both read and written.
     fn listing(text: &str) -> Listing {
         let mut listing = Listing::default();
         for source in text.split(';') {
@@ -248,6 +249,11 @@ mod tests {
                     None if word.starts_with(['v', 'R']) => {
                         let access = if index == 0 { Access::Write } else { Access::Read };
                         register(line, word, access)
+                    }
+                    None if word.starts_with('&') => register(line, &word[1..], Access::ReadWrite),
+                    None if word.starts_with("//") => line.token(TokenKind::Comment, word),
+                    None if word.starts_with("BB") => {
+                        line.token(TokenKind::Block(word[2..].parse().unwrap()), word)
                     }
                     None => line.plain(word),
                 }
@@ -304,6 +310,18 @@ mod tests {
             signs("R0.xy__ = load; R1.x = neg R0.y", "R2.xy__ = load; R1.z = neg R2.x"),
             "~-+"
         );
+    }
+
+    #[test]
+    fn a_number_counts_in_a_comment_but_not_in_the_name_of_a_block() {
+        assert_eq!(signs("jump BB9", "jump BB10"), " ");
+        assert_eq!(signs("%1 = deref //vec3", "%1 = deref //vec4"), "-+");
+    }
+
+    #[test]
+    fn a_register_that_is_read_and_written_must_hold_the_same_value() {
+        assert_eq!(signs("v0 = a; v1 = b; atomic &v0", "v0 = a; v1 = b; atomic &v1"), "  -+");
+        assert_eq!(signs("v0 = a; v1 = b; atomic &v0", "v1 = a; v0 = b; atomic &v1"), "~~~");
     }
 
     #[test]

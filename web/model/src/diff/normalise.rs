@@ -140,9 +140,11 @@ fn shape(line: &Line) -> Vec<u8> {
     }
     let mut done = 0;
     for &token in line.tokens.iter().filter(|&&token| !line.is_numbering(token)) {
-        shape.extend(&text[done..token.start as usize]);
-        shape.extend(token_shape(line, token).bytes());
-        done = token.end as usize;
+        if let Some(stand_in) = stand_in(line, token) {
+            shape.extend(&text[done..token.start as usize]);
+            shape.extend(stand_in.bytes());
+            done = token.end as usize;
+        }
     }
     shape.extend(&text[done..]);
     // Columns move when numbers gain a digit.
@@ -150,19 +152,22 @@ fn shape(line: &Line) -> Vec<u8> {
     shape
 }
 
-fn token_shape(line: &Line, token: Token) -> String {
+/// What takes the place of a token that names a register, a value or a block. Any other token
+/// counts as it is written.
+fn stand_in(line: &Line, token: Token) -> Option<String> {
     if let Some(RegisterAccess { name, registers, .. }) = line.registers_of(token) {
         let further = "+".repeat(registers.count.saturating_sub(1) as usize);
         let swizzle = &line.text[name.end as usize..token.end as usize];
-        return format!("{}{further}{swizzle}", file_letter(registers.file));
+        return Some(format!("{}{further}{swizzle}", file_letter(registers.file)));
     }
-    let text = line.text_of(token);
     match token.kind {
         // In an ALU group, a value may go by the slot that forwards it.
-        TokenKind::Def(_) | TokenKind::Use(_) if line.vliw.is_some() => "%".to_owned(),
+        TokenKind::Def(_) | TokenKind::Use(_) if line.vliw.is_some() => Some("%".to_owned()),
         // SPIR-V's values may have names, which count.
-        TokenKind::Def(value) | TokenKind::Use(value) => text.replacen(&value.to_string(), "", 1),
-        TokenKind::Block(_) | TokenKind::Comment => text.replace(|c: char| c.is_ascii_digit(), ""),
-        _ => text.to_owned(),
+        TokenKind::Def(value) | TokenKind::Use(value) => {
+            Some(line.text_of(token).replacen(&value.to_string(), "", 1))
+        }
+        TokenKind::Block(_) => Some("#".to_owned()),
+        _ => None,
     }
 }

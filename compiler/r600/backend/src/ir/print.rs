@@ -167,7 +167,8 @@ impl Printer<'_> {
             .token(TokenKind::Block(block.id), block.id);
         if let (Some(class), Some(old_id)) = (block.class, block.old_id) {
             line.plain(" ").token(TokenKind::BlockKind, class.name());
-            line.plain(" ").token(TokenKind::Comment, format_args!("(was {old_id})"));
+            let start = line.plain(" ").text.len();
+            line.token(TokenKind::Comment, format_args!("(was {old_id})")).numbering_from(start);
         }
         for (index, set) in block.kcache.iter().enumerate() {
             if set.mode != KcacheMode::Unused {
