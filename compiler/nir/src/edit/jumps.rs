@@ -30,7 +30,7 @@ pub fn can_remove(region: &Region, jump: Jump) -> bool {
 }
 
 fn nests_within(region: &Region, levels: usize) -> bool {
-    let mut inner_regions = region.nodes.iter().flat_map(Node::regions);
+    let mut inner_regions = region.inner_regions();
     inner_regions.all(|inner| levels > 0 && nests_within(inner, levels - 1))
 }
 

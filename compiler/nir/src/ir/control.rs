@@ -184,6 +184,11 @@ impl Region {
         values
     }
 
+    /// The sides of its own `if`s and the bodies of its own loops.
+    pub fn inner_regions(&self) -> impl Iterator<Item = &Region> {
+        self.nodes.iter().flat_map(Node::regions)
+    }
+
     pub fn has_control_flow(&self) -> bool {
         self.nodes.iter().any(|node| !matches!(node, Node::Instr(_)))
     }

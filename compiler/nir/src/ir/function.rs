@@ -5,7 +5,8 @@ use std::ops::{Index, IndexMut};
 use cranelift_entity::{EntityRef, SecondaryMap, entity_impl};
 
 use crate::{
-    AluOp, Deref, Instr, Intrinsic, Node, Op, Region, Shape, Src, Type, Value, VarId, Variables,
+    AluOp, Deref, Indices, Instr, Intrinsic, Node, Op, Region, Shape, Src, Type, Value, VarId,
+    Variables,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -117,6 +118,17 @@ impl Function {
     /// Visits every instruction of the body, phis included, in program order.
     pub fn for_each_instr<'a>(&'a self, mut visit: impl FnMut(Value, &'a Instr)) {
         self.body.for_each_value(&mut |value| visit(value, &self[value]));
+    }
+
+    /// The intrinsics of a region and of the regions inside it, in program order.
+    pub fn intrinsics_in<'a>(
+        &'a self,
+        region: &Region,
+    ) -> impl Iterator<Item = (Value, Intrinsic, &'a Indices)> + use<'a> {
+        region.values().into_iter().filter_map(|value| {
+            let (intrinsic, indices) = self[value].intrinsic()?;
+            Some((value, intrinsic, indices))
+        })
     }
 
     /// Visits every source in the body: those of instructions, conditions and phis.

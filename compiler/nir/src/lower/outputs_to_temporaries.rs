@@ -74,7 +74,7 @@ fn merge(shader: &mut Shader, context: &Context) -> Outcome {
 fn has_output_in_construct(shader: &Shader) -> bool {
     let func = shader.main();
     let mut found = false;
-    for region in func.body.nodes.iter().flat_map(Node::regions) {
+    for region in func.body.inner_regions() {
         region.for_each_value(&mut |value| {
             if let Op::Deref(Deref::Var(var)) = func[value].op {
                 found |= shader.variables[var].mode == Mode::ShaderOut;

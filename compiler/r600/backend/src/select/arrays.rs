@@ -7,20 +7,20 @@
 
 use std::collections::BTreeMap;
 
-use nir::{Indices, Intrinsic};
+use nir::{Function, Indices, Intrinsic};
 use r600_isa::{AluOp, Chan};
 
 use super::Selector;
 use super::emit::{Selected, Vector, has_component, results};
 use crate::ir::{Op, Reg, Src};
-use crate::scratch;
+use crate::scratch::{self, MAX_ROWS};
 
 /// The most GPRs that one array may take, and that all may take together.
 const GPRS_PER_ARRAY: u32 = 16;
 const GPRS_IN_ALL: u32 = 40;
 
 #[derive(Default)]
-struct Array {
+pub struct Array {
     /// The lowest byte address that an access names.
     start: u32,
     /// Words in a row: 1, 2 or 4.
@@ -31,11 +31,8 @@ struct Array {
     first_scratch_row: u32,
 }
 
-#[derive(Default)]
-pub struct State {
-    /// By the address at which each ends, which all its accesses agree on.
-    arrays: BTreeMap<u32, Array>,
-}
+/// By the address at which each ends, which all its accesses agree on.
+pub type Arrays = BTreeMap<u32, Array>;
 
 /// Where the words of one access lie.
 struct Access {
@@ -51,53 +48,60 @@ struct Cell {
     column: usize,
 }
 
+/// The arrays that the function's accesses name, by their ends. They have no place yet.
+fn find_arrays(function: &Function) -> Arrays {
+    let mut arrays = Arrays::new();
+    for (value, intrinsic, indices) in function.intrinsics_in(&function.body) {
+        if !matches!(intrinsic, Intrinsic::LoadScratch | Intrinsic::StoreScratch) {
+            continue;
+        }
+        let end = indices.base.wrapping_add(indices.range);
+        let widest = Array { start: indices.base, width: 4, ..Array::default() };
+        let array = arrays.entry(end).or_insert(widest);
+        array.start = array.start.min(indices.base);
+        // An index must step by whole rows.
+        if let Some(&offset) = function[value].srcs.last()
+            && function.constant(offset).is_none()
+        {
+            let aligned_words = (indices.align_mul / 4).max(1);
+            array.width = array.width.min(aligned_words);
+        }
+    }
+    arrays
+}
+
 impl Selector<'_> {
+    /// Gives each array registers while they last, and otherwise rows of scratch memory.
     pub(super) fn plan_arrays(&mut self) -> Selected {
-        let mut arrays = BTreeMap::<u32, Array>::new();
-        self.function.for_each_instr(|_, instr| {
-            let Some((Intrinsic::LoadScratch | Intrinsic::StoreScratch, indices)) =
-                instr.intrinsic()
-            else {
-                return;
-            };
-            let new = Array { start: indices.base, width: 4, ..Array::default() };
-            let array = arrays.entry(indices.base.wrapping_add(indices.range)).or_insert(new);
-            array.start = array.start.min(indices.base);
-            if let Some(&offset) = instr.srcs.last()
-                && self.function.constant(self.function.chase(offset)).is_none()
-            {
-                array.width = array.width.min((indices.align_mul / 4).max(1));
-            }
-        });
+        self.arrays = find_arrays(self.function);
         let mut gprs = 0;
-        for (&end, array) in &mut arrays {
+        let mut scratch_rows: u32 = 0;
+        for (&end, array) in &mut self.arrays {
             let row_bytes = 4 * array.width;
             array.rows = end.div_ceil(row_bytes).saturating_sub(array.start / row_bytes).max(1);
             if array.rows <= GPRS_PER_ARRAY && gprs + array.rows <= GPRS_IN_ALL {
                 gprs += array.rows;
                 for _ in 0..array.width {
-                    array.columns.push((0..array.rows).map(|_| self.out.reg()).collect());
+                    let column = (0..array.rows).map(|_| self.out.reg()).collect();
+                    array.columns.push(column);
                 }
             } else {
-                array.first_scratch_row = self.out.program.config.scratch_vec4s;
-                self.out.program.config.scratch_vec4s =
-                    array.first_scratch_row.saturating_add(array.rows);
+                array.first_scratch_row = scratch_rows;
+                scratch_rows = scratch_rows.saturating_add(array.rows);
             }
         }
-        self.arrays.arrays = arrays;
-        if self.out.program.config.scratch_vec4s > scratch::MAX_ROWS {
-            return self.out.lacks(format_args!(
-                "local arrays of more than {} elements in all",
-                scratch::MAX_ROWS
-            ));
+        if scratch_rows > MAX_ROWS {
+            let what = format!("local arrays of more than {MAX_ROWS} elements in all");
+            return self.out.lacks(what);
         }
+        self.out.program.config.scratch_vec4s = scratch_rows;
         Ok(())
     }
 
     /// Fixes the arrays in the GPRs from `first_gpr` up, with narrow ones side by side.
     pub(super) fn place_arrays(&mut self, first_gpr: u8) {
         let mut next_free = [first_gpr; 4];
-        for array in self.arrays.arrays.values().filter(|array| !array.columns.is_empty()) {
+        for array in self.arrays.values().filter(|array| !array.columns.is_empty()) {
             let width = array.columns.len();
             let start_at = |chan: usize| {
                 next_free[chan..chan + width].iter().copied().max().unwrap_or(first_gpr)
@@ -116,9 +120,10 @@ impl Selector<'_> {
         }
     }
 
+    /// The cells of an access to `words` words, and the index that is added to their rows.
     fn locate(&mut self, indices: &Indices, offset: nir::Src, words: u8) -> Access {
         let end = indices.base.wrapping_add(indices.range);
-        let Array { start, width, rows, .. } = self.arrays.arrays[&end];
+        let Array { start, width, rows, .. } = self.arrays[&end];
         let row_bytes = 4 * width;
         let (varying, constant) = self.split_offset(offset, indices.base);
         // What the varying part has beyond whole rows is known from the alignment, and joins the
@@ -128,8 +133,10 @@ impl Selector<'_> {
         } else {
             0
         };
-        let first_word =
-            constant.wrapping_add(remainder).wrapping_sub(start - start % row_bytes) as i32 >> 2;
+        let first_row_start = start - start % row_bytes;
+        let first_byte = constant.wrapping_add(remainder).wrapping_sub(first_row_start);
+        // It may be negative, where the index makes up for that.
+        let first_word = first_byte as i32 >> 2;
         let first_row = first_word.div_euclid(width as i32) as u32;
         let first_column = first_word.rem_euclid(width as i32) as u32;
         // An index out of bounds is undefined, but must not reach other registers.
@@ -150,13 +157,13 @@ impl Selector<'_> {
     /// The registers that an index picks from, starting with the cell's own. `None` for an array in
     /// scratch memory.
     fn registers(&self, access: &Access, cell: Cell) -> Option<Vec<Reg>> {
-        let column = self.arrays.arrays[&access.end].columns.get(cell.column)?;
+        let column = self.arrays[&access.end].columns.get(cell.column)?;
         Some(column[cell.row as usize..].to_vec())
     }
 
     /// Where in scratch memory the access finds a cell of this row.
     fn scratch_row(&mut self, access: &Access, row: u32) -> Src {
-        let first_row = self.arrays.arrays[&access.end].first_scratch_row;
+        let first_row = self.arrays[&access.end].first_scratch_row;
         self.out.add_constant(access.index.unwrap_or(Src::ZERO), first_row + row)
     }
 

@@ -97,18 +97,9 @@ impl Selector<'_> {
                 return Ok(vector(cached));
             }
         }
-        // Storage buffers are indexed by word and the others by vec4, unless that would take a
-        // shift.
-        let shift = if is_storage { 2 } else { 4 };
-        let by_element =
-            varying.map_or(Some(Src::ZERO), |varying| self.exact_quotient(varying, shift));
-        let bytes = varying.map_or(Src::ZERO, |varying| self.src(varying));
-        let (stride, index, offset) = match (by_element, u16::try_from(constant)) {
-            (Some(index), Ok(offset)) => (1 << shift, index, offset),
-            (None, Ok(offset)) => (1, bytes, offset),
-            // The constant is too large for the instruction's offset field.
-            (_, Err(_)) => (1, self.out.add_constant(bytes, constant), 0),
-        };
+        // Storage buffers are indexed by word, and the others by vec4.
+        let element_bytes = if is_storage { 4 } else { 16 };
+        let (stride, index, offset) = self.fetch_address(varying, constant, element_bytes);
         let resource = self.out.resource_id(Resource::Buffer { buffer, stride }, count)?;
         let reads =
             if matches!(buffer, Buffer::Uncached(_)) { Spaces::MEMORY } else { Spaces::empty() };
@@ -121,6 +112,28 @@ impl Selector<'_> {
             fetch.writes = Spaces::MEMORY;
         }
         Ok(loaded)
+    }
+
+    /// Puts a byte address in a fetch's terms, `stride * index + offset`. The stride is an element
+    /// where the index then needs no shift, and otherwise a byte.
+    fn fetch_address(
+        &mut self,
+        varying: Option<nir::Src>,
+        constant: u32,
+        element_bytes: u32,
+    ) -> (u32, Src, u16) {
+        let (bytes, elements) = match varying {
+            Some(varying) => {
+                (self.src(varying), self.exact_quotient(varying, element_bytes.ilog2()))
+            }
+            None => (Src::ZERO, Some(Src::ZERO)),
+        };
+        match (elements, u16::try_from(constant)) {
+            (Some(index), Ok(offset)) => (element_bytes, index, offset),
+            (None, Ok(offset)) => (1, bytes, offset),
+            // The constant is too large for the instruction's offset field.
+            (_, Err(_)) => (1, self.out.add_constant(bytes, constant), 0),
+        }
     }
 
     pub(super) fn storage_size(

@@ -77,9 +77,8 @@ impl Selector<'_> {
             (Jump::Break, Some(open)) => (open.exit.clone(), Some(End::Break)),
             (Jump::Continue, Some(open)) => (open.header.clone(), Some(End::Continue)),
             _ => {
-                return Err(self
-                    .out
-                    .internal_error("a jump that leads nowhere reached the R600 back end"));
+                let message = "a jump that leads nowhere reached the R600 back end";
+                return Err(self.out.internal_error(message));
             }
         };
         self.assign_all(&variables, &region.exit.args);
@@ -106,41 +105,51 @@ impl Selector<'_> {
         let (condition, inverted) = self.condition(branch.condition);
         // The side that has work goes first, so that an idle one may need no `ELSE`.
         let swapped = self.is_idle(&branch.then) && !self.is_idle(&branch.otherwise);
-        let (first, second) = if swapped {
-            (&branch.otherwise, &branch.then)
-        } else {
-            (&branch.then, &branch.otherwise)
-        };
+        let [mut first, mut second] = branch.sides();
+        if swapped {
+            std::mem::swap(&mut first, &mut second);
+        }
         let variables = self.variables(&branch.phis);
         let is_idle = self.is_idle(second);
-        let mut late = Vec::new();
-        if is_idle {
-            self.region(second)?;
-            self.out.origin = branch.id;
-            // An idle side's constants are assigned before the branch, where they fill free slots.
-            for (&variable, &arg) in variables.iter().zip(&second.exit.args) {
-                let value = self.src(arg);
-                if value.constant().is_some() {
-                    self.out.assign(variable, value);
-                } else {
-                    late.push((variable, value));
-                }
-            }
-        }
+        let copies =
+            if is_idle { self.hoist_constants(second, &variables, branch.id)? } else { Vec::new() };
+
         self.out.begin_if(condition, inverted != swapped);
         self.nested(first, &variables, branch.id)?;
         if !is_idle {
             self.out.end_block(End::Else);
             self.nested(second, &variables, branch.id)?;
-        } else if !late.is_empty() {
+        } else if !copies.is_empty() {
             self.out.end_block(End::Else);
-            for (variable, value) in late {
+            for (variable, value) in copies {
                 self.out.assign(variable, value);
             }
         }
         self.out.end_block(End::Merge);
         self.read_phis(&branch.phis, &variables);
         Ok(())
+    }
+
+    /// Assigns the constants that an idle side hands to phis before the branch, where they fill
+    /// free slots. Gives the assignments that are left for the side itself.
+    fn hoist_constants(
+        &mut self,
+        side: &Region,
+        variables: &[Reg],
+        owner: nir::InstrId,
+    ) -> Selected<Vec<(Reg, Src)>> {
+        self.region(side)?;
+        self.out.origin = owner;
+        let mut copies = Vec::new();
+        for (&variable, &arg) in variables.iter().zip(&side.exit.args) {
+            let value = self.src(arg);
+            if value.constant().is_some() {
+                self.out.assign(variable, value);
+            } else {
+                copies.push((variable, value));
+            }
+        }
+        Ok(copies)
     }
 
     fn repeat(&mut self, repeat: &Loop) -> Selected {

@@ -12,6 +12,7 @@ use r600_isa::{AluOp, Chip, DsOp, Fetch, Gds, IndexMode};
 use super::Selector;
 use super::bindings::index_space;
 use super::emit::{Selected, Vector, has_component, results, vector};
+use super::lds::ATOMICS;
 use super::rats::is_atomic;
 use crate::ir::{Op, Spaces, Src};
 
@@ -31,14 +32,10 @@ pub fn in_gds(shaders: &[Shader], pipeline: &Pipeline) -> Vec<Counter> {
 }
 
 fn changes(shader: &Shader, buffer: &Binding) -> bool {
-    let mut found = false;
-    shader.main().for_each_instr(|_, instr| {
-        if let Some((intrinsic, indices)) = instr.intrinsic() {
-            found |= is_atomic(intrinsic)
-                && (indices.desc_set, indices.binding) == (buffer.set, buffer.binding);
-        }
-    });
-    found
+    let function = shader.main();
+    function.intrinsics_in(&function.body).any(|(_, intrinsic, indices)| {
+        is_atomic(intrinsic) && (indices.desc_set, indices.binding) == (buffer.set, buffer.binding)
+    })
 }
 
 fn counters_of(binding: &Binding) -> Vec<Counter> {
@@ -86,8 +83,25 @@ impl Selector<'_> {
     ) -> Selected<Vector> {
         let srcs = &self.function[value].srcs;
         let data: Vec<Src> = srcs[2..].iter().map(|&src| self.src(src)).collect();
-        let op = self.data_share_atomic(indices, &data, value)?;
+        let op = self.atomic_opcode(ATOMICS, indices.atomic_op, data.len(), value)?;
         Ok(vector([self.access_counter(op, indices, srcs[1], &data)?]))
+    }
+
+    /// The word of GDS that an access's constant part names, and the index to add to it, if any.
+    fn locate_counter(&mut self, indices: &Indices, offset: nir::Src) -> (u32, Option<Src>) {
+        let counters = &self.links.counters;
+        let (varying, constant) = self.split_offset(offset, indices.base);
+        let is_reached =
+            |counter: &Counter| is_in_buffer(counter, indices) && counter.offset <= constant;
+        let first = counters.iter().rposition(is_reached).unwrap_or(0) as u32;
+        // An array's counters are neighbours in GDS too. An index out of bounds is undefined, but
+        // stays among them.
+        let highest = counters.len() as u32 - 1 - first;
+        let index = varying.map(|varying| {
+            let index = self.quotient(varying, COUNTER_BYTES.ilog2());
+            self.out.alu(AluOp::MinUint, &[index, Src::int(highest)])
+        });
+        (first, index)
     }
 
     fn access_counter(
@@ -97,40 +111,30 @@ impl Selector<'_> {
         offset: nir::Src,
         data: &[Src],
     ) -> Selected<Src> {
-        let counters = &self.links.counters;
-        if counters.len() > Chip::COUNTERS {
+        if self.links.counters.len() > Chip::COUNTERS {
             let limit = Chip::COUNTERS;
             return self.out.lacks(format_args!(
                 "more than {limit} atomic counters in the stages before the fragment shader"
             ));
         }
-        self.out.program.config.counters.clone_from(counters);
-
-        // An array's counters are neighbours in GDS too. An index out of bounds is undefined, but
-        // stays among them.
-        let (varying, constant) = self.split_offset(offset, indices.base);
-        let is_reached =
-            |counter: &Counter| is_in_buffer(counter, indices) && counter.offset <= constant;
-        let first = counters.iter().rposition(is_reached).unwrap_or(0) as u32;
-        let index = varying.map_or(Src::ZERO, |varying| {
-            let index = self.quotient(varying, COUNTER_BYTES.ilog2());
-            self.out.alu(AluOp::MinUint, &[index, Src::int(counters.len() as u32 - 1 - first)])
-        });
+        self.out.program.config.counters.clone_from(&self.links.counters);
+        let (first, index) = self.locate_counter(indices, offset);
 
         let mut gds = Gds { op, ..Gds::default() };
         // The address, then the data.
         let mut operand = [Src::ZERO; 3];
         operand[1..=data.len()].copy_from_slice(data);
+        // Some chips name a counter by its number in the instruction, and the rest by its address.
         if self.out.chip().numbered_counters {
             gds.alloc_consume = true;
             gds.uav = first as u8;
-            if varying.is_some() {
+            if let Some(index) = index {
                 gds.uav_index = IndexMode::Index0;
                 self.out.set_index(gds.uav_index, index);
             }
         } else {
-            operand[0] =
-                self.out.multiply_add(index, COUNTER_BYTES, Src::int(COUNTER_BYTES * first));
+            let start = Src::int(COUNTER_BYTES * first);
+            operand[0] = self.out.multiply_add(index.unwrap_or(Src::ZERO), COUNTER_BYTES, start);
         }
         let dsts = self.out.fetch_results(op.returns().into());
         let instr = self.out.emit(Op::Fetch(Fetch::Gds(gds)), &dsts, &operand);

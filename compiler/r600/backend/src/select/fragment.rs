@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use core_pipeline::executable::r600::{Buffer, SystemValue};
 use core_pipeline::{Slot, Stage};
-use nir::{Interpolation, Intrinsic};
+use nir::{Intrinsic, Region};
 use r600_isa::{AluOp, Export, ExportTarget, Fetch};
 
 use super::Selector;
@@ -24,56 +24,40 @@ pub struct State {
     pub interpolated: Vec<[Option<Reg>; 4]>,
     /// How the centre barycentrics change in x and in y, with and without perspective.
     pub gradients: BTreeMap<bool, [Vector; 2]>,
-    began_as_helper: Src,
+    pub began_as_helper: Src,
     /// Set in lanes that have terminated. Only loops look at it, so it is dead code in a shader
     /// without any.
     discarded: Option<Reg>,
     has_terminated: bool,
 }
 
-fn is_terminate(instr: &nir::Instr) -> bool {
-    matches!(instr.intrinsic(), Some((Intrinsic::Terminate | Intrinsic::TerminateIf, _)))
-}
-
 impl Selector<'_> {
+    /// Does what must be done while all of a quad's lanes are still as they were launched.
     pub(super) fn begin_fragment(&mut self) -> Selected {
+        let info = &self.shader.info;
         self.out.first_rat = self.color_targets().into();
-        self.out.program.config.pixel.per_sample = self.shader.info.uses_sample_shading;
-        let mut terminates = false;
-        // For each interpolation at an offset or a sample, whether it is without perspective.
-        let mut linear_kinds = Vec::new();
-        self.function.for_each_instr(|_, instr| {
-            terminates |= is_terminate(instr);
-            if let Some((
-                Intrinsic::LoadBarycentricAtOffset | Intrinsic::LoadBarycentricAtSample,
-                indices,
-            )) = instr.intrinsic()
-            {
-                linear_kinds.push(indices.interpolation == Interpolation::Noperspective);
-            }
-        });
-        if terminates {
+        self.out.program.config.pixel.per_sample = info.uses_sample_shading;
+        if self.terminates_in(&self.function.body) {
             self.out.because("whether the pixel is discarded");
             let discarded = self.out.reg();
             self.fragment.discarded = Some(discarded);
             self.out.assign(discarded, Src::ZERO);
         }
-        if self.shader.info.reads(Intrinsic::LoadHelperInvocation) {
+        if info.reads(Intrinsic::LoadHelperInvocation) {
             self.out.because("whether the lane is a helper");
             self.fragment.began_as_helper = self.is_helper()?;
         }
-        let info = &self.shader.info;
-        if (info.uses_interp_var_at_offset || info.uses_interp_var_at_sample)
-            && self.out.chip().interpolates_in_alu
-        {
-            if linear_kinds.is_empty() {
-                linear_kinds.push(false);
-            }
-            for linear in linear_kinds {
-                self.prepare_offset_interpolation(linear);
-            }
+        let uses_offsets = info.uses_interp_var_at_offset || info.uses_interp_var_at_sample;
+        if uses_offsets && self.out.chip().interpolates_in_alu {
+            self.prepare_offset_interpolation();
         }
         Ok(())
+    }
+
+    fn terminates_in(&self, region: &Region) -> bool {
+        self.function.intrinsics_in(region).any(|(_, intrinsic, _)| {
+            matches!(intrinsic, Intrinsic::Terminate | Intrinsic::TerminateIf)
+        })
     }
 
     pub(super) fn frag_coord(&mut self, mask: u8) -> Vector {
@@ -96,10 +80,6 @@ impl Selector<'_> {
         let sample = self.out.system_value(SystemValue::SampleId);
         let own_bit = self.out.alu(AluOp::LshlInt, &[Src::int(1), sample]);
         self.out.alu(AluOp::AndInt, &[covered, own_bit])
-    }
-
-    pub(super) fn began_as_helper(&self) -> Src {
-        self.fragment.began_as_helper
     }
 
     /// No register tells. So a flag is set in all lanes, and cleared by a fetch that skips helpers.
@@ -130,11 +110,8 @@ impl Selector<'_> {
     /// The flag of terminated lanes, if any can reach this loop's top.
     pub(super) fn discarded_before_end_of(&mut self, repeat: &nir::Loop) -> Option<Reg> {
         let discarded = self.fragment.discarded?;
-        if !self.fragment.has_terminated {
-            repeat.body.for_each_value(&mut |value| {
-                self.fragment.has_terminated |= is_terminate(&self.function[value])
-            });
-        }
+        self.fragment.has_terminated =
+            self.fragment.has_terminated || self.terminates_in(&repeat.body);
         self.fragment.has_terminated.then_some(discarded)
     }
 
@@ -148,13 +125,8 @@ impl Selector<'_> {
         {
             return false;
         }
-        let mut reads_atomic = false;
-        repeat.body.for_each_value(&mut |value| {
-            let intrinsic = self.function[value].intrinsic();
-            reads_atomic |= intrinsic.is_some_and(|(intrinsic, _)| is_atomic(intrinsic))
-                && self.needed(value) != 0;
-        });
-        reads_atomic
+        let mut intrinsics = self.function.intrinsics_in(&repeat.body);
+        intrinsics.any(|(value, intrinsic, _)| is_atomic(intrinsic) && self.needed(value) != 0)
     }
 
     /// How many targets there are up to the last that the shader writes. The hardware wants at

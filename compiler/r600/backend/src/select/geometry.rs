@@ -15,9 +15,10 @@ use r600_isa::{AluOp, CfOp, Chip, MemoryWrite, VEC4_ELEMENT};
 use super::Selector;
 use super::buffers::word_fetch;
 use super::emit::{Emitter, Selected, Vector};
-use super::links::{Item, Links};
+use super::links::{Item, Links, SLOT_BYTES};
 use crate::ir::{End, Op, Program, Reg, Spaces, Src};
 
+const STREAMS: usize = 4;
 /// `MEM_RING`'s base has 13 bits.
 const MAX_ITEM_WORDS: u32 = 1 << 13;
 /// The copy shader is told its stream in the top bits of its ring offset.
@@ -31,23 +32,25 @@ enum Position {
     Counted(Reg),
 }
 
-#[derive(Default)]
-pub struct State {
-    streams: Vec<(Item, Position)>,
+/// One of the streams into which a geometry shader emits.
+pub struct Stream {
+    /// The layout of each vertex.
+    item: Item,
+    position: Position,
 }
 
 /// For each stream, the components that are stored of each slot.
-fn stream_outputs(shader: &Shader) -> [BTreeMap<Slot, u8>; 4] {
-    let mut streams: [BTreeMap<Slot, u8>; 4] = Default::default();
-    shader.main().for_each_instr(|_, instr| {
-        if let Some((
-            Intrinsic::StoreOutput,
-            &nir::Indices { slot: Some(slot), stream, write_mask, component, .. },
-        )) = instr.intrinsic()
+fn stream_outputs(shader: &Shader) -> [BTreeMap<Slot, u8>; STREAMS] {
+    let function = shader.main();
+    let mut streams: [BTreeMap<Slot, u8>; STREAMS] = Default::default();
+    for (_, intrinsic, indices) in function.intrinsics_in(&function.body) {
+        if intrinsic == Intrinsic::StoreOutput
+            && let Some(slot) = indices.slot
         {
-            *streams[usize::from(stream % 4)].entry(slot).or_default() |= write_mask << component;
+            let stream = &mut streams[usize::from(indices.stream) % STREAMS];
+            *stream.entry(slot).or_default() |= indices.write_mask << indices.component;
         }
-    });
+    }
     streams
 }
 
@@ -68,11 +71,10 @@ impl Emitter {
 
     fn read_ring(&mut self, item: Src, byte: u32, mask: u8) -> Selected<Vector> {
         let ring = self.buffer_id(Buffer::InputRing, 4)?;
-        Ok(if mask == 0 {
-            Vector::default()
-        } else {
-            self.fetch_buffer(word_fetch(ring, byte as u16, 4), item, mask, Spaces::empty())
-        })
+        if mask == 0 {
+            return Ok(Vector::default());
+        }
+        Ok(self.fetch_buffer(word_fetch(ring, byte as u16, 4), item, mask, Spaces::empty()))
     }
 }
 
@@ -111,21 +113,23 @@ impl Selector<'_> {
             vertex_words,
             output_primitive_vertices: info.output.map_or(1, nir::Primitive::vertices),
         });
-        self.geometry.streams = items.into_iter().map(|item| (item, Position::Known(0))).collect();
-        // A stream that emits inside an `if` or a loop needs a counter at run time.
-        for region in self.function.body.nodes.iter().flat_map(nir::Node::regions) {
-            region.for_each_value(&mut |value| {
-                if let Some((Intrinsic::EmitVertex, indices)) = self.function[value].intrinsic()
-                    && let (_, position @ Position::Known(_)) =
-                        &mut self.geometry.streams[usize::from(indices.stream % 4)]
-                {
-                    let counter = self.out.reg();
-                    self.out.assign(counter, Src::ZERO);
-                    *position = Position::Counted(counter);
-                }
-            });
-        }
+        self.streams = items.map(|item| Stream { item, position: Position::Known(0) }).into();
+        self.start_vertex_counters();
         Ok(())
+    }
+
+    /// A stream that emits inside an `if` or a loop must count its vertices at run time.
+    fn start_vertex_counters(&mut self) {
+        let function = self.function;
+        let nested = function.body.inner_regions().flat_map(|inner| function.intrinsics_in(inner));
+        for (_, intrinsic, indices) in nested {
+            let stream = &mut self.streams[usize::from(indices.stream) % STREAMS];
+            if intrinsic == Intrinsic::EmitVertex && matches!(stream.position, Position::Known(_)) {
+                let counter = self.out.reg();
+                self.out.assign(counter, Src::ZERO);
+                stream.position = Position::Counted(counter);
+            }
+        }
     }
 
     /// Where in the ring one of the input primitive's vertices is.
@@ -164,26 +168,29 @@ impl Selector<'_> {
         Ok(self.out.read_ring(item, byte, mask & provided)?.map(Src::or_zero))
     }
 
+    /// Writes the outputs that are waiting to the stream's ring, and moves on by one vertex.
     pub(super) fn emit_vertex(&mut self, stream: u8) {
-        let (item, position) = &mut self.geometry.streams[usize::from(stream % 4)];
+        let number = usize::from(stream) % STREAMS;
+        let Stream { item, position } = &mut self.streams[number];
         let (base, index) = match *position {
             Position::Known(vec4s) => (4 * vec4s, None),
             Position::Counted(counter) => (0, Some(self.out.copy(counter.into()))),
         };
         // Vertices past the declared number are undefined, and are dropped.
-        if 4 * base + item.bytes() <= item.bytes() * self.shader.info.geometry.vertices_out {
+        let ring_bytes = item.bytes() * self.shader.info.geometry.vertices_out;
+        if 4 * base + item.bytes() <= ring_bytes {
             for (slot, data) in std::mem::take(&mut self.outputs) {
-                let op = CfOp::RINGS[usize::from(stream % 4)];
                 if let Some(byte) = item.offset(slot) {
-                    self.out.write_ring(op, base + byte / 4, index, data);
+                    self.out.write_ring(CfOp::RINGS[number], base + byte / 4, index, data);
                 }
             }
             self.out.flow(CfOp::EmitVertex, stream, Spaces::OUTPUT);
         }
         match position {
-            Position::Known(vec4s) => *vec4s += item.bytes() / 16,
+            Position::Known(vec4s) => *vec4s += item.bytes() / SLOT_BYTES,
             Position::Counted(counter) => {
-                let next = self.out.add_constant(index.unwrap_or(Src::ZERO), item.bytes() / 16);
+                let next =
+                    self.out.add_constant(index.unwrap_or(Src::ZERO), item.bytes() / SLOT_BYTES);
                 self.out.assign(*counter, next);
             }
         }
@@ -212,7 +219,7 @@ pub fn copy_shader(
     }
     let [written, ..] = stream_outputs(shader);
     let mut outputs = BTreeMap::new();
-    for ((&slot, &mask), byte) in written.iter().zip((0..).step_by(16)) {
+    for ((&slot, &mask), byte) in written.iter().zip((0..).step_by(SLOT_BYTES as usize)) {
         outputs.insert(slot, out.read_ring(item, byte, mask)?);
     }
     out.export_vertex(&outputs, links)?;

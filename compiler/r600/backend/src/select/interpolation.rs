@@ -25,13 +25,31 @@ fn interpolator_of(intrinsic: Intrinsic, indices: &Indices) -> Option<Interpolat
         Intrinsic::LoadBarycentricSample => SampleLocation::Sample,
         _ => return None,
     };
-    Some(Interpolator { linear: indices.interpolation == Interpolation::Noperspective, location })
+    Some(Interpolator { linear: is_linear(indices), location })
+}
+
+/// Whether the interpolation is without perspective.
+fn is_linear(indices: &Indices) -> bool {
+    indices.interpolation == Interpolation::Noperspective
 }
 
 impl Selector<'_> {
-    /// At the start, while the whole quad is still active. The shader's info alone decides that
-    /// this is paid for.
-    pub(super) fn prepare_offset_interpolation(&mut self, linear: bool) {
+    /// Takes the barycentrics' derivatives at the start, while the whole quad is still active.
+    pub(super) fn prepare_offset_interpolation(&mut self) {
+        for (_, intrinsic, indices) in self.function.intrinsics_in(&self.function.body) {
+            if let Intrinsic::LoadBarycentricAtOffset | Intrinsic::LoadBarycentricAtSample =
+                intrinsic
+            {
+                self.differentiate_barycentrics(is_linear(indices));
+            }
+        }
+        // The shader's info alone decides that this is paid for, even if no instruction needs it.
+        if self.fragment.gradients.is_empty() {
+            self.differentiate_barycentrics(false);
+        }
+    }
+
+    fn differentiate_barycentrics(&mut self, linear: bool) {
         if self.fragment.gradients.contains_key(&linear) {
             return;
         }
@@ -85,7 +103,7 @@ impl Selector<'_> {
                 })
             }
         };
-        let linear = indices.interpolation == Interpolation::Noperspective;
+        let linear = is_linear(indices);
         let Some(&[along_x, along_y]) = self.fragment.gradients.get(&linear) else {
             return Err(self.out.internal_error(
                 "the shader's info does not say that it interpolates at an offset",
@@ -133,6 +151,7 @@ impl Selector<'_> {
         self.interpolate(Slot::PointCoord, Some(interpolator), weights, 0b11)
     }
 
+    /// Declares the input if it is new, and gives the components in `mask`.
     fn interpolate(
         &mut self,
         slot: Slot,
@@ -142,6 +161,7 @@ impl Selector<'_> {
     ) -> Selected<Vector> {
         let in_alu = self.out.chip().interpolates_in_alu;
         let inputs = &mut self.out.program.config.pixel.inputs;
+        // Where the hardware interpolates, each way of interpolating a slot is an input of its own.
         let known = inputs
             .iter()
             .position(|input| input.slot == slot && (in_alu || input.interpolator == interpolator));

@@ -155,7 +155,7 @@ impl Selector<'_> {
                 self.out.alu(AluOp::SetgtDx10, &[face, Src::ZERO])
             }
             LoadSampleMaskIn => self.sample_mask(),
-            LoadHelperInvocation => self.began_as_helper(),
+            LoadHelperInvocation => self.fragment.began_as_helper,
             IsHelperInvocation => self.is_helper()?,
             LoadPatchVerticesIn if self.shader.stage() == Stage::TessControl => {
                 Src::int(self.patches()?.vertices_in)

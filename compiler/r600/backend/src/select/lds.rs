@@ -5,10 +5,11 @@ use r600_isa::{AluOp, Chip, DsOp, Special};
 
 use super::Selector;
 use super::emit::{Emitter, Selected, Vector, masked_vector, vector};
+use super::rats::AtomicTable;
 use crate::ir::{Op, Spaces, Src, Value};
 
-/// Each atomic without and with a result.
-const ATOMICS: &[(AtomicOp, DsOp, DsOp)] = &[
+/// The two data shares have the same operations.
+pub const ATOMICS: AtomicTable<DsOp> = &[
     (AtomicOp::Iadd, DsOp::Add, DsOp::AddRet),
     (AtomicOp::Imin, DsOp::MinInt, DsOp::MinIntRet),
     (AtomicOp::Umin, DsOp::MinUint, DsOp::MinUintRet),
@@ -87,14 +88,12 @@ impl Selector<'_> {
         let size = self.shader.info.workgroup_size.unwrap_or([1; 3]);
         let invocations = size.into_iter().map(u64::from).fold(1, u64::saturating_mul);
         if invocations > MAX_WORKGROUP_SIZE {
-            return self
-                .out
-                .lacks(format_args!("work groups of more than {MAX_WORKGROUP_SIZE} invocations"));
+            let what = format!("work groups of more than {MAX_WORKGROUP_SIZE} invocations");
+            return self.out.lacks(what);
         }
         if self.shader.info.shared_size > Chip::LDS_BYTES {
-            return self
-                .out
-                .lacks(format_args!("more than {} bytes of shared memory", Chip::LDS_BYTES));
+            let what = format!("more than {} bytes of shared memory", Chip::LDS_BYTES);
+            return self.out.lacks(what);
         }
         let config = &mut self.out.program.config;
         config.workgroup_size = size;
@@ -114,21 +113,7 @@ impl Selector<'_> {
     ) -> Selected<Vector> {
         let srcs = &self.function[value].srcs;
         let data: Vec<Src> = srcs[1..].iter().map(|&src| self.src(src)).collect();
-        let op = self.data_share_atomic(indices, &data, value)?;
+        let op = self.atomic_opcode(ATOMICS, indices.atomic_op, data.len(), value)?;
         Ok(vector([self.out.lds(op, self.shared_address(indices, srcs[0]), 0, &data)]))
-    }
-
-    /// The operation on LDS or GDS for an atomic with these operands.
-    pub(super) fn data_share_atomic(
-        &self,
-        indices: &Indices,
-        data: &[Src],
-        value: nir::Value,
-    ) -> Selected<DsOp> {
-        let op = if data.len() == 2 { AtomicOp::Cmpxchg } else { indices.atomic_op };
-        let Some(&(_, silent, returning)) = ATOMICS.iter().find(|row| row.0 == op) else {
-            return self.out.lacks("floating-point atomics");
-        };
-        Ok(if self.needed(value) == 0 { silent } else { returning })
     }
 }

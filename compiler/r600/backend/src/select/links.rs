@@ -12,6 +12,8 @@ use r600_isa::Chip;
 use super::counters;
 use crate::ir::{WAVE_SIZE, XYZW};
 
+pub const SLOT_BYTES: u32 = 16;
+
 /// The slots of one vertex or patch in a ring or in LDS, a vec4 each.
 #[derive(Clone, Default)]
 pub struct Item(Vec<Slot>);
@@ -22,12 +24,12 @@ impl Item {
     }
 
     pub fn bytes(&self) -> u32 {
-        16 * self.0.len() as u32
+        SLOT_BYTES * self.0.len() as u32
     }
 
     /// In bytes.
     pub fn offset(&self, slot: Slot) -> Option<u32> {
-        self.0.binary_search(&slot).ok().map(|index| 16 * index as u32)
+        self.0.binary_search(&slot).ok().map(|index| SLOT_BYTES * index as u32)
     }
 }
 

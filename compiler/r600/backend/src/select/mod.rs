@@ -4,6 +4,9 @@
 //! is plain on purpose. Modifiers, constant-buffer reads and phis all become `MOV`s, which the
 //! optional passes then fold away. Booleans are 32 bits: all ones or zero.
 //!
+//! A good order to read in is this file, [`emit`], [`control`] and [`alu`], and then [`intrinsics`]
+//! and [`texture`], which lead to the rest.
+//!
 //! ```example select_r600
 //! %1 = @load_input
 //! %2 = fabs %1
@@ -37,6 +40,7 @@ mod links;
 mod offsets;
 mod preloads;
 mod rats;
+mod sampling;
 mod slots;
 mod tessellation;
 mod texels;
@@ -66,6 +70,7 @@ pub static PASS: PassInfo = core_session::pass!(
     "Turns NIR into R600 instructions, and adds the ABI: vertex fetch, interpolation, LDS, rings and exports."
 );
 
+/// The walk over one shader. Each of the other files adds the methods for one subject.
 struct Selector<'a> {
     out: Emitter,
     shader: &'a Shader,
@@ -79,9 +84,9 @@ struct Selector<'a> {
     outputs: BTreeMap<Slot, Vector>,
     slot_loads: slots::SlotLoads,
     control: control::State,
-    arrays: arrays::State,
+    arrays: arrays::Arrays,
     fragment: fragment::State,
-    geometry: geometry::State,
+    streams: Vec<geometry::Stream>,
     attributes: vertex::Attributes,
     rats: rats::State,
     levels_in_lds: bool,
@@ -95,13 +100,9 @@ pub fn select(
 ) -> Result<Program, Diagnostic> {
     let function = shader.main();
     let stage = shader.stage();
+    let hardware_stage = links.hardware_stage(stage);
     let mut selector = Selector {
-        out: Emitter::new(
-            chip,
-            links.hardware_stage(stage),
-            vec![stage.into()],
-            shader.trace.clone(),
-        ),
+        out: Emitter::new(chip, hardware_stage, vec![stage.into()], shader.trace.clone()),
         shader,
         function,
         pipeline,
@@ -113,7 +114,7 @@ pub fn select(
         control: Default::default(),
         arrays: Default::default(),
         fragment: Default::default(),
-        geometry: Default::default(),
+        streams: Vec::new(),
         attributes: Default::default(),
         rats: Default::default(),
         levels_in_lds: stage == Stage::TessControl && tessellation::levels_need_lds(shader),

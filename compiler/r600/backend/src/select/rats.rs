@@ -21,8 +21,10 @@ use super::buffers::word_fetch;
 use super::emit::{Emitter, Selected, Vector, vector};
 use crate::ir::{Op, Spaces, Src, Value, WAVE_SIZE};
 
-/// Each atomic without and with a result.
-const ATOMICS: &[(AtomicOp, RatOp, RatOp)] = &[
+/// Each atomic's opcode without a result, and with one.
+pub type AtomicTable<T> = &'static [(AtomicOp, T, T)];
+
+const ATOMICS: AtomicTable<RatOp> = &[
     (AtomicOp::Iadd, RatOp::Add, RatOp::AddRtn),
     (AtomicOp::Imin, RatOp::MinInt, RatOp::MinIntRtn),
     (AtomicOp::Umin, RatOp::MinUint, RatOp::MinUintRtn),
@@ -77,14 +79,14 @@ impl Selector<'_> {
     /// can be running.
     pub(super) fn prepare_rats(&mut self) {
         let mut returns = false;
-        self.function.for_each_instr(|value, instr| {
-            let Some((intrinsic, indices)) = instr.intrinsic() else { return };
+        for (value, intrinsic, indices) in self.function.intrinsics_in(&self.function.body) {
             self.rats.has_buffer_atomics |=
                 matches!(intrinsic, Intrinsic::SsboAtomic | Intrinsic::SsboAtomicSwap);
+            // An exchange has no opcode without a result.
             returns |= is_atomic(intrinsic)
                 && (self.needed(value) != 0 || indices.atomic_op == AtomicOp::Xchg);
             returns |= intrinsic == Intrinsic::ImageLoad && self.loads_through_rat(indices);
-        });
+        }
         if !returns || !self.out.has_rats() {
             return;
         }
@@ -134,12 +136,7 @@ impl Selector<'_> {
         operands: &[nir::Src],
         value: nir::Value,
     ) -> Selected<Vector> {
-        let op = if operands.len() == 2 { AtomicOp::Cmpxchg } else { op };
-        let Some(&(_, silent, returning)) = ATOMICS.iter().find(|row| row.0 == op) else {
-            return self.out.lacks("floating-point atomics");
-        };
-        let is_used = self.needed(value) != 0;
-        let op = if is_used { returning } else { silent };
+        let op = self.atomic_opcode(ATOMICS, op, operands.len(), value)?;
         // The data goes in x, the place for the result in y, and the value to compare with where
         // the chip wants it.
         let mut data = vector([self.src(operands[operands.len() - 1])]);
@@ -150,17 +147,32 @@ impl Selector<'_> {
             data[1] = self.rats.return_address;
         }
         self.out.write_rat(op, target, data)?;
-        if is_used { self.fetch_returned(target, 1) } else { Ok(Vector::default()) }
+        if self.needed(value) == 0 {
+            return Ok(Vector::default());
+        }
+        self.fetch_returned(target, 1)
+    }
+
+    /// The opcode for an atomic with so many operands. It has a result only if `value` is read.
+    pub(super) fn atomic_opcode<T: Copy>(
+        &self,
+        table: AtomicTable<T>,
+        op: AtomicOp,
+        operands: usize,
+        value: nir::Value,
+    ) -> Selected<T> {
+        let op = if operands == 2 { AtomicOp::Cmpxchg } else { op };
+        let Some(&(_, silent, returning)) = table.iter().find(|row| row.0 == op) else {
+            return self.out.lacks("floating-point atomics");
+        };
+        Ok(if self.needed(value) == 0 { silent } else { returning })
     }
 
     /// The components in `mask` of an element, by an operation that changes nothing and returns the
     /// old value.
     pub(super) fn read_rat(&mut self, target: RatTarget, mask: u8) -> Selected<Vector> {
-        self.out.write_rat(
-            RatOp::NopRtn,
-            target,
-            vector([Src::UNUSED, self.rats.return_address]),
-        )?;
+        let data = vector([Src::UNUSED, self.rats.return_address]);
+        self.out.write_rat(RatOp::NopRtn, target, data)?;
         self.fetch_returned(target, mask)
     }
 

@@ -101,9 +101,8 @@ impl Selector<'_> {
             }
             Stage::Geometry => {}
             _ if self.control.depth > 0 => {
-                return Err(self
-                    .out
-                    .internal_error("an output reached the R600 back end inside control flow"));
+                let message = "an output reached the R600 back end inside control flow";
+                return Err(self.out.internal_error(message));
             }
             _ => {}
         }

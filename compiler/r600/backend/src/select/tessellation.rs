@@ -9,7 +9,7 @@ use r600_isa::{Fetch, Gds};
 use super::Selector;
 use super::emit::{Selected, Vector, vector};
 use super::lds::LdsAddress;
-use super::links::Patches;
+use super::links::{Patches, SLOT_BYTES};
 use crate::ir::{End, Op, Spaces, Src};
 
 const LEVELS: [Slot; 2] = [Slot::TessLevelOuter, Slot::TessLevelInner];
@@ -28,15 +28,12 @@ pub struct PatchAccess {
 /// not.
 pub fn levels_need_lds(shader: &nir::Shader) -> bool {
     let function = shader.main();
-    let mut nested = false;
-    for region in function.body.nodes.iter().flat_map(nir::Node::regions) {
-        region.for_each_value(&mut |value| {
-            if let Some((Intrinsic::StoreOutput, indices)) = function[value].intrinsic() {
-                nested |= indices.slot.is_some_and(|slot| LEVELS.contains(&slot));
-            }
-        });
-    }
-    nested || LEVELS.iter().any(|slot| shader.info.outputs_read.contains_key(slot))
+    let mut nested = function.body.inner_regions().flat_map(|inner| function.intrinsics_in(inner));
+    let sets_conditionally = nested.any(|(_, intrinsic, indices)| {
+        intrinsic == Intrinsic::StoreOutput
+            && indices.slot.is_some_and(|slot| LEVELS.contains(&slot))
+    });
+    sets_conditionally || LEVELS.iter().any(|slot| shader.info.outputs_read.contains_key(slot))
 }
 
 impl<'a> Selector<'a> {
@@ -70,6 +67,16 @@ impl<'a> Selector<'a> {
         self.out.multiply_add(patch, stride, Src::ZERO)
     }
 
+    /// Adds `index * stride`, to the constant part if it can.
+    fn add_index(&mut self, address: &mut LdsAddress, index: nir::Src, stride: u32) {
+        let index = self.src(index);
+        if let Some(index) = index.constant() {
+            address.constant = address.constant.wrapping_add(index.wrapping_mul(stride));
+        } else {
+            address.varying = self.out.multiply_add(index, stride, address.varying);
+        }
+    }
+
     fn patch_address(&mut self, access: PatchAccess, slot: Slot) -> Selected<LdsAddress> {
         let patches = self.patches()?;
         let (item, stride, start) = match access {
@@ -83,18 +90,10 @@ impl<'a> Selector<'a> {
             varying: self.patch_start(stride),
             constant: start + item.offset(slot).unwrap_or(0),
         };
-        for (index, stride) in [(access.vertex, item.bytes()), (Some(access.slot_offset), 16)] {
-            let Some(index) = index else { continue };
-            match self.src(index).constant() {
-                Some(index) => {
-                    address.constant = address.constant.wrapping_add(index.wrapping_mul(stride))
-                }
-                None => {
-                    address.varying =
-                        self.out.multiply_add(self.src(index), stride, address.varying)
-                }
-            }
+        if let Some(vertex) = access.vertex {
+            self.add_index(&mut address, vertex, item.bytes());
         }
+        self.add_index(&mut address, access.slot_offset, SLOT_BYTES);
         Ok(address)
     }
 
@@ -176,37 +175,42 @@ impl<'a> Selector<'a> {
             Domain::Quads => [&[0, 1, 2, 3], &[0, 1]],
             Domain::Isolines => [&[1, 0], &[]],
         };
-        if self.levels_in_lds {
-            // The first invocation of each patch reads them back for the tessellator.
-            let invocation = self.out.system_value(SystemValue::InvocationId);
-            self.out.begin_if(invocation, true);
-            for (slot, components) in LEVELS.into_iter().zip(order) {
-                let written = self.shader.info.outputs_written.get(&slot).copied().unwrap_or(0);
-                let constant =
-                    patches.per_patch_offset() + patches.per_patch.offset(slot).unwrap_or(0);
-                let address =
-                    LdsAddress { varying: self.patch_start(patches.output_stride()), constant };
-                let wanted = (1 << components.len()) - 1;
-                let levels = self.out.read_lds(address, written & wanted);
-                self.outputs.insert(slot, levels);
-            }
+        if !self.levels_in_lds {
+            self.send_levels(order);
+            return Ok(());
         }
+        // The first invocation of each patch reads them back for the tessellator.
+        let invocation = self.out.system_value(SystemValue::InvocationId);
+        self.out.begin_if(invocation, true);
+        for (slot, components) in LEVELS.into_iter().zip(order) {
+            let written = self.shader.info.outputs_written.get(&slot).copied().unwrap_or(0);
+            let wanted = (1 << components.len()) - 1;
+            let address = LdsAddress {
+                varying: self.patch_start(patches.output_stride()),
+                constant: patches.per_patch_offset() + patches.per_patch.offset(slot).unwrap_or(0),
+            };
+            let levels = self.out.read_lds(address, written & wanted);
+            self.outputs.insert(slot, levels);
+        }
+        self.send_levels(order);
+        self.out.end_block(End::Merge);
+        Ok(())
+    }
+
+    /// Writes the patch's levels to the tessellator's buffer, a word each.
+    fn send_levels(&mut self, order: [&[usize]; 2]) {
         let mut levels = Vec::new();
         for (slot, components) in LEVELS.into_iter().zip(order) {
             let written = self.outputs.get(&slot).copied().unwrap_or_default();
             levels.extend(components.iter().map(|&component| written[component].or_zero()));
         }
-        let [patch, base] = [SystemValue::RelativePatchId, SystemValue::TessFactorBase]
-            .map(|value| self.out.system_value(value));
+        let patch = self.out.system_value(SystemValue::RelativePatchId);
+        let base = self.out.system_value(SystemValue::TessFactorBase);
         let start = self.out.multiply_add(patch, 4 * levels.len() as u32, base);
         for (level, offset) in levels.into_iter().zip((0..).step_by(4)) {
             let operand = [self.out.add_constant(start, offset), level, Src::ZERO];
             let write = Fetch::Gds(Gds { tess_factor: true, ..Gds::default() });
             self.out.emit(Op::Fetch(write), &[], &operand).writes = Spaces::OUTPUT;
         }
-        if self.levels_in_lds {
-            self.out.end_block(End::Merge);
-        }
-        Ok(())
     }
 }

@@ -96,19 +96,7 @@ pub fn fetch_shader(
     let vertex: Src = out.system_value(SystemValue::VertexId);
     let resource = out.buffer_id(Buffer::Vertices, pipeline.vertex_stride)?;
     for (location, gpr, mask) in attribute_gprs(shader) {
-        let Some(attribute) =
-            pipeline.attributes.iter().find(|attribute| attribute.location == location)
-        else {
-            return Err(Diagnostic::error(format!(
-                "the pipeline has no vertex attribute at location {location}"
-            )));
-        };
-        let words = usize::from(attribute.components.clamp(1, 4));
-        let mut fetch =
-            Vtx { kind: FetchKind::Vertex, ..word_fetch(resource, attribute.offset as u16, words) };
-        if attribute.kind == ScalarKind::Float {
-            fetch.format = Format::floats(words);
-        }
+        let fetch = attribute_fetch(pipeline, resource, location)?;
         let dsts = out.channel_results(mask);
         out.pin(gpr, &by_channel(dsts));
         // Reading what the return writes keeps every fetch before it.
@@ -119,4 +107,20 @@ pub fn fetch_shader(
     // The caller's `R0.x` is there already.
     out.program.config.preloads.clear();
     Ok(Some(out.program))
+}
+
+/// The fetch that reads one attribute from the vertex buffer.
+fn attribute_fetch(pipeline: &Pipeline, resource: u8, location: u8) -> Selected<Vtx> {
+    let found = pipeline.attributes.iter().find(|attribute| attribute.location == location);
+    let Some(attribute) = found else {
+        let message = format!("the pipeline has no vertex attribute at location {location}");
+        return Err(Diagnostic::error(message));
+    };
+    let words = usize::from(attribute.components.clamp(1, 4));
+    let mut fetch = word_fetch(resource, attribute.offset as u16, words);
+    fetch.kind = FetchKind::Vertex;
+    if attribute.kind == ScalarKind::Float {
+        fetch.format = Format::floats(words);
+    }
+    Ok(fetch)
 }
