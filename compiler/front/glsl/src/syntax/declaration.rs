@@ -8,6 +8,13 @@ use super::keywords::{Word, gate_of};
 use super::{Parsed, Parser};
 use crate::gate::SHADER4_ONLY;
 
+/// Where a declaration stands. Only a global one may define a function.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Scope {
+    Global,
+    Local,
+}
+
 /// The qualifier that this keyword is. `layout` comes with an empty list.
 fn qualifier_kind(word: &str) -> Option<QualifierKind> {
     use QualifierKind as Kind;
@@ -51,11 +58,12 @@ impl Parser<'_> {
         }
     }
 
-    pub(super) fn declaration(&mut self, is_global: bool) -> Parsed<Declaration> {
+    /// Qualifiers come first in nearly every kind, and what follows them tells the kinds apart.
+    pub(super) fn declaration(&mut self, scope: Scope) -> Parsed<Declaration> {
         if self.eat("precision") {
             return self.default_precision();
         }
-        if is_global && self.peek(0).is("[") {
+        if scope == Scope::Global && self.next_is("[") {
             return self.attributed_function();
         }
         let qualifiers = self.qualifiers()?;
@@ -65,7 +73,8 @@ impl Parser<'_> {
                 return Ok(Declaration::Qualifiers(qualifiers, Vec::new()));
             }
             if self.is_identifier(0) && matches!(&*self.peek(1).text, "," | ";") {
-                return Ok(Declaration::Qualifiers(qualifiers, self.list(";", Self::identifier)?));
+                let names = self.list(";", Self::identifier)?;
+                return Ok(Declaration::Qualifiers(qualifiers, names));
             }
             if self.is_identifier(0) && self.peek(1).is("{") {
                 return self.block(qualifiers);
@@ -73,7 +82,7 @@ impl Parser<'_> {
         }
         let ty = self.type_specifier()?;
         if self.is_identifier(0) && self.peek(1).is("(") {
-            return self.function(qualifiers, ty, is_global);
+            return self.function(qualifiers, ty, scope);
         }
         Ok(Declaration::Variables(self.variables(qualifiers, ty)?))
     }
@@ -81,7 +90,7 @@ impl Parser<'_> {
     /// `[[attributes]] void f() ...`
     fn attributed_function(&mut self) -> Parsed<Declaration> {
         let attributes = self.attributes()?;
-        let declaration = self.nested(|parser| parser.declaration(true))?;
+        let declaration = self.nested(|parser| parser.declaration(Scope::Global))?;
         let Declaration::Function(mut function) = declaration else {
             return self.fail(attributes[0].span, "here only a function can have attributes");
         };
@@ -89,6 +98,7 @@ impl Parser<'_> {
         Ok(Declaration::Function(function))
     }
 
+    /// `precision highp float;`, after its first word.
     fn default_precision(&mut self) -> Parsed<Declaration> {
         let Some(QualifierKind::Precision(precision)) = qualifier_kind(self.symbol()) else {
             return self.unexpected("`lowp`, `mediump` or `highp`");
@@ -99,6 +109,7 @@ impl Parser<'_> {
         Ok(Declaration::Precision(precision, ty))
     }
 
+    /// `layout(location = 0) flat in`, or nothing. Their order is left for the checker to judge.
     fn qualifiers(&mut self) -> Parsed<Vec<Qualifier>> {
         let mut qualifiers = Vec::new();
         while let Some(mut kind) = qualifier_kind(self.symbol()) {
@@ -116,6 +127,7 @@ impl Parser<'_> {
         Ok(qualifiers)
     }
 
+    /// `std140` or `binding = 1`
     fn layout_item(&mut self) -> Parsed<(Name, Option<Expr>)> {
         if self.peek(0).kind != TokenKind::Word {
             return self.unexpected("the name of a layout qualifier");
@@ -125,29 +137,39 @@ impl Parser<'_> {
         Ok((name, value))
     }
 
+    /// `vec3`, `Light[4]` or `struct { ... }`
     pub(super) fn type_specifier(&mut self) -> Parsed<TypeSpecifier> {
         let start = self.peek(0).span;
-        let name = match self.word(0).cloned() {
-            Some(Word::Type(ty)) => {
+        let name = match (self.word(0).cloned(), self.symbol()) {
+            (Some(Word::Type(ty)), _) => {
                 self.advance();
                 TypeName::Builtin(ty)
             }
-            Some(Word::Identifier) => TypeName::Named(self.type_name()?),
-            _ if self.eat("unsigned") => {
-                if !self.peek(0).is("int") {
-                    return self.unexpected("`int`");
-                }
-                self.advance();
-                TypeName::Builtin(Type::UINT)
-            }
-            _ if self.eat("struct") => {
-                let name = if self.peek(0).is("{") { None } else { Some(self.identifier()?) };
-                TypeName::Struct(name, self.nested(Self::members)?)
-            }
+            (Some(Word::Identifier), _) => TypeName::Named(self.type_name()?),
+            (_, "unsigned") => self.unsigned_int()?,
+            (_, "struct") => self.structure()?,
             _ => return self.unexpected("a type"),
         };
         let dimensions = self.dimensions()?;
         Ok(TypeSpecifier { name, dimensions, span: self.span_since(start) })
+    }
+
+    /// `unsigned int`, which is how `GL_EXT_gpu_shader4` spells `uint`.
+    fn unsigned_int(&mut self) -> Parsed<TypeName> {
+        self.expect("unsigned")?;
+        if !self.next_is("int") {
+            return self.unexpected("`int`");
+        }
+        self.advance();
+        Ok(TypeName::Builtin(Type::UINT))
+    }
+
+    /// `struct Name { members }`, of which the name may be left out.
+    fn structure(&mut self) -> Parsed<TypeName> {
+        self.expect("struct")?;
+        let name = self.optional("{", Self::identifier)?;
+        let members = self.nested(Self::members)?;
+        Ok(TypeName::Struct(name, members))
     }
 
     /// A structure's name, unless it is plainly a qualifier that this version lacks.
@@ -159,10 +181,11 @@ impl Parser<'_> {
             self.report.error_with_help(name.span, message, help);
             return Err(Reported);
         }
+        // Such as `flat int`, `buffer Name {` and `layout(`, where those are no keywords yet.
         let stands_as_qualifier = match self.word(0) {
             Some(Word::Keyword | Word::Type(_)) => true,
             Some(_) => self.peek(1).is("{"),
-            None => &*name.text == "layout" && self.peek(0).is("(") && self.depth == 0,
+            None => &*name.text == "layout" && self.next_is("(") && self.depth == 0,
         };
         if stands_as_qualifier && let Some(gate) = gate_of(&name.text) {
             let message = format!("`{}` {}", name.text, self.language.explain(gate));
@@ -171,30 +194,33 @@ impl Parser<'_> {
         Ok(name)
     }
 
+    /// `[2][]`, or nothing.
     fn dimensions(&mut self) -> Parsed<Vec<Dimension>> {
         let mut dimensions = Vec::new();
         while self.eat("[") {
             let start = self.previous_span();
-            let size =
-                if self.peek(0).is("]") { None } else { Some(self.nested(Self::conditional)?) };
+            let size = self.optional("]", |parser| parser.nested(Self::conditional))?;
             self.expect("]")?;
             dimensions.push(Dimension { size, span: self.span_since(start) });
         }
         Ok(dimensions)
     }
 
+    /// `a` or `a[2]`
     fn declarator(&mut self) -> Parsed<Declarator> {
         let name = self.identifier()?;
         let dimensions = self.dimensions()?;
         Ok(Declarator { name, dimensions, initializer: None })
     }
 
+    /// `a, b[2] = c;`, after the type.
     fn variables(&mut self, qualifiers: Vec<Qualifier>, ty: TypeSpecifier) -> Parsed<Variables> {
         let mut declarators = Vec::new();
+        // A structure may declare no variable, so what starts a new line is then not meant as one.
         let forgot_semicolon = matches!(ty.name, TypeName::Struct(..))
             && self.peek(0).starts_line
             && !self.is_identifier(0);
-        let mut more = !self.peek(0).is(";") && !forgot_semicolon;
+        let mut more = !self.next_is(";") && !forgot_semicolon;
         while more {
             let mut declarator = self.declarator()?;
             if self.eat("=") {
@@ -207,6 +233,7 @@ impl Parser<'_> {
         Ok(Variables { qualifiers, ty, declarators })
     }
 
+    /// `{ vec3 a, b; float c; }`
     fn members(&mut self) -> Parsed<Vec<Variables>> {
         self.expect("{")?;
         let mut members = Vec::new();
@@ -219,6 +246,7 @@ impl Parser<'_> {
         Ok(members)
     }
 
+    /// `Name { members } instance;`, after the qualifiers.
     fn block(&mut self, qualifiers: Vec<Qualifier>) -> Parsed<Declaration> {
         let name = self.take_name();
         let members = self.members()?;
@@ -227,6 +255,7 @@ impl Parser<'_> {
         Ok(Declaration::Block(Block { qualifiers, name, members, instance }))
     }
 
+    /// `in vec3 a`, of which the name may be left out.
     pub(super) fn parameter(&mut self) -> Parsed<Variables> {
         let qualifiers = self.qualifiers()?;
         let ty = self.type_specifier()?;
@@ -235,21 +264,22 @@ impl Parser<'_> {
         Ok(Variables { qualifiers, ty, declarators })
     }
 
+    /// `name(parameters) { ... }` or `name(parameters);`, after the result's type.
     fn function(
         &mut self,
         qualifiers: Vec<Qualifier>,
         result: TypeSpecifier,
-        is_global: bool,
+        scope: Scope,
     ) -> Parsed<Declaration> {
         let name = self.take_name();
         self.expect("(")?;
         let parameters =
             if self.eat_empty_list() { Vec::new() } else { self.list(")", Self::parameter)? };
-        let attributes = if self.peek(0).is("[") { self.attributes()? } else { Vec::new() };
-        let body = if !self.peek(0).is("{") {
+        let attributes = if self.next_is("[") { self.attributes()? } else { Vec::new() };
+        let body = if !self.next_is("{") {
             self.expect_semicolon()?;
             None
-        } else if is_global {
+        } else if scope == Scope::Global {
             Some(self.braced_statements()?)
         } else {
             let message =

@@ -36,9 +36,10 @@ impl Parser<'_> {
         Expr { kind, span: self.span_since(start) }
     }
 
+    /// `a, b, c`, or one of them alone.
     pub(super) fn expression(&mut self) -> Parsed<Expr> {
         let first = self.assignment()?;
-        if !self.peek(0).is(",") {
+        if !self.next_is(",") {
             return Ok(first);
         }
         let start = first.span;
@@ -49,6 +50,7 @@ impl Parser<'_> {
         Ok(self.finish(start, ExprKind::Sequence(items)))
     }
 
+    /// What follows the `=` of a declaration: an expression, or `{ a, b }`.
     pub(super) fn initializer(&mut self) -> Parsed<Expr> {
         let start = self.peek(0).span;
         if !self.eat("{") {
@@ -62,6 +64,7 @@ impl Parser<'_> {
         Ok(self.finish(start, ExprKind::List(items)))
     }
 
+    /// `a = b` or `a += b`, which group rightwards.
     pub(super) fn assignment(&mut self) -> Parsed<Expr> {
         let target = self.conditional()?;
         self.assignment_to(target)
@@ -69,6 +72,7 @@ impl Parser<'_> {
 
     /// `target` itself unless an assignment operator follows.
     fn assignment_to(&mut self, target: Expr) -> Parsed<Expr> {
+        // The comparisons, which end in `=` too, have been read by now.
         let op = match self.symbol().strip_suffix('=') {
             Some("") => None,
             Some(op) => op.parse().ok(),
@@ -76,12 +80,15 @@ impl Parser<'_> {
         };
         self.advance();
         let value = self.nested(Self::assignment)?;
-        Ok(self.finish(target.span, ExprKind::Assign(Box::new(target), op, Box::new(value))))
+        let start = target.span;
+        let kind = ExprKind::Assign(Box::new(target), op, Box::new(value));
+        Ok(self.finish(start, kind))
     }
 
+    /// An expression with no assignment or comma at its top, such as the size of an array.
     pub(super) fn conditional(&mut self) -> Parsed<Expr> {
         let first = self.binary(0)?;
-        if self.peek(0).is("?") { self.ladder(first) } else { Ok(first) }
+        if self.next_is("?") { self.ladder(first) } else { Ok(first) }
     }
 
     /// `a ? b : c ? d : e`, of which `a` has been read.
@@ -89,7 +96,8 @@ impl Parser<'_> {
         let start = operand.span;
         let mut arms = Vec::new();
         while self.eat("?") {
-            arms.push((operand, self.nested(Self::expression)?));
+            let if_true = self.nested(Self::expression)?;
+            arms.push((operand, if_true));
             self.expect(":")?;
             operand = self.nested(|parser| parser.binary(0))?;
         }
@@ -105,6 +113,7 @@ impl Parser<'_> {
             && precedence(op) >= min_precedence
         {
             self.advance();
+            // The right operand takes only what binds more tightly, so `a - b - c` groups leftwards.
             let operand = self.nested(|parser| parser.binary(precedence(op) + 1))?;
             rest.push((op, operand));
         }
@@ -114,6 +123,7 @@ impl Parser<'_> {
         Ok(self.finish(first.span, ExprKind::Chain(Box::new(first), rest)))
     }
 
+    /// `-a`, `++a` and their like.
     fn unary(&mut self) -> Parsed<Expr> {
         let make: fn(Box<Expr>) -> ExprKind = match self.symbol() {
             "+" => |operand| ExprKind::Unary(UnaryOp::Plus, operand),
@@ -132,16 +142,18 @@ impl Parser<'_> {
     /// An operand with its suffixes. This is a loop and not recursion, but each suffix still pushes
     /// all before it one level down in the tree, which counts against the limit.
     fn postfix(&mut self) -> Parsed<Expr> {
-        let outer = std::mem::replace(&mut self.deepest, self.depth);
+        let outer_deepest = self.deepest;
+        self.deepest = self.depth;
         let mut expr = self.primary()?;
         while matches!(self.symbol(), "[" | "." | "++" | "--") {
             self.reach(self.deepest + 1)?;
             expr = self.nested(|parser| parser.suffix(Box::new(expr)))?;
         }
-        self.deepest = self.deepest.max(outer);
+        self.deepest = self.deepest.max(outer_deepest);
         Ok(expr)
     }
 
+    /// One of `[index]`, `.name`, `.name(arguments)`, `++` and `--`.
     fn suffix(&mut self, base: Box<Expr>) -> Parsed<Expr> {
         let start = base.span;
         let kind = match &*self.advance().text {
@@ -152,7 +164,7 @@ impl Parser<'_> {
             }
             "." => {
                 let name = self.identifier()?;
-                if self.peek(0).is("(") {
+                if self.next_is("(") {
                     ExprKind::Method(base, name, self.arguments()?)
                 } else {
                     ExprKind::Field(base, name)
@@ -164,6 +176,7 @@ impl Parser<'_> {
         Ok(self.finish(start, kind))
     }
 
+    /// `(expression)`, a call or an atom.
     fn primary(&mut self) -> Parsed<Expr> {
         let start = self.peek(0).span;
         let kind = if self.eat("(") {
@@ -184,6 +197,7 @@ impl Parser<'_> {
             || (self.is_identifier(0) && self.peek(self.skip_brackets(1)).is("("))
     }
 
+    /// `f(a, b)` or `vec2[2](a, b)`. Both are read as a type with arguments.
     fn call(&mut self) -> Parsed<ExprKind> {
         // This keyword is a qualifier, but can also be called like a function.
         let callee = if self.symbol() == "nonuniformEXT" {
@@ -195,6 +209,7 @@ impl Parser<'_> {
         Ok(ExprKind::Call(Box::new(callee), self.arguments()?))
     }
 
+    /// A literal or a name.
     fn atom(&mut self) -> Parsed<ExprKind> {
         let token = self.peek(0);
         let kind = match token.kind {
@@ -222,6 +237,7 @@ impl Parser<'_> {
         Ok(ExprKind::Literal(scalar, bits))
     }
 
+    /// `(a, b)`
     fn arguments(&mut self) -> Parsed<Vec<Expr>> {
         self.expect("(")?;
         if self.eat_empty_list() {
@@ -232,7 +248,7 @@ impl Parser<'_> {
 
     /// Passes over the rest of `()` or `(void)`, and says whether that came next.
     pub(super) fn eat_empty_list(&mut self) -> bool {
-        if self.peek(0).is("void") && self.peek(1).is(")") {
+        if self.next_is("void") && self.peek(1).is(")") {
             self.advance();
         }
         self.eat(")")

@@ -23,23 +23,14 @@ pub fn parse_number(text: &str, language: &Language) -> Result<(Scalar, u64), St
     let lower = text.to_ascii_lowercase();
     let is_float = !lower.starts_with("0x") && lower.contains(['.', 'e']);
     let suffixes: &[_] = if is_float { &FLOAT_SUFFIXES } else { &INTEGER_SUFFIXES };
-    let malformed = || match lower.strip_suffix('f') {
-        Some(digits) if digits.bytes().all(|byte| byte.is_ascii_digit()) => {
-            format!("`{text}` is not a number; a float needs a point, as in `{digits}.0`")
-        }
-        _ => format!("`{text}` is not a valid number"),
-    };
-    let &(suffix, scalar) =
-        suffixes.iter().find(|(suffix, _)| lower.ends_with(suffix)).ok_or_else(malformed)?;
+    let found = suffixes.iter().find(|(suffix, _)| lower.ends_with(suffix));
+    let &(suffix, scalar) = found.ok_or_else(|| malformed(text))?;
     let digits = &lower[..lower.len() - suffix.len()];
-    let bits = if scalar == Scalar::Float {
-        // Going through an `f64` would round twice.
-        let value: f32 = digits.parse().map_err(|_| malformed())?;
-        value.to_bits().into()
-    } else if is_float {
-        scalar.encode_real(digits.parse().map_err(|_| malformed())?)
+
+    let bits = if is_float {
+        parse_float(digits, scalar).ok_or_else(|| malformed(text))?
     } else {
-        let value = parse_integer(digits).ok_or_else(malformed)?;
+        let value = parse_integer(digits).ok_or_else(|| malformed(text))?;
         let overflows = u128::from(value) >> scalar.bits() != 0;
         // Before 1.30 the width of an integer is left open, so there is no overflow to report.
         if overflows && language.since(130, 300) {
@@ -52,4 +43,23 @@ pub fn parse_number(text: &str, language: &Language) -> Result<(Scalar, u64), St
         return Err(format!("the suffix `{suffix}` {}", language.explain(gate)));
     }
     Ok((scalar, bits))
+}
+
+fn parse_float(digits: &str, scalar: Scalar) -> Option<u64> {
+    if scalar == Scalar::Float {
+        // Going through an `f64` would round twice.
+        let value: f32 = digits.parse().ok()?;
+        return Some(value.to_bits().into());
+    }
+    Some(scalar.encode_real(digits.parse().ok()?))
+}
+
+/// The message for text that is no number. `1f` is the usual mistake.
+fn malformed(text: &str) -> String {
+    match text.strip_suffix(['f', 'F']) {
+        Some(digits) if digits.bytes().all(|byte| byte.is_ascii_digit()) => {
+            format!("`{text}` is not a number; a float needs a point, as in `{digits}.0`")
+        }
+        _ => format!("`{text}` is not a valid number"),
+    }
 }

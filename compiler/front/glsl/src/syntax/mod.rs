@@ -1,24 +1,32 @@
 //! A recursive-descent parser. It needs no symbol table, and carries on after an error: it skips to
 //! the end of the statement or declaration, so that one run shows several mistakes.
+//!
+//! This file has the cursor over the tokens. The grammar is in [`declaration`], [`statement`] and
+//! [`expression`], with a function for each rule, whose comment shows the text that it reads. A
+//! function that returns `Err(Reported)` has already put its message in the report.
 
 pub mod ast;
 mod declaration;
+mod errors;
 mod expression;
 pub mod keywords;
 mod literal;
 mod statement;
+mod words;
 
 use std::rc::Rc;
 
 use core_source::Span;
 use preprocess::{Report, Reported, Token, TokenKind};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use crate::language::Language;
 use crate::limits::MAX_NESTING;
 use crate::source::Preprocessed;
 use ast::{Declaration, Name};
+use declaration::Scope;
 use keywords::Word;
+use words::Words;
 
 pub struct SyntaxTree {
     pub declarations: Vec<Declaration>,
@@ -46,45 +54,12 @@ pub fn parse(source: &Preprocessed, report: &mut Report) -> SyntaxTree {
         if parser.eat(";") {
             continue;
         }
-        match parser.declaration(true) {
+        match parser.declaration(Scope::Global) {
             Ok(declaration) => declarations.push(declaration),
             Err(Reported) => parser.recover(start),
         }
     }
     SyntaxTree { declarations, skipped_names: parser.skipped_names }
-}
-
-/// What each word of a unit means. Each spelling is looked up only once.
-struct Words {
-    meanings: Vec<Word>,
-    /// For each token that is a word, the index of its meaning.
-    indices: Vec<Option<usize>>,
-}
-
-impl Words {
-    fn classify(source: &Preprocessed) -> Words {
-        let mut meanings = Vec::new();
-        let mut indices = Vec::with_capacity(source.tokens.len());
-        // A word is a keyword only after the `#extension` that makes it one.
-        for (change, &(start, extensions)) in source.extension_changes.iter().enumerate() {
-            let next_change = source.extension_changes.get(change + 1);
-            let end = next_change.map_or(source.tokens.len(), |&(start, _)| start);
-            let language = Language { extensions, ..source.language };
-            let mut known = FxHashMap::default();
-            for token in &source.tokens[start..end] {
-                if token.kind != TokenKind::Word {
-                    indices.push(None);
-                    continue;
-                }
-                let index = *known.entry(&*token.text).or_insert(meanings.len());
-                if index == meanings.len() {
-                    meanings.push(keywords::classify(&token.text, &language));
-                }
-                indices.push(Some(index));
-            }
-        }
-        Words { meanings, indices }
-    }
 }
 
 type Parsed<T> = Result<T, Reported>;
@@ -95,6 +70,7 @@ struct Parser<'a> {
     end: &'a Token,
     /// The index of the next token.
     at: usize,
+    /// How many levels down in the tree the parser is.
     depth: usize,
     /// The greatest depth in the operand being parsed, which each suffix after it pushes one level
     /// down.
@@ -110,6 +86,11 @@ impl<'a> Parser<'a> {
         self.tokens.get(self.at + ahead).unwrap_or(self.end)
     }
 
+    fn next_is(&self, text: &str) -> bool {
+        self.peek(0).is(text)
+    }
+
+    /// Parsing also ends once the report takes no more errors.
     fn at_end(&self) -> bool {
         self.at >= self.tokens.len() || self.report.is_full()
     }
@@ -130,8 +111,7 @@ impl<'a> Parser<'a> {
 
     /// What a token means, if it is a word.
     fn word(&self, ahead: usize) -> Option<&Word> {
-        let index = (*self.words.indices.get(self.at + ahead)?)?;
-        Some(&self.words.meanings[index])
+        self.words.meaning(self.at + ahead)
     }
 
     fn is_identifier(&self, ahead: usize) -> bool {
@@ -150,7 +130,7 @@ impl<'a> Parser<'a> {
 
     /// Passes over the next token if it is this keyword or punctuation, and says whether it was.
     fn eat(&mut self, symbol: &str) -> bool {
-        let found = self.peek(0).is(symbol) && self.symbol() == symbol;
+        let found = self.next_is(symbol) && self.symbol() == symbol;
         if found {
             self.at += 1;
         }
@@ -159,19 +139,6 @@ impl<'a> Parser<'a> {
 
     fn expect(&mut self, symbol: &str) -> Parsed<()> {
         if self.eat(symbol) { Ok(()) } else { self.unexpected(&format!("`{symbol}`")) }
-    }
-
-    /// A `;` that is missing at the end of a line is reported where it belongs, and parsing goes on
-    /// as if it were there.
-    fn expect_semicolon(&mut self) -> Parsed<()> {
-        if self.eat(";") {
-            return Ok(());
-        }
-        if !self.peek(0).starts_line && !self.peek(0).is("}") {
-            return self.unexpected("`;`");
-        }
-        self.report.error(self.previous_span(), "a `;` is missing after this");
-        Ok(())
     }
 
     fn take_name(&mut self) -> Name {
@@ -189,35 +156,6 @@ impl<'a> Parser<'a> {
             }
             _ => self.unexpected("a name"),
         }
-    }
-
-    fn fail<T>(&mut self, span: Span, message: impl Into<String>) -> Parsed<T> {
-        self.report.error(span, message);
-        Err(Reported)
-    }
-
-    fn unexpected<T>(&mut self, wanted: &str) -> Parsed<T> {
-        let Token { kind, text, span, .. } = self.peek(0);
-        let message = match (kind, self.word(0)) {
-            (TokenKind::End, _) => format!("expected {wanted}, but the shader ends here"),
-            (TokenKind::Stray, _) if text.starts_with('"') => {
-                "this string is never closed".to_owned()
-            }
-            (TokenKind::Stray, _) => {
-                format!("the character `{}` has no meaning in GLSL", text.escape_debug())
-            }
-            (_, Some(Word::Reserved(Some(gate)))) => {
-                format!("`{text}` is reserved: it {}", self.language.explain(*gate))
-            }
-            (_, Some(Word::Reserved(None))) if &**text == "subroutine" => {
-                "subroutines are not supported".to_owned()
-            }
-            (_, Some(Word::Reserved(None))) => {
-                format!("`{text}` is a reserved word in GLSL, and cannot be used")
-            }
-            _ => format!("expected {wanted}, but found `{text}`"),
-        };
-        self.fail(*span, message)
     }
 
     /// Notes that the tree gets this deep, unless that is past the limit.
@@ -241,6 +179,15 @@ impl<'a> Parser<'a> {
         parsed
     }
 
+    /// An item that may be left out, in which case `follower` comes next.
+    fn optional<T>(
+        &mut self,
+        follower: &str,
+        item: impl FnOnce(&mut Self) -> Parsed<T>,
+    ) -> Parsed<Option<T>> {
+        if self.next_is(follower) { Ok(None) } else { item(self).map(Some) }
+    }
+
     /// Items between commas, up to and including `close`.
     fn list<T>(
         &mut self,
@@ -253,43 +200,11 @@ impl<'a> Parser<'a> {
                 return self.unexpected(&format!("`,` or `{close}`"));
             }
             // Only a list in braces may end with a comma.
-            let is_trailing_comma = close == "}" && self.peek(0).is("}");
+            let is_trailing_comma = close == "}" && self.next_is("}");
             if !is_trailing_comma {
                 items.push(item(self)?);
             }
         }
         Ok(items)
-    }
-
-    /// Skips the rest of the statement or declaration that began at `start`.
-    fn recover(&mut self, start: usize) {
-        // It starts again from the beginning, so as to know which braces are open.
-        let failed_at = std::mem::replace(&mut self.at, start);
-        let mut braces = 0usize;
-        let mut header_semicolons = if self.peek(0).is("for") { 2 } else { 0 };
-        while !self.at_end() {
-            // This brace closes what the statement is in.
-            if self.peek(0).is("}") && braces == 0 && self.at > start {
-                return;
-            }
-            let token = self.advance();
-            match &*token.text {
-                "{" => braces += 1,
-                "}" => braces = braces.saturating_sub(1),
-                ";" if braces == 0 && header_semicolons > 0 => {
-                    header_semicolons -= 1;
-                    continue;
-                }
-                _ if token.kind == TokenKind::Word => {
-                    self.skipped_names.insert(token.text.clone());
-                }
-                _ => {}
-            }
-            let next = self.peek(0);
-            let ends = token.is(";") || (token.is("}") && next.starts_line);
-            if ends && braces == 0 && self.at > failed_at && !next.is("else") {
-                return;
-            }
-        }
     }
 }

@@ -4,6 +4,7 @@ use core_source::Span;
 use preprocess::{Reported, TokenKind};
 
 use super::ast::{Condition, Expr, Loop, Name, Stmt, StmtKind};
+use super::declaration::Scope;
 use super::{Parsed, Parser};
 use crate::extension::Extension::*;
 use crate::gate::{Gate, with};
@@ -34,23 +35,30 @@ impl Parser<'_> {
         Ok((statements, self.previous_span()))
     }
 
-    fn statement(&mut self) -> Parsed<Stmt> {
+    /// A statement that reaches over all that `parse` reads.
+    fn spanned(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<StmtKind>) -> Parsed<Stmt> {
         let start = self.peek(0).span;
-        let kind = self.nested(|parser| match parser.symbol() {
-            "{" => parser.compound(),
-            "[" if parser.peek(1).is("[") => parser.attributed(),
-            "if" => parser.if_chain(),
-            "switch" => parser.switch(),
-            "case" | "default" => parser.label(),
-            "for" => parser.for_loop(),
-            "while" => parser.while_loop(),
-            "do" => parser.do_loop(),
-            "break" | "continue" | "discard" | "terminateInvocation" | "demote" | "return" => {
-                parser.jump()
-            }
-            _ => parser.simple_statement(),
-        })?;
+        let kind = parse(self)?;
         Ok(Stmt { kind, span: self.span_since(start) })
+    }
+
+    fn statement(&mut self) -> Parsed<Stmt> {
+        // The first token says which kind it is.
+        let parse = match self.symbol() {
+            "{" => Self::compound,
+            "[" if self.peek(1).is("[") => Self::attributed,
+            "if" => Self::if_chain,
+            "switch" => Self::switch,
+            "case" | "default" => Self::label,
+            "for" => Self::for_loop,
+            "while" => Self::while_loop,
+            "do" => Self::do_loop,
+            "break" | "continue" | "discard" | "terminateInvocation" | "demote" | "return" => {
+                Self::jump
+            }
+            _ => Self::simple_statement,
+        };
+        self.nested(|parser| parser.spanned(parse))
     }
 
     fn compound(&mut self) -> Parsed<StmtKind> {
@@ -58,6 +66,7 @@ impl Parser<'_> {
         Ok(StmtKind::Block(statements))
     }
 
+    /// `[[unroll]] statement`
     fn attributed(&mut self) -> Parsed<StmtKind> {
         let attributes = self.attributes()?;
         let statement = self.statement()?;
@@ -66,20 +75,17 @@ impl Parser<'_> {
 
     /// The body of an `if` or a loop. Its braces do not count as one more level of nesting.
     fn body(&mut self) -> Parsed<Stmt> {
-        let start = self.peek(0).span;
-        if !self.peek(0).is("{") {
-            return self.statement();
-        }
-        let kind = self.compound()?;
-        Ok(Stmt { kind, span: self.span_since(start) })
+        if self.next_is("{") { self.spanned(Self::compound) } else { self.statement() }
     }
 
+    /// An expression or a declaration with its `;`, or a `;` alone.
     fn simple_statement(&mut self) -> Parsed<StmtKind> {
         if self.eat(";") {
             return Ok(StmtKind::Empty);
         }
         if self.starts_declaration() {
-            return Ok(StmtKind::Declaration(Box::new(self.declaration(false)?)));
+            let declaration = self.declaration(Scope::Local)?;
+            return Ok(StmtKind::Declaration(Box::new(declaration)));
         }
         let expr = self.expression()?;
         self.expect_semicolon()?;
@@ -111,6 +117,7 @@ impl Parser<'_> {
         Ok(name)
     }
 
+    /// `(expression)`
     fn bracketed(&mut self) -> Parsed<Expr> {
         self.expect("(")?;
         let expr = self.expression()?;
@@ -118,6 +125,7 @@ impl Parser<'_> {
         Ok(expr)
     }
 
+    /// `if (a) b else if (c) d else e`. A loop reads the arms, so that a long ladder is not deep.
     fn if_chain(&mut self) -> Parsed<StmtKind> {
         let mut arms = Vec::new();
         while self.eat("if") {
@@ -130,6 +138,7 @@ impl Parser<'_> {
         Ok(StmtKind::If(arms, Some(Box::new(self.body()?))))
     }
 
+    /// `switch (a) { ... }`. Its labels are read as statements.
     fn switch(&mut self) -> Parsed<StmtKind> {
         self.advance();
         let selector = self.bracketed()?;
@@ -137,12 +146,14 @@ impl Parser<'_> {
         Ok(StmtKind::Switch(selector, body))
     }
 
+    /// `case a:` or `default:`
     fn label(&mut self) -> Parsed<StmtKind> {
         let value = if self.advance().is("case") { Some(self.expression()?) } else { None };
         self.expect(":")?;
         Ok(StmtKind::Label(value))
     }
 
+    /// A loop's `i < n`, or `bool more = f()`.
     fn condition(&mut self) -> Parsed<Condition> {
         if !self.starts_declaration() {
             return Ok(Condition::Expr(self.expression()?));
@@ -156,50 +167,42 @@ impl Parser<'_> {
         Ok(Condition::Declaration(variables))
     }
 
+    /// `for (init; condition; step) body`
     fn for_loop(&mut self) -> Parsed<StmtKind> {
         self.advance();
         self.expect("(")?;
-        let start = self.peek(0).span;
-        let kind = self.simple_statement()?;
-        let init = Some(Stmt { kind, span: self.span_since(start) });
-        let condition = if self.peek(0).is(";") { None } else { Some(self.condition()?) };
+        let init = Some(self.spanned(Self::simple_statement)?);
+        let condition = self.optional(";", Self::condition)?;
         self.expect(";")?;
-        let step = if self.peek(0).is(")") { None } else { Some(self.expression()?) };
+        let step = self.optional(")", Self::expression)?;
         self.expect(")")?;
         let body = self.body()?;
         Ok(StmtKind::Loop(Box::new(Loop { init, condition, step, body, tests_first: true })))
     }
 
+    /// `while (condition) body`
     fn while_loop(&mut self) -> Parsed<StmtKind> {
         self.advance();
         self.expect("(")?;
         let condition = Some(self.condition()?);
         self.expect(")")?;
         let body = self.body()?;
-        Ok(StmtKind::Loop(Box::new(Loop {
-            init: None,
-            condition,
-            step: None,
-            body,
-            tests_first: true,
-        })))
+        let repeat = Loop { init: None, condition, step: None, body, tests_first: true };
+        Ok(StmtKind::Loop(Box::new(repeat)))
     }
 
+    /// `do body while (condition);`
     fn do_loop(&mut self) -> Parsed<StmtKind> {
         self.advance();
         let body = self.body()?;
         self.expect("while")?;
         let condition = Some(Condition::Expr(self.bracketed()?));
         self.expect_semicolon()?;
-        Ok(StmtKind::Loop(Box::new(Loop {
-            init: None,
-            condition,
-            step: None,
-            body,
-            tests_first: false,
-        })))
+        let repeat = Loop { init: None, condition, step: None, body, tests_first: false };
+        Ok(StmtKind::Loop(Box::new(repeat)))
     }
 
+    /// `break;`, `return a;` and their like.
     fn jump(&mut self) -> Parsed<StmtKind> {
         let kind = match &*self.advance().text {
             "break" => StmtKind::Break,
