@@ -122,9 +122,7 @@ pub fn title_of(markdown: &str) -> &str {
 
 /// The commands of a built-in lesson's first link.
 pub fn first_script(markdown: &str) -> Option<&str> {
-    let (_, rest) = markdown.split_once("(<do:")?;
-    let (script, _) = rest.split_once(">)")?;
-    Some(script)
+    link::scripts(markdown).next()
 }
 
 pub fn first_visit() -> Workspace {

@@ -7,6 +7,7 @@ mod bug_report;
 mod error;
 mod fragment;
 mod json;
+mod lesson;
 mod view;
 mod workspace;
 
@@ -16,5 +17,6 @@ pub use fragment::{
     FORMAT_VERSION, MAX_DECODED_BYTES, MAX_PASTEABLE_CHARS, decode, encode, is_link, url,
 };
 pub use json::{MAX_PANES, MAX_SOURCES, from_json, to_json};
+pub use lesson::{Lesson, commands, scripts};
 pub use view::{Baseline, Camera, Column, Debugging, Key, Pane, PaneKind, Presentation, View};
-pub use workspace::{Chips, Lesson, Provenance, Variant, Workspace};
+pub use workspace::{Chips, Provenance, Variant, Workspace};

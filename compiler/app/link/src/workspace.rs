@@ -10,7 +10,7 @@ use core_source::{Source, SourceFile};
 use run_data::Inputs;
 use serde::{Deserialize, Serialize};
 
-use crate::{Baseline, PaneKind, View};
+use crate::{Baseline, Lesson, PaneKind, View};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -54,8 +54,9 @@ impl Workspace {
         }
 
         // A lesson's links may open more panes.
-        let commands = self.lesson.as_ref().map_or("", |lesson| &lesson.markdown);
-        if !seen.compares_with(Baseline::Pinned) && !commands.contains("against=pinned") {
+        let is_in_lesson =
+            self.lesson.as_ref().is_some_and(|it| it.compares_with(Baseline::Pinned));
+        if !seen.compares_with(Baseline::Pinned) && !is_in_lesson {
             self.pinned = None;
         }
         let runs = [PaneKind::Preview, PaneKind::Debugger, PaneKind::Triage, PaneKind::Lesson];
@@ -145,21 +146,6 @@ impl Variant {
         let chip = self.chips.of(family);
         let options = crate::describe_options(&self.options);
         format!("{}, {chip} {options}", names.join(" ")).trim_end().to_owned()
-    }
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Lesson {
-    pub markdown: String,
-    /// The `edit` commands that have been carried out, each with how many more of its new text than
-    /// of its old one the sources then had. While that holds, the edit is not made again.
-    pub edits: BTreeMap<String, i32>,
-}
-
-impl Lesson {
-    pub fn new(markdown: impl Into<String>) -> Self {
-        Self { markdown: markdown.into(), ..Self::default() }
     }
 }
 

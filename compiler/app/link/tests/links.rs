@@ -301,3 +301,18 @@ fn what_no_pane_shows_is_not_shared() {
     assert_eq!((log.log, log.sources), (elaborate().log, Vec::new()));
     assert_eq!(seen_in(&[PaneKind::Preview]).inputs, elaborate().inputs);
 }
+
+#[test]
+fn the_pinned_variant_goes_with_a_lesson_only_if_a_command_compares_with_it() {
+    let keeps_pinned = |markdown: &str| {
+        let view = View::of(&[&[PaneKind::Lesson]]);
+        let lesson = Some(Lesson::new(markdown));
+        Workspace { view, lesson, ..elaborate() }.as_seen().pinned.is_some()
+    };
+    assert!(keeps_pinned(r"[a](<do: edit=a \> b into b; pane=isa; against=pinned>)"));
+    assert!(keeps_pinned("[a](do:find=f(x);%20against=pinned) and more"));
+    assert!(keeps_pinned("[a]\n\n[a]: do:against=pinned"));
+    assert!(!keeps_pinned("To do: against=pinned"));
+    assert!(!keeps_pinned("[a](<do: find=against=pinned>) against=pinned"));
+    assert!(!keeps_pinned("[a](<do: against=previous_edit>)"));
+}

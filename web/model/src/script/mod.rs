@@ -13,13 +13,6 @@ use link::{Column, MAX_PANES, Pane, PaneKind, View, Workspace};
 use crate::gallery;
 use crate::layout::ensure_pane;
 
-/// The first words of the commands.
-const COMMANDS: [&str; 23] = [
-    "example", "edit", "define", "layout", "chip", "stage", "program", "wave", "ngg", "epilogs",
-    "fault", "skip", "pane", "pass", "for", "show", "against", "width", "timeline", "conceal",
-    "reveal", "find", "absent",
-];
-
 /// Text that a script promises is, or is not, in a pane once the compiler has answered.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Expectation {
@@ -41,30 +34,13 @@ pub struct Outcome {
 /// Carries out the commands in order. It stops at the first that fails, and names it.
 pub fn run(script: &str, workspace: &mut Workspace) -> Result<Outcome, String> {
     let mut interpreter = Interpreter { workspace, outcome: Outcome::default() };
-    for command in commands(script) {
+    for command in link::commands(script) {
         let (name, value) = command.split_once('=').unwrap_or((&command, ""));
         interpreter
             .run(name, value)
             .ok_or_else(|| format!("`{command}` cannot be carried out here"))?;
     }
     Ok(interpreter.outcome)
-}
-
-/// Splits a script at each `;`. In an `edit`, one that no command follows is part of the shader's
-/// text.
-fn commands(script: &str) -> Vec<String> {
-    let mut commands: Vec<String> = Vec::new();
-    for piece in script.trim_end().strip_suffix(';').unwrap_or(script).split(';') {
-        let name = piece.trim().split('=').next().unwrap_or_default();
-        match commands.last_mut() {
-            Some(open) if open.starts_with("edit=") && !COMMANDS.contains(&name) => {
-                *open += &format!(";{piece}");
-            }
-            _ => commands.push(piece.trim_start().to_owned()),
-        }
-    }
-    let trimmed = commands.iter().map(|command| command.trim_end().to_owned());
-    trimmed.filter(|command| !command.is_empty()).collect()
 }
 
 struct Interpreter<'a> {
