@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use crate::gallium::{self, Piglit, R600_CHIPS};
 use crate::pipelines::{self, Executable};
-use crate::radv::{self, CHIPS, Chip};
+use crate::radv::{self, CHIPS, Chip, DebugFlags};
 
 const TIMED_CHIP: Chip = radv::GFX1030;
 const TIMED_REPEATS: u32 = 5;
@@ -88,7 +88,7 @@ fn compare(
 ) -> Result<Comparison> {
     let target = chip.target;
     let ours = pipelines::compile(shaderscope, files, target, 1)?.executables;
-    let theirs = radv::compile(files, chip, "shaders", 0)?;
+    let theirs = radv::compile(files, chip, DebugFlags::radv("shaders"), 0)?;
     let instructions: u64 = ours.iter().map(|it| it.stats["instructions"]).sum();
     let vgprs = ours.iter().map(|it| it.stats["vgprs"]).max().unwrap_or(0);
 
@@ -133,7 +133,7 @@ fn print_speed(shaderscope: &Path, pipelines: &[Vec<PathBuf>]) {
     let chip = TIMED_CHIP.target;
     let ratio = |files: &Vec<PathBuf>| {
         let ours = pipelines::compile(shaderscope, files, chip, TIMED_REPEATS).ok()?;
-        let theirs = radv::compile(files, TIMED_CHIP, "", TIMED_REPEATS).ok()?;
+        let theirs = radv::compile(files, TIMED_CHIP, DebugFlags::default(), TIMED_REPEATS).ok()?;
         Some(ours.compile_ms / theirs.milliseconds)
     };
     let ratios: Vec<f64> = pipelines.iter().filter_map(ratio).collect();

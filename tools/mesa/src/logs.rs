@@ -7,16 +7,16 @@ use anyhow::{Result, ensure};
 
 use crate::gallium::{Piglit, R600_CHIPS};
 use crate::pipelines;
-use crate::radv::{self, Chip, GFX803, GFX900, GFX1030, GFX1100};
+use crate::radv::{self, Chip, DebugFlags, GFX803, GFX900, GFX1030, GFX1100};
 
-/// What the log is of, the stem of its shaders, the chip, and `RADV_DEBUG`.
-const RADV_LOGS: [(&str, &str, Chip, &str); 6] = [
-    ("tessellation", "patch", GFX803, "shaders"),
-    ("geometry", "strip", GFX900, "shaders"),
-    ("spirv", "strip", GFX1030, "shaders,spirv"),
-    ("assembly", "patch", GFX1030, "ps,asm"),
-    ("statistics", "strip", GFX1030, "shaderstats"),
-    ("compute", "sum", GFX1100, "shaders,preoptir,liveinfo"),
+/// What the log is of, the stem of its shaders, the chip, and what to print.
+const RADV_LOGS: [(&str, &str, Chip, DebugFlags); 6] = [
+    ("tessellation", "patch", GFX803, DebugFlags::radv("shaders")),
+    ("geometry", "strip", GFX900, DebugFlags::radv("shaders")),
+    ("spirv", "strip", GFX1030, DebugFlags::radv("shaders,spirv")),
+    ("assembly", "patch", GFX1030, DebugFlags::radv("ps,asm")),
+    ("statistics", "strip", GFX1030, DebugFlags::radv("shaderstats")),
+    ("compute", "sum", GFX1100, DebugFlags { radv: "shaders,preoptir", aco: "liveinfo" }),
 ];
 
 pub fn make(shaderscope: &Path, folder: &Path) -> Result<()> {

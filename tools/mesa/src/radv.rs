@@ -19,6 +19,21 @@ pub const GFX1030: Chip = Chip { target: "gfx1030", family: "navi21" };
 pub const GFX1100: Chip = Chip { target: "gfx1100", family: "navi31" };
 pub const CHIPS: [Chip; 4] = [GFX803, GFX900, GFX1030, GFX1100];
 
+/// What the driver is to print. Each is a list with commas.
+#[derive(Clone, Copy, Default)]
+pub struct DebugFlags {
+    /// For `RADV_DEBUG`.
+    pub radv: &'static str,
+    /// For `ACO_DEBUG`.
+    pub aco: &'static str,
+}
+
+impl DebugFlags {
+    pub const fn radv(radv: &'static str) -> Self {
+        Self { radv, aco: "" }
+    }
+}
+
 #[derive(Default, Serialize, Deserialize)]
 pub struct Compiled {
     /// Over all of the pipeline's programs.
@@ -32,15 +47,15 @@ pub struct Compiled {
     pub log: String,
 }
 
-pub fn compile(files: &[PathBuf], chip: Chip, debug: &str, repeats: u32) -> Result<Compiled> {
+pub fn compile(files: &[PathBuf], chip: Chip, debug: DebugFlags, repeats: u32) -> Result<Compiled> {
     let output = Command::new(std::env::current_exe()?)
         .args(["radv", &repeats.to_string()])
         .args(files)
         .env("RADV_FORCE_FAMILY", chip.family)
         // We have no NGG culling, which would make RADV's vertex stages longer.
-        .env("RADV_DEBUG", format!("nocache,nonggc,{debug}"))
+        .env("RADV_DEBUG", format!("nocache,nonggc,{}", debug.radv))
         .env_remove("RADV_PERFTEST")
-        .env("ACO_DEBUG", if debug.contains("liveinfo") { "liveinfo" } else { "" })
+        .env("ACO_DEBUG", debug.aco)
         .output()?;
     let log = String::from_utf8_lossy(&output.stderr).into_owned();
     ensure!(output.status.success(), "RADV failed: {}", log.lines().next().unwrap_or("it crashed"));
