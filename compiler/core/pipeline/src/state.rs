@@ -142,8 +142,34 @@ pub struct BufferLayout {
     /// In bytes, without an unsized array at the end.
     pub size: u32,
     pub members: Vec<Member>,
+    /// The type of the whole block. Several blocks on one binding are views of the same bytes.
+    #[serde(default)]
+    pub views: Vec<DataType>,
     /// The initialisers of loose uniforms; bytes past the end are zero.
     pub initial: Vec<u8>,
+}
+
+/// The type of what a buffer holds, as a tree. Data from a file is laid out by it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum DataType {
+    /// A scalar, vector or matrix. The member has no name, offset or array length of its own.
+    Value(Member),
+    Array {
+        /// 0 for an array that runs to the end of the buffer.
+        length: u32,
+        stride: u32,
+        element: Box<DataType>,
+    },
+    /// In the order of their offsets.
+    Struct(Vec<Field>),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Field {
+    pub name: String,
+    /// From the start of the structure.
+    pub offset: u32,
+    pub ty: DataType,
 }
 
 /// A scalar, vector or matrix in a buffer, or an array of one.

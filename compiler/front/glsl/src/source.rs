@@ -67,6 +67,8 @@ pub struct Preprocessed {
     pub hints_at_es: bool,
     /// Where the entry point is named, if this is a Shadertoy.
     pub toy: Option<Span>,
+    /// The sampler types that `#pragma shadertoy_channel` gives a toy's channels.
+    pub channel_types: [Option<&'static str>; 4],
     /// What `#pragma shader_stage` says.
     pub declared_stage: Option<Stage>,
     /// Where `#pragma STDGL invariant(all)` stands.

@@ -8,6 +8,7 @@ use core_session::Session;
 use core_source::{Diagnostic, FileId, Language, Source, SourceFile, Span, SpirvModule};
 use request::{InputInfo, Report};
 use shader_test::ShaderTest;
+use shadertoy::Project;
 
 use crate::stage::{Code, StageInput};
 use crate::{dialects, open, recognise};
@@ -26,6 +27,10 @@ pub struct Front {
     pub diagnostics: Vec<Diagnostic>,
     /// The `.shader_test` among the inputs.
     pub test: Option<ShaderTest>,
+    /// The Shadertoy project that the inputs make. `stages` has one of its tabs.
+    pub project: Option<Project>,
+    /// They wait until the chosen tab is compiled, so that its own errors are not left out.
+    pub(crate) other_tabs_diagnostics: Vec<Diagnostic>,
     pub(crate) glsl_units: Vec<glsl::Unit>,
     /// Known once the units are compiled.
     pub(crate) glsl_dialect: Option<glsl::Dialect>,
@@ -45,6 +50,7 @@ pub fn check(sources: &[Source], options: &Options) -> Report {
         front.diagnostics.push(Diagnostic::error("there is no shader to check").with_help(help));
     }
     front.check_glsl(options);
+    front.diagnostics.append(&mut front.other_tabs_diagnostics);
     // The other languages are in `stages` by now, and are checked by translating them.
     for stage in &front.stages {
         let mut session = Session::new(Target::default(), options);
@@ -73,6 +79,7 @@ impl Front {
         front.diagnostics.append(&mut front.open_choices);
         if !front.is_refused() {
             front.compile_glsl(options);
+            front.diagnostics.append(&mut front.other_tabs_diagnostics);
         }
         if !front.is_refused() {
             front.stages.sort_by_key(|input| input.stage);
@@ -138,6 +145,7 @@ impl Front {
                 front.diagnostics.push(error.at(Span::whole_file(file)));
             }
         }
+        front.choose_tab(options);
         front
     }
 
@@ -239,7 +247,7 @@ impl Front {
         let Some(entry) = &options.entry else { return Ok(()) };
         // GLSL lists no entry points, since its own is always `main`.
         let mut declared = self.inputs.iter().flat_map(|input| &input.entry_points);
-        if entry == "main" || declared.any(|(name, _)| name == entry) {
+        if entry == "main" || self.project.is_some() || declared.any(|(name, _)| name == entry) {
             return Ok(());
         }
         Err(Diagnostic::error(format!("no input has an entry point named `{entry}`")))

@@ -9,6 +9,7 @@
 //! | `recognise` | A source's language and stage, from its name and its text |
 //! | `front` | Reads all sources, and checks that they make a pipeline |
 //! | `glsl_units` | GLSL, whose files are compiled together |
+//! | `tabs` | Picks one pass of a Shadertoy project |
 //! | `stage` | One stage's code, and its way into NIR |
 //! | `dialects` | One useful message for a text in a language that we lack |
 
@@ -18,6 +19,7 @@ mod glsl_units;
 mod open;
 mod recognise;
 mod stage;
+mod tabs;
 
 pub use front::{Front, check, to_spirv};
 pub use open::{MAX_SOURCE_BYTES, open_file, to_editable};

@@ -2,7 +2,7 @@
 
 use core_pipeline::{BufferLayout, Member};
 
-use super::reflect::scalar_kind;
+use super::data_type::{add_view, value};
 use super::size_of;
 use crate::{ArrayType, Type, Variable, limits};
 
@@ -36,6 +36,7 @@ impl BufferDescriber {
     ) -> Result<(), String> {
         let end = var.offset.saturating_add(size_of(ty));
         buffer.size = buffer.size.max(end);
+        add_view(buffer, ty, prefix, var.offset);
 
         let mut walk = MemberWalk {
             members: Vec::new(),
@@ -136,24 +137,15 @@ impl MemberWalk {
         // Each element takes a location, even of a sampler, which is not in the buffer.
         let location = self.location;
         self.location = location.map(|location| location.saturating_add(array_length.unwrap_or(1)));
-        let (scalar, columns, rows, layout) = match *leaf {
-            Type::Vector(scalar, rows) => (scalar, 1, rows, None),
-            Type::Matrix { scalar, columns, rows, layout } => (scalar, columns, rows, layout),
-            _ => return,
-        };
+        let Some(value) = value(leaf) else { return };
         self.members.push(Member {
             name,
             offset,
-            kind: scalar_kind(scalar.base),
-            bit_size: scalar.bytes() as u8 * 8,
-            rows,
-            columns,
-            matrix_stride: layout.map_or(0, |layout| layout.stride),
-            row_major: layout.is_some_and(|layout| layout.row_major),
             array_length,
             array_stride: array.and_then(|array| array.stride).unwrap_or(0),
             location,
             has_initializer: self.has_initializer,
+            ..value
         });
     }
 }

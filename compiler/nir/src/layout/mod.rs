@@ -13,6 +13,7 @@
 //! decl_var ubo float scale (binding=0, offset=16, uniform_location=1)  // in the same buffer
 //! ```
 
+mod data_type;
 mod members;
 mod opengl;
 mod packing;

@@ -129,7 +129,7 @@ fn new_binding(var: &Variable, kind: DescriptorKind, gl: Option<&GlBinding>) -> 
     Binding {
         set: var.desc_set,
         binding: var.binding_ref().binding,
-        declared: var.binding_ref().binding,
+        declared: gl.map_or(var.binding_ref().binding, |gl| gl.declared.unwrap_or(0)),
         kind,
         count: 0,
         name: name.to_owned(),

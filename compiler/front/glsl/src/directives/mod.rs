@@ -55,6 +55,7 @@ pub fn preprocess_unit(
         has_version: version_line.is_some() || is_webgl_2,
         hints_at_es: language.is_es() || looks_like_es,
         toy: None,
+        channel_types: [None; 4],
         declared_stage: None,
         all_invariant: None,
         depends_on_api: language.compatibility || may_be_toy,

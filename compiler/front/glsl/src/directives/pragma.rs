@@ -3,6 +3,7 @@
 use core_pipeline::Stage;
 use preprocess::{Report, Token};
 
+use crate::shadertoy;
 use crate::source::Preprocessed;
 
 /// As glslc spells them.
@@ -25,6 +26,7 @@ pub fn obey(unit: &mut Preprocessed, directive: &Token, rest: &[Token], report: 
         ["shader_stage", ..] => {
             report.error(rest[0].span, "write this as `#pragma shader_stage(vertex)`");
         }
+        ["shadertoy_channel", ..] => shadertoy::declare_channel(unit, rest, report),
         _ => {}
     }
 }

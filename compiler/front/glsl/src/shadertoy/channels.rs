@@ -41,10 +41,26 @@ impl Use<'_> {
     }
 }
 
+/// Obeys `#pragma shadertoy_channel(0, sampler3D)`, since no use need tell a volume from a cube.
+pub fn declare_channel(unit: &mut Preprocessed, pragma: &[Token], report: &mut Report) {
+    let words: Vec<&str> = pragma.iter().map(|token| &*token.text).collect();
+    if let [_, "(", number, ",", name, ")"] = words[..]
+        && let Ok(channel @ 0..4) = number.parse::<usize>()
+        && let Some(ty) = TYPES.into_iter().find(|ty| *ty == name)
+    {
+        unit.channel_types[channel] = Some(ty);
+    } else {
+        report.error(pragma[0].span, "write this as `#pragma shadertoy_channel(0, sampler3D)`");
+    }
+}
+
 /// The first choice that suits every use, or else the one with the fewest errors.
 pub fn infer(source: &Preprocessed, uniforms: &Uniforms) -> ChannelTypes {
     let uses = find_uses(&source.tokens, uniforms);
     let mut choices = all_choices();
+    for (channel, declared) in source.channel_types.iter().enumerate() {
+        choices.retain(|choice| declared.is_none_or(|ty| ty == choice[channel]));
+    }
     let mut best = choices[0];
     if uses.is_empty() {
         return best;

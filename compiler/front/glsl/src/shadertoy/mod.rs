@@ -22,6 +22,7 @@ use core_source::Span;
 use preprocess::{Preprocessor, Token};
 
 use crate::source::Preprocessed;
+pub use channels::declare_channel;
 pub use entry::{ENTRY_POINTS, find_entry};
 use entry::{defines_main, footer};
 pub use tabs::{is_shadertoy, join_tabs};

@@ -64,7 +64,8 @@ fn report_two_passes(first: &Text, second: &Text, files: &[SourceFile], report: 
     let message = format!(
         "{first_name} and {second_name} are two passes of a Shadertoy, each a shader of its own"
     );
-    let help = "compile one at a time, with the Common tab if there is one";
+    let help = "name the files after their tabs, as in `Buffer A.glsl` and `Image.glsl`, or \
+                compile one at a time";
     let span = find_entry(second.tokens.iter()).map_or(second.end, |entry| entry.span);
     report.error_with_help(span, message, help);
 }

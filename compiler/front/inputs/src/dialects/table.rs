@@ -55,8 +55,7 @@ pub const DIALECTS: &[Dialect] = &[
         shows_in: |file| {
             file.text.trim_start().starts_with(['{', '[']) && file.text.contains("\"renderpass\"")
         },
-        advice: "copy the code of one tab from Shadertoy's editor, and that of the Common tab as \
-                 a second file",
+        advice: "save it as a file whose name ends in .json, and open that",
     },
     Dialect {
         name: "WGSL for Bevy's preprocessor, naga_oil",
