@@ -9,6 +9,7 @@ use std::rc::Rc;
 use core_source::Diagnostic;
 use run_data::{Difference, Picture};
 use sim::Plane;
+use sim::tolerance::is_above_chance;
 use sim_nir::{Perturb, PerturbLevel};
 
 use crate::results::{Observation, Run};
@@ -16,9 +17,6 @@ use crate::results::{Observation, Run};
 /// An undefined colour is black in one run and bright in the other.
 const UNDEFINED_RUNS: u32 = 2;
 const ROUNDING_RUNS: u32 = 5;
-/// A mismatch must be this many times as large as any that chance makes among the perturbed runs
-/// themselves.
-const ABOVE_CHANCE: usize = 4;
 
 /// A plain run, and runs of the same code that are as right as it is.
 pub struct Allowance {
@@ -87,8 +85,7 @@ impl Allowance {
         doubting.map(|doubting| [plain, doubting]).collect()
     }
 
-    /// The largest mismatch that one of the perturbed runs has, when the others are its allowance. A
-    /// few runs miss what rounding seldom does, such as lighting a star where a hash passes 0.99.
+    /// The largest mismatch that one of the perturbed runs has, when the others are its allowance.
     fn chance_mismatch(&self, observation: usize, plane: usize) -> usize {
         if self.level == PerturbLevel::Undefined {
             return 0;
@@ -141,7 +138,7 @@ fn compare_observations(
         let by_chance = || -> usize {
             allowances.iter().map(|allowance| allowance.chance_mismatch(index, plane)).sum()
         };
-        if is_reliable && contrast.wrong > 0 && contrast.wrong > ABOVE_CHANCE * by_chance() {
+        if is_reliable && contrast.wrong > 0 && is_above_chance(contrast.wrong, by_chance()) {
             let mismatch = Mismatch {
                 count: contrast.wrong,
                 share: expected.share(contrast.wrong),

@@ -25,6 +25,8 @@ mod runs;
 mod sampling;
 mod verifier;
 
+pub use allowance::{Allowance, compare};
+pub use results::Run;
 pub use runs::Effort;
 pub use sampling::bisect;
 pub use verifier::{Scope, Verifier};

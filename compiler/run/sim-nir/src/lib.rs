@@ -16,6 +16,7 @@
 
 mod alignment;
 mod bytecode;
+mod evidence;
 mod execute;
 mod interface;
 mod options;
@@ -23,5 +24,7 @@ mod stages;
 mod translate;
 
 pub use alignment::can_follow;
+pub use evidence::{Address, Evidence, Invocation, ShadedPixel, Store};
+pub use execute::rounding_error;
 pub use options::{Perturb, PerturbLevel, RunOptions};
 pub use stages::{Interpreter, fragment_inputs, fragment_traits};

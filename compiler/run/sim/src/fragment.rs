@@ -87,7 +87,39 @@ pub struct Primitive<'a> {
     pub(crate) origin: WindowOrigin,
 }
 
-impl Primitive<'_> {
+/// A place in the window for a primitive that does not go through the rasteriser: a right triangle
+/// whose second vertex is `side` pixels across from its first, and its third as far down.
+#[derive(Clone, Copy, Debug)]
+pub struct Placement {
+    pub first_vertex: [f64; 2],
+    pub side: f64,
+    pub w: [f64; 3],
+    pub depths: [f64; 3],
+}
+
+impl<'a> Primitive<'a> {
+    /// A triangle that faces the front, with an id, a layer, a viewport and a view of 0.
+    pub fn placed(params: [&'a [Param]; 3], placement: Placement, origin: WindowOrigin) -> Self {
+        let Placement { first_vertex: [x, y], side, w, depths } = placement;
+        let step = 1.0 / side;
+        let weights =
+            [[-step, -step, 1.0 + (x + y) * step], [step, 0.0, -x * step], [0.0, step, -y * step]];
+        let depth_term = |term: usize| (0..3).map(|at| weights[at][term] * depths[at]).sum();
+        Self {
+            params,
+            shape: Shape::Triangles,
+            front_facing: true,
+            id: 0,
+            layer: 0,
+            viewport: 0,
+            view_index: 0,
+            weights: std::array::from_fn(|at| weights[at].map(|term| term / w[at])),
+            w,
+            depth: std::array::from_fn(depth_term),
+            origin,
+        }
+    }
+
     /// `gl_PointCoord` at the three vertices: on a point it interpolates like any other input.
     pub const POINT_COORD: [[f32; 2]; 3] = [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]];
 

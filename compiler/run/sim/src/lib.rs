@@ -30,13 +30,15 @@ pub mod scene;
 mod table;
 mod tessellator;
 mod texture;
+pub mod tolerance;
 
 pub use budget::{Budget, Work};
 pub use context::{Context, Tally, WriterSearch, objection};
 pub use engine::{Engine, FragmentTraits, Program};
 pub use format::{Format, Numeric, Texel};
 pub use fragment::{
-    Barycentrics, FragmentBatch, MAX_COLOR_TARGETS, Primitive, Quad, QuadOutput, WindowOrigin,
+    Barycentrics, FragmentBatch, MAX_COLOR_TARGETS, Placement, Primitive, Quad, QuadOutput,
+    WindowOrigin,
 };
 pub use framebuffer::{Attachment, Framebuffer};
 pub use geometry::{Draw, Geometry, OutputPrimitive, Param, Shape, Vertex};

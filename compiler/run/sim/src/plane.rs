@@ -11,14 +11,11 @@ use run_data::{Difference, Picture};
 
 use crate::framebuffer::bytes_of;
 use crate::reflection::little_endian;
+use crate::tolerance::{allowed_by, distance, hidden_in_picture};
 use crate::{Attachment, Resources, Texel};
 
-/// One step of an 8-bit channel, and a little for filtering with other weights.
-const TEXEL_TOLERANCE: f32 = 2.5 / 255.0;
 const MAX_LISTED: usize = 8;
 const ALPHA: usize = 3;
-/// How many times further than any alternative a value may be off.
-const MARGIN: f32 = 8.0;
 /// A channel that moves further than this among the alternatives lies on an edge, and so may its
 /// neighbours.
 const EDGE: f32 = 0.05;
@@ -201,10 +198,10 @@ impl Plane {
     fn is_beyond(&self, expected: u32, found: u32, spread: f32) -> bool {
         match self.contents {
             Contents::Texels { is_integer: true, .. } => spread == 0.0 && expected != found,
-            Contents::Texels { .. } => is_far(expected, found, MARGIN * spread),
+            Contents::Texels { .. } => is_far(expected, found, allowed_by(spread)),
             // The sign of a zero is not kept by inexact rules, and a word's type is not known here.
             Contents::Words if spread == 0.0 => expected != found && (expected | found) << 1 != 0,
-            Contents::Words => distance(expected, found) > MARGIN * spread,
+            Contents::Words => distance(expected, found) > allowed_by(spread),
         }
     }
 
@@ -238,23 +235,9 @@ impl Plane {
     }
 }
 
-/// Between two floats, given as bits. Bits that differ are never at distance zero, unless both are
-/// a zero.
-fn distance(first: u32, second: u32) -> f32 {
-    let [a, b] = [first, second].map(f32::from_bits);
-    if first == second || (a.is_nan() && b.is_nan()) {
-        return 0.0;
-    }
-    let distance = (a - b).abs();
-    // A small integer in a buffer looks like a denormal, and must not pass for nearly zero.
-    if distance.is_nan() || a.is_subnormal() || b.is_subnormal() { f32::INFINITY } else { distance }
-}
-
 /// Whether two floats are more than `allowed` apart, beyond what a picture would hide.
 fn is_far(expected: u32, found: u32, allowed: f32) -> bool {
-    let size = f32::from_bits(expected).abs();
-    let tolerance = TEXEL_TOLERANCE * if size.is_finite() { size.max(1.0) } else { 1.0 };
-    distance(expected, found) > tolerance + allowed
+    distance(expected, found) > hidden_in_picture(expected) + allowed
 }
 
 /// How far each channel of `count` texels strays among the alternatives.

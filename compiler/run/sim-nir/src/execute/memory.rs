@@ -9,7 +9,9 @@ use sim::mask::lanes;
 
 use super::{MAX_LANES, Machine, Register, Wave};
 use crate::bytecode::{Atomic, DescriptorRef, Place, Reg, Space, ZERO};
+use crate::evidence::Address;
 use crate::interface::Word;
+
 /// An access that goes lane by lane counts for one more step for each so many active lanes.
 const LANES_PER_STEP: u32 = 8;
 
@@ -126,6 +128,7 @@ impl Machine<'_, '_> {
                 self.wave.written[at] = true;
             }
             Space::Shared if at < self.env.shared.len() => {
+                let value = value.filter(|_| self.wave.trusts(lane));
                 self.env.shared[at] = insert(self.env.shared[at], value, offset, bytes);
             }
             Space::Buffer(_) | Space::Global => {
@@ -134,6 +137,7 @@ impl Machine<'_, '_> {
                 if let Some(memory) = memory.and_then(|memory| memory.get_mut(..bytes.into())) {
                     memory.copy_from_slice(&value.unwrap_or(0).to_le_bytes()[..bytes.into()]);
                     self.env.context.tally.written += 1;
+                    self.witness(Address::Buffer { buffer, offset }, lane);
                 }
             }
             _ => {}

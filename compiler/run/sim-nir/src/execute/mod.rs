@@ -14,6 +14,8 @@ mod register;
 mod sync_point;
 mod texture;
 
+use std::cell::RefCell;
+
 use core_listing::Trace;
 use core_source::Diagnostic;
 use sim::mask::{first_lanes, whole_quads};
@@ -25,6 +27,7 @@ pub use register::{MAX_LANES, Register};
 
 use crate::Perturb;
 use crate::bytecode::*;
+use crate::evidence::{Address, Evidence, Invocation, Store};
 use crate::interface::Word;
 use perturb::Perturbation;
 
@@ -49,6 +52,9 @@ pub struct Environment<'a> {
     /// In the fragment stage, the wave's quads and the primitives that they refer to.
     pub quads: &'a [Quad],
     pub primitives: &'a [Primitive<'a>],
+    pub evidence: Option<&'a RefCell<Evidence>>,
+    /// In the compute stage, that of the wave's first lane.
+    pub first_invocation: Invocation,
 }
 
 pub struct Wave {
@@ -66,6 +72,8 @@ pub struct Wave {
     /// The lanes that an undefined value has steered, so that none of their outputs can be relied
     /// on.
     pub tainted: u64,
+    /// What those lanes write counts as undefined.
+    pub distrusts_tainted: bool,
     /// The lanes that `terminate` stopped.
     terminated: u64,
     /// Those of them that still lend their values to derivatives. Hardware mostly does, but no API
@@ -96,6 +104,7 @@ impl Wave {
             exec: 0,
             live: 0,
             tainted: 0,
+            distrusts_tainted: false,
             terminated: 0,
             lending: 0,
             width: 0,
@@ -149,6 +158,12 @@ impl Wave {
             let at = machine.wave.next;
             machine.wave.next += 1;
             machine.steps += 1;
+            if let Some(evidence) = machine.env.evidence
+                && machine.wave.exec & machine.wave.live != 0
+                && code.steps[at].stands_for_instruction()
+            {
+                evidence.borrow_mut().reach(code.ids[at]);
+            }
             match code.steps[at] {
                 Step::Stop(stop) => {
                     // A wave that is done stays so, however often it is run.
@@ -174,6 +189,10 @@ impl Wave {
     pub fn finish(&mut self, code: &Bytecode, environment: &mut Environment) -> Result<()> {
         while self.run(code, environment)? != Stop::Done {}
         Ok(())
+    }
+
+    pub fn trusts(&self, lane: usize) -> bool {
+        !self.distrusts_tainted || self.tainted >> lane & 1 == 0
     }
 
     fn skip_if_idle(&mut self, to: usize) {
@@ -254,6 +273,22 @@ impl Machine<'_, '_> {
             // A tainted pixel spoils only itself, unless the shader writes memory.
             self.env.context.saw_undefined |= self.env.quads.is_empty() || self.code.writes_memory;
         }
+    }
+
+    /// Adds a lane's store to the evidence, if that is being gathered.
+    fn witness(&self, address: Address, lane: usize) {
+        let Some(evidence) = self.env.evidence else { return };
+        let invocation = match (self.env.quads.get(lane / 4), self.env.first_invocation) {
+            (Some(quad), _) => Invocation::Pixel(quad.pixel(lane % 4)),
+            (None, Invocation::Compute { workgroup, local_index }) => {
+                Invocation::Compute { workgroup, local_index: local_index + lane as u32 }
+            }
+            (None, other) => other,
+        };
+        // Storing an undefined value has tainted the lane by now.
+        let is_defined = self.wave.trusts(lane);
+        let instr = self.code.ids[self.wave.next - 1];
+        evidence.borrow_mut().stores.insert(address, Store { instr, invocation, is_defined });
     }
 
     /// What is done to the results of the step being run.

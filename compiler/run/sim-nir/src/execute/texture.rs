@@ -6,6 +6,7 @@ use sim::{Lookup, Sampler, Texel, Texture, cube_face, cube_gradient};
 
 use super::{MAX_LANES, Machine, Register, Wave};
 use crate::bytecode::{DescriptorRef, ImageAccess, ImageStep, Reg, TextureStep, ZERO};
+use crate::evidence::Address;
 
 /// A coordinate's last place is worth more in a texel, since it is multiplied by the texture's
 /// size.
@@ -243,6 +244,7 @@ impl Machine<'_, '_> {
         let image = self.descriptor(step.image, lane).texture;
         let at @ [x, y, _] = self.image_coord(step, lane);
         self.env.context.note_store(image, [x as u32, y as u32], lane);
+        self.witness(Address::Texel { texture: image, at }, lane);
         (image, at)
     }
 

@@ -6,6 +6,7 @@ use sim::{Context, Result};
 
 use super::{Executor, Setup, scalar};
 use crate::bytecode::Stop;
+use crate::evidence::Invocation;
 use crate::execute::{Environment, Wave};
 
 const MAX_INVOCATIONS: u64 = 2048;
@@ -75,6 +76,9 @@ impl Executor {
                 while is_waiting {
                     is_waiting = false;
                     for (wave, number) in waves.iter_mut().zip(first..) {
+                        let local_index = (number * setup.wave_size) as u32;
+                        environment.first_invocation =
+                            Invocation::Compute { workgroup: group, local_index };
                         is_waiting |= wave.run(&self.code, &mut environment)? != Stop::Done;
                         if let Some(search) = &mut environment.context.search
                             && let Some(lane) = search.lane.take()

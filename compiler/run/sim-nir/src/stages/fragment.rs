@@ -11,6 +11,7 @@ use sim::{
 
 use super::{Executor, Setup, scalar};
 use crate::bytecode::SystemValue;
+use crate::evidence::{Evidence, ShadedPixel};
 use crate::execute::{Environment, Register, weights_for};
 use crate::interface::{Word, slots_of};
 
@@ -192,9 +193,25 @@ impl Executor {
                 let undefined = self.undefined_pixels(setup, context);
                 context.tally.undefined += u64::from(undefined.count_ones());
             }
+            if let Some(evidence) = &setup.evidence {
+                self.note_pixels(setup, quads, &mut evidence.borrow_mut());
+            }
             self.export(setup, outputs, context);
         }
         Ok(())
+    }
+
+    fn note_pixels(&self, setup: &Setup, quads: &[Quad], evidence: &mut Evidence) {
+        for (quad, first_lane) in quads.iter().zip((0..).step_by(4)) {
+            for corner in quad.lanes() {
+                let lane = first_lane + corner;
+                evidence.pixels.push(ShadedPixel {
+                    pixel: quad.pixel(corner),
+                    is_kept: self.wave.trusts(lane).then_some(self.wave.live >> lane & 1 != 0),
+                    outputs: self.wave.record(lane, setup.interface.words()).collect(),
+                });
+            }
+        }
     }
 
     /// The pixels whose first colour is undefined or a NaN. Alpha is left out, since many shaders

@@ -7,9 +7,11 @@ mod geometry;
 mod tessellation;
 
 use std::borrow::Borrow;
-use std::collections::BTreeMap;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
-use core_listing::Trace;
+use core_listing::{InstrId, Trace};
 use core_pipeline::{Pipeline, Slot, Stage};
 use core_source::Diagnostic;
 use nir::{Info, Intrinsic, Mode, Shader};
@@ -18,6 +20,7 @@ use sim::{Context, Draw, Engine, FragmentBatch, Geometry, QuadOutput, Result};
 pub use fragment::{fragment_inputs, fragment_traits};
 
 use crate::bytecode::Bytecode;
+use crate::evidence::{Evidence, Invocation};
 use crate::execute::{Environment, MAX_LANES, Wave};
 use crate::interface::{Interface, Word, slots_of};
 use crate::options::{Perturb, RunOptions};
@@ -39,12 +42,14 @@ struct Executor {
 /// What all stages share.
 struct Setup {
     pipeline: Pipeline,
-    interface: Interface,
+    interface: Arc<Interface>,
     wave_size: usize,
     /// The slots that travel through the rasteriser.
     fragment_inputs: Vec<Slot>,
     has_fragment_stage: bool,
     perturb: Option<Perturb>,
+    /// Only if it was asked for, since it makes a run slower.
+    evidence: Option<RefCell<Evidence>>,
 }
 
 impl Interpreter {
@@ -78,13 +83,36 @@ impl Interpreter {
         let fragment_inputs = fragment.map(|shader| slots_of(shader, Mode::ShaderIn));
         let setup = Setup {
             pipeline: pipeline.clone(),
-            interface,
+            interface: Arc::new(interface),
             wave_size: usize::from(wave_size).clamp(4, MAX_LANES),
             fragment_inputs: Vec::from_iter(fragment_inputs.unwrap_or_default()),
             has_fragment_stage: fragment.is_some(),
             perturb: run_options.perturb,
+            evidence: None,
         };
         Ok(Self { stages, setup })
+    }
+
+    /// Gathers evidence from now on. The outputs of a lane that an undefined value has steered are
+    /// then undefined too.
+    pub fn gather_evidence(&mut self) {
+        self.setup.evidence = Some(RefCell::new(Evidence::new(Arc::clone(&self.setup.interface))));
+        for executor in self.stages.values_mut() {
+            executor.wave.distrusts_tainted = true;
+        }
+    }
+
+    /// What has been gathered, after which no more is.
+    pub fn take_evidence(&mut self) -> Option<Evidence> {
+        self.setup.evidence.take().map(RefCell::into_inner)
+    }
+
+    /// The instructions of which evidence says whether they were reached. Others, such as
+    /// constants, take no work.
+    pub fn working_instructions(&self) -> BTreeSet<InstrId> {
+        let codes = self.stages.values().map(|executor| &executor.code);
+        let steps = codes.flat_map(|code| code.steps.iter().zip(&code.ids));
+        steps.filter(|(step, _)| step.stands_for_instruction()).map(|(_, &id)| id).collect()
     }
 }
 
@@ -95,7 +123,7 @@ fn missing(stage: Stage) -> Diagnostic {
 impl Setup {
     /// For a wave or a workgroup that is about to start, which the budget is told of.
     fn environment<'a>(
-        &self,
+        &'a self,
         trace: &'a Trace,
         inputs: &'a [Word],
         context: &'a mut Context,
@@ -110,6 +138,8 @@ impl Setup {
             shared: &mut [],
             quads: &[],
             primitives: &[],
+            evidence: self.evidence.as_ref(),
+            first_invocation: Invocation::Unnamed,
         }
     }
 
@@ -145,7 +175,8 @@ fn scalar(value: u32) -> Option<[u32; 4]> {
 impl Wave {
     /// One lane's outputs, with which its private memory starts.
     fn record(&self, lane: usize, words: usize) -> impl Iterator<Item = Word> {
-        self.private[..words].iter().map(move |word| word.get(lane))
+        let is_trusted = self.trusts(lane);
+        self.private[..words].iter().map(move |word| word.get(lane).filter(|_| is_trusted))
     }
 }
 
@@ -159,6 +190,9 @@ impl Engine for Interpreter {
         }
         if let Some(geometry) = stages.get_mut(&Stage::Geometry) {
             stream = geometry.run_primitives(setup, draw, &stream, context)?;
+        }
+        if let Some(evidence) = &setup.evidence {
+            evidence.borrow_mut().vertices.clone_from(&stream.records);
         }
         Ok(stream.into_geometry(setup, context))
     }
