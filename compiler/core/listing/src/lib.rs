@@ -4,11 +4,13 @@
 //! [`Listing`], to which the trace adds those origins. That is how a line of machine code leads
 //! back to the source.
 
+mod lineage;
 mod listing;
 mod registers;
 mod remark;
 mod trace;
 
+pub use lineage::{CopyOf, Lineage};
 pub use listing::*;
 pub use registers::{Access, RegisterAccess, RegisterFile, Registers};
 pub use remark::Remark;

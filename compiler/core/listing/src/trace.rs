@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::remark::Remarks;
-use crate::{Listing, Remark};
+use crate::{CopyOf, Lineage, Listing, Remark};
 use core_source::{Diagnostic, Span};
 
 /// A constant shared by a whole shader would otherwise make merging quadratic.
@@ -64,8 +64,11 @@ struct Tables {
     parents: Vec<(InstrId, InstrId)>,
     /// Each run of a pass, with the first id that it could make.
     passes: Vec<(InstrId, &'static str)>,
+    /// The ids that each copy of some code took.
+    copies: Vec<(Range<InstrId>, CopyOf)>,
     /// `None` unless remarks are wanted.
     remarks: Option<Remarks>,
+    wants_names: bool,
 }
 
 impl Tables {
@@ -217,6 +220,36 @@ impl Trace {
         let removed_origin = tables.origin_of(removed);
         tables.origin_indices[kept.0 as usize] = tables.unite(kept_origin, removed_origin);
         tables.parents.push((kept, removed));
+    }
+
+    /// The id that the next instruction will get.
+    pub fn next_id(&self) -> InstrId {
+        self.0.borrow().next_id()
+    }
+
+    /// Records that the ids from `first` on went to a copy of some code.
+    pub fn note_copy(&self, first: InstrId, copy: CopyOf) {
+        let mut tables = self.0.borrow_mut();
+        let ids = first..tables.next_id();
+        tables.copies.push((ids, copy));
+    }
+
+    pub fn lineage(&self) -> Lineage {
+        let tables = self.0.borrow();
+        let mut parents = vec![Vec::new(); tables.origin_indices.len()];
+        for &(child, parent) in &tables.parents {
+            parents[child.0 as usize].push(parent);
+        }
+        Lineage { parents, copies: tables.copies.clone() }
+    }
+
+    /// Asks the front end to keep the names of values, which only the debugger needs.
+    pub fn collect_names(&self) {
+        self.0.borrow_mut().wants_names = true;
+    }
+
+    pub fn wants_names(&self) -> bool {
+        self.0.borrow().wants_names
     }
 
     pub fn origin(&self, id: InstrId) -> Origin {

@@ -15,6 +15,7 @@
 //! @store_deref (%2, %12)
 //! ```
 
+use core_listing::CopyOf;
 use core_session::pass;
 use core_source::Diagnostic;
 use cranelift_entity::{EntitySet, SecondaryMap};
@@ -70,7 +71,9 @@ fn run(shader: &mut Shader, _: &Context) -> Outcome {
         rewrite_function(shader, function, |b, shader, value| {
             let Op::Call(callee) = b.func[value].op else { return Change::Keep };
             let args = b.func[value].srcs.clone();
+            let first_id = b.trace.next_id();
             inline(b, shader, callee, &args);
+            b.trace.note_copy(first_id, CopyOf::Call(b.func[value].id));
             Change::Remove
         })?;
     }

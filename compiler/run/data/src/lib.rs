@@ -4,12 +4,14 @@
 //! on nothing that compiles or runs.
 
 mod bisection;
+mod goal;
 mod preview;
 mod reduction;
 mod request;
 mod wave;
 
 pub use bisection::{Bisection, Difference, Finding, Symptom, Verdict};
+pub use goal::{Address, Counter, Goal, Runs};
 pub use preview::{BufferRow, BufferTable, Outcome, Picture, Preview, ProbeResult, Uniform};
 pub use reduction::{Predicate, Reduction};
 pub use request::{Inputs, RunRequest};

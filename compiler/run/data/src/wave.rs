@@ -33,6 +33,9 @@ pub struct WaveTrace {
     pub steps: Vec<Step>,
     /// The wave went on past [`WaveTrace::MAX_STEPS`].
     pub truncated: bool,
+    /// An engine sets it before the first step.
+    #[serde(skip)]
+    pub goal: crate::Goal,
 }
 
 /// One instruction, or one ALU group.
