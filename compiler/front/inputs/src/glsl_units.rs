@@ -83,7 +83,7 @@ impl Front {
     }
 
     /// A test's `[require]` section stands for what an application would tell the driver.
-    pub(crate) fn glsl_options(&self, options: &Options) -> glsl::Options {
+    fn glsl_options(&self, options: &Options) -> glsl::Options {
         let requirements = self.test.as_ref().map(|test| &test.requirements);
         let default_version = requirements
             .and_then(|requirements| requirements.glsl)

@@ -29,6 +29,8 @@ impl Front {
             return self.diagnostics.push(error.with_help(format!("its tabs are {tabs}")));
         };
 
+        let defines = options.defines.clone();
+        let glsl_options = glsl::Options { api: options.api, defines, ..glsl::Options::default() };
         let all = std::mem::take(&mut self.glsl_units);
         for &(tab, file) in &project.tabs {
             let belongs = |unit: &&glsl::Unit| {
@@ -40,7 +42,7 @@ impl Front {
                 continue;
             }
             // A mistake in the Common tab is reported once, with the chosen tab.
-            let mut found = glsl::check(&self.files, &units, &self.glsl_options(options));
+            let mut found = glsl::check(&self.files, &units, &glsl_options);
             found.retain(|it| it.span.is_some_and(|span| span.file.index() == file));
             self.other_tabs_diagnostics.extend(found);
         }
