@@ -1,65 +1,136 @@
-//! The page's preview, which runs in slices so that the picture can be shown as it fills.
+//! A run that is made in slices, so that its progress and its picture can be shown as it goes.
 
 use std::rc::Rc;
 
 use core_source::Diagnostic;
-use run_data::{Inputs, Preview, RunRequest};
-use sim::Result;
+use run_data::{BufferContents, Inputs, Preview, RunRequest};
+use sim::{FirstRows, Result, contents};
 
-use crate::subject::Subject;
+use crate::interface::Interface;
+use crate::subject::{Subject, check_first_stage};
 use crate::workload::{Workload, active_test, test_uniforms};
 
 /// About 30 ms of an emulator's work.
 const SLICE_STEPS: u64 = 150_000;
+/// What a step of a project's buffer counts for at least, since many shade next to nothing.
+const LEAST_FEEDBACK_STEPS: u64 = 500;
 /// A progress of 1 says that the run is over, so one that is not must stay below it.
 const NEARLY_DONE: f32 = 0.999;
 
-/// A run that is made a slice at a time.
 pub struct Previewer {
     subject: Rc<Subject>,
+    interface: Interface,
     inputs: Inputs,
-    /// `None` if it could not be started.
+    /// `None` until a project's buffers have been drawn, and if it could not be started.
     workload: Option<Workload<'static>>,
+    /// The workload of the inputs before these, whose code and textures serve again.
+    earlier: Option<Workload<'static>>,
     /// What kept the run from starting, or ended it.
     error: Option<Diagnostic>,
     is_done: bool,
+    /// Which page of each buffer is listed.
+    pub first_rows: FirstRows,
 }
 
 impl Previewer {
+    /// Fails only on the shaders. What is wrong with the inputs comes with the preview.
     pub fn new(request: &RunRequest) -> Result<Self> {
         let subject = Rc::new(Subject::new(request)?);
-        let workload = Some(Workload::shared(&subject, &request.inputs)?);
-        Ok(Self { subject, inputs: request.inputs.clone(), workload, error: None, is_done: false })
+        check_first_stage(&subject.front)?;
+        // A test's commands say which state it is compiled for.
+        let interface = match active_test(&subject.front) {
+            Some(_) => Interface::with(&subject, request, Default::default())?,
+            None => {
+                let pipeline = subject.build(&request.options.state)?.lowered.pipeline.clone();
+                Interface::with(&subject, request, pipeline)?
+            }
+        };
+        Ok(Self {
+            subject,
+            interface,
+            inputs: request.inputs.clone(),
+            workload: None,
+            earlier: None,
+            error: None,
+            is_done: false,
+            first_rows: FirstRows::new(),
+        })
     }
 
-    /// Starts again on other inputs, without compiling again.
+    /// Starts again on other inputs, without compiling again. A project's buffers go on from the
+    /// frame that they have reached, if they can.
     pub fn restart(&mut self, inputs: Inputs) {
-        let started = match self.workload.take() {
-            Some(Workload::Scene(scene)) => {
-                scene.restarted(inputs.clone()).map(|scene| Workload::Scene(Box::new(scene)))
-            }
-            _ => Workload::shared(&self.subject, &inputs),
-        };
+        self.earlier = self.workload.take().or(self.earlier.take());
         self.inputs = inputs;
         self.error = None;
         self.is_done = false;
-        match started {
-            Ok(workload) => self.workload = Some(workload),
-            Err(error) => self.error = Some(error),
-        }
+    }
+
+    pub fn is_toy(&self) -> bool {
+        self.subject.front.is_shadertoy()
     }
 
     /// Does one slice of the work, and gives all that is known by now.
     pub fn advance(&mut self) -> Preview {
         self.run_slice();
-        let mut preview = Preview { progress: 1.0, ..Preview::default() };
+        self.preview()
+    }
+
+    /// Does one slice of the work, and gives the progress, which is 1 once the run is over.
+    pub fn run_slice(&mut self) -> f32 {
+        let mut steps = 0;
+        while !self.is_done && steps < SLICE_STEPS {
+            match self.step() {
+                Ok(Some(taken)) => steps += taken,
+                Ok(None) => self.is_done = true,
+                Err(error) => {
+                    self.error = Some(error);
+                    self.is_done = true;
+                }
+            }
+        }
+        self.progress()
+    }
+
+    /// Gives the steps that it took; `None` if there was no work left.
+    fn step(&mut self) -> Result<Option<u64>> {
+        if let Some(workload) = &mut self.workload {
+            let spent = workload.context().budget.spent();
+            let has_worked = workload.step()?;
+            return Ok(has_worked.then(|| workload.context().budget.spent() - spent));
+        }
+        if let Some(feedback) = &self.subject.feedback {
+            let mut feedback = feedback.borrow_mut();
+            feedback.aim_at(&self.inputs)?;
+            if let Some(steps) = feedback.step()? {
+                return Ok(Some(steps.max(LEAST_FEEDBACK_STEPS)));
+            }
+        }
+        self.workload = Some(match self.earlier.take() {
+            Some(Workload::Scene(scene)) => Workload::restarted(*scene, &self.subject, &self.inputs)?,
+            _ => Workload::shared(&self.subject, &self.inputs)?,
+        });
+        Ok(Some(0))
+    }
+
+    fn progress(&self) -> f32 {
+        if self.is_done {
+            return 1.0;
+        }
+        let own = self.workload.as_ref().map_or(0.0, Workload::progress);
+        let whole = self.subject.feedback.as_ref().map(|feedback| feedback.borrow().progress(own));
+        whole.unwrap_or(own).min(NEARLY_DONE)
+    }
+
+    /// All that is known by now.
+    pub fn preview(&mut self) -> Preview {
+        let slots = self.interface.slots(&self.inputs);
+        let mut preview = Preview { progress: self.progress(), slots, ..Preview::default() };
         if let Some(workload) = &mut self.workload {
             preview.picture = workload.picture();
             preview.diagnostics = workload.context().warnings.clone();
             if self.is_done {
-                preview.buffers = workload.buffer_tables();
-            } else {
-                preview.progress = workload.progress().min(NEARLY_DONE);
+                preview.buffers = workload.buffer_tables(&self.first_rows);
             }
             match workload {
                 Workload::Test(runner) => {
@@ -71,6 +142,7 @@ impl Previewer {
                 Workload::Scene(scene) => {
                     preview.uniforms = scene.uniforms().to_vec();
                     preview.unlisted_uniforms = scene.unlisted_uniforms();
+                    preview.diagnostics.extend_from_slice(scene.unused_edits());
                 }
             }
         }
@@ -78,17 +150,18 @@ impl Previewer {
         preview
     }
 
-    fn run_slice(&mut self) {
-        let Some(workload) = &mut self.workload else { return };
-        let stop_at = workload.context().budget.spent() + SLICE_STEPS;
-        while !self.is_done && workload.context().budget.spent() < stop_at {
-            match workload.step() {
-                Ok(has_worked) => self.is_done = !has_worked,
-                Err(error) => {
-                    self.error = Some(error);
-                    self.is_done = true;
-                }
-            }
-        }
+    /// What the buffer with this key holds now. It keeps the shape of the file that it was given.
+    pub fn buffer_contents(&mut self, key: &str) -> Result<BufferContents> {
+        let absent = || Diagnostic::error(format!("the run has no buffer {key}"));
+        let workload = self.workload.as_mut().ok_or_else(absent)?;
+        let layout = workload.pipeline().ok_or_else(absent)?.layout.clone();
+        let mut blocks = contents::blocks(&layout);
+        let binding = blocks.find(|it| contents::key(&layout, it) == key).ok_or_else(absent)?;
+        let input = contents::input(&layout, binding, &self.inputs);
+        let view = contents::View::of(binding, input).ok_or_else(absent)?;
+        let shape = input.and_then(|input| Some(&input.source.file()?.table.as_ref()?.shape[..]));
+        let resources = &workload.context().resources;
+        let buffer = resources.descriptor(binding.set, binding.binding, 0).buffer;
+        Ok(view.contents(resources.buffers[buffer].clone(), shape))
     }
 }
