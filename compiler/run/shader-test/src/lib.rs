@@ -63,15 +63,6 @@ pub struct ShaderTest {
 }
 
 impl ShaderTest {
-    /// The GLSL of one of this file's shaders; `file` is the text that was parsed.
-    pub fn source<'a>(&self, shader: &Shader, file: &'a str) -> &'a str {
-        if shader.passthrough {
-            self.requirements.passthrough_vertex_shader()
-        } else {
-            &file[shader.range.clone()]
-        }
-    }
-
     pub fn has_stage(&self, stage: Stage) -> bool {
         self.shaders.iter().any(|shader| shader.stage == stage)
     }

@@ -14,9 +14,10 @@ fn shaders_are_ranges_of_the_file() {
     let test = parse(file).unwrap();
     assert_eq!(test.requirements.glsl, Some(Version { number: 300, es: true }));
     assert_eq!(test.requirements.size, [8, 4]);
-    assert!(test.source(&test.shaders[0], file).starts_with("in vec4 piglit_vertex;"));
+    assert!(test.shaders[0].passthrough);
+    assert!(test.requirements.passthrough_vertex_shader().starts_with("in vec4 piglit_vertex;"));
     assert_eq!(test.shaders[1].stage, Stage::Fragment);
-    assert_eq!(test.source(&test.shaders[1], file), "[[unroll]]\r\nx\r\n");
+    assert_eq!(&file[test.shaders[1].range.clone()], "[[unroll]]\r\nx\r\n");
     assert!(test.commands.is_empty());
 }
 
