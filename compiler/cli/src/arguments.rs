@@ -167,8 +167,15 @@ impl PipelineArguments {
 
     /// Reads the inputs, and applies the options on top of what a link brings.
     pub fn workspace(&self) -> Outcome<Workspace> {
+        self.workspace_on(Target::default())
+    }
+
+    /// `usual` is the chip if neither an option nor a link names one.
+    pub fn workspace_on(&self, usual: Target) -> Outcome<Workspace> {
         let mut workspace = files::open(&self.inputs)?;
-        if let Some(target) = self.target {
+        let has_own_chip =
+            workspace.provenance.is_some() || workspace.chips != Workspace::default().chips;
+        if let Some(target) = self.target.or((!has_own_chip).then_some(usual)) {
             workspace.chips.choose(target);
         }
         if let Some(first) = workspace.sources.first_mut() {

@@ -16,6 +16,7 @@ pub mod log;
 pub mod passes;
 pub mod reduce;
 pub mod report;
+pub mod same;
 pub mod test;
 
 // What the commands share.

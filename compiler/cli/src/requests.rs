@@ -2,7 +2,7 @@
 
 use link::Workspace;
 use shaderscope::Request;
-use shaderscope::run::RunRequest;
+use shaderscope::run::{RunRequest, Variant};
 
 /// Asks for the executables, and for no listings.
 pub fn request(workspace: &Workspace) -> Request {
@@ -14,13 +14,15 @@ pub fn request(workspace: &Workspace) -> Request {
     }
 }
 
-/// Asks for a run in the chip's emulator.
-pub fn run_request(workspace: &Workspace) -> RunRequest {
-    RunRequest {
+pub fn variant(workspace: &Workspace) -> Variant {
+    Variant {
         sources: workspace.sources.clone(),
         options: workspace.options.clone(),
         target: workspace.chips.main_target(),
-        inputs: workspace.inputs.clone(),
-        interpret: false,
     }
+}
+
+/// Asks for a run in the chip's emulator.
+pub fn run_request(workspace: &Workspace) -> RunRequest {
+    variant(workspace).run_request(&workspace.inputs)
 }

@@ -60,5 +60,6 @@ pub mod run {
         reduce::{Check, Reducer},
         run_data::*,
         runner::{Previewer, debug},
+        same::{Comparer, Refusal},
     };
 }

@@ -16,6 +16,7 @@ use shaderscope_cli::output::{Stdout, print_completions, run_command};
 use shaderscope_cli::passes::Passes;
 use shaderscope_cli::reduce::Reduce;
 use shaderscope_cli::report::Report;
+use shaderscope_cli::same::Same;
 use shaderscope_cli::test::Test;
 
 const EXAMPLES: &str = "\
@@ -25,6 +26,7 @@ Examples:
   shaderscope compile a.frag.spv --after opt_algebraic:2
   shaderscope test bug.shader_test --target gfx900      run it in the emulator
   shaderscope bisect a.frag --fault wrong-algebraic-rule
+  shaderscope same old.frag --as new.frag               does the edit change any result?
   shaderscope reduce bug.shader_test -- ./still-fails   shrink it while a command succeeds
   shaderscope export a.frag --as shader-test            a test for piglit
   shaderscope link a.vert a.frag                        a permalink for the page
@@ -62,6 +64,13 @@ enum Command {
     /// Run a pipeline after every pass, and name the first that goes wrong
     #[command(after_help = examples(&["bisect bug.shader_test --target gfx900"]))]
     Bisect(Bisect),
+    /// Tell whether two pipelines compute the same, and if not, where they first differ
+    #[command(after_help = examples(&[
+        "same old.frag --as new.frag",
+        "same a.comp -D TILE=8 --as a.comp -D TILE=16",
+        "same a.vert a.frag --target cayman --as a.vert a.frag --target gfx1100 --wave 32",
+    ]))]
+    Same(Same),
     /// Shrink the sources while a fault, an error or a pattern stays
     #[command(after_help = examples(&[
         "reduce a.frag --pattern v_readfirstlane",
@@ -115,6 +124,7 @@ fn run(command: Command, out: &mut Stdout) -> Outcome {
         Command::Check(check) => check.run(),
         Command::Test(test) => test.run(out),
         Command::Bisect(bisect) => bisect.run(out),
+        Command::Same(same) => same.run(out),
         Command::Reduce(reduce) => reduce.run(out),
         Command::Link(link) => link.run(out),
         Command::Export(export) => export.run(out),

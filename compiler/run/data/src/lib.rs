@@ -8,6 +8,7 @@ mod goal;
 mod preview;
 mod reduction;
 mod request;
+mod sameness;
 mod wave;
 
 pub use bisection::{Bisection, Difference, Finding, Symptom, Verdict};
@@ -15,4 +16,5 @@ pub use goal::{Address, Counter, Goal, Runs};
 pub use preview::{BufferRow, BufferTable, Outcome, Picture, Preview, ProbeResult, Uniform};
 pub use reduction::{Predicate, Reduction};
 pub use request::{Inputs, RunRequest};
+pub use sameness::{Dispatch, Divergence, Likeness, SameRequest, Sameness, SourceLine, Variant};
 pub use wave::{Debugged, Step, Watch, WaveTrace, Write};

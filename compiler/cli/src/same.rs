@@ -1,0 +1,123 @@
+//! `shaderscope same`, which tells whether two pipelines compute the same.
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+
+use clap::{Args, Parser, ValueEnum};
+use indicatif::ProgressBar;
+use itertools::Itertools;
+use link::Workspace;
+use shaderscope::run::{Comparer, Divergence, Likeness, Refusal, SameRequest, Sameness};
+
+use crate::arguments::PipelineArguments;
+use crate::failure::{Failure, Outcome, show_message, show_report};
+use crate::requests::{request, variant};
+
+const PROGRESS_STEPS: u64 = 100;
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Emit {
+    Text,
+    Json,
+}
+
+/// What may stand on either side of `--as`.
+#[derive(Parser)]
+#[command(name = "shaderscope same INPUT... --as", no_binary_name = true)]
+struct Half {
+    /// How to print the verdict [default: text]
+    #[arg(long)]
+    emit: Option<Emit>,
+    #[command(flatten)]
+    pipeline: PipelineArguments,
+}
+
+#[derive(Args)]
+#[command(override_usage = "shaderscope same INPUT... [OPTIONS] --as INPUT... [OPTIONS]")]
+pub struct Same {
+    /// The second pipeline, with options of its own. Its chip is the first's, unless it names one
+    #[arg(long = "as", value_name = "INPUT", required = true)]
+    #[arg(num_args = 1.., allow_hyphen_values = true)]
+    second: Vec<OsString>,
+    #[command(flatten)]
+    first: Half,
+}
+
+impl Same {
+    /// Fails unless they are the same, so that a script can ask.
+    pub fn run(&self, out: &mut impl Write) -> Outcome {
+        let second = Half::try_parse_from(&self.second).unwrap_or_else(|error| error.exit());
+        let first_workspace = self.first.pipeline.workspace()?;
+        let second_workspace = second.pipeline.workspace_on(first_workspace.chips.main_target())?;
+        let workspaces = [first_workspace, second_workspace];
+        let asked = SameRequest {
+            variants: workspaces.each_ref().map(variant),
+            inputs: workspaces[0].inputs.clone(),
+            dispatch: None,
+        };
+        let sameness = match Comparer::new(&asked) {
+            Ok(comparer) => finish(comparer),
+            Err(refusal) => explain(refusal, &workspaces),
+        };
+        if second.emit.or(self.first.emit) == Some(Emit::Json) {
+            writeln!(out, "{}", serde_json::json!(sameness))?;
+        } else {
+            print(&sameness, out)?;
+        }
+        if sameness.verdict == Likeness::Same { Ok(()) } else { Err(Failure::Refused) }
+    }
+}
+
+fn finish(mut comparer: Comparer) -> Sameness {
+    let progress = ProgressBar::new(PROGRESS_STEPS);
+    loop {
+        if let Some(sameness) = comparer.advance() {
+            progress.finish_and_clear();
+            return sameness;
+        }
+        progress.set_position((comparer.progress() * PROGRESS_STEPS as f32) as u64);
+    }
+}
+
+/// Shows the errors, and gives the verdict that nothing ran.
+fn explain(Refusal { side, error }: Refusal, workspaces: &[Workspace; 2]) -> Sameness {
+    // If the input does not compile, a report has all its errors, with their places.
+    let report = shaderscope::explore(&request(&workspaces[side]));
+    let reason = format!("the {} pipeline cannot be run: {}", Sameness::SIDES[side], error.message);
+    if show_report(&report, &workspaces[side].sources).is_ok() {
+        show_message(error);
+    }
+    Sameness::cannot_tell(reason)
+}
+
+fn print(sameness: &Sameness, out: &mut impl Write) -> io::Result<()> {
+    let Sameness { rounds, compared, .. } = sameness;
+    match &sameness.verdict {
+        Likeness::Same => {
+            let code =
+                if sameness.ran_machine_code { "machine code agrees" } else { "sources agree" };
+            writeln!(out, "same: the {code} in {compared} values, on {rounds} sets of data")?;
+        }
+        Likeness::CannotTell(reason) => writeln!(out, "cannot tell: {reason}")?,
+        Likeness::Differs(divergence) => print_divergence(divergence, out)?,
+    }
+    for note in &sameness.notes {
+        writeln!(out, "note: {note}")?;
+    }
+    Ok(())
+}
+
+fn print_divergence(divergence: &Divergence, out: &mut impl Write) -> io::Result<()> {
+    write!(out, "differs: {}", divergence.what)?;
+    if let Some(invocation) = &divergence.invocation {
+        write!(out, ", in {invocation}")?;
+    }
+    writeln!(out)?;
+    for (side, name) in Sameness::SIDES.into_iter().enumerate() {
+        let mut lines = divergence.lines[side].iter().map(|it| format!("{}:{}", it.file, it.line));
+        let lines = lines.join(", ");
+        let origin = if lines.is_empty() { lines } else { format!("  (from {lines})") };
+        writeln!(out, "  {:<7} {}{origin}", format!("{name}:"), divergence.values[side])?;
+    }
+    Ok(())
+}

@@ -1,0 +1,115 @@
+//! Makes the data of one round, which both pipelines get.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `numbers`, `constants` | Random numbers, in a style that changes from round to round |
+//! | `buffers`, `images` | What descriptors name |
+//! | `launch` | The draw or the dispatch |
+
+mod buffers;
+mod constants;
+mod images;
+mod launch;
+mod numbers;
+
+use std::collections::BTreeMap;
+
+use core_pipeline::Binding;
+use run_data::Dispatch;
+use sim::{Descriptor, Resources};
+
+pub use buffers::{BufferView, check_size};
+pub use constants::Constants;
+pub use launch::{Drawing, Launch, MAX_SCALE, WINDOW_SIDE};
+
+use crate::matching::{Matching, Pair};
+use crate::side::Side;
+use numbers::Numbers;
+
+/// The elements of an array of descriptors take turns among this many resources. It is a prime, so
+/// that few wrong indices find the right one.
+const DISTINCT_ELEMENTS: u32 = 13;
+
+/// All that is known before the first round.
+pub struct Generator {
+    pub matching: Matching,
+    pub constants: Constants,
+    pub dispatch: Option<Dispatch>,
+}
+
+/// What the shaders can read and write.
+#[derive(Default)]
+pub struct Memory {
+    /// Without descriptors.
+    pub resources: Resources,
+    /// Each side has its own numbers for its bindings.
+    descriptors: [BTreeMap<(u32, u32), Vec<Descriptor>>; 2],
+    /// The buffers that a shader may write, by their index in `resources`.
+    pub written_buffers: BTreeMap<usize, BufferView>,
+    /// Likewise the names of images.
+    pub written_images: BTreeMap<usize, String>,
+}
+
+pub struct Trial {
+    pub memory: Memory,
+    pub launch: Launch,
+    /// Its integers may be far too large for the bound of a loop.
+    pub is_extreme: bool,
+}
+
+impl Generator {
+    /// `scale`, up to [`MAX_SCALE`], says how many invocations there are to be.
+    pub fn trial(&self, sides: &[Side; 2], round: u32, scale: u32) -> Trial {
+        let mut numbers = Numbers::for_round(round, &self.constants);
+        let mut memory = Memory::default();
+        buffers::bind(&self.matching, round, &mut numbers, &mut memory);
+        let [first, second] = sides.each_ref().map(|side| side.subject.target.family());
+        images::bind(&self.matching, first == second, &mut numbers, &mut memory);
+        let launch = Launch::new(sides, self.dispatch, round, scale, &mut numbers);
+        Trial { memory, launch, is_extreme: numbers.is_extreme() }
+    }
+}
+
+impl Memory {
+    pub fn resources_for(&self, side: usize) -> Resources {
+        Resources { descriptors: self.descriptors[side].clone(), ..self.resources.clone() }
+    }
+
+    /// The number of words that were made.
+    pub fn size(&self) -> u64 {
+        let Resources { buffers, textures, .. } = &self.resources;
+        let levels = textures.iter().flat_map(|texture| &texture.levels);
+        let texels: usize = levels.map(|level| level.texels.len()).sum();
+        (4 * texels + buffers.iter().map(Vec::len).sum::<usize>() / 4) as u64
+    }
+
+    /// Lets the descriptors of a pair of bindings name the `distinct` resources, round and round.
+    fn bind(
+        &mut self,
+        pair: Pair<&Binding>,
+        distinct: &[usize],
+        field: fn(&mut Descriptor) -> &mut usize,
+    ) {
+        for (table, binding) in self.descriptors.iter_mut().zip(pair) {
+            let Some(binding) = binding else { continue };
+            let descriptors = table.entry((binding.set, binding.binding)).or_default();
+            descriptors.resize(binding.count as usize, Descriptor::default());
+            for (descriptor, &resource) in descriptors.iter_mut().zip(distinct.iter().cycle()) {
+                *field(descriptor) = resource;
+            }
+        }
+    }
+}
+
+/// How many resources a pair of bindings gets.
+fn distinct_count(pair: Pair<&Binding>) -> u32 {
+    let longest = pair.iter().flatten().map(|binding| binding.count).max();
+    longest.unwrap_or(1).clamp(1, DISTINCT_ELEMENTS)
+}
+
+/// Such as `` `Lights` (set 0, binding 2) ``.
+fn resource_name(binding: &Binding, element: u32) -> String {
+    let Binding { name, set, declared, count, .. } = binding;
+    let index = if *count > 1 { format!("[{element}]") } else { String::new() };
+    format!("`{name}{index}` (set {set}, binding {declared})")
+}

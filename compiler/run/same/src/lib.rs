@@ -1,0 +1,36 @@
+//! Tells whether two pipelines compute the same, by running both on the same generated data.
+//!
+//! This is testing and not proof, so the care goes into data that reaches the code, and into saying
+//! "cannot tell" where it did not. The work is done in *rounds*, each with data of its own.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `comparer`, `pace` | Play rounds until there is a verdict |
+//! | `side`, `stand_in`, `ports` | Compile one pipeline, with the stages that it lacks |
+//! | `matching`, `layout` | Pair the resources of the two, and find the numbers in a buffer |
+//! | `generate` | Makes a round's data |
+//! | `execution`, `results` | Run one side, and list what it computed |
+//! | `round`, `contrast` | Compare two such lists, and allow for rounding |
+//! | `modes`, `commands` | Compare what the shaders declare, and what a test's commands draw |
+//! | `tally`, `reach` | Keep account of the results and the code that were not compared |
+//! | `describe` | Puts a difference into words |
+
+mod commands;
+mod comparer;
+mod contrast;
+mod describe;
+mod execution;
+mod generate;
+mod layout;
+mod matching;
+mod modes;
+mod pace;
+mod ports;
+mod reach;
+mod results;
+mod round;
+mod side;
+mod stand_in;
+mod tally;
+
+pub use comparer::{Comparer, Refusal};

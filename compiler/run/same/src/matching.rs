@@ -1,0 +1,164 @@
+//! Pairs the resources of the two pipelines, so that each pair can be given the same data.
+//!
+//! They are matched by set, binding and kind. Only in OpenGL may several have no number of their
+//! own; as in that API, their names then decide, and failing those their order.
+
+use core_pipeline::{Binding, BufferRole, DescriptorKind, ImageType};
+use nir::{Mode, Variable};
+
+use crate::layout::Part;
+use crate::side::Side;
+
+/// What each side has of one thing. At least one of them has it.
+pub type Pair<T> = [Option<T>; 2];
+
+/// A binding of buffers, with the variables that describe its contents.
+#[derive(Clone)]
+pub struct Block {
+    pub binding: Binding,
+    pub parts: Vec<Part>,
+}
+
+pub struct Matching {
+    pub blocks: Vec<Pair<Block>>,
+    /// OpenGL's loose uniforms, which each side lays out in a buffer in its own way.
+    pub loose_blocks: Pair<Block>,
+    pub loose_uniforms: Vec<Pair<Part>>,
+    pub push_constants: [Vec<Part>; 2],
+    /// What device addresses are taken to point at.
+    pub pointees: [Vec<Part>; 2],
+    pub images: Vec<Pair<Binding>>,
+    pub samplers: Vec<Pair<Binding>>,
+    /// One side has a sampler with its texture and the other apart, so nothing says which sampler
+    /// is which.
+    pub has_unmatched_samplers: bool,
+}
+
+impl Matching {
+    pub fn new(sides: &[Side; 2]) -> Self {
+        let blocks_of = |is_loose: bool| {
+            let is_wanted =
+                move |it: &&Binding| (it.role == BufferRole::DefaultUniforms) == is_loose;
+            sides.each_ref().map(|side| {
+                let buffers = bindings(side).filter(|binding| is_buffer(binding.kind));
+                buffers.filter(is_wanted).map(|binding| block(side, binding)).collect::<Vec<_>>()
+            })
+        };
+        let bindings_with = |has: fn(&Binding) -> bool| {
+            sides.each_ref().map(|side| bindings(side).filter(|it| has(it)).cloned().collect())
+        };
+        let number = |binding: &Binding| (binding.set, binding.declared);
+
+        let blocks = pair_up(
+            blocks_of(false),
+            |Block { binding, .. }| (number(binding), binding.kind, binding.role),
+            |block| &block.binding.name,
+        );
+        let loose_blocks = blocks_of(true).map(|blocks| blocks.into_iter().next());
+        let loose_uniforms = pair_up(
+            loose_blocks.clone().map(|block| block.map_or(Vec::new(), |block| block.parts)),
+            |part| part.var.uniform_location,
+            |part| &part.var.name,
+        );
+        let images = pair_up(
+            bindings_with(|binding| image_of(binding).is_some()),
+            |binding| (number(binding), image_class(binding)),
+            |binding| &binding.name,
+        );
+        let samplers = pair_up(bindings_with(has_sampler), number, |binding| &binding.name);
+
+        let lacks_own_sampler = |side: usize, image: &Binding| {
+            let own = |sampler: &Binding| number(sampler) == number(image);
+            !samplers.iter().any(|pair| pair[side].as_ref().is_some_and(own))
+        };
+        let has_unmatched_samplers = images.iter().any(|pair| match pair {
+            [Some(first), Some(second)] => {
+                lacks_own_sampler(0, first) != lacks_own_sampler(1, second)
+            }
+            _ => false,
+        });
+        let parts_in = |mode| sides.each_ref().map(|side| parts(side, |var| var.mode == mode));
+        Self {
+            blocks,
+            loose_blocks,
+            loose_uniforms,
+            push_constants: parts_in(Mode::PushConst),
+            pointees: parts_in(Mode::Global),
+            images,
+            samplers,
+            has_unmatched_samplers,
+        }
+    }
+}
+
+/// The first side's, or else the second's.
+pub fn either<T>(pair: &Pair<T>) -> &T {
+    pair.iter().flatten().next().expect("a pair is made from one of its halves")
+}
+
+pub fn image_of(binding: &Binding) -> Option<ImageType> {
+    binding.elements.first()?.image
+}
+
+pub fn is_storage_image(binding: &Binding) -> bool {
+    matches!(binding.kind, DescriptorKind::StorageImage | DescriptorKind::StorageTexelBuffer)
+}
+
+fn is_buffer(kind: DescriptorKind) -> bool {
+    matches!(kind, DescriptorKind::UniformBuffer | DescriptorKind::StorageBuffer)
+}
+
+fn has_sampler(binding: &Binding) -> bool {
+    matches!(binding.kind, DescriptorKind::Sampler | DescriptorKind::CombinedImageSampler)
+}
+
+/// What two bindings must share for one image to serve both. Whether it is used for comparisons is
+/// the lookup's business.
+fn image_class(binding: &Binding) -> (bool, Option<ImageType>) {
+    (is_storage_image(binding), image_of(binding).map(|image| ImageType { shadow: false, ..image }))
+}
+
+fn bindings(side: &Side) -> impl Iterator<Item = &Binding> {
+    side.linked.pipeline.layout.bindings.iter()
+}
+
+fn block(side: &Side, binding: &Binding) -> Block {
+    let is_in_it = |var: &Variable| {
+        matches!(var.mode, Mode::Ubo | Mode::Ssbo)
+            && var.desc_set == binding.set
+            && var.binding == Some(binding.binding)
+    };
+    Block { binding: binding.clone(), parts: parts(side, is_in_it) }
+}
+
+/// A variable that several stages declare alike comes once.
+fn parts(side: &Side, is_wanted: impl Fn(&Variable) -> bool) -> Vec<Part> {
+    let variables = side.own_shaders().flat_map(|shader| shader.variables.values());
+    let mut parts: Vec<Part> = Vec::new();
+    for part in variables.filter(|var| is_wanted(var)).map(Part::new) {
+        if !parts.iter().any(|known| known.is_like(&part)) {
+            parts.push(part);
+        }
+    }
+    parts
+}
+
+/// Pairs the things that have equal keys. Where that leaves a choice, namesakes come first.
+fn pair_up<T, Key: PartialEq>(
+    [firsts, seconds]: [Vec<T>; 2],
+    key: impl Fn(&T) -> Key,
+    name: impl Fn(&T) -> &String,
+) -> Vec<Pair<T>> {
+    let mut pairs: Vec<Pair<T>> = firsts.into_iter().map(|first| [Some(first), None]).collect();
+    let mut unpaired = seconds;
+    for needs_name in [true, false] {
+        for [first, second] in pairs.iter_mut().filter(|pair| pair[1].is_none()) {
+            let Some(first) = first else { continue };
+            let fits =
+                |other: &T| key(first) == key(other) && (!needs_name || name(first) == name(other));
+            *second = unpaired.iter().position(fits).map(|index| unpaired.remove(index));
+        }
+    }
+    pairs.extend(unpaired.into_iter().map(|second| [None, Some(second)]));
+    pairs
+}

@@ -1,0 +1,178 @@
+//! One round: runs both sides on the same data, and judges each result.
+
+use itertools::{EitherOrBoth, Itertools};
+use sim::tolerance::is_above_chance;
+use sim_nir::{Evidence, Interpreter, Perturb, PerturbLevel};
+
+use crate::contrast::{Judgement, Suspect};
+use crate::execution::{Failure, Job};
+use crate::results::{Place, Results, Value};
+use crate::side::Machine;
+
+/// The most perturbed runs of each side. They stop as soon as all differences are explained.
+const MOST_PERTURBED_RUNS: u32 = 16;
+/// So many more show how often a correct run goes unexplained.
+const RUNS_FOR_CHANCE: u32 = 4;
+/// How many times as long a step takes when it is perturbed.
+const PERTURBED_STEP_COST: u64 = 8;
+/// Machine code may take this many times the steps of its source.
+const MACHINE_HEADROOM: u64 = 16;
+
+/// A run of one side in the interpreter.
+pub struct Meaning {
+    pub results: Results,
+    pub evidence: Evidence,
+    pub steps: u64,
+    /// It has met an undefined value.
+    pub has_warnings: bool,
+    /// Such a value may have decided which stores were made.
+    pub is_tainted: bool,
+}
+
+pub fn interpret(job: &Job, interpreter: &mut Interpreter) -> Result<Meaning, Failure> {
+    interpreter.gather_evidence();
+    let execution = job.run(interpreter, false)?;
+    let evidence = interpreter.take_evidence().expect("it was asked for above");
+    let context = &execution.context;
+    Ok(Meaning {
+        results: Results::of_interpreter(job, &execution, &evidence),
+        evidence,
+        steps: context.budget.spent(),
+        has_warnings: !context.warnings.is_empty(),
+        is_tainted: context.saw_undefined,
+    })
+}
+
+pub fn emulate(job: &Job, machine: &mut Machine, meaning: &Meaning) -> Result<Results, Failure> {
+    let job = Job { step_limit: job.step_limit * MACHINE_HEADROOM, ..*job };
+    let execution = job.run(machine.engine.as_mut(), true)?;
+    Ok(Results::of_machine(
+        &job,
+        &execution,
+        &machine.params,
+        (&meaning.results, &meaning.evidence),
+    ))
+}
+
+pub struct Judged {
+    pub place: Place,
+    pub values: [Value; 2],
+    pub judgement: Judgement,
+}
+
+pub struct Round<'a> {
+    jobs: [Job<'a>; 2],
+    meanings: &'a [Meaning; 2],
+    /// Those made so far: the first side's, then the second's, and so on. `None` for one that failed.
+    perturbed: Vec<Option<Results>>,
+    /// What they have taken, in steps.
+    pub effort: u64,
+}
+
+impl<'a> Round<'a> {
+    pub fn new(jobs: [Job<'a>; 2], meanings: &'a [Meaning; 2]) -> Self {
+        Self { jobs, meanings, perturbed: Vec::new(), effort: 0 }
+    }
+
+    /// Compares what the two sources mean.
+    pub fn compare_meanings(&mut self) -> Vec<Judged> {
+        self.compare(self.meanings.each_ref().map(|meaning| &meaning.results))
+    }
+
+    /// Compares what their machine code gives. That cannot be perturbed, so a rare rounding of its
+    /// own may go unexplained. It is held against the code only if chance would not do as much.
+    pub fn compare_machines(&mut self, results: [&Results; 2]) -> Vec<Judged> {
+        let mut judged = self.compare(results);
+        let wrong = count_wrong(&judged);
+        if wrong == 0 {
+            return judged;
+        }
+        let is_tainted = self.meanings.iter().any(|meaning| meaning.is_tainted);
+        let is_chance = !is_above_chance(wrong, self.wrong_by_chance());
+        for one in judged.iter_mut().filter(|one| one.judgement == Judgement::Wrong) {
+            if is_tainted && matches!(one.place, Place::Buffer { .. } | Place::Texel { .. }) {
+                one.judgement = Judgement::Undefined;
+            } else if is_chance {
+                one.judgement = Judgement::Unstable;
+            }
+        }
+        judged
+    }
+
+    fn wrong_by_chance(&mut self) -> usize {
+        let plain = &self.meanings[0].results;
+        let mut most = 0;
+        for seed in MOST_PERTURBED_RUNS..MOST_PERTURBED_RUNS + RUNS_FOR_CHANCE {
+            if let Some(results) = self.run_perturbed(0, seed) {
+                most = most.max(count_wrong(&self.compare([plain, &results])));
+            }
+        }
+        most
+    }
+
+    /// In the order of their places.
+    fn compare(&mut self, results: [&Results; 2]) -> Vec<Judged> {
+        let memory = &self.jobs[0].trial.memory;
+        let mut judged = Vec::with_capacity(results[0].0.len());
+        // Each with its index in `judged`.
+        let mut suspects = Vec::new();
+        for entries in results[0].0.iter().merge_join_by(&results[1].0, |a, b| a.0.cmp(&b.0)) {
+            let (place, values) = match entries {
+                EitherOrBoth::Both(&(place, first), &(_, second)) => (place, [first, second]),
+                EitherOrBoth::Left(&(place, first)) => {
+                    (place, [first, results[1].get(place, memory)])
+                }
+                EitherOrBoth::Right(&(place, second)) => {
+                    (place, [results[0].get(place, memory), second])
+                }
+            };
+            let [first, second] = values.map(|value| value.map(|number| number.bits));
+            if first != second {
+                suspects.push((judged.len(), Suspect::new(place, values)));
+            }
+            judged.push(Judged { place, values, judgement: Judgement::Agrees });
+        }
+
+        let mut has_learnt = false;
+        for run in 0..=2 * MOST_PERTURBED_RUNS as usize {
+            // What is explained stays so, however many runs follow.
+            suspects.retain(|(index, suspect)| {
+                judged[*index].judgement = suspect.judge();
+                judged[*index].judgement == Judgement::Wrong
+            });
+            if suspects.is_empty() || run == 2 * MOST_PERTURBED_RUNS as usize {
+                break;
+            }
+            let side = run % 2;
+            if run == self.perturbed.len() {
+                let results = self.run_perturbed(side, run as u32 / 2);
+                self.perturbed.push(results);
+            }
+            let Some(perturbed) = &self.perturbed[run] else { continue };
+            has_learnt = true;
+            for (_, suspect) in &mut suspects {
+                let plain = self.meanings[side].results.get(suspect.place, memory);
+                suspect.learn(side, plain, perturbed.get(suspect.place, memory));
+            }
+        }
+        // If rounding decides whether the shaders end at all, nothing can be said.
+        if !has_learnt {
+            for (index, _) in suspects {
+                judged[index].judgement = Judgement::Unstable;
+            }
+        }
+        judged
+    }
+
+    fn run_perturbed(&mut self, side: usize, seed: u32) -> Option<Results> {
+        let job = Job { step_limit: 4 * self.meanings[side].steps + 1024, ..self.jobs[side] };
+        self.effort += PERTURBED_STEP_COST * self.meanings[side].steps;
+        let perturb = Perturb { level: PerturbLevel::Rounding, seed };
+        let mut interpreter = job.side.interpreter(Some(perturb)).ok()?;
+        Some(interpret(&job, &mut interpreter).ok()?.results)
+    }
+}
+
+fn count_wrong(judged: &[Judged]) -> usize {
+    judged.iter().filter(|one| one.judgement == Judgement::Wrong).count()
+}
