@@ -33,7 +33,7 @@ pub struct CompilerFlags {
     /// Break the compiler on purpose
     #[arg(long, value_name = "NAME", value_parser = values::faults(&Fault::ALL))]
     fault: Vec<Fault>,
-    /// The entry point, in a module that has several
+    /// The entry point, in a module that has several; or a Shadertoy project's tab
     #[arg(long, value_name = "NAME")]
     entry: Option<String>,
     /// Run the validator after every pass
@@ -144,8 +144,8 @@ impl CompilerFlags {
 /// One pipeline, a chip and the options to compile it with.
 #[derive(Args)]
 pub struct PipelineArguments {
-    /// The stages of one pipeline: GLSL, SPIR-V, .spvasm, .wgsl or .nir files; or one .shader_test
-    /// or permalink
+    /// The stages of one pipeline: GLSL, SPIR-V, .spvasm, .wgsl or .nir files; or one .shader_test,
+    /// permalink or Shadertoy export
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// The chip [default: gfx1030, or a link's own]
@@ -154,6 +154,9 @@ pub struct PipelineArguments {
     /// The stage of the first input, whatever its name says; it also picks among entry points
     #[arg(long, value_parser = values::stages())]
     stage: Option<Stage>,
+    /// The name or number of one shader, in an export of Shadertoy's that has several
+    #[arg(long, value_name = "NAME")]
+    shader: Option<String>,
     #[command(flatten)]
     flags: CompilerFlags,
 }
@@ -172,7 +175,7 @@ impl PipelineArguments {
 
     /// `usual` is the chip if neither an option nor a link names one.
     pub fn workspace_on(&self, usual: Target) -> Outcome<Workspace> {
-        let mut workspace = files::open(&self.inputs)?;
+        let mut workspace = files::open_choosing(&self.inputs, self.shader.as_deref())?;
         let has_own_chip =
             workspace.provenance.is_some() || workspace.chips != Workspace::default().chips;
         if let Some(target) = self.target.or((!has_own_chip).then_some(usual)) {

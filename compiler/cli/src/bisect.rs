@@ -9,6 +9,7 @@ use shaderscope::{DumpRequest, Request};
 use similar::TextDiff;
 
 use crate::arguments::PipelineArguments;
+use crate::data::DataFlags;
 use crate::failure::{Failure, Outcome, show_report};
 use crate::requests::{request, run_request};
 
@@ -19,12 +20,14 @@ pub struct Bisect {
     nir_only: bool,
     #[command(flatten)]
     pipeline: PipelineArguments,
+    #[command(flatten)]
+    data: DataFlags,
 }
 
 impl Bisect {
     /// Fails if it finds a fault, so that a script can ask.
     pub fn run(&self, out: &mut impl Write) -> Outcome {
-        let workspace = self.pipeline.workspace()?;
+        let workspace = self.data.add_to(self.pipeline.workspace()?)?;
         let asked = RunRequest { interpret: self.nir_only, ..run_request(&workspace) };
         let bisection = match run::bisect(&asked) {
             Ok(bisection) => bisection,

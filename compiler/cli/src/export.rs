@@ -6,6 +6,7 @@ use clap::{Args, ValueEnum};
 use shaderscope::{Front, run};
 
 use crate::arguments::PipelineArguments;
+use crate::data::DataFlags;
 use crate::failure::{Outcome, show_report};
 use crate::link::Sharing;
 use crate::requests::{request, run_request};
@@ -27,11 +28,13 @@ pub struct Export {
     sharing: Sharing,
     #[command(flatten)]
     pipeline: PipelineArguments,
+    #[command(flatten)]
+    data: DataFlags,
 }
 
 impl Export {
     pub fn run(&self, out: &mut impl Write) -> Outcome {
-        let workspace = self.pipeline.workspace()?;
+        let workspace = self.data.add_to(self.pipeline.workspace()?)?;
         let text = match self.form {
             Form::ShaderTest => {
                 // What the chip refuses is not exported.

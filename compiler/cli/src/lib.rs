@@ -16,11 +16,13 @@ pub mod log;
 pub mod passes;
 pub mod reduce;
 pub mod report;
+pub mod run;
 pub mod same;
 pub mod test;
 
 // What the commands share.
 pub mod arguments;
+mod data;
 pub mod failure;
 pub mod files;
 mod json;

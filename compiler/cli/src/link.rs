@@ -4,10 +4,11 @@ use std::io::Write;
 use std::path::{self, PathBuf};
 
 use clap::Args;
-use link::{MAX_PASTEABLE_CHARS, Provenance, Workspace};
+use link::{MAX_PASTEABLE_CHARS, Pane, PaneKind, Provenance, Workspace};
 use shaderscope::{Diagnostic, Request, Source};
 
 use crate::arguments::PipelineArguments;
+use crate::data::DataFlags;
 use crate::failure::{Outcome, show_message};
 use crate::files::{have_distinct_names, without_common_folder};
 use crate::requests::request;
@@ -35,6 +36,8 @@ pub struct Link {
     repeat: Option<u32>,
     #[command(flatten)]
     pipeline: PipelineArguments,
+    #[command(flatten)]
+    data: DataFlags,
 }
 
 /// The sender's folders are no business of the reader. They stay only as far as two files with one
@@ -57,6 +60,13 @@ impl Sharing {
         if let Some(note) = &self.note {
             workspace.note = note.clone();
         }
+        // The reader is to see the data that the link holds.
+        if workspace.inputs.has_data()
+            && !workspace.view.has(PaneKind::Preview)
+            && let Some(column) = workspace.view.columns.first_mut()
+        {
+            column.panes.push(Pane::of(PaneKind::Preview));
+        }
         // The link notes what code the sender got, so that a reader who gets other code is told.
         let targets = workspace.chips.both().into();
         let report = shaderscope::explore(&Request { targets, ..request(&workspace) });
@@ -70,9 +80,13 @@ impl Sharing {
 impl Link {
     /// A shader that does not compile is worth sharing too, so that is no error here.
     pub fn run(&self, out: &mut impl Write) -> Outcome {
-        let (_, url) = self.sharing.share(self.pipeline.workspace()?);
+        let (workspace, url) = self.sharing.share(self.data.add_to(self.pipeline.workspace()?)?);
         if url.len() > MAX_PASTEABLE_CHARS {
-            let message = format!("the link has {} characters, too many for a chat", url.len());
+            let mut message = format!("the link has {} characters, too many for a chat", url.len());
+            let files: Vec<String> = workspace.inputs.files().into_keys().collect();
+            if !files.is_empty() {
+                message += &format!(", since it holds the data of {}", files.join(", "));
+            }
             let help = "save it as NAME.shaderscope and send that file";
             show_message(Diagnostic::warning(message).with_help(help));
         }

@@ -59,7 +59,7 @@ pub mod run {
         export::{export_front, export_shader_test},
         reduce::{Check, Reducer},
         run_data::*,
-        runner::{Previewer, debug},
+        runner::{Interface, Previewer, debug},
         same::{Comparer, Refusal},
     };
 }

@@ -27,6 +27,12 @@ pub fn bug_report(workspace: &Workspace, link: &str, verdict: Option<&Verdict>) 
     let target = workspace.chips.main_target();
     let options = describe_options(&workspace.options);
     add_section("Options", &format!("--target {target} {options}"));
+    let files = workspace.inputs.files();
+    if !files.is_empty() {
+        let lines: Vec<_> =
+            files.iter().map(|(name, size)| format!("{name}: {size} bytes")).collect();
+        add_section("Data, held in the link", &lines.join("\n"));
+    }
     match verdict {
         Some(Verdict::Fault(bad)) => {
             add_section("First bad pass", &format!("{} ({}): {}", bad.pass, bad.kind, bad.message))

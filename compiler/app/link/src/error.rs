@@ -21,7 +21,7 @@ pub enum LinkError {
     #[error("the link is damaged: {0}")]
     Damaged(String),
     #[error(
-        "the link holds too much: the limits are 16 MiB, {MAX_OBJECTS} JSON objects, \
+        "the link holds too much: the limits are 16 MiB, 256 MiB of data, {MAX_OBJECTS} JSON objects, \
          {MAX_SOURCES} files and {MAX_PANES} panes"
     )]
     TooLarge,

@@ -1,5 +1,5 @@
 //! The text of a link: `#v1.DATA.end`, where DATA is JSON, compressed with zlib, in URL-safe
-//! base64.
+//! base64. Format 2 adds each piece of large data, packed in the same way: `#v2.DATA.BLOB.BLOB.end`.
 //!
 //! The closing `.end` tells a link that was cut short from one that was garbled, and keeps chat
 //! programs from taking a last `-` or `_` for punctuation.
@@ -8,23 +8,38 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use miniz_oxide::deflate::compress_to_vec_zlib;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
+use run_data::{Blob, MAX_DATA_BYTES};
 
 use crate::{LinkError, Workspace, from_json, to_json};
 
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 pub const MAX_DECODED_BYTES: usize = 16 << 20;
+/// Of the longest link, whose data did not compress at all and grew by a third in base64.
+pub const MAX_LINK_BYTES: usize = (MAX_DECODED_BYTES + MAX_DATA_BYTES) / 2 * 3;
 /// Many chat programs and bug trackers cut or refuse a longer link.
 pub const MAX_PASTEABLE_CHARS: usize = 8000;
 
 /// How a link that is wrapped over lines can begin.
-const STARTS: [&str; 4] = ["http", "file:", "<http", "#v1"];
+const STARTS: [&str; 5] = ["http", "file:", "<http", "#v1", "#v2"];
 const END: &str = ".end";
 const COMPRESSION_LEVEL: u8 = 9;
+/// Megabytes of numbers take many times as long at the higher levels, for a few per cent.
+const BLOB_COMPRESSION_LEVEL: u8 = 1;
 
-/// The fragment for a workspace, without the `#`.
+/// The fragment for a workspace, without the `#`. Its large data must be attached.
 pub fn encode(workspace: &Workspace) -> String {
-    let compressed = compress_to_vec_zlib(to_json(workspace).as_bytes(), COMPRESSION_LEVEL);
-    format!("v{FORMAT_VERSION}.{}{END}", URL_SAFE_NO_PAD.encode(compressed))
+    // A reader of format 1 would ignore the data, and show a run on made-up inputs as the sender's.
+    let version = if workspace.inputs.has_data() { FORMAT_VERSION } else { 1 };
+    let mut fragment = format!("v{version}");
+    let mut add = |bytes: &[u8], level| {
+        fragment.push('.');
+        URL_SAFE_NO_PAD.encode_string(compress_to_vec_zlib(bytes, level), &mut fragment);
+    };
+    add(to_json(workspace).as_bytes(), COMPRESSION_LEVEL);
+    for bytes in workspace.inputs.blobs().iter().filter_map(Blob::bytes) {
+        add(bytes, BLOB_COMPRESSION_LEVEL);
+    }
+    fragment + END
 }
 
 /// The link to a workspace on the page at `base`.
@@ -72,15 +87,32 @@ pub fn decode(link: &str) -> Result<Workspace, LinkError> {
         return Err(LinkError::Newer(version));
     }
     let (data, _) = rest.split_once(END).ok_or(LinkError::CutShort)?;
+    let mut parts = data.split('.');
+    let mut workspace = from_json(&unpack(parts.next().unwrap_or_default(), MAX_DECODED_BYTES)?)?;
+
+    // A blob is known by the hash of what it holds, so a link cannot pass one off as another.
+    let mut blobs = Vec::new();
+    let mut room = MAX_DATA_BYTES;
+    for part in parts.take(workspace.inputs.blobs().len()) {
+        let blob = Blob::new(unpack(part, room)?);
+        room -= blob.size();
+        blobs.push(blob);
+    }
+    if !workspace.inputs.attach(&blobs) {
+        return Err(LinkError::Damaged("some of its data is missing".to_owned()));
+    }
+    Ok(workspace)
+}
+
+fn unpack(part: &str, most_bytes: usize) -> Result<Vec<u8>, LinkError> {
     let damaged = |why: &str| LinkError::Damaged(why.to_owned());
     let compressed = URL_SAFE_NO_PAD
-        .decode(data)
+        .decode(part)
         .map_err(|_| damaged("characters were added, lost or changed"))?;
-    match decompress_to_vec_zlib_with_limit(&compressed, MAX_DECODED_BYTES) {
-        Ok(json) => from_json(&json),
-        Err(error) if error.status == TINFLStatus::HasMoreOutput => Err(LinkError::TooLarge),
-        Err(_) => Err(damaged("its content does not match its checksum")),
-    }
+    decompress_to_vec_zlib_with_limit(&compressed, most_bytes).map_err(|error| match error.status {
+        TINFLStatus::HasMoreOutput => LinkError::TooLarge,
+        _ => damaged("its content does not match its checksum"),
+    })
 }
 
 /// The number in `#v1.`, and all that follows the dot.

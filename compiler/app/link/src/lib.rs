@@ -14,7 +14,8 @@ mod workspace;
 pub use bug_report::{bug_report, describe_options};
 pub use error::LinkError;
 pub use fragment::{
-    FORMAT_VERSION, MAX_DECODED_BYTES, MAX_PASTEABLE_CHARS, decode, encode, is_link, url,
+    FORMAT_VERSION, MAX_DECODED_BYTES, MAX_LINK_BYTES, MAX_PASTEABLE_CHARS, decode, encode,
+    is_link, url,
 };
 pub use json::{MAX_PANES, MAX_SOURCES, from_json, to_json};
 pub use lesson::{Lesson, commands, scripts};

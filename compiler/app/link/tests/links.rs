@@ -87,6 +87,7 @@ fn elaborate() -> Workspace {
         uniforms: [("gain".into(), vec![0.5])].into(),
         size: [64, 32],
         workgroups: [2, 1, 1],
+        ..Inputs::default()
     };
     workspace.note = "<b>look</b>".into();
     workspace.lesson = Some(Lesson::new("# Why?"));
@@ -233,7 +234,7 @@ fn wrapped_lines_and_trailing_punctuation_are_forgiven() {
 
 #[test]
 fn other_text_is_told_apart() {
-    assert_eq!(decode("https://example.org/#v2.AAAA.end"), Err(LinkError::Newer(2)));
+    assert_eq!(decode("https://example.org/#v3.AAAA.end"), Err(LinkError::Newer(3)));
     assert_eq!(decode("https://example.org/#section"), Err(LinkError::NotALink));
     assert!(!is_link("#version 450\nvoid main() {}") && !is_link("v1.frag"));
 }

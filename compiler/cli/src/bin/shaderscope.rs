@@ -16,6 +16,7 @@ use shaderscope_cli::output::{Stdout, print_completions, run_command};
 use shaderscope_cli::passes::Passes;
 use shaderscope_cli::reduce::Reduce;
 use shaderscope_cli::report::Report;
+use shaderscope_cli::run::Run;
 use shaderscope_cli::same::Same;
 use shaderscope_cli::test::Test;
 
@@ -25,6 +26,7 @@ Examples:
   shaderscope compile a.frag --target cypress --emit clauses
   shaderscope compile a.frag.spv --after opt_algebraic:2
   shaderscope test bug.shader_test --target gfx900      run it in the emulator
+  shaderscope run a.comp --buffer 0.0=x.npy --save 0.0=y.npy
   shaderscope bisect a.frag --fault wrong-algebraic-rule
   shaderscope same old.frag --as new.frag               does the edit change any result?
   shaderscope reduce bug.shader_test -- ./still-fails   shrink it while a command succeeds
@@ -61,6 +63,14 @@ enum Command {
         "test bug.shader_test --target nir",
     ]))]
     Test(Test),
+    /// Run a pipeline on your own data, and save its buffers or its picture
+    #[command(after_help = examples(&[
+        "run saxpy.comp --buffer 0.0=x.npy --buffer 0.1=zeros:1024 --uniform a=2 --groups 16 \
+         --save 0.1=y.npy",
+        "run a.vert a.frag --mesh cube --texture albedo=wood.jpg --picture cube.png",
+        "run toy.json --frames 60 --size 320x180 --picture toy.png",
+    ]))]
+    Run(Run),
     /// Run a pipeline after every pass, and name the first that goes wrong
     #[command(after_help = examples(&["bisect bug.shader_test --target gfx900"]))]
     Bisect(Bisect),
@@ -123,6 +133,7 @@ fn run(command: Command, out: &mut Stdout) -> Outcome {
         Command::Compile(compile) => compile.run(out),
         Command::Check(check) => check.run(),
         Command::Test(test) => test.run(out),
+        Command::Run(run) => run.run(out),
         Command::Bisect(bisect) => bisect.run(out),
         Command::Same(same) => same.run(out),
         Command::Reduce(reduce) => reduce.run(out),

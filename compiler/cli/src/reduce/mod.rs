@@ -14,6 +14,7 @@ use shaderscope::run::{Check, Predicate, Reducer, Reduction, RunRequest};
 use shaderscope::{Content, IrKind, Source};
 
 use crate::arguments::PipelineArguments;
+use crate::data::DataFlags;
 use crate::failure::{Failure, Outcome};
 use crate::output::Stream;
 use crate::requests::run_request;
@@ -49,6 +50,8 @@ pub struct Reduce {
     output: Option<PathBuf>,
     #[command(flatten)]
     pipeline: PipelineArguments,
+    #[command(flatten)]
+    data: DataFlags,
     /// Keep this command succeeding; the paths of a candidate's files are added to its arguments
     #[arg(last = true, value_name = "COMMAND", group = "predicate")]
     command: Vec<OsString>,
@@ -56,7 +59,7 @@ pub struct Reduce {
 
 impl Reduce {
     pub fn run(&self, out: &mut impl Write) -> Outcome {
-        let request = run_request(&self.pipeline.workspace()?);
+        let request = run_request(&self.data.add_to(self.pipeline.workspace()?)?);
         let names = relative_names(&request.sources);
         if let Some(folder) = &self.output {
             check_is_free(folder, &names)?;

@@ -29,6 +29,12 @@ pub enum BufferSource {
     File(BufferFile),
 }
 
+impl BufferSource {
+    pub fn file(&self) -> Option<&BufferFile> {
+        if let Self::File(file) = self { Some(file) } else { None }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct BufferFile {
     /// Without its folders.

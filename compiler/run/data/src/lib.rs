@@ -4,17 +4,34 @@
 //! on nothing that compiles or runs.
 
 mod bisection;
+mod blob;
+mod buffer;
 mod goal;
+mod mesh;
+mod number;
+mod playback;
 mod preview;
 mod reduction;
 mod request;
 mod sameness;
+mod texture;
 mod wave;
 
 pub use bisection::{Bisection, Difference, Finding, Symptom, Verdict};
+pub use blob::{Blob, MAX_DATA_BYTES};
+pub use buffer::{BufferContents, BufferFile, BufferInput, BufferSource, Column, Table};
 pub use goal::{Address, Counter, Goal, Runs};
-pub use preview::{BufferRow, BufferTable, Outcome, Picture, Preview, ProbeResult, Uniform};
+pub use mesh::{MeshFile, MeshInput, MeshVertex, Orbit};
+pub use number::{Number, NumberType};
+pub use playback::{FRAMES_PER_SECOND, KeyState, MAX_FRAMES, Playback};
+pub use preview::{
+    BufferRow, BufferTable, Outcome, Picture, Preview, ProbeResult, ROWS_IN_PAGE, Slots,
+    TextureSlot, Uniform,
+};
 pub use reduction::{Predicate, Reduction};
 pub use request::{Inputs, RunRequest};
 pub use sameness::{Dispatch, Divergence, Likeness, SameRequest, Sameness, SourceLine, Variant};
+pub use texture::{
+    ImageFile, TextureFilter, TextureInput, TextureSource, TextureWrap, channel_number,
+};
 pub use wave::{Debugged, Step, Watch, WaveTrace, Write};

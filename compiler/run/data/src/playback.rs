@@ -37,9 +37,20 @@ impl Playback {
     /// `iMouse` in the frame that is shown.
     pub fn mouse_now(&self) -> [f32; 4] {
         let mut earlier = self.mouse.range(..=self.frame);
-        let Some((&since, &[x, y, press_x, press_y])) = earlier.next_back() else { return [0.0; 4] };
+        let Some((&since, &[x, y, press_x, press_y])) = earlier.next_back() else {
+            return [0.0; 4];
+        };
         // The last component is positive only in the frame of the press.
         [x, y, press_x, if since == self.frame { press_y } else { -press_y.abs() }]
+    }
+
+    /// `iMouse` once the button is down at this place, or is let go.
+    pub fn moved_mouse([x, y, press_x, press_y]: [f32; 4], place: Option<[f32; 2]>) -> [f32; 4] {
+        match place {
+            None => [x, y, -press_x.abs(), -press_y.abs()],
+            Some([x, y]) if press_x > 0.0 => [x, y, press_x, -press_y.abs()],
+            Some([x, y]) => [x, y, x, y],
+        }
     }
 
     /// Each key in the frame that is shown.

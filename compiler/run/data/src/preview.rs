@@ -4,6 +4,11 @@ use core_pipeline::ScalarKind;
 use core_source::Diagnostic;
 use serde::{Deserialize, Serialize};
 
+use crate::TextureInput;
+
+/// A table shows so many rows of its buffer at a time.
+pub const ROWS_IN_PAGE: u32 = 256;
+
 /// A run as it stands after some slices of work.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Preview {
@@ -16,14 +21,39 @@ pub struct Preview {
     /// Empty until the run is over.
     pub buffers: Vec<BufferTable>,
     pub probes: Vec<ProbeResult>,
+    pub slots: Slots,
     /// Warnings, and the error that ended the run.
     pub diagnostics: Vec<Diagnostic>,
 }
 
 impl Preview {
     pub fn uses_time(&self) -> bool {
-        self.uniforms.iter().any(|uniform| uniform.is_clock)
+        self.slots.counts_frames || self.uniforms.iter().any(|uniform| uniform.is_clock)
     }
+}
+
+/// What the pipeline can be given. It is known even if the run fails on what it was given.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Slots {
+    /// Each storage buffer's key in [`Inputs::buffers`](crate::Inputs::buffers), and its name.
+    pub buffers: Vec<(String, String)>,
+    /// The keys of the uniform buffers.
+    pub uniform_buffers: Vec<String>,
+    pub textures: Vec<TextureSlot>,
+    /// The buffers of a Shadertoy project, each of whose frames builds on the one before.
+    pub feedback: Vec<u8>,
+    pub takes_mesh: bool,
+    pub reads_mouse: bool,
+    pub counts_frames: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TextureSlot {
+    /// In [`Inputs::textures`](crate::Inputs::textures).
+    pub key: String,
+    pub is_channel: bool,
+    /// What it gets, whether the user said so or not.
+    pub input: TextureInput,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -50,14 +80,21 @@ pub struct Uniform {
     pub values: Vec<f64>,
 }
 
-/// The start of a storage buffer after the run.
+/// One page of a storage buffer after the run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct BufferTable {
+    /// As in [`Slots::buffers`].
+    pub key: String,
     pub name: String,
     pub bytes: u32,
+    /// How many elements its array without a size has, if it has one.
+    pub length: Option<u32>,
+    /// Whether the run changed any of the buffer.
+    pub is_changed: bool,
+    pub first_row: u32,
     pub rows: Vec<BufferRow>,
     /// How many rows the whole buffer would take.
-    pub row_count: usize,
+    pub row_count: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -13,6 +13,7 @@
 //! probe ...                           probes
 //! ```
 
+mod data;
 mod probes;
 mod resources;
 mod shaders;
@@ -51,11 +52,12 @@ pub fn export_front(front: &Front, request: &RunRequest) -> Result<String> {
         let error = Diagnostic::error("only GLSL can be exported as a .shader_test");
         return Err(error.with_help(ALTERNATIVES));
     }
-    with_commands(shaders::sections(front, request)?, &request.inputs)
+    let sections = shaders::sections(front, request)?;
+    with_commands(sections, &request.inputs, &data::Given::of(front, request)?)
 }
 
 /// Adds the rest of a test to its shaders' sections.
-fn with_commands(mut text: String, inputs: &Inputs) -> Result<String> {
+fn with_commands(mut text: String, inputs: &Inputs, given: &data::Given) -> Result<String> {
     let subject = open(&text)?;
     let state = PipelineState::default();
     let mut session = Session::new(subject.target, &subject.options);
@@ -66,15 +68,17 @@ fn with_commands(mut text: String, inputs: &Inputs) -> Result<String> {
     let Built { lowered, .. } = &*subject.keep(&state, Built { lowered, executables });
 
     // The preview's scene makes up a value for each uniform that the user has not set.
+    let inputs = &given.for_export(inputs, &lowered.pipeline);
     let scene = Scene::new(subject.program(&state)?, subject.is_compute(), inputs.clone())?;
     let uniforms: Vec<_> = scene.uniforms().iter().map(|it| as_edited(it, inputs)).collect();
-    let resources = resources::commands(lowered, &named_blocks, &uniforms);
+    let stored = data::buffer_commands(&scene, inputs)?;
+    let resources = resources::commands(lowered, &named_blocks, &uniforms, &stored);
 
     if subject.is_compute() {
         let [x, y, z] = inputs.workgroups;
         text += &format!("[test]\n{resources}compute {x} {y} {z}\n");
     } else {
-        let vertices::Square { vertex_data, commands } = vertices::square(lowered);
+        let vertices::Vertices { vertex_data, commands } = vertices::of(lowered, inputs)?;
         text += &format!("{vertex_data}[test]\n{resources}{commands}");
     }
 

@@ -3,6 +3,8 @@
 //! piglit refuses to set a uniform that the driver has dropped, so only what the optimised shaders
 //! still read is set.
 
+use std::collections::BTreeMap;
+
 use compile::Linked;
 use core_pipeline::{Binding, BufferRole, DescriptorKind, ImageDim, ImageType, ScalarKind};
 use itertools::Itertools;
@@ -20,8 +22,14 @@ pub fn blocks_with_instance_names(linked: &[Shader]) -> Vec<u32> {
     blocks.filter(|(_, var)| !var.name.is_empty()).filter_map(|(_, var)| var.binding).collect()
 }
 
-/// `named_blocks` comes from [`blocks_with_instance_names`].
-pub fn commands(lowered: &Linked, named_blocks: &[u32], uniforms: &[Uniform]) -> String {
+/// `named_blocks` comes from [`blocks_with_instance_names`]. `stored` has the commands that fill
+/// the user's buffers, by binding.
+pub fn commands(
+    lowered: &Linked,
+    named_blocks: &[u32],
+    uniforms: &[Uniform],
+    stored: &BTreeMap<u32, String>,
+) -> String {
     let reads = Reads::of(&lowered.shaders);
     let mut commands = String::new();
     let mut unit = 0;
@@ -32,6 +40,10 @@ pub fn commands(lowered: &Linked, named_blocks: &[u32], uniforms: &[Uniform]) ->
                     commands += &set_uniform(name, uniform);
                 }
             }
+        }
+        if let Some(own) = stored.get(&binding.binding) {
+            commands += own;
+            continue;
         }
         for element in &binding.elements {
             let point = element.gl_binding;

@@ -2,32 +2,53 @@
 
 use compile::Linked;
 use core_pipeline::{Attribute, Pipeline, ScalarKind, Slot};
+use core_source::Diagnostic;
 use itertools::Itertools;
+use run_data::Inputs;
 use shader_test::Mode;
-use sim::Texel;
+use sim::{Result, Texel};
 
 use crate::type_names::type_name;
 
-/// What draws a square over the whole window.
-pub struct Square {
+/// A test is text for people to read, and spells every vertex out.
+const MAX_VERTICES: usize = 1 << 16;
+
+/// What draws the user's mesh, or else a square over the whole window.
+pub struct Vertices {
     /// The `[vertex data]` section, if one is needed.
     pub vertex_data: String,
     pub commands: String,
 }
 
-pub fn square(lowered: &Linked) -> Square {
+pub fn of(lowered: &Linked, inputs: &Inputs) -> Result<Vertices> {
     let pipeline = Pipeline { attributes: active_attributes(lowered), ..lowered.pipeline.clone() };
     let attributes = &pipeline.attributes;
-    let (mode, vertices) = sim::scene::square(&pipeline);
+    let mesh = sim::scene::mesh_vertices(&pipeline, inputs)?;
+    let has_mesh = mesh.is_some();
+    let (mode, vertices) = mesh.unwrap_or_else(|| sim::scene::square(&pipeline));
+    if vertices.len() > MAX_VERTICES {
+        let message = format!("a .shader_test may have at most {MAX_VERTICES} vertices");
+        return Err(Diagnostic::error(message).with_help(crate::ALTERNATIVES));
+    }
     let mut vertex_data = String::new();
     let mut commands = "clear color 0.0 0.0 0.0 0.0\nclear\n".to_owned();
+    if has_mesh {
+        commands.insert_str(0, "enable GL_DEPTH_TEST\nclear depth 1.0\n");
+    }
 
     // `draw rect` supplies these attributes itself.
     let is_supplied = |it: &Attribute| it.name.starts_with("gl_") || it.name == "piglit_vertex";
-    if attributes.iter().any(is_supplied) && matches!(mode, Mode::Triangles | Mode::Patches) {
+    if has_mesh && attributes.iter().any(|attribute| attribute.name.starts_with("gl_")) {
+        let message = "a .shader_test cannot give a mesh to attributes such as `gl_Vertex`";
+        return Err(Diagnostic::error(message).with_help(crate::ALTERNATIVES));
+    }
+    if !has_mesh
+        && attributes.iter().any(is_supplied)
+        && matches!(mode, Mode::Triangles | Mode::Patches)
+    {
         let patch = if mode == Mode::Patches { " patch" } else { "" };
         commands += &format!("draw rect{patch} -1 -1 2 2\n");
-        return Square { vertex_data, commands };
+        return Ok(Vertices { vertex_data, commands });
     }
 
     if !attributes.is_empty() {
@@ -41,7 +62,7 @@ pub fn square(lowered: &Linked) -> Square {
         commands += &format!("patch parameter vertices {points}\n");
     }
     commands += &format!("draw arrays GL_{} 0 {}\n", <&str>::from(mode), vertices.len());
-    Square { vertex_data, commands }
+    Ok(Vertices { vertex_data, commands })
 }
 
 /// piglit refuses data for an attribute that the driver has dropped.

@@ -44,11 +44,14 @@ pub fn decode(file: &ImageFile) -> Result<Pixels> {
 
 fn decode_bytes(name: &str, bytes: &[u8]) -> Result<DynamicImage> {
     let explain = |error: ImageError| match error {
-        ImageError::Unsupported(_) => unreadable(name, "it is no PNG or JPEG of a kind that we read"),
+        ImageError::Unsupported(_) => {
+            unreadable(name, "it is no PNG or JPEG of a kind that we read")
+        }
         other => unreadable(name, other),
     };
     let reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format();
-    let mut decoder = reader.map_err(|why| unreadable(name, why))?.into_decoder().map_err(explain)?;
+    let mut decoder =
+        reader.map_err(|why| unreadable(name, why))?.into_decoder().map_err(explain)?;
 
     // Only the header has been read so far, so a small file that unpacks to gigabytes ends here.
     let (width, height) = decoder.dimensions();

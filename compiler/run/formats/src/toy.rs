@@ -151,7 +151,9 @@ impl Input {
 
     fn texture(&self, tabs: &BTreeMap<Tab, &Pass>) -> TextureInput {
         let path = self.src.as_deref().or(self.filepath.as_deref()).unwrap_or_default();
-        let lacking = |what: &str| Some(format!("{what} {}", file_name(path)).trim().to_owned());
+        // The site names its files by long hashes.
+        let lacking =
+            |what: &str| Some(format!("{what} {:.12}", file_name(path)).trim().to_owned());
         let (source, lacks) = match self.kind() {
             "keyboard" => (TextureSource::Keyboard, None),
             "buffer" => match self.buffer(path, tabs) {

@@ -26,8 +26,11 @@ pub struct Interface {
     /// Of a project.
     toy_buffers: Vec<u8>,
     /// Set for a test that runs its own commands. It has these uniforms, and takes no other data.
-    test_uniforms: Option<Vec<(String, Member)>>,
+    test_uniforms: Option<Vec<Named>>,
 }
+
+/// A uniform with its full name.
+type Named = (String, Member);
 
 struct Pass {
     tab: Option<Tab>,
@@ -57,7 +60,11 @@ impl Interface {
     }
 
     /// `pipeline` is the subject's.
-    pub(crate) fn with(subject: &Subject, request: &RunRequest, pipeline: Pipeline) -> Result<Self> {
+    pub(crate) fn with(
+        subject: &Subject,
+        request: &RunRequest,
+        pipeline: Pipeline,
+    ) -> Result<Self> {
         let project = subject.front.project.as_ref();
         let shown = project.and_then(|project| project.chosen(request.options.entry.as_deref()));
         let mut passes = vec![Pass { tab: shown, pipeline }];
@@ -127,7 +134,8 @@ impl Interface {
     /// The block that has this `SET.BINDING`, binding in set 0, or name.
     fn block(&self, name: &str) -> Result<&Binding> {
         let layout = &self.pipeline().layout;
-        let number = if name.parse::<u32>().is_ok() { format!("0.{name}") } else { name.to_owned() };
+        let number =
+            if name.parse::<u32>().is_ok() { format!("0.{name}") } else { name.to_owned() };
         let mut keyed = contents::blocks(layout).filter(|it| contents::key(layout, it) == number);
         let named = || contents::blocks(layout).find(|binding| binding.name == name);
         if let Some(binding) = keyed.next().or_else(named) {
@@ -135,9 +143,11 @@ impl Interface {
         }
         let sharing = contents::blocks(layout).filter(|it| contents::number(it) == number);
         match sharing.map(|binding| &binding.name).join(", ") {
-            names if names.is_empty() => {
-                Err(unknown("buffer", name, contents::blocks(layout).map(contents::title).collect()))
-            }
+            names if names.is_empty() => Err(unknown(
+                "buffer",
+                name,
+                contents::blocks(layout).map(contents::title).collect(),
+            )),
             names => {
                 let error = Diagnostic::error(format!("several buffers are at {number}"));
                 Err(error.with_help(format!("name one of them: {names}")))
@@ -161,46 +171,49 @@ impl Interface {
         scene::check_buffer(self.block(key)?, input)
     }
 
-    /// The key in [`Inputs::textures`] of the texture or sampler that the user means.
-    pub fn texture_key(&self, name: &str) -> Result<String> {
+    /// The keys in [`Inputs::textures`] of the texture or sampler that the user means. A channel
+    /// without a tab's name before it is that of every tab.
+    pub fn texture_keys(&self, name: &str) -> Result<Vec<String>> {
         let named_tab = name.split_once('.').and_then(|(tab, rest)| Some((Tab::named(tab)?, rest)));
+        let mut keys = Vec::new();
         for pass in &self.passes {
             for binding in pass.textures() {
                 let key = texture_key(binding);
-                let is_element = || (0..binding.count).any(|at| element_key(binding, at) == name);
-                if name == key || (binding.count > 1 && is_element()) {
-                    return Ok(name.to_owned());
-                }
                 let is_in_tab = named_tab == Some((pass.tab.unwrap_or(Tab::Image), &key));
-                if is_in_tab || name == contents::number(binding) {
-                    return Ok(pass.key_of(key));
+                if name == key || is_in_tab || name == contents::number(binding) {
+                    keys.push(pass.key_of(key));
+                } else if (0..binding.count).any(|at| element_key(binding, at) == name) {
+                    keys.push(if binding.count > 1 { name.to_owned() } else { key });
                 }
             }
+        }
+        if !keys.is_empty() {
+            return Ok(keys);
         }
         let known = self.slots(&Inputs::default()).textures.into_iter().map(|slot| slot.key);
         Err(unknown("texture", name, known.collect()))
     }
 
     /// Each uniform by its name in [`Inputs::uniforms`], without an array's last index.
-    fn uniforms(&self) -> Vec<(String, Member)> {
+    fn uniforms(&self) -> Vec<Named> {
         if let Some(of_test) = &self.test_uniforms {
             return of_test.clone();
         }
         let all = self.passes.iter().flat_map(|pass| scene::uniforms_of(&pass.pipeline));
-        let named = all.map(|(prefix, member)| (format!("{prefix}{}", member.name), member.clone()));
+        let named =
+            all.map(|(prefix, member)| (format!("{prefix}{}", member.name), member.clone()));
         named.unique_by(|(name, _)| name.clone()).collect()
     }
 
     /// The uniform that the user means. The name of its block may be left out, or be replaced by
     /// that of the block's variable, which the compiler does not keep.
-    fn uniform(&self, name: &str) -> Result<(String, Member)> {
+    fn uniform(&self, name: &str) -> Result<Named> {
         let all = self.uniforms();
         let unqualified = name.split_once('.').map(|(_, member)| member);
-        let tests: [&dyn Fn(&(String, Member)) -> bool; 3] = [
-            &|(full, _)| full == name,
-            &|(_, member)| member.name == name,
-            &|(_, member)| Some(&*member.name) == unqualified,
-        ];
+        let tests: [&dyn Fn(&Named) -> bool; 3] =
+            [&|(full, _)| full == name, &|(_, member)| member.name == name, &|(_, member)| {
+                Some(&*member.name) == unqualified
+            }];
         for is_meant in tests {
             match &all.iter().filter(|it| is_meant(it)).collect_vec()[..] {
                 [] => {}
@@ -217,7 +230,11 @@ impl Interface {
 
     /// The entries for [`Inputs::uniforms`] that give a uniform these numbers. Those for a whole
     /// array fill it from its start.
-    pub fn uniform_values(&self, name: &str, numbers: &[Number]) -> Result<Vec<(String, Vec<f64>)>> {
+    pub fn uniform_values(
+        &self,
+        name: &str,
+        numbers: &[Number],
+    ) -> Result<Vec<(String, Vec<f64>)>> {
         let indexed = name.strip_suffix(']').and_then(|rest| rest.rsplit_once('['));
         let indexed = indexed.and_then(|(array, index)| Some((array, index.parse::<u32>().ok()?)));
         let (whole, index) = match indexed {
@@ -236,7 +253,11 @@ impl Interface {
         let components = usize::from(member.rows * member.columns).max(1);
         let most = components * elements.len();
         if numbers.is_empty() || !numbers.len().is_multiple_of(components) || numbers.len() > most {
-            let each = if most > components { format!(" for each of {} elements", elements.len()) } else { String::new() };
+            let each = if most > components {
+                format!(" for each of {} elements", elements.len())
+            } else {
+                String::new()
+            };
             return problem(format!("takes {components} numbers{each}, not {}", numbers.len()));
         }
         let ty = NumberType::of(member.kind, member.bit_size);
@@ -246,11 +267,17 @@ impl Interface {
             }
             // A link holds it as a number of JSON's.
             if !number.is_exact_as_f64() || !number.to_f64().is_finite() {
-                return problem(format!("cannot be set to {number}: only finite numbers of 53 bits"));
+                return problem(format!(
+                    "cannot be set to {number}: only finite numbers of 53 bits"
+                ));
             }
         }
         let entry = |(numbers, element): (&[Number], u32)| {
-            let name = if member.array_length.is_some() { format!("{full}[{element}]") } else { full.clone() };
+            let name = if member.array_length.is_some() {
+                format!("{full}[{element}]")
+            } else {
+                full.clone()
+            };
             (name, numbers.iter().map(|number| number.to_f64()).collect())
         };
         Ok(numbers.chunks(components).zip(elements).map(entry).collect())
@@ -270,7 +297,8 @@ impl Pass {
         let mut listed = Vec::new();
         for binding in self.textures().filter(|binding| binding.kind != DescriptorKind::Sampler) {
             if (2..=MAX_LISTED_ELEMENTS).contains(&binding.count) {
-                listed.extend((0..binding.count).map(|index| (binding, element_key(binding, index))));
+                listed
+                    .extend((0..binding.count).map(|index| (binding, element_key(binding, index))));
             } else {
                 listed.push((binding, texture_key(binding)));
             }

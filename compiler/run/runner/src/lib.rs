@@ -5,7 +5,9 @@
 //! it runs on: the commands of a `.shader_test`, or else a made-up scene.
 
 mod debugger;
+mod feedback;
 mod fixed_function;
+mod interface;
 mod preview;
 mod stand_in;
 mod subject;
@@ -13,6 +15,7 @@ mod test;
 mod workload;
 
 pub use debugger::debug;
+pub use interface::Interface;
 pub use preview::Previewer;
 pub use subject::{Built, Subject, check_first_stage};
 pub use test::run_test;

@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use core_source::Diagnostic;
-use run_data::{BufferContents, Inputs, Preview, RunRequest};
+use itertools::Itertools;
+use run_data::{BufferContents, Inputs, Preview, RunRequest, Slots};
 use sim::{FirstRows, Result, contents};
 
 use crate::interface::Interface;
@@ -107,7 +108,9 @@ impl Previewer {
             }
         }
         self.workload = Some(match self.earlier.take() {
-            Some(Workload::Scene(scene)) => Workload::restarted(*scene, &self.subject, &self.inputs)?,
+            Some(Workload::Scene(scene)) => {
+                Workload::restarted(*scene, &self.subject, &self.inputs)?
+            }
             _ => Workload::shared(&self.subject, &self.inputs)?,
         });
         Ok(Some(0))
@@ -146,6 +149,7 @@ impl Previewer {
                 }
             }
         }
+        preview.diagnostics.extend(stand_in_warnings(&preview.slots));
         preview.diagnostics.extend(self.error.clone());
         preview
     }
@@ -164,4 +168,13 @@ impl Previewer {
         let buffer = resources.descriptor(binding.set, binding.binding, 0).buffer;
         Ok(view.contents(resources.buffers[buffer].clone(), shape))
     }
+}
+
+/// Says which media a project asked for that we lack.
+fn stand_in_warnings(slots: &Slots) -> Option<Diagnostic> {
+    let lacking = slots.textures.iter().filter_map(|it| Some((&it.key, it.input.lacks.as_ref()?)));
+    let list = lacking.map(|(key, what)| format!("{key} ({what})")).join(", ");
+    let warning =
+        Diagnostic::warning(format!("stand-ins take the place of media that we lack: {list}"));
+    (!list.is_empty()).then(|| warning.with_help("give the channel a PNG or JPEG of your own"))
 }

@@ -18,6 +18,7 @@ use run_data::RunRequest;
 use sim::{Engine, Program, Result};
 use sim_nir::{Interpreter, RunOptions};
 
+use crate::feedback::Feedback;
 use crate::{fixed_function, stand_in};
 
 /// A test may go through any number of states, so only the latest compilations are kept.
@@ -29,6 +30,8 @@ pub struct Subject {
     pub target: Target,
     /// It runs in the NIR interpreter, and needs no machine code.
     pub interpret: bool,
+    /// The other passes of a Shadertoy project.
+    pub(crate) feedback: Option<RefCell<Feedback>>,
     /// The oldest first.
     builds: RefCell<VecDeque<(PipelineState, Rc<Built>)>>,
 }
@@ -69,8 +72,10 @@ impl Subject {
                 front = completed;
             }
         }
+        let feedback = front.project.as_ref().map(|project| Feedback::new(request, project).into());
         Self {
             front,
+            feedback,
             options: request.options.clone(),
             target: request.target,
             interpret: request.interpret,

@@ -1,15 +1,15 @@
-//! What a pipeline is run on: the commands of its `.shader_test`, or else a made-up scene.
+//! What a pipeline is run on: the commands of its `.shader_test`, or else a scene.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use core_pipeline::ScalarKind;
+use core_pipeline::{Pipeline, ScalarKind};
 use inputs::Front;
 use run_data::{BufferTable, Inputs, Picture, Uniform};
 use shader_test::{Command, Scalar, ShaderTest, Value};
 use sim::gl::{Compile, Runner};
 use sim::scene::Scene;
-use sim::{Context, Plane, Result, Selection};
+use sim::{Context, FirstRows, Plane, Result, Selection, Texture};
 
 use crate::subject::{Subject, check_first_stage};
 
@@ -30,6 +30,11 @@ impl Workload<'static> {
         let kept = Rc::clone(subject);
         Self::new(subject, inputs, Box::new(move |state| kept.program(state)))
     }
+
+    /// The subject's earlier scene, on other inputs.
+    pub(crate) fn restarted(scene: Scene, subject: &Subject, inputs: &Inputs) -> Result<Self> {
+        Self::of_scene(subject, inputs, |inputs, toy_buffers| scene.restarted(inputs, toy_buffers))
+    }
 }
 
 impl<'a> Workload<'a> {
@@ -41,7 +46,28 @@ impl<'a> Workload<'a> {
             return Ok(Self::Test(Box::new(runner)));
         }
         let program = compile(&subject.options.state)?;
-        let scene = Scene::new(program, subject.is_compute(), inputs.clone())?;
+        Self::of_scene(subject, inputs, |inputs, toy_buffers| match toy_buffers {
+            [] => Scene::new(program, subject.is_compute(), inputs),
+            _ => Scene::of_tab(program, inputs, toy_buffers),
+        })
+    }
+
+    /// A project's earlier passes are drawn first. The subject keeps what they drew, so that many
+    /// runs of one tab draw them once.
+    fn of_scene(
+        subject: &Subject,
+        inputs: &Inputs,
+        start: impl FnOnce(Inputs, &[Option<Texture>]) -> Result<Scene>,
+    ) -> Result<Self> {
+        let Some(feedback) = &subject.feedback else {
+            return Ok(Self::Scene(Box::new(start(inputs.clone(), &[])?)));
+        };
+        let mut feedback = feedback.borrow_mut();
+        feedback.aim_at(inputs)?;
+        while feedback.step()?.is_some() {}
+        let inputs = inputs.for_tab(&feedback.shown.to_string(), &feedback.buffers);
+        let mut scene = start(inputs, feedback.textures())?;
+        feedback.prepare(feedback.shown, &mut scene);
         Ok(Self::Scene(Box::new(scene)))
     }
 
@@ -95,10 +121,18 @@ impl<'a> Workload<'a> {
         }
     }
 
-    pub fn buffer_tables(&self) -> Vec<BufferTable> {
+    pub fn buffer_tables(&self, first_rows: &FirstRows) -> Vec<BufferTable> {
         match self {
-            Self::Test(runner) => runner.buffer_tables(),
-            Self::Scene(scene) => scene.buffer_tables(),
+            Self::Test(runner) => runner.buffer_tables(first_rows),
+            Self::Scene(scene) => scene.buffer_tables(first_rows),
+        }
+    }
+
+    /// That of a test's last draw or dispatch.
+    pub fn pipeline(&self) -> Option<&Pipeline> {
+        match self {
+            Self::Test(runner) => runner.last_pipeline(),
+            Self::Scene(scene) => Some(scene.pipeline()),
         }
     }
 

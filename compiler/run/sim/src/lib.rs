@@ -13,6 +13,7 @@
 
 mod assembly;
 mod budget;
+pub mod contents;
 mod context;
 mod engine;
 mod format;
@@ -49,6 +50,7 @@ pub use resources::{Descriptor, Resources};
 pub use run_data::Watch;
 pub use sampler::{Lookup, Sampler, cube_axes, cube_face, cube_gradient};
 pub use shader_test::{Channel, Compare, Filter, Wrap};
+pub use table::FirstRows;
 pub use tessellator::{Domain, Spacing, Tessellation, Tessellator};
 pub use texture::{Level, Texture};
 

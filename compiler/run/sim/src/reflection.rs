@@ -25,7 +25,7 @@ fn place(member: &Member, element: u32, column: u32, row: u32) -> Range<usize> {
 }
 
 /// Those of every component, column by column.
-fn places(member: &Member, element: u32) -> impl Iterator<Item = Range<usize>> {
+pub(crate) fn places(member: &Member, element: u32) -> impl Iterator<Item = Range<usize>> {
     let rows = u32::from(member.rows.max(1));
     let columns = u32::from(member.columns.max(1));
     (0..columns * rows).map(move |at| place(member, element, at / rows, at % rows))

@@ -153,6 +153,13 @@ impl Sheet<'_> {
         if survey.has_index && survey.header.len() != survey.width && survey.rows > 0 {
             return Err(self.error(survey.first_line, "the row above starts with an empty cell"));
         }
+        // `1,5` is one number where commas are decimal, and then a header has one cell.
+        let are_whole = survey.ranges.iter().all(|range| !range.has_fractions);
+        if self.separator == b',' && survey.width == 2 && are_whole && survey.header.len() == 1 {
+            let why = "its commas may be decimal, since the line above has one cell";
+            let help = "save it with decimal points, or name both columns";
+            return Err(self.error(survey.first_line, why).with_help(help));
+        }
         Ok(survey)
     }
 
@@ -160,7 +167,8 @@ impl Sheet<'_> {
     fn is_heading(&self, cells: &[&str]) -> bool {
         let looks_numeric = |cell: &&str| {
             let digits = cell.trim_start_matches(['-', '+', '−', '.']);
-            digits.starts_with(|first: char| first.is_ascii_digit()) || Number::parse(cell).is_some()
+            digits.starts_with(|first: char| first.is_ascii_digit())
+                || Number::parse(cell).is_some()
         };
         // Where spaces separate the cells, a title such as `Run 3` falls apart.
         let telling = if self.separator == b' ' { &cells[..1] } else { cells };
@@ -200,7 +208,9 @@ impl Sheet<'_> {
 impl Survey {
     fn table(&self) -> Table {
         let skipped = usize::from(self.has_index);
-        let Some(first) = self.ranges.first() else { return Table::plain(NumberType::Int32, vec![0]) };
+        let Some(first) = self.ranges.first() else {
+            return Table::plain(NumberType::Int32, vec![0]);
+        };
         let width = self.width - skipped;
         if self.ranges.len() < width {
             return Table::plain(first.number_type(), vec![self.rows, width as u32]);

@@ -54,6 +54,8 @@ pub fn write(path: &str, contents: BufferContents) -> Result<Vec<u8>> {
     Ok(match Form::of(path)? {
         Form::Raw => bytes,
         Form::Npy => npy::write(&table, &numbers),
-        Form::Csv => csv::write(&table, &numbers, if extension(path) == "tsv" { '\t' } else { ',' }),
+        Form::Csv => {
+            csv::write(&table, &numbers, if extension(path) == "tsv" { '\t' } else { ',' })
+        }
     })
 }

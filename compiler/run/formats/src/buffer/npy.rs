@@ -41,7 +41,8 @@ pub fn read(name: &str, bytes: &[u8]) -> Result<(Table, Vec<u8>)> {
     check_size(name, stored)?;
     if stored > elements.len() as u64 {
         let found = elements.len();
-        let why = format!("it is cut short: its header promises {stored} bytes, and {found} follow");
+        let why =
+            format!("it is cut short: its header promises {stored} bytes, and {found} follow");
         return Err(unreadable(name, why));
     }
     if table.size() == 0 {
@@ -108,7 +109,8 @@ impl Record {
                     self.columns.push(column);
                 }
                 let is_big_endian = !is_padding && scalar.endianness() == Endianness::Big;
-                self.places.extend((!is_padding).then_some(Place { offset: self.size, is_big_endian }));
+                self.places
+                    .extend((!is_padding).then_some(Place { offset: self.size, is_big_endian }));
                 let size = count.saturating_mul(scalar.size_field());
                 self.size = self.size.saturating_add(size.try_into().unwrap_or(usize::MAX));
                 if self.columns.len() > MAX_COLUMNS { Err(too_many_fields()) } else { Ok(()) }

@@ -66,7 +66,8 @@ fn parse(bytes: &[u8]) -> std::result::Result<Gltf, String> {
     json.extensions_required.clear();
     // The library's validator follows these indices before it has checked them.
     let primitives = json.meshes.iter().flat_map(|mesh| &mesh.primitives);
-    if primitives.flat_map(|it| it.attributes.values()).any(|it| it.value() >= json.accessors.len()) {
+    if primitives.flat_map(|it| it.attributes.values()).any(|it| it.value() >= json.accessors.len())
+    {
         return Err("a mesh names an accessor that it does not have".to_owned());
     }
     let document = gltf::Document::from_json(json).map_err(|why| why.to_string())?;
@@ -85,7 +86,10 @@ fn load(name: &str, uri: &str, neighbours: Neighbours) -> Result<Vec<u8>> {
         || path.contains(':')
         || path.split(['/', '\\']).any(|part| part == "..");
     if is_outside {
-        return Err(unreadable(name, format!("it names `{path:.80}`, which is outside its folder")));
+        return Err(unreadable(
+            name,
+            format!("it names `{path:.80}`, which is outside its folder"),
+        ));
     }
     neighbours(&path)
 }
@@ -154,8 +158,8 @@ impl Reader<'_> {
         ];
         for (accessor, dimensions, types) in wanted {
             let Some(accessor) = accessor else { continue };
-            let has_right_type =
-                dimensions.contains(&accessor.dimensions()) && types.contains(&accessor.data_type());
+            let has_right_type = dimensions.contains(&accessor.dimensions())
+                && types.contains(&accessor.data_type());
             let problem = match () {
                 () if accessor.sparse().is_some() => "is sparse, which is not supported",
                 () if !has_right_type => "has the wrong type",
@@ -181,13 +185,14 @@ impl Reader<'_> {
 }
 
 fn triangles(mode: Mode, indices: &[u32]) -> Vec<[u32; 3]> {
-    let windows = indices.array_windows().copied().enumerate();
+    let windows = indices.array_windows().copied();
     match mode {
         // Every second triangle of a strip is the other way round.
-        Mode::TriangleStrip => {
-            windows.map(|(at, [a, b, c])| if at % 2 == 0 { [a, b, c] } else { [b, a, c] }).collect()
-        }
-        Mode::TriangleFan => windows.map(|(_, [_, b, c])| [indices[0], b, c]).collect(),
+        Mode::TriangleStrip => windows
+            .enumerate()
+            .map(|(at, [a, b, c])| if at % 2 == 0 { [a, b, c] } else { [b, a, c] })
+            .collect(),
+        Mode::TriangleFan => windows.map(|[_, b, c]| [indices[0], b, c]).collect(),
         _ => indices.as_chunks().0.to_vec(),
     }
 }

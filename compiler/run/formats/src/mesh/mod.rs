@@ -42,7 +42,11 @@ pub fn read(path: &str, bytes: &[u8], neighbours: Neighbours) -> Result<MeshFile
     mesh.complete();
     let vertices = mesh.vertices.iter().flat_map(MeshVertex::to_bytes).collect();
     let indices = mesh.triangles.iter().flatten().flat_map(|it| it.to_le_bytes()).collect();
-    Ok(MeshFile { name: name.to_owned(), vertices: Blob::new(vertices), indices: Blob::new(indices) })
+    Ok(MeshFile {
+        name: name.to_owned(),
+        vertices: Blob::new(vertices),
+        indices: Blob::new(indices),
+    })
 }
 
 fn check_counts(name: &str, vertices: usize, triangles: usize) -> Result<()> {

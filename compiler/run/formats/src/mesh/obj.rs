@@ -18,7 +18,8 @@ pub fn read(name: &str, bytes: &[u8]) -> Result<Mesh> {
         check_counts(name, first + positions.len(), mesh.triangles.len() + triangles.len())?;
         let count = positions.len();
         for (index, &position) in positions.iter().enumerate() {
-            let [red, green, blue] = attribute(&part.vertex_color, index, count).unwrap_or([1.0; 3]);
+            let [red, green, blue] =
+                attribute(&part.vertex_color, index, count).unwrap_or([1.0; 3]);
             mesh.vertices.push(MeshVertex {
                 position,
                 normal: attribute(&part.normals, index, count).unwrap_or_default(),

@@ -22,7 +22,9 @@ pub fn given_size(binding: &Binding, input: &BufferInput) -> Result<Option<u64>>
         return Ok(input.length.map(|length| view.size(length.max(1))));
     };
     let size = match &file.table {
-        Some(table) if !is_padded_already(view, table) => view.size(fit(binding, view, file, table)?),
+        Some(table) if !is_padded_already(view, table) => {
+            view.size(fit(binding, view, file, table)?)
+        }
         Some(table) => table.records() * table.numbers_in_record() * element_size(view),
         None => check_raw(binding, view, file)?,
     };
@@ -112,8 +114,8 @@ fn is_padded_already(view: View, table: &Table) -> bool {
     let numbers = count_numbers(array.element, 0);
     numbers > 1
         && row > numbers
-        && row.saturating_mul(element_size(view)) == array.stride.into()
-        && (array.length == 0 || rows == array.length.into())
+        && row.saturating_mul(element_size(view)) == u64::from(array.stride)
+        && (array.length == 0 || rows == u64::from(array.length))
 }
 
 /// How many elements the table's numbers make in an array without a size.
@@ -143,7 +145,10 @@ fn fit(binding: &Binding, view: View, file: &BufferFile, table: &Table) -> Resul
     let is_only_array = view.array.is_some_and(|array| array.offset == 0);
     let straddles = !row.is_multiple_of(element) && !element.is_multiple_of(row);
     if is_only_array && straddles && row < 2 * element {
-        return mismatch(format!("{element} numbers for each element"), format!("{row} in each row"));
+        return mismatch(
+            format!("{element} numbers for each element"),
+            format!("{row} in each row"),
+        );
     }
     Ok(length.try_into().unwrap_or(u32::MAX))
 }
@@ -157,7 +162,8 @@ fn from_file(binding: &Binding, view: View, file: &BufferFile, size: usize) -> R
     let mut places = view.places();
     let mut length = view.length(size);
     if let Some(ty) = only_type(view.ty).filter(|_| is_padded_already(view, table)) {
-        places = Places { head: Vec::new(), element: vec![Place { offset: 0, ty }], stride: ty.size() };
+        places =
+            Places { head: Vec::new(), element: vec![Place { offset: 0, ty }], stride: ty.size() };
         length = table.numbers() as u32;
     } else {
         match_names(view, table, &mut places);
@@ -222,7 +228,8 @@ pub fn apply_edit(
     (name, typed): (&String, &String),
     bytes: &mut [u8],
 ) -> Result<()> {
-    let problem = |what: String| Diagnostic::error(format!("in {}, `{name}` {what}", title(binding)));
+    let problem =
+        |what: String| Diagnostic::error(format!("in {}, `{name}` {what}", title(binding)));
     let Some((offset, value)) = view.locate(name, bytes.len()) else {
         return Err(problem("is no scalar, vector or matrix that the buffer has".to_owned()));
     };
@@ -235,7 +242,8 @@ pub fn apply_edit(
     let mut all_bits = Vec::new();
     for (word, Place { ty, .. }) in words.iter().zip(&places) {
         let bits = Number::parse(word).and_then(|number| ty.bits_of(number));
-        all_bits.push(bits.ok_or_else(|| problem(format!("is of {ty}, and cannot hold `{word}`")))?);
+        all_bits
+            .push(bits.ok_or_else(|| problem(format!("is of {ty}, and cannot hold `{word}`")))?);
     }
     for (bits, Place { offset, ty }) in all_bits.into_iter().zip(places) {
         if let Some(target) = bytes.get_mut(offset..offset + ty.size()) {

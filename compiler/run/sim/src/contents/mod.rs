@@ -46,7 +46,11 @@ pub fn key(layout: &Layout, binding: &Binding) -> String {
     if blocks(layout).any(is_rival) { binding.name.clone() } else { number(binding) }
 }
 
-pub fn input<'a>(layout: &Layout, binding: &Binding, inputs: &'a Inputs) -> Option<&'a BufferInput> {
+pub fn input<'a>(
+    layout: &Layout,
+    binding: &Binding,
+    inputs: &'a Inputs,
+) -> Option<&'a BufferInput> {
     if inputs.buffers.is_empty() || binding.role == BufferRole::DefaultUniforms {
         return None;
     }

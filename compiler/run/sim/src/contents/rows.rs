@@ -66,7 +66,8 @@ impl<'a> View<'a> {
 }
 
 fn show(places: &[Place], bytes: &[u8]) -> String {
-    let number = |&Place { offset, ty }: &Place| Some(ty.show(bytes.get(offset..)?.get(..ty.size())?));
+    let number =
+        |&Place { offset, ty }: &Place| Some(ty.show(bytes.get(offset..)?.get(..ty.size())?));
     places.iter().filter_map(number).join(", ")
 }
 
@@ -86,7 +87,8 @@ fn locate<'a>(ty: &'a DataType, path: &str, unsized_length: u32) -> Option<(usiz
         }
         DataType::Struct(fields) => fields.iter().find_map(|field| {
             let rest = path.strip_prefix('.').unwrap_or(path).strip_prefix(&*field.name)?;
-            let is_whole_name = field.name.is_empty() || rest.is_empty() || rest.starts_with(['.', '[']);
+            let is_whole_name =
+                field.name.is_empty() || rest.is_empty() || rest.starts_with(['.', '[']);
             inside(field.offset, &field.ty, Some(rest).filter(|_| is_whole_name)?)
         }),
     }

@@ -1,7 +1,7 @@
 //! Where each number of a block lies.
 
 use core_pipeline::{Binding, DataType};
-use run_data::{BufferContents, BufferInput, BufferSource, Column, NumberType, Table};
+use run_data::{BufferContents, BufferInput, Column, NumberType, Table};
 
 use crate::reflection;
 
@@ -57,10 +57,7 @@ impl<'a> View<'a> {
     /// A shader may declare a buffer several times, as floats and as `vec4`s, say. The view with
     /// the file's own type of number suits it best, and then the one with the smallest elements.
     pub fn of(binding: &'a Binding, input: Option<&BufferInput>) -> Option<Self> {
-        let file_type = match input.map(|input| &input.source) {
-            Some(BufferSource::File(file)) => file.table.as_ref().and_then(Table::only_type),
-            _ => None,
-        };
+        let file_type = input.and_then(|input| input.source.file()?.table.as_ref()?.only_type());
         Self::all(binding).min_by_key(|view| {
             let differs = file_type.is_some() && only_type(view.ty) != file_type;
             (differs, view.array.map(|array| array.stride))
@@ -112,7 +109,9 @@ impl<'a> View<'a> {
         let places = self.places();
         let mut numbers = Vec::new();
         for Place { offset, ty } in places.all(length) {
-            numbers.extend_from_slice(bytes.get(offset..offset + ty.size()).unwrap_or(&[0; 8][..ty.size()]));
+            numbers.extend_from_slice(
+                bytes.get(offset..offset + ty.size()).unwrap_or(&[0; 8][..ty.size()]),
+            );
         }
 
         let mut table = Table { columns: Vec::new(), shape: vec![length] };
@@ -202,7 +201,12 @@ pub(super) fn add_places(
         }
         DataType::Struct(fields) => {
             for field in fields {
-                add_places(&field.ty, offset.saturating_add(field.offset as usize), left_out, places);
+                add_places(
+                    &field.ty,
+                    offset.saturating_add(field.offset as usize),
+                    left_out,
+                    places,
+                );
             }
         }
     }
@@ -215,7 +219,12 @@ pub(super) fn field_name(outer: &str, field: &str) -> String {
 }
 
 /// A column for each field. An array of one type of number is one column.
-pub(super) fn add_columns(ty: &DataType, name: &str, unsized_length: u32, columns: &mut Vec<Column>) {
+pub(super) fn add_columns(
+    ty: &DataType,
+    name: &str,
+    unsized_length: u32,
+    columns: &mut Vec<Column>,
+) {
     match (ty, only_type(ty)) {
         (DataType::Struct(fields), _) => {
             for field in fields {

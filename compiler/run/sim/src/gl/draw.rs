@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use core_pipeline::{Binding, BufferRole, DescriptorKind, Pipeline, PipelineState, Topology};
-use run_data::BufferTable;
+use run_data::{BufferTable, Inputs};
 use shader_test::{BufferName, DrawRect, Mode};
 
 use super::Runner;
 use super::uniforms::Linked;
 use super::vertices::{self, Arrays};
-use crate::{Descriptor, Draw, Plane, Result, raster, table};
+use crate::{Descriptor, Draw, FirstRows, Plane, Result, raster, table};
 
 impl Runner<'_> {
     /// All that the last draw or dispatch may have written.
@@ -21,9 +21,10 @@ impl Runner<'_> {
     }
 
     /// The storage buffers as they are now, and as they were before the last draw or dispatch.
-    pub fn buffer_tables(&self) -> Vec<BufferTable> {
+    pub fn buffer_tables(&self, first_rows: &FirstRows) -> Vec<BufferTable> {
         let Some(pipeline) = self.last_pipeline() else { return Vec::new() };
-        table::of_storage(pipeline, &self.context.resources, &self.earlier_contents)
+        let before = &self.earlier_contents;
+        table::of_storage(pipeline, &Inputs::default(), first_rows, before, &self.context.resources)
     }
 
     /// The state that the last draw or dispatch was compiled for.
@@ -31,7 +32,7 @@ impl Runner<'_> {
         self.programs.get(self.last_program).map(|linked| &linked.state)
     }
 
-    fn last_pipeline(&self) -> Option<&Pipeline> {
+    pub fn last_pipeline(&self) -> Option<&Pipeline> {
         self.programs.get(self.last_program).map(|linked| &linked.program.pipeline)
     }
 

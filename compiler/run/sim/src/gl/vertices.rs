@@ -34,7 +34,7 @@ fn column<'a>(data: &'a VertexData, name: &str, nth: u32) -> Option<&'a Column> 
     let mut named = data.columns.iter().filter(|column| column.name == name);
     let width = u64::from(named.clone().map(|column| column.matrix_column).max()?) + 1;
     named.find(|column| {
-        u64::from(column.element) * width + u64::from(column.matrix_column) == nth.into()
+        u64::from(column.element) * width + u64::from(column.matrix_column) == u64::from(nth)
     })
 }
 

@@ -144,9 +144,7 @@ fn named_steps(name: &str) -> Steps {
 
 /// Gives each matrix the steps in its name, and a step that no name has to its likeliest matrix.
 fn share_steps(pipeline: &Pipeline) -> Vec<(String, Steps)> {
-    let layout = &pipeline.layout;
-    let in_blocks = layout.bindings.iter().filter(|binding| super::is_uniform_block(binding));
-    let members = in_blocks.flat_map(|it| &it.buffer.members).chain(&layout.push_constants.members);
+    let members = super::uniforms_of(pipeline).map(|(_, member)| member);
     let mut matrices = Vec::new();
     for name in members.filter(|member| member.rows == 4).filter_map(matrix_name) {
         if !has(&name, &["normal", "inv"]) {

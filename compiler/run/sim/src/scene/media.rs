@@ -15,7 +15,8 @@ const NOISE_SLICE_OFFSET: [u32; 2] = [37, 17];
 const CUBE_FACES: u32 = 6;
 
 pub fn sampler(input: &TextureInput) -> Sampler {
-    let filter = if input.filter == TextureFilter::Nearest { Filter::Nearest } else { Filter::Linear };
+    let filter =
+        if input.filter == TextureFilter::Nearest { Filter::Nearest } else { Filter::Linear };
     let wrap = match input.wrap {
         TextureWrap::Repeat => Wrap::Repeat,
         TextureWrap::Clamp => Wrap::ClampToEdge,
@@ -53,8 +54,8 @@ fn with_layers(image: ImageType, [width, height]: [u32; 2]) -> [u32; 3] {
     }
 }
 
-pub fn black(image: ImageType) -> Texture {
-    painted(image, with_layers(image, [1, 1]), |_| [0.0; 4])
+pub fn black(image: ImageType, size: [u32; 2]) -> Texture {
+    painted(image, with_layers(image, size), |_| [0.0; 4])
 }
 
 pub fn noise(image: ImageType) -> Texture {
@@ -92,11 +93,14 @@ pub fn picture(image: ImageType, file: &ImageFile, flips: bool, srgb: bool) -> R
     let squares = Some(width.max(height)).filter(|long| long % side == 0).map(|long| long / side);
     let is_cube = image.dim == ImageDim::Cube;
     let size = match (image.dim, squares) {
-        (ImageDim::Cube, Some(1 | CUBE_FACES)) if 6 * u64::from(side * side) <= formats::picture::MAX_PIXELS => {
+        (ImageDim::Cube, Some(1 | CUBE_FACES))
+            if 6 * u64::from(side * side) <= formats::picture::MAX_PIXELS =>
+        {
             [side, side, CUBE_FACES]
         }
         (ImageDim::Cube, _) => {
-            let message = format!("{} has {width} by {height} pixels, which make no cube", file.name);
+            let message =
+                format!("{} has {width} by {height} pixels, which make no cube", file.name);
             let help = "use one square, or a strip of six: +x, -x, +y, -y, +z, -z";
             return Err(Diagnostic::error(message).with_help(help));
         }
@@ -129,7 +133,8 @@ pub fn add_mipmaps(texture: &mut Texture) {
     loop {
         let finer = &texture.levels[texture.levels.len() - 1];
         let [width, height, depth] = finer.size;
-        let size = [width / 2, height / 2, if is_volume { depth / 2 } else { depth }].map(|it| it.max(1));
+        let size =
+            [width / 2, height / 2, if is_volume { depth / 2 } else { depth }].map(|it| it.max(1));
         if size == finer.size {
             return;
         }

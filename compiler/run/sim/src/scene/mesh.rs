@@ -1,12 +1,17 @@
-//! Makes a scene's vertices: a dome that faces the viewer, or a square where positions are flat.
+//! Makes a scene's vertices: those of the user's mesh, or else a dome that faces the viewer, or a
+//! square where positions are flat.
 //!
 //! The dome lies within both APIs' clip volumes, so it shows when all matrices are the identity.
 
-use core_pipeline::{Attribute, Pipeline, ScalarKind, Topology};
+use core_pipeline::{Api, Attribute, Pipeline, ScalarKind, Topology};
+use formats::mesh::Mesh;
+use run_data::{Inputs, MeshVertex};
 use shader_test::Mode;
 
+use super::camera::Camera;
+use super::shapes;
 use crate::resources::pack_vertices;
-use crate::{Draw, Resources, Texel};
+use crate::{Draw, Resources, Result, Texel};
 
 const RADIUS: f32 = 0.85;
 // A mesh is a grid, with so many cells along each side.
@@ -121,6 +126,69 @@ pub fn square(pipeline: &Pipeline) -> (Mode, Vec<Vec<Texel>>) {
         roles.iter().map(|&role| value(role, CORNERS[corner].map(|at| at as f32), false)).collect()
     };
     (mode, corners.into_iter().map(vertex).collect())
+}
+
+/// An attribute of one of a mesh's vertices.
+fn mesh_value(role: Role, vertex: &MeshVertex, api: Api, camera: &Camera) -> Texel {
+    let extended = |[x, y, z]: [f32; 3], w| [x, y, z, w];
+    let [u, v] = vertex.uv;
+    let floats = match role {
+        Role::Position => extended(camera.place(vertex.position), 1.0),
+        Role::Normal => extended(vertex.normal, 0.0),
+        Role::Tangent => vertex.tangent,
+        // Vulkan's textures have their top rows first.
+        Role::TexCoord => [u, if api == Api::Vulkan { 1.0 - v } else { v }, 0.0, 1.0],
+        Role::Color => vertex.color,
+        Role::Weight | Role::Scale | Role::Zero => return value(role, vertex.uv, false),
+    };
+    floats.map(f32::to_bits)
+}
+
+/// Fills the vertex buffer with a mesh, whose triangles become the primitives that the pipeline
+/// takes.
+pub fn draw_mesh(
+    mesh: &Mesh,
+    camera: &Camera,
+    pipeline: &Pipeline,
+    resources: &mut Resources,
+) -> Draw {
+    let roles = roles(pipeline);
+    let count = mesh.vertices.len() as u32;
+    resources.vertex_buffer = pack_vertices(pipeline, count, |index, vertex| {
+        mesh_value(roles[index], &mesh.vertices[vertex as usize], pipeline.api, camera)
+    });
+    let (mode, _) = cell_corners(pipeline);
+    let patch_vertices = pipeline.state.patch_control_points.unwrap_or(3).into();
+    let corners = match mode {
+        Mode::Lines => vec![0, 1, 1, 2, 2, 0],
+        Mode::LinesAdjacency => vec![2, 0, 1, 2, 0, 1, 2, 0, 1, 2, 0, 1],
+        // The neighbour across each edge is the triangle's own third corner, as at an open edge.
+        Mode::TrianglesAdjacency => vec![0, 2, 1, 0, 2, 1],
+        Mode::Patches => (0..patch_vertices as usize).map(|at| at.min(2)).collect(),
+        _ => vec![0, 1, 2],
+    };
+    let of_triangles =
+        mesh.triangles.iter().flat_map(|it| corners.iter().map(|&corner| it[corner]));
+    let indices = if mode == Mode::Points { (0..count).collect() } else { of_triangles.collect() };
+    let empty = Draw::new(mode, 0..0, patch_vertices, pipeline.is_last_vertex_provoking());
+    Draw { vertex_ids: 0..count, indices, ..empty }
+}
+
+/// Like [`square`], for the user's mesh if there is one.
+pub fn mesh_vertices(
+    pipeline: &Pipeline,
+    inputs: &Inputs,
+) -> Result<Option<(Mode, Vec<Vec<Texel>>)>> {
+    let orbit = inputs.orbit().filter(|_| !pipeline.attributes.is_empty());
+    let Some((mesh, orbit)) = shapes::mesh(&inputs.mesh)?.zip(orbit) else { return Ok(None) };
+    let camera = Camera::new(orbit, pipeline, inputs.size);
+    let draw = draw_mesh(&mesh, &camera, pipeline, &mut Resources::default());
+    let roles = roles(pipeline);
+    let attributes = |&index: &u32| {
+        let vertex = &mesh.vertices[index as usize];
+        roles.iter().map(|&role| mesh_value(role, vertex, pipeline.api, &camera)).collect()
+    };
+    Ok(Some((cell_corners(pipeline).0, draw.indices.iter().map(attributes).collect())))
 }
 
 /// Fills the vertex buffer. A shader with no attributes makes its own positions, most often of one

@@ -1,30 +1,41 @@
-//! Runs any pipeline on made-up inputs: a mesh, textures, and values for its uniforms and buffers.
+//! Runs any pipeline on a mesh, textures, uniforms and buffers: the user's, or else made-up ones.
 //!
 //! The picture comes in passes that shade ever more of its quads, each quad once, so a coarse one
 //! is ready early. The first pass takes every eighth quad across and down, in one step. Each later
 //! one halves that stride, and goes through the picture a band of rows at a time.
 
 mod buffers;
+mod camera;
 mod images;
+mod media;
 mod mesh;
+mod shapes;
 mod silhouette;
 mod values;
 
-use core_pipeline::{Api, Binding, DescriptorKind, ScalarKind};
+use core_pipeline::{Api, Binding, DescriptorKind, Pipeline, ScalarKind};
 use core_source::Diagnostic;
+use formats::mesh::Mesh;
 use run_data::{BufferTable, Inputs, Picture, Uniform};
 use shader_test::Compare;
 
 use crate::raster::{self, RasterState};
 use crate::{
-    Attachment, Context, Descriptor, Draw, Format, Framebuffer, Geometry, MAX_COLOR_TARGETS,
-    Numeric, Plane, Program, Resources, Result, Selection, Watch, WriterSearch, table,
+    Attachment, Context, Descriptor, Draw, FirstRows, Format, Framebuffer, Geometry,
+    MAX_COLOR_TARGETS, Numeric, Plane, Program, Resources, Result, Selection, Texture, Watch,
+    WriterSearch, table,
 };
 
-pub use mesh::square;
+use buffers::Buffers;
+pub use buffers::{check_buffer, uniforms_of};
+use camera::Camera;
+use images::Recipe;
+pub use images::{element_key, texture_key};
+pub use mesh::{mesh_vertices, square};
+pub use values::{is_frame_counter, is_mouse};
 
 const MAX_EXTENT: u32 = 2048;
-const MAX_WORKGROUPS: u32 = 1 << 16;
+const MAX_WORKGROUPS: u32 = 1 << 20;
 const COARSEST_STRIDE: u32 = 8;
 /// Twice the coarsest stride, so that a band has whole blocks.
 const BAND_ROWS: u32 = 16;
@@ -35,7 +46,13 @@ pub struct Scene {
     is_compute: bool,
     inputs: Inputs,
     uniforms: buffers::Uniforms,
-    /// The start of every buffer as it was before the run.
+    unused_edits: Vec<Diagnostic>,
+    /// The textures that a restart takes over.
+    lasting: Vec<(Recipe, usize)>,
+    /// `None` if it is made up.
+    mesh: Option<Mesh>,
+    camera: Option<Camera>,
+    /// Every buffer as it was before the run.
     first_contents: Vec<Vec<u8>>,
     /// For a dispatch it holds the last storage image, or nothing.
     framebuffer: Framebuffer,
@@ -47,7 +64,26 @@ pub struct Scene {
 }
 
 impl Scene {
-    pub fn new(mut program: Program, is_compute: bool, inputs: Inputs) -> Result<Self> {
+    pub fn new(program: Program, is_compute: bool, inputs: Inputs) -> Result<Self> {
+        Self::start(program, is_compute, inputs, &[], Vec::new())
+    }
+
+    /// One tab of a Shadertoy project. `toy_buffers` are what Buffers A to D drew last.
+    pub fn of_tab(
+        program: Program,
+        inputs: Inputs,
+        toy_buffers: &[Option<Texture>],
+    ) -> Result<Self> {
+        Self::start(program, false, inputs, toy_buffers, Vec::new())
+    }
+
+    fn start(
+        mut program: Program,
+        is_compute: bool,
+        mut inputs: Inputs,
+        toy_buffers: &[Option<Texture>],
+        spare: Vec<(Recipe, Texture)>,
+    ) -> Result<Self> {
         if inputs.size.iter().any(|extent| !(1..=MAX_EXTENT).contains(extent)) {
             return Err(Diagnostic::error(format!(
                 "a picture's sides must be from 1 to {MAX_EXTENT} pixels"
@@ -55,22 +91,38 @@ impl Scene {
         }
         if inputs.workgroups.into_iter().fold(1, u32::saturating_mul) > MAX_WORKGROUPS {
             return Err(Diagnostic::error(format!(
-                "a preview may have at most {MAX_WORKGROUPS} workgroups"
+                "a dispatch may have at most {MAX_WORKGROUPS} workgroups"
             )));
         }
         if program.fragment.is_none() && !is_compute {
             program = silhouette::around(program);
         }
         let mut context = Context::default();
-        let uniforms = buffers::bind(&program.pipeline, &inputs, &mut context.resources)?;
-        let shown_image = images::bind(&program.pipeline, inputs.size, &mut context.resources);
+        let pipeline = &program.pipeline;
+        let images = images::bind(pipeline, &inputs, toy_buffers, spare, &mut context.resources)?;
+        // The image that a dispatch shows may be the user's, which has a size of its own.
+        if let Some(shown) = images.shown.filter(|_| is_compute) {
+            let [width, height, _] = context.resources.textures[shown].size(0);
+            inputs.size = [width, height];
+        }
+        let has_vertices = !pipeline.attributes.is_empty();
+        let orbit = inputs.orbit().filter(|_| has_vertices);
+        let camera = orbit.map(|orbit| Camera::new(orbit, pipeline, inputs.size));
+        let mesh = if has_vertices { shapes::mesh(&inputs.mesh)? } else { None };
+        let mut buffers = Buffers::new(&inputs, camera.as_ref(), images.channel_sizes);
+        buffers.bind(pipeline, &mut context.resources)?;
+        let Buffers { uniforms, unused_edits, .. } = buffers;
+
         let mut framebuffer =
             Framebuffer::new(&mut context.resources, inputs.size, &target_formats(&program));
         framebuffer.colors[0].clear(&mut context.resources, [0.0, 0.0, 0.0, 1.0]);
         if is_compute {
-            framebuffer.colors = Vec::from_iter(shown_image.map(Attachment::whole));
+            framebuffer.colors = Vec::from_iter(images.shown.map(Attachment::whole));
         }
-        let first_contents = table::starts(&context.resources);
+        if camera.is_some() {
+            framebuffer.ensure_depth(&mut context.resources);
+        }
+        let first_contents = context.resources.buffers.clone();
         let next = Some(Selection {
             stride: COARSEST_STRIDE,
             refining: false,
@@ -82,6 +134,10 @@ impl Scene {
             is_compute,
             inputs,
             uniforms,
+            unused_edits,
+            lasting: images.lasting,
+            mesh,
+            camera,
             first_contents,
             framebuffer,
             geometry: None,
@@ -91,8 +147,26 @@ impl Scene {
     }
 
     /// The same pipeline from the start, on other inputs.
-    pub fn restarted(self, inputs: Inputs) -> Result<Self> {
-        Self::new(self.program, self.is_compute, inputs)
+    pub fn restarted(self, inputs: Inputs, toy_buffers: &[Option<Texture>]) -> Result<Self> {
+        let mut textures = self.context.resources.textures;
+        let mut take = |index| std::mem::replace(&mut textures[index], Texture::unbound());
+        let spare = self.lasting.into_iter().map(|(recipe, index)| (recipe, take(index))).collect();
+        drop(textures);
+        Self::start(self.program, self.is_compute, inputs, toy_buffers, spare)
+    }
+
+    /// Makes the first target one of floats, which starts as `earlier` or as zeros.
+    pub fn draw_floats_over(&mut self, earlier: Option<Texture>) {
+        let [width, height] = self.inputs.size;
+        let zeros = || Texture::filled(Format::RGBA32F, [width, height, 1], [0; 4]);
+        let target = self.framebuffer.colors[0].texture;
+        self.context.resources.textures[target] = earlier.unwrap_or_else(zeros);
+    }
+
+    /// Takes the first target out of a finished draw, which has no picture from then on.
+    pub fn take_target(&mut self) -> Texture {
+        let target = std::mem::take(&mut self.framebuffer.colors)[0].texture;
+        std::mem::replace(&mut self.context.resources.textures[target], Texture::unbound())
     }
 
     /// Keeps what a picture would lose, for comparing results: the depth, and colours outside 0 to
@@ -144,14 +218,21 @@ impl Scene {
         let (draw, geometry) = match &mut self.geometry {
             Some(known) => known,
             unknown => {
-                let draw = mesh::draw(&self.program.pipeline, &mut context.resources);
+                let pipeline = &self.program.pipeline;
+                let draw = match self.mesh.as_ref().zip(self.camera.as_ref()) {
+                    Some((mesh, camera)) => {
+                        mesh::draw_mesh(mesh, camera, pipeline, &mut context.resources)
+                    }
+                    None => mesh::draw(pipeline, &mut context.resources),
+                };
                 self.program.engine.prepare(context)?;
                 let geometry = self.program.run_geometry(&draw, context)?;
                 unknown.insert((draw, geometry))
             }
         };
-        // A test that always passes, only so that depths are written.
-        let depth_test = self.framebuffer.depth.map(|_| Compare::Always);
+        // Without a camera the test always passes, and is there only so that depths are written.
+        let compare = if self.camera.is_some() { Compare::LessEqual } else { Compare::Always };
+        let depth_test = self.framebuffer.depth.map(|_| compare);
         let state = RasterState {
             selection,
             depth_test,
@@ -223,8 +304,24 @@ impl Scene {
         self.uniforms.unlisted
     }
 
-    pub fn buffer_tables(&self) -> Vec<BufferTable> {
-        table::of_storage(&self.program.pipeline, &self.context.resources, &self.first_contents)
+    /// Why some of the user's single values were left out.
+    pub fn unused_edits(&self) -> &[Diagnostic] {
+        &self.unused_edits
+    }
+
+    pub fn pipeline(&self) -> &Pipeline {
+        &self.program.pipeline
+    }
+
+    pub fn buffer_tables(&self, first_rows: &FirstRows) -> Vec<BufferTable> {
+        let resources = &self.context.resources;
+        table::of_storage(
+            self.pipeline(),
+            &self.inputs,
+            first_rows,
+            &self.first_contents,
+            resources,
+        )
     }
 }
 

@@ -1,7 +1,7 @@
 //! Guesses a useful value for a uniform from its name and type.
 
 use core_pipeline::{Member, ScalarKind};
-use run_data::Inputs;
+use run_data::{FRAMES_PER_SECOND, Inputs};
 
 use crate::gl::{IDENTITY, built_in_value};
 
@@ -14,9 +14,10 @@ const FLOAT_GUESSES: &[(&[&str], [f64; 4])] = &[
     (&["cam", "eye", "viewpos"], [0.0, 0.0, 2.0, 1.0]),
     (&["level", "tess"], [3.0; 4]),
     (&["samplerate"], [44100.0; 4]),
+    (&["framerate"], [FRAMES_PER_SECOND as f64; 4]),
     (&["gamma"], [2.2; 4]),
     (&["rough", "metal", "mix", "blend", "threshold", "cutoff", "near"], [0.4; 4]),
-    (&["delta"], [1.0 / 60.0; 4]),
+    (&["delta"], [1.0 / FRAMES_PER_SECOND as f64; 4]),
 ];
 const OTHER_VECTOR: [f64; 4] = [0.8, 0.55, 0.3, 1.0];
 const SIZE_WORDS: &[&str] = &["resolution", "screen", "viewport", "window", "extent"];
@@ -48,6 +49,17 @@ pub fn is_clock(member: &Member) -> bool {
         && is_made_of_clock_words(&format!("{before}{after}"))
 }
 
+/// Such as `iMouse` and `u_mouse`.
+pub fn is_mouse(member: &Member) -> bool {
+    member.kind == ScalarKind::Float && member.rows > 1 && leaf(&member.name).ends_with("mouse")
+}
+
+/// Such as `iFrame` and `u_frame`.
+pub fn is_frame_counter(member: &Member) -> bool {
+    let name = leaf(&member.name).replace('_', "");
+    member.rows == 1 && ["frame", "iframe", "uframe"].contains(&&*name)
+}
+
 fn is_made_of_clock_words(mut letters: &str) -> bool {
     while let Some(rest) = CLOCK_WORDS.iter().find_map(|word| letters.strip_prefix(word)) {
         letters = rest;
@@ -75,7 +87,11 @@ pub fn guess(member: &Member, element: u32, inputs: &Inputs) -> Vec<f64> {
     let [width, height] = inputs.size.map(f64::from);
     let vector = match member.kind {
         _ if rows > 1 && has(SIZE_WORDS) => [width, height, 1.0, 1.0],
-        _ if is_clock(member) => [inputs.time.into(); 4],
+        _ if is_mouse(member) => inputs.playback.mouse_now().map(f64::from),
+        _ if is_frame_counter(member) => [inputs.playback.frame.into(); 4],
+        // The year, month, day and second. A run must not depend on the day that it is made.
+        _ if leaf == "idate" => [2000.0, 0.0, 1.0, inputs.now().into()],
+        _ if is_clock(member) => [inputs.now().into(); 4],
         ScalarKind::Float => {
             let other = if rows > 1 { OTHER_VECTOR } else { [1.0; 4] };
             let guess = FLOAT_GUESSES.iter().find(|(words, _)| has(words));
