@@ -9,6 +9,9 @@ use sim_nir::rounding_error;
 
 use crate::results::{Number, Place, Value};
 
+/// The part of what a picture would hide by which two values that may be anything still agree.
+const CLOSE_ANYWAY: f32 = 0.01;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Judgement {
     Agrees,
@@ -19,41 +22,48 @@ pub enum Judgement {
     Wrong,
 }
 
-#[derive(Clone)]
 pub struct Suspect {
     pub place: Place,
-    pub values: [Value; 2],
+    values: [Value; 2],
     /// How far the perturbed runs have moved either value.
     spread: f32,
-    /// A perturbed run has found no value on the first side, or one on the second where it had none.
-    may_be_open: bool,
+    /// Rounding decides whether there is a value here at all, as where it decides a `discard`.
+    comes_and_goes: bool,
+    /// The first value rests on an operation that is undefined for its operands, or on a NaN.
+    pub is_open: bool,
 }
 
 impl Suspect {
     pub fn new(place: Place, values: [Value; 2]) -> Self {
-        Self { place, values, spread: 0.0, may_be_open: false }
+        let is_open = values[0].is_none_or(|it| it.is_float() && !it.float().is_finite());
+        Self { place, values, spread: 0.0, comes_and_goes: false, is_open }
     }
 
     /// Takes in what a side gives here in a plain and in a perturbed run.
     pub fn learn(&mut self, side: usize, plain: Value, perturbed: Value) {
         match (side, plain, perturbed) {
-            (_, Some(plain), Some(perturbed)) => {
-                self.spread = self.spread.max(gap(plain, perturbed))
-            }
-            (0, _, None) | (1, None, Some(_)) => self.may_be_open = true,
+            (_, Some(plain), Some(moved)) => self.spread = self.spread.max(gap(plain, moved)),
+            (0, Some(_), None) | (_, None, Some(_)) => self.comes_and_goes = true,
             // The second side is not excused for being undefined where the first is not.
             _ => {}
         }
     }
 
     pub fn judge(&self) -> Judgement {
-        let unexplained = if self.may_be_open { Judgement::Undefined } else { Judgement::Wrong };
-        let Some(first) = self.values[0] else { return Judgement::Undefined };
-        let Some(second) = self.values[1] else { return unexplained };
+        let unexplained = match (self.is_open, self.comes_and_goes) {
+            (true, _) => Judgement::Undefined,
+            (false, true) => Judgement::Unstable,
+            (false, false) => Judgement::Wrong,
+        };
+        let [Some(first), Some(second)] = self.values else { return unexplained };
         let gap = gap(first, second);
-        if gap > allowed_by(self.spread + own_error(first).max(own_error(second))) {
+        let hidden = hidden_in_picture(first.bits);
+        if self.is_open {
+            // No spread is measured for such a value.
+            if gap <= CLOSE_ANYWAY * hidden { Judgement::Agrees } else { unexplained }
+        } else if gap > allowed_by(self.spread + own_error(first).max(own_error(second))) {
             unexplained
-        } else if gap > hidden_in_picture(first.bits) {
+        } else if gap > hidden {
             Judgement::Unstable
         } else {
             Judgement::Agrees
@@ -63,7 +73,7 @@ impl Suspect {
 
 /// The last rounding of a float. No run shows it where a compiler has worked the value out.
 fn own_error(number: Number) -> f32 {
-    let value = f32::from_bits(number.bits);
+    let value = number.float();
     if number.is_float() && value.is_finite() {
         rounding_error(value, number.scalar.bits)
     } else {
@@ -72,7 +82,7 @@ fn own_error(number: Number) -> f32 {
 }
 
 fn gap(first: Number, second: Number) -> f32 {
-    let [a, b] = [first, second].map(|number| f32::from_bits(number.bits));
+    let [a, b] = [first, second].map(Number::float);
     if first.is_float() && second.is_float() {
         // Hardware may flush a denormal.
         let [a, b] = [a, b].map(|value| if value.is_subnormal() { 0 } else { value.to_bits() });

@@ -22,8 +22,13 @@ pub enum Role {
 
 /// A step on the way from a variable to a cell.
 pub enum Turn<'a> {
-    Field { name: &'a str, offset: u32 },
-    Index(u32),
+    Field {
+        name: &'a str,
+        offset: u32,
+    },
+    Element(u32),
+    /// Of a vector or a matrix.
+    Component(u32),
 }
 
 /// A variable in a buffer. Only OpenGL's loose uniforms and counters start anywhere but at 0.
@@ -137,7 +142,7 @@ fn descend(ty: &Type, start: u32, byte: u32, turn: &mut impl FnMut(Turn)) -> Opt
             if array.length != 0 && index >= array.length {
                 return None;
             }
-            turn(Turn::Index(index));
+            turn(Turn::Element(index));
             descend(&array.element, start + index * stride_of(array), byte, turn)
         }
         Type::Struct(structure) => {
@@ -159,10 +164,10 @@ fn descend(ty: &Type, start: u32, byte: u32, turn: &mut impl FnMut(Turn)) -> Opt
             let (index, cell) = found?;
             match *ty {
                 Type::Matrix { rows, .. } => {
-                    turn(Turn::Index(index / u32::from(rows)));
-                    turn(Turn::Index(index % u32::from(rows)));
+                    turn(Turn::Component(index / u32::from(rows)));
+                    turn(Turn::Component(index % u32::from(rows)));
                 }
-                _ if count > 1 => turn(Turn::Index(index)),
+                _ if count > 1 => turn(Turn::Component(index)),
                 _ => {}
             }
             Some(cell)

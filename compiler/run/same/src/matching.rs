@@ -4,6 +4,7 @@
 //! own; as in that API, their names then decide, and failing those their order.
 
 use core_pipeline::{Binding, BufferRole, DescriptorKind, ImageType};
+use itertools::Itertools;
 use nir::{Mode, Variable};
 
 use crate::layout::Part;
@@ -55,11 +56,13 @@ impl Matching {
             |block| &block.binding.name,
         );
         let loose_blocks = blocks_of(true).map(|blocks| blocks.into_iter().next());
-        let loose_uniforms = pair_up(
-            loose_blocks.clone().map(|block| block.map_or(Vec::new(), |block| block.parts)),
-            |part| part.var.uniform_location,
-            |part| &part.var.name,
-        );
+        // The front end numbers the uniforms that have no location, so a location is only an order.
+        let in_order = |block: &Option<Block>| {
+            let parts = block.iter().flat_map(|block| block.parts.clone());
+            parts.sorted_by_key(|part| part.var.uniform_location).collect()
+        };
+        let loose_uniforms =
+            pair_up(loose_blocks.each_ref().map(in_order), |_| (), |part| &part.var.name);
         let images = pair_up(
             bindings_with(|binding| image_of(binding).is_some()),
             |binding| (number(binding), image_class(binding)),

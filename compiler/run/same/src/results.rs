@@ -86,8 +86,12 @@ impl Number {
         self.scalar.base == BaseType::Float
     }
 
+    pub fn float(self) -> f32 {
+        f32::from_bits(self.bits)
+    }
+
     pub fn is_nan(self) -> bool {
-        self.is_float() && f32::from_bits(self.bits).is_nan()
+        self.is_float() && self.float().is_nan()
     }
 }
 

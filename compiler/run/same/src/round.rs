@@ -63,7 +63,7 @@ pub struct Judged {
 pub struct Round<'a> {
     jobs: [Job<'a>; 2],
     meanings: &'a [Meaning; 2],
-    /// Those made so far: the first side's, then the second's, and so on. `None` for one that failed.
+    /// The runs made so far of [`perturbations`]; `None` for one that failed.
     perturbed: Vec<Option<Results>>,
     /// What they have taken, in steps.
     pub effort: u64,
@@ -103,7 +103,7 @@ impl<'a> Round<'a> {
         let plain = &self.meanings[0].results;
         let mut most = 0;
         for seed in MOST_PERTURBED_RUNS..MOST_PERTURBED_RUNS + RUNS_FOR_CHANCE {
-            if let Some(results) = self.run_perturbed(0, seed) {
+            if let Some(results) = self.run_perturbed(0, rounding(seed)) {
                 most = most.max(count_wrong(&self.compare([plain, &results])));
             }
         }
@@ -133,44 +133,55 @@ impl<'a> Round<'a> {
             judged.push(Judged { place, values, judgement: Judgement::Agrees });
         }
 
-        let mut has_learnt = false;
-        for run in 0..=2 * MOST_PERTURBED_RUNS as usize {
-            // What is explained stays so, however many runs follow.
-            suspects.retain(|(index, suspect)| {
-                judged[*index].judgement = suspect.judge();
-                judged[*index].judgement == Judgement::Wrong
-            });
-            if suspects.is_empty() || run == 2 * MOST_PERTURBED_RUNS as usize {
-                break;
-            }
-            let side = run % 2;
-            if run == self.perturbed.len() {
-                let results = self.run_perturbed(side, run as u32 / 2);
-                self.perturbed.push(results);
-            }
-            let Some(perturbed) = &self.perturbed[run] else { continue };
-            has_learnt = true;
-            for (_, suspect) in &mut suspects {
-                let plain = self.meanings[side].results.get(suspect.place, memory);
-                suspect.learn(side, plain, perturbed.get(suspect.place, memory));
-            }
-        }
-        // If rounding decides whether the shaders end at all, nothing can be said.
-        if !has_learnt {
-            for (index, _) in suspects {
-                judged[index].judgement = Judgement::Unstable;
-            }
+        self.explain(&mut suspects);
+        for (index, suspect) in suspects {
+            judged[index].judgement = suspect.judge();
         }
         judged
     }
 
-    fn run_perturbed(&mut self, side: usize, seed: u32) -> Option<Results> {
+    /// Makes perturbed runs until no suspect is wrong, or there have been enough.
+    fn explain(&mut self, suspects: &mut [(usize, Suspect)]) {
+        let memory = &self.jobs[0].trial.memory;
+        let mut left: Vec<&mut Suspect> = suspects.iter_mut().map(|(_, suspect)| suspect).collect();
+        for (run, (side, perturb)) in perturbations().enumerate() {
+            // What is explained stays so, however many runs follow.
+            left.retain(|suspect| suspect.judge() == Judgement::Wrong);
+            if left.is_empty() {
+                return;
+            }
+            if run == self.perturbed.len() {
+                let results = self.run_perturbed(side, perturb);
+                self.perturbed.push(results);
+            }
+            for suspect in &mut left {
+                let plain = self.meanings[side].results.get(suspect.place, memory);
+                // Where rounding keeps the shader from ending, it decides every value.
+                let moved =
+                    self.perturbed[run].as_ref().and_then(|it| it.get(suspect.place, memory));
+                suspect.is_open |= perturb.level == PerturbLevel::Hardware && moved.is_none();
+                suspect.learn(side, plain, moved);
+            }
+        }
+    }
+
+    fn run_perturbed(&mut self, side: usize, perturb: Perturb) -> Option<Results> {
         let job = Job { step_limit: 4 * self.meanings[side].steps + 1024, ..self.jobs[side] };
         self.effort += PERTURBED_STEP_COST * self.meanings[side].steps;
-        let perturb = Perturb { level: PerturbLevel::Rounding, seed };
         let mut interpreter = job.side.interpreter(Some(perturb)).ok()?;
         Some(interpret(&job, &mut interpreter).ok()?.results)
     }
+}
+
+fn rounding(seed: u32) -> Perturb {
+    Perturb { level: PerturbLevel::RoundingThroughNans, seed }
+}
+
+/// Each with the side that it is for. The first finds what the first side leaves undefined.
+fn perturbations() -> impl Iterator<Item = (usize, Perturb)> {
+    let in_turn =
+        (0..MOST_PERTURBED_RUNS).flat_map(|seed| [0, 1].map(|side| (side, rounding(seed))));
+    std::iter::once((0, Perturb { level: PerturbLevel::Hardware, seed: 0 })).chain(in_turn)
 }
 
 fn count_wrong(judged: &[Judged]) -> usize {

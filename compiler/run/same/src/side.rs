@@ -10,7 +10,7 @@ use core_pipeline::executable::{gcn, r600};
 use core_pipeline::{Executable, Hardware, Options, Slot, Stage};
 use core_session::Session;
 use core_source::{Diagnostic, Span};
-use nir::{Deref, Mode, Op, ScalarType, Shader, TessDomain, VarId};
+use nir::{Deref, Intrinsic, Mode, Op, ScalarType, Shader, TessDomain, VarId};
 use run_data::{Inputs, SourceLine, Variant};
 use runner::Subject;
 use sim::{Engine, Result};
@@ -158,6 +158,13 @@ impl Side {
 
     pub fn workgroup_size(&self) -> Option<[u32; 3]> {
         Some(self.shader(Stage::Compute)?.info.workgroup_size.unwrap_or([1; 3]))
+    }
+
+    pub fn asks_for_lengths(&self) -> bool {
+        let instrs = self.own_shaders().flat_map(|shader| &shader.main().instrs);
+        let mut intrinsics = instrs.filter_map(nir::Instr::intrinsic);
+        intrinsics
+            .any(|(it, _)| matches!(it, Intrinsic::DerefBufferArrayLength | Intrinsic::GetSsboSize))
     }
 
     pub fn tessellates(&self) -> bool {

@@ -12,8 +12,9 @@ use crate::generate::{Launch, Memory};
 use crate::results::Place;
 use crate::round::Judged;
 
-/// With a larger share of an output's values unstable, an edit could hide among them.
-const MOST_UNSTABLE: f64 = 0.1;
+/// With a larger share of an output's values unstable, an edit could hide among them, such as
+/// one to the hash that lights the few stars of a sky.
+const MOST_UNSTABLE: f64 = 0.002;
 /// Random data makes many results undefined, and says nothing against the rest.
 const MOST_UNDEFINED: f64 = 0.5;
 
@@ -52,6 +53,8 @@ struct Account {
     undefined: u64,
     /// The first value that agreed.
     sample: Option<u32>,
+    /// Another has agreed since.
+    varies: bool,
     first_has_written: bool,
     /// An invocation in which only the second side wrote it.
     only_second: Option<Divergence>,
@@ -62,8 +65,8 @@ pub struct Tally {
     accounts: BTreeMap<(Group, u32), Account>,
     /// For each size of dispatch, a hash of the places that it wrote in its first round.
     footprints: BTreeMap<[u32; 3], u64>,
-    /// Something that was observed has changed with the data, or from one invocation to another.
-    has_variety: bool,
+    /// The data has decided which places were written.
+    footprint_varies: bool,
 }
 
 impl Tally {
@@ -82,7 +85,7 @@ impl Tally {
                 // Two NaNs, or two undefined values, show nothing of how they were computed.
                 (Judgement::Agrees, Some(number)) if !number.is_nan() => {
                     account.agreed += 1;
-                    self.has_variety |= *account.sample.get_or_insert(number.bits) != number.bits;
+                    account.varies |= *account.sample.get_or_insert(number.bits) != number.bits;
                 }
                 (Judgement::Unstable, _) => account.unstable += 1,
                 (Judgement::Undefined, _) => account.undefined += 1,
@@ -101,7 +104,8 @@ impl Tally {
             one.place.hash(&mut hasher);
         }
         let footprint = hasher.finish();
-        self.has_variety |= *self.footprints.entry(workgroups).or_insert(footprint) != footprint;
+        self.footprint_varies |=
+            *self.footprints.entry(workgroups).or_insert(footprint) != footprint;
     }
 
     pub fn compared(&self) -> u64 {
@@ -121,12 +125,17 @@ impl Tally {
         }
         let accounts: Vec<_> = self.accounts.iter().collect();
         for group in accounts.chunk_by(|first, second| first.0.0 == second.0.0) {
-            // Varyings are often declared and left unset.
-            let is_unset = matches!(group[0].0.0, Group::Vertex(_))
-                && group.iter().all(|(_, account)| !account.first_has_written);
-            if !is_unset && group.iter().all(|(_, account)| account.agreed + account.unstable == 0)
-            {
-                return Some(format!("{} was always undefined or a NaN", group[0].1.name));
+            let any = |test: fn(&Account) -> bool| group.iter().any(|(_, account)| test(account));
+            let may_have_blanks = match group[0].0.0 {
+                Group::Buffer(_) => false,
+                // Varyings are often declared and left unset.
+                Group::Vertex(_) if !any(|account| account.first_has_written) => true,
+                // So are some components, but then the rest must be more than a constant alpha.
+                _ => any(|account| account.varies),
+            };
+            if !may_have_blanks && any(|account| account.agreed + account.unstable == 0) {
+                let name = &group[0].1.name;
+                return Some(format!("all or part of {name} was always undefined or a NaN"));
             }
         }
         let [unstable, undefined] = self.worst_gaps();
@@ -136,7 +145,8 @@ impl Tally {
         {
             return Some(reason);
         }
-        (!self.has_variety).then(|| "nothing that was observed depends on the data".to_owned())
+        let varies = self.footprint_varies || self.accounts.values().any(|account| account.varies);
+        (!varies).then(|| "nothing that was observed depends on the data".to_owned())
     }
 
     pub fn notes(&self) -> impl Iterator<Item = String> {

@@ -36,6 +36,9 @@ pub enum PerturbLevel {
     Hardware,
     /// Every float that is not exact is moved by a few units in the last place.
     Rounding,
+    /// Floats are moved as much, but arithmetic is never undefined: a NaN goes on as a NaN. That
+    /// shows how far a result moves where rounding may make a NaN on the way to it.
+    RoundingThroughNans,
 }
 
 /// Whether the instruction is a lookup or a sum over lanes whose lowered form may round

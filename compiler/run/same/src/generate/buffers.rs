@@ -10,10 +10,8 @@ use crate::layout::{Cell, Part, Role, Turn};
 use crate::matching::{Block, Matching, Pair, either};
 
 const MAX_MEBIBYTES: u64 = 64;
-/// The elements of an array without a size. Some rounds have fewer than there are invocations,
-/// which shows whether `length()` is heeded.
-const UNSIZED_LENGTHS: [u32; 4] = [1024, MOST_UNSIZED, 1000, 200];
-const MOST_UNSIZED: u32 = 4096;
+/// The most elements of an array without a size.
+pub const MOST_UNSIZED: u32 = 4096;
 /// Device addresses point at one of this many buffers.
 const POINTEES: usize = 4;
 const POINTEE_BYTES: u32 = 32 << 10;
@@ -31,10 +29,10 @@ impl BufferView {
     pub fn cell_at(&self, byte: u32) -> (Cell, u32) {
         for part in &self.parts {
             let mut member = part.var.offset;
-            let mut add_offset = |turn: Turn| {
-                if let Turn::Field { offset, .. } = turn {
-                    member += offset;
-                }
+            let mut add_offset = |turn: Turn| match turn {
+                Turn::Field { offset, .. } => member += offset,
+                Turn::Component(index) => member += index,
+                Turn::Element(_) => {}
             };
             if let Some(cell) = part.cell_at(byte, &mut add_offset) {
                 return (cell, member);
@@ -50,7 +48,7 @@ impl BufferView {
             let mut path = String::new();
             part.cell_at(byte, &mut |turn| match turn {
                 Turn::Field { name, .. } => path += &format!(".{name}"),
-                Turn::Index(index) => path += &format!("[{index}]"),
+                Turn::Element(index) | Turn::Component(index) => path += &format!("[{index}]"),
             })?;
             Some(path.strip_prefix('.').map_or(format!("{}{path}", part.var.name), str::to_owned))
         })
@@ -70,11 +68,11 @@ pub fn check_size(matching: &Matching) -> Result<(), String> {
     Ok(())
 }
 
-pub fn bind(matching: &Matching, round: u32, numbers: &mut Numbers, memory: &mut Memory) {
+pub fn bind(matching: &Matching, unsized_length: u32, numbers: &mut Numbers, memory: &mut Memory) {
     let mut filler = Filler {
         // Where the sides give the same bytes different types, they take turns in being right.
         leading_side: usize::from(numbers.rng.bool()),
-        unsized_length: UNSIZED_LENGTHS[(round + round / 4) as usize % UNSIZED_LENGTHS.len()],
+        unsized_length,
         pointees: Vec::new(),
     };
     if matching.pointees.iter().any(|parts| !parts.is_empty()) {

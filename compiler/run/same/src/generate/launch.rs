@@ -68,6 +68,17 @@ impl Launch {
         let dispatch = given.unwrap_or(Dispatch::Workgroups(workgroups(first, round, scale)));
         Self::Dispatch([first, second].map(|size| dispatch.workgroups(size)))
     }
+
+    /// Numbers that an application might pass as the size of its data.
+    pub fn counts(&self, side: &Side) -> [u32; 3] {
+        match (self, side.workgroup_size()) {
+            (Self::Dispatch([workgroups, _]), Some(size)) => {
+                let extents = [0, 1, 2].map(|axis| workgroups[axis].saturating_mul(size[axis]));
+                [extents[0], extents.into_iter().fold(1, u32::saturating_mul), size[0]]
+            }
+            _ => [16, 32, 64],
+        }
+    }
 }
 
 /// Most dispatches have the shape of their workgroups. Some have three dimensions whatever that

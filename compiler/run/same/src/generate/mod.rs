@@ -30,6 +30,11 @@ use numbers::Numbers;
 /// that few wrong indices find the right one.
 const DISTINCT_ELEMENTS: u32 = 13;
 
+/// The lengths of arrays without a size. Shaders that ask for a length mostly loop over the whole
+/// array, or guard its end, so they get short ones too.
+const AMPLE_LENGTHS: [u32; 3] = [1024, 1024, buffers::MOST_UNSIZED];
+const ASKED_LENGTHS: [u32; 6] = [3, 7, 12, 24, 100, 600];
+
 /// All that is known before the first round.
 pub struct Generator {
     pub matching: Matching,
@@ -61,11 +66,17 @@ impl Generator {
     /// `scale`, up to [`MAX_SCALE`], says how many invocations there are to be.
     pub fn trial(&self, sides: &[Side; 2], round: u32, scale: u32) -> Trial {
         let mut numbers = Numbers::for_round(round, &self.constants);
+        let launch = Launch::new(sides, self.dispatch, round, scale, &mut numbers);
+        numbers.counts = launch.counts(&sides[0]);
+        let unsized_length = if sides.iter().any(Side::asks_for_lengths) {
+            numbers.pick(&ASKED_LENGTHS)
+        } else {
+            numbers.pick(&AMPLE_LENGTHS)
+        };
         let mut memory = Memory::default();
-        buffers::bind(&self.matching, round, &mut numbers, &mut memory);
+        buffers::bind(&self.matching, unsized_length, &mut numbers, &mut memory);
         let [first, second] = sides.each_ref().map(|side| side.subject.target.family());
         images::bind(&self.matching, first == second, &mut numbers, &mut memory);
-        let launch = Launch::new(sides, self.dispatch, round, scale, &mut numbers);
         Trial { memory, launch, is_extreme: numbers.is_extreme() }
     }
 }

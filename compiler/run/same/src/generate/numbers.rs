@@ -65,6 +65,8 @@ const STYLES: [(Floats, Integers); 16] = [
 #[derive(Clone)]
 pub struct Numbers<'a> {
     pub rng: Rng,
+    /// Numbers that fit the dispatch, which some shaders work only with.
+    pub counts: [u32; 3],
     floats: Floats,
     integers: Integers,
     constants: &'a Constants,
@@ -73,7 +75,7 @@ pub struct Numbers<'a> {
 impl<'a> Numbers<'a> {
     pub fn for_round(round: u32, constants: &'a Constants) -> Self {
         let (floats, integers) = STYLES[round as usize % STYLES.len()];
-        Self { rng: Rng::with_seed(round.into()), floats, integers, constants }
+        Self { rng: Rng::with_seed(round.into()), counts: [0; 3], floats, integers, constants }
     }
 
     /// Another sequence in the same style.
@@ -138,6 +140,10 @@ impl<'a> Numbers<'a> {
             },
             Integers::Bits if is_data => self.rng.u32(..),
             Integers::FloatBits if is_data => self.between(-2.0, 2.0).to_bits(),
+            Integers::Medium if !is_data && self.rng.bool() => {
+                let counts = self.counts;
+                self.pick(&counts)
+            }
             _ => {
                 let bound = self.pick(&[16, 64, 300]);
                 let size = self.rng.u32(..bound);

@@ -33,6 +33,7 @@ impl Perturb {
             seed,
             moves: self.level >= moving,
             wants_ordinary: self.level >= PerturbLevel::Hardware,
+            is_always_defined: self.level == PerturbLevel::RoundingThroughNans,
         }
     }
 }
@@ -45,6 +46,8 @@ pub(super) struct Perturbation {
     moves: bool,
     /// A NaN, an infinity or a denormal is undefined.
     wants_ordinary: bool,
+    /// What would be undefined keeps its plain result.
+    is_always_defined: bool,
 }
 
 /// Scatters the bits of a value and a seed. The factors are just large odd numbers.
@@ -77,6 +80,11 @@ impl Perturbation {
     /// What the operation might give in place of `result`; `None` if that could be anything.
     #[inline]
     pub fn result(self, op: AluOp, bits: u8, srcs: [u64; 4], result: u64) -> Option<u64> {
+        self.moved(op, bits, srcs, result).or(self.is_always_defined.then_some(result))
+    }
+
+    #[inline]
+    fn moved(self, op: AluOp, bits: u8, srcs: [u64; 4], result: u64) -> Option<u64> {
         if !is_defined(op, bits, srcs) {
             return None;
         }
