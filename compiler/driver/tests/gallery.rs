@@ -21,8 +21,6 @@ const FORMS: [(&str, Target, IrKind); 6] = [
 fn examples() -> BTreeMap<String, Vec<Source>> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../assets/examples");
     let mut paths: Vec<_> = folder.read_dir().unwrap().map(|it| it.unwrap().path()).collect();
-    // A folder is a Shadertoy project, which the browser tests run.
-    paths.retain(|path| path.is_file());
     paths.sort();
 
     let mut examples: BTreeMap<String, Vec<Source>> = BTreeMap::new();

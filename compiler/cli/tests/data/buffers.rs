@@ -87,9 +87,12 @@ fn csv_is_read_as_people_save_it() {
         folder.succeeds(&format!("run {SCALING} --buffer 0.0=x.CSV --save 0.1=y.csv"));
         assert_eq!(folder.text("y.csv"), "6.0\n8.0\n10.0\n13.0\n", "{bytes:?}");
     }
-    for (text, words) in
-        [("1x,2\n3,4", "line 1: `1x`"), ("1,2\n\n3", "line 3"), ("1,000\t2", "1,000")]
-    {
+    for (text, words) in [
+        ("1x,2\n3,4", "line 1: `1x`"),
+        ("1,2\n\n3,4\n5", "line 4"),
+        ("1,2\n3", "decimal"),
+        ("1,000\t2", "1,000"),
+    ] {
         folder.write("x.csv", text);
         folder.refuses("run a.comp --buffer 0.0=x.csv", &[words]);
     }

@@ -11,6 +11,8 @@ use crate::{
     TextureSource, channel_number,
 };
 
+pub const MAX_PICTURE_SIDE: u32 = 2048;
+
 /// What to run, and on what.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

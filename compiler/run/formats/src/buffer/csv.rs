@@ -187,6 +187,10 @@ impl Sheet<'_> {
             // Spreadsheets separate cells by semicolons just where the comma is decimal.
             let digits = whole.trim_start_matches('-');
             let may_group = fraction.len() == 3 && digits.len() <= 3 && !digits.starts_with('0');
+            if self.separator == b' ' {
+                let why = format!("the comma in `{cell}` may be decimal, or separate two cells");
+                return Err(self.error(line, why).with_help("save it with decimal points"));
+            }
             if may_group && self.separator != b';' {
                 let why = format!("the comma in `{cell}` may be decimal, or mark thousands");
                 let help = "save the numbers with a decimal point and without grouping";

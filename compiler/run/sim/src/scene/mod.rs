@@ -16,7 +16,7 @@ mod values;
 use core_pipeline::{Api, Binding, DescriptorKind, Pipeline, ScalarKind};
 use core_source::Diagnostic;
 use formats::mesh::Mesh;
-use run_data::{BufferTable, Inputs, Picture, Uniform};
+use run_data::{BufferTable, Inputs, MAX_PICTURE_SIDE, Picture, Uniform};
 use shader_test::Compare;
 
 use crate::raster::{self, RasterState};
@@ -34,7 +34,6 @@ pub use images::{element_key, texture_key};
 pub use mesh::{mesh_vertices, square};
 pub use values::{is_frame_counter, is_mouse};
 
-const MAX_EXTENT: u32 = 2048;
 const MAX_WORKGROUPS: u32 = 1 << 20;
 const COARSEST_STRIDE: u32 = 8;
 /// Twice the coarsest stride, so that a band has whole blocks.
@@ -84,9 +83,9 @@ impl Scene {
         toy_buffers: &[Option<Texture>],
         spare: Vec<(Recipe, Texture)>,
     ) -> Result<Self> {
-        if inputs.size.iter().any(|extent| !(1..=MAX_EXTENT).contains(extent)) {
+        if inputs.size.iter().any(|extent| !(1..=MAX_PICTURE_SIDE).contains(extent)) {
             return Err(Diagnostic::error(format!(
-                "a picture's sides must be from 1 to {MAX_EXTENT} pixels"
+                "a picture's sides must be from 1 to {MAX_PICTURE_SIDE} pixels"
             )));
         }
         if inputs.workgroups.into_iter().fold(1, u32::saturating_mul) > MAX_WORKGROUPS {
