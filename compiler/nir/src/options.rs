@@ -32,6 +32,9 @@ pub struct CompilerOptions {
     pub sized_types: bool,
     /// A multiplication and an addition should become one `ffma`.
     pub fuse_ffma: bool,
+    /// An `ffma` stays whole while the shader is optimised, and dot products are made of them. If
+    /// not, only a `precise` one stays, and the rest are split until they are fused at the end.
+    pub keep_ffma: bool,
     pub angles: Angles,
     /// Lanes per wave, and bits per ballot. `pipeline::run` takes it from the session where this is
     /// 0.
@@ -61,9 +64,14 @@ pub struct CompilerOptions {
     pub lower_local_invocation_index: bool,
     /// An `if` with up to this many cheap instructions becomes selects.
     pub flatten_limit: u32,
+    /// A uniform at a fixed address costs nothing to read, so an `if` that reads one may flatten.
+    pub speculate_uniforms: bool,
+    /// The longest loop that is unrolled unasked. The limit on the copies' size grows with it.
     pub max_unroll_iterations: u32,
-    /// How many times more code unrolling may make of a loop whose texel fetches can then overlap.
-    pub fetch_unroll_factor: u32,
+    /// The same for a loop without branches, whose loads can overlap once it is unrolled.
+    pub max_unroll_for_loads: u32,
+    /// What is the same in every iteration should move out of its loop.
+    pub hoist_invariants: bool,
 }
 
 impl CompilerOptions {
@@ -74,6 +82,7 @@ impl CompilerOptions {
         alu64: &[],
         sized_types: true,
         fuse_ffma: false,
+        keep_ffma: false,
         angles: Angles::Radians,
         subgroup_size: 0,
         max_uniform_load: 4,
@@ -87,8 +96,10 @@ impl CompilerOptions {
         lower_txf_offset: true,
         lower_local_invocation_index: true,
         flatten_limit: 8,
+        speculate_uniforms: false,
         max_unroll_iterations: 32,
-        fetch_unroll_factor: 1,
+        max_unroll_for_loads: 32,
+        hoist_invariants: true,
     };
 
     /// Whether the back end takes this opcode at 32 bits.

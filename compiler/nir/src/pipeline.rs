@@ -15,7 +15,7 @@ use crate::analysis::{divergence, gather_info};
 use crate::lower::{self, opengl_state};
 use crate::opt::{self, varyings};
 use crate::pass::{Context, PipelinePass};
-use crate::runner::Step::{All, Check, IfChanged, RepeatWhileChanged, Run, UntilStable, When};
+use crate::runner::Step::{All, Check, IfChanged, Run, UntilStable, When};
 use crate::runner::{self, PairStep, Phase, Runner, Steps};
 use crate::{CompilerOptions, Shader, layout, limits};
 
@@ -59,7 +59,7 @@ pub fn assign_layout(
 }
 
 static PHASES: &[Phase] = &[
-    Phase::EachStage(&[All(LOWER), All(OPTIMIZE), All(LOWER_DYNAMIC_INDEXING)]),
+    Phase::EachStage(&[All(LOWER), All(OPTIMIZE), All(AFTER_UNROLLING)]),
     // Known values flow forwards through the stages, and the lack of readers backwards.
     Phase::Forwards(&[PairStep { pass: &varyings::PROPAGATE, then: OPTIMIZE }]),
     Phase::Backwards(&[
@@ -106,11 +106,21 @@ static LOWER: Steps = &[
     Run(&lower::index::PASS),
     // Folding comes first, since `pow` and `mix` have cheaper forms for constants.
     Run(&opt::constant_folding::PASS),
+    // Mesa first flattens while a division or a power is still one instruction.
+    When(has_control_flow, &[Run(&opt::cse::PASS), Run(&opt::peephole_select::PASS)]),
     Run(&lower::alu::FLOAT_OPS),
+    When(is_straight_line, &[Run(&lower::alu::BLENDS)]),
 ];
 
-/// Unrolling waits for the rest to settle, so that it sees each loop at its real size.
-static OPTIMIZE: Steps = &[RepeatWhileChanged(SIMPLIFY, &opt::loop_unroll::PASS)];
+/// Unrolling waits for the rest to settle, so that it sees each loop at its real size. A loop that
+/// stays is rotated and judged again.
+static OPTIMIZE: Steps = &[
+    All(SIMPLIFY),
+    UntilStable(&[
+        IfChanged(&[Run(&opt::loop_unroll::PASS)], SIMPLIFY),
+        IfChanged(&[Run(&opt::rotate_loops::PASS)], &[Run(&opt::dce::PASS)]),
+    ]),
+];
 
 /// The optimisation loop. Each of these passes can uncover work for the others.
 static SIMPLIFY: Steps = &[UntilStable(&[
@@ -124,6 +134,7 @@ static SIMPLIFY: Steps = &[UntilStable(&[
     Run(&opt::remove_phis::PASS),
     Run(&opt::dead_cf::PASS),
     Run(&opt::ifs::PASS),
+    Run(&opt::merge_ifs::PASS),
     Run(&opt::ifs::DISCARD),
     Run(&opt::peephole_select::PASS),
     // An array whose indices have all become constants can now leave memory.
@@ -131,7 +142,7 @@ static SIMPLIFY: Steps = &[UntilStable(&[
 ])];
 
 /// An index that unrolling has not made constant by now stays dynamic.
-static LOWER_DYNAMIC_INDEXING: Steps = &[IfChanged(
+static AFTER_UNROLLING: Steps = &[IfChanged(
     &[
         When(
             has_temporaries,
@@ -145,9 +156,10 @@ static LOWER_DYNAMIC_INDEXING: Steps = &[IfChanged(
             ],
         ),
         Run(&lower::indirect_io::PASS),
+        Run(&lower::alu::BLENDS),
     ],
-    // The new selects may be of vectors.
-    &[Run(&lower::alu_to_scalar::PASS), All(OPTIMIZE)],
+    // The new phis and selects may be of vectors.
+    &[Run(&lower::alu_to_scalar::PHIS), Run(&lower::alu_to_scalar::PASS), All(OPTIMIZE)],
 )];
 
 /// After stores have gone, straight-line code has nothing new to offer but what is dead.
@@ -161,7 +173,6 @@ static FINISH: Steps = &[
     ),
     // The forms that suit the hardware. They would hide patterns from the optimisation loop.
     Run(&opt::licm::PASS),
-    Run(&opt::rotate_loops::PASS),
     Run(&opt::vectorize::PASS),
     Run(&opt::algebraic::FUSE),
     Run(&opt::dce::PASS),
@@ -187,6 +198,10 @@ fn has_temporaries(shader: &Shader, _: &Context) -> bool {
 
 fn has_control_flow(shader: &Shader, _: &Context) -> bool {
     shader.main().body.has_control_flow()
+}
+
+fn is_straight_line(shader: &Shader, context: &Context) -> bool {
+    !has_control_flow(shader, context)
 }
 
 /// Lowers and optimises the stages that [`assign_layout`] has made a pipeline of.

@@ -27,8 +27,6 @@ pub enum Step {
     IfChanged(Steps, Steps),
     /// Goes round the steps until a whole lap has changed nothing.
     UntilStable(Steps),
-    /// Runs the steps and then the pass, for as long as that pass changes something.
-    RepeatWhileChanged(Steps, &'static Pass),
 }
 
 /// A pass over two neighbouring stages, and the steps that follow on each stage that it changed.
@@ -58,10 +56,6 @@ pub fn list_steps(steps: Steps, passes: &mut Vec<&'static PassInfo>) {
             Step::IfChanged(first, second) => {
                 list_steps(first, passes);
                 list_steps(second, passes);
-            }
-            Step::RepeatWhileChanged(steps, pass) => {
-                list_steps(steps, passes);
-                passes.push(&pass.info);
             }
         }
     }
@@ -205,7 +199,6 @@ impl StageRunner<'_, '_> {
                 Ok(changed)
             }
             Step::UntilStable(steps) => self.until_stable(steps),
-            Step::RepeatWhileChanged(steps, pass) => self.repeat_while_changed(steps, pass),
         }
     }
 
@@ -222,18 +215,6 @@ impl StageRunner<'_, '_> {
             if steps_since_change == steps.len() {
                 break;
             }
-        }
-        Ok(changed)
-    }
-
-    fn repeat_while_changed(&mut self, steps: Steps, pass: &'static Pass) -> Outcome {
-        let mut changed = false;
-        for _ in 0..MAX_ROUNDS {
-            changed |= self.steps(steps)?;
-            if !self.pass(pass)? {
-                break;
-            }
-            changed = true;
         }
         Ok(changed)
     }

@@ -1,7 +1,7 @@
 //! What instruction selection asks of the NIR passes.
 
 use core_pipeline::Target;
-use gcn_isa::Chip;
+use gcn_isa::{Chip, Opcode};
 use nir::AluOp::{self, *};
 use nir::{Angles, CompilerOptions};
 
@@ -45,12 +45,14 @@ pub fn nir_options(target: Target) -> CompilerOptions {
         alu16: ALU16,
         alu64: ALU64,
         fuse_ffma: true,
+        // Where there is an unfused multiply-add, that is the fast one.
+        keep_ffma: !Opcode::v_mad_f32.exists_on(chip),
         angles: if chip.sine_reduces_range { Angles::Turns } else { Angles::FractTurns },
         max_uniform_load: 16,
         indirect_tess_io: true,
         constant_data: true,
         lower_txd_cube: true,
-        fetch_unroll_factor: chip.fetch_unroll_factor,
+        max_unroll_for_loads: 128,
         ..CompilerOptions::MINIMAL
     }
 }

@@ -1,28 +1,15 @@
-//! Finds how often a loop runs, by running the few instructions that its exit condition depends on.
+//! Finds a loop's counters and exits, and from them how often it runs.
 //!
-//! Those instructions are the condition's *slice*. Running them needs no formula for each kind of
-//! counter: one that doubles, or that is a float, works like any other.
+//! A *counter*, or basic induction variable, is a header phi that each iteration steps by the same
+//! amount. A *terminator* is an `if (c) break` directly in the body. Where `c` compares a counter
+//! with a constant, stepping the counter tells when the loop leaves.
+//!
+//! This understands just the loops that Mesa's `nir_loop_analyze` does, since a loop that only we
+//! could unroll would give figures unlike the driver's. So `i * i < 9` has no trip count, and nor
+//! has a float that doubles.
 
-use crate::{Function, If, Jump, Loop, Node, Op, Region, Src, Value, eval};
-
-/// A condition that depends on more instructions than this is not followed.
-const MAX_SLICE: usize = 24;
-
-pub struct TripCount {
-    /// How many times the whole body runs before the pass in which the loop leaves.
-    pub full_iterations: u32,
-    /// The position in the body of the `if` that leaves then.
-    pub terminator: usize,
-    /// The instructions that are constants in each iteration, counters included.
-    pub induction: Vec<Value>,
-}
-
-pub enum Unknown {
-    /// No exit depends on constants alone.
-    NotConstant,
-    /// It is constant, but more than was asked for.
-    TooMany,
-}
+use crate::edit::jumps;
+use crate::{AluOp, Function, If, Jump, Loop, Node, Op, Region, Src, Value, eval};
 
 /// The side of an `if (c) { break }` that leaves, and the value of the condition that takes it.
 pub fn leaving_side(branch: &If) -> Option<(&Region, bool)> {
@@ -38,122 +25,202 @@ pub fn leaving_side(branch: &If) -> Option<(&Region, bool)> {
     }
 }
 
-/// The earliest exit that is sure to be taken, if it comes within `max_iterations`. The loop has no
-/// `continue`.
-pub fn find(func: &Function, repeat: &Loop, max_iterations: u32) -> Result<TripCount, Unknown> {
-    let mut earliest: Option<TripCount> = None;
-    let mut why_unknown = Unknown::NotConstant;
-    for (terminator, node) in repeat.body.nodes.iter().enumerate() {
-        let Node::If(branch) = node else { continue };
-        let Some((_, leaves_on)) = leaving_side(branch) else { continue };
-        let Some(slice) = Slice::of(func, repeat, branch.condition) else { continue };
-        let Some(full_iterations) = slice.run(branch.condition, leaves_on, max_iterations) else {
-            why_unknown = Unknown::TooMany;
-            continue;
-        };
-        if earliest.as_ref().is_none_or(|known| full_iterations < known.full_iterations) {
-            earliest = Some(TripCount { full_iterations, terminator, induction: slice.steps });
-        }
-    }
-    earliest.ok_or(why_unknown)
-}
-
-/// A header phi that a condition depends on.
 #[derive(Clone, Copy)]
-struct Counter {
-    /// Its position in the slice, and among the loop's header phis.
-    step: usize,
-    phi: usize,
+pub struct Counter {
+    pub phi: Value,
+    /// The instruction that gives the next iteration's value.
+    pub next: Value,
+    initial: Src,
 }
 
-struct Slice<'a> {
-    func: &'a Function,
-    repeat: &'a Loop,
-    /// Its instructions, each after its sources.
-    steps: Vec<Value>,
-    counters: Vec<Counter>,
+pub struct Terminator<'a> {
+    /// Its position in the body.
+    pub position: usize,
+    pub branch: &'a If,
+    leaves_on: bool,
 }
 
-impl<'a> Slice<'a> {
-    /// `None` unless the condition follows from constants alone, in a few instructions.
-    fn of(func: &'a Function, repeat: &'a Loop, condition: Src) -> Option<Self> {
-        let mut slice = Slice { func, repeat, steps: Vec::new(), counters: Vec::new() };
-        slice.add(condition, 0)?;
-        // Each counter also needs its next value, which may bring in more counters.
-        let mut done = 0;
-        while let Some(&counter) = slice.counters.get(done) {
-            slice.add(repeat.body.exit.args[counter.phi], 0)?;
-            done += 1;
-        }
-        Some(slice)
+/// When a terminator leaves.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Trips {
+    /// After so many whole iterations.
+    Exactly(u32),
+    /// Then or sooner, as with `i < 8 && !found` or `i < min(n, 8)`.
+    AtMost(u32),
+    /// It counts against a constant, but past the number that was asked about.
+    TooMany,
+    Unknown,
+}
+
+impl Trips {
+    pub fn bound(self) -> Option<u32> {
+        if let Trips::Exactly(count) | Trips::AtMost(count) = self { Some(count) } else { None }
     }
+}
 
-    /// Adds a value after all that it reads. `depth` instructions are waiting for it.
-    fn add(&mut self, src: Src, depth: usize) -> Option<()> {
-        let value = self.func.chase(src).value;
-        let instr = &self.func[value];
-        if matches!(instr.op, Op::Const(_)) || self.steps.contains(&value) {
-            return Some(());
-        }
-        if instr.shape.components != 1 || self.steps.len() + depth >= MAX_SLICE {
+/// A comparison of a counter with a limit.
+#[derive(Clone, Copy)]
+pub struct Test {
+    op: AluOp,
+    counter: Counter,
+    /// Which operand is the counter, and whether it is read after its step.
+    counter_position: usize,
+    is_stepped: bool,
+    pub limit: Src,
+    /// The result that leaves the loop.
+    leaves_on: bool,
+}
+
+pub struct LoopAnalysis<'a> {
+    func: &'a Function,
+    pub counters: Vec<Counter>,
+    pub terminators: Vec<Terminator<'a>>,
+}
+
+impl<'a> LoopAnalysis<'a> {
+    /// `None` if the loop has a jump that is no terminator's, or a terminator that tests a phi.
+    pub fn of(func: &'a Function, repeat: &'a Loop) -> Option<Self> {
+        if !repeat.has_single_back_edge() {
             return None;
         }
-        match instr.op {
-            Op::Alu(op) if op.dot_length().is_none() => {
-                for &src in &instr.srcs {
-                    self.add(src, depth + 1)?;
-                }
+        let mut terminators = Vec::new();
+        for (position, node) in repeat.body.nodes.iter().enumerate() {
+            let Node::If(branch) = node else { continue };
+            let breaks: usize =
+                node.regions().map(|side| jumps::count(side, Jump::Break)).sum();
+            if breaks == 0 {
+                continue;
             }
-            Op::Phi => {
-                // It must be this loop's, and start from a constant.
-                let phi = self.repeat.header_phis.iter().position(|phi| *phi == value)?;
-                self.func.constant(self.repeat.initial[phi])?;
-                self.counters.push(Counter { step: self.steps.len(), phi });
+            let (_, leaves_on) = leaving_side(branch)?;
+            if breaks > 1 || func[func.chase(branch.condition).value].op == Op::Phi {
+                return None;
             }
-            _ => return None,
+            terminators.push(Terminator { position, branch, leaves_on });
         }
-        self.steps.push(value);
-        Some(())
+        Some(LoopAnalysis { func, counters: find_counters(func, repeat), terminators })
     }
 
-    /// The first iteration, counted from 0, in which the condition is `leaves_on`.
-    fn run(&self, condition: Src, leaves_on: bool, max_iterations: u32) -> Option<u32> {
-        let mut values = vec![0; self.steps.len()];
-        let mut incoming = &self.repeat.initial;
-        for iteration in 0..=max_iterations {
-            self.run_iteration(&mut values, incoming);
-            if (self.read(&values, condition) != 0) == leaves_on {
-                return Some(iteration);
-            }
-            incoming = &self.repeat.body.exit.args;
-        }
-        None
-    }
-
-    /// `values` has one for each step, and `incoming` an argument for each header phi.
-    fn run_iteration(&self, values: &mut [u64], incoming: &[Src]) {
-        // Phis all change at once, since one may take another's old value.
-        let next: Vec<u64> =
-            self.counters.iter().map(|counter| self.read(values, incoming[counter.phi])).collect();
-        for (counter, value) in self.counters.iter().zip(next) {
-            values[counter.step] = value;
-        }
-        for (step, &value) in self.steps.iter().enumerate() {
-            let instr = &self.func[value];
-            let Some(op) = instr.alu() else { continue };
-            let mut operands = [0; 4];
-            for (operand, &src) in operands.iter_mut().zip(&instr.srcs) {
-                *operand = self.read(values, src);
-            }
-            values[step] = eval::alu(op, self.func.operation_bits(op, &instr.srcs), operands);
-        }
-    }
-
-    fn read(&self, values: &[u64], src: Src) -> u64 {
-        if let Some(constant) = self.func.constant(src) {
-            return constant;
-        }
+    /// The counter that `src` reads, before or after its step.
+    pub fn counter(&self, src: Src) -> Option<Counter> {
         let value = self.func.chase(src).value;
-        self.steps.iter().position(|step| *step == value).map_or(0, |step| values[step])
+        self.counters.iter().copied().find(|counter| value == counter.phi || value == counter.next)
     }
+
+    /// When the terminator leaves, if that is within `max_iterations`.
+    pub fn trips(&self, terminator: &Terminator, max_iterations: u32) -> Trips {
+        let condition = terminator.branch.condition;
+        if let Some(test) = self.test(terminator)
+            && let Some(limit) = self.func.constant(test.limit)
+        {
+            return self.run(&test, limit, max_iterations);
+        }
+        match self.upper_bound(condition, terminator.leaves_on, max_iterations) {
+            Some(count) => Trips::AtMost(count),
+            None => Trips::Unknown,
+        }
+    }
+
+    /// The terminator's condition, if that is one comparison of a counter.
+    pub fn test(&self, terminator: &Terminator) -> Option<Test> {
+        self.comparison(terminator.branch.condition, terminator.leaves_on)
+    }
+
+    fn comparison(&self, condition: Src, leaves_on: bool) -> Option<Test> {
+        let (condition, leaves_on) = self.without_negation(condition, leaves_on);
+        let instr = &self.func[condition];
+        let op = instr.alu().filter(|op| op.is_comparison() && instr.srcs.len() == 2)?;
+        let counter_position = instr.srcs.iter().position(|&src| self.counter(src).is_some())?;
+        let counted = instr.srcs[counter_position];
+        let counter = self.counter(counted)?;
+        let is_stepped = self.func.chase(counted).value == counter.next;
+        let limit = instr.srcs[1 - counter_position];
+        Some(Test { op, counter, counter_position, is_stepped, limit, leaves_on })
+    }
+
+    fn without_negation(&self, condition: Src, leaves_on: bool) -> (Value, bool) {
+        let value = self.func.chase(condition).value;
+        match self.func[value].alu() {
+            Some(AluOp::Inot) => (self.func.chase(self.func[value].srcs[0]).value, !leaves_on),
+            _ => (value, leaves_on),
+        }
+    }
+
+    /// The iterations after which a condition is sure to leave, whatever its other parts do.
+    fn upper_bound(&self, condition: Src, leaves_on: bool, max_iterations: u32) -> Option<u32> {
+        let bound_of = |test: Test| {
+            let limit = self.func.constant(test.limit).or_else(|| self.furthest_limit(&test))?;
+            self.run(&test, limit, max_iterations).bound()
+        };
+        let (joined, joined_leaves_on) = self.without_negation(condition, leaves_on);
+        let either_part_leaves = if joined_leaves_on { AluOp::Ior } else { AluOp::Iand };
+        if self.func[joined].alu() != Some(either_part_leaves) {
+            return bound_of(self.comparison(condition, leaves_on)?);
+        }
+        let parts = self.func[joined].srcs.iter();
+        parts.filter_map(|&part| self.comparison(part, joined_leaves_on)).filter_map(bound_of).min()
+    }
+
+    /// The constant in a limit like `min(n, 8)`, if reaching it is sure to leave.
+    fn furthest_limit(&self, test: &Test) -> Option<u64> {
+        use AluOp::*;
+        // Floats are left out: a NaN would make the comparison and the minimum disagree.
+        let (is_less, min, max) = match test.op {
+            Ilt | Ige => (test.op == Ilt, Imin, Imax),
+            Ult | Uge => (test.op == Ult, Umin, Umax),
+            _ => return None,
+        };
+        let first_is_smaller_on_leaving = is_less == test.leaves_on;
+        let leaves_below_limit = first_is_smaller_on_leaving == (test.counter_position == 0);
+        let limit = &self.func[self.func.chase(test.limit).value];
+        if limit.alu()? != if leaves_below_limit { max } else { min } {
+            return None;
+        }
+        limit.srcs.iter().find_map(|&src| self.func.constant(src))
+    }
+
+    /// Steps the counter until the test would leave against `limit`.
+    pub fn run(&self, test: &Test, limit: u64, max_iterations: u32) -> Trips {
+        let Some(values) = self.values(test.counter) else { return Trips::Unknown };
+        let bits = self.func[test.counter.phi].shape.bits;
+        let leaves = |value: u64| {
+            let mut operands = [limit; 4];
+            operands[test.counter_position] = value;
+            (eval::alu(test.op, bits, operands) != 0) == test.leaves_on
+        };
+        let tested = values.skip(test.is_stepped.into());
+        match tested.take(max_iterations as usize + 1).position(leaves) {
+            Some(count) => Trips::Exactly(count as u32),
+            None => Trips::TooMany,
+        }
+    }
+
+    /// The counter's value in each iteration, if its start and its step are constants.
+    pub fn values(&self, counter: Counter) -> Option<impl Iterator<Item = u64>> {
+        let step = &self.func[counter.next];
+        let op = step.alu().filter(|&op| op != AluOp::Fmul)?;
+        let amount = step.srcs.iter().find_map(|&src| self.func.constant(src))?;
+        let bits = step.shape.bits;
+        let advance = move |&value: &u64| Some(eval::alu(op, bits, [value, amount, 0, 0]));
+        Some(std::iter::successors(Some(self.func.constant(counter.initial)?), advance))
+    }
+}
+
+fn find_counters(func: &Function, repeat: &Loop) -> Vec<Counter> {
+    use AluOp::*;
+    let mut counters = Vec::new();
+    for (position, &phi) in repeat.header_phis.iter().enumerate() {
+        let next = func.chase(repeat.body.exit.args[position]).value;
+        let Some(op @ (Iadd | Fadd | Imul | Fmul | Ishl | Ishr | Ushr)) = func[next].alu() else {
+            continue;
+        };
+        let steps = |counted: Src, amount: Src| {
+            func.chase(counted).value == phi && func.constant(amount).is_some()
+        };
+        let [first, second] = [func[next].srcs[0], func[next].srcs[1]];
+        let is_stepped = steps(first, second) || (op.is_commutative() && steps(second, first));
+        if is_stepped && func[phi].shape.components == 1 && func[next].shape.components == 1 {
+            counters.push(Counter { phi, next, initial: repeat.initial[position] });
+        }
+    }
+    counters
 }

@@ -52,6 +52,16 @@ impl Builder {
         selected
     }
 
+    /// `first * second + addend`, for a formula that does not say how it rounds. `precise` code
+    /// gets two instructions, so that it rounds alike on every chip.
+    pub fn multiply_add(&mut self, first: Src, second: Src, addend: Src) -> Src {
+        if !self.exact {
+            return self.ffma(first, second, addend);
+        }
+        let product = self.fmul(first, second);
+        self.fadd(product, addend)
+    }
+
     /// Adds a term to a sum that may have none yet.
     pub(crate) fn add_term(&mut self, sum: Option<Src>, term: Src) -> Src {
         match sum {

@@ -14,7 +14,7 @@
 use crate::{Builder, Exit, Hint, If, Jump, Node, Region, Shape, Src, limits};
 
 /// Each removed jump can nest the code one level deeper, so callers leave regions with more alone.
-pub const MAX_JUMPS: usize = 32;
+pub const MAX_JUMPS: usize = 40;
 
 /// The jumps of one kind in a region, outside nested loops.
 pub fn count(region: &Region, jump: Jump) -> usize {

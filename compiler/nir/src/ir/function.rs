@@ -158,7 +158,8 @@ impl Function {
         self.body = body;
     }
 
-    fn update_region_srcs(
+    /// Like [`Function::update_srcs`], for a region that has been taken out of the body.
+    pub(crate) fn update_region_srcs(
         &mut self,
         region: &mut Region,
         change: &mut impl FnMut(&Function, Src) -> Option<Src>,

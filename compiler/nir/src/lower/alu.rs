@@ -11,8 +11,21 @@
 //! %10 = fmul %2, %9
 //! ```
 //!
-//! `lower_alu` comes after it, and sees to everything else. The parts of a replacement are lowered
-//! in their turn, until the back end takes them all. R600 has no absolute value of an integer:
+//! `lower_flrp` waits until loops have been unrolled and `if`s flattened. Mesa's limits for those
+//! count a `mix` as it was written, and we keep to them:
+//!
+//! ```example lower_flrp
+//! %10 = flrp %2, %5, %9
+//! =>
+//! %13 = fneg %2
+//! %14 = fadd %5, %13
+//! %15 = fmul %9, %14
+//! %16 = fadd %2, %15
+//! ```
+//!
+//! `lower_alu` comes after optimisation, and sees to everything else. The parts of a replacement
+//! are lowered in their turn, until the back end takes them all. R600 has no absolute value of an
+//! integer:
 //!
 //! ```example lower_alu cypress
 //! %2 = iabs %1
@@ -26,18 +39,23 @@ use std::sync::LazyLock;
 use core_session::pass;
 use core_source::Diagnostic;
 
-use crate::edit::{Change, rewrite};
+use crate::edit::{Change, rewrite, rewrite_matching};
 use crate::pass::{Context, Outcome, Pass};
 use crate::rules::{Facts, Rewriter, RuleSet, lowering};
-use crate::{AluOp, Angles, BaseType, Builder, CompilerOptions, Hint, Jump, Op, Shader, Src, Srcs};
+use crate::{AluOp, Angles, BaseType, Builder, CompilerOptions, Hint, Instr, Jump, Op, Shader, Src, Srcs};
 
 pub static FLOAT_OPS: Pass = Pass::new(
     pass!(
         "lower_float_ops",
-        "Spells out subtraction, division, mix, pow and sine in the hardware's simpler \
+        "Spells out subtraction, division, pow and sine in the hardware's simpler \
          operations."
     ),
     lower_float_ops,
+);
+
+pub static BLENDS: Pass = Pass::new(
+    pass!("lower_flrp", "Spells out mix in multiplications and additions."),
+    lower_blends,
 );
 
 pub static PASS: Pass = Pass::new(
@@ -50,8 +68,9 @@ pub static PASS: Pass = Pass::new(
 );
 
 static FLOAT_RULES: LazyLock<RuleSet> = LazyLock::new(|| RuleSet::new(&[lowering::FLOAT]));
+static BLEND_RULES: LazyLock<RuleSet> = LazyLock::new(|| RuleSet::new(&[lowering::BLEND]));
 static ALL_RULES: LazyLock<RuleSet> =
-    LazyLock::new(|| RuleSet::new(&[lowering::INT64, lowering::FLOAT, lowering::OTHER]));
+    LazyLock::new(|| RuleSet::new(&[lowering::INT64, lowering::FLOAT, lowering::BLEND, lowering::OTHER]));
 
 fn angle_rules(angles: Angles) -> &'static RuleSet {
     type Lazy = LazyLock<RuleSet>;
@@ -84,6 +103,22 @@ fn lower_float_ops(shader: &mut Shader, context: &Context) -> Outcome {
     })
 }
 
+fn lower_blends(shader: &mut Shader, context: &Context) -> Outcome {
+    let mut lowering = FloatLowering { options: context.options, facts: Facts::default() };
+    let is_blend = |instr: &Instr| instr.alu() == Some(AluOp::Flrp);
+    rewrite_matching(
+        shader,
+        |_, instr| is_blend(instr),
+        |b, _, value| {
+            if !is_blend(&b.func[value]) {
+                return Change::Keep;
+            }
+            let srcs: Srcs = b.func[value].srcs.iter().map(|src| b.func.chase(*src)).collect();
+            lowering.apply(b, &BLEND_RULES, AluOp::Flrp, &srcs).map_or(Change::Keep, Change::Replace)
+        },
+    )
+}
+
 struct FloatLowering<'a> {
     options: &'a CompilerOptions,
     facts: Facts,
@@ -91,8 +126,12 @@ struct FloatLowering<'a> {
 
 impl FloatLowering<'_> {
     fn lower(&mut self, b: &mut Builder, op: AluOp, srcs: &[Src]) -> Option<Src> {
-        // The optimiser knows only one way to subtract; the late rules bring `fsub` back.
-        let is_kept = op != AluOp::Fsub && self.options.has(op);
+        let is_kept = match op {
+            // The optimiser knows only one way to subtract; the late rules bring `fsub` back.
+            AluOp::Fsub => false,
+            AluOp::Ffma => self.options.keep_ffma,
+            _ => self.options.has(op),
+        };
         if is_kept { None } else { self.apply(b, &FLOAT_RULES, op, srcs) }
     }
 }

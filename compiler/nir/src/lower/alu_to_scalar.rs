@@ -85,14 +85,15 @@ fn split(
 /// From the last component to the first, which is often a constant 1 whose product then costs
 /// nothing.
 fn expand_dot(b: &mut Builder, first: Src, second: Src) -> Src {
-    let product = |b: &mut Builder, component| {
-        b.fmul(b.func.chase(first.channel(component)), b.func.chase(second.channel(component)))
+    let factors = |b: &Builder, component| {
+        [first, second].map(|vector| b.func.chase(vector.channel(component)))
     };
     let last = first.components - 1;
-    let mut sum = product(b, last);
+    let [x, y] = factors(b, last);
+    let mut sum = b.fmul(x, y);
     for component in (0..last).rev() {
-        let next = product(b, component);
-        sum = b.fadd(next, sum);
+        let [x, y] = factors(b, component);
+        sum = b.multiply_add(x, y, sum);
     }
     sum
 }

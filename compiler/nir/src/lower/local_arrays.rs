@@ -2,22 +2,25 @@
 //! arrays of vectors.
 //!
 //! A table of constants goes into the shader's constant data, and a large array into scratch
-//! memory. A small one stays in registers: each access goes to every element by a constant index,
-//! and selects pick the one that was meant. `lower_vars_to_ssa` can then take it.
+//! memory. A small one stays in registers: each access becomes a binary search for its element, as
+//! in Mesa. `lower_vars_to_ssa` can then take it, and the lowest `if`s of the search flatten.
 //!
 //! ```example lower_local_arrays
 //! %16 = deref_array &(*%6)[%14]  // pair[i]
 //! %17 = @load_deref (%16)
 //! =>
-//! %22 = deref_array &(*%20)[%21 (0x0)]
-//! %25 = @load_deref (%22)
-//! %27 = deref_array &(*%20)[%26 (0x1)]
-//! %30 = @load_deref (%27)
-//! %32 = ieq %14, %31 (0x1)
-//! %33 = bcsel %32, %30, %25
+//! %22 = ilt %14, %21 (0x1)
+//! if %22 {
+//!     %24 = deref_array &(*%20)[%23 (0x0)]
+//!     %25 = @load_deref (%24)
+//! } else {
+//!     %27 = deref_array &(*%20)[%26 (0x1)]
+//!     %28 = @load_deref (%27)
+//! }
 //! ```
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use core_session::pass;
 use cranelift_entity::SecondaryMap;
@@ -27,21 +30,21 @@ use super::variable_initializers::store_initializer;
 use crate::edit::{Change, Path, Step, edit_main, rewrite};
 use crate::pass::{Context, Outcome, Pass};
 use crate::{
-    Access, AluOp, BaseType, Builder, Indices, Instr, Intrinsic, Op, ScalarType, Shader, Shape,
+    AluOp, BaseType, Builder, Hint, Indices, Instr, Intrinsic, Op, ScalarType, Shader, Shape,
     Src, Type, VEC4_BYTES, VarId, Variable, limits,
 };
 
 pub static PASS: Pass = Pass::new(
     pass!(
         "lower_local_arrays",
-        "Turns dynamically indexed local arrays into selects if small, and into constant data \
+        "Turns dynamically indexed local arrays into ifs and selects if small, and into constant data \
          or scratch memory if not."
     ),
     run,
 );
 
-/// A table with no more elements than this is cheaper as selects than as a load.
-const SMALL_TABLE: u32 = 4;
+/// A table of no more bytes than this is cheaper as selects than as a load.
+const SMALL_TABLE_BYTES: u32 = 16;
 
 #[derive(Clone, Copy)]
 enum Home {
@@ -75,7 +78,7 @@ fn run(shader: &mut Shader, context: &Context) -> Outcome {
             Some(Home::Selects) if path.is_direct(&b.func) => return Change::Keep,
             Some(Home::Selects) => {
                 let root = b.deref_var(path.var);
-                select_elements(b, &access, root, &var.ty, &path.steps, None)
+                follow_steps(b, &access, root, &var.ty, &path.steps)
             }
             Some(Home::Memory { load, base }) => access_memory(b, &access, var, &path, load, base),
         };
@@ -112,7 +115,7 @@ fn choose_home(shader: &mut Shader, id: VarId, context: &Context) -> Home {
     };
     if let Some(table) = &var.initializer
         && context.options.constant_data
-        && var.ty.vector_count() > SMALL_TABLE
+        && var.ty.scalar_count().saturating_mul(scalar_bytes(var)) > SMALL_TABLE_BYTES
     {
         remark("it becomes constant data after the code");
         let data = &mut shader.constant_data;
@@ -126,7 +129,7 @@ fn choose_home(shader: &mut Shader, id: VarId, context: &Context) -> Home {
 
     let scalars = var.ty.scalar_count();
     if scalars <= context.options.max_select_scalars {
-        remark("it stays in registers, and each access selects among all its elements");
+        remark("it stays in registers, and each access searches for its element");
         return Home::Selects;
     }
 
@@ -141,57 +144,48 @@ fn choose_home(shader: &mut Shader, id: VarId, context: &Context) -> Home {
     Home::Memory { load: Intrinsic::LoadScratch, base }
 }
 
-/// Does the access on each element that the remaining steps may mean, and gives the value of a
-/// load. `is_meant` says whether the earlier steps meant `deref`; `None` if they are sure to.
-fn select_elements(
+/// Does the access on what the remaining steps lead to from `deref`, and gives the value of a load.
+fn follow_steps(
     b: &mut Builder,
     access: &Instr,
     deref: Src,
     ty: &Type,
     steps: &[Step],
-    is_meant: Option<Src>,
 ) -> Option<Src> {
     let Some((&Step::Index(index), rest)) = steps.split_first() else {
-        return access_element(b, access, deref, is_meant);
+        let mut srcs = access.srcs.clone();
+        srcs[0] = deref;
+        let result = b.emit(access.op, &srcs, access.shape);
+        return (access.shape != Shape::NONE).then_some(result);
     };
     let element_type = Step::Index(index).type_in(ty);
     if b.func.constant(index).is_some() {
         let element = b.deref_array(deref, index);
-        return select_elements(b, access, element, &element_type, rest, is_meant);
+        return follow_steps(b, access, element, &element_type, rest);
     }
-    let mut candidates = Vec::new();
-    for position in 0..ty.length() {
+    search(b, index, 0..ty.length(), &|b, position| {
         let element = b.deref_child(deref, ty, position);
-        let mut is_this = b.alu_imm(AluOp::Ieq, index, position.into());
-        if let Some(is_meant) = is_meant {
-            is_this = b.iand(is_meant, is_this);
-        }
-        if let Some(loaded) =
-            select_elements(b, access, element, &element_type, rest, Some(is_this))
-        {
-            candidates.push(loaded);
-        }
-    }
-    (!candidates.is_empty()).then(|| b.select(index, &candidates))
+        follow_steps(b, access, element, &element_type, rest)
+    })
 }
 
-/// Loads one element, or stores to it. An element that is not meant gets its old value back.
-fn access_element(
+/// Halves the candidates for `index` until one is left, and builds `found` for that one.
+fn search(
     b: &mut Builder,
-    access: &Instr,
-    element: Src,
-    is_meant: Option<Src>,
+    index: Src,
+    candidates: Range<u32>,
+    found: &dyn Fn(&mut Builder, u32) -> Option<Src>,
 ) -> Option<Src> {
-    let Some(&new) = access.srcs.get(1) else {
-        return Some(b.emit(access.op, &[element], access.shape));
-    };
-    let old = b.load_deref(element, b.shape(new), Access::empty());
-    let value = match is_meant {
-        Some(is_meant) => b.bcsel(is_meant, new, old),
-        None => new,
-    };
-    b.emit(access.op, &[element, value], Shape::NONE);
-    None
+    if candidates.len() <= 1 {
+        return found(b, candidates.start);
+    }
+    let middle = candidates.start.midpoint(candidates.end);
+    let is_below = b.alu_imm(AluOp::Ilt, index, middle.into());
+    b.push_if(is_below, Hint::None);
+    let below = search(b, index, candidates.start..middle, found);
+    b.push_else();
+    let above = search(b, index, middle..candidates.end, found);
+    b.pop_if_with(below.as_slice(), above.as_slice()).pop()
 }
 
 /// Does the access on an array that starts at `base`, and gives the value of a load.

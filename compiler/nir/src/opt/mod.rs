@@ -14,6 +14,7 @@ pub mod ifs;
 pub mod large_constants;
 pub mod licm;
 pub mod loop_unroll;
+pub mod merge_ifs;
 pub mod peephole_select;
 pub mod remove_phis;
 pub mod rotate_loops;

@@ -2,6 +2,9 @@
 //!
 //! A wave whose lanes disagree runs both sides anyway, and pays for the branch as well. Both sides
 //! must be safe to run for lanes that would have skipped them, so neither may have a side effect.
+//! As in Mesa, neither may fetch a texel or read a buffer, and only arithmetic counts for size.
+//!
+//! Where an `if` holds little but another, the two become one, on both conditions.
 //!
 //! ```example opt_peephole_select
 //! if %6 {
@@ -19,8 +22,8 @@ use core_session::pass;
 use crate::edit::simplify_constructs;
 use crate::pass::{Context, Outcome, Pass};
 use crate::{
-    AluOp, Builder, Function, Hint, If, Instr, Intrinsic, IntrinsicFlags, Node, Op, Shader, Src,
-    TexSrc,
+    AluOp, Builder, CompilerOptions, Function, Hint, If, Instr, Intrinsic, IntrinsicFlags, Node,
+    Op, Shader, Src,
 };
 
 pub static PASS: Pass = Pass::new(
@@ -31,13 +34,19 @@ pub static PASS: Pass = Pass::new(
     run,
 );
 
-/// A division by a variable is one instruction now, but becomes a long sequence.
-const DIVISION_COST: u32 = 16;
+/// RADV can run a load of push constants for all lanes only once it has made registers of them, and
+/// by then it flattens no more than this.
+const LIMIT_WITH_PUSH_CONSTANTS: u32 = 3;
 
 fn run(shader: &mut Shader, context: &Context) -> Outcome {
+    let options = context.options;
     Ok(simplify_constructs(shader, |b, node| match node {
-        Node::If(branch) if should_flatten(&b.func, &branch, context.options.flatten_limit) => {
+        Node::If(branch) if should_flatten(&b.func, &branch, options) => {
             flatten(b, *branch);
+            true
+        }
+        Node::If(branch) if should_collapse(&b.func, &branch, options) => {
+            collapse(b, *branch);
             true
         }
         other => {
@@ -47,18 +56,33 @@ fn run(shader: &mut Shader, context: &Context) -> Outcome {
     }))
 }
 
-fn should_flatten(func: &Function, branch: &If, limit: u32) -> bool {
-    let jumps = !branch.then.falls_through() || !branch.otherwise.falls_through();
-    if jumps || branch.hint == Hint::DontFlatten {
+fn should_flatten(func: &Function, branch: &If, options: &CompilerOptions) -> bool {
+    let nodes = branch.then.nodes.iter().chain(&branch.otherwise.nodes);
+    branch.then.falls_through()
+        && branch.otherwise.falls_through()
+        && may_run_for_all(func, nodes, branch.hint, options)
+}
+
+/// Whether the code is safe and cheap enough to run in the lanes that an `if` would have kept out.
+fn may_run_for_all<'a>(
+    func: &Function,
+    nodes: impl Iterator<Item = &'a Node>,
+    hint: Hint,
+    options: &CompilerOptions,
+) -> bool {
+    if hint == Hint::DontFlatten {
         return false;
     }
-    let is_forced = branch.hint == Hint::Flatten;
+    let mut limit = options.flatten_limit;
     let mut total = 0;
-    for node in branch.then.nodes.iter().chain(&branch.otherwise.nodes) {
+    for node in nodes {
         let Node::Instr(value) = *node else { return false };
-        let Some(cost) = cost(func, &func[value], is_forced) else { return false };
+        let Some(cost) = cost(func, &func[value], options) else { return false };
+        if func[value].is(Intrinsic::LoadPushConstant) && !options.speculate_uniforms {
+            limit = LIMIT_WITH_PUSH_CONSTANTS;
+        }
         total += cost;
-        if total > limit && !is_forced {
+        if total > limit && hint != Hint::Flatten {
             return false;
         }
     }
@@ -67,45 +91,65 @@ fn should_flatten(func: &Function, branch: &If, limit: u32) -> bool {
 
 /// What an instruction adds when it runs for lanes that would have skipped it; `None` if it must
 /// not.
-fn cost(func: &Function, instr: &Instr, is_forced: bool) -> Option<u32> {
-    use AluOp::{Fabs, Fneg, Fsat};
+fn cost(func: &Function, instr: &Instr, options: &CompilerOptions) -> Option<u32> {
+    use AluOp::{Fabs, Fneg, Fsat, Iabs, Ineg};
     use Intrinsic::*;
-    let is_constant = |src: &Src| func.constant(*src).is_some();
-    let srcs = &instr.srcs;
-    match instr.op {
-        Op::Const(_) | Op::Undef | Op::Deref(_) => Some(0),
-        // These three usually become modifiers of another instruction.
-        Op::Alu(op) if op.is_copy() || matches!(op, Fneg | Fabs | Fsat) => Some(0),
-        Op::Alu(op) if op.is_integer_division() && !is_constant(&srcs[1]) => Some(DIVISION_COST),
-        Op::Alu(_) => Some(1),
+    // A dynamic offset may be out of range in the very lanes that the `if` keeps out.
+    let are_constant = |srcs: &[Src]| srcs.iter().all(|src| func.constant(*src).is_some());
+    let srcs = &instr.srcs[..];
+    let is_safe = match instr.op {
+        // These usually become modifiers of another instruction.
+        Op::Alu(op) if op.is_copy() || matches!(op, Fneg | Fabs | Fsat | Ineg | Iabs) => true,
+        Op::Alu(_) => return Some(1),
+        Op::Const(_) | Op::Undef | Op::Deref(_) => true,
+        Op::Intrinsic(LoadInterpolatedInput, _) => are_constant(&srcs[1..]),
+        Op::Intrinsic(LoadInput | LoadPerVertexInput | LoadPushConstant, _) => are_constant(srcs),
+        Op::Intrinsic(LoadUbo, _) => options.speculate_uniforms && are_constant(srcs),
         Op::Intrinsic(intrinsic, _) if intrinsic.has(IntrinsicFlags::SYSTEM_VALUE) => {
-            srcs.is_empty().then_some(0)
-        }
-        // A dynamic offset may be out of range in the very lanes that the `if` keeps out.
-        Op::Intrinsic(LoadInterpolatedInput, _) if is_constant(&srcs[1]) => Some(1),
-        Op::Intrinsic(LoadInput | LoadPerVertexInput | LoadUbo | LoadPushConstant, _)
-            if srcs.iter().all(is_constant) =>
-        {
-            Some(0)
-        }
-        _ => (is_forced && is_safe_but_slow(func, instr)).then_some(1),
-    }
-}
-
-/// What only `[[flatten]]` makes all lanes run. An offset out of range is harmless in a buffer, but
-/// a descriptor out of range is not.
-fn is_safe_but_slow(func: &Function, instr: &Instr) -> bool {
-    let is_constant = |src: Src| func.constant(src).is_some();
-    match &instr.op {
-        Op::Intrinsic(Intrinsic::LoadUbo | Intrinsic::LoadSsbo, _) => {
-            instr.can_eliminate() && is_constant(instr.srcs[0])
+            srcs.is_empty()
         }
         Op::Intrinsic(intrinsic, _) => intrinsic.is_derivative(),
-        Op::Tex(tex) => {
-            let roles = [TexSrc::TextureIndex, TexSrc::SamplerIndex];
-            roles.into_iter().filter_map(|role| tex.src(instr, role)).all(is_constant)
+        Op::Tex(_) | Op::Phi | Op::Call(_) => false,
+    };
+    is_safe.then_some(0)
+}
+
+/// Whether this is `if a { cheap; if b { .. } }`, with no `else`, and it comes to the same
+/// whichever of the two conditions fails.
+fn should_collapse(func: &Function, outer: &If, options: &CompilerOptions) -> bool {
+    let Some((Node::If(inner), before)) = outer.then.nodes.split_last() else { return false };
+    let has_shape = outer.then.falls_through()
+        && outer.otherwise.is_empty()
+        && inner.otherwise.is_empty()
+        && !inner.then.is_empty();
+    let results_agree = |(then, otherwise): (&Src, &Src)| {
+        let position = inner.phis.iter().position(|&phi| phi == then.value);
+        position.is_none_or(|position| {
+            inner.otherwise.exit.args[position].select(then.channels()) == *otherwise
+        })
+    };
+    has_shape
+        && may_run_for_all(func, before.iter(), outer.hint, options)
+        && outer.then.exit.args.iter().zip(&outer.otherwise.exit.args).all(results_agree)
+}
+
+/// The inner `if` takes on the outer one's condition, after which all lanes may run the outer one.
+fn collapse(b: &mut Builder, mut outer: If) {
+    let Some(Node::If(mut inner)) = outer.then.nodes.pop() else {
+        unreachable!("`should_collapse` has found an inner if")
+    };
+    b.nodes.append(&mut outer.then.nodes);
+    inner.condition = b.iand(outer.condition, inner.condition);
+    let inner_phis = inner.phis.clone();
+    b.nodes.push(Node::If(inner));
+    for (position, &phi) in outer.phis.iter().enumerate() {
+        let then = outer.then.exit.args[position];
+        if inner_phis.contains(&then.value) {
+            b.redefine(phi, AluOp::Mov, &[then]);
+        } else {
+            let condition = outer.condition.splat(then.components);
+            b.redefine(phi, AluOp::Bcsel, &[condition, then, outer.otherwise.exit.args[position]]);
         }
-        _ => false,
     }
 }
 

@@ -68,6 +68,14 @@ fn passing_test(func: &Function, repeat: &Loop) -> Option<usize> {
     if !leaving.nodes.is_empty() || !repeat.has_single_back_edge() {
         return None;
     }
+    // A loop that ends in a test of its counter has been rotated already, or was written so.
+    if let Some(Node::If(last)) = repeat.body.nodes.iter().rfind(|node| !is_arithmetic(node))
+        && leaving_side(last).is_some()
+        && first_value(func, repeat, last.condition, CONDITION_DEPTH + 1).is_some()
+        && (test + 1 == repeat.body.nodes.len() || !std::ptr::eq(last, branch))
+    {
+        return None;
+    }
     let first_outcome = first_value(func, repeat, branch.condition, CONDITION_DEPTH)? != 0;
     (first_outcome != leaves_on).then_some(test)
 }

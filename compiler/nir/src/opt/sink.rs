@@ -22,6 +22,7 @@
 
 use core_session::pass;
 use cranelift_entity::{PrimaryMap, entity_impl};
+use itertools::Itertools;
 
 use crate::edit::edit_main;
 use crate::pass::{Context, Outcome, Pass};
@@ -64,7 +65,7 @@ fn is_worth_moving(func: &Function, instr: &Instr) -> bool {
     match instr.op {
         Op::Const(_) | Op::Undef => true,
         Op::Alu(op) if op.is_vec() || op.is_comparison() => true,
-        Op::Alu(_) => instr.srcs.iter().filter(is_variable).count() <= 1,
+        Op::Alu(_) => instr.srcs.iter().filter(is_variable).all_equal(),
         Op::Intrinsic(LoadInput | LoadInterpolatedInput | LoadPerVertexInput, _) => true,
         Op::Intrinsic(LoadUbo | LoadPushConstant | LoadConstant, _) => true,
         Op::Intrinsic(intrinsic, _) => {

@@ -51,6 +51,15 @@ pub const RULES: &[Rule] = rules! {
     fma_zero_factor: finite "ffma(a, 0.0, b) => b";
     fma_zero_addend: inexact "ffma(a, b, 0.0) => fmul(a, b)";
     fma_one: "ffma(a, 1.0, b) => fadd(a, b)";
+    fma_minus_one: "ffma(a, -1.0, b) => fadd(fneg(a), b)";
+    fma_negations: "ffma(fneg(a), fneg(b), c) => ffma(a, b, c)";
+    fma_square_of_abs: "ffma(fabs(a), fabs(a), b) => ffma(a, a, b)";
+    fma_of_multiple: inexact "ffma(#a, fmul:once(b, #c), d) => ffma(fmul(a, c), b, d)";
+    blend_by_bool: finite "flrp(a, b, b2f32(c)) => bcsel(c, b, a)";
+    blend_at_zero: finite "flrp(a, b, 0.0) => a";
+    blend_at_one: finite "flrp(a, b, 1.0) => b";
+    blend_of_same: finite "flrp(a, a, b) => a";
+    blend_from_zero: finite "flrp(0.0, a, b) => fmul(a, b)";
     fma_constants: inexact "ffma(#a, #b, c) => fadd(fmul(a, b), c)";
 
     double_reciprocal: inexact "frcp(frcp(a)) => a";

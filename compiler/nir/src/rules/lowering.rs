@@ -8,14 +8,21 @@ pub const FLOAT: &[Rule] = rules! {
     divide: approximate "fdiv(a, b) => fmul(a, frcp(b))";
     modulo: approximate "fmod(a, b) => fsub(a, fmul(b, ffloor(fdiv(a, b))))";
     remainder: approximate "frem(a, b) => fsub(a, fmul(b, ftrunc(fdiv(a, b))))";
-    blend_by_bool: finite "flrp(a, b, b2f32(c)) => bcsel(c, b, a)";
-    blend_by_constant: approximate "flrp(a, b, #c) => fadd(fmul(a, fsub(1.0, c)), fmul(b, c))";
-    blend: finite "flrp(a, b, c) => fadd(a, fmul(c, fsub(b, a)))";
-    blend_precisely: approximate "flrp(a, b, c) => fadd(fmul(a, fsub(1.0, c)), fmul(b, c))";
+    split_fma: inexact "ffma(a, b, c) => fadd(fmul(a, b), c)";
     power_one: approximate "fpow(a, 1.0) => a";
     power_two: approximate "fpow(a, 2.0) => fmul(a, a)";
     power_of_zero_too: approximate "[fmulz] fpow@32(a, b) => fexp2(fmulz(flog2(a), b))";
     power: approximate "fpow(a, b) => fexp2(fmul(flog2(a), b))";
+};
+
+/// `mix` has several forms, of which the cheapest depends on its constants.
+pub const BLEND: &[Rule] = rules! {
+    blend_by_bool: finite "flrp(a, b, b2f32(c)) => bcsel(c, b, a)";
+    blend_by_constant: approximate "flrp(a, b, #c) => fadd(fmul(a, fsub(1.0, c)), fmul(b, c))";
+    blend_from_one: approximate "flrp(1.0, b, c) => fadd(fsub(1.0, c), fmul(b, c))";
+    blend_to_one: finite "flrp(a:varying, 1.0, c) => fadd(fmul(a, fsub(1.0, c)), c)";
+    blend: finite "flrp(a, b, c) => fadd(a, fmul(c, fsub(b, a)))";
+    blend_precisely: approximate "flrp(a, b, c) => fadd(fmul(a, fsub(1.0, c)), fmul(b, c))";
 };
 
 pub const TURNS: &[Rule] = rules! {

@@ -43,7 +43,10 @@ pub fn nir_options(target: Target) -> CompilerOptions {
         lower_rect: false,
         lower_txd_cube: true,
         // A branch costs clauses and leaves groups half empty, so much is worth flattening.
-        flatten_limit: 24,
+        flatten_limit: 200,
+        speculate_uniforms: true,
+        max_unroll_iterations: 255,
+        hoist_invariants: false,
         ..CompilerOptions::MINIMAL
     }
 }

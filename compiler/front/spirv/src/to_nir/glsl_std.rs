@@ -203,16 +203,15 @@ fn binary(b: &mut Builder, op: Std, x: Src, y: Src) -> Option<Src> {
             length(b, difference)
         }
         Std::Cross => {
-            let forward = b.fmul(x.select(&[1, 2, 0]), y.select(&[2, 0, 1]));
             let backward = b.fmul(x.select(&[2, 0, 1]), y.select(&[1, 2, 0]));
-            b.fsub(forward, backward)
+            let backward = b.fneg(backward);
+            b.multiply_add(x.select(&[1, 2, 0]), y.select(&[2, 0, 1]), backward)
         }
         Std::Reflect => {
             // I - 2 dot(N, I) N, where `x` is the incident vector I and `y` the normal N.
             let along = b.fdot(y, x);
             let along = b.alu_float(AluOp::Fmul, along, -2.0);
-            let turn = b.fmul(y, along);
-            b.fadd(turn, x)
+            b.multiply_add(y, along, x)
         }
         _ => return None,
     })
@@ -246,8 +245,9 @@ fn smooth_step(b: &mut Builder, from: Src, to: Src, x: Src) -> Src {
     let t = b.fdiv(progress, width);
     let t = b.fsat(t);
     let square = b.fmul(t, t);
-    let falling = b.alu_float(AluOp::Fmul, t, -2.0);
-    let factor = b.alu_float(AluOp::Fadd, falling, 3.0);
+    let slope = b.float(-2.0, b.bits(t));
+    let three = b.float(3.0, b.bits(t));
+    let factor = b.multiply_add(t, slope, three);
     b.fmul(square, factor)
 }
 

@@ -67,8 +67,7 @@ fn transform(b: &mut Builder, columns: &[Src], vector: Src) -> Src {
     let last = columns.len() as u8 - 1;
     let mut sum = b.fmul(columns[usize::from(last)], vector.channel(last));
     for index in (0..last).rev() {
-        let term = b.fmul(columns[usize::from(index)], vector.channel(index));
-        sum = b.fadd(term, sum);
+        sum = b.multiply_add(columns[usize::from(index)], vector.channel(index), sum);
     }
     sum
 }

@@ -20,8 +20,8 @@ fn polynomial(b: &mut Builder, x: Src, coefficients: &[f32]) -> Src {
     let highest = coefficients.len() - 1;
     let mut sum = b.float(coefficients[highest], b.bits(x));
     for &coefficient in coefficients[..highest].iter().rev() {
-        let scaled = b.fmul(sum, x);
-        sum = b.alu_float(Fadd, scaled, coefficient);
+        let coefficient = b.float(coefficient, b.bits(x));
+        sum = b.multiply_add(sum, x, coefficient);
     }
     sum
 }

@@ -1,0 +1,178 @@
+//! What the decision to unroll needs to know about a loop's body.
+//!
+//! The cost is the number of instructions that Mesa's NIR has for the same body when it decides.
+//! Mesa has by then loaded all inputs at the top of the shader, and still reaches memory through
+//! derefs, so neither an input nor the scaling of an index counts here.
+
+use rustc_hash::FxHashSet;
+
+use crate::analysis::trip_count::{Counter, LoopAnalysis};
+use crate::edit::{Path, Step};
+use crate::{
+    AluOp, CompilerOptions, Function, Instr, Intrinsic, IntrinsicFlags, Loop, Node, Op, Region,
+    Src, Value, Variables,
+};
+
+/// `flrp` is yet to become a subtraction, a multiplication and an addition.
+const BLEND_COST: u64 = 3;
+/// What a 64-bit operation costs where the chip has to do it in halves, and a division.
+const SPLIT_COST: u64 = 5;
+const LONG_DIVISION_COST: u64 = 100;
+/// How many additions are followed to find the scaled indices in an offset.
+const OFFSET_DEPTH: u32 = 3;
+
+/// An access to an array, with a counter for its index.
+pub struct Walk {
+    pub access: Value,
+    pub counter: Counter,
+    /// The index is the counter before its step.
+    pub reads_phi: bool,
+    pub length: u32,
+}
+
+#[derive(Default)]
+pub struct Body {
+    /// All its instructions, with constants and phis.
+    pub instructions: usize,
+    pub cost: u64,
+    /// The instruction that was made last.
+    pub newest: Option<Value>,
+    pub has_loop: bool,
+    /// It fetches a texel, or reaches a buffer at an offset that is not constant.
+    pub has_slow_load: bool,
+    /// A counter picks one of an array of inputs or outputs.
+    pub indexes_interface: bool,
+    pub local_arrays: Vec<Walk>,
+}
+
+impl Body {
+    pub fn of(
+        func: &Function,
+        variables: &Variables,
+        options: &CompilerOptions,
+        repeat: &Loop,
+        analysis: &LoopAnalysis,
+    ) -> Body {
+        let mut body = Body { has_loop: contains_loop(&repeat.body), ..Body::default() };
+        let mut free = FxHashSet::default();
+        let values = repeat.body.values();
+        for &value in &values {
+            let instr = &func[value];
+            if let Some(offset) = buffer_offset(instr) {
+                note_scaled_indices(func, offset, OFFSET_DEPTH, &mut free);
+            }
+            // In each copy, a select on a counter folds away together with its comparison.
+            if instr.alu() == Some(AluOp::Bcsel) && tests_counter(func, analysis, instr.srcs[0]) {
+                free.extend([value, instr.srcs[0].value]);
+            }
+            body.has_slow_load |= is_slow_load(func, instr);
+            body.indexes_interface |= indexes_interface(instr, analysis);
+            body.local_arrays.extend(walk_of(func, variables, analysis, value));
+        }
+        let paid = values.iter().filter(|value| !free.contains(value));
+        body.cost = paid.map(|&value| cost(func, options, &func[value])).sum();
+        body.instructions = values.len();
+        body.newest = values.into_iter().max();
+        body
+    }
+}
+
+fn contains_loop(region: &Region) -> bool {
+    let has_loop = |node: &Node| matches!(node, Node::Loop(_)) || node.regions().any(contains_loop);
+    region.nodes.iter().any(has_loop)
+}
+
+fn cost(func: &Function, options: &CompilerOptions, instr: &Instr) -> u64 {
+    use Intrinsic::{LoadInput, LoadInterpolatedInput};
+    match instr.op {
+        Op::Const(_) | Op::Undef | Op::Phi | Op::Deref(_) | Op::Alu(AluOp::Mov) => 0,
+        Op::Alu(AluOp::Flrp) => BLEND_COST,
+        Op::Alu(op) => {
+            let is_wide = func.operation_bits(op, &instr.srcs) == 64;
+            match is_wide && !options.supports(op, 64) {
+                true if op.is_integer_division() => LONG_DIVISION_COST,
+                true => SPLIT_COST,
+                false => 1,
+            }
+        }
+        Op::Intrinsic(LoadInput | LoadInterpolatedInput, _) => 0,
+        Op::Intrinsic(intrinsic, _) if intrinsic.has(IntrinsicFlags::SYSTEM_VALUE) => 0,
+        Op::Intrinsic(..) | Op::Tex(_) | Op::Call(_) => 1,
+    }
+}
+
+/// The byte offset of an access to a buffer or to shared memory.
+fn buffer_offset(instr: &Instr) -> Option<Src> {
+    let (intrinsic, _) = instr.intrinsic().filter(|(it, _)| it.io_mode().is_none())?;
+    Some(instr.srcs[intrinsic.src_position("offset")?])
+}
+
+/// Finds the multiplications by a stride among the terms of an offset.
+fn note_scaled_indices(func: &Function, offset: Src, depth: u32, found: &mut FxHashSet<Value>) {
+    let instr = &func[offset.value];
+    match instr.alu() {
+        Some(AluOp::Ishl | AluOp::Imul) if func.constant(instr.srcs[1]).is_some() => {
+            found.insert(offset.value);
+        }
+        Some(AluOp::Iadd) if depth > 0 => {
+            for &term in &instr.srcs {
+                note_scaled_indices(func, term, depth - 1, found);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Whether the condition compares a counter with a constant.
+fn tests_counter(func: &Function, analysis: &LoopAnalysis, condition: Src) -> bool {
+    let instr = &func[condition.value];
+    instr.alu().is_some_and(AluOp::is_comparison)
+        && instr.srcs.iter().any(|&src| func.constant(src).is_some())
+        && instr.srcs.iter().any(|&src| analysis.counter(src).is_some())
+}
+
+fn is_slow_load(func: &Function, instr: &Instr) -> bool {
+    use Intrinsic::*;
+    match instr.op {
+        Op::Tex(_) | Op::Intrinsic(LoadGlobal, _) => true,
+        Op::Intrinsic(LoadUbo | LoadSsbo | StoreSsbo, _) => {
+            buffer_offset(instr).is_some_and(|offset| func.constant(offset).is_none())
+        }
+        _ => false,
+    }
+}
+
+fn indexes_interface(instr: &Instr, analysis: &LoopAnalysis) -> bool {
+    let Some((intrinsic, _)) = instr.intrinsic() else { return false };
+    let is_counter = |name| {
+        let position = intrinsic.src_position(name);
+        position.is_some_and(|position| analysis.counter(instr.srcs[position]).is_some())
+    };
+    intrinsic.io_mode().is_some() && (is_counter("offset") || is_counter("vertex"))
+}
+
+/// If the instruction reaches a local array with a counter, the innermost level at which it does.
+fn walk_of(
+    func: &Function,
+    variables: &Variables,
+    analysis: &LoopAnalysis,
+    access: Value,
+) -> Option<Walk> {
+    let path = Path::accessed_by(func, access)?;
+    let variable = &variables[path.var];
+    if !variable.mode.is_temporary() {
+        return None;
+    }
+    let mut ty = variable.ty.clone();
+    let mut walk = None;
+    for step in path.steps {
+        if let Step::Index(index) = step
+            && let Some(counter) = analysis.counter(index)
+        {
+            let reads_phi = func.chase(index).value == counter.phi;
+            walk = Some(Walk { access, counter, reads_phi, length: ty.length() });
+        }
+        ty = step.type_in(&ty);
+    }
+    walk
+}
