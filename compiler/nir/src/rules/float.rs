@@ -20,6 +20,13 @@ pub const RULES: &[Rule] = rules! {
     add_negations: inexact "fadd(fneg(a), fneg(b)) => fneg(fadd(a, b))";
     add_constants: inexact "fadd(#a, fadd(b, #c)) => fadd(fadd(a, c), b)";
     add_constants_negated: inexact "fadd(#a, fneg(fadd(b, #c))) => fadd(fadd(a, fneg(c)), fneg(b))";
+    // Constants move towards the leaves, where unrolled copies of a sum or product can share them.
+    constant_past_product: inexact
+        "fadd(fadd:once(a:varying, fmul:once(b, c)), #d) => fadd(fadd(a, d), fmul(b, c))";
+    constant_into_sum: inexact "fadd(fadd:once(a:varying, b:varying), #c) => fadd(fadd(a, c), b)";
+    constant_into_fma: inexact
+        "fadd(ffma:once(a, b, c:varying), #d) => fadd(ffma(a, b, d), c)";
+    add_to_fma_constant: inexact "fadd(#a, ffma(b, c, #d)) => ffma(b, c, fadd(a, d))";
     // For a tiny negative `a` the subtraction rounds to 1, and the hardware's fract stays below 1.
     add_minus_floor: inexact "fadd(a, fneg(ffloor(a))) => ffract(a)";
     add_minus_fract: finite "fadd(a, fneg(ffract(a))) => ffloor(a)";
@@ -40,6 +47,8 @@ pub const RULES: &[Rule] = rules! {
     mul_constants: inexact "fmul(#a, fmul(b, #c)) => fmul(fmul(a, c), b)";
     mul_constants_deep: inexact
         "fmul(#a, fmul:once(b:varying, fmul:once(c, #d))) => fmul(fmul(a, d), fmul(b, c))";
+    constant_into_product: inexact
+        "fmul(fmul:once(a:varying, b:varying), #c) => fmul(fmul(a, c), b)";
     scale_scaled_sum: inexact
         "fmul(#a:ordinary, fadd:once(fmul:once(b, #c), #d)) => \
         fadd(fmul(b, fmul(a, c)), fmul(a, d))";

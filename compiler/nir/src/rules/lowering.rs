@@ -148,7 +148,7 @@ pub const OTHER: &[Rule] = rules! {
     modulo: "umod@32(a, b) => rough = f2u32(fmul(frcp(u2f32(b)), 4294966784.0));
         inverse = iadd(rough, umul_high(rough, imul(rough, ineg(b)))); \
         r = isub(a, imul(umul_high(a, inverse), b));
-        r2 = umin(r, isub(r, b)); umin(r2, isub(r2, b))";
+        r2 = bcsel(uge(r, b), isub(r, b), r); bcsel(uge(r2, b), isub(r2, b), r2)";
     modulo_by_division: "umod(a, b) => isub(a, imul(udiv(a, b), b))";
     divide_signed:
         "idiv(a, b) => q = udiv(iabs(a), iabs(b)); bcsel(ilt(ixor(a, b), 0), ineg(q), q)";

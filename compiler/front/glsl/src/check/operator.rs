@@ -2,13 +2,16 @@
 
 use core_source::{Diagnostic, Span};
 use hir::BinaryOp::{self, *};
-use hir::{Contents, ExprId, ExprKind, Numeric, Scalar, Type, UnaryOp};
+use hir::{Contents, ExprId, ExprKind, Numeric, Scalar, Traits, Type, UnaryOp};
 use preprocess::Reported;
 
 use super::{Checked, Checker};
 use crate::gate::{GPU_SHADER4, IMPLICIT_CONVERSIONS, V120};
 use crate::syntax::ast;
 use crate::type_names::spell;
+
+/// Each arm of a ladder of `?:` nests one level deeper, so a longer ladder is left to selects.
+const MAX_BRANCHING_ARMS: usize = 32;
 
 /// The shape of `a op b`, where both have one scalar type.
 fn result_shape(op: BinaryOp, a: Numeric, b: Numeric) -> Option<Numeric> {
@@ -217,9 +220,24 @@ impl Checker<'_> {
         }
         let mut rest = self.expression(last)?;
         while let Some((condition, result, span)) = checked.pop() {
-            rest = self.conditional(condition?, result?, rest, span)?;
+            let condition = condition?;
+            let result = result?;
+            if arms.len() <= MAX_BRANCHING_ARMS {
+                self.guard_unless_trivial(result);
+                self.guard_unless_trivial(rest);
+            }
+            rest = self.conditional(condition, result, rest, span)?;
         }
         Ok(rest)
+    }
+
+    /// Like glslang, we select only between variables and constants. Anything else gets a branch,
+    /// and whether that stays is for the optimiser to say, as it is in the driver.
+    fn guard_unless_trivial(&mut self, arm: ExprId) {
+        let expr = &mut self.program[arm];
+        if expr.constant.is_none() && !matches!(expr.kind, ExprKind::Variable(_)) {
+            expr.traits |= Traits::GUARDED;
+        }
     }
 
     fn conditional(

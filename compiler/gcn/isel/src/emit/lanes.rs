@@ -2,7 +2,7 @@
 
 use aco::{Attributes, Instruction, Opcode, Operand, RegClass};
 use gcn_isa::immediate::dpp;
-use gcn_isa::{Dpp16, Extension, Fields, Valu};
+use gcn_isa::{Dpp16, Ds, Extension, Fields, Valu};
 
 use super::{Emitter, arg_field};
 
@@ -86,6 +86,14 @@ impl Emitter {
     /// Each lane's copy of the value in the lane of its quad that `lanes` names.
     pub fn quad_permute(&mut self, value: Operand, lanes: QuadLanes) -> Operand {
         self.across_quad(Opcode::v_mov_b32, &[value], lanes, Attributes::empty())
+    }
+
+    /// Each lane's copy of the value in the lane whose number differs in `bits`, of the low five.
+    pub fn swap_lanes(&mut self, value: Operand, bits: u16) -> Operand {
+        // The pattern has five bits to keep, five to set and five to flip.
+        let pattern = Fields::Ds(Ds { offset0: 0x1f | bits << 10, ..Ds::default() });
+        let swizzle = Instruction::new(Opcode::ds_swizzle_b32, &[value]).with_fields(pattern);
+        self.value(swizzle, RegClass::V1).into()
     }
 
     /// The difference between a value in the lanes `to` and in the lanes `from` of each quad.

@@ -7,10 +7,14 @@ use nir::Intrinsic::*;
 use super::{Call, Selector, one};
 use crate::emit::Dwords;
 
+/// `ds_swizzle_b32` works within groups of so many lanes.
+const SWIZZLE_LANES: u16 = 32;
+
 impl Selector<'_> {
     /// `None` if the intrinsic is no subgroup operation.
     pub(super) fn subgroup_operation(&mut self, call: Call) -> Option<Dwords> {
         let operands: Dwords = call.instr.srcs.iter().flat_map(|&src| self.operands(src)).collect();
+        let flipped_bits = self.flipped_lane_bits(call);
         let e = &mut *self.e;
         Some(one(match (call.intrinsic, &operands[..]) {
             (LoadSubgroupInvocation, _) => e.lane_id(),
@@ -50,13 +54,31 @@ impl Selector<'_> {
                 let lane = e.as_uniform(lane);
                 e.op(Opcode::v_readlane_b32, RegClass::S1, &[value, lane]).into()
             }
-            (Shuffle, &[value, lane]) => e.shuffle(value, lane).into(),
+            (Shuffle, &[value, lane]) => match flipped_bits {
+                Some(bits) => e.swap_lanes(value, bits),
+                None => e.shuffle(value, lane).into(),
+            },
             (QuadBroadcast, &[value, lane]) => self.quad_broadcast(value, lane),
             (QuadSwapHorizontal, &[value]) => e.quad_permute(value, [1, 0, 3, 2]),
             (QuadSwapVertical, &[value]) => e.quad_permute(value, [2, 3, 0, 1]),
             (QuadSwapDiagonal, &[value]) => e.quad_permute(value, [3, 2, 1, 0]),
             _ => return None,
         }))
+    }
+
+    /// For a shuffle in which each lane reads its own number with some low bits flipped, those bits.
+    fn flipped_lane_bits(&self, call: Call) -> Option<u16> {
+        let function = self.function;
+        let lane = &function[function.chase(*call.instr.srcs.get(1)?).value];
+        if call.intrinsic != Shuffle || lane.alu() != Some(AluOp::Ixor) {
+            return None;
+        }
+        let is_own_lane = |&src: &nir::Src| {
+            let intrinsic = function[function.chase(src).value].intrinsic();
+            matches!(intrinsic, Some((LoadSubgroupInvocation, _)))
+        };
+        let bits = lane.srcs.iter().find_map(|&src| function.constant(src))?;
+        (lane.srcs.iter().any(is_own_lane) && bits < SWIZZLE_LANES.into()).then_some(bits as u16)
     }
 
     fn first_active_lane(&mut self) -> Operand {

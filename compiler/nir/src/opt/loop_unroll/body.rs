@@ -18,7 +18,7 @@ const BLEND_COST: u64 = 3;
 /// What a 64-bit operation costs where the chip has to do it in halves, and a division.
 const SPLIT_COST: u64 = 5;
 const LONG_DIVISION_COST: u64 = 100;
-/// How many additions are followed to find the scaled indices in an offset.
+/// How many additions are followed to find the scaled index in an offset.
 const OFFSET_DEPTH: u32 = 3;
 
 /// An access to an array, with a counter for its index.
@@ -59,7 +59,7 @@ impl Body {
         for &value in &values {
             let instr = &func[value];
             if let Some(offset) = buffer_offset(instr) {
-                note_scaled_indices(func, offset, OFFSET_DEPTH, &mut free);
+                free.extend(scaled_index(func, offset, OFFSET_DEPTH));
             }
             // In each copy, a select on a counter folds away together with its comparison.
             if instr.alu() == Some(AluOp::Bcsel) && tests_counter(func, analysis, instr.srcs[0]) {
@@ -107,19 +107,15 @@ fn buffer_offset(instr: &Instr) -> Option<Src> {
     Some(instr.srcs[intrinsic.src_position("offset")?])
 }
 
-/// Finds the multiplications by a stride among the terms of an offset.
-fn note_scaled_indices(func: &Function, offset: Src, depth: u32, found: &mut FxHashSet<Value>) {
+/// The multiplication by a stride among the terms of an offset.
+fn scaled_index(func: &Function, offset: Src, depth: u32) -> Option<Value> {
     let instr = &func[offset.value];
-    match instr.alu() {
-        Some(AluOp::Ishl | AluOp::Imul) if func.constant(instr.srcs[1]).is_some() => {
-            found.insert(offset.value);
+    match instr.alu()? {
+        AluOp::Ishl | AluOp::Imul => func.constant(instr.srcs[1]).map(|_| offset.value),
+        AluOp::Iadd if depth > 0 => {
+            instr.srcs.iter().find_map(|&term| scaled_index(func, term, depth - 1))
         }
-        Some(AluOp::Iadd) if depth > 0 => {
-            for &term in &instr.srcs {
-                note_scaled_indices(func, term, depth - 1, found);
-            }
-        }
-        _ => {}
+        _ => None,
     }
 }
 

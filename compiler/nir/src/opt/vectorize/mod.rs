@@ -26,7 +26,7 @@ use crate::analysis::address::{Address, Space};
 use crate::analysis::divergence;
 use crate::edit::{Change, rewrite};
 use crate::pass::{Context, Outcome, Pass};
-use crate::{AluOp, Builder, Indices, InstrId, Intrinsic, Op, Shader, Shape, Src, Srcs, Value};
+use crate::{AluOp, Builder, Indices, InstrId, Intrinsic, Op, Shader, Shape, Src, Srcs, VEC4_BYTES, Value};
 
 pub static PASS: Pass = Pass::new(
     pass!(
@@ -136,6 +136,11 @@ impl Plan {
             (Intrinsic::LoadPushConstant, Some(_)) => self.reach.saturating_sub(indices.base),
             _ => 0,
         };
+        // Unrolling may have made the offset a constant, whose alignment is known exactly.
+        if model.stem.root.is_none() {
+            indices.align_mul = VEC4_BYTES;
+            indices.align_offset = piece.start as u32 % VEC4_BYTES;
+        }
         let mut srcs = b.func[*value].srcs.clone();
         let offset = srcs.last_mut().expect("every access has an offset");
         *offset = self.offset(b, model, *offset);

@@ -15,7 +15,7 @@
 
 use core_session::{PassInfo, pass};
 
-use super::{Optimizer, Rule, booleans, floats, halves, rule, three_operands};
+use super::{Optimizer, Rule, booleans, bytes, floats, halves, rule, three_operands};
 use crate::Program;
 
 pub const PASS: PassInfo = pass!(
@@ -34,6 +34,9 @@ const RULES: &[Rule] = &[
     rule("a product with a boolean became a selection", floats::select_instead_of_multiply),
     rule("conversions from half precision became part of a multiply-add", halves::read_halves),
     rule("a conversion to half precision became part of a multiply-add", halves::write_half),
+    rule("the load has cleared the other bits already", bytes::drop_mask),
+    rule("shifts and masks became one bit-field extract", bytes::extract_once),
+    rule("the conversion picks its byte by itself", bytes::convert_byte),
     rule("a minimum and a maximum became a median", three_operands::clamp_with_median),
     rule("two operations became one with three operands", three_operands::fuse),
     rule("a negation was folded into a comparison or a logic operation", booleans::fold_not),

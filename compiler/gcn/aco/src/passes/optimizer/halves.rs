@@ -3,8 +3,8 @@
 use gcn_isa::Opcode::*;
 use gcn_isa::Valu;
 
-use super::Optimizer;
 use super::floats::{Term, has_plain_result, has_plain_sources, rebuild, signs_of_sum};
+use super::{Optimizer, replacing};
 use crate::{Attributes, Instruction, Operand};
 
 /// A sum, product or multiply-add of floats, as the three terms of a multiply-add.
@@ -63,6 +63,12 @@ pub(super) fn write_half(optimizer: &Optimizer, instr: &Instruction) -> Option<I
     let is_precise = instr.has(Attributes::PRECISE) || producer.has(Attributes::PRECISE);
     if is_precise || producer.valu().clamp {
         return None;
+    }
+    if producer.is(v_fma_mix_f32) {
+        // It differs only in its result, so the marks for sources that are halves carry over.
+        let mut mixed = replacing(instr, v_fma_mixlo_f16, &producer.operands);
+        mixed.set_valu(producer.valu());
+        return Some(mixed);
     }
     let terms = as_multiply_add(optimizer, producer)?;
     Some(rebuild(instr, v_fma_mixlo_f16, &terms))

@@ -8,6 +8,7 @@
 
 mod addresses;
 mod booleans;
+mod bytes;
 pub mod combine;
 mod copies;
 mod floats;

@@ -3,7 +3,8 @@
 //!
 //! A load rises together with the instructions that compute its address. It stops below the
 //! previous load of its kind, at anything that it must not pass, or where its result would need
-//! more registers than the occupancy target allows.
+//! more registers than the occupancy target allows. Before that, `relief.rs` tries to raise that
+//! target.
 //!
 //! ```example scheduler
 //! v1: %7 = v_lshlrev_b32 2, %6
@@ -14,6 +15,8 @@
 //! s4: %9 = s_load_dwordx4 %8
 //! v1: %7 = v_lshlrev_b32 2, %6  // now runs while the load is in flight
 //! ```
+
+mod relief;
 
 use std::ops::Range;
 
@@ -28,8 +31,8 @@ use crate::{Attributes, Demand, Instruction, Op, Program, Pseudo, Storage, Temp}
 
 pub const PASS: PassInfo = pass!(
     optional "scheduler",
-    "Starts loads earlier to hide their latency and groups them into clauses, without \
-     lowering occupancy."
+    "Reorders to free registers where that gains a wave, then starts loads earlier and groups \
+     them into clauses."
 )
 .with_role(core_session::PassRole::Scheduler);
 
@@ -56,8 +59,8 @@ fn window(instr: &Instruction) -> Option<usize> {
 pub fn run(program: &mut Program) -> bool {
     let mut live = Liveness::new(program);
     program.statistics.demand_before_scheduling = live.peak;
+    let mut changed = relief::gain_a_wave(program, &mut live);
     let limit = register_budget(program, live.peak);
-    let mut changed = false;
     for (id, block) in &mut program.blocks {
         let instructions = &mut block.instructions;
         if instructions.iter().all(|instr| window(instr).is_none()) {
@@ -67,12 +70,17 @@ pub fn run(program: &mut Program) -> bool {
         let mut schedule = Schedule { instructions, order, demand: &mut live.demand[id], limit };
         if schedule.hoist_loads(&program.trace) {
             let order = schedule.order;
-            let mut old: Vec<Option<Instruction>> = instructions.drain(..).map(Some).collect();
-            instructions.extend(order.into_iter().filter_map(|index| old[index].take()));
+            reorder(instructions, order);
             changed = true;
         }
     }
     changed
+}
+
+/// `order` has the old index of the instruction for each position.
+fn reorder(instructions: &mut Vec<Instruction>, order: Vec<usize>) {
+    let mut old: Vec<Option<Instruction>> = instructions.drain(..).map(Some).collect();
+    instructions.extend(order.into_iter().filter_map(|index| old[index].take()));
 }
 
 /// A few more registers than the program needs anyway, as far as they cost no waves.

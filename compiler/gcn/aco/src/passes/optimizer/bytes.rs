@@ -1,0 +1,84 @@
+//! Rules for reading a few bits out of a dword, which is most of what unpacking data comes to.
+
+use gcn_isa::Opcode::{self, *};
+
+use super::{Optimizer, copy_instead, replacing};
+use crate::{Instruction, Operand};
+
+const BYTE_CONVERSIONS: [Opcode; 4] =
+    [v_cvt_f32_ubyte0, v_cvt_f32_ubyte1, v_cvt_f32_ubyte2, v_cvt_f32_ubyte3];
+
+/// `width` bits of a value, from bit `first` on.
+#[derive(Clone, Copy)]
+struct Field {
+    value: Operand,
+    first: u32,
+    width: u32,
+    is_signed: bool,
+}
+
+impl Field {
+    /// What a mask, a shift to the right or a bit-field extract reads.
+    fn read_by(optimizer: &Optimizer, instr: &Instruction) -> Option<Field> {
+        let constant = |position: usize| optimizer.constant(instr.operands[position]);
+        let is_signed = instr.is(v_bfe_i32);
+        let (value, first, width) = match instr.opcode()? {
+            v_and_b32 => {
+                let side = (0..2).find(|&side| constant(side).is_some())?;
+                let mask = constant(side).filter(|mask| mask & mask.wrapping_add(1) == 0)?;
+                (instr.operands[1 - side], 0, mask.count_ones())
+            }
+            v_lshrrev_b32 => (instr.operands[1], constant(0)? % 32, 32 - constant(0)? % 32),
+            v_bfe_u32 | v_bfe_i32 => (instr.operands[0], constant(1)?, constant(2)?),
+            _ => return None,
+        };
+        let is_plain = instr.valu() == Default::default();
+        let is_proper = first < 32 && (1..32).contains(&width) && first + width <= 32;
+        (is_plain && is_proper).then_some(Field { value, first, width, is_signed })
+    }
+
+    /// The unsigned field that `operand` holds.
+    fn held_by(optimizer: &Optimizer, operand: Operand) -> Option<Field> {
+        Field::read_by(optimizer, optimizer.computation(operand)?).filter(|field| !field.is_signed)
+    }
+}
+
+/// A field of a field is one `v_bfe`.
+pub(super) fn extract_once(optimizer: &Optimizer, instr: &Instruction) -> Option<Instruction> {
+    let outer = Field::read_by(optimizer, instr)?;
+    let inner = Field::held_by(optimizer, outer.value)?;
+    let left = inner.width.checked_sub(outer.first).filter(|&left| left > 0)?;
+    // Above the inner field there are only zeros, so a sign bit there would be one too.
+    let is_signed = outer.is_signed && outer.width <= left;
+    let [first, width] = [inner.first + outer.first, outer.width.min(left)].map(Operand::c32);
+    let opcode = if is_signed { v_bfe_i32 } else { v_bfe_u32 };
+    // With an inner field that others read, the longer encoding would save nothing.
+    let gains = optimizer.sole_computation(outer.value).is_some() || inner.first == 0;
+    gains.then(|| replacing(instr, opcode, &[inner.value, first, width]))
+}
+
+/// A load of a byte or a short has already cleared the rest of its register.
+pub(super) fn drop_mask(optimizer: &Optimizer, instr: &Instruction) -> Option<Instruction> {
+    let field = Field::read_by(optimizer, instr)?;
+    let loaded_bits = match optimizer.producer(field.value)?.opcode()? {
+        buffer_load_ubyte | ds_read_u8 => 8,
+        buffer_load_ushort | ds_read_u16 => 16,
+        _ => return None,
+    };
+    if field.is_signed || field.first != 0 || field.width < loaded_bits {
+        return None;
+    }
+    copy_instead(instr, field.value)
+}
+
+/// The conversions to float can pick a byte by themselves.
+pub(super) fn convert_byte(optimizer: &Optimizer, instr: &Instruction) -> Option<Instruction> {
+    if !instr.is(v_cvt_f32_u32) && !instr.is(v_cvt_f32_i32) {
+        return None;
+    }
+    let field = Field::held_by(optimizer, instr.operands[0])?;
+    if field.width != 8 || field.first % 8 != 0 || instr.valu() != Default::default() {
+        return None;
+    }
+    Some(replacing(instr, BYTE_CONVERSIONS[field.first as usize / 8], &[field.value]))
+}
