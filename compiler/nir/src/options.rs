@@ -64,8 +64,10 @@ pub struct CompilerOptions {
     pub lower_local_invocation_index: bool,
     /// An `if` with up to this many cheap instructions becomes selects.
     pub flatten_limit: u32,
-    /// A uniform at a fixed address costs nothing to read, so an `if` that reads one may flatten.
-    pub speculate_uniforms: bool,
+    /// The same for an `if` that reads a uniform buffer, or `None` if such an `if` always stays.
+    pub flatten_limit_with_ubo: Option<u32>,
+    /// The same for one that reads push constants.
+    pub flatten_limit_with_push_constants: u32,
     /// The longest loop that is unrolled unasked. The limit on the copies' size grows with it.
     pub max_unroll_iterations: u32,
     /// The same for a loop without branches, whose loads can overlap once it is unrolled.
@@ -96,7 +98,9 @@ impl CompilerOptions {
         lower_txf_offset: true,
         lower_local_invocation_index: true,
         flatten_limit: 8,
-        speculate_uniforms: false,
+        flatten_limit_with_ubo: None,
+        // RADV has made registers of them only by the time of its last, smaller flattening.
+        flatten_limit_with_push_constants: 3,
         max_unroll_iterations: 32,
         max_unroll_for_loads: 32,
         hoist_invariants: true,

@@ -30,7 +30,7 @@
 
 use std::sync::LazyLock;
 
-use core_pipeline::Fault;
+use core_pipeline::{Fault, Stage};
 use core_session::pass;
 
 use crate::edit::{Change, rewrite};
@@ -66,6 +66,7 @@ static RULES: LazyLock<RuleSet> =
     LazyLock::new(|| RuleSet::new(&[float::RULES, integer::RULES, logic::RULES]));
 static FAULTY_RULES: LazyLock<RuleSet> =
     LazyLock::new(|| RuleSet::new(&[integer::WRONG, float::RULES, integer::RULES, logic::RULES]));
+static CHAIN_RULES: LazyLock<RuleSet> = LazyLock::new(|| RuleSet::new(&[late::CHAINS]));
 static FUSION_RULES: LazyLock<RuleSet> = LazyLock::new(|| RuleSet::new(&[late::FUSION]));
 static LATE_RULES: LazyLock<RuleSet> = LazyLock::new(|| RuleSet::new(&[late::RULES]));
 
@@ -82,8 +83,14 @@ fn fuse(shader: &mut Shader, context: &Context) -> Outcome {
     if !context.options.fuse_ffma {
         return Ok(false);
     }
+    // Two shaders that compute one position must round it alike, and few say so with `invariant`.
+    let may_reorder = !matches!(shader.stage(), Stage::Vertex | Stage::Geometry);
+    let mut changed = false;
+    if may_reorder && context.options.keep_ffma {
+        changed = apply_rules(shader, context, &CHAIN_RULES, Facts::new(shader))?;
+    }
     let facts = Facts::new(shader).with_fusion(shader.main());
-    apply_rules(shader, context, &FUSION_RULES, facts)
+    Ok(apply_rules(shader, context, &FUSION_RULES, facts)? || changed)
 }
 
 fn pick_late_forms(shader: &mut Shader, context: &Context) -> Outcome {

@@ -34,10 +34,6 @@ pub static PASS: Pass = Pass::new(
     run,
 );
 
-/// RADV can run a load of push constants for all lanes only once it has made registers of them, and
-/// by then it flattens no more than this.
-const LIMIT_WITH_PUSH_CONSTANTS: u32 = 3;
-
 fn run(shader: &mut Shader, context: &Context) -> Outcome {
     let options = context.options;
     Ok(simplify_constructs(shader, |b, node| match node {
@@ -77,9 +73,14 @@ fn may_run_for_all<'a>(
     let mut total = 0;
     for node in nodes {
         let Node::Instr(value) = *node else { return false };
-        let Some(cost) = cost(func, &func[value], options) else { return false };
-        if func[value].is(Intrinsic::LoadPushConstant) && !options.speculate_uniforms {
-            limit = LIMIT_WITH_PUSH_CONSTANTS;
+        let Some(cost) = cost(func, &func[value]) else { return false };
+        match (func[value].op, options.flatten_limit_with_ubo) {
+            (Op::Intrinsic(Intrinsic::LoadUbo, _), None) => return false,
+            (Op::Intrinsic(Intrinsic::LoadUbo, _), Some(lower)) => limit = limit.min(lower),
+            (Op::Intrinsic(Intrinsic::LoadPushConstant, _), _) => {
+                limit = limit.min(options.flatten_limit_with_push_constants)
+            }
+            _ => {}
         }
         total += cost;
         if total > limit && hint != Hint::Flatten {
@@ -91,7 +92,7 @@ fn may_run_for_all<'a>(
 
 /// What an instruction adds when it runs for lanes that would have skipped it; `None` if it must
 /// not.
-fn cost(func: &Function, instr: &Instr, options: &CompilerOptions) -> Option<u32> {
+fn cost(func: &Function, instr: &Instr) -> Option<u32> {
     use AluOp::{Fabs, Fneg, Fsat, Iabs, Ineg};
     use Intrinsic::*;
     // A dynamic offset may be out of range in the very lanes that the `if` keeps out.
@@ -103,8 +104,7 @@ fn cost(func: &Function, instr: &Instr, options: &CompilerOptions) -> Option<u32
         Op::Alu(_) => return Some(1),
         Op::Const(_) | Op::Undef | Op::Deref(_) => true,
         Op::Intrinsic(LoadInterpolatedInput, _) => are_constant(&srcs[1..]),
-        Op::Intrinsic(LoadInput | LoadPerVertexInput | LoadPushConstant, _) => are_constant(srcs),
-        Op::Intrinsic(LoadUbo, _) => options.speculate_uniforms && are_constant(srcs),
+        Op::Intrinsic(LoadInput | LoadPerVertexInput | LoadUbo | LoadPushConstant, _) => are_constant(srcs),
         Op::Intrinsic(intrinsic, _) if intrinsic.has(IntrinsicFlags::SYSTEM_VALUE) => {
             srcs.is_empty()
         }

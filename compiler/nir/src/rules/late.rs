@@ -3,6 +3,19 @@
 
 use super::{Rule, rules};
 
+/// A dot product that is added to something can start from that, which saves the addition.
+pub const CHAINS: &[Rule] = rules! {
+    chain_of_two: inexact
+        "fadd(ffma:once(a, b, fmul:once(c:varying, d:varying)), e:varying) => \
+         ffma(a, b, ffma(c, d, e))";
+    chain_of_three: inexact
+        "fadd(ffma:once(a, b, ffma:once(c, d, fmul:once(e:varying, f:varying))), g:varying) => \
+         ffma(a, b, ffma(c, d, ffma(e, f, g)))";
+    chain_of_four: inexact
+        "fadd(ffma:once(a, b, ffma:once(c, d, ffma:once(e, f, fmul:once(g:varying, h:varying)))), \
+         i:varying) => ffma(a, b, ffma(c, d, ffma(e, f, ffma(g, h, i))))";
+};
+
 pub const FUSION: &[Rule] = rules! {
     fuse_sole_use: inexact "fadd(fmul:once(a, b), c) => ffma(a, b, c)";
     fuse: inexact "fadd(fmul:fusable(a, b), c) => ffma(a, b, c)";

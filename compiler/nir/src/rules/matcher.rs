@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::{Expr, Facts, Parsed, Term};
 use crate::{Function, InstrId, Op, Src, eval};
 
-const MAX_VARIABLES: usize = 6;
+const MAX_VARIABLES: usize = 9;
 
 #[derive(Default)]
 pub struct Match {

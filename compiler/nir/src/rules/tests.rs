@@ -170,11 +170,15 @@ fn floats_agree(precision: Precision, bits: u8, expected: u64, got: u64) -> bool
     }
 }
 
+/// A rule with many floats gets only a sample of their special values.
+const MAX_COMBINATIONS: usize = 20_000;
+
 /// Values for all the variables: random ones, then every combination of special floats.
 fn cases(variables: &[Variable], precision: Precision, random: &mut Random) -> Vec<Vec<u64>> {
     let floats = variables.iter().filter(|variable| variable.is_float).count() as u32;
-    let combinations =
+    let all_combinations =
         if precision == Precision::Finite { 0 } else { SPECIAL_FLOATS.len().pow(floats) };
+    let combinations = all_combinations.min(MAX_COMBINATIONS);
     let mut cases = Vec::new();
     for _ in 0..TRIALS + combinations {
         let case: Vec<u64> =
@@ -182,7 +186,9 @@ fn cases(variables: &[Variable], precision: Precision, random: &mut Random) -> V
         cases.push(case);
     }
     // The number of a combination has one digit for each float.
-    for (mut digits, case) in cases[TRIALS..].iter_mut().enumerate() {
+    for (number, case) in cases[TRIALS..].iter_mut().enumerate() {
+        // Where there are too many, a large prime scatters the sample over all the digits.
+        let mut digits = number * 1_000_003 % all_combinations;
         for (value, variable) in case.iter_mut().zip(variables) {
             if variable.is_float {
                 *value =
@@ -283,7 +289,7 @@ fn may_hold(func: &Function, condition: Condition, src: Src) -> bool {
 #[test]
 fn every_rule_keeps_its_promise() {
     use lowering::*;
-    let optimising = [float::RULES, integer::RULES, logic::RULES, late::FUSION, late::RULES];
+    let optimising = [float::RULES, integer::RULES, logic::RULES, late::CHAINS, late::FUSION, late::RULES];
     let lowering = [FLOAT, BLEND, TURNS, FRACT_TURNS, CENTERED_TURNS, CENTERED_RADIANS, INT64, OTHER];
     let problem = |rule: &'static Rule| match check(rule) {
         Ok(compared) if compared >= 10 => None,

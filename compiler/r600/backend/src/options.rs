@@ -44,7 +44,9 @@ pub fn nir_options(target: Target) -> CompilerOptions {
         lower_txd_cube: true,
         // A branch costs clauses and leaves groups half empty, so much is worth flattening.
         flatten_limit: 200,
-        speculate_uniforms: true,
+        // Mesa flattens round a uniform only in its linker, whose limit is the usual one.
+        flatten_limit_with_ubo: Some(8),
+        flatten_limit_with_push_constants: 8,
         max_unroll_iterations: 255,
         hoist_invariants: false,
         ..CompilerOptions::MINIMAL

@@ -244,11 +244,11 @@ fn smooth_step(b: &mut Builder, from: Src, to: Src, x: Src) -> Src {
     let width = b.fsub(to, from);
     let t = b.fdiv(progress, width);
     let t = b.fsat(t);
-    let square = b.fmul(t, t);
     let slope = b.float(-2.0, b.bits(t));
     let three = b.float(3.0, b.bits(t));
     let factor = b.multiply_add(t, slope, three);
-    b.fmul(square, factor)
+    let product = b.fmul(t, factor);
+    b.fmul(t, product)
 }
 
 /// Snell's law, with zero for total internal reflection.

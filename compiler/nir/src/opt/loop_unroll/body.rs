@@ -2,12 +2,12 @@
 //!
 //! The cost is the number of instructions that Mesa's NIR has for the same body when it decides.
 //! Mesa has by then loaded all inputs at the top of the shader, and still reaches memory through
-//! derefs, so neither an input nor the scaling of an index counts here.
+//! derefs, so neither an input nor the scaling of a counter counts here.
 
 use rustc_hash::FxHashSet;
 
-use crate::analysis::trip_count::{Counter, LoopAnalysis};
-use crate::edit::{Path, Step};
+use super::arrays::{self, Walk, byte_offset};
+use crate::analysis::trip_count::LoopAnalysis;
 use crate::{
     AluOp, CompilerOptions, Function, Instr, Intrinsic, IntrinsicFlags, Loop, Node, Op, Region,
     Src, Value, Variables,
@@ -18,17 +18,6 @@ const BLEND_COST: u64 = 3;
 /// What a 64-bit operation costs where the chip has to do it in halves, and a division.
 const SPLIT_COST: u64 = 5;
 const LONG_DIVISION_COST: u64 = 100;
-/// How many additions are followed to find the scaled index in an offset.
-const OFFSET_DEPTH: u32 = 3;
-
-/// An access to an array, with a counter for its index.
-pub struct Walk {
-    pub access: Value,
-    pub counter: Counter,
-    /// The index is the counter before its step.
-    pub reads_phi: bool,
-    pub length: u32,
-}
 
 #[derive(Default)]
 pub struct Body {
@@ -43,6 +32,8 @@ pub struct Body {
     /// A counter picks one of an array of inputs or outputs.
     pub indexes_interface: bool,
     pub local_arrays: Vec<Walk>,
+    /// The lengths of the arrays in buffers that a counter indexes.
+    pub buffer_arrays: Vec<u32>,
 }
 
 impl Body {
@@ -58,8 +49,8 @@ impl Body {
         let values = repeat.body.values();
         for &value in &values {
             let instr = &func[value];
-            if let Some(offset) = buffer_offset(instr) {
-                free.extend(scaled_index(func, offset, OFFSET_DEPTH));
+            if let Some(offset) = byte_offset(instr) {
+                free.extend(arrays::scaled_counter(func, analysis, offset).map(|(term, _)| term));
             }
             // In each copy, a select on a counter folds away together with its comparison.
             if instr.alu() == Some(AluOp::Bcsel) && tests_counter(func, analysis, instr.srcs[0]) {
@@ -67,7 +58,8 @@ impl Body {
             }
             body.has_slow_load |= is_slow_load(func, instr);
             body.indexes_interface |= indexes_interface(instr, analysis);
-            body.local_arrays.extend(walk_of(func, variables, analysis, value));
+            body.local_arrays.extend(arrays::local_walk(func, variables, analysis, value));
+            body.buffer_arrays.extend(arrays::buffer_array_length(func, variables, analysis, instr));
         }
         let paid = values.iter().filter(|value| !free.contains(value));
         body.cost = paid.map(|&value| cost(func, options, &func[value])).sum();
@@ -101,24 +93,6 @@ fn cost(func: &Function, options: &CompilerOptions, instr: &Instr) -> u64 {
     }
 }
 
-/// The byte offset of an access to a buffer or to shared memory.
-fn buffer_offset(instr: &Instr) -> Option<Src> {
-    let (intrinsic, _) = instr.intrinsic().filter(|(it, _)| it.io_mode().is_none())?;
-    Some(instr.srcs[intrinsic.src_position("offset")?])
-}
-
-/// The multiplication by a stride among the terms of an offset.
-fn scaled_index(func: &Function, offset: Src, depth: u32) -> Option<Value> {
-    let instr = &func[offset.value];
-    match instr.alu()? {
-        AluOp::Ishl | AluOp::Imul => func.constant(instr.srcs[1]).map(|_| offset.value),
-        AluOp::Iadd if depth > 0 => {
-            instr.srcs.iter().find_map(|&term| scaled_index(func, term, depth - 1))
-        }
-        _ => None,
-    }
-}
-
 /// Whether the condition compares a counter with a constant.
 fn tests_counter(func: &Function, analysis: &LoopAnalysis, condition: Src) -> bool {
     let instr = &func[condition.value];
@@ -132,7 +106,7 @@ fn is_slow_load(func: &Function, instr: &Instr) -> bool {
     match instr.op {
         Op::Tex(_) | Op::Intrinsic(LoadGlobal, _) => true,
         Op::Intrinsic(LoadUbo | LoadSsbo | StoreSsbo, _) => {
-            buffer_offset(instr).is_some_and(|offset| func.constant(offset).is_none())
+            byte_offset(instr).is_some_and(|offset| func.constant(offset).is_none())
         }
         _ => false,
     }
@@ -145,30 +119,4 @@ fn indexes_interface(instr: &Instr, analysis: &LoopAnalysis) -> bool {
         position.is_some_and(|position| analysis.counter(instr.srcs[position]).is_some())
     };
     intrinsic.io_mode().is_some() && (is_counter("offset") || is_counter("vertex"))
-}
-
-/// If the instruction reaches a local array with a counter, the innermost level at which it does.
-fn walk_of(
-    func: &Function,
-    variables: &Variables,
-    analysis: &LoopAnalysis,
-    access: Value,
-) -> Option<Walk> {
-    let path = Path::accessed_by(func, access)?;
-    let variable = &variables[path.var];
-    if !variable.mode.is_temporary() {
-        return None;
-    }
-    let mut ty = variable.ty.clone();
-    let mut walk = None;
-    for step in path.steps {
-        if let Step::Index(index) = step
-            && let Some(counter) = analysis.counter(index)
-        {
-            let reads_phi = func.chase(index).value == counter.phi;
-            walk = Some(Walk { access, counter, reads_phi, length: ty.length() });
-        }
-        ty = step.type_in(&ty);
-    }
-    walk
 }

@@ -17,9 +17,11 @@
 //! %23 = fsqrt %18
 //! ```
 
+mod arrays;
 mod body;
 mod plan;
 
+use core_listing::CopyOf;
 use core_session::pass;
 
 use self::plan::{Decision, Ending, Plan, Planner};
@@ -69,7 +71,8 @@ fn run(shader: &mut Shader, context: &Context) -> Outcome {
 fn unroll(b: &mut Builder, cloner: &mut Cloner, mut repeat: Loop, plan: &Plan) {
     let mut incoming = std::mem::take(&mut repeat.initial);
     repeat.body = b.region(0, |b| {
-        for _ in 0..plan.full_iterations {
+        for number in 0..plan.full_iterations {
+            let first_id = b.trace.next_id();
             enter(b, cloner, &repeat, &incoming);
             for (position, node) in repeat.body.nodes.iter().enumerate() {
                 if !plan.idle_tests.contains(&position) {
@@ -77,11 +80,15 @@ fn unroll(b: &mut Builder, cloner: &mut Cloner, mut repeat: Loop, plan: &Plan) {
                 }
             }
             incoming = cloner.srcs(&repeat.body.exit.args);
+            b.trace.note_copy(first_id, CopyOf::Iteration { repeat: repeat.id, number });
         }
         match &plan.ending {
             Ending::Leave { terminator } => {
+                let first_id = b.trace.next_id();
                 enter(b, cloner, &repeat, &incoming);
                 leave(b, cloner, &repeat.body, *terminator);
+                let number = plan.full_iterations;
+                b.trace.note_copy(first_id, CopyOf::Iteration { repeat: repeat.id, number });
             }
             Ending::Remainder { overruns } => remainder(b, cloner, &repeat, incoming, overruns),
         }
@@ -119,7 +126,9 @@ fn remainder(
     incoming: Vec<Src>,
     overruns: &[Value],
 ) {
-    let rest = Loop { initial: incoming, hint: Hint::DontUnroll, ..repeat.clone() };
+    // It counts its iterations afresh, so it is a new loop rather than a copy of the old one.
+    let id = b.trace.at(b.trace.span(repeat.id));
+    let rest = Loop { id, initial: incoming, hint: Hint::DontUnroll, ..repeat.clone() };
     cloner.nodes(b, &[Node::Loop(Box::new(rest))]);
     // Past the end of a local array a load is undefined and a store may be dropped, and that
     // leaves the array without a dynamic index.

@@ -7,7 +7,9 @@
 //! - Besides the exit that gives the trip count there may be one more, but not two.
 //! - The iterations, and their cost together, must be within limits. `[[unroll]]` lifts both. A loop
 //!   that walks a whole local array may cost more, since that array can then live in registers.
-//! - A loop of unknown length that walks a local array is guessed to run to the array's end.
+//! - A loop of unknown length that walks an array is guessed to run to the array's end.
+
+use std::fmt;
 
 use super::body::Body;
 use crate::analysis::trip_count::{LoopAnalysis, Terminator, Trips, leaving_side};
@@ -21,9 +23,39 @@ const COST_PER_ITERATION: u64 = 26;
 pub enum Decision {
     Unroll(Plan),
     /// The loop stays, for a reason that the user is told.
-    Keep(&'static str),
+    Keep(Reason),
     /// A later round may decide otherwise.
     Wait,
+}
+
+#[derive(Clone, Copy)]
+pub enum Reason {
+    Marked,
+    TangledExit,
+    ManyExits,
+    UnknownCount,
+    ManyIterations,
+    InnerLoop,
+    Cost { iterations: u32, cost: u64, limit: u64 },
+    LargeShader,
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Reason::Marked => "[[dont_unroll]] says so, or it is what unrolling has left over",
+            Reason::TangledExit => "it has an exit that is more than a plain `if (c) break`",
+            Reason::ManyExits => "it has too many other exits",
+            Reason::UnknownCount => "the trip count is unknown",
+            Reason::ManyIterations => "it runs too many times",
+            Reason::InnerLoop => "it holds another loop",
+            Reason::LargeShader => "the shader is too large already",
+            Reason::Cost { iterations, cost, limit } => {
+                let sum = format_args!("{iterations} times {cost} instructions is over {limit}");
+                return write!(f, "the copies would be too much code ({sum})");
+            }
+        })
+    }
 }
 
 pub struct Plan {
@@ -50,7 +82,8 @@ impl Plan {
         };
         // With its test at the bottom, the loop does all its work in the last iteration too.
         let times = count + u32::from(terminator + 1 == repeat.body.nodes.len());
-        format!("unrolled: it runs {times} times")
+        let is_exact = self.idle_tests.contains(&terminator);
+        format!("unrolled: it runs {}{times} times", if is_exact { "" } else { "at most " })
     }
 }
 
@@ -85,10 +118,10 @@ impl<'a> Planner<'a> {
 
     fn judge(&mut self, b: &Builder, repeat: &Loop) -> Decision {
         if repeat.hint == Hint::DontUnroll {
-            return Decision::Keep("it is marked dont_unroll");
+            return Decision::Keep(Reason::Marked);
         }
         let Some(analysis) = LoopAnalysis::of(&b.func, repeat) else {
-            return Decision::Keep("it has an exit that is more than a plain `if (c) break`");
+            return Decision::Keep(Reason::TangledExit);
         };
         let body = Body::of(&b.func, self.variables, self.options, repeat, &analysis);
         if body.newest.is_some_and(|value| self.is_copy(value)) {
@@ -111,7 +144,7 @@ impl<'a> Planner<'a> {
         }
         let added = body.instructions * plan.full_iterations as usize;
         if self.shader_size + added > limits::UNROLLED_INSTRUCTIONS {
-            return Decision::Keep("the shader is too large already");
+            return Decision::Keep(Reason::LargeShader);
         }
         self.shader_size += added;
         Decision::Unroll(plan)
@@ -128,7 +161,7 @@ impl<'a> Planner<'a> {
         repeat: &Loop,
         analysis: &LoopAnalysis,
         body: &Body,
-    ) -> Result<Plan, &'static str> {
+    ) -> Result<Plan, Reason> {
         let most = match repeat.hint {
             Hint::Unroll => limits::HINTED_ITERATIONS,
             _ => self.options.max_unroll_iterations.max(self.options.max_unroll_for_loads) + 1,
@@ -150,13 +183,16 @@ impl<'a> Planner<'a> {
                 Trips::AtMost(_) | Trips::Unknown => open_exits.push(terminator),
             }
         }
+        if !act_as_one(func, repeat, &open_exits) {
+            let is_counted = limiting.is_some() || is_too_long;
+            return Err(if is_counted { Reason::ManyExits } else { Reason::UnknownCount });
+        }
         match limiting {
-            Some(_) if !act_as_one(func, repeat, &open_exits) => Err("it has too many exits"),
             Some((full_iterations, terminator)) => {
                 Ok(Plan { full_iterations, idle_tests, ending: Ending::Leave { terminator } })
             }
-            None if is_too_long => Err("it runs too many times"),
-            None => guess(analysis, body, most).ok_or("the trip count is unknown"),
+            None if is_too_long => Err(Reason::ManyIterations),
+            None => guess(analysis, body, most).ok_or(Reason::UnknownCount),
         }
     }
 
@@ -168,10 +204,10 @@ impl<'a> Planner<'a> {
         body: &Body,
         plan: &Plan,
         iterations: u32,
-    ) -> Option<&'static str> {
+    ) -> Option<Reason> {
         let is_guess = matches!(plan.ending, Ending::Remainder { .. });
         if body.has_loop && (iterations > 1 || is_guess) {
-            return Some("it holds another loop");
+            return Some(Reason::InnerLoop);
         }
         if repeat.hint == Hint::Unroll {
             return None;
@@ -184,13 +220,14 @@ impl<'a> Planner<'a> {
             most = most.max(self.options.max_unroll_for_loads);
         }
         if iterations > most {
-            return Some("it runs too many times");
+            return Some(Reason::ManyIterations);
         }
-        let is_cheap = body.cost * u64::from(iterations) <= u64::from(most) * COST_PER_ITERATION;
+        let limit = u64::from(most) * COST_PER_ITERATION;
+        let is_cheap = body.cost * u64::from(iterations) <= limit;
         if is_cheap || (!is_guess && self.frees_array(b, repeat, body, plan)) {
             return None;
         }
-        Some("the copies would be too much code")
+        Some(Reason::Cost { iterations, cost: body.cost, limit })
     }
 
     /// Whether the loop runs once for each element of an array that is better kept in registers.
@@ -227,11 +264,11 @@ fn act_as_one(func: &Function, repeat: &Loop, exits: &[&Terminator]) -> bool {
         && exits.iter().all(|exit| results(exit).is_some())
 }
 
-/// Takes the length of the shortest array that a counter indexes for the limit of the only test.
+/// Takes the length of the shortest array that a counter indexes for the limit of the test.
 fn guess(analysis: &LoopAnalysis, body: &Body, most: u32) -> Option<Plan> {
-    let [terminator] = &analysis.terminators[..] else { return None };
-    let test = analysis.test(terminator)?;
-    let length = body.local_arrays.iter().map(|walk| walk.length).min()?;
+    let test = analysis.terminators.iter().find_map(|terminator| analysis.test(terminator))?;
+    let local_lengths = body.local_arrays.iter().map(|walk| walk.length);
+    let length = local_lengths.chain(body.buffer_arrays.iter().copied()).min()?;
     let full_iterations = analysis.run(&test, length.into(), most).bound().filter(|&it| it > 0)?;
 
     let mut overruns = Vec::new();

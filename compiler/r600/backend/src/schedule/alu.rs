@@ -89,7 +89,7 @@ impl Scheduler<'_> {
         // reads.
         loop {
             let taken_before = attempt.taken.len();
-            for node in self.ready.candidates(self.pressure_is_high()) {
+            for node in self.most_urgent() {
                 if attempt.group.is_full() || attempt.has_ruled_out(node) {
                     continue;
                 }
@@ -107,6 +107,21 @@ impl Scheduler<'_> {
         }
         self.load_address(&mut attempt, clause);
         attempt
+    }
+
+    /// The ready instructions in the order in which Mesa's scheduler offers them. It never looks at
+    /// the critical path: it prefers what frees a register or reads a uniform, which keeps the GPRs
+    /// few, and otherwise follows the source.
+    fn most_urgent(&self) -> SmallVec<[NodeId; 32]> {
+        let mut candidates = self.ready.candidates();
+        candidates.sort_by_cached_key(|&node| {
+            let instr = &self.instrs[node];
+            let takes_several_slots = matches!(instr.op, Op::Dot | Op::Interpolate(..) | Op::Cube);
+            let uniforms = instr.srcs.iter().filter(|src| matches!(src.value, Value::Uniform(_)));
+            let gain = uniforms.count() + usize::from(!self.pressure.grows(instr));
+            Reverse((instr.pops_lds_result(), takes_several_slots, gain))
+        });
+        candidates
     }
 
     /// Checks what concerns the order of the block, and leaves the group's own limits to the group.
@@ -148,7 +163,7 @@ impl Scheduler<'_> {
             let instr = &self.instrs[node];
             instr.class() == Class::Alu && !instr.is_branch() && !self.holds_back(node)
         };
-        let ready = self.ready.candidates(self.pressure_is_high());
+        let ready = self.ready.candidates();
         ready.into_iter().any(|node| is_work(node) && !self.instrs[node].is_kill())
             || self.ready.freed_by(group).into_iter().any(is_work)
     }

@@ -28,8 +28,6 @@ pub struct Node {
     pub successors: SmallVec<[Edge; 4]>,
     /// How many edges lead here from instructions that are not yet scheduled.
     pub waiting: u32,
-    /// The longest chain of groups from here to the block's end.
-    pub height: u32,
 }
 
 pub type Graph = PrimaryMap<NodeId, Node>;
@@ -91,26 +89,5 @@ pub fn build(instrs: &PrimaryMap<NodeId, Instr>) -> Graph {
             depend_on(pusher, true);
         }
     }
-    compute_heights(&mut graph, instrs);
     graph
-}
-
-fn compute_heights(graph: &mut Graph, instrs: &PrimaryMap<NodeId, Instr>) {
-    // Edges lead forwards, so going backwards finds each successor's height known.
-    for (node, instr) in instrs.iter().rev() {
-        let height_through = |edge: &Edge| {
-            let delay = if edge.strict { latency(instr) } else { 0 };
-            graph[edge.to].height + delay
-        };
-        graph[node].height = graph[node].successors.iter().map(height_through).max().unwrap_or(0);
-    }
-}
-
-/// A fetch counts for more, so that what it needs is computed early and it can join other fetches.
-fn latency(instr: &Instr) -> u32 {
-    match instr.class() {
-        Class::Alu => 1,
-        Class::Cf => 0,
-        Class::Tex | Class::Vtx | Class::Gds => 4,
-    }
 }

@@ -7,8 +7,8 @@
 //!
 //! This is a list scheduler. An instruction is *ready* once all that it depends on has been placed.
 //! Each round takes the ready fetches. If there are none, ALU groups are packed until no ALU
-//! instruction is ready, the longest chain first. Exports and memory writes come last. While many
-//! registers are live, it follows the order of the source instead.
+//! instruction is ready. Exports and memory writes come last. While many registers are live, only
+//! what is next in the source may add to them.
 //!
 //! Slots x to w each write only their own channel, so packing a group also gives its results their
 //! channels. The next group can read them from `PV`, and the result of slot t from `PS`.

@@ -52,13 +52,18 @@ impl Pressure {
 
     /// Whether more registers would be live after `instr` than before.
     pub fn grows(&self, instr: &Instr) -> bool {
+        self.growth(instr) > 0
+    }
+
+    /// How many more registers would be live after `instr` than before.
+    pub fn growth(&self, instr: &Instr) -> isize {
         let born = instr.written().filter(|&reg| !self.is_live[reg]).count();
         // It may read one register several times.
         let mut read: SmallVec<[Reg; 8]> = instr.read().collect();
         read.sort_unstable();
         let are_last = |reads: &&[Reg]| self.reads_left[reads[0]] as usize == reads.len();
         let dying = read.chunk_by(PartialEq::eq).filter(are_last).count();
-        born > dying
+        born as isize - dying as isize
     }
 
     /// Accounts for an instruction that has been placed. Its results must have their channels.

@@ -3,7 +3,6 @@
 //! It also remembers why each did not join an earlier group, for the notes in the listing. Methods
 //! that take `groups` are told how many groups have been finished.
 
-use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use cranelift_entity::PrimaryMap;
@@ -33,7 +32,6 @@ pub struct Ready {
     status: PrimaryMap<NodeId, Status>,
     /// For each class, in source order.
     by_class: [BTreeSet<NodeId>; 5],
-    alu_by_height: BTreeSet<(Reverse<u32>, NodeId)>,
     /// The next LDS result to pop, which goes before all else.
     pop: Option<NodeId>,
     oldest: NodeId,
@@ -73,14 +71,10 @@ impl Ready {
         self.by_class[class as usize].first().copied()
     }
 
-    /// The ALU instructions to offer, the most urgent first.
-    pub fn candidates(&self, in_source_order: bool) -> SmallVec<[NodeId; 32]> {
+    /// The ALU instructions to offer, in source order after any pop.
+    pub fn candidates(&self) -> SmallVec<[NodeId; 32]> {
         let mut candidates: SmallVec<_> = self.pop.into_iter().collect();
-        if in_source_order {
-            candidates.extend(self.by_class[Class::Alu as usize].iter().copied().take(CANDIDATES));
-        } else {
-            candidates.extend(self.alu_by_height.iter().map(|&(_, node)| node).take(CANDIDATES));
-        }
+        candidates.extend(self.by_class[Class::Alu as usize].iter().copied().take(CANDIDATES));
         candidates
     }
 
@@ -110,16 +104,12 @@ impl Ready {
             return;
         }
         self.by_class[status.class as usize].insert(node);
-        if status.class == Class::Alu {
-            self.alu_by_height.insert((Reverse(self.graph[node].height), node));
-        }
     }
 
     /// Marks an instruction as placed, which frees those that need only come no earlier.
     pub fn take(&mut self, node: NodeId, groups: u32) {
         self.status[node].taken = true;
         self.by_class[self.status[node].class as usize].remove(&node);
-        self.alu_by_height.remove(&(Reverse(self.graph[node].height), node));
         if self.pop == Some(node) {
             self.pop = None;
         }

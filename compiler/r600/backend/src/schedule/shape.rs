@@ -73,9 +73,10 @@ pub fn shapes(instr: &Instr, chan: Chan, chip: &Chip) -> SmallVec<[Shape; 2]> {
 
     let products = instr.srcs.len() as u8 / 2;
     match (instr.op, op.unit(chip)) {
-        // A chain of `DOT_IEEE` takes a slot for each product, and its sum lands in the lowest.
-        (Op::Dot, _) if AluOp::DotIeee.exists_on(chip) && products < 4 && own + products <= 4 => {
-            smallvec![run(own, products)]
+        // A chain of `DOT_IEEE` takes a slot for each product, and its sum lands in the lowest. As
+        // in Mesa it starts at x, so a group has one at most.
+        (Op::Dot, _) if AluOp::DotIeee.exists_on(chip) && products < 4 && chan == Chan::X => {
+            smallvec![run(0, products)]
         }
         (Op::Interpolate(..), Unit::Vector) | (Op::LaneId, _) => smallvec![run(own, 2)],
         (_, Unit::AllFour) => smallvec![run(0, 4)],
