@@ -63,6 +63,8 @@ impl Compiled {
 #[test]
 fn branch_hints_are_honoured_and_a_flattened_branch_says_how_to_keep_it() {
     let long = "c = sin(c * c.yzwx); c = exp(c) / c.wxyz; c = sqrt(c + v) * cos(c); c = log(c * c.zxwy + v);";
+    // R600 flattens up to 200 instructions unasked.
+    let long = &long.repeat(6);
     for target in BOTH_FAMILIES {
         let branch = |hint: &str, body: &str| {
             compile(target, &format!("void main() {{ c = v; {hint} if (v.x > 0.5) {{ {body} }} }}"))
@@ -93,8 +95,8 @@ fn loop_hints_are_honoured_and_a_kept_loop_says_why() {
                 && repeat("[[dont_unroll]]", "3").nir.contains("loop ")
         );
         assert!(
-            repeat("", "50").nir.contains("loop ")
-                && !repeat("[[unroll]]", "50").nir.contains("loop ")
+            repeat("", "300").nir.contains("loop ")
+                && !repeat("[[unroll]]", "300").nir.contains("loop ")
         );
         assert!(repeat("", "n").says("not unrolled: the trip count is unknown"));
     }

@@ -107,7 +107,10 @@ static LOWER: Steps = &[
     // Folding comes first, since `pow` and `mix` have cheaper forms for constants.
     Run(&opt::constant_folding::PASS),
     // Mesa first flattens while a division or a power is still one instruction.
-    When(has_control_flow, &[Run(&opt::cse::PASS), Run(&opt::peephole_select::PASS)]),
+    When(
+        has_control_flow,
+        &[Run(&opt::dead_cf::PASS), Run(&opt::cse::PASS), Run(&opt::peephole_select::PASS)],
+    ),
     Run(&lower::alu::FLOAT_OPS),
     When(is_straight_line, &[Run(&lower::alu::BLENDS)]),
 ];

@@ -8,13 +8,13 @@
 //! 2013.
 //!
 //! ```example divergence_analysis
-//! %2 = fmul %1, %1
-//! %5 = fmul %4, %2
+//! %4 = fmul %3, %3
+//! %5 = fmul %2, %4
 //! =>
-//! con 32 %1 = @load_ubo
-//! con 32 %2 = fmul %1, %1  // once for the whole wave
-//! div 32 %4 = @load_interpolated_input
-//! div 32 %5 = fmul %4, %2
+//! div 32 %2 = @load_interpolated_input
+//! con 32 %3 = @load_ubo
+//! con 32 %4 = fmul %3, %3  // once for the whole wave
+//! div 32 %5 = fmul %2, %4
 //! ```
 
 use core_session::pass;

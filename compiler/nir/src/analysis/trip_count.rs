@@ -86,8 +86,7 @@ impl<'a> LoopAnalysis<'a> {
         let mut terminators = Vec::new();
         for (position, node) in repeat.body.nodes.iter().enumerate() {
             let Node::If(branch) = node else { continue };
-            let breaks: usize =
-                node.regions().map(|side| jumps::count(side, Jump::Break)).sum();
+            let breaks: usize = node.regions().map(|side| jumps::count(side, Jump::Break)).sum();
             if breaks == 0 {
                 continue;
             }

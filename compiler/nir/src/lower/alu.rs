@@ -15,12 +15,12 @@
 //! count a `mix` as it was written, and we keep to them:
 //!
 //! ```example lower_flrp
-//! %10 = flrp %2, %5, %9
+//! %9 = flrp %2, %5, %8
 //! =>
-//! %13 = fneg %2
-//! %14 = fadd %5, %13
-//! %15 = fmul %9, %14
-//! %16 = fadd %2, %15
+//! %12 = fneg %2
+//! %13 = fadd %5, %12
+//! %14 = fmul %8, %13
+//! %15 = fadd %2, %14
 //! ```
 //!
 //! `lower_alu` comes after optimisation, and sees to everything else. The parts of a replacement
@@ -42,7 +42,9 @@ use core_source::Diagnostic;
 use crate::edit::{Change, rewrite, rewrite_matching};
 use crate::pass::{Context, Outcome, Pass};
 use crate::rules::{Facts, Rewriter, RuleSet, lowering};
-use crate::{AluOp, Angles, BaseType, Builder, CompilerOptions, Hint, Instr, Jump, Op, Shader, Src, Srcs};
+use crate::{
+    AluOp, Angles, BaseType, Builder, CompilerOptions, Hint, Instr, Jump, Op, Shader, Src, Srcs,
+};
 
 pub static FLOAT_OPS: Pass = Pass::new(
     pass!(
@@ -69,8 +71,9 @@ pub static PASS: Pass = Pass::new(
 
 static FLOAT_RULES: LazyLock<RuleSet> = LazyLock::new(|| RuleSet::new(&[lowering::FLOAT]));
 static BLEND_RULES: LazyLock<RuleSet> = LazyLock::new(|| RuleSet::new(&[lowering::BLEND]));
-static ALL_RULES: LazyLock<RuleSet> =
-    LazyLock::new(|| RuleSet::new(&[lowering::INT64, lowering::FLOAT, lowering::BLEND, lowering::OTHER]));
+static ALL_RULES: LazyLock<RuleSet> = LazyLock::new(|| {
+    RuleSet::new(&[lowering::INT64, lowering::FLOAT, lowering::BLEND, lowering::OTHER])
+});
 
 fn angle_rules(angles: Angles) -> &'static RuleSet {
     type Lazy = LazyLock<RuleSet>;
@@ -114,7 +117,9 @@ fn lower_blends(shader: &mut Shader, context: &Context) -> Outcome {
                 return Change::Keep;
             }
             let srcs: Srcs = b.func[value].srcs.iter().map(|src| b.func.chase(*src)).collect();
-            lowering.apply(b, &BLEND_RULES, AluOp::Flrp, &srcs).map_or(Change::Keep, Change::Replace)
+            lowering
+                .apply(b, &BLEND_RULES, AluOp::Flrp, &srcs)
+                .map_or(Change::Keep, Change::Replace)
         },
     )
 }

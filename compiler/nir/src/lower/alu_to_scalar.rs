@@ -24,7 +24,7 @@ use core_session::pass;
 
 use crate::edit::{Change, edit_main, rewrite, rewrite_constructs};
 use crate::pass::{Context, Outcome, Pass};
-use crate::{AluOp, Builder, Node, Op, Shader, Shape, Src, Srcs, Value};
+use crate::{AluOp, Builder, Function, Instr, Node, Op, Shader, Shape, Src, Srcs, Value, eval};
 
 pub static PASS: Pass = Pass::new(
     pass!("lower_alu_to_scalar", "Splits each vector operation into one for each component."),
@@ -44,7 +44,9 @@ fn run(shader: &mut Shader, context: &Context) -> Outcome {
         let read = components_read[value.index()];
         match instr.op {
             Op::Alu(op)
-                if op.dot_length().is_some() && !context.options.supports(op, shape.bits) =>
+                if op.dot_length().is_some()
+                    && (!context.options.supports(op, shape.bits)
+                        || is_homogeneous(&b.func, instr)) =>
             {
                 Change::Replace(expand_dot(b, instr.srcs[0], instr.srcs[1]))
             }
@@ -64,6 +66,16 @@ fn run(shader: &mut Shader, context: &Context) -> Outcome {
             _ => Change::Keep,
         }
     })
+}
+
+/// Whether a dot product has a factor like `vec4(position, 1.0)`. Mesa spells that one out even for
+/// a chip that has dot products.
+fn is_homogeneous(func: &Function, dot: &Instr) -> bool {
+    let ends_in_one = |factor: &Src| {
+        let last = func.constant(factor.channel(3));
+        last.is_some_and(|last| eval::to_float(last, dot.shape.bits) == 1.0)
+    };
+    dot.alu() == Some(AluOp::Fdot4) && dot.srcs.iter().any(ends_in_one)
 }
 
 /// Builds each component that the mask `read` has, with `scalar`.

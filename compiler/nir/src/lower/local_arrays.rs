@@ -30,8 +30,8 @@ use super::variable_initializers::store_initializer;
 use crate::edit::{Change, Path, Step, edit_main, rewrite};
 use crate::pass::{Context, Outcome, Pass};
 use crate::{
-    AluOp, BaseType, Builder, Hint, Indices, Instr, Intrinsic, Op, ScalarType, Shader, Shape,
-    Src, Type, VEC4_BYTES, VarId, Variable, limits,
+    AluOp, BaseType, Builder, Hint, Indices, Instr, Intrinsic, Op, ScalarType, Shader, Shape, Src,
+    Type, VEC4_BYTES, VarId, Variable, limits,
 };
 
 pub static PASS: Pass = Pass::new(

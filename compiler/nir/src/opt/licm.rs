@@ -60,7 +60,8 @@ fn hoist(b: &mut Builder, repeat: &mut Loop, is_inside: &mut ValueMap<bool>) -> 
     repeat.body.nodes.retain(|node| {
         let Node::Instr(value) = *node else {
             let jumps = |jump| node.regions().any(|side| side.has_jump(jump));
-            let may_jump = matches!(node, Node::If(_)) && (jumps(Jump::Break) || jumps(Jump::Continue));
+            let may_jump =
+                matches!(node, Node::If(_)) && (jumps(Jump::Break) || jumps(Jump::Continue));
             is_sure_to_run &= !may_jump;
             return true;
         };

@@ -2,13 +2,13 @@
 //! next `if` on the same condition takes the same side.
 //!
 //! ```example opt_merge_ifs
-//! if %6 {
+//! if %2 {
 //!     @store_ssbo
 //! }
-//! if %6 {
+//! if %2 {
 //!     @store_ssbo
 //! =>
-//! if %6 {
+//! if %2 {
 //!     @store_ssbo
 //!     @store_ssbo
 //! ```
@@ -60,7 +60,8 @@ fn push_merged(b: &mut Builder, mut second: Box<If>) -> bool {
     let phis = branch.phis.clone();
     for (side, addition) in branch.sides_mut().into_iter().zip(second.sides_mut()) {
         // Within one side, each phi of the first `if` is simply that side's argument.
-        let known: FxHashMap<Value, Src> = phis.iter().copied().zip(side.exit.args.clone()).collect();
+        let known: FxHashMap<Value, Src> =
+            phis.iter().copied().zip(side.exit.args.clone()).collect();
         b.func.update_region_srcs(addition, &mut |_, src| {
             Some(known.get(&src.value)?.select(src.channels()))
         });

@@ -104,7 +104,9 @@ fn cost(func: &Function, instr: &Instr) -> Option<u32> {
         Op::Alu(_) => return Some(1),
         Op::Const(_) | Op::Undef | Op::Deref(_) => true,
         Op::Intrinsic(LoadInterpolatedInput, _) => are_constant(&srcs[1..]),
-        Op::Intrinsic(LoadInput | LoadPerVertexInput | LoadUbo | LoadPushConstant, _) => are_constant(srcs),
+        Op::Intrinsic(LoadInput | LoadPerVertexInput | LoadUbo | LoadPushConstant, _) => {
+            are_constant(srcs)
+        }
         Op::Intrinsic(intrinsic, _) if intrinsic.has(IntrinsicFlags::SYSTEM_VALUE) => {
             srcs.is_empty()
         }

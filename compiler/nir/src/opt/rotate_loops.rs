@@ -13,8 +13,8 @@
 //! =>
 //! %8 = fsqrt %4
 //! %10 = iadd %5, %9 (0x1)
-//! %16 = ige %10, %6 (0x64)  // the next iteration's test
-//! if %16 {
+//! %17 = ige %10, %16 (0x64)  // the next iteration's test
+//! if %17 {
 //!     break
 //! }
 //! ```

@@ -62,6 +62,7 @@ impl Facts {
             Condition::Once => self.uses.get(src.value.index()).is_none_or(|uses| *uses <= 1),
             Condition::Fusable => self.unfusable.get(src.value) == Some(&false),
             Condition::Varying => func.constant(src).is_none(),
+            Condition::NoProduct => !is_product(func, src),
             Condition::Pow2 => signed().is_some_and(is_pow2),
             Condition::NegPow2 => signed().and_then(i64::checked_neg).is_some_and(is_pow2),
             Condition::Below32 => bound() < 32,
@@ -74,6 +75,14 @@ impl Facts {
             Condition::Unit => float_range::of(func, src).is_within(0.0, 1.0),
             Condition::Whole => float_range::of(func, src).whole,
         }
+    }
+}
+
+fn is_product(func: &Function, src: Src) -> bool {
+    let instr = &func[src.value];
+    match instr.alu() {
+        Some(AluOp::Fneg) => func[instr.srcs[0].value].alu() == Some(AluOp::Fmul),
+        op => op == Some(AluOp::Fmul),
     }
 }
 

@@ -27,6 +27,13 @@ pub const RULES: &[Rule] = rules! {
     constant_into_fma: inexact
         "fadd(ffma:once(a, b, c:varying), #d) => fadd(ffma(a, b, d), c)";
     add_to_fma_constant: inexact "fadd(#a, ffma(b, c, #d)) => ffma(b, c, fadd(a, d))";
+    // Each product then meets an addition of its own, and can fuse with it.
+    products_apart: inexact
+        "fadd(fadd:once(fmul:once(a, b), fmul:once(c, d)), e:no_product) => \
+         fadd(fadd(fmul(a, b), e), fmul(c, d))";
+    products_apart_negated: inexact
+        "fadd(fadd:once(fmul:once(a, b), fneg:once(fmul:once(c, d))), e:no_product) => \
+         fadd(fadd(fmul(a, b), e), fneg(fmul(c, d)))";
     // For a tiny negative `a` the subtraction rounds to 1, and the hardware's fract stays below 1.
     add_minus_floor: inexact "fadd(a, fneg(ffloor(a))) => ffract(a)";
     add_minus_fract: finite "fadd(a, fneg(ffract(a))) => ffloor(a)";

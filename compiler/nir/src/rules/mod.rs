@@ -95,6 +95,8 @@ pub enum Condition {
     Fusable,
     /// It is no constant.
     Varying,
+    /// It is no product of floats, nor the negation of one.
+    NoProduct,
     /// A positive power of two.
     Pow2,
     /// The negative of a power of two.

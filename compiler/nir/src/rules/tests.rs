@@ -289,8 +289,10 @@ fn may_hold(func: &Function, condition: Condition, src: Src) -> bool {
 #[test]
 fn every_rule_keeps_its_promise() {
     use lowering::*;
-    let optimising = [float::RULES, integer::RULES, logic::RULES, late::CHAINS, late::FUSION, late::RULES];
-    let lowering = [FLOAT, BLEND, TURNS, FRACT_TURNS, CENTERED_TURNS, CENTERED_RADIANS, INT64, OTHER];
+    let optimising =
+        [float::RULES, integer::RULES, logic::RULES, late::CHAINS, late::FUSION, late::RULES];
+    let lowering =
+        [FLOAT, BLEND, TURNS, FRACT_TURNS, CENTERED_TURNS, CENTERED_RADIANS, INT64, OTHER];
     let problem = |rule: &'static Rule| match check(rule) {
         Ok(compared) if compared >= 10 => None,
         Ok(compared) => Some(format!("{}: only {compared} cases fit", rule.text)),

@@ -102,14 +102,7 @@ impl Translator<'_, '_> {
         let mut arguments = Vec::new();
         let mut result = None;
         if let Some(ty) = self.result_type(inst)? {
-            let shape = ty.shape();
             let variable = Pointer::to_variable(self.local("return_tmp".into(), ty));
-            // Otherwise, in a loop, the last call's result would seem to live on until this one
-            // returns.
-            if let Some(shape) = shape {
-                let undefined = self.b.undef(shape);
-                self.store(&variable, &Val::Vector(undefined))?;
-            }
             arguments.push(self.deref(&variable)?);
             result = Some(variable);
         }

@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Translator;
 use super::scope::Local;
 use super::structurize::{Blocks, Condition, Statement, split_blocks, structurize};
-use super::value::Pointer;
+use super::value::{Pointer, Val};
 use crate::Result;
 use crate::module::{Id, Inst, Module, NO_ID};
 
@@ -57,6 +57,7 @@ impl Translator<'_, '_> {
         let mut body =
             Body { blocks, flags: tree.flags, phi_inputs: phi_inputs(insts), result: None };
         let name = function_name(module, id);
+        let returns_early = insts.iter().filter(|inst| inst.op == Op::ReturnValue).count() > 1;
 
         // Only translating shows which values escape their region, so it may take another attempt.
         let mut escaping = FxHashSet::default();
@@ -66,6 +67,9 @@ impl Translator<'_, '_> {
             self.scope.restart(escaping, length);
             self.b.at(header.span);
             body.result = self.result_type(&header)?.map(|ty| self.add_reference(ty));
+            if returns_early && let Some(result) = &body.result {
+                self.forget_result(&header, result)?;
+            }
             for parameter in insts.iter().take_while(|inst| inst.op != Op::Label) {
                 if parameter.op == Op::FunctionParameter {
                     self.add_parameter(parameter).map_err(|error| error.at(parameter.span))?;
@@ -79,6 +83,14 @@ impl Translator<'_, '_> {
         }
         let placeholder = Builder::new(Function::default(), self.shader.trace.clone());
         Ok(std::mem::replace(&mut self.b, placeholder).finish())
+    }
+
+    /// Lowering puts the later `return`s under a flag. In a loop, the last call's result would then
+    /// seem to live on until this one has its own, unless it is made undefined first.
+    fn forget_result(&mut self, header: &Inst, result: &Pointer) -> Result<()> {
+        let Some(shape) = self.value_type(header.ty)?.shape() else { return Ok(()) };
+        let undefined = self.b.undef(shape);
+        self.store(result, &Val::Vector(undefined))
     }
 
     /// With `ends_function`, a return at the end needs no jump.

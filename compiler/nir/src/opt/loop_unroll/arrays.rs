@@ -50,7 +50,11 @@ pub fn byte_offset(instr: &Instr) -> Option<Src> {
 }
 
 /// The term of an offset that multiplies a counter by a stride, and that stride.
-pub fn scaled_counter(func: &Function, analysis: &LoopAnalysis, offset: Src) -> Option<(Value, u64)> {
+pub fn scaled_counter(
+    func: &Function,
+    analysis: &LoopAnalysis,
+    offset: Src,
+) -> Option<(Value, u64)> {
     find_term(func, offset, OFFSET_DEPTH, &|term| {
         let instr = &func[term];
         let op = instr.alu().filter(|op| matches!(op, AluOp::Ishl | AluOp::Imul))?;
@@ -60,7 +64,12 @@ pub fn scaled_counter(func: &Function, analysis: &LoopAnalysis, offset: Src) -> 
     })
 }
 
-fn find_term<T>(func: &Function, sum: Src, depth: u32, test: &impl Fn(Value) -> Option<T>) -> Option<T> {
+fn find_term<T>(
+    func: &Function,
+    sum: Src,
+    depth: u32,
+    test: &impl Fn(Value) -> Option<T>,
+) -> Option<T> {
     let instr = &func[sum.value];
     if instr.alu() == Some(AluOp::Iadd) && depth > 0 {
         return instr.srcs.iter().find_map(|&term| find_term(func, term, depth - 1, test));
@@ -85,10 +94,12 @@ pub fn buffer_array_length(
     };
     let (_, stride) = scaled_counter(func, analysis, byte_offset(access)?)?;
     let buffers = variables.iter().map(|(_, variable)| variable);
-    buffers.filter(|it| it.mode == mode && it.binding_ref() == indices.binding_ref()).find_map(|it| {
-        let (_, contents) = descriptor_arrays(it);
-        length_at(&contents, indices.base.checked_sub(it.offset)?, stride)
-    })
+    buffers.filter(|it| it.mode == mode && it.binding_ref() == indices.binding_ref()).find_map(
+        |it| {
+            let (_, contents) = descriptor_arrays(it);
+            length_at(&contents, indices.base.checked_sub(it.offset)?, stride)
+        },
+    )
 }
 
 /// The length of the array with this stride that holds byte `offset` of a value of type `ty`.

@@ -59,7 +59,8 @@ impl Body {
             body.has_slow_load |= is_slow_load(func, instr);
             body.indexes_interface |= indexes_interface(instr, analysis);
             body.local_arrays.extend(arrays::local_walk(func, variables, analysis, value));
-            body.buffer_arrays.extend(arrays::buffer_array_length(func, variables, analysis, instr));
+            body.buffer_arrays
+                .extend(arrays::buffer_array_length(func, variables, analysis, instr));
         }
         let paid = values.iter().filter(|value| !free.contains(value));
         body.cost = paid.map(|&value| cost(func, options, &func[value])).sum();

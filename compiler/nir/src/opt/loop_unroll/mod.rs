@@ -29,7 +29,9 @@ use super::dead_cf::unwrap_loop;
 use crate::analysis::trip_count::leaving_side;
 use crate::edit::{Cloner, jumps, simplify_constructs};
 use crate::pass::{Context, Outcome, Pass};
-use crate::{Builder, Hint, Intrinsic, Jump, Loop, Node, Op, Region, Shader, Shape, Src, Srcs, Value};
+use crate::{
+    Builder, Hint, Intrinsic, Jump, Loop, Node, Op, Region, Shader, Shape, Src, Srcs, Value,
+};
 
 pub static PASS: Pass = Pass::new(
     pass!(

@@ -43,7 +43,7 @@ pub enum Reason {
 impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(match self {
-            Reason::Marked => "[[dont_unroll]] says so, or it is what unrolling has left over",
+            Reason::Marked => "it is marked [[dont_unroll]]",
             Reason::TangledExit => "it has an exit that is more than a plain `if (c) break`",
             Reason::ManyExits => "it has too many other exits",
             Reason::UnknownCount => "the trip count is unknown",
@@ -78,7 +78,10 @@ impl Plan {
     pub fn remark(&self, repeat: &Loop) -> String {
         let count = self.full_iterations;
         let Ending::Leave { terminator } = self.ending else {
-            return format!("unrolled {count} times, for the length of the array that it indexes");
+            return format!(
+                "unrolled {count} times, the length of an array that it indexes; \
+                 a loop marked [[dont_unroll]] does any more"
+            );
         };
         // With its test at the bottom, the loop does all its work in the last iteration too.
         let times = count + u32::from(terminator + 1 == repeat.body.nodes.len());

@@ -26,7 +26,9 @@ use crate::analysis::address::{Address, Space};
 use crate::analysis::divergence;
 use crate::edit::{Change, rewrite};
 use crate::pass::{Context, Outcome, Pass};
-use crate::{AluOp, Builder, Indices, InstrId, Intrinsic, Op, Shader, Shape, Src, Srcs, VEC4_BYTES, Value};
+use crate::{
+    AluOp, Builder, Indices, InstrId, Intrinsic, Op, Shader, Shape, Src, Srcs, VEC4_BYTES, Value,
+};
 
 pub static PASS: Pass = Pass::new(
     pass!(

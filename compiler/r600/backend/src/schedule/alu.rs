@@ -118,7 +118,12 @@ impl Scheduler<'_> {
             let instr = &self.instrs[node];
             let takes_several_slots = matches!(instr.op, Op::Dot | Op::Interpolate(..) | Op::Cube);
             let uniforms = instr.srcs.iter().filter(|src| matches!(src.value, Value::Uniform(_)));
-            let gain = uniforms.count() + usize::from(!self.pressure.grows(instr));
+            // Part of a vector takes no GPR of its own.
+            let joins_vector = instr.dst().is_some_and(|dst| self.regs.is_bundled(dst));
+            let gain =
+                uniforms.count() as isize + isize::from(joins_vector) - self.pressure.growth(instr);
+            // The gain, or the loss, counts again for each group that the instruction has waited.
+            let gain = gain * (self.ready.groups_waited(node, self.groups) + 1) as isize;
             Reverse((instr.pops_lds_result(), takes_several_slots, gain))
         });
         candidates

@@ -67,6 +67,11 @@ impl Ready {
         (self.remaining > 0).then_some(self.oldest)
     }
 
+    /// How many groups have been made since the instruction became ready.
+    pub fn groups_waited(&self, node: NodeId, groups: u32) -> u32 {
+        groups - self.status[node].ready_since
+    }
+
     pub fn first_of(&self, class: Class) -> Option<NodeId> {
         self.by_class[class as usize].first().copied()
     }

@@ -142,23 +142,11 @@ impl Selector<'_> {
         }
     }
 
-    /// A conversion that drops the fraction.
+    /// A conversion that drops the fraction. Like Mesa, this truncates even what is whole already.
     fn float_to_integer(&mut self, conversion: AluOp, src: nir::Src) -> Src {
-        let producer = &self.function[self.function.chase(src).value];
         let mut float = self.src(src);
-        match producer.alu() {
-            Some(Nir::Ffloor)
-                if conversion == AluOp::FltToInt
-                    && AluOp::FltToIntFloor.exists_on(self.out.chip()) =>
-            {
-                return self.out.alu(AluOp::FltToIntFloor, &[self.src(producer.srcs[0])]);
-            }
-            // A whole number converts alike however the chip rounds.
-            Some(Nir::Ffloor | Nir::Fceil | Nir::Ftrunc | Nir::FroundEven) => {}
-            _ if self.out.chip().truncate_before_conversion => {
-                float = self.out.alu(AluOp::Trunc, &[float])
-            }
-            _ => {}
+        if self.out.chip().truncate_before_conversion {
+            float = self.out.alu(AluOp::Trunc, &[float]);
         }
         self.out.alu(conversion, &[float])
     }

@@ -49,7 +49,8 @@ pub(super) fn gain_a_wave(program: &mut Program, live: &mut Liveness) -> bool {
     *live = Liveness::new(program);
     if fits && let Some(id) = busiest {
         let after = live.peak.vgprs;
-        let remark = || format!("reordered to need {after} VGPRs, not {}, for one more wave", limit.vgprs);
+        let remark =
+            || format!("reordered to need {after} VGPRs, not {}, for one more wave", limit.vgprs);
         program.trace.remark(id, remark);
     }
     fits
@@ -69,8 +70,9 @@ fn vgprs_for_another_wave(program: &Program, needed: i32) -> Option<i32> {
 /// Whether `moved` may change places with its neighbour, given that neither reads the other's
 /// results.
 fn may_pass(moved: &Instruction, neighbour: &Instruction) -> bool {
-    let bounds_block =
-        neighbour.is_phi() || neighbour.is(Pseudo::LogicalEnd) || neighbour.definitions.is_empty() && neighbour.opcode().is_none();
+    let bounds_block = neighbour.is_phi()
+        || neighbour.is(Pseudo::LogicalEnd)
+        || neighbour.definitions.is_empty() && neighbour.opcode().is_none();
     !bounds_block && !is_fence(neighbour) && !must_keep_order(neighbour, moved)
 }
 
