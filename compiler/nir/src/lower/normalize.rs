@@ -8,7 +8,7 @@
 //! break  // the end of a loop's body
 //! =>
 //! @store_ssbo
-//! if %133 (true) {
+//! if %197 (true) {
 //!     break
 //! } else {
 //! }
