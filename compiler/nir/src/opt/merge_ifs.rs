@@ -18,7 +18,7 @@ use rustc_hash::FxHashMap;
 
 use crate::edit::{edit_main, simplify_constructs};
 use crate::pass::{Context, Outcome, Pass};
-use crate::{Builder, If, Jump, Node, Op, Region, Shader, Src, Value};
+use crate::{Builder, If, Node, Op, Region, Shader, Src, Value};
 
 pub static PASS: Pass = Pass::new(
     pass!(
@@ -27,6 +27,9 @@ pub static PASS: Pass = Pass::new(
     ),
     run,
 );
+
+/// Each merge looks at all the phis gathered so far, so a limit keeps a long run of `if`s linear.
+const MAX_PHIS: usize = 256;
 
 fn run(shader: &mut Shader, _: &Context) -> Outcome {
     if !shader.main().body.has_control_flow() {
@@ -74,10 +77,10 @@ fn push_merged(b: &mut Builder, mut second: Box<If>) -> bool {
 }
 
 fn can_merge(first: &If, second: &If) -> bool {
-    let stays = |side: &Region| !side.has_jump(Jump::Break) && !side.has_jump(Jump::Continue);
     first.condition == second.condition
         && first.hint == second.hint
-        && first.sides().into_iter().chain(second.sides()).all(stays)
+        && first.phis.len() <= MAX_PHIS
+        && first.sides().into_iter().chain(second.sides()).all(Region::falls_through)
 }
 
 /// Replaces the uses of a condition within the `if` that tests it.

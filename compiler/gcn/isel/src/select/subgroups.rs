@@ -66,7 +66,7 @@ impl Selector<'_> {
         }))
     }
 
-    /// For a shuffle in which each lane reads its own number with some low bits flipped, those bits.
+    /// If each lane reads the lane with its own number but for some low bits, those bits.
     fn flipped_lane_bits(&self, call: Call) -> Option<u16> {
         let function = self.function;
         let lane = &function[function.chase(*call.instr.srcs.get(1)?).value];

@@ -27,7 +27,7 @@ use core_session::pass;
 use self::plan::{Decision, Ending, Plan, Planner};
 use super::dead_cf::unwrap_loop;
 use crate::analysis::trip_count::leaving_side;
-use crate::edit::{Cloner, jumps, simplify_constructs};
+use crate::edit::{Cloner, edit_main, jumps, rewrite_constructs};
 use crate::pass::{Context, Outcome, Pass};
 use crate::{
     Builder, Hint, Intrinsic, Jump, Loop, Node, Op, Region, Shader, Shape, Src, Srcs, Value,
@@ -45,28 +45,27 @@ fn run(shader: &mut Shader, context: &Context) -> Outcome {
     if !shader.main().body.has_control_flow() {
         return Ok(false);
     }
-    let variables = shader.variables.clone();
-    let mut planner = Planner::new(shader.main(), &variables, context.options);
-    let mut cloner = Cloner::default();
-    Ok(simplify_constructs(shader, |b, node| {
-        let Node::Loop(repeat) = node else {
-            b.nodes.push(node);
-            return false;
-        };
-        match planner.decide(b, &repeat) {
-            Decision::Unroll(plan) => {
-                b.trace.remark(repeat.id, || plan.remark(&repeat));
-                unroll(b, &mut cloner, *repeat, &plan);
-                return true;
+    let mut changed = false;
+    edit_main(shader, |b, shader, body| {
+        let mut planner = Planner::new(&b.func, body, &shader.variables, context.options);
+        let mut cloner = Cloner::default();
+        rewrite_constructs(b, body, &mut |b, node| {
+            let Node::Loop(repeat) = node else { return b.nodes.push(node) };
+            match planner.decide(b, &repeat) {
+                Decision::Unroll(plan) => {
+                    b.trace.remark(repeat.id, || plan.remark(&repeat));
+                    unroll(b, &mut cloner, *repeat, &plan);
+                    changed = true;
+                }
+                Decision::Keep(reason) => {
+                    b.trace.remark(repeat.id, || format!("not unrolled: {reason}"));
+                    b.nodes.push(Node::Loop(repeat));
+                }
+                Decision::Wait => b.nodes.push(Node::Loop(repeat)),
             }
-            Decision::Keep(reason) => {
-                b.trace.remark(repeat.id, || format!("not unrolled: {reason}"))
-            }
-            Decision::Wait => {}
-        }
-        b.nodes.push(Node::Loop(repeat));
-        false
-    }))
+        });
+    });
+    Ok(changed)
 }
 
 /// The copies go in a loop that runs once, so that any other `break` still has somewhere to go.

@@ -5,8 +5,8 @@
 //!
 //! - Only innermost loops are unrolled. Not even `[[unroll]]` copies a loop that holds another.
 //! - Besides the exit that gives the trip count there may be one more, but not two.
-//! - The iterations, and their cost together, must be within limits. `[[unroll]]` lifts both. A loop
-//!   that walks a whole local array may cost more, since that array can then live in registers.
+//! - The iterations, and their cost together, must be within limits. `[[unroll]]` lifts both. A
+//!   loop that walks a whole local array may cost more, since that can then live in registers.
 //! - A loop of unknown length that walks an array is guessed to run to the array's end.
 
 use std::fmt;
@@ -14,7 +14,7 @@ use std::fmt;
 use super::body::Body;
 use crate::analysis::trip_count::{LoopAnalysis, Terminator, Trips, leaving_side};
 use crate::{
-    Builder, CompilerOptions, Function, Hint, Loop, Node, Op, Src, Value, Variables, limits,
+    Builder, CompilerOptions, Function, Hint, Loop, Node, Op, Region, Src, Value, Variables, limits,
 };
 
 /// The cost that unrolling may produce, for each iteration that the options allow.
@@ -102,12 +102,17 @@ pub struct Planner<'a> {
 }
 
 impl<'a> Planner<'a> {
-    pub fn new(func: &Function, variables: &'a Variables, options: &'a CompilerOptions) -> Self {
+    pub fn new(
+        func: &Function,
+        body: &Region,
+        variables: &'a Variables,
+        options: &'a CompilerOptions,
+    ) -> Self {
         Planner {
             options,
             variables,
             old_values: func.instrs.len(),
-            shader_size: func.body.instruction_count(),
+            shader_size: body.instruction_count(),
             is_waiting: false,
         }
     }
