@@ -37,8 +37,8 @@ use crate::{
 pub static PASS: Pass = Pass::new(
     pass!(
         "lower_local_arrays",
-        "Turns dynamically indexed local arrays into ifs and selects if small, and into constant data \
-         or scratch memory if not."
+        "Turns dynamically indexed local arrays into ifs and selects if small, and into \
+         constant data or scratch memory if not."
     ),
     run,
 );
