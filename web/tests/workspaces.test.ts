@@ -6,7 +6,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { ROOT, sees, until, type Visitor } from "./harness.ts";
 import { LOG } from "./sample-log.ts";
-import { visitInBoth } from "./suite.ts";
+import { visit, visitInBoth } from "./suite.ts";
 import { columns, jsonOf, linkTo, marked, source } from "./wire.ts";
 
 async function kept(user: Visitor, count: number): Promise<string[]> {
@@ -257,9 +257,11 @@ visitInBoth(
     await user.page.keyboard.press("Escape");
     await until(() => user.page.evaluate("JSON.stringify(history.state).includes('at a time')"));
     const writes = await user.page.evaluate<number[]>("writes");
-    const afterBurst = writes.slice(15);
+    // On a slow machine the 30 seconds of one burst pass, and another may start.
+    const since = (index: number, back: number) =>
+      (writes[index] ?? 0) - (writes[index - back] ?? -Infinity);
     assert.ok(
-      afterBurst.every((time, index) => index === 0 || time - (afterBurst[index - 1] ?? 0) > 300),
+      writes.every((_, index) => since(index, 15) > 29_000 || since(index, 1) > 300),
       String(writes),
     );
     await user.reload();
@@ -271,6 +273,31 @@ visitInBoth(
   },
   { isOnPage: false },
 );
+
+visit("a tab that is hidden, or nearly left, still loses its stale link", async (user) => {
+  const leave = [
+    `Object.defineProperty(document, "hidden", { value: true, configurable: true });
+    document.dispatchEvent(new Event("visibilitychange")); void delete document.hidden;`,
+    `void window.dispatchEvent(new Event("beforeunload"));`,
+  ];
+  const address = () => user.page.evaluate<string>("location.href");
+  // With this clock all writes fall into one burst, so the later ones wait.
+  await user.page.evaluate("void (performance.now = () => 1e6)");
+  for (let round = 0; round < 8; round++) {
+    await user.share();
+    await user.page.getByLabel("Wave32").click();
+  }
+  for (const event of leave) {
+    const link = await user.share();
+    await until(async () => (await address()) === link);
+    await user.page.evaluate(`(async () => {
+      [...document.querySelectorAll("label")].find((it) => it.innerText.includes("Wave32")).click();
+      await new Promise((done) => setTimeout(done));
+      if (!location.hash) throw new Error("the write did not wait");
+      ${event} })()`);
+    await until(async () => (await address()) === user.home);
+  }
+});
 
 visitInBoth(
   "a log is stored once, however much is typed beside it, and unloading it can be undone",

@@ -8,6 +8,8 @@ const WINDOW_MS = 30_000;
 /** So this many are made at once, and further ones with a gap between them. */
 const BURST = 15;
 const LEAST_GAP_MS = 400;
+/** A page that is still there so long after it was to be left has been told to stay. */
+const STAYED_MS = 5000;
 
 interface State {
   id: string;
@@ -16,7 +18,7 @@ interface State {
 
 /** When the latest changes were made. */
 let writes: number[] = [];
-let waiting: { state: State; address: string; timer: number } | undefined;
+let waiting: { state: State; address: string; timer: number; isHeld?: true } | undefined;
 
 export function state(): State | undefined {
   const found = history.state as State | string | null;
@@ -85,10 +87,21 @@ function writeWaiting(): void {
   forgetWaiting();
 }
 
-/** A reload that is under way gets the entry's state only if the address stays as it is. */
+/** A hidden tab may never run a timer again. */
+export function beforeHiding(): void {
+  if (!waiting?.isHeld) writeWaiting();
+}
+
+/**
+ * A reload that is under way gets the entry's state only if the address stays as it is. So the
+ * state is written now, and the address is held back.
+ */
 export function beforeLeaving(): void {
   const change = pending();
-  if (change) replace(change.state, location.href);
+  if (!change) return;
+  replace(change.state, location.href);
+  if (change.address === location.href) return;
+  waiting = { ...change, isHeld: true, timer: window.setTimeout(writeWaiting, STAYED_MS) };
 }
 
 function forgetWaiting(): void {

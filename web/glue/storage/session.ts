@@ -213,7 +213,9 @@ export function saveNow(): boolean {
 
 window.addEventListener("pagehide", saveNow);
 document.addEventListener("visibilitychange", () => {
-  if (document.hidden) saveNow();
+  if (!document.hidden) return;
+  address.beforeHiding();
+  saveNow();
 });
 window.addEventListener("beforeunload", (event) => {
   if (!saveNow()) event.preventDefault();
