@@ -79,6 +79,8 @@ visit("each WGSL entry point can be picked, whichever is compiled", async (user)
   const kernel = (name: string, value: string) =>
     `@compute @workgroup_size(1) fn ${name}() { o = ${value}; }\n`;
   const head = "override n: u32;\n@group(0) @binding(0) var<storage, read_write> o: u32;\n";
+  // Only the fast worker has WGSL.
+  await user.warmUp();
   await user.paste(head + kernel("a", "n") + kernel("b", "0x222") + kernel("c", "0x333"));
   await user.settle("error");
   for (const [name, constant] of [

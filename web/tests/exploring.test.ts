@@ -69,10 +69,11 @@ visit("a pass shows the example that opens its file, and links to that file", as
 
   await user.pick(pane, "Pass", "opt_dce");
   await sees(link, "dce.rs");
-  assert.notDeepEqual(
-    await explanation.locator(".excerpt").first().locator("code").allTextContents(),
-    before,
-  );
+  // While the other file is being fetched there is no example at all.
+  await until(async () => {
+    const lines = await explanation.locator(".excerpt").first().locator("code").allTextContents();
+    return lines.length > 0 && String(lines) !== String(before);
+  });
 });
 
 visit("the site has the source of every pass on a timeline", async (user) => {

@@ -253,9 +253,13 @@ export class Visitor {
   /** Picks the option that starts with `text` in the drop-down list with this label. */
   async pick(within: Locator | Page, label: string, text: string, state = "ready"): Promise<void> {
     const list = within.getByLabel(label, { exact: true });
-    const options = await list.locator("option").allTextContents();
-    const index = options.findIndex((option) => option.startsWith(text));
-    assert.ok(index >= 0, `${label} has no ${text} among ${options.join(", ")}`);
+    // Some options come with a worker's answer.
+    let index = -1;
+    await until(async () => {
+      const options = await list.locator("option").allTextContents();
+      index = options.findIndex((option) => option.startsWith(text));
+      return index >= 0;
+    }, `${label} has no ${text}`);
     await list.selectOption({ index });
     await this.settle(state);
   }
@@ -313,9 +317,12 @@ export class Visitor {
   }
 }
 
-export async function until(isTrue: () => Promise<boolean>): Promise<void> {
+export async function until(
+  isTrue: () => Promise<boolean>,
+  failure = `never came true: ${String(isTrue)}`,
+): Promise<void> {
   for (const deadline = Date.now() + PATIENCE_MS; !(await isTrue());) {
-    assert.ok(Date.now() < deadline, `never came true: ${String(isTrue)}`);
+    assert.ok(Date.now() < deadline, failure);
     await new Promise((wake) => setTimeout(wake, 50));
   }
 }

@@ -33,6 +33,9 @@ visit(
         user.home,
       ).trim(),
     );
+    // Only the fragment of the address changes, so the old workspace is there until this one opens.
+    await sees(user.pane("source").locator(".tabs"), "blur.frag");
+    await user.settle();
     assert.equal(await user.page.locator("[data-pane]").count(), 5);
     assert.equal(await user.page.locator(".notice").count(), 0);
 
@@ -88,7 +91,9 @@ visit("a link restores the view, the selection and the note", async (user, arriv
   await (await user.menu("Share")).getByLabel("Note").fill("Look at the end");
 
   const reader = await arrive();
-  await reader.go(await user.page.getByLabel("Link", { exact: true }).inputValue());
+  const link = () => user.page.getByLabel("Link", { exact: true }).inputValue();
+  await until(async () => jsonOf(await link()).includes("Look at the end"));
+  await reader.go(await link());
   assert.equal(await reader.pane("clauses").count(), 0);
   assert.equal(
     await reader.copy("nir"),
@@ -188,7 +193,7 @@ visit("typing survives a reload, a link, and back and forward", async (user) => 
   assert.match(await user.copy("source"), /mine.*\/\/ last/s);
 
   await user.go(link);
-  assert.doesNotMatch(await user.copy("source"), /mine/);
+  await until(async () => !(await user.copy("source")).includes("mine"));
   await user.edit("0.1", "0.1 /* theirs */");
   await user.page.goBack();
   await sees(user.pane("source"), "mine");

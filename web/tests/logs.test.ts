@@ -69,6 +69,7 @@ visit(
     assert.equal(await reader.pane("log").getByLabel("List the driver's own").count(), 0);
     await reader.press(reader.pane("log"), "Open its SPIR-V as source");
     await sees(reader.pane("source"), "OpEntryPoint");
+    await reader.settle();
     assert.match(await reader.copy("isa"), /s_endpgm/);
   },
 );
