@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use core_pipeline::{Family, Part, Stage};
 use core_session::{IrKind, PassRef};
 use core_source::Span;
-use run_data::Watch;
+use run_data::{FileLine, Painted, Watch};
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
 
@@ -23,6 +23,8 @@ pub struct View {
     pub selection: Option<Span>,
     /// The pixel or invocation that the debugger follows.
     pub watch: Option<Watch>,
+    /// The source lines at which debuggers stop.
+    pub breakpoints: Vec<FileLine>,
     /// Leaves out the page's own bars, for a frame in another page.
     pub embed: bool,
 }
@@ -46,6 +48,7 @@ impl View {
             extra: None,
             selection: None,
             watch: None,
+            breakpoints: Vec::new(),
             embed: false,
         }
     }
@@ -266,12 +269,16 @@ impl Default for Camera {
 pub struct Debugging {
     /// How many steps have run.
     pub steps: u32,
+    /// How many pieces of source lines have, if the debugger came here by way of the source.
+    pub visits: Option<u32>,
     /// The watched invocation's lane when unset.
     pub lane: Option<u8>,
     /// By executable and byte offset.
     pub breakpoints: Vec<(Part, u32)>,
     /// Shows registers as bits instead of numbers.
     pub hex: bool,
+    /// The variable that is shown as a picture.
+    pub painted: Option<Painted>,
 }
 
 impl Default for Pane {

@@ -1,5 +1,6 @@
 //! Running things through the driver: tests, previews, the debugger, bisection, reduction and export.
 
+mod debugger;
 mod export;
 mod limits;
 mod preview;

@@ -55,26 +55,6 @@ fn a_dispatch_shows_its_buffers() {
 }
 
 #[test]
-fn the_debugger_records_the_watched_wave() {
-    for target in [Target::Gfx900, Target::Cypress] {
-        let debugged = debug(
-            &RunRequest { target, ..request("a.comp", DOUBLING) },
-            Watch::Invocation([2, 0, 0]),
-        );
-        let trace = debugged.trace.unwrap();
-        let holds_result = |write: &&Write| write.values.get(usize::from(trace.lane)) == Some(&16);
-        assert!(
-            trace.registers_after(trace.steps.len()).iter().flatten().any(holds_result),
-            "{target}"
-        );
-        let pixel =
-            debug(&RunRequest { target, ..request("a.frag", GRADIENT) }, Watch::Pixel([5, 7]));
-        assert_eq!(pixel.trace.unwrap().steps[0].part, Part::Stage(Stage::Fragment));
-    }
-    assert!(debug(&request("a.frag", GRADIENT), Watch::Pixel([99, 99])).trace.is_none());
-}
-
-#[test]
 fn only_a_clock_follows_the_time_and_an_initialiser_of_zero_holds() {
     let names = [
         "iTime",
@@ -106,6 +86,8 @@ fn a_pixel_of_a_compute_shader_leads_to_the_invocation_that_wrote_it() {
         layout(local_size_x = 100) in;
         layout(set = 0, binding = 0, rgba8) uniform image2D picture;
         void main() { int id = int(gl_GlobalInvocationID.x); imageStore(picture, ivec2(id % 10, id / 10), vec4(1)); }";
-    let writer = |pixel| debug(&request("a.comp", text), Watch::Pixel(pixel)).writer;
+    let writer = |pixel| {
+        debug(&request("a.comp", text), Watch::Pixel(pixel)).ok()?.seek(&Seek::default()).writer
+    };
     assert_eq!([writer([3, 8]), writer([20, 20])], [Some([83, 0, 0]), None]);
 }

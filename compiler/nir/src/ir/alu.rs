@@ -256,7 +256,7 @@ impl AluOp {
     }
 
     /// Whether it computes nothing, and only hands on components of its sources.
-    pub(crate) fn is_copy(self) -> bool {
+    pub fn is_copy(self) -> bool {
         self == AluOp::Mov || self.is_vec()
     }
 

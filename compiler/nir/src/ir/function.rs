@@ -2,6 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
+use core_source::Span;
 use cranelift_entity::{EntityRef, SecondaryMap, entity_impl};
 
 use crate::{
@@ -35,6 +36,21 @@ impl Param {
     }
 }
 
+/// What the source calls something that is no variable in NIR.
+#[derive(Clone, Debug)]
+pub struct SourceName {
+    pub name: String,
+    pub span: Option<Span>,
+    pub of: Named,
+}
+
+#[derive(Clone, Debug)]
+pub enum Named {
+    /// What the parameter with this index points at.
+    Reference(u32),
+    Value(Src, Type),
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Function {
     pub name: String,
@@ -44,6 +60,9 @@ pub struct Function {
     /// count.
     pub instrs: Vec<Instr>,
     pub body: Region,
+    /// Empty unless the trace wants names. They hold for the front end's output, and no pass keeps
+    /// them up to date.
+    pub names: Vec<SourceName>,
 }
 
 impl Function {

@@ -17,6 +17,7 @@
 //! %23 = fsqrt %18
 //! ```
 
+use core_listing::CopyOf;
 use core_session::pass;
 
 use super::dead_cf::unwrap_loop;
@@ -178,11 +179,14 @@ impl Unroller<'_> {
                 for (&phi, &value) in repeat.header_phis.iter().zip(&incoming) {
                     cloner.values.set(&b.func, phi, value);
                 }
+                let first_id = b.trace.next_id();
                 cloner.nodes(b, before_test);
                 if iteration < count.full_iterations {
                     cloner.nodes(b, after_test);
                     incoming = cloner.srcs(&repeat.body.exit.args);
                 }
+                let copy = CopyOf::Iteration { repeat: repeat.id, number: iteration };
+                b.trace.note_copy(first_id, copy);
             }
             cloner.nodes(b, &leaving.nodes);
             b.end_with(cloner.exit(b, &leaving.exit));

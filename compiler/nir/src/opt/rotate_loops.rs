@@ -19,6 +19,7 @@
 //! }
 //! ```
 
+use core_listing::CopyOf;
 use core_session::pass;
 use rustc_hash::FxHashMap;
 
@@ -103,6 +104,7 @@ fn rotate(b: &mut Builder, repeat: &mut Loop, test: usize) {
     let Node::If(mut branch) = repeat.body.nodes.remove(test) else {
         unreachable!("the test is an if")
     };
+    let first_id = b.trace.next_id();
     for position in 0..test {
         let Node::Instr(value) = repeat.body.nodes[position] else {
             unreachable!("only arithmetic precedes the test")
@@ -116,6 +118,7 @@ fn rotate(b: &mut Builder, repeat: &mut Loop, test: usize) {
         next.insert(value, Src::new(copy, 4));
         repeat.body.nodes.push(Node::Instr(copy));
     }
+    b.trace.note_copy(first_id, CopyOf::LaterIterations(repeat.id));
     advance(&next, &mut branch.condition);
     for side in branch.sides_mut() {
         for arg in &mut side.exit.args {

@@ -12,9 +12,9 @@ use compile::Linked;
 use core_pipeline::{Executable, Options, Part, PipelineState, Stage};
 use core_session::{Event, IrKind, PassRef, PassRole, Session};
 use core_source::Diagnostic;
-use nir::{Mode, Shader};
+use nir::Shader;
 use run_data::{Finding, Symptom};
-use runner::{Built, Subject};
+use runner::{Built, Subject, place_variables};
 use sim::{Program, Result};
 use sim_nir::RunOptions;
 
@@ -238,28 +238,4 @@ impl Recorder {
         }
         (first, snapshots)
     }
-}
-
-/// Gives the variables of an early form the places that they have after linking. Tells whether
-/// every resource has one: samplers inside structures have none, since linking takes them out.
-fn place_variables(early: &mut Shader, linked: &Shader) -> bool {
-    for (id, var) in early.variables.iter_mut() {
-        match var.mode {
-            // The user's own inputs and outputs have had their locations since the front end.
-            Mode::ShaderIn | Mode::ShaderOut if var.name.contains("gl_") => {
-                let candidates = linked.variables.with_mode(var.mode);
-                let namesakes: Vec<_> = candidates.filter(|(_, it)| it.name == var.name).collect();
-                if let [(_, placed)] = namesakes[..] {
-                    var.location = placed.location;
-                }
-            }
-            Mode::Uniform | Mode::Ubo | Mode::Ssbo | Mode::PushConst => {
-                if let Some(placed) = linked.variables.get(id) {
-                    *var = placed.clone();
-                }
-            }
-            _ => {}
-        }
-    }
-    linked.variables.with_mode(Mode::Uniform).all(|(id, _)| early.variables.get(id).is_some())
 }

@@ -4,6 +4,7 @@
 //! on nothing that compiles or runs.
 
 mod bisection;
+mod debugging;
 mod goal;
 mod preview;
 mod reduction;
@@ -12,9 +13,13 @@ mod sameness;
 mod wave;
 
 pub use bisection::{Bisection, Difference, Finding, Symptom, Verdict};
+pub use debugging::{
+    Cursor, Debugged, Declaration, Direction, FileLine, Moment, Move, Painted, Painting, Register,
+    Seek, Variable,
+};
 pub use goal::{Address, Counter, Goal, Runs};
 pub use preview::{BufferRow, BufferTable, Outcome, Picture, Preview, ProbeResult, Uniform};
 pub use reduction::{Predicate, Reduction};
 pub use request::{Inputs, RunRequest};
 pub use sameness::{Dispatch, Divergence, Likeness, SameRequest, Sameness, SourceLine, Variant};
-pub use wave::{Debugged, Step, Watch, WaveTrace, Write};
+pub use wave::{Counts, Step, Watch, WaveTrace, Write};

@@ -5,6 +5,7 @@
 //! it runs on: the commands of a `.shader_test`, or else a made-up scene.
 
 mod debugger;
+mod early;
 mod fixed_function;
 mod preview;
 mod stand_in;
@@ -12,7 +13,8 @@ mod subject;
 mod test;
 mod workload;
 
-pub use debugger::debug;
+pub use debugger::{Debugger, debug, paint};
+pub use early::place_variables;
 pub use preview::Previewer;
 pub use subject::{Built, Subject, check_first_stage};
 pub use test::run_test;

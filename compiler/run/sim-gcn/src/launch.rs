@@ -189,7 +189,9 @@ impl<'a, 'p> Gpu<'a, 'p> {
             wave.scratch_base = Scalar::from(scratch + u64::from(scratch_offset));
         }
         if let Some(thread) = launch.watched.filter(|thread| thread / program.wave_size == index) {
-            wave.trace = Some(WaveTrace::new(program.wave_size as u8, (thread - first) as u8));
+            let mut trace = WaveTrace::new(program.wave_size as u8, (thread - first) as u8);
+            trace.goal = self.context.goal.clone();
+            wave.trace = Some(trace);
             wave.record(&written, false);
         }
         Ok(())

@@ -10,6 +10,8 @@ use std::ops::Range;
 use core_listing::InstrId;
 use nir::{AluOp, AtomicOp, BindingRef, Interpolation, Intrinsic, Tex, TexSrc};
 
+use crate::execute::Probe;
+
 pub type Reg = u32;
 
 /// Holds 0 in all lanes.
@@ -219,6 +221,10 @@ pub enum Step {
     Atomic(Place, Atomic),
     /// Makes private words undefined.
     Forget(Range<u32>),
+    /// Does so in the inactive lanes too. Only the debugger's code has it, and `Site`.
+    Clear(Range<u32>),
+    /// Marks the start of the [`Site`](crate::Site) with this index.
+    Site(u32),
     BufferSize {
         dst: Reg,
         buffer: DescriptorRef,
@@ -288,4 +294,5 @@ pub struct Bytecode {
     pub has_barrier: bool,
     /// It writes a buffer or an image.
     pub writes_memory: bool,
+    pub probe: Option<Probe>,
 }

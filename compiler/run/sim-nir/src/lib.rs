@@ -18,6 +18,7 @@ mod alignment;
 mod bytecode;
 mod evidence;
 mod execute;
+mod inspection;
 mod interface;
 mod options;
 mod stages;
@@ -25,6 +26,9 @@ mod translate;
 
 pub use alignment::can_follow;
 pub use evidence::{Address, Evidence, Invocation, ShadedPixel, Store};
-pub use execute::rounding_error;
+pub use execute::{Register, rounding_error};
+pub use inspection::{
+    Inspection, Observer, Operation, Outline, Producers, Row, Scope, ScopeKind, Site,
+};
 pub use options::{Perturb, PerturbLevel, RunOptions};
 pub use stages::{Interpreter, fragment_inputs, fragment_traits};

@@ -3,6 +3,8 @@
 
 use nir::{AluOp, BaseType, Dim, Function, Instr, Op, Shader, TexOp, TexSrc, Value};
 
+use crate::inspection::Inspection;
+
 /// The options of a run. The default is a plain run.
 #[derive(Clone, Copy, Default)]
 pub struct RunOptions<'a> {
@@ -15,6 +17,7 @@ pub struct RunOptions<'a> {
     /// Stages as they were before the last pass. Where the pass only rounds differently, their
     /// values are taken.
     pub follows: &'a [&'a Shader],
+    pub inspection: Option<&'a Inspection<'a>>,
 }
 
 /// Asks for a perturbed run: one that takes liberties, to find the results that can't be relied

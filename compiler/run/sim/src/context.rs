@@ -2,7 +2,7 @@
 //! recording.
 
 use core_source::{Diagnostic, Severity};
-use run_data::WaveTrace;
+use run_data::{Goal, WaveTrace};
 
 use crate::{Budget, Resources, Watch};
 
@@ -44,6 +44,8 @@ pub struct Context {
     /// Whoever compares results may reset it.
     pub tally: Tally,
     pub watch: Option<Watch>,
+    /// An engine gives it to the watched wave's trace, before that wave's first step.
+    pub goal: Goal,
     /// Where an engine leaves the watched wave, also when an error ends it. A later wave replaces
     /// it.
     pub trace: Option<WaveTrace>,

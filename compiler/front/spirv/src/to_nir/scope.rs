@@ -133,11 +133,33 @@ impl Translator<'_, '_> {
             }
             _ => {}
         }
+        if self.shader.trace.wants_names() {
+            self.keep_name(inst, &value)?;
+        }
         if self.scope.escaping.contains(&inst.result) {
             let variable = self.escape_variable(inst)?;
             self.store(&variable, &value)?;
         }
         self.scope.set(inst.result, value);
+        Ok(())
+    }
+
+    /// For the debugger, which shows parameters and named results as it does variables.
+    fn keep_name(&mut self, inst: &Inst, value: &Val) -> Result<()> {
+        let name = self.module.name((inst.result, None));
+        let func = &self.b.func;
+        let of = match value {
+            _ if name.is_empty() => return Ok(()),
+            // A swizzle of an older value has no instruction to say when it is defined.
+            Val::Vector(src) if src.value.index() + 1 == func.instrs.len() => {
+                nir::Named::Value(*src, self.value_type(inst.ty)?)
+            }
+            _ if inst.op == Op::FunctionParameter => {
+                nir::Named::Reference(func.params.len() as u32 - 1)
+            }
+            _ => return Ok(()),
+        };
+        self.b.func.names.push(nir::SourceName { name, span: inst.span, of });
         Ok(())
     }
 

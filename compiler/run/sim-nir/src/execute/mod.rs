@@ -13,6 +13,7 @@ mod precision;
 mod register;
 mod sync_point;
 mod texture;
+mod tracer;
 
 use std::cell::RefCell;
 
@@ -24,12 +25,14 @@ use sim::{Context, Primitive, Quad, Result, Work};
 pub use arithmetic::weights_for;
 pub use precision::rounding_error;
 pub use register::{MAX_LANES, Register};
+pub use tracer::{Probe, Producer};
 
 use crate::Perturb;
 use crate::bytecode::*;
 use crate::evidence::{Address, Evidence, Invocation, Store};
 use crate::interface::Word;
 use perturb::Perturbation;
+use tracer::Tracer;
 
 /// The lanes that an open construct has set aside.
 #[derive(Clone, Copy, Default)]
@@ -85,6 +88,8 @@ pub struct Wave {
     frames: Vec<Frame>,
     /// The position of the next step.
     next: usize,
+    /// Set while the debugger looks on.
+    tracer: Option<Box<Tracer>>,
 }
 
 impl Wave {
@@ -110,6 +115,7 @@ impl Wave {
             width: 0,
             frames: vec![Frame::default(); code.frame_count],
             next: 0,
+            tracer: None,
         }
     }
 
@@ -169,6 +175,7 @@ impl Wave {
                     // A wave that is done stays so, however often it is run.
                     if stop == Stop::Done {
                         machine.wave.next = at;
+                        machine.wave.end_tracing(code);
                     }
                     machine.spend(at)?;
                     return Ok(stop);
@@ -182,6 +189,7 @@ impl Wave {
                 }
                 ref step => machine.step(step),
             }
+            machine.wave.trace(code, at);
         }
     }
 
@@ -375,6 +383,11 @@ impl Machine<'_, '_> {
             Step::Store { src, ref place, bytes } => self.store(src, place, bytes),
             Step::Atomic(ref place, ref atomic) => self.atomic(place, atomic),
             Step::Forget(ref words) => self.wave.forget(words.start as usize..words.end as usize),
+            Step::Clear(ref words) => {
+                for word in &mut self.wave.private[words.start as usize..words.end as usize] {
+                    word.poison = u64::MAX;
+                }
+            }
             Step::BufferSize { dst, buffer } => self.buffer_size(dst, buffer),
             Step::Barycentrics { dst, offset, interpolation } => {
                 self.barycentrics(dst, offset, interpolation)
@@ -392,7 +405,7 @@ impl Machine<'_, '_> {
             Step::Ballot { dst, condition } => self.wave.ballot(dst, condition),
             Step::Shuffle { dst, src, lane } => self.wave.shuffle(dst, src, lane),
             Step::Scan { op, bits, reach, dst, src } => self.scan(op, bits, reach, dst, src),
-            Step::Control(_) | Step::Stop(_) => {}
+            Step::Control(_) | Step::Stop(_) | Step::Site(_) => {}
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use core_source::Diagnostic;
 use nir::Intrinsic;
-use sim::{Context, Result};
+use sim::{Context, Result, Watch};
 
 use super::{Executor, Setup, scalar};
 use crate::bytecode::Stop;
@@ -56,6 +56,9 @@ impl Executor {
                     other => return setup.system_value(other, lane),
                 };
                 Some([x, y, z, 0])
+            });
+            wave.identify(&self.code, |lane| {
+                Some(Watch::Invocation(global_id(group, first + lane)))
             });
         };
         // Without a barrier each wave runs to its end, so one set of registers serves them all.

@@ -174,6 +174,11 @@ impl Executor {
                 let quad = &quads[lane / 4];
                 setup.pixel_value(value, &primitives[quad.primitive as usize], quad, lane)
             });
+            self.wave.identify(&self.code, |lane| {
+                let quad = &quads[lane / 4];
+                let is_covered = quad.coverage >> (lane % 4) & 1 == 1;
+                is_covered.then(|| sim::Watch::Pixel(quad.pixel(lane % 4)))
+            });
             self.wave.live = 0;
             for (quad, first_lane) in quads.iter().zip((0..).step_by(4)) {
                 self.wave.live |= u64::from(quad.coverage) << first_lane;

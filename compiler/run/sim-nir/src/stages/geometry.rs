@@ -1,6 +1,6 @@
 //! The vertex and geometry stages, and the hand-over to the rasteriser.
 
-use core_pipeline::{ScalarKind, Slot};
+use core_pipeline::{ScalarKind, Slot, Stage};
 use core_source::Diagnostic;
 use nir::Intrinsic;
 use sim::mask::lanes;
@@ -147,6 +147,12 @@ impl Setup {
 }
 
 impl Executor {
+    /// Tells the debugger that the wave runs its stage's invocations from `first` on.
+    pub(super) fn identify_in_order(&mut self, stage: Stage, first: u32) {
+        let invocation = |lane| Some(sim::Watch::Vertex { stage, index: first + lane as u32 });
+        self.wave.identify(&self.code, invocation);
+    }
+
     /// The vertex stage.
     pub(super) fn run_vertices(
         &mut self,
@@ -171,6 +177,7 @@ impl Executor {
                 Intrinsic::LoadVertexId => scalar(first + lane as u32),
                 other => setup.draw_value(draw, other, lane),
             });
+            self.identify_in_order(Stage::Vertex, first - draw.vertex_ids.start);
             self.wave.finish(&self.code, &mut setup.environment(&self.trace, &inputs, context))?;
             stream.records.extend((0..count).flat_map(|lane| self.wave.record(lane, words)));
             stream.check_size(setup, draw, context)?;
@@ -202,7 +209,8 @@ impl Executor {
             }
         }
 
-        for batch in invocations.chunks(setup.wave_size) {
+        let firsts = (0..).step_by(setup.wave_size);
+        for (batch, first_invocation) in invocations.chunks(setup.wave_size).zip(firsts) {
             let mut inputs = Vec::new();
             for (lane, invocation) in batch.iter().enumerate() {
                 let start = inputs.len();
@@ -216,6 +224,7 @@ impl Executor {
                 Intrinsic::LoadInvocationId => scalar(batch[lane].instance),
                 other => setup.draw_value(draw, other, lane),
             });
+            self.identify_in_order(Stage::Geometry, first_invocation);
             let outputs = self.emit(setup, &inputs, batch.len(), context)?;
             for (mut emitted, invocation) in outputs.into_iter().zip(batch) {
                 // The end of the shader ends its last strip.

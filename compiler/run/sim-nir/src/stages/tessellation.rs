@@ -125,6 +125,7 @@ impl Executor {
         self.wave.launch(&self.code, count, |value, lane| {
             patch.system_value(setup, value.intrinsic, lane)
         });
+        self.identify_in_order(Stage::TessControl, patch.id * count as u32);
         let mut environment = Environment {
             shared: &mut outputs,
             ..setup.environment(&self.trace, &patch.records, context)

@@ -76,8 +76,13 @@ impl<'a> Translator<'a> {
         let outer_registers = self.scoped.len();
         let outer_estimates = self.estimates.count();
         let mut skips = Vec::new();
+        let is_loop = targets.innermost.is_some_and(|(_, it)| std::ptr::eq(&it.body, region));
+        self.enter_scope(region, is_loop)?;
         for node in &region.nodes {
             match node {
+                Node::Instr(value) if self.inspector.is_some() => {
+                    self.inspected_instruction(*value)?
+                }
                 Node::Instr(value) => self.instruction(*value)?,
                 Node::If(branch) => self.branch(branch, targets)?,
                 Node::Loop(repeat) => self.repeat(repeat)?,
@@ -90,7 +95,11 @@ impl<'a> Translator<'a> {
                 return Err(self.too_large("many instructions"));
             }
         }
+        if let Some(jump) = region.exit.id {
+            self.enter_line(jump);
+        }
         self.exit(region, targets)?;
+        self.leave_scope();
         for skip in skips {
             self.patch_jump(skip);
         }
@@ -155,6 +164,7 @@ impl<'a> Translator<'a> {
 
     fn branch(&mut self, branch: &'a If, targets: Targets<'a>) -> Result<()> {
         self.id = branch.id;
+        self.enter_line(branch.id);
         self.define_phis(&branch.phis);
         let frame = self.open_frame()?;
         let condition = self.word(branch.condition);

@@ -196,6 +196,16 @@ impl Translator<'_> {
 
     fn load_deref(&mut self, instr: &Instr) -> Result<Vec<Scalar>> {
         let pointer = self.pointer(instr.srcs[0])?;
+        Ok(self.load_pointer(&pointer, instr.shape, named(instr, "offset")))
+    }
+
+    /// A fragment shader's input is interpolated, at `offset` from the pixel's centre.
+    pub(super) fn load_pointer(
+        &mut self,
+        pointer: &Pointer,
+        shape: Shape,
+        offset: Option<Src>,
+    ) -> Vec<Scalar> {
         let var = &self.shader.variables[pointer.var];
         let is_interpolated = self.shader.stage() == Stage::Fragment
             && pointer.place.space == Space::Input
@@ -203,11 +213,11 @@ impl Translator<'_> {
             && matches!(pointer.ty, Type::Vector(scalar, _) if scalar.base == BaseType::Float)
             && !var.per_vertex;
         if !is_interpolated {
-            return Ok(self.load_all(pointer.components(), instr.shape));
+            return self.load_all(pointer.components(), shape);
         }
-        let barycentrics = self.barycentrics(var.interpolation, named(instr, "offset"));
-        let interpolate = |(place, _)| self.interpolate(place, barycentrics, instr.shape.bits);
-        Ok(pointer.components().map(interpolate).collect())
+        let barycentrics = self.barycentrics(var.interpolation, offset);
+        let interpolate = |(place, _)| self.interpolate(place, barycentrics, shape.bits);
+        pointer.components().map(interpolate).collect()
     }
 
     /// With one sample in a pixel, the centroid and the sample are its centre.

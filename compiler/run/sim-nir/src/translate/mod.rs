@@ -6,8 +6,11 @@
 
 mod control;
 mod cross_lane;
+mod declarations;
+mod inspect;
 mod intrinsic;
 mod pointer;
+mod rows;
 mod sync_point;
 mod texture;
 
@@ -23,6 +26,7 @@ use crate::alignment::Alignment;
 use crate::bytecode::*;
 use crate::interface::Interface;
 use crate::options::RunOptions;
+use inspect::Inspector;
 use pointer::Pointer;
 use sync_point::Estimates;
 
@@ -36,8 +40,10 @@ pub fn translate(
     let shader = alignment.as_ref().map_or(shader, |alignment| &alignment.shader);
     let mut translator = Translator::new(shader, interface, run_options, alignment.as_ref());
     translator.initialise_globals()?;
+    translator.declare_globals()?;
     translator.call(shader.main(), Vec::new())?;
     translator.emit(Step::Stop(Stop::Done));
+    translator.code.probe = translator.inspector.map(|inspector| inspector.probe);
     Ok(translator.code)
 }
 
@@ -66,6 +72,7 @@ struct Translator<'a> {
     run_options: RunOptions<'a>,
     alignment: Option<&'a Alignment<'a>>,
     estimates: Estimates,
+    inspector: Option<Inspector<'a>>,
     function: &'a Function,
     activation: Activation,
     code: Bytecode,
@@ -107,12 +114,14 @@ impl<'a> Translator<'a> {
             fuses_interpolation: run_options.fuses_interpolation,
             ..Bytecode::default()
         };
+        let inspection = run_options.inspection.filter(|it| it.stage == shader.stage());
         Self {
             shader,
             interface,
             run_options,
             alignment,
             estimates: Estimates::default(),
+            inspector: inspection.map(|inspection| Inspector::new(shader, inspection)),
             function: shader.main(),
             activation: Activation::default(),
             code,
@@ -149,6 +158,9 @@ impl<'a> Translator<'a> {
         };
         let interpolates = matches!(step, Step::Interpolate { .. });
         self.code.is_left_to_hardware.push(self.is_left_to_hardware || interpolates);
+        if let Some(inspector) = &mut self.inspector {
+            inspector.note_step(&step, self.code.steps.len());
+        }
         self.code.steps.push(step);
         self.code.ids.push(self.id);
         self.code.steps.len() - 1
@@ -164,6 +176,9 @@ impl<'a> Translator<'a> {
     fn register(&mut self) -> Reg {
         let register = self.free.pop().unwrap_or_else(|| self.lasting_register());
         self.scoped.push(register);
+        if let Some(inspector) = &mut self.inspector {
+            inspector.note_register(register);
+        }
         register
     }
 

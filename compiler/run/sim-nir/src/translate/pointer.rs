@@ -84,7 +84,7 @@ impl Pointer {
 }
 
 /// The size of a type with [`Packing::Words`].
-fn packed_bytes(ty: &Type) -> u32 {
+pub fn packed_bytes(ty: &Type) -> u32 {
     match ty {
         Type::Vector(scalar, _) | Type::Matrix { scalar, .. } => {
             scalar.bytes().max(4) * ty.scalar_count()
@@ -169,7 +169,7 @@ impl Translator<'_> {
         if in_range { index } else { self.compute(|dst| Step::Index { dst, src: index, length }) }
     }
 
-    fn variable(&mut self, id: VarId) -> Result<Pointer> {
+    pub(super) fn variable(&mut self, id: VarId) -> Result<Pointer> {
         let var = &self.shader.variables[id];
         let (place, packing) = match var.mode {
             Mode::ShaderIn | Mode::ShaderOut => {
@@ -223,7 +223,7 @@ impl Translator<'_> {
         Ok(Place::at(space, base))
     }
 
-    fn field(&self, parent: Pointer, field: u32) -> Result<Pointer> {
+    pub(super) fn field(&self, parent: Pointer, field: u32) -> Result<Pointer> {
         let Type::Struct(structure) = &parent.ty else {
             return Err(self.invalid("a field of something that has none"));
         };
@@ -237,7 +237,7 @@ impl Translator<'_> {
     }
 
     /// An element of an array, a column of a matrix or a component of a vector.
-    fn element(&mut self, parent: Pointer, index: Reg) -> Result<Pointer> {
+    pub(super) fn element(&mut self, parent: Pointer, index: Reg) -> Result<Pointer> {
         let Some(ty) = parent.ty.child(0) else {
             return Err(self.invalid("an element of something that has none"));
         };

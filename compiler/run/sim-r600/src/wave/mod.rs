@@ -134,6 +134,9 @@ impl<'a> Wave<'a> {
 
     /// Runs until the program ends or waits at a barrier.
     pub fn resume(&mut self, env: &mut Environment<'a>) -> Result<Status> {
+        if let Some(trace) = &mut self.trace {
+            trace.goal.clone_from(&env.context.goal);
+        }
         let status = self.run_control_flow(env);
         if !matches!(status, Ok(Status::AtBarrier)) && self.trace.is_some() {
             env.context.trace = self.trace.take();
