@@ -5,7 +5,7 @@ import { RangeSet, StateEffect, StateField } from "@codemirror/state";
 import { Decoration, EditorView, GutterMarker, gutter } from "@codemirror/view";
 
 /** A set of ranges that the page replaces as a whole, and that follows edits in between. */
-function replaceable<Value extends Decoration | GutterMarker>() {
+export function replaceable<Value extends Decoration | GutterMarker>() {
   const replace = StateEffect.define<RangeSet<Value>>();
   const field = StateField.define<RangeSet<Value>>({
     create: () => RangeSet.empty as RangeSet<Value>,

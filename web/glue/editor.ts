@@ -26,6 +26,7 @@ import {
   lineNumbers,
 } from "@codemirror/view";
 import { StyleModule } from "style-mod";
+import * as debugging from "./editor-debugging.ts";
 import {
   marks,
   pressure,
@@ -71,7 +72,7 @@ interface Handlers {
 const handlers = new WeakMap<EditorView, Handlers>();
 
 const extensions = [
-  [lineNumbers(), highlightActiveLine(), marks, language.of(SHADING)],
+  [debugging.extension, lineNumbers(), highlightActiveLine(), marks, language.of(SHADING)],
   [
     history(),
     search({ top: true }),
@@ -154,6 +155,7 @@ export class Editor {
         view.update(transactions);
         states.set(this.file, view.state);
       }
+      if (edit) debugging.reportMovedBreakpoints(view);
     };
     this.view = new EditorView({ parent, extensions, dispatchTransactions });
     handlers.set(this.view, { hover, paste });
@@ -241,6 +243,26 @@ export class Editor {
       .map(([line, registers]) => new PressureMarker(registers).range(doc.line(line).from));
     if (markers.length + this.view.state.field(pressure.field).size === 0) return;
     this.view.dispatch({ effects: pressure.replace.of(RangeSet.of<GutterMarker>(markers, true)) });
+  }
+
+  connectDebugger(
+    describe: debugging.Handlers["describe"],
+    setBreakpoints: debugging.Handlers["setBreakpoints"],
+  ): void {
+    debugging.handlers.set(this.view, { describe, setBreakpoints });
+  }
+
+  /** Takes line numbers from 1. */
+  showDebugging(isOpen: boolean, line: number | undefined, breakpoints: Uint32Array): void {
+    debugging.show(this.view, isOpen, line, breakpoints);
+  }
+
+  revealCurrentLine(): void {
+    // By the next frame the editor has turned to the line's file, and marked it.
+    requestAnimationFrame(() => {
+      const start = debugging.currentLineStart(this.view.state);
+      if (start !== undefined) this.scrollTo(start);
+    });
   }
 
   reveal(offset: number, moveCursor: boolean): void {

@@ -94,15 +94,15 @@ visit(
 
     const registers = () => debug.locator("tbody").innerText();
     const before = await registers();
-    await user.press(debug, "Step");
+    await user.press(debug, "Step an instruction");
     await sees(debug.locator("tr.added"), /^v\d+0\.\d+/);
-    await user.press(debug, "Back");
-    assert.equal(await registers(), before);
+    await user.press(debug, "Back an instruction");
+    await until(async () => (await registers()) === before);
 
     await user.press(debug, "Run to a breakpoint");
     await sees(debug.locator(".row.current"), "s_endpgm");
     await user.press(debug, "Run back to a breakpoint");
-    assert.equal(await registers(), before);
+    await until(async () => (await registers()) === before);
   },
 );
 
@@ -122,6 +122,7 @@ visit(
       await listing.press(key);
     await sees(debug.locator(".count"), /^1 \//);
     await debug.locator(".lanes i").nth(9).click();
+    await sees(debug.locator("td.chosen"), /^9$/);
     await user.press(debug, "float");
 
     const reader = await arrive();
@@ -193,6 +194,17 @@ visit("reducing keeps a pattern or a compiler error, and can be stopped", async 
   await sees(triage.locator(".reduction"), /→ \d lines.*done.*frost/s);
 
   await user.write(example("temple.frag"));
+  // A quick machine would be done before Stop is pressed, so a job with progress loses its end.
+  for (const worker of user.page.workers()) {
+    await worker.evaluate(`{
+      const post = self.postMessage.bind(self);
+      let hasProgress = false;
+      self.postMessage = (message, ...rest) => {
+        hasProgress ||= message.isLast === false;
+        if (!(hasProgress && message.isLast)) post(message, ...rest);
+      };
+    } void 0`);
+  }
   await reduce("keep text in the isa", "v_sqrt_f32", "ready");
   await sees(triage.locator(".reduction"), "attempts");
   await user.press(triage, "Stop");

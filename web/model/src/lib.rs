@@ -18,6 +18,7 @@ pub mod protocol;
 pub mod script;
 mod shared;
 pub mod text;
+pub mod variables;
 mod wire;
 
 pub use lazy::{Lazy, Payload, pack_with_payload, unpack_with_payload};

@@ -6,7 +6,10 @@ use core_session::{IrKind, PassRef};
 use core_source::{Diagnostic, FileId, Source, SourceFile};
 use link::{Baseline, Presentation, Variant};
 use request::{PassDescription, Report, TargetReport};
-use run_data::{Bisection, Debugged, Predicate, Preview, Reduction, RunRequest, Watch};
+use run_data::{
+    Bisection, Debugged, Declaration, Painted, Painting, Predicate, Preview, Reduction, RunRequest,
+    Seek, Watch,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::lazy_listing::{Flag, LazyListing, Verdict};
@@ -23,7 +26,8 @@ pub enum Job {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub enum RunJob {
     Preview(RunRequest),
-    Debug(RunRequest, Watch),
+    Debug(DebugJob),
+    Paint(RunRequest, Painted),
     Verify(RunRequest),
     Reduce(RunRequest, Predicate),
     ExportShaderTest(RunRequest),
@@ -39,8 +43,8 @@ pub enum RunJob {
 pub enum Reply {
     Explored(Box<Answer>),
     Previewed(Shared<Preview>),
-    /// With the ISA of every executable.
-    Debugged(Shared<Debugged>, Vec<Shared<LazyListing>>),
+    Debugged(Shared<Debugged>, Option<DebuggedCode>),
+    Painted(Shared<Painting>),
     Verified(Shared<Bisection>),
     Reduced(Shared<Reduction>),
     /// Names and contents.
@@ -49,6 +53,23 @@ pub enum Reply {
     OpenedLog(SourceFile),
     ReadLog(Shared<LogAnswer>),
     Refused(Diagnostic),
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct DebugJob {
+    pub request: RunRequest,
+    pub watch: Watch,
+    pub seek: Seek,
+    /// The page lacks this wave's [`DebuggedCode`].
+    pub wants_code: bool,
+}
+
+/// What stays the same from one moment of a wave to the next.
+#[derive(Serialize, Deserialize)]
+pub struct DebuggedCode {
+    /// The ISA of every executable.
+    pub listings: Vec<Shared<LazyListing>>,
+    pub declarations: Shared<Vec<Declaration>>,
 }
 
 /// All that the open panes need from the compiler.

@@ -29,6 +29,12 @@ extern "C" {
     pub fn show_related(this: &Editor, ranges: Vec<u32>);
     #[wasm_bindgen(method, js_name = showPressure)]
     pub fn show_pressure(this: &Editor, counts: Vec<u32>);
+    #[wasm_bindgen(method, js_name = connectDebugger)]
+    pub fn connect_debugger(this: &Editor, describe: JsValue, set_breakpoints: JsValue);
+    #[wasm_bindgen(method, js_name = showDebugging)]
+    pub fn show_debugging(this: &Editor, is_open: bool, line: Option<u32>, breakpoints: Vec<u32>);
+    #[wasm_bindgen(method, js_name = revealCurrentLine)]
+    pub fn reveal_current_line(this: &Editor);
     #[wasm_bindgen(method)]
     pub fn reveal(this: &Editor, offset: u32, move_cursor: bool);
     #[wasm_bindgen(method)]

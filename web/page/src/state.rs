@@ -15,6 +15,7 @@ use crate::file_keys::FileKeys;
 use crate::focus::Focus;
 use crate::host;
 use crate::notices::Notice;
+use crate::panes::InSource;
 use crate::previous_edit::PreviousEdit;
 use crate::storage::SaveStatus;
 
@@ -71,6 +72,8 @@ pub struct App {
     // What passes between panes, and what the user is told
     pub hovered: RwSignal<Option<Focus>>,
     pub selected: RwSignal<Option<Focus>>,
+    /// Where a debugger pane stands, for the editor to show.
+    pub debugged: RwSignal<Option<InSource>>,
     /// Asks the editor to put its cursor here.
     pub destination: RwSignal<Option<Span>>,
     /// What a lesson points at, until a pane has looked for it.
@@ -117,6 +120,7 @@ impl App {
             verdict: RwSignal::default(),
             hovered: RwSignal::default(),
             selected: RwSignal::default(),
+            debugged: RwSignal::default(),
             destination: RwSignal::default(),
             expectation: RwSignal::default(),
             notices: RwSignal::default(),
@@ -178,6 +182,7 @@ impl App {
         self.compiled.set(None);
         self.verdict.set(None);
         self.expectation.set(None);
+        self.debugged.set(None);
         self.destination.set(None);
         self.tooltip.set(None);
         self.notices.set(Vec::new());

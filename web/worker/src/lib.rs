@@ -5,6 +5,7 @@
 //! reader; it takes over once it has loaded.
 
 mod compare;
+mod debug;
 mod explore;
 mod lint;
 mod log;

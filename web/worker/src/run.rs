@@ -6,14 +6,14 @@ use core_session::IrKind;
 use core_source::{Diagnostic, Source, SourceFile};
 use link::Variant;
 use model::Shared;
-use model::lazy_listing::{LazyListing, name_parts};
+use model::lazy_listing::name_parts;
 use model::protocol::{Reply, RunJob};
 use request::{DumpRequest, Request};
-use run_data::{Predicate, RunRequest, Watch};
-use shaderscope::run::{Previewer, Reducer, bisect, debug, export_shader_test};
+use run_data::{Predicate, RunRequest};
+use shaderscope::run::{Previewer, Reducer, bisect, export_shader_test};
 use shaderscope::{Content, Dump};
 
-use crate::{Send, log};
+use crate::{Send, debug, log};
 
 /// The page hears of a long job's progress about this often.
 const PROGRESS_MILLISECONDS: f64 = 60.0;
@@ -21,7 +21,10 @@ const PROGRESS_MILLISECONDS: f64 = 60.0;
 pub fn run(job: RunJob, send: Send) -> Result<Reply, Diagnostic> {
     match job {
         RunJob::Preview(request) => preview(&request, send),
-        RunJob::Debug(request, watch) => record_wave(&request, watch),
+        RunJob::Debug(job) => debug::answer(job),
+        RunJob::Paint(request, painted) => {
+            Ok(Reply::Painted(Shared::new(runner::paint(&request, &painted)?)))
+        }
         RunJob::Verify(request) => Ok(Reply::Verified(Shared::new(bisect(&request)?))),
         RunJob::Reduce(request, predicate) => reduce(request, predicate, send),
         RunJob::ExportShaderTest(request) => {
@@ -70,7 +73,7 @@ fn reduce(request: RunRequest, predicate: Predicate, send: Send) -> Result<Reply
 }
 
 /// The listing of every executable.
-fn machine_code(
+pub(crate) fn machine_code(
     sources: &[Source],
     options: &Options,
     target: Target,
@@ -90,15 +93,6 @@ fn machine_code(
         Some(error) if dumps.is_empty() => Err(error),
         _ => Ok(dumps),
     }
-}
-
-fn record_wave(request: &RunRequest, watch: Watch) -> Result<Reply, Diagnostic> {
-    let dumps = machine_code(&request.sources, &request.options, request.target)?;
-    let listing = |dump: Dump| {
-        Shared::new(LazyListing { parts: dump.parts, ..LazyListing::new(&dump.listing) })
-    };
-    let listings = dumps.into_iter().map(listing).collect();
-    Ok(Reply::Debugged(Shared::new(debug(request, watch)), listings))
 }
 
 fn export_assembly(variant: &Variant, target: Target) -> Result<Reply, Diagnostic> {

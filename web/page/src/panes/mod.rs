@@ -20,6 +20,7 @@ use core_pipeline::Family;
 use leptos::prelude::*;
 use link::{Pane, PaneKind};
 
+pub use debugger::editor::InSource;
 pub use lesson::{start_lesson, write_lesson};
 pub use source_settings::entry_point_picker;
 

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use model::figures::register_value;
-use run_data::{WaveTrace, Write as RegisterWrite};
+use run_data::{Moment, Register, Write as RegisterWrite};
 
 use super::Debugger;
 use crate::widgets::{button, number_field};
@@ -14,19 +14,10 @@ const MASKS: [&str; 2] = ["exec", "vcc"];
 const QUAD: usize = 4;
 
 impl Debugger {
-    /// The lane that the user chose, or else that of the watched invocation.
-    fn lane(self) -> usize {
-        let chosen = self.state.read().lane;
-        let lane = self.with_trace(|trace| {
-            chosen.filter(|&lane| lane < trace.wave_size).unwrap_or(trace.lane)
-        });
-        lane.unwrap_or(0).into()
-    }
-
-    pub fn exec_mask(self) -> Option<AnyView> {
-        let exec = self.with_step(|step| step.exec)?;
-        let lanes = self.with_trace(|trace| usize::from(trace.wave_size))?;
-        let chosen = self.lane();
+    pub fn exec_mask(self, moment: &Moment) -> AnyView {
+        let exec = moment.exec;
+        let lanes = usize::from(moment.wave_size);
+        let chosen = usize::from(moment.lane);
         let choose = move |lane: usize| {
             self.pane.change(|pane| pane.debugging.lane = Some(lane.min(lanes - 1) as u8))
         };
@@ -49,36 +40,24 @@ impl Debugger {
             <small>"lane"</small>
             {number_field("Lane".into(), number, move |lane| choose(lane as usize))}
         };
-        Some(mask.into_any())
+        mask.into_any()
     }
 
     /// A table of every register that has been written so far, in the chosen lane's quad.
-    pub fn registers(self, trace: &WaveTrace) -> AnyView {
-        let position = self.position();
-        let chosen = self.lane();
+    pub fn registers(self, moment: &Moment) -> AnyView {
+        let chosen = usize::from(moment.lane);
         let as_floats = !self.state.read().hex;
         let first_of_quad = chosen - chosen % QUAD;
         let quad = first_of_quad..first_of_quad + QUAD;
-        let last_step = position.checked_sub(1).and_then(|last| trace.steps.get(last));
-        let just_written = last_step.map_or(&[][..], |step| &step.writes);
-
-        let all = trace.registers.iter().zip(trace.registers_after(position));
-        let mut written: Vec<_> = all.filter_map(|(name, write)| Some((name, write?))).collect();
-        // Vector registers come first, and by the length of their names `v9` comes before `v10`.
-        written.sort_by_key(|&(name, write)| {
-            (is_scalar(write), name.chars().next(), name.len(), name)
-        });
-
-        let row = |(name, write): (&String, &RegisterWrite)| {
+        let row = |Register { name, contents: write, is_new }: &Register| {
             let lanes = if is_scalar(write) { 0..1 } else { quad.clone() };
             let as_float = as_floats && !MASKS.iter().any(|mask| name.starts_with(mask));
             let cell = |lane: usize| {
                 let is_chosen = lane == chosen && !is_scalar(write);
                 view! { <td class:chosen=is_chosen>{format_value(write, lane, as_float)}</td> }
             };
-            let is_new = just_written.iter().any(|other| other.register == write.register);
             view! {
-                <tr class:added=is_new>
+                <tr class:added=*is_new>
                     <th scope="row">{name.clone()}</th>
                     {lanes.map(cell).collect_view()}
                 </tr>
@@ -91,7 +70,7 @@ impl Debugger {
         view! {
             <table>
                 <thead><tr><th>{switch}</th>{quad.clone().map(heading).collect_view()}</tr></thead>
-                <tbody>{written.into_iter().map(row).collect_view()}</tbody>
+                <tbody>{moment.registers.iter().map(row).collect_view()}</tbody>
             </table>
         }
         .into_any()

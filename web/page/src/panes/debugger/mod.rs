@@ -1,105 +1,124 @@
-//! The wave debugger. The emulator records a whole wave, so stepping either way is only moving
-//! along that record.
+//! The wave debugger: one moment of a wave, in its machine code and in its source.
 
+mod controls;
+pub mod editor;
+mod jobs;
 mod lanes;
+mod painting;
+mod variables;
 mod watch;
 
 use core_pipeline::Part;
-use core_source::Source;
+use core_source::{Source, Span};
 use leptos::prelude::*;
 use link::Debugging;
 use model::Shared;
-use model::breakpoints::{self, Code};
+use model::breakpoints::Code;
 use model::lazy_listing::LazyListing;
-use model::protocol::{Reply, RunJob};
-use model::text::line_at;
-use run_data::{Debugged, Step, Watch, WaveTrace};
+use run_data::{Debugged, Declaration, FileLine, Moment, Move, RunRequest, Watch};
 use web_sys::KeyboardEvent;
 
 use super::viewer::{Gutter, Viewer};
 use super::{Content, Handle};
-use crate::edit::Edit;
 use crate::focus::Focus;
-use crate::widgets::{Icon, button, diagnostic_list, icon_button, source_link};
-use crate::worker::Worker;
+use crate::widgets::{diagnostic_list, source_link};
 
 #[derive(Clone, Copy)]
 struct Debugger {
     pane: Handle,
     state: Memo<Debugging>,
-    record: RwSignal<Shared<Debugged>>,
+    request: Memo<Option<Shared<RunRequest>>>,
+    watch: Memo<Watch>,
+    /// Those whose outcome has yet to be shown.
+    moves: RwSignal<Vec<Move>>,
+    debugged: RwSignal<Shared<Debugged>>,
     /// The last code that was listed, which is what the breakpoints' addresses are in.
     listed: RwSignal<Listed>,
+    /// The variables that show all their lanes.
+    open_rows: RwSignal<Vec<variables::RowKey>>,
+    variables_area: NodeRef<leptos::html::Div>,
 }
 
 #[derive(Clone, Default)]
 struct Listed {
     listings: Vec<Shared<LazyListing>>,
-    sources: Vec<Source>,
+    declarations: Shared<Vec<Declaration>>,
+    sources: Shared<Vec<Source>>,
 }
 
 impl Listed {
+    fn listing(&self, part: Part) -> Option<&Shared<LazyListing>> {
+        self.listings.iter().find(|listing| listing.parts.first() == Some(&part))
+    }
+
     fn code(&self, part: Part) -> Option<Code<'_>> {
-        let listing = self.listings.iter().find(|listing| listing.parts.first() == Some(&part))?;
-        Some(Code { listing, sources: &self.sources })
+        Some(Code { listing: self.listing(part)?, sources: &self.sources })
     }
 }
 
 pub(super) fn content(pane: Handle) -> Content {
     let app = pane.app;
-    let state = pane.watch(|pane| pane.debugging.clone());
-    let this = Debugger { pane, state, record: RwSignal::default(), listed: RwSignal::default() };
-    let watch = Memo::new(move |_| watch::chosen(app));
     let family = pane.watch(|pane| pane.family);
-    // The sources of the job that is under way, which its reply's spans refer to.
-    let running = StoredValue::new(Vec::new());
-    let worker = Worker::runner(app, move |reply| this.receive(reply, running.get_value()));
-    Effect::new(move || {
-        if let Some(request) = app.run_request(family.get()) {
-            running.set_value(request.sources.clone());
-            worker.run(RunJob::Debug(request, watch.get()));
-        }
-    });
+    let this = Debugger {
+        pane,
+        state: pane.watch(|pane| pane.debugging.clone()),
+        request: Memo::new(move |_| app.run_request(family.get()).map(Shared::new)),
+        watch: Memo::new(move |_| watch::chosen(app)),
+        moves: RwSignal::default(),
+        debugged: RwSignal::default(),
+        listed: RwSignal::default(),
+        open_rows: RwSignal::default(),
+        variables_area: NodeRef::new(),
+    };
+    let is_busy = this.start_jobs();
 
     let listing = Memo::new(move |_| {
-        let part = this.with_step(|step| step.part);
-        let listed = this.listed.read();
-        let listing = listed.listings.iter().find(|listing| listing.parts.first() == part.as_ref());
-        listing.cloned().unwrap_or_default()
+        let part = this.with_moment(|moment| moment.address.0);
+        part.and_then(|part| this.listed.read().listing(part).cloned()).unwrap_or_default()
     });
     let viewer = Viewer::new(pane, listing);
     let gutter = this.gutter(viewer);
     let press = move |event: KeyboardEvent| {
+        // A field has its own use for these keys.
         let target = event_target::<web_sys::Element>(&event).tag_name();
-        match event.key().as_str() {
-            // A field has its own use for these keys.
-            _ if target == "INPUT" || target == "SELECT" => {}
-            "ArrowRight" => this.step(1),
-            "ArrowLeft" => this.step(-1),
-            "b" => {
-                if let Some(rows) = viewer.selection.get() {
-                    gutter.toggle.run(rows.start);
-                }
-            }
-            _ => {}
+        if target == "INPUT" || target == "SELECT" {
+            return;
+        }
+        if let Some(step) = controls::move_of_key(&event) {
+            this.make_move(step);
+        } else if let Some(rows) = viewer.selection.get().filter(|_| event.key() == "b") {
+            gutter.toggle.run(rows.start);
         }
     };
     let error = move || {
-        diagnostic_list(app, app.last_good, this.record.get().error.iter().cloned().collect())
+        diagnostic_list(app, app.last_good, this.debugged.get().error.iter().cloned().collect())
     };
     let body = view! {
-        <div class="stack" class:stale=move || app.is_stale() on:keydown=press>
-            <div class="strip">{watch::fields(pane, watch)}</div>
+        <div
+            class="stack debugging"
+            class:stale=move || app.is_stale()
+            aria-busy=move || is_busy.get().to_string()
+            on:keydown=press
+        >
+            <div class="strip">{watch::fields(pane, this.watch)}</div>
             {error}
-            {this.step_controls()}
-            <div class="strip">{move || this.exec_mask()}</div>
-            <div class="strip where">
-                {move || this.source_line(&listing.get(), gutter.current.get())}
-            </div>
-            <div class="split debugger">
+            {this.controls()}
+            <div class="strip">{move || this.with_moment(|moment| this.exec_mask(moment))}</div>
+            <div class="strip where">{move || this.with_moment(|moment| this.place(moment))}</div>
+            <div class="debugger">
+                <div
+                    class="scroll-area variables"
+                    node_ref=this.variables_area
+                    tabindex="0"
+                    role="group"
+                    aria-label="Variables"
+                >
+                    {this.painting()}
+                    <div>{move || this.with_moment(|moment| this.variables(moment))}</div>
+                </div>
                 <div class="stack">{viewer.view_with_gutter(gutter)}</div>
                 <div class="scroll-area" tabindex="0" role="group" aria-label="Registers">
-                    {move || this.with_trace(|trace| this.registers(trace))}
+                    {move || this.with_moment(|moment| this.registers(moment))}
                 </div>
             </div>
         </div>
@@ -108,82 +127,8 @@ pub(super) fn content(pane: Handle) -> Content {
 }
 
 impl Debugger {
-    fn receive(self, reply: Reply, sources: Vec<Source>) {
-        match reply {
-            Reply::Debugged(record, listings) => {
-                let listed = Listed { listings, sources };
-                self.move_breakpoints(&self.listed.get_untracked(), &listed);
-                self.listed.set(listed);
-                // A pixel of a compute shader's image has led to the invocation that wrote it.
-                if let Some(writer) = record.writer {
-                    self.pane.app.view.edit(|view| view.watch = Some(Watch::Invocation(writer)));
-                }
-                self.record.set(record);
-            }
-            Reply::Refused(why) => {
-                self.record.set(Shared::new(Debugged { error: Some(why), ..Debugged::default() }))
-            }
-            _ => {}
-        }
-    }
-
-    fn move_breakpoints(self, old: &Listed, new: &Listed) {
-        // Those that came with the workspace are in the first code.
-        if old.listings.is_empty() {
-            return;
-        }
-        let before = self.state.get_untracked().breakpoints;
-        let follow = |&(part, address): &(Part, u32)| {
-            Some((part, breakpoints::follow(address, &old.code(part)?, &new.code(part)?)?))
-        };
-        let after: Vec<_> = before.iter().filter_map(follow).collect();
-        if after.len() < before.len() {
-            self.pane.app.show_toast("A breakpoint went with its instruction");
-        }
-        self.pane.change(|pane| pane.debugging.breakpoints = after);
-    }
-
-    fn with_trace<T>(self, look: impl FnOnce(&WaveTrace) -> T) -> Option<T> {
-        self.record.get().trace.as_ref().map(look)
-    }
-
-    /// The step that is about to run, or the last one.
-    fn with_step<T>(self, look: impl FnOnce(&Step) -> T) -> Option<T> {
-        self.with_trace(|trace| trace.steps.get(self.position()).or(trace.steps.last()).map(look))?
-    }
-
-    fn len(self) -> usize {
-        self.with_trace(|trace| trace.steps.len()).unwrap_or(0)
-    }
-
-    /// How many steps have run.
-    fn position(self) -> usize {
-        (self.state.read().steps as usize).min(self.len())
-    }
-
-    fn go_to(self, position: usize) {
-        let steps = position.min(self.len()) as u32;
-        self.pane.change(|pane| pane.debugging.steps = steps);
-    }
-
-    fn step(self, by: isize) {
-        self.go_to(self.position().saturating_add_signed(by));
-    }
-
-    /// Goes to the next or the previous breakpoint, or else to that end of the record.
-    fn run(self, is_forward: bool) {
-        let position = self.position();
-        let breakpoints = self.state.get().breakpoints;
-        let is_stop = |step: &Step| breakpoints.contains(&(step.part, step.offset));
-        let stop = self.with_trace(|trace| {
-            let mut stops = (0..trace.steps.len()).filter(|&at| is_stop(&trace.steps[at]));
-            if is_forward {
-                stops.find(|&at| at > position).unwrap_or(trace.steps.len())
-            } else {
-                stops.rfind(|&at| at < position).unwrap_or(0)
-            }
-        });
-        self.go_to(stop.unwrap_or(0));
+    fn with_moment<T>(self, look: impl FnOnce(&Moment) -> T) -> Option<T> {
+        self.debugged.get().moment.as_ref().map(look)
     }
 
     fn gutter(self, viewer: Viewer) -> Gutter {
@@ -191,8 +136,9 @@ impl Debugger {
         let row_at = |listing: &LazyListing, offset| {
             listing.lines().position(|line| line.address_of_words() == Some(offset))
         };
-        let current =
-            Memo::new(move |_| row_at(&listing.get(), self.with_step(|step| step.offset)?));
+        let current = Memo::new(move |_| {
+            row_at(&listing.get(), self.with_moment(|moment| moment.address.1)?)
+        });
         // The current instruction comes into view, and its relatives light up in the other panes.
         Effect::new(move || {
             let Some(row) = current.get() else { return };
@@ -225,42 +171,21 @@ impl Debugger {
         });
     }
 
-    fn step_controls(self) -> AnyView {
-        let count = move || {
-            let is_cut = self.with_trace(|trace| trace.truncated) == Some(true);
-            format!("{} / {}{}", self.position(), self.len(), if is_cut { "+" } else { "" })
-        };
-        let slide = move |event| self.go_to(event_target_value(&event).parse().unwrap_or(0));
-        view! {
-            <div class="strip">
-                {icon_button(Icon::Rewind, "Run back to a breakpoint", move || self.run(false))}
-                {button("Back", move || self.step(-1))} {button("Step", move || self.step(1))}
-                {icon_button(Icon::Play, "Run to a breakpoint", move || self.run(true))}
-                <input
-                    type="range"
-                    aria-label="Steps run"
-                    min="0"
-                    max=move || self.len()
-                    prop:value=move || self.position()
-                    on:input=slide
-                />
-                <small class="count">{count}</small>
-            </div>
-        }
-        .into_any()
+    /// The line that is about to run, and the debugger's remark.
+    fn place(self, moment: &Moment) -> AnyView {
+        let line = moment.line.and_then(|line| self.source_line(line));
+        view! { {line}<small>{moment.remark.clone()}</small> }.into_any()
     }
 
-    fn source_line(self, listing: &LazyListing, row: Option<usize>) -> Option<AnyView> {
-        let origin = listing.origin(row?)?;
-        let Some(&span) = origin.spans.first() else {
-            return origin.reason.as_ref().map(|reason| reason.to_string().into_any());
-        };
+    fn source_line(self, at: FileLine) -> Option<AnyView> {
         let app = self.pane.app;
         let answer = app.last_good.get_untracked();
         let listed = self.listed.read();
-        let file = answer.report.file(&listed.sources, span.file);
-        let text = file.map(|(_, text)| line_at(text, span.start).trim().to_owned());
-        Some(view! { {source_link(app, app.last_good, span)}<code>{text}</code> }.into_any())
+        let (_, text) = answer.report.file(&listed.sources, at.file)?;
+        let mut lines = text.split_inclusive('\n');
+        let start = lines.by_ref().take(at.line as usize - 1).map(str::len).sum();
+        let link = source_link(app, app.last_good, Span::new(at.file, start..start + 1));
+        Some(view! { {link}<code>{lines.next()?.trim().to_owned()}</code> }.into_any())
     }
 }
 

@@ -16,19 +16,21 @@ pub fn chosen(app: App) -> Watch {
     // A pixel of a compute shader's image stands for the invocation that writes it, until that has
     // been found.
     let is_possible = |watch: &Watch| {
-        stages.contains(&stage_of(*watch))
+        stages.contains(&watch.stage())
             || matches!(watch, Watch::Pixel(_)) && stages == [Stage::Compute]
     };
     let chosen = app.view.read().watch.filter(is_possible);
     chosen.unwrap_or_else(|| first_of(app, answer.stage.unwrap_or(Stage::Fragment)))
 }
 
-fn stage_of(watch: Watch) -> Stage {
-    match watch {
-        Watch::Pixel(_) => Stage::Fragment,
-        Watch::Invocation(_) => Stage::Compute,
-        Watch::Vertex { stage, .. } => stage,
-    }
+/// Turns to the start of another invocation's wave.
+pub fn follow(pane: Handle, watch: Watch) {
+    pane.app.view.edit(|view| view.watch = Some(watch));
+    pane.change(|pane| {
+        pane.debugging.steps = 0;
+        pane.debugging.visits = None;
+        pane.debugging.lane = None;
+    });
 }
 
 /// The middle pixel, or the first invocation.
@@ -50,7 +52,7 @@ fn coordinates(watch: &mut Watch) -> &mut [u32] {
 
 pub fn fields(pane: Handle, watch: Memo<Watch>) -> AnyView {
     let app = pane.app;
-    let stage = Memo::new(move |_| stage_of(watch.get()));
+    let stage = Memo::new(move |_| watch.get().stage());
     let stages = move || {
         let label = |stage: Stage| {
             if stage == Stage::Fragment {
@@ -65,13 +67,6 @@ pub fn fields(pane: Handle, watch: Memo<Watch>) -> AnyView {
         }
         stages.into_iter().map(|stage| (stage, label(stage))).collect()
     };
-    let follow = move |watch| {
-        app.view.edit(|view| view.watch = Some(watch));
-        pane.change(|pane| {
-            pane.debugging.steps = 0;
-            pane.debugging.lane = None;
-        });
-    };
     let field = move |axis: usize| {
         let value = Signal::derive(move || {
             coordinates(&mut watch.get()).get(axis).map_or(0.0, |&value| value.into())
@@ -81,7 +76,7 @@ pub fn fields(pane: Handle, watch: Memo<Watch>) -> AnyView {
             if let Some(coordinate) = coordinates(&mut changed).get_mut(axis) {
                 *coordinate = value as u32;
             }
-            follow(changed);
+            follow(pane, changed);
         })
     };
     // Only another stage makes new fields, so typing in one does not take it away.
@@ -90,6 +85,6 @@ pub fn fields(pane: Handle, watch: Memo<Watch>) -> AnyView {
         let mut first = untrack(|| first_of(app, stage));
         (0..coordinates(&mut first).len()).map(field).collect_view()
     };
-    let choose_stage = move |stage| follow(first_of(app, stage));
+    let choose_stage = move |stage| follow(pane, first_of(app, stage));
     (picker("Invocation", stages, move || stage.get(), choose_stage), fields).into_any()
 }
