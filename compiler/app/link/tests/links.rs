@@ -79,14 +79,8 @@ fn elaborate() -> Workspace {
     pane.internal_shaders = true;
     pane.camera = Some(Camera { x: 1.5, y: -2.0, zoom: 0.5 });
     let breakpoints = vec![(Part::Epilog, 4), (Stage::Fragment.into(), 8)];
-    pane.debugging = Debugging {
-        steps: 9,
-        visits: Some(4),
-        lane: Some(3),
-        breakpoints,
-        hex: true,
-        painted: Some(Default::default()),
-    };
+    pane.debugging =
+        Debugging { steps: 9, lane: Some(3), breakpoints, hex: true, ..Debugging::default() };
     let wave32 = Options { wave: Some(32), ..Options::default() };
     workspace.previous_edit = Some(Variant { options: wave32, ..Variant::default() });
     workspace.inputs = Inputs {

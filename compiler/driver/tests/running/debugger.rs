@@ -96,19 +96,21 @@ fn lines_come_in_the_order_of_the_source_both_ways() {
     let rest = [head, "a += id;", head, "a += id;", head, "results[id] = a;"];
     let into = [&[first, call, "uint y = x * 2654435761u;", "return y >> 7;", call], &rest[..]];
     let over = [&[first, call], &rest[..]];
-    let kinds: [(fn(Direction) -> Move, _); 2] =
-        [(Move::Line, into.concat()), (Move::LineOverCalls, over.concat())];
+    let kinds = [
+        ([Forwards, Backwards].map(Move::Line), into.concat()),
+        ([Forwards, Backwards].map(Move::LineOverCalls), over.concat()),
+    ];
     for target in CHIPS {
         let mut session = Session::kernel(SCRAMBLE, body, target);
-        for (step, lines) in &kinds {
+        for ([forwards, backwards], lines) in &kinds {
             for line in lines {
                 assert_eq!(session.line(), *line, "{target}");
-                session.go(step(Forwards));
+                session.go(*forwards);
             }
             assert_eq!(session.moment.cursor.steps, session.moment.length);
             assert_eq!(session.number("a"), scramble(LANE) + 2 * LANE);
             for line in lines.iter().rev() {
-                assert_eq!(session.go(step(Backwards)).line(), *line, "{target}");
+                assert_eq!(session.go(*backwards).line(), *line, "{target}");
             }
         }
     }

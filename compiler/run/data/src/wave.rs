@@ -113,13 +113,16 @@ pub struct WaveTrace {
     /// Of the whole wave, as are `totals`.
     pub length: u32,
     pub totals: Counts,
-    /// Such as `s4`, `v0` or `R1.x`, each with its [`Write::register`].
-    pub registers: HashMap<String, u32>,
+    /// Such as `s4`, `v0` or `R1.x`; [`Write::register`] is an index into these.
+    pub registers: Vec<String>,
+    /// Those in the window.
+    pub steps: Vec<Step>,
+    /// The index of each of `registers`.
+    register_indices: HashMap<String, u32>,
     /// How many of the runs of a [`Goal::LastOf`] have been.
     runs_met: usize,
     checkpoint: Checkpoint,
-    steps: Vec<Step>,
-    /// How many steps and writes those are.
+    /// How many steps and writes the window has.
     entries: usize,
     /// The window is in its place, and later steps are only counted.
     is_closed: bool,
@@ -173,9 +176,10 @@ impl WaveTrace {
             return;
         }
         // Registers are numbered as they are first written.
-        let register = self.registers.get(name).copied().unwrap_or_else(|| {
+        let register = self.register_indices.get(name).copied().unwrap_or_else(|| {
             let next = self.registers.len() as u32;
-            self.registers.insert(name.to_owned(), next);
+            self.registers.push(name.to_owned());
+            self.register_indices.insert(name.to_owned(), next);
             next
         });
         self.write_numbered(register, values, poison);

@@ -77,11 +77,12 @@ pub fn registers_at(tape: &mut Tape, position: u32) -> Vec<Register> {
         last_step.iter().flat_map(|step| &step.writes).map(|write| write.register).collect();
     let trace = tape.at(position);
     let contents = trace.registers_at(position);
-    let register = |(name, &number): (&String, &u32)| {
+    let register = |(name, number): (&String, u32)| {
         let contents = (*contents.get(number as usize)?)?.clone();
         Some(Register { name: name.clone(), contents, is_new: just_written.contains(&number) })
     };
-    let mut registers: Vec<Register> = trace.registers.iter().filter_map(register).collect();
+    let mut registers: Vec<Register> =
+        trace.registers.iter().zip(0..).filter_map(register).collect();
     // Vector registers come first, and by the length of their names `v9` comes before `v10`.
     registers.sort_by_cached_key(|Register { name, contents, .. }| {
         (contents.values.len() == 1, name.chars().next(), name.len(), name.clone())
