@@ -13,12 +13,13 @@
 //! =>
 //! %8 = fsqrt %4
 //! %10 = iadd %5, %9 (0x1)
-//! %16 = ige %10, %6 (0x64)  // the next iteration's test
-//! if %16 {
+//! %17 = ige %10, %16 (0x64)  // the next iteration's test
+//! if %17 {
 //!     break
 //! }
 //! ```
 
+use core_listing::CopyOf;
 use core_session::pass;
 use rustc_hash::FxHashMap;
 
@@ -68,6 +69,14 @@ fn passing_test(func: &Function, repeat: &Loop) -> Option<usize> {
     if !leaving.nodes.is_empty() || !repeat.has_single_back_edge() {
         return None;
     }
+    // A loop that ends in a test of its counter has been rotated already, or was written so.
+    if let Some(Node::If(last)) = repeat.body.nodes.iter().rfind(|node| !is_arithmetic(node))
+        && leaving_side(last).is_some()
+        && first_value(func, repeat, last.condition, CONDITION_DEPTH + 1).is_some()
+        && (test + 1 == repeat.body.nodes.len() || !std::ptr::eq(last, branch))
+    {
+        return None;
+    }
     let first_outcome = first_value(func, repeat, branch.condition, CONDITION_DEPTH)? != 0;
     (first_outcome != leaves_on).then_some(test)
 }
@@ -103,6 +112,7 @@ fn rotate(b: &mut Builder, repeat: &mut Loop, test: usize) {
     let Node::If(mut branch) = repeat.body.nodes.remove(test) else {
         unreachable!("the test is an if")
     };
+    let first_id = b.trace.next_id();
     for position in 0..test {
         let Node::Instr(value) = repeat.body.nodes[position] else {
             unreachable!("only arithmetic precedes the test")
@@ -116,6 +126,7 @@ fn rotate(b: &mut Builder, repeat: &mut Loop, test: usize) {
         next.insert(value, Src::new(copy, 4));
         repeat.body.nodes.push(Node::Instr(copy));
     }
+    b.trace.note_copy(first_id, CopyOf::LaterIterations(repeat.id));
     advance(&next, &mut branch.condition);
     for side in branch.sides_mut() {
         for arg in &mut side.exit.args {

@@ -6,6 +6,7 @@
 mod bisection;
 mod blob;
 mod buffer;
+mod debugging;
 mod goal;
 mod mesh;
 mod number;
@@ -20,6 +21,10 @@ mod wave;
 pub use bisection::{Bisection, Difference, Finding, Symptom, Verdict};
 pub use blob::{Blob, MAX_DATA_BYTES};
 pub use buffer::{BufferContents, BufferFile, BufferInput, BufferSource, Column, Table};
+pub use debugging::{
+    Cursor, Debugged, Declaration, Direction, FileLine, Moment, Move, Painted, Painting, Register,
+    Seek, Variable,
+};
 pub use goal::{Address, Counter, Goal, Runs};
 pub use mesh::{MeshFile, MeshInput, MeshVertex, Orbit};
 pub use number::{Number, NumberType};
@@ -34,4 +39,4 @@ pub use sameness::{Dispatch, Divergence, Likeness, SameRequest, Sameness, Source
 pub use texture::{
     ImageFile, TextureFilter, TextureInput, TextureSource, TextureWrap, channel_number,
 };
-pub use wave::{Debugged, Step, Watch, WaveTrace, Write};
+pub use wave::{Counts, Step, Watch, WaveTrace, Write};

@@ -11,8 +11,6 @@ use crate::{
     TextureSource, channel_number,
 };
 
-pub const MAX_PICTURE_SIDE: u32 = 2048;
-
 /// What to run, and on what.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -70,6 +68,9 @@ impl Default for Inputs {
 
 #[doc(hidden)]
 impl Inputs {
+    /// Of a picture, in pixels.
+    pub const MAX_SIDE: u32 = 2048;
+
     /// The time of the frame that is shown.
     pub fn now(&self) -> f32 {
         self.time + self.playback.frame as f32 / FRAMES_PER_SECOND as f32

@@ -5,6 +5,7 @@
 //! it runs on: the commands of a `.shader_test`, or else a made-up scene.
 
 mod debugger;
+mod early;
 mod feedback;
 mod fixed_function;
 mod interface;
@@ -14,7 +15,8 @@ mod subject;
 mod test;
 mod workload;
 
-pub use debugger::debug;
+pub use debugger::{Debugger, debug, paint};
+pub use early::place_variables;
 pub use interface::Interface;
 pub use preview::Previewer;
 pub use subject::{Built, Subject, check_first_stage};

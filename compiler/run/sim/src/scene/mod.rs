@@ -16,7 +16,7 @@ mod values;
 use core_pipeline::{Api, Binding, DescriptorKind, Pipeline, ScalarKind};
 use core_source::Diagnostic;
 use formats::mesh::Mesh;
-use run_data::{BufferTable, Inputs, MAX_PICTURE_SIDE, Picture, Uniform};
+use run_data::{BufferTable, Inputs, Picture, Uniform};
 use shader_test::Compare;
 
 use crate::raster::{self, RasterState};
@@ -83,9 +83,10 @@ impl Scene {
         toy_buffers: &[Option<Texture>],
         spare: Vec<(Recipe, Texture)>,
     ) -> Result<Self> {
-        if inputs.size.iter().any(|extent| !(1..=MAX_PICTURE_SIDE).contains(extent)) {
+        if inputs.size.iter().any(|extent| !(1..=Inputs::MAX_SIDE).contains(extent)) {
             return Err(Diagnostic::error(format!(
-                "a picture's sides must be from 1 to {MAX_PICTURE_SIDE} pixels"
+                "a picture's sides must be from 1 to {} pixels",
+                Inputs::MAX_SIDE
             )));
         }
         if inputs.workgroups.into_iter().fold(1, u32::saturating_mul) > MAX_WORKGROUPS {
