@@ -2,12 +2,14 @@
 // their job is no longer wanted.
 
 import { loadModule } from "./modules.ts";
+import { handles } from "./storage/data.ts";
 import type { FromWorker, ToWorker } from "./worker.ts";
 
 interface Job {
   number: number;
   /** One for each worker. */
   parts: Uint8Array[];
+  data: Map<string, Blob>;
 }
 
 export class WorkerPool {
@@ -21,6 +23,7 @@ export class WorkerPool {
   private mayPreempt = false;
   private preemptTimer?: number;
   private hangTimer?: number;
+  private data = new Map<string, Blob>();
 
   constructor(
     private readonly module: string,
@@ -32,8 +35,13 @@ export class WorkerPool {
     private readonly onEnd: (job: number, failure: string | undefined) => void,
   ) {}
 
+  /** The jobs that are submitted from now on come with this data. */
+  supply(hashes: string[]): void {
+    this.data = handles(hashes);
+  }
+
   submit(number: number, parts: Uint8Array[]): void {
-    this.waiting = { number, parts };
+    this.waiting = { number, parts, data: this.data };
     if (this.mayPreempt) this.discardWorkers();
     this.startWaitingJob();
   }
@@ -80,10 +88,10 @@ export class WorkerPool {
     );
   }
 
-  private post({ parts }: Job): void {
+  private post({ parts, data }: Job): void {
     this.partsLeft = parts.length;
     for (const [index, job] of parts.entries()) {
-      this.workers[index]?.postMessage({ job } satisfies ToWorker);
+      this.workers[index]?.postMessage({ job, data } satisfies ToWorker);
     }
     this.restartHangTimer();
     this.startPreemptTimer();

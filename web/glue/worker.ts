@@ -2,9 +2,11 @@
 
 /**
  * The first message brings the module, and the address of wasm-bindgen's script for it. The rest
- * bring jobs.
+ * bring jobs, each with the large data that it names, by hash.
  */
-export type ToWorker = { glue: string; module: WebAssembly.Module } | { job: Uint8Array };
+export type ToWorker =
+  | { glue: string; module: WebAssembly.Module }
+  | { job: Uint8Array; data: Map<string, Blob> };
 
 export type FromWorker =
   | { kind: "loaded" }
@@ -17,6 +19,9 @@ interface Bindings {
     job: Uint8Array,
     reply: (bytes: Uint8Array, payload: Uint8Array, isLast: boolean) => void,
   ): void;
+  /** Only the runner has these two, and only its jobs have data. */
+  hold(bytes: Uint8Array): void;
+  release(hash: string): void;
 }
 
 function send(message: FromWorker, transfer: Transferable[] = []): void {
@@ -31,6 +36,19 @@ async function load(glue: string, module: WebAssembly.Module): Promise<Bindings>
 }
 
 let loaded: Promise<Bindings>;
+const held = new Set<string>();
+
+/** Makes the module hold just this data. What it has already is not read again. */
+async function hold(bindings: Bindings, data: Map<string, Blob>): Promise<void> {
+  for (const hash of [...held].filter((hash) => !data.has(hash))) {
+    bindings.release(hash);
+    held.delete(hash);
+  }
+  for (const [hash, blob] of [...data].filter(([hash]) => !held.has(hash))) {
+    bindings.hold(new Uint8Array(await blob.arrayBuffer()));
+    held.add(hash);
+  }
+}
 
 self.onmessage = async ({ data }: MessageEvent<ToWorker>) => {
   if ("module" in data) {
@@ -39,6 +57,7 @@ self.onmessage = async ({ data }: MessageEvent<ToWorker>) => {
   }
   try {
     const bindings = await loaded;
+    await hold(bindings, data.data);
     bindings.serve(data.job, (bytes, payload, isLast) => {
       // Transferring the buffers spares a copy.
       send({ kind: "reply", bytes, payload, isLast }, [bytes.buffer, payload.buffer]);

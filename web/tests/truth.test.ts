@@ -173,9 +173,9 @@ visitInBoth(
     await user.write(`${text} typo`, "error");
     await preview.locator(".stale canvas").waitFor();
     await user.write(example("saxpy.comp"));
-    await sees(preview.locator("caption"), "the first 256 of 4096 rows");
-    await user.press(preview, "Show more rows");
-    await sees(preview.locator("td"), "[1023]");
+    await sees(preview.locator("caption"), "256 of 4096 rows");
+    await user.press(preview, "Later rows");
+    await sees(preview.locator("td"), "[511]");
   },
   away,
 );

@@ -182,6 +182,10 @@ export async function readVersions(id: string): Promise<Version[]> {
   return (await connect()).getAll("versions", versionsUpTo(id));
 }
 
+export async function readAllWorks(): Promise<string[]> {
+  return (await (await connect()).getAll("versions")).map((version) => version.work);
+}
+
 export async function readEntries(): Promise<Entry[]> {
   return (await connect()).getAll("entries");
 }

@@ -1,6 +1,7 @@
 // What the page asks of storage: web/page/src/storage.rs declares the same functions.
 
 import * as address from "./address.ts";
+import * as data from "./data.ts";
 import * as database from "./database.ts";
 import { type Draft, type Entry, type Version } from "./database.ts";
 import { describeTime, describeVersion } from "./describe.ts";
@@ -9,12 +10,15 @@ import * as outbox from "./outbox.ts";
 import * as session from "./session.ts";
 
 export { home, show as showLink } from "./address.ts";
+export { hasData, keepData } from "./data.ts";
 export { checkpoint, keepLog, keepView, keepWork, watch } from "./session.ts";
 
 /** A workspace that was read, for the page to decode and then `enter`. */
 export interface Found extends drafts.Parts {
   id: string;
   draft: Draft;
+  /** The large data that the work names. */
+  data: Uint8Array[];
 }
 
 // This runs while the page's wasm still loads.
@@ -35,7 +39,8 @@ async function found(draft: Draft, version = draft.present): Promise<Found> {
   const { work, logId } = version;
   const log =
     logId === undefined ? undefined : (draft.logs[logId] ?? (await database.readLog(logId)));
-  return { id: draft.entry.id, draft, work, view: draft.entry.view, log };
+  const { id, view } = draft.entry;
+  return { id, draft, work, view, log, data: await data.read(work) };
 }
 
 /** Gives `null` if storage fails, which is not the same as having nothing. */
@@ -114,6 +119,11 @@ export function begin(
   return draft.entry.id;
 }
 
+/** Lists a new workspace without opening it. */
+export function keepUnopened(name: string, summary: string, work: string, view: string): void {
+  outbox.send(drafts.create({ name, summary }, { work, view }));
+}
+
 async function entries(): Promise<Entry[]> {
   await outbox.flush();
   const stored = (await orNothing(database.readEntries())) ?? [];
@@ -187,6 +197,11 @@ export async function prune(isAll: boolean): Promise<void> {
   }
   await outbox.flush();
   await orNothing(database.prune(isAll ? Date.now() : undefined));
+  const allWorks = async () => [
+    ...[...outbox.unsaved.values()].flatMap(outbox.worksOf),
+    ...(await database.readAllWorks()),
+  ];
+  await orNothing(data.prune(allWorks, isAll));
   // What found no room before may fit now.
   await outbox.flush();
 }

@@ -4,6 +4,7 @@
 // A closing tab cannot wait for IndexedDB. It leaves its drafts in localStorage, from where the
 // next tab sends them on.
 
+import * as data from "./data.ts";
 import { type Draft, type Entry, write } from "./database.ts";
 import { copy } from "./draft.ts";
 import { migrate } from "./migration.ts";
@@ -77,6 +78,8 @@ async function writeAll(): Promise<void> {
 async function writeOne(id: string): Promise<void> {
   const draft = unsaved.get(id);
   if (!draft) return;
+  // First, so that no stored version names data that is not there.
+  await data.store(worksOf(draft));
   const entry = await write(draft);
   if (entry === "conflict") {
     const kept = listener?.conflict(draft) ?? copy(unsaved.get(id) ?? draft);
@@ -86,6 +89,10 @@ async function writeOne(id: string): Promise<void> {
   }
   if (unsaved.get(id) === draft) withdraw(id);
   listener?.written(draft, entry);
+}
+
+export function worksOf({ present, earlier }: Draft): string[] {
+  return [present, ...earlier].map((version) => version.work);
 }
 
 export function isUsersWork(draft: Draft): boolean {
@@ -104,6 +111,8 @@ export function backUp(): boolean {
         removeEarlier?.();
         localStorage.removeItem(key);
       });
+      // Web storage has no room for large data.
+      isSafe &&= !isUsersWork(draft) || data.isStored(worksOf(draft));
     } catch {
       isSafe &&= !isUsersWork(draft);
     }

@@ -66,6 +66,12 @@ pub fn of_link(workspace: &Workspace) -> Vec<String> {
     if *inputs != Inputs::default() {
         parts.push("The preview's inputs".to_owned());
     }
+    for (name, size) in inputs.files() {
+        parts.push(format!("The data of {name} ({})", counted(size, "byte")));
+    }
+    if !inputs.playback.mouse.is_empty() || !inputs.playback.keys.is_empty() {
+        parts.push("What you did in the picture with the mouse and the keyboard".to_owned());
+    }
     if !note.is_empty() {
         parts.push("Your note".to_owned());
     }

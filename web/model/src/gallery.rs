@@ -17,13 +17,17 @@ pub struct Example {
 }
 
 impl Example {
-    /// What scripts call it: the stem of its first file.
+    /// What scripts call it: its folder if it has one, and else the stem of its first file.
     pub fn name(&self) -> &'static str {
-        self.files[0].0.split('.').next().unwrap_or_default()
+        let (path, _) = self.files[0];
+        path.rsplit('/').nth(1).or(path.split('.').next()).unwrap_or_default()
     }
 
     pub fn sources(&self) -> Vec<Source> {
-        self.files.iter().map(|&(name, text)| Source::text(name, text)).collect()
+        let source = |&(path, text): &(&str, &str)| {
+            Source::text(path.rsplit('/').next().unwrap_or(path), text)
+        };
+        self.files.iter().map(source).collect()
     }
 
     pub fn workspace(&self) -> Workspace {
@@ -56,6 +60,9 @@ pub const EXAMPLES: &[Example] = examples! {
             => "layout=source|aco|isa; pane=aco; show=graph; width=150",
         "Mandelbrot set": "mandelbrot.frag" => "layout=source preview|isa",
         "Ray marcher (Shadertoy)": "marcher.frag" => "layout=source|preview nir|isa clauses",
+        "Ripples (Shadertoy, with a buffer)": "../projects/ripples/Image.glsl"
+            "../projects/ripples/Buffer A.glsl" "../projects/ripples/Common.glsl"
+            => "layout=source|preview|nir isa",
         "Temple, with soft shadows": "temple.frag" => "layout=source|preview nir|isa clauses",
         "Alpha test and derivatives": "cutout.frag",
         "Interpolation at an offset": "offset.frag",

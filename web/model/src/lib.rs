@@ -5,6 +5,7 @@
 
 pub mod breakpoints;
 pub mod contents;
+pub mod data_job;
 pub mod diff;
 pub mod figures;
 pub mod gallery;

@@ -7,11 +7,12 @@ use core_source::{Diagnostic, FileId, Source, SourceFile};
 use link::{Baseline, Presentation, Variant};
 use request::{PassDescription, Report, TargetReport};
 use run_data::{
-    Bisection, Debugged, Declaration, Painted, Painting, Predicate, Preview, Reduction, RunRequest,
-    Seek, Watch,
+    Bisection, Debugged, Declaration, Inputs, Painted, Painting, Predicate, Preview, Reduction,
+    RunRequest, Seek, Watch,
 };
 use serde::{Deserialize, Serialize};
 
+use crate::data_job::{DataJob, DataReply};
 use crate::lazy_listing::{Flag, LazyListing, Verdict};
 use crate::{Lazy, Shared};
 
@@ -25,7 +26,7 @@ pub enum Job {
 /// A job that only the `runner` worker has the code for.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub enum RunJob {
-    Preview(RunRequest),
+    Data(DataJob),
     Debug(DebugJob),
     Paint(RunRequest, Painted),
     Verify(RunRequest),
@@ -38,11 +39,31 @@ pub enum RunJob {
     ReadLog(LogQuestion),
 }
 
+impl RunJob {
+    /// What it runs on. The bytes of large data travel apart from the job.
+    pub fn inputs_mut(&mut self) -> Option<&mut Inputs> {
+        match self {
+            Self::Data(DataJob::Preview(request, _) | DataJob::Save(request, ..))
+            | Self::Debug(DebugJob { request, .. })
+            | Self::Paint(request, _)
+            | Self::Verify(request)
+            | Self::Reduce(request, _)
+            | Self::ExportShaderTest(request) => Some(&mut request.inputs),
+            Self::Data(DataJob::Read(..) | DataJob::ReadToys(..))
+            | Self::ExportSpirv(_)
+            | Self::ExportAssembly(..)
+            | Self::Open(..)
+            | Self::ReadLog(_) => None,
+        }
+    }
+}
+
 /// A long job sends several replies, each of which replaces the one before.
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
     Explored(Box<Answer>),
     Previewed(Shared<Preview>),
+    Data(DataReply),
     Debugged(Shared<Debugged>, Option<DebuggedCode>),
     Painted(Shared<Painting>),
     Verified(Shared<Bisection>),

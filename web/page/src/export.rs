@@ -25,7 +25,9 @@ pub fn reportable(app: App) -> Workspace {
 }
 
 fn whole(app: App) -> Workspace {
-    let provenance = (app.status.get() == Status::Ready)
+    // The output of a project's other tab is not what the link's own options give.
+    let is_own_output = app.variant.read().options == *app.options.read();
+    let provenance = (app.status.get() == Status::Ready && is_own_output)
         .then(|| Provenance::of(app.last_good.get().executables()));
     Workspace { provenance, previous_edit: app.previous_edit.variant.get(), ..app.workspace() }
 }
@@ -94,7 +96,7 @@ pub fn assembly(app: App, family: Family) {
     save_files(app, RunJob::ExportAssembly(app.variant.get(), family));
 }
 
-fn save_files(app: App, job: RunJob) {
+pub fn save_files(app: App, job: RunJob) {
     spawn_local(async move {
         if let Some(Reply::Exported(files)) = run_once(app, job).await {
             for (name, bytes) in files {

@@ -16,8 +16,6 @@ use crate::state::App;
 use crate::storage;
 use crate::worker::run_once;
 
-const MAX_FILE_BYTES: f64 = link::MAX_DECODED_BYTES as f64;
-
 /// What opened shaders do to the sources that are there.
 #[derive(Clone, Copy, PartialEq)]
 pub enum OpenMode {
@@ -39,12 +37,21 @@ pub fn accept_drops(app: App) {
     });
 }
 
+pub fn listed(files: &FileList) -> Vec<File> {
+    (0..files.length()).filter_map(|index| files.get(index)).collect()
+}
+
 pub fn open(app: App, files: &FileList, mode: OpenMode) {
-    let files: Vec<File> = (0..files.length()).filter_map(|index| files.get(index)).collect();
+    let files = listed(files);
+    if crate::data::open(app, &files) {
+        return;
+    }
     spawn_local(async move {
         let mut sources = Vec::new();
         for file in files {
-            if let Some(bytes) = read(app, &file).await {
+            let is_link = file.name().to_lowercase().ends_with(".shaderscope");
+            let limit = if is_link { link::MAX_LINK_BYTES } else { link::MAX_DECODED_BYTES };
+            if let Some(bytes) = read(app, &file, limit).await {
                 sources.extend(open_bytes(app, file.name(), bytes).await);
             }
         }
@@ -54,9 +61,9 @@ pub fn open(app: App, files: &FileList, mode: OpenMode) {
     });
 }
 
-async fn read(app: App, file: &File) -> Option<Vec<u8>> {
-    if file.size() > MAX_FILE_BYTES {
-        app.warn(format!("{} is larger than the limit of 16 MiB.", file.name()));
+pub async fn read(app: App, file: &File, limit: usize) -> Option<Vec<u8>> {
+    if file.size() > limit as f64 {
+        app.warn(format!("{} is larger than the limit of {} MiB.", file.name(), limit >> 20));
         return None;
     }
     let Ok(buffer) = JsFuture::from(file.array_buffer()).await else {
@@ -152,8 +159,15 @@ fn open_as_workspace(app: App, sources: Vec<Source>) {
     }
     let Workspace { chips, pinned, log, view, .. } = old;
     let log = log.filter(|_| view.has(PaneKind::Log));
-    let view = View { columns: view.columns, embed: view.embed, ..View::default() };
-    let name = sources.first().map(|source| source.name.clone()).unwrap_or_default();
+    let mut view = View { columns: view.columns, embed: view.embed, ..View::default() };
+    if let Some(image) =
+        crate::state::project(&sources).and_then(|it| it.file_of(shadertoy::Tab::Image))
+    {
+        view.file = image as u32;
+        model::layout::ensure_pane(&mut view, PaneKind::Preview);
+    }
+    let name =
+        sources.get(view.file as usize).map(|source| source.name.clone()).unwrap_or_default();
     let workspace = Workspace { sources, chips, pinned, log, view, ..Workspace::default() };
     visit(app, &name, Origin::Own, workspace);
 }

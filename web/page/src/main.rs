@@ -5,6 +5,7 @@
 
 mod chrome;
 mod compiler;
+mod data;
 mod edit;
 mod export;
 mod file_keys;

@@ -9,9 +9,10 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use link::{Baseline, LinkError, Workspace};
 use model::{Shared, contents, gallery};
-use run_data::Inputs;
+use run_data::{Blob, Inputs};
 use wasm_bindgen::{JsCast, JsValue};
 
+use crate::data;
 use crate::host::callback;
 use crate::state::App;
 use crate::storage::{self, Found, SaveStatus};
@@ -75,11 +76,17 @@ fn show_save_status(app: App, json: &str) {
     }
 }
 
-/// The preview's time is kept with the view, or playing would fill the history with versions.
+/// The preview's time, frame and camera are kept with the view, or playing and orbiting would fill
+/// the history with versions. This gives `inputs` those of `moment`.
+fn at_moment(inputs: Inputs, moment: Inputs) -> Inputs {
+    Inputs { time: moment.time, playback: moment.playback, camera: moment.camera, ..inputs }
+}
+
+/// Storage is given the large data that it names.
 fn stored_work(app: App) -> Workspace {
-    let mut work = app.work();
-    work.inputs.time = Inputs::default().time;
-    work
+    let work = app.work();
+    data::hand_over(&work.inputs);
+    Workspace { inputs: at_moment(work.inputs, Inputs::default()), ..work }
 }
 
 fn keep_work(app: App) {
@@ -91,7 +98,7 @@ fn view_json(app: App) -> String {
     let view = app.view.get();
     let is_compared = view.compares_with(Baseline::PreviousEdit);
     let previous_edit = if is_compared { app.previous_edit.variant.get() } else { None };
-    let inputs = Inputs { time: app.inputs.read().time, ..Inputs::default() };
+    let inputs = at_moment(Inputs::default(), app.inputs.get());
     link::to_json(&Workspace { view, previous_edit, inputs, ..Workspace::default() })
 }
 
@@ -129,7 +136,9 @@ fn decode(found: &Found) -> serde_json::Result<Workspace> {
     let Workspace { view, previous_edit, inputs, .. } = part(&found.view()).unwrap_or_default();
     let log = found.log().map(|json| part(&json)).transpose()?.and_then(|part| part.log);
     let mut work = part(&found.work())?;
-    work.inputs.time = inputs.time;
+    work.inputs = at_moment(work.inputs, inputs);
+    let blobs: Vec<Blob> = found.data().iter().map(|bytes| Blob::new(bytes.to_vec())).collect();
+    work.inputs.attach(&blobs);
     Ok(Workspace { view, previous_edit, log, provenance: None, ..work })
 }
 
@@ -220,6 +229,13 @@ fn describe(error: &LinkError) -> String {
 pub fn visit(app: App, name: &str, origin: Origin, workspace: Workspace) {
     keep_all(app);
     begin(app, name, origin, workspace, Entry::New);
+}
+
+/// Lists a new workspace, which has no large data, under Open.
+pub fn keep_unopened(name: &str, mut work: Workspace) {
+    let view = Workspace { view: std::mem::take(&mut work.view), ..Workspace::default() };
+    let summary = contents::of_sources(&work.sources);
+    storage::keep_unopened(name, &summary, &link::to_json(&work), &link::to_json(&view));
 }
 
 pub fn visit_link(app: App, link: &str) {

@@ -9,6 +9,7 @@ use model::protocol::Answer;
 use model::script::Expectation;
 use model::text::unify_line_ends;
 use run_data::{Inputs, RunRequest, Verdict};
+use shadertoy::{Project, Tab};
 
 use crate::edit::Edit;
 use crate::file_keys::FileKeys;
@@ -41,7 +42,8 @@ pub struct App {
     pub lesson: RwSignal<Option<Lesson>>,
     pub pinned: RwSignal<Option<Variant>>,
     pub log: RwSignal<Option<Shared<SourceFile>>>,
-    /// The sources, the chips and the options together.
+    /// The sources, the chips and the options together. In a Shadertoy project, its entry is the
+    /// tab that is open in the editor.
     pub variant: Memo<Variant>,
     pub previous_edit: PreviousEdit,
     /// What the sender of the link saw, until it has been compared with the first answer.
@@ -84,22 +86,35 @@ pub struct App {
     pub tooltip: RwSignal<Option<crate::widgets::Tooltip>>,
 }
 
+pub fn project(sources: &[Source]) -> Option<Project> {
+    Project::of(&sources.iter().map(|it| (&*it.name, it.content.text())).collect::<Vec<_>>())
+}
+
 impl App {
     pub fn new() -> Self {
         let sources = RwSignal::<Vec<Source>>::default();
         let chips = RwSignal::default();
         let options = RwSignal::<Options>::default();
-        let variant = Memo::new(move |_| Variant {
-            sources: sources.get(),
-            chips: chips.get(),
-            options: options.get(),
+        let view = RwSignal::<View>::default();
+        let open_tab = Memo::new(move |_| {
+            let tab = project(&sources.read())?.tab_in(view.read().file as usize);
+            tab.filter(|&tab| tab != Tab::Image)
+        });
+        let variant = Memo::new(move |_| {
+            let options = options.get();
+            let entry = open_tab.get().map(|tab| tab.to_string()).or(options.entry);
+            Variant {
+                sources: sources.get(),
+                chips: chips.get(),
+                options: Options { entry, ..options },
+            }
         });
         let compiled = RwSignal::default();
         Self {
             sources,
             chips,
             options,
-            view: RwSignal::default(),
+            view,
             inputs: RwSignal::default(),
             note: RwSignal::default(),
             lesson: RwSignal::default(),

@@ -15,6 +15,8 @@ extern "C" {
     pub fn view(this: &Found) -> String;
     #[wasm_bindgen(method, getter)]
     pub fn log(this: &Found) -> Option<String>;
+    #[wasm_bindgen(method, getter)]
+    pub fn data(this: &Found) -> Vec<js_sys::Uint8Array>;
 }
 
 #[wasm_bindgen(raw_module = "./host.js", js_namespace = library)]
@@ -37,6 +39,8 @@ extern "C" {
         parts: Vec<String>,
         is_new_entry: bool,
     ) -> String;
+    #[wasm_bindgen(js_name = keepUnopened)]
+    pub fn keep_unopened(name: &str, summary: &str, work: &str, view: &str);
     #[wasm_bindgen(js_name = keepWork)]
     pub fn keep_work(work: &str, summary: &str);
     #[wasm_bindgen(js_name = keepView)]

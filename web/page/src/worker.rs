@@ -129,7 +129,9 @@ impl Worker {
         self.submit(&[Family::Gcn, Family::R600].map(half));
     }
 
-    pub fn run(self, job: RunJob) {
+    pub fn run(self, mut job: RunJob) {
+        let hashes = job.inputs_mut().map(|inputs| crate::data::hand_over(inputs));
+        self.pool.with_value(|pool| pool.supply(hashes.unwrap_or_default()));
         self.submit(&[Job::Run(Box::new(job))]);
     }
 
@@ -186,7 +188,12 @@ pub async fn run_once(app: App, job: RunJob) -> Option<Reply> {
         }
     };
     let fail = finish.clone();
-    let on_reply = move |reply, _| finish(Ok(reply));
+    let on_reply = move |reply, _| {
+        // A job that has to run the shaders first reports its progress so.
+        if !matches!(reply, Reply::Previewed(_)) {
+            finish(Ok(reply));
+        }
+    };
     let on_crash = move |failure| fail(Err(failure));
 
     // The worker ends when its owner is cleaned up.

@@ -5,6 +5,7 @@
 //! reader; it takes over once it has loaded.
 
 mod compare;
+pub mod data;
 mod debug;
 mod explore;
 mod lint;

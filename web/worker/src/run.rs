@@ -10,17 +10,20 @@ use model::lazy_listing::name_parts;
 use model::protocol::{Reply, RunJob};
 use request::{DumpRequest, Request};
 use run_data::{Predicate, RunRequest};
-use shaderscope::run::{Previewer, Reducer, bisect, export_shader_test};
+use shaderscope::run::{Reducer, bisect, export_shader_test};
 use shaderscope::{Content, Dump};
 
-use crate::{Send, debug, log};
+use crate::{Send, data, debug, log};
 
 /// The page hears of a long job's progress about this often.
 const PROGRESS_MILLISECONDS: f64 = 60.0;
 
-pub fn run(job: RunJob, send: Send) -> Result<Reply, Diagnostic> {
+pub fn run(mut job: RunJob, send: Send) -> Result<Reply, Diagnostic> {
+    if let Some(inputs) = job.inputs_mut() {
+        data::attach(inputs);
+    }
     match job {
-        RunJob::Preview(request) => preview(&request, send),
+        RunJob::Data(job) => data::answer(job, send),
         RunJob::Debug(job) => debug::answer(job),
         RunJob::Paint(request, painted) => {
             Ok(Reply::Painted(Shared::new(runner::paint(&request, &painted)?)))
@@ -42,7 +45,7 @@ pub fn run(job: RunJob, send: Send) -> Result<Reply, Diagnostic> {
 
 /// Calls `advance` until it says that the job is done. The first result is sent at once, later ones
 /// now and then.
-fn in_slices(send: Send, mut advance: impl FnMut() -> (bool, Reply)) -> Reply {
+pub(crate) fn in_slices(send: Send, mut advance: impl FnMut() -> (bool, Reply)) -> Reply {
     let mut last_sent = f64::NEG_INFINITY;
     loop {
         let (is_done, reply) = advance();
@@ -54,14 +57,6 @@ fn in_slices(send: Send, mut advance: impl FnMut() -> (bool, Reply)) -> Reply {
             last_sent = js_sys::Date::now();
         }
     }
-}
-
-fn preview(request: &RunRequest, send: Send) -> Result<Reply, Diagnostic> {
-    let mut previewer = Previewer::new(request)?;
-    Ok(in_slices(send, || {
-        let preview = previewer.advance();
-        (preview.progress >= 1.0, Reply::Previewed(Shared::new(preview)))
-    }))
 }
 
 fn reduce(request: RunRequest, predicate: Predicate, send: Send) -> Result<Reply, Diagnostic> {

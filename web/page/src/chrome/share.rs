@@ -12,6 +12,9 @@ use crate::{export, host, persistence};
 /// A longer link takes too long to make for that to be done on each keystroke of the note.
 const QUICK_LINK_CHARS: usize = 50_000;
 
+/// A longer link with data is no use in an address bar, and would stall the field that shows it.
+const MAX_COPIED_CHARS: usize = 100_000;
+
 pub fn share_menu(app: App) -> AnyView {
     menu("Share", move || panel(app))
 }
@@ -22,6 +25,8 @@ struct Share {
     address: RwSignal<String>,
     contents: RwSignal<Vec<String>>,
     is_refused: RwSignal<bool>,
+    /// The link has too much data to be anything but a file.
+    is_file: RwSignal<bool>,
     /// The note has changed since the link was made.
     is_behind: RwSignal<bool>,
 }
@@ -31,12 +36,17 @@ impl Share {
     fn copy(self) {
         let workspace = export::shareable(self.app);
         let address = export::url(&workspace);
+        let is_file = address.len() > MAX_COPIED_CHARS && !workspace.inputs.files().is_empty();
+        self.is_file.try_set(is_file);
         if address.len() <= link::MAX_PASTEABLE_CHARS {
             persistence::show_link(self.app, &address);
         }
         self.address.try_set(address.clone());
         self.contents.try_set(contents::of_link(&workspace));
         self.is_behind.try_set(false);
+        if is_file {
+            return;
+        }
         spawn_local(async move {
             let is_copied = host::copy_text(&address).await.is_ok();
             self.is_refused.try_set(!is_copied);
@@ -57,7 +67,12 @@ impl Share {
 
     fn advice(self) -> String {
         let length = self.address.read().len();
-        if self.is_refused.get() {
+        if self.is_file.get() {
+            format!(
+                "The data is too large for a link, so send this as a file of {} kB.",
+                length / 1000
+            )
+        } else if self.is_refused.get() {
             "The browser refused the clipboard. Select the link and copy it.".to_owned()
         } else if self.is_behind.get() {
             "The link is copied again, with the note, when you leave this field.".to_owned()
@@ -89,6 +104,7 @@ fn panel(app: App) -> AnyView {
         address: RwSignal::default(),
         contents: RwSignal::default(),
         is_refused: RwSignal::default(),
+        is_file: RwSignal::default(),
         is_behind: RwSignal::default(),
     };
     this.copy();
@@ -103,14 +119,15 @@ fn panel(app: App) -> AnyView {
         this.contents.get().into_iter().map(|part| view! { <li>{part}</li> }).collect_view()
     };
     let copy_embed_code = move || export::copy(app, "embed.txt".into(), this.embed_code());
+    let unless_file = move || if this.is_file.get() { "none" } else { "" };
     view! {
         <div class="share">
-            <div class="line">
+            <div class="line" style:display=unless_file>
                 <input
                     type="text"
                     readonly
                     aria-label="Link"
-                    prop:value=this.address
+                    prop:value=move || if this.is_file.get() { String::new() } else { this.address.get() }
                     on:focus=select_all
                 />
                 {button("Copy", move || this.copy())}
@@ -126,7 +143,7 @@ fn panel(app: App) -> AnyView {
             />
             <div class="line">
                 {button("Save as a file", move || export::save_link(&this.address.read()))}
-                {button("Copy embed code", copy_embed_code)}
+                <span style:display=unless_file>{button("Copy embed code", copy_embed_code)}</span>
             </div>
         </div>
     }

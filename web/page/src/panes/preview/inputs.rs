@@ -3,8 +3,9 @@
 use core_pipeline::ScalarKind;
 use leptos::prelude::*;
 use model::Shared;
-use run_data::{Preview, Uniform};
+use run_data::{Inputs, Playback, Preview, Uniform};
 
+use super::controls::{titled, when};
 use crate::edit::Edit;
 use crate::state::App;
 use crate::widgets::{button, number_field};
@@ -13,6 +14,9 @@ use crate::widgets::{button, number_field};
 /// all.
 const FIRST_ELEMENTS: u32 = 8;
 const FIRST_UNIFORMS: usize = 128;
+const COLOUR_WORDS: [&str; 8] =
+    ["col", "tint", "albedo", "diffuse", "specular", "ambient", "emissi", "rgb"];
+const AXES: [&str; 4] = ["x", "y", "z", "w"];
 
 /// Makes a widened `f32` print as it was typed: 0.1, not 0.10000000149.
 fn tidy(value: f32) -> f64 {
@@ -31,18 +35,29 @@ fn fitted(number: f64, Uniform { kind, bit_size, .. }: &Uniform) -> f64 {
     }
 }
 
-/// Every clock among the uniforms follows it, even one that a link has given a value of its own.
+/// Makes every clock among the uniforms follow the time, even one that a link has given a value.
+pub fn free_clocks(inputs: &mut Inputs, preview: &Preview) {
+    for clock in preview.uniforms.iter().filter(|uniform| uniform.is_clock) {
+        inputs.uniforms.remove(&clock.name);
+    }
+}
+
+/// Starts again from frame 0, at this time.
 pub fn set_time(app: App, preview: &Preview, seconds: f64) {
     app.inputs.edit(|inputs| {
         inputs.time = (seconds as f32).clamp(f32::MIN, f32::MAX);
-        for clock in preview.uniforms.iter().filter(|uniform| uniform.is_clock) {
-            inputs.uniforms.remove(&clock.name);
-        }
+        inputs.playback = Playback::default();
+        free_clocks(inputs, preview);
     });
 }
 
 pub fn time_field(app: App, preview: RwSignal<Shared<Preview>>) -> AnyView {
-    let shown = Signal::derive(move || tidy(app.inputs.read().time));
+    let shown = Signal::derive(move || {
+        let inputs = app.inputs.read();
+        // Sixtieths have no end of digits.
+        let is_exact = inputs.playback.frame == 0;
+        if is_exact { tidy(inputs.time) } else { (f64::from(inputs.now()) * 100.0).round() / 100.0 }
+    });
     number_field("Time in seconds".into(), shown, move |seconds| {
         set_time(app, &preview.get(), seconds)
     })
@@ -78,7 +93,22 @@ pub fn uniforms(app: App, preview: RwSignal<Shared<Preview>>) -> AnyView {
         });
         (shown.into_iter().map(|shape| uniform(app, preview, shape)).collect_view(), more, rest)
     };
-    rows.into_any()
+    let reset = move || {
+        let old = app.inputs.get_untracked().uniforms;
+        app.inputs.edit(|inputs| inputs.uniforms.clear());
+        app.offer_undo("The uniforms were reset.".to_owned(), move || {
+            app.inputs.edit(|inputs| inputs.uniforms.extend(old.clone()));
+        });
+    };
+    when(
+        move || !shapes.read().is_empty(),
+        move || {
+            let is_any_set = move || !app.inputs.read().uniforms.is_empty();
+            let reset = when(is_any_set, move || button("Reset the uniforms", reset));
+            // A project's are Shadertoy's own, which follow the picture and the mouse.
+            titled("Uniforms", preview.get().slots.feedback.is_empty(), (rows, reset).into_any())
+        },
+    )
 }
 
 /// A field for each component. It shows what the user typed, or else what the last run used.
@@ -91,7 +121,7 @@ fn uniform(app: App, preview: RwSignal<Shared<Preview>>, shape: Uniform) -> AnyV
         let inputs = app.inputs.read();
         let typed =
             inputs.uniforms.get(&shape.name).filter(|values| values.len() == count).cloned();
-        let time = shape.is_clock.then(|| vec![inputs.time.into(); count]);
+        let time = shape.is_clock.then(|| vec![inputs.now().into(); count]);
         let used = || {
             let preview = preview.get();
             let uniform = preview.uniforms.iter().find(|uniform| uniform.name == shape.name)?;
@@ -100,23 +130,103 @@ fn uniform(app: App, preview: RwSignal<Shared<Preview>>, shape: Uniform) -> AnyV
         let values = typed.or(time).or_else(used).unwrap_or_else(|| vec![0.0; count]);
         values.into_iter().map(|value| fitted(value, &shape)).collect::<Vec<_>>()
     });
+    let set_all = move |numbers: Vec<f64>| {
+        let shape = shape.get_value();
+        if shape.is_clock {
+            return set_time(app, &preview.get(), numbers[0]);
+        }
+        let numbers = numbers.into_iter().map(|number| fitted(number, &shape)).collect();
+        app.inputs.edit(|inputs| drop(inputs.uniforms.insert(shape.name, numbers)));
+    };
     let field = |index: usize| {
         let set = move |number| {
-            let shape = shape.get_value();
-            if shape.is_clock {
-                return set_time(app, &preview.get(), number);
-            }
-            let mut values = values.get();
-            values[index] = fitted(number, &shape);
-            app.inputs.edit(|inputs| {
-                inputs.uniforms.insert(shape.name, values);
-            });
+            let mut numbers = values.get();
+            // A clock has one time in all its components.
+            numbers[if shape.read_value().is_clock { 0 } else { index }] = number;
+            set_all(numbers);
         };
         let value = Signal::derive(move || values.read().get(index).copied().unwrap_or(0.0));
         number_field(format!("{name} {index}"), value, set)
     };
-    let fields = (0..count).map(field).collect_view();
+    let mut fields: Vec<AnyView> = (0..count).map(field).collect();
+    let Uniform { kind, columns, rows, is_clock, .. } = shape.get_value();
+    let leaf = name.rsplit('.').next().unwrap_or_default().to_lowercase();
+    if columns > 1 {
+        fields = vec![matrix(fields, rows.into())];
+    } else if kind == ScalarKind::Float
+        && rows >= 3
+        && COLOUR_WORDS.iter().any(|it| leaf.contains(it))
+    {
+        fields.insert(0, colour_picker(values, Box::new(set_all)));
+    } else if rows == 1 && !is_clock {
+        fields.push(slider(kind, values, Box::new(set_all)));
+    }
     view! { <div class="uniform"><code>{name}</code><div>{fields}</div></div> }.into_any()
+}
+
+/// The fields come column by column, and are shown as the matrix is written in mathematics.
+fn matrix(fields: Vec<AnyView>, rows: usize) -> AnyView {
+    let columns = 0..fields.len() / rows;
+    let headings = columns.map(|column| view! { <th>{format!("[{column}]")}</th> }).collect_view();
+    let mut cells: Vec<Vec<AnyView>> = (0..rows).map(|_| Vec::new()).collect();
+    for (index, field) in fields.into_iter().enumerate() {
+        cells[index % rows].push(view! { <td>{field}</td> }.into_any());
+    }
+    let row =
+        |(cells, axis): (Vec<AnyView>, &'static str)| view! { <tr><th>{axis}</th>{cells}</tr> };
+    let body = cells.into_iter().zip(AXES).map(row).collect_view();
+    view! { <table><tr><th></th>{headings}</tr>{body}</table> }.into_any()
+}
+
+/// Its range grows to hold whatever the value has been. The field beside it serves the keyboard
+/// and screen readers.
+fn slider(kind: ScalarKind, values: Memo<Vec<f64>>, set: Box<dyn Fn(Vec<f64>)>) -> AnyView {
+    let value = move || values.read().first().copied().unwrap_or(0.0);
+    let is_float = kind == ScalarKind::Float;
+    let first_range = (0.0, if is_float || kind == ScalarKind::Bool { 1.0 } else { 10.0 });
+    let range = Memo::new(move |earlier: Option<&(f64, f64)>| {
+        let (lowest, mut highest) = earlier.copied().unwrap_or(first_range);
+        while highest < value().abs() {
+            highest *= 10.0;
+        }
+        (if lowest < 0.0 || value() < 0.0 { -highest } else { 0.0 }, highest)
+    });
+    let slide = move |event| {
+        if let Ok(number) = event_target_value(&event).parse() {
+            set(vec![number]);
+        }
+    };
+    view! {
+        <input
+            type="range"
+            aria-hidden="true"
+            tabindex="-1"
+            min=move || range.get().0
+            max=move || range.get().1
+            step=move || if is_float { range.get().1 / 100.0 } else { 1.0 }
+            prop:value=move || (range.get(), value()).1
+            on:input=slide
+        />
+    }
+    .into_any()
+}
+
+/// Sets red, green and blue, and leaves alpha as it is.
+fn colour_picker(values: Memo<Vec<f64>>, set: Box<dyn Fn(Vec<f64>)>) -> AnyView {
+    let hex = move || {
+        let byte = |channel: usize| (values.read()[channel] * 255.0).round() as u8;
+        format!("#{:02x}{:02x}{:02x}", byte(0), byte(1), byte(2))
+    };
+    let pick = move |event| {
+        let rgb = u32::from_str_radix(event_target_value(&event).trim_start_matches('#'), 16);
+        let mut numbers = values.get();
+        for (number, &byte) in numbers.iter_mut().zip(&rgb.unwrap_or(0).to_be_bytes()[1..]) {
+            *number = (f64::from(byte) / 255.0 * 1000.0).round() / 1000.0;
+        }
+        set(numbers);
+    };
+    view! { <input type="color" aria-label="Pick a colour" prop:value=hex on:input=pick /> }
+        .into_any()
 }
 
 pub fn workgroups(app: App) -> AnyView {

@@ -1,82 +1,161 @@
 //! The preview pane: the picture, buffers and probe results that the compiled bytes give in the
-//! emulator.
+//! emulator, and the controls for what they are run on.
 
+mod buffers;
+mod controls;
 mod inputs;
+mod player;
+mod scene;
 mod tables;
 
+use std::collections::BTreeMap;
+
 use core_pipeline::Stage;
+use core_source::Diagnostic;
 use leptos::html::Canvas;
 use leptos::prelude::*;
 use link::PaneKind;
 use model::Shared;
+use model::data_job::DataJob;
 use model::protocol::{Reply, RunJob};
-use run_data::{Picture, Preview, Watch};
+use run_data::{Inputs, Picture, Playback, Preview, RunRequest, Watch};
 use web_sys::MouseEvent;
 
+use controls::when;
+use player::Player;
 pub(super) use tables::table;
 
 use super::{Content, Handle, search};
 use crate::edit::Edit;
 use crate::host;
-use crate::widgets::{Icon, diagnostic_list, icon_toggle};
-use crate::worker::Worker;
+use crate::state::{App, project};
+use crate::widgets::{Icon, checkbox, diagnostic_list, icon_button, icon_toggle};
+use crate::worker::{Module, Timeouts, Worker};
 
-/// Playing moves time on by this much for each picture, however long that took.
-const FRAME_SECONDS: f64 = 0.1;
+/// What the parts of one pane share.
+#[derive(Clone, Copy)]
+struct Run {
+    app: App,
+    /// `None` until something has compiled.
+    request: Memo<Option<RunRequest>>,
+    /// By a buffer's key, the first row that is listed.
+    first_rows: RwSignal<BTreeMap<String, u32>>,
+    preview: RwSignal<Shared<Preview>>,
+}
+
+impl Run {
+    fn receive(self, player: Player, mut next: Preview, is_newest: bool) {
+        let is_done = next.progress >= 1.0;
+        let shown = self.preview.get_untracked();
+        // In a drag every run is out of date when it ends, and its picture is still the best.
+        if !is_newest {
+            if is_done && next.picture.is_some() && shown.picture.is_some() {
+                self.preview
+                    .set(Shared::new(Preview { picture: next.picture, ..Preview::clone(&shown) }));
+            }
+            return;
+        }
+        // Without a clock there is no button to stop it with.
+        let has_failed = next.diagnostics.iter().any(Diagnostic::is_error);
+        let must_stop = is_done && (has_failed || !next.uses_time());
+        player.is_playing.edit(|is_playing| *is_playing &= !must_stop);
+        // What a run has yet to say stays as the last one said it, so that fields keep the focus.
+        if !is_done {
+            next.buffers = shown.buffers.clone();
+            // While playing, a coarse picture would only flicker.
+            if next.picture.is_none() || player.is_playing.get_untracked() {
+                next.picture = shown.picture.clone();
+                next.uniforms = shown.uniforms.clone();
+            }
+        }
+        self.preview.set(Shared::new(next));
+        if is_done {
+            player.is_waiting.set_value(false);
+            player.go_on();
+        }
+    }
+
+    fn start_worker(self, player: Player) -> Worker {
+        let on_reply = move |reply, is_newest| match reply {
+            Reply::Previewed(next) => self.receive(player, Preview::clone(&next), is_newest),
+            Reply::Refused(why) => {
+                let refusal =
+                    Preview { progress: 1.0, diagnostics: vec![why], ..Preview::default() };
+                self.receive(player, refusal, is_newest);
+            }
+            _ => {}
+        };
+        let on_crash = move |failure: String| self.app.report_crash(&failure);
+        let worker = Worker::new(Module::Runner, Timeouts::Run, on_reply, on_crash);
+        Effect::new(move |last: Option<Option<RunRequest>>| {
+            let request = self.request.get()?;
+            // After an edit, a project would have to draw all its frames again before it played on.
+            let has_feedback = !self.preview.get_untracked().slots.feedback.is_empty();
+            let is_edited = last.flatten().is_some_and(|last| {
+                let inputs = Inputs { playback: request.inputs.playback.clone(), ..last.inputs };
+                RunRequest { inputs, ..last } != request
+            });
+            if has_feedback && is_edited && player.is_playing.get_untracked() {
+                self.app.inputs.edit(|inputs| inputs.playback = Playback::default());
+            }
+            player.is_waiting.set_value(true);
+            worker.run(RunJob::Data(DataJob::Preview(request.clone(), self.first_rows.get())));
+            Some(request)
+        });
+        worker
+    }
+}
 
 pub(super) fn content(pane: Handle) -> Content {
     let app = pane.app;
     let preview = RwSignal::new(Shared::<Preview>::default());
-    let is_playing = RwSignal::new(false);
-    // A new time starts a run, whose end moves the time on again. That is all that playing is.
-    let advance = move || {
-        let seconds = f64::from(app.inputs.read_untracked().time) + FRAME_SECONDS;
-        inputs::set_time(app, &preview.get_untracked(), (seconds * 100.0).round() / 100.0);
-    };
-    let worker = Worker::runner(app, move |reply| {
-        let next = match reply {
-            Reply::Previewed(next) => next,
-            Reply::Refused(why) => {
-                Shared::new(Preview { progress: 1.0, diagnostics: vec![why], ..Preview::default() })
-            }
-            _ => return,
-        };
-        // Without a clock there is no button to stop it with.
-        is_playing.edit(|is_playing| *is_playing &= next.uses_time());
-        let is_done = next.progress >= 1.0;
-        // While playing, a coarse picture would only flicker.
-        if is_done || !is_playing.get_untracked() {
-            preview.set(next);
-        }
-        if is_done && is_playing.get_untracked() {
-            advance();
-        }
-    });
     let family = pane.watch(|pane| pane.family);
-    Effect::new(move || {
-        if let Some(request) = app.run_request(family.get()) {
-            worker.run(RunJob::Preview(request));
+    let shows_tab = RwSignal::new(false);
+    let request = Memo::new(move |_| {
+        let mut request = app.run_request(family.get())?;
+        // As on Shadertoy, the picture is the Image tab's, whichever tab is being edited.
+        if !shows_tab.get() && project(&request.sources).is_some() {
+            request.options.entry = app.options.read().entry.clone();
         }
+        Some(request)
     });
+    let run = Run { app, request, first_rows: RwSignal::default(), preview };
+    let player = Player::new(run);
+    let worker = run.start_worker(player);
 
     let play = move |is_on| {
-        is_playing.set(is_on);
-        if is_on {
-            advance();
-        }
+        player.is_playing.set(is_on);
+        player.go_on();
     };
-    let uses_time = Memo::new(move |_| preview.get().uses_time());
     let time = move || {
-        (icon_toggle(Icon::Play, "Play", is_playing.into(), play), inputs::time_field(app, preview))
+        let rewind = move || inputs::set_time(app, &preview.get(), 0.0);
+        let frame = move || {
+            let has_feedback = !preview.get().slots.feedback.is_empty();
+            has_feedback
+                .then(|| controls::note(format!("frame {}", app.inputs.read().playback.frame)))
+        };
+        (
+            icon_button(Icon::Rewind, "Rewind", rewind),
+            icon_toggle(Icon::Play, "Play", player.is_playing.into(), play),
+            inputs::time_field(app, preview),
+            frame,
+        )
+            .into_any()
     };
-    let most_rows = RwSignal::new(tables::FIRST_ROWS);
-    let is_dispatch = Memo::new(move |_| {
-        app.last_good.get().stages() == [Stage::Compute] && preview.get().probes.is_empty()
-    });
+    let is_dispatch =
+        move || app.last_good.get().stages() == [Stage::Compute] && preview.get().probes.is_empty();
+    let is_other_tab_open = move || app.variant.read().options.entry != app.options.read().entry;
+    let tab_switch = move || {
+        checkbox("Show what this tab draws", shows_tab.into(), move |is_on| shows_tab.set(is_on))
+    };
     let picture = canvas(
         Signal::derive(move || preview.get().picture.clone()),
         "The rendered picture. Click a pixel to debug it.",
-        move |pixel| debug(pane, pixel),
+        move |pixel| {
+            if !player.has_dragged.get_value() {
+                debug(pane, pixel);
+            }
+        },
     );
     let is_waiting = move || preview.get().progress == 0.0 && preview.get().picture.is_none();
     let why_waiting = move || match *app.compiled.read() {
@@ -97,17 +176,22 @@ pub(super) fn content(pane: Handle) -> Content {
             role="group"
             aria-label="Preview"
         >
-            {picture}
+            {player.around(picture)}
             {move || is_waiting().then(|| view! { <p class="empty">{why_waiting}</p> })}
             <div class="inputs">
-                {move || is_dispatch.get().then(|| inputs::workgroups(app))}
+                {when(is_other_tab_open, tab_switch)}
+                {when(is_dispatch, move || inputs::workgroups(app))}
+                {scene::mesh(run)}
+                {scene::textures(run)}
                 {inputs::uniforms(app, preview)}
                 {move || tables::probes(&preview.get().probes)}
-                {move || tables::buffers(&preview.get().buffers, most_rows)}
+                {buffers::all(run)}
+                {scene::size(run)}
+                {scene::unused(run)}
             </div>
         </div>
     };
-    let controls = (pane.family_picker(), move || uses_time.get().then(time));
+    let controls = (pane.family_picker(), when(move || preview.get().uses_time(), time));
     search::with_tools(pane, controls.into_any(), body.into_any())
 }
 

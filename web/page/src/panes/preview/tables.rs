@@ -1,14 +1,7 @@
-//! What a run leaves besides its picture: probe results and storage buffers.
+//! The results of a test's probes, and the table that they and the buffers are shown in.
 
 use leptos::prelude::*;
-use run_data::{BufferRow, BufferTable, ProbeResult};
-
-use crate::edit::Edit;
-use crate::widgets::button;
-
-/// A buffer starts with so many rows on show, and each request for more multiplies that.
-pub const FIRST_ROWS: usize = 256;
-const GROWTH: usize = 4;
+use run_data::ProbeResult;
 
 pub fn probes(probes: &[ProbeResult]) -> Option<AnyView> {
     let passed = probes.iter().filter(|probe| probe.failure.is_none()).count();
@@ -19,34 +12,10 @@ pub fn probes(probes: &[ProbeResult]) -> Option<AnyView> {
     };
     let caption = format!("{passed} of {} probes pass", probes.len());
     let rows = probes.iter().map(row).collect_view().into_any();
-    (!probes.is_empty()).then(|| table(caption, &["Line", "Result"], rows))
+    (!probes.is_empty()).then(|| table(Signal::stored(caption), &["Line", "Result"], rows))
 }
 
-/// Those that the run changed come first.
-pub fn buffers(all: &[BufferTable], most_rows: RwSignal<usize>) -> Vec<AnyView> {
-    let (changed, unchanged): (Vec<_>, Vec<_>) =
-        all.iter().partition(|buffer| buffer.rows.iter().any(|row| row.before != row.after));
-    changed.into_iter().chain(unchanged).map(|shown| buffer(shown, most_rows)).collect()
-}
-
-fn buffer(buffer: &BufferTable, most_rows: RwSignal<usize>) -> AnyView {
-    let row = |row: &BufferRow| {
-        let BufferRow { name, before, after, .. } = row.clone();
-        let is_changed = before != after;
-        view! { <tr><td>{name}</td><td>{before}</td><td class:added=is_changed>{after}</td></tr> }
-    };
-    let shown = buffer.rows.len().min(most_rows.get());
-    let mut caption = format!("{} ({} bytes)", buffer.name, buffer.bytes);
-    if shown < buffer.row_count as usize {
-        caption += &format!(", the first {shown} of {} rows", buffer.row_count);
-    }
-    let rows = buffer.rows[..shown].iter().map(row).collect_view().into_any();
-    let more = (shown < buffer.rows.len())
-        .then(|| button("Show more rows", move || most_rows.edit(|rows| *rows *= GROWTH)));
-    (table(caption, &["Member", "Before", "After"], rows), more).into_any()
-}
-
-pub fn table(caption: String, headings: &[&'static str], rows: AnyView) -> AnyView {
+pub fn table(caption: Signal<String>, headings: &[&'static str], rows: AnyView) -> AnyView {
     let headings = headings.iter().map(|&heading| view! { <th>{heading}</th> }).collect_view();
     view! {
         <table>

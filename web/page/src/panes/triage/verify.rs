@@ -134,7 +134,7 @@ fn verdict(pane: Handle, bisection: &Bisection) -> AnyView {
     };
     let differences = (!finding.differences.is_empty()).then(|| {
         let rows = finding.differences.into_iter().map(row).collect_view().into_any();
-        table("What differs".into(), &["Where", "Expected", "Found"], rows)
+        table(Signal::stored("What differs".to_owned()), &["Where", "Expected", "Found"], rows)
     });
 
     let both = finding.expected.as_ref().zip(finding.found.as_ref());
