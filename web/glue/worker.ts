@@ -5,8 +5,7 @@
  * bring jobs, each with the large data that it names, by hash.
  */
 export type ToWorker =
-  | { glue: string; module: WebAssembly.Module }
-  | { job: Uint8Array; data: Map<string, Blob> };
+  { glue: string; module: WebAssembly.Module } | { job: Uint8Array; data: Map<string, Blob> };
 
 export type FromWorker =
   | { kind: "loaded" }

@@ -161,36 +161,39 @@ const PAINT = `void mainImage(out vec4 c, vec2 p) {
 }`;
 const SHOW = "void mainImage(out vec4 c, vec2 p) { c = texelFetch(iChannel2, ivec2(p), 0); }";
 
-visit("a dropped project remembers the mouse and the keys, and has a listing for each tab", async (user) => {
-  const buffer = (channel: number) => ({ channel, type: "buffer", id: "4dXGR8" });
-  const keyboard = { channel: 1, type: "keyboard" };
-  const renderpass = [
-    { type: "image", code: SHOW, inputs: [buffer(2)] },
-    { type: "buffer", name: "Buffer A", code: PAINT, inputs: [buffer(0), keyboard] },
-  ];
-  const toys = [
-    { info: { name: "Paint" }, renderpass },
-    { info: { name: "Second" }, renderpass },
-  ];
-  await user.drop("toys.json", JSON.stringify(toys));
-  await sees(user.page.locator(".notice"), "2 shaders");
-  await shows(user, [60, 40], "0,0,0");
-  await drag(user, [20, 40], [60, 40]);
-  await shows(user, [60, 40], "255,0,0");
-  await user.page.keyboard.press("ArrowLeft");
-  await shows(user, [60, 40], "255,0,255");
-  await user.reload();
-  await shows(user, [60, 40], "255,0,255");
+visit(
+  "a dropped project remembers the mouse and the keys, and has a listing for each tab",
+  async (user) => {
+    const buffer = (channel: number) => ({ channel, type: "buffer", id: "4dXGR8" });
+    const keyboard = { channel: 1, type: "keyboard" };
+    const renderpass = [
+      { type: "image", code: SHOW, inputs: [buffer(2)] },
+      { type: "buffer", name: "Buffer A", code: PAINT, inputs: [buffer(0), keyboard] },
+    ];
+    const toys = [
+      { info: { name: "Paint" }, renderpass },
+      { info: { name: "Second" }, renderpass },
+    ];
+    await user.drop("toys.json", JSON.stringify(toys));
+    await sees(user.page.locator(".notice"), "2 shaders");
+    await shows(user, [60, 40], "0,0,0");
+    await drag(user, [20, 40], [60, 40]);
+    await shows(user, [60, 40], "255,0,0");
+    await user.page.keyboard.press("ArrowLeft");
+    await shows(user, [60, 40], "255,0,255");
+    await user.reload();
+    await shows(user, [60, 40], "255,0,255");
 
-  assert.doesNotMatch(await user.copy("nir"), /iMouse/);
-  await user.pane("source").getByText("Buffer A.glsl").click();
-  await until(async () => (await user.copy("nir")).includes("iMouse"));
-  await user.edit("c.r = 1.0", "c.g = 1.0");
-  await shows(user, [60, 40], "0,255,255");
-  await user.press(user.pane("preview"), "Rewind");
-  await shows(user, [60, 40], "0,0,0");
-  await sees(await user.menu("Open"), "Second");
-});
+    assert.doesNotMatch(await user.copy("nir"), /iMouse/);
+    await user.pane("source").getByText("Buffer A.glsl").click();
+    await until(async () => (await user.copy("nir")).includes("iMouse"));
+    await user.edit("c.r = 1.0", "c.g = 1.0");
+    await shows(user, [60, 40], "0,255,255");
+    await user.press(user.pane("preview"), "Rewind");
+    await shows(user, [60, 40], "0,0,0");
+    await sees(await user.menu("Open"), "Second");
+  },
+);
 
 visit("the gallery's project plays", async (user) => {
   await user.choose("Examples", "Ripples");

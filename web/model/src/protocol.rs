@@ -20,7 +20,8 @@ use crate::{Lazy, Shared};
 #[derive(Serialize, Deserialize)]
 pub enum Job {
     Explore(Box<Question>),
-    Run(Box<RunJob>),
+    /// A [`RunJob`], packed by itself so that the `compiler` module needs no code to read one.
+    Run(#[serde(with = "serde_bytes")] Vec<u8>),
 }
 
 /// A job that only the `runner` worker has the code for.

@@ -132,7 +132,7 @@ impl Worker {
     pub fn run(self, mut job: RunJob) {
         let hashes = job.inputs_mut().map(|inputs| crate::data::hand_over(inputs));
         self.pool.with_value(|pool| pool.supply(hashes.unwrap_or_default()));
-        self.submit(&[Job::Run(Box::new(job))]);
+        self.submit(&[Job::Run(pack(&job))]);
     }
 
     /// Makes the running job an outdated one. Unlike `stop`, this keeps the worker loaded.

@@ -14,7 +14,7 @@ pub mod run;
 
 use core_source::Diagnostic;
 use js_sys::{Function, Uint8Array};
-use model::protocol::{Job, Reply, RunJob};
+use model::protocol::{Job, Reply};
 use model::{pack_with_payload, unpack};
 use wasm_bindgen::JsValue;
 
@@ -35,7 +35,7 @@ pub fn report_panics() {
 pub fn serve(
     job: &[u8],
     reply: &Function,
-    run: impl FnOnce(RunJob, Send) -> Result<Reply, Diagnostic>,
+    run: impl FnOnce(Vec<u8>, Send) -> Result<Reply, Diagnostic>,
 ) {
     let send = |message: Reply, is_last: bool| {
         let (bytes, payload) = pack_with_payload(&message);
@@ -49,7 +49,7 @@ pub fn serve(
             explore::answer(&question, |answer| send(Reply::Explored(Box::new(answer)), true))
         }
         Job::Run(job) => {
-            let outcome = run(*job, &|progress| send(progress, false));
+            let outcome = run(job, &|progress| send(progress, false));
             send(outcome.unwrap_or_else(Reply::Refused), true);
         }
     }

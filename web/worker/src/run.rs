@@ -18,7 +18,9 @@ use crate::{Send, data, debug, log};
 /// The page hears of a long job's progress about this often.
 const PROGRESS_MILLISECONDS: f64 = 60.0;
 
-pub fn run(mut job: RunJob, send: Send) -> Result<Reply, Diagnostic> {
+pub fn run(packed: Vec<u8>, send: Send) -> Result<Reply, Diagnostic> {
+    let mut job: RunJob = model::unpack(&packed);
+    drop(packed);
     if let Some(inputs) = job.inputs_mut() {
         data::attach(inputs);
     }

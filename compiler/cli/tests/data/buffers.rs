@@ -58,7 +58,8 @@ fn structures_are_laid_out_by_their_type() {
     let folder = Folder::with(&[("a.comp", BODIES), ("b.csv", bodies), ("p.csv", "2,4,6\n1,1,1")]);
     let moved = "2.0,4.0,6.0,9007199254740994,0.0,0.5\n6.0,7.0,8.0,-6,0.0,2.0\n";
     folder.write("padded.csv", "2,4,6,0\n1,1,1,0");
-    for points in ["p.csv", "padded.csv"] {
+    folder.write("named.csv", "Z,x,y\n6,2,4\n1,1,1");
+    for points in ["p.csv", "padded.csv", "named.csv"] {
         let saves = "--save 0.0=out.csv --save 0.0=out.npy --save 0.1=points.bin";
         folder.succeeds(&format!("run a.comp --buffer 0.0=b.csv --buffer 0.1={points} {saves}"));
         assert_eq!(folder.text("out.csv"), moved);
@@ -91,6 +92,9 @@ fn csv_is_read_as_people_save_it() {
         ("1x,2\n3,4", "line 1: `1x`"),
         ("1,2\n\n3,4\n5", "line 4"),
         ("1,2\n3", "decimal"),
+        ("x\nn/a\n3", "line 2"),
+        ("x\n\"\"\n3", "line 2"),
+        ("x,y", "no row"),
         ("1,000\t2", "1,000"),
     ] {
         folder.write("x.csv", text);
@@ -109,6 +113,8 @@ fn what_does_not_fit_is_named() {
         .refuses("run a.comp --buffer 0.1=short.csv", &["0.1 (Points)", "3 numbers", "4 numbers"]);
     folder.refuses("run a.comp --buffer 0.0=x.csv", &["0.0 (Bodies)", "int64", "4.5"]);
     folder.refuses("run a.comp --buffer 0.0=bomb.npy", &["256 MiB"]);
+    folder.write("deep.npy", npy(&"{".repeat(40), false, "1,", []));
+    folder.refuses("run a.comp --buffer 0.0=deep.npy", &["nested brackets"]);
     folder.refuses("run a.comp --buffer 0.7=zeros", &["`0.7`", "0.0 (Bodies), 0.1 (Points)"]);
     folder.refuses("run a.comp --edit 0.1:points[1]=1,2", &["points[1]", "3 numbers, not 2"]);
     folder.refuses("run b.comp --uniform b=1", &["`b`", "the uniforms are a"]);

@@ -15,6 +15,8 @@ use crate::{Result, check_size, text, unreadable};
 const SEPARATORS: [u8; 4] = *b";\t|,";
 /// The separator is sought in so many lines at the end, where no title can be.
 const SAMPLED_LINES: usize = 16;
+/// What stands for a value that is missing.
+const GAPS: [&str; 6] = ["n/a", "na", "null", "none", "-", "?"];
 
 struct Sheet<'a> {
     name: &'a str,
@@ -52,6 +54,9 @@ pub fn read(name: &str, bytes: &[u8]) -> Result<(Table, Vec<u8>)> {
     }
     let sheet = Sheet { name, text: &text, separator: separator(&text) };
     let survey = sheet.survey()?;
+    if survey.rows == 0 {
+        return Err(unreadable(name, "it has no row of numbers"));
+    }
     let table = survey.table();
     check_size(name, table.size())?;
 
@@ -102,6 +107,10 @@ impl Sheet<'_> {
             line += self.text[counted..end].matches('\n').count() as u64;
             counted = end;
 
+            // This is no empty line but `""`, which is a gap in a lone column.
+            if record.len() == 1 && record[0].is_empty() {
+                return Err(self.error(line, "a cell is empty"));
+            }
             let mut cells: Vec<&str> = record.iter().map(str::trim).collect();
             if self.separator == b' ' {
                 cells.retain(|cell| !cell.is_empty());
@@ -126,7 +135,7 @@ impl Sheet<'_> {
             if survey.rows == 0 {
                 // pandas leaves the index without a name, and may number the other columns.
                 let heads_index = cells[0].is_empty() && survey.header.is_empty();
-                if heads_index || self.is_heading(cells) {
+                if heads_index || self.is_heading(cells, &survey) {
                     survey.has_index = cells[0].is_empty();
                     survey.header = cells.iter().map(|&cell| cell.to_owned()).collect();
                     return Ok(());
@@ -164,14 +173,18 @@ impl Sheet<'_> {
     }
 
     /// A row of numbers with a slip in it must not pass for a title, and be dropped.
-    fn is_heading(&self, cells: &[&str]) -> bool {
+    fn is_heading(&self, cells: &[&str], survey: &Survey) -> bool {
         let looks_numeric = |cell: &&str| {
-            let digits = cell.trim_start_matches(['-', '+', '−', '.']);
-            digits.starts_with(|first: char| first.is_ascii_digit())
+            let digits = cell.trim_start_matches(['-', '+', '−', '.', '(']);
+            digits.starts_with(|first: char| first.is_numeric())
+                || cell.starts_with('#')
+                || GAPS.iter().any(|gap| cell.eq_ignore_ascii_case(gap))
                 || Number::parse(cell).is_some()
         };
-        // Where spaces separate the cells, a title such as `Run 3` falls apart.
-        let telling = if self.separator == b' ' { &cells[..1] } else { cells };
+        // Where spaces separate the cells, a title such as `Run 3` falls apart. But below a
+        // header of one cell, such a row is likelier a value with a remark.
+        let is_title = self.separator == b' ' && survey.header.len() != 1;
+        let telling = if is_title { &cells[..1] } else { cells };
         !telling.iter().any(looks_numeric)
     }
 
@@ -212,12 +225,9 @@ impl Sheet<'_> {
 impl Survey {
     fn table(&self) -> Table {
         let skipped = usize::from(self.has_index);
-        let Some(first) = self.ranges.first() else {
-            return Table::plain(NumberType::Int32, vec![0]);
-        };
         let width = self.width - skipped;
         if self.ranges.len() < width {
-            return Table::plain(first.number_type(), vec![self.rows, width as u32]);
+            return Table::plain(self.ranges[0].number_type(), vec![self.rows, width as u32]);
         }
         let has_names = self.header.len() == self.width;
         let column = |(index, range): (usize, &Range)| Column {

@@ -11,6 +11,8 @@ use crate::{Result, check_size, unreadable};
 pub const MAGIC: &[u8] = b"\x93NUMPY";
 /// NumPy itself refuses a longer one.
 const MAX_HEADER_BYTES: usize = 10_000;
+/// Enough for records in records in records.
+const MAX_HEADER_DEPTH: usize = 8;
 /// The elements start at a multiple of this.
 const ALIGNMENT: usize = 64;
 
@@ -29,7 +31,7 @@ struct Place {
 
 /// Gives the numbers little-endian, without padding, and in C's order.
 pub fn read(name: &str, bytes: &[u8]) -> Result<(Table, Vec<u8>)> {
-    check_header_length(bytes).map_err(|why| unreadable(name, why))?;
+    check_header(bytes).map_err(|why| unreadable(name, why))?;
     let mut elements = bytes;
     let header = NpyHeader::from_reader(&mut elements).map_err(|why| unreadable(name, why))?;
     let mut record = Record::default();
@@ -62,15 +64,36 @@ pub fn read(name: &str, bytes: &[u8]) -> Result<(Table, Vec<u8>)> {
     Ok((table, numbers))
 }
 
-/// The library makes room for the header before it has seen whether the file has one so long.
-fn check_header_length(bytes: &[u8]) -> std::result::Result<(), String> {
-    let length = match bytes.strip_prefix(MAGIC) {
-        Some(&[1, _, low, high, ..]) => u16::from_le_bytes([low, high]) as usize,
-        Some(&[_, _, a, b, c, d, ..]) => u32::from_le_bytes([a, b, c, d]) as usize,
+/// The library makes room for the header before it has seen whether the file has one so long, and
+/// its parser takes twice as long for each level of brackets.
+fn check_header(bytes: &[u8]) -> std::result::Result<(), String> {
+    let (length, rest) = match bytes.strip_prefix(MAGIC) {
+        Some(&[1, _, a, b, ref rest @ ..]) => (u16::from_le_bytes([a, b]) as usize, rest),
+        Some(&[_, _, a, b, c, d, ref rest @ ..]) => {
+            (u32::from_le_bytes([a, b, c, d]) as usize, rest)
+        }
         _ => return Err("it does not start as a .npy file does".to_owned()),
     };
     if length > MAX_HEADER_BYTES {
         return Err(format!("its header is over the limit of {MAX_HEADER_BYTES} bytes"));
+    }
+    let mut depth = 0usize;
+    let mut quote = None;
+    let mut header = rest.iter().take(length);
+    while let Some(&byte) = header.next() {
+        match (quote, byte) {
+            (Some(_), b'\\') => _ = header.next(),
+            (Some(open), _) => quote = quote.filter(|_| byte != open),
+            (None, b'\'' | b'"') => quote = Some(byte),
+            (None, b'{' | b'[' | b'(') => depth += 1,
+            (None, b'}' | b']' | b')') => depth = depth.saturating_sub(1),
+            (None, _) => {}
+        }
+        if depth > MAX_HEADER_DEPTH {
+            return Err(format!(
+                "its header is over the limit of {MAX_HEADER_DEPTH} nested brackets"
+            ));
+        }
     }
     Ok(())
 }

@@ -197,6 +197,7 @@ fn from_file(binding: &Binding, view: View, file: &BufferFile, size: usize) -> R
 }
 
 /// If the table's columns are named just as the fields of an element, they may be in any order.
+/// So may a vector's components, as in `speed.y` or `speed_y`.
 fn match_names(view: View, table: &Table, places: &mut Places) {
     let Some(array) = view.array.filter(|_| places.head.is_empty()) else { return };
     let mut fields = Vec::new();
@@ -205,13 +206,19 @@ fn match_names(view: View, table: &Table, places: &mut Places) {
     let mut unmatched = Vec::new();
     for field in &fields {
         let (own, later) = rest.split_at(field.count as usize);
-        unmatched.push((&field.name, own));
+        if table.columns.len() == fields.len() || !(2..=4).contains(&own.len()) {
+            unmatched.push((field.name.clone(), own));
+        } else {
+            let component = |(axis, place)| (format!("{}{axis}", field.name), place);
+            unmatched.extend("xyzw".chars().zip(own.chunks(1)).map(component));
+        }
         rest = later;
     }
+    let plain = |name: &str| name.to_lowercase().replace(['.', '_', ' '], "");
     let mut reordered = Vec::new();
     for column in &table.columns {
-        let is_same = |(name, own): &(&String, &[Place])| {
-            name.eq_ignore_ascii_case(&column.name) && own.len() == column.count as usize
+        let is_same = |(name, own): &(String, &[Place])| {
+            plain(name) == plain(&column.name) && own.len() == column.count as usize
         };
         let Some(found) = unmatched.iter().position(is_same) else { return };
         reordered.extend_from_slice(unmatched.remove(found).1);

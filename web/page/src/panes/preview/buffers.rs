@@ -38,7 +38,8 @@ pub fn all(run: Run) -> AnyView {
         }
         keys
     };
-    each(Box::new(keys), Box::new(move |key| Buffer::new(run, key).view()))
+    let buffers = each(Box::new(keys), Box::new(move |key| Buffer::new(run, key).view()));
+    view! { <div class="buffers">{buffers}</div> }.into_any()
 }
 
 impl Buffer {
@@ -77,9 +78,9 @@ impl Buffer {
     }
 
     fn view(self) -> AnyView {
+        let is_changed = move || self.table.read().as_ref().is_some_and(|table| table.is_changed);
         let title = Signal::derive(move || {
-            let is_changed = self.figure(|table| table.is_changed.into()) == 1;
-            let state = if is_changed { ", changed by the run" } else { "" };
+            let state = if is_changed() { ", changed by the run" } else { "" };
             format!("{} ({}){state}", self.name(), self.key.get_value())
         });
         let takes_data = !self.run.preview.get().slots.buffers.is_empty();
@@ -88,7 +89,8 @@ impl Buffer {
             when(move || self.table.read().is_some(), move || self.values(takes_data)),
         ];
         let section = section(title, true, content.into_any());
-        if takes_data { drop_zone(self.run.app, self.slot(), section) } else { section }
+        let zone = if takes_data { drop_zone(self.run.app, self.slot(), section) } else { section };
+        view! { <div class:changed=is_changed>{zone}</div> }.into_any()
     }
 
     fn source(self) -> AnyView {
