@@ -7,13 +7,20 @@ use clap::{Args, Parser, ValueEnum};
 use indicatif::ProgressBar;
 use itertools::Itertools;
 use link::Workspace;
-use shaderscope::run::{Comparer, Divergence, Likeness, Refusal, SameRequest, Sameness};
+use shaderscope::run::{
+    Comparer, Dispatch, Divergence, Inputs, Likeness, Refusal, SameRequest, Sameness,
+};
+use sweep::Measurement;
 
 use crate::arguments::PipelineArguments;
+use crate::data::{DataFlags, DispatchFlag};
 use crate::failure::{Failure, Outcome, show_message, show_report};
+use crate::report::sweep::change;
 use crate::requests::{request, variant};
 
 const PROGRESS_STEPS: u64 = 100;
+/// Unless the user chose a size: enough for a ratio, and quick even for a heavy shader.
+const COST_PICTURE: [u32; 2] = [64, 64];
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Emit {
@@ -21,7 +28,7 @@ enum Emit {
     Json,
 }
 
-/// What may stand on either side of `--as`.
+/// What may stand on either side of `--as`. Data is for both pipelines, wherever it stands.
 #[derive(Parser)]
 #[command(name = "shaderscope same INPUT... --as", no_binary_name = true)]
 struct Half {
@@ -30,6 +37,10 @@ struct Half {
     emit: Option<Emit>,
     #[command(flatten)]
     pipeline: PipelineArguments,
+    #[command(flatten)]
+    data: Option<DataFlags>,
+    #[command(flatten)]
+    dispatch: DispatchFlag,
 }
 
 #[derive(Args)]
@@ -47,22 +58,37 @@ impl Same {
     /// Fails unless they are the same, so that a script can ask.
     pub fn run(&self, out: &mut impl Write) -> Outcome {
         let second = Half::try_parse_from(&self.second).unwrap_or_else(|error| error.exit());
-        let first_workspace = self.first.pipeline.workspace()?;
+        let halves = [&self.first, &second];
+        let mut first_workspace = self.first.pipeline.workspace()?;
+        for data in halves.iter().filter_map(|half| half.data.as_ref()) {
+            first_workspace = data.add_to(first_workspace)?;
+        }
+        // A link has a number of workgroups whether or not its sender chose one.
+        let workgroups = first_workspace.inputs.workgroups;
+        let of_link = (workgroups != [1; 3]).then_some(Dispatch::Workgroups(workgroups));
+        let dispatch = halves.iter().rev().find_map(|half| half.dispatch.of(half.data.as_ref()));
         let second_workspace = second.pipeline.workspace_on(first_workspace.chips.main_target())?;
         let workspaces = [first_workspace, second_workspace];
         let asked = SameRequest {
             variants: workspaces.each_ref().map(variant),
             inputs: workspaces[0].inputs.clone(),
-            dispatch: None,
+            dispatch: dispatch.or(of_link),
         };
         let sameness = match Comparer::new(&asked) {
             Ok(comparer) => finish(comparer),
             Err(refusal) => explain(refusal, &workspaces),
         };
         if second.emit.or(self.first.emit) == Some(Emit::Json) {
-            writeln!(out, "{}", serde_json::json!(sameness))?;
+            let mut object = serde_json::json!(sameness);
+            object["steps"] = serde_json::json!(costs(&asked));
+            writeln!(out, "{object}")?;
         } else {
             print(&sameness, out)?;
+            // The verdict need not wait for the cost.
+            out.flush()?;
+            if let Some([first, second]) = costs(&asked) {
+                writeln!(out, "cost: {first} -> {second} steps ({})", change(first, second))?;
+            }
         }
         if sameness.verdict == Likeness::Same { Ok(()) } else { Err(Failure::Refused) }
     }
@@ -77,6 +103,23 @@ fn finish(mut comparer: Comparer) -> Sameness {
         }
         progress.set_position((comparer.progress() * PROGRESS_STEPS as f32) as u64);
     }
+}
+
+/// Of one run of each, on the data that `run` would give it; `None` if either cannot be run.
+fn costs(asked: &SameRequest) -> Option<[u64; 2]> {
+    let mut inputs = asked.inputs.clone();
+    if inputs.size == Inputs::default().size {
+        inputs.size = COST_PICTURE;
+    }
+    let cost = |variant| {
+        let mut measurement = Measurement::new(variant, &inputs, asked.dispatch).ok()?;
+        loop {
+            if let Some(cost) = measurement.advance().ok()? {
+                return Some(cost);
+            }
+        }
+    };
+    Some([cost(&asked.variants[0])?, cost(&asked.variants[1])?])
 }
 
 /// Shows the errors, and gives the verdict that nothing ran.

@@ -8,8 +8,8 @@ use clap::{Args, value_parser};
 use link::Workspace;
 use shaderscope::Diagnostic;
 use shaderscope::run::{
-    BufferInput, BufferSource, Inputs, Interface, MAX_DATA_BYTES, MAX_FRAMES, MeshInput, Number,
-    Orbit, TextureFilter, TextureInput, TextureSource, TextureWrap,
+    BufferInput, BufferSource, Dispatch, Inputs, Interface, MAX_DATA_BYTES, MAX_FRAMES, MeshInput,
+    Number, Orbit, TextureFilter, TextureInput, TextureSource, TextureWrap,
 };
 
 use crate::failure::{Failure, Outcome, show_report};
@@ -63,6 +63,23 @@ pub struct DataFlags {
     /// The keys that are down from a frame on, as in left,space@10; none, as in @20
     #[arg(long, value_name = "KEYS[@FRAME]", value_parser = syntax::keys)]
     keys: Vec<(u32, Vec<u8>)>,
+}
+
+/// For the commands that run several variants of a kernel.
+#[derive(Args)]
+#[command(next_help_heading = "Data")]
+pub struct DispatchFlag {
+    /// Dispatch as many workgroups as cover these invocations, whatever size a workgroup has
+    #[arg(long, value_name = "X,Y,Z", value_parser = syntax::groups, conflicts_with = "groups")]
+    invocations: Option<[u32; 3]>,
+}
+
+impl DispatchFlag {
+    /// What this option or the data's `--groups` asks for, if either is given.
+    pub fn of(&self, data: Option<&DataFlags>) -> Option<Dispatch> {
+        let groups = data.and_then(|data| data.groups);
+        self.invocations.map(Dispatch::Invocations).or(groups.map(Dispatch::Workgroups))
+    }
 }
 
 fn read_data(path: &str) -> Result<Vec<u8>, Diagnostic> {

@@ -6,10 +6,6 @@ use std::io::{self, Write};
 use itertools::Itertools;
 use shaderscope::Executable;
 
-/// For these figures, more is better, and a pipeline has as little as its poorest program.
-const GAINS: [&str; 1] = ["max_waves"];
-/// A pipeline has as much of these as its hungriest program.
-const PEAKS: [&str; 4] = ["vgprs", "sgprs", "gprs", "stack"];
 /// A back end lists its most telling figures first.
 const FIGURES_LISTED: usize = 6;
 const CHANGES_SHOWN: usize = 10;
@@ -19,18 +15,7 @@ pub struct Figures(Vec<(String, u64)>);
 
 impl Figures {
     pub fn of(executables: &[Executable]) -> Self {
-        let mut figures: Vec<(String, u64)> = Vec::new();
-        for stat in executables.iter().flat_map(|executable| &executable.stats.figures) {
-            let name: &str = &stat.name;
-            let value = u64::from(stat.value);
-            match figures.iter_mut().find(|(known, _)| known == name) {
-                Some((_, most)) if PEAKS.contains(&name) => *most = value.max(*most),
-                Some((_, least)) if GAINS.contains(&name) => *least = value.min(*least),
-                Some((_, sum)) => *sum += value,
-                None => figures.push((name.to_owned(), value)),
-            }
-        }
-        Self(figures)
+        Self(sweep::pipeline_figures(executables))
     }
 
     pub fn summary(&self) -> String {
@@ -71,7 +56,7 @@ pub fn compare(pipelines: &[Change<&Figures>], out: &mut impl Write) -> io::Resu
         if changes.is_empty() {
             continue;
         }
-        let more_is_better = GAINS.contains(&name.as_str());
+        let more_is_better = sweep::more_is_better(name);
         let helped = changes.iter().filter(|it| (it.after > it.before) == more_is_better).count();
         writeln!(out, "{name} in affected pipelines: {}", describe_total(&changes))?;
         writeln!(out, "helped: {helped}, hurt: {}", changes.len() - helped)?;

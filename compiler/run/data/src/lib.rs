@@ -15,6 +15,7 @@ mod preview;
 mod reduction;
 mod request;
 mod sameness;
+mod sweep;
 mod texture;
 mod wave;
 
@@ -36,6 +37,7 @@ pub use preview::{
 pub use reduction::{Predicate, Reduction};
 pub use request::{Inputs, RunRequest};
 pub use sameness::{Dispatch, Divergence, Likeness, SameRequest, Sameness, SourceLine, Variant};
+pub use sweep::{Axis, Deviation, Knob, MAX_SWEEP_ROWS, SweepRequest, SweepRow};
 pub use texture::{
     ImageFile, TextureFilter, TextureInput, TextureSource, TextureWrap, channel_number,
 };

@@ -9,7 +9,7 @@ use sim_nir::Interpreter;
 use crate::contrast::Judgement;
 use crate::describe::Describer;
 use crate::execution::{Failure, Job};
-use crate::generate::{self, Constants, Generator, Trial};
+use crate::generate::{self, Constants, Generator, Given, Trial};
 use crate::matching::Matching;
 use crate::pace::Pace;
 use crate::reach::{self, Unreached};
@@ -32,8 +32,8 @@ pub struct Refusal {
     pub error: Diagnostic,
 }
 
-/// A comparison that is made a round at a time.
-pub struct Comparer {
+/// Compares two pipelines, a round at a time.
+pub struct PipelineComparer {
     sides: [Side; 2],
     interpreters: [Interpreter; 2],
     machines: Option<[Machine; 2]>,
@@ -81,7 +81,7 @@ pub(crate) fn ending(subject: &Subject, error: Option<&Diagnostic>) -> String {
         .map_or("runs to its end".to_owned(), |error| format!("fails: {}", subject.describe(error)))
 }
 
-impl Comparer {
+impl PipelineComparer {
     pub fn new(request: &SameRequest) -> Result<Self, Refusal> {
         let subjects = for_both(request.variants.each_ref(), side::read)?;
         let [first_points, second_points] =
@@ -92,12 +92,15 @@ impl Comparer {
         })?;
         let sides = [first, second];
         let interpreters = for_both(sides.each_ref(), |side| side.interpreter(None))?;
+        let given =
+            Given::new(&sides[0], &request.inputs).map_err(|error| Refusal { side: 0, error })?;
         Ok(Self {
             machines: first_machine.zip(second_machine).map(Into::into),
             generator: Generator {
                 matching: Matching::new(&sides),
                 constants: Constants::of(&sides),
                 dispatch: request.dispatch,
+                given,
             },
             inputs: request.inputs.clone(),
             pace: Pace::new(request.dispatch.is_some()),
@@ -116,7 +119,8 @@ impl Comparer {
             if let Some(divergence) = modes::first_difference(&self.sides) {
                 return Some(self.differs(divergence));
             }
-            if let Err(reason) = generate::check_size(&self.generator.matching) {
+            let Generator { matching, given, .. } = &self.generator;
+            if let Err(reason) = generate::check_size(matching, given.longest_array) {
                 return Some(Sameness::cannot_tell(reason));
             }
         }

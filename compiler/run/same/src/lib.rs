@@ -5,6 +5,7 @@
 //!
 //! | File | Job |
 //! |---|---|
+//! | `tabs` | Takes a Shadertoy project apart into pipelines |
 //! | `comparer`, `pace` | Play rounds until there is a verdict |
 //! | `side`, `stand_in`, `ports` | Compile one pipeline, with the stages that it lacks |
 //! | `matching`, `layout` | Pair the resources of the two, and find the numbers in a buffer |
@@ -31,6 +32,8 @@ mod results;
 mod round;
 mod side;
 mod stand_in;
+mod tabs;
 mod tally;
 
-pub use comparer::{Comparer, Refusal};
+pub use comparer::Refusal;
+pub use tabs::Comparer;

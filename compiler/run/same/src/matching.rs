@@ -92,6 +92,16 @@ impl Matching {
             has_unmatched_samplers,
         }
     }
+
+    /// Where the second side has a byte of the first's loose uniforms.
+    pub fn loose_offset_in_second(&self, offset: u32) -> Option<u32> {
+        self.loose_uniforms.iter().find_map(|pair| {
+            let [Some(first), Some(second)] = pair else { return None };
+            let distance = offset.checked_sub(first.var.offset)?;
+            let moved = second.var.offset + distance;
+            (u64::from(offset) < first.end(0) && u64::from(moved) < second.end(0)).then_some(moved)
+        })
+    }
 }
 
 /// The first side's, or else the second's.

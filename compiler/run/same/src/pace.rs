@@ -10,6 +10,7 @@ const AIMED_STEPS: u64 = 40_000;
 /// run has shown what the shaders need.
 const FIRST_STEP_LIMIT: u64 = 1 << 16;
 const LAST_STEP_LIMIT: u64 = 1 << 24;
+const OWN_DISPATCH_LIMIT: u64 = 1 << 26;
 /// A run may take this many times as long as those before it.
 const HEADROOM: u64 = 8;
 /// Rounds go on while, for any of these rows, there have been fewer rounds and less effort.
@@ -32,9 +33,9 @@ pub struct Pace {
 }
 
 impl Pace {
-    /// The user's own dispatch may be of any size, and gets the last limit at once.
+    /// The user's own dispatch may be of any size.
     pub fn new(has_own_dispatch: bool) -> Self {
-        let step_limit = if has_own_dispatch { LAST_STEP_LIMIT } else { FIRST_STEP_LIMIT };
+        let step_limit = if has_own_dispatch { OWN_DISPATCH_LIMIT } else { FIRST_STEP_LIMIT };
         Self { rounds: 0, completed: 0, effort: 0, scale: 1, step_limit, unit_cost: 1 }
     }
 

@@ -141,6 +141,22 @@ impl Plane {
         Some(Picture { width, height, rgba })
     }
 
+    pub fn is_image(&self) -> bool {
+        self.contents != Contents::Words
+    }
+
+    /// The four channels of each texel in turn, as numbers.
+    pub fn channels(&self) -> Vec<f64> {
+        let is_integer = matches!(self.contents, Contents::Texels { is_integer: true, .. });
+        let number = |bits: u32| if is_integer { bits.into() } else { f32::from_bits(bits).into() };
+        self.texels().into_iter().flatten().map(number).collect()
+    }
+
+    /// Where one of [`channels`](Self::channels) is.
+    pub fn name_of_channel(&self, index: usize) -> String {
+        self.describe(Place { texel: index / 4, channel: index % 4 }, [0; 4], [0; 4]).place
+    }
+
     /// How many texels it has, or words.
     pub fn size(&self) -> usize {
         let texels: usize = self.runs.iter().map(|&(_, count)| count as usize).sum();

@@ -9,7 +9,7 @@ use super::{Memory, distinct_count, resource_name};
 use crate::layout::{Cell, Part, Role, Turn};
 use crate::matching::{Block, Matching, Pair, either};
 
-const MAX_MEBIBYTES: u64 = 64;
+const MAX_MEBIBYTES: u64 = 256;
 /// The most elements of an array without a size.
 pub const MOST_UNSIZED: u32 = 4096;
 /// Device addresses point at one of this many buffers.
@@ -56,11 +56,12 @@ impl BufferView {
 }
 
 /// The reason why the buffers cannot be made, if there is one.
-pub fn check_size(matching: &Matching) -> Result<(), String> {
-    let mut bytes = size(matching.push_constants.iter().flatten(), MOST_UNSIZED);
+pub fn check_size(matching: &Matching, given_length: Option<u32>) -> Result<(), String> {
+    let length = given_length.unwrap_or(0).max(MOST_UNSIZED);
+    let mut bytes = size(matching.push_constants.iter().flatten(), length);
     for pair in matching.blocks.iter().chain([&matching.loose_blocks]) {
         let count = u64::from(distinct_count(bindings(pair)));
-        bytes = bytes.saturating_add(count.saturating_mul(size(all_parts(pair), MOST_UNSIZED)));
+        bytes = bytes.saturating_add(count.saturating_mul(size(all_parts(pair), length)));
     }
     if bytes > MAX_MEBIBYTES << 20 {
         return Err(format!("the buffers would take more than the limit of {MAX_MEBIBYTES} MiB"));

@@ -145,12 +145,15 @@ impl Drawing {
             inputs.insert(location, values);
         }
 
+        // In most rounds the tiles lie side by side, where a shader that fetches the texel under its
+        // pixel finds one. All that a Shadertoy draws follows from where the pixel is.
+        let is_scattered = numbers.one_in(3) || sides[0].subject.front.is_shadertoy();
         let views = sides[0].linked.pipeline.state.view_mask.unwrap_or(1).max(1);
         let views: Vec<u32> = (0..u32::BITS).filter(|view| views >> view & 1 != 0).collect();
         Self {
             primitives,
             tiles_per_primitive,
-            tiles: tiles(primitives * tiles_per_primitive, numbers),
+            tiles: tiles(primitives * tiles_per_primitive, is_scattered, numbers),
             instance: numbers.pick(&[0, 0, 1, 1, 2, 3, 5]),
             view_index: numbers.pick(&views),
             inputs,
@@ -201,10 +204,8 @@ fn input_value(slot: Slot, scalar: ScalarType, numbers: &mut Numbers) -> u32 {
     crate::results::Number::new(numbers.bits(scalar, Role::InArray), scalar).bits
 }
 
-/// In most rounds they lie side by side, where a shader that fetches the texel under its pixel finds
-/// one. In the others they are scattered over the window.
-fn tiles(count: u32, numbers: &mut Numbers) -> Vec<Tile> {
-    let cell_size = if numbers.one_in(3) { GRID.map(|cells| WINDOW_SIDE / cells) } else { [2, 2] };
+fn tiles(count: u32, is_scattered: bool, numbers: &mut Numbers) -> Vec<Tile> {
+    let cell_size = if is_scattered { GRID.map(|cells| WINDOW_SIDE / cells) } else { [2, 2] };
     let mut free_cells: Vec<u32> = (0..GRID[0] * GRID[1]).collect();
     let mut tiles = Vec::new();
     for _ in 0..count {

@@ -4,10 +4,12 @@
 //! |---|---|
 //! | `numbers`, `constants` | Random numbers, in a style that changes from round to round |
 //! | `buffers`, `images` | What descriptors name |
+//! | `given` | The user's own data, which goes on top |
 //! | `launch` | The draw or the dispatch |
 
 mod buffers;
 mod constants;
+mod given;
 mod images;
 mod launch;
 mod numbers;
@@ -20,6 +22,7 @@ use sim::{Descriptor, Resources};
 
 pub use buffers::{BufferView, check_size};
 pub use constants::Constants;
+pub use given::Given;
 pub use launch::{Drawing, Launch, MAX_SCALE, WINDOW_SIDE};
 
 use crate::matching::{Matching, Pair};
@@ -40,6 +43,7 @@ pub struct Generator {
     pub matching: Matching,
     pub constants: Constants,
     pub dispatch: Option<Dispatch>,
+    pub given: Given,
 }
 
 /// What the shaders can read and write.
@@ -68,7 +72,10 @@ impl Generator {
         let mut numbers = Numbers::for_round(round, &self.constants);
         let launch = Launch::new(sides, self.dispatch, round, scale, &mut numbers);
         numbers.counts = launch.counts(&sides[0]);
-        let unsized_length = if sides.iter().any(Side::asks_for_lengths) {
+        let unsized_length = if let Some(length) = self.given.longest_array {
+            // The other buffers are likely to have an element for each of the user's.
+            length.max(AMPLE_LENGTHS[0])
+        } else if sides.iter().any(Side::asks_for_lengths) {
             numbers.pick(&ASKED_LENGTHS)
         } else {
             numbers.pick(&AMPLE_LENGTHS)
@@ -77,6 +84,7 @@ impl Generator {
         buffers::bind(&self.matching, unsized_length, &mut numbers, &mut memory);
         let [first, second] = sides.each_ref().map(|side| side.subject.target.family());
         images::bind(&self.matching, first == second, &mut numbers, &mut memory);
+        self.given.apply(&self.matching, &mut memory);
         Trial { memory, launch, is_extreme: numbers.is_extreme() }
     }
 }
