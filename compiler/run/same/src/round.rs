@@ -13,6 +13,8 @@ use crate::side::Machine;
 const MOST_PERTURBED_RUNS: u32 = 16;
 /// So many more show how often a correct run goes unexplained.
 const RUNS_FOR_CHANCE: u32 = 4;
+/// A difference is rare if at most one of so many values has it.
+const RARE_AMONG: usize = 100;
 /// How many times as long a step takes when it is perturbed.
 const PERTURBED_STEP_COST: u64 = 8;
 /// Machine code may take this many times the steps of its source.
@@ -82,13 +84,21 @@ impl<'a> Round<'a> {
     /// Compares what their machine code gives. That cannot be perturbed, so a rare rounding of its
     /// own may go unexplained. It is held against the code only if chance would not do as much.
     pub fn compare_machines(&mut self, results: [&Results; 2]) -> Vec<Judged> {
+        // The sources can be judged more sharply, so a difference between them comes first.
+        let of_sources = self.compare_meanings();
+        if count_wrong(&of_sources) > 0 {
+            return of_sources;
+        }
         let mut judged = self.compare(results);
         let wrong = count_wrong(&judged);
         if wrong == 0 {
             return judged;
         }
         let is_tainted = self.meanings.iter().any(|meaning| meaning.is_tainted);
-        let is_chance = !is_above_chance(wrong, self.wrong_by_chance());
+        // A fused multiply-add leaves a residue where the source cancels exactly, and so breaks a
+        // tie in a way that no perturbed run does.
+        let is_broken_tie = self.jobs[0].trial.has_ties && wrong * RARE_AMONG <= judged.len();
+        let is_chance = is_broken_tie || !is_above_chance(wrong, self.wrong_by_chance());
         for one in judged.iter_mut().filter(|one| one.judgement == Judgement::Wrong) {
             if is_tainted && matches!(one.place, Place::Buffer { .. } | Place::Texel { .. }) {
                 one.judgement = Judgement::Undefined;

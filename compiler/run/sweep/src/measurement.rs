@@ -5,7 +5,6 @@ use std::rc::Rc;
 use core_pipeline::Stage;
 use run_data::{Dispatch, Inputs, Variant};
 use runner::{Built, Subject, Workload};
-use sim::Selection;
 
 use crate::figures::pipeline_figures;
 use crate::results::Results;
@@ -62,13 +61,11 @@ impl Measurement {
         let subject = Rc::clone(&self.subject);
         let compile = Box::new(move |state: &_| subject.program(state));
         let mut workload = Workload::new(&self.subject, &self.inputs, compile)?;
-        if let Workload::Scene(scene) = &mut workload {
-            // A Shadertoy draws to the screen. Any other shader may have a float target.
-            if !self.subject.front.is_shadertoy() {
-                scene.keep_all_outputs();
-            }
-            // A picture that is refined in passes has emptier waves than one drawn at once.
-            scene.select(Selection::ALL);
+        // A Shadertoy draws to the screen. Any other shader may have a float target.
+        if let Workload::Scene(scene) = &mut workload
+            && !self.subject.front.is_shadertoy()
+        {
+            scene.keep_all_outputs();
         }
         Ok(workload)
     }

@@ -21,11 +21,12 @@ const TEXEL_BUFFER_LENGTH: u32 = 1024;
 pub fn bind(matching: &Matching, is_one_family: bool, numbers: &mut Numbers, memory: &mut Memory) {
     // A shader may count on its images having one size, or take the size from the wrong one.
     let common_size = numbers.rng.bool().then(|| numbers.pick(&SIZES));
-    // Without mipmaps, a lookup is defined even where the lanes of a quad have branched apart.
+    // If its level of detail does not matter, a lookup is defined even in a quad that has branched
+    // apart.
     let has_mipmaps = !numbers.one_in(3);
     // Each family of chips has its own estimate of a cube's level of detail, so that must not matter.
     let is_cube = |pair| image_of(either(pair)).is_some_and(|image| image.dim == ImageDim::Cube);
-    let heeds_lod = is_one_family || !matching.images.iter().any(is_cube);
+    let heeds_lod = has_mipmaps && (is_one_family || !matching.images.iter().any(is_cube));
     let mut words = 0;
     for pair in &matching.images {
         let binding = either(pair);

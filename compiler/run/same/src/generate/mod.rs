@@ -64,6 +64,8 @@ pub struct Trial {
     pub launch: Launch,
     /// Its integers may be far too large for the bound of a loop.
     pub is_extreme: bool,
+    /// Its floats were chosen to make comparisons tie.
+    pub has_ties: bool,
 }
 
 impl Generator {
@@ -85,7 +87,12 @@ impl Generator {
         let [first, second] = sides.each_ref().map(|side| side.subject.target.family());
         images::bind(&self.matching, first == second, &mut numbers, &mut memory);
         self.given.apply(&self.matching, &mut memory);
-        Trial { memory, launch, is_extreme: numbers.is_extreme() }
+        Trial {
+            memory,
+            launch,
+            is_extreme: numbers.is_extreme(),
+            has_ties: numbers.wants_exact_values(),
+        }
     }
 }
 
