@@ -1,8 +1,8 @@
 //! Judges one pair of values that are not the same bits.
 //!
-//! As in bisection, what rounding may do is measured by runs that perturb every inexact result. Both
-//! sides are perturbed: whichever of them rounding has pushed over some edge is likely to be pushed
-//! back in a few runs.
+//! As in bisection, what rounding may do is measured by runs that perturb every inexact result.
+//! Both sides are perturbed: whichever of them rounding has pushed over some edge is likely to be
+//! pushed back in a few runs.
 
 use sim::tolerance::{allowed_by, distance, hidden_in_picture};
 use sim_nir::rounding_error;

@@ -104,7 +104,7 @@ impl Describer<'_> {
                         format!("control point {point} of patch {primitive}")
                     }
                     _ => format!(
-                        "vertex {corner} of primitive {ordinal} that input primitive {primitive} makes"
+                        "vertex {corner} of primitive {ordinal} from input primitive {primitive}"
                     ),
                 })
             }

@@ -1,6 +1,7 @@
 //! Where the numbers in a buffer lie, going by the types of the variables that describe it.
 //!
-//! A pipeline's reflection cuts long arrays of structures short, so the types themselves are walked.
+//! A pipeline's reflection cuts long arrays of structures short, so the types themselves are
+//! walked.
 
 use nir::{MatrixLayout, ScalarType, Type, Variable};
 

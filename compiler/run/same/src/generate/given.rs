@@ -1,7 +1,7 @@
 //! Puts the user's own buffers, uniforms and textures in place of generated ones.
 //!
-//! A scene of the first pipeline lays them out, as for any other run. The second pipeline finds them
-//! there by the same matching as all other data.
+//! A scene of the first pipeline lays them out, as for any other run. The second pipeline finds
+//! them there by the same matching as all other data.
 
 use std::collections::BTreeMap;
 use std::ops::Range;

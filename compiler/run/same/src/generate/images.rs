@@ -24,7 +24,8 @@ pub fn bind(matching: &Matching, is_one_family: bool, numbers: &mut Numbers, mem
     // If its level of detail does not matter, a lookup is defined even in a quad that has branched
     // apart.
     let has_mipmaps = !numbers.one_in(3);
-    // Each family of chips has its own estimate of a cube's level of detail, so that must not matter.
+    // Each family of chips has its own estimate of a cube's level of detail, so that must not
+    // matter.
     let is_cube = |pair| image_of(either(pair)).is_some_and(|image| image.dim == ImageDim::Cube);
     let heeds_lod = has_mipmaps && (is_one_family || !matching.images.iter().any(is_cube));
     let mut words = 0;

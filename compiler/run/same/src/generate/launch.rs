@@ -145,8 +145,8 @@ impl Drawing {
             inputs.insert(location, values);
         }
 
-        // In most rounds the tiles lie side by side, where a shader that fetches the texel under its
-        // pixel finds one. All that a Shadertoy draws follows from where the pixel is.
+        // In most rounds the tiles lie side by side, where a shader that fetches the texel under
+        // its pixel finds one. All that a Shadertoy draws follows from where the pixel is.
         let is_scattered = numbers.one_in(3) || sides[0].subject.front.is_shadertoy();
         let views = sides[0].linked.pipeline.state.view_mask.unwrap_or(1).max(1);
         let views: Vec<u32> = (0..u32::BITS).filter(|view| views >> view & 1 != 0).collect();
