@@ -25,7 +25,7 @@ pub struct Effort {
 
 impl Default for Effort {
     fn default() -> Self {
-        Self { selection: Selection::ALL, budget: Budget::default(), has_headroom: true }
+        Self { selection: Selection::ALL, budget: Budget::BRIEF, has_headroom: true }
     }
 }
 

@@ -6,13 +6,20 @@
 mod bisection;
 mod goal;
 mod preview;
+mod profile;
 mod reduction;
 mod request;
+mod share;
 mod wave;
 
 pub use bisection::{Bisection, Difference, Finding, Symptom, Verdict};
 pub use goal::{Address, Counter, Goal, Runs};
 pub use preview::{BufferRow, BufferTable, Outcome, Picture, Preview, ProbeResult, Uniform};
+pub use profile::{
+    AccessSample, Call, Cost, Counts, Cycles, Defect, DefectKind, Heat, InstructionCost, LineCost,
+    MemoryRules, Profile, Searched, SourceLine,
+};
 pub use reduction::{Predicate, Reduction};
 pub use request::{Inputs, RunRequest};
+pub use share::{Extent, Share, Storage};
 pub use wave::{Debugged, Step, Watch, WaveTrace, Write};

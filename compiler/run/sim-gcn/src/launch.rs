@@ -1,13 +1,15 @@
 //! Starts the waves of one workgroup with their arguments, and runs them in turn from barrier to
 //! barrier.
 
+use std::ops::Range;
+
 use core_pipeline::executable::gcn::{Arg, Argument, HwStage, RegisterFile};
 use gcn_isa::{Operand, Reg, RegisterSet};
 use run_data::WaveTrace;
 use sim::mask::first_lanes;
 use sim::{Context, Result, objection};
 
-use crate::core::{Attributes, Core};
+use crate::core::{Addresses, Attributes, Core, Staging};
 use crate::memory::{Memory, Private, Region};
 use crate::program::Program;
 use crate::registers::{Scalar, Vector, Word};
@@ -20,9 +22,37 @@ const CONTROL_VGPRS: u16 = 2;
 /// The bits of [`Arg::MergedWaveInfo`] that count the lanes of the second shader.
 const SECOND_HALF_LANES: u32 = 0xff00;
 
-/// The dwords of an argument for the thread of the given number; `None` leaves its registers
-/// unwritten. A scalar argument is asked for with the first thread of its wave.
-pub type Arguments<'a> = &'a dyn Fn(Arg, usize) -> Option<[u32; 3]>;
+/// What the hardware puts into the registers of a new wave.
+pub trait Arguments {
+    /// The dwords of an argument for the thread of the given number; `None` leaves its registers
+    /// unwritten. A scalar argument is asked for with the first thread of its wave.
+    fn of_thread(&self, arg: Arg, thread: usize) -> Option<[u32; 3]>;
+
+    /// Writes a vector argument for the threads of one wave.
+    fn of_wave(&self, arg: Arg, threads: Range<usize>, vgprs: &mut [Vector]) {
+        write_each_thread(self, arg, threads, vgprs);
+    }
+}
+
+impl<F: Fn(Arg, usize) -> Option<[u32; 3]>> Arguments for F {
+    fn of_thread(&self, arg: Arg, thread: usize) -> Option<[u32; 3]> {
+        self(arg, thread)
+    }
+}
+
+pub fn write_each_thread(
+    arguments: &(impl Arguments + ?Sized),
+    arg: Arg,
+    threads: Range<usize>,
+    vgprs: &mut [Vector],
+) {
+    for (lane, thread) in threads.enumerate() {
+        let Some(values) = arguments.of_thread(arg, thread) else { continue };
+        for (vgpr, value) in vgprs.iter_mut().zip(values) {
+            vgpr.set(lane, Word::from(value));
+        }
+    }
+}
 
 /// An argument of one dword.
 pub fn one(value: impl TryInto<u32>) -> Option<[u32; 3]> {
@@ -33,7 +63,7 @@ pub fn one(value: impl TryInto<u32>) -> Option<[u32; 3]> {
 pub struct Launch<'a, 'p> {
     pub program: &'p Program,
     pub threads: usize,
-    pub arguments: Arguments<'a>,
+    pub arguments: &'a dyn Arguments,
     /// A pixel wave starts with only these lanes active; the others are helpers.
     pub coverage: Option<u64>,
     /// The thread whose wave the debugger records.
@@ -45,7 +75,7 @@ impl<'a, 'p> Launch<'a, 'p> {
     pub fn new(
         program: &'p Program,
         threads: usize,
-        arguments: Arguments<'a>,
+        arguments: &'a dyn Arguments,
         watched: Option<usize>,
     ) -> Self {
         Launch { program, threads, arguments, coverage: None, watched }
@@ -65,7 +95,8 @@ pub struct Gpu<'a, 'p> {
     pub attributes: Attributes,
     /// The waves of the last launch, as they ended.
     pub waves: Vec<Wave<'p>>,
-    staging: [Vector; 4],
+    staging: Staging,
+    addresses: Addresses,
 }
 
 impl<'a, 'p> Gpu<'a, 'p> {
@@ -82,7 +113,8 @@ impl<'a, 'p> Gpu<'a, 'p> {
             context,
             attributes: Attributes::default(),
             waves: Vec::new(),
-            staging: [Vector::UNWRITTEN; 4],
+            staging: Staging::EMPTY,
+            addresses: Addresses::EMPTY,
         }
     }
 
@@ -212,9 +244,9 @@ impl<'a, 'p> Gpu<'a, 'p> {
             Arg::EpilogAddress => {
                 self.epilog_of(program).map(|it| address([it.address, self.memory.address_high]))
             }
-            arg => match self.tables.argument(arg, self.memory, &self.context.resources) {
+            arg => match self.tables.argument(arg, self.memory) {
                 Some(of_driver) => Some(address(of_driver)),
-                None => (launch.arguments)(arg, wave * program.wave_size),
+                None => launch.arguments.of_thread(arg, wave * program.wave_size),
             },
         };
         for (dword, value) in (0..argument.dwords).zip(values.into_iter().flatten()) {
@@ -228,7 +260,7 @@ impl<'a, 'p> Gpu<'a, 'p> {
         let first = wave * launch.program.wave_size;
         // Vega's fault: a hull wave without control lanes gets no room for their VGPRs either.
         let lacks_control_lanes = || {
-            let info = (launch.arguments)(Arg::MergedWaveInfo, first);
+            let info = launch.arguments.of_thread(Arg::MergedWaveInfo, first);
             info.is_some_and(|[info, ..]| info & SECOND_HALF_LANES == 0)
         };
         let is_shifted = launch.program.chip.shifts_vertex_vgprs
@@ -238,12 +270,7 @@ impl<'a, 'p> Gpu<'a, 'p> {
         let register = argument.register - if is_shifted { CONTROL_VGPRS } else { 0 };
         let vgprs =
             &mut self.waves[wave].registers.vgprs[register.into()..][..argument.dwords.into()];
-        for lane in 0..launch.threads_in_wave(wave) {
-            let Some(values) = (launch.arguments)(argument.arg, first + lane) else { continue };
-            for (vgpr, value) in vgprs.iter_mut().zip(values) {
-                vgpr.set(lane, Word::from(value));
-            }
-        }
+        launch.arguments.of_wave(argument.arg, first..first + launch.threads_in_wave(wave), vgprs);
     }
 
     /// Each round takes every wave to its next barrier. One that has ended no longer holds the
@@ -259,11 +286,12 @@ impl<'a, 'p> Gpu<'a, 'p> {
                     context: self.context,
                     attributes: &self.attributes,
                     staging: &mut self.staging,
+                    addresses: &mut self.addresses,
                     exec: 0,
                 };
                 core.run()?;
                 if wave.ended {
-                    self.context.budget.start_stretch();
+                    self.context.budget.start_wave();
                 }
             }
         }

@@ -7,7 +7,7 @@
 //! These are errors, as they would be hangs or wrong pictures on a GPU:
 //!
 //! - touching a register that a load or an export still owns, or any other hazard
-//!   (`gcn_isa::hazard`);
+//!   (`gcn_isa::hazard`, `watchlist`);
 //! - poison in a branch, an address, an export or a store that outlives the shaders (`registers`);
 //! - an illegal operand, or a register that the wave was not given;
 //! - a store by a helper lane;
@@ -20,10 +20,13 @@ mod program;
 mod registers;
 mod stages;
 mod tables;
+mod watchlist;
 mod wave;
 
+use std::sync::Arc;
+
 use core_pipeline::{Executable, Pipeline};
-use sim::{Context, Draw, Engine, FragmentBatch, Geometry, QuadOutput, Result};
+use sim::{Context, Draw, Engine, FragmentBatch, Geometry, QuadOutput, Result, Workgroups};
 
 use crate::launch::Gpu;
 use crate::memory::Memory;
@@ -32,8 +35,9 @@ use crate::tables::Tables;
 
 const CODE_ALIGNMENT: u32 = 256;
 
+#[derive(Clone)]
 pub struct Emulator {
-    programs: Vec<Program>,
+    programs: Arc<[Program]>,
     pipeline: Pipeline,
     memory: Memory,
     tables: Tables,
@@ -53,7 +57,12 @@ impl Emulator {
         let first =
             programs.first().ok_or_else(|| sim::objection("the pipeline has no program"))?;
         let memory = Memory::new(first.config.address_high);
-        Ok(Emulator { programs, pipeline: pipeline.clone(), memory, tables: Tables::default() })
+        Ok(Emulator {
+            programs: programs.into(),
+            pipeline: pipeline.clone(),
+            memory,
+            tables: Tables::default(),
+        })
     }
 
     fn gpu<'a>(&'a mut self, context: &'a mut Context) -> Gpu<'a, 'a> {
@@ -81,7 +90,7 @@ impl Engine for Emulator {
         stages::run_pixels(self.gpu(context), batch, outputs)
     }
 
-    fn dispatch(&mut self, workgroups: [u32; 3], context: &mut Context) -> Result<()> {
+    fn dispatch(&mut self, workgroups: &Workgroups, context: &mut Context) -> Result<()> {
         stages::run_compute(self.gpu(context), workgroups)
     }
 }

@@ -1,8 +1,10 @@
 //! The address space. Bits 32 to 47 of an address pick a region, and the rest is an offset into it.
 
-use sim::Resources;
+use sim::mask::lanes;
+use sim::simd::{self, Lanes};
+use sim::{Resources, Space, Storage, TEXEL_BYTES, Texture};
 
-use crate::registers::{GARBAGE, Word};
+use crate::registers::{GARBAGE, Vector, Word};
 
 /// Memory that only shaders use. It carries poison, since spills and stage outputs pass through it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,7 +49,16 @@ pub enum Region {
     Driver,
 }
 
-pub const TEXEL_BYTES: u32 = 16;
+impl Region {
+    pub fn space(self) -> Space {
+        match self {
+            Region::Buffer(index) => Space::Stored(Storage::Buffer(index as u32)),
+            Region::Texels(index) => Space::Stored(Storage::Texture(index as u32)),
+            Region::Private(Private::Lds) => Space::Lds,
+            _ => Space::Other,
+        }
+    }
+}
 
 // The numbers of the regions. Those of buffers start at 0.
 const FIRST_TEXELS: usize = 0x4000;
@@ -63,12 +74,14 @@ enum Mark {
 }
 
 /// Starts empty and grows as it is written, up to its size.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct PrivateMemory {
     size: usize,
     bytes: Vec<u8>,
     /// One for each dword.
     marks: Vec<Mark>,
+    /// Whether any mark has been [`Mark::Poison`].
+    has_poison: bool,
 }
 
 impl PrivateMemory {
@@ -76,6 +89,7 @@ impl PrivateMemory {
         self.size = size;
         self.bytes.clear();
         self.marks.clear();
+        self.has_poison = false;
     }
 
     fn mark(&self, offset: usize) -> Mark {
@@ -88,6 +102,7 @@ impl PrivateMemory {
     }
 
     /// Unwritten memory is not poison, since the source itself may read what it never wrote.
+    #[inline]
     fn load(&self, offset: usize, size: usize) -> Option<Word> {
         if offset.saturating_add(size) > self.size {
             return None;
@@ -96,6 +111,7 @@ impl PrivateMemory {
         Some(Word { value, poison: self.mark(offset) == Mark::Poison })
     }
 
+    #[inline(always)]
     fn store(&mut self, offset: usize, size: usize, word: Word) -> Option<()> {
         let end = offset.checked_add(size).filter(|&end| end <= self.size)?;
         if end > self.bytes.len() {
@@ -105,12 +121,13 @@ impl PrivateMemory {
         // A dword of which any part is defined counts as defined.
         let keeps_defined_part = size < 4 && self.mark(offset) == Mark::Defined;
         let is_poison = word.poison && !keeps_defined_part;
+        self.has_poison |= is_poison;
         self.marks[offset / 4] = if is_poison { Mark::Poison } else { Mark::Defined };
         write(&mut self.bytes, offset, size, word.value)
     }
 }
 
-#[inline]
+#[inline(always)]
 fn read(bytes: &[u8], offset: usize, size: usize) -> Option<u32> {
     let bytes = bytes.get(offset..offset.checked_add(size)?)?;
     Some(match bytes.try_into() {
@@ -119,12 +136,81 @@ fn read(bytes: &[u8], offset: usize, size: usize) -> Option<u32> {
     })
 }
 
+#[inline(always)]
 fn write(bytes: &mut [u8], offset: usize, size: usize, value: u32) -> Option<()> {
-    bytes.get_mut(offset..offset.checked_add(size)?)?.copy_from_slice(&value.to_le_bytes()[..size]);
+    let place = bytes.get_mut(offset..offset.checked_add(size)?)?;
+    match <&mut [u8; 4]>::try_from(&mut *place) {
+        Ok(dword) => *dword = value.to_le_bytes(),
+        Err(_) => place.copy_from_slice(&value.to_le_bytes()[..size]),
+    }
     Some(())
 }
 
-#[derive(Default)]
+/// The memory of one region, which is looked up once for all the lanes of an instruction.
+pub enum View<'a> {
+    Writable(&'a mut [u8]),
+    ReadOnly(&'a [u8]),
+    Private(&'a mut PrivateMemory),
+    Texels(&'a mut Texture),
+}
+
+impl View<'_> {
+    /// Loads 1, 2 or 4 bytes; `None` if nothing is there.
+    #[inline(always)]
+    pub fn load(&self, offset: usize, size: usize) -> Option<Word> {
+        match self {
+            View::Writable(bytes) => read(bytes, offset, size).map(Word::from),
+            View::ReadOnly(bytes) => read(bytes, offset, size).map(Word::from),
+            View::Private(memory) => memory.load(offset, size),
+            View::Texels(texture) => {
+                let texel = texture.levels[0].texels.get(offset / TEXEL_BYTES as usize)?;
+                Some(texel[offset / 4 % 4].into())
+            }
+        }
+    }
+
+    /// Loads for each lane of `mask`, and leaves zeros in the others. Gives those that found
+    /// nothing.
+    pub fn gather(&self, offsets: &Lanes, mask: u64, size: usize, loaded: &mut Vector) -> u64 {
+        simd::fill(&mut loaded.values, 0);
+        loaded.poison = 0;
+        // Most loads are of dwords that are plainly there.
+        let bytes: &[u8] = match self {
+            View::Writable(bytes) => bytes,
+            View::ReadOnly(bytes) => bytes,
+            View::Private(memory) if !memory.has_poison => &memory.bytes,
+            _ => &[],
+        };
+        let rest =
+            if size == 4 { simd::gather(bytes, offsets, mask, &mut loaded.values) } else { mask };
+        let mut missed = 0;
+        for lane in lanes(rest) {
+            match self.load(offsets[lane] as usize, size) {
+                Some(word) => loaded.set(lane, word),
+                None => missed |= 1 << lane,
+            }
+        }
+        missed
+    }
+
+    /// Stores 1, 2 or 4 bytes; `None` if no writable memory is there.
+    #[inline(always)]
+    pub fn store(&mut self, offset: usize, size: usize, word: Word) -> Option<()> {
+        match self {
+            View::Writable(bytes) => write(bytes, offset, size, word.value),
+            View::ReadOnly(_) => None,
+            View::Private(memory) => memory.store(offset, size, word),
+            View::Texels(texture) => {
+                let texel = texture.levels[0].texels.get_mut(offset / TEXEL_BYTES as usize)?;
+                texel[offset / 4 % 4] = word.value;
+                *texel = texture.format.round(*texel);
+                Some(())
+            }
+        }
+    }
+}
+
+#[derive(Clone, Default)]
 pub struct Memory {
     /// The upper half of 32-bit addresses.
     pub address_high: u32,
@@ -168,45 +254,16 @@ impl Memory {
         (region, address as u32 as usize)
     }
 
-    /// Loads 1, 2 or 4 bytes; `None` if nothing is there.
+    /// The region that an address is in; empty if there is none.
     #[inline]
-    pub fn load(&self, resources: &Resources, address: u64, size: usize) -> Option<Word> {
-        let (region, offset) = self.resolve(address);
-        let bytes = match region {
-            Region::Buffer(index) => resources.buffers.get(index)?,
-            Region::Vertices => &resources.vertex_buffer,
-            Region::Driver => &self.driver,
-            Region::Private(which) => return self.private[which as usize].load(offset, size),
-            Region::Texels(index) => {
-                let texels = &resources.textures.get(index)?.levels[0].texels;
-                let texel = texels.get(offset / TEXEL_BYTES as usize)?;
-                return Some(texel[offset / 4 % 4].into());
-            }
+    pub fn view<'a>(&'a mut self, resources: &'a mut Resources, address: u64) -> View<'a> {
+        let found = match self.resolve(address).0 {
+            Region::Buffer(index) => resources.buffers.get_mut(index).map(|it| View::Writable(it)),
+            Region::Texels(index) => resources.textures.get_mut(index).map(View::Texels),
+            Region::Vertices => Some(View::ReadOnly(&resources.vertex_buffer)),
+            Region::Driver => Some(View::ReadOnly(&self.driver)),
+            Region::Private(which) => Some(View::Private(self.private(which))),
         };
-        read(bytes, offset, size).map(Word::from)
-    }
-
-    /// Stores 1, 2 or 4 bytes; `None` if no writable memory is there.
-    pub fn store(
-        &mut self,
-        resources: &mut Resources,
-        address: u64,
-        size: usize,
-        word: Word,
-    ) -> Option<()> {
-        match self.resolve(address) {
-            (Region::Buffer(index), offset) => {
-                write(resources.buffers.get_mut(index)?, offset, size, word.value)
-            }
-            (Region::Private(which), offset) => self.private(which).store(offset, size, word),
-            (Region::Texels(index), offset) => {
-                let texture = resources.textures.get_mut(index)?;
-                let texel = texture.levels[0].texels.get_mut(offset / TEXEL_BYTES as usize)?;
-                texel[offset / 4 % 4] = word.value;
-                *texel = texture.format.round(*texel);
-                Some(())
-            }
-            (Region::Vertices | Region::Driver, _) => None,
-        }
+        found.unwrap_or(View::ReadOnly(&[]))
     }
 }

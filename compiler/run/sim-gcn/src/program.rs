@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::ops::Range;
+use std::sync::Arc;
 
 use core_listing::Line;
 use core_pipeline::executable::gcn::Config;
@@ -15,13 +16,14 @@ use itertools::Itertools;
 use sim::Work;
 
 use crate::core::Unit;
+use crate::watchlist::rules_at_risk;
 
 pub struct Program {
     pub config: Config,
     pub parts: Vec<Part>,
     pub chip: &'static Chip,
     pub wave_size: usize,
-    pub code: Vec<u8>,
+    pub executable: Arc<Executable>,
     /// Where its code starts in the driver's memory.
     pub address: u32,
     /// In order. Words that are no instruction, such as constant data, have none.
@@ -37,8 +39,11 @@ pub struct Op {
     /// Its first byte in the code, and that of whatever follows.
     pub offset: u32,
     pub end: u32,
-    /// What runs it, or why it must not run.
-    pub unit: Result<Unit, String>,
+    /// The next in the list starts at `end`. The list leaves out words that are no instruction.
+    pub has_successor: bool,
+    /// For a branch, the index of the instruction that it goes to, if one starts there.
+    pub target: Option<usize>,
+    pub unit: Unit,
     pub access: Access,
     /// It works on the lanes that exec names.
     pub per_lane: bool,
@@ -58,21 +63,21 @@ impl Program {
             return Err(sim::objection(format!("{target} has no waves of {wave_size} lanes")));
         }
 
-        let code = executable.code.clone();
+        let code = &executable.code;
         let mut ops = Vec::new();
-        for item in gcn_isa::disassemble(&code, code.len(), chip, wave_size.into()).items {
+        for item in gcn_isa::disassemble(code, code.len(), chip, wave_size.into()).items {
             if let Some(instruction) = item.instruction {
                 ops.push(Op::new(instruction, item.words, config, chip));
             }
         }
-        let kinds = ops.iter().map(|op| op.access.kind).collect();
-        let rules = RuleSet::new(chip, wave_size.into(), kinds, |_| true);
+        link(&mut ops);
+        let rules = rules_at_risk(&ops, chip, wave_size.into());
         Ok(Program {
             config: config.clone(),
             parts: executable.parts.clone(),
             chip,
             wave_size: wave_size.into(),
-            code,
+            executable: Arc::new(executable.clone()),
             address,
             ops,
             rules,
@@ -85,7 +90,7 @@ impl Program {
 
     /// The index of the instruction that starts at byte `offset`.
     pub fn op_at(&self, offset: u32) -> Option<usize> {
-        self.ops.binary_search_by_key(&offset, |op| op.offset).ok()
+        op_at(&self.ops, offset)
     }
 
     /// Such as `vert+tesc`.
@@ -106,6 +111,22 @@ impl Program {
     }
 }
 
+fn op_at(ops: &[Op], offset: u32) -> Option<usize> {
+    ops.binary_search_by_key(&offset, |op| op.offset).ok()
+}
+
+/// Finds where a wave can go from each instruction.
+fn link(ops: &mut [Op]) {
+    for index in 0..ops.len() {
+        let end = ops[index].end;
+        ops[index].has_successor = ops.get(index + 1).is_none_or(|next| next.offset == end);
+        if ops[index].info.action == Action::Branch {
+            let words = i32::from(ops[index].instruction.imm() as i16);
+            ops[index].target = op_at(ops, end.wrapping_add_signed(4 * words));
+        }
+    }
+}
+
 impl Op {
     fn new(
         instruction: Instruction,
@@ -122,13 +143,16 @@ impl Op {
         let unit = gcn_isa::check_operands(&instruction, chip)
             .map_err(str::to_owned)
             .and_then(|()| check_allocation(named, config, chip))
-            .and_then(|()| Unit::of(&instruction, chip));
+            .and_then(|()| Unit::of(&instruction, chip))
+            .unwrap_or_else(Unit::Illegal);
         let ignores_exec =
             matches!(opcode, Opcode::v_readlane_b32 | Opcode::v_writelane_b32 | Opcode::v_nop);
         Op {
             info,
             offset: 4 * words.start as u32,
             end: 4 * words.end as u32,
+            has_successor: true,
+            target: None,
             unit,
             access,
             per_lane: !info.format.is_salu() && info.format != Format::Smem && !ignores_exec,

@@ -6,9 +6,10 @@
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
 use gcn_isa::Reg;
-use sim::mask::{first_lanes, lanes};
+use sim::mask::first_lanes;
+use sim::simd;
+pub use sim::simd::{Lanes, MAX_LANES};
 
-pub const MAX_LANES: usize = 64;
 /// The SGPRs, and then vcc, m0 and exec.
 const SCALAR_REGISTERS: usize = 128;
 
@@ -16,10 +17,9 @@ const SCALAR_REGISTERS: usize = 128;
 /// followed.
 pub const GARBAGE: u32 = 0xcdcd_cdcd;
 
-pub type Lanes = [u32; MAX_LANES];
-
-/// One vector register.
+/// One vector register, aligned for the host's vector instructions.
 #[derive(Clone, Copy)]
+#[repr(C, align(32))]
 pub struct Vector {
     pub values: Lanes,
     /// A bit for each lane.
@@ -29,24 +29,33 @@ pub struct Vector {
 impl Vector {
     pub const UNWRITTEN: Vector = Vector { values: [GARBAGE; MAX_LANES], poison: u64::MAX };
 
+    #[inline]
     pub fn get(&self, lane: usize) -> Word {
         Word { value: self.values[lane], poison: self.poison >> lane & 1 != 0 }
     }
 
+    #[inline]
     pub fn set(&mut self, lane: usize, word: Word) {
         self.values[lane] = word.value;
         self.poison = self.poison & !(1 << lane) | u64::from(word.poison) << lane;
     }
 
     /// Takes the lanes of `mask` from `values`.
+    #[inline]
     pub fn merge(&mut self, values: &Lanes, poison: u64, mask: u64) {
-        if mask == u64::MAX {
-            self.values = *values;
-        } else {
-            for lane in lanes(mask) {
-                self.values[lane] = values[lane];
-            }
-        }
+        self.merge_with(values, poison, mask, |value| value);
+    }
+
+    /// The same, with each value changed on its way.
+    #[inline(always)]
+    pub fn merge_with(
+        &mut self,
+        values: &Lanes,
+        poison: u64,
+        mask: u64,
+        change: impl Fn(u32) -> u32,
+    ) {
+        simd::blend(&mut self.values, values, mask, change);
         self.poison = self.poison & !mask | poison & mask;
     }
 }
@@ -175,7 +184,7 @@ impl Registers {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn scalar(&self, reg: Reg, dwords: u8) -> Scalar {
         let pair = |file: &[u32; SCALAR_REGISTERS]| {
             let low = file[reg.index() % SCALAR_REGISTERS];
@@ -190,6 +199,7 @@ impl Registers {
     }
 
     /// One of the flags vccz, execz and SCC.
+    #[inline(never)]
     fn condition(&self, reg: Reg) -> Scalar {
         let is_zero = |mask| Scalar::from(self.mask(mask).is_nonzero()) ^ 1.into();
         let bit = match reg {
@@ -205,14 +215,16 @@ impl Registers {
         if reg == Reg::NULL {
             return;
         }
-        for half in 0..usize::from(dwords) {
-            self.sgprs[reg.index() + half] = (scalar.value >> (32 * half)) as u32;
-            self.sgpr_poison[reg.index() + half] = (scalar.poison >> (32 * half)) as u32;
+        self.sgprs[reg.index()] = scalar.value as u32;
+        self.sgpr_poison[reg.index()] = scalar.poison as u32;
+        if dwords > 1 {
+            self.sgprs[reg.index() + 1] = (scalar.value >> 32) as u32;
+            self.sgpr_poison[reg.index() + 1] = (scalar.poison >> 32) as u32;
         }
     }
 
     /// A lane mask, which is one register in wave32.
-    #[inline]
+    #[inline(always)]
     pub fn mask(&self, reg: Reg) -> Scalar {
         self.scalar(reg, (self.wave_size / 32) as u8)
     }

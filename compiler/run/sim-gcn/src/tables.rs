@@ -4,9 +4,9 @@ use core_pipeline::executable::gcn::{Arg, BindingPlace, Ring};
 use core_pipeline::{DescriptorKind, ImageDim, ImageType, Pipeline};
 use gcn_isa::descriptor::{Bits, BufferFormat, Number, buffer, image};
 use gcn_isa::{Chip, Dim};
-use sim::{Resources, Texture};
+use sim::{Resources, TEXEL_BYTES, Texture};
 
-use crate::memory::{Memory, Private, Region, TEXEL_BYTES};
+use crate::memory::{Memory, Private, Region};
 use crate::program::Program;
 
 /// A sampler's state stays in `sim`, so its descriptor holds only its index and this mark.
@@ -25,7 +25,7 @@ const SAMPLE_POSITIONS: [u8; 30] = [
 ];
 
 /// Where the tables are, as 32-bit addresses.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Tables {
     rings: u32,
     sets: [u32; MAX_SETS],
@@ -53,7 +53,7 @@ impl Tables {
         memory.driver.clear();
         for program in programs {
             memory.driver.resize(program.address as usize, 0);
-            memory.driver.extend(&program.code);
+            memory.driver.extend(&program.executable.code);
         }
         let mut builder = Builder { memory, resources, pipeline, chip: programs[0].chip };
         let mut places: Vec<_> =
@@ -77,7 +77,7 @@ impl Tables {
     }
 
     /// The value of a user SGPR that is the same for every wave of a draw.
-    pub fn argument(&self, arg: Arg, memory: &Memory, resources: &Resources) -> Option<[u32; 2]> {
+    pub fn argument(&self, arg: Arg, memory: &Memory) -> Option<[u32; 2]> {
         let low = match arg {
             Arg::RingTable => self.rings,
             Arg::NumWorkgroupsAddress => self.num_workgroups,
@@ -86,20 +86,19 @@ impl Tables {
             Arg::PushConstants => self.push_constants,
             Arg::VertexBuffers => self.vertex_buffers,
             Arg::InlinePushConstant(dword) => {
-                self.read(self.push_constants + 4 * u32::from(dword), memory, resources)?
+                read(self.push_constants + 4 * u32::from(dword), memory)?
             }
             // The first two words of the scratch ring's descriptor.
-            Arg::ScratchBase => return Some([0, self.read(self.rings + 4, memory, resources)?]),
+            Arg::ScratchBase => return Some([0, read(self.rings + 4, memory)?]),
             Arg::StartInstance | Arg::DrawId | Arg::DriverState => 0,
             _ => return None,
         };
         Some([low, memory.address_high])
     }
+}
 
-    fn read(&self, address: u32, memory: &Memory, resources: &Resources) -> Option<u32> {
-        let address = memory.address_of(Region::Driver) + u64::from(address);
-        Some(memory.load(resources, address, 4)?.value)
-    }
+fn read(address: u32, memory: &Memory) -> Option<u32> {
+    Some(u32::from_le_bytes(*memory.driver.get(address as usize..)?.first_chunk()?))
 }
 
 /// Sets `fields` in a new descriptor.

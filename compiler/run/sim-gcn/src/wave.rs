@@ -17,6 +17,8 @@ pub struct Wave<'p> {
     /// The emulator moves data at once, so a missing wait would do no harm here. Breaking a rule is
     /// an error instead.
     pub hazards: Tracker<'p, u64>,
+    /// No path through its program breaks a rule, so the tracker is left idle.
+    pub hazards_are_ruled_out: bool,
     /// RDNA: where scratch instructions find the wave's memory.
     pub scratch_base: Scalar,
     /// The lanes that must have no effect on memory.
@@ -76,6 +78,7 @@ impl<'p> Wave<'p> {
             ended: false,
             registers: Registers::new(),
             hazards: Tracker::new(&program.rules),
+            hazards_are_ruled_out: program.rules.is_empty(),
             scratch_base: Scalar::new(0, true),
             helpers: 0,
             exports: Vec::new(),
@@ -92,6 +95,7 @@ impl<'p> Wave<'p> {
         self.helpers = 0;
         self.registers.reset(program.wave_size, vgprs);
         self.hazards = Tracker::new(&program.rules);
+        self.hazards_are_ruled_out = program.rules.is_empty();
         self.scratch_base = Scalar::new(0, true);
         self.exports.clear();
         self.messages.clear();

@@ -5,9 +5,9 @@
 
 use std::ops::{BitOr, BitOrAssign};
 
-use sim::mask;
+use sim::simd;
 
-pub const LANES: usize = 64;
+pub const LANES: usize = simd::MAX_LANES;
 
 /// Masks of the lanes whose value must not matter.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -58,7 +58,9 @@ pub enum Word {
     Poison,
 }
 
+/// Aligned for the host's vector instructions.
 #[derive(Clone, Copy)]
+#[repr(C, align(32))]
 pub struct Lanes {
     pub bits: [u32; LANES],
     pub taint: Taint,
@@ -71,6 +73,18 @@ impl Lanes {
         Lanes { bits: [bits; LANES], taint: Taint::default() }
     }
 
+    pub fn of(bits: [u32; LANES]) -> Lanes {
+        Lanes { bits, taint: Taint::default() }
+    }
+
+    /// Becomes [`splat`](Self::splat), in place.
+    #[inline]
+    pub fn fill(&mut self, bits: u32) -> &mut Lanes {
+        simd::fill(&mut self.bits, bits);
+        self.taint = Taint::default();
+        self
+    }
+
     #[inline]
     pub fn from_fn(bits: impl FnMut(usize) -> u32) -> Lanes {
         Lanes { bits: std::array::from_fn(bits), taint: Taint::default() }
@@ -81,6 +95,7 @@ impl Lanes {
         f32::from_bits(self.bits[lane])
     }
 
+    #[inline]
     pub fn word(&self, lane: usize) -> Word {
         match (self.taint.poison >> lane & 1, self.taint.undefined >> lane & 1) {
             (0, 0) => Word::Known(self.bits[lane]),
@@ -89,6 +104,7 @@ impl Lanes {
         }
     }
 
+    #[inline]
     pub fn set(&mut self, lane: usize, word: Word) {
         self.taint = self.taint.within(!(1 << lane));
         self.bits[lane] = 0;
@@ -100,23 +116,15 @@ impl Lanes {
     }
 
     /// Takes the lanes in `mask` from `other`.
+    #[inline]
     pub fn blend(&mut self, other: &Lanes, mask: u64) {
-        if mask == u64::MAX {
-            self.bits = other.bits;
-        } else {
-            for lane in mask::lanes(mask) {
-                self.bits[lane] = other.bits[lane];
-            }
-        }
+        simd::blend(&mut self.bits, &other.bits, mask, |bits| bits);
         self.taint = self.taint.within(!mask) | other.taint.within(mask);
     }
 
     /// The lanes whose bits pass a test.
     #[inline]
     pub fn mask(&self, test: impl Fn(u32) -> bool) -> u64 {
-        self.bits
-            .iter()
-            .enumerate()
-            .fold(0, |mask, (lane, &bits)| mask | u64::from(test(bits)) << lane)
+        simd::mask_where(&self.bits, u64::MAX, test)
     }
 }

@@ -14,20 +14,27 @@
 //! Memory that the shader never wrote is *undefined* instead, which is the source's fault and only
 //! a warning.
 
+mod kernels;
 mod lanes;
 mod memory;
+mod plan;
 mod shader;
 mod stages;
 mod wave;
 
+use std::sync::Arc;
+
 use core_pipeline::executable::r600::HardwareStage;
 use core_pipeline::{Executable, Pipeline, Topology};
-use sim::{Context, Draw, Engine, FragmentBatch, Geometry, QuadOutput, Result, objection};
+use sim::{
+    Context, Draw, Engine, FragmentBatch, Geometry, QuadOutput, Result, Workgroups, objection,
+};
 
 use shader::Shader;
 
+#[derive(Clone)]
 pub struct Emulator {
-    shaders: Vec<Shader>,
+    shaders: Arc<[Shader]>,
     /// What the stages of the latest draw are told about it.
     draw: wave::DrawValues,
 }
@@ -71,8 +78,8 @@ impl Engine for Emulator {
         self.run_pixels(batch, outputs, context)
     }
 
-    fn dispatch(&mut self, workgroups: [u32; 3], context: &mut Context) -> Result<()> {
-        self.draw.workgroups = workgroups;
-        self.run_workgroups(context)
+    fn dispatch(&mut self, workgroups: &Workgroups, context: &mut Context) -> Result<()> {
+        self.draw.workgroups = workgroups.counts;
+        self.run_workgroups(workgroups, context)
     }
 }

@@ -1,6 +1,6 @@
 //! LDS, scratch and the rings: memory that starts undefined and remembers poison.
 
-use crate::lanes::Word;
+use crate::lanes::{Lanes, Taint, Word};
 
 #[derive(Clone, Default)]
 pub struct Memory(Vec<Word>);
@@ -14,11 +14,24 @@ impl Memory {
         self.0.len()
     }
 
+    #[inline]
     pub fn read(&self, index: usize) -> Word {
         self.0.get(index).copied().unwrap_or(Word::Undefined)
     }
 
+    /// Reads the word at each lane's byte address. The other lanes are poison.
+    pub fn gather(&self, addresses: &Lanes, lanes: u64, values: &mut Lanes) {
+        values.taint = Taint { poison: !lanes, undefined: 0 };
+        for lane in sim::mask::lanes(lanes) {
+            match self.read(addresses.bits[lane] as usize / 4) {
+                Word::Known(bits) => values.bits[lane] = bits,
+                other => values.set(lane, other),
+            }
+        }
+    }
+
     /// Like the hardware, drops a write past the end.
+    #[inline]
     pub fn write(&mut self, index: usize, word: Word) {
         if let Some(place) = self.0.get_mut(index) {
             *place = word;

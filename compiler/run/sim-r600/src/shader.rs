@@ -1,16 +1,23 @@
 //! Decodes an executable, and checks the rules that hold whatever its inputs are.
 
+use std::sync::Arc;
+
 use core_pipeline::executable::r600::{Config, HardwareStage};
 use core_pipeline::{Executable, Hardware, Part};
 use r600_isa::AluClauseOp::{AluBreak, AluContinue, AluElseAfter};
-use r600_isa::{AluClause, CfKind, Chip, Program, Source, legality};
+use r600_isa::{AluClause, Cf, CfKind, Chip, Program, Source, legality};
 use sim::{Result, objection};
+
+use crate::plan::{GroupPlan, plan_clause};
 
 pub struct Shader {
     pub chip: &'static Chip,
     pub part: Part,
     pub config: Config,
+    pub executable: Arc<Executable>,
     pub program: Program,
+    /// For each control-flow instruction, the groups of its ALU clause.
+    pub plans: Vec<Vec<GroupPlan>>,
     /// The lowest GPR that an instruction addresses through `AR`: the source's arrays lie from
     /// there up.
     pub first_array_gpr: Option<u8>,
@@ -42,7 +49,13 @@ impl Shader {
             }
         }
         check_ids(chip, config).map_err(|why| refuse(why.into()))?;
+        let plan = |cf: &Cf| match &cf.kind {
+            CfKind::Alu(clause) => plan_clause(clause, chip),
+            _ => Vec::new(),
+        };
         Ok(Shader {
+            executable: Arc::new(executable.clone()),
+            plans: program.cf.iter().map(plan).collect(),
             chip,
             first_array_gpr: first_array_gpr(&program),
             part,

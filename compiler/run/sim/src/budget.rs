@@ -1,18 +1,16 @@
-//! Counts the work that waves do, so that an endless loop or a hopeless draw is a message.
+//! Counts the work that waves do, so that an endless loop is a message.
 //!
 //! Work is counted in *steps*, of which one is a plain instruction for a whole wave, so that a run
-//! ends the same way on every machine. There are two limits. That of a wave catches an endless
-//! loop. That of the run catches a draw that is too large, and mostly early: once enough waves have
-//! run, their average gives a forecast for the rest.
+//! ends the same way on every machine. There are two limits: that of a wave catches an endless
+//! loop, and that of the run bounds work that nobody is watching. Only steps that have been taken
+//! count against them.
 
 use core_source::Diagnostic;
 
 use crate::Result;
 
 const DEFAULT_WAVE_LIMIT: u64 = 1 << 22;
-const DEFAULT_RUN_LIMIT: u64 = 1 << 30;
-/// What starting a wave takes, in the time of steps.
-const LAUNCH_OVERHEAD: u64 = 64;
+const DEFAULT_RUN_LIMIT: u64 = 1 << 34;
 /// The most memory for the vertices of one instance, and what a vertex takes besides its outputs.
 const MAX_VERTEX_MEBIBYTES: usize = 192;
 const VERTEX_BYTES: usize = 112;
@@ -58,35 +56,13 @@ pub struct Budget {
     /// The most steps of the whole run.
     run_limit: u64,
     spent: u64,
-    /// The time of fixed-function work, in steps. It counts against no limit, but brings a forecast
-    /// forward.
-    overhead: u64,
     /// `spent` when the current stretch began. A stretch is what the wave's limit applies to.
     stretch_start: u64,
     /// The most steps of any stretch before it.
     longest_stretch: u64,
     /// The run stops when `spent` passes this, which stands for whichever limit is nearest.
     stop_at: u64,
-    batch: Batch,
-    /// Set when the announced waves will not fit.
-    refusing_forecast: Option<u64>,
     is_out_of_memory: bool,
-}
-
-/// Pieces of work that are much alike: the waves of one shader, or the instances of one draw.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Batch {
-    spent_before: u64,
-    overhead_before: u64,
-    done: u64,
-    remaining: u64,
-}
-
-impl Batch {
-    pub fn advance(&mut self) {
-        self.done += 1;
-        self.remaining = self.remaining.saturating_sub(1);
-    }
 }
 
 impl Default for Budget {
@@ -96,62 +72,30 @@ impl Default for Budget {
 }
 
 impl Budget {
-    pub fn new(wave_limit: u64, run_limit: u64) -> Self {
+    /// For a run that shows its progress and can be stopped, so that only an endless loop ends it.
+    pub const OPEN_ENDED: Self = Self::new(1 << 26, u64::MAX);
+    /// For a run that is one of many, as in a bisection.
+    pub const BRIEF: Self = Self::new(DEFAULT_WAVE_LIMIT, 1 << 27);
+
+    pub const fn new(wave_limit: u64, run_limit: u64) -> Self {
         Self {
             wave_limit,
             run_limit,
             spent: 0,
-            overhead: 0,
             stretch_start: 0,
             longest_stretch: 0,
-            stop_at: wave_limit.min(run_limit),
-            batch: Batch::default(),
-            refusing_forecast: None,
+            stop_at: if wave_limit < run_limit { wave_limit } else { run_limit },
             is_out_of_memory: false,
         }
     }
 
-    /// A batch that starts now.
-    pub(crate) fn batch(&self, count: u64) -> Batch {
-        Batch {
-            spent_before: self.spent,
-            overhead_before: self.overhead,
-            done: 0,
-            remaining: count,
-        }
-    }
-
-    /// Announces at least so many waves or workgroups. The run stops early if their pace would take
-    /// it past its limit.
-    pub(crate) fn expect_waves(&mut self, count: u64) {
-        self.batch = self.batch(count);
-    }
-
-    /// Refuses work that is known to take at least so many steps, if they will not fit.
-    pub(crate) fn expect_steps(&mut self, steps: u64) -> Result<()> {
-        let forecast = self.spent.saturating_add(steps);
-        if forecast > self.run_limit { Err(self.refuse(forecast)) } else { Ok(()) }
-    }
-
-    pub(crate) fn add_overhead(&mut self, steps: u64) {
-        self.overhead += steps;
-    }
-
-    /// Call as each wave starts, or each workgroup where its waves take turns.
+    /// Call as each wave starts, or each workgroup where its waves take turns. Call it too when a
+    /// wave has ended and its workgroup goes on: that is progress, so the others get the wave's
+    /// limit afresh.
     pub fn start_wave(&mut self) {
-        self.start_stretch();
-        self.add_overhead(LAUNCH_OVERHEAD);
-        self.batch.advance();
-    }
-
-    /// Call when a wave has ended and its workgroup goes on. That is progress, so the others get
-    /// the wave's limit afresh.
-    pub fn start_stretch(&mut self) {
         self.longest_stretch = self.longest_stretch.max(self.spent - self.stretch_start);
         self.stretch_start = self.spent;
-        self.refusing_forecast = self.excessive_forecast(self.batch);
-        let allowed = if self.refusing_forecast.is_some() { 0 } else { self.wave_limit };
-        self.stop_at = self.spent.saturating_add(allowed).min(self.run_limit);
+        self.stop_at = self.spent.saturating_add(self.wave_limit).min(self.run_limit);
     }
 
     /// Call for each instruction, or once for several, with the steps of their [`Work`].
@@ -163,6 +107,23 @@ impl Budget {
 
     pub fn spent(&self) -> u64 {
         self.spent
+    }
+
+    /// A budget for a share of the remaining work, which is done elsewhere.
+    pub(crate) fn for_share(&self) -> Self {
+        Self::new(self.wave_limit, self.run_limit.saturating_sub(self.spent))
+    }
+
+    /// Counts the steps of such a share. False, with nothing counted, if they pass the run's limit.
+    pub(crate) fn count_share(&mut self, steps: u64, longest_wave: u64) -> bool {
+        let fits = steps <= self.run_limit.saturating_sub(self.spent);
+        if fits {
+            self.longest_stretch = self.longest_wave().max(longest_wave);
+            self.spent += steps;
+            self.stretch_start = self.spent;
+            self.start_wave();
+        }
+        fits
     }
 
     /// Call as an engine's vertices grow, with the bytes of all their outputs.
@@ -182,24 +143,25 @@ impl Budget {
 
     /// Whether the run was stopped by a limit on steps or memory.
     pub fn is_exhausted(&self) -> bool {
-        self.spent > self.stop_at || self.refusing_forecast.is_some() || self.is_out_of_memory
+        self.spent > self.stop_at || self.is_out_of_memory
     }
 
-    fn longest_wave(&self) -> u64 {
+    pub(crate) fn longest_wave(&self) -> u64 {
         self.longest_stretch.max(self.spent - self.stretch_start)
     }
 
     /// A fresh budget for another form of the code that has just run, which seldom stops any but an
     /// endless loop.
     pub fn with_headroom(&self) -> Self {
-        let widen =
-            |used: u64, limit: u64| (WORST_GROWTH * used).clamp(limit, MOST_HEADROOM * limit);
+        let widen = |used: u64, limit: u64| {
+            (WORST_GROWTH * used).clamp(limit, limit.saturating_mul(MOST_HEADROOM))
+        };
         Self::new(widen(self.longest_wave(), self.wave_limit), widen(self.spent, self.run_limit))
     }
 
     /// Whether this run was stopped at a limit that mere lowering of the `first` form could reach.
     pub fn may_be_too_tight_for(&self, first: &Self) -> bool {
-        let met_run_limit = self.spent > self.run_limit || self.refusing_forecast.is_some();
+        let met_run_limit = self.spent > self.run_limit;
         let is_too_tight = if met_run_limit {
             WORST_GROWTH * first.spent > self.run_limit
         } else {
@@ -208,48 +170,11 @@ impl Budget {
         self.is_exhausted() && is_too_tight
     }
 
-    /// Refuses the rest of a batch that will not fit.
-    pub(crate) fn check_forecast(&mut self, batch: Batch) -> Result<()> {
-        match self.excessive_forecast(batch) {
-            Some(forecast) => Err(self.refuse(forecast)),
-            None => Ok(()),
-        }
-    }
-
-    fn refuse(&mut self, forecast: u64) -> Diagnostic {
-        self.refusing_forecast = Some(forecast);
-        self.hopeless(forecast)
-    }
-
-    /// What will have been spent when the batch ends, if that is too much.
-    fn excessive_forecast(&self, batch: Batch) -> Option<u64> {
-        let steps = self.spent - batch.spent_before;
-        let overhead = self.overhead - batch.overhead_before;
-        // The first waves may be the only heavy ones, so together they get as long as one wave may
-        // take.
-        if steps + overhead < self.wave_limit {
-            return None;
-        }
-        let average = steps.checked_div(batch.done)?;
-        let forecast = self.spent.saturating_add(average.saturating_mul(batch.remaining));
-        (forecast > self.run_limit).then_some(forecast)
-    }
-
-    fn hopeless(&self, forecast: u64) -> Diagnostic {
-        let limit = self.run_limit;
-        Diagnostic::error(format!(
-            "at this pace the run would take about {forecast} steps, and the limit is {limit}"
-        ))
-        .with_help("use a smaller window, or fewer instances or workgroups")
-    }
-
     #[cold]
     fn exhausted(&self) -> Diagnostic {
         let Self { wave_limit, run_limit, spent, .. } = *self;
         if spent > run_limit {
             Diagnostic::error(format!("the run was stopped at its limit of {run_limit} steps"))
-        } else if let Some(forecast) = self.refusing_forecast {
-            self.hopeless(forecast)
         } else {
             Diagnostic::error(format!(
                 "a wave was stopped at its limit of {wave_limit} steps; is a loop endless?"

@@ -4,7 +4,7 @@
 use core_source::{Diagnostic, Severity};
 use run_data::WaveTrace;
 
-use crate::{Budget, Resources, Watch};
+use crate::{Budget, Footprint, Meter, Resources, Watch};
 
 const MAX_WARNINGS: usize = 16;
 
@@ -48,6 +48,10 @@ pub struct Context {
     /// it.
     pub trace: Option<WaveTrace>,
     pub search: Option<WriterSearch>,
+    /// What an emulator counts for a profile.
+    pub meter: Option<Box<Meter>>,
+    /// What it touches, while it runs a share of the work.
+    pub footprint: Option<Footprint>,
 }
 
 impl Context {

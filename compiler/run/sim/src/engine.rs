@@ -2,12 +2,7 @@
 
 use core_pipeline::Pipeline;
 
-use crate::{Context, Draw, FragmentBatch, Geometry, QuadOutput, Result};
-
-/// An NGG workgroup holds this many; other launches hold fewer.
-const MOST_VERTICES_PER_LAUNCH: u64 = 256;
-/// What collecting a vertex and setting up its primitives takes, in the time of steps.
-const VERTEX_OVERHEAD: u64 = 8;
+use crate::{Context, Draw, Drawn, FragmentBatch, Geometry, QuadOutput, Result, Workgroups};
 
 /// Runs the programmable stages of one compiled pipeline.
 ///
@@ -15,8 +10,13 @@ const VERTEX_OVERHEAD: u64 = 8;
 /// the rasteriser in one call. An engine that can record a [`run_data::WaveTrace`] does so for the
 /// wave that holds [`Context::watch`].
 pub trait Engine {
-    /// Called before each draw and dispatch. Until the next call no descriptor and no buffer's size
-    /// changes.
+    /// How many cores it can keep busy, if each call gives it enough to do.
+    fn cores(&self) -> usize {
+        1
+    }
+
+    /// Called before each draw and dispatch. Until the next call only shaders change what shaders
+    /// can read.
     fn prepare(&mut self, _context: &mut Context) -> Result<()> {
         Ok(())
     }
@@ -33,7 +33,11 @@ pub trait Engine {
         context: &mut Context,
     ) -> Result<()>;
 
-    fn dispatch(&mut self, workgroups: [u32; 3], context: &mut Context) -> Result<()>;
+    /// Called after the rasteriser has been through an instance of a draw, or some of its quads.
+    fn review(&mut self, _drawn: &Drawn) {}
+
+    /// Runs the workgroups in order.
+    fn dispatch(&mut self, workgroups: &Workgroups, context: &mut Context) -> Result<()>;
 }
 
 /// A compiled pipeline that is ready to run.
@@ -46,16 +50,15 @@ pub struct Program {
 
 impl Program {
     pub(crate) fn run_geometry(&mut self, draw: &Draw, context: &mut Context) -> Result<Geometry> {
-        context.budget.expect_waves(draw.vertex_ids.len() as u64 / MOST_VERTICES_PER_LAUNCH);
-        let geometry = self.engine.run_geometry(draw, context)?;
-        context.budget.add_overhead(VERTEX_OVERHEAD * geometry.vertices.len() as u64);
-        Ok(geometry)
+        self.engine.run_geometry(draw, context)
     }
 
     pub(crate) fn dispatch(&mut self, workgroups: [u32; 3], context: &mut Context) -> Result<()> {
-        let count = workgroups.into_iter().map(u64::from).fold(1, u64::saturating_mul);
-        context.budget.expect_waves(count);
-        self.engine.dispatch(workgroups, context)
+        let mut dispatch = crate::Dispatch::new(workgroups);
+        while !dispatch.is_done() {
+            dispatch.advance(self, context)?;
+        }
+        Ok(())
     }
 }
 

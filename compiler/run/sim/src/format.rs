@@ -84,7 +84,6 @@ impl Format {
     /// What reading `texel` back gives once it has been stored.
     #[inline]
     pub fn round(self, texel: Texel) -> Texel {
-        // Nearly every pixel that is drawn comes this way.
         if self == Self::RGBA8 {
             let round = |channel: usize| round_unorm(texel[channel], 255.0);
             return [round(0), round(1), round(2), round(3)];
@@ -94,6 +93,21 @@ impl Format {
             rounded[channel] = self.round_channel(texel[channel], self.bits[channel]);
         }
         rounded
+    }
+
+    /// The same for the pixels of a quad, nearly all of which have one of two formats.
+    #[inline(always)]
+    pub(crate) fn round_quad(self, mut texels: [Texel; 4]) -> [Texel; 4] {
+        match self {
+            Self::RGBA8 => {
+                for bits in texels.as_flattened_mut() {
+                    *bits = round_unorm(*bits, 255.0);
+                }
+                texels
+            }
+            Self::RGBA32F => texels,
+            _ => texels.map(|texel| self.round(texel)),
+        }
     }
 
     fn round_channel(self, bits: u32, width: u8) -> u32 {
@@ -132,11 +146,10 @@ fn round_small_float(value: f32, width: u8) -> f32 {
 
 /// Adding and taking away 2^23 rounds to the nearest integer without a call, so the four channels
 /// vectorise.
-#[inline]
+#[inline(always)]
 fn round_unorm(bits: u32, steps: f32) -> u32 {
     const NO_FRACTION: f32 = (1 << 23) as f32;
-    let value = f32::from_bits(bits);
-    let clamped = if value > 0.0 { value.min(1.0) } else { 0.0 };
+    let clamped = crate::float::saturate(f32::from_bits(bits));
     ((clamped * steps + NO_FRACTION - NO_FRACTION) / steps).to_bits()
 }
 

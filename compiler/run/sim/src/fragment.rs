@@ -17,13 +17,13 @@ pub struct Quad {
 }
 
 impl Quad {
-    #[inline]
+    #[inline(always)]
     pub fn pixel(&self, lane: usize) -> [u32; 2] {
         [self.x + (lane as u32 & 1), self.y + (lane as u32 >> 1)]
     }
 
     /// The covered lanes.
-    #[inline]
+    #[inline(always)]
     pub fn lanes(&self) -> impl Iterator<Item = usize> + use<> {
         let coverage = self.coverage;
         (0..4).filter(move |lane| coverage >> lane & 1 != 0)
@@ -124,7 +124,7 @@ impl<'a> Primitive<'a> {
     pub const POINT_COORD: [[f32; 2]; 3] = [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]];
 
     /// At `offset` pixels from the centre of `pixel`.
-    #[inline]
+    #[inline(always)]
     pub fn barycentrics(&self, pixel: [u32; 2], offset: [f32; 2]) -> Barycentrics {
         let [x, y] = centre(pixel);
         let over_w = self.weights_over_w([x + f64::from(offset[0]), y + f64::from(offset[1])]);
@@ -138,7 +138,7 @@ impl<'a> Primitive<'a> {
 
     /// `gl_FragCoord`, with the shader's origin and pixel centre applied. Its last component is `1
     /// / w`.
-    #[inline]
+    #[inline(always)]
     pub fn frag_coord(&self, pixel: [u32; 2]) -> [f32; 4] {
         let at = centre(pixel);
         let inverse_w: f64 = self.weights_over_w(at).iter().sum();
@@ -148,7 +148,28 @@ impl<'a> Primitive<'a> {
         [x as f32, y as f32, evaluate(&self.depth, at) as f32, inverse_w as f32]
     }
 
-    #[inline]
+    /// The x of [`frag_coord`](Self::frag_coord) for the four lanes of a quad, and then the y.
+    #[inline(always)]
+    pub fn quad_positions(&self, quad: &Quad) -> [[f32; 4]; 2] {
+        let [left, top, ..] = self.frag_coord(quad.pixel(0));
+        let [right, bottom, ..] = self.frag_coord(quad.pixel(3));
+        [[left, right, left, right], [top, top, bottom, bottom]]
+    }
+
+    /// One kind of [`barycentrics`](Self::barycentrics) at the centres of a quad's pixels: `i` for
+    /// its four lanes, and then `j`.
+    #[inline(always)]
+    pub fn quad_barycentrics(&self, quad: &Quad, is_linear: bool) -> [[f32; 4]; 2] {
+        let mut weights = [[0.0; 4]; 2];
+        for lane in 0..4 {
+            let both = self.barycentrics(quad.pixel(lane), [0.0; 2]);
+            [weights[0][lane], weights[1][lane]] =
+                if is_linear { both.linear } else { both.perspective };
+        }
+        weights
+    }
+
+    #[inline(always)]
     fn weights_over_w(&self, at: [f64; 2]) -> [f64; 3] {
         let [first, second, third] = &self.weights;
         [evaluate(first, at), evaluate(second, at), evaluate(third, at)]
@@ -172,4 +193,16 @@ pub struct QuadOutput {
     pub colors: [[Texel; 4]; MAX_COLOR_TARGETS],
     pub depth: Option<[f32; 4]>,
     pub sample_mask: Option<[u32; 4]>,
+}
+
+impl QuadOutput {
+    /// No lane is live, and nothing is written. The colours are large, and mean nothing until
+    /// `written` says so, so they are left.
+    #[inline]
+    pub(crate) fn clear(&mut self) {
+        self.live = 0;
+        self.written = [0; MAX_COLOR_TARGETS];
+        self.depth = None;
+        self.sample_mask = None;
+    }
 }

@@ -69,6 +69,11 @@ impl Resources {
         self.binding(set, binding).get(element as usize).copied().unwrap_or_default()
     }
 
+    /// Whether a shader can reach the texture.
+    pub(crate) fn is_bound(&self, texture: usize) -> bool {
+        texture == 0 || self.descriptors.values().flatten().any(|bound| bound.texture == texture)
+    }
+
     /// The device address of a buffer's first byte. Each buffer has 4 GiB to itself; address 0 is
     /// the empty one's.
     pub fn address_of(buffer: usize) -> u64 {

@@ -97,6 +97,16 @@ pub fn cube_face(direction: [f32; 3]) -> (u32, [f32; 3]) {
     (face, [0.5 * s / major + 0.5, 0.5 * t / major + 0.5, 0.0])
 }
 
+/// The direction that points at s and t, from 0 to 1, on a face: the inverse of [`cube_face`].
+pub fn cube_direction(face: u32, s: f32, t: f32) -> [f32; 3] {
+    let on_face = [2.0 * s - 1.0, 2.0 * t - 1.0, 1.0];
+    let mut direction = [0.0; 3];
+    for ((axis, sign), value) in CUBE_FACES[face as usize].into_iter().zip(on_face) {
+        direction[axis] = sign * value;
+    }
+    direction
+}
+
 /// The change in [`cube_face`]'s s and t for a small `change` of direction.
 pub fn cube_gradient(direction: [f32; 3], change: [f32; 3]) -> [f32; 3] {
     let face = face_of(direction);
@@ -108,7 +118,7 @@ pub fn cube_gradient(direction: [f32; 3], change: [f32; 3]) -> [f32; 3] {
 
 /// The texel that `index` stands for; out of range where it is the border.
 #[inline]
-fn wrap(mode: Wrap, index: i32, size: u32) -> i32 {
+pub(crate) fn wrap(mode: Wrap, index: i32, size: u32) -> i32 {
     let size = size as i32;
     match mode {
         _ if (0..size).contains(&index) => index,
@@ -123,22 +133,22 @@ fn wrap(mode: Wrap, index: i32, size: u32) -> i32 {
 }
 
 /// A call to `floorf` would take as long as the rest of a look-up.
-#[inline]
-fn floor(value: f32) -> i32 {
+#[inline(always)]
+pub(crate) fn floor(value: f32) -> i32 {
     let truncated = value as i32;
     truncated.saturating_sub((truncated as f32 > value).into())
 }
 
 /// The integer part and the fraction, which has eight bits as in the hardware.
-#[inline]
-fn split(position: f32) -> (i32, f32) {
+#[inline(always)]
+pub(crate) fn split(position: f32) -> (i32, f32) {
     let fixed = floor(position * 256.0 + 0.5);
     (fixed >> 8, (fixed & 255) as f32 / 256.0)
 }
 
 /// Leaves `second` alone where it has no weight, so that an infinity there does no harm.
-#[inline]
-fn mix(first: Texel, weight: f32, second: impl FnOnce() -> Texel) -> Texel {
+#[inline(always)]
+pub(crate) fn mix(first: Texel, weight: f32, second: impl FnOnce() -> Texel) -> Texel {
     if weight == 0.0 {
         return first;
     }
@@ -185,7 +195,8 @@ impl Texture {
     }
 
     /// The level to read, with a fraction where two are mixed.
-    fn level_for(&self, sampler: &Sampler, lod: f32) -> f32 {
+    #[inline]
+    pub(crate) fn level_for(&self, sampler: &Sampler, lod: f32) -> f32 {
         let clamped = lod.max(0.0).min((self.visible_levels().len() - 1) as f32);
         match sampler.mip {
             None => 0.0,
@@ -321,5 +332,8 @@ mod tests {
     #[test]
     fn a_direction_picks_a_face() {
         assert_eq!(cube_face([-2.0, 1.0, 0.0]), (1, [0.5, 0.25, 0.0]));
+        for face in 0..6 {
+            assert_eq!(cube_face(cube_direction(face, 0.25, 0.625)), (face, [0.25, 0.625, 0.0]));
+        }
     }
 }

@@ -3,11 +3,24 @@
 use gcn_isa::descriptor::{Bits, BufferFormat, Number, buffer};
 use gcn_isa::{Action, Buffer, Chip, Data, Ds, Flags, Flat, Format, Operand, Reg, Smem, Type};
 use sim::mask::lanes;
+use sim::simd;
 
+use super::transfer::{Addresses, MAX_DWORDS, Payload};
 use super::{Core, Outcome, not_emulated, poisoned};
 use crate::memory::{Private, Region};
 use crate::program::{Op, registers_of};
-use crate::registers::{Lanes, MAX_LANES};
+use crate::registers::{Lanes, MAX_LANES, Registers};
+
+const ZEROS: &Lanes = &[0; MAX_LANES];
+const LANE_NUMBERS: Lanes = {
+    let mut numbers = [0; MAX_LANES];
+    let mut lane = 0;
+    while lane < MAX_LANES {
+        numbers[lane] = lane as u32;
+        lane += 1;
+    }
+    numbers
+};
 
 /// A buffer descriptor, taken apart.
 struct Resource {
@@ -66,29 +79,69 @@ impl Resource {
         }
     }
 
-    /// `None` if the range check fails.
-    fn address(&self, index: u64, offset: u64, scalar_offset: u64) -> Option<u64> {
-        let place = match self.swizzle {
+    /// Places one register of the data, which lies `byte` bytes on from each lane's offset.
+    fn locate(
+        &self,
+        addresses: &mut Addresses,
+        dword: usize,
+        [indices, offsets]: [&Lanes; 2],
+        byte: u32,
+        scalar_offset: u64,
+    ) {
+        // No region has 4 GiB, so a place that does not fit in 32 bits stays outside them all.
+        let narrow = |place: u64| place.min(u32::MAX.into()) as u32;
+        let stride = self.stride as u32;
+        let start = move |index: u32| u64::from(index) * u64::from(stride);
+        match self.swizzle {
             Some(Swizzle { element_bytes, records }) => {
-                let group = index / records * records * self.stride;
-                let row = offset / element_bytes * records * element_bytes;
-                let column = index % records * element_bytes;
-                group + row + column + offset % element_bytes
+                let (in_element, in_group) = (element_bytes as u32 - 1, records as u32 - 1);
+                addresses.set(dword, [indices, offsets], move |index, offset| {
+                    let offset = offset.wrapping_add(byte);
+                    let row = u64::from(offset & !in_element) * records;
+                    let column = u64::from(index & in_group) * element_bytes;
+                    narrow(start(index & !in_group) + row + column + u64::from(offset & in_element))
+                });
             }
-            None => index * self.stride + offset,
-        };
-        let in_range = match self.check {
-            RangeCheck::IndexAndOffset => index < self.records && offset < self.stride,
-            RangeCheck::Index => index < self.records,
-            RangeCheck::NotEmpty => self.records != 0,
-            RangeCheck::Bytes => place + scalar_offset < self.records,
-        };
-        in_range.then_some(self.base + scalar_offset + place)
+            None if stride == 0 => {
+                addresses.set(dword, [offsets; 2], move |it, _| it.wrapping_add(byte))
+            }
+            None => addresses.set(dword, [indices, offsets], move |index, offset| {
+                narrow(start(index) + u64::from(offset.wrapping_add(byte)))
+            }),
+        }
+
+        let records = self.records as u32;
+        match self.check {
+            RangeCheck::IndexAndOffset => {
+                addresses.require(dword, Some(indices), move |index| index < records);
+                addresses.require(dword, Some(offsets), move |it| it.wrapping_add(byte) < stride);
+            }
+            RangeCheck::Index => addresses.require(dword, Some(indices), move |it| it < records),
+            RangeCheck::NotEmpty if records == 0 => addresses.in_range[dword] = 0,
+            RangeCheck::NotEmpty => {}
+            RangeCheck::Bytes => {
+                let room = self.records.saturating_sub(scalar_offset) as u32;
+                addresses.require(dword, None, move |place| place < room);
+            }
+        }
+        let base = narrow(u64::from(self.base as u32) + scalar_offset);
+        if base != 0 {
+            let lanes = addresses.lanes;
+            simd::update(&mut addresses.offsets[dword], lanes, move |it| it.saturating_add(base));
+        }
     }
 }
 
-fn vgprs_of(operands: &[Operand]) -> Vec<usize> {
-    operands.iter().copied().flat_map(registers_of).collect()
+/// One dword of a vector address; zeros if the operand has not so many.
+fn address_lanes(
+    registers: &Registers,
+    exec: u64,
+    operand: Operand,
+    dword: usize,
+) -> Outcome<&Lanes> {
+    let Some(vgpr) = registers_of(operand).nth(dword) else { return Ok(ZEROS) };
+    let vgpr = &registers.vgprs[vgpr];
+    if vgpr.poison & exec == 0 { Ok(&vgpr.values) } else { Err(poisoned("its address")) }
 }
 
 impl Core<'_, '_> {
@@ -101,17 +154,12 @@ impl Core<'_, '_> {
         Ok(words)
     }
 
-    /// One dword of a vector address; zeros if the operand has not so many.
-    fn address_lanes(&self, operand: Operand, dword: usize) -> Outcome<Lanes> {
-        let Some(vgpr) = registers_of(operand).nth(dword) else { return Ok([0; MAX_LANES]) };
-        let vgpr = &self.wave.registers.vgprs[vgpr];
-        if vgpr.poison & self.exec == 0 { Ok(vgpr.values) } else { Err(poisoned("its address")) }
-    }
-
     pub(super) fn scalar_load(&mut self, op: &Op, smem: Smem) -> Outcome {
         if op.info.srcs.is_empty() {
-            // A cache control, or a clock, which counts steps.
-            self.write_scalar(op.def(0), self.context.budget.spent().into());
+            // A cache control, or a clock.
+            if op.def(0) != Operand::Off {
+                self.read_clock(op);
+            }
             return Ok(());
         }
         let offset =
@@ -123,13 +171,28 @@ impl Core<'_, '_> {
                 (resource.base, resource.records * resource.stride.max(1))
             }
         };
-        for (dword, sgpr) in registers_of(op.def(0)).enumerate() {
-            // The hardware ignores the two lowest bits.
-            let offset = (offset & !3).wrapping_add(4 * dword as u64);
-            let word = self.load((offset < size).then(|| base.wrapping_add(offset) & !3), 4)?;
-            self.wave.registers.set_scalar(Reg(sgpr as u16), 1, word.into());
+        // The hardware ignores the two lowest bits.
+        let offset = offset & !3;
+        let address = base.wrapping_add(offset) & !3;
+        let (region, first) = self.memory.resolve(address);
+        let view = self.memory.view(&mut self.context.resources, address);
+        let sgprs = registers_of(op.def(0));
+        let bytes = 4 * sgprs.len() as u32;
+        let mut is_missed = false;
+        for (byte, sgpr) in (0..).step_by(4).zip(sgprs) {
+            let is_in_range = offset.wrapping_add(byte as u64) < size;
+            let word =
+                if is_in_range { view.load(first.saturating_add(byte), 4) } else { Some(0.into()) };
+            is_missed |= word.is_none();
+            self.wave.registers.set_scalar(Reg(sgpr as u16), 1, word.unwrap_or(0.into()).into());
         }
-        Ok(())
+        if let Region::Buffer(buffer) = region {
+            self.context.note_scalar_load(buffer, first as u32..bytes.saturating_add(first as u32));
+        }
+        if is_missed || offset.saturating_add(bytes.into()) > size {
+            self.context.note_miss(self.exec & !self.wave.helpers);
+        }
+        if is_missed { self.missed(address, false) } else { Ok(()) }
     }
 
     pub(super) fn lds(&mut self, op: &Op, ds: Ds) -> Outcome {
@@ -143,39 +206,45 @@ impl Core<'_, '_> {
             Action::Atomic(_) => 4,
             _ => 1,
         };
-        let starts = self.address_lanes(op.src(0), 0)?;
+        let starts = address_lanes(&self.wave.registers, self.exec, op.src(0), 0)?;
         let base = self.memory.address_of(Region::Private(Private::Lds));
-        let limit = if self.chip.lds_needs_m0 { self.m0()?.into() } else { u64::MAX };
+        let limit = if self.chip.lds_needs_m0 { Some(self.m0()?) } else { None };
 
         // The data of a pair is two elements of `bytes` each, whose offsets count elements.
         let step = if op.has(Flags::STRIDE_64) { 64 * bytes } else { bytes };
-        let place = |lane: usize, byte: u32| {
-            let offset = if !op.has(Flags::PAIR) {
+        let constant = |byte: u32| {
+            if !op.has(Flags::PAIR) {
                 u32::from(ds.offset0) + byte
             } else if byte < bytes {
                 u32::from(ds.offset0) * step + byte
             } else {
                 u32::from(ds.offset1) * step + byte - bytes
-            };
-            starts[lane].wrapping_add(offset)
+            }
         };
         let alignment = if self.chip.splits_wide_buffer_accesses {
             bytes.min(4)
         } else {
             bytes.next_power_of_two()
         };
-        if lanes(self.exec).any(|lane| !place(lane, 0).is_multiple_of(alignment)) {
+        let first_byte = constant(0);
+        let is_misaligned = move |start: u32| start.wrapping_add(first_byte) & (alignment - 1) != 0;
+        if simd::mask_where(starts, self.exec, is_misaligned) != 0 {
             return Err(format!("its address is not a multiple of {alignment}"));
         }
         let is_expected_first =
             matches!(op.info.action, Action::Atomic(_)) && !self.chip.lds_compare_swap_data_first;
         let [first, second] = if is_expected_first { [2, 1] } else { [1, 2] };
-        let data = vgprs_of(&[op.src(first), op.src(second)]);
-        let address = |lane, byte| {
-            let offset = u64::from(place(lane, byte));
-            (offset < limit).then_some(base + offset)
-        };
-        self.transfer(op, &data, registers_of(op.def(0)), &address)
+        let data = [first, second].map(|index| registers_of(op.src(index)));
+        let payload = Payload { data, result: registers_of(op.def(0)) };
+        self.addresses.start(base, self.exec, bytes as usize / 4);
+        for dword in 0..payload.dwords(op) {
+            let byte = constant(4 * dword as u32);
+            self.addresses.set(dword, [starts; 2], move |start, _| start.wrapping_add(byte));
+            if let Some(limit) = limit {
+                self.addresses.require(dword, None, move |offset| offset < limit);
+            }
+        }
+        self.transfer(op, &payload)
     }
 
     /// The format of the elements, if the instruction converts them.
@@ -202,21 +271,28 @@ impl Core<'_, '_> {
         let resource = Resource::new(&words, fields.idxen, self.chip);
         let scalar_offset = self.defined_scalar(op.src(2), "its offset")?;
         // The vector address is the index if there is one, and then the offset if there is one.
-        let indices = if fields.idxen { self.address_lanes(op.src(1), 0)? } else { [0; MAX_LANES] };
-        let offsets = self.address_lanes(op.src(1), fields.idxen.into())?;
+        let address = |dword| address_lanes(&self.wave.registers, self.exec, op.src(1), dword);
+        let mut indices = if fields.idxen { address(0)? } else { ZEROS };
+        let offsets = address(fields.idxen.into())?;
+        let with_lanes;
+        if resource.adds_lane {
+            with_lanes = std::array::from_fn(|lane| indices[lane].saturating_add(lane as u32));
+            indices = &with_lanes;
+        }
         let format = self.buffer_format(op, fields, &words)?;
-        let channels = format.map_or(4, |format| format.channels);
-        let address = |lane: usize, byte: u32| {
-            let index = u64::from(indices[lane]) + if resource.adds_lane { lane as u64 } else { 0 };
-            let offset = offsets[lane].wrapping_add(u32::from(fields.offset) + byte);
-            resource
-                .address(index, offset.into(), scalar_offset)
-                .filter(|_| byte < 4 * u32::from(channels))
-        };
+        let channels = format.map_or(MAX_DWORDS, |format| format.channels.into());
         let result = registers_of(op.def(0));
         let has_status = fields.tfe && !result.is_empty();
         let loaded = result.start..result.end - usize::from(has_status);
-        self.transfer(op, &vgprs_of(&[op.src(3)]), loaded.clone(), &address)?;
+        let payload = Payload { data: [registers_of(op.src(3)), 0..0], result: loaded.clone() };
+        let run = resource.swizzle.map_or(MAX_DWORDS, |it| it.element_bytes as usize / 4);
+        self.addresses.start(resource.base, self.exec, run);
+        self.addresses.in_range[channels..].fill(0);
+        for dword in 0..payload.dwords(op) {
+            let byte = u32::from(fields.offset) + 4 * dword as u32;
+            resource.locate(self.addresses, dword, [indices, offsets], byte, scalar_offset);
+        }
+        self.transfer(op, &payload)?;
 
         let vgprs = &mut self.wave.registers.vgprs;
         // A format without a fourth channel reads 1 there.
@@ -233,19 +309,38 @@ impl Core<'_, '_> {
 
     pub(super) fn flat(&mut self, op: &Op, flat: Flat) -> Outcome {
         let scalar = self.defined_scalar(op.src(1), "its address")?;
-        let low = self.address_lanes(op.src(0), 0)?;
-        let high = self.address_lanes(op.src(0), 1)?;
-        let linear = |lane: usize, byte: u32| {
-            let vector = u64::from(low[lane]) | u64::from(high[lane]) << 32;
-            scalar
-                .wrapping_add(vector)
-                .wrapping_add_signed(i64::from(flat.offset) + i64::from(byte))
-        };
-        let data = vgprs_of(&[op.src(2)]);
-        let result = registers_of(op.def(0));
-        if op.info.format != Format::Scratch {
-            return self.transfer(op, &data, result, &|lane, byte| Some(linear(lane, byte)));
+        let payload =
+            Payload { data: [registers_of(op.src(2)), 0..0], result: registers_of(op.def(0)) };
+        let base = scalar.wrapping_add_signed(flat.offset.into());
+        if op.info.format == Format::Scratch {
+            return self.scratch(op, &payload, base as u32);
         }
+        let low = address_lanes(&self.wave.registers, self.exec, op.src(0), 0)?;
+        let high = address_lanes(&self.wave.registers, self.exec, op.src(0), 1)?;
+        let mut regions = [0; MAX_LANES];
+        simd::map(low, high, high, &mut regions, self.exec, move |low, high, _| {
+            (base.wrapping_add(u64::from(high) << 32 | u64::from(low)) >> 32) as u32
+        });
+        // A load may overwrite its own address.
+        let low = *low;
+        // Each round serves the lanes that point into one region.
+        let mut rest = self.exec;
+        while let Some(lane) = lanes(rest).next() {
+            let region = regions[lane];
+            let alike = simd::mask_where(&regions, rest, move |other| other == region);
+            self.addresses.start(u64::from(region) << 32, alike, MAX_DWORDS);
+            for dword in 0..payload.dwords(op) {
+                let byte = (base as u32).wrapping_add(4 * dword as u32);
+                self.addresses.set(dword, [&low; 2], move |low, _| low.wrapping_add(byte));
+            }
+            self.transfer(op, &payload)?;
+            rest &= !alike;
+        }
+        Ok(())
+    }
+
+    /// `offset` is the part of the address that all lanes share.
+    fn scratch(&mut self, op: &Op, payload: &Payload, offset: u32) -> Outcome {
         let registers = &self.wave.registers;
         let base = if self.chip.has_flat_scratch_sgprs {
             registers.scalar(Reg::FLAT_SCRATCH, 2)
@@ -255,11 +350,17 @@ impl Core<'_, '_> {
         if base.poison != 0 {
             return Err(poisoned("flat_scratch"));
         }
-        // The lanes' dwords are interleaved.
-        let wave_size = registers.wave_size as u64;
-        self.transfer(op, &data, result, &|lane, byte| {
-            let offset = linear(lane, byte) & 0xff_ffff;
-            Some(base.value.wrapping_add((offset / 4 * wave_size + lane as u64) * 4 + offset % 4))
-        })
+        let offsets = address_lanes(registers, self.exec, op.src(0), 0)?;
+        let wave_size = registers.wave_size as u32;
+        let start = self.addresses.start(base.value, self.exec, 1);
+        for dword in 0..payload.dwords(op) {
+            let byte = offset.wrapping_add(4 * dword as u32);
+            // The lanes' dwords are interleaved.
+            self.addresses.set(dword, [offsets, &LANE_NUMBERS], move |offset, lane| {
+                let offset = offset.wrapping_add(byte) & 0xff_ffff;
+                start.wrapping_add((offset / 4 * wave_size + lane) * 4 + offset % 4)
+            });
+        }
+        self.transfer(op, payload)
     }
 }

@@ -2,7 +2,7 @@
 
 use gcn_isa::Opcode::*;
 use gcn_isa::immediate::{export_target, message};
-use gcn_isa::{Export, Operand, Reg};
+use gcn_isa::{Export, Opcode, Operand, Reg};
 
 use super::{Core, Flow, Outcome, not_emulated, poisoned};
 use crate::memory::Region;
@@ -12,6 +12,21 @@ use crate::wave::{ExportKind, Exported, Message};
 
 /// A loop around an export must not use up memory before the step budget ends it.
 const MAX_EXPORTS: usize = 256;
+
+/// Whether the instruction has nothing to do here.
+pub fn is_idle(opcode: Opcode) -> bool {
+    match opcode {
+        // The tracker of hazards sees to these.
+        s_waitcnt | s_waitcnt_vmcnt | s_waitcnt_expcnt | s_waitcnt_lgkmcnt | s_waitcnt_vscnt => {
+            true
+        }
+        s_nop | s_waitcnt_depctr => true,
+        // These change only timing or the float mode.
+        s_delay_alu | s_clause | s_setprio | s_sleep => true,
+        s_inst_prefetch | s_round_mode | s_denorm_mode => true,
+        _ => false,
+    }
+}
 
 impl Core<'_, '_> {
     pub(super) fn control(&mut self, op: &Op) -> Outcome<Flow> {
@@ -30,16 +45,8 @@ impl Core<'_, '_> {
                 return Ok(Flow::Yield);
             }
             s_sendmsg => self.send_message(op.instruction.imm())?,
-            // The clock is the number of steps so far.
-            s_sendmsg_rtn_b64 => self.write_scalar(op.def(0), self.context.budget.spent().into()),
+            s_sendmsg_rtn_b64 => self.read_clock(op),
             s_code_end | s_trap => return Err("the wave traps here".to_owned()),
-            // The tracker of hazards sees to these.
-            s_waitcnt | s_waitcnt_vmcnt | s_waitcnt_expcnt | s_waitcnt_lgkmcnt
-            | s_waitcnt_vscnt => {}
-            s_nop | s_waitcnt_depctr => {}
-            // These change only timing or the float mode.
-            s_delay_alu | s_clause | s_setprio | s_sleep => {}
-            s_inst_prefetch | s_round_mode | s_denorm_mode => {}
             _ => return Err(not_emulated()),
         }
         Ok(Flow::Next)
@@ -51,13 +58,11 @@ impl Core<'_, '_> {
     }
 
     fn branch(&mut self, op: &Op) -> Outcome<Flow> {
-        let words = i32::from(op.instruction.imm() as i16);
-        self.jump_to(op.end.wrapping_add_signed(4 * words))
+        self.jump_to(op.target)
     }
 
-    fn jump_to(&mut self, offset: u32) -> Outcome<Flow> {
-        self.wave.next =
-            self.wave.program.op_at(offset).ok_or("no instruction starts where it jumps to")?;
+    fn jump_to(&mut self, index: Option<usize>) -> Outcome<Flow> {
+        self.wave.next = index.ok_or("no instruction starts where it jumps to")?;
         Ok(Flow::Jumped)
     }
 
@@ -70,7 +75,13 @@ impl Core<'_, '_> {
         let program = self.programs.iter().rfind(|program| program.address as usize <= address);
         self.wave.program =
             program.filter(|_| region == Region::Driver).ok_or("it jumps outside the code")?;
-        self.jump_to(address as u32 - self.wave.program.address)
+        self.enter_program();
+        self.jump_to(self.wave.program.op_at(address as u32 - self.wave.program.address))
+    }
+
+    pub(super) fn read_clock(&mut self, op: &Op) {
+        let time = self.context.clock();
+        self.write_scalar(op.def(0), time.into());
     }
 
     fn send_message(&mut self, code: u16) -> Outcome {

@@ -54,29 +54,58 @@ fn dpp_source(control: u16, lane: usize) -> Option<usize> {
     }
 }
 
-/// Fills `moved` from `source`, and gives the lanes that the instruction goes on to write.
-pub fn apply_dpp(extension: Extension, source: &Vector, exec: u64, moved: &mut Vector) -> u64 {
-    let mut written = 0;
-    for lane in lanes(exec) {
-        let readable = |from: usize, fetch_inactive: bool| fetch_inactive || exec >> from & 1 != 0;
-        let (from, is_written) = match extension {
+/// A DPP modifier, which makes each lane read its first source from another.
+pub struct Dpp {
+    /// For each lane, the one that it reads; `None` if that is outside its row.
+    sources: [Option<u8>; MAX_LANES],
+    /// The lanes whose rows and banks are on.
+    enabled: u64,
+    fetches_inactive: bool,
+    /// A lane with nothing to read takes zero, rather than being left out.
+    reads_zero: bool,
+}
+
+impl Dpp {
+    /// `None` for an extension of another kind.
+    pub fn new(extension: Extension) -> Option<Dpp> {
+        let mut enabled = 0;
+        let mut sources = [None; MAX_LANES];
+        let (fetches_inactive, reads_zero) = match extension {
             Extension::Dpp16(dpp) => {
-                let from = dpp_source(dpp.control, lane)
-                    .filter(|&from| readable(from, dpp.fetch_inactive));
-                let row_is_on = dpp.row_mask >> (lane / 16) & 1 != 0;
-                let bank_is_on = dpp.bank_mask >> (lane / 4 % 4) & 1 != 0;
-                (from, row_is_on && bank_is_on && (from.is_some() || dpp.bound_ctrl))
+                for (lane, source) in sources.iter_mut().enumerate() {
+                    *source = dpp_source(dpp.control, lane).map(|from| from as u8);
+                    let is_on = dpp.row_mask >> (lane / 16) & dpp.bank_mask >> (lane / 4 % 4) & 1;
+                    enabled |= u64::from(is_on) << lane;
+                }
+                (dpp.fetch_inactive, dpp.bound_ctrl)
             }
             Extension::Dpp8 { lanes, fetch_inactive } => {
-                let from = lane & !7 | (lanes >> (lane % 8 * 3) & 7) as usize;
-                (readable(from, fetch_inactive).then_some(from), true)
+                for (lane, source) in (0u8..).zip(&mut sources) {
+                    *source = Some(lane & !7 | (lanes >> (lane % 8 * 3) & 7) as u8);
+                }
+                enabled = u64::MAX;
+                (fetch_inactive, true)
             }
-            _ => (Some(lane), true),
+            _ => return None,
         };
-        moved.set(lane, from.map_or(0.into(), |from| source.get(from)));
-        written |= u64::from(is_written) << lane;
+        Some(Dpp { sources, enabled, fetches_inactive, reads_zero })
     }
-    written
+
+    /// Fills `moved` from `source`, and gives the lanes that the instruction goes on to write.
+    pub fn apply(&self, source: &Vector, exec: u64, moved: &mut Vector) -> u64 {
+        let readable = if self.fetches_inactive { u64::MAX } else { exec };
+        let mut has_source = 0;
+        let mut poison = 0;
+        for lane in lanes(exec) {
+            let from = self.sources[lane].filter(|from| readable >> from & 1 != 0);
+            let word = from.map_or(0.into(), |from| source.get(from.into()));
+            moved.values[lane] = word.value;
+            poison |= u64::from(word.poison) << lane;
+            has_source |= u64::from(from.is_some()) << lane;
+        }
+        moved.poison = poison;
+        self.enabled & if self.reads_zero { exec } else { has_source }
+    }
 }
 
 /// The lane that `lane` reads under a `ds_swizzle_b32` pattern.
@@ -98,6 +127,7 @@ fn swizzle_source(pattern: u16, lane: usize) -> Option<usize> {
 }
 
 impl Core<'_, '_> {
+    #[inline(never)]
     pub(super) fn cross_lane(&mut self, op: &Op) -> Outcome {
         let exec = self.exec;
         let wave_size = self.wave.registers.wave_size;
@@ -138,8 +168,9 @@ impl Core<'_, '_> {
 
     fn count_lanes_below(&mut self, op: &Op) {
         let first_lane = if op.opcode() == v_mbcnt_hi_u32_b32 { 32 } else { 0 };
+        let [masks, bases] = [0, 1].map(|index| self.read_wide(op.src(index), Type::B32));
         for lane in lanes(self.exec) {
-            let [mask, base] = [0, 1].map(|index| self.read_lane(op.src(index), Type::B32, lane));
+            let [mask, base] = [masks.get(lane), bases.get(lane)];
             let below = mask & (first_lanes(lane) >> first_lane & 0xffff_ffff).into();
             let value = below.value.count_ones().wrapping_add(base.value as u32);
             let word = Word { value, poison: below.poison | base.poison != 0 };

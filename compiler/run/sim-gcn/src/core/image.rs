@@ -1,103 +1,18 @@
-//! Image instructions: takes their addresses and descriptors apart, and leaves the filtering to
+//! Image instructions: takes their descriptors apart, and leaves the filtering to
 //! `sim`.
 
 use gcn_isa::descriptor::image as field;
-use gcn_isa::{Action, AtomicOp, Dim, Flags, Image, Opcode, Reg};
-use half::f16;
+use gcn_isa::{Action, AtomicOp, Dim, Image, Reg};
+use sim::float::to_half;
 use sim::mask::{lanes, whole_quads};
-use sim::{Lookup, Sampler, Texel, Texture};
+use sim::simd::{Lanes, MAX_LANES};
+use sim::{AccessKind, Lookups, Sampler, Texel, Texture, channels_of};
 
-use super::kernels::{bit_field, half};
+use super::image_address::{Address, samples, takes_derivatives};
 use super::transfer::atomic;
 use super::{Core, Outcome, not_emulated, poisoned};
 use crate::program::{Op, first_register, registers_of};
-use crate::registers::{MAX_LANES, Vector, Word};
 use crate::tables::SAMPLER_MARK;
-
-/// One lane's address.
-#[derive(Clone, Copy, Default)]
-struct Address {
-    offsets: u32,
-    bias: f32,
-    reference: Option<f32>,
-    gradients: [[f32; 3]; 2],
-    /// Floats for sampling, else integers: x, y, and z or the layer.
-    coordinates: [u32; 3],
-    /// An explicit level, or the lowest one allowed.
-    level: u32,
-}
-
-impl Address {
-    fn read(op: &Op, image: Image, vgprs: &[Vector], registers: &[usize], lane: usize) -> Address {
-        let mut words = registers.iter().map(|&vgpr| vgprs[vgpr].values[lane]);
-        let mut next_if = |flag: Flags| if op.has(flag) { words.next() } else { None };
-        let mut address = Address {
-            offsets: next_if(Flags::OFFSET).unwrap_or(0),
-            bias: next_if(Flags::BIAS).map_or(0.0, if image.a16 { half } else { f32::from_bits }),
-            reference: next_if(Flags::COMPARE).map(f32::from_bits),
-            ..Address::default()
-        };
-        if op.has(Flags::GRADIENTS) {
-            let components =
-                address.gradients.iter_mut().flat_map(|it| &mut it[..image.dim.gradients().into()]);
-            for (component, word) in components.zip(words.by_ref()) {
-                *component = f32::from_bits(word);
-            }
-        }
-        // The coordinates and then the level, which with `a16` come two to a register.
-        let widen = |bits: u32| if samples(op) { half(bits).to_bits() } else { bits as i16 as u32 };
-        let mut rest = [0; 10];
-        for (index, word) in words.enumerate() {
-            if image.a16 {
-                rest[2 * index] = widen(word);
-                rest[2 * index + 1] = widen(word >> 16);
-            } else {
-                rest[index] = word;
-            }
-        }
-        let [x, y, z, ..] = rest;
-        (address.coordinates, address.level) = match image.dim {
-            _ if op.opcode() == Opcode::image_get_resinfo => ([0; 3], x),
-            Dim::D1 => ([x, 0, 0], y),
-            Dim::D1Array => ([x, 0, y], z),
-            Dim::D2 => ([x, y, 0], z),
-            // All the samples of a texel hold one value.
-            Dim::D2Msaa => ([x, y, 0], 0),
-            Dim::D2MsaaArray => ([x, y, z], 0),
-            Dim::D3 | Dim::Cube | Dim::D2Array => ([x, y, z], rest[3]),
-        };
-        address
-    }
-
-    /// The fault that GFX8 has in gathers from integer textures.
-    fn advance_half_a_texel(&mut self, size: [u32; 3]) {
-        for (bits, extent) in self.coordinates[..2].iter_mut().zip(size) {
-            *bits = (f32::from_bits(*bits) + 0.5 / extent as f32).to_bits();
-        }
-    }
-
-    fn lookup(&self, image: Image, lod: f32) -> Lookup {
-        let mut coord = self.coordinates.map(f32::from_bits);
-        let mut layer = if image.dim.is_layered() { coord[2].round_ties_even() as i32 } else { 0 };
-        if image.dim == Dim::Cube {
-            // A face runs from 1 to 2, and each cube takes eight layers.
-            coord = coord.map(|coordinate| coordinate - 1.0);
-            layer = (layer >> 3) * 6 + (layer & 7);
-        }
-        let offset = [0, 8, 16].map(|first| bit_field(self.offsets.into(), first, 6, true) as i32);
-        Lookup { coord, unnormalized: image.unorm, layer, lod, offset, reference: self.reference }
-    }
-}
-
-fn samples(op: &Op) -> bool {
-    matches!(op.info.action, Action::Sample | Action::Gather | Action::QueryLod)
-}
-
-fn takes_derivatives(op: &Op) -> bool {
-    samples(op)
-        && op.info.action != Action::Gather
-        && !op.has(Flags::LOD | Flags::LOD_ZERO | Flags::GRADIENTS)
-}
 
 /// What `image_get_resinfo` gives.
 fn dimensions(texture: &Texture, dim: Dim, level: u32) -> Texel {
@@ -106,47 +21,34 @@ fn dimensions(texture: &Texture, dim: Dim, level: u32) -> Texel {
     [width, second, depth, texture.visible_levels().len() as u32]
 }
 
-/// `quad` holds the addresses of the lane's quad, and `place` is its own among them.
-fn sample(
-    op: &Op,
+/// The four channels of an instruction that has a sampler.
+fn filter(
+    action: Action,
     image: Image,
     texture: &Texture,
     sampler: &Sampler,
-    quad: &[Address; 4],
-    place: usize,
-) -> Texel {
-    let address = &quad[place];
-    let change = |to: usize| {
-        [0, 1, 2].map(|axis| {
-            f32::from_bits(quad[to].coordinates[axis]) - f32::from_bits(quad[0].coordinates[axis])
-        })
-    };
-    let mut lod = if op.has(Flags::LOD) {
-        f32::from_bits(address.level)
-    } else if op.has(Flags::GRADIENTS) {
-        texture.lod(address.gradients[0], address.gradients[1], image.unorm)
-    } else if takes_derivatives(op) {
-        // Lane 1 is to the right of lane 0, and lane 2 below it.
-        texture.lod(change(1), change(2), image.unorm) + address.bias
-    } else {
-        0.0
-    };
-    if op.has(Flags::MIN_LOD) {
-        lod = lod.max(f32::from_bits(address.level));
-    }
-    let mut lookup = address.lookup(image, lod);
-    let layers = texture.size(0)[2] as i32;
-    // Beyond either end of an array of cubes lies the same face of the nearest cube.
-    if image.dim == Dim::Cube && layers >= 6 && !(0..layers).contains(&lookup.layer) {
-        lookup.layer = lookup.layer.rem_euclid(6) + if lookup.layer < 0 { 0 } else { layers - 6 };
-    }
-    match op.info.action {
-        Action::Gather => texture.gather(sampler, &lookup, image.dmask.trailing_zeros() as usize),
-        Action::QueryLod => {
-            let [level, lod] = texture.query_lod(sampler, lod);
-            [level.to_bits(), lod.to_bits(), 0, 0]
+    lookups: &Lookups,
+) -> [Lanes; 4] {
+    match action {
+        Action::Gather => {
+            let channel = image.dmask.trailing_zeros() as usize;
+            channels_of(lookups.lanes, |lane| {
+                texture.gather(sampler, &lookups.of_lane(lane), channel)
+            })
         }
-        _ => texture.sample(sampler, &lookup),
+        Action::QueryLod => channels_of(lookups.lanes, |lane| {
+            let [level, lod] = texture.query_lod(sampler, lookups.lods[lane]);
+            [level.to_bits(), lod.to_bits(), 0, 0]
+        }),
+        _ => texture.sample_wave(sampler, lookups),
+    }
+}
+
+/// The fault that GFX8 has in gathers from integer textures.
+fn advance_half_a_texel(lookups: &mut Lookups, texture: &Texture) {
+    let size = if lookups.unnormalized { [1; 3] } else { texture.size(0) };
+    for (coords, extent) in lookups.coords[..2].iter_mut().zip(size) {
+        *coords = coords.map(|coord| coord + 0.5 / extent as f32);
     }
 }
 
@@ -155,9 +57,7 @@ impl Core<'_, '_> {
         let words = self.descriptor(op.src(0))?;
         let Some(texture) = (field::BASE.get(&words) as usize).checked_sub(1) else {
             // A null descriptor reads as zeros and ignores stores.
-            for lane in lanes(self.exec) {
-                self.write_texel(op, image, lane, [0; 4], false, false);
-            }
+            self.write_texels(op, image, &[[0; MAX_LANES]; 4], false, 0);
             return Ok(());
         };
         let type_code = field::TYPE.get(&words);
@@ -239,78 +139,74 @@ impl Core<'_, '_> {
         let number_format = field::NUMBER_FORMAT.get(&self.descriptor(op.src(0))?);
         let is_scaled = matches!(number_format, field::UNSIGNED_SCALED | field::SIGNED_SCALED);
         let is_integer = self.context.resources.textures[texture].format.is_integer() && !is_scaled;
-        // A quad at a time, since a lane's level of detail depends on its neighbours' coordinates.
-        for first in (0..MAX_LANES).step_by(4) {
-            let active = self.exec >> first & 15;
-            if active == 0 {
-                continue;
+
+        let mut widened = Vec::new();
+        let address = Address::read(op, image, &self.wave.registers.vgprs, registers, &mut widened);
+        let context = &mut *self.context;
+        let index = texture;
+        let texture = &context.resources.textures[index];
+        let mut channels = match op.info.action {
+            Action::Other => {
+                channels_of(self.exec, |lane| dimensions(texture, image.dim, address.level[lane]))
             }
-            let mut quad = [0, 1, 2, 3].map(|place| {
-                Address::read(op, image, &self.wave.registers.vgprs, registers, first + place)
-            });
-            if is_integer && op.info.action == Action::Gather && self.chip.shifts_integer_gathers {
-                let size = if image.unorm {
-                    [1; 3]
-                } else {
-                    self.context.resources.textures[texture].size(0)
-                };
-                for address in &mut quad {
-                    address.advance_half_a_texel(size);
+            Action::Load(_) => {
+                let channels = channels_of(self.exec, |lane| {
+                    let (at, level) = address.texel(lane);
+                    texture.fetch(at, level)
+                });
+                context.note_texels(index, AccessKind::Load, self.exec, |lane| address.texel(lane));
+                channels
+            }
+            action => {
+                let filtering = &context.resources.samplers[sampler];
+                let mut lookups = Lookups::new(self.exec, image.unorm);
+                address.place(op, image, texture, &mut lookups);
+                if action == Action::QueryLod || texture.depends_on_lod(filtering) {
+                    address.find_lods(op, texture, &mut lookups);
                 }
+                let gathers = action == Action::Gather;
+                if gathers && is_integer && self.chip.shifts_integer_gathers {
+                    advance_half_a_texel(&mut lookups, texture);
+                }
+                let channels = filter(action, image, texture, filtering, &lookups);
+                if action != Action::QueryLod {
+                    context.note_samples(index, sampler, &lookups, gathers);
+                }
+                channels
             }
-            for place in lanes(active) {
-                let resources = &self.context.resources;
-                let texture = &resources.textures[texture];
-                let address = &quad[place];
-                let texel = match op.info.action {
-                    Action::Load(_) => {
-                        texture.fetch(address.coordinates.map(u32::cast_signed), address.level)
-                    }
-                    Action::Other => dimensions(texture, image.dim, address.level),
-                    _ => sample(op, image, texture, &resources.samplers[sampler], &quad, place),
-                };
-                let texel = if is_scaled {
-                    texel.map(|bits| (bits.cast_signed() as f32).to_bits())
-                } else {
-                    texel
-                };
-                let lane = first + place;
-                self.write_texel(op, image, lane, texel, is_integer, poison >> lane & 1 != 0);
+        };
+        if is_scaled {
+            for bits in channels.as_flattened_mut() {
+                *bits = (bits.cast_signed() as f32).to_bits();
             }
         }
+        self.write_texels(op, image, &channels, is_integer, poison);
         Ok(())
     }
 
     /// Writes the channels that `dmask` picks, then a zero for "resident" if that was asked for.
-    fn write_texel(
+    fn write_texels(
         &mut self,
         op: &Op,
         image: Image,
-        lane: usize,
-        texel: Texel,
+        channels: &[Lanes; 4],
         is_integer: bool,
-        poison: bool,
+        poison: u64,
     ) {
-        let channels = if op.info.action == Action::Gather { 15 } else { image.dmask };
-        let mut words = [0; 5];
-        for (index, channel) in lanes(channels.into()).enumerate() {
-            let narrow = || {
-                if is_integer {
-                    texel[channel] & 0xffff
-                } else {
-                    f16::from_f32(f32::from_bits(texel[channel])).to_bits().into()
-                }
-            };
-            match (image.d16, self.chip.packs_d16) {
-                (false, _) => words[index] = texel[channel],
-                (true, false) => words[index] = narrow(),
-                (true, true) => words[index / 2] |= narrow() << (index % 2 * 16),
+        let picked = if op.info.action == Action::Gather { 15 } else { image.dmask };
+        let mut picked = lanes(picked.into()).map(|channel| &channels[channel]);
+        let narrow =
+            |bits: u32| if is_integer { bits & 0xffff } else { to_half(f32::from_bits(bits)) };
+        let zeros = &[0; MAX_LANES];
+        for vgpr in &mut self.wave.registers.vgprs[registers_of(op.def(0))] {
+            let values = picked.next().unwrap_or(zeros);
+            if image.d16 {
+                let high = if self.chip.packs_d16 { picked.next().unwrap_or(zeros) } else { zeros };
+                let pairs = std::array::from_fn(|at| narrow(values[at]) | narrow(high[at]) << 16);
+                vgpr.merge(&pairs, poison, self.exec);
+            } else {
+                vgpr.merge(values, poison, self.exec);
             }
-        }
-        for (vgpr, value) in
-            self.wave.registers.vgprs[registers_of(op.def(0))].iter_mut().zip(words)
-        {
-            vgpr.set(lane, Word { value, poison });
         }
     }
 
@@ -334,25 +230,32 @@ impl Core<'_, '_> {
         if self.poison_in(registers) & self.exec != 0 {
             return Err(poisoned("its address"));
         }
-        for lane in lanes(self.exec) {
-            let vgprs = &self.wave.registers.vgprs;
-            let at =
-                Address::read(op, image, vgprs, registers, lane).coordinates.map(u32::cast_signed);
-            let mut texel = [0; 4];
-            for (channel, vgpr) in lanes(image.dmask.into()).zip(&vgprs[data.clone()]) {
-                self.check_visible_store(lane, vgpr.get(lane).poison)?;
-                texel[channel] = vgpr.values[lane];
-            }
-            let texture = &mut self.context.resources.textures[texture];
-            if let Action::Atomic(operation) = op.info.action {
-                let old = texture.atomic(at, |old| {
-                    atomic(operation, old.into(), texel[0].into(), texel[1].into(), false) as u32
-                });
-                self.write_texel(op, image, lane, [old, 0, 0, 0], true, false);
-            } else {
-                texture.store(at, texel);
-            }
+        let vgprs = &self.wave.registers.vgprs;
+        let mut channels = [&[0; MAX_LANES]; 4];
+        for (channel, vgpr) in lanes(image.dmask.into()).zip(&vgprs[data]) {
+            self.check_visible_store(self.exec, vgpr.poison)?;
+            channels[channel] = &vgpr.values;
         }
+        let mut widened = Vec::new();
+        let address = Address::read(op, image, vgprs, registers, &mut widened);
+        let place = |lane| (address.texel(lane).0, 0);
+        let is_atomic = matches!(op.info.action, Action::Atomic(_));
+        let kind = if is_atomic { AccessKind::Atomic } else { AccessKind::Store };
+        self.context.note_texels(texture, kind, self.exec, place);
+
+        let texture = &mut self.context.resources.textures[texture];
+        let Action::Atomic(operation) = op.info.action else {
+            for lane in lanes(self.exec) {
+                texture.store(place(lane).0, channels.map(|channel| channel[lane]));
+            }
+            return Ok(());
+        };
+        let olds = channels_of(self.exec, |lane| {
+            let [data, expected] = [0, 1].map(|channel| channels[channel][lane].into());
+            let update = |old: u32| atomic(operation, old.into(), data, expected, false) as u32;
+            [texture.atomic(place(lane).0, update), 0, 0, 0]
+        });
+        self.write_texels(op, image, &olds, true, 0);
         Ok(())
     }
 }

@@ -6,12 +6,13 @@
 
 use gcn_isa::Opcode::*;
 use gcn_isa::{Fields, Interp};
+use sim::float::SIGN;
 use sim::mask::whole_quads;
+use sim::simd::fused_multiply_add;
 
-use super::kernels::fma;
-use super::{Core, Outcome, STAGED_RESULT, not_emulated};
+use super::{Core, Outcome, Staging, not_emulated};
 use crate::program::{Op, first_register};
-use crate::registers::{GARBAGE, MAX_LANES, Vector};
+use crate::registers::{GARBAGE, Vector};
 
 /// The mask of the first lane of every quad.
 const FIRST_OF_EACH_QUAD: u64 = 0x1111_1111_1111_1111;
@@ -30,7 +31,34 @@ pub struct Attributes {
     pub first_of_quad: [usize; 16],
 }
 
+/// The places of the three numbers, and of garbage after them.
+const P0: usize = 0;
+const P10: usize = 1;
+const P20: usize = 2;
+const NOTHING: usize = 3;
+
+impl Attributes {
+    /// Gives the four lanes of each quad those of its primitive's numbers that `pick` names.
+    #[inline(always)]
+    fn spread(&self, interp: Interp, target: &mut Vector, pick: [usize; 4]) {
+        let numbers_from = |first: usize| {
+            let planes = &self.planes[first + usize::from(interp.attribute)];
+            let [p0, p10, p20] = planes[usize::from(interp.channel)];
+            pick.map(|which| [p0, p10, p20, GARBAGE][which])
+        };
+        let quads = target.values.as_chunks_mut().0;
+        // Mostly the whole wave is of one primitive.
+        if self.planes.len() == self.count {
+            return quads.fill(numbers_from(0));
+        }
+        for (lanes, &first) in quads.iter_mut().zip(&self.first_of_quad) {
+            *lanes = numbers_from(first);
+        }
+    }
+}
+
 impl Core<'_, '_> {
+    #[inline(never)]
     pub(super) fn interpolate(&mut self, op: &Op) -> Outcome {
         let Fields::Interp(interp) = op.instruction.fields else {
             return self.interpolate_in_registers(op);
@@ -38,29 +66,37 @@ impl Core<'_, '_> {
         self.check_attribute(interp)?;
         let attributes = self.attributes;
         let vgprs = &mut self.wave.registers.vgprs;
-        let result = &mut self.staging[STAGED_RESULT];
+        let Staging { sources: [slopes, bases, _], result, .. } = &mut *self.staging;
         let [weight, sum] = [0, 1].map(|index| &vgprs[first_register(op.src(index))]);
         let sources = &[weight, sum][..op.info.srcs.len()];
         result.poison = sources.iter().fold(0, |poison, source| poison | source.poison);
-        for (quad, values) in result.values.as_chunks_mut::<4>().0.iter_mut().enumerate() {
-            if self.exec >> (4 * quad) & 15 == 0 {
-                continue;
+        let spread = |target: &mut Vector, pick| attributes.spread(interp, target, pick);
+        match op.opcode() {
+            v_interp_p1_f32 => {
+                spread(slopes, [P10; 4]);
+                spread(bases, [P0; 4]);
+                fused_multiply_add(
+                    &slopes.values,
+                    &weight.values,
+                    &bases.values,
+                    &mut result.values,
+                    self.exec,
+                );
             }
-            let planes =
-                attributes.planes[attributes.first_of_quad[quad] + usize::from(interp.attribute)];
-            let [p0, p10, p20] = planes[usize::from(interp.channel)];
-            let step = |slope, lane, base| {
-                let weight = f32::from_bits(weight.values[4 * quad + lane]);
-                fma(f32::from_bits(slope), weight, f32::from_bits(base)).to_bits()
-            };
-            *values = match op.opcode() {
-                v_interp_p1_f32 => [0, 1, 2, 3].map(|lane| step(p10, lane, p0)),
-                v_interp_p2_f32 => {
-                    [0, 1, 2, 3].map(|lane| step(p20, lane, sum.values[4 * quad + lane]))
-                }
-                v_interp_mov_f32 => [[p10, p20, p0, p0][usize::from(interp.parameter & 3)]; 4],
-                _ => [p0, p10, p20, GARBAGE],
-            };
+            v_interp_p2_f32 => {
+                spread(slopes, [P20; 4]);
+                fused_multiply_add(
+                    &slopes.values,
+                    &weight.values,
+                    &sum.values,
+                    &mut result.values,
+                    self.exec,
+                );
+            }
+            v_interp_mov_f32 => {
+                spread(result, [[P10, P20, P0, P0][usize::from(interp.parameter & 3)]; 4]);
+            }
+            _ => spread(result, [P0, P10, P20, NOTHING]),
         }
         let mut written = self.exec;
         if op.opcode() == lds_param_load {
@@ -90,19 +126,28 @@ impl Core<'_, '_> {
             return Err(not_emulated());
         }
         let vgprs = &mut self.wave.registers.vgprs;
-        let result = &mut self.staging[STAGED_RESULT];
+        let Staging { sources: staged, result, .. } = &mut *self.staging;
         let sources: [&Vector; 3] = [0, 1, 2].map(|index| &vgprs[first_register(op.src(index))]);
         let is_first_step = op.opcode() == v_interp_p10_f32_inreg;
         let slope_lane = if is_first_step { 1 } else { 2 };
-        let read = |index: usize, lane: usize| {
-            f32::from_bits(sources[index].values[lane] ^ u32::from(valu.neg >> index & 1) << 31)
-        };
-        for lane in 0..MAX_LANES - self.exec.leading_zeros() as usize {
-            let quad = lane & !3;
-            let slope = read(0, quad + slope_lane);
-            let base = read(2, if is_first_step { quad } else { lane });
-            result.values[lane] = fma(slope, read(1, lane), base).to_bits();
+        // The lane of its own quad that each lane reads of each source.
+        let own = [0, 1, 2, 3];
+        let picks = [[slope_lane; 4], own, if is_first_step { [0; 4] } else { own }];
+        for (index, (staged, pick)) in staged.iter_mut().zip(picks).enumerate() {
+            let sign = if valu.neg >> index & 1 != 0 { SIGN } else { 0 };
+            let quads = sources[index].values.as_chunks::<4>().0;
+            for (lanes, quad) in staged.values.as_chunks_mut().0.iter_mut().zip(quads) {
+                *lanes = if pick == own { *quad } else { [quad[pick[0]]; 4] }.map(|it| it ^ sign);
+            }
         }
+        let [slopes, weights, bases] = &*staged;
+        fused_multiply_add(
+            &slopes.values,
+            &weights.values,
+            &bases.values,
+            &mut result.values,
+            self.exec,
+        );
         // Poison in a lane that the whole quad reads spreads to the whole quad.
         let shared = |index: usize, lane: usize| {
             whole_quads(sources[index].poison & FIRST_OF_EACH_QUAD << lane)

@@ -4,49 +4,11 @@
 //! narrowed after. Transcendentals are as exact as `libm`, which is better than the hardware.
 
 use gcn_isa::Opcode::{self, *};
-use half::f16;
-
-/// Fills the last slice from the same lanes of the three sources.
-pub type Kernel = fn([&[u32]; 3], &mut [u32]);
-
-/// A type that a kernel can take a lane's 32 bits for.
-trait Lane: Copy {
-    fn from_word(word: u32) -> Self;
-    fn to_word(self) -> u32;
-}
-
-macro_rules! lane_types {
-    ($($ty:ty: $from:expr, $to:expr;)*) => {$(
-        impl Lane for $ty {
-            #[inline(always)]
-            fn from_word(word: u32) -> Self {
-                $from(word)
-            }
-            #[inline(always)]
-            fn to_word(self) -> u32 {
-                $to(self)
-            }
-        }
-    )*};
-}
-
-lane_types! {
-    u32: u32::from, u32::from;
-    i32: u32::cast_signed, i32::cast_unsigned;
-    f32: f32::from_bits, f32::to_bits;
-}
-
-/// A kernel from an expression on up to three sources of one type.
-macro_rules! kernel {
-    ($ty:ty: |$($name:ident),*| $value:expr) => {
-        |[first, second, third], results| {
-            for (((result, a), b), c) in results.iter_mut().zip(first).zip(second).zip(third) {
-                let [$($name,)* ..] = [*a, *b, *c].map(<$ty>::from_word);
-                *result = Lane::to_word($value);
-            }
-        }
-    };
-}
+use sim::float::{
+    cosine_of_turns, from_half, max, min, sine_of_turns, to_half, to_half_towards_zero,
+};
+use sim::kernel;
+use sim::simd::{self, Kernel};
 
 /// The kernel of `opcode`; with `saturate`, the one that clamps an integer result. `None` if there
 /// is none.
@@ -68,11 +30,11 @@ fn float(opcode: Opcode) -> Option<Kernel> {
         v_mul_f32 | v_mul_f16 | v_pk_mul_f16 => kernel!(f32: |a, b| a * b),
         v_mad_f32 | v_mac_f32 | v_madmk_f32 | v_madak_f32 => kernel!(f32: |a, b, c| a * b + c),
         v_mad_f16 | v_mac_f16 | v_madmk_f16 | v_madak_f16 => {
-            kernel!(f32: |a, b, c| f16::from_f32(a * b).to_f32() + c)
+            kernel!(f32: |a, b, c| from_half(to_half(a * b)) + c)
         }
         v_fma_f32 | v_fmac_f32 | v_fmamk_f32 | v_fmaak_f32 | v_fma_mix_f32 | v_fma_mixlo_f16
         | v_fma_mixhi_f16 => {
-            kernel!(f32: |a, b, c| fma(a, b, c))
+            |[a, b, c], results, mask| simd::fused_multiply_add(a, b, c, results, mask)
         }
         v_fma_f16 | v_fmac_f16 | v_fmamk_f16 | v_fmaak_f16 | v_pk_fma_f16 | v_pk_fmac_f16 => {
             kernel!(f32: |a, b, c| half_fma(a, b, c))
@@ -83,7 +45,7 @@ fn float(opcode: Opcode) -> Option<Kernel> {
             kernel!(f32: |a, b, c| if a == 0.0 || b == 0.0 { 0.0 + c } else { a * b + c })
         }
         v_fma_legacy_f32 | v_fmac_legacy_f32 => {
-            kernel!(f32: |a, b, c| if a == 0.0 || b == 0.0 { 0.0 + c } else { fma(a, b, c) })
+            kernel!(each f32: |a, b, c| if a == 0.0 || b == 0.0 { 0.0 + c } else { a.mul_add(b, c) })
         }
         v_min_f32 | v_min_f16 | v_pk_min_f16 => kernel!(f32: |a, b| min(a, b)),
         v_max_f32 | v_max_f16 | v_pk_max_f16 => kernel!(f32: |a, b| max(a, b)),
@@ -98,21 +60,21 @@ fn float(opcode: Opcode) -> Option<Kernel> {
         v_ceil_f32 | v_ceil_f16 => kernel!(f32: |a| a.ceil()),
         v_floor_f32 | v_floor_f16 => kernel!(f32: |a| a.floor()),
         v_rndne_f32 | v_rndne_f16 => kernel!(f32: |a| a.round_ties_even()),
-        v_frexp_mant_f32 | v_frexp_mant_f16 => kernel!(f32: |a| libm::frexpf(a).0),
-        v_frexp_exp_i32_f32 | v_frexp_exp_i16_f16 => kernel!(f32: |a| libm::frexpf(a).1),
-        v_ldexp_f32 | v_ldexp_f16 => kernel!(f32: |a, b| libm::ldexpf(a, b.to_bits() as i32)),
-        v_exp_f32 | v_exp_f16 => kernel!(f32: |a| libm::exp2f(a)),
-        v_log_f32 | v_log_f16 => kernel!(f32: |a| libm::log2f(a)),
+        v_frexp_mant_f32 | v_frexp_mant_f16 => kernel!(each f32: |a| libm::frexpf(a).0),
+        v_frexp_exp_i32_f32 | v_frexp_exp_i16_f16 => kernel!(each f32: |a| libm::frexpf(a).1),
+        v_ldexp_f32 | v_ldexp_f16 => kernel!(each f32: |a, b| libm::ldexpf(a, b.to_bits() as i32)),
+        v_exp_f32 | v_exp_f16 => kernel!(each f32: |a| libm::exp2f(a)),
+        v_log_f32 | v_log_f16 => kernel!(each f32: |a| libm::log2f(a)),
         v_rcp_f32 | v_rcp_iflag_f32 | v_rcp_f16 => kernel!(f32: |a| 1.0 / a),
         v_rsq_f32 | v_rsq_f16 => kernel!(f32: |a| 1.0 / a.sqrt()),
         v_sqrt_f32 | v_sqrt_f16 => kernel!(f32: |a| a.sqrt()),
-        v_sin_f32 | v_sin_f16 => kernel!(f32: |a| libm::sin(radians(a)) as f32),
-        v_cos_f32 | v_cos_f16 => kernel!(f32: |a| libm::cos(radians(a)) as f32),
-        v_cubeid_f32 => kernel!(f32: |x, y, z| cube(x, y, z)[0]),
-        v_cubesc_f32 => kernel!(f32: |x, y, z| cube(x, y, z)[1]),
-        v_cubetc_f32 => kernel!(f32: |x, y, z| cube(x, y, z)[2]),
-        v_cubema_f32 => kernel!(f32: |x, y, z| 2.0 * cube(x, y, z)[3]),
-        v_dot2_f32_f16 => kernel!(u32: |a, b, c| dot_of_halves(a, b, f32::from_bits(c))),
+        v_sin_f32 | v_sin_f16 => kernel!(f32: |a| sine_of_turns(a)),
+        v_cos_f32 | v_cos_f16 => kernel!(f32: |a| cosine_of_turns(a)),
+        v_cubeid_f32 => kernel!(each f32: |x, y, z| cube(x, y, z)[0]),
+        v_cubesc_f32 => kernel!(each f32: |x, y, z| cube(x, y, z)[1]),
+        v_cubetc_f32 => kernel!(each f32: |x, y, z| cube(x, y, z)[2]),
+        v_cubema_f32 => kernel!(each f32: |x, y, z| 2.0 * cube(x, y, z)[3]),
+        v_dot2_f32_f16 => kernel!(each u32: |a, b, c| dot_of_halves(a, b, f32::from_bits(c))),
         _ => return None,
     })
 }
@@ -121,7 +83,7 @@ fn conversion(opcode: Opcode) -> Option<Kernel> {
     Some(match opcode {
         // Widening the source or narrowing the result is all that these do.
         v_mov_b32 | v_mov_b16 | v_cvt_f16_f32 | v_cvt_f32_f16 | v_cvt_i32_i16 | v_cvt_u32_u16 => {
-            |[a, ..], out| out.copy_from_slice(a)
+            kernel!(u32: |a| a)
         }
         v_cvt_f32_i32 | v_cvt_f16_i16 => kernel!(i32: |a| a as f32),
         v_cvt_f32_u32 | v_cvt_f16_u16 => kernel!(u32: |a| a as f32),
@@ -136,7 +98,9 @@ fn conversion(opcode: Opcode) -> Option<Kernel> {
         v_cvt_f32_ubyte1 => kernel!(u32: |a| f32::from((a >> 8) as u8)),
         v_cvt_f32_ubyte2 => kernel!(u32: |a| f32::from((a >> 16) as u8)),
         v_cvt_f32_ubyte3 => kernel!(u32: |a| f32::from((a >> 24) as u8)),
-        v_cvt_pkrtz_f16_f32 => kernel!(f32: |a, b| pack(a, b, half_towards_zero)),
+        v_cvt_pkrtz_f16_f32 => {
+            kernel!(f32: |a, b| to_half_towards_zero(a) | to_half_towards_zero(b) << 16)
+        }
         v_cvt_pknorm_i16_f32 | v_cvt_pknorm_i16_f16 => kernel!(f32: |a, b| pack(a, b, snorm16)),
         v_cvt_pknorm_u16_f32 | v_cvt_pknorm_u16_f16 => kernel!(f32: |a, b| pack(a, b, unorm16)),
         v_cvt_pk_i16_i32 => kernel!(i32: |a, b| pack(a, b, |x| x.clamp(-0x8000, 0x7fff) as u16)),
@@ -158,9 +122,10 @@ fn integer(opcode: Opcode) -> Option<Kernel> {
             kernel!(u32: |a, b| a.wrapping_sub(b))
         }
         v_subrev_u32 | v_subrev_co_u32 | v_subrev_u16 => kernel!(u32: |a, b| b.wrapping_sub(a)),
-        v_add3_u32 | v_addc_co_u32 => kernel!(u32: |a, b, c| a.wrapping_add(b).wrapping_add(c)),
-        v_subb_co_u32 => kernel!(u32: |a, b, c| a.wrapping_sub(b).wrapping_sub(c)),
-        v_subbrev_co_u32 => kernel!(u32: |a, b, c| b.wrapping_sub(a).wrapping_sub(c)),
+        v_add3_u32 => kernel!(u32: |a, b, c| a.wrapping_add(b).wrapping_add(c)),
+        v_addc_co_u32 => kernel!(u32: |a, b, c| a.wrapping_add(b).wrapping_add(c & 1)),
+        v_subb_co_u32 => kernel!(u32: |a, b, c| a.wrapping_sub(b).wrapping_sub(c & 1)),
+        v_subbrev_co_u32 => kernel!(u32: |a, b, c| b.wrapping_sub(a).wrapping_sub(c & 1)),
         v_mul_lo_u32 | v_mul_lo_u16 | v_pk_mul_lo_u16 => kernel!(u32: |a, b| a.wrapping_mul(b)),
         v_mad_u16 | v_mad_i16 | v_pk_mad_u16 | v_pk_mad_i16 | v_mad_u32_u16 | v_mad_i32_i16 => {
             kernel!(u32: |a, b, c| a.wrapping_mul(b).wrapping_add(c))
@@ -237,7 +202,7 @@ fn bits(opcode: Opcode) -> Option<Kernel> {
         v_lshl_add_u32 => kernel!(u32: |a, b, c| a.wrapping_shl(b).wrapping_add(c)),
         v_add_lshl_u32 => kernel!(u32: |a, b, c| a.wrapping_add(b).wrapping_shl(c)),
         v_lshl_or_b32 => kernel!(u32: |a, b, c| a.wrapping_shl(b) | c),
-        v_bfe_u32 => kernel!(u32: |a, b, c| bit_field(a.into(), b & 31, c & 31, false) as u32),
+        v_bfe_u32 => kernel!(u32: |a, b, c| a.wrapping_shr(b) & (1u32.wrapping_shl(c) - 1)),
         v_bfe_i32 => {
             kernel!(u32: |a, b, c| bit_field(a as i32 as u64, b & 31, c & 31, true) as u32)
         }
@@ -257,35 +222,20 @@ fn bits(opcode: Opcode) -> Option<Kernel> {
     })
 }
 
-/// Doubles hold the product exactly, so only a sum that lands half way between two floats needs the
-/// slow way.
-#[inline]
-pub fn fma(a: f32, b: f32, c: f32) -> f32 {
-    let sum = f64::from(a) * f64::from(b) + f64::from(c);
-    // A double has 29 more bits than a float. Half way is a one and then zeros.
-    let is_tie = sum.to_bits() & 0x1fff_ffff == 0x1000_0000;
-    if is_tie { a.mul_add(b, c) } else { sum as f32 }
-}
-
-/// Rounds straight from a double to a half, so that it does not round to a float on the way.
-#[inline]
+/// Rounds to a float that is odd unless it is exact. Narrowing that to a half then gives what
+/// rounding only once would.
+#[inline(always)]
 fn half_fma(a: f32, b: f32, c: f32) -> f32 {
-    f16::from_f64(f64::from(a) * f64::from(b) + f64::from(c)).to_f32()
+    let sum = f64::from(a) * f64::from(b) + f64::from(c);
+    let nearest = sum as f32;
+    let inwards = nearest.to_bits() - u32::from(f64::from(nearest).abs() > sum.abs());
+    let is_inexact = (f64::from(nearest) != sum) & !sum.is_nan();
+    from_half(to_half(f32::from_bits(inwards | u32::from(is_inexact))))
 }
 
-/// A NaN loses, and -0 is less than +0.
-#[inline]
-fn min(a: f32, b: f32) -> f32 {
-    if a < b || b.is_nan() || a == b && a.is_sign_negative() { a } else { b }
-}
-
-#[inline]
-fn max(a: f32, b: f32) -> f32 {
-    -min(-a, -b)
-}
-
+#[inline(always)]
 fn median(a: f32, b: f32, c: f32) -> f32 {
-    if a.is_nan() || b.is_nan() || c.is_nan() {
+    if a.is_nan() | b.is_nan() | c.is_nan() {
         min(min(a, b), c)
     } else {
         max(min(a, b), min(max(a, b), c))
@@ -293,14 +243,10 @@ fn median(a: f32, b: f32, c: f32) -> f32 {
 }
 
 /// Just below a whole number the difference rounds to 1, which a fraction must not be.
+#[inline(always)]
 fn fraction(a: f32, below_one: f32) -> f32 {
     let fraction = a - a.floor();
     if fraction > below_one { below_one } else { fraction }
-}
-
-/// The hardware measures angles in whole turns.
-fn radians(turns: f32) -> f64 {
-    f64::from(turns - turns.round_ties_even()) * std::f64::consts::TAU
 }
 
 /// The face, s, t and the major axis.
@@ -309,19 +255,9 @@ fn cube(x: f32, y: f32, z: f32) -> [f32; 4] {
     [face as f32, s, t, major]
 }
 
-/// The half in the low 16 bits.
-pub fn half(bits: u32) -> f32 {
-    f16::from_bits(bits as u16).to_f32()
-}
-
-fn half_towards_zero(value: f32) -> u16 {
-    let nearest = f16::from_f32(value);
-    nearest.to_bits() - u16::from(nearest.to_f32().abs() > value.abs())
-}
-
 fn dot_of_halves(a: u32, b: u32, addend: f32) -> f32 {
-    let high = fma(half(a >> 16), half(b >> 16), addend);
-    fma(half(a), half(b), high)
+    let high = from_half(a >> 16).mul_add(from_half(b >> 16), addend);
+    from_half(a).mul_add(from_half(b), high)
 }
 
 fn snorm16(value: f32) -> u16 {

@@ -4,9 +4,11 @@
 //! would work here; the wave's tracker of hazards refuses it instead.
 
 mod buffer;
+mod compare;
 mod control;
 mod cross_lane;
 mod image;
+mod image_address;
 mod interpolate;
 mod kernels;
 mod operands;
@@ -24,22 +26,25 @@ use sim::Context;
 use sim::mask::whole_quads;
 
 pub use self::interpolate::{Attributes, PRIM_MASK};
+pub use self::transfer::Addresses;
+pub use self::vector::Staging;
 use crate::memory::{Memory, Region};
 use crate::program::{Op, Program};
-use crate::registers::{Scalar, Vector};
+use crate::registers::Scalar;
 use crate::wave::Wave;
 
 /// The error says what the instruction did wrong.
 type Outcome<T = ()> = Result<T, String>;
 
-/// The index in [`Core::staging`] of the result. The three sources come before it.
-const STAGED_RESULT: usize = 3;
-
 /// The part of the core that runs an instruction.
 pub enum Unit {
-    Scalar,
+    /// The instruction must not run, for this reason.
+    Illegal(String),
+    /// It changes only timing or the float mode, or is for the tracker of hazards to see to.
+    Idle,
+    Scalar(scalar::Plan),
     Control,
-    Vector(Box<vector::Plan>),
+    Vector(vector::Plan),
     Wide,
     CrossLane,
     Interpolation,
@@ -55,14 +60,15 @@ impl Unit {
         let info = opcode.info();
         Ok(match info.format {
             Format::Vintrp | Format::Vinterp | Format::Ldsdir => Unit::Interpolation,
-            _ if info.class == Class::Salu => Unit::Scalar,
+            _ if info.class == Class::Salu => Unit::Scalar(scalar::Plan::new(instruction)),
+            _ if control::is_idle(opcode) => Unit::Idle,
             format if format.is_salu() => Unit::Control,
             format if !format.is_valu() => Unit::Memory,
             _ if cross_lane::runs(opcode) => Unit::CrossLane,
             _ if info.srcs.iter().chain(info.defs).any(|ty| ty.bits() == 64) => Unit::Wide,
             _ => {
                 let plan = vector::Plan::new(instruction, chip).ok_or_else(not_emulated)?;
-                Unit::Vector(Box::new(plan))
+                Unit::Vector(plan)
             }
         })
     }
@@ -77,10 +83,17 @@ fn has_half_data(opcode: Opcode) -> bool {
     opcode.has(Flags::G16) || is_buffer_access && info.action == Action::Other
 }
 
+/// The value of an operand that is no register; zero for `Off`.
+fn constant(operand: Operand, ty: Type) -> u64 {
+    let value = operand.value(ty).unwrap_or(0);
+    if ty.bits() == 64 { value } else { (value as u32).into() }
+}
+
 fn not_emulated() -> String {
     "the emulator does not implement it".to_owned()
 }
 
+#[cold]
 fn poisoned(what: &str) -> String {
     format!("{what} is poison: it comes from a register that nothing wrote")
 }
@@ -101,14 +114,29 @@ pub struct Core<'a, 'p> {
     pub context: &'a mut Context,
     pub attributes: &'a Attributes,
     pub chip: &'static Chip,
-    /// Room for the sources and the result of a vector instruction.
-    pub staging: &'a mut [Vector; 4],
+    pub staging: &'a mut Staging,
+    pub addresses: &'a mut Addresses,
     /// The active lanes of the current instruction.
     pub exec: u64,
 }
 
 impl<'p> Core<'_, 'p> {
     pub fn run(&mut self) -> sim::Result<()> {
+        let follows_rules = !self.wave.hazards_are_ruled_out;
+        let is_followed =
+            follows_rules || self.wave.trace.is_some() || self.context.meter.is_some();
+        self.enter_program();
+        // The loop is compiled twice, so that a plain run does not keep asking whether it is one.
+        if is_followed { self.run_loop::<true>() } else { self.run_loop::<false>() }
+    }
+
+    fn enter_program(&mut self) {
+        if let Some(meter) = &mut self.context.meter {
+            meter.enter(&self.wave.program.executable);
+        }
+    }
+
+    fn run_loop<const IS_FOLLOWED: bool>(&mut self) -> sim::Result<()> {
         loop {
             let program = self.wave.program;
             let Some(op) = program.ops.get(self.wave.next) else {
@@ -116,48 +144,47 @@ impl<'p> Core<'_, 'p> {
                 return Err(sim::objection(format!("{name} runs past the end of its code")));
             };
             let exec = self.wave.registers.mask(Reg::EXEC);
+            self.exec = exec.value;
             self.context.budget.spend(op.work.steps(exec.value))?;
             self.wave.next += 1;
-            let flow = self
-                .step(op)
-                .map_err(|fault| sim::objection(format!("{}: {fault}", program.describe(op))))?;
-            match flow {
-                Flow::Yield => return Ok(()),
-                Flow::Jumped => {}
-                Flow::Next => {
-                    // The list leaves out words that are no instruction, and a wave must not skip
-                    // them.
-                    let next = program.ops.get(self.wave.next);
-                    if next.is_some_and(|next| next.offset != op.end) {
-                        let last = program.describe(op);
-                        return Err(sim::objection(format!("no instruction follows {last}")));
-                    }
+            match self.step::<IS_FOLLOWED>(op, exec) {
+                Ok(Flow::Next) if !op.has_successor => {
+                    let last = program.describe(op);
+                    return Err(sim::objection(format!("no instruction follows {last}")));
+                }
+                Ok(Flow::Next | Flow::Jumped) => {}
+                Ok(Flow::Yield) => return Ok(()),
+                Err(fault) => {
+                    return Err(sim::objection(format!("{}: {fault}", program.describe(op))));
                 }
             }
         }
     }
 
-    fn step(&mut self, op: &'p Op) -> Outcome<Flow> {
-        let wave = &mut *self.wave;
-        let exec = wave.registers.mask(Reg::EXEC);
-        self.exec = exec.value;
-        if let (Some(trace), Some(&part)) = (&mut wave.trace, wave.program.parts.first()) {
-            trace.step(part, op.offset, exec.ones());
+    #[inline(always)]
+    fn step<const IS_FOLLOWED: bool>(&mut self, op: &'p Op, exec: Scalar) -> Outcome<Flow> {
+        if IS_FOLLOWED {
+            let wave = &mut *self.wave;
+            if let (Some(trace), Some(&part)) = (&mut wave.trace, wave.program.parts.first()) {
+                trace.step(part, op.offset, exec.ones());
+            }
+            if let Some(meter) = &mut self.context.meter {
+                meter.issue(op.offset, exec.ones());
+            }
         }
-        let unit = op.unit.as_ref().map_err(String::clone)?;
-        if op.per_lane && exec.poison != 0 {
+        let is_legal = !matches!(op.unit, Unit::Illegal(_));
+        if exec.poison != 0 && op.per_lane && is_legal {
             return Err(poisoned("exec"));
         }
-        // The lanes whose registers it touches.
-        let lanes = match op.info.format {
-            _ if !op.per_lane => u64::MAX,
-            Format::Ldsdir => whole_quads(self.exec),
-            _ => self.exec,
-        };
-        self.check_hazards(&op.access, lanes)?;
+        let follows_rules = IS_FOLLOWED && !self.wave.hazards_are_ruled_out && is_legal;
+        if follows_rules {
+            self.check_hazards(&op.access, self.lanes_touched(op))?;
+        }
         let mut flow = Flow::Next;
-        match unit {
-            Unit::Scalar => self.scalar(op)?,
+        match &op.unit {
+            Unit::Illegal(reason) => return Err(reason.clone()),
+            Unit::Idle => {}
+            Unit::Scalar(plan) => self.scalar(op, plan)?,
             Unit::Control => flow = self.control(op)?,
             Unit::Vector(plan) => self.vector(op, plan),
             Unit::Wide => self.wide(op)?,
@@ -165,11 +192,23 @@ impl<'p> Core<'_, 'p> {
             Unit::Interpolation => self.interpolate(op)?,
             Unit::Memory => self.access_memory(op)?,
         }
-        self.wave.hazards.step(&op.access, op.offset, &lanes);
-        if self.wave.trace.is_some() {
+        if follows_rules {
+            let lanes = self.lanes_touched(op);
+            self.wave.hazards.step(&op.access, op.offset, &lanes);
+        }
+        if IS_FOLLOWED && self.wave.trace.is_some() {
             self.wave.record(&op.access.writes, op.has(Flags::WRITES_SCC));
         }
         Ok(flow)
+    }
+
+    /// The lanes whose registers the running instruction touches.
+    fn lanes_touched(&self, op: &Op) -> u64 {
+        match op.info.format {
+            _ if !op.per_lane => u64::MAX,
+            Format::Ldsdir => whole_quads(self.exec),
+            _ => self.exec,
+        }
     }
 
     #[inline]
@@ -180,6 +219,7 @@ impl<'p> Core<'_, 'p> {
         }
     }
 
+    #[inline(never)]
     fn access_memory(&mut self, op: &Op) -> Outcome {
         match op.instruction.fields {
             Fields::Smem(smem) => self.scalar_load(op, smem)?,
@@ -200,15 +240,12 @@ impl<'p> Core<'_, 'p> {
     fn read_scalar(&self, operand: Operand, ty: Type) -> Scalar {
         match operand {
             Operand::Reg(reg, dwords) => self.wave.registers.scalar(reg, dwords),
-            Operand::Off => 0.into(),
-            _ => {
-                let bits = if ty.bits() == 64 { 64 } else { 32 };
-                Scalar::from(operand.value(ty).unwrap_or(0)).truncated(bits)
-            }
+            _ => constant(operand, ty).into(),
         }
     }
 
     /// The same for an operand that must not be poison; `what` names it in the error.
+    #[inline]
     fn defined_scalar(&self, operand: Operand, what: &str) -> Outcome<u64> {
         let scalar = self.read_scalar(operand, Type::B32);
         if scalar.poison == 0 { Ok(scalar.value) } else { Err(poisoned(what)) }
@@ -223,6 +260,7 @@ impl<'p> Core<'_, 'p> {
         self.memory.address_of(Region::Driver) + u64::from(self.wave.program.address + op.end)
     }
 
+    #[inline]
     fn write_scalar(&mut self, operand: Operand, value: Scalar) {
         if let Operand::Reg(reg, dwords) = operand {
             self.wave.registers.set_scalar(reg, dwords, value);

@@ -2,14 +2,11 @@
 //! back.
 
 use gcn_isa::{Chip, Extension, Flags, Instruction, Opcode, Operand, Reg, Select, Type, Unused};
-use half::f16;
-use sim::mask::lanes;
+use sim::float::{self, SIGN, from_half, to_half};
+use sim::simd::{self, Lanes};
 
-use super::kernels::{bit_field, half};
+use super::kernels::bit_field;
 use crate::registers::{Registers, Vector};
-
-const SIGN: u32 = 1 << 31;
-const EXPONENT: u32 = 0xff << 23;
 
 /// Which result of a packed instruction; others have only the low one.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,8 +19,9 @@ pub enum Half {
 pub enum Origin {
     Vgpr(usize),
     Sgpr(Reg),
-    /// Each lane reads its own bit.
+    /// A lane reads all ones if its own bit is set.
     Mask(Reg),
+    /// With the modifiers applied.
     Constant(u32),
 }
 
@@ -40,7 +38,7 @@ pub struct Source {
     clear: u32,
     flip: u32,
     /// Whether any of that changes the value.
-    pub is_modified: bool,
+    is_modified: bool,
 }
 
 /// The type of each half of a packed operand.
@@ -103,14 +101,18 @@ impl Source {
         let flip = if negated { sign } else { 0 };
         let is_modified = select != Select::Dword || ty.bits() == 16 || clear | flip != 0;
         let (first_bit, width) = select.bits();
-        Source { origin, first_bit, width, sign_extends, ty, clear, flip, is_modified }
+        let mut source =
+            Source { origin, first_bit, width, sign_extends, ty, clear, flip, is_modified };
+        if let Origin::Constant(value) = origin {
+            source.origin = Origin::Constant(source.modified(value));
+        }
+        source
     }
 
-    #[inline]
     fn modified(&self, word: u32) -> u32 {
         let field = bit_field(word.into(), self.first_bit, self.width, self.sign_extends) as u32;
         let widened = match self.ty {
-            Type::F16 => half(field).to_bits(),
+            Type::F16 => from_half(field).to_bits(),
             Type::I16 => field as i16 as u32,
             Type::U16 | Type::B16 => field & 0xffff,
             _ => field,
@@ -118,46 +120,74 @@ impl Source {
         widened & !self.clear ^ self.flip
     }
 
-    /// Applies the modifiers to `values`.
-    pub fn modify(&self, values: &mut [u32]) {
-        // The common case has a loop of its own, which is simple enough to be vectorised.
-        if self.width == 32 && self.ty.bits() == 32 {
-            for value in values {
-                *value = *value & !self.clear ^ self.flip;
-            }
-        } else {
-            for value in values {
-                *value = self.modified(*value);
-            }
-        }
-    }
-
-    /// Puts the first `count` lanes, with modifiers applied, into `staged`.
-    pub fn stage(&self, registers: &Registers, count: usize, staged: &mut Vector) {
-        let values = &mut staged.values[..count];
-        staged.poison = match self.origin {
-            Origin::Vgpr(index) => {
-                values.copy_from_slice(&registers.vgprs[index].values[..count]);
-                self.modify(values);
-                registers.vgprs[index].poison
-            }
+    /// The lanes of `exec` with modifiers applied. A plain VGPR needs no copy; anything else is put
+    /// into `staged`.
+    #[inline(always)]
+    pub fn read<'a>(
+        &self,
+        registers: &'a Registers,
+        exec: u64,
+        staged: &'a mut Vector,
+    ) -> &'a Vector {
+        match self.origin {
+            Origin::Vgpr(index) if !self.is_modified => return &registers.vgprs[index],
+            Origin::Vgpr(index) => return self.modify(&registers.vgprs[index], exec, staged),
             Origin::Sgpr(reg) => {
                 let scalar = registers.scalar(reg, 1);
-                values.fill(self.modified(scalar.value as u32));
-                if scalar.is_poison_dword() { u64::MAX } else { 0 }
+                let value = scalar.value as u32;
+                simd::fill(
+                    &mut staged.values,
+                    if self.is_modified { self.modified(value) } else { value },
+                );
+                staged.poison = if scalar.is_poison_dword() { u64::MAX } else { 0 };
             }
             Origin::Mask(reg) => {
                 let mask = registers.mask(reg);
-                for (lane, value) in values.iter_mut().enumerate() {
-                    *value = (mask.value >> lane & 1) as u32;
-                }
-                mask.poison
+                simd::expand(&mut staged.values, mask.value);
+                staged.poison = mask.poison;
             }
             Origin::Constant(value) => {
-                values.fill(self.modified(value));
-                0
+                simd::fill(&mut staged.values, value);
+                staged.poison = 0;
             }
-        };
+        }
+        staged
+    }
+
+    /// Applies the modifiers to a register. Each kind has a loop of its own, simple enough to be
+    /// vectorised.
+    pub fn modify<'a>(&self, register: &Vector, exec: u64, staged: &'a mut Vector) -> &'a Vector {
+        let Source { first_bit, width, clear, flip, .. } = *self;
+        let (from, values) = (&register.values, &mut staged.values);
+        let signed = move |word: u32| word & !clear ^ flip;
+        // A field moves to the top of the word, so that shifting it down can extend its sign.
+        let raised = move |word: u32| word << (32 - width - first_bit);
+        staged.poison = register.poison;
+        if width == 32 && self.ty.bits() == 32 {
+            simd::map(from, from, from, values, exec, move |word, _, _| signed(word));
+            return staged;
+        }
+        if self.sign_extends {
+            simd::map(from, from, from, values, exec, move |word, _, _| {
+                (raised(word) as i32 >> (32 - width)) as u32
+            });
+        } else {
+            simd::map(from, from, from, values, exec, move |word, _, _| {
+                raised(word) >> (32 - width)
+            });
+        }
+        match self.ty {
+            Type::F16 => simd::update(
+                values,
+                exec,
+                #[inline(always)]
+                move |it| signed(from_half(it).to_bits()),
+            ),
+            Type::I16 => simd::update(values, exec, move |it| signed(it as i16 as u32)),
+            Type::U16 | Type::B16 => simd::update(values, exec, move |it| signed(it & 0xffff)),
+            _ => simd::update(values, exec, signed),
+        }
+        staged
     }
 }
 
@@ -165,6 +195,9 @@ impl Source {
 #[derive(Clone, Copy)]
 pub struct Destination {
     ty: Type,
+    pub is_float: bool,
+    /// A whole register is written, with no output modifier.
+    is_plain: bool,
     scale: Option<f32>,
     clamp: bool,
     /// The first bit and the width of the part written, and what becomes of the rest.
@@ -188,59 +221,68 @@ impl Destination {
         };
         let scale = [None, Some(2.0), Some(4.0), Some(0.5)][usize::from(valu.omod)]
             .filter(|_| ty.is_float());
-        Destination { ty, scale, clamp: valu.clamp && ty.is_float(), field: select.bits(), unused }
+        let is_float = ty.is_float();
+        let clamp = valu.clamp && is_float;
+        let is_plain = select == Select::Dword && ty.bits() == 32 && scale.is_none() && !clamp;
+        Destination { ty, is_float, is_plain, scale, clamp, field: select.bits(), unused }
     }
 
-    /// Applies the output modifiers, flushes denormals, and narrows 16-bit results.
-    pub fn finish(&self, values: &mut [u32]) {
-        if self.ty == Type::F32 {
-            for value in values.iter_mut() {
-                let is_denormal = *value & EXPONENT == 0;
-                *value &= if is_denormal { SIGN } else { u32::MAX };
+    /// Writes the lanes of `mask`, with denormals flushed. `result` is used up.
+    #[inline(always)]
+    pub fn write(&self, result: &mut Vector, mask: u64, register: &mut Vector) {
+        match (self.is_plain, self.ty) {
+            (true, Type::F32) => {
+                register.merge_with(&result.values, result.poison, mask, float::flush)
             }
+            (true, _) => register.merge(&result.values, result.poison, mask),
+            (false, _) => self.write_modified(result, mask, register),
+        }
+    }
+
+    /// A register of which any part is defined counts as defined.
+    fn write_modified(&self, result: &mut Vector, mask: u64, register: &mut Vector) {
+        self.finish(&mut result.values, mask);
+        let (first, width) = self.field;
+        let field = (u32::MAX >> (32 - width)) << first;
+        let new = &result.values;
+        let spare = 32 - width;
+        match self.unused {
+            Unused::Pad => {
+                register.merge_with(new, result.poison, mask, move |new| new << first & field)
+            }
+            Unused::SignExtend => register.merge_with(new, result.poison, mask, move |new| {
+                (((new << spare) as i32 >> spare) as u32) << first
+            }),
+            Unused::Preserve => {
+                let mut joined = [0; simd::MAX_LANES];
+                let join = move |old: u32, new: u32, _| old & !field | new << first & field;
+                simd::map(&register.values, new, new, &mut joined, mask, join);
+                let kept = if width == 32 { u64::MAX } else { register.poison };
+                register.merge(&joined, result.poison & kept, mask);
+            }
+        }
+    }
+
+    /// Flushes denormals, applies the output modifiers, and narrows 16-bit results.
+    fn finish(&self, values: &mut Lanes, mask: u64) {
+        if self.ty == Type::F32 {
+            simd::update(values, mask, float::flush);
         }
         if let Some(scale) = self.scale {
-            change_floats(values, |value| (value * scale).to_bits());
+            simd::update(values, mask, move |bits| (f32::from_bits(bits) * scale).to_bits());
         }
         if self.clamp {
-            // A NaN becomes zero.
-            change_floats(values, |value| if value > 0.0 { value.min(1.0).to_bits() } else { 0 });
+            simd::update(values, mask, |bits| float::saturate(f32::from_bits(bits)).to_bits());
         }
         match self.ty {
-            Type::F16 => change_floats(values, |value| f16::from_f32(value).to_bits().into()),
-            Type::I16 | Type::U16 | Type::B16 => {
-                for value in values {
-                    *value &= 0xffff;
-                }
-            }
+            Type::F16 => simd::update(
+                values,
+                mask,
+                #[inline(always)]
+                |bits| to_half(f32::from_bits(bits)),
+            ),
+            Type::I16 | Type::U16 | Type::B16 => simd::update(values, mask, |bits| bits & 0xffff),
             _ => {}
         }
-    }
-
-    /// Writes the lanes of `mask`. A register of which any part is defined counts as defined.
-    #[inline]
-    pub fn write(&self, result: &Vector, mask: u64, register: &mut Vector) {
-        let (first, width) = self.field;
-        if width == 32 {
-            return register.merge(&result.values, result.poison, mask);
-        }
-        let field = (u32::MAX >> (32 - width)) << first;
-        for lane in lanes(mask) {
-            let old = register.values[lane];
-            let new = result.values[lane];
-            register.values[lane] = match self.unused {
-                Unused::Pad => new << first & field,
-                Unused::SignExtend => (bit_field(new.into(), 0, width, true) as u32) << first,
-                Unused::Preserve => old & !field | new << first & field,
-            };
-        }
-        let kept = if self.unused == Unused::Preserve { register.poison } else { u64::MAX };
-        register.poison = register.poison & !mask | result.poison & kept & mask;
-    }
-}
-
-fn change_floats(values: &mut [u32], change: impl Fn(f32) -> u32) {
-    for value in values {
-        *value = change(f32::from_bits(*value));
     }
 }

@@ -4,12 +4,12 @@
 //! result poison if any bit of a source is.
 
 use gcn_isa::Opcode::*;
-use gcn_isa::{Action, Fields, Flags, Operand, Reg, Type};
+use gcn_isa::{Action, Fields, Flags, Instruction, Operand, Reg, Type};
 use sim::mask::{first_lanes, lanes, whole_quads};
 
+use super::compare::holds;
 use super::kernels::{bit_field, leading_signs, leading_zeros, lowest_set_bit};
-use super::vector::holds;
-use super::{Core, Outcome, not_emulated};
+use super::{Core, Outcome, constant, not_emulated};
 use crate::program::{Op, registers_of};
 use crate::registers::{Scalar, Word};
 
@@ -24,20 +24,50 @@ fn signed(value: u64, bits: u32) -> i64 {
     (value << (64 - bits)) as i64 >> (64 - bits)
 }
 
-impl Core<'_, '_> {
-    pub(super) fn scalar(&mut self, op: &Op) -> Outcome {
-        let source = |index| {
-            let ty = op.info.srcs.get(index).copied().unwrap_or(Type::B32);
-            self.read_scalar(op.src(index), ty)
+/// What can be worked out of a scalar instruction before it runs.
+pub struct Plan {
+    sources: [Source; 2],
+    /// Of the result.
+    dwords: u8,
+}
+
+#[derive(Clone, Copy)]
+enum Source {
+    Registers(Reg, u8),
+    Constant(u64),
+}
+
+impl Plan {
+    pub fn new(instruction: &Instruction) -> Plan {
+        let types = instruction.opcode.info().srcs;
+        let source = |index: usize| match instruction.srcs.get(index) {
+            Some(&Operand::Reg(reg, dwords)) => Source::Registers(reg, dwords),
+            Some(&other) => {
+                Source::Constant(constant(other, *types.get(index).unwrap_or(&Type::B32)))
+            }
+            None => Source::Constant(0),
         };
-        let a = source(0);
         // A 16-bit constant takes the place of the second source.
-        let b = match op.instruction.fields {
-            Fields::Imm(imm) if op.info.srcs == [Type::U32] => u64::from(imm).into(),
-            Fields::Imm(imm) => u64::from(imm as i16 as u32).into(),
+        let second = match instruction.fields {
+            Fields::Imm(imm) if types == [Type::U32] => Source::Constant(imm.into()),
+            Fields::Imm(imm) => Source::Constant((imm as i16 as u32).into()),
             _ => source(1),
         };
-        let dwords = registers_of(op.def(0)).len();
+        let dwords = instruction.defs.first().map_or(0, |&result| registers_of(result).len());
+        Plan { sources: [source(0), second], dwords: dwords as u8 }
+    }
+}
+
+impl Core<'_, '_> {
+    #[inline(never)]
+    pub(super) fn scalar(&mut self, op: &Op, plan: &Plan) -> Outcome {
+        let read = |source| match source {
+            Source::Registers(reg, dwords) => self.wave.registers.scalar(reg, dwords),
+            Source::Constant(value) => Scalar::from(value),
+        };
+        let a = read(plan.sources[0]);
+        let b = read(plan.sources[1]);
+        let dwords = usize::from(plan.dwords);
         if op.has(Flags::WRITES_EXEC) {
             return self.update_exec(op, a, dwords as u8);
         }
@@ -62,6 +92,7 @@ impl Core<'_, '_> {
     }
 
     /// The operations that lane masks go through, which follow poison bit by bit.
+    #[inline(always)]
     fn bitwise(&self, op: &Op, a: Scalar, b: Scalar) -> Option<Scalar> {
         let scc = self.wave.registers.scc;
         let select = |set: Scalar, clear| {
@@ -69,8 +100,7 @@ impl Core<'_, '_> {
         };
         let old = || self.read_scalar(op.def(0), Type::B32);
         // A shift count wraps round at the width of the value.
-        let dwords = registers_of(op.def(0)).len().max(registers_of(op.src(0)).len()).max(1);
-        let shift = b.value & (32 * dwords as u64 - 1);
+        let shift = || b.value & (u64::from(op.info.srcs[0].bits()) - 1);
         // Poison moves along with its bits, as long as the distance is defined.
         let moved = |by: &dyn Fn(u64) -> u64| {
             (b.poison == 0).then(|| Scalar { value: by(a.value), poison: by(a.poison) })
@@ -103,8 +133,8 @@ impl Core<'_, '_> {
                 value: whole_quads(a.value),
                 poison: whole_quads(a.poison) & !whole_quads(a.ones()),
             },
-            s_lshl_b32 | s_lshl_b64 => moved(&|bits| bits << shift)?,
-            s_lshr_b32 | s_lshr_b64 => moved(&|bits| bits >> shift)?,
+            s_lshl_b32 | s_lshl_b64 => moved(&|bits| bits << shift())?,
+            s_lshr_b32 | s_lshr_b64 => moved(&|bits| bits >> shift())?,
             s_bitcmp1_b32 | s_bitcmp1_b64 | s_bitcmp0_b32 | s_bitcmp0_b64 => {
                 let bit = moved(&|bits| bits >> (b.value % u64::from(op.info.srcs[0].bits())) & 1)?;
                 bit ^ u64::from(matches!(op.opcode(), s_bitcmp0_b32 | s_bitcmp0_b64)).into()
@@ -114,6 +144,7 @@ impl Core<'_, '_> {
     }
 
     /// The result, and SCC unless that only tells whether the result is zero.
+    #[inline(always)]
     fn arithmetic(&self, op: &Op, a: u64, b: u64, carry: u64) -> Outcome<(u64, Option<bool>)> {
         let bits = if op.info.srcs.first().is_some_and(|ty| ty.bits() == 64) { 64 } else { 32 };
         let signed_a = signed(a, bits);
@@ -124,7 +155,7 @@ impl Core<'_, '_> {
         if let Action::Compare(condition) = op.info.action {
             let order =
                 if op.info.srcs[0] == Type::I32 { signed_a.cmp(&signed_b) } else { a.cmp(&b) };
-            return Ok((0, Some(holds(condition, Some(order)))));
+            return Ok((0, Some(holds(condition, order))));
         }
         Ok(match op.opcode() {
             s_add_u32 => carrying(a + b),
@@ -189,7 +220,7 @@ impl Core<'_, '_> {
 fn plain_arithmetic(op: &Op, a: u64, b: u64, bits: u32) -> Option<u64> {
     let signed_a = signed(a, bits);
     let signed_b = signed(b, 32);
-    let shift = b as u32 % bits;
+    let shift = b as u32 & (bits - 1);
     // A bit-field extract has the field's position and its width in one source.
     let field_width = b as u32 >> 16 & 127;
     Some(match op.opcode() {

@@ -1,49 +1,86 @@
 //! Dispatches compute workgroups.
 
+use std::ops::Range;
+
 use core_pipeline::executable::gcn::{Arg, HwStage};
-use itertools::iproduct;
-use sim::{Result, Watch};
+use sim::mask::first_lanes;
+use sim::{Result, Watch, Workgroups, cell};
 
-use crate::launch::{Gpu, Launch, one};
+use crate::launch::{Arguments, Gpu, Launch, one};
 use crate::program::Program;
+use crate::registers::Vector;
 
-pub fn run_compute(mut gpu: Gpu, workgroups: [u32; 3]) -> Result<()> {
+/// The arguments of one workgroup.
+struct Workgroup<'a> {
+    program: &'a Program,
+    id: [u32; 3],
+    counts: [u32; 3],
+    local_ids: &'a LocalIds,
+}
+
+/// Of each thread. They are the same in every workgroup.
+struct LocalIds {
+    by_axis: [Vec<u32>; 3],
+    packed: Vec<u32>,
+}
+
+impl LocalIds {
+    fn new(size: [u32; 3]) -> Self {
+        let ids: Vec<[u32; 3]> = (0..sim::volume(size)).map(|thread| cell(thread, size)).collect();
+        LocalIds {
+            by_axis: [0, 1, 2].map(|axis| ids.iter().map(|id| id[axis]).collect()),
+            packed: ids.iter().map(|[x, y, z]| x | y << 10 | z << 20).collect(),
+        }
+    }
+}
+
+impl Arguments for Workgroup<'_> {
+    fn of_thread(&self, arg: Arg, thread: usize) -> Option<[u32; 3]> {
+        let threads = self.local_ids.packed.len();
+        match arg {
+            Arg::WorkgroupId(axis) => one(*self.id.get(usize::from(axis))?),
+            Arg::NumWorkgroups => Some(self.counts),
+            Arg::WorkgroupInfo => one(workgroup_info(self.program, thread, threads)),
+            _ => None,
+        }
+    }
+
+    fn of_wave(&self, arg: Arg, threads: Range<usize>, vgprs: &mut [Vector]) {
+        let ids = match arg {
+            Arg::LocalId(axis) => self.local_ids.by_axis.get(usize::from(axis)),
+            Arg::PackedLocalIds => Some(&self.local_ids.packed),
+            _ => None,
+        };
+        if let (Some(ids), [vgpr, ..]) = (ids, vgprs) {
+            vgpr.poison = !first_lanes(threads.len());
+            vgpr.values[..threads.len()].copy_from_slice(&ids[threads]);
+        }
+    }
+}
+
+pub fn run_compute(mut gpu: Gpu, workgroups: &Workgroups) -> Result<()> {
     let program = gpu.require(HwStage::Compute)?;
     let size = program.config.workgroup_size;
     let threads = size.iter().product::<u32>() as usize;
     // For the programs that load the size of the dispatch from memory.
-    let counts = workgroups.map(u32::to_le_bytes);
+    let counts = workgroups.counts.map(u32::to_le_bytes);
     gpu.memory.driver[gpu.tables.num_workgroups as usize..][..12]
         .copy_from_slice(counts.as_flattened());
 
-    let [columns, rows, layers] = workgroups;
-    for (z, y, x) in iproduct!(0..layers, 0..rows, 0..columns) {
-        let group = [x, y, z];
-        let arguments = |arg, thread: usize| match arg {
-            Arg::LocalId(axis) => one(*local_id(thread, size).get(usize::from(axis))?),
-            Arg::PackedLocalIds => {
-                let [x, y, z] = local_id(thread, size);
-                one(x | y << 10 | z << 20)
-            }
-            Arg::WorkgroupId(axis) => one(*group.get(usize::from(axis))?),
-            Arg::NumWorkgroups => Some(workgroups),
-            Arg::WorkgroupInfo => one(workgroup_info(program, thread, threads)),
-            _ => None,
-        };
+    let local_ids = &LocalIds::new(size);
+    for (group, number) in workgroups.ids().zip(workgroups.numbers.clone()) {
+        let arguments = Workgroup { program, id: group, counts: workgroups.counts, local_ids };
         let watched = match gpu.context.watch {
             Some(Watch::Invocation(id)) => thread_of(id, group, size),
             _ => None,
         };
         gpu.allocate_lds(program.config.lds_bytes)?;
         gpu.launch(Launch::new(program, threads, &arguments, watched))?;
+        if let Some(meter) = &mut gpu.context.meter {
+            meter.finish_workgroup(number);
+        }
     }
     Ok(())
-}
-
-/// Threads are numbered along x, then y, then z.
-fn local_id(thread: usize, [width, height, _]: [u32; 3]) -> [u32; 3] {
-    let thread = thread as u32;
-    [thread % width, thread / width % height, thread / (width * height)]
 }
 
 /// The thread of `group` that has this global invocation id, if any has.

@@ -51,7 +51,6 @@ impl<'p> DrawInstance<'_, 'p> {
             )));
         }
 
-        let groups = (draw.indices.len() / inputs) as f64 / f64::from(sizes.patches);
         let mut vertices = 0;
         for (group, indices) in (0..).zip(draw.indices.chunks(sizes.patches as usize * inputs)) {
             let first_patch = group * sizes.patches;
@@ -61,8 +60,7 @@ impl<'p> DrawInstance<'_, 'p> {
             vertices += feed.vertices.len();
             draw.check_amplification(vertices)?;
             if !feed.vertices.is_empty() {
-                let share = f64::from(group) / groups..(f64::from(group + 1) / groups).min(1.0);
-                self.run_last_stages(feed, share)?;
+                self.run_last_stages(feed)?;
             }
         }
         Ok(())

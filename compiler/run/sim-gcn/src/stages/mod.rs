@@ -7,9 +7,8 @@ mod hull;
 mod legacy_geometry;
 mod ngg;
 mod pixel;
+mod pixel_arguments;
 mod vertex;
-
-use std::ops::Range;
 
 use core_pipeline::Stage;
 use core_pipeline::executable::gcn::HwStage;
@@ -29,8 +28,6 @@ struct DrawInstance<'a, 'p> {
     launched: [usize; Stage::ALL.len()],
     /// Those of the geometry shader that have been fed, launched or not.
     geometry_invocations: usize,
-    /// The vertices that NGG workgroups have exported for it, emitted or not.
-    exported_places: usize,
 }
 
 pub fn run_geometry<'a>(gpu: Gpu<'a, '_>, draw: &'a Draw) -> Result<Geometry> {
@@ -40,21 +37,19 @@ pub fn run_geometry<'a>(gpu: Gpu<'a, '_>, draw: &'a Draw) -> Result<Geometry> {
         output: Geometry::default(),
         launched: [0; Stage::ALL.len()],
         geometry_invocations: 0,
-        exported_places: 0,
     };
     match instance.gpu.find(HwStage::Hull) {
         Some(hull) => instance.tessellate(hull)?,
-        None => instance.run_last_stages(Feed::of_draw(draw), 0.0..1.0)?,
+        None => instance.run_last_stages(Feed::of_draw(draw))?,
     }
     Ok(instance.output)
 }
 
 impl DrawInstance<'_, '_> {
-    /// Runs the stages after tessellation, or all of them if there is none. The feed is this
-    /// `share` of the draw.
-    fn run_last_stages(&mut self, feed: Feed, share: Range<f64>) -> Result<()> {
+    /// Runs the stages after tessellation, or all of them if there is none.
+    fn run_last_stages(&mut self, feed: Feed) -> Result<()> {
         match (self.gpu.find(HwStage::Ngg), self.gpu.find(HwStage::Geometry)) {
-            (Some(ngg), _) => self.run_ngg(ngg, feed, share),
+            (Some(ngg), _) => self.run_ngg(ngg, feed),
             (None, Some(geometry)) => self.run_legacy_geometry(geometry, &feed),
             (None, None) => self.run_vertices(self.gpu.require(HwStage::Vertex)?, feed),
         }

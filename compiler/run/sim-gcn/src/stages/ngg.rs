@@ -1,10 +1,7 @@
 //! Primitive shaders: workgroups that export both vertices and the primitives over them.
 
-use std::ops::Range;
-
 use core_pipeline::executable::gcn::{Arg, Ngg};
 use core_pipeline::{Slot, Stage};
-use core_source::Diagnostic;
 use gcn_isa::immediate::{export_target, message};
 use sim::{OutputPrimitive, Param, Result, objection};
 
@@ -22,21 +19,12 @@ const MAX_THREADS: usize = 256;
 const NULL_PRIMITIVE: u32 = 1 << 31;
 const VERTEX_MASK: usize = 0x1ff;
 
-/// How many places for vertices must have been exported before the size of the whole draw is
-/// forecast.
-const SAMPLED_PLACES: usize = 1 << 20;
-
 /// Where each workgroup's part of the attribute ring starts, in the ring's blocks and in bytes.
 const RING_OFFSET: usize = 3;
 const RING_START: usize = 512 * RING_OFFSET;
 
 impl<'p> DrawInstance<'_, 'p> {
-    pub(super) fn run_ngg(
-        &mut self,
-        program: &'p Program,
-        mut feed: Feed,
-        share: Range<f64>,
-    ) -> Result<()> {
+    pub(super) fn run_ngg(&mut self, program: &'p Program, mut feed: Feed) -> Result<()> {
         let config = &program.config;
         let ngg = config.ngg.ok_or_else(|| objection("an NGG program has no workgroup sizes"))?;
         let mut corners = config.gs_output_vertices as usize;
@@ -54,8 +42,7 @@ impl<'p> DrawInstance<'_, 'p> {
             }
         }
         let groups = feed.groups(ngg.group_vertices, ngg.group_primitives, ngg.invocations);
-        let share_per_group = (share.end - share.start) / groups.len() as f64;
-        for (finished, group) in (1..).zip(groups) {
+        for group in groups {
             self.output.shape = shape_of(corners);
             self.launch_group(program, ngg, &group, feed.stage())?;
             let first_vertex = self.output.vertices.len();
@@ -64,31 +51,11 @@ impl<'p> DrawInstance<'_, 'p> {
             if program.has(Stage::Geometry) {
                 // A workgroup exports a vertex for each place that `max_vertices` reserves, emitted
                 // or not.
-                self.exported_places += self.output.vertices.len() - first_vertex;
                 self.output.drop_unused_vertices(first_vertex, first_primitive);
                 self.draw.check_amplification(self.output.vertices.len())?;
-                let share_done = share.start + share_per_group * f64::from(finished);
-                self.forecast_vertices(program, share_done)?;
             }
         }
         Ok(())
-    }
-
-    /// Refuses a draw that is on course for too many vertices. Empty places take time too, so a
-    /// shader that fills few of them would be slow to reach the limit itself.
-    fn forecast_vertices(&mut self, program: &Program, share_done: f64) -> Result<()> {
-        if self.exported_places < SAMPLED_PLACES {
-            return Ok(());
-        }
-        let forecast = (self.output.vertices.len() as f64 / share_done) as usize;
-        let verdict = self
-            .draw
-            .check_amplification(forecast)
-            .and_then(|()| self.hold_vertices(program, forecast));
-        verdict.map_err(|error| Diagnostic {
-            message: format!("at this pace {}", error.message),
-            ..error
-        })
     }
 
     fn launch_group(

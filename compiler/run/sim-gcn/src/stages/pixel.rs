@@ -4,17 +4,16 @@
 //! not cover run too, as *helpers*, so that the others can take derivatives.
 
 use core_pipeline::Slot;
-use core_pipeline::executable::gcn::{
-    Arg, Barycentric, ColorExport, ColorFormat, HwStage, PsInput, PsInputMode,
-};
+use core_pipeline::executable::gcn::{ColorExport, ColorFormat, HwStage, PsInput, PsInputMode};
 use gcn_isa::Chip;
 use gcn_isa::immediate::export_target;
-use half::f16;
-use sim::{FragmentBatch, Primitive, Quad, QuadOutput, Result, Shape, Watch};
+use sim::float::from_half;
+use sim::simd;
+use sim::{FragmentBatch, Primitive, Quad, QuadOutput, Result, Watch};
 
-use crate::core::{Attributes, PRIM_MASK};
-use crate::launch::{Gpu, Launch, one};
-use crate::program::Program;
+use super::pixel_arguments::{PixelWave, Rotation};
+use crate::core::Attributes;
+use crate::launch::{Gpu, Launch};
 use crate::wave::{ExportKind, Exported, Wave};
 
 /// The mask of a quad's four lanes.
@@ -22,39 +21,6 @@ const WHOLE_QUAD: u8 = 0xf;
 
 /// An attribute, and which of the vertices' parameters feeds it.
 type Input = (PsInput, Option<usize>);
-
-/// The rasteriser may call any corner of a triangle its first. Ours does so whenever the program
-/// could tell.
-#[derive(Clone, Copy)]
-struct Rotation {
-    is_on: bool,
-    /// The chip puts per-vertex inputs back in the API's order by itself.
-    spares_per_vertex_inputs: bool,
-}
-
-impl Rotation {
-    fn of(program: &Program) -> Self {
-        let reads_vertices =
-            program.config.ps_inputs.iter().any(|input| input.mode == PsInputMode::PerVertex);
-        let is_on = reads_vertices || program.config.find(Arg::ProvokingVertex).is_some();
-        Self { is_on, spares_per_vertex_inputs: program.chip.reports_provoking_vertex }
-    }
-
-    /// Which of the hardware's vertices is the provoking one.
-    fn provoking_vertex(self, primitive: &Primitive) -> u32 {
-        if self.is_on && primitive.shape == Shape::Triangles {
-            (primitive.id % 3 + 1) % 3
-        } else {
-            0
-        }
-    }
-
-    /// From a value for each of the API's vertices to one for each of the hardware's.
-    fn rotate<T>(self, primitive: &Primitive, mut values: [T; 3]) -> [T; 3] {
-        values.rotate_right(self.provoking_vertex(primitive) as usize);
-        values
-    }
-}
 
 pub fn run_pixels(mut gpu: Gpu, batch: &FragmentBatch, outputs: &mut [QuadOutput]) -> Result<()> {
     let Some(program) = gpu.find(HwStage::Pixel) else {
@@ -75,18 +41,7 @@ pub fn run_pixels(mut gpu: Gpu, batch: &FragmentBatch, outputs: &mut [QuadOutput
     let waves = batch.quads.chunks(quads_per_wave).zip(outputs.chunks_mut(quads_per_wave));
     for (quads, outputs) in waves {
         load_attributes(&mut gpu.attributes, &inputs, quads, batch.primitives, rotation);
-        let provoking_vertex =
-            |quad: &Quad| rotation.provoking_vertex(&batch.primitives[quad.primitive as usize]);
-        let arguments = |arg, lane: usize| {
-            if arg == Arg::ProvokingVertex {
-                // Two bits for each quad.
-                let bits =
-                    quads.iter().rev().fold(0, |bits, quad| bits << 2 | provoking_vertex(quad));
-                return one(bits);
-            }
-            let quad = &quads[lane / 4];
-            argument(arg, &batch.primitives[quad.primitive as usize], quad, lane % 4, rotation)
-        };
+        let arguments = PixelWave { quads, primitives: batch.primitives, rotation };
         let coverage =
             quads.iter().rev().fold(0, |mask, quad| mask << 4 | u64::from(quad.coverage));
         let watched = match gpu.context.watch {
@@ -102,6 +57,9 @@ pub fn run_pixels(mut gpu: Gpu, batch: &FragmentBatch, outputs: &mut [QuadOutput
             coverage: Some(coverage),
             watched,
         })?;
+        if let Some(meter) = &mut gpu.context.meter {
+            meter.finish_quads(quads);
+        }
         collect(&gpu.waves[0], colors, outputs)?;
     }
     Ok(())
@@ -150,44 +108,6 @@ fn planes((input, param): &Input, primitive: &Primitive, rotation: Rotation) -> 
             PsInputMode::PerVertex => [first, second, third],
         }
     })
-}
-
-/// There is one sample, at the centre, so all the places of interpolation are the same.
-fn argument(
-    arg: Arg,
-    primitive: &Primitive,
-    quad: &Quad,
-    lane: usize,
-    rotation: Rotation,
-) -> Option<[u32; 3]> {
-    use Barycentric::*;
-    let pixel = quad.pixel(lane);
-    let floats = |values: [f32; 3]| Some(values.map(f32::to_bits));
-    match arg {
-        Arg::Barycentric(kind) => {
-            let weights = primitive.barycentrics(pixel, [0.0; 2]);
-            let is_linear = matches!(kind, LinearSample | LinearCenter | LinearCentroid);
-            let [i, j] = if is_linear { weights.linear } else { weights.perspective };
-            let [_, i, j] = rotation.rotate(primitive, [1.0 - i - j, i, j]);
-            floats([i, j, 0.0])
-        }
-        Arg::PullModel => {
-            let [i, j] = primitive.barycentrics(pixel, [0.0; 2]).perspective;
-            let inverse_w = primitive.frag_coord(pixel)[3];
-            floats([i * inverse_w, j * inverse_w, inverse_w])
-        }
-        Arg::FragPosition(3) => floats([1.0 / primitive.frag_coord(pixel)[3]; 3]),
-        Arg::FragPosition(axis) => {
-            floats([*primitive.frag_coord(pixel).get(usize::from(axis))?; 3])
-        }
-        Arg::FrontFace => floats([if primitive.front_facing { 1.0 } else { -1.0 }; 3]),
-        Arg::Ancillary => one((primitive.layer & 0x1fff) << 16),
-        Arg::SampleCoverage => one(quad.coverage >> lane & 1),
-        Arg::PixelPosition => one(pixel[0] | pixel[1] << 16),
-        Arg::PrimMask => one(PRIM_MASK),
-        Arg::ViewIndex => one(primitive.view_index),
-        _ => None,
-    }
 }
 
 /// Hands a finished wave's exports to the outputs of its quads.
@@ -254,20 +174,19 @@ fn collect_color(
     } else {
         enabled
     };
+    let mut channels = exported.sources;
+    if is_half {
+        for (index, channel) in channels.iter_mut().enumerate() {
+            let pairs = &exported.sources[index / 2];
+            let shift = 16 * (index % 2);
+            let widen = move |pair: u32, _, _| from_half(pair >> shift).to_bits();
+            simd::map(pairs, pairs, pairs, channel, exported.lanes, widen);
+        }
+    }
     for (quad, output) in outputs.iter_mut().enumerate() {
         output.written[target] = written;
-        for (lane, texel) in (4 * quad..).zip(&mut output.colors[target]) {
-            let half = |channel: usize| {
-                f16::from_bits((exported.sources[channel / 2][lane] >> (channel % 2 * 16)) as u16)
-            };
-            *texel = [0, 1, 2, 3].map(|channel| {
-                if is_half {
-                    half(channel).to_f32().to_bits()
-                } else {
-                    exported.sources[channel][lane]
-                }
-            });
-        }
+        let [red, green, blue, alpha] = channels.each_ref().map(|it| &it.as_chunks::<4>().0[quad]);
+        output.colors[target] = [0, 1, 2, 3].map(|at| [red[at], green[at], blue[at], alpha[at]]);
     }
 }
 

@@ -68,11 +68,7 @@ impl<'p> DrawInstance<'_, 'p> {
             let wave = &self.gpu.waves[thread / program.wave_size];
             self.output.vertices.push(read_vertex(wave, thread % program.wave_size)?);
         }
-        self.hold_vertices(program, self.output.vertices.len())
-    }
-
-    /// Counts the memory of so many vertices against the budget.
-    pub(super) fn hold_vertices(&mut self, program: &Program, count: usize) -> Result<()> {
+        let count = self.output.vertices.len();
         let bytes = count * size_of::<Param>() * program.config.params.len();
         self.gpu.context.budget.hold_vertices(count, bytes)
     }

@@ -2,7 +2,7 @@
 
 use core_source::Diagnostic;
 use nir::Intrinsic;
-use sim::{Context, Result};
+use sim::{Context, Result, Workgroups, cell, volume};
 
 use super::{Executor, Setup, scalar};
 use crate::bytecode::Stop;
@@ -11,22 +11,11 @@ use crate::execute::{Environment, Wave};
 
 const MAX_INVOCATIONS: u64 = 2048;
 
-/// The x, y and z of the `index`th cell of a grid.
-fn cell(index: u64, [width, height, _]: [u32; 3]) -> [u32; 3] {
-    let [width, height] = [width, height].map(u64::from);
-    let row = index / width;
-    [(index % width) as u32, (row % height) as u32, (row / height) as u32]
-}
-
-fn volume(size: [u32; 3]) -> u64 {
-    size.iter().fold(1, |volume: u64, &extent| volume.saturating_mul(extent.into()))
-}
-
 impl Executor {
     pub(super) fn run_workgroups(
         &mut self,
         setup: &Setup,
-        workgroups: [u32; 3],
+        workgroups: &Workgroups,
         context: &mut Context,
     ) -> Result<()> {
         let size = self.info.workgroup_size.unwrap_or([1; 3]);
@@ -48,7 +37,7 @@ impl Executor {
                     Intrinsic::LoadLocalInvocationId => cell((first + lane) as u64, size),
                     Intrinsic::LoadGlobalInvocationId => global_id(group, first + lane),
                     Intrinsic::LoadWorkgroupId => group,
-                    Intrinsic::LoadNumWorkgroups => workgroups,
+                    Intrinsic::LoadNumWorkgroups => workgroups.counts,
                     Intrinsic::LoadWorkgroupSize => size,
                     Intrinsic::LoadLocalInvocationIndex => return scalar((first + lane) as u32),
                     Intrinsic::LoadSubgroupId => return scalar(number as u32),
@@ -63,7 +52,7 @@ impl Executor {
         let mut others: Vec<_> = (1..together).map(|_| Wave::new(&self.code)).collect();
         let mut waves: Vec<_> = std::iter::once(&mut self.wave).chain(&mut others).collect();
         let mut shared = vec![None; self.code.shared_words as usize];
-        for group in (0..volume(workgroups)).map(|index| cell(index, workgroups)) {
+        for group in workgroups.ids() {
             shared.fill(None);
             let mut environment =
                 Environment { shared: &mut shared, ..setup.environment(&self.trace, &[], context) };
@@ -87,7 +76,7 @@ impl Executor {
                         }
                     }
                 }
-                environment.context.budget.start_stretch();
+                environment.context.budget.start_wave();
             }
         }
         Ok(())

@@ -15,7 +15,7 @@ use core_listing::{InstrId, Trace};
 use core_pipeline::{Pipeline, Slot, Stage};
 use core_source::Diagnostic;
 use nir::{Info, Intrinsic, Mode, Shader};
-use sim::{Context, Draw, Engine, FragmentBatch, Geometry, QuadOutput, Result};
+use sim::{Context, Draw, Engine, FragmentBatch, Geometry, QuadOutput, Result, Workgroups};
 
 pub use fragment::{fragment_inputs, fragment_traits};
 
@@ -208,7 +208,7 @@ impl Engine for Interpreter {
         executor.run_quads(&self.setup, batch, outputs, context)
     }
 
-    fn dispatch(&mut self, workgroups: [u32; 3], context: &mut Context) -> Result<()> {
+    fn dispatch(&mut self, workgroups: &Workgroups, context: &mut Context) -> Result<()> {
         let executor =
             self.stages.get_mut(&Stage::Compute).ok_or_else(|| missing(Stage::Compute))?;
         executor.run_workgroups(&self.setup, workgroups, context)

@@ -29,6 +29,7 @@ impl Emulator {
             input_ring: Memory::default(),
             tess_factors: Memory::default(),
             pixels: None,
+            workspace: None,
         }
     }
 }

@@ -16,9 +16,6 @@ const ALL_SAMPLES: u32 = 0xff;
 fn pixel_value(pixels: &Pixels, per_sample: bool, value: SystemValue, lane: usize) -> Option<u32> {
     let primitive = pixels.primitive(lane);
     Some(match value {
-        SystemValue::Barycentric(mode, vertex) => {
-            pixels.weights(lane, mode.linear).get(usize::from(vertex))?.to_bits()
-        }
         // The hardware gives w, where the API has its reciprocal.
         SystemValue::FragCoord(3) => primitive.frag_coord(pixels.pixel(lane))[3].recip().to_bits(),
         SystemValue::FragCoord(axis) => {
@@ -35,12 +32,44 @@ fn pixel_value(pixels: &Pixels, per_sample: bool, value: SystemValue, lane: usiz
     })
 }
 
+/// The values that nearly every shader has go a quad at a time.
+fn preload(
+    pixels: &Pixels,
+    per_sample: bool,
+    value: SystemValue,
+    bits: &mut [u32; LANES],
+) -> Option<()> {
+    match value {
+        SystemValue::Barycentric(mode, vertex @ 0..2) => pixels.fill(
+            bits,
+            #[inline(always)]
+            |primitive, quad, _| {
+                primitive.quad_barycentrics(quad, mode.linear)[usize::from(vertex)]
+                    .map(f32::to_bits)
+            },
+        ),
+        SystemValue::FragCoord(axis @ 0..2) => pixels.fill(
+            bits,
+            #[inline(always)]
+            |primitive, quad, _| {
+                primitive.quad_positions(quad)[usize::from(axis)].map(f32::to_bits)
+            },
+        ),
+        _ => {
+            for (lane, bits) in bits[..4 * pixels.quads.len()].iter_mut().enumerate() {
+                *bits = pixel_value(pixels, per_sample, value, lane)?;
+            }
+        }
+    }
+    Some(())
+}
+
 /// Copies one quad's part of an export to its output. With `broadcast`, colour 0 goes to all
 /// targets.
 fn receive(export: &Exported, first_lane: usize, broadcast: bool, output: &mut QuadOutput) {
     let quad = |component: usize| {
         let all = export.components[component].as_ref()?;
-        Some([0, 1, 2, 3].map(|lane| all[first_lane + lane]))
+        all[first_lane..].first_chunk::<4>().copied()
     };
     if export.base == Export::DEPTH {
         output.depth = quad(0).map(|bits| bits.map(f32::from_bits));
@@ -49,11 +78,19 @@ fn receive(export: &Exported, first_lane: usize, broadcast: bool, output: &mut Q
     }
     let base = usize::from(export.base);
     let end = if broadcast && base == 0 { MAX_COLOR_TARGETS } else { base + 1 };
+    let written =
+        (0..4).rev().fold(0, |bits, at| bits << 1 | u8::from(export.components[at].is_some()));
     for target in base..end.min(MAX_COLOR_TARGETS) {
+        output.written[target] |= written;
+        if let [Some(red), Some(green), Some(blue), Some(alpha)] = [0, 1, 2, 3].map(quad) {
+            output.colors[target] =
+                [0, 1, 2, 3].map(|at| [red[at], green[at], blue[at], alpha[at]]);
+            continue;
+        }
         for component in 0..4 {
-            let Some(values) = quad(component) else { continue };
-            output.written[target] |= 1 << component;
-            for (texel, value) in output.colors[target].iter_mut().zip(values) {
+            for (texel, value) in
+                output.colors[target].iter_mut().zip(quad(component).into_iter().flatten())
+            {
                 texel[component] = value;
             }
         }
@@ -104,9 +141,10 @@ impl Emulator {
                 }
                 _ => None,
             };
-            let preload =
-                |value, lane| pixel_value(&pixels, shader.config.pixel.per_sample, value, lane);
-            let mut wave = Wave::launch(shader, 4 * quads.len(), watched, preload)?;
+            let per_sample = shader.config.pixel.per_sample;
+            let mut wave = Wave::launch_with(shader, 4 * quads.len(), watched, |value, bits| {
+                preload(&pixels, per_sample, value, bits)
+            })?;
             wave.valid = 0;
             for (quad, first) in numbered() {
                 wave.valid |= u64::from(quad.coverage) << first;
@@ -114,6 +152,9 @@ impl Emulator {
             wave.preload_inputs(&pixels)?;
             env.pixels = Some(pixels);
             wave.run(&mut env)?;
+            if let Some(meter) = &mut env.context.meter {
+                meter.finish_quads(quads);
+            }
             check_color_targets(&wave, shader)?;
             for (output, first) in outputs.iter_mut().zip((0..).step_by(4)) {
                 output.live = (wave.valid >> first & 0xf) as u8;

@@ -2,27 +2,65 @@
 
 use std::collections::VecDeque;
 
-use r600_isa::{
-    Alu, AluClause, AluOp, Chan, Group, OutputScale, PredicateSelect, Slot, Source, Special, Src,
-};
-use sim::{Result, Work, mask};
+use r600_isa::{Alu, AluClause, AluOp, Chan, Group, OutputScale, PredicateSelect, Slot};
+use sim::{Result, float, mask, simd};
 
-use super::arithmetic::{compute, cube, flushed_bits, product};
 use super::{Environment, Wave};
-use crate::lanes::{Lanes, Taint, Word};
+use crate::kernels::{apply, flushed};
+use crate::lanes::{Lanes, Taint};
+use crate::plan::{GroupPlan, Operation};
 
 /// The values that Cayman's `MOVA_INT` takes as its destination to load the index registers.
 const FIRST_INDEX_DESTINATION: u8 = 2;
 
-const SIGN: u32 = 1 << 31;
+/// The results of one group's slots.
+pub struct Results {
+    values: Box<[Lanes; Slot::ALL.len()]>,
+    /// A bit for each slot that has one.
+    present: u8,
+}
+
+impl Default for Results {
+    fn default() -> Self {
+        Results { values: Box::new([Lanes::POISON; Slot::ALL.len()]), present: 0 }
+    }
+}
+
+impl Results {
+    #[inline]
+    pub fn get(&self, slot: usize) -> Option<&Lanes> {
+        (self.present >> slot & 1 != 0).then(|| &self.values[slot])
+    }
+
+    /// A slot's result, to be written, and that of the next slot if it has one.
+    pub fn split(&mut self, slot: usize) -> (&mut Lanes, Option<&Lanes>) {
+        let has_next = self.present >> (slot + 1) & 1 != 0;
+        let (own, later) = self.values[slot..].split_at_mut(1);
+        (&mut own[0], later.first().filter(|_| has_next))
+    }
+}
+
+/// Room for the sources of one instruction, and for the results of its group.
+pub struct Workspace {
+    pub staged: [Lanes; 3],
+    pub results: Results,
+}
+
+impl Default for Workspace {
+    fn default() -> Self {
+        Workspace { staged: [Lanes::POISON; 3], results: Results::default() }
+    }
+}
 
 /// What lives only until the end of an ALU clause.
 #[derive(Default)]
 pub struct ClauseState {
-    temporaries: Vec<((usize, Chan), Lanes)>,
+    /// Four channels for each, and a bit for each channel that the clause has written.
+    temporaries: Vec<Lanes>,
+    written_temporaries: u16,
     /// `PV` and `PS`.
-    previous: [Option<Lanes>; 5],
-    address: Option<Lanes>,
+    pub previous: Results,
+    pub address: Option<Box<Lanes>>,
     /// The lanes whose predicate bit is set.
     predicate: u64,
     pub lds_queues: [VecDeque<Lanes>; 2],
@@ -31,119 +69,164 @@ pub struct ClauseState {
 }
 
 impl ClauseState {
+    #[inline]
     pub fn temporary(&self, index: usize, chan: Chan) -> Option<&Lanes> {
-        self.temporaries.iter().find(|entry| entry.0 == (index, chan)).map(|entry| &entry.1)
+        let place = 4 * index + chan as usize;
+        self.temporaries.get(place).filter(|_| self.written_temporaries >> place & 1 != 0)
     }
 
+    #[inline]
     pub fn temporary_mut(&mut self, index: usize, chan: Chan) -> &mut Lanes {
-        let known = self.temporaries.iter().position(|(place, _)| *place == (index, chan));
-        let position = known.unwrap_or(self.temporaries.len());
-        if known.is_none() {
-            self.temporaries.push(((index, chan), Lanes::POISON));
+        let place = 4 * index + chan as usize;
+        if self.written_temporaries >> place & 1 == 0 {
+            self.written_temporaries |= 1 << place;
+            self.temporaries.resize(self.temporaries.len().max(place + 1), Lanes::POISON);
+            self.temporaries[place].taint = Taint::POISON;
         }
-        &mut self.temporaries[position].1
+        &mut self.temporaries[place]
     }
 }
 
 /// The group being run, with the clause that locks its constants.
 #[derive(Clone, Copy)]
 pub struct Issue<'g> {
-    clause: &'g AluClause,
-    group: &'g Group,
+    pub clause: &'g AluClause,
+    pub group: &'g Group,
+    pub plan: &'g GroupPlan,
 }
 
-/// What the instruction costs to emulate, for the budget that stops endless loops.
-fn work_of(alu: &Alu) -> Work {
-    match alu.op {
-        AluOp::Sin
-        | AluOp::Cos
-        | AluOp::ExpIeee
-        | AluOp::LogIeee
-        | AluOp::LogClamped
-        | AluOp::Flt16ToFlt32
-        | AluOp::Flt32ToFlt16 => Work::Slow,
-        _ if alu.is_lds() || alu.dst_relative || alu.sources().iter().any(|src| src.relative) => {
-            Work::Slow
-        }
-        _ => Work::Plain,
+impl Issue<'_> {
+    /// The byte in the code of the group's `index`th instruction.
+    pub fn offset(&self, index: usize) -> u32 {
+        8 * (self.plan.slot + index as u32)
     }
 }
 
 impl Wave<'_> {
-    pub(super) fn alu_clause(&mut self, clause: &AluClause, env: &mut Environment) -> Result<()> {
+    pub(super) fn alu_clause(
+        &mut self,
+        clause: &AluClause,
+        env: &mut Environment,
+        workspace: &mut Workspace,
+    ) -> Result<()> {
         let first = self.flow.resume_at.take().unwrap_or(0);
-        let mut slot = clause.address;
-        for (index, group) in clause.groups.iter().enumerate() {
-            if index >= first {
-                self.step(slot, group.instrs.iter().map(work_of), env.context)?;
-                self.run_group(Issue { clause, group }, env)?;
-                if group.instrs.iter().any(|alu| alu.op == AluOp::GroupBarrier) {
-                    self.flow.resume_at = Some(index + 1);
-                    return Ok(());
-                }
+        let plans = &self.running.plans[self.flow.pc];
+        for (index, (group, plan)) in clause.groups.iter().zip(plans).enumerate().skip(first) {
+            self.step(plan.slot, plan.steps(self.active), env.context)?;
+            self.run_group(Issue { clause, group, plan }, env, workspace)?;
+            if plan.has_barrier {
+                self.flow.resume_at = Some(index + 1);
+                return Ok(());
             }
-            slot += group.size() as u32;
         }
         if self.clause.lds_queues.iter().any(|queue| !queue.is_empty()) {
             return Err(self.error("the clause ends with an LDS result still in its queue"));
         }
         let state = &mut self.clause;
-        state.temporaries.clear();
+        state.written_temporaries = 0;
         state.address = None;
-        for result in &mut state.previous {
-            *result = None;
-        }
+        state.previous.present = 0;
         for (register, new) in self.index_registers.iter_mut().zip(&mut state.new_indices) {
             *register = new.take().or(*register);
         }
         Ok(())
     }
 
-    fn run_group(&mut self, issue: Issue, env: &mut Environment) -> Result<()> {
-        let instrs = &issue.group.instrs;
-        let mut results = [None; 5];
+    #[inline(always)]
+    fn run_group(
+        &mut self,
+        issue: Issue,
+        env: &mut Environment,
+        workspace: &mut Workspace,
+    ) -> Result<()> {
+        let Issue { group: Group { instrs, .. }, plan, .. } = issue;
+        workspace.results.present = 0;
         // Some instructions add the result of the slot after theirs.
-        for alu in instrs.iter().rev().filter(|alu| !alu.is_lds()) {
-            let mut result = self.evaluate(alu, issue, &results, env)?;
-            finish_float(alu, &mut result);
-            results[alu.slot as usize] = Some(result);
+        for (alu, &operation) in instrs.iter().zip(&plan.operations).rev() {
+            if !alu.is_lds() {
+                self.evaluate(alu, operation, issue, env, workspace)?;
+            }
         }
-        for alu in instrs.iter().filter(|alu| alu.is_lds()) {
-            self.access_lds(alu, issue, env)?;
+        if plan.has_lds {
+            self.access_lds(issue, env, workspace)?;
         }
-        let pops = [Special::LdsPopA, Special::LdsPopB].map(Source::Special);
-        for (queue, pop) in self.clause.lds_queues.iter_mut().zip(pops) {
-            if !queue.is_empty()
-                && instrs.iter().flat_map(Alu::sources).any(|src| src.source == pop)
-            {
+        for (queue, pops) in self.clause.lds_queues.iter_mut().zip(plan.pops) {
+            if pops {
                 queue.pop_front();
             }
         }
-        // Taken before any write, since a predicate that the group sets counts from the next one.
-        let lanes: [u64; 5] =
-            std::array::from_fn(|index| instrs.get(index).map_or(0, |alu| self.lanes_of(alu)));
-        for (alu, &lanes) in instrs.iter().zip(&lanes) {
-            if let Some(result) = &mut results[alu.slot as usize] {
-                result.taint.poison |= !lanes;
-                if alu.write && !matches!(alu.op, AluOp::Nop | AluOp::MovaInt | AluOp::MovaFloor) {
-                    self.write_result(alu, result, lanes, env)?;
-                }
+
+        // Taken before any effect, since a predicate that the group sets counts from the next one.
+        let mut lanes = [0; Slot::ALL.len()];
+        let results = &mut workspace.results;
+        for (index, alu) in instrs.iter().enumerate().filter(|(_, alu)| !alu.is_lds()) {
+            let result = &mut results.values[alu.slot as usize];
+            lanes[index] = self.lanes_of(alu);
+            result.taint.poison |= !lanes[index];
+            if alu.write && !matches!(alu.op, AluOp::Nop | AluOp::MovaInt | AluOp::MovaFloor) {
+                self.write_result(alu, result, lanes[index], env)?;
+            }
+            if let Some(meter) = &mut env.context.meter
+                && alu.op.gives_float()
+            {
+                meter.point_at(issue.offset(index));
+                meter.look_for_nans(&result.bits, self.valid & !result.taint.any());
             }
         }
-        for (alu, &lanes) in instrs.iter().zip(&lanes) {
-            if let Some(result) = &mut results[alu.slot as usize] {
-                self.apply_effect(alu, result, lanes, env)?;
+        if plan.has_effects {
+            for (alu, lanes) in instrs.iter().zip(lanes) {
+                self.apply_effect(alu, &mut results.values[alu.slot as usize], lanes, env)?;
             }
         }
         // A reduction's result is forwarded in `PV.x` alone.
-        if instrs.iter().any(|alu| alu.op.is_reduction()) {
-            results[Slot::Y as usize..=Slot::W as usize].fill(None);
+        if plan.has_reduction {
+            results.present &= 1 << Slot::X as u8 | 1 << Slot::T as u8;
         }
-        self.clause.previous = results;
+        std::mem::swap(&mut self.clause.previous, results);
+        Ok(())
+    }
+
+    /// Leaves the instruction's result in its slot of the workspace.
+    #[inline(always)]
+    fn evaluate(
+        &self,
+        alu: &Alu,
+        operation: Operation,
+        issue: Issue,
+        env: &Environment,
+        workspace: &mut Workspace,
+    ) -> Result<()> {
+        let slot = alu.slot as usize;
+        let [first, second, third] = &mut workspace.staged;
+        let result = &mut workspace.results.values[slot];
+        match operation {
+            Operation::Lanewise(kernel, count) => {
+                // A source that the instruction lacks repeats the first.
+                let a = self.source(&alu.srcs[0], issue, env, first)?;
+                let b = if count > 1 { self.source(&alu.srcs[1], issue, env, second)? } else { a };
+                let c = if count > 2 { self.source(&alu.srcs[2], issue, env, third)? } else { a };
+                apply(kernel, [a, b, c], result, self.active);
+            }
+            // Only the side that is chosen passes its taint on.
+            Operation::Choice(test) => {
+                let condition = self.source(&alu.srcs[0], issue, env, first)?;
+                apply(test, [condition; 3], result, self.active);
+                let holds = result.mask(|bits| bits != 0);
+                result.blend(self.source(&alu.srcs[1], issue, env, second)?, holds);
+                result.blend(self.source(&alu.srcs[2], issue, env, third)?, !holds);
+                result.taint |= condition.taint;
+            }
+            Operation::Other => self.evaluate_joint(alu, issue, env, workspace)?,
+        }
+        if !issue.plan.is_plain {
+            finish_float(alu, &mut workspace.results.values[slot], self.active);
+        }
+        workspace.results.present |= 1 << slot;
         Ok(())
     }
 
     /// The lanes in which the instruction takes effect.
+    #[inline]
     pub(super) fn lanes_of(&self, alu: &Alu) -> u64 {
         match alu.predicate {
             PredicateSelect::Always => self.active,
@@ -152,34 +235,7 @@ impl Wave<'_> {
         }
     }
 
-    fn address_register(&self) -> Result<Lanes> {
-        self.clause
-            .address
-            .ok_or_else(|| self.error("AR is used, but no earlier group of this clause loaded it"))
-    }
-
-    /// The GPR that a lane's relative address names; `None` outside those that exist.
-    fn indexed_gpr(&self, base: u8, address: &Lanes, lane: usize) -> Option<usize> {
-        let gpr = usize::from(base).checked_add_signed(address.bits[lane] as i32 as isize)?;
-        (gpr < self.shader.config.gprs as usize).then_some(gpr)
-    }
-
-    /// Which elements of an array have been written is up to the source, so the others are
-    /// undefined, not poison.
-    fn read_indexed(&self, base: u8, chan: Chan) -> Result<Lanes> {
-        let address = self.address_register()?;
-        let mut values = Lanes::POISON;
-        for lane in mask::lanes(self.active) {
-            let word = match self.indexed_gpr(base, &address, lane) {
-                Some(gpr) => self.read(gpr, chan)?.word(lane),
-                None => Word::Undefined,
-            };
-            values.set(lane, if word == Word::Poison { Word::Undefined } else { word });
-        }
-        values.taint |= address.taint;
-        Ok(values)
-    }
-
+    #[inline(always)]
     fn write_result(
         &mut self,
         alu: &Alu,
@@ -190,7 +246,17 @@ impl Wave<'_> {
         if !alu.dst_relative {
             return self.write(alu.dst_gpr.into(), alu.dst_chan, result, lanes);
         }
-        let address = self.address_register()?;
+        self.write_indexed(alu, result, lanes, env)
+    }
+
+    fn write_indexed(
+        &mut self,
+        alu: &Alu,
+        result: &Lanes,
+        lanes: u64,
+        env: &mut Environment,
+    ) -> Result<()> {
+        let address = *self.address_register()?;
         self.require(address.taint, lanes, "an array index", env.context)?;
         // Each round writes all the lanes that have the same index.
         let mut remaining = lanes;
@@ -233,10 +299,11 @@ impl Wave<'_> {
             {
                 self.set_index(usize::from(alu.dst_gpr & 1), result, env)?;
             }
-            AluOp::MovaInt | AluOp::MovaFloor => self.clause.address = Some(*result),
+            AluOp::MovaInt | AluOp::MovaFloor => self.clause.address = Some(Box::new(*result)),
             AluOp::SetCfIdx0 | AluOp::SetCfIdx1 => {
                 let register = usize::from(alu.op == AluOp::SetCfIdx1);
-                self.set_index(register, &self.address_register()?, env)?;
+                let address = *self.address_register()?;
+                self.set_index(register, &address, env)?;
             }
             _ => {}
         }
@@ -251,181 +318,22 @@ impl Wave<'_> {
         self.clause.new_indices[register] = Some(lane.map_or(0, |lane| values.bits[lane]));
         Ok(())
     }
-
-    fn special(&self, special: Special) -> Result<Lanes> {
-        let queued = |queue: usize| {
-            let oldest = self.clause.lds_queues[queue].front().copied();
-            oldest
-                .ok_or_else(|| self.error(format!("{} is read while it is empty", special.name())))
-        };
-        match special {
-            Special::LdsQueueA | Special::LdsPopA => queued(0),
-            Special::LdsQueueB | Special::LdsPopB => queued(1),
-            Special::MaskLow => Ok(Lanes::splat(self.active as u32)),
-            Special::MaskHigh => Ok(Lanes::splat((self.active >> 32) as u32)),
-            // One wave runs at a time, always in the first place of the first unit.
-            _ => Ok(Lanes::splat(special.constant().unwrap_or(0))),
-        }
-    }
-
-    pub(super) fn source(&self, src: &Src, issue: Issue, env: &Environment) -> Result<Lanes> {
-        let previous = |slot: Slot| {
-            let missing = || {
-                self.error(format!(
-                    "the result of slot {} in the group before does not exist",
-                    slot.letter()
-                ))
-            };
-            self.clause.previous[slot as usize].ok_or_else(missing)
-        };
-        let mut values = match src.source {
-            Source::Gpr(gpr) if src.relative => self.read_indexed(gpr, src.chan)?,
-            Source::Gpr(gpr) => *self.read(gpr.into(), src.chan)?,
-            Source::Kcache { .. } if src.relative => {
-                return Err(self.error("indexed kcache reads are not emulated"));
-            }
-            Source::Kcache { set, index } => {
-                let window = &issue.clause.kcache[usize::from(set)];
-                Lanes::splat(self.read_constant(window, index, src.chan, env)?)
-            }
-            Source::Literal => {
-                Lanes::splat(issue.group.literals.get(src.chan as usize).copied().unwrap_or(0))
-            }
-            Source::PreviousVector => previous(src.chan.into())?,
-            Source::PreviousScalar => previous(Slot::T)?,
-            Source::Special(special) => self.special(special)?,
-            Source::Param(_) => return Err(self.error("only interpolation can read a parameter")),
-        };
-        if src.abs || src.neg {
-            let kept = if src.abs { !SIGN } else { u32::MAX };
-            let flipped = if src.neg { SIGN } else { 0 };
-            for bits in &mut values.bits {
-                *bits = (*bits & kept) ^ flipped;
-            }
-        }
-        Ok(values)
-    }
-
-    /// A source of the instruction that shares a joint operation with `alu` in another slot.
-    fn partner_source(
-        &self,
-        alu: &Alu,
-        slot: usize,
-        position: usize,
-        issue: Issue,
-        env: &Environment,
-    ) -> Result<Lanes> {
-        let partner = issue
-            .group
-            .instrs
-            .iter()
-            .find(|other| other.slot as usize == slot && other.op == alu.op);
-        let partner = partner
-            .ok_or_else(|| self.error(format!("{} lacks one of its slots", alu.op.name())))?;
-        self.source(&partner.srcs[position], issue, env)
-    }
-
-    /// One slot's result, before its scale and clamp. `results` has those of the slots after it.
-    fn evaluate(
-        &self,
-        alu: &Alu,
-        issue: Issue,
-        results: &[Option<Lanes>; 5],
-        env: &Environment,
-    ) -> Result<Lanes> {
-        use AluOp::*;
-        let slot = alu.slot as usize;
-        let own = |position: usize| self.source(&alu.srcs[position], issue, env);
-        let partner = |slot, position| self.partner_source(alu, slot, position, issue, env);
-        let combine = |op, a: &Lanes, b: &Lanes| compute(op, a, b, b).unwrap_or(Lanes::POISON);
-        let next = || {
-            results
-                .get(slot + 1)
-                .and_then(Option::as_ref)
-                .ok_or_else(|| self.error("the next slot is empty"))
-        };
-        Ok(match alu.op {
-            Nop | GroupBarrier | SetCfIdx0 | SetCfIdx1 => Lanes::POISON,
-            Mov | MovaInt => own(0)?,
-            Dot4 | Dot4Ieee | Max4 | Cube if slot > 3 => {
-                return Err(self.error("a joint operation is in the t slot"));
-            }
-            // All four slots give the same, so it is worked out only once.
-            Dot4 | Dot4Ieee | Max4 if slot < 3 && results[3].is_some() && is_plain(issue.group) => {
-                next().copied()?
-            }
-            Dot4 | Dot4Ieee => {
-                let multiply = product(alu.op == Dot4Ieee);
-                let mut sum = combine(multiply, &partner(3, 0)?, &partner(3, 1)?);
-                for slot in (0..3).rev() {
-                    let term = combine(multiply, &partner(slot, 0)?, &partner(slot, 1)?);
-                    sum = combine(Add, &term, &sum);
-                }
-                sum
-            }
-            Max4 => {
-                let mut greatest = partner(3, 0)?;
-                for slot in 0..3 {
-                    greatest = combine(MaxDx10, &greatest, &partner(slot, 0)?);
-                }
-                greatest
-            }
-            Dot | DotIeee => {
-                combine(Add, &combine(product(alu.op == DotIeee), &own(0)?, &own(1)?), next()?)
-            }
-            Cube => cube([&partner(2, 0)?, &partner(3, 0)?, &partner(0, 0)?], slot),
-            // Of each pair of slots, the odd one reads i and the even one j.
-            InterpXy | InterpZw | InterpX | InterpZ => {
-                self.interpolate(alu, &partner(slot | 1, 0)?, &partner(slot & !1, 0)?, env)?
-            }
-            InterpLoadP0 | InterpLoadP10 | InterpLoadP20 => self.load_parameter(alu, env)?,
-            // Such a chip rounds, which is why its compiler must truncate first.
-            FltToInt | FltToUint if self.shader.chip.truncate_before_conversion => {
-                let float = own(0)?;
-                let rounded = combine(Rndne, &float, &float);
-                combine(alu.op, &rounded, &rounded)
-            }
-            Mbcnt32hiInt => count_below(&own(0)?, 32),
-            Mbcnt32loAccumPrevInt => combine(AddInt, &count_below(&own(0)?, 0), next()?),
-            op => {
-                let result = match op.source_count() {
-                    1 => own(0).map(|a| compute(op, &a, &a, &a))?,
-                    2 => own(1).and_then(|b| Ok(compute(op, &own(0)?, &b, &b)))?,
-                    _ => compute(op, &own(0)?, &own(1)?, &own(2)?),
-                };
-                result.ok_or_else(|| self.error(format!("{} is not emulated", op.name())))?
-            }
-        })
-    }
 }
 
-/// Whether no slot scales or clamps its result, so that the slots of a joint operation all give the
-/// same.
-fn is_plain(group: &Group) -> bool {
-    group.instrs.iter().all(|alu| !alu.clamp && alu.scale == OutputScale::None)
-}
-
-/// Counts the set bits of `mask` that stand for lanes from `first_lane` up to each lane.
-fn count_below(mask: &Lanes, first_lane: usize) -> Lanes {
-    let count =
-        |lane: usize| (u64::from(mask.bits[lane]) << first_lane & ((1 << lane) - 1)).count_ones();
-    Lanes { taint: mask.taint, ..Lanes::from_fn(count) }
-}
-
-/// Applies the output modifiers. The clamp turns a NaN into zero.
-fn finish_float(alu: &Alu, result: &mut Lanes) {
-    let mut apply = |change: fn(f32) -> f32| {
-        for bits in &mut result.bits {
-            *bits = flushed_bits(change(f32::from_bits(*bits)));
-        }
+/// Applies the output modifiers.
+fn finish_float(alu: &Alu, result: &mut Lanes, lanes: u64) {
+    let factor = match alu.scale {
+        OutputScale::None => None,
+        OutputScale::Times2 => Some(2.0),
+        OutputScale::Times4 => Some(4.0),
+        OutputScale::Half => Some(0.5),
     };
-    match alu.scale {
-        OutputScale::None => {}
-        OutputScale::Times2 => apply(|value| value * 2.0),
-        OutputScale::Times4 => apply(|value| value * 4.0),
-        OutputScale::Half => apply(|value| value * 0.5),
+    if let Some(factor) = factor {
+        simd::update(&mut result.bits, lanes, move |bits| flushed(f32::from_bits(bits) * factor));
     }
     if alu.clamp {
-        apply(|value| if value > 0.0 { value.min(1.0) } else { 0.0 });
+        simd::update(&mut result.bits, lanes, |bits| {
+            flushed(float::saturate(f32::from_bits(bits)))
+        });
     }
 }

@@ -4,12 +4,11 @@ use std::borrow::Cow;
 
 use core_pipeline::executable::r600::{Bound, Buffer, Descriptor, DriverValue, Resource};
 use r600_isa::{CfOp, Chan, FetchKind, IndexMode, Kcache, ScratchRead, Vtx};
-use sim::mask;
-use sim::{Context, Resources, Result};
+use sim::{Access, AccessKind, Context, Resources, Result, Space, Storage, mask, simd};
 
 use super::rats::nth;
 use super::{Environment, Wave};
-use crate::lanes::{Lanes, Word};
+use crate::lanes::{LANES, Lanes, Word};
 use crate::memory::read_word;
 
 /// What a chip that does not fill them in leaves in the channels that a texel buffer's format
@@ -29,6 +28,48 @@ pub fn gather_lanes(lanes: u64, mut read: impl FnMut(usize) -> [Word; 4]) -> [La
         }
     }
     result
+}
+
+/// Tells the context of an access to the words that `channels` names, counted from each lane's
+/// offset into memory of `size` bytes.
+pub fn report_words(access: Access, channels: u8, size: usize, context: &mut Context) {
+    if !context.is_observed() || channels == 0 {
+        return;
+    }
+    let mut report = |first: u32, words: u32, must_be_whole: bool| {
+        let offsets = &access.offsets.map(|offset| offset.saturating_add(4 * first));
+        let room = (size as u32).saturating_add(1).saturating_sub(4 * words);
+        let lanes = simd::mask_where(offsets, access.lanes, move |offset| offset < room);
+        let is_reported = lanes == access.lanes || !must_be_whole;
+        if is_reported {
+            context.note_miss(access.lanes & !lanes);
+            context.note_access(Access { lanes, offsets, bytes: 4 * words, ..access });
+        }
+        is_reported
+    };
+    // The words go as one if they lie together and are all in range, and else one by one.
+    let first = channels.trailing_zeros();
+    let lie_together = (channels >> first).wrapping_add(1).is_power_of_two();
+    if !(lie_together && report(first, channels.count_ones(), true)) {
+        for chan in Chan::in_mask(channels) {
+            report(chan as u32, 1, false);
+        }
+    }
+}
+
+/// Tells a profile of an access to one vec4 of each lane's scratch. On the chip, the lanes' vec4s
+/// are interleaved.
+pub fn report_scratch(
+    kind: AccessKind,
+    lanes: u64,
+    row: impl Fn(usize) -> u32,
+    context: &mut Context,
+) {
+    if context.meter.is_some() {
+        let place = |lane| row(lane).wrapping_mul(LANES as u32).wrapping_add(lane as u32);
+        let offsets = &std::array::from_fn(|lane| place(lane).wrapping_mul(16));
+        context.note_access(Access { space: Space::Other, kind, lanes, offsets, bytes: 16 });
+    }
 }
 
 impl Wave<'_> {
@@ -161,17 +202,23 @@ impl Wave<'_> {
         let (buffer, stride) = match resource {
             Resource::Buffer { buffer, stride } => (buffer, if vtx.no_stride { 1 } else { stride }),
             Resource::Image(first) => {
-                let resources = &env.context.resources;
-                return self.read_texel_buffer(vtx, nth(first, element), &index, lanes, resources);
+                return self.read_texel_buffer(
+                    vtx,
+                    nth(first, element),
+                    &index,
+                    lanes,
+                    env.context,
+                );
             }
             Resource::Returned(rat) => return self.read_returned(rat, element, &index, lanes),
         };
-        let offset = |lane: usize| {
-            index.bits[lane].wrapping_mul(stride).wrapping_add(vtx.offset.into()) as usize
-        };
+        let mut offsets = [0; LANES];
+        let constant = u32::from(vtx.offset);
+        let offset = move |index: u32, _, _| index.wrapping_mul(stride).wrapping_add(constant);
+        simd::map(&index.bits, &index.bits, &index.bits, &mut offsets, lanes, offset);
         if buffer == Buffer::InputRing {
             return Ok(gather_lanes(lanes, |lane| {
-                std::array::from_fn(|word| env.input_ring.read(offset(lane) / 4 + word))
+                std::array::from_fn(|word| env.input_ring.read(offsets[lane] as usize / 4 + word))
             }));
         }
 
@@ -179,7 +226,10 @@ impl Wave<'_> {
         if vtx.query_size {
             return Ok([bytes.len() as u32, 0, 0, 0].map(Lanes::splat));
         }
+        let mut space = Space::Other;
         if let Buffer::Descriptor(first) | Buffer::Uncached(first) = buffer {
+            let bound = resolve(&env.context.resources, &first, element);
+            space = Space::Stored(Storage::Buffer(bound.buffer as u32));
             // Only an uncached buffer, read in a texture clause, sees what RATs wrote.
             let is_cached =
                 buffer == Buffer::Descriptor(first) || !matches!(clause, CfOp::Tex | CfOp::TexAck);
@@ -189,10 +239,18 @@ impl Wave<'_> {
         let Some(words) = words else {
             return Err(self.error("only buffer formats of 32-bit components are emulated"));
         };
-        let read = |lane, word| {
-            if word < words { read_word(&bytes, offset(lane).saturating_add(4 * word)) } else { 0 }
-        };
-        Ok(gather_lanes(lanes, |lane| std::array::from_fn(|word| Word::Known(read(lane, word)))))
+
+        // Only the words that the instruction keeps are read. Past the end, they are zero.
+        let kept = vtx.dst_swizzle.iter().filter_map(|select| select.chan());
+        let channels = kept.fold(0, |mask, chan| mask | chan.bit()) & ((1 << words) - 1);
+        let mut result = [Lanes::splat(0); 4];
+        for word in mask::lanes(channels.into()) {
+            let from_word = bytes.get(4 * word..).unwrap_or_default();
+            simd::gather(from_word, &offsets, lanes, &mut result[word].bits);
+        }
+        let access = Access { space, kind: AccessKind::Load, lanes, offsets: &offsets, bytes: 4 };
+        report_words(access, channels, bytes.len(), env.context);
+        Ok(result)
     }
 
     fn read_texel_buffer(
@@ -201,9 +259,15 @@ impl Wave<'_> {
         descriptor: Descriptor,
         index: &Lanes,
         lanes: u64,
-        resources: &Resources,
+        context: &mut Context,
     ) -> Result<[Lanes; 4]> {
-        let texture = &resources.textures[resolve(resources, &descriptor, 0).texture];
+        let bound = resolve(&context.resources, &descriptor, 0).texture;
+        if !vtx.query_size {
+            context.note_texels(bound, AccessKind::Load, lanes, |lane| {
+                ([index.bits[lane] as i32, 0, 0], 0)
+            });
+        }
+        let texture = &context.resources.textures[bound];
         if vtx.query_size {
             return Ok([texture.size(0)[0], 0, 0, 0].map(Lanes::splat));
         }
@@ -239,9 +303,11 @@ impl Wave<'_> {
             Lanes::splat(0)
         };
         self.require(index.taint, lanes, "a scratch address", context)?;
+        let row =
+            |lane: usize| u32::from(read.array_base) + index.bits[lane].min(read.array_size.into());
+        report_scratch(AccessKind::Load, lanes, row, context);
         let result = gather_lanes(lanes, |lane| {
-            let row = u32::from(read.array_base) + index.bits[lane].min(read.array_size.into());
-            let first = self.scratch_word(lane, row);
+            let first = self.scratch_word(lane, row(lane));
             std::array::from_fn(|word| self.scratch.read(first + word))
         });
         self.deliver(read.dst_gpr, read.dst_swizzle, &result, lanes)

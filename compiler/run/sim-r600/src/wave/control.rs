@@ -7,7 +7,7 @@
 use r600_isa::{AluClause, AluClauseOp, Cf, CfKind, CfOp, Fetch, FetchClause};
 use sim::{Result, Work};
 
-use super::{Environment, Status, Wave};
+use super::{Environment, Status, Wave, Workspace};
 
 /// `saved` are the lanes that were active before.
 enum Entry {
@@ -45,7 +45,11 @@ enum Next {
 }
 
 impl<'a> Wave<'a> {
-    pub(super) fn run_control_flow(&mut self, env: &mut Environment<'a>) -> Result<Status> {
+    pub(super) fn run_control_flow(
+        &mut self,
+        env: &mut Environment<'a>,
+        workspace: &mut Workspace,
+    ) -> Result<Status> {
         loop {
             let running = self.running;
             let cf = running
@@ -53,15 +57,18 @@ impl<'a> Wave<'a> {
                 .cf
                 .get(self.flow.pc)
                 .ok_or_else(|| self.error("the program runs off its end"))?;
+            if let Some(meter) = &mut env.context.meter {
+                meter.enter(&running.executable);
+            }
             if self.flow.resume_at.is_none() {
                 let is_store = matches!(cf.kind, CfKind::Memory(_) | CfKind::Rat(_));
                 let work = if is_store { VECTOR_ACCESS } else { Work::Plain };
-                self.step(self.flow.pc as u32, [work], env.context)?;
+                self.step(self.flow.pc as u32, work.steps(self.active), env.context)?;
             }
             if cf.barrier {
-                self.in_flight.clear();
+                self.in_flight = [0; 4];
             }
-            let next = self.execute(cf, env)?;
+            let next = self.execute(cf, env, workspace)?;
             if self.flow.resume_at.is_some() {
                 return Ok(Status::AtBarrier);
             }
@@ -77,12 +84,17 @@ impl<'a> Wave<'a> {
         }
     }
 
-    fn execute(&mut self, cf: &Cf, env: &mut Environment<'a>) -> Result<Next> {
+    fn execute(
+        &mut self,
+        cf: &Cf,
+        env: &mut Environment<'a>,
+        workspace: &mut Workspace,
+    ) -> Result<Next> {
         let lanes = if cf.valid_pixel_mode { self.active & self.valid } else { self.active };
         match &cf.kind {
             CfKind::Flow(flow) => return self.branch(flow, lanes, env),
             CfKind::AluExtension(_) => {}
-            CfKind::Alu(clause) => self.alu_instruction(clause, env)?,
+            CfKind::Alu(clause) => self.alu_instruction(clause, env, workspace)?,
             CfKind::Fetch(clause) => self.fetch_clause(clause, lanes, env)?,
             CfKind::Export(export) => self.export(export, env.context)?,
             CfKind::Memory(write) => self.write_memory(write, lanes, env.context)?,
@@ -92,14 +104,19 @@ impl<'a> Wave<'a> {
     }
 
     /// A clause that stops at a barrier is entered twice, but pushes and pops only once.
-    fn alu_instruction(&mut self, clause: &AluClause, env: &mut Environment) -> Result<()> {
+    fn alu_instruction(
+        &mut self,
+        clause: &AluClause,
+        env: &mut Environment,
+        workspace: &mut Workspace,
+    ) -> Result<()> {
         if clause.op == AluClauseOp::AluPushBefore && self.flow.resume_at.is_none() {
             if self.shader.chip.push_before_fails_in_nested_loops && self.loops() > 1 {
                 return Err(self.error("on this chip ALU_PUSH_BEFORE fails inside nested loops"));
             }
             self.push(Entry::Push { saved: self.active })?;
         }
-        self.alu_clause(clause, env)?;
+        self.alu_clause(clause, env, workspace)?;
         match clause.op {
             AluClauseOp::AluPopAfter if self.flow.resume_at.is_none() => self.pop(1),
             AluClauseOp::AluPop2After if self.flow.resume_at.is_none() => self.pop(2),
@@ -116,10 +133,10 @@ impl<'a> Wave<'a> {
         if matches!(clause.op, CfOp::TexAck | CfOp::VtxAck) {
             self.acknowledge();
         }
-        let mut prepared = super::texture::Prepared::default();
+        let mut prepared = super::sampling::Prepared::default();
         for (fetch, slot) in clause.fetches.iter().zip((clause.address..).step_by(2)) {
             let work = if matches!(fetch, Fetch::Tex(_)) { Work::Texture } else { VECTOR_ACCESS };
-            self.step(slot, [work], env.context)?;
+            self.step(slot, work.steps(self.active), env.context)?;
             match fetch {
                 Fetch::Tex(tex) => self.texture(tex, lanes, &mut prepared, env.context)?,
                 Fetch::Vtx(vtx) => self.fetch_buffer(vtx, clause.op, lanes, env)?,

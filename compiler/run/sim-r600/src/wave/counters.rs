@@ -51,6 +51,10 @@ impl Wave<'_> {
             };
             write_word(bytes, counter.offset as usize, new);
             returned.set(lane, Word::Known(old));
+            // The counter is in no cache, but other cores must know that its buffer has changed.
+            if counter.offset as usize + 4 <= bytes.len() {
+                context.note_counter(buffer, counter.offset);
+            }
         }
         // The lanes that valid-pixel mode leaves out get what the source language calls an
         // undefined value.

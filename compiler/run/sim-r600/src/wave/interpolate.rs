@@ -2,10 +2,10 @@
 
 use core_pipeline::executable::r600::PixelInput;
 use r600_isa::{Alu, AluOp, Chan, Source};
-use sim::{Primitive, Quad, Result};
+use sim::{Primitive, Quad, Result, simd};
 
 use super::{Environment, Wave};
-use crate::lanes::Lanes;
+use crate::lanes::{LANES, Lanes, Taint};
 
 #[derive(Clone, Copy)]
 pub enum InputSource {
@@ -32,42 +32,46 @@ impl Pixels<'_> {
         self.quads[lane / 4].pixel(lane % 4)
     }
 
-    /// The weights of vertices 1 and 2. With one sample, every location is the pixel's centre.
-    pub fn weights(&self, lane: usize, linear: bool) -> [f32; 2] {
-        let weights = self.primitive(lane).barycentrics(self.pixel(lane), [0.0; 2]);
-        if linear { weights.linear } else { weights.perspective }
-    }
-
-    /// Makes each lane's value from one component of an input at its primitive's three vertices.
-    fn map(
+    /// Sets each quad's four lanes to what `values` makes of its primitive, itself and its number.
+    #[inline(always)]
+    pub fn fill(
         &self,
-        source: InputSource,
-        component: usize,
-        value: impl Fn(usize, [u32; 3]) -> u32,
-    ) -> Lanes {
-        let mut values = Lanes::splat(0);
-        for (first, quad) in (0..).step_by(4).zip(self.quads) {
-            let primitive = &self.primitives[quad.primitive as usize];
-            let corners = match source {
-                InputSource::Parameter(index) => {
-                    primitive.params.map(|params| params[index][component])
+        bits: &mut [u32; LANES],
+        values: impl Fn(&Primitive, &Quad, usize) -> [u32; 4],
+    ) {
+        simd::vectorised(
+            #[inline(always)]
+            || {
+                for (index, (lanes, quad)) in
+                    bits.as_chunks_mut().0.iter_mut().zip(self.quads).enumerate()
+                {
+                    *lanes = values(&self.primitives[quad.primitive as usize], quad, index);
                 }
-                InputSource::PointCoord => {
-                    Primitive::POINT_COORD.map(|[s, t]| [s, t, 0.0, 1.0][component].to_bits())
-                }
-                InputSource::Missing => [0; 3],
-            };
-            for lane in first..first + 4 {
-                values.bits[lane] = value(lane, corners);
-            }
-        }
-        values
+            },
+        );
     }
 }
 
-fn blend(corners: [u32; 3], [i, j]: [f32; 2]) -> u32 {
-    let [p0, p1, p2] = corners.map(f32::from_bits);
-    (p0 + i * (p1 - p0) + j * (p2 - p0)).to_bits()
+impl InputSource {
+    /// One component of the input, at a primitive's three vertices.
+    #[inline(always)]
+    fn corners(self, primitive: &Primitive, component: usize) -> [f32; 3] {
+        let [first, second, third] = primitive.params;
+        match self {
+            Self::Parameter(index) => {
+                [first[index][component], second[index][component], third[index][component]]
+                    .map(f32::from_bits)
+            }
+            Self::PointCoord => Primitive::POINT_COORD.map(|[s, t]| [s, t, 0.0, 1.0][component]),
+            Self::Missing => [0.0; 3],
+        }
+    }
+}
+
+/// `i` and `j` are the weights of vertices 1 and 2, for the four lanes of a quad.
+#[inline(always)]
+fn blend([p0, p1, p2]: [f32; 3], [i, j]: [[f32; 4]; 2]) -> [u32; 4] {
+    std::array::from_fn(|lane| (p0 + i[lane] * (p1 - p0) + j[lane] * (p2 - p0)).to_bits())
 }
 
 impl Wave<'_> {
@@ -75,21 +79,23 @@ impl Wave<'_> {
     pub fn preload_inputs(&mut self, pixels: &Pixels) -> Result<()> {
         for (input, &source) in self.shader.config.pixel.inputs.iter().zip(pixels.sources) {
             let PixelInput { gpr: Some(gpr), interpolator, .. } = *input else { continue };
-            let weights = |linear| {
-                (0..4 * pixels.quads.len()).map(|lane| pixels.weights(lane, linear)).collect()
-            };
-            let weights: Option<Vec<_>> =
-                interpolator.map(|interpolator| weights(interpolator.linear));
             for chan in Chan::ALL {
-                let value = |lane: usize, corners: [u32; 3]| {
-                    weights.as_ref().map_or(corners[0], |all| blend(corners, all[lane]))
-                };
-                self.write(
-                    gpr.into(),
-                    chan,
-                    &pixels.map(source, chan as usize, value),
-                    self.launched,
-                )?;
+                let mut values = Lanes::splat(0);
+                // With one sample, every location is the pixel's centre.
+                pixels.fill(
+                    &mut values.bits,
+                    #[inline(always)]
+                    |primitive, quad, _| {
+                        let corners = source.corners(primitive, chan as usize);
+                        match interpolator {
+                            Some(mode) => {
+                                blend(corners, primitive.quad_barycentrics(quad, mode.linear))
+                            }
+                            None => [corners[0].to_bits(); 4],
+                        }
+                    },
+                );
+                self.write(gpr.into(), chan, &values, self.launched)?;
             }
         }
         Ok(())
@@ -114,10 +120,10 @@ impl Wave<'_> {
     pub(super) fn interpolate(
         &self,
         alu: &Alu,
-        i: &Lanes,
-        j: &Lanes,
+        [i, j]: [&Lanes; 2],
         env: &Environment,
-    ) -> Result<Lanes> {
+        result: &mut Lanes,
+    ) -> Result<()> {
         let (pixels, source) = self.parameter(alu.srcs[1].source, env)?;
         let slot = alu.slot as usize;
         // The other slots only help, and have no result.
@@ -128,20 +134,39 @@ impl Wave<'_> {
                 | (AluOp::InterpX, 0)
                 | (AluOp::InterpZ, 2)
         ) {
-            return Ok(Lanes::POISON);
+            result.taint = Taint::POISON;
+            return Ok(());
         }
-        let values = pixels
-            .map(source, slot, |lane, corners| blend(corners, [i.float(lane), j.float(lane)]));
-        Ok(Lanes { taint: i.taint | j.taint, ..values })
+        pixels.fill(
+            &mut result.bits,
+            #[inline(always)]
+            |primitive, _, quad| {
+                let of_quad =
+                    |weights: &Lanes| weights.bits.as_chunks::<4>().0[quad].map(f32::from_bits);
+                blend(source.corners(primitive, slot), [of_quad(i), of_quad(j)])
+            },
+        );
+        result.taint = i.taint | j.taint;
+        Ok(())
     }
 
-    pub(super) fn load_parameter(&self, alu: &Alu, env: &Environment) -> Result<Lanes> {
+    pub(super) fn load_parameter(
+        &self,
+        alu: &Alu,
+        env: &Environment,
+        result: &mut Lanes,
+    ) -> Result<()> {
         let (pixels, source) = self.parameter(alu.srcs[0].source, env)?;
-        let change = |from: u32, to: u32| (f32::from_bits(to) - f32::from_bits(from)).to_bits();
-        Ok(pixels.map(source, alu.srcs[0].chan as usize, |_, [p0, p1, p2]| match alu.op {
-            AluOp::InterpLoadP10 => change(p0, p1),
-            AluOp::InterpLoadP20 => change(p0, p2),
-            _ => p0,
-        }))
+        pixels.fill(&mut result.bits, |primitive, _, _| {
+            let [p0, p1, p2] = source.corners(primitive, alu.srcs[0].chan as usize);
+            let value = match alu.op {
+                AluOp::InterpLoadP10 => p1 - p0,
+                AluOp::InterpLoadP20 => p2 - p0,
+                _ => p0,
+            };
+            [value.to_bits(); 4]
+        });
+        result.taint = Taint::default();
+        Ok(())
     }
 }

@@ -1,14 +1,16 @@
 //! One wave: its registers, and the rules for reading and writing them.
 
 mod alu;
-mod arithmetic;
 mod atomics;
 mod buffers;
 mod control;
 mod counters;
 mod interpolate;
+mod joint;
 mod lds;
 mod rats;
+mod sampling;
+mod sources;
 mod stores;
 mod texture;
 
@@ -17,8 +19,9 @@ use core_source::Diagnostic;
 use r600_isa::{Chan, Chip, Select, Swizzle};
 use run_data::WaveTrace;
 use sim::mask::{self, first_lanes};
-use sim::{Context, Result, Work, objection};
+use sim::{Context, Result, objection};
 
+pub use alu::Workspace;
 pub use interpolate::{InputSource, Pixels};
 pub use stores::{Emission, Exported};
 
@@ -44,6 +47,8 @@ pub struct Environment<'a> {
     pub input_ring: Memory,
     pub tess_factors: Memory,
     pub pixels: Option<Pixels<'a>>,
+    /// Lent to each wave while it runs.
+    pub workspace: Option<Box<Workspace>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -66,8 +71,8 @@ pub struct Wave<'a> {
     /// Four channels for each GPR.
     gprs: Vec<Lanes>,
     clause: alu::ClauseState,
-    /// The channels that fetches wrote since the last barrier.
-    in_flight: Vec<(u8, Chan)>,
+    /// For each channel, a bit for each GPR in which a fetch has written it since the last barrier.
+    in_flight: [u128; 4],
     index_registers: [Option<u32>; 2],
     scratch: Memory,
     /// A later read may not see the last writes to scratch yet.
@@ -89,6 +94,21 @@ impl<'a> Wave<'a> {
         watched: Option<usize>,
         value: impl Fn(SystemValue, usize) -> Option<u32>,
     ) -> Result<Self> {
+        Self::launch_with(shader, lanes, watched, |what, values| {
+            for (lane, bits) in values[..lanes].iter_mut().enumerate() {
+                *bits = value(what, lane)?;
+            }
+            Some(())
+        })
+    }
+
+    /// The same, where `fill` gives a value for all the lanes at once.
+    pub fn launch_with(
+        shader: &'a Shader,
+        lanes: usize,
+        watched: Option<usize>,
+        fill: impl Fn(SystemValue, &mut [u32; LANES]) -> Option<()>,
+    ) -> Result<Self> {
         let launched = first_lanes(lanes);
         let config = &shader.config;
         let mut wave = Wave {
@@ -101,7 +121,7 @@ impl<'a> Wave<'a> {
             flow: control::Flow::default(),
             gprs: vec![Lanes::POISON; config.gprs as usize * 4],
             clause: alu::ClauseState::default(),
-            in_flight: Vec::new(),
+            in_flight: [0; 4],
             index_registers: [None; 2],
             scratch: Memory::new(config.scratch_vec4s as usize * 4 * lanes),
             scratch_is_unacknowledged: false,
@@ -122,10 +142,8 @@ impl<'a> Wave<'a> {
         }
         for preload in &config.preloads {
             let mut values = Lanes::splat(0);
-            for lane in mask::lanes(launched) {
-                let missing = || wave.error(format!("this stage is not given {:?}", preload.value));
-                values.bits[lane] = value(preload.value, lane).ok_or_else(missing)?;
-            }
+            let missing = || wave.error(format!("this stage is not given {:?}", preload.value));
+            fill(preload.value, &mut values.bits).ok_or_else(missing)?;
             let chan = Chan::ALL[usize::from(preload.chan) % 4];
             wave.write(preload.gpr.into(), chan, &values, launched)?;
         }
@@ -134,7 +152,9 @@ impl<'a> Wave<'a> {
 
     /// Runs until the program ends or waits at a barrier.
     pub fn resume(&mut self, env: &mut Environment<'a>) -> Result<Status> {
-        let status = self.run_control_flow(env);
+        let mut workspace = env.workspace.take().unwrap_or_default();
+        let status = self.run_control_flow(env, &mut workspace);
+        env.workspace = Some(workspace);
         if !matches!(status, Ok(Status::AtBarrier)) && self.trace.is_some() {
             env.context.trace = self.trace.take();
         }
@@ -149,12 +169,15 @@ impl<'a> Wave<'a> {
     }
 
     /// An error that names the stage and the place in its program.
+    #[cold]
+    #[inline(never)]
     pub fn error(&self, why: impl std::fmt::Display) -> Diagnostic {
         objection(format!("{} at CF {}: {why}", self.running.config.stage.name(), self.flow.pc))
     }
 
     /// Checks a value that decides something in these lanes. Poison is an error, and undefined a
     /// warning.
+    #[inline]
     fn require(&self, taint: Taint, lanes: u64, what: &str, context: &mut Context) -> Result<()> {
         let taint = taint.within(lanes & self.valid);
         if let Some(lane) = mask::lanes(taint.poison).next() {
@@ -170,24 +193,35 @@ impl<'a> Wave<'a> {
         Ok(())
     }
 
+    #[inline(always)]
+    fn is_in_flight(&self, gpr: usize, chan: Chan) -> bool {
+        let gprs = self.in_flight[chan as usize];
+        gprs != 0 && gprs.unbounded_shr(gpr as u32) & 1 != 0
+    }
+
+    #[inline(always)]
     fn read(&self, gpr: usize, chan: Chan) -> Result<&Lanes> {
-        if self.in_flight.contains(&(gpr as u8, chan)) {
-            return Err(self.error(format!(
-                "{} is read before its fetch was waited for",
-                register_name(gpr, chan)
-            )));
-        }
-        match gpr.checked_sub(Chip::FIRST_CLAUSE_TEMP.into()) {
-            Some(temp) => self.clause.temporary(temp, chan).ok_or_else(|| {
-                self.error(format!(
-                    "{} is read in another clause than the one that wrote it",
-                    register_name(gpr, chan)
-                ))
-            }),
-            None => self.gprs.get(gpr * 4 + chan as usize).ok_or_else(|| self.past_last_gpr(gpr)),
+        let found = match gpr.checked_sub(Chip::FIRST_CLAUSE_TEMP.into()) {
+            _ if self.is_in_flight(gpr, chan) => None,
+            Some(temp) => self.clause.temporary(temp, chan),
+            None => self.gprs.get(gpr * 4 + chan as usize),
+        };
+        found.ok_or_else(|| self.unreadable(gpr, chan))
+    }
+
+    #[cold]
+    fn unreadable(&self, gpr: usize, chan: Chan) -> Diagnostic {
+        let name = register_name(gpr, chan);
+        if self.is_in_flight(gpr, chan) {
+            self.error(format!("{name} is read before its fetch was waited for"))
+        } else if gpr >= Chip::FIRST_CLAUSE_TEMP.into() {
+            self.error(format!("{name} is read in another clause than the one that wrote it"))
+        } else {
+            self.past_last_gpr(gpr)
         }
     }
 
+    #[cold]
     fn past_last_gpr(&self, gpr: usize) -> Diagnostic {
         self.error(format!(
             "R{gpr} is used, but the program declares {} GPRs",
@@ -195,6 +229,7 @@ impl<'a> Wave<'a> {
         ))
     }
 
+    #[inline(always)]
     fn write(&mut self, gpr: usize, chan: Chan, values: &Lanes, lanes: u64) -> Result<()> {
         let register = match gpr.checked_sub(Chip::FIRST_CLAUSE_TEMP.into()) {
             Some(temp @ 0..4) => self.clause.temporary_mut(temp, chan),
@@ -232,28 +267,28 @@ impl<'a> Wave<'a> {
         for (chan, select) in
             Chan::ALL.into_iter().zip(swizzle).filter(|pair| pair.1 != Select::Masked)
         {
-            let values = match select.chan() {
-                Some(component) => result[component as usize],
-                None => self.select(gpr, select)?,
-            };
-            self.write(gpr.into(), chan, &values, lanes)?;
-            self.in_flight.push((gpr, chan));
+            match select.chan() {
+                Some(component) => {
+                    self.write(gpr.into(), chan, &result[component as usize], lanes)?
+                }
+                None => self.write(gpr.into(), chan, &self.select(gpr, select)?, lanes)?,
+            }
+            self.in_flight[chan as usize] |= 1 << gpr;
         }
         Ok(())
     }
 
     /// Counts an instruction or a group, and shows it to the debugger. `slot` is its address in
     /// 64-bit slots.
-    fn step(
-        &mut self,
-        slot: u32,
-        work: impl IntoIterator<Item = Work>,
-        context: &mut Context,
-    ) -> Result<()> {
+    #[inline(always)]
+    fn step(&mut self, slot: u32, steps: u64, context: &mut Context) -> Result<()> {
         if let Some(trace) = &mut self.trace {
             trace.step(self.running.part, slot * 8, self.active);
         }
-        context.budget.spend(work.into_iter().map(|work| work.steps(self.active)).sum())
+        if let Some(meter) = &mut context.meter {
+            meter.issue(slot * 8, self.active);
+        }
+        context.budget.spend(steps)
     }
 }
 

@@ -6,11 +6,11 @@
 
 use core_pipeline::executable::r600::{self, Descriptor};
 use r600_isa::{CfOp, Chan, Rat, RatOp};
-use sim::{Context, Result, Texel, mask};
+use sim::{Access, AccessKind, Context, Result, Space, Storage, Texel, Texture, channels_of, mask};
 
 use super::Wave;
 use super::atomics::rat_update;
-use super::buffers::{gather_lanes, resolve};
+use super::buffers::{gather_lanes, report_words, resolve};
 use crate::lanes::{LANES, Lanes, Taint, Word};
 use crate::memory::{read_word, write_word};
 
@@ -51,6 +51,78 @@ pub fn nth(first: Descriptor, element: u32) -> Descriptor {
 fn descriptor_of(rat: r600::Rat, element: u32) -> Descriptor {
     let (r600::Rat::Buffer(first) | r600::Rat::Image(first)) = rat;
     nth(first, element)
+}
+
+/// One RAT operation, with the operands of its lanes.
+struct Operation {
+    op: RatOp,
+    lanes: u64,
+    /// A texel's coordinates, or the number of a word.
+    places: [[u32; LANES]; 4],
+    data: [[u32; LANES]; 4],
+    /// The channels of the data that it has, and the one that a compare-and-swap compares with.
+    channels: u8,
+    compare: Chan,
+}
+
+impl Operation {
+    fn kind(&self) -> AccessKind {
+        match self.op {
+            RatOp::Nop | RatOp::NopRtn => AccessKind::Load,
+            RatOp::StoreTyped | RatOp::StoreRaw => AccessKind::Store,
+            _ => AccessKind::Atomic,
+        }
+    }
+
+    fn texel(&self, lane: usize) -> [i32; 3] {
+        [0, 1, 2].map(|axis| self.places[axis][lane] as i32)
+    }
+
+    fn update(&self, lane: usize, old: u32) -> u32 {
+        rat_update(self.op, old, self.data[0][lane], self.data[self.compare as usize][lane])
+    }
+
+    /// These two give what each lane found there before.
+    fn on_image(&self, index: usize, context: &mut Context) -> [[u32; LANES]; 4] {
+        context.note_texels(index, self.kind(), self.lanes, |lane| (self.texel(lane), 0));
+        let texture = &mut context.resources.textures[index];
+        channels_of(self.lanes, |lane| {
+            let at = self.texel(lane);
+            let old = texture.fetch(at, 0);
+            match self.kind() {
+                AccessKind::Load => {}
+                AccessKind::Store => texture.store(at, [0, 1, 2, 3].map(|it| self.data[it][lane])),
+                AccessKind::Atomic => {
+                    texture.atomic(at, |old| self.update(lane, old));
+                }
+            }
+            old
+        })
+    }
+
+    fn on_buffer(&self, index: usize, context: &mut Context) -> [[u32; LANES]; 4] {
+        let offsets = self.places[0].map(|word| word.saturating_mul(4));
+        let channels = if self.op == RatOp::StoreRaw { self.channels } else { Chan::X.bit() };
+        let bytes = &mut context.resources.buffers[index];
+        let mut olds = [[0; LANES]; 4];
+        for lane in mask::lanes(self.lanes) {
+            let offset = offsets[lane] as usize;
+            if self.kind() != AccessKind::Store {
+                olds[0][lane] = read_word(bytes, offset);
+                write_word(bytes, offset, self.update(lane, olds[0][lane]));
+                continue;
+            }
+            for chan in mask::lanes(channels.into()) {
+                write_word(bytes, offset.saturating_add(4 * chan), self.data[chan][lane]);
+            }
+        }
+        let size = bytes.len();
+        let space = Space::Stored(Storage::Buffer(index as u32));
+        let access =
+            Access { space, kind: self.kind(), lanes: self.lanes, offsets: &offsets, bytes: 4 };
+        report_words(access, channels, size, context);
+        olds
+    }
 }
 
 impl Wave<'_> {
@@ -110,8 +182,29 @@ impl Wave<'_> {
         }
 
         let is_image = matches!(target, r600::Rat::Image(_));
+        let operation = self.rat_operation(rat, is_image, lanes, context)?;
+        let bound = resolve(&context.resources, &descriptor, 0);
+        let olds = if is_image {
+            self.check_image_bounds(&operation, &context.resources.textures[bound.texture])?;
+            operation.on_image(bound.texture, context)
+        } else {
+            operation.on_buffer(bound.buffer, context)
+        };
+        if rat.op.returns() {
+            self.return_results(descriptor, &operation, &olds)?;
+        }
+        Ok(())
+    }
+
+    fn rat_operation(
+        &self,
+        rat: &Rat,
+        is_image: bool,
+        lanes: u64,
+        context: &mut Context,
+    ) -> Result<Operation> {
         let compare = Chan::ALL[self.shader.chip.compare_channel];
-        let mut data_mask = match rat.op {
+        let mut channels = match rat.op {
             RatOp::StoreRaw => rat.write.mask,
             RatOp::StoreTyped if is_image => rat.write.mask,
             RatOp::Nop | RatOp::NopRtn => 0,
@@ -120,67 +213,46 @@ impl Wave<'_> {
         };
         // Channel y has the lane's place in the return buffer.
         if rat.op.returns() {
-            data_mask |= Chan::Y.bit();
+            channels |= Chan::Y.bit();
         }
         let coordinates = if is_image { 0b111 } else { 0b1 };
         let places =
             self.operands(rat.write.index_gpr, coordinates, lanes, "a store's address", context)?;
-        let data = self.operands(rat.write.gpr, data_mask, lanes, "a store", context)?;
+        let data = self.operands(rat.write.gpr, channels, lanes, "a store", context)?;
+        Ok(Operation { op: rat.op, lanes, places, data, channels, compare })
+    }
 
-        let bound = resolve(&context.resources, &descriptor, 0);
-        let mut returned = vec![None; if rat.op.returns() { LANES } else { 0 }];
-        for lane in mask::lanes(lanes) {
-            let at = [0, 1, 2].map(|axis| places[axis][lane] as i32);
-            let data = [0, 1, 2, 3].map(|chan| data[chan][lane]);
-            let update = |old| rat_update(rat.op, old, data[0], data[compare as usize]);
-            let old = if is_image {
-                let texture = &mut context.resources.textures[bound.texture];
-                if self.shader.chip.needs_image_bounds_checks
-                    && texture.visible_levels()[0].index(at).is_none()
-                {
-                    return Err(self.error(
-                        "a RAT operation is outside its image, which this chip does not check",
-                    ));
-                }
-                let old = texture.fetch(at, 0);
-                match rat.op {
-                    RatOp::StoreTyped | RatOp::StoreRaw => texture.store(at, data),
-                    RatOp::Nop | RatOp::NopRtn => {}
-                    _ => {
-                        texture.atomic(at, update);
-                    }
-                }
-                old
-            } else {
-                let bytes = &mut context.resources.buffers[bound.buffer];
-                let offset = (at[0] as u32 as usize).saturating_mul(4);
-                let old = read_word(bytes, offset);
-                if rat.op == RatOp::StoreRaw {
-                    for chan in Chan::in_mask(data_mask) {
-                        write_word(
-                            bytes,
-                            offset.saturating_add(4 * chan as usize),
-                            data[chan as usize],
-                        );
-                    }
-                } else {
-                    write_word(bytes, offset, update(old));
-                }
-                [old, 0, 0, 0]
+    fn check_image_bounds(&self, operation: &Operation, texture: &Texture) -> Result<()> {
+        let is_outside = |lane| texture.visible_levels()[0].index(operation.texel(lane)).is_none();
+        if self.shader.chip.needs_image_bounds_checks
+            && mask::lanes(operation.lanes).any(is_outside)
+        {
+            return Err(
+                self.error("a RAT operation is outside its image, which this chip does not check")
+            );
+        }
+        Ok(())
+    }
+
+    /// Puts what the lanes found into the RAT's return buffer.
+    fn return_results(
+        &mut self,
+        descriptor: Descriptor,
+        operation: &Operation,
+        olds: &[[u32; LANES]; 4],
+    ) -> Result<()> {
+        let mut returned = vec![None; LANES];
+        for lane in mask::lanes(operation.lanes) {
+            let Some(place) = returned.get_mut(operation.data[Chan::Y as usize][lane] as usize)
+            else {
+                return Err(self.error(
+                    "a RAT operation returns into another wave's part of the return buffer",
+                ));
             };
-            if rat.op.returns() {
-                let trespass = || {
-                    self.error(
-                        "a RAT operation returns into another wave's part of the return buffer",
-                    )
-                };
-                *returned.get_mut(data[1] as usize).ok_or_else(trespass)? = Some(old);
-            }
+            *place = Some([0, 1, 2, 3].map(|chan| olds[chan][lane]));
         }
-        if rat.op.returns() {
-            self.rats.returned = Some((descriptor, returned));
-            self.rats.return_is_unacknowledged = true;
-        }
+        self.rats.returned = Some((descriptor, returned));
+        self.rats.return_is_unacknowledged = true;
         Ok(())
     }
 

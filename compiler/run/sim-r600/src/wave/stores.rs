@@ -3,8 +3,9 @@
 use core_pipeline::executable::r600::{Config, HardwareStage};
 use r600_isa::{CfOp, Chan, Export, ExportTarget, Flow, Gds, MemoryWrite, Select};
 use sim::mask;
-use sim::{Context, Result, Texel};
+use sim::{AccessKind, Context, Result, Texel};
 
+use super::buffers::report_scratch;
 use super::{Environment, Wave};
 use crate::lanes::{LANES, Lanes};
 
@@ -112,7 +113,11 @@ impl Wave<'_> {
             Lanes::splat(0)
         };
         self.require(index.taint, lanes, "a store's address", context)?;
-        self.scratch_is_unacknowledged |= stream.is_none();
+        if stream.is_none() {
+            self.scratch_is_unacknowledged = true;
+            let row = |lane: usize| index.bits[lane].wrapping_add(write.array_base.into());
+            report_scratch(AccessKind::Store, lanes, row, context);
+        }
         for (step, chan) in (0..=write.burst)
             .flat_map(|step| Chan::in_mask(write.mask).map(move |chan| (step, chan)))
         {

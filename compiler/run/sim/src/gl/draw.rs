@@ -79,15 +79,12 @@ impl Runner<'_> {
 
         let program = &mut self.programs[program].program;
         let context = &mut self.context;
-        let mut batch = context.budget.batch(instances.into());
         for instance in 0..instances {
-            context.budget.check_forecast(batch)?;
             draw.instance = instance;
             let geometry = program.run_geometry(&draw, context)?;
             if !self.state.rasterizer_discard {
                 raster::render(&draw, &geometry, program, &self.raster, &self.drawn, context)?;
             }
-            batch.advance();
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use shader_test::Compare;
 
 use crate::fragment::{centre, evaluate};
-use crate::{Framebuffer, MAX_COLOR_TARGETS, Primitive, Quad, QuadOutput, Resources, Texel};
+use crate::{Framebuffer, MAX_COLOR_TARGETS, Primitive, Quad, QuadOutput, Resources, Texel, simd};
 
 const ALL_CHANNELS: u8 = 0xf;
 
@@ -18,20 +18,22 @@ pub struct Pixel {
 }
 
 impl QuadOutput {
-    /// It was not discarded, and its one sample is not masked out.
-    fn survives(&self, lane: usize) -> bool {
-        self.live >> lane & 1 != 0 && self.sample_mask.is_none_or(|masks| masks[lane] & 1 != 0)
+    /// The lanes that were not discarded, and whose one sample is not masked out.
+    #[inline]
+    fn survivors(&self) -> u8 {
+        let Some(masks) = self.sample_mask else { return self.live };
+        self.live & masks.iter().rev().fold(0, |kept, &mask| kept << 1 | mask as u8 & 1)
     }
 
     pub(super) fn pixel(&self, lane: usize) -> Option<Pixel> {
         let color = |target: usize| masked([0; 4], self.colors[target][lane], self.written[target]);
-        self.survives(lane)
+        (self.survivors() >> lane & 1 != 0)
             .then(|| Pixel { written: self.written, colors: std::array::from_fn(color) })
     }
 }
 
 /// The `written` channels of `new`, and the others of `old`.
-#[inline]
+#[inline(always)]
 fn masked(old: Texel, new: Texel, written: u8) -> Texel {
     if written == ALL_CHANNELS {
         return new;
@@ -85,33 +87,43 @@ impl Merger<'_> {
         passed
     }
 
-    pub fn merge_quad(
+    /// Leaves each quad with the lanes that survive the shader and the late test, and writes those.
+    pub fn merge(
         &self,
-        primitive: &Primitive,
-        quad: &Quad,
-        output: &QuadOutput,
+        primitives: &[Primitive],
+        quads: &mut [Quad],
+        outputs: &[QuadOutput],
         resources: &mut Resources,
     ) {
-        let survivors = quad.lanes().filter(|&lane| output.survives(lane));
-        let coverage = survivors.fold(0, |mask, lane| mask | 1 << lane);
-        let mut quad = Quad { coverage, ..*quad };
-        if !self.early_tests {
-            quad.coverage = self.test_depth(primitive, &quad, output.depth, resources);
-        }
-        let results = output.colors.iter().zip(output.written);
-        for (target, (colors, written)) in self.framebuffer.colors.iter().zip(results) {
-            let format = target.format(resources);
-            for row in 0..2 {
-                let covered = quad.coverage >> (2 * row) & 0b11;
-                if written == 0 || covered == 0 {
-                    continue;
-                }
-                let texels = target.row_mut(resources, quad.y + row as u32, primitive.layer);
-                for column in (0..2).filter(|column| covered >> column & 1 != 0) {
-                    let texel = &mut texels[quad.x as usize + column];
-                    *texel = masked(*texel, format.round(colors[2 * row + column]), written);
-                }
+        for (quad, output) in quads.iter_mut().zip(outputs) {
+            quad.coverage &= output.survivors();
+            if !self.early_tests && self.depth_test.is_some() {
+                let primitive = &primitives[quad.primitive as usize];
+                quad.coverage = self.test_depth(primitive, quad, output.depth, resources);
             }
+        }
+        for (index, target) in self.framebuffer.colors.iter().enumerate().take(MAX_COLOR_TARGETS) {
+            let texture = &mut resources.textures[target.texture];
+            let format = texture.format;
+            let level = &mut texture.levels[target.level];
+            let [width, height, layers] = level.size;
+            simd::vectorised(
+                #[inline(always)]
+                || {
+                    for (quad, output) in quads.iter().zip(outputs) {
+                        let layer =
+                            target.layer.unwrap_or(primitives[quad.primitive as usize].layer);
+                        let first = (layer.min(layers - 1) * height + quad.y) * width + quad.x;
+                        let colors = format.round_quad(output.colors[index]);
+                        for (lane, step) in [0, 1, width, width + 1].into_iter().enumerate() {
+                            if quad.coverage >> lane & 1 != 0 {
+                                let texel = &mut level.texels[(first + step) as usize];
+                                *texel = masked(*texel, colors[lane], output.written[index]);
+                            }
+                        }
+                    }
+                },
+            );
         }
     }
 

@@ -15,11 +15,11 @@ use std::ops::Range;
 use core_pipeline::Api;
 use shader_test::{Compare, PolygonMode};
 
-use crate::{Context, Draw, Framebuffer, Geometry, Program, Result, Watch, objection};
+#[cfg(not(target_arch = "wasm32"))]
+pub(crate) use self::shade::BATCH_QUADS;
+use crate::{Context, Draw, Framebuffer, Geometry, Program, Quad, Result, Watch, objection};
 
 pub(crate) const MAX_VIEWPORTS: usize = 16;
-/// After so many, the rest of a draw's primitives are taken to be like those before.
-const MAX_SURVEYED_ROWS: usize = 1 << 21;
 
 /// The fixed-function state that does not change the shaders' code.
 #[derive(Clone, Debug)]
@@ -103,29 +103,53 @@ pub(crate) fn render(
     framebuffer: &Framebuffer,
     context: &mut Context,
 ) -> Result<()> {
-    let Some(traits) = program.fragment else { return Ok(()) };
-    check_corners(geometry)?;
-    let setup = setup::Setup { draw, geometry, state, traits, size: framebuffer.size };
-    let merger = merge::Merger {
-        framebuffer,
-        depth_test: state.depth_test,
-        early_tests: traits.early_tests,
-    };
-    let mut shader =
-        shade::QuadShader::new(program.engine.as_mut(), merger, &state.selection, traits.pure);
+    let drawn = Drawn { draw, state, framebuffer };
+    drawn.render(geometry, program, None, context)?;
+    program.engine.review(&drawn);
+    Ok(())
+}
 
-    // The budget is told of the work first, so each primitive is set up twice. Keeping every
-    // primitive's spans could take gigabytes.
-    let pixels = survey(&setup, &shader, context);
-    context.budget.expect_steps(shade::waves_for(pixels.covered, &state.selection))?;
-    context.budget.expect_waves(shade::waves_for(pixels.shaded, &state.selection));
-    for assembled in &geometry.primitives {
-        let Some((primitive, coverages)) = setup.primitive(assembled) else { continue };
-        for coverage in &coverages {
-            shader.add(&primitive, coverage, context)?;
+/// Tells whether a quad is to be shaded.
+pub type QuadFilter<'a> = &'a mut dyn FnMut(&Quad, &Context) -> bool;
+
+/// One instance of a draw, with all that it takes to draw it again on another engine.
+pub struct Drawn<'a> {
+    pub draw: &'a Draw,
+    state: &'a RasterState,
+    pub framebuffer: &'a Framebuffer,
+}
+
+impl Drawn<'_> {
+    /// `geometry` is what the program's own engine made of the draw.
+    pub fn render(
+        &self,
+        geometry: &Geometry,
+        program: &mut Program,
+        filter: Option<QuadFilter>,
+        context: &mut Context,
+    ) -> Result<()> {
+        let Self { draw, state, framebuffer } = *self;
+        let Some(traits) = program.fragment else { return Ok(()) };
+        check_corners(geometry)?;
+        let setup = setup::Setup { draw, geometry, state, traits, size: framebuffer.size };
+        let merger = merge::Merger {
+            framebuffer,
+            depth_test: state.depth_test,
+            early_tests: traits.early_tests,
+        };
+        let engine = program.engine.as_mut();
+        let resources = &context.resources;
+        let mut shader =
+            shade::QuadShader::new(engine, merger, &state.selection, traits.pure, resources);
+        shader.filter = filter.map(|filter| filter as QuadFilter);
+        for assembled in &geometry.primitives {
+            let Some((primitive, coverages)) = setup.primitive(assembled) else { continue };
+            for coverage in &coverages {
+                shader.add(&primitive, coverage, context)?;
+            }
         }
+        shader.flush(context)
     }
-    shader.flush(context)
 }
 
 /// On a chip the shader's own code may export the primitives, and a wrong compilation bad ones.
@@ -139,33 +163,4 @@ fn check_corners(geometry: &Geometry) -> Result<()> {
         }
     }
     Ok(())
-}
-
-struct PixelCounts {
-    covered: u64,
-    /// Those that no sample is expected to fill.
-    shaded: u64,
-}
-
-fn survey(setup: &setup::Setup, shader: &shade::QuadShader, context: &Context) -> PixelCounts {
-    let all = &setup.geometry.primitives;
-    let mut covered = 0;
-    let mut shaded = 0;
-    let mut rows = 0;
-    for (assembled, seen) in all.iter().zip(1..) {
-        let Some((primitive, coverages)) = setup.primitive(assembled) else { continue };
-        for coverage in &coverages {
-            let area = coverage.area() as u64;
-            covered += area;
-            if !shader.is_flat(&primitive, coverage, context) {
-                shaded += area;
-            }
-            rows += coverage.rows().count();
-        }
-        if rows > MAX_SURVEYED_ROWS {
-            let for_all = |count: u64| count / seen * all.len() as u64;
-            return PixelCounts { covered: for_all(covered), shaded: for_all(shaded) };
-        }
-    }
-    PixelCounts { covered, shaded }
 }

@@ -6,21 +6,24 @@
 
 use shader_test::Compare;
 
-use super::Selection;
 use super::coverage::Coverage;
 use super::merge::Merger;
+use super::{QuadFilter, Selection};
 use crate::{
-    Context, Engine, FragmentBatch, MAX_COLOR_TARGETS, Primitive, Quad, QuadOutput, Result,
+    Context, Engine, FragmentBatch, MAX_COLOR_TARGETS, Primitive, Quad, QuadOutput, Resources,
+    Result,
 };
 
-const BATCH_QUADS: usize = 128;
+pub const BATCH_QUADS: usize = 128;
+/// An engine on several cores gets so many batches for each at once.
+const BATCHES_PER_CORE: usize = 8;
 /// One full wave of 64 lanes.
 const SAMPLE_QUADS: usize = 16;
 /// A primitive of no more pixels than this is not worth a sample.
 const SMALL_AREA: usize = 8 * SAMPLE_QUADS;
 
 /// The fewest waves that shade the selected ones among so many pixels.
-pub fn waves_for(pixels: u64, selection: &Selection) -> u64 {
+fn waves_for(pixels: u64, selection: &Selection) -> u64 {
     pixels / (4 * SAMPLE_QUADS) as u64 / u64::from(selection.stride).pow(2)
 }
 
@@ -29,6 +32,10 @@ pub struct QuadShader<'a> {
     merger: Merger<'a>,
     selection: &'a Selection,
     pure: bool,
+    /// How many quads are gathered for one call of the engine.
+    batch_quads: usize,
+    /// Narrows the selection.
+    pub filter: Option<QuadFilter<'a>>,
     /// The batch that is being gathered.
     primitives: Vec<Primitive<'a>>,
     quads: Vec<Quad>,
@@ -41,8 +48,17 @@ impl<'a> QuadShader<'a> {
         merger: Merger<'a>,
         selection: &'a Selection,
         pure: bool,
+        resources: &Resources,
     ) -> Self {
+        // A shader that reads its own target sees the batches before its own, so their size must
+        // not depend on the number of cores.
+        let mut targets = merger.framebuffer.colors.iter().chain(&merger.framebuffer.depth);
+        let reads_target = targets.any(|target| resources.is_bound(target.texture));
+        let is_shared = engine.cores() > 1 && !reads_target;
+        let batches = if is_shared { BATCHES_PER_CORE * engine.cores() } else { 1 };
         Self {
+            batch_quads: batches * BATCH_QUADS,
+            filter: None,
             engine,
             merger,
             selection,
@@ -68,6 +84,9 @@ impl<'a> QuadShader<'a> {
         }
         let mut is_listed = false;
         for mut quad in coverage.quads().filter(|quad| self.selection.takes(quad.x, quad.y)) {
+            if self.filter.as_mut().is_some_and(|wants| !wants(&quad, context)) {
+                continue;
+            }
             quad.coverage = self.merger.test_early(primitive, &quad, &mut context.resources);
             if quad.coverage == 0 {
                 continue;
@@ -77,7 +96,7 @@ impl<'a> QuadShader<'a> {
                 is_listed = true;
             }
             self.quads.push(Quad { primitive: self.primitives.len() as u32 - 1, ..quad });
-            if self.quads.len() == BATCH_QUADS {
+            if self.quads.len() == self.batch_quads {
                 self.flush(context)?;
                 is_listed = false;
             }
@@ -88,10 +107,7 @@ impl<'a> QuadShader<'a> {
     /// Shades the batch, and writes its pixels.
     pub fn flush(&mut self, context: &mut Context) -> Result<()> {
         self.shade(context)?;
-        for (quad, output) in self.quads.iter().zip(&self.outputs) {
-            let primitive = &self.primitives[quad.primitive as usize];
-            self.merger.merge_quad(primitive, quad, output, &mut context.resources);
-        }
+        self.merger.merge(&self.primitives, &mut self.quads, &self.outputs, &mut context.resources);
         self.quads.clear();
         self.primitives.clear();
         Ok(())
@@ -105,12 +121,8 @@ impl<'a> QuadShader<'a> {
             self.outputs.resize(self.quads.len(), QuadOutput::default());
         }
         let outputs = &mut self.outputs[..self.quads.len()];
-        // The colours are large, and mean nothing until `written` says so, so they are left.
         for output in outputs.iter_mut() {
-            output.live = 0;
-            output.written = [0; MAX_COLOR_TARGETS];
-            output.depth = None;
-            output.sample_mask = None;
+            output.clear();
         }
         let batch = FragmentBatch { primitives: &self.primitives, quads: &self.quads };
         self.engine.run_fragments(&batch, outputs, context)?;
@@ -124,7 +136,7 @@ impl<'a> QuadShader<'a> {
     }
 
     /// Whether a sample may fill it.
-    pub fn is_flat(&self, primitive: &Primitive, coverage: &Coverage, context: &Context) -> bool {
+    fn is_flat(&self, primitive: &Primitive, coverage: &Coverage, context: &Context) -> bool {
         let [first, second, third] = primitive.params;
         let may_skip = self.pure && context.watch.is_none() && self.merger.depth_test.is_none();
         may_skip && first == second && first == third && coverage.area() > SMALL_AREA

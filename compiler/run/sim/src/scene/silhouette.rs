@@ -43,7 +43,7 @@ impl Engine for Silhouette {
         Ok(())
     }
 
-    fn dispatch(&mut self, workgroups: [u32; 3], context: &mut Context) -> Result<()> {
+    fn dispatch(&mut self, workgroups: &crate::Workgroups, context: &mut Context) -> Result<()> {
         self.0.dispatch(workgroups, context)
     }
 }
