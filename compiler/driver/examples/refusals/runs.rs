@@ -48,7 +48,6 @@ pub fn all() -> Vec<Case<String>> {
     let patches = "patch parameter vertices 1\npatch parameter default level outer 64 64 64 64\n\
                    patch parameter default level inner 64 64\ndraw arrays GL_PATCHES 0 10000";
     let endless = "is a loop endless?";
-    let hopeless = "the run would take about";
     vec![
         ("endless arithmetic", endless, looping_pixels(8, -1, "v = fract(v * v.yzwx + 0.5)")),
         (
@@ -66,9 +65,6 @@ pub fn all() -> Vec<Case<String>> {
             endless,
             looping_invocations(256, 1, -1, "near[id] = x; barrier(); x += near[0]"),
         ),
-        ("hopeless draw", hopeless, looping_pixels(2048, 20_000, "v.x = sin(v.x)")),
-        ("hopeless dispatch", hopeless, looping_invocations(64, 60_000, 20_000, "x = x * x + 1u")),
-        ("hopeless overdraw", hopeless, test(2048, overdraw, "draw arrays GL_TRIANGLES 0 60000")),
         ("window", "the limit is 4096", test(100_000, PASSTHROUGH, "")),
         (
             "vertices of a draw",

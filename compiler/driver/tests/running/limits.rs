@@ -63,16 +63,6 @@ fn uniform_blocks_count_against_the_buffers_of_a_test() {
 }
 
 #[test]
-fn an_ngg_geometry_shader_that_fills_few_places_is_refused_by_forecast() {
-    let text = "[require]\nGLSL >= 1.50\nSIZE 4 4\n[vertex shader]\nvoid main() { gl_Position = vec4(0); }\n\
-                [geometry shader]\nlayout(points) in; layout(points, max_vertices = 256) out;\n\
-                void main() { for (int i = 0; i < 32; i++) { gl_Position = vec4(9, 9, 0, 1); EmitVertex(); } }\n\
-                [test]\ndraw arrays GL_POINTS 0 50000\n";
-    let outcome = failure(&request("a.shader_test", text));
-    assert!(outcome.contains("at this pace the stages add more than the limit"), "{outcome}");
-}
-
-#[test]
 fn vertices_that_a_geometry_shader_does_not_emit_take_no_memory() {
     let text = "[require]\nGLSL >= 1.50\nSIZE 4 4\n[vertex shader]\nvoid main() { gl_Position = vec4(0); }\n\
                 [geometry shader]\nlayout(points) in; layout(points, max_vertices = 128) out;\n\
@@ -99,38 +89,11 @@ fn a_chips_copies_of_vertices_count_as_memory_and_not_as_vertices() {
 }
 
 #[test]
-fn a_hopeless_draw_or_dispatch_is_refused_by_the_pace_of_its_first_waves() {
-    let slow = "float x = float(start); for (int i = 0; i < n; i++) x = sin(x);";
-    let draw = |size: u32, instances: u32| {
-        format!(
-            "[require]\nGLSL >= 1.30\nSIZE {size} {size}\n[vertex shader passthrough]\n[fragment shader]\nuniform int n;\n\
-             void main() {{ float start = gl_FragCoord.x; {slow} gl_FragColor = vec4(x); }}\n\
-             [test]\nuniform int n 20000\ndraw instanced rect {instances} -1 -1 2 2\n"
-        )
-    };
-    let dispatch = |workgroups: u32| {
-        format!(
-            "[require]\nGLSL >= 4.30\n[compute shader]\nlayout(local_size_x = 1) in; uniform int n;\n\
-             layout(binding = 0) buffer B {{ float start; }};\nvoid main() {{ {slow} start = x; }}\n\
-             [test]\nssbo 0 4\nuniform int n 20000\ncompute {workgroups} 1 1\n"
-        )
-    };
-    for (small, large) in [
-        (draw(32, 1), draw(2048, 1)),
-        (draw(8, 2), draw(8, 60_000)),
-        (dispatch(16), dispatch(60_000)),
-    ] {
-        assert_eq!(run_test(&request("a.shader_test", &small)), Outcome::Pass);
-        assert!(failure(&request("a.shader_test", &large)).contains("the run would take about"));
-    }
-}
-
-#[test]
 fn a_dispatch_whose_work_is_all_in_its_first_workgroups_runs() {
     let text = "[require]\nGLSL >= 4.30\n[compute shader]\nlayout(local_size_x = 1) in; uniform int n;\n\
                 layout(binding = 0) buffer B { float x; };\n\
                 void main() { if (gl_WorkGroupID.x < 16u) for (int i = 0; i < n; i++) x = sin(x); }\n\
-                [test]\nssbo 0 4\nuniform int n 10000\ncompute 20000 1 1\n";
+                [test]\nssbo 0 4\nuniform int n 100000\ncompute 60000 1 1\n";
     assert_eq!(run_test(&request("a.shader_test", text)), Outcome::Pass);
 }
 
@@ -166,14 +129,6 @@ fn each_wave_of_a_workgroup_may_take_long() {
     on_each_engine(&long_workgroup(1024, 40_000), |request| {
         assert_eq!(run_test(request), Outcome::Pass)
     });
-}
-
-#[test]
-fn hopeless_overdraw_is_refused_even_in_one_colour() {
-    let text = "[require]\nGLSL >= 1.30\nSIZE 2048 2048\n[vertex shader]\n\
-                void main() { int at = gl_VertexID % 3; gl_Position = vec4(at == 1 ? 3 : -1, at == 2 ? 3 : -1, 0, 1); }\n\
-                [fragment shader]\nvoid main() { gl_FragColor = vec4(1); }\n[test]\ndraw arrays GL_TRIANGLES 0 60000\n";
-    assert!(failure(&request("a.shader_test", text)).contains("the run would take about"));
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod profile;
 mod reduction;
 mod request;
 mod share;
+mod sameness;
 mod wave;
 
 pub use bisection::{Bisection, Difference, Finding, Symptom, Verdict};
@@ -17,9 +18,10 @@ pub use goal::{Address, Counter, Goal, Runs};
 pub use preview::{BufferRow, BufferTable, Outcome, Picture, Preview, ProbeResult, Uniform};
 pub use profile::{
     AccessSample, Call, Cost, Counts, Cycles, Defect, DefectKind, Heat, InstructionCost, LineCost,
-    MemoryRules, Profile, Searched, SourceLine,
+    MemoryRules, Profile, Searched,
 };
 pub use reduction::{Predicate, Reduction};
 pub use request::{Inputs, RunRequest};
 pub use share::{Extent, Share, Storage};
+pub use sameness::{Dispatch, Divergence, Likeness, SameRequest, Sameness, SourceLine, Variant};
 pub use wave::{Debugged, Step, Watch, WaveTrace, Write};

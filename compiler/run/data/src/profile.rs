@@ -1,8 +1,9 @@
 //! What a profiled run has measured, and what it has found wrong. docs/profile.md has the model.
 
 use core_pipeline::Part;
-use core_source::{FileId, Span};
 use serde::{Deserialize, Serialize};
+
+use crate::SourceLine;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Profile {
@@ -87,16 +88,6 @@ impl Cost {
         }
         self.counts.lanes as f64 / self.possible_lanes as f64
     }
-}
-
-/// A line of one of the compilation's files, counted from 1.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct SourceLine {
-    /// The file's name.
-    pub file: String,
-    pub line: u32,
-    /// As spans name the file.
-    pub file_id: FileId,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -202,7 +193,7 @@ pub struct Defect {
     /// It names the invocations and the lines.
     pub message: String,
     /// Where it happened. A race has the earlier access and then the later.
-    pub places: Vec<(SourceLine, Span)>,
+    pub places: Vec<SourceLine>,
 }
 
 /// Counts of workgroups, or of quads of pixels.
