@@ -24,7 +24,7 @@ use core_session::pass;
 
 use crate::edit::{Change, edit_main, rewrite, rewrite_constructs};
 use crate::pass::{Context, Outcome, Pass};
-use crate::{AluOp, Builder, Node, Op, Shader, Shape, Src, Srcs, Value};
+use crate::{AluOp, Builder, Function, Instr, Node, Op, Shader, Shape, Src, Srcs, Value, eval};
 
 pub static PASS: Pass = Pass::new(
     pass!("lower_alu_to_scalar", "Splits each vector operation into one for each component."),
@@ -44,7 +44,9 @@ fn run(shader: &mut Shader, context: &Context) -> Outcome {
         let read = components_read[value.index()];
         match instr.op {
             Op::Alu(op)
-                if op.dot_length().is_some() && !context.options.supports(op, shape.bits) =>
+                if op.dot_length().is_some()
+                    && (!context.options.supports(op, shape.bits)
+                        || is_homogeneous(&b.func, instr)) =>
             {
                 Change::Replace(expand_dot(b, instr.srcs[0], instr.srcs[1]))
             }
@@ -66,6 +68,16 @@ fn run(shader: &mut Shader, context: &Context) -> Outcome {
     })
 }
 
+/// Whether a dot product has a factor like `vec4(position, 1.0)`. Mesa spells that one out even for
+/// a chip that has dot products.
+fn is_homogeneous(func: &Function, dot: &Instr) -> bool {
+    let ends_in_one = |factor: &Src| {
+        let last = func.constant(factor.channel(3));
+        last.is_some_and(|last| eval::to_float(last, dot.shape.bits) == 1.0)
+    };
+    dot.alu() == Some(AluOp::Fdot4) && dot.srcs.iter().any(ends_in_one)
+}
+
 /// Builds each component that the mask `read` has, with `scalar`.
 fn split(
     b: &mut Builder,
@@ -85,14 +97,15 @@ fn split(
 /// From the last component to the first, which is often a constant 1 whose product then costs
 /// nothing.
 fn expand_dot(b: &mut Builder, first: Src, second: Src) -> Src {
-    let product = |b: &mut Builder, component| {
-        b.fmul(b.func.chase(first.channel(component)), b.func.chase(second.channel(component)))
+    let factors = |b: &Builder, component| {
+        [first, second].map(|vector| b.func.chase(vector.channel(component)))
     };
     let last = first.components - 1;
-    let mut sum = product(b, last);
+    let [x, y] = factors(b, last);
+    let mut sum = b.fmul(x, y);
     for component in (0..last).rev() {
-        let next = product(b, component);
-        sum = b.fadd(next, sum);
+        let [x, y] = factors(b, component);
+        sum = b.multiply_add(x, y, sum);
     }
     sum
 }

@@ -20,6 +20,20 @@ pub const RULES: &[Rule] = rules! {
     add_negations: inexact "fadd(fneg(a), fneg(b)) => fneg(fadd(a, b))";
     add_constants: inexact "fadd(#a, fadd(b, #c)) => fadd(fadd(a, c), b)";
     add_constants_negated: inexact "fadd(#a, fneg(fadd(b, #c))) => fadd(fadd(a, fneg(c)), fneg(b))";
+    // Constants move towards the leaves, where unrolled copies of a sum or product can share them.
+    constant_past_product: inexact
+        "fadd(fadd:once(a:varying, fmul:once(b, c)), #d) => fadd(fadd(a, d), fmul(b, c))";
+    constant_into_sum: inexact "fadd(fadd:once(a:varying, b:varying), #c) => fadd(fadd(a, c), b)";
+    constant_into_fma: inexact
+        "fadd(ffma:once(a, b, c:varying), #d) => fadd(ffma(a, b, d), c)";
+    add_to_fma_constant: inexact "fadd(#a, ffma(b, c, #d)) => ffma(b, c, fadd(a, d))";
+    // Each product then meets an addition of its own, and can fuse with it.
+    products_apart: inexact
+        "fadd(fadd:once(fmul:once(a, b), fmul:once(c, d)), e:no_product) => \
+         fadd(fadd(fmul(a, b), e), fmul(c, d))";
+    products_apart_negated: inexact
+        "fadd(fadd:once(fmul:once(a, b), fneg:once(fmul:once(c, d))), e:no_product) => \
+         fadd(fadd(fmul(a, b), e), fneg(fmul(c, d)))";
     // For a tiny negative `a` the subtraction rounds to 1, and the hardware's fract stays below 1.
     add_minus_floor: inexact "fadd(a, fneg(ffloor(a))) => ffract(a)";
     add_minus_fract: finite "fadd(a, fneg(ffract(a))) => ffloor(a)";
@@ -40,6 +54,8 @@ pub const RULES: &[Rule] = rules! {
     mul_constants: inexact "fmul(#a, fmul(b, #c)) => fmul(fmul(a, c), b)";
     mul_constants_deep: inexact
         "fmul(#a, fmul:once(b:varying, fmul:once(c, #d))) => fmul(fmul(a, d), fmul(b, c))";
+    constant_into_product: inexact
+        "fmul(fmul:once(a:varying, b:varying), #c) => fmul(fmul(a, c), b)";
     scale_scaled_sum: inexact
         "fmul(#a:ordinary, fadd:once(fmul:once(b, #c), #d)) => \
         fadd(fmul(b, fmul(a, c)), fmul(a, d))";
@@ -51,6 +67,15 @@ pub const RULES: &[Rule] = rules! {
     fma_zero_factor: finite "ffma(a, 0.0, b) => b";
     fma_zero_addend: inexact "ffma(a, b, 0.0) => fmul(a, b)";
     fma_one: "ffma(a, 1.0, b) => fadd(a, b)";
+    fma_minus_one: "ffma(a, -1.0, b) => fadd(fneg(a), b)";
+    fma_negations: "ffma(fneg(a), fneg(b), c) => ffma(a, b, c)";
+    fma_square_of_abs: "ffma(fabs(a), fabs(a), b) => ffma(a, a, b)";
+    fma_of_multiple: inexact "ffma(#a, fmul:once(b, #c), d) => ffma(fmul(a, c), b, d)";
+    blend_by_bool: finite "flrp(a, b, b2f32(c)) => bcsel(c, b, a)";
+    blend_at_zero: finite "flrp(a, b, 0.0) => a";
+    blend_at_one: finite "flrp(a, b, 1.0) => b";
+    blend_of_same: finite "flrp(a, a, b) => a";
+    blend_from_zero: finite "flrp(0.0, a, b) => fmul(a, b)";
     fma_constants: inexact "ffma(#a, #b, c) => fadd(fmul(a, b), c)";
 
     double_reciprocal: inexact "frcp(frcp(a)) => a";

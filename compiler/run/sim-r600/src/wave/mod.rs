@@ -152,6 +152,9 @@ impl<'a> Wave<'a> {
 
     /// Runs until the program ends or waits at a barrier.
     pub fn resume(&mut self, env: &mut Environment<'a>) -> Result<Status> {
+        if let Some(trace) = &mut self.trace {
+            trace.goal.clone_from(&env.context.goal);
+        }
         let mut workspace = env.workspace.take().unwrap_or_default();
         let status = self.run_control_flow(env, &mut workspace);
         env.workspace = Some(workspace);
