@@ -16,16 +16,19 @@ pub mod log;
 pub mod passes;
 pub mod reduce;
 pub mod report;
+pub mod run;
 pub mod same;
 pub mod test;
 
 // What the commands share.
 pub mod arguments;
+mod data;
 pub mod failure;
 pub mod files;
 mod json;
 mod listings;
 pub mod output;
+mod profile;
 mod requests;
 pub mod values;
 

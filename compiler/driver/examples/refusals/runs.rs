@@ -31,10 +31,6 @@ fn looping_invocations(invocations: u32, workgroups: u32, turns: i32, step: &str
 }
 
 pub fn all() -> Vec<Case<String>> {
-    let overdraw = "[vertex shader]\n\
-        void main() { int at = gl_VertexID % 3; \
-        gl_Position = vec4(at == 1 ? 3 : -1, at == 2 ? 3 : -1, 0, 1); }\n\
-        [fragment shader]\nout vec4 colour; void main() { colour = vec4(1); }";
     let geometry = format!(
         "{ONE_POSITION}\n[geometry shader]\nlayout(points) in; \
          layout(points, max_vertices = 128) out;\n\

@@ -25,7 +25,7 @@ pub struct Profile {
 
 /// What the emulator counted. None of it is an estimate.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Counts {
+pub struct Counters {
     /// Instructions issued, over all waves.
     pub issued: u64,
     /// The lanes that were active, summed over those issues. A [`Cost`] has only those of vector
@@ -38,8 +38,8 @@ pub struct Counts {
     pub lds_conflicts: u64,
 }
 
-impl Counts {
-    pub fn add(&mut self, other: &Counts) {
+impl Counters {
+    pub fn add(&mut self, other: &Counters) {
         self.issued += other.issued;
         self.lanes += other.lanes;
         self.cache_lines += other.cache_lines;
@@ -66,7 +66,7 @@ impl Cycles {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Cost {
-    pub counts: Counts,
+    pub counts: Counters,
     /// What `counts.lanes` would be had every lane been active.
     pub possible_lanes: u64,
     pub cycles: Cycles,

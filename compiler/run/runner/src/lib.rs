@@ -6,8 +6,11 @@
 
 mod debugger;
 mod early;
+mod feedback;
 mod fixed_function;
+mod interface;
 mod preview;
+mod profiled;
 mod stand_in;
 mod subject;
 mod test;
@@ -15,7 +18,9 @@ mod workload;
 
 pub use debugger::{Debugger, debug, paint};
 pub use early::place_variables;
+pub use interface::Interface;
 pub use preview::Previewer;
+pub use profile::Thoroughness;
 pub use subject::{Built, Subject, check_first_stage};
 pub use test::run_test;
 pub use workload::Workload;

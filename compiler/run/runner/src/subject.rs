@@ -15,9 +15,10 @@ use core_source::{Diagnostic, Position};
 use inputs::Front;
 use nir::Shader;
 use run_data::RunRequest;
-use sim::{Engine, Program, Result};
+use sim::{Engine, Program, Result, on_all_cores};
 use sim_nir::{Interpreter, RunOptions};
 
+use crate::feedback::Feedback;
 use crate::{fixed_function, stand_in};
 
 /// A test may go through any number of states, so only the latest compilations are kept.
@@ -29,6 +30,8 @@ pub struct Subject {
     pub target: Target,
     /// It runs in the NIR interpreter, and needs no machine code.
     pub interpret: bool,
+    /// The other passes of a Shadertoy project.
+    pub(crate) feedback: Option<RefCell<Feedback>>,
     /// The oldest first.
     builds: RefCell<VecDeque<(PipelineState, Rc<Built>)>>,
 }
@@ -69,8 +72,10 @@ impl Subject {
                 front = completed;
             }
         }
+        let feedback = front.project.as_ref().map(|project| Feedback::new(request, project).into());
         Self {
             front,
+            feedback,
             options: request.options.clone(),
             target: request.target,
             interpret: request.interpret,
@@ -174,9 +179,9 @@ impl Subject {
     ) -> Result<Program> {
         let mut all = stand_in.map_or(Vec::new(), |built| built.executables.clone());
         all.extend_from_slice(executables);
-        let engine: Box<dyn Engine> = match self.target.family() {
-            Family::Gcn => Box::new(sim_gcn::Emulator::new(&all, &lowered.pipeline)?),
-            Family::R600 => Box::new(sim_r600::Emulator::new(&all, &lowered.pipeline)?),
+        let engine = match self.target.family() {
+            Family::Gcn => on_all_cores(sim_gcn::Emulator::new(&all, &lowered.pipeline)?),
+            Family::R600 => on_all_cores(sim_r600::Emulator::new(&all, &lowered.pipeline)?),
         };
         Ok(program(&lowered.shaders, &lowered.pipeline, engine))
     }

@@ -47,8 +47,8 @@ pub struct Op {
     pub access: Access,
     /// It works on the lanes that exec names.
     pub per_lane: bool,
-    /// What it costs of the step budget.
-    pub work: Work,
+    /// What each lane costs of the step budget; see [`Work::sixteenths`].
+    pub sixteenths: u8,
 }
 
 impl Program {
@@ -156,7 +156,7 @@ impl Op {
             unit,
             access,
             per_lane: !info.format.is_salu() && info.format != Format::Smem && !ignores_exec,
-            work: work_of(&instruction),
+            sixteenths: work_of(&instruction).sixteenths(),
             instruction,
         }
     }

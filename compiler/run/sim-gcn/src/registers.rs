@@ -187,8 +187,8 @@ impl Registers {
     #[inline(always)]
     pub fn scalar(&self, reg: Reg, dwords: u8) -> Scalar {
         let pair = |file: &[u32; SCALAR_REGISTERS]| {
-            let low = file[reg.index() % SCALAR_REGISTERS];
-            let high = if dwords > 1 { file[(reg.index() + 1) % SCALAR_REGISTERS] } else { 0 };
+            let low = file[usize::from(reg.0) % SCALAR_REGISTERS];
+            let high = if dwords > 1 { file[(usize::from(reg.0) + 1) % SCALAR_REGISTERS] } else { 0 };
             u64::from(low) | u64::from(high) << 32
         };
         match reg {
@@ -215,11 +215,11 @@ impl Registers {
         if reg == Reg::NULL {
             return;
         }
-        self.sgprs[reg.index()] = scalar.value as u32;
-        self.sgpr_poison[reg.index()] = scalar.poison as u32;
+        self.sgprs[usize::from(reg.0)] = scalar.value as u32;
+        self.sgpr_poison[usize::from(reg.0)] = scalar.poison as u32;
         if dwords > 1 {
-            self.sgprs[reg.index() + 1] = (scalar.value >> 32) as u32;
-            self.sgpr_poison[reg.index() + 1] = (scalar.poison >> 32) as u32;
+            self.sgprs[usize::from(reg.0) + 1] = (scalar.value >> 32) as u32;
+            self.sgpr_poison[usize::from(reg.0) + 1] = (scalar.poison >> 32) as u32;
         }
     }
 

@@ -38,14 +38,23 @@ impl Work {
     /// With these lanes active.
     #[inline]
     pub fn steps(self, lanes: u64) -> u64 {
-        // Of a step, for each lane.
-        let sixteenths = match self {
-            Self::Plain => return 1,
+        Self::steps_at(self.sixteenths(), lanes)
+    }
+
+    /// What it costs for each lane, in sixteenths of a step.
+    #[inline]
+    pub fn sixteenths(self) -> u8 {
+        match self {
+            Self::Plain => 0,
             Self::Slow => 1,
-            Self::Memory { dwords } => 1 + u64::from(dwords),
+            Self::Memory { dwords } => 1 + dwords,
             Self::Texture => 16,
-        };
-        1 + u64::from(lanes.count_ones()) * sixteenths / 16
+        }
+    }
+
+    #[inline]
+    pub fn steps_at(sixteenths: u8, lanes: u64) -> u64 {
+        if sixteenths == 0 { 1 } else { 1 + u64::from(lanes.count_ones() * u32::from(sixteenths) / 16) }
     }
 }
 

@@ -70,7 +70,11 @@ pub struct Dispatch {
 
 impl Dispatch {
     pub fn new(counts: [u32; 3]) -> Self {
-        Self { remaining: Workgroups::all(counts), slice: 1 }
+        Self::of(Workgroups::all(counts))
+    }
+
+    pub fn of(remaining: Workgroups) -> Self {
+        Self { remaining, slice: 1 }
     }
 
     /// Runs the next slice. The engine must have been prepared before the first.

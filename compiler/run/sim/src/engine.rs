@@ -33,6 +33,9 @@ pub trait Engine {
         context: &mut Context,
     ) -> Result<()>;
 
+    /// Called before the rasteriser starts on a framebuffer of this size.
+    fn begin_pixels(&mut self, _size: [u32; 2]) {}
+
     /// Called after the rasteriser has been through an instance of a draw, or some of its quads.
     fn review(&mut self, _drawn: &Drawn) {}
 
@@ -46,20 +49,6 @@ pub struct Program {
     /// `None` if there is no fragment shader, so that nothing is rasterised.
     pub fragment: Option<FragmentTraits>,
     pub engine: Box<dyn Engine>,
-}
-
-impl Program {
-    pub(crate) fn run_geometry(&mut self, draw: &Draw, context: &mut Context) -> Result<Geometry> {
-        self.engine.run_geometry(draw, context)
-    }
-
-    pub(crate) fn dispatch(&mut self, workgroups: [u32; 3], context: &mut Context) -> Result<()> {
-        let mut dispatch = crate::Dispatch::new(workgroups);
-        while !dispatch.is_done() {
-            dispatch.advance(self, context)?;
-        }
-        Ok(())
-    }
 }
 
 /// What the rasteriser must know about the fragment shader.

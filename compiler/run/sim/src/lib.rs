@@ -14,6 +14,7 @@
 mod access;
 mod assembly;
 mod budget;
+pub mod contents;
 mod context;
 mod dispatch;
 mod engine;
@@ -60,6 +61,7 @@ pub use run_data::{Storage, Watch};
 pub use sampler::{Lookup, Sampler, cube_axes, cube_direction, cube_face, cube_gradient};
 pub use shader_test::{Channel, Compare, Filter, Wrap};
 pub use sharing::{Footprint, on_all_cores};
+pub use table::FirstRows;
 pub use tessellator::{Domain, Spacing, Tessellation, Tessellator};
 pub use texture::{Level, Texture};
 pub use wave_sampler::{Lookups, channels_of};

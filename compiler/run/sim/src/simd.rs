@@ -2,7 +2,8 @@
 //!
 //! Each works on 32 lanes at a time, whether all of those are active or only one: that is quicker
 //! than picking lanes out. The baseline of x86-64 has only short vectors, so there each loop is
-//! compiled a second time for AVX2, and the processor decides which runs.
+//! compiled a second time for AVX2, and the processor decides which runs. In wasm they use its
+//! 128-bit vectors, which every browser has.
 
 use std::ops::Range;
 
@@ -37,6 +38,7 @@ static EXPANDED_MASKS: [[u32; 8]; 256] = {
 macro_rules! for_each_processor {
     ($($function:item)*) => {$(
         #[multiversion(targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
+        #[cfg_attr(target_arch = "wasm32", target_feature(enable = "simd128"))]
         #[inline(never)]
         $function
     )*};

@@ -22,8 +22,8 @@ use gcn_isa::hazard::Access;
 use gcn_isa::{
     Action, Chip, Class, Fields, Flags, Format, Instruction, Opcode, Operand, Reg, Type,
 };
-use sim::Context;
 use sim::mask::whole_quads;
+use sim::{Context, Work};
 
 pub use self::interpolate::{Attributes, PRIM_MASK};
 pub use self::transfer::Addresses;
@@ -145,7 +145,7 @@ impl<'p> Core<'_, 'p> {
             };
             let exec = self.wave.registers.mask(Reg::EXEC);
             self.exec = exec.value;
-            self.context.budget.spend(op.work.steps(exec.value))?;
+            self.context.budget.spend(Work::steps_at(op.sixteenths, exec.value))?;
             self.wave.next += 1;
             match self.step::<IS_FOLLOWED>(op, exec) {
                 Ok(Flow::Next) if !op.has_successor => {

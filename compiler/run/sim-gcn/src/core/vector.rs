@@ -72,13 +72,14 @@ impl Plan {
             sources: [0, 1, 2].map(|index| Source::new(instruction, index, half)),
             destination: Destination::new(instruction, half, chip),
         };
+        let kernel = if is_comparison { None } else { Some(kernel(opcode, saturates)?) };
         let low = part(Half::Low);
         let selector = match low.sources[2].origin {
             Origin::Mask(reg) if opcode == v_cndmask_b32 => Some(reg),
             _ => None,
         };
         Some(Plan {
-            kernel: if is_comparison { None } else { Some(kernel(opcode, saturates)?) },
+            kernel,
             mask_kernel: mask_kernel(opcode),
             vgpr: instruction.defs.first().map_or(0, |&result| first_register(result)),
             source_count: info.srcs.len(),

@@ -89,7 +89,7 @@ impl Machine<'_, '_> {
     }
 
     /// The buffer that a lane accesses, for the spaces that are buffers.
-    fn buffer(&self, place: &Place, lane: usize) -> usize {
+    pub(super) fn buffer(&self, place: &Place, lane: usize) -> usize {
         match place.space {
             Space::Buffer(binding) => {
                 self.descriptor(DescriptorRef { binding, element: place.element }, lane).buffer
@@ -144,7 +144,7 @@ impl Machine<'_, '_> {
         }
     }
 
-    fn address_poison(&self, place: &Place) -> u64 {
+    pub(super) fn address_poison(&self, place: &Place) -> u64 {
         self.wave.poison_of(&[place.element, place.offset])
     }
 

@@ -6,6 +6,7 @@
 //! lane is left.
 
 mod arithmetic;
+mod audit;
 mod cross_lane;
 mod memory;
 mod perturb;
@@ -23,6 +24,7 @@ use sim::mask::{first_lanes, whole_quads};
 use sim::{Context, Primitive, Quad, Result, Work};
 
 pub use arithmetic::weights_for;
+pub use audit::{Auditor, Incident, Memory, Synchronisation, Witness};
 pub use precision::rounding_error;
 pub use register::{MAX_LANES, Register};
 pub use tracer::{Probe, Producer};
@@ -56,6 +58,7 @@ pub struct Environment<'a> {
     pub quads: &'a [Quad],
     pub primitives: &'a [Primitive<'a>],
     pub evidence: Option<&'a RefCell<Evidence>>,
+    pub auditor: Option<&'a RefCell<dyn Auditor>>,
     /// In the compute stage, that of the wave's first lane.
     pub first_invocation: Invocation,
 }
@@ -177,6 +180,7 @@ impl Wave {
                         machine.wave.next = at;
                         machine.wave.end_tracing(code);
                     }
+                    machine.audit(at);
                     machine.spend(at)?;
                     return Ok(stop);
                 }
@@ -187,7 +191,12 @@ impl Wave {
                         machine.spend(at)?;
                     }
                 }
-                ref step => machine.step(step),
+                ref step => {
+                    machine.step(step);
+                    if machine.env.auditor.is_some() {
+                        machine.audit(at);
+                    }
+                }
             }
             machine.wave.trace(code, at);
         }
@@ -283,16 +292,20 @@ impl Machine<'_, '_> {
         }
     }
 
-    /// Adds a lane's store to the evidence, if that is being gathered.
-    fn witness(&self, address: Address, lane: usize) {
-        let Some(evidence) = self.env.evidence else { return };
-        let invocation = match (self.env.quads.get(lane / 4), self.env.first_invocation) {
+    fn invocation_of(&self, lane: usize) -> Invocation {
+        match (self.env.quads.get(lane / 4), self.env.first_invocation) {
             (Some(quad), _) => Invocation::Pixel(quad.pixel(lane % 4)),
             (None, Invocation::Compute { workgroup, local_index }) => {
                 Invocation::Compute { workgroup, local_index: local_index + lane as u32 }
             }
             (None, other) => other,
-        };
+        }
+    }
+
+    /// Adds a lane's store to the evidence, if that is being gathered.
+    fn witness(&self, address: Address, lane: usize) {
+        let Some(evidence) = self.env.evidence else { return };
+        let invocation = self.invocation_of(lane);
         // Storing an undefined value has tainted the lane by now.
         let is_defined = self.wave.trusts(lane);
         let instr = self.code.ids[self.wave.next - 1];
@@ -405,7 +418,7 @@ impl Machine<'_, '_> {
             Step::Ballot { dst, condition } => self.wave.ballot(dst, condition),
             Step::Shuffle { dst, src, lane } => self.wave.shuffle(dst, src, lane),
             Step::Scan { op, bits, reach, dst, src } => self.scan(op, bits, reach, dst, src),
-            Step::Control(_) | Step::Stop(_) | Step::Site(_) => {}
+            Step::Control(_) | Step::Stop(_) | Step::Site(_) | Step::Fence(_) => {}
         }
     }
 }

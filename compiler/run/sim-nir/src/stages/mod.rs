@@ -9,6 +9,7 @@ mod tessellation;
 use std::borrow::Borrow;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use core_listing::{InstrId, Trace};
@@ -21,7 +22,7 @@ pub use fragment::{fragment_inputs, fragment_traits};
 
 use crate::bytecode::Bytecode;
 use crate::evidence::{Evidence, Invocation};
-use crate::execute::{Environment, MAX_LANES, Wave};
+use crate::execute::{Auditor, Environment, MAX_LANES, Wave};
 use crate::interface::{Interface, Word, slots_of};
 use crate::options::{Perturb, RunOptions};
 use crate::translate::translate;
@@ -50,6 +51,7 @@ struct Setup {
     perturb: Option<Perturb>,
     /// Only if it was asked for, since it makes a run slower.
     evidence: Option<RefCell<Evidence>>,
+    auditor: Option<Rc<RefCell<dyn Auditor>>>,
 }
 
 impl Interpreter {
@@ -89,6 +91,7 @@ impl Interpreter {
             has_fragment_stage: fragment.is_some(),
             perturb: run_options.perturb,
             evidence: None,
+            auditor: run_options.auditor.cloned(),
         };
         Ok(Self { stages, setup })
     }
@@ -129,6 +132,9 @@ impl Setup {
         context: &'a mut Context,
     ) -> Environment<'a> {
         context.budget.start_wave();
+        if let Some(auditor) = &self.auditor {
+            auditor.borrow_mut().begin_group();
+        }
         Environment {
             context,
             trace,
@@ -139,6 +145,7 @@ impl Setup {
             quads: &[],
             primitives: &[],
             evidence: self.evidence.as_ref(),
+            auditor: self.auditor.as_deref(),
             first_invocation: Invocation::Unnamed,
         }
     }

@@ -143,7 +143,7 @@ impl Wave<'_> {
         workspace.results.present = 0;
         // Some instructions add the result of the slot after theirs.
         for (alu, &operation) in instrs.iter().zip(&plan.operations).rev() {
-            if !alu.is_lds() {
+            if !(plan.has_lds && alu.is_lds()) {
                 self.evaluate(alu, operation, issue, env, workspace)?;
             }
         }
@@ -159,7 +159,10 @@ impl Wave<'_> {
         // Taken before any effect, since a predicate that the group sets counts from the next one.
         let mut lanes = [0; Slot::ALL.len()];
         let results = &mut workspace.results;
-        for (index, alu) in instrs.iter().enumerate().filter(|(_, alu)| !alu.is_lds()) {
+        for (index, alu) in instrs.iter().enumerate() {
+            if results.present >> alu.slot as u8 & 1 == 0 {
+                continue;
+            }
             let result = &mut results.values[alu.slot as usize];
             lanes[index] = self.lanes_of(alu);
             result.taint.poison |= !lanes[index];

@@ -22,7 +22,7 @@ use shader_test::{BufferName, Capability, Command, Compare, ShaderTest, Statemen
 pub(crate) use built_ins::{IDENTITY, Matrix, built_in_value};
 
 use crate::raster::RasterState;
-use crate::{Context, Format, Framebuffer, Program, Resources, Result, Selection};
+use crate::{Context, Dispatch, Format, Framebuffer, Program, Resources, Result, Selection};
 use textures::TextureUnits;
 use uniforms::{Assignment, Linked};
 
@@ -48,6 +48,8 @@ pub struct Runner<'a> {
     test: ShaderTest,
     /// The position of the next command.
     next: usize,
+    /// What is left of it, if it is a dispatch that has begun.
+    dispatch: Option<Dispatch>,
     compile: Compile<'a>,
     /// One for each state that has been drawn with.
     programs: Vec<Linked>,
@@ -119,6 +121,7 @@ impl<'a> Runner<'a> {
             probes: Vec::new(),
             test,
             next: 0,
+            dispatch: None,
             compile,
             programs: Vec::new(),
             last_program: 0,
@@ -158,7 +161,8 @@ impl<'a> Runner<'a> {
         if self.next_statement().is_none() {
             1.0
         } else {
-            self.next as f32 / self.test.commands.len() as f32
+            let part = self.dispatch.as_ref().map_or(0.0, Dispatch::progress);
+            (self.next as f32 + part) / self.test.commands.len() as f32
         }
     }
 
@@ -168,8 +172,8 @@ impl<'a> Runner<'a> {
         Ok(())
     }
 
-    /// Runs one command, and tells whether there was one. A test that never draws is compiled at
-    /// its end.
+    /// Runs one command or a slice of one, and tells whether there was any. A test that never draws
+    /// is compiled at its end.
     pub fn step(&mut self) -> Result<bool> {
         let Some(Statement { line, command, .. }) = self.next_statement().cloned() else {
             if self.programs.is_empty() {
@@ -178,7 +182,7 @@ impl<'a> Runner<'a> {
             return Ok(false);
         };
         self.execute(command, line)?;
-        self.next += 1;
+        self.next += usize::from(self.dispatch.is_none());
         Ok(true)
     }
 

@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use core_pipeline::Executable;
-use run_data::{AccessSample, Counts, MemoryRules};
+use run_data::{AccessSample, Counters, MemoryRules};
 
 use crate::mask::lanes;
 use crate::simd::{self, Lanes, MAX_LANES};
@@ -50,7 +50,7 @@ pub struct Meter {
 pub struct MeteredProgram {
     pub executable: Arc<Executable>,
     /// By word of the code.
-    pub counts: Vec<Counts>,
+    pub counts: Vec<Counters>,
     cycles: Arc<[f32]>,
     is_suspected: Vec<bool>,
     /// For each memory instruction, by its first word.
@@ -301,7 +301,7 @@ impl MeteredProgram {
         let words = executable.code.len() / 4;
         Self {
             executable: Arc::clone(executable),
-            counts: vec![Counts::default(); words],
+            counts: vec![Counters::default(); words],
             cycles,
             is_suspected: vec![false; words],
             accesses: BTreeMap::new(),

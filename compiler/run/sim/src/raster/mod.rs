@@ -104,6 +104,7 @@ pub(crate) fn render(
     context: &mut Context,
 ) -> Result<()> {
     let drawn = Drawn { draw, state, framebuffer };
+    program.engine.begin_pixels(framebuffer.size);
     drawn.render(geometry, program, None, context)?;
     program.engine.review(&drawn);
     Ok(())

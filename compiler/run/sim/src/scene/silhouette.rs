@@ -1,7 +1,7 @@
 //! Stands in for a missing fragment shader, so that the earlier stages' primitives can be seen.
 
 use crate::{
-    Context, Draw, Engine, FragmentBatch, FragmentTraits, Geometry, Program, QuadOutput, Result,
+    Context, Draw, Engine, FragmentBatch, FragmentTraits, Geometry, Program, QuadOutput, Result, Workgroups,
 };
 
 struct Silhouette(Box<dyn Engine>);
@@ -43,7 +43,7 @@ impl Engine for Silhouette {
         Ok(())
     }
 
-    fn dispatch(&mut self, workgroups: &crate::Workgroups, context: &mut Context) -> Result<()> {
+    fn dispatch(&mut self, workgroups: &Workgroups, context: &mut Context) -> Result<()> {
         self.0.dispatch(workgroups, context)
     }
 }

@@ -20,7 +20,7 @@ pub use footprint::Footprint;
 #[cfg(not(target_arch = "wasm32"))]
 pub use team::on_all_cores;
 
-use crate::{Context, Resources, Result, TEXEL_BYTES};
+use crate::{Context, Resources, TEXEL_BYTES};
 
 /// A module of wasm has one thread.
 #[cfg(target_arch = "wasm32")]
@@ -28,15 +28,10 @@ pub fn on_all_cores(engine: impl crate::Engine + 'static) -> Box<dyn crate::Engi
     Box::new(engine)
 }
 
-/// Does `work` on a context that is a copy, and tells what came of it.
-pub(crate) fn run_share(
-    copy: &mut Context,
-    work: impl FnOnce(&mut Context) -> Result<()>,
-) -> Share {
-    copy.footprint = Some(Footprint::default());
-    let outcome = work(copy);
+/// What has come of the work that a copy has done since it was given a footprint and a budget.
+pub(crate) fn finish_share(copy: &mut Context, has_failed: bool) -> Share {
     let footprint = copy.footprint.take().unwrap_or_default();
-    let is_void = outcome.is_err() || footprint.reads_clock;
+    let is_void = has_failed || footprint.reads_clock;
     let (reads, writes) = footprint.into_extents();
     let mut written = Vec::new();
     for extent in &writes {

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use rayon::prelude::*;
 use run_data::Share;
 
-use super::{Footprint, Ledger, run_share};
+use super::{Footprint, Ledger, finish_share};
 use crate::raster::BATCH_QUADS;
 use crate::{
     Context, Draw, Engine, FragmentBatch, Geometry, Meter, QuadOutput, Resources, Result, Texture,
@@ -127,7 +127,9 @@ fn run_ahead<E: Engine + Send>(
         while let Some((job, result)) = take() {
             copy.budget = budget;
             copy.meter = meter.map(|meter| Box::new(meter.for_share()));
-            let share = run_share(copy, |copy| job.run(engine, copy));
+            copy.footprint = Some(Footprint::default());
+            let has_failed = job.run(engine, copy).is_err();
+            let share = finish_share(copy, has_failed);
             let is_void = share.is_void;
             *result = (share, copy.meter.take());
             if is_void {
