@@ -4,9 +4,9 @@
 //! on nothing that compiles or runs.
 
 mod bisection;
-mod debugging;
 mod blob;
 mod buffer;
+mod debugging;
 mod goal;
 mod mesh;
 mod number;
@@ -14,23 +14,19 @@ mod playback;
 mod preview;
 mod profile;
 mod reduction;
-mod request;
 mod share;
+mod request;
 mod sameness;
 mod texture;
 mod wave;
 
 pub use bisection::{Bisection, Difference, Finding, Symptom, Verdict};
+pub use blob::{Blob, MAX_DATA_BYTES};
+pub use buffer::{BufferContents, BufferFile, BufferInput, BufferSource, Column, Table};
 pub use debugging::{
     Cursor, Debugged, Declaration, Direction, FileLine, Moment, Move, Painted, Painting, Register,
     Seek, Variable,
 };
-pub use profile::{
-    AccessSample, Call, Cost, Counters, Cycles, Defect, DefectKind, Heat, InstructionCost, LineCost,
-    MemoryRules, Profile, Searched,
-};
-pub use blob::{Blob, MAX_DATA_BYTES};
-pub use buffer::{BufferContents, BufferFile, BufferInput, BufferSource, Column, Table};
 pub use goal::{Address, Counter, Goal, Runs};
 pub use mesh::{MeshFile, MeshInput, MeshVertex, Orbit};
 pub use number::{Number, NumberType};
@@ -40,10 +36,11 @@ pub use preview::{
     TextureSlot, Uniform,
 };
 pub use reduction::{Predicate, Reduction};
-pub use request::{Inputs, RunRequest};
 pub use share::{Extent, Share, Storage};
+pub use profile::{AccessSample, Call, Cost, Counters, Cycles, Defect, DefectKind, Heat, InstructionCost, LineCost, MemoryRules, Profile, Searched};
+pub use request::{Inputs, RunRequest};
 pub use sameness::{Dispatch, Divergence, Likeness, SameRequest, Sameness, SourceLine, Variant};
-pub use wave::{Counts, Step, Watch, WaveTrace, Write};
 pub use texture::{
     ImageFile, TextureFilter, TextureInput, TextureSource, TextureWrap, channel_number,
 };
+pub use wave::{Counts, Step, Watch, WaveTrace, Write};

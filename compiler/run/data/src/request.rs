@@ -68,6 +68,9 @@ impl Default for Inputs {
 
 #[doc(hidden)]
 impl Inputs {
+    /// Of a picture, in pixels.
+    pub const MAX_SIDE: u32 = 2048;
+
     /// The time of the frame that is shown.
     pub fn now(&self) -> f32 {
         self.time + self.playback.frame as f32 / FRAMES_PER_SECOND as f32

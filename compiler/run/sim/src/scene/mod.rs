@@ -36,7 +36,6 @@ pub use images::{element_key, texture_key};
 pub use mesh::{mesh_vertices, square};
 pub use values::{is_frame_counter, is_mouse};
 
-const MAX_EXTENT: u32 = 2048;
 const MAX_WORKGROUPS: u32 = 1 << 20;
 const COARSEST_STRIDE: u32 = 8;
 /// Twice the coarsest stride, so that a band has whole blocks.
@@ -90,9 +89,10 @@ impl Scene {
         toy_buffers: &[Option<Texture>],
         spare: Vec<(Recipe, Texture)>,
     ) -> Result<Self> {
-        if inputs.size.iter().any(|extent| !(1..=MAX_EXTENT).contains(extent)) {
+        if inputs.size.iter().any(|extent| !(1..=Inputs::MAX_SIDE).contains(extent)) {
             return Err(Diagnostic::error(format!(
-                "a picture's sides must be from 1 to {MAX_EXTENT} pixels"
+                "a picture's sides must be from 1 to {} pixels",
+                Inputs::MAX_SIDE
             )));
         }
         if inputs.workgroups.into_iter().fold(1, u32::saturating_mul) > MAX_WORKGROUPS {
