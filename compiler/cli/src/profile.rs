@@ -58,13 +58,21 @@ fn columns(cost: &Cost, profile: &Profile) -> String {
     )
 }
 
-fn print_calls(profile: &Profile, caller: Option<u32>, depth: usize, out: &mut impl Write) -> io::Result<()> {
+fn print_calls(
+    profile: &Profile,
+    caller: Option<u32>,
+    depth: usize,
+    out: &mut impl Write,
+) -> io::Result<()> {
     for (index, call) in (0..).zip(&profile.calls) {
         let share = share(&call.total, profile);
         if call.caller != caller || share < LEAST_SHARE {
             continue;
         }
-        let site = call.site.as_ref().map_or(String::new(), |it| format!(", from {}:{}", it.file, it.line));
+        let site = call
+            .site
+            .as_ref()
+            .map_or(String::new(), |it| format!(", from {}:{}", it.file, it.line));
         writeln!(out, "{:>6.1}%  {}{}{site}", 100.0 * share, "  ".repeat(depth), call.function)?;
         print_calls(profile, Some(index), depth + 1, out)?;
     }
@@ -78,7 +86,8 @@ fn print_findings(profile: &Profile, out: &mut impl Write) -> io::Result<()> {
             DefectKind::OutOfRange => "out of range",
             DefectKind::FirstNan => "NaN",
         };
-        let places = finding.places.iter().map(|it| format!("{}:{}", it.file, it.line)).join(" and ");
+        let places =
+            finding.places.iter().map(|it| format!("{}:{}", it.file, it.line)).join(" and ");
         writeln!(out, "{kind} at {places}: {}", finding.message)?;
     }
     let Searched { done, all } = profile.searched;
@@ -104,7 +113,10 @@ pub fn describe(profile: &Profile) -> Value {
     });
     let calls = profile.calls.iter().map(|call| {
         let site = call.site.as_ref().map(place);
-        with_cost(json!({ "function": call.function, "caller": call.caller, "site": site }), &call.total)
+        with_cost(
+            json!({ "function": call.function, "caller": call.caller, "site": site }),
+            &call.total,
+        )
     });
     let findings = profile.findings.iter().map(|finding| {
         let lines: Vec<Value> = finding.places.iter().map(place).collect();

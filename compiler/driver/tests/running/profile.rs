@@ -26,7 +26,10 @@ fn kernel(size: &str, declarations: &str, body: &str, workgroups: u32) -> RunReq
 fn on_each_machine(check: impl Fn(&dyn Fn(&RunRequest) -> Profile, Target)) {
     for (target, wave) in MACHINES {
         let options = Options { wave, ..Options::default() };
-        check(&|it| profile(&RunRequest { target, options: options.clone(), ..it.clone() }), target);
+        check(
+            &|it| profile(&RunRequest { target, options: options.clone(), ..it.clone() }),
+            target,
+        );
     }
 }
 
@@ -80,7 +83,9 @@ fn padding_takes_the_conflicts_out_of_a_transpose() {
 
 #[test]
 fn a_strided_load_touches_more_lines() {
-    let copy = |stride| kernel("local_size_x = 64", "", &format!("float x = a[g * {stride}u];\nb[g] = x;"), 2);
+    let copy = |stride| {
+        kernel("local_size_x = 64", "", &format!("float x = a[g * {stride}u];\nb[g] = x;"), 2)
+    };
     on_each_machine(|profile, target| {
         let (dense, strided) = (profile(&copy(1)), profile(&copy(32)));
         let in_a_row = 128 * 4 / u64::from(dense.memory.line_bytes);
@@ -103,7 +108,8 @@ fn a_uniform_branch_costs_less_than_a_divergent_one() {
         kernel("local_size_x = 64", "", &body, 2)
     };
     on_each_machine(|profile, target| {
-        let (uniform, divergent) = (profile(&branching("gl_WorkGroupID.x")), profile(&branching("i")));
+        let (uniform, divergent) =
+            (profile(&branching("gl_WorkGroupID.x")), profile(&branching("i")));
         assert_eq!(line(&uniform, 6).active_lanes(), 1.0, "{target}");
         assert_eq!(line(&divergent, 6).active_lanes(), 0.5, "{target}");
         assert!(1.5 * uniform.total.cycles.sum() < divergent.total.cycles.sum(), "{target}");
@@ -126,7 +132,11 @@ fn calls_form_a_tree_and_a_costly_pixel_is_hot() {
         };
         let mut paths: Vec<String> = calls.iter().map(path).collect();
         paths.sort();
-        assert_eq!(paths, ["frag", "wave in frag", "wave in waves in frag", "waves in frag"], "{target}");
+        assert_eq!(
+            paths,
+            ["frag", "wave in frag", "wave in waves in frag", "waves in frag"],
+            "{target}"
+        );
         assert_eq!(calls[0].total.counts, total.counts);
         let cycles = heat.unwrap().cycles;
         assert!(cycles[31] > 2.0 * cycles[0], "{target}");
@@ -139,9 +149,15 @@ fn races_are_reported_with_both_lines() {
     let shared = "shared float s[256];";
     for size in [16, 256] {
         let body = format!("s[i] = a[g];\nb[g] = s[{size}u - 1u - i];");
-        assert_eq!(findings(&kernel(&format!("local_size_x = {size}"), shared, &body, 1))[0].0, Race);
+        assert_eq!(
+            findings(&kernel(&format!("local_size_x = {size}"), shared, &body, 1))[0].0,
+            Race
+        );
         let found = findings(&kernel(&format!("local_size_x = {size}"), shared, &body, 1));
-        assert!(found.iter().all(|(_, lines)| lines.contains(&5) && lines.contains(&6)), "{found:?}");
+        assert!(
+            found.iter().all(|(_, lines)| lines.contains(&5) && lines.contains(&6)),
+            "{found:?}"
+        );
     }
     // A barrier does nothing for two workgroups.
     let halo = "b[g] = a[g];\nbarrier();\na[g] = b[g + 64u];";

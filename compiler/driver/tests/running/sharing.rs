@@ -32,10 +32,10 @@ fn requests() -> Vec<(RunRequest, bool)> {
     [Target::Gfx1030, Target::Cypress].into_iter().flat_map(on).collect()
 }
 
-fn results(mut previewer: Previewer) -> (Option<Picture>, Option<BufferContents>) {
+fn results(mut previewer: Previewer) -> (Option<Picture>, Option<Vec<u8>>) {
     let preview = finished(&mut previewer);
     assert!(!preview.diagnostics.iter().any(|it| it.is_error()), "{:?}", preview.diagnostics);
-    (preview.picture, previewer.buffer_contents("0.0").ok())
+    (preview.picture, previewer.buffer_contents("0.0").ok().map(|contents| contents.bytes))
 }
 
 /// An engine that is made on one of a pool's threads stays on that thread.
@@ -63,7 +63,8 @@ fn workers_give_the_results_of_one() {
         let start = || Previewer::new(&request).unwrap();
         let mut helpers = [start(), start()];
         let mut leader = start();
-        let mut accept = |part: usize| leader.accept_part(part, PARTS, &helpers[part % 2].run_part(part, PARTS));
+        let mut accept =
+            |part: usize| leader.accept_part(part, PARTS, &helpers[part % 2].run_part(part, PARTS));
         assert_eq!((0..PARTS).all(&mut accept), is_independent, "{request:?}");
         assert!(results(leader) == alone(|| results(start())), "{request:?}");
     }

@@ -14,9 +14,9 @@ mod playback;
 mod preview;
 mod profile;
 mod reduction;
-mod share;
 mod request;
 mod sameness;
+mod share;
 mod texture;
 mod wave;
 
@@ -35,11 +35,14 @@ pub use preview::{
     BufferRow, BufferTable, Outcome, Picture, Preview, ProbeResult, ROWS_IN_PAGE, Slots,
     TextureSlot, Uniform,
 };
+pub use profile::{
+    AccessSample, Call, Cost, Counters, Cycles, Defect, DefectKind, Heat, InstructionCost,
+    LineCost, MemoryRules, Profile, Searched,
+};
 pub use reduction::{Predicate, Reduction};
-pub use share::{Extent, Share, Storage};
-pub use profile::{AccessSample, Call, Cost, Counters, Cycles, Defect, DefectKind, Heat, InstructionCost, LineCost, MemoryRules, Profile, Searched};
 pub use request::{Inputs, RunRequest};
 pub use sameness::{Dispatch, Divergence, Likeness, SameRequest, Sameness, SourceLine, Variant};
+pub use share::{Extent, Share, Storage};
 pub use texture::{
     ImageFile, TextureFilter, TextureInput, TextureSource, TextureWrap, channel_number,
 };

@@ -6,7 +6,7 @@
 
 use core_pipeline::{Executable, Target};
 use gcn_isa::hazard::Access;
-use gcn_isa::{Class, Format, Reg};
+use gcn_isa::{Class, Format, RegisterSet};
 use r600_isa::CfKind;
 use run_data::MemoryRules;
 
@@ -79,14 +79,15 @@ fn price_gcn(executable: &Executable, chip: &'static gcn_isa::Chip) -> Vec<Price
     let wave_size = u32::from(executable.wave_size);
     let waves = executable.stats.occupancy.map_or(1, |occupancy| occupancy.waves.max(1));
     let code = &executable.code;
-    let mut ready_at = vec![0; Reg::COUNT];
+    let mut ready_at = vec![0; RegisterSet::ALL.len() as usize];
     let mut clock = 0;
     let mut priced = Vec::new();
     for item in gcn_isa::disassemble(code, code.len(), chip, wave_size).items {
         let Some(instruction) = item.instruction else { continue };
         let info = instruction.opcode.info();
         let access = Access::of(&instruction, chip);
-        let start = access.reads.iter().map(|reg| ready_at[usize::from(reg.0)]).fold(clock, u64::max);
+        let start =
+            access.reads.iter().map(|reg| ready_at[usize::from(reg.0)]).fold(clock, u64::max);
         for reg in access.writes.iter() {
             ready_at[usize::from(reg.0)] = start + u64::from(info.class.latency(chip));
         }

@@ -35,7 +35,8 @@ pub fn costs(
                     let text = lines.text(place);
                     (LineCost { place: place.clone(), text, cost: Cost::default() }, Vec::new())
                 };
-                let (line, members) = by_line.entry((place.span.file, place.line)).or_insert_with(new);
+                let (line, members) =
+                    by_line.entry((place.span.file, place.line)).or_insert_with(new);
                 line.cost.add(&cost);
                 members.push(profile.instructions.len());
             }
@@ -90,7 +91,13 @@ impl CallTree {
     fn charge(&mut self, part: Part, frames: &[Frame], cost: &Cost) -> u32 {
         let Self { calls, roots, callees } = self;
         let add = |calls: &mut Vec<Call>, function, caller, site| {
-            calls.push(Call { function, caller, site, own: Cost::default(), total: Cost::default() });
+            calls.push(Call {
+                function,
+                caller,
+                site,
+                own: Cost::default(),
+                total: Cost::default(),
+            });
             calls.len() as u32 - 1
         };
         let mut at = *roots.entry(part).or_insert_with(|| add(calls, part.to_string(), None, None));

@@ -47,9 +47,9 @@ impl Job<'_> {
         execution.context.resources = self.trial.memory.resources_for(self.index);
         execution.context.budget = Budget::new(self.step_limit, self.step_limit);
         let outcome = match &self.trial.launch {
-            Launch::Dispatch(workgroups) => engine
-                .prepare(&mut execution.context)
-                .and_then(|()| engine.dispatch(&Workgroups::all(workgroups[self.index]), &mut execution.context)),
+            Launch::Dispatch(workgroups) => engine.prepare(&mut execution.context).and_then(|()| {
+                engine.dispatch(&Workgroups::all(workgroups[self.index]), &mut execution.context)
+            }),
             Launch::Draw(drawing) => {
                 let vertices = drawing.vertex_buffer(self.side, is_machine);
                 execution.context.resources.vertex_buffer = vertices;

@@ -188,7 +188,8 @@ impl Registers {
     pub fn scalar(&self, reg: Reg, dwords: u8) -> Scalar {
         let pair = |file: &[u32; SCALAR_REGISTERS]| {
             let low = file[usize::from(reg.0) % SCALAR_REGISTERS];
-            let high = if dwords > 1 { file[(usize::from(reg.0) + 1) % SCALAR_REGISTERS] } else { 0 };
+            let high =
+                if dwords > 1 { file[(usize::from(reg.0) + 1) % SCALAR_REGISTERS] } else { 0 };
             u64::from(low) | u64::from(high) << 32
         };
         match reg {

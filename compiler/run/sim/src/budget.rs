@@ -54,7 +54,11 @@ impl Work {
 
     #[inline]
     pub fn steps_at(sixteenths: u8, lanes: u64) -> u64 {
-        if sixteenths == 0 { 1 } else { 1 + u64::from(lanes.count_ones() * u32::from(sixteenths) / 16) }
+        if sixteenths == 0 {
+            1
+        } else {
+            1 + u64::from(lanes.count_ones() * u32::from(sixteenths) / 16)
+        }
     }
 }
 

@@ -152,9 +152,9 @@ mod tests {
         }
         for value in floats() {
             let nearest = f16::from_f32(value);
-            assert_eq!(to_half(value), nearest.to_bits().into(), "{value:e}");
+            assert_eq!(to_half(value), u32::from(nearest.to_bits()), "{value:e}");
             let inwards = nearest.to_bits() - u16::from(nearest.to_f32().abs() > value.abs());
-            assert_eq!(to_half_towards_zero(value), inwards.into(), "{value:e}");
+            assert_eq!(to_half_towards_zero(value), u32::from(inwards), "{value:e}");
         }
     }
 

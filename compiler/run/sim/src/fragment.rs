@@ -161,10 +161,10 @@ impl<'a> Primitive<'a> {
     #[inline(always)]
     pub fn quad_barycentrics(&self, quad: &Quad, is_linear: bool) -> [[f32; 4]; 2] {
         let mut weights = [[0.0; 4]; 2];
-        for lane in 0..4 {
+        let [all_i, all_j] = &mut weights;
+        for (lane, (i, j)) in all_i.iter_mut().zip(all_j).enumerate() {
             let both = self.barycentrics(quad.pixel(lane), [0.0; 2]);
-            [weights[0][lane], weights[1][lane]] =
-                if is_linear { both.linear } else { both.perspective };
+            [*i, *j] = if is_linear { both.linear } else { both.perspective };
         }
         weights
     }

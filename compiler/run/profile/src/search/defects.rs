@@ -36,9 +36,11 @@ impl Findings {
                 }
                 continue;
             }
-            let mut lines: Vec<_> = defect.places.iter().map(|it| (it.file.clone(), it.line)).collect();
+            let mut lines: Vec<_> =
+                defect.places.iter().map(|it| (it.file.clone(), it.line)).collect();
             lines.sort();
-            if self.by_lines.keys().filter(|(kind, _)| *kind == defect.kind).count() < MAX_FINDINGS {
+            if self.by_lines.keys().filter(|(kind, _)| *kind == defect.kind).count() < MAX_FINDINGS
+            {
                 self.by_lines.entry((defect.kind, lines)).or_insert(defect);
             }
         }
@@ -109,11 +111,16 @@ impl Auditor for Checker {
         let Self { words, races, reported, found, .. } = self;
         let (kind, what) = match incident {
             Incident::Access { memory, offset, kind } => {
-                return races.touch((instr, kind), (invocation, index), (memory, offset), |old, new| {
-                    if reported.insert((old.instr, new.instr)) {
-                        found.push(words.race(old, new, memory, offset));
-                    }
-                });
+                return races.touch(
+                    (instr, kind),
+                    (invocation, index),
+                    (memory, offset),
+                    |old, new| {
+                        if reported.insert((old.instr, new.instr)) {
+                            found.push(words.race(old, new, memory, offset));
+                        }
+                    },
+                );
             }
             Incident::Nan { .. } if std::mem::replace(&mut self.has_nan, true) => return,
             Incident::Nan { op, operands } => {
@@ -159,8 +166,13 @@ impl Words {
 
     fn race(&self, old: &Touch, new: &Touch, memory: Memory, offset: u32) -> Defect {
         let [first, second] = [old, new].map(|it| name(it.invocation) + &self.on_line(it.instr));
-        let is_one_workgroup = old.group == new.group && matches!(old.invocation, Invocation::Compute { .. });
-        let reason = if is_one_workgroup { "with no barrier between" } else { "and no barrier can order them" };
+        let is_one_workgroup =
+            old.group == new.group && matches!(old.invocation, Invocation::Compute { .. });
+        let reason = if is_one_workgroup {
+            "with no barrier between"
+        } else {
+            "and no barrier can order them"
+        };
         let message = format!(
             "{first} {} byte {offset} of {}, {second} {} it, {reason}",
             verb(old.kind),

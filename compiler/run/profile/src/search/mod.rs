@@ -148,7 +148,8 @@ impl Search {
         }
         let geometry = twin.geometry.take().unwrap_or_else(|| self.run_geometry(twin, drawn.draw));
         if let Ok(geometry) = &geometry {
-            let suspects: BTreeSet<Place> = self.suspects.iter().take(MAX_SUSPECTS).copied().collect();
+            let suspects: BTreeSet<Place> =
+                self.suspects.iter().take(MAX_SUSPECTS).copied().collect();
             let allowance = self.allowance();
             let mut count = 0;
             let mut is_wanted = |quad: &Quad, context: &Context| {
@@ -176,7 +177,8 @@ impl Search {
         let mut run = |search: &mut Self, number: u64| {
             if number < total && done.insert(number) {
                 let one = all.only(number..number + 1);
-                let outcome = search.run(twin, number, |it, context| it.engine.dispatch(&one, context));
+                let outcome =
+                    search.run(twin, number, |it, context| it.engine.dispatch(&one, context));
                 search.searched.done += u64::from(outcome.is_ok());
             }
         };

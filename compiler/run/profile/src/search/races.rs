@@ -116,7 +116,9 @@ impl Races {
         let touches = match memory {
             Memory::Shared => self.shared.entry(offset).or_default(),
             Memory::Buffer(buffer) => {
-                if self.buffers.len() >= MAX_ADDRESSES && !self.buffers.contains_key(&(buffer, offset)) {
+                if self.buffers.len() >= MAX_ADDRESSES
+                    && !self.buffers.contains_key(&(buffer, offset))
+                {
                     return;
                 }
                 self.buffers.entry((buffer, offset)).or_default()

@@ -46,10 +46,25 @@ pub enum Memory {
 
 pub enum Incident<'a> {
     /// To memory that some invocation may write.
-    Access { memory: Memory, offset: u32, kind: AccessKind },
-    OutsideBuffer { buffer: usize, offset: u32, size: usize, kind: AccessKind },
-    IndexOutOfRange { index: u32, length: u32 },
-    Nan { op: AluOp, operands: &'a [f32] },
+    Access {
+        memory: Memory,
+        offset: u32,
+        kind: AccessKind,
+    },
+    OutsideBuffer {
+        buffer: usize,
+        offset: u32,
+        size: usize,
+        kind: AccessKind,
+    },
+    IndexOutOfRange {
+        index: u32,
+        length: u32,
+    },
+    Nan {
+        op: AluOp,
+        operands: &'a [f32],
+    },
 }
 
 impl Machine<'_, '_> {
@@ -59,20 +74,35 @@ impl Machine<'_, '_> {
         let auditor = &mut *auditor.borrow_mut();
         let first_index = self.index_of(0);
         match self.code.steps[at] {
-            Step::Stop(Stop::Barrier) => auditor.synchronise(first_index, Synchronisation::Workgroup),
+            Step::Stop(Stop::Barrier) => {
+                auditor.synchronise(first_index, Synchronisation::Workgroup)
+            }
             Step::Fence(what) => auditor.synchronise(first_index, what),
-            Step::Load { ref place, bytes, .. } => self.audit_access(auditor, at, place, bytes, AccessKind::Load),
-            Step::Store { ref place, bytes, .. } => self.audit_access(auditor, at, place, bytes, AccessKind::Store),
-            Step::Atomic(ref place, _) => self.audit_access(auditor, at, place, 4, AccessKind::Atomic),
+            Step::Load { ref place, bytes, .. } => {
+                self.audit_access(auditor, at, place, bytes, AccessKind::Load)
+            }
+            Step::Store { ref place, bytes, .. } => {
+                self.audit_access(auditor, at, place, bytes, AccessKind::Store)
+            }
+            Step::Atomic(ref place, _) => {
+                self.audit_access(auditor, at, place, 4, AccessKind::Atomic)
+            }
             Step::Index { dst, src, length } => {
                 let strays = self.wave[dst].poison & !self.wave[src].poison;
                 if let Some(lane) = lanes(strays & self.audited()).next() {
                     let index = self.wave[src].values[lane];
-                    auditor.note(self.witness_of(at, lane), Incident::IndexOutOfRange { index, length });
+                    auditor.note(
+                        self.witness_of(at, lane),
+                        Incident::IndexOutOfRange { index, length },
+                    );
                 }
             }
-            Step::Alu { op, dst, srcs } => self.audit_result(auditor, at, (op, 32), dst.into(), srcs.map(Scalar::from)),
-            Step::SizedAlu { op, bits, dst, srcs } => self.audit_result(auditor, at, (op, bits), dst, srcs),
+            Step::Alu { op, dst, srcs } => {
+                self.audit_result(auditor, at, (op, 32), dst.into(), srcs.map(Scalar::from))
+            }
+            Step::SizedAlu { op, bits, dst, srcs } => {
+                self.audit_result(auditor, at, (op, bits), dst, srcs)
+            }
             _ => {}
         }
     }
@@ -90,10 +120,21 @@ impl Machine<'_, '_> {
     }
 
     fn witness_of(&self, at: usize, lane: usize) -> Witness {
-        Witness { instr: self.code.ids[at], invocation: self.invocation_of(lane), index: self.index_of(lane) }
+        Witness {
+            instr: self.code.ids[at],
+            invocation: self.invocation_of(lane),
+            index: self.index_of(lane),
+        }
     }
 
-    fn audit_access(&mut self, auditor: &mut dyn Auditor, at: usize, place: &Place, bytes: u8, kind: AccessKind) {
+    fn audit_access(
+        &mut self,
+        auditor: &mut dyn Auditor,
+        at: usize,
+        place: &Place,
+        bytes: u8,
+        kind: AccessKind,
+    ) {
         // A control shader's outputs are shared too, but all its invocations may write the same.
         let is_compute = matches!(self.env.first_invocation, Invocation::Compute { .. });
         let is_shared = place.space == Space::Shared && is_compute;
@@ -112,7 +153,10 @@ impl Machine<'_, '_> {
                 let buffer = self.buffer(place, lane);
                 let size = self.env.context.resources.buffers[buffer].len();
                 if u64::from(offset) + u64::from(bytes) > size as u64 {
-                    auditor.note(self.witness_of(at, lane), Incident::OutsideBuffer { buffer, offset, size, kind });
+                    auditor.note(
+                        self.witness_of(at, lane),
+                        Incident::OutsideBuffer { buffer, offset, size, kind },
+                    );
                     continue;
                 }
                 memory = Memory::Buffer(buffer);
@@ -124,7 +168,14 @@ impl Machine<'_, '_> {
     }
 
     /// `bits` is the size of the operands and of the result, where the opcode does not fix theirs.
-    fn audit_result(&self, auditor: &mut dyn Auditor, at: usize, (op, bits): (AluOp, u8), dst: Scalar, srcs: [Scalar; 4]) {
+    fn audit_result(
+        &self,
+        auditor: &mut dyn Auditor,
+        at: usize,
+        (op, bits): (AluOp, u8),
+        dst: Scalar,
+        srcs: [Scalar; 4],
+    ) {
         let info = op.info();
         if info.output.base != BaseType::Float {
             return;
@@ -138,7 +189,10 @@ impl Machine<'_, '_> {
             }
         };
         let defined = self.audited() & !self.wave.wide_poison(dst);
-        let Some(lane) = lanes(defined).find(|&lane| float(dst, info.output.bits, lane).is_nan()) else { return };
+        let Some(lane) = lanes(defined).find(|&lane| float(dst, info.output.bits, lane).is_nan())
+        else {
+            return;
+        };
         let inputs = info.inputs.iter().zip(srcs).filter(|(ty, _)| ty.base == BaseType::Float);
         let operands: Vec<f32> = inputs.map(|(ty, src)| float(src, ty.bits, lane)).collect();
         auditor.note(self.witness_of(at, lane), Incident::Nan { op, operands: &operands });

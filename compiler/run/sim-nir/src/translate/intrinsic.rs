@@ -1,9 +1,9 @@
 //! Intrinsics that reach memory, inputs and outputs, through derefs or lowered.
 
 use core_pipeline::Stage;
-use nir::{MemoryModes, 
-    AluOp, BaseType, Indices, Instr, Interpolation, Intrinsic, IntrinsicFlags, Scope, Shape, Src,
-    Type,
+use nir::{
+    AluOp, BaseType, Indices, Instr, Interpolation, Intrinsic, IntrinsicFlags, MemoryModes, Scope,
+    Shape, Src, Type,
 };
 use sim::Result;
 
@@ -91,7 +91,7 @@ impl Translator<'_> {
     /// of the workgroup has anything to do.
     fn barrier(&mut self, indices: &Indices) -> Vec<Scalar> {
         let is_wide = indices.memory_scope > Scope::Workgroup;
-        if is_wide && indices.memory_modes.intersects(MemoryModes::SSBO | MemoryModes::GLOBAL) {
+        if is_wide && indices.modes.intersects(MemoryModes::SSBO | MemoryModes::GLOBAL) {
             self.emit(Step::Fence(Synchronisation::Buffers));
         }
         match indices.execution_scope {

@@ -46,7 +46,10 @@ impl Scene {
         let byte = |row: u32| row.min(height) * width * TEXEL_BYTES;
         if let Some(footprint) = &mut self.context.footprint {
             for target in self.framebuffer.colors.iter().chain(&self.framebuffer.depth) {
-                footprint.add_write(Storage::Texture(target.texture as u32), byte(rows.start)..byte(rows.end));
+                footprint.add_write(
+                    Storage::Texture(target.texture as u32),
+                    byte(rows.start)..byte(rows.end),
+                );
             }
         }
         self.draw(Selection { rows, ..Selection::ALL })

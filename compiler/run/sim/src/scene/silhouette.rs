@@ -1,7 +1,8 @@
 //! Stands in for a missing fragment shader, so that the earlier stages' primitives can be seen.
 
 use crate::{
-    Context, Draw, Engine, FragmentBatch, FragmentTraits, Geometry, Program, QuadOutput, Result, Workgroups,
+    Context, Draw, Engine, FragmentBatch, FragmentTraits, Geometry, Program, QuadOutput, Result,
+    Workgroups,
 };
 
 struct Silhouette(Box<dyn Engine>);
