@@ -5,6 +5,7 @@
 mod checks;
 mod mesa;
 mod site;
+mod speed;
 mod tools;
 
 use std::path::Path;
@@ -23,6 +24,7 @@ Usage: cargo xtask COMMAND
   test [SUITE]     run all tests, or one suite: native, wasm or browser
   lint             run rustfmt, clippy (native and wasm32), tsc and eslint
   bench            measure the speed of the compiler and the page, and the page's size
+  speed [FOLDER]   time the emulators, beside those of the checkout in FOLDER and llvmpipe
   measure FOLDER   compare the compiler with Mesa and LLVM on a folder of shaders
   mesa-logs        have Mesa write the logs in tests/mesa-logs afresh
 ";
@@ -46,6 +48,8 @@ fn main() -> Result<()> {
         ["test", "browser"] => checks::browser(&shell),
         ["lint"] => checks::lint(&shell),
         ["bench"] => checks::bench(&shell),
+        ["speed"] => speed::measure(&shell, None),
+        ["speed", other] => speed::measure(&shell, Some(&std::path::absolute(other)?)),
         ["measure", folder] => mesa::measure(&shell, &std::path::absolute(folder)?),
         ["mesa-logs"] => mesa::make_logs(&shell),
         [] | ["help" | "--help" | "-h"] => {
