@@ -86,8 +86,12 @@ fn print_findings(profile: &Profile, out: &mut impl Write) -> io::Result<()> {
             DefectKind::OutOfRange => "out of range",
             DefectKind::FirstNan => "NaN",
         };
-        let places =
-            finding.places.iter().map(|it| format!("{}:{}", it.file, it.line)).join(" and ");
+        let places = finding
+            .places
+            .iter()
+            .map(|it| format!("{}:{}", it.file, it.line))
+            .dedup()
+            .join(" and ");
         writeln!(out, "{kind} at {places}: {}", finding.message)?;
     }
     let Searched { done, all } = profile.searched;

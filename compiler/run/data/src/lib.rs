@@ -17,6 +17,7 @@ mod reduction;
 mod request;
 mod sameness;
 mod share;
+mod sweep;
 mod texture;
 mod wave;
 
@@ -43,6 +44,7 @@ pub use reduction::{Predicate, Reduction};
 pub use request::{Inputs, RunRequest};
 pub use sameness::{Dispatch, Divergence, Likeness, SameRequest, Sameness, SourceLine, Variant};
 pub use share::{Extent, Share, Storage};
+pub use sweep::{Axis, Deviation, Knob, MAX_SWEEP_ROWS, SweepRequest, SweepRow};
 pub use texture::{
     ImageFile, TextureFilter, TextureInput, TextureSource, TextureWrap, channel_number,
 };
