@@ -8,19 +8,21 @@ use indicatif::ProgressBar;
 use itertools::Itertools;
 use link::Workspace;
 use shaderscope::run::{
-    Comparer, Dispatch, Divergence, Inputs, Likeness, Refusal, SameRequest, Sameness,
+    Comparer, Cost, Dispatch, Divergence, Inputs, Likeness, Refusal, SameRequest, Sameness,
 };
 use sweep::Measurement;
 
 use crate::arguments::PipelineArguments;
 use crate::data::{DataFlags, DispatchFlag};
 use crate::failure::{Failure, Outcome, show_message, show_report};
-use crate::report::sweep::change;
+use crate::report::sweep::{change, cycles, describe_cost};
 use crate::requests::{request, variant};
 
 const PROGRESS_STEPS: u64 = 100;
 /// Unless the user chose a size: enough for a ratio, and quick even for a heavy shader.
 const COST_PICTURE: [u32; 2] = [64, 64];
+/// Nor is the cost then worth more steps than this, which are about a second.
+const COST_STEPS: u64 = 1 << 22;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Emit {
@@ -80,14 +82,15 @@ impl Same {
         };
         if second.emit.or(self.first.emit) == Some(Emit::Json) {
             let mut object = serde_json::json!(sameness);
-            object["steps"] = serde_json::json!(costs(&asked));
+            object["cost"] = serde_json::json!(costs(&asked).map(|both| both.map(describe_cost)));
             writeln!(out, "{object}")?;
         } else {
             print(&sameness, out)?;
             // The verdict need not wait for the cost.
             out.flush()?;
             if let Some([first, second]) = costs(&asked) {
-                writeln!(out, "cost: {first} -> {second} steps ({})", change(first, second))?;
+                let change = change(first, second);
+                writeln!(out, "cost: {} -> {} cycles ({change})", cycles(first), cycles(second))?;
             }
         }
         if sameness.verdict == Likeness::Same { Ok(()) } else { Err(Failure::Refused) }
@@ -106,13 +109,17 @@ fn finish(mut comparer: Comparer) -> Sameness {
 }
 
 /// Of one run of each, on the data that `run` would give it; `None` if either cannot be run.
-fn costs(asked: &SameRequest) -> Option<[u64; 2]> {
+fn costs(asked: &SameRequest) -> Option<[Cost; 2]> {
     let mut inputs = asked.inputs.clone();
-    if inputs.size == Inputs::default().size {
+    let has_own_size = asked.dispatch.is_some() || inputs.size != Inputs::default().size;
+    if !has_own_size {
         inputs.size = COST_PICTURE;
     }
     let cost = |variant| {
         let mut measurement = Measurement::new(variant, &inputs, asked.dispatch).ok()?;
+        if !has_own_size {
+            measurement = measurement.with_step_limit(COST_STEPS);
+        }
         loop {
             if let Some(cost) = measurement.advance().ok()? {
                 return Some(cost);

@@ -66,7 +66,7 @@ fn a_sweep_has_a_row_for_each_combination_and_goes_on_after_a_failure() {
     assert_eq!(errors, [Some(0.0), Some(31.5), Some(0.0), Some(31.5), None, None]);
     assert_eq!(rows[3]["error_at"], "buffer 0.0, number 63");
     // Eight waves that are mostly empty cost more than one that is full.
-    assert!(rows[0]["steps"].as_u64() > rows[2]["steps"].as_u64());
+    assert!(rows[0]["cost"]["cycles"].as_u64() > rows[2]["cost"]["cycles"].as_u64());
     assert!(rows[0]["stats"]["vgprs"].as_u64() > Some(0));
     assert!(rows[4]["failure"].as_str().unwrap().starts_with("not compiled"));
 }

@@ -7,7 +7,7 @@ use indicatif::ProgressBar;
 use itertools::Itertools;
 use link::Workspace;
 use serde_json::{Map, Value, json};
-use shaderscope::run::{Axis, Interface, SweepRequest, SweepRow};
+use shaderscope::run::{Axis, Cost, Interface, SweepRequest, SweepRow};
 use sweep::{Sweeper, axis_name};
 
 use crate::data::{DataFlags, DispatchFlag};
@@ -18,6 +18,16 @@ const PROGRESS_STEPS: u64 = 1000;
 /// The figures that the text shows, if a chip of the sweep has them. CSV and JSON have them all.
 const SHOWN_FIGURES: [&str; 7] =
     ["instructions", "alu_groups", "vgprs", "sgprs", "gprs", "max_waves", "spills"];
+
+/// The name of a figure of the profile, and its value.
+type Measure = (&'static str, fn(Cost) -> u64);
+
+const MEASURES: [Measure; 4] = [
+    ("cycles", cycles),
+    ("issued", |cost| cost.counts.issued),
+    ("cache_lines", |cost| cost.counts.cache_lines),
+    ("lds_conflicts", |cost| cost.counts.lds_conflicts),
+];
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
 enum Emit {
@@ -111,13 +121,13 @@ fn print_text(names: &[String], rows: &[SweepRow], out: &mut impl Write) -> io::
     let present = figure_names(rows);
     let figures = SHOWN_FIGURES.into_iter().filter(|name| present.contains(name)).collect_vec();
     let first_cost = rows.iter().find_map(|row| row.cost);
-    let headings = figures.iter().chain(&["steps", "change", "error"]).map(|it| it.to_string());
+    let headings = figures.iter().chain(&["cycles", "change", "error"]).map(|it| it.to_string());
     // Each line has its cells, and then a remark.
     let mut lines = vec![(names.iter().cloned().chain(headings).collect_vec(), String::new())];
     for row in rows {
         let mut cells = row.settings.clone();
         cells.extend(figures.iter().map(|name| or_empty(row.figure(name))));
-        cells.push(or_empty(row.cost));
+        cells.push(or_empty(row.cost.map(cycles)));
         cells.push(or_empty(first_cost.zip(row.cost).map(|(first, own)| change(first, own))));
         cells.push(or_empty(row.error.as_ref().map(|error| match error.size {
             0.0 => "0".to_owned(),
@@ -136,20 +146,31 @@ fn print_text(names: &[String], rows: &[SweepRow], out: &mut impl Write) -> io::
     Ok(())
 }
 
-/// Such as `-12.5%`.
-pub fn change(before: u64, after: u64) -> String {
-    format!("{:+.1}%", 100.0 * (after as f64 - before as f64) / before.max(1) as f64)
+pub fn cycles(cost: Cost) -> u64 {
+    cost.cycles.sum().round() as u64
+}
+
+/// In cycles, such as `-12.5%`.
+pub fn change(before: Cost, after: Cost) -> String {
+    let [before, after] = [before, after].map(|cost| cost.cycles.sum());
+    format!("{:+.1}%", 100.0 * (after - before) / before.max(1.0))
+}
+
+pub fn describe_cost(cost: Cost) -> Value {
+    MEASURES.into_iter().map(|(name, measure)| (name, measure(cost))).collect()
 }
 
 fn print_csv(names: &[String], rows: &[SweepRow], out: &mut impl Write) -> io::Result<()> {
     let figures = figure_names(rows);
     let mut table = csv::Writer::from_writer(out);
     let headings = names.iter().map(String::as_str).chain(figures.iter().copied());
-    table.write_record(headings.chain(["steps", "error", "error_at", "failure"]))?;
+    table.write_record(
+        headings.chain(MEASURES.map(|(name, _)| name)).chain(["error", "error_at", "failure"]),
+    )?;
     for row in rows {
         let mut cells = row.settings.clone();
         cells.extend(figures.iter().map(|name| or_empty(row.figure(name))));
-        cells.push(or_empty(row.cost));
+        cells.extend(MEASURES.map(|(_, measure)| or_empty(row.cost.map(measure))));
         cells.push(or_empty(row.error.as_ref().map(|error| error.size)));
         cells.push(or_empty(row.error.as_ref().map(|error| &error.place)));
         cells.push(or_empty(row.failure.as_ref()));
@@ -167,7 +188,7 @@ fn describe(names: &[String], row: &SweepRow) -> Value {
     json!({
         "settings": settings,
         "stats": stats,
-        "steps": row.cost,
+        "cost": row.cost.map(describe_cost),
         // JSON has no number for infinity.
         "error": error.map(|it| if it.size.is_finite() { json!(it.size) } else { json!("inf") }),
         "error_at": error.map(|it| &it.place).filter(|place| !place.is_empty()),

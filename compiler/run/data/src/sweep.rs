@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Dispatch, Inputs, Variant};
+use crate::{Cost, Dispatch, Inputs, Variant};
 
 /// The most rows of one sweep.
 pub const MAX_SWEEP_ROWS: usize = 256;
@@ -42,8 +42,8 @@ pub struct SweepRow {
     pub settings: Vec<String>,
     /// The compiler's statistics, over all the pipeline's programs. Empty if it did not compile.
     pub figures: Vec<(String, u64)>,
-    /// The steps that the emulator took for one run.
-    pub cost: Option<u64>,
+    /// The profile's total for one run.
+    pub cost: Option<Cost>,
     /// Against the first row that ran.
     pub error: Option<Deviation>,
     /// Why it was not compiled, or not run.

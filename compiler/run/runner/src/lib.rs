@@ -20,7 +20,7 @@ pub use debugger::{Debugger, debug, paint};
 pub use early::place_variables;
 pub use interface::Interface;
 pub use preview::Previewer;
-pub use profile::Thoroughness;
+pub use profile::{Profiler, Thoroughness};
 pub use subject::{Built, Subject, check_first_stage};
 pub use test::run_test;
 pub use workload::Workload;

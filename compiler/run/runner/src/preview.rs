@@ -10,7 +10,6 @@ use sim::scene::Scene;
 use sim::{Budget, FirstRows, Result, contents};
 
 use crate::interface::Interface;
-use crate::profiled;
 use crate::subject::{Subject, check_first_stage};
 use crate::workload::{Workload, active_test, test_uniforms};
 
@@ -170,11 +169,9 @@ impl Previewer {
     }
 
     fn start_profile(&mut self, thoroughness: Thoroughness) -> Result<Workload<'static>> {
-        let subject = Rc::clone(&self.subject);
-        let profiler = Profiler::new(subject.target, &subject.front.files, thoroughness);
-        self.profiler = Some(profiler.clone());
-        let compile = move |state: &_| profiled::program(&subject, state, &profiler);
-        Workload::new(&self.subject, &self.inputs, Box::new(compile))
+        let (workload, profiler) = Workload::profiled(&self.subject, &self.inputs, thoroughness)?;
+        self.profiler = Some(profiler);
+        Ok(workload)
     }
 
     fn progress(&self) -> f32 {

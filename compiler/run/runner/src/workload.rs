@@ -5,12 +5,14 @@ use std::rc::Rc;
 
 use core_pipeline::{Pipeline, ScalarKind};
 use inputs::Front;
+use profile::{Profiler, Thoroughness};
 use run_data::{BufferTable, Inputs, Picture, Uniform};
 use shader_test::{Command, Scalar, ShaderTest, Value};
 use sim::gl::{Compile, Runner};
 use sim::scene::Scene;
 use sim::{Context, FirstRows, Plane, Result, Selection, Texture};
 
+use crate::profiled;
 use crate::subject::{Subject, check_first_stage};
 
 pub enum Workload<'a> {
@@ -29,6 +31,19 @@ impl Workload<'static> {
     pub(crate) fn shared(subject: &Rc<Subject>, inputs: &Inputs) -> Result<Self> {
         let kept = Rc::clone(subject);
         Self::new(subject, inputs, Box::new(move |state| kept.program(state)))
+    }
+
+    /// Runs the subject's machine code under the profiler that comes with it.
+    pub fn profiled(
+        subject: &Rc<Subject>,
+        inputs: &Inputs,
+        thoroughness: Thoroughness,
+    ) -> Result<(Self, Profiler)> {
+        let profiler = Profiler::new(subject.target, &subject.front.files, thoroughness);
+        let kept = Rc::clone(subject);
+        let attached = profiler.clone();
+        let compile = move |state: &_| profiled::program(&kept, state, &attached);
+        Ok((Self::new(subject, inputs, Box::new(compile))?, profiler))
     }
 
     /// The subject's earlier scene, on other inputs.

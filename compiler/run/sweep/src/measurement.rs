@@ -3,8 +3,9 @@
 use std::rc::Rc;
 
 use core_pipeline::Stage;
-use run_data::{Dispatch, Inputs, Variant};
-use runner::{Built, Subject, Workload};
+use run_data::{Cost, Dispatch, Inputs, Variant};
+use runner::{Built, Profiler, Subject, Thoroughness, Workload};
+use sim::Budget;
 
 use crate::figures::pipeline_figures;
 use crate::results::Results;
@@ -14,8 +15,9 @@ pub struct Measurement {
     subject: Rc<Subject>,
     built: Rc<Built>,
     inputs: Inputs,
+    budget: Budget,
     /// `None` until the first slice.
-    workload: Option<Workload<'static>>,
+    run: Option<(Workload<'static>, Profiler)>,
 }
 
 impl Measurement {
@@ -31,7 +33,12 @@ impl Measurement {
         if let Some((dispatch, shader)) = dispatch.zip(compute) {
             inputs.workgroups = dispatch.workgroups(shader.info.workgroup_size.unwrap_or([1; 3]));
         }
-        Ok(Self { subject: Rc::new(subject), built, inputs, workload: None })
+        Ok(Self { subject: Rc::new(subject), built, inputs, budget: Budget::OPEN_ENDED, run: None })
+    }
+
+    /// Makes the run fail if it takes more steps than this.
+    pub fn with_step_limit(self, steps: u64) -> Self {
+        Self { budget: Budget::new(steps, steps), ..self }
     }
 
     pub fn figures(&self) -> Vec<(String, u64)> {
@@ -40,39 +47,39 @@ impl Measurement {
 
     /// From 0 to 1.
     pub fn progress(&self) -> f32 {
-        self.workload.as_ref().map_or(0.0, Workload::progress)
+        self.run.as_ref().map_or(0.0, |(workload, _)| workload.progress())
     }
 
     /// Does one slice of the work, and gives the cost once the run is over.
-    pub fn advance(&mut self) -> Result<Option<u64>, String> {
+    pub fn advance(&mut self) -> Result<Option<Cost>, String> {
         self.step().map_err(|error| self.subject.describe(&error))
     }
 
-    fn step(&mut self) -> sim::Result<Option<u64>> {
-        let Some(workload) = &mut self.workload else {
-            self.workload = Some(self.start()?);
+    fn step(&mut self) -> sim::Result<Option<Cost>> {
+        let Some((workload, profiler)) = &mut self.run else {
+            self.run = Some(self.start()?);
             return Ok(None);
         };
         let has_worked = workload.step()?;
-        Ok((!has_worked).then(|| workload.context().budget.spent()))
+        Ok((!has_worked).then(|| profiler.profile().total))
     }
 
-    fn start(&self) -> sim::Result<Workload<'static>> {
-        let subject = Rc::clone(&self.subject);
-        let compile = Box::new(move |state: &_| subject.program(state));
-        let mut workload = Workload::new(&self.subject, &self.inputs, compile)?;
+    fn start(&self) -> sim::Result<(Workload<'static>, Profiler)> {
+        let (mut workload, profiler) =
+            Workload::profiled(&self.subject, &self.inputs, Thoroughness::Sample)?;
+        workload.context().budget = self.budget;
         // A Shadertoy draws to the screen. Any other shader may have a float target.
         if let Workload::Scene(scene) = &mut workload
             && !self.subject.front.is_shadertoy()
         {
             scene.keep_all_outputs();
         }
-        Ok(workload)
+        Ok((workload, profiler))
     }
 
     /// Of a run that is over.
     pub(crate) fn results(&mut self) -> Results {
-        let workload = self.workload.as_mut().expect("the run has been made");
+        let (workload, _) = self.run.as_mut().expect("the run has been made");
         Results::of(workload, &self.inputs)
     }
 }
