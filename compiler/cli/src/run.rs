@@ -9,12 +9,13 @@ use indicatif::{ProgressBar, ProgressStyle};
 use link::Workspace;
 use serde_json::json;
 use shaderscope::Diagnostic;
-use shaderscope::run::{BufferTable, Preview, Previewer};
+use shaderscope::run::{BufferTable, Preview, Previewer, Thoroughness};
 
 use crate::arguments::PipelineArguments;
 use crate::data::{self, DataFlags};
 use crate::failure::{Failure, Outcome, show_message, show_report};
 use crate::output::{check_is_no_input, write_file};
+use crate::profile;
 use crate::requests::{request, run_request};
 
 /// So many values of each buffer are printed.
@@ -38,6 +39,12 @@ pub struct Run {
     /// Save the picture, or the last image that a dispatch writes
     #[arg(long, value_name = "FILE.png")]
     picture: Option<PathBuf>,
+    /// Measure what each line costs, and look for races, accesses out of range and NaNs
+    #[arg(long)]
+    profile: bool,
+    /// Look for those in all of a long run, not in a sample of it
+    #[arg(long, requires = "profile")]
+    thorough: bool,
     /// How to print the results
     #[arg(long, default_value = "text")]
     emit: Emit,
@@ -52,7 +59,12 @@ impl Run {
         let workspace = self.data.add_to(self.pipeline.workspace()?)?;
         self.check_outputs(&workspace)?;
         let saves = self.saves(&workspace)?;
-        let mut previewer = match Previewer::new(&run_request(&workspace)) {
+        let started = match (self.profile, self.thorough) {
+            (false, _) => Previewer::new(&run_request(&workspace)),
+            (true, false) => Previewer::profiled(&run_request(&workspace), Thoroughness::Sample),
+            (true, true) => Previewer::profiled(&run_request(&workspace), Thoroughness::Everything),
+        };
+        let mut previewer = match started {
             Ok(previewer) => previewer,
             Err(error) => return show_diagnostics(&workspace, vec![error]),
         };
@@ -73,8 +85,15 @@ impl Run {
             write_file(path, bytes)?;
         }
 
+        let profile = previewer.profile();
         if self.emit == Emit::Json {
-            writeln!(out, "{}", describe(&preview))?;
+            let mut described = describe(&preview);
+            if let Some(profile) = &profile {
+                described["profile"] = profile::describe(profile);
+            }
+            writeln!(out, "{described}")?;
+        } else if let Some(profile) = &profile {
+            profile::print(profile, out)?;
         } else if files.is_empty() {
             print(&preview, out)?;
         }

@@ -12,9 +12,11 @@ mod mesh;
 mod number;
 mod playback;
 mod preview;
+mod profile;
 mod reduction;
 mod request;
 mod sameness;
+mod share;
 mod sweep;
 mod texture;
 mod wave;
@@ -34,9 +36,14 @@ pub use preview::{
     BufferRow, BufferTable, Outcome, Picture, Preview, ProbeResult, ROWS_IN_PAGE, Slots,
     TextureSlot, Uniform,
 };
+pub use profile::{
+    AccessSample, Call, Cost, Counters, Cycles, Defect, DefectKind, Heat, InstructionCost,
+    LineCost, MemoryRules, Profile, Searched,
+};
 pub use reduction::{Predicate, Reduction};
 pub use request::{Inputs, RunRequest};
 pub use sameness::{Dispatch, Divergence, Likeness, SameRequest, Sameness, SourceLine, Variant};
+pub use share::{Extent, Share, Storage};
 pub use sweep::{Axis, Deviation, Knob, MAX_SWEEP_ROWS, SweepRequest, SweepRow};
 pub use texture::{
     ImageFile, TextureFilter, TextureInput, TextureSource, TextureWrap, channel_number,

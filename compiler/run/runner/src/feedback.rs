@@ -137,9 +137,9 @@ impl Feedback {
             Some(scene) if self.is_drawing => scene,
             earlier => self.start_pass(at, frame, earlier)?,
         };
-        let spent = scene.context.budget.spent();
+        scene.context.budget = sim::Budget::OPEN_ENDED;
         self.is_drawing = scene.step()?;
-        let steps = scene.context.budget.spent() - spent;
+        let steps = scene.context.budget.spent();
         if !self.is_drawing {
             self.textures[buffer] = Some(bottom_up(scene.take_target(), scene.api()));
             self.drawn += 1;

@@ -4,15 +4,17 @@ use std::rc::Rc;
 
 use core_source::Diagnostic;
 use itertools::Itertools;
-use run_data::{BufferContents, Inputs, Preview, RunRequest, Slots};
-use sim::{FirstRows, Result, contents};
+use profile::{Profiler, Thoroughness};
+use run_data::{BufferContents, Inputs, Preview, Profile, RunRequest, Share, Slots};
+use sim::scene::Scene;
+use sim::{Budget, FirstRows, Result, contents};
 
 use crate::interface::Interface;
 use crate::subject::{Subject, check_first_stage};
 use crate::workload::{Workload, active_test, test_uniforms};
 
 /// About 30 ms of an emulator's work.
-const SLICE_STEPS: u64 = 150_000;
+const SLICE_STEPS: u64 = 500_000;
 /// What a step of a project's buffer counts for at least, since many shade next to nothing.
 const LEAST_FEEDBACK_STEPS: u64 = 500;
 /// A progress of 1 says that the run is over, so one that is not must stay below it.
@@ -29,6 +31,9 @@ pub struct Previewer {
     /// What kept the run from starting, or ended it.
     error: Option<Diagnostic>,
     is_done: bool,
+    /// Set if the run is profiled, and with the profiler once it has started.
+    thoroughness: Option<Thoroughness>,
+    profiler: Option<Profiler>,
     /// Which page of each buffer is listed.
     pub first_rows: FirstRows,
 }
@@ -54,8 +59,52 @@ impl Previewer {
             earlier: None,
             error: None,
             is_done: false,
+            thoroughness: None,
+            profiler: None,
             first_rows: FirstRows::new(),
         })
+    }
+
+    /// A run of the machine code that is [profiled](Self::profile).
+    pub fn profiled(request: &RunRequest, thoroughness: Thoroughness) -> Result<Self> {
+        let plain = Self::new(&RunRequest { interpret: false, ..request.clone() })?;
+        Ok(Self { thoroughness: Some(thoroughness), ..plain })
+    }
+
+    /// Of the work so far; for a Shadertoy project, that of the tab that is shown.
+    pub fn profile(&self) -> Option<Profile> {
+        self.profiler.as_ref().map(Profiler::profile)
+    }
+
+    /// Runs one of `count` parts of the picture or the dispatch, for another worker's run of the
+    /// same request to [accept](Self::accept_part). Take the parts in rising order.
+    pub fn run_part(&mut self, index: usize, count: usize) -> Share {
+        match self.sharable_scene() {
+            Some(scene) => scene.run_part(index, count),
+            None => Share { is_void: true, ..Share::default() },
+        }
+    }
+
+    /// Takes the parts in order from the first, before any slice has run. After the last, or after
+    /// the first that gives false, [`advance`](Self::advance) does what is left.
+    pub fn accept_part(&mut self, index: usize, count: usize, share: &Share) -> bool {
+        let accepted = self.sharable_scene().map(|scene| scene.accept_part(index, count, share));
+        matches!(accepted, Some(Ok(true)))
+    }
+
+    /// `None` for a test, for a run in the interpreter and for a profile, which stay on one worker.
+    /// An error is left for a slice to meet again.
+    fn sharable_scene(&mut self) -> Option<&mut Scene> {
+        if self.subject.interpret || self.thoroughness.is_some() {
+            return None;
+        }
+        while self.workload.is_none() {
+            self.step().ok()?;
+        }
+        match &mut self.workload {
+            Some(Workload::Scene(scene)) => Some(scene),
+            _ => None,
+        }
     }
 
     /// Starts again on other inputs, without compiling again. A project's buffers go on from the
@@ -107,13 +156,22 @@ impl Previewer {
                 return Ok(Some(steps.max(LEAST_FEEDBACK_STEPS)));
             }
         }
-        self.workload = Some(match self.earlier.take() {
-            Some(Workload::Scene(scene)) => {
+        let mut workload = match (self.earlier.take(), self.thoroughness) {
+            (_, Some(thoroughness)) => self.start_profile(thoroughness)?,
+            (Some(Workload::Scene(scene)), None) => {
                 Workload::restarted(*scene, &self.subject, &self.inputs)?
             }
             _ => Workload::shared(&self.subject, &self.inputs)?,
-        });
+        };
+        workload.context().budget = Budget::OPEN_ENDED;
+        self.workload = Some(workload);
         Ok(Some(0))
+    }
+
+    fn start_profile(&mut self, thoroughness: Thoroughness) -> Result<Workload<'static>> {
+        let (workload, profiler) = Workload::profiled(&self.subject, &self.inputs, thoroughness)?;
+        self.profiler = Some(profiler);
+        Ok(workload)
     }
 
     fn progress(&self) -> f32 {

@@ -1,8 +1,12 @@
 //! The ways in which the interpreter can be asked to depart from a plain run, for comparing two
 //! forms of a shader.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use nir::{AluOp, BaseType, Dim, Function, Instr, Op, Shader, TexOp, TexSrc, Value};
 
+use crate::Auditor;
 use crate::inspection::Inspection;
 
 /// The options of a run. The default is a plain run.
@@ -18,6 +22,7 @@ pub struct RunOptions<'a> {
     /// values are taken.
     pub follows: &'a [&'a Shader],
     pub inspection: Option<&'a Inspection<'a>>,
+    pub auditor: Option<&'a Rc<RefCell<dyn Auditor>>>,
 }
 
 /// Asks for a perturbed run: one that takes liberties, to find the results that can't be relied

@@ -9,19 +9,20 @@ mod tessellation;
 use std::borrow::Borrow;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use core_listing::{InstrId, Trace};
 use core_pipeline::{Pipeline, Slot, Stage};
 use core_source::Diagnostic;
 use nir::{Info, Intrinsic, Mode, Shader};
-use sim::{Context, Draw, Engine, FragmentBatch, Geometry, QuadOutput, Result};
+use sim::{Context, Draw, Engine, FragmentBatch, Geometry, QuadOutput, Result, Workgroups};
 
 pub use fragment::{fragment_inputs, fragment_traits};
 
 use crate::bytecode::Bytecode;
 use crate::evidence::{Evidence, Invocation};
-use crate::execute::{Environment, MAX_LANES, Wave};
+use crate::execute::{Auditor, Environment, MAX_LANES, Wave};
 use crate::interface::{Interface, Word, slots_of};
 use crate::options::{Perturb, RunOptions};
 use crate::translate::translate;
@@ -50,6 +51,7 @@ struct Setup {
     perturb: Option<Perturb>,
     /// Only if it was asked for, since it makes a run slower.
     evidence: Option<RefCell<Evidence>>,
+    auditor: Option<Rc<RefCell<dyn Auditor>>>,
 }
 
 impl Interpreter {
@@ -89,6 +91,7 @@ impl Interpreter {
             has_fragment_stage: fragment.is_some(),
             perturb: run_options.perturb,
             evidence: None,
+            auditor: run_options.auditor.cloned(),
         };
         Ok(Self { stages, setup })
     }
@@ -129,6 +132,9 @@ impl Setup {
         context: &'a mut Context,
     ) -> Environment<'a> {
         context.budget.start_wave();
+        if let Some(auditor) = &self.auditor {
+            auditor.borrow_mut().begin_group();
+        }
         Environment {
             context,
             trace,
@@ -139,6 +145,7 @@ impl Setup {
             quads: &[],
             primitives: &[],
             evidence: self.evidence.as_ref(),
+            auditor: self.auditor.as_deref(),
             first_invocation: Invocation::Unnamed,
         }
     }
@@ -208,7 +215,7 @@ impl Engine for Interpreter {
         executor.run_quads(&self.setup, batch, outputs, context)
     }
 
-    fn dispatch(&mut self, workgroups: [u32; 3], context: &mut Context) -> Result<()> {
+    fn dispatch(&mut self, workgroups: &Workgroups, context: &mut Context) -> Result<()> {
         let executor =
             self.stages.get_mut(&Stage::Compute).ok_or_else(|| missing(Stage::Compute))?;
         executor.run_workgroups(&self.setup, workgroups, context)

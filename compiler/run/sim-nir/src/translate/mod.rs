@@ -147,6 +147,11 @@ impl<'a> Translator<'a> {
 
     /// Gives the step's position.
     fn emit(&mut self, step: Step) -> usize {
+        if let Step::Store { place, .. } | Step::Atomic(place, _) = &step
+            && !self.code.written_spaces.contains(&place.space)
+        {
+            self.code.written_spaces.push(place.space);
+        }
         self.code.writes_memory |= match &step {
             Step::Store { place, .. } | Step::Atomic(place, _) => {
                 matches!(place.space, Space::Buffer(_) | Space::Global)

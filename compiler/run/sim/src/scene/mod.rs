@@ -10,6 +10,7 @@ mod images;
 mod media;
 mod mesh;
 mod shapes;
+mod shares;
 mod silhouette;
 mod values;
 
@@ -20,8 +21,9 @@ use run_data::{BufferTable, Inputs, Picture, Uniform};
 use shader_test::Compare;
 
 use crate::raster::{self, RasterState};
+use crate::sharing::Ledger;
 use crate::{
-    Attachment, Context, Descriptor, Draw, FirstRows, Format, Framebuffer, Geometry,
+    Attachment, Context, Descriptor, Dispatch, Draw, FirstRows, Format, Framebuffer, Geometry,
     MAX_COLOR_TARGETS, Numeric, Plane, Program, Resources, Result, Selection, Texture, Watch,
     WriterSearch, table,
 };
@@ -60,6 +62,10 @@ pub struct Scene {
     /// The part of the picture to shade next; `None` once all is done.
     next: Option<Selection>,
     is_progressive: bool,
+    /// What is left of a dispatch that has begun.
+    dispatch: Option<Dispatch>,
+    /// What the shares of other workers have written.
+    ledger: Ledger,
 }
 
 impl Scene {
@@ -143,6 +149,8 @@ impl Scene {
             geometry: None,
             next,
             is_progressive: true,
+            dispatch: None,
+            ledger: Ledger::default(),
         })
     }
 
@@ -202,19 +210,39 @@ impl Scene {
         let Some(shown) = self.framebuffer.colors.first() else { return Ok(None) };
         self.context.search =
             Some(WriterSearch { texture: shown.texture, texel, lane: None, writer: None });
-        self.step()?;
+        while self.step()? {}
         Ok(self.context.search.take().and_then(|search| search.writer))
     }
 
     /// Does a little of the work, and tells whether there was any left.
     pub fn step(&mut self) -> Result<bool> {
         let Some(selection) = self.next.take() else { return Ok(false) };
-        let context = &mut self.context;
         if self.is_compute {
-            self.program.engine.prepare(context)?;
-            self.program.dispatch(self.inputs.workgroups, context)?;
+            self.next = self.dispatch_slice()?.then_some(selection);
             return Ok(true);
         }
+        self.draw(selection.clone())?;
+        if self.is_progressive {
+            self.next = self.band_after(&selection);
+        }
+        Ok(true)
+    }
+
+    /// Tells whether any workgroups are left.
+    fn dispatch_slice(&mut self) -> Result<bool> {
+        let dispatch = match &mut self.dispatch {
+            Some(under_way) => under_way,
+            unstarted => {
+                self.program.engine.prepare(&mut self.context)?;
+                unstarted.insert(Dispatch::new(self.inputs.workgroups))
+            }
+        };
+        dispatch.advance(&mut self.program, &mut self.context)?;
+        Ok(!dispatch.is_done())
+    }
+
+    fn draw(&mut self, selection: Selection) -> Result<()> {
+        let context = &mut self.context;
         let (draw, geometry) = match &mut self.geometry {
             Some(known) => known,
             unknown => {
@@ -226,7 +254,7 @@ impl Scene {
                     None => mesh::draw(pipeline, &mut context.resources),
                 };
                 self.program.engine.prepare(context)?;
-                let geometry = self.program.run_geometry(&draw, context)?;
+                let geometry = self.program.engine.run_geometry(&draw, context)?;
                 unknown.insert((draw, geometry))
             }
         };
@@ -238,11 +266,7 @@ impl Scene {
             depth_test,
             ..RasterState::new(self.program.pipeline.api, self.inputs.size)
         };
-        raster::render(draw, geometry, &mut self.program, &state, &self.framebuffer, context)?;
-        if self.is_progressive {
-            self.next = self.band_after(&state.selection);
-        }
-        Ok(true)
+        raster::render(draw, geometry, &mut self.program, &state, &self.framebuffer, context)
     }
 
     /// The next band of the same pass, or else the first of the next pass.
@@ -253,11 +277,14 @@ impl Scene {
         (stride > 0).then_some(Selection { stride, refining: true, rows: start..start + BAND_ROWS })
     }
 
-    /// The share of the quads that have been shaded.
+    /// The share of the quads that have been shaded, or of the workgroups that have run.
     pub fn progress(&self) -> f32 {
         let Some(next) = &self.next else { return 1.0 };
+        if let Some(dispatch) = &self.dispatch {
+            return dispatch.progress();
+        }
         if !next.refining {
-            return 0.0;
+            return next.rows.start as f32 / self.inputs.size[1] as f32;
         }
         // Of the quads that this stride takes, the earlier passes have shaded a quarter.
         let rows = next.rows.start as f32 / self.inputs.size[1] as f32;
@@ -286,7 +313,7 @@ impl Scene {
     }
 
     fn shaded_pixel_for(&self, [x, y]: [u32; 2]) -> [u32; 2] {
-        let Some(next) = &self.next else { return [x, y] };
+        let Some(next) = self.next.as_ref().filter(|_| !self.is_compute) else { return [x, y] };
         // The rows that this pass has yet to reach are as the pass before left them.
         let stride = if y >= next.rows.start { 2 * next.stride } else { next.stride };
         if stride < 2 {
