@@ -109,12 +109,11 @@ for_each_processor! {
                 }
                 return;
             }
-            for first in half.step_by(8) {
-                let taken = &EXPANDED_MASKS[usize::from((mask >> first) as u8)];
-                for (lane, taken) in (first..first + 8).zip(taken) {
-                    target[lane] = target[lane] & !taken | finish(values[lane]) & taken;
-                }
-            }
+            // In a loop over the eights, the compiler would take one lane of each for a vector.
+            blend_eight(target, values, mask, half.start, &finish);
+            blend_eight(target, values, mask, half.start + 8, &finish);
+            blend_eight(target, values, mask, half.start + 16, &finish);
+            blend_eight(target, values, mask, half.start + 24, &finish);
         });
     }
 
@@ -159,8 +158,8 @@ for_each_processor! {
     /// `a * b + c` on floats, rounded once.
     pub fn fused_multiply_add(a: &Lanes, b: &Lanes, c: &Lanes, results: &mut Lanes, mask: u64) {
         let has_instruction = target_cfg_f!(any(target_feature = "fma", target_arch = "aarch64"));
-        if !has_instruction && multiply_add_in_doubles([a, b, c], results, mask) {
-            return;
+        if !has_instruction {
+            return multiply_add_in_doubles([a, b, c], results, mask);
         }
         for_each_half(mask, #[inline(always)] |half| {
             for lane in half {
@@ -182,31 +181,50 @@ pub fn for_each_half(mask: u64, mut work: impl FnMut(Range<usize>)) {
     }
 }
 
-/// A double holds the product of two floats exactly, so only the sum is rounded twice. That goes
-/// wrong only if the first rounding lands half way between two floats. False if it did.
 #[inline(always)]
-fn multiply_add_in_doubles([a, b, c]: [&Lanes; 3], results: &mut Lanes, mask: u64) -> bool {
+fn blend_eight(
+    target: &mut Lanes,
+    values: &Lanes,
+    mask: u64,
+    first: usize,
+    finish: impl Fn(u32) -> u32,
+) {
+    let taken = &EXPANDED_MASKS[usize::from((mask >> first) as u8)];
+    for (lane, taken) in (first..first + 8).zip(taken) {
+        target[lane] = target[lane] & !taken | finish(values[lane]) & taken;
+    }
+}
+
+/// A double holds the product of two floats exactly, so only the sum is rounded twice. That goes
+/// wrong only if the first rounding lands half way between two floats, and only such a lane takes
+/// the slow way.
+#[inline(always)]
+fn multiply_add_in_doubles([a, b, c]: [&Lanes; 3], results: &mut Lanes, mask: u64) {
     // A double has 29 more bits than a float. Half way is a one and then zeros.
-    const EXTRA_BITS: u64 = (1 << 29) - 1;
-    const HALF_WAY: u64 = 1 << 28;
+    let is_half_way = |low_bits: u32| low_bits << 3 == 1 << 31;
     let widen = |bits| f64::from(f32::from_bits(bits));
-    let mut doubts = 0u64;
+    let mut low_bits = [0; MAX_LANES];
     for_each_half(
         mask,
         #[inline(always)]
         |half| {
             for lane in half {
-                let product = widen(a[lane]) * widen(b[lane]);
-                let addend = widen(c[lane]);
-                let sum = product + addend;
-                let is_half_way = sum.to_bits() & EXTRA_BITS == HALF_WAY;
-                let was_rounded = (sum - product != addend) | (sum - addend != product);
-                doubts |= u64::from(is_half_way & was_rounded).wrapping_neg();
+                let sum = widen(a[lane]) * widen(b[lane]) + widen(c[lane]);
+                low_bits[lane] = sum.to_bits() as u32;
                 results[lane] = (sum as f32).to_bits();
             }
         },
     );
-    doubts == 0
+    for lane in lanes(mask_where(&low_bits, mask, is_half_way)) {
+        let product = widen(a[lane]) * widen(b[lane]);
+        let addend = widen(c[lane]);
+        let sum = product + addend;
+        let was_rounded = sum - product != addend || sum - addend != product;
+        if was_rounded {
+            let [a, b, c] = [a[lane], b[lane], c[lane]].map(f32::from_bits);
+            results[lane] = a.mul_add(b, c).to_bits();
+        }
+    }
 }
 
 /// A type that a kernel can take a lane's 32 bits for.
@@ -271,17 +289,14 @@ mod tests {
     }
 
     #[test]
-    fn doubles_give_up_only_where_they_would_round_twice() {
-        let run = |sources: [f32; 3]| {
-            let [a, b, c] = sources.map(|value| [value.to_bits(); MAX_LANES]);
-            let mut results = [0; MAX_LANES];
-            let is_sure = multiply_add_in_doubles([&a, &b, &c], &mut results, 1);
-            is_sure.then_some(f32::from_bits(results[0]))
-        };
-        let half_an_ulp = f32::EPSILON / 2.0;
-        assert_eq!(run([1.0, half_an_ulp, 1.0]), Some(1.0));
-        // This square lies half way between two floats, and the addend tips it.
+    fn a_multiply_add_in_doubles_rounds_once() {
+        // The square of this lies half way between two floats, so the least addend tips it.
         let root = 1.0 + 1.0 / 4096.0;
-        assert_eq!(run([root, root, 1e-30]), None);
+        for addend in [0.0, 1e-30, -1e-30, 0.3] {
+            let [a, b, c] = [root, root, addend].map(|value: f32| [value.to_bits(); MAX_LANES]);
+            let mut results = [0; MAX_LANES];
+            multiply_add_in_doubles([&a, &b, &c], &mut results, 1);
+            assert_eq!(f32::from_bits(results[0]), libm::fmaf(root, root, addend), "{addend}");
+        }
     }
 }
