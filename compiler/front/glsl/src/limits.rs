@@ -9,12 +9,6 @@ pub use preprocess::limits::{
 
 /// Compilation units of one pipeline.
 pub const MAX_UNITS: usize = 256;
-/// Locations that one stage's inputs, or its outputs, may occupy.
-pub const MAX_LOCATIONS: u32 = 128;
-/// Functions with one name.
-pub const MAX_OVERLOADS: usize = 256;
-/// Parameters of one function.
-pub const MAX_PARAMETERS: usize = 255;
 /// Inputs and outputs that one stage declares.
 pub const MAX_INTERFACE_VARIABLES: usize = 2048;
 /// Descriptor sets of a pipeline.

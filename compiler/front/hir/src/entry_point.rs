@@ -2,7 +2,7 @@
 
 use core_pipeline::{Api, Stage};
 use core_source::Span;
-use rspirv::spirv::ExecutionMode;
+use rspirv::spirv::{ExecutionMode, SourceLanguage};
 
 use crate::ids::{FunctionId, VariableId};
 use crate::statement::Stmt;
@@ -10,6 +10,8 @@ use crate::statement::Stmt;
 pub struct EntryPoint {
     pub stage: Stage,
     pub api: Api,
+    /// The language that the module says it came from, where that bears on what it means.
+    pub language: Option<SourceLanguage>,
     /// Where to report what is wrong with the stage as a whole.
     pub span: Span,
     /// It has no parameters and no result.

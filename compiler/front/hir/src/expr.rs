@@ -25,6 +25,8 @@ bitflags::bitflags! {
         /// This and the next are for a language's rules on what is a constant expression.
         const HAS_COMMA = 1 << 2;
         const CALLS_BUILTIN = 1 << 3;
+        /// The source says that it may differ between the invocations of a subgroup.
+        const NON_UNIFORM = 1 << 4;
     }
 }
 

@@ -29,6 +29,8 @@ pub enum Intrinsic {
     Atomic(Op),
     /// Waits for the other invocations in the scope.
     ControlBarrier(Scope),
+    /// Waits for the workgroup, and orders accesses to these kinds of memory for the whole device.
+    SynchronisingBarrier(MemorySemantics),
     MemoryBarrier(Scope, MemorySemantics),
     Subgroup(Op, Option<GroupOperation>),
     /// A ballot as a 64-bit integer.
@@ -55,7 +57,7 @@ impl Intrinsic {
                 | Intrinsic::Median
                 | Intrinsic::Componentwise(_)
                 | Intrinsic::Select
-                | Intrinsic::Core(Dot | Any | All | LogicalNot | IsNan | IsInf | Bitcast | FMod)
+                | Intrinsic::Core(Dot | Any | All | LogicalNot | IsNan | IsInf | Bitcast | FMod | FRem)
         )
     }
 }

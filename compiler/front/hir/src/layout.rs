@@ -12,6 +12,11 @@ pub enum Packing {
     Std140,
     Std430,
     Scalar,
+    /// As std140 and std430, but a vector may start wherever it crosses no multiple of 16 bytes.
+    RelaxedStd140,
+    RelaxedStd430,
+    /// That of a constant buffer in Direct3D.
+    Direct3d,
     /// The choice is left to the compiler, which uses std140.
     Unspecified,
 }

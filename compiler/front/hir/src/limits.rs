@@ -1,6 +1,8 @@
 //! Bounds on a program, so that hostile input costs little time, memory and stack. The lowering
 //! checks the number of instructions; a front end checks the others as it builds the tree.
 
+use crate::Type;
+
 /// Depth of statements and expressions. Chains such as `a + b + c`, `else if` and
 /// `a ? b : c ? d : e` count once. This many levels fit in a thread's 2 MB of stack, even without
 /// optimisation.
@@ -15,7 +17,28 @@ pub const MAX_FIELDS: u64 = 1 << 14;
 pub const MAX_VALUE_SCALARS: u64 = 65_000;
 /// Scalars in all the constants that one compilation folds.
 pub const MAX_FOLDED_SCALARS: u64 = 1 << 22;
+/// Locations that one stage's inputs, or its outputs, may occupy.
+pub const MAX_LOCATIONS: u32 = 128;
+/// Functions with one name.
+pub const MAX_OVERLOADS: usize = 256;
+/// Parameters of one function.
+pub const MAX_PARAMETERS: usize = 255;
 /// Labels of one `switch`.
 pub const MAX_CASES: usize = 16_000;
 /// Instructions in one SPIR-V module.
 pub const MAX_INSTRUCTIONS: usize = 1 << 20;
+
+/// The message for a type that is past one of the limits.
+pub fn check_type(ty: &Type) -> Result<(), String> {
+    let summary = ty.summary();
+    let problem = if summary.scalars > MAX_TYPE_SCALARS {
+        format!("holds more than the limit of {MAX_TYPE_SCALARS} scalars")
+    } else if summary.depth > MAX_TYPE_NESTING {
+        format!("nests deeper than the limit of {MAX_TYPE_NESTING} levels")
+    } else if summary.fields > MAX_FIELDS {
+        format!("has more than the limit of {MAX_FIELDS} members")
+    } else {
+        return Ok(());
+    };
+    Err(format!("this type {problem}"))
+}

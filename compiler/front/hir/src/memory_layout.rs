@@ -6,12 +6,18 @@
 //! | std430 | its size, three components counting as four | its most aligned part |
 //! | std140 | as in std430 | as in std430, but at least 16 bytes |
 //!
+//! The relaxed forms of the last two let a member that is a vector start at any multiple of its
+//! component, unless it would straddle a multiple of 16 bytes. Direct3D's packing is the relaxed
+//! std140 without padding at the end of an array, a matrix or a structure.
+//!
 //! A matrix lies like an array of its columns, or of its rows if it is row-major.
 
 use crate::layout::{Key, Layout, Packing, Value};
 use crate::types::{Member, Numeric, Struct, Type};
 
 const STD140_AGGREGATE_ALIGN: u64 = 16;
+/// The bytes of a register of four floats, which a vector must not straddle.
+const REGISTER_BYTES: u64 = 16;
 /// The size and the alignment of a buffer reference.
 pub(crate) const ADDRESS_BYTES: u32 = 8;
 
@@ -57,7 +63,7 @@ impl Rules {
         match ty {
             Type::Numeric(matrix) if matrix.is_matrix() => {
                 let vectors = if self.row_major { matrix.rows } else { matrix.columns };
-                self.matrix_vector(*matrix).repeated(vectors.into())
+                self.repeat(self.matrix_vector(*matrix), vectors.into())
             }
             Type::Numeric(vector) => {
                 let bytes = u64::from(vector.scalar.bytes());
@@ -69,11 +75,31 @@ impl Rules {
                 Extent { size: bytes * components, align }
             }
             Type::Array(element, length) => {
-                self.element(element).repeated(length.known().unwrap_or(1))
+                self.repeat(self.element(element), length.known().unwrap_or(1))
             }
             Type::Struct(structure) => self.place_members(structure).1,
             _ => Extent { size: ADDRESS_BYTES.into(), align: ADDRESS_BYTES.into() },
         }
+    }
+
+    fn repeat(self, element: Extent, count: u32) -> Extent {
+        let mut whole = element.repeated(count);
+        if self.packing == Packing::Direct3d {
+            whole.size = whole.size.saturating_sub(element.stride() - element.size);
+        }
+        whole
+    }
+
+    /// The first offset from `end` on at which a member of this type and extent may lie.
+    fn next_offset(self, end: u64, ty: &Type, extent: Extent) -> u64 {
+        use Packing::{Direct3d, RelaxedStd140, RelaxedStd430};
+        let is_relaxed = matches!(self.packing, RelaxedStd140 | RelaxedStd430 | Direct3d);
+        if !is_relaxed || ty.as_scalar_or_vector().is_none() {
+            return end.next_multiple_of(extent.align);
+        }
+        let offset = end.next_multiple_of(scalar_bytes(ty).into());
+        let straddles = offset % REGISTER_BYTES + extent.size > REGISTER_BYTES;
+        if straddles { offset.next_multiple_of(REGISTER_BYTES) } else { offset }
     }
 
     /// The extent of a type as the element of an array.
@@ -106,14 +132,14 @@ impl Rules {
                     let align = extent.align.max(align.into());
                     given_offset.unwrap_or(whole.size).next_multiple_of(align)
                 }
-                None => given_offset.unwrap_or(whole.size.next_multiple_of(extent.align)),
+                None => given_offset.unwrap_or(self.next_offset(whole.size, &member.ty, extent)),
             };
             offsets.push(offset);
             whole.size = whole.size.max(offset + extent.size);
             whole.align = whole.align.max(extent.align);
         }
-        // Only scalar packing lets the next member start in a structure's padding.
-        if self.packing != Packing::Scalar {
+        // Only these let the next member start in a structure's padding.
+        if !matches!(self.packing, Packing::Scalar | Packing::Direct3d) {
             whole.size = whole.stride();
         }
         (offsets, whole)
@@ -122,8 +148,10 @@ impl Rules {
     /// The alignment of an array or a structure whose contents need `align`.
     fn aggregate_align(self, align: u64) -> u64 {
         match self.packing {
-            Packing::Std140 | Packing::Unspecified => align.max(STD140_AGGREGATE_ALIGN),
-            Packing::Std430 | Packing::Scalar => align,
+            Packing::Std430 | Packing::RelaxedStd430 | Packing::Scalar => align,
+            Packing::Std140 | Packing::RelaxedStd140 | Packing::Direct3d | Packing::Unspecified => {
+                align.max(STD140_AGGREGATE_ALIGN)
+            }
         }
     }
 }

@@ -55,3 +55,34 @@ pub enum BinaryOp {
     #[strum(to_string = "%")]
     Rem,
 }
+
+impl BinaryOp {
+    /// The higher it is, the more tightly the operator binds.
+    pub fn precedence(self) -> u8 {
+        use BinaryOp::*;
+        match self {
+            Or => 1,
+            Xor => 2,
+            And => 3,
+            BitOr => 4,
+            BitXor => 5,
+            BitAnd => 6,
+            Equal | NotEqual => 7,
+            Less | Greater | LessEqual | GreaterEqual => 8,
+            Shl | Shr => 9,
+            Add | Sub => 10,
+            Mul | Div | Rem => 11,
+        }
+    }
+}
+
+/// The components that up to four letters name, which must all be from one of the `alphabets`.
+pub fn parse_swizzle(text: &str, alphabets: &[&str]) -> Option<Vec<u8>> {
+    if text.len() > 4 {
+        return None;
+    }
+    let in_alphabet = |alphabet: &&str| {
+        text.chars().map(|letter| alphabet.find(letter).map(|index| index as u8)).collect()
+    };
+    alphabets.iter().find_map(in_alphabet)
+}

@@ -139,6 +139,7 @@ impl Program {
         if matches!(variable.storage, Storage::Buffer | Storage::Shared) {
             traits |= Traits::GUARDED;
         }
+        traits.set(Traits::NON_UNIFORM, variable.qualifiers.non_uniform);
         let kind = ExprKind::Variable(id);
         let ty = variable.ty.clone();
         self.exprs.push(Expr { kind, operands: Vec::new(), ty, span, constant, traits })
@@ -192,6 +193,7 @@ fn own_traits(kind: &ExprKind, operands: &[&Expr]) -> Traits {
         ExprKind::Intrinsic(intrinsic, _) if intrinsic.is_pure() => Traits::CALLS_BUILTIN,
         ExprKind::Intrinsic(..) => Traits::CALLS_BUILTIN | Traits::GUARDED,
         ExprKind::Sequence => Traits::HAS_COMMA,
+        ExprKind::NonUniform => Traits::NON_UNIFORM,
         _ => Traits::empty(),
     }
 }

@@ -40,6 +40,7 @@ fn entry_point(program: &mut Program, expr: ExprId) -> EntryPoint {
         defined_by: None,
     });
     EntryPoint {
+        language: None,
         stage: Stage::Vertex,
         api: Api::Vulkan,
         span,

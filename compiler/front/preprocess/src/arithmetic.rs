@@ -11,6 +11,8 @@ use crate::token::{Token, TokenKind, parse_integer};
 pub enum Names {
     AreZero,
     AreErrors,
+    /// `true` is 1 and the others are 0. The expression may then also have C's `?:`.
+    AreAsInC,
 }
 
 /// Gives 0 after an error.
@@ -35,13 +37,30 @@ impl Evaluator<'_> {
     }
 
     fn whole_line(&mut self) -> Result<i64, Reported> {
-        let value = self.binary(0, true)?;
+        let value = self.conditional(true)?;
         match self.tokens.first() {
             Some(Token { text, span, .. }) => {
                 self.fail(*span, format!("expected an operator, but found `{text}`"))
             }
             None => Ok(value),
         }
+    }
+
+    fn conditional(&mut self, is_live: bool) -> Result<i64, Reported> {
+        let condition = self.binary(0, is_live)?;
+        let [question, rest @ ..] = self.tokens else { return Ok(condition) };
+        if !question.is("?") || self.names != Names::AreAsInC {
+            return Ok(condition);
+        }
+        self.tokens = rest;
+        self.depth += 1;
+        let if_true = self.conditional(is_live && condition != 0)?;
+        if !self.tokens.split_off_first().is_some_and(|colon| colon.is(":")) {
+            return self.fail(question.span, "this `?` has no `:`");
+        }
+        let if_false = self.conditional(is_live && condition == 0)?;
+        self.depth -= 1;
+        Ok(if condition != 0 { if_true } else { if_false })
     }
 
     /// Precedence climbing: reads operators as long as they bind at least as tightly as
@@ -80,12 +99,13 @@ impl Evaluator<'_> {
             "~" => !self.unary(is_live)?,
             "!" => i64::from(self.unary(is_live)? == 0),
             "(" => {
-                let value = self.binary(0, is_live)?;
+                let value = self.conditional(is_live)?;
                 if !self.tokens.split_off_first().is_some_and(|close| close.is(")")) {
                     return self.fail(*span, "this `(` is never closed");
                 }
                 value
             }
+            "true" if self.names == Names::AreAsInC => 1,
             _ if *kind == TokenKind::Word => {
                 if self.names == Names::AreErrors && is_live {
                     return self.fail(*span, format!("`{text}` is not a macro"));
@@ -93,7 +113,9 @@ impl Evaluator<'_> {
                 0
             }
             _ => {
-                let Some(value) = parse_integer(text.trim_end_matches(['u', 'U'])) else {
+                let suffixes = if self.names == Names::AreAsInC { "uUlL" } else { "uU" };
+                let digits = text.trim_end_matches(|letter| suffixes.contains(letter));
+                let Some(value) = parse_integer(digits) else {
                     let message = format!("the preprocessor needs an integer here, not `{text}`");
                     return self.fail(*span, message);
                 };

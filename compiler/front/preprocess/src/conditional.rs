@@ -55,6 +55,7 @@ impl Preprocessor<'_> {
             return self.report.error(directive.span, format!("`#{name}` has no `#if` before it"));
         };
         if name != "elif"
+            && !language.is_full_c()
             && let Some(extra) = rest.first()
         {
             self.report.error(extra.span, format!("nothing may follow `#{name}` on its line"));
@@ -85,8 +86,13 @@ impl Preprocessor<'_> {
             return self.is_defined(&name.text) == directive.is("ifdef");
         }
         let tokens = self.expander().expand_condition(rest.to_vec());
-        let names =
-            if language.refuses_undefined_names() { Names::AreErrors } else { Names::AreZero };
+        let names = if language.refuses_undefined_names() {
+            Names::AreErrors
+        } else if language.is_full_c() {
+            Names::AreAsInC
+        } else {
+            Names::AreZero
+        };
         evaluate(&tokens, directive.span, names, self.report) != 0
     }
 }

@@ -1,4 +1,4 @@
-//! Expands macros, as in C but without `#` and variadic macros.
+//! Expands macros, as in C. Only some languages have `#` and variadic macros.
 //!
 //! A macro's replacement is put back in front of the input and scanned again, so that it may call
 //! other macros, even with arguments from the text that follows it. Until its last token has been
@@ -13,7 +13,7 @@ use crate::lexer::tokenize_synthetic;
 use crate::limits::{Budget, MAX_EXPANDED_TOKENS, MAX_PREPROCESSOR_NESTING};
 use crate::macros::{Macro, Macros};
 use crate::report::{Report, Reported, count};
-use crate::token::{Token, TokenKind};
+use crate::token::{Token, TokenKind, spell};
 
 /// What is left to scan: the replacements of the macros being expanded, and then the text.
 struct Input {
@@ -144,6 +144,7 @@ impl<'a> Expander<'a> {
         let _open = self.next(input);
         let mut argument = Vec::new();
         let mut open_brackets = 0usize;
+        let variadic_index = definition.is_variadic().then(|| parameters.len() - 1);
         let close = loop {
             let Some(mut token) = self.next(input) else {
                 let message =
@@ -153,7 +154,7 @@ impl<'a> Expander<'a> {
             };
             match &*token.text {
                 ")" if open_brackets == 0 => break token,
-                "," if open_brackets == 0 => {
+                "," if open_brackets == 0 && Some(call.arguments.len()) != variadic_index => {
                     call.arguments.push(std::mem::take(&mut argument));
                     continue;
                 }
@@ -167,6 +168,9 @@ impl<'a> Expander<'a> {
         // `F()` has one empty argument, unless `F` takes none.
         if !parameters.is_empty() || !call.arguments.is_empty() || !argument.is_empty() {
             call.arguments.push(argument);
+        }
+        if Some(call.arguments.len()) == variadic_index {
+            call.arguments.push(Vec::new());
         }
         if call.arguments.len() != parameters.len() {
             let wanted = count(parameters.len(), "argument");
@@ -190,12 +194,17 @@ impl<'a> Expander<'a> {
         // An empty argument leaves nothing for a `##` after it to paste on to.
         let mut left_is_empty = false;
         for (at, token) in body.iter().enumerate() {
-            if token.is("##") {
+            if token.is("##") || self.stringizes(definition, at) {
                 continue;
             }
             let follows_paste = at > 0 && body[at - 1].is("##");
             let precedes_paste = body.get(at + 1).is_some_and(|next| next.is("##"));
             let mut tokens: &[Token] = match definition.parameter_index(token) {
+                Some(index) if at > 0 && self.stringizes(definition, at - 1) => {
+                    let text = format!("{:?}", spell(&call.arguments[index]));
+                    self.spend(text.len(), call.span)?;
+                    &[Token::new(TokenKind::String, &text, call.span)]
+                }
                 // An operand of `##` is pasted as it was written.
                 Some(index) if follows_paste || precedes_paste => &call.arguments[index],
                 Some(index) => expanded[index]
@@ -206,17 +215,38 @@ impl<'a> Expander<'a> {
             self.spend(tokens.len(), call.span)?;
             let pastes = follows_paste && !left_is_empty;
             left_is_empty = tokens.is_empty() && !pastes;
-            if pastes
+            let is_after_comma = output.last().is_some_and(|left| left.is(","));
+            if pastes && is_after_comma && definition.is_variadic() {
+                // `, ## __VA_ARGS__` loses its comma if there are no such arguments.
+                output.truncate(output.len() - usize::from(tokens.is_empty()));
+            } else if pastes
                 && let Some(left) = output.last_mut()
-                && let Some(right) = tokens.split_off_first()
+                && let Some(right) = tokens.first()
             {
                 // Pasting can double a token's length each time, so it is paid for by the byte.
                 self.spend(left.text.len() + right.text.len(), call.span)?;
-                paste(left, right, self.report);
+                if paste(left, right) {
+                    tokens = &tokens[1..];
+                } else if !self.macros.is_full_c {
+                    // Microsoft's preprocessors leave the two as they are, and HLSL relies on it.
+                    let message = format!(
+                        "pasting `{}` and `{}` does not give one token",
+                        left.text, right.text
+                    );
+                    self.report.error(left.span, message);
+                }
             }
             output.extend_from_slice(tokens);
         }
         Ok(output)
+    }
+
+    /// Whether the body's token at `at` is a `#` that makes a string of the parameter after it.
+    fn stringizes(&self, definition: &Macro, at: usize) -> bool {
+        let is_parameter = |token| definition.parameter_index(token).is_some();
+        self.macros.is_full_c
+            && definition.body[at].is("#")
+            && definition.body.get(at + 1).is_some_and(is_parameter)
     }
 
     fn expand_argument(&mut self, argument: &[Token]) -> Vec<Token> {
@@ -246,15 +276,11 @@ impl<'a> Expander<'a> {
     }
 }
 
-/// `left ## right`
-fn paste(left: &mut Token, right: &Token, report: &mut Report) {
+/// `left ## right`. Says whether the two make one token.
+fn paste(left: &mut Token, right: &Token) -> bool {
     let text = format!("{}{}", left.text, right.text);
-    if let [token] = &tokenize_synthetic(&text, left.span)[..] {
-        *left = left.replaced(token.kind, &token.text);
-        left.frozen = false;
-    } else {
-        let message =
-            format!("pasting `{}` and `{}` does not give one token", left.text, right.text);
-        report.error(left.span, message);
-    }
+    let [token] = &tokenize_synthetic(&text, left.span)[..] else { return false };
+    *left = left.replaced(token.kind, &token.text);
+    left.frozen = false;
+    true
 }

@@ -5,7 +5,7 @@ use core_source::{FileId, SourceFile};
 use crate::lexer::tokenize;
 use crate::limits::MAX_PREPROCESSOR_NESTING;
 use crate::preprocessor::{Language, Preprocessor};
-use crate::token::{Token, spell};
+use crate::token::{Token, TokenKind, spell};
 
 impl Preprocessor<'_> {
     pub(crate) fn include(
@@ -15,7 +15,12 @@ impl Preprocessor<'_> {
         language: &mut dyn Language,
     ) {
         // `<a/b.h>` is several tokens, so the name is taken from their text.
-        let spelling = spell(rest);
+        let is_macro = rest.first().is_some_and(|first| first.kind == TokenKind::Word);
+        let spelling = if is_macro && language.is_full_c() {
+            spell(&self.expander().expand(rest.to_vec()))
+        } else {
+            spell(rest)
+        };
         let between = |open, close| spelling.strip_prefix(open)?.strip_suffix(close);
         let Some(path) = between('"', '"').or(between('<', '>')) else {
             return self.report.error(directive.span, "`#include` takes a file name in quotes");
@@ -44,20 +49,29 @@ impl Preprocessor<'_> {
     }
 }
 
-/// The file beside the including one, or else one with that very path, or else one of that name in
-/// any folder.
-fn find_file(files: &[SourceFile], including: FileId, path: &str) -> Option<FileId> {
+/// The file beside the including one, or else one with that very path, or one whose path ends so,
+/// or one of that name in any folder. As on Windows, the case of letters need not match.
+pub fn find_file(files: &[SourceFile], including: FileId, path: &str) -> Option<FileId> {
     let mut folder = components(&files.get(including.index())?.name);
     folder.pop();
     let beside = format!("{}/{path}", folder.join("/"));
     let beside = components(&beside);
     let path = components(path);
-    let paths = || files.iter().map(|file| components(&file.name));
-    let index = paths()
-        .position(|other| other == beside)
-        .or_else(|| paths().position(|other| other == path))
-        .or_else(|| paths().position(|other| other.last() == path.last()))?;
-    Some(FileId(index as u32))
+    let name = &path[path.len().checked_sub(1)?..];
+    let paths: Vec<Vec<&str>> = files.iter().map(|file| components(&file.name)).collect();
+    for (ending, is_whole) in [(&beside[..], true), (&path, true), (&path, false), (name, false)] {
+        for is_alike in [|a: &str, b: &str| a == b, str::eq_ignore_ascii_case] {
+            let fits = |other: &Vec<&str>| {
+                let mut pairs = other.iter().rev().zip(ending.iter().rev());
+                let has_room = other.len() == ending.len() || (other.len() > ending.len() && !is_whole);
+                has_room && pairs.all(|(a, b)| is_alike(a, b))
+            };
+            if let Some(index) = paths.iter().position(fits) {
+                return Some(FileId(index as u32));
+            }
+        }
+    }
+    None
 }
 
 /// The parts of a path, with `.` and `..` resolved as far as they can be.

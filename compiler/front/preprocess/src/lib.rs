@@ -6,10 +6,11 @@
 //!
 //! What is particular to one language, such as its own directives and predefined macros, comes
 //! through the trait [`Language`]. Errors go to a [`Report`], which the front end goes on to use
-//! for its later steps.
+//! for its later steps. Its parser reads the tokens through the trait [`Parse`].
 
 mod arithmetic;
 mod conditional;
+mod cursor;
 mod expand;
 mod include;
 mod lexer;
@@ -19,8 +20,10 @@ mod preprocessor;
 mod report;
 mod token;
 
+pub use cursor::{Cursor, Parse, Parsed};
+pub use include::find_file;
 pub use lexer::{tokenize, tokenize_synthetic};
 pub use limits::Budget;
 pub use preprocessor::{Language, Preprocessor};
-pub use report::{Report, Reported, count};
-pub use token::{Token, TokenKind, lines, parse_integer};
+pub use report::{Report, Reported, check_all, count};
+pub use token::{Token, TokenKind, lines, parse_integer, spell};

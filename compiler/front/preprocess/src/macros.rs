@@ -2,12 +2,15 @@
 
 use std::rc::Rc;
 
-use core_source::Span;
+use core_source::{Diagnostic, Severity, Span};
 use rustc_hash::FxHashMap;
 
 use crate::limits::MAX_MACRO_PARAMETERS;
 use crate::report::Report;
 use crate::token::{Token, TokenKind, spell};
+
+/// The name of a last parameter that is written `...`, and takes all the remaining arguments.
+const VARIADIC: &str = "__VA_ARGS__";
 
 pub struct Macro {
     /// `None` for an object-like macro, which is used without brackets.
@@ -21,6 +24,10 @@ impl Macro {
         self.parameters.as_ref()?.iter().position(|name| *name == token.text)
     }
 
+    pub fn is_variadic(&self) -> bool {
+        self.parameters.iter().flatten().last().is_some_and(|name| &**name == VARIADIC)
+    }
+
     fn is_same_as(&self, other: &Macro) -> bool {
         self.parameters == other.parameters && spell(&self.body) == spell(&other.body)
     }
@@ -29,6 +36,8 @@ impl Macro {
 #[derive(Default)]
 pub struct Macros {
     definitions: FxHashMap<Rc<str>, Macro>,
+    /// See [`Language::is_full_c`](crate::Language::is_full_c).
+    pub is_full_c: bool,
 }
 
 impl Macros {
@@ -59,7 +68,7 @@ impl Macros {
         let (parameters, body) = match rest {
             // After a space, the bracket is the start of the body.
             [open, rest @ ..] if open.is("(") && !open.follows_space => {
-                match parse_parameters(rest) {
+                match parse_parameters(rest, self.is_full_c) {
                     Ok((parameters, body)) => (Some(parameters), body),
                     Err(message) => return report.error(open.span, message),
                 }
@@ -74,14 +83,15 @@ impl Macros {
         if self.get(&name.text).is_some_and(|old| !old.is_same_as(&definition)) {
             let message = format!("the macro `{}` is already defined as something else", name.text);
             let help = format!("put `#undef {}` before this line", name.text);
-            report.error_with_help(name.span, message, help);
+            let severity = if self.is_full_c { Severity::Warning } else { Severity::Error };
+            report.push(Diagnostic::new(severity, message).at(name.span).with_help(help));
         }
         self.definitions.insert(name.text.clone(), definition);
     }
 }
 
 /// Takes the tokens after a definition's `(`, and gives the parameters and the body.
-fn parse_parameters(tokens: &[Token]) -> Result<(Vec<Rc<str>>, &[Token]), String> {
+fn parse_parameters(tokens: &[Token], allows_variadic: bool) -> Result<(Vec<Rc<str>>, &[Token]), String> {
     let malformed = || "a macro's parameters are different names between commas".to_owned();
     let close = tokens.iter().position(|token| token.is(")")).ok_or_else(malformed)?;
     let body = &tokens[close + 1..];
@@ -99,6 +109,7 @@ fn parse_parameters(tokens: &[Token]) -> Result<(Vec<Rc<str>>, &[Token]), String
             [name] if name.kind == TokenKind::Word && !names.contains(&name.text) => {
                 names.push(name.text.clone());
             }
+            _ if allows_variadic && spell(parameter) == "..." => names.push(VARIADIC.into()),
             _ => return Err(malformed()),
         }
     }

@@ -16,7 +16,7 @@ use crate::token::{Token, TokenKind, lines, spell};
 const SUGGESTED_DIRECTIVES: [&str; 8] =
     ["define", "undef", "ifdef", "ifndef", "elif", "else", "endif", "include"];
 
-/// What is particular to one language. The defaults are those of C.
+/// What is particular to one language. The defaults are what GLSL and C have in common.
 pub trait Language {
     /// The macros that are there from the start, each with the number that it stands for.
     fn predefined_macros(&self) -> Vec<(String, String)>;
@@ -41,6 +41,12 @@ pub trait Language {
         false
     }
 
+    /// Whether it has all of C's preprocessor, as C compilers take it: `#` and `...` in macros, `?:`
+    /// in conditions, and no more than a warning for a macro that is defined twice.
+    fn is_full_c(&self) -> bool {
+        false
+    }
+
     /// Whether `#line` gives the number of its own line, rather than of the next.
     fn line_numbers_itself(&self) -> bool {
         false
@@ -56,7 +62,7 @@ pub struct Preprocessor<'a> {
     /// The files that have `#pragma once`.
     pub(crate) included_once: FxHashSet<FileId>,
     pub(crate) include_depth: usize,
-    macros: Macros,
+    pub(crate) macros: Macros,
     /// Text not yet expanded. It waits until a macro changes, since the arguments of a macro may
     /// span lines and even `#if`s.
     pending: Vec<Token>,
@@ -86,6 +92,7 @@ impl<'a> Preprocessor<'a> {
         span: Span,
         language: &mut dyn Language,
     ) {
+        self.macros.is_full_c = language.is_full_c();
         self.define_number("__FILE__", "0", span);
         for (name, number) in language.predefined_macros() {
             self.define_number(&name, &number, span);
@@ -217,8 +224,9 @@ impl<'a> Preprocessor<'a> {
         directive: &Token,
         rest: &'t [Token],
     ) -> Option<&'t Token> {
-        if let [name] = rest
+        if let [name, extra @ ..] = rest
             && name.kind == TokenKind::Word
+            && (extra.is_empty() || self.macros.is_full_c)
         {
             return Some(name);
         }

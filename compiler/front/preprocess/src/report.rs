@@ -135,3 +135,12 @@ pub fn count(number: usize, noun: &str) -> String {
     let plural = if number == 1 { "" } else { "s" };
     format!("{number} {noun}{plural}")
 }
+
+/// All the values, or an error if any is one. Unlike `collect`, it does not stop at the first
+/// error, so that one mistake does not hide the next.
+pub fn check_all<T>(
+    results: impl Iterator<Item = Result<T, Reported>>,
+) -> Result<Vec<T>, Reported> {
+    let results: Vec<_> = results.collect();
+    results.into_iter().collect()
+}

@@ -62,7 +62,7 @@ pub fn lines(tokens: &[Token]) -> impl Iterator<Item = &[Token]> {
 }
 
 /// The tokens as text, with one space wherever there was any.
-pub(crate) fn spell(tokens: &[Token]) -> String {
+pub fn spell(tokens: &[Token]) -> String {
     let mut text = String::new();
     for token in tokens {
         if token.follows_space {

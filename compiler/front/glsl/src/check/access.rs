@@ -4,7 +4,7 @@ use core_pipeline::Stage;
 use core_source::Span;
 use hir::{
     BinaryOp, Dimension, ExprId, ExprKind, ImageKind, Length, Numeric, Scalar, Storage, Struct,
-    Type, VariableId,
+    Type, VariableId, parse_swizzle,
 };
 use preprocess::Reported;
 
@@ -17,15 +17,6 @@ use crate::syntax::ast::{self, Name};
 use crate::type_names::spell;
 
 const VECTOR_LENGTH: Gate = since(420, 300).or(&[ARB_shading_language_420pack]);
-
-/// The components that a swizzle's letters name. They must all be from one set.
-fn parse_swizzle(letters: &str) -> Option<Vec<u8>> {
-    if letters.len() > 4 {
-        return None;
-    }
-    let in_set = |set: &str| letters.chars().map(|letter| Some(set.find(letter)? as u8)).collect();
-    ["xyzw", "rgba", "stpq"].into_iter().find_map(in_set)
-}
 
 impl Checker<'_> {
     pub(super) fn index(
@@ -216,7 +207,7 @@ impl Checker<'_> {
         name: &Name,
         span: Span,
     ) -> Checked<ExprId> {
-        let Some(components) = parse_swizzle(&name.text) else {
+        let Some(components) = parse_swizzle(&name.text, &["xyzw", "rgba", "stpq"]) else {
             let message = format!("a `{}` has no member `{}`", self.spell_type_of(base), name.text);
             let help = "a swizzle is up to four letters, all from one of `xyzw`, `rgba` and `stpq`";
             self.report.error_with_help(name.span, message, help);

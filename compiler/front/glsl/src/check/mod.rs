@@ -40,7 +40,7 @@ use std::rc::Rc;
 use core_pipeline::Stage;
 use core_source::Span;
 use hir::{ExprId, FunctionId, Layout, Program, Stmt, Storage, Type, VariableId};
-use preprocess::{Report, Reported};
+use preprocess::{Report, Reported, check_all};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::builtin::Overload;
@@ -208,11 +208,4 @@ impl Checker<'_> {
     fn spell_type_of(&self, expr: ExprId) -> String {
         spell(&self.program[expr].ty)
     }
-}
-
-/// All the values, or an error if any is one. Unlike `collect`, it does not stop at the first
-/// error, so that one mistake does not hide the next.
-fn check_all<T>(results: impl Iterator<Item = Checked<T>>) -> Checked<Vec<T>> {
-    let results: Vec<Checked<T>> = results.collect();
-    results.into_iter().collect()
 }

@@ -9,7 +9,7 @@ use super::scope::Symbol;
 use super::{Checked, Checker};
 use crate::builtin::variables::state_struct;
 use crate::gate::{ARRAYS_OF_ARRAYS, BUFFER_REFERENCE, V120};
-use crate::limits::{MAX_FIELDS, MAX_TYPE_NESTING, MAX_TYPE_SCALARS};
+use crate::limits::check_type;
 use crate::syntax::ast::{Dimension, Name, TypeName, TypeSpecifier, Variables};
 use crate::syntax::keywords::gate_of;
 
@@ -115,17 +115,8 @@ impl Checker<'_> {
 
     /// The type itself, unless it is too large.
     pub(super) fn within_limits(&mut self, ty: Type, span: Span) -> Type {
-        let summary = ty.summary();
-        let problem = if summary.scalars > MAX_TYPE_SCALARS {
-            format!("holds more than the limit of {MAX_TYPE_SCALARS} scalars")
-        } else if summary.depth > MAX_TYPE_NESTING {
-            format!("nests deeper than the limit of {MAX_TYPE_NESTING} levels")
-        } else if summary.fields > MAX_FIELDS {
-            format!("has more than the limit of {MAX_FIELDS} members")
-        } else {
-            return ty;
-        };
-        self.report.error(span, format!("this type {problem}"));
+        let Err(message) = check_type(&ty) else { return ty };
+        self.report.error(span, message);
         Type::Error
     }
 

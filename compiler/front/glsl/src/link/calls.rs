@@ -51,42 +51,10 @@ pub fn resolve_calls(
     Some(main)
 }
 
-enum Visit {
-    OnStack,
-    Finished,
-}
-
-/// A depth-first search of the call graph: a call of a function that is still on the stack closes
-/// a cycle. The stack is a list, since a chain of calls may be longer than ours could take.
 pub fn check_recursion(program: &Program, functions: &[FunctionId], report: &mut Report) {
-    let mut visits = FxHashMap::default();
-    for &root in functions {
-        if visits.contains_key(&root) {
-            continue;
-        }
-        visits.insert(root, Visit::OnStack);
-        let mut stack = vec![(root, program[root].calls.iter())];
-        while let Some((caller, calls)) = stack.last_mut() {
-            let Some(&(callee, span)) = calls.next() else {
-                visits.insert(*caller, Visit::Finished);
-                stack.pop();
-                continue;
-            };
-            let callee = program.definition(callee);
-            match visits.get(&callee) {
-                Some(Visit::OnStack) => {
-                    let name = &program[callee].name;
-                    let message = format!(
-                        "`{name}` calls itself through this call, and GLSL has no recursion"
-                    );
-                    report.error(span, message);
-                }
-                Some(Visit::Finished) => {}
-                None => {
-                    visits.insert(callee, Visit::OnStack);
-                    stack.push((callee, program[callee].calls.iter()));
-                }
-            }
-        }
+    for (callee, span) in program.recursive_calls(functions) {
+        let name = &program[callee].name;
+        let message = format!("`{name}` calls itself through this call, and GLSL has no recursion");
+        report.error(span, message);
     }
 }

@@ -86,6 +86,7 @@ fn real(intrinsic: Intrinsic, [x, y, z]: [f64; 3]) -> Option<f64> {
         OfThree(_) => libm::fmax(libm::fmax(x, y), z),
         Median => libm::fmax(libm::fmin(x, y), libm::fmin(libm::fmax(x, y), z)),
         Core(Op::FMod) => x - y * libm::floor(x / y),
+        Core(Op::FRem) => libm::fmod(x, y),
         Core(Op::IsNan) => one_if(x.is_nan()),
         Core(Op::IsInf) => one_if(x.is_infinite()),
         // A constant is the same in the neighbouring pixels.

@@ -31,6 +31,9 @@ impl Lowering<'_> {
         for (mode, values) in &self.entry.modes {
             self.execution_mode(main, *mode, values);
         }
+        if let Some(language) = self.entry.language {
+            self.module.state(Section::Preamble, Op::Source, vec![language.into(), literal(0)]);
+        }
         self.specialise_workgroup_size();
     }
 

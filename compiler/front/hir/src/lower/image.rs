@@ -125,9 +125,10 @@ impl Lowering<'_> {
             self.module.require(Capability::MinLod);
         }
         let has_explicit_level = operands.has_any(ImageOperands::LOD | ImageOperands::GRAD);
-        let op = lookup_opcode(features, image.shadow, has_explicit_level);
+        let compares = image.shadow || features.contains(Sampling::REFERENCE);
+        let op = lookup_opcode(features, compares, has_explicit_level);
         let result = &signature.result;
-        if image.shadow && !features.contains(Sampling::GATHER) && texel_output.is_none() {
+        if compares && !features.contains(Sampling::GATHER) && texel_output.is_none() {
             return self.compare_depth(op, result, operands);
         }
         self.read_texel(op, result, operands, texel_output)

@@ -1,7 +1,7 @@
 //! Calls of built-in functions. The arithmetic ones are here, and the others are handed on.
 
 use rspirv::dr::Operand;
-use rspirv::spirv::{Capability, GlslStd450Op as Ext, MemorySemantics, Op, Word};
+use rspirv::spirv::{Capability, GlslStd450Op as Ext, MemorySemantics, Op, Scope, Word};
 
 use super::expression::shape;
 use super::module::ids;
@@ -50,6 +50,10 @@ impl Lowering<'_> {
             Intrinsic::Atomic(op) => self.memory_atomic(op, result, arguments),
             Intrinsic::ControlBarrier(scope) => {
                 self.barrier(Some(scope), scope, MemorySemantics::WORKGROUP_MEMORY);
+                NO_VALUE
+            }
+            Intrinsic::SynchronisingBarrier(semantics) => {
+                self.barrier(Some(Scope::Workgroup), Scope::Device, semantics);
                 NO_VALUE
             }
             Intrinsic::MemoryBarrier(scope, semantics) => {

@@ -17,7 +17,7 @@ pub enum Section {
     Capabilities,
     Extensions,
     Imports,
-    /// The memory model, the entry point and its modes.
+    /// The memory model, the entry point, its modes and its language.
     Preamble,
     Names,
     Decorations,

@@ -13,7 +13,7 @@ use crate::{Expr, ExprId, ExprKind, FunctionId, Program, Stmt, StmtKind, Variabl
 /// Whether a driver might merge this instruction with another, as in a fused multiply-add.
 pub fn can_contract(op: Op) -> bool {
     use Op::*;
-    let is_arithmetic = matches!(op, FAdd | FSub | FMul | FDiv | FMod | FNegate | ExtInst);
+    let is_arithmetic = matches!(op, FAdd | FSub | FMul | FDiv | FMod | FRem | FNegate | ExtInst);
     let scales = matches!(op, VectorTimesScalar | MatrixTimesScalar | OuterProduct);
     let sums_products =
         matches!(op, Dot | VectorTimesMatrix | MatrixTimesVector | MatrixTimesMatrix);
