@@ -79,7 +79,8 @@ fn elaborate() -> Workspace {
     pane.internal_shaders = true;
     pane.camera = Some(Camera { x: 1.5, y: -2.0, zoom: 0.5 });
     let breakpoints = vec![(Part::Epilog, 4), (Stage::Fragment.into(), 8)];
-    pane.debugging = Debugging { steps: 9, lane: Some(3), breakpoints, hex: true };
+    pane.debugging =
+        Debugging { steps: 9, lane: Some(3), breakpoints, hex: true, ..Debugging::default() };
     let wave32 = Options { wave: Some(32), ..Options::default() };
     workspace.previous_edit = Some(Variant { options: wave32, ..Variant::default() });
     workspace.inputs = Inputs {
@@ -87,6 +88,7 @@ fn elaborate() -> Workspace {
         uniforms: [("gain".into(), vec![0.5])].into(),
         size: [64, 32],
         workgroups: [2, 1, 1],
+        ..Inputs::default()
     };
     workspace.note = "<b>look</b>".into();
     workspace.lesson = Some(Lesson::new("# Why?"));
@@ -233,7 +235,7 @@ fn wrapped_lines_and_trailing_punctuation_are_forgiven() {
 
 #[test]
 fn other_text_is_told_apart() {
-    assert_eq!(decode("https://example.org/#v2.AAAA.end"), Err(LinkError::Newer(2)));
+    assert_eq!(decode("https://example.org/#v3.AAAA.end"), Err(LinkError::Newer(3)));
     assert_eq!(decode("https://example.org/#section"), Err(LinkError::NotALink));
     assert!(!is_link("#version 450\nvoid main() {}") && !is_link("v1.frag"));
 }
@@ -300,4 +302,19 @@ fn what_no_pane_shows_is_not_shared() {
     let log = seen_in(&[PaneKind::Log]);
     assert_eq!((log.log, log.sources), (elaborate().log, Vec::new()));
     assert_eq!(seen_in(&[PaneKind::Preview]).inputs, elaborate().inputs);
+}
+
+#[test]
+fn the_pinned_variant_goes_with_a_lesson_only_if_a_command_compares_with_it() {
+    let keeps_pinned = |markdown: &str| {
+        let view = View::of(&[&[PaneKind::Lesson]]);
+        let lesson = Some(Lesson::new(markdown));
+        Workspace { view, lesson, ..elaborate() }.as_seen().pinned.is_some()
+    };
+    assert!(keeps_pinned(r"[a](<do: edit=a \> b into b; pane=isa; against=pinned>)"));
+    assert!(keeps_pinned("[a](do:find=f(x);%20against=pinned) and more"));
+    assert!(keeps_pinned("[a]\n\n[a]: do:against=pinned"));
+    assert!(!keeps_pinned("To do: against=pinned"));
+    assert!(!keeps_pinned("[a](<do: find=against=pinned>) against=pinned"));
+    assert!(!keeps_pinned("[a](<do: against=previous_edit>)"));
 }

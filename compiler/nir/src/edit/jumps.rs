@@ -14,7 +14,7 @@
 use crate::{Builder, Exit, Hint, If, Jump, Node, Region, Shape, Src, limits};
 
 /// Each removed jump can nest the code one level deeper, so callers leave regions with more alone.
-pub const MAX_JUMPS: usize = 32;
+pub const MAX_JUMPS: usize = 40;
 
 /// The jumps of one kind in a region, outside nested loops.
 pub fn count(region: &Region, jump: Jump) -> usize {
@@ -30,7 +30,7 @@ pub fn can_remove(region: &Region, jump: Jump) -> bool {
 }
 
 fn nests_within(region: &Region, levels: usize) -> bool {
-    let mut inner_regions = region.nodes.iter().flat_map(Node::regions);
+    let mut inner_regions = region.inner_regions();
     inner_regions.all(|inner| levels > 0 && nests_within(inner, levels - 1))
 }
 

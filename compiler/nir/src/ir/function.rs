@@ -2,10 +2,12 @@
 
 use std::ops::{Index, IndexMut};
 
+use core_source::Span;
 use cranelift_entity::{EntityRef, SecondaryMap, entity_impl};
 
 use crate::{
-    AluOp, Deref, Instr, Intrinsic, Node, Op, Region, Shape, Src, Type, Value, VarId, Variables,
+    AluOp, Deref, Indices, Instr, Intrinsic, Node, Op, Region, Shape, Src, Type, Value, VarId,
+    Variables,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,6 +36,21 @@ impl Param {
     }
 }
 
+/// What the source calls something that is no variable in NIR.
+#[derive(Clone, Debug)]
+pub struct SourceName {
+    pub name: String,
+    pub span: Option<Span>,
+    pub of: Named,
+}
+
+#[derive(Clone, Debug)]
+pub enum Named {
+    /// What the parameter with this index points at.
+    Reference(u32),
+    Value(Src, Type),
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Function {
     pub name: String,
@@ -43,6 +60,9 @@ pub struct Function {
     /// count.
     pub instrs: Vec<Instr>,
     pub body: Region,
+    /// Empty unless the trace wants names. They hold for the front end's output, and no pass keeps
+    /// them up to date.
+    pub names: Vec<SourceName>,
 }
 
 impl Function {
@@ -119,6 +139,17 @@ impl Function {
         self.body.for_each_value(&mut |value| visit(value, &self[value]));
     }
 
+    /// The intrinsics of a region and of the regions inside it, in program order.
+    pub fn intrinsics_in<'a>(
+        &'a self,
+        region: &Region,
+    ) -> impl Iterator<Item = (Value, Intrinsic, &'a Indices)> + use<'a> {
+        region.values().into_iter().filter_map(|value| {
+            let (intrinsic, indices) = self[value].intrinsic()?;
+            Some((value, intrinsic, indices))
+        })
+    }
+
     /// Visits every source in the body: those of instructions, conditions and phis.
     pub fn for_each_src(&self, mut visit: impl FnMut(Src)) {
         self.for_each_region_src(&self.body, &mut visit);
@@ -158,7 +189,8 @@ impl Function {
         self.body = body;
     }
 
-    fn update_region_srcs(
+    /// Like [`Function::update_srcs`], for a region that has been taken out of the body.
+    pub(crate) fn update_region_srcs(
         &mut self,
         region: &mut Region,
         change: &mut impl FnMut(&Function, Src) -> Option<Src>,

@@ -5,14 +5,19 @@
 //! it runs on: the commands of a `.shader_test`, or else a made-up scene.
 
 mod debugger;
+mod early;
+mod feedback;
 mod fixed_function;
+mod interface;
 mod preview;
 mod stand_in;
 mod subject;
 mod test;
 mod workload;
 
-pub use debugger::debug;
+pub use debugger::{Debugger, debug, paint};
+pub use early::place_variables;
+pub use interface::Interface;
 pub use preview::Previewer;
 pub use subject::{Built, Subject, check_first_stage};
 pub use test::run_test;

@@ -16,12 +16,19 @@
 
 mod alignment;
 mod bytecode;
+mod evidence;
 mod execute;
+mod inspection;
 mod interface;
 mod options;
 mod stages;
 mod translate;
 
 pub use alignment::can_follow;
+pub use evidence::{Address, Evidence, Invocation, ShadedPixel, Store};
+pub use execute::{Register, rounding_error};
+pub use inspection::{
+    Inspection, Observer, Operation, Outline, Producers, Row, Scope, ScopeKind, Site,
+};
 pub use options::{Perturb, PerturbLevel, RunOptions};
 pub use stages::{Interpreter, fragment_inputs, fragment_traits};

@@ -3,6 +3,8 @@
 
 use nir::{AluOp, BaseType, Dim, Function, Instr, Op, Shader, TexOp, TexSrc, Value};
 
+use crate::inspection::Inspection;
+
 /// The options of a run. The default is a plain run.
 #[derive(Clone, Copy, Default)]
 pub struct RunOptions<'a> {
@@ -15,6 +17,7 @@ pub struct RunOptions<'a> {
     /// Stages as they were before the last pass. Where the pass only rounds differently, their
     /// values are taken.
     pub follows: &'a [&'a Shader],
+    pub inspection: Option<&'a Inspection<'a>>,
 }
 
 /// Asks for a perturbed run: one that takes liberties, to find the results that can't be relied
@@ -36,6 +39,9 @@ pub enum PerturbLevel {
     Hardware,
     /// Every float that is not exact is moved by a few units in the last place.
     Rounding,
+    /// Floats are moved as much, but arithmetic is never undefined: a NaN goes on as a NaN. That
+    /// shows how far a result moves where rounding may make a NaN on the way to it.
+    RoundingThroughNans,
 }
 
 /// Whether the instruction is a lookup or a sum over lanes whose lowered form may round

@@ -13,6 +13,7 @@
 
 mod assembly;
 mod budget;
+pub mod contents;
 mod context;
 mod engine;
 mod format;
@@ -30,13 +31,15 @@ pub mod scene;
 mod table;
 mod tessellator;
 mod texture;
+pub mod tolerance;
 
 pub use budget::{Budget, Work};
 pub use context::{Context, Tally, WriterSearch, objection};
 pub use engine::{Engine, FragmentTraits, Program};
 pub use format::{Format, Numeric, Texel};
 pub use fragment::{
-    Barycentrics, FragmentBatch, MAX_COLOR_TARGETS, Primitive, Quad, QuadOutput, WindowOrigin,
+    Barycentrics, FragmentBatch, MAX_COLOR_TARGETS, Placement, Primitive, Quad, QuadOutput,
+    WindowOrigin,
 };
 pub use framebuffer::{Attachment, Framebuffer};
 pub use geometry::{Draw, Geometry, OutputPrimitive, Param, Shape, Vertex};
@@ -47,6 +50,7 @@ pub use resources::{Descriptor, Resources};
 pub use run_data::Watch;
 pub use sampler::{Lookup, Sampler, cube_axes, cube_face, cube_gradient};
 pub use shader_test::{Channel, Compare, Filter, Wrap};
+pub use table::FirstRows;
 pub use tessellator::{Domain, Spacing, Tessellation, Tessellator};
 pub use texture::{Level, Texture};
 

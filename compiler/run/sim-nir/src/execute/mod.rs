@@ -13,6 +13,9 @@ mod precision;
 mod register;
 mod sync_point;
 mod texture;
+mod tracer;
+
+use std::cell::RefCell;
 
 use core_listing::Trace;
 use core_source::Diagnostic;
@@ -22,11 +25,14 @@ use sim::{Context, Primitive, Quad, Result, Work};
 pub use arithmetic::weights_for;
 pub use precision::rounding_error;
 pub use register::{MAX_LANES, Register};
+pub use tracer::{Probe, Producer};
 
 use crate::Perturb;
 use crate::bytecode::*;
+use crate::evidence::{Address, Evidence, Invocation, Store};
 use crate::interface::Word;
 use perturb::Perturbation;
+use tracer::Tracer;
 
 /// The lanes that an open construct has set aside.
 #[derive(Clone, Copy, Default)]
@@ -49,6 +55,9 @@ pub struct Environment<'a> {
     /// In the fragment stage, the wave's quads and the primitives that they refer to.
     pub quads: &'a [Quad],
     pub primitives: &'a [Primitive<'a>],
+    pub evidence: Option<&'a RefCell<Evidence>>,
+    /// In the compute stage, that of the wave's first lane.
+    pub first_invocation: Invocation,
 }
 
 pub struct Wave {
@@ -66,6 +75,8 @@ pub struct Wave {
     /// The lanes that an undefined value has steered, so that none of their outputs can be relied
     /// on.
     pub tainted: u64,
+    /// What those lanes write counts as undefined.
+    pub distrusts_tainted: bool,
     /// The lanes that `terminate` stopped.
     terminated: u64,
     /// Those of them that still lend their values to derivatives. Hardware mostly does, but no API
@@ -77,6 +88,8 @@ pub struct Wave {
     frames: Vec<Frame>,
     /// The position of the next step.
     next: usize,
+    /// Set while the debugger looks on.
+    tracer: Option<Box<Tracer>>,
 }
 
 impl Wave {
@@ -96,11 +109,13 @@ impl Wave {
             exec: 0,
             live: 0,
             tainted: 0,
+            distrusts_tainted: false,
             terminated: 0,
             lending: 0,
             width: 0,
             frames: vec![Frame::default(); code.frame_count],
             next: 0,
+            tracer: None,
         }
     }
 
@@ -149,11 +164,18 @@ impl Wave {
             let at = machine.wave.next;
             machine.wave.next += 1;
             machine.steps += 1;
+            if let Some(evidence) = machine.env.evidence
+                && machine.wave.exec & machine.wave.live != 0
+                && code.steps[at].stands_for_instruction()
+            {
+                evidence.borrow_mut().reach(code.ids[at]);
+            }
             match code.steps[at] {
                 Step::Stop(stop) => {
                     // A wave that is done stays so, however often it is run.
                     if stop == Stop::Done {
                         machine.wave.next = at;
+                        machine.wave.end_tracing(code);
                     }
                     machine.spend(at)?;
                     return Ok(stop);
@@ -167,6 +189,7 @@ impl Wave {
                 }
                 ref step => machine.step(step),
             }
+            machine.wave.trace(code, at);
         }
     }
 
@@ -174,6 +197,10 @@ impl Wave {
     pub fn finish(&mut self, code: &Bytecode, environment: &mut Environment) -> Result<()> {
         while self.run(code, environment)? != Stop::Done {}
         Ok(())
+    }
+
+    pub fn trusts(&self, lane: usize) -> bool {
+        !self.distrusts_tainted || self.tainted >> lane & 1 == 0
     }
 
     fn skip_if_idle(&mut self, to: usize) {
@@ -254,6 +281,22 @@ impl Machine<'_, '_> {
             // A tainted pixel spoils only itself, unless the shader writes memory.
             self.env.context.saw_undefined |= self.env.quads.is_empty() || self.code.writes_memory;
         }
+    }
+
+    /// Adds a lane's store to the evidence, if that is being gathered.
+    fn witness(&self, address: Address, lane: usize) {
+        let Some(evidence) = self.env.evidence else { return };
+        let invocation = match (self.env.quads.get(lane / 4), self.env.first_invocation) {
+            (Some(quad), _) => Invocation::Pixel(quad.pixel(lane % 4)),
+            (None, Invocation::Compute { workgroup, local_index }) => {
+                Invocation::Compute { workgroup, local_index: local_index + lane as u32 }
+            }
+            (None, other) => other,
+        };
+        // Storing an undefined value has tainted the lane by now.
+        let is_defined = self.wave.trusts(lane);
+        let instr = self.code.ids[self.wave.next - 1];
+        evidence.borrow_mut().stores.insert(address, Store { instr, invocation, is_defined });
     }
 
     /// What is done to the results of the step being run.
@@ -340,6 +383,11 @@ impl Machine<'_, '_> {
             Step::Store { src, ref place, bytes } => self.store(src, place, bytes),
             Step::Atomic(ref place, ref atomic) => self.atomic(place, atomic),
             Step::Forget(ref words) => self.wave.forget(words.start as usize..words.end as usize),
+            Step::Clear(ref words) => {
+                for word in &mut self.wave.private[words.start as usize..words.end as usize] {
+                    word.poison = u64::MAX;
+                }
+            }
             Step::BufferSize { dst, buffer } => self.buffer_size(dst, buffer),
             Step::Barycentrics { dst, offset, interpolation } => {
                 self.barycentrics(dst, offset, interpolation)
@@ -357,7 +405,7 @@ impl Machine<'_, '_> {
             Step::Ballot { dst, condition } => self.wave.ballot(dst, condition),
             Step::Shuffle { dst, src, lane } => self.wave.shuffle(dst, src, lane),
             Step::Scan { op, bits, reach, dst, src } => self.scan(op, bits, reach, dst, src),
-            Step::Control(_) | Step::Stop(_) => {}
+            Step::Control(_) | Step::Stop(_) | Step::Site(_) => {}
         }
     }
 }

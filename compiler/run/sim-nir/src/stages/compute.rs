@@ -2,10 +2,11 @@
 
 use core_source::Diagnostic;
 use nir::Intrinsic;
-use sim::{Context, Result};
+use sim::{Context, Result, Watch};
 
 use super::{Executor, Setup, scalar};
 use crate::bytecode::Stop;
+use crate::evidence::Invocation;
 use crate::execute::{Environment, Wave};
 
 const MAX_INVOCATIONS: u64 = 2048;
@@ -56,6 +57,9 @@ impl Executor {
                 };
                 Some([x, y, z, 0])
             });
+            wave.identify(&self.code, |lane| {
+                Some(Watch::Invocation(global_id(group, first + lane)))
+            });
         };
         // Without a barrier each wave runs to its end, so one set of registers serves them all.
         let together = if self.code.has_barrier { wave_count.max(1) } else { 1 };
@@ -75,6 +79,9 @@ impl Executor {
                 while is_waiting {
                     is_waiting = false;
                     for (wave, number) in waves.iter_mut().zip(first..) {
+                        let local_index = (number * setup.wave_size) as u32;
+                        environment.first_invocation =
+                            Invocation::Compute { workgroup: group, local_index };
                         is_waiting |= wave.run(&self.code, &mut environment)? != Stop::Done;
                         if let Some(search) = &mut environment.context.search
                             && let Some(lane) = search.lane.take()

@@ -37,7 +37,7 @@ fn buffer(buffer: &BufferTable, most_rows: RwSignal<usize>) -> AnyView {
     };
     let shown = buffer.rows.len().min(most_rows.get());
     let mut caption = format!("{} ({} bytes)", buffer.name, buffer.bytes);
-    if shown < buffer.row_count {
+    if shown < buffer.row_count as usize {
         caption += &format!(", the first {shown} of {} rows", buffer.row_count);
     }
     let rows = buffer.rows[..shown].iter().map(row).collect_view().into_any();
