@@ -4,10 +4,14 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use link::Workspace;
-use shaderscope::{Api, Diagnostic, Fault, Options, PipelineState, Stage, Target};
+use shaderscope::{Api, Diagnostic, Fault, Language, Options, PipelineState, Stage, Target};
 
+use crate::dxc::DxcFlags;
 use crate::failure::{Failure, Outcome, show_message};
 use crate::{files, values};
+
+const LANGUAGES: [(Language, &str); 4] =
+    [(Language::Glsl, ""), (Language::Hlsl, ""), (Language::Slang, ""), (Language::Wgsl, "")];
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Switch {
@@ -34,7 +38,7 @@ pub struct CompilerFlags {
     #[arg(long, value_name = "NAME", value_parser = values::faults(&Fault::ALL))]
     fault: Vec<Fault>,
     /// The entry point, in a module that has several; or a Shadertoy project's tab
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, short = 'E', value_name = "NAME")]
     entry: Option<String>,
     /// Run the validator after every pass
     #[arg(long)]
@@ -51,6 +55,8 @@ pub struct CompilerFlags {
     /// Override pipeline state, as in '{"patch_control_points": 4}'
     #[arg(long, value_name = "JSON", value_parser = parse_state)]
     state: Option<StateFields>,
+    #[command(flatten)]
+    dxc: DxcFlags,
 }
 
 /// Some fields of a [`PipelineState`], in its JSON form.
@@ -95,6 +101,7 @@ impl CompilerFlags {
         options.epilogs |= self.epilogs;
         options.faults.extend(&self.fault);
         options.entry = self.entry.clone().or(options.entry);
+        self.dxc.add_to(&mut options.hlsl);
         options.validate |= self.validate;
         options.api = self.api.or(options.api);
         for define in &self.define {
@@ -125,6 +132,7 @@ impl CompilerFlags {
         for name in &self.skip {
             shaderscope::check_optional(name)?;
         }
+        self.dxc.shifts()?;
         for define in &self.define {
             if !define.starts_with(|first: char| first.is_alphabetic() || first == '_') {
                 return Err(format!("-D {define} does not start with a macro's name"));
@@ -144,8 +152,8 @@ impl CompilerFlags {
 /// One pipeline, a chip and the options to compile it with.
 #[derive(Args)]
 pub struct PipelineArguments {
-    /// The stages of one pipeline: GLSL, SPIR-V, .spvasm, .wgsl or .nir files; or one .shader_test,
-    /// permalink or Shadertoy export
+    /// The stages of one pipeline: GLSL, HLSL, Slang, WGSL, SPIR-V, .spvasm or .nir files; or one
+    /// .shader_test, permalink or Shadertoy export
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// The chip [default: gfx1030, or a link's own]
@@ -157,6 +165,12 @@ pub struct PipelineArguments {
     /// The name or number of one shader, in an export of Shadertoy's that has several
     #[arg(long, value_name = "NAME")]
     shader: Option<String>,
+    /// The language of every input [default: inferred]
+    #[arg(long, value_parser = values::one_of::<Language>(LANGUAGES))]
+    language: Option<Language>,
+    /// Also look here for included files
+    #[arg(short = 'I', value_name = "FOLDER")]
+    include_folders: Vec<PathBuf>,
     #[command(flatten)]
     flags: CompilerFlags,
 }
@@ -175,14 +189,22 @@ impl PipelineArguments {
 
     /// `usual` is the chip if neither an option nor a link names one.
     pub fn workspace_on(&self, usual: Target) -> Outcome<Workspace> {
-        let mut workspace = files::open_choosing(&self.inputs, self.shader.as_deref())?;
+        let mut workspace = files::open_with(
+            &self.inputs,
+            &files::Opening {
+                shader: self.shader.as_deref(),
+                language: self.language,
+                include_folders: &self.include_folders,
+            },
+        )?;
         let has_own_chip =
             workspace.provenance.is_some() || workspace.chips != Workspace::default().chips;
         if let Some(target) = self.target.or((!has_own_chip).then_some(usual)) {
             workspace.chips.choose(target);
         }
         if let Some(first) = workspace.sources.first_mut() {
-            first.stage = self.stage.or(first.stage);
+            let by_profile = self.flags.dxc.profile.and_then(|profile| profile.stage);
+            first.stage = self.stage.or(by_profile).or(first.stage);
         }
         workspace.options = self.flags.apply(workspace.options, workspace.chips.main_target())?;
         Ok(workspace)

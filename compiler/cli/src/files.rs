@@ -10,8 +10,9 @@ use shaderscope::run::{Inputs, MAX_DATA_BYTES};
 use shaderscope::{Content, Diagnostic, Language, MAX_SOURCE_BYTES, Source};
 
 use crate::failure::show_message;
+use crate::includes::add_includes;
 
-const MAX_FILES: usize = 256;
+pub const MAX_FILES: usize = 256;
 
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Diagnostic> {
     read_up_to(path, MAX_SOURCE_BYTES)
@@ -42,11 +43,19 @@ pub fn read_text(path: &Path) -> Result<String, Diagnostic> {
 
 /// The workspace of a link (typed out, or saved in a file), or a new one that holds the files.
 pub fn open(inputs: &[PathBuf]) -> Result<Workspace, Diagnostic> {
-    open_choosing(inputs, None)
+    open_with(inputs, &Opening::default())
 }
 
-/// `shader` picks one of the several that an export of Shadertoy's may hold.
-pub fn open_choosing(inputs: &[PathBuf], shader: Option<&str>) -> Result<Workspace, Diagnostic> {
+/// What the options say about how to read the inputs.
+#[derive(Default)]
+pub struct Opening<'a> {
+    /// Picks one of the several shaders that an export of Shadertoy's may hold.
+    pub shader: Option<&'a str>,
+    pub language: Option<Language>,
+    pub include_folders: &'a [PathBuf],
+}
+
+pub fn open_with(inputs: &[PathBuf], opening: &Opening) -> Result<Workspace, Diagnostic> {
     if inputs.len() > MAX_FILES {
         return Err(Diagnostic::error(format!(
             "the inputs are over the limit of {MAX_FILES} files"
@@ -64,7 +73,7 @@ pub fn open_choosing(inputs: &[PathBuf], shader: Option<&str>) -> Result<Workspa
                     "a Shadertoy's JSON is a whole project, so give it alone",
                 ));
             }
-            return open_toy(path, shader);
+            return open_toy(path, opening.shader);
         } else {
             read_source_or_link(path)?
         };
@@ -75,9 +84,9 @@ pub fn open_choosing(inputs: &[PathBuf], shader: Option<&str>) -> Result<Workspa
             }
             return link::decode(text).map_err(|error| Diagnostic::error(error.to_string()));
         }
-        sources.push(source);
+        sources.push(Source { language: opening.language, ..source });
     }
-    add_includes(&mut sources)?;
+    add_includes(&mut sources, opening.include_folders)?;
     Ok(Workspace { sources, ..Workspace::default() })
 }
 
@@ -112,35 +121,6 @@ fn open_toy(path: &Path, wanted: Option<&str>) -> Result<Workspace, Diagnostic> 
     let toy = toys.swap_remove(index);
     let inputs = Inputs { textures: toy.textures, ..Inputs::default() };
     Ok(Workspace { sources: toy.sources, inputs, ..Workspace::default() })
-}
-
-/// Adds the files that `#include` lines name, from beside the including file. The compiler reports
-/// those not found.
-fn add_includes(sources: &mut Vec<Source>) -> Result<(), Diagnostic> {
-    let mut seen: Vec<PathBuf> =
-        sources.iter().filter_map(|source| std::fs::canonicalize(&source.name).ok()).collect();
-    // The list grows as it is walked, since an included file may include others.
-    let mut next = 0;
-    while let Some(source) = sources.get(next) {
-        let folder = Path::new(&source.name).parent().unwrap_or(Path::new(""));
-        let names = shaderscope::included_names(source.content.text());
-        let paths: Vec<PathBuf> = names.map(|name| folder.join(name)).collect();
-        for path in paths {
-            let Ok(real) = path.canonicalize() else { continue };
-            if !real.is_file() || seen.contains(&real) {
-                continue;
-            }
-            if sources.len() >= MAX_FILES {
-                return Err(Diagnostic::error(format!(
-                    "the includes are over the limit of {MAX_FILES} files"
-                )));
-            }
-            seen.push(real);
-            sources.push(Source { language: Some(Language::GlslHeader), ..read_source(&path)? });
-        }
-        next += 1;
-    }
-    Ok(())
 }
 
 /// Whether the files can be told apart without their folders.

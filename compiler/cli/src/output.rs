@@ -35,9 +35,10 @@ pub type Stdout = BufWriter<Stream<io::Stdout>>;
 /// Parses the arguments and runs a command on them. Output that could not be written is a failure,
 /// help included.
 pub fn run_command<Arguments: clap::Parser>(
+    words: impl IntoIterator<Item = std::ffi::OsString>,
     command: impl FnOnce(Arguments, &mut Stdout) -> Outcome,
 ) -> Outcome {
-    let arguments = match Arguments::try_parse() {
+    let arguments = match Arguments::try_parse_from(words) {
         Ok(arguments) => arguments,
         Err(error) if error.use_stderr() => error.exit(),
         Err(help) => return Ok(unless_closed(help.print(), ())?),

@@ -23,8 +23,8 @@ pub use compile::compile;
 pub use core_listing::{Line, Listing, Remark};
 pub use core_pipeline::executable::{Stat, Stats};
 pub use core_pipeline::{
-    Api, DepthTextureMode, Executable, Family, Fault, Options, Part, PipelineState, ScalarKind,
-    Stage, Target, Topology,
+    Api, BufferLayoutRules, DepthTextureMode, Executable, Family, Fault, HlslOptions, Options,
+    Part, PipelineState, RegisterShift, ScalarKind, Stage, Target, Topology,
 };
 pub use core_session::{IrKind, PassRef};
 pub use core_source::{
@@ -44,7 +44,7 @@ pub use {
     core_session::PassRole,
     explore::{check_optional, explore_front, first_nir},
     foreign::{lint, read_log},
-    inputs::{Front, MAX_SOURCE_BYTES, included_names, to_editable},
+    inputs::{Front, MAX_SOURCE_BYTES, header_language, included_names, to_editable},
 };
 
 /// Runs what the compiler makes, in an emulator or in the NIR interpreter.

@@ -7,6 +7,7 @@ use shaderscope_cli::bisect::Bisect;
 use shaderscope_cli::check::Check;
 use shaderscope_cli::compile::Compile;
 use shaderscope_cli::disasm::Disasm;
+use shaderscope_cli::dxc;
 use shaderscope_cli::export::Export;
 use shaderscope_cli::failure::{Outcome, exit_code};
 use shaderscope_cli::link::Link;
@@ -149,5 +150,5 @@ fn run(command: Command, out: &mut Stdout) -> Outcome {
 }
 
 fn main() -> ExitCode {
-    exit_code(run_command(run))
+    exit_code(run_command(dxc::translate(std::env::args_os()), run))
 }

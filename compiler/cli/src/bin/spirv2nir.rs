@@ -53,5 +53,5 @@ fn run(arguments: Arguments, out: &mut Stdout) -> Outcome {
 }
 
 fn main() -> ExitCode {
-    exit_code(run_command(run))
+    exit_code(run_command(std::env::args_os(), run))
 }

@@ -13,7 +13,7 @@ use crate::output::write_file;
 /// them, and then from the one that holds all the files.
 pub fn relative_names(sources: &[Source]) -> Vec<PathBuf> {
     let paths: Vec<PathBuf> = sources.iter().map(|source| plain_path(&source.name)).collect();
-    let has_headers = sources.iter().any(|source| source.language == Some(Language::GlslHeader));
+    let has_headers = sources.iter().any(|source| source.language.is_some_and(Language::is_header));
     let keeps_folders = has_headers || !have_distinct_names(&paths);
     let shorten = |path: &PathBuf| {
         without_common_folder(path, &paths, keeps_folders).unwrap_or(path).to_owned()

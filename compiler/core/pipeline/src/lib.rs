@@ -11,7 +11,7 @@ mod state;
 pub use chips::{Family, Target};
 pub use executable::{Executable, Hardware};
 pub use fault::Fault;
-pub use options::{Api, Options};
+pub use options::{Api, BufferLayoutRules, HlslOptions, Options, RegisterShift};
 pub use slot::Slot;
 pub use stage::{Part, Stage};
 pub use state::*;

@@ -30,7 +30,7 @@ pub struct Options {
     pub faults: Vec<Fault>,
     /// Names of optional passes to leave out.
     pub skip: Vec<String>,
-    /// Picks among the entry points of a SPIR-V or WGSL module.
+    /// Picks among the entry points of a module. For HLSL it may be several names between commas.
     pub entry: Option<String>,
     /// Runs the IR's validator after every pass.
     pub validate: bool,
@@ -41,6 +41,8 @@ pub struct Options {
     /// Values of specialisation constants by their id, as the user typed them.
     pub spec_constants: BTreeMap<u32, String>,
     pub state: PipelineState,
+    #[serde(skip_serializing_if = "HlslOptions::is_default")]
+    pub hlsl: HlslOptions,
 }
 
 impl Options {
@@ -55,5 +57,58 @@ impl Options {
 
     pub fn uses_ngg(&self, target: Target) -> bool {
         target.has_ngg() && (self.ngg != Some(false) || !target.has_legacy_geometry())
+    }
+}
+
+/// The flags of DXC that bear on what a shader means. Slang shares those about buffers.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct HlslOptions {
+    /// From `-T`; 6.6 when unset. It only sets macros.
+    pub shader_model: Option<(u8, u8)>,
+    /// `-HV`; 2021 when unset.
+    pub version: Option<u16>,
+    /// `-enable-16bit-types`. A type such as `float16_t` in the text implies it.
+    pub enable_16bit_types: bool,
+    /// `-Zpr`
+    pub row_major: bool,
+    /// The compiler's own for Vulkan when unset.
+    pub layout: Option<BufferLayoutRules>,
+    pub register_shifts: Vec<RegisterShift>,
+    /// `-fvk-invert-y`
+    pub invert_y: bool,
+    /// `-fvk-use-dx-position-w`
+    pub reciprocal_position_w: bool,
+}
+
+/// `-fvk-use-dx-layout`, `-fvk-use-gl-layout` or `-fvk-use-scalar-layout`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum BufferLayoutRules {
+    Direct3d,
+    OpenGl,
+    Scalar,
+}
+
+/// `-fvk-t-shift 10 0` and its like: what is added to a register's number to give its binding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RegisterShift {
+    /// `b`, `s`, `t` or `u`.
+    pub class: char,
+    pub amount: u32,
+    /// All spaces when unset.
+    pub space: Option<u32>,
+}
+
+impl HlslOptions {
+    fn is_default(&self) -> bool {
+        *self == Self::default()
+    }
+
+    #[doc(hidden)]
+    pub fn shift(&self, class: char, space: u32) -> u32 {
+        let applies =
+            |it: &&RegisterShift| it.class == class && it.space.is_none_or(|it| it == space);
+        self.register_shifts.iter().rfind(applies).map_or(0, |shift| shift.amount)
     }
 }

@@ -18,6 +18,17 @@ pub enum Language {
     Wgsl,
     Nir,
     ShaderTest,
+    Hlsl,
+    Slang,
+    /// HLSL or Slang that other files include or import.
+    HlslHeader,
+}
+
+impl Language {
+    /// Whether it is only read where another file includes it.
+    pub fn is_header(self) -> bool {
+        matches!(self, Language::GlslHeader | Language::HlslHeader)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

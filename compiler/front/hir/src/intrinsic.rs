@@ -57,7 +57,9 @@ impl Intrinsic {
                 | Intrinsic::Median
                 | Intrinsic::Componentwise(_)
                 | Intrinsic::Select
-                | Intrinsic::Core(Dot | Any | All | LogicalNot | IsNan | IsInf | Bitcast | FMod | FRem)
+                | Intrinsic::Core(
+                    Dot | Any | All | LogicalNot | IsNan | IsInf | Bitcast | FMod | FRem
+                )
         )
     }
 }

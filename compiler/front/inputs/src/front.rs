@@ -13,6 +13,9 @@ use shadertoy::Project;
 use crate::stage::{Code, StageInput};
 use crate::{dialects, open, recognise};
 
+/// How many entry points a message names.
+const MAX_NAMED: usize = 12;
+
 /// All that the front ends make of the sources of one pipeline.
 #[derive(Default)]
 pub struct Front {
@@ -36,14 +39,14 @@ pub struct Front {
     pub(crate) glsl_dialect: Option<glsl::Dialect>,
     /// What valid inputs leave to the user, such as which entry point is meant. It keeps them from
     /// being compiled, but not from passing [`check`].
-    open_choices: Vec<Diagnostic>,
+    pub(crate) open_choices: Vec<Diagnostic>,
 }
 
 /// Runs the front end alone on each compilation unit. GLSL needs no `main` here, and nothing is
 /// linked.
 pub fn check(sources: &[Source], options: &Options) -> Report {
     let mut front = Front::read(sources, options);
-    let has_only_headers = front.inputs.iter().all(|input| input.language == Language::GlslHeader);
+    let has_only_headers = front.inputs.iter().all(|input| input.language.is_header());
     if has_only_headers && !front.is_refused() {
         let help =
             "to check a header by itself, give it a stage; on the command line, with --stage";
@@ -76,7 +79,11 @@ impl Front {
     /// own errors would only follow from those.
     pub fn new(sources: &[Source], options: &Options) -> Self {
         let mut front = Self::read(sources, options);
-        front.diagnostics.append(&mut front.open_choices);
+        // A misspelt name is the likely reason why a choice is still open.
+        match front.check_entry(options) {
+            Err(error) if !front.open_choices.is_empty() => front.diagnostics.push(error),
+            _ => front.diagnostics.append(&mut front.open_choices),
+        }
         if !front.is_refused() {
             front.compile_glsl(options);
             front.diagnostics.append(&mut front.other_tabs_diagnostics);
@@ -160,7 +167,12 @@ impl Front {
         let language = recognise::language_of(source, all)?;
         self.inputs[file.index()].language = language;
         match language {
-            Language::GlslHeader => Ok(()),
+            Language::GlslHeader | Language::HlslHeader => Ok(()),
+            #[cfg(feature = "hlsl")]
+            Language::Hlsl | Language::Slang => {
+                self.add_hlsl(source, file, options);
+                Ok(())
+            }
             Language::Glsl => self.add_glsl(source, file, options),
             Language::ShaderTest => self.add_shader_test(file),
             Language::Nir => self.add_nir(source, file),
@@ -183,7 +195,7 @@ impl Front {
         FileId(self.files.len() as u32)
     }
 
-    fn add_stage(&mut self, stage: Stage, file: FileId, code: Code) {
+    pub(crate) fn add_stage(&mut self, stage: Stage, file: FileId, code: Code) {
         self.inputs[file.index()].stages.push(stage);
         self.stages.push(StageInput { stage, file, code });
     }
@@ -246,11 +258,21 @@ impl Front {
     fn check_entry(&self, options: &Options) -> Result<(), Diagnostic> {
         let Some(entry) = &options.entry else { return Ok(()) };
         // GLSL lists no entry points, since its own is always `main`.
-        let mut declared = self.inputs.iter().flat_map(|input| &input.entry_points);
-        if entry == "main" || self.project.is_some() || declared.any(|(name, _)| name == entry) {
+        let declared = || self.inputs.iter().flat_map(|input| &input.entry_points);
+        let is_known = |entry: &str| entry == "main" || declared().any(|(name, _)| name == entry);
+        if self.project.is_some() || is_known(entry) {
             return Ok(());
         }
-        Err(Diagnostic::error(format!("no input has an entry point named `{entry}`")))
+        let Some(unknown) = entry.split(',').map(str::trim).find(|entry| !is_known(entry)) else {
+            return Ok(());
+        };
+        let mut error = Diagnostic::error(format!("no input has an entry point named `{unknown}`"));
+        let names: Vec<_> =
+            declared().take(MAX_NAMED).map(|(name, _)| format!("`{name}`")).collect();
+        if !names.is_empty() {
+            error = error.with_help(format!("there is {}", names.join(", ")));
+        }
+        Err(error)
     }
 
     /// The stages are sorted, so any two that clash are neighbours, and a compute shader is last.

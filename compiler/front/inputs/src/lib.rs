@@ -9,6 +9,7 @@
 //! | `recognise` | A source's language and stage, from its name and its text |
 //! | `front` | Reads all sources, and checks that they make a pipeline |
 //! | `glsl_units` | GLSL, whose files are compiled together |
+//! | `hlsl_signs`, `hlsl_files` | The same two for HLSL and Slang |
 //! | `tabs` | Picks one pass of a Shadertoy project |
 //! | `stage` | One stage's code, and its way into NIR |
 //! | `dialects` | One useful message for a text in a language that we lack |
@@ -16,6 +17,9 @@
 mod dialects;
 mod front;
 mod glsl_units;
+#[cfg(feature = "hlsl")]
+mod hlsl_files;
+mod hlsl_signs;
 mod open;
 mod recognise;
 mod stage;
@@ -23,5 +27,5 @@ mod tabs;
 
 pub use front::{Front, check, to_spirv};
 pub use open::{MAX_SOURCE_BYTES, open_file, to_editable};
-pub use recognise::included_names;
+pub use recognise::{header_language, included_names};
 pub use stage::StageInput;

@@ -3,6 +3,8 @@
 use core_pipeline::Stage;
 use core_source::{Content, Diagnostic, Language, Source};
 
+use crate::hlsl_signs;
+
 const STAGE_SUFFIXES: [(Stage, &[&str]); 6] = [
     (Stage::Vertex, &["vert", "vs", "vsh", "glslv", "vertex"]),
     (Stage::TessControl, &["tesc", "tcs"]),
@@ -14,11 +16,12 @@ const STAGE_SUFFIXES: [(Stage, &[&str]); 6] = [
 const UNSUPPORTED_STAGE_SUFFIXES: [&str; 8] =
     ["rgen", "rchit", "rahit", "rmiss", "rint", "rcall", "mesh", "task"];
 const HEADER_SUFFIXES: [&str; 3] = ["h", "glslh", "inc"];
+const HLSL_HEADER_SUFFIXES: [&str; 5] = ["hlsli", "fxh", "hlslh", "ush", "cginc"];
 /// A line that starts so is WGSL.
 const WGSL_STARTS: [&str; 5] = ["@vertex", "@fragment", "@compute", "@workgroup_size", "@group("];
 
 /// The name without its folders, on any system.
-fn file_name(path: &str) -> &str {
+pub(crate) fn file_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
 
@@ -42,6 +45,37 @@ pub(crate) fn stage_in_name(path: &str) -> Option<Stage> {
 /// The user's word counts most, then the name, then the text. `all` are the inputs that may
 /// `#include` this one.
 pub(crate) fn language_of(source: &Source, all: &[Source]) -> Result<Language, Diagnostic> {
+    let own = own_language(source)?;
+    let is_settled = source.language.is_some() || source.stage.is_some();
+    if is_settled || !matches!(own, Language::Glsl | Language::Hlsl | Language::Slang) {
+        return Ok(own);
+    }
+    if let Some(includer) = includer_of(source, all) {
+        return Ok(header_language(includer));
+    }
+    let is_named_header = |source: &Source, known: &[&str]| {
+        suffixes(&source.name).next().is_some_and(|suffix| known.contains(&suffix.as_str()))
+    };
+    // An `.hlsli` that is opened by itself may well have an entry point.
+    let is_shader = |other: &Source| {
+        !is_named_header(other, &HLSL_HEADER_SUFFIXES)
+            && !other.language.is_some_and(Language::is_header)
+    };
+    let is_header = is_named_header(source, &HEADER_SUFFIXES)
+        || (is_named_header(source, &HLSL_HEADER_SUFFIXES) && all.iter().any(is_shader));
+    Ok(if is_header { header_language(source) } else { own })
+}
+
+/// What the files are that this one includes.
+pub fn header_language(includer: &Source) -> Language {
+    match own_language(includer) {
+        Ok(Language::Hlsl | Language::Slang | Language::HlslHeader) => Language::HlslHeader,
+        _ => Language::GlslHeader,
+    }
+}
+
+/// The language, as far as the source shows it by itself.
+fn own_language(source: &Source) -> Result<Language, Diagnostic> {
     let Content::Text(text) = &source.content else { return Ok(Language::SpirvBinary) };
     if let Some(chosen) = source.language
         && chosen != Language::SpirvBinary
@@ -49,23 +83,22 @@ pub(crate) fn language_of(source: &Source, all: &[Source]) -> Result<Language, D
         return Ok(chosen);
     }
     let suffix = suffixes(&source.name).next().unwrap_or_default();
-    if !source.pasted
-        && let Some(named) = language_of_suffix(&suffix)?
-    {
-        return Ok(named);
-    }
-    if let Some(shown) = language_of_text(text) {
-        return Ok(shown);
-    }
-    let is_header = source.stage.is_none()
-        && (HEADER_SUFFIXES.contains(&suffix.as_str()) || is_included(source, all));
-    Ok(if is_header { Language::GlslHeader } else { Language::Glsl })
+    let named = if source.pasted { None } else { language_of_suffix(&suffix)? };
+    // libretro's shaders are GLSL in files named `.slang`.
+    let mut code = crate::dialects::lines_of_code(text).into_iter();
+    let is_glsl = code.find(|line| !line.is_empty()).is_some_and(|it| it.starts_with("#version"));
+    let named =
+        named.filter(|named| !(is_glsl && matches!(named, Language::Hlsl | Language::Slang)));
+    Ok(named.or_else(|| language_of_text(text)).unwrap_or(Language::Glsl))
 }
 
 fn language_of_suffix(suffix: &str) -> Result<Option<Language>, Diagnostic> {
     match suffix {
         "spvasm" => Ok(Some(Language::SpirvAssembly)),
         "wgsl" => Ok(Some(Language::Wgsl)),
+        "slang" => Ok(Some(Language::Slang)),
+        "hlsl" | "fx" | "usf" => Ok(Some(Language::Hlsl)),
+        _ if HLSL_HEADER_SUFFIXES.contains(&suffix) => Ok(Some(Language::Hlsl)),
         "nir" => Ok(Some(Language::Nir)),
         "shader_test" => Ok(Some(Language::ShaderTest)),
         "spv" => {
@@ -101,7 +134,7 @@ fn language_of_text(text: &str) -> Option<Language> {
     } else if WGSL_STARTS.into_iter().any(starts_a_line) {
         Some(Language::Wgsl)
     } else {
-        None
+        hlsl_signs::language_of_text(text)
     }
 }
 
@@ -110,20 +143,30 @@ pub(crate) fn outside_comments(text: &str) -> impl Iterator<Item = &str> {
     text.split("*/").filter_map(|piece| piece.split("/*").next())
 }
 
-/// Whether another input includes a file of this name, from whatever folder.
-fn is_included(source: &Source, all: &[Source]) -> bool {
-    let own_name = file_name(&source.name);
-    let others = all.iter().filter(|other| other.name != source.name);
-    let mut included = others.flat_map(|other| included_names(other.content.text()));
-    included.any(|path| path.rsplit('/').next() == Some(own_name))
+/// Another input that includes a file of this name, from whatever folder and in whatever case.
+fn includer_of<'a>(source: &Source, all: &'a [Source]) -> Option<&'a Source> {
+    let is_own = |path: &String| file_name(path).eq_ignore_ascii_case(file_name(&source.name));
+    let mut others = all.iter().filter(|other| other.name != source.name);
+    others.find(|other| included_names(other.content.text()).iter().any(is_own))
 }
 
-/// The names in a text's `#include` lines, whether or not a condition hides them.
-pub fn included_names(text: &str) -> impl Iterator<Item = &str> {
-    text.lines().filter_map(|line| {
-        let directive = line.trim_start().strip_prefix('#')?;
-        let argument = directive.trim_start().strip_prefix("include")?;
-        let quoted = argument.trim_start().strip_prefix(['"', '<'])?;
-        quoted.split(['"', '>']).next()
-    })
+/// The names in a text's `#include` lines, whether or not a condition hides them, and those of the
+/// files that its lines of Slang's `import` could mean.
+pub fn included_names(text: &str) -> Vec<String> {
+    let mut names = Vec::new();
+    for line in text.trim_start_matches('\u{feff}').lines().map(str::trim_start) {
+        names.extend(included_name(line).map(str::to_owned));
+        let line = line.strip_prefix("__exported ").unwrap_or(line);
+        if let Some(rest) = line.strip_prefix("import ").or(line.strip_prefix("__include "))
+            && let Some((module, _)) = rest.split_once(';')
+        {
+            names.extend(preprocess::module_paths(module.trim()));
+        }
+    }
+    names
+}
+
+fn included_name(line: &str) -> Option<&str> {
+    let argument = line.strip_prefix('#')?.trim_start().strip_prefix("include")?;
+    argument.trim_start().strip_prefix(['"', '<'])?.split(['"', '>']).next()
 }

@@ -63,7 +63,8 @@ pub fn find_file(files: &[SourceFile], including: FileId, path: &str) -> Option<
         for is_alike in [|a: &str, b: &str| a == b, str::eq_ignore_ascii_case] {
             let fits = |other: &Vec<&str>| {
                 let mut pairs = other.iter().rev().zip(ending.iter().rev());
-                let has_room = other.len() == ending.len() || (other.len() > ending.len() && !is_whole);
+                let has_room =
+                    other.len() == ending.len() || (other.len() > ending.len() && !is_whole);
                 has_room && pairs.all(|(a, b)| is_alike(a, b))
             };
             if let Some(index) = paths.iter().position(fits) {
@@ -87,4 +88,13 @@ fn components(path: &str) -> Vec<&str> {
         }
     }
     components
+}
+
+/// The file that Slang's `import a.b_c` means is `a/b-c.slang`, or else `a/b_c.slang`.
+pub fn module_paths(module: &str) -> Vec<String> {
+    let path = match module.strip_prefix('"') {
+        Some(quoted) => quoted.trim_end_matches('"').trim_end_matches(".slang").to_owned(),
+        None => module.replace(' ', "").replace('.', "/"),
+    };
+    vec![format!("{}.slang", path.replace('_', "-")), format!("{path}.slang")]
 }

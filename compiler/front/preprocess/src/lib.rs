@@ -21,7 +21,7 @@ mod report;
 mod token;
 
 pub use cursor::{Cursor, Parse, Parsed};
-pub use include::find_file;
+pub use include::{find_file, module_paths};
 pub use lexer::{tokenize, tokenize_synthetic};
 pub use limits::Budget;
 pub use preprocessor::{Language, Preprocessor};

@@ -91,7 +91,10 @@ impl Macros {
 }
 
 /// Takes the tokens after a definition's `(`, and gives the parameters and the body.
-fn parse_parameters(tokens: &[Token], allows_variadic: bool) -> Result<(Vec<Rc<str>>, &[Token]), String> {
+fn parse_parameters(
+    tokens: &[Token],
+    allows_variadic: bool,
+) -> Result<(Vec<Rc<str>>, &[Token]), String> {
     let malformed = || "a macro's parameters are different names between commas".to_owned();
     let close = tokens.iter().position(|token| token.is(")")).ok_or_else(malformed)?;
     let body = &tokens[close + 1..];

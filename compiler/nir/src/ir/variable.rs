@@ -124,6 +124,9 @@ pub struct Variable {
     pub desc_set: u32,
     /// `None` only in OpenGL, until `assign_layout`.
     pub binding: Option<u32>,
+    /// A storage buffer that HLSL declares without `RW`. It is never the same buffer as a writable
+    /// one with its binding, since Direct3D numbers the two apart.
+    pub read_only_view: bool,
     /// The byte at which a loose uniform or an atomic counter starts in its buffer.
     pub offset: u32,
     /// The location of a loose uniform.
@@ -152,6 +155,7 @@ impl Variable {
             stream: 0,
             desc_set: 0,
             binding: None,
+            read_only_view: false,
             offset: 0,
             uniform_location: None,
             access: Access::empty(),

@@ -19,6 +19,7 @@ mod opengl;
 mod packing;
 pub mod passthrough;
 mod reflect;
+mod shared_bindings;
 mod state;
 
 use core_pipeline::{Api, Pipeline, Stage};
@@ -28,8 +29,8 @@ pub use opengl::CLIP_PLANES;
 pub use packing::{Packing, descriptor_arrays, size_of, widest_scalar};
 pub use state::{check_interface_sizes, infer_state};
 
-use crate::Shader;
 use crate::pass::PipelinePass;
+use crate::{BindingRef, Shader};
 
 pub static PASS: PipelinePass = PipelinePass {
     info: pass!(
@@ -56,15 +57,21 @@ fn run(
         gl_bindings = opengl::map_resources(shaders, pipeline.state.clip_planes)?;
     }
 
+    let moved = shared_bindings::separate(shaders);
     pipeline.layout = reflect::reflect(shaders, &gl_bindings)?;
+    for binding in &mut pipeline.layout.bindings {
+        let place = BindingRef { desc_set: binding.set, binding: binding.binding };
+        binding.declared = moved.get(&place).copied().unwrap_or(binding.declared);
+    }
+    let has_changed = is_opengl || !moved.is_empty();
     (pipeline.attributes, pipeline.vertex_stride) = state::attributes(shaders);
     pipeline.color_targets = state::color_targets(shaders);
 
     let Some((last, earlier)) = shaders.split_last() else { return Ok(()) };
     for shader in earlier {
-        session.finish_partly(&PASS.info, shader, is_opengl)?;
+        session.finish_partly(&PASS.info, shader, has_changed)?;
     }
-    session.finish(&PASS.info, last, is_opengl)
+    session.finish(&PASS.info, last, has_changed)
 }
 
 /// SPIR-V and NIR text can have OpenGL's kinds of resources too, whatever the API.

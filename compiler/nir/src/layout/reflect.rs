@@ -76,12 +76,12 @@ impl Reflector<'_> {
         }
 
         let place = var.binding_ref();
-        let BindingRef { desc_set: set, binding: number } = place;
-        let gl = self.opengl.get(number as usize);
+        let gl = self.opengl.get(place.binding as usize);
         let binding = self.bindings.entry(place).or_insert_with(|| new_binding(var, kind, gl));
-        binding.kind = common_kind(binding.kind, kind).ok_or_else(|| {
-            format!("shares set {set}, binding {number} with a descriptor of another type")
-        })?;
+        // Of different kinds, only a texture and a sampler still share a binding here.
+        if binding.kind != kind {
+            binding.kind = DescriptorKind::CombinedImageSampler;
+        }
         let image = if let Type::Image(image) = &ty { Some(image_type(image)) } else { None };
         if count > binding.count {
             binding.count = count;
@@ -139,7 +139,7 @@ fn new_binding(var: &Variable, kind: DescriptorKind, gl: Option<&GlBinding>) -> 
     }
 }
 
-fn descriptor_kind(mode: Mode, ty: &Type) -> Option<DescriptorKind> {
+pub fn descriptor_kind(mode: Mode, ty: &Type) -> Option<DescriptorKind> {
     Some(match (mode, ty) {
         (Mode::Ubo, _) => DescriptorKind::UniformBuffer,
         (Mode::Ssbo, _) => DescriptorKind::StorageBuffer,
@@ -154,17 +154,6 @@ fn descriptor_kind(mode: Mode, ty: &Type) -> Option<DescriptorKind> {
         },
         _ => return None,
     })
-}
-
-/// HLSL puts a texture and its sampler on one binding, which is then a combined one.
-fn common_kind(first: DescriptorKind, second: DescriptorKind) -> Option<DescriptorKind> {
-    use DescriptorKind::{CombinedImageSampler, SampledImage, Sampler};
-    let can_combine = |kind| matches!(kind, Sampler | SampledImage | CombinedImageSampler);
-    if first == second {
-        Some(first)
-    } else {
-        (can_combine(first) && can_combine(second)).then_some(CombinedImageSampler)
-    }
 }
 
 fn image_type(image: &ImageType) -> core_pipeline::ImageType {

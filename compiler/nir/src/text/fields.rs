@@ -90,6 +90,7 @@ pub const VARIABLE: &[Field<Variable>] = fields![
     "stream" stream,
     "desc_set" desc_set,
     "binding" binding,
+    "read_only_view" read_only_view,
     "offset" offset,
     "uniform_location" uniform_location,
     "access" access,

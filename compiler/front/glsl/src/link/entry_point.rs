@@ -34,7 +34,17 @@ pub fn describe(program: &Program, shader: Shader, main: FunctionId) -> EntryPoi
         _ => {}
     }
     let Shader { stage, language, span, initializers, .. } = shader;
-    EntryPoint { stage, api: language.api, language: None, span, main, initializers, declared, modes, workgroup }
+    EntryPoint {
+        stage,
+        api: language.api,
+        language: None,
+        span,
+        main,
+        initializers,
+        declared,
+        modes,
+        workgroup,
+    }
 }
 
 /// The user's whole interface is declared, used or not, so that a test or a driver finds it by

@@ -13,18 +13,6 @@ use crate::recognise::outside_comments;
 use table::DIALECTS;
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
-const HLSL_SUFFIXES: [&str; 4] = ["hlsl", "hlsli", "slang", "fx"];
-/// Words that HLSL and Slang have and GLSL programs do not.
-const HLSL_WORDS: [&str; 8] = [
-    "SV_Target",
-    "SV_TARGET",
-    "SV_Position",
-    "SV_POSITION",
-    "cbuffer ",
-    "[numthreads(",
-    "[shader(",
-    ": register(",
-];
 
 /// A file that was refused.
 pub struct Failure<'a> {
@@ -69,17 +57,12 @@ impl Failure<'_> {
     }
 
     fn is_hlsl(&self) -> bool {
-        let has_hlsl_words =
-            self.lines().any(|line| HLSL_WORDS.iter().any(|word| line.contains(word)));
-        // GLSL names its built-ins `gl_`, and SPIR-V assembly may quote the HLSL that it came from.
-        let looks_like_hlsl =
-            has_hlsl_words && !self.text.contains("gl_") && !self.has_line(&["Op"]);
-        let is_named_so = HLSL_SUFFIXES.contains(&self.suffix().as_str());
-        (is_named_so || looks_like_hlsl) && !self.has_version()
+        let is_named_so = ["hlsl", "hlsli", "slang", "fx"].contains(&self.suffix().as_str());
+        is_named_so || crate::hlsl_signs::language_of_text(self.text).is_some()
     }
 }
 
-fn lines_of_code(text: &str) -> Vec<&str> {
+pub(crate) fn lines_of_code(text: &str) -> Vec<&str> {
     let lines = outside_comments(text.trim_start_matches(BYTE_ORDER_MARK)).flat_map(str::lines);
     lines.map(|line| line.split("//").next().unwrap_or(line).trim()).collect()
 }

@@ -216,12 +216,6 @@ pub const DIALECTS: &[Dialect] = &[
         shows_in: |file| file.has_line(&["!!ARBvp", "!!ARBfp"]) && !file.has_line(&["[require]"]),
         advice: "port it to GLSL",
     },
-    Dialect {
-        name: "HLSL or Slang source",
-        shows_in: |file| file.is_hlsl(),
-        advice: "compile it with `dxc -spirv -Zi` or `slangc -target spirv -g`, and open the .spv \
-                 file",
-    },
 ];
 
 /// A preprocessor's directives, which WGSL has none of, beside WGSL.

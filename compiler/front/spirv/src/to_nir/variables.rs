@@ -2,7 +2,7 @@
 
 use core_pipeline::Slot;
 use nir::{Access, Mode, Type, Variable};
-use rspirv::spirv::{Decoration, Op, StorageClass};
+use rspirv::spirv::{Decoration, Op, SourceLanguage, StorageClass};
 use rustc_hash::FxHashSet;
 
 use super::Translator;
@@ -103,6 +103,9 @@ impl Translator<'_, '_> {
             id: Some(self.shader.trace.at(inst.span)),
             desc_set: decoration(Decoration::DescriptorSet).unwrap_or(0),
             binding: decoration(Decoration::Binding),
+            read_only_view: mode == Mode::Ssbo
+                && access.contains(Access::NON_WRITEABLE)
+                && self.is_from_hlsl(),
             access,
             initializer,
             ..Variable::new(module.name(subject), mode, ty)
@@ -116,6 +119,11 @@ impl Translator<'_, '_> {
         };
         self.globals.insert(inst.result, Pointer::to(Root::Storage(storage), access));
         Ok(())
+    }
+
+    fn is_from_hlsl(&self) -> bool {
+        let languages = [SourceLanguage::HLSL as u32, SourceLanguage::Slang as u32];
+        self.module.declared(Op::Source).any(|inst| languages.contains(&inst.arg(0)))
     }
 
     fn initializer(&mut self, variable: &Inst) -> Result<Option<Vec<u64>>> {

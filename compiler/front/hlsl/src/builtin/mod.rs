@@ -1,0 +1,6 @@
+//! Tables of what HLSL and Slang provide: types, functions and system values.
+
+pub mod functions;
+pub mod semantics;
+pub mod signature;
+pub mod type_names;

@@ -1,0 +1,127 @@
+//! Reads the declarations in the table of built-in functions, and fits them to a call.
+//!
+//! A declaration is HLSL without the parameters' names, as in `F* lerp(F*, F*, F*)`. A capital
+//! stands for the scalar type that the call's arguments have in common:
+//!
+//! | Letter | Takes | Others become |
+//! |---|---|---|
+//! | `F` | floats | `float` |
+//! | `I` | integers | `int` |
+//! | `N` | numbers | `int` |
+//! | `A` | booleans too | |
+//!
+//! A `*` stands for the shape that they have in common. A `const` parameter takes only a constant.
+
+use hir::Mode;
+
+use super::type_names;
+use crate::types::{Element, Numeric, Shape, Ty};
+
+pub struct Declaration {
+    result: &'static str,
+    pub name: &'static str,
+    pub parameters: Vec<(&'static str, Mode)>,
+}
+
+/// A declaration with the types that it has in one call.
+pub struct Fitted {
+    pub result: Ty,
+    pub parameters: Vec<(Numeric, Mode)>,
+    /// The shape that `*` stands for.
+    pub shape: Shape,
+}
+
+impl Declaration {
+    pub fn parse(text: &'static str) -> Declaration {
+        let (head, list) = text.trim_end_matches(')').split_once('(').unwrap_or((text, ""));
+        let (result, name) = head.split_once(' ').unwrap_or(("void", head));
+        let parameter = |text: &'static str| match text.split_once(' ') {
+            Some(("out", ty)) => (ty, Mode::Out),
+            Some((_, ty)) => (ty, Mode::Constant),
+            None => (text, Mode::In),
+        };
+        Declaration {
+            result,
+            name,
+            parameters: list.split_terminator(", ").map(parameter).collect(),
+        }
+    }
+
+    /// Whether each component of the result has the arguments' shape, so that a matrix can be
+    /// worked on row by row.
+    pub fn is_componentwise(&self) -> bool {
+        self.result.ends_with('*') && self.parameters.iter().all(|(_, mode)| !mode.writes())
+    }
+
+    /// `None` if the arguments cannot be converted to the parameters.
+    pub fn fit(&self, arguments: &[Numeric]) -> Option<Fitted> {
+        if arguments.len() != self.parameters.len() {
+            return None;
+        }
+        let mut element: Option<Element> = None;
+        let mut shape = Shape::Scalar;
+        for (&(pattern, mode), argument) in self.parameters.iter().zip(arguments) {
+            if mode.writes() {
+                continue;
+            }
+            if pattern.starts_with(char::is_uppercase) {
+                element = Some(element.map_or(argument.element, |it| it.common(argument.element)));
+            }
+            if pattern.ends_with('*') {
+                shape = shape.common(argument.shape)?;
+            }
+        }
+        let resolve = |pattern| resolve(pattern, element.unwrap_or(Element::FLOAT), shape);
+        let mut parameters = Vec::new();
+        for (&(pattern, mode), argument) in self.parameters.iter().zip(arguments) {
+            let ty = resolve(pattern)?;
+            let (from, to) = if mode.writes() { (ty, *argument) } else { (*argument, ty) };
+            if !from.shape.converts_to(to.shape) {
+                return None;
+            }
+            parameters.push((ty, mode));
+        }
+        if matches!(shape, Shape::Matrix(2.., 2..)) && !self.is_componentwise() {
+            return None;
+        }
+        Some(Fitted { result: resolve(self.result).map_or(Ty::Void, Ty::from), parameters, shape })
+    }
+
+    /// As a user would read it.
+    pub fn spell(&self) -> String {
+        let spell = |pattern: &str| match pattern.split_at(1) {
+            ("F", size) => format!("float{size}"),
+            ("I", size) => format!("int{size}"),
+            ("N" | "A", size) => format!("T{size}"),
+            _ => pattern.to_owned(),
+        };
+        let parameter = |&(pattern, mode): &(&str, Mode)| {
+            format!("{}{}", if mode.writes() { "out " } else { "" }, spell(pattern))
+        };
+        let parameters: Vec<String> = self.parameters.iter().map(parameter).collect();
+        format!("{}({})", self.name, parameters.join(", ")).replace('*', "N")
+    }
+}
+
+/// `None` for `void`.
+fn resolve(pattern: &str, common: Element, shape: Shape) -> Option<Numeric> {
+    let (letter, size) = pattern.split_at(1);
+    let is_float = common.scalar.is_float();
+    let element = match letter {
+        "F" if is_float => common,
+        "F" if common.is_literal() => Element::LITERAL_FLOAT,
+        "F" => Element::FLOAT,
+        "I" if is_float => Element::INT,
+        "I" | "N" => common.promoted(),
+        "A" => common,
+        _ => {
+            let named = type_names::numeric(pattern.trim_end_matches('*'))?;
+            return Some(if pattern.ends_with('*') { named.element.shaped(shape) } else { named });
+        }
+    };
+    Some(if size == "*" {
+        element.shaped(shape)
+    } else {
+        element.vector(size.parse().unwrap_or(1))
+    })
+}
