@@ -30,6 +30,7 @@ mod includes;
 mod json;
 mod listings;
 pub mod output;
+mod profile;
 mod requests;
 pub mod values;
 

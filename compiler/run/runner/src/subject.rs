@@ -15,7 +15,7 @@ use core_source::{Diagnostic, Position};
 use inputs::Front;
 use nir::Shader;
 use run_data::RunRequest;
-use sim::{Engine, Program, Result};
+use sim::{Engine, Program, Result, on_all_cores};
 use sim_nir::{Interpreter, RunOptions};
 
 use crate::feedback::Feedback;
@@ -179,9 +179,9 @@ impl Subject {
     ) -> Result<Program> {
         let mut all = stand_in.map_or(Vec::new(), |built| built.executables.clone());
         all.extend_from_slice(executables);
-        let engine: Box<dyn Engine> = match self.target.family() {
-            Family::Gcn => Box::new(sim_gcn::Emulator::new(&all, &lowered.pipeline)?),
-            Family::R600 => Box::new(sim_r600::Emulator::new(&all, &lowered.pipeline)?),
+        let engine = match self.target.family() {
+            Family::Gcn => on_all_cores(sim_gcn::Emulator::new(&all, &lowered.pipeline)?),
+            Family::R600 => on_all_cores(sim_r600::Emulator::new(&all, &lowered.pipeline)?),
         };
         Ok(program(&lowered.shaders, &lowered.pipeline, engine))
     }

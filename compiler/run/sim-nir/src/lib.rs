@@ -26,7 +26,7 @@ mod translate;
 
 pub use alignment::can_follow;
 pub use evidence::{Address, Evidence, Invocation, ShadedPixel, Store};
-pub use execute::{Register, rounding_error};
+pub use execute::{Auditor, Incident, Memory, Register, Synchronisation, Witness, rounding_error};
 pub use inspection::{
     Inspection, Observer, Operation, Outline, Producers, Row, Scope, ScopeKind, Site,
 };

@@ -10,7 +10,7 @@ use shader_test::{BufferName, DrawRect, Mode};
 use super::Runner;
 use super::uniforms::Linked;
 use super::vertices::{self, Arrays};
-use crate::{Descriptor, Draw, FirstRows, Plane, Result, raster, table};
+use crate::{Descriptor, Dispatch, Draw, FirstRows, Plane, Result, raster, table};
 
 impl Runner<'_> {
     /// All that the last draw or dispatch may have written.
@@ -80,23 +80,29 @@ impl Runner<'_> {
 
         let program = &mut self.programs[program].program;
         let context = &mut self.context;
-        let mut batch = context.budget.batch(instances.into());
         for instance in 0..instances {
-            context.budget.check_forecast(batch)?;
             draw.instance = instance;
-            let geometry = program.run_geometry(&draw, context)?;
+            let geometry = program.engine.run_geometry(&draw, context)?;
             if !self.state.rasterizer_discard {
                 raster::render(&draw, &geometry, program, &self.raster, &self.drawn, context)?;
             }
-            batch.advance();
         }
         Ok(())
     }
 
+    /// Runs a slice of the dispatch, and keeps what is left of it.
     pub(super) fn dispatch(&mut self, workgroups: [u32; 3]) -> Result<()> {
-        let program = self.program_for(PipelineState::default())?;
-        self.bind(program)?;
-        self.programs[program].program.dispatch(workgroups, &mut self.context)
+        let mut dispatch = match self.dispatch.take() {
+            Some(under_way) => under_way,
+            None => {
+                let program = self.program_for(PipelineState::default())?;
+                self.bind(program)?;
+                Dispatch::new(workgroups)
+            }
+        };
+        dispatch.advance(&mut self.programs[self.last_program].program, &mut self.context)?;
+        self.dispatch = (!dispatch.is_done()).then_some(dispatch);
+        Ok(())
     }
 
     fn program_for_draw(&mut self, draw: &Draw) -> Result<usize> {

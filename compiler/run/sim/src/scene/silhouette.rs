@@ -2,6 +2,7 @@
 
 use crate::{
     Context, Draw, Engine, FragmentBatch, FragmentTraits, Geometry, Program, QuadOutput, Result,
+    Workgroups,
 };
 
 struct Silhouette(Box<dyn Engine>);
@@ -43,7 +44,7 @@ impl Engine for Silhouette {
         Ok(())
     }
 
-    fn dispatch(&mut self, workgroups: [u32; 3], context: &mut Context) -> Result<()> {
+    fn dispatch(&mut self, workgroups: &Workgroups, context: &mut Context) -> Result<()> {
         self.0.dispatch(workgroups, context)
     }
 }
