@@ -78,7 +78,7 @@ fn parse_profile(text: &str) -> Result<Profile, &'static str> {
 #[command(next_help_heading = "HLSL options (as for DXC; one dash will do)")]
 pub struct DxcFlags {
     /// The stage of the first input and the shader model, as in ps_6_6
-    #[arg(short = 'T', value_name = "PROFILE", value_parser = parse_profile)]
+    #[arg(id = "dxc_profile", short = 'T', value_name = "PROFILE", value_parser = parse_profile)]
     pub profile: Option<Profile>,
     /// The version of the language [default: 2021]
     #[arg(long = "HV", value_name = "YEAR")]

@@ -221,7 +221,7 @@ fn wrong_usage_is_2_and_a_refusal_is_1() {
     folder.write("zero.frag", FRAGMENT.replace("Café", "\0"));
     folder.write("text.spv", FRAGMENT);
     folder.write("a.h", "float f( {");
-    folder.write("a.hlsl", "float4 main() : SV_Target { return 1; }");
+    folder.write("a.hlsl", "interface ILight {};");
     folder.write("a.dxil", b"DXBC\0\0\0\0");
     for (arguments, status, message) in [
         ("compile a.frag --target gfx9000", 2, "gfx1030"),

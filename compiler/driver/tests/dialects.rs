@@ -48,7 +48,6 @@ fn each_dialect_is_named_whatever_the_file_is_called() {
         ("ReShade", "#include \"ReShade.fxh\"\nfloat4 f() : SV_Target { return 1; }\n"),
         ("Metal", "#include <metal_stdlib>\nkernel void f() {}\n"),
         ("SkSL", "half4 main(float2 p) { return half4(1); }\n"),
-        ("HLSL", "float4 main() : SV_Target { return 1; }\n"),
     ];
     for (dialect, text) in cases {
         for name in ["pasted", "pasted.frag"] {

@@ -31,6 +31,7 @@ fn examples() -> BTreeMap<String, Vec<Source>> {
         match name.split_once('.').unwrap() {
             (_, "glsl") => headers.push(source),
             (_, "wgsl") if !cfg!(feature = "wgsl") => {}
+            (_, "hlsl" | "slang") if !cfg!(feature = "hlsl") => {}
             (stem, _) => examples.entry(stem.to_owned()).or_default().push(source),
         }
     }

@@ -8,8 +8,8 @@ use shaderscope::Diagnostic;
 use crate::files;
 
 const GRAPHICS_SUFFIXES: [&str; 5] = ["vert", "tesc", "tese", "geom", "frag"];
-const WHOLE_PIPELINE_SUFFIXES: [&str; 7] =
-    ["comp", "shader_test", "wgsl", "spv", "spvasm", "nir", "shaderscope"];
+const WHOLE_PIPELINE_SUFFIXES: [&str; 9] =
+    ["comp", "shader_test", "wgsl", "hlsl", "slang", "spv", "spvasm", "nir", "shaderscope"];
 /// What may come between a name and its link.
 const SEPARATORS: [char; 4] = [' ', '\t', ',', ';'];
 

@@ -1,6 +1,7 @@
 //! `run` and the data options, as a user gives them.
 
 mod buffers;
+mod hlsl;
 mod pictures;
 mod toys;
 

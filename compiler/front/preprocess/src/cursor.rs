@@ -64,6 +64,7 @@ pub trait Parse<'a>: Sized {
         cursor.tokens.get(cursor.at + ahead).unwrap_or(cursor.end)
     }
 
+    /// Parsing also ends once the report takes no more errors.
     fn at_end(&self) -> bool {
         self.peek(0).kind == TokenKind::End || self.cursor().report.is_full()
     }
@@ -180,6 +181,7 @@ pub trait Parse<'a>: Sized {
         // It starts again from the beginning, so as to know which braces are open.
         let failed_at = std::mem::replace(&mut self.cursor_mut().at, start);
         let mut braces = 0usize;
+        // The two in `for (a; b; c)` end no statement.
         let mut header_semicolons = if self.peek(0).is("for") { 2 } else { 0 };
         while !self.at_end() {
             // This brace closes what the statement is in.
@@ -200,6 +202,7 @@ pub trait Parse<'a>: Sized {
                 _ => {}
             }
             let next = self.peek(0);
+            // After a `}`, more on the same line is likely part of it, as in `struct { ... } s;`.
             let ends = token.is(";") || (token.is("}") && next.starts_line);
             if ends && braces == 0 && self.cursor().at > failed_at && !next.is("else") {
                 return;

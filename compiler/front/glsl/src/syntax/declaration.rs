@@ -5,7 +5,7 @@ use preprocess::{Reported, TokenKind};
 
 use super::ast::*;
 use super::keywords::{Word, gate_of};
-use super::{Parsed, Parser};
+use super::{Parse, Parsed, Parser};
 use crate::gate::SHADER4_ONLY;
 
 /// Where a declaration stands. Only a global one may define a function.
@@ -178,14 +178,14 @@ impl Parser<'_> {
         if &*name.text == "precision" && self.word(0).is_some() {
             let message = format!("{} has no `precision`", self.language.version);
             let help = "for a WebGL shader, make the first line `#version 100`";
-            self.report.error_with_help(name.span, message, help);
+            self.cursor.report.error_with_help(name.span, message, help);
             return Err(Reported);
         }
         // Such as `flat int`, `buffer Name {` and `layout(`, where those are no keywords yet.
         let stands_as_qualifier = match self.word(0) {
             Some(Word::Keyword | Word::Type(_)) => true,
             Some(_) => self.peek(1).is("{"),
-            None => &*name.text == "layout" && self.next_is("(") && self.depth == 0,
+            None => &*name.text == "layout" && self.next_is("(") && self.cursor.depth == 0,
         };
         if stands_as_qualifier && let Some(gate) = gate_of(&name.text) {
             let message = format!("`{}` {}", name.text, self.language.explain(gate));

@@ -8,27 +8,9 @@ use preprocess::{Token, TokenKind};
 use super::ast::{Expr, ExprKind, TypeName, TypeSpecifier};
 use super::keywords::Word;
 use super::literal::parse_number;
-use super::{Parsed, Parser};
+use super::{Parse, Parsed, Parser};
 use crate::gate::V120;
 use crate::limits::MAX_NESTING;
-
-/// The higher it is, the more tightly the operator binds.
-fn precedence(op: BinaryOp) -> u8 {
-    use BinaryOp::*;
-    match op {
-        Or => 1,
-        Xor => 2,
-        And => 3,
-        BitOr => 4,
-        BitXor => 5,
-        BitAnd => 6,
-        Equal | NotEqual => 7,
-        Less | Greater | LessEqual | GreaterEqual => 8,
-        Shl | Shr => 9,
-        Add | Sub => 10,
-        Mul | Div | Rem => 11,
-    }
-}
 
 impl Parser<'_> {
     /// An expression that reaches from `start` to the last token read.
@@ -110,11 +92,11 @@ impl Parser<'_> {
         let first = self.unary()?;
         let mut rest = Vec::new();
         while let Ok(op) = self.symbol().parse::<BinaryOp>()
-            && precedence(op) >= min_precedence
+            && op.precedence() >= min_precedence
         {
             self.advance();
             // The right operand takes only what binds more tightly, so `a - b - c` groups leftwards.
-            let operand = self.nested(|parser| parser.binary(precedence(op) + 1))?;
+            let operand = self.nested(|parser| parser.binary(op.precedence() + 1))?;
             rest.push((op, operand));
         }
         if rest.is_empty() {
@@ -142,14 +124,14 @@ impl Parser<'_> {
     /// An operand with its suffixes. This is a loop and not recursion, but each suffix still pushes
     /// all before it one level down in the tree, which counts against the limit.
     fn postfix(&mut self) -> Parsed<Expr> {
-        let outer_deepest = self.deepest;
-        self.deepest = self.depth;
+        let outer_deepest = self.cursor.deepest;
+        self.cursor.deepest = self.cursor.depth;
         let mut expr = self.primary()?;
         while matches!(self.symbol(), "[" | "." | "++" | "--") {
-            self.reach(self.deepest + 1)?;
+            self.reach(self.cursor.deepest + 1)?;
             expr = self.nested(|parser| parser.suffix(Box::new(expr)))?;
         }
-        self.deepest = self.deepest.max(outer_deepest);
+        self.cursor.deepest = self.cursor.deepest.max(outer_deepest);
         Ok(expr)
     }
 
@@ -232,7 +214,7 @@ impl Parser<'_> {
         // Drivers take this suffix in versions from before it was specified.
         if scalar == Scalar::Float && token.text.ends_with(['f', 'F']) && !self.language.has(V120) {
             let message = format!("the suffix `f` {}", self.language.explain(V120));
-            self.report.warning(token.span, message);
+            self.cursor.report.warning(token.span, message);
         }
         Ok(ExprKind::Literal(scalar, bits))
     }

@@ -1,13 +1,12 @@
 //! A recursive-descent parser. It needs no symbol table, and carries on after an error: it skips to
 //! the end of the statement or declaration, so that one run shows several mistakes.
 //!
-//! This file has the cursor over the tokens. The grammar is in [`declaration`], [`statement`] and
+//! The cursor over the tokens is [`Parse`]. The grammar is in [`declaration`], [`statement`] and
 //! [`expression`], with a function for each rule, whose comment shows the text that it reads. A
 //! function that returns `Err(Reported)` has already put its message in the report.
 
 pub mod ast;
 mod declaration;
-mod errors;
 mod expression;
 pub mod keywords;
 mod literal;
@@ -16,8 +15,7 @@ mod words;
 
 use std::rc::Rc;
 
-use core_source::Span;
-use preprocess::{Report, Reported, Token, TokenKind};
+use preprocess::{Cursor, Parse, Parsed, Report, Reported, Token, TokenKind};
 use rustc_hash::FxHashSet;
 
 use crate::language::Language;
@@ -37,20 +35,11 @@ pub struct SyntaxTree {
 pub fn parse(source: &Preprocessed, report: &mut Report) -> SyntaxTree {
     let mut end = Token::new(TokenKind::End, "the end of the shader", source.end);
     end.starts_line = true;
-    let mut parser = Parser {
-        tokens: &source.tokens,
-        end: &end,
-        at: 0,
-        depth: 0,
-        deepest: 0,
-        words: Words::classify(source),
-        language: source.language,
-        skipped_names: FxHashSet::default(),
-        report,
-    };
+    let cursor = Cursor::new(&source.tokens, &end, MAX_NESTING, report);
+    let mut parser = Parser { cursor, words: Words::classify(source), language: source.language };
     let mut declarations = Vec::new();
     while !parser.at_end() {
-        let start = parser.at;
+        let start = parser.cursor.at;
         if parser.eat(";") {
             continue;
         }
@@ -59,59 +48,50 @@ pub fn parse(source: &Preprocessed, report: &mut Report) -> SyntaxTree {
             Err(Reported) => parser.recover(start),
         }
     }
-    SyntaxTree { declarations, skipped_names: parser.skipped_names }
+    SyntaxTree { declarations, skipped_names: parser.cursor.skipped_names }
 }
 
-type Parsed<T> = Result<T, Reported>;
-
 struct Parser<'a> {
-    tokens: &'a [Token],
-    /// What is seen past the last token.
-    end: &'a Token,
-    /// The index of the next token.
-    at: usize,
-    /// How many levels down in the tree the parser is.
-    depth: usize,
-    /// The greatest depth in the operand being parsed, which each suffix after it pushes one level
-    /// down.
-    deepest: usize,
+    cursor: Cursor<'a>,
     words: Words,
     language: Language,
-    skipped_names: FxHashSet<Rc<str>>,
-    report: &'a mut Report,
+}
+
+impl<'a> Parse<'a> for Parser<'a> {
+    const LANGUAGE: &'static str = "GLSL";
+
+    fn cursor(&self) -> &Cursor<'a> {
+        &self.cursor
+    }
+
+    fn cursor_mut(&mut self) -> &mut Cursor<'a> {
+        &mut self.cursor
+    }
+
+    /// A word is a keyword only in the versions that have it.
+    fn sees(&self, symbol: &str) -> bool {
+        self.next_is(symbol) && self.symbol() == symbol
+    }
+
+    fn explain_word(&self) -> Option<String> {
+        let text = &self.peek(0).text;
+        let Word::Reserved(gate) = self.word(0)? else { return None };
+        Some(match gate {
+            Some(gate) => format!("`{text}` is reserved: it {}", self.language.explain(*gate)),
+            None if &**text == "subroutine" => "subroutines are not supported".to_owned(),
+            None => format!("`{text}` is a reserved word in GLSL, and cannot be used"),
+        })
+    }
 }
 
 impl<'a> Parser<'a> {
-    fn peek(&self, ahead: usize) -> &'a Token {
-        self.tokens.get(self.at + ahead).unwrap_or(self.end)
-    }
-
     fn next_is(&self, text: &str) -> bool {
         self.peek(0).is(text)
     }
 
-    /// Parsing also ends once the report takes no more errors.
-    fn at_end(&self) -> bool {
-        self.at >= self.tokens.len() || self.report.is_full()
-    }
-
-    fn advance(&mut self) -> &'a Token {
-        let token = self.peek(0);
-        self.at = (self.at + 1).min(self.tokens.len());
-        token
-    }
-
-    fn previous_span(&self) -> Span {
-        self.tokens.get(self.at.wrapping_sub(1)).unwrap_or(self.end).span
-    }
-
-    fn span_since(&self, start: Span) -> Span {
-        start.to(self.previous_span())
-    }
-
     /// What a token means, if it is a word.
     fn word(&self, ahead: usize) -> Option<&Word> {
-        self.words.meaning(self.at + ahead)
+        self.words.meaning(self.cursor.at + ahead)
     }
 
     fn is_identifier(&self, ahead: usize) -> bool {
@@ -126,19 +106,6 @@ impl<'a> Parser<'a> {
         } else {
             ""
         }
-    }
-
-    /// Passes over the next token if it is this keyword or punctuation, and says whether it was.
-    fn eat(&mut self, symbol: &str) -> bool {
-        let found = self.next_is(symbol) && self.symbol() == symbol;
-        if found {
-            self.at += 1;
-        }
-        found
-    }
-
-    fn expect(&mut self, symbol: &str) -> Parsed<()> {
-        if self.eat(symbol) { Ok(()) } else { self.unexpected(&format!("`{symbol}`")) }
     }
 
     fn take_name(&mut self) -> Name {
@@ -158,27 +125,6 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Notes that the tree gets this deep, unless that is past the limit.
-    fn reach(&mut self, depth: usize) -> Parsed<()> {
-        self.deepest = self.deepest.max(depth);
-        if depth <= MAX_NESTING {
-            return Ok(());
-        }
-        let message = format!("this nests deeper than the limit of {MAX_NESTING} levels");
-        self.report.fatal(self.peek(0).span, message);
-        Err(Reported)
-    }
-
-    /// Parses something one level down. All recursion goes through here, which bounds the stack of
-    /// the parser and of every later walk of the tree.
-    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        self.reach(self.depth + 1)?;
-        self.depth += 1;
-        let parsed = parse(self);
-        self.depth -= 1;
-        parsed
-    }
-
     /// An item that may be left out, in which case `follower` comes next.
     fn optional<T>(
         &mut self,
@@ -186,25 +132,5 @@ impl<'a> Parser<'a> {
         item: impl FnOnce(&mut Self) -> Parsed<T>,
     ) -> Parsed<Option<T>> {
         if self.next_is(follower) { Ok(None) } else { item(self).map(Some) }
-    }
-
-    /// Items between commas, up to and including `close`.
-    fn list<T>(
-        &mut self,
-        close: &str,
-        mut item: impl FnMut(&mut Self) -> Parsed<T>,
-    ) -> Parsed<Vec<T>> {
-        let mut items = vec![item(self)?];
-        while !self.eat(close) {
-            if !self.eat(",") {
-                return self.unexpected(&format!("`,` or `{close}`"));
-            }
-            // Only a list in braces may end with a comma.
-            let is_trailing_comma = close == "}" && self.next_is("}");
-            if !is_trailing_comma {
-                items.push(item(self)?);
-            }
-        }
-        Ok(items)
     }
 }

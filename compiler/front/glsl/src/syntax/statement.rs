@@ -5,7 +5,7 @@ use preprocess::{Reported, TokenKind};
 
 use super::ast::{Condition, Expr, Loop, Name, Stmt, StmtKind};
 use super::declaration::Scope;
-use super::{Parsed, Parser};
+use super::{Parse, Parsed, Parser};
 use crate::extension::Extension::*;
 use crate::gate::{Gate, with};
 
@@ -23,10 +23,10 @@ impl Parser<'_> {
         let mut statements = Vec::new();
         while !self.eat("}") {
             if self.at_end() {
-                self.report.error(open, "this `{` is never closed");
+                self.cursor.report.error(open, "this `{` is never closed");
                 break;
             }
-            let start = self.at;
+            let start = self.cursor.at;
             match self.statement() {
                 Ok(statement) => statements.push(statement),
                 Err(Reported) => self.recover(start),
@@ -96,7 +96,7 @@ impl Parser<'_> {
     pub(super) fn attributes(&mut self) -> Parsed<Vec<Name>> {
         if !self.language.has(ATTRIBUTES) {
             let message = format!("an attribute {}", self.language.explain(ATTRIBUTES));
-            self.report.error(self.peek(0).span, message);
+            self.cursor.report.error(self.peek(0).span, message);
         }
         self.expect("[")?;
         self.expect("[")?;

@@ -61,7 +61,7 @@ pub const SYSTEM_VALUES: &[SystemValue] = &[
     row("SV_GroupThreadID", BuiltIn::LocalInvocationId, &[Compute], &[]),
     row("SV_GroupIndex", BuiltIn::LocalInvocationIndex, &[Compute], &[]),
     // Slang's.
-    row("SV_PointSize", BuiltIn::PointSize, TAKE_VERTICES, MAKE_VERTICES),
+    row("SV_PointSize", BuiltIn::PointSize, AFTER_VERTEX, MAKE_VERTICES),
     row("SV_PointCoord", BuiltIn::PointCoord, &[Fragment], &[]),
     row("SV_DrawIndex", BuiltIn::DrawIndex, &[Vertex], &[]),
     row("SV_DeviceIndex", BuiltIn::DeviceIndex, &Stage::ALL, &[]),

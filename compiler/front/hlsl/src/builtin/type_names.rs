@@ -160,6 +160,10 @@ pub fn missing_feature(name: &str) -> Option<&'static str> {
         "SetMeshOutputCounts" | "DispatchMesh" | "OutputVertices" | "OutputIndices"
         | "OutputPrimitives" => "mesh and amplification shaders",
         "FeedbackTexture2D" | "FeedbackTexture2DArray" => "sampler feedback",
+        "GlobalRootSignature" | "LocalRootSignature" | "TriangleHitGroup" | "StateObjectConfig"
+        | "ProceduralPrimitiveHitGroup" | "RaytracingShaderConfig" | "RaytracingPipelineConfig"
+        | "SubobjectToExportsAssociation" => "the subobjects of state objects",
+        _ if name.contains("NodeInput") || name.contains("NodeOutput") => "work graphs",
         "asdouble" => "doubles",
         // An effect's texture, which only its samplers' state can name.
         "texture" => "Direct3D 9's `texture` objects",

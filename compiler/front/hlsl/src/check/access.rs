@@ -174,6 +174,9 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<Value> {
         let name = &segment.name;
+        if let Some(constant) = self.type_constant(base, name, span)? {
+            return Ok(constant);
+        }
         if let Some(scope) = self.static_scope(base)? {
             return match self.scopes.member(scope, &name.text, usize::MAX) {
                 Some(symbol) => self.value_of(symbol, name),

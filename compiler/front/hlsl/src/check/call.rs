@@ -114,6 +114,9 @@ impl Checker<'_> {
         arguments: &[ast::Expr],
         span: Span,
     ) -> Checked<Value> {
+        if let Some(constant) = self.type_constant(base, &method.name, span)? {
+            return Ok(constant);
+        }
         if let Some(scope) = self.static_scope(base)? {
             let arguments = self.expressions(arguments)?;
             return match self.scopes.member(scope, &method.name.text, usize::MAX) {

@@ -59,7 +59,7 @@ impl Checker<'_> {
             (Ty::Numeric(from), Ty::Numeric(wanted)) if from.shape.converts_to(wanted.shape) => {
                 self.convert_numeric(value, *from, *wanted, span)
             }
-            (Ty::Pointer(..), _) | (_, Ty::Pointer(..))
+            (Ty::Pointer(..) | Ty::Null, _) | (_, Ty::Pointer(..))
                 if [&value.ty, to]
                     .iter()
                     .all(|ty| matches!(ty, Ty::Pointer(..) | Ty::Null) || is_integer(ty)) =>

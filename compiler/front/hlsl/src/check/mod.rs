@@ -69,7 +69,7 @@ pub struct Settings<'a> {
     pub options: &'a HlslOptions,
     /// `half` and the minimum-precision types have 16 bits.
     pub has_16_bits: bool,
-    /// It names no system value, so it is from Direct3D 9, where `POSITION` was one.
+    /// It is written for Direct3D 9, where `POSITION` was a system value.
     pub is_legacy: bool,
 }
 
@@ -84,7 +84,14 @@ impl<'a> Settings<'a> {
         let has_16_bits = options.enable_16bit_types
             || dialect == Dialect::Slang
             || tokens.iter().any(is_16_bit_type);
-        Settings { dialect, options, has_16_bits, is_legacy: !tokens.iter().any(is_system_value) }
+        let returns_colour = |[close, colon, semantic]: &[Token; 3]| {
+            close.is(")") && colon.is(":") && semantic.text.to_uppercase().starts_with("COLOR")
+        };
+        let shows_age = options.shader_model.is_some_and(|(major, _)| major < 4)
+            || tokens.iter().any(|token| token.is("technique") || token.is("sampler2D"))
+            || tokens.array_windows().any(returns_colour);
+        let is_legacy = shows_age && !tokens.iter().any(is_system_value);
+        Settings { dialect, options, has_16_bits, is_legacy }
     }
 }
 

@@ -79,6 +79,10 @@ pub struct Scopes {
     pub count: usize,
 }
 
+fn hidden_key(name: &str) -> String {
+    format!("struct {name}")
+}
+
 impl Scopes {
     pub fn new() -> Scopes {
         let mut all = PrimaryMap::new();
@@ -116,6 +120,19 @@ impl Scopes {
             name.text.clone(),
             Entry { symbol, span: name.span, order, is_leftover: false },
         );
+    }
+
+    /// As in C, a variable may take the name of a structure: `ConstantBuffer<Light> Light`. The
+    /// structure then moves to a key that no name can spell.
+    fn hide_type(&mut self, scope: ScopeId, name: &Name) {
+        let names = &mut self.all[scope].names;
+        if matches!(
+            names.get(&name.text),
+            Some(Entry { symbol: Symbol::Type(Ty::Struct(_), _), .. })
+        ) && let Some(entry) = names.remove(&name.text)
+        {
+            names.insert(hidden_key(&name.text).into(), entry);
+        }
     }
 
     /// Before HLSL 2021 the variables of a `for` outlive it. They do so here wherever their names
@@ -194,6 +211,9 @@ impl Checker<'_> {
             return;
         }
         let scope = self.frame.scope;
+        if !symbol.has_members() {
+            self.scopes.hide_type(scope, name);
+        }
         if let Some(earlier) = self.scopes.all[scope].names.get(&name.text)
             && !earlier.is_leftover
         {
@@ -217,7 +237,10 @@ impl Checker<'_> {
         let mut leftover = None;
         for scope in self.scopes.outwards(self.frame.scope) {
             let horizon = self.frame.horizon;
-            let Some(symbol) = self.scopes.member(scope, &name.text, horizon).filter(wanted) else {
+            let Some(symbol) = self.scopes.member(scope, &name.text, horizon) else { continue };
+            let hidden = || self.scopes.member(scope, &hidden_key(&name.text), horizon);
+            let Some(symbol) = Some(symbol).filter(wanted).or_else(|| hidden().filter(wanted))
+            else {
                 continue;
             };
             if self.scopes.entry(scope, &name.text, horizon).is_some_and(|it| it.is_leftover) {

@@ -7,7 +7,8 @@ use rspirv::spirv::{GlslStd450Op as Ext, Op};
 use super::atomic::ATOMICS;
 use super::{Checked, Checker, Value};
 use crate::builtin::functions::LEGACY_LOOKUPS;
-use crate::syntax::ast::Segment;
+use crate::builtin::type_names;
+use crate::syntax::ast::{self, Segment};
 use crate::types::{Argument, Element, Numeric, Shape, Ty};
 
 const BIT_CASTS: [(&str, Scalar); 6] = [
@@ -176,6 +177,42 @@ impl Checker<'_> {
         self.by_rows(std::slice::from_ref(value), to, span, |checker, rows, ty| {
             Ok(checker.intrinsic(Intrinsic::Core(Op::Bitcast), vec![rows[0].id], ty, span))
         })
+    }
+
+    /// Slang's `float.getPi()`, `int.maxValue` and their like.
+    pub(super) fn type_constant(
+        &mut self,
+        base: &ast::Expr,
+        name: &ast::Name,
+        span: Span,
+    ) -> Checked<Option<Value>> {
+        let ast::ExprKind::Path(path) = &base.kind else { return Ok(None) };
+        let numeric = path.bare().and_then(|it| type_names::numeric(&it.text));
+        let Some(numeric) = numeric.filter(|it| self.is_slang() && it.shape == Shape::Scalar)
+        else {
+            return Ok(None);
+        };
+        let element = self.native(numeric).element;
+        let scalar = element.scalar;
+        let bits = scalar.bits();
+        let (least, greatest) = match scalar.class() {
+            Class::Float => {
+                // The greatest finite float is the one just below infinity.
+                let greatest = scalar.encode_real(f64::INFINITY) - 1;
+                (greatest | 1 << (bits - 1), greatest)
+            }
+            Class::Signed => (1 << (bits - 1), (1 << (bits - 1)) - 1),
+            _ => (0, scalar.encode_integer(-1)),
+        };
+        let value = match &*name.text {
+            "getPi" if scalar.is_float() => scalar.encode_real(std::f64::consts::PI),
+            "minValue" => least,
+            "maxValue" => greatest,
+            other => {
+                return self.refuse(&format!("the member `{other}` of a built-in type"), name.span);
+            }
+        };
+        Ok(Some(self.literal(element, value, span)))
     }
 
     /// A function that takes a type in `< >`.

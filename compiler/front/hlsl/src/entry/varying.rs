@@ -234,7 +234,6 @@ impl Checker<'_> {
         if let Some(attribute) = find_attribute(site.attributes, "vk_builtin") {
             let name = attribute.text().unwrap_or_default();
             return match VULKAN_BUILTINS.iter().find(|(known, _)| *known == name) {
-                Some((_, BuiltIn::PointSize)) if stage == Stage::Fragment => Ok(None),
                 Some(&(_, builtin)) => Ok(Some(builtin)),
                 None => self.refuse(&format!("the built-in `{name}`"), attribute.name.span),
             };
@@ -343,6 +342,17 @@ impl Checker<'_> {
             self.qualify(variable, &site, stage)?;
             return Ok(self.interface.add(Node::Leaf(Leaf { variable, stored, semantic, range })));
         };
+        if (builtin, stage) == (BuiltIn::PointSize, Stage::Fragment) {
+            // It comes along in the vertex shader's structure, but has no value here.
+            let site = Site { storage: Storage::Global, ..site };
+            let variable = self.io_variable(&site.name.text, ty, &site);
+            return Ok(self.interface.add(Node::Leaf(Leaf {
+                variable,
+                stored: ty.clone(),
+                semantic,
+                range,
+            })));
+        }
         let variable = self.builtin_variable(builtin, &site);
         let qualifiers = &mut self.program[variable].qualifiers;
         qualifiers.invariant |=

@@ -49,7 +49,9 @@ impl Parser<'_> {
         let next = self.peek(ahead + 1);
         let is_last_word = next.kind != TokenKind::Word
             || (flags == Modifiers::UNSIGNED && !self.names.is_type(&next.text));
-        let is_own_type = self.names.is_type(word) && self.peek(ahead + 2).kind != TokenKind::Word;
+        let is_own_type = flags != Modifiers::UNSIGNED
+            && self.names.is_type(word)
+            && self.peek(ahead + 2).kind != TokenKind::Word;
         (is_keyword(word) || !(is_last_word || is_own_type)).then_some(flags)
     }
 

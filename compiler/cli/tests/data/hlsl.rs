@@ -1,0 +1,127 @@
+//! HLSL and Slang: what they compute, how their files are found, and the flags of DXC.
+
+use crate::Folder;
+
+/// Runs one thread of `body`, and gives the numbers that it has passed to `put`. `zero` is 0,
+/// though the compiler cannot know it.
+fn results(name: &str, declarations: &str, body: &str, flags: &str) -> Vec<f32> {
+    let text = format!(
+        "RWStructuredBuffer<float> results : register(u0, space1);
+         static uint next;
+         void put(float value) {{ results[++next] = value; results[0] = next; }}
+         {declarations}
+         [numthreads(1, 1, 1)] void main(uint zero : SV_GroupIndex) {{ zero += results[63]; {body} }}"
+    );
+    let folder = Folder::with(&[(name, &text)]);
+    let words: Vec<u8> = (0..64u32).flat_map(|word| (word as f32).to_le_bytes()).collect();
+    folder.write("ramp.bin", words);
+    folder.succeeds(&format!(
+        "run {name} --buffer results=zeros:64 --groups 1 --save results=out.bin {flags}"
+    ));
+    let bytes = folder.read("out.bin");
+    let numbers: Vec<f32> =
+        bytes.as_chunks().0.iter().map(|word| f32::from_le_bytes(*word)).collect();
+    numbers[1..=numbers[0] as usize].to_vec()
+}
+
+fn hlsl(declarations: &str, body: &str) -> Vec<f32> {
+    results("a.hlsl", declarations, body, "")
+}
+
+#[test]
+fn matrices_have_rows_and_star_works_by_components() {
+    let body = "float2x3 m = { 1 + zero, 2, 3, 4, 5, 6 };
+        put(m[1][0]); put(mul(m, float3(1, 0, 1)).y); put(mul(float2(1, 1), m).z);
+        put((m * m)._m12); m._11_23 = m._23_11; put(m[0][0]);
+        put(mul(int2x2(1, 2, 3, 4), int2(1 + zero, 10)).y); put(((float2x2)m)[1].y);";
+    assert_eq!(hlsl("", body), [4.0, 10.0, 9.0, 36.0, 6.0, 43.0, 5.0]);
+}
+
+#[test]
+fn numbers_convert_and_lists_are_flat() {
+    let body = "S s = { float3(1, 2, 3 + zero), 4.9 }; put(s.a.y); put(s.b[1]);
+        put(((S)7).b[0]); put(-7.5 % (2 + zero)); put(1u << (33 + zero)); put(7 / 2 * 1.0);
+        uint64_t big = (1 << 40) + zero; put(big >> 38); put(dot(int3(1, 2, 3) > 1, 1));";
+    assert_eq!(
+        hlsl("struct S { float2 a; int b[2]; };", body),
+        [2.0, 4.0, 7.0, -1.5, 2.0, 3.0, 4.0, 2.0]
+    );
+}
+
+#[test]
+fn methods_templates_operators_and_bit_fields_work() {
+    let declarations = "namespace n { enum class E { A = 3, B }; }
+        template<typename T, int N = 2> struct Sum {
+            T total;
+            void add(T x, T times = N) { total += x * times; }
+            Sum operator+(Sum other) { Sum s = { total + other.total }; return s; }
+        };
+        template<typename T> T last(vector<T, 3> v) { return v.z; }
+        template<int N> struct Fact { static const int value = N * Fact<N - 1>::value; };
+        template<> struct Fact<0> { static const int value = 1; };
+        struct Bits { uint low : 4; int high : 4; };";
+    let body = "Sum<float> s = { zero }; s.add(3); s.add(1, 5); put((s + s).total);
+        put(last(int3(1, 2, 3))); put(Fact<4>::value); put((int)n::E::B);
+        Bits b = (Bits)zero; b.low = 19; b.high = -2; b.low++; put(b.low); put(b.high); put(sizeof(Bits));";
+    assert_eq!(hlsl(declarations, body), [22.0, 3.0, 24.0, 4.0, 4.0, -2.0, 4.0]);
+}
+
+#[test]
+fn resources_pass_through_structures_and_functions() {
+    let declarations = "ByteAddressBuffer ramp : register(t0);
+        struct Reader { ByteAddressBuffer from; uint at; float take() { return from.Load<float>(4 * at++); } };
+        Reader open(ByteAddressBuffer from) { Reader r; r.from = from; r.at = 5; return r; }";
+    let body =
+        "Reader r = open(ramp); r.take(); put(r.take()); put(ramp.Load<float3>(8 + zero).z);";
+    assert_eq!(results("a.hlsl", declarations, body, "--buffer 0.0=ramp.bin"), [6.0, 4.0]);
+}
+
+#[test]
+fn constant_buffers_are_laid_out_as_the_flags_say() {
+    let declarations =
+        "cbuffer C : register(b0) { float a; float3 b; float c[2]; float d; float2x2 m;
+            float last : packoffset(c15.w); };";
+    let body = "put(b.x); put(c[1]); put(d); put(m[0][1]);";
+    let with =
+        |flags| results("a.hlsl", declarations, body, &format!("--buffer 0.0=ramp.bin {flags}"));
+    assert_eq!(with(""), [1.0, 8.0, 12.0, 20.0]);
+    assert_eq!(with("-fvk-use-dx-layout -Zpr"), [1.0, 8.0, 9.0, 13.0]);
+    assert_eq!(with("-fvk-use-gl-layout -spirv -O3"), [4.0, 12.0, 16.0, 24.0]);
+}
+
+#[test]
+fn registers_of_different_classes_are_different_buffers() {
+    let declarations = "StructuredBuffer<float> given : register(t0, space1);
+        cbuffer C : register(b0, space1) { float constant; };";
+    let body = "float before = given[1] + constant; put(12345); put(given[1] + constant == before);
+        put(given[1] == 12345);";
+    assert_eq!(hlsl(declarations, body), [12345.0, 1.0, 0.0]);
+}
+
+#[test]
+fn slang_has_constructors_and_no_order_of_declarations() {
+    let declarations = "func twice(x: float) -> float { return Pair(x).sum(); }
+        struct Pair { float a; float b = 1; __init(float x) { a = x; b += x; } float sum() { return a + b; } }
+        enum Side { Left, Right }";
+    let body = "let x = twice(3 + zero); var y: int = 2; y++; put(x); put(y); put(int(Side.Right));
+        put(int(float.getPi() * 100));";
+    assert_eq!(results("a.slang", declarations, body, ""), [7.0, 3.0, 1.0, 314.0]);
+}
+
+#[test]
+fn entry_points_and_includes_are_found() {
+    let text = "#include \"..\\Shared\\TINT.hlsli\"
+        float4 Place(uint id : SV_VertexID) : SV_Position { return float4(id % 2 * 4.0 - 1, id / 2 * 4.0 - 1, 0, 1); }
+        float4 Plain() : SV_Target { return TINT; }
+        float4 Dark() : SV_Target { return TINT * LEVEL; }";
+    let folder = Folder::with(&[("a.fx", text)]);
+    for name in ["shared", "library"] {
+        std::fs::create_dir(folder.0.path().join(name)).unwrap();
+    }
+    folder.write("shared/tint.hlsli", "#define TINT float4(1, 0, 1, 1)");
+    folder.refuses("compile a.fx", &["cannot find", "TINT.hlsli"]);
+    folder.refuses("compile a.fx -I library -D LEVEL=0.2", &["`Plain` (fragment)", "`Dark`", "-E"]);
+    folder.refuses("compile a.fx -I library -D LEVEL=0.2 -E Drak", &["`Drak`", "`Dark`"]);
+    folder.succeeds("compile a.fx -I library -D LEVEL=0.2 -T vs_6_0");
+    assert_eq!(folder.draws("a.fx -I library -D LEVEL=0.2 -E Dark", [[3, 3]]), [[51, 0, 51]]);
+}

@@ -1,0 +1,116 @@
+//! The front end by itself: valid SPIR-V, diagnostics and limits.
+
+use core_pipeline::Options;
+use core_source::{FileId, SourceFile};
+use shaderscope_hlsl::{Dialect, Output, Unit};
+
+/// Between them, these use most of the two languages. Each has its number of entry points.
+const SHADERS: [(Dialect, &str, usize); 4] = [
+    (Dialect::Hlsl, include_str!("shaders/pixel.hlsl"), 1),
+    (Dialect::Hlsl, include_str!("shaders/compute.hlsl"), 1),
+    (Dialect::Hlsl, include_str!("shaders/patches.hlsl"), 5),
+    (Dialect::Slang, include_str!("shaders/scene.slang"), 2),
+];
+
+fn compile(dialect: Dialect, text: &str) -> Output {
+    let unit = Unit { file: FileId(0), dialect, stage: None, named_stage: None };
+    shaderscope_hlsl::compile(&[SourceFile::new("a", text)], unit, &Options::default())
+}
+
+/// The first error, with its help.
+fn error(dialect: Dialect, declarations: &str, body: &str) -> String {
+    let text =
+        format!("{declarations}\nfloat4 main(float4 v : V) : SV_Target {{ {body}; return v; }}");
+    let errors = compile(dialect, &text).diagnostics;
+    let first = errors.iter().find(|it| it.is_error());
+    first
+        .map(|it| format!("{}; {}", it.message, it.help.as_deref().unwrap_or_default()))
+        .unwrap_or_default()
+}
+
+#[test]
+fn spirv_val_accepts_every_module() {
+    for (dialect, text, count) in SHADERS {
+        let output = compile(dialect, text);
+        assert_eq!(
+            output.modules.len(),
+            count,
+            "{:?} {:?}",
+            output.diagnostics,
+            output.open_choice
+        );
+        for module in output.modules {
+            let bytes: Vec<u8> = module.words.iter().flat_map(|word| word.to_le_bytes()).collect();
+            outside_tool::output_of("spirv-val", &["--target-env", "vulkan1.1", "-"], &bytes);
+        }
+    }
+}
+
+#[test]
+fn no_prefix_of_a_shader_panics() {
+    for (dialect, text, _) in SHADERS {
+        // A cut inside a word is much like one after it.
+        for (end, _) in
+            text.match_indices(|letter: char| !letter.is_alphanumeric() && letter != ' ')
+        {
+            let output = compile(dialect, &text[..end]);
+            let has_reason = output.open_choice.is_some() || !output.diagnostics.is_empty();
+            assert!(has_reason || !output.modules.is_empty(), "{}", &text[..end]);
+        }
+    }
+}
+
+#[test]
+fn mistakes_are_explained() {
+    let cases = [
+        ("", "v = saturat(v)", "did you mean `saturate`?"),
+        ("", "vec3 n", "write `float3`"),
+        ("", "v = v.xy", "a `float2` cannot be converted to a `float4`"),
+        ("", "if (v > 0) v = 1", "use `any(...)`"),
+        ("float gain;", "gain = 1", "the application sets it"),
+        ("Texture2D t;", "t.Sampel(v)", "did you mean `Sample`?"),
+        ("Texture2D a, b;", "Texture2D t = a; if (v.x) t = b", "one of several resources"),
+        ("float f(float x) { return f(x); }", "f(1)", "calls itself"),
+        ("float unused() { return nothing; }", "", "`nothing` is not declared"),
+        ("", "RayQuery<0> query", "ray tracing"),
+    ];
+    for (declarations, body, wanted) in cases {
+        let error = error(Dialect::Hlsl, declarations, body);
+        assert!(error.contains(wanted), "{body}: {error}");
+    }
+    for (declarations, feature) in
+        [("interface I {}", "interfaces"), ("T f<T>(T x) { return x; }", "generics")]
+    {
+        let error = error(Dialect::Slang, declarations, "");
+        assert!(error.contains(feature) && error.contains("slangc"), "{error}");
+    }
+}
+
+#[test]
+fn what_is_past_a_limit_is_refused() {
+    let deep = |open: &str, close: &str| format!("{}v{}", open.repeat(5000), close.repeat(5000));
+    let methods: String = (1..500).map(|n| format!("void m{n}() {{ m{}(); }}", n - 1)).collect();
+    let cases = [
+        (String::new(), deep("(", ")")),
+        (String::new(), deep("abs(", ")")),
+        (String::new(), deep("if (v.x) {", ";}")),
+        (String::new(), deep("(float4)", "")),
+        (format!("struct S {{ void m0() {{}} {methods} }};"), "S s; s.m499()".to_owned()),
+        ("template<int N> struct A { A<N + 1> a; };".to_owned(), "A<0> a".to_owned()),
+        ("template<int N> void f() { f<N + 1>(); }".to_owned(), "f<0>()".to_owned()),
+    ];
+    for (declarations, body) in cases {
+        let error = error(Dialect::Hlsl, &declarations, &body);
+        assert!(error.contains("limit"), "{declarations:.40} {body:.40}: {error}");
+    }
+}
+
+#[test]
+fn what_is_within_the_limits_fits_on_the_stack() {
+    let deep = |open: &str, close: &str| format!("v = {}v{}", open.repeat(180), close.repeat(180));
+    let calls: String = (1..2000).map(|n| format!("void f{n}() {{ f{}(); }}", n - 1)).collect();
+    assert_eq!(error(Dialect::Hlsl, &format!("void f0() {{}} {calls}"), "f1999()"), "");
+    for body in [deep("saturate(", ")"), deep("(", ")"), format!("v = v{}", " % v".repeat(5000))] {
+        assert_eq!(error(Dialect::Hlsl, "", &body), "");
+    }
+}
