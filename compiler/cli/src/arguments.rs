@@ -38,7 +38,7 @@ pub struct CompilerFlags {
     #[arg(long, value_name = "NAME", value_parser = values::faults(&Fault::ALL))]
     fault: Vec<Fault>,
     /// The entry point, in a module that has several; or a Shadertoy project's tab
-    #[arg(long, short = 'E', value_name = "NAME")]
+    #[arg(long, visible_short_alias = 'E', value_name = "NAME")]
     entry: Option<String>,
     /// Run the validator after every pass
     #[arg(long)]

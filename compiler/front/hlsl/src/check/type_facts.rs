@@ -91,8 +91,8 @@ impl Checker<'_> {
         modifiers: Modifiers,
         span: Span,
     ) -> hir::Member {
-        let mut qualifiers = Qualifiers::default();
-        qualifiers.precise = modifiers.contains(Modifiers::PRECISE);
+        let precise = modifiers.contains(Modifiers::PRECISE);
+        let mut qualifiers = Qualifiers { precise, ..Qualifiers::default() };
         if ty.without_arrays().numeric().is_some_and(|numeric| numeric.shape.is_grid()) {
             let orders = [
                 (Modifiers::ROW_MAJOR, true),
